@@ -7,8 +7,7 @@ use std::collections::BTreeSet;
 use std::io::Write;
 use std::process::ExitCode;
 
-const USAGE: &str =
-    "usage: generator KIND H W STONES CALLS COUNTS SEED, or generator stress SEED SIZE
+const USAGE: &str = "usage: generator KIND H W STONES CALLS COUNTS SEED, or generator stress SEED SIZE
 KIND is random, mixed, islands, fort, snake, comb, spiral or slab";
 const MAX_SIDE: i32 = 10_001;
 
@@ -66,9 +65,7 @@ fn neighbours((x, y): Cell) -> [Cell; 4] {
 }
 
 fn rectangle((top, left): Cell, rows: i32, columns: i32) -> Vec<Cell> {
-    (top..top + rows)
-        .flat_map(|x| (left..left + columns).map(move |y| (x, y)))
-        .collect()
+    (top..top + rows).flat_map(|x| (left..left + columns).map(move |y| (x, y))).collect()
 }
 
 struct Plan {
@@ -86,11 +83,7 @@ impl Plan {
 
     fn add(&mut self, cell: Cell, stone_type: char, walled: bool) {
         if self.on_board(cell) && self.taken.insert(cell) {
-            self.stones.push(Stone {
-                cell,
-                stone_type,
-                walled,
-            });
+            self.stones.push(Stone { cell, stone_type, walled });
         }
     }
 
@@ -229,31 +222,22 @@ fn uneven_rounds<'a>(stones: &'a [Stone], calls: usize, random: &mut Random) -> 
     let mut rounds = Vec::new();
     let mut start = 0;
     for end in ends {
-        rounds.push(Round {
-            stones: &stones[start..end],
-            weight: 2,
-        });
+        rounds.push(Round { stones: &stones[start..end], weight: 2 });
         start = end;
     }
-    rounds.push(Round {
-        stones: &stones[start..],
-        weight: rounds.len() + 1,
-    });
+    rounds.push(Round { stones: &stones[start..], weight: rounds.len() + 1 });
     rounds
 }
 
-/// Each round puts half of what is left of shuffled stones. That is fair to a solution that
+/// Each round puts a quarter of what is left of shuffled stones. That is fair to a solution that
 /// flood-fills from every new stone: the further it is to an empty cell, the fewer the stones.
 /// Most questions come just before and just after the last stone.
-fn halving_rounds(mut stones: &[Stone]) -> Vec<Round<'_>> {
+fn shrinking_rounds(mut stones: &[Stone]) -> Vec<Round<'_>> {
     let mut rounds = Vec::new();
     while !stones.is_empty() {
-        let (now, later) = stones.split_at(stones.len().div_ceil(2));
-        let weight = if later.len() <= 1 { 60 } else { 1 };
-        rounds.push(Round {
-            stones: now,
-            weight,
-        });
+        let (now, later) = stones.split_at(stones.len().div_ceil(4));
+        let weight = if later.len() <= 1 { 300 } else { 1 };
+        rounds.push(Round { stones: now, weight });
         stones = later;
     }
     rounds
@@ -282,8 +266,7 @@ impl Script {
                 }
             }
             let (xs, ys) = (xs.join(","), ys.join(","));
-            self.lines
-                .push(format!("putStone [{xs}] [{ys}] \"{stone_type}\""));
+            self.lines.push(format!("putStone [{xs}] [{ys}] \"{stone_type}\""));
         }
     }
 
@@ -309,10 +292,7 @@ impl Script {
     }
 
     fn play(&mut self, rounds: &[Round], recipe: &Recipe, random: &mut Random) {
-        let puts: usize = rounds
-            .iter()
-            .map(|round| types_in(round.stones).len())
-            .sum();
+        let puts: usize = rounds.iter().map(|round| types_in(round.stones).len()).sum();
         let questions = recipe.calls.saturating_sub(puts);
         let total_weight: usize = rounds.iter().map(|round| round.weight).sum();
         if recipe.counts > rounds.len() {
@@ -350,15 +330,8 @@ fn types_in(stones: &[Stone]) -> Vec<char> {
 }
 
 fn generate(recipe: &Recipe, random: &mut Random) -> Option<String> {
-    let Recipe {
-        kind, h, w, stones, ..
-    } = *recipe;
-    let mut plan = Plan {
-        h,
-        w,
-        stones: Vec::new(),
-        taken: BTreeSet::new(),
-    };
+    let Recipe { kind, h, w, stones, .. } = *recipe;
+    let mut plan = Plan { h, w, stones: Vec::new(), taken: BTreeSet::new() };
     let giant = matches!(kind, "snake" | "comb" | "spiral" | "slab");
     match kind {
         "random" => plan.scatter(stones, random),
@@ -379,7 +352,7 @@ fn generate(recipe: &Recipe, random: &mut Random) -> Option<String> {
         if let Some(gap) = plan.stones.iter().rposition(|stone| !stone.walled) {
             plan.stones[gap..].rotate_left(1);
         }
-        halving_rounds(&plan.stones)
+        shrinking_rounds(&plan.stones)
     } else {
         uneven_rounds(&plan.stones, recipe.calls, random)
     };
@@ -406,11 +379,9 @@ fn stress_recipe(size: i32, random: &mut Random) -> Recipe<'static> {
         (..=20, 0) => ("fort", random.between(4, 5), 5),
         (..=20, 4) => ("fort", 4, random.between(4, 5)),
         (..=20, _) => ("random", random.between(2, 4), some),
-        (21..=70, 0) => (
-            random.pick(&["snake", "comb", "spiral", "slab"]),
-            some,
-            side,
-        ),
+        // The longest side comes early too, on a board that is still cheap to allocate.
+        (29 | 39 | 49 | 59, _) => ("islands", random.between(2, 6), MAX_SIDE),
+        (21..=70, 0) => (random.pick(&["snake", "comb", "spiral", "slab"]), some, side),
         (21..=70, 1) => ("random", some, side),
         (21..=70, 2) => ("mixed", some, side),
         (_, 0) => ("islands", side, side),
@@ -425,23 +396,12 @@ fn stress_recipe(size: i32, random: &mut Random) -> Recipe<'static> {
         _ => cells,
     };
     let stones = stones.min(600);
-    let counts = if side > 101 { 3 } else { 30 };
-    Recipe {
-        kind,
-        h,
-        w,
-        stones,
-        calls: (6 * stones).clamp(8, 600),
-        counts,
-    }
+    let counts = if h.max(w) > 101 { 3 } else { 30 };
+    Recipe { kind, h, w, stones, calls: (6 * stones).clamp(8, 600), counts }
 }
 
 fn run(arguments: &[&str]) -> Option<String> {
-    let side = |text: &str| {
-        text.parse()
-            .ok()
-            .filter(|side| (1..=MAX_SIDE).contains(side))
-    };
+    let side = |text: &str| text.parse().ok().filter(|side| (1..=MAX_SIDE).contains(side));
     match *arguments {
         ["stress", seed, size] => {
             let size: i32 = size.parse().ok().filter(|size| (1..=100).contains(size))?;

@@ -1,0 +1,85 @@
+// Mistake: in four copied lines, the right neighbour is joined if the left one has the
+// same type.
+
+import java.util.HashMap;
+import java.util.Map;
+
+class BoardGame {
+    private static class Stone {
+        char type;
+        Stone parent = this;
+        int openSides = 4;
+    }
+
+    private final int h, w;
+    private final Map<Integer, Stone> stones = new HashMap<>();
+    private int regions;
+
+    public BoardGame(int h, int w) {
+        this.h = h;
+        this.w = w;
+    }
+
+    public void putStone(int[] x, int[] y, char stoneType) {
+        for (int i = 0; i < x.length; i++) put(x[i], y[i], stoneType);
+    }
+
+    public boolean surrounded(int x, int y) {
+        return root(stones.get(key(x, y))).openSides == 0;
+    }
+
+    public char getStoneType(int x, int y) {
+        return stones.get(key(x, y)).type;
+    }
+
+    public int countConnectedRegions() {
+        return regions;
+    }
+
+    private void put(int x, int y, char type) {
+        Stone stone = new Stone();
+        stone.type = type;
+        stones.put(key(x, y), stone);
+        regions++;
+        touch(stone, at(x - 1, y), typeAt(x - 1, y));
+        touch(stone, at(x + 1, y), typeAt(x + 1, y));
+        touch(stone, at(x, y - 1), typeAt(x, y - 1));
+        touch(stone, at(x, y + 1), typeAt(x, y - 1));
+    }
+
+    private char typeAt(int x, int y) {
+        return at(x, y) == null ? '.' : at(x, y).type;
+    }
+
+    private void touch(Stone stone, Stone neighbour, char neighbourType) {
+        if (neighbour == null) return;
+        Stone mine = root(stone), theirs = root(neighbour);
+        mine.openSides--;
+        theirs.openSides--;
+        if (neighbourType == stone.type && mine != theirs) {
+            mine.parent = theirs;
+            theirs.openSides += mine.openSides;
+            regions--;
+        }
+    }
+
+    private int key(int x, int y) {
+        return x * w + y;
+    }
+
+    private boolean onBoard(int x, int y) {
+        return x >= 0 && x < h && y >= 0 && y < w;
+    }
+
+    private Stone at(int x, int y) {
+        return onBoard(x, y) ? stones.get(key(x, y)) : null;
+    }
+
+    private Stone root(Stone stone) {
+        while (stone.parent != stone) {
+            stone.parent = stone.parent.parent;
+            stone = stone.parent;
+        }
+        return stone;
+    }
+}

@@ -1,0 +1,68 @@
+# Mistake: in four copied lines, the right neighbour is joined if the left one has the
+# same type.
+
+
+class Stone:
+    def __init__(self, kind):
+        self.kind = kind
+        self.parent = self
+        self.open_sides = 4
+
+
+def root(stone):
+    while stone.parent is not stone:
+        stone.parent = stone.parent.parent
+        stone = stone.parent
+    return stone
+
+
+class BoardGame:
+    def __init__(self, h, w):
+        self.h, self.w = h, w
+        self.stones = {}
+        self.regions = 0
+
+    def putStone(self, x, y, stoneType):
+        for i in range(len(x)):
+            self.put(x[i], y[i], stoneType)
+
+    def surrounded(self, x, y):
+        return root(self.stones[self.key(x, y)]).open_sides == 0
+
+    def getStoneType(self, x, y):
+        return self.stones[self.key(x, y)].kind
+
+    def countConnectedRegions(self):
+        return self.regions
+
+    def put(self, x, y, kind):
+        stone = self.stones[self.key(x, y)] = Stone(kind)
+        self.regions += 1
+        self.touch(stone, self.at(x - 1, y), self.kind_at(x - 1, y))
+        self.touch(stone, self.at(x + 1, y), self.kind_at(x + 1, y))
+        self.touch(stone, self.at(x, y - 1), self.kind_at(x, y - 1))
+        self.touch(stone, self.at(x, y + 1), self.kind_at(x, y - 1))
+
+    def kind_at(self, x, y):
+        stone = self.at(x, y)
+        return stone.kind if stone else "."
+
+    def touch(self, stone, neighbour, neighbour_kind):
+        if neighbour is None:
+            return
+        mine, theirs = root(stone), root(neighbour)
+        mine.open_sides -= 1
+        theirs.open_sides -= 1
+        if neighbour_kind == stone.kind and mine is not theirs:
+            mine.parent = theirs
+            theirs.open_sides += mine.open_sides
+            self.regions -= 1
+
+    def key(self, x, y):
+        return x * self.w + y
+
+    def on_board(self, x, y):
+        return 0 <= x < self.h and 0 <= y < self.w
+
+    def at(self, x, y):
+        return self.stones.get(self.key(x, y)) if self.on_board(x, y) else None
