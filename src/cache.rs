@@ -1,0 +1,136 @@
+//! The `.grader/` folder: finished builds, known results and scratch space. All of it is disposable,
+//! and it is safe to share between graders because entries appear by rename or by a single append.
+
+use std::{
+    collections::HashMap,
+    fs::{self, File, OpenOptions},
+    io::Write,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use tempfile::TempDir;
+
+use crate::{
+    error::{AtPath, Result},
+    model::CaseResult,
+};
+
+/// Hashes parts so that moving a byte from one part to the next changes the key.
+#[derive(Clone, Default)]
+pub struct Key(blake3::Hasher);
+
+impl Key {
+    /// Starts from the grader's own build, which can change any result.
+    pub fn of_this_build() -> Self {
+        Self::default().with(env!("GRADER_BUILD"))
+    }
+
+    pub fn with(mut self, part: impl AsRef<[u8]>) -> Self {
+        let part = part.as_ref();
+        self.0.update(&(part.len() as u64).to_le_bytes()).update(part);
+        self
+    }
+
+    /// For settings whose `Debug` form spells out all of their content.
+    pub fn with_debug(self, part: &impl std::fmt::Debug) -> Self {
+        self.with(format!("{part:?}"))
+    }
+
+    pub fn finish(&self) -> String {
+        self.0.finalize().to_hex()[..32].to_owned()
+    }
+}
+
+pub struct Cache {
+    root: PathBuf,
+    scratch: TempDir,
+    /// Held while this grader lives, which tells others to leave its scratch folder alone.
+    _lock: File,
+}
+
+impl Cache {
+    pub fn open(workspace: &Path) -> Result<Self> {
+        let root = workspace.join(".grader");
+        for folder in ["builds", "results", "scratch"] {
+            fs::create_dir_all(root.join(folder)).writing(&root)?;
+        }
+        let root = root.canonicalize().writing(&root)?;
+        if !root.join(".gitignore").exists() {
+            fs::write(root.join(".gitignore"), "*\n").writing(&root)?;
+        }
+        // Locks may not reach across a shared file system, so each host sweeps only its own folders.
+        let host = format!("{}-", &Key::default().with(rustix::system::uname().nodename().to_bytes()).finish()[..8]);
+        sweep(&root.join("scratch"), &host);
+        let scratch = TempDir::with_prefix_in(host, root.join("scratch")).writing(&root)?;
+        let lock = File::open(scratch.path()).writing(&root)?;
+        let _ = lock.try_lock();
+        Ok(Self { root, scratch, _lock: lock })
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// A new folder that goes away with its handle.
+    pub fn temporary(&self) -> Result<TempDir> {
+        TempDir::new_in(self.scratch.path()).writing(self.scratch.path())
+    }
+
+    /// The folder for `key`, which `fill` makes if need be. Unless `lasting`, it ends with this grader.
+    pub fn folder(&self, key: &str, lasting: bool, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
+        let folder = self.root.join("builds").join(key);
+        if lasting && folder.is_dir() {
+            return Ok(folder);
+        }
+        let draft = self.temporary()?;
+        fill(draft.path())?;
+        if !lasting {
+            return Ok(draft.keep());
+        }
+        match fs::rename(draft.path(), &folder) {
+            // Another worker or grader may have finished the same folder first.
+            Err(cause) if !folder.is_dir() => Err(cause).writing(&folder),
+            _ => Ok(folder),
+        }
+    }
+
+    /// The known results of one submission, by case key. A torn line is a result not known.
+    pub fn results(&self, submission: &str) -> HashMap<String, CaseResult> {
+        let bytes = fs::read(self.root.join("results").join(submission)).unwrap_or_default();
+        bytes.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()).collect()
+    }
+
+    /// Failing to remember costs only time, so it is no error.
+    pub fn remember(&self, submission: &str, case: &str, result: &CaseResult) {
+        let Ok(line) = serde_json::to_string(&(case, result)) else { return };
+        let file = OpenOptions::new().create(true).append(true).open(self.root.join("results").join(submission));
+        let _ = file.and_then(|mut file| file.write_all(format!("\n{line}").as_bytes()));
+    }
+}
+
+/// Writes a file and the folders above it.
+pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
+    fs::create_dir_all(path.parent().unwrap_or(path)).and_then(|()| fs::write(path, bytes)).writing(path)
+}
+
+/// As [`write_file`], but nobody ever sees the file half written.
+pub fn replace_file(path: &Path, bytes: &[u8]) -> Result<()> {
+    let draft = path.with_file_name(format!(".{}.draft", path.file_name().unwrap_or_default().to_string_lossy()));
+    write_file(&draft, bytes)
+        .and_then(|()| fs::rename(&draft, path).writing(path))
+        .inspect_err(|_| drop(fs::remove_file(&draft)))
+}
+
+/// Removes the scratch folders of graders that were killed.
+fn sweep(scratch: &Path, host: &str) {
+    for entry in fs::read_dir(scratch).into_iter().flatten().flatten() {
+        let age = entry.metadata().and_then(|about| about.modified()).ok().and_then(|time| time.elapsed().ok());
+        // A new folder is not locked yet.
+        let is_settled = age.is_some_and(|age| age > Duration::from_secs(60));
+        let is_ours = entry.file_name().to_string_lossy().starts_with(host);
+        if is_ours && is_settled && File::open(entry.path()).is_ok_and(|folder| folder.try_lock().is_ok()) {
+            let _ = fs::remove_dir_all(entry.path());
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! Short diffs round a known mismatch. Each line starts with `-` (expected), `+` (actual) or a blank.
+
+use std::time::Duration;
+
+use similar::{ChangeTag, TextDiff};
+
+use super::{Mismatch, Rule, common_prefix, trim_line};
+use crate::text::visible_line;
+
+const LINES_BEFORE: usize = 2;
+const LINES_AFTER: usize = 4;
+const WIDTH: usize = 100;
+const DEADLINE: Duration = Duration::from_millis(200);
+
+/// Where an offset lies in a text.
+struct Place<'a> {
+    text: &'a [u8],
+    line_start: usize,
+    column: usize,
+}
+
+impl<'a> Place<'a> {
+    fn new(text: &'a [u8], offset: usize) -> Self {
+        let line_start = text[..offset].iter().rposition(|&byte| byte == b'\n').map_or(0, |newline| newline + 1);
+        Self { text, line_start, column: offset - line_start }
+    }
+
+    fn line_number(&self) -> usize {
+        self.text[..self.line_start].iter().filter(|&&byte| byte == b'\n').count() + 1
+    }
+
+    fn lines_from_here(&self) -> impl Iterator<Item = &'a [u8]> + use<'a> {
+        self.text[self.line_start..].split_inclusive(|&byte| byte == b'\n')
+    }
+
+    fn quoted(&self, exact: bool) -> String {
+        let line = self.lines_from_here().next();
+        line.map_or("the end of the output".into(), |line| format!("\"{}\"", shown(line, self.column, exact)))
+    }
+}
+
+/// The part of a line round `column`, with nothing left invisible.
+pub fn around(line: &[u8], column: usize) -> String {
+    let boundary = |mut at: usize| {
+        let floor = at.saturating_sub(3);
+        while at > floor && line.get(at).is_some_and(|byte| byte & 0xc0 == 0x80) {
+            at -= 1;
+        }
+        at
+    };
+    let start = if line.len() <= WIDTH { 0 } else { boundary(column.min(line.len()).saturating_sub(WIDTH / 2)) };
+    let end = boundary((start + WIDTH).min(line.len()));
+    let dots = |cut: bool| if cut { "…" } else { "" };
+    format!("{}{}{}", dots(start > 0), visible_line(&line[start..end]), dots(end < line.len()))
+}
+
+fn shown(line: &[u8], column: usize, exact: bool) -> String {
+    around(if exact { line } else { trim_line(line) }, column)
+}
+
+fn unified(expected: &[String], actual: &[String]) -> String {
+    let [expected, actual] = [expected, actual].map(|lines| lines.iter().map(String::as_str).collect::<Vec<_>>());
+    let diff = TextDiff::configure().timeout(DEADLINE).diff_slices(&expected, &actual);
+    let line = |change: similar::Change<&str>| match change.tag() {
+        ChangeTag::Delete => format!("- {}\n", change.value()),
+        ChangeTag::Insert => format!("+ {}\n", change.value()),
+        ChangeTag::Equal => format!("  {}\n", change.value()),
+    };
+    diff.iter_all_changes().map(line).collect()
+}
+
+/// A sentence and a diff for two texts. `exact` shows line ends, where those count.
+pub fn of_text(expected: &[u8], actual: &[u8], mismatch: Mismatch, exact: bool) -> (String, String) {
+    let (wanted, given) = (Place::new(expected, mismatch.expected), Place::new(actual, mismatch.actual));
+    let message =
+        format!("output line {}: expected {}, got {}", given.line_number(), wanted.quoted(exact), given.quoted(exact));
+    let before: Vec<&[u8]> =
+        actual[..given.line_start].split_inclusive(|&byte| byte == b'\n').rev().take(LINES_BEFORE).collect();
+    let window = |place: &Place| {
+        let context = before.iter().rev().map(|line| shown(line, 0, exact));
+        let column = |index| if index == 0 { place.column } else { 0 };
+        let rest = place
+            .lines_from_here()
+            .take(LINES_AFTER)
+            .enumerate()
+            .map(|(index, line)| shown(line, column(index), exact));
+        context.chain(rest).collect::<Vec<_>>()
+    };
+    (message, unified(&window(&wanted), &window(&given)))
+}
+
+/// The two answers at `index`, each cut to the part where they differ.
+pub fn answers_at(expected: &[&[u8]], actual: &[&[u8]], index: usize) -> [String; 2] {
+    let pair = [expected, actual].map(|answers| answers.get(index).copied());
+    let column = common_prefix(pair[0].unwrap_or_default(), pair[1].unwrap_or_default());
+    pair.map(|answer| answer.map_or("nothing".into(), |answer| around(answer, column)))
+}
+
+/// Answers pair up by their calls, so each is shown with its call, which `label` gives.
+pub fn of_answers(
+    rule: Rule,
+    expected: &[&[u8]],
+    actual: &[&[u8]],
+    first: usize,
+    label: impl Fn(usize) -> Option<String>,
+) -> String {
+    let window = first.saturating_sub(LINES_BEFORE)..(first + LINES_AFTER - 1).min(expected.len().max(actual.len()));
+    let one = |index| {
+        let call = label(index).unwrap_or("after the last call".into());
+        let [wanted, given] = answers_at(expected, actual, index).map(|answer| format!("{call} → {answer}"));
+        let is_same =
+            expected.get(index).zip(actual.get(index)).is_some_and(|(a, b)| rule.compare_answers(a, b).is_none());
+        if is_same { format!("  {given}\n") } else { format!("- {wanted}\n+ {given}\n") }
+    };
+    window.map(one).collect()
+}

@@ -1,0 +1,104 @@
+use proptest::prelude::*;
+
+use super::*;
+use crate::seeded;
+
+fn tokens(absolute: Option<f64>, relative: Option<f64>) -> Rule {
+    Rule::Tokens(Tokens { ignore_case: false, exact_spaces: false, tolerance: Tolerance { absolute, relative } })
+}
+
+fn accepts(rule: Rule, expected: &str, actual: &str) -> bool {
+    rule.compare(expected.as_bytes(), actual.as_bytes()).is_none()
+}
+
+fn explain(expected: &[u8], actual: &[u8]) -> (String, String) {
+    diff::of_text(expected, actual, Rule::Lines.compare(expected, actual).unwrap(), false)
+}
+
+#[test]
+fn lines_forgive_only_what_cannot_be_seen() {
+    assert!(accepts(Rule::Lines, "a\nb\n", "a \t\r\nb\n\n\n"));
+    assert!(!accepts(Rule::Lines, "a\nb\n", " a\nb\n"));
+    assert!(!accepts(Rule::Lines, "a\nb\n", "a\n\nb\n"));
+    assert!(!accepts(Rule::Lines, "a\n", ""));
+    assert!(!accepts(Rule::Exact, "a\n", "a"));
+}
+
+#[test]
+fn infinity_and_nan_are_words() {
+    let rule = tokens(Some(1e300), Some(1.0));
+    assert!(accepts(rule, "inf nan", "inf  nan"));
+    assert!(!accepts(rule, "1", "nan"));
+    assert!(!accepts(rule, "1e308", "inf"));
+    assert!(!accepts(rule, "inf", "infinity"));
+}
+
+#[test]
+fn numbers_are_words_without_a_tolerance() {
+    assert!(!accepts(tokens(None, None), "1", "1.0"));
+    assert!(accepts(tokens(Some(0.0), None), "1", "+1.0e0"));
+    assert!(accepts(tokens(None, None), "a b", "a\x0bb"));
+}
+
+#[test]
+fn a_tolerance_reaches_nested_doubles_but_no_integers() {
+    let rule = tokens(Some(1.5), None);
+    assert_eq!(rule.compare_answers(b"[[1.0,2.5]]\n7\n", b"[[2, 2.4]]\n8\n"), Some(1));
+    assert_eq!(Rule::Lines.compare_answers(b"1.0\n\"a\"\n", b"1\n\"\\u0061\"\n"), None);
+    assert_eq!(Rule::Lines.compare_answers(b"9007199254740993\n", b"9007199254740992\n"), Some(0));
+    assert_eq!(Rule::Lines.compare_answers(b"1\n", b"1\n2\n"), Some(1));
+}
+
+#[test]
+fn unseen_and_far_differences_are_shown() {
+    assert!(explain(b"ab\n", "a\u{200b}b\n".as_bytes()).0.contains("a\\u{200b}b"));
+    assert!(explain(b"ab\n", b"a\xff\n").0.contains("a\\xff"));
+    let long = "x".repeat(10_000);
+    let (message, _) = explain(format!("{long}yes\n").as_bytes(), format!("{long}no\n").as_bytes());
+    assert!(message.contains("xyes") && message.contains("xno") && message.len() < 300, "{message}");
+}
+
+#[test]
+fn a_huge_difference_gets_a_small_diff() {
+    let text = |from: u32| (from..from + 200_000).map(|n| format!("{n}\n")).collect::<String>();
+    let (message, diff) = explain(text(0).as_bytes(), text(500_000).as_bytes());
+    assert_eq!(message, "output line 1: expected \"0\", got \"500000\"");
+    assert_eq!(diff.lines().count(), 8);
+}
+
+fn plain_lines(text: &str) -> Vec<String> {
+    let text = text.replace('\r', "");
+    text.trim_end().split('\n').map(|line| line.trim_end().to_owned()).collect()
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn lines_agree_with_a_plain_reading(a in "[a \r\n]{0,6}", b in "[a \r\n]{0,6}") {
+        prop_assert_eq!(accepts(Rule::Lines, &a, &b), plain_lines(&a) == plain_lines(&b));
+    }
+
+    #[test]
+    fn tokens_agree_with_splitting(a in "[ab \n]{0,5}", b in "[ab \n]{0,5}") {
+        prop_assert_eq!(accepts(tokens(None, None), &a, &b), a.split_whitespace().eq(b.split_whitespace()));
+    }
+
+    #[test]
+    fn a_tolerance_has_an_inside_and_an_outside(value in -1e6..1e6f64, bound in 1e-6..1.0f64) {
+        let rule = tokens(Some(bound), None);
+        let off_by = |times: f64| accepts(rule, &value.to_string(), &(value + bound * times).to_string());
+        prop_assert!(off_by(0.9) && off_by(-0.9) && !off_by(1.1) && !off_by(-1.1));
+    }
+
+    #[test]
+    fn any_mismatch_can_be_explained(a in prop::collection::vec(any::<u8>(), 0..300), b in prop::collection::vec(any::<u8>(), 0..300)) {
+        for rule in [Rule::Lines, Rule::Exact, tokens(Some(0.1), None)] {
+            prop_assert_eq!(rule.compare(&a, &a), None);
+            if let Some(mismatch) = rule.compare(&a, &b) {
+                let (message, diff) = diff::of_text(&a, &b, mismatch, rule == Rule::Exact);
+                prop_assert!(!(message + &diff).chars().any(|c| c.is_control() && c != '\n'));
+            }
+        }
+    }
+}

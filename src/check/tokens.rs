@@ -1,0 +1,67 @@
+//! Compares word by word, as the Kattis default validator does.
+
+use super::{Mismatch, common_prefix};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Tolerance {
+    pub absolute: Option<f64>,
+    pub relative: Option<f64>,
+}
+
+impl Tolerance {
+    /// Meeting either bound is enough.
+    pub fn accepts(self, wanted: f64, given: f64) -> bool {
+        let error = (wanted - given).abs();
+        error <= self.absolute.unwrap_or(0.0) || self.relative.is_some_and(|relative| error <= relative * wanted.abs())
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Tokens {
+    pub ignore_case: bool,
+    pub exact_spaces: bool,
+    pub tolerance: Tolerance,
+}
+
+/// Unlike `is_ascii_whitespace`, this has the vertical tab.
+fn is_space(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t'..=b'\r')
+}
+
+fn run_of(text: &[u8], start: usize, spaces: bool) -> &[u8] {
+    let rest = &text[start..];
+    &rest[..rest.iter().take_while(|&&byte| is_space(byte) == spaces).count()]
+}
+
+/// `inf`, `nan` and numbers too large for a double are words.
+fn number(token: &[u8]) -> Option<f64> {
+    str::from_utf8(token).ok()?.parse().ok().filter(|number: &f64| number.is_finite())
+}
+
+impl Tokens {
+    fn same(&self, wanted: &[u8], given: &[u8]) -> bool {
+        if self.tolerance != Tolerance::default()
+            && let Some(wanted) = number(wanted)
+        {
+            return number(given).is_some_and(|given| self.tolerance.accepts(wanted, given));
+        }
+        if self.ignore_case { wanted.eq_ignore_ascii_case(given) } else { wanted == given }
+    }
+
+    pub fn compare(&self, expected: &[u8], actual: &[u8]) -> Option<Mismatch> {
+        let mut at = Mismatch { expected: 0, actual: 0 };
+        while at.expected < expected.len() || at.actual < actual.len() {
+            for spaces in [true, false] {
+                let (wanted, given) = (run_of(expected, at.expected, spaces), run_of(actual, at.actual, spaces));
+                let same = if spaces { !self.exact_spaces || wanted == given } else { self.same(wanted, given) };
+                if !same {
+                    let shared = common_prefix(wanted, given);
+                    return Some(Mismatch { expected: at.expected + shared, actual: at.actual + shared });
+                }
+                at.expected += wanted.len();
+                at.actual += given.len();
+            }
+        }
+        None
+    }
+}

@@ -1,0 +1,168 @@
+//! `grader export`
+
+use std::{io::Write, path::PathBuf};
+
+use clap::{Args, ValueEnum};
+
+use super::Outcome;
+use crate::{
+    Report,
+    error::{Result, fault, suggest, usage},
+    model::Status,
+    report::{
+        Store,
+        adjust::{self, Known, Overrides},
+        export::{self, gradebook, single},
+    },
+    submission::{Platform, roster::Roster},
+    ui,
+};
+
+#[derive(Debug, Clone, Copy, PartialEq, ValueEnum)]
+enum Format {
+    /// Canvas's gradebook export, filled in
+    Canvas,
+    /// Moodle's grading worksheet, filled in
+    Moodle,
+    /// A workbook of the class's scores
+    Xlsx,
+    /// The last `grader run`, as Gradescope's results.json
+    Gradescope,
+    /// The last `grader run`, as Autolab's score line
+    Autolab,
+}
+
+/// Write the class's scores as a gradebook, or one submission's for another tool
+#[derive(Args)]
+#[command(after_help = "Examples:
+  grader export canvas --roster gradebook.csv
+  grader export moodle --roster worksheet.csv --problem boardgame --scale
+  grader export xlsx
+  grader run hand-in/; grader export gradescope")]
+pub struct Export {
+    /// What to write
+    format: Format,
+    /// The sheet that the platform exported, for canvas and moodle
+    #[arg(long, value_name = "FILE", required_if_eq_any = [("format", "canvas"), ("format", "moodle")])]
+    roster: Option<PathBuf>,
+    /// The column to fill, where the sheet has several or is not in English
+    #[arg(long, value_name = "HEADING")]
+    column: Option<String>,
+    /// Scale the scores to the sheet's maximum
+    #[arg(long)]
+    scale: bool,
+    /// Only this problem (repeatable; all by default)
+    #[arg(long = "problem", short, value_name = "NAME")]
+    problems: Vec<String>,
+    /// Where the reports are
+    #[arg(long, value_name = "DIR", default_value = "reports")]
+    out: PathBuf,
+}
+
+impl Export {
+    fn narrowed(&self, mut report: Report) -> Result<Report> {
+        let names: Vec<&String> = report.problems.iter().map(|problem| &problem.name).collect();
+        if let Some(name) = self.problems.iter().find(|name| !names.contains(name)) {
+            return Err(usage!("--problem {name}: the report has no such problem; {}", suggest(name, &names)));
+        } else if !self.problems.is_empty() {
+            report.problems.retain(|problem| self.problems.contains(&problem.name));
+            report.results.retain(|result| self.problems.contains(&result.problem));
+        }
+        Ok(report)
+    }
+
+    /// Refuses a class whose overrides have changed since its batch: its gradebook would be stale.
+    fn class(&self) -> Result<Report> {
+        let lack = || {
+            usage!(
+                "{}: there is no class.json here; run `grader batch` over all tiers and students first",
+                self.out.display()
+            )
+        };
+        let class = self.narrowed(Store::class(&self.out)?.ok_or_else(lack)?)?;
+        let mut regraded = class.results.clone();
+        for problem in &class.problems {
+            let file = problem.overrides.clone().unwrap_or(adjust::DEFAULT_FILE.into());
+            if file.exists() {
+                let students = class.students().map(|results| results[0].ids()).collect();
+                let known = Known {
+                    students,
+                    problems: std::slice::from_ref(problem),
+                    all_problems: None,
+                    is_whole_class: false,
+                };
+                adjust::apply(problem, &Overrides::read(&file, known)?, &mut regraded);
+                if regraded.iter().zip(&class.results).any(|(now, then)| now.score != then.score) {
+                    return Err(usage!(
+                        "{} has changed since the last batch; run `grader batch` again, which takes moments",
+                        file.display()
+                    ));
+                }
+            }
+        }
+        Ok(class)
+    }
+
+    /// Both tools would turn a missing score into a zero.
+    fn run(&self) -> Result<Report> {
+        let path = self.out.join("report.json");
+        let report = self.narrowed(Report::read(&path)?)?;
+        if report.command != "run" {
+            return Err(usage!(
+                "{}: this is no single submission's report; run `grader run PATH` first",
+                path.display()
+            ));
+        }
+        match report.results.iter().find(|result| result.score.is_none()) {
+            Some(result) if result.status == Status::Error => {
+                Err(fault!("{} has no score, so nothing was written: {}", result.problem, result.note()))
+            }
+            Some(result) => Err(usage!("{} has no score, so nothing was written: {}", result.problem, result.note())),
+            None => Ok(report),
+        }
+    }
+
+    fn gradebook(&self, platform: Platform) -> Result<Vec<u8>> {
+        let class = self.class()?;
+        let roster =
+            Roster::read(self.roster.as_ref().ok_or_else(|| usage!("give the platform's sheet with --roster"))?)?;
+        let filled = gradebook::fill(
+            platform,
+            &gradebook::Request { class: &class, roster: &roster, column: self.column.as_deref(), scale: self.scale },
+        )?;
+        filled.summary.iter().for_each(|line| ui::say(crate::text::visible_line(line)));
+        filled.warnings.iter().for_each(ui::warn);
+        Ok(filled.bytes)
+    }
+
+    pub fn execute(self) -> Result<Outcome> {
+        let ending = match self.format {
+            Format::Canvas | Format::Moodle => "csv",
+            Format::Xlsx => "xlsx",
+            Format::Gradescope | Format::Autolab => "json",
+        };
+        let name = format!("{:?}.{ending}", self.format).to_lowercase();
+        if ending == "json" {
+            // The last student's score must not stand in for this one's.
+            let _ = std::fs::remove_file(self.out.join(&name));
+        }
+        let bytes = match self.format {
+            Format::Canvas => self.gradebook(Platform::Canvas)?,
+            Format::Moodle => self.gradebook(Platform::Moodle)?,
+            Format::Xlsx => {
+                export::xlsx(&self.class()?).map_err(|cause| fault!("cannot make the workbook: {cause}"))?
+            }
+            Format::Gradescope => format!("{:#}\n", single::gradescope(&self.run()?)).into_bytes(),
+            Format::Autolab => format!("{}\n", single::autolab(&self.run()?)).into_bytes(),
+        };
+        let mut store = Store::open(&self.out)?;
+        store.add(&name, |file| file.write_all(&bytes))?;
+        store.commit()?;
+        ui::say(format!("Wrote {}", self.out.join(name).display()));
+        if self.format == Format::Autolab {
+            // Autolab reads the last line of the output.
+            ui::say(String::from_utf8_lossy(&bytes).trim_end());
+        }
+        Ok(Outcome::Done)
+    }
+}

@@ -1,0 +1,144 @@
+//! The command line: one file a command, and the exit statuses.
+
+mod batch;
+mod compare;
+mod doctor;
+mod export;
+mod generate;
+mod import;
+mod init;
+mod late;
+mod merge;
+mod new;
+mod options;
+mod run;
+mod slurm;
+mod starter;
+mod stress;
+mod verify;
+
+use std::{panic, process::ExitCode};
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::{
+    error::{Error, Result, fault},
+    interrupt, sandbox, ui,
+};
+
+#[derive(Parser)]
+#[command(
+    name = "grader",
+    version,
+    about = "Grades a class's programs in a sandbox and explains every lost point",
+    after_help = "Examples:
+  grader run --tier 5
+  grader batch submissions.zip --roster gradebook.csv
+  grader compare b0429 b0431
+
+Exit status: 0 done; 1 something failed or differed; 2 wrong usage or a broken problem;
+3 a fault of the grader or the machine; 130 interrupted."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Run(run::Run),
+    Batch(batch::Batch),
+    Compare(compare::Compare),
+    Export(export::Export),
+    Verify(verify::Verify),
+    Stress(stress::Stress),
+    Import(import::Import),
+    Init(init::Init),
+    New(new::New),
+    Starter(starter::Starter),
+    Generate(generate::Generate),
+    Merge(merge::Merge),
+    Doctor(doctor::Doctor),
+    /// Print a shell's completion script
+    #[command(after_help = "Examples:
+  grader completions bash > ~/.local/share/bash-completion/completions/grader
+  grader completions fish > ~/.config/fish/completions/grader.fish")]
+    Completions {
+        /// The shell to complete for
+        shell: clap_complete::Shell,
+    },
+}
+
+/// How a command that ran to its end came out.
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Outcome {
+    Done = 0,
+    Failed = 1,
+    Fault = 3,
+}
+
+impl Outcome {
+    fn of(has_fault: bool, has_failure: bool) -> Self {
+        match (has_fault, has_failure) {
+            (true, _) => Self::Fault,
+            (_, true) => Self::Failed,
+            _ => Self::Done,
+        }
+    }
+}
+
+fn execute(command: Command) -> Result<Outcome> {
+    interrupt::listen().map_err(|cause| fault!("cannot listen for Ctrl-C: {cause}"))?;
+    match command {
+        Command::Run(command) => command.execute(),
+        Command::Batch(command) => command.execute(),
+        Command::Compare(command) => command.execute(),
+        Command::Export(command) => command.execute(),
+        Command::Verify(command) => command.execute(),
+        Command::Stress(command) => command.execute(),
+        Command::Import(command) => command.execute(),
+        Command::Init(command) => command.execute(),
+        Command::New(command) => command.execute(),
+        Command::Starter(command) => command.execute(),
+        Command::Generate(command) => command.execute(),
+        Command::Merge(command) => command.execute(),
+        Command::Doctor(command) => command.execute(),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "grader", &mut script);
+            ui::say(String::from_utf8_lossy(&script).trim_end());
+            Ok(Outcome::Done)
+        }
+    }
+}
+
+/// The `grader` binary's `main`.
+pub fn main() -> ExitCode {
+    if std::env::args_os().nth(1).is_some_and(|argument| argument == sandbox::LAUNCHER_ARGUMENT) {
+        return sandbox::serve();
+    }
+    let command = Cli::parse().command;
+    let outcome = panic::catch_unwind(|| execute(command))
+        .unwrap_or_else(|_| Err(fault!("this is a bug in the grader; please report it")));
+    interrupt::uninterrupted(|| match outcome {
+        Ok(outcome) => ExitCode::from(outcome as u8),
+        Err(error) => {
+            ui::error(error.to_string());
+            ExitCode::from(if matches!(error, Error::Usage(_)) { 2 } else { 3 })
+        }
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_command_has_examples() {
+        Cli::command().debug_assert();
+        for command in Cli::command().get_subcommands() {
+            let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+            assert!(help.contains(&format!("  grader {}", command.get_name())), "{}", command.get_name());
+        }
+    }
+}

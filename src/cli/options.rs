@@ -1,0 +1,150 @@
+//! The options that the grading commands share.
+
+use std::{
+    io::{BufWriter, Write},
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use clap::Args;
+
+use crate::{
+    Report, Workspace,
+    error::Result,
+    grading::{Grading, Settings},
+    judge::{Judge, Options},
+    problem::Loading,
+    report::Store,
+    text,
+    ui::{self, progress::Progress},
+};
+
+#[derive(Debug, Clone, Default)]
+pub struct Tiers(Vec<usize>);
+
+pub fn parse_tiers(text: &str) -> Result<Tiers, String> {
+    let number = |text: &str| text.trim().parse().ok().filter(|number| (1..1000).contains(number));
+    let range = |part: &str| {
+        let (first, last) = part.split_once('-').unwrap_or((part, part));
+        Some(number(first)?..=number(last)?).filter(|range| !range.is_empty())
+    };
+    let ranges: Option<Vec<_>> = text.split(',').map(range).collect();
+    Ok(Tiers(
+        ranges.ok_or("tiers count from 1; write one, as in 5, or a range, as in 1-3")?.into_iter().flatten().collect(),
+    ))
+}
+
+pub fn parse_seconds(text: &str) -> Result<Duration, String> {
+    let seconds = text.trim_end_matches('s').parse().ok().filter(|seconds| (0.01..=3600.0).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or("write a number of seconds from 0.01 to 3600".into())
+}
+
+#[derive(Debug, Clone, Default, Args)]
+#[command(next_help_heading = "Shared options")]
+pub struct Shared {
+    /// Only this problem (repeatable; all by default)
+    #[arg(long = "problem", short, value_name = "NAME")]
+    pub problems: Vec<String>,
+    /// Only this tier (repeatable; also a range such as 1-3)
+    #[arg(long = "tier", short, value_name = "N", value_parser = parse_tiers)]
+    pub tiers: Vec<Tiers>,
+    /// How many programs run at once [default: what cores and memory allow]
+    #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=512))]
+    pub jobs: Option<u16>,
+    /// Print the report as JSON, and nothing else, on standard output
+    #[arg(long)]
+    pub json: bool,
+    /// Where the reports go
+    #[arg(long, value_name = "DIR", default_value = "reports")]
+    pub out: PathBuf,
+    /// Build and run every submission afresh
+    #[arg(long)]
+    pub no_cache: bool,
+    /// Skip no case after a timeout
+    #[arg(long)]
+    pub all_cases: bool,
+    /// Seconds for each case, in place of the problem's own
+    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
+    pub time_limit: Option<Duration>,
+    /// Leave out the calls to a query method, and their answers (repeatable)
+    #[arg(long = "ignore-method", value_name = "NAME")]
+    pub ignored_methods: Vec<String>,
+    /// Grade a folder of <case>.out files as a submission
+    #[arg(long)]
+    pub accept_outputs: bool,
+    /// Give every case a process of its own, even in Java
+    #[arg(long)]
+    pub strict_isolation: bool,
+    /// Run code unconfined: it can do all that you can
+    #[arg(long)]
+    pub no_sandbox: bool,
+}
+
+/// This very binary, even if it has been replaced on disk since it started.
+pub const LAUNCHER: &str = "/proc/self/exe";
+
+impl Shared {
+    pub fn workspace(&self) -> Result<Workspace> {
+        let loading = Loading {
+            without_cases: false,
+            ignored_methods: self.ignored_methods.clone(),
+            time_limit: self.time_limit,
+        };
+        Workspace::select(Path::new(""), &self.problems, &loading)
+    }
+
+    pub fn grading<'w>(&self, workspace: &'w Workspace, runs_students: bool) -> Result<Grading<'w>> {
+        let progress = Progress::default();
+        let settings = Settings {
+            options: Options {
+                jobs: self.jobs.unwrap_or(0).into(),
+                tiers: self.tiers.iter().flat_map(|tiers| tiers.0.clone()).collect(),
+                use_cache: !self.no_cache,
+                all_cases: self.all_cases,
+                strict_isolation: self.strict_isolation,
+            },
+            launcher: LAUNCHER.into(),
+            no_sandbox: self.no_sandbox,
+            runs_students,
+            accept_outputs: self.accept_outputs,
+            events: Box::new(move |event| progress.show(event)),
+        };
+        let grading = Grading::new(workspace, settings)?;
+        grading.warnings.iter().for_each(ui::warn);
+        Ok(grading)
+    }
+
+    /// So that an unwritable folder shows before the grading, not after it.
+    pub fn check_out(&self) -> Result<()> {
+        Store::open(&self.out).map(drop)
+    }
+
+    /// Writes `report.json`, and prints the report or else `for_people`.
+    pub fn conclude(&self, report: &Report, judge: &Judge, for_people: impl FnOnce() -> String) -> Result<()> {
+        let mut store = Store::open(&self.out)?;
+        store.add_report("report.json", report)?;
+        store.commit()?;
+        print(self.json, report, || {
+            format!("{}\n{} Report: {}", for_people(), tally(judge), self.out.join("report.json").display())
+        });
+        Ok(())
+    }
+}
+
+pub fn print(as_json: bool, report: &impl serde::Serialize, for_people: impl FnOnce() -> String) {
+    if as_json {
+        let mut stdout = BufWriter::new(std::io::stdout().lock());
+        let _ = serde_json::to_writer(&mut stdout, report).map(|()| writeln!(stdout));
+    } else {
+        ui::say(for_people());
+    }
+}
+
+pub fn tally(judge: &Judge) -> String {
+    let (ran, reused) = judge.tally();
+    format!(
+        "Ran {}{}.",
+        text::count(ran, "case"),
+        if reused > 0 { format!(", and took {reused} from the cache") } else { String::new() }
+    )
+}

@@ -1,0 +1,178 @@
+//! `grader batch --slurm`: the same command, with `--shard`, as a job array over a shared file system.
+
+use std::{
+    env,
+    ffi::OsString,
+    fs,
+    path::{Path, PathBuf},
+    process::Command,
+    sync::{Arc, Mutex},
+    time::{Duration, Instant},
+};
+
+use crate::{
+    Report,
+    cache::Key,
+    error::{AtPath, Result, fault, usage},
+    grading::Grading,
+    interrupt,
+    model::Event,
+    text,
+    ui::{self, progress::Progress},
+};
+
+const MOST_SUBMISSIONS: usize = 3;
+const FILE_INTERVAL: Duration = Duration::from_millis(200);
+/// Gentle on the controller, which a whole university shares.
+const QUEUE_INTERVAL: Duration = Duration::from_secs(5);
+/// Memory that a task needs for each job beyond the limit, and for the grader itself.
+const OVERHEAD_MIB: u64 = 512;
+
+/// Each task runs `"$@"` with its own shard.
+const SCRIPT: &str = "#!/bin/sh\ncount=$1\nshift\nexec \"$@\" --shard \"$SLURM_ARRAY_TASK_ID/$count\"\n";
+
+fn slurm(command: &mut Command) -> Result<String> {
+    let name = command.get_program().to_string_lossy().into_owned();
+    let output = command
+        .output()
+        .map_err(|cause| fault!("cannot run {name}: {cause}; use --slurm on a cluster's login node"))?;
+    match output.status.success() {
+        true => Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned()),
+        false => Err(fault!("{name} failed: {}", String::from_utf8_lossy(&output.stderr).trim())),
+    }
+}
+
+/// This command's own arguments, less those that are for the submitting side.
+fn task_arguments() -> Vec<OsString> {
+    let mut kept = Vec::new();
+    let mut arguments = env::args_os().skip(1);
+    while let Some(argument) = arguments.next() {
+        let word = argument.to_string_lossy();
+        if word == "--slurm" || word == "--sbatch" {
+            arguments.next();
+        } else if !["--slurm=", "--sbatch=", "--json"].iter().any(|start| word.starts_with(start)) {
+            kept.push(argument);
+        }
+    }
+    kept
+}
+
+struct Array<'r> {
+    /// What a finished shard must agree with.
+    expected: &'r Report,
+    count: usize,
+    folder: PathBuf,
+    options: Vec<String>,
+    /// A task gets one core then, and must not take the whole node's for its own.
+    default_jobs: bool,
+    job: Arc<Mutex<Option<String>>>,
+}
+
+impl Array<'_> {
+    fn report_path(&self, index: usize) -> PathBuf {
+        self.folder.join(format!("{index}.json"))
+    }
+
+    fn unfinished(&self) -> Vec<usize> {
+        (1..=self.count).filter(|&index| !self.report_path(index).exists()).collect()
+    }
+
+    fn submit(&self, indexes: &[usize]) -> Result<String> {
+        let list = indexes.iter().map(usize::to_string).collect::<Vec<_>>().join(",");
+        let script = self.folder.join("task.sh");
+        fs::write(&script, SCRIPT).writing(&script)?;
+        let mut sbatch = Command::new("sbatch");
+        sbatch.args(["--parsable", "--job-name=grader", "--export=ALL", &format!("--array={list}")]);
+        sbatch
+            .arg(format!("--output={}/%a.log", self.folder.display().to_string().replace('%', "%%")))
+            .args(&self.options);
+        sbatch.arg(script).arg(self.count.to_string()).arg(env::current_exe().reading(Path::new("this program"))?);
+        sbatch.args(task_arguments()).arg("--shard-into").arg(&self.folder);
+        sbatch.args(self.default_jobs.then_some("--jobs=1"));
+        // In a group of its own and uninterrupted, so that a Ctrl-C always finds the id to cancel.
+        std::os::unix::process::CommandExt::process_group(&mut sbatch, 0);
+        interrupt::uninterrupted(|| {
+            let id = slurm(&mut sbatch)?.split(';').next().unwrap_or_default().to_owned();
+            self.job.lock().map(|mut job| *job = Some(id.clone())).map_err(|_| fault!("lost the job's id, {id}"))?;
+            Ok(id)
+        })
+    }
+
+    fn wait(&self, id: &str) {
+        let progress = Progress::default();
+        progress.show(Event::Started { stage: "shards", steps: self.count });
+        let (mut done, mut asked_at) = (0, Instant::now());
+        while done < self.count {
+            std::thread::sleep(FILE_INTERVAL);
+            let now_done = self.count - self.unfinished().len();
+            progress.show(Event::Stepped(now_done.saturating_sub(done)));
+            done = now_done;
+            if asked_at.elapsed() >= QUEUE_INTERVAL {
+                asked_at = Instant::now();
+                // A controller that does not answer says nothing about the job; one that forgot it does.
+                let queued = slurm(Command::new("squeue").args(["--noheader", "--format=%i", "--jobs", id]));
+                if queued.map_or_else(|error| error.to_string().contains("Invalid job id"), |jobs| jobs.is_empty()) {
+                    break;
+                }
+            }
+        }
+        progress.show(Event::Finished);
+    }
+
+    fn failure(&self, index: usize) -> crate::Error {
+        let log = self.folder.join(format!("{index}.log"));
+        let words = text::excerpt(&fs::read(&log).unwrap_or_default(), 1000);
+        fault!(
+            "shard {index} did not finish in {MOST_SUBMISSIONS} tries; the same command submits only what is unfinished\n{}:\n{words}",
+            log.display()
+        )
+    }
+}
+
+/// Each shard's report. Those that an earlier, interrupted command finished are not graded again.
+pub fn grade(
+    grading: &Grading,
+    expected: &Report,
+    sbatch: &[String],
+    afresh: bool,
+    jobs: Option<u16>,
+) -> Result<Vec<(PathBuf, Report)>> {
+    let shard = expected.shard.as_ref().ok_or_else(|| usage!("--slurm needs a number of shards"))?;
+    let key = Key::default().with_debug(&(shard, &expected.problems, afresh)).finish();
+    let folder = grading.workspace.cache.root().join("slurm").join(key);
+    fs::create_dir_all(&folder).writing(&folder)?;
+    let (default_jobs, jobs) = (jobs.is_none(), u64::from(jobs.unwrap_or(1)));
+    let memory = grading.problems.iter().map(|problem| problem.limits.memory_mib).max().unwrap_or(0);
+    let mut options = vec![format!("--cpus-per-task={jobs}")];
+    if !sbatch.iter().any(|option| option.starts_with("--mem")) {
+        options.push(format!("--mem={}M", jobs * (memory + OVERHEAD_MIB) + OVERHEAD_MIB));
+    }
+    options.extend_from_slice(sbatch);
+    let array = Array { expected, count: shard.count, folder, options, default_jobs, job: Arc::default() };
+    let job = array.job.clone();
+    interrupt::on_interrupt(move || {
+        drop(job.lock().map(|job| job.as_ref().map(|id| slurm(Command::new("scancel").arg(id)))))
+    });
+
+    for _ in 0..MOST_SUBMISSIONS {
+        let unfinished = array.unfinished();
+        if !unfinished.is_empty() {
+            let id = array.submit(&unfinished)?;
+            ui::note(format!("Submitted {} of {} shards as Slurm job {id}.", unfinished.len(), array.count));
+            array.wait(&id);
+        }
+    }
+    if let Some(&index) = array.unfinished().first() {
+        return Err(array.failure(index));
+    }
+    let shards: Result<Vec<_>> = (1..=array.count)
+        .map(|index| array.report_path(index))
+        .map(|path| Ok((path.clone(), Report::read(&path)?)))
+        .collect();
+    let _ = fs::remove_dir_all(&array.folder);
+    let class_of = |report: &Report| report.shard.as_ref().map(|shard| shard.class.clone());
+    match shards?.into_iter().partition::<Vec<_>, _>(|(_, report)| class_of(report) == class_of(array.expected)) {
+        (shards, changed) if changed.is_empty() => Ok(shards),
+        _ => Err(fault!("the hand-ins changed while the shards were waiting; run the command again")),
+    }
+}

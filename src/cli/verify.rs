@@ -1,0 +1,42 @@
+//! `grader verify`
+
+use clap::Args;
+
+use super::{Outcome, options::Shared};
+use crate::{error::Result, text::count, ui, verify::verify};
+
+/// Check the problems themselves: inputs, answers, and what each solution scores
+#[derive(Args)]
+#[command(after_help = "Examples:
+  grader verify
+  grader verify --problem diamond --tier 1-2")]
+pub struct Verify {
+    #[command(flatten)]
+    shared: Shared,
+}
+
+impl Verify {
+    pub fn execute(self) -> Result<Outcome> {
+        let workspace = self.shared.workspace()?;
+        let grading = self.shared.grading(&workspace, false)?;
+        self.shared.check_out()?;
+        let mut judge = grading.judge()?;
+        let (mut results, mut findings, mut lines) = (Vec::new(), Vec::new(), Vec::new());
+        for prepared in grading.prepared() {
+            // A package says what every case may get, also those after a timeout.
+            judge.options.all_cases = self.shared.all_cases || prepared.problem.is_package;
+            let (graded, found) = verify(&judge, &prepared)?;
+            lines.push(ui::verification::matrix(&graded));
+            results.extend(graded);
+            findings.extend(found);
+        }
+        let failures = findings.iter().filter(|finding| finding.fails).count();
+        lines.push(format!("{}\n", ui::verification::LEGEND));
+        lines.extend(findings.iter().map(ui::verification::finding));
+        lines.push(format!("{}, {}.", count(failures, "failure"), count(findings.len() - failures, "warning")));
+        let mut report = grading.report("verify", results);
+        report.findings = Some(findings);
+        self.shared.conclude(&report, &judge, || lines.join("\n"))?;
+        Ok(Outcome::of(report.has_fault(), failures > 0))
+    }
+}

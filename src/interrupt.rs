@@ -1,0 +1,44 @@
+//! Ctrl-C. The process simply exits: each launcher then finds its socket closed and kills its run.
+
+use std::sync::{
+    Arc, LazyLock, Mutex, PoisonError,
+    atomic::{AtomicUsize, Ordering},
+};
+
+use signal_hook::{
+    consts::{SIGINT, SIGTERM, SIGXFSZ},
+    iterator::Signals,
+};
+
+type CleanUp = Box<dyn FnOnce() + Send>;
+
+/// Whoever holds it cannot be interrupted.
+static CLEAN_UPS: Mutex<Vec<CleanUp>> = Mutex::new(Vec::new());
+static RECEIVED: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
+
+pub fn listen() -> std::io::Result<()> {
+    // With a handler, a write past `ulimit -f` is an error that can be reported.
+    signal_hook::flag::register(SIGXFSZ, Arc::default())?;
+    for signal in [SIGINT, SIGTERM] {
+        signal_hook::flag::register_usize(signal, RECEIVED.clone(), signal as usize)?;
+    }
+    let mut signals = Signals::new([SIGINT, SIGTERM])?;
+    std::thread::Builder::new().spawn(move || signals.forever().for_each(|_| uninterrupted(|| ())))?;
+    Ok(())
+}
+
+pub fn on_interrupt(clean_up: impl FnOnce() + Send + 'static) {
+    CLEAN_UPS.lock().unwrap_or_else(PoisonError::into_inner).push(Box::new(clean_up));
+}
+
+/// Runs `step` whole, or exits before it if a signal has come.
+pub fn uninterrupted<T>(step: impl FnOnce() -> T) -> T {
+    let mut clean_ups = CLEAN_UPS.lock().unwrap_or_else(PoisonError::into_inner);
+    let signal = RECEIVED.load(Ordering::SeqCst);
+    if signal != 0 {
+        clean_ups.drain(..).for_each(|clean_up| clean_up());
+        crate::ui::note("\nInterrupted. The same command goes on from here.");
+        signal_hook::low_level::exit(128 + signal as i32);
+    }
+    step()
+}

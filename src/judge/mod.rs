@@ -1,0 +1,129 @@
+//! Plans, builds, runs, checks and scores. It knows nothing of terminals or file formats.
+
+mod attempt;
+mod checker;
+mod grade;
+mod machine;
+mod score;
+mod shared;
+mod tools;
+mod verdict;
+
+use std::{
+    path::PathBuf,
+    sync::{
+        OnceLock, RwLock,
+        atomic::{AtomicUsize, Ordering},
+    },
+};
+
+use rayon::{ThreadPool, ThreadPoolBuilder, prelude::*};
+
+use crate::{
+    cache::{Cache, Key},
+    error::{Result, fault},
+    language::{Builder, Languages, Target},
+    model::Event,
+    problem::Problem,
+    sandbox::Sandbox,
+};
+
+pub use attempt::Attempt;
+pub use grade::Entry;
+pub use machine::default_jobs;
+pub use shared::Runner;
+pub use tools::{BuiltTool, Validity};
+
+#[derive(Debug, Clone, Default)]
+pub struct Options {
+    pub jobs: usize,
+    /// All, if empty.
+    pub tiers: Vec<usize>,
+    pub use_cache: bool,
+    pub all_cases: bool,
+    pub strict_isolation: bool,
+}
+
+impl Options {
+    pub fn selects(&self, tier: usize) -> bool {
+        self.tiers.is_empty() || self.tiers.contains(&tier)
+    }
+}
+
+/// A problem with what all its runs share.
+pub struct Prepared<'a> {
+    pub problem: &'a Problem,
+    pub target: Target<'a>,
+    rules: Key,
+    checkers: OnceLock<Result<Vec<BuiltTool<'a>>>>,
+}
+
+impl<'a> Prepared<'a> {
+    pub fn new(problem: &'a Problem) -> Self {
+        Self {
+            problem,
+            target: Target::of(problem),
+            rules: problem.with_rules(Key::default()),
+            checkers: OnceLock::new(),
+        }
+    }
+}
+
+pub struct Judge<'a> {
+    pub sandbox: &'a Sandbox,
+    cache: &'a Cache,
+    pub builder: Builder<'a>,
+    pub options: Options,
+    pool: ThreadPool,
+    /// Every run shares it; a run that must be alone takes it whole.
+    floor: RwLock<()>,
+    events: &'a (dyn Fn(Event) + Sync),
+    ran: AtomicUsize,
+    reused: AtomicUsize,
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(
+        sandbox: &'a Sandbox,
+        cache: &'a Cache,
+        languages: &'a Languages,
+        private: Vec<PathBuf>,
+        options: Options,
+        events: &'a (dyn Fn(Event) + Sync),
+    ) -> Result<Self> {
+        let pool = ThreadPoolBuilder::new().num_threads(options.jobs).build();
+        Ok(Self {
+            sandbox,
+            cache,
+            builder: Builder::new(sandbox, cache, languages, private),
+            pool: pool.map_err(|cause| fault!("cannot start {} workers: {cause}; try fewer --jobs", options.jobs))?,
+            options,
+            floor: RwLock::default(),
+            events,
+            ran: AtomicUsize::new(0),
+            reused: AtomicUsize::new(0),
+        })
+    }
+
+    /// How many cases ran, and how many results came from the cache.
+    pub fn tally(&self) -> (usize, usize) {
+        (self.ran.load(Ordering::Relaxed), self.reused.load(Ordering::Relaxed))
+    }
+
+    /// One flat queue, taken in order. `work` must not call this again.
+    pub fn in_parallel<T: Sync, R: Send>(&self, items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+        let numbered = |(index, item)| (index, work(item));
+        let mut results: Vec<(usize, R)> =
+            self.pool.install(|| items.iter().enumerate().par_bridge().map(numbered).collect());
+        results.sort_by_key(|&(index, _)| index);
+        results.into_iter().map(|(_, result)| result).collect()
+    }
+
+    /// As [`Self::in_parallel`], with a step of progress for each item.
+    pub fn stage<T: Sync, R: Send>(&self, stage: &'static str, items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+        (self.events)(Event::Started { stage, steps: items.len() });
+        let results = self.in_parallel(items, |item| (work(item), (self.events)(Event::Stepped(1))).0);
+        (self.events)(Event::Finished);
+        results
+    }
+}

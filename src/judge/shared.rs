@@ -1,0 +1,100 @@
+//! Tries a student's cases in one JVM, which saves its start-up for each.
+//!
+//! That JVM may only award AC, and only under a quarter of the time and memory limits. After any
+//! other outcome it is dropped, and the case runs again in a process of its own.
+
+use std::{sync::PoisonError, time::Duration};
+
+use super::{Attempt, Judge, Prepared, attempt::answers_in};
+use crate::{
+    language::{Executable, Mode},
+    model::{CaseResult, Limits, Verdict},
+    problem::Case,
+    sandbox::Session,
+};
+
+const START_PATIENCE: Duration = Duration::from_secs(10);
+/// Java's definition adds this much to the heap.
+const YOUNG_GENERATION_MIB: u64 = 32;
+
+struct Jvm {
+    session: Session,
+    /// Charged to every case, as a process of its own would be.
+    start_up: Duration,
+}
+
+/// Runs one program on case after case, by the quickest way that is fair.
+pub struct Runner<'r, 'a> {
+    judge: &'r Judge<'a>,
+    prepared: &'r Prepared<'a>,
+    executable: &'r Executable<'a>,
+    jvm: Option<Jvm>,
+    is_dropped: bool,
+}
+
+impl<'a> Judge<'a> {
+    pub(super) fn shares(&self, prepared: &Prepared, executable: &Executable) -> bool {
+        let problem = prepared.problem;
+        executable.can_share() && problem.interface.is_some() && !problem.scratch && !self.options.strict_isolation
+    }
+
+    pub fn runner<'r>(&'r self, prepared: &'r Prepared<'a>, executable: &'r Executable<'a>) -> Runner<'r, 'a> {
+        Runner { judge: self, prepared, executable, jvm: None, is_dropped: false }
+    }
+}
+
+impl Runner<'_, '_> {
+    /// After a drop, cases run alone until this is called: a failure is seldom the only one in its tier.
+    pub fn share_again(&mut self) {
+        self.is_dropped = false;
+    }
+
+    pub fn attempt(&mut self, case: &Case) -> Attempt {
+        self.attempt_trusting(case, &[Verdict::Accepted])
+    }
+
+    /// For a search, which confirms what it finds: the shared JVM's WA is believed too.
+    pub fn probe(&mut self, case: &Case) -> Attempt {
+        self.attempt_trusting(case, &[Verdict::Accepted, Verdict::WrongAnswer])
+    }
+
+    fn attempt_trusting(&mut self, case: &Case, trusted: &[Verdict]) -> Attempt {
+        if !self.is_dropped && self.judge.shares(self.prepared, self.executable) {
+            if let Some(attempt) = self.attempt_shared(case).filter(|attempt| trusted.contains(&attempt.result.verdict))
+            {
+                return attempt;
+            }
+            (self.jvm, self.is_dropped) = (None, true);
+        }
+        self.judge.attempt(self.prepared, self.executable, case)
+    }
+
+    fn start(&self, limits: Limits) -> Option<Jvm> {
+        let memory_mib = (limits.memory_mib / 4).saturating_sub(YOUNG_GENERATION_MIB).max(4);
+        let command = self.executable.command(Mode::Shared, Limits { memory_mib, ..limits }, &[]);
+        let mut session = self.judge.sandbox.open(&command).ok()?;
+        session.ask(&[], START_PATIENCE).ok()?;
+        Some(Jvm { start_up: session.cpu().ok()?, session })
+    }
+
+    fn attempt_shared(&mut self, case: &Case) -> Option<Attempt> {
+        let script = case.script.as_ref()?;
+        let limits = self.prepared.problem.limits_for(&self.executable.language.id);
+        let (answer, time) = {
+            let _beside_others = self.judge.floor.read().unwrap_or_else(PoisonError::into_inner);
+            if self.jvm.is_none() {
+                self.jvm = self.start(limits);
+            }
+            let jvm = self.jvm.as_mut()?;
+            let allowed = (limits.time / 4).checked_sub(jvm.start_up)?;
+            let answer = jvm.session.ask(&script.wire, allowed).ok().filter(|answer| answer.cpu <= allowed)?;
+            let time = jvm.start_up + answer.cpu;
+            (answer, time)
+        };
+        let (output, finished_calls) = answers_in(script, &answer.body);
+        let ran = Attempt { result: CaseResult::new(&case.name, Verdict::Accepted, ""), output, failed_step: None };
+        let checked = self.judge.check(self.prepared, case, ran.measured(time, answer.peak_bytes, &answer.log)).ok()?;
+        let is_whole = finished_calls == script.steps.len() && checked.result.score.is_none();
+        is_whole.then_some(checked)
+    }
+}

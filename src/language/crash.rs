@@ -1,0 +1,69 @@
+//! Reads a failed run's log: what the program printed, and what its runtime said of the crash.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::{Executable, outline::pattern};
+
+#[derive(Debug, Default)]
+pub struct Crash {
+    /// The runtime's or the driver's words.
+    pub words: String,
+    /// The call stack of a C or C++ program, in hexadecimal.
+    pub addresses: Vec<String>,
+    /// What the program printed before.
+    pub debug: String,
+    pub out_of_memory: bool,
+    /// A line which says that the machine failed, not the program.
+    pub machine_fault: Option<String>,
+}
+
+impl Executable<'_> {
+    pub fn read_crash(&self, log: &[u8]) -> Crash {
+        let log = String::from_utf8_lossy(log).replace(&format!("{}/", self.folder.display()), "");
+        let (log, frames) = log.rsplit_once("\n[frames]").unwrap_or((&log, ""));
+        let line_start = |offset: usize| log[..offset].rfind('\n').map_or(0, |newline| newline + 1);
+        let runtime_start =
+            self.language.crash_starts.iter().filter_map(|start| log.rfind(start)).max().map(line_start);
+        let (debug, words) =
+            log.rsplit_once("\n[crash]\n").unwrap_or_else(|| log.split_at(runtime_start.unwrap_or(log.len())));
+        // Where no runtime spoke by name, its last lines are all there is to go by.
+        let last_lines = debug.trim_end().rmatch_indices('\n').nth(2).map_or(debug, |(start, _)| &debug[start..]);
+        let evidence = if words.is_empty() { last_lines } else { words };
+        let has = |line: &str, signs: &[String]| signs.iter().any(|sign| line.contains(sign));
+        // Rust names its thread by an id that changes with each run.
+        static THREAD: LazyLock<Regex> = LazyLock::new(|| pattern(r"thread '[^'\n]*' (\([0-9]+\) )?"));
+        let words = THREAD.replace_all(words, "");
+        let told = words.lines().map(str::trim).filter(|line| !line.is_empty() && !line.contains("RUST_BACKTRACE"));
+        Crash {
+            words: told.collect::<Vec<_>>().join("\n"),
+            addresses: frames
+                .split_whitespace()
+                .filter(|word| u64::from_str_radix(word, 16).is_ok())
+                .take(64)
+                .map(Into::into)
+                .collect(),
+            debug: debug.to_owned(),
+            out_of_memory: has(evidence, &self.language.out_of_memory),
+            machine_fault: log.lines().find(|line| has(line, &self.language.machine_faults)).map(Into::into),
+        }
+    }
+
+    /// The first `File.ext:line` in `text` that lies in the student's own files.
+    pub fn first_place(&self, text: &str) -> Option<String> {
+        let place_in = |name: &String| {
+            let (start, found) = text.match_indices(&format!("{name}:")).next()?;
+            let line: String = text[start + found.len()..].chars().take_while(char::is_ascii_digit).take(6).collect();
+            (!line.is_empty()).then(|| (start, format!("{name}:{line}")))
+        };
+        self.file_names.iter().filter_map(place_in).min().map(|(_, place)| place)
+    }
+}
+
+/// The exception's name alone: its message might quote a hidden input.
+pub fn exception_name(words: &str) -> Option<&str> {
+    static NAME: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?-u)\b[A-Za-z]{1,40}(Error|Exception)\b|std::[a-z_]{1,30}|panicked"));
+    Some(NAME.find(words.lines().next()?)?.as_str())
+}

@@ -1,0 +1,182 @@
+package grader;
+
+import java.io.BufferedOutputStream;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.File;
+import java.io.FileDescriptor;
+import java.io.FileInputStream;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+
+/**
+ * Runs a submission on a large stack. The modes are "stdio", "calls" (one case of a class problem)
+ * and "shared" (case after case, each in a fresh class loader). There are no lambdas here, since the
+ * first one costs more start-up time than most cases take.
+ */
+public final class Driver implements Runnable {
+    private static final long STACK_BYTES = 256L << 20;
+    private static final int MOST_FRAMES = 6;
+    private static final PrintStream LOG = System.err;
+    /** Made beforehand, for when the student's static fields have left no room to build a message. */
+    private static final byte[] OUT_OF_MEMORY = "\n[crash]\njava.lang.OutOfMemoryError\n".getBytes(StandardCharsets.UTF_8);
+    private static String[] arguments;
+
+    private final Class<?> submission;
+    private final Calls calls;
+
+    private Driver(Class<?> submission, Calls calls) {
+        this.submission = submission;
+        this.calls = calls;
+    }
+
+    public static void main(String[] args) throws Exception {
+        OutputStream side = openSideChannel();
+        if (args[0].equals("shared")) {
+            serve(args[1], args[2], side);
+            return;
+        }
+        arguments = java.util.Arrays.copyOfRange(args, 3, args.length);
+        // Up to "ready" none of the student's code has run, so a failure is the grader's own.
+        Class<?> submission = loader(args[1]).loadClass(args[2]);
+        boolean stdio = args[0].equals("stdio");
+        Calls calls = stdio ? null : new Calls(System.in.readAllBytes(), new BufferedOutputStream(side));
+        side.write("ready\n".getBytes(StandardCharsets.UTF_8));
+        new Driver(submission, calls).runOnStack(STACK_BYTES);
+        System.out.flush();
+        if (!stdio) {
+            Runtime.getRuntime().halt(0);
+        }
+    }
+
+    static OutputStream openSideChannel() throws IOException {
+        return new FileOutputStream("/proc/self/fd/3");
+    }
+
+    static byte[] receive(InputStream requests) throws IOException {
+        return requests.readNBytes(ByteBuffer.wrap(requests.readNBytes(4)).order(ByteOrder.LITTLE_ENDIAN).getInt());
+    }
+
+    static void send(OutputStream side, byte[] body) throws IOException {
+        side.write(ByteBuffer.allocate(4 + body.length).order(ByteOrder.LITTLE_ENDIAN).putInt(body.length).put(body).array());
+    }
+
+    private static URLClassLoader loader(String classPath) throws IOException {
+        String[] parts = classPath.split(":");
+        URL[] urls = new URL[parts.length];
+        for (int i = 0; i < parts.length; i++) {
+            urls[i] = new File(parts[i]).toURI().toURL();
+        }
+        return new URLClassLoader(urls, ClassLoader.getPlatformClassLoader());
+    }
+
+    /** Any failure, or any trace that a case leaves behind, ends this JVM without an answer. */
+    private static void serve(String classPath, String className, OutputStream side) throws Exception {
+        InputStream requests = new java.io.BufferedInputStream(new FileInputStream(FileDescriptor.in));
+        PrintStream out = System.out;
+        List<Object> untouched = sharedState();
+        while (true) {
+            byte[] request = receive(requests);
+            ByteArrayOutputStream answers = new ByteArrayOutputStream();
+            if (request.length > 0) {
+                System.setIn(new ByteArrayInputStream(new byte[0]));
+                try (URLClassLoader loader = loader(classPath)) {
+                    new Driver(loader.loadClass(className), new Calls(request, answers)).runOnStack(STACK_BYTES / 4);
+                }
+                out.flush();
+                if (!sharedState().equals(untouched)) {
+                    Runtime.getRuntime().halt(1);
+                }
+            }
+            send(side, answers.toByteArray());
+        }
+    }
+
+    private static List<Object> sharedState() {
+        ThreadGroup all = Thread.currentThread().getThreadGroup().getParent();
+        List<Object> state = new ArrayList<>(List.of(all.activeCount(), System.out, System.err, Locale.getDefault()));
+        state.add(System.getProperties().clone());
+        return state;
+    }
+
+    private void runOnStack(long bytes) throws InterruptedException {
+        Thread thread = new Thread(null, this, "main", bytes);
+        thread.setContextClassLoader(submission.getClassLoader());
+        thread.start();
+        thread.join();
+    }
+
+    @Override
+    public void run() {
+        try {
+            if (calls == null) {
+                runMain();
+            } else {
+                calls.makeOn(submission);
+            }
+        } catch (Throwable thrown) {
+            try {
+                report(thrown);
+            } catch (OutOfMemoryError full) {
+                LOG.write(OUT_OF_MEMORY, 0, OUT_OF_MEMORY.length);
+            } finally {
+                Runtime.getRuntime().halt(1);
+            }
+        }
+    }
+
+    private void runMain() throws ReflectiveOperationException {
+        Method main;
+        try {
+            main = submission.getDeclaredMethod("main", String[].class);
+        } catch (NoSuchMethodException absent) {
+            main = submission.getDeclaredMethod("main");
+        }
+        main.setAccessible(true);
+        Object instance = null;
+        if (!Modifier.isStatic(main.getModifiers())) {
+            Constructor<?> constructor = submission.getDeclaredConstructor();
+            constructor.setAccessible(true);
+            instance = constructor.newInstance();
+        }
+        main.invoke(instance, main.getParameterCount() == 0 ? new Object[0] : new Object[] {arguments});
+    }
+
+    private static void report(Throwable thrown) {
+        while ((thrown instanceof InvocationTargetException || thrown instanceof ExceptionInInitializerError)
+                && thrown.getCause() != null) {
+            thrown = thrown.getCause();
+        }
+        StringBuilder text = new StringBuilder("\n[crash]\n");
+        text.append(thrown instanceof Calls.Misfit ? thrown.getMessage() : thrown.toString());
+        int shown = 0;
+        String previous = "";
+        for (StackTraceElement frame : thrown.getStackTrace()) {
+            String line = "\nat " + frame.getClassName() + "." + frame.getMethodName()
+                    + "(" + frame.getFileName() + ":" + frame.getLineNumber() + ")";
+            boolean students = frame.getModuleName() == null && !frame.getClassName().startsWith("grader.")
+                    && frame.getLineNumber() > 0;
+            if (students && !line.equals(previous) && shown++ < MOST_FRAMES) {
+                text.append(line);
+                previous = line;
+            }
+        }
+        System.out.flush();
+        LOG.println(text);
+    }
+}

@@ -1,0 +1,78 @@
+//! A finished build, and the sandboxed commands that run it.
+
+use std::{path::PathBuf, sync::Arc};
+
+use super::{Driver, Language, template::Variables, toolchain::Toolchain};
+use crate::{
+    model::{Limits, MIB},
+    sandbox::{Bounds, Command, Streams},
+};
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Mode {
+    Stdio,
+    Calls,
+    /// Case after case in one process.
+    Shared,
+}
+
+#[derive(Debug, Clone)]
+pub struct Executable<'a> {
+    pub language: &'a Language,
+    pub folder: PathBuf,
+    /// The student's own files, as messages name them.
+    pub file_names: Vec<String>,
+    pub(super) toolchain: Arc<Toolchain>,
+    pub(super) variables: Variables,
+    pub(super) read: Vec<PathBuf>,
+    /// A package's `run` script, which starts other programs.
+    pub(super) is_script: bool,
+}
+
+impl Executable<'_> {
+    pub fn can_share(&self) -> bool {
+        self.language.driver == Some(Driver::Java)
+    }
+
+    pub fn memory_bound(&self, limits: Limits) -> u64 {
+        (limits.memory_mib + self.language.memory_overhead) * MIB
+    }
+
+    pub fn streams(&self, mode: Mode) -> Streams {
+        Streams { merged: mode != Mode::Stdio, side: mode != Mode::Stdio || self.language.greets() }
+    }
+
+    pub fn command(&self, mode: Mode, limits: Limits, arguments: &[String]) -> Command {
+        let mode = format!("{mode:?}").to_lowercase();
+        let variables = self.variables.clone().with("memory", limits.memory_mib).with("mode", mode);
+        let mut argv = self.toolchain.resolve(variables.fill_command(&self.language.run, &self.language.lists));
+        argv.extend_from_slice(arguments);
+        let mut env = vec!["LANG=C.UTF-8".to_owned()];
+        env.extend(self.language.env.iter().map(|(name, value)| format!("{name}={}", variables.fill(value))));
+        env.extend(self.is_script.then(|| self.toolchain.path_variable()));
+        Command {
+            argv,
+            env,
+            cwd: self.folder.clone(),
+            read: self.read.clone(),
+            write: Vec::new(),
+            may_spawn: self.is_script,
+            bounds: Bounds {
+                time: Some(limits.time),
+                memory_bytes: self.memory_bound(limits),
+                // Room for a million frames. Only the part that is touched counts as memory.
+                stack_bytes: self.language.stack.unwrap_or(limits.memory_mib.clamp(256, 1024)) * MIB,
+                output_bytes: limits.output_mib * MIB,
+            },
+        }
+    }
+
+    /// The command that turns a crash's addresses into lines, where the language has one.
+    pub fn locator(&self, limits: Limits, addresses: &[String]) -> Option<Command> {
+        let argv = self.toolchain.resolve(self.variables.fill_command(&self.language.locate, &self.language.lists));
+        let mut command = self.command(Mode::Stdio, limits, &[]);
+        command.read.push(argv.first()?.into());
+        command.argv = [argv, addresses.to_vec()].concat();
+        Some(command)
+    }
+}

@@ -1,0 +1,210 @@
+//! Languages as data, and how a program in one becomes something to run. It knows nothing of scores.
+
+mod build;
+pub mod crash;
+mod dispatch;
+mod executable;
+mod java;
+pub mod outline;
+mod script;
+pub mod snippet;
+mod stage;
+mod template;
+mod toolchain;
+
+use std::{collections::BTreeMap, fs, path::Path};
+
+use serde::Deserialize;
+
+use crate::{
+    error::{Result, fault, usage},
+    text,
+};
+
+pub use build::{Build, Builder, Target};
+pub use executable::{Executable, Mode};
+
+/// Which of the built-in drivers a language's sources get.
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Driver {
+    Java,
+    Python,
+    Cpp,
+    C,
+    Rust,
+}
+
+impl Driver {
+    fn support_files(self) -> &'static [(&'static str, &'static str)] {
+        const CRASH: (&str, &str) = ("crash.c", include_str!("drivers/crash.c"));
+        match self {
+            Self::Java => &[
+                ("Driver.java", include_str!("drivers/Driver.java")),
+                ("Calls.java", include_str!("drivers/Calls.java")),
+                ("Compiler.java", include_str!("drivers/Compiler.java")),
+            ],
+            Self::Python => &[("driver.py", include_str!("drivers/driver.py"))],
+            Self::Cpp => &[CRASH, ("calls.cpp", include_str!("drivers/calls.cpp"))],
+            Self::C => &[CRASH],
+            Self::Rust => &[],
+        }
+    }
+}
+
+/// One TOML file; docs/languages.md describes the keys.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Language {
+    #[serde(skip)]
+    pub id: String,
+    pub name: String,
+    pub extensions: Vec<String>,
+    pub companions: Vec<String>,
+    pub install: String,
+    pub driver: Option<Driver>,
+    program: Option<String>,
+    probe: Option<String>,
+    read: Vec<String>,
+    support: Vec<String>,
+    build: Vec<String>,
+    warm_build: Vec<String>,
+    run: Vec<String>,
+    locate: Vec<String>,
+    env: BTreeMap<String, String>,
+    lists: BTreeMap<String, Vec<String>>,
+    stack: Option<u64>,
+    pub memory_overhead: u64,
+    out_of_memory: Vec<String>,
+    machine_faults: Vec<String>,
+    crash_starts: Vec<String>,
+    precompile: Option<Precompile>,
+    self_test: Option<SelfTest>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Precompile {
+    header: String,
+    build: Vec<String>,
+}
+
+/// A program that prints the word that it reads.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SelfTest {
+    file: String,
+    source: String,
+}
+
+impl Language {
+    fn parse(id: &str, source: &str, origin: &Path) -> Result<Self> {
+        let place = origin.display();
+        let mut language: Self = toml::from_str(source).map_err(|error| usage!("{place}: {error}"))?;
+        language.id = id.to_owned();
+        if language.name.is_empty() {
+            language.name = id.to_owned();
+        }
+        for extension in language.extensions.iter_mut().chain(&mut language.companions) {
+            *extension = extension.trim_start_matches('.').to_owned();
+        }
+        if language.extensions.is_empty() || language.run.is_empty() {
+            return Err(usage!(
+                "{place}: a language needs `extensions` and `run`, such as [\"rb\"] and [\"ruby\", \"{{main}}\"]"
+            ));
+        }
+        if language.memory_overhead.max(language.stack.unwrap_or(0)) > 65_536 {
+            return Err(usage!("{place}: `stack` and `memory_overhead` are in MiB, 65536 at most"));
+        }
+        Ok(language)
+    }
+
+    pub fn has_self_test(&self) -> bool {
+        self.self_test.is_some()
+    }
+
+    pub fn takes_classes(&self) -> bool {
+        self.driver.is_some_and(|driver| driver != Driver::C)
+    }
+
+    /// Whether its driver says "ready" before the student's code runs.
+    pub fn greets(&self) -> bool {
+        matches!(self.driver, Some(Driver::Java | Driver::Python))
+    }
+
+    /// The names that a Kattis package may know it by.
+    pub fn is_called(&self, code: &str) -> bool {
+        code.eq_ignore_ascii_case(&self.id) || code.eq_ignore_ascii_case(&self.name) || code == format!("{}3", self.id)
+    }
+
+    pub fn accompanies(&self, file_name: &str) -> bool {
+        self.companions.iter().any(|known| known.eq_ignore_ascii_case(extension(file_name)))
+    }
+}
+
+pub fn base_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+pub fn extension(path: &str) -> &str {
+    base_name(path).rsplit_once('.').map_or("", |(_, extension)| extension)
+}
+
+pub fn stem(path: &str) -> &str {
+    base_name(path).rsplit_once('.').map_or(base_name(path), |(stem, _)| stem)
+}
+
+const BUILT_IN: [(&str, &str); 5] = [
+    ("java", include_str!("definitions/java.toml")),
+    ("python", include_str!("definitions/python.toml")),
+    ("cpp", include_str!("definitions/cpp.toml")),
+    ("c", include_str!("definitions/c.toml")),
+    ("rust", include_str!("definitions/rust.toml")),
+];
+
+/// A workspace's own languages come first, and replace built-in ones of the same id.
+#[derive(Debug)]
+pub struct Languages(Vec<Language>);
+
+impl Languages {
+    pub fn load(folder: &Path) -> Result<Self> {
+        let mut paths: Vec<_> =
+            fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+        paths.sort();
+        let mut languages = Vec::new();
+        for path in paths {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            if let Some(id) = name.strip_suffix(".toml").filter(|id| !id.starts_with('.')) {
+                languages.push(Language::parse(id, &text::read(&path)?, &path)?);
+            }
+        }
+        for (id, source) in BUILT_IN {
+            if languages.iter().all(|own| own.id != id) {
+                languages.push(Language::parse(id, source, Path::new(id))?);
+            }
+        }
+        Ok(Self(languages))
+    }
+
+    pub fn all(&self) -> &[Language] {
+        &self.0
+    }
+
+    pub fn get(&self, id: &str) -> Result<&Language> {
+        let found = self.0.iter().find(|language| language.id == id);
+        found.ok_or_else(|| fault!("the language {id} is not defined here; add languages/{id}.toml"))
+    }
+
+    /// An exact ending wins, since `.C` is C++; then any letter case will do.
+    pub fn of_file(&self, name: &str) -> Option<&Language> {
+        let find = |same: fn(&str, &str) -> bool| {
+            self.0.iter().find(|language| language.extensions.iter().any(|known| same(known, extension(name))))
+        };
+        find(|known, given| known == given).or_else(|| find(str::eq_ignore_ascii_case))
+    }
+
+    /// As [`Self::of_file`], but a header counts as its language's.
+    pub fn of_source(&self, name: &str) -> Option<&Language> {
+        self.of_file(name).or_else(|| self.0.iter().find(|language| language.accompanies(name)))
+    }
+}

@@ -1,0 +1,50 @@
+//! Fills in the `{placeholders}` of a language's commands.
+
+use std::collections::BTreeMap;
+
+/// A word that is one placeholder becomes all of its values; inside a word, they are joined by blanks.
+#[derive(Debug, Clone, Default)]
+pub struct Variables(BTreeMap<String, Vec<String>>);
+
+impl Variables {
+    pub fn with(self, name: &str, value: impl ToString) -> Self {
+        self.with_list(name, vec![value.to_string()])
+    }
+
+    pub fn with_list(mut self, name: &str, values: Vec<String>) -> Self {
+        self.0.insert(name.to_owned(), values);
+        self
+    }
+
+    /// `{memory+32}` adds to a number.
+    fn value(&self, placeholder: &str) -> Option<String> {
+        let Some((name, extra)) = placeholder.split_once('+') else { return Some(self.0.get(placeholder)?.join(" ")) };
+        Some(self.0.get(name)?.first()?.parse::<u64>().ok()?.checked_add(extra.parse().ok()?)?.to_string())
+    }
+
+    /// Values are never read again, so braces in a student's file name stay as they are.
+    pub fn fill(&self, word: &str) -> String {
+        let mut pieces = word.split('{');
+        let mut filled = pieces.next().unwrap_or_default().to_owned();
+        for piece in pieces {
+            match piece.split_once('}').and_then(|(name, rest)| Some((self.value(name)?, rest))) {
+                Some((value, rest)) => filled.extend([&value, rest]),
+                None => filled.extend(["{", piece]),
+            }
+        }
+        filled
+    }
+
+    /// `lists` are the language's own named groups of words.
+    pub fn fill_command(&self, words: &[String], lists: &BTreeMap<String, Vec<String>>) -> Vec<String> {
+        let fill_word = |word: &String| {
+            let name = word.strip_prefix('{').and_then(|word| word.strip_suffix('}')).unwrap_or_default();
+            match (lists.get(name), self.0.get(name)) {
+                (Some(list), _) => list.iter().map(|word| self.fill(word)).collect(),
+                (None, Some(values)) => values.clone(),
+                (None, None) => vec![self.fill(word)],
+            }
+        };
+        words.iter().flat_map(fill_word).collect()
+    }
+}

@@ -1,0 +1,119 @@
+//! Finds a language's real binaries and folders, once, outside the sandbox.
+
+use std::{
+    env, fs,
+    os::unix::fs::PermissionsExt,
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+};
+
+use super::{Language, template::Variables};
+use crate::{
+    cache::Key,
+    error::{Result, fault},
+    text,
+};
+
+/// Serves a language that only names its program.
+const PLAIN_PROBE: &str = r#"
+program=$(readlink -f "$(command -v "$1")") || exit 1
+echo "program=$program"
+echo "file=$program"
+echo "read=$program"
+echo "path=${program%/*}"
+echo "version=$("$program" --version 2>&1 | grep -m 1 '[0-9]')"
+for part in lib lib64 libexec share; do echo "read=${program%/bin/*}/$part"; done
+"#;
+
+const SYSTEM_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
+const SYSTEM_BUILD_READ: [&str; 3] = ["/usr/libexec", "/usr/include", "/usr/local/include"];
+
+#[derive(Debug, Default)]
+pub struct Toolchain {
+    pub version: String,
+    pub variables: Variables,
+    /// For programs and compilers alike.
+    pub read: Vec<PathBuf>,
+    pub build_read: Vec<PathBuf>,
+    pub path: Vec<PathBuf>,
+    /// Changes with the language's definition, and when the toolchain is moved or upgraded.
+    pub key: String,
+}
+
+impl Toolchain {
+    /// Nothing in `private` may lie in a folder that the toolchain opens to programs.
+    pub fn find(language: &Language, private: &[PathBuf]) -> Result<Self> {
+        let first_word = language.build.first().or(language.run.first()).filter(|word| !word.contains('{'));
+        let program = language.program.as_ref().or(first_word).map_or("true", String::as_str);
+        let missing = |cause: &str| {
+            let fix = if language.install.is_empty() { &format!("install {program}") } else { &language.install };
+            let cause =
+                cause.trim().lines().last().map(|line| format!(" ({})", text::visible_line(line))).unwrap_or_default();
+            fault!("{} is not installed{cause}; {fix}", language.name)
+        };
+        // The probe's own tools must be found even under a bare PATH; the toolchain only on the user's.
+        let script = language.probe.as_deref().unwrap_or(PLAIN_PROBE);
+        let helpers =
+            "for tool in readlink sed find grep tail; do eval \"$tool() { command -p $tool \\\"\\$@\\\"; }\"; done\n";
+        let probed = Command::new("/bin/sh")
+            .args(["-c", &format!("{helpers}{script}"), "probe", program])
+            .current_dir("/")
+            .stdin(Stdio::null())
+            .output()
+            .map_err(|cause| missing(&cause.to_string()))?;
+        if !probed.status.success() {
+            return Err(missing(&String::from_utf8_lossy(&probed.stderr)));
+        }
+        let facts = String::from_utf8_lossy(&probed.stdout);
+        let facts: Vec<(&str, &str)> = facts.lines().filter_map(|line| line.split_once('=')).collect();
+        let all = |wanted: &'static str| facts.iter().filter(move |(name, _)| *name == wanted).map(|(_, value)| *value);
+        let paths = |named: Vec<&str>| {
+            let mut paths: Vec<PathBuf> = Vec::new();
+            for path in named.into_iter().filter(|path| path.starts_with('/')).flat_map(fs::canonicalize) {
+                if !paths.iter().any(|earlier| path.starts_with(earlier)) {
+                    paths.push(path);
+                }
+            }
+            paths
+        };
+        let system: Vec<String> = crate::sandbox::system_paths().map(|path| path.display().to_string()).collect();
+        let declared = system.iter().chain(&language.read).map(String::as_str);
+        let read = paths(declared.chain(all("read")).collect());
+        let path = paths(all("path").chain(SYSTEM_PATH).collect());
+        let build_read = [paths(all("build_read").chain(SYSTEM_BUILD_READ).collect()), path.clone()].concat();
+        for open in read.iter().chain(&build_read) {
+            if let Some(inside) = private.iter().find(|private| private.starts_with(open)) {
+                let (inside, open, name) = (inside.display(), open.display(), &language.name);
+                return Err(fault!("{inside} lies in {open}, which {name} programs must read; move it elsewhere"));
+            }
+        }
+        let stamps = all("file").flat_map(fs::metadata).map(|about| (about.len(), about.modified().ok()));
+        Ok(Self {
+            version: all("version").next().unwrap_or_default().trim().to_owned(),
+            variables: facts.iter().fold(Variables::default(), |variables, (name, value)| variables.with(name, value)),
+            key: Key::of_this_build().with_debug(&(language, &facts, stamps.collect::<Vec<_>>())).finish(),
+            read,
+            build_read,
+            path,
+        })
+    }
+
+    /// The sandbox searches no PATH, so a bare name is looked up here.
+    pub fn resolve(&self, mut argv: Vec<String>) -> Vec<String> {
+        if let Some(name) = argv.first_mut().filter(|name| !name.contains('/')) {
+            let is_program = |path: &PathBuf| {
+                path.metadata().is_ok_and(|about| about.is_file() && about.permissions().mode() & 0o111 != 0)
+            };
+            let users = env::var_os("PATH").unwrap_or_default();
+            let folders = self.path.iter().cloned().chain(env::split_paths(&users));
+            if let Some(found) = folders.map(|folder| folder.join(&*name)).find(is_program) {
+                *name = found.display().to_string();
+            }
+        }
+        argv
+    }
+
+    pub fn path_variable(&self) -> String {
+        format!("PATH={}", self.path.iter().map(|folder| Path::to_string_lossy(folder)).collect::<Vec<_>>().join(":"))
+    }
+}

@@ -1,0 +1,132 @@
+//! Plain data that the other modules exchange. It does no I/O and knows none of them.
+
+mod report;
+mod student;
+
+use std::{fmt, time::Duration};
+
+use serde::{Deserialize, Serialize};
+
+pub use report::*;
+pub(crate) use student::*;
+
+/// What one case came to.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Verdict {
+    /// The output is right and the limits held.
+    #[serde(rename = "AC")]
+    Accepted,
+    /// The output is wrong.
+    #[serde(rename = "WA")]
+    WrongAnswer,
+    /// Over the time limit.
+    #[serde(rename = "TLE")]
+    TimeLimit,
+    /// Over the memory limit.
+    #[serde(rename = "MLE")]
+    MemoryLimit,
+    /// Over the output limit.
+    #[serde(rename = "OLE")]
+    OutputLimit,
+    /// The program crashed or ended early.
+    #[serde(rename = "RE")]
+    RuntimeError,
+    /// The submission does not build.
+    #[serde(rename = "CE")]
+    CompileError,
+    /// Not run, since its tier was already lost to a timeout.
+    #[serde(rename = "SKIPPED")]
+    Skipped,
+    /// A fault of the grader, the checker or the machine; never the student's.
+    #[serde(rename = "JE")]
+    JudgeError,
+}
+
+impl Verdict {
+    fn names(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Accepted => ("AC", "accepted"),
+            Self::WrongAnswer => ("WA", "wrong answer"),
+            Self::TimeLimit => ("TLE", "time limit exceeded"),
+            Self::MemoryLimit => ("MLE", "memory limit exceeded"),
+            Self::OutputLimit => ("OLE", "output limit exceeded"),
+            Self::RuntimeError => ("RE", "runtime error"),
+            Self::CompileError => ("CE", "compile error"),
+            Self::Skipped => ("SKIPPED", "skipped after a timeout"),
+            Self::JudgeError => ("JE", "fault of the grader"),
+        }
+    }
+
+    pub(crate) fn meaning(self) -> &'static str {
+        self.names().1
+    }
+
+    /// Whether the case ran and went wrong through the submission's own doing.
+    pub(crate) fn is_failure(self) -> bool {
+        !matches!(self, Self::Accepted | Self::Skipped | Self::CompileError | Self::JudgeError)
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.names().0)
+    }
+}
+
+/// A score, kept to four decimals. Whole numbers are written without a fraction.
+#[derive(Debug, Clone, Copy, Default, PartialEq, PartialOrd, Deserialize)]
+#[serde(transparent)]
+pub struct Points(f64);
+
+impl Points {
+    pub(crate) fn new(points: f64) -> Self {
+        // Adding zero turns -0, which an empty sum gives, into 0.
+        Self((points * 1e4).round() / 1e4 + 0.0)
+    }
+
+    /// The score as a number.
+    pub fn value(self) -> f64 {
+        self.0
+    }
+}
+
+impl std::iter::Sum for Points {
+    fn sum<I: Iterator<Item = Self>>(points: I) -> Self {
+        Self::new(points.map(Self::value).sum())
+    }
+}
+
+impl Serialize for Points {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if self.0.fract() == 0.0 && self.0.abs() < 1e15 {
+            serializer.serialize_i64(self.0 as i64)
+        } else {
+            serializer.serialize_f64(self.0)
+        }
+    }
+}
+
+impl fmt::Display for Points {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+pub(crate) const MIB: u64 = 1 << 20;
+
+/// What one run may use.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Limits {
+    pub time: Duration,
+    pub memory_mib: u64,
+    pub output_mib: u64,
+}
+
+/// What the workers tell the progress display.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Event {
+    Started { stage: &'static str, steps: usize },
+    Stepped(usize),
+    Finished,
+}

@@ -1,0 +1,175 @@
+//! The `data/` tree of a package: its groups, and each case with the settings that it inherits.
+
+use std::path::Path;
+
+use rayon::prelude::*;
+
+use super::{
+    Package,
+    config::{Config, words},
+    entries,
+};
+use crate::{
+    check::{Rule, Tokens, Tolerance},
+    error::{Result, refuse_all, usage},
+    problem::{Case, Checker, Problem, read_folder},
+};
+
+const KNOWN_KEYS: &str = "on_reject grading grader_flags input_validator_flags output_validator_flags accept_score reject_score \
+    range scoring max_score score_aggregation require_pass args input_validator_args output_validator_args full_feedback \
+    input_visualizer_args output_visualizer_args static_validator_args static_validation_score hint description";
+
+pub struct Folder {
+    pub name: String,
+    /// The group file alone; `None` where there is none.
+    pub own: Option<Config>,
+    /// With what it inherits.
+    pub config: Config,
+    pub children: Vec<Child>,
+}
+
+pub enum Child {
+    Case(Box<Case>),
+    Folder(Folder),
+}
+
+impl Folder {
+    pub fn folders(&self) -> impl Iterator<Item = &Self> {
+        self.children.iter().filter_map(|child| if let Child::Folder(folder) = child { Some(folder) } else { None })
+    }
+
+    pub fn cases(&self) -> Vec<Case> {
+        let cases = |child: &Child| match child {
+            Child::Case(case) => vec![(**case).clone()],
+            Child::Folder(folder) => folder.cases(),
+        };
+        self.children.iter().flat_map(cases).collect()
+    }
+
+    pub fn any_file(&self, test: &impl Fn(&Config) -> bool) -> bool {
+        self.own.as_ref().is_some_and(test) || self.folders().any(|folder| folder.any_file(test))
+    }
+}
+
+fn default_validator(flags: &[String], is_legacy: bool) -> Result<Rule, String> {
+    let mut rule = Tokens { ignore_case: true, exact_spaces: false, tolerance: Tolerance::default() };
+    let mut flags = flags.iter();
+    while let Some(flag) = flags.next() {
+        let Tolerance { absolute, relative } = &mut rule.tolerance;
+        let bounds = match flag.as_str() {
+            "case_sensitive" => {
+                rule.ignore_case = false;
+                continue;
+            }
+            "space_change_sensitive" => {
+                rule.exact_spaces = true;
+                continue;
+            }
+            "float_absolute_tolerance" => vec![absolute],
+            "float_relative_tolerance" => vec![relative],
+            "float_tolerance" => vec![absolute, relative],
+            other => {
+                return Err(format!(
+                    "the default validator has no flag `{other}`; correct it, or add the validator that it is for"
+                ));
+            }
+        };
+        let value =
+            flags.next().and_then(|value| value.parse().ok()).filter(|value: &f64| value.is_finite() && *value >= 0.0);
+        let value = value.ok_or(format!("{flag} needs a number after it, such as 1e-6"))?;
+        for bound in bounds {
+            if bound.replace(value).is_some() && !is_legacy {
+                return Err(format!("{flag} sets a tolerance that is already set; keep one"));
+            }
+        }
+    }
+    Ok(Rule::Tokens(rule))
+}
+
+fn read_case(problem: &Problem, package: &Package, input: &Path, name: &str, group: &Config) -> Result<Case> {
+    let answer = input.with_extension("ans");
+    if !answer.exists() {
+        return Err(usage!("{}: this case has no answer; add {} beside it", input.display(), answer.display()));
+    }
+    let config = Config::read(&input.with_extension("yaml"), &package.constants)?.inheriting(group);
+    let either = |new: &str, old: &str| config.get(new).or(config.get(old)).cloned().unwrap_or_default();
+    let flags =
+        [package.checker_flags.clone(), words(&either("output_validator_args", "output_validator_flags"))].concat();
+    let mut case = Case::read(problem, name, input, &answer)?;
+    case.checker = if problem.checker_tools.is_empty() {
+        Checker::BuiltIn(
+            default_validator(&flags, package.is_legacy)
+                .map_err(|cause| usage!("{}: {cause}", problem.folder.display()))?,
+        )
+    } else {
+        Checker::Program { args: flags }
+    };
+    case.args = config.words("args");
+    let with_args = |flags: &serde_json::Value| [words(flags), config.words("args")].concat();
+    match either("input_validator_args", "input_validator_flags") {
+        serde_json::Value::Object(by_name) => {
+            case.validator_args = config.words("args");
+            case.args_by_validator = by_name.iter().map(|(name, flags)| (name.clone(), with_args(flags))).collect();
+        }
+        flags => case.validator_args = with_args(&flags),
+    }
+    case.files = read_folder(&input.with_extension("files"))?;
+    Ok(case)
+}
+
+/// `name` is the path under `data/`.
+fn read_folder_at(
+    problem: &Problem,
+    package: &Package,
+    path: &Path,
+    name: &str,
+    outer: &Config,
+    notes: &mut Notes,
+) -> Result<Folder> {
+    let file = ["test_group.yaml", "testdata.yaml"].map(|file| path.join(file)).into_iter().find(|file| file.exists());
+    let own = file.map(|file| Config::read(&file, &package.constants)).transpose()?;
+    notes.warnings.extend(own.iter().flat_map(|own| own.unknown_keys(KNOWN_KEYS)));
+    let config = own.clone().map_or_else(|| outer.clone(), |own| own.inheriting(outer));
+    let under = |child: &str| if name.is_empty() { child.to_owned() } else { format!("{name}/{child}") };
+
+    let listed = entries(path);
+    let read = |(file, path): &(String, std::path::PathBuf)| {
+        let stem = file.strip_suffix(".in").filter(|_| !name.is_empty() && path.is_file())?;
+        Some(read_case(problem, package, path, &under(stem), &config))
+    };
+    let cases: Vec<Option<Result<Case>>> = listed.par_iter().map(read).collect();
+    let mut children = Vec::new();
+    for ((file, path), case) in listed.iter().zip(cases) {
+        // Other folders of `data/` test the validators, and are never graded on.
+        let is_group = if name.is_empty() { file == "sample" || file == "secret" } else { !file.ends_with(".files") };
+        match case {
+            Some(Ok(case)) => children.push(Child::Case(Box::new(case))),
+            Some(Err(error)) => notes.findings.push(error.to_string()),
+            None if path.is_dir() && is_group => {
+                children.push(Child::Folder(read_folder_at(problem, package, path, &under(file), &config, notes)?))
+            }
+            None if file.ends_with(".ans") && !path.with_extension("in").exists() => {
+                notes
+                    .findings
+                    .push(format!("{}: this answer has no input; add the .in file, or remove it", path.display()));
+            }
+            None => {}
+        }
+    }
+    Ok(Folder { name: name.to_owned(), own, config, children })
+}
+
+#[derive(Default)]
+struct Notes {
+    warnings: Vec<String>,
+    findings: Vec<String>,
+}
+
+pub fn read(problem: &mut Problem, package: &Package) -> Result<Folder> {
+    let mut notes = Notes::default();
+    let data = read_folder_at(problem, package, &problem.folder.join("data"), "", &Config::default(), &mut notes)?;
+    problem.warnings.extend(notes.warnings);
+    notes.findings.dedup();
+    refuse_all(notes.findings)?;
+    Ok(data)
+}

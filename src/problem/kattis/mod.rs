@@ -1,0 +1,194 @@
+//! Kattis/ICPC problem packages, legacy and 2025-09. Real packages bend the specification, so unknown
+//! keys are warnings; what cannot be graded rightly is refused by name.
+
+mod config;
+mod data;
+mod submissions;
+mod tiers;
+
+use std::{fs, path::Path, time::Duration};
+
+use serde_json::Value;
+
+use super::{LibFile, Loading, Problem, TimeRule, Tool, read_folder};
+use crate::{
+    error::{Result, usage},
+    text,
+};
+use config::{Config, Constants};
+
+const KNOWN_KEYS: &str = "problem_format_version type name uuid author source source_url license rights_owner keywords version \
+    credits embargo_until limits validation validator_flags grading scoring languages allow_file_writing constants";
+const KNOWN_LIMITS: &str = "time_limit time_resolution time_multipliers time_multiplier time_safety_margin memory output code \
+    compilation_time compilation_memory validation_time validation_memory validation_output validation_passes";
+
+/// What `problem.yaml` settles for the rest of the package.
+struct Package {
+    is_legacy: bool,
+    is_scored: bool,
+    checker_scores: bool,
+    checker_flags: Vec<String>,
+    constants: Constants,
+}
+
+fn unsupported(place: &Path, what: &str) -> crate::Error {
+    usage!(
+        "{}: {what} are not supported; leave this problem out with --problem, or move it out of problems/",
+        place.display()
+    )
+}
+
+/// The files and folders in `folder` that the format does not tell us to ignore, in order.
+fn entries(folder: &Path) -> Vec<(String, std::path::PathBuf)> {
+    let is_valid = |name: &str| {
+        !name.starts_with(['.', '-']) && name.chars().all(|c| c.is_ascii_alphanumeric() || "_.-".contains(c))
+    };
+    let all = fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| (entry.file_name().to_string_lossy().into_owned(), entry.path()));
+    let mut entries: Vec<_> = all.filter(|(name, _)| is_valid(name)).collect();
+    entries.sort();
+    entries
+}
+
+impl Package {
+    fn tool(&self, path: &Path) -> Result<Tool> {
+        let mut tool = Tool::read(path)?;
+        tool.files.iter_mut().for_each(|file| self.constants.fill_file(file));
+        Ok(tool)
+    }
+}
+
+pub fn load(mut problem: Problem, loading: &Loading) -> Result<Problem> {
+    let root = problem.folder.clone();
+    refuse_links_out(&root)?;
+    let config = Config::read(&root.join("problem.yaml"), &Constants::default())?;
+    problem.warnings.extend(config.unknown_keys(KNOWN_KEYS));
+    let is_legacy = match config.words("problem_format_version").first().map(String::as_str) {
+        None | Some("legacy" | "legacy-icpc") => true,
+        Some("2025-09" | "2023-07" | "2023-07-draft") => false,
+        Some(other) => return Err(unsupported(&config.path, &format!("packages of the version {other}"))),
+    };
+    let kinds = [config.words("type"), config.words("validation")].concat();
+    let has = |kind: &str| kinds.iter().any(|own| own == kind);
+    if let Some(kind) =
+        kinds.iter().find(|kind| !["pass-fail", "scoring", "default", "custom", "score"].contains(&kind.as_str()))
+    {
+        return Err(unsupported(&config.path, &format!("{kind} problems")));
+    }
+    if ["grading", "scoring"].iter().any(|key| config.child(key).words("objective") == ["min"]) {
+        return Err(unsupported(&config.path, "problems in which the lowest score wins (objective: min)"));
+    }
+    if root.join("static_validator").exists() {
+        return Err(unsupported(&root, "static validators"));
+    }
+    let package = Package {
+        is_legacy,
+        is_scored: has("scoring"),
+        checker_scores: has("score"),
+        checker_flags: config.words("validator_flags"),
+        constants: Constants::of(&config),
+    };
+
+    problem.is_package = true;
+    let name = config
+        .get("name")
+        .and_then(|name| name.as_object().map_or(Some(name), |names| names.get("en").or(names.values().next())));
+    problem.title = name.and_then(Value::as_str).map_or(problem.title, text::visible_line);
+    problem.scratch = config.get("allow_file_writing") == Some(&Value::Bool(true));
+    problem.languages = config.words("languages").into_iter().filter(|code| code != "all").collect();
+    read_limits(&mut problem, &config, is_legacy)?;
+    read_programs(&mut problem, &package, &config, has("custom"))?;
+    if !loading.without_cases {
+        let data = data::read(&mut problem, &package)?;
+        tiers::arrange(&mut problem, &package, data)?;
+    }
+    Ok(problem)
+}
+
+fn refuse_links_out(root: &Path) -> Result<()> {
+    let inside = root.canonicalize().unwrap_or_else(|_| root.to_owned());
+    let mut links =
+        walkdir::WalkDir::new(root).min_depth(1).into_iter().flatten().filter(walkdir::DirEntry::path_is_symlink);
+    let leads_astray = |link: &Path| {
+        let holder = link.parent().and_then(|parent| parent.canonicalize().ok()).unwrap_or_default();
+        link.canonicalize().is_ok_and(|target| !target.starts_with(&inside) || holder.starts_with(&target))
+    };
+    match links.find(|link| leads_astray(link.path())) {
+        Some(link) => Err(usage!(
+            "{}: this link leads out of the package, or into itself; put a copy in its place",
+            link.path().display()
+        )),
+        None => Ok(()),
+    }
+}
+
+fn read_limits(problem: &mut Problem, config: &Config, is_legacy: bool) -> Result<()> {
+    let limits = config.child("limits");
+    problem.warnings.extend(limits.unknown_keys(KNOWN_LIMITS));
+    problem.limits.memory_mib = limits.number("memory", 16.0..=65_536.0)?.unwrap_or(2048.0) as u64;
+    problem.limits.output_mib = limits.number("output", 1.0..=1024.0)?.unwrap_or(8.0) as u64;
+    problem.code_limit_kib = limits.number("code", 1.0..=1e6)?.map(|kib| kib as u64);
+    let stored = problem.folder.join(".timelimit");
+    let seconds = match limits.number("time_limit", 0.01..=3600.0)? {
+        None if stored.exists() => {
+            let seconds = text::read(&stored)?.trim().parse().ok().filter(|seconds| (0.01..=3600.0).contains(seconds));
+            Some(seconds.ok_or_else(|| usage!("{}: write a number of seconds from 0.01 to 3600", stored.display()))?)
+        }
+        given => given,
+    };
+    let multiplier = limits.child("time_multipliers").number("ac_to_time_limit", 1.0..=100.0)?;
+    let rule = TimeRule {
+        multiplier: multiplier.or(limits.number("time_multiplier", 1.0..=100.0)?).unwrap_or(if is_legacy {
+            5.0
+        } else {
+            2.0
+        }),
+        resolution: limits.number("time_resolution", 0.01..=60.0)?.unwrap_or(1.0),
+    };
+    match seconds {
+        Some(seconds) => problem.limits.time = Duration::from_secs_f64(seconds),
+        None => problem.derive_time = Some(rule),
+    }
+    Ok(())
+}
+
+fn read_programs(problem: &mut Problem, package: &Package, config: &Config, is_custom: bool) -> Result<()> {
+    let root = problem.folder.clone();
+    let programs_in =
+        |folder: &str| entries(&root.join(folder)).into_iter().filter(|(name, _)| !name.starts_with("README"));
+    if root.join("output_validator").exists() && (is_custom || !package.is_legacy) {
+        problem.checker_tools.push(package.tool(&root.join("output_validator"))?);
+    } else if is_custom || !package.is_legacy {
+        problem.checker_tools =
+            programs_in("output_validators").map(|(_, path)| package.tool(&path)).collect::<Result<_>>()?;
+    } else if programs_in("output_validators").chain(programs_in("output_validator")).next().is_some() {
+        return Err(usage!(
+            "{}: the package has an output validator that it does not use; add `validation: custom`, or remove it",
+            config.path.display()
+        ));
+    }
+    if is_custom && problem.checker_tools.is_empty() {
+        return Err(usage!(
+            "{}: `validation: custom` needs a program in output_validators/; add one",
+            config.path.display()
+        ));
+    }
+    for (name, path) in programs_in("input_validators").chain(programs_in("input_format_validators")) {
+        if name.ends_with(".ctd") || name.ends_with(".viva") {
+            problem.skipped_programs.push(format!("{} needs an interpreter of its own", path.display()));
+        } else {
+            problem.validators.push(package.tool(&path)?);
+        }
+    }
+    for folder in fs::read_dir(root.join("include")).into_iter().flatten().flatten() {
+        for mut file in read_folder(&folder.path())? {
+            package.constants.fill_file(&mut file);
+            problem.lib.push(LibFile { file, include: Some(folder.file_name().to_string_lossy().into_owned()) });
+        }
+    }
+    problem.lib.sort_by(|a, b| (&a.include, &a.file.name).cmp(&(&b.include, &b.file.name)));
+    submissions::read(problem, package)
+}

@@ -1,0 +1,83 @@
+//! The ways in which a tier's cases add up to its score.
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Scoring {
+    /// Every case, or nothing.
+    All,
+    /// An equal share for each case.
+    Each,
+    /// The lowest score that a checker gave.
+    Lowest,
+    /// The nested groups of a legacy Kattis package.
+    Tree(Group),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Group {
+    pub children: Vec<Node>,
+    pub aggregate: Aggregate,
+    /// Children after the first rejected one do not count.
+    pub stops_at_rejection: bool,
+    pub always_accepts: bool,
+    pub accepts_if_any: bool,
+    pub accept_score: f64,
+    pub reject_score: f64,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Node {
+    /// An index into the tier's cases.
+    Case(usize),
+    Group(Group),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Aggregate {
+    Sum,
+    Average,
+    Min,
+    Max,
+}
+
+impl Aggregate {
+    pub fn of(self, scores: &[f64]) -> f64 {
+        let all = scores.iter().copied();
+        match self {
+            Self::Sum => all.sum(),
+            Self::Average => all.sum::<f64>() / scores.len().max(1) as f64,
+            Self::Min => all.reduce(f64::min).unwrap_or(0.0),
+            Self::Max => all.reduce(f64::max).unwrap_or(0.0),
+        }
+    }
+}
+
+impl Group {
+    /// Whether the group is accepted, and its score. `case` gives the same for a case, with a score
+    /// only where a checker gave one.
+    pub fn evaluate(&self, case: &impl Fn(usize) -> (bool, Option<f64>)) -> (bool, f64) {
+        let mut outcomes = Vec::new();
+        for child in &self.children {
+            let (accepted, score) = match child {
+                Node::Group(group) => group.evaluate(case),
+                Node::Case(index) => match case(*index) {
+                    (true, score) => (true, score.unwrap_or(self.accept_score)),
+                    (false, _) => (false, self.reject_score),
+                },
+            };
+            outcomes.push((accepted, score));
+            if !accepted && self.stops_at_rejection {
+                break;
+            }
+        }
+        let score = self.aggregate.of(&outcomes.iter().map(|&(_, score)| score).collect::<Vec<_>>());
+        let accepted = outcomes.iter().filter(|(accepted, _)| *accepted).count();
+        (self.always_accepts || accepted == outcomes.len() || (self.accepts_if_any && accepted > 0), score)
+    }
+}
+
+impl Scoring {
+    /// Whether one failed case settles the tier, so that the cases after a timeout need not run.
+    pub fn is_all_or_nothing(&self) -> bool {
+        matches!(self, Self::All | Self::Lowest)
+    }
+}

@@ -1,0 +1,140 @@
+//! Reads a TOML table key by key, so that every mistake is found in one go, each with its line.
+
+use std::{cell::RefCell, fmt::Display, path::Path};
+
+use serde::de::{DeserializeOwned, IntoDeserializer};
+use toml::{
+    Spanned,
+    de::{DeTable, DeValue},
+};
+
+use crate::error::{Result, suggest, usage};
+
+pub struct Document<'a> {
+    path: &'a Path,
+    text: &'a str,
+    findings: RefCell<Vec<(usize, String)>>,
+}
+
+impl<'a> Document<'a> {
+    pub fn new(path: &'a Path, text: &'a str) -> Self {
+        Self { path, text, findings: RefCell::default() }
+    }
+
+    fn line(&self, offset: usize) -> usize {
+        self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1
+    }
+
+    pub fn root(&'a self) -> Result<Section<'a>> {
+        let table = DeTable::parse(self.text).map_err(|error| {
+            let line = self.line(error.span().map_or(0, |span| span.start));
+            let shown = crate::text::shorten(self.text.lines().nth(line - 1).unwrap_or_default().trim(), 80);
+            usage!(
+                "{}:{line}: `{shown}` is no valid TOML: {}; write `key = value`, with text in straight double quotes",
+                self.path.display(),
+                error.message()
+            )
+        })?;
+        Ok(Section { document: self, table: table.into_inner(), start: 0, known: Vec::new() })
+    }
+
+    pub fn findings(&self) -> Vec<String> {
+        let mut findings = self.findings.take();
+        findings.sort();
+        findings.into_iter().map(|(line, cause)| format!("{}:{line}: {cause}", self.path.display())).collect()
+    }
+}
+
+/// Dropping it reports the keys that nobody asked for.
+pub struct Section<'a> {
+    document: &'a Document<'a>,
+    table: DeTable<'a>,
+    start: usize,
+    known: Vec<String>,
+}
+
+impl<'a> Section<'a> {
+    fn complain_at(&self, offset: usize, cause: impl Display) {
+        self.document.findings.borrow_mut().push((self.document.line(offset), cause.to_string()));
+    }
+
+    /// Reports at the key's line, or else at the table's.
+    pub fn complain(&self, key: &str, cause: impl Display) {
+        self.complain_at(self.table.get(key).map_or(self.start, |value| value.span().start), cause);
+    }
+
+    pub fn keys(&self) -> Vec<String> {
+        self.table.keys().map(|key| key.get_ref().to_string()).collect()
+    }
+
+    pub fn is_table(&self, key: &str) -> bool {
+        self.table.get(key).is_some_and(|value| value.get_ref().is_table())
+    }
+
+    fn value(&mut self, key: &str) -> Option<Spanned<DeValue<'a>>> {
+        self.known.push(key.to_owned());
+        self.table.get(key).cloned()
+    }
+
+    /// `wanted` says what a right value looks like.
+    pub fn get<T: DeserializeOwned>(&mut self, key: &str, wanted: &str) -> Option<T> {
+        self.get_if(key, wanted, |_| true)
+    }
+
+    pub fn get_if<T: DeserializeOwned>(&mut self, key: &str, wanted: &str, is_right: impl Fn(&T) -> bool) -> Option<T> {
+        let value = T::deserialize(self.value(key)?.into_deserializer()).ok().filter(is_right);
+        if value.is_none() {
+            self.complain(key, format!("`{key}` must be {wanted}"));
+        }
+        value
+    }
+
+    /// Each string of a list, parsed; a bad one is reported at its own line.
+    pub fn parsed_list<T>(&mut self, key: &str, parse: impl Fn(&str) -> Result<T, String>) -> Vec<T> {
+        let texts: Vec<Spanned<String>> = self.get(key, "a list of strings").unwrap_or_default();
+        let parse = |text: &Spanned<String>| {
+            parse(text.get_ref())
+                .map_err(|cause| self.complain_at(text.span().start, format!("in `{}`: {cause}", text.get_ref())))
+        };
+        texts.iter().flat_map(parse).collect()
+    }
+
+    fn child(&self, key: &str, value: Spanned<DeValue<'a>>, wanted: &str) -> Option<Self> {
+        let start = value.span().start;
+        match value.into_inner() {
+            DeValue::Table(table) => Some(Self { document: self.document, table, start, known: Vec::new() }),
+            _ => {
+                self.complain(key, format!("`{key}` must be written {wanted}, with its keys below"));
+                None
+            }
+        }
+    }
+
+    pub fn table(&mut self, key: &str) -> Option<Self> {
+        let value = self.value(key)?;
+        self.child(key, value, &format!("[{key}]"))
+    }
+
+    pub fn tables(&mut self, key: &str) -> Vec<Self> {
+        let wanted = format!("[[{key}]]");
+        match self.value(key).map(Spanned::into_inner) {
+            None => Vec::new(),
+            Some(DeValue::Array(items)) => {
+                items.into_iter().filter_map(|item| self.child(key, item, &wanted)).collect()
+            }
+            Some(_) => {
+                self.complain(key, format!("`{key}` must be written {wanted}, with its keys below"));
+                Vec::new()
+            }
+        }
+    }
+}
+
+impl Drop for Section<'_> {
+    fn drop(&mut self) {
+        for key in self.table.keys().filter(|key| !self.known.iter().any(|known| known == key.get_ref())) {
+            let name = key.get_ref();
+            self.complain_at(key.span().start, format!("unknown key `{name}`; {}", suggest(name, &self.known)));
+        }
+    }
+}

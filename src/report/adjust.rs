@@ -1,0 +1,140 @@
+//! Overrides and late penalties. Both start from the raw score, so applying them again changes nothing.
+
+use std::{collections::BTreeMap, path::Path};
+
+use crate::{
+    error::{Result, refuse_all, suggest, usage},
+    model::{Adjustment, AdjustmentKind, LatePolicy, Penalty, Person, Points, ProblemInfo, Status, StudentResult},
+    submission::{
+        roster::Directory,
+        sheet::{Sheet, id_in},
+    },
+    text,
+};
+
+pub const DEFAULT_FILE: &str = "overrides.csv";
+const COLUMNS: [&[&str]; 4] =
+    [&["student", "id", "studentid"], &["problem"], &["points", "score"], &["reason", "note", "comment"]];
+
+/// By student and problem.
+#[derive(Debug, Default)]
+pub struct Overrides(BTreeMap<(String, String), (Points, String)>);
+
+/// Whom and what an overrides file may name.
+pub struct Known<'k> {
+    /// Each student's ids, the report's own first.
+    pub students: Vec<Vec<String>>,
+    /// Those being graded.
+    pub problems: &'k [ProblemInfo],
+    /// The workspace's, where they are known.
+    pub all_problems: Option<Vec<&'k str>>,
+    /// False where only part of the class is at hand, so that an unknown student is no typing mistake.
+    pub is_whole_class: bool,
+}
+
+impl Overrides {
+    pub fn read(path: &Path, known: Known) -> Result<Self> {
+        let sheet = Sheet::read(path, |heading| COLUMNS.concat().contains(&heading))?;
+        let mut overrides = Self::default();
+        let [Some(student), Some(problem), Some(points), reason] = COLUMNS.map(|headings| sheet.column(headings))
+        else {
+            let is_empty = sheet.header.cells.is_empty() && sheet.rows.is_empty();
+            return if is_empty {
+                Ok(overrides)
+            } else {
+                Err(usage!("{}: start it with the line student,problem,points,reason", path.display()))
+            };
+        };
+        let directory = Directory::new(known.students.clone());
+        let mut findings = Vec::new();
+        for row in sheet.rows.iter().filter(|row| !row.cell(0).starts_with('#')) {
+            let mut complain = |cause: String| findings.push(sheet.error(row, cause).to_string());
+            let (id, name, written) = (id_in(row.cell(student)), row.cell(problem), row.cell(points));
+            let Some(problem) = known.problems.iter().find(|problem| problem.name.eq_ignore_ascii_case(name)) else {
+                if let Some(all) =
+                    known.all_problems.as_ref().filter(|all| !all.iter().any(|other| other.eq_ignore_ascii_case(name)))
+                {
+                    complain(format!("there is no problem called `{name}`; {}", suggest(name, all)));
+                }
+                continue;
+            };
+            let most: Points = problem.tiers.iter().map(|tier| tier.max_score).sum();
+            let is_plain = written.starts_with(|c: char| c.is_ascii_digit());
+            let number =
+                written.replace(',', ".").parse().ok().filter(|&number| is_plain && number <= most.value() + 0.005);
+            // With commas between the cells, an unquoted 87,5 is two of them.
+            let is_split = sheet.separator == b','
+                && row.cells.len() > sheet.header.cells.len()
+                && row.cell(points + 1).parse::<u32>().is_ok();
+            match (number.filter(|_| !is_split), &directory.find(id)[..]) {
+                (None, _) => complain(format!(
+                    "`{written}` is no score; write the final points, from 0 to {most}, with a dot before any decimals"
+                )),
+                (Some(number), &[student]) => {
+                    let reason = reason.map_or("", |reason| row.cell(reason));
+                    let key = (known.students[student][0].clone(), problem.name.clone());
+                    if overrides.0.insert(key, (Points::new(number), text::visible_line(reason))).is_some() {
+                        complain(format!("{id} has an override for {name} above; keep one"));
+                    }
+                }
+                (_, []) if !known.is_whole_class => {}
+                (_, []) => complain(format!(
+                    "there is no student `{id}` in this class; correct the id, or give the --roster that lists them"
+                )),
+                _ => complain(format!("`{id}` fits several students; write the id as the report has it")),
+            }
+        }
+        refuse_all(findings)?;
+        Ok(overrides)
+    }
+}
+
+impl LatePolicy {
+    /// How many times the penalty applies. The due date, where there is one to compare with, beats the platform's mark.
+    fn times(&self, person: &Person) -> u64 {
+        let Some((due, submitted)) = self.due.zip(person.submitted_at) else { return person.late.into() };
+        let days = ((submitted.as_second() - due.as_second()).max(0) as u64).div_ceil(24 * 60 * 60);
+        if self.per_day { days } else { days.min(1) }
+    }
+
+    /// Refuses a rule that the hand-ins give nothing to apply to.
+    pub fn check<'p>(&self, mut people: impl Iterator<Item = &'p Person>) -> Result<()> {
+        if self.per_day && self.due.is_none() {
+            return Err(usage!("--late-penalty: a penalty for each day needs --due"));
+        } else if self.due.is_some() && !people.any(|person| person.submitted_at.is_some()) {
+            return Err(usage!(
+                "--due: these hand-ins carry no times; give --late-penalty again without it, for those that the platform marks late"
+            ));
+        }
+        Ok(())
+    }
+}
+
+fn late_adjustment(policy: &LatePolicy, result: &StudentResult) -> Option<Adjustment> {
+    let raw = result.raw_score.filter(|_| result.status == Status::Graded)?.value();
+    let times = Some(policy.times(&result.person)).filter(|&times| times > 0)?;
+    let (lost, words) = match policy.penalty {
+        Penalty::Percent(percent) => {
+            (raw * percent * times as f64 / 100.0, format!("{}%", Points::new(percent * times as f64)))
+        }
+        Penalty::Points(points) => (points * times as f64, format!("{} points", Points::new(points * times as f64))),
+    };
+    let late = if policy.per_day { format!("{} late", text::count(times as usize, "day")) } else { "late".into() };
+    Some(Adjustment {
+        kind: AdjustmentKind::Late,
+        score: Points::new((raw - lost).max(0.0)),
+        reason: format!("{late}: {words} off"),
+    })
+}
+
+/// An override is the final score: no late penalty comes off it.
+pub fn apply(problem: &ProblemInfo, overrides: &Overrides, results: &mut [StudentResult]) {
+    for result in results.iter_mut().filter(|result| result.problem == problem.name) {
+        let overridden = overrides.0.get(&(result.student.clone(), result.problem.clone())).map(|(score, reason)| {
+            let reason = if reason.is_empty() { "override".into() } else { format!("override: {reason}") };
+            Adjustment { kind: AdjustmentKind::Override, score: *score, reason }
+        });
+        result.adjustment = overridden.or_else(|| late_adjustment(problem.late_policy.as_ref()?, result));
+        result.score = result.adjustment.as_ref().map(|adjustment| adjustment.score).or(result.raw_score);
+    }
+}

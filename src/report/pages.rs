@@ -1,0 +1,253 @@
+//! The class's page and the students' feedback pages. Each is one file that works offline, and the
+//! templates escape every value.
+
+use std::io::{self, Write};
+
+use askama::Template;
+
+use super::{
+    scores,
+    statistics::{self, Distribution, HardCase, SharedMistake},
+};
+use crate::{
+    cache::Key,
+    model::{CaseResult, Points, ProblemInfo, Report, Status, StudentResult, Verdict},
+};
+
+const MOST_HARD_CASES: usize = 10;
+const MOST_SHARED_MISTAKES: usize = 200;
+
+/// Ids that are no safe file name get a hash too, so that two never share a page.
+pub fn feedback_name(student: &str) -> String {
+    let is_safe = |c: char| c.is_alphanumeric() || "-_.@ ".contains(c);
+    let safe: String =
+        student.trim_start_matches(['.', '-']).chars().take(60).map(|c| if is_safe(c) { c } else { '_' }).collect();
+    if safe == student {
+        format!("{safe}.html")
+    } else {
+        format!("{safe}-{}.html", &Key::default().with(student).finish()[..8])
+    }
+}
+
+/// Of a hidden case, nothing that could quote its input or its answer.
+pub fn told_to_student(case: &CaseResult, is_open: bool) -> &str {
+    match case.verdict {
+        Verdict::JudgeError => "",
+        Verdict::Skipped => &case.message,
+        _ if is_open && !case.for_staff_only => &case.message,
+        _ => case.hint.as_deref().unwrap_or_default(),
+    }
+}
+
+fn shown(score: Option<Points>) -> String {
+    score.map_or("?".into(), |score| score.to_string())
+}
+
+/// The style of a score.
+fn standing(score: Option<Points>, most: Points) -> &'static str {
+    match score {
+        None => "unknown",
+        Some(score) if score >= most => "full",
+        Some(score) if score.value() > 0.0 => "some",
+        Some(_) => "none",
+    }
+}
+
+/// One tier, or the samples, as a page shows it.
+struct Section<'r> {
+    title: String,
+    score: String,
+    standing: &'static str,
+    message: Option<&'r str>,
+    cases: &'r [CaseResult],
+    /// Whether inputs, answers and debug output may be shown.
+    is_open: bool,
+}
+
+impl Section<'_> {
+    fn passed(&self) -> usize {
+        self.cases.iter().filter(|case| case.verdict == Verdict::Accepted).count()
+    }
+
+    fn noteworthy(&self) -> impl Iterator<Item = &CaseResult> {
+        self.cases.iter().filter(|case| case.verdict != Verdict::Accepted || case.rerun || case.score.is_some())
+    }
+}
+
+#[derive(Template)]
+#[template(path = "result.html")]
+struct ResultView<'r> {
+    result: &'r StudentResult,
+    title: &'r str,
+    sections: Vec<Section<'r>>,
+    for_staff: bool,
+}
+
+impl askama::filters::HtmlSafe for ResultView<'_> {}
+
+impl<'r> ResultView<'r> {
+    fn new(report: &'r Report, result: &'r StudentResult, for_staff: bool) -> Self {
+        let problem = report.problem(&result.problem);
+        let mut sections = Vec::new();
+        if !result.samples.is_empty() {
+            sections.push(Section {
+                title: "Samples".into(),
+                score: "not scored".into(),
+                standing: "",
+                message: None,
+                cases: &result.samples,
+                is_open: true,
+            });
+        }
+        for tier in &result.tiers {
+            let title = problem.map_or("", |problem| problem.tier_title(tier.tier));
+            sections.push(Section {
+                title: format!("Tier {}{}{title}", tier.tier, if title.is_empty() { "" } else { ": " }),
+                score: format!("{} / {}", shown(tier.score), tier.max_score),
+                standing: standing(tier.score, tier.max_score),
+                message: tier.message.as_deref(),
+                cases: &tier.cases,
+                is_open: for_staff || problem.is_some_and(|problem| problem.show_cases),
+            });
+        }
+        sections.retain(|_| result.compile_output.is_none());
+        Self { result, title: problem.map_or(&result.problem, |problem| &problem.title), sections, for_staff }
+    }
+
+    fn message<'c>(&self, case: &'c CaseResult, section: &Section) -> &'c str {
+        if self.for_staff { &case.message } else { told_to_student(case, section.is_open) }
+    }
+
+    fn status_line(&self) -> Option<&str> {
+        match self.result.status {
+            Status::Error if !self.for_staff => {
+                Some("The grader could not finish. That is no fault of yours, and the staff will look at it.")
+            }
+            Status::Missing if !self.for_staff || self.result.message.is_none() => {
+                Some("Nothing was handed in for this problem.")
+            }
+            _ => self.result.message.as_deref(),
+        }
+    }
+}
+
+fn diff_class(line: &str) -> &'static str {
+    match line.bytes().next() {
+        Some(b'-') => "expected",
+        Some(b'+') => "actual",
+        _ => "same",
+    }
+}
+
+#[derive(Template)]
+#[template(path = "feedback.html")]
+struct Feedback<'r> {
+    first: &'r StudentResult,
+    views: Vec<ResultView<'r>>,
+}
+
+pub fn write_feedback(report: &Report, results: &[StudentResult], file: &mut impl Write) -> io::Result<()> {
+    Feedback {
+        first: &results[0],
+        views: results.iter().map(|result| ResultView::new(report, result, false)).collect(),
+    }
+    .write_into(file)
+}
+
+struct GridCell {
+    text: String,
+    /// What the column sorts by.
+    value: f64,
+    class: String,
+    remark: String,
+}
+
+fn score_cell(score: Option<Points>, most: Points, remark: String) -> GridCell {
+    GridCell {
+        text: shown(score),
+        value: score.map_or(-1.0, Points::value),
+        class: standing(score, most).into(),
+        remark,
+    }
+}
+
+fn cells_of(problem: &ProblemInfo, result: Option<&StudentResult>) -> Vec<GridCell> {
+    let blank = || GridCell { text: String::new(), value: -2.0, class: String::new(), remark: String::new() };
+    let tier_cell = |tier: &crate::TierResult| {
+        score_cell(
+            tier.score,
+            tier.max_score,
+            tier.first_failure().map(|case| case.verdict.to_string()).unwrap_or_default(),
+        )
+    };
+    let mut cells: Vec<GridCell> = problem
+        .tiers
+        .iter()
+        .map(|tier| result.and_then(|result| result.tier(tier.tier)).map_or_else(blank, tier_cell))
+        .collect();
+    let mut total = result.map_or_else(blank, |result| {
+        let remark = match (&result.adjustment, result.status) {
+            (Some(_), _) => format!("raw {}", shown(result.raw_score)),
+            (None, Status::Graded) => (if result.person.late { "late" } else { "" }).into(),
+            (None, status) => status.word().into(),
+        };
+        score_cell(result.score, result.max_score, remark)
+    });
+    total.class += " total";
+    cells.push(total);
+    cells
+}
+
+#[derive(Template)]
+#[template(path = "index.html")]
+struct Index<'r> {
+    report: &'r Report,
+    attention: Vec<&'r StudentResult>,
+    distributions: Vec<(&'r ProblemInfo, Distribution)>,
+    hardest: Vec<HardCase<'r>>,
+    shared: Vec<SharedMistake<'r>>,
+    shared_count: usize,
+}
+
+impl<'r> Index<'r> {
+    fn cells(&self, results: &[StudentResult]) -> Vec<(&'r str, GridCell)> {
+        let of_problem = |problem: &'r ProblemInfo| {
+            let cells = cells_of(problem, results.iter().find(|result| result.problem == problem.name));
+            cells.into_iter().map(|cell| (problem.name.as_str(), cell))
+        };
+        let mut cells: Vec<_> = self.report.problems.iter().flat_map(of_problem).collect();
+        if self.report.problems.len() > 1 {
+            let total =
+                score_cell(scores::total(results), results.iter().map(|result| result.max_score).sum(), String::new());
+            cells.push(("", GridCell { class: "total".into(), ..total }));
+        }
+        cells
+    }
+
+    fn view(&self, result: &'r StudentResult) -> ResultView<'r> {
+        ResultView::new(self.report, result, true)
+    }
+
+    fn percent(&self, part: &usize, whole: &usize) -> usize {
+        part * 100 / whole.max(&1)
+    }
+}
+
+pub fn write_index(report: &Report, file: &mut impl Write) -> io::Result<()> {
+    let mut shared = statistics::shared_mistakes(report);
+    let shared_count = shared.len();
+    shared.truncate(MOST_SHARED_MISTAKES);
+    let index = Index {
+        report,
+        attention: report.results.iter().filter(|result| result.score.is_none()).collect(),
+        distributions: report
+            .problems
+            .iter()
+            .filter_map(|problem| Some((problem, statistics::distribution(report, &problem.name)?)))
+            .collect(),
+        hardest: statistics::hardest_cases(report).into_iter().take(MOST_HARD_CASES).collect(),
+        shared,
+        shared_count,
+    };
+    index.write_into(file)
+}

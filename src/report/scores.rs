@@ -1,0 +1,71 @@
+//! The class as one table, a row for each student and a column for each tier.
+
+use std::io::{self, Write};
+
+use crate::model::{Points, Report, Status, StudentResult};
+
+pub enum Cell {
+    Text(String),
+    /// Empty where the score is unknown.
+    Score(Option<Points>),
+}
+
+/// `None` if any of the scores is unknown.
+pub fn total<'r>(results: impl IntoIterator<Item = &'r StudentResult>) -> Option<Points> {
+    results.into_iter().map(|result| result.score).sum()
+}
+
+pub fn header(report: &Report) -> Vec<String> {
+    let mut header = vec!["student".to_owned(), "name".to_owned()];
+    for problem in &report.problems {
+        let tiers = problem.tiers.iter().map(|tier| format!("tier {}", tier.tier));
+        let columns = tiers.chain(["raw score", "score", "status", "note"].map(Into::into));
+        header.extend(columns.map(|column| format!("{} {column}", problem.name)));
+    }
+    header.push("total".into());
+    header
+}
+
+pub fn row(report: &Report, results: &[StudentResult]) -> Vec<Cell> {
+    let mut row =
+        vec![Cell::Text(results[0].student.clone()), Cell::Text(results[0].person.name.clone().unwrap_or_default())];
+    for problem in &report.problems {
+        let result = results.iter().find(|result| result.problem == problem.name);
+        let tier_score = |number| {
+            result.and_then(|result| {
+                if result.status == Status::Missing { result.raw_score } else { result.tier(number)?.score }
+            })
+        };
+        row.extend(problem.tiers.iter().map(|tier| Cell::Score(tier_score(tier.tier))));
+        row.extend(
+            [result.and_then(|result| result.raw_score), result.and_then(|result| result.score)].map(Cell::Score),
+        );
+        row.push(Cell::Text(result.map_or("", |result| result.status.word()).into()));
+        row.push(Cell::Text(result.map(StudentResult::note).unwrap_or_default()));
+    }
+    row.push(Cell::Score(total(results).filter(|_| results.len() == report.problems.len())));
+    row
+}
+
+/// A leading apostrophe keeps a spreadsheet from running a cell as a formula.
+pub fn as_text(cell: &str) -> String {
+    let is_harmless = cell == "-" || cell.replace(',', ".").parse::<f64>().is_ok_and(|number| number < 0.0);
+    let could_run = cell.starts_with(['\t', '\r']) || cell.trim_start().starts_with(['=', '+', '-', '@']);
+    if could_run && !is_harmless { format!("'{cell}") } else { cell.to_owned() }
+}
+
+/// Without it, Excel reads names in the machine's legacy encoding.
+pub const BOM: &[u8] = b"\xef\xbb\xbf";
+
+pub fn write_csv(report: &Report, file: &mut impl Write) -> io::Result<()> {
+    file.write_all(BOM)?;
+    let mut csv = csv::Writer::from_writer(file);
+    csv.write_record(header(report).iter().map(|heading| as_text(heading)))?;
+    for results in report.students() {
+        csv.write_record(row(report, results).iter().map(|cell| match cell {
+            Cell::Text(text) => as_text(text),
+            Cell::Score(score) => score.map(|score| score.to_string()).unwrap_or_default(),
+        }))?;
+    }
+    csv.flush()
+}

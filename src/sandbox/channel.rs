@@ -1,0 +1,86 @@
+//! The messages between the grader and a launcher: length-prefixed JSON, with descriptors attached.
+
+use std::{
+    io::{self, IoSlice, IoSliceMut, Read, Write},
+    mem::MaybeUninit,
+    os::{
+        fd::{BorrowedFd, OwnedFd},
+        unix::net::UnixStream,
+    },
+};
+
+use rustix::{
+    io::retry_on_intr,
+    net::{
+        RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer, SendAncillaryMessage, SendFlags,
+        recvmsg, sendmsg,
+    },
+};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+
+use super::{Command, Facts, Isolation};
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Request {
+    Prepare { confine: bool },
+    Run(Command),
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Reply {
+    Prepared(Isolation),
+    /// Sent for sessions only.
+    Started {
+        pid: i32,
+    },
+    Ended(Facts),
+    /// The program never started, so this is no verdict.
+    Failed(String),
+}
+
+impl Reply {
+    pub fn unexpected(self) -> io::Error {
+        match self {
+            Self::Failed(cause) => io::Error::other(cause),
+            other => io::Error::other(format!("the launcher answered {other:?}")),
+        }
+    }
+}
+
+pub struct Channel(pub UnixStream);
+
+const DESCRIPTOR_SPACE: usize = rustix::cmsg_space!(ScmRights(4));
+
+impl Channel {
+    pub fn send(&self, message: &impl Serialize, descriptors: &[BorrowedFd]) -> io::Result<()> {
+        let body = serde_json::to_vec(message)?;
+        let frame = [&(body.len() as u32).to_le_bytes()[..], &body].concat();
+        let mut space = [MaybeUninit::uninit(); DESCRIPTOR_SPACE];
+        let mut attached = SendAncillaryBuffer::new(&mut space);
+        if !descriptors.is_empty() {
+            attached.push(SendAncillaryMessage::ScmRights(descriptors));
+        }
+        let sent = retry_on_intr(|| sendmsg(&self.0, &[IoSlice::new(&frame)], &mut attached, SendFlags::NOSIGNAL))?;
+        (&self.0).write_all(&frame[sent..])
+    }
+
+    pub fn receive<T: DeserializeOwned>(&self) -> io::Result<(T, Vec<OwnedFd>)> {
+        let mut length = [0; 4];
+        let mut space = [MaybeUninit::uninit(); DESCRIPTOR_SPACE];
+        let mut attached = RecvAncillaryBuffer::new(&mut space);
+        let flags = RecvFlags::CMSG_CLOEXEC | RecvFlags::WAITALL;
+        let received = retry_on_intr(|| recvmsg(&self.0, &mut [IoSliceMut::new(&mut length)], &mut attached, flags))?;
+        if received.bytes != length.len() {
+            return Err(io::Error::new(io::ErrorKind::UnexpectedEof, "the launcher process is gone"));
+        }
+        let mut descriptors = Vec::new();
+        for message in attached.drain() {
+            if let RecvAncillaryMessage::ScmRights(rights) = message {
+                descriptors.extend(rights);
+            }
+        }
+        let mut body = vec![0; u32::from_le_bytes(length) as usize];
+        (&self.0).read_exact(&mut body)?;
+        Ok((serde_json::from_slice(&body)?, descriptors))
+    }
+}

@@ -1,0 +1,107 @@
+//! The launcher process: it takes one run at a time, and kills it when the grader goes away.
+
+use std::{
+    fs, io,
+    os::fd::{AsFd, OwnedFd},
+    process::ExitCode,
+};
+
+use rustix::thread::{CapabilitySet, capabilities, set_capabilities};
+
+use super::{
+    Command, Facts, Isolation,
+    channel::{Channel, Reply, Request},
+    files::{self, Rulesets},
+    spawn::{Confinement, spawn},
+    syscalls::{self, RunFilters},
+    watch::{ChildExits, watch},
+};
+
+/// Serves the grader on standard input until that closes.
+pub fn serve() -> ExitCode {
+    match serve_runs() {
+        Err(cause) if cause.kind() != io::ErrorKind::UnexpectedEof => ExitCode::from(3),
+        _ => ExitCode::SUCCESS,
+    }
+}
+
+struct Guards {
+    rulesets: Rulesets,
+    filters: RunFilters,
+}
+
+fn serve_runs() -> io::Result<()> {
+    close_inherited_descriptors()?;
+    // Away from the terminal, a Ctrl-C cannot end the launcher before it has ended its run.
+    rustix::process::setsid()?;
+    let channel = Channel(io::stdin().as_fd().try_clone_to_owned()?.into());
+    let exits = ChildExits::new()?;
+    let mut guards = None;
+    loop {
+        let reply = match channel.receive()? {
+            (Request::Prepare { confine: false }, _) => Reply::Prepared(Isolation::Unconfined("--no-sandbox".into())),
+            (Request::Prepare { confine: true }, _) => Reply::Prepared(match confine_self() {
+                Ok((made, landlock_abi)) => {
+                    guards = Some(made);
+                    Isolation::Confined { landlock_abi }
+                }
+                Err(lack) => Isolation::Unconfined(lack),
+            }),
+            (Request::Run(command), streams) => match run(&command, streams, guards.as_mut(), &channel, &exits) {
+                Ok(facts) => Reply::Ended(facts),
+                Err(cause) => Reply::Failed(format!("{}: {cause}", command.argv.first().map_or("", String::as_str))),
+            },
+        };
+        channel.send(&reply, &[])?;
+    }
+}
+
+fn run(
+    command: &Command,
+    streams: Vec<OwnedFd>,
+    guards: Option<&mut Guards>,
+    channel: &Channel,
+    exits: &ChildExits,
+) -> io::Result<Facts> {
+    let confinement = match guards {
+        Some(guards) => {
+            Some(Confinement { ruleset: guards.rulesets.get(command)?, filter: guards.filters.get(command.may_spawn) })
+        }
+        None => None,
+    };
+    let pid = spawn(command, &streams, confinement)?;
+    if command.bounds.time.is_none() {
+        // If the grader is gone, the watch notices at once and kills the run.
+        let _ = channel.send(&Reply::Started { pid: pid.as_raw_pid() }, &[]);
+    }
+    watch(pid, command, &streams[1..], channel.0.as_fd(), exits)
+}
+
+/// Puts on what all runs share, once, since loading a long filter costs more than starting a program.
+fn confine_self() -> Result<(Guards, i32), String> {
+    let abi = files::landlock_abi().map_err(|cause| format!("this kernel has no Landlock: {cause}"))?;
+    drop_capabilities().map_err(|cause| format!("root's capabilities cannot be dropped: {cause}"))?;
+    let filters = syscalls::install_allow_list().map_err(|cause| format!("this kernel has no seccomp: {cause}"))?;
+    Ok((Guards { rulesets: Rulesets::default(), filters }, abi))
+}
+
+/// Root keeps only the right to pass through other users' folders, where a workspace may lie.
+/// Landlock still decides what is read.
+fn drop_capabilities() -> io::Result<()> {
+    let mut sets = capabilities(None)?;
+    sets.permitted &= CapabilitySet::DAC_READ_SEARCH;
+    sets.effective &= CapabilitySet::DAC_READ_SEARCH;
+    sets.inheritable = CapabilitySet::empty();
+    Ok(set_capabilities(None, sets)?)
+}
+
+/// Whatever the TA's shell left open must not reach a program.
+fn close_inherited_descriptors() -> io::Result<()> {
+    let open: Vec<i32> =
+        fs::read_dir("/proc/self/fd")?.flatten().filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
+    for descriptor in open.into_iter().filter(|&descriptor| descriptor > 2) {
+        // SAFETY: this runs first in a fresh process, so nothing owns a descriptor above 2.
+        unsafe { libc::close(descriptor) };
+    }
+    Ok(())
+}

@@ -1,0 +1,254 @@
+//! Runs a command under limits and returns facts. It knows nothing of problems, languages or
+//! verdicts, and it is the only place with `unsafe`.
+//!
+//! Runs start from small single-threaded launchers (this binary, with a hidden argument), because
+//! Linux hands a parent's memory peak down to its child.
+
+#![allow(unsafe_code)]
+
+mod channel;
+mod files;
+mod launcher;
+mod session;
+mod spawn;
+mod syscalls;
+mod watch;
+
+use std::{
+    fs::File,
+    io::{self, Write},
+    os::{
+        fd::{AsFd, BorrowedFd, OwnedFd},
+        unix::{fs::FileExt, net::UnixStream, process::CommandExt},
+    },
+    path::{Path, PathBuf},
+    process::{self, Child, Stdio},
+    sync::Mutex,
+    time::Duration,
+};
+
+use rustix::fs::{MemfdFlags, SealFlags, fcntl_add_seals, memfd_create};
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, Result, fault};
+use channel::{Channel, Reply, Request};
+
+pub use files::system_paths;
+pub use launcher::serve;
+pub use session::Session;
+
+/// The hidden first argument that turns this binary into a launcher.
+pub const LAUNCHER_ARGUMENT: &str = "__launcher";
+pub const MAX_THREADS: u64 = 256;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Command {
+    pub argv: Vec<String>,
+    /// The whole environment, as `NAME=value`.
+    pub env: Vec<String>,
+    pub cwd: PathBuf,
+    pub read: Vec<PathBuf>,
+    pub write: Vec<PathBuf>,
+    /// Compilers start processes; programs start threads only.
+    pub may_spawn: bool,
+    pub bounds: Bounds,
+}
+
+/// The points at which a run is stopped.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct Bounds {
+    /// `None` for a session, whose owner keeps the time.
+    pub time: Option<Duration>,
+    pub memory_bytes: u64,
+    pub stack_bytes: u64,
+    /// For each stream or file.
+    pub output_bytes: u64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Ending {
+    Exited(i32),
+    Signalled(i32),
+    Stopped(Stop),
+}
+
+/// Why the launcher ended a run.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Stop {
+    Time,
+    Memory,
+    Output,
+    Threads,
+    /// The wall clock ran out while the program waited for a core.
+    Starved,
+    Asked,
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct Facts {
+    pub ending: Ending,
+    /// CPU time, plus the time in which no thread could run.
+    pub time: Duration,
+    /// The part of it that the kernel spent.
+    pub system_time: Duration,
+    pub peak_bytes: u64,
+}
+
+/// Which streams a run gets.
+#[derive(Debug, Clone, Copy)]
+pub struct Streams {
+    /// Standard output goes to the log, with standard error.
+    pub merged: bool,
+    /// Descriptor 3 is open for a driver's reports.
+    pub side: bool,
+}
+
+#[derive(Debug)]
+pub struct Finished {
+    pub facts: Facts,
+    pub stdout: Vec<u8>,
+    /// Standard error; only the start and the end of a flood.
+    pub log: Vec<u8>,
+    pub side: Vec<u8>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Isolation {
+    Confined {
+        landlock_abi: i32,
+    },
+    /// With the reason.
+    Unconfined(String),
+}
+
+impl std::fmt::Display for Isolation {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Confined { landlock_abi } => write!(f, "landlock (ABI {landlock_abi}) + seccomp + rlimits"),
+            Self::Unconfined(reason) => write!(f, "none, rlimits only ({reason})"),
+        }
+    }
+}
+
+struct Launcher {
+    channel: Channel,
+    process: Child,
+}
+
+impl Launcher {
+    fn start(program: &Path, confine: bool) -> io::Result<(Self, Isolation)> {
+        let (ours, theirs) = UnixStream::pair()?;
+        let process = process::Command::new(program)
+            .arg0("grader")
+            .arg(LAUNCHER_ARGUMENT)
+            .env_clear()
+            .stdin(OwnedFd::from(theirs))
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()?;
+        let launcher = Self { channel: Channel(ours), process };
+        launcher.channel.send(&Request::Prepare { confine }, &[])?;
+        match launcher.reply()? {
+            Reply::Prepared(isolation) => Ok((launcher, isolation)),
+            other => Err(other.unexpected()),
+        }
+    }
+
+    fn reply(&self) -> io::Result<Reply> {
+        Ok(self.channel.receive()?.0)
+    }
+}
+
+impl Drop for Launcher {
+    fn drop(&mut self) {
+        // On end of input a launcher kills its run and exits.
+        let _ = self.channel.0.shutdown(std::net::Shutdown::Both);
+        let _ = self.process.wait();
+    }
+}
+
+/// A pool of launchers, one for each run in flight.
+pub struct Sandbox {
+    program: PathBuf,
+    isolation: Isolation,
+    idle: Mutex<Vec<Launcher>>,
+}
+
+fn broken(cause: io::Error) -> Error {
+    fault!("the sandbox failed: {cause}; run `grader doctor`")
+}
+
+impl Sandbox {
+    /// Confines where asked to and able to; the caller decides whether [`Self::isolation`] is enough.
+    pub fn new(program: &Path, confine: bool) -> Result<Self> {
+        let (launcher, isolation) = Launcher::start(program, confine).map_err(broken)?;
+        Ok(Self { program: program.to_owned(), isolation, idle: Mutex::new(vec![launcher]) })
+    }
+
+    pub fn isolation(&self) -> &Isolation {
+        &self.isolation
+    }
+
+    fn take(&self) -> io::Result<Launcher> {
+        if let Some(launcher) = self.idle.lock().ok().and_then(|mut idle| idle.pop()) {
+            return Ok(launcher);
+        }
+        let confined = matches!(self.isolation, Isolation::Confined { .. });
+        let (launcher, isolation) = Launcher::start(&self.program, confined)?;
+        if confined && isolation != self.isolation {
+            return Err(io::Error::other(format!("the isolation dropped to {isolation}")));
+        }
+        Ok(launcher)
+    }
+
+    pub fn run(&self, command: &Command, input: &[u8], streams: Streams) -> Result<Finished> {
+        self.try_run(command, input, streams).map_err(broken)
+    }
+
+    fn try_run(&self, command: &Command, input: &[u8], streams: Streams) -> io::Result<Finished> {
+        // Files in memory cannot fill up and block as pipes do, and need no reader thread.
+        let mut stdin = memory_file()?;
+        stdin.write_all(input)?;
+        rustix::fs::seek(&stdin, rustix::fs::SeekFrom::Start(0))?;
+        fcntl_add_seals(&stdin, SealFlags::WRITE | SealFlags::GROW | SealFlags::SHRINK)?;
+        let log = memory_file()?;
+        let stdout = (!streams.merged).then(memory_file).transpose()?;
+        let side = streams.side.then(memory_file).transpose()?;
+        let mut descriptors: Vec<BorrowedFd> =
+            vec![stdin.as_fd(), stdout.as_ref().unwrap_or(&log).as_fd(), log.as_fd()];
+        descriptors.extend(side.as_ref().map(File::as_fd));
+
+        let launcher = self.take()?;
+        launcher.channel.send(&Request::Run(command.clone()), &descriptors)?;
+        let facts = match launcher.reply()? {
+            Reply::Ended(facts) => facts,
+            other => return Err(other.unexpected()),
+        };
+        if let Ok(mut idle) = self.idle.lock() {
+            idle.push(launcher);
+        }
+        let flooded = facts.ending == Ending::Stopped(Stop::Output);
+        let whole = |file: Option<File>| match file {
+            Some(file) => read_ends(&file, 0, if flooded { LOG_BYTES } else { u64::MAX }),
+            None => Ok(Vec::new()),
+        };
+        Ok(Finished { facts, stdout: whole(stdout)?, log: read_ends(&log, 0, LOG_BYTES)?, side: whole(side)? })
+    }
+}
+
+const LOG_BYTES: u64 = 128 << 10;
+
+fn memory_file() -> io::Result<File> {
+    Ok(memfd_create("grader", MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING)?.into())
+}
+
+/// The file from `start` on, or the two ends of that where it is longer than `most`.
+fn read_ends(file: &File, start: u64, most: u64) -> io::Result<Vec<u8>> {
+    let end = file.metadata()?.len();
+    let mut bytes = vec![0; end.saturating_sub(start).min(most) as usize];
+    let half = bytes.len() / 2;
+    let (head, tail) = bytes.split_at_mut(half);
+    file.read_exact_at(head, start)?;
+    file.read_exact_at(tail, end - tail.len() as u64)?;
+    Ok(bytes)
+}

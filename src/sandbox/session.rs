@@ -1,0 +1,117 @@
+//! A confined program that stays alive and answers requests: in on standard input, out on
+//! descriptor 3, each as a length and that many bytes. It is timed from outside, so it cannot lie.
+
+use std::{
+    fs::{self, File},
+    io::{self, PipeReader, PipeWriter, Read, Write},
+    os::fd::AsFd,
+    time::{Duration, Instant},
+};
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+
+use super::{
+    Command, LOG_BYTES, Launcher, Sandbox,
+    channel::{Reply, Request},
+    memory_file, read_ends,
+    watch::cpu_time,
+};
+
+/// Dropping it kills the program.
+pub struct Session {
+    launcher: Launcher,
+    pid: i32,
+    requests: PipeWriter,
+    replies: PipeReader,
+    log: File,
+    log_seen: u64,
+    most_bytes: u64,
+}
+
+pub struct Answer {
+    pub body: Vec<u8>,
+    /// What the program printed since its last answer.
+    pub log: Vec<u8>,
+    /// The CPU time that the request took.
+    pub cpu: Duration,
+    pub peak_bytes: u64,
+}
+
+impl Sandbox {
+    pub fn open(&self, command: &Command) -> io::Result<Session> {
+        let (their_input, requests) = io::pipe()?;
+        let (replies, their_output) = io::pipe()?;
+        rustix::io::ioctl_fionbio(&requests, true)?;
+        let log = memory_file()?;
+        let mut command = command.clone();
+        command.bounds.time = None;
+        let most_bytes = command.bounds.output_bytes;
+        let launcher = self.take()?;
+        let streams = [their_input.as_fd(), log.as_fd(), log.as_fd(), their_output.as_fd()];
+        launcher.channel.send(&Request::Run(command), &streams)?;
+        match launcher.reply()? {
+            Reply::Started { pid } => Ok(Session { launcher, pid, requests, replies, log, log_seen: 0, most_bytes }),
+            other => Err(other.unexpected()),
+        }
+    }
+}
+
+impl Session {
+    /// Fails where the program ends, floods, or takes longer than `patience` by the wall clock.
+    pub fn ask(&mut self, request: &[u8], patience: Duration) -> io::Result<Answer> {
+        let deadline = Instant::now() + patience;
+        let cpu_before = cpu_time(self.pid)?;
+        let frame = [&(request.len() as u32).to_le_bytes()[..], request].concat();
+        let mut unsent = frame.as_slice();
+        let mut reply = Vec::new();
+        let mut chunk = [0; 1 << 16];
+        loop {
+            if let Some((length, body)) = reply.split_first_chunk() {
+                let length = u32::from_le_bytes(*length) as usize;
+                if length as u64 > self.most_bytes || body.len() > length {
+                    return Err(io::Error::other("a malformed reply"));
+                } else if body.len() == length {
+                    break;
+                }
+            }
+            let left = deadline.checked_duration_since(Instant::now()).ok_or(io::ErrorKind::TimedOut)?;
+            let writable = if unsent.is_empty() { PollFlags::empty() } else { PollFlags::OUT };
+            let mut watched = [
+                PollFd::new(&self.launcher.channel.0, PollFlags::IN),
+                PollFd::new(&self.replies, PollFlags::IN),
+                PollFd::new(&self.requests, writable),
+            ];
+            poll(&mut watched, Some(&Timespec::try_from(left).map_err(io::Error::other)?))?;
+            match watched.map(|watched| !watched.revents().is_empty()) {
+                [true, _, _] => return Err(io::Error::other("the program ended")),
+                [_, true, _] => {
+                    let read = self.replies.read(&mut chunk)?;
+                    reply.extend_from_slice(&chunk[..read]);
+                }
+                [_, _, true] => unsent = &unsent[self.requests.write(unsent)?..],
+                _ => {}
+            }
+        }
+        let log_size = self.log.metadata()?.len();
+        if log_size > self.most_bytes {
+            return Err(io::Error::other("too much output"));
+        }
+        let log = read_ends(&self.log, self.log_seen, LOG_BYTES)?;
+        self.log_seen = log_size;
+        let cpu = cpu_time(self.pid)?.saturating_sub(cpu_before);
+        Ok(Answer { body: reply.split_off(4), log, cpu, peak_bytes: self.peak_bytes()? })
+    }
+
+    /// All the CPU time so far.
+    pub fn cpu(&self) -> io::Result<Duration> {
+        cpu_time(self.pid)
+    }
+
+    fn peak_bytes(&self) -> io::Result<u64> {
+        let status = fs::read(format!("/proc/{}/status", self.pid))?;
+        let status = String::from_utf8_lossy(&status);
+        let kib =
+            status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse::<u64>().ok());
+        Ok(kib.ok_or_else(|| io::Error::other("the program ended"))? * 1024)
+    }
+}

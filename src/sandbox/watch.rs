@@ -1,0 +1,198 @@
+//! Measures a running child and stops it at its bounds.
+//!
+//! Time is CPU time plus the sampled time in which no thread could run. Waiting for a core is free,
+//! so a busy machine changes no verdict, while sleeping is charged.
+
+use std::{
+    fs, io,
+    os::fd::{BorrowedFd, FromRawFd, OwnedFd},
+    path::Path,
+    time::{Duration, Instant},
+};
+
+use rustix::{
+    event::{PollFd, PollFlags, Timespec, poll},
+    process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid},
+};
+
+use super::{Command, Ending, Facts, MAX_THREADS, Stop};
+
+const PROGRAM_INTERVAL: Duration = Duration::from_millis(5);
+/// Finding a compiler's helpers takes a walk over all processes; a session's owner keeps its own time.
+const SLOW_INTERVAL: Duration = Duration::from_millis(100);
+
+/// Becomes readable when a child ends. Unlike a pidfd, it exists on old kernels too.
+pub struct ChildExits(OwnedFd);
+
+impl ChildExits {
+    pub fn new() -> io::Result<Self> {
+        // SAFETY: the set is initialised before use, and signalfd returns a new descriptor that we own.
+        unsafe {
+            let mut set: libc::sigset_t = std::mem::zeroed();
+            libc::sigaddset(&mut set, libc::SIGCHLD);
+            libc::signal(libc::SIGCHLD, libc::SIG_DFL);
+            libc::sigprocmask(libc::SIG_BLOCK, &set, std::ptr::null_mut());
+            match libc::signalfd(-1, &set, libc::SFD_CLOEXEC | libc::SFD_NONBLOCK) {
+                ..0 => Err(io::Error::last_os_error()),
+                descriptor => Ok(Self(OwnedFd::from_raw_fd(descriptor))),
+            }
+        }
+    }
+}
+
+/// The fields of `/proc/PID/stat` that matter here.
+struct Stat {
+    /// Running, waiting for a core, waiting for the disk, or on its way out.
+    busy: bool,
+    group: i32,
+    ticks: u64,
+    threads: u64,
+    resident_pages: u64,
+}
+
+fn stat(folder: &Path) -> Option<Stat> {
+    let line = fs::read(folder.join("stat")).ok()?;
+    // The name, in brackets, may hold any bytes.
+    let after_name = line.rsplit(|&byte| byte == b')').next()?;
+    let fields: Vec<&str> = str::from_utf8(after_name).ok()?.split_whitespace().collect();
+    let number = |index: usize| fields.get(index)?.parse::<u64>().ok();
+    Some(Stat {
+        busy: matches!(*fields.first()?, "R" | "D"),
+        group: number(2)? as i32,
+        ticks: (11..=14).map(number).sum::<Option<u64>>()?,
+        threads: number(17)?,
+        resident_pages: number(21)?,
+    })
+}
+
+#[derive(Default)]
+struct Sample {
+    busy: bool,
+    cpu: Duration,
+    threads: u64,
+    resident_bytes: u64,
+}
+
+impl Sample {
+    fn add(&mut self, folder: &Path, process: &Stat) {
+        let mut resident_pages = process.resident_pages;
+        self.busy |= process.busy;
+        // A process whose first thread has ended shows no memory; its other threads do.
+        if process.threads > 1 && (!self.busy || resident_pages == 0) {
+            let tasks = fs::read_dir(folder.join("task")).into_iter().flatten().flatten();
+            for thread in tasks.filter_map(|task| stat(&task.path())) {
+                resident_pages = resident_pages.max(thread.resident_pages);
+                self.busy |= thread.busy;
+                if self.busy && resident_pages > 0 {
+                    break;
+                }
+            }
+        }
+        self.cpu += Duration::from_millis(process.ticks * 1000 / rustix::param::clock_ticks_per_second());
+        self.threads += process.threads;
+        self.resident_bytes += resident_pages * rustix::param::page_size() as u64;
+    }
+
+    fn take(pid: Pid, whole_group: bool) -> Self {
+        let folders = if whole_group {
+            let is_process = |entry: &fs::DirEntry| entry.file_name().as_encoded_bytes()[0].is_ascii_digit();
+            fs::read_dir("/proc").into_iter().flatten().flatten().filter(is_process).map(|entry| entry.path()).collect()
+        } else {
+            vec![format!("/proc/{}", pid.as_raw_pid()).into()]
+        };
+        let mut sample = Self::default();
+        for folder in folders {
+            if let Some(process) = stat(&folder).filter(|process| !whole_group || process.group == pid.as_raw_pid()) {
+                sample.add(&folder, &process);
+            }
+        }
+        sample
+    }
+}
+
+/// Sampling errs both ways, so the sum is held to what the wall clock allows.
+fn charge(cpu: Duration, slept: Duration, wall: Duration) -> Duration {
+    (cpu + slept).min(cpu.max(wall))
+}
+
+/// Waits for the run to end. Anything readable on `owner`, its end of input included, stops the run.
+pub fn watch(
+    pid: Pid,
+    command: &Command,
+    outputs: &[OwnedFd],
+    owner: BorrowedFd,
+    exits: &ChildExits,
+) -> io::Result<Facts> {
+    let bounds = command.bounds;
+    let interval = if command.may_spawn || bounds.time.is_none() { SLOW_INTERVAL } else { PROGRAM_INTERVAL };
+    let timeout = Timespec { tv_sec: 0, tv_nsec: interval.subsec_nanos().into() };
+    let flooded = || outputs.iter().flat_map(rustix::fs::fstat).any(|file| file.st_size as u64 > bounds.output_bytes);
+    let started = Instant::now();
+    let (mut sampled_at, mut slept, mut last) = (started, Duration::ZERO, Sample::default());
+    let stop = loop {
+        let mut watched = [PollFd::new(&owner, PollFlags::IN), PollFd::new(&exits.0, PollFlags::IN)];
+        if poll(&mut watched, Some(&timeout)).is_ok() && !watched[0].revents().is_empty() {
+            break Some(Stop::Asked);
+        }
+        let _ = rustix::io::read(&exits.0, &mut [0; 128]);
+        // The child stays a zombie for now, so its group's id cannot be reused before the kill below.
+        let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+        if !matches!(waitid(WaitId::Pid(pid), options), Ok(None)) {
+            break None;
+        }
+        if sampled_at.elapsed() < interval {
+            continue;
+        }
+        last = Sample::take(pid, command.may_spawn);
+        if !last.busy {
+            // A long gap means that the launcher itself was kept waiting, and saw nothing.
+            slept += sampled_at.elapsed().min(interval * 10);
+        }
+        sampled_at = Instant::now();
+        let wall = started.elapsed();
+        match bounds.time {
+            _ if last.resident_bytes > bounds.memory_bytes => break Some(Stop::Memory),
+            _ if last.threads > MAX_THREADS => break Some(Stop::Threads),
+            _ if flooded() => break Some(Stop::Output),
+            Some(time) if charge(last.cpu, slept, wall) > time => break Some(Stop::Time),
+            Some(time) if wall > time * 16 + Duration::from_secs(5) => break Some(Stop::Starved),
+            _ => {}
+        }
+    };
+    let wall = started.elapsed();
+    let _ = kill_process_group(pid, Signal::KILL);
+    let (status, usage) = reap(pid)?;
+    let duration = |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
+    let cpu = last.cpu.max(duration(usage.ru_utime) + duration(usage.ru_stime));
+    let ending = match stop.or_else(|| flooded().then_some(Stop::Output)) {
+        Some(stop) => Ending::Stopped(stop),
+        None if libc::WIFEXITED(status) => Ending::Exited(libc::WEXITSTATUS(status)),
+        None if libc::WTERMSIG(status) == libc::SIGXFSZ => Ending::Stopped(Stop::Output),
+        None => Ending::Signalled(libc::WTERMSIG(status)),
+    };
+    let peak_bytes = last.resident_bytes.max(usage.ru_maxrss as u64 * 1024);
+    Ok(Facts { ending, time: charge(cpu, slept, wall), system_time: duration(usage.ru_stime), peak_bytes })
+}
+
+fn reap(pid: Pid) -> io::Result<(i32, libc::rusage)> {
+    // SAFETY: all zeros is a valid rusage, and both pointers are to live locals.
+    unsafe {
+        let (mut status, mut usage) = (0, std::mem::zeroed());
+        match libc::wait4(pid.as_raw_pid(), &mut status, 0, &mut usage) {
+            ..0 => Err(io::Error::last_os_error()),
+            _ => Ok((status, usage)),
+        }
+    }
+}
+
+/// The CPU time of all of a live process's threads.
+pub fn cpu_time(pid: i32) -> io::Result<Duration> {
+    // SAFETY: all zeros is a valid timespec, and both pointers are to live locals.
+    unsafe {
+        let (mut clock, mut time): (libc::clockid_t, libc::timespec) = (0, std::mem::zeroed());
+        if libc::clock_getcpuclockid(pid, &mut clock) != 0 || libc::clock_gettime(clock, &mut time) != 0 {
+            return Err(io::Error::other("the process is gone"));
+        }
+        Ok(Duration::new(time.tv_sec as u64, time.tv_nsec as u32))
+    }
+}

@@ -1,0 +1,256 @@
+//! Finds a small input on which a submission fails, and tells it as a student would think of it.
+
+mod shrink;
+
+use std::{
+    collections::HashSet,
+    path::Path,
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering},
+    },
+    time::{Duration, Instant},
+};
+
+use crate::{
+    check::{answer_lines, diff},
+    error::{Result, fault, usage},
+    judge::{Attempt, BuiltTool, Judge, Prepared, Validity},
+    language::{Build, Executable, snippet},
+    model::{Example, StudentResult, Verdict},
+    problem::{Case, calls},
+    text,
+};
+use shrink::Shrinker;
+
+const LARGEST_SIZE: usize = 100;
+const CASES_OF_EACH_SIZE: usize = 3;
+/// Above this, an input is no example that anybody could follow, and may still be most of a hidden case.
+pub const MOST_EXAMPLE_BYTES: usize = 2000;
+
+/// One problem's tools, built.
+pub struct Stress<'s, 'a> {
+    judge: &'s Judge<'a>,
+    prepared: &'s Prepared<'a>,
+    reference: Arc<Executable<'a>>,
+    generator: Option<BuiltTool<'a>>,
+    validators: Vec<BuiltTool<'a>>,
+    drawer: Option<BuiltTool<'a>>,
+}
+
+/// A case with its answer, and how the submission did on it in a process of its own.
+pub struct Failure {
+    case: Case,
+    attempt: Attempt,
+}
+
+fn size_of(case: &Case) -> usize {
+    case.input().map_or(usize::MAX, |input| input.len())
+}
+
+fn can_shrink(verdict: Verdict) -> bool {
+    matches!(verdict, Verdict::WrongAnswer | Verdict::RuntimeError)
+}
+
+impl<'s, 'a> Stress<'s, 'a> {
+    pub fn new(judge: &'s Judge<'a>, prepared: &'s Prepared<'a>) -> Result<Self> {
+        let problem = prepared.problem;
+        let tools: Vec<_> = problem
+            .generator
+            .iter()
+            .chain(&problem.drawer)
+            .chain(&problem.validators)
+            .map(Some)
+            .chain([None])
+            .collect();
+        // Built side by side first; the calls below then find them in the cache.
+        judge.in_parallel(&tools, |tool| {
+            tool.map_or_else(|| judge.reference(prepared).is_ok(), |tool| judge.tool(tool).is_ok())
+        });
+        Ok(Self {
+            judge,
+            prepared,
+            reference: judge.reference(prepared)?,
+            generator: problem.generator.as_ref().map(|tool| judge.tool(tool)).transpose()?,
+            validators: judge.validators(problem)?,
+            drawer: problem.drawer.as_ref().map(|tool| judge.tool(tool)).transpose()?,
+        })
+    }
+
+    /// The case with the reference's answer; the inner error is the validator's objection.
+    fn answered(&self, case: Case) -> Result<Result<Case, String>> {
+        if let Validity::Invalid(cause) = self.judge.validate(self.prepared.problem, &self.validators, &case)? {
+            return Ok(Err(cause));
+        }
+        let answer = self.judge.answer(self.prepared, &self.reference, &case)?;
+        Ok(Ok(case.with_answer(answer)))
+    }
+
+    fn generated(&self, seed: u64, number: usize) -> Result<Case> {
+        let problem = self.prepared.problem;
+        let lack = || {
+            usage!("{}: there is no generator to make cases with; add tools/generator.<ext>", problem.folder.display())
+        };
+        let generator = self.generator.as_ref().ok_or_else(lack)?;
+        // It fits an `int`, whatever the generator is written in.
+        let own_seed = seed.wrapping_mul(1_000_003).wrapping_add(number as u64) % (1 << 31);
+        let size = number / CASES_OF_EACH_SIZE % LARGEST_SIZE + 1;
+        let arguments = problem.stress.replace("{seed}", &own_seed.to_string()).replace("{size}", &size.to_string());
+        let origin = format!("{} {arguments}", generator.label);
+        let case = Case::from_input(problem, self.judge.tool_output(generator, &arguments, &[])?, Path::new(&origin))?;
+        self.answered(case)?.map_err(|cause| usage!("{origin}: its output is invalid: {cause}"))
+    }
+
+    /// The first generated case that fails, whatever the number of workers, and how many were tried.
+    pub fn hunt(
+        &self,
+        executable: &Executable<'a>,
+        seed: u64,
+        deadline: Instant,
+        workers: usize,
+    ) -> Result<(Option<Failure>, usize)> {
+        let (next, first_failed) = (AtomicUsize::new(0), AtomicUsize::new(usize::MAX));
+        let search = || {
+            let mut runner = self.judge.runner(self.prepared, executable);
+            while Instant::now() < deadline || next.load(Ordering::SeqCst) == 0 {
+                let number = next.fetch_add(1, Ordering::SeqCst);
+                if number > first_failed.load(Ordering::SeqCst) {
+                    break;
+                }
+                runner.share_again();
+                let outcome = self.generated(seed, number).map(|case| Failure { attempt: runner.attempt(&case), case });
+                if !outcome.as_ref().is_ok_and(|tried| tried.attempt.result.verdict == Verdict::Accepted) {
+                    first_failed.fetch_min(number, Ordering::SeqCst);
+                    return Some((number, outcome));
+                }
+            }
+            None
+        };
+        let found =
+            if workers == 1 { vec![search()] } else { self.judge.in_parallel(&vec![(); workers], |()| search()) };
+        match found.into_iter().flatten().min_by_key(|&(number, _)| number) {
+            None => Ok((None, next.into_inner())),
+            Some((_, Ok(failure))) if failure.attempt.result.verdict == Verdict::JudgeError => {
+                Err(fault!("{}", failure.attempt.result.message))
+            }
+            Some((number, outcome)) => Ok((Some(outcome?), number + 1)),
+        }
+    }
+
+    /// Also says whether it came to an end. Without a validator, nothing tells a smaller input from an
+    /// invalid one, so only the calls after the failure go.
+    fn shrink(&self, executable: &Executable<'a>, failure: Failure, deadline: Instant) -> (Failure, bool) {
+        let (problem, verdict) = (self.prepared.problem, failure.attempt.result.verdict);
+        let Some(interface) = problem.interface.as_ref().filter(|_| can_shrink(verdict)) else {
+            return (failure, true);
+        };
+        let Some(mut start) =
+            failure.case.input().ok().and_then(|input| calls::parse(interface, &text::decode(&input)).ok())
+        else {
+            return (failure, false);
+        };
+        start.truncate(failure.attempt.failed_step.map_or(usize::MAX, |step| step + 1));
+        let mut runner = self.judge.runner(self.prepared, executable);
+        let mut tried = HashSet::new();
+        let kind = |attempt: &Attempt| (attempt.result.verdict, attempt.result.hint.clone());
+        let mut still_fails = |calls: &[calls::Call]| {
+            let case = Case::from_calls(problem, interface, calls);
+            tried.insert(blake3::hash(&case.input().ok()?)).then_some(())?;
+            let attempt = runner.probe(&self.answered(case).ok()?.ok()?);
+            if verdict == Verdict::WrongAnswer {
+                runner.share_again();
+            }
+            (kind(&attempt) == kind(&failure.attempt)).then(|| attempt.failed_step.map_or(calls.len(), |step| step + 1))
+        };
+        let mut shrinker = Shrinker { interface, calls: start, still_fails: &mut still_fails, deadline };
+        let is_done = !self.validators.is_empty() && shrinker.shrink();
+        // Read again, for its line numbers, and confirmed in a process of its own.
+        let input = calls::render(interface, &shrinker.calls).into_bytes();
+        let case = Case::from_input(problem, input, Path::new(""))
+            .and_then(|case| self.answered(case))
+            .ok()
+            .and_then(Result::ok);
+        let confirmed =
+            case.map(|case| Failure { attempt: self.judge.attempt(self.prepared, executable, &case), case });
+        confirmed
+            .filter(|small| small.attempt.result.verdict == verdict)
+            .map_or((failure, false), |small| (small, is_done))
+    }
+
+    pub fn example(&self, executable: &Executable<'a>, failure: Failure, deadline: Instant) -> Result<Example> {
+        let (Failure { case, attempt }, fully_shrunk) = self.shrink(executable, failure, deadline);
+        let [input, answer] = [case.input()?, case.answer()?].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        let is_small = input.len() <= MOST_EXAMPLE_BYTES;
+        let is_wrong = attempt.result.verdict == Verdict::WrongAnswer;
+        let (mut expected, mut actual) =
+            (Some(text::excerpt(answer.as_bytes(), 1000)), is_wrong.then(|| text::excerpt(&attempt.output, 1000)));
+        let mut snippet = None;
+        if let Some((interface, script)) = self.prepared.problem.interface.as_ref().zip(case.script.as_ref()) {
+            let answers = answer_lines(answer.as_bytes());
+            let [wanted, given] =
+                diff::answers_at(&answers, &answer_lines(&attempt.output), answers.len().saturating_sub(1));
+            let is_last_query = attempt.failed_step == Some(script.steps.len() - 1)
+                && script.steps.last().is_some_and(|step| step.returns);
+            (expected, actual) = (is_last_query.then_some(wanted), (is_last_query && is_wrong).then_some(given));
+            let made = calls::parse(interface, &input).ok().zip(executable.language.driver).filter(|_| is_small);
+            snippet = made
+                .map(|(made, driver)| snippet::calls(driver, interface, &made, &answer.lines().collect::<Vec<_>>()));
+        }
+        let drawing =
+            self.drawer.as_ref().map(|drawer| self.judge.tool_output(drawer, "", input.as_bytes())).transpose()?;
+        let result = attempt.result;
+        Ok(Example {
+            verdict: result.verdict,
+            message: if result.for_staff_only { result.hint.unwrap_or_default() } else { result.message },
+            drawing: drawing.map(|drawing| text::excerpt(drawing.trim_ascii_end(), 8000)),
+            input,
+            answer,
+            expected,
+            actual,
+            snippet,
+            fully_shrunk,
+        })
+    }
+
+    /// An example for a graded student: their smallest failing case, shrunk, or else a generated one.
+    /// A stdin/stdout case cannot be shrunk, so there a hidden one is never used.
+    pub fn explain(&self, result: &StudentResult, budget: Duration) -> Result<Option<Example>> {
+        let problem = self.prepared.problem;
+        let has_failed = |tier: Option<usize>, case: &Case| {
+            result.cases().any(|(own, ran)| own == tier && ran.name == case.name && can_shrink(ran.verdict))
+        };
+        let failed: Vec<_> = problem.cases().filter(|(tier, case)| has_failed(*tier, case)).collect();
+        let Some(program) = result.program.as_ref().filter(|_| !failed.is_empty()) else { return Ok(None) };
+        let Build::Ready(executable) = self.judge.builder.build(&self.prepared.target, program, true)? else {
+            return Ok(None);
+        };
+        let started = Instant::now();
+        let is_shrinkable = problem.interface.is_some() && !self.validators.is_empty();
+        let usable = failed.into_iter().filter(|(tier, _)| is_shrinkable || problem.show_cases || tier.is_none());
+        if let Some((tier, case)) = usable.min_by_key(|(_, case)| size_of(case)) {
+            let mut own = case.clone();
+            own.validator_args.clear();
+            let failure = Failure { attempt: self.judge.attempt(self.prepared, &executable, &own), case: own };
+            if can_shrink(failure.attempt.result.verdict) {
+                let example = self.example(
+                    &executable,
+                    failure,
+                    started + budget / if self.generator.is_some() { 2 } else { 1 },
+                )?;
+                let may_be_shown = example.fully_shrunk
+                    || example.input.len() * 2 < size_of(case)
+                    || problem.show_cases
+                    || tier.is_none();
+                if example.input.len() <= MOST_EXAMPLE_BYTES && may_be_shown {
+                    return Ok(Some(example));
+                }
+            }
+        }
+        if self.generator.is_none() {
+            return Ok(None);
+        }
+        let (failure, _) = self.hunt(&executable, 1, started + budget, 1)?;
+        let example = failure.map(|failure| self.example(&executable, failure, started + budget)).transpose()?;
+        Ok(example.filter(|example| example.input.len() <= MOST_EXAMPLE_BYTES))
+    }
+}

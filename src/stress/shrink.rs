@@ -1,0 +1,372 @@
+//! Makes a failing list of calls smaller. It knows only the interface's types and parameter names;
+//! whether a candidate is valid and still fails is the caller's to say.
+
+use std::{collections::BTreeSet, ops::Range, time::Instant};
+
+use serde_json::Value;
+
+use crate::problem::{
+    calls::Call,
+    interface::{Interface, Type},
+};
+
+/// Numbers inside arrays are lowered one by one only once there are this few.
+const FEW_NUMBERS: usize = 60;
+
+pub struct Shrinker<'s> {
+    pub interface: &'s Interface,
+    pub calls: Vec<Call>,
+    /// For a candidate that still fails, how many of its calls are needed.
+    pub still_fails: &'s mut dyn FnMut(&[Call]) -> Option<usize>,
+    pub deadline: Instant,
+}
+
+fn length(value: &Value) -> Option<usize> {
+    value.as_array().map(Vec::len).or_else(|| value.as_str().map(|text| text.chars().count()))
+}
+
+fn cut(value: &mut Value, range: &Range<usize>) {
+    match value {
+        Value::Array(items) => drop(items.drain(range.start.min(items.len())..range.end.min(items.len()))),
+        Value::String(text) => {
+            *text = text.chars().enumerate().filter(|(index, _)| !range.contains(index)).map(|(_, c)| c).collect()
+        }
+        _ => {}
+    }
+}
+
+fn numbers(value: &mut Value) -> Vec<&mut Value> {
+    match value {
+        Value::Array(items) => items.iter_mut().flat_map(numbers).collect(),
+        Value::Number(_) => vec![value],
+        _ => Vec::new(),
+    }
+}
+
+fn is_sequence(kind: &Type) -> bool {
+    matches!(kind, Type::Array(_) | Type::String)
+}
+
+/// For each method, the parameter that lies on one axis, such as every `x`.
+type Axis = Vec<Option<usize>>;
+
+impl Shrinker<'_> {
+    /// Returns whether it came to an end before the deadline.
+    pub fn shrink(&mut self) -> bool {
+        loop {
+            let before = self.calls.clone();
+            self.drop_calls();
+            for axis in self.axes() {
+                self.drop_coordinates(&axis);
+            }
+            self.each_call(Self::drop_elements);
+            self.each_call(Self::drop_columns);
+            self.each_call(Self::join_with_next);
+            self.each_call(Self::lower_numbers);
+            if self.is_late() || self.calls == before {
+                return !self.is_late();
+            }
+        }
+    }
+
+    fn is_late(&self) -> bool {
+        Instant::now() >= self.deadline
+    }
+
+    fn attempt(&mut self, change: impl FnOnce(&mut Vec<Call>)) -> bool {
+        if self.is_late() {
+            return false;
+        }
+        let mut candidate = self.calls.clone();
+        change(&mut candidate);
+        let needed = if candidate == self.calls { None } else { (self.still_fails)(&candidate) };
+        if let Some(needed) = needed {
+            candidate.truncate(needed);
+            self.calls = candidate;
+        }
+        needed.is_some()
+    }
+
+    /// From the last call back, since any change may cut the list short.
+    fn each_call(&mut self, pass: fn(&mut Self, usize)) {
+        for index in (0..self.calls.len()).rev() {
+            if index < self.calls.len() && !self.is_late() {
+                pass(self, index);
+            }
+        }
+    }
+
+    /// Tries to remove halves, then quarters, down to single items. `count` is asked anew after each success.
+    fn halving(&mut self, count: impl Fn(&[Call]) -> usize, remove: impl Fn(&mut Vec<Call>, Range<usize>)) {
+        let mut size = count(&self.calls);
+        while size > 0 && !self.is_late() {
+            let mut end = count(&self.calls);
+            while end > 0 && !self.is_late() {
+                let start = end.saturating_sub(size);
+                self.attempt(|calls| remove(calls, start..end));
+                end = start.min(count(&self.calls));
+            }
+            size = if size == 1 { 0 } else { size.div_ceil(2) };
+        }
+    }
+
+    fn drop_calls(&mut self) {
+        let interface = self.interface;
+        self.attempt(|calls| {
+            let last = calls.pop();
+            calls.retain(|call| interface.methods[call.method].returns.is_none());
+            calls.extend(last);
+        });
+        // The first call makes the object, and the last is the one that fails.
+        self.halving(
+            |calls| calls.len().saturating_sub(2),
+            |calls, range| drop(calls.drain(range.start + 1..range.end + 1)),
+        );
+    }
+
+    fn sequences(&self, index: usize) -> Vec<usize> {
+        let parameters = &self.interface.methods[self.calls[index].method].parameters;
+        (0..parameters.len()).filter(|&parameter| is_sequence(&parameters[parameter].kind)).collect()
+    }
+
+    /// Arrays of one length lose their elements together first, then each alone.
+    fn drop_elements(&mut self, index: usize) {
+        let all = self.sequences(index);
+        let size = |parameter: usize| length(&self.calls[index].arguments[parameter]);
+        let alike = |&one: &usize| all.iter().copied().filter(|&other| size(other) == size(one)).collect::<Vec<_>>();
+        let mut groups: Vec<Vec<usize>> = all.iter().map(alike).filter(|group| group.len() > 1).collect();
+        groups.dedup();
+        groups.extend(all.iter().map(|&one| vec![one]));
+        for group in groups {
+            // A single parallel array is tried once: where the validator wants them alike, all else is wasted.
+            let is_parallel = group.len() == 1 && all.len() > 1;
+            let count =
+                |calls: &[Call]| calls.get(index).and_then(|call| length(&call.arguments[group[0]])).unwrap_or(0);
+            let remove = |calls: &mut Vec<Call>, range| {
+                group.iter().for_each(|&parameter| cut(&mut calls[index].arguments[parameter], &range))
+            };
+            let size = count(&self.calls);
+            if !is_parallel || size <= 8 || self.attempt(|calls| remove(calls, size - 1..size)) {
+                self.halving(count, remove);
+            }
+        }
+    }
+
+    /// In an array of arrays or strings: a column from every row, then items from single rows.
+    fn drop_columns(&mut self, index: usize) {
+        for parameter in self.sequences(index) {
+            let Some(call) = self.calls.get(index) else { return };
+            if !matches!(&self.interface.methods[call.method].parameters[parameter].kind, Type::Array(inner) if is_sequence(inner))
+            {
+                continue;
+            }
+            let widths = move |calls: &[Call]| -> Vec<usize> {
+                calls
+                    .get(index)
+                    .and_then(|call| call.arguments[parameter].as_array())
+                    .into_iter()
+                    .flatten()
+                    .filter_map(length)
+                    .collect()
+            };
+            self.halving(
+                |calls| widths(calls).into_iter().max().unwrap_or(0),
+                |calls, range| {
+                    calls[index].arguments[parameter]
+                        .as_array_mut()
+                        .into_iter()
+                        .flatten()
+                        .for_each(|row| cut(row, &range))
+                },
+            );
+            let now = widths(&self.calls);
+            for row in (0..now.len()).filter(|_| now.iter().sum::<usize>() <= FEW_NUMBERS) {
+                self.halving(
+                    |calls| widths(calls).get(row).copied().unwrap_or(0),
+                    |calls, range| cut(&mut calls[index].arguments[parameter][row], &range),
+                );
+            }
+        }
+    }
+
+    /// Two calls that differ only in their arrays read better as one.
+    fn join_with_next(&mut self, index: usize) {
+        let [first, second, ..] = &self.calls[index..] else { return };
+        let fits = |(a, b): (&Value, &Value)| a.is_array() || a == b;
+        if index > 0
+            && first.method == second.method
+            && first.arguments.iter().any(Value::is_array)
+            && first.arguments.iter().zip(&second.arguments).all(fits)
+        {
+            self.attempt(|calls| {
+                let second = calls.remove(index + 1);
+                for (own, other) in calls[index].arguments.iter_mut().zip(second.arguments) {
+                    if let (Value::Array(own), Value::Array(other)) = (own, other) {
+                        own.extend(other);
+                    }
+                }
+            });
+        }
+    }
+
+    fn lower_numbers(&mut self, index: usize) {
+        let total: usize =
+            self.calls.iter_mut().flat_map(|call| &mut call.arguments).map(|argument| numbers(argument).len()).sum();
+        for parameter in 0..self.calls[index].arguments.len() {
+            let at = move |calls: &mut [Call], place: usize| {
+                Some(numbers(&mut calls.get_mut(index)?.arguments[parameter]).into_iter().nth(place)?.clone())
+            };
+            let mut place = 0;
+            while let Some(value) =
+                at(&mut self.calls, place).filter(|_| (index == 0 || total <= FEW_NUMBERS) && !self.is_late())
+            {
+                let lower: Vec<Value> = match (value.as_i64(), value.as_f64()) {
+                    // Zero, then ever smaller steps towards it.
+                    (Some(whole), _) => (0..63)
+                        .map(|halvings| whole / (1 << halvings))
+                        .filter(|&step| step != 0)
+                        .map(|step| (whole - step).into())
+                        .collect(),
+                    (None, Some(real)) => [0.0, 1.0, (real / 2.0).trunc(), real.trunc()]
+                        .into_iter()
+                        .filter(|lower: &f64| lower.abs() < real.abs())
+                        .map(Into::into)
+                        .collect(),
+                    _ => Vec::new(),
+                };
+                let lowered = lower.into_iter().any(|lower| {
+                    self.attempt(|calls| *numbers(&mut calls[index].arguments[parameter]).swap_remove(place) = lower)
+                });
+                place += usize::from(!lowered);
+            }
+        }
+    }
+
+    /// Whole-number parameters that share a name, or else a position, across the methods.
+    fn axes(&self) -> BTreeSet<Axis> {
+        let is_whole = |kind: &Type| matches!(kind, Type::Int | Type::Long);
+        let is_coordinate = |kind: &Type| is_whole(kind) || matches!(kind, Type::Array(inner) if is_whole(inner));
+        let methods = &self.interface.methods;
+        let axis = |test: &dyn Fn(usize, &str) -> bool| -> Axis {
+            let find = |method: &crate::problem::interface::Method| {
+                let fits = |&place: &usize| {
+                    is_coordinate(&method.parameters[place].kind) && test(place, &method.parameters[place].name)
+                };
+                (0..method.parameters.len()).find(fits).filter(|_| !method.is_constructor())
+            };
+            methods.iter().map(find).collect()
+        };
+        let all = methods[1..].iter().flat_map(|method| method.parameters.iter().enumerate());
+        all.flat_map(|(place, parameter)| [axis(&|_, name| name == parameter.name), axis(&|other, _| other == place)])
+            .collect()
+    }
+
+    /// Takes whole rows out of a board: what lies on them goes, what lies beyond them moves up, and
+    /// one of the constructor's sizes may shrink with them. Rows that hold nothing shift the coordinates.
+    fn drop_coordinates(&mut self, axis: &Axis) {
+        let rows = |calls: &[Call]| {
+            let values = calls.iter().filter_map(|call| Some(&call.arguments[axis[call.method]?]));
+            let largest = values
+                .flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice))
+                .filter_map(Value::as_i64)
+                .max();
+            largest.map_or(0, |largest| largest.clamp(-1, i64::from(i32::MAX)) + 1) as usize
+        };
+        let sizes = (0..self.calls[0].arguments.len())
+            .filter(|&size| self.calls[0].arguments[size].is_i64())
+            .map(Some)
+            .collect::<Vec<_>>();
+        for size in [None].into_iter().chain(sizes) {
+            let mut step = rows(&self.calls);
+            while step > 0 {
+                // Only where something lies, or just before it: a huge board is mostly empty.
+                let mut starts = self.starts(axis, step as i64);
+                while let Some(start) = starts.pop_last().filter(|_| !self.is_late()) {
+                    self.attempt(|calls| remove_rows(calls, axis, start..start + step as i64, size));
+                }
+                step = if step == 1 { 0 } else { step.div_ceil(2) };
+            }
+        }
+    }
+
+    /// The multiples of `step` at which a block of rows holds a coordinate, or ends where one starts.
+    fn starts(&self, axis: &Axis, step: i64) -> BTreeSet<i64> {
+        let values = self.calls.iter().filter_map(|call| Some(&call.arguments[axis[call.method]?]));
+        let values = values
+            .flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice))
+            .filter_map(Value::as_i64);
+        let blocks = values.filter(|value| (0..=i64::from(i32::MAX)).contains(value)).map(|value| value / step * step);
+        blocks.flat_map(|start| [start, start - step]).filter(|&start| start >= 0).collect()
+    }
+}
+
+fn remove_rows(calls: &mut Vec<Call>, axis: &Axis, rows: Range<i64>, size: Option<usize>) {
+    let is_removed = |value: &Value| value.as_i64().is_some_and(|value| rows.contains(&value));
+    let move_up = |value: &mut Value| {
+        if let Some(beyond) = value.as_i64().filter(|&beyond| beyond >= rows.end) {
+            *value = (beyond - (rows.end - rows.start)).into();
+        }
+    };
+    calls.retain_mut(|call| {
+        let Some(parameter) = axis[call.method] else { return true };
+        let stays = match call.arguments[parameter].as_array() {
+            None => !is_removed(&call.arguments[parameter]),
+            Some(items) => {
+                let kept: Vec<bool> = items.iter().map(|item| !is_removed(item)).collect();
+                for items in
+                    call.arguments.iter_mut().filter_map(Value::as_array_mut).filter(|items| items.len() == kept.len())
+                {
+                    let mut kept = kept.iter();
+                    items.retain(|_| kept.next() == Some(&true));
+                }
+                kept.is_empty() || kept.contains(&true)
+            }
+        };
+        numbers(&mut call.arguments[parameter]).into_iter().for_each(move_up);
+        stays
+    });
+    size.into_iter().for_each(|size| move_up(&mut calls[0].arguments[size]));
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+    use crate::problem::{calls, interface::Method};
+
+    fn shrunk(constructor: &str, method: &str, input: &str, fails: impl Fn(&[Call]) -> bool) -> String {
+        let methods = vec![Method::parse_constructor(constructor, "A").unwrap(), Method::parse(method).unwrap()];
+        let interface = Interface { class: "A".into(), methods };
+        let mut shrinker = Shrinker {
+            interface: &interface,
+            calls: calls::parse(&interface, input).unwrap(),
+            still_fails: &mut |calls| (calls.len() > 1 && fails(calls)).then_some(calls.len()),
+            deadline: Instant::now() + Duration::from_secs(600),
+        };
+        assert!(shrinker.shrink());
+        calls::render(&interface, &shrinker.calls)
+    }
+
+    #[test]
+    fn a_pair_in_the_far_corner_moves_to_the_origin() {
+        let has_pair_on_last_row = |calls: &[Call]| {
+            let [x, y] = [0, 1]
+                .map(|i| serde_json::from_value::<Vec<i64>>(calls[calls.len() - 1].arguments[i].clone()).unwrap());
+            let cells: Vec<_> = x.iter().zip(&y).collect();
+            let last = calls[0].arguments[0].as_i64().unwrap() - 1;
+            x.len() == y.len() && cells.iter().any(|&(&x, &y)| x == last && cells.contains(&(&x, &(y + 1))))
+        };
+        let input = "new 9000\nput [1] [1]\nput [5,8999,77,8999] [3,700,4,701]";
+        assert_eq!(
+            shrunk("(int h)", "int put(int[] x, int[] y)", input, has_pair_on_last_row),
+            "new 1\nput [0,0] [0,1]\n"
+        );
+    }
+
+    #[test]
+    fn a_grid_loses_rows_and_columns() {
+        let has_star = |calls: &[Call]| calls[1].arguments[0].to_string().contains('*');
+        assert_eq!(shrunk("()", "int f(String[] rows)", r#"f ["....","..*.","...."]"#, has_star), "f [\"*\"]\n");
+    }
+}

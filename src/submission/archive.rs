@@ -1,0 +1,168 @@
+//! Reads zip and tar archives. An entry's name is only ever a label: the contents go into numbered
+//! files, so no name or link can lead anywhere.
+
+use std::{
+    fs::File,
+    io::{self, BufReader, Read, Seek},
+    path::{Path, PathBuf},
+};
+
+use flate2::read::MultiGzDecoder;
+
+use crate::model::MIB;
+
+const ENDINGS: [&str; 4] = [".zip", ".tar.gz", ".tgz", ".tar"];
+
+/// The name without its archive ending, if it has one.
+pub fn strip_ending(name: &str) -> Option<&str> {
+    let strip = |ending: &str| {
+        let (stem, own) = name.split_at_checked(name.len().checked_sub(ending.len())?)?;
+        own.eq_ignore_ascii_case(ending).then_some(stem)
+    };
+    // Canvas numbers a second `hw.tar.gz` as `hw.tar-1.gz`.
+    ENDINGS.into_iter().find_map(strip).or_else(|| Some(strip(".gz")?.rsplit_once(".tar-")?.0))
+}
+
+/// What is left to unpack.
+#[derive(Debug, Clone, Copy)]
+pub struct Allowance {
+    pub entries: usize,
+    pub bytes: u64,
+}
+
+pub const FOR_A_STUDENT: Allowance = Allowance { entries: 20_000, bytes: 256 * MIB };
+pub const FOR_A_CLASS: Allowance = Allowance { entries: 500_000, bytes: 8192 * MIB };
+
+pub enum Content {
+    Stored(PathBuf),
+    Folder,
+    Link,
+    /// Nothing that the grader reads.
+    Skipped,
+    Damaged(String),
+}
+
+pub enum Failure {
+    Archive(String),
+    /// The grader's own disk failed, which is no student's fault.
+    Disk(io::Error),
+}
+
+fn damaged(cause: impl std::fmt::Display) -> Failure {
+    Failure::Archive(format!("it is damaged, or no zip or tar archive ({cause})"))
+}
+
+pub struct Unpacker<'a> {
+    pub into: &'a Path,
+    pub is_wanted: &'a dyn Fn(&[u8]) -> bool,
+    pub stated: Allowance,
+    pub left: Allowance,
+}
+
+impl Unpacker<'_> {
+    fn too_large(&self) -> Failure {
+        Failure::Archive(format!("it unpacks to more than {} MiB", self.stated.bytes / MIB))
+    }
+
+    fn count_entries(&mut self, entries: usize) -> Result<(), Failure> {
+        let left = self.left.entries.checked_sub(entries);
+        self.left.entries =
+            left.ok_or_else(|| Failure::Archive(format!("it holds more than {} files", self.stated.entries)))?;
+        Ok(())
+    }
+
+    /// The stated size may be a lie, so the bytes are counted as they come.
+    fn store(&mut self, mut entry: impl Read, stated_size: u64) -> Result<Content, Failure> {
+        let too_large = || Ok(Content::Damaged(format!("it unpacks to more than {} MiB", FOR_A_STUDENT.bytes / MIB)));
+        if stated_size > FOR_A_STUDENT.bytes {
+            return too_large();
+        }
+        let file = tempfile::NamedTempFile::new_in(self.into).map_err(Failure::Disk)?;
+        let (mut chunk, mut size) = ([0; 1 << 16], 0);
+        loop {
+            let read = match entry.read(&mut chunk) {
+                Ok(0) => break,
+                Ok(read) => read,
+                Err(cause) => return Ok(Content::Damaged(format!("it is damaged ({cause})"))),
+            };
+            size += read as u64;
+            if size > FOR_A_STUDENT.bytes {
+                return too_large();
+            }
+            self.left.bytes = self.left.bytes.checked_sub(read as u64).ok_or_else(|| self.too_large())?;
+            io::Write::write_all(&mut file.as_file(), &chunk[..read]).map_err(Failure::Disk)?;
+        }
+        Ok(Content::Stored(file.keep().map_err(|failed| Failure::Disk(failed.error))?.1))
+    }
+
+    /// Each entry's raw name and its content. The first bytes tell the format, whatever the name says.
+    pub fn unpack(&mut self, path: &Path) -> Result<Vec<(Vec<u8>, Content)>, Failure> {
+        let mut file = File::open(path).map_err(|cause| Failure::Archive(format!("it cannot be opened ({cause})")))?;
+        let mut start = Vec::new();
+        (&file).take(262).read_to_end(&mut start).and_then(|_| file.rewind()).map_err(damaged)?;
+        let file = BufReader::new(file);
+        if start.starts_with(&[0x1f, 0x8b]) {
+            self.tar(MultiGzDecoder::new(file))
+        } else if start.ends_with(b"ustar") && !start.starts_with(b"PK") {
+            self.tar(file)
+        } else {
+            self.zip(file)
+        }
+    }
+
+    fn zip(&mut self, file: BufReader<File>) -> Result<Vec<(Vec<u8>, Content)>, Failure> {
+        let mut archive = zip::ZipArchive::new(file).map_err(damaged)?;
+        self.count_entries(archive.len())?;
+        let mut entries = Vec::new();
+        for index in 0..archive.len() {
+            let raw = archive.by_index_raw(index).map_err(damaged)?;
+            let (name, is_link, size) = (raw.name_raw().to_vec(), raw.is_symlink(), raw.size());
+            drop(raw);
+            let content = if name.ends_with(b"/") {
+                Content::Folder
+            } else if is_link {
+                Content::Link
+            } else if !(self.is_wanted)(&name) {
+                Content::Skipped
+            } else {
+                match archive.by_index(index) {
+                    Ok(entry) => self.store(entry, size)?,
+                    Err(cause) => Content::Damaged(format!("it cannot be unpacked ({cause})")),
+                }
+            };
+            entries.push((name, content));
+        }
+        Ok(entries)
+    }
+
+    fn tar(&mut self, file: impl Read) -> Result<Vec<(Vec<u8>, Content)>, Failure> {
+        // Skipped entries and long headers must be read through, so they count too.
+        let before = self.left.bytes;
+        let mut archive = tar::Archive::new(file.take(before));
+        let entries = self.tar_entries(&mut archive);
+        let mut rest = archive.into_inner();
+        // The checksum comes last.
+        let checked =
+            entries.and_then(|entries| io::copy(&mut rest, &mut io::sink()).map(|_| entries).map_err(damaged));
+        self.left.bytes = rest.limit();
+        if rest.limit() == 0 { Err(self.too_large()) } else { checked }
+    }
+
+    fn tar_entries(&mut self, archive: &mut tar::Archive<impl Read>) -> Result<Vec<(Vec<u8>, Content)>, Failure> {
+        let mut entries = Vec::new();
+        for entry in archive.entries().map_err(damaged)? {
+            let entry = entry.map_err(damaged)?;
+            self.count_entries(1)?;
+            let (name, kind, size) = (entry.path_bytes().into_owned(), entry.header().entry_type(), entry.size());
+            let content = match kind {
+                _ if kind.is_dir() => Content::Folder,
+                _ if kind.is_symlink() || kind.is_hard_link() => Content::Link,
+                _ if !kind.is_file() => continue,
+                _ if (self.is_wanted)(&name) => self.store(entry, size)?,
+                _ => Content::Skipped,
+            };
+            entries.push((name, content));
+        }
+        Ok(entries)
+    }
+}

@@ -1,0 +1,160 @@
+//! Text as people save it on the way in, and text that is safe to show on the way out.
+
+use std::{borrow::Cow, fmt::Write, fs, path::Path};
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use unicode_width::UnicodeWidthChar;
+
+use crate::error::{AtPath, Result};
+
+/// The encoding that a BOM or the pattern of zero bytes proves, and the BOM's length.
+fn marked_encoding(bytes: &[u8]) -> Option<(&'static Encoding, usize)> {
+    if let Some(marked) = Encoding::for_bom(bytes) {
+        return Some(marked);
+    }
+    let pairs = || bytes.chunks_exact(2).take(256);
+    let is_text = |byte: u8| byte.is_ascii_graphic() || byte.is_ascii_whitespace();
+    let mostly =
+        |low: usize| pairs().filter(|pair| is_text(pair[low]) && pair[1 - low] == 0).count() * 2 > pairs().len();
+    match bytes.len() % 2 {
+        0 if mostly(0) => Some((UTF_16LE, 0)),
+        0 if mostly(1) => Some((UTF_16BE, 0)),
+        _ => None,
+    }
+}
+
+/// The likeliest legacy encoding. More text gives a better guess.
+pub fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(bytes, true);
+    detector.guess(None, Utf8Detection::Deny)
+}
+
+/// Decodes a file, keeping its line ends. A BOM wins, then valid UTF-8, and only then a guess.
+pub fn decode_exactly(bytes: &[u8]) -> Cow<'_, str> {
+    let (encoding, bom) = marked_encoding(bytes)
+        .unwrap_or_else(|| (if str::from_utf8(bytes).is_ok() { UTF_8 } else { guess_encoding(bytes) }, 0));
+    encoding.decode_without_bom_handling(&bytes[bom..]).0
+}
+
+/// Decodes a file and makes every line end in LF.
+pub fn decode(bytes: &[u8]) -> String {
+    let text = decode_exactly(bytes);
+    if text.contains('\r') {
+        text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n")
+    } else {
+        text.into_owned()
+    }
+}
+
+pub fn read(path: &Path) -> Result<String> {
+    Ok(decode(&fs::read(path).reading(path)?))
+}
+
+/// A case file as a clean save would have it. Bytes that are no known text stay as they are.
+pub fn clean_case_file(bytes: Vec<u8>) -> Vec<u8> {
+    if marked_encoding(&bytes).is_none() && str::from_utf8(&bytes).is_err() {
+        return bytes;
+    }
+    let mut text = decode(&bytes);
+    if !text.is_empty() && !text.ends_with('\n') {
+        text.push('\n');
+    }
+    text.into_bytes()
+}
+
+fn is_unseen(c: char) -> bool {
+    c.is_control()
+        || (c.is_whitespace() && c != ' ')
+        || matches!(c, '\u{ad}' | '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{206f}' | '\u{feff}')
+        || matches!(c, '\u{fffe}' | '\u{ffff}')
+}
+
+fn escape(bytes: &[u8], kept: &[char]) -> String {
+    let mut shown = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        for c in chunk.valid().chars() {
+            if is_unseen(c) && !kept.contains(&c) {
+                shown.extend(c.escape_default());
+            } else {
+                shown.push(c);
+            }
+        }
+        for byte in chunk.invalid() {
+            let _ = write!(shown, "\\x{byte:02x}");
+        }
+    }
+    shown
+}
+
+/// Spells out control characters, invisible characters and bad bytes. Line breaks and tabs stay.
+pub fn visible(text: impl AsRef<[u8]>) -> String {
+    escape(text.as_ref(), &['\n', '\t'])
+}
+
+/// As [`visible`], for text that must stay on one line.
+pub fn visible_line(text: impl AsRef<[u8]>) -> String {
+    escape(text.as_ref(), &[])
+}
+
+/// At most `most` characters, with an ellipsis where some were cut.
+pub fn shorten(text: &str, most: usize) -> String {
+    match text.char_indices().nth(most) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+/// Cuts or pads to exactly `columns` terminal columns.
+pub fn fit(text: &str, columns: usize) -> String {
+    let (mut fitted, mut used) = (String::new(), 0);
+    for c in text.chars() {
+        let width = c.width().unwrap_or(0);
+        if used + width > columns {
+            break;
+        }
+        fitted.push(c);
+        used += width;
+    }
+    fitted + &" ".repeat(columns - used)
+}
+
+/// The start and the end of a long text, made visible.
+pub fn excerpt(bytes: &[u8], most: usize) -> String {
+    if bytes.len() <= most {
+        return visible(bytes);
+    }
+    let (head, tail) = (&bytes[..most * 3 / 4], &bytes[bytes.len() - most / 4..]);
+    format!("{}\n… (cut) …\n{}", visible(head), visible(tail))
+}
+
+/// "1 case", "2 cases".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn saved_forms_read_alike() {
+        let utf16: Vec<u8> = "1 é\r\n2".encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let forms =
+            [b"\xef\xbb\xbf1 \xc3\xa9\r\n2\r\n".to_vec(), [&[0xff, 0xfe], &utf16[..]].concat(), utf16, "1 é\r2".into()];
+        for form in forms {
+            assert_eq!(clean_case_file(form), "1 é\n2\n".as_bytes());
+        }
+    }
+
+    #[test]
+    fn binary_case_files_are_left_alone() {
+        assert_eq!(clean_case_file(b"\x80\r\n\x01\x02".to_vec()), b"\x80\r\n\x01\x02");
+    }
+
+    #[test]
+    fn unseen_characters_are_spelled_out() {
+        assert_eq!(visible(b"a\x1b[2J\xff\xe2\x80\x8b\n"), "a\\u{1b}[2J\\xff\\u{200b}\n");
+    }
+}

@@ -1,0 +1,77 @@
+//! The terminal: text made from reports, and progress made from events.
+
+pub mod comparison;
+pub mod progress;
+pub mod results;
+pub mod verification;
+
+use std::io::{self, Write};
+
+use comfy_table::{CellAlignment, Table, presets::NOTHING};
+use console::style;
+
+use crate::{model::Points, text::visible};
+
+/// To standard output. A reader that has gone away, such as `head`, is no error.
+pub fn say(text: impl AsRef<str>) {
+    let _ = writeln!(io::stdout(), "{}", text.as_ref());
+}
+
+/// To standard error, which `--json` leaves to people.
+pub fn note(text: impl AsRef<str>) {
+    let _ = writeln!(io::stderr(), "{}", visible(text.as_ref()));
+}
+
+pub fn warn(text: impl AsRef<str>) {
+    let _ = writeln!(io::stderr(), "{} {}", style("warning:").yellow().bold().for_stderr(), visible(text.as_ref()));
+}
+
+pub fn error(text: impl AsRef<str>) {
+    let _ = writeln!(io::stderr(), "{} {}", style("error:").red().bold().for_stderr(), visible(text.as_ref()));
+}
+
+pub fn indented(text: &str, by: usize) -> String {
+    visible(text).lines().map(|line| format!("{:by$}{line}", "")).collect::<Vec<_>>().join("\n")
+}
+
+/// The columns in `numeric` are set to the right.
+pub fn table(header: Vec<String>, rows: Vec<Vec<String>>, numeric: std::ops::Range<usize>) -> String {
+    let mut table = Table::new();
+    table.load_style(NOTHING).set_header(header.iter().map(|heading| style(heading).dim().to_string())).add_rows(rows);
+    for (index, column) in table.column_iter_mut().enumerate() {
+        column.set_padding((0, 2));
+        if numeric.contains(&index) {
+            column.set_cell_alignment(CellAlignment::Right);
+        }
+    }
+    table.trim_fmt()
+}
+
+/// An unknown score is a question mark, never a zero.
+pub fn score(score: Option<Points>) -> String {
+    score.map_or("?".into(), |score| score.to_string())
+}
+
+fn coloured(text: String, score: Option<Points>, most: Points) -> String {
+    match score {
+        None => style(text).magenta(),
+        Some(score) if score >= most => style(text).green(),
+        Some(score) if score.value() > 0.0 => style(text).yellow(),
+        Some(_) => style(text).red(),
+    }
+    .to_string()
+}
+
+fn diff_line(line: &str) -> String {
+    match line.bytes().next() {
+        Some(b'-') => style(line).green().to_string(),
+        Some(b'+') => style(line).red().to_string(),
+        _ => style(line).dim().to_string(),
+    }
+}
+
+fn diff(diff: &str, [first, second]: [&str; 2], by: usize) -> String {
+    let legend = format!("{}  {}", diff_line(&format!("- {first}")), diff_line(&format!("+ {second}")));
+    let lines = [legend].into_iter().chain(visible(diff).lines().map(diff_line).collect::<Vec<_>>());
+    lines.map(|line| format!("{:by$}{line}", "")).collect::<Vec<_>>().join("\n")
+}

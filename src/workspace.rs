@@ -1,0 +1,165 @@
+//! The folder that the grader works in: its problems, languages and cache.
+
+use std::{
+    fs::{self, File},
+    io::Read,
+    path::{Path, PathBuf},
+};
+
+use flate2::read::GzDecoder;
+
+use crate::{
+    cache::{Cache, Key},
+    error::{AtPath, Result, fault, refuse_all, suggest, usage},
+    language::{Languages, extension, stem},
+    model::MIB,
+    problem::{self, Loading, Problem},
+    submission::Claim,
+};
+
+const BUILT_IN: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/problems.tar.gz"));
+const MAX_PACKAGE_MIB: u64 = 8192;
+
+/// A folder with `problems/`; where that is lacking, the built-in problems serve.
+pub struct Workspace {
+    pub(crate) root: PathBuf,
+    pub(crate) cache: Cache,
+    pub(crate) languages: Languages,
+    /// The selected ones, by name.
+    pub(crate) problems: Vec<Problem>,
+    /// Of all problems, selected or not.
+    pub(crate) claims: Vec<Claim>,
+}
+
+/// The files of the built-in problems, named from `problems/` down.
+pub(crate) fn built_in_files() -> Result<Vec<problem::File>> {
+    let read = |entry: std::io::Result<tar::Entry<_>>| {
+        let (mut entry, mut bytes) = (entry?, Vec::new());
+        entry.read_to_end(&mut bytes)?;
+        Ok(problem::File { name: entry.path()?.display().to_string(), bytes })
+    };
+    let mut archive = tar::Archive::new(GzDecoder::new(BUILT_IN));
+    let files = archive.entries().and_then(|entries| entries.map(read).collect::<std::io::Result<_>>());
+    files.map_err(|cause| fault!("the built-in problems are damaged: {cause}; install the grader again"))
+}
+
+/// Unpacks a zipped package into the cache, under the name that its file has.
+fn unpack_package(cache: &Cache, name: &str, path: &Path) -> Result<PathBuf> {
+    let hash =
+        File::open(path).and_then(|file| Ok(blake3::Hasher::new().update_reader(file)?.finalize())).reading(path)?;
+    let folder = cache.folder(&Key::default().with(name).with(hash.as_bytes()).finish(), true, |folder| {
+        let broken = |cause| {
+            usage!("{}: this package cannot be unpacked: {cause}; put its folder in problems/ instead", path.display())
+        };
+        let mut archive = zip::ZipArchive::new(File::open(path).reading(path)?).map_err(broken)?;
+        if archive.decompressed_size().is_some_and(|size| size > (MAX_PACKAGE_MIB * MIB).into()) {
+            return Err(usage!(
+                "{}: it unpacks to more than {MAX_PACKAGE_MIB} MiB; put its folder in problems/ instead",
+                path.display()
+            ));
+        }
+        archive.extract_unwrapped_root_dir(folder.join(name), zip::read::root_dir_common_filter).map_err(broken)
+    })?;
+    Ok(folder.join(name))
+}
+
+/// Each problem's name, and its folder or archive.
+fn find_problems(root: &Path, cache: &Cache) -> Result<Vec<(String, PathBuf)>> {
+    let mut folder = root.join("problems");
+    if !folder.exists() {
+        folder = cache.folder(env!("GRADER_PROBLEMS"), true, |folder| {
+            built_in_files()?
+                .iter()
+                .try_for_each(|file| crate::cache::write_file(&folder.join(&file.name), &file.bytes))
+        })?;
+    }
+    let mut found = Vec::new();
+    for entry in fs::read_dir(&folder).reading(&folder)?.flatten() {
+        let (name, path) = (entry.file_name().to_string_lossy().into_owned(), entry.path());
+        if name.starts_with('.') || name == "__MACOSX" {
+            continue;
+        } else if path.is_dir() {
+            found.push((name, path));
+        } else if ["zip", "kpp"].contains(&extension(&name)) && !folder.join(stem(&name)).is_dir() {
+            found.push((stem(&name).to_owned(), path));
+        }
+    }
+    found.sort();
+    if found.is_empty() {
+        return Err(usage!(
+            "{}: there is no problem here; make one with `grader new NAME`, or `grader init`",
+            folder.display()
+        ));
+    }
+    Ok(found)
+}
+
+impl Workspace {
+    /// Loads all problems of the workspace at `root`, and lists all that is wrong with them in one go.
+    pub fn open(root: &Path) -> Result<Self> {
+        Self::select(root, &[], &Loading::default())
+    }
+
+    /// All problems, if `names` is empty.
+    pub(crate) fn select(root: &Path, names: &[String], loading: &Loading) -> Result<Self> {
+        let cache = Cache::open(root)?;
+        let languages = Languages::load(&root.join("languages"))?;
+        let found = find_problems(root, &cache)?;
+        let known: Vec<&String> = found.iter().map(|(name, _)| name).collect();
+        let names: Vec<&str> =
+            names.iter().map(|name| name.trim_start_matches("problems/").trim_end_matches('/')).collect();
+        let unknown = names.iter().filter(|name| known.iter().all(|known| known != *name));
+        refuse_all(
+            unknown
+                .map(|name| format!("there is no problem called {name} in problems/; {}", suggest(name, &known)))
+                .collect(),
+        )?;
+
+        let (mut problems, mut findings) = (Vec::new(), Vec::new());
+        for (name, path) in found.iter().filter(|(name, _)| names.is_empty() || names.contains(&name.as_str())) {
+            let folder = if path.is_dir() { path.clone() } else { unpack_package(&cache, name, path)? };
+            match Problem::load(&folder, loading) {
+                Ok(problem) => problems.push(problem),
+                Err(error) => findings.push(error.to_string()),
+            }
+        }
+        let ids: Vec<&String> = languages.all().iter().map(|language| &language.id).collect();
+        for problem in &problems {
+            let file = problem.folder.join("problem.toml");
+            let unknown = problem.time_multipliers.keys().filter(|id| !ids.contains(id));
+            findings.extend(unknown.map(|id| {
+                format!("{}: [time_multiplier] names no language `{id}`; {}", file.display(), suggest(id, &ids))
+            }));
+        }
+        refuse_all(findings)?;
+        let interfaces = problems.iter().flat_map(|problem| &problem.interface);
+        let queries: Vec<&String> =
+            interfaces.flat_map(|interface| interface.queries()).map(|method| &method.name).collect();
+        if let Some(name) = loading.ignored_methods.iter().find(|name| !queries.contains(name)) {
+            return Err(usage!(
+                "--ignore-method {name}: only a method that returns something can be left out; {}",
+                suggest(name, &queries)
+            ));
+        }
+        let claims =
+            found.into_iter().map(|(problem, path)| Claim { class: Problem::class_of(&path), problem }).collect();
+        Ok(Self { root: root.to_owned(), cache, languages, problems, claims })
+    }
+
+    /// For a command that writes into a problem's folder.
+    pub(crate) fn refuse_built_in(&self) -> Result<()> {
+        match self.problems.iter().find(|problem| problem.folder.starts_with(self.cache.root())) {
+            Some(_) if !self.root.join("problems").exists() => {
+                Err(usage!("the built-in problems cannot be changed; write them out with `grader init`"))
+            }
+            Some(problem) => Err(usage!("problems/{} is an archive, which cannot be changed; unpack it", problem.name)),
+            None => Ok(()),
+        }
+    }
+}
+
+/// The folders that no program may be able to read.
+pub(crate) fn private_folders(root: &Path, problems: &[Problem]) -> Vec<PathBuf> {
+    let problems = problems.iter().map(|problem| problem.folder.clone());
+    [root.join(".")].into_iter().chain(std::env::home_dir()).chain(problems).flat_map(fs::canonicalize).collect()
+}

@@ -1,0 +1,18 @@
+//! The YAML of Kattis packages and Gradescope exports.
+
+use serde::de::DeserializeOwned;
+
+/// Lenient, since these files come from other tools.
+pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, String> {
+    let options = serde_saphyr::options! {
+        strict_booleans: true,
+        with_snippet: false,
+        // A class's export holds every test result of every attempt.
+        budget: serde_saphyr::budget! {
+            max_events: 100_000_000,
+            max_nodes: 50_000_000,
+            max_total_scalar_bytes: 1 << 30,
+        },
+    };
+    serde_saphyr::from_str_with_options(text, options).map_err(|cause| format!("this is no valid YAML: {cause}"))
+}
