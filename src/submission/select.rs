@@ -200,7 +200,9 @@ impl Selector<'_> {
         match match_outputs(problem, &outputs) {
             Some(work) if self.accept_outputs || problem.accept_outputs => return work,
             Some(_) => {
-                return Work::Unreadable("these are outputs, not a program; to grade them, add --accept-outputs".into());
+                return Work::Unreadable(
+                    "these are outputs, not a program; to grade them, add --accept-outputs".into(),
+                );
             }
             None => {}
         }

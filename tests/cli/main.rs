@@ -1,0 +1,27 @@
+//! Tests through the real binary, each in a workspace of its own.
+
+mod workspace;
+
+mod languages;
+mod limits;
+mod run;
+mod sandbox;
+mod stopping;
+
+mod compare;
+mod export;
+mod hand_ins;
+mod pages;
+mod regrade;
+mod roster;
+
+mod authoring;
+mod checkers;
+mod import;
+mod kattis;
+mod stress;
+mod verify;
+
+mod shards;
+mod shared_jvm;
+mod slurm;
