@@ -57,12 +57,17 @@ fn task_arguments() -> Vec<OsString> {
     kept
 }
 
+/// Nodes that state no memory count as having 1 MiB, and a request would then wait forever.
+fn memory_request(mib: u64) -> Option<String> {
+    let nodes = slurm(Command::new("sinfo").args(["--noheader", "--exact", "--format=%m"])).ok()?;
+    nodes.lines().flat_map(|size| size.trim().parse::<u64>()).any(|size| size >= mib).then(|| format!("--mem={mib}M"))
+}
+
 struct Array<'r> {
     /// What a finished shard must agree with.
     expected: &'r Report,
     count: usize,
     folder: PathBuf,
-    options: Vec<String>,
     /// A task gets one core then, and must not take the whole node's for its own.
     default_jobs: bool,
     job: Arc<Mutex<Option<String>>>,
@@ -77,15 +82,13 @@ impl Array<'_> {
         (1..=self.count).filter(|&index| !self.report_path(index).exists()).collect()
     }
 
-    fn submit(&self, indexes: &[usize]) -> Result<String> {
+    fn submit(&self, indexes: &[usize], options: &[String]) -> Result<String> {
         let list = indexes.iter().map(usize::to_string).collect::<Vec<_>>().join(",");
         let script = self.folder.join("task.sh");
         fs::write(&script, SCRIPT).writing(&script)?;
         let mut sbatch = Command::new("sbatch");
         sbatch.args(["--parsable", "--job-name=grader", "--export=ALL", &format!("--array={list}")]);
-        sbatch
-            .arg(format!("--output={}/%a.log", self.folder.display().to_string().replace('%', "%%")))
-            .args(&self.options);
+        sbatch.arg(format!("--output={}/%a.log", self.folder.display().to_string().replace('%', "%%"))).args(options);
         sbatch.arg(script).arg(self.count.to_string()).arg(env::current_exe().reading(Path::new("this program"))?);
         sbatch.args(task_arguments()).arg("--shard-into").arg(&self.folder);
         sbatch.args(self.default_jobs.then_some("--jobs=1"));
@@ -145,10 +148,10 @@ pub fn grade(
     let memory = grading.problems.iter().map(|problem| problem.limits.memory_mib).max().unwrap_or(0);
     let mut options = vec![format!("--cpus-per-task={jobs}")];
     if !sbatch.iter().any(|option| option.starts_with("--mem")) {
-        options.push(format!("--mem={}M", jobs * (memory + OVERHEAD_MIB) + OVERHEAD_MIB));
+        options.extend(memory_request(jobs * (memory + OVERHEAD_MIB) + OVERHEAD_MIB));
     }
     options.extend_from_slice(sbatch);
-    let array = Array { expected, count: shard.count, folder, options, default_jobs, job: Arc::default() };
+    let array = Array { expected, count: shard.count, folder, default_jobs, job: Arc::default() };
     let job = array.job.clone();
     interrupt::on_interrupt(move || {
         drop(job.lock().map(|job| job.as_ref().map(|id| slurm(Command::new("scancel").arg(id)))))
@@ -157,7 +160,7 @@ pub fn grade(
     for _ in 0..MOST_SUBMISSIONS {
         let unfinished = array.unfinished();
         if !unfinished.is_empty() {
-            let id = array.submit(&unfinished)?;
+            let id = array.submit(&unfinished, &options)?;
             ui::note(format!("Submitted {} of {} shards as Slurm job {id}.", unfinished.len(), array.count));
             array.wait(&id);
         }
