@@ -10,7 +10,7 @@ use crate::{
     error::{Result, fault, usage},
     judge::{Entry, Judge, Options, Prepared, default_jobs},
     model::{Event, Person, REPORT_FORMAT, Report, Status, StudentResult, Verdict},
-    problem::{Problem, TimeRule},
+    problem::{Problem, Solution, TimeRule},
     sandbox::{Isolation, Sandbox},
     submission::{self, HandIn, Reader, Selector, Work},
 };
@@ -36,6 +36,13 @@ pub struct Grading<'w> {
     pub warnings: Vec<String>,
     sandbox: Sandbox,
     settings: Settings,
+}
+
+/// What a hand-in has for each problem, by the problem's index.
+#[derive(Default)]
+struct Sorted {
+    works: Vec<(usize, Work)>,
+    doubts: Vec<(usize, String)>,
 }
 
 impl<'w> Grading<'w> {
@@ -68,7 +75,14 @@ impl<'w> Grading<'w> {
                 problem.limits.time = DERIVING_LIMIT;
                 // Loaded without its cases, it has nothing to be timed on.
                 if !problem.tiers.is_empty() {
-                    problem.limits.time = grading.derive_time_limit(&problem, rule)?;
+                    let (time, left_out) = grading.derive_time_limit(&problem, rule)?;
+                    problem.limits.time = time;
+                    if !left_out.is_empty() {
+                        grading.warnings.push(format!(
+                            "{}: the time limit of {} s was derived without {}, which cannot be timed here; put the limit in .timelimit",
+                            problem.name, time.as_secs_f64(), left_out.join(", ")
+                        ));
+                    }
                 }
             }
             grading.problems.push(problem);
@@ -97,21 +111,17 @@ impl<'w> Grading<'w> {
     }
 
     /// The runs are always cached, so that the limit is the same from one command to the next.
-    fn derive_time_limit(&self, problem: &Problem, rule: TimeRule) -> Result<Duration> {
+    /// Also names the solutions that should have counted and could not.
+    fn derive_time_limit(&self, problem: &Problem, rule: TimeRule) -> Result<(Duration, Vec<String>)> {
         let options = Options { jobs: self.settings.options.jobs, use_cache: true, ..Options::default() };
         let (judge, prepared) = (self.judge_with(options)?, Prepared::new(problem));
-        let programs = problem
-            .solutions
-            .iter()
-            .filter(|solution| solution.sets_time_limit)
-            .flat_map(|solution| judge.program_of(problem, solution));
-        let entry = |program| Entry {
-            student: String::new(),
-            person: Person::default(),
-            prepared: &prepared,
-            work: Work::Program(program),
+        let timed = || problem.solutions.iter().filter(|solution| solution.sets_time_limit);
+        let entry = |solution: &Solution| {
+            let program = judge.program_of(problem, solution).ok().filter(|program| judge.can_run(program))?;
+            let (student, work) = (solution.name.clone(), Work::Program(program));
+            Some(Entry { student, person: Person::default(), prepared: &prepared, work })
         };
-        let results = judge.grade(programs.filter(|program| judge.can_run(program)).map(entry).collect());
+        let results = judge.grade(timed().filter_map(entry).collect());
         let (place, fix) = (problem.folder.display(), "put a number of seconds in .timelimit, or give --time-limit");
         if let Some(failed) = results.iter().find(|result| result.status == Status::Error) {
             return Err(fault!(
@@ -123,10 +133,14 @@ impl<'w> Grading<'w> {
                 "{place}: there is no time limit, and no accepted solution that passes here to derive it from; {fix}"
             ));
         }
-        let finished =
-            results.iter().flat_map(StudentResult::cases).filter(|(_, case)| case.verdict != Verdict::TimeLimit);
-        let slowest = finished.filter_map(|(_, case)| case.time_ms).max().unwrap_or(0) as f64 / 1000.0;
-        Ok(Duration::from_secs_f64((slowest * rule.multiplier / rule.resolution).ceil().max(1.0) * rule.resolution))
+        let has_finished = |result: &&StudentResult| {
+            result.cases().all(|(_, case)| ![Verdict::TimeLimit, Verdict::CompileError].contains(&case.verdict))
+        };
+        let finished: Vec<&StudentResult> = results.iter().filter(has_finished).collect();
+        let slowest = finished.iter().flat_map(|result| result.cases()).filter_map(|(_, case)| case.time_ms).max();
+        let names = timed().map(|solution| solution.name.clone());
+        let left_out = names.filter(|name| finished.iter().all(|result| result.student != *name)).collect();
+        Ok((rule.limit_for(Duration::from_millis(slowest.unwrap_or(0))), left_out))
     }
 
     pub fn reader(&self) -> Result<Reader<'w>> {
@@ -145,23 +159,24 @@ impl<'w> Grading<'w> {
 
     /// The problems that a hand-in has files for, by their index, each with its work.
     pub fn works_in(&self, hand_in: &HandIn, path: &Path) -> Result<Vec<(usize, Work)>> {
-        let works = self.selector().select(hand_in);
-        let doubt =
-            works.iter().find_map(|work| if let Work::Doubtful(doubt) = work { Some(doubt.clone()) } else { None });
-        let found: Vec<_> = works
-            .into_iter()
-            .enumerate()
-            .filter(|(_, work)| !matches!(work, Work::Missing(_) | Work::Doubtful(_)))
-            .collect();
-        let names: Vec<&str> = self.problems.iter().map(|problem| problem.name.as_str()).collect();
-        match found.is_empty() {
-            true => Err(usage!(
-                "{}: {}",
-                path.display(),
-                doubt.unwrap_or(format!("there is no file here for {}", names.join(" or ")))
-            )),
-            false => Ok(found),
+        Ok(self.sort_out(hand_in, path)?.works)
+    }
+
+    fn sort_out(&self, hand_in: &HandIn, path: &Path) -> Result<Sorted> {
+        let mut sorted = Sorted::default();
+        for (index, work) in self.selector().select(hand_in).into_iter().enumerate() {
+            match work {
+                Work::Missing(_) => {}
+                Work::Doubtful(doubt) => sorted.doubts.push((index, doubt)),
+                work => sorted.works.push((index, work)),
+            }
         }
+        if sorted.works.is_empty() {
+            let names: Vec<&str> = self.problems.iter().map(|problem| problem.name.as_str()).collect();
+            let lack = format!("there is no file here for {}", names.join(" or "));
+            return Err(usage!("{}: {}", path.display(), sorted.doubts.first().map_or(&lack, |(_, doubt)| doubt)));
+        }
+        Ok(sorted)
     }
 
     pub fn report(&self, command: &str, results: Vec<StudentResult>) -> Report {
@@ -192,15 +207,16 @@ impl<'w> Grading<'w> {
     /// Grades one hand-in, or else the reference solutions.
     pub fn run<'a>(&'a self, judge: &Judge<'a>, path: Option<&Path>) -> Result<Report> {
         let (prepared, reader) = (self.prepared(), self.reader()?);
-        let (student, works) = match path {
+        let (student, Sorted { works, doubts }) = match path {
             Some(path) => {
                 let hand_in = submission::read_one(&reader, path)?;
-                (hand_in.id.clone(), self.works_in(&hand_in, path)?)
+                (hand_in.id.clone(), self.sort_out(&hand_in, path)?)
             }
             None => {
                 let references =
                     self.problems.iter().map(|problem| judge.reference_program(problem).map(Work::Program));
-                ("reference".to_owned(), references.collect::<Result<Vec<_>>>()?.into_iter().enumerate().collect())
+                let works = references.collect::<Result<Vec<_>>>()?.into_iter().enumerate().collect();
+                ("reference".to_owned(), Sorted { works, doubts: Vec::new() })
             }
         };
         let entry = |(index, work): (usize, Work)| Entry {
@@ -209,7 +225,11 @@ impl<'w> Grading<'w> {
             prepared: &prepared[index],
             work,
         };
-        Ok(self.report("run", judge.grade(works.into_iter().map(entry).collect())))
+        let mut report = self.report("run", judge.grade(works.into_iter().map(entry).collect()));
+        let ungraded =
+            |(index, doubt): (usize, String)| format!("{} was not graded: {doubt}", self.problems[index].name);
+        report.warnings.extend(doubts.into_iter().map(ungraded));
+        Ok(report)
     }
 }
 

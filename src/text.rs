@@ -52,9 +52,18 @@ pub fn read(path: &Path) -> Result<String> {
     Ok(decode(&fs::read(path).reading(path)?))
 }
 
+fn is_unicode(bytes: &[u8]) -> bool {
+    marked_encoding(bytes).is_some() || str::from_utf8(bytes).is_ok()
+}
+
+/// Undoes a save on Windows and nothing else: a package's validators may rely on every other byte.
+pub fn clean_package_file(bytes: Vec<u8>) -> Vec<u8> {
+    if is_unicode(&bytes) { decode_exactly(&bytes).replace("\r\n", "\n").into_bytes() } else { bytes }
+}
+
 /// A case file as a clean save would have it. Bytes that are no known text stay as they are.
 pub fn clean_case_file(bytes: Vec<u8>) -> Vec<u8> {
-    if marked_encoding(&bytes).is_none() && str::from_utf8(&bytes).is_err() {
+    if !is_unicode(&bytes) {
         return bytes;
     }
     let mut text = decode(&bytes);

@@ -54,6 +54,7 @@ pub fn verify<'a>(judge: &Judge<'a>, prepared: &Prepared<'a>) -> Result<(Vec<Stu
         findings
             .add(false, "a method returns a double, which is compared to the last bit; add checker = \"float\"".into());
     }
+    check_method_names(&mut findings);
     for name in &problem.lost_solutions {
         findings.add(true, format!("[solutions] lists {name}, which is not in solutions/; add it, or remove the line"));
     }
@@ -79,6 +80,28 @@ pub fn verify<'a>(judge: &Judge<'a>, prepared: &Prepared<'a>) -> Result<(Vec<Stu
         check_solution(solution, result, &mut findings);
     }
     Ok((results, findings.found))
+}
+
+/// Words that Java allows as a method's name and another language does not.
+const RESERVED: [(&str, &str); 2] = [
+    ("Python", "and as async await def del elif except from global in is lambda nonlocal not or pass raise with yield"),
+    (
+        "C++",
+        "and auto bool compl concept delete explicit export extern friend inline mutable namespace not operator or \
+        register requires signed sizeof struct template typedef union unsigned using virtual xor",
+    ),
+];
+
+fn check_method_names(findings: &mut Findings) {
+    for method in findings.problem.interface.iter().flat_map(|interface| &interface.methods) {
+        let name = &method.name;
+        for (language, _) in RESERVED.iter().filter(|(_, words)| words.split(' ').any(|word| word == name)) {
+            findings.add(
+                false,
+                format!("`{name}` is a reserved word in {language}, so no hand-in in it can pass; rename the method"),
+            );
+        }
+    }
 }
 
 fn check_inputs(judge: &Judge, findings: &mut Findings) -> Result<()> {
@@ -143,7 +166,7 @@ fn check_variety(tier: &Tier, findings: &mut Findings) -> Result<()> {
 
 fn first_failure(result: &StudentResult) -> String {
     let failed = result.cases().find(|(_, case)| case.verdict != Verdict::Accepted);
-    failed.map_or("every case passes".into(), |(tier, case)| {
+    failed.map_or("every case is accepted".into(), |(tier, case)| {
         format!("{} is {}: {}", case_label(tier, &case.name), case.verdict, case.message)
     })
 }
@@ -159,9 +182,11 @@ fn shortfall(problem: &Problem, expectation: &Expectation, result: &StudentResul
     match expectation {
         Expectation::FullMarks => (!result.is_flawless())
             .then(|| format!("must get full marks, but gets [{scores}]: {}", first_failure(result))),
-        Expectation::TierScores(declared) if declared.len() != problem.tiers.len() => {
-            Some(format!("is declared with {} scores, but there are {} tiers", declared.len(), problem.tiers.len()))
-        }
+        Expectation::TierScores(declared) if declared.len() != problem.tiers.len() => Some(format!(
+            "is declared with {}, but there are {} tiers",
+            crate::text::count(declared.len(), "score"),
+            problem.tiers.len()
+        )),
         Expectation::TierScores(declared) => {
             let is_off = |tier: &crate::TierResult| {
                 tier.score.is_some_and(|score| (score.value() - declared[tier.tier - 1]).abs() > 0.005)
@@ -212,7 +237,8 @@ fn check_solution(solution: &Solution, result: &StudentResult, findings: &mut Fi
             .add(true, format!("{name} could not be graded: {}", result.message.as_deref().unwrap_or_default()));
     } else if let Some(words) = &result.compile_output {
         return findings.add(true, format!("{name} does not build:\n{words}"));
-    } else if solution.is_reference && !problem.is_package {
+    } else if solution.is_reference && !problem.is_package && result.cases().any(|(_, case)| case.verdict.is_failure())
+    {
         for (tier, case) in result.cases().filter(|(_, case)| case.verdict.is_failure()) {
             findings.add(
                 true,

@@ -10,7 +10,7 @@ use flate2::read::GzDecoder;
 
 use crate::{
     cache::{Cache, Key},
-    error::{AtPath, Result, fault, refuse_all, suggest, usage},
+    error::{AtPath, Error, Result, fault, refuse_all, suggest, usage},
     language::{Languages, extension, stem},
     model::MIB,
     problem::{self, Loading, Problem},
@@ -85,7 +85,9 @@ fn find_problems(root: &Path, cache: &Cache) -> Result<Vec<(String, PathBuf)>> {
         }
     }
     found.sort();
-    if found.is_empty() {
+    if let Some([(name, first), (_, second)]) = found.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+        return Err(usage!("{} and {} could both be {name}; keep one", first.display(), second.display()));
+    } else if found.is_empty() {
         return Err(usage!(
             "{}: there is no problem here; make one with `grader new NAME`, or `grader init`",
             folder.display()
@@ -117,10 +119,11 @@ impl Workspace {
 
         let (mut problems, mut findings) = (Vec::new(), Vec::new());
         for (name, path) in found.iter().filter(|(name, _)| names.is_empty() || names.contains(&name.as_str())) {
-            let folder = if path.is_dir() { path.clone() } else { unpack_package(&cache, name, path)? };
-            match Problem::load(&folder, loading) {
+            let folder = if path.is_dir() { Ok(path.clone()) } else { unpack_package(&cache, name, path) };
+            match folder.and_then(|folder| Problem::load(&folder, loading)) {
                 Ok(problem) => problems.push(problem),
-                Err(error) => findings.push(error.to_string()),
+                Err(Error::Usage(finding)) => findings.push(finding),
+                Err(fault) => return Err(fault),
             }
         }
         let ids: Vec<&String> = languages.all().iter().map(|language| &language.id).collect();

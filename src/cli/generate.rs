@@ -13,7 +13,7 @@ use crate::{
     cache::replace_file,
     error::{AtPath, Error, Result, usage},
     judge::{Judge, Prepared, Validity},
-    problem::{Case, Loading, Problem, files_under},
+    problem::{Case, Loading, Problem, inputs_without_answers},
     text::count,
     ui,
 };
@@ -51,8 +51,7 @@ struct Order<'p> {
 /// Answers that people wrote are never replaced: `grader verify` holds them against the reference.
 fn orders<'p>(problem: &'p Problem, judge: &Judge) -> Result<Vec<Order<'p>>> {
     let mut orders = Vec::new();
-    let mut folders = vec![(None, problem.folder.join(if problem.is_package { "data/sample" } else { "samples" }))];
-    folders.extend(problem.is_package.then(|| (None, problem.folder.join("data/secret"))));
+    let mut folders = vec![(None, problem.folder.join("samples"))];
     for tier in problem.tiers.iter().filter(|tier| judge.options.selects(tier.number)) {
         let folder = problem.folder.join(format!("tier{}", tier.number));
         let order = |(name, arguments): (&String, &'p String)| Order {
@@ -64,14 +63,8 @@ fn orders<'p>(problem: &'p Problem, judge: &Judge) -> Result<Vec<Order<'p>>> {
         folders.push((Some(tier.number), folder));
     }
     for (tier, folder) in folders {
-        for (name, input) in files_under(&folder)? {
-            let has_answer =
-                input.with_extension("ans").exists() || !problem.is_package && input.with_extension("out").exists();
-            if name.ends_with(".in")
-                && !name.contains(".files/")
-                && !has_answer
-                && orders.iter().all(|order| order.input != input)
-            {
+        for input in inputs_without_answers(&folder)? {
+            if orders.iter().all(|order| order.input != input) {
                 orders.push(Order { input, tier, arguments: None });
             }
         }
@@ -122,8 +115,11 @@ impl Generate {
     }
 
     pub fn execute(self) -> Result<Outcome> {
-        let workspace =
+        let mut workspace =
             Workspace::select(Path::new(""), &self.problems, &Loading { without_cases: true, ..Loading::default() })?;
+        for package in workspace.problems.extract_if(.., |problem| problem.is_package) {
+            ui::say(format!("{}: a Kattis package, which is left as it is", package.name));
+        }
         if !self.check {
             workspace.refuse_built_in()?;
         }

@@ -41,6 +41,7 @@ pub struct Import {
 /// The `[[tier]]` entries that problem.toml lacks for these tiers. Points that it has are never changed.
 fn new_tier_entries(problem: &Problem, manifest: &str, tiers: &[ImportedTier]) -> Result<String> {
     let declares_tiers = manifest.parse::<toml::Table>().is_ok_and(|table| table.contains_key("tier"));
+    let starts_declaring = problem.tiers.is_empty() && tiers.iter().any(|tier| tier.points.is_some());
     let (mut entries, mut last) = (String::new(), problem.tiers.len());
     for (number, points) in tiers.iter().filter_map(|tier| Some((tier.number?, tier.points))) {
         if number > last + 1 {
@@ -50,14 +51,13 @@ fn new_tier_entries(problem: &Problem, manifest: &str, tiers: &[ImportedTier]) -
                 text::count(last, "tier"),
                 last + 1
             ));
-        } else if number > last && (declares_tiers || problem.tiers.is_empty()) {
+        } else if number > last && (declares_tiers || starts_declaring) {
             let lack = || {
                 usage!(
                     "{}/problem.toml: add a [[tier]] with its points for tier {number} first",
                     problem.folder.display()
                 )
             };
-            let points = points.filter(|points| (0.0..=1e6).contains(points));
             entries += &match points {
                 Some(points) => format!("\n[[tier]]\npoints = {points}\n"),
                 None if declares_tiers => return Err(lack()),
@@ -71,6 +71,12 @@ fn new_tier_entries(problem: &Problem, manifest: &str, tiers: &[ImportedTier]) -
             ));
         }
         last = last.max(number);
+    }
+    if format!("{manifest}{entries}").parse::<toml::Table>().is_err() {
+        return Err(usage!(
+            "{}/problem.toml: no [[tier]] can follow `tier = […]`; add the new tiers to it first",
+            problem.folder.display()
+        ));
     }
     Ok(entries)
 }

@@ -75,20 +75,21 @@ enum Content {
     /// Large files are read again for each run, so that a big problem does not fill the memory.
     OnDisk {
         path: PathBuf,
-        clean: bool,
+        clean: Clean,
         hash: blake3::Hash,
     },
 }
 
 const MOST_HELD_BYTES: usize = 256 << 10;
 
-fn read_file(path: &Path, clean: bool) -> Result<Vec<u8>> {
-    let bytes = fs::read(path).reading(path)?;
-    Ok(if clean { text::clean_case_file(bytes) } else { bytes })
+type Clean = fn(Vec<u8>) -> Vec<u8>;
+
+fn read_file(path: &Path, clean: Clean) -> Result<Vec<u8>> {
+    fs::read(path).reading(path).map(clean)
 }
 
 impl Content {
-    fn read(path: &Path, clean: bool) -> Result<Self> {
+    fn read(path: &Path, clean: Clean) -> Result<Self> {
         let bytes = read_file(path, clean)?;
         Ok(match bytes.len() {
             ..=MOST_HELD_BYTES => Self::Held(bytes.into()),
@@ -141,8 +142,7 @@ impl Case {
             calls.retain(is_kept);
             Self::from_calls(problem, interface, &calls).with_answer(answers.into_bytes())
         } else {
-            // A package's files are exact by its specification, and its checkers may rely on that.
-            let clean = !problem.is_package;
+            let clean = if problem.is_package { text::clean_package_file } else { text::clean_case_file };
             Self::new(problem, Content::read(input, clean)?, Content::read(answer, clean)?, None)
         };
         Ok(Self { name: name.to_owned(), path: input.to_owned(), ..case })
@@ -224,6 +224,10 @@ impl Case {
 
     pub fn answer(&self) -> Result<Cow<'_, [u8]>> {
         self.answer.bytes()
+    }
+
+    pub fn has_empty_answer(&self) -> bool {
+        matches!(&self.answer, Content::Held(bytes) if bytes.is_empty())
     }
 
     /// As the program under test reads it.

@@ -85,19 +85,27 @@ pub fn read(interface: &Interface, path: &Path) -> Result<Vec<ImportedTier>> {
             let number =
                 item["case"].as_u64().map(|number| number as usize).filter(|number| (1..1000).contains(number));
             let is_new = tiers.iter().all(|tier| tier.number != number);
-            let Some((number, data)) = number.filter(|_| is_new).zip(item["data"].as_array()) else {
+            let data = item["data"].as_array().filter(|data| !data.is_empty());
+            let Some((number, data)) = number.filter(|_| is_new).zip(data) else {
                 return Err(usage!(
-                    "{file}: entry {position} needs a \"case\" of its own, from 1 to 999, and a list as its \"data\""
+                    "{file}: entry {position} needs a \"case\" of its own, from 1 to 999, and a list of cases as its \"data\""
                 ));
             };
+            let points = item["score"].as_f64().filter(|points| (0.0..=1e6).contains(points));
+            if points.is_none() && !item["score"].is_null() {
+                return Err(usage!("{file}: tier {number}: \"score\" must be a number from 0 to 1000000"));
+            }
             tiers.push(ImportedTier {
                 number: Some(number),
-                points: item["score"].as_f64(),
+                points,
                 cases: cases_in(data, &format!("tier {number}, ")),
             });
         }
     }
-    findings.truncate(MOST_FINDINGS);
+    if findings.len() > MOST_FINDINGS {
+        let more = findings.split_off(MOST_FINDINGS).len();
+        findings.push(format!("{file}: and {} more", text::count(more, "bad case")));
+    }
     refuse_all(findings)?;
     tiers.sort_by_key(|tier| tier.number);
     Ok(tiers)

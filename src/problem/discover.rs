@@ -1,7 +1,7 @@
 //! Finds the cases under a folder and pairs each input with its answer.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     fs,
     path::{Path, PathBuf},
 };
@@ -31,6 +31,17 @@ pub fn files_under(folder: &Path) -> Result<Vec<(String, PathBuf)>> {
     }
     files.sort();
     Ok(files)
+}
+
+/// What lies directly in `folder`; nothing if there is no such folder.
+pub fn sorted_entries(folder: &Path) -> Result<Vec<PathBuf>> {
+    if !folder.is_dir() {
+        return Ok(Vec::new());
+    }
+    let listed = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut paths: Vec<PathBuf> = listed.reading(folder)?;
+    paths.sort();
+    Ok(paths)
 }
 
 pub struct Pair {
@@ -77,6 +88,17 @@ pub fn pairs(folder: &Path, findings: &mut Vec<String>) -> Vec<Pair> {
         findings.push(format!("{}: this answer has no input; add {name}.in beside it, or remove it", answer.display()));
     }
     pairs
+}
+
+pub fn inputs_without_answers(folder: &Path) -> Result<Vec<PathBuf>> {
+    let files = files_under(folder)?;
+    let ending_in = |endings: &'static [&str]| {
+        files.iter().map(|(_, path)| path).filter(move |path| {
+            path.extension().is_some_and(|own| endings.iter().any(|ending| own.eq_ignore_ascii_case(ending)))
+        })
+    };
+    let answered: BTreeSet<PathBuf> = ending_in(&["ans", "out"]).map(|path| path.with_extension("")).collect();
+    Ok(ending_in(&["in"]).filter(|path| !answered.contains(&path.with_extension(""))).cloned().collect())
 }
 
 pub fn read_cases(problem: &Problem, pairs: &[Pair], findings: &mut Vec<String>) -> Vec<Case> {

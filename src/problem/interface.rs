@@ -35,15 +35,16 @@ const MAX_DEPTH: usize = 100;
 
 impl Type {
     fn parse(text: &str) -> Result<Self, String> {
-        let compact: String = text.split_whitespace().collect();
-        let name = compact.trim_end_matches("[]");
+        let (mut name, mut depth) = (text.trim(), 0);
+        while let Some(inner) = name.strip_suffix(']').and_then(|rest| rest.trim_end().strip_suffix('[')) {
+            (name, depth) = (inner.trim_end(), depth + 1);
+        }
         let Some((_, scalar)) = SCALARS.iter().find(|(known, _)| *known == name) else {
             return Err(format!(
                 "unknown type `{name}`; {}, and arrays of them",
                 suggest(name, &SCALARS.map(|scalar| scalar.0))
             ));
         };
-        let depth = (compact.len() - name.len()) / 2;
         if depth > MAX_DEPTH {
             return Err(format!("arrays may be {MAX_DEPTH} deep at most"));
         }
@@ -122,7 +123,7 @@ fn declaration(text: &str) -> Result<(String, &str), String> {
 
 /// Splits a signature into what stands before its brackets, and its parameters.
 fn signature(text: &str) -> Result<(&str, Vec<Parameter>), String> {
-    let text = text.trim().trim_end_matches(';');
+    let text = text.trim().trim_end_matches(';').trim_end();
     let parts = text.strip_prefix("public ").unwrap_or(text).strip_suffix(')').and_then(|text| text.split_once('('));
     let (head, list) = parts.ok_or("the parameters go in round brackets, as in `int add(int a, int b)`")?;
     let mut parameters: Vec<Parameter> = Vec::new();
@@ -140,6 +141,9 @@ impl Method {
     pub fn parse(text: &str) -> Result<Self, String> {
         let (head, parameters) = signature(text)?;
         let (returns, name) = declaration(head)?;
+        if returns.starts_with("static ") {
+            return Err("the methods are called on an object; leave out `static`".into());
+        }
         if name == CONSTRUCTOR {
             return Err("`new` names the constructor; rename the method".into());
         }

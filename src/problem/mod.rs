@@ -10,6 +10,8 @@ mod manifest;
 mod native;
 mod scoring;
 pub mod section;
+#[cfg(test)]
+mod tests;
 mod wire;
 
 use std::{
@@ -29,7 +31,7 @@ use crate::{
 use interface::Interface;
 
 pub use case::{Case, Script, Worth};
-pub use discover::files_under;
+pub use discover::{files_under, inputs_without_answers};
 pub use scoring::{Aggregate, Group, Node, Scoring};
 
 #[derive(Debug, Clone)]
@@ -94,6 +96,14 @@ pub enum Checker {
 pub struct TimeRule {
     pub multiplier: f64,
     pub resolution: f64,
+}
+
+impl TimeRule {
+    pub fn limit_for(self, slowest: Duration) -> Duration {
+        // Without the slack, rounding could push an exact multiple up by a whole step.
+        let steps = (slowest.as_secs_f64() * self.multiplier / self.resolution - 1e-9).ceil().max(1.0);
+        Duration::from_millis((steps * self.resolution * 1000.0).round() as u64)
+    }
 }
 
 #[derive(Debug, Clone)]

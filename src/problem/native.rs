@@ -7,10 +7,13 @@ use std::{
 };
 
 use super::{
-    Case, Expectation, LibFile, Loading, Problem, Scoring, Solution, Tier, Tool, Worth, discover, manifest,
-    read_folder, section::Document,
+    Case, Checker, Expectation, LibFile, Loading, Problem, Scoring, Solution, Tier, Tool, Worth,
+    discover::{self, sorted_entries},
+    manifest, read_folder,
+    section::Document,
 };
 use crate::{
+    check::Rule,
     error::{AtPath, Result, refuse_all, usage},
     text,
 };
@@ -23,6 +26,7 @@ pub fn load(mut problem: Problem, loading: &Loading) -> Result<Problem> {
     let document = Document::new(&path, &source);
     let declared = manifest::read(document.root()?, &mut problem);
     let mut findings = document.findings();
+    check_names(&mut problem, &mut findings)?;
     let queries = problem.interface.iter().flat_map(|interface| interface.queries()).map(|method| method.name.clone());
     problem.ignored_methods = queries.filter(|name| loading.ignored_methods.contains(name)).collect();
 
@@ -49,6 +53,11 @@ pub fn load(mut problem: Problem, loading: &Loading) -> Result<Problem> {
                     "{folder} lacks {name}, which problem.toml lists; run `grader generate`, or remove the line"
                 ));
             }
+            if let Some(case) = cases.iter().find(|case| has_lost_its_answer(tier, case)) {
+                let place = case.path.display();
+                warnings
+                    .push(format!("{place}: its answer file is empty; if no output is meant, put an empty line in it"));
+            }
             let worth = match tier.scoring {
                 Scoring::Each => Worth::UpTo(tier.points / cases.len() as f64),
                 _ => Worth::AllOrNothing,
@@ -66,6 +75,29 @@ pub fn load(mut problem: Problem, loading: &Loading) -> Result<Problem> {
     findings.extend(read_programs(&mut problem, declared.solutions).err().map(|error| error.to_string()));
     refuse_all(findings)?;
     Ok(problem)
+}
+
+/// Everything here is optional, so a misspelt name would otherwise pass unseen.
+fn check_names(problem: &mut Problem, findings: &mut Vec<String>) -> Result<()> {
+    let has_manifest = problem.folder.join("problem.toml").exists();
+    for path in sorted_entries(&problem.folder)? {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let (lower, place) = (name.to_lowercase(), path.display());
+        if !has_manifest && lower.starts_with("problem") && lower.contains(".toml") {
+            findings.push(format!("{place}: its settings would not be read; rename it to problem.toml"));
+        }
+        let is_meant = |known: &&str| **known != name && known.trim_end_matches('s') == lower.trim_end_matches('s');
+        if let Some(known) = ["samples", "solutions", "tools", "lib"].into_iter().find(is_meant) {
+            problem.warnings.push(format!("{place} is not read; rename it to {known}"));
+        }
+    }
+    Ok(())
+}
+
+/// A failed redirection leaves an empty file, which would fail every right program.
+fn has_lost_its_answer(tier: &Tier, case: &Case) -> bool {
+    let is_compared = case.script.is_none() && matches!(case.checker, Checker::BuiltIn(Rule::Lines | Rule::Tokens(_)));
+    is_compared && !tier.generate.contains_key(&case.name) && case.has_empty_answer()
 }
 
 fn lack_of_cases(cases: &[Case], folder: &Path) -> Option<String> {
@@ -90,9 +122,7 @@ fn with_folders(
     findings: &mut Vec<String>,
 ) -> Result<Vec<Tier>> {
     let mut last = 0;
-    let mut entries: Vec<PathBuf> = fs::read_dir(folder).reading(folder)?.flatten().map(|entry| entry.path()).collect();
-    entries.sort();
-    for path in entries.iter().filter(|path| path.is_dir()) {
+    for path in sorted_entries(folder)?.iter().filter(|path| path.is_dir()) {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let lower = name.to_lowercase();
         let number =
@@ -134,13 +164,10 @@ pub fn named_file(folder: &Path, stem: &str) -> Vec<PathBuf> {
         path.extension().is_some() && path.file_stem().is_some_and(|own| own.eq_ignore_ascii_case(stem))
     };
     let is_source = |path: &PathBuf| !is_note_or_header(&path.to_string_lossy());
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    let mut found: Vec<PathBuf> = entries.filter(is_named).filter(is_source).collect();
-    found.sort();
-    found
+    sorted_entries(folder).into_iter().flatten().filter(is_named).filter(is_source).collect()
 }
 
-fn is_note_or_header(name: &str) -> bool {
+pub fn is_note_or_header(name: &str) -> bool {
     [".md", ".txt", ".h", ".hpp", ".class", ".pyc", ".o", "~"].iter().any(|ending| name.ends_with(ending))
 }
 

@@ -8,7 +8,7 @@ pub enum Scoring {
     Each,
     /// The lowest score that a checker gave.
     Lowest,
-    /// The nested groups of a legacy Kattis package.
+    /// The nested groups of a Kattis package.
     Tree(Group),
 }
 
@@ -52,6 +52,19 @@ impl Aggregate {
 }
 
 impl Group {
+    /// One in which every child counts, and must be accepted.
+    pub fn new(aggregate: Aggregate, accept_score: f64, children: Vec<Node>) -> Self {
+        Self {
+            children,
+            aggregate,
+            stops_at_rejection: false,
+            always_accepts: false,
+            accepts_if_any: false,
+            accept_score,
+            reject_score: 0.0,
+        }
+    }
+
     /// Whether the group is accepted, and its score. `case` gives the same for a case, with a score
     /// only where a checker gave one.
     pub fn evaluate(&self, case: &impl Fn(usize) -> (bool, Option<f64>)) -> (bool, f64) {

@@ -5,9 +5,9 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use super::{
-    Package,
+    Package, all_entries,
     config::{Config, words},
-    entries,
+    is_valid_name,
 };
 use crate::{
     check::{Rule, Tokens, Tolerance},
@@ -38,12 +38,16 @@ impl Folder {
         self.children.iter().filter_map(|child| if let Child::Folder(folder) = child { Some(folder) } else { None })
     }
 
-    pub fn cases(&self) -> Vec<Case> {
-        let cases = |child: &Child| match child {
-            Child::Case(case) => vec![(**case).clone()],
-            Child::Folder(folder) => folder.cases(),
-        };
-        self.children.iter().flat_map(cases).collect()
+    /// At any depth, each with the folder that holds it.
+    pub fn cases(&self) -> Vec<(&Self, &Case)> {
+        let mut cases = Vec::new();
+        for child in &self.children {
+            match child {
+                Child::Case(case) => cases.push((self, &**case)),
+                Child::Folder(folder) => cases.extend(folder.cases()),
+            }
+        }
+        cases
     }
 
     pub fn any_file(&self, test: &impl Fn(&Config) -> bool) -> bool {
@@ -129,10 +133,19 @@ fn read_folder_at(
     let file = ["test_group.yaml", "testdata.yaml"].map(|file| path.join(file)).into_iter().find(|file| file.exists());
     let own = file.map(|file| Config::read(&file, &package.constants)).transpose()?;
     notes.warnings.extend(own.iter().flat_map(|own| own.unknown_keys(KNOWN_KEYS)));
-    let config = own.clone().map_or_else(|| outer.clone(), |own| own.inheriting(outer));
+    let mut config = own.clone().map_or_else(|| outer.clone(), |own| own.inheriting(outer));
+    config.values.extend(package.group_overrides.values.clone());
     let under = |child: &str| if name.is_empty() { child.to_owned() } else { format!("{name}/{child}") };
 
-    let listed = entries(path);
+    let (listed, ignored): (Vec<_>, Vec<_>) = all_entries(path)?.into_iter().partition(|(file, _)| is_valid_name(file));
+    for (_, path) in
+        ignored.iter().filter(|(file, path)| !file.starts_with('.') && (file.ends_with(".in") || path.is_dir()))
+    {
+        notes.warnings.push(format!(
+            "{} is left out, as the format asks; name it with a-z, A-Z, 0-9, _, . and -",
+            path.display()
+        ));
+    }
     let read = |(file, path): &(String, std::path::PathBuf)| {
         let stem = file.strip_suffix(".in").filter(|_| !name.is_empty() && path.is_file())?;
         Some(read_case(problem, package, path, &under(stem), &config))
@@ -146,7 +159,11 @@ fn read_folder_at(
             Some(Ok(case)) => children.push(Child::Case(Box::new(case))),
             Some(Err(error)) => notes.findings.push(error.to_string()),
             None if path.is_dir() && is_group => {
-                children.push(Child::Folder(read_folder_at(problem, package, path, &under(file), &config, notes)?))
+                let inner = read_folder_at(problem, package, path, &under(file), &config, notes)?;
+                // As in problemtools, an empty folder is no group that could pull a minimum down to 0.
+                if !inner.children.is_empty() || !package.is_legacy && inner.own.is_some() {
+                    children.push(Child::Folder(inner));
+                }
             }
             None if file.ends_with(".ans") && !path.with_extension("in").exists() => {
                 notes
@@ -167,7 +184,8 @@ struct Notes {
 
 pub fn read(problem: &mut Problem, package: &Package) -> Result<Folder> {
     let mut notes = Notes::default();
-    let data = read_folder_at(problem, package, &problem.folder.join("data"), "", &Config::default(), &mut notes)?;
+    let outermost = Config { path: problem.folder.join("data"), ..Config::default() };
+    let data = read_folder_at(problem, package, &problem.folder.join("data"), "", &outermost, &mut notes)?;
     problem.warnings.extend(notes.warnings);
     notes.findings.dedup();
     refuse_all(notes.findings)?;

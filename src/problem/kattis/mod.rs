@@ -6,13 +6,18 @@ mod data;
 mod submissions;
 mod tiers;
 
-use std::{fs, path::Path, time::Duration};
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use serde_json::Value;
 
-use super::{LibFile, Loading, Problem, TimeRule, Tool, read_folder};
+use super::{
+    LibFile, Loading, Problem, TimeRule, Tool, discover::sorted_entries, native::is_note_or_header, read_folder,
+};
 use crate::{
-    error::{Result, usage},
+    error::{Result, suggest, usage},
     text,
 };
 use config::{Config, Constants};
@@ -21,6 +26,7 @@ const KNOWN_KEYS: &str = "problem_format_version type name uuid author source so
     credits embargo_until limits validation validator_flags grading scoring languages allow_file_writing constants";
 const KNOWN_LIMITS: &str = "time_limit time_resolution time_multipliers time_multiplier time_safety_margin memory output code \
     compilation_time compilation_memory validation_time validation_memory validation_output validation_passes";
+const KINDS: [&str; 5] = ["pass-fail", "scoring", "default", "custom", "score"];
 
 /// What `problem.yaml` settles for the rest of the package.
 struct Package {
@@ -28,6 +34,7 @@ struct Package {
     is_scored: bool,
     checker_scores: bool,
     checker_flags: Vec<String>,
+    group_overrides: Config,
     constants: Constants,
 }
 
@@ -38,19 +45,34 @@ fn unsupported(place: &Path, what: &str) -> crate::Error {
     )
 }
 
-/// The files and folders in `folder` that the format does not tell us to ignore, in order.
-fn entries(folder: &Path) -> Vec<(String, std::path::PathBuf)> {
-    let is_valid = |name: &str| {
-        !name.starts_with(['.', '-']) && name.chars().all(|c| c.is_ascii_alphanumeric() || "_.-".contains(c))
+/// The format tells us to ignore every other name.
+fn is_valid_name(name: &str) -> bool {
+    !name.starts_with(['.', '-']) && name.chars().all(|c| c.is_ascii_alphanumeric() || "_.-".contains(c))
+}
+
+/// The names and paths in `folder`, in order.
+fn all_entries(folder: &Path) -> Result<Vec<(String, PathBuf)>> {
+    let named = |path: PathBuf| (path.file_name().unwrap_or_default().to_string_lossy().into_owned(), path);
+    Ok(sorted_entries(folder)?.into_iter().map(named).collect())
+}
+
+fn programs_in(folder: &Path) -> Result<Vec<(String, PathBuf)>> {
+    let mut entries = all_entries(folder)?;
+    entries.retain(|(name, _)| is_valid_name(name) && !name.starts_with("README") && !is_note_or_header(name));
+    Ok(entries)
+}
+
+/// Old packages set the groups' keys in `problem.yaml`; as in problemtools, those win.
+fn group_overrides(config: &Config) -> Config {
+    let mut grading = config.child("grading");
+    let on_reject = match grading.words("on_reject").concat().as_str() {
+        "first_error" => Some("break"),
+        "grade" => Some("continue"),
+        _ => None,
     };
-    let all = fs::read_dir(folder)
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|entry| (entry.file_name().to_string_lossy().into_owned(), entry.path()));
-    let mut entries: Vec<_> = all.filter(|(name, _)| is_valid(name)).collect();
-    entries.sort();
-    entries
+    grading.values.retain(|key, _| ["accept_score", "reject_score", "range"].contains(&key.as_str()));
+    grading.values.extend(on_reject.map(|word| ("on_reject".into(), word.into())));
+    grading
 }
 
 impl Package {
@@ -73,10 +95,12 @@ pub fn load(mut problem: Problem, loading: &Loading) -> Result<Problem> {
     };
     let kinds = [config.words("type"), config.words("validation")].concat();
     let has = |kind: &str| kinds.iter().any(|own| own == kind);
-    if let Some(kind) =
-        kinds.iter().find(|kind| !["pass-fail", "scoring", "default", "custom", "score"].contains(&kind.as_str()))
-    {
+    if let Some(kind) = ["interactive", "multi-pass", "submit-answer"].into_iter().find(|kind| has(kind)) {
         return Err(unsupported(&config.path, &format!("{kind} problems")));
+    }
+    if let Some(kind) = kinds.iter().find(|kind| !KINDS.contains(&kind.as_str())) {
+        let file = config.path.display();
+        return Err(usage!("{file}: `{kind}` is no known `type` or `validation`; {}", suggest(kind, &KINDS)));
     }
     if ["grading", "scoring"].iter().any(|key| config.child(key).words("objective") == ["min"]) {
         return Err(unsupported(&config.path, "problems in which the lowest score wins (objective: min)"));
@@ -89,6 +113,7 @@ pub fn load(mut problem: Problem, loading: &Loading) -> Result<Problem> {
         is_scored: has("scoring"),
         checker_scores: has("score"),
         checker_flags: config.words("validator_flags"),
+        group_overrides: group_overrides(&config),
         constants: Constants::of(&config),
     };
 
@@ -126,6 +151,12 @@ fn refuse_links_out(root: &Path) -> Result<()> {
 }
 
 fn read_limits(problem: &mut Problem, config: &Config, is_legacy: bool) -> Result<()> {
+    if config.get("limits").is_some_and(|limits| !limits.is_object()) {
+        return Err(usage!(
+            "{}: `limits` takes indented `key: value` lines, such as `memory: 512`",
+            config.path.display()
+        ));
+    }
     let limits = config.child("limits");
     problem.warnings.extend(limits.unknown_keys(KNOWN_LIMITS));
     problem.limits.memory_mib = limits.number("memory", 16.0..=65_536.0)?.unwrap_or(2048.0) as u64;
@@ -157,14 +188,13 @@ fn read_limits(problem: &mut Problem, config: &Config, is_legacy: bool) -> Resul
 
 fn read_programs(problem: &mut Problem, package: &Package, config: &Config, is_custom: bool) -> Result<()> {
     let root = problem.folder.clone();
-    let programs_in =
-        |folder: &str| entries(&root.join(folder)).into_iter().filter(|(name, _)| !name.starts_with("README"));
+    let programs = |folder: &str| programs_in(&root.join(folder)).map(Vec::into_iter);
     if root.join("output_validator").exists() && (is_custom || !package.is_legacy) {
         problem.checker_tools.push(package.tool(&root.join("output_validator"))?);
     } else if is_custom || !package.is_legacy {
         problem.checker_tools =
-            programs_in("output_validators").map(|(_, path)| package.tool(&path)).collect::<Result<_>>()?;
-    } else if programs_in("output_validators").chain(programs_in("output_validator")).next().is_some() {
+            programs("output_validators")?.map(|(_, path)| package.tool(&path)).collect::<Result<_>>()?;
+    } else if programs("output_validators")?.chain(programs("output_validator")?).next().is_some() {
         return Err(usage!(
             "{}: the package has an output validator that it does not use; add `validation: custom`, or remove it",
             config.path.display()
@@ -176,19 +206,18 @@ fn read_programs(problem: &mut Problem, package: &Package, config: &Config, is_c
             config.path.display()
         ));
     }
-    for (name, path) in programs_in("input_validators").chain(programs_in("input_format_validators")) {
+    for (name, path) in programs("input_validators")?.chain(programs("input_format_validators")?) {
         if name.ends_with(".ctd") || name.ends_with(".viva") {
             problem.skipped_programs.push(format!("{} needs an interpreter of its own", path.display()));
         } else {
             problem.validators.push(package.tool(&path)?);
         }
     }
-    for folder in fs::read_dir(root.join("include")).into_iter().flatten().flatten() {
-        for mut file in read_folder(&folder.path())? {
+    for (language, folder) in all_entries(&root.join("include"))? {
+        for mut file in read_folder(&folder)? {
             package.constants.fill_file(&mut file);
-            problem.lib.push(LibFile { file, include: Some(folder.file_name().to_string_lossy().into_owned()) });
+            problem.lib.push(LibFile { file, include: Some(language.clone()) });
         }
     }
-    problem.lib.sort_by(|a, b| (&a.include, &a.file.name).cmp(&(&b.include, &b.file.name)));
     submissions::read(problem, package)
 }

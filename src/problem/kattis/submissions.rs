@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::{
     Package,
     config::{Config, words},
-    entries,
+    programs_in,
 };
 use crate::{
     error::{Result, usage},
@@ -78,8 +78,8 @@ fn expectations(rule: &Config, cases: Option<&str>, into: &mut Vec<Expectation>)
 pub fn read(problem: &mut Problem, package: &Package) -> Result<()> {
     let root = problem.folder.join("submissions");
     let file = Config::read(&root.join("submissions.yaml"), &package.constants)?;
-    for (folder, path) in entries(&root) {
-        for (name, path) in entries(&path) {
+    for (folder, path) in programs_in(&root)? {
+        for (name, path) in programs_in(&path)? {
             let name = format!("{folder}/{name}");
             let mut standard = Config::default();
             if let Some((permitted, required)) = folder_rule(&folder, package.is_legacy) {

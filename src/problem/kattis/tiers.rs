@@ -12,20 +12,33 @@ use crate::{
 };
 
 const SAMPLES: usize = 0;
+const MODERN_KEYS: [&str; 3] = ["max_score", "score_aggregation", "scoring"];
 const SCORES: std::ops::RangeInclusive<f64> = 0.0..=1e9;
 
 /// Case names become relative to the group, whose path is the tier's title.
-fn tier(number: usize, folder: &Folder, points: f64, scoring: Scoring, worth: Worth) -> Tier {
-    Tier { title: folder.name.clone(), points, scoring, cases: cases_of(folder, worth), ..Tier::plain(number) }
+fn tier(number: usize, folder: &Folder, points: f64, scoring: Scoring, cases: Vec<Case>) -> Tier {
+    Tier { title: folder.name.clone(), points, scoring, cases: named_under(folder, cases), ..Tier::plain(number) }
+}
+
+fn named_under(folder: &Folder, mut cases: Vec<Case>) -> Vec<Case> {
+    for case in &mut cases {
+        case.name = case.name[folder.name.len()..].trim_start_matches('/').to_owned();
+    }
+    cases
+}
+
+fn with_worth(case: &Case, worth: Worth) -> Case {
+    let mut case = case.clone();
+    case.worth = worth;
+    case.sealed()
 }
 
 fn cases_of(folder: &Folder, worth: Worth) -> Vec<Case> {
-    let settle = |mut case: Case| {
-        case.name = case.name[folder.name.len()..].trim_start_matches('/').to_owned();
-        case.worth = worth;
-        case.sealed()
-    };
-    folder.cases().into_iter().map(settle).collect()
+    folder.cases().into_iter().map(|(_, case)| with_worth(case, worth)).collect()
+}
+
+fn has_flag(config: &Config, flag: &str) -> bool {
+    config.words("grader_flags").iter().any(|own| own == flag)
 }
 
 pub fn arrange(problem: &mut Problem, package: &Package, data: Folder) -> Result<()> {
@@ -34,20 +47,18 @@ pub fn arrange(problem: &mut Problem, package: &Package, data: Folder) -> Result
     let secret = secret.ok_or_else(|| {
         usage!("{}: there are no cases in data/secret/; add a.in with a.ans", problem.folder.display())
     })?;
-    problem.samples = named("sample").map(|sample| cases_of(sample, Worth::Unscored)).unwrap_or_default();
+    problem.samples =
+        named("sample").map(|sample| named_under(sample, cases_of(sample, Worth::Unscored))).unwrap_or_default();
     if data.any_file(&|file| file.words("grading") == ["custom"]) {
         return Err(unsupported(&problem.folder, "custom graders (grading: custom)"));
     }
     let has_any = |keys: &[&str]| data.any_file(&|file| keys.iter().any(|key| file.get(key).is_some()));
     let has_old_keys = has_any(&["accept_score", "grader_flags", "on_reject", "range"]);
-    let follows_legacy =
-        !has_any(&["max_score", "score_aggregation", "scoring"]) && (package.is_legacy || has_old_keys);
+    let follows_legacy = !has_any(&MODERN_KEYS) && (package.is_legacy || has_old_keys);
     problem.tiers = if !package.is_scored {
         let worth = if package.is_legacy { Worth::Unscored } else { Worth::AllOrNothing };
-        let ignores_samples = data.config.words("grader_flags").iter().any(|flag| flag == "ignore_sample");
-        if data.any_file(&|file| {
-            file.words("grader_flags").iter().any(|flag| flag == "always_accept" || flag == "accept_if_any_accepted")
-        }) {
+        let ignores_samples = has_flag(&data.config, "ignore_sample") && data.config.words("on_reject") == ["continue"];
+        if data.any_file(&|file| has_flag(file, "always_accept") || has_flag(file, "accept_if_any_accepted")) {
             return Err(unsupported(
                 &problem.folder,
                 "pass-fail problems that accept failed cases (always_accept, accept_if_any_accepted)",
@@ -55,7 +66,7 @@ pub fn arrange(problem: &mut Problem, package: &Package, data: Folder) -> Result
         }
         vec![Tier {
             needs: Vec::from_iter((!ignores_samples).then_some(SAMPLES)),
-            ..tier(1, secret, 100.0, Scoring::All, worth)
+            ..tier(1, secret, 100.0, Scoring::All, cases_of(secret, worth))
         }]
     } else if follows_legacy {
         legacy(package, &data, named("sample"), secret)?
@@ -65,17 +76,31 @@ pub fn arrange(problem: &mut Problem, package: &Package, data: Folder) -> Result
     Ok(())
 }
 
+fn accept_score(folder: &Folder) -> Result<f64> {
+    Ok(folder.config.number("accept_score", SCORES)?.unwrap_or(1.0))
+}
+
+/// A validator's score is never dropped unseen: where the package provides for none, it is a JE.
+fn legacy_worth(package: &Package, holder: &Folder) -> Result<Worth> {
+    Ok(match (package.checker_scores, package.is_legacy) {
+        (true, _) => Worth::AsChecked,
+        (false, true) => Worth::AllOrNothing,
+        (false, false) => Worth::UpTo(accept_score(holder)?),
+    })
+}
+
 /// The rule for a legacy group, and the most that it can score. Cases are numbered from `next` on.
 fn legacy_group(package: &Package, folder: &Folder, next: &mut usize) -> Result<(Group, f64)> {
     let config = &folder.config;
+    let stops_at_rejection = match config.words("on_reject").concat().as_str() {
+        "" | "break" => true,
+        "continue" => false,
+        other => return Err(usage!("{}: unknown on_reject `{other}`; write break or continue", config.path.display())),
+    };
     let mut group = Group {
-        children: Vec::new(),
-        aggregate: Aggregate::Sum,
-        stops_at_rejection: config.words("on_reject") != ["continue"],
-        always_accepts: false,
-        accepts_if_any: false,
-        accept_score: config.number("accept_score", SCORES)?.unwrap_or(1.0),
+        stops_at_rejection,
         reject_score: config.number("reject_score", -1e9..=1e9)?.unwrap_or(0.0),
+        ..Group::new(Aggregate::Sum, accept_score(folder)?, Vec::new())
     };
     for flag in config.words("grader_flags") {
         match flag.as_str() {
@@ -84,7 +109,7 @@ fn legacy_group(package: &Package, folder: &Folder, next: &mut usize) -> Result<
             "min" => group.aggregate = Aggregate::Min,
             "max" => group.aggregate = Aggregate::Max,
             "always_accept" => group.always_accepts = true,
-            "worst_error" | "first_error" => group.always_accepts = false,
+            "worst_error" | "no_errors" | "first_error" => group.always_accepts = false,
             "accept_if_any_accepted" => group.accepts_if_any = true,
             "ignore_sample" => {}
             other => {
@@ -118,19 +143,16 @@ fn legacy(package: &Package, data: &Folder, sample: Option<&Folder>, secret: &Fo
         if !points.is_finite() {
             return Err(unsupported(&folder.config.path, "scores without an upper bound (give the group a `range`)"));
         }
-        Ok(tier(
-            number,
-            folder,
-            points,
-            Scoring::Tree(group),
-            if package.checker_scores { Worth::AsChecked } else { Worth::Unscored },
-        ))
+        let cases =
+            folder.cases().into_iter().map(|(holder, case)| Ok(with_worth(case, legacy_worth(package, holder)?)));
+        Ok(tier(number, folder, points, Scoring::Tree(group), cases.collect::<Result<_>>()?))
     };
     let (root, _) = rule(data)?;
-    let ignores_samples = data.config.words("grader_flags").iter().any(|flag| flag == "ignore_sample");
+    let ignores_samples = has_flag(&data.config, "ignore_sample");
     let sample_rule = sample.map(rule).transpose()?;
     let is_plain = |(group, best): &(Group, f64)| {
-        *best == 0.0 && group.reject_score == 0.0 && !group.always_accepts && !group.accepts_if_any
+        let is_flat = group.children.iter().all(|child| matches!(child, Node::Case(_)));
+        *best == 0.0 && group.reject_score == 0.0 && is_flat && !group.accepts_if_any
     };
     let samples_only_gate =
         matches!(root.aggregate, Aggregate::Sum | Aggregate::Max) && sample_rule.as_ref().is_none_or(is_plain);
@@ -138,7 +160,9 @@ fn legacy(package: &Package, data: &Folder, sample: Option<&Folder>, secret: &Fo
     if !ignores_samples && !samples_only_gate {
         return Ok(vec![as_tier(1, data)?]);
     }
-    let gate = Vec::from_iter((root.stops_at_rejection && !ignores_samples).then_some(SAMPLES));
+    // `ignore_sample` drops the samples' result, but `break` has by then ended the run.
+    let samples_can_fail = sample_rule.is_some_and(|(group, _)| !group.always_accepts);
+    let gate = Vec::from_iter((root.stops_at_rejection && samples_can_fail).then_some(SAMPLES));
     let (whole, best) = rule(secret)?;
     let parts: f64 = secret.folders().map(|folder| Ok(rule(folder)?.1)).sum::<Result<f64>>()?;
     let adds_up =
@@ -166,6 +190,10 @@ fn modern_keys(folder: &Folder, aggregation: &str) -> Result<(Config, Option<f64
     Ok((own, points, aggregation))
 }
 
+fn unknown_aggregation(folder: &Folder, word: &str) -> crate::Error {
+    usage!("{}: unknown score_aggregation `{word}`; write pass-fail, sum or min", folder.config.path.display())
+}
+
 fn modern_tier(number: usize, folder: &Folder, points: f64, aggregation: &str) -> Result<Tier> {
     let count = folder.cases().len();
     let place = folder.config.path.display();
@@ -174,9 +202,28 @@ fn modern_tier(number: usize, folder: &Folder, points: f64, aggregation: &str) -
         "pass-fail" => (Scoring::All, Worth::AllOrNothing),
         "sum" => (Scoring::Each, Worth::UpTo(points / count as f64)),
         "min" => (Scoring::Lowest, Worth::UpTo(points)),
-        other => return Err(usage!("{place}: unknown score_aggregation `{other}`; write pass-fail, sum or min")),
+        other => return Err(unknown_aggregation(folder, other)),
     };
-    Ok(tier(number, folder, points, scoring, worth))
+    Ok(tier(number, folder, points, scoring, cases_of(folder, worth)))
+}
+
+/// Where `data/secret/` takes the lowest of its groups, they are no tiers that add up, but one tree.
+fn lowest_of(secret: &Folder, groups: Vec<Tier>) -> Tier {
+    let points = groups.iter().map(|group| group.points).fold(f64::INFINITY, f64::min);
+    let (mut cases, mut children) = (Vec::new(), Vec::new());
+    for group in groups {
+        let count = group.cases.len();
+        let own = (cases.len()..cases.len() + count).map(Node::Case).collect();
+        children.push(Node::Group(match group.scoring {
+            Scoring::Each => Group::new(Aggregate::Sum, group.points / count as f64, own),
+            _ => Group::new(Aggregate::Min, group.points, own),
+        }));
+        for mut case in group.cases {
+            case.name = format!("{}/{}", group.title, case.name);
+            cases.push(case);
+        }
+    }
+    tier(1, secret, points, Scoring::Tree(Group::new(Aggregate::Min, 0.0, children)), cases)
 }
 
 fn modern(secret: &Folder) -> Result<Vec<Tier>> {
@@ -196,15 +243,20 @@ fn modern(secret: &Folder) -> Result<Vec<Tier>> {
             .map(number)
             .collect::<Result<Vec<usize>>>()
     };
-    if groups.is_empty() {
+    let is_scored = |file: &Config| MODERN_KEYS.iter().any(|key| file.get(key).is_some());
+    if let Some(nested) = secret.folders().flat_map(Folder::folders).find(|inner| inner.any_file(&is_scored)) {
+        return Err(unsupported(&nested.config.path, "scored groups inside groups"));
+    }
+    // For a single tier. A group that another one needs loses that tier anyway.
+    let needs_samples = secret.any_file(&|file| file.words("require_pass").contains(&"sample".into()));
+    let gate = Vec::from_iter(needs_samples.then_some(SAMPLES));
+    if groups.is_empty() || aggregation == "pass-fail" {
         return Ok(vec![Tier {
-            needs: needs_of(&top, &[])?,
+            needs: if groups.is_empty() { needs_of(&top, &[])? } else { gate },
             ..modern_tier(1, secret, total.unwrap_or(100.0), &aggregation)?
         }]);
     } else if groups.iter().map(|group| group.cases().len()).sum::<usize>() != secret.cases().len() {
         return Err(usage!("{place}: data/secret/ holds both groups and cases of its own; put every case in a group"));
-    } else if aggregation != "sum" {
-        return Err(unsupported(&top.path, &format!("groups that data/secret/ joins by `{aggregation}`")));
     }
     let mut tiers = Vec::new();
     for (number, folder) in (1..).zip(groups) {
@@ -212,6 +264,11 @@ fn modern(secret: &Folder) -> Result<Vec<Tier>> {
         let points = points
             .ok_or_else(|| unsupported(&own.path, "scores without an upper bound (give the group a `max_score`)"))?;
         tiers.push(Tier { needs: needs_of(&own, &tiers)?, ..modern_tier(number, folder, points, &aggregation)? });
+    }
+    match aggregation.as_str() {
+        "sum" => {}
+        "min" => tiers = vec![Tier { needs: gate, ..lowest_of(secret, tiers) }],
+        other => return Err(unknown_aggregation(secret, other)),
     }
     let sum: f64 = tiers.iter().map(|tier| tier.points).sum();
     match total.filter(|&total| sum > total) {

@@ -1,0 +1,131 @@
+use std::time::Duration;
+
+use proptest::{collection::vec, prelude::*};
+use serde_json::Value;
+
+use super::{
+    TimeRule,
+    calls::{self, Call},
+    interface::{Interface, Method, Parameter, Type},
+};
+use crate::seeded;
+
+fn interface(constructor: &str, methods: &[&str]) -> Interface {
+    let methods = methods.iter().map(|method| Method::parse(method).unwrap());
+    let constructor = Method::parse_constructor(constructor, "A").unwrap();
+    Interface { class: "A".into(), methods: [constructor].into_iter().chain(methods).collect() }
+}
+
+fn kind() -> impl Strategy<Value = Type> {
+    let scalars = vec![Type::Int, Type::Long, Type::Double, Type::Boolean, Type::Char, Type::String];
+    let nest = |(scalar, depth)| (0..depth).fold(scalar, |inner, _| Type::Array(Box::new(inner)));
+    (prop::sample::select(scalars), 0..4).prop_map(nest)
+}
+
+fn value_of(kind: &Type) -> BoxedStrategy<Value> {
+    match kind {
+        Type::Int => any::<i32>().prop_map_into().boxed(),
+        Type::Long => any::<i64>().prop_map_into().boxed(),
+        Type::Double => any::<f64>().prop_map_into().boxed(),
+        Type::Boolean => any::<bool>().prop_map_into().boxed(),
+        Type::Char => (0..128u8).prop_map(|byte| char::from(byte).to_string().into()).boxed(),
+        Type::String => vec(any::<char>(), 0..6).prop_map(|text| String::from_iter(text).into()).boxed(),
+        Type::Array(inner) => vec(value_of(inner), 0..3).prop_map_into().boxed(),
+    }
+}
+
+fn typed_value() -> impl Strategy<Value = (Type, Value)> {
+    kind().prop_flat_map(|kind| (Just(kind.clone()), value_of(&kind)))
+}
+
+fn method(kinds: impl IntoIterator<Item = Type>, returns: Option<Type>) -> Method {
+    let parameter = |(index, kind)| Parameter { name: format!("p{index}"), kind };
+    Method { name: "f".into(), parameters: kinds.into_iter().enumerate().map(parameter).collect(), returns }
+}
+
+#[test]
+fn signatures_may_be_pasted_from_java() {
+    let pasted = Method::parse(" public int [] f( int a[], String [] [] b ) ; ").unwrap();
+    assert_eq!(pasted.to_string(), "int[] f(int[] a, String[][] b)");
+}
+
+#[test]
+fn a_bad_signature_says_what_is_wrong() {
+    for (text, cause) in [
+        ("int f(long long a)", "unknown type `long long`"),
+        ("int f(in t a)", "unknown type `in t`"),
+        ("bool f()", "did you mean boolean?"),
+        ("static int f()", "leave out `static`"),
+        ("int f(int)", "needs a type and a name"),
+        ("int f(int a, int a)", "two parameters are called a"),
+        ("int f", "round brackets"),
+        ("int new()", "names the constructor"),
+    ] {
+        let error = Method::parse(text).unwrap_err();
+        assert!(error.contains(cause), "{text}: {error}");
+    }
+}
+
+#[test]
+fn a_derived_limit_is_the_next_multiple() {
+    let limit = |multiplier, resolution, millis| {
+        TimeRule { multiplier, resolution }.limit_for(Duration::from_millis(millis)).as_millis()
+    };
+    assert_eq!([limit(5.0, 1.0, 0), limit(5.0, 1.0, 200), limit(5.0, 1.0, 201)], [1000, 1000, 2000]);
+    assert_eq!([limit(3.0, 0.1, 100), limit(2.0, 0.1, 151)], [300, 400]);
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn a_signature_reads_back(kinds in vec(kind(), 0..4), returns in prop::option::of(kind()), blank in " {0,2}") {
+        let method = method(kinds, returns);
+        let spaced = "()[],".chars().fold(method.to_string(), |text, mark| text.replace(mark, &format!("{blank}{mark}{blank}")));
+        prop_assert_eq!(Method::parse(&spaced), Ok(method));
+    }
+
+    #[test]
+    fn whatever_passes_for_a_signature_reads_back(text in r"(int|void|é)[ \[\]]{0,3}f?\(((int|String|é)[ \[\]]{0,3}[ab1]?,?){0,2}\)") {
+        if let Ok(method) = Method::parse(&text) {
+            prop_assert_eq!(Method::parse(&method.to_string()), Ok(method));
+        }
+    }
+
+    #[test]
+    fn a_call_reads_back_with_its_line(arguments in vec(typed_value(), 0..4), above in vec("| |# f 1", 0..3)) {
+        let (kinds, arguments): (Vec<_>, Vec<_>) = arguments.into_iter().unzip();
+        let interface = interface("()", &[&method(kinds, None).to_string()]);
+        let call = Call { line: above.len() + 1, method: 1, arguments };
+        let text = [above, vec![call.render(&interface)]].concat().join("\n");
+        let constructor = Call { line: 0, method: 0, arguments: Vec::new() };
+        prop_assert_eq!(calls::parse(&interface, &text), Ok(vec![constructor, call]));
+    }
+
+    #[test]
+    fn an_answer_keeps_its_value((kind, value) in typed_value()) {
+        let interface = interface("()", &[&method([], Some(kind)).to_string()]);
+        let answers = calls::parse_answers(&interface, [(1, 1)].into_iter(), &format!(" {value} \n\n"));
+        prop_assert_eq!(answers, Ok(vec![value.to_string()]));
+    }
+
+    #[test]
+    fn a_whole_number_must_fit_its_type(number in any::<i128>(), shift in 0..128) {
+        let number = number >> shift;
+        let interface = interface("()", &["int f(int a)", "int g(long a)"]);
+        prop_assert_eq!(calls::parse(&interface, &format!("f {number}")).is_ok(), i32::try_from(number).is_ok());
+        prop_assert_eq!(calls::parse(&interface, &format!("g {number}")).is_ok(), i64::try_from(number).is_ok());
+    }
+
+    #[test]
+    fn any_text_is_calls_or_names_one_of_its_lines(text in r#"((new|f|g|é|#)( |\[|\]|1|-|,|"|é|\.){0,4}\n){1,3}"#) {
+        let interface = interface("()", &["int f(int[] a)", "void g()"]);
+        match calls::parse(&interface, &text) {
+            Ok(read) => {
+                let rendered = calls::render(&interface, &read);
+                prop_assert_eq!(calls::render(&interface, &calls::parse(&interface, &rendered).unwrap()), rendered);
+            }
+            Err(errors) => prop_assert!(errors.iter().all(|(line, _)| (1..=text.lines().count()).contains(line))),
+        }
+    }
+}
