@@ -89,7 +89,8 @@ impl<'s, 'a> Stress<'s, 'a> {
     fn generated(&self, seed: u64, number: usize) -> Result<Case> {
         let problem = self.prepared.problem;
         let lack = || {
-            usage!("{}: there is no generator to make cases with; add tools/generator.<ext>", problem.folder.display())
+            let fix = if problem.is_package { "a Kattis package has none" } else { "add tools/generator.<ext>" };
+            usage!("{}: there is no generator to make cases with; {fix}", problem.folder.display())
         };
         let generator = self.generator.as_ref().ok_or_else(lack)?;
         // It fits an `int`, whatever the generator is written in.
@@ -152,7 +153,10 @@ impl<'s, 'a> Stress<'s, 'a> {
         start.truncate(failure.attempt.failed_step.map_or(usize::MAX, |step| step + 1));
         let mut runner = self.judge.runner(self.prepared, executable);
         let mut tried = HashSet::new();
-        let kind = |attempt: &Attempt| (attempt.result.verdict, attempt.result.hint.clone());
+        // The hint names the method or the exception, except that a checker's may quote the input.
+        let is_checkers_word = verdict == Verdict::WrongAnswer && !problem.checker_tools.is_empty();
+        let kind =
+            |attempt: &Attempt| (attempt.result.verdict, attempt.result.hint.clone().filter(|_| !is_checkers_word));
         let mut still_fails = |calls: &[calls::Call]| {
             let case = Case::from_calls(problem, interface, calls);
             tried.insert(blake3::hash(&case.input().ok()?)).then_some(())?;
@@ -237,10 +241,10 @@ impl<'s, 'a> Stress<'s, 'a> {
                     failure,
                     started + budget / if self.generator.is_some() { 2 } else { 1 },
                 )?;
-                let may_be_shown = example.fully_shrunk
-                    || example.input.len() * 2 < size_of(case)
-                    || problem.show_cases
-                    || tier.is_none();
+                // One that did not shrink is still the hidden case itself.
+                let has_shrunk = example.fully_shrunk && example.input.len() < size_of(case)
+                    || example.input.len() * 2 < size_of(case);
+                let may_be_shown = has_shrunk || problem.show_cases || tier.is_none();
                 if example.input.len() <= MOST_EXAMPLE_BYTES && may_be_shown {
                     return Ok(Some(example));
                 }

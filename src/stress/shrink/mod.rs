@@ -1,7 +1,10 @@
 //! Makes a failing list of calls smaller. It knows only the interface's types and parameter names;
 //! whether a candidate is valid and still fails is the caller's to say.
 
-use std::{collections::BTreeSet, ops::Range, time::Instant};
+mod coordinates;
+mod dimensions;
+
+use std::{ops::Range, time::Instant};
 
 use serde_json::Value;
 
@@ -47,9 +50,6 @@ fn is_sequence(kind: &Type) -> bool {
     matches!(kind, Type::Array(_) | Type::String)
 }
 
-/// For each method, the parameter that lies on one axis, such as every `x`.
-type Axis = Vec<Option<usize>>;
-
 impl Shrinker<'_> {
     /// Returns whether it came to an end before the deadline.
     pub fn shrink(&mut self) -> bool {
@@ -61,6 +61,7 @@ impl Shrinker<'_> {
             }
             self.each_call(Self::drop_elements);
             self.each_call(Self::drop_columns);
+            self.each_call(Self::drop_dimensions);
             self.each_call(Self::join_with_next);
             self.each_call(Self::lower_numbers);
             if self.is_late() || self.calls == before {
@@ -241,91 +242,6 @@ impl Shrinker<'_> {
             }
         }
     }
-
-    /// Whole-number parameters that share a name, or else a position, across the methods.
-    fn axes(&self) -> BTreeSet<Axis> {
-        let is_whole = |kind: &Type| matches!(kind, Type::Int | Type::Long);
-        let is_coordinate = |kind: &Type| is_whole(kind) || matches!(kind, Type::Array(inner) if is_whole(inner));
-        let methods = &self.interface.methods;
-        let axis = |test: &dyn Fn(usize, &str) -> bool| -> Axis {
-            let find = |method: &crate::problem::interface::Method| {
-                let fits = |&place: &usize| {
-                    is_coordinate(&method.parameters[place].kind) && test(place, &method.parameters[place].name)
-                };
-                (0..method.parameters.len()).find(fits).filter(|_| !method.is_constructor())
-            };
-            methods.iter().map(find).collect()
-        };
-        let all = methods[1..].iter().flat_map(|method| method.parameters.iter().enumerate());
-        all.flat_map(|(place, parameter)| [axis(&|_, name| name == parameter.name), axis(&|other, _| other == place)])
-            .collect()
-    }
-
-    /// Takes whole rows out of a board: what lies on them goes, what lies beyond them moves up, and
-    /// one of the constructor's sizes may shrink with them. Rows that hold nothing shift the coordinates.
-    fn drop_coordinates(&mut self, axis: &Axis) {
-        let rows = |calls: &[Call]| {
-            let values = calls.iter().filter_map(|call| Some(&call.arguments[axis[call.method]?]));
-            let largest = values
-                .flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice))
-                .filter_map(Value::as_i64)
-                .max();
-            largest.map_or(0, |largest| largest.clamp(-1, i64::from(i32::MAX)) + 1) as usize
-        };
-        let sizes = (0..self.calls[0].arguments.len())
-            .filter(|&size| self.calls[0].arguments[size].is_i64())
-            .map(Some)
-            .collect::<Vec<_>>();
-        for size in [None].into_iter().chain(sizes) {
-            let mut step = rows(&self.calls);
-            while step > 0 {
-                // Only where something lies, or just before it: a huge board is mostly empty.
-                let mut starts = self.starts(axis, step as i64);
-                while let Some(start) = starts.pop_last().filter(|_| !self.is_late()) {
-                    self.attempt(|calls| remove_rows(calls, axis, start..start + step as i64, size));
-                }
-                step = if step == 1 { 0 } else { step.div_ceil(2) };
-            }
-        }
-    }
-
-    /// The multiples of `step` at which a block of rows holds a coordinate, or ends where one starts.
-    fn starts(&self, axis: &Axis, step: i64) -> BTreeSet<i64> {
-        let values = self.calls.iter().filter_map(|call| Some(&call.arguments[axis[call.method]?]));
-        let values = values
-            .flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice))
-            .filter_map(Value::as_i64);
-        let blocks = values.filter(|value| (0..=i64::from(i32::MAX)).contains(value)).map(|value| value / step * step);
-        blocks.flat_map(|start| [start, start - step]).filter(|&start| start >= 0).collect()
-    }
-}
-
-fn remove_rows(calls: &mut Vec<Call>, axis: &Axis, rows: Range<i64>, size: Option<usize>) {
-    let is_removed = |value: &Value| value.as_i64().is_some_and(|value| rows.contains(&value));
-    let move_up = |value: &mut Value| {
-        if let Some(beyond) = value.as_i64().filter(|&beyond| beyond >= rows.end) {
-            *value = (beyond - (rows.end - rows.start)).into();
-        }
-    };
-    calls.retain_mut(|call| {
-        let Some(parameter) = axis[call.method] else { return true };
-        let stays = match call.arguments[parameter].as_array() {
-            None => !is_removed(&call.arguments[parameter]),
-            Some(items) => {
-                let kept: Vec<bool> = items.iter().map(|item| !is_removed(item)).collect();
-                for items in
-                    call.arguments.iter_mut().filter_map(Value::as_array_mut).filter(|items| items.len() == kept.len())
-                {
-                    let mut kept = kept.iter();
-                    items.retain(|_| kept.next() == Some(&true));
-                }
-                kept.is_empty() || kept.contains(&true)
-            }
-        };
-        numbers(&mut call.arguments[parameter]).into_iter().for_each(move_up);
-        stays
-    });
-    size.into_iter().for_each(|size| move_up(&mut calls[0].arguments[size]));
 }
 
 #[cfg(test)]
@@ -362,6 +278,25 @@ mod tests {
             shrunk("(int h)", "int put(int[] x, int[] y)", input, has_pair_on_last_row),
             "new 1\nput [0,0] [0,1]\n"
         );
+    }
+
+    #[test]
+    fn a_count_shrinks_with_what_it_counts() {
+        let has_seven = |calls: &[Call]| {
+            let items = calls[1].arguments[1].as_array().unwrap();
+            calls[1].arguments[0] == items.len() && items.contains(&7.into())
+        };
+        assert_eq!(shrunk("()", "int f(int n, int[] a)", "f 5 [3,1,7,9,2]", has_seven), "f 1 [7]\n");
+    }
+
+    #[test]
+    fn a_list_of_the_constructors_shrinks_with_its_columns() {
+        let has_seven = |calls: &[Call]| {
+            let row = &calls[1].arguments[0][0];
+            length(row) == length(&calls[0].arguments[0]) && row.as_array().is_some_and(|row| row.contains(&7.into()))
+        };
+        let input = "new [4,5,6]\nf [[1,7,3],[2,2,2]]";
+        assert_eq!(shrunk("(int[] ids)", "int f(int[][] rows)", input, has_seven), "new [0]\nf [[7]]\n");
     }
 
     #[test]
