@@ -63,7 +63,9 @@ pub fn differences<'a>(
     let parting: Vec<_> = prepared.problem.cases().filter_map(pair_for).collect();
     let explain = |&(tier, case, pair): &(Option<usize>, &Case, [&CaseResult; 2])| {
         let mut diff = None;
-        if pair.iter().all(|result| has_output(result)) {
+        let lacks_file =
+            |work: &&Work| matches!(work, Work::Outputs(files) if !files.contains_key(&(tier, case.name.clone())));
+        if pair.iter().all(|result| has_output(result)) && !works.iter().any(lacks_file) {
             diff = diff_of(
                 case,
                 &output(judge, prepared, works[0], tier, case)?,

@@ -10,7 +10,7 @@ use clap::Args;
 
 use super::{
     Outcome,
-    late::Late,
+    late::{self, Late},
     options::{self, Shared, parse_seconds},
     slurm,
 };
@@ -27,11 +27,8 @@ use crate::{
         class, merge,
     },
     stress::Stress,
-    submission::{
-        self, Class, HandIn, Work,
-        roster::{Directory, Roster},
-    },
-    text, ui,
+    submission::{self, Class, Directory, HandIn, Work, roster::Roster},
+    ui,
 };
 
 fn parse_shard(text: &str) -> Result<(usize, usize), String> {
@@ -88,10 +85,6 @@ pub struct Batch {
     shared: Shared,
 }
 
-fn ids_of(hand_in: &HandIn) -> Vec<String> {
-    [&hand_in.id].into_iter().chain(&hand_in.person.other_ids).cloned().collect()
-}
-
 impl Batch {
     pub fn execute(self) -> Result<Outcome> {
         let workspace = self.shared.workspace()?;
@@ -115,13 +108,7 @@ impl Batch {
         }
         let overrides = self.settle_rules(&grading, &class, &mut report)?;
         self.narrow(&mut class, &mut report)?;
-        let late = class.hand_ins.iter().filter(|hand_in| hand_in.person.late).count();
-        if late > 0 && report.problems.iter().any(|problem| problem.late_policy.is_none()) {
-            class.warnings.push(format!(
-                "{} marked late, with no penalty; --late-penalty sets one",
-                text::count(late, "hand-in")
-            ));
-        }
+        class.warnings.extend(late::warnings(&class.hand_ins, &report.problems));
         class.warnings.iter().for_each(ui::warn);
         report.warnings.append(&mut class.warnings);
 
@@ -181,7 +168,7 @@ impl Batch {
     /// The late penalty and the overrides file: those given, or else those of the last batch of this class.
     fn settle_rules(&self, grading: &Grading, class: &Class, report: &mut Report) -> Result<Overrides> {
         let hand_ins = self.path.canonicalize().reading(&self.path)?;
-        let mut students: Vec<Vec<String>> = class.hand_ins.iter().map(ids_of).collect();
+        let mut students: Vec<Vec<String>> = class.hand_ins.iter().map(HandIn::ids).collect();
         let directory = Directory::new(students.clone());
         let is_here = |result: &StudentResult| result.ids().iter().any(|id| !directory.find(id).is_empty());
         let earlier = Store::class(&self.shared.out)?.filter(|earlier| earlier.results.iter().any(is_here));
@@ -220,7 +207,7 @@ impl Batch {
     }
 
     fn narrow(&self, class: &mut Class, report: &mut Report) -> Result<()> {
-        let directory = Directory::new(class.hand_ins.iter().map(ids_of).collect());
+        let directory = Directory::new(class.hand_ins.iter().map(HandIn::ids).collect());
         let mut wanted = BTreeSet::new();
         for id in &self.students {
             let [index] = directory.find(id)[..] else {

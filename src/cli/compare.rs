@@ -12,7 +12,7 @@ use crate::{
     judge::Entry,
     model::{Person, Status, StudentResult},
     report::Store,
-    submission::{self, HandIn, Reader, Work, roster::Directory},
+    submission::{self, Directory, HandIn, Reader, Work},
     text, ui,
 };
 
@@ -41,9 +41,7 @@ type Works = Vec<(usize, Work)>;
 fn hand_in_at(grading: &Grading, reader: &Reader, place: &Path, ids: &[String]) -> Result<Option<HandIn>> {
     let mut hand_ins = submission::read_class(reader, &grading.selector(), place)?.hand_ins;
     let directory = Directory::new(hand_ins.iter().map(|hand_in| vec![hand_in.id.clone()]).collect());
-    Ok(ids
-        .iter()
-        .find_map(|id| if let [index] = directory.find(id)[..] { Some(hand_ins.swap_remove(index)) } else { None }))
+    Ok(ids.iter().find_map(|id| directory.find_one(id)).map(|index| hand_ins.swap_remove(index)))
 }
 
 /// `class.json` holds the programs themselves; outputs are read again from where they were.
@@ -65,7 +63,13 @@ fn graded_works(grading: &Grading, reader: &Reader, class: &Report, results: &[S
                 .map(|hand_in| grading.selector().select(&hand_in).swap_remove(index)),
             (None, None) => None,
         };
-        works.extend(work.map(|work| (index, work)));
+        let work = match work {
+            Some(Work::Missing(_) | Work::Doubtful(_)) | None => {
+                Work::Unreadable("the outputs have moved since the last batch; name their folder".into())
+            }
+            Some(work) => work,
+        };
+        works.push((index, work));
     }
     Ok(works)
 }
@@ -144,7 +148,9 @@ impl Compare {
             .map(|one| ui::comparison::difference(one, names, self.side_by_side) + "\n")
             .chain(summary)
             .collect();
-        let outcome = Outcome::of(report.has_fault(), !differences.is_empty());
+        // Two programs that do not build have not been found alike.
+        let is_unbuilt = report.results.iter().any(|result| result.compile_output.is_some());
+        let outcome = Outcome::of(report.has_fault(), is_unbuilt || !differences.is_empty());
         report.differences = Some(differences);
         self.shared.conclude(&report, &judge, || shown.join("\n"))?;
         ui::results::attention(&report).iter().for_each(ui::warn);

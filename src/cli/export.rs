@@ -1,14 +1,18 @@
 //! `grader export`
 
-use std::{io::Write, path::PathBuf};
+use std::{
+    io::Write,
+    path::{Path, PathBuf},
+};
 
 use clap::{Args, ValueEnum};
 
 use super::Outcome;
 use crate::{
-    Report,
+    Report, Workspace,
     error::{Result, fault, suggest, usage},
     model::Status,
+    problem::Loading,
     report::{
         Store,
         adjust::{self, Known, Overrides},
@@ -98,6 +102,12 @@ impl Export {
                         file.display()
                     ));
                 }
+            } else if problem.overrides.is_some() {
+                ui::warn(format!(
+                    "{} is gone, but the last batch's overrides on {} still count",
+                    file.display(),
+                    problem.name
+                ));
             }
         }
         Ok(class)
@@ -124,25 +134,42 @@ impl Export {
 
     fn gradebook(&self, platform: Platform) -> Result<Vec<u8>> {
         let class = self.class()?;
-        let roster =
-            Roster::read(self.roster.as_ref().ok_or_else(|| usage!("give the platform's sheet with --roster"))?)?;
-        let filled = gradebook::fill(
-            platform,
-            &gradebook::Request { class: &class, roster: &roster, column: self.column.as_deref(), scale: self.scale },
-        )?;
+        let path = self.roster.as_ref().ok_or_else(|| usage!("give the platform's sheet with --roster"))?;
+        let roster = Roster::read(path)?;
+        if path.canonicalize().ok() == self.out.join(self.file_name()).canonicalize().ok() {
+            return Err(usage!("{}: the export would overwrite this file; move or rename it", path.display()));
+        }
+        let (column, scale) = (self.column.as_deref(), self.scale);
+        let filled = gradebook::Request { platform, class: &class, roster: &roster, column, scale }.fill()?;
         filled.summary.iter().for_each(|line| ui::say(crate::text::visible_line(line)));
         filled.warnings.iter().for_each(ui::warn);
         Ok(filled.bytes)
     }
 
-    pub fn execute(self) -> Result<Outcome> {
+    /// The keys must be the same for every student, whichever problems they handed in.
+    fn autolab(&self) -> Result<serde_json::Value> {
+        let report = self.run()?;
+        let problems = match self.problems.len() {
+            0 => Workspace::select(Path::new(""), &[], &Loading { without_cases: true, ..Loading::default() })?
+                .claims
+                .len(),
+            chosen => chosen,
+        };
+        Ok(single::autolab(&report, problems.max(report.problems.len()) > 1))
+    }
+
+    fn file_name(&self) -> String {
         let ending = match self.format {
             Format::Canvas | Format::Moodle => "csv",
             Format::Xlsx => "xlsx",
             Format::Gradescope | Format::Autolab => "json",
         };
-        let name = format!("{:?}.{ending}", self.format).to_lowercase();
-        if ending == "json" {
+        format!("{:?}.{ending}", self.format).to_lowercase()
+    }
+
+    pub fn execute(self) -> Result<Outcome> {
+        let name = self.file_name();
+        if matches!(self.format, Format::Gradescope | Format::Autolab) {
             // The last student's score must not stand in for this one's.
             let _ = std::fs::remove_file(self.out.join(&name));
         }
@@ -153,7 +180,7 @@ impl Export {
                 export::xlsx(&self.class()?).map_err(|cause| fault!("cannot make the workbook: {cause}"))?
             }
             Format::Gradescope => format!("{:#}\n", single::gradescope(&self.run()?)).into_bytes(),
-            Format::Autolab => format!("{}\n", single::autolab(&self.run()?)).into_bytes(),
+            Format::Autolab => format!("{}\n", self.autolab()?).into_bytes(),
         };
         let mut store = Store::open(&self.out)?;
         store.add(&name, |file| file.write_all(&bytes))?;

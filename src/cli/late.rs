@@ -3,7 +3,11 @@
 use clap::Args;
 use jiff::{Timestamp, civil, tz::TimeZone};
 
-use crate::model::{LatePolicy, Penalty};
+use crate::{
+    model::{LatePolicy, Penalty, ProblemInfo},
+    submission::HandIn,
+    text,
+};
 
 /// `None` inside stands for the word "none".
 #[derive(Debug, Clone, Copy)]
@@ -55,4 +59,26 @@ impl Late {
             Some(Rate(rate)) => rate.map(|(penalty, per_day)| LatePolicy { penalty, per_day, due: self.due }),
         }
     }
+}
+
+/// Lateness that would otherwise pass unseen.
+pub fn warnings(hand_ins: &[HandIn], problems: &[ProblemInfo]) -> Vec<String> {
+    let count = |test: fn(&HandIn) -> bool| {
+        let count = hand_ins.iter().filter(|hand_in| test(hand_in)).count();
+        (count > 0).then(|| text::count(count, "hand-in"))
+    };
+    let policies = || problems.iter().map(|problem| problem.late_policy.as_ref());
+    let mut warnings = Vec::new();
+    if policies().any(|policy| policy.is_none()) {
+        let late = count(|hand_in| hand_in.person.late);
+        warnings.extend(late.map(|late| format!("{late} marked late, with no penalty; --late-penalty sets one")));
+    }
+    if policies().flatten().any(|policy| policy.due.is_some()) {
+        let untimed = count(|hand_in| !hand_in.files.is_empty() && hand_in.person.submitted_at.is_none());
+        warnings.extend(untimed.map(|untimed| format!("{untimed} without a time, which --due takes as on time")));
+    } else if policies().any(|policy| policy.is_some()) && count(|hand_in| hand_in.person.late).is_none() {
+        warnings
+            .push("no hand-in is marked late, so the penalty is not used; where hand-ins have times, add --due".into());
+    }
+    warnings
 }

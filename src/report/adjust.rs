@@ -6,8 +6,8 @@ use crate::{
     error::{Result, refuse_all, suggest, usage},
     model::{Adjustment, AdjustmentKind, LatePolicy, Penalty, Person, Points, ProblemInfo, Status, StudentResult},
     submission::{
-        roster::Directory,
-        sheet::{Sheet, id_in},
+        Directory,
+        sheet::{Row, Sheet, half_width, id_in},
     },
     text,
 };
@@ -32,6 +32,27 @@ pub struct Known<'k> {
     pub is_whole_class: bool,
 }
 
+/// The points in a row, or what is wrong with them.
+fn points_in(sheet: &Sheet, row: &Row, column: usize, most: Points) -> Result<Points, String> {
+    let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+    let (written, next) = (&*half_width(row.cell(column)), row.cell(column + 1));
+    if sheet.separator == b',' && is_digits(written) && is_digits(next) {
+        return Err(format!("`{written},{next}` is two cells; write {written}.{next}, or a reason in words"));
+    }
+    let (whole, fraction) = written.split_once(['.', ',']).unwrap_or((written, "0"));
+    if fraction.len() == 3 && most.value() >= 1000.0 {
+        return Err(format!(
+            "`{written}` may or may not have decimals; write {whole}{fraction}, or {whole}.{fraction}0"
+        ));
+    }
+    let number = format!("{whole}.{fraction}").parse::<f64>().ok().filter(|_| is_digits(whole) && is_digits(fraction));
+    // A maximum of 33.3333 may be written 33.33, and one of 66.6667 as 66.67.
+    let number = number.filter(|&number| number <= most.value() + 0.005);
+    number.map(|number| Points::new(number.min(most.value()))).ok_or_else(|| {
+        format!("`{written}` is no score; write the final points, from 0 to {most}, with a dot before any decimals")
+    })
+}
+
 impl Overrides {
     pub fn read(path: &Path, known: Known) -> Result<Self> {
         let sheet = Sheet::read(path, |heading| COLUMNS.concat().contains(&heading))?;
@@ -47,9 +68,9 @@ impl Overrides {
         };
         let directory = Directory::new(known.students.clone());
         let mut findings = Vec::new();
-        for row in sheet.rows.iter().filter(|row| !row.cell(0).starts_with('#')) {
+        for row in sheet.rows.iter().filter(|row| !row.is_comment()) {
             let mut complain = |cause: String| findings.push(sheet.error(row, cause).to_string());
-            let (id, name, written) = (id_in(row.cell(student)), row.cell(problem), row.cell(points));
+            let (id, name) = (&id_in(row.cell(student)), &half_width(row.cell(problem)));
             let Some(problem) = known.problems.iter().find(|problem| problem.name.eq_ignore_ascii_case(name)) else {
                 if let Some(all) =
                     known.all_problems.as_ref().filter(|all| !all.iter().any(|other| other.eq_ignore_ascii_case(name)))
@@ -59,21 +80,12 @@ impl Overrides {
                 continue;
             };
             let most: Points = problem.tiers.iter().map(|tier| tier.max_score).sum();
-            let is_plain = written.starts_with(|c: char| c.is_ascii_digit());
-            let number =
-                written.replace(',', ".").parse().ok().filter(|&number| is_plain && number <= most.value() + 0.005);
-            // With commas between the cells, an unquoted 87,5 is two of them.
-            let is_split = sheet.separator == b','
-                && row.cells.len() > sheet.header.cells.len()
-                && row.cell(points + 1).parse::<u32>().is_ok();
-            match (number.filter(|_| !is_split), &directory.find(id)[..]) {
-                (None, _) => complain(format!(
-                    "`{written}` is no score; write the final points, from 0 to {most}, with a dot before any decimals"
-                )),
-                (Some(number), &[student]) => {
+            match (points_in(&sheet, row, points, most), &directory.find(id)[..]) {
+                (Err(cause), _) => complain(cause),
+                (Ok(points), &[student]) => {
                     let reason = reason.map_or("", |reason| row.cell(reason));
                     let key = (known.students[student][0].clone(), problem.name.clone());
-                    if overrides.0.insert(key, (Points::new(number), text::visible_line(reason))).is_some() {
+                    if overrides.0.insert(key, (points, text::visible_line(reason))).is_some() {
                         complain(format!("{id} has an override for {name} above; keep one"));
                     }
                 }

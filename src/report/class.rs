@@ -8,8 +8,8 @@ use std::{
 use super::Store;
 use crate::{
     error::Result,
-    model::{Points, Report, Status, StudentResult},
-    submission::roster::Directory,
+    model::{Points, ProblemInfo, Report, Status, StudentResult},
+    submission::Directory,
     text,
 };
 
@@ -59,8 +59,40 @@ fn moves(earlier: &Report, new: &Report) -> Vec<Moved> {
     new.results.iter().filter_map(moved).collect()
 }
 
+/// Whether a batch that lacks earlier hand-ins is only a part of the class. One from the same place is
+/// not: there, hand-ins were taken away. Nor is a class of other students.
+fn is_subset(earlier: &Report, new: &Report, is_same_class: bool) -> bool {
+    let is_part = |problem: &ProblemInfo| {
+        let places =
+            earlier.problem(&problem.name).and_then(|old| old.hand_ins.as_ref().zip(problem.hand_ins.as_ref()));
+        places.is_some_and(|(old, now)| {
+            old != now && (is_same_class || now.starts_with(old) || new.students().count() == 1)
+        })
+    };
+    new.problems.iter().any(is_part)
+}
+
+/// Writes `class.json` and its pages: the report, and the earlier results on every other problem.
+fn add_class(store: &mut Store, report: &Report, earlier: Option<Report>) -> Result<()> {
+    let joined = earlier.and_then(|mut class| {
+        class.problems.retain(|problem| report.problem(&problem.name).is_none());
+        class.results.retain(|result| report.problem(&result.problem).is_none());
+        (!class.problems.is_empty()).then(|| {
+            let mut joined = report.clone();
+            joined.add_isolation(&class.isolation);
+            joined.problems.extend(class.problems);
+            joined.results.extend(class.results);
+            joined.sort();
+            joined
+        })
+    });
+    let class = joined.as_ref().unwrap_or(report);
+    store.add_report("class.json", class)?;
+    store.add_pages("", class)
+}
+
 /// Writes `report.json` and the pages, and updates `class.json` unless the report is partial.
-/// A batch from another place that lacks earlier hand-ins is taken for a subset, unless `replaces`.
+/// A subset of the class is made partial, unless `replaces`.
 pub fn publish(folder: &Path, report: &mut Report, replaces: bool) -> Result<Published> {
     let mut store = Store::open(folder)?;
     let mut published = Published::default();
@@ -68,46 +100,28 @@ pub fn publish(folder: &Path, report: &mut Report, replaces: bool) -> Result<Pub
     if let Some(before) = &earlier {
         let (lost, is_same_class) = lost_students(before, report);
         let names = text::shorten(&Vec::from_iter(lost.iter().copied()).join(", "), 200);
-        let is_from_elsewhere = |new: &crate::model::ProblemInfo| {
-            before.problems.iter().any(|old| old.name == new.name && old.hand_ins != new.hand_ins)
-        };
-        if !lost.is_empty() && is_same_class && !replaces && report.problems.iter().any(is_from_elsewhere) {
+        if lost.is_empty() {
+            published.moved = moves(before, report);
+        } else if !replaces && is_subset(before, report, is_same_class) {
             report.partial = true;
             published.notes.push(format!(
-                "class.json is unchanged, since it has hand-ins that this batch lacks ({names}); grade all hand-ins together, or add --replace-class"
+                "class.json is unchanged, since it has hand-ins that this batch lacks ({names}); grade all hand-ins \
+                 together, or add --replace-class"
             ));
-        } else if !lost.is_empty() {
+        } else {
+            published.moved = moves(before, report);
             store.add_report("class.previous.json", before)?;
             published.notes.push(format!(
                 "hand-ins of the last batch are not in this one ({names}); its results are kept in class.previous.json"
             ));
-        }
-        published.moved = moves(before, report);
-        if !is_same_class && !report.partial && !lost.is_empty() {
-            earlier = None;
+            earlier = earlier.filter(|_| is_same_class);
         }
     }
     store.add_report("report.json", report)?;
     if report.partial {
-        published.moved.clear();
         store.add_pages("partial/", report)?;
     } else {
-        // The other problems' results join the report for as long as it takes to write them.
-        let own: Vec<String> = report.problems.iter().map(|problem| problem.name.clone()).collect();
-        let own_isolation = report.isolation.clone();
-        if let Some(before) =
-            earlier.filter(|before| before.problems.iter().any(|problem| !own.contains(&problem.name)))
-        {
-            report.problems.extend(before.problems.into_iter().filter(|problem| !own.contains(&problem.name)));
-            report.results.extend(before.results.into_iter().filter(|result| !own.contains(&result.problem)));
-            report.add_isolation(&before.isolation);
-            report.sort();
-        }
-        store.add_report("class.json", report)?;
-        store.add_pages("", report)?;
-        report.problems.retain(|problem| own.contains(&problem.name));
-        report.results.retain(|result| own.contains(&result.problem));
-        report.isolation = own_isolation;
+        add_class(&mut store, report, earlier)?;
     }
     store.commit()?;
     Ok(published)

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     cache::Key,
-    model::{CaseResult, Points, ProblemInfo, Report, Status, StudentResult, Verdict},
+    model::{Adjustment, AdjustmentKind, CaseResult, Points, ProblemInfo, Report, Status, StudentResult, Verdict},
 };
 
 const MOST_HARD_CASES: usize = 10;
@@ -27,6 +27,11 @@ pub fn feedback_name(student: &str) -> String {
     } else {
         format!("{safe}-{}.html", &Key::default().with(student).finish()[..8])
     }
+}
+
+/// Whether the grader wrote this page.
+pub fn is_feedback(page: &[u8]) -> bool {
+    String::from_utf8_lossy(&page[..page.len().min(1000)]).contains("<title>Feedback for ")
 }
 
 /// Of a hidden case, nothing that could quote its input or its answer.
@@ -118,10 +123,21 @@ impl<'r> ResultView<'r> {
         if self.for_staff { &case.message } else { told_to_student(case, section.is_open) }
     }
 
+    /// The reason for an override is a note among staff, and may name another student.
+    fn reason<'a>(&self, adjustment: &'a Adjustment) -> &'a str {
+        match adjustment.kind {
+            AdjustmentKind::Override if !self.for_staff => "the staff set the final score",
+            _ => &adjustment.reason,
+        }
+    }
+
     fn status_line(&self) -> Option<&str> {
         match self.result.status {
             Status::Error if !self.for_staff => {
                 Some("The grader could not finish. That is no fault of yours, and the staff will look at it.")
+            }
+            Status::Unreadable if !self.for_staff => {
+                Some("The grader could not open your hand-in, or tell which file to grade. The staff will look at it.")
             }
             Status::Missing if !self.for_staff || self.result.message.is_none() => {
                 Some("Nothing was handed in for this problem.")
@@ -217,8 +233,11 @@ impl<'r> Index<'r> {
         };
         let mut cells: Vec<_> = self.report.problems.iter().flat_map(of_problem).collect();
         if self.report.problems.len() > 1 {
-            let total =
-                score_cell(scores::total(results), results.iter().map(|result| result.max_score).sum(), String::new());
+            let total = score_cell(
+                scores::total_of_all(self.report, results),
+                results.iter().map(|result| result.max_score).sum(),
+                String::new(),
+            );
             cells.push(("", GridCell { class: "total".into(), ..total }));
         }
         cells

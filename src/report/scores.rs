@@ -15,6 +15,11 @@ pub fn total<'r>(results: impl IntoIterator<Item = &'r StudentResult>) -> Option
     results.into_iter().map(|result| result.score).sum()
 }
 
+/// `None` too where a student has no result for one of the report's problems.
+pub fn total_of_all(report: &Report, results: &[StudentResult]) -> Option<Points> {
+    total(results).filter(|_| results.len() == report.problems.len())
+}
+
 pub fn header(report: &Report) -> Vec<String> {
     let mut header = vec!["student".to_owned(), "name".to_owned()];
     for problem in &report.problems {
@@ -43,13 +48,14 @@ pub fn row(report: &Report, results: &[StudentResult]) -> Vec<Cell> {
         row.push(Cell::Text(result.map_or("", |result| result.status.word()).into()));
         row.push(Cell::Text(result.map(StudentResult::note).unwrap_or_default()));
     }
-    row.push(Cell::Score(total(results).filter(|_| results.len() == report.problems.len())));
+    row.push(Cell::Score(total_of_all(report, results)));
     row
 }
 
 /// A leading apostrophe keeps a spreadsheet from running a cell as a formula.
 pub fn as_text(cell: &str) -> String {
-    let is_harmless = cell == "-" || cell.replace(',', ".").parse::<f64>().is_ok_and(|number| number < 0.0);
+    let is_harmless =
+        cell == "-" || cell.replace(',', ".").parse::<f64>().is_ok_and(|number| number.is_finite() && number < 0.0);
     let could_run = cell.starts_with(['\t', '\r']) || cell.trim_start().starts_with(['=', '+', '-', '@']);
     if could_run && !is_harmless { format!("'{cell}") } else { cell.to_owned() }
 }

@@ -115,15 +115,30 @@ impl Store {
             }
         }
         interrupt::uninterrupted(|| {
-            self.drafted.iter().enumerate().try_for_each(|(index, name)| {
+            self.drafted.iter().try_for_each(|name| {
                 let target = self.folder.join(name);
                 if target.is_dir() {
-                    fs::rename(&target, draft.join(format!("replaced-{index}"))).writing(&target)?;
+                    replace_pages(&draft.join(name), &target)
+                } else {
+                    fs::rename(draft.join(name), &target)
                 }
-                fs::rename(draft.join(name), &target).writing(&target)
+                .writing(&target)
             })
         })
     }
+}
+
+/// Leaves no page of a student who is gone, and all else that the TA keeps in the folder.
+fn replace_pages(draft: &Path, target: &Path) -> io::Result<()> {
+    for entry in fs::read_dir(target)? {
+        let entry = entry?;
+        let is_page = || fs::read(entry.path()).is_ok_and(|bytes| pages::is_feedback(&bytes));
+        if !draft.join(entry.file_name()).exists() && is_page() {
+            fs::remove_file(entry.path())?;
+        }
+    }
+    let pages = fs::read_dir(draft)?.collect::<io::Result<Vec<_>>>()?;
+    pages.iter().try_for_each(|page| fs::rename(page.path(), target.join(page.file_name())))
 }
 
 impl Drop for Store {

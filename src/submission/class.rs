@@ -6,12 +6,13 @@ use rayon::prelude::*;
 
 use super::{
     HandIn, HandedFile, Reader, Selector, archive,
-    files::State,
+    files::{State, is_clutter},
     platform::{self, Owner, Platform},
 };
 use crate::{
     error::{AtPath, Result, usage},
     language::stem,
+    model::Person,
     text,
 };
 
@@ -78,7 +79,8 @@ fn unwrap(reader: &Reader, files: &[HandedFile]) -> Option<(String, Vec<HandedFi
 /// Most of its top is named after the problems, where a class's is named after students.
 fn is_one_students(files: &[HandedFile], selector: &Selector) -> bool {
     let names = top_names(files);
-    let own = names.iter().filter(|name| **name == "src" || selector.is_problem_name(stem(name))).count();
+    let is_own = |name: &str| ["src", "main"].contains(&&*name.to_lowercase()) || selector.is_problem_name(name);
+    let own = names.iter().filter(|name| is_own(stem(name))).count();
     own > 0 && own * 2 >= names.len()
 }
 
@@ -150,15 +152,23 @@ pub fn read_class(reader: &Reader, selector: &Selector, path: &Path) -> Result<C
 fn newest_attempt(reader: &Reader, id: String, entries: Vec<(Owner, State)>) -> Result<HandIn> {
     let newest = entries.iter().map(|(owner, _)| owner.attempt).max();
     let mut hand_in = HandIn { id, ..HandIn::default() };
-    let mut earlier = Vec::new();
+    let (mut earlier, mut has_receipt) = (Vec::new(), false);
     for (owner, state) in entries {
-        let file = owner.file_name.map(|name| HandedFile { name, state });
+        let is_receipt = owner.file_name.is_none();
+        // The platform's prefix hid a name such as `._Main.java`.
+        let name = owner.file_name.filter(|name| !name.split('/').any(is_clutter));
+        let file = name.map(|name| HandedFile { name, state });
         if Some(owner.attempt) == newest {
-            hand_in.person = crate::model::Person { late: hand_in.person.late || owner.person.late, ..owner.person };
+            has_receipt |= is_receipt;
+            hand_in.person = Person { late: hand_in.person.late || owner.person.late, ..owner.person };
             hand_in.files.extend(file);
         } else {
             earlier.extend(file);
         }
+    }
+    // Blackboard keeps what a student typed into the text box in the receipt.
+    if has_receipt && hand_in.files.is_empty() {
+        hand_in.files.push(HandedFile { name: "the platform's receipt".into(), state: State::Unread });
     }
     hand_in.files = reader.open_archives(hand_in.files)?;
     hand_in.earlier_files = reader.open_archives(earlier)?;

@@ -6,6 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use encoding_rs::Encoding;
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
@@ -42,10 +43,23 @@ impl HandedFile {
 }
 
 /// Names such as `bin`, `out` and `build` are no clutter: they may be a student's, or hold the work.
-fn is_clutter(part: &str) -> bool {
-    const CLUTTER: [&str; 7] =
-        ["__MACOSX", "__pycache__", "node_modules", "site-packages", "CMakeFiles", "Thumbs.db", "desktop.ini"];
-    (part.starts_with('.') && part != "." && part != "..") || part.ends_with('~') || CLUTTER.contains(&part)
+pub(super) fn is_clutter(part: &str) -> bool {
+    const CLUTTER: [&str; 8] =
+        ["__MACOSX", "__pycache__", "node_modules", "venv", "site-packages", "CMakeFiles", "Thumbs.db", "desktop.ini"];
+    // In Big5, GBK and Shift-JIS, the second byte of a character may be `~`.
+    let is_backup = part.ends_with('~') && part.is_ascii();
+    (part.starts_with('.') && part != "." && part != "..") || is_backup || CLUTTER.contains(&part)
+}
+
+/// Their second byte may be `\` too, which must not split a name even where the guess is wrong.
+fn decode_legacy(raw: &[u8], encoding: &'static Encoding) -> String {
+    let mut raw = raw.to_vec();
+    for index in 1..raw.len() {
+        if encoding.is_single_byte() && raw[index] == b'\\' && !raw[index - 1].is_ascii() {
+            raw[index] = b'_';
+        }
+    }
+    encoding.decode_without_bom_handling(&raw).0.into_owned()
 }
 
 /// One guess for all names, since a single name is too short to tell by.
@@ -54,8 +68,7 @@ fn with_decoded_names(entries: Vec<(Vec<u8>, State)>) -> Vec<HandedFile> {
         entries.iter().map(|(name, _)| name.as_slice()).filter(|name| str::from_utf8(name).is_err()).collect();
     let encoding = text::guess_encoding(&legacy.join(&b'\n'));
     let decode = |(raw, state): (Vec<u8>, State)| {
-        let name = String::from_utf8(raw)
-            .unwrap_or_else(|raw| encoding.decode_without_bom_handling(raw.as_bytes()).0.into_owned());
+        let name = String::from_utf8(raw).unwrap_or_else(|raw| decode_legacy(raw.as_bytes(), encoding));
         let parts: Vec<&str> = name.split(['/', '\\']).filter(|part| !["", ".", ".."].contains(part)).collect();
         let state = if name.ends_with('\\') { State::Folder } else { state };
         let is_kept = !parts.is_empty() && !parts.iter().any(|part| is_clutter(part));

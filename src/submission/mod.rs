@@ -1,8 +1,13 @@
 //! Finds the students and their files. It changes no original and knows nothing of running.
 
 mod archive;
+mod candidate;
+mod claims;
 mod class;
+mod directory;
 mod files;
+mod matching;
+mod outputs;
 mod platform;
 pub mod roster;
 mod select;
@@ -13,10 +18,12 @@ use std::{collections::BTreeMap, path::PathBuf};
 
 use crate::model::{Person, Program};
 
+pub use claims::{Claim, names};
 pub use class::{Class, read_class, read_one};
+pub use directory::Directory;
 pub use files::{HandedFile, Reader};
 pub use platform::Platform;
-pub use select::{Claim, Selector};
+pub use select::Selector;
 pub use sources::program_of_tool;
 
 /// All that one student handed in.
@@ -29,6 +36,13 @@ pub struct HandIn {
     pub earlier_files: Vec<HandedFile>,
     /// The folders above the files, nearest last, for the problem that they may name.
     pub context: String,
+}
+
+impl HandIn {
+    /// Its own id first.
+    pub fn ids(&self) -> Vec<String> {
+        [&self.id].into_iter().chain(&self.person.other_ids).cloned().collect()
+    }
 }
 
 /// What there is to grade of one hand-in on one problem.

@@ -53,7 +53,7 @@ pub fn plain(file: &HandedFile) -> Owner {
 
 fn canvas(name: &str) -> Option<Owner> {
     static ANONYMOUS: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"^()(LATE_|late_)?anon_([0-9A-Za-z]{5})_[0-9]+_(.+)$"));
+        LazyLock::new(|| pattern(r"^()(LATE_|late_)?anon_([0-9A-Za-z]{5})_(?:[0-9]+_)?(.+)$"));
     static UPLOAD: LazyLock<Regex> = LazyLock::new(|| pattern(r"^([^/]*?)_(LATE_|late_)?([0-9]+)_[0-9]+_(.+)$"));
     static TEXT: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"^([^/]*?)_(LATE_|late_)?([0-9]+)_((?:text|link)\.html)$"));
@@ -61,6 +61,19 @@ fn canvas(name: &str) -> Option<Owner> {
     let mut owner = owner(&parts[3], Some(&parts[1]), &parts[4]);
     owner.person.late = parts.get(2).is_some();
     Some(owner)
+}
+
+/// `ada_2031_03_hw.py` and `hw_2031_03_bo.py` look like Canvas's names. But there an id has one name,
+/// and an attachment's number stands for one file, or for one archive and the folder made from it.
+fn is_true_to_canvas(files: &[HandedFile]) -> bool {
+    let (mut names, mut attachments) = (BTreeMap::new(), BTreeMap::new());
+    files.iter().filter_map(|file| Some((file, canvas(&file.name)?))).all(|(file, owner)| {
+        let own_name = owner.file_name.unwrap_or_default();
+        let prefix = &file.name[..file.name.len() - own_name.len()];
+        let upload = own_name.split(['/', '.']).next().unwrap_or_default().to_owned();
+        *names.entry(owner.id).or_insert(owner.person.name.clone()) == owner.person.name
+            && (own_name.ends_with(".html") || *attachments.entry(prefix).or_insert(upload.clone()) == upload)
+    })
 }
 
 fn moodle(name: &str) -> Option<Owner> {
@@ -161,6 +174,17 @@ fn gradescope(files: &[HandedFile], index: &HandedFile) -> Result<Vec<Vec<Owner>
     }
     let records: BTreeMap<String, Record> = crate::yaml::parse(&read_text(index).unwrap_or_default())
         .map_err(|cause| usage!("{GRADESCOPE_INDEX}: {cause}; export the submissions from Gradescope again"))?;
+    // Students type their own number, so two may have the same.
+    let mut emails: BTreeMap<&Option<String>, BTreeSet<&Option<String>>> = BTreeMap::new();
+    for submitter in records.values().flat_map(|record| &record.submitters) {
+        emails.entry(&submitter.sid).or_default().insert(&submitter.email);
+    }
+    let ids_of = |submitter: &Submitter| -> Vec<String> {
+        let sid = submitter.sid.as_ref().filter(|_| emails[&submitter.sid].len() == 1);
+        let ids = [sid, submitter.email.as_ref()].into_iter().flatten().filter(|id| !id.is_empty());
+        let ids: Vec<String> = ids.map(text::visible_line).collect();
+        if ids.is_empty() { submitter.name.iter().map(text::visible_line).collect() } else { ids }
+    };
     let owners = |file: &HandedFile| {
         let (folder, file_name) = file.name.split_once('/').unwrap_or((&file.name, ""));
         if file.name == GRADESCOPE_INDEX {
@@ -172,11 +196,7 @@ fn gradescope(files: &[HandedFile], index: &HandedFile) -> Result<Vec<Vec<Owner>
             .as_ref()
             .and_then(|time| time.replacen(' ', "T", 1).replace(' ', "").parse::<Timestamp>().ok());
         let member = |submitter: &Submitter| {
-            let mut ids = [&submitter.sid, &submitter.email]
-                .into_iter()
-                .flatten()
-                .filter(|id| !id.is_empty())
-                .map(text::visible_line);
+            let mut ids = ids_of(submitter).into_iter();
             let mut owner = owner(&ids.next()?, submitter.name.as_ref().map(text::visible_line).as_deref(), file_name);
             owner.person.other_ids = ids.collect();
             (owner.attempt, owner.person.submitted_at) = (time.map_or(0, Timestamp::as_nanosecond), time);
@@ -205,11 +225,8 @@ pub fn recognise(files: &[HandedFile]) -> Result<Option<(Platform, Vec<Vec<Owner
         let work =
             || files.iter().zip(&owners).filter(|(file, _)| file.state != State::Folder && !is_paperwork(&file.name));
         let named: Vec<&Owner> = work().flat_map(|(_, owners)| owners).collect();
-        // `ada_2031_03_hw.py` and `bo_2031_03_hw.py` look like Canvas, but one id cannot have two names.
-        let ids: BTreeSet<_> = named.iter().map(|owner| &owner.id).filter(|id| !id.is_empty()).collect();
-        let people: BTreeSet<_> = named.iter().map(|owner| (&owner.id, &owner.person.name)).collect();
-        let is_consistent = platform != Platform::Canvas || people.len() == ids.len();
-        if !ids.is_empty() && named.len() * 2 >= work().count() && is_consistent {
+        let names_most = named.iter().any(|owner| !owner.id.is_empty()) && named.len() * 2 >= work().count();
+        if names_most && (platform != Platform::Canvas || is_true_to_canvas(files)) {
             return Ok(Some((platform, owners)));
         }
     }

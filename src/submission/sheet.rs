@@ -20,6 +20,11 @@ pub struct Row {
 }
 
 impl Row {
+    /// A comment, or the fence of a pasted code block.
+    pub fn is_comment(&self) -> bool {
+        self.cell(0).starts_with(['#', '`'])
+    }
+
     pub fn cell(&self, column: usize) -> &str {
         self.cells.get(column).map_or("", |cell| cell.trim())
     }
@@ -35,19 +40,24 @@ pub struct Sheet {
 }
 
 /// "Student ID", "student_id" and "STUDENT-ID" are one heading.
-pub fn heading_key(heading: &str) -> String {
-    heading.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+pub use super::claims::squashed as heading_key;
+
+/// What an East Asian input method types as `８７．５` is `87.5`.
+pub fn half_width(cell: &str) -> String {
+    const SHIFT: u32 = '！' as u32 - '!' as u32;
+    let narrow = |c: char| char::from_u32(c as u32 - SHIFT).unwrap_or(c);
+    cell.chars().map(|c| if ('！'..='～').contains(&c) { narrow(c) } else { c }).collect()
 }
 
 /// An id without the guards that keep a spreadsheet from taking it for a number.
-pub fn id_in(cell: &str) -> &str {
+pub fn id_in(cell: &str) -> String {
     let bare =
         cell.strip_prefix("=\"").and_then(|rest| rest.strip_suffix('"')).unwrap_or(cell).trim_start_matches('\'');
-    [".0", ".00"]
+    let whole = [".0", ".00"]
         .into_iter()
         .filter_map(|zeros| bare.strip_suffix(zeros))
-        .find(|whole| whole.parse::<u64>().is_ok())
-        .unwrap_or(bare)
+        .find(|whole| whole.parse::<u64>().is_ok());
+    half_width(whole.unwrap_or(bare))
 }
 
 fn split(text: &str, separator: u8) -> Vec<Row> {
@@ -59,7 +69,31 @@ fn split(text: &str, separator: u8) -> Vec<Row> {
         let skipped = text.as_bytes()[start.0..].iter().take_while(|&&byte| byte == b'\n').count();
         Row { line: start.1 + skipped as u64, cells: record.iter().map(Into::into).collect() }
     };
-    reader.records().flatten().map(row).filter(|row| row.cells.iter().any(|cell| !cell.trim().is_empty())).collect()
+    // Neither an empty row nor a ruler such as `-----` says anything.
+    let says_something = |row: &Row| row.cells.iter().any(|cell| cell.contains(char::is_alphanumeric));
+    reader.records().flatten().map(row).filter(says_something).collect()
+}
+
+/// A file as one separator splits it.
+#[derive(Default)]
+struct Reading {
+    separator: u8,
+    rows: Vec<Row>,
+    header: usize,
+    /// How many headings are known, then how many columns there are.
+    fit: (usize, usize),
+}
+
+impl Reading {
+    fn of(text: &str, separator: u8, is_heading: impl Fn(&str) -> bool) -> Self {
+        // A blank between a separator and a quote would otherwise make the quote part of the cell.
+        let [spaced, tight] = [" ", ""].map(|blank| format!("{}{blank}\"", separator as char));
+        let rows = split(&if text.contains(&tight) { text.into() } else { text.replace(&spaced, &tight) }, separator);
+        let known = |row: &Row| row.cells.iter().filter(|cell| is_heading(&heading_key(cell))).count();
+        let early = rows.iter().take(MOST_TITLE_ROWS).map(known).enumerate();
+        let (header, known) = early.rev().max_by_key(|&(_, known)| known).unwrap_or_default();
+        Self { separator, header, fit: (known, rows.get(header).map_or(0, |row| row.cells.len())), rows }
+    }
 }
 
 impl Sheet {
@@ -76,27 +110,13 @@ impl Sheet {
         if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
             return Err(usage!("{}: this is a workbook or an archive; save it as CSV", path.display()));
         }
-        // A blank between a separator and a quote would otherwise make the quote part of the cell.
         let text = text::decode(&bytes);
-        let mut best: Option<(usize, u8, usize, Vec<Row>)> = None;
-        for separator in [b',', b';', b'\t', b'|'] {
-            let spaced = |blank: &str| format!("{}{blank}\"", separator as char);
-            let is_spaced = text.contains(&spaced(" ")) && !text.contains(&spaced(""));
-            let rows = if is_spaced {
-                split(&text.replace(&spaced(" "), &spaced("")), separator)
-            } else {
-                split(&text, separator)
-            };
-            let known = |row: &Row| row.cells.iter().filter(|cell| is_heading(&heading_key(cell))).count();
-            let scores = rows.iter().take(MOST_TITLE_ROWS).map(known).enumerate();
-            let (index, score) = scores.rev().max_by_key(|&(_, score)| score).unwrap_or((0, 0));
-            let width = |rows: &[Row], index: usize| rows.get(index).map_or(0, |row| row.cells.len());
-            if best.as_ref().is_none_or(|best| (score, width(&rows, index)) > (best.0, width(&best.3, best.2))) {
-                best = Some((score, separator, index, rows));
-            }
-        }
-        let (score, separator, index, mut rows) = best.unwrap_or_default();
-        let header = if score == 0 { None } else { rows.drain(..=index).next_back() };
+        // Of equal fits, the last wins.
+        let readings =
+            [b'|', b'\t', b';', b','].into_iter().map(|separator| Reading::of(&text, separator, &is_heading));
+        let Reading { separator, mut rows, header, fit } =
+            readings.max_by_key(|reading| reading.fit).unwrap_or_default();
+        let header = if fit.0 == 0 { None } else { rows.drain(..=header).next_back() };
         let header = header.unwrap_or(Row { line: 1, cells: Vec::new() });
         rows.retain(|row| row.cells != header.cells);
         let sheet =

@@ -1,155 +1,117 @@
 //! Puts a program together from the file that it starts in and the helpers that this one needs.
 
-use std::sync::LazyLock;
+use std::cmp::Reverse;
 
-use regex::Regex;
-
+use super::{candidate::Candidate, claims::names};
 use crate::{
-    language::{
-        Driver, Language, Languages, base_name,
-        outline::{self, Outline, pattern},
-        stem,
-    },
+    language::{Driver, Languages, base_name, stem},
     model::{Program, Source},
     problem::Tool,
     text,
 };
 
-pub struct Candidate<'a> {
-    pub name: String,
-    pub text: String,
-    pub language: &'a Language,
-    pub outline: Outline,
+/// What a program is put together for.
+pub struct Goal<'g> {
+    /// The problem's name; empty for a tool.
+    pub problem: &'g str,
+    pub class: Option<&'g str>,
+    /// Tells the files that belong to no other problem.
+    pub is_free: &'g dyn Fn(&Candidate) -> bool,
 }
 
-impl<'a> Candidate<'a> {
-    pub fn new(languages: &'a Languages, name: &str, bytes: &[u8]) -> Option<Self> {
-        let language = languages.of_source(name)?;
-        let text = text::decode(bytes);
-        Some(Self { name: name.to_owned(), outline: Outline::of(language.driver, &text), text, language })
-    }
+type Files<'c, 'a> = Vec<&'c Candidate<'a>>;
 
-    fn folder(&self) -> &str {
-        &self.name[..self.name.len() - base_name(&self.name).len()]
-    }
-
-    fn is_header(&self) -> bool {
-        self.language.accompanies(&self.name)
-    }
-
-    /// Canvas turns a second `helper.py` into `helper-1.py`.
-    fn unnumbered(&self) -> String {
-        static NUMBER: LazyLock<Regex> = LazyLock::new(|| pattern(r"(-[0-9]{1,2}| ?\([0-9]{1,2}\))(\.[^./]+)$"));
-        NUMBER.replace(&self.name, "$2").into_owned()
-    }
-
-    /// Whether this file imports, includes or names what `other` holds.
-    pub fn uses(&self, other: &Self) -> bool {
-        let other_name = other.unnumbered();
-        let names = [base_name(&other.name), base_name(&other_name)];
-        let mentions = |word: &str| self.outline.words.contains(word);
-        let declared =
-            || other.outline.types.iter().filter(|declared| declared.scopes.is_empty()).map(|declared| &declared.name);
-        match self.language.driver {
-            _ if self.name == other.name => false,
-            Some(Driver::C | Driver::Cpp) => outline::includes(&self.text).any(|name| names.contains(&name)),
-            _ if self.language.id != other.language.id => false,
-            Some(Driver::Java) => declared().any(|name| mentions(name) && self.outline.find(name).is_none()),
-            Some(Driver::Python | Driver::Rust) => {
-                let is_import =
-                    |line: &&str| ["import ", "mod ", "include!", "#[path"].iter().any(|word| line.contains(word));
-                let module = match stem(&other_name) {
-                    "__init__" | "mod" => base_name(other.folder().trim_end_matches('/')),
-                    module => module,
-                };
-                let imports =
-                    |line: &str| line.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == module);
-                self.text.lines().filter(is_import).any(imports)
-            }
-            None => self.text.contains(stem(&other_name)),
-        }
-    }
-
-    /// A C or C++ file that nothing includes, and that may define what a header declares.
-    fn is_linked_unit(&self, class: Option<&str>) -> bool {
-        let defines_methods = class.is_some_and(|class| self.text.contains(&format!("{class}::")));
-        matches!(self.language.driver, Some(Driver::C | Driver::Cpp))
-            && !self.is_header()
-            && (self.outline.mains.is_empty() || defines_methods)
-    }
+fn could_be_meant(files: &[&Candidate]) -> String {
+    let names: Vec<&str> = files.iter().map(|file| file.name.as_str()).collect();
+    format!("{} could each be meant; keep one", text::shorten(&names.join(" and "), 400))
 }
 
-/// The one file to start from, or the names of those that could be meant.
-pub fn choose_entry<'c, 'a>(
-    mut choices: Vec<&'c Candidate<'a>>,
-    declares_class: bool,
-) -> Result<&'c Candidate<'a>, Vec<String>> {
-    // Copies of one file leave nothing to guess.
-    choices.sort_by_key(|choice| (choice.name.len(), &choice.name));
-    let all = choices.clone();
-    choices.retain(|choice| {
-        all.iter().find(|first| first.text == choice.text).is_some_and(|first| first.name == choice.name)
-    });
-    if !declares_class {
-        let all = choices.clone();
-        let is_test = |choice: &Candidate| {
-            stem(&choice.name).to_lowercase().starts_with("test") || stem(&choice.name).ends_with("Test")
-        };
-        let has_entry_name = |choice: &Candidate| stem(&choice.name) == "__main__";
-        let lacks_main = |choice: &Candidate| {
-            choice.language.driver.is_some_and(|driver| driver != Driver::Python) && choice.outline.mains.is_empty()
-        };
-        let is_helper = |choice: &Candidate| all.iter().any(|other| !is_test(other) && other.uses(choice));
-        let rules: [&dyn Fn(&Candidate) -> bool; 4] =
-            [&has_entry_name, &|choice| !lacks_main(choice), &|choice| !is_test(choice), &|choice| !is_helper(choice)];
-        for rule in rules {
-            if choices.iter().any(|choice| rule(choice)) {
-                choices.retain(|choice| rule(choice));
-            }
+/// Copies of one file leave nothing to guess.
+fn without_copies<'c, 'a>(mut files: Files<'c, 'a>) -> Files<'c, 'a> {
+    files.sort_by_key(|file| (file.name.len(), &file.name));
+    let mut distinct: Files = Vec::new();
+    for file in files {
+        if distinct.iter().all(|kept| kept.text != file.text) {
+            distinct.push(file);
         }
     }
-    match choices[..] {
+    distinct
+}
+
+/// Drops the files that cannot be where a program starts. A rule that would leave none is passed over.
+fn likely_starts<'c, 'a>(all: Files<'c, 'a>, problem: &str) -> Files<'c, 'a> {
+    let is_called_main = |file: &Candidate| stem(&file.unnumbered).eq_ignore_ascii_case("main");
+    // A benchmark that imports `sum.py` does not make a helper of it.
+    let stands_alone =
+        |file: &Candidate| file.can_start() && (is_called_main(file) || names(stem(&file.name), problem));
+    let is_helper = |file: &Candidate| {
+        let mut users = all.iter().filter(|user| !user.is_named_as_test() && user.uses(file));
+        users.any(|user| is_called_main(user) || !stands_alone(file))
+    };
+    let rules: [&dyn Fn(&Candidate) -> bool; 4] =
+        [&|file| stem(&file.name) == "__main__", &|file| !file.lacks_main(), &|file| !file.is_test(&all), &|file| {
+            !is_helper(file)
+        }];
+    rules.iter().fold(all.clone(), |left, rule| {
+        let kept: Files = left.iter().copied().filter(|file| rule(file)).collect();
+        if kept.is_empty() { left } else { kept }
+    })
+}
+
+/// The one file of `choices` to start from.
+pub fn choose_entry<'c, 'a>(choices: Files<'c, 'a>, goal: &Goal) -> Result<&'c Candidate<'a>, String> {
+    let declares = |file: &&Candidate| goal.class.is_some_and(|class| file.declares(class));
+    let declaring: Files = choices.iter().copied().filter(declares).collect();
+    let left = match declaring.is_empty() {
+        true => likely_starts(without_copies(choices), goal.problem),
+        false => without_copies(declaring),
+    };
+    match left[..] {
         [only] => Ok(only),
-        _ => Err(choices.iter().map(|choice| choice.name.clone()).collect()),
+        _ => Err(could_be_meant(&left)),
     }
+}
+
+/// A C or C++ file that nothing includes, but that the linker needs.
+fn is_linked_unit(file: &Candidate, chosen: &[&Candidate], all: &[Candidate], goal: &Goal) -> bool {
+    let entry = chosen[0];
+    if !file.is_c_family() || file.is_header() || file.language.id != entry.language.id {
+        return false;
+    }
+    let defines_methods = goal.class.is_some_and(|class| file.text.contains(&format!("{class}::")));
+    let has_own_purpose = !file.outline.mains.is_empty() && !defines_methods || file.is_test(&Vec::from_iter(all));
+    let implements = |header: &&Candidate| {
+        header.is_header() && file.uses(header) && (file.folder() == header.folder() || (goal.is_free)(file))
+    };
+    let lies_beside = || goal.class.is_none() && file.folder() == entry.folder() && (goal.is_free)(file);
+    !has_own_purpose && (chosen.iter().any(implements) || lies_beside())
+}
+
+/// The leading folders that two files have in common.
+fn shared_folder<'c>(a: &'c Candidate, b: &Candidate) -> &'c str {
+    let parts = a.folder().split_inclusive('/').zip(b.folder().split_inclusive('/'));
+    &a.name[..parts.take_while(|(a, b)| a == b).map(|(part, _)| part.len()).sum()]
 }
 
 /// Leaves out what the entry does not need, such as a student's own tests, which may not even build.
-/// `is_free` tells the files that belong to no other problem.
-pub fn gather<'c, 'a>(
-    entry: &'c Candidate<'a>,
-    all: &'c [Candidate<'a>],
-    class: Option<&str>,
-    is_free: impl Fn(&Candidate) -> bool,
-) -> Result<Vec<&'c Candidate<'a>>, Vec<String>> {
+fn gather<'c, 'a>(entry: &'c Candidate<'a>, all: &'c [Candidate<'a>], goal: &Goal) -> Result<Files<'c, 'a>, String> {
+    // Of two versions of a helper, the student's own build took the one nearer to the entry.
+    let nearness = |file: &Candidate| (shared_folder(entry, file).len(), file.folder() == entry.folder());
     let mut chosen = vec![entry];
     let mut next = 0;
     while let Some(&user) = chosen.get(next) {
         next += 1;
-        let is_unit = |other: &Candidate| {
-            let same_family = other.language.id == entry.language.id;
-            let implements = || chosen.iter().any(|header| header.is_header() && other.uses(header));
-            same_family
-                && other.is_linked_unit(class)
-                && (implements() || class.is_none() && is_free(other) && other.folder() == entry.folder())
-        };
-        let is_new = |other: &&Candidate| chosen.iter().all(|taken| taken.name != other.name);
-        let mut wanted: Vec<&Candidate> =
-            all.iter().filter(is_new).filter(|other| user.uses(other) || is_unit(other)).collect();
-        // Of two versions of a helper, the one nearer to the entry is the one that the student's own build took.
-        let distance = |other: &Candidate| {
-            usize::MAX - crate::check::common_prefix(other.folder().as_bytes(), entry.folder().as_bytes())
-        };
-        wanted.sort_by_key(|other| (distance(other), other.folder().len(), other.name.len()));
-        for other in wanted {
-            match chosen.iter().find(|taken| are_versions(taken, other, class)) {
-                None => chosen.push(other),
-                Some(taken)
-                    if taken.text != other.text && taken.folder() == other.folder() && taken.name != entry.name =>
-                {
-                    return Err(vec![taken.name.clone(), other.name.clone()]);
-                }
-                Some(_) => {}
+        let is_new = |file: &&Candidate| chosen.iter().all(|taken| taken.name != file.name);
+        let is_needed = |file: &&Candidate| user.may_need(file) || is_linked_unit(file, &chosen, all, goal);
+        let mut wanted: Files = all.iter().filter(is_new).filter(is_needed).collect();
+        wanted.sort_by_key(|file| (Reverse(nearness(file)), file.name.len()));
+        for file in wanted {
+            let Some(&taken) = chosen.iter().find(|taken| are_versions(taken, file, goal.class)) else {
+                chosen.push(file);
+                continue;
+            };
+            if taken.name != entry.name && taken.text != file.text && nearness(taken) <= nearness(file) {
+                return Err(could_be_meant(&[taken, file]));
             }
         }
     }
@@ -158,65 +120,50 @@ pub fn gather<'c, 'a>(
 
 /// Whether two files cannot both be part of one program.
 fn are_versions(a: &Candidate, b: &Candidate, class: Option<&str>) -> bool {
-    let same_name = base_name(&a.unnumbered()) == base_name(&b.unnumbered());
     match a.language.driver {
         Some(Driver::Java) => {
-            let is_about = |file: &Candidate, other: &Candidate| {
-                other.outline.find(stem(&file.unnumbered())).is_some_and(|own| own.scopes.is_empty())
-            };
-            a.outline.package == b.outline.package && (a.text == b.text || is_about(b, a) && is_about(b, b))
+            let is_outermost =
+                |file: &Candidate, name| file.outline.find(name).is_some_and(|own| own.scopes.is_empty());
+            let mut types = b.outline.types.iter().map(|declared| declared.name.as_str());
+            a.outline.package == b.outline.package && types.any(|name| is_outermost(a, name) && is_outermost(b, name))
         }
         Some(Driver::Cpp | Driver::C) => {
-            let defines = |file: &Candidate| {
-                let constructor = class.map(|class| format!("{class}::{class}"));
-                !file.is_header() && constructor.is_some_and(|constructor| file.text.contains(&constructor))
+            let defines_constructor = |file: &Candidate| {
+                !file.is_header() && class.is_some_and(|class| file.text.contains(&format!("{class}::{class}")))
             };
-            same_name || defines(a) && defines(b)
+            base_name(&a.unnumbered) == base_name(&b.unnumbered) || defines_constructor(a) && defines_constructor(b)
         }
-        _ => a.unnumbered() == b.unnumbered(),
+        _ => a.unnumbered == b.unnumbered,
     }
+}
+
+/// The name under which the other files look for this one.
+fn name_in_program(file: &Candidate, files: &[&Candidate], root: usize) -> String {
+    let asks_for_plain_name = |user: &&Candidate| user.may_need(file) && !user.text.contains(base_name(&file.name));
+    let name = if files.iter().any(asks_for_plain_name) { &file.unnumbered } else { &file.name };
+    // `#include "uf.h"` finds a header that the student's IDE kept in another folder.
+    let with_folder = format!("/{}\"", base_name(name));
+    let is_loose_header = file.is_header() && files.iter().all(|user| !user.text.contains(&with_folder));
+    if is_loose_header { base_name(name) } else { &name[root..] }.to_owned()
 }
 
 /// Names are made relative to the folder that the files share, so wrappers change nothing.
-pub fn program(files: &[&Candidate]) -> Program {
-    let entry = files[0];
-    let shared =
-        files.iter().map(|file| crate::check::common_prefix(file.folder().as_bytes(), entry.folder().as_bytes())).min();
-    let root = entry.name.as_bytes()[..shared.unwrap_or(0)]
-        .iter()
-        .rposition(|&byte| byte == b'/')
-        .map_or(0, |slash| slash + 1);
-    let source = |file: &&Candidate| {
-        let is_asked_for = |other: &&Candidate| other.uses(file) && !other.text.contains(base_name(&file.name));
-        let name = if files.iter().any(is_asked_for) { file.unnumbered() } else { file.name.clone() };
-        Source { name: name[root..].to_owned(), text: file.text.clone() }
-    };
-    let mut sources: Vec<Source> = files.iter().map(source).collect();
-    // `#include "uf.h"` finds a header that the student's IDE kept in another folder.
-    for source in sources.iter_mut().filter(|source| entry.language.accompanies(&source.name)) {
-        let has_path = |file: &&Candidate| file.text.contains(&format!("/{}\"", base_name(&source.name)));
-        if !files.iter().any(has_path) {
-            source.name = base_name(&source.name).to_owned();
-        }
-    }
-    Program { language: entry.language.id.clone(), files: sources }
-}
-
-pub fn could_be_meant(names: &[String]) -> String {
-    format!("{} could each be meant; keep one", text::shorten(&names.join(" and "), 400))
+pub fn program<'a>(entry: &Candidate<'a>, all: &[Candidate<'a>], goal: &Goal) -> Result<Program, String> {
+    let files = gather(entry, all, goal)?;
+    let root = files.iter().map(|file| shared_folder(entry, file).len()).min().unwrap_or(0);
+    let source = |file: &&Candidate| Source { name: name_in_program(file, &files, root), text: file.text.clone() };
+    Ok(Program { language: entry.language.id.clone(), files: files.iter().map(source).collect() })
 }
 
 /// A problem's own program: a solution, a checker, a generator.
 pub fn program_of_tool(languages: &Languages, tool: &Tool, class: Option<&str>) -> Result<Program, String> {
     let all: Vec<Candidate> =
         tool.files.iter().filter_map(|file| Candidate::new(languages, &file.name, &file.bytes)).collect();
-    let declares = |file: &&Candidate| class.is_some_and(|class| file.outline.find(class).is_some());
-    let declaring: Vec<&Candidate> = all.iter().filter(declares).filter(|file| !file.is_header()).collect();
-    let is_declared = !declaring.is_empty();
-    let choices = if is_declared { declaring } else { all.iter().filter(|file| !file.is_header()).collect() };
+    let may_start = |file: &&Candidate| !file.is_header() || class.is_some_and(|class| file.declares(class));
+    let choices: Files = all.iter().filter(may_start).collect();
     if choices.is_empty() {
         return Err("it is in no language that this workspace knows; add one under languages/".into());
     }
-    let files = choose_entry(choices, is_declared).and_then(|entry| gather(entry, &all, class, |_| true));
-    files.map(|files| program(&files)).map_err(|names| could_be_meant(&names))
+    let goal = Goal { problem: "", class, is_free: &|_| true };
+    program(choose_entry(choices, &goal)?, &all, &goal)
 }

@@ -1,5 +1,6 @@
 //! Scores in the formats that other tools take.
 
+mod columns;
 pub mod gradebook;
 pub mod single;
 

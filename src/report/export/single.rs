@@ -39,11 +39,10 @@ pub fn gradescope(report: &Report) -> Value {
     })
 }
 
-/// The keys are `tier1` and so on, or `<problem>_tier1` for several problems. Autolab's parser breaks on a colon.
-pub fn autolab(report: &Report) -> Value {
+/// The keys are `tier1` and so on, or `<problem>_tier1`. Autolab's parser breaks on a colon.
+pub fn autolab(report: &Report, names_problems: bool) -> Value {
     let score = |(problem, _, tier): (&ProblemInfo, _, &TierResult)| {
-        let prefix =
-            if report.results.len() > 1 { format!("{}_", problem.name.replace(':', "_")) } else { String::new() };
+        let prefix = if names_problems { format!("{}_", problem.name.replace(':', "_")) } else { String::new() };
         (format!("{prefix}tier{}", tier.tier), json!(tier.score))
     };
     json!({ "scores": tiers(report).map(score).collect::<Map<_, _>>() })

@@ -1,0 +1,50 @@
+//! Finds people by any of their ids, however a spreadsheet spelled it.
+
+use std::collections::HashMap;
+
+/// The ways of spelling one id, strictest first.
+const SPELLINGS: [fn(&str) -> String; 4] = [str::to_owned, str::to_lowercase, without_zeros, without_host];
+
+fn without_zeros(id: &str) -> String {
+    id.parse::<u128>().map_or_else(|_| id.to_lowercase(), |number| number.to_string())
+}
+
+fn without_host(id: &str) -> String {
+    id.split('@').next().unwrap_or(id).to_lowercase()
+}
+
+/// For each spelling: who has an id that is so spelled, and that id.
+pub struct Directory([HashMap<String, Vec<(usize, String)>>; SPELLINGS.len()]);
+
+impl Directory {
+    pub fn new(people: Vec<Vec<String>>) -> Self {
+        Self(SPELLINGS.map(|spell| {
+            let mut index: HashMap<_, Vec<_>> = HashMap::new();
+            for (person, ids) in people.iter().enumerate() {
+                for id in ids.iter().filter(|id| !id.is_empty()) {
+                    index.entry(spell(id)).or_default().push((person, id.clone()));
+                }
+            }
+            index
+        }))
+    }
+
+    /// Everyone who fits under the strictest spelling that fits anyone.
+    pub fn find(&self, id: &str) -> Vec<usize> {
+        // Two full addresses with different hosts are two people.
+        let is_same_host = |own: &str| !(own.contains('@') && id.contains('@')) || own.eq_ignore_ascii_case(id);
+        for (spell, index) in SPELLINGS.iter().zip(&self.0) {
+            let fitting = index.get(&spell(id)).into_iter().flatten().filter(|(_, own)| is_same_host(own));
+            let mut people: Vec<usize> = fitting.map(|&(person, _)| person).collect();
+            people.dedup();
+            if !people.is_empty() {
+                return people;
+            }
+        }
+        Vec::new()
+    }
+
+    pub fn find_one(&self, id: &str) -> Option<usize> {
+        if let [person] = self.find(id)[..] { Some(person) } else { None }
+    }
+}
