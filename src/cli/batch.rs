@@ -28,7 +28,7 @@ use crate::{
     },
     stress::Stress,
     submission::{self, Class, Directory, HandIn, Work, roster::Roster},
-    ui,
+    text, ui,
 };
 
 fn parse_shard(text: &str) -> Result<(usize, usize), String> {
@@ -259,6 +259,13 @@ impl Batch {
                 .find(|(name, _)| **name == result.problem)
                 .map_or(Ok(None), |(_, search)| search.explain(result, share))
         });
+        let lacking = examples.iter().filter(|example| matches!(example, Ok(None))).count();
+        if lacking > 0 {
+            let all = text::count(failing.len(), "failing result");
+            ui::warn(format!(
+                "--explain has no small example for {lacking} of {all}; more --explain-time may find some"
+            ));
+        }
         for (result, example) in failing.into_iter().zip(examples) {
             result.example = example
                 .inspect_err(|error| ui::warn(format!("--explain, for {}: {error}", result.student)))

@@ -188,7 +188,7 @@ fn score_cell(score: Option<Points>, most: Points, remark: String) -> GridCell {
 }
 
 fn cells_of(problem: &ProblemInfo, result: Option<&StudentResult>) -> Vec<GridCell> {
-    let blank = || GridCell { text: String::new(), value: -2.0, class: String::new(), remark: String::new() };
+    let blank = || GridCell { text: "–".into(), value: -2.0, class: "faint".into(), remark: String::new() };
     let tier_cell = |tier: &crate::TierResult| {
         score_cell(
             tier.score,
@@ -203,7 +203,10 @@ fn cells_of(problem: &ProblemInfo, result: Option<&StudentResult>) -> Vec<GridCe
         .collect();
     let mut total = result.map_or_else(blank, |result| {
         let remark = match (&result.adjustment, result.status) {
-            (Some(_), _) => format!("raw {}", shown(result.raw_score)),
+            (Some(Adjustment { kind: AdjustmentKind::Late, .. }), _) => {
+                format!("late, raw {}", shown(result.raw_score))
+            }
+            (Some(_), _) => format!("override, raw {}", shown(result.raw_score)),
             (None, Status::Graded) => (if result.person.late { "late" } else { "" }).into(),
             (None, status) => status.word().into(),
         };
@@ -218,7 +221,9 @@ fn cells_of(problem: &ProblemInfo, result: Option<&StudentResult>) -> Vec<GridCe
 #[template(path = "index.html")]
 struct Index<'r> {
     report: &'r Report,
-    attention: Vec<&'r StudentResult>,
+    has_names: bool,
+    /// Results without a score; those of one student with one cause stand together.
+    attention: Vec<Vec<&'r StudentResult>>,
     distributions: Vec<(&'r ProblemInfo, Distribution)>,
     hardest: Vec<HardCase<'r>>,
     shared: Vec<SharedMistake<'r>>,
@@ -247,6 +252,11 @@ impl<'r> Index<'r> {
         ResultView::new(self.report, result, true)
     }
 
+    /// What the search box looks through, beside the row.
+    fn other_ids(&self, results: &[StudentResult]) -> String {
+        results[0].person.other_ids.join(" ")
+    }
+
     fn percent(&self, part: &usize, whole: &usize) -> usize {
         part * 100 / whole.max(&1)
     }
@@ -256,9 +266,11 @@ pub fn write_index(report: &Report, file: &mut impl Write) -> io::Result<()> {
     let mut shared = statistics::shared_mistakes(report);
     let shared_count = shared.len();
     shared.truncate(MOST_SHARED_MISTAKES);
+    let unscored: Vec<&StudentResult> = report.results.iter().filter(|result| result.score.is_none()).collect();
     let index = Index {
         report,
-        attention: report.results.iter().filter(|result| result.score.is_none()).collect(),
+        has_names: report.results.iter().any(|result| result.person.name.is_some()),
+        attention: unscored.chunk_by(|a, b| a.student == b.student && a.message == b.message).map(Vec::from).collect(),
         distributions: report
             .problems
             .iter()

@@ -49,7 +49,7 @@ pub enum Failure {
 }
 
 fn damaged(cause: impl std::fmt::Display) -> Failure {
-    Failure::Archive(format!("it is damaged, or no zip or tar archive ({cause})"))
+    Failure::Archive(format!("it is damaged, or no zip or tar archive: {cause}"))
 }
 
 pub struct Unpacker<'a> {
@@ -111,7 +111,7 @@ impl Unpacker<'_> {
     }
 
     fn zip(&mut self, file: BufReader<File>) -> Result<Vec<(Vec<u8>, Content)>, Failure> {
-        let mut archive = zip::ZipArchive::new(file).map_err(damaged)?;
+        let mut archive = zip::ZipArchive::new(file).map_err(|_| damaged("its table of contents cannot be read"))?;
         self.count_entries(archive.len())?;
         let mut entries = Vec::new();
         for index in 0..archive.len() {

@@ -145,9 +145,10 @@ impl<'s> Search<'s> {
         let others = self.others_files();
         let is_plainly_work = |file: &Candidate| {
             let mut classes = self.selector.claims.iter().flat_map(|claim| &claim.class);
-            classes.any(|class| file.declares(class)) || names(&file.name, &self.problem.name)
+            // A whole program may borrow from another problem's file, or lend to it.
+            let is_whole = self.class().is_none() && file.can_start() && !file.is_test(&others);
+            is_whole || classes.any(|class| file.declares(class)) || names(&file.name, &self.problem.name)
         };
-        // A program that borrows from another problem's file may still be this problem's.
         let is_a_test = |file: &Candidate| {
             (self.class().is_some() || file.is_test(&others)) && others.iter().any(|other| file.uses(other))
         };

@@ -30,14 +30,17 @@ pub struct Filled {
     pub warnings: Vec<String>,
 }
 
+fn is_missing(result: &StudentResult) -> bool {
+    result.status == Status::Missing && result.adjustment.is_none()
+}
+
 /// The cell's new text, or why it stays as it was.
 fn new_cell(old: &str, results: &[&StudentResult], wanted: usize, factor: f64) -> Result<String, &'static str> {
-    let is_missing = |result: &&StudentResult| result.status == Status::Missing && result.adjustment.is_none();
     let has_grade = !old.is_empty() && old != "-";
     match scores::total(results.iter().copied()) {
         _ if results.len() < wanted => Err("not in the last batch, which needs this --roster to count them as missing"),
         None => Err("no score, and need your attention"),
-        Some(_) if results.iter().all(is_missing) && has_grade => Err("nothing handed in, and already graded"),
+        Some(_) if results.iter().copied().all(is_missing) && has_grade => Err("nothing handed in, and already graded"),
         Some(_) if old.eq_ignore_ascii_case("EX") || old == "N/A" => Err("excused, or not given this assignment"),
         Some(score) => Ok(format!("{:.2}", score.value() * factor)),
     }
@@ -121,7 +124,7 @@ impl<'r> Request<'r> {
         let (factor, decimal_mark) = (self.factor(target)?, decimal_mark(sheet, target));
         let counts = |result: &&StudentResult| target.problems.iter().any(|problem| problem.name == result.problem);
         let mut left: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
-        let (mut filled, mut changed) = (0, 0);
+        let (mut filled, mut changed, mut missing) = (0, 0, Vec::new());
         for (member, results) in self.roster.members.iter().zip(by_member) {
             let row = &mut rows[member.row];
             let old = row.cell(target.column);
@@ -131,6 +134,7 @@ impl<'r> Request<'r> {
                 }
                 Ok(cell) => {
                     filled += 1;
+                    missing.extend(results.iter().filter(counts).all(is_missing).then(|| results[0].student.as_str()));
                     changed += usize::from(number(old).is_some() && number(old) != number(&cell));
                     row.cells.resize(row.cells.len().max(sheet.header.cells.len()), String::new());
                     row.cells[target.column] = cell.replace('.', decimal_mark);
@@ -142,8 +146,12 @@ impl<'r> Request<'r> {
             "`{heading}`: {scores} from {}; {changed} of them replace another grade",
             problem_names(target)
         ));
-        told.warnings
-            .extend(left.into_iter().map(|(why, ids)| format!("left as they were ({why}): {}", ids.join(", "))));
+        if !missing.is_empty() {
+            told.warnings.push(format!("given 0 in `{heading}`, since nothing was handed in: {}", missing.join(", ")));
+        }
+        told.warnings.extend(
+            left.into_iter().map(|(why, ids)| format!("left as they were in `{heading}` ({why}): {}", ids.join(", "))),
+        );
         Ok(())
     }
 

@@ -5,10 +5,13 @@ const headings = [...document.querySelectorAll("#columns th")];
 const search = document.querySelector("#search");
 const dialog = document.querySelector("#detail");
 const details = new Map([...document.querySelectorAll("template")].map((one) => [one.dataset.student, one]));
-const searchable = new Map(rows.map((row) => [row, [...row.cells].map((cell) => cell.textContent).join(" ").toLowerCase()]));
+const textOf = (row) => ["", ...[...row.cells].map((cell) => cell.textContent), row.dataset.ids, ""].join(" ").toLowerCase();
+const searchable = new Map(rows.map((row) => [row, textOf(row)]));
+const verdicts = ["wa", "tle", "mle", "ole", "re", "ce", "je"];
 
 function filter() {
-  const words = search.value.toLowerCase().split(/\s+/);
+  // A verdict counts only as a whole word, or RE would find "unreadable".
+  const words = search.value.toLowerCase().split(/\s+/).map((word) => (verdicts.includes(word) ? ` ${word} ` : word));
   for (const row of rows) row.hidden = !words.every((word) => searchable.get(row).includes(word));
   document.querySelector("#count").textContent = `${rows.filter((row) => !row.hidden).length} of ${rows.length}`;
 }
@@ -26,7 +29,9 @@ function open(event) {
   const student = event.target.closest("[data-student]")?.dataset.student;
   if (student === undefined) return;
   const problem = event.target.closest("[data-problem]")?.dataset.problem;
-  dialog.lastElementChild.replaceChildren(details.get(student).content.cloneNode(true));
+  const detail = details.get(student).content.cloneNode(true);
+  dialog.querySelector("h1").replaceWith(detail.querySelector("h1"));
+  dialog.lastElementChild.replaceChildren(detail);
   dialog.showModal();
   dialog.scrollTop = 0;
   [...dialog.querySelectorAll(".result")].slice(1).find((section) => section.dataset.problem === problem)?.scrollIntoView();

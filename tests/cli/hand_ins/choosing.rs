@@ -107,6 +107,11 @@ fn python_helpers_are_gathered() {
         ("library", &[("sum.py", add), ("main.py", &calls("from sum import add", "add"))], "unreadable 100"),
         ("tested", &[("sum.py", whole), ("test_it.py", "import unittest, sum")], "missing 100"),
         ("borrows", &[("sum.py", whole), ("hw2.py", "import sum\ninput()")], "unreadable 100"),
+        (
+            "lends",
+            &[("sum.py", &calls("from hw2 import add", "add")), ("hw2.py", &format!("{add}\nread = input"))],
+            "unreadable 100",
+        ),
         ("benchmark", &[("sum/sum.py", whole), ("sum/bench.py", "import sum")], "missing unreadable"),
         ("blank", &[("sum/a.py", whole), ("sum/__init__.py", "")], "missing 100"),
         ("itertools", &[("sum/a.py", "from itertools import b\ninput()"), ("sum/b.py", whole)], "missing unreadable"),

@@ -15,6 +15,8 @@
   seen.descending = shown();
   type("UNREAD");
   seen.found = shown();
+  type("re");
+  seen.crashed = shown();
   type("");
   all("#grid tbody tr").find((row) => row.dataset.student === "b03").cells[2].click();
   const opened = document.querySelector("dialog[open]");
