@@ -41,7 +41,9 @@ impl Doctor {
         let sandbox = Sandbox::new(Path::new(LAUNCHER), !self.no_sandbox)?;
         let builder = Builder::new(&sandbox, &cache, &languages, crate::workspace::private_folders(Path::new(""), &[]));
         let check = |language: &'_ Language| match builder.version(language) {
-            Err(error) => (String::new(), "unavailable", error.to_string()),
+            Err(error) => {
+                (String::new(), if language.is_installed() { "FAILED" } else { "unavailable" }, error.to_string())
+            }
             Ok(version) => match builder.self_test(language) {
                 Ok(()) => (version, if language.has_self_test() { "ok" } else { "untested" }, String::new()),
                 Err(error) => (version, "FAILED", error.to_string()),

@@ -4,7 +4,8 @@ use std::sync::PoisonError;
 
 use super::{
     Judge, Prepared,
-    verdict::{Evidence, GRACE, decide, second_chances},
+    machine::available_bytes,
+    verdict::{Evidence, GRACE, decide, may_have_waited_for_memory, second_chances},
 };
 use crate::{
     cache::write_file,
@@ -15,7 +16,7 @@ use crate::{
     },
     model::{CaseResult, Limits, Verdict},
     problem::{Case, Script},
-    sandbox::{Ending, Finished, Streams},
+    sandbox::{Ending, Finished, Stop, Streams},
     text,
 };
 
@@ -73,26 +74,46 @@ impl<'a> Judge<'a> {
             if prepared.problem.scratch { &mut command.write } else { &mut command.read }
                 .push(folder.path().to_owned());
         }
-        self.sandbox.run(&command, &case.stdin()?, executable.streams(mode))
+        let run = self.sandbox.run(&command, &case.stdin()?, executable.streams(mode))?;
+        if !matches!(run.facts.ending, Ending::Exited(0) | Ending::Stopped(Stop::Time | Stop::Memory)) {
+            command.bounds.check_file_ceiling()?;
+            command.bounds.check_memory_ceiling()?;
+            command.bounds.check_stack_ceiling(run.facts.peak_bytes)?;
+        }
+        Ok(run)
+    }
+
+    /// The run that counts, and whether it took more than one.
+    fn execute_fairly(
+        &self,
+        prepared: &Prepared,
+        executable: &Executable,
+        case: &Case,
+        limits: Limits,
+    ) -> Result<(Finished, bool)> {
+        let beside_others = self.floor.read().unwrap_or_else(PoisonError::into_inner);
+        let mut run = self.execute(prepared, executable, case, limits)?;
+        drop(beside_others);
+        if second_chances(&run.facts, limits.time) == 0 {
+            return Ok((run, false));
+        }
+        let _alone = self.floor.write().unwrap_or_else(PoisonError::into_inner);
+        let mut tries = 0;
+        while tries < second_chances(&run.facts, limits.time) {
+            if may_have_waited_for_memory(&run.facts, limits.time) {
+                let wanted = executable.memory_bound(limits).min(run.facts.peak_bytes * 4);
+                self.sandbox.warm_memory(wanted.min(available_bytes().unwrap_or(0) / 2));
+            }
+            run = self.execute(prepared, executable, case, limits)?;
+            tries += 1;
+        }
+        Ok((run, true))
     }
 
     /// Runs the case and leaves its output unchecked: AC means only that the program ran to its end.
     pub fn produce(&self, prepared: &Prepared, executable: &Executable, case: &Case) -> Result<Attempt> {
         let limits = prepared.problem.limits_for(&executable.language.id);
-        let mut run = {
-            let _beside_others = self.floor.read().unwrap_or_else(PoisonError::into_inner);
-            self.execute(prepared, executable, case, limits)?
-        };
-        let rerun = second_chances(&run.facts, limits.time) > 0;
-        if rerun {
-            let _alone = self.floor.write().unwrap_or_else(PoisonError::into_inner);
-            let mut tries = 0;
-            while tries < second_chances(&run.facts, limits.time) {
-                run = self.execute(prepared, executable, case, limits)?;
-                tries += 1;
-            }
-        }
-
+        let (mut run, rerun) = self.execute_fairly(prepared, executable, case, limits)?;
         let lines = if executable.language.greets() { run.side.strip_prefix(GREETING) } else { Some(&run.side[..]) };
         let (output, finished_calls) = match &case.script {
             Some(script) => answers_in(script, lines.unwrap_or_default()),

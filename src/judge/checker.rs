@@ -74,6 +74,9 @@ fn points(
         (_, Some(0.0), _) | (_, _, Some(0.0)) if !accepted && !is_package => Ok(None),
         _ if !accepted => Err("gave a score to an output that it rejected".into()),
         (Worth::AllOrNothing, _, Some(1.0)) if !is_package => Ok(None),
+        (Worth::AllOrNothing, ..) if is_package => {
+            Err("gave a score, but this group takes none from its validator".into())
+        }
         (Worth::AllOrNothing, ..) => Err("gave a score in an all-or-nothing tier; set scoring = \"each\"".into()),
         (Worth::UpTo(most), Some(score), _) if (0.0..=most + 1e-9).contains(&score) => Ok(Some(score.min(most))),
         (Worth::UpTo(most), _, Some(share)) if (0.0..=1.0).contains(&share) => Ok(Some(most * share)),

@@ -7,7 +7,7 @@ use crate::model::MIB;
 /// The JVM's needs beyond its heap, and the launcher's.
 const OVERHEAD_MIB: u64 = 512;
 
-fn available_bytes() -> Option<u64> {
+pub fn available_bytes() -> Option<u64> {
     let memory = fs::read_to_string("/proc/meminfo").ok()?;
     let kib: u64 =
         memory.lines().find_map(|line| line.strip_prefix("MemAvailable:")?.split_whitespace().next()?.parse().ok())?;

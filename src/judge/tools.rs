@@ -12,7 +12,7 @@ use crate::{
     language::{Build, Executable, Mode, Target},
     model::{Limits, Program, Verdict},
     problem::{Case, Problem, Solution, Tool},
-    sandbox::{Ending, Finished, Stop},
+    sandbox::{Ending, Finished},
     submission::program_of_tool,
     text,
 };
@@ -29,12 +29,7 @@ pub struct BuiltTool<'a> {
 impl BuiltTool<'_> {
     /// How a run ended, and its last words, to follow "it" or "but".
     pub fn ending(&self, run: &Finished) -> String {
-        let ending = match run.facts.ending {
-            Ending::Exited(status) => format!("exited with {status}"),
-            Ending::Signalled(signal) => format!("crashed with signal {signal}"),
-            Ending::Stopped(Stop::Time | Stop::Starved) => "ran out of time".into(),
-            Ending::Stopped(stop) => format!("went over its limit ({stop:?})"),
-        };
+        let ending = run.facts.ending.to_string();
         let crash = self.executable.read_crash(&run.log);
         let words =
             text::excerpt(if crash.words.is_empty() { crash.debug.trim() } else { &crash.words }.as_bytes(), 600);

@@ -23,15 +23,19 @@ pub struct Evidence<'a> {
     pub completed: bool,
 }
 
+/// A virtual machine can take seconds to hand over memory that its host has not backed yet, and
+/// charges that to the program as system time.
+pub fn may_have_waited_for_memory(facts: &Facts, limit: Duration) -> bool {
+    facts.time > limit && facts.peak_bytes > 64 * MIB && facts.time.saturating_sub(facts.system_time) <= limit
+}
+
 /// How many more tries, alone, a run has earned by ending in a way that the machine may have caused.
 pub fn second_chances(facts: &Facts, limit: Duration) -> usize {
     match facts.ending {
         Ending::Stopped(Stop::Starved) | Ending::Signalled(libc::SIGKILL) => 1,
         Ending::Stopped(Stop::Memory | Stop::Output | Stop::Threads) => 0,
         _ if facts.time <= limit => 0,
-        // A virtual machine can take seconds to hand over memory that its host has not backed yet,
-        // and charges that to the program. Each try leaves more of it backed.
-        _ if facts.peak_bytes > 128 * MIB && facts.system_time * 2 > facts.time => 3,
+        _ if may_have_waited_for_memory(facts, limit) => 3,
         Ending::Stopped(_) => 0,
         _ => 1,
     }
@@ -115,6 +119,8 @@ mod tests {
         assert_eq!(chances(Ending::Exited(0), 2200, 0, 1), 1);
         assert_eq!(chances(Ending::Stopped(Stop::Time), 2500, 2000, 1), 0);
         assert_eq!(chances(Ending::Stopped(Stop::Time), 2500, 2000, 700), 3);
+        assert_eq!(chances(Ending::Stopped(Stop::Time), 2500, 900, 700), 3);
+        assert_eq!(chances(Ending::Stopped(Stop::Time), 2500, 200, 700), 0);
     }
 
     #[test]

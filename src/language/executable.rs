@@ -31,7 +31,7 @@ pub struct Executable<'a> {
 
 impl Executable<'_> {
     pub fn can_share(&self) -> bool {
-        self.language.driver == Some(Driver::Java)
+        self.language.driver == Some(Driver::Java) && !self.language.shared_run.is_empty()
     }
 
     pub fn memory_bound(&self, limits: Limits) -> u64 {
@@ -43,9 +43,10 @@ impl Executable<'_> {
     }
 
     pub fn command(&self, mode: Mode, limits: Limits, arguments: &[String]) -> Command {
+        let words = if mode == Mode::Shared { &self.language.shared_run } else { &self.language.run };
         let mode = format!("{mode:?}").to_lowercase();
         let variables = self.variables.clone().with("memory", limits.memory_mib).with("mode", mode);
-        let mut argv = self.toolchain.resolve(variables.fill_command(&self.language.run, &self.language.lists));
+        let mut argv = self.toolchain.resolve(variables.fill_command(words, &self.language.lists));
         argv.extend_from_slice(arguments);
         let mut env = vec!["LANG=C.UTF-8".to_owned()];
         env.extend(self.language.env.iter().map(|(name, value)| format!("{name}={}", variables.fill(value))));

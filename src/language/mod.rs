@@ -1,6 +1,7 @@
 //! Languages as data, and how a program in one becomes something to run. It knows nothing of scores.
 
 mod build;
+mod compile;
 pub mod crash;
 mod dispatch;
 mod executable;
@@ -9,6 +10,8 @@ pub mod outline;
 mod script;
 pub mod snippet;
 mod stage;
+mod support;
+mod target;
 mod template;
 mod toolchain;
 
@@ -21,8 +24,9 @@ use crate::{
     text,
 };
 
-pub use build::{Build, Builder, Target};
+pub use build::{Build, Builder};
 pub use executable::{Executable, Mode};
+pub use target::Target;
 
 /// Which of the built-in drivers a language's sources get.
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
@@ -70,6 +74,7 @@ pub struct Language {
     build: Vec<String>,
     warm_build: Vec<String>,
     run: Vec<String>,
+    shared_run: Vec<String>,
     locate: Vec<String>,
     env: BTreeMap<String, String>,
     lists: BTreeMap<String, Vec<String>>,
@@ -108,6 +113,10 @@ impl Language {
         for extension in language.extensions.iter_mut().chain(&mut language.companions) {
             *extension = extension.trim_start_matches('.').to_owned();
         }
+        // A run with a scratch folder starts there, and not among the program's files.
+        for word in language.run.iter_mut().filter(|word| *word == "{main}" || word.starts_with("./")) {
+            *word = format!("{{dir}}/{}", word.trim_start_matches("./"));
+        }
         if language.extensions.is_empty() || language.run.is_empty() {
             return Err(usage!(
                 "{place}: a language needs `extensions` and `run`, such as [\"rb\"] and [\"ruby\", \"{{main}}\"]"
@@ -117,6 +126,10 @@ impl Language {
             return Err(usage!("{place}: `stack` and `memory_overhead` are in MiB, 65536 at most"));
         }
         Ok(language)
+    }
+
+    pub fn is_installed(&self) -> bool {
+        toolchain::probe(self).is_ok()
     }
 
     pub fn has_self_test(&self) -> bool {

@@ -3,7 +3,7 @@
 
 use std::sync::{Arc, LazyLock};
 
-use super::{Builder, Executable, Language, build::Setting, template::Variables, toolchain::Toolchain};
+use super::{Builder, Executable, Language, compile::Setting, template::Variables, toolchain::Toolchain};
 use crate::{
     cache::Key,
     error::Result,

@@ -60,11 +60,23 @@ fn literal(driver: Driver, kind: &Type, value: &Value, depth: usize) -> String {
     }
 }
 
+/// Statements that print `value`, an array `depth` deep.
+fn cpp_printing(value: &str, depth: usize) -> String {
+    let Some(inner) = depth.checked_sub(1) else { return format!("std::cout << {value};") };
+    let item = cpp_printing(&format!("item{depth}"), inner);
+    format!("std::cout << \"[ \"; for (auto item{depth} : {value}) {{ {item} std::cout << ' '; }} std::cout << ']';")
+}
+
 /// Lines for a student's `main` that make the calls and print each result beside the right one.
 pub fn calls(driver: Driver, interface: &Interface, calls: &[Call], answers: &[&str]) -> String {
     let class = &interface.class;
     let mut answers = answers.iter();
-    let mut lines = String::new();
+    let mut lines = String::from(if driver == Driver::Cpp { "std::cout << std::boolalpha;\n" } else { "" });
+    let returns_double =
+        |call: &Call| interface.methods[call.method].returns.as_ref().map(Type::scalar) == Some(&Type::Double);
+    if driver == Driver::Cpp && calls.iter().any(returns_double) {
+        lines += "std::cout.precision(17);\n";
+    }
     for (index, call) in calls.iter().enumerate() {
         let method = &interface.methods[call.method];
         let typed: Vec<_> = method.parameters.iter().zip(&call.arguments).collect();
@@ -72,7 +84,7 @@ pub fn calls(driver: Driver, interface: &Interface, calls: &[Call], answers: &[&
         let name = if driver == Driver::Rust { rust_name(&method.name) } else { method.name.clone() };
         let made = format!("it.{name}({arguments})");
         let declared = |words: &str| if index == 0 { format!("{words} ") } else { String::new() };
-        let is_array = matches!(method.returns, Some(Type::Array(_)));
+        let depth = method.returns.as_ref().map_or(0, |kind| kind.to_string().matches("[]").count());
         let line = match (driver, method.is_constructor(), method.returns.is_some()) {
             (Driver::Java, true, _) => format!("{}it = new {class}({arguments});", declared(class)),
             (Driver::Python, true, _) => format!("it = {class}({arguments})"),
@@ -80,14 +92,14 @@ pub fn calls(driver: Driver, interface: &Interface, calls: &[Call], answers: &[&
             (_, true, _) => format!("{}it = {class}({arguments});", declared("auto")),
             (Driver::Python, _, false) => made,
             (_, _, false) => format!("{made};"),
-            (Driver::Java, ..) if is_array => {
-                format!("System.out.println(java.util.Arrays.deepToString(new Object[]{{{made}}}));")
-            }
-            (Driver::Java, ..) => format!("System.out.println({made});"),
+            (Driver::Java, ..) => match depth {
+                0 => format!("System.out.println({made});"),
+                1 => format!("System.out.println(java.util.Arrays.toString({made}));"),
+                _ => format!("System.out.println(java.util.Arrays.deepToString({made}));"),
+            },
             (Driver::Python, ..) => format!("print({made})"),
             (Driver::Rust, ..) => format!("println!(\"{{:?}}\", {made});"),
-            _ if is_array => format!("auto result{index} = {made};"),
-            _ => format!("std::cout << std::boolalpha << {made} << '\\n';"),
+            _ => format!("{} std::cout << '\\n';", cpp_printing(&made, depth)),
         };
         let expected = method.returns.as_ref().and_then(|_| answers.next()).map(|&answer| match (driver, answer) {
             (Driver::Python, "true") => "  # expected True".into(),
@@ -110,7 +122,26 @@ fn python_type(kind: &Type) -> String {
     }
 }
 
+/// Words that are names in Java, as in an interface, and not in this language. Rust has `r#` for most.
+pub fn is_reserved(driver: Driver, name: &str) -> bool {
+    let words = match driver {
+        Driver::Python => {
+            "False None True and as async await def del elif except from global in is lambda nonlocal not or pass \
+             raise self with yield"
+        }
+        Driver::Rust => "crate self super _",
+        Driver::Cpp | Driver::C => {
+            "and asm auto bool compl concept constexpr decltype delete explicit export extern friend inline \
+             mutable namespace not nullptr operator or register requires signed sizeof struct template typedef \
+             typeid typename union unsigned using virtual xor"
+        }
+        Driver::Java => "",
+    };
+    words.split_whitespace().any(|word| word == name)
+}
+
 fn parameter(driver: Driver, Parameter { name, kind }: &Parameter) -> String {
+    let name = &if is_reserved(driver, name) { format!("{name}_") } else { name.clone() };
     match (driver, kind) {
         (Driver::Java, _) => format!("{kind} {name}"),
         (Driver::Python, _) => format!("{name}: {}", python_type(kind)),
@@ -189,5 +220,33 @@ pub fn empty_program(driver: Driver) -> &'static str {
         Driver::Cpp => "#include <iostream>\n\nint main() {\n}\n",
         Driver::C => "#include <stdio.h>\n\nint main(void) {\n    return 0;\n}\n",
         Driver::Rust => "fn main() {\n    let input = std::io::read_to_string(std::io::stdin()).unwrap();\n}\n",
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn interface(method: &str) -> Interface {
+        let methods = vec![Method::parse_constructor("()", "A").unwrap(), Method::parse(method).unwrap()];
+        Interface { class: "A".into(), methods }
+    }
+
+    #[test]
+    fn a_starter_renames_reserved_parameters() {
+        let interface = interface("int span(int from, int self, int union)");
+        assert!(starter(Driver::Python, &interface).contains("(self, from_: int, self_: int, union: int)"));
+        assert!(starter(Driver::Cpp, &interface).contains("(int from, int self, int union_)"));
+        assert!(starter(Driver::Rust, &interface).contains("from: i32, self_: i32"));
+    }
+
+    #[test]
+    fn an_array_is_printed_at_its_own_depth() {
+        let made = [0, 1].map(|method| Call { line: 0, method, arguments: Vec::new() });
+        let shown = |driver, method| calls(driver, &interface(method), &made, &["[]"]);
+        assert!(shown(Driver::Java, "int[] f()").contains("Arrays.toString(it.f())"));
+        assert!(shown(Driver::Java, "int[][] f()").contains("Arrays.deepToString(it.f())"));
+        let cpp = shown(Driver::Cpp, "double[][] f()");
+        assert!(cpp.contains("precision(17)") && cpp.contains("for (auto item1 : item2) { std::cout << item1;"));
     }
 }

@@ -142,11 +142,15 @@ fn declare_utf8(text: &mut String) {
 
 fn path_to_class(driver: Driver, source: &Source, interface: &Interface) -> Result<String, String> {
     let outline = Outline::of(Some(driver), &source.text);
-    let class = outline.find(&interface.class).ok_or_else(|| lacks_class(source, interface))?;
-    Ok(class
-        .scopes
+    let scopes = match outline.find(&interface.class) {
+        Some(class) => &class.scopes[..],
+        // An alias or a macro may declare it, which only the compiler can tell.
+        None if outline.words.contains(&interface.class) => &[],
+        None => return Err(lacks_class(source, interface)),
+    };
+    Ok(scopes
         .iter()
-        .chain([&class.name])
+        .chain([&interface.class])
         .filter(|name| !name.is_empty())
         .map(|name| format!("::{name}"))
         .collect())

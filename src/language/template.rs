@@ -2,6 +2,13 @@
 
 use std::collections::BTreeMap;
 
+/// The names in braces. A shell's `${name}`, and braces round anything but a name, are none.
+pub fn placeholders(word: &str) -> impl Iterator<Item = &str> {
+    let openings = word.match_indices('{').filter(|&(at, _)| !word[..at].ends_with('$'));
+    let names = openings.filter_map(|(at, _)| word[at + 1..].split_once('}')?.0.split('+').next());
+    names.filter(|name| !name.is_empty() && name.chars().all(|c| c.is_ascii_lowercase() || c == '_'))
+}
+
 /// A word that is one placeholder becomes all of its values; inside a word, they are joined by blanks.
 #[derive(Debug, Clone, Default)]
 pub struct Variables(BTreeMap<String, Vec<String>>);

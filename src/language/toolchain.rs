@@ -7,10 +7,13 @@ use std::{
     process::{Command, Stdio},
 };
 
-use super::{Language, template::Variables};
+use super::{
+    Language,
+    template::{Variables, placeholders},
+};
 use crate::{
     cache::Key,
-    error::{Result, fault},
+    error::{Result, fault, suggest},
     text,
 };
 
@@ -28,6 +31,10 @@ for part in lib lib64 libexec share; do echo "read=${program%/bin/*}/$part"; don
 const SYSTEM_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
 const SYSTEM_BUILD_READ: [&str; 3] = ["/usr/libexec", "/usr/include", "/usr/local/include"];
 
+/// What the grader fills in; a probe's facts and a language's lists come on top.
+const PLACEHOLDERS: [&str; 10] =
+    ["main", "sources", "dir", "entry", "memory", "mode", "support", "precompiled", "libraries", "driver_link"];
+
 #[derive(Debug, Default)]
 pub struct Toolchain {
     pub version: String,
@@ -40,32 +47,54 @@ pub struct Toolchain {
     pub key: String,
 }
 
+/// The probe's `name=value` lines. It fails only where the toolchain is not installed.
+pub fn probe(language: &Language) -> Result<String> {
+    let first_word = language.build.first().or(language.run.first()).filter(|word| !word.contains('{'));
+    let program = language.program.as_ref().or(first_word).map_or("true", String::as_str);
+    let missing = |cause: &str| {
+        let fix = if language.install.is_empty() { &format!("install {program}") } else { &language.install };
+        let cause =
+            cause.trim().lines().last().map(|line| format!(" ({})", text::visible_line(line))).unwrap_or_default();
+        fault!("{} is not installed{cause}; {fix}", language.name)
+    };
+    // The probe's own tools must be found even under a bare PATH; the toolchain only on the user's.
+    let script = language.probe.as_deref().unwrap_or(PLAIN_PROBE);
+    let helpers =
+        "for tool in readlink sed find grep tail; do eval \"$tool() { command -p $tool \\\"\\$@\\\"; }\"; done\n";
+    let probed = Command::new("/bin/sh")
+        .args(["-c", &format!("{helpers}{script}"), "probe", program])
+        .current_dir("/")
+        .stdin(Stdio::null())
+        .output()
+        .map_err(|cause| missing(&cause.to_string()))?;
+    if !probed.status.success() {
+        return Err(missing(&String::from_utf8_lossy(&probed.stderr)));
+    }
+    Ok(String::from_utf8_lossy(&probed.stdout).into_owned())
+}
+
+/// Left as it is, a mistyped placeholder would fail every student's program.
+fn check_placeholders(language: &Language, facts: &[(&str, &str)]) -> Result<()> {
+    let known: Vec<&str> = PLACEHOLDERS
+        .into_iter()
+        .chain(facts.iter().map(|(name, _)| *name))
+        .chain(language.lists.keys().map(String::as_str))
+        .collect();
+    let words = language.build.iter().chain(&language.run).chain(language.lists.values().flatten());
+    match words.flat_map(|word| placeholders(word)).find(|name| !known.contains(name)) {
+        Some(name) => {
+            Err(fault!("languages/{}.toml: nothing fills in {{{name}}}; {}", language.id, suggest(name, &known)))
+        }
+        None => Ok(()),
+    }
+}
+
 impl Toolchain {
     /// Nothing in `private` may lie in a folder that the toolchain opens to programs.
     pub fn find(language: &Language, private: &[PathBuf]) -> Result<Self> {
-        let first_word = language.build.first().or(language.run.first()).filter(|word| !word.contains('{'));
-        let program = language.program.as_ref().or(first_word).map_or("true", String::as_str);
-        let missing = |cause: &str| {
-            let fix = if language.install.is_empty() { &format!("install {program}") } else { &language.install };
-            let cause =
-                cause.trim().lines().last().map(|line| format!(" ({})", text::visible_line(line))).unwrap_or_default();
-            fault!("{} is not installed{cause}; {fix}", language.name)
-        };
-        // The probe's own tools must be found even under a bare PATH; the toolchain only on the user's.
-        let script = language.probe.as_deref().unwrap_or(PLAIN_PROBE);
-        let helpers =
-            "for tool in readlink sed find grep tail; do eval \"$tool() { command -p $tool \\\"\\$@\\\"; }\"; done\n";
-        let probed = Command::new("/bin/sh")
-            .args(["-c", &format!("{helpers}{script}"), "probe", program])
-            .current_dir("/")
-            .stdin(Stdio::null())
-            .output()
-            .map_err(|cause| missing(&cause.to_string()))?;
-        if !probed.status.success() {
-            return Err(missing(&String::from_utf8_lossy(&probed.stderr)));
-        }
-        let facts = String::from_utf8_lossy(&probed.stdout);
+        let facts = probe(language)?;
         let facts: Vec<(&str, &str)> = facts.lines().filter_map(|line| line.split_once('=')).collect();
+        check_placeholders(language, &facts)?;
         let all = |wanted: &'static str| facts.iter().filter(move |(name, _)| *name == wanted).map(|(_, value)| *value);
         let paths = |named: Vec<&str>| {
             let mut paths: Vec<PathBuf> = Vec::new();

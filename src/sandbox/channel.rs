@@ -22,8 +22,14 @@ use super::{Command, Facts, Isolation};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Request {
-    Prepare { confine: bool },
+    Prepare {
+        confine: bool,
+    },
     Run(Command),
+    /// The launcher exits in place of a reply.
+    TouchMemory {
+        bytes: u64,
+    },
 }
 
 #[derive(Debug, Serialize, Deserialize)]

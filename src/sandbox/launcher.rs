@@ -6,7 +6,10 @@ use std::{
     process::ExitCode,
 };
 
-use rustix::thread::{CapabilitySet, capabilities, set_capabilities};
+use rustix::{
+    event::{PollFd, PollFlags, Timespec, poll},
+    thread::{CapabilitySet, capabilities, set_capabilities},
+};
 
 use super::{
     Command, Facts, Isolation,
@@ -47,6 +50,7 @@ fn serve_runs() -> io::Result<()> {
                 }
                 Err(lack) => Isolation::Unconfined(lack),
             }),
+            (Request::TouchMemory { bytes }, _) => return touch_memory(bytes, &channel),
             (Request::Run(command), streams) => match run(&command, streams, guards.as_mut(), &channel, &exits) {
                 Ok(facts) => Reply::Ended(facts),
                 Err(cause) => Reply::Failed(format!("{}: {cause}", command.argv.first().map_or("", String::as_str))),
@@ -75,6 +79,17 @@ fn run(
         let _ = channel.send(&Reply::Started { pid: pid.as_raw_pid() }, &[]);
     }
     watch(pid, command, &streams[1..], channel.0.as_fd(), exits)
+}
+
+/// In steps, so that it ends as soon as the grader does.
+fn touch_memory(bytes: u64, channel: &Channel) -> io::Result<()> {
+    const STEP: usize = 16 << 20;
+    let mut held = Vec::new();
+    let is_wanted = || poll(&mut [PollFd::new(&channel.0, PollFlags::IN)], Some(&Timespec::default())) == Ok(0);
+    while ((held.len() * STEP) as u64) < bytes && is_wanted() {
+        held.push(std::hint::black_box(vec![1u8; STEP]));
+    }
+    Ok(())
 }
 
 /// Puts on what all runs share, once, since loading a long filter costs more than starting a program.

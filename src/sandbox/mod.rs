@@ -6,6 +6,7 @@
 
 #![allow(unsafe_code)]
 
+mod ceilings;
 mod channel;
 mod files;
 mod launcher;
@@ -70,6 +71,20 @@ pub enum Ending {
     Exited(i32),
     Signalled(i32),
     Stopped(Stop),
+}
+
+impl std::fmt::Display for Ending {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Exited(status) => write!(f, "exited with {status}"),
+            Self::Signalled(signal) => write!(f, "crashed with signal {signal}"),
+            Self::Stopped(Stop::Time | Stop::Starved) => f.write_str("ran out of time"),
+            Self::Stopped(Stop::Memory) => f.write_str("ran out of memory"),
+            Self::Stopped(Stop::Output) => f.write_str("printed too much"),
+            Self::Stopped(Stop::Threads) => f.write_str("started too many threads"),
+            Self::Stopped(Stop::Asked) => f.write_str("was stopped"),
+        }
+    }
 }
 
 /// Why the launcher ended a run.
@@ -199,6 +214,14 @@ impl Sandbox {
             return Err(io::Error::other(format!("the isolation dropped to {isolation}")));
         }
         Ok(launcher)
+    }
+
+    /// Touches and frees that much memory, so that a virtual machine's host has backed it when the
+    /// next run asks for it. A throwaway launcher does it, since a peak would pass to later runs.
+    pub fn warm_memory(&self, bytes: u64) {
+        if let Ok((launcher, _)) = Launcher::start(&self.program, false) {
+            let _ = launcher.channel.send(&Request::TouchMemory { bytes }, &[]).and_then(|()| launcher.reply());
+        }
     }
 
     pub fn run(&self, command: &Command, input: &[u8], streams: Streams) -> Result<Finished> {

@@ -44,6 +44,9 @@ fn limits(command: &Command) -> Vec<(Resource, Rlimit)> {
         fixed(Resource::Nofile, 1024),
         // Memory is judged by resident size. This only bounds the kernel's page tables.
         fixed(Resource::As, (1 << 40) + bounds.memory_bytes),
+        fixed(Resource::Data, u64::MAX),
+        // Threads are capped for each run; the kernel's count is for the whole account.
+        fixed(Resource::Nproc, u64::MAX),
         // Programs may raise their own stack, which counts as memory.
         (Resource::Stack, stack),
     ];

@@ -49,11 +49,11 @@ const ALLOWED: &[c_long] = &[
 const ALLOWED_ON_THIS_ARCH: &[c_long] = &[
     SYS_stat, SYS_lstat, SYS_access, SYS_readlink, SYS_getdents, SYS_mkdir, SYS_rmdir, SYS_unlink, SYS_rename,
     SYS_renameat, SYS_dup2, SYS_pipe, SYS_poll, SYS_select, SYS_epoll_create, SYS_epoll_wait, SYS_arch_prctl,
-    SYS_time, SYS_alarm, SYS_pause, SYS_getpgrp, SYS_getrlimit, SYS_setrlimit, SYS_fork, SYS_vfork,
+    SYS_time, SYS_alarm, SYS_pause, SYS_getpgrp, SYS_getrlimit, SYS_fork, SYS_vfork, SYS_sendfile, SYS_creat,
 ];
-/// renameat, getrlimit and setrlimit, by number since libc does not name them for every C library.
+/// renameat, sendfile and getrlimit, by number since libc does not name them for every C library.
 #[cfg(target_arch = "aarch64")]
-const ALLOWED_ON_THIS_ARCH: &[c_long] = &[38, 163, 164];
+const ALLOWED_ON_THIS_ARCH: &[c_long] = &[38, 71, 163];
 
 /// Each call that opens a path, and the place of its flags.
 #[cfg(target_arch = "x86_64")]
@@ -114,10 +114,16 @@ fn allow_list() -> Result<BpfProgram, BackendError> {
 
 fn run_filter(may_spawn: bool) -> Result<BpfProgram, BackendError> {
     let another_process = || rule(&[(0, Op::Ne, OWN_PID as c_int)]);
-    // With no SIGKILL of its own, one that the launcher did not send is the machine's doing.
+    let sets_limit = |resource: c_int| {
+        let names_it = SeccompCondition::new(1, SeccompCmpArgLen::Dword, Op::Eq, resource as u64)?;
+        SeccompRule::new(vec![names_it, SeccompCondition::new(2, SeccompCmpArgLen::Qword, Op::Ne, 0)?])
+    };
+    // With no SIGKILL of its own, not even by way of a CPU limit, one that the launcher did not send
+    // is the machine's doing.
     let mut rules = Rules::from([
         (SYS_kill, vec![another_process()?, rule(&[(1, Op::Eq, SIGKILL)])?]),
         (SYS_tgkill, vec![another_process()?, rule(&[(2, Op::Eq, SIGKILL)])?]),
+        (SYS_prlimit64, vec![sets_limit(RLIMIT_CPU as c_int)?, sets_limit(RLIMIT_CORE as c_int)?]),
         (SYS_setpgid, Vec::new()),
         (SYS_prctl, vec![rule(&[(0, Op::Ne, PR_SET_NAME), (0, Op::Ne, PR_GET_NAME)])?]),
     ]);

@@ -29,9 +29,11 @@ import java.util.Locale;
  * and "shared" (case after case, each in a fresh class loader). There are no lambdas here, since the
  * first one costs more start-up time than most cases take.
  */
-public final class Driver implements Runnable {
+public final class Driver implements Runnable, Thread.UncaughtExceptionHandler {
     private static final long STACK_BYTES = 256L << 20;
     private static final int MOST_FRAMES = 6;
+    /** Well under the sandbox's cap, which a shared JVM is not watched closely enough for. */
+    private static final int MOST_SHARED_THREADS = 64;
     private static final PrintStream LOG = System.err;
     /** Made beforehand, for when the student's static fields have left no room to build a message. */
     private static final byte[] OUT_OF_MEMORY = "\n[crash]\njava.lang.OutOfMemoryError\n".getBytes(StandardCharsets.UTF_8);
@@ -57,7 +59,9 @@ public final class Driver implements Runnable {
         boolean stdio = args[0].equals("stdio");
         Calls calls = stdio ? null : new Calls(System.in.readAllBytes(), new BufferedOutputStream(side));
         side.write("ready\n".getBytes(StandardCharsets.UTF_8));
-        new Driver(submission, calls).runOnStack(STACK_BYTES);
+        Driver driver = new Driver(submission, calls);
+        Thread.setDefaultUncaughtExceptionHandler(driver);
+        driver.runOnStack(STACK_BYTES);
         System.out.flush();
         if (!stdio) {
             Runtime.getRuntime().halt(0);
@@ -88,18 +92,18 @@ public final class Driver implements Runnable {
     /** Any failure, or any trace that a case leaves behind, ends this JVM without an answer. */
     private static void serve(String classPath, String className, OutputStream side) throws Exception {
         InputStream requests = new java.io.BufferedInputStream(new FileInputStream(FileDescriptor.in));
-        PrintStream out = System.out;
+        Thread.setDefaultUncaughtExceptionHandler(new Driver(null, null));
         List<Object> untouched = sharedState();
         while (true) {
             byte[] request = receive(requests);
             ByteArrayOutputStream answers = new ByteArrayOutputStream();
             if (request.length > 0) {
                 System.setIn(new ByteArrayInputStream(new byte[0]));
+                long firstThread = new Thread().getId();
                 try (URLClassLoader loader = loader(classPath)) {
                     new Driver(loader.loadClass(className), new Calls(request, answers)).runOnStack(STACK_BYTES / 4);
                 }
-                out.flush();
-                if (!sharedState().equals(untouched)) {
+                if (!sharedState().equals(untouched) || new Thread().getId() - firstThread > MOST_SHARED_THREADS) {
                     Runtime.getRuntime().halt(1);
                 }
             }
@@ -110,7 +114,14 @@ public final class Driver implements Runnable {
     private static List<Object> sharedState() {
         ThreadGroup all = Thread.currentThread().getThreadGroup().getParent();
         List<Object> state = new ArrayList<>(List.of(all.activeCount(), System.out, System.err, Locale.getDefault()));
+        state.add(java.util.TimeZone.getDefault());
+        state.add(Thread.getDefaultUncaughtExceptionHandler());
         state.add(System.getProperties().clone());
+        // A stream that a case has closed shows an error once it is written to.
+        for (PrintStream stream : List.of(System.out, System.err)) {
+            stream.print("");
+            state.add(stream.checkError());
+        }
         return state;
     }
 
@@ -130,13 +141,27 @@ public final class Driver implements Runnable {
                 calls.makeOn(submission);
             }
         } catch (Throwable thrown) {
-            try {
-                report(thrown);
-            } catch (OutOfMemoryError full) {
-                LOG.write(OUT_OF_MEMORY, 0, OUT_OF_MEMORY.length);
-            } finally {
-                Runtime.getRuntime().halt(1);
-            }
+            crash(thrown);
+        }
+    }
+
+    /** As in plain Java, another thread's exception ends only that thread. Running out of memory ends the run. */
+    @Override
+    public void uncaughtException(Thread thread, Throwable thrown) {
+        if (thrown instanceof OutOfMemoryError) {
+            crash(thrown);
+        }
+        LOG.print("Exception in thread \"" + thread.getName() + "\" ");
+        thrown.printStackTrace(LOG);
+    }
+
+    private static void crash(Throwable thrown) {
+        try {
+            report(thrown);
+        } catch (OutOfMemoryError full) {
+            LOG.write(OUT_OF_MEMORY, 0, OUT_OF_MEMORY.length);
+        } finally {
+            Runtime.getRuntime().halt(1);
         }
     }
 
@@ -158,8 +183,8 @@ public final class Driver implements Runnable {
     }
 
     private static void report(Throwable thrown) {
-        while ((thrown instanceof InvocationTargetException || thrown instanceof ExceptionInInitializerError)
-                && thrown.getCause() != null) {
+        while (thrown.getCause() != null && (thrown instanceof InvocationTargetException
+                || thrown instanceof ExceptionInInitializerError || thrown.getCause() instanceof OutOfMemoryError)) {
             thrown = thrown.getCause();
         }
         StringBuilder text = new StringBuilder("\n[crash]\n");

@@ -77,16 +77,20 @@ def describe(error: BaseException, folder: str) -> str:
     """The exception, then the student's own frames, innermost first."""
     if isinstance(error, Misfit):
         return str(error)
-    frames: list[str] = []
+    steps = []
     step = error.__traceback__
     while step:
+        steps.append(step)
+        step = step.tb_next
+    frames: list[str] = []
+    # Endless recursion leaves a million steps, and reading them all would turn it into a timeout.
+    for step in reversed(steps[-1000:]):
         code = step.tb_frame.f_code
         if code.co_filename.startswith(folder):
             frame = f"at {code.co_name} ({code.co_filename[len(folder) + 1 :]}:{step.tb_lineno})"
             if frames[-1:] != [frame]:
-                frames = [*frames[1 - MOST_FRAMES :], frame]
-        step = step.tb_next
-    return "\n".join([f"{type(error).__name__}: {error}".rstrip(": "), *reversed(frames)])
+                frames.append(frame)
+    return "\n".join([f"{type(error).__name__}: {error}".rstrip(": "), *frames[:MOST_FRAMES]])
 
 
 def finish(status: int, log: str = "") -> None:

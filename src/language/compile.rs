@@ -1,0 +1,137 @@
+//! One run of a compiler in the sandbox, and whose fault it is if that fails.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::{Arc, LazyLock},
+    time::Duration,
+};
+
+use regex::Regex;
+
+use super::{Builder, Language, outline::pattern, template::Variables, toolchain::Toolchain};
+use crate::{
+    error::{Result, fault},
+    model::{Limits, MIB, Source},
+    sandbox::{Bounds, Command, Ending, MAX_THREADS, Stop, Streams},
+    text,
+};
+
+/// Generous, and apart from the problem's own limits.
+pub const COMPILE: Limits = Limits { time: Duration::from_secs(30), memory_mib: 2048, output_mib: 256 };
+const MOST_MESSAGE_BYTES: usize = 6000;
+
+/// What a compiler says when the machine failed it.
+const MACHINE_FAULTS: [&str; 7] = [
+    "No space left on device",
+    "Disk quota exceeded",
+    "Input/output error",
+    "Resource temporarily unavailable",
+    "Killed signal terminated",
+    "internal compiler error",
+    "An exception has occurred in the compiler",
+];
+const TOO_LARGE: [&str; 3] = ["File size limit exceeded", "File too large", "SIGXFSZ"];
+
+/// A language with its toolchain, and what its commands may use so far.
+#[derive(Clone)]
+pub struct Setting<'a> {
+    pub language: &'a Language,
+    pub toolchain: Arc<Toolchain>,
+    pub variables: Variables,
+    pub read: Vec<PathBuf>,
+}
+
+impl Setting<'_> {
+    pub fn with_folder(mut self, name: &str, folder: PathBuf) -> Self {
+        self.variables = self.variables.with(name, folder.display());
+        self.read.push(folder);
+        self
+    }
+
+    pub fn command(&self, words: &[String], cwd: &Path) -> Command {
+        let mut env = vec!["LANG=C.UTF-8".to_owned(), self.toolchain.path_variable()];
+        env.extend(self.language.env.iter().map(|(name, value)| format!("{name}={}", self.variables.fill(value))));
+        Command {
+            argv: self.toolchain.resolve(self.variables.fill_command(words, &self.language.lists)),
+            env,
+            cwd: cwd.to_owned(),
+            read: [&self.read[..], &self.toolchain.build_read].concat(),
+            write: Vec::new(),
+            may_spawn: true,
+            bounds: Bounds {
+                time: Some(COMPILE.time),
+                memory_bytes: COMPILE.memory_mib * MIB,
+                stack_bytes: 64 * MIB,
+                output_bytes: COMPILE.output_mib * MIB,
+            },
+        }
+    }
+}
+
+/// Whether the compiler says `sign` itself. It also quotes the student's lines, which may say anything.
+fn says(words: &str, sign: &str, sources: &[Source]) -> bool {
+    let quotable = sources.iter().flat_map(|source| source.text.lines()).filter(|line| line.contains(sign));
+    let is_quote = |said: &str| quotable.clone().any(|line| said.contains(line.trim()));
+    words.lines().any(|said| said.contains(sign) && !is_quote(said))
+}
+
+impl Builder<'_> {
+    /// `None` where it built, else the compiler's words.
+    pub(super) fn compile(
+        &self,
+        setting: &Setting,
+        command: &[String],
+        folder: &Path,
+        sources: &[Source],
+    ) -> Result<Option<String>> {
+        if command.is_empty() {
+            return Ok(None);
+        }
+        let temporary = self.cache.temporary()?;
+        let mut command = setting.command(command, folder);
+        command.write = vec![folder.to_owned(), temporary.path().to_owned()];
+        command.env.extend(["TMPDIR", "HOME"].map(|name| format!("{name}={}", temporary.path().display())));
+        let run = self.sandbox.run(&command, &[], Streams { merged: true, side: false })?;
+        static RANDOM_NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r"cc[A-Za-z0-9]{6}\.o"));
+        let hide = |text: String, path: &Path| text.replace(&format!("{}/", path.display()), "");
+        let log = hide(hide(String::from_utf8_lossy(&run.log).into_owned(), folder), temporary.path());
+        let words = text::excerpt(RANDOM_NAME.replace_all(log.trim_end(), "object.o").as_bytes(), MOST_MESSAGE_BYTES);
+        let over = |limit: String| {
+            Ok(Some(format!("the compiler went over its limit of {limit}\n{words}").trim_end().to_owned()))
+        };
+        let says = |sign: &str| says(&log, sign, sources);
+        let signs = || MACHINE_FAULTS.into_iter().chain(setting.language.machine_faults.iter().map(String::as_str));
+        let is_too_large = run.facts.ending == Ending::Stopped(Stop::Output) || TOO_LARGE.into_iter().any(says);
+        match run.facts.ending {
+            Ending::Exited(0) => Ok(None),
+            Ending::Stopped(Stop::Time) => over(format!("{} s", COMPILE.time.as_secs())),
+            Ending::Stopped(Stop::Memory) => over(format!("{} MiB of memory", COMPILE.memory_mib)),
+            Ending::Stopped(Stop::Threads) => Err(fault!("the compiler started over {MAX_THREADS} threads")),
+            _ if is_too_large => {
+                command.bounds.check_file_ceiling()?;
+                over(format!("{} MiB for a file", COMPILE.output_mib))
+            }
+            Ending::Exited(_) if !signs().any(says) => {
+                command.bounds.check_memory_ceiling()?;
+                Ok(Some(words))
+            }
+            ending => Err(fault!(
+                "the {} compiler failed ({ending}); check the machine's disk and memory\n{words}",
+                setting.language.name
+            )),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_quoted_line_is_not_the_compilers_own_word() {
+        let sources = [Source { name: "a.c".into(), text: "\tputs(\"Input/output error\")\n".into() }];
+        let quote = "a.c:1:2: error: expected ';'\n    1 |   puts(\"Input/output error\")\n";
+        assert!(!says(quote, "Input/output error", &sources));
+        assert!(says(&format!("{quote}ld: Input/output error"), "Input/output error", &sources));
+    }
+}

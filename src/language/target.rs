@@ -1,0 +1,35 @@
+//! What of a problem a build depends on.
+
+use super::java;
+use crate::{
+    cache::Key,
+    problem::{File, LibFile, Library, Problem, interface::Interface, with_files},
+};
+
+/// Tools are built for the default one.
+#[derive(Debug, Clone, Default)]
+pub struct Target<'a> {
+    pub interface: Option<&'a Interface>,
+    pub lib: &'a [LibFile],
+    pub libraries: &'a [Library],
+    pub lib_label: String,
+    pub(super) java_files: Vec<File>,
+    pub(super) key: String,
+}
+
+impl<'a> Target<'a> {
+    pub fn of(problem: &'a Problem) -> Self {
+        let mut target = Self {
+            interface: problem.interface.as_ref(),
+            lib: &problem.lib,
+            libraries: &problem.libraries,
+            lib_label: format!("problems/{}/lib/", problem.name),
+            ..Self::default()
+        };
+        target.java_files = java::library_files(&target);
+        let key = Key::default().with_debug(&(target.interface, target.libraries));
+        let key = target.lib.iter().fold(key, |key, lib| with_files(key.with_debug(&lib.include), [&lib.file]));
+        target.key = with_files(key, &target.java_files).finish();
+        target
+    }
+}
