@@ -182,7 +182,12 @@ impl<'s, 'a> Stress<'s, 'a> {
     }
 
     pub fn example(&self, executable: &Executable<'a>, failure: Failure, deadline: Instant) -> Result<Example> {
-        let (Failure { case, attempt }, fully_shrunk) = self.shrink(executable, failure, deadline);
+        let (failure, fully_shrunk) = self.shrink(executable, failure, deadline);
+        self.describe(executable, failure, fully_shrunk)
+    }
+
+    fn describe(&self, executable: &Executable<'a>, failure: Failure, fully_shrunk: bool) -> Result<Example> {
+        let Failure { case, attempt } = failure;
         let [input, answer] = [case.input()?, case.answer()?].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
         let is_small = input.len() <= MOST_EXAMPLE_BYTES;
         let is_wrong = attempt.result.verdict == Verdict::WrongAnswer;
@@ -236,17 +241,16 @@ impl<'s, 'a> Stress<'s, 'a> {
             own.validator_args.clear();
             let failure = Failure { attempt: self.judge.attempt(self.prepared, &executable, &own), case: own };
             if can_shrink(failure.attempt.result.verdict) {
-                let example = self.example(
-                    &executable,
-                    failure,
-                    started + budget / if self.generator.is_some() { 2 } else { 1 },
-                )?;
+                // Half of the time is kept for the generator, unless this case is well on its way by then.
+                let (mut small, mut is_done) = self.shrink(&executable, failure, started + budget / 2);
+                if !is_done && (size_of(&small.case) <= MOST_EXAMPLE_BYTES || self.generator.is_none()) {
+                    (small, is_done) = self.shrink(&executable, small, started + budget);
+                }
                 // One that did not shrink is still the hidden case itself.
-                let has_shrunk = example.fully_shrunk && example.input.len() < size_of(case)
-                    || example.input.len() * 2 < size_of(case);
-                let may_be_shown = has_shrunk || problem.show_cases || tier.is_none();
-                if example.input.len() <= MOST_EXAMPLE_BYTES && may_be_shown {
-                    return Ok(Some(example));
+                let (size, before) = (size_of(&small.case), size_of(case));
+                let has_shrunk = is_done && size < before || size * 2 < before;
+                if size <= MOST_EXAMPLE_BYTES && (has_shrunk || problem.show_cases || tier.is_none()) {
+                    return self.describe(&executable, small, is_done).map(Some);
                 }
             }
         }

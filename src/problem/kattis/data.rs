@@ -30,12 +30,12 @@ pub struct Folder {
 
 pub enum Child {
     Case(Box<Case>),
-    Folder(Folder),
+    Folder(Box<Folder>),
 }
 
 impl Folder {
     pub fn folders(&self) -> impl Iterator<Item = &Self> {
-        self.children.iter().filter_map(|child| if let Child::Folder(folder) = child { Some(folder) } else { None })
+        self.children.iter().filter_map(|child| if let Child::Folder(folder) = child { Some(&**folder) } else { None })
     }
 
     /// At any depth, each with the folder that holds it.
@@ -162,7 +162,7 @@ fn read_folder_at(
                 let inner = read_folder_at(problem, package, path, &under(file), &config, notes)?;
                 // As in problemtools, an empty folder is no group that could pull a minimum down to 0.
                 if !inner.children.is_empty() || !package.is_legacy && inner.own.is_some() {
-                    children.push(Child::Folder(inner));
+                    children.push(Child::Folder(Box::new(inner)));
                 }
             }
             None if file.ends_with(".ans") && !path.with_extension("in").exists() => {
