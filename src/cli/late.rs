@@ -36,7 +36,7 @@ fn parse_due(text: &str) -> Result<Timestamp, String> {
     } else {
         text.parse::<civil::Date>().map(|day| day.at(23, 59, 59, 0))
     };
-    let local = || Ok::<_, jiff::Error>(TimeZone::system().to_timestamp(local?)?);
+    let local = || TimeZone::system().to_timestamp(local?);
     text.parse()
         .or_else(|_| local())
         .map_err(|_| "write a time such as 2031-03-09T21:00, with an offset such as +08:00 if need be".into())

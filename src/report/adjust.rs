@@ -45,7 +45,7 @@ fn points_in(sheet: &Sheet, row: &Row, column: usize, most: Points) -> Result<Po
             "`{written}` may or may not have decimals; write {whole}{fraction}, or {whole}.{fraction}0"
         ));
     }
-    let number = format!("{whole}.{fraction}").parse::<f64>().ok().filter(|_| is_digits(whole) && is_digits(fraction));
+    let number = written.replace(',', ".").parse::<f64>().ok().filter(|_| is_digits(whole));
     // A maximum of 33.3333 may be written 33.33, and one of 66.6667 as 66.67.
     let number = number.filter(|&number| number <= most.value() + 0.005);
     number.map(|number| Points::new(number.min(most.value()))).ok_or_else(|| {

@@ -212,16 +212,17 @@ pub fn recognise(files: &[HandedFile]) -> Result<Option<(Platform, Vec<Vec<Owner
     if let Some(index) = files.iter().find(|file| file.name == GRADESCOPE_INDEX) {
         return Ok(Some((Platform::Gradescope, gradescope(files, index)?)));
     }
-    let by_name =
-        |parse: fn(&str) -> Option<Owner>| files.iter().map(|file| parse(&file.name).into_iter().collect()).collect();
-    let readings: [(Platform, &dyn Fn() -> Vec<Vec<Owner>>); 4] = [
-        (Platform::Moodle, &|| by_name(moodle)),
-        (Platform::Blackboard, &|| blackboard(files)),
-        (Platform::Autolab, &|| by_name(|name| autolab(without_doubled_email(name)))),
-        (Platform::Canvas, &|| by_name(canvas)),
-    ];
-    for (platform, read) in readings {
-        let owners = read();
+    let by_name = |parse: fn(&str) -> Option<Owner>| -> Vec<Vec<Owner>> {
+        files.iter().map(|file| parse(&file.name).into_iter().collect()).collect()
+    };
+    // Canvas's naming is the loosest, so it comes last.
+    for platform in [Platform::Moodle, Platform::Blackboard, Platform::Autolab, Platform::Canvas] {
+        let owners = match platform {
+            Platform::Moodle => by_name(moodle),
+            Platform::Blackboard => blackboard(files),
+            Platform::Autolab => by_name(|name| autolab(without_doubled_email(name))),
+            _ => by_name(canvas),
+        };
         let work =
             || files.iter().zip(&owners).filter(|(file, _)| file.state != State::Folder && !is_paperwork(&file.name));
         let named: Vec<&Owner> = work().flat_map(|(_, owners)| owners).collect();
