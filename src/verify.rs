@@ -6,6 +6,7 @@ use crate::{
     check::answer_lines,
     error::{Error, Result},
     judge::{Entry, Judge, Prepared, Validity},
+    language::{Driver, snippet::is_reserved},
     model::{CaseResult, Finding, Person, Points, Status, StudentResult, Verdict, case_label},
     problem::{Checker, Expectation, Problem, Solution, Tier, glob_matches, interface::Type},
     submission::Work,
@@ -82,20 +83,12 @@ pub fn verify<'a>(judge: &Judge<'a>, prepared: &Prepared<'a>) -> Result<(Vec<Stu
     Ok((results, findings.found))
 }
 
-/// Words that Java allows as a method's name and another language does not.
-const RESERVED: [(&str, &str); 2] = [
-    ("Python", "and as async await def del elif except from global in is lambda nonlocal not or pass raise with yield"),
-    (
-        "C++",
-        "and auto bool compl concept delete explicit export extern friend inline mutable namespace not operator or \
-        register requires signed sizeof struct template typedef union unsigned using virtual xor",
-    ),
-];
-
+/// Rust is no matter here, since it can escape a reserved word.
 fn check_method_names(findings: &mut Findings) {
     for method in findings.problem.interface.iter().flat_map(|interface| &interface.methods) {
         let name = &method.name;
-        for (language, _) in RESERVED.iter().filter(|(_, words)| words.split(' ').any(|word| word == name)) {
+        let languages = [("Python", Driver::Python), ("C++", Driver::Cpp)];
+        for (language, _) in languages.into_iter().filter(|&(_, driver)| is_reserved(driver, name)) {
             findings.add(
                 false,
                 format!("`{name}` is a reserved word in {language}, so no hand-in in it can pass; rename the method"),
