@@ -114,8 +114,11 @@ impl Array<'_> {
                 asked_at = Instant::now();
                 // A controller that does not answer says nothing about the job; one that forgot it does.
                 let queued = slurm(Command::new("squeue").args(["--noheader", "--format=%i", "--jobs", id]));
-                if queued.map_or_else(|error| error.to_string().contains("Invalid job id"), |jobs| jobs.is_empty()) {
-                    break;
+                match queued {
+                    Ok(jobs) if jobs.is_empty() => break,
+                    Ok(_) => {}
+                    Err(error) if error.to_string().contains("Invalid job id") => break,
+                    Err(error) => ui::warn(format!("{error}; still waiting for job {id}")),
                 }
             }
         }

@@ -122,11 +122,8 @@ impl<'a> Judge<'a> {
     }
 
     fn results_key(&self, prepared: &Prepared<'a>, program: &Program) -> Result<String> {
-        let key = prepared
-            .rules
-            .clone()
-            .with(self.builder.key(&prepared.target, program)?)
-            .with_debug(&self.options.strict_isolation);
+        let shares = self.shares(prepared, self.builder.languages.get(&program.language)?);
+        let key = prepared.rules.clone().with(self.builder.key(&prepared.target, program)?).with_debug(&shares);
         Ok(self.checkers(prepared)?.iter().fold(key, |key, checker| key.with(&checker.key)).finish())
     }
 
@@ -201,7 +198,7 @@ impl<'a> Judge<'a> {
         for (number, (entry, plan)) in entries.iter().zip(plans).enumerate() {
             let groups = plan.groups.iter().enumerate().filter(|(_, group)| group.open_cases().next().is_some());
             let whole = |(index, group): (usize, &Group)| (index, 0..group.cases.len());
-            match plan.executable.get().is_some_and(|executable| self.shares(entry.prepared, executable)) {
+            match plan.executable.get().is_some_and(|executable| self.shares(entry.prepared, executable.language)) {
                 true if are_few => units.extend(groups.map(|group| (number, vec![whole(group)]))),
                 true => units.push((number, groups.map(whole).collect())),
                 false => units.extend(groups.flat_map(|(index, group)| {

@@ -7,7 +7,7 @@ use std::{sync::PoisonError, time::Duration};
 
 use super::{Attempt, Judge, Prepared, attempt::answers_in};
 use crate::{
-    language::{Executable, Mode},
+    language::{Executable, Language, Mode},
     model::{CaseResult, Limits, Verdict},
     problem::Case,
     sandbox::Session,
@@ -33,9 +33,9 @@ pub struct Runner<'r, 'a> {
 }
 
 impl<'a> Judge<'a> {
-    pub(super) fn shares(&self, prepared: &Prepared, executable: &Executable) -> bool {
+    pub(super) fn shares(&self, prepared: &Prepared, language: &Language) -> bool {
         let problem = prepared.problem;
-        executable.can_share() && problem.interface.is_some() && !problem.scratch && !self.options.strict_isolation
+        language.can_share() && problem.interface.is_some() && !problem.scratch && !self.options.strict_isolation
     }
 
     pub fn runner<'r>(&'r self, prepared: &'r Prepared<'a>, executable: &'r Executable<'a>) -> Runner<'r, 'a> {
@@ -59,7 +59,7 @@ impl Runner<'_, '_> {
     }
 
     fn attempt_trusting(&mut self, case: &Case, trusted: &[Verdict]) -> Attempt {
-        if !self.is_dropped && self.judge.shares(self.prepared, self.executable) {
+        if !self.is_dropped && self.judge.shares(self.prepared, self.executable.language) {
             if let Some(attempt) = self.attempt_shared(case).filter(|attempt| trusted.contains(&attempt.result.verdict))
             {
                 return attempt;

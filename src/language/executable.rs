@@ -2,7 +2,7 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use super::{Driver, Language, template::Variables, toolchain::Toolchain};
+use super::{Language, template::Variables, toolchain::Toolchain};
 use crate::{
     model::{Limits, MIB},
     sandbox::{Bounds, Command, Streams},
@@ -30,10 +30,6 @@ pub struct Executable<'a> {
 }
 
 impl Executable<'_> {
-    pub fn can_share(&self) -> bool {
-        self.language.driver == Some(Driver::Java) && !self.language.shared_run.is_empty()
-    }
-
     pub fn memory_bound(&self, limits: Limits) -> u64 {
         (limits.memory_mib + self.language.memory_overhead) * MIB
     }

@@ -136,6 +136,10 @@ impl Language {
         self.self_test.is_some()
     }
 
+    pub fn can_share(&self) -> bool {
+        self.driver == Some(Driver::Java) && !self.shared_run.is_empty()
+    }
+
     pub fn takes_classes(&self) -> bool {
         self.driver.is_some_and(|driver| driver != Driver::C)
     }
