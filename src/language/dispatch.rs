@@ -31,8 +31,13 @@ pub fn cpp(interface: &Interface, class: &str) -> String {
         )
     };
     let arms: String = interface.methods.iter().enumerate().map(arm).collect();
+    let mut kinds = interface
+        .methods
+        .iter()
+        .flat_map(|method| method.parameters.iter().map(|parameter| &parameter.kind).chain(&method.returns));
+    let include = if kinds.any(|kind| *kind.scalar() == Type::String) { "#include <string>\n" } else { "" };
     format!(
-        "{}\nvoid grader_driver::dispatch(long long method) {{\n    static {class} *instance;\n    \
+        "{include}{}\nvoid grader_driver::dispatch(long long method) {{\n    static {class} *instance;\n    \
          switch (method) {{\n{arms}    }}\n}}\n",
         include_str!("drivers/calls.hpp")
     )

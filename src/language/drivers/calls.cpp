@@ -35,10 +35,9 @@ template <class Word> static Word take_word() {
 long long take_integer() { return take_word<long long>(); }
 double take_double() { return take_word<double>(); }
 
-std::string take_text() {
-    long long size = take_integer();
-    input += size;
-    return std::string(input - size, size);
+const char *take_bytes(long long count) {
+    input += count;
+    return input - count;
 }
 
 void put(const char *json) { *answers += json; }
@@ -51,9 +50,9 @@ void show(double value) {
     put(std::isfinite(value) ? digits : std::isnan(value) ? "\"NaN\"" : value > 0 ? "\"Infinity\"" : "\"-Infinity\"");
 }
 
-void show(const std::string &text) {
+void show_text(const char *text, std::size_t size) {
     put("\"");
-    for (unsigned char c : text) {
+    for (unsigned char c : std::string(text, size)) {
         char escaped[8] = {static_cast<char>(c)};
         if (c < ' ' || c == '"' || c == '\\') std::snprintf(escaped, sizeof escaped, "\\u%04x", c);
         put(escaped);
@@ -61,7 +60,7 @@ void show(const std::string &text) {
     put("\"");
 }
 
-void show(char value) { show(std::string(1, value)); }
+void show(char value) { show_text(&value, 1); }
 
 [[noreturn]] static void finish(int status) {
     std::cout.flush();
@@ -83,7 +82,7 @@ extern "C" int __wrap_main() {
     using namespace grader_driver;
     // So that what was printed just before a crash is kept.
     std::setvbuf(stdout, nullptr, _IOLBF, 0);
-    take_text();
+    take_bytes(take_integer());
     long long flush_every = take_integer(), count = take_integer();
     for (long long call = 1; call <= count; call++) {
         dispatch(take_integer());

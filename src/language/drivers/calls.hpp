@@ -1,6 +1,5 @@
 // The half of the C++ driver that follows the student's code. It includes little and keeps to its
 // own namespace, so that it clashes with no name of theirs.
-#include <string>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -10,16 +9,19 @@ namespace grader_driver {
 void dispatch(long long method);
 long long take_integer();
 double take_double();
-std::string take_text();
+const char *take_bytes(long long count);
 void put(const char *json);
 void show(bool value);
 void show(long long value);
 void show(double value);
 void show(char value);
-void show(const std::string &text);
+void show_text(const char *text, std::size_t size);
 [[noreturn]] void missing(const char *what);
 
 inline void show(int value) { show(static_cast<long long>(value)); }
+
+// A template, because <string> is slow to compile and only some interfaces need it.
+template <class Text, class = typename Text::traits_type> void show(const Text &text) { show_text(text.data(), text.size()); }
 
 template <class Item> void show(const std::vector<Item> &items) {
     put("[");
@@ -30,17 +32,21 @@ template <class Item> void show(const std::vector<Item> &items) {
     put("]");
 }
 
-template <class Scalar> void take(Scalar &value) { value = static_cast<Scalar>(take_integer()); }
-inline void take(double &value) { value = take_double(); }
-inline void take(std::string &value) { value = take_text(); }
+template <class Type> struct IsVector : std::false_type {};
+template <class Item> struct IsVector<std::vector<Item>> : std::true_type {};
 
-template <class Item> void take(std::vector<Item> &items) {
-    long long count = take_integer();
-    items.reserve(count);
-    while (count-- > 0) {
-        Item item;
-        grader_driver::take(item);
-        items.push_back(std::move(item));
+template <class Type> __attribute__((noinline)) Type take() {
+    if constexpr (std::is_same_v<Type, double>) {
+        return take_double();
+    } else if constexpr (std::is_arithmetic_v<Type>) {
+        return static_cast<Type>(take_integer());
+    } else if constexpr (IsVector<Type>::value) {
+        Type items(take_integer());
+        for (auto &&item : items) item = grader_driver::take<typename Type::value_type>();
+        return items;
+    } else {
+        long long size = take_integer();
+        return Type(take_bytes(size), size);
     }
 }
 
@@ -62,8 +68,7 @@ template <class Result, class Call, class... Taken> void make(Call call, Takes<>
 
 template <class Result, class Call, class Next, class... Rest, class... Taken>
 void make(Call call, Takes<Next, Rest...>, Taken &...arguments) {
-    Next next;
-    grader_driver::take(next);
+    Next next = grader_driver::take<Next>();
     grader_driver::make<Result>(call, Takes<Rest...>{}, arguments..., next);
 }
 
