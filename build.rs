@@ -26,8 +26,14 @@ fn main() -> Result<(), Box<dyn Error>> {
         }
     }
     let packed = archive.into_inner()?.finish()?;
-    println!("cargo::rustc-env=GRADER_PROBLEMS={}", &blake3::hash(&packed).to_hex()[..16]);
-    fs::write(PathBuf::from(env::var("OUT_DIR")?).join("problems.tar.gz"), packed)?;
+    println!(
+        "cargo::rustc-env=GRADER_PROBLEMS={}",
+        &blake3::hash(&packed).to_hex()[..16]
+    );
+    fs::write(
+        PathBuf::from(env::var("OUT_DIR")?).join("problems.tar.gz"),
+        packed,
+    )?;
 
     let mut source = blake3::Hasher::new();
     for file in files_under("src")? {
@@ -36,6 +42,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     println!("cargo::rerun-if-changed=Cargo.lock");
     source.update(&fs::read("Cargo.lock").unwrap_or_default());
-    println!("cargo::rustc-env=GRADER_BUILD={}", &source.finalize().to_hex()[..16]);
+    println!(
+        "cargo::rustc-env=GRADER_BUILD={}",
+        &source.finalize().to_hex()[..16]
+    );
     Ok(())
 }

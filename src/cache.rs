@@ -28,7 +28,9 @@ impl Key {
 
     pub fn with(mut self, part: impl AsRef<[u8]>) -> Self {
         let part = part.as_ref();
-        self.0.update(&(part.len() as u64).to_le_bytes()).update(part);
+        self.0
+            .update(&(part.len() as u64).to_le_bytes())
+            .update(part);
         self
     }
 
@@ -60,12 +62,21 @@ impl Cache {
             fs::write(root.join(".gitignore"), "*\n").writing(&root)?;
         }
         // Locks may not reach across a shared file system, so each host sweeps only its own folders.
-        let host = format!("{}-", &Key::default().with(rustix::system::uname().nodename().to_bytes()).finish()[..8]);
+        let host = format!(
+            "{}-",
+            &Key::default()
+                .with(rustix::system::uname().nodename().to_bytes())
+                .finish()[..8]
+        );
         sweep(&root.join("scratch"), &host);
         let scratch = TempDir::with_prefix_in(host, root.join("scratch")).writing(&root)?;
         let lock = File::open(scratch.path()).writing(&root)?;
         let _ = lock.try_lock();
-        Ok(Self { root, scratch, _lock: lock })
+        Ok(Self {
+            root,
+            scratch,
+            _lock: lock,
+        })
     }
 
     pub fn root(&self) -> &Path {
@@ -78,7 +89,12 @@ impl Cache {
     }
 
     /// The folder for `key`, which `fill` makes if need be. Unless `lasting`, it ends with this grader.
-    pub fn folder(&self, key: &str, lasting: bool, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
+    pub fn folder(
+        &self,
+        key: &str,
+        lasting: bool,
+        fill: impl FnOnce(&Path) -> Result<()>,
+    ) -> Result<PathBuf> {
         let folder = self.root.join("builds").join(key);
         if lasting && folder.is_dir() {
             return Ok(folder);
@@ -98,25 +114,38 @@ impl Cache {
     /// The known results of one submission, by case key. A torn line is a result not known.
     pub fn results(&self, submission: &str) -> HashMap<String, CaseResult> {
         let bytes = fs::read(self.root.join("results").join(submission)).unwrap_or_default();
-        bytes.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()).collect()
+        bytes
+            .split(|&byte| byte == b'\n')
+            .filter_map(|line| serde_json::from_slice(line).ok())
+            .collect()
     }
 
     /// Failing to remember costs only time, so it is no error.
     pub fn remember(&self, submission: &str, case: &str, result: &CaseResult) {
-        let Ok(line) = serde_json::to_string(&(case, result)) else { return };
-        let file = OpenOptions::new().create(true).append(true).open(self.root.join("results").join(submission));
+        let Ok(line) = serde_json::to_string(&(case, result)) else {
+            return;
+        };
+        let file = OpenOptions::new()
+            .create(true)
+            .append(true)
+            .open(self.root.join("results").join(submission));
         let _ = file.and_then(|mut file| file.write_all(format!("\n{line}").as_bytes()));
     }
 }
 
 /// Writes a file and the folders above it.
 pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
-    fs::create_dir_all(path.parent().unwrap_or(path)).and_then(|()| fs::write(path, bytes)).writing(path)
+    fs::create_dir_all(path.parent().unwrap_or(path))
+        .and_then(|()| fs::write(path, bytes))
+        .writing(path)
 }
 
 /// As [`write_file`], but nobody ever sees the file half written.
 pub fn replace_file(path: &Path, bytes: &[u8]) -> Result<()> {
-    let draft = path.with_file_name(format!(".{}.draft", path.file_name().unwrap_or_default().to_string_lossy()));
+    let draft = path.with_file_name(format!(
+        ".{}.draft",
+        path.file_name().unwrap_or_default().to_string_lossy()
+    ));
     write_file(&draft, bytes)
         .and_then(|()| fs::rename(&draft, path).writing(path))
         .inspect_err(|_| drop(fs::remove_file(&draft)))
@@ -125,11 +154,18 @@ pub fn replace_file(path: &Path, bytes: &[u8]) -> Result<()> {
 /// Removes the scratch folders of graders that were killed.
 fn sweep(scratch: &Path, host: &str) {
     for entry in fs::read_dir(scratch).into_iter().flatten().flatten() {
-        let age = entry.metadata().and_then(|about| about.modified()).ok().and_then(|time| time.elapsed().ok());
+        let age = entry
+            .metadata()
+            .and_then(|about| about.modified())
+            .ok()
+            .and_then(|time| time.elapsed().ok());
         // A new folder is not locked yet.
         let is_settled = age.is_some_and(|age| age > Duration::from_secs(60));
         let is_ours = entry.file_name().to_string_lossy().starts_with(host);
-        if is_ours && is_settled && File::open(entry.path()).is_ok_and(|folder| folder.try_lock().is_ok()) {
+        if is_ours
+            && is_settled
+            && File::open(entry.path()).is_ok_and(|folder| folder.try_lock().is_ok())
+        {
             let _ = fs::remove_dir_all(entry.path());
         }
     }

@@ -33,15 +33,36 @@ fn output<'a>(
 }
 
 fn diff_of(case: &Case, first: &[u8], second: &[u8]) -> Option<String> {
-    let rule = if let Checker::BuiltIn(rule) = case.checker { rule } else { Rule::Lines };
+    let rule = if let Checker::BuiltIn(rule) = case.checker {
+        rule
+    } else {
+        Rule::Lines
+    };
     match &case.script {
-        None => Some(diff::of_text(first, second, rule.compare(first, second)?, rule == Rule::Exact).1),
+        None => Some(
+            diff::of_text(
+                first,
+                second,
+                rule.compare(first, second)?,
+                rule == Rule::Exact,
+            )
+            .1,
+        ),
         Some(script) => {
-            let (at, labels) =
-                (rule.compare_answers(first, second)?, script.queries().map(|step| step.place()).collect::<Vec<_>>());
-            Some(diff::of_answers(rule, &check::answer_lines(first), &check::answer_lines(second), at, |index| {
-                labels.get(index).cloned()
-            }))
+            let (at, labels) = (
+                rule.compare_answers(first, second)?,
+                script
+                    .queries()
+                    .map(|step| step.place())
+                    .collect::<Vec<_>>(),
+            );
+            Some(diff::of_answers(
+                rule,
+                &check::answer_lines(first),
+                &check::answer_lines(second),
+                at,
+                |index| labels.get(index).cloned(),
+            ))
         }
     }
 }
@@ -54,8 +75,11 @@ pub fn differences<'a>(
     results: [&StudentResult; 2],
 ) -> Result<Vec<Difference>> {
     let pair_for = |(tier, case): (Option<usize>, &'a Case)| {
-        let [first, second] =
-            results.map(|result| result.cases().find(|(own, result)| *own == tier && result.name == case.name));
+        let [first, second] = results.map(|result| {
+            result
+                .cases()
+                .find(|(own, result)| *own == tier && result.name == case.name)
+        });
         let pair = [first?.1, second?.1];
         let look = |case: &CaseResult| (case.verdict, case.output_hash.clone(), case.score);
         (look(pair[0]) != look(pair[1])).then_some((tier, case, pair))
@@ -63,8 +87,7 @@ pub fn differences<'a>(
     let parting: Vec<_> = prepared.problem.cases().filter_map(pair_for).collect();
     let explain = |&(tier, case, pair): &(Option<usize>, &Case, [&CaseResult; 2])| {
         let mut diff = None;
-        let lacks_file =
-            |work: &&Work| matches!(work, Work::Outputs(files) if !files.contains_key(&(tier, case.name.clone())));
+        let lacks_file = |work: &&Work| matches!(work, Work::Outputs(files) if !files.contains_key(&(tier, case.name.clone())));
         if pair.iter().all(|result| has_output(result)) && !works.iter().any(lacks_file) {
             diff = diff_of(
                 case,
@@ -72,11 +95,17 @@ pub fn differences<'a>(
                 &output(judge, prepared, works[1], tier, case)?,
             );
             // The same wrong values in another spelling.
-            if diff.is_none() && pair[0].verdict == pair[1].verdict && pair[0].score == pair[1].score {
+            if diff.is_none()
+                && pair[0].verdict == pair[1].verdict
+                && pair[0].score == pair[1].score
+            {
                 return Ok(None);
             }
         }
-        let (verdicts, messages) = (pair.map(|result| result.verdict), pair.map(|result| result.message.clone()));
+        let (verdicts, messages) = (
+            pair.map(|result| result.verdict),
+            pair.map(|result| result.message.clone()),
+        );
         Ok(Some(Difference {
             problem: prepared.problem.name.clone(),
             case: case_label(tier, &case.name),
@@ -85,5 +114,9 @@ pub fn differences<'a>(
             diff,
         }))
     };
-    judge.stage("comparing", &parting, explain).into_iter().filter_map(Result::transpose).collect()
+    judge
+        .stage("comparing", &parting, explain)
+        .into_iter()
+        .filter_map(Result::transpose)
+        .collect()
 }

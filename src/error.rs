@@ -34,31 +34,49 @@ pub(crate) trait AtPath<T> {
 
 impl<T, E: Display> AtPath<T> for Result<T, E> {
     fn reading(self, path: &Path) -> Result<T> {
-        self.map_err(|cause| usage!("{}: cannot read it: {cause}; check the path and its permissions", path.display()))
+        self.map_err(|cause| {
+            usage!(
+                "{}: cannot read it: {cause}; check the path and its permissions",
+                path.display()
+            )
+        })
     }
 
     fn writing(self, path: &Path) -> Result<T> {
         self.map_err(|cause| {
-            fault!("{}: cannot write it: {cause}; check the free space and the folder's permissions", path.display())
+            fault!(
+                "{}: cannot write it: {cause}; check the free space and the folder's permissions",
+                path.display()
+            )
         })
     }
 }
 
 /// Fails with every finding in one go, so that a user mends them all in one round.
 pub(crate) fn refuse_all(findings: Vec<String>) -> Result<()> {
-    if findings.is_empty() { Ok(()) } else { Err(Error::Usage(findings.join("\n"))) }
+    if findings.is_empty() {
+        Ok(())
+    } else {
+        Err(Error::Usage(findings.join("\n")))
+    }
 }
 
 /// "did you mean …" where a choice is close, and the choices in any case.
 pub(crate) fn suggest<S: AsRef<str>>(typed: &str, choices: &[S]) -> String {
     let choices: Vec<&str> = choices.iter().map(AsRef::as_ref).collect();
-    let likeness = |choice: &str| strsim::jaro_winkler(&typed.to_lowercase(), &choice.to_lowercase());
+    let likeness =
+        |choice: &str| strsim::jaro_winkler(&typed.to_lowercase(), &choice.to_lowercase());
     let mut listed = choices[..choices.len().min(12)].join(", ");
     if choices.len() > 12 {
         listed.push_str(", …");
     }
-    match choices.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
-        Some(best) if likeness(best) > 0.85 => format!("did you mean {best}? The choices are: {listed}"),
+    match choices
+        .iter()
+        .max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+    {
+        Some(best) if likeness(best) > 0.85 => {
+            format!("did you mean {best}? The choices are: {listed}")
+        }
         Some(_) => format!("the choices are: {listed}"),
         None => "there are none".into(),
     }

@@ -48,18 +48,39 @@ struct Sorted {
 impl<'w> Grading<'w> {
     pub fn new(workspace: &'w Workspace, mut settings: Settings) -> Result<Self> {
         let mut problems = workspace.problems.clone();
-        let most_tiers = problems.iter().map(|problem| problem.tiers.len()).max().unwrap_or(0);
-        if let Some(tier) = settings.options.tiers.iter().find(|&&tier| tier > most_tiers) {
-            return Err(usage!("--tier {tier}: there is no such tier; the tiers are 1 to {most_tiers}"));
+        let most_tiers = problems
+            .iter()
+            .map(|problem| problem.tiers.len())
+            .max()
+            .unwrap_or(0);
+        if let Some(tier) = settings
+            .options
+            .tiers
+            .iter()
+            .find(|&&tier| tier > most_tiers)
+        {
+            return Err(usage!(
+                "--tier {tier}: there is no such tier; the tiers are 1 to {most_tiers}"
+            ));
         }
         let tiers = &settings.options.tiers;
-        problems.retain(|problem| tiers.is_empty() || tiers.iter().any(|&tier| tier <= problem.tiers.len()));
+        problems.retain(|problem| {
+            tiers.is_empty() || tiers.iter().any(|&tier| tier <= problem.tiers.len())
+        });
         if settings.options.jobs == 0 {
-            settings.options.jobs =
-                default_jobs(problems.iter().map(|problem| problem.limits.memory_mib).max().unwrap_or(0));
+            settings.options.jobs = default_jobs(
+                problems
+                    .iter()
+                    .map(|problem| problem.limits.memory_mib)
+                    .max()
+                    .unwrap_or(0),
+            );
         }
         let sandbox = Sandbox::new(&settings.launcher, !settings.no_sandbox)?;
-        let mut warnings: Vec<String> = problems.iter().flat_map(|problem| problem.warnings.clone()).collect();
+        let mut warnings: Vec<String> = problems
+            .iter()
+            .flat_map(|problem| problem.warnings.clone())
+            .collect();
         if let Isolation::Unconfined(reason) = sandbox.isolation() {
             if settings.runs_students && !settings.no_sandbox {
                 return Err(fault!(
@@ -69,7 +90,13 @@ impl<'w> Grading<'w> {
             }
             warnings.push(format!("programs run WITHOUT a sandbox ({reason})"));
         }
-        let mut grading = Self { workspace, problems: Vec::new(), warnings, sandbox, settings };
+        let mut grading = Self {
+            workspace,
+            problems: Vec::new(),
+            warnings,
+            sandbox,
+            settings,
+        };
         for mut problem in problems {
             if let Some(rule) = problem.derive_time.take() {
                 problem.limits.time = DERIVING_LIMIT;
@@ -91,7 +118,13 @@ impl<'w> Grading<'w> {
     }
 
     fn judge_with(&self, options: Options) -> Result<Judge<'_>> {
-        let Workspace { root, cache, languages, problems, .. } = self.workspace;
+        let Workspace {
+            root,
+            cache,
+            languages,
+            problems,
+            ..
+        } = self.workspace;
         Judge::new(
             &self.sandbox,
             cache,
@@ -112,17 +145,41 @@ impl<'w> Grading<'w> {
 
     /// The runs are always cached, so that the limit is the same from one command to the next.
     /// Also names the solutions that should have counted and could not.
-    fn derive_time_limit(&self, problem: &Problem, rule: TimeRule) -> Result<(Duration, Vec<String>)> {
-        let options = Options { jobs: self.settings.options.jobs, use_cache: true, ..Options::default() };
+    fn derive_time_limit(
+        &self,
+        problem: &Problem,
+        rule: TimeRule,
+    ) -> Result<(Duration, Vec<String>)> {
+        let options = Options {
+            jobs: self.settings.options.jobs,
+            use_cache: true,
+            ..Options::default()
+        };
         let (judge, prepared) = (self.judge_with(options)?, Prepared::new(problem));
-        let timed = || problem.solutions.iter().filter(|solution| solution.sets_time_limit);
+        let timed = || {
+            problem
+                .solutions
+                .iter()
+                .filter(|solution| solution.sets_time_limit)
+        };
         let entry = |solution: &Solution| {
-            let program = judge.program_of(problem, solution).ok().filter(|program| judge.can_run(program))?;
+            let program = judge
+                .program_of(problem, solution)
+                .ok()
+                .filter(|program| judge.can_run(program))?;
             let (student, work) = (solution.name.clone(), Work::Program(program));
-            Some(Entry { student, person: Person::default(), prepared: &prepared, work })
+            Some(Entry {
+                student,
+                person: Person::default(),
+                prepared: &prepared,
+                work,
+            })
         };
         let results = judge.grade(timed().filter_map(entry).collect());
-        let (place, fix) = (problem.folder.display(), "put a number of seconds in .timelimit, or give --time-limit");
+        let (place, fix) = (
+            problem.folder.display(),
+            "put a number of seconds in .timelimit, or give --time-limit",
+        );
         if let Some(failed) = results.iter().find(|result| result.status == Status::Error) {
             return Err(fault!(
                 "{place}: the time limit cannot be worked out: {}",
@@ -134,21 +191,37 @@ impl<'w> Grading<'w> {
             ));
         }
         let has_finished = |result: &&StudentResult| {
-            result.cases().all(|(_, case)| ![Verdict::TimeLimit, Verdict::CompileError].contains(&case.verdict))
+            result.cases().all(|(_, case)| {
+                ![Verdict::TimeLimit, Verdict::CompileError].contains(&case.verdict)
+            })
         };
         let finished: Vec<&StudentResult> = results.iter().filter(has_finished).collect();
-        let slowest = finished.iter().flat_map(|result| result.cases()).filter_map(|(_, case)| case.time_ms).max();
+        let slowest = finished
+            .iter()
+            .flat_map(|result| result.cases())
+            .filter_map(|(_, case)| case.time_ms)
+            .max();
         let names = timed().map(|solution| solution.name.clone());
-        let left_out = names.filter(|name| finished.iter().all(|result| result.student != *name)).collect();
-        Ok((rule.limit_for(Duration::from_millis(slowest.unwrap_or(0))), left_out))
+        let left_out = names
+            .filter(|name| finished.iter().all(|result| result.student != *name))
+            .collect();
+        Ok((
+            rule.limit_for(Duration::from_millis(slowest.unwrap_or(0))),
+            left_out,
+        ))
     }
 
     pub fn reader(&self) -> Result<Reader<'w>> {
-        Ok(Reader { languages: &self.workspace.languages, scratch: self.workspace.cache.temporary()? })
+        Ok(Reader {
+            languages: &self.workspace.languages,
+            scratch: self.workspace.cache.temporary()?,
+        })
     }
 
     pub fn selector(&self) -> Selector<'_> {
-        let Workspace { languages, claims, .. } = self.workspace;
+        let Workspace {
+            languages, claims, ..
+        } = self.workspace;
         Selector {
             languages,
             claims: claims.clone(),
@@ -172,23 +245,36 @@ impl<'w> Grading<'w> {
             }
         }
         if sorted.works.is_empty() {
-            let names: Vec<&str> = self.problems.iter().map(|problem| problem.name.as_str()).collect();
+            let names: Vec<&str> = self
+                .problems
+                .iter()
+                .map(|problem| problem.name.as_str())
+                .collect();
             let lack = format!("there is no file here for {}", names.join(" or "));
-            return Err(usage!("{}: {}", path.display(), sorted.doubts.first().map_or(&lack, |(_, doubt)| doubt)));
+            return Err(usage!(
+                "{}: {}",
+                path.display(),
+                sorted.doubts.first().map_or(&lack, |(_, doubt)| doubt)
+            ));
         }
         Ok(sorted)
     }
 
     pub fn report(&self, command: &str, results: Vec<StudentResult>) -> Report {
         let options = &self.settings.options;
-        let is_used =
-            |problem: &&Problem| command == "batch" || results.iter().any(|result| result.problem == problem.name);
+        let is_used = |problem: &&Problem| {
+            command == "batch" || results.iter().any(|result| result.problem == problem.name)
+        };
         Report {
             format: REPORT_FORMAT,
             grader: env!("CARGO_PKG_VERSION").into(),
             command: command.into(),
             isolation: self.sandbox.isolation().to_string(),
-            partial: self.problems.iter().flat_map(|problem| &problem.tiers).any(|tier| !options.selects(tier.number)),
+            partial: self
+                .problems
+                .iter()
+                .flat_map(|problem| &problem.tiers)
+                .any(|tier| !options.selects(tier.number)),
             shard: None,
             problems: self
                 .problems
@@ -213,10 +299,22 @@ impl<'w> Grading<'w> {
                 (hand_in.id.clone(), self.sort_out(&hand_in, path)?)
             }
             None => {
-                let references =
-                    self.problems.iter().map(|problem| judge.reference_program(problem).map(Work::Program));
-                let works = references.collect::<Result<Vec<_>>>()?.into_iter().enumerate().collect();
-                ("reference".to_owned(), Sorted { works, doubts: Vec::new() })
+                let references = self
+                    .problems
+                    .iter()
+                    .map(|problem| judge.reference_program(problem).map(Work::Program));
+                let works = references
+                    .collect::<Result<Vec<_>>>()?
+                    .into_iter()
+                    .enumerate()
+                    .collect();
+                (
+                    "reference".to_owned(),
+                    Sorted {
+                        works,
+                        doubts: Vec::new(),
+                    },
+                )
             }
         };
         let entry = |(index, work): (usize, Work)| Entry {
@@ -226,8 +324,9 @@ impl<'w> Grading<'w> {
             work,
         };
         let mut report = self.report("run", judge.grade(works.into_iter().map(entry).collect()));
-        let ungraded =
-            |(index, doubt): (usize, String)| format!("{} was not graded: {doubt}", self.problems[index].name);
+        let ungraded = |(index, doubt): (usize, String)| {
+            format!("{} was not graded: {doubt}", self.problems[index].name)
+        };
         report.warnings.extend(doubts.into_iter().map(ungraded));
         Ok(report)
     }
@@ -238,7 +337,10 @@ impl Workspace {
     /// `launcher` is the path of a `grader` binary of this version, which starts the runs.
     pub fn grade(&self, hand_in: &Path, launcher: &Path) -> Result<Report> {
         let settings = Settings {
-            options: Options { use_cache: true, ..Options::default() },
+            options: Options {
+                use_cache: true,
+                ..Options::default()
+            },
             launcher: launcher.to_owned(),
             no_sandbox: false,
             runs_students: true,

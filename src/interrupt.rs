@@ -23,12 +23,16 @@ pub fn listen() -> std::io::Result<()> {
         signal_hook::flag::register_usize(signal, RECEIVED.clone(), signal as usize)?;
     }
     let mut signals = Signals::new([SIGINT, SIGTERM])?;
-    std::thread::Builder::new().spawn(move || signals.forever().for_each(|_| uninterrupted(|| ())))?;
+    std::thread::Builder::new()
+        .spawn(move || signals.forever().for_each(|_| uninterrupted(|| ())))?;
     Ok(())
 }
 
 pub fn on_interrupt(clean_up: impl FnOnce() + Send + 'static) {
-    CLEAN_UPS.lock().unwrap_or_else(PoisonError::into_inner).push(Box::new(clean_up));
+    CLEAN_UPS
+        .lock()
+        .unwrap_or_else(PoisonError::into_inner)
+        .push(Box::new(clean_up));
 }
 
 /// Runs `step` whole, or exits before it if a signal has come.

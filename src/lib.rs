@@ -14,7 +14,10 @@
 //! # Ok::<(), grader::Error>(())
 //! ```
 
-#[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))]
+#[cfg(not(all(
+    target_os = "linux",
+    any(target_arch = "x86_64", target_arch = "aarch64")
+)))]
 compile_error!(
     "grader runs on Linux, on x86-64 or aarch64; on Windows use WSL 2, and on macOS a Linux virtual machine"
 );
@@ -49,5 +52,10 @@ pub use workspace::Workspace;
 #[cfg(test)]
 fn seeded() -> proptest::test_runner::Config {
     use proptest::test_runner::{Config, RngSeed};
-    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 1000, ..Config::default() }
+    Config {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        cases: 1000,
+        ..Config::default()
+    }
 }

@@ -15,8 +15,13 @@ fn marked_encoding(bytes: &[u8]) -> Option<(&'static Encoding, usize)> {
     }
     let pairs = || bytes.chunks_exact(2).take(256);
     let is_text = |byte: u8| byte.is_ascii_graphic() || byte.is_ascii_whitespace();
-    let mostly =
-        |low: usize| pairs().filter(|pair| is_text(pair[low]) && pair[1 - low] == 0).count() * 2 > pairs().len();
+    let mostly = |low: usize| {
+        pairs()
+            .filter(|pair| is_text(pair[low]) && pair[1 - low] == 0)
+            .count()
+            * 2
+            > pairs().len()
+    };
     match bytes.len() % 2 {
         0 if mostly(0) => Some((UTF_16LE, 0)),
         0 if mostly(1) => Some((UTF_16BE, 0)),
@@ -33,8 +38,16 @@ pub fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
 
 /// Decodes a file, keeping its line ends. A BOM wins, then valid UTF-8, and only then a guess.
 pub fn decode_exactly(bytes: &[u8]) -> Cow<'_, str> {
-    let (encoding, bom) = marked_encoding(bytes)
-        .unwrap_or_else(|| (if str::from_utf8(bytes).is_ok() { UTF_8 } else { guess_encoding(bytes) }, 0));
+    let (encoding, bom) = marked_encoding(bytes).unwrap_or_else(|| {
+        (
+            if str::from_utf8(bytes).is_ok() {
+                UTF_8
+            } else {
+                guess_encoding(bytes)
+            },
+            0,
+        )
+    });
     encoding.decode_without_bom_handling(&bytes[bom..]).0
 }
 
@@ -42,7 +55,9 @@ pub fn decode_exactly(bytes: &[u8]) -> Cow<'_, str> {
 pub fn decode(bytes: &[u8]) -> String {
     let text = decode_exactly(bytes);
     if text.contains('\r') {
-        text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n")
+        text.replace("\r\r\n", "\n")
+            .replace("\r\n", "\n")
+            .replace('\r', "\n")
     } else {
         text.into_owned()
     }
@@ -58,7 +73,11 @@ fn is_unicode(bytes: &[u8]) -> bool {
 
 /// Undoes a save on Windows and nothing else: a package's validators may rely on every other byte.
 pub fn clean_package_file(bytes: Vec<u8>) -> Vec<u8> {
-    if is_unicode(&bytes) { decode_exactly(&bytes).replace("\r\n", "\n").into_bytes() } else { bytes }
+    if is_unicode(&bytes) {
+        decode_exactly(&bytes).replace("\r\n", "\n").into_bytes()
+    } else {
+        bytes
+    }
 }
 
 /// A case file as a clean save would have it. Bytes that are no known text stay as they are.
@@ -149,9 +168,16 @@ mod tests {
 
     #[test]
     fn saved_forms_read_alike() {
-        let utf16: Vec<u8> = "1 é\r\n2".encode_utf16().flat_map(u16::to_le_bytes).collect();
-        let forms =
-            [b"\xef\xbb\xbf1 \xc3\xa9\r\n2\r\n".to_vec(), [&[0xff, 0xfe], &utf16[..]].concat(), utf16, "1 é\r2".into()];
+        let utf16: Vec<u8> = "1 é\r\n2"
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect();
+        let forms = [
+            b"\xef\xbb\xbf1 \xc3\xa9\r\n2\r\n".to_vec(),
+            [&[0xff, 0xfe], &utf16[..]].concat(),
+            utf16,
+            "1 é\r2".into(),
+        ];
         for form in forms {
             assert_eq!(clean_case_file(form), "1 é\n2\n".as_bytes());
         }
@@ -159,11 +185,17 @@ mod tests {
 
     #[test]
     fn binary_case_files_are_left_alone() {
-        assert_eq!(clean_case_file(b"\x80\r\n\x01\x02".to_vec()), b"\x80\r\n\x01\x02");
+        assert_eq!(
+            clean_case_file(b"\x80\r\n\x01\x02".to_vec()),
+            b"\x80\r\n\x01\x02"
+        );
     }
 
     #[test]
     fn unseen_characters_are_spelled_out() {
-        assert_eq!(visible(b"a\x1b[2J\xff\xe2\x80\x8b\n"), "a\\u{1b}[2J\\xff\\u{200b}\n");
+        assert_eq!(
+            visible(b"a\x1b[2J\xff\xe2\x80\x8b\n"),
+            "a\\u{1b}[2J\\xff\\u{200b}\n"
+        );
     }
 }

@@ -22,7 +22,11 @@ struct Findings<'p> {
 
 impl Findings<'_> {
     fn add(&mut self, fails: bool, message: String) {
-        self.found.push(Finding { problem: self.problem.name.clone(), fails, message });
+        self.found.push(Finding {
+            problem: self.problem.name.clone(),
+            fails,
+            message,
+        });
     }
 
     /// A broken tool is a finding; a fault of the machine ends the command.
@@ -38,11 +42,21 @@ impl Findings<'_> {
 }
 
 /// Each solution's result, under its file's name, and all that is wrong.
-pub fn verify<'a>(judge: &Judge<'a>, prepared: &Prepared<'a>) -> Result<(Vec<StudentResult>, Vec<Finding>)> {
+pub fn verify<'a>(
+    judge: &Judge<'a>,
+    prepared: &Prepared<'a>,
+) -> Result<(Vec<StudentResult>, Vec<Finding>)> {
     let problem = prepared.problem;
-    let mut findings = Findings { problem, found: Vec::new() };
+    let mut findings = Findings {
+        problem,
+        found: Vec::new(),
+    };
     check_inputs(judge, &mut findings)?;
-    for tier in problem.tiers.iter().filter(|tier| judge.options.selects(tier.number)) {
+    for tier in problem
+        .tiers
+        .iter()
+        .filter(|tier| judge.options.selects(tier.number))
+    {
         check_variety(tier, &mut findings)?;
     }
     let returns_double = problem
@@ -52,14 +66,25 @@ pub fn verify<'a>(judge: &Judge<'a>, prepared: &Prepared<'a>) -> Result<(Vec<Stu
         .flat_map(|method| &method.returns)
         .any(|kind| *kind.scalar() == Type::Double);
     if returns_double && problem.checker == Checker::BuiltIn(crate::check::Rule::Lines) {
-        findings
-            .add(false, "a method returns a double, which is compared to the last bit; add checker = \"float\"".into());
+        findings.add(
+            false,
+            "a method returns a double, which is compared to the last bit; add checker = \"float\""
+                .into(),
+        );
     }
     check_method_names(&mut findings);
     for name in &problem.lost_solutions {
-        findings.add(true, format!("[solutions] lists {name}, which is not in solutions/; add it, or remove the line"));
+        findings.add(
+            true,
+            format!(
+                "[solutions] lists {name}, which is not in solutions/; add it, or remove the line"
+            ),
+        );
     }
-    problem.skipped_programs.iter().for_each(|cause| findings.add(false, format!("{cause}, and was not run")));
+    problem
+        .skipped_programs
+        .iter()
+        .for_each(|cause| findings.add(false, format!("{cause}, and was not run")));
     findings.unless_broken(judge.reference_program(problem))?;
 
     let mut runnable = Vec::new();
@@ -85,10 +110,18 @@ pub fn verify<'a>(judge: &Judge<'a>, prepared: &Prepared<'a>) -> Result<(Vec<Stu
 
 /// Rust is no matter here, since it can escape a reserved word.
 fn check_method_names(findings: &mut Findings) {
-    for method in findings.problem.interface.iter().flat_map(|interface| &interface.methods) {
+    for method in findings
+        .problem
+        .interface
+        .iter()
+        .flat_map(|interface| &interface.methods)
+    {
         let name = &method.name;
         let languages = [("Python", Driver::Python), ("C++", Driver::Cpp)];
-        for (language, _) in languages.into_iter().filter(|&(_, driver)| is_reserved(driver, name)) {
+        for (language, _) in languages
+            .into_iter()
+            .filter(|&(_, driver)| is_reserved(driver, name))
+        {
             findings.add(
                 false,
                 format!("`{name}` is a reserved word in {language}, so no hand-in in it can pass; rename the method"),
@@ -100,14 +133,22 @@ fn check_method_names(findings: &mut Findings) {
 fn check_inputs(judge: &Judge, findings: &mut Findings) -> Result<()> {
     let problem = findings.problem;
     if problem.validators.is_empty() {
-        findings.add(false, "there is no input validator, so the inputs are unchecked; add one".into());
+        findings.add(
+            false,
+            "there is no input validator, so the inputs are unchecked; add one".into(),
+        );
     }
-    let Some(validators) = findings.unless_broken(judge.validators(problem))? else { return Ok(()) };
-    let cases: Vec<_> =
-        problem.cases().filter(|(tier, _)| judge.options.selects(tier.unwrap_or(0))).map(|(_, case)| case).collect();
-    for (case, validity) in
-        cases.iter().zip(judge.stage("validating", &cases, |case| judge.validate(problem, &validators, case)))
-    {
+    let Some(validators) = findings.unless_broken(judge.validators(problem))? else {
+        return Ok(());
+    };
+    let cases: Vec<_> = problem
+        .cases()
+        .filter(|(tier, _)| judge.options.selects(tier.unwrap_or(0)))
+        .map(|(_, case)| case)
+        .collect();
+    for (case, validity) in cases.iter().zip(judge.stage("validating", &cases, |case| {
+        judge.validate(problem, &validators, case)
+    })) {
         if let Validity::Invalid(cause) = validity? {
             findings.add(true, format!("{} is invalid: {cause}", case.path.display()));
         }
@@ -139,10 +180,9 @@ fn check_variety(tier: &Tier, findings: &mut Findings) -> Result<()> {
             None => {}
         }
     }
-    for (name, seen) in answers
-        .iter()
-        .filter(|(name, seen)| seen.len() == 1 && !tier.constant_answers.iter().any(|meant| meant == *name))
-    {
+    for (name, seen) in answers.iter().filter(|(name, seen)| {
+        seen.len() == 1 && !tier.constant_answers.iter().any(|meant| meant == *name)
+    }) {
         let always = crate::check::diff::around(seen.first().map_or(&[], Vec::as_slice), 0);
         let or_say_so = if problem.is_package {
             String::new()
@@ -151,47 +191,83 @@ fn check_variety(tier: &Tier, findings: &mut Findings) -> Result<()> {
         };
         findings.add(
             !problem.is_package,
-            format!("in tier {}, {name} is always {always}; add a case with another answer{or_say_so}", tier.number),
+            format!(
+                "in tier {}, {name} is always {always}; add a case with another answer{or_say_so}",
+                tier.number
+            ),
         );
     }
     Ok(())
 }
 
 fn first_failure(result: &StudentResult) -> String {
-    let failed = result.cases().find(|(_, case)| case.verdict != Verdict::Accepted);
+    let failed = result
+        .cases()
+        .find(|(_, case)| case.verdict != Verdict::Accepted);
     failed.map_or("every case is accepted".into(), |(tier, case)| {
-        format!("{} is {}: {}", case_label(tier, &case.name), case.verdict, case.message)
+        format!(
+            "{} is {}: {}",
+            case_label(tier, &case.name),
+            case.verdict,
+            case.message
+        )
     })
 }
 
 /// How a result falls short of an expectation, if it does.
-fn shortfall(problem: &Problem, expectation: &Expectation, result: &StudentResult) -> Option<String> {
+fn shortfall(
+    problem: &Problem,
+    expectation: &Expectation,
+    result: &StudentResult,
+) -> Option<String> {
     let score = result.raw_score?;
     let is_whole = result.tiers.len() == problem.tiers.len();
-    let group_of = |tier: Option<usize>| tier.map_or("sample", |tier| &problem.tiers[tier - 1].title);
-    let listed =
-        |scores: &mut dyn Iterator<Item = Points>| scores.map(|score| score.to_string()).collect::<Vec<_>>().join(", ");
+    let group_of =
+        |tier: Option<usize>| tier.map_or("sample", |tier| &problem.tiers[tier - 1].title);
+    let listed = |scores: &mut dyn Iterator<Item = Points>| {
+        scores
+            .map(|score| score.to_string())
+            .collect::<Vec<_>>()
+            .join(", ")
+    };
     let scores = listed(&mut result.tiers.iter().flat_map(|tier| tier.score));
     match expectation {
-        Expectation::FullMarks => (!result.is_flawless())
-            .then(|| format!("must get full marks, but gets [{scores}]: {}", first_failure(result))),
-        Expectation::TierScores(declared) if declared.len() != problem.tiers.len() => Some(format!(
-            "is declared with {}, but there are {} tiers",
-            crate::text::count(declared.len(), "score"),
-            problem.tiers.len()
-        )),
+        Expectation::FullMarks => (!result.is_flawless()).then(|| {
+            format!(
+                "must get full marks, but gets [{scores}]: {}",
+                first_failure(result)
+            )
+        }),
+        Expectation::TierScores(declared) if declared.len() != problem.tiers.len() => {
+            Some(format!(
+                "is declared with {}, but there are {} tiers",
+                crate::text::count(declared.len(), "score"),
+                problem.tiers.len()
+            ))
+        }
         Expectation::TierScores(declared) => {
             let is_off = |tier: &crate::TierResult| {
-                tier.score.is_some_and(|score| (score.value() - declared[tier.tier - 1]).abs() > 0.005)
+                tier.score
+                    .is_some_and(|score| (score.value() - declared[tier.tier - 1]).abs() > 0.005)
             };
-            let wanted = listed(&mut result.tiers.iter().map(|tier| Points::new(declared[tier.tier - 1])));
-            result.tiers.iter().any(is_off).then(|| format!("must get [{wanted}], but gets [{scores}]"))
-        }
-        Expectation::Total { group, range } => {
-            let named = result
+            let wanted = listed(
+                &mut result
+                    .tiers
+                    .iter()
+                    .map(|tier| Points::new(declared[tier.tier - 1])),
+            );
+            result
                 .tiers
                 .iter()
-                .filter(|tier| group.as_ref().is_none_or(|glob| glob_matches(glob, group_of(Some(tier.tier)))));
+                .any(is_off)
+                .then(|| format!("must get [{wanted}], but gets [{scores}]"))
+        }
+        Expectation::Total { group, range } => {
+            let named = result.tiers.iter().filter(|tier| {
+                group
+                    .as_ref()
+                    .is_none_or(|glob| glob_matches(glob, group_of(Some(tier.tier))))
+            });
             let score = named.flat_map(|tier| tier.score).sum::<Points>();
             let wanted = if range.start() == range.end() {
                 range.start().to_string()
@@ -203,22 +279,45 @@ fn shortfall(problem: &Problem, expectation: &Expectation, result: &StudentResul
         }
         Expectation::Partial => (is_whole && (score.value() <= 0.0 || score >= result.max_score))
             .then(|| format!("must get some points but not all, and gets {score}")),
-        Expectation::Verdicts { cases, permitted, required } => {
+        Expectation::Verdicts {
+            cases,
+            permitted,
+            required,
+        } => {
             let path = |tier, case: &CaseResult| {
-                format!("{}/{}", group_of(tier), case.name).trim_start_matches('/').to_owned()
+                format!("{}/{}", group_of(tier), case.name)
+                    .trim_start_matches('/')
+                    .to_owned()
             };
             let named: Vec<_> = result
                 .cases()
-                .filter(|(tier, case)| cases.as_ref().is_none_or(|glob| glob_matches(glob, &path(*tier, case))))
+                .filter(|(tier, case)| {
+                    cases
+                        .as_ref()
+                        .is_none_or(|glob| glob_matches(glob, &path(*tier, case)))
+                })
                 .collect();
-            if let Some((tier, case)) = named.iter().find(|(_, case)| !permitted.contains(&case.verdict)) {
-                return Some(format!("may not get {} on {}: {}", case.verdict, path(*tier, case), case.message));
+            if let Some((tier, case)) = named
+                .iter()
+                .find(|(_, case)| !permitted.contains(&case.verdict))
+            {
+                return Some(format!(
+                    "may not get {} on {}: {}",
+                    case.verdict,
+                    path(*tier, case),
+                    case.message
+                ));
             }
-            let is_met = !is_whole || named.iter().any(|(_, case)| required.contains(&case.verdict));
-            required
-                .first()
-                .filter(|_| !is_met)
-                .map(|verdict| format!("must get {verdict} on some case, but {}", first_failure(result)))
+            let is_met = !is_whole
+                || named
+                    .iter()
+                    .any(|(_, case)| required.contains(&case.verdict));
+            required.first().filter(|_| !is_met).map(|verdict| {
+                format!(
+                    "must get {verdict} on some case, but {}",
+                    first_failure(result)
+                )
+            })
         }
     }
 }
@@ -226,32 +325,63 @@ fn shortfall(problem: &Problem, expectation: &Expectation, result: &StudentResul
 fn check_solution(solution: &Solution, result: &StudentResult, findings: &mut Findings) {
     let (problem, name) = (findings.problem, &solution.name);
     if result.status == Status::Error {
-        return findings
-            .add(true, format!("{name} could not be graded: {}", result.message.as_deref().unwrap_or_default()));
+        return findings.add(
+            true,
+            format!(
+                "{name} could not be graded: {}",
+                result.message.as_deref().unwrap_or_default()
+            ),
+        );
     } else if let Some(words) = &result.compile_output {
         return findings.add(true, format!("{name} does not build:\n{words}"));
-    } else if solution.is_reference && !problem.is_package && result.cases().any(|(_, case)| case.verdict.is_failure())
+    } else if solution.is_reference
+        && !problem.is_package
+        && result.cases().any(|(_, case)| case.verdict.is_failure())
     {
         for (tier, case) in result.cases().filter(|(_, case)| case.verdict.is_failure()) {
             findings.add(
                 true,
-                format!("{name} disagrees with {}: {} {}", case_label(tier, &case.name), case.verdict, case.message),
+                format!(
+                    "{name} disagrees with {}: {} {}",
+                    case_label(tier, &case.name),
+                    case.verdict,
+                    case.message
+                ),
             );
         }
     } else {
-        for shortfall in solution.expectations.iter().filter_map(|expectation| shortfall(problem, expectation, result))
+        for shortfall in solution
+            .expectations
+            .iter()
+            .filter_map(|expectation| shortfall(problem, expectation, result))
         {
             findings.add(true, format!("{name} {shortfall}"));
         }
     }
     if let Some(program) = result.program.as_ref().filter(|_| result.is_flawless()) {
         let limits = problem.limits_for(&program.language);
-        let slowest = result.cases().filter_map(|(_, case)| case.time_ms).max().unwrap_or(0);
-        let peak = result.cases().filter_map(|(_, case)| case.memory_kib).max().unwrap_or(0) / 1024;
-        for (used, limit, unit) in [(slowest, limits.time.as_millis() as u64, "ms"), (peak, limits.memory_mib, "MiB")] {
+        let slowest = result
+            .cases()
+            .filter_map(|(_, case)| case.time_ms)
+            .max()
+            .unwrap_or(0);
+        let peak = result
+            .cases()
+            .filter_map(|(_, case)| case.memory_kib)
+            .max()
+            .unwrap_or(0)
+            / 1024;
+        for (used, limit, unit) in [
+            (slowest, limits.time.as_millis() as u64, "ms"),
+            (peak, limits.memory_mib, "MiB"),
+        ] {
             if used * 2 > limit {
-                findings
-                    .add(false, format!("{name} is right, and uses over half of a limit: {used} of {limit} {unit}"));
+                findings.add(
+                    false,
+                    format!(
+                        "{name} is right, and uses over half of a limit: {used} of {limit} {unit}"
+                    ),
+                );
             }
         }
     }

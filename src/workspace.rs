@@ -36,17 +36,25 @@ pub(crate) fn built_in_files() -> Result<Vec<problem::File>> {
     let read = |entry: std::io::Result<tar::Entry<_>>| {
         let (mut entry, mut bytes) = (entry?, Vec::new());
         entry.read_to_end(&mut bytes)?;
-        Ok(problem::File { name: entry.path()?.display().to_string(), bytes })
+        Ok(problem::File {
+            name: entry.path()?.display().to_string(),
+            bytes,
+        })
     };
     let mut archive = tar::Archive::new(GzDecoder::new(BUILT_IN));
-    let files = archive.entries().and_then(|entries| entries.map(read).collect::<std::io::Result<_>>());
-    files.map_err(|cause| fault!("the built-in problems are damaged: {cause}; install the grader again"))
+    let files = archive
+        .entries()
+        .and_then(|entries| entries.map(read).collect::<std::io::Result<_>>());
+    files.map_err(|cause| {
+        fault!("the built-in problems are damaged: {cause}; install the grader again")
+    })
 }
 
 /// Unpacks a zipped package into the cache, under the name that its file has.
 fn unpack_package(cache: &Cache, name: &str, path: &Path) -> Result<PathBuf> {
-    let hash =
-        File::open(path).and_then(|file| Ok(blake3::Hasher::new().update_reader(file)?.finalize())).reading(path)?;
+    let hash = File::open(path)
+        .and_then(|file| Ok(blake3::Hasher::new().update_reader(file)?.finalize()))
+        .reading(path)?;
     let folder = cache.folder(&Key::default().with(name).with(hash.as_bytes()).finish(), true, |folder| {
         let broken = |cause| {
             usage!("{}: this package cannot be unpacked: {cause}; put its folder in problems/ instead", path.display())
@@ -68,14 +76,17 @@ fn find_problems(root: &Path, cache: &Cache) -> Result<Vec<(String, PathBuf)>> {
     let mut folder = root.join("problems");
     if !folder.exists() {
         folder = cache.folder(env!("GRADER_PROBLEMS"), true, |folder| {
-            built_in_files()?
-                .iter()
-                .try_for_each(|file| crate::cache::write_file(&folder.join(&file.name), &file.bytes))
+            built_in_files()?.iter().try_for_each(|file| {
+                crate::cache::write_file(&folder.join(&file.name), &file.bytes)
+            })
         })?;
     }
     let mut found = Vec::new();
     for entry in fs::read_dir(&folder).reading(&folder)?.flatten() {
-        let (name, path) = (entry.file_name().to_string_lossy().into_owned(), entry.path());
+        let (name, path) = (
+            entry.file_name().to_string_lossy().into_owned(),
+            entry.path(),
+        );
         if name.starts_with('.') || name == "__MACOSX" {
             continue;
         } else if path.is_dir() {
@@ -85,8 +96,13 @@ fn find_problems(root: &Path, cache: &Cache) -> Result<Vec<(String, PathBuf)>> {
         }
     }
     found.sort();
-    if let Some([(name, first), (_, second)]) = found.windows(2).find(|pair| pair[0].0 == pair[1].0) {
-        return Err(usage!("{} and {} could both be {name}; keep one", first.display(), second.display()));
+    if let Some([(name, first), (_, second)]) = found.windows(2).find(|pair| pair[0].0 == pair[1].0)
+    {
+        return Err(usage!(
+            "{} and {} could both be {name}; keep one",
+            first.display(),
+            second.display()
+        ));
     } else if found.is_empty() {
         return Err(usage!(
             "{}: there is no problem here; make one with `grader new NAME`, or `grader init`",
@@ -108,54 +124,105 @@ impl Workspace {
         let languages = Languages::load(&root.join("languages"))?;
         let found = find_problems(root, &cache)?;
         let known: Vec<&String> = found.iter().map(|(name, _)| name).collect();
-        let names: Vec<&str> =
-            names.iter().map(|name| name.trim_start_matches("problems/").trim_end_matches('/')).collect();
-        let unknown = names.iter().filter(|name| known.iter().all(|known| known != *name));
+        let names: Vec<&str> = names
+            .iter()
+            .map(|name| name.trim_start_matches("problems/").trim_end_matches('/'))
+            .collect();
+        let unknown = names
+            .iter()
+            .filter(|name| known.iter().all(|known| known != *name));
         refuse_all(
             unknown
-                .map(|name| format!("there is no problem called {name} in problems/; {}", suggest(name, &known)))
+                .map(|name| {
+                    format!(
+                        "there is no problem called {name} in problems/; {}",
+                        suggest(name, &known)
+                    )
+                })
                 .collect(),
         )?;
 
         let (mut problems, mut findings) = (Vec::new(), Vec::new());
-        for (name, path) in found.iter().filter(|(name, _)| names.is_empty() || names.contains(&name.as_str())) {
-            let folder = if path.is_dir() { Ok(path.clone()) } else { unpack_package(&cache, name, path) };
+        for (name, path) in found
+            .iter()
+            .filter(|(name, _)| names.is_empty() || names.contains(&name.as_str()))
+        {
+            let folder = if path.is_dir() {
+                Ok(path.clone())
+            } else {
+                unpack_package(&cache, name, path)
+            };
             match folder.and_then(|folder| Problem::load(&folder, loading)) {
                 Ok(problem) => problems.push(problem),
                 Err(Error::Usage(finding)) => findings.push(finding),
                 Err(fault) => return Err(fault),
             }
         }
-        let ids: Vec<&String> = languages.all().iter().map(|language| &language.id).collect();
+        let ids: Vec<&String> = languages
+            .all()
+            .iter()
+            .map(|language| &language.id)
+            .collect();
         for problem in &problems {
             let file = problem.folder.join("problem.toml");
-            let unknown = problem.time_multipliers.keys().filter(|id| !ids.contains(id));
+            let unknown = problem
+                .time_multipliers
+                .keys()
+                .filter(|id| !ids.contains(id));
             findings.extend(unknown.map(|id| {
-                format!("{}: [time_multiplier] names no language `{id}`; {}", file.display(), suggest(id, &ids))
+                format!(
+                    "{}: [time_multiplier] names no language `{id}`; {}",
+                    file.display(),
+                    suggest(id, &ids)
+                )
             }));
         }
         refuse_all(findings)?;
         let interfaces = problems.iter().flat_map(|problem| &problem.interface);
-        let queries: Vec<&String> =
-            interfaces.flat_map(|interface| interface.queries()).map(|method| &method.name).collect();
-        if let Some(name) = loading.ignored_methods.iter().find(|name| !queries.contains(name)) {
+        let queries: Vec<&String> = interfaces
+            .flat_map(|interface| interface.queries())
+            .map(|method| &method.name)
+            .collect();
+        if let Some(name) = loading
+            .ignored_methods
+            .iter()
+            .find(|name| !queries.contains(name))
+        {
             return Err(usage!(
                 "--ignore-method {name}: only a method that returns something can be left out; {}",
                 suggest(name, &queries)
             ));
         }
-        let claims =
-            found.into_iter().map(|(problem, path)| Claim { class: Problem::class_of(&path), problem }).collect();
-        Ok(Self { root: root.to_owned(), cache, languages, problems, claims })
+        let claims = found
+            .into_iter()
+            .map(|(problem, path)| Claim {
+                class: Problem::class_of(&path),
+                problem,
+            })
+            .collect();
+        Ok(Self {
+            root: root.to_owned(),
+            cache,
+            languages,
+            problems,
+            claims,
+        })
     }
 
     /// For a command that writes into a problem's folder.
     pub(crate) fn refuse_built_in(&self) -> Result<()> {
-        match self.problems.iter().find(|problem| problem.folder.starts_with(self.cache.root())) {
-            Some(_) if !self.root.join("problems").exists() => {
-                Err(usage!("the built-in problems cannot be changed; write them out with `grader init`"))
-            }
-            Some(problem) => Err(usage!("problems/{} is an archive, which cannot be changed; unpack it", problem.name)),
+        match self
+            .problems
+            .iter()
+            .find(|problem| problem.folder.starts_with(self.cache.root()))
+        {
+            Some(_) if !self.root.join("problems").exists() => Err(usage!(
+                "the built-in problems cannot be changed; write them out with `grader init`"
+            )),
+            Some(problem) => Err(usage!(
+                "problems/{} is an archive, which cannot be changed; unpack it",
+                problem.name
+            )),
             None => Ok(()),
         }
     }
@@ -164,5 +231,10 @@ impl Workspace {
 /// The folders that no program may be able to read.
 pub(crate) fn private_folders(root: &Path, problems: &[Problem]) -> Vec<PathBuf> {
     let problems = problems.iter().map(|problem| problem.folder.clone());
-    [root.join(".")].into_iter().chain(std::env::home_dir()).chain(problems).flat_map(fs::canonicalize).collect()
+    [root.join(".")]
+        .into_iter()
+        .chain(std::env::home_dir())
+        .chain(problems)
+        .flat_map(fs::canonicalize)
+        .collect()
 }

@@ -14,5 +14,6 @@ pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, String> {
             max_total_scalar_bytes: 1 << 30,
         },
     };
-    serde_saphyr::from_str_with_options(text, options).map_err(|cause| format!("this is no valid YAML: {cause}"))
+    serde_saphyr::from_str_with_options(text, options)
+        .map_err(|cause| format!("this is no valid YAML: {cause}"))
 }

@@ -49,7 +49,11 @@ fn groups(pieces: &Pieces) -> Vec<BTreeSet<Cell>> {
 fn most_diamonds(rows: &[String]) -> usize {
     let (diamonds, empty): (Pieces, Pieces) = (0..)
         .zip(rows)
-        .flat_map(|(x, row)| (0..).zip(row.chars()).map(move |(y, symbol)| ((x, y), symbol)))
+        .flat_map(|(x, row)| {
+            (0..)
+                .zip(row.chars())
+                .map(move |(y, symbol)| ((x, y), symbol))
+        })
         .partition(|&(_, symbol)| symbol == '*');
     let mut best = 0;
     for extra in empty.into_keys().map(Some).chain([None]) {
@@ -73,7 +77,10 @@ fn diamond_boards() -> impl Strategy<Value = Vec<String>> {
 fn games() -> impl Strategy<Value = (Cell, Vec<Cell>, Vec<(usize, char)>)> {
     (1..=7, 1..=7).prop_flat_map(|(h, w): Cell| {
         let cells: Vec<Cell> = (0..h).flat_map(|x| (0..w).map(move |y| (x, y))).collect();
-        let calls = vec((1..=3_usize, prop_oneof![Just('O'), Just('X')]), cells.len());
+        let calls = vec(
+            (1..=3_usize, prop_oneof![Just('O'), Just('X')]),
+            cells.len(),
+        );
         (Just((h, w)), Just(cells).prop_shuffle(), calls)
     })
 }

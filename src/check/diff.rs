@@ -21,12 +21,23 @@ struct Place<'a> {
 
 impl<'a> Place<'a> {
     fn new(text: &'a [u8], offset: usize) -> Self {
-        let line_start = text[..offset].iter().rposition(|&byte| byte == b'\n').map_or(0, |newline| newline + 1);
-        Self { text, line_start, column: offset - line_start }
+        let line_start = text[..offset]
+            .iter()
+            .rposition(|&byte| byte == b'\n')
+            .map_or(0, |newline| newline + 1);
+        Self {
+            text,
+            line_start,
+            column: offset - line_start,
+        }
     }
 
     fn line_number(&self) -> usize {
-        self.text[..self.line_start].iter().filter(|&&byte| byte == b'\n').count() + 1
+        self.text[..self.line_start]
+            .iter()
+            .filter(|&&byte| byte == b'\n')
+            .count()
+            + 1
     }
 
     fn lines_from_here(&self) -> impl Iterator<Item = &'a [u8]> + use<'a> {
@@ -35,7 +46,9 @@ impl<'a> Place<'a> {
 
     fn quoted(&self, exact: bool) -> String {
         let line = self.lines_from_here().next();
-        line.map_or("the end of the output".into(), |line| format!("\"{}\"", shown(line, self.column, exact)))
+        line.map_or("the end of the output".into(), |line| {
+            format!("\"{}\"", shown(line, self.column, exact))
+        })
     }
 }
 
@@ -48,10 +61,19 @@ pub fn around(line: &[u8], column: usize) -> String {
         }
         at
     };
-    let start = if line.len() <= WIDTH { 0 } else { boundary(column.min(line.len()).saturating_sub(WIDTH / 2)) };
+    let start = if line.len() <= WIDTH {
+        0
+    } else {
+        boundary(column.min(line.len()).saturating_sub(WIDTH / 2))
+    };
     let end = boundary((start + WIDTH).min(line.len()));
     let dots = |cut: bool| if cut { "…" } else { "" };
-    format!("{}{}{}", dots(start > 0), visible_line(&line[start..end]), dots(end < line.len()))
+    format!(
+        "{}{}{}",
+        dots(start > 0),
+        visible_line(&line[start..end]),
+        dots(end < line.len())
+    )
 }
 
 fn shown(line: &[u8], column: usize, exact: bool) -> String {
@@ -59,8 +81,11 @@ fn shown(line: &[u8], column: usize, exact: bool) -> String {
 }
 
 fn unified(expected: &[String], actual: &[String]) -> String {
-    let [expected, actual] = [expected, actual].map(|lines| lines.iter().map(String::as_str).collect::<Vec<_>>());
-    let diff = TextDiff::configure().timeout(DEADLINE).diff_slices(&expected, &actual);
+    let [expected, actual] =
+        [expected, actual].map(|lines| lines.iter().map(String::as_str).collect::<Vec<_>>());
+    let diff = TextDiff::configure()
+        .timeout(DEADLINE)
+        .diff_slices(&expected, &actual);
     let line = |change: similar::Change<&str>| match change.tag() {
         ChangeTag::Delete => format!("- {}\n", change.value()),
         ChangeTag::Insert => format!("+ {}\n", change.value()),
@@ -70,12 +95,27 @@ fn unified(expected: &[String], actual: &[String]) -> String {
 }
 
 /// A sentence and a diff for two texts. `exact` shows line ends, where those count.
-pub fn of_text(expected: &[u8], actual: &[u8], mismatch: Mismatch, exact: bool) -> (String, String) {
-    let (wanted, given) = (Place::new(expected, mismatch.expected), Place::new(actual, mismatch.actual));
-    let message =
-        format!("output line {}: expected {}, got {}", given.line_number(), wanted.quoted(exact), given.quoted(exact));
-    let before: Vec<&[u8]> =
-        actual[..given.line_start].split_inclusive(|&byte| byte == b'\n').rev().take(LINES_BEFORE).collect();
+pub fn of_text(
+    expected: &[u8],
+    actual: &[u8],
+    mismatch: Mismatch,
+    exact: bool,
+) -> (String, String) {
+    let (wanted, given) = (
+        Place::new(expected, mismatch.expected),
+        Place::new(actual, mismatch.actual),
+    );
+    let message = format!(
+        "output line {}: expected {}, got {}",
+        given.line_number(),
+        wanted.quoted(exact),
+        given.quoted(exact)
+    );
+    let before: Vec<&[u8]> = actual[..given.line_start]
+        .split_inclusive(|&byte| byte == b'\n')
+        .rev()
+        .take(LINES_BEFORE)
+        .collect();
     let window = |place: &Place| {
         let context = before.iter().rev().map(|line| shown(line, 0, exact));
         let column = |index| if index == 0 { place.column } else { 0 };
@@ -104,13 +144,21 @@ pub fn of_answers(
     first: usize,
     label: impl Fn(usize) -> Option<String>,
 ) -> String {
-    let window = first.saturating_sub(LINES_BEFORE)..(first + LINES_AFTER - 1).min(expected.len().max(actual.len()));
+    let window = first.saturating_sub(LINES_BEFORE)
+        ..(first + LINES_AFTER - 1).min(expected.len().max(actual.len()));
     let one = |index| {
         let call = label(index).unwrap_or("after the last call".into());
-        let [wanted, given] = answers_at(expected, actual, index).map(|answer| format!("{call} → {answer}"));
-        let is_same =
-            expected.get(index).zip(actual.get(index)).is_some_and(|(a, b)| rule.compare_answers(a, b).is_none());
-        if is_same { format!("  {given}\n") } else { format!("- {wanted}\n+ {given}\n") }
+        let [wanted, given] =
+            answers_at(expected, actual, index).map(|answer| format!("{call} → {answer}"));
+        let is_same = expected
+            .get(index)
+            .zip(actual.get(index))
+            .is_some_and(|(a, b)| rule.compare_answers(a, b).is_none());
+        if is_same {
+            format!("  {given}\n")
+        } else {
+            format!("- {wanted}\n+ {given}\n")
+        }
     };
     window.map(one).collect()
 }

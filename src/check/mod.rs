@@ -27,12 +27,18 @@ pub fn common_prefix(a: &[u8], b: &[u8]) -> usize {
 }
 
 pub fn trim_line(line: &[u8]) -> &[u8] {
-    &line[..line.iter().rposition(|byte| !b" \t\r\n".contains(byte)).map_or(0, |last| last + 1)]
+    &line[..line
+        .iter()
+        .rposition(|byte| !b" \t\r\n".contains(byte))
+        .map_or(0, |last| last + 1)]
 }
 
 fn compare_lines(expected: &[u8], actual: &[u8]) -> Option<Mismatch> {
     let mut lines = [expected, actual].map(|text| text.split_inclusive(|&byte| byte == b'\n'));
-    let mut at = Mismatch { expected: 0, actual: 0 };
+    let mut at = Mismatch {
+        expected: 0,
+        actual: 0,
+    };
     loop {
         let [wanted, given] = match lines.each_mut().map(Iterator::next) {
             [None, None] => return None,
@@ -41,7 +47,10 @@ fn compare_lines(expected: &[u8], actual: &[u8]) -> Option<Mismatch> {
         let content = |line| trim_line(line).iter().filter(|&&byte| byte != b'\r');
         if wanted != given && !content(wanted).eq(content(given)) {
             let column = common_prefix(trim_line(wanted), trim_line(given));
-            return Some(Mismatch { expected: at.expected + column, actual: at.actual + column });
+            return Some(Mismatch {
+                expected: at.expected + column,
+                actual: at.actual + column,
+            });
         }
         at.expected += wanted.len();
         at.actual += given.len();
@@ -54,7 +63,10 @@ impl Rule {
         match self {
             _ if expected == actual => None,
             Self::Lines => compare_lines(expected, actual),
-            Self::Exact => Some(common_prefix(expected, actual)).map(|at| Mismatch { expected: at, actual: at }),
+            Self::Exact => Some(common_prefix(expected, actual)).map(|at| Mismatch {
+                expected: at,
+                actual: at,
+            }),
             Self::Tokens(tokens) => tokens.compare(expected, actual),
         }
     }
@@ -69,19 +81,26 @@ impl Rule {
             _ => Tolerance::default(),
         };
         let (expected, actual) = (answer_lines(expected), answer_lines(actual));
-        let is_right =
-            |wanted: &[u8], given: &[u8]| match (serde_json::from_slice(wanted), serde_json::from_slice(given)) {
-                (Ok(wanted), Ok(given)) => same_value(&wanted, &given, tolerance),
-                _ => false,
-            };
-        let wrong =
-            expected.iter().zip(&actual).position(|(wanted, given)| wanted != given && !is_right(wanted, given));
+        let is_right = |wanted: &[u8], given: &[u8]| match (
+            serde_json::from_slice(wanted),
+            serde_json::from_slice(given),
+        ) {
+            (Ok(wanted), Ok(given)) => same_value(&wanted, &given, tolerance),
+            _ => false,
+        };
+        let wrong = expected
+            .iter()
+            .zip(&actual)
+            .position(|(wanted, given)| wanted != given && !is_right(wanted, given));
         wrong.or((expected.len() != actual.len()).then(|| expected.len().min(actual.len())))
     }
 }
 
 pub fn answer_lines(text: &[u8]) -> Vec<&[u8]> {
-    text.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii).filter(|line| !line.is_empty()).collect()
+    text.split(|&byte| byte == b'\n')
+        .map(<[u8]>::trim_ascii)
+        .filter(|line| !line.is_empty())
+        .collect()
 }
 
 /// The tolerance applies to doubles alone: whole numbers and text are exact.
@@ -89,11 +108,15 @@ fn same_value(wanted: &Value, given: &Value, tolerance: Tolerance) -> bool {
     match (wanted, given) {
         (Value::Array(wanted), Value::Array(given)) => {
             wanted.len() == given.len()
-                && wanted.iter().zip(given).all(|(wanted, given)| same_value(wanted, given, tolerance))
+                && wanted
+                    .iter()
+                    .zip(given)
+                    .all(|(wanted, given)| same_value(wanted, given, tolerance))
         }
-        (Value::Number(wanted), Value::Number(given)) if wanted.is_f64() => {
-            wanted.as_f64().zip(given.as_f64()).is_some_and(|(wanted, given)| tolerance.accepts(wanted, given))
-        }
+        (Value::Number(wanted), Value::Number(given)) if wanted.is_f64() => wanted
+            .as_f64()
+            .zip(given.as_f64())
+            .is_some_and(|(wanted, given)| tolerance.accepts(wanted, given)),
         _ => wanted == given,
     }
 }

@@ -4,15 +4,25 @@ use super::*;
 use crate::seeded;
 
 fn tokens(absolute: Option<f64>, relative: Option<f64>) -> Rule {
-    Rule::Tokens(Tokens { ignore_case: false, exact_spaces: false, tolerance: Tolerance { absolute, relative } })
+    Rule::Tokens(Tokens {
+        ignore_case: false,
+        exact_spaces: false,
+        tolerance: Tolerance { absolute, relative },
+    })
 }
 
 fn accepts(rule: Rule, expected: &str, actual: &str) -> bool {
-    rule.compare(expected.as_bytes(), actual.as_bytes()).is_none()
+    rule.compare(expected.as_bytes(), actual.as_bytes())
+        .is_none()
 }
 
 fn explain(expected: &[u8], actual: &[u8]) -> (String, String) {
-    diff::of_text(expected, actual, Rule::Lines.compare(expected, actual).unwrap(), false)
+    diff::of_text(
+        expected,
+        actual,
+        Rule::Lines.compare(expected, actual).unwrap(),
+        false,
+    )
 }
 
 #[test]
@@ -43,24 +53,47 @@ fn numbers_are_words_without_a_tolerance() {
 #[test]
 fn a_tolerance_reaches_nested_doubles_but_no_integers() {
     let rule = tokens(Some(1.5), None);
-    assert_eq!(rule.compare_answers(b"[[1.0,2.5]]\n7\n", b"[[2, 2.4]]\n8\n"), Some(1));
-    assert_eq!(Rule::Lines.compare_answers(b"1.0\n\"a\"\n", b"1\n\"\\u0061\"\n"), None);
-    assert_eq!(Rule::Lines.compare_answers(b"9007199254740993\n", b"9007199254740992\n"), Some(0));
+    assert_eq!(
+        rule.compare_answers(b"[[1.0,2.5]]\n7\n", b"[[2, 2.4]]\n8\n"),
+        Some(1)
+    );
+    assert_eq!(
+        Rule::Lines.compare_answers(b"1.0\n\"a\"\n", b"1\n\"\\u0061\"\n"),
+        None
+    );
+    assert_eq!(
+        Rule::Lines.compare_answers(b"9007199254740993\n", b"9007199254740992\n"),
+        Some(0)
+    );
     assert_eq!(Rule::Lines.compare_answers(b"1\n", b"1\n2\n"), Some(1));
 }
 
 #[test]
 fn unseen_and_far_differences_are_shown() {
-    assert!(explain(b"ab\n", "a\u{200b}b\n".as_bytes()).0.contains("a\\u{200b}b"));
+    assert!(
+        explain(b"ab\n", "a\u{200b}b\n".as_bytes())
+            .0
+            .contains("a\\u{200b}b")
+    );
     assert!(explain(b"ab\n", b"a\xff\n").0.contains("a\\xff"));
     let long = "x".repeat(10_000);
-    let (message, _) = explain(format!("{long}yes\n").as_bytes(), format!("{long}no\n").as_bytes());
-    assert!(message.contains("xyes") && message.contains("xno") && message.len() < 300, "{message}");
+    let (message, _) = explain(
+        format!("{long}yes\n").as_bytes(),
+        format!("{long}no\n").as_bytes(),
+    );
+    assert!(
+        message.contains("xyes") && message.contains("xno") && message.len() < 300,
+        "{message}"
+    );
 }
 
 #[test]
 fn a_huge_difference_gets_a_small_diff() {
-    let text = |from: u32| (from..from + 200_000).map(|n| format!("{n}\n")).collect::<String>();
+    let text = |from: u32| {
+        (from..from + 200_000)
+            .map(|n| format!("{n}\n"))
+            .collect::<String>()
+    };
     let (message, diff) = explain(text(0).as_bytes(), text(500_000).as_bytes());
     assert_eq!(message, "output line 1: expected \"0\", got \"500000\"");
     assert_eq!(diff.lines().count(), 8);
@@ -68,7 +101,10 @@ fn a_huge_difference_gets_a_small_diff() {
 
 fn plain_lines(text: &str) -> Vec<String> {
     let text = text.replace('\r', "");
-    text.trim_end().split('\n').map(|line| line.trim_end().to_owned()).collect()
+    text.trim_end()
+        .split('\n')
+        .map(|line| line.trim_end().to_owned())
+        .collect()
 }
 
 proptest! {

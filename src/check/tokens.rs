@@ -12,7 +12,10 @@ impl Tolerance {
     /// Meeting either bound is enough.
     pub fn accepts(self, wanted: f64, given: f64) -> bool {
         let error = (wanted - given).abs();
-        error <= self.absolute.unwrap_or(0.0) || self.relative.is_some_and(|relative| error <= relative * wanted.abs())
+        error <= self.absolute.unwrap_or(0.0)
+            || self
+                .relative
+                .is_some_and(|relative| error <= relative * wanted.abs())
     }
 }
 
@@ -30,12 +33,19 @@ fn is_space(byte: u8) -> bool {
 
 fn run_of(text: &[u8], start: usize, spaces: bool) -> &[u8] {
     let rest = &text[start..];
-    &rest[..rest.iter().take_while(|&&byte| is_space(byte) == spaces).count()]
+    &rest[..rest
+        .iter()
+        .take_while(|&&byte| is_space(byte) == spaces)
+        .count()]
 }
 
 /// `inf`, `nan` and numbers too large for a double are words.
 fn number(token: &[u8]) -> Option<f64> {
-    str::from_utf8(token).ok()?.parse().ok().filter(|number: &f64| number.is_finite())
+    str::from_utf8(token)
+        .ok()?
+        .parse()
+        .ok()
+        .filter(|number: &f64| number.is_finite())
 }
 
 impl Tokens {
@@ -45,18 +55,35 @@ impl Tokens {
         {
             return number(given).is_some_and(|given| self.tolerance.accepts(wanted, given));
         }
-        if self.ignore_case { wanted.eq_ignore_ascii_case(given) } else { wanted == given }
+        if self.ignore_case {
+            wanted.eq_ignore_ascii_case(given)
+        } else {
+            wanted == given
+        }
     }
 
     pub fn compare(&self, expected: &[u8], actual: &[u8]) -> Option<Mismatch> {
-        let mut at = Mismatch { expected: 0, actual: 0 };
+        let mut at = Mismatch {
+            expected: 0,
+            actual: 0,
+        };
         while at.expected < expected.len() || at.actual < actual.len() {
             for spaces in [true, false] {
-                let (wanted, given) = (run_of(expected, at.expected, spaces), run_of(actual, at.actual, spaces));
-                let same = if spaces { !self.exact_spaces || wanted == given } else { self.same(wanted, given) };
+                let (wanted, given) = (
+                    run_of(expected, at.expected, spaces),
+                    run_of(actual, at.actual, spaces),
+                );
+                let same = if spaces {
+                    !self.exact_spaces || wanted == given
+                } else {
+                    self.same(wanted, given)
+                };
                 if !same {
                     let shared = common_prefix(wanted, given);
-                    return Some(Mismatch { expected: at.expected + shared, actual: at.actual + shared });
+                    return Some(Mismatch {
+                        expected: at.expected + shared,
+                        actual: at.actual + shared,
+                    });
                 }
                 at.expected += wanted.len();
                 at.actual += given.len();

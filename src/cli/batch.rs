@@ -32,7 +32,9 @@ use crate::{
 };
 
 fn parse_shard(text: &str) -> Result<(usize, usize), String> {
-    let parsed = text.split_once('/').and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
+    let parsed = text
+        .split_once('/')
+        .and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
     parsed
         .filter(|&(index, count)| (1..=count).contains(&index) && count <= 10_000)
         .ok_or("write I/N, with I from 1 to N, as in 2/8".into())
@@ -76,7 +78,12 @@ pub struct Batch {
     #[arg(long, value_name = "N", conflicts_with = "shard", value_parser = clap::value_parser!(u16).range(1..=1000))]
     slurm: Option<u16>,
     /// Passed on to sbatch, as in --sbatch=--partition=short (repeatable)
-    #[arg(long, value_name = "OPTION", allow_hyphen_values = true, requires = "slurm")]
+    #[arg(
+        long,
+        value_name = "OPTION",
+        allow_hyphen_values = true,
+        requires = "slurm"
+    )]
     sbatch: Vec<String>,
     /// A Slurm task's report goes here, and nowhere else
     #[arg(long, hide = true, requires = "shard")]
@@ -93,8 +100,12 @@ impl Batch {
         if self.shard_into.is_none() {
             self.shared.check_out()?;
         }
-        let (judge, prepared, reader, selector) =
-            (grading.judge()?, grading.prepared(), grading.reader()?, grading.selector());
+        let (judge, prepared, reader, selector) = (
+            grading.judge()?,
+            grading.prepared(),
+            grading.reader()?,
+            grading.selector(),
+        );
         if !self.path.exists() {
             return Err(usage!(
                 "{}: there is no such folder or archive; name the class's hand-ins, as in `grader batch submissions.zip`",
@@ -108,7 +119,9 @@ impl Batch {
         }
         let overrides = self.settle_rules(&grading, &class, &mut report)?;
         self.narrow(&mut class, &mut report)?;
-        class.warnings.extend(late::warnings(&class.hand_ins, &report.problems));
+        class
+            .warnings
+            .extend(late::warnings(&class.hand_ins, &report.problems));
         class.warnings.iter().for_each(ui::warn);
         report.warnings.append(&mut class.warnings);
 
@@ -123,13 +136,27 @@ impl Batch {
             report.partial = true;
         }
         if self.slurm.is_some() {
-            let mut merged =
-                merge::merge(slurm::grade(&grading, &report, &self.sbatch, self.shared.no_cache, self.shared.jobs)?)?;
-            return publish(&mut merged, &self.shared.out, self.shared.json, self.replace_class, "");
+            let mut merged = merge::merge(slurm::grade(
+                &grading,
+                &report,
+                &self.sbatch,
+                self.shared.no_cache,
+                self.shared.jobs,
+            )?)?;
+            return publish(
+                &mut merged,
+                &self.shared.out,
+                self.shared.json,
+                self.replace_class,
+                "",
+            );
         }
         let mut entries = Vec::new();
         for (hand_in, works) in class.hand_ins.iter().zip(works) {
-            if self.shard.is_none_or(|(index, count)| merge::shard_of(&hand_in.id, count) == index) {
+            if self
+                .shard
+                .is_none_or(|(index, count)| merge::shard_of(&hand_in.id, count) == index)
+            {
                 let entry = |(prepared, work)| Entry {
                     student: hand_in.id.clone(),
                     person: hand_in.person.clone(),
@@ -166,13 +193,24 @@ impl Batch {
     }
 
     /// The late penalty and the overrides file: those given, or else those of the last batch of this class.
-    fn settle_rules(&self, grading: &Grading, class: &Class, report: &mut Report) -> Result<Overrides> {
+    fn settle_rules(
+        &self,
+        grading: &Grading,
+        class: &Class,
+        report: &mut Report,
+    ) -> Result<Overrides> {
         let hand_ins = self.path.canonicalize().reading(&self.path)?;
         let mut students: Vec<Vec<String>> = class.hand_ins.iter().map(HandIn::ids).collect();
         let directory = Directory::new(students.clone());
-        let is_here = |result: &StudentResult| result.ids().iter().any(|id| !directory.find(id).is_empty());
-        let earlier = Store::class(&self.shared.out)?.filter(|earlier| earlier.results.iter().any(is_here));
-        let before = |problem: &ProblemInfo| earlier.as_ref().and_then(|earlier| earlier.problem(&problem.name));
+        let is_here =
+            |result: &StudentResult| result.ids().iter().any(|id| !directory.find(id).is_empty());
+        let earlier =
+            Store::class(&self.shared.out)?.filter(|earlier| earlier.results.iter().any(is_here));
+        let before = |problem: &ProblemInfo| {
+            earlier
+                .as_ref()
+                .and_then(|earlier| earlier.problem(&problem.name))
+        };
         let remembered = report
             .problems
             .iter()
@@ -188,21 +226,39 @@ impl Batch {
         for problem in &mut report.problems {
             problem.hand_ins = Some(hand_ins.to_string_lossy().as_ref().into());
             if has_all_tiers {
-                problem.late_policy = self.late.policy(before(problem).and_then(|before| before.late_policy.as_ref()));
+                problem.late_policy = self
+                    .late
+                    .policy(before(problem).and_then(|before| before.late_policy.as_ref()));
                 problem.overrides = file.clone();
-                problem
-                    .late_policy
-                    .iter()
-                    .try_for_each(|policy| policy.check(class.hand_ins.iter().map(|hand_in| &hand_in.person)))?;
+                problem.late_policy.iter().try_for_each(|policy| {
+                    policy.check(class.hand_ins.iter().map(|hand_in| &hand_in.person))
+                })?;
             }
         }
-        let Some(file) = file.filter(|_| has_all_tiers) else { return Ok(Overrides::default()) };
-        let absent = earlier.iter().flat_map(|earlier| earlier.students()).filter(|results| !is_here(&results[0]));
+        let Some(file) = file.filter(|_| has_all_tiers) else {
+            return Ok(Overrides::default());
+        };
+        let absent = earlier
+            .iter()
+            .flat_map(|earlier| earlier.students())
+            .filter(|results| !is_here(&results[0]));
         students.extend(absent.map(|results| results[0].ids()));
-        let all_problems = Some(grading.workspace.claims.iter().map(|claim| claim.problem.as_str()).collect());
+        let all_problems = Some(
+            grading
+                .workspace
+                .claims
+                .iter()
+                .map(|claim| claim.problem.as_str())
+                .collect(),
+        );
         Overrides::read(
             &file,
-            Known { students, problems: &report.problems, all_problems, is_whole_class: !class.is_one_student },
+            Known {
+                students,
+                problems: &report.problems,
+                all_problems,
+                is_whole_class: !class.is_one_student,
+            },
         )
     }
 
@@ -212,12 +268,16 @@ impl Batch {
         for id in &self.students {
             let [index] = directory.find(id)[..] else {
                 let ids: Vec<&String> = class.hand_ins.iter().map(|hand_in| &hand_in.id).collect();
-                return Err(usage!("--student {id}: no single student has this id; {}", suggest(id, &ids)));
+                return Err(usage!(
+                    "--student {id}: no single student has this id; {}",
+                    suggest(id, &ids)
+                ));
             };
             wanted.insert(class.hand_ins[index].id.clone());
         }
         class.hand_ins.retain(|hand_in| {
-            (wanted.is_empty() || wanted.contains(&hand_in.id)) && !(class.is_one_student && hand_in.files.is_empty())
+            (wanted.is_empty() || wanted.contains(&hand_in.id))
+                && !(class.is_one_student && hand_in.files.is_empty())
         });
         report.partial |= !wanted.is_empty() || class.is_one_student;
         Ok(())
@@ -225,41 +285,77 @@ impl Batch {
 
     /// All that the shards of one batch must agree on, beside the problems.
     fn class_key(&self, class: &Class, works: &[Vec<Work>], overrides: &Overrides) -> String {
-        let Shared { all_cases, strict_isolation, no_sandbox, .. } = self.shared;
-        let mut key =
-            Key::of_this_build().with_debug(&(all_cases, strict_isolation, no_sandbox, self.explain, overrides));
+        let Shared {
+            all_cases,
+            strict_isolation,
+            no_sandbox,
+            ..
+        } = self.shared;
+        let mut key = Key::of_this_build().with_debug(&(
+            all_cases,
+            strict_isolation,
+            no_sandbox,
+            self.explain,
+            overrides,
+        ));
         for (hand_in, works) in class.hand_ins.iter().zip(works) {
-            key = works.iter().fold(key.with_debug(&(&hand_in.id, &hand_in.person)), |key, work| match work {
-                Work::Outputs(outputs) => outputs
-                    .iter()
-                    .fold(key, |key, (case, path)| key.with_debug(case).with(std::fs::read(path).unwrap_or_default())),
-                other => key.with_debug(other),
-            });
+            key = works.iter().fold(
+                key.with_debug(&(&hand_in.id, &hand_in.person)),
+                |key, work| match work {
+                    Work::Outputs(outputs) => outputs.iter().fold(key, |key, (case, path)| {
+                        key.with_debug(case)
+                            .with(std::fs::read(path).unwrap_or_default())
+                    }),
+                    other => key.with_debug(other),
+                },
+            );
         }
         key.finish()
     }
 
     /// An example is a help, not a grade: where none can be made, the scores stand and a warning says so.
-    fn add_examples<'a>(&self, judge: &Judge<'a>, prepared: &[Prepared<'a>], results: &mut [StudentResult]) {
-        let has_failed = |result: &StudentResult| result.cases().any(|(_, case)| case.verdict.is_failure());
-        let failing: Vec<&mut StudentResult> = results.iter_mut().filter(|result| has_failed(result)).collect();
-        let is_needed = |prepared: &&Prepared| failing.iter().any(|result| result.problem == prepared.problem.name);
-        let ready =
-            |prepared| Stress::new(judge, prepared).map_err(|error| ui::warn(format!("--explain: {error}"))).ok();
+    fn add_examples<'a>(
+        &self,
+        judge: &Judge<'a>,
+        prepared: &[Prepared<'a>],
+        results: &mut [StudentResult],
+    ) {
+        let has_failed =
+            |result: &StudentResult| result.cases().any(|(_, case)| case.verdict.is_failure());
+        let failing: Vec<&mut StudentResult> = results
+            .iter_mut()
+            .filter(|result| has_failed(result))
+            .collect();
+        let is_needed = |prepared: &&Prepared| {
+            failing
+                .iter()
+                .any(|result| result.problem == prepared.problem.name)
+        };
+        let ready = |prepared| {
+            Stress::new(judge, prepared)
+                .map_err(|error| ui::warn(format!("--explain: {error}")))
+                .ok()
+        };
         let searches: Vec<_> = prepared
             .iter()
             .filter(is_needed)
             .filter_map(|prepared| Some((&prepared.problem.name, ready(prepared)?)))
             .collect();
         let examples = judge.stage("explaining", &failing, |result| {
-            let share =
-                self.explain_time / failing.iter().filter(|other| other.student == result.student).count() as u32;
+            let share = self.explain_time
+                / failing
+                    .iter()
+                    .filter(|other| other.student == result.student)
+                    .count() as u32;
             searches
                 .iter()
                 .find(|(name, _)| **name == result.problem)
                 .map_or(Ok(None), |(_, search)| search.explain(result, share))
         });
-        let lacking = examples.iter().filter(|example| matches!(example, Ok(None))).count();
+        let lacking = examples
+            .iter()
+            .filter(|example| matches!(example, Ok(None)))
+            .count();
         if lacking > 0 {
             let all = text::count(failing.len(), "failing result");
             ui::warn(format!(
@@ -268,20 +364,44 @@ impl Batch {
         }
         for (result, example) in failing.into_iter().zip(examples) {
             result.example = example
-                .inspect_err(|error| ui::warn(format!("--explain, for {}: {error}", result.student)))
+                .inspect_err(|error| {
+                    ui::warn(format!("--explain, for {}: {error}", result.student))
+                })
                 .unwrap_or_default();
         }
     }
 }
 
 /// Writes a class's report and pages, and tells the TA of them.
-pub fn publish(report: &mut Report, out: &Path, as_json: bool, replaces: bool, tally: &str) -> Result<Outcome> {
+pub fn publish(
+    report: &mut Report,
+    out: &Path,
+    as_json: bool,
+    replaces: bool,
+    tally: &str,
+) -> Result<Outcome> {
     let published = class::publish(out, report, replaces)?;
-    let page = out.join(if report.partial { "partial/index.html" } else { "index.html" });
-    let kind = if report.partial { "This partial batch reaches no gradebook. " } else { "" };
-    options::print(as_json, report, || {
-        format!("{}\n{tally}{kind}Open {}", ui::results::class(report, &published.moved), page.display())
+    let page = out.join(if report.partial {
+        "partial/index.html"
+    } else {
+        "index.html"
     });
-    published.notes.iter().chain(&ui::results::attention(report)).for_each(ui::warn);
+    let kind = if report.partial {
+        "This partial batch reaches no gradebook. "
+    } else {
+        ""
+    };
+    options::print(as_json, report, || {
+        format!(
+            "{}\n{tally}{kind}Open {}",
+            ui::results::class(report, &published.moved),
+            page.display()
+        )
+    });
+    published
+        .notes
+        .iter()
+        .chain(&ui::results::attention(report))
+        .for_each(ui::warn);
     Ok(Outcome::of(report.has_fault(), false))
 }

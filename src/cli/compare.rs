@@ -38,22 +38,43 @@ pub struct Compare {
 type Works = Vec<(usize, Work)>;
 
 /// The hand-in with one of these ids, in a class's folder or download.
-fn hand_in_at(grading: &Grading, reader: &Reader, place: &Path, ids: &[String]) -> Result<Option<HandIn>> {
+fn hand_in_at(
+    grading: &Grading,
+    reader: &Reader,
+    place: &Path,
+    ids: &[String],
+) -> Result<Option<HandIn>> {
     let mut hand_ins = submission::read_class(reader, &grading.selector(), place)?.hand_ins;
-    let directory = Directory::new(hand_ins.iter().map(|hand_in| vec![hand_in.id.clone()]).collect());
-    Ok(ids.iter().find_map(|id| directory.find_one(id)).map(|index| hand_ins.swap_remove(index)))
+    let directory = Directory::new(
+        hand_ins
+            .iter()
+            .map(|hand_in| vec![hand_in.id.clone()])
+            .collect(),
+    );
+    Ok(ids
+        .iter()
+        .find_map(|id| directory.find_one(id))
+        .map(|index| hand_ins.swap_remove(index)))
 }
 
 /// `class.json` holds the programs themselves; outputs are read again from where they were.
-fn graded_works(grading: &Grading, reader: &Reader, class: &Report, results: &[StudentResult]) -> Result<Works> {
+fn graded_works(
+    grading: &Grading,
+    reader: &Reader,
+    class: &Report,
+    results: &[StudentResult],
+) -> Result<Works> {
     let mut works = Vec::new();
     for (index, problem) in grading.problems.iter().enumerate() {
-        let Some(result) =
-            results.iter().find(|result| result.problem == problem.name && result.status != Status::Missing)
+        let Some(result) = results
+            .iter()
+            .find(|result| result.problem == problem.name && result.status != Status::Missing)
         else {
             continue;
         };
-        let place = class.problem(&problem.name).and_then(|problem| problem.hand_ins.as_ref());
+        let place = class
+            .problem(&problem.name)
+            .and_then(|problem| problem.hand_ins.as_ref());
         let work = match (&result.program, place) {
             (Some(program), _) => Some(Work::Program(program.clone())),
             _ if result.status == Status::Unreadable => {
@@ -64,9 +85,9 @@ fn graded_works(grading: &Grading, reader: &Reader, class: &Report, results: &[S
             (None, None) => None,
         };
         let work = match work {
-            Some(Work::Missing(_) | Work::Doubtful(_)) | None => {
-                Work::Unreadable("the outputs have moved since the last batch; name their folder".into())
-            }
+            Some(Work::Missing(_) | Work::Doubtful(_)) | None => Work::Unreadable(
+                "the outputs have moved since the last batch; name their folder".into(),
+            ),
             Some(work) => work,
         };
         works.push((index, work));
@@ -82,16 +103,29 @@ impl Compare {
         }
         let class = Store::class(&self.shared.out)?;
         let students: Vec<&[StudentResult]> = class.iter().flat_map(Report::students).collect();
-        if let (Some(class), &[index]) =
-            (&class, &Directory::new(students.iter().map(|results| results[0].ids()).collect()).find(name)[..])
-        {
+        if let (Some(class), &[index]) = (
+            &class,
+            &Directory::new(students.iter().map(|results| results[0].ids()).collect()).find(name)[..],
+        ) {
             return graded_works(grading, reader, class, students[index]);
         }
-        match hand_in_at(grading, reader, Path::new("submissions"), &[name.to_owned()]).ok().flatten() {
+        match hand_in_at(
+            grading,
+            reader,
+            Path::new("submissions"),
+            &[name.to_owned()],
+        )
+        .ok()
+        .flatten()
+        {
             Some(hand_in) => grading.works_in(&hand_in, path),
             None => {
-                let ids: Vec<&String> = students.iter().map(|results| &results[0].student).collect();
-                Err(usage!("{name}: this is no file, and no student of the last batch; {}", suggest(name, &ids)))
+                let ids: Vec<&String> =
+                    students.iter().map(|results| &results[0].student).collect();
+                Err(usage!(
+                    "{name}: this is no file, and no student of the last batch; {}",
+                    suggest(name, &ids)
+                ))
             }
         }
     }
@@ -103,13 +137,25 @@ impl Compare {
         self.shared.check_out()?;
         let (judge, prepared, reader) = (grading.judge()?, grading.prepared(), grading.reader()?);
         let names = [&self.a, &self.b].map(text::visible_line);
-        let sides = [self.side(&grading, &reader, &self.a)?, self.side(&grading, &reader, &self.b)?];
+        let sides = [
+            self.side(&grading, &reader, &self.a)?,
+            self.side(&grading, &reader, &self.b)?,
+        ];
 
         let mut pairs: Vec<(usize, [&Work; 2])> = Vec::new();
         for (index, problem) in grading.problems.iter().enumerate() {
-            match sides.each_ref().map(|works| works.iter().find(|(own, _)| *own == index).map(|(_, work)| work)) {
-                [Some(Work::Unreadable(cause)), Some(_)] => return Err(usage!("{}: {cause}", self.a)),
-                [Some(_), Some(Work::Unreadable(cause))] => return Err(usage!("{}: {cause}", self.b)),
+            match sides.each_ref().map(|works| {
+                works
+                    .iter()
+                    .find(|(own, _)| *own == index)
+                    .map(|(_, work)| work)
+            }) {
+                [Some(Work::Unreadable(cause)), Some(_)] => {
+                    return Err(usage!("{}: {cause}", self.a));
+                }
+                [Some(_), Some(Work::Unreadable(cause))] => {
+                    return Err(usage!("{}: {cause}", self.b));
+                }
                 [Some(first), Some(second)] => pairs.push((index, [first, second])),
                 [None, None] => {}
                 [first, _] => ui::warn(format!(
@@ -138,7 +184,8 @@ impl Compare {
         let mut report = grading.report("compare", judge.grade(entries.collect()));
         let (mut differences, mut summary) = (Vec::new(), Vec::new());
         for (&(index, works), results) in pairs.iter().zip(report.results.chunks(2)) {
-            let found = compare::differences(&judge, &prepared[index], works, [&results[0], &results[1]])?;
+            let found =
+                compare::differences(&judge, &prepared[index], works, [&results[0], &results[1]])?;
             summary.push(ui::comparison::summary([&results[0], &results[1]], &found));
             differences.extend(found);
         }
@@ -149,7 +196,10 @@ impl Compare {
             .chain(summary)
             .collect();
         // Two programs that do not build have not been found alike.
-        let is_unbuilt = report.results.iter().any(|result| result.compile_output.is_some());
+        let is_unbuilt = report
+            .results
+            .iter()
+            .any(|result| result.compile_output.is_some());
         let outcome = Outcome::of(report.has_fault(), is_unbuilt || !differences.is_empty());
         report.differences = Some(differences);
         self.shared.conclude(&report, &judge, || shown.join("\n"))?;

@@ -65,12 +65,23 @@ pub struct Export {
 
 impl Export {
     fn narrowed(&self, mut report: Report) -> Result<Report> {
-        let names: Vec<&String> = report.problems.iter().map(|problem| &problem.name).collect();
+        let names: Vec<&String> = report
+            .problems
+            .iter()
+            .map(|problem| &problem.name)
+            .collect();
         if let Some(name) = self.problems.iter().find(|name| !names.contains(name)) {
-            return Err(usage!("--problem {name}: the report has no such problem; {}", suggest(name, &names)));
+            return Err(usage!(
+                "--problem {name}: the report has no such problem; {}",
+                suggest(name, &names)
+            ));
         } else if !self.problems.is_empty() {
-            report.problems.retain(|problem| self.problems.contains(&problem.name));
-            report.results.retain(|result| self.problems.contains(&result.problem));
+            report
+                .problems
+                .retain(|problem| self.problems.contains(&problem.name));
+            report
+                .results
+                .retain(|result| self.problems.contains(&result.problem));
         }
         Ok(report)
     }
@@ -86,7 +97,10 @@ impl Export {
         let class = self.narrowed(Store::class(&self.out)?.ok_or_else(lack)?)?;
         let mut regraded = class.results.clone();
         for problem in &class.problems {
-            let file = problem.overrides.clone().unwrap_or(adjust::DEFAULT_FILE.into());
+            let file = problem
+                .overrides
+                .clone()
+                .unwrap_or(adjust::DEFAULT_FILE.into());
             if file.exists() {
                 let students = class.students().map(|results| results[0].ids()).collect();
                 let known = Known {
@@ -96,7 +110,11 @@ impl Export {
                     is_whole_class: false,
                 };
                 adjust::apply(problem, &Overrides::read(&file, known)?, &mut regraded);
-                if regraded.iter().zip(&class.results).any(|(now, then)| now.score != then.score) {
+                if regraded
+                    .iter()
+                    .zip(&class.results)
+                    .any(|(now, then)| now.score != then.score)
+                {
                     return Err(usage!(
                         "{} has changed since the last batch; run `grader batch` again, which takes moments",
                         file.display()
@@ -124,24 +142,46 @@ impl Export {
             ));
         }
         match report.results.iter().find(|result| result.score.is_none()) {
-            Some(result) if result.status == Status::Error => {
-                Err(fault!("{} has no score, so nothing was written: {}", result.problem, result.note()))
-            }
-            Some(result) => Err(usage!("{} has no score, so nothing was written: {}", result.problem, result.note())),
+            Some(result) if result.status == Status::Error => Err(fault!(
+                "{} has no score, so nothing was written: {}",
+                result.problem,
+                result.note()
+            )),
+            Some(result) => Err(usage!(
+                "{} has no score, so nothing was written: {}",
+                result.problem,
+                result.note()
+            )),
             None => Ok(report),
         }
     }
 
     fn gradebook(&self, platform: Platform) -> Result<Vec<u8>> {
         let class = self.class()?;
-        let path = self.roster.as_ref().ok_or_else(|| usage!("give the platform's sheet with --roster"))?;
+        let path = self
+            .roster
+            .as_ref()
+            .ok_or_else(|| usage!("give the platform's sheet with --roster"))?;
         let roster = Roster::read(path)?;
         if path.canonicalize().ok() == self.out.join(self.file_name()).canonicalize().ok() {
-            return Err(usage!("{}: the export would overwrite this file; move or rename it", path.display()));
+            return Err(usage!(
+                "{}: the export would overwrite this file; move or rename it",
+                path.display()
+            ));
         }
         let (column, scale) = (self.column.as_deref(), self.scale);
-        let filled = gradebook::Request { platform, class: &class, roster: &roster, column, scale }.fill()?;
-        filled.summary.iter().for_each(|line| ui::say(crate::text::visible_line(line)));
+        let filled = gradebook::Request {
+            platform,
+            class: &class,
+            roster: &roster,
+            column,
+            scale,
+        }
+        .fill()?;
+        filled
+            .summary
+            .iter()
+            .for_each(|line| ui::say(crate::text::visible_line(line)));
         filled.warnings.iter().for_each(ui::warn);
         Ok(filled.bytes)
     }
@@ -150,12 +190,22 @@ impl Export {
     fn autolab(&self) -> Result<serde_json::Value> {
         let report = self.run()?;
         let problems = match self.problems.len() {
-            0 => Workspace::select(Path::new(""), &[], &Loading { without_cases: true, ..Loading::default() })?
-                .claims
-                .len(),
+            0 => Workspace::select(
+                Path::new(""),
+                &[],
+                &Loading {
+                    without_cases: true,
+                    ..Loading::default()
+                },
+            )?
+            .claims
+            .len(),
             chosen => chosen,
         };
-        Ok(single::autolab(&report, problems.max(report.problems.len()) > 1))
+        Ok(single::autolab(
+            &report,
+            problems.max(report.problems.len()) > 1,
+        ))
     }
 
     fn file_name(&self) -> String {
@@ -176,9 +226,8 @@ impl Export {
         let bytes = match self.format {
             Format::Canvas => self.gradebook(Platform::Canvas)?,
             Format::Moodle => self.gradebook(Platform::Moodle)?,
-            Format::Xlsx => {
-                export::xlsx(&self.class()?).map_err(|cause| fault!("cannot make the workbook: {cause}"))?
-            }
+            Format::Xlsx => export::xlsx(&self.class()?)
+                .map_err(|cause| fault!("cannot make the workbook: {cause}"))?,
             Format::Gradescope => format!("{:#}\n", single::gradescope(&self.run()?)).into_bytes(),
             Format::Autolab => format!("{}\n", self.autolab()?).into_bytes(),
         };

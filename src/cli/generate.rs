@@ -52,7 +52,11 @@ struct Order<'p> {
 fn orders<'p>(problem: &'p Problem, judge: &Judge) -> Result<Vec<Order<'p>>> {
     let mut orders = Vec::new();
     let mut folders = vec![(None, problem.folder.join("samples"))];
-    for tier in problem.tiers.iter().filter(|tier| judge.options.selects(tier.number)) {
+    for tier in problem
+        .tiers
+        .iter()
+        .filter(|tier| judge.options.selects(tier.number))
+    {
         let folder = problem.folder.join(format!("tier{}", tier.number));
         let order = |(name, arguments): (&String, &'p String)| Order {
             input: folder.join(format!("{name}.in")),
@@ -65,7 +69,11 @@ fn orders<'p>(problem: &'p Problem, judge: &Judge) -> Result<Vec<Order<'p>>> {
     for (tier, folder) in folders {
         for input in inputs_without_answers(&folder)? {
             if orders.iter().all(|order| order.input != input) {
-                orders.push(Order { input, tier, arguments: None });
+                orders.push(Order {
+                    input,
+                    tier,
+                    arguments: None,
+                });
             }
         }
     }
@@ -91,58 +99,103 @@ impl Generate {
         Ok(judge.stage("generating", orders, |order| {
             let place = order.input.display();
             let input = match (order.arguments, &generator) {
-                (Some(arguments), Some(generator)) => judge.tool_output(generator, arguments, &[])?,
+                (Some(arguments), Some(generator)) => {
+                    judge.tool_output(generator, arguments, &[])?
+                }
                 (Some(_), None) => {
-                    return Err(usage!("{place}: there is no generator to make it with; add tools/generator.<ext>"));
+                    return Err(usage!(
+                        "{place}: there is no generator to make it with; add tools/generator.<ext>"
+                    ));
                 }
                 (None, _) => fs::read(&order.input).reading(&order.input)?,
             };
             let mut case = Case::from_input(problem, input.clone(), &order.input)?;
-            case.validator_args.extend(order.tier.map(|tier| tier.to_string()));
+            case.validator_args
+                .extend(order.tier.map(|tier| tier.to_string()));
             if let Validity::Invalid(cause) = judge.validate(problem, &validators, &case)? {
                 return Err(usage!("{place} is invalid: {cause}"));
             }
-            let answer = judge.answer(prepared, &reference, &case).map_err(|error| match error {
-                Error::Usage(cause) => usage!("{place}: {cause}"),
-                fault => fault,
-            })?;
-            let files = [(order.input.with_extension("ans"), answer), (order.input.clone(), input)];
-            let changed = files.into_iter().filter(|(path, bytes)| fs::read(path).ok().as_ref() != Some(bytes));
+            let answer =
+                judge
+                    .answer(prepared, &reference, &case)
+                    .map_err(|error| match error {
+                        Error::Usage(cause) => usage!("{place}: {cause}"),
+                        fault => fault,
+                    })?;
+            let files = [
+                (order.input.with_extension("ans"), answer),
+                (order.input.clone(), input),
+            ];
+            let changed = files
+                .into_iter()
+                .filter(|(path, bytes)| fs::read(path).ok().as_ref() != Some(bytes));
             changed
-                .map(|(path, bytes)| if self.check { Ok(path) } else { replace_file(&path, &bytes).map(|()| path) })
+                .map(|(path, bytes)| {
+                    if self.check {
+                        Ok(path)
+                    } else {
+                        replace_file(&path, &bytes).map(|()| path)
+                    }
+                })
                 .collect()
         }))
     }
 
     pub fn execute(self) -> Result<Outcome> {
-        let mut workspace =
-            Workspace::select(Path::new(""), &self.problems, &Loading { without_cases: true, ..Loading::default() })?;
-        for package in workspace.problems.extract_if(.., |problem| problem.is_package) {
-            ui::say(format!("{}: a Kattis package, which is left as it is", package.name));
+        let mut workspace = Workspace::select(
+            Path::new(""),
+            &self.problems,
+            &Loading {
+                without_cases: true,
+                ..Loading::default()
+            },
+        )?;
+        for package in workspace
+            .problems
+            .extract_if(.., |problem| problem.is_package)
+        {
+            ui::say(format!(
+                "{}: a Kattis package, which is left as it is",
+                package.name
+            ));
         }
         if !self.check {
             workspace.refuse_built_in()?;
         }
-        let shared =
-            Shared { tiers: self.tiers.clone(), jobs: self.jobs, no_sandbox: self.no_sandbox, ..Shared::default() };
+        let shared = Shared {
+            tiers: self.tiers.clone(),
+            jobs: self.jobs,
+            no_sandbox: self.no_sandbox,
+            ..Shared::default()
+        };
         let grading = shared.grading(&workspace, false)?;
         let judge = grading.judge()?;
         let (mut findings, mut has_changes) = (Vec::new(), false);
         for prepared in grading.prepared() {
             let orders = orders(prepared.problem, &judge)?;
             let mut changed = Vec::new();
-            for outcome in if orders.is_empty() { Vec::new() } else { self.fulfil(&judge, &prepared, &orders)? } {
+            for outcome in if orders.is_empty() {
+                Vec::new()
+            } else {
+                self.fulfil(&judge, &prepared, &orders)?
+            } {
                 match outcome {
                     Ok(files) => changed.extend(files),
                     Err(Error::Usage(finding)) => findings.push(finding),
                     Err(fault) => return Err(fault),
                 }
             }
-            changed
-                .iter()
-                .filter(|_| self.check)
-                .for_each(|path| ui::say(crate::text::visible_line(format!("{} would change", path.display()))));
-            let verb = if self.check { "would change" } else { "written" };
+            changed.iter().filter(|_| self.check).for_each(|path| {
+                ui::say(crate::text::visible_line(format!(
+                    "{} would change",
+                    path.display()
+                )))
+            });
+            let verb = if self.check {
+                "would change"
+            } else {
+                "written"
+            };
             ui::say(format!(
                 "{}: {} made, {} {verb}",
                 prepared.problem.name,

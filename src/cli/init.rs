@@ -24,7 +24,10 @@ impl Init {
         let mut problems: BTreeMap<&str, Vec<(&str, &[u8])>> = BTreeMap::new();
         for file in &files {
             let (problem, name) = file.name.split_once('/').unwrap_or_default();
-            problems.entry(problem).or_default().push((name, &file.bytes));
+            problems
+                .entry(problem)
+                .or_default()
+                .push((name, &file.bytes));
         }
         for (problem, files) in problems {
             let folder = Path::new("problems").join(problem);
@@ -34,9 +37,15 @@ impl Init {
                 continue;
             }
             let draft = folder.with_file_name(format!(".{problem}.draft"));
-            files.iter().try_for_each(|(name, bytes)| write_file(&draft.join(name), bytes))?;
+            files
+                .iter()
+                .try_for_each(|(name, bytes)| write_file(&draft.join(name), bytes))?;
             fs::rename(&draft, &folder).writing(&folder)?;
-            ui::say(format!("Wrote {} ({})", folder.display(), count(files.len(), "file")));
+            ui::say(format!(
+                "Wrote {} ({})",
+                folder.display(),
+                count(files.len(), "file")
+            ));
         }
         fs::create_dir_all("submissions").writing(Path::new("submissions"))?;
         ui::say("Put hand-ins in submissions/, then run: grader batch");

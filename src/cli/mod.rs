@@ -114,7 +114,10 @@ fn execute(command: Command) -> Result<Outcome> {
 
 /// The `grader` binary's `main`.
 pub fn main() -> ExitCode {
-    if std::env::args_os().nth(1).is_some_and(|argument| argument == sandbox::LAUNCHER_ARGUMENT) {
+    if std::env::args_os()
+        .nth(1)
+        .is_some_and(|argument| argument == sandbox::LAUNCHER_ARGUMENT)
+    {
         return sandbox::serve();
     }
     let command = Cli::parse().command;
@@ -124,7 +127,11 @@ pub fn main() -> ExitCode {
         Ok(outcome) => ExitCode::from(outcome as u8),
         Err(error) => {
             ui::error(error.to_string());
-            ExitCode::from(if matches!(error, Error::Usage(_)) { 2 } else { 3 })
+            ExitCode::from(if matches!(error, Error::Usage(_)) {
+                2
+            } else {
+                3
+            })
         }
     })
 }
@@ -137,8 +144,15 @@ mod tests {
     fn every_command_has_examples() {
         Cli::command().debug_assert();
         for command in Cli::command().get_subcommands() {
-            let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
-            assert!(help.contains(&format!("  grader {}", command.get_name())), "{}", command.get_name());
+            let help = command
+                .get_after_help()
+                .map(ToString::to_string)
+                .unwrap_or_default();
+            assert!(
+                help.contains(&format!("  grader {}", command.get_name())),
+                "{}",
+                command.get_name()
+            );
         }
     }
 }

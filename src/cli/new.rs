@@ -37,7 +37,11 @@ const CLASS: [(&str, &str); 7] = templates!("class": "problem.toml", "statement.
 
 fn camel_case(name: &str) -> String {
     let capitalised = |word: &str| {
-        word.chars().take(1).map(|c| c.to_ascii_uppercase()).chain(word.chars().skip(1)).collect::<String>()
+        word.chars()
+            .take(1)
+            .map(|c| c.to_ascii_uppercase())
+            .chain(word.chars().skip(1))
+            .collect::<String>()
     };
     name.split(['-', '_']).map(capitalised).collect()
 }
@@ -47,27 +51,45 @@ impl New {
         let name = &self.name;
         if name.len() > 100
             || !name.starts_with(|c: char| c.is_alphanumeric())
-            || !name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c))
+            || !name
+                .chars()
+                .all(|c| c.is_alphanumeric() || "-_".contains(c))
         {
-            return Err(usage!("`{name}` is no problem name; use letters, digits, - and _, as in two-sum"));
+            return Err(usage!(
+                "`{name}` is no problem name; use letters, digits, - and _, as in two-sum"
+            ));
         }
-        let class = self.class.map(|class| class.unwrap_or_else(|| camel_case(name)));
+        let class = self
+            .class
+            .map(|class| class.unwrap_or_else(|| camel_case(name)));
         if let Some(class) = class.as_ref().filter(|class| !is_identifier(class)) {
-            return Err(usage!("`{class}` is no class name; give one such as --class TwoSum"));
+            return Err(usage!(
+                "`{class}` is no class name; give one such as --class TwoSum"
+            ));
         }
         let folder = Path::new("problems").join(name);
         if folder.symlink_metadata().is_ok() {
-            return Err(usage!("{} is there already; choose another name", folder.display()));
+            return Err(usage!(
+                "{} is there already; choose another name",
+                folder.display()
+            ));
         } else if !Path::new("problems").exists() {
-            ui::note("With a problems/ folder, the built-in problems no longer serve; `grader init` adds them to it.");
+            ui::note(
+                "With a problems/ folder, the built-in problems no longer serve; `grader init` adds them to it.",
+            );
         }
         for (file, text) in if class.is_some() { CLASS } else { STDIO } {
-            let text =
-                text.replace("TemplateClass", class.as_deref().unwrap_or_default()).replace("template-name", name);
+            let text = text
+                .replace("TemplateClass", class.as_deref().unwrap_or_default())
+                .replace("template-name", name);
             write_file(&folder.join(file), text.as_bytes())?;
         }
         ui::say(format!("Wrote {}", folder.display()));
-        Generate { problems: vec![name.clone()], ..Generate::default() }.execute()?;
+        Generate {
+            problems: vec![name.clone()],
+            ..Generate::default()
+        }
+        .execute()?;
         ui::say(format!(
             "Edit its files, then run:\n  grader generate --problem {name}\n  grader verify --problem {name}"
         ));

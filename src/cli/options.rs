@@ -23,20 +23,35 @@ use crate::{
 pub struct Tiers(Vec<usize>);
 
 pub fn parse_tiers(text: &str) -> Result<Tiers, String> {
-    let number = |text: &str| text.trim().parse().ok().filter(|number| (1..1000).contains(number));
+    let number = |text: &str| {
+        text.trim()
+            .parse()
+            .ok()
+            .filter(|number| (1..1000).contains(number))
+    };
     let range = |part: &str| {
         let (first, last) = part.split_once('-').unwrap_or((part, part));
         Some(number(first)?..=number(last)?).filter(|range| !range.is_empty())
     };
     let ranges: Option<Vec<_>> = text.split(',').map(range).collect();
     Ok(Tiers(
-        ranges.ok_or("tiers count from 1; write one, as in 5, or a range, as in 1-3")?.into_iter().flatten().collect(),
+        ranges
+            .ok_or("tiers count from 1; write one, as in 5, or a range, as in 1-3")?
+            .into_iter()
+            .flatten()
+            .collect(),
     ))
 }
 
 pub fn parse_seconds(text: &str) -> Result<Duration, String> {
-    let seconds = text.trim_end_matches('s').parse().ok().filter(|seconds| (0.01..=3600.0).contains(seconds));
-    seconds.map(Duration::from_secs_f64).ok_or("write a number of seconds from 0.01 to 3600".into())
+    let seconds = text
+        .trim_end_matches('s')
+        .parse()
+        .ok()
+        .filter(|seconds| (0.01..=3600.0).contains(seconds));
+    seconds
+        .map(Duration::from_secs_f64)
+        .ok_or("write a number of seconds from 0.01 to 3600".into())
 }
 
 #[derive(Debug, Clone, Default, Args)]
@@ -93,12 +108,20 @@ impl Shared {
         Workspace::select(Path::new(""), &self.problems, &loading)
     }
 
-    pub fn grading<'w>(&self, workspace: &'w Workspace, runs_students: bool) -> Result<Grading<'w>> {
+    pub fn grading<'w>(
+        &self,
+        workspace: &'w Workspace,
+        runs_students: bool,
+    ) -> Result<Grading<'w>> {
         let progress = Progress::default();
         let settings = Settings {
             options: Options {
                 jobs: self.jobs.unwrap_or(0).into(),
-                tiers: self.tiers.iter().flat_map(|tiers| tiers.0.clone()).collect(),
+                tiers: self
+                    .tiers
+                    .iter()
+                    .flat_map(|tiers| tiers.0.clone())
+                    .collect(),
                 use_cache: !self.no_cache,
                 all_cases: self.all_cases,
                 strict_isolation: self.strict_isolation,
@@ -120,12 +143,22 @@ impl Shared {
     }
 
     /// Writes `report.json`, and prints the report or else `for_people`.
-    pub fn conclude(&self, report: &Report, judge: &Judge, for_people: impl FnOnce() -> String) -> Result<()> {
+    pub fn conclude(
+        &self,
+        report: &Report,
+        judge: &Judge,
+        for_people: impl FnOnce() -> String,
+    ) -> Result<()> {
         let mut store = Store::open(&self.out)?;
         store.add_report("report.json", report)?;
         store.commit()?;
         print(self.json, report, || {
-            format!("{}\n{} Report: {}", for_people(), tally(judge), self.out.join("report.json").display())
+            format!(
+                "{}\n{} Report: {}",
+                for_people(),
+                tally(judge),
+                self.out.join("report.json").display()
+            )
         });
         Ok(())
     }
@@ -145,6 +178,10 @@ pub fn tally(judge: &Judge) -> String {
     format!(
         "Ran {}{}.",
         text::count(ran, "case"),
-        if reused > 0 { format!(", and took {reused} from the cache") } else { String::new() }
+        if reused > 0 {
+            format!(", and took {reused} from the cache")
+        } else {
+            String::new()
+        }
     )
 }

@@ -30,12 +30,23 @@ impl Run {
         self.shared.check_out()?;
         let judge = grading.judge()?;
         let report = grading.run(&judge, self.path.as_deref())?;
-        report.warnings.iter().skip(grading.warnings.len()).for_each(ui::warn);
-        let tables = report.results.iter().map(|result| ui::results::submission(&report, result, self.verbose));
-        self.shared.conclude(&report, &judge, || tables.collect::<Vec<_>>().join("\n"))?;
+        report
+            .warnings
+            .iter()
+            .skip(grading.warnings.len())
+            .for_each(ui::warn);
+        let tables = report
+            .results
+            .iter()
+            .map(|result| ui::results::submission(&report, result, self.verbose));
+        self.shared
+            .conclude(&report, &judge, || tables.collect::<Vec<_>>().join("\n"))?;
         if self.shared.json {
             ui::results::attention(&report).iter().for_each(ui::warn);
         }
-        Ok(Outcome::of(report.has_fault(), !report.results.iter().all(|result| result.is_flawless())))
+        Ok(Outcome::of(
+            report.has_fault(),
+            !report.results.iter().all(|result| result.is_flawless()),
+        ))
     }
 }

@@ -29,16 +29,20 @@ const QUEUE_INTERVAL: Duration = Duration::from_secs(5);
 const OVERHEAD_MIB: u64 = 512;
 
 /// Each task runs `"$@"` with its own shard.
-const SCRIPT: &str = "#!/bin/sh\ncount=$1\nshift\nexec \"$@\" --shard \"$SLURM_ARRAY_TASK_ID/$count\"\n";
+const SCRIPT: &str =
+    "#!/bin/sh\ncount=$1\nshift\nexec \"$@\" --shard \"$SLURM_ARRAY_TASK_ID/$count\"\n";
 
 fn slurm(command: &mut Command) -> Result<String> {
     let name = command.get_program().to_string_lossy().into_owned();
-    let output = command
-        .output()
-        .map_err(|cause| fault!("cannot run {name}: {cause}; use --slurm on a cluster's login node"))?;
+    let output = command.output().map_err(|cause| {
+        fault!("cannot run {name}: {cause}; use --slurm on a cluster's login node")
+    })?;
     match output.status.success() {
         true => Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned()),
-        false => Err(fault!("{name} failed: {}", String::from_utf8_lossy(&output.stderr).trim())),
+        false => Err(fault!(
+            "{name} failed: {}",
+            String::from_utf8_lossy(&output.stderr).trim()
+        )),
     }
 }
 
@@ -50,7 +54,10 @@ fn task_arguments() -> Vec<OsString> {
         let word = argument.to_string_lossy();
         if word == "--slurm" || word == "--sbatch" {
             arguments.next();
-        } else if !["--slurm=", "--sbatch=", "--json"].iter().any(|start| word.starts_with(start)) {
+        } else if !["--slurm=", "--sbatch=", "--json"]
+            .iter()
+            .any(|start| word.starts_with(start))
+        {
             kept.push(argument);
         }
     }
@@ -60,7 +67,11 @@ fn task_arguments() -> Vec<OsString> {
 /// Nodes that state no memory count as having 1 MiB, and a request would then wait forever.
 fn memory_request(mib: u64) -> Option<String> {
     let nodes = slurm(Command::new("sinfo").args(["--noheader", "--exact", "--format=%m"])).ok()?;
-    nodes.lines().flat_map(|size| size.trim().parse::<u64>()).any(|size| size >= mib).then(|| format!("--mem={mib}M"))
+    nodes
+        .lines()
+        .flat_map(|size| size.trim().parse::<u64>())
+        .any(|size| size >= mib)
+        .then(|| format!("--mem={mib}M"))
 }
 
 struct Array<'r> {
@@ -79,31 +90,63 @@ impl Array<'_> {
     }
 
     fn unfinished(&self) -> Vec<usize> {
-        (1..=self.count).filter(|&index| !self.report_path(index).exists()).collect()
+        (1..=self.count)
+            .filter(|&index| !self.report_path(index).exists())
+            .collect()
     }
 
     fn submit(&self, indexes: &[usize], options: &[String]) -> Result<String> {
-        let list = indexes.iter().map(usize::to_string).collect::<Vec<_>>().join(",");
+        let list = indexes
+            .iter()
+            .map(usize::to_string)
+            .collect::<Vec<_>>()
+            .join(",");
         let script = self.folder.join("task.sh");
         fs::write(&script, SCRIPT).writing(&script)?;
         let mut sbatch = Command::new("sbatch");
-        sbatch.args(["--parsable", "--job-name=grader", "--export=ALL", &format!("--array={list}")]);
-        sbatch.arg(format!("--output={}/%a.log", self.folder.display().to_string().replace('%', "%%"))).args(options);
-        sbatch.arg(script).arg(self.count.to_string()).arg(env::current_exe().reading(Path::new("this program"))?);
-        sbatch.args(task_arguments()).arg("--shard-into").arg(&self.folder);
+        sbatch.args([
+            "--parsable",
+            "--job-name=grader",
+            "--export=ALL",
+            &format!("--array={list}"),
+        ]);
+        sbatch
+            .arg(format!(
+                "--output={}/%a.log",
+                self.folder.display().to_string().replace('%', "%%")
+            ))
+            .args(options);
+        sbatch
+            .arg(script)
+            .arg(self.count.to_string())
+            .arg(env::current_exe().reading(Path::new("this program"))?);
+        sbatch
+            .args(task_arguments())
+            .arg("--shard-into")
+            .arg(&self.folder);
         sbatch.args(self.default_jobs.then_some("--jobs=1"));
         // In a group of its own and uninterrupted, so that a Ctrl-C always finds the id to cancel.
         std::os::unix::process::CommandExt::process_group(&mut sbatch, 0);
         interrupt::uninterrupted(|| {
-            let id = slurm(&mut sbatch)?.split(';').next().unwrap_or_default().to_owned();
-            self.job.lock().map(|mut job| *job = Some(id.clone())).map_err(|_| fault!("lost the job's id, {id}"))?;
+            let id = slurm(&mut sbatch)?
+                .split(';')
+                .next()
+                .unwrap_or_default()
+                .to_owned();
+            self.job
+                .lock()
+                .map(|mut job| *job = Some(id.clone()))
+                .map_err(|_| fault!("lost the job's id, {id}"))?;
             Ok(id)
         })
     }
 
     fn wait(&self, id: &str) {
         let progress = Progress::default();
-        progress.show(Event::Started { stage: "shards", steps: self.count });
+        progress.show(Event::Started {
+            stage: "shards",
+            steps: self.count,
+        });
         let (mut done, mut asked_at) = (0, Instant::now());
         while done < self.count {
             std::thread::sleep(FILE_INTERVAL);
@@ -113,7 +156,8 @@ impl Array<'_> {
             if asked_at.elapsed() >= QUEUE_INTERVAL {
                 asked_at = Instant::now();
                 // A controller that does not answer says nothing about the job; one that forgot it does.
-                let queued = slurm(Command::new("squeue").args(["--noheader", "--format=%i", "--jobs", id]));
+                let queued =
+                    slurm(Command::new("squeue").args(["--noheader", "--format=%i", "--jobs", id]));
                 match queued {
                     Ok(jobs) if jobs.is_empty() => break,
                     Ok(_) => {}
@@ -143,28 +187,53 @@ pub fn grade(
     afresh: bool,
     jobs: Option<u16>,
 ) -> Result<Vec<(PathBuf, Report)>> {
-    let shard = expected.shard.as_ref().ok_or_else(|| usage!("--slurm needs a number of shards"))?;
-    let key = Key::default().with_debug(&(shard, &expected.problems, afresh)).finish();
+    let shard = expected
+        .shard
+        .as_ref()
+        .ok_or_else(|| usage!("--slurm needs a number of shards"))?;
+    let key = Key::default()
+        .with_debug(&(shard, &expected.problems, afresh))
+        .finish();
     let folder = grading.workspace.cache.root().join("slurm").join(key);
     fs::create_dir_all(&folder).writing(&folder)?;
     let (default_jobs, jobs) = (jobs.is_none(), u64::from(jobs.unwrap_or(1)));
-    let memory = grading.problems.iter().map(|problem| problem.limits.memory_mib).max().unwrap_or(0);
+    let memory = grading
+        .problems
+        .iter()
+        .map(|problem| problem.limits.memory_mib)
+        .max()
+        .unwrap_or(0);
     let mut options = vec![format!("--cpus-per-task={jobs}")];
     if !sbatch.iter().any(|option| option.starts_with("--mem")) {
-        options.extend(memory_request(jobs * (memory + OVERHEAD_MIB) + OVERHEAD_MIB));
+        options.extend(memory_request(
+            jobs * (memory + OVERHEAD_MIB) + OVERHEAD_MIB,
+        ));
     }
     options.extend_from_slice(sbatch);
-    let array = Array { expected, count: shard.count, folder, default_jobs, job: Arc::default() };
+    let array = Array {
+        expected,
+        count: shard.count,
+        folder,
+        default_jobs,
+        job: Arc::default(),
+    };
     let job = array.job.clone();
     interrupt::on_interrupt(move || {
-        drop(job.lock().map(|job| job.as_ref().map(|id| slurm(Command::new("scancel").arg(id)))))
+        drop(job.lock().map(|job| {
+            job.as_ref()
+                .map(|id| slurm(Command::new("scancel").arg(id)))
+        }))
     });
 
     for _ in 0..MOST_SUBMISSIONS {
         let unfinished = array.unfinished();
         if !unfinished.is_empty() {
             let id = array.submit(&unfinished, &options)?;
-            ui::note(format!("Submitted {} of {} shards as Slurm job {id}.", unfinished.len(), array.count));
+            ui::note(format!(
+                "Submitted {} of {} shards as Slurm job {id}.",
+                unfinished.len(),
+                array.count
+            ));
             array.wait(&id);
         }
     }
@@ -177,8 +246,13 @@ pub fn grade(
         .collect();
     let _ = fs::remove_dir_all(&array.folder);
     let class_of = |report: &Report| report.shard.as_ref().map(|shard| shard.class.clone());
-    match shards?.into_iter().partition::<Vec<_>, _>(|(_, report)| class_of(report) == class_of(array.expected)) {
+    match shards?
+        .into_iter()
+        .partition::<Vec<_>, _>(|(_, report)| class_of(report) == class_of(array.expected))
+    {
         (shards, changed) if changed.is_empty() => Ok(shards),
-        _ => Err(fault!("the hand-ins changed while the shards were waiting; run the command again")),
+        _ => Err(fault!(
+            "the hand-ins changed while the shards were waiting; run the command again"
+        )),
     }
 }

@@ -28,15 +28,22 @@ pub struct Starter {
 
 impl Starter {
     pub fn execute(self) -> Result<Outcome> {
-        let workspace =
-            Workspace::select(Path::new(""), &[self.name], &Loading { without_cases: true, ..Loading::default() })?;
+        let workspace = Workspace::select(
+            Path::new(""),
+            &[self.name],
+            &Loading {
+                without_cases: true,
+                ..Loading::default()
+            },
+        )?;
         let interface = workspace.problems[0].interface.as_ref();
-        let fits =
-            |language: &&Language| language.driver.is_some() && (interface.is_none() || language.takes_classes());
+        let fits = |language: &&Language| {
+            language.driver.is_some() && (interface.is_none() || language.takes_classes())
+        };
         let languages: Vec<&Language> = workspace.languages.all().iter().filter(fits).collect();
-        let named = languages
-            .iter()
-            .find(|language| language.is_called(&self.language) || language.extensions.contains(&self.language));
+        let named = languages.iter().find(|language| {
+            language.is_called(&self.language) || language.extensions.contains(&self.language)
+        });
         let Some(driver) = named.and_then(|language| language.driver) else {
             let ids: Vec<&String> = languages.iter().map(|language| &language.id).collect();
             return Err(usage!(
@@ -47,7 +54,10 @@ impl Starter {
         };
         ui::say(
             interface
-                .map_or_else(|| snippet::empty_program(driver).into(), |interface| snippet::starter(driver, interface))
+                .map_or_else(
+                    || snippet::empty_program(driver).into(),
+                    |interface| snippet::starter(driver, interface),
+                )
                 .trim_end(),
         );
         Ok(Outcome::Done)

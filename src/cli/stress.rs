@@ -55,7 +55,10 @@ struct Search {
 
 /// The name comes from the input, so no other case is overwritten.
 fn save(folder: &Path, problem: &str, example: &Example) -> Result<PathBuf> {
-    let name = format!("{problem}-{}", &Key::default().with(&example.input).finish()[..8]);
+    let name = format!(
+        "{problem}-{}",
+        &Key::default().with(&example.input).finish()[..8]
+    );
     let [input, answer] = ["in", "ans"].map(|ending| folder.join(format!("{name}.{ending}")));
     replace_file(&answer, example.answer.as_bytes())?;
     replace_file(&input, example.input.as_bytes())?;
@@ -63,9 +66,15 @@ fn save(folder: &Path, problem: &str, example: &Example) -> Result<PathBuf> {
 }
 
 fn describe(search: &Search) -> String {
-    let (problem, tried) = (text::visible_line(&search.problem), text::count(search.cases_tried, "generated case"));
+    let (problem, tried) = (
+        text::visible_line(&search.problem),
+        text::count(search.cases_tried, "generated case"),
+    );
     match (&search.compile_output, &search.example) {
-        (Some(words), _) => format!("{problem}: the code does not compile\n{}\n", ui::indented(words, 4)),
+        (Some(words), _) => format!(
+            "{problem}: the code does not compile\n{}\n",
+            ui::indented(words, 4)
+        ),
         (None, None) => format!("{problem}: no failure in {tried}.\n"),
         (None, Some(example)) => {
             let unfinished = if example.fully_shrunk {
@@ -78,7 +87,10 @@ fn describe(search: &Search) -> String {
                 .as_ref()
                 .map(|path| format!("\nSaved as {} with its .ans\n", path.display()))
                 .unwrap_or_default();
-            format!("{problem}: a failure within {tried}.{unfinished}\n\n{}\n{saved}", ui::results::example(example))
+            format!(
+                "{problem}: a failure within {tried}.{unfinished}\n\n{}\n{saved}",
+                ui::results::example(example)
+            )
         }
     }
 }
@@ -86,18 +98,27 @@ fn describe(search: &Search) -> String {
 impl Stress {
     pub fn execute(self) -> Result<Outcome> {
         if !self.shared.tiers.is_empty() {
-            return Err(usage!("--tier: stress makes its own cases, which belong to no tier; leave the option out"));
+            return Err(usage!(
+                "--tier: stress makes its own cases, which belong to no tier; leave the option out"
+            ));
         }
         let workspace = self.shared.workspace()?;
         let grading = self.shared.grading(&workspace, true)?;
         let (judge, prepared, reader) = (grading.judge()?, grading.prepared(), grading.reader()?);
         let mut searches = Vec::new();
-        for (index, work) in grading.works_in(&submission::read_one(&reader, &self.path)?, &self.path)? {
+        for (index, work) in
+            grading.works_in(&submission::read_one(&reader, &self.path)?, &self.path)?
+        {
             let prepared = &prepared[index];
             let program = match work {
                 Work::Program(program) => program,
                 Work::Unreadable(cause) => return Err(usage!("{}: {cause}", self.path.display())),
-                _ => return Err(usage!("{}: outputs cannot be run on new cases; name a program", self.path.display())),
+                _ => {
+                    return Err(usage!(
+                        "{}: outputs cannot be run on new cases; name a program",
+                        self.path.display()
+                    ));
+                }
             };
             let mut search = Search {
                 problem: prepared.problem.name.clone(),
@@ -106,15 +127,24 @@ impl Stress {
                 saved: None,
                 compile_output: None,
             };
-            match judge.builder.build(&prepared.target, &program, judge.options.use_cache)? {
+            match judge
+                .builder
+                .build(&prepared.target, &program, judge.options.use_cache)?
+            {
                 Build::Rejected(words) => search.compile_output = Some(words),
                 Build::Ready(executable) => {
                     let tools = stress::Stress::new(&judge, prepared)?;
                     let failure;
-                    (failure, search.cases_tried) =
-                        tools.hunt(&executable, self.seed, Instant::now() + self.budget, judge.options.jobs)?;
+                    (failure, search.cases_tried) = tools.hunt(
+                        &executable,
+                        self.seed,
+                        Instant::now() + self.budget,
+                        judge.options.jobs,
+                    )?;
                     search.example = failure
-                        .map(|failure| tools.example(&executable, failure, Instant::now() + self.budget))
+                        .map(|failure| {
+                            tools.example(&executable, failure, Instant::now() + self.budget)
+                        })
                         .transpose()?;
                 }
             }
@@ -128,11 +158,19 @@ impl Stress {
         }
         let json = serde_json::json!({ "format": REPORT_FORMAT, "seed": self.seed, "isolation": judge.sandbox.isolation().to_string(), "searches": searches });
         options::print(self.shared.json, &json, || {
-            searches.iter().map(describe).collect::<Vec<_>>().join("\n").trim_end().into()
+            searches
+                .iter()
+                .map(describe)
+                .collect::<Vec<_>>()
+                .join("\n")
+                .trim_end()
+                .into()
         });
         Ok(Outcome::of(
             false,
-            searches.iter().any(|search| search.example.is_some() || search.compile_output.is_some()),
+            searches
+                .iter()
+                .any(|search| search.example.is_some() || search.compile_output.is_some()),
         ))
     }
 }

@@ -33,7 +33,11 @@ impl Verify {
         let failures = findings.iter().filter(|finding| finding.fails).count();
         lines.push(format!("{}\n", ui::verification::LEGEND));
         lines.extend(findings.iter().map(ui::verification::finding));
-        lines.push(format!("{}, {}.", count(failures, "failure"), count(findings.len() - failures, "warning")));
+        lines.push(format!(
+            "{}, {}.",
+            count(failures, "failure"),
+            count(findings.len() - failures, "warning")
+        ));
         let mut report = grading.report("verify", results);
         report.findings = Some(findings);
         self.shared.conclude(&report, &judge, || lines.join("\n"))?;

@@ -41,7 +41,12 @@ impl Attempt {
         }
     }
 
-    pub(super) fn measured(mut self, time: std::time::Duration, peak_bytes: u64, debug: &[u8]) -> Self {
+    pub(super) fn measured(
+        mut self,
+        time: std::time::Duration,
+        peak_bytes: u64,
+        debug: &[u8],
+    ) -> Self {
         self.result.time_ms = Some(time.as_millis() as u64);
         self.result.memory_kib = Some(peak_bytes / 1024);
         self.result.debug = Some(debug.trim_ascii_end())
@@ -53,29 +58,64 @@ impl Attempt {
 
 /// The answers among a driver's lines, and how many calls it finished.
 pub(super) fn answers_in(script: &Script, lines: &[u8]) -> (Vec<u8>, usize) {
-    let finished = || lines.split_inclusive(|&byte| byte == b'\n').filter(|line| line.ends_with(b"\n"));
-    let answers = finished().zip(&script.steps).filter(|(_, step)| step.returns).flat_map(|(line, _)| line);
+    let finished = || {
+        lines
+            .split_inclusive(|&byte| byte == b'\n')
+            .filter(|line| line.ends_with(b"\n"))
+    };
+    let answers = finished()
+        .zip(&script.steps)
+        .filter(|(_, step)| step.returns)
+        .flat_map(|(line, _)| line);
     (answers.copied().collect(), finished().count())
 }
 
 impl<'a> Judge<'a> {
-    fn execute(&self, prepared: &Prepared, executable: &Executable, case: &Case, limits: Limits) -> Result<Finished> {
-        let mode = if case.script.is_some() { Mode::Calls } else { Mode::Stdio };
+    fn execute(
+        &self,
+        prepared: &Prepared,
+        executable: &Executable,
+        case: &Case,
+        limits: Limits,
+    ) -> Result<Finished> {
+        let mode = if case.script.is_some() {
+            Mode::Calls
+        } else {
+            Mode::Stdio
+        };
         let mut command = executable.command(mode, limits, &case.args);
         command.bounds.time = Some(limits.time.mul_f64(GRACE));
-        let own_folder =
-            (prepared.problem.scratch || !case.files.is_empty()).then(|| self.cache.temporary()).transpose()?;
+        let own_folder = (prepared.problem.scratch || !case.files.is_empty())
+            .then(|| self.cache.temporary())
+            .transpose()?;
         if let Some(folder) = &own_folder {
-            for file in prepared.problem.lib.iter().map(|lib| &lib.file).chain(&case.files) {
+            for file in prepared
+                .problem
+                .lib
+                .iter()
+                .map(|lib| &lib.file)
+                .chain(&case.files)
+            {
                 write_file(&folder.path().join(&file.name), &file.bytes)?;
             }
             command.cwd = folder.path().to_owned();
-            command.env.push(format!("TMPDIR={}", folder.path().display()));
-            if prepared.problem.scratch { &mut command.write } else { &mut command.read }
-                .push(folder.path().to_owned());
+            command
+                .env
+                .push(format!("TMPDIR={}", folder.path().display()));
+            if prepared.problem.scratch {
+                &mut command.write
+            } else {
+                &mut command.read
+            }
+            .push(folder.path().to_owned());
         }
-        let run = self.sandbox.run(&command, &case.stdin()?, executable.streams(mode))?;
-        if !matches!(run.facts.ending, Ending::Exited(0) | Ending::Stopped(Stop::Time | Stop::Memory)) {
+        let run = self
+            .sandbox
+            .run(&command, &case.stdin()?, executable.streams(mode))?;
+        if !matches!(
+            run.facts.ending,
+            Ending::Exited(0) | Ending::Stopped(Stop::Time | Stop::Memory)
+        ) {
             command.bounds.check_file_ceiling()?;
             command.bounds.check_memory_ceiling()?;
             command.bounds.check_stack_ceiling(run.facts.peak_bytes)?;
@@ -101,8 +141,11 @@ impl<'a> Judge<'a> {
         let mut tries = 0;
         while tries < second_chances(&run.facts, limits.time) {
             if may_have_waited_for_memory(&run.facts, limits.time) {
-                let wanted = executable.memory_bound(limits).min(run.facts.peak_bytes * 4);
-                self.sandbox.warm_memory(wanted.min(available_bytes().unwrap_or(0) / 2));
+                let wanted = executable
+                    .memory_bound(limits)
+                    .min(run.facts.peak_bytes * 4);
+                self.sandbox
+                    .warm_memory(wanted.min(available_bytes().unwrap_or(0) / 2));
             }
             run = self.execute(prepared, executable, case, limits)?;
             tries += 1;
@@ -111,26 +154,44 @@ impl<'a> Judge<'a> {
     }
 
     /// Runs the case and leaves its output unchecked: AC means only that the program ran to its end.
-    pub fn produce(&self, prepared: &Prepared, executable: &Executable, case: &Case) -> Result<Attempt> {
+    pub fn produce(
+        &self,
+        prepared: &Prepared,
+        executable: &Executable,
+        case: &Case,
+    ) -> Result<Attempt> {
         let limits = prepared.problem.limits_for(&executable.language.id);
         let (mut run, rerun) = self.execute_fairly(prepared, executable, case, limits)?;
-        let lines = if executable.language.greets() { run.side.strip_prefix(GREETING) } else { Some(&run.side[..]) };
+        let lines = if executable.language.greets() {
+            run.side.strip_prefix(GREETING)
+        } else {
+            Some(&run.side[..])
+        };
         let (output, finished_calls) = match &case.script {
             Some(script) => answers_in(script, lines.unwrap_or_default()),
             None => (std::mem::take(&mut run.stdout), 0),
         };
-        let crash =
-            if run.facts.ending == Ending::Exited(0) { Crash::default() } else { executable.read_crash(&run.log) };
+        let crash = if run.facts.ending == Ending::Exited(0) {
+            Crash::default()
+        } else {
+            executable.read_crash(&run.log)
+        };
         let evidence = Evidence {
             facts: run.facts,
             limits,
             memory_bound: executable.memory_bound(limits),
             crash: &crash,
             started: lines.is_some(),
-            completed: case.script.as_ref().is_none_or(|script| finished_calls >= script.steps.len()),
+            completed: case
+                .script
+                .as_ref()
+                .is_none_or(|script| finished_calls >= script.steps.len()),
         };
-        let mut attempt =
-            Attempt { result: CaseResult::new(&case.name, Verdict::Accepted, ""), output, failed_step: None };
+        let mut attempt = Attempt {
+            result: CaseResult::new(&case.name, Verdict::Accepted, ""),
+            output,
+            failed_step: None,
+        };
         attempt.result.rerun = rerun;
         if let Some((verdict, mut message)) = decide(&evidence) {
             let mut hint = message.clone();
@@ -138,8 +199,10 @@ impl<'a> Judge<'a> {
                 self.clear_the_machine(prepared, executable, &crash)?;
                 (message, hint) = self.describe_crash(executable, &crash, message, limits);
             }
-            let known =
-                case.script.as_ref().filter(|script| script.flushes_each_call && verdict != Verdict::JudgeError);
+            let known = case
+                .script
+                .as_ref()
+                .filter(|script| script.flushes_each_call && verdict != Verdict::JudgeError);
             if let Some(step) = known.and_then(|script| script.steps.get(finished_calls)) {
                 attempt.failed_step = Some(finished_calls);
                 // Where a limit strikes depends on the machine, and the report must not.
@@ -147,9 +210,16 @@ impl<'a> Judge<'a> {
                     message = format!("{}: {message}", step.place());
                 }
             }
-            attempt.result = CaseResult { verdict, message, hint: Some(hint), ..attempt.result };
+            attempt.result = CaseResult {
+                verdict,
+                message,
+                hint: Some(hint),
+                ..attempt.result
+            };
         }
-        let debug = if attempt.result.verdict == Verdict::RuntimeError && run.facts.ending != Ending::Exited(0) {
+        let debug = if attempt.result.verdict == Verdict::RuntimeError
+            && run.facts.ending != Ending::Exited(0)
+        {
             crash.debug.as_bytes()
         } else {
             &run.log
@@ -158,12 +228,22 @@ impl<'a> Judge<'a> {
     }
 
     /// A crash is the student's only if the language works here and has all that they were promised.
-    fn clear_the_machine(&self, prepared: &Prepared, executable: &Executable, crash: &Crash) -> Result<()> {
+    fn clear_the_machine(
+        &self,
+        prepared: &Prepared,
+        executable: &Executable,
+        crash: &Crash,
+    ) -> Result<()> {
         let libraries = &prepared.problem.libraries;
-        if let Some(library) =
-            libraries.iter().find(|library| crash.words.contains(&format!("No module named '{}'", library.package)))
-        {
-            return Err(fault!("students were promised {}, and this machine lacks it; install it", library.name));
+        if let Some(library) = libraries.iter().find(|library| {
+            crash
+                .words
+                .contains(&format!("No module named '{}'", library.package))
+        }) {
+            return Err(fault!(
+                "students were promised {}, and this machine lacks it; install it",
+                library.name
+            ));
         }
         self.builder.self_test(executable.language)
     }
@@ -176,12 +256,26 @@ impl<'a> Judge<'a> {
         ending: String,
         limits: Limits,
     ) -> (String, String) {
-        let mut message =
-            if crash.words.is_empty() { ending.clone() } else { text::excerpt(crash.words.as_bytes(), 1500) };
-        let locator = executable.locator(limits, &crash.addresses).filter(|_| !crash.addresses.is_empty());
-        if let Some(located) =
-            locator.and_then(|command| self.sandbox.run(&command, &[], Streams { merged: false, side: false }).ok())
-        {
+        let mut message = if crash.words.is_empty() {
+            ending.clone()
+        } else {
+            text::excerpt(crash.words.as_bytes(), 1500)
+        };
+        let locator = executable
+            .locator(limits, &crash.addresses)
+            .filter(|_| !crash.addresses.is_empty());
+        if let Some(located) = locator.and_then(|command| {
+            self.sandbox
+                .run(
+                    &command,
+                    &[],
+                    Streams {
+                        merged: false,
+                        side: false,
+                    },
+                )
+                .ok()
+        }) {
             let mut places: Vec<String> = String::from_utf8_lossy(&located.stdout)
                 .lines()
                 .filter_map(|line| executable.first_place(line))
@@ -189,7 +283,10 @@ impl<'a> Judge<'a> {
             places.dedup();
             message.extend(places.iter().take(6).map(|place| format!("\nat {place}")));
         }
-        let hint = match (exception_name(&crash.words), executable.first_place(&message)) {
+        let hint = match (
+            exception_name(&crash.words),
+            executable.first_place(&message),
+        ) {
             _ if crash.words.starts_with("missing method: ") => {
                 "a method of the interface is missing, or has another signature".into()
             }
@@ -200,11 +297,18 @@ impl<'a> Judge<'a> {
     }
 
     /// Runs the case and checks its output. A fault becomes a JE.
-    pub fn attempt(&self, prepared: &Prepared<'a>, executable: &Executable, case: &Case) -> Attempt {
-        let checked = self.produce(prepared, executable, case).and_then(|ran| match ran.result.verdict {
-            Verdict::Accepted => self.check(prepared, case, ran),
-            _ => Ok(ran),
-        });
+    pub fn attempt(
+        &self,
+        prepared: &Prepared<'a>,
+        executable: &Executable,
+        case: &Case,
+    ) -> Attempt {
+        let checked =
+            self.produce(prepared, executable, case)
+                .and_then(|ran| match ran.result.verdict {
+                    Verdict::Accepted => self.check(prepared, case, ran),
+                    _ => Ok(ran),
+                });
         checked.unwrap_or_else(|error| Attempt::fault(case, &error))
     }
 }

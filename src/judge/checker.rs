@@ -24,20 +24,40 @@ const DEBUG_OF_A_PASS: usize = 200;
 fn reject(attempt: &mut Attempt, message: String) {
     attempt.result.verdict = Verdict::WrongAnswer;
     attempt.result.message = message;
-    let lines = attempt.output.trim_ascii_end().split(|&byte| byte == b'\n').map(check::trim_line);
-    attempt.result.output_hash = Some(lines.fold(Key::default(), Key::with).finish()[..16].to_owned());
+    let lines = attempt
+        .output
+        .trim_ascii_end()
+        .split(|&byte| byte == b'\n')
+        .map(check::trim_line);
+    attempt.result.output_hash =
+        Some(lines.fold(Key::default(), Key::with).finish()[..16].to_owned());
 }
 
 fn check_answers(rule: Rule, script: &Script, answer: &[u8], attempt: &mut Attempt) {
-    let Some(first) = rule.compare_answers(answer, &attempt.output) else { return };
-    let (expected, actual) = (check::answer_lines(answer), check::answer_lines(&attempt.output));
-    let queries: Vec<_> = script.steps.iter().enumerate().filter(|(_, step)| step.returns).collect();
+    let Some(first) = rule.compare_answers(answer, &attempt.output) else {
+        return;
+    };
+    let (expected, actual) = (
+        check::answer_lines(answer),
+        check::answer_lines(&attempt.output),
+    );
+    let queries: Vec<_> = script
+        .steps
+        .iter()
+        .enumerate()
+        .filter(|(_, step)| step.returns)
+        .collect();
     let label = |index: usize| queries.get(index).map(|(_, step)| step.place());
     let [wanted, given] = diff::answers_at(&expected, &actual, first);
     let diff = diff::of_answers(rule, &expected, &actual, first, label);
-    let method = queries.get(first).and_then(|(_, step)| step.shown.split(' ').next());
+    let method = queries
+        .get(first)
+        .and_then(|(_, step)| step.shown.split(' ').next());
     let message = label(first).map(|call| format!("{call} returned {given}, expected {wanted}"));
-    reject(attempt, message.unwrap_or("there are more answers than calls".into()));
+    reject(
+        attempt,
+        message.unwrap_or("there are more answers than calls".into()),
+    );
     attempt.result.hint = method.map(|method| format!("{method} returned a wrong value"));
     attempt.result.diff = Some(diff);
     attempt.failed_step = queries.get(first).map(|&(step, _)| step);
@@ -45,7 +65,11 @@ fn check_answers(rule: Rule, script: &Script, answer: &[u8], attempt: &mut Attem
 
 fn feedback(folder: &Path, name: &str) -> Option<String> {
     let mut bytes = Vec::new();
-    fs::File::open(folder.join(name)).ok()?.take(1 << 16).read_to_end(&mut bytes).ok()?;
+    fs::File::open(folder.join(name))
+        .ok()?
+        .take(1 << 16)
+        .read_to_end(&mut bytes)
+        .ok()?;
     Some(text::excerpt(bytes.trim_ascii(), 1500))
 }
 
@@ -66,9 +90,15 @@ fn points(
         };
         text.map(parse).transpose()
     };
-    match (worth, number("score.txt", score)?, number("score_multiplier.txt", share)?) {
+    match (
+        worth,
+        number("score.txt", score)?,
+        number("score_multiplier.txt", share)?,
+    ) {
         (Worth::Unscored, ..) => Ok(None),
-        (Worth::AsChecked, score, _) if accepted => score.map(Some).ok_or("wrote no score.txt".into()),
+        (Worth::AsChecked, score, _) if accepted => {
+            score.map(Some).ok_or("wrote no score.txt".into())
+        }
         (Worth::AsChecked, ..) | (_, None, None) => Ok(None),
         (_, Some(_), Some(_)) => Err("wrote both score.txt and score_multiplier.txt".into()),
         (_, Some(0.0), _) | (_, _, Some(0.0)) if !accepted && !is_package => Ok(None),
@@ -77,27 +107,60 @@ fn points(
         (Worth::AllOrNothing, ..) if is_package => {
             Err("gave a score, but this group takes none from its validator".into())
         }
-        (Worth::AllOrNothing, ..) => Err("gave a score in an all-or-nothing tier; set scoring = \"each\"".into()),
-        (Worth::UpTo(most), Some(score), _) if (0.0..=most + 1e-9).contains(&score) => Ok(Some(score.min(most))),
-        (Worth::UpTo(most), _, Some(share)) if (0.0..=1.0).contains(&share) => Ok(Some(most * share)),
-        (Worth::UpTo(most), ..) => Err(format!("gave a score outside the case's 0 to {most} points")),
+        (Worth::AllOrNothing, ..) => {
+            Err("gave a score in an all-or-nothing tier; set scoring = \"each\"".into())
+        }
+        (Worth::UpTo(most), Some(score), _) if (0.0..=most + 1e-9).contains(&score) => {
+            Ok(Some(score.min(most)))
+        }
+        (Worth::UpTo(most), _, Some(share)) if (0.0..=1.0).contains(&share) => {
+            Ok(Some(most * share))
+        }
+        (Worth::UpTo(most), ..) => Err(format!(
+            "gave a score outside the case's 0 to {most} points"
+        )),
     }
 }
 
 impl<'a> Judge<'a> {
     pub(super) fn checkers<'p>(&self, prepared: &'p Prepared<'a>) -> Result<&'p [BuiltTool<'a>]> {
-        let build = || prepared.problem.checker_tools.iter().map(|tool| self.tool(tool)).collect();
-        prepared.checkers.get_or_init(build).as_deref().map_err(Clone::clone)
+        let build = || {
+            prepared
+                .problem
+                .checker_tools
+                .iter()
+                .map(|tool| self.tool(tool))
+                .collect()
+        };
+        prepared
+            .checkers
+            .get_or_init(build)
+            .as_deref()
+            .map_err(Clone::clone)
     }
 
     /// `attempt` holds the output of a run that ended well.
-    pub fn check(&self, prepared: &Prepared<'a>, case: &Case, mut attempt: Attempt) -> Result<Attempt> {
+    pub fn check(
+        &self,
+        prepared: &Prepared<'a>,
+        case: &Case,
+        mut attempt: Attempt,
+    ) -> Result<Attempt> {
         let answer = case.answer()?;
         match (&case.checker, &case.script) {
-            (Checker::BuiltIn(rule), Some(script)) => check_answers(*rule, script, &answer, &mut attempt),
+            (Checker::BuiltIn(rule), Some(script)) => {
+                check_answers(*rule, script, &answer, &mut attempt)
+            }
             (Checker::BuiltIn(rule), None) => {
                 if let Some(mismatch) = rule.compare(&answer, &attempt.output) {
-                    let exact = matches!(rule, Rule::Exact | Rule::Tokens(check::Tokens { exact_spaces: true, .. }));
+                    let exact = matches!(
+                        rule,
+                        Rule::Exact
+                            | Rule::Tokens(check::Tokens {
+                                exact_spaces: true,
+                                ..
+                            })
+                    );
                     let (message, diff) = diff::of_text(&answer, &attempt.output, mismatch, exact);
                     reject(&mut attempt, message);
                     attempt.result.diff = Some(diff);
@@ -112,7 +175,10 @@ impl<'a> Judge<'a> {
             }
         }
         if attempt.result.verdict == Verdict::Accepted {
-            attempt.result.debug = attempt.result.debug.map(|debug| text::shorten(&debug, DEBUG_OF_A_PASS));
+            attempt.result.debug = attempt
+                .result
+                .debug
+                .map(|debug| text::shorten(&debug, DEBUG_OF_A_PASS));
         }
         Ok(attempt)
     }
@@ -127,15 +193,29 @@ impl<'a> Judge<'a> {
         attempt: &mut Attempt,
     ) -> Result<()> {
         let folder = self.cache.temporary()?;
-        let [input, answer, notes] = ["case.in", "case.ans", "feedback/"].map(|name| folder.path().join(name));
+        let [input, answer, notes] =
+            ["case.in", "case.ans", "feedback/"].map(|name| folder.path().join(name));
         fs::write(&input, case.input()?).writing(&input)?;
         fs::write(&answer, case.answer()?).writing(&answer)?;
         fs::create_dir(&notes).writing(&notes)?;
-        let arguments: Vec<String> =
-            [&input, &answer, &notes].map(|path| path.display().to_string()).into_iter().chain(args.to_vec()).collect();
+        let arguments: Vec<String> = [&input, &answer, &notes]
+            .map(|path| path.display().to_string())
+            .into_iter()
+            .chain(args.to_vec())
+            .collect();
         let is_package = prepared.problem.is_package;
-        let time = if is_package { PACKAGE_CHECKER_TIME } else { CHECKER_TIME };
-        let run = self.run_tool(checker, &arguments, &attempt.output, time, Some(folder.path()))?;
+        let time = if is_package {
+            PACKAGE_CHECKER_TIME
+        } else {
+            CHECKER_TIME
+        };
+        let run = self.run_tool(
+            checker,
+            &arguments,
+            &attempt.output,
+            time,
+            Some(folder.path()),
+        )?;
         let odd = |what: String| fault!("the checker {} {what}", checker.label);
         let accepted = match run.facts.ending {
             Ending::Exited(ACCEPTED) => true,
@@ -147,16 +227,24 @@ impl<'a> Judge<'a> {
                 )));
             }
         };
-        let (score, share) = (feedback(&notes, "score.txt"), feedback(&notes, "score_multiplier.txt"));
-        attempt.result.score = points(case.worth, accepted, is_package, score, share).map_err(odd)?;
+        let (score, share) = (
+            feedback(&notes, "score.txt"),
+            feedback(&notes, "score_multiplier.txt"),
+        );
+        attempt.result.score =
+            points(case.worth, accepted, is_package, score, share).map_err(odd)?;
         attempt.result.hint = feedback(&notes, "teammessage.txt").filter(|words| !words.is_empty());
-        let words =
-            feedback(&notes, "judgemessage.txt").filter(|words| !words.is_empty()).or(attempt.result.hint.clone());
+        let words = feedback(&notes, "judgemessage.txt")
+            .filter(|words| !words.is_empty())
+            .or(attempt.result.hint.clone());
         attempt.result.for_staff_only = words != attempt.result.hint;
         if accepted {
             attempt.result.message = words.unwrap_or_default();
         } else {
-            reject(attempt, words.unwrap_or_else(|| "the checker rejected the output".into()));
+            reject(
+                attempt,
+                words.unwrap_or_else(|| "the checker rejected the output".into()),
+            );
         }
         Ok(())
     }
@@ -166,19 +254,43 @@ impl<'a> Judge<'a> {
 mod tests {
     use super::*;
 
-    fn given(worth: Worth, accepted: bool, score: Option<&str>, share: Option<&str>) -> Result<Option<f64>, String> {
-        points(worth, accepted, false, score.map(Into::into), share.map(Into::into))
+    fn given(
+        worth: Worth,
+        accepted: bool,
+        score: Option<&str>,
+        share: Option<&str>,
+    ) -> Result<Option<f64>, String> {
+        points(
+            worth,
+            accepted,
+            false,
+            score.map(Into::into),
+            share.map(Into::into),
+        )
     }
 
     #[test]
     fn scores_are_held_to_the_cases_worth() {
-        assert_eq!(given(Worth::UpTo(10.0), true, None, Some("0.25")), Ok(Some(2.5)));
-        assert_eq!(given(Worth::UpTo(10.0), true, Some("7"), None), Ok(Some(7.0)));
+        assert_eq!(
+            given(Worth::UpTo(10.0), true, None, Some("0.25")),
+            Ok(Some(2.5))
+        );
+        assert_eq!(
+            given(Worth::UpTo(10.0), true, Some("7"), None),
+            Ok(Some(7.0))
+        );
         assert_eq!(given(Worth::UpTo(10.0), true, None, None), Ok(None));
-        for (score, share) in
-            [(Some("11"), None), (None, Some("1.5")), (Some("nan"), None), (Some("1"), Some("1")), (Some("-1"), None)]
-        {
-            assert!(given(Worth::UpTo(10.0), true, score, share).is_err(), "{score:?} {share:?}");
+        for (score, share) in [
+            (Some("11"), None),
+            (None, Some("1.5")),
+            (Some("nan"), None),
+            (Some("1"), Some("1")),
+            (Some("-1"), None),
+        ] {
+            assert!(
+                given(Worth::UpTo(10.0), true, score, share).is_err(),
+                "{score:?} {share:?}"
+            );
         }
         assert!(given(Worth::UpTo(10.0), false, Some("3"), None).is_err());
         assert!(given(Worth::AllOrNothing, true, None, Some("0.5")).is_err());

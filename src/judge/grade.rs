@@ -15,7 +15,9 @@ use super::{Attempt, Judge, Prepared, score};
 use crate::{
     error::{AtPath, Result},
     language::{Build, Executable},
-    model::{CaseResult, Event, MIB, Person, Points, Program, Status, StudentResult, Verdict, case_label},
+    model::{
+        CaseResult, Event, MIB, Person, Points, Program, Status, StudentResult, Verdict, case_label,
+    },
     problem::{Case, Problem, Tier},
     submission::Work,
     text,
@@ -51,7 +53,10 @@ impl Group<'_> {
         if self.skips && result.verdict == Verdict::TimeLimit {
             self.first_timeout.fetch_min(index, Ordering::Relaxed);
         }
-        let _ = self.results[index].set(Box::new(CaseResult { name: self.cases[index].name.clone(), ..result }));
+        let _ = self.results[index].set(Box::new(CaseResult {
+            name: self.cases[index].name.clone(),
+            ..result
+        }));
     }
 
     fn open_cases(&self) -> impl Iterator<Item = usize> {
@@ -60,9 +65,17 @@ impl Group<'_> {
 
     fn finish(self) -> Vec<CaseResult> {
         let result = |(result, case): (OnceLock<Box<CaseResult>>, &Case)| {
-            result.into_inner().map_or_else(|| CaseResult::new(&case.name, Verdict::Skipped, ""), |result| *result)
+            result.into_inner().map_or_else(
+                || CaseResult::new(&case.name, Verdict::Skipped, ""),
+                |result| *result,
+            )
         };
-        let mut results: Vec<CaseResult> = self.results.into_iter().zip(self.cases).map(result).collect();
+        let mut results: Vec<CaseResult> = self
+            .results
+            .into_iter()
+            .zip(self.cases)
+            .map(result)
+            .collect();
         if self.skips {
             score::skip_after_timeout(&mut results);
         }
@@ -83,7 +96,9 @@ struct Plan<'a> {
 impl Plan<'_> {
     fn settle_all(&self, verdict: Verdict, message: &str) {
         for group in &self.groups {
-            group.open_cases().for_each(|index| group.record(index, CaseResult::new("", verdict, message)));
+            group
+                .open_cases()
+                .for_each(|index| group.record(index, CaseResult::new("", verdict, message)));
         }
     }
 
@@ -93,7 +108,9 @@ impl Plan<'_> {
     }
 
     fn has_open_cases(&self) -> bool {
-        self.groups.iter().any(|group| group.open_cases().next().is_some())
+        self.groups
+            .iter()
+            .any(|group| group.open_cases().next().is_some())
     }
 }
 
@@ -103,28 +120,42 @@ type Unit = (usize, Vec<(usize, Range<usize>)>);
 impl<'a> Judge<'a> {
     /// The selected tiers and those that they need. Samples run unless tiers were picked.
     fn groups(&self, problem: &'a Problem) -> Vec<Group<'a>> {
-        let mut wanted: Vec<usize> = (0..=problem.tiers.len()).filter(|&number| self.options.selects(number)).collect();
+        let mut wanted: Vec<usize> = (0..=problem.tiers.len())
+            .filter(|&number| self.options.selects(number))
+            .collect();
         for tier in problem.tiers.iter().rev() {
             if wanted.contains(&tier.number) {
                 wanted.extend(&tier.needs);
             }
         }
-        let all =
-            [(None, &problem.samples)].into_iter().chain(problem.tiers.iter().map(|tier| (Some(tier), &tier.cases)));
+        let all = [(None, &problem.samples)]
+            .into_iter()
+            .chain(problem.tiers.iter().map(|tier| (Some(tier), &tier.cases)));
         let group = |(tier, cases): (Option<&'a Tier>, &'a Vec<Case>)| Group {
             tier,
             cases,
             results: cases.iter().map(|_| OnceLock::new()).collect(),
             first_timeout: AtomicUsize::new(usize::MAX),
-            skips: !self.options.all_cases && tier.is_some_and(|tier| tier.scoring.is_all_or_nothing()),
+            skips: !self.options.all_cases
+                && tier.is_some_and(|tier| tier.scoring.is_all_or_nothing()),
         };
-        all.filter(|(tier, _)| wanted.contains(&tier.map_or(0, |tier| tier.number))).map(group).collect()
+        all.filter(|(tier, _)| wanted.contains(&tier.map_or(0, |tier| tier.number)))
+            .map(group)
+            .collect()
     }
 
     fn results_key(&self, prepared: &Prepared<'a>, program: &Program) -> Result<String> {
         let shares = self.shares(prepared, self.builder.languages.get(&program.language)?);
-        let key = prepared.rules.clone().with(self.builder.key(&prepared.target, program)?).with_debug(&shares);
-        Ok(self.checkers(prepared)?.iter().fold(key, |key, checker| key.with(&checker.key)).finish())
+        let key = prepared
+            .rules
+            .clone()
+            .with(self.builder.key(&prepared.target, program)?)
+            .with_debug(&shares);
+        Ok(self
+            .checkers(prepared)?
+            .iter()
+            .fold(key, |key, checker| key.with(&checker.key))
+            .finish())
     }
 
     fn plan(&self, entry: &Entry<'_, 'a>) -> Plan<'a> {
@@ -133,7 +164,9 @@ impl<'a> Judge<'a> {
         if matches!(entry.work, Work::Program(_) | Work::Outputs(_)) {
             plan.groups = self.groups(problem);
         }
-        let Work::Program(program) = &entry.work else { return plan };
+        let Work::Program(program) = &entry.work else {
+            return plan;
+        };
         if let Some(words) = self.refusal(problem, program) {
             plan.settle_all(Verdict::CompileError, "");
             let _ = plan.compile_output.set(words);
@@ -146,8 +179,9 @@ impl<'a> Judge<'a> {
         if self.options.use_cache && plan.fault.get().is_none() {
             let known = self.cache.results(&plan.key);
             for group in &plan.groups {
-                for (index, result) in
-                    group.open_cases().filter_map(|index| Some((index, known.get(&group.cases[index].key)?)))
+                for (index, result) in group
+                    .open_cases()
+                    .filter_map(|index| Some((index, known.get(&group.cases[index].key)?)))
                 {
                     group.record(index, result.clone());
                     self.reused.fetch_add(1, Ordering::Relaxed);
@@ -161,8 +195,17 @@ impl<'a> Judge<'a> {
     fn refusal(&self, problem: &Problem, program: &Program) -> Option<String> {
         let language = self.builder.languages.get(&program.language).ok()?;
         let size: usize = program.files.iter().map(|file| file.text.len()).sum();
-        if !problem.languages.is_empty() && !problem.languages.iter().any(|code| language.is_called(code)) {
-            return Some(format!("this problem takes {}, not {}", problem.languages.join(", "), language.name));
+        if !problem.languages.is_empty()
+            && !problem
+                .languages
+                .iter()
+                .any(|code| language.is_called(code))
+        {
+            return Some(format!(
+                "this problem takes {}, not {}",
+                problem.languages.join(", "),
+                language.name
+            ));
         }
         problem
             .code_limit_kib
@@ -171,15 +214,28 @@ impl<'a> Judge<'a> {
     }
 
     fn build_all(&self, entries: &[Entry<'_, 'a>], plans: &[Plan<'a>]) {
-        let needed = entries.iter().zip(plans).filter_map(|(entry, plan)| match &entry.work {
-            Work::Program(program) if plan.has_open_cases() => Some((entry.prepared, program, plan)),
-            _ => None,
-        });
+        let needed = entries
+            .iter()
+            .zip(plans)
+            .filter_map(|(entry, plan)| match &entry.work {
+                Work::Program(program) if plan.has_open_cases() => {
+                    Some((entry.prepared, program, plan))
+                }
+                _ => None,
+            });
         let needed: Vec<_> = needed.collect();
-        self.builder.expect(&needed.iter().map(|&(_, program, _)| program).collect::<Vec<_>>());
+        self.builder.expect(
+            &needed
+                .iter()
+                .map(|&(_, program, _)| program)
+                .collect::<Vec<_>>(),
+        );
         self.stage("building", &needed, |&(prepared, program, plan)| {
             let _beside_others = self.floor.read();
-            match self.builder.build(&prepared.target, program, self.options.use_cache) {
+            match self
+                .builder
+                .build(&prepared.target, program, self.options.use_cache)
+            {
                 Ok(Build::Ready(executable)) => drop(plan.executable.set(executable)),
                 Ok(Build::Rejected(words)) => {
                     plan.settle_all(Verdict::CompileError, "");
@@ -196,13 +252,23 @@ impl<'a> Judge<'a> {
         let are_few = plans.iter().filter(|plan| plan.has_open_cases()).count() < self.options.jobs;
         let mut units = Vec::new();
         for (number, (entry, plan)) in entries.iter().zip(plans).enumerate() {
-            let groups = plan.groups.iter().enumerate().filter(|(_, group)| group.open_cases().next().is_some());
+            let groups = plan
+                .groups
+                .iter()
+                .enumerate()
+                .filter(|(_, group)| group.open_cases().next().is_some());
             let whole = |(index, group): (usize, &Group)| (index, 0..group.cases.len());
-            match plan.executable.get().is_some_and(|executable| self.shares(entry.prepared, executable.language)) {
+            match plan
+                .executable
+                .get()
+                .is_some_and(|executable| self.shares(entry.prepared, executable.language))
+            {
                 true if are_few => units.extend(groups.map(|group| (number, vec![whole(group)]))),
                 true => units.push((number, groups.map(whole).collect())),
                 false => units.extend(groups.flat_map(|(index, group)| {
-                    group.open_cases().map(move |case| (number, vec![(index, case..case + 1)]))
+                    group
+                        .open_cases()
+                        .map(move |case| (number, vec![(index, case..case + 1)]))
                 })),
             }
         }
@@ -223,25 +289,42 @@ impl<'a> Judge<'a> {
             failed_step: None,
         };
         let Some(path) = outputs.get(&(tier, case.name.clone())) else {
-            let mut lacking =
-                with(Verdict::WrongAnswer, format!("there is no {}.out", case_label(tier, &case.name)), Vec::new());
+            let mut lacking = with(
+                Verdict::WrongAnswer,
+                format!("there is no {}.out", case_label(tier, &case.name)),
+                Vec::new(),
+            );
             lacking.result.hint = Some(lacking.result.message.clone());
             return lacking;
         };
         let most = prepared.problem.limits.output_mib;
         if path.metadata().is_ok_and(|about| about.len() > most * MIB) {
-            return with(Verdict::OutputLimit, format!("the file is over {most} MiB"), Vec::new());
+            return with(
+                Verdict::OutputLimit,
+                format!("the file is over {most} MiB"),
+                Vec::new(),
+            );
         }
-        let read = fs::read(path)
-            .reading(path)
-            .map(|bytes| with(Verdict::Accepted, String::new(), text::clean_case_file(bytes)));
+        let read = fs::read(path).reading(path).map(|bytes| {
+            with(
+                Verdict::Accepted,
+                String::new(),
+                text::clean_case_file(bytes),
+            )
+        });
         read.and_then(|attempt| self.check(prepared, case, attempt))
             .unwrap_or_else(|error| Attempt::fault(case, &error))
     }
 
     fn run_unit(&self, entry: &Entry<'_, 'a>, plan: &Plan<'a>, parts: &[(usize, Range<usize>)]) {
-        let mut runner = plan.executable.get().map(|executable| self.runner(entry.prepared, executable));
-        for (group, cases) in parts.iter().map(|(group, cases)| (&plan.groups[*group], cases)) {
+        let mut runner = plan
+            .executable
+            .get()
+            .map(|executable| self.runner(entry.prepared, executable));
+        for (group, cases) in parts
+            .iter()
+            .map(|(group, cases)| (&plan.groups[*group], cases))
+        {
             runner.iter_mut().for_each(super::Runner::share_again);
             for index in cases.clone() {
                 let case = &group.cases[index];
@@ -270,18 +353,40 @@ impl<'a> Judge<'a> {
         let plans = self.in_parallel(&entries, |entry| self.plan(entry));
         self.build_all(&entries, &plans);
         let units = self.units(&entries, &plans);
-        let steps = units.iter().flat_map(|(_, parts)| parts).map(|(_, cases)| cases.len()).sum();
-        (self.events)(Event::Started { stage: "running", steps });
-        self.in_parallel(&units, |(entry, parts)| self.run_unit(&entries[*entry], &plans[*entry], parts));
+        let steps = units
+            .iter()
+            .flat_map(|(_, parts)| parts)
+            .map(|(_, cases)| cases.len())
+            .sum();
+        (self.events)(Event::Started {
+            stage: "running",
+            steps,
+        });
+        self.in_parallel(&units, |(entry, parts)| {
+            self.run_unit(&entries[*entry], &plans[*entry], parts)
+        });
         (self.events)(Event::Finished);
-        entries.into_iter().zip(plans).map(|(entry, plan)| self.conclude(entry, plan)).collect()
+        entries
+            .into_iter()
+            .zip(plans)
+            .map(|(entry, plan)| self.conclude(entry, plan))
+            .collect()
     }
 
     fn conclude(&self, entry: Entry, plan: Plan) -> StudentResult {
         let problem = entry.prepared.problem;
-        let max_score =
-            problem.tiers.iter().filter(|tier| self.options.selects(tier.number)).map(|tier| tier.points).sum();
-        let mut result = StudentResult::new(entry.student, entry.person, &problem.name, Points::new(max_score));
+        let max_score = problem
+            .tiers
+            .iter()
+            .filter(|tier| self.options.selects(tier.number))
+            .map(|tier| tier.points)
+            .sum();
+        let mut result = StudentResult::new(
+            entry.student,
+            entry.person,
+            &problem.name,
+            Points::new(max_score),
+        );
         result.compile_output = plan.compile_output.into_inner();
         result.message = plan.fault.into_inner();
         let mut total = Some(0.0);
@@ -289,9 +394,16 @@ impl<'a> Judge<'a> {
         for group in plan.groups {
             let tier = group.tier;
             let cases = group.finish();
-            if let Some(fault) = cases.iter().find(|case| case.verdict == Verdict::JudgeError) {
+            if let Some(fault) = cases
+                .iter()
+                .find(|case| case.verdict == Verdict::JudgeError)
+            {
                 result.message.get_or_insert_with(|| {
-                    format!("{}: {}", case_label(tier.map(|tier| tier.number), &fault.name), fault.message)
+                    format!(
+                        "{}: {}",
+                        case_label(tier.map(|tier| tier.number), &fault.name),
+                        fault.message
+                    )
                 });
                 total = None;
             }
@@ -301,9 +413,16 @@ impl<'a> Judge<'a> {
                 continue;
             };
             let failed_need = tier.needs.iter().find(|need| failed.contains(need));
-            let failed_need =
-                failed_need.map(|&need| if need == 0 { "the samples".into() } else { format!("tier {need}") });
-            failed.extend((failed_need.is_some() || !score::earned(tier, &cases).0).then_some(tier.number));
+            let failed_need = failed_need.map(|&need| {
+                if need == 0 {
+                    "the samples".into()
+                } else {
+                    format!("tier {need}")
+                }
+            });
+            failed.extend(
+                (failed_need.is_some() || !score::earned(tier, &cases).0).then_some(tier.number),
+            );
             if self.options.selects(tier.number) {
                 let (tier_result, points) = score::tier_result(tier, cases, failed_need);
                 total = total.zip(points).map(|(total, points)| total + points);
@@ -313,12 +432,16 @@ impl<'a> Judge<'a> {
                 result.tiers.push(tier_result);
             }
         }
-        result.status = if total.is_some() { Status::Graded } else { Status::Error };
+        result.status = if total.is_some() {
+            Status::Graded
+        } else {
+            Status::Error
+        };
         match entry.work {
             Work::Program(program) => result.program = Some(program),
-            Work::Outputs(outputs) => {
-                result.samples.retain(|sample| outputs.contains_key(&(None, sample.name.clone())))
-            }
+            Work::Outputs(outputs) => result
+                .samples
+                .retain(|sample| outputs.contains_key(&(None, sample.name.clone()))),
             Work::Missing(remark) => (result.status, result.message) = (Status::Missing, remark),
             Work::Unreadable(cause) | Work::Doubtful(cause) => {
                 (result.status, result.message, total) = (Status::Unreadable, Some(cause), None)

@@ -9,17 +9,31 @@ const OVERHEAD_MIB: u64 = 512;
 
 pub fn available_bytes() -> Option<u64> {
     let memory = fs::read_to_string("/proc/meminfo").ok()?;
-    let kib: u64 =
-        memory.lines().find_map(|line| line.strip_prefix("MemAvailable:")?.split_whitespace().next()?.parse().ok())?;
+    let kib: u64 = memory.lines().find_map(|line| {
+        line.strip_prefix("MemAvailable:")?
+            .split_whitespace()
+            .next()?
+            .parse()
+            .ok()
+    })?;
     let groups = fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
-    let quotas = groups.lines().filter_map(|line| match line.splitn(3, ':').collect::<Vec<_>>()[..] {
-        [_, "", group] => Some(("/sys/fs/cgroup", group, "memory.max")),
-        [_, "memory", group] => Some(("/sys/fs/cgroup/memory", group, "memory.limit_in_bytes")),
-        _ => None,
-    });
+    let quotas =
+        groups
+            .lines()
+            .filter_map(|line| match line.splitn(3, ':').collect::<Vec<_>>()[..] {
+                [_, "", group] => Some(("/sys/fs/cgroup", group, "memory.max")),
+                [_, "memory", group] => {
+                    Some(("/sys/fs/cgroup/memory", group, "memory.limit_in_bytes"))
+                }
+                _ => None,
+            });
     let quotas = quotas.flat_map(|(mount, group, file)| {
         let read = move |group: &Path| {
-            fs::read_to_string(format!("{mount}{}/{file}", group.display())).ok()?.trim().parse::<u64>().ok()
+            fs::read_to_string(format!("{mount}{}/{file}", group.display()))
+                .ok()?
+                .trim()
+                .parse::<u64>()
+                .ok()
         };
         Path::new(group).ancestors().filter_map(read)
     });
@@ -29,11 +43,17 @@ pub fn available_bytes() -> Option<u64> {
 /// Two runs on one physical core slow each other down, which CPU time cannot tell from a slow program.
 pub fn default_jobs(memory_limit_mib: u64) -> usize {
     let allowed = std::thread::available_parallelism().map_or(1, usize::from);
-    jobs_for(num_cpus::get_physical().min(allowed), available_bytes(), memory_limit_mib)
+    jobs_for(
+        num_cpus::get_physical().min(allowed),
+        available_bytes(),
+        memory_limit_mib,
+    )
 }
 
 fn jobs_for(cores: usize, available_bytes: Option<u64>, memory_limit_mib: u64) -> usize {
-    let fitting = available_bytes.map_or(cores, |bytes| (bytes / MIB / (memory_limit_mib + OVERHEAD_MIB)) as usize);
+    let fitting = available_bytes.map_or(cores, |bytes| {
+        (bytes / MIB / (memory_limit_mib + OVERHEAD_MIB)) as usize
+    });
     cores.min(fitting).max(1)
 }
 

@@ -96,7 +96,12 @@ impl<'a> Judge<'a> {
             sandbox,
             cache,
             builder: Builder::new(sandbox, cache, languages, private),
-            pool: pool.map_err(|cause| fault!("cannot start {} workers: {cause}; try fewer --jobs", options.jobs))?,
+            pool: pool.map_err(|cause| {
+                fault!(
+                    "cannot start {} workers: {cause}; try fewer --jobs",
+                    options.jobs
+                )
+            })?,
             options,
             floor: RwLock::default(),
             events,
@@ -107,22 +112,45 @@ impl<'a> Judge<'a> {
 
     /// How many cases ran, and how many results came from the cache.
     pub fn tally(&self) -> (usize, usize) {
-        (self.ran.load(Ordering::Relaxed), self.reused.load(Ordering::Relaxed))
+        (
+            self.ran.load(Ordering::Relaxed),
+            self.reused.load(Ordering::Relaxed),
+        )
     }
 
     /// One flat queue, taken in order. `work` must not call this again.
-    pub fn in_parallel<T: Sync, R: Send>(&self, items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    pub fn in_parallel<T: Sync, R: Send>(
+        &self,
+        items: &[T],
+        work: impl Fn(&T) -> R + Sync,
+    ) -> Vec<R> {
         let numbered = |(index, item)| (index, work(item));
-        let mut results: Vec<(usize, R)> =
-            self.pool.install(|| items.iter().enumerate().par_bridge().map(numbered).collect());
+        let mut results: Vec<(usize, R)> = self.pool.install(|| {
+            items
+                .iter()
+                .enumerate()
+                .par_bridge()
+                .map(numbered)
+                .collect()
+        });
         results.sort_by_key(|&(index, _)| index);
         results.into_iter().map(|(_, result)| result).collect()
     }
 
     /// As [`Self::in_parallel`], with a step of progress for each item.
-    pub fn stage<T: Sync, R: Send>(&self, stage: &'static str, items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
-        (self.events)(Event::Started { stage, steps: items.len() });
-        let results = self.in_parallel(items, |item| (work(item), (self.events)(Event::Stepped(1))).0);
+    pub fn stage<T: Sync, R: Send>(
+        &self,
+        stage: &'static str,
+        items: &[T],
+        work: impl Fn(&T) -> R + Sync,
+    ) -> Vec<R> {
+        (self.events)(Event::Started {
+            stage,
+            steps: items.len(),
+        });
+        let results = self.in_parallel(items, |item| {
+            (work(item), (self.events)(Event::Stepped(1))).0
+        });
         (self.events)(Event::Finished);
         results
     }

@@ -35,11 +35,24 @@ pub struct Runner<'r, 'a> {
 impl<'a> Judge<'a> {
     pub(super) fn shares(&self, prepared: &Prepared, language: &Language) -> bool {
         let problem = prepared.problem;
-        language.can_share() && problem.interface.is_some() && !problem.scratch && !self.options.strict_isolation
+        language.can_share()
+            && problem.interface.is_some()
+            && !problem.scratch
+            && !self.options.strict_isolation
     }
 
-    pub fn runner<'r>(&'r self, prepared: &'r Prepared<'a>, executable: &'r Executable<'a>) -> Runner<'r, 'a> {
-        Runner { judge: self, prepared, executable, jvm: None, is_dropped: false }
+    pub fn runner<'r>(
+        &'r self,
+        prepared: &'r Prepared<'a>,
+        executable: &'r Executable<'a>,
+    ) -> Runner<'r, 'a> {
+        Runner {
+            judge: self,
+            prepared,
+            executable,
+            jvm: None,
+            is_dropped: false,
+        }
     }
 }
 
@@ -60,7 +73,9 @@ impl Runner<'_, '_> {
 
     fn attempt_trusting(&mut self, case: &Case, trusted: &[Verdict]) -> Attempt {
         if !self.is_dropped && self.judge.shares(self.prepared, self.executable.language) {
-            if let Some(attempt) = self.attempt_shared(case).filter(|attempt| trusted.contains(&attempt.result.verdict))
+            if let Some(attempt) = self
+                .attempt_shared(case)
+                .filter(|attempt| trusted.contains(&attempt.result.verdict))
             {
                 return attempt;
             }
@@ -70,30 +85,64 @@ impl Runner<'_, '_> {
     }
 
     fn start(&self, limits: Limits) -> Option<Jvm> {
-        let memory_mib = (limits.memory_mib / 4).saturating_sub(YOUNG_GENERATION_MIB).max(4);
-        let command = self.executable.command(Mode::Shared, Limits { memory_mib, ..limits }, &[]);
+        let memory_mib = (limits.memory_mib / 4)
+            .saturating_sub(YOUNG_GENERATION_MIB)
+            .max(4);
+        let command = self.executable.command(
+            Mode::Shared,
+            Limits {
+                memory_mib,
+                ..limits
+            },
+            &[],
+        );
         let mut session = self.judge.sandbox.open(&command).ok()?;
         session.ask(&[], START_PATIENCE).ok()?;
-        Some(Jvm { start_up: session.cpu().ok()?, session })
+        Some(Jvm {
+            start_up: session.cpu().ok()?,
+            session,
+        })
     }
 
     fn attempt_shared(&mut self, case: &Case) -> Option<Attempt> {
         let script = case.script.as_ref()?;
-        let limits = self.prepared.problem.limits_for(&self.executable.language.id);
+        let limits = self
+            .prepared
+            .problem
+            .limits_for(&self.executable.language.id);
         let (answer, time) = {
-            let _beside_others = self.judge.floor.read().unwrap_or_else(PoisonError::into_inner);
+            let _beside_others = self
+                .judge
+                .floor
+                .read()
+                .unwrap_or_else(PoisonError::into_inner);
             if self.jvm.is_none() {
                 self.jvm = self.start(limits);
             }
             let jvm = self.jvm.as_mut()?;
             let allowed = (limits.time / 4).checked_sub(jvm.start_up)?;
-            let answer = jvm.session.ask(&script.wire, allowed).ok().filter(|answer| answer.cpu <= allowed)?;
+            let answer = jvm
+                .session
+                .ask(&script.wire, allowed)
+                .ok()
+                .filter(|answer| answer.cpu <= allowed)?;
             let time = jvm.start_up + answer.cpu;
             (answer, time)
         };
         let (output, finished_calls) = answers_in(script, &answer.body);
-        let ran = Attempt { result: CaseResult::new(&case.name, Verdict::Accepted, ""), output, failed_step: None };
-        let checked = self.judge.check(self.prepared, case, ran.measured(time, answer.peak_bytes, &answer.log)).ok()?;
+        let ran = Attempt {
+            result: CaseResult::new(&case.name, Verdict::Accepted, ""),
+            output,
+            failed_step: None,
+        };
+        let checked = self
+            .judge
+            .check(
+                self.prepared,
+                case,
+                ran.measured(time, answer.peak_bytes, &answer.log),
+            )
+            .ok()?;
         let is_whole = finished_calls == script.steps.len() && checked.result.score.is_none();
         is_whole.then_some(checked)
     }

@@ -17,7 +17,11 @@ use crate::{
     text,
 };
 
-const TOOL_LIMITS: Limits = Limits { time: Duration::from_secs(60), memory_mib: 2048, output_mib: 256 };
+const TOOL_LIMITS: Limits = Limits {
+    time: Duration::from_secs(60),
+    memory_mib: 2048,
+    output_mib: 256,
+};
 
 #[derive(Debug, Clone)]
 pub struct BuiltTool<'a> {
@@ -31,9 +35,20 @@ impl BuiltTool<'_> {
     pub fn ending(&self, run: &Finished) -> String {
         let ending = run.facts.ending.to_string();
         let crash = self.executable.read_crash(&run.log);
-        let words =
-            text::excerpt(if crash.words.is_empty() { crash.debug.trim() } else { &crash.words }.as_bytes(), 600);
-        if words.is_empty() { ending } else { format!("{ending}: {words}") }
+        let words = text::excerpt(
+            if crash.words.is_empty() {
+                crash.debug.trim()
+            } else {
+                &crash.words
+            }
+            .as_bytes(),
+            600,
+        );
+        if words.is_empty() {
+            ending
+        } else {
+            format!("{ending}: {words}")
+        }
     }
 }
 
@@ -48,13 +63,21 @@ impl<'a> Judge<'a> {
         let label = tool.path.display().to_string();
         if tool.is_scripted() {
             let (key, executable) = self.builder.build_scripted(tool)?;
-            return Ok(BuiltTool { label, key, executable: Arc::new(executable) });
+            return Ok(BuiltTool {
+                label,
+                key,
+                executable: Arc::new(executable),
+            });
         }
-        let program =
-            program_of_tool(self.builder.languages, tool, None).map_err(|cause| usage!("{label}: {cause}"))?;
+        let program = program_of_tool(self.builder.languages, tool, None)
+            .map_err(|cause| usage!("{label}: {cause}"))?;
         let target = Target::default();
         match self.builder.build(&target, &program, true)? {
-            Build::Ready(executable) => Ok(BuiltTool { label, key: self.builder.key(&target, &program)?, executable }),
+            Build::Ready(executable) => Ok(BuiltTool {
+                label,
+                key: self.builder.key(&target, &program)?,
+                executable,
+            }),
             Build::Rejected(words) => Err(usage!("{label} does not build:\n{words}")),
         }
     }
@@ -68,30 +91,54 @@ impl<'a> Judge<'a> {
         time: Duration,
         folder: Option<&Path>,
     ) -> Result<Finished> {
-        let mut command = tool.executable.command(Mode::Stdio, Limits { time, ..TOOL_LIMITS }, arguments);
+        let mut command = tool.executable.command(
+            Mode::Stdio,
+            Limits {
+                time,
+                ..TOOL_LIMITS
+            },
+            arguments,
+        );
         command.write.extend(folder.map(Path::to_owned));
         let _beside_others = self.floor.read().unwrap_or_else(PoisonError::into_inner);
-        self.sandbox.run(&command, input, tool.executable.streams(Mode::Stdio))
+        self.sandbox
+            .run(&command, input, tool.executable.streams(Mode::Stdio))
     }
 
     /// What a generator or a drawing program prints.
     pub fn tool_output(&self, tool: &BuiltTool, arguments: &str, input: &[u8]) -> Result<Vec<u8>> {
-        let words = shlex::split(arguments).ok_or_else(|| usage!("`{arguments}` has a quote that never closes"))?;
+        let words = shlex::split(arguments)
+            .ok_or_else(|| usage!("`{arguments}` has a quote that never closes"))?;
         let run = self.run_tool(tool, &words, input, TOOL_LIMITS.time, None)?;
         match run.facts.ending {
             Ending::Exited(0) => Ok(run.stdout),
-            _ => Err(usage!("{} {arguments}: it {}", tool.label, tool.ending(&run))),
+            _ => Err(usage!(
+                "{} {arguments}: it {}",
+                tool.label,
+                tool.ending(&run)
+            )),
         }
     }
 
     pub fn validators(&self, problem: &Problem) -> Result<Vec<BuiltTool<'a>>> {
-        problem.validators.iter().map(|tool| self.tool(tool)).collect()
+        problem
+            .validators
+            .iter()
+            .map(|tool| self.tool(tool))
+            .collect()
     }
 
     /// Exit 42 is valid, and so is 0 outside a Kattis package.
-    pub fn validate(&self, problem: &Problem, validators: &[BuiltTool], case: &Case) -> Result<Validity> {
+    pub fn validate(
+        &self,
+        problem: &Problem,
+        validators: &[BuiltTool],
+        case: &Case,
+    ) -> Result<Validity> {
         for validator in validators {
-            let own_args = case.args_by_validator.get(crate::language::stem(&validator.label));
+            let own_args = case
+                .args_by_validator
+                .get(crate::language::stem(&validator.label));
             let run = self.run_tool(
                 validator,
                 own_args.unwrap_or(&case.validator_args),
@@ -102,54 +149,102 @@ impl<'a> Judge<'a> {
             match run.facts.ending {
                 Ending::Exited(42) => {}
                 Ending::Exited(0) if !problem.is_package => {}
-                _ => return Ok(Validity::Invalid(format!("{} {}", validator.label, validator.ending(&run)))),
+                _ => {
+                    return Ok(Validity::Invalid(format!(
+                        "{} {}",
+                        validator.label,
+                        validator.ending(&run)
+                    )));
+                }
             }
         }
         Ok(Validity::Valid)
     }
 
     pub fn program_of(&self, problem: &Problem, solution: &Solution) -> Result<Program> {
-        let class = problem.interface.as_ref().map(|interface| interface.class.as_str());
+        let class = problem
+            .interface
+            .as_ref()
+            .map(|interface| interface.class.as_str());
         program_of_tool(self.builder.languages, &solution.tool, class)
             .map_err(|cause| usage!("{}: {cause}", solution.tool.path.display()))
     }
 
     pub fn can_run(&self, program: &Program) -> bool {
-        self.builder.languages.get(&program.language).and_then(|language| self.builder.version(language)).is_ok()
+        self.builder
+            .languages
+            .get(&program.language)
+            .and_then(|language| self.builder.version(language))
+            .is_ok()
     }
 
     /// Of several, the first by name that this machine can run.
     pub fn reference_program(&self, problem: &Problem) -> Result<Program> {
-        let references = problem.solutions.iter().filter(|solution| solution.is_reference);
-        let mut programs: Vec<Result<Program>> =
-            references.map(|solution| self.program_of(problem, solution)).collect();
-        let place = if problem.is_package { "one to submissions/accepted/" } else { "solutions/reference.<ext>" };
-        let runnable = programs.iter().position(|program| program.as_ref().is_ok_and(|program| self.can_run(program)));
+        let references = problem
+            .solutions
+            .iter()
+            .filter(|solution| solution.is_reference);
+        let mut programs: Vec<Result<Program>> = references
+            .map(|solution| self.program_of(problem, solution))
+            .collect();
+        let place = if problem.is_package {
+            "one to submissions/accepted/"
+        } else {
+            "solutions/reference.<ext>"
+        };
+        let runnable = programs
+            .iter()
+            .position(|program| program.as_ref().is_ok_and(|program| self.can_run(program)));
         match runnable.or((!programs.is_empty()).then_some(0)) {
             Some(index) => programs.swap_remove(index),
-            None => Err(usage!("{}: there is no reference solution; add {place}", problem.folder.display())),
+            None => Err(usage!(
+                "{}: there is no reference solution; add {place}",
+                problem.folder.display()
+            )),
         }
     }
 
     pub fn reference(&self, prepared: &Prepared) -> Result<Arc<Executable<'a>>> {
-        match self.builder.build(&prepared.target, &self.reference_program(prepared.problem)?, true)? {
+        match self.builder.build(
+            &prepared.target,
+            &self.reference_program(prepared.problem)?,
+            true,
+        )? {
             Build::Ready(executable) => Ok(executable),
-            Build::Rejected(words) => {
-                Err(usage!("the reference solution of {} does not build:\n{words}", prepared.problem.name))
-            }
+            Build::Rejected(words) => Err(usage!(
+                "the reference solution of {} does not build:\n{words}",
+                prepared.problem.name
+            )),
         }
     }
 
     /// The reference's output, in the spelling of an `.ans` file.
-    pub fn answer(&self, prepared: &Prepared, reference: &Executable, case: &Case) -> Result<Vec<u8>> {
+    pub fn answer(
+        &self,
+        prepared: &Prepared,
+        reference: &Executable,
+        case: &Case,
+    ) -> Result<Vec<u8>> {
         let Attempt { result, output, .. } = self.produce(prepared, reference, case)?;
-        let failed = |cause: &str| usage!("the reference solution of {} fails: {cause}", prepared.problem.name);
+        let failed = |cause: &str| {
+            usage!(
+                "the reference solution of {} fails: {cause}",
+                prepared.problem.name
+            )
+        };
         match (result.verdict, &prepared.problem.interface, &case.script) {
             (Verdict::JudgeError, ..) => Err(fault!("{}", result.message)),
             (Verdict::Accepted, Some(interface), Some(script)) => {
                 let queries = script.queries().map(|step| (step.line, step.method));
-                match crate::problem::calls::parse_answers(interface, queries, &String::from_utf8_lossy(&output)) {
-                    Ok(answers) => Ok(answers.into_iter().flat_map(|line| (line + "\n").into_bytes()).collect()),
+                match crate::problem::calls::parse_answers(
+                    interface,
+                    queries,
+                    &String::from_utf8_lossy(&output),
+                ) {
+                    Ok(answers) => Ok(answers
+                        .into_iter()
+                        .flat_map(|line| (line + "\n").into_bytes())
+                        .collect()),
                     Err(errors) => Err(failed(&errors[0].1)),
                 }
             }

@@ -26,7 +26,9 @@ pub struct Evidence<'a> {
 /// A virtual machine can take seconds to hand over memory that its host has not backed yet, and
 /// charges that to the program as system time.
 pub fn may_have_waited_for_memory(facts: &Facts, limit: Duration) -> bool {
-    facts.time > limit && facts.peak_bytes > 64 * MIB && facts.time.saturating_sub(facts.system_time) <= limit
+    facts.time > limit
+        && facts.peak_bytes > 64 * MIB
+        && facts.time.saturating_sub(facts.system_time) <= limit
 }
 
 /// How many more tries, alone, a run has earned by ending in a way that the machine may have caused.
@@ -43,43 +45,72 @@ pub fn second_chances(facts: &Facts, limit: Duration) -> usize {
 
 fn signal_words(signal: i32) -> String {
     match signal {
-        libc::SIGSEGV | libc::SIGBUS => "segmentation fault: a bad index or pointer, or recursion without end".into(),
+        libc::SIGSEGV | libc::SIGBUS => {
+            "segmentation fault: a bad index or pointer, or recursion without end".into()
+        }
         libc::SIGFPE => "arithmetic error: an integer divided by zero".into(),
         libc::SIGABRT => "aborted".into(),
-        libc::SIGILL | libc::SIGTRAP => "illegal instruction: often a function that ends without its return".into(),
+        libc::SIGILL | libc::SIGTRAP => {
+            "illegal instruction: often a function that ends without its return".into()
+        }
         _ => format!("killed by signal {signal}"),
     }
 }
 
 /// `None` leaves it to the checker. Limits come before signals, since going over one ends in a kill.
 pub fn decide(evidence: &Evidence) -> Option<(Verdict, String)> {
-    let Evidence { facts, limits, crash, .. } = evidence;
+    let Evidence {
+        facts,
+        limits,
+        crash,
+        ..
+    } = evidence;
     let failed = facts.ending != Ending::Exited(0);
     let fault = |words: &str| (Verdict::JudgeError, words.to_owned());
     Some(match facts.ending {
         Ending::Stopped(Stop::Starved | Stop::Asked) => {
             fault("the machine is too busy to time this run; try again, or with fewer --jobs")
         }
-        Ending::Signalled(libc::SIGKILL) => {
-            fault("something outside the grader killed this run, perhaps for lack of memory; try fewer --jobs")
+        Ending::Signalled(libc::SIGKILL) => fault(
+            "something outside the grader killed this run, perhaps for lack of memory; try fewer --jobs",
+        ),
+        _ if !evidence.started => {
+            fault("the language's runtime did not start within the limits; run `grader doctor`")
         }
-        _ if !evidence.started => fault("the language's runtime did not start within the limits; run `grader doctor`"),
-        _ if failed && crash.machine_fault.is_some() => fault(crash.machine_fault.as_deref().unwrap_or_default()),
+        _ if failed && crash.machine_fault.is_some() => {
+            fault(crash.machine_fault.as_deref().unwrap_or_default())
+        }
         ending
             if ending == Ending::Stopped(Stop::Memory)
                 || facts.peak_bytes > evidence.memory_bound
                 || failed && crash.out_of_memory =>
         {
-            (Verdict::MemoryLimit, format!("needed more than {} MiB of memory", limits.memory_mib))
+            (
+                Verdict::MemoryLimit,
+                format!("needed more than {} MiB of memory", limits.memory_mib),
+            )
         }
-        Ending::Stopped(Stop::Output) => (Verdict::OutputLimit, format!("printed more than {} MiB", limits.output_mib)),
-        ending if ending == Ending::Stopped(Stop::Time) || facts.time > limits.time => {
-            (Verdict::TimeLimit, format!("took more than {} s", limits.time.as_millis() as f64 / 1000.0))
-        }
-        Ending::Stopped(_) => (Verdict::RuntimeError, format!("started more than {MAX_THREADS} threads")),
+        Ending::Stopped(Stop::Output) => (
+            Verdict::OutputLimit,
+            format!("printed more than {} MiB", limits.output_mib),
+        ),
+        ending if ending == Ending::Stopped(Stop::Time) || facts.time > limits.time => (
+            Verdict::TimeLimit,
+            format!(
+                "took more than {} s",
+                limits.time.as_millis() as f64 / 1000.0
+            ),
+        ),
+        Ending::Stopped(_) => (
+            Verdict::RuntimeError,
+            format!("started more than {MAX_THREADS} threads"),
+        ),
         Ending::Signalled(signal) => (Verdict::RuntimeError, signal_words(signal)),
         Ending::Exited(0) if evidence.completed => return None,
-        Ending::Exited(0) => (Verdict::RuntimeError, "the program exited instead of returning".into()),
+        Ending::Exited(0) => (
+            Verdict::RuntimeError,
+            "the program exited instead of returning".into(),
+        ),
         Ending::Exited(status) => (Verdict::RuntimeError, format!("exit status {status}")),
     })
 }
@@ -95,25 +126,52 @@ mod tests {
             system_time: Duration::ZERO,
             peak_bytes: peak_mib * MIB,
         };
-        let limits = Limits { time: Duration::from_secs(2), memory_mib: 64, output_mib: 1 };
-        let evidence =
-            Evidence { facts, limits, memory_bound: 64 * MIB, crash: &Crash::default(), started, completed: true };
+        let limits = Limits {
+            time: Duration::from_secs(2),
+            memory_mib: 64,
+            output_mib: 1,
+        };
+        let evidence = Evidence {
+            facts,
+            limits,
+            memory_bound: 64 * MIB,
+            crash: &Crash::default(),
+            started,
+            completed: true,
+        };
         decide(&evidence).map(|(verdict, _)| verdict)
     }
 
     #[test]
     fn limits_come_before_signals() {
         assert_eq!(verdict(Ending::Exited(0), 2000, 64, true), None);
-        assert_eq!(verdict(Ending::Exited(0), 2001, 1, true), Some(Verdict::TimeLimit));
-        assert_eq!(verdict(Ending::Signalled(libc::SIGSEGV), 1, 65, true), Some(Verdict::MemoryLimit));
-        assert_eq!(verdict(Ending::Exited(137), 1, 1, true), Some(Verdict::RuntimeError));
+        assert_eq!(
+            verdict(Ending::Exited(0), 2001, 1, true),
+            Some(Verdict::TimeLimit)
+        );
+        assert_eq!(
+            verdict(Ending::Signalled(libc::SIGSEGV), 1, 65, true),
+            Some(Verdict::MemoryLimit)
+        );
+        assert_eq!(
+            verdict(Ending::Exited(137), 1, 1, true),
+            Some(Verdict::RuntimeError)
+        );
     }
 
     #[test]
     fn only_doubtful_timeouts_run_again() {
         let chances = |ending, millis, system_millis, peak_mib: u64| {
             let [time, system_time] = [millis, system_millis].map(Duration::from_millis);
-            second_chances(&Facts { ending, time, system_time, peak_bytes: peak_mib * MIB }, Duration::from_secs(2))
+            second_chances(
+                &Facts {
+                    ending,
+                    time,
+                    system_time,
+                    peak_bytes: peak_mib * MIB,
+                },
+                Duration::from_secs(2),
+            )
         };
         assert_eq!(chances(Ending::Exited(0), 1900, 0, 1), 0);
         assert_eq!(chances(Ending::Exited(0), 2200, 0, 1), 1);
@@ -125,8 +183,17 @@ mod tests {
 
     #[test]
     fn the_machines_failures_are_never_the_students() {
-        assert_eq!(verdict(Ending::Stopped(Stop::Starved), 1, 1, true), Some(Verdict::JudgeError));
-        assert_eq!(verdict(Ending::Signalled(libc::SIGKILL), 1, 1, true), Some(Verdict::JudgeError));
-        assert_eq!(verdict(Ending::Exited(1), 1, 1, false), Some(Verdict::JudgeError));
+        assert_eq!(
+            verdict(Ending::Stopped(Stop::Starved), 1, 1, true),
+            Some(Verdict::JudgeError)
+        );
+        assert_eq!(
+            verdict(Ending::Signalled(libc::SIGKILL), 1, 1, true),
+            Some(Verdict::JudgeError)
+        );
+        assert_eq!(
+            verdict(Ending::Exited(1), 1, 1, false),
+            Some(Verdict::JudgeError)
+        );
     }
 }

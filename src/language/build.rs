@@ -44,7 +44,13 @@ impl<T: Clone> Memo<T> {
     }
 
     pub fn get(&self, key: &str, make: impl FnOnce() -> Result<T>) -> Result<T> {
-        let cell = self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key.to_owned()).or_default().clone();
+        let cell = self
+            .0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(key.to_owned())
+            .or_default()
+            .clone();
         cell.get_or_init(make).clone()
     }
 }
@@ -65,12 +71,18 @@ pub(super) fn write_files<'f>(
     folder: &Path,
     files: impl IntoIterator<Item = (impl AsRef<Path>, &'f [u8])>,
 ) -> Result<()> {
-    files.into_iter().try_for_each(|(name, bytes)| write_file(&folder.join(name), bytes))
+    files
+        .into_iter()
+        .try_for_each(|(name, bytes)| write_file(&folder.join(name), bytes))
 }
 
 /// A compiler in the sandbox may not change a file's mode.
 pub(super) fn make_executable(folder: &Path) -> Result<()> {
-    for entry in fs::read_dir(folder).writing(folder)?.flatten().filter(|entry| entry.path().is_file()) {
+    for entry in fs::read_dir(folder)
+        .writing(folder)?
+        .flatten()
+        .filter(|entry| entry.path().is_file())
+    {
         fs::set_permissions(entry.path(), fs::Permissions::from_mode(0o755)).writing(folder)?;
     }
     Ok(())
@@ -78,7 +90,12 @@ pub(super) fn make_executable(folder: &Path) -> Result<()> {
 
 impl<'a> Builder<'a> {
     /// `private` are the folders that no toolchain may open to programs.
-    pub fn new(sandbox: &'a Sandbox, cache: &'a Cache, languages: &'a Languages, private: Vec<PathBuf>) -> Self {
+    pub fn new(
+        sandbox: &'a Sandbox,
+        cache: &'a Cache,
+        languages: &'a Languages,
+        private: Vec<PathBuf>,
+    ) -> Self {
         Self {
             sandbox,
             cache,
@@ -93,7 +110,9 @@ impl<'a> Builder<'a> {
     }
 
     pub(super) fn toolchain(&self, language: &Language) -> Result<Arc<Toolchain>> {
-        self.toolchains.get(&language.id, || Toolchain::find(language, &self.private).map(Arc::new))
+        self.toolchains.get(&language.id, || {
+            Toolchain::find(language, &self.private).map(Arc::new)
+        })
     }
 
     pub fn version(&self, language: &Language) -> Result<String> {
@@ -103,20 +122,42 @@ impl<'a> Builder<'a> {
     /// Covers everything that the build depends on, the isolation included.
     pub fn key(&self, target: &Target, program: &Program) -> Result<String> {
         let toolchain = self.toolchain(self.languages.get(&program.language)?)?;
-        let key = Key::default().with(&toolchain.key).with(&target.key).with(self.sandbox.isolation().to_string());
-        Ok(program.files.iter().fold(key, |key, file| key.with(&file.name).with(&file.text)).finish())
+        let key = Key::default()
+            .with(&toolchain.key)
+            .with(&target.key)
+            .with(self.sandbox.isolation().to_string());
+        Ok(program
+            .files
+            .iter()
+            .fold(key, |key, file| key.with(&file.name).with(&file.text))
+            .finish())
     }
 
     /// Tells which programs are about to be built, so that a fast path can be chosen. An empty list ends it.
     pub fn expect(&self, programs: &[&Program]) {
         let gains = |language: &Language, program: &Program| {
-            let includes = |header: &str| program.files.iter().any(|file| file.text.contains(header));
+            let includes =
+                |header: &str| program.files.iter().any(|file| file.text.contains(header));
             program.language == language.id
-                && language.precompile.as_ref().is_none_or(|common| includes(&common.header))
+                && language
+                    .precompile
+                    .as_ref()
+                    .is_none_or(|common| includes(&common.header))
         };
-        let worth =
-            |language: &&Language| programs.iter().filter(|program| gains(language, program)).count() >= WORTH_WARMING;
-        let warmed = self.languages.all().iter().filter(worth).map(|language| language.id.clone()).collect();
+        let worth = |language: &&Language| {
+            programs
+                .iter()
+                .filter(|program| gains(language, program))
+                .count()
+                >= WORTH_WARMING
+        };
+        let warmed = self
+            .languages
+            .all()
+            .iter()
+            .filter(worth)
+            .map(|language| language.id.clone())
+            .collect();
         *self.warmed.lock().unwrap_or_else(PoisonError::into_inner) = warmed;
         self.warm_compilers.stop();
     }
@@ -127,18 +168,36 @@ impl<'a> Builder<'a> {
         self.warmed.lock().ok()?.get(&language.id)?;
         if let Some(common) = &language.precompile {
             let header = &common.header;
-            let files = [("all.h", "include"), (header, "include_next")].map(|(name, directive)| File {
-                name: name.to_owned(),
-                bytes: format!("#{directive} <{header}>\n").into(),
-            });
-            let precompiled = self.shared_folder(header, setting, &files, &common.build).ok()?;
+            let files =
+                [("all.h", "include"), (header, "include_next")].map(|(name, directive)| File {
+                    name: name.to_owned(),
+                    bytes: format!("#{directive} <{header}>\n").into(),
+                });
+            let precompiled = self
+                .shared_folder(header, setting, &files, &common.build)
+                .ok()?;
             let setting = setting.clone().with_folder("precompiled", precompiled);
-            return self.compile(&setting, &language.build, folder, &[]).ok()?.is_none().then_some(());
+            return self
+                .compile(&setting, &language.build, folder, &[])
+                .ok()?
+                .is_none()
+                .then_some(());
         }
         language.warm_build.first()?;
         let command = setting.command(&language.warm_build, Path::new("/"));
-        let classes = self.warm_compilers.compile(self.sandbox, &Command { may_spawn: false, ..command }, staged)?;
-        write_files(folder, classes.iter().map(|(name, bytes)| (name, bytes.as_slice()))).ok()
+        let classes = self.warm_compilers.compile(
+            self.sandbox,
+            &Command {
+                may_spawn: false,
+                ..command
+            },
+            staged,
+        )?;
+        write_files(
+            folder,
+            classes.iter().map(|(name, bytes)| (name, bytes.as_slice())),
+        )
+        .ok()
     }
 
     /// Unless `lasting`, the cache is neither read nor filled.
@@ -146,35 +205,63 @@ impl<'a> Builder<'a> {
         self.build_checked(target, program, lasting, true)
     }
 
-    fn build_checked(&self, target: &Target, program: &Program, lasting: bool, test_first: bool) -> Result<Build<'a>> {
+    fn build_checked(
+        &self,
+        target: &Target,
+        program: &Program,
+        lasting: bool,
+        test_first: bool,
+    ) -> Result<Build<'a>> {
         let language = self.languages.get(&program.language)?;
         let staged = match stage(language, target, program) {
             Ok(staged) => staged,
             Err(words) => return Ok(Build::Rejected(text::visible(words))),
         };
         let mut setting = self.setting(language, target)?;
-        let variables = setting.variables.with("main", &staged.main).with("entry", &staged.entry).with("dir", ".");
+        let variables = setting
+            .variables
+            .with("main", &staged.main)
+            .with("entry", &staged.entry)
+            .with("dir", ".");
         setting.variables = variables.with_list("sources", staged.sources.clone());
-        let folder = self.cache.folder(&self.key(target, program)?, lasting, |folder| {
-            write_files(folder, staged.files.iter().map(|(name, bytes)| (name, bytes.as_slice())))?;
-            if self.compile_quickly(&setting, &staged, folder).is_none()
-                && let Some(words) = self.compile(&setting, &language.build, folder, &program.files)?
-            {
-                if let Some(lack) = java::broken_promise(target, &target.java_files, program, &words) {
-                    return Err(fault!("{lack}"));
+        let folder = self
+            .cache
+            .folder(&self.key(target, program)?, lasting, |folder| {
+                write_files(
+                    folder,
+                    staged
+                        .files
+                        .iter()
+                        .map(|(name, bytes)| (name, bytes.as_slice())),
+                )?;
+                if self.compile_quickly(&setting, &staged, folder).is_none()
+                    && let Some(words) =
+                        self.compile(&setting, &language.build, folder, &program.files)?
+                {
+                    if let Some(lack) =
+                        java::broken_promise(target, &target.java_files, program, &words)
+                    {
+                        return Err(fault!("{lack}"));
+                    }
+                    if !test_first {
+                        return Err(fault!("{words}"));
+                    }
+                    self.self_test(language)?;
+                    return write_files(folder, [(REJECTION, words.as_bytes())]);
                 }
-                if !test_first {
-                    return Err(fault!("{words}"));
-                }
-                self.self_test(language)?;
-                return write_files(folder, [(REJECTION, words.as_bytes())]);
-            }
-            make_executable(folder)
-        })?;
+                make_executable(folder)
+            })?;
         if folder.join(REJECTION).exists() {
-            return Ok(Build::Rejected(fs::read_to_string(folder.join(REJECTION)).writing(&folder)?));
+            return Ok(Build::Rejected(
+                fs::read_to_string(folder.join(REJECTION)).writing(&folder)?,
+            ));
         }
-        let Setting { toolchain, variables, read, .. } = setting.with_folder("dir", folder.clone());
+        let Setting {
+            toolchain,
+            variables,
+            read,
+            ..
+        } = setting.with_folder("dir", folder.clone());
         let file_names = staged
             .files
             .keys()
@@ -194,16 +281,29 @@ impl<'a> Builder<'a> {
 
     /// Proves the toolchain in the sandbox. It must pass before a student is blamed for a failed build or a crash.
     pub fn self_test(&self, language: &Language) -> Result<()> {
-        let Some(test) = &language.self_test else { return self.toolchain(language).map(drop) };
+        let Some(test) = &language.self_test else {
+            return self.toolchain(language).map(drop);
+        };
         self.self_tests.get(&language.id, || {
             self.toolchain(language)?;
             let failed = |cause: &str| {
-                fault!("{} fails its self-test; {}\n{}", language.name, language.install, cause.trim_end())
+                fault!(
+                    "{} fails its self-test; {}\n{}",
+                    language.name,
+                    language.install,
+                    cause.trim_end()
+                )
             };
-            let files = vec![Source { name: test.file.clone(), text: test.source.clone() }];
+            let files = vec![Source {
+                name: test.file.clone(),
+                text: test.source.clone(),
+            }];
             let executable = match self.build_checked(
                 &Target::default(),
-                &Program { language: language.id.clone(), files },
+                &Program {
+                    language: language.id.clone(),
+                    files,
+                },
                 false,
                 false,
             ) {
@@ -211,11 +311,23 @@ impl<'a> Builder<'a> {
                 Ok(Build::Rejected(words)) => return Err(failed(&words)),
                 Err(error) => return Err(failed(&error.to_string())),
             };
-            let command = executable.command(Mode::Stdio, Limits { memory_mib: 256, ..COMPILE }, &[]);
-            let run = self.sandbox.run(&command, b"echo\n", executable.streams(Mode::Stdio))?;
+            let command = executable.command(
+                Mode::Stdio,
+                Limits {
+                    memory_mib: 256,
+                    ..COMPILE
+                },
+                &[],
+            );
+            let run = self
+                .sandbox
+                .run(&command, b"echo\n", executable.streams(Mode::Stdio))?;
             match run.facts.ending {
                 Ending::Exited(0) if run.stdout.trim_ascii() == b"echo" => Ok(()),
-                ending => Err(failed(&format!("{ending}\n{}", text::excerpt(&run.log, 1000)))),
+                ending => Err(failed(&format!(
+                    "{ending}\n{}",
+                    text::excerpt(&run.log, 1000)
+                ))),
             }
         })
     }

@@ -17,7 +17,11 @@ use crate::{
 };
 
 /// Generous, and apart from the problem's own limits.
-pub const COMPILE: Limits = Limits { time: Duration::from_secs(30), memory_mib: 2048, output_mib: 256 };
+pub const COMPILE: Limits = Limits {
+    time: Duration::from_secs(30),
+    memory_mib: 2048,
+    output_mib: 256,
+};
 const MOST_MESSAGE_BYTES: usize = 6000;
 
 /// What a compiler says when the machine failed it.
@@ -50,9 +54,16 @@ impl Setting<'_> {
 
     pub fn command(&self, words: &[String], cwd: &Path) -> Command {
         let mut env = vec!["LANG=C.UTF-8".to_owned(), self.toolchain.path_variable()];
-        env.extend(self.language.env.iter().map(|(name, value)| format!("{name}={}", self.variables.fill(value))));
+        env.extend(
+            self.language
+                .env
+                .iter()
+                .map(|(name, value)| format!("{name}={}", self.variables.fill(value))),
+        );
         Command {
-            argv: self.toolchain.resolve(self.variables.fill_command(words, &self.language.lists)),
+            argv: self
+                .toolchain
+                .resolve(self.variables.fill_command(words, &self.language.lists)),
             env,
             cwd: cwd.to_owned(),
             read: [&self.read[..], &self.toolchain.build_read].concat(),
@@ -70,9 +81,14 @@ impl Setting<'_> {
 
 /// Whether the compiler says `sign` itself. It also quotes the student's lines, which may say anything.
 fn says(words: &str, sign: &str, sources: &[Source]) -> bool {
-    let quotable = sources.iter().flat_map(|source| source.text.lines()).filter(|line| line.contains(sign));
+    let quotable = sources
+        .iter()
+        .flat_map(|source| source.text.lines())
+        .filter(|line| line.contains(sign));
     let is_quote = |said: &str| quotable.clone().any(|line| said.contains(line.trim()));
-    words.lines().any(|said| said.contains(sign) && !is_quote(said))
+    words
+        .lines()
+        .any(|said| said.contains(sign) && !is_quote(said))
 }
 
 impl Builder<'_> {
@@ -90,23 +106,51 @@ impl Builder<'_> {
         let temporary = self.cache.temporary()?;
         let mut command = setting.command(command, folder);
         command.write = vec![folder.to_owned(), temporary.path().to_owned()];
-        command.env.extend(["TMPDIR", "HOME"].map(|name| format!("{name}={}", temporary.path().display())));
-        let run = self.sandbox.run(&command, &[], Streams { merged: true, side: false })?;
+        command.env.extend(
+            ["TMPDIR", "HOME"].map(|name| format!("{name}={}", temporary.path().display())),
+        );
+        let run = self.sandbox.run(
+            &command,
+            &[],
+            Streams {
+                merged: true,
+                side: false,
+            },
+        )?;
         static RANDOM_NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r"cc[A-Za-z0-9]{6}\.o"));
         let hide = |text: String, path: &Path| text.replace(&format!("{}/", path.display()), "");
-        let log = hide(hide(String::from_utf8_lossy(&run.log).into_owned(), folder), temporary.path());
-        let words = text::excerpt(RANDOM_NAME.replace_all(log.trim_end(), "object.o").as_bytes(), MOST_MESSAGE_BYTES);
+        let log = hide(
+            hide(String::from_utf8_lossy(&run.log).into_owned(), folder),
+            temporary.path(),
+        );
+        let words = text::excerpt(
+            RANDOM_NAME
+                .replace_all(log.trim_end(), "object.o")
+                .as_bytes(),
+            MOST_MESSAGE_BYTES,
+        );
         let over = |limit: String| {
-            Ok(Some(format!("the compiler went over its limit of {limit}\n{words}").trim_end().to_owned()))
+            Ok(Some(
+                format!("the compiler went over its limit of {limit}\n{words}")
+                    .trim_end()
+                    .to_owned(),
+            ))
         };
         let says = |sign: &str| says(&log, sign, sources);
-        let signs = || MACHINE_FAULTS.into_iter().chain(setting.language.machine_faults.iter().map(String::as_str));
-        let is_too_large = run.facts.ending == Ending::Stopped(Stop::Output) || TOO_LARGE.into_iter().any(says);
+        let signs = || {
+            MACHINE_FAULTS
+                .into_iter()
+                .chain(setting.language.machine_faults.iter().map(String::as_str))
+        };
+        let is_too_large =
+            run.facts.ending == Ending::Stopped(Stop::Output) || TOO_LARGE.into_iter().any(says);
         match run.facts.ending {
             Ending::Exited(0) => Ok(None),
             Ending::Stopped(Stop::Time) => over(format!("{} s", COMPILE.time.as_secs())),
             Ending::Stopped(Stop::Memory) => over(format!("{} MiB of memory", COMPILE.memory_mib)),
-            Ending::Stopped(Stop::Threads) => Err(fault!("the compiler started over {MAX_THREADS} threads")),
+            Ending::Stopped(Stop::Threads) => {
+                Err(fault!("the compiler started over {MAX_THREADS} threads"))
+            }
             _ if is_too_large => {
                 command.bounds.check_file_ceiling()?;
                 over(format!("{} MiB for a file", COMPILE.output_mib))
@@ -129,9 +173,16 @@ mod tests {
 
     #[test]
     fn a_quoted_line_is_not_the_compilers_own_word() {
-        let sources = [Source { name: "a.c".into(), text: "\tputs(\"Input/output error\")\n".into() }];
+        let sources = [Source {
+            name: "a.c".into(),
+            text: "\tputs(\"Input/output error\")\n".into(),
+        }];
         let quote = "a.c:1:2: error: expected ';'\n    1 |   puts(\"Input/output error\")\n";
         assert!(!says(quote, "Input/output error", &sources));
-        assert!(says(&format!("{quote}ld: Input/output error"), "Input/output error", &sources));
+        assert!(says(
+            &format!("{quote}ld: Input/output error"),
+            "Input/output error",
+            &sources
+        ));
     }
 }

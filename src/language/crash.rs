@@ -24,18 +24,32 @@ impl Executable<'_> {
         let log = String::from_utf8_lossy(log).replace(&format!("{}/", self.folder.display()), "");
         let (log, frames) = log.rsplit_once("\n[frames]").unwrap_or((&log, ""));
         let line_start = |offset: usize| log[..offset].rfind('\n').map_or(0, |newline| newline + 1);
-        let runtime_start =
-            self.language.crash_starts.iter().filter_map(|start| log.rfind(start)).max().map(line_start);
-        let (debug, words) =
-            log.rsplit_once("\n[crash]\n").unwrap_or_else(|| log.split_at(runtime_start.unwrap_or(log.len())));
+        let runtime_start = self
+            .language
+            .crash_starts
+            .iter()
+            .filter_map(|start| log.rfind(start))
+            .max()
+            .map(line_start);
+        let (debug, words) = log
+            .rsplit_once("\n[crash]\n")
+            .unwrap_or_else(|| log.split_at(runtime_start.unwrap_or(log.len())));
         // Where no runtime spoke by name, its last lines are all there is to go by.
-        let last_lines = debug.trim_end().rmatch_indices('\n').nth(2).map_or(debug, |(start, _)| &debug[start..]);
+        let last_lines = debug
+            .trim_end()
+            .rmatch_indices('\n')
+            .nth(2)
+            .map_or(debug, |(start, _)| &debug[start..]);
         let evidence = if words.is_empty() { last_lines } else { words };
         let has = |line: &str, signs: &[String]| signs.iter().any(|sign| line.contains(sign));
         // Rust names its thread by an id that changes with each run.
-        static THREAD: LazyLock<Regex> = LazyLock::new(|| pattern(r"thread '[^'\n]*' (\([0-9]+\) )?"));
+        static THREAD: LazyLock<Regex> =
+            LazyLock::new(|| pattern(r"thread '[^'\n]*' (\([0-9]+\) )?"));
         let words = THREAD.replace_all(words, "");
-        let told = words.lines().map(str::trim).filter(|line| !line.is_empty() && !line.contains("RUST_BACKTRACE"));
+        let told = words
+            .lines()
+            .map(str::trim)
+            .filter(|line| !line.is_empty() && !line.contains("RUST_BACKTRACE"));
         Crash {
             words: told.collect::<Vec<_>>().join("\n"),
             addresses: frames
@@ -46,7 +60,10 @@ impl Executable<'_> {
                 .collect(),
             debug: debug.to_owned(),
             out_of_memory: has(evidence, &self.language.out_of_memory),
-            machine_fault: log.lines().find(|line| has(line, &self.language.machine_faults)).map(Into::into),
+            machine_fault: log
+                .lines()
+                .find(|line| has(line, &self.language.machine_faults))
+                .map(Into::into),
         }
     }
 
@@ -54,16 +71,25 @@ impl Executable<'_> {
     pub fn first_place(&self, text: &str) -> Option<String> {
         let place_in = |name: &String| {
             let (start, found) = text.match_indices(&format!("{name}:")).next()?;
-            let line: String = text[start + found.len()..].chars().take_while(char::is_ascii_digit).take(6).collect();
+            let line: String = text[start + found.len()..]
+                .chars()
+                .take_while(char::is_ascii_digit)
+                .take(6)
+                .collect();
             (!line.is_empty()).then(|| (start, format!("{name}:{line}")))
         };
-        self.file_names.iter().filter_map(place_in).min().map(|(_, place)| place)
+        self.file_names
+            .iter()
+            .filter_map(place_in)
+            .min()
+            .map(|(_, place)| place)
     }
 }
 
 /// The exception's name alone: its message might quote a hidden input.
 pub fn exception_name(words: &str) -> Option<&str> {
-    static NAME: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"(?-u)\b[A-Za-z]{1,40}(Error|Exception)\b|std::[a-z_]{1,30}|panicked"));
+    static NAME: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"(?-u)\b[A-Za-z]{1,40}(Error|Exception)\b|std::[a-z_]{1,30}|panicked")
+    });
     Some(NAME.find(words.lines().next()?)?.as_str())
 }

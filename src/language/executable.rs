@@ -35,17 +35,35 @@ impl Executable<'_> {
     }
 
     pub fn streams(&self, mode: Mode) -> Streams {
-        Streams { merged: mode != Mode::Stdio, side: mode != Mode::Stdio || self.language.greets() }
+        Streams {
+            merged: mode != Mode::Stdio,
+            side: mode != Mode::Stdio || self.language.greets(),
+        }
     }
 
     pub fn command(&self, mode: Mode, limits: Limits, arguments: &[String]) -> Command {
-        let words = if mode == Mode::Shared { &self.language.shared_run } else { &self.language.run };
+        let words = if mode == Mode::Shared {
+            &self.language.shared_run
+        } else {
+            &self.language.run
+        };
         let mode = format!("{mode:?}").to_lowercase();
-        let variables = self.variables.clone().with("memory", limits.memory_mib).with("mode", mode);
-        let mut argv = self.toolchain.resolve(variables.fill_command(words, &self.language.lists));
+        let variables = self
+            .variables
+            .clone()
+            .with("memory", limits.memory_mib)
+            .with("mode", mode);
+        let mut argv = self
+            .toolchain
+            .resolve(variables.fill_command(words, &self.language.lists));
         argv.extend_from_slice(arguments);
         let mut env = vec!["LANG=C.UTF-8".to_owned()];
-        env.extend(self.language.env.iter().map(|(name, value)| format!("{name}={}", variables.fill(value))));
+        env.extend(
+            self.language
+                .env
+                .iter()
+                .map(|(name, value)| format!("{name}={}", variables.fill(value))),
+        );
         env.extend(self.is_script.then(|| self.toolchain.path_variable()));
         Command {
             argv,
@@ -58,7 +76,11 @@ impl Executable<'_> {
                 time: Some(limits.time),
                 memory_bytes: self.memory_bound(limits),
                 // Room for a million frames. Only the part that is touched counts as memory.
-                stack_bytes: self.language.stack.unwrap_or(limits.memory_mib.clamp(256, 1024)) * MIB,
+                stack_bytes: self
+                    .language
+                    .stack
+                    .unwrap_or(limits.memory_mib.clamp(256, 1024))
+                    * MIB,
                 output_bytes: limits.output_mib * MIB,
             },
         }
@@ -66,7 +88,10 @@ impl Executable<'_> {
 
     /// The command that turns a crash's addresses into lines, where the language has one.
     pub fn locator(&self, limits: Limits, addresses: &[String]) -> Option<Command> {
-        let argv = self.toolchain.resolve(self.variables.fill_command(&self.language.locate, &self.language.lists));
+        let argv = self.toolchain.resolve(
+            self.variables
+                .fill_command(&self.language.locate, &self.language.lists),
+        );
         let mut command = self.command(Mode::Stdio, limits, &[]);
         command.read.push(argv.first()?.into());
         command.argv = [argv, addresses.to_vec()].concat();

@@ -19,18 +19,23 @@ const SYSTEM_JARS: [&str; 2] = ["/usr/share/java", "/usr/local/share/java"];
 /// The problem's jars and Java files, and the system's jar for each promised library that it lacks.
 pub fn library_files(target: &Target) -> Vec<File> {
     let is_java = |name: &str| name.ends_with(".java") || name.ends_with(".class");
-    let own = target
-        .lib
-        .iter()
-        .filter(|lib| lib.file.name.ends_with(".jar") || lib.include.is_none() && is_java(&lib.file.name));
+    let own = target.lib.iter().filter(|lib| {
+        lib.file.name.ends_with(".jar") || lib.include.is_none() && is_java(&lib.file.name)
+    });
     let mut files: Vec<File> = own.map(|lib| lib.file.clone()).collect();
     for library in target.libraries {
-        let system =
-            || SYSTEM_JARS.iter().find_map(|folder| fs::read(Path::new(folder).join(base_name(&library.jar))).ok());
+        let system = || {
+            SYSTEM_JARS
+                .iter()
+                .find_map(|folder| fs::read(Path::new(folder).join(base_name(&library.jar))).ok())
+        };
         if !has_jar(&files, library)
             && let Some(bytes) = system()
         {
-            files.push(File { name: base_name(&library.jar).to_owned(), bytes });
+            files.push(File {
+                name: base_name(&library.jar).to_owned(),
+                bytes,
+            });
         }
     }
     files
@@ -39,12 +44,23 @@ pub fn library_files(target: &Target) -> Vec<File> {
 /// A jar lists its entries' names uncompressed, so it is known by its package under any name.
 fn has_jar(files: &[File], library: &Library) -> bool {
     let folder = format!("{}/", library.package.replace('.', "/"));
-    let holds = |jar: &File| jar.bytes.windows(folder.len()).any(|window| window == folder.as_bytes());
-    files.iter().any(|file| file.name.ends_with(".jar") && holds(file))
+    let holds = |jar: &File| {
+        jar.bytes
+            .windows(folder.len())
+            .any(|window| window == folder.as_bytes())
+    };
+    files
+        .iter()
+        .any(|file| file.name.ends_with(".jar") && holds(file))
 }
 
 /// Says so where a build failed, or may have, for want of a library that students were promised.
-pub fn broken_promise(target: &Target, files: &[File], program: &Program, messages: &str) -> Option<String> {
+pub fn broken_promise(
+    target: &Target,
+    files: &[File],
+    program: &Program,
+    messages: &str,
+) -> Option<String> {
     let lines: Vec<&str> = messages.lines().collect();
     target.libraries.iter().filter(|library| !has_jar(files, library)).find_map(|library| {
         let package = &library.package;
@@ -84,9 +100,18 @@ fn take_part<'a>(bytes: &mut &'a [u8]) -> Option<&'a [u8]> {
 
 impl WarmCompilers {
     /// The classes, or `None` for any failure at all: only a cold javac may reject a program.
-    pub fn compile(&self, sandbox: &Sandbox, command: &Command, staged: &Staged) -> Option<Vec<(PathBuf, Vec<u8>)>> {
+    pub fn compile(
+        &self,
+        sandbox: &Sandbox,
+        command: &Command,
+        staged: &Staged,
+    ) -> Option<Vec<(PathBuf, Vec<u8>)>> {
         let mut request = Vec::new();
-        for part in staged.sources.iter().flat_map(|name| [name.as_bytes(), &staged.files[name]]) {
+        for part in staged
+            .sources
+            .iter()
+            .flat_map(|name| [name.as_bytes(), &staged.files[name]])
+        {
             request.extend((part.len() as u32).to_le_bytes());
             request.extend(part);
         }

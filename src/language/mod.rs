@@ -105,16 +105,25 @@ struct SelfTest {
 impl Language {
     fn parse(id: &str, source: &str, origin: &Path) -> Result<Self> {
         let place = origin.display();
-        let mut language: Self = toml::from_str(source).map_err(|error| usage!("{place}: {error}"))?;
+        let mut language: Self =
+            toml::from_str(source).map_err(|error| usage!("{place}: {error}"))?;
         language.id = id.to_owned();
         if language.name.is_empty() {
             language.name = id.to_owned();
         }
-        for extension in language.extensions.iter_mut().chain(&mut language.companions) {
+        for extension in language
+            .extensions
+            .iter_mut()
+            .chain(&mut language.companions)
+        {
             *extension = extension.trim_start_matches('.').to_owned();
         }
         // A run with a scratch folder starts there, and not among the program's files.
-        for word in language.run.iter_mut().filter(|word| *word == "{main}" || word.starts_with("./")) {
+        for word in language
+            .run
+            .iter_mut()
+            .filter(|word| *word == "{main}" || word.starts_with("./"))
+        {
             *word = format!("{{dir}}/{}", word.trim_start_matches("./"));
         }
         if language.extensions.is_empty() || language.run.is_empty() {
@@ -123,7 +132,9 @@ impl Language {
             ));
         }
         if language.memory_overhead.max(language.stack.unwrap_or(0)) > 65_536 {
-            return Err(usage!("{place}: `stack` and `memory_overhead` are in MiB, 65536 at most"));
+            return Err(usage!(
+                "{place}: `stack` and `memory_overhead` are in MiB, 65536 at most"
+            ));
         }
         Ok(language)
     }
@@ -151,11 +162,15 @@ impl Language {
 
     /// The names that a Kattis package may know it by.
     pub fn is_called(&self, code: &str) -> bool {
-        code.eq_ignore_ascii_case(&self.id) || code.eq_ignore_ascii_case(&self.name) || code == format!("{}3", self.id)
+        code.eq_ignore_ascii_case(&self.id)
+            || code.eq_ignore_ascii_case(&self.name)
+            || code == format!("{}3", self.id)
     }
 
     pub fn accompanies(&self, file_name: &str) -> bool {
-        self.companions.iter().any(|known| known.eq_ignore_ascii_case(extension(file_name)))
+        self.companions
+            .iter()
+            .any(|known| known.eq_ignore_ascii_case(extension(file_name)))
     }
 }
 
@@ -164,11 +179,15 @@ pub fn base_name(path: &str) -> &str {
 }
 
 pub fn extension(path: &str) -> &str {
-    base_name(path).rsplit_once('.').map_or("", |(_, extension)| extension)
+    base_name(path)
+        .rsplit_once('.')
+        .map_or("", |(_, extension)| extension)
 }
 
 pub fn stem(path: &str) -> &str {
-    base_name(path).rsplit_once('.').map_or(base_name(path), |(stem, _)| stem)
+    base_name(path)
+        .rsplit_once('.')
+        .map_or(base_name(path), |(stem, _)| stem)
 }
 
 const BUILT_IN: [(&str, &str); 5] = [
@@ -185,8 +204,12 @@ pub struct Languages(Vec<Language>);
 
 impl Languages {
     pub fn load(folder: &Path) -> Result<Self> {
-        let mut paths: Vec<_> =
-            fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+        let mut paths: Vec<_> = fs::read_dir(folder)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.path())
+            .collect();
         paths.sort();
         let mut languages = Vec::new();
         for path in paths {
@@ -209,19 +232,26 @@ impl Languages {
 
     pub fn get(&self, id: &str) -> Result<&Language> {
         let found = self.0.iter().find(|language| language.id == id);
-        found.ok_or_else(|| fault!("the language {id} is not defined here; add languages/{id}.toml"))
+        found
+            .ok_or_else(|| fault!("the language {id} is not defined here; add languages/{id}.toml"))
     }
 
     /// An exact ending wins, since `.C` is C++; then any letter case will do.
     pub fn of_file(&self, name: &str) -> Option<&Language> {
         let find = |same: fn(&str, &str) -> bool| {
-            self.0.iter().find(|language| language.extensions.iter().any(|known| same(known, extension(name))))
+            self.0.iter().find(|language| {
+                language
+                    .extensions
+                    .iter()
+                    .any(|known| same(known, extension(name)))
+            })
         };
         find(|known, given| known == given).or_else(|| find(str::eq_ignore_ascii_case))
     }
 
     /// As [`Self::of_file`], but a header counts as its language's.
     pub fn of_source(&self, name: &str) -> Option<&Language> {
-        self.of_file(name).or_else(|| self.0.iter().find(|language| language.accompanies(name)))
+        self.of_file(name)
+            .or_else(|| self.0.iter().find(|language| language.accompanies(name)))
     }
 }

@@ -47,9 +47,17 @@ fn tokens(driver: Driver, text: &str) -> Vec<(usize, &str)> {
         let skipped = r#"#[^\n]*|"""(?s:.*?)"""|'''(?s:.*?)'''|"(?:\\(?s:.)|[^"\\\n])*"|'(?:\\(?s:.)|[^'\\\n])*'"#;
         pattern(&format!("{skipped}|{TOKEN}"))
     });
-    let lexer = if driver == Driver::Python { &PYTHON } else { &BRACES };
+    let lexer = if driver == Driver::Python {
+        &PYTHON
+    } else {
+        &BRACES
+    };
     let is_code = |token: &str| !token.contains(['"', '\'', '/', '#']);
-    lexer.find_iter(text).map(|token| (token.start(), token.as_str())).filter(|(_, token)| is_code(token)).collect()
+    lexer
+        .find_iter(text)
+        .map(|token| (token.start(), token.as_str()))
+        .filter(|(_, token)| is_code(token))
+        .collect()
 }
 
 fn is_word(token: &str) -> bool {
@@ -58,7 +66,9 @@ fn is_word(token: &str) -> bool {
 
 impl Outline {
     pub fn of(driver: Option<Driver>, text: &str) -> Self {
-        let Some(driver) = driver else { return Self::default() };
+        let Some(driver) = driver else {
+            return Self::default();
+        };
         let tokens = tokens(driver, text);
         let token = |index: usize| tokens.get(index).map_or("", |&(_, token)| token);
         let mut outline = Self::default();
@@ -66,8 +76,16 @@ impl Outline {
         let mut open: Vec<Option<&str>> = Vec::new();
         let (mut opening, mut statement) = (None, 0);
         for (index, &(offset, word)) in tokens.iter().enumerate() {
-            let (before, next, after) = (token(index.wrapping_sub(1)), token(index + 1), token(index + 2));
-            let named_scopes = || open.iter().map(|scope| scope.map(str::to_owned)).collect::<Option<Vec<String>>>();
+            let (before, next, after) = (
+                token(index.wrapping_sub(1)),
+                token(index + 1),
+                token(index + 2),
+            );
+            let named_scopes = || {
+                open.iter()
+                    .map(|scope| scope.map(str::to_owned))
+                    .collect::<Option<Vec<String>>>()
+            };
             let declares = is_word(next)
                 && before != "."
                 && match (driver, word) {
@@ -83,16 +101,34 @@ impl Outline {
                 "}" => drop(open.pop()),
                 ";" => opening = None,
                 _ if declares => {
-                    let is_public = tokens[statement..index].iter().any(|&(_, word)| word == "public");
-                    let scopes = if driver == Driver::Python { Some(Vec::new()) } else { named_scopes() };
-                    outline.types.extend(scopes.map(|scopes| Declared { name: next.to_owned(), scopes, is_public }));
+                    let is_public = tokens[statement..index]
+                        .iter()
+                        .any(|&(_, word)| word == "public");
+                    let scopes = if driver == Driver::Python {
+                        Some(Vec::new())
+                    } else {
+                        named_scopes()
+                    };
+                    outline.types.extend(scopes.map(|scopes| Declared {
+                        name: next.to_owned(),
+                        scopes,
+                        is_public,
+                    }));
                     opening = Some(next);
                 }
-                "namespace" | "mod" if driver != Driver::Java && after == "{" => opening = Some(next),
+                "namespace" | "mod" if driver != Driver::Java && after == "{" => {
+                    opening = Some(next)
+                }
                 "namespace" if driver == Driver::Cpp && next == "{" => opening = Some(""),
                 "package" if driver == Driver::Java && open.is_empty() => {
-                    let parts = tokens[index + 1..].iter().map(|&(_, part)| part).take_while(|&part| part != ";");
-                    outline.package = parts.filter(|part| is_word(part)).map(str::to_owned).collect();
+                    let parts = tokens[index + 1..]
+                        .iter()
+                        .map(|&(_, part)| part)
+                        .take_while(|&part| part != ";");
+                    outline.package = parts
+                        .filter(|part| is_word(part))
+                        .map(str::to_owned)
+                        .collect();
                 }
                 "main" if next == "(" => {
                     let is_main = match driver {
@@ -101,7 +137,11 @@ impl Outline {
                         Driver::C | Driver::Cpp => open.is_empty() && before != ":",
                         Driver::Python => false,
                     };
-                    outline.mains.extend(named_scopes().filter(|_| is_main).map(|scopes| Main { scopes, offset }));
+                    outline.mains.extend(
+                        named_scopes()
+                            .filter(|_| is_main)
+                            .map(|scopes| Main { scopes, offset }),
+                    );
                 }
                 _ => {}
             }
@@ -116,22 +156,36 @@ impl Outline {
 
     /// The outermost type of that name.
     pub fn find(&self, name: &str) -> Option<&Declared> {
-        self.types.iter().filter(|declared| declared.name == name).min_by_key(|declared| declared.scopes.len())
+        self.types
+            .iter()
+            .filter(|declared| declared.name == name)
+            .min_by_key(|declared| declared.scopes.len())
     }
 }
 
 /// The files that C or C++ code includes, without their folders.
 pub fn includes(text: &str) -> impl Iterator<Item = &str> {
-    directives(text, "include").filter_map(|rest| rest.get(1..)?.split(['"', '>']).next()).map(super::base_name)
+    directives(text, "include")
+        .filter_map(|rest| rest.get(1..)?.split(['"', '>']).next())
+        .map(super::base_name)
 }
 
 pub fn macros(text: &str) -> impl Iterator<Item = &str> {
-    directives(text, "define").filter_map(|rest| rest.split(|c: char| !c.is_alphanumeric() && c != '_').next())
+    directives(text, "define").filter_map(|rest| {
+        rest.split(|c: char| !c.is_alphanumeric() && c != '_')
+            .next()
+    })
 }
 
 fn directives<'a>(text: &'a str, name: &'a str) -> impl Iterator<Item = &'a str> {
     text.lines().filter_map(move |line| {
-        Some(line.trim_start().strip_prefix('#')?.trim_start().strip_prefix(name)?.trim_start())
+        Some(
+            line.trim_start()
+                .strip_prefix('#')?
+                .trim_start()
+                .strip_prefix(name)?
+                .trim_start(),
+        )
     })
 }
 
@@ -144,21 +198,39 @@ mod tests {
         outline
             .types
             .iter()
-            .map(|declared| [&declared.scopes[..], std::slice::from_ref(&declared.name)].concat().join("."))
+            .map(|declared| {
+                [&declared.scopes[..], std::slice::from_ref(&declared.name)]
+                    .concat()
+                    .join(".")
+            })
             .collect()
     }
 
     #[test]
     fn comments_strings_and_forward_declarations_declare_nothing() {
-        let java =
-            "// class A {\n/* class B { */ class C { char q = '\"'; String s = \"class D {\"; static class E {} }";
+        let java = "// class A {\n/* class B { */ class C { char q = '\"'; String s = \"class D {\"; static class E {} }";
         assert_eq!(names(Driver::Java, java), ["C", "C.E"]);
         assert_eq!(
-            names(Driver::Cpp, "class A; template <class T> struct B {}; namespace n { class C : B<int> {}; }"),
+            names(
+                Driver::Cpp,
+                "class A; template <class T> struct B {}; namespace n { class C : B<int> {}; }"
+            ),
             ["B", "n.C"]
         );
-        assert_eq!(names(Driver::Python, "'''\nclass A:\n'''\n# class B\nclass C(object):\n  x = {}"), ["C"]);
-        assert_eq!(names(Driver::Rust, "fn f<'a>(x: &'a str) { let c = '{'; } pub struct A;"), ["A"]);
+        assert_eq!(
+            names(
+                Driver::Python,
+                "'''\nclass A:\n'''\n# class B\nclass C(object):\n  x = {}"
+            ),
+            ["C"]
+        );
+        assert_eq!(
+            names(
+                Driver::Rust,
+                "fn f<'a>(x: &'a str) { let c = '{'; } pub struct A;"
+            ),
+            ["A"]
+        );
     }
 
     #[test]
@@ -169,6 +241,13 @@ mod tests {
         );
         assert_eq!(outline.package, ["a", "b"]);
         assert_eq!(outline.mains[0].scopes, ["M"]);
-        assert_eq!(outline.types.iter().map(|declared| declared.is_public).collect::<Vec<_>>(), [false, true]);
+        assert_eq!(
+            outline
+                .types
+                .iter()
+                .map(|declared| declared.is_public)
+                .collect::<Vec<_>>(),
+            [false, true]
+        );
     }
 }

@@ -3,7 +3,9 @@
 
 use std::sync::{Arc, LazyLock};
 
-use super::{Builder, Executable, Language, compile::Setting, template::Variables, toolchain::Toolchain};
+use super::{
+    Builder, Executable, Language, compile::Setting, template::Variables, toolchain::Toolchain,
+};
 use crate::{
     cache::Key,
     error::Result,
@@ -21,14 +23,23 @@ impl<'a> Builder<'a> {
     /// The build's key, and the build.
     pub fn build_scripted(&self, tool: &Tool) -> Result<(String, Executable<'a>)> {
         let mut all = Toolchain::default();
-        for toolchain in self.languages.all().iter().flat_map(|language| self.toolchain(language)) {
-            all.read.extend(toolchain.read.iter().chain(&toolchain.build_read).cloned());
+        for toolchain in self
+            .languages
+            .all()
+            .iter()
+            .flat_map(|language| self.toolchain(language))
+        {
+            all.read
+                .extend(toolchain.read.iter().chain(&toolchain.build_read).cloned());
             all.path.extend(toolchain.path.iter().cloned());
             all.key += &toolchain.key;
         }
         // The sandbox changes no file's mode, and need not: all that a build leaves is made executable.
         let mut files = tool.files.clone();
-        files.push(File { name: "chmod".into(), bytes: b"#!/bin/sh\n".into() });
+        files.push(File {
+            name: "chmod".into(),
+            bytes: b"#!/bin/sh\n".into(),
+        });
         all.path.insert(0, ".".into());
         let key = with_files(Key::default().with(&all.key), &files).finish();
         let mut read = all.read.clone();
@@ -38,8 +49,13 @@ impl<'a> Builder<'a> {
             variables: Variables::default(),
             read: read.clone(),
         };
-        let words = if files.iter().any(|file| file.name == "build") { &SCRIPT.build[..] } else { &[] };
-        let folder = self.shared_folder(&tool.path.display().to_string(), &setting, &files, words)?;
+        let words = if files.iter().any(|file| file.name == "build") {
+            &SCRIPT.build[..]
+        } else {
+            &[]
+        };
+        let folder =
+            self.shared_folder(&tool.path.display().to_string(), &setting, &files, words)?;
         read.push(folder.clone());
         let variables = Variables::default().with("dir", folder.display());
         Ok((

@@ -26,31 +26,66 @@ pub struct Staged {
 /// A path that stays inside the build folder, and that no command line or message can trip over.
 fn safe_path(name: &str) -> String {
     let part = |part: &str| {
-        let plain: String = part.chars().map(|c| if c.is_control() || "\"\\".contains(c) { '_' } else { c }).collect();
-        let start = plain.char_indices().map(|(index, _)| index).find(|index| plain.len() - index <= 200).unwrap_or(0);
+        let plain: String = part
+            .chars()
+            .map(|c| {
+                if c.is_control() || "\"\\".contains(c) {
+                    '_'
+                } else {
+                    c
+                }
+            })
+            .collect();
+        let start = plain
+            .char_indices()
+            .map(|(index, _)| index)
+            .find(|index| plain.len() - index <= 200)
+            .unwrap_or(0);
         if plain[start..].starts_with(['-', '@', '.']) {
             format!("_{}", &plain[start..])
         } else {
             plain[start..].to_owned()
         }
     };
-    name.split('/').filter(|part| !part.is_empty()).map(part).collect::<Vec<_>>().join("/")
+    name.split('/')
+        .filter(|part| !part.is_empty())
+        .map(part)
+        .collect::<Vec<_>>()
+        .join("/")
 }
 
 /// `Err` is the student's compile error.
 pub fn stage(language: &Language, target: &Target, program: &Program) -> Result<Staged, String> {
-    let is_source = |name: &str| language.extensions.iter().any(|known| known.eq_ignore_ascii_case(extension(name)));
-    let mut sources: Vec<Source> =
-        program.files.iter().map(|file| Source { name: safe_path(&file.name), text: file.text.clone() }).collect();
+    let is_source = |name: &str| {
+        language
+            .extensions
+            .iter()
+            .any(|known| known.eq_ignore_ascii_case(extension(name)))
+    };
+    let mut sources: Vec<Source> = program
+        .files
+        .iter()
+        .map(|file| Source {
+            name: safe_path(&file.name),
+            text: file.text.clone(),
+        })
+        .collect();
     let mut staged = Staged::default();
 
-    let has_own_folder = target.lib.iter().any(|lib| lib.include.as_ref().is_some_and(|code| language.is_called(code)));
+    let has_own_folder = target.lib.iter().any(|lib| {
+        lib.include
+            .as_ref()
+            .is_some_and(|code| language.is_called(code))
+    });
     for lib in target.lib {
         let (name, bytes) = (&lib.file.name, &lib.file.bytes);
-        let is_on_class_path =
-            lib.include.is_none() && ["java", "class"].contains(&extension(name)) || name.ends_with(".jar");
-        let is_for_us =
-            lib.include.as_ref().is_none_or(|code| language.is_called(code) || code == "default" && !has_own_folder);
+        let is_on_class_path = lib.include.is_none()
+            && ["java", "class"].contains(&extension(name))
+            || name.ends_with(".jar");
+        let is_for_us = lib
+            .include
+            .as_ref()
+            .is_none_or(|code| language.is_called(code) || code == "default" && !has_own_folder);
         if is_on_class_path || !is_for_us {
             continue;
         } else if !is_source(name) {
@@ -60,9 +95,13 @@ pub fn stage(language: &Language, target: &Target, program: &Program) -> Result<
             sources.retain(|source| source.name != *name);
         }
         if is_source(name) && sources.iter().all(|source| source.name != *name) {
-            let source = Source { name: name.clone(), text: text::decode(bytes) };
+            let source = Source {
+                name: name.clone(),
+                text: text::decode(bytes),
+            };
             let has_main = || !Outline::of(language.driver, &source.text).mains.is_empty();
-            let starts = lib.include.is_some() && (["__main__", "main"].contains(&stem(name)) || has_main());
+            let starts =
+                lib.include.is_some() && (["__main__", "main"].contains(&stem(name)) || has_main());
             sources.insert(if starts { 0 } else { sources.len() }, source);
         }
     }
@@ -72,47 +111,88 @@ pub fn stage(language: &Language, target: &Target, program: &Program) -> Result<
 
     match (language.driver, target.interface) {
         (Some(Driver::Java), interface) => staged.entry = java(&mut sources, interface)?,
-        (Some(Driver::Python), _) => sources.iter_mut().for_each(|source| declare_utf8(&mut source.text)),
+        (Some(Driver::Python), _) => sources
+            .iter_mut()
+            .for_each(|source| declare_utf8(&mut source.text)),
         (Some(Driver::Cpp), Some(interface)) => {
-            staged.files.insert("grader_driver.hpp".into(), cpp(&mut sources, interface)?.into_bytes());
+            staged.files.insert(
+                "grader_driver.hpp".into(),
+                cpp(&mut sources, interface)?.into_bytes(),
+            );
         }
         (Some(Driver::Rust), Some(interface)) => {
-            staged.files.insert("grader_driver.rs".into(), rust(&mut sources[0], interface)?.into_bytes());
+            staged.files.insert(
+                "grader_driver.rs".into(),
+                rust(&mut sources[0], interface)?.into_bytes(),
+            );
         }
         (_, Some(_)) => {
-            return Err(format!("this problem asks for a class in Java, Python, C++ or Rust, not {}", language.name));
+            return Err(format!(
+                "this problem asks for a class in Java, Python, C++ or Rust, not {}",
+                language.name
+            ));
         }
         (_, None) => {}
     }
     staged.main = sources[0].name.clone();
     let is_c = matches!(language.driver, Some(Driver::C | Driver::Cpp));
-    let included: Vec<&str> =
-        sources.iter().filter(|_| is_c).flat_map(|source| outline::includes(&source.text)).collect();
-    let is_unit = |name: &&String| **name == staged.main || is_source(name) && !included.contains(&base_name(name));
-    staged.sources = sources.iter().map(|source| &source.name).filter(is_unit).cloned().collect();
-    staged.files.extend(sources.into_iter().map(|source| (source.name, source.text.into_bytes())));
+    let included: Vec<&str> = sources
+        .iter()
+        .filter(|_| is_c)
+        .flat_map(|source| outline::includes(&source.text))
+        .collect();
+    let is_unit = |name: &&String| {
+        **name == staged.main || is_source(name) && !included.contains(&base_name(name))
+    };
+    staged.sources = sources
+        .iter()
+        .map(|source| &source.name)
+        .filter(is_unit)
+        .cloned()
+        .collect();
+    staged.files.extend(
+        sources
+            .into_iter()
+            .map(|source| (source.name, source.text.into_bytes())),
+    );
     Ok(staged)
 }
 
 fn lacks_class(source: &Source, interface: &Interface) -> String {
-    format!("{}: the class {} is not declared here; check its spelling and its capitals", source.name, interface.class)
+    format!(
+        "{}: the class {} is not declared here; check its spelling and its capitals",
+        source.name, interface.class
+    )
 }
 
 /// javac wants a public class in a file of its name.
 fn java(sources: &mut [Source], interface: Option<&Interface>) -> Result<String, String> {
-    let outlines: Vec<Outline> = sources.iter().map(|source| Outline::of(Some(Driver::Java), &source.text)).collect();
+    let outlines: Vec<Outline> = sources
+        .iter()
+        .map(|source| Outline::of(Some(Driver::Java), &source.text))
+        .collect();
     let nesting = match interface {
         Some(interface) => {
-            let class = outlines[0].find(&interface.class).ok_or_else(|| lacks_class(&sources[0], interface))?;
+            let class = outlines[0]
+                .find(&interface.class)
+                .ok_or_else(|| lacks_class(&sources[0], interface))?;
             [&class.scopes[..], std::slice::from_ref(&class.name)].concat()
         }
         None => {
             // As the `java` command would, prefer the class that the file is about.
-            let is_public = |name: &String| outlines[0].find(name).is_some_and(|class| class.is_public);
-            let rank = |scopes: &Vec<String>| (scopes.len(), !scopes.iter().any(is_public), *scopes != ["Main"]);
+            let is_public =
+                |name: &String| outlines[0].find(name).is_some_and(|class| class.is_public);
+            let rank = |scopes: &Vec<String>| {
+                (
+                    scopes.len(),
+                    !scopes.iter().any(is_public),
+                    *scopes != ["Main"],
+                )
+            };
             let mains = outlines[0].mains.iter().map(|main| main.scopes.clone());
-            let mut scopes =
-                mains.min_by_key(rank).ok_or_else(|| format!("{}: there is no main method", sources[0].name))?;
+            let mut scopes = mains
+                .min_by_key(rank)
+                .ok_or_else(|| format!("{}: there is no main method", sources[0].name))?;
             if scopes.is_empty() {
                 scopes.push(stem(&sources[0].name).to_owned());
             }
@@ -121,19 +201,33 @@ fn java(sources: &mut [Source], interface: Option<&Interface>) -> Result<String,
     };
     let mut taken: Vec<String> = Vec::new();
     for (source, outline) in sources.iter_mut().zip(&outlines) {
-        let public = outline.types.iter().find(|declared| declared.is_public && declared.scopes.is_empty());
-        let name = safe_path(&format!("{}.java", public.map_or(stem(&source.name), |public| &public.name)));
-        source.name = if taken.contains(&name) { format!("{}/{name}", taken.len()) } else { name };
+        let public = outline
+            .types
+            .iter()
+            .find(|declared| declared.is_public && declared.scopes.is_empty());
+        let name = safe_path(&format!(
+            "{}.java",
+            public.map_or(stem(&source.name), |public| &public.name)
+        ));
+        source.name = if taken.contains(&name) {
+            format!("{}/{name}", taken.len())
+        } else {
+            name
+        };
         taken.push(source.name.clone());
     }
-    Ok([&outlines[0].package[..], &[nesting.join("$")]].concat().join("."))
+    Ok([&outlines[0].package[..], &[nesting.join("$")]]
+        .concat()
+        .join("."))
 }
 
 /// The copy is UTF-8, whatever the original said of itself.
 fn declare_utf8(text: &mut String) {
     let mut lines: Vec<&str> = text.splitn(3, '\n').collect();
     for line in lines.iter_mut().take(2) {
-        if line.trim_start().starts_with('#') && (line.contains("coding:") || line.contains("coding=")) {
+        if line.trim_start().starts_with('#')
+            && (line.contains("coding:") || line.contains("coding="))
+        {
             *line = "#";
         }
     }
@@ -159,15 +253,26 @@ fn path_to_class(driver: Driver, source: &Source, interface: &Interface) -> Resu
 /// The driver goes after the student's code, which so compiles just as it did for them.
 fn cpp(sources: &mut Vec<Source>, interface: &Interface) -> Result<String, String> {
     let class = path_to_class(Driver::Cpp, &sources[0], interface)?;
-    let macros = sources.iter().flat_map(|source| outline::macros(&source.text));
+    let macros = sources
+        .iter()
+        .flat_map(|source| outline::macros(&source.text));
     let undefined: String = macros
         .filter(|name| !name.is_empty() && !name.starts_with('_'))
         .map(|name| format!("#undef {name}\n"))
         .collect();
     // A header stays as it is, since other files include it too.
     if extension(&sources[0].name).starts_with('h') {
-        let text = format!("#include <string>\n#include <vector>\n#include \"{}\"", sources[0].name);
-        sources.insert(0, Source { name: "grader_main.cpp".into(), text });
+        let text = format!(
+            "#include <string>\n#include <vector>\n#include \"{}\"",
+            sources[0].name
+        );
+        sources.insert(
+            0,
+            Source {
+                name: "grader_main.cpp".into(),
+                text,
+            },
+        );
     }
     sources[0].text += "\n\n#include \"grader_driver.hpp\"\n";
     Ok(undefined + &dispatch::cpp(interface, &class))
@@ -175,10 +280,16 @@ fn cpp(sources: &mut Vec<Source>, interface: &Interface) -> Result<String, Strin
 
 fn rust(source: &mut Source, interface: &Interface) -> Result<String, String> {
     let class = format!("crate{}", path_to_class(Driver::Rust, source, interface)?);
-    for main in Outline::of(Some(Driver::Rust), &source.text).mains.iter().rev() {
+    for main in Outline::of(Some(Driver::Rust), &source.text)
+        .mains
+        .iter()
+        .rev()
+    {
         source.text.insert_str(main.offset, "students_");
     }
     let up = "../".repeat(source.name.matches('/').count());
-    source.text += &format!("\n#[path = \"{up}grader_driver.rs\"] mod grader_driver; use grader_driver::main;\n");
+    source.text += &format!(
+        "\n#[path = \"{up}grader_driver.rs\"] mod grader_driver; use grader_driver::main;\n"
+    );
     Ok(dispatch::rust(interface, &class))
 }

@@ -28,7 +28,9 @@ impl<'a> Target<'a> {
         };
         target.java_files = java::library_files(&target);
         let key = Key::default().with_debug(&(target.interface, target.libraries));
-        let key = target.lib.iter().fold(key, |key, lib| with_files(key.with_debug(&lib.include), [&lib.file]));
+        let key = target.lib.iter().fold(key, |key, lib| {
+            with_files(key.with_debug(&lib.include), [&lib.file])
+        });
         target.key = with_files(key, &target.java_files).finish();
         target
     }

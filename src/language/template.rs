@@ -4,9 +4,12 @@ use std::collections::BTreeMap;
 
 /// The names in braces. A shell's `${name}`, and braces round anything but a name, are none.
 pub fn placeholders(word: &str) -> impl Iterator<Item = &str> {
-    let openings = word.match_indices('{').filter(|&(at, _)| !word[..at].ends_with('$'));
+    let openings = word
+        .match_indices('{')
+        .filter(|&(at, _)| !word[..at].ends_with('$'));
     let names = openings.filter_map(|(at, _)| word[at + 1..].split_once('}')?.0.split('+').next());
-    names.filter(|name| !name.is_empty() && name.chars().all(|c| c.is_ascii_lowercase() || c == '_'))
+    names
+        .filter(|name| !name.is_empty() && name.chars().all(|c| c.is_ascii_lowercase() || c == '_'))
 }
 
 /// A word that is one placeholder becomes all of its values; inside a word, they are joined by blanks.
@@ -25,8 +28,18 @@ impl Variables {
 
     /// `{memory+32}` adds to a number.
     fn value(&self, placeholder: &str) -> Option<String> {
-        let Some((name, extra)) = placeholder.split_once('+') else { return Some(self.0.get(placeholder)?.join(" ")) };
-        Some(self.0.get(name)?.first()?.parse::<u64>().ok()?.checked_add(extra.parse().ok()?)?.to_string())
+        let Some((name, extra)) = placeholder.split_once('+') else {
+            return Some(self.0.get(placeholder)?.join(" "));
+        };
+        Some(
+            self.0
+                .get(name)?
+                .first()?
+                .parse::<u64>()
+                .ok()?
+                .checked_add(extra.parse().ok()?)?
+                .to_string(),
+        )
     }
 
     /// Values are never read again, so braces in a student's file name stay as they are.
@@ -34,7 +47,10 @@ impl Variables {
         let mut pieces = word.split('{');
         let mut filled = pieces.next().unwrap_or_default().to_owned();
         for piece in pieces {
-            match piece.split_once('}').and_then(|(name, rest)| Some((self.value(name)?, rest))) {
+            match piece
+                .split_once('}')
+                .and_then(|(name, rest)| Some((self.value(name)?, rest)))
+            {
                 Some((value, rest)) => filled.extend([&value, rest]),
                 None => filled.extend(["{", piece]),
             }
@@ -43,9 +59,16 @@ impl Variables {
     }
 
     /// `lists` are the language's own named groups of words.
-    pub fn fill_command(&self, words: &[String], lists: &BTreeMap<String, Vec<String>>) -> Vec<String> {
+    pub fn fill_command(
+        &self,
+        words: &[String],
+        lists: &BTreeMap<String, Vec<String>>,
+    ) -> Vec<String> {
         let fill_word = |word: &String| {
-            let name = word.strip_prefix('{').and_then(|word| word.strip_suffix('}')).unwrap_or_default();
+            let name = word
+                .strip_prefix('{')
+                .and_then(|word| word.strip_suffix('}'))
+                .unwrap_or_default();
             match (lists.get(name), self.0.get(name)) {
                 (Some(list), _) => list.iter().map(|word| self.fill(word)).collect(),
                 (None, Some(values)) => values.clone(),

@@ -32,8 +32,18 @@ const SYSTEM_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
 const SYSTEM_BUILD_READ: [&str; 3] = ["/usr/libexec", "/usr/include", "/usr/local/include"];
 
 /// What the grader fills in; a probe's facts and a language's lists come on top.
-const PLACEHOLDERS: [&str; 10] =
-    ["main", "sources", "dir", "entry", "memory", "mode", "support", "precompiled", "libraries", "driver_link"];
+const PLACEHOLDERS: [&str; 10] = [
+    "main",
+    "sources",
+    "dir",
+    "entry",
+    "memory",
+    "mode",
+    "support",
+    "precompiled",
+    "libraries",
+    "driver_link",
+];
 
 #[derive(Debug, Default)]
 pub struct Toolchain {
@@ -49,18 +59,33 @@ pub struct Toolchain {
 
 /// The probe's `name=value` lines. It fails only where the toolchain is not installed.
 pub fn probe(language: &Language) -> Result<String> {
-    let first_word = language.build.first().or(language.run.first()).filter(|word| !word.contains('{'));
-    let program = language.program.as_ref().or(first_word).map_or("true", String::as_str);
+    let first_word = language
+        .build
+        .first()
+        .or(language.run.first())
+        .filter(|word| !word.contains('{'));
+    let program = language
+        .program
+        .as_ref()
+        .or(first_word)
+        .map_or("true", String::as_str);
     let missing = |cause: &str| {
-        let fix = if language.install.is_empty() { &format!("install {program}") } else { &language.install };
-        let cause =
-            cause.trim().lines().last().map(|line| format!(" ({})", text::visible_line(line))).unwrap_or_default();
+        let fix = if language.install.is_empty() {
+            &format!("install {program}")
+        } else {
+            &language.install
+        };
+        let cause = cause
+            .trim()
+            .lines()
+            .last()
+            .map(|line| format!(" ({})", text::visible_line(line)))
+            .unwrap_or_default();
         fault!("{} is not installed{cause}; {fix}", language.name)
     };
     // The probe's own tools must be found even under a bare PATH; the toolchain only on the user's.
     let script = language.probe.as_deref().unwrap_or(PLAIN_PROBE);
-    let helpers =
-        "for tool in readlink sed find grep tail; do eval \"$tool() { command -p $tool \\\"\\$@\\\"; }\"; done\n";
+    let helpers = "for tool in readlink sed find grep tail; do eval \"$tool() { command -p $tool \\\"\\$@\\\"; }\"; done\n";
     let probed = Command::new("/bin/sh")
         .args(["-c", &format!("{helpers}{script}"), "probe", program])
         .current_dir("/")
@@ -80,11 +105,20 @@ fn check_placeholders(language: &Language, facts: &[(&str, &str)]) -> Result<()>
         .chain(facts.iter().map(|(name, _)| *name))
         .chain(language.lists.keys().map(String::as_str))
         .collect();
-    let words = language.build.iter().chain(&language.run).chain(language.lists.values().flatten());
-    match words.flat_map(|word| placeholders(word)).find(|name| !known.contains(name)) {
-        Some(name) => {
-            Err(fault!("languages/{}.toml: nothing fills in {{{name}}}; {}", language.id, suggest(name, &known)))
-        }
+    let words = language
+        .build
+        .iter()
+        .chain(&language.run)
+        .chain(language.lists.values().flatten());
+    match words
+        .flat_map(|word| placeholders(word))
+        .find(|name| !known.contains(name))
+    {
+        Some(name) => Err(fault!(
+            "languages/{}.toml: nothing fills in {{{name}}}; {}",
+            language.id,
+            suggest(name, &known)
+        )),
         None => Ok(()),
     }
 }
@@ -93,34 +127,62 @@ impl Toolchain {
     /// Nothing in `private` may lie in a folder that the toolchain opens to programs.
     pub fn find(language: &Language, private: &[PathBuf]) -> Result<Self> {
         let facts = probe(language)?;
-        let facts: Vec<(&str, &str)> = facts.lines().filter_map(|line| line.split_once('=')).collect();
+        let facts: Vec<(&str, &str)> = facts
+            .lines()
+            .filter_map(|line| line.split_once('='))
+            .collect();
         check_placeholders(language, &facts)?;
-        let all = |wanted: &'static str| facts.iter().filter(move |(name, _)| *name == wanted).map(|(_, value)| *value);
+        let all = |wanted: &'static str| {
+            facts
+                .iter()
+                .filter(move |(name, _)| *name == wanted)
+                .map(|(_, value)| *value)
+        };
         let paths = |named: Vec<&str>| {
             let mut paths: Vec<PathBuf> = Vec::new();
-            for path in named.into_iter().filter(|path| path.starts_with('/')).flat_map(fs::canonicalize) {
+            for path in named
+                .into_iter()
+                .filter(|path| path.starts_with('/'))
+                .flat_map(fs::canonicalize)
+            {
                 if !paths.iter().any(|earlier| path.starts_with(earlier)) {
                     paths.push(path);
                 }
             }
             paths
         };
-        let system: Vec<String> = crate::sandbox::system_paths().map(|path| path.display().to_string()).collect();
+        let system: Vec<String> = crate::sandbox::system_paths()
+            .map(|path| path.display().to_string())
+            .collect();
         let declared = system.iter().chain(&language.read).map(String::as_str);
         let read = paths(declared.chain(all("read")).collect());
         let path = paths(all("path").chain(SYSTEM_PATH).collect());
-        let build_read = [paths(all("build_read").chain(SYSTEM_BUILD_READ).collect()), path.clone()].concat();
+        let build_read = [
+            paths(all("build_read").chain(SYSTEM_BUILD_READ).collect()),
+            path.clone(),
+        ]
+        .concat();
         for open in read.iter().chain(&build_read) {
             if let Some(inside) = private.iter().find(|private| private.starts_with(open)) {
                 let (inside, open, name) = (inside.display(), open.display(), &language.name);
-                return Err(fault!("{inside} lies in {open}, which {name} programs must read; move it elsewhere"));
+                return Err(fault!(
+                    "{inside} lies in {open}, which {name} programs must read; move it elsewhere"
+                ));
             }
         }
-        let stamps = all("file").flat_map(fs::metadata).map(|about| (about.len(), about.modified().ok()));
+        let stamps = all("file")
+            .flat_map(fs::metadata)
+            .map(|about| (about.len(), about.modified().ok()));
         Ok(Self {
             version: all("version").next().unwrap_or_default().trim().to_owned(),
-            variables: facts.iter().fold(Variables::default(), |variables, (name, value)| variables.with(name, value)),
-            key: Key::of_this_build().with_debug(&(language, &facts, stamps.collect::<Vec<_>>())).finish(),
+            variables: facts
+                .iter()
+                .fold(Variables::default(), |variables, (name, value)| {
+                    variables.with(name, value)
+                }),
+            key: Key::of_this_build()
+                .with_debug(&(language, &facts, stamps.collect::<Vec<_>>()))
+                .finish(),
             read,
             build_read,
             path,
@@ -131,7 +193,8 @@ impl Toolchain {
     pub fn resolve(&self, mut argv: Vec<String>) -> Vec<String> {
         if let Some(name) = argv.first_mut().filter(|name| !name.contains('/')) {
             let is_program = |path: &PathBuf| {
-                path.metadata().is_ok_and(|about| about.is_file() && about.permissions().mode() & 0o111 != 0)
+                path.metadata()
+                    .is_ok_and(|about| about.is_file() && about.permissions().mode() & 0o111 != 0)
             };
             let users = env::var_os("PATH").unwrap_or_default();
             let folders = self.path.iter().cloned().chain(env::split_paths(&users));
@@ -143,6 +206,13 @@ impl Toolchain {
     }
 
     pub fn path_variable(&self) -> String {
-        format!("PATH={}", self.path.iter().map(|folder| Path::to_string_lossy(folder)).collect::<Vec<_>>().join(":"))
+        format!(
+            "PATH={}",
+            self.path
+                .iter()
+                .map(|folder| Path::to_string_lossy(folder))
+                .collect::<Vec<_>>()
+                .join(":")
+        )
     }
 }

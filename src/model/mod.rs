@@ -64,7 +64,10 @@ impl Verdict {
 
     /// Whether the case ran and went wrong through the submission's own doing.
     pub(crate) fn is_failure(self) -> bool {
-        !matches!(self, Self::Accepted | Self::Skipped | Self::CompileError | Self::JudgeError)
+        !matches!(
+            self,
+            Self::Accepted | Self::Skipped | Self::CompileError | Self::JudgeError
+        )
     }
 }
 

@@ -42,7 +42,9 @@ pub struct Report {
 
 impl Report {
     pub(crate) fn has_fault(&self) -> bool {
-        self.results.iter().any(|result| result.status == Status::Error)
+        self.results
+            .iter()
+            .any(|result| result.status == Status::Error)
     }
 
     /// Each student's results.
@@ -65,7 +67,8 @@ impl Report {
 
     pub(crate) fn sort(&mut self) {
         self.problems.sort_by(|a, b| a.name.cmp(&b.name));
-        self.results.sort_by(|a, b| (&a.student, &a.problem).cmp(&(&b.student, &b.problem)));
+        self.results
+            .sort_by(|a, b| (&a.student, &a.problem).cmp(&(&b.student, &b.problem)));
     }
 }
 
@@ -122,7 +125,10 @@ pub(crate) struct ProblemInfo {
 
 impl ProblemInfo {
     pub fn tier_title(&self, number: usize) -> &str {
-        self.tiers.iter().find(|tier| tier.tier == number).map_or("", |tier| &tier.title)
+        self.tiers
+            .iter()
+            .find(|tier| tier.tier == number)
+            .map_or("", |tier| &tier.title)
     }
 }
 
@@ -216,13 +222,20 @@ impl StudentResult {
 
     /// Samples first, under `None`, then each tier's cases under its number.
     pub(crate) fn cases(&self) -> impl Iterator<Item = (Option<usize>, &CaseResult)> {
-        let scored = self.tiers.iter().flat_map(|tier| tier.cases.iter().map(|case| (Some(tier.tier), case)));
+        let scored = self
+            .tiers
+            .iter()
+            .flat_map(|tier| tier.cases.iter().map(|case| (Some(tier.tier), case)));
         self.samples.iter().map(|case| (None, case)).chain(scored)
     }
 
     /// The report's own id first.
     pub(crate) fn ids(&self) -> Vec<String> {
-        [&self.student].into_iter().chain(&self.person.other_ids).cloned().collect()
+        [&self.student]
+            .into_iter()
+            .chain(&self.person.other_ids)
+            .cloned()
+            .collect()
     }
 
     /// One line on why the score is as it is, beyond the cases.
@@ -232,13 +245,23 @@ impl StudentResult {
             .as_ref()
             .map(|adjustment| adjustment.reason.as_str())
             .or(self.person.late.then_some("late"));
-        let cause = self.message.as_deref().and_then(|message| message.lines().next());
-        let parts = [adjusted, cause, self.compile_output.as_ref().map(|_| "does not compile")];
+        let cause = self
+            .message
+            .as_deref()
+            .and_then(|message| message.lines().next());
+        let parts = [
+            adjusted,
+            cause,
+            self.compile_output.as_ref().map(|_| "does not compile"),
+        ];
         parts.into_iter().flatten().collect::<Vec<_>>().join("; ")
     }
 
     pub(crate) fn is_flawless(&self) -> bool {
-        self.raw_score == Some(self.max_score) && self.cases().all(|(_, case)| case.verdict == Verdict::Accepted)
+        self.raw_score == Some(self.max_score)
+            && self
+                .cases()
+                .all(|(_, case)| case.verdict == Verdict::Accepted)
     }
 
     pub(crate) fn tier(&self, number: usize) -> Option<&TierResult> {
@@ -248,7 +271,10 @@ impl StudentResult {
 
 /// "tier3/ring-01" or "samples/example-1".
 pub(crate) fn case_label(tier: Option<usize>, name: &str) -> String {
-    tier.map_or_else(|| format!("samples/{name}"), |tier| format!("tier{tier}/{name}"))
+    tier.map_or_else(
+        || format!("samples/{name}"),
+        |tier| format!("tier{tier}/{name}"),
+    )
 }
 
 /// One tier's part of a result.
@@ -269,8 +295,10 @@ pub struct TierResult {
 impl TierResult {
     /// The case that explains the tier: a JE if there is one, else the first that did not pass.
     pub(crate) fn first_failure(&self) -> Option<&CaseResult> {
-        let first = |wanted: fn(Verdict) -> bool| self.cases.iter().find(|case| wanted(case.verdict));
-        first(|verdict| verdict == Verdict::JudgeError).or_else(|| first(|verdict| verdict != Verdict::Accepted))
+        let first =
+            |wanted: fn(Verdict) -> bool| self.cases.iter().find(|case| wanted(case.verdict));
+        first(|verdict| verdict == Verdict::JudgeError)
+            .or_else(|| first(|verdict| verdict != Verdict::Accepted))
     }
 }
 

@@ -18,11 +18,19 @@ pub struct Call {
 pub type LineError = (usize, String);
 
 impl Call {
-    pub fn new(interface: &Interface, line: usize, method: usize, mut arguments: Vec<Value>) -> Result<Self, String> {
+    pub fn new(
+        interface: &Interface,
+        line: usize,
+        method: usize,
+        mut arguments: Vec<Value>,
+    ) -> Result<Self, String> {
         let declared = &interface.methods[method];
         if arguments.len() != declared.parameters.len() {
             let wanted = count(declared.parameters.len(), "argument");
-            return Err(format!("`{declared}` takes {wanted}, not {}", arguments.len()));
+            return Err(format!(
+                "`{declared}` takes {wanted}, not {}",
+                arguments.len()
+            ));
         }
         for (argument, parameter) in arguments.iter_mut().zip(&declared.parameters) {
             parameter
@@ -30,7 +38,11 @@ impl Call {
                 .admit(argument)
                 .map_err(|cause| format!("in {} of `{declared}`, {cause}", parameter.name))?;
         }
-        Ok(Self { line, method, arguments })
+        Ok(Self {
+            line,
+            method,
+            arguments,
+        })
     }
 
     fn parse(interface: &Interface, line: usize, text: &str) -> Result<Self, String> {
@@ -59,7 +71,9 @@ impl Call {
 }
 
 fn content_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
+    (1..)
+        .zip(text.lines().map(str::trim))
+        .filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
 }
 
 fn gather<T>(parsed: impl Iterator<Item = Result<T, LineError>>) -> Result<Vec<T>, Vec<LineError>> {
@@ -70,33 +84,60 @@ fn gather<T>(parsed: impl Iterator<Item = Result<T, LineError>>) -> Result<Vec<T
             Err(error) => errors.push(error),
         }
     }
-    if errors.is_empty() { Ok(items) } else { Err(errors) }
+    if errors.is_empty() {
+        Ok(items)
+    } else {
+        Err(errors)
+    }
 }
 
 /// Puts in the `new` that may be left out.
-pub fn with_constructor(interface: &Interface, mut calls: Vec<Call>) -> Result<Vec<Call>, LineError> {
+pub fn with_constructor(
+    interface: &Interface,
+    mut calls: Vec<Call>,
+) -> Result<Vec<Call>, LineError> {
     let constructor = &interface.methods[0];
     match calls.first() {
-        None => return Err((1, "there is no call; write one a line, the method's name and then its arguments".into())),
-        Some(first) if first.method == 0 => {}
-        Some(_) if constructor.parameters.is_empty() => {
-            calls.insert(0, Call { line: 0, method: 0, arguments: Vec::new() })
+        None => {
+            return Err((
+                1,
+                "there is no call; write one a line, the method's name and then its arguments"
+                    .into(),
+            ));
         }
-        Some(first) => return Err((first.line, format!("the first call must be `{constructor}`; add it above"))),
+        Some(first) if first.method == 0 => {}
+        Some(_) if constructor.parameters.is_empty() => calls.insert(
+            0,
+            Call {
+                line: 0,
+                method: 0,
+                arguments: Vec::new(),
+            },
+        ),
+        Some(first) => {
+            return Err((
+                first.line,
+                format!("the first call must be `{constructor}`; add it above"),
+            ));
+        }
     }
     Ok(calls)
 }
 
 pub fn parse(interface: &Interface, text: &str) -> Result<Vec<Call>, Vec<LineError>> {
-    let parsed =
-        content_lines(text).map(|(line, text)| Call::parse(interface, line, text).map_err(|cause| (line, cause)));
+    let parsed = content_lines(text)
+        .map(|(line, text)| Call::parse(interface, line, text).map_err(|cause| (line, cause)));
     with_constructor(interface, gather(parsed)?).map_err(|error| vec![error])
 }
 
 /// The form that tools read: no comments, compact JSON, and no `new` that may be left out.
 pub fn render(interface: &Interface, calls: &[Call]) -> String {
-    let is_implied = matches!(calls, [first, second, ..] if first.arguments.is_empty() && second.method != 0);
-    calls[usize::from(is_implied)..].iter().map(|call| call.render(interface) + "\n").collect()
+    let is_implied =
+        matches!(calls, [first, second, ..] if first.arguments.is_empty() && second.method != 0);
+    calls[usize::from(is_implied)..]
+        .iter()
+        .map(|call| call.render(interface) + "\n")
+        .collect()
 }
 
 /// One answer, in its one spelling, for each call that returns something. A call is its line and its method.
@@ -105,21 +146,41 @@ pub fn parse_answers(
     calls: impl Iterator<Item = (usize, usize)>,
     text: &str,
 ) -> Result<Vec<String>, Vec<LineError>> {
-    let queries: Vec<_> = calls.filter_map(|call| Some((call, interface.methods[call.1].returns.as_ref()?))).collect();
+    let queries: Vec<_> = calls
+        .filter_map(|call| Some((call, interface.methods[call.1].returns.as_ref()?)))
+        .collect();
     let lines: Vec<_> = content_lines(text).collect();
     if lines.len() != queries.len() {
-        let line = lines.get(queries.len()).or(lines.last()).map_or(1, |(line, _)| *line);
+        let line = lines
+            .get(queries.len())
+            .or(lines.last())
+            .map_or(1, |(line, _)| *line);
         let (found, wanted) = (count(lines.len(), "answer"), count(queries.len(), "call"));
-        return Err(vec![(line, format!("{found} for {wanted} with a result; write one JSON value a line for each"))]);
+        return Err(vec![(
+            line,
+            format!("{found} for {wanted} with a result; write one JSON value a line for each"),
+        )]);
     }
-    gather(lines.into_iter().zip(queries).map(|((line, text), ((call_line, method), kind))| {
-        let place = |cause| {
-            let name = &interface.methods[method].name;
-            (line, format!("{cause} (the answer to {name} on line {call_line} of the input)"))
-        };
-        let mut value: Value = serde_json::from_str(text)
-            .map_err(|_| place(format!("`{}` is no JSON value; write one {kind}", shorten(text, 40))))?;
-        kind.admit(&mut value).map_err(place)?;
-        Ok(value.to_string())
-    }))
+    gather(
+        lines
+            .into_iter()
+            .zip(queries)
+            .map(|((line, text), ((call_line, method), kind))| {
+                let place = |cause| {
+                    let name = &interface.methods[method].name;
+                    (
+                        line,
+                        format!("{cause} (the answer to {name} on line {call_line} of the input)"),
+                    )
+                };
+                let mut value: Value = serde_json::from_str(text).map_err(|_| {
+                    place(format!(
+                        "`{}` is no JSON value; write one {kind}",
+                        shorten(text, 40)
+                    ))
+                })?;
+                kind.admit(&mut value).map_err(place)?;
+                Ok(value.to_string())
+            }),
+    )
 }

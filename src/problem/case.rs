@@ -93,7 +93,11 @@ impl Content {
         let bytes = read_file(path, clean)?;
         Ok(match bytes.len() {
             ..=MOST_HELD_BYTES => Self::Held(bytes.into()),
-            _ => Self::OnDisk { path: path.to_owned(), clean, hash: blake3::hash(&bytes) },
+            _ => Self::OnDisk {
+                path: path.to_owned(),
+                clean,
+                hash: blake3::hash(&bytes),
+            },
         })
     }
 
@@ -109,7 +113,10 @@ impl Content {
             Self::Held(bytes) => Ok(Cow::Borrowed(bytes)),
             Self::OnDisk { path, clean, hash } => match read_file(path, *clean) {
                 Ok(bytes) if blake3::hash(&bytes) == *hash => Ok(bytes.into()),
-                _ => Err(fault!("{} changed while grading; run the command again", path.display())),
+                _ => Err(fault!(
+                    "{} changed while grading; run the command again",
+                    path.display()
+                )),
             },
         }
     }
@@ -117,10 +124,17 @@ impl Content {
 
 fn located(path: &Path, errors: Vec<LineError>) -> crate::error::Error {
     const MOST_LISTED: usize = 5;
-    let mut lines: Vec<String> =
-        errors.iter().take(MOST_LISTED).map(|(line, cause)| format!("{}:{line}: {cause}", path.display())).collect();
+    let mut lines: Vec<String> = errors
+        .iter()
+        .take(MOST_LISTED)
+        .map(|(line, cause)| format!("{}:{line}: {cause}", path.display()))
+        .collect();
     if errors.len() > MOST_LISTED {
-        lines.push(format!("{}: and {} more", path.display(), text::count(errors.len() - MOST_LISTED, "bad line")));
+        lines.push(format!(
+            "{}: and {} more",
+            path.display(),
+            text::count(errors.len() - MOST_LISTED, "bad line")
+        ));
     }
     usage!("{}", lines.join("\n"))
 }
@@ -128,33 +142,60 @@ fn located(path: &Path, errors: Vec<LineError>) -> crate::error::Error {
 impl Case {
     pub(super) fn read(problem: &Problem, name: &str, input: &Path, answer: &Path) -> Result<Self> {
         let case = if let Some(interface) = &problem.interface {
-            let mut calls = calls::parse(interface, &text::read(input)?).map_err(|errors| located(input, errors))?;
+            let mut calls = calls::parse(interface, &text::read(input)?)
+                .map_err(|errors| located(input, errors))?;
             let answers = calls::parse_answers(
                 interface,
                 calls.iter().map(|call| (call.line, call.method)),
                 &text::read(answer)?,
             )
             .map_err(|errors| located(answer, errors))?;
-            let is_kept = |call: &Call| !problem.ignored_methods.contains(&interface.methods[call.method].name);
-            let queries = calls.iter().filter(|call| interface.methods[call.method].returns.is_some());
-            let answers: String =
-                queries.zip(answers).filter(|(call, _)| is_kept(call)).map(|(_, line)| line + "\n").collect();
+            let is_kept = |call: &Call| {
+                !problem
+                    .ignored_methods
+                    .contains(&interface.methods[call.method].name)
+            };
+            let queries = calls
+                .iter()
+                .filter(|call| interface.methods[call.method].returns.is_some());
+            let answers: String = queries
+                .zip(answers)
+                .filter(|(call, _)| is_kept(call))
+                .map(|(_, line)| line + "\n")
+                .collect();
             calls.retain(is_kept);
             Self::from_calls(problem, interface, &calls).with_answer(answers.into_bytes())
         } else {
-            let clean = if problem.is_package { text::clean_package_file } else { text::clean_case_file };
-            Self::new(problem, Content::read(input, clean)?, Content::read(answer, clean)?, None)
+            let clean = if problem.is_package {
+                text::clean_package_file
+            } else {
+                text::clean_case_file
+            };
+            Self::new(
+                problem,
+                Content::read(input, clean)?,
+                Content::read(answer, clean)?,
+                None,
+            )
         };
-        Ok(Self { name: name.to_owned(), path: input.to_owned(), ..case })
+        Ok(Self {
+            name: name.to_owned(),
+            path: input.to_owned(),
+            ..case
+        })
     }
 
     /// A case without an answer yet. `origin` names the input in errors.
     pub fn from_input(problem: &Problem, input: Vec<u8>, origin: &Path) -> Result<Self> {
         match &problem.interface {
             Some(interface) => {
-                let mut calls =
-                    calls::parse(interface, &text::decode(&input)).map_err(|errors| located(origin, errors))?;
-                calls.retain(|call| !problem.ignored_methods.contains(&interface.methods[call.method].name));
+                let mut calls = calls::parse(interface, &text::decode(&input))
+                    .map_err(|errors| located(origin, errors))?;
+                calls.retain(|call| {
+                    !problem
+                        .ignored_methods
+                        .contains(&interface.methods[call.method].name)
+                });
                 Ok(Self::from_calls(problem, interface, &calls))
             }
             None => Ok(Self::new(
@@ -177,14 +218,28 @@ impl Case {
             returns: interface.methods[call.method].returns.is_some(),
         };
         let script = Script {
-            steps: calls.iter().zip(implied.chain(rendered)).map(step).collect(),
+            steps: calls
+                .iter()
+                .zip(implied.chain(rendered))
+                .map(step)
+                .collect(),
             wire: wire::encode(interface, calls),
             flushes_each_call: calls.len() <= wire::MOST_FLUSHED_CALLS,
         };
-        Self::new(problem, Content::Held(input.into_bytes().into()), Content::Held(Arc::default()), Some(script.into()))
+        Self::new(
+            problem,
+            Content::Held(input.into_bytes().into()),
+            Content::Held(Arc::default()),
+            Some(script.into()),
+        )
     }
 
-    fn new(problem: &Problem, input: Content, answer: Content, script: Option<Arc<Script>>) -> Self {
+    fn new(
+        problem: &Problem,
+        input: Content,
+        answer: Content,
+        script: Option<Arc<Script>>,
+    ) -> Self {
         Self {
             name: "example".into(),
             path: PathBuf::new(),
@@ -202,19 +257,33 @@ impl Case {
     }
 
     pub fn with_answer(self, answer: Vec<u8>) -> Self {
-        Self { answer: Content::Held(answer.into()), ..self }
+        Self {
+            answer: Content::Held(answer.into()),
+            ..self
+        }
     }
 
     /// Sets the key, once nothing else is left to set.
     pub(super) fn sealed(self) -> Self {
-        let mut key = Key::default().with(self.input.hash().as_bytes()).with(self.answer.hash().as_bytes());
+        let mut key = Key::default()
+            .with(self.input.hash().as_bytes())
+            .with(self.answer.hash().as_bytes());
         // Messages quote line numbers, which a new comment moves.
-        let lines = self.script.iter().flat_map(|script| &script.steps).flat_map(|step| step.line.to_le_bytes());
-        key = key.with(lines.collect::<Vec<u8>>()).with_debug(&(&self.checker, &self.args));
+        let lines = self
+            .script
+            .iter()
+            .flat_map(|script| &script.steps)
+            .flat_map(|step| step.line.to_le_bytes());
+        key = key
+            .with(lines.collect::<Vec<u8>>())
+            .with_debug(&(&self.checker, &self.args));
         if matches!(self.checker, Checker::Program { .. }) {
             key = key.with_debug(&self.worth);
         }
-        Self { key: with_files(key, &self.files).finish(), ..self }
+        Self {
+            key: with_files(key, &self.files).finish(),
+            ..self
+        }
     }
 
     /// As tools read it.
@@ -232,7 +301,9 @@ impl Case {
 
     /// As the program under test reads it.
     pub fn stdin(&self) -> Result<Cow<'_, [u8]>> {
-        self.script.as_ref().map_or_else(|| self.input(), |script| Ok(script.wire.as_slice().into()))
+        self.script
+            .as_ref()
+            .map_or_else(|| self.input(), |script| Ok(script.wire.as_slice().into()))
     }
 }
 

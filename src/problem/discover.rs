@@ -14,17 +14,30 @@ use crate::error::{AtPath, Result};
 
 fn is_clutter(entry: &DirEntry) -> bool {
     let name = entry.file_name().to_string_lossy();
-    entry.depth() > 0 && (name.starts_with('.') || name == "__MACOSX" || name == "__pycache__" || name.ends_with('~'))
+    entry.depth() > 0
+        && (name.starts_with('.')
+            || name == "__MACOSX"
+            || name == "__pycache__"
+            || name.ends_with('~'))
 }
 
 /// Each file's name under `folder` and its path, ordered bytewise; nothing if there is no such folder.
 pub fn files_under(folder: &Path) -> Result<Vec<(String, PathBuf)>> {
     let mut files = Vec::new();
     if folder.is_dir() {
-        for entry in WalkDir::new(folder).follow_links(true).into_iter().filter_entry(|entry| !is_clutter(entry)) {
+        for entry in WalkDir::new(folder)
+            .follow_links(true)
+            .into_iter()
+            .filter_entry(|entry| !is_clutter(entry))
+        {
             let entry = entry.reading(folder)?;
             if entry.file_type().is_file() {
-                let name = entry.path().strip_prefix(folder).unwrap_or(entry.path()).to_string_lossy().into_owned();
+                let name = entry
+                    .path()
+                    .strip_prefix(folder)
+                    .unwrap_or(entry.path())
+                    .to_string_lossy()
+                    .into_owned();
                 files.push((name, entry.into_path()));
             }
         }
@@ -38,7 +51,8 @@ pub fn sorted_entries(folder: &Path) -> Result<Vec<PathBuf>> {
     if !folder.is_dir() {
         return Ok(Vec::new());
     }
-    let listed = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let listed =
+        fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut paths: Vec<PathBuf> = listed.reading(folder)?;
     paths.sort();
     Ok(paths)
@@ -59,17 +73,33 @@ pub fn pairs(folder: &Path, findings: &mut Vec<String>) -> Vec<Pair> {
     let mut inputs = Vec::new();
     let mut answers: BTreeMap<&str, &PathBuf> = BTreeMap::new();
     for (name, path) in &files {
-        let Some((stem, ending)) = name.rsplit_once('.') else { continue };
+        let Some((stem, ending)) = name.rsplit_once('.') else {
+            continue;
+        };
         match ending.to_lowercase().as_str() {
             "in" => inputs.push((stem, path)),
             "ans" | "out" => {
                 let content = |path| fs::read(path).ok().map(crate::text::clean_case_file);
-                if let Some(other) = answers.insert(stem, path).filter(|&other| content(other) != content(path)) {
-                    findings.push(format!("{}: it differs from {}; keep one answer", path.display(), other.display()));
+                if let Some(other) = answers
+                    .insert(stem, path)
+                    .filter(|&other| content(other) != content(path))
+                {
+                    findings.push(format!(
+                        "{}: it differs from {}; keep one answer",
+                        path.display(),
+                        other.display()
+                    ));
                 }
             }
-            "txt" if [".in", ".ans", ".out"].iter().any(|inner| stem.ends_with(inner)) => {
-                findings.push(format!("{}: an editor added .txt; rename it to {stem}", path.display()));
+            "txt"
+                if [".in", ".ans", ".out"]
+                    .iter()
+                    .any(|inner| stem.ends_with(inner)) =>
+            {
+                findings.push(format!(
+                    "{}: an editor added .txt; rename it to {stem}",
+                    path.display()
+                ));
             }
             _ => {}
         }
@@ -85,7 +115,10 @@ pub fn pairs(folder: &Path, findings: &mut Vec<String>) -> Vec<Pair> {
         }
     }
     for (name, answer) in answers {
-        findings.push(format!("{}: this answer has no input; add {name}.in beside it, or remove it", answer.display()));
+        findings.push(format!(
+            "{}: this answer has no input; add {name}.in beside it, or remove it",
+            answer.display()
+        ));
     }
     pairs
 }
@@ -94,15 +127,28 @@ pub fn inputs_without_answers(folder: &Path) -> Result<Vec<PathBuf>> {
     let files = files_under(folder)?;
     let ending_in = |endings: &'static [&str]| {
         files.iter().map(|(_, path)| path).filter(move |path| {
-            path.extension().is_some_and(|own| endings.iter().any(|ending| own.eq_ignore_ascii_case(ending)))
+            path.extension().is_some_and(|own| {
+                endings
+                    .iter()
+                    .any(|ending| own.eq_ignore_ascii_case(ending))
+            })
         })
     };
-    let answered: BTreeSet<PathBuf> = ending_in(&["ans", "out"]).map(|path| path.with_extension("")).collect();
-    Ok(ending_in(&["in"]).filter(|path| !answered.contains(&path.with_extension(""))).cloned().collect())
+    let answered: BTreeSet<PathBuf> = ending_in(&["ans", "out"])
+        .map(|path| path.with_extension(""))
+        .collect();
+    Ok(ending_in(&["in"])
+        .filter(|path| !answered.contains(&path.with_extension("")))
+        .cloned()
+        .collect())
 }
 
 pub fn read_cases(problem: &Problem, pairs: &[Pair], findings: &mut Vec<String>) -> Vec<Case> {
-    let read: Vec<Result<Case>> =
-        pairs.par_iter().map(|pair| Case::read(problem, &pair.name, &pair.input, &pair.answer)).collect();
-    read.into_iter().filter_map(|case| case.map_err(|error| findings.push(error.to_string())).ok()).collect()
+    let read: Vec<Result<Case>> = pairs
+        .par_iter()
+        .map(|pair| Case::read(problem, &pair.name, &pair.input, &pair.answer))
+        .collect();
+    read.into_iter()
+        .filter_map(|case| case.map_err(|error| findings.push(error.to_string())).ok())
+        .collect()
 }

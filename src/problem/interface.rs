@@ -27,8 +27,11 @@ const SCALARS: [(&str, Type); 6] = [
 ];
 
 /// JSON has no words for these, so they are written as strings.
-pub const NON_FINITE: [(&str, f64); 3] =
-    [("NaN", f64::NAN), ("Infinity", f64::INFINITY), ("-Infinity", f64::NEG_INFINITY)];
+pub const NON_FINITE: [(&str, f64); 3] = [
+    ("NaN", f64::NAN),
+    ("Infinity", f64::INFINITY),
+    ("-Infinity", f64::NEG_INFINITY),
+];
 
 /// The JVM's own limit; it also bounds every recursion over a type.
 const MAX_DEPTH: usize = 100;
@@ -36,7 +39,10 @@ const MAX_DEPTH: usize = 100;
 impl Type {
     fn parse(text: &str) -> Result<Self, String> {
         let (mut name, mut depth) = (text.trim(), 0);
-        while let Some(inner) = name.strip_suffix(']').and_then(|rest| rest.trim_end().strip_suffix('[')) {
+        while let Some(inner) = name
+            .strip_suffix(']')
+            .and_then(|rest| rest.trim_end().strip_suffix('['))
+        {
             (name, depth) = (inner.trim_end(), depth + 1);
         }
         let Some((_, scalar)) = SCALARS.iter().find(|(known, _)| *known == name) else {
@@ -65,20 +71,34 @@ impl Type {
                 return items.iter_mut().try_for_each(|item| inner.admit(item));
             }
             (Self::Array(_), _) => (false, "an array such as [] or [1,2]"),
-            (Self::Int, _) => (value.as_i64().is_some_and(|n| i32::try_from(n).is_ok()), "a whole number of 32 bits"),
+            (Self::Int, _) => (
+                value.as_i64().is_some_and(|n| i32::try_from(n).is_ok()),
+                "a whole number of 32 bits",
+            ),
             (Self::Long, _) => (value.is_i64(), "a whole number of 64 bits"),
             (Self::Double, Value::Number(number)) => {
                 *value = number.as_f64().into();
                 return Ok(());
             }
-            (Self::Double, _) => (NON_FINITE.iter().any(|(word, _)| value == word), "a number such as 0.5"),
+            (Self::Double, _) => (
+                NON_FINITE.iter().any(|(word, _)| value == word),
+                "a number such as 0.5",
+            ),
             (Self::Boolean, _) => (value.is_boolean(), "true or false"),
-            (Self::Char, _) => {
-                (value.as_str().is_some_and(|text| text.len() == 1), "one ASCII character in double quotes")
-            }
+            (Self::Char, _) => (
+                value.as_str().is_some_and(|text| text.len() == 1),
+                "one ASCII character in double quotes",
+            ),
             (Self::String, _) => (value.is_string(), "text in double quotes"),
         };
-        if fits { Ok(()) } else { Err(format!("{} is no {self}; write {wanted}", shorten(&value.to_string(), 40))) }
+        if fits {
+            Ok(())
+        } else {
+            Err(format!(
+                "{} is no {self}; write {wanted}",
+                shorten(&value.to_string(), 40)
+            ))
+        }
     }
 }
 
@@ -86,7 +106,12 @@ impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Array(inner) => write!(f, "{inner}[]"),
-            scalar => f.write_str(SCALARS.iter().find(|(_, known)| known == scalar).map_or("", |(name, _)| name)),
+            scalar => f.write_str(
+                SCALARS
+                    .iter()
+                    .find(|(_, known)| known == scalar)
+                    .map_or("", |(name, _)| name),
+            ),
         }
     }
 }
@@ -107,7 +132,8 @@ pub struct Method {
 pub const CONSTRUCTOR: &str = "new";
 
 pub fn is_identifier(text: &str) -> bool {
-    text.starts_with(|c: char| !c.is_ascii_digit()) && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+    text.starts_with(|c: char| !c.is_ascii_digit())
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
 
 /// Splits `int[] x`, or C's `int x[]`, into its type and its name.
@@ -116,23 +142,37 @@ fn declaration(text: &str) -> Result<(String, &str), String> {
     let kind = head.trim_end_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
     let name = &head[kind.len()..];
     if kind.trim().is_empty() || !is_identifier(name) {
-        return Err(format!("`{}` needs a type and a name, as in `int count`", text.trim()));
+        return Err(format!(
+            "`{}` needs a type and a name, as in `int count`",
+            text.trim()
+        ));
     }
-    Ok((format!("{}{}", kind.trim(), text[head.len()..].trim()), name))
+    Ok((
+        format!("{}{}", kind.trim(), text[head.len()..].trim()),
+        name,
+    ))
 }
 
 /// Splits a signature into what stands before its brackets, and its parameters.
 fn signature(text: &str) -> Result<(&str, Vec<Parameter>), String> {
     let text = text.trim().trim_end_matches(';').trim_end();
-    let parts = text.strip_prefix("public ").unwrap_or(text).strip_suffix(')').and_then(|text| text.split_once('('));
-    let (head, list) = parts.ok_or("the parameters go in round brackets, as in `int add(int a, int b)`")?;
+    let parts = text
+        .strip_prefix("public ")
+        .unwrap_or(text)
+        .strip_suffix(')')
+        .and_then(|text| text.split_once('('));
+    let (head, list) =
+        parts.ok_or("the parameters go in round brackets, as in `int add(int a, int b)`")?;
     let mut parameters: Vec<Parameter> = Vec::new();
     for part in list.split(',').filter(|_| !list.trim().is_empty()) {
         let (kind, name) = declaration(part)?;
         if parameters.iter().any(|earlier| earlier.name == name) {
             return Err(format!("two parameters are called {name}; rename one"));
         }
-        parameters.push(Parameter { name: name.to_owned(), kind: Type::parse(&kind)? });
+        parameters.push(Parameter {
+            name: name.to_owned(),
+            kind: Type::parse(&kind)?,
+        });
     }
     Ok((head.trim(), parameters))
 }
@@ -147,15 +187,23 @@ impl Method {
         if name == CONSTRUCTOR {
             return Err("`new` names the constructor; rename the method".into());
         }
-        let returns = (returns != "void").then(|| Type::parse(&returns)).transpose()?;
-        Ok(Self { name: name.to_owned(), parameters, returns })
+        let returns = (returns != "void")
+            .then(|| Type::parse(&returns))
+            .transpose()?;
+        Ok(Self {
+            name: name.to_owned(),
+            parameters,
+            returns,
+        })
     }
 
     pub fn parse_constructor(text: &str, class: &str) -> Result<Self, String> {
         match signature(text)? {
-            (head, parameters) if head.is_empty() || head == class => {
-                Ok(Self { name: CONSTRUCTOR.into(), parameters, returns: None })
-            }
+            (head, parameters) if head.is_empty() || head == class => Ok(Self {
+                name: CONSTRUCTOR.into(),
+                parameters,
+                returns: None,
+            }),
             _ => Err("write the parameters alone, as in `(int h, int w)`".into()),
         }
     }
@@ -166,7 +214,10 @@ impl Method {
 
     /// `int h, int w`
     pub fn parameter_list(&self) -> String {
-        let declared = self.parameters.iter().map(|parameter| format!("{} {}", parameter.kind, parameter.name));
+        let declared = self
+            .parameters
+            .iter()
+            .map(|parameter| format!("{} {}", parameter.kind, parameter.name));
         declared.collect::<Vec<_>>().join(", ")
     }
 }
@@ -191,14 +242,24 @@ pub struct Interface {
 
 impl Interface {
     pub fn find(&self, name: &str) -> Result<usize, String> {
-        self.methods.iter().position(|method| method.name == name).ok_or_else(|| {
-            let names: Vec<&String> = self.methods.iter().map(|method| &method.name).collect();
-            format!("{} has no method `{}`; {}", self.class, shorten(name, 40), suggest(&shorten(name, 40), &names))
-        })
+        self.methods
+            .iter()
+            .position(|method| method.name == name)
+            .ok_or_else(|| {
+                let names: Vec<&String> = self.methods.iter().map(|method| &method.name).collect();
+                format!(
+                    "{} has no method `{}`; {}",
+                    self.class,
+                    shorten(name, 40),
+                    suggest(&shorten(name, 40), &names)
+                )
+            })
     }
 
     /// The methods that return something.
     pub fn queries(&self) -> impl Iterator<Item = &Method> {
-        self.methods.iter().filter(|method| method.returns.is_some())
+        self.methods
+            .iter()
+            .filter(|method| method.returns.is_some())
     }
 }

@@ -27,68 +27,120 @@ pub struct Declared {
 }
 
 pub fn read(mut root: Section, problem: &mut Problem) -> Declared {
-    root.get_if("format", "1; a newer format needs a newer grader", |&format: &u32| format == FORMAT);
+    root.get_if(
+        "format",
+        "1; a newer format needs a newer grader",
+        |&format: &u32| format == FORMAT,
+    );
     if let Some(title) = root.get("title", "text in quotes") {
         problem.title = title;
     }
-    let seconds =
-        root.get_if("time_limit", "a number of seconds from 0.01 to 3600", |s: &f64| (0.01..=3600.0).contains(s));
+    let seconds = root.get_if(
+        "time_limit",
+        "a number of seconds from 0.01 to 3600",
+        |s: &f64| (0.01..=3600.0).contains(s),
+    );
     problem.limits.time = seconds.map_or(problem.limits.time, Duration::from_secs_f64);
-    let memory =
-        root.get_if("memory_limit", "a whole number of MiB from 16 to 65536", |mib| (16..=65_536).contains(mib));
+    let memory = root.get_if(
+        "memory_limit",
+        "a whole number of MiB from 16 to 65536",
+        |mib| (16..=65_536).contains(mib),
+    );
     problem.limits.memory_mib = memory.unwrap_or(problem.limits.memory_mib);
-    let output = root.get_if("output_limit", "a whole number of MiB from 1 to 1024", |mib| (1..=1024).contains(mib));
+    let output = root.get_if(
+        "output_limit",
+        "a whole number of MiB from 1 to 1024",
+        |mib| (1..=1024).contains(mib),
+    );
     problem.limits.output_mib = output.unwrap_or(problem.limits.output_mib);
     problem.scratch = root.get("scratch", "true or false").unwrap_or(false);
     problem.show_cases = root.get("show_cases", "true or false").unwrap_or(false);
     problem.accept_outputs = root.get("accept_outputs", "true or false").unwrap_or(false);
-    if let Some(stress) =
-        root.get_if("stress", "the generator's arguments, with {seed}", |args: &String| args.contains("{seed}"))
-    {
+    if let Some(stress) = root.get_if(
+        "stress",
+        "the generator's arguments, with {seed}",
+        |args: &String| args.contains("{seed}"),
+    ) {
         problem.stress = stress;
     }
     if let Some(mut table) = root.table("time_multiplier") {
         for language in table.keys() {
-            let multiplier =
-                table.get_if(&language, "a number from 0.1 to 100", |times: &f64| (0.1..=100.0).contains(times));
-            problem.time_multipliers.extend(multiplier.map(|multiplier| (language, multiplier)));
+            let multiplier = table.get_if(&language, "a number from 0.1 to 100", |times: &f64| {
+                (0.1..=100.0).contains(times)
+            });
+            problem
+                .time_multipliers
+                .extend(multiplier.map(|multiplier| (language, multiplier)));
         }
     }
     let declared_interface = root.table("interface").map(interface);
     let interface_is_broken = matches!(declared_interface, Some(None));
     problem.interface = declared_interface.flatten();
     checker(&mut root, problem);
-    problem.libraries = root.tables("library").into_iter().filter_map(library).collect();
-    let tiers = (1..).zip(root.tables("tier")).map(|(number, table)| tier(number, table, problem)).collect();
-    Declared { tiers, solutions: root.table("solutions").map(solutions).unwrap_or_default(), interface_is_broken }
+    problem.libraries = root
+        .tables("library")
+        .into_iter()
+        .filter_map(library)
+        .collect();
+    let tiers = (1..)
+        .zip(root.tables("tier"))
+        .map(|(number, table)| tier(number, table, problem))
+        .collect();
+    Declared {
+        tiers,
+        solutions: root.table("solutions").map(solutions).unwrap_or_default(),
+        interface_is_broken,
+    }
 }
 
 fn interface(mut table: Section) -> Option<Interface> {
-    let class = table.get_if("class", "a name such as \"BoardGame\"", |class: &String| is_identifier(class));
-    let constructor = table.get("constructor", "text such as \"(int h, int w)\"").unwrap_or_else(|| "()".to_owned());
+    let class = table.get_if("class", "a name such as \"BoardGame\"", |class: &String| {
+        is_identifier(class)
+    });
+    let constructor = table
+        .get("constructor", "text such as \"(int h, int w)\"")
+        .unwrap_or_else(|| "()".to_owned());
     let constructor = Method::parse_constructor(&constructor, class.as_deref().unwrap_or_default())
         .map_err(|cause| table.complain("constructor", format!("in `{constructor}`: {cause}")));
     let mut methods = table.parsed_list("methods", Method::parse);
-    let listed = table.get::<toml::Value>("methods", "").and_then(|list| list.as_array().map(Vec::len));
+    let listed = table
+        .get::<toml::Value>("methods", "")
+        .and_then(|list| list.as_array().map(Vec::len));
     if !table.keys().contains(&"class".into()) {
-        table.complain("class", "[interface] needs the class's name: class = \"BoardGame\"");
+        table.complain(
+            "class",
+            "[interface] needs the class's name: class = \"BoardGame\"",
+        );
     }
     if listed.is_some_and(|listed| listed != methods.len()) {
         return None;
     }
     if methods.iter().all(|method| method.returns.is_none()) {
-        table.complain("methods", "[interface] needs a method that returns something: methods = [\"int size()\"]");
-        return None;
-    }
-    methods.insert(0, constructor.ok()?);
-    if let Some(index) = (0..methods.len()).find(|&i| methods[..i].iter().any(|other| other.name == methods[i].name)) {
         table.complain(
             "methods",
-            format!("two methods are called {}; not every language allows that", methods[index].name),
+            "[interface] needs a method that returns something: methods = [\"int size()\"]",
         );
         return None;
     }
-    Some(Interface { class: class?, methods })
+    methods.insert(0, constructor.ok()?);
+    if let Some(index) = (0..methods.len()).find(|&i| {
+        methods[..i]
+            .iter()
+            .any(|other| other.name == methods[i].name)
+    }) {
+        table.complain(
+            "methods",
+            format!(
+                "two methods are called {}; not every language allows that",
+                methods[index].name
+            ),
+        );
+        return None;
+    }
+    Some(Interface {
+        class: class?,
+        methods,
+    })
 }
 
 const CHECKERS: [&str; 5] = ["lines", "exact", "tokens", "float", "program"];
@@ -96,64 +148,118 @@ const DEFAULT_TOLERANCE: f64 = 1e-6;
 
 /// Either `checker = "tokens"`, or a table with `kind` and that kind's settings.
 fn checker(root: &mut Section, problem: &mut Problem) {
-    let mut table = if root.is_table("checker") { root.table("checker") } else { None };
+    let mut table = if root.is_table("checker") {
+        root.table("checker")
+    } else {
+        None
+    };
     let kind: Option<String> = match &mut table {
         Some(table) => table.get("kind", "text such as \"float\""),
         None => root.get("checker", "text such as \"tokens\", or a [checker] table"),
     };
-    let has = |key: &str| table.as_ref().is_some_and(|table| table.keys().iter().any(|known| known.contains(key)));
-    let implied = [("program", "program"), ("tolerance", "float")].into_iter().find(|(key, _)| has(key));
+    let has = |key: &str| {
+        table
+            .as_ref()
+            .is_some_and(|table| table.keys().iter().any(|known| known.contains(key)))
+    };
+    let implied = [("program", "program"), ("tolerance", "float")]
+        .into_iter()
+        .find(|(key, _)| has(key));
     let kind = kind.or(implied.map(|(_, kind)| kind.to_owned()));
-    let mut tolerance =
-        |key| table.as_mut()?.get_if(key, "a number such as 1e-6", |n: &f64| n.is_finite() && *n >= 0.0);
-    let tokens =
-        |tolerance| Checker::BuiltIn(Rule::Tokens(Tokens { tolerance, ignore_case: false, exact_spaces: false }));
-    let own_program = super::native::named_file(&problem.folder.join("tools"), "checker").into_iter().next();
+    let mut tolerance = |key| {
+        table
+            .as_mut()?
+            .get_if(key, "a number such as 1e-6", |n: &f64| {
+                n.is_finite() && *n >= 0.0
+            })
+    };
+    let tokens = |tolerance| {
+        Checker::BuiltIn(Rule::Tokens(Tokens {
+            tolerance,
+            ignore_case: false,
+            exact_spaces: false,
+        }))
+    };
+    let own_program = super::native::named_file(&problem.folder.join("tools"), "checker")
+        .into_iter()
+        .next();
     problem.checker = match kind.as_deref() {
         // Grading by lines what was meant for a checker would fail right answers.
         None if own_program.is_some() => {
-            root.complain("checker", "tools/ has a checker that is not used; add checker = \"program\", or \"lines\"");
+            root.complain(
+                "checker",
+                "tools/ has a checker that is not used; add checker = \"program\", or \"lines\"",
+            );
             return;
         }
         None | Some("lines") => Checker::BuiltIn(Rule::Lines),
         Some("exact") => Checker::BuiltIn(Rule::Exact),
         Some("tokens") => tokens(Tolerance::default()),
-        Some("float") => {
-            tokens(match (tolerance("tolerance"), tolerance("absolute_tolerance"), tolerance("relative_tolerance")) {
-                (None, None, None) => {
-                    Tolerance { absolute: Some(DEFAULT_TOLERANCE), relative: Some(DEFAULT_TOLERANCE) }
-                }
-                (both, absolute, relative) => Tolerance { absolute: absolute.or(both), relative: relative.or(both) },
-            })
-        }
+        Some("float") => tokens(
+            match (
+                tolerance("tolerance"),
+                tolerance("absolute_tolerance"),
+                tolerance("relative_tolerance"),
+            ) {
+                (None, None, None) => Tolerance {
+                    absolute: Some(DEFAULT_TOLERANCE),
+                    relative: Some(DEFAULT_TOLERANCE),
+                },
+                (both, absolute, relative) => Tolerance {
+                    absolute: absolute.or(both),
+                    relative: relative.or(both),
+                },
+            },
+        ),
         Some("program") => {
-            let named =
-                table.as_mut().and_then(|table| table.get::<String>("program", "a path such as \"tools/checker.py\""));
-            match named.map(|path| problem.folder.join(path)).or(own_program).map(|path| Tool::read(&path)) {
+            let named = table.as_mut().and_then(|table| {
+                table.get::<String>("program", "a path such as \"tools/checker.py\"")
+            });
+            match named
+                .map(|path| problem.folder.join(path))
+                .or(own_program)
+                .map(|path| Tool::read(&path))
+            {
                 Some(Ok(tool)) => problem.checker_tools.push(tool),
                 Some(Err(error)) => root.complain("checker", error),
-                None => root.complain("checker", "there is no checker program; add tools/checker.py, or .cpp, .rs, …"),
+                None => root.complain(
+                    "checker",
+                    "there is no checker program; add tools/checker.py, or .cpp, .rs, …",
+                ),
             }
             Checker::Program {
-                args: table.as_mut().and_then(|table| table.get("args", "a list of strings")).unwrap_or_default(),
+                args: table
+                    .as_mut()
+                    .and_then(|table| table.get("args", "a list of strings"))
+                    .unwrap_or_default(),
             }
         }
         Some(other) => {
-            root.complain("checker", format!("unknown checker `{other}`; {}", suggest(other, &CHECKERS)));
+            root.complain(
+                "checker",
+                format!("unknown checker `{other}`; {}", suggest(other, &CHECKERS)),
+            );
             return;
         }
     };
 }
 
 fn library(mut table: Section) -> Option<Library> {
-    let [name, package, jar] = ["name", "package", "jar"].map(|key| table.get::<String>(key, "text in quotes"));
+    let [name, package, jar] =
+        ["name", "package", "jar"].map(|key| table.get::<String>(key, "text in quotes"));
     let Some(package) = package else {
-        table
-            .complain("package", "a [[library]] needs the package that students import: package = \"org.json.simple\"");
+        table.complain(
+            "package",
+            "a [[library]] needs the package that students import: package = \"org.json.simple\"",
+        );
         return None;
     };
     let name = name.unwrap_or_else(|| package.clone());
-    Some(Library { jar: jar.unwrap_or_else(|| format!("{name}.jar")), name, package })
+    Some(Library {
+        jar: jar.unwrap_or_else(|| format!("{name}.jar")),
+        name,
+        package,
+    })
 }
 
 impl Tier {
@@ -173,22 +279,39 @@ impl Tier {
 
 fn tier(number: usize, mut table: Section, problem: &Problem) -> Tier {
     let mut tier = Tier::plain(number);
-    tier.points =
-        table.get_if("points", "a number from 0 to 1000000", |points| (0.0..=1e6).contains(points)).unwrap_or(f64::NAN);
+    tier.points = table
+        .get_if("points", "a number from 0 to 1000000", |points| {
+            (0.0..=1e6).contains(points)
+        })
+        .unwrap_or(f64::NAN);
     tier.title = table.get("title", "text in quotes").unwrap_or_default();
-    let scoring = table.get_if("scoring", "\"all\" or \"each\"", |word: &String| word == "all" || word == "each");
-    tier.scoring = if scoring.as_deref() == Some("each") { Scoring::Each } else { Scoring::All };
-    tier.constant_answers = table.parsed_list("constant_answers", |name| match &problem.interface {
-        Some(interface) => interface.find(name).map(|_| name.to_owned()),
-        None => Ok(name.to_owned()),
+    let scoring = table.get_if("scoring", "\"all\" or \"each\"", |word: &String| {
+        word == "all" || word == "each"
     });
+    tier.scoring = if scoring.as_deref() == Some("each") {
+        Scoring::Each
+    } else {
+        Scoring::All
+    };
+    tier.constant_answers =
+        table.parsed_list("constant_answers", |name| match &problem.interface {
+            Some(interface) => interface.find(name).map(|_| name.to_owned()),
+            None => Ok(name.to_owned()),
+        });
     if let Some(mut cases) = table.table("generate") {
         for name in cases.keys() {
             let arguments = cases.get(&name, "the generator's arguments, in quotes");
-            if name.split('/').any(|part| part.is_empty() || part.starts_with('.')) {
-                cases.complain(&name, format!("`{name}` is no case name; write one such as \"random-01\""));
+            if name
+                .split('/')
+                .any(|part| part.is_empty() || part.starts_with('.'))
+            {
+                cases.complain(
+                    &name,
+                    format!("`{name}` is no case name; write one such as \"random-01\""),
+                );
             }
-            tier.generate.extend(arguments.map(|arguments| (name, arguments)));
+            tier.generate
+                .extend(arguments.map(|arguments| (name, arguments)));
         }
     }
     tier
@@ -202,10 +325,17 @@ fn solutions(mut table: Section) -> BTreeMap<String, Expectation> {
         ByTier(Vec<f64>),
     }
     let names = table.keys();
-    let read = |name: String| match table
-        .get(&name, "a score, or a list with one for each tier; put the file's name in quotes")?
-    {
-        Score::Total(total) => Some((name, Expectation::Total { group: None, range: total..=total })),
+    let read = |name: String| match table.get(
+        &name,
+        "a score, or a list with one for each tier; put the file's name in quotes",
+    )? {
+        Score::Total(total) => Some((
+            name,
+            Expectation::Total {
+                group: None,
+                range: total..=total,
+            },
+        )),
         Score::ByTier(scores) => Some((name, Expectation::TierScores(scores))),
     };
     names.into_iter().filter_map(read).collect()

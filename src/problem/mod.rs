@@ -101,7 +101,9 @@ pub struct TimeRule {
 impl TimeRule {
     pub fn limit_for(self, slowest: Duration) -> Duration {
         // Without the slack, rounding could push an exact multiple up by a whole step.
-        let steps = (slowest.as_secs_f64() * self.multiplier / self.resolution - 1e-9).ceil().max(1.0);
+        let steps = (slowest.as_secs_f64() * self.multiplier / self.resolution - 1e-9)
+            .ceil()
+            .max(1.0);
         Duration::from_millis((steps * self.resolution * 1000.0).round() as u64)
     }
 }
@@ -124,25 +126,46 @@ impl Tool {
         let files = if path.is_dir() {
             read_folder(path)?
         } else {
-            let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-            vec![File { name, bytes: fs::read(path).reading(path)? }]
+            let name = path
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned();
+            vec![File {
+                name,
+                bytes: fs::read(path).reading(path)?,
+            }]
         };
-        Ok(Self { path: path.to_owned(), files })
+        Ok(Self {
+            path: path.to_owned(),
+            files,
+        })
     }
 
     /// A Kattis program that brings its own `build` or `run` script.
     pub fn is_scripted(&self) -> bool {
-        self.path.is_dir() && self.files.iter().any(|file| file.name == "build" || file.name == "run")
+        self.path.is_dir()
+            && self
+                .files
+                .iter()
+                .any(|file| file.name == "build" || file.name == "run")
     }
 }
 
 fn read_folder(folder: &Path) -> Result<Vec<File>> {
-    let read = |(name, path): (String, PathBuf)| Ok(File { name, bytes: fs::read(&path).reading(&path)? });
+    let read = |(name, path): (String, PathBuf)| {
+        Ok(File {
+            name,
+            bytes: fs::read(&path).reading(&path)?,
+        })
+    };
     files_under(folder)?.into_iter().map(read).collect()
 }
 
 pub fn with_files<'a>(key: Key, files: impl IntoIterator<Item = &'a File>) -> Key {
-    files.into_iter().fold(key, |key, file| key.with(&file.name).with(&file.bytes))
+    files
+        .into_iter()
+        .fold(key, |key, file| key.with(&file.name).with(&file.bytes))
 }
 
 /// A file that is put beside every submission.
@@ -192,8 +215,15 @@ pub enum Expectation {
 
 /// Whether a package's glob names `path` or a folder above it.
 pub fn glob_matches(glob: &str, path: &str) -> bool {
-    let matcher = globset::GlobBuilder::new(glob).literal_separator(true).build().map(|glob| glob.compile_matcher());
-    matcher.is_ok_and(|matcher| Path::new(path).ancestors().any(|above| matcher.is_match(above)))
+    let matcher = globset::GlobBuilder::new(glob)
+        .literal_separator(true)
+        .build()
+        .map(|glob| glob.compile_matcher());
+    matcher.is_ok_and(|matcher| {
+        Path::new(path)
+            .ancestors()
+            .any(|above| matcher.is_match(above))
+    })
 }
 
 /// How much of a problem to read, and what the command line changes in it.
@@ -206,11 +236,19 @@ pub struct Loading {
 
 impl Problem {
     pub fn load(folder: &Path, loading: &Loading) -> Result<Self> {
-        let name = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let name = folder
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned();
         let blank = Self::blank(name, folder);
         let is_package = !folder.join("problem.toml").exists()
             && (folder.join("problem.yaml").exists() || folder.join("data/secret").is_dir());
-        let mut problem = if is_package { kattis::load(blank, loading)? } else { native::load(blank, loading)? };
+        let mut problem = if is_package {
+            kattis::load(blank, loading)?
+        } else {
+            native::load(blank, loading)?
+        };
         if let Some(time) = loading.time_limit {
             problem.limits.time = time;
             problem.derive_time = None;
@@ -220,8 +258,17 @@ impl Problem {
 
     /// The class that a problem asks for, even where the rest of the problem is broken.
     pub fn class_of(folder: &Path) -> Option<String> {
-        let manifest: toml::Table = crate::text::read(&folder.join("problem.toml")).ok()?.parse().ok()?;
-        Some(manifest.get("interface")?.get("class")?.as_str()?.to_owned())
+        let manifest: toml::Table = crate::text::read(&folder.join("problem.toml"))
+            .ok()?
+            .parse()
+            .ok()?;
+        Some(
+            manifest
+                .get("interface")?
+                .get("class")?
+                .as_str()?
+                .to_owned(),
+        )
     }
 
     fn blank(name: String, folder: &Path) -> Self {
@@ -229,7 +276,11 @@ impl Problem {
             title: name.clone(),
             name,
             folder: folder.to_owned(),
-            limits: Limits { time: Duration::from_secs(2), memory_mib: 1024, output_mib: 64 },
+            limits: Limits {
+                time: Duration::from_secs(2),
+                memory_mib: 1024,
+                output_mib: 64,
+            },
             derive_time: None,
             time_multipliers: BTreeMap::new(),
             interface: None,
@@ -259,28 +310,45 @@ impl Problem {
 
     /// Samples first, under `None`, then each tier's cases under its number.
     pub fn cases(&self) -> impl Iterator<Item = (Option<usize>, &Case)> {
-        let scored = self.tiers.iter().flat_map(|tier| tier.cases.iter().map(|case| (Some(tier.number), case)));
+        let scored = self
+            .tiers
+            .iter()
+            .flat_map(|tier| tier.cases.iter().map(|case| (Some(tier.number), case)));
         self.samples.iter().map(|case| (None, case)).chain(scored)
     }
 
     pub fn limits_for(&self, language: &str) -> Limits {
         let multiplier = self.time_multipliers.get(language).copied().unwrap_or(1.0);
-        Limits { time: self.limits.time.mul_f64(multiplier), ..self.limits }
+        Limits {
+            time: self.limits.time.mul_f64(multiplier),
+            ..self.limits
+        }
     }
 
     /// Adds all that can change a case's result, apart from the case and the submission.
     pub fn with_rules(&self, key: Key) -> Key {
-        let key = key.with_debug(&(self.limits, &self.time_multipliers, &self.interface, self.scratch));
+        let key = key.with_debug(&(
+            self.limits,
+            &self.time_multipliers,
+            &self.interface,
+            self.scratch,
+        ));
         let key = key.with_debug(&(&self.libraries, &self.languages, self.code_limit_kib));
-        let key = self.lib.iter().fold(key, |key, lib| with_files(key.with_debug(&lib.include), [&lib.file]));
+        let key = self.lib.iter().fold(key, |key, lib| {
+            with_files(key.with_debug(&lib.include), [&lib.file])
+        });
         with_files(key, self.checker_tools.iter().flat_map(|tool| &tool.files))
     }
 
     pub fn info(&self, is_selected: impl Fn(usize) -> bool) -> ProblemInfo {
-        let key = self.cases().fold(self.with_rules(Key::default()), |key, (tier, case)| {
-            key.with_debug(&tier).with(&case.name).with(&case.key)
+        let key = self
+            .cases()
+            .fold(self.with_rules(Key::default()), |key, (tier, case)| {
+                key.with_debug(&tier).with(&case.name).with(&case.key)
+            });
+        let key = self.tiers.iter().fold(key, |key, tier| {
+            key.with_debug(&(tier.points, &tier.scoring, &tier.needs))
         });
-        let key = self.tiers.iter().fold(key, |key, tier| key.with_debug(&(tier.points, &tier.scoring, &tier.needs)));
         let describe = |tier: &Tier| TierInfo {
             tier: tier.number,
             title: tier.title.clone(),
@@ -293,7 +361,12 @@ impl Problem {
             time_limit: self.limits.time.as_secs_f64(),
             memory_limit: self.limits.memory_mib,
             show_cases: self.show_cases,
-            tiers: self.tiers.iter().filter(|tier| is_selected(tier.number)).map(describe).collect(),
+            tiers: self
+                .tiers
+                .iter()
+                .filter(|tier| is_selected(tier.number))
+                .map(describe)
+                .collect(),
             ignored_methods: self.ignored_methods.clone(),
             ..ProblemInfo::default()
         }

@@ -22,23 +22,40 @@ const DEFAULT_POINTS: f64 = 100.0;
 
 pub fn load(mut problem: Problem, loading: &Loading) -> Result<Problem> {
     let path = problem.folder.join("problem.toml");
-    let source = if path.exists() { text::read(&path)? } else { String::new() };
+    let source = if path.exists() {
+        text::read(&path)?
+    } else {
+        String::new()
+    };
     let document = Document::new(&path, &source);
     let declared = manifest::read(document.root()?, &mut problem);
     let mut findings = document.findings();
     check_names(&mut problem, &mut findings)?;
-    let queries = problem.interface.iter().flat_map(|interface| interface.queries()).map(|method| method.name.clone());
-    problem.ignored_methods = queries.filter(|name| loading.ignored_methods.contains(name)).collect();
+    let queries = problem
+        .interface
+        .iter()
+        .flat_map(|interface| interface.queries())
+        .map(|method| method.name.clone());
+    problem.ignored_methods = queries
+        .filter(|name| loading.ignored_methods.contains(name))
+        .collect();
 
     let mut tiers = with_folders(declared.tiers, &problem.folder, loading, &mut findings)?;
     share_points(&mut tiers, &path, &mut findings);
     if !loading.without_cases {
         let cases_in = |folder: &Path, findings: &mut Vec<String>| {
             let pairs = discover::pairs(folder, findings);
-            let readable = if declared.interface_is_broken { &[] } else { &pairs[..] };
+            let readable = if declared.interface_is_broken {
+                &[]
+            } else {
+                &pairs[..]
+            };
             discover::read_cases(&problem, readable, findings)
         };
-        let samples = cases_in(&problem.folder.join("samples"), &mut findings).into_iter().map(Case::sealed).collect();
+        let samples = cases_in(&problem.folder.join("samples"), &mut findings)
+            .into_iter()
+            .map(Case::sealed)
+            .collect();
         let mut warnings = Vec::new();
         for tier in &mut tiers {
             let folder = problem.folder.join(format!("tier{}", tier.number));
@@ -47,7 +64,11 @@ pub fn load(mut problem: Problem, loading: &Loading) -> Result<Problem> {
             if findings.len() == found_before && !declared.interface_is_broken {
                 findings.extend(lack_of_cases(&cases, &folder));
             }
-            if let Some(name) = tier.generate.keys().find(|&name| cases.iter().all(|case| case.name != *name)) {
+            if let Some(name) = tier
+                .generate
+                .keys()
+                .find(|&name| cases.iter().all(|case| case.name != *name))
+            {
                 let folder = folder.display();
                 warnings.push(format!(
                     "{folder} lacks {name}, which problem.toml lists; run `grader generate`, or remove the line"
@@ -72,7 +93,11 @@ pub fn load(mut problem: Problem, loading: &Loading) -> Result<Problem> {
         problem.warnings.extend(warnings);
     }
     problem.tiers = tiers;
-    findings.extend(read_programs(&mut problem, declared.solutions).err().map(|error| error.to_string()));
+    findings.extend(
+        read_programs(&mut problem, declared.solutions)
+            .err()
+            .map(|error| error.to_string()),
+    );
     refuse_all(findings)?;
     Ok(problem)
 }
@@ -84,11 +109,20 @@ fn check_names(problem: &mut Problem, findings: &mut Vec<String>) -> Result<()> 
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let (lower, place) = (name.to_lowercase(), path.display());
         if !has_manifest && lower.starts_with("problem") && lower.contains(".toml") {
-            findings.push(format!("{place}: its settings would not be read; rename it to problem.toml"));
+            findings.push(format!(
+                "{place}: its settings would not be read; rename it to problem.toml"
+            ));
         }
-        let is_meant = |known: &&str| **known != name && known.trim_end_matches('s') == lower.trim_end_matches('s');
-        if let Some(known) = ["samples", "solutions", "tools", "lib"].into_iter().find(is_meant) {
-            problem.warnings.push(format!("{place} is not read; rename it to {known}"));
+        let is_meant = |known: &&str| {
+            **known != name && known.trim_end_matches('s') == lower.trim_end_matches('s')
+        };
+        if let Some(known) = ["samples", "solutions", "tools", "lib"]
+            .into_iter()
+            .find(is_meant)
+        {
+            problem
+                .warnings
+                .push(format!("{place} is not read; rename it to {known}"));
         }
     }
     Ok(())
@@ -96,15 +130,25 @@ fn check_names(problem: &mut Problem, findings: &mut Vec<String>) -> Result<()> 
 
 /// A failed redirection leaves an empty file, which would fail every right program.
 fn has_lost_its_answer(tier: &Tier, case: &Case) -> bool {
-    let is_compared = case.script.is_none() && matches!(case.checker, Checker::BuiltIn(Rule::Lines | Rule::Tokens(_)));
+    let is_compared = case.script.is_none()
+        && matches!(
+            case.checker,
+            Checker::BuiltIn(Rule::Lines | Rule::Tokens(_))
+        );
     is_compared && !tier.generate.contains_key(&case.name) && case.has_empty_answer()
 }
 
 fn lack_of_cases(cases: &[Case], folder: &Path) -> Option<String> {
     let folder = folder.display();
-    let asks_nothing = |case: &Case| case.script.as_ref().is_some_and(|script| script.queries().next().is_none());
+    let asks_nothing = |case: &Case| {
+        case.script
+            .as_ref()
+            .is_some_and(|script| script.queries().next().is_none())
+    };
     if cases.is_empty() {
-        Some(format!("{folder}: this tier has no cases; add a.in with a.ans, or remove the tier"))
+        Some(format!(
+            "{folder}: this tier has no cases; add a.in with a.ans, or remove the tier"
+        ))
     } else if cases.iter().all(asks_nothing) {
         Some(format!(
             "{folder}: no call here has an answer to check, so any class would pass; add one, or ignore fewer methods"
@@ -125,34 +169,56 @@ fn with_folders(
     for path in sorted_entries(folder)?.iter().filter(|path| path.is_dir()) {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let lower = name.to_lowercase();
-        let number =
-            lower.strip_prefix("tier").and_then(|rest| rest.trim_matches([' ', '_', '-']).parse::<usize>().ok());
+        let number = lower
+            .strip_prefix("tier")
+            .and_then(|rest| rest.trim_matches([' ', '_', '-']).parse::<usize>().ok());
         let place = path.display();
         match number {
             None => {}
-            Some(0 | 1000..) => findings.push(format!("{place}: tiers are numbered from 1 to 999; rename it")),
+            Some(0 | 1000..) => findings.push(format!(
+                "{place}: tiers are numbered from 1 to 999; rename it"
+            )),
             Some(number) if name != format!("tier{number}") => {
                 findings.push(format!("{place}: rename it to tier{number}"))
             }
             Some(number) if !declared.is_empty() && number > declared.len() => {
-                findings.push(format!("{place}: problem.toml has no [[tier]] for it; add one, or remove the folder"));
+                findings.push(format!(
+                    "{place}: problem.toml has no [[tier]] for it; add one, or remove the folder"
+                ));
             }
             Some(number) => last = last.max(number),
         }
     }
     if declared.is_empty() && last == 0 && !loading.without_cases {
-        findings.push(format!("{}: this problem has no tiers; add tier1/a.in with tier1/a.ans", folder.display()));
+        findings.push(format!(
+            "{}: this problem has no tiers; add tier1/a.in with tier1/a.ans",
+            folder.display()
+        ));
     }
-    Ok(if declared.is_empty() { (1..=last).map(Tier::plain).collect() } else { declared })
+    Ok(if declared.is_empty() {
+        (1..=last).map(Tier::plain).collect()
+    } else {
+        declared
+    })
 }
 
 /// Tiers without points share what the others leave of 100.
 fn share_points(tiers: &mut [Tier], manifest: &Path, findings: &mut Vec<String>) {
-    let left = DEFAULT_POINTS - tiers.iter().map(|tier| tier.points).filter(|points| !points.is_nan()).sum::<f64>();
-    let mut open: Vec<&mut Tier> = tiers.iter_mut().filter(|tier| tier.points.is_nan()).collect();
+    let left = DEFAULT_POINTS
+        - tiers
+            .iter()
+            .map(|tier| tier.points)
+            .filter(|points| !points.is_nan())
+            .sum::<f64>();
+    let mut open: Vec<&mut Tier> = tiers
+        .iter_mut()
+        .filter(|tier| tier.points.is_nan())
+        .collect();
     if let Some(tier) = open.first().filter(|_| left <= 0.0) {
         let (file, number) = (manifest.display(), tier.number);
-        findings.push(format!("{file}: the other tiers leave nothing of 100 for tier {number}; give it `points`"));
+        findings.push(format!(
+            "{file}: the other tiers leave nothing of 100 for tier {number}; give it `points`"
+        ));
     }
     let share = left / open.len() as f64;
     open.iter_mut().for_each(|tier| tier.points = share);
@@ -161,14 +227,24 @@ fn share_points(tiers: &mut [Tier], manifest: &Path, findings: &mut Vec<String>)
 /// The files called `<stem>.<ending>`, whatever their letter case.
 pub fn named_file(folder: &Path, stem: &str) -> Vec<PathBuf> {
     let is_named = |path: &PathBuf| {
-        path.extension().is_some() && path.file_stem().is_some_and(|own| own.eq_ignore_ascii_case(stem))
+        path.extension().is_some()
+            && path
+                .file_stem()
+                .is_some_and(|own| own.eq_ignore_ascii_case(stem))
     };
     let is_source = |path: &PathBuf| !is_note_or_header(&path.to_string_lossy());
-    sorted_entries(folder).into_iter().flatten().filter(is_named).filter(is_source).collect()
+    sorted_entries(folder)
+        .into_iter()
+        .flatten()
+        .filter(is_named)
+        .filter(is_source)
+        .collect()
 }
 
 pub fn is_note_or_header(name: &str) -> bool {
-    [".md", ".txt", ".h", ".hpp", ".class", ".pyc", ".o", "~"].iter().any(|ending| name.ends_with(ending))
+    [".md", ".txt", ".h", ".hpp", ".class", ".pyc", ".o", "~"]
+        .iter()
+        .any(|ending| name.ends_with(ending))
 }
 
 /// A tool is one file; headers beside it, such as testlib.h, go with it.
@@ -176,17 +252,30 @@ fn tool(folder: &Path, stem: &str) -> Result<Option<Tool>> {
     match &named_file(folder, stem)[..] {
         [] => Ok(None),
         [path] => Tool::read(path).and_then(with_headers).map(Some),
-        [first, second, ..] => {
-            Err(usage!("{} and {} could both be the {stem}; keep one", first.display(), second.display()))
-        }
+        [first, second, ..] => Err(usage!(
+            "{} and {} could both be the {stem}; keep one",
+            first.display(),
+            second.display()
+        )),
     }
 }
 
 fn with_headers(mut tool: Tool) -> Result<Tool> {
-    let folder = tool.path.parent().filter(|_| tool.path.is_file()).map(Path::to_owned);
-    for (name, path) in folder.map(|folder| discover::files_under(&folder)).transpose()?.unwrap_or_default() {
+    let folder = tool
+        .path
+        .parent()
+        .filter(|_| tool.path.is_file())
+        .map(Path::to_owned);
+    for (name, path) in folder
+        .map(|folder| discover::files_under(&folder))
+        .transpose()?
+        .unwrap_or_default()
+    {
         if name.ends_with(".h") || name.ends_with(".hpp") {
-            tool.files.push(super::File { name, bytes: fs::read(&path).reading(&path)? });
+            tool.files.push(super::File {
+                name,
+                bytes: fs::read(&path).reading(&path)?,
+            });
         }
     }
     Ok(tool)
@@ -197,13 +286,25 @@ fn read_programs(problem: &mut Problem, mut expected: BTreeMap<String, Expectati
     problem.generator = tool(&tools, "generator")?;
     problem.validators = tool(&tools, "validator")?.into_iter().collect();
     problem.drawer = tool(&tools, "draw")?;
-    problem.checker_tools = problem.checker_tools.drain(..).map(with_headers).collect::<Result<_>>()?;
-    problem.lib =
-        read_folder(&problem.folder.join("lib"))?.into_iter().map(|file| LibFile { file, include: None }).collect();
+    problem.checker_tools = problem
+        .checker_tools
+        .drain(..)
+        .map(with_headers)
+        .collect::<Result<_>>()?;
+    problem.lib = read_folder(&problem.folder.join("lib"))?
+        .into_iter()
+        .map(|file| LibFile {
+            file,
+            include: None,
+        })
+        .collect();
 
     let folder = problem.folder.join("solutions");
     let references = named_file(&folder, "reference");
-    for (name, path) in discover::files_under(&folder)?.into_iter().filter(|(name, _)| !is_note_or_header(name)) {
+    for (name, path) in discover::files_under(&folder)?
+        .into_iter()
+        .filter(|(name, _)| !is_note_or_header(name))
+    {
         let expectation = expected.remove(&name).unwrap_or(Expectation::FullMarks);
         problem.solutions.push(Solution {
             is_reference: references.contains(&path),

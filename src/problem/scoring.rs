@@ -82,9 +82,16 @@ impl Group {
                 break;
             }
         }
-        let score = self.aggregate.of(&outcomes.iter().map(|&(_, score)| score).collect::<Vec<_>>());
+        let score = self
+            .aggregate
+            .of(&outcomes.iter().map(|&(_, score)| score).collect::<Vec<_>>());
         let accepted = outcomes.iter().filter(|(accepted, _)| *accepted).count();
-        (self.always_accepts || accepted == outcomes.len() || (self.accepts_if_any && accepted > 0), score)
+        (
+            self.always_accepts
+                || accepted == outcomes.len()
+                || (self.accepts_if_any && accepted > 0),
+            score,
+        )
     }
 }
 

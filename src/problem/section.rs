@@ -18,11 +18,20 @@ pub struct Document<'a> {
 
 impl<'a> Document<'a> {
     pub fn new(path: &'a Path, text: &'a str) -> Self {
-        Self { path, text, findings: RefCell::default() }
+        Self {
+            path,
+            text,
+            findings: RefCell::default(),
+        }
     }
 
     fn line(&self, offset: usize) -> usize {
-        self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1
+        self.text
+            .bytes()
+            .take(offset)
+            .filter(|&byte| byte == b'\n')
+            .count()
+            + 1
     }
 
     pub fn root(&'a self) -> Result<Section<'a>> {
@@ -35,13 +44,21 @@ impl<'a> Document<'a> {
                 error.message()
             )
         })?;
-        Ok(Section { document: self, table: table.into_inner(), start: 0, known: Vec::new() })
+        Ok(Section {
+            document: self,
+            table: table.into_inner(),
+            start: 0,
+            known: Vec::new(),
+        })
     }
 
     pub fn findings(&self) -> Vec<String> {
         let mut findings = self.findings.take();
         findings.sort();
-        findings.into_iter().map(|(line, cause)| format!("{}:{line}: {cause}", self.path.display())).collect()
+        findings
+            .into_iter()
+            .map(|(line, cause)| format!("{}:{line}: {cause}", self.path.display()))
+            .collect()
     }
 }
 
@@ -55,20 +72,33 @@ pub struct Section<'a> {
 
 impl<'a> Section<'a> {
     fn complain_at(&self, offset: usize, cause: impl Display) {
-        self.document.findings.borrow_mut().push((self.document.line(offset), cause.to_string()));
+        self.document
+            .findings
+            .borrow_mut()
+            .push((self.document.line(offset), cause.to_string()));
     }
 
     /// Reports at the key's line, or else at the table's.
     pub fn complain(&self, key: &str, cause: impl Display) {
-        self.complain_at(self.table.get(key).map_or(self.start, |value| value.span().start), cause);
+        self.complain_at(
+            self.table
+                .get(key)
+                .map_or(self.start, |value| value.span().start),
+            cause,
+        );
     }
 
     pub fn keys(&self) -> Vec<String> {
-        self.table.keys().map(|key| key.get_ref().to_string()).collect()
+        self.table
+            .keys()
+            .map(|key| key.get_ref().to_string())
+            .collect()
     }
 
     pub fn is_table(&self, key: &str) -> bool {
-        self.table.get(key).is_some_and(|value| value.get_ref().is_table())
+        self.table
+            .get(key)
+            .is_some_and(|value| value.get_ref().is_table())
     }
 
     fn value(&mut self, key: &str) -> Option<Spanned<DeValue<'a>>> {
@@ -81,8 +111,15 @@ impl<'a> Section<'a> {
         self.get_if(key, wanted, |_| true)
     }
 
-    pub fn get_if<T: DeserializeOwned>(&mut self, key: &str, wanted: &str, is_right: impl Fn(&T) -> bool) -> Option<T> {
-        let value = T::deserialize(self.value(key)?.into_deserializer()).ok().filter(is_right);
+    pub fn get_if<T: DeserializeOwned>(
+        &mut self,
+        key: &str,
+        wanted: &str,
+        is_right: impl Fn(&T) -> bool,
+    ) -> Option<T> {
+        let value = T::deserialize(self.value(key)?.into_deserializer())
+            .ok()
+            .filter(is_right);
         if value.is_none() {
             self.complain(key, format!("`{key}` must be {wanted}"));
         }
@@ -90,11 +127,19 @@ impl<'a> Section<'a> {
     }
 
     /// Each string of a list, parsed; a bad one is reported at its own line.
-    pub fn parsed_list<T>(&mut self, key: &str, parse: impl Fn(&str) -> Result<T, String>) -> Vec<T> {
+    pub fn parsed_list<T>(
+        &mut self,
+        key: &str,
+        parse: impl Fn(&str) -> Result<T, String>,
+    ) -> Vec<T> {
         let texts: Vec<Spanned<String>> = self.get(key, "a list of strings").unwrap_or_default();
         let parse = |text: &Spanned<String>| {
-            parse(text.get_ref())
-                .map_err(|cause| self.complain_at(text.span().start, format!("in `{}`: {cause}", text.get_ref())))
+            parse(text.get_ref()).map_err(|cause| {
+                self.complain_at(
+                    text.span().start,
+                    format!("in `{}`: {cause}", text.get_ref()),
+                )
+            })
         };
         texts.iter().flat_map(parse).collect()
     }
@@ -102,9 +147,17 @@ impl<'a> Section<'a> {
     fn child(&self, key: &str, value: Spanned<DeValue<'a>>, wanted: &str) -> Option<Self> {
         let start = value.span().start;
         match value.into_inner() {
-            DeValue::Table(table) => Some(Self { document: self.document, table, start, known: Vec::new() }),
+            DeValue::Table(table) => Some(Self {
+                document: self.document,
+                table,
+                start,
+                known: Vec::new(),
+            }),
             _ => {
-                self.complain(key, format!("`{key}` must be written {wanted}, with its keys below"));
+                self.complain(
+                    key,
+                    format!("`{key}` must be written {wanted}, with its keys below"),
+                );
                 None
             }
         }
@@ -119,11 +172,15 @@ impl<'a> Section<'a> {
         let wanted = format!("[[{key}]]");
         match self.value(key).map(Spanned::into_inner) {
             None => Vec::new(),
-            Some(DeValue::Array(items)) => {
-                items.into_iter().filter_map(|item| self.child(key, item, &wanted)).collect()
-            }
+            Some(DeValue::Array(items)) => items
+                .into_iter()
+                .filter_map(|item| self.child(key, item, &wanted))
+                .collect(),
             Some(_) => {
-                self.complain(key, format!("`{key}` must be written {wanted}, with its keys below"));
+                self.complain(
+                    key,
+                    format!("`{key}` must be written {wanted}, with its keys below"),
+                );
                 Vec::new()
             }
         }
@@ -132,9 +189,16 @@ impl<'a> Section<'a> {
 
 impl Drop for Section<'_> {
     fn drop(&mut self) {
-        for key in self.table.keys().filter(|key| !self.known.iter().any(|known| known == key.get_ref())) {
+        for key in self
+            .table
+            .keys()
+            .filter(|key| !self.known.iter().any(|known| known == key.get_ref()))
+        {
             let name = key.get_ref();
-            self.complain_at(key.span().start, format!("unknown key `{name}`; {}", suggest(name, &self.known)));
+            self.complain_at(
+                key.span().start,
+                format!("unknown key `{name}`; {}", suggest(name, &self.known)),
+            );
         }
     }
 }

@@ -13,11 +13,21 @@ use crate::seeded;
 fn interface(constructor: &str, methods: &[&str]) -> Interface {
     let methods = methods.iter().map(|method| Method::parse(method).unwrap());
     let constructor = Method::parse_constructor(constructor, "A").unwrap();
-    Interface { class: "A".into(), methods: [constructor].into_iter().chain(methods).collect() }
+    Interface {
+        class: "A".into(),
+        methods: [constructor].into_iter().chain(methods).collect(),
+    }
 }
 
 fn kind() -> impl Strategy<Value = Type> {
-    let scalars = vec![Type::Int, Type::Long, Type::Double, Type::Boolean, Type::Char, Type::String];
+    let scalars = vec![
+        Type::Int,
+        Type::Long,
+        Type::Double,
+        Type::Boolean,
+        Type::Char,
+        Type::String,
+    ];
     let nest = |(scalar, depth)| (0..depth).fold(scalar, |inner, _| Type::Array(Box::new(inner)));
     (prop::sample::select(scalars), 0..4).prop_map(nest)
 }
@@ -28,8 +38,12 @@ fn value_of(kind: &Type) -> BoxedStrategy<Value> {
         Type::Long => any::<i64>().prop_map_into().boxed(),
         Type::Double => any::<f64>().prop_map_into().boxed(),
         Type::Boolean => any::<bool>().prop_map_into().boxed(),
-        Type::Char => (0..128u8).prop_map(|byte| char::from(byte).to_string().into()).boxed(),
-        Type::String => vec(any::<char>(), 0..6).prop_map(|text| String::from_iter(text).into()).boxed(),
+        Type::Char => (0..128u8)
+            .prop_map(|byte| char::from(byte).to_string().into())
+            .boxed(),
+        Type::String => vec(any::<char>(), 0..6)
+            .prop_map(|text| String::from_iter(text).into())
+            .boxed(),
         Type::Array(inner) => vec(value_of(inner), 0..3).prop_map_into().boxed(),
     }
 }
@@ -39,8 +53,15 @@ fn typed_value() -> impl Strategy<Value = (Type, Value)> {
 }
 
 fn method(kinds: impl IntoIterator<Item = Type>, returns: Option<Type>) -> Method {
-    let parameter = |(index, kind)| Parameter { name: format!("p{index}"), kind };
-    Method { name: "f".into(), parameters: kinds.into_iter().enumerate().map(parameter).collect(), returns }
+    let parameter = |(index, kind)| Parameter {
+        name: format!("p{index}"),
+        kind,
+    };
+    Method {
+        name: "f".into(),
+        parameters: kinds.into_iter().enumerate().map(parameter).collect(),
+        returns,
+    }
 }
 
 #[test]
@@ -69,9 +90,21 @@ fn a_bad_signature_says_what_is_wrong() {
 #[test]
 fn a_derived_limit_is_the_next_multiple() {
     let limit = |multiplier, resolution, millis| {
-        TimeRule { multiplier, resolution }.limit_for(Duration::from_millis(millis)).as_millis()
+        TimeRule {
+            multiplier,
+            resolution,
+        }
+        .limit_for(Duration::from_millis(millis))
+        .as_millis()
     };
-    assert_eq!([limit(5.0, 1.0, 0), limit(5.0, 1.0, 200), limit(5.0, 1.0, 201)], [1000, 1000, 2000]);
+    assert_eq!(
+        [
+            limit(5.0, 1.0, 0),
+            limit(5.0, 1.0, 200),
+            limit(5.0, 1.0, 201)
+        ],
+        [1000, 1000, 2000]
+    );
     assert_eq!([limit(3.0, 0.1, 100), limit(2.0, 0.1, 151)], [300, 400]);
 }
 

@@ -35,27 +35,57 @@ fn put_value(wire: &mut Vec<u8>, kind: &Type, value: &Value) {
         (Type::String, Value::String(text)) => put_text(wire, text),
         (Type::Char, Value::String(text)) => put(wire, text.bytes().next().map_or(0, i64::from)),
         (Type::Double, _) => {
-            let named = || NON_FINITE.iter().find(|(word, _)| value == word).map_or(f64::NAN, |(_, number)| *number);
+            let named = || {
+                NON_FINITE
+                    .iter()
+                    .find(|(word, _)| value == word)
+                    .map_or(f64::NAN, |(_, number)| *number)
+            };
             wire.extend(value.as_f64().unwrap_or_else(named).to_le_bytes());
         }
-        _ => put(wire, value.as_i64().unwrap_or_else(|| i64::from(value == true))),
+        _ => put(
+            wire,
+            value.as_i64().unwrap_or_else(|| i64::from(value == true)),
+        ),
     }
 }
 
 pub fn encode(interface: &Interface, calls: &[Call]) -> Vec<u8> {
     let mut header = interface.class.clone();
     for method in &interface.methods {
-        let returns = method.returns.as_ref().map_or("void".into(), Type::to_string);
-        let kinds: Vec<String> = method.parameters.iter().map(|parameter| parameter.kind.to_string()).collect();
-        header += &format!("\n{}\t{returns}\t{}\t{method}", method.name, kinds.join(","));
+        let returns = method
+            .returns
+            .as_ref()
+            .map_or("void".into(), Type::to_string);
+        let kinds: Vec<String> = method
+            .parameters
+            .iter()
+            .map(|parameter| parameter.kind.to_string())
+            .collect();
+        header += &format!(
+            "\n{}\t{returns}\t{}\t{method}",
+            method.name,
+            kinds.join(",")
+        );
     }
     let mut wire = Vec::new();
     put_text(&mut wire, &header);
-    put(&mut wire, if calls.len() <= MOST_FLUSHED_CALLS { 1 } else { 1000 });
+    put(
+        &mut wire,
+        if calls.len() <= MOST_FLUSHED_CALLS {
+            1
+        } else {
+            1000
+        },
+    );
     put(&mut wire, calls.len() as i64);
     for call in calls {
         put(&mut wire, call.method as i64);
-        for (parameter, argument) in interface.methods[call.method].parameters.iter().zip(&call.arguments) {
+        for (parameter, argument) in interface.methods[call.method]
+            .parameters
+            .iter()
+            .zip(&call.arguments)
+        {
             put_value(&mut wire, &parameter.kind, argument);
         }
     }

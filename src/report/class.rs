@@ -31,12 +31,22 @@ pub struct Published {
 fn lost_students<'e>(earlier: &'e Report, new: &Report) -> (BTreeSet<&'e str>, bool) {
     let (mut lost, mut is_same_class) = (BTreeSet::new(), false);
     for problem in &new.problems {
-        let now: Vec<&StudentResult> = new.results.iter().filter(|result| result.problem == problem.name).collect();
+        let now: Vec<&StudentResult> = new
+            .results
+            .iter()
+            .filter(|result| result.problem == problem.name)
+            .collect();
         let directory = Directory::new(now.iter().map(|result| result.ids()).collect());
-        for before in earlier.results.iter().filter(|result| result.problem == problem.name) {
+        for before in earlier
+            .results
+            .iter()
+            .filter(|result| result.problem == problem.name)
+        {
             let found = before.ids().iter().find_map(|id| directory.find(id).pop());
             is_same_class |= found.is_some();
-            if before.status != Status::Missing && found.is_none_or(|index| now[index].status == Status::Missing) {
+            if before.status != Status::Missing
+                && found.is_none_or(|index| now[index].status == Status::Missing)
+            {
                 lost.insert(before.student.as_str());
             }
         }
@@ -45,8 +55,11 @@ fn lost_students<'e>(earlier: &'e Report, new: &Report) -> (BTreeSet<&'e str>, b
 }
 
 fn moves(earlier: &Report, new: &Report) -> Vec<Moved> {
-    let before: HashMap<_, _> =
-        earlier.results.iter().map(|result| ((&result.student, &result.problem), result.score)).collect();
+    let before: HashMap<_, _> = earlier
+        .results
+        .iter()
+        .map(|result| ((&result.student, &result.problem), result.score))
+        .collect();
     let moved = |result: &StudentResult| {
         let from = *before.get(&(&result.student, &result.problem))?;
         (from != result.score).then(|| Moved {
@@ -63,8 +76,9 @@ fn moves(earlier: &Report, new: &Report) -> Vec<Moved> {
 /// not: there, hand-ins were taken away. Nor is a class of other students.
 fn is_subset(earlier: &Report, new: &Report, is_same_class: bool) -> bool {
     let is_part = |problem: &ProblemInfo| {
-        let places =
-            earlier.problem(&problem.name).and_then(|old| old.hand_ins.as_ref().zip(problem.hand_ins.as_ref()));
+        let places = earlier
+            .problem(&problem.name)
+            .and_then(|old| old.hand_ins.as_ref().zip(problem.hand_ins.as_ref()));
         places.is_some_and(|(old, now)| {
             old != now && (is_same_class || now.starts_with(old) || new.students().count() == 1)
         })
@@ -75,8 +89,12 @@ fn is_subset(earlier: &Report, new: &Report, is_same_class: bool) -> bool {
 /// Writes `class.json` and its pages: the report, and the earlier results on every other problem.
 fn add_class(store: &mut Store, report: &Report, earlier: Option<Report>) -> Result<()> {
     let joined = earlier.and_then(|mut class| {
-        class.problems.retain(|problem| report.problem(&problem.name).is_none());
-        class.results.retain(|result| report.problem(&result.problem).is_none());
+        class
+            .problems
+            .retain(|problem| report.problem(&problem.name).is_none());
+        class
+            .results
+            .retain(|result| report.problem(&result.problem).is_none());
         (!class.problems.is_empty()).then(|| {
             let mut joined = report.clone();
             joined.add_isolation(&class.isolation);
@@ -96,7 +114,11 @@ fn add_class(store: &mut Store, report: &Report, earlier: Option<Report>) -> Res
 pub fn publish(folder: &Path, report: &mut Report, replaces: bool) -> Result<Published> {
     let mut store = Store::open(folder)?;
     let mut published = Published::default();
-    let mut earlier = if report.partial { None } else { Store::class(folder)? };
+    let mut earlier = if report.partial {
+        None
+    } else {
+        Store::class(folder)?
+    };
     if let Some(before) = &earlier {
         let (lost, is_same_class) = lost_students(before, report);
         let names = text::shorten(&Vec::from_iter(lost.iter().copied()).join(", "), 200);

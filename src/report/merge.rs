@@ -9,14 +9,22 @@ use crate::{
 
 /// From 1. It depends on the id alone, so a new student moves nobody.
 pub fn shard_of(student: &str, count: usize) -> usize {
-    let hash =
-        blake3::hash(student.as_bytes()).as_bytes()[..8].iter().fold(0, |hash, &byte| hash << 8 | u64::from(byte));
+    let hash = blake3::hash(student.as_bytes()).as_bytes()[..8]
+        .iter()
+        .fold(0, |hash, &byte| hash << 8 | u64::from(byte));
     (hash % count as u64) as usize + 1
 }
 
 /// Machines may hold the same files in different places.
 fn without_paths(problems: &[ProblemInfo]) -> Vec<ProblemInfo> {
-    problems.iter().map(|problem| ProblemInfo { hand_ins: None, overrides: None, ..problem.clone() }).collect()
+    problems
+        .iter()
+        .map(|problem| ProblemInfo {
+            hand_ins: None,
+            overrides: None,
+            ..problem.clone()
+        })
+        .collect()
 }
 
 pub fn merge(mut shards: Vec<(PathBuf, Report)>) -> Result<Report> {
@@ -24,7 +32,10 @@ pub fn merge(mut shards: Vec<(PathBuf, Report)>) -> Result<Report> {
     shards.sort_by_key(|(_, report)| report.shard.as_ref().map(|shard| shard.index));
     for (path, report) in &shards {
         infos.push(report.shard.clone().ok_or_else(|| {
-            usage!("{}: this is no shard's report; make it with `grader batch --shard I/N`", path.display())
+            usage!(
+                "{}: this is no shard's report; make it with `grader batch --shard I/N`",
+                path.display()
+            )
         })?);
     }
     let (Some((first_path, first)), Some(first_info)) = (shards.first(), infos.first()) else {
@@ -52,17 +63,30 @@ pub fn merge(mut shards: Vec<(PathBuf, Report)>) -> Result<Report> {
             findings.push(format!("{path}: it was graded on other hand-ins, or with another roster, options or grader, than {other}; grade both alike"));
         }
     }
-    let missing = (1..=first_info.count).filter(|&index| infos.iter().all(|info| info.index != index)).take(20);
+    let missing = (1..=first_info.count)
+        .filter(|&index| infos.iter().all(|info| info.index != index))
+        .take(20);
     findings.extend(missing.map(|index| {
-        format!("shard {index} of {0} is missing; make it with `grader batch --shard {index}/{0}`", first_info.count)
+        format!(
+            "shard {index} of {0} is missing; make it with `grader batch --shard {index}/{0}`",
+            first_info.count
+        )
     }));
     refuse_all(findings)?;
 
-    let mut merged = Report { shard: None, partial: first_info.is_partial, results: Vec::new(), ..first.clone() };
+    let mut merged = Report {
+        shard: None,
+        partial: first_info.is_partial,
+        results: Vec::new(),
+        ..first.clone()
+    };
     for (_, report) in shards {
         merged.add_isolation(&report.isolation);
-        let new: Vec<String> =
-            report.warnings.into_iter().filter(|warning| !merged.warnings.contains(warning)).collect();
+        let new: Vec<String> = report
+            .warnings
+            .into_iter()
+            .filter(|warning| !merged.warnings.contains(warning))
+            .collect();
         merged.warnings.extend(new);
         merged.results.extend(report.results);
     }

@@ -11,7 +11,10 @@ use super::{
 };
 use crate::{
     cache::Key,
-    model::{Adjustment, AdjustmentKind, CaseResult, Points, ProblemInfo, Report, Status, StudentResult, Verdict},
+    model::{
+        Adjustment, AdjustmentKind, CaseResult, Points, ProblemInfo, Report, Status, StudentResult,
+        Verdict,
+    },
 };
 
 const MOST_HARD_CASES: usize = 10;
@@ -20,12 +23,19 @@ const MOST_SHARED_MISTAKES: usize = 200;
 /// Ids that are no safe file name get a hash too, so that two never share a page.
 pub fn feedback_name(student: &str) -> String {
     let is_safe = |c: char| c.is_alphanumeric() || "-_.@ ".contains(c);
-    let safe: String =
-        student.trim_start_matches(['.', '-']).chars().take(60).map(|c| if is_safe(c) { c } else { '_' }).collect();
+    let safe: String = student
+        .trim_start_matches(['.', '-'])
+        .chars()
+        .take(60)
+        .map(|c| if is_safe(c) { c } else { '_' })
+        .collect();
     if safe == student {
         format!("{safe}.html")
     } else {
-        format!("{safe}-{}.html", &Key::default().with(student).finish()[..8])
+        format!(
+            "{safe}-{}.html",
+            &Key::default().with(student).finish()[..8]
+        )
     }
 }
 
@@ -71,11 +81,16 @@ struct Section<'r> {
 
 impl Section<'_> {
     fn passed(&self) -> usize {
-        self.cases.iter().filter(|case| case.verdict == Verdict::Accepted).count()
+        self.cases
+            .iter()
+            .filter(|case| case.verdict == Verdict::Accepted)
+            .count()
     }
 
     fn noteworthy(&self) -> impl Iterator<Item = &CaseResult> {
-        self.cases.iter().filter(|case| case.verdict != Verdict::Accepted || case.rerun || case.score.is_some())
+        self.cases
+            .iter()
+            .filter(|case| case.verdict != Verdict::Accepted || case.rerun || case.score.is_some())
     }
 }
 
@@ -107,7 +122,11 @@ impl<'r> ResultView<'r> {
         for tier in &result.tiers {
             let title = problem.map_or("", |problem| problem.tier_title(tier.tier));
             sections.push(Section {
-                title: format!("Tier {}{}{title}", tier.tier, if title.is_empty() { "" } else { ": " }),
+                title: format!(
+                    "Tier {}{}{title}",
+                    tier.tier,
+                    if title.is_empty() { "" } else { ": " }
+                ),
                 score: format!("{} / {}", shown(tier.score), tier.max_score),
                 standing: standing(tier.score, tier.max_score),
                 message: tier.message.as_deref(),
@@ -116,11 +135,20 @@ impl<'r> ResultView<'r> {
             });
         }
         sections.retain(|_| result.compile_output.is_none());
-        Self { result, title: problem.map_or(&result.problem, |problem| &problem.title), sections, for_staff }
+        Self {
+            result,
+            title: problem.map_or(&result.problem, |problem| &problem.title),
+            sections,
+            for_staff,
+        }
     }
 
     fn message<'c>(&self, case: &'c CaseResult, section: &Section) -> &'c str {
-        if self.for_staff { &case.message } else { told_to_student(case, section.is_open) }
+        if self.for_staff {
+            &case.message
+        } else {
+            told_to_student(case, section.is_open)
+        }
     }
 
     /// The reason for an override is a note among staff, and may name another student.
@@ -133,12 +161,12 @@ impl<'r> ResultView<'r> {
 
     fn status_line(&self) -> Option<&str> {
         match self.result.status {
-            Status::Error if !self.for_staff => {
-                Some("The grader could not finish. That is no fault of yours, and the staff will look at it.")
-            }
-            Status::Unreadable if !self.for_staff => {
-                Some("The grader could not open your hand-in, or tell which file to grade. The staff will look at it.")
-            }
+            Status::Error if !self.for_staff => Some(
+                "The grader could not finish. That is no fault of yours, and the staff will look at it.",
+            ),
+            Status::Unreadable if !self.for_staff => Some(
+                "The grader could not open your hand-in, or tell which file to grade. The staff will look at it.",
+            ),
             Status::Missing if !self.for_staff || self.result.message.is_none() => {
                 Some("Nothing was handed in for this problem.")
             }
@@ -162,10 +190,17 @@ struct Feedback<'r> {
     views: Vec<ResultView<'r>>,
 }
 
-pub fn write_feedback(report: &Report, results: &[StudentResult], file: &mut impl Write) -> io::Result<()> {
+pub fn write_feedback(
+    report: &Report,
+    results: &[StudentResult],
+    file: &mut impl Write,
+) -> io::Result<()> {
     Feedback {
         first: &results[0],
-        views: results.iter().map(|result| ResultView::new(report, result, false)).collect(),
+        views: results
+            .iter()
+            .map(|result| ResultView::new(report, result, false))
+            .collect(),
     }
     .write_into(file)
 }
@@ -188,22 +223,39 @@ fn score_cell(score: Option<Points>, most: Points, remark: String) -> GridCell {
 }
 
 fn cells_of(problem: &ProblemInfo, result: Option<&StudentResult>) -> Vec<GridCell> {
-    let blank = || GridCell { text: "–".into(), value: -2.0, class: "faint".into(), remark: String::new() };
+    let blank = || GridCell {
+        text: "–".into(),
+        value: -2.0,
+        class: "faint".into(),
+        remark: String::new(),
+    };
     let tier_cell = |tier: &crate::TierResult| {
         score_cell(
             tier.score,
             tier.max_score,
-            tier.first_failure().map(|case| case.verdict.to_string()).unwrap_or_default(),
+            tier.first_failure()
+                .map(|case| case.verdict.to_string())
+                .unwrap_or_default(),
         )
     };
     let mut cells: Vec<GridCell> = problem
         .tiers
         .iter()
-        .map(|tier| result.and_then(|result| result.tier(tier.tier)).map_or_else(blank, tier_cell))
+        .map(|tier| {
+            result
+                .and_then(|result| result.tier(tier.tier))
+                .map_or_else(blank, tier_cell)
+        })
         .collect();
     let mut total = result.map_or_else(blank, |result| {
         let remark = match (&result.adjustment, result.status) {
-            (Some(Adjustment { kind: AdjustmentKind::Late, .. }), _) => {
+            (
+                Some(Adjustment {
+                    kind: AdjustmentKind::Late,
+                    ..
+                }),
+                _,
+            ) => {
                 format!("late, raw {}", shown(result.raw_score))
             }
             (Some(_), _) => format!("override, raw {}", shown(result.raw_score)),
@@ -233,7 +285,10 @@ struct Index<'r> {
 impl<'r> Index<'r> {
     fn cells(&self, results: &[StudentResult]) -> Vec<(&'r str, GridCell)> {
         let of_problem = |problem: &'r ProblemInfo| {
-            let cells = cells_of(problem, results.iter().find(|result| result.problem == problem.name));
+            let cells = cells_of(
+                problem,
+                results.iter().find(|result| result.problem == problem.name),
+            );
             cells.into_iter().map(|cell| (problem.name.as_str(), cell))
         };
         let mut cells: Vec<_> = self.report.problems.iter().flat_map(of_problem).collect();
@@ -243,7 +298,13 @@ impl<'r> Index<'r> {
                 results.iter().map(|result| result.max_score).sum(),
                 String::new(),
             );
-            cells.push(("", GridCell { class: "total".into(), ..total }));
+            cells.push((
+                "",
+                GridCell {
+                    class: "total".into(),
+                    ..total
+                },
+            ));
         }
         cells
     }
@@ -266,17 +327,30 @@ pub fn write_index(report: &Report, file: &mut impl Write) -> io::Result<()> {
     let mut shared = statistics::shared_mistakes(report);
     let shared_count = shared.len();
     shared.truncate(MOST_SHARED_MISTAKES);
-    let unscored: Vec<&StudentResult> = report.results.iter().filter(|result| result.score.is_none()).collect();
+    let unscored: Vec<&StudentResult> = report
+        .results
+        .iter()
+        .filter(|result| result.score.is_none())
+        .collect();
     let index = Index {
         report,
-        has_names: report.results.iter().any(|result| result.person.name.is_some()),
-        attention: unscored.chunk_by(|a, b| a.student == b.student && a.message == b.message).map(Vec::from).collect(),
+        has_names: report
+            .results
+            .iter()
+            .any(|result| result.person.name.is_some()),
+        attention: unscored
+            .chunk_by(|a, b| a.student == b.student && a.message == b.message)
+            .map(Vec::from)
+            .collect(),
         distributions: report
             .problems
             .iter()
             .filter_map(|problem| Some((problem, statistics::distribution(report, &problem.name)?)))
             .collect(),
-        hardest: statistics::hardest_cases(report).into_iter().take(MOST_HARD_CASES).collect(),
+        hardest: statistics::hardest_cases(report)
+            .into_iter()
+            .take(MOST_HARD_CASES)
+            .collect(),
         shared,
         shared_count,
     };

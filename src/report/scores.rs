@@ -23,7 +23,10 @@ pub fn total_of_all(report: &Report, results: &[StudentResult]) -> Option<Points
 pub fn header(report: &Report) -> Vec<String> {
     let mut header = vec!["student".to_owned(), "name".to_owned()];
     for problem in &report.problems {
-        let tiers = problem.tiers.iter().map(|tier| format!("tier {}", tier.tier));
+        let tiers = problem
+            .tiers
+            .iter()
+            .map(|tier| format!("tier {}", tier.tier));
         let columns = tiers.chain(["raw score", "score", "status", "note"].map(Into::into));
         header.extend(columns.map(|column| format!("{} {column}", problem.name)));
     }
@@ -32,21 +35,40 @@ pub fn header(report: &Report) -> Vec<String> {
 }
 
 pub fn row(report: &Report, results: &[StudentResult]) -> Vec<Cell> {
-    let mut row =
-        vec![Cell::Text(results[0].student.clone()), Cell::Text(results[0].person.name.clone().unwrap_or_default())];
+    let mut row = vec![
+        Cell::Text(results[0].student.clone()),
+        Cell::Text(results[0].person.name.clone().unwrap_or_default()),
+    ];
     for problem in &report.problems {
         let result = results.iter().find(|result| result.problem == problem.name);
         let tier_score = |number| {
             result.and_then(|result| {
-                if result.status == Status::Missing { result.raw_score } else { result.tier(number)?.score }
+                if result.status == Status::Missing {
+                    result.raw_score
+                } else {
+                    result.tier(number)?.score
+                }
             })
         };
-        row.extend(problem.tiers.iter().map(|tier| Cell::Score(tier_score(tier.tier))));
         row.extend(
-            [result.and_then(|result| result.raw_score), result.and_then(|result| result.score)].map(Cell::Score),
+            problem
+                .tiers
+                .iter()
+                .map(|tier| Cell::Score(tier_score(tier.tier))),
         );
-        row.push(Cell::Text(result.map_or("", |result| result.status.word()).into()));
-        row.push(Cell::Text(result.map(StudentResult::note).unwrap_or_default()));
+        row.extend(
+            [
+                result.and_then(|result| result.raw_score),
+                result.and_then(|result| result.score),
+            ]
+            .map(Cell::Score),
+        );
+        row.push(Cell::Text(
+            result.map_or("", |result| result.status.word()).into(),
+        ));
+        row.push(Cell::Text(
+            result.map(StudentResult::note).unwrap_or_default(),
+        ));
     }
     row.push(Cell::Score(total_of_all(report, results)));
     row
@@ -54,10 +76,18 @@ pub fn row(report: &Report, results: &[StudentResult]) -> Vec<Cell> {
 
 /// A leading apostrophe keeps a spreadsheet from running a cell as a formula.
 pub fn as_text(cell: &str) -> String {
-    let is_harmless =
-        cell == "-" || cell.replace(',', ".").parse::<f64>().is_ok_and(|number| number.is_finite() && number < 0.0);
-    let could_run = cell.starts_with(['\t', '\r']) || cell.trim_start().starts_with(['=', '+', '-', '@']);
-    if could_run && !is_harmless { format!("'{cell}") } else { cell.to_owned() }
+    let is_harmless = cell == "-"
+        || cell
+            .replace(',', ".")
+            .parse::<f64>()
+            .is_ok_and(|number| number.is_finite() && number < 0.0);
+    let could_run =
+        cell.starts_with(['\t', '\r']) || cell.trim_start().starts_with(['=', '+', '-', '@']);
+    if could_run && !is_harmless {
+        format!("'{cell}")
+    } else {
+        cell.to_owned()
+    }
 }
 
 /// Without it, Excel reads names in the machine's legacy encoding.

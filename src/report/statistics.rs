@@ -15,16 +15,28 @@ pub struct HardCase<'r> {
 pub fn hardest_cases(report: &Report) -> Vec<HardCase<'_>> {
     let mut counts: BTreeMap<(&str, Option<usize>, &str), (usize, usize)> = BTreeMap::new();
     for result in &report.results {
-        for (tier, case) in
-            result.cases().filter(|(_, case)| case.verdict == Verdict::Accepted || case.verdict.is_failure())
+        for (tier, case) in result
+            .cases()
+            .filter(|(_, case)| case.verdict == Verdict::Accepted || case.verdict.is_failure())
         {
-            let (failed, ran) = counts.entry((&result.problem, tier, &case.name)).or_default();
+            let (failed, ran) = counts
+                .entry((&result.problem, tier, &case.name))
+                .or_default();
             *failed += usize::from(case.verdict.is_failure());
             *ran += 1;
         }
     }
-    let hard = |((problem, tier, name), (failed, ran))| HardCase { problem, case: case_label(tier, name), failed, ran };
-    let mut cases: Vec<HardCase> = counts.into_iter().map(hard).filter(|case| case.failed > 0).collect();
+    let hard = |((problem, tier, name), (failed, ran))| HardCase {
+        problem,
+        case: case_label(tier, name),
+        failed,
+        ran,
+    };
+    let mut cases: Vec<HardCase> = counts
+        .into_iter()
+        .map(hard)
+        .filter(|case| case.failed > 0)
+        .collect();
     cases.sort_by_key(|case| std::cmp::Reverse(case.failed));
     cases
 }
@@ -51,15 +63,18 @@ pub fn shared_mistakes(report: &Report) -> Vec<SharedMistake<'_>> {
         }
     }
     let mut groups: BTreeMap<_, SharedMistake> = BTreeMap::new();
-    for ((problem, tier, name, _), (students, first)) in
-        by_output.into_iter().filter(|(_, (students, _))| students.len() > 1)
+    for ((problem, tier, name, _), (students, first)) in by_output
+        .into_iter()
+        .filter(|(_, (students, _))| students.len() > 1)
     {
-        let group = groups.entry((problem, students.clone())).or_insert(SharedMistake {
-            problem,
-            students,
-            cases: Vec::new(),
-            first,
-        });
+        let group = groups
+            .entry((problem, students.clone()))
+            .or_insert(SharedMistake {
+                problem,
+                students,
+                cases: Vec::new(),
+                first,
+            });
         group.cases.push(case_label(tier, name));
     }
     let mut groups: Vec<SharedMistake> = groups.into_values().collect();
@@ -76,12 +91,25 @@ pub struct Distribution {
 
 /// Of the graded hand-ins; `None` where there are none.
 pub fn distribution(report: &Report, problem: &str) -> Option<Distribution> {
-    let graded = || report.results.iter().filter(|result| result.problem == problem && result.status == Status::Graded);
+    let graded = || {
+        report
+            .results
+            .iter()
+            .filter(|result| result.problem == problem && result.status == Status::Graded)
+    };
     let most = graded().next()?.max_score.value();
-    let mut scores: Vec<f64> = graded().filter_map(|result| Some(result.score?.value())).collect();
+    let mut scores: Vec<f64> = graded()
+        .filter_map(|result| Some(result.score?.value()))
+        .collect();
     scores.sort_by(f64::total_cmp);
     let mut counts = [0; 11];
-    scores.iter().for_each(|score| counts[((score * 10.0 / most) as usize).min(10)] += 1);
+    scores
+        .iter()
+        .for_each(|score| counts[((score * 10.0 / most) as usize).min(10)] += 1);
     let median = (scores.get(scores.len() / 2)? + scores[(scores.len() - 1) / 2]) / 2.0;
-    Some(Distribution { counts, mean: scores.iter().sum::<f64>() / scores.len() as f64, median })
+    Some(Distribution {
+        counts,
+        mean: scores.iter().sum::<f64>() / scores.len() as f64,
+        median,
+    })
 }

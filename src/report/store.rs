@@ -26,11 +26,17 @@ impl Report {
         let bytes = fs::read(path).reading(path)?;
         let text = crate::text::decode_exactly(&bytes);
         let broken = |cause| {
-            usage!("{}: this is no report of the grader's ({cause}); remove it and grade again", path.display())
+            usage!(
+                "{}: this is no report of the grader's ({cause}); remove it and grade again",
+                path.display()
+            )
         };
         match serde_json::from_str::<Self>(&text) {
             Ok(report) if report.format == REPORT_FORMAT => Ok(report),
-            parsed => match serde_json::from_str::<Version>(&text).map_err(broken)?.format {
+            parsed => match serde_json::from_str::<Version>(&text)
+                .map_err(broken)?
+                .format
+            {
                 REPORT_FORMAT => parsed.map_err(broken),
                 format => Err(usage!(
                     "{}: it has format {format}, and this grader knows {REPORT_FORMAT}; upgrade the grader",
@@ -58,10 +64,16 @@ fn lock(folder: &Path) -> io::Result<File> {
 
 impl Store {
     pub fn open(folder: &Path) -> Result<Self> {
-        let lock = fs::create_dir_all(folder).and_then(|()| lock(folder)).writing(folder)?;
+        let lock = fs::create_dir_all(folder)
+            .and_then(|()| lock(folder))
+            .writing(folder)?;
         let _ = fs::remove_dir_all(folder.join(DRAFT));
         fs::create_dir(folder.join(DRAFT)).writing(folder)?;
-        Ok(Self { folder: folder.to_owned(), drafted: Vec::new(), _lock: lock })
+        Ok(Self {
+            folder: folder.to_owned(),
+            drafted: Vec::new(),
+            _lock: lock,
+        })
     }
 
     pub fn class(folder: &Path) -> Result<Option<Report>> {
@@ -69,7 +81,11 @@ impl Store {
         path.exists().then(|| Report::read(&path)).transpose()
     }
 
-    fn create(&self, name: &str, fill: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>) -> Result<File> {
+    fn create(
+        &self,
+        name: &str,
+        fill: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>,
+    ) -> Result<File> {
         let path = self.folder.join(DRAFT).join(name);
         let write = || {
             fs::create_dir_all(path.parent().unwrap_or(&path))?;
@@ -80,28 +96,44 @@ impl Store {
         write().writing(&self.folder.join(name))
     }
 
-    pub fn add(&mut self, name: &str, fill: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>) -> Result<()> {
+    pub fn add(
+        &mut self,
+        name: &str,
+        fill: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>,
+    ) -> Result<()> {
         // Some file systems report a full disk only now.
-        self.create(name, fill)?.sync_data().writing(&self.folder.join(name))?;
+        self.create(name, fill)?
+            .sync_data()
+            .writing(&self.folder.join(name))?;
         self.drafted.push(name.to_owned());
         Ok(())
     }
 
     pub fn add_report(&mut self, name: &str, report: &Report) -> Result<()> {
         self.add(name, |file| {
-            serde_json::to_writer(&mut *file, report).map_err(io::Error::from).and_then(|()| file.write_all(b"\n"))
+            serde_json::to_writer(&mut *file, report)
+                .map_err(io::Error::from)
+                .and_then(|()| file.write_all(b"\n"))
         })
     }
 
     /// `scores.csv`, `index.html` and `feedback/`, with `prefix` before each.
     pub fn add_pages(&mut self, prefix: &str, report: &Report) -> Result<()> {
-        self.add(&format!("{prefix}scores.csv"), |file| scores::write_csv(report, file))?;
-        self.add(&format!("{prefix}index.html"), |file| pages::write_index(report, file))?;
+        self.add(&format!("{prefix}scores.csv"), |file| {
+            scores::write_csv(report, file)
+        })?;
+        self.add(&format!("{prefix}index.html"), |file| {
+            pages::write_index(report, file)
+        })?;
         for results in report.students() {
-            let name = format!("{prefix}feedback/{}", pages::feedback_name(&results[0].student));
+            let name = format!(
+                "{prefix}feedback/{}",
+                pages::feedback_name(&results[0].student)
+            );
             self.create(&name, |file| pages::write_feedback(report, results, file))?;
         }
-        self.drafted.extend((!report.results.is_empty()).then(|| format!("{prefix}feedback")));
+        self.drafted
+            .extend((!report.results.is_empty()).then(|| format!("{prefix}feedback")));
         Ok(())
     }
 
@@ -138,7 +170,9 @@ fn replace_pages(draft: &Path, target: &Path) -> io::Result<()> {
         }
     }
     let pages = fs::read_dir(draft)?.collect::<io::Result<Vec<_>>>()?;
-    pages.iter().try_for_each(|page| fs::rename(page.path(), target.join(page.file_name())))
+    pages
+        .iter()
+        .try_for_each(|page| fs::rename(page.path(), target.join(page.file_name())))
 }
 
 impl Drop for Store {

@@ -30,6 +30,8 @@ impl Bounds {
 
     /// A run that never held much has not filled its stack.
     pub fn check_stack_ceiling(&self, peak_bytes: u64) -> Result<()> {
-        check(Resource::Stack, "-s", |ceiling| ceiling >= self.stack_bytes || peak_bytes < ceiling / 2)
+        check(Resource::Stack, "-s", |ceiling| {
+            ceiling >= self.stack_bytes || peak_bytes < ceiling / 2
+        })
     }
 }

@@ -12,8 +12,8 @@ use std::{
 use rustix::{
     io::retry_on_intr,
     net::{
-        RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer, SendAncillaryMessage, SendFlags,
-        recvmsg, sendmsg,
+        RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer,
+        SendAncillaryMessage, SendFlags, recvmsg, sendmsg,
     },
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
@@ -66,7 +66,14 @@ impl Channel {
         if !descriptors.is_empty() {
             attached.push(SendAncillaryMessage::ScmRights(descriptors));
         }
-        let sent = retry_on_intr(|| sendmsg(&self.0, &[IoSlice::new(&frame)], &mut attached, SendFlags::NOSIGNAL))?;
+        let sent = retry_on_intr(|| {
+            sendmsg(
+                &self.0,
+                &[IoSlice::new(&frame)],
+                &mut attached,
+                SendFlags::NOSIGNAL,
+            )
+        })?;
         (&self.0).write_all(&frame[sent..])
     }
 
@@ -75,9 +82,19 @@ impl Channel {
         let mut space = [MaybeUninit::uninit(); DESCRIPTOR_SPACE];
         let mut attached = RecvAncillaryBuffer::new(&mut space);
         let flags = RecvFlags::CMSG_CLOEXEC | RecvFlags::WAITALL;
-        let received = retry_on_intr(|| recvmsg(&self.0, &mut [IoSliceMut::new(&mut length)], &mut attached, flags))?;
+        let received = retry_on_intr(|| {
+            recvmsg(
+                &self.0,
+                &mut [IoSliceMut::new(&mut length)],
+                &mut attached,
+                flags,
+            )
+        })?;
         if received.bytes != length.len() {
-            return Err(io::Error::new(io::ErrorKind::UnexpectedEof, "the launcher process is gone"));
+            return Err(io::Error::new(
+                io::ErrorKind::UnexpectedEof,
+                "the launcher process is gone",
+            ));
         }
         let mut descriptors = Vec::new();
         for message in attached.drain() {

@@ -7,7 +7,8 @@ use std::{
 };
 
 use landlock::{
-    ABI, Access, AccessFs, AccessNet, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetError, Scope, path_beneath_rules,
+    ABI, Access, AccessFs, AccessNet, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetError,
+    Scope, path_beneath_rules,
 };
 
 use super::Command;
@@ -22,9 +23,19 @@ pub fn system_paths() -> impl Iterator<Item = PathBuf> {
 pub fn landlock_abi() -> io::Result<i32> {
     const ASK_VERSION: libc::c_uint = 1;
     // SAFETY: with this flag the call takes a null pointer and a zero size, and only returns a number.
-    let version =
-        unsafe { libc::syscall(libc::SYS_landlock_create_ruleset, std::ptr::null::<u8>(), 0usize, ASK_VERSION) };
-    if version < 1 { Err(io::Error::last_os_error()) } else { Ok(version as i32) }
+    let version = unsafe {
+        libc::syscall(
+            libc::SYS_landlock_create_ruleset,
+            std::ptr::null::<u8>(),
+            0usize,
+            ASK_VERSION,
+        )
+    };
+    if version < 1 {
+        Err(io::Error::last_os_error())
+    } else {
+        Ok(version as i32)
+    }
 }
 
 /// Keeps the last rule set, since one submission's cases follow each other.
@@ -40,7 +51,8 @@ impl Rulesets {
             _ => {
                 // The crate is best-effort: it gives no descriptor where nothing would be enforced.
                 let ruleset = build(command).map_err(io::Error::other)?;
-                let ruleset = ruleset.ok_or_else(|| io::Error::other("Landlock would enforce nothing"))?;
+                let ruleset =
+                    ruleset.ok_or_else(|| io::Error::other("Landlock would enforce nothing"))?;
                 (command.read.clone(), command.write.clone(), ruleset)
             }
         };
@@ -51,7 +63,8 @@ impl Rulesets {
 fn build(command: &Command) -> Result<Option<OwnedFd>, RulesetError> {
     let abi = ABI::V6;
     let read = AccessFs::from_read(abi);
-    let write = AccessFs::from_all(abi) & !(AccessFs::MakeChar | AccessFs::MakeBlock | AccessFs::MakeSym);
+    let write =
+        AccessFs::from_all(abi) & !(AccessFs::MakeChar | AccessFs::MakeBlock | AccessFs::MakeSym);
     Ok(Ruleset::default()
         .handle_access(AccessFs::from_all(abi))?
         .handle_access(AccessNet::from_all(abi))?
@@ -59,6 +72,9 @@ fn build(command: &Command) -> Result<Option<OwnedFd>, RulesetError> {
         .create()?
         .add_rules(path_beneath_rules(&command.read, read))?
         .add_rules(path_beneath_rules(&command.write, write))?
-        .add_rules(path_beneath_rules(["/dev/null"], AccessFs::ReadFile | AccessFs::WriteFile | AccessFs::Truncate))?
+        .add_rules(path_beneath_rules(
+            ["/dev/null"],
+            AccessFs::ReadFile | AccessFs::WriteFile | AccessFs::Truncate,
+        ))?
         .into())
 }

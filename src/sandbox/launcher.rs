@@ -42,7 +42,9 @@ fn serve_runs() -> io::Result<()> {
     let mut guards = None;
     loop {
         let reply = match channel.receive()? {
-            (Request::Prepare { confine: false }, _) => Reply::Prepared(Isolation::Unconfined("--no-sandbox".into())),
+            (Request::Prepare { confine: false }, _) => {
+                Reply::Prepared(Isolation::Unconfined("--no-sandbox".into()))
+            }
             (Request::Prepare { confine: true }, _) => Reply::Prepared(match confine_self() {
                 Ok((made, landlock_abi)) => {
                     guards = Some(made);
@@ -51,10 +53,15 @@ fn serve_runs() -> io::Result<()> {
                 Err(lack) => Isolation::Unconfined(lack),
             }),
             (Request::TouchMemory { bytes }, _) => return touch_memory(bytes, &channel),
-            (Request::Run(command), streams) => match run(&command, streams, guards.as_mut(), &channel, &exits) {
-                Ok(facts) => Reply::Ended(facts),
-                Err(cause) => Reply::Failed(format!("{}: {cause}", command.argv.first().map_or("", String::as_str))),
-            },
+            (Request::Run(command), streams) => {
+                match run(&command, streams, guards.as_mut(), &channel, &exits) {
+                    Ok(facts) => Reply::Ended(facts),
+                    Err(cause) => Reply::Failed(format!(
+                        "{}: {cause}",
+                        command.argv.first().map_or("", String::as_str)
+                    )),
+                }
+            }
         };
         channel.send(&reply, &[])?;
     }
@@ -68,15 +75,21 @@ fn run(
     exits: &ChildExits,
 ) -> io::Result<Facts> {
     let confinement = match guards {
-        Some(guards) => {
-            Some(Confinement { ruleset: guards.rulesets.get(command)?, filter: guards.filters.get(command.may_spawn) })
-        }
+        Some(guards) => Some(Confinement {
+            ruleset: guards.rulesets.get(command)?,
+            filter: guards.filters.get(command.may_spawn),
+        }),
         None => None,
     };
     let pid = spawn(command, &streams, confinement)?;
     if command.bounds.time.is_none() {
         // If the grader is gone, the watch notices at once and kills the run.
-        let _ = channel.send(&Reply::Started { pid: pid.as_raw_pid() }, &[]);
+        let _ = channel.send(
+            &Reply::Started {
+                pid: pid.as_raw_pid(),
+            },
+            &[],
+        );
     }
     watch(pid, command, &streams[1..], channel.0.as_fd(), exits)
 }
@@ -85,7 +98,12 @@ fn run(
 fn touch_memory(bytes: u64, channel: &Channel) -> io::Result<()> {
     const STEP: usize = 16 << 20;
     let mut held = Vec::new();
-    let is_wanted = || poll(&mut [PollFd::new(&channel.0, PollFlags::IN)], Some(&Timespec::default())) == Ok(0);
+    let is_wanted = || {
+        poll(
+            &mut [PollFd::new(&channel.0, PollFlags::IN)],
+            Some(&Timespec::default()),
+        ) == Ok(0)
+    };
     while ((held.len() * STEP) as u64) < bytes && is_wanted() {
         held.push(std::hint::black_box(vec![1u8; STEP]));
     }
@@ -94,10 +112,19 @@ fn touch_memory(bytes: u64, channel: &Channel) -> io::Result<()> {
 
 /// Puts on what all runs share, once, since loading a long filter costs more than starting a program.
 fn confine_self() -> Result<(Guards, i32), String> {
-    let abi = files::landlock_abi().map_err(|cause| format!("this kernel has no Landlock: {cause}"))?;
-    drop_capabilities().map_err(|cause| format!("root's capabilities cannot be dropped: {cause}"))?;
-    let filters = syscalls::install_allow_list().map_err(|cause| format!("this kernel has no seccomp: {cause}"))?;
-    Ok((Guards { rulesets: Rulesets::default(), filters }, abi))
+    let abi =
+        files::landlock_abi().map_err(|cause| format!("this kernel has no Landlock: {cause}"))?;
+    drop_capabilities()
+        .map_err(|cause| format!("root's capabilities cannot be dropped: {cause}"))?;
+    let filters = syscalls::install_allow_list()
+        .map_err(|cause| format!("this kernel has no seccomp: {cause}"))?;
+    Ok((
+        Guards {
+            rulesets: Rulesets::default(),
+            filters,
+        },
+        abi,
+    ))
 }
 
 /// Root keeps only the right to pass through other users' folders, where a workspace may lie.
@@ -112,8 +139,10 @@ fn drop_capabilities() -> io::Result<()> {
 
 /// Whatever the TA's shell left open must not reach a program.
 fn close_inherited_descriptors() -> io::Result<()> {
-    let open: Vec<i32> =
-        fs::read_dir("/proc/self/fd")?.flatten().filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
+    let open: Vec<i32> = fs::read_dir("/proc/self/fd")?
+        .flatten()
+        .filter_map(|entry| entry.file_name().to_str()?.parse().ok())
+        .collect();
     for descriptor in open.into_iter().filter(|&descriptor| descriptor > 2) {
         // SAFETY: this runs first in a fresh process, so nothing owns a descriptor above 2.
         unsafe { libc::close(descriptor) };

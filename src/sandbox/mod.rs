@@ -139,7 +139,9 @@ pub enum Isolation {
 impl std::fmt::Display for Isolation {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
-            Self::Confined { landlock_abi } => write!(f, "landlock (ABI {landlock_abi}) + seccomp + rlimits"),
+            Self::Confined { landlock_abi } => {
+                write!(f, "landlock (ABI {landlock_abi}) + seccomp + rlimits")
+            }
             Self::Unconfined(reason) => write!(f, "none, rlimits only ({reason})"),
         }
     }
@@ -161,7 +163,10 @@ impl Launcher {
             .stdout(Stdio::null())
             .stderr(Stdio::null())
             .spawn()?;
-        let launcher = Self { channel: Channel(ours), process };
+        let launcher = Self {
+            channel: Channel(ours),
+            process,
+        };
         launcher.channel.send(&Request::Prepare { confine }, &[])?;
         match launcher.reply()? {
             Reply::Prepared(isolation) => Ok((launcher, isolation)),
@@ -197,7 +202,11 @@ impl Sandbox {
     /// Confines where asked to and able to; the caller decides whether [`Self::isolation`] is enough.
     pub fn new(program: &Path, confine: bool) -> Result<Self> {
         let (launcher, isolation) = Launcher::start(program, confine).map_err(broken)?;
-        Ok(Self { program: program.to_owned(), isolation, idle: Mutex::new(vec![launcher]) })
+        Ok(Self {
+            program: program.to_owned(),
+            isolation,
+            idle: Mutex::new(vec![launcher]),
+        })
     }
 
     pub fn isolation(&self) -> &Isolation {
@@ -211,7 +220,9 @@ impl Sandbox {
         let confined = matches!(self.isolation, Isolation::Confined { .. });
         let (launcher, isolation) = Launcher::start(&self.program, confined)?;
         if confined && isolation != self.isolation {
-            return Err(io::Error::other(format!("the isolation dropped to {isolation}")));
+            return Err(io::Error::other(format!(
+                "the isolation dropped to {isolation}"
+            )));
         }
         Ok(launcher)
     }
@@ -220,7 +231,10 @@ impl Sandbox {
     /// next run asks for it. A throwaway launcher does it, since a peak would pass to later runs.
     pub fn warm_memory(&self, bytes: u64) {
         if let Ok((launcher, _)) = Launcher::start(&self.program, false) {
-            let _ = launcher.channel.send(&Request::TouchMemory { bytes }, &[]).and_then(|()| launcher.reply());
+            let _ = launcher
+                .channel
+                .send(&Request::TouchMemory { bytes }, &[])
+                .and_then(|()| launcher.reply());
         }
     }
 
@@ -233,16 +247,24 @@ impl Sandbox {
         let mut stdin = memory_file()?;
         stdin.write_all(input)?;
         rustix::fs::seek(&stdin, rustix::fs::SeekFrom::Start(0))?;
-        fcntl_add_seals(&stdin, SealFlags::WRITE | SealFlags::GROW | SealFlags::SHRINK)?;
+        fcntl_add_seals(
+            &stdin,
+            SealFlags::WRITE | SealFlags::GROW | SealFlags::SHRINK,
+        )?;
         let log = memory_file()?;
         let stdout = (!streams.merged).then(memory_file).transpose()?;
         let side = streams.side.then(memory_file).transpose()?;
-        let mut descriptors: Vec<BorrowedFd> =
-            vec![stdin.as_fd(), stdout.as_ref().unwrap_or(&log).as_fd(), log.as_fd()];
+        let mut descriptors: Vec<BorrowedFd> = vec![
+            stdin.as_fd(),
+            stdout.as_ref().unwrap_or(&log).as_fd(),
+            log.as_fd(),
+        ];
         descriptors.extend(side.as_ref().map(File::as_fd));
 
         let launcher = self.take()?;
-        launcher.channel.send(&Request::Run(command.clone()), &descriptors)?;
+        launcher
+            .channel
+            .send(&Request::Run(command.clone()), &descriptors)?;
         let facts = match launcher.reply()? {
             Reply::Ended(facts) => facts,
             other => return Err(other.unexpected()),
@@ -255,7 +277,12 @@ impl Sandbox {
             Some(file) => read_ends(&file, 0, if flooded { LOG_BYTES } else { u64::MAX }),
             None => Ok(Vec::new()),
         };
-        Ok(Finished { facts, stdout: whole(stdout)?, log: read_ends(&log, 0, LOG_BYTES)?, side: whole(side)? })
+        Ok(Finished {
+            facts,
+            stdout: whole(stdout)?,
+            log: read_ends(&log, 0, LOG_BYTES)?,
+            side: whole(side)?,
+        })
     }
 }
 

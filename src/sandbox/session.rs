@@ -47,10 +47,23 @@ impl Sandbox {
         command.bounds.time = None;
         let most_bytes = command.bounds.output_bytes;
         let launcher = self.take()?;
-        let streams = [their_input.as_fd(), log.as_fd(), log.as_fd(), their_output.as_fd()];
+        let streams = [
+            their_input.as_fd(),
+            log.as_fd(),
+            log.as_fd(),
+            their_output.as_fd(),
+        ];
         launcher.channel.send(&Request::Run(command), &streams)?;
         match launcher.reply()? {
-            Reply::Started { pid } => Ok(Session { launcher, pid, requests, replies, log, log_seen: 0, most_bytes }),
+            Reply::Started { pid } => Ok(Session {
+                launcher,
+                pid,
+                requests,
+                replies,
+                log,
+                log_seen: 0,
+                most_bytes,
+            }),
             other => Err(other.unexpected()),
         }
     }
@@ -74,14 +87,23 @@ impl Session {
                     break;
                 }
             }
-            let left = deadline.checked_duration_since(Instant::now()).ok_or(io::ErrorKind::TimedOut)?;
-            let writable = if unsent.is_empty() { PollFlags::empty() } else { PollFlags::OUT };
+            let left = deadline
+                .checked_duration_since(Instant::now())
+                .ok_or(io::ErrorKind::TimedOut)?;
+            let writable = if unsent.is_empty() {
+                PollFlags::empty()
+            } else {
+                PollFlags::OUT
+            };
             let mut watched = [
                 PollFd::new(&self.launcher.channel.0, PollFlags::IN),
                 PollFd::new(&self.replies, PollFlags::IN),
                 PollFd::new(&self.requests, writable),
             ];
-            poll(&mut watched, Some(&Timespec::try_from(left).map_err(io::Error::other)?))?;
+            poll(
+                &mut watched,
+                Some(&Timespec::try_from(left).map_err(io::Error::other)?),
+            )?;
             match watched.map(|watched| !watched.revents().is_empty()) {
                 [true, _, _] => return Err(io::Error::other("the program ended")),
                 [_, true, _] => {
@@ -99,7 +121,12 @@ impl Session {
         let log = read_ends(&self.log, self.log_seen, LOG_BYTES)?;
         self.log_seen = log_size;
         let cpu = cpu_time(self.pid)?.saturating_sub(cpu_before);
-        Ok(Answer { body: reply.split_off(4), log, cpu, peak_bytes: self.peak_bytes()? })
+        Ok(Answer {
+            body: reply.split_off(4),
+            log,
+            cpu,
+            peak_bytes: self.peak_bytes()?,
+        })
     }
 
     /// All the CPU time so far.
@@ -110,8 +137,13 @@ impl Session {
     fn peak_bytes(&self) -> io::Result<u64> {
         let status = fs::read(format!("/proc/{}/status", self.pid))?;
         let status = String::from_utf8_lossy(&status);
-        let kib =
-            status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse::<u64>().ok());
+        let kib = status.lines().find_map(|line| {
+            line.strip_prefix("VmHWM:")?
+                .split_whitespace()
+                .next()?
+                .parse::<u64>()
+                .ok()
+        });
         Ok(kib.ok_or_else(|| io::Error::other("the program ended"))? * 1024)
     }
 }

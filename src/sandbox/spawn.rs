@@ -30,13 +30,26 @@ struct Plan<'a> {
 }
 
 fn limits(command: &Command) -> Vec<(Resource, Rlimit)> {
-    let capped = |resource, wanted: u64| getrlimit(resource).maximum.map_or(wanted, |most| most.min(wanted));
+    let capped = |resource, wanted: u64| {
+        getrlimit(resource)
+            .maximum
+            .map_or(wanted, |most| most.min(wanted))
+    };
     let fixed = |resource, wanted| {
         let value = Some(capped(resource, wanted));
-        (resource, Rlimit { current: value, maximum: value })
+        (
+            resource,
+            Rlimit {
+                current: value,
+                maximum: value,
+            },
+        )
     };
     let bounds = command.bounds;
-    let stack = Rlimit { current: Some(capped(Resource::Stack, bounds.stack_bytes)), ..getrlimit(Resource::Stack) };
+    let stack = Rlimit {
+        current: Some(capped(Resource::Stack, bounds.stack_bytes)),
+        ..getrlimit(Resource::Stack)
+    };
     let mut limits = vec![
         // The kernel takes 1 to mean no dump at all, even where dumps are piped to a collector.
         fixed(Resource::Core, 1),
@@ -51,20 +64,35 @@ fn limits(command: &Command) -> Vec<(Resource, Rlimit)> {
         (Resource::Stack, stack),
     ];
     // The last resort, should the launcher itself be killed.
-    limits.extend(bounds.time.map(|time| fixed(Resource::Cpu, time.as_secs() * 2 + 10)));
+    limits.extend(
+        bounds
+            .time
+            .map(|time| fixed(Resource::Cpu, time.as_secs() * 2 + 10)),
+    );
     limits
 }
 
 fn c_strings(texts: &[String]) -> io::Result<Vec<CString>> {
-    texts.iter().map(|text| Ok(CString::new(text.as_str())?)).collect()
+    texts
+        .iter()
+        .map(|text| Ok(CString::new(text.as_str())?))
+        .collect()
 }
 
 fn pointers(texts: &[CString]) -> Vec<*const c_char> {
-    texts.iter().map(|text| text.as_ptr()).chain([ptr::null()]).collect()
+    texts
+        .iter()
+        .map(|text| text.as_ptr())
+        .chain([ptr::null()])
+        .collect()
 }
 
 /// Returns once the program has replaced the child, so a set-up error is never taken for a crash.
-pub fn spawn(command: &Command, streams: &[OwnedFd], confinement: Option<Confinement>) -> io::Result<Pid> {
+pub fn spawn(
+    command: &Command,
+    streams: &[OwnedFd],
+    confinement: Option<Confinement>,
+) -> io::Result<Pid> {
     let (argv, env) = (c_strings(&command.argv)?, c_strings(&command.env)?);
     let mut plan = Plan {
         argv: pointers(&argv),
@@ -79,7 +107,14 @@ pub fn spawn(command: &Command, streams: &[OwnedFd], confinement: Option<Confine
     let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;
     // SAFETY: the launcher has one thread, and CLONE_VFORK suspends it until the child execs or
     // exits, so the child alone uses `plan` and `stack`, which outlive the call.
-    let raw = unsafe { libc::clone(child, stack.as_mut_ptr_range().end.cast(), flags, (&raw mut plan).cast()) };
+    let raw = unsafe {
+        libc::clone(
+            child,
+            stack.as_mut_ptr_range().end.cast(),
+            flags,
+            (&raw mut plan).cast(),
+        )
+    };
     let pid = Pid::from_raw(raw.max(0)).ok_or_else(io::Error::last_os_error)?;
     match plan.failure {
         None => Ok(pid),
@@ -98,18 +133,28 @@ extern "C" fn child(plan: *mut c_void) -> c_int {
 }
 
 fn become_program(plan: &mut Plan) -> Result<(), (&'static str, io::Error)> {
-    let checked = |step, status: i64| if status < 0 { Err((step, io::Error::last_os_error())) } else { Ok(()) };
+    let checked = |step, status: i64| {
+        if status < 0 {
+            Err((step, io::Error::last_os_error()))
+        } else {
+            Ok(())
+        }
+    };
     let failed = |step| move |cause: rustix::io::Errno| (step, cause.into());
 
     rustix::process::setpgid(None, None).map_err(failed("make a process group"))?;
-    rustix::process::set_parent_process_death_signal(Some(Signal::KILL)).map_err(failed("tie it to the launcher"))?;
+    rustix::process::set_parent_process_death_signal(Some(Signal::KILL))
+        .map_err(failed("tie it to the launcher"))?;
     rustix::process::chdir(plan.cwd.as_c_str()).map_err(failed("enter its folder"))?;
     for &(resource, limit) in &plan.limits {
         setrlimit(resource, limit).map_err(failed("set its limits"))?;
     }
     for (number, stream) in (0..).zip(plan.streams) {
         // SAFETY: the child has its own descriptor table, and the streams lie above the launcher's 0 to 3.
-        checked("pass its streams", unsafe { libc::dup2(stream.as_raw_fd(), number) }.into())?;
+        checked(
+            "pass its streams",
+            unsafe { libc::dup2(stream.as_raw_fd(), number) }.into(),
+        )?;
     }
     // SAFETY: an all-zero set is empty, and the child has its own signal mask and dispositions.
     unsafe {
@@ -119,15 +164,31 @@ fn become_program(plan: &mut Plan) -> Result<(), (&'static str, io::Error)> {
     }
     if let Some(Confinement { ruleset, filter }) = &mut plan.confinement {
         // SAFETY: the call takes a live rule set descriptor and no pointers.
-        checked("apply Landlock", unsafe { libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0) })?;
+        checked("apply Landlock", unsafe {
+            libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0)
+        })?;
         let pid = rustix::process::getpid().as_raw_pid() as u32;
-        filter.iter_mut().filter(|step| step.k == OWN_PID).for_each(|step| step.k = pid);
-        let program = libc::sock_fprog { len: filter.len() as u16, filter: filter.as_mut_ptr().cast() };
+        filter
+            .iter_mut()
+            .filter(|step| step.k == OWN_PID)
+            .for_each(|step| step.k = pid);
+        let program = libc::sock_fprog {
+            len: filter.len() as u16,
+            filter: filter.as_mut_ptr().cast(),
+        };
         // SAFETY: `program` points at `len` live instructions, which have the kernel's layout.
         checked("apply seccomp", unsafe {
-            libc::syscall(libc::SYS_seccomp, libc::SECCOMP_SET_MODE_FILTER, 0, &program)
+            libc::syscall(
+                libc::SYS_seccomp,
+                libc::SECCOMP_SET_MODE_FILTER,
+                0,
+                &program,
+            )
         })?;
     }
     // SAFETY: both lists end in null and point at strings that `spawn` keeps alive.
-    checked("start it", unsafe { libc::execve(plan.argv[0], plan.argv.as_ptr(), plan.env.as_ptr()) }.into())
+    checked(
+        "start it",
+        unsafe { libc::execve(plan.argv[0], plan.argv.as_ptr(), plan.env.as_ptr()) }.into(),
+    )
 }

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 
 use libc::*;
 use seccompiler::{
-    BackendError, BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp as Op, SeccompCondition, SeccompFilter,
-    SeccompRule,
+    BackendError, BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp as Op,
+    SeccompCondition, SeccompFilter, SeccompRule,
 };
 
 type Rules = BTreeMap<i64, Vec<SeccompRule>>;
@@ -71,7 +71,12 @@ pub const OWN_PID: u32 = 0x7eed_face;
 
 fn rule(conditions: &[(u8, Op, c_int)]) -> Result<SeccompRule, BackendError> {
     let condition = |(argument, op, value): &(u8, Op, c_int)| {
-        SeccompCondition::new(*argument, SeccompCmpArgLen::Dword, op.clone(), u64::from(*value as u32))
+        SeccompCondition::new(
+            *argument,
+            SeccompCmpArgLen::Dword,
+            op.clone(),
+            u64::from(*value as u32),
+        )
     };
     SeccompRule::new(conditions.iter().map(condition).collect::<Result<_, _>>()?)
 }
@@ -81,57 +86,125 @@ fn masked(mask: c_int) -> Op {
 }
 
 fn one_of(argument: u8, values: &[c_int]) -> Result<Vec<SeccompRule>, BackendError> {
-    values.iter().map(|&value| rule(&[(argument, Op::Eq, value)])).collect()
+    values
+        .iter()
+        .map(|&value| rule(&[(argument, Op::Eq, value)]))
+        .collect()
 }
 
-fn compile(rules: Rules, otherwise: SeccompAction, listed: SeccompAction) -> Result<BpfProgram, BackendError> {
+fn compile(
+    rules: Rules,
+    otherwise: SeccompAction,
+    listed: SeccompAction,
+) -> Result<BpfProgram, BackendError> {
     SeccompFilter::new(rules, otherwise, listed, std::env::consts::ARCH.try_into()?)?.try_into()
 }
 
 fn allow_list() -> Result<BpfProgram, BackendError> {
-    let mut rules: Rules = ALLOWED.iter().chain(ALLOWED_ON_THIS_ARCH).map(|&call| (call, Vec::new())).collect();
+    let mut rules: Rules = ALLOWED
+        .iter()
+        .chain(ALLOWED_ON_THIS_ARCH)
+        .map(|&call| (call, Vec::new()))
+        .collect();
     for &(call, flags) in OPENS {
         // Before its ABI 3, Landlock lets O_TRUNC empty a file that is not opened for writing.
         let for_writing = |mode| rule(&[(flags, masked(O_ACCMODE), mode)]);
-        rules.insert(call, vec![rule(&[(flags, masked(O_TRUNC), 0)])?, for_writing(O_WRONLY)?, for_writing(O_RDWR)?]);
+        rules.insert(
+            call,
+            vec![
+                rule(&[(flags, masked(O_TRUNC), 0)])?,
+                for_writing(O_WRONLY)?,
+                for_writing(O_RDWR)?,
+            ],
+        );
     }
     // Other requests change a file's flags, or send SIGIO to any process.
     rules.insert(
         SYS_ioctl,
-        one_of(1, &[TCGETS, TIOCGWINSZ, FIONREAD, FIONBIO, FIOCLEX, FIONCLEX].map(|op| op as c_int))?,
+        one_of(
+            1,
+            &[TCGETS, TIOCGWINSZ, FIONREAD, FIONBIO, FIOCLEX, FIONCLEX].map(|op| op as c_int),
+        )?,
     );
-    let fcntls = [F_DUPFD, F_DUPFD_CLOEXEC, F_GETFD, F_SETFD, F_GETFL, F_SETFL, F_GETLK, F_SETLK, F_SETLKW];
+    let fcntls = [
+        F_DUPFD,
+        F_DUPFD_CLOEXEC,
+        F_GETFD,
+        F_SETFD,
+        F_GETFL,
+        F_SETFL,
+        F_GETLK,
+        F_SETLK,
+        F_SETLKW,
+    ];
     rules.insert(SYS_fcntl, one_of(1, &fcntls)?);
     rules.insert(SYS_prlimit64, one_of(0, &[0])?);
     // rustc and asyncio need a pair. A datagram pair could send to any address.
     let pair_of = |kind| rule(&[(0, Op::Eq, AF_UNIX), (1, masked(0xf), kind)]);
-    rules.insert(SYS_socketpair, vec![pair_of(SOCK_STREAM)?, pair_of(SOCK_SEQPACKET)?]);
-    let namespaces = CLONE_NEWNS | CLONE_NEWUSER | CLONE_NEWPID | CLONE_NEWNET | CLONE_NEWIPC | CLONE_NEWUTS;
-    rules.insert(SYS_clone, vec![rule(&[(0, masked(namespaces | CLONE_NEWCGROUP | CLONE_PARENT), 0)])?]);
+    rules.insert(
+        SYS_socketpair,
+        vec![pair_of(SOCK_STREAM)?, pair_of(SOCK_SEQPACKET)?],
+    );
+    let namespaces =
+        CLONE_NEWNS | CLONE_NEWUSER | CLONE_NEWPID | CLONE_NEWNET | CLONE_NEWIPC | CLONE_NEWUTS;
+    rules.insert(
+        SYS_clone,
+        vec![rule(&[(
+            0,
+            masked(namespaces | CLONE_NEWCGROUP | CLONE_PARENT),
+            0,
+        )])?],
+    );
     // ENOSYS makes libraries fall back, as from clone3 to clone.
-    compile(rules, SeccompAction::Errno(ENOSYS as u32), SeccompAction::Allow)
+    compile(
+        rules,
+        SeccompAction::Errno(ENOSYS as u32),
+        SeccompAction::Allow,
+    )
 }
 
 fn run_filter(may_spawn: bool) -> Result<BpfProgram, BackendError> {
     let another_process = || rule(&[(0, Op::Ne, OWN_PID as c_int)]);
     let sets_limit = |resource: c_int| {
         let names_it = SeccompCondition::new(1, SeccompCmpArgLen::Dword, Op::Eq, resource as u64)?;
-        SeccompRule::new(vec![names_it, SeccompCondition::new(2, SeccompCmpArgLen::Qword, Op::Ne, 0)?])
+        SeccompRule::new(vec![
+            names_it,
+            SeccompCondition::new(2, SeccompCmpArgLen::Qword, Op::Ne, 0)?,
+        ])
     };
     // With no SIGKILL of its own, not even by way of a CPU limit, one that the launcher did not send
     // is the machine's doing.
     let mut rules = Rules::from([
-        (SYS_kill, vec![another_process()?, rule(&[(1, Op::Eq, SIGKILL)])?]),
-        (SYS_tgkill, vec![another_process()?, rule(&[(2, Op::Eq, SIGKILL)])?]),
-        (SYS_prlimit64, vec![sets_limit(RLIMIT_CPU as c_int)?, sets_limit(RLIMIT_CORE as c_int)?]),
+        (
+            SYS_kill,
+            vec![another_process()?, rule(&[(1, Op::Eq, SIGKILL)])?],
+        ),
+        (
+            SYS_tgkill,
+            vec![another_process()?, rule(&[(2, Op::Eq, SIGKILL)])?],
+        ),
+        (
+            SYS_prlimit64,
+            vec![
+                sets_limit(RLIMIT_CPU as c_int)?,
+                sets_limit(RLIMIT_CORE as c_int)?,
+            ],
+        ),
         (SYS_setpgid, Vec::new()),
-        (SYS_prctl, vec![rule(&[(0, Op::Ne, PR_SET_NAME), (0, Op::Ne, PR_GET_NAME)])?]),
+        (
+            SYS_prctl,
+            vec![rule(&[(0, Op::Ne, PR_SET_NAME), (0, Op::Ne, PR_GET_NAME)])?],
+        ),
     ]);
     if !may_spawn {
         rules.insert(SYS_clone, vec![rule(&[(0, masked(CLONE_THREAD), 0)])?]);
         rules.extend(FORKS.iter().map(|&call| (call, Vec::new())));
     }
-    compile(rules, SeccompAction::Allow, SeccompAction::Errno(EPERM as u32))
+    compile(
+        rules,
+        SeccompAction::Allow,
+        SeccompAction::Errno(EPERM as u32),
+    )
 }
 
 pub struct RunFilters {
@@ -141,13 +214,20 @@ pub struct RunFilters {
 
 impl RunFilters {
     pub fn get(&self, may_spawn: bool) -> BpfProgram {
-        if may_spawn { self.compiler.clone() } else { self.program.clone() }
+        if may_spawn {
+            self.compiler.clone()
+        } else {
+            self.program.clone()
+        }
     }
 }
 
 /// Confines the calling process, and sets its `no_new_privs`.
 pub fn install_allow_list() -> Result<RunFilters, seccompiler::Error> {
-    let filters = RunFilters { program: run_filter(false)?, compiler: run_filter(true)? };
+    let filters = RunFilters {
+        program: run_filter(false)?,
+        compiler: run_filter(true)?,
+    };
     seccompiler::apply_filter(&allow_list()?)?;
     Ok(filters)
 }

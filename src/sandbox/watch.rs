@@ -54,7 +54,10 @@ fn stat(folder: &Path) -> Option<Stat> {
     let line = fs::read(folder.join("stat")).ok()?;
     // The name, in brackets, may hold any bytes.
     let after_name = line.rsplit(|&byte| byte == b')').next()?;
-    let fields: Vec<&str> = str::from_utf8(after_name).ok()?.split_whitespace().collect();
+    let fields: Vec<&str> = str::from_utf8(after_name)
+        .ok()?
+        .split_whitespace()
+        .collect();
     let number = |index: usize| fields.get(index)?.parse::<u64>().ok();
     Some(Stat {
         busy: matches!(*fields.first()?, "R" | "D"),
@@ -79,7 +82,10 @@ impl Sample {
         self.busy |= process.busy;
         // A process whose first thread has ended shows no memory; its other threads do.
         if process.threads > 1 && (!self.busy || resident_pages == 0) {
-            let tasks = fs::read_dir(folder.join("task")).into_iter().flatten().flatten();
+            let tasks = fs::read_dir(folder.join("task"))
+                .into_iter()
+                .flatten()
+                .flatten();
             for thread in tasks.filter_map(|task| stat(&task.path())) {
                 resident_pages = resident_pages.max(thread.resident_pages);
                 self.busy |= thread.busy;
@@ -88,21 +94,31 @@ impl Sample {
                 }
             }
         }
-        self.cpu += Duration::from_millis(process.ticks * 1000 / rustix::param::clock_ticks_per_second());
+        self.cpu +=
+            Duration::from_millis(process.ticks * 1000 / rustix::param::clock_ticks_per_second());
         self.threads += process.threads;
         self.resident_bytes += resident_pages * rustix::param::page_size() as u64;
     }
 
     fn take(pid: Pid, whole_group: bool) -> Self {
         let folders = if whole_group {
-            let is_process = |entry: &fs::DirEntry| entry.file_name().as_encoded_bytes()[0].is_ascii_digit();
-            fs::read_dir("/proc").into_iter().flatten().flatten().filter(is_process).map(|entry| entry.path()).collect()
+            let is_process =
+                |entry: &fs::DirEntry| entry.file_name().as_encoded_bytes()[0].is_ascii_digit();
+            fs::read_dir("/proc")
+                .into_iter()
+                .flatten()
+                .flatten()
+                .filter(is_process)
+                .map(|entry| entry.path())
+                .collect()
         } else {
             vec![format!("/proc/{}", pid.as_raw_pid()).into()]
         };
         let mut sample = Self::default();
         for folder in folders {
-            if let Some(process) = stat(&folder).filter(|process| !whole_group || process.group == pid.as_raw_pid()) {
+            if let Some(process) =
+                stat(&folder).filter(|process| !whole_group || process.group == pid.as_raw_pid())
+            {
                 sample.add(&folder, &process);
             }
         }
@@ -124,13 +140,28 @@ pub fn watch(
     exits: &ChildExits,
 ) -> io::Result<Facts> {
     let bounds = command.bounds;
-    let interval = if command.may_spawn || bounds.time.is_none() { SLOW_INTERVAL } else { PROGRAM_INTERVAL };
-    let timeout = Timespec { tv_sec: 0, tv_nsec: interval.subsec_nanos().into() };
-    let flooded = || outputs.iter().flat_map(rustix::fs::fstat).any(|file| file.st_size as u64 > bounds.output_bytes);
+    let interval = if command.may_spawn || bounds.time.is_none() {
+        SLOW_INTERVAL
+    } else {
+        PROGRAM_INTERVAL
+    };
+    let timeout = Timespec {
+        tv_sec: 0,
+        tv_nsec: interval.subsec_nanos().into(),
+    };
+    let flooded = || {
+        outputs
+            .iter()
+            .flat_map(rustix::fs::fstat)
+            .any(|file| file.st_size as u64 > bounds.output_bytes)
+    };
     let started = Instant::now();
     let (mut sampled_at, mut slept, mut last) = (started, Duration::ZERO, Sample::default());
     let stop = loop {
-        let mut watched = [PollFd::new(&owner, PollFlags::IN), PollFd::new(&exits.0, PollFlags::IN)];
+        let mut watched = [
+            PollFd::new(&owner, PollFlags::IN),
+            PollFd::new(&exits.0, PollFlags::IN),
+        ];
         if poll(&mut watched, Some(&timeout)).is_ok() && !watched[0].revents().is_empty() {
             break Some(Stop::Asked);
         }
@@ -162,8 +193,11 @@ pub fn watch(
     let wall = started.elapsed();
     let _ = kill_process_group(pid, Signal::KILL);
     let (status, usage) = reap(pid)?;
-    let duration = |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
-    let cpu = last.cpu.max(duration(usage.ru_utime) + duration(usage.ru_stime));
+    let duration =
+        |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
+    let cpu = last
+        .cpu
+        .max(duration(usage.ru_utime) + duration(usage.ru_stime));
     let ending = match stop.or_else(|| flooded().then_some(Stop::Output)) {
         Some(stop) => Ending::Stopped(stop),
         None if libc::WIFEXITED(status) => Ending::Exited(libc::WEXITSTATUS(status)),
@@ -171,7 +205,12 @@ pub fn watch(
         None => Ending::Signalled(libc::WTERMSIG(status)),
     };
     let peak_bytes = last.resident_bytes.max(usage.ru_maxrss as u64 * 1024);
-    Ok(Facts { ending, time: charge(cpu, slept, wall), system_time: duration(usage.ru_stime), peak_bytes })
+    Ok(Facts {
+        ending,
+        time: charge(cpu, slept, wall),
+        system_time: duration(usage.ru_stime),
+        peak_bytes,
+    })
 }
 
 fn reap(pid: Pid) -> io::Result<(i32, libc::rusage)> {
@@ -190,7 +229,9 @@ pub fn cpu_time(pid: i32) -> io::Result<Duration> {
     // SAFETY: all zeros is a valid timespec, and both pointers are to live locals.
     unsafe {
         let (mut clock, mut time): (libc::clockid_t, libc::timespec) = (0, std::mem::zeroed());
-        if libc::clock_getcpuclockid(pid, &mut clock) != 0 || libc::clock_gettime(clock, &mut time) != 0 {
+        if libc::clock_getcpuclockid(pid, &mut clock) != 0
+            || libc::clock_gettime(clock, &mut time) != 0
+        {
             return Err(io::Error::other("the process is gone"));
         }
         Ok(Duration::new(time.tv_sec as u64, time.tv_nsec as u32))

@@ -65,21 +65,35 @@ impl<'s, 'a> Stress<'s, 'a> {
             .collect();
         // Built side by side first; the calls below then find them in the cache.
         judge.in_parallel(&tools, |tool| {
-            tool.map_or_else(|| judge.reference(prepared).is_ok(), |tool| judge.tool(tool).is_ok())
+            tool.map_or_else(
+                || judge.reference(prepared).is_ok(),
+                |tool| judge.tool(tool).is_ok(),
+            )
         });
         Ok(Self {
             judge,
             prepared,
             reference: judge.reference(prepared)?,
-            generator: problem.generator.as_ref().map(|tool| judge.tool(tool)).transpose()?,
+            generator: problem
+                .generator
+                .as_ref()
+                .map(|tool| judge.tool(tool))
+                .transpose()?,
             validators: judge.validators(problem)?,
-            drawer: problem.drawer.as_ref().map(|tool| judge.tool(tool)).transpose()?,
+            drawer: problem
+                .drawer
+                .as_ref()
+                .map(|tool| judge.tool(tool))
+                .transpose()?,
         })
     }
 
     /// The case with the reference's answer; the inner error is the validator's objection.
     fn answered(&self, case: Case) -> Result<Result<Case, String>> {
-        if let Validity::Invalid(cause) = self.judge.validate(self.prepared.problem, &self.validators, &case)? {
+        if let Validity::Invalid(cause) =
+            self.judge
+                .validate(self.prepared.problem, &self.validators, &case)?
+        {
             return Ok(Err(cause));
         }
         let answer = self.judge.answer(self.prepared, &self.reference, &case)?;
@@ -89,17 +103,32 @@ impl<'s, 'a> Stress<'s, 'a> {
     fn generated(&self, seed: u64, number: usize) -> Result<Case> {
         let problem = self.prepared.problem;
         let lack = || {
-            let fix = if problem.is_package { "a Kattis package has none" } else { "add tools/generator.<ext>" };
-            usage!("{}: there is no generator to make cases with; {fix}", problem.folder.display())
+            let fix = if problem.is_package {
+                "a Kattis package has none"
+            } else {
+                "add tools/generator.<ext>"
+            };
+            usage!(
+                "{}: there is no generator to make cases with; {fix}",
+                problem.folder.display()
+            )
         };
         let generator = self.generator.as_ref().ok_or_else(lack)?;
         // It fits an `int`, whatever the generator is written in.
         let own_seed = seed.wrapping_mul(1_000_003).wrapping_add(number as u64) % (1 << 31);
         let size = number / CASES_OF_EACH_SIZE % LARGEST_SIZE + 1;
-        let arguments = problem.stress.replace("{seed}", &own_seed.to_string()).replace("{size}", &size.to_string());
+        let arguments = problem
+            .stress
+            .replace("{seed}", &own_seed.to_string())
+            .replace("{size}", &size.to_string());
         let origin = format!("{} {arguments}", generator.label);
-        let case = Case::from_input(problem, self.judge.tool_output(generator, &arguments, &[])?, Path::new(&origin))?;
-        self.answered(case)?.map_err(|cause| usage!("{origin}: its output is invalid: {cause}"))
+        let case = Case::from_input(
+            problem,
+            self.judge.tool_output(generator, &arguments, &[])?,
+            Path::new(&origin),
+        )?;
+        self.answered(case)?
+            .map_err(|cause| usage!("{origin}: its output is invalid: {cause}"))
     }
 
     /// The first generated case that fails, whatever the number of workers, and how many were tried.
@@ -119,17 +148,30 @@ impl<'s, 'a> Stress<'s, 'a> {
                     break;
                 }
                 runner.share_again();
-                let outcome = self.generated(seed, number).map(|case| Failure { attempt: runner.attempt(&case), case });
-                if !outcome.as_ref().is_ok_and(|tried| tried.attempt.result.verdict == Verdict::Accepted) {
+                let outcome = self.generated(seed, number).map(|case| Failure {
+                    attempt: runner.attempt(&case),
+                    case,
+                });
+                if !outcome
+                    .as_ref()
+                    .is_ok_and(|tried| tried.attempt.result.verdict == Verdict::Accepted)
+                {
                     first_failed.fetch_min(number, Ordering::SeqCst);
                     return Some((number, outcome));
                 }
             }
             None
         };
-        let found =
-            if workers == 1 { vec![search()] } else { self.judge.in_parallel(&vec![(); workers], |()| search()) };
-        match found.into_iter().flatten().min_by_key(|&(number, _)| number) {
+        let found = if workers == 1 {
+            vec![search()]
+        } else {
+            self.judge.in_parallel(&vec![(); workers], |()| search())
+        };
+        match found
+            .into_iter()
+            .flatten()
+            .min_by_key(|&(number, _)| number)
+        {
             None => Ok((None, next.into_inner())),
             Some((_, Ok(failure))) if failure.attempt.result.verdict == Verdict::JudgeError => {
                 Err(fault!("{}", failure.attempt.result.message))
@@ -140,33 +182,58 @@ impl<'s, 'a> Stress<'s, 'a> {
 
     /// Also says whether it came to an end. Without a validator, nothing tells a smaller input from an
     /// invalid one, so only the calls after the failure go.
-    fn shrink(&self, executable: &Executable<'a>, failure: Failure, deadline: Instant) -> (Failure, bool) {
+    fn shrink(
+        &self,
+        executable: &Executable<'a>,
+        failure: Failure,
+        deadline: Instant,
+    ) -> (Failure, bool) {
         let (problem, verdict) = (self.prepared.problem, failure.attempt.result.verdict);
         let Some(interface) = problem.interface.as_ref().filter(|_| can_shrink(verdict)) else {
             return (failure, true);
         };
-        let Some(mut start) =
-            failure.case.input().ok().and_then(|input| calls::parse(interface, &text::decode(&input)).ok())
+        let Some(mut start) = failure
+            .case
+            .input()
+            .ok()
+            .and_then(|input| calls::parse(interface, &text::decode(&input)).ok())
         else {
             return (failure, false);
         };
-        start.truncate(failure.attempt.failed_step.map_or(usize::MAX, |step| step + 1));
+        start.truncate(
+            failure
+                .attempt
+                .failed_step
+                .map_or(usize::MAX, |step| step + 1),
+        );
         let mut runner = self.judge.runner(self.prepared, executable);
         let mut tried = HashSet::new();
         // The hint names the method or the exception, except that a checker's may quote the input.
         let is_checkers_word = verdict == Verdict::WrongAnswer && !problem.checker_tools.is_empty();
-        let kind =
-            |attempt: &Attempt| (attempt.result.verdict, attempt.result.hint.clone().filter(|_| !is_checkers_word));
+        let kind = |attempt: &Attempt| {
+            (
+                attempt.result.verdict,
+                attempt.result.hint.clone().filter(|_| !is_checkers_word),
+            )
+        };
         let mut still_fails = |calls: &[calls::Call]| {
             let case = Case::from_calls(problem, interface, calls);
-            tried.insert(blake3::hash(&case.input().ok()?)).then_some(())?;
+            tried
+                .insert(blake3::hash(&case.input().ok()?))
+                .then_some(())?;
             let attempt = runner.probe(&self.answered(case).ok()?.ok()?);
             if verdict == Verdict::WrongAnswer {
                 runner.share_again();
             }
-            (kind(&attempt) == kind(&failure.attempt)).then(|| attempt.failed_step.map_or(calls.len(), |step| step + 1))
+            (kind(&attempt) == kind(&failure.attempt))
+                .then(|| attempt.failed_step.map_or(calls.len(), |step| step + 1))
         };
-        let mut shrinker = Shrinker { interface, calls: start, still_fails: &mut still_fails, deadline };
+        let mut shrinker = Shrinker {
+            interface,
+            calls: start,
+            still_fails: &mut still_fails,
+            deadline,
+        };
         let is_done = !self.validators.is_empty() && shrinker.shrink();
         // Read again, for its line numbers, and confirmed in a process of its own.
         let input = calls::render(interface, &shrinker.calls).into_bytes();
@@ -174,43 +241,86 @@ impl<'s, 'a> Stress<'s, 'a> {
             .and_then(|case| self.answered(case))
             .ok()
             .and_then(Result::ok);
-        let confirmed =
-            case.map(|case| Failure { attempt: self.judge.attempt(self.prepared, executable, &case), case });
+        let confirmed = case.map(|case| Failure {
+            attempt: self.judge.attempt(self.prepared, executable, &case),
+            case,
+        });
         confirmed
             .filter(|small| small.attempt.result.verdict == verdict)
             .map_or((failure, false), |small| (small, is_done))
     }
 
-    pub fn example(&self, executable: &Executable<'a>, failure: Failure, deadline: Instant) -> Result<Example> {
+    pub fn example(
+        &self,
+        executable: &Executable<'a>,
+        failure: Failure,
+        deadline: Instant,
+    ) -> Result<Example> {
         let (failure, fully_shrunk) = self.shrink(executable, failure, deadline);
         self.describe(executable, failure, fully_shrunk)
     }
 
-    fn describe(&self, executable: &Executable<'a>, failure: Failure, fully_shrunk: bool) -> Result<Example> {
+    fn describe(
+        &self,
+        executable: &Executable<'a>,
+        failure: Failure,
+        fully_shrunk: bool,
+    ) -> Result<Example> {
         let Failure { case, attempt } = failure;
-        let [input, answer] = [case.input()?, case.answer()?].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        let [input, answer] = [case.input()?, case.answer()?]
+            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
         let is_small = input.len() <= MOST_EXAMPLE_BYTES;
         let is_wrong = attempt.result.verdict == Verdict::WrongAnswer;
-        let (mut expected, mut actual) =
-            (Some(text::excerpt(answer.as_bytes(), 1000)), is_wrong.then(|| text::excerpt(&attempt.output, 1000)));
+        let (mut expected, mut actual) = (
+            Some(text::excerpt(answer.as_bytes(), 1000)),
+            is_wrong.then(|| text::excerpt(&attempt.output, 1000)),
+        );
         let mut snippet = None;
-        if let Some((interface, script)) = self.prepared.problem.interface.as_ref().zip(case.script.as_ref()) {
+        if let Some((interface, script)) = self
+            .prepared
+            .problem
+            .interface
+            .as_ref()
+            .zip(case.script.as_ref())
+        {
             let answers = answer_lines(answer.as_bytes());
-            let [wanted, given] =
-                diff::answers_at(&answers, &answer_lines(&attempt.output), answers.len().saturating_sub(1));
+            let [wanted, given] = diff::answers_at(
+                &answers,
+                &answer_lines(&attempt.output),
+                answers.len().saturating_sub(1),
+            );
             let is_last_query = attempt.failed_step == Some(script.steps.len() - 1)
                 && script.steps.last().is_some_and(|step| step.returns);
-            (expected, actual) = (is_last_query.then_some(wanted), (is_last_query && is_wrong).then_some(given));
-            let made = calls::parse(interface, &input).ok().zip(executable.language.driver).filter(|_| is_small);
-            snippet = made
-                .map(|(made, driver)| snippet::calls(driver, interface, &made, &answer.lines().collect::<Vec<_>>()));
+            (expected, actual) = (
+                is_last_query.then_some(wanted),
+                (is_last_query && is_wrong).then_some(given),
+            );
+            let made = calls::parse(interface, &input)
+                .ok()
+                .zip(executable.language.driver)
+                .filter(|_| is_small);
+            snippet = made.map(|(made, driver)| {
+                snippet::calls(
+                    driver,
+                    interface,
+                    &made,
+                    &answer.lines().collect::<Vec<_>>(),
+                )
+            });
         }
-        let drawing =
-            self.drawer.as_ref().map(|drawer| self.judge.tool_output(drawer, "", input.as_bytes())).transpose()?;
+        let drawing = self
+            .drawer
+            .as_ref()
+            .map(|drawer| self.judge.tool_output(drawer, "", input.as_bytes()))
+            .transpose()?;
         let result = attempt.result;
         Ok(Example {
             verdict: result.verdict,
-            message: if result.for_staff_only { result.hint.unwrap_or_default() } else { result.message },
+            message: if result.for_staff_only {
+                result.hint.unwrap_or_default()
+            } else {
+                result.message
+            },
             drawing: drawing.map(|drawing| text::excerpt(drawing.trim_ascii_end(), 8000)),
             input,
             answer,
@@ -226,30 +336,51 @@ impl<'s, 'a> Stress<'s, 'a> {
     pub fn explain(&self, result: &StudentResult, budget: Duration) -> Result<Option<Example>> {
         let problem = self.prepared.problem;
         let has_failed = |tier: Option<usize>, case: &Case| {
-            result.cases().any(|(own, ran)| own == tier && ran.name == case.name && can_shrink(ran.verdict))
+            result
+                .cases()
+                .any(|(own, ran)| own == tier && ran.name == case.name && can_shrink(ran.verdict))
         };
-        let failed: Vec<_> = problem.cases().filter(|(tier, case)| has_failed(*tier, case)).collect();
-        let Some(program) = result.program.as_ref().filter(|_| !failed.is_empty()) else { return Ok(None) };
-        let Build::Ready(executable) = self.judge.builder.build(&self.prepared.target, program, true)? else {
+        let failed: Vec<_> = problem
+            .cases()
+            .filter(|(tier, case)| has_failed(*tier, case))
+            .collect();
+        let Some(program) = result.program.as_ref().filter(|_| !failed.is_empty()) else {
+            return Ok(None);
+        };
+        let Build::Ready(executable) =
+            self.judge
+                .builder
+                .build(&self.prepared.target, program, true)?
+        else {
             return Ok(None);
         };
         let started = Instant::now();
         let is_shrinkable = problem.interface.is_some() && !self.validators.is_empty();
-        let usable = failed.into_iter().filter(|(tier, _)| is_shrinkable || problem.show_cases || tier.is_none());
+        let usable = failed
+            .into_iter()
+            .filter(|(tier, _)| is_shrinkable || problem.show_cases || tier.is_none());
         if let Some((tier, case)) = usable.min_by_key(|(_, case)| size_of(case)) {
             let mut own = case.clone();
             own.validator_args.clear();
-            let failure = Failure { attempt: self.judge.attempt(self.prepared, &executable, &own), case: own };
+            let failure = Failure {
+                attempt: self.judge.attempt(self.prepared, &executable, &own),
+                case: own,
+            };
             if can_shrink(failure.attempt.result.verdict) {
                 // Half of the time is kept for the generator, unless this case is well on its way by then.
-                let (mut small, mut is_done) = self.shrink(&executable, failure, started + budget / 2);
-                if !is_done && (size_of(&small.case) <= MOST_EXAMPLE_BYTES || self.generator.is_none()) {
+                let (mut small, mut is_done) =
+                    self.shrink(&executable, failure, started + budget / 2);
+                if !is_done
+                    && (size_of(&small.case) <= MOST_EXAMPLE_BYTES || self.generator.is_none())
+                {
                     (small, is_done) = self.shrink(&executable, small, started + budget);
                 }
                 // One that did not shrink is still the hidden case itself.
                 let (size, before) = (size_of(&small.case), size_of(case));
                 let has_shrunk = is_done && size < before || size * 2 < before;
-                if size <= MOST_EXAMPLE_BYTES && (has_shrunk || problem.show_cases || tier.is_none()) {
+                if size <= MOST_EXAMPLE_BYTES
+                    && (has_shrunk || problem.show_cases || tier.is_none())
+                {
                     return self.describe(&executable, small, is_done).map(Some);
                 }
             }
@@ -258,7 +389,9 @@ impl<'s, 'a> Stress<'s, 'a> {
             return Ok(None);
         }
         let (failure, _) = self.hunt(&executable, 1, started + budget, 1)?;
-        let example = failure.map(|failure| self.example(&executable, failure, started + budget)).transpose()?;
+        let example = failure
+            .map(|failure| self.example(&executable, failure, started + budget))
+            .transpose()?;
         Ok(example.filter(|example| example.input.len() <= MOST_EXAMPLE_BYTES))
     }
 }

@@ -20,7 +20,10 @@ pub fn strip_ending(name: &str) -> Option<&str> {
         own.eq_ignore_ascii_case(ending).then_some(stem)
     };
     // Canvas numbers a second `hw.tar.gz` as `hw.tar-1.gz`.
-    ENDINGS.into_iter().find_map(strip).or_else(|| Some(strip(".gz")?.rsplit_once(".tar-")?.0))
+    ENDINGS
+        .into_iter()
+        .find_map(strip)
+        .or_else(|| Some(strip(".gz")?.rsplit_once(".tar-")?.0))
 }
 
 /// What is left to unpack.
@@ -30,8 +33,14 @@ pub struct Allowance {
     pub bytes: u64,
 }
 
-pub const FOR_A_STUDENT: Allowance = Allowance { entries: 20_000, bytes: 256 * MIB };
-pub const FOR_A_CLASS: Allowance = Allowance { entries: 500_000, bytes: 8192 * MIB };
+pub const FOR_A_STUDENT: Allowance = Allowance {
+    entries: 20_000,
+    bytes: 256 * MIB,
+};
+pub const FOR_A_CLASS: Allowance = Allowance {
+    entries: 500_000,
+    bytes: 8192 * MIB,
+};
 
 pub enum Content {
     Stored(PathBuf),
@@ -61,19 +70,28 @@ pub struct Unpacker<'a> {
 
 impl Unpacker<'_> {
     fn too_large(&self) -> Failure {
-        Failure::Archive(format!("it unpacks to more than {} MiB", self.stated.bytes / MIB))
+        Failure::Archive(format!(
+            "it unpacks to more than {} MiB",
+            self.stated.bytes / MIB
+        ))
     }
 
     fn count_entries(&mut self, entries: usize) -> Result<(), Failure> {
         let left = self.left.entries.checked_sub(entries);
-        self.left.entries =
-            left.ok_or_else(|| Failure::Archive(format!("it holds more than {} files", self.stated.entries)))?;
+        self.left.entries = left.ok_or_else(|| {
+            Failure::Archive(format!("it holds more than {} files", self.stated.entries))
+        })?;
         Ok(())
     }
 
     /// The stated size may be a lie, so the bytes are counted as they come.
     fn store(&mut self, mut entry: impl Read, stated_size: u64) -> Result<Content, Failure> {
-        let too_large = || Ok(Content::Damaged(format!("it unpacks to more than {} MiB", FOR_A_STUDENT.bytes / MIB)));
+        let too_large = || {
+            Ok(Content::Damaged(format!(
+                "it unpacks to more than {} MiB",
+                FOR_A_STUDENT.bytes / MIB
+            )))
+        };
         if stated_size > FOR_A_STUDENT.bytes {
             return too_large();
         }
@@ -89,17 +107,28 @@ impl Unpacker<'_> {
             if size > FOR_A_STUDENT.bytes {
                 return too_large();
             }
-            self.left.bytes = self.left.bytes.checked_sub(read as u64).ok_or_else(|| self.too_large())?;
+            self.left.bytes = self
+                .left
+                .bytes
+                .checked_sub(read as u64)
+                .ok_or_else(|| self.too_large())?;
             io::Write::write_all(&mut file.as_file(), &chunk[..read]).map_err(Failure::Disk)?;
         }
-        Ok(Content::Stored(file.keep().map_err(|failed| Failure::Disk(failed.error))?.1))
+        Ok(Content::Stored(
+            file.keep().map_err(|failed| Failure::Disk(failed.error))?.1,
+        ))
     }
 
     /// Each entry's raw name and its content. The first bytes tell the format, whatever the name says.
     pub fn unpack(&mut self, path: &Path) -> Result<Vec<(Vec<u8>, Content)>, Failure> {
-        let mut file = File::open(path).map_err(|cause| Failure::Archive(format!("it cannot be opened ({cause})")))?;
+        let mut file = File::open(path)
+            .map_err(|cause| Failure::Archive(format!("it cannot be opened ({cause})")))?;
         let mut start = Vec::new();
-        (&file).take(262).read_to_end(&mut start).and_then(|_| file.rewind()).map_err(damaged)?;
+        (&file)
+            .take(262)
+            .read_to_end(&mut start)
+            .and_then(|_| file.rewind())
+            .map_err(damaged)?;
         let file = BufReader::new(file);
         if start.starts_with(&[0x1f, 0x8b]) {
             self.tar(MultiGzDecoder::new(file))
@@ -111,7 +140,8 @@ impl Unpacker<'_> {
     }
 
     fn zip(&mut self, file: BufReader<File>) -> Result<Vec<(Vec<u8>, Content)>, Failure> {
-        let mut archive = zip::ZipArchive::new(file).map_err(|_| damaged("its table of contents cannot be read"))?;
+        let mut archive = zip::ZipArchive::new(file)
+            .map_err(|_| damaged("its table of contents cannot be read"))?;
         self.count_entries(archive.len())?;
         let mut entries = Vec::new();
         for index in 0..archive.len() {
@@ -142,18 +172,32 @@ impl Unpacker<'_> {
         let entries = self.tar_entries(&mut archive);
         let mut rest = archive.into_inner();
         // The checksum comes last.
-        let checked =
-            entries.and_then(|entries| io::copy(&mut rest, &mut io::sink()).map(|_| entries).map_err(damaged));
+        let checked = entries.and_then(|entries| {
+            io::copy(&mut rest, &mut io::sink())
+                .map(|_| entries)
+                .map_err(damaged)
+        });
         self.left.bytes = rest.limit();
-        if rest.limit() == 0 { Err(self.too_large()) } else { checked }
+        if rest.limit() == 0 {
+            Err(self.too_large())
+        } else {
+            checked
+        }
     }
 
-    fn tar_entries(&mut self, archive: &mut tar::Archive<impl Read>) -> Result<Vec<(Vec<u8>, Content)>, Failure> {
+    fn tar_entries(
+        &mut self,
+        archive: &mut tar::Archive<impl Read>,
+    ) -> Result<Vec<(Vec<u8>, Content)>, Failure> {
         let mut entries = Vec::new();
         for entry in archive.entries().map_err(damaged)? {
             let entry = entry.map_err(damaged)?;
             self.count_entries(1)?;
-            let (name, kind, size) = (entry.path_bytes().into_owned(), entry.header().entry_type(), entry.size());
+            let (name, kind, size) = (
+                entry.path_bytes().into_owned(),
+                entry.header().entry_type(),
+                entry.size(),
+            );
             let content = match kind {
                 _ if kind.is_dir() => Content::Folder,
                 _ if kind.is_symlink() || kind.is_hard_link() => Content::Link,

@@ -25,15 +25,19 @@ pub struct Candidate<'a> {
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
+    text.split(|c: char| !c.is_alphanumeric() && c != '_')
+        .filter(|word| !word.is_empty())
 }
 
 /// What follows `import` in `from itertools import product` is no module.
 fn imports(driver: Option<Driver>, text: &str) -> BTreeSet<String> {
     static PYTHON: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r"(?m)(?:^|[;:])[ \t]*(?:from[ \t]+\.+[ \t]*import|from|import)\b([^\n#;]*?)(?:\bimport\b|[#;]|$)")
+        pattern(
+            r"(?m)(?:^|[;:])[ \t]*(?:from[ \t]+\.+[ \t]*import|from|import)\b([^\n#;]*?)(?:\bimport\b|[#;]|$)",
+        )
     });
-    static RUST: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:\bmod\s|include!|#\[path)([^\n;]*)"));
+    static RUST: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?:\bmod\s|include!|#\[path)([^\n;]*)"));
     let statement = match driver {
         Some(Driver::C | Driver::Cpp) => return outline::includes(text).map(Into::into).collect(),
         Some(Driver::Python) => &PYTHON,
@@ -50,8 +54,9 @@ fn imports(driver: Option<Driver>, text: &str) -> BTreeSet<String> {
 
 impl<'a> Candidate<'a> {
     pub fn new(languages: &'a Languages, name: &str, bytes: &[u8]) -> Option<Self> {
-        static NUMBER: LazyLock<Regex> =
-            LazyLock::new(|| pattern(r"(-[0-9]{1,2}|-[0-9a-f]{8}-[0-9a-f-]{27}| ?\([0-9]{1,2}\))(\.[^./]+)$"));
+        static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
+            pattern(r"(-[0-9]{1,2}|-[0-9a-f]{8}-[0-9a-f-]{27}| ?\([0-9]{1,2}\))(\.[^./]+)$")
+        });
         let language = languages.of_source(name)?;
         let text = text::decode(bytes);
         Some(Self {
@@ -96,17 +101,23 @@ impl<'a> Candidate<'a> {
     pub fn uses(&self, other: &Self) -> bool {
         match self.language.driver {
             _ if self.name == other.name => false,
-            Some(Driver::C | Driver::Cpp) => {
-                [&other.name, &other.unnumbered].iter().any(|name| self.imports.contains(base_name(name)))
-            }
+            Some(Driver::C | Driver::Cpp) => [&other.name, &other.unnumbered]
+                .iter()
+                .any(|name| self.imports.contains(base_name(name))),
             _ if self.language.id != other.language.id => false,
             Some(Driver::Java) => {
-                let mut outermost = other.outline.types.iter().filter(|declared| declared.scopes.is_empty());
-                outermost.any(|declared| self.mentions(&declared.name) && !self.declares(&declared.name))
+                let mut outermost = other
+                    .outline
+                    .types
+                    .iter()
+                    .filter(|declared| declared.scopes.is_empty());
+                outermost
+                    .any(|declared| self.mentions(&declared.name) && !self.declares(&declared.name))
             }
             Some(Driver::Python | Driver::Rust) => {
                 let package = base_name(other.folder().trim_end_matches('/'));
-                self.imports.contains(other.module()) || self.imports.contains(package) && self.mentions(other.module())
+                self.imports.contains(other.module())
+                    || self.imports.contains(package) && self.mentions(other.module())
             }
             None => self.text.contains(other.module()),
         }
@@ -114,9 +125,13 @@ impl<'a> Candidate<'a> {
 
     /// Wider than [`Self::uses`] for Python, which has many ways to import and ignores a spare file.
     pub fn may_need(&self, other: &Self) -> bool {
-        let are_python = [self, other].iter().all(|file| file.language.driver == Some(Driver::Python));
+        let are_python = [self, other]
+            .iter()
+            .all(|file| file.language.driver == Some(Driver::Python));
         let is_loaded = || {
-            ["import_module", "__import__", "exec"].iter().any(|word| self.mentions(word))
+            ["import_module", "__import__", "exec"]
+                .iter()
+                .any(|word| self.mentions(word))
                 && words(&self.text).any(|word| word == other.module())
         };
         let is_listed = || self.text.contains("from .") && self.mentions(other.module());
@@ -133,7 +148,9 @@ impl<'a> Candidate<'a> {
     /// Whether it looks like a whole program: it has a `main` or, in Python, it reads input.
     pub fn can_start(&self) -> bool {
         match self.language.driver {
-            Some(Driver::Python) => ["input", "stdin", "fileinput", "open"].iter().any(|word| self.mentions(word)),
+            Some(Driver::Python) => ["input", "stdin", "fileinput", "open"]
+                .iter()
+                .any(|word| self.mentions(word)),
             _ => !self.lacks_main(),
         }
     }
@@ -141,16 +158,28 @@ impl<'a> Candidate<'a> {
     pub fn is_named_as_test(&self) -> bool {
         let name = stem(&self.unnumbered);
         name.to_lowercase().starts_with("test")
-            || ["Test", "Tests", "Tester", "_test", "_tests"].iter().any(|ending| name.ends_with(ending))
+            || ["Test", "Tests", "Tester", "_test", "_tests"]
+                .iter()
+                .any(|ending| name.ends_with(ending))
     }
 
     /// A name alone does not tell: many a solution is called `test.py`.
     pub fn is_test(&self, others: &[&Self]) -> bool {
-        const SIGNS: [&str; 7] = ["unittest", "pytest", "subprocess", "junit", "gtest", "TEST", "TEST_CASE"];
+        const SIGNS: [&str; 7] = [
+            "unittest",
+            "pytest",
+            "subprocess",
+            "junit",
+            "gtest",
+            "TEST",
+            "TEST_CASE",
+        ];
         let name = stem(&self.unnumbered).to_lowercase();
         let is_about = |other: &&Self| {
-            self.uses(other) && (self.mentions("assert") || name.contains(&other.module().to_lowercase()))
+            self.uses(other)
+                && (self.mentions("assert") || name.contains(&other.module().to_lowercase()))
         };
-        self.is_named_as_test() && (SIGNS.iter().any(|sign| self.mentions(sign)) || others.iter().any(is_about))
+        self.is_named_as_test()
+            && (SIGNS.iter().any(|sign| self.mentions(sign)) || others.iter().any(is_about))
     }
 }

@@ -11,15 +11,23 @@ pub struct Claim {
 }
 
 pub fn squashed(text: &str) -> String {
-    text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    text.chars()
+        .filter(|c| c.is_alphanumeric())
+        .flat_map(char::to_lowercase)
+        .collect()
 }
 
 /// Whether some of the name's words in a row spell `wanted`: `hw1_Board-Game.sol.py` names `boardgame`.
 pub fn names(name: &str, wanted: &str) -> bool {
     const MOST_WORDS: usize = 40;
-    let words: Vec<String> = name.split(|c: char| !c.is_alphanumeric()).take(MOST_WORDS).map(squashed).collect();
+    let words: Vec<String> = name
+        .split(|c: char| !c.is_alphanumeric())
+        .take(MOST_WORDS)
+        .map(squashed)
+        .collect();
     let wanted = squashed(wanted);
-    let spells_from = |start: usize| (start..words.len()).any(|end| words[start..=end].concat() == wanted);
+    let spells_from =
+        |start: usize| (start..words.len()).any(|end| words[start..=end].concat() == wanted);
     !wanted.is_empty() && (0..words.len()).any(spells_from)
 }
 
@@ -31,12 +39,18 @@ fn those<'c>(claims: &[&'c Claim], test: impl Fn(&Claim) -> bool) -> Vec<&'c Cla
 fn named_by_part<'c>(part: &str, among: &[&'c Claim]) -> Option<&'c Claim> {
     let mut named = those(among, |claim| names(part, &claim.problem));
     if named.is_empty() {
-        named = those(among, |claim| claim.class.as_ref().is_some_and(|class| names(part, class)));
+        named = those(among, |claim| {
+            claim.class.as_ref().is_some_and(|class| names(part, class))
+        });
     }
     let is_within = |claim: &Claim, other: &Claim| {
-        other.problem.len() > claim.problem.len() && squashed(&other.problem).contains(&squashed(&claim.problem))
+        other.problem.len() > claim.problem.len()
+            && squashed(&other.problem).contains(&squashed(&claim.problem))
     };
-    match those(&named, |claim| !named.iter().any(|other| is_within(claim, other)))[..] {
+    match those(&named, |claim| {
+        !named.iter().any(|other| is_within(claim, other))
+    })[..]
+    {
         [only] => Some(only),
         _ => None,
     }
@@ -44,12 +58,17 @@ fn named_by_part<'c>(part: &str, among: &[&'c Claim]) -> Option<&'c Claim> {
 
 /// The file's own name is asked first, then its folders, nearest first.
 fn named_by<'c>(path: &str, among: &[&'c Claim]) -> Option<&'c Claim> {
-    path[..path.len() - extension(path).len()].rsplit('/').find_map(|part| named_by_part(part, among))
+    path[..path.len() - extension(path).len()]
+        .rsplit('/')
+        .find_map(|part| named_by_part(part, among))
 }
 
 impl Selector<'_> {
     pub(super) fn is_problem_name(&self, name: &str) -> bool {
-        let mut own_names = self.claims.iter().flat_map(|claim| claim.class.iter().chain([&claim.problem]));
+        let mut own_names = self
+            .claims
+            .iter()
+            .flat_map(|claim| claim.class.iter().chain([&claim.problem]));
         own_names.any(|own| squashed(own) == squashed(name))
     }
 
@@ -58,19 +77,37 @@ impl Selector<'_> {
     }
 
     /// By the classes that it declares, else by its name or folder, else the only problem selected.
-    pub(super) fn problems_of(&self, context: &str, name: &str, declares: impl Fn(&str) -> bool) -> Vec<&str> {
+    pub(super) fn problems_of(
+        &self,
+        context: &str,
+        name: &str,
+        declares: impl Fn(&str) -> bool,
+    ) -> Vec<&str> {
         let all = Vec::from_iter(&self.claims);
         let declared = those(&all, |claim| claim.class.as_deref().is_some_and(&declares));
-        let share_a_class = declared.iter().any(|claim| those(&declared, |other| other.class == claim.class).len() > 1);
+        let share_a_class = declared
+            .iter()
+            .any(|claim| those(&declared, |other| other.class == claim.class).len() > 1);
         if !declared.is_empty() && !share_a_class {
-            return declared.into_iter().map(|claim| claim.problem.as_str()).collect();
+            return declared
+                .into_iter()
+                .map(|claim| claim.problem.as_str())
+                .collect();
         }
         let among = if declared.is_empty() { all } else { declared };
         let only_selected = || match self.selected {
-            [only] => among.iter().copied().find(|claim| claim.problem == only.name),
+            [only] => among
+                .iter()
+                .copied()
+                .find(|claim| claim.problem == only.name),
             _ => None,
         };
-        let found = named_by(name, &among).or_else(|| named_by(&format!("{context}/"), &among)).or_else(only_selected);
-        found.into_iter().map(|claim| claim.problem.as_str()).collect()
+        let found = named_by(name, &among)
+            .or_else(|| named_by(&format!("{context}/"), &among))
+            .or_else(only_selected);
+        found
+            .into_iter()
+            .map(|claim| claim.problem.as_str())
+            .collect()
     }
 }

@@ -29,19 +29,37 @@ pub struct Class {
 /// A file, a folder or an archive, as one student's work.
 pub fn read_one(reader: &Reader, path: &Path) -> Result<HandIn> {
     let whole = path.canonicalize().reading(path)?;
-    let name =
-        text::visible_line(text::decode(path.file_name().or(whole.file_name()).unwrap_or_default().as_encoded_bytes()));
+    let name = text::visible_line(text::decode(
+        path.file_name()
+            .or(whole.file_name())
+            .unwrap_or_default()
+            .as_encoded_bytes(),
+    ));
     let (id, files, above) = if whole.is_dir() {
         (name, Reader::list_folder(path)?, whole.as_path())
     } else if whole.is_file() {
-        let id = archive::strip_ending(&name).unwrap_or(stem(&name)).to_owned();
-        (id, vec![HandedFile { name, state: State::At(whole.clone()) }], whole.parent().unwrap_or(&whole))
+        let id = archive::strip_ending(&name)
+            .unwrap_or(stem(&name))
+            .to_owned();
+        (
+            id,
+            vec![HandedFile {
+                name,
+                state: State::At(whole.clone()),
+            }],
+            whole.parent().unwrap_or(&whole),
+        )
     } else {
-        return Err(usage!("{}: this is no file, folder or archive", path.display()));
+        return Err(usage!(
+            "{}: this is no file, folder or archive",
+            path.display()
+        ));
     };
     // Only folders inside the current one say anything about the work.
     let here = std::env::current_dir().unwrap_or_default();
-    let context = above.strip_prefix(here).unwrap_or(Path::new(above.file_name().unwrap_or_default()));
+    let context = above
+        .strip_prefix(here)
+        .unwrap_or(Path::new(above.file_name().unwrap_or_default()));
     Ok(HandIn {
         id,
         files: reader.open_archives(files)?,
@@ -63,13 +81,23 @@ fn top_names(files: &[HandedFile]) -> Vec<&str> {
 
 /// The name and the content of the one folder or archive that holds everything else.
 fn unwrap(reader: &Reader, files: &[HandedFile]) -> Option<(String, Vec<HandedFile>)> {
-    let [only] = top_names(files)[..] else { return None };
-    let inside = match files.iter().find(|file| file.name == only).and_then(HandedFile::path) {
+    let [only] = top_names(files)[..] else {
+        return None;
+    };
+    let inside = match files
+        .iter()
+        .find(|file| file.name == only)
+        .and_then(HandedFile::path)
+    {
         Some(path) => archive::strip_ending(only).and_then(|_| reader.list_archive(path).ok())?,
         None => {
             let prefix = format!("{only}/");
-            let inner =
-                |file: &HandedFile| Some(HandedFile { name: file.name.strip_prefix(&prefix)?.into(), ..file.clone() });
+            let inner = |file: &HandedFile| {
+                Some(HandedFile {
+                    name: file.name.strip_prefix(&prefix)?.into(),
+                    ..file.clone()
+                })
+            };
             files.iter().filter_map(inner).collect()
         }
     };
@@ -79,7 +107,9 @@ fn unwrap(reader: &Reader, files: &[HandedFile]) -> Option<(String, Vec<HandedFi
 /// Most of its top is named after the problems, where a class's is named after students.
 fn is_one_students(files: &[HandedFile], selector: &Selector) -> bool {
     let names = top_names(files);
-    let is_own = |name: &str| ["src", "main"].contains(&&*name.to_lowercase()) || selector.is_problem_name(name);
+    let is_own = |name: &str| {
+        ["src", "main"].contains(&&*name.to_lowercase()) || selector.is_problem_name(name)
+    };
     let own = names.iter().filter(|name| is_own(stem(name))).count();
     own > 0 && own * 2 >= names.len()
 }
@@ -87,7 +117,12 @@ fn is_one_students(files: &[HandedFile], selector: &Selector) -> bool {
 type Named = (Option<Platform>, Vec<HandedFile>, Vec<Vec<Owner>>);
 
 /// Looks through wrappers for the level at which students' names stand.
-fn find_students(reader: &Reader, selector: &Selector, top: Vec<HandedFile>, is_archive: bool) -> Result<Named> {
+fn find_students(
+    reader: &Reader,
+    selector: &Selector,
+    top: Vec<HandedFile>,
+    is_archive: bool,
+) -> Result<Named> {
     const MOST_WRAPPERS: usize = 4;
     let mut plain = top.clone();
     let mut level = top;
@@ -95,9 +130,12 @@ fn find_students(reader: &Reader, selector: &Selector, top: Vec<HandedFile>, is_
         if let Some((platform, owners)) = platform::recognise(&level)? {
             return Ok((Some(platform), level, owners));
         }
-        let Some((name, inside)) = unwrap(reader, &level) else { break };
+        let Some((name, inside)) = unwrap(reader, &level) else {
+            break;
+        };
         // A folder's only child is its only student; an archive's is mostly the folder that was zipped.
-        let holds_a_class = name.starts_with("submissions") || is_archive && top_names(&inside).len() > 1;
+        let holds_a_class =
+            name.starts_with("submissions") || is_archive && top_names(&inside).len() > 1;
         if holds_a_class && !is_one_students(&inside, selector) {
             plain = inside.clone();
         }
@@ -109,24 +147,44 @@ fn find_students(reader: &Reader, selector: &Selector, top: Vec<HandedFile>, is_
 
 pub fn read_class(reader: &Reader, selector: &Selector, path: &Path) -> Result<Class> {
     let is_archive = !path.metadata().reading(path)?.is_dir();
-    let one_student =
-        || Ok(Class { hand_ins: vec![read_one(reader, path)?], is_one_student: true, ..Class::default() });
-    if is_archive && reader.languages.of_source(&path.to_string_lossy()).is_some() {
+    let one_student = || {
+        Ok(Class {
+            hand_ins: vec![read_one(reader, path)?],
+            is_one_student: true,
+            ..Class::default()
+        })
+    };
+    if is_archive
+        && reader
+            .languages
+            .of_source(&path.to_string_lossy())
+            .is_some()
+    {
         return one_student();
     }
-    let top = if is_archive { reader.list_archive(path)? } else { Reader::list_folder(path)? };
+    let top = if is_archive {
+        reader.list_archive(path)?
+    } else {
+        Reader::list_folder(path)?
+    };
     let (platform, files, owners) = find_students(reader, selector, top, is_archive)?;
     if platform.is_none() && is_one_students(&files, selector) {
         return one_student();
     }
 
-    let mut class = Class { platform, ..Class::default() };
+    let mut class = Class {
+        platform,
+        ..Class::default()
+    };
     let mut students: BTreeMap<String, Vec<(Owner, State)>> = BTreeMap::new();
     for (file, mut owners) in files.into_iter().zip(owners) {
         if owners.is_empty() {
             if file.state != State::Folder && platform::is_paperwork(&file.name) {
                 if !stem(&file.name).eq_ignore_ascii_case("readme") {
-                    class.warnings.push(format!("{} is taken for a file of yours, not for a hand-in", file.name));
+                    class.warnings.push(format!(
+                        "{} is taken for a file of yours, not for a hand-in",
+                        file.name
+                    ));
                 }
                 continue;
             } else if platform.is_some() && file.state == State::Folder {
@@ -135,11 +193,16 @@ pub fn read_class(reader: &Reader, selector: &Selector, path: &Path) -> Result<C
             owners.push(platform::plain(&file));
         }
         for owner in owners.into_iter().filter(|owner| !owner.id.is_empty()) {
-            students.entry(owner.id.clone()).or_default().push((owner, file.state.clone()));
+            students
+                .entry(owner.id.clone())
+                .or_default()
+                .push((owner, file.state.clone()));
         }
     }
-    class.hand_ins =
-        students.into_par_iter().map(|(id, entries)| newest_attempt(reader, id, entries)).collect::<Result<_>>()?;
+    class.hand_ins = students
+        .into_par_iter()
+        .map(|(id, entries)| newest_attempt(reader, id, entries))
+        .collect::<Result<_>>()?;
     if class.hand_ins.is_empty() {
         return Err(usage!(
             "{}: there are no hand-ins here; add <student>/, <student>.<ext> or <student>.zip",
@@ -151,16 +214,24 @@ pub fn read_class(reader: &Reader, selector: &Selector, path: &Path) -> Result<C
 
 fn newest_attempt(reader: &Reader, id: String, entries: Vec<(Owner, State)>) -> Result<HandIn> {
     let newest = entries.iter().map(|(owner, _)| owner.attempt).max();
-    let mut hand_in = HandIn { id, ..HandIn::default() };
+    let mut hand_in = HandIn {
+        id,
+        ..HandIn::default()
+    };
     let (mut earlier, mut has_receipt) = (Vec::new(), false);
     for (owner, state) in entries {
         let is_receipt = owner.file_name.is_none();
         // The platform's prefix hid a name such as `._Main.java`.
-        let name = owner.file_name.filter(|name| !name.split('/').any(is_clutter));
+        let name = owner
+            .file_name
+            .filter(|name| !name.split('/').any(is_clutter));
         let file = name.map(|name| HandedFile { name, state });
         if Some(owner.attempt) == newest {
             has_receipt |= is_receipt;
-            hand_in.person = Person { late: hand_in.person.late || owner.person.late, ..owner.person };
+            hand_in.person = Person {
+                late: hand_in.person.late || owner.person.late,
+                ..owner.person
+            };
             hand_in.files.extend(file);
         } else {
             earlier.extend(file);
@@ -168,7 +239,10 @@ fn newest_attempt(reader: &Reader, id: String, entries: Vec<(Owner, State)>) -> 
     }
     // Blackboard keeps what a student typed into the text box in the receipt.
     if has_receipt && hand_in.files.is_empty() {
-        hand_in.files.push(HandedFile { name: "the platform's receipt".into(), state: State::Unread });
+        hand_in.files.push(HandedFile {
+            name: "the platform's receipt".into(),
+            state: State::Unread,
+        });
     }
     hand_in.files = reader.open_archives(hand_in.files)?;
     hand_in.earlier_files = reader.open_archives(earlier)?;

@@ -3,10 +3,16 @@
 use std::collections::HashMap;
 
 /// The ways of spelling one id, strictest first.
-const SPELLINGS: [fn(&str) -> String; 4] = [str::to_owned, str::to_lowercase, without_zeros, without_host];
+const SPELLINGS: [fn(&str) -> String; 4] = [
+    str::to_owned,
+    str::to_lowercase,
+    without_zeros,
+    without_host,
+];
 
 fn without_zeros(id: &str) -> String {
-    id.parse::<u128>().map_or_else(|_| id.to_lowercase(), |number| number.to_string())
+    id.parse::<u128>()
+        .map_or_else(|_| id.to_lowercase(), |number| number.to_string())
 }
 
 fn without_host(id: &str) -> String {
@@ -22,7 +28,10 @@ impl Directory {
             let mut index: HashMap<_, Vec<_>> = HashMap::new();
             for (person, ids) in people.iter().enumerate() {
                 for id in ids.iter().filter(|id| !id.is_empty()) {
-                    index.entry(spell(id)).or_default().push((person, id.clone()));
+                    index
+                        .entry(spell(id))
+                        .or_default()
+                        .push((person, id.clone()));
                 }
             }
             index
@@ -32,9 +41,14 @@ impl Directory {
     /// Everyone who fits under the strictest spelling that fits anyone.
     pub fn find(&self, id: &str) -> Vec<usize> {
         // Two full addresses with different hosts are two people.
-        let is_same_host = |own: &str| !(own.contains('@') && id.contains('@')) || own.eq_ignore_ascii_case(id);
+        let is_same_host =
+            |own: &str| !(own.contains('@') && id.contains('@')) || own.eq_ignore_ascii_case(id);
         for (spell, index) in SPELLINGS.iter().zip(&self.0) {
-            let fitting = index.get(&spell(id)).into_iter().flatten().filter(|(_, own)| is_same_host(own));
+            let fitting = index
+                .get(&spell(id))
+                .into_iter()
+                .flatten()
+                .filter(|(_, own)| is_same_host(own));
             let mut people: Vec<usize> = fitting.map(|&(person, _)| person).collect();
             people.dedup();
             if !people.is_empty() {
@@ -45,6 +59,10 @@ impl Directory {
     }
 
     pub fn find_one(&self, id: &str) -> Option<usize> {
-        if let [person] = self.find(id)[..] { Some(person) } else { None }
+        if let [person] = self.find(id)[..] {
+            Some(person)
+        } else {
+            None
+        }
     }
 }

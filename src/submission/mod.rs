@@ -41,7 +41,11 @@ pub struct HandIn {
 impl HandIn {
     /// Its own id first.
     pub fn ids(&self) -> Vec<String> {
-        [&self.id].into_iter().chain(&self.person.other_ids).cloned().collect()
+        [&self.id]
+            .into_iter()
+            .chain(&self.person.other_ids)
+            .cloned()
+            .collect()
     }
 }
 

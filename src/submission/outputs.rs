@@ -7,8 +7,16 @@ use crate::{language::base_name, model::case_label, problem::Problem};
 
 /// `tier1/a`, or a plain `a`, which may fit a case in several tiers.
 fn fits(name: &str, tier: Option<usize>, case: &str) -> bool {
-    let ends_in = |suffix: &str| name.strip_suffix(suffix).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'));
-    let is_tier = |part: &str| part == "samples" || part.strip_prefix("tier").is_some_and(|n| n.parse::<u32>().is_ok());
+    let ends_in = |suffix: &str| {
+        name.strip_suffix(suffix)
+            .is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
+    };
+    let is_tier = |part: &str| {
+        part == "samples"
+            || part
+                .strip_prefix("tier")
+                .is_some_and(|n| n.parse::<u32>().is_ok())
+    };
     match name.split('/').any(is_tier) {
         true => ends_in(&case_label(tier, case)),
         false => ends_in(case) || name == base_name(case),
@@ -16,16 +24,34 @@ fn fits(name: &str, tier: Option<usize>, case: &str) -> bool {
 }
 
 /// `None` if no file is a case's.
-pub fn match_cases<'f>(problem: &Problem, files: impl IntoIterator<Item = &'f HandedFile>) -> Option<Work> {
+pub fn match_cases<'f>(
+    problem: &Problem,
+    files: impl IntoIterator<Item = &'f HandedFile>,
+) -> Option<Work> {
     let mut outputs = BTreeMap::new();
     for file in files {
-        let (Some(name), Some(path)) = (file.name.strip_suffix(".out"), file.path()) else { continue };
-        let mut cases = problem.cases().filter(|(tier, case)| fits(name, *tier, &case.name));
-        let Some((tier, case)) = cases.next() else { continue };
+        let (Some(name), Some(path)) = (file.name.strip_suffix(".out"), file.path()) else {
+            continue;
+        };
+        let mut cases = problem
+            .cases()
+            .filter(|(tier, case)| fits(name, *tier, &case.name));
+        let Some((tier, case)) = cases.next() else {
+            continue;
+        };
         let doubt = if cases.next().is_some() {
-            format!("{} fits several cases; put it in a folder such as tier1/", file.name)
-        } else if outputs.insert((tier, case.name.clone()), path.to_owned()).is_some() {
-            format!("there are two outputs for {}; keep one", case_label(tier, &case.name))
+            format!(
+                "{} fits several cases; put it in a folder such as tier1/",
+                file.name
+            )
+        } else if outputs
+            .insert((tier, case.name.clone()), path.to_owned())
+            .is_some()
+        {
+            format!(
+                "there are two outputs for {}; keep one",
+                case_label(tier, &case.name)
+            )
         } else {
             continue;
         };

@@ -18,7 +18,15 @@ const ID_HEADINGS: &[&str] = &[
     "matrikelnummer", "identifiant", "identificador", "sisuserid", "username", "login", "loginid", "sisloginid", "netid",
     "githubusername", "email", "emailaddress", "emailadresse",
 ];
-const NAME_HEADINGS: &[&str] = &["name", "fullname", "studentname", "student", "姓名", "氏名", "vollständigername"];
+const NAME_HEADINGS: &[&str] = &[
+    "name",
+    "fullname",
+    "studentname",
+    "student",
+    "姓名",
+    "氏名",
+    "vollständigername",
+];
 const FIRST_NAME_HEADINGS: &[&str] = &["firstname", "givenname"];
 const LAST_NAME_HEADINGS: &[&str] = &["lastname", "surname", "familyname"];
 const GROUP_HEADINGS: &[&str] = &["group", "gruppe", "groupe", "grupo"];
@@ -55,9 +63,10 @@ fn word_and_number(cell: &str) -> (&str, &str) {
 fn is_moodle_worksheet(header: &Row, rows: &[Row]) -> bool {
     // Blind marking leaves the fewest.
     const FEWEST_COLUMNS: usize = 7;
-    let word = rows.first().map_or("", |row| word_and_number(row.cell(0)).0);
-    let is_participant =
-        |row: &Row| matches!(word_and_number(row.cell(0)), (own, number) if own == word && !number.is_empty());
+    let word = rows
+        .first()
+        .map_or("", |row| word_and_number(row.cell(0)).0);
+    let is_participant = |row: &Row| matches!(word_and_number(row.cell(0)), (own, number) if own == word && !number.is_empty());
     (heading_key(header.cell(0)).starts_with("identifi") || header.cells.len() >= FEWEST_COLUMNS)
         && word.len() >= 6
         && !word.starts_with(|c: char| c.is_ascii_lowercase())
@@ -90,8 +99,14 @@ impl Layout {
             ids.retain(|&column| column != 0);
             ids.insert(0, 0);
         } else if ids.is_empty() {
-            let is_plain_list = sheet.header.cells.is_empty() && sheet.rows.iter().all(|row| row.cells.len() == 1);
-            ids.extend(sheet.column(&["student"]).or(sheet.column(NAME_HEADINGS)).or(is_plain_list.then_some(0)));
+            let is_plain_list =
+                sheet.header.cells.is_empty() && sheet.rows.iter().all(|row| row.cells.len() == 1);
+            ids.extend(
+                sheet
+                    .column(&["student"])
+                    .or(sheet.column(NAME_HEADINGS))
+                    .or(is_plain_list.then_some(0)),
+            );
         }
         if ids.is_empty() {
             let path = sheet.path.display();
@@ -99,29 +114,57 @@ impl Layout {
                 "{path}: no column holds the students' ids; head one with `id`, `student id` or `email`"
             ));
         }
-        let name = match sheet.columns(NAME_HEADINGS).into_iter().find(|column| !ids.contains(column)) {
+        let name = match sheet
+            .columns(NAME_HEADINGS)
+            .into_iter()
+            .find(|column| !ids.contains(column))
+        {
             Some(full_name) => vec![full_name],
-            None => [FIRST_NAME_HEADINGS, LAST_NAME_HEADINGS].iter().filter_map(|part| sheet.column(part)).collect(),
+            None => [FIRST_NAME_HEADINGS, LAST_NAME_HEADINGS]
+                .iter()
+                .filter_map(|part| sheet.column(part))
+                .collect(),
         };
-        Ok(Self { platform, ids, name, group: sheet.column(GROUP_HEADINGS) })
+        Ok(Self {
+            platform,
+            ids,
+            name,
+            group: sheet.column(GROUP_HEADINGS),
+        })
     }
 
     fn member(&self, index: usize, row: &Row) -> Member {
-        let filled = |cell: &str| Some(text::visible_line(cell.trim())).filter(|cell| !cell.is_empty());
-        let mut ids: Vec<String> = self.ids.iter().map(|&column| text::visible_line(id_in(row.cell(column)))).collect();
+        let filled =
+            |cell: &str| Some(text::visible_line(cell.trim())).filter(|cell| !cell.is_empty());
+        let mut ids: Vec<String> = self
+            .ids
+            .iter()
+            .map(|&column| text::visible_line(id_in(row.cell(column))))
+            .collect();
         if self.platform == Some(Platform::Moodle) {
             ids[0] = word_and_number(&ids[0]).1.to_owned();
         }
-        let name = self.name.iter().map(|&column| row.cell(column)).collect::<Vec<_>>().join(" ");
+        let name = self
+            .name
+            .iter()
+            .map(|&column| row.cell(column))
+            .collect::<Vec<_>>()
+            .join(" ");
         let name = name.split_whitespace().collect::<Vec<_>>().join(" ");
-        Member { row: index, ids, name: filled(&name), group: self.group.and_then(|column| filled(row.cell(column))) }
+        Member {
+            row: index,
+            ids,
+            name: filled(&name),
+            group: self.group.and_then(|column| filled(row.cell(column))),
+        }
     }
 
     /// A total, a remark, or one of Canvas's own rows.
     fn is_no_student(&self, sheet: &Sheet, row: &Row) -> bool {
         let first = row.cell(0);
         let is_alone = (1..row.cells.len()).all(|column| row.cell(column).is_empty());
-        let is_remark = self.ids[0] == 0 && sheet.header.cells.len() > 1 && is_alone && first.contains(' ');
+        let is_remark =
+            self.ids[0] == 0 && sheet.header.cells.len() > 1 && is_alone && first.contains(' ');
         let has_id_elsewhere = self.ids[0] != 0 && !row.cell(self.ids[0]).is_empty();
         match &*heading_key(first) {
             "pointspossible" | "studenttest" => true,
@@ -138,21 +181,32 @@ fn is_rounded(id: &str) -> bool {
 fn members(sheet: &Sheet, layout: &Layout) -> Result<Vec<Member>> {
     let (mut members, mut findings) = (Vec::<Member>::new(), Vec::new());
     let mut seen: HashMap<String, usize> = HashMap::new();
-    for (index, row) in sheet.rows.iter().enumerate().filter(|(_, row)| !layout.is_no_student(sheet, row)) {
+    for (index, row) in sheet
+        .rows
+        .iter()
+        .enumerate()
+        .filter(|(_, row)| !layout.is_no_student(sheet, row))
+    {
         let member = layout.member(index, row);
         let mut complain = |cause: String| findings.push(sheet.error(row, cause).to_string());
         let Some(id) = member.id() else {
-            member.name.iter().for_each(|name| complain(format!("{name} has no id; fill it in, or remove the row")));
+            member.name.iter().for_each(|name| {
+                complain(format!("{name} has no id; fill it in, or remove the row"))
+            });
             continue;
         };
         match seen.get(id).map(|&earlier| &members[earlier]) {
             _ if is_rounded(id) => {
-                complain(format!("a spreadsheet rounded the id {id}; format the column as text and enter it again"));
+                complain(format!(
+                    "a spreadsheet rounded the id {id}; format the column as text and enter it again"
+                ));
             }
             Some(earlier) if earlier.ids == member.ids && earlier.name == member.name => {}
             Some(earlier) => {
                 let line = sheet.rows[earlier.row].line;
-                complain(format!("the id {id} is on line {line} too; give each student their own"));
+                complain(format!(
+                    "the id {id} is on line {line} too; give each student their own"
+                ));
             }
             None => {
                 seen.insert(id.clone(), members.len());
@@ -165,7 +219,13 @@ fn members(sheet: &Sheet, layout: &Layout) -> Result<Vec<Member>> {
 
 impl Roster {
     pub fn read(path: &Path) -> Result<Self> {
-        let headings = [ID_HEADINGS, NAME_HEADINGS, FIRST_NAME_HEADINGS, LAST_NAME_HEADINGS].concat();
+        let headings = [
+            ID_HEADINGS,
+            NAME_HEADINGS,
+            FIRST_NAME_HEADINGS,
+            LAST_NAME_HEADINGS,
+        ]
+        .concat();
         let mut sheet = Sheet::read(path, |heading| headings.contains(&heading))?;
         // A worksheet in a language whose headings are all unknown.
         let is_worksheet = |(header, rows)| is_moodle_worksheet(header, rows);
@@ -175,8 +235,15 @@ impl Roster {
         let layout = Layout::of(&sheet)?;
         let members = members(&sheet, &layout)?;
         if members.is_empty() {
-            return Err(usage!("{}: there is no student below the header", path.display()));
+            return Err(usage!(
+                "{}: there is no student below the header",
+                path.display()
+            ));
         }
-        Ok(Self { sheet, members, platform: layout.platform })
+        Ok(Self {
+            sheet,
+            members,
+            platform: layout.platform,
+        })
     }
 }

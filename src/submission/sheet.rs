@@ -46,13 +46,24 @@ pub use super::claims::squashed as heading_key;
 pub fn half_width(cell: &str) -> String {
     const SHIFT: u32 = '！' as u32 - '!' as u32;
     let narrow = |c: char| char::from_u32(c as u32 - SHIFT).unwrap_or(c);
-    cell.chars().map(|c| if ('！'..='～').contains(&c) { narrow(c) } else { c }).collect()
+    cell.chars()
+        .map(|c| {
+            if ('！'..='～').contains(&c) {
+                narrow(c)
+            } else {
+                c
+            }
+        })
+        .collect()
 }
 
 /// An id without the guards that keep a spreadsheet from taking it for a number.
 pub fn id_in(cell: &str) -> String {
-    let bare =
-        cell.strip_prefix("=\"").and_then(|rest| rest.strip_suffix('"')).unwrap_or(cell).trim_start_matches('\'');
+    let bare = cell
+        .strip_prefix("=\"")
+        .and_then(|rest| rest.strip_suffix('"'))
+        .unwrap_or(cell)
+        .trim_start_matches('\'');
     let whole = [".0", ".00"]
         .into_iter()
         .filter_map(|zeros| bare.strip_suffix(zeros))
@@ -61,17 +72,37 @@ pub fn id_in(cell: &str) -> String {
 }
 
 fn split(text: &str, separator: u8) -> Vec<Row> {
-    let mut reader =
-        csv::ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(text.as_bytes());
+    let mut reader = csv::ReaderBuilder::new()
+        .delimiter(separator)
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(text.as_bytes());
     let row = |record: csv::StringRecord| {
         // The reader counts from before the empty lines that it skipped.
-        let start = record.position().map_or((0, 1), |position| (position.byte() as usize, position.line()));
-        let skipped = text.as_bytes()[start.0..].iter().take_while(|&&byte| byte == b'\n').count();
-        Row { line: start.1 + skipped as u64, cells: record.iter().map(Into::into).collect() }
+        let start = record.position().map_or((0, 1), |position| {
+            (position.byte() as usize, position.line())
+        });
+        let skipped = text.as_bytes()[start.0..]
+            .iter()
+            .take_while(|&&byte| byte == b'\n')
+            .count();
+        Row {
+            line: start.1 + skipped as u64,
+            cells: record.iter().map(Into::into).collect(),
+        }
     };
     // Neither an empty row nor a ruler such as `-----` says anything.
-    let says_something = |row: &Row| row.cells.iter().any(|cell| cell.contains(char::is_alphanumeric));
-    reader.records().flatten().map(row).filter(says_something).collect()
+    let says_something = |row: &Row| {
+        row.cells
+            .iter()
+            .any(|cell| cell.contains(char::is_alphanumeric))
+    };
+    reader
+        .records()
+        .flatten()
+        .map(row)
+        .filter(says_something)
+        .collect()
 }
 
 /// A file as one separator splits it.
@@ -88,11 +119,31 @@ impl Reading {
     fn of(text: &str, separator: u8, is_heading: impl Fn(&str) -> bool) -> Self {
         // A blank between a separator and a quote would otherwise make the quote part of the cell.
         let [spaced, tight] = [" ", ""].map(|blank| format!("{}{blank}\"", separator as char));
-        let rows = split(&if text.contains(&tight) { text.into() } else { text.replace(&spaced, &tight) }, separator);
-        let known = |row: &Row| row.cells.iter().filter(|cell| is_heading(&heading_key(cell))).count();
+        let rows = split(
+            &if text.contains(&tight) {
+                text.into()
+            } else {
+                text.replace(&spaced, &tight)
+            },
+            separator,
+        );
+        let known = |row: &Row| {
+            row.cells
+                .iter()
+                .filter(|cell| is_heading(&heading_key(cell)))
+                .count()
+        };
         let early = rows.iter().take(MOST_TITLE_ROWS).map(known).enumerate();
-        let (header, known) = early.rev().max_by_key(|&(_, known)| known).unwrap_or_default();
-        Self { separator, header, fit: (known, rows.get(header).map_or(0, |row| row.cells.len())), rows }
+        let (header, known) = early
+            .rev()
+            .max_by_key(|&(_, known)| known)
+            .unwrap_or_default();
+        Self {
+            separator,
+            header,
+            fit: (known, rows.get(header).map_or(0, |row| row.cells.len())),
+            rows,
+        }
     }
 }
 
@@ -108,33 +159,67 @@ impl Sheet {
         }
         let bytes = fs::read(path).reading(path)?;
         if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
-            return Err(usage!("{}: this is a workbook or an archive; save it as CSV", path.display()));
+            return Err(usage!(
+                "{}: this is a workbook or an archive; save it as CSV",
+                path.display()
+            ));
         }
         let text = text::decode(&bytes);
         // Of equal fits, the last wins.
-        let readings =
-            [b'|', b'\t', b';', b','].into_iter().map(|separator| Reading::of(&text, separator, &is_heading));
-        let Reading { separator, mut rows, header, fit } =
-            readings.max_by_key(|reading| reading.fit).unwrap_or_default();
-        let header = if fit.0 == 0 { None } else { rows.drain(..=header).next_back() };
-        let header = header.unwrap_or(Row { line: 1, cells: Vec::new() });
+        let readings = [b'|', b'\t', b';', b',']
+            .into_iter()
+            .map(|separator| Reading::of(&text, separator, &is_heading));
+        let Reading {
+            separator,
+            mut rows,
+            header,
+            fit,
+        } = readings
+            .max_by_key(|reading| reading.fit)
+            .unwrap_or_default();
+        let header = if fit.0 == 0 {
+            None
+        } else {
+            rows.drain(..=header).next_back()
+        };
+        let header = header.unwrap_or(Row {
+            line: 1,
+            cells: Vec::new(),
+        });
         rows.retain(|row| row.cells != header.cells);
-        let sheet =
-            Self { path: path.to_owned(), separator, has_bom: bytes.starts_with(b"\xef\xbb\xbf"), header, rows };
+        let sheet = Self {
+            path: path.to_owned(),
+            separator,
+            has_bom: bytes.starts_with(b"\xef\xbb\xbf"),
+            header,
+            rows,
+        };
         // An open quote swallows the rows below it, and with them their students.
         match sheet.rows.last().filter(|row| {
-            row.cells.last().is_some_and(|cell| cell.ends_with('\n')) && text.matches('"').count() % 2 == 1
+            row.cells.last().is_some_and(|cell| cell.ends_with('\n'))
+                && text.matches('"').count() % 2 == 1
         }) {
-            Some(row) => Err(sheet.error(row, "a quote opens here and never closes; close it, or remove it")),
+            Some(row) => Err(sheet.error(
+                row,
+                "a quote opens here and never closes; close it, or remove it",
+            )),
             None => Ok(sheet),
         }
     }
 
     /// The columns with one of these headings, in the order of the headings.
     pub fn columns(&self, headings: &[&str]) -> Vec<usize> {
-        let keys: Vec<String> = self.header.cells.iter().map(|cell| heading_key(cell)).collect();
+        let keys: Vec<String> = self
+            .header
+            .cells
+            .iter()
+            .map(|cell| heading_key(cell))
+            .collect();
         let keys = &keys;
-        headings.iter().flat_map(|&heading| (0..keys.len()).filter(move |&column| keys[column] == heading)).collect()
+        headings
+            .iter()
+            .flat_map(|&heading| (0..keys.len()).filter(move |&column| keys[column] == heading))
+            .collect()
     }
 
     pub fn column(&self, headings: &[&str]) -> Option<usize> {

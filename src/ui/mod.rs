@@ -23,21 +23,46 @@ pub fn note(text: impl AsRef<str>) {
 }
 
 pub fn warn(text: impl AsRef<str>) {
-    let _ = writeln!(io::stderr(), "{} {}", style("warning:").yellow().bold().for_stderr(), visible(text.as_ref()));
+    let _ = writeln!(
+        io::stderr(),
+        "{} {}",
+        style("warning:").yellow().bold().for_stderr(),
+        visible(text.as_ref())
+    );
 }
 
 pub fn error(text: impl AsRef<str>) {
-    let _ = writeln!(io::stderr(), "{} {}", style("error:").red().bold().for_stderr(), visible(text.as_ref()));
+    let _ = writeln!(
+        io::stderr(),
+        "{} {}",
+        style("error:").red().bold().for_stderr(),
+        visible(text.as_ref())
+    );
 }
 
 pub fn indented(text: &str, by: usize) -> String {
-    visible(text).lines().map(|line| format!("{:by$}{line}", "")).collect::<Vec<_>>().join("\n")
+    visible(text)
+        .lines()
+        .map(|line| format!("{:by$}{line}", ""))
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 /// The columns in `numeric` are set to the right.
-pub fn table(header: Vec<String>, rows: Vec<Vec<String>>, numeric: std::ops::Range<usize>) -> String {
+pub fn table(
+    header: Vec<String>,
+    rows: Vec<Vec<String>>,
+    numeric: std::ops::Range<usize>,
+) -> String {
     let mut table = Table::new();
-    table.load_style(NOTHING).set_header(header.iter().map(|heading| style(heading).dim().to_string())).add_rows(rows);
+    table
+        .load_style(NOTHING)
+        .set_header(
+            header
+                .iter()
+                .map(|heading| style(heading).dim().to_string()),
+        )
+        .add_rows(rows);
     for (index, column) in table.column_iter_mut().enumerate() {
         column.set_padding((0, 2));
         if numeric.contains(&index) {
@@ -71,7 +96,16 @@ fn diff_line(line: &str) -> String {
 }
 
 fn diff(diff: &str, [first, second]: [&str; 2], by: usize) -> String {
-    let legend = format!("{}  {}", diff_line(&format!("- {first}")), diff_line(&format!("+ {second}")));
-    let lines = [legend].into_iter().chain(visible(diff).lines().map(diff_line).collect::<Vec<_>>());
-    lines.map(|line| format!("{:by$}{line}", "")).collect::<Vec<_>>().join("\n")
+    let legend = format!(
+        "{}  {}",
+        diff_line(&format!("- {first}")),
+        diff_line(&format!("+ {second}"))
+    );
+    let lines = [legend]
+        .into_iter()
+        .chain(visible(diff).lines().map(diff_line).collect::<Vec<_>>());
+    lines
+        .map(|line| format!("{:by$}{line}", ""))
+        .collect::<Vec<_>>()
+        .join("\n")
 }

@@ -25,17 +25,31 @@ impl Progress {
         let mut current = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         match (event, current.as_mut()) {
             (Event::Started { stage, steps }, _) if steps > 0 => {
-                let bar = if stderr().is_terminal() { ProgressBar::new(steps as u64) } else { ProgressBar::hidden() };
-                let look = ProgressStyle::with_template("{msg:10} {wide_bar:.cyan/dim} {pos}/{len} {elapsed}");
+                let bar = if stderr().is_terminal() {
+                    ProgressBar::new(steps as u64)
+                } else {
+                    ProgressBar::hidden()
+                };
+                let look = ProgressStyle::with_template(
+                    "{msg:10} {wide_bar:.cyan/dim} {pos}/{len} {elapsed}",
+                );
                 bar.set_style(look.unwrap_or_else(|_| ProgressStyle::default_bar()));
                 bar.set_length(steps as u64);
                 bar.set_message(stage);
-                *current = Some(Stage { bar, said_at: Instant::now() });
+                *current = Some(Stage {
+                    bar,
+                    said_at: Instant::now(),
+                });
             }
             (Event::Stepped(steps), Some(Stage { bar, said_at })) => {
                 bar.inc(steps as u64);
                 if bar.is_hidden() && said_at.elapsed() >= PLAIN_INTERVAL {
-                    super::note(format!("{} {}/{}", bar.message(), bar.position(), bar.length().unwrap_or(0)));
+                    super::note(format!(
+                        "{} {}/{}",
+                        bar.message(),
+                        bar.position(),
+                        bar.length().unwrap_or(0)
+                    ));
                     *said_at = Instant::now();
                 }
             }

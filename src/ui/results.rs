@@ -13,41 +13,75 @@ use crate::{
 };
 
 fn usage_of(cases: &[CaseResult]) -> [String; 2] {
-    let time = cases.iter().filter_map(|case| case.time_ms).max().map(|ms| format!("{ms} ms"));
-    let memory = cases.iter().filter_map(|case| case.memory_kib).max().map(|kib| format!("{} MiB", kib.div_ceil(1024)));
+    let time = cases
+        .iter()
+        .filter_map(|case| case.time_ms)
+        .max()
+        .map(|ms| format!("{ms} ms"));
+    let memory = cases
+        .iter()
+        .filter_map(|case| case.memory_kib)
+        .max()
+        .map(|kib| format!("{} MiB", kib.div_ceil(1024)));
     [time, memory].map(Option::unwrap_or_default)
 }
 
 /// "8 AC, 2 WA"
 fn tally(cases: &[CaseResult]) -> String {
     let mut counts: BTreeMap<Verdict, usize> = BTreeMap::new();
-    cases.iter().for_each(|case| *counts.entry(case.verdict).or_default() += 1);
-    counts.iter().map(|(verdict, count)| format!("{count} {verdict}")).collect::<Vec<_>>().join(", ")
+    cases
+        .iter()
+        .for_each(|case| *counts.entry(case.verdict).or_default() += 1);
+    counts
+        .iter()
+        .map(|(verdict, count)| format!("{count} {verdict}"))
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 fn failure(tier: Option<usize>, case: &CaseResult) -> String {
     let mut lines = vec![
-        format!("{} {}", style(case.verdict).red().bold(), visible_line(case_label(tier, &case.name))),
+        format!(
+            "{} {}",
+            style(case.verdict).red().bold(),
+            visible_line(case_label(tier, &case.name))
+        ),
         indented(&case.message, 4),
     ];
-    lines.extend(case.diff.as_ref().map(|text| diff(text, ["expected", "actual"], 4)));
+    lines.extend(
+        case.diff
+            .as_ref()
+            .map(|text| diff(text, ["expected", "actual"], 4)),
+    );
     lines.extend(case.debug.as_ref().map(|debug| {
-        format!("    {}\n{}", style("it printed:").dim(), indented(&text::excerpt(debug.as_bytes(), 400), 6))
+        format!(
+            "    {}\n{}",
+            style("it printed:").dim(),
+            indented(&text::excerpt(debug.as_bytes(), 400), 6)
+        )
     }));
     lines.join("\n")
 }
 
 /// A table of tiers, then each tier's first failure; with `every_case`, all cases and all failures.
 pub fn submission(report: &Report, result: &StudentResult, every_case: bool) -> String {
-    let total = coloured(format!("{} / {}", score(result.score), result.max_score), result.score, result.max_score);
-    let mut parts =
-        vec![format!("{}  {}  {total}", style(visible_line(&result.problem)).bold(), visible_line(&result.student))];
-    parts.extend(
-        result
-            .message
-            .as_ref()
-            .map(|message| format!("{}:\n{}", style(result.status.word()).magenta().bold(), indented(message, 4))),
+    let total = coloured(
+        format!("{} / {}", score(result.score), result.max_score),
+        result.score,
+        result.max_score,
     );
+    let mut parts = vec![format!(
+        "{}  {}  {total}",
+        style(visible_line(&result.problem)).bold(),
+        visible_line(&result.student)
+    )];
+    parts.extend(result.message.as_ref().map(|message| {
+        format!(
+            "{}:\n{}",
+            style(result.status.word()).magenta().bold(),
+            indented(message, 4)
+        )
+    }));
     if let Some(words) = &result.compile_output {
         return format!(
             "{}\n{} the code does not compile\n{}\n",
@@ -57,87 +91,183 @@ pub fn submission(report: &Report, result: &StudentResult, every_case: bool) -> 
         );
     }
     let samples = (!result.samples.is_empty()).then_some((None, &result.samples));
-    let groups: Vec<(Option<&TierResult>, _)> =
-        samples.into_iter().chain(result.tiers.iter().map(|tier| (Some(tier), &tier.cases))).collect();
+    let groups: Vec<(Option<&TierResult>, _)> = samples
+        .into_iter()
+        .chain(result.tiers.iter().map(|tier| (Some(tier), &tier.cases)))
+        .collect();
     let mut rows = Vec::new();
     for &(tier, cases) in &groups {
         let title = |tier: &TierResult| {
             format!(
                 "{} {}",
                 tier.tier,
-                visible_line(report.problem(&result.problem).map_or("", |problem| problem.tier_title(tier.tier)))
+                visible_line(
+                    report
+                        .problem(&result.problem)
+                        .map_or("", |problem| problem.tier_title(tier.tier))
+                )
             )
         };
-        let points = tier
-            .map(|tier| coloured(format!("{} / {}", score(tier.score), tier.max_score), tier.score, tier.max_score));
+        let points = tier.map(|tier| {
+            coloured(
+                format!("{} / {}", score(tier.score), tier.max_score),
+                tier.score,
+                tier.max_score,
+            )
+        });
         let [time, memory] = usage_of(cases);
-        rows.push(vec![tier.map_or("samples".into(), title), tally(cases), time, memory, points.unwrap_or_default()]);
+        rows.push(vec![
+            tier.map_or("samples".into(), title),
+            tally(cases),
+            time,
+            memory,
+            points.unwrap_or_default(),
+        ]);
         for case in cases.iter().filter(|_| every_case) {
             let [time, memory] = usage_of(std::slice::from_ref(case));
-            rows.push(vec![format!("  {}", visible_line(&case.name)), case.verdict.to_string(), time, memory]);
+            rows.push(vec![
+                format!("  {}", visible_line(&case.name)),
+                case.verdict.to_string(),
+                time,
+                memory,
+            ]);
         }
     }
     if !rows.is_empty() {
-        parts.push(table(["tier", "cases", "slowest", "memory", "score"].map(Into::into).into(), rows, 2..5));
+        parts.push(table(
+            ["tier", "cases", "slowest", "memory", "score"]
+                .map(Into::into)
+                .into(),
+            rows,
+            2..5,
+        ));
     }
     for (tier, cases) in groups {
         let number = tier.map(|tier| tier.tier);
-        parts.extend(tier.and_then(|tier| Some(format!("tier {}: {}", tier.tier, tier.message.as_ref()?))));
-        let failed =
-            cases.iter().filter(|case| case.verdict.is_failure()).take(if every_case { usize::MAX } else { 1 });
+        parts.extend(
+            tier.and_then(|tier| Some(format!("tier {}: {}", tier.tier, tier.message.as_ref()?))),
+        );
+        let failed = cases
+            .iter()
+            .filter(|case| case.verdict.is_failure())
+            .take(if every_case { usize::MAX } else { 1 });
         parts.extend(failed.map(|case| format!("\n{}", failure(number, case))));
         let rerun = cases.iter().filter(|case| case.rerun);
         parts.extend(rerun.map(|case| {
-            format!("{} was close to the time limit, and ran again alone", visible_line(case_label(number, &case.name)))
+            format!(
+                "{} was close to the time limit, and ran again alone",
+                visible_line(case_label(number, &case.name))
+            )
         }));
     }
     parts.join("\n") + "\n"
 }
 
 fn class_table(report: &Report, problem: &crate::model::ProblemInfo) -> String {
-    let results: Vec<&StudentResult> = report.results.iter().filter(|result| result.problem == problem.name).collect();
+    let results: Vec<&StudentResult> = report
+        .results
+        .iter()
+        .filter(|result| result.problem == problem.name)
+        .collect();
     let tier_cell = |tier: &TierResult| {
-        let verdict = tier.first_failure().map(|case| format!("{} ", case.verdict)).unwrap_or_default();
-        coloured(format!("{verdict}{}", score(tier.score)), tier.score, tier.max_score)
+        let verdict = tier
+            .first_failure()
+            .map(|case| format!("{} ", case.verdict))
+            .unwrap_or_default();
+        coloured(
+            format!("{verdict}{}", score(tier.score)),
+            tier.score,
+            tier.max_score,
+        )
     };
     let row = |result: &&StudentResult| {
-        let name = result.person.name.as_ref().map(|name| format!(" {name}")).unwrap_or_default();
-        let mut row = vec![text::shorten(&visible_line(format!("{}{name}", result.student)), 40)];
-        row.extend(problem.tiers.iter().map(|tier| result.tier(tier.tier).map(tier_cell).unwrap_or_default()));
-        row.push(coloured(score(result.score), result.score, result.max_score));
+        let name = result
+            .person
+            .name
+            .as_ref()
+            .map(|name| format!(" {name}"))
+            .unwrap_or_default();
+        let mut row = vec![text::shorten(
+            &visible_line(format!("{}{name}", result.student)),
+            40,
+        )];
+        row.extend(
+            problem
+                .tiers
+                .iter()
+                .map(|tier| result.tier(tier.tier).map(tier_cell).unwrap_or_default()),
+        );
+        row.push(coloured(
+            score(result.score),
+            result.score,
+            result.max_score,
+        ));
         row.push(match (&result.adjustment, result.status) {
-            (Some(adjustment), _) => {
-                text::shorten(&visible_line(format!("raw {}; {}", score(result.raw_score), adjustment.reason)), 50)
-            }
+            (Some(adjustment), _) => text::shorten(
+                &visible_line(format!(
+                    "raw {}; {}",
+                    score(result.raw_score),
+                    adjustment.reason
+                )),
+                50,
+            ),
             (None, Status::Graded) => (if result.person.late { "late" } else { "" }).into(),
             (None, status) => status.word().into(),
         });
         row
     };
-    let tiers = problem.tiers.iter().map(|tier| format!("tier {}", tier.tier));
-    let header =
-        [visible_line(&problem.name)].into_iter().chain(tiers).chain(["score".into(), String::new()]).collect();
-    table(header, results.iter().map(row).collect(), 1..problem.tiers.len() + 2)
+    let tiers = problem
+        .tiers
+        .iter()
+        .map(|tier| format!("tier {}", tier.tier));
+    let header = [visible_line(&problem.name)]
+        .into_iter()
+        .chain(tiers)
+        .chain(["score".into(), String::new()])
+        .collect();
+    table(
+        header,
+        results.iter().map(row).collect(),
+        1..problem.tiers.len() + 2,
+    )
 }
 
 pub fn class(report: &Report, moved: &[Moved]) -> String {
-    let mut parts: Vec<String> = report.problems.iter().map(|problem| class_table(report, problem) + "\n").collect();
+    let mut parts: Vec<String> = report
+        .problems
+        .iter()
+        .map(|problem| class_table(report, problem) + "\n")
+        .collect();
     let count = |status: Status| {
-        Some(report.results.iter().filter(|result| result.status == status).count()).filter(|&count| count > 0)
+        Some(
+            report
+                .results
+                .iter()
+                .filter(|result| result.status == status)
+                .count(),
+        )
+        .filter(|&count| count > 0)
     };
-    let counts = [Status::Graded, Status::Missing, Status::Unreadable, Status::Error]
-        .into_iter()
-        .filter_map(|status| Some(format!("{} {}", count(status)?, status.word())));
+    let counts = [
+        Status::Graded,
+        Status::Missing,
+        Status::Unreadable,
+        Status::Error,
+    ]
+    .into_iter()
+    .filter_map(|status| Some(format!("{} {}", count(status)?, status.word())));
     parts.push(format!(
         "{}; results: {}.",
         text::count(report.students().count(), "student"),
         counts.collect::<Vec<_>>().join(", ")
     ));
     let shared = statistics::shared_mistakes(report).len();
-    parts.extend(
-        (shared > 0)
-            .then(|| format!("Identical wrong outputs: {}, listed in index.html.", text::count(shared, "group"))),
-    );
+    parts.extend((shared > 0).then(|| {
+        format!(
+            "Identical wrong outputs: {}, listed in index.html.",
+            text::count(shared, "group")
+        )
+    }));
     if !moved.is_empty() {
         parts.push(format!("{} moved:", text::count(moved.len(), "score")));
         parts.extend(moved.iter().map(|one| {
@@ -156,7 +286,11 @@ pub fn class(report: &Report, moved: &[Moved]) -> String {
 /// What the TA must act on. Students with one cause share a line.
 pub fn attention(report: &Report) -> Vec<String> {
     let mut by_cause: BTreeMap<&str, Vec<String>> = BTreeMap::new();
-    for result in report.results.iter().filter(|result| result.score.is_none() || result.status == Status::Error) {
+    for result in report
+        .results
+        .iter()
+        .filter(|result| result.score.is_none() || result.status == Status::Error)
+    {
         by_cause
             .entry(result.message.as_deref().unwrap_or_default())
             .or_default()
@@ -164,7 +298,12 @@ pub fn attention(report: &Report) -> Vec<String> {
     }
     let mut lines: Vec<String> = by_cause
         .into_iter()
-        .map(|(cause, who)| format!("NO SCORE for {}: {cause}", text::shorten(&who.join(", "), 300)))
+        .map(|(cause, who)| {
+            format!(
+                "NO SCORE for {}: {cause}",
+                text::shorten(&who.join(", "), 300)
+            )
+        })
         .collect();
     if !report.unmatched.is_empty() {
         lines.push(format!(
@@ -176,14 +315,24 @@ pub fn attention(report: &Report) -> Vec<String> {
 }
 
 pub fn example(example: &Example) -> String {
-    let mut parts = vec![format!("{} {}", style(example.verdict).red().bold(), text::visible(&example.message))];
+    let mut parts = vec![format!(
+        "{} {}",
+        style(example.verdict).red().bold(),
+        text::visible(&example.message)
+    )];
     let mut part = |title: &str, body: Option<&str>| {
         parts.extend(body.map(|body| format!("{}\n{}", style(title).bold(), indented(body, 4))))
     };
     part("Picture", example.drawing.as_deref());
-    part("Input", Some(&text::excerpt(example.input.as_bytes(), MOST_EXAMPLE_BYTES)));
+    part(
+        "Input",
+        Some(&text::excerpt(example.input.as_bytes(), MOST_EXAMPLE_BYTES)),
+    );
     part("Expected", example.expected.as_deref());
     part("Actual", example.actual.as_deref());
-    part("To see it, paste this into your main", example.snippet.as_deref());
+    part(
+        "To see it, paste this into your main",
+        example.snippet.as_deref(),
+    );
     parts.join("\n\n")
 }

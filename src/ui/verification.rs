@@ -8,8 +8,7 @@ use crate::{
     text::{visible, visible_line},
 };
 
-pub const LEGEND: &str =
-    "One mark a case, in order: . AC   W WA   T TLE   M MLE   O OLE   R RE   C CE   - skipped   ! JE";
+pub const LEGEND: &str = "One mark a case, in order: . AC   W WA   T TLE   M MLE   O OLE   R RE   C CE   - skipped   ! JE";
 
 fn marks(cases: &[CaseResult]) -> String {
     let mark = |case: &CaseResult| match case.verdict {
@@ -23,17 +22,28 @@ fn marks(cases: &[CaseResult]) -> String {
 
 /// The results are of one problem's solutions. The key below names the cases of each column.
 pub fn matrix(results: &[StudentResult]) -> String {
-    let Some(first) = results.first() else { return String::new() };
+    let Some(first) = results.first() else {
+        return String::new();
+    };
     let groups = |result: &StudentResult| {
-        let samples = (!first.samples.is_empty()).then(|| ("samples".to_owned(), result.samples.clone()));
+        let samples =
+            (!first.samples.is_empty()).then(|| ("samples".to_owned(), result.samples.clone()));
         samples
             .into_iter()
-            .chain(result.tiers.iter().map(|tier| (format!("tier {}", tier.tier), tier.cases.clone())))
+            .chain(
+                result
+                    .tiers
+                    .iter()
+                    .map(|tier| (format!("tier {}", tier.tier), tier.cases.clone())),
+            )
             .collect::<Vec<_>>()
     };
     let row = |result: &StudentResult| {
         let marks = groups(result).into_iter().map(|(_, cases)| marks(&cases));
-        [visible_line(&result.student), score(result.score)].into_iter().chain(marks).collect()
+        [visible_line(&result.student), score(result.score)]
+            .into_iter()
+            .chain(marks)
+            .collect()
     };
     let header = [visible_line(&first.problem), "score".into()]
         .into_iter()
@@ -41,13 +51,26 @@ pub fn matrix(results: &[StudentResult]) -> String {
         .collect();
     let key = groups(first).into_iter().map(|(title, cases)| {
         let names: Vec<&str> = cases.iter().map(|case| case.name.as_str()).collect();
-        style(format!("{title}: {}", visible_line(names.join(" ")))).dim().to_string()
+        style(format!("{title}: {}", visible_line(names.join(" "))))
+            .dim()
+            .to_string()
     });
-    [table(header, results.iter().map(row).collect(), 1..2)].into_iter().chain(key).collect::<Vec<_>>().join("\n")
+    [table(header, results.iter().map(row).collect(), 1..2)]
+        .into_iter()
+        .chain(key)
+        .collect::<Vec<_>>()
+        .join("\n")
         + "\n"
 }
 
 pub fn finding(finding: &Finding) -> String {
-    let kind = if finding.fails { style("FAIL").red().bold() } else { style("warning").yellow().bold() };
-    format!("{kind} {}", visible(format!("{}: {}", finding.problem, finding.message)))
+    let kind = if finding.fails {
+        style("FAIL").red().bold()
+    } else {
+        style("warning").yellow().bold()
+    };
+    format!(
+        "{kind} {}",
+        visible(format!("{}: {}", finding.problem, finding.message))
+    )
 }

@@ -18,12 +18,21 @@ pub fn repository(path: &str) -> PathBuf {
 
 /// False, with a note, where `probe` (a shell command) fails; under CI that is a failure instead.
 pub fn has(what: &str, probe: &str) -> bool {
-    let found = Command::new("sh").args(["-c", probe]).output().is_ok_and(|output| output.status.success());
+    let found = Command::new("sh")
+        .args(["-c", probe])
+        .output()
+        .is_ok_and(|output| output.status.success());
     if !found {
-        assert!(std::env::var("CI").as_deref() != Ok("true"), "{what} must be installed in CI");
+        assert!(
+            std::env::var("CI").as_deref() != Ok("true"),
+            "{what} must be installed in CI"
+        );
         // Straight to the descriptor, which the test harness does not capture.
-        let _ =
-            writeln!(std::io::stderr(), "skipped {}: {what} is not installed", std::thread::current().name().unwrap());
+        let _ = writeln!(
+            std::io::stderr(),
+            "skipped {}: {what} is not installed",
+            std::thread::current().name().unwrap()
+        );
     }
     found
 }
@@ -49,7 +58,9 @@ impl Workspace {
     /// With the stdin/stdout problem `sum`: one tier, whose one case has the input `1 2` and the answer `3`.
     pub fn with_sum(manifest: &str) -> Self {
         let workspace = Self::new();
-        workspace.write("problems/sum/problem.toml", manifest).case("sum/tier1/a", "1 2\n", "3\n");
+        workspace
+            .write("problems/sum/problem.toml", manifest)
+            .case("sum/tier1/a", "1 2\n", "3\n");
         workspace
     }
 
@@ -65,13 +76,22 @@ impl Workspace {
 
     /// `name` is under `problems/`, without its ending.
     pub fn case(&self, name: &str, input: impl AsRef<[u8]>, answer: impl AsRef<[u8]>) -> &Self {
-        self.write(&format!("problems/{name}.in"), input).write(&format!("problems/{name}.ans"), answer)
+        self.write(&format!("problems/{name}.in"), input)
+            .write(&format!("problems/{name}.ans"), answer)
     }
 
     /// Copies a file or folder of the repository.
     pub fn copy(&self, from: &str, to: &str) -> &Self {
         fs::create_dir_all(self.path(to).parent().unwrap()).unwrap();
-        assert!(Command::new("cp").arg("-rT").arg(repository(from)).arg(self.path(to)).status().unwrap().success());
+        assert!(
+            Command::new("cp")
+                .arg("-rT")
+                .arg(repository(from))
+                .arg(self.path(to))
+                .status()
+                .unwrap()
+                .success()
+        );
         self
     }
 
@@ -86,7 +106,9 @@ impl Workspace {
     /// `arguments` are split as a shell would.
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(GRADER);
-        command.args(shlex::split(arguments).unwrap()).current_dir(self.0.path());
+        command
+            .args(shlex::split(arguments).unwrap())
+            .current_dir(self.0.path());
         command
     }
 
@@ -104,15 +126,26 @@ pub struct Ran {
 
 impl From<Output> for Ran {
     fn from(output: Output) -> Self {
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Self { status: output.status.code(), stdout, stderr }
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Self {
+            status: output.status.code(),
+            stdout,
+            stderr,
+        }
     }
 }
 
 impl Ran {
     #[track_caller]
     pub fn exits(self, status: i32) -> Self {
-        assert_eq!(self.status, Some(status), "{}\n{}", self.stdout, self.stderr);
+        assert_eq!(
+            self.status,
+            Some(status),
+            "{}\n{}",
+            self.stdout,
+            self.stderr
+        );
         self
     }
 
@@ -131,7 +164,8 @@ impl Ran {
     /// What `--json` printed.
     #[track_caller]
     pub fn json(&self) -> Value {
-        serde_json::from_str(&self.stdout).unwrap_or_else(|cause| panic!("{cause}:\n{}\n{}", self.stdout, self.stderr))
+        serde_json::from_str(&self.stdout)
+            .unwrap_or_else(|cause| panic!("{cause}:\n{}\n{}", self.stdout, self.stderr))
     }
 }
 
@@ -144,11 +178,19 @@ pub fn result<'r>(report: &'r Value, student: &str, problem: &str) -> &'r Value 
 
 /// The cases of all tiers, in order.
 pub fn cases(result: &Value) -> Vec<&Value> {
-    result["tiers"].as_array().unwrap().iter().flat_map(|tier| tier["cases"].as_array().unwrap()).collect()
+    result["tiers"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .flat_map(|tier| tier["cases"].as_array().unwrap())
+        .collect()
 }
 
 pub fn verdicts(result: &Value) -> Vec<&str> {
-    cases(result).into_iter().map(|case| case["verdict"].as_str().unwrap()).collect()
+    cases(result)
+        .into_iter()
+        .map(|case| case["verdict"].as_str().unwrap())
+        .collect()
 }
 
 /// A report without what may differ from run to run.
@@ -156,9 +198,13 @@ pub fn without_measurements(mut value: Value) -> Value {
     match &mut value {
         Value::Object(fields) => {
             fields.retain(|name, _| !["time_ms", "memory_kib", "rerun"].contains(&name.as_str()));
-            fields.values_mut().for_each(|field| *field = without_measurements(field.take()));
+            fields
+                .values_mut()
+                .for_each(|field| *field = without_measurements(field.take()));
         }
-        Value::Array(items) => items.iter_mut().for_each(|item| *item = without_measurements(item.take())),
+        Value::Array(items) => items
+            .iter_mut()
+            .for_each(|item| *item = without_measurements(item.take())),
         _ => {}
     }
     value

@@ -5,12 +5,22 @@ pub struct SensorLog {
 }
 
 fn first_peak(readings: &[f64]) -> usize {
-    (0..readings.len()).fold(0, |best, index| if readings[index] > readings[best] { index } else { best })
+    (0..readings.len()).fold(0, |best, index| {
+        if readings[index] > readings[best] {
+            index
+        } else {
+            best
+        }
+    })
 }
 
 impl SensorLog {
     pub fn new(names: &[&str]) -> Self {
-        Self { names: names.iter().map(|name| name.to_string()).collect(), times: Vec::new(), rows: Vec::new() }
+        Self {
+            names: names.iter().map(|name| name.to_string()).collect(),
+            times: Vec::new(),
+            rows: Vec::new(),
+        }
     }
 
     fn readings(&self, name: &str) -> Vec<f64> {
@@ -32,8 +42,16 @@ impl SensorLog {
     }
 
     pub fn ranges(&self) -> Vec<Vec<f64>> {
-        let range = |all: Vec<f64>| vec![all.iter().copied().fold(f64::INFINITY, f64::min), all[first_peak(&all)]];
-        self.names.iter().map(|name| range(self.readings(name))).collect()
+        let range = |all: Vec<f64>| {
+            vec![
+                all.iter().copied().fold(f64::INFINITY, f64::min),
+                all[first_peak(&all)],
+            ]
+        };
+        self.names
+            .iter()
+            .map(|name| range(self.readings(name)))
+            .collect()
     }
 
     pub fn highest(&self) -> String {

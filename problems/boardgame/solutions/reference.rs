@@ -21,7 +21,11 @@ pub struct BoardGame {
 impl BoardGame {
     /// An empty board. Its size is not needed: a side on the border just stays open for ever.
     pub fn new(_h: i32, _w: i32) -> Self {
-        Self { stone_at: HashMap::new(), stones: Vec::new(), regions: 0 }
+        Self {
+            stone_at: HashMap::new(),
+            stones: Vec::new(),
+            regions: 0,
+        }
     }
 
     /// Puts a stone on each of the empty cells `(x[i], y[i])`.
@@ -48,7 +52,12 @@ impl BoardGame {
 
     fn put_one(&mut self, x: i32, y: i32, stone_type: char) {
         let stone = self.stones.len();
-        self.stones.push(Stone { stone_type, parent: stone, size: 1, open_sides: 4 });
+        self.stones.push(Stone {
+            stone_type,
+            parent: stone,
+            size: 1,
+            open_sides: 4,
+        });
         self.stone_at.insert((x, y), stone);
         self.regions += 1;
         for cell in [(x - 1, y), (x + 1, y), (x, y - 1), (x, y + 1)] {

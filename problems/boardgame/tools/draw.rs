@@ -20,7 +20,11 @@ struct Board {
 }
 
 fn numbers(array: &str) -> Option<Vec<i32>> {
-    array.trim_matches(['[', ']']).split(',').map(|number| number.parse().ok()).collect()
+    array
+        .trim_matches(['[', ']'])
+        .split(',')
+        .map(|number| number.parse().ok())
+        .collect()
 }
 
 fn read(input: &str) -> Option<Board> {
@@ -32,8 +36,12 @@ fn read(input: &str) -> Option<Board> {
             ["new", h, w] => (board.h, board.w) = (h.parse().ok()?, w.parse().ok()?),
             ["putStone", xs, ys, quoted_type] => {
                 let stone_type = quoted_type.chars().nth(1)?;
-                board.marked.extend(numbers(xs)?.into_iter().zip(numbers(ys)?));
-                board.stones.extend(board.marked.iter().map(|&cell| (cell, stone_type)));
+                board
+                    .marked
+                    .extend(numbers(xs)?.into_iter().zip(numbers(ys)?));
+                board
+                    .stones
+                    .extend(board.marked.iter().map(|&cell| (cell, stone_type)));
                 board.legend = "[ ] marks what the last putStone adds.".into();
             }
             ["surrounded" | "getStoneType", x, y] => {
@@ -61,11 +69,19 @@ fn with_gaps(lines: &BTreeSet<i32>) -> Vec<Option<i32>> {
 
 /// The rows or columns to draw in `room` slots: all if they fit, else those on or beside a
 /// stone, nearest to `centre` first. Stones that lie far apart thus share one picture.
-fn choose(side: i32, used: impl Iterator<Item = i32>, centre: i32, room: usize) -> Vec<Option<i32>> {
+fn choose(
+    side: i32,
+    used: impl Iterator<Item = i32>,
+    centre: i32,
+    room: usize,
+) -> Vec<Option<i32>> {
     if side as usize <= room {
         return (0..side).map(Some).collect();
     }
-    let mut wanted: Vec<i32> = used.chain([centre]).flat_map(|line| line - 1..=line + 1).collect();
+    let mut wanted: Vec<i32> = used
+        .chain([centre])
+        .flat_map(|line| line - 1..=line + 1)
+        .collect();
     wanted.retain(|line| (0..side).contains(line));
     wanted.sort_unstable_by_key(|&line| (line.abs_diff(centre), line));
     wanted.dedup();
@@ -85,10 +101,25 @@ fn label(line: Option<i32>) -> String {
 }
 
 fn draw(board: &Board) -> String {
-    let Board { h, w, stones, marked, legend } = board;
-    let centre = marked.first().or(stones.keys().next()).copied().unwrap_or((0, 0));
+    let Board {
+        h,
+        w,
+        stones,
+        marked,
+        legend,
+    } = board;
+    let centre = marked
+        .first()
+        .or(stones.keys().next())
+        .copied()
+        .unwrap_or((0, 0));
     let width = ((w - 1).to_string().len() + 1).max(3);
-    let columns = choose(*w, stones.keys().map(|cell| cell.1), centre.1, MAX_WIDTH / width);
+    let columns = choose(
+        *w,
+        stones.keys().map(|cell| cell.1),
+        centre.1,
+        MAX_WIDTH / width,
+    );
     let visible = stones.keys().filter(|cell| columns.contains(&Some(cell.1)));
     let rows = choose(*h, visible.map(|cell| cell.0), centre.0, MAX_ROWS);
     let margin = (h - 1).to_string().len().max(3);
@@ -118,13 +149,20 @@ fn draw(board: &Board) -> String {
     if !legend.is_empty() {
         lines.push(legend.clone());
     }
-    if rows.iter().flatten().count() < *h as usize || columns.iter().flatten().count() < *w as usize {
-        lines.push(format!("Part of the {h} x {w} board, with {shown} of its {} stones.", stones.len()));
+    if rows.iter().flatten().count() < *h as usize || columns.iter().flatten().count() < *w as usize
+    {
+        lines.push(format!(
+            "Part of the {h} x {w} board, with {shown} of its {} stones.",
+            stones.len()
+        ));
     }
     if rows.contains(&None) || columns.contains(&None) {
         lines.push("~ stands for rows or columns that are left out.".into());
     }
-    lines.iter().map(|line| line.trim_end().to_owned() + "\n").collect()
+    lines
+        .iter()
+        .map(|line| line.trim_end().to_owned() + "\n")
+        .collect()
 }
 
 fn main() -> ExitCode {

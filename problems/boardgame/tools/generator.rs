@@ -7,7 +7,8 @@ use std::collections::BTreeSet;
 use std::io::Write;
 use std::process::ExitCode;
 
-const USAGE: &str = "usage: generator KIND H W STONES CALLS COUNTS SEED, or generator stress SEED SIZE
+const USAGE: &str =
+    "usage: generator KIND H W STONES CALLS COUNTS SEED, or generator stress SEED SIZE
 KIND is random, mixed, islands, fort, snake, comb, spiral or slab";
 const MAX_SIDE: i32 = 10_001;
 
@@ -65,7 +66,9 @@ fn neighbours((x, y): Cell) -> [Cell; 4] {
 }
 
 fn rectangle((top, left): Cell, rows: i32, columns: i32) -> Vec<Cell> {
-    (top..top + rows).flat_map(|x| (left..left + columns).map(move |y| (x, y))).collect()
+    (top..top + rows)
+        .flat_map(|x| (left..left + columns).map(move |y| (x, y)))
+        .collect()
 }
 
 struct Plan {
@@ -83,7 +86,11 @@ impl Plan {
 
     fn add(&mut self, cell: Cell, stone_type: char, walled: bool) {
         if self.on_board(cell) && self.taken.insert(cell) {
-            self.stones.push(Stone { cell, stone_type, walled });
+            self.stones.push(Stone {
+                cell,
+                stone_type,
+                walled,
+            });
         }
     }
 
@@ -222,10 +229,16 @@ fn uneven_rounds<'a>(stones: &'a [Stone], calls: usize, random: &mut Random) -> 
     let mut rounds = Vec::new();
     let mut start = 0;
     for end in ends {
-        rounds.push(Round { stones: &stones[start..end], weight: 2 });
+        rounds.push(Round {
+            stones: &stones[start..end],
+            weight: 2,
+        });
         start = end;
     }
-    rounds.push(Round { stones: &stones[start..], weight: rounds.len() + 1 });
+    rounds.push(Round {
+        stones: &stones[start..],
+        weight: rounds.len() + 1,
+    });
     rounds
 }
 
@@ -237,7 +250,10 @@ fn shrinking_rounds(mut stones: &[Stone]) -> Vec<Round<'_>> {
     while !stones.is_empty() {
         let (now, later) = stones.split_at(stones.len().div_ceil(4));
         let weight = if later.len() <= 1 { 300 } else { 1 };
-        rounds.push(Round { stones: now, weight });
+        rounds.push(Round {
+            stones: now,
+            weight,
+        });
         stones = later;
     }
     rounds
@@ -266,7 +282,8 @@ impl Script {
                 }
             }
             let (xs, ys) = (xs.join(","), ys.join(","));
-            self.lines.push(format!("putStone [{xs}] [{ys}] \"{stone_type}\""));
+            self.lines
+                .push(format!("putStone [{xs}] [{ys}] \"{stone_type}\""));
         }
     }
 
@@ -292,7 +309,10 @@ impl Script {
     }
 
     fn play(&mut self, rounds: &[Round], recipe: &Recipe, random: &mut Random) {
-        let puts: usize = rounds.iter().map(|round| types_in(round.stones).len()).sum();
+        let puts: usize = rounds
+            .iter()
+            .map(|round| types_in(round.stones).len())
+            .sum();
         let questions = recipe.calls.saturating_sub(puts);
         let total_weight: usize = rounds.iter().map(|round| round.weight).sum();
         if recipe.counts > rounds.len() {
@@ -330,8 +350,15 @@ fn types_in(stones: &[Stone]) -> Vec<char> {
 }
 
 fn generate(recipe: &Recipe, random: &mut Random) -> Option<String> {
-    let Recipe { kind, h, w, stones, .. } = *recipe;
-    let mut plan = Plan { h, w, stones: Vec::new(), taken: BTreeSet::new() };
+    let Recipe {
+        kind, h, w, stones, ..
+    } = *recipe;
+    let mut plan = Plan {
+        h,
+        w,
+        stones: Vec::new(),
+        taken: BTreeSet::new(),
+    };
     let giant = matches!(kind, "snake" | "comb" | "spiral" | "slab");
     match kind {
         "random" => plan.scatter(stones, random),
@@ -381,7 +408,11 @@ fn stress_recipe(size: i32, random: &mut Random) -> Recipe<'static> {
         (..=20, _) => ("random", random.between(2, 4), some),
         // The longest side comes early too, on a board that is still cheap to allocate.
         (29 | 39 | 49 | 59, _) => ("islands", random.between(2, 6), MAX_SIDE),
-        (21..=70, 0) => (random.pick(&["snake", "comb", "spiral", "slab"]), some, side),
+        (21..=70, 0) => (
+            random.pick(&["snake", "comb", "spiral", "slab"]),
+            some,
+            side,
+        ),
         (21..=70, 1) => ("random", some, side),
         (21..=70, 2) => ("mixed", some, side),
         (_, 0) => ("islands", side, side),
@@ -397,11 +428,22 @@ fn stress_recipe(size: i32, random: &mut Random) -> Recipe<'static> {
     };
     let stones = stones.min(600);
     let counts = if h.max(w) > 101 { 3 } else { 30 };
-    Recipe { kind, h, w, stones, calls: (6 * stones).clamp(8, 600), counts }
+    Recipe {
+        kind,
+        h,
+        w,
+        stones,
+        calls: (6 * stones).clamp(8, 600),
+        counts,
+    }
 }
 
 fn run(arguments: &[&str]) -> Option<String> {
-    let side = |text: &str| text.parse().ok().filter(|side| (1..=MAX_SIDE).contains(side));
+    let side = |text: &str| {
+        text.parse()
+            .ok()
+            .filter(|side| (1..=MAX_SIDE).contains(side))
+    };
     match *arguments {
         ["stress", seed, size] => {
             let size: i32 = size.parse().ok().filter(|size| (1..=100).contains(size))?;

@@ -25,22 +25,34 @@ fn limits(tier: Option<&str>) -> Option<Limits> {
         Some("5") => (10_001, 3999, 3),
         Some(_) => return None,
     };
-    Some(Limits { side, calls, counts, allows_get_stone_type: tier.is_none() })
+    Some(Limits {
+        side,
+        calls,
+        counts,
+        allows_get_stone_type: tier.is_none(),
+    })
 }
 
 fn integer(name: &str, text: &str, low: i64, high: i64) -> Result<i64, String> {
     match text.parse::<i64>() {
         Ok(value) if value.to_string() != text => Err(format!("{name} must be written as {value}")),
         Ok(value) if (low..=high).contains(&value) => Ok(value),
-        Ok(value) => Err(format!("{name} is {value}, but must be from {low} to {high}")),
+        Ok(value) => Err(format!(
+            "{name} is {value}, but must be from {low} to {high}"
+        )),
         Err(_) => Err(format!("{name} must be an integer from {low} to {high}")),
     }
 }
 
 fn elements<'a>(name: &str, text: &'a str) -> Result<Vec<&'a str>, String> {
-    match text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
+    match text
+        .strip_prefix('[')
+        .and_then(|rest| rest.strip_suffix(']'))
+    {
         None => Err(format!("{name} must be an array such as [0,1]")),
-        Some("") => Err(format!("{name} is empty, but a call puts at least one stone")),
+        Some("") => Err(format!(
+            "{name} is empty, but a call puts at least one stone"
+        )),
         Some(inside) => Ok(inside.split(',').collect()),
     }
 }
@@ -77,7 +89,10 @@ impl<'a> Board<'a> {
     }
 
     fn cell(&self, x: &str, y: &str) -> Result<(i64, i64), String> {
-        Ok((integer("x", x, 0, self.h - 1)?, integer("y", y, 0, self.w - 1)?))
+        Ok((
+            integer("x", x, 0, self.h - 1)?,
+            integer("y", y, 0, self.w - 1)?,
+        ))
     }
 
     fn require_stone(&self, x: &str, y: &str) -> Result<(), String> {
@@ -90,7 +105,11 @@ impl<'a> Board<'a> {
     fn put(&mut self, xs: &str, ys: &str, stone_type: &str) -> Result<(), String> {
         let (xs, ys) = (elements("x", xs)?, elements("y", ys)?);
         if xs.len() != ys.len() {
-            return Err(format!("x has {} elements, but y has {}", xs.len(), ys.len()));
+            return Err(format!(
+                "x has {} elements, but y has {}",
+                xs.len(),
+                ys.len()
+            ));
         }
         if !matches!(stone_type, "\"O\"" | "\"X\"") {
             return Err("stoneType must be \"O\" or \"X\"".into());
@@ -114,13 +133,23 @@ impl<'a> Board<'a> {
                 self.require_stone(x, y)?;
             }
             ["countConnectedRegions"] => self.counts += 1,
-            ["getStoneType", x, y] if self.limits.allows_get_stone_type => self.require_stone(x, y)?,
+            ["getStoneType", x, y] if self.limits.allows_get_stone_type => {
+                self.require_stone(x, y)?
+            }
             ["getStoneType", _, _] => return Err("only samples may call getStoneType".into()),
             ["new", ..] => return Err("a case has only one board".into()),
             _ => return Err("not a method of BoardGame with its arguments".into()),
         }
-        at_most("calls of putStone and surrounded", self.calls, self.limits.calls)?;
-        at_most("calls of countConnectedRegions", self.counts, self.limits.counts)
+        at_most(
+            "calls of putStone and surrounded",
+            self.calls,
+            self.limits.calls,
+        )?;
+        at_most(
+            "calls of countConnectedRegions",
+            self.counts,
+            self.limits.counts,
+        )
     }
 }
 
@@ -135,7 +164,9 @@ fn validate(input: &str, limits: &Limits) -> Result<(), (usize, String)> {
 
 fn main() -> ExitCode {
     let mut arguments = std::env::args_os().skip(1);
-    let tier = arguments.next().map(|tier| tier.to_string_lossy().into_owned());
+    let tier = arguments
+        .next()
+        .map(|tier| tier.to_string_lossy().into_owned());
     let (Some(limits), None) = (limits(tier.as_deref()), arguments.next()) else {
         eprintln!("usage: validator [TIER], where TIER is from 1 to 5");
         return ExitCode::from(2);

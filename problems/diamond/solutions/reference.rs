@@ -45,7 +45,10 @@ impl DiamondGame {
 
         let mut best = sizes.iter().copied().max().unwrap_or(0);
         for &cell in cells.iter().filter(|&&cell| !diamond[cell]) {
-            let mut groups: Vec<usize> = neighbours(cell).iter().filter_map(|&next| group_of[next]).collect();
+            let mut groups: Vec<usize> = neighbours(cell)
+                .iter()
+                .filter_map(|&next| group_of[next])
+                .collect();
             groups.sort_unstable();
             groups.dedup();
             best = best.max(groups.iter().map(|&group| sizes[group]).sum());

@@ -11,9 +11,16 @@ type Cell = (usize, usize);
 type Board = Vec<Vec<u8>>;
 
 fn read(input: &str) -> Option<Board> {
-    let rows = input.lines().last()?.strip_prefix("maximumDiamond [\"")?.strip_suffix("\"]")?;
+    let rows = input
+        .lines()
+        .last()?
+        .strip_prefix("maximumDiamond [\"")?
+        .strip_suffix("\"]")?;
     let board: Board = rows.split("\",\"").map(Vec::from).collect();
-    board.iter().all(|row| !row.is_empty() && row.len() == board[0].len()).then_some(board)
+    board
+        .iter()
+        .all(|row| !row.is_empty() && row.len() == board[0].len())
+        .then_some(board)
 }
 
 /// The diamonds linked to `start` once it holds one, not counting an extra diamond.
@@ -35,7 +42,9 @@ fn reach(board: &Board, start: Cell) -> usize {
 
 /// At most `room` of `side` rows or columns, round `centre`.
 fn window(side: usize, centre: usize, room: usize) -> Range<usize> {
-    let start = centre.saturating_sub(room / 2).min(side.saturating_sub(room));
+    let start = centre
+        .saturating_sub(room / 2)
+        .min(side.saturating_sub(room));
     start..side.min(start + room)
 }
 
@@ -72,9 +81,14 @@ fn draw(board: &Board) -> String {
         None => "No cell is free for the extra diamond.".into(),
     });
     if rows.len() < height || columns.len() < width {
-        lines.push(format!("This is only part of the {height} x {width} board."));
+        lines.push(format!(
+            "This is only part of the {height} x {width} board."
+        ));
     }
-    lines.iter().map(|line| line.trim_end().to_owned() + "\n").collect()
+    lines
+        .iter()
+        .map(|line| line.trim_end().to_owned() + "\n")
+        .collect()
 }
 
 fn main() -> ExitCode {

@@ -42,15 +42,21 @@ struct Recipe<'a> {
 
 impl Recipe<'_> {
     fn neighbours(&self, (row, column): Cell) -> Vec<Cell> {
-        let mut cells =
-            vec![(row.wrapping_sub(1), column), (row + 1, column), (row, column.wrapping_sub(1)), (row, column + 1)];
+        let mut cells = vec![
+            (row.wrapping_sub(1), column),
+            (row + 1, column),
+            (row, column.wrapping_sub(1)),
+            (row, column + 1),
+        ];
         cells.retain(|&(row, column)| row < self.rows && column < self.columns);
         cells
     }
 
     /// How many cells lie between this one and the nearest border.
     fn ring(&self, (row, column): Cell) -> usize {
-        row.min(column).min(self.rows - 1 - row).min(self.columns - 1 - column)
+        row.min(column)
+            .min(self.rows - 1 - row)
+            .min(self.columns - 1 - column)
     }
 
     fn pattern(&self, random: &mut Random, has_diamond: impl Fn(Cell) -> bool) -> Board {
@@ -78,8 +84,13 @@ impl Recipe<'_> {
                 while !frontier.is_empty() {
                     let cell = frontier.swap_remove(random.below(frontier.len()));
                     let around = self.neighbours(cell);
-                    let is_rival = |&(row, column): &Cell| owner[row][column].is_some_and(|other| other != group);
-                    if cell != centre && owner[cell.0][cell.1].is_none() && !around.iter().any(is_rival) {
+                    let is_rival = |&(row, column): &Cell| {
+                        owner[row][column].is_some_and(|other| other != group)
+                    };
+                    if cell != centre
+                        && owner[cell.0][cell.1].is_none()
+                        && !around.iter().any(is_rival)
+                    {
                         owner[cell.0][cell.1] = Some(group);
                         frontier.extend(around);
                         break;
@@ -87,7 +98,10 @@ impl Recipe<'_> {
                 }
             }
         }
-        owner.iter().map(|row| row.iter().map(Option::is_some).collect()).collect()
+        owner
+            .iter()
+            .map(|row| row.iter().map(Option::is_some).collect())
+            .collect()
     }
 
     fn board(&self, random: &mut Random) -> Option<Board> {
@@ -134,14 +148,26 @@ fn stress_recipe(size: usize, random: &mut Random) -> Recipe<'static> {
         3 => (random.pick(&BORDERS), random.between(20, 80)),
         4 => ("random", random.between(65, 90)),
         5 => ("junction", random.between(20, 80)),
-        6 => (random.pick(&["checker", "comb", "spiral", "rings"]), random.between(90, 100)),
+        6 => (
+            random.pick(&["checker", "comb", "spiral", "rings"]),
+            random.between(90, 100),
+        ),
         _ => ("random", random.between(25, 55)),
     };
-    Recipe { kind, rows, columns, percent }
+    Recipe {
+        kind,
+        rows,
+        columns,
+        percent,
+    }
 }
 
 fn run(arguments: &[&str]) -> Option<Board> {
-    let number = |text: &str, low: usize, high: usize| text.parse().ok().filter(|number| (low..=high).contains(number));
+    let number = |text: &str, low: usize, high: usize| {
+        text.parse()
+            .ok()
+            .filter(|number| (low..=high).contains(number))
+    };
     match *arguments {
         ["stress", seed, size] => {
             let size = number(size, 1, 100)?;
@@ -168,8 +194,15 @@ fn main() -> ExitCode {
         return ExitCode::from(2);
     };
     let symbol = |&diamond: &bool| if diamond { '*' } else { '.' };
-    let rows: Vec<String> = board.iter().map(|row| row.iter().map(symbol).collect()).collect();
-    match writeln!(std::io::stdout(), "maximumDiamond [\"{}\"]", rows.join("\",\"")) {
+    let rows: Vec<String> = board
+        .iter()
+        .map(|row| row.iter().map(symbol).collect())
+        .collect();
+    match writeln!(
+        std::io::stdout(),
+        "maximumDiamond [\"{}\"]",
+        rows.join("\",\"")
+    ) {
         Ok(()) => ExitCode::SUCCESS,
         Err(_) => ExitCode::FAILURE,
     }

@@ -27,16 +27,23 @@ fn check_call(line: &str, sides: &Sides) -> Result<(), String> {
     let columns = rows.first().map_or(0, |row| row.len());
     for (index, row) in rows.iter().enumerate() {
         if let Some(symbol) = row.chars().find(|symbol| !matches!(symbol, '*' | '.')) {
-            return Err(format!("row {index} holds {symbol:?}, but only '*' and '.' are allowed"));
+            return Err(format!(
+                "row {index} holds {symbol:?}, but only '*' and '.' are allowed"
+            ));
         }
         if row.len() != columns {
-            return Err(format!("row {index} has {} cells, but row 0 has {columns}", row.len()));
+            return Err(format!(
+                "row {index} has {} cells, but row 0 has {columns}",
+                row.len()
+            ));
         }
     }
     for (name, count) in [("rows", rows.len()), ("columns", columns)] {
         if !sides.contains(&count) {
             let (low, high) = (sides.start(), sides.end());
-            return Err(format!("{count} {name}, but there must be from {low} to {high}"));
+            return Err(format!(
+                "{count} {name}, but there must be from {low} to {high}"
+            ));
         }
     }
     Ok(())
@@ -54,7 +61,9 @@ fn validate(input: &str, sides: &Sides) -> Result<(), (usize, String)> {
 
 fn main() -> ExitCode {
     let mut arguments = std::env::args_os().skip(1);
-    let tier = arguments.next().map(|tier| tier.to_string_lossy().into_owned());
+    let tier = arguments
+        .next()
+        .map(|tier| tier.to_string_lossy().into_owned());
     let (Some(sides), None) = (sides(tier.as_deref()), arguments.next()) else {
         eprintln!("usage: validator [TIER], where TIER is from 1 to 5");
         return ExitCode::from(2);

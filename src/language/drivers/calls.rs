@@ -178,7 +178,9 @@ pub fn missing(what: &str) -> ! {
 pub fn make_calls(mut dispatch: impl FnMut(i64, &mut Input, &mut String)) -> std::io::Result<()> {
     let mut bytes = Vec::new();
     std::io::stdin().read_to_end(&mut bytes)?;
-    let mut side = std::fs::OpenOptions::new().write(true).open("/proc/self/fd/3")?;
+    let mut side = std::fs::OpenOptions::new()
+        .write(true)
+        .open("/proc/self/fd/3")?;
     let mut input = Input(bytes.leak());
     input.text();
     let (flush_every, count) = (input.word(), input.word());

@@ -35,7 +35,13 @@ pub enum Child {
 
 impl Folder {
     pub fn folders(&self) -> impl Iterator<Item = &Self> {
-        self.children.iter().filter_map(|child| if let Child::Folder(folder) = child { Some(&**folder) } else { None })
+        self.children.iter().filter_map(|child| {
+            if let Child::Folder(folder) = child {
+                Some(&**folder)
+            } else {
+                None
+            }
+        })
     }
 
     /// At any depth, each with the folder that holds it.
@@ -56,7 +62,11 @@ impl Folder {
 }
 
 fn default_validator(flags: &[String], is_legacy: bool) -> Result<Rule, String> {
-    let mut rule = Tokens { ignore_case: true, exact_spaces: false, tolerance: Tolerance::default() };
+    let mut rule = Tokens {
+        ignore_case: true,
+        exact_spaces: false,
+        tolerance: Tolerance::default(),
+    };
     let mut flags = flags.iter();
     while let Some(flag) = flags.next() {
         let Tolerance { absolute, relative } = &mut rule.tolerance;
@@ -78,27 +88,50 @@ fn default_validator(flags: &[String], is_legacy: bool) -> Result<Rule, String> 
                 ));
             }
         };
-        let value =
-            flags.next().and_then(|value| value.parse().ok()).filter(|value: &f64| value.is_finite() && *value >= 0.0);
+        let value = flags
+            .next()
+            .and_then(|value| value.parse().ok())
+            .filter(|value: &f64| value.is_finite() && *value >= 0.0);
         let value = value.ok_or(format!("{flag} needs a number after it, such as 1e-6"))?;
         for bound in bounds {
             if bound.replace(value).is_some() && !is_legacy {
-                return Err(format!("{flag} sets a tolerance that is already set; keep one"));
+                return Err(format!(
+                    "{flag} sets a tolerance that is already set; keep one"
+                ));
             }
         }
     }
     Ok(Rule::Tokens(rule))
 }
 
-fn read_case(problem: &Problem, package: &Package, input: &Path, name: &str, group: &Config) -> Result<Case> {
+fn read_case(
+    problem: &Problem,
+    package: &Package,
+    input: &Path,
+    name: &str,
+    group: &Config,
+) -> Result<Case> {
     let answer = input.with_extension("ans");
     if !answer.exists() {
-        return Err(usage!("{}: this case has no answer; add {} beside it", input.display(), answer.display()));
+        return Err(usage!(
+            "{}: this case has no answer; add {} beside it",
+            input.display(),
+            answer.display()
+        ));
     }
     let config = Config::read(&input.with_extension("yaml"), &package.constants)?.inheriting(group);
-    let either = |new: &str, old: &str| config.get(new).or(config.get(old)).cloned().unwrap_or_default();
-    let flags =
-        [package.checker_flags.clone(), words(&either("output_validator_args", "output_validator_flags"))].concat();
+    let either = |new: &str, old: &str| {
+        config
+            .get(new)
+            .or(config.get(old))
+            .cloned()
+            .unwrap_or_default()
+    };
+    let flags = [
+        package.checker_flags.clone(),
+        words(&either("output_validator_args", "output_validator_flags")),
+    ]
+    .concat();
     let mut case = Case::read(problem, name, input, &answer)?;
     case.checker = if problem.checker_tools.is_empty() {
         Checker::BuiltIn(
@@ -113,7 +146,10 @@ fn read_case(problem: &Problem, package: &Package, input: &Path, name: &str, gro
     match either("input_validator_args", "input_validator_flags") {
         serde_json::Value::Object(by_name) => {
             case.validator_args = config.words("args");
-            case.args_by_validator = by_name.iter().map(|(name, flags)| (name.clone(), with_args(flags))).collect();
+            case.args_by_validator = by_name
+                .iter()
+                .map(|(name, flags)| (name.clone(), with_args(flags)))
+                .collect();
         }
         flags => case.validator_args = with_args(&flags),
     }
@@ -130,16 +166,34 @@ fn read_folder_at(
     outer: &Config,
     notes: &mut Notes,
 ) -> Result<Folder> {
-    let file = ["test_group.yaml", "testdata.yaml"].map(|file| path.join(file)).into_iter().find(|file| file.exists());
-    let own = file.map(|file| Config::read(&file, &package.constants)).transpose()?;
-    notes.warnings.extend(own.iter().flat_map(|own| own.unknown_keys(KNOWN_KEYS)));
-    let mut config = own.clone().map_or_else(|| outer.clone(), |own| own.inheriting(outer));
+    let file = ["test_group.yaml", "testdata.yaml"]
+        .map(|file| path.join(file))
+        .into_iter()
+        .find(|file| file.exists());
+    let own = file
+        .map(|file| Config::read(&file, &package.constants))
+        .transpose()?;
+    notes
+        .warnings
+        .extend(own.iter().flat_map(|own| own.unknown_keys(KNOWN_KEYS)));
+    let mut config = own
+        .clone()
+        .map_or_else(|| outer.clone(), |own| own.inheriting(outer));
     config.values.extend(package.group_overrides.values.clone());
-    let under = |child: &str| if name.is_empty() { child.to_owned() } else { format!("{name}/{child}") };
+    let under = |child: &str| {
+        if name.is_empty() {
+            child.to_owned()
+        } else {
+            format!("{name}/{child}")
+        }
+    };
 
-    let (listed, ignored): (Vec<_>, Vec<_>) = all_entries(path)?.into_iter().partition(|(file, _)| is_valid_name(file));
-    for (_, path) in
-        ignored.iter().filter(|(file, path)| !file.starts_with('.') && (file.ends_with(".in") || path.is_dir()))
+    let (listed, ignored): (Vec<_>, Vec<_>) = all_entries(path)?
+        .into_iter()
+        .partition(|(file, _)| is_valid_name(file));
+    for (_, path) in ignored
+        .iter()
+        .filter(|(file, path)| !file.starts_with('.') && (file.ends_with(".in") || path.is_dir()))
     {
         notes.warnings.push(format!(
             "{} is left out, as the format asks; name it with a-z, A-Z, 0-9, _, . and -",
@@ -147,14 +201,20 @@ fn read_folder_at(
         ));
     }
     let read = |(file, path): &(String, std::path::PathBuf)| {
-        let stem = file.strip_suffix(".in").filter(|_| !name.is_empty() && path.is_file())?;
+        let stem = file
+            .strip_suffix(".in")
+            .filter(|_| !name.is_empty() && path.is_file())?;
         Some(read_case(problem, package, path, &under(stem), &config))
     };
     let cases: Vec<Option<Result<Case>>> = listed.par_iter().map(read).collect();
     let mut children = Vec::new();
     for ((file, path), case) in listed.iter().zip(cases) {
         // Other folders of `data/` test the validators, and are never graded on.
-        let is_group = if name.is_empty() { file == "sample" || file == "secret" } else { !file.ends_with(".files") };
+        let is_group = if name.is_empty() {
+            file == "sample" || file == "secret"
+        } else {
+            !file.ends_with(".files")
+        };
         match case {
             Some(Ok(case)) => children.push(Child::Case(Box::new(case))),
             Some(Err(error)) => notes.findings.push(error.to_string()),
@@ -166,14 +226,20 @@ fn read_folder_at(
                 }
             }
             None if file.ends_with(".ans") && !path.with_extension("in").exists() => {
-                notes
-                    .findings
-                    .push(format!("{}: this answer has no input; add the .in file, or remove it", path.display()));
+                notes.findings.push(format!(
+                    "{}: this answer has no input; add the .in file, or remove it",
+                    path.display()
+                ));
             }
             None => {}
         }
     }
-    Ok(Folder { name: name.to_owned(), own, config, children })
+    Ok(Folder {
+        name: name.to_owned(),
+        own,
+        config,
+        children,
+    })
 }
 
 #[derive(Default)]
@@ -184,8 +250,18 @@ struct Notes {
 
 pub fn read(problem: &mut Problem, package: &Package) -> Result<Folder> {
     let mut notes = Notes::default();
-    let outermost = Config { path: problem.folder.join("data"), ..Config::default() };
-    let data = read_folder_at(problem, package, &problem.folder.join("data"), "", &outermost, &mut notes)?;
+    let outermost = Config {
+        path: problem.folder.join("data"),
+        ..Config::default()
+    };
+    let data = read_folder_at(
+        problem,
+        package,
+        &problem.folder.join("data"),
+        "",
+        &outermost,
+        &mut notes,
+    )?;
     problem.warnings.extend(notes.warnings);
     notes.findings.dedup();
     refuse_all(notes.findings)?;

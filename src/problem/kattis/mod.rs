@@ -14,7 +14,8 @@ use std::{
 use serde_json::Value;
 
 use super::{
-    LibFile, Loading, Problem, TimeRule, Tool, discover::sorted_entries, native::is_note_or_header, read_folder,
+    LibFile, Loading, Problem, TimeRule, Tool, discover::sorted_entries, native::is_note_or_header,
+    read_folder,
 };
 use crate::{
     error::{Result, suggest, usage},
@@ -47,18 +48,31 @@ fn unsupported(place: &Path, what: &str) -> crate::Error {
 
 /// The format tells us to ignore every other name.
 fn is_valid_name(name: &str) -> bool {
-    !name.starts_with(['.', '-']) && name.chars().all(|c| c.is_ascii_alphanumeric() || "_.-".contains(c))
+    !name.starts_with(['.', '-'])
+        && name
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "_.-".contains(c))
 }
 
 /// The names and paths in `folder`, in order.
 fn all_entries(folder: &Path) -> Result<Vec<(String, PathBuf)>> {
-    let named = |path: PathBuf| (path.file_name().unwrap_or_default().to_string_lossy().into_owned(), path);
+    let named = |path: PathBuf| {
+        (
+            path.file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned(),
+            path,
+        )
+    };
     Ok(sorted_entries(folder)?.into_iter().map(named).collect())
 }
 
 fn programs_in(folder: &Path) -> Result<Vec<(String, PathBuf)>> {
     let mut entries = all_entries(folder)?;
-    entries.retain(|(name, _)| is_valid_name(name) && !name.starts_with("README") && !is_note_or_header(name));
+    entries.retain(|(name, _)| {
+        is_valid_name(name) && !name.starts_with("README") && !is_note_or_header(name)
+    });
     Ok(entries)
 }
 
@@ -70,15 +84,21 @@ fn group_overrides(config: &Config) -> Config {
         "grade" => Some("continue"),
         _ => None,
     };
-    grading.values.retain(|key, _| ["accept_score", "reject_score", "range"].contains(&key.as_str()));
-    grading.values.extend(on_reject.map(|word| ("on_reject".into(), word.into())));
+    grading
+        .values
+        .retain(|key, _| ["accept_score", "reject_score", "range"].contains(&key.as_str()));
+    grading
+        .values
+        .extend(on_reject.map(|word| ("on_reject".into(), word.into())));
     grading
 }
 
 impl Package {
     fn tool(&self, path: &Path) -> Result<Tool> {
         let mut tool = Tool::read(path)?;
-        tool.files.iter_mut().for_each(|file| self.constants.fill_file(file));
+        tool.files
+            .iter_mut()
+            .for_each(|file| self.constants.fill_file(file));
         Ok(tool)
     }
 }
@@ -88,22 +108,43 @@ pub fn load(mut problem: Problem, loading: &Loading) -> Result<Problem> {
     refuse_links_out(&root)?;
     let config = Config::read(&root.join("problem.yaml"), &Constants::default())?;
     problem.warnings.extend(config.unknown_keys(KNOWN_KEYS));
-    let is_legacy = match config.words("problem_format_version").first().map(String::as_str) {
+    let is_legacy = match config
+        .words("problem_format_version")
+        .first()
+        .map(String::as_str)
+    {
         None | Some("legacy" | "legacy-icpc") => true,
         Some("2025-09" | "2023-07" | "2023-07-draft") => false,
-        Some(other) => return Err(unsupported(&config.path, &format!("packages of the version {other}"))),
+        Some(other) => {
+            return Err(unsupported(
+                &config.path,
+                &format!("packages of the version {other}"),
+            ));
+        }
     };
     let kinds = [config.words("type"), config.words("validation")].concat();
     let has = |kind: &str| kinds.iter().any(|own| own == kind);
-    if let Some(kind) = ["interactive", "multi-pass", "submit-answer"].into_iter().find(|kind| has(kind)) {
+    if let Some(kind) = ["interactive", "multi-pass", "submit-answer"]
+        .into_iter()
+        .find(|kind| has(kind))
+    {
         return Err(unsupported(&config.path, &format!("{kind} problems")));
     }
     if let Some(kind) = kinds.iter().find(|kind| !KINDS.contains(&kind.as_str())) {
         let file = config.path.display();
-        return Err(usage!("{file}: `{kind}` is no known `type` or `validation`; {}", suggest(kind, &KINDS)));
+        return Err(usage!(
+            "{file}: `{kind}` is no known `type` or `validation`; {}",
+            suggest(kind, &KINDS)
+        ));
     }
-    if ["grading", "scoring"].iter().any(|key| config.child(key).words("objective") == ["min"]) {
-        return Err(unsupported(&config.path, "problems in which the lowest score wins (objective: min)"));
+    if ["grading", "scoring"]
+        .iter()
+        .any(|key| config.child(key).words("objective") == ["min"])
+    {
+        return Err(unsupported(
+            &config.path,
+            "problems in which the lowest score wins (objective: min)",
+        ));
     }
     if root.join("static_validator").exists() {
         return Err(unsupported(&root, "static validators"));
@@ -118,12 +159,20 @@ pub fn load(mut problem: Problem, loading: &Loading) -> Result<Problem> {
     };
 
     problem.is_package = true;
-    let name = config
-        .get("name")
-        .and_then(|name| name.as_object().map_or(Some(name), |names| names.get("en").or(names.values().next())));
-    problem.title = name.and_then(Value::as_str).map_or(problem.title, text::visible_line);
+    let name = config.get("name").and_then(|name| {
+        name.as_object().map_or(Some(name), |names| {
+            names.get("en").or(names.values().next())
+        })
+    });
+    problem.title = name
+        .and_then(Value::as_str)
+        .map_or(problem.title, text::visible_line);
     problem.scratch = config.get("allow_file_writing") == Some(&Value::Bool(true));
-    problem.languages = config.words("languages").into_iter().filter(|code| code != "all").collect();
+    problem.languages = config
+        .words("languages")
+        .into_iter()
+        .filter(|code| code != "all")
+        .collect();
     read_limits(&mut problem, &config, is_legacy)?;
     read_programs(&mut problem, &package, &config, has("custom"))?;
     if !loading.without_cases {
@@ -135,11 +184,18 @@ pub fn load(mut problem: Problem, loading: &Loading) -> Result<Problem> {
 
 fn refuse_links_out(root: &Path) -> Result<()> {
     let inside = root.canonicalize().unwrap_or_else(|_| root.to_owned());
-    let mut links =
-        walkdir::WalkDir::new(root).min_depth(1).into_iter().flatten().filter(walkdir::DirEntry::path_is_symlink);
+    let mut links = walkdir::WalkDir::new(root)
+        .min_depth(1)
+        .into_iter()
+        .flatten()
+        .filter(walkdir::DirEntry::path_is_symlink);
     let leads_astray = |link: &Path| {
-        let holder = link.parent().and_then(|parent| parent.canonicalize().ok()).unwrap_or_default();
-        link.canonicalize().is_ok_and(|target| !target.starts_with(&inside) || holder.starts_with(&target))
+        let holder = link
+            .parent()
+            .and_then(|parent| parent.canonicalize().ok())
+            .unwrap_or_default();
+        link.canonicalize()
+            .is_ok_and(|target| !target.starts_with(&inside) || holder.starts_with(&target))
     };
     match links.find(|link| leads_astray(link.path())) {
         Some(link) => Err(usage!(
@@ -151,7 +207,10 @@ fn refuse_links_out(root: &Path) -> Result<()> {
 }
 
 fn read_limits(problem: &mut Problem, config: &Config, is_legacy: bool) -> Result<()> {
-    if config.get("limits").is_some_and(|limits| !limits.is_object()) {
+    if config
+        .get("limits")
+        .is_some_and(|limits| !limits.is_object())
+    {
         return Err(usage!(
             "{}: `limits` takes indented `key: value` lines, such as `memory: 512`",
             config.path.display()
@@ -165,19 +224,30 @@ fn read_limits(problem: &mut Problem, config: &Config, is_legacy: bool) -> Resul
     let stored = problem.folder.join(".timelimit");
     let seconds = match limits.number("time_limit", 0.01..=3600.0)? {
         None if stored.exists() => {
-            let seconds = text::read(&stored)?.trim().parse().ok().filter(|seconds| (0.01..=3600.0).contains(seconds));
-            Some(seconds.ok_or_else(|| usage!("{}: write a number of seconds from 0.01 to 3600", stored.display()))?)
+            let seconds = text::read(&stored)?
+                .trim()
+                .parse()
+                .ok()
+                .filter(|seconds| (0.01..=3600.0).contains(seconds));
+            Some(seconds.ok_or_else(|| {
+                usage!(
+                    "{}: write a number of seconds from 0.01 to 3600",
+                    stored.display()
+                )
+            })?)
         }
         given => given,
     };
-    let multiplier = limits.child("time_multipliers").number("ac_to_time_limit", 1.0..=100.0)?;
+    let multiplier = limits
+        .child("time_multipliers")
+        .number("ac_to_time_limit", 1.0..=100.0)?;
     let rule = TimeRule {
-        multiplier: multiplier.or(limits.number("time_multiplier", 1.0..=100.0)?).unwrap_or(if is_legacy {
-            5.0
-        } else {
-            2.0
-        }),
-        resolution: limits.number("time_resolution", 0.01..=60.0)?.unwrap_or(1.0),
+        multiplier: multiplier
+            .or(limits.number("time_multiplier", 1.0..=100.0)?)
+            .unwrap_or(if is_legacy { 5.0 } else { 2.0 }),
+        resolution: limits
+            .number("time_resolution", 0.01..=60.0)?
+            .unwrap_or(1.0),
     };
     match seconds {
         Some(seconds) => problem.limits.time = Duration::from_secs_f64(seconds),
@@ -186,15 +256,27 @@ fn read_limits(problem: &mut Problem, config: &Config, is_legacy: bool) -> Resul
     Ok(())
 }
 
-fn read_programs(problem: &mut Problem, package: &Package, config: &Config, is_custom: bool) -> Result<()> {
+fn read_programs(
+    problem: &mut Problem,
+    package: &Package,
+    config: &Config,
+    is_custom: bool,
+) -> Result<()> {
     let root = problem.folder.clone();
     let programs = |folder: &str| programs_in(&root.join(folder)).map(Vec::into_iter);
     if root.join("output_validator").exists() && (is_custom || !package.is_legacy) {
-        problem.checker_tools.push(package.tool(&root.join("output_validator"))?);
+        problem
+            .checker_tools
+            .push(package.tool(&root.join("output_validator"))?);
     } else if is_custom || !package.is_legacy {
-        problem.checker_tools =
-            programs("output_validators")?.map(|(_, path)| package.tool(&path)).collect::<Result<_>>()?;
-    } else if programs("output_validators")?.chain(programs("output_validator")?).next().is_some() {
+        problem.checker_tools = programs("output_validators")?
+            .map(|(_, path)| package.tool(&path))
+            .collect::<Result<_>>()?;
+    } else if programs("output_validators")?
+        .chain(programs("output_validator")?)
+        .next()
+        .is_some()
+    {
         return Err(usage!(
             "{}: the package has an output validator that it does not use; add `validation: custom`, or remove it",
             config.path.display()
@@ -208,7 +290,10 @@ fn read_programs(problem: &mut Problem, package: &Package, config: &Config, is_c
     }
     for (name, path) in programs("input_validators")?.chain(programs("input_format_validators")?) {
         if name.ends_with(".ctd") || name.ends_with(".viva") {
-            problem.skipped_programs.push(format!("{} needs an interpreter of its own", path.display()));
+            problem.skipped_programs.push(format!(
+                "{} needs an interpreter of its own",
+                path.display()
+            ));
         } else {
             problem.validators.push(package.tool(&path)?);
         }
@@ -216,7 +301,10 @@ fn read_programs(problem: &mut Problem, package: &Package, config: &Config, is_c
     for (language, folder) in all_entries(&root.join("include"))? {
         for mut file in read_folder(&folder)? {
             package.constants.fill_file(&mut file);
-            problem.lib.push(LibFile { file, include: Some(language.clone()) });
+            problem.lib.push(LibFile {
+                file,
+                include: Some(language.clone()),
+            });
         }
     }
     submissions::read(problem, package)

@@ -37,10 +37,21 @@ fn verdicts(names: Vec<String>, file: &Config) -> Result<Vec<Verdict>> {
         "AC" => Ok(vec![Verdict::Accepted]),
         "WA" => Ok(vec![Verdict::WrongAnswer, Verdict::OutputLimit]),
         "TLE" => Ok(vec![Verdict::TimeLimit]),
-        "RTE" => Ok(vec![Verdict::RuntimeError, Verdict::MemoryLimit, Verdict::OutputLimit]),
-        other => Err(usage!("{}: unknown verdict `{other}`; write AC, WA, TLE or RTE", file.path.display())),
+        "RTE" => Ok(vec![
+            Verdict::RuntimeError,
+            Verdict::MemoryLimit,
+            Verdict::OutputLimit,
+        ]),
+        other => Err(usage!(
+            "{}: unknown verdict `{other}`; write AC, WA, TLE or RTE",
+            file.path.display()
+        )),
     };
-    Ok(names.iter().map(meaning).collect::<Result<Vec<_>>>()?.concat())
+    Ok(names
+        .iter()
+        .map(meaning)
+        .collect::<Result<Vec<_>>>()?
+        .concat())
 }
 
 const RULE_KEYS: [&str; 9] = [
@@ -62,14 +73,22 @@ fn expectations(rule: &Config, cases: Option<&str>, into: &mut Vec<Expectation>)
         permitted,
         required: verdicts(rule.words("required"), rule)?,
     });
-    let bounds: Vec<f64> = rule.words("score").iter().flat_map(|bound| bound.parse()).collect();
+    let bounds: Vec<f64> = rule
+        .words("score")
+        .iter()
+        .flat_map(|bound| bound.parse())
+        .collect();
     if let Some((low, high)) = bounds.first().zip(bounds.last()) {
         into.push(Expectation::Total {
             group: cases.filter(|&group| group != "secret").map(Into::into),
             range: *low..=*high,
         });
     }
-    for glob in rule.values.keys().filter(|key| cases.is_none() && !RULE_KEYS.contains(&key.as_str())) {
+    for glob in rule
+        .values
+        .keys()
+        .filter(|key| cases.is_none() && !RULE_KEYS.contains(&key.as_str()))
+    {
         expectations(&rule.child(glob), Some(glob), into)?;
     }
     Ok(())
@@ -83,7 +102,10 @@ pub fn read(problem: &mut Problem, package: &Package) -> Result<()> {
             let name = format!("{folder}/{name}");
             let mut standard = Config::default();
             if let Some((permitted, required)) = folder_rule(&folder, package.is_legacy) {
-                standard.values.extend([("permitted".into(), permitted.into()), ("required".into(), required.into())]);
+                standard.values.extend([
+                    ("permitted".into(), permitted.into()),
+                    ("required".into(), required.into()),
+                ]);
             }
             // An entry for the folder itself changes its rule; other entries add to it.
             let mut rules = vec![file.child(&folder).inheriting(&standard)];
@@ -96,21 +118,39 @@ pub fn read(problem: &mut Problem, package: &Package) -> Result<()> {
             let tool = package.tool(&path)?;
             let is_python2 = tool.files.iter().any(|file| {
                 file.bytes.starts_with(b"#!")
-                    && String::from_utf8_lossy(&file.bytes).lines().take(1).any(|line| line.contains("python2"))
+                    && String::from_utf8_lossy(&file.bytes)
+                        .lines()
+                        .take(1)
+                        .any(|line| line.contains("python2"))
             });
             if rules.iter().all(|rule| rule.values.is_empty()) || is_python2 {
-                let cause = if is_python2 { "is Python 2" } else { "is in no folder that says what it must get" };
-                problem.skipped_programs.push(format!("{} {cause}", path.display()));
+                let cause = if is_python2 {
+                    "is Python 2"
+                } else {
+                    "is in no folder that says what it must get"
+                };
+                problem
+                    .skipped_programs
+                    .push(format!("{} {cause}", path.display()));
                 continue;
             }
-            let mut expected = Vec::from_iter((folder == "partially_accepted").then_some(Expectation::Partial));
-            rules.iter().try_for_each(|rule| expectations(rule, None, &mut expected))?;
+            let mut expected =
+                Vec::from_iter((folder == "partially_accepted").then_some(Expectation::Partial));
+            rules
+                .iter()
+                .try_for_each(|rule| expectations(rule, None, &mut expected))?;
             let never_times_out = |expectation: &Expectation| matches!(expectation, Expectation::Verdicts { cases: None, permitted, .. } if !permitted.contains(&Verdict::TimeLimit));
-            let is_timed = if package.is_legacy { folder == "accepted" } else { expected.iter().any(never_times_out) };
+            let is_timed = if package.is_legacy {
+                folder == "accepted"
+            } else {
+                expected.iter().any(never_times_out)
+            };
             problem.solutions.push(Solution {
                 is_reference: folder == "accepted",
                 sets_time_limit: is_timed
-                    && rules.iter().all(|rule| rule.get("use_for_time_limit") != Some(&Value::Bool(false))),
+                    && rules
+                        .iter()
+                        .all(|rule| rule.get("use_for_time_limit") != Some(&Value::Bool(false))),
                 expectations: expected,
                 name,
                 tool,

@@ -17,12 +17,20 @@ const SCORES: std::ops::RangeInclusive<f64> = 0.0..=1e9;
 
 /// Case names become relative to the group, whose path is the tier's title.
 fn tier(number: usize, folder: &Folder, points: f64, scoring: Scoring, cases: Vec<Case>) -> Tier {
-    Tier { title: folder.name.clone(), points, scoring, cases: named_under(folder, cases), ..Tier::plain(number) }
+    Tier {
+        title: folder.name.clone(),
+        points,
+        scoring,
+        cases: named_under(folder, cases),
+        ..Tier::plain(number)
+    }
 }
 
 fn named_under(folder: &Folder, mut cases: Vec<Case>) -> Vec<Case> {
     for case in &mut cases {
-        case.name = case.name[folder.name.len()..].trim_start_matches('/').to_owned();
+        case.name = case.name[folder.name.len()..]
+            .trim_start_matches('/')
+            .to_owned();
     }
     cases
 }
@@ -34,7 +42,11 @@ fn with_worth(case: &Case, worth: Worth) -> Case {
 }
 
 fn cases_of(folder: &Folder, worth: Worth) -> Vec<Case> {
-    folder.cases().into_iter().map(|(_, case)| with_worth(case, worth)).collect()
+    folder
+        .cases()
+        .into_iter()
+        .map(|(_, case)| with_worth(case, worth))
+        .collect()
 }
 
 fn has_flag(config: &Config, flag: &str) -> bool {
@@ -45,20 +57,35 @@ pub fn arrange(problem: &mut Problem, package: &Package, data: Folder) -> Result
     let named = |name: &str| data.folders().find(|folder| folder.name == name);
     let secret = named("secret").filter(|secret| !secret.cases().is_empty());
     let secret = secret.ok_or_else(|| {
-        usage!("{}: there are no cases in data/secret/; add a.in with a.ans", problem.folder.display())
+        usage!(
+            "{}: there are no cases in data/secret/; add a.in with a.ans",
+            problem.folder.display()
+        )
     })?;
-    problem.samples =
-        named("sample").map(|sample| named_under(sample, cases_of(sample, Worth::Unscored))).unwrap_or_default();
+    problem.samples = named("sample")
+        .map(|sample| named_under(sample, cases_of(sample, Worth::Unscored)))
+        .unwrap_or_default();
     if data.any_file(&|file| file.words("grading") == ["custom"]) {
-        return Err(unsupported(&problem.folder, "custom graders (grading: custom)"));
+        return Err(unsupported(
+            &problem.folder,
+            "custom graders (grading: custom)",
+        ));
     }
-    let has_any = |keys: &[&str]| data.any_file(&|file| keys.iter().any(|key| file.get(key).is_some()));
+    let has_any =
+        |keys: &[&str]| data.any_file(&|file| keys.iter().any(|key| file.get(key).is_some()));
     let has_old_keys = has_any(&["accept_score", "grader_flags", "on_reject", "range"]);
     let follows_legacy = !has_any(&MODERN_KEYS) && (package.is_legacy || has_old_keys);
     problem.tiers = if !package.is_scored {
-        let worth = if package.is_legacy { Worth::Unscored } else { Worth::AllOrNothing };
-        let ignores_samples = has_flag(&data.config, "ignore_sample") && data.config.words("on_reject") == ["continue"];
-        if data.any_file(&|file| has_flag(file, "always_accept") || has_flag(file, "accept_if_any_accepted")) {
+        let worth = if package.is_legacy {
+            Worth::Unscored
+        } else {
+            Worth::AllOrNothing
+        };
+        let ignores_samples = has_flag(&data.config, "ignore_sample")
+            && data.config.words("on_reject") == ["continue"];
+        if data.any_file(&|file| {
+            has_flag(file, "always_accept") || has_flag(file, "accept_if_any_accepted")
+        }) {
             return Err(unsupported(
                 &problem.folder,
                 "pass-fail problems that accept failed cases (always_accept, accept_if_any_accepted)",
@@ -95,7 +122,12 @@ fn legacy_group(package: &Package, folder: &Folder, next: &mut usize) -> Result<
     let stops_at_rejection = match config.words("on_reject").concat().as_str() {
         "" | "break" => true,
         "continue" => false,
-        other => return Err(usage!("{}: unknown on_reject `{other}`; write break or continue", config.path.display())),
+        other => {
+            return Err(usage!(
+                "{}: unknown on_reject `{other}`; write break or continue",
+                config.path.display()
+            ));
+        }
     };
     let mut group = Group {
         stops_at_rejection,
@@ -113,49 +145,81 @@ fn legacy_group(package: &Package, folder: &Folder, next: &mut usize) -> Result<
             "accept_if_any_accepted" => group.accepts_if_any = true,
             "ignore_sample" => {}
             other => {
-                return Err(usage!("{}: the default grader has no flag `{other}`; correct it", config.path.display()));
+                return Err(usage!(
+                    "{}: the default grader has no flag `{other}`; correct it",
+                    config.path.display()
+                ));
             }
         }
     }
     let mut bests = Vec::new();
     for child in &folder.children {
         let (node, best) = match child {
-            Child::Folder(inner) => {
-                legacy_group(package, inner, next).map(|(inner, best)| (Node::Group(inner), best))?
-            }
+            Child::Folder(inner) => legacy_group(package, inner, next)
+                .map(|(inner, best)| (Node::Group(inner), best))?,
             Child::Case(_) => {
                 *next += 1;
-                (Node::Case(*next - 1), if package.checker_scores { f64::INFINITY } else { group.accept_score })
+                (
+                    Node::Case(*next - 1),
+                    if package.checker_scores {
+                        f64::INFINITY
+                    } else {
+                        group.accept_score
+                    },
+                )
             }
         };
         group.children.push(node);
         bests.push(best);
     }
-    let top = config.words("range").get(1).and_then(|top| top.parse().ok()).filter(|_| package.checker_scores);
+    let top = config
+        .words("range")
+        .get(1)
+        .and_then(|top| top.parse().ok())
+        .filter(|_| package.checker_scores);
     let best = group.aggregate.of(&bests).min(top.unwrap_or(f64::INFINITY));
     Ok((group, best))
 }
 
-fn legacy(package: &Package, data: &Folder, sample: Option<&Folder>, secret: &Folder) -> Result<Vec<Tier>> {
+fn legacy(
+    package: &Package,
+    data: &Folder,
+    sample: Option<&Folder>,
+    secret: &Folder,
+) -> Result<Vec<Tier>> {
     let rule = |folder: &Folder| legacy_group(package, folder, &mut 0);
     let as_tier = |number: usize, folder: &Folder| {
         let (group, points) = rule(folder)?;
         if !points.is_finite() {
-            return Err(unsupported(&folder.config.path, "scores without an upper bound (give the group a `range`)"));
+            return Err(unsupported(
+                &folder.config.path,
+                "scores without an upper bound (give the group a `range`)",
+            ));
         }
-        let cases =
-            folder.cases().into_iter().map(|(holder, case)| Ok(with_worth(case, legacy_worth(package, holder)?)));
-        Ok(tier(number, folder, points, Scoring::Tree(group), cases.collect::<Result<_>>()?))
+        let cases = folder
+            .cases()
+            .into_iter()
+            .map(|(holder, case)| Ok(with_worth(case, legacy_worth(package, holder)?)));
+        Ok(tier(
+            number,
+            folder,
+            points,
+            Scoring::Tree(group),
+            cases.collect::<Result<_>>()?,
+        ))
     };
     let (root, _) = rule(data)?;
     let ignores_samples = has_flag(&data.config, "ignore_sample");
     let sample_rule = sample.map(rule).transpose()?;
     let is_plain = |(group, best): &(Group, f64)| {
-        let is_flat = group.children.iter().all(|child| matches!(child, Node::Case(_)));
+        let is_flat = group
+            .children
+            .iter()
+            .all(|child| matches!(child, Node::Case(_)));
         *best == 0.0 && group.reject_score == 0.0 && is_flat && !group.accepts_if_any
     };
-    let samples_only_gate =
-        matches!(root.aggregate, Aggregate::Sum | Aggregate::Max) && sample_rule.as_ref().is_none_or(is_plain);
+    let samples_only_gate = matches!(root.aggregate, Aggregate::Sum | Aggregate::Max)
+        && sample_rule.as_ref().is_none_or(is_plain);
     // Where samples earn points or the groups do not simply add up, the whole tree is one tier.
     if !ignores_samples && !samples_only_gate {
         return Ok(vec![as_tier(1, data)?]);
@@ -164,13 +228,24 @@ fn legacy(package: &Package, data: &Folder, sample: Option<&Folder>, secret: &Fo
     let samples_can_fail = sample_rule.is_some_and(|(group, _)| !group.always_accepts);
     let gate = Vec::from_iter((root.stops_at_rejection && samples_can_fail).then_some(SAMPLES));
     let (whole, best) = rule(secret)?;
-    let parts: f64 = secret.folders().map(|folder| Ok(rule(folder)?.1)).sum::<Result<f64>>()?;
-    let adds_up =
-        whole.aggregate == Aggregate::Sum && secret.folders().count() == secret.children.len() && parts == best;
-    let groups: Vec<&Folder> = if adds_up { secret.folders().collect() } else { vec![secret] };
+    let parts: f64 = secret
+        .folders()
+        .map(|folder| Ok(rule(folder)?.1))
+        .sum::<Result<f64>>()?;
+    let adds_up = whole.aggregate == Aggregate::Sum
+        && secret.folders().count() == secret.children.len()
+        && parts == best;
+    let groups: Vec<&Folder> = if adds_up {
+        secret.folders().collect()
+    } else {
+        vec![secret]
+    };
     let with_needs = |(number, folder): (usize, &Folder)| {
         let earlier = (1..number).filter(|_| whole.stops_at_rejection);
-        Ok(Tier { needs: gate.iter().copied().chain(earlier).collect(), ..as_tier(number, folder)? })
+        Ok(Tier {
+            needs: gate.iter().copied().chain(earlier).collect(),
+            ..as_tier(number, folder)?
+        })
     };
     (1..).zip(groups).map(with_needs).collect()
 }
@@ -178,38 +253,66 @@ fn legacy(package: &Package, data: &Folder, sample: Option<&Folder>, secret: &Fo
 /// A group's own `max_score` and `score_aggregation`, also under the names that a draft gave them.
 fn modern_keys(folder: &Folder, aggregation: &str) -> Result<(Config, Option<f64>, String)> {
     let mut own = folder.own.clone().unwrap_or_default();
-    for (old, new) in [("score", "max_score"), ("aggregation", "score_aggregation"), ("require_pass", "require_pass")] {
+    for (old, new) in [
+        ("score", "max_score"),
+        ("aggregation", "score_aggregation"),
+        ("require_pass", "require_pass"),
+    ] {
         let drafted = own.child("scoring").get(old).cloned();
-        own.values.extend(drafted.map(|value| (new.to_owned(), value)));
+        own.values
+            .extend(drafted.map(|value| (new.to_owned(), value)));
     }
     if own.words("max_score") == ["unbounded"] {
-        return Err(unsupported(&own.path, "scores without an upper bound (max_score: unbounded)"));
+        return Err(unsupported(
+            &own.path,
+            "scores without an upper bound (max_score: unbounded)",
+        ));
     }
-    let (points, aggregation) =
-        (own.number("max_score", SCORES)?, own.words("score_aggregation").pop().unwrap_or(aggregation.into()));
+    let (points, aggregation) = (
+        own.number("max_score", SCORES)?,
+        own.words("score_aggregation")
+            .pop()
+            .unwrap_or(aggregation.into()),
+    );
     Ok((own, points, aggregation))
 }
 
 fn unknown_aggregation(folder: &Folder, word: &str) -> crate::Error {
-    usage!("{}: unknown score_aggregation `{word}`; write pass-fail, sum or min", folder.config.path.display())
+    usage!(
+        "{}: unknown score_aggregation `{word}`; write pass-fail, sum or min",
+        folder.config.path.display()
+    )
 }
 
 fn modern_tier(number: usize, folder: &Folder, points: f64, aggregation: &str) -> Result<Tier> {
     let count = folder.cases().len();
     let place = folder.config.path.display();
     let (scoring, worth) = match aggregation {
-        _ if count == 0 => return Err(usage!("{place}: this group has no cases; add some, or remove it")),
+        _ if count == 0 => {
+            return Err(usage!(
+                "{place}: this group has no cases; add some, or remove it"
+            ));
+        }
         "pass-fail" => (Scoring::All, Worth::AllOrNothing),
         "sum" => (Scoring::Each, Worth::UpTo(points / count as f64)),
         "min" => (Scoring::Lowest, Worth::UpTo(points)),
         other => return Err(unknown_aggregation(folder, other)),
     };
-    Ok(tier(number, folder, points, scoring, cases_of(folder, worth)))
+    Ok(tier(
+        number,
+        folder,
+        points,
+        scoring,
+        cases_of(folder, worth),
+    ))
 }
 
 /// Where `data/secret/` takes the lowest of its groups, they are no tiers that add up, but one tree.
 fn lowest_of(secret: &Folder, groups: Vec<Tier>) -> Tier {
-    let points = groups.iter().map(|group| group.points).fold(f64::INFINITY, f64::min);
+    let points = groups
+        .iter()
+        .map(|group| group.points)
+        .fold(f64::INFINITY, f64::min);
     let (mut cases, mut children) = (Vec::new(), Vec::new());
     for group in groups {
         let count = group.cases.len();
@@ -223,18 +326,30 @@ fn lowest_of(secret: &Folder, groups: Vec<Tier>) -> Tier {
             cases.push(case);
         }
     }
-    tier(1, secret, points, Scoring::Tree(Group::new(Aggregate::Min, 0.0, children)), cases)
+    tier(
+        1,
+        secret,
+        points,
+        Scoring::Tree(Group::new(Aggregate::Min, 0.0, children)),
+        cases,
+    )
 }
 
 fn modern(secret: &Folder) -> Result<Vec<Tier>> {
     let (top, total, aggregation) = modern_keys(secret, "sum")?;
-    let groups: Vec<&Folder> = secret.folders().filter(|folder| folder.own.is_some()).collect();
+    let groups: Vec<&Folder> = secret
+        .folders()
+        .filter(|folder| folder.own.is_some())
+        .collect();
     let place = secret.config.path.display();
     let needs_of = |own: &Config, earlier: &[Tier]| {
         let number = |name: &String| match earlier.iter().find(|tier| tier.title == *name) {
             None if name == "sample" => Ok(SAMPLES),
             found => found.map(|tier| tier.number).ok_or_else(|| {
-                usage!("{}: require_pass names `{name}`, which is no earlier group", own.path.display())
+                usage!(
+                    "{}: require_pass names `{name}`, which is no earlier group",
+                    own.path.display()
+                )
             }),
         };
         [top.words("require_pass"), own.words("require_pass")]
@@ -244,37 +359,68 @@ fn modern(secret: &Folder) -> Result<Vec<Tier>> {
             .collect::<Result<Vec<usize>>>()
     };
     let is_scored = |file: &Config| MODERN_KEYS.iter().any(|key| file.get(key).is_some());
-    if let Some(nested) = secret.folders().flat_map(Folder::folders).find(|inner| inner.any_file(&is_scored)) {
-        return Err(unsupported(&nested.config.path, "scored groups inside groups"));
+    if let Some(nested) = secret
+        .folders()
+        .flat_map(Folder::folders)
+        .find(|inner| inner.any_file(&is_scored))
+    {
+        return Err(unsupported(
+            &nested.config.path,
+            "scored groups inside groups",
+        ));
     }
     // For a single tier. A group that another one needs loses that tier anyway.
-    let needs_samples = secret.any_file(&|file| file.words("require_pass").contains(&"sample".into()));
+    let needs_samples =
+        secret.any_file(&|file| file.words("require_pass").contains(&"sample".into()));
     let gate = Vec::from_iter(needs_samples.then_some(SAMPLES));
     if groups.is_empty() || aggregation == "pass-fail" {
         return Ok(vec![Tier {
-            needs: if groups.is_empty() { needs_of(&top, &[])? } else { gate },
+            needs: if groups.is_empty() {
+                needs_of(&top, &[])?
+            } else {
+                gate
+            },
             ..modern_tier(1, secret, total.unwrap_or(100.0), &aggregation)?
         }]);
-    } else if groups.iter().map(|group| group.cases().len()).sum::<usize>() != secret.cases().len() {
-        return Err(usage!("{place}: data/secret/ holds both groups and cases of its own; put every case in a group"));
+    } else if groups
+        .iter()
+        .map(|group| group.cases().len())
+        .sum::<usize>()
+        != secret.cases().len()
+    {
+        return Err(usage!(
+            "{place}: data/secret/ holds both groups and cases of its own; put every case in a group"
+        ));
     }
     let mut tiers = Vec::new();
     for (number, folder) in (1..).zip(groups) {
         let (own, points, aggregation) = modern_keys(folder, "pass-fail")?;
-        let points = points
-            .ok_or_else(|| unsupported(&own.path, "scores without an upper bound (give the group a `max_score`)"))?;
-        tiers.push(Tier { needs: needs_of(&own, &tiers)?, ..modern_tier(number, folder, points, &aggregation)? });
+        let points = points.ok_or_else(|| {
+            unsupported(
+                &own.path,
+                "scores without an upper bound (give the group a `max_score`)",
+            )
+        })?;
+        tiers.push(Tier {
+            needs: needs_of(&own, &tiers)?,
+            ..modern_tier(number, folder, points, &aggregation)?
+        });
     }
     match aggregation.as_str() {
         "sum" => {}
-        "min" => tiers = vec![Tier { needs: gate, ..lowest_of(secret, tiers) }],
+        "min" => {
+            tiers = vec![Tier {
+                needs: gate,
+                ..lowest_of(secret, tiers)
+            }]
+        }
         other => return Err(unknown_aggregation(secret, other)),
     }
     let sum: f64 = tiers.iter().map(|tier| tier.points).sum();
     match total.filter(|&total| sum > total) {
-        Some(total) => {
-            Err(usage!("{place}: the groups are worth {sum} points, but max_score is {total}; make them agree"))
-        }
+        Some(total) => Err(usage!(
+            "{place}: the groups are worth {sum} points, but max_score is {total}; make them agree"
+        )),
         None => Ok(tiers),
     }
 }

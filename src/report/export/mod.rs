@@ -21,14 +21,20 @@ pub fn xlsx(report: &Report) -> Result<Vec<u8>, XlsxError> {
         last_row += 1;
         for (column, cell) in (0..).zip(scores::row(report, results)) {
             match cell {
-                Cell::Text(text) => {
-                    sheet.write_string_with_format(last_row, column, crate::text::shorten(&text, 1000), &as_text)?
-                }
+                Cell::Text(text) => sheet.write_string_with_format(
+                    last_row,
+                    column,
+                    crate::text::shorten(&text, 1000),
+                    &as_text,
+                )?,
                 Cell::Score(Some(score)) => sheet.write_number(last_row, column, score.value())?,
                 Cell::Score(None) => continue,
             };
         }
     }
-    sheet.set_freeze_panes(1, 2)?.autofilter(0, 0, last_row, header.len() as u16 - 1)?.autofit();
+    sheet
+        .set_freeze_panes(1, 2)?
+        .autofilter(0, 0, last_row, header.len() as u16 - 1)?
+        .autofit();
     workbook.save_to_buffer()
 }

@@ -14,9 +14,15 @@ use crate::problem::{
 type Axis = Vec<Option<usize>>;
 
 fn coordinates(calls: &[Call], axis: &Axis) -> impl Iterator<Item = i64> {
-    let values = calls.iter().filter_map(|call| Some(&call.arguments[axis[call.method]?]));
+    let values = calls
+        .iter()
+        .filter_map(|call| Some(&call.arguments[axis[call.method]?]));
     values
-        .flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice))
+        .flat_map(|value| {
+            value
+                .as_array()
+                .map_or(std::slice::from_ref(value), Vec::as_slice)
+        })
         .filter_map(Value::as_i64)
 }
 
@@ -24,27 +30,41 @@ impl Shrinker<'_> {
     /// Whole-number parameters that share a name, or else a position, across the methods.
     pub(super) fn axes(&self) -> BTreeSet<Axis> {
         let is_whole = |kind: &Type| matches!(kind, Type::Int | Type::Long);
-        let is_coordinate = |kind: &Type| is_whole(kind) || matches!(kind, Type::Array(inner) if is_whole(inner));
+        let is_coordinate =
+            |kind: &Type| is_whole(kind) || matches!(kind, Type::Array(inner) if is_whole(inner));
         let methods = &self.interface.methods;
         let axis = |test: &dyn Fn(usize, &str) -> bool| -> Axis {
             let find = |method: &Method| {
                 let fits = |&place: &usize| {
-                    is_coordinate(&method.parameters[place].kind) && test(place, &method.parameters[place].name)
+                    is_coordinate(&method.parameters[place].kind)
+                        && test(place, &method.parameters[place].name)
                 };
-                (0..method.parameters.len()).find(fits).filter(|_| !method.is_constructor())
+                (0..method.parameters.len())
+                    .find(fits)
+                    .filter(|_| !method.is_constructor())
             };
             methods.iter().map(find).collect()
         };
-        let all = methods[1..].iter().flat_map(|method| method.parameters.iter().enumerate());
-        all.flat_map(|(place, parameter)| [axis(&|_, name| name == parameter.name), axis(&|other, _| other == place)])
-            .collect()
+        let all = methods[1..]
+            .iter()
+            .flat_map(|method| method.parameters.iter().enumerate());
+        all.flat_map(|(place, parameter)| {
+            [
+                axis(&|_, name| name == parameter.name),
+                axis(&|other, _| other == place),
+            ]
+        })
+        .collect()
     }
 
     /// Takes whole rows out of a board: what lies on them goes, what lies beyond them moves up, and
     /// one of the constructor's sizes may shrink with them. Rows that hold nothing shift the coordinates.
     pub(super) fn drop_coordinates(&mut self, axis: &Axis) {
         let rows = |calls: &[Call]| {
-            coordinates(calls, axis).max().map_or(0, |largest| largest.clamp(-1, i64::from(i32::MAX)) + 1) as usize
+            coordinates(calls, axis)
+                .max()
+                .map_or(0, |largest| largest.clamp(-1, i64::from(i32::MAX)) + 1)
+                as usize
         };
         let sizes = (0..self.calls[0].arguments.len())
             .filter(|&size| self.calls[0].arguments[size].is_i64())
@@ -56,7 +76,9 @@ impl Shrinker<'_> {
                 // Only where something lies, or just before it: a huge board is mostly empty.
                 let mut starts = self.starts(axis, step as i64);
                 while let Some(start) = starts.pop_last().filter(|_| !self.is_late()) {
-                    self.attempt(|calls| remove_rows(calls, axis, start..start + step as i64, size));
+                    self.attempt(|calls| {
+                        remove_rows(calls, axis, start..start + step as i64, size)
+                    });
                 }
                 step = if step == 1 { 0 } else { step.div_ceil(2) };
             }
@@ -66,8 +88,13 @@ impl Shrinker<'_> {
     /// The multiples of `step` at which a block of rows holds a coordinate, or ends where one starts.
     fn starts(&self, axis: &Axis, step: i64) -> BTreeSet<i64> {
         let values = coordinates(&self.calls, axis);
-        let blocks = values.filter(|value| (0..=i64::from(i32::MAX)).contains(value)).map(|value| value / step * step);
-        blocks.flat_map(|start| [start, start - step]).filter(|&start| start >= 0).collect()
+        let blocks = values
+            .filter(|value| (0..=i64::from(i32::MAX)).contains(value))
+            .map(|value| value / step * step);
+        blocks
+            .flat_map(|start| [start, start - step])
+            .filter(|&start| start >= 0)
+            .collect()
     }
 }
 
@@ -79,13 +106,18 @@ fn remove_rows(calls: &mut Vec<Call>, axis: &Axis, rows: Range<i64>, size: Optio
         }
     };
     calls.retain_mut(|call| {
-        let Some(parameter) = axis[call.method] else { return true };
+        let Some(parameter) = axis[call.method] else {
+            return true;
+        };
         let stays = match call.arguments[parameter].as_array() {
             None => !is_removed(&call.arguments[parameter]),
             Some(items) => {
                 let kept: Vec<bool> = items.iter().map(|item| !is_removed(item)).collect();
-                for items in
-                    call.arguments.iter_mut().filter_map(Value::as_array_mut).filter(|items| items.len() == kept.len())
+                for items in call
+                    .arguments
+                    .iter_mut()
+                    .filter_map(Value::as_array_mut)
+                    .filter(|items| items.len() == kept.len())
                 {
                     let mut kept = kept.iter();
                     items.retain(|_| kept.next() == Some(&true));
@@ -93,8 +125,11 @@ fn remove_rows(calls: &mut Vec<Call>, axis: &Axis, rows: Range<i64>, size: Optio
                 kept.is_empty() || kept.contains(&true)
             }
         };
-        numbers(&mut call.arguments[parameter]).into_iter().for_each(move_up);
+        numbers(&mut call.arguments[parameter])
+            .into_iter()
+            .for_each(move_up);
         stays
     });
-    size.into_iter().for_each(|size| move_up(&mut calls[0].arguments[size]));
+    size.into_iter()
+        .for_each(|size| move_up(&mut calls[0].arguments[size]));
 }

@@ -19,13 +19,25 @@ struct Dimension {
 
 impl Dimension {
     fn size(self, calls: &[Call]) -> usize {
-        let size = |value: &Value| value.as_array().map(Vec::len).or_else(|| value.as_u64()?.try_into().ok());
-        calls.get(self.call).and_then(|call| size(&call.arguments[self.parameter])).unwrap_or(0)
+        let size = |value: &Value| {
+            value
+                .as_array()
+                .map(Vec::len)
+                .or_else(|| value.as_u64()?.try_into().ok())
+        };
+        calls
+            .get(self.call)
+            .and_then(|call| size(&call.arguments[self.parameter]))
+            .unwrap_or(0)
     }
 
     /// The constructor's sizes hold for every call, and another call's for itself alone.
     fn reach(self, calls: &[Call]) -> Range<usize> {
-        if self.call == 0 { 0..calls.len() } else { self.call..calls.len().min(self.call + 1) }
+        if self.call == 0 {
+            0..calls.len()
+        } else {
+            self.call..calls.len().min(self.call + 1)
+        }
     }
 
     fn has_size(self, value: &Value, size: usize) -> bool {
@@ -34,7 +46,10 @@ impl Dimension {
 
     /// How many sequences lie along it.
     fn members(self, calls: &[Call]) -> usize {
-        let mut open: Vec<&Value> = calls[self.reach(calls)].iter().flat_map(|call| &call.arguments).collect();
+        let mut open: Vec<&Value> = calls[self.reach(calls)]
+            .iter()
+            .flat_map(|call| &call.arguments)
+            .collect();
         let (size, mut members) = (self.size(calls), 0);
         while let Some(value) = open.pop() {
             members += usize::from(self.has_size(value, size));
@@ -45,10 +60,17 @@ impl Dimension {
 
     fn remove(self, calls: &mut [Call], range: &Range<usize>) {
         let (size, reach) = (self.size(calls), self.reach(calls));
-        for count in calls[self.call].arguments.iter_mut().filter(|value| value.as_u64() == Some(size as u64)) {
+        for count in calls[self.call]
+            .arguments
+            .iter_mut()
+            .filter(|value| value.as_u64() == Some(size as u64))
+        {
             *count = (size - range.len()).into();
         }
-        let mut open: Vec<&mut Value> = calls[reach].iter_mut().flat_map(|call| &mut call.arguments).collect();
+        let mut open: Vec<&mut Value> = calls[reach]
+            .iter_mut()
+            .flat_map(|call| &mut call.arguments)
+            .collect();
         while let Some(value) = open.pop() {
             if self.has_size(value, size) {
                 cut(value, range);
@@ -63,18 +85,30 @@ impl Shrinker<'_> {
         for parameter in 0..self.calls[call].arguments.len() {
             let mut members_tried = 0;
             for with_strings in [false, true] {
-                let Some(argument) = self.calls.get(call).map(|call| &call.arguments[parameter]) else { return };
-                let dimension = Dimension { call, parameter, with_strings };
+                let Some(argument) = self.calls.get(call).map(|call| &call.arguments[parameter])
+                else {
+                    return;
+                };
+                let dimension = Dimension {
+                    call,
+                    parameter,
+                    with_strings,
+                };
                 // Arrays side by side in one call are another pass's work.
                 let side_by_side = match argument {
-                    Value::Array(items) => {
-                        self.calls[call].arguments.iter().filter(|own| dimension.has_size(own, items.len())).count()
-                    }
+                    Value::Array(items) => self.calls[call]
+                        .arguments
+                        .iter()
+                        .filter(|own| dimension.has_size(own, items.len()))
+                        .count(),
                     _ => 0,
                 };
                 let members = dimension.members(&self.calls);
                 if dimension.size(&self.calls) > 1 && members > side_by_side.max(members_tried) {
-                    self.halving(|calls| dimension.size(calls), |calls, range| dimension.remove(calls, &range));
+                    self.halving(
+                        |calls| dimension.size(calls),
+                        |calls, range| dimension.remove(calls, &range),
+                    );
                     members_tried = dimension.members(&self.calls);
                 }
             }

@@ -25,14 +25,24 @@ pub struct Shrinker<'s> {
 }
 
 fn length(value: &Value) -> Option<usize> {
-    value.as_array().map(Vec::len).or_else(|| value.as_str().map(|text| text.chars().count()))
+    value
+        .as_array()
+        .map(Vec::len)
+        .or_else(|| value.as_str().map(|text| text.chars().count()))
 }
 
 fn cut(value: &mut Value, range: &Range<usize>) {
     match value {
-        Value::Array(items) => drop(items.drain(range.start.min(items.len())..range.end.min(items.len()))),
+        Value::Array(items) => {
+            drop(items.drain(range.start.min(items.len())..range.end.min(items.len())))
+        }
         Value::String(text) => {
-            *text = text.chars().enumerate().filter(|(index, _)| !range.contains(index)).map(|(_, c)| c).collect()
+            *text = text
+                .chars()
+                .enumerate()
+                .filter(|(index, _)| !range.contains(index))
+                .map(|(_, c)| c)
+                .collect()
         }
         _ => {}
     }
@@ -80,7 +90,11 @@ impl Shrinker<'_> {
         }
         let mut candidate = self.calls.clone();
         change(&mut candidate);
-        let needed = if candidate == self.calls { None } else { (self.still_fails)(&candidate) };
+        let needed = if candidate == self.calls {
+            None
+        } else {
+            (self.still_fails)(&candidate)
+        };
         if let Some(needed) = needed {
             candidate.truncate(needed);
             self.calls = candidate;
@@ -98,7 +112,11 @@ impl Shrinker<'_> {
     }
 
     /// Tries to remove halves, then quarters, down to single items. `count` is asked anew after each success.
-    fn halving(&mut self, count: impl Fn(&[Call]) -> usize, remove: impl Fn(&mut Vec<Call>, Range<usize>)) {
+    fn halving(
+        &mut self,
+        count: impl Fn(&[Call]) -> usize,
+        remove: impl Fn(&mut Vec<Call>, Range<usize>),
+    ) {
         let mut size = count(&self.calls);
         while size > 0 && !self.is_late() {
             let mut end = count(&self.calls);
@@ -127,24 +145,41 @@ impl Shrinker<'_> {
 
     fn sequences(&self, index: usize) -> Vec<usize> {
         let parameters = &self.interface.methods[self.calls[index].method].parameters;
-        (0..parameters.len()).filter(|&parameter| is_sequence(&parameters[parameter].kind)).collect()
+        (0..parameters.len())
+            .filter(|&parameter| is_sequence(&parameters[parameter].kind))
+            .collect()
     }
 
     /// Arrays of one length lose their elements together first, then each alone.
     fn drop_elements(&mut self, index: usize) {
         let all = self.sequences(index);
         let size = |parameter: usize| length(&self.calls[index].arguments[parameter]);
-        let alike = |&one: &usize| all.iter().copied().filter(|&other| size(other) == size(one)).collect::<Vec<_>>();
-        let mut groups: Vec<Vec<usize>> = all.iter().map(alike).filter(|group| group.len() > 1).collect();
+        let alike = |&one: &usize| {
+            all.iter()
+                .copied()
+                .filter(|&other| size(other) == size(one))
+                .collect::<Vec<_>>()
+        };
+        let mut groups: Vec<Vec<usize>> = all
+            .iter()
+            .map(alike)
+            .filter(|group| group.len() > 1)
+            .collect();
         groups.dedup();
         groups.extend(all.iter().map(|&one| vec![one]));
         for group in groups {
             // A single parallel array is tried once: where the validator wants them alike, all else is wasted.
             let is_parallel = group.len() == 1 && all.len() > 1;
-            let count =
-                |calls: &[Call]| calls.get(index).and_then(|call| length(&call.arguments[group[0]])).unwrap_or(0);
+            let count = |calls: &[Call]| {
+                calls
+                    .get(index)
+                    .and_then(|call| length(&call.arguments[group[0]]))
+                    .unwrap_or(0)
+            };
             let remove = |calls: &mut Vec<Call>, range| {
-                group.iter().for_each(|&parameter| cut(&mut calls[index].arguments[parameter], &range))
+                group
+                    .iter()
+                    .for_each(|&parameter| cut(&mut calls[index].arguments[parameter], &range))
             };
             let size = count(&self.calls);
             if !is_parallel || size <= 8 || self.attempt(|calls| remove(calls, size - 1..size)) {
@@ -156,7 +191,9 @@ impl Shrinker<'_> {
     /// In an array of arrays or strings: a column from every row, then items from single rows.
     fn drop_columns(&mut self, index: usize) {
         for parameter in self.sequences(index) {
-            let Some(call) = self.calls.get(index) else { return };
+            let Some(call) = self.calls.get(index) else {
+                return;
+            };
             if !matches!(&self.interface.methods[call.method].parameters[parameter].kind, Type::Array(inner) if is_sequence(inner))
             {
                 continue;
@@ -192,7 +229,9 @@ impl Shrinker<'_> {
 
     /// Two calls that differ only in their arrays read better as one.
     fn join_with_next(&mut self, index: usize) {
-        let [first, second, ..] = &self.calls[index..] else { return };
+        let [first, second, ..] = &self.calls[index..] else {
+            return;
+        };
         let fits = |(a, b): (&Value, &Value)| a.is_array() || a == b;
         if index > 0
             && first.method == second.method
@@ -211,15 +250,24 @@ impl Shrinker<'_> {
     }
 
     fn lower_numbers(&mut self, index: usize) {
-        let total: usize =
-            self.calls.iter_mut().flat_map(|call| &mut call.arguments).map(|argument| numbers(argument).len()).sum();
+        let total: usize = self
+            .calls
+            .iter_mut()
+            .flat_map(|call| &mut call.arguments)
+            .map(|argument| numbers(argument).len())
+            .sum();
         for parameter in 0..self.calls[index].arguments.len() {
             let at = move |calls: &mut [Call], place: usize| {
-                Some(numbers(&mut calls.get_mut(index)?.arguments[parameter]).into_iter().nth(place)?.clone())
+                Some(
+                    numbers(&mut calls.get_mut(index)?.arguments[parameter])
+                        .into_iter()
+                        .nth(place)?
+                        .clone(),
+                )
             };
             let mut place = 0;
-            while let Some(value) =
-                at(&mut self.calls, place).filter(|_| (index == 0 || total <= FEW_NUMBERS) && !self.is_late())
+            while let Some(value) = at(&mut self.calls, place)
+                .filter(|_| (index == 0 || total <= FEW_NUMBERS) && !self.is_late())
             {
                 let lower: Vec<Value> = match (value.as_i64(), value.as_f64()) {
                     // Zero, then ever smaller steps towards it.
@@ -236,7 +284,9 @@ impl Shrinker<'_> {
                     _ => Vec::new(),
                 };
                 let lowered = lower.into_iter().any(|lower| {
-                    self.attempt(|calls| *numbers(&mut calls[index].arguments[parameter]).swap_remove(place) = lower)
+                    self.attempt(|calls| {
+                        *numbers(&mut calls[index].arguments[parameter]).swap_remove(place) = lower
+                    })
                 });
                 place += usize::from(!lowered);
             }
@@ -251,9 +301,20 @@ mod tests {
     use super::*;
     use crate::problem::{calls, interface::Method};
 
-    fn shrunk(constructor: &str, method: &str, input: &str, fails: impl Fn(&[Call]) -> bool) -> String {
-        let methods = vec![Method::parse_constructor(constructor, "A").unwrap(), Method::parse(method).unwrap()];
-        let interface = Interface { class: "A".into(), methods };
+    fn shrunk(
+        constructor: &str,
+        method: &str,
+        input: &str,
+        fails: impl Fn(&[Call]) -> bool,
+    ) -> String {
+        let methods = vec![
+            Method::parse_constructor(constructor, "A").unwrap(),
+            Method::parse(method).unwrap(),
+        ];
+        let interface = Interface {
+            class: "A".into(),
+            methods,
+        };
         let mut shrinker = Shrinker {
             interface: &interface,
             calls: calls::parse(&interface, input).unwrap(),
@@ -267,15 +328,25 @@ mod tests {
     #[test]
     fn a_pair_in_the_far_corner_moves_to_the_origin() {
         let has_pair_on_last_row = |calls: &[Call]| {
-            let [x, y] = [0, 1]
-                .map(|i| serde_json::from_value::<Vec<i64>>(calls[calls.len() - 1].arguments[i].clone()).unwrap());
+            let [x, y] = [0, 1].map(|i| {
+                serde_json::from_value::<Vec<i64>>(calls[calls.len() - 1].arguments[i].clone())
+                    .unwrap()
+            });
             let cells: Vec<_> = x.iter().zip(&y).collect();
             let last = calls[0].arguments[0].as_i64().unwrap() - 1;
-            x.len() == y.len() && cells.iter().any(|&(&x, &y)| x == last && cells.contains(&(&x, &(y + 1))))
+            x.len() == y.len()
+                && cells
+                    .iter()
+                    .any(|&(&x, &y)| x == last && cells.contains(&(&x, &(y + 1))))
         };
         let input = "new 9000\nput [1] [1]\nput [5,8999,77,8999] [3,700,4,701]";
         assert_eq!(
-            shrunk("(int h)", "int put(int[] x, int[] y)", input, has_pair_on_last_row),
+            shrunk(
+                "(int h)",
+                "int put(int[] x, int[] y)",
+                input,
+                has_pair_on_last_row
+            ),
             "new 1\nput [0,0] [0,1]\n"
         );
     }
@@ -286,22 +357,37 @@ mod tests {
             let items = calls[1].arguments[1].as_array().unwrap();
             calls[1].arguments[0] == items.len() && items.contains(&7.into())
         };
-        assert_eq!(shrunk("()", "int f(int n, int[] a)", "f 5 [3,1,7,9,2]", has_seven), "f 1 [7]\n");
+        assert_eq!(
+            shrunk("()", "int f(int n, int[] a)", "f 5 [3,1,7,9,2]", has_seven),
+            "f 1 [7]\n"
+        );
     }
 
     #[test]
     fn a_list_of_the_constructors_shrinks_with_its_columns() {
         let has_seven = |calls: &[Call]| {
             let row = &calls[1].arguments[0][0];
-            length(row) == length(&calls[0].arguments[0]) && row.as_array().is_some_and(|row| row.contains(&7.into()))
+            length(row) == length(&calls[0].arguments[0])
+                && row.as_array().is_some_and(|row| row.contains(&7.into()))
         };
         let input = "new [4,5,6]\nf [[1,7,3],[2,2,2]]";
-        assert_eq!(shrunk("(int[] ids)", "int f(int[][] rows)", input, has_seven), "new [0]\nf [[7]]\n");
+        assert_eq!(
+            shrunk("(int[] ids)", "int f(int[][] rows)", input, has_seven),
+            "new [0]\nf [[7]]\n"
+        );
     }
 
     #[test]
     fn a_grid_loses_rows_and_columns() {
         let has_star = |calls: &[Call]| calls[1].arguments[0].to_string().contains('*');
-        assert_eq!(shrunk("()", "int f(String[] rows)", r#"f ["....","..*.","...."]"#, has_star), "f [\"*\"]\n");
+        assert_eq!(
+            shrunk(
+                "()",
+                "int f(String[] rows)",
+                r#"f ["....","..*.","...."]"#,
+                has_star
+            ),
+            "f [\"*\"]\n"
+        );
     }
 }

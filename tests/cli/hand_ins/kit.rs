@@ -29,7 +29,9 @@ pub fn half_right() -> String {
 
 /// `sum`, with tiers of 40 and 60 points; the second has a negative number.
 pub fn two_tiers(settings: &str) -> Workspace {
-    let workspace = Workspace::with_sum(&format!("{settings}\n[[tier]]\npoints = 40\n[[tier]]\npoints = 60\n"));
+    let workspace = Workspace::with_sum(&format!(
+        "{settings}\n[[tier]]\npoints = 40\n[[tier]]\npoints = 60\n"
+    ));
     workspace.case("sum/tier2/b", "70001 -3\n", "69998\n");
     workspace
 }
@@ -49,14 +51,31 @@ pub fn zip<N: AsRef<[u8]>, C: AsRef<[u8]>>(entries: &[(N, C)]) -> Vec<u8> {
         crc.update(content);
         let size = (content.len() as u32).to_le_bytes();
         let lengths = (name.len() as u32).to_le_bytes();
-        let header = [&[20, 0, 0, 0, 0, 0, 0, 0, 33, 0][..], &crc.sum().to_le_bytes(), &size, &size, &lengths].concat();
+        let header = [
+            &[20, 0, 0, 0, 0, 0, 0, 0, 33, 0][..],
+            &crc.sum().to_le_bytes(),
+            &size,
+            &size,
+            &lengths,
+        ]
+        .concat();
         let offset = (body.len() as u32).to_le_bytes();
         directory.extend([b"PK\x01\x02\x14\0", &header[..], &[0; 10], &offset, name].concat());
         body.extend([b"PK\x03\x04", &header[..], name, content].concat());
     }
     let count = (entries.len() as u16).to_le_bytes();
     let [size, offset] = [&directory, &body].map(|part| (part.len() as u32).to_le_bytes());
-    [&body[..], &directory, b"PK\x05\x06\0\0\0\0", &count, &count, &size, &offset, &[0, 0]].concat()
+    [
+        &body[..],
+        &directory,
+        b"PK\x05\x06\0\0\0\0",
+        &count,
+        &count,
+        &size,
+        &offset,
+        &[0, 0],
+    ]
+    .concat()
 }
 
 /// Each entry is a raw name and its content, or `-> target` for a link.
@@ -85,25 +104,50 @@ pub fn encoded(text: &str, encoding: &'static encoding_rs::Encoding) -> Vec<u8> 
 }
 
 pub fn utf16(text: &str) -> Vec<u8> {
-    "\u{feff}".encode_utf16().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect()
+    "\u{feff}"
+        .encode_utf16()
+        .chain(text.encode_utf16())
+        .flat_map(u16::to_le_bytes)
+        .collect()
 }
 
 /// The report of a batch that ends well.
 #[track_caller]
 pub fn batch(workspace: &Workspace, arguments: &str) -> Value {
-    workspace.grader(&format!("batch --json {arguments}")).exits(0).json()
+    workspace
+        .grader(&format!("batch --json {arguments}"))
+        .exits(0)
+        .json()
 }
 
 /// A line such as `b01 100` or `b02 missing` for each result.
 pub fn outcomes(report: &Value) -> Vec<String> {
     let outcome = |result: &Value| {
-        let what = if result["status"] == "graded" { &result["score"] } else { &result["status"] };
-        format!("{} {}", result["student"].as_str().unwrap(), what.to_string().trim_matches('"'))
+        let what = if result["status"] == "graded" {
+            &result["score"]
+        } else {
+            &result["status"]
+        };
+        format!(
+            "{} {}",
+            result["student"].as_str().unwrap(),
+            what.to_string().trim_matches('"')
+        )
     };
-    report["results"].as_array().unwrap().iter().map(outcome).collect()
+    report["results"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(outcome)
+        .collect()
 }
 
 pub fn rows(csv: &str) -> Vec<Vec<String>> {
-    let mut reader = csv::ReaderBuilder::new().has_headers(false).from_reader(csv.as_bytes());
-    reader.records().map(|row| row.unwrap().iter().map(Into::into).collect()).collect()
+    let mut reader = csv::ReaderBuilder::new()
+        .has_headers(false)
+        .from_reader(csv.as_bytes());
+    reader
+        .records()
+        .map(|row| row.unwrap().iter().map(Into::into).collect())
+        .collect()
 }

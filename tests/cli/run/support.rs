@@ -9,19 +9,35 @@ use serde_json::Value;
 
 use crate::workspace::{GRADER, Ran, Workspace, cases};
 
-pub const SUM_IN_C: &str =
-    "#include <stdio.h>\nint main(void) { int a, b; scanf(\"%d %d\", &a, &b); printf(\"%d\\n\", a + b); }\n";
+pub const SUM_IN_C: &str = "#include <stdio.h>\nint main(void) { int a, b; scanf(\"%d %d\", &a, &b); printf(\"%d\\n\", a + b); }\n";
 
 /// A C program with the usual headers, and `body` as its `main`.
 pub fn c_main(body: &str) -> String {
-    let headers = ["fcntl", "pthread", "signal", "stdio", "stdlib", "string", "sys/resource", "time", "unistd"];
-    format!("{}int main(void) {{ {body} }}\n", headers.map(|name| format!("#include <{name}.h>\n")).concat())
+    let headers = [
+        "fcntl",
+        "pthread",
+        "signal",
+        "stdio",
+        "stdlib",
+        "string",
+        "sys/resource",
+        "time",
+        "unistd",
+    ];
+    format!(
+        "{}int main(void) {{ {body} }}\n",
+        headers
+            .map(|name| format!("#include <{name}.h>\n"))
+            .concat()
+    )
 }
 
 /// Writes `file`, grades it, and gives its one result.
 #[track_caller]
 pub fn grade(workspace: &Workspace, file: &str, source: impl AsRef<[u8]>, options: &str) -> Value {
-    let mut command = workspace.write(file, source).command(&format!("run --json --all-cases {options}"));
+    let mut command = workspace
+        .write(file, source)
+        .command(&format!("run --json --all-cases {options}"));
     only_result(command.arg("--").arg(file))
 }
 
@@ -32,7 +48,10 @@ pub fn only_result(command: &mut Command) -> Value {
 
 #[track_caller]
 pub fn case<'r>(result: &'r Value, name: &str) -> &'r Value {
-    cases(result).into_iter().find(|case| case["name"] == name).unwrap_or_else(|| panic!("no {name} in {result}"))
+    cases(result)
+        .into_iter()
+        .find(|case| case["name"] == name)
+        .unwrap_or_else(|| panic!("no {name} in {result}"))
 }
 
 #[track_caller]
@@ -44,7 +63,10 @@ pub fn assert_case(result: &Value, name: &str, verdict: &str, words: &str) {
         result["message"],
         result["compile_output"]
     );
-    assert!(case["message"].as_str().unwrap_or_default().contains(words), "no `{words}` in {case}");
+    assert!(
+        case["message"].as_str().unwrap_or_default().contains(words),
+        "no `{words}` in {case}"
+    );
 }
 
 #[track_caller]
@@ -54,14 +76,27 @@ pub fn assert_full_marks(result: &Value) {
 
 #[track_caller]
 pub fn assert_no_score(result: &Value, words: &str) {
-    assert!(result["status"] == "error" && result["score"].is_null(), "{result:#}");
-    assert!(result["message"].as_str().unwrap().contains(words), "no `{words}` in {}", result["message"]);
+    assert!(
+        result["status"] == "error" && result["score"].is_null(),
+        "{result:#}"
+    );
+    assert!(
+        result["message"].as_str().unwrap().contains(words),
+        "no `{words}` in {}",
+        result["message"]
+    );
 }
 
 /// The grader, started by a shell that first runs `set_up`.
 pub fn after_shell(workspace: &Workspace, set_up: &str, arguments: &str) -> Command {
     let mut shell = Command::new("sh");
-    shell.args(["-c", &format!("{set_up} && exec \"$0\" {arguments}"), GRADER]).current_dir(workspace.path(""));
+    shell
+        .args([
+            "-c",
+            &format!("{set_up} && exec \"$0\" {arguments}"),
+            GRADER,
+        ])
+        .current_dir(workspace.path(""));
     shell
 }
 
@@ -81,19 +116,29 @@ impl User {
     pub fn command(self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
         if let Some(id) = self.other_id() {
-            command.uid(id).gid(id).env("PATH", "/usr/local/bin:/usr/bin:/bin");
+            command
+                .uid(id)
+                .gid(id)
+                .env("PATH", "/usr/local/bin:/usr/bin:/bin");
         }
         command
     }
 
     /// Hands the workspace over, with a copy of the binary, whose own folder may be closed to this user.
     pub fn grader(self, workspace: &Workspace, arguments: &str) -> Command {
-        let Some(id) = self.other_id() else { return workspace.command(arguments) };
+        let Some(id) = self.other_id() else {
+            return workspace.command(arguments);
+        };
         let script = format!("cp -u \"$0\" grader && chown -R {id}:{id} .");
-        let handed = Command::new("sh").args(["-c", &script, GRADER]).current_dir(workspace.path("")).status();
+        let handed = Command::new("sh")
+            .args(["-c", &script, GRADER])
+            .current_dir(workspace.path(""))
+            .status();
         assert!(handed.unwrap().success());
         let mut command = self.command(workspace.path("grader"));
-        command.args(arguments.split(' ')).current_dir(workspace.path(""));
+        command
+            .args(arguments.split(' '))
+            .current_dir(workspace.path(""));
         command
     }
 }
