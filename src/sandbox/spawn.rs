@@ -151,10 +151,8 @@ fn become_program(plan: &mut Plan) -> Result<(), (&'static str, io::Error)> {
     }
     for (number, stream) in (0..).zip(plan.streams) {
         // SAFETY: the child has its own descriptor table, and the streams lie above the launcher's 0 to 3.
-        checked(
-            "pass its streams",
-            unsafe { libc::dup2(stream.as_raw_fd(), number) }.into(),
-        )?;
+        let outcome = unsafe { libc::dup2(stream.as_raw_fd(), number) };
+        checked("pass its streams", outcome.into())?;
     }
     // SAFETY: an all-zero set is empty, and the child has its own signal mask and dispositions.
     unsafe {
