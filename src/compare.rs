@@ -2,10 +2,12 @@
 
 use crate::{
     check::{self, Rule, diff},
-    error::Result,
-    judge::{Judge, Prepared},
+    class::lookup::Works,
+    error::{Result, usage},
+    grading::Grading,
+    judge::{Entry, Judge, Prepared},
     language::Build,
-    model::{CaseResult, Difference, StudentResult, Verdict, case_label},
+    model::{CaseResult, Difference, Person, Report, StudentResult, Verdict, case_label},
     problem::{Case, Checker},
     submission::Work,
 };
@@ -68,7 +70,7 @@ fn diff_of(case: &Case, first: &[u8], second: &[u8]) -> Option<String> {
 }
 
 /// Two right outputs are the same, even where a checker accepts several.
-pub fn differences<'a>(
+fn differences<'a>(
     judge: &Judge<'a>,
     prepared: &Prepared<'a>,
     works: [&Work; 2],
@@ -119,4 +121,78 @@ pub fn differences<'a>(
         .into_iter()
         .filter_map(Result::transpose)
         .collect()
+}
+
+pub struct Side {
+    pub name: String,
+    pub works: Works,
+}
+
+impl Side {
+    fn work(&self, problem: usize) -> Option<&Work> {
+        self.works
+            .iter()
+            .find(|(own, _)| *own == problem)
+            .map(|(_, work)| work)
+    }
+}
+
+/// The problems that both sides have work for, by their index.
+fn pairs<'s>(grading: &Grading, sides: &'s [Side; 2]) -> Result<Vec<(usize, [&'s Work; 2])>> {
+    let [a, b] = sides.each_ref().map(|side| &side.name);
+    let mut pairs = Vec::new();
+    for (index, problem) in grading.problems.iter().enumerate() {
+        match sides.each_ref().map(|side| side.work(index)) {
+            [Some(Work::Unreadable(cause)), Some(_)] => return Err(usage!("{a}: {cause}")),
+            [Some(_), Some(Work::Unreadable(cause))] => return Err(usage!("{b}: {cause}")),
+            [Some(first), Some(second)] => pairs.push((index, [first, second])),
+            [None, None] => {}
+            [first, _] => grading.warn(format!(
+                "only {} has {}, so that is not compared",
+                if first.is_some() { a } else { b },
+                problem.name
+            )),
+        }
+    }
+    if pairs.is_empty() {
+        return Err(usage!(
+            "{a} and {b} have no problem in common; name two hand-ins for one problem"
+        ));
+    }
+    Ok(pairs)
+}
+
+/// The results come in pairs, one for each problem.
+pub fn compare<'a>(grading: &'a Grading, judge: &Judge<'a>, sides: &[Side; 2]) -> Result<Report> {
+    let (prepared, pairs) = (grading.prepared(), pairs(grading, sides)?);
+    let entries = pairs.iter().flat_map(|&(index, works)| {
+        let prepared = &prepared[index];
+        sides.iter().zip(works).map(move |(side, work)| Entry {
+            student: side.name.clone(),
+            person: Person::default(),
+            prepared,
+            work: work.clone(),
+        })
+    });
+    let mut report = grading.report("compare", judge.grade(entries.collect()));
+    let mut found = Vec::new();
+    for (&(index, works), results) in pairs.iter().zip(report.results.chunks(2)) {
+        found.extend(differences(
+            judge,
+            &prepared[index],
+            works,
+            [&results[0], &results[1]],
+        )?);
+    }
+    report.differences = Some(found);
+    Ok(report)
+}
+
+/// Two programs that do not build have not been found alike.
+pub fn are_alike(report: &Report) -> bool {
+    report
+        .results
+        .iter()
+        .all(|result| result.compile_output.is_none())
+        && report.differences.iter().all(Vec::is_empty)
 }

@@ -135,6 +135,24 @@ impl<'w> Grading<'w> {
         )
     }
 
+    pub fn tell(&self, event: Event) {
+        (self.settings.events)(event);
+    }
+
+    pub fn warn(&self, warning: impl Into<String>) {
+        self.tell(Event::Warning(warning.into()));
+    }
+
+    /// The settings that the shards of one batch must agree on.
+    pub fn manner(&self) -> [bool; 3] {
+        let options = &self.settings.options;
+        [
+            options.all_cases,
+            options.strict_isolation,
+            self.settings.no_sandbox,
+        ]
+    }
+
     pub fn judge(&self) -> Result<Judge<'_>> {
         self.judge_with(self.settings.options.clone())
     }

@@ -22,11 +22,15 @@ compile_error!(
     "grader runs on Linux, on x86-64 or aarch64; on Windows use WSL 2, and on macOS a Linux virtual machine"
 );
 
+mod authoring;
 mod cache;
 mod check;
+mod class;
 mod cli;
 mod compare;
+mod course;
 mod error;
+mod export;
 mod grading;
 mod interrupt;
 mod judge;
@@ -34,7 +38,10 @@ mod language;
 mod model;
 mod problem;
 mod report;
+mod roster;
 mod sandbox;
+mod section;
+mod sheet;
 mod stress;
 mod submission;
 mod text;

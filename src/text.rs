@@ -157,6 +157,14 @@ pub fn excerpt(bytes: &[u8], most: usize) -> String {
     format!("{}\n… (cut) …\n{}", visible(head), visible(tail))
 }
 
+/// Letters and digits alone, in lower case.
+pub fn squashed(text: &str) -> String {
+    text.chars()
+        .filter(|c| c.is_alphanumeric())
+        .flat_map(char::to_lowercase)
+        .collect()
+}
+
 /// "1 case", "2 cases".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

@@ -1,7 +1,6 @@
 //! `grader batch`
 
 use std::{
-    collections::BTreeSet,
     path::{Path, PathBuf},
     time::Duration,
 };
@@ -10,25 +9,14 @@ use clap::Args;
 
 use super::{
     Outcome,
-    late::{self, Late},
     options::{self, Shared, parse_seconds},
-    slurm,
 };
 use crate::{
     Report,
-    cache::{Key, replace_file},
-    error::{AtPath, Result, suggest, usage},
-    grading::Grading,
-    judge::{Entry, Judge, Prepared},
-    model::{ProblemInfo, Shard, StudentResult},
-    report::{
-        Store,
-        adjust::{self, Known, Overrides},
-        class, merge,
-    },
-    stress::Stress,
-    submission::{self, Class, Directory, HandIn, Work, roster::Roster},
-    text, ui,
+    class::{self, Request},
+    course::{Flags, late},
+    error::Result,
+    ui,
 };
 
 fn parse_shard(text: &str) -> Result<(usize, usize), String> {
@@ -57,8 +45,12 @@ pub struct Batch {
     /// Final scores set by hand: student,problem,points,reason [default: overrides.csv, if there is one]
     #[arg(long, value_name = "FILE")]
     overrides: Option<PathBuf>,
-    #[command(flatten)]
-    late: Late,
+    /// Taken off a late hand-in: 10 (points), 10%, 10%/day or none. Regrading the same hand-ins keeps it
+    #[arg(long, value_name = "RATE", value_parser = late::parse_rate)]
+    late_penalty: Option<late::Rate>,
+    /// The deadline, for platforms that give each hand-in's time
+    #[arg(long, value_name = "TIME", value_parser = late::parse_due, requires = "late_penalty")]
+    due: Option<jiff::Timestamp>,
     /// Only this student (repeatable); the class's report stays as it is
     #[arg(long = "student", value_name = "ID")]
     students: Vec<String>,
@@ -100,275 +92,40 @@ impl Batch {
         if self.shard_into.is_none() {
             self.shared.check_out()?;
         }
-        let (judge, prepared, reader, selector) = (
-            grading.judge()?,
-            grading.prepared(),
-            grading.reader()?,
-            grading.selector(),
-        );
-        if !self.path.exists() {
-            return Err(usage!(
-                "{}: there is no such folder or archive; name the class's hand-ins, as in `grader batch submissions.zip`",
-                self.path.display()
-            ));
+        let request = Request {
+            flags: Flags {
+                hand_ins: self.path,
+                roster: self.roster,
+                overrides: self.overrides,
+                late_penalty: self.late_penalty,
+                due: self.due,
+            },
+            students: self.students,
+            explain: self.explain.then_some(self.explain_time),
+            shard: self.shard,
+            shard_into: self.shard_into,
+            slurm: self.slurm,
+            sbatch: self.sbatch,
+            afresh: self.shared.no_cache,
+            jobs: self.shared.jobs,
+            out: self.shared.out,
+        };
+        let (mut report, tally) = request.grade(&grading)?;
+        if request.shard_into.is_some() {
+            return Ok(Outcome::of(report.has_fault(), false));
         }
-        let mut class = submission::read_class(&reader, &selector, &self.path)?;
-        let mut report = grading.report("batch", Vec::new());
-        if let Some(path) = &self.roster {
-            report.unmatched = Roster::read(path)?.apply(&mut class)?;
-        }
-        let overrides = self.settle_rules(&grading, &class, &mut report)?;
-        self.narrow(&mut class, &mut report)?;
-        class
-            .warnings
-            .extend(late::warnings(&class.hand_ins, &report.problems));
-        class.warnings.iter().for_each(ui::warn);
-        report.warnings.append(&mut class.warnings);
-
-        let works = judge.in_parallel(&class.hand_ins, |hand_in| selector.select(hand_in));
-        if let Some((index, count)) = self.shard.or(self.slurm.map(|count| (0, count.into()))) {
-            report.shard = Some(Shard {
-                index,
-                count,
-                class: self.class_key(&class, &works, &overrides),
-                is_partial: report.partial,
-            });
-            report.partial = true;
-        }
-        if self.slurm.is_some() {
-            let mut merged = merge::merge(slurm::grade(
-                &grading,
-                &report,
-                &self.sbatch,
-                self.shared.no_cache,
-                self.shared.jobs,
-            )?)?;
-            return publish(
-                &mut merged,
-                &self.shared.out,
-                self.shared.json,
-                self.replace_class,
-                "",
-            );
-        }
-        let mut entries = Vec::new();
-        for (hand_in, works) in class.hand_ins.iter().zip(works) {
-            if self
-                .shard
-                .is_none_or(|(index, count)| merge::shard_of(&hand_in.id, count) == index)
-            {
-                let entry = |(prepared, work)| Entry {
-                    student: hand_in.id.clone(),
-                    person: hand_in.person.clone(),
-                    prepared,
-                    work,
-                };
-                entries.extend(prepared.iter().zip(works).map(entry));
-            }
-        }
-        report.results = judge.grade(entries);
-        if self.explain {
-            self.add_examples(&judge, &prepared, &mut report.results);
-        }
-        for problem in &report.problems {
-            adjust::apply(problem, &overrides, &mut report.results);
-        }
-        if let Some((index, count)) = self.shard {
-            if let Some(folder) = &self.shard_into {
-                let bytes = serde_json::to_vec(&report).writing(folder)?;
-                return replace_file(&folder.join(format!("{index}.json")), &bytes)
-                    .map(|()| Outcome::of(report.has_fault(), false));
-            }
-            let mut store = Store::open(&self.shared.out)?;
-            store.add_report(&format!("shards/{index}-of-{count}.json"), &report)?;
-            store.commit()?;
-        }
+        let tally = if self.slurm.is_some() {
+            String::new()
+        } else {
+            format!("{} ", options::tally(tally))
+        };
         publish(
             &mut report,
-            &self.shared.out,
+            &request.out,
             self.shared.json,
             self.replace_class,
-            &format!("{} ", options::tally(&judge)),
+            &tally,
         )
-    }
-
-    /// The late penalty and the overrides file: those given, or else those of the last batch of this class.
-    fn settle_rules(
-        &self,
-        grading: &Grading,
-        class: &Class,
-        report: &mut Report,
-    ) -> Result<Overrides> {
-        let hand_ins = self.path.canonicalize().reading(&self.path)?;
-        let mut students: Vec<Vec<String>> = class.hand_ins.iter().map(HandIn::ids).collect();
-        let directory = Directory::new(students.clone());
-        let is_here =
-            |result: &StudentResult| result.ids().iter().any(|id| !directory.find(id).is_empty());
-        let earlier =
-            Store::class(&self.shared.out)?.filter(|earlier| earlier.results.iter().any(is_here));
-        let before = |problem: &ProblemInfo| {
-            earlier
-                .as_ref()
-                .and_then(|earlier| earlier.problem(&problem.name))
-        };
-        let remembered = report
-            .problems
-            .iter()
-            .find_map(|problem| before(problem)?.overrides.clone())
-            .filter(|path| path != Path::new(adjust::DEFAULT_FILE));
-        let file = self
-            .overrides
-            .clone()
-            .or(remembered)
-            .or_else(|| Some(PathBuf::from(adjust::DEFAULT_FILE)).filter(|path| path.exists()));
-        // Both are in points of the whole problem, so they mean nothing for some of its tiers.
-        let has_all_tiers = !report.partial;
-        for problem in &mut report.problems {
-            problem.hand_ins = Some(hand_ins.to_string_lossy().as_ref().into());
-            if has_all_tiers {
-                problem.late_policy = self
-                    .late
-                    .policy(before(problem).and_then(|before| before.late_policy.as_ref()));
-                problem.overrides = file.clone();
-                problem.late_policy.iter().try_for_each(|policy| {
-                    policy.check(class.hand_ins.iter().map(|hand_in| &hand_in.person))
-                })?;
-            }
-        }
-        let Some(file) = file.filter(|_| has_all_tiers) else {
-            return Ok(Overrides::default());
-        };
-        let absent = earlier
-            .iter()
-            .flat_map(|earlier| earlier.students())
-            .filter(|results| !is_here(&results[0]));
-        students.extend(absent.map(|results| results[0].ids()));
-        let all_problems = Some(
-            grading
-                .workspace
-                .claims
-                .iter()
-                .map(|claim| claim.problem.as_str())
-                .collect(),
-        );
-        Overrides::read(
-            &file,
-            Known {
-                students,
-                problems: &report.problems,
-                all_problems,
-                is_whole_class: !class.is_one_student,
-            },
-        )
-    }
-
-    fn narrow(&self, class: &mut Class, report: &mut Report) -> Result<()> {
-        let directory = Directory::new(class.hand_ins.iter().map(HandIn::ids).collect());
-        let mut wanted = BTreeSet::new();
-        for id in &self.students {
-            let [index] = directory.find(id)[..] else {
-                let ids: Vec<&String> = class.hand_ins.iter().map(|hand_in| &hand_in.id).collect();
-                return Err(usage!(
-                    "--student {id}: no single student has this id; {}",
-                    suggest(id, &ids)
-                ));
-            };
-            wanted.insert(class.hand_ins[index].id.clone());
-        }
-        class.hand_ins.retain(|hand_in| {
-            (wanted.is_empty() || wanted.contains(&hand_in.id))
-                && !(class.is_one_student && hand_in.files.is_empty())
-        });
-        report.partial |= !wanted.is_empty() || class.is_one_student;
-        Ok(())
-    }
-
-    /// All that the shards of one batch must agree on, beside the problems.
-    fn class_key(&self, class: &Class, works: &[Vec<Work>], overrides: &Overrides) -> String {
-        let Shared {
-            all_cases,
-            strict_isolation,
-            no_sandbox,
-            ..
-        } = self.shared;
-        let mut key = Key::of_this_build().with_debug(&(
-            all_cases,
-            strict_isolation,
-            no_sandbox,
-            self.explain,
-            overrides,
-        ));
-        for (hand_in, works) in class.hand_ins.iter().zip(works) {
-            key = works.iter().fold(
-                key.with_debug(&(&hand_in.id, &hand_in.person)),
-                |key, work| match work {
-                    Work::Outputs(outputs) => outputs.iter().fold(key, |key, (case, path)| {
-                        key.with_debug(case)
-                            .with(std::fs::read(path).unwrap_or_default())
-                    }),
-                    other => key.with_debug(other),
-                },
-            );
-        }
-        key.finish()
-    }
-
-    /// An example is a help, not a grade: where none can be made, the scores stand and a warning says so.
-    fn add_examples<'a>(
-        &self,
-        judge: &Judge<'a>,
-        prepared: &[Prepared<'a>],
-        results: &mut [StudentResult],
-    ) {
-        let has_failed =
-            |result: &StudentResult| result.cases().any(|(_, case)| case.verdict.is_failure());
-        let failing: Vec<&mut StudentResult> = results
-            .iter_mut()
-            .filter(|result| has_failed(result))
-            .collect();
-        let is_needed = |prepared: &&Prepared| {
-            failing
-                .iter()
-                .any(|result| result.problem == prepared.problem.name)
-        };
-        let ready = |prepared| {
-            Stress::new(judge, prepared)
-                .map_err(|error| ui::warn(format!("--explain: {error}")))
-                .ok()
-        };
-        let searches: Vec<_> = prepared
-            .iter()
-            .filter(is_needed)
-            .filter_map(|prepared| Some((&prepared.problem.name, ready(prepared)?)))
-            .collect();
-        let examples = judge.stage("explaining", &failing, |result| {
-            let share = self.explain_time
-                / failing
-                    .iter()
-                    .filter(|other| other.student == result.student)
-                    .count() as u32;
-            searches
-                .iter()
-                .find(|(name, _)| **name == result.problem)
-                .map_or(Ok(None), |(_, search)| search.explain(result, share))
-        });
-        let lacking = examples
-            .iter()
-            .filter(|example| matches!(example, Ok(None)))
-            .count();
-        if lacking > 0 {
-            let all = text::count(failing.len(), "failing result");
-            ui::warn(format!(
-                "--explain has no small example for {lacking} of {all}; more --explain-time may find some"
-            ));
-        }
-        for (result, example) in failing.into_iter().zip(examples) {
-            result.example = example
-                .inspect_err(|error| {
-                    ui::warn(format!("--explain, for {}: {error}", result.student))
-                })
-                .unwrap_or_default();
-        }
     }
 }
 
@@ -380,7 +137,7 @@ pub fn publish(
     replaces: bool,
     tally: &str,
 ) -> Result<Outcome> {
-    let published = class::publish(out, report, replaces)?;
+    let published = class::publish::publish(out, report, replaces)?;
     let page = out.join(if report.partial {
         "partial/index.html"
     } else {

@@ -1,40 +1,16 @@
 //! `grader export`
 
-use std::{
-    io::Write,
-    path::{Path, PathBuf},
-};
+use std::path::PathBuf;
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 
 use super::Outcome;
 use crate::{
-    Report, Workspace,
-    error::{Result, fault, suggest, usage},
-    model::Status,
-    problem::Loading,
-    report::{
-        Store,
-        adjust::{self, Known, Overrides},
-        export::{self, gradebook, single},
-    },
-    submission::{Platform, roster::Roster},
+    error::Result,
+    export::{Format, Request},
+    text::visible_line,
     ui,
 };
-
-#[derive(Debug, Clone, Copy, PartialEq, ValueEnum)]
-enum Format {
-    /// Canvas's gradebook export, filled in
-    Canvas,
-    /// Moodle's grading worksheet, filled in
-    Moodle,
-    /// A workbook of the class's scores
-    Xlsx,
-    /// The last `grader run`, as Gradescope's results.json
-    Gradescope,
-    /// The last `grader run`, as Autolab's score line
-    Autolab,
-}
 
 /// Write the class's scores as a gradebook, or one submission's for another tool
 #[derive(Args)]
@@ -64,181 +40,20 @@ pub struct Export {
 }
 
 impl Export {
-    fn narrowed(&self, mut report: Report) -> Result<Report> {
-        let names: Vec<&String> = report
-            .problems
-            .iter()
-            .map(|problem| &problem.name)
-            .collect();
-        if let Some(name) = self.problems.iter().find(|name| !names.contains(name)) {
-            return Err(usage!(
-                "--problem {name}: the report has no such problem; {}",
-                suggest(name, &names)
-            ));
-        } else if !self.problems.is_empty() {
-            report
-                .problems
-                .retain(|problem| self.problems.contains(&problem.name));
-            report
-                .results
-                .retain(|result| self.problems.contains(&result.problem));
-        }
-        Ok(report)
-    }
-
-    /// Refuses a class whose overrides have changed since its batch: its gradebook would be stale.
-    fn class(&self) -> Result<Report> {
-        let lack = || {
-            usage!(
-                "{}: there is no class.json here; run `grader batch` over all tiers and students first",
-                self.out.display()
-            )
-        };
-        let class = self.narrowed(Store::class(&self.out)?.ok_or_else(lack)?)?;
-        let mut regraded = class.results.clone();
-        for problem in &class.problems {
-            let file = problem
-                .overrides
-                .clone()
-                .unwrap_or(adjust::DEFAULT_FILE.into());
-            if file.exists() {
-                let students = class.students().map(|results| results[0].ids()).collect();
-                let known = Known {
-                    students,
-                    problems: std::slice::from_ref(problem),
-                    all_problems: None,
-                    is_whole_class: false,
-                };
-                adjust::apply(problem, &Overrides::read(&file, known)?, &mut regraded);
-                if regraded
-                    .iter()
-                    .zip(&class.results)
-                    .any(|(now, then)| now.score != then.score)
-                {
-                    return Err(usage!(
-                        "{} has changed since the last batch; run `grader batch` again, which takes moments",
-                        file.display()
-                    ));
-                }
-            } else if problem.overrides.is_some() {
-                ui::warn(format!(
-                    "{} is gone, but the last batch's overrides on {} still count",
-                    file.display(),
-                    problem.name
-                ));
-            }
-        }
-        Ok(class)
-    }
-
-    /// Both tools would turn a missing score into a zero.
-    fn run(&self) -> Result<Report> {
-        let path = self.out.join("report.json");
-        let report = self.narrowed(Report::read(&path)?)?;
-        if report.command != "run" {
-            return Err(usage!(
-                "{}: this is no single submission's report; run `grader run PATH` first",
-                path.display()
-            ));
-        }
-        match report.results.iter().find(|result| result.score.is_none()) {
-            Some(result) if result.status == Status::Error => Err(fault!(
-                "{} has no score, so nothing was written: {}",
-                result.problem,
-                result.note()
-            )),
-            Some(result) => Err(usage!(
-                "{} has no score, so nothing was written: {}",
-                result.problem,
-                result.note()
-            )),
-            None => Ok(report),
-        }
-    }
-
-    fn gradebook(&self, platform: Platform) -> Result<Vec<u8>> {
-        let class = self.class()?;
-        let path = self
-            .roster
-            .as_ref()
-            .ok_or_else(|| usage!("give the platform's sheet with --roster"))?;
-        let roster = Roster::read(path)?;
-        if path.canonicalize().ok() == self.out.join(self.file_name()).canonicalize().ok() {
-            return Err(usage!(
-                "{}: the export would overwrite this file; move or rename it",
-                path.display()
-            ));
-        }
-        let (column, scale) = (self.column.as_deref(), self.scale);
-        let filled = gradebook::Request {
-            platform,
-            class: &class,
-            roster: &roster,
-            column,
-            scale,
-        }
-        .fill()?;
-        filled
-            .summary
-            .iter()
-            .for_each(|line| ui::say(crate::text::visible_line(line)));
-        filled.warnings.iter().for_each(ui::warn);
-        Ok(filled.bytes)
-    }
-
-    /// The keys must be the same for every student, whichever problems they handed in.
-    fn autolab(&self) -> Result<serde_json::Value> {
-        let report = self.run()?;
-        let problems = match self.problems.len() {
-            0 => Workspace::select(
-                Path::new(""),
-                &[],
-                &Loading {
-                    without_cases: true,
-                    ..Loading::default()
-                },
-            )?
-            .claims
-            .len(),
-            chosen => chosen,
-        };
-        Ok(single::autolab(
-            &report,
-            problems.max(report.problems.len()) > 1,
-        ))
-    }
-
-    fn file_name(&self) -> String {
-        let ending = match self.format {
-            Format::Canvas | Format::Moodle => "csv",
-            Format::Xlsx => "xlsx",
-            Format::Gradescope | Format::Autolab => "json",
-        };
-        format!("{:?}.{ending}", self.format).to_lowercase()
-    }
-
     pub fn execute(self) -> Result<Outcome> {
-        let name = self.file_name();
-        if matches!(self.format, Format::Gradescope | Format::Autolab) {
-            // The last student's score must not stand in for this one's.
-            let _ = std::fs::remove_file(self.out.join(&name));
-        }
-        let bytes = match self.format {
-            Format::Canvas => self.gradebook(Platform::Canvas)?,
-            Format::Moodle => self.gradebook(Platform::Moodle)?,
-            Format::Xlsx => export::xlsx(&self.class()?)
-                .map_err(|cause| fault!("cannot make the workbook: {cause}"))?,
-            Format::Gradescope => format!("{:#}\n", single::gradescope(&self.run()?)).into_bytes(),
-            Format::Autolab => format!("{}\n", self.autolab()?).into_bytes(),
+        let request = Request {
+            format: self.format,
+            roster: self.roster,
+            column: self.column,
+            scale: self.scale,
+            problems: self.problems,
+            out: self.out,
+            warn: &|warning| ui::warn(warning),
         };
-        let mut store = Store::open(&self.out)?;
-        store.add(&name, |file| file.write_all(&bytes))?;
-        store.commit()?;
-        ui::say(format!("Wrote {}", self.out.join(name).display()));
-        if self.format == Format::Autolab {
-            // Autolab reads the last line of the output.
-            ui::say(String::from_utf8_lossy(&bytes).trim_end());
-        }
+        request
+            .write()?
+            .iter()
+            .for_each(|line| ui::say(visible_line(line)));
         Ok(Outcome::Done)
     }
 }

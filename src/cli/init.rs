@@ -1,17 +1,9 @@
 //! `grader init`
 
-use std::{collections::BTreeMap, fs, path::Path};
-
 use clap::Args;
 
 use super::Outcome;
-use crate::{
-    cache::write_file,
-    error::{AtPath, Result},
-    text::count,
-    ui,
-    workspace::built_in_files,
-};
+use crate::{authoring::init::write_built_in, error::Result, ui};
 
 /// Write out the built-in problems, overwriting nothing
 #[derive(Args)]
@@ -20,35 +12,7 @@ pub struct Init {}
 
 impl Init {
     pub fn execute(self) -> Result<Outcome> {
-        let files = built_in_files()?;
-        let mut problems: BTreeMap<&str, Vec<(&str, &[u8])>> = BTreeMap::new();
-        for file in &files {
-            let (problem, name) = file.name.split_once('/').unwrap_or_default();
-            problems
-                .entry(problem)
-                .or_default()
-                .push((name, &file.bytes));
-        }
-        for (problem, files) in problems {
-            let folder = Path::new("problems").join(problem);
-            // Not even lacking files are added: a case that somebody removed would count again.
-            if folder.symlink_metadata().is_ok() {
-                ui::say(format!("Left {} as it is", folder.display()));
-                continue;
-            }
-            let draft = folder.with_file_name(format!(".{problem}.draft"));
-            files
-                .iter()
-                .try_for_each(|(name, bytes)| write_file(&draft.join(name), bytes))?;
-            fs::rename(&draft, &folder).writing(&folder)?;
-            ui::say(format!(
-                "Wrote {} ({})",
-                folder.display(),
-                count(files.len(), "file")
-            ));
-        }
-        fs::create_dir_all("submissions").writing(Path::new("submissions"))?;
-        ui::say("Put hand-ins in submissions/, then run: grader batch");
+        ui::told(&write_built_in()?);
         Ok(Outcome::Done)
     }
 }

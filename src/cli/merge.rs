@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::{Outcome, batch};
-use crate::{Report, error::Result, report::merge};
+use crate::{Report, class::shard, error::Result};
 
 /// Join the reports of shards into the class's report
 #[derive(Args)]
@@ -30,7 +30,7 @@ pub struct Merge {
 impl Merge {
     pub fn execute(self) -> Result<Outcome> {
         let read = |path: PathBuf| Report::read(&path).map(|report| (path, report));
-        let mut merged = merge::merge(self.reports.into_iter().map(read).collect::<Result<_>>()?)?;
+        let mut merged = shard::merge(self.reports.into_iter().map(read).collect::<Result<_>>()?)?;
         batch::publish(&mut merged, &self.out, self.json, self.replace_class, "")
     }
 }

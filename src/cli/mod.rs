@@ -7,12 +7,12 @@ mod export;
 mod generate;
 mod import;
 mod init;
-mod late;
+
 mod merge;
 mod new;
 mod options;
 mod run;
-mod slurm;
+
 mod starter;
 mod stress;
 mod verify;

@@ -156,7 +156,7 @@ impl Shared {
             format!(
                 "{}\n{} Report: {}",
                 for_people(),
-                tally(judge),
+                tally(judge.tally()),
                 self.out.join("report.json").display()
             )
         });
@@ -173,8 +173,7 @@ pub fn print(as_json: bool, report: &impl serde::Serialize, for_people: impl FnO
     }
 }
 
-pub fn tally(judge: &Judge) -> String {
-    let (ran, reused) = judge.tally();
+pub fn tally((ran, reused): (usize, usize)) -> String {
     format!(
         "Ran {}{}.",
         text::count(ran, "case"),

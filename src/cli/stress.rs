@@ -1,25 +1,18 @@
 //! `grader stress`
 
-use std::{
-    path::{Path, PathBuf},
-    time::{Duration, Instant},
-};
+use std::{path::PathBuf, time::Duration};
 
 use clap::Args;
-use serde::Serialize;
 
 use super::{
     Outcome,
     options::{self, Shared, parse_seconds},
 };
 use crate::{
-    cache::{Key, replace_file},
     error::{Result, usage},
-    language::Build,
-    model::{Example, REPORT_FORMAT},
-    stress,
-    submission::{self, Work},
-    text, ui,
+    model::REPORT_FORMAT,
+    stress::search::{Request, Search},
+    submission, text, ui,
 };
 
 /// Find a smallest input on which a submission is wrong
@@ -42,27 +35,6 @@ pub struct Stress {
     save: Option<PathBuf>,
     #[command(flatten)]
     shared: Shared,
-}
-
-#[derive(Serialize)]
-struct Search {
-    problem: String,
-    cases_tried: usize,
-    example: Option<Example>,
-    saved: Option<PathBuf>,
-    compile_output: Option<String>,
-}
-
-/// The name comes from the input, so no other case is overwritten.
-fn save(folder: &Path, problem: &str, example: &Example) -> Result<PathBuf> {
-    let name = format!(
-        "{problem}-{}",
-        &Key::default().with(&example.input).finish()[..8]
-    );
-    let [input, answer] = ["in", "ans"].map(|ending| folder.join(format!("{name}.{ending}")));
-    replace_file(&answer, example.answer.as_bytes())?;
-    replace_file(&input, example.input.as_bytes())?;
-    Ok(input)
 }
 
 fn describe(search: &Search) -> String {
@@ -104,58 +76,15 @@ impl Stress {
         }
         let workspace = self.shared.workspace()?;
         let grading = self.shared.grading(&workspace, true)?;
-        let (judge, prepared, reader) = (grading.judge()?, grading.prepared(), grading.reader()?);
-        let mut searches = Vec::new();
-        for (index, work) in
-            grading.works_in(&submission::read_one(&reader, &self.path)?, &self.path)?
-        {
-            let prepared = &prepared[index];
-            let program = match work {
-                Work::Program(program) => program,
-                Work::Unreadable(cause) => return Err(usage!("{}: {cause}", self.path.display())),
-                _ => {
-                    return Err(usage!(
-                        "{}: outputs cannot be run on new cases; name a program",
-                        self.path.display()
-                    ));
-                }
-            };
-            let mut search = Search {
-                problem: prepared.problem.name.clone(),
-                cases_tried: 0,
-                example: None,
-                saved: None,
-                compile_output: None,
-            };
-            match judge
-                .builder
-                .build(&prepared.target, &program, judge.options.use_cache)?
-            {
-                Build::Rejected(words) => search.compile_output = Some(words),
-                Build::Ready(executable) => {
-                    let tools = stress::Stress::new(&judge, prepared)?;
-                    let failure;
-                    (failure, search.cases_tried) = tools.hunt(
-                        &executable,
-                        self.seed,
-                        Instant::now() + self.budget,
-                        judge.options.jobs,
-                    )?;
-                    search.example = failure
-                        .map(|failure| {
-                            tools.example(&executable, failure, Instant::now() + self.budget)
-                        })
-                        .transpose()?;
-                }
-            }
-            search.saved = self
-                .save
-                .as_ref()
-                .zip(search.example.as_ref())
-                .map(|(folder, example)| save(folder, &search.problem, example))
-                .transpose()?;
-            searches.push(search);
-        }
+        let (judge, reader) = (grading.judge()?, grading.reader()?);
+        let works = grading.works_in(&submission::read_one(&reader, &self.path)?, &self.path)?;
+        let request = Request {
+            name: self.path.display().to_string(),
+            seed: self.seed,
+            budget: self.budget,
+            save: self.save,
+        };
+        let searches = request.search(&grading, &judge, works)?;
         let json = serde_json::json!({ "format": REPORT_FORMAT, "seed": self.seed, "isolation": judge.sandbox.isolation().to_string(), "searches": searches });
         options::print(self.shared.json, &json, || {
             searches

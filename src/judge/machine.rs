@@ -5,7 +5,7 @@ use std::{fs, path::Path};
 use crate::model::MIB;
 
 /// The JVM's needs beyond its heap, and the launcher's.
-const OVERHEAD_MIB: u64 = 512;
+pub const OVERHEAD_MIB: u64 = 512;
 
 pub fn available_bytes() -> Option<u64> {
     let memory = fs::read_to_string("/proc/meminfo").ok()?;

@@ -30,7 +30,7 @@ use crate::{
 
 pub use attempt::Attempt;
 pub use grade::Entry;
-pub use machine::default_jobs;
+pub use machine::{OVERHEAD_MIB, default_jobs};
 pub use shared::Runner;
 pub use tools::{BuiltTool, Validity};
 

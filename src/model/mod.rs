@@ -126,10 +126,19 @@ pub(crate) struct Limits {
     pub output_mib: u64,
 }
 
-/// What the workers tell the progress display.
-#[derive(Debug, Clone, Copy)]
+/// What a command tells the display while it works.
+#[derive(Debug, Clone)]
 pub(crate) enum Event {
+    Note(String),
+    Warning(String),
     Started { stage: &'static str, steps: usize },
     Stepped(usize),
     Finished,
+}
+
+/// What a finished command has to say.
+#[derive(Debug, Default)]
+pub(crate) struct Told {
+    pub lines: Vec<String>,
+    pub warnings: Vec<String>,
 }

@@ -51,3 +51,12 @@ pub(crate) enum AdjustmentKind {
     Late,
     Override,
 }
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Platform {
+    Canvas,
+    Moodle,
+    Blackboard,
+    Autolab,
+    Gradescope,
+}

@@ -7,11 +7,11 @@ use serde::Deserialize;
 use super::{
     Checker, Expectation, Library, Problem, Scoring, Tier, Tool,
     interface::{Interface, Method, is_identifier},
-    section::Section,
 };
 use crate::{
     check::{Rule, Tokens, Tolerance},
     error::suggest,
+    section::Section,
 };
 
 const FORMAT: u32 = 1;

@@ -9,7 +9,7 @@ mod kattis;
 mod manifest;
 mod native;
 mod scoring;
-pub mod section;
+
 #[cfg(test)]
 mod tests;
 mod wire;

@@ -10,11 +10,11 @@ use super::{
     Case, Checker, Expectation, LibFile, Loading, Problem, Scoring, Solution, Tier, Tool, Worth,
     discover::{self, sorted_entries},
     manifest, read_folder,
-    section::Document,
 };
 use crate::{
     check::Rule,
     error::{AtPath, Result, refuse_all, usage},
+    section::Document,
     text,
 };
 

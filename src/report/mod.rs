@@ -1,11 +1,7 @@
-//! Everything that is made from a report: files, pages, gradebooks. It knows nothing of running.
+//! The files and pages that are made from a report. It knows nothing of running.
 
-pub mod adjust;
-pub mod class;
-pub mod export;
-pub mod merge;
-mod pages;
-mod scores;
+pub mod pages;
+pub mod scores;
 pub mod statistics;
 mod store;
 

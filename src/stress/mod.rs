@@ -1,5 +1,6 @@
 //! Finds a small input on which a submission fails, and tells it as a student would think of it.
 
+pub mod search;
 mod shrink;
 
 use std::{

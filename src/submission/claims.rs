@@ -1,20 +1,13 @@
 //! Which problem a file is for.
 
 use super::Selector;
-use crate::language::extension;
+use crate::{language::extension, text::squashed};
 
 /// What marks a file as one problem's.
 #[derive(Debug, Clone)]
 pub struct Claim {
     pub problem: String,
     pub class: Option<String>,
-}
-
-pub fn squashed(text: &str) -> String {
-    text.chars()
-        .filter(|c| c.is_alphanumeric())
-        .flat_map(char::to_lowercase)
-        .collect()
 }
 
 /// Whether some of the name's words in a row spell `wanted`: `hw1_Board-Game.sol.py` names `boardgame`.

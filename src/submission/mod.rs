@@ -3,15 +3,15 @@
 mod archive;
 mod candidate;
 mod claims;
-mod class;
-mod directory;
+mod download;
+
 mod files;
-mod matching;
+
 mod outputs;
 mod platform;
-pub mod roster;
+
 mod select;
-pub mod sheet;
+
 mod sources;
 
 use std::{collections::BTreeMap, path::PathBuf};
@@ -19,10 +19,10 @@ use std::{collections::BTreeMap, path::PathBuf};
 use crate::model::{Person, Program};
 
 pub use claims::{Claim, names};
-pub use class::{Class, read_class, read_one};
-pub use directory::Directory;
+pub use download::{Class, read_class, read_one};
+
 pub use files::{HandedFile, Reader};
-pub use platform::Platform;
+
 pub use select::Selector;
 pub use sources::program_of_tool;
 

@@ -13,18 +13,9 @@ use super::{HandedFile, archive, files::State};
 use crate::{
     error::{Result, usage},
     language::{outline::pattern, stem},
-    model::Person,
+    model::{Person, Platform},
     text,
 };
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Platform {
-    Canvas,
-    Moodle,
-    Blackboard,
-    Autolab,
-    Gradescope,
-}
 
 /// Whose an entry is.
 #[derive(Debug, Clone, Default)]

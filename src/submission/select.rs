@@ -6,7 +6,7 @@ use std::fs;
 use super::{
     HandIn, HandedFile, Work,
     candidate::Candidate,
-    claims::{Claim, names, squashed},
+    claims::{Claim, names},
     files::State,
     outputs,
     sources::{self, Goal},
@@ -15,7 +15,7 @@ use crate::{
     language::{Languages, base_name, extension, stem},
     model::MIB,
     problem::Problem,
-    text,
+    text::{self, squashed},
 };
 
 const MAX_SOURCE_BYTES: u64 = MIB;

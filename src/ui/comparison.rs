@@ -4,7 +4,7 @@ use console::style;
 
 use super::{diff, diff_line, indented, score};
 use crate::{
-    model::{CaseResult, Difference, StudentResult, Verdict, case_label},
+    model::{CaseResult, Difference, Report, StudentResult, Verdict, case_label},
     text::{count, fit, visible, visible_line},
 };
 
@@ -54,7 +54,7 @@ fn side_by_side(diff: &str, names: [&str; 2], width: usize) -> String {
         .join("\n")
 }
 
-pub fn difference(difference: &Difference, names: [&str; 2], is_side_by_side: bool) -> String {
+fn difference(difference: &Difference, names: [&str; 2], is_side_by_side: bool) -> String {
     let [first, second] = difference.verdicts;
     let who = match difference
         .verdicts
@@ -86,7 +86,7 @@ pub fn difference(difference: &Difference, names: [&str; 2], is_side_by_side: bo
     lines.join("\n")
 }
 
-pub fn summary(results: [&StudentResult; 2], differences: &[Difference]) -> String {
+fn summary(results: [&StudentResult; 2], differences: &[&Difference]) -> String {
     let is_shared = |(tier, case): &(Option<usize>, &CaseResult)| {
         case.verdict != Verdict::Accepted
             && differences
@@ -121,4 +121,26 @@ pub fn summary(results: [&StudentResult; 2], differences: &[Difference]) -> Stri
     };
     lines.extend(results.iter().filter_map(not_built));
     lines.join("\n")
+}
+
+/// Every difference, then a line for each problem.
+pub fn all(report: &Report, is_side_by_side: bool) -> String {
+    let (mut shown, mut summaries) = (Vec::new(), Vec::new());
+    for pair in report.results.chunks(2) {
+        let found: Vec<&Difference> = report
+            .differences
+            .iter()
+            .flatten()
+            .filter(|one| one.problem == pair[0].problem)
+            .collect();
+        let names = [pair[0].student.as_str(), pair[1].student.as_str()];
+        shown.extend(
+            found
+                .iter()
+                .map(|one| difference(one, names, is_side_by_side) + "\n"),
+        );
+        summaries.push(summary([&pair[0], &pair[1]], &found));
+    }
+    shown.extend(summaries);
+    shown.join("\n")
 }

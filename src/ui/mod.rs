@@ -10,7 +10,10 @@ use std::io::{self, Write};
 use comfy_table::{CellAlignment, Table, presets::NOTHING};
 use console::style;
 
-use crate::{model::Points, text::visible};
+use crate::{
+    model::{Points, Told},
+    text::visible,
+};
 
 /// To standard output. A reader that has gone away, such as `head`, is no error.
 pub fn say(text: impl AsRef<str>) {
@@ -29,6 +32,11 @@ pub fn warn(text: impl AsRef<str>) {
         style("warning:").yellow().bold().for_stderr(),
         visible(text.as_ref())
     );
+}
+
+pub fn told(told: &Told) {
+    told.lines.iter().for_each(|line| say(visible(line)));
+    told.warnings.iter().for_each(warn);
 }
 
 pub fn error(text: impl AsRef<str>) {

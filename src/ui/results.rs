@@ -6,8 +6,9 @@ use console::style;
 
 use super::{coloured, diff, indented, score, table};
 use crate::{
+    class::publish::Moved,
     model::{CaseResult, Example, Report, Status, StudentResult, TierResult, Verdict, case_label},
-    report::{class::Moved, statistics},
+    report::statistics,
     stress::MOST_EXAMPLE_BYTES,
     text::{self, visible_line},
 };

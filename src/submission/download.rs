@@ -7,12 +7,12 @@ use rayon::prelude::*;
 use super::{
     HandIn, HandedFile, Reader, Selector, archive,
     files::{State, is_clutter},
-    platform::{self, Owner, Platform},
+    platform::{self, Owner},
 };
 use crate::{
     error::{AtPath, Result, usage},
     language::stem,
-    model::Person,
+    model::{Person, Platform},
     text,
 };
 

@@ -1,56 +1,14 @@
 //! Which hand-in is which student's on the roster.
 
-use std::cmp::Reverse;
-
-use super::{
-    Class, Directory, HandIn, HandedFile, Platform,
-    roster::{Member, Roster},
+use crate::{
+    error::{Result, usage},
+    model::Platform,
+    roster::{Matches, Member, Roster},
     sheet::heading_key,
+    submission::{Class, HandIn, HandedFile},
 };
-use crate::error::{Result, usage};
-
-pub struct Matches {
-    /// For each person, the one member who is that person.
-    pub members: Vec<Option<usize>>,
-    /// Which of a member's ids fitted most people.
-    best_id: usize,
-}
 
 impl Roster {
-    fn directory(&self, key: impl Fn(&Member) -> Option<String>) -> Directory {
-        Directory::new(
-            self.members
-                .iter()
-                .map(|member| Vec::from_iter(key(member)))
-                .collect(),
-        )
-    }
-
-    /// With `own_ids_only`, both sides come from one platform, and a like number in another column is chance.
-    pub fn identify(&self, people: &[Vec<String>], own_ids_only: bool) -> Matches {
-        let by_id = |id: usize| {
-            let directory = self.directory(|member| Some(member.ids[id].clone()));
-            let member = |ids: &Vec<String>| ids.iter().find_map(|id| directory.find_one(id));
-            Matches {
-                members: people.iter().map(member).collect(),
-                best_id: id,
-            }
-        };
-        let mut readings: Vec<Matches> = (0..if own_ids_only {
-            1
-        } else {
-            self.members[0].ids.len()
-        })
-            .map(by_id)
-            .collect();
-        readings.sort_by_key(|reading| Reverse(reading.members.iter().flatten().count()));
-        let member = |person: usize| readings.iter().find_map(|reading| reading.members[person]);
-        Matches {
-            members: (0..people.len()).map(member).collect(),
-            best_id: readings[0].best_id,
-        }
-    }
-
     /// For hand-ins that carry none of the roster's kinds of id. A name that two people share matches nobody.
     fn identify_by_name(&self, hand_ins: &[HandIn]) -> Vec<Option<usize>> {
         let names: Vec<String> = hand_ins

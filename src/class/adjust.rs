@@ -8,10 +8,9 @@ use crate::{
         Adjustment, AdjustmentKind, LatePolicy, Penalty, Person, Points, ProblemInfo, Status,
         StudentResult,
     },
-    submission::{
-        Directory,
-        sheet::{Row, Sheet, half_width, id_in},
-    },
+    roster::Directory,
+    sheet::{Row, Sheet, half_width, id_in},
+    submission::HandIn,
     text,
 };
 
@@ -216,4 +215,36 @@ pub fn apply(problem: &ProblemInfo, overrides: &Overrides, results: &mut [Studen
             .map(|adjustment| adjustment.score)
             .or(result.raw_score);
     }
+}
+
+/// Lateness that would otherwise pass unseen.
+pub fn late_warnings(hand_ins: &[HandIn], problems: &[ProblemInfo]) -> Vec<String> {
+    let count = |test: fn(&HandIn) -> bool| {
+        let count = hand_ins.iter().filter(|hand_in| test(hand_in)).count();
+        (count > 0).then(|| text::count(count, "hand-in"))
+    };
+    let policies = || problems.iter().map(|problem| problem.late_policy.as_ref());
+    let mut warnings = Vec::new();
+    if policies().any(|policy| policy.is_none()) {
+        let late = count(|hand_in| hand_in.person.late);
+        warnings.extend(
+            late.map(|late| {
+                format!("{late} marked late, with no penalty; --late-penalty sets one")
+            }),
+        );
+    }
+    if policies().flatten().any(|policy| policy.due.is_some()) {
+        let untimed =
+            count(|hand_in| !hand_in.files.is_empty() && hand_in.person.submitted_at.is_none());
+        warnings.extend(
+            untimed
+                .map(|untimed| format!("{untimed} without a time, which --due takes as on time")),
+        );
+    } else if policies().any(|policy| policy.is_some())
+        && count(|hand_in| hand_in.person.late).is_none()
+    {
+        warnings
+            .push("no hand-in is marked late, so the penalty is not used; where hand-ins have times, add --due".into());
+    }
+    warnings
 }

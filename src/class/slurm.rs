@@ -16,17 +16,15 @@ use crate::{
     error::{AtPath, Result, fault, usage},
     grading::Grading,
     interrupt,
+    judge::OVERHEAD_MIB,
     model::Event,
     text,
-    ui::{self, progress::Progress},
 };
 
 const MOST_SUBMISSIONS: usize = 3;
 const FILE_INTERVAL: Duration = Duration::from_millis(200);
 /// Gentle on the controller, which a whole university shares.
 const QUEUE_INTERVAL: Duration = Duration::from_secs(5);
-/// Memory that a task needs for each job beyond the limit, and for the grader itself.
-const OVERHEAD_MIB: u64 = 512;
 
 /// Each task runs `"$@"` with its own shard.
 const SCRIPT: &str =
@@ -141,9 +139,8 @@ impl Array<'_> {
         })
     }
 
-    fn wait(&self, id: &str) {
-        let progress = Progress::default();
-        progress.show(Event::Started {
+    fn wait(&self, id: &str, grading: &Grading) {
+        grading.tell(Event::Started {
             stage: "shards",
             steps: self.count,
         });
@@ -151,7 +148,7 @@ impl Array<'_> {
         while done < self.count {
             std::thread::sleep(FILE_INTERVAL);
             let now_done = self.count - self.unfinished().len();
-            progress.show(Event::Stepped(now_done.saturating_sub(done)));
+            grading.tell(Event::Stepped(now_done.saturating_sub(done)));
             done = now_done;
             if asked_at.elapsed() >= QUEUE_INTERVAL {
                 asked_at = Instant::now();
@@ -162,11 +159,11 @@ impl Array<'_> {
                     Ok(jobs) if jobs.is_empty() => break,
                     Ok(_) => {}
                     Err(error) if error.to_string().contains("Invalid job id") => break,
-                    Err(error) => ui::warn(format!("{error}; still waiting for job {id}")),
+                    Err(error) => grading.warn(format!("{error}; still waiting for job {id}")),
                 }
             }
         }
-        progress.show(Event::Finished);
+        grading.tell(Event::Finished);
     }
 
     fn failure(&self, index: usize) -> crate::Error {
@@ -229,12 +226,12 @@ pub fn grade(
         let unfinished = array.unfinished();
         if !unfinished.is_empty() {
             let id = array.submit(&unfinished, &options)?;
-            ui::note(format!(
+            grading.tell(Event::Note(format!(
                 "Submitted {} of {} shards as Slurm job {id}.",
                 unfinished.len(),
                 array.count
-            ));
-            array.wait(&id);
+            )));
+            array.wait(&id, grading);
         }
     }
     if let Some(&index) = array.unfinished().first() {

@@ -5,10 +5,8 @@ use std::collections::BTreeMap;
 use crate::{
     error::{Result, suggest, usage},
     model::ProblemInfo,
-    submission::{
-        names,
-        sheet::{Row, Sheet, heading_key},
-    },
+    sheet::{Row, Sheet, heading_key},
+    submission::names,
 };
 
 /// A column to fill with the sum of some problems.

@@ -5,11 +5,11 @@ use std::{
     path::Path,
 };
 
-use super::Store;
 use crate::{
     error::Result,
     model::{Points, ProblemInfo, Report, Status, StudentResult},
-    submission::Directory,
+    report::Store,
+    roster::Directory,
     text,
 };
 

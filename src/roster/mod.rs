@@ -1,15 +1,19 @@
 //! The class list: a spreadsheet's, or a platform's own export.
 
+mod directory;
+mod matching;
+
 use std::{collections::HashMap, path::Path};
 
-use super::{
-    platform::Platform,
-    sheet::{Row, Sheet, heading_key, id_in},
-};
 use crate::{
     error::{Result, refuse_all, usage},
+    model::Platform,
+    sheet::{Row, Sheet, heading_key, id_in},
     text,
 };
+
+pub use directory::Directory;
+pub use matching::Matches;
 
 /// In the order in which they are preferred as a student's id.
 #[rustfmt::skip]

@@ -5,13 +5,10 @@ use std::collections::BTreeMap;
 use super::columns::{self, Target, number};
 use crate::{
     error::{Result, fault, usage},
-    model::{Points, ProblemInfo, Report, Status, StudentResult},
+    model::{Platform, Points, ProblemInfo, Report, Status, StudentResult},
     report::scores::{self, BOM, as_text},
-    submission::{
-        Platform,
-        roster::Roster,
-        sheet::{Row, Sheet},
-    },
+    roster::Roster,
+    sheet::{Row, Sheet},
     text,
 };
 

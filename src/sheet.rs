@@ -40,7 +40,7 @@ pub struct Sheet {
 }
 
 /// "Student ID", "student_id" and "STUDENT-ID" are one heading.
-pub use super::claims::squashed as heading_key;
+pub use crate::text::squashed as heading_key;
 
 /// What an East Asian input method types as `８７．５` is `87.5`.
 pub fn half_width(cell: &str) -> String {

@@ -1,16 +1,14 @@
-//! Scores in the formats that other tools take.
-
-mod columns;
-pub mod gradebook;
-pub mod single;
+//! The table of `scores.csv` as a workbook.
 
 use rust_xlsxwriter::{Format, Workbook, XlsxError};
 
-use super::scores::{self, Cell};
-use crate::model::Report;
+use crate::{
+    model::Report,
+    report::scores::{self, Cell},
+};
 
 /// Text is written as strings, which no spreadsheet runs or rounds.
-pub fn xlsx(report: &Report) -> Result<Vec<u8>, XlsxError> {
+pub fn workbook(report: &Report) -> Result<Vec<u8>, XlsxError> {
     let mut workbook = Workbook::new();
     let sheet = workbook.add_worksheet().set_name("Scores")?;
     let header = scores::header(report);

@@ -1,0 +1,47 @@
+//! Writes out the built-in problems, overwriting nothing.
+
+use std::{collections::BTreeMap, fs, path::Path};
+
+use crate::{
+    cache::write_file,
+    error::{AtPath, Result},
+    model::Told,
+    text::count,
+    workspace::built_in_files,
+};
+
+pub fn write_built_in() -> Result<Told> {
+    let mut told = Told::default();
+    let files = built_in_files()?;
+    let mut problems: BTreeMap<&str, Vec<(&str, &[u8])>> = BTreeMap::new();
+    for file in &files {
+        let (problem, name) = file.name.split_once('/').unwrap_or_default();
+        problems
+            .entry(problem)
+            .or_default()
+            .push((name, &file.bytes));
+    }
+    for (problem, files) in problems {
+        let folder = Path::new("problems").join(problem);
+        // Not even lacking files are added: a case that somebody removed would count again.
+        if folder.symlink_metadata().is_ok() {
+            told.lines
+                .push(format!("Left {} as it is", folder.display()));
+            continue;
+        }
+        let draft = folder.with_file_name(format!(".{problem}.draft"));
+        files
+            .iter()
+            .try_for_each(|(name, bytes)| write_file(&draft.join(name), bytes))?;
+        fs::rename(&draft, &folder).writing(&folder)?;
+        told.lines.push(format!(
+            "Wrote {} ({})",
+            folder.display(),
+            count(files.len(), "file")
+        ));
+    }
+    fs::create_dir_all("submissions").writing(Path::new("submissions"))?;
+    told.lines
+        .push("Put hand-ins in submissions/, then run: grader batch".into());
+    Ok(told)
+}

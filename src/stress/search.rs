@@ -1,0 +1,110 @@
+//! `grader stress`: one submission's search on each of its problems.
+
+use std::{
+    path::{Path, PathBuf},
+    time::{Duration, Instant},
+};
+
+use serde::Serialize;
+
+use super::Stress;
+use crate::{
+    cache::{Key, replace_file},
+    class::lookup::Works,
+    error::{Result, usage},
+    grading::Grading,
+    judge::Judge,
+    language::Build,
+    model::Example,
+    submission::Work,
+};
+
+pub struct Request {
+    /// Names the submission in errors.
+    pub name: String,
+    pub seed: u64,
+    pub budget: Duration,
+    pub save: Option<PathBuf>,
+}
+
+#[derive(Serialize)]
+pub struct Search {
+    pub problem: String,
+    pub cases_tried: usize,
+    pub example: Option<Example>,
+    pub saved: Option<PathBuf>,
+    pub compile_output: Option<String>,
+}
+
+/// The name comes from the input, so no other case is overwritten.
+fn save(folder: &Path, problem: &str, example: &Example) -> Result<PathBuf> {
+    let name = format!(
+        "{problem}-{}",
+        &Key::default().with(&example.input).finish()[..8]
+    );
+    let [input, answer] = ["in", "ans"].map(|ending| folder.join(format!("{name}.{ending}")));
+    replace_file(&answer, example.answer.as_bytes())?;
+    replace_file(&input, example.input.as_bytes())?;
+    Ok(input)
+}
+
+impl Request {
+    pub fn search<'a>(
+        &self,
+        grading: &'a Grading,
+        judge: &Judge<'a>,
+        works: Works,
+    ) -> Result<Vec<Search>> {
+        let prepared = grading.prepared();
+        let mut searches = Vec::new();
+        for (index, work) in works {
+            let prepared = &prepared[index];
+            let program = match work {
+                Work::Program(program) => program,
+                Work::Unreadable(cause) => return Err(usage!("{}: {cause}", self.name)),
+                _ => {
+                    return Err(usage!(
+                        "{}: outputs cannot be run on new cases; name a program",
+                        self.name
+                    ));
+                }
+            };
+            let mut search = Search {
+                problem: prepared.problem.name.clone(),
+                cases_tried: 0,
+                example: None,
+                saved: None,
+                compile_output: None,
+            };
+            match judge
+                .builder
+                .build(&prepared.target, &program, judge.options.use_cache)?
+            {
+                Build::Rejected(words) => search.compile_output = Some(words),
+                Build::Ready(executable) => {
+                    let tools = Stress::new(judge, prepared)?;
+                    let failure;
+                    (failure, search.cases_tried) = tools.hunt(
+                        &executable,
+                        self.seed,
+                        Instant::now() + self.budget,
+                        judge.options.jobs,
+                    )?;
+                    search.example = failure
+                        .map(|failure| {
+                            tools.example(&executable, failure, Instant::now() + self.budget)
+                        })
+                        .transpose()?;
+                }
+            }
+            search.saved = self
+                .save
+                .as_ref()
+                .zip(search.example.as_ref())
+                .map(|(folder, example)| save(folder, &search.problem, example))
+                .transpose()?;
+            searches.push(search);
+        }
+        Ok(searches)
+    }
+}
