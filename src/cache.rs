@@ -133,6 +133,15 @@ impl Cache {
     }
 }
 
+/// Held until the file is dropped.
+pub fn lock_folder(folder: &Path) -> std::io::Result<File> {
+    let locked = |file: File| file.lock().map(|()| file);
+    // Network file systems lock only files that are open for writing, and some lock nothing.
+    File::open(folder)
+        .and_then(locked)
+        .or_else(|_| File::create(folder.join(".lock")).inspect(|file| drop(file.lock())))
+}
+
 /// Writes a file and the folders above it.
 pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
     fs::create_dir_all(path.parent().unwrap_or(path))

@@ -2,9 +2,8 @@
 
 use crate::{
     check::{self, Rule, diff},
-    class::lookup::Works,
     error::{Result, usage},
-    grading::Grading,
+    grading::{Grading, Handed},
     judge::{Entry, Judge, Prepared},
     language::Build,
     model::{CaseResult, Difference, Person, Report, StudentResult, Verdict, case_label},
@@ -123,26 +122,18 @@ fn differences<'a>(
         .collect()
 }
 
-pub struct Side {
-    pub name: String,
-    pub works: Works,
-}
-
-impl Side {
-    fn work(&self, problem: usize) -> Option<&Work> {
-        self.works
-            .iter()
-            .find(|(own, _)| *own == problem)
-            .map(|(_, work)| work)
-    }
+fn work_on(side: &Handed, problem: usize) -> Option<&Work> {
+    side.present()
+        .find(|(own, _)| *own == problem)
+        .map(|(_, work)| work)
 }
 
 /// The problems that both sides have work for, by their index.
-fn pairs<'s>(grading: &Grading, sides: &'s [Side; 2]) -> Result<Vec<(usize, [&'s Work; 2])>> {
-    let [a, b] = sides.each_ref().map(|side| &side.name);
+fn pairs<'s>(grading: &Grading, sides: &'s [Handed; 2]) -> Result<Vec<(usize, [&'s Work; 2])>> {
+    let [a, b] = sides.each_ref().map(|side| &side.student);
     let mut pairs = Vec::new();
     for (index, problem) in grading.problems.iter().enumerate() {
-        match sides.each_ref().map(|side| side.work(index)) {
+        match sides.each_ref().map(|side| work_on(side, index)) {
             [Some(Work::Unreadable(cause)), Some(_)] => return Err(usage!("{a}: {cause}")),
             [Some(_), Some(Work::Unreadable(cause))] => return Err(usage!("{b}: {cause}")),
             [Some(first), Some(second)] => pairs.push((index, [first, second])),
@@ -163,12 +154,12 @@ fn pairs<'s>(grading: &Grading, sides: &'s [Side; 2]) -> Result<Vec<(usize, [&'s
 }
 
 /// The results come in pairs, one for each problem.
-pub fn compare<'a>(grading: &'a Grading, judge: &Judge<'a>, sides: &[Side; 2]) -> Result<Report> {
+pub fn compare<'a>(grading: &'a Grading, judge: &Judge<'a>, sides: &[Handed; 2]) -> Result<Report> {
     let (prepared, pairs) = (grading.prepared(), pairs(grading, sides)?);
     let entries = pairs.iter().flat_map(|&(index, works)| {
         let prepared = &prepared[index];
         sides.iter().zip(works).map(move |(side, work)| Entry {
-            student: side.name.clone(),
+            student: side.student.clone(),
             person: Person::default(),
             prepared,
             work: work.clone(),

@@ -9,7 +9,7 @@ use crate::{
     Workspace,
     error::{Result, fault, usage},
     judge::{Entry, Judge, Options, Prepared, default_jobs},
-    model::{Event, Person, REPORT_FORMAT, Report, Status, StudentResult, Verdict},
+    model::{Event, Person, Report, Status, StudentResult, Verdict},
     problem::{Problem, Solution, TimeRule},
     sandbox::{Isolation, Sandbox},
     submission::{self, HandIn, Reader, Selector, Work},
@@ -34,15 +34,45 @@ pub struct Grading<'w> {
     /// Those with a selected tier, their time limits settled.
     pub problems: Vec<Problem>,
     pub warnings: Vec<String>,
+    /// `--jobs`, where it was given.
+    pub stated_jobs: Option<usize>,
     sandbox: Sandbox,
     settings: Settings,
 }
 
-/// What a hand-in has for each problem, by the problem's index.
-#[derive(Default)]
-struct Sorted {
-    works: Vec<(usize, Work)>,
-    doubts: Vec<(usize, String)>,
+/// One student's work.
+pub struct Handed {
+    pub student: String,
+    /// One for each problem of the grading.
+    pub works: Vec<Work>,
+    /// The student's standing results, where the work is taken from them.
+    pub standing: Vec<StudentResult>,
+}
+
+impl Handed {
+    /// The problems that it has files for, by their index.
+    pub fn present(&self) -> impl Iterator<Item = (usize, &Work)> {
+        self.works
+            .iter()
+            .enumerate()
+            .filter(|(_, work)| !matches!(work, Work::Missing(_) | Work::Doubtful(_)))
+    }
+}
+
+impl Settings {
+    pub fn of_library(launcher: &Path) -> Self {
+        Self {
+            options: Options {
+                use_cache: true,
+                ..Options::default()
+            },
+            launcher: launcher.to_owned(),
+            no_sandbox: false,
+            runs_students: true,
+            accept_outputs: false,
+            events: Box::new(drop),
+        }
+    }
 }
 
 impl<'w> Grading<'w> {
@@ -67,7 +97,8 @@ impl<'w> Grading<'w> {
         problems.retain(|problem| {
             tiers.is_empty() || tiers.iter().any(|&tier| tier <= problem.tiers.len())
         });
-        if settings.options.jobs == 0 {
+        let stated_jobs = Some(settings.options.jobs).filter(|&jobs| jobs > 0);
+        if stated_jobs.is_none() {
             settings.options.jobs = default_jobs(
                 problems
                     .iter()
@@ -94,6 +125,7 @@ impl<'w> Grading<'w> {
             workspace,
             problems: Vec::new(),
             warnings,
+            stated_jobs,
             sandbox,
             settings,
         };
@@ -114,6 +146,10 @@ impl<'w> Grading<'w> {
             }
             grading.problems.push(problem);
         }
+        grading
+            .warnings
+            .iter()
+            .for_each(|warning| grading.warn(warning));
         Ok(grading)
     }
 
@@ -151,6 +187,10 @@ impl<'w> Grading<'w> {
             options.strict_isolation,
             self.settings.no_sandbox,
         ]
+    }
+
+    pub fn uses_cache(&self) -> bool {
+        self.settings.options.use_cache
     }
 
     pub fn judge(&self) -> Result<Judge<'_>> {
@@ -230,10 +270,7 @@ impl<'w> Grading<'w> {
     }
 
     pub fn reader(&self) -> Result<Reader<'w>> {
-        Ok(Reader {
-            languages: &self.workspace.languages,
-            scratch: self.workspace.cache.temporary()?,
-        })
+        self.workspace.reader()
     }
 
     pub fn selector(&self) -> Selector<'_> {
@@ -248,34 +285,53 @@ impl<'w> Grading<'w> {
         }
     }
 
-    /// The problems that a hand-in has files for, by their index, each with its work.
-    pub fn works_in(&self, hand_in: &HandIn, path: &Path) -> Result<Vec<(usize, Work)>> {
-        Ok(self.sort_out(hand_in, path)?.works)
+    pub fn handed(&self, hand_in: &HandIn) -> Handed {
+        Handed {
+            student: hand_in.id.clone(),
+            works: self.selector().select(hand_in),
+            standing: Vec::new(),
+        }
     }
 
-    fn sort_out(&self, hand_in: &HandIn, path: &Path) -> Result<Sorted> {
-        let mut sorted = Sorted::default();
-        for (index, work) in self.selector().select(hand_in).into_iter().enumerate() {
-            match work {
-                Work::Missing(_) => {}
-                Work::Doubtful(doubt) => sorted.doubts.push((index, doubt)),
-                work => sorted.works.push((index, work)),
+    pub fn references(&self, judge: &Judge) -> Result<Handed> {
+        let works = self
+            .problems
+            .iter()
+            .map(|problem| judge.reference_program(problem).map(Work::Program));
+        Ok(Handed {
+            student: "reference".into(),
+            works: works.collect::<Result<_>>()?,
+            standing: Vec::new(),
+        })
+    }
+
+    /// As [`Self::handed`], but refuses a hand-in that has nothing to grade.
+    pub fn sorted_out(&self, hand_in: &HandIn, path: &Path) -> Result<Handed> {
+        let handed = self.handed(hand_in);
+        self.refuse_empty(&handed, &path.display().to_string())
+            .map(|()| handed)
+    }
+
+    pub fn refuse_empty(&self, handed: &Handed, name: &str) -> Result<()> {
+        if handed.present().next().is_some() {
+            return Ok(());
+        }
+        let names: Vec<&str> = self
+            .problems
+            .iter()
+            .map(|problem| problem.name.as_str())
+            .collect();
+        let doubt = handed.works.iter().find_map(|work| {
+            if let Work::Doubtful(doubt) = work {
+                Some(doubt.clone())
+            } else {
+                None
             }
-        }
-        if sorted.works.is_empty() {
-            let names: Vec<&str> = self
-                .problems
-                .iter()
-                .map(|problem| problem.name.as_str())
-                .collect();
-            let lack = format!("there is no file here for {}", names.join(" or "));
-            return Err(usage!(
-                "{}: {}",
-                path.display(),
-                sorted.doubts.first().map_or(&lack, |(_, doubt)| doubt)
-            ));
-        }
-        Ok(sorted)
+        });
+        Err(usage!(
+            "{name}: {}",
+            doubt.unwrap_or_else(|| format!("there is no file here for {}", names.join(" or ")))
+        ))
     }
 
     pub fn report(&self, command: &str, results: Vec<StudentResult>) -> Report {
@@ -284,68 +340,47 @@ impl<'w> Grading<'w> {
             command == "batch" || results.iter().any(|result| result.problem == problem.name)
         };
         Report {
-            format: REPORT_FORMAT,
-            grader: env!("CARGO_PKG_VERSION").into(),
-            command: command.into(),
             isolation: self.sandbox.isolation().to_string(),
             partial: self
                 .problems
                 .iter()
                 .flat_map(|problem| &problem.tiers)
                 .any(|tier| !options.selects(tier.number)),
-            shard: None,
             problems: self
                 .problems
                 .iter()
                 .filter(is_used)
                 .map(|problem| problem.info(|tier| options.selects(tier)))
                 .collect(),
-            unmatched: Vec::new(),
             warnings: self.warnings.clone(),
-            differences: None,
-            findings: None,
-            results,
+            ..Report::new(command, results)
         }
     }
 
-    /// Grades one hand-in, or else the reference solutions.
-    pub fn run<'a>(&'a self, judge: &Judge<'a>, path: Option<&Path>) -> Result<Report> {
-        let (prepared, reader) = (self.prepared(), self.reader()?);
-        let (student, Sorted { works, doubts }) = match path {
-            Some(path) => {
-                let hand_in = submission::read_one(&reader, path)?;
-                (hand_in.id.clone(), self.sort_out(&hand_in, path)?)
-            }
-            None => {
-                let references = self
-                    .problems
-                    .iter()
-                    .map(|problem| judge.reference_program(problem).map(Work::Program));
-                let works = references
-                    .collect::<Result<Vec<_>>>()?
-                    .into_iter()
-                    .enumerate()
-                    .collect();
-                (
-                    "reference".to_owned(),
-                    Sorted {
-                        works,
-                        doubts: Vec::new(),
-                    },
-                )
-            }
+    /// A problem that some file might be for has no score, as in a batch; one without any file is left out.
+    pub fn run<'a>(&'a self, judge: &Judge<'a>, handed: &Handed) -> Result<Report> {
+        self.refuse_empty(handed, &handed.student)?;
+        let prepared = self.prepared();
+        let works = || {
+            prepared
+                .iter()
+                .zip(&handed.works)
+                .filter(|(_, work)| !matches!(work, Work::Missing(_)))
         };
-        let entry = |(index, work): (usize, Work)| Entry {
-            student: student.clone(),
+        let entries = works().map(|(prepared, work)| Entry {
+            student: handed.student.clone(),
             person: Person::default(),
-            prepared: &prepared[index],
-            work,
-        };
-        let mut report = self.report("run", judge.grade(works.into_iter().map(entry).collect()));
-        let ungraded = |(index, doubt): (usize, String)| {
-            format!("{} was not graded: {doubt}", self.problems[index].name)
-        };
-        report.warnings.extend(doubts.into_iter().map(ungraded));
+            prepared,
+            work: work.clone(),
+        });
+        let mut report = self.report("run", judge.grade(entries.collect()));
+        for (prepared, work) in works() {
+            if let Work::Doubtful(doubt) = work {
+                report
+                    .warnings
+                    .push(format!("{} was not graded: {doubt}", prepared.problem.name));
+            }
+        }
         Ok(report)
     }
 }
@@ -354,18 +389,9 @@ impl Workspace {
     /// Grades one hand-in (a file, a folder or an archive) on each problem that it has files for.
     /// `launcher` is the path of a `grader` binary of this version, which starts the runs.
     pub fn grade(&self, hand_in: &Path, launcher: &Path) -> Result<Report> {
-        let settings = Settings {
-            options: Options {
-                use_cache: true,
-                ..Options::default()
-            },
-            launcher: launcher.to_owned(),
-            no_sandbox: false,
-            runs_students: true,
-            accept_outputs: false,
-            events: Box::new(drop),
-        };
-        let grading = Grading::new(self, settings)?;
-        grading.run(&grading.judge()?, Some(hand_in))
+        let grading = Grading::new(self, Settings::of_library(launcher))?;
+        let reader = grading.reader()?;
+        let handed = grading.sorted_out(&submission::read_one(&reader, hand_in)?, hand_in)?;
+        grading.run(&grading.judge()?, &handed)
     }
 }

@@ -1,7 +1,7 @@
 //! Grades a class's programs in a sandbox and explains every lost point.
 //!
 //! The `grader` binary is the product. The library offers three things: load a [`Workspace`], grade
-//! a hand-in with it, and read a [`Report`].
+//! a hand-in or a class with it, and read a [`Report`].
 //!
 //! ```no_run
 //! use std::path::Path;

@@ -88,6 +88,48 @@ impl<'a> Section<'a> {
         );
     }
 
+    /// "course.toml:7", for a mistake that shows only beside other files.
+    pub fn place(&self, key: &str) -> String {
+        let offset = self
+            .table
+            .get(key)
+            .map_or(self.start, |value| value.span().start);
+        format!(
+            "{}:{}",
+            self.document.path.display(),
+            self.document.line(offset)
+        )
+    }
+
+    /// A text, a number or a date, in quotes or not, parsed. `parse`'s error says what to write.
+    pub fn parsed<T>(&mut self, key: &str, parse: impl Fn(&str) -> Result<T, String>) -> Option<T> {
+        let value = self.value(key)?;
+        let written = match value.get_ref() {
+            DeValue::String(text) => text.trim(),
+            _ => self.document.text.get(value.span()).unwrap_or_default(),
+        };
+        let shown = crate::text::shorten(written.lines().next().unwrap_or_default(), 60);
+        parse(written)
+            .map_err(|fix| self.complain(key, format!("`{key}` cannot be `{shown}`; {fix}")))
+            .ok()
+    }
+
+    /// A list of texts; one text alone is a list of one.
+    pub fn texts(&mut self, key: &str, wanted: &str) -> Option<Vec<String>> {
+        let is_filled = |text: &String| !text.trim().is_empty();
+        let texts = match self
+            .table
+            .get(key)
+            .is_some_and(|value| value.get_ref().is_str())
+        {
+            true => vec![self.get_if(key, wanted, is_filled)?],
+            false => self.get_if(key, wanted, |texts: &Vec<String>| {
+                texts.iter().all(is_filled)
+            })?,
+        };
+        Some(texts.iter().map(|text| text.trim().to_owned()).collect())
+    }
+
     pub fn keys(&self) -> Vec<String> {
         self.table
             .keys()

@@ -71,6 +71,16 @@ pub fn id_in(cell: &str) -> String {
     half_width(whole.unwrap_or(bare))
 }
 
+/// Canvas's `Lab 3 (60412)` is `Lab 3`; other headings are no assignment's.
+pub fn assignment_title(heading: &str) -> Option<&str> {
+    let (title, id) = heading.trim().strip_suffix(')')?.rsplit_once(" (")?;
+    id.parse::<u64>().ok().map(|_| title)
+}
+
+pub fn without_number(heading: &str) -> &str {
+    assignment_title(heading).unwrap_or(heading)
+}
+
 fn split(text: &str, separator: u8) -> Vec<Row> {
     let mut reader = csv::ReaderBuilder::new()
         .delimiter(separator)

@@ -165,6 +165,21 @@ pub fn squashed(text: &str) -> String {
         .collect()
 }
 
+/// "a, b, c", cut to a length that a line can hold.
+pub fn listed<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> String {
+    const MOST_NAMES: usize = 20;
+    let names: Vec<S> = names.into_iter().collect();
+    let shown: Vec<String> = names
+        .iter()
+        .take(MOST_NAMES)
+        .map(|name| shorten(name.as_ref(), 80))
+        .collect();
+    match names.len() - shown.len() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}
+
 /// "1 case", "2 cases".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

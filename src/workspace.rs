@@ -14,7 +14,7 @@ use crate::{
     language::{Languages, extension, stem},
     model::MIB,
     problem::{self, Loading, Problem},
-    submission::Claim,
+    submission::{Claim, Reader},
 };
 
 const BUILT_IN: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/problems.tar.gz"));
@@ -135,7 +135,8 @@ impl Workspace {
             unknown
                 .map(|name| {
                     format!(
-                        "there is no problem called {name} in problems/; {}",
+                        "{}there is no problem called {name} in problems/; {}",
+                        loading.problems_at,
                         suggest(name, &known)
                     )
                 })
@@ -189,7 +190,8 @@ impl Workspace {
             .find(|name| !queries.contains(name))
         {
             return Err(usage!(
-                "--ignore-method {name}: only a method that returns something can be left out; {}",
+                "{}cannot ignore {name}: only a method that returns something can be left out; {}",
+                loading.ignored_at,
                 suggest(name, &queries)
             ));
         }
@@ -206,6 +208,14 @@ impl Workspace {
             languages,
             problems,
             claims,
+        })
+    }
+
+    pub(crate) fn reader(&self) -> Result<Reader<'_>> {
+        Ok(Reader {
+            languages: &self.languages,
+            scratch: self.cache.temporary()?,
+            zone: jiff::tz::TimeZone::system(),
         })
     }
 

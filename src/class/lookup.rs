@@ -1,107 +1,256 @@
-//! The work that a word on the command line names: a path, or a student.
+//! The work that a word on the command line names: a path, a student, or `reference`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use super::{
+    enrol::{self, Student},
+    freshness::Standing,
+    gather, plan,
+};
 use crate::{
-    Report,
-    error::{Result, suggest, usage},
-    grading::Grading,
-    model::{Status, StudentResult},
-    report::Store,
-    roster::Directory,
+    Workspace,
+    course::{Assignment, Course, Flags},
+    error::{Result, usage},
+    grading::{Grading, Handed},
+    judge::Judge,
+    model::{Report, Status, StudentResult},
+    roster::Register,
     submission::{self, HandIn, Reader, Work},
 };
 
-/// Each problem that a side has work for, by its index.
-pub type Works = Vec<(usize, Work)>;
+pub const REFERENCE: &str = "reference";
 
-/// The hand-in with one of these ids, in a class's folder or download.
-fn hand_in_at(
-    grading: &Grading,
-    reader: &Reader,
-    place: &Path,
-    ids: &[String],
-) -> Result<Option<HandIn>> {
-    let mut hand_ins = submission::read_class(reader, &grading.selector(), place)?.hand_ins;
-    let directory = Directory::new(
-        hand_ins
+/// Where students are looked up. Paths alone need no course.
+#[derive(Default)]
+pub struct Scope {
+    course: Course,
+    assignment: Assignment,
+    /// The problems that the command line narrows the assignment to.
+    flags: Flags,
+    standing: Option<Report>,
+}
+
+/// The inner error suggests other ids for one that nobody has.
+pub fn results_of<'r>(class: &'r Report, id: &str) -> Result<Result<&'r [StudentResult], String>> {
+    let students: Vec<&[StudentResult]> = class.students().collect();
+    let register = Register::new(
+        students
             .iter()
-            .map(|hand_in| vec![hand_in.id.clone()])
-            .collect(),
+            .map(|results| results.iter().flat_map(StudentResult::ids).collect()),
     );
-    Ok(ids
-        .iter()
-        .find_map(|id| directory.find_one(id))
-        .map(|index| hand_ins.swap_remove(index)))
+    let found = register.find(id).map_err(|cause| usage!("{cause}"))?;
+    Ok(found
+        .map(|index| students[index])
+        .ok_or_else(|| register.suggest(id)))
 }
 
-/// `class.json` holds the programs themselves; outputs are read again from where they were.
-fn graded_works(
-    grading: &Grading,
-    reader: &Reader,
-    class: &Report,
-    results: &[StudentResult],
-) -> Result<Works> {
-    let mut works = Vec::new();
-    for (index, problem) in grading.problems.iter().enumerate() {
-        let Some(result) = results
-            .iter()
-            .find(|result| result.problem == problem.name && result.status != Status::Missing)
-        else {
-            continue;
+impl Scope {
+    pub fn of(root: &Path, words: &[&Path], flags: Flags, out: Option<&Path>) -> Result<Self> {
+        // A mistyped path is told as one, not as a student whom no assignment has.
+        let names_a_student = |word: &&Path| {
+            !word.exists() && *word != Path::new(REFERENCE) && word.components().count() == 1
         };
-        let place = class
-            .problem(&problem.name)
-            .and_then(|problem| problem.hand_ins.as_ref());
-        let work = match (&result.program, place) {
-            (Some(program), _) => Some(Work::Program(program.clone())),
-            _ if result.status == Status::Unreadable => {
-                Some(Work::Unreadable(result.message.clone().unwrap_or_default()))
+        let course = if flags.assignment.is_some() || words.iter().any(names_a_student) {
+            Course::read(root)?
+        } else {
+            return Ok(Self {
+                assignment: flags.unnamed(&Course::default()),
+                flags,
+                ..Self::default()
+            });
+        };
+        let assignment = match course.find(&flags.wanted()) {
+            Ok(Some(stated)) => flags.laid_over(&course, stated).0,
+            Ok(None) => flags.unnamed(&course),
+            Err(error) if flags.assignment.is_some() => return Err(error),
+            Err(error) => {
+                return Err(usage!(
+                    "{} is no file; if it is a student, {error}",
+                    words
+                        .iter()
+                        .find(|word| names_a_student(word))
+                        .map_or(Path::new(""), |word| word)
+                        .display()
+                ));
             }
-            (None, Some(place)) => hand_in_at(grading, reader, place, &result.ids())?
-                .map(|hand_in| grading.selector().select(&hand_in).swap_remove(index)),
-            (None, None) => None,
         };
-        let work = match work {
-            Some(Work::Missing(_) | Work::Doubtful(_)) | None => Work::Unreadable(
-                "the outputs have moved since the last batch; name their folder".into(),
-            ),
-            Some(work) => work,
-        };
-        works.push((index, work));
+        let name = assignment.name.as_deref();
+        let out = out.filter(|folder| folder.join("class.json").exists());
+        let standing = plan::standing(&course, name, out)?.1;
+        Ok(Self {
+            course,
+            assignment,
+            flags,
+            standing,
+        })
     }
-    Ok(works)
-}
 
-pub fn works_of(out: &Path, grading: &Grading, reader: &Reader, name: &str) -> Result<Works> {
-    let path = Path::new(name);
-    if path.exists() {
-        return grading.works_in(&submission::read_one(reader, path)?, path);
+    pub fn workspace(&self) -> Result<Workspace> {
+        super::workspace_of(&self.course, &self.assignment, self.flags.time_limit)
     }
-    let class = Store::class(out)?;
-    let students: Vec<&[StudentResult]> = class.iter().flat_map(Report::students).collect();
-    if let (Some(class), &[index]) = (
-        &class,
-        &Directory::new(students.iter().map(|results| results[0].ids()).collect()).find(name)[..],
-    ) {
-        return graded_works(grading, reader, class, students[index]);
+
+    pub fn accepts_outputs(&self) -> bool {
+        self.assignment.accept_outputs
     }
-    match hand_in_at(
-        grading,
-        reader,
-        Path::new("submissions"),
-        &[name.to_owned()],
-    )
-    .ok()
-    .flatten()
-    {
-        Some(hand_in) => grading.works_in(&hand_in, path),
-        None => {
-            let ids: Vec<&String> = students.iter().map(|results| &results[0].student).collect();
-            Err(usage!(
-                "{name}: this is no file, and no student of the last batch; {}",
-                suggest(name, &ids)
-            ))
+
+    pub fn reports(&self, out: Option<&Path>) -> PathBuf {
+        self.course.reports(self.assignment.name.as_deref(), out)
+    }
+
+    /// The student's hand-in in these downloads: the attempt that counted, or else the last.
+    fn hand_in(
+        &self,
+        grading: &Grading,
+        reader: &Reader,
+        source: &Assignment,
+        id: &str,
+        counted: Option<usize>,
+    ) -> Result<Option<HandIn>> {
+        let downloads = gather::read_downloads(&self.course, source, reader, &grading.selector())?;
+        let roster = source
+            .roster
+            .as_ref()
+            .map(|path| gather::read_roster(&self.course, path))
+            .transpose()?;
+        let mut students = enrol::enrol(&downloads, roster.as_ref())?.students;
+        let register = Register::new(
+            students
+                .iter()
+                .map(|student| student.person.ids(&student.id)),
+        );
+        let Some(index) = register.find(id).map_err(|cause| usage!("{cause}"))? else {
+            return Ok(None);
+        };
+        let Student {
+            id, mut attempts, ..
+        } = students.swap_remove(index);
+        attempts.truncate(counted.map_or(usize::MAX, |position| position + 1));
+        Ok(Some(HandIn {
+            id,
+            ..attempts.pop().unwrap_or_default().hand_in
+        }))
+    }
+
+    /// `class.json` holds the programs themselves; outputs are read again from where they were.
+    fn graded_work(
+        &self,
+        grading: &Grading,
+        reader: &Reader,
+        class: &Report,
+        result: &StudentResult,
+        index: usize,
+    ) -> Result<Work> {
+        let info = class.problem(&result.problem).cloned().unwrap_or_default();
+        Ok(match (&result.program, result.status) {
+            (Some(program), _) => Work::Program(program.clone()),
+            (_, Status::Missing) => Work::Missing(None),
+            (_, Status::Unreadable) => Work::Unreadable(result.message.clone().unwrap_or_default()),
+            _ => {
+                let mut source = self.assignment.clone();
+                (source.hand_ins, source.roster) = (info.downloads(), info.roster);
+                let counted = result.attempts.iter().position(|attempt| attempt.counts);
+                let hand_in = self.hand_in(
+                    grading,
+                    reader,
+                    &source,
+                    &format!("id:{}", result.student),
+                    counted,
+                )?;
+                match hand_in.map(|hand_in| grading.selector().select(&hand_in).swap_remove(index))
+                {
+                    Some(Work::Missing(_) | Work::Doubtful(_)) | None => Work::Unreadable(
+                        "the outputs have moved since the last batch; name their folder".into(),
+                    ),
+                    Some(work) => work,
+                }
+            }
+        })
+    }
+
+    fn graded(
+        &self,
+        grading: &Grading,
+        reader: &Reader,
+        class: &Report,
+        results: &[StudentResult],
+    ) -> Result<Handed> {
+        let mut works = Vec::new();
+        for (index, problem) in grading.problems.iter().enumerate() {
+            let result = results.iter().find(|result| result.problem == problem.name);
+            works.push(result.map_or(Ok(Work::Missing(None)), |result| {
+                self.graded_work(grading, reader, class, result, index)
+            })?);
         }
+        let standing = Standing {
+            course: &self.course,
+            assignment: self
+                .assignment
+                .name
+                .as_deref()
+                .and_then(|name| self.course.named(name)),
+            class,
+        };
+        if standing.has_other_hand_ins() {
+            grading.warn(format!("the hand-ins have changed since the last batch; this is {}'s work as it was graded then", results[0].student));
+        }
+        Ok(Handed {
+            student: results[0].student.clone(),
+            works,
+            standing: results.to_vec(),
+        })
+    }
+
+    fn student(&self, grading: &Grading, reader: &Reader, id: &str) -> Result<Handed> {
+        let mut suggestion = "there is no batch yet".to_owned();
+        if let Some(class) = &self.standing {
+            match results_of(class, id)? {
+                Ok(results) => return self.graded(grading, reader, class, results),
+                Err(others) => suggestion = others,
+            }
+        }
+        match self
+            .hand_in(grading, reader, &self.assignment, id, None)
+            .ok()
+            .flatten()
+        {
+            Some(hand_in) => Ok(grading.handed(&hand_in)),
+            None => Err(usage!(
+                "{id}: this is no file, and no student of the last batch; {suggestion}"
+            )),
+        }
+    }
+
+    /// A path wins over a student of the same name.
+    pub fn find(
+        &self,
+        grading: &Grading,
+        judge: &Judge,
+        reader: &Reader,
+        word: &Path,
+    ) -> Result<Handed> {
+        let mut handed = if word.exists() || word.components().count() > 1 {
+            grading.sorted_out(&submission::read_one(reader, word)?, word)?
+        } else if word == Path::new(REFERENCE) {
+            grading.references(judge)?
+        } else {
+            self.student(grading, reader, &word.to_string_lossy())?
+        };
+        let is_wanted = |name: &str| {
+            self.flags.problems.is_empty()
+                || self
+                    .flags
+                    .problems
+                    .iter()
+                    .any(|typed| crate::course::problem_name(typed) == name)
+        };
+        for (work, _) in handed
+            .works
+            .iter_mut()
+            .zip(&grading.problems)
+            .filter(|(_, problem)| !is_wanted(&problem.name))
+        {
+            *work = Work::Missing(None);
+        }
+        Ok(handed)
     }
 }

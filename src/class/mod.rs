@@ -1,247 +1,319 @@
 //! A class's grades: gathers the hand-ins, has them judged, adjusts the scores, and decides what stands.
+//! It knows nothing of terminals.
 
-pub mod adjust;
+pub mod account;
+mod adjust;
+mod attempts;
+mod deadlines;
 mod enrol;
 mod explain;
+mod first_batch;
+pub mod freshness;
+mod gather;
 pub mod lookup;
-pub mod publish;
-pub mod shard;
+mod marking;
+mod pairing;
+pub mod plan;
+mod publish;
+pub mod questions;
+mod reconcile;
+mod remembered;
+mod shard;
 mod slurm;
+#[cfg(test)]
+mod tests;
 
 use std::{
-    collections::BTreeSet,
     path::{Path, PathBuf},
     time::Duration,
 };
 
 use crate::{
-    Report,
+    Report, Workspace,
     cache::{Key, replace_file},
-    course::Flags,
-    error::{AtPath, Result, suggest, usage},
-    grading::Grading,
-    judge::Entry,
-    model::{ProblemInfo, Shard, StudentResult},
+    course::{Assignment, Course, Edit, FILE, Flags},
+    error::{AtPath, Result, usage},
+    grading::{Grading, Settings},
+    model::{Event, Shard},
+    problem::Loading,
     report::Store,
-    roster::{Directory, Roster},
-    submission::{self, Class, HandIn, Work},
+    submission::Reader,
 };
-use adjust::{Known, Overrides};
+use marking::Task;
+use plan::Plan;
+use publish::Manner;
+
+pub use publish::Published;
 
 #[derive(Default)]
 pub struct Request {
     pub flags: Flags,
+    /// All, if empty.
     pub students: Vec<String>,
     /// How long to search for each student's example.
     pub explain: Option<Duration>,
-    pub shard: Option<(usize, usize)>,
-    pub shard_into: Option<PathBuf>,
-    pub slurm: Option<u16>,
-    pub sbatch: Vec<String>,
-    pub afresh: bool,
-    pub jobs: Option<u16>,
-    pub out: PathBuf,
+    /// Lets the batch stand whatever it does to the standing grades.
+    pub replaces: bool,
+    pub spread: Spread,
+    pub out: Option<PathBuf>,
 }
 
-impl Request {
-    /// The report, and how many cases ran and were reused here.
-    pub fn grade(&self, grading: &Grading) -> Result<(Report, (usize, usize))> {
-        let (judge, prepared, reader, selector) = (
-            grading.judge()?,
-            grading.prepared(),
-            grading.reader()?,
-            grading.selector(),
-        );
-        let path = &self.flags.hand_ins;
-        if !path.exists() {
-            return Err(usage!(
-                "{}: there is no such folder or archive; name the class's hand-ins, as in `grader batch submissions.zip`",
-                path.display()
-            ));
-        }
-        let mut class = submission::read_class(&reader, &selector, path)?;
-        let mut report = grading.report("batch", Vec::new());
-        if let Some(path) = &self.flags.roster {
-            report.unmatched = Roster::read(path)?.apply(&mut class)?;
-        }
-        let overrides = self.settle_rules(grading, &class, &mut report)?;
-        self.narrow(&mut class, &mut report)?;
-        class
-            .warnings
-            .extend(adjust::late_warnings(&class.hand_ins, &report.problems));
-        class
-            .warnings
-            .iter()
-            .for_each(|warning| grading.warn(warning));
-        report.warnings.append(&mut class.warnings);
+/// Where the grading happens.
+#[derive(Default)]
+pub enum Spread {
+    #[default]
+    Here,
+    /// A Slurm task's report goes `into` a folder, and nowhere else.
+    Shard {
+        index: usize,
+        count: usize,
+        into: Option<PathBuf>,
+    },
+    Slurm {
+        count: usize,
+        sbatch: Vec<String>,
+    },
+}
 
-        let works = judge.in_parallel(&class.hand_ins, |hand_in| selector.select(hand_in));
-        if let Some((index, count)) = self.shard.or(self.slurm.map(|count| (0, count.into()))) {
-            report.shard = Some(Shard {
-                index,
-                count,
-                class: self.class_key(grading, &class, &works, &overrides),
-                is_partial: report.partial,
-            });
-            report.partial = true;
-        }
-        if self.slurm.is_some() {
-            let shards = slurm::grade(grading, &report, &self.sbatch, self.afresh, self.jobs)?;
-            return Ok((shard::merge(shards)?, judge.tally()));
-        }
-        let mut entries = Vec::new();
-        for (hand_in, works) in class.hand_ins.iter().zip(works) {
-            if self
-                .shard
-                .is_none_or(|(index, count)| shard::shard_of(&hand_in.id, count) == index)
-            {
-                let entry = |(prepared, work)| Entry {
-                    student: hand_in.id.clone(),
-                    person: hand_in.person.clone(),
-                    prepared,
-                    work,
-                };
-                entries.extend(prepared.iter().zip(works).map(entry));
-            }
-        }
-        report.results = judge.grade(entries);
-        if let Some(time) = self.explain {
-            explain::add_examples(grading, time, &judge, &prepared, &mut report.results);
-        }
-        for problem in &report.problems {
-            adjust::apply(problem, &overrides, &mut report.results);
-        }
-        if let Some((index, count)) = self.shard {
-            if let Some(folder) = &self.shard_into {
-                let bytes = serde_json::to_vec(&report).writing(folder)?;
-                replace_file(&folder.join(format!("{index}.json")), &bytes)?;
-            } else {
-                let mut store = Store::open(&self.out)?;
-                store.add_report(&format!("shards/{index}-of-{count}.json"), &report)?;
-                store.commit()?;
-            }
-        }
-        Ok((report, judge.tally()))
+pub enum Graded {
+    /// With how many cases ran here, and how many results came from the cache.
+    Published(Box<Published>, Option<(usize, usize)>),
+    /// A Slurm task's shard, which the submitting command publishes.
+    Delivered { has_fault: bool },
+}
+
+fn workspace_of(
+    course: &Course,
+    assignment: &Assignment,
+    time_limit: Option<Duration>,
+) -> Result<Workspace> {
+    let loading = Loading {
+        without_cases: false,
+        ignored_methods: assignment.ignore_methods.clone(),
+        time_limit,
+        problems_at: assignment.at("problems"),
+        ignored_at: assignment.at("ignore_methods"),
+    };
+    Workspace::select(&course.root, &assignment.problems, &loading)
+}
+
+/// A new assignment is written once its files are known to be readable, and before any shard needs it.
+fn start_assignment(plan: &Plan, report: &mut Report, grading: &Grading) -> Result<()> {
+    let Some(edit @ Edit::NewAssignment { name, .. }) = &plan.edit else {
+        return Ok(());
+    };
+    if report.partial {
+        report.warnings.push(format!(
+            "a trial writes nothing to {FILE}, so there is no assignment {name} yet"
+        ));
+        return Ok(());
     }
-
-    /// The late penalty and the overrides file: those given, or else those of the last batch of this class.
-    fn settle_rules(
-        &self,
-        grading: &Grading,
-        class: &Class,
-        report: &mut Report,
-    ) -> Result<Overrides> {
-        let hand_ins = self
-            .flags
-            .hand_ins
-            .canonicalize()
-            .reading(&self.flags.hand_ins)?;
-        let mut students: Vec<Vec<String>> = class.hand_ins.iter().map(HandIn::ids).collect();
-        let directory = Directory::new(students.clone());
-        let is_here =
-            |result: &StudentResult| result.ids().iter().any(|id| !directory.find(id).is_empty());
-        let earlier =
-            Store::class(&self.out)?.filter(|earlier| earlier.results.iter().any(is_here));
-        let before = |problem: &ProblemInfo| {
-            earlier
-                .as_ref()
-                .and_then(|earlier| earlier.problem(&problem.name))
-        };
-        let remembered = report
-            .problems
-            .iter()
-            .find_map(|problem| before(problem)?.overrides.clone())
-            .filter(|path| path != Path::new(adjust::DEFAULT_FILE));
-        let file = self
-            .flags
-            .overrides
-            .clone()
-            .or(remembered)
-            .or_else(|| Some(PathBuf::from(adjust::DEFAULT_FILE)).filter(|path| path.exists()));
-        // Both are in points of the whole problem, so they mean nothing for some of its tiers.
-        let has_all_tiers = !report.partial;
-        for problem in &mut report.problems {
-            problem.hand_ins = Some(hand_ins.to_string_lossy().as_ref().into());
-            if has_all_tiers {
-                problem.late_policy = self
-                    .flags
-                    .policy(before(problem).and_then(|before| before.late_policy.as_ref()));
-                problem.overrides = file.clone();
-                problem.late_policy.iter().try_for_each(|policy| {
-                    policy.check(class.hand_ins.iter().map(|hand_in| &hand_in.person))
-                })?;
-            }
-        }
-        let Some(file) = file.filter(|_| has_all_tiers) else {
-            return Ok(Overrides::default());
-        };
-        let absent = earlier
-            .iter()
-            .flat_map(|earlier| earlier.students())
-            .filter(|results| !is_here(&results[0]));
-        students.extend(absent.map(|results| results[0].ids()));
-        let all_problems = Some(
-            grading
-                .workspace
-                .claims
+    grading.tell(Event::Note(plan.course.save(edit)?));
+    let shares = |other: &&Assignment| {
+        other.name != plan.assignment.name
+            && plan
+                .assignment
+                .hand_ins
                 .iter()
-                .map(|claim| claim.problem.as_str())
-                .collect(),
-        );
-        Overrides::read(
-            &file,
-            Known {
-                students,
-                problems: &report.problems,
-                all_problems,
-                is_whole_class: !class.is_one_student,
-            },
-        )
+                .any(|path| plan.course.lists(&other.hand_ins, path))
+    };
+    if let Some(other) = plan
+        .course
+        .assignments
+        .iter()
+        .find(shares)
+        .and_then(|other| other.name.as_ref())
+    {
+        grading.warn(format!("{other} reads the same hand-ins as {name}; keep each assignment's download under a name of its own, or {other} cannot be graded again"));
     }
+    Ok(())
+}
 
-    fn narrow(&self, class: &mut Class, report: &mut Report) -> Result<()> {
-        let directory = Directory::new(class.hand_ins.iter().map(HandIn::ids).collect());
-        let mut wanted = BTreeSet::new();
-        for id in &self.students {
-            let [index] = directory.find(id)[..] else {
-                let ids: Vec<&String> = class.hand_ins.iter().map(|hand_in| &hand_in.id).collect();
-                return Err(usage!(
-                    "--student {id}: no single student has this id; {}",
-                    suggest(id, &ids)
-                ));
-            };
-            wanted.insert(class.hand_ins[index].id.clone());
+fn as_shard(
+    report: &mut Report,
+    (index, count): (usize, usize),
+    tasks: &[Task],
+    request: &Request,
+    grading: &Grading,
+) {
+    let key = Key::of_this_build().with_debug(&(
+        grading.manner(),
+        request.explain.is_some(),
+        &report.assignment,
+    ));
+    report.shard = Some(Shard {
+        index,
+        count,
+        class: marking::with_tasks(key, tasks).finish(),
+        is_partial: report.partial,
+    });
+    report.partial = true;
+}
+
+/// The batch's report, and the judge's tally where the judging was done here.
+fn judged(
+    plan: &Plan,
+    request: &Request,
+    grading: &Grading,
+) -> Result<(Report, Option<(usize, usize)>)> {
+    let (judge, prepared) = (grading.judge()?, grading.prepared());
+    let reader = Reader {
+        zone: plan.assignment.late.zone.clone(),
+        ..grading.reader()?
+    };
+    let gathered = gather::gather(plan, request, grading, &reader)?;
+    let mut report = gathered.report.clone();
+    start_assignment(plan, &mut report, grading)?;
+    let mut tasks = marking::tasks(&gathered, grading, &judge, plan.assignment.attempt);
+    match &request.spread {
+        Spread::Here => {}
+        &Spread::Shard { index, count, .. } => {
+            as_shard(&mut report, (index, count), &tasks, request, grading);
+            tasks.retain(|task| shard::shard_of(&task.student.id, count) == index);
         }
-        class.hand_ins.retain(|hand_in| {
-            (wanted.is_empty() || wanted.contains(&hand_in.id))
-                && !(class.is_one_student && hand_in.files.is_empty())
+        Spread::Slurm { count, sbatch } => {
+            as_shard(&mut report, (0, *count), &tasks, request, grading);
+            return Ok((shard::merge(slurm::grade(grading, &report, sbatch)?)?, None));
+        }
+    }
+    report.results = marking::mark(&judge, &prepared, &tasks);
+    if let Some(time) = request.explain {
+        explain::add_examples(grading, time, &judge, &prepared, &mut report.results);
+    }
+    Ok((report, Some(judge.tally())))
+}
+
+pub fn grade(root: &Path, request: &Request, mut settings: Settings) -> Result<Graded> {
+    if request.flags.adds && matches!(request.spread, Spread::Shard { into: None, .. }) {
+        return Err(usage!(
+            "--add: a shard cannot add hand-ins; list the download under `hand_ins` in {FILE}, or name all downloads"
+        ));
+    }
+    let mut plan = Plan::of(root, request)?;
+    let workspace = workspace_of(&plan.course, &plan.assignment, request.flags.time_limit)?;
+    settings.accept_outputs = plan.assignment.accept_outputs;
+    // With Slurm, students' code runs on the nodes, which check for themselves.
+    settings.runs_students = !matches!(request.spread, Spread::Slurm { .. });
+    let grading = Grading::new(&workspace, settings)?;
+    if let Spread::Shard {
+        index,
+        into: Some(folder),
+        ..
+    } = &request.spread
+    {
+        let (report, _) = judged(&plan, request, &grading)?;
+        replace_file(
+            &folder.join(format!("{index}.json")),
+            &serde_json::to_vec(&report).writing(folder)?,
+        )?;
+        return Ok(Graded::Delivered {
+            has_fault: report.has_fault(),
         });
-        report.partial |= !wanted.is_empty() || class.is_one_student;
-        Ok(())
     }
+    // An unwritable folder shows before the grading, not after it.
+    Store::open(&plan.out)?;
+    let (report, tally) = judged(&plan, request, &grading)?;
+    plan.standing = None;
+    let add_hand_ins = || match &plan.edit {
+        Some(edit @ Edit::MoreHandIns { .. }) => plan
+            .course
+            .save(edit)
+            .map(|words| grading.tell(Event::Note(words))),
+        _ => Ok(()),
+    };
+    let mut published = publish::publish(
+        &plan.out,
+        report,
+        &Manner {
+            replaces: request.replaces,
+            could_add: plan.could_add,
+            before_commit: Some(&add_hand_ins),
+        },
+    )?;
+    published.attention.splice(
+        0..0,
+        published
+            .report
+            .warnings
+            .iter()
+            .skip(grading.warnings.len())
+            .cloned(),
+    );
+    if plan.assignment.name.is_none()
+        && request.flags.late_penalty.is_some()
+        && !published.report.partial
+    {
+        grading.tell(Event::Note(format!("Only class.json remembers the late penalty. Add --assignment NAME to keep it in {FILE}, for you and any other TA.")));
+    }
+    Ok(Graded::Published(Box::new(published), tally))
+}
 
-    /// All that the shards of one batch must agree on, beside the problems.
-    fn class_key(
-        &self,
-        grading: &Grading,
-        class: &Class,
-        works: &[Vec<Work>],
-        overrides: &Overrides,
-    ) -> String {
-        let mut key =
-            Key::of_this_build().with_debug(&(grading.manner(), self.explain.is_some(), overrides));
-        for (hand_in, works) in class.hand_ins.iter().zip(works) {
-            key = works.iter().fold(
-                key.with_debug(&(&hand_in.id, &hand_in.person)),
-                |key, work| match work {
-                    Work::Outputs(outputs) => outputs.iter().fold(key, |key, (case, path)| {
-                        key.with_debug(case)
-                            .with(std::fs::read(path).unwrap_or_default())
-                    }),
-                    other => key.with_debug(other),
-                },
-            );
+/// Joins shards, and publishes them as the batch of one machine would be.
+pub fn merge(
+    root: &Path,
+    shards: Vec<PathBuf>,
+    name: Option<&str>,
+    out: Option<&Path>,
+    replaces: bool,
+) -> Result<Published> {
+    let read = |path: PathBuf| Report::read(&path).map(|report| (path, report));
+    let merged = shard::merge(shards.into_iter().map(read).collect::<Result<_>>()?)?;
+    let own = merged.assignment_name();
+    if let Some(name) = name.filter(|&name| own != Some(name)) {
+        return Err(usage!(
+            "--assignment {name}: these are the shards of {}; name {name}'s own",
+            own.unwrap_or("a batch without an assignment")
+        ));
+    }
+    let course = Course::read(root)?;
+    let (folder, _) = plan::standing(&course, own, out)?;
+    let assignment = own.and_then(|name| course.named(name));
+    // Shards from elsewhere are of files that this machine need not have, unless it holds the assignment.
+    let changes = assignment.filter(|_| !merged.partial).map(|_| {
+        freshness::Standing {
+            course: &course,
+            assignment,
+            class: &merged,
         }
-        key.finish()
+        .changes()
+    });
+    let mut published = publish::publish(
+        &folder,
+        merged,
+        &Manner {
+            replaces,
+            ..Manner::default()
+        },
+    )?;
+    published.attention.splice(
+        0..0,
+        published
+            .report
+            .warnings
+            .iter()
+            .cloned()
+            .chain(changes.into_iter().flatten()),
+    );
+    Ok(published)
+}
+
+impl Workspace {
+    /// Grades a class and writes its reports, as `grader batch --assignment NAME` does. Without a name, it
+    /// takes the only assignment of `course.toml`, or else `submissions/`. A batch that does not stand is
+    /// an error. `launcher` is as for [`Workspace::grade`].
+    pub fn grade_class(&self, assignment: Option<&str>, launcher: &Path) -> Result<Report> {
+        let request = Request {
+            flags: Flags {
+                assignment: assignment.map(Into::into),
+                ..Flags::default()
+            },
+            ..Request::default()
+        };
+        Course::read(&self.root)?.find(&request.flags.wanted())?;
+        match grade(&self.root, &request, Settings::of_library(launcher))? {
+            Graded::Published(published, _) if !published.report.partial => Ok(published.report),
+            Graded::Published(published, _) => Err(usage!("{}", published.attention.join("\n"))),
+            Graded::Delivered { .. } => Err(usage!("a shard is no class")),
+        }
     }
 }

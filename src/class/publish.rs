@@ -1,150 +1,177 @@
-//! `class.json`: the class's standing results, which only a whole batch may change.
+//! Writes what was decided, all in one commit, and says why a batch does not stand.
 
-use std::{
-    collections::{BTreeSet, HashMap},
-    path::Path,
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+
+use super::{
+    questions,
+    reconcile::{Decision, Hold, reconcile},
 };
-
 use crate::{
+    course::FILE,
     error::Result,
-    model::{Points, ProblemInfo, Report, Status, StudentResult},
-    report::Store,
-    roster::Directory,
+    model::{Change, Report},
+    report::{
+        Store,
+        history::{self, History},
+    },
     text,
 };
 
-pub struct Moved {
-    pub student: String,
-    pub problem: String,
-    pub from: Option<Points>,
-    pub to: Option<Points>,
+pub struct Published {
+    pub report: Report,
+    pub folder: PathBuf,
+    /// The scores that had another value before.
+    pub moved: Vec<Change>,
+    /// What needs a person, the weightiest last.
+    pub attention: Vec<String>,
+    /// The batch was meant to stand, and would have wrecked the standing grades.
+    pub is_refused: bool,
+}
+
+const ADD: &str = "to add them to the class, run the same command with --add";
+
+fn why(hold: &Hold, report: &Report) -> String {
+    let downloads = report
+        .problems
+        .first()
+        .map(|problem| problem.downloads())
+        .unwrap_or_default();
+    let these = text::listed(downloads.iter().map(|path| {
+        path.file_name()
+            .unwrap_or(path.as_os_str())
+            .to_string_lossy()
+    }));
+    match hold {
+        Hold::OtherHandIns {
+            problem,
+            spoiled,
+            of,
+        } => format!(
+            "{spoiled} of the {of} students with points on {problem} have other files in {these}, and would lose points. This looks like another assignment's download: check it, and grade each assignment under an --assignment NAME of its own"
+        ),
+        Hold::Part { lost } if lost.is_empty() => format!(
+            "they come from more downloads than {these}; to grade the class again, run the same command with --add"
+        ),
+        Hold::Part { lost } => format!(
+            "they have hand-ins that {these} lacks ({}). If these are late hand-ins for the same problems: {ADD}",
+            text::listed(lost)
+        ),
+        Hold::Emptied { lost } => {
+            let list = match report.assignment_name() {
+                Some(_) => format!("list both under `hand_ins` in {FILE}"),
+                None => "name both, as in `grader batch hw1.zip late.zip`".into(),
+            };
+            format!(
+                "most students with points would lose them, since {these} lacks their hand-ins ({}). If it took the place of an earlier download, put that back, give the new one a name of its own, and {list}",
+                text::listed(lost)
+            )
+        }
+    }
+}
+
+fn verdict_on_batch(decision: &Decision, could_add: bool) -> Option<String> {
+    let report = &decision.report;
+    let held = decision.hold.as_ref().map(|hold| why(hold, report));
+    if report.trial.is_empty() {
+        return held.map(|why| {
+            format!("THIS BATCH DOES NOT COUNT, and the grades stay as they were: {why}")
+        });
+    }
+    let advice = held.or(could_add.then(|| format!("If these are late hand-ins for it: {ADD}")));
+    Some(format!(
+        "this is a TRIAL, which changes no grade: {}{}",
+        report.trial.join("; "),
+        advice
+            .map(|advice| format!(". {advice}"))
+            .unwrap_or_default()
+    ))
 }
 
 #[derive(Default)]
-pub struct Published {
-    pub moved: Vec<Moved>,
-    pub notes: Vec<String>,
+pub struct Manner<'m> {
+    /// `--replace-class`
+    pub replaces: bool,
+    /// Only `--add` is lacking for a trial's hand-ins to count.
+    pub could_add: bool,
+    /// Done once the batch is known to stand.
+    pub before_commit: Option<&'m dyn Fn() -> Result<()>>,
 }
 
-/// The students who had a hand-in for one of these problems and now have none, and whether the two
-/// reports are of one class at all.
-fn lost_students<'e>(earlier: &'e Report, new: &Report) -> (BTreeSet<&'e str>, bool) {
-    let (mut lost, mut is_same_class) = (BTreeSet::new(), false);
-    for problem in &new.problems {
-        let now: Vec<&StudentResult> = new
-            .results
-            .iter()
-            .filter(|result| result.problem == problem.name)
-            .collect();
-        let directory = Directory::new(now.iter().map(|result| result.ids()).collect());
-        for before in earlier
-            .results
-            .iter()
-            .filter(|result| result.problem == problem.name)
-        {
-            let found = before.ids().iter().find_map(|id| directory.find(id).pop());
-            is_same_class |= found.is_some();
-            if before.status != Status::Missing
-                && found.is_none_or(|index| now[index].status == Status::Missing)
-            {
-                lost.insert(before.student.as_str());
-            }
-        }
-    }
-    (lost, is_same_class)
-}
-
-fn moves(earlier: &Report, new: &Report) -> Vec<Moved> {
-    let before: HashMap<_, _> = earlier
-        .results
-        .iter()
-        .map(|result| ((&result.student, &result.problem), result.score))
-        .collect();
-    let moved = |result: &StudentResult| {
-        let from = *before.get(&(&result.student, &result.problem))?;
-        (from != result.score).then(|| Moved {
-            student: result.student.clone(),
-            problem: result.problem.clone(),
-            from,
-            to: result.score,
-        })
-    };
-    new.results.iter().filter_map(moved).collect()
-}
-
-/// Whether a batch that lacks earlier hand-ins is only a part of the class. One from the same place is
-/// not: there, hand-ins were taken away. Nor is a class of other students.
-fn is_subset(earlier: &Report, new: &Report, is_same_class: bool) -> bool {
-    let is_part = |problem: &ProblemInfo| {
-        let places = earlier
-            .problem(&problem.name)
-            .and_then(|old| old.hand_ins.as_ref().zip(problem.hand_ins.as_ref()));
-        places.is_some_and(|(old, now)| {
-            old != now && (is_same_class || now.starts_with(old) || new.students().count() == 1)
-        })
-    };
-    new.problems.iter().any(is_part)
-}
-
-/// Writes `class.json` and its pages: the report, and the earlier results on every other problem.
-fn add_class(store: &mut Store, report: &Report, earlier: Option<Report>) -> Result<()> {
-    let joined = earlier.and_then(|mut class| {
-        class
-            .problems
-            .retain(|problem| report.problem(&problem.name).is_none());
-        class
-            .results
-            .retain(|result| report.problem(&result.problem).is_none());
-        (!class.problems.is_empty()).then(|| {
-            let mut joined = report.clone();
-            joined.add_isolation(&class.isolation);
-            joined.problems.extend(class.problems);
-            joined.results.extend(class.results);
-            joined.sort();
-            joined
-        })
-    });
-    let class = joined.as_ref().unwrap_or(report);
-    store.add_report("class.json", class)?;
-    store.add_pages("", class)
-}
-
-/// Writes `report.json` and the pages, and updates `class.json` unless the report is partial.
-/// A subset of the class is made partial, unless `replaces`.
-pub fn publish(folder: &Path, report: &mut Report, replaces: bool) -> Result<Published> {
+pub fn publish(folder: &Path, report: Report, manner: &Manner) -> Result<Published> {
     let mut store = Store::open(folder)?;
-    let mut published = Published::default();
-    let mut earlier = if report.partial {
-        None
-    } else {
-        Store::class(folder)?
-    };
-    if let Some(before) = &earlier {
-        let (lost, is_same_class) = lost_students(before, report);
-        let names = text::shorten(&Vec::from_iter(lost.iter().copied()).join(", "), 200);
-        if lost.is_empty() {
-            published.moved = moves(before, report);
-        } else if !replaces && is_subset(before, report, is_same_class) {
-            report.partial = true;
-            published.notes.push(format!(
-                "class.json is unchanged, since it has hand-ins that this batch lacks ({names}); grade all hand-ins \
-                 together, or add --replace-class"
-            ));
-        } else {
-            published.moved = moves(before, report);
-            store.add_report("class.previous.json", before)?;
-            published.notes.push(format!(
-                "hand-ins of the last batch are not in this one ({names}); its results are kept in class.previous.json"
-            ));
-            earlier = earlier.filter(|_| is_same_class);
-        }
+    let standing = Store::class(folder)?;
+    let now = Timestamp::now();
+    let decision = reconcile(
+        standing.as_ref(),
+        report.into(),
+        manner.replaces,
+        now.round(jiff::Unit::Second).unwrap_or(now),
+    );
+    let verdict = verdict_on_batch(&decision, manner.could_add);
+    let Decision {
+        report,
+        standing: class,
+        hold,
+        changes,
+        renamed,
+        drops_results,
+        questions: raised,
+    } = decision;
+
+    let mut moved = Vec::new();
+    store.add_report(&report)?;
+    if let Some(shard) = &report.shard {
+        store.add_json(
+            &format!("shards/{}-of-{}.json", shard.index, shard.count),
+            &report,
+        )?;
     }
-    store.add_report("report.json", report)?;
-    if report.partial {
-        store.add_pages("partial/", report)?;
+    if let Some(class) = &class {
+        let mut history = History::read(folder)?;
+        moved.extend(
+            history
+                .record(&renamed, changes)
+                .iter()
+                .filter(|change| !change.is_first)
+                .cloned(),
+        );
+        store.add_json(history::FILE, &history)?;
+        if let Some(previous) = standing.filter(|_| drops_results) {
+            store.add_json("class.previous.json", &previous)?;
+        }
+        store.add_json("class.json", class)?;
+        store.add_pages("", class)?;
+        manner.before_commit.map_or(Ok(()), |step| step())?;
     } else {
-        add_class(&mut store, report, earlier)?;
+        store.add_pages("partial/", &report)?;
     }
     store.commit()?;
-    Ok(published)
+
+    let mut attention = [
+        &report.questions[..],
+        &raised,
+        &questions::unscored(&report),
+    ]
+    .concat();
+    let outdated: Vec<&str> = crate::export::gradebook_files()
+        .filter(|name| !moved.is_empty() && folder.join(name).exists())
+        .collect();
+    attention.extend((!outdated.is_empty()).then(|| {
+        format!(
+            "scores have moved since the last export ({}); export again",
+            outdated.join(", ")
+        )
+    }));
+    attention.extend(verdict);
+    let is_refused = report.trial.is_empty()
+        && matches!(hold, Some(Hold::OtherHandIns { .. } | Hold::Emptied { .. }));
+    Ok(Published {
+        report,
+        folder: folder.to_owned(),
+        moved,
+        attention,
+        is_refused,
+    })
 }

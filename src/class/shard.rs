@@ -21,7 +21,10 @@ fn without_paths(problems: &[ProblemInfo]) -> Vec<ProblemInfo> {
         .iter()
         .map(|problem| ProblemInfo {
             hand_ins: None,
+            more_hand_ins: Vec::new(),
+            roster: None,
             overrides: None,
+            inputs: None,
             ..problem.clone()
         })
         .collect()

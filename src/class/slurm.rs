@@ -181,19 +181,18 @@ pub fn grade(
     grading: &Grading,
     expected: &Report,
     sbatch: &[String],
-    afresh: bool,
-    jobs: Option<u16>,
 ) -> Result<Vec<(PathBuf, Report)>> {
     let shard = expected
         .shard
         .as_ref()
         .ok_or_else(|| usage!("--slurm needs a number of shards"))?;
+    let (afresh, jobs) = (!grading.uses_cache(), grading.stated_jobs);
     let key = Key::default()
         .with_debug(&(shard, &expected.problems, afresh))
         .finish();
     let folder = grading.workspace.cache.root().join("slurm").join(key);
     fs::create_dir_all(&folder).writing(&folder)?;
-    let (default_jobs, jobs) = (jobs.is_none(), u64::from(jobs.unwrap_or(1)));
+    let (default_jobs, jobs) = (jobs.is_none(), jobs.unwrap_or(1) as u64);
     let memory = grading
         .problems
         .iter()

@@ -12,8 +12,7 @@ use super::{
     options::{self, Shared, parse_seconds},
 };
 use crate::{
-    Report,
-    class::{self, Request},
+    class::{self, Graded, Published, Request, Spread},
     course::{Flags, late},
     error::Result,
     ui,
@@ -31,27 +30,34 @@ fn parse_shard(text: &str) -> Result<(usize, usize), String> {
 /// Grade a class
 #[derive(Args)]
 #[command(after_help = "Examples:
-  grader batch
-  grader batch submissions.zip --roster gradebook.csv --late-penalty 10% --explain
+  grader batch hw1.zip --assignment hw1 --roster gradebook.csv --late-penalty 10%
+  grader batch --assignment hw1 --explain
+  grader batch hw1-late.zip --assignment hw1 --add
   grader batch --shard 2/8
   grader batch --slurm 8")]
 pub struct Batch {
-    /// A folder, or a platform's download
-    #[arg(default_value = "submissions")]
-    path: PathBuf,
+    /// Folders or platforms' downloads, oldest first [default: the assignment's, or submissions]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// The assignment of course.toml; its first batch writes it there
+    #[arg(long, short, value_name = "NAME")]
+    assignment: Option<String>,
+    /// Add PATH to the hand-ins that the class already has
+    #[arg(long, requires = "paths", conflicts_with = "replace_class")]
+    add: bool,
     /// The class list, or the platform's gradebook export (CSV)
     #[arg(long, value_name = "FILE")]
     roster: Option<PathBuf>,
-    /// Final scores set by hand: student,problem,points,reason [default: overrides.csv, if there is one]
+    /// Scores set by hand: student,problem,points,add,reason,comment [default: overrides.csv, if there is one]
     #[arg(long, value_name = "FILE")]
     overrides: Option<PathBuf>,
-    /// Taken off a late hand-in: 10 (points), 10%, 10%/day or none. Regrading the same hand-ins keeps it
+    /// Taken off a late hand-in: 10 (points), 10%, 10%/day or none
     #[arg(long, value_name = "RATE", value_parser = late::parse_rate)]
     late_penalty: Option<late::Rate>,
     /// The deadline, for platforms that give each hand-in's time
-    #[arg(long, value_name = "TIME", value_parser = late::parse_due, requires = "late_penalty")]
-    due: Option<jiff::Timestamp>,
-    /// Only this student (repeatable); the class's report stays as it is
+    #[arg(long, value_name = "TIME", value_parser = late::parse_moment, requires = "late_penalty")]
+    due: Option<late::Moment>,
+    /// Only this student (repeatable), as a trial that changes no grade
     #[arg(long = "student", value_name = "ID")]
     students: Vec<String>,
     /// Put a small failing example on each failing student's feedback page
@@ -60,7 +66,7 @@ pub struct Batch {
     /// How long --explain may search for each student
     #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = parse_seconds, requires = "explain")]
     explain_time: Duration,
-    /// Update class.json even though this batch lacks hand-ins that it has
+    /// Throw away the standing grades, and let this batch take their place. It adds nothing: see --add
     #[arg(long)]
     replace_class: bool,
     /// Grade share I of N of the students, for `grader merge`
@@ -86,63 +92,54 @@ pub struct Batch {
 
 impl Batch {
     pub fn execute(self) -> Result<Outcome> {
-        let workspace = self.shared.workspace()?;
-        // With Slurm, students' code runs on the nodes, which check for themselves.
-        let grading = self.shared.grading(&workspace, self.slurm.is_none())?;
-        if self.shard_into.is_none() {
-            self.shared.check_out()?;
-        }
+        let spread = match (self.shard, self.slurm) {
+            (Some((index, count)), _) => Spread::Shard {
+                index,
+                count,
+                into: self.shard_into,
+            },
+            (None, Some(count)) => Spread::Slurm {
+                count: count.into(),
+                sbatch: self.sbatch,
+            },
+            (None, None) => Spread::Here,
+        };
         let request = Request {
             flags: Flags {
-                hand_ins: self.path,
+                hand_ins: self.paths,
+                adds: self.add,
                 roster: self.roster,
                 overrides: self.overrides,
                 late_penalty: self.late_penalty,
                 due: self.due,
+                ..self.shared.flags(self.assignment)
             },
             students: self.students,
             explain: self.explain.then_some(self.explain_time),
-            shard: self.shard,
-            shard_into: self.shard_into,
-            slurm: self.slurm,
-            sbatch: self.sbatch,
-            afresh: self.shared.no_cache,
-            jobs: self.shared.jobs,
-            out: self.shared.out,
+            replaces: self.replace_class,
+            spread,
+            out: self.shared.out.clone(),
         };
-        let (mut report, tally) = request.grade(&grading)?;
-        if request.shard_into.is_some() {
-            return Ok(Outcome::of(report.has_fault(), false));
-        }
-        let tally = if self.slurm.is_some() {
-            String::new()
-        } else {
-            format!("{} ", options::tally(tally))
-        };
-        publish(
-            &mut report,
-            &request.out,
-            self.shared.json,
-            self.replace_class,
-            &tally,
+        Ok(
+            match class::grade(Path::new(""), &request, self.shared.settings(true))? {
+                Graded::Published(published, tally) => tell(&published, tally, self.shared.json),
+                Graded::Delivered { has_fault } => Outcome::of(has_fault, false),
+            },
         )
     }
 }
 
-/// Writes a class's report and pages, and tells the TA of them.
-pub fn publish(
-    report: &mut Report,
-    out: &Path,
-    as_json: bool,
-    replaces: bool,
-    tally: &str,
-) -> Result<Outcome> {
-    let published = class::publish::publish(out, report, replaces)?;
-    let page = out.join(if report.partial {
+/// The scores, and after them what needs a person.
+pub fn tell(published: &Published, tally: Option<(usize, usize)>, as_json: bool) -> Outcome {
+    let report = &published.report;
+    let page = published.folder.join(if report.partial {
         "partial/index.html"
     } else {
         "index.html"
     });
+    let tally = tally
+        .map(|tally| options::tally(tally) + " ")
+        .unwrap_or_default();
     let kind = if report.partial {
         "This partial batch reaches no gradebook. "
     } else {
@@ -155,10 +152,6 @@ pub fn publish(
             page.display()
         )
     });
-    published
-        .notes
-        .iter()
-        .chain(&ui::results::attention(report))
-        .for_each(ui::warn);
-    Ok(Outcome::of(report.has_fault(), false))
+    published.attention.iter().for_each(ui::warn);
+    Outcome::of(report.has_fault(), published.is_refused)
 }

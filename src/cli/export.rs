@@ -2,28 +2,47 @@
 
 use std::path::PathBuf;
 
-use clap::Args;
+use clap::{
+    Args,
+    builder::{PossibleValue, PossibleValuesParser, TypedValueParser},
+};
 
 use super::Outcome;
 use crate::{
     error::Result,
-    export::{Format, Request},
-    text::visible_line,
+    export::{FORMATS, Format, Request},
     ui,
 };
+
+fn format_parser() -> impl TypedValueParser<Value = Format> {
+    let names = PossibleValuesParser::new(
+        FORMATS.map(|format| PossibleValue::new(format.name).help(format.about)),
+    );
+    names.try_map(|name| {
+        FORMATS
+            .into_iter()
+            .find(|format| format.name == name)
+            .ok_or("there is no such format")
+    })
+}
 
 /// Write the class's scores as a gradebook, or one submission's for another tool
 #[derive(Args)]
 #[command(after_help = "Examples:
+  grader export canvas --assignment hw1
   grader export canvas --roster gradebook.csv
   grader export moodle --roster worksheet.csv --problem boardgame --scale
   grader export xlsx
   grader run hand-in/; grader export gradescope")]
 pub struct Export {
     /// What to write
+    #[arg(value_parser = format_parser())]
     format: Format,
-    /// The sheet that the platform exported, for canvas and moodle
-    #[arg(long, value_name = "FILE", required_if_eq_any = [("format", "canvas"), ("format", "moodle")])]
+    /// The assignment of course.toml, where it has several
+    #[arg(long, short, value_name = "NAME")]
+    assignment: Option<String>,
+    /// The sheet that the platform exported, for canvas and moodle [default: the assignment's roster]
+    #[arg(long, value_name = "FILE")]
     roster: Option<PathBuf>,
     /// The column to fill, where the sheet has several or is not in English
     #[arg(long, value_name = "HEADING")]
@@ -34,26 +53,24 @@ pub struct Export {
     /// Only this problem (repeatable; all by default)
     #[arg(long = "problem", short, value_name = "NAME")]
     problems: Vec<String>,
-    /// Where the reports are
-    #[arg(long, value_name = "DIR", default_value = "reports")]
-    out: PathBuf,
+    /// Where the reports are [default: reports, or reports/NAME for an assignment]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
 }
 
 impl Export {
     pub fn execute(self) -> Result<Outcome> {
         let request = Request {
+            root: PathBuf::new(),
             format: self.format,
+            assignment: self.assignment,
             roster: self.roster,
             column: self.column,
             scale: self.scale,
             problems: self.problems,
             out: self.out,
-            warn: &|warning| ui::warn(warning),
         };
-        request
-            .write()?
-            .iter()
-            .for_each(|line| ui::say(visible_line(line)));
+        ui::told(&request.write()?);
         Ok(Outcome::Done)
     }
 }

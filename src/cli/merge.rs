@@ -1,11 +1,11 @@
 //! `grader merge`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 
 use super::{Outcome, batch};
-use crate::{Report, class::shard, error::Result};
+use crate::{class, error::Result};
 
 /// Join the reports of shards into the class's report
 #[derive(Args)]
@@ -16,21 +16,29 @@ pub struct Merge {
     /// One report from each `grader batch --shard I/N`
     #[arg(required = true, value_name = "REPORT")]
     reports: Vec<PathBuf>,
-    /// Where the reports go
-    #[arg(long, value_name = "DIR", default_value = "reports")]
-    out: PathBuf,
+    /// The assignment of course.toml [default: the shards' own]
+    #[arg(long, short, value_name = "NAME")]
+    assignment: Option<String>,
+    /// Where the reports go [default: reports, or reports/NAME for an assignment]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
     /// Print the report as JSON, and nothing else, on standard output
     #[arg(long)]
     json: bool,
-    /// Update class.json even though the shards lack hand-ins that it has
+    /// Throw away the standing grades, and let these shards take their place
     #[arg(long)]
     replace_class: bool,
 }
 
 impl Merge {
     pub fn execute(self) -> Result<Outcome> {
-        let read = |path: PathBuf| Report::read(&path).map(|report| (path, report));
-        let mut merged = shard::merge(self.reports.into_iter().map(read).collect::<Result<_>>()?)?;
-        batch::publish(&mut merged, &self.out, self.json, self.replace_class, "")
+        let published = class::merge(
+            Path::new(""),
+            self.reports,
+            self.assignment.as_deref(),
+            self.out.as_deref(),
+            self.replace_class,
+        )?;
+        Ok(batch::tell(&published, None, self.json))
     }
 }

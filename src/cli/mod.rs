@@ -13,6 +13,7 @@ mod new;
 mod options;
 mod run;
 
+mod show;
 mod starter;
 mod stress;
 mod verify;
@@ -33,7 +34,7 @@ use crate::{
     about = "Grades a class's programs in a sandbox and explains every lost point",
     after_help = "Examples:
   grader run --tier 5
-  grader batch submissions.zip --roster gradebook.csv
+  grader batch hw1.zip --assignment hw1 --roster gradebook.csv
   grader compare b0429 b0431
 
 Exit status: 0 done; 1 something failed or differed; 2 wrong usage or a broken problem;
@@ -49,6 +50,7 @@ enum Command {
     Run(run::Run),
     Batch(batch::Batch),
     Compare(compare::Compare),
+    Show(show::Show),
     Export(export::Export),
     Verify(verify::Verify),
     Stress(stress::Stress),
@@ -93,6 +95,7 @@ fn execute(command: Command) -> Result<Outcome> {
         Command::Run(command) => command.execute(),
         Command::Batch(command) => command.execute(),
         Command::Compare(command) => command.execute(),
+        Command::Show(command) => command.execute(),
         Command::Export(command) => command.execute(),
         Command::Verify(command) => command.execute(),
         Command::Stress(command) => command.execute(),
@@ -120,7 +123,16 @@ pub fn main() -> ExitCode {
     {
         return sandbox::serve();
     }
-    let command = Cli::parse().command;
+    let arguments: Vec<_> = std::env::args_os().collect();
+    let command = match Cli::try_parse_from(&arguments) {
+        Ok(cli) => cli.command,
+        Err(error) => {
+            if error.use_stderr() && arguments.get(1).is_some_and(|name| name == "run") {
+                run::begin_refused(&arguments);
+            }
+            error.exit()
+        }
+    };
     let outcome = panic::catch_unwind(|| execute(command))
         .unwrap_or_else(|_| Err(fault!("this is a bug in the grader; please report it")));
     interrupt::uninterrupted(|| match outcome {

@@ -10,10 +10,11 @@ use clap::Args;
 
 use crate::{
     Report, Workspace,
+    class::lookup::Scope,
+    course::{Flags, REPORTS},
     error::Result,
     grading::{Grading, Settings},
     judge::{Judge, Options},
-    problem::Loading,
     report::Store,
     text,
     ui::{self, progress::Progress},
@@ -69,9 +70,9 @@ pub struct Shared {
     /// Print the report as JSON, and nothing else, on standard output
     #[arg(long)]
     pub json: bool,
-    /// Where the reports go
-    #[arg(long, value_name = "DIR", default_value = "reports")]
-    pub out: PathBuf,
+    /// Where the reports go [default: reports, or reports/NAME for an assignment]
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
     /// Build and run every submission afresh
     #[arg(long)]
     pub no_cache: bool,
@@ -100,21 +101,33 @@ pub const LAUNCHER: &str = "/proc/self/exe";
 
 impl Shared {
     pub fn workspace(&self) -> Result<Workspace> {
-        let loading = Loading {
-            without_cases: false,
-            ignored_methods: self.ignored_methods.clone(),
-            time_limit: self.time_limit,
-        };
-        Workspace::select(Path::new(""), &self.problems, &loading)
+        self.scope(None, &[])?.workspace()
     }
 
-    pub fn grading<'w>(
-        &self,
-        workspace: &'w Workspace,
-        runs_students: bool,
-    ) -> Result<Grading<'w>> {
+    pub fn flags(&self, assignment: Option<String>) -> Flags {
+        Flags {
+            assignment,
+            problems: self.problems.clone(),
+            ignore_methods: self.ignored_methods.clone(),
+            accept_outputs: self.accept_outputs,
+            time_limit: self.time_limit,
+            ..Flags::default()
+        }
+    }
+
+    /// For a command whose `words` are paths or students.
+    pub fn scope(&self, assignment: Option<String>, words: &[&Path]) -> Result<Scope> {
+        Scope::of(
+            Path::new(""),
+            words,
+            self.flags(assignment),
+            self.out.as_deref(),
+        )
+    }
+
+    pub fn settings(&self, runs_students: bool) -> Settings {
         let progress = Progress::default();
-        let settings = Settings {
+        Settings {
             options: Options {
                 jobs: self.jobs.unwrap_or(0).into(),
                 tiers: self
@@ -131,15 +144,24 @@ impl Shared {
             runs_students,
             accept_outputs: self.accept_outputs,
             events: Box::new(move |event| progress.show(event)),
-        };
-        let grading = Grading::new(workspace, settings)?;
-        grading.warnings.iter().for_each(ui::warn);
-        Ok(grading)
+        }
+    }
+
+    pub fn grading<'w>(
+        &self,
+        workspace: &'w Workspace,
+        runs_students: bool,
+    ) -> Result<Grading<'w>> {
+        Grading::new(workspace, self.settings(runs_students))
+    }
+
+    pub fn out(&self) -> &Path {
+        self.out.as_deref().unwrap_or(Path::new(REPORTS))
     }
 
     /// So that an unwritable folder shows before the grading, not after it.
     pub fn check_out(&self) -> Result<()> {
-        Store::open(&self.out).map(drop)
+        Store::open(self.out()).map(drop)
     }
 
     /// Writes `report.json`, and prints the report or else `for_people`.
@@ -149,15 +171,15 @@ impl Shared {
         judge: &Judge,
         for_people: impl FnOnce() -> String,
     ) -> Result<()> {
-        let mut store = Store::open(&self.out)?;
-        store.add_report("report.json", report)?;
+        let mut store = Store::open(self.out())?;
+        store.add_report(report)?;
         store.commit()?;
         print(self.json, report, || {
             format!(
                 "{}\n{} Report: {}",
                 for_people(),
                 tally(judge.tally()),
-                self.out.join("report.json").display()
+                self.out().join("report.json").display()
             )
         });
         Ok(())

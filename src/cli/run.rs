@@ -1,35 +1,48 @@
 //! `grader run`
 
-use std::path::PathBuf;
+use std::{ffi::OsString, path::PathBuf};
 
 use clap::Args;
 
 use super::{Outcome, options::Shared};
-use crate::{error::Result, ui};
+use crate::{class::questions, course::REPORTS, error::Result, report::Store, ui};
 
 /// Grade one submission, or the reference solutions
 #[derive(Args)]
 #[command(after_help = "Examples:
   grader run --tier 5
   grader run BoardGame.java
+  grader run b0429 --assignment hw1
   grader run hw1.zip --problem diamond --verbose")]
 pub struct Run {
-    /// A file, folder or archive [default: the reference solutions]
+    /// A file, folder or archive, or a student's id [default: the reference solutions]
     path: Option<PathBuf>,
     /// List every case with its time and memory, and explain every failure
     #[arg(long, short)]
     verbose: bool,
+    /// The assignment of course.toml that a student's id is looked up in
+    #[arg(long, short, value_name = "NAME")]
+    assignment: Option<String>,
     #[command(flatten)]
     shared: Shared,
 }
 
 impl Run {
-    pub fn execute(self) -> Result<Outcome> {
-        let workspace = self.shared.workspace()?;
+    pub fn execute(mut self) -> Result<Outcome> {
+        Store::begin_run(self.shared.out())?;
+        let scope = self
+            .shared
+            .scope(self.assignment, &Vec::from_iter(self.path.as_deref()))?;
+        self.shared.accept_outputs = scope.accepts_outputs();
+        let workspace = scope.workspace()?;
         let grading = self.shared.grading(&workspace, self.path.is_some())?;
         self.shared.check_out()?;
-        let judge = grading.judge()?;
-        let report = grading.run(&judge, self.path.as_deref())?;
+        let (judge, reader) = (grading.judge()?, grading.reader()?);
+        let handed = match &self.path {
+            Some(word) => scope.find(&grading, &judge, &reader, word)?,
+            None => grading.references(&judge)?,
+        };
+        let report = grading.run(&judge, &handed)?;
         report
             .warnings
             .iter()
@@ -39,14 +52,34 @@ impl Run {
             .results
             .iter()
             .map(|result| ui::results::submission(&report, result, self.verbose));
-        self.shared
-            .conclude(&report, &judge, || tables.collect::<Vec<_>>().join("\n"))?;
+        let standing = handed
+            .standing
+            .iter()
+            .filter(|result| report.problem(&result.problem).is_some())
+            .map(ui::account::standing);
+        self.shared.conclude(&report, &judge, || {
+            tables.chain(standing).collect::<Vec<_>>().join("\n")
+        })?;
         if self.shared.json {
-            ui::results::attention(&report).iter().for_each(ui::warn);
+            questions::unscored(&report).iter().for_each(ui::warn);
         }
         Ok(Outcome::of(
             report.has_fault(),
             !report.results.iter().all(|result| result.is_flawless()),
         ))
     }
+}
+
+/// A `run` whose arguments are refused has begun too: a script's next `export` must not take the last one's score.
+pub fn begin_refused(arguments: &[OsString]) {
+    let after_flag = arguments
+        .windows(2)
+        .find(|pair| pair[0] == "--out")
+        .map(|pair| PathBuf::from(&pair[1]));
+    let joined = || {
+        arguments
+            .iter()
+            .find_map(|word| Some(PathBuf::from(word.to_str()?.strip_prefix("--out=")?)))
+    };
+    let _ = Store::begin_run(&after_flag.or_else(joined).unwrap_or(REPORTS.into()));
 }

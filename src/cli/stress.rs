@@ -12,7 +12,7 @@ use crate::{
     error::{Result, usage},
     model::REPORT_FORMAT,
     stress::search::{Request, Search},
-    submission, text, ui,
+    text, ui,
 };
 
 /// Find a smallest input on which a submission is wrong
@@ -22,7 +22,7 @@ use crate::{
   grader stress submissions/wrong-answer --problem diamond --seed 7 --budget 30
   grader stress BoardGame.py --save problems/boardgame/samples")]
 pub struct Stress {
-    /// A file, folder or archive
+    /// A file, folder or archive, or a student's id
     path: PathBuf,
     /// The same seed tries the same cases
     #[arg(long, default_value_t = 1)]
@@ -33,6 +33,9 @@ pub struct Stress {
     /// Write the case here, as an .in and an .ans file
     #[arg(long, value_name = "DIR")]
     save: Option<PathBuf>,
+    /// The assignment of course.toml that a student's id is looked up in
+    #[arg(long, short, value_name = "NAME")]
+    assignment: Option<String>,
     #[command(flatten)]
     shared: Shared,
 }
@@ -74,17 +77,17 @@ impl Stress {
                 "--tier: stress makes its own cases, which belong to no tier; leave the option out"
             ));
         }
-        let workspace = self.shared.workspace()?;
+        let scope = self.shared.scope(self.assignment, &[&self.path])?;
+        let workspace = scope.workspace()?;
         let grading = self.shared.grading(&workspace, true)?;
         let (judge, reader) = (grading.judge()?, grading.reader()?);
-        let works = grading.works_in(&submission::read_one(&reader, &self.path)?, &self.path)?;
+        let handed = scope.find(&grading, &judge, &reader, &self.path)?;
         let request = Request {
-            name: self.path.display().to_string(),
             seed: self.seed,
             budget: self.budget,
             save: self.save,
         };
-        let searches = request.search(&grading, &judge, works)?;
+        let searches = request.search(&grading, &judge, &handed)?;
         let json = serde_json::json!({ "format": REPORT_FORMAT, "seed": self.seed, "isolation": judge.sandbox.isolation().to_string(), "searches": searches });
         options::print(self.shared.json, &json, || {
             searches

@@ -1,11 +1,10 @@
-//! Which column of a platform's sheet takes which problems' scores.
+//! A column of a platform's sheet, the problems whose scores it takes, and the scale between them.
 
-use std::collections::BTreeMap;
-
+use super::Class;
 use crate::{
     error::{Result, suggest, usage},
-    model::ProblemInfo,
-    sheet::{Row, Sheet, heading_key},
+    model::{Points, ProblemInfo, Status},
+    sheet::{Sheet, assignment_title, heading_key, without_number},
     submission::names,
 };
 
@@ -28,13 +27,7 @@ pub fn number(cell: &str) -> Option<f64> {
     .ok()
 }
 
-/// `Lab 3 (60412)` is `Lab 3`.
-fn assignment_title(heading: &str) -> Option<&str> {
-    let (title, id) = heading.trim().strip_suffix(')')?.rsplit_once(" (")?;
-    id.parse::<u64>().ok().map(|_| title)
-}
-
-fn named_column(sheet: &Sheet, name: &str) -> Result<usize> {
+pub fn named_column(sheet: &Sheet, name: &str) -> Result<usize> {
     let headings = &sheet.header.cells;
     let fits = |heading: &str| {
         heading.trim() == name
@@ -54,114 +47,123 @@ fn named_column(sheet: &Sheet, name: &str) -> Result<usize> {
     }
 }
 
-fn points_row(sheet: &Sheet) -> Option<&Row> {
-    sheet
-        .rows
-        .iter()
-        .find(|row| heading_key(row.cell(0)) == "pointspossible")
-}
-
-/// The problems by the one assignment that names each, if each has one.
-fn by_title<'r>(
-    assignments: &[(usize, &str)],
-    problems: &[&'r ProblemInfo],
-) -> Option<BTreeMap<usize, Vec<&'r ProblemInfo>>> {
-    let mut columns: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for &problem in problems {
-        let names_it = |(_, title): &&(usize, &str)| {
-            names(title, &problem.name) || names(title, &problem.title)
-        };
-        let [(column, _)] = assignments.iter().filter(names_it).collect::<Vec<_>>()[..] else {
-            return None;
-        };
-        columns.entry(*column).or_default().push(problem);
-    }
-    Some(columns)
-}
-
-pub fn canvas<'r>(
-    sheet: &Sheet,
-    chosen: Option<&str>,
-    problems: Vec<&'r ProblemInfo>,
-) -> Result<Vec<Target<'r>>> {
-    let points = |column| points_row(sheet).map_or("", |row| row.cell(column));
-    let target = |(column, problems)| Target {
-        column,
-        problems,
-        most: number(points(column)),
+/// An assignment's problems, or else those that somebody handed in: the others were not set.
+pub fn problems_to_export<'c>(
+    class: &'c Class,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<&'c ProblemInfo>> {
+    let is_handed_in = |problem: &ProblemInfo| {
+        class
+            .report
+            .results_on(&problem.name)
+            .any(|result| result.status != Status::Missing)
     };
-    let headings = sheet
-        .header
-        .cells
+    if !class.report.problems.iter().any(is_handed_in) {
+        return Err(usage!(
+            "nobody handed in anything for these problems; check that the batch was of the right download"
+        ));
+    }
+    let (problems, unset): (Vec<_>, Vec<_>) = class
+        .report
+        .problems
         .iter()
-        .enumerate()
-        .filter(|&(column, _)| !points(column).contains("read only"));
-    let assignments: Vec<(usize, &str)> = headings
-        .filter_map(|(column, heading)| Some((column, assignment_title(heading)?)))
-        .collect();
-    let (path, titles) = (
-        sheet.path.display(),
-        Vec::from_iter(assignments.iter().map(|&(_, title)| title)).join(", "),
+        .partition(|problem| class.assignment.is_some() || is_handed_in(problem));
+    warnings.extend(
+        unset
+            .iter()
+            .map(|problem| format!("nobody handed in {}, so it is left out", problem.name)),
     );
-    let column = match (chosen, &assignments[..]) {
-        (_, []) => {
+    Ok(problems)
+}
+
+impl Target<'_> {
+    pub fn problem_names(&self) -> String {
+        self.problems
+            .iter()
+            .map(|problem| problem.name.as_str())
+            .collect::<Vec<_>>()
+            .join(" + ")
+    }
+
+    fn ours(&self) -> Points {
+        self.problems
+            .iter()
+            .map(|problem| problem.max_score())
+            .sum()
+    }
+
+    /// The sheet's maximum, where it is not ours.
+    fn other_maximum(&self) -> Option<f64> {
+        self.most
+            .filter(|most| (most - self.ours().value()).abs() > 0.005)
+    }
+
+    /// Whether somebody said that these problems count together.
+    fn is_stated(&self, class: &Class) -> bool {
+        self.problems.len() == 1 || class.assignment.is_some() || !class.request.problems.is_empty()
+    }
+
+    /// Problems from different downloads are different assignments, unless they add up to the column's
+    /// maximum. The column then takes the download that has its name.
+    pub fn of_one_assignment(mut self, class: &Class, sheet: &Sheet) -> Result<Self> {
+        let source = |problem: &ProblemInfo| {
+            (
+                problem.downloads(),
+                problem
+                    .inputs
+                    .as_ref()
+                    .map(|inputs| inputs.hand_ins.clone()),
+            )
+        };
+        let is_one = |problems: &[&ProblemInfo]| {
+            problems
+                .iter()
+                .all(|problem| source(problem) == source(problems[0]))
+        };
+        if self.is_stated(class) || is_one(&self.problems) {
+            return Ok(self);
+        }
+        let heading = sheet.header.cell(self.column);
+        let is_named = |problem: &&ProblemInfo| {
+            problem
+                .hand_ins
+                .as_ref()
+                .and_then(|path| path.file_name())
+                .is_some_and(|name| names(&name.to_string_lossy(), without_number(heading)))
+        };
+        let named: Vec<&ProblemInfo> = self.problems.iter().copied().filter(is_named).collect();
+        if !named.is_empty() && is_one(&named) {
+            self.problems = named;
+        } else if self.most.is_none() || self.other_maximum().is_some() {
             return Err(usage!(
-                "{path}: it has no assignment; create one in Canvas, and export the gradebook again"
+                "{}: {} were graded from different hand-ins, so they may be different assignments; name the problems that count in `{heading}` with --problem",
+                sheet.path.display(),
+                self.problem_names()
             ));
         }
-        (Some(name), _) => named_column(sheet, name)?,
-        (None, [(only, _)]) => *only,
-        (None, _) => {
-            let columns = by_title(&assignments, &problems).ok_or_else(|| {
-                usage!("{path}: it has several assignments; choose with --column, among: {titles}")
-            })?;
-            return Ok(columns.into_iter().map(target).collect());
-        }
-    };
-    if assignments
-        .iter()
-        .all(|&(assignment, _)| assignment != column)
-    {
-        return Err(usage!(
-            "{path}: `{}` is no assignment; choose among: {titles}",
-            sheet.header.cell(column)
-        ));
+        Ok(self)
     }
-    Ok(vec![target((column, problems))])
-}
 
-pub fn moodle<'r>(
-    sheet: &Sheet,
-    chosen: Option<&str>,
-    problems: Vec<&'r ProblemInfo>,
-) -> Result<Vec<Target<'r>>> {
-    let path = sheet.path.display();
-    let lack = || {
-        usage!(
-            "{path}: no column is headed Grade; name it with --column, as the worksheet's language has it"
-        )
-    };
-    let column = chosen.map_or_else(
-        || sheet.column(&["grade"]).ok_or_else(lack),
-        |name| named_column(sheet, name),
-    )?;
-    // The maximum follows the grade, in any language. A scale stands there in its place.
-    let maximum = sheet.column(&["maximumgrade"]).unwrap_or(column + 1);
-    let most = sheet
-        .rows
-        .first()
-        .and_then(|row| number(row.cell(maximum)))
-        .filter(|_| sheet.column(&["scale"]).is_none());
-    if most.is_none() {
-        return Err(usage!(
-            "{path}: no maximum follows `{}`; if the assignment is graded on a scale, set it to points in Moodle, and \
-             download the worksheet again",
-            sheet.header.cell(column)
-        ));
+    /// What a score is multiplied by to be out of the sheet's maximum.
+    pub fn factor(&self, class: &Class, sheet: &Sheet) -> Result<f64> {
+        let Some(most) = self.other_maximum() else {
+            return Ok(1.0);
+        };
+        let (ours, scales) = (
+            self.ours(),
+            class.request.scale || class.assignment.is_some_and(|assignment| assignment.scale),
+        );
+        let fix = match most > 0.0 && ours.value() > 0.0 {
+            true if scales => return Ok(most / ours.value()),
+            true if self.is_stated(class) => "add --scale, if this is the column for these scores",
+            true => "name the problems that count in it with --problem",
+            false => "give both the same points",
+        };
+        Err(usage!(
+            "{}: `{}` is out of {most}, and {} out of {ours}; {fix}",
+            sheet.path.display(),
+            sheet.header.cell(self.column),
+            self.problem_names()
+        ))
     }
-    Ok(vec![Target {
-        column,
-        problems,
-        most,
-    }])
 }

@@ -1,66 +1,63 @@
-//! Fills in the TA's own Canvas gradebook or Moodle worksheet.
+//! Fills in a copy of the TA's own sheet, and says what becomes of every cell.
 
 use std::collections::BTreeMap;
 
-use super::columns::{self, Target, number};
+use super::{
+    Class,
+    columns::{self, Target, number},
+};
 use crate::{
     error::{Result, fault, usage},
-    model::{Platform, Points, ProblemInfo, Report, Status, StudentResult},
+    model::{Platform, ProblemInfo, Status, StudentResult, Told},
     report::scores::{self, BOM, as_text},
     roster::Roster,
     sheet::{Row, Sheet},
     text,
 };
 
-pub struct Request<'r> {
-    pub platform: Platform,
-    pub class: &'r Report,
-    pub roster: &'r Roster,
-    pub column: Option<&'r str>,
-    pub scale: bool,
-}
+type Targets = for<'r> fn(&Class, &Sheet, Vec<&'r ProblemInfo>) -> Result<Vec<Target<'r>>>;
 
-#[derive(Default)]
-pub struct Filled {
-    pub bytes: Vec<u8>,
-    pub summary: Vec<String>,
-    pub warnings: Vec<String>,
+/// What one platform's sheet has of its own.
+pub struct Gradebook {
+    pub platform: Platform,
+    /// Where a TA gets the sheet.
+    pub source: &'static str,
+    pub targets: Targets,
+    /// Whether a column that is not filled stays in the file.
+    pub is_kept: fn(&Sheet, usize) -> bool,
+    /// Whether it takes a grade above the maximum.
+    pub takes_extra_points: bool,
 }
 
 fn is_missing(result: &StudentResult) -> bool {
     result.status == Status::Missing && result.adjustment.is_none()
 }
 
-/// The cell's new text, or why it stays as it was.
-fn new_cell(
-    old: &str,
-    results: &[&StudentResult],
-    wanted: usize,
-    factor: f64,
-) -> Result<String, &'static str> {
-    let has_grade = !old.is_empty() && old != "-";
+fn has_grade(cell: &str) -> bool {
+    !cell.is_empty() && cell != "-"
+}
+
+/// The cell's new value, or why it stays as it was.
+fn new_value(old: &str, results: &[&StudentResult], wanted: usize) -> Result<f64, &'static str> {
+    let is_outdated = |result: &&StudentResult| {
+        result.kept.as_ref().is_some_and(|kept| kept.is_outdated) && result.final_points().is_none()
+    };
     match scores::total(results.iter().copied()) {
-        _ if results.len() < wanted => {
-            Err("not in the last batch, which needs this --roster to count them as missing")
-        }
+        _ if results.len() < wanted => Err(
+            "not in the last batch, which needs this sheet as its roster to count them as missing",
+        ),
         None => Err("no score, and need your attention"),
-        Some(_) if results.iter().copied().all(is_missing) && has_grade => {
+        Some(_) if results.iter().any(is_outdated) => {
+            Err("their scores are from before the problem or the rules changed")
+        }
+        Some(_) if results.iter().copied().all(is_missing) && has_grade(old) => {
             Err("nothing handed in, and already graded")
         }
         Some(_) if old.eq_ignore_ascii_case("EX") || old == "N/A" => {
             Err("excused, or not given this assignment")
         }
-        Some(score) => Ok(format!("{:.2}", score.value() * factor)),
+        Some(score) => Ok(score.value()),
     }
-}
-
-fn problem_names(target: &Target) -> String {
-    target
-        .problems
-        .iter()
-        .map(|problem| problem.name.as_str())
-        .collect::<Vec<_>>()
-        .join(" + ")
 }
 
 /// The sheet's own: a grade or the maximum beside it shows it.
@@ -82,229 +79,266 @@ fn decimal_mark(sheet: &Sheet, target: &Target) -> &'static str {
     }
 }
 
-impl<'r> Request<'r> {
-    fn refuse<T>(&self, cause: impl std::fmt::Display) -> Result<T> {
-        Err(usage!("{}: {cause}", self.roster.sheet.path.display()))
-    }
-
-    /// The problems that somebody handed in: the others were not set.
-    fn problems(&self, warnings: &mut Vec<String>) -> Result<Vec<&'r ProblemInfo>> {
-        let was_set = |problem: &&ProblemInfo| {
-            self.class
-                .results
-                .iter()
-                .any(|result| result.problem == problem.name && result.status != Status::Missing)
-        };
-        let (problems, unset): (Vec<_>, Vec<_>) = self.class.problems.iter().partition(was_set);
-        warnings.extend(
-            unset
-                .iter()
-                .map(|problem| format!("nobody handed in {}, so it is left out", problem.name)),
-        );
-        if problems.is_empty() {
-            return Err(usage!(
-                "nobody handed anything in; grade the class with `grader batch`"
-            ));
-        }
-        Ok(problems)
-    }
-
-    /// The results of each member of the roster.
-    fn results(&self, warnings: &mut Vec<String>) -> Result<Vec<&'r [StudentResult]>> {
-        const FIX: &str = "run `grader batch` with this --roster";
-        let ids: Vec<Vec<String>> = self
-            .class
-            .students()
-            .map(|results| results[0].ids())
-            .collect();
-        let mut by_member: Vec<&[StudentResult]> = vec![&[]; self.roster.members.len()];
-        let mut strangers = Vec::new();
-        for (results, member) in self
-            .class
-            .students()
-            .zip(self.roster.identify(&ids, false).members)
-        {
-            let student = &results[0].student;
-            match member
-                .filter(|_| !self.class.unmatched.contains(student))
-                .map(|member| &mut by_member[member])
-            {
-                None => strangers.push(student.as_str()),
-                Some([first, ..]) => {
-                    return self.refuse(format!(
-                        "{} and {student} are one row of it; {FIX}",
-                        first.student
-                    ));
-                }
-                Some(place) => *place = results,
-            }
-        }
-        if strangers.len() == ids.len() {
-            return self.refuse(format!("none of the graded students is on it; {FIX}"));
-        } else if !strangers.is_empty() {
-            warnings.push(format!(
-                "graded, but NOT ON THE SHEET: {}",
-                strangers.join(", ")
-            ));
-        }
-        Ok(by_member)
-    }
-
-    /// What a score is multiplied by to be out of the sheet's maximum.
-    fn factor(&self, target: &Target) -> Result<f64> {
-        let ours: Points = target
+/// The results of each member of the roster on the target's problems.
+fn by_member<'c>(
+    class: &'c Class,
+    roster: &Roster,
+    target: &Target,
+    told: &mut Told,
+) -> Result<Vec<Vec<&'c StudentResult>>> {
+    let refuse = |cause: String| {
+        Err(usage!(
+            "{}: {cause}; check that it is this assignment's sheet, and grade with it as the roster",
+            roster.sheet.path.display()
+        ))
+    };
+    let counts = |result: &&StudentResult| {
+        target
             .problems
             .iter()
-            .flat_map(|problem| &problem.tiers)
-            .map(|tier| tier.max_score)
-            .sum();
-        let Some(most) = target
-            .most
-            .filter(|most| (most - ours.value()).abs() > 0.005)
-        else {
-            return Ok(1.0);
-        };
-        let fix = match most > 0.0 && ours.value() > 0.0 {
-            true if self.scale => return Ok(most / ours.value()),
-            true => "add --scale, or choose with --problem",
-            false => "give both the same points",
-        };
-        let (heading, names) = (
-            self.roster.sheet.header.cell(target.column),
-            problem_names(target),
-        );
-        self.refuse(format!(
-            "`{heading}` is out of {most}, and {names} out of {ours}; {fix}"
+            .any(|problem| problem.name == result.problem)
+    };
+    let students = class
+        .report
+        .students()
+        .map(|results| Vec::from_iter(results.iter().filter(counts)));
+    let students: Vec<Vec<&StudentResult>> =
+        students.filter(|results| !results.is_empty()).collect();
+    let members = roster
+        .identify(&Vec::from_iter(
+            students.iter().map(|results| results[0].ids()),
         ))
-    }
-
-    fn fill_column(
-        &self,
-        target: &Target,
-        by_member: &[&[StudentResult]],
-        rows: &mut [Row],
-        told: &mut Filled,
-    ) -> Result<()> {
-        let sheet = &self.roster.sheet;
-        let (factor, decimal_mark) = (self.factor(target)?, decimal_mark(sheet, target));
-        let counts = |result: &&StudentResult| {
-            target
-                .problems
-                .iter()
-                .any(|problem| problem.name == result.problem)
-        };
-        let mut left: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
-        let (mut filled, mut changed, mut missing) = (0, 0, Vec::new());
-        for (member, results) in self.roster.members.iter().zip(by_member) {
-            let row = &mut rows[member.row];
-            let old = row.cell(target.column);
-            match new_cell(
-                old,
-                &Vec::from_iter(results.iter().filter(counts)),
-                target.problems.len(),
-                factor,
-            ) {
-                Err(why) => {
-                    left.entry(why).or_default().push(
-                        results
-                            .first()
-                            .map_or(&member.ids[0], |result| &result.student),
-                    );
-                }
-                Ok(cell) => {
-                    filled += 1;
-                    missing.extend(
-                        results
-                            .iter()
-                            .filter(counts)
-                            .all(is_missing)
-                            .then(|| results[0].student.as_str()),
-                    );
-                    changed += usize::from(number(old).is_some() && number(old) != number(&cell));
-                    row.cells
-                        .resize(row.cells.len().max(sheet.header.cells.len()), String::new());
-                    row.cells[target.column] = cell.replace('.', decimal_mark);
-                }
+        .members;
+    let mut by_member: Vec<Vec<&StudentResult>> = vec![Vec::new(); roster.members.len()];
+    let mut strangers = Vec::new();
+    for (results, member) in students.into_iter().zip(members) {
+        let student = &results[0].student;
+        // One whom the batch's roster lacked may be on this sheet only by an id of the platform's own.
+        let is_sure = !class.report.unmatched.contains(student)
+            || results[0].ids()[0].kind == roster.kinds[0];
+        match member
+            .filter(|_| is_sure)
+            .map(|member| &mut by_member[member])
+        {
+            None => strangers.push(student.as_str()),
+            Some(place) if place.is_empty() => *place = results,
+            Some(taken) => {
+                return refuse(format!(
+                    "{} and {student} are one row of it",
+                    taken[0].student
+                ));
             }
         }
-        let (heading, scores) = (
-            sheet.header.cell(target.column),
-            text::count(filled, "score"),
-        );
-        told.summary.push(format!(
-            "`{heading}`: {scores} from {}; {changed} of them replace another grade",
-            problem_names(target)
+    }
+    if !strangers.is_empty()
+        && by_member
+            .iter()
+            .flatten()
+            .all(|result| result.status == Status::Missing)
+    {
+        return refuse("none of the graded students is on it".into());
+    } else if !strangers.is_empty() {
+        told.warnings.push(format!(
+            "graded, but NOT ON THE SHEET: {}",
+            strangers.join(", ")
         ));
-        if !missing.is_empty() {
-            told.warnings.push(format!(
-                "given 0 in `{heading}`, since nothing was handed in: {}",
-                missing.join(", ")
-            ));
-        }
-        told.warnings.extend(left.into_iter().map(|(why, ids)| {
+    }
+    Ok(by_member)
+}
+
+/// What became of one column's cells, each student with the values.
+#[derive(Default)]
+struct Outcome {
+    scores: usize,
+    filled: Vec<String>,
+    replaced: Vec<String>,
+    missing: Vec<String>,
+    too_high: Vec<String>,
+    left: BTreeMap<&'static str, Vec<String>>,
+}
+
+impl Outcome {
+    fn tell(self, heading: &str, target: &Target, told: &mut Told) {
+        let (scores, replaced) = (text::count(self.scores, "score"), self.replaced.len());
+        told.lines.extend(self.filled);
+        told.lines.push(format!(
+            "`{heading}`: {scores} from {}; {replaced} of them replace another grade{}",
+            target.problem_names(),
+            if replaced > 0 { ":" } else { "" }
+        ));
+        told.lines.extend(self.replaced);
+        let mut warn = |what: String, who: Vec<String>| {
+            told.warnings
+                .extend((!who.is_empty()).then(|| format!("{what}: {}", who.join(", "))))
+        };
+        warn(
+            format!("given 0 in `{heading}`, since nothing was handed in"),
+            self.missing,
+        );
+        warn(
             format!(
-                "left as they were in `{heading}` ({why}): {}",
-                ids.join(", ")
-            )
-        }));
-        Ok(())
+                "above the maximum of `{heading}`, so the platform will SKIP them without a word; lower them, or enter them there"
+            ),
+            self.too_high,
+        );
+        self.left
+            .into_iter()
+            .for_each(|(why, who)| warn(format!("left as they were in `{heading}` ({why})"), who));
     }
+}
 
-    fn write(&self, targets: &[Target], rows: &[Row]) -> csv::Result<Vec<u8>> {
-        let sheet = &self.roster.sheet;
-        // Canvas would take every other assignment's column as a change too.
-        let last_of_identity = sheet
-            .column(&["section"])
-            .filter(|_| self.platform == Platform::Canvas);
-        let is_kept = |&column: &usize| {
-            last_of_identity.is_none_or(|last| column <= last)
-                || targets.iter().any(|target| target.column == column)
+fn fill_column(
+    class: &Class,
+    gradebook: &Gradebook,
+    roster: &Roster,
+    target: &Target,
+    rows: &mut [Row],
+    told: &mut Told,
+) -> Result<()> {
+    let sheet = &roster.sheet;
+    let (factor, decimal_mark) = (target.factor(class, sheet)?, decimal_mark(sheet, target));
+    let mut outcome = Outcome::default();
+    for (member, results) in roster
+        .members
+        .iter()
+        .zip(by_member(class, roster, target, told)?)
+    {
+        let row = &mut rows[member.row];
+        let (old, id) = (
+            row.cell(target.column),
+            results
+                .first()
+                .map_or(&member.ids[0], |result| &result.student),
+        );
+        let value = match new_value(old, &results, target.problems.len()) {
+            Ok(value) => value * factor,
+            Err(why) => {
+                outcome
+                    .left
+                    .entry(why)
+                    .or_default()
+                    .push(if has_grade(old) {
+                        format!("{id} ({old})")
+                    } else {
+                        id.clone()
+                    });
+                continue;
+            }
         };
-        let kept: Vec<usize> = (0..sheet.header.cells.len()).filter(is_kept).collect();
-        let start = if sheet.has_bom {
-            BOM.to_vec()
-        } else {
-            Vec::new()
-        };
-        let mut csv = csv::WriterBuilder::new()
-            .delimiter(sheet.separator)
-            .from_writer(start);
-        for row in [&sheet.header].into_iter().chain(rows) {
-            csv.write_record(
-                kept.iter()
-                    .map(|&column| as_text(row.cells.get(column).map_or("", String::as_str))),
-            )?;
+        let new = format!("{value:.2}").replace('.', decimal_mark);
+        let who = text::visible_line(format!(
+            "{id}{}",
+            member
+                .name
+                .as_ref()
+                .map(|name| format!(" {name}"))
+                .unwrap_or_default()
+        ));
+        if !has_grade(old) {
+            outcome.filled.push(format!("  {who}: empty → {new}"));
+        } else if number(old) != number(&new) {
+            outcome
+                .replaced
+                .push(format!("  {who}: {} → {new}", text::visible_line(old)));
         }
-        Ok(csv.into_inner().map_err(csv::IntoInnerError::into_error)?)
+        outcome.scores += 1;
+        outcome
+            .missing
+            .extend(results.iter().copied().all(is_missing).then(|| id.clone()));
+        outcome.too_high.extend(
+            (!gradebook.takes_extra_points && target.most.is_some_and(|most| value > most + 0.005))
+                .then(|| format!("{id} ({new})")),
+        );
+        row.cells
+            .resize(row.cells.len().max(sheet.header.cells.len()), String::new());
+        row.cells[target.column] = new;
     }
+    outcome.tell(sheet.header.cell(target.column), target, told);
+    Ok(())
+}
 
-    pub fn fill(&self) -> Result<Filled> {
-        let (sheet, is_canvas) = (&self.roster.sheet, self.platform == Platform::Canvas);
-        if self.roster.platform != Some(self.platform) {
-            let source = if is_canvas {
-                "Canvas's Grades > Export"
-            } else {
-                "Moodle's Download grading worksheet"
-            };
-            return self.refuse(format!(
-                "this is not the platform's own sheet; give the file from {source}"
-            ));
-        }
-        let mut filled = Filled::default();
-        let problems = self.problems(&mut filled.warnings)?;
-        let targets = if is_canvas {
-            columns::canvas
-        } else {
-            columns::moodle
-        }(sheet, self.column, problems)?;
-        let by_member = self.results(&mut filled.warnings)?;
-        let mut rows = sheet.rows.clone();
-        for target in &targets {
-            self.fill_column(target, &by_member, &mut rows, &mut filled)?;
-        }
-        filled.bytes = self
-            .write(&targets, &rows)
-            .map_err(|cause| fault!("cannot write the sheet: {cause}"))?;
-        Ok(filled)
+fn write(
+    gradebook: &Gradebook,
+    sheet: &Sheet,
+    targets: &[Target],
+    rows: &[Row],
+) -> csv::Result<Vec<u8>> {
+    let is_kept = |&column: &usize| {
+        (gradebook.is_kept)(sheet, column) || targets.iter().any(|target| target.column == column)
+    };
+    let kept: Vec<usize> = (0..sheet.header.cells.len()).filter(is_kept).collect();
+    let start = if sheet.has_bom {
+        BOM.to_vec()
+    } else {
+        Vec::new()
+    };
+    let mut csv = csv::WriterBuilder::new()
+        .delimiter(sheet.separator)
+        .from_writer(start);
+    for row in [&sheet.header].into_iter().chain(rows) {
+        csv.write_record(
+            kept.iter()
+                .map(|&column| as_text(row.cells.get(column).map_or("", String::as_str))),
+        )?;
     }
+    Ok(csv.into_inner().map_err(csv::IntoInnerError::into_error)?)
+}
+
+fn read_sheet(class: &Class, gradebook: &Gradebook) -> Result<Roster> {
+    let stated = class
+        .assignment
+        .map_or(&class.course.roster, |assignment| &assignment.roster);
+    let lack = || {
+        usage!(
+            "give the platform's sheet with --roster; it comes from {}",
+            gradebook.source
+        )
+    };
+    let path = class.course.root.join(
+        class
+            .request
+            .roster
+            .as_ref()
+            .or(stated.as_ref())
+            .ok_or_else(lack)?,
+    );
+    let roster = Roster::read(&path)?;
+    if path.canonicalize().ok()
+        == class
+            .folder
+            .join(class.request.format.file)
+            .canonicalize()
+            .ok()
+    {
+        Err(usage!(
+            "{}: the export would overwrite this file; move or rename it",
+            path.display()
+        ))
+    } else if roster.platform != Some(gradebook.platform) {
+        Err(usage!(
+            "{}: this is not the platform's own sheet; with --roster, give the file from {}",
+            path.display(),
+            gradebook.source
+        ))
+    } else {
+        Ok(roster)
+    }
+}
+
+pub fn fill(class: &Class, gradebook: &Gradebook, told: &mut Told) -> Result<Vec<u8>> {
+    let roster = read_sheet(class, gradebook)?;
+    let (sheet, problems) = (
+        &roster.sheet,
+        columns::problems_to_export(class, &mut told.warnings)?,
+    );
+    let targets = (gradebook.targets)(class, sheet, problems)?
+        .into_iter()
+        .map(|target| target.of_one_assignment(class, sheet));
+    let targets = targets.collect::<Result<Vec<_>>>()?;
+    let mut rows = sheet.rows.clone();
+    for target in &targets {
+        fill_column(class, gradebook, &roster, target, &mut rows, told)?;
+    }
+    write(gradebook, sheet, &targets, &rows)
+        .map_err(|cause| fault!("cannot write the sheet: {cause}"))
 }

@@ -2,13 +2,26 @@
 
 use rust_xlsxwriter::{Format, Workbook, XlsxError};
 
+use super::Make;
 use crate::{
+    class::questions,
+    error::fault,
     model::Report,
     report::scores::{self, Cell},
 };
 
+pub const FORMAT: super::Format = super::Format {
+    name: "xlsx",
+    about: "A workbook of the class's scores",
+    file: "xlsx.xlsx",
+    make: Make::FromClass(|class, told| {
+        told.warnings.extend(questions::unscored(&class.report));
+        workbook(&class.report).map_err(|cause| fault!("cannot make the workbook: {cause}"))
+    }),
+};
+
 /// Text is written as strings, which no spreadsheet runs or rounds.
-pub fn workbook(report: &Report) -> Result<Vec<u8>, XlsxError> {
+fn workbook(report: &Report) -> Result<Vec<u8>, XlsxError> {
     let mut workbook = Workbook::new();
     let sheet = workbook.add_worksheet().set_name("Scores")?;
     let header = scores::header(report);

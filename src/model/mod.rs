@@ -1,14 +1,18 @@
 //! Plain data that the other modules exchange. It does no I/O and knows none of them.
 
 mod report;
+mod result;
 mod student;
+mod terms;
 
 use std::{fmt, time::Duration};
 
 use serde::{Deserialize, Serialize};
 
 pub use report::*;
+pub use result::*;
 pub(crate) use student::*;
+pub(crate) use terms::*;
 
 /// What one case came to.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Adjustment, LatePolicy, Person, Points, Verdict};
+use super::{LatePolicy, Points, Status, StudentResult, Verdict};
 
 pub(crate) const REPORT_FORMAT: u32 = 1;
 
@@ -18,7 +18,12 @@ pub struct Report {
     pub(crate) command: String,
     #[serde(default)]
     pub(crate) isolation: String,
-    /// True where some tiers or students were left out.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) assignment: Option<AssignmentInfo>,
+    /// Why a batch is a trial.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) trial: Vec<String>,
+    /// True where some tiers or students were left out, and for any other batch that does not stand.
     #[serde(default)]
     pub(crate) partial: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -30,6 +35,9 @@ pub struct Report {
     pub(crate) unmatched: Vec<String>,
     #[serde(default)]
     pub(crate) warnings: Vec<String>,
+    /// What a person should look at before the grades leave.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) questions: Vec<String>,
     /// From `compare`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) differences: Option<Vec<Difference>>,
@@ -41,10 +49,50 @@ pub struct Report {
 }
 
 impl Report {
+    pub(crate) fn new(command: &str, results: Vec<StudentResult>) -> Self {
+        Self {
+            format: REPORT_FORMAT,
+            grader: env!("CARGO_PKG_VERSION").into(),
+            command: command.into(),
+            isolation: String::new(),
+            assignment: None,
+            trial: Vec::new(),
+            partial: false,
+            shard: None,
+            problems: Vec::new(),
+            unmatched: Vec::new(),
+            warnings: Vec::new(),
+            questions: Vec::new(),
+            differences: None,
+            findings: None,
+            results,
+        }
+    }
+
+    pub(crate) fn assignment_name(&self) -> Option<&str> {
+        self.assignment
+            .as_ref()
+            .map(|assignment| assignment.name.as_str())
+    }
+
+    pub(crate) fn results_on<'r>(
+        &'r self,
+        problem: &'r str,
+    ) -> impl Iterator<Item = &'r StudentResult> {
+        self.results
+            .iter()
+            .filter(move |result| result.problem == problem)
+    }
+
+    pub(crate) fn keep_problems(&mut self, is_kept: impl Fn(&str) -> bool) {
+        self.problems.retain(|problem| is_kept(&problem.name));
+        self.results.retain(|result| is_kept(&result.problem));
+    }
+
     pub(crate) fn has_fault(&self) -> bool {
         self.results
             .iter()
-            .any(|result| result.status == Status::Error)
+            .any(|result| result.status == Status::Error || result.kept.is_some())
     }
 
     /// Each student's results.
@@ -70,6 +118,13 @@ impl Report {
         self.results
             .sort_by(|a, b| (&a.student, &a.problem).cmp(&(&b.student, &b.problem)));
     }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct AssignmentInfo {
+    pub name: String,
+    /// All of them, whichever the batch graded.
+    pub problems: Vec<String>,
 }
 
 /// A case on which two submissions part.
@@ -109,6 +164,9 @@ pub(crate) struct ProblemInfo {
     /// A hash of the cases, limits, checker and scoring.
     pub fingerprint: String,
     pub time_limit: f64,
+    /// It came from `--time-limit`.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub time_limit_given: bool,
     pub memory_limit: u64,
     pub show_cases: bool,
     pub tiers: Vec<TierInfo>,
@@ -117,13 +175,40 @@ pub(crate) struct ProblemInfo {
     /// Where the class's hand-ins were read from.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hand_ins: Option<PathBuf>,
+    /// The downloads after the first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub more_hand_ins: Vec<PathBuf>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub roster: Option<PathBuf>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub overrides: Option<PathBuf>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub late_policy: Option<LatePolicy>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub inputs: Option<Inputs>,
+}
+
+/// Hashes of what a batch read, so that an export can tell when its grades are out of date.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Inputs {
+    pub hand_ins: String,
+    pub roster: Option<String>,
+    pub rules: Option<String>,
 }
 
 impl ProblemInfo {
+    pub fn downloads(&self) -> Vec<PathBuf> {
+        self.hand_ins
+            .iter()
+            .chain(&self.more_hand_ins)
+            .cloned()
+            .collect()
+    }
+
+    pub fn max_score(&self) -> Points {
+        self.tiers.iter().map(|tier| tier.max_score).sum()
+    }
+
     pub fn tier_title(&self, number: usize) -> &str {
         self.tiers
             .iter()
@@ -137,250 +222,4 @@ pub(crate) struct TierInfo {
     pub tier: usize,
     pub title: String,
     pub max_score: Points,
-}
-
-/// How far grading got for one student and problem.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Status {
-    /// The score stands.
-    Graded,
-    /// Nothing was handed in.
-    Missing,
-    /// A broken archive, or no way to tell which file is meant.
-    Unreadable,
-    /// A fault of the grader, the checker or the machine.
-    Error,
-}
-
-impl Status {
-    pub(crate) fn word(self) -> &'static str {
-        match self {
-            Self::Graded => "graded",
-            Self::Missing => "missing",
-            Self::Unreadable => "unreadable",
-            Self::Error => "error",
-        }
-    }
-}
-
-/// One student's result on one problem.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct StudentResult {
-    /// The student's id.
-    pub student: String,
-    #[serde(flatten)]
-    pub(crate) person: Person,
-    /// The problem's folder name.
-    pub problem: String,
-    /// How far grading got.
-    pub status: Status,
-    /// The score after overrides and late penalties; `None` where it is unknown.
-    pub score: Option<Points>,
-    /// The points of the selected tiers.
-    pub max_score: Points,
-    #[serde(default)]
-    pub(crate) raw_score: Option<Points>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) adjustment: Option<Adjustment>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) message: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) compile_output: Option<String>,
-    /// The selected tiers; empty where nothing was run.
-    #[serde(default)]
-    pub tiers: Vec<TierResult>,
-    #[serde(default)]
-    pub(crate) samples: Vec<CaseResult>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) example: Option<Example>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) program: Option<Program>,
-}
-
-impl StudentResult {
-    /// Without a score, until grading gives it one.
-    pub(crate) fn new(student: String, person: Person, problem: &str, max_score: Points) -> Self {
-        Self {
-            student,
-            person,
-            problem: problem.to_owned(),
-            status: Status::Error,
-            score: None,
-            max_score,
-            raw_score: None,
-            adjustment: None,
-            message: None,
-            compile_output: None,
-            tiers: Vec::new(),
-            samples: Vec::new(),
-            example: None,
-            program: None,
-        }
-    }
-
-    /// Samples first, under `None`, then each tier's cases under its number.
-    pub(crate) fn cases(&self) -> impl Iterator<Item = (Option<usize>, &CaseResult)> {
-        let scored = self
-            .tiers
-            .iter()
-            .flat_map(|tier| tier.cases.iter().map(|case| (Some(tier.tier), case)));
-        self.samples.iter().map(|case| (None, case)).chain(scored)
-    }
-
-    /// The report's own id first.
-    pub(crate) fn ids(&self) -> Vec<String> {
-        [&self.student]
-            .into_iter()
-            .chain(&self.person.other_ids)
-            .cloned()
-            .collect()
-    }
-
-    /// One line on why the score is as it is, beyond the cases.
-    pub(crate) fn note(&self) -> String {
-        let adjusted = self
-            .adjustment
-            .as_ref()
-            .map(|adjustment| adjustment.reason.as_str())
-            .or(self.person.late.then_some("late"));
-        let cause = self
-            .message
-            .as_deref()
-            .and_then(|message| message.lines().next());
-        let parts = [
-            adjusted,
-            cause,
-            self.compile_output.as_ref().map(|_| "does not compile"),
-        ];
-        parts.into_iter().flatten().collect::<Vec<_>>().join("; ")
-    }
-
-    pub(crate) fn is_flawless(&self) -> bool {
-        self.raw_score == Some(self.max_score)
-            && self
-                .cases()
-                .all(|(_, case)| case.verdict == Verdict::Accepted)
-    }
-
-    pub(crate) fn tier(&self, number: usize) -> Option<&TierResult> {
-        self.tiers.iter().find(|tier| tier.tier == number)
-    }
-}
-
-/// "tier3/ring-01" or "samples/example-1".
-pub(crate) fn case_label(tier: Option<usize>, name: &str) -> String {
-    tier.map_or_else(
-        || format!("samples/{name}"),
-        |tier| format!("tier{tier}/{name}"),
-    )
-}
-
-/// One tier's part of a result.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct TierResult {
-    /// Counted from 1.
-    pub tier: usize,
-    /// `None` where a case is a JE.
-    pub score: Option<Points>,
-    /// The tier's points.
-    pub max_score: Points,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) message: Option<String>,
-    /// Ordered bytewise by path.
-    pub cases: Vec<CaseResult>,
-}
-
-impl TierResult {
-    /// The case that explains the tier: a JE if there is one, else the first that did not pass.
-    pub(crate) fn first_failure(&self) -> Option<&CaseResult> {
-        let first =
-            |wanted: fn(Verdict) -> bool| self.cases.iter().find(|case| wanted(case.verdict));
-        first(|verdict| verdict == Verdict::JudgeError)
-            .or_else(|| first(|verdict| verdict != Verdict::Accepted))
-    }
-}
-
-/// One case's part of a result.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct CaseResult {
-    /// The path under the tier's folder, without its ending.
-    pub name: String,
-    /// What the case came to.
-    pub verdict: Verdict,
-    /// The time charged; `None` where nothing ran.
-    pub time_ms: Option<u64>,
-    /// The peak resident size; `None` where nothing ran.
-    pub memory_kib: Option<u64>,
-    /// What went wrong, for staff. It may quote hidden input.
-    #[serde(default)]
-    pub message: String,
-    /// What a student may be told even of a hidden case.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) hint: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) diff: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) debug: Option<String>,
-    /// Of a wrong output, so that identical ones can be grouped.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) output_hash: Option<String>,
-    /// Points that a checker gave, where it gave any.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) score: Option<f64>,
-    /// The message is a checker's note to staff, which no student sees even of an open case.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub(crate) for_staff_only: bool,
-    /// It ended just over the limit, and this is its second run, alone.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub(crate) rerun: bool,
-}
-
-impl CaseResult {
-    pub(crate) fn new(name: &str, verdict: Verdict, message: impl Into<String>) -> Self {
-        Self {
-            name: name.to_owned(),
-            verdict,
-            time_ms: None,
-            memory_kib: None,
-            message: message.into(),
-            hint: None,
-            diff: None,
-            debug: None,
-            output_hash: None,
-            score: None,
-            for_staff_only: false,
-            rerun: false,
-        }
-    }
-}
-
-/// A small input on which a submission fails.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Example {
-    pub verdict: Verdict,
-    pub input: String,
-    pub answer: String,
-    pub message: String,
-    pub expected: Option<String>,
-    pub actual: Option<String>,
-    pub drawing: Option<String>,
-    /// Lines in the student's language that make the same calls.
-    pub snippet: Option<String>,
-    /// False where the time ran out while it was still getting smaller.
-    pub fully_shrunk: bool,
-}
-
-/// The sources that were graded, decoded to UTF-8. The first file is the one to start from.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Program {
-    pub language: String,
-    pub files: Vec<Source>,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Source {
-    pub name: String,
-    pub text: String,
 }

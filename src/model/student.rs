@@ -1,9 +1,7 @@
-//! Who a result belongs to, and the class's rules that change a raw score.
+//! Who a result belongs to.
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-
-use super::Points;
 
 /// What is known of a student besides the id.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -14,42 +12,14 @@ pub(crate) struct Person {
     /// Student numbers, logins and emails from the platform or the roster.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub other_ids: Vec<String>,
+    /// Those of the student's ids whose kind is known.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub id_kinds: Vec<Id>,
     /// The platform's own mark.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub late: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub submitted_at: Option<Timestamp>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Penalty {
-    /// Of the raw score.
-    Percent(f64),
-    Points(f64),
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct LatePolicy {
-    pub penalty: Penalty,
-    pub per_day: bool,
-    pub due: Option<Timestamp>,
-}
-
-/// Why `score` differs from `raw_score`.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Adjustment {
-    pub kind: AdjustmentKind,
-    /// The score after it.
-    pub score: Points,
-    pub reason: String,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum AdjustmentKind {
-    Late,
-    Override,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -59,4 +29,96 @@ pub(crate) enum Platform {
     Blackboard,
     Autolab,
     Gradescope,
+}
+
+impl Person {
+    /// The student's own id first.
+    pub fn ids(&self, own: &str) -> Vec<Id> {
+        let mut ids = Vec::new();
+        for text in [own]
+            .into_iter()
+            .chain(self.other_ids.iter().map(String::as_str))
+        {
+            let before = ids.len();
+            ids.extend(self.id_kinds.iter().filter(|id| id.text == text).cloned());
+            if ids.len() == before {
+                ids.push(Id::new(IdKind::Unstated, text));
+            }
+        }
+        ids
+    }
+
+    /// A student has one id on a platform, so a second one is from another course or assignment.
+    pub fn add_id(&mut self, own: &str, id: Id) {
+        let is_taken = |known: &Id| {
+            known.kind == id.kind && known.kind.is_platforms() && known.text != id.text
+        };
+        if id.text.is_empty() || self.id_kinds.iter().any(is_taken) {
+            return;
+        }
+        if id.text != own && !self.other_ids.contains(&id.text) {
+            self.other_ids.push(id.text.clone());
+        }
+        if id.kind != IdKind::Unstated && !self.id_kinds.contains(&id) {
+            self.id_kinds.push(id);
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum IdKind {
+    Canvas,
+    /// Canvas's stand-in for a student under anonymous grading.
+    Anonymous,
+    /// A participant's number, which holds for one assignment only.
+    Moodle,
+    Number,
+    Login,
+    Email,
+    /// A folder's name, or a column that is only headed "id".
+    Unstated,
+}
+
+impl IdKind {
+    /// Whether a platform counts it out by itself, so that it equals any other id only by chance.
+    pub fn is_platforms(self) -> bool {
+        matches!(self, Self::Canvas | Self::Anonymous | Self::Moodle)
+    }
+
+    /// A login is often the student's number or email.
+    pub fn may_be(self, other: Self) -> bool {
+        self == other
+            || [self, other].contains(&Self::Unstated)
+            || !(self.is_platforms() || other.is_platforms())
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Id {
+    pub kind: IdKind,
+    #[serde(rename = "id")]
+    pub text: String,
+}
+
+impl Id {
+    pub fn new(kind: IdKind, text: impl Into<String>) -> Self {
+        Self {
+            kind,
+            text: text.into(),
+        }
+    }
+
+    /// Two numbers can be equal by chance; two logins or emails hardly can.
+    pub fn is_surely(&self, kind: IdKind) -> bool {
+        (self.kind == kind && kind != IdKind::Unstated)
+            || !self.text.bytes().all(|byte| byte.is_ascii_digit())
+    }
+}
+
+impl Platform {
+    /// Whether its download says which hand-ins are late, without saying when they came.
+    pub fn marks_late(self) -> bool {
+        self == Self::Canvas
+    }
 }

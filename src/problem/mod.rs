@@ -232,6 +232,9 @@ pub struct Loading {
     pub without_cases: bool,
     pub ignored_methods: Vec<String>,
     pub time_limit: Option<Duration>,
+    /// "course.toml:7: ", where a file names the problems, or the ignored methods.
+    pub problems_at: String,
+    pub ignored_at: String,
 }
 
 impl Problem {

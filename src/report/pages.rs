@@ -12,8 +12,8 @@ use super::{
 use crate::{
     cache::Key,
     model::{
-        Adjustment, AdjustmentKind, CaseResult, Points, ProblemInfo, Report, Status, StudentResult,
-        Verdict,
+        Adjustment, AdjustmentKind, CaseResult, Lateness, Points, ProblemInfo, Report, Status,
+        StudentResult, Verdict,
     },
 };
 
@@ -151,12 +151,50 @@ impl<'r> ResultView<'r> {
         }
     }
 
-    /// The reason for an override is a note among staff, and may name another student.
-    fn reason<'a>(&self, adjustment: &'a Adjustment) -> &'a str {
-        match adjustment.kind {
-            AdjustmentKind::Override if !self.for_staff => "the staff set the final score",
-            _ => &adjustment.reason,
+    /// How the score came from the raw score.
+    fn steps(&self) -> Option<String> {
+        let result = self.result;
+        let steps = [
+            result
+                .lateness
+                .as_ref()
+                .filter(|_| result.final_points().is_none())
+                .map(Lateness::words),
+            result
+                .by_hand
+                .as_ref()
+                .and_then(|by_hand| by_hand.words(self.for_staff)),
+        ];
+        let steps: Vec<String> = steps.into_iter().flatten().collect();
+        match &result.adjustment {
+            _ if !steps.is_empty() => Some(steps.join("; ")),
+            // A result that the first release stored has only its adjustment.
+            Some(Adjustment {
+                kind: AdjustmentKind::Override,
+                ..
+            }) if !self.for_staff => Some("the staff set the final score".into()),
+            adjustment => adjustment
+                .as_ref()
+                .map(|adjustment| adjustment.reason.clone()),
         }
+    }
+
+    fn comment(&self) -> Option<&str> {
+        self.result
+            .by_hand
+            .as_ref()
+            .map(|by_hand| by_hand.comment.as_str())
+            .filter(|comment| !comment.is_empty())
+    }
+
+    fn counted_attempt(&self) -> Option<String> {
+        let attempts = &self.result.attempts;
+        let position = attempts.iter().position(|attempt| attempt.counts)?;
+        Some(format!(
+            "Attempt {} of {} counts.",
+            position + 1,
+            attempts.len()
+        ))
     }
 
     fn status_line(&self) -> Option<&str> {
@@ -170,7 +208,10 @@ impl<'r> ResultView<'r> {
             Status::Missing if !self.for_staff || self.result.message.is_none() => {
                 Some("Nothing was handed in for this problem.")
             }
-            _ => self.result.message.as_deref(),
+            Status::Graded if !self.for_staff && self.result.score.is_none() => {
+                Some("The staff have yet to settle whether this was late.")
+            }
+            _ => self.result.cause(),
         }
     }
 }
@@ -259,7 +300,7 @@ fn cells_of(problem: &ProblemInfo, result: Option<&StudentResult>) -> Vec<GridCe
                 format!("late, raw {}", shown(result.raw_score))
             }
             (Some(_), _) => format!("override, raw {}", shown(result.raw_score)),
-            (None, Status::Graded) => (if result.person.late { "late" } else { "" }).into(),
+            (None, Status::Graded) => result.remark().unwrap_or_default(),
             (None, status) => status.word().into(),
         };
         score_cell(result.score, result.max_score, remark)
@@ -339,7 +380,7 @@ pub fn write_index(report: &Report, file: &mut impl Write) -> io::Result<()> {
             .iter()
             .any(|result| result.person.name.is_some()),
         attention: unscored
-            .chunk_by(|a, b| a.student == b.student && a.message == b.message)
+            .chunk_by(|a, b| a.student == b.student && a.cause() == b.cause())
             .map(Vec::from)
             .collect(),
         distributions: report

@@ -1,20 +1,36 @@
-//! The reports folder. Files are drafted aside and then renamed into place, under a lock, so a
-//! kill, a full disk or a second grader never leaves one torn.
+//! The reports folder. Files are drafted aside, and a journal then lists the renames that put them in
+//! place. So after a kill or a full disk all files are old, or the next command makes them all new.
 
 use std::{
     fs::{self, File},
     io::{self, BufWriter, Write},
     path::{Path, PathBuf},
+    time::{Duration, UNIX_EPOCH},
 };
+
+use rustix::fs::Access;
+use serde::{Deserialize, Serialize};
 
 use super::{pages, scores};
 use crate::{
+    cache::lock_folder,
     error::{AtPath, Result, usage},
     interrupt,
     model::{REPORT_FORMAT, Report},
 };
 
 const DRAFT: &str = ".draft";
+const JOURNAL: &str = ".draft/.journal";
+/// `report.json` bears this time, in seconds since 1970, from the start of a `grader run` until its own report
+/// is there. Unlike a file of its own, such a mark needs no space on a full disk.
+const SUPERSEDED: Duration = Duration::from_secs(400_000_000);
+
+fn is_superseded(report: &Path) -> bool {
+    report
+        .metadata()
+        .and_then(|about| about.modified())
+        .is_ok_and(|time| time == UNIX_EPOCH + SUPERSEDED)
+}
 
 impl Report {
     /// Reads a `report.json` or a `class.json`.
@@ -27,7 +43,7 @@ impl Report {
         let text = crate::text::decode_exactly(&bytes);
         let broken = |cause| {
             usage!(
-                "{}: this is no report of the grader's ({cause}); remove it and grade again",
+                "{}: this is no report of the grader's ({cause}); remove it and grade again, with every flag of the first batch: without course.toml, it alone held the late penalty and the roster",
                 path.display()
             )
         };
@@ -47,42 +63,122 @@ impl Report {
     }
 }
 
+/// Carrying it out twice does no more than carrying it out once.
+#[derive(Default, Serialize, Deserialize)]
+struct Journal {
+    drafted: Vec<String>,
+    removed: Vec<String>,
+}
+
+impl Journal {
+    fn carry_out(&self, folder: &Path) -> Result<()> {
+        let unless_done = |outcome: io::Result<()>| {
+            outcome.or_else(|cause| {
+                if cause.kind() == io::ErrorKind::NotFound {
+                    Ok(())
+                } else {
+                    Err(cause)
+                }
+            })
+        };
+        for name in &self.drafted {
+            let target = folder.join(name);
+            fs::create_dir_all(target.parent().unwrap_or(folder)).writing(&target)?;
+            unless_done(fs::rename(folder.join(DRAFT).join(name), &target)).writing(&target)?;
+        }
+        for name in &self.removed {
+            let target = folder.join(name);
+            unless_done(fs::remove_file(&target)).writing(&target)?;
+        }
+        fs::remove_file(folder.join(JOURNAL)).writing(folder)
+    }
+
+    /// Finds out before the first rename what would stop a later one.
+    fn check(&self, folder: &Path) -> Result<()> {
+        for name in self.drafted.iter().chain(&self.removed) {
+            let target = folder.join(name);
+            let above = target.parent().unwrap_or(folder);
+            fs::create_dir_all(above).writing(above)?;
+            rustix::fs::access(above, Access::WRITE_OK | Access::EXEC_OK).writing(above)?;
+            if target.is_dir() {
+                return Err("a folder is in its place").writing(&target);
+            }
+        }
+        Ok(())
+    }
+}
+
 /// Holds the folder's lock. Nothing shows until [`Store::commit`].
 pub struct Store {
     folder: PathBuf,
-    drafted: Vec<String>,
+    journal: Journal,
     _lock: File,
 }
 
-fn lock(folder: &Path) -> io::Result<File> {
-    let locked = |file: File| file.lock().map(|()| file);
-    // Network file systems lock only files that are open for writing, and some lock nothing.
-    File::open(folder)
-        .and_then(locked)
-        .or_else(|_| File::create(folder.join(".lock")).inspect(|file| drop(file.lock())))
-}
-
 impl Store {
+    /// Finishes what a killed command had committed.
     pub fn open(folder: &Path) -> Result<Self> {
         let lock = fs::create_dir_all(folder)
-            .and_then(|()| lock(folder))
+            .and_then(|()| lock_folder(folder))
             .writing(folder)?;
+        if let Ok(bytes) = fs::read(folder.join(JOURNAL)) {
+            serde_json::from_slice::<Journal>(&bytes)
+                .unwrap_or_default()
+                .carry_out(folder)?;
+        }
         let _ = fs::remove_dir_all(folder.join(DRAFT));
         fs::create_dir(folder.join(DRAFT)).writing(folder)?;
         Ok(Self {
             folder: folder.to_owned(),
-            drafted: Vec::new(),
+            journal: Journal::default(),
             _lock: lock,
         })
     }
 
+    /// Reading needs no lock, and no right to write, unless a commit is half done.
+    fn mend(folder: &Path) -> Result<()> {
+        if folder.join(JOURNAL).exists() {
+            Self::open(folder).map(drop)
+        } else {
+            Ok(())
+        }
+    }
+
     pub fn class(folder: &Path) -> Result<Option<Report>> {
+        Self::mend(folder)?;
         let path = folder.join("class.json");
         path.exists().then(|| Report::read(&path)).transpose()
     }
 
+    /// Marks the last run's report as not this one's, however this one ends.
+    pub fn begin_run(folder: &Path) -> Result<()> {
+        Self::mend(folder)?;
+        let report = folder.join("report.json");
+        if !report.is_file() {
+            return Ok(());
+        }
+        let _ = File::open(&report).and_then(|file| file.set_modified(UNIX_EPOCH + SUPERSEDED));
+        if is_superseded(&report) {
+            Ok(())
+        } else {
+            fs::remove_file(&report).writing(&report)
+        }
+    }
+
+    pub fn last_run(folder: &Path) -> Result<Report> {
+        Self::mend(folder)?;
+        let path = folder.join("report.json");
+        if is_superseded(&path) {
+            return Err(usage!(
+                "{}: the last `grader run` graded nothing, and this report is an earlier one's; mend what that run named, and run it again",
+                path.display()
+            ));
+        }
+        Report::read(&path)
+    }
+
     fn create(
-        &self,
+        &mut self,
         name: &str,
         fill: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>,
     ) -> Result<File> {
@@ -93,6 +189,7 @@ impl Store {
             fill(&mut file)?;
             file.into_inner().map_err(io::IntoInnerError::into_error)
         };
+        self.journal.drafted.push(name.to_owned());
         write().writing(&self.folder.join(name))
     }
 
@@ -104,17 +201,20 @@ impl Store {
         // Some file systems report a full disk only now.
         self.create(name, fill)?
             .sync_data()
-            .writing(&self.folder.join(name))?;
-        self.drafted.push(name.to_owned());
-        Ok(())
+            .writing(&self.folder.join(name))
     }
 
-    pub fn add_report(&mut self, name: &str, report: &Report) -> Result<()> {
+    pub fn add_json(&mut self, name: &str, content: &impl Serialize) -> Result<()> {
         self.add(name, |file| {
-            serde_json::to_writer(&mut *file, report)
+            serde_json::to_writer(&mut *file, content)
                 .map_err(io::Error::from)
                 .and_then(|()| file.write_all(b"\n"))
         })
+    }
+
+    /// The command's own report.
+    pub fn add_report(&mut self, report: &Report) -> Result<()> {
+        self.add_json("report.json", report)
     }
 
     /// `scores.csv`, `index.html` and `feedback/`, with `prefix` before each.
@@ -125,58 +225,97 @@ impl Store {
         self.add(&format!("{prefix}index.html"), |file| {
             pages::write_index(report, file)
         })?;
+        let feedback = format!("{prefix}feedback");
         for results in report.students() {
-            let name = format!(
-                "{prefix}feedback/{}",
-                pages::feedback_name(&results[0].student)
-            );
+            let name = format!("{feedback}/{}", pages::feedback_name(&results[0].student));
             self.create(&name, |file| pages::write_feedback(report, results, file))?;
         }
-        self.drafted
-            .extend((!report.results.is_empty()).then(|| format!("{prefix}feedback")));
+        // No page of a student who is gone stays; all else that the TA keeps there does.
+        for entry in fs::read_dir(self.folder.join(&feedback))
+            .into_iter()
+            .flatten()
+            .flatten()
+        {
+            let name = format!("{feedback}/{}", entry.file_name().to_string_lossy());
+            let is_page = || fs::read(entry.path()).is_ok_and(|bytes| pages::is_feedback(&bytes));
+            if !self.folder.join(DRAFT).join(&name).exists() && is_page() {
+                self.journal.removed.push(name);
+            }
+        }
         Ok(())
     }
 
+    /// From here on the new files count, whatever happens.
+    fn seal(&self) -> Result<()> {
+        self.journal.check(&self.folder)?;
+        let bytes = serde_json::to_vec(&self.journal).writing(&self.folder)?;
+        crate::cache::replace_file(&self.folder.join(JOURNAL), &bytes)
+    }
+
     pub fn commit(self) -> Result<()> {
-        let draft = self.folder.join(DRAFT);
-        for name in &self.drafted {
-            let target = self.folder.join(name);
-            fs::create_dir_all(target.parent().unwrap_or(&target)).writing(&target)?;
-            if target.is_dir() && !draft.join(name).is_dir() {
-                return Err("a folder is in its place").writing(&target);
-            }
-        }
         interrupt::uninterrupted(|| {
-            self.drafted.iter().try_for_each(|name| {
-                let target = self.folder.join(name);
-                if target.is_dir() {
-                    replace_pages(&draft.join(name), &target)
-                } else {
-                    fs::rename(draft.join(name), &target)
-                }
-                .writing(&target)
-            })
+            self.seal()
+                .and_then(|()| self.journal.carry_out(&self.folder))
         })
     }
 }
 
-/// Leaves no page of a student who is gone, and all else that the TA keeps in the folder.
-fn replace_pages(draft: &Path, target: &Path) -> io::Result<()> {
-    for entry in fs::read_dir(target)? {
-        let entry = entry?;
-        let is_page = || fs::read(entry.path()).is_ok_and(|bytes| pages::is_feedback(&bytes));
-        if !draft.join(entry.file_name()).exists() && is_page() {
-            fs::remove_file(entry.path())?;
-        }
-    }
-    let pages = fs::read_dir(draft)?.collect::<io::Result<Vec<_>>>()?;
-    pages
-        .iter()
-        .try_for_each(|page| fs::rename(page.path(), target.join(page.file_name())))
-}
-
 impl Drop for Store {
     fn drop(&mut self) {
-        let _ = fs::remove_dir_all(self.folder.join(DRAFT));
+        if !self.folder.join(JOURNAL).exists() {
+            let _ = fs::remove_dir_all(self.folder.join(DRAFT));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const NAMES: [&str; 3] = ["scores.csv", "feedback/a.html", "feedback/b.html"];
+
+    fn drafted(folder: &Path, content: &str) -> Store {
+        let mut store = Store::open(folder).unwrap();
+        for name in NAMES {
+            store
+                .add(name, |file| file.write_all(content.as_bytes()))
+                .unwrap();
+        }
+        store
+    }
+
+    fn contents(folder: &Path) -> [String; 3] {
+        NAMES.map(|name| fs::read_to_string(folder.join(name)).unwrap())
+    }
+
+    #[test]
+    fn a_kill_between_any_two_renames_is_mended_by_the_next_reader() {
+        for renamed in 0..=NAMES.len() {
+            let folder = tempfile::tempdir().unwrap();
+            let folder = folder.path();
+            drafted(folder, "old").commit().unwrap();
+            let store = drafted(folder, "new");
+            store.seal().unwrap();
+            for name in &NAMES[..renamed] {
+                fs::rename(folder.join(DRAFT).join(name), folder.join(name)).unwrap();
+            }
+            drop(store);
+            Store::class(folder).unwrap();
+            assert_eq!(contents(folder), ["new"; 3]);
+            assert!(!folder.join(DRAFT).exists());
+        }
+    }
+
+    #[test]
+    fn what_would_stop_a_late_rename_stops_the_first() {
+        let folder = tempfile::tempdir().unwrap();
+        let folder = folder.path();
+        drafted(folder, "old").commit().unwrap();
+        fs::write(folder.join("partial"), "a file").unwrap();
+        let mut store = drafted(folder, "new");
+        store.add("partial/index.html", |_| Ok(())).unwrap();
+        assert!(store.commit().is_err());
+        Store::class(folder).unwrap();
+        assert_eq!(contents(folder), ["old"; 3]);
     }
 }

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use crate::model::Id;
+
 /// The ways of spelling one id, strictest first.
 const SPELLINGS: [fn(&str) -> String; 4] = [
     str::to_owned,
@@ -64,5 +66,60 @@ impl Directory {
         } else {
             None
         }
+    }
+}
+
+/// Finds the student whom a person means by an id that they typed.
+pub struct Register {
+    people: Vec<Vec<String>>,
+    by_any_id: Directory,
+    by_own_id: Directory,
+}
+
+impl Register {
+    /// Each student's ids, the reports' own first.
+    pub fn new(people: impl IntoIterator<Item = Vec<Id>>) -> Self {
+        let texts = |ids: Vec<Id>| ids.into_iter().map(|id| id.text).collect();
+        let people: Vec<Vec<String>> = people.into_iter().map(texts).collect();
+        let own = people.iter().map(|ids| ids[..1].to_vec()).collect();
+        Self {
+            by_any_id: Directory::new(people.clone()),
+            by_own_id: Directory::new(own),
+            people,
+        }
+    }
+
+    pub fn own_id(&self, student: usize) -> &str {
+        &self.people[student][0]
+    }
+
+    /// `None` for an id that nobody has. One that fits several is never settled by a guess.
+    pub fn find(&self, typed: &str) -> Result<Option<usize>, String> {
+        let fitting = match typed.strip_prefix("id:") {
+            Some(own) => self.by_own_id.find(own),
+            None => self.by_any_id.find(typed),
+        };
+        let spelled = |&student: &usize| {
+            format!(
+                "id:{} for {}",
+                self.own_id(student),
+                self.people[student].join(" / ")
+            )
+        };
+        match fitting[..] {
+            [] => Ok(None),
+            [student] => Ok(Some(student)),
+            _ => Err(format!(
+                "`{typed}` fits several students; write {}",
+                Vec::from_iter(fitting.iter().map(spelled)).join(", or ")
+            )),
+        }
+    }
+
+    pub fn suggest(&self, typed: &str) -> String {
+        crate::error::suggest(
+            typed,
+            &Vec::from_iter(self.people.iter().map(|ids| &ids[0])),
+        )
     }
 }

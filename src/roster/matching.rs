@@ -1,14 +1,37 @@
-//! Which member of the roster a person is.
+//! Who is who. An id is matched with its own kind, since one student's number may be another's platform id.
 
-use std::cmp::Reverse;
+use std::{
+    cmp::Reverse,
+    collections::{BTreeSet, HashMap},
+};
 
 use super::{Directory, Member, Roster};
+use crate::{
+    model::{Id, IdKind, Person},
+    sheet::heading_key,
+};
 
+#[derive(Default)]
 pub struct Matches {
     /// For each person, the one member who is that person.
     pub members: Vec<Option<usize>>,
     /// Which of a member's ids fitted most people.
     pub best_id: usize,
+    /// A person without a match, and a member whose number in some column is that person's too.
+    pub doubts: Vec<(usize, usize)>,
+}
+
+#[derive(Clone, Copy)]
+struct Hit {
+    member: usize,
+    is_sure: bool,
+}
+
+/// Whom one column of ids takes each person for.
+struct Reading {
+    column: usize,
+    hits: Vec<Option<Hit>>,
+    members_found: usize,
 }
 
 impl Roster {
@@ -21,28 +44,210 @@ impl Roster {
         )
     }
 
-    /// With `own_ids_only`, both sides come from one platform, and a like number in another column is chance.
-    pub fn identify(&self, people: &[Vec<String>], own_ids_only: bool) -> Matches {
-        let by_id = |id: usize| {
-            let directory = self.directory(|member| Some(member.ids[id].clone()));
-            let member = |ids: &Vec<String>| ids.iter().find_map(|id| directory.find_one(id));
-            Matches {
-                members: people.iter().map(member).collect(),
-                best_id: id,
+    pub fn ids_of(&self, member: &Member) -> Vec<Id> {
+        self.kinds
+            .iter()
+            .zip(&member.ids)
+            .map(|(&kind, text)| Id::new(kind, text))
+            .collect()
+    }
+
+    fn reading(&self, column: usize, people: &[Vec<Id>]) -> Reading {
+        let (kind, directory) = (
+            self.kinds[column],
+            self.directory(|member| Some(member.ids[column].clone())),
+        );
+        let hit = |ids: &Vec<Id>| {
+            let has =
+                |kind: IdKind| kind != IdKind::Unstated && ids.iter().any(|id| id.kind == kind);
+            // Beside the platform's own id, nothing else has a say.
+            if column > 0 && self.kinds[0].is_platforms() && has(self.kinds[0]) {
+                return None;
             }
+            let mut eligible = ids.iter().filter(|id| {
+                if has(kind) {
+                    id.kind == kind
+                } else {
+                    id.kind.may_be(kind)
+                }
+            });
+            eligible.find_map(|id| {
+                Some(Hit {
+                    member: directory.find_one(&id.text)?,
+                    is_sure: id.is_surely(kind),
+                })
+            })
         };
-        let mut readings: Vec<Matches> = (0..if own_ids_only {
-            1
-        } else {
-            self.members[0].ids.len()
-        })
-            .map(by_id)
-            .collect();
-        readings.sort_by_key(|reading| Reverse(reading.members.iter().flatten().count()));
-        let member = |person: usize| readings.iter().find_map(|reading| reading.members[person]);
-        Matches {
-            members: (0..people.len()).map(member).collect(),
-            best_id: readings[0].best_id,
+        let hits: Vec<Option<Hit>> = people.iter().map(hit).collect();
+        let members_found = BTreeSet::from_iter(hits.iter().flatten().map(|hit| hit.member)).len();
+        Reading {
+            column,
+            hits,
+            members_found,
         }
+    }
+
+    /// A number of no stated kind is taken to be of the kind that fits most of the class, and of no other.
+    pub fn identify(&self, people: &[Vec<Id>]) -> Matches {
+        let mut readings: Vec<Reading> = (0..self.kinds.len())
+            .map(|column| self.reading(column, people))
+            .collect();
+        readings.sort_by_key(|reading| Reverse(reading.members_found));
+        let mut matches = Matches {
+            best_id: readings[0].column,
+            ..Matches::default()
+        };
+        for person in 0..people.len() {
+            let hits = || {
+                readings
+                    .iter()
+                    .filter_map(|reading| Some((reading, reading.hits[person]?)))
+            };
+            let has_rival = |best: Hit| {
+                hits().any(|(reading, hit)| {
+                    reading.members_found == readings[0].members_found && hit.member != best.member
+                })
+            };
+            let counts = |(reading, hit): &(&Reading, Hit)| {
+                hit.is_sure || (reading.column == matches.best_id && !has_rival(*hit))
+            };
+            let member = hits().find(counts).map(|(_, hit)| hit.member);
+            matches.members.push(member);
+            if member.is_none() {
+                matches
+                    .doubts
+                    .extend(hits().map(|(_, hit)| (person, hit.member)));
+            }
+        }
+        matches
+    }
+}
+
+/// What makes two records one person beyond doubt.
+fn marks(own: &str, person: &Person) -> Vec<String> {
+    let ids = person.ids(own);
+    let mark = |id: &Id| match id.kind {
+        _ if !id.is_surely(id.kind) => None,
+        kind if kind.is_platforms() || !id.is_surely(IdKind::Unstated) => {
+            Some(format!("{kind:?} {}", id.text))
+        }
+        _ => Some(id.text.to_lowercase()),
+    };
+    // Moodle numbers its students anew for each assignment, so there the name is all that stays.
+    let name = person
+        .name
+        .as_ref()
+        .filter(|_| ids[0].kind == IdKind::Moodle);
+    ids.iter()
+        .filter_map(mark)
+        .chain(name.map(|name| format!("name {}", heading_key(name))))
+        .collect()
+}
+
+/// For each of `people`, the one of `known` who is the same person. Each is an own id and all else that is known.
+pub fn recognise(known: &[(&str, &Person)], people: &[(&str, &Person)]) -> Vec<Option<usize>> {
+    let by_own_id = Directory::new(known.iter().map(|(own, _)| vec![own.to_string()]).collect());
+    let mut by_mark: HashMap<String, [BTreeSet<usize>; 2]> = HashMap::new();
+    for (side, records) in [known, people].into_iter().enumerate() {
+        for (index, (own, person)) in records.iter().enumerate() {
+            marks(own, person).into_iter().for_each(|mark| {
+                by_mark.entry(mark).or_default()[side].insert(index);
+            });
+        }
+    }
+    let kind_of = |(own, person): (&str, &Person)| person.ids(own)[0].kind;
+    let by_id = |record: (&str, &Person), is_exact: bool| {
+        let (index, kind) = (by_own_id.find_one(record.0)?, kind_of(record));
+        // Anonymous ids differ by their case alone.
+        let is_spelled_right =
+            known[index].0 == record.0 || (!is_exact && kind != IdKind::Anonymous);
+        (is_spelled_right && kind.may_be(kind_of(known[index]))).then_some(index)
+    };
+    let by_marks = |(own, person): (&str, &Person)| {
+        let is_unique =
+            |holders: &&[BTreeSet<usize>; 2]| holders.iter().all(|side| side.len() == 1);
+        let mut holders = marks(own, person)
+            .into_iter()
+            .filter_map(|mark| by_mark.get(&mark).filter(is_unique));
+        holders.next()?[0].first().copied()
+    };
+    let (mut found, mut taken) = (vec![None; people.len()], BTreeSet::new());
+    for round in 0..3 {
+        for (found, &record) in found
+            .iter_mut()
+            .zip(people)
+            .filter(|(found, _)| found.is_none())
+        {
+            let index = if round < 2 {
+                by_id(record, round == 0)
+            } else {
+                by_marks(record)
+            };
+            *found = index.filter(|&index| taken.insert(index));
+        }
+    }
+    found
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The `ID` of the row that each person is taken for.
+    fn rows_of(sheet: &str, people: &[(IdKind, &str)]) -> Vec<String> {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(
+            &file,
+            format!("Student,ID,SIS User ID,SIS Login ID,Section\n{sheet}"),
+        )
+        .unwrap();
+        let roster = Roster::read(file.path()).unwrap();
+        let matches = roster.identify(&Vec::from_iter(
+            people.iter().map(|&(kind, id)| vec![Id::new(kind, id)]),
+        ));
+        matches
+            .members
+            .iter()
+            .map(|member| {
+                member.map_or("nobody".into(), |member| {
+                    roster.members[member].ids[0].clone()
+                })
+            })
+            .collect()
+    }
+
+    #[test]
+    fn an_id_matches_its_own_kind() {
+        use IdKind::*;
+        let sheet =
+            "A,102,5,a@uni.example,S\nB,103,101,b@uni.example,S\nC,104,102,c@uni.example,S\n";
+        assert_eq!(
+            rows_of(sheet, &[(Canvas, "101"), (Canvas, "102")]),
+            ["nobody", "102"]
+        );
+        assert_eq!(
+            rows_of(sheet, &[(Number, "102"), (Number, "103")]),
+            ["104", "nobody"]
+        );
+        assert_eq!(
+            rows_of(sheet, &[(Moodle, "102"), (Login, "b")]),
+            ["nobody", "103"]
+        );
+        // Of no stated kind, they are of the kind that fits most of them.
+        assert_eq!(
+            rows_of(
+                sheet,
+                &[(Unstated, "101"), (Unstated, "103"), (Unstated, "104")]
+            ),
+            ["nobody", "103", "104"]
+        );
+        assert_eq!(
+            rows_of(
+                sheet,
+                &[(Unstated, "5"), (Unstated, "102"), (Unstated, "b")]
+            ),
+            ["102", "104", "103"]
+        );
+        assert_eq!(rows_of(sheet, &[(Unstated, "102")]), ["nobody"]);
     }
 }

@@ -6,21 +6,27 @@ mod matching;
 use std::{collections::HashMap, path::Path};
 
 use crate::{
+    cache::Key,
     error::{Result, refuse_all, usage},
-    model::Platform,
+    model::{IdKind, Platform},
     sheet::{Row, Sheet, heading_key, id_in},
     text,
 };
 
-pub use directory::Directory;
-pub use matching::Matches;
+pub use directory::{Directory, Register};
+pub use matching::{Matches, recognise};
 
 /// In the order in which they are preferred as a student's id.
 #[rustfmt::skip]
-const ID_HEADINGS: &[&str] = &[
-    "id", "identifier", "studentid", "studentnumber", "studentno", "sid", "idnumber", "userid", "學號", "学号", "学籍番号", "학번",
-    "matrikelnummer", "identifiant", "identificador", "sisuserid", "username", "login", "loginid", "sisloginid", "netid",
-    "githubusername", "email", "emailaddress", "emailadresse",
+const ID_HEADINGS: &[(IdKind, &[&str])] = &[
+    (IdKind::Unstated, &["id", "identifier", "studentid"]),
+    (IdKind::Number, &["studentnumber", "studentno", "sid", "idnumber"]),
+    (IdKind::Unstated, &["userid"]),
+    (IdKind::Number, &["學號", "学号", "学籍番号", "학번", "matrikelnummer"]),
+    (IdKind::Unstated, &["identifiant", "identificador"]),
+    (IdKind::Number, &["sisuserid"]),
+    (IdKind::Login, &["username", "login", "loginid", "sisloginid", "netid", "githubusername"]),
+    (IdKind::Email, &["email", "emailaddress", "emailadresse"]),
 ];
 const NAME_HEADINGS: &[&str] = &[
     "name",
@@ -55,6 +61,8 @@ impl Member {
 pub struct Roster {
     pub sheet: Sheet,
     pub members: Vec<Member>,
+    /// Of each member's ids.
+    pub kinds: Vec<IdKind>,
     /// The platform whose export this is; its own id comes first.
     pub platform: Option<Platform>,
 }
@@ -86,10 +94,27 @@ fn platform_of(sheet: &Sheet) -> Option<Platform> {
     }
 }
 
+fn id_headings() -> Vec<&'static str> {
+    ID_HEADINGS
+        .iter()
+        .flat_map(|(_, headings)| *headings)
+        .copied()
+        .collect()
+}
+
+fn kind_under(heading: &str) -> IdKind {
+    let key = heading_key(heading);
+    let known = ID_HEADINGS
+        .iter()
+        .find(|(_, headings)| headings.contains(&key.as_str()));
+    known.map_or(IdKind::Unstated, |&(kind, _)| kind)
+}
+
 /// Where a sheet keeps what.
 struct Layout {
     platform: Option<Platform>,
     ids: Vec<usize>,
+    kinds: Vec<IdKind>,
     /// A full name, or its parts.
     name: Vec<usize>,
     group: Option<usize>,
@@ -98,7 +123,7 @@ struct Layout {
 impl Layout {
     fn of(sheet: &Sheet) -> Result<Self> {
         let platform = platform_of(sheet);
-        let mut ids = sheet.columns(ID_HEADINGS);
+        let mut ids = sheet.columns(&id_headings());
         if platform == Some(Platform::Moodle) {
             ids.retain(|&column| column != 0);
             ids.insert(0, 0);
@@ -129,8 +154,14 @@ impl Layout {
                 .filter_map(|part| sheet.column(part))
                 .collect(),
         };
+        let kind = |&column: &usize| match platform {
+            Some(Platform::Canvas) if column == ids[0] => IdKind::Canvas,
+            Some(Platform::Moodle) if column == ids[0] => IdKind::Moodle,
+            _ => kind_under(sheet.header.cell(column)),
+        };
         Ok(Self {
             platform,
+            kinds: ids.iter().map(kind).collect(),
             ids,
             name,
             group: sheet.column(GROUP_HEADINGS),
@@ -224,7 +255,7 @@ fn members(sheet: &Sheet, layout: &Layout) -> Result<Vec<Member>> {
 impl Roster {
     pub fn read(path: &Path) -> Result<Self> {
         let headings = [
-            ID_HEADINGS,
+            &id_headings(),
             NAME_HEADINGS,
             FIRST_NAME_HEADINGS,
             LAST_NAME_HEADINGS,
@@ -247,7 +278,23 @@ impl Roster {
         Ok(Self {
             sheet,
             members,
+            kinds: layout.kinds,
             platform: layout.platform,
         })
+    }
+
+    /// Of the students alone: a gradebook's other columns change all term.
+    pub fn digest(&self) -> String {
+        let of = |member: &Member| {
+            member
+                .ids
+                .iter()
+                .chain(&member.group)
+                .fold(Key::default(), Key::with)
+                .finish()
+        };
+        let mut members: Vec<String> = self.members.iter().map(of).collect();
+        members.sort();
+        members.iter().fold(Key::default(), Key::with).finish()
     }
 }

@@ -10,9 +10,8 @@ use serde::Serialize;
 use super::Stress;
 use crate::{
     cache::{Key, replace_file},
-    class::lookup::Works,
     error::{Result, usage},
-    grading::Grading,
+    grading::{Grading, Handed},
     judge::Judge,
     language::Build,
     model::Example,
@@ -20,8 +19,6 @@ use crate::{
 };
 
 pub struct Request {
-    /// Names the submission in errors.
-    pub name: String,
     pub seed: u64,
     pub budget: Duration,
     pub save: Option<PathBuf>,
@@ -53,19 +50,20 @@ impl Request {
         &self,
         grading: &'a Grading,
         judge: &Judge<'a>,
-        works: Works,
+        handed: &Handed,
     ) -> Result<Vec<Search>> {
+        grading.refuse_empty(handed, &handed.student)?;
         let prepared = grading.prepared();
         let mut searches = Vec::new();
-        for (index, work) in works {
+        for (index, work) in handed.present() {
             let prepared = &prepared[index];
             let program = match work {
                 Work::Program(program) => program,
-                Work::Unreadable(cause) => return Err(usage!("{}: {cause}", self.name)),
+                Work::Unreadable(cause) => return Err(usage!("{}: {cause}", handed.student)),
                 _ => {
                     return Err(usage!(
                         "{}: outputs cannot be run on new cases; name a program",
-                        self.name
+                        handed.student
                     ));
                 }
             };
@@ -78,7 +76,7 @@ impl Request {
             };
             match judge
                 .builder
-                .build(&prepared.target, &program, judge.options.use_cache)?
+                .build(&prepared.target, program, judge.options.use_cache)?
             {
                 Build::Rejected(words) => search.compile_output = Some(words),
                 Build::Ready(executable) => {

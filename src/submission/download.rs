@@ -10,15 +10,18 @@ use super::{
     platform::{self, Owner},
 };
 use crate::{
+    cache::Key,
     error::{AtPath, Result, usage},
     language::stem,
     model::{Person, Platform},
     text,
 };
 
-#[derive(Debug, Default)]
-pub struct Class {
-    /// Ordered by id.
+#[derive(Debug, Clone, Default)]
+pub struct Download {
+    /// Its file or folder, without the folders above.
+    pub name: String,
+    /// Each student's newest, ordered by id.
     pub hand_ins: Vec<HandIn>,
     pub platform: Option<Platform>,
     /// The path was one student's work, not a class's.
@@ -127,7 +130,7 @@ fn find_students(
     let mut plain = top.clone();
     let mut level = top;
     for _ in 0..MOST_WRAPPERS {
-        if let Some((platform, owners)) = platform::recognise(&level)? {
+        if let Some((platform, owners)) = platform::recognise(&level, &reader.zone)? {
             return Ok((Some(platform), level, owners));
         }
         let Some((name, inside)) = unwrap(reader, &level) else {
@@ -145,13 +148,39 @@ fn find_students(
     Ok((None, plain, owners))
 }
 
-pub fn read_class(reader: &Reader, selector: &Selector, path: &Path) -> Result<Class> {
+/// A hash of a download as it lies on the disk, without the TA's own files.
+pub fn digest_of(path: &Path) -> Result<String> {
+    let files = match path.metadata().reading(path)?.is_dir() {
+        true => Reader::list_folder(path)?,
+        false => vec![HandedFile {
+            name: String::new(),
+            state: State::At(path.to_owned()),
+        }],
+    };
+    let is_work = |file: &&HandedFile| {
+        !platform::is_paperwork(&file.name) || file.name == platform::GRADESCOPE_INDEX
+    };
+    let digests: Vec<String> = files
+        .par_iter()
+        .filter(is_work)
+        .map(|file| file.added_to(Key::default()).finish())
+        .collect();
+    Ok(digests.iter().fold(Key::default(), Key::with).finish())
+}
+
+pub fn read_class(reader: &Reader, selector: &Selector, path: &Path) -> Result<Download> {
+    let name = text::visible_line(
+        path.file_name()
+            .unwrap_or(path.as_os_str())
+            .as_encoded_bytes(),
+    );
     let is_archive = !path.metadata().reading(path)?.is_dir();
     let one_student = || {
-        Ok(Class {
+        Ok(Download {
             hand_ins: vec![read_one(reader, path)?],
+            name: name.clone(),
             is_one_student: true,
-            ..Class::default()
+            ..Download::default()
         })
     };
     if is_archive
@@ -172,9 +201,10 @@ pub fn read_class(reader: &Reader, selector: &Selector, path: &Path) -> Result<C
         return one_student();
     }
 
-    let mut class = Class {
+    let mut class = Download {
+        name,
         platform,
-        ..Class::default()
+        ..Download::default()
     };
     let mut students: BTreeMap<String, Vec<(Owner, State)>> = BTreeMap::new();
     for (file, mut owners) in files.into_iter().zip(owners) {
@@ -212,30 +242,26 @@ pub fn read_class(reader: &Reader, selector: &Selector, path: &Path) -> Result<C
     Ok(class)
 }
 
-fn newest_attempt(reader: &Reader, id: String, entries: Vec<(Owner, State)>) -> Result<HandIn> {
-    let newest = entries.iter().map(|(owner, _)| owner.attempt).max();
+fn attempt(reader: &Reader, id: &str, entries: Vec<(Owner, State)>) -> Result<HandIn> {
     let mut hand_in = HandIn {
-        id,
+        id: id.to_owned(),
         ..HandIn::default()
     };
-    let (mut earlier, mut has_receipt) = (Vec::new(), false);
+    let mut has_receipt = false;
     for (owner, state) in entries {
-        let is_receipt = owner.file_name.is_none();
+        has_receipt |= owner.file_name.is_none();
         // The platform's prefix hid a name such as `._Main.java`.
         let name = owner
             .file_name
             .filter(|name| !name.split('/').any(is_clutter));
-        let file = name.map(|name| HandedFile { name, state });
-        if Some(owner.attempt) == newest {
-            has_receipt |= is_receipt;
-            hand_in.person = Person {
-                late: hand_in.person.late || owner.person.late,
-                ..owner.person
-            };
-            hand_in.files.extend(file);
-        } else {
-            earlier.extend(file);
-        }
+        hand_in
+            .files
+            .extend(name.map(|name| HandedFile { name, state }));
+        hand_in.number = hand_in.number.max(owner.attempt).max(owner.upload);
+        hand_in.person = Person {
+            late: hand_in.person.late || owner.person.late,
+            ..owner.person
+        };
     }
     // Blackboard keeps what a student typed into the text box in the receipt.
     if has_receipt && hand_in.files.is_empty() {
@@ -245,6 +271,18 @@ fn newest_attempt(reader: &Reader, id: String, entries: Vec<(Owner, State)>) -> 
         });
     }
     hand_in.files = reader.open_archives(hand_in.files)?;
-    hand_in.earlier_files = reader.open_archives(earlier)?;
     Ok(hand_in)
+}
+
+fn newest_attempt(reader: &Reader, id: String, entries: Vec<(Owner, State)>) -> Result<HandIn> {
+    let mut by_attempt: BTreeMap<i128, Vec<(Owner, State)>> = BTreeMap::new();
+    for entry in entries {
+        by_attempt.entry(entry.0.attempt).or_default().push(entry);
+    }
+    let attempts = by_attempt
+        .into_values()
+        .map(|entries| attempt(reader, &id, entries));
+    let mut earlier = attempts.collect::<Result<Vec<_>>>()?;
+    let newest = earlier.pop().unwrap_or_default();
+    Ok(HandIn { earlier, ..newest })
 }

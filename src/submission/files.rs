@@ -12,6 +12,7 @@ use walkdir::WalkDir;
 
 use super::archive::{self, Allowance, Content, Failure, Unpacker};
 use crate::{
+    cache::Key,
     error::{AtPath, Result, usage},
     language::{Languages, base_name, extension},
     text,
@@ -37,6 +38,18 @@ pub enum State {
 }
 
 impl HandedFile {
+    pub(super) fn added_to(&self, key: Key) -> Key {
+        let hash = |path| {
+            fs::File::open(path)
+                .and_then(|file| Ok(blake3::Hasher::new().update_reader(file)?.finalize()))
+                .ok()
+        };
+        match self.path().and_then(hash) {
+            Some(hash) => key.with(&self.name).with(hash.as_bytes()),
+            None => key.with(&self.name).with([]),
+        }
+    }
+
     pub fn path(&self) -> Option<&Path> {
         if let State::At(path) = &self.state {
             Some(path)
@@ -109,6 +122,8 @@ fn with_decoded_names(entries: Vec<(Vec<u8>, State)>) -> Vec<HandedFile> {
 pub struct Reader<'a> {
     pub languages: &'a Languages,
     pub scratch: TempDir,
+    /// For a platform whose times name no zone.
+    pub zone: jiff::tz::TimeZone,
 }
 
 impl Reader<'_> {

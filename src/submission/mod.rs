@@ -16,36 +16,46 @@ mod sources;
 
 use std::{collections::BTreeMap, path::PathBuf};
 
-use crate::model::{Person, Program};
+use crate::{
+    cache::Key,
+    model::{Id, Person, Program},
+};
 
 pub use claims::{Claim, names};
-pub use download::{Class, read_class, read_one};
+pub use download::{Download, digest_of, read_class, read_one};
 
+#[cfg(test)]
+pub use files::State;
 pub use files::{HandedFile, Reader};
 
 pub use select::Selector;
 pub use sources::program_of_tool;
 
-/// All that one student handed in.
+/// What one student handed in at one time.
 #[derive(Debug, Clone, Default)]
 pub struct HandIn {
     pub id: String,
     pub person: Person,
     pub files: Vec<HandedFile>,
-    /// The files of earlier attempts, which are never graded.
-    pub earlier_files: Vec<HandedFile>,
+    /// The platform's own count, which grows from one attempt to the next; 0 where it has none.
+    pub number: i128,
+    /// The attempts before this one, oldest first.
+    pub earlier: Vec<HandIn>,
     /// The folders above the files, nearest last, for the problem that they may name.
     pub context: String,
 }
 
 impl HandIn {
     /// Its own id first.
-    pub fn ids(&self) -> Vec<String> {
-        [&self.id]
-            .into_iter()
-            .chain(&self.person.other_ids)
-            .cloned()
-            .collect()
+    pub fn ids(&self) -> Vec<Id> {
+        self.person.ids(&self.id)
+    }
+
+    pub fn digest(&self) -> String {
+        self.files
+            .iter()
+            .fold(Key::default(), |key, file| file.added_to(key))
+            .finish()
     }
 }
 

@@ -13,7 +13,7 @@ use super::{HandedFile, archive, files::State};
 use crate::{
     error::{Result, usage},
     language::{outline::pattern, stem},
-    model::{Person, Platform},
+    model::{Id, IdKind, Person, Platform},
     text,
 };
 
@@ -24,6 +24,8 @@ pub struct Owner {
     pub person: Person,
     /// Later attempts have greater numbers.
     pub attempt: i128,
+    /// Canvas's number for the file, which grows with each upload.
+    pub upload: i128,
     /// The student's own name for the file; `None` for the platform's paperwork.
     pub file_name: Option<String>,
 }
@@ -37,7 +39,15 @@ fn owner(id: &str, name: Option<&str>, file_name: &str) -> Owner {
         id: id.to_owned(),
         person,
         attempt: 0,
+        upload: 0,
         file_name: Some(file_name.to_owned()),
+    }
+}
+
+impl Owner {
+    fn by(mut self, kind: IdKind) -> Self {
+        self.person.add_id(&self.id, Id::new(kind, &self.id));
+        self
     }
 }
 
@@ -56,15 +66,24 @@ pub fn plain(file: &HandedFile) -> Owner {
 
 fn canvas(name: &str) -> Option<Owner> {
     static ANONYMOUS: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"^()(LATE_|late_)?anon_([0-9A-Za-z]{5})_(?:[0-9]+_)?(.+)$"));
+        LazyLock::new(|| pattern(r"^()(LATE_|late_)?anon_([0-9A-Za-z]{5})_(?:([0-9]+)_)?(.+)$"));
     static UPLOAD: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"^([^/]*?)_(LATE_|late_)?([0-9]+)_[0-9]+_(.+)$"));
+        LazyLock::new(|| pattern(r"^([^/]*?)_(LATE_|late_)?([0-9]+)_([0-9]+)_(.+)$"));
     static TEXT: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"^([^/]*?)_(LATE_|late_)?([0-9]+)_((?:text|link)\.html)$"));
+        LazyLock::new(|| pattern(r"^([^/]*?)_(LATE_|late_)?([0-9]+)_()((?:text|link)\.html)$"));
     let parts = [&ANONYMOUS, &UPLOAD, &TEXT]
         .into_iter()
         .find_map(|form| form.captures(name))?;
-    let mut owner = owner(&parts[3], Some(&parts[1]), &parts[4]);
+    let kind = if ANONYMOUS.is_match(name) {
+        IdKind::Anonymous
+    } else {
+        IdKind::Canvas
+    };
+    let mut owner = owner(&parts[3], Some(&parts[1]), &parts[5]).by(kind);
+    owner.upload = parts
+        .get(4)
+        .and_then(|number| number.as_str().parse().ok())
+        .unwrap_or(0);
     owner.person.late = parts.get(2).is_some();
     Some(owner)
 }
@@ -104,7 +123,7 @@ fn moodle(name: &str) -> Option<Owner> {
             .rsplit_once('_')
             .filter(|(_, id)| id.parse::<u64>().is_ok())
         {
-            Some((name, id)) => owner(id, Some(name), file_name),
+            Some((name, id)) => owner(id, Some(name), file_name).by(IdKind::Moodle),
             None => owner(who, None, file_name),
         },
     )
@@ -115,7 +134,7 @@ fn read_text(file: &HandedFile) -> Option<String> {
 }
 
 /// Both the assignment's title and the username may hold underscores; the receipt tells them apart.
-fn blackboard(files: &[HandedFile]) -> Vec<Vec<Owner>> {
+fn blackboard(files: &[HandedFile], zone: &TimeZone) -> Vec<Vec<Owner>> {
     static ATTEMPT: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"^([^/]+?)_attempt_([0-9]{4}(?:-[0-9]{2}){5})(?:_(.+)|\.txt)$"));
     static NAME_LINE: LazyLock<Regex> =
@@ -163,12 +182,12 @@ fn blackboard(files: &[HandedFile]) -> Vec<Vec<Owner>> {
             Some((name, id)) => owner(id, Some(name), ""),
             None => owner(parts[1].get(title_length.unwrap_or(0)..)?, None, ""),
         };
-        let time = TimeZone::system()
+        let time = zone
             .to_timestamp(DateTime::strptime("%Y-%m-%d-%H-%M-%S", &parts[2]).ok()?)
             .ok()?;
         (owner.attempt, owner.person.submitted_at) = (time.as_nanosecond(), Some(time));
         owner.file_name = parts.get(3).map(|name| name.as_str().to_owned());
-        Some(owner)
+        Some(owner.by(IdKind::Login))
     };
     parsed
         .iter()
@@ -187,7 +206,7 @@ fn autolab(name: &str) -> Option<Owner> {
         return Some(Owner::default());
     }
     let parts = USUAL.captures(name).or_else(|| MOVED.captures(name))?;
-    let mut owner = owner(&parts["email"], None, &parts["file"]);
+    let mut owner = owner(&parts["email"], None, &parts["file"]).by(IdKind::Email);
     // The old layout's files get the email twice.
     let twice = parts["file"]
         .split_once('@')
@@ -207,7 +226,7 @@ fn without_doubled_email(name: &str) -> &str {
         .map_or(name, |end| &name[end..])
 }
 
-const GRADESCOPE_INDEX: &str = "submission_metadata.yml";
+pub const GRADESCOPE_INDEX: &str = "submission_metadata.yml";
 
 fn gradescope(files: &[HandedFile], index: &HandedFile) -> Result<Vec<Vec<Owner>>> {
     #[derive(Deserialize)]
@@ -238,18 +257,24 @@ fn gradescope(files: &[HandedFile], index: &HandedFile) -> Result<Vec<Vec<Owner>
             .or_default()
             .insert(&submitter.email);
     }
-    let ids_of = |submitter: &Submitter| -> Vec<String> {
+    let ids_of = |submitter: &Submitter| -> Vec<Id> {
         let sid = submitter
             .sid
             .as_ref()
             .filter(|_| emails[&submitter.sid].len() == 1);
-        let ids = [sid, submitter.email.as_ref()]
-            .into_iter()
-            .flatten()
-            .filter(|id| !id.is_empty());
-        let ids: Vec<String> = ids.map(text::visible_line).collect();
+        let id = |kind, text: Option<&String>| {
+            Some(Id::new(
+                kind,
+                text::visible_line(text.filter(|text| !text.is_empty())?),
+            ))
+        };
+        let ids = Vec::from_iter(
+            id(IdKind::Number, sid)
+                .into_iter()
+                .chain(id(IdKind::Email, submitter.email.as_ref())),
+        );
         if ids.is_empty() {
-            submitter.name.iter().map(text::visible_line).collect()
+            Vec::from_iter(id(IdKind::Unstated, submitter.name.as_ref()))
         } else {
             ids
         }
@@ -269,13 +294,14 @@ fn gradescope(files: &[HandedFile], index: &HandedFile) -> Result<Vec<Vec<Owner>
                 .ok()
         });
         let member = |submitter: &Submitter| {
-            let mut ids = ids_of(submitter).into_iter();
+            let ids = ids_of(submitter);
             let mut owner = owner(
-                &ids.next()?,
+                &ids.first()?.text,
                 submitter.name.as_ref().map(text::visible_line).as_deref(),
                 file_name,
             );
-            owner.person.other_ids = ids.collect();
+            ids.into_iter()
+                .for_each(|id| owner.person.add_id(&owner.id, id));
             (owner.attempt, owner.person.submitted_at) =
                 (time.map_or(0, Timestamp::as_nanosecond), time);
             Some(owner)
@@ -286,7 +312,10 @@ fn gradescope(files: &[HandedFile], index: &HandedFile) -> Result<Vec<Vec<Owner>
 }
 
 /// The platform that named most of the entries, and each entry's owners (several for a group).
-pub fn recognise(files: &[HandedFile]) -> Result<Option<(Platform, Vec<Vec<Owner>>)>> {
+pub fn recognise(
+    files: &[HandedFile],
+    zone: &TimeZone,
+) -> Result<Option<(Platform, Vec<Vec<Owner>>)>> {
     if let Some(index) = files.iter().find(|file| file.name == GRADESCOPE_INDEX) {
         return Ok(Some((Platform::Gradescope, gradescope(files, index)?)));
     }
@@ -305,7 +334,7 @@ pub fn recognise(files: &[HandedFile]) -> Result<Option<(Platform, Vec<Vec<Owner
     ] {
         let owners = match platform {
             Platform::Moodle => by_name(moodle),
-            Platform::Blackboard => blackboard(files),
+            Platform::Blackboard => blackboard(files, zone),
             Platform::Autolab => by_name(|name| autolab(without_doubled_email(name))),
             _ => by_name(canvas),
         };

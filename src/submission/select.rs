@@ -26,7 +26,7 @@ const MAY_HOLD_CODE: &[&str] = &[
     "kt", "lua", "m", "ml", "pas", "php", "pl", "pyw", "r", "rb", "rkt", "scala", "swift", "ts",
     "zig",
 ];
-const NAME_IT: &str = "name the file or its folder after the problem, or choose one with --problem";
+const NAME_IT: &str = "see what it holds, and name the file or its folder after its problem";
 
 pub struct Selector<'a> {
     pub languages: &'a Languages,
@@ -45,25 +45,6 @@ fn listed<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> Option<String> {
 }
 
 impl Selector<'_> {
-    /// One for each selected problem.
-    pub fn select(&self, hand_in: &HandIn) -> Vec<Work> {
-        let mut works = self.select_among(&hand_in.files, &hand_in.context);
-        let is_missing = |work: &Work| matches!(work, Work::Missing(_));
-        if !hand_in.earlier_files.is_empty() && works.iter().any(is_missing) {
-            for (work, earlier) in works
-                .iter_mut()
-                .zip(self.select_among(&hand_in.earlier_files, ""))
-            {
-                if is_missing(work) && !is_missing(&earlier) {
-                    let doubt =
-                        "the newest attempt has no file for this problem, but an earlier one has";
-                    *work = Work::Doubtful(format!("{doubt}; decide which counts"));
-                }
-            }
-        }
-        works
-    }
-
     fn read_sources(&self, files: &[HandedFile]) -> Result<Vec<Candidate<'_>>, String> {
         let mut candidates = Vec::new();
         for file in files {
@@ -98,7 +79,9 @@ impl Selector<'_> {
         Ok(candidates)
     }
 
-    fn select_among(&self, files: &[HandedFile], context: &str) -> Vec<Work> {
+    /// One for each selected problem.
+    pub fn select(&self, hand_in: &HandIn) -> Vec<Work> {
+        let (files, context) = (&hand_in.files[..], hand_in.context.as_str());
         let sources = match self.read_sources(files) {
             Ok(sources) => sources,
             Err(cause) => return vec![Work::Unreadable(cause); self.selected.len()],
@@ -302,7 +285,7 @@ impl<'s> Search<'s> {
             Some(work) if self.takes_outputs() => return work,
             Some(_) => {
                 return Work::Unreadable(
-                    "these are outputs, not a program; to grade them, add --accept-outputs".into(),
+                    "these are outputs, not a program; only if students were allowed to hand in outputs, add --accept-outputs".into(),
                 );
             }
             None => {}

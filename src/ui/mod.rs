@@ -1,5 +1,6 @@
 //! The terminal: text made from reports, and progress made from events.
 
+pub mod account;
 pub mod comparison;
 pub mod progress;
 pub mod results;

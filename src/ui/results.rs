@@ -6,8 +6,9 @@ use console::style;
 
 use super::{coloured, diff, indented, score, table};
 use crate::{
-    class::publish::Moved,
-    model::{CaseResult, Example, Report, Status, StudentResult, TierResult, Verdict, case_label},
+    model::{
+        CaseResult, Change, Example, Report, Status, StudentResult, TierResult, Verdict, case_label,
+    },
     report::statistics,
     stress::MOST_EXAMPLE_BYTES,
     text::{self, visible_line},
@@ -212,7 +213,7 @@ fn class_table(report: &Report, problem: &crate::model::ProblemInfo) -> String {
                 )),
                 50,
             ),
-            (None, Status::Graded) => (if result.person.late { "late" } else { "" }).into(),
+            (None, Status::Graded) => result.remark().unwrap_or_default(),
             (None, status) => status.word().into(),
         });
         row
@@ -233,7 +234,7 @@ fn class_table(report: &Report, problem: &crate::model::ProblemInfo) -> String {
     )
 }
 
-pub fn class(report: &Report, moved: &[Moved]) -> String {
+pub fn class(report: &Report, moved: &[Change]) -> String {
     let mut parts: Vec<String> = report
         .problems
         .iter()
@@ -273,46 +274,16 @@ pub fn class(report: &Report, moved: &[Moved]) -> String {
         parts.push(format!("{} moved:", text::count(moved.len(), "score")));
         parts.extend(moved.iter().map(|one| {
             format!(
-                "  {} {}: {} → {}",
+                "  {} {}: {} → {} ({})",
                 visible_line(&one.student),
                 visible_line(&one.problem),
                 score(one.from),
-                score(one.to)
+                score(one.to),
+                visible_line(&one.cause)
             )
         }));
     }
     parts.join("\n")
-}
-
-/// What the TA must act on. Students with one cause share a line.
-pub fn attention(report: &Report) -> Vec<String> {
-    let mut by_cause: BTreeMap<&str, Vec<String>> = BTreeMap::new();
-    for result in report
-        .results
-        .iter()
-        .filter(|result| result.score.is_none() || result.status == Status::Error)
-    {
-        by_cause
-            .entry(result.message.as_deref().unwrap_or_default())
-            .or_default()
-            .push(format!("{} ({})", result.student, result.problem));
-    }
-    let mut lines: Vec<String> = by_cause
-        .into_iter()
-        .map(|(cause, who)| {
-            format!(
-                "NO SCORE for {}: {cause}",
-                text::shorten(&who.join(", "), 300)
-            )
-        })
-        .collect();
-    if !report.unmatched.is_empty() {
-        lines.push(format!(
-            "these hand-ins match NOBODY on the roster, and may belong to a missing student: {}",
-            report.unmatched.join(", ")
-        ));
-    }
-    lines
 }
 
 pub fn example(example: &Example) -> String {

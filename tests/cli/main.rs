@@ -8,12 +8,16 @@ mod run;
 mod sandbox;
 mod stopping;
 
+mod assignments;
 mod compare;
 mod export;
+mod first_release;
 mod hand_ins;
 mod pages;
 mod regrade;
 mod roster;
+mod slips;
+mod term;
 
 mod authoring;
 mod checkers;

@@ -95,6 +95,10 @@ impl Workspace {
         self
     }
 
+    pub fn append(&self, name: &str, more: &str) -> &Self {
+        self.write(name, self.read(name) + more)
+    }
+
     pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap_or_else(|cause| panic!("{name}: {cause}"))
     }
@@ -110,6 +114,15 @@ impl Workspace {
             .args(shlex::split(arguments).unwrap())
             .current_dir(self.0.path());
         command
+    }
+
+    /// With one variable of the environment set.
+    pub fn grader_with(&self, (name, value): (&str, &str), arguments: &str) -> Ran {
+        self.command(arguments)
+            .env(name, value)
+            .output()
+            .unwrap()
+            .into()
     }
 
     pub fn grader(&self, arguments: &str) -> Ran {
@@ -155,6 +168,17 @@ impl Ran {
         assert!(
             self.stdout.contains(words) || self.stderr.contains(words),
             "no `{words}` in:\n{}\n{}",
+            self.stdout,
+            self.stderr
+        );
+        self
+    }
+
+    #[track_caller]
+    pub fn never_says(self, words: &str) -> Self {
+        assert!(
+            !self.stdout.contains(words) && !self.stderr.contains(words),
+            "`{words}` in:\n{}\n{}",
             self.stdout,
             self.stderr
         );

@@ -151,3 +151,50 @@ pub fn rows(csv: &str) -> Vec<Vec<String>> {
         .map(|row| row.unwrap().iter().map(Into::into).collect())
         .collect()
 }
+
+/// A Canvas download: each student's id, whether they were late, and their program.
+pub fn canvas_zip(uploads: &[(u32, bool, String)]) -> Vec<u8> {
+    let entry = |(id, is_late, program): &(u32, bool, String)| {
+        let (mark, upload) = if *is_late { ("LATE_", 8) } else { ("", 7) };
+        (
+            format!("student{id}_{mark}{id}_{upload}{id}_main.c"),
+            program.clone(),
+        )
+    };
+    zip(&Vec::from_iter(uploads.iter().map(entry)))
+}
+
+/// A Blackboard download: each student's login, the time of the attempt, and the program.
+pub fn blackboard_zip(attempts: &[(&str, &str, String)]) -> Vec<u8> {
+    let entry = |(login, time, program): &(&str, &str, String)| {
+        (
+            format!("Lab_{login}_attempt_{time}_main.c"),
+            program.clone(),
+        )
+    };
+    zip(&Vec::from_iter(attempts.iter().map(entry)))
+}
+
+/// Canvas's export of the students 101 to 104, with the columns HW1 and HW2.
+pub const GRADEBOOK: &str = "Student,ID,SIS User ID,SIS Login ID,Section,HW1 (1),HW2 (2)\nPoints Possible,,,,,100,100\n\
+    A,101,b01,a@uni.example,S,,\nB,102,b02,b@uni.example,S,,\nC,103,b03,c@uni.example,S,,\nD,104,b04,d@uni.example,S,,\n";
+
+/// The standing scores in a folder of reports, as "101 100, 102 missing".
+#[track_caller]
+pub fn standing(workspace: &Workspace, folder: &str) -> String {
+    outcomes(&workspace.json(&format!("{folder}/class.json"))).join(", ")
+}
+
+/// The filled column of a Canvas export: its heading, and each student's cell.
+#[track_caller]
+pub fn exported(workspace: &Workspace, folder: &str) -> String {
+    let rows = rows(&workspace.read(&format!("{folder}/canvas.csv")));
+    let cells = rows
+        .iter()
+        .filter(|row| !row[0].contains("Points Possible"))
+        .map(|row| row.last().unwrap().as_str());
+    Vec::from_iter(cells).join("|")
+}
+
+/// No compiler is found under it.
+pub const BROKEN_MACHINE: (&str, &str) = ("PATH", "/nowhere");

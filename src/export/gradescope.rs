@@ -1,24 +1,24 @@
-//! One submission's run, as Gradescope and Autolab read it.
+//! One submission's run, as Gradescope's `results.json`.
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
+use super::{Format, Make, Run};
 use crate::{
-    model::{ProblemInfo, Report, StudentResult, TierResult},
+    model::{ProblemInfo, TierResult},
     report::{pages::told_to_student, scores},
 };
 
-fn tiers(report: &Report) -> impl Iterator<Item = (&ProblemInfo, &StudentResult, &TierResult)> {
-    let with_problem = report
-        .results
-        .iter()
-        .filter_map(|result| Some((report.problem(&result.problem)?, result)));
-    with_problem
-        .flat_map(|(problem, result)| result.tiers.iter().map(move |tier| (problem, result, tier)))
-}
+pub const FORMAT: Format = Format {
+    name: "gradescope",
+    about: "The last `grader run`, as Gradescope's results.json",
+    file: "gradescope.json",
+    make: Make::FromRun(|run, _| Ok(format!("{:#}\n", results(run)).into_bytes())),
+};
 
 /// Students read this, so it holds no more than their feedback page.
-pub fn gradescope(report: &Report) -> Value {
-    let test = |(problem, _, tier): (&ProblemInfo, _, &TierResult)| {
+fn results(run: &Run) -> Value {
+    let report = &run.report;
+    let test = |(problem, tier): (&ProblemInfo, &TierResult)| {
         let failures = tier.cases.iter().filter(|case| case.verdict.is_failure());
         let lines = failures.map(|case| {
             format!(
@@ -48,19 +48,6 @@ pub fn gradescope(report: &Report) -> Value {
         "output_format": "text",
         "test_output_format": "text",
         "test_name_format": "text",
-        "tests": tiers(report).map(test).collect::<Vec<_>>(),
+        "tests": run.tiers().map(test).collect::<Vec<_>>(),
     })
-}
-
-/// The keys are `tier1` and so on, or `<problem>_tier1`. Autolab's parser breaks on a colon.
-pub fn autolab(report: &Report, names_problems: bool) -> Value {
-    let score = |(problem, _, tier): (&ProblemInfo, _, &TierResult)| {
-        let prefix = if names_problems {
-            format!("{}_", problem.name.replace(':', "_"))
-        } else {
-            String::new()
-        };
-        (format!("{prefix}tier{}", tier.tier), json!(tier.score))
-    };
-    json!({ "scores": tiers(report).map(score).collect::<Map<_, _>>() })
 }

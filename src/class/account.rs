@@ -1,0 +1,108 @@
+//! `grader show`: how one student's scores came about.
+
+use std::path::Path;
+
+use serde::Serialize;
+
+use super::{freshness::Standing, lookup, plan};
+use crate::{
+    course::{Assignment, Course, Wanted, problem_name},
+    error::{Result, usage},
+    model::{Change, ProblemInfo, StudentResult},
+    report::history::History,
+};
+
+/// One student in one assignment.
+#[derive(Serialize)]
+pub struct Account {
+    pub assignment: Option<String>,
+    pub problems: Vec<ProblemInfo>,
+    pub results: Vec<StudentResult>,
+    /// Oldest first.
+    pub history: Vec<Change>,
+    pub warnings: Vec<String>,
+}
+
+/// The inner error says that the student is not there, which is no error while another assignment has them.
+fn account(
+    course: &Course,
+    assignment: Option<&Assignment>,
+    id: &str,
+    wanted: &Wanted,
+    out: Option<&Path>,
+) -> Result<Option<Result<Account>>> {
+    let name = assignment.and_then(|assignment| assignment.name.clone());
+    let (folder, Some(mut class)) = plan::standing(course, name.as_deref(), out)? else {
+        return Ok(None);
+    };
+    class.keep_problems(|problem| {
+        wanted.problems.is_empty()
+            || wanted
+                .problems
+                .iter()
+                .any(|typed| problem_name(typed) == problem)
+    });
+    let results = match lookup::results_of(&class, id)? {
+        Ok(results) => results.to_vec(),
+        Err(suggestion) => {
+            return Ok(Some(Err(usage!(
+                "{id}: no student of the last batch has this id; {suggestion}"
+            ))));
+        }
+    };
+    let standing = Standing {
+        course,
+        assignment,
+        class: &class,
+    };
+    let overrides = standing
+        .changed_overrides()
+        .unwrap_or_else(|error| Some(error.to_string()));
+    let mut history = History::read(&folder)?.changes;
+    history.retain(|change| {
+        results
+            .iter()
+            .any(|result| (&result.student, &result.problem) == (&change.student, &change.problem))
+    });
+    let warnings = standing.changes().into_iter().chain(overrides).collect();
+    Ok(Some(Ok(Account {
+        assignment: name,
+        problems: class.problems,
+        results,
+        history,
+        warnings,
+    })))
+}
+
+/// In every assignment that has grades, unless one is named.
+pub fn accounts(
+    root: &Path,
+    id: &str,
+    wanted: &Wanted,
+    out: Option<&Path>,
+) -> Result<Vec<Account>> {
+    let course = Course::read(root)?;
+    let assignments = match (wanted.name, wanted.problems, out) {
+        (None, [], None) => course
+            .assignments
+            .iter()
+            .map(Some)
+            .chain(course.assignments.is_empty().then_some(None))
+            .collect(),
+        _ => vec![course.find(wanted)?],
+    };
+    let (mut accounts, mut lack) = (Vec::new(), None);
+    for assignment in assignments {
+        match account(&course, assignment, id, wanted, out)? {
+            Some(Ok(account)) => accounts.push(account),
+            Some(Err(error)) => lack = Some(error),
+            None => {}
+        }
+    }
+    if accounts.is_empty() {
+        return Err(lack.unwrap_or_else(|| {
+            usage!("there are no grades to show yet; grade the class with `grader batch`")
+        }));
+    }
+    Ok(accounts)
+}

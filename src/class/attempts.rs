@@ -1,0 +1,175 @@
+//! A student's attempts: their order, which of them are graded, and which one counts.
+
+use std::fs;
+
+use super::adjust;
+use crate::{
+    cache::Key,
+    course::Counting,
+    model::{self, Lateness, Platform, Status, StudentResult},
+    submission::{Download, HandIn, Work},
+};
+
+#[derive(Debug, Clone, Default)]
+pub struct Attempt {
+    pub hand_in: HandIn,
+    pub download: String,
+    pub platform: Option<Platform>,
+}
+
+impl Attempt {
+    /// An empty folder is no attempt.
+    pub fn all_of(mut newest: HandIn, download: &Download) -> Vec<Self> {
+        let mut hand_ins = std::mem::take(&mut newest.earlier);
+        hand_ins.push(newest);
+        hand_ins.retain(|hand_in| !hand_in.files.is_empty());
+        let attempt = |hand_in| Self {
+            hand_in,
+            download: download.name.clone(),
+            platform: download.platform,
+        };
+        hand_ins.into_iter().map(attempt).collect()
+    }
+
+    fn is_copy_of(&self, other: &Self) -> bool {
+        (self.platform, self.hand_in.number) == (other.platform, other.hand_in.number)
+            && self.hand_in.digest() == other.hand_in.digest()
+    }
+}
+
+/// By their times, or else by the platform's numbers, or else as the downloads are listed.
+pub fn put_in_order(attempts: &mut Vec<Attempt>) {
+    let mut distinct: Vec<Attempt> = Vec::new();
+    for attempt in attempts.drain(..) {
+        match distinct
+            .iter()
+            .position(|earlier| earlier.is_copy_of(&attempt))
+        {
+            // A platform withdraws its mark when the deadline moves.
+            Some(index) if attempt.hand_in.number > 0 => {
+                distinct[index].hand_in.person.late &= attempt.hand_in.person.late
+            }
+            Some(index) if index + 1 == distinct.len() => {}
+            _ => distinct.push(attempt),
+        }
+    }
+    let is_numbered =
+        |attempt: &Attempt| attempt.hand_in.number > 0 && attempt.platform == distinct[0].platform;
+    // A file that is handed in again keeps its old number, so a late mark in the last download outweighs it.
+    let only_last_is_late = distinct
+        .iter()
+        .position(|attempt| attempt.hand_in.person.late)
+        .is_some_and(|first| first + 1 == distinct.len());
+    if distinct
+        .iter()
+        .all(|attempt| attempt.hand_in.person.submitted_at.is_some())
+    {
+        distinct.sort_by_key(|attempt| attempt.hand_in.person.submitted_at);
+    } else if distinct.iter().all(is_numbered) && !only_last_is_late {
+        distinct.sort_by_key(|attempt| attempt.hand_in.number);
+    }
+    *attempts = distinct;
+}
+
+/// A hash of one problem's work in every attempt; `None` where there is no attempt.
+pub fn digest(attempts: &[Attempt], works: &[&Work]) -> Option<String> {
+    let add = |key: Key, (attempt, work): (&Attempt, &&Work)| match work {
+        Work::Program(program) => program
+            .files
+            .iter()
+            .fold(key.with(&program.language), |key, file| {
+                key.with(&file.name).with(&file.text)
+            }),
+        Work::Outputs(outputs) => outputs.iter().fold(key, |key, ((tier, case), path)| {
+            key.with(model::case_label(*tier, case))
+                .with(fs::read(path).unwrap_or_default())
+        }),
+        _ => key.with(attempt.hand_in.digest()),
+    };
+    (!attempts.is_empty()).then(|| {
+        attempts
+            .iter()
+            .zip(works)
+            .fold(Key::default(), add)
+            .finish()
+    })
+}
+
+/// The attempts to grade on one problem, each by its position. `works` is not empty.
+pub fn to_grade(works: &[&Work], counting: Counting) -> Vec<(usize, Work)> {
+    let has_work = |work: &Work| !matches!(work, Work::Missing(_));
+    let last = works.len() - 1;
+    let with_work = || works.iter().enumerate().filter(|(_, work)| has_work(work));
+    match counting {
+        Counting::Best if with_work().next().is_some() => with_work()
+            .map(|(position, &work)| (position, work.clone()))
+            .collect(),
+        Counting::Last if !has_work(works[last]) && with_work().next().is_some() => {
+            let doubt = "the newest attempt has no file for this problem, but an earlier one has; decide which counts";
+            vec![(last, Work::Doubtful(doubt.into()))]
+        }
+        _ => vec![(last, works[last].clone())],
+    }
+}
+
+/// The highest score, and of equal ones the latest that is not late. An attempt without a score counts
+/// instead if it could be higher, so that its question is asked.
+fn best(graded: &[(usize, StudentResult)]) -> usize {
+    let rank = |result: &StudentResult| {
+        let at_best = result.score.unwrap_or_else(|| adjust::at_most(result));
+        (
+            at_best.value(),
+            result.score.is_some(),
+            !matches!(result.lateness, Some(Lateness::Late { .. })),
+        )
+    };
+    let order = |a: &usize, b: &usize| {
+        rank(&graded[*a].1)
+            .partial_cmp(&rank(&graded[*b].1))
+            .unwrap_or(std::cmp::Ordering::Equal)
+    };
+    (0..graded.len()).max_by(order).unwrap_or(0)
+}
+
+/// The result that counts, before any override. `lateness` has an entry for each attempt.
+pub fn counting_result(
+    attempts: &[Attempt],
+    lateness: &[Option<Lateness>],
+    mut graded: Vec<(usize, StudentResult)>,
+) -> StudentResult {
+    for (position, result) in &mut graded {
+        if let Some(Attempt { hand_in, .. }) = attempts.get(*position) {
+            (result.person.late, result.person.submitted_at) =
+                (hand_in.person.late, hand_in.person.submitted_at);
+            result.lateness = lateness[*position]
+                .clone()
+                .filter(|_| result.status != Status::Missing);
+        }
+        adjust::settle(result);
+    }
+    let counting = best(&graded);
+    let summary = |(position, attempt): (usize, &Attempt)| {
+        let result = graded
+            .iter()
+            .find(|(own, _)| *own == position)
+            .map(|(_, result)| result);
+        model::Attempt {
+            download: attempt.download.clone(),
+            submitted_at: attempt.hand_in.person.submitted_at,
+            lateness: lateness[position].clone(),
+            raw_score: result.and_then(|result| result.raw_score),
+            score: result.and_then(|result| result.score),
+            counts: position == graded[counting].0,
+        }
+    };
+    let attempts = attempts
+        .iter()
+        .enumerate()
+        .filter(|_| attempts.len() > 1)
+        .map(summary)
+        .collect();
+    StudentResult {
+        attempts,
+        ..graded.swap_remove(counting).1
+    }
+}

@@ -1,0 +1,347 @@
+//! Reads all that a batch's grades follow from, and refuses what is wrong with it before anything runs.
+
+use std::path::{Path, PathBuf};
+
+use super::{
+    Request,
+    deadlines::Deadlines,
+    enrol::{self, Class, Student},
+    plan::Plan,
+    remembered::Remembered,
+};
+use crate::{
+    cache::Key,
+    course::{
+        Assignment, Course,
+        late::LateRules,
+        overrides::{self, Known, Overrides},
+    },
+    error::{AtPath, Result, usage},
+    grading::Grading,
+    model::{AssignmentInfo, Inputs, Lateness, Override, Report},
+    roster::{Register, Roster},
+    submission::{self, Download, Reader, Selector},
+};
+
+/// What the rules say of one student on one problem.
+#[derive(Debug)]
+pub struct Terms {
+    /// One for each attempt.
+    pub lateness: Vec<Option<Lateness>>,
+    pub by_hand: Option<Override>,
+}
+
+pub struct Gathered {
+    /// With its problems and warnings, and no results yet.
+    pub report: Report,
+    /// Each with the terms for each of the report's problems.
+    pub students: Vec<(Student, Vec<Terms>)>,
+}
+
+pub fn read_downloads(
+    course: &Course,
+    assignment: &Assignment,
+    reader: &Reader,
+    selector: &Selector,
+) -> Result<Vec<Download>> {
+    let read = |path: &PathBuf| {
+        let path = course.root.join(path);
+        match (path.exists(), &assignment.name) {
+            (true, _) => submission::read_class(reader, selector, &path),
+            (false, None) => Err(usage!(
+                "{}: there is no such folder or archive; name the class's hand-ins, as in `grader batch submissions.zip`",
+                path.display()
+            )),
+            (false, Some(_)) => Err(usage!(
+                "{}there is no folder or archive {}; put the download there, or correct its name",
+                assignment.at("hand_ins"),
+                path.display()
+            )),
+        }
+    };
+    assignment.hand_ins.iter().map(read).collect()
+}
+
+pub fn digest_of(course: &Course, downloads: &[PathBuf]) -> Result<String> {
+    let add =
+        |key: Key, path: &PathBuf| Ok(key.with(submission::digest_of(&course.root.join(path))?));
+    Ok(downloads.iter().try_fold(Key::default(), add)?.finish())
+}
+
+/// The file that is named, or else the usual one if it is there.
+pub fn overrides_file(course: &Course, named: Option<PathBuf>) -> Option<PathBuf> {
+    named.or_else(|| {
+        Some(PathBuf::from(overrides::DEFAULT_FILE)).filter(|path| course.root.join(path).exists())
+    })
+}
+
+pub fn read_roster(course: &Course, path: &Path) -> Result<Roster> {
+    Roster::read(&course.root.join(path))
+}
+
+/// The class, with the last batch's roster where this one names none.
+struct Enrolled<'p> {
+    class: Class,
+    roster: Option<(PathBuf, Roster)>,
+    remembered: Remembered<'p>,
+}
+
+fn enrolled<'p>(plan: &'p Plan, downloads: &[Download], report: &Report) -> Result<Enrolled<'p>> {
+    let read = |path: PathBuf| read_roster(&plan.course, &path).map(|roster| (path, roster));
+    let mut roster = plan.assignment.roster.clone().map(read).transpose()?;
+    let mut class = enrol::enrol(downloads, roster.as_ref().map(|(_, roster)| roster))?;
+    let standing = plan
+        .standing
+        .as_ref()
+        .filter(|_| plan.assignment.name.is_none());
+    let remembered = Remembered::of(
+        standing,
+        report
+            .problems
+            .iter()
+            .map(|problem| problem.name.clone())
+            .collect(),
+        &class,
+    );
+    if roster.is_none() {
+        roster = remembered
+            .roster()
+            .filter(|path| plan.course.root.join(path).exists())
+            .map(read)
+            .transpose()?;
+        match &roster {
+            Some((_, roster)) => class = enrol::enrol(downloads, Some(roster))?,
+            None => remembered.fill_in(&mut class),
+        }
+    }
+    Ok(Enrolled {
+        class,
+        roster,
+        remembered,
+    })
+}
+
+/// `--student`, by position in the class.
+fn chosen(typed: &[String], students: &Register, size: usize) -> Result<Vec<usize>> {
+    let find = |id: &String| match students
+        .find(id)
+        .map_err(|cause| usage!("--student: {cause}"))?
+    {
+        Some(index) if index < size => Ok(index),
+        _ => Err(usage!(
+            "--student {id}: no single student has this id; {}",
+            students.suggest(id)
+        )),
+    };
+    typed.iter().map(find).collect()
+}
+
+/// With the assignment's problems, and the reasons for a trial that show without the hand-ins.
+fn blank_report(plan: &Plan, request: &Request, grading: &Grading) -> Report {
+    let mut report = grading.report("batch", Vec::new());
+    let problems = Vec::from_iter(
+        grading
+            .workspace
+            .problems
+            .iter()
+            .map(|problem| problem.name.clone()),
+    );
+    report.assignment = plan
+        .assignment
+        .name
+        .clone()
+        .map(|name| AssignmentInfo { name, problems });
+    report.keep_problems(|name| {
+        plan.problems.is_empty() || plan.problems.iter().any(|wanted| wanted == name)
+    });
+    report
+        .problems
+        .iter_mut()
+        .for_each(|problem| problem.time_limit_given = request.flags.time_limit.is_some());
+    report.trial = plan.departures.clone();
+    report
+        .trial
+        .extend(report.partial.then(|| "--tier leaves out tiers".into()));
+    report
+        .trial
+        .extend((!request.students.is_empty()).then(|| "--student leaves out students".into()));
+    report
+}
+
+/// Notes in the report which files it came from, and their hashes.
+fn note_inputs(
+    report: &mut Report,
+    plan: &Plan,
+    hand_ins: String,
+    roster: Option<&(PathBuf, Roster)>,
+) -> Result<()> {
+    let mut paths = plan.assignment.hand_ins.clone();
+    if plan.assignment.name.is_none() {
+        paths = paths
+            .iter()
+            .map(|path| plan.course.root.join(path).canonicalize().reading(path))
+            .collect::<Result<_>>()?;
+    }
+    // JSON holds only UTF-8.
+    let paths: Vec<PathBuf> = paths
+        .iter()
+        .map(|path| path.to_string_lossy().as_ref().into())
+        .collect();
+    let inputs = Inputs {
+        hand_ins,
+        roster: roster.map(|(_, roster)| roster.digest()),
+        rules: plan.assignment.digest(),
+    };
+    for problem in &mut report.problems {
+        problem.hand_ins = paths.first().cloned();
+        problem.more_hand_ins = paths.iter().skip(1).cloned().collect();
+        problem.roster = roster.map(|(path, _)| path.to_string_lossy().as_ref().into());
+        problem.inputs = Some(inputs.clone());
+    }
+    Ok(())
+}
+
+/// The flag's or the assignment's rules, or else those that each problem had in the last batch.
+fn late_rules(plan: &Plan, request: &Request, remembered: &Remembered, problem: &str) -> LateRules {
+    let stated = &plan.assignment.late;
+    match remembered
+        .late_policy(problem)
+        .filter(|_| request.flags.late_penalty.is_none())
+    {
+        Some(policy) => LateRules {
+            zone: stated.zone.clone(),
+            ..LateRules::of(policy)
+        },
+        None => stated.clone(),
+    }
+}
+
+pub fn gather(
+    plan: &Plan,
+    request: &Request,
+    grading: &Grading,
+    reader: &Reader,
+) -> Result<Gathered> {
+    let Plan {
+        course, assignment, ..
+    } = plan;
+    let mut report = blank_report(plan, request, grading);
+    // Penalties and overrides are in points of the whole problem, so they mean nothing for some of its tiers.
+    let has_all_tiers = !report.partial;
+    // Hashed first, so that a change while they are read shows as a change since.
+    let digest = digest_of(course, &assignment.hand_ins);
+    let downloads = read_downloads(course, assignment, reader, &grading.selector())?;
+    let is_one_student = matches!(&downloads[..], [only] if only.is_one_student);
+    report
+        .trial
+        .extend(is_one_student.then(|| format!("{} is one student's work", downloads[0].name)));
+    report.partial = !report.trial.is_empty();
+    let has_all_hand_ins = !is_one_student
+        && course
+            .named(assignment.name.as_deref().unwrap_or_default())
+            .is_none_or(|stated| stated.hand_ins == assignment.hand_ins);
+
+    let Enrolled {
+        mut class,
+        roster,
+        remembered,
+    } = enrolled(plan, &downloads, &report)?;
+    note_inputs(&mut report, plan, digest?, roster.as_ref())?;
+    report.unmatched = std::mem::take(&mut class.unmatched);
+    report.warnings.append(&mut class.warnings);
+    report.warnings.extend(
+        remembered
+            .warnings
+            .iter()
+            .filter(|_| request.flags.late_penalty.is_none())
+            .cloned(),
+    );
+    let ids = class
+        .students
+        .iter()
+        .map(|student| student.person.ids(&student.id));
+    let students = Register::new(ids.chain(remembered.others(&class)));
+
+    let file = overrides_file(
+        course,
+        assignment.overrides.clone().or(remembered.overrides()),
+    )
+    .filter(|_| has_all_tiers);
+    let all_problems = Some(
+        grading
+            .workspace
+            .claims
+            .iter()
+            .map(|claim| claim.problem.as_str())
+            .collect(),
+    );
+    let known = Known {
+        course,
+        assignment: assignment.name.as_deref(),
+        students: &students,
+        problems: &report.problems,
+        all_problems,
+        is_whole_class: has_all_hand_ins,
+    };
+    let overrides = file
+        .as_ref()
+        .map(|file| Overrides::read(&course.root.join(file), &known))
+        .transpose()?
+        .unwrap_or_default();
+    report.warnings.extend_from_slice(&overrides.warnings);
+
+    let deadlines = Deadlines::new(assignment, &class, &students, roster.is_some())?;
+    report.warnings.extend(
+        deadlines
+            .warnings
+            .iter()
+            .filter(|_| has_all_hand_ins)
+            .cloned(),
+    );
+    let mut rules = Vec::new();
+    for problem in &mut report.problems {
+        let late = if has_all_tiers {
+            late_rules(plan, request, &remembered, &problem.name)
+        } else {
+            LateRules::default()
+        };
+        if has_all_tiers && has_all_hand_ins {
+            deadlines.check(&late)?;
+            let new: Vec<String> = deadlines
+                .oddities(&late)
+                .into_iter()
+                .filter(|one| !report.warnings.contains(one))
+                .collect();
+            report.warnings.extend(new);
+        }
+        (problem.late_policy, problem.overrides) = (late.policy(), file.clone());
+        rules.push(late);
+    }
+
+    let chosen = chosen(&request.students, &students, class.students.len())?;
+    let is_wanted = |&(index, student): &(usize, &Student)| {
+        if chosen.is_empty() {
+            has_all_hand_ins || !student.attempts.is_empty()
+        } else {
+            chosen.contains(&index)
+        }
+    };
+    let with_terms = |(_, student): (usize, &Student)| {
+        let terms = |(problem, late): (&crate::model::ProblemInfo, &LateRules)| Terms {
+            lateness: deadlines.lateness(late, student),
+            by_hand: overrides.of(&student.id, &problem.name).cloned(),
+        };
+        (
+            student.clone(),
+            report.problems.iter().zip(&rules).map(terms).collect(),
+        )
+    };
+    let students = class
+        .students
+        .iter()
+        .enumerate()
+        .filter(is_wanted)
+        .map(with_terms)
+        .collect();
+    Ok(Gathered { report, students })
+}

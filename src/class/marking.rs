@@ -1,0 +1,141 @@
+//! Has each student's attempts judged, and makes one result of them for each problem.
+
+use super::{
+    adjust, attempts,
+    enrol::Student,
+    gather::{Gathered, Terms},
+};
+use crate::{
+    cache::Key,
+    course::Counting,
+    grading::Grading,
+    judge::{Entry, Judge, Prepared},
+    model::StudentResult,
+    submission::Work,
+};
+
+/// One student on one problem, before judging.
+pub struct Task<'t> {
+    pub student: &'t Student,
+    pub terms: &'t Terms,
+    /// An index into the grading's problems.
+    pub problem: usize,
+    pub digest: Option<String>,
+    /// Each with its attempt's position.
+    pub works: Vec<(usize, Work)>,
+}
+
+impl<'t> Task<'t> {
+    /// `works` has an entry for each of the student's attempts.
+    pub fn new(
+        student: &'t Student,
+        terms: &'t Terms,
+        problem: usize,
+        works: &[&Work],
+        counting: Counting,
+    ) -> Self {
+        let nothing = || {
+            student
+                .doubt
+                .clone()
+                .map_or(Work::Missing(None), Work::Doubtful)
+        };
+        Self {
+            student,
+            terms,
+            problem,
+            digest: attempts::digest(&student.attempts, works),
+            works: if works.is_empty() {
+                vec![(0, nothing())]
+            } else {
+                attempts::to_grade(works, counting)
+            },
+        }
+    }
+
+    /// Takes one of `judged` for each of its works.
+    pub fn result(&self, judged: &mut impl Iterator<Item = StudentResult>) -> StudentResult {
+        let graded = self
+            .works
+            .iter()
+            .map(|&(position, _)| position)
+            .zip(judged)
+            .collect();
+        let mut result =
+            attempts::counting_result(&self.student.attempts, &self.terms.lateness, graded);
+        (result.hand_in, result.by_hand) = (self.digest.clone(), self.terms.by_hand.clone());
+        adjust::settle(&mut result);
+        result
+    }
+}
+
+/// Files are chosen among all the assignment's problems, whichever of them are graded.
+pub fn tasks<'t>(
+    gathered: &'t Gathered,
+    grading: &Grading,
+    judge: &Judge,
+    counting: Counting,
+) -> Vec<Task<'t>> {
+    let selector = grading.selector();
+    let is_graded = |&index: &usize| {
+        gathered
+            .report
+            .problem(&grading.problems[index].name)
+            .is_some()
+    };
+    let problems: Vec<usize> = (0..grading.problems.len()).filter(is_graded).collect();
+    let positions: Vec<usize> = (0..gathered.students.len()).collect();
+    let of_student = |&position: &usize| {
+        let (student, terms) = &gathered.students[position];
+        let works: Vec<Vec<Work>> = student
+            .attempts
+            .iter()
+            .map(|attempt| selector.select(&attempt.hand_in))
+            .collect();
+        let task = |(&problem, terms)| {
+            Task::new(
+                student,
+                terms,
+                problem,
+                &Vec::from_iter(works.iter().map(|works| &works[problem])),
+                counting,
+            )
+        };
+        problems.iter().zip(terms).map(task).collect::<Vec<_>>()
+    };
+    judge
+        .in_parallel(&positions, of_student)
+        .into_iter()
+        .flatten()
+        .collect()
+}
+
+/// Adds all that the shards of one batch must agree on, beside the problems.
+pub fn with_tasks(key: Key, tasks: &[Task]) -> Key {
+    tasks.iter().fold(key, |key, task| {
+        key.with_debug(&(
+            task.student.record(),
+            task.terms,
+            &task.digest,
+            task.works.len(),
+        ))
+    })
+}
+
+pub fn mark<'a>(
+    judge: &Judge<'a>,
+    prepared: &[Prepared<'a>],
+    tasks: &[Task],
+) -> Vec<StudentResult> {
+    let mut entries = Vec::new();
+    for task in tasks {
+        entries.extend(task.works.iter().map(|(_, work)| Entry {
+            student: task.student.id.clone(),
+            person: task.student.person.clone(),
+            prepared: &prepared[task.problem],
+            work: work.clone(),
+        }));
+    }
+    let mut judged = judge.grade(entries).into_iter();
+    tasks.iter().map(|task| task.result(&mut judged)).collect()
+}

@@ -1,0 +1,169 @@
+//! One student's standing result beside the new one: what a fault leaves of it, and why its score moved.
+
+use super::adjust;
+use crate::{
+    cache::Key,
+    model::{Kept, Lateness, Override, Person, ProblemInfo, Status, StudentResult},
+};
+
+#[derive(Clone, Copy)]
+pub struct Side<'r> {
+    pub result: &'r StudentResult,
+    pub problem: &'r ProblemInfo,
+}
+
+#[derive(Clone, Copy)]
+pub struct Pair<'r> {
+    pub old: Side<'r>,
+    pub new: Side<'r>,
+}
+
+impl Side<'_> {
+    /// All that the raw score rests on, beside the hand-in. Among several attempts, the rules pick one.
+    fn basis(&self) -> String {
+        let rules = self
+            .problem
+            .inputs
+            .as_ref()
+            .and_then(|inputs| inputs.rules.as_deref())
+            .filter(|_| !self.result.attempts.is_empty());
+        let own = || {
+            Key::default()
+                .with(&self.problem.fingerprint)
+                .with(rules.unwrap_or_default())
+                .finish()
+        };
+        self.result
+            .kept
+            .as_ref()
+            .map_or_else(own, |kept| kept.basis.clone())
+    }
+}
+
+impl Pair<'_> {
+    pub fn is_unchanged(&self) -> bool {
+        let (old, new) = (self.old.result, self.new.result);
+        match old.hand_in {
+            Some(_) => old.hand_in == new.hand_in,
+            // The first release stored no hash.
+            None => {
+                old.program == new.program
+                    && (old.status == Status::Missing) == (new.status == Status::Missing)
+            }
+        }
+    }
+
+    /// The student handed in something else, and it gets less.
+    pub fn is_spoiled(&self) -> bool {
+        let (old, new) = (self.old.result, self.new.result);
+        new.hand_in.is_some()
+            && !self.is_unchanged()
+            && old
+                .raw_score
+                .is_some_and(|before| before.value() > new.raw_score.unwrap_or_default().value())
+    }
+
+    /// The standing verdicts under today's penalty and override, where a fault kept the same hand-in from being graded.
+    pub fn kept(&self) -> Option<StudentResult> {
+        let (old, new) = (self.old.result, self.new.result);
+        if new.status != Status::Error || old.status != Status::Graded || !self.is_unchanged() {
+            return None;
+        }
+        let basis = self.old.basis();
+        let mut kept = StudentResult {
+            student: new.student.clone(),
+            person: new.person.clone(),
+            lateness: new.lateness.clone(),
+            by_hand: new.by_hand.clone(),
+            hand_in: new.hand_in.clone(),
+            kept: Some(Kept {
+                fault: new.message.clone().unwrap_or_default(),
+                is_outdated: basis != self.new.basis(),
+                basis,
+            }),
+            ..old.clone()
+        };
+        if let Some(attempt) = old
+            .attempts
+            .iter()
+            .position(|attempt| attempt.counts)
+            .and_then(|position| new.attempts.get(position))
+        {
+            kept.lateness = attempt.lateness.clone();
+            kept.person = Person {
+                late: old.person.late,
+                submitted_at: attempt.submitted_at,
+                ..kept.person
+            };
+        }
+        adjust::settle(&mut kept);
+        Some(kept)
+    }
+
+    fn cause_of_raw_score(&self) -> Option<String> {
+        let (old, new) = (self.old.result, self.new.result);
+        let counting =
+            |result: &StudentResult| result.attempts.iter().position(|attempt| attempt.counts);
+        let (before, now) = (self.old.problem, self.new.problem);
+        Some(
+            match new.status {
+                Status::Missing if old.status != Status::Missing => "the hand-in is gone",
+                _ if old.status == Status::Missing && new.status != Status::Missing => {
+                    "the hand-in arrived"
+                }
+                _ if !self.is_unchanged() && new.attempts.len() > old.attempts.len() => {
+                    "a new attempt"
+                }
+                _ if !self.is_unchanged() => "the hand-in changed",
+                _ if counting(old).is_some() && counting(old) != counting(new) => {
+                    "another attempt counts"
+                }
+                _ if old.raw_score == new.raw_score => return None,
+                _ if before.ignored_methods != now.ignored_methods => "other methods are ignored",
+                _ if before.time_limit != now.time_limit => "the time limit changed",
+                _ if before.fingerprint != now.fingerprint
+                    || old.kept.as_ref().is_some_and(|kept| kept.is_outdated) =>
+                {
+                    "the problem changed"
+                }
+                Status::Error => "a fault of the grader",
+                _ if old.status == Status::Error => "the grader's fault was mended",
+                _ => "the same hand-in got other verdicts",
+            }
+            .to_owned(),
+        )
+    }
+
+    /// Why the score moved.
+    pub fn cause(&self) -> String {
+        let (old, new) = (self.old.result, self.new.result);
+        let moving = |result: &StudentResult| {
+            (
+                result.final_points(),
+                result.by_hand.as_ref().and_then(|by_hand| by_hand.add),
+            )
+        };
+        let words = |by_hand: &Override| by_hand.words(true);
+        let overridden = (moving(old) != moving(new)).then(|| {
+            new.by_hand
+                .as_ref()
+                .and_then(words)
+                .unwrap_or("the override was removed".into())
+        });
+        let late = (old.lateness != new.lateness).then(|| {
+            new.lateness
+                .as_ref()
+                .map_or("on time".into(), Lateness::words)
+        });
+        let causes = [self.cause_of_raw_score(), late]
+            .into_iter()
+            .flatten()
+            .filter(|_| new.final_points().is_none());
+        let causes: Vec<String> = causes.chain(overridden).collect();
+        if causes.is_empty() {
+            "the late penalty changed".into()
+        } else {
+            causes.join("; ")
+        }
+    }
+}

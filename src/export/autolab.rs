@@ -1,0 +1,49 @@
+//! One submission's run, as Autolab's score line.
+
+use serde_json::{Map, json};
+
+use super::{Format, Make, Run};
+use crate::{
+    Workspace,
+    error::Result,
+    model::{ProblemInfo, TierResult, Told},
+    problem::Loading,
+};
+
+pub const FORMAT: Format = Format {
+    name: "autolab",
+    about: "The last `grader run`, as Autolab's score line",
+    file: "autolab.json",
+    make: Make::FromRun(score_line),
+};
+
+/// The keys are `tier1` and so on, or `<problem>_tier1`: the same for every student, whichever problems they handed in.
+fn score_line(run: &Run, told: &mut Told) -> Result<Vec<u8>> {
+    let problems = match run.request.problems.len() {
+        0 => Workspace::select(
+            &run.request.root,
+            &[],
+            &Loading {
+                without_cases: true,
+                ..Loading::default()
+            },
+        )?
+        .claims
+        .len(),
+        chosen => chosen,
+    };
+    let names_problems = problems.max(run.report.problems.len()) > 1;
+    let score = |(problem, tier): (&ProblemInfo, &TierResult)| {
+        // Autolab's parser breaks on a colon.
+        let prefix = if names_problems {
+            format!("{}_", problem.name.replace(':', "_"))
+        } else {
+            String::new()
+        };
+        (format!("{prefix}tier{}", tier.tier), json!(tier.score))
+    };
+    let line = json!({ "scores": run.tiers().map(score).collect::<Map<_, _>>() });
+    // Autolab reads the last line of the output.
+    told.lines.push(line.to_string());
+    Ok(format!("{line}\n").into_bytes())
+}

@@ -1,0 +1,148 @@
+//! What an export is made from: a class's standing grades, or one submission's run.
+
+use std::path::{Path, PathBuf};
+
+use super::Request;
+use crate::{
+    class::{freshness::Standing, plan, questions},
+    course::{Assignment, Course, Wanted, problem_name},
+    error::{Result, fault, suggest, usage},
+    model::{ProblemInfo, Report, Status, StudentResult, TierResult},
+    report::Store,
+    text,
+};
+
+fn narrowed(mut report: Report, request: &Request) -> Result<Report> {
+    let names: Vec<&str> = report
+        .problems
+        .iter()
+        .map(|problem| problem.name.as_str())
+        .collect();
+    let wanted: Vec<&str> = request
+        .problems
+        .iter()
+        .map(|typed| problem_name(typed))
+        .collect();
+    if let Some(name) = wanted.iter().find(|name| !names.contains(name)) {
+        return Err(usage!(
+            "--problem {name}: the report has no such problem; {}",
+            suggest(name, &names)
+        ));
+    }
+    report.keep_problems(|name| wanted.is_empty() || wanted.contains(&name));
+    Ok(report)
+}
+
+pub struct Class<'c> {
+    pub request: &'c Request,
+    pub course: &'c Course,
+    pub assignment: Option<&'c Assignment>,
+    pub report: Report,
+    pub folder: PathBuf,
+    /// What still needs a person, and what has changed since the batch.
+    pub warnings: Vec<String>,
+}
+
+impl<'c> Class<'c> {
+    /// Refuses grades that are known to be wrong, and warns of those that may be.
+    pub fn read(request: &'c Request, course: &'c Course) -> Result<Self> {
+        let assignment = course.find(&Wanted {
+            name: request.assignment.as_deref(),
+            problems: &request.problems,
+            column: request.column.as_deref(),
+            ..Wanted::default()
+        })?;
+        let name = assignment.and_then(|assignment| assignment.name.as_deref());
+        let (folder, standing) = plan::standing(course, name, request.out.as_deref())?;
+        let lack = || {
+            usage!(
+                "{}: there is no class.json here; grade the whole class with `grader batch` first, since a trial does not count",
+                folder.display()
+            )
+        };
+        let report = narrowed(standing.ok_or_else(lack)?, request)?;
+        let standing = Standing {
+            course,
+            assignment,
+            class: &report,
+        };
+        if let Some(assignment) = assignment.filter(|_| request.problems.is_empty()) {
+            let graded: Vec<&String> = report
+                .problems
+                .iter()
+                .map(|problem| &problem.name)
+                .collect();
+            if graded.len() != assignment.problems.len()
+                || graded
+                    .iter()
+                    .any(|name| !assignment.problems.contains(name))
+            {
+                return Err(usage!(
+                    "{}the problems are {}, but the grades are for {}; {}",
+                    assignment.at("problems"),
+                    text::listed(&assignment.problems),
+                    text::listed(graded),
+                    standing.regrade()
+                ));
+            }
+        }
+        if let Some(change) = standing.changed_overrides()? {
+            return Err(usage!("{change}"));
+        }
+        let warnings = [
+            questions::about(&report),
+            standing.lost_overrides(),
+            standing.changes(),
+        ]
+        .concat();
+        Ok(Self {
+            request,
+            course,
+            assignment,
+            report,
+            folder,
+            warnings,
+        })
+    }
+}
+
+pub struct Run<'r> {
+    pub request: &'r Request,
+    pub report: Report,
+}
+
+impl<'r> Run<'r> {
+    /// Refuses a run without a score, which the other tools would turn into a zero.
+    pub fn read(request: &'r Request, folder: &Path) -> Result<Self> {
+        let report = narrowed(Store::last_run(folder)?, request)?;
+        if report.command != "run" {
+            return Err(usage!(
+                "{}: this is no single submission's report; run `grader run PATH` first",
+                folder.join("report.json").display()
+            ));
+        }
+        let Some(result) = report.results.iter().find(|result| result.score.is_none()) else {
+            return Ok(Self { request, report });
+        };
+        let words = format!(
+            "{} has no score, so nothing was written: {}",
+            result.problem,
+            result.note()
+        );
+        Err(if result.status == Status::Error {
+            fault!("{words}")
+        } else {
+            usage!("{words}")
+        })
+    }
+
+    pub fn tiers(&self) -> impl Iterator<Item = (&ProblemInfo, &TierResult)> {
+        let with_problem = |result: &'_ StudentResult| self.report.problem(&result.problem);
+        let results = self
+            .report
+            .results
+            .iter()
+            .filter_map(move |result| Some((with_problem(result)?, result)));
+        results.flat_map(|(problem, result)| result.tiers.iter().map(move |tier| (problem, tier)))
+    }
+}

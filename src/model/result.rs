@@ -1,0 +1,300 @@
+//! One student's result on one problem.
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Adjustment, AdjustmentKind, Attempt, Id, Kept, Lateness, Override, Person, Points, Verdict,
+};
+
+/// How far grading got for one student and problem.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Status {
+    /// The score stands.
+    Graded,
+    /// Nothing was handed in.
+    Missing,
+    /// A broken archive, or no way to tell which file is meant.
+    Unreadable,
+    /// A fault of the grader, the checker or the machine.
+    Error,
+}
+
+impl Status {
+    pub(crate) fn word(self) -> &'static str {
+        match self {
+            Self::Graded => "graded",
+            Self::Missing => "missing",
+            Self::Unreadable => "unreadable",
+            Self::Error => "error",
+        }
+    }
+}
+
+/// One student's result on one problem.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct StudentResult {
+    /// The student's id.
+    pub student: String,
+    #[serde(flatten)]
+    pub(crate) person: Person,
+    /// The problem's folder name.
+    pub problem: String,
+    /// How far grading got.
+    pub status: Status,
+    /// The score after overrides and late penalties; `None` where it is unknown.
+    pub score: Option<Points>,
+    /// The points of the selected tiers.
+    pub max_score: Points,
+    #[serde(default)]
+    pub(crate) raw_score: Option<Points>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) adjustment: Option<Adjustment>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) lateness: Option<Lateness>,
+    #[serde(default, rename = "override", skip_serializing_if = "Option::is_none")]
+    pub(crate) by_hand: Option<Override>,
+    /// A hash of the work that was graded; `None` for a student who handed in no file at all.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) hand_in: Option<String>,
+    /// Oldest first, where there are several.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) attempts: Vec<Attempt>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) kept: Option<Kept>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) message: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) compile_output: Option<String>,
+    /// The selected tiers; empty where nothing was run.
+    #[serde(default)]
+    pub tiers: Vec<TierResult>,
+    #[serde(default)]
+    pub(crate) samples: Vec<CaseResult>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) example: Option<Example>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) program: Option<Program>,
+}
+
+impl StudentResult {
+    /// Without a score, until grading gives it one.
+    pub(crate) fn new(student: String, person: Person, problem: &str, max_score: Points) -> Self {
+        Self {
+            student,
+            person,
+            problem: problem.to_owned(),
+            status: Status::Error,
+            score: None,
+            max_score,
+            raw_score: None,
+            adjustment: None,
+            lateness: None,
+            by_hand: None,
+            hand_in: None,
+            attempts: Vec::new(),
+            kept: None,
+            message: None,
+            compile_output: None,
+            tiers: Vec::new(),
+            samples: Vec::new(),
+            example: None,
+            program: None,
+        }
+    }
+
+    /// Samples first, under `None`, then each tier's cases under its number.
+    pub(crate) fn cases(&self) -> impl Iterator<Item = (Option<usize>, &CaseResult)> {
+        let scored = self
+            .tiers
+            .iter()
+            .flat_map(|tier| tier.cases.iter().map(|case| (Some(tier.tier), case)));
+        self.samples.iter().map(|case| (None, case)).chain(scored)
+    }
+
+    /// The report's own id first.
+    pub(crate) fn ids(&self) -> Vec<Id> {
+        self.person.ids(&self.student)
+    }
+
+    /// Reports of the first release hold an override only as an adjustment.
+    pub(crate) fn final_points(&self) -> Option<Points> {
+        match (&self.by_hand, &self.adjustment) {
+            (Some(by_hand), _) => by_hand.points,
+            (
+                None,
+                Some(Adjustment {
+                    kind: AdjustmentKind::Override,
+                    score,
+                    ..
+                }),
+            ) => Some(*score),
+            (None, _) => None,
+        }
+    }
+
+    /// How the score came from the raw score, or else how late the work was.
+    pub(crate) fn remark(&self) -> Option<String> {
+        let adjusted = self
+            .adjustment
+            .as_ref()
+            .map(|adjustment| adjustment.reason.clone());
+        adjusted
+            .or(self.lateness.as_ref().map(Lateness::words))
+            .or(self.person.late.then(|| "late".into()))
+    }
+
+    /// Why there is no score, where there is none.
+    pub(crate) fn cause(&self) -> Option<&str> {
+        match &self.lateness {
+            Some(Lateness::Unknown { question })
+                if self.score.is_none() && self.status == Status::Graded =>
+            {
+                Some(question)
+            }
+            _ => self.message.as_deref(),
+        }
+    }
+
+    /// One line on why the score is as it is, beyond the cases.
+    pub(crate) fn note(&self) -> String {
+        let remark = self.remark();
+        let parts = [
+            remark.as_deref(),
+            self.cause().and_then(|message| message.lines().next()),
+            self.compile_output.as_ref().map(|_| "does not compile"),
+            self.kept
+                .as_ref()
+                .map(|_| "kept from an earlier batch after a fault"),
+        ];
+        parts.into_iter().flatten().collect::<Vec<_>>().join("; ")
+    }
+
+    pub(crate) fn is_flawless(&self) -> bool {
+        self.raw_score == Some(self.max_score)
+            && self
+                .cases()
+                .all(|(_, case)| case.verdict == Verdict::Accepted)
+    }
+
+    pub(crate) fn tier(&self, number: usize) -> Option<&TierResult> {
+        self.tiers.iter().find(|tier| tier.tier == number)
+    }
+}
+
+/// "tier3/ring-01" or "samples/example-1".
+pub(crate) fn case_label(tier: Option<usize>, name: &str) -> String {
+    tier.map_or_else(
+        || format!("samples/{name}"),
+        |tier| format!("tier{tier}/{name}"),
+    )
+}
+
+/// One tier's part of a result.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct TierResult {
+    /// Counted from 1.
+    pub tier: usize,
+    /// `None` where a case is a JE.
+    pub score: Option<Points>,
+    /// The tier's points.
+    pub max_score: Points,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) message: Option<String>,
+    /// Ordered bytewise by path.
+    pub cases: Vec<CaseResult>,
+}
+
+impl TierResult {
+    /// The case that explains the tier: a JE if there is one, else the first that did not pass.
+    pub(crate) fn first_failure(&self) -> Option<&CaseResult> {
+        let first =
+            |wanted: fn(Verdict) -> bool| self.cases.iter().find(|case| wanted(case.verdict));
+        first(|verdict| verdict == Verdict::JudgeError)
+            .or_else(|| first(|verdict| verdict != Verdict::Accepted))
+    }
+}
+
+/// One case's part of a result.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct CaseResult {
+    /// The path under the tier's folder, without its ending.
+    pub name: String,
+    /// What the case came to.
+    pub verdict: Verdict,
+    /// The time charged; `None` where nothing ran.
+    pub time_ms: Option<u64>,
+    /// The peak resident size; `None` where nothing ran.
+    pub memory_kib: Option<u64>,
+    /// What went wrong, for staff. It may quote hidden input.
+    #[serde(default)]
+    pub message: String,
+    /// What a student may be told even of a hidden case.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) hint: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) diff: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) debug: Option<String>,
+    /// Of a wrong output, so that identical ones can be grouped.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) output_hash: Option<String>,
+    /// Points that a checker gave, where it gave any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) score: Option<f64>,
+    /// The message is a checker's note to staff, which no student sees even of an open case.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) for_staff_only: bool,
+    /// It ended just over the limit, and this is its second run, alone.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) rerun: bool,
+}
+
+impl CaseResult {
+    pub(crate) fn new(name: &str, verdict: Verdict, message: impl Into<String>) -> Self {
+        Self {
+            name: name.to_owned(),
+            verdict,
+            time_ms: None,
+            memory_kib: None,
+            message: message.into(),
+            hint: None,
+            diff: None,
+            debug: None,
+            output_hash: None,
+            score: None,
+            for_staff_only: false,
+            rerun: false,
+        }
+    }
+}
+
+/// A small input on which a submission fails.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Example {
+    pub verdict: Verdict,
+    pub input: String,
+    pub answer: String,
+    pub message: String,
+    pub expected: Option<String>,
+    pub actual: Option<String>,
+    pub drawing: Option<String>,
+    /// Lines in the student's language that make the same calls.
+    pub snippet: Option<String>,
+    /// False where the time ran out while it was still getting smaller.
+    pub fully_shrunk: bool,
+}
+
+/// The sources that were graded, decoded to UTF-8. The first file is the one to start from.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Program {
+    pub language: String,
+    pub files: Vec<Source>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Source {
+    pub name: String,
+    pub text: String,
+}

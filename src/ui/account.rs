@@ -1,0 +1,198 @@
+//! How one student's score came about.
+
+use console::style;
+use jiff::{Timestamp, tz::TimeZone};
+
+use super::{coloured, indented, score};
+use crate::{
+    class::account::Account,
+    model::{Attempt, Change, Lateness, ProblemInfo, Status, StudentResult, TierResult, Verdict},
+    text::{self, visible_line},
+};
+
+fn date(time: Timestamp) -> String {
+    time.to_zoned_datetime(TimeZone::system())
+        .strftime("%Y-%m-%d %H:%M %Z")
+        .to_string()
+}
+
+fn attempt((number, attempt): (usize, &Attempt)) -> (String, String) {
+    let parts = [
+        Some(attempt.download.clone()),
+        attempt.submitted_at.map(date),
+        attempt.lateness.as_ref().map(Lateness::words),
+        attempt
+            .raw_score
+            .map(|raw| format!("raw {raw}, score {}", score(attempt.score))),
+        attempt.counts.then(|| "COUNTS".into()),
+    ];
+    (
+        format!("attempt {number}"),
+        Vec::from_iter(parts.into_iter().flatten()).join("; "),
+    )
+}
+
+fn tier(tier: &TierResult) -> (String, String) {
+    let passed = tier
+        .cases
+        .iter()
+        .filter(|case| case.verdict == Verdict::Accepted)
+        .count();
+    let failure = tier.first_failure().map(|case| {
+        let message = text::shorten(case.message.lines().next().unwrap_or_default(), 120);
+        format!(
+            "; {passed} of {} pass, first {} on {} {message}",
+            tier.cases.len(),
+            case.verdict,
+            case.name
+        )
+    });
+    let note = tier.message.as_ref().map(|message| format!("; {message}"));
+    (
+        format!("tier {}", tier.tier),
+        format!(
+            "{} / {}{}{}",
+            score(tier.score),
+            tier.max_score,
+            failure.unwrap_or_default(),
+            note.unwrap_or_default()
+        ),
+    )
+}
+
+/// Each earlier score, newest first, with the date on which it began to stand and why.
+fn history(changes: &[&Change]) -> Vec<(String, String)> {
+    let line = |change: &Change| {
+        format!(
+            "{} since {}: {}",
+            score(change.to),
+            date(change.date),
+            change.cause
+        )
+    };
+    let label = |index| if index == 0 { "now" } else { "earlier" }.to_owned();
+    let mut lines: Vec<_> = changes
+        .iter()
+        .rev()
+        .enumerate()
+        .map(|(index, change)| (label(index), line(change)))
+        .collect();
+    let unrecorded = changes.first().filter(|first| !first.is_first);
+    lines.extend(unrecorded.map(|first| {
+        (
+            label(1),
+            format!("{}, from before the history began", score(first.from)),
+        )
+    }));
+    lines
+}
+
+fn rows(result: &StudentResult, problem: Option<&ProblemInfo>) -> Vec<(String, String)> {
+    let mut rows: Vec<(String, String)> = (1..).zip(&result.attempts).map(attempt).collect();
+    let mut row =
+        |label: &str, text: Option<String>| rows.extend(text.map(|text| (label.to_owned(), text)));
+    row(
+        "files",
+        result
+            .program
+            .as_ref()
+            .map(|program| text::listed(program.files.iter().map(|file| &file.name))),
+    );
+    row("handed in", result.person.submitted_at.map(date));
+    row(
+        "due",
+        problem
+            .and_then(|problem| problem.late_policy.as_ref()?.due)
+            .map(date),
+    );
+    row(
+        "status",
+        (result.status != Status::Graded).then(|| result.status.word().into()),
+    );
+    row("why", result.cause().map(Into::into));
+    row("compiler", result.compile_output.clone());
+    rows.extend(result.tiers.iter().map(tier));
+    let mut row =
+        |label: &str, text: Option<String>| rows.extend(text.map(|text| (label.to_owned(), text)));
+    row("raw score", Some(score(result.raw_score)));
+    let is_excused = result.lateness == Some(Lateness::Excused);
+    row(
+        "lateness",
+        (is_excused && result.adjustment.is_some()).then(|| Lateness::Excused.words()),
+    );
+    row("then", result.remark());
+    row(
+        "comment",
+        result
+            .by_hand
+            .as_ref()
+            .map(|by_hand| by_hand.comment.clone())
+            .filter(|comment| !comment.is_empty()),
+    );
+    row(
+        "kept",
+        result
+            .kept
+            .as_ref()
+            .map(|kept| format!("from an earlier batch: {}", kept.fault)),
+    );
+    row("score", Some(score(result.score)));
+    rows
+}
+
+pub fn account(account: &Account) -> String {
+    let mut lines = Vec::new();
+    for result in &account.results {
+        let title = account
+            .assignment
+            .iter()
+            .chain([&result.problem])
+            .map(visible_line)
+            .collect::<Vec<_>>()
+            .join(" ");
+        let total = coloured(
+            format!("{} / {}", score(result.score), result.max_score),
+            result.score,
+            result.max_score,
+        );
+        let who = [&result.student]
+            .into_iter()
+            .chain(&result.person.name)
+            .map(visible_line)
+            .collect::<Vec<_>>()
+            .join(" ");
+        lines.push(format!("{}  {who}  {total}", style(title).bold()));
+        let changes: Vec<&Change> = account
+            .history
+            .iter()
+            .filter(|change| change.problem == result.problem)
+            .collect();
+        let problem = account
+            .problems
+            .iter()
+            .find(|problem| problem.name == result.problem);
+        for (label, text) in rows(result, problem).into_iter().chain(history(&changes)) {
+            lines.push(format!(
+                "  {}{}",
+                style(format!("{label:11}")).dim(),
+                indented(&text, 13).trim()
+            ));
+        }
+        lines.push(String::new());
+    }
+    lines.join("\n")
+}
+
+/// Beside a run of a student's work, which shows the raw score alone.
+pub fn standing(result: &StudentResult) -> String {
+    let remark = result
+        .remark()
+        .map(|remark| format!(" (raw {}; {remark})", score(result.raw_score)))
+        .unwrap_or_default();
+    visible_line(format!(
+        "The standing score of {} on {} is {}{remark}. This run does not change it.",
+        result.student,
+        result.problem,
+        score(result.score)
+    ))
+}
