@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use super::adjust;
+use super::{adjust, gather::Terms};
 use crate::{
     cache::Key,
     course::Counting,
@@ -14,21 +14,32 @@ use crate::{
 pub struct Attempt {
     pub hand_in: HandIn,
     pub download: String,
+    /// The download's place among the class's.
+    pub listed: usize,
     pub platform: Option<Platform>,
 }
 
 impl Attempt {
     /// An empty folder is no attempt.
-    pub fn all_of(mut newest: HandIn, download: &Download) -> Vec<Self> {
+    pub fn all_of(mut newest: HandIn, (listed, download): (usize, &Download)) -> Vec<Self> {
         let mut hand_ins = std::mem::take(&mut newest.earlier);
         hand_ins.push(newest);
         hand_ins.retain(|hand_in| !hand_in.files.is_empty());
         let attempt = |hand_in| Self {
             hand_in,
             download: download.name.clone(),
+            listed,
             platform: download.platform,
         };
         hand_ins.into_iter().map(attempt).collect()
+    }
+
+    /// Whether its download has neither times nor marks.
+    pub fn tells_nothing(&self) -> bool {
+        matches!(
+            self.platform,
+            None | Some(Platform::Moodle | Platform::Autolab)
+        )
     }
 
     fn is_copy_of(&self, other: &Self) -> bool {
@@ -69,6 +80,19 @@ pub fn put_in_order(attempts: &mut Vec<Attempt>) {
         distinct.sort_by_key(|attempt| attempt.hand_in.number);
     }
     *attempts = distinct;
+}
+
+/// An attempt that a TA may expect to be the last, and that is not: it was listed later, or put in a folder by hand.
+pub fn passed_over(attempts: &[Attempt]) -> Option<String> {
+    let (last, earlier) = attempts.split_last()?;
+    let is_unexpected = |attempt: &&Attempt| {
+        attempt.listed > last.listed || (attempt.platform.is_none() && last.platform.is_some())
+    };
+    Some(format!(
+        "the attempt in {} counts as later than that in {}",
+        last.download,
+        earlier.iter().rfind(is_unexpected)?.download
+    ))
 }
 
 /// A hash of one problem's work in every attempt; `None` where there is no attempt.
@@ -131,17 +155,18 @@ fn best(graded: &[(usize, StudentResult)]) -> usize {
     (0..graded.len()).max_by(order).unwrap_or(0)
 }
 
-/// The result that counts, before any override. `lateness` has an entry for each attempt.
+/// The result that counts, before any override.
 pub fn counting_result(
     attempts: &[Attempt],
-    lateness: &[Option<Lateness>],
+    terms: &Terms,
     mut graded: Vec<(usize, StudentResult)>,
 ) -> StudentResult {
     for (position, result) in &mut graded {
         if let Some(Attempt { hand_in, .. }) = attempts.get(*position) {
             (result.person.late, result.person.submitted_at) =
                 (hand_in.person.late, hand_in.person.submitted_at);
-            result.lateness = lateness[*position]
+            result.time_is_stated = terms.stated.contains(position);
+            result.lateness = terms.lateness[*position]
                 .clone()
                 .filter(|_| result.status != Status::Missing);
         }
@@ -156,7 +181,7 @@ pub fn counting_result(
         model::Attempt {
             download: attempt.download.clone(),
             submitted_at: attempt.hand_in.person.submitted_at,
-            lateness: lateness[position].clone(),
+            lateness: terms.lateness[position].clone(),
             raw_score: result.and_then(|result| result.raw_score),
             score: result.and_then(|result| result.score),
             counts: position == graded[counting].0,

@@ -1,5 +1,7 @@
 //! Joins the downloads and the roster into one class: who there is, and what each handed in.
 
+use std::collections::BTreeSet;
+
 use crate::{
     error::{Result, usage},
     model::{IdKind, Person, Platform},
@@ -35,7 +37,7 @@ impl Student {
         (&self.id, &self.person)
     }
 
-    fn take(&mut self, hand_in: HandIn, download: &Download) {
+    fn take(&mut self, hand_in: HandIn, download: (usize, &Download)) {
         if self.id.is_empty() {
             self.id = hand_in.id.clone();
         }
@@ -139,6 +141,8 @@ struct Enrolment {
     strangers: Vec<Student>,
     /// Which of a member's ids names those without a hand-in.
     best_id: Option<usize>,
+    /// How many have been added.
+    downloads: usize,
     warnings: Vec<String>,
 }
 
@@ -187,7 +191,7 @@ impl Enrolment {
         for (student, hand_in) in self.members.iter_mut().zip(by_member) {
             hand_in
                 .into_iter()
-                .for_each(|hand_in| student.take(hand_in, download));
+                .for_each(|hand_in| student.take(hand_in, (self.downloads, download)));
         }
         strangers
     }
@@ -207,7 +211,7 @@ impl Enrolment {
                 self.strangers.push(Student::default());
                 self.strangers.len() - 1
             });
-            self.strangers[index].take(hand_in, download);
+            self.strangers[index].take(hand_in, (self.downloads, download));
         }
     }
 
@@ -242,6 +246,14 @@ pub fn enrol(downloads: &[Download], roster: Option<&Roster>) -> Result<Class> {
             None => download.hand_ins.clone(),
         };
         enrolment.add_strangers(strangers, download);
+        enrolment.downloads += 1;
+    }
+    let titles: BTreeSet<&String> = downloads
+        .iter()
+        .flat_map(|download| &download.titles)
+        .collect();
+    if titles.len() > 1 {
+        enrolment.warnings.push(format!("these hand-ins are from DIFFERENT assignments of the platform ({}); check that all belong here", crate::text::listed(titles)));
     }
     let mut unmatched = Vec::new();
     if let Some(roster) = roster {

@@ -1,9 +1,12 @@
 //! Reads all that a batch's grades follow from, and refuses what is wrong with it before anything runs.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
 
 use super::{
-    Request,
+    Request, attempts,
     deadlines::Deadlines,
     enrol::{self, Class, Student},
     plan::Plan,
@@ -12,15 +15,16 @@ use super::{
 use crate::{
     cache::Key,
     course::{
-        Assignment, Course,
-        late::LateRules,
+        Assignment, Counting, Course,
+        late::{LateRules, Rate},
         overrides::{self, Known, Overrides},
     },
     error::{AtPath, Result, usage},
     grading::Grading,
-    model::{AssignmentInfo, Inputs, Lateness, Override, Report},
+    model::{AssignmentInfo, Inputs, Lateness, Override, ProblemInfo, Report},
     roster::{Register, Roster},
     submission::{self, Download, Reader, Selector},
+    text,
 };
 
 /// What the rules say of one student on one problem.
@@ -28,6 +32,8 @@ use crate::{
 pub struct Terms {
     /// One for each attempt.
     pub lateness: Vec<Option<Lateness>>,
+    /// The attempts whose time `course.toml` gives.
+    pub stated: Vec<usize>,
     pub by_hand: Option<Override>,
 }
 
@@ -216,6 +222,62 @@ fn late_rules(plan: &Plan, request: &Request, remembered: &Remembered, problem: 
     }
 }
 
+/// Of problems with different rules, those with a penalty are the ones that were set.
+fn lateness_warnings(
+    deadlines: &Deadlines,
+    rules: &[LateRules],
+    request: &Request,
+    roster: Option<&Roster>,
+) -> Result<Vec<String>> {
+    rules.iter().try_for_each(|late| deadlines.check(late))?;
+    let Some(late) = rules
+        .iter()
+        .find(|late| late.rate != Rate::None)
+        .or(rules.first())
+    else {
+        return Ok(Vec::new());
+    };
+    let mut warnings = deadlines.oddities(late);
+    // Servers and containers are often on UTC, and a class seldom is.
+    if request.flags.due.is_some_and(|due| {
+        due.offset.is_none() && late.zone.to_offset(due.in_zone(&late.zone)).is_zero()
+    }) && deadlines.has_absolute_times()
+    {
+        warnings.push("--due was read as UTC, this machine's zone; if the class is elsewhere, give the deadline with its offset, or correct `time_zone`".into());
+    }
+    let said_late = roster
+        .filter(|_| late.rate != Rate::None)
+        .map(Roster::said_to_be_late)
+        .unwrap_or_default();
+    if !said_late.is_empty() {
+        warnings.push(format!(
+            "the worksheet's Status calls these late, which by itself costs them nothing: {}",
+            text::listed(said_late)
+        ));
+    }
+    Ok(warnings)
+}
+
+fn order_warnings(class: &Class, assignment: &Assignment) -> Vec<String> {
+    let mut by_order: BTreeMap<String, Vec<&str>> = BTreeMap::new();
+    for student in class
+        .students
+        .iter()
+        .filter(|_| assignment.attempt == Counting::Last)
+    {
+        if let Some(order) = attempts::passed_over(&student.attempts) {
+            by_order.entry(order).or_default().push(&student.id);
+        }
+    }
+    let line = |(order, who)| {
+        format!(
+            "for {}, {order}, which is NOT graded; if that is wrong, take out a download that does not belong, or add the right files in a new folder",
+            text::listed::<&str>(who)
+        )
+    };
+    by_order.into_iter().map(line).collect()
+}
+
 pub fn gather(
     plan: &Plan,
     request: &Request,
@@ -298,24 +360,25 @@ pub fn gather(
             .filter(|_| has_all_hand_ins)
             .cloned(),
     );
-    let mut rules = Vec::new();
-    for problem in &mut report.problems {
-        let late = if has_all_tiers {
+    let of_problem = |problem: &ProblemInfo| {
+        if has_all_tiers {
             late_rules(plan, request, &remembered, &problem.name)
         } else {
             LateRules::default()
-        };
-        if has_all_tiers && has_all_hand_ins {
-            deadlines.check(&late)?;
-            let new: Vec<String> = deadlines
-                .oddities(&late)
-                .into_iter()
-                .filter(|one| !report.warnings.contains(one))
-                .collect();
-            report.warnings.extend(new);
         }
+    };
+    let rules: Vec<LateRules> = report.problems.iter().map(of_problem).collect();
+    for (problem, late) in report.problems.iter_mut().zip(&rules) {
         (problem.late_policy, problem.overrides) = (late.policy(), file.clone());
-        rules.push(late);
+    }
+    if has_all_tiers && has_all_hand_ins {
+        report.warnings.extend(lateness_warnings(
+            &deadlines,
+            &rules,
+            request,
+            roster.as_ref().map(|(_, roster)| roster),
+        )?);
+        report.warnings.extend(order_warnings(&class, assignment));
     }
 
     let chosen = chosen(&request.students, &students, class.students.len())?;
@@ -327,8 +390,11 @@ pub fn gather(
         }
     };
     let with_terms = |(_, student): (usize, &Student)| {
-        let terms = |(problem, late): (&crate::model::ProblemInfo, &LateRules)| Terms {
+        let terms = |(problem, late): (&ProblemInfo, &LateRules)| Terms {
             lateness: deadlines.lateness(late, student),
+            stated: (0..student.attempts.len())
+                .filter(|&position| deadlines.is_stated(student, position))
+                .collect(),
             by_hand: overrides.of(&student.id, &problem.name).cloned(),
         };
         (

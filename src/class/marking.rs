@@ -61,8 +61,7 @@ impl<'t> Task<'t> {
             .map(|&(position, _)| position)
             .zip(judged)
             .collect();
-        let mut result =
-            attempts::counting_result(&self.student.attempts, &self.terms.lateness, graded);
+        let mut result = attempts::counting_result(&self.student.attempts, self.terms, graded);
         (result.hand_in, result.by_hand) = (self.digest.clone(), self.terms.by_hand.clone());
         adjust::settle(&mut result);
         result

@@ -239,6 +239,11 @@ pub fn grade(root: &Path, request: &Request, mut settings: Settings) -> Result<G
             .skip(grading.warnings.len())
             .cloned(),
     );
+    if request.flags.adds && published.report.partial {
+        published
+            .attention
+            .push("the hand-ins were NOT added; once the above is settled, add them again".into());
+    }
     if plan.assignment.name.is_none()
         && request.flags.late_penalty.is_some()
         && !published.report.partial

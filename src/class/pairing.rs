@@ -3,7 +3,7 @@
 use super::adjust;
 use crate::{
     cache::Key,
-    model::{Kept, Lateness, Override, Person, ProblemInfo, Status, StudentResult},
+    model::{HAND_IN_GONE, Kept, Lateness, Override, Person, ProblemInfo, Status, StudentResult},
 };
 
 #[derive(Clone, Copy)]
@@ -74,6 +74,7 @@ impl Pair<'_> {
             student: new.student.clone(),
             person: new.person.clone(),
             lateness: new.lateness.clone(),
+            time_is_stated: new.time_is_stated,
             by_hand: new.by_hand.clone(),
             hand_in: new.hand_in.clone(),
             kept: Some(Kept {
@@ -107,7 +108,7 @@ impl Pair<'_> {
         let (before, now) = (self.old.problem, self.new.problem);
         Some(
             match new.status {
-                Status::Missing if old.status != Status::Missing => "the hand-in is gone",
+                Status::Missing if old.status != Status::Missing => HAND_IN_GONE,
                 _ if old.status == Status::Missing && new.status != Status::Missing => {
                     "the hand-in arrived"
                 }

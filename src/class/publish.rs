@@ -79,7 +79,7 @@ fn verdict_on_batch(decision: &Decision, could_add: bool) -> Option<String> {
             format!("THIS BATCH DOES NOT COUNT, and the grades stay as they were: {why}")
         });
     }
-    let advice = held.or(could_add.then(|| format!("If these are late hand-ins for it: {ADD}")));
+    let advice = held.or(could_add.then(|| format!("If they are to take the place of its hand-ins, change `hand_ins` there; if they are late ones that come on top: {ADD}")));
     Some(format!(
         "this is a TRIAL, which changes no grade: {}{}",
         report.trial.join("; "),

@@ -218,6 +218,15 @@ pub fn about(report: &Report) -> Vec<String> {
     }
     questions.extend(files_for_no_problem(report));
     questions.extend(report.results.iter().filter_map(costly_override));
+    let is_over =
+        |result: &&StudentResult| result.score.is_some_and(|score| score > result.max_score);
+    let over: Vec<String> = report.results.iter().filter(is_over).map(who).collect();
+    questions.extend((!over.is_empty()).then(|| {
+        format!(
+            "`add` takes these past the maximum; check that it is not meant as `points`: {}",
+            text::listed(over)
+        )
+    }));
     questions.extend(kept_scores(report));
     questions
 }

@@ -318,16 +318,29 @@ impl<'r> Comparison<'r> {
         } else {
             ask(
                 who(&|pair| pair.is_spoiled()),
-                "these now have other files, which score less; check that they are for this assignment",
+                "these now have other files, which score less; check that they are for this assignment, and that no download was overwritten",
             );
-            let is_stale = |pair: &Pair| {
-                !pair.is_unchanged()
-                    && pair.old.result.final_points().is_some()
-                    && pair.old.result.final_points() == pair.new.result.final_points()
+            let by_hand = |result: &StudentResult| {
+                (
+                    result.final_points(),
+                    result.by_hand.as_ref().and_then(|by_hand| by_hand.add),
+                )
+            };
+            let is_still_overridden = |Pair { old, new }: &Pair| {
+                by_hand(old.result) != (None, None) && by_hand(old.result) == by_hand(new.result)
             };
             ask(
-                who(&is_stale),
-                "these have a new hand-in, but an override from before it still sets their score",
+                who(&|pair| !pair.is_unchanged() && is_still_overridden(pair)),
+                "these have a new hand-in, but an override from before it still counts",
+            );
+            let is_still_stated = |Pair { old, new }: &Pair| {
+                old.result.time_is_stated
+                    && new.result.time_is_stated
+                    && old.result.attempts.len() == new.result.attempts.len()
+            };
+            ask(
+                who(&|pair| !pair.is_unchanged() && is_still_stated(pair)),
+                "these have other files, but `handed_in` still gives the time of the earlier ones",
             );
         }
         questions
@@ -458,7 +471,10 @@ pub fn reconcile(
         hold: None,
         changes,
         renamed: ids.filter(|(old, new)| old != new).collect(),
-        drops_results: replaces || !dropped.is_empty() || !comparison.lost().is_empty(),
+        drops_results: replaces
+            || !dropped.is_empty()
+            || !comparison.lost().is_empty()
+            || comparison.pairs().any(|(_, pair)| pair.is_spoiled()),
         questions: comparison.questions(),
         report,
     }

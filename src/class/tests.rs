@@ -184,6 +184,7 @@ impl Files {
             }));
             let terms = Terms {
                 lateness: deadlines.lateness(&assignment.late, student),
+                stated: Vec::new(),
                 by_hand: self.overrides.get(&number).cloned(),
             };
             let task = Task::new(student, &terms, 0, &Vec::from_iter(&works), self.counting);

@@ -152,7 +152,12 @@ fn parse_arrival(text: &str, rules: &LateRules) -> Result<Arrival, String> {
         _ => {
             let moment = late::parse_moment(text)
                 .map_err(|fix| format!("{fix}; or \"on time\", or \"late\""))?;
-            rules.due.map(|_| Arrival::At(moment.in_zone(&rules.zone))).ok_or("a time needs a `due` to be held against; add one, or write \"late\" or \"on time\"".into())
+            let time = moment.in_zone(&rules.zone);
+            match rules.due.map(|due| due.duration_since(time).as_hours() / 24) {
+    None => Err("a time needs a `due` to be held against; add one, or write \"late\" or \"on time\"".into()),
+    Some(days) if days > late::IMPLAUSIBLE_DAYS => Err(format!("that is {days} days before `due`; check the year")),
+    Some(_) => Ok(Arrival::At(time)),
+}
         }
     }
 }

@@ -14,6 +14,9 @@ use crate::{
     sheet::half_width,
 };
 
+/// A time this far from its deadline is another year's, or another assignment's.
+pub const IMPLAUSIBLE_DAYS: i64 = 60;
+
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub enum Rate {
     #[default]

@@ -74,7 +74,7 @@ pub struct Assignment {
     pub has_time_zone: bool,
     pub due_has_offset: bool,
     pub extensions: Vec<Stated<Extension>>,
-    /// When a student's last attempt came, whatever the download says.
+    /// When an attempt came, by "ID" or "ID in DOWNLOAD".
     pub handed_in: Vec<Stated<Arrival>>,
     pub attempt: Counting,
     /// Where each key stands.

@@ -97,7 +97,7 @@ fn number_in(
         .replace(',', ".")
         .parse()
         .ok()
-        .filter(|_| is_digits(whole)))
+        .filter(|_| whole.starts_with(|c: char| c.is_ascii_digit())))
 }
 
 fn points_in(sheet: &Sheet, row: &Row, column: usize, most: Points) -> Result<Points, String> {
@@ -149,7 +149,7 @@ fn override_in(
             .map(|column| addition_in(sheet, row, column, most))
             .transpose()?,
         reason: text::visible_line(cell(row, columns.reason)),
-        comment: text::visible(cell(row, columns.comment)),
+        comment: cell(row, columns.comment).replace(|c: char| c.is_control() && c != '\n', ""),
     };
     match (by_hand.points, by_hand.add) {
         (Some(_), Some(add)) if add.value() != 0.0 => Err("`points` is the final score, so nothing can be added to it; fill in `points` or `add`, not both".into()),
@@ -224,6 +224,25 @@ impl Overrides {
             id_in(row.cell(columns.student)),
             half_width(row.cell(columns.problem)),
         );
+        let is_a_row = |line: &str| {
+            line.split(sheet.separator as char)
+                .nth(columns.problem)
+                .is_some_and(|cell| {
+                    known
+                        .problems
+                        .iter()
+                        .any(|problem| problem.name == cell.trim())
+                })
+        };
+        if row
+            .cells
+            .iter()
+            .any(|cell| cell.lines().skip(1).any(is_a_row))
+        {
+            return Err(
+                "a quote opens here and takes in the next row; close it, or remove it".into(),
+            );
+        }
         let Some(problem) = known.problem_of(&name, cell(row, columns.assignment))? else {
             return Ok(());
         };

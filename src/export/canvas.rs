@@ -42,12 +42,12 @@ fn points_row(sheet: &Sheet) -> Option<&Row> {
 fn by_title<'r>(
     assignments: &[(usize, &str)],
     problems: &[&'r ProblemInfo],
+    fits: fn(&str, &str) -> bool,
 ) -> Option<BTreeMap<usize, Vec<&'r ProblemInfo>>> {
     let mut columns: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for &problem in problems {
-        let names_it = |(_, title): &&(usize, &str)| {
-            names(title, &problem.name) || names(title, &problem.title)
-        };
+        let names_it =
+            |(_, title): &&(usize, &str)| fits(title, &problem.name) || fits(title, &problem.title);
         let [(column, _)] = assignments.iter().filter(names_it).collect::<Vec<_>>()[..] else {
             return None;
         };
@@ -56,21 +56,23 @@ fn by_title<'r>(
     Some(columns)
 }
 
-/// The column that has the assignment's name as its title, or else in it.
+/// The column whose title is the assignment's name, or else starts with it as "HW1: Stacks" does.
 fn by_name(titles: &[(usize, &str)], assignment: &Assignment) -> Option<usize> {
-    let only = |fits: &dyn Fn(&str) -> bool| match Vec::from_iter(
-        titles.iter().filter(|(_, title)| fits(title)),
+    let only = |part: fn(&str) -> &str| match Vec::from_iter(
+        titles
+            .iter()
+            .filter(|(_, title)| assignment.has_column(part(title))),
     )[..]
     {
         [&(column, _)] => Some(column),
         _ => None,
     };
-    only(&|title| assignment.has_column(title)).or_else(|| {
-        only(&|title| {
-            assignment
-                .name
-                .as_ref()
-                .is_some_and(|name| names(title, name))
+    only(|title| title).or_else(|| {
+        only(|title| {
+            title
+                .split_once(':')
+                .or(title.split_once(" - "))
+                .map_or("", |(start, _)| start)
         })
     })
 }
@@ -140,7 +142,13 @@ fn targets<'r>(
                     "{path}: no column is plainly the one for these scores; export the gradebook again if it is not among these, and choose with --column{how}: {titles}"
                 )
             };
-            return Ok(by_title(&free, &problems)
+            // An assignment can state its column, so a word in a title is not enough.
+            let fits = if own.is_some() {
+                |title: &str, name: &str| heading_key(title) == heading_key(name)
+            } else {
+                names
+            };
+            return Ok(by_title(&free, &problems, fits)
                 .ok_or_else(lack)?
                 .into_iter()
                 .map(target)

@@ -38,7 +38,12 @@ fn has_grade(cell: &str) -> bool {
 }
 
 /// The cell's new value, or why it stays as it was.
-fn new_value(old: &str, results: &[&StudentResult], wanted: usize) -> Result<f64, &'static str> {
+fn new_value(
+    class: &Class,
+    old: &str,
+    results: &[&StudentResult],
+    wanted: usize,
+) -> Result<f64, &'static str> {
     let is_outdated = |result: &&StudentResult| {
         result.kept.as_ref().is_some_and(|kept| kept.is_outdated) && result.final_points().is_none()
     };
@@ -52,6 +57,13 @@ fn new_value(old: &str, results: &[&StudentResult], wanted: usize) -> Result<f64
         }
         Some(_) if results.iter().copied().all(is_missing) && has_grade(old) => {
             Err("nothing handed in, and already graded")
+        }
+        Some(_)
+            if results
+                .iter()
+                .any(|result| is_missing(result) && class.bereft.contains(&result.student)) =>
+        {
+            Err("their hand-ins are gone; put them back, or give the 0 as an override")
         }
         Some(_) if old.eq_ignore_ascii_case("EX") || old == "N/A" => {
             Err("excused, or not given this assignment")
@@ -88,7 +100,7 @@ fn by_member<'c>(
 ) -> Result<Vec<Vec<&'c StudentResult>>> {
     let refuse = |cause: String| {
         Err(usage!(
-            "{}: {cause}; check that it is this assignment's sheet, and grade with it as the roster",
+            "{}: {cause}; download this assignment's own sheet, and make that its roster",
             roster.sheet.path.display()
         ))
     };
@@ -210,7 +222,7 @@ fn fill_column(
                 .first()
                 .map_or(&member.ids[0], |result| &result.student),
         );
-        let value = match new_value(old, &results, target.problems.len()) {
+        let value = match new_value(class, old, &results, target.problems.len()) {
             Ok(value) => value * factor,
             Err(why) => {
                 outcome

@@ -1,6 +1,9 @@
 //! What an export is made from: a class's standing grades, or one submission's run.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+};
 
 use super::Request;
 use crate::{
@@ -8,7 +11,7 @@ use crate::{
     course::{Assignment, Course, Wanted, problem_name},
     error::{Result, fault, suggest, usage},
     model::{ProblemInfo, Report, Status, StudentResult, TierResult},
-    report::Store,
+    report::{Store, history::History},
     text,
 };
 
@@ -39,6 +42,8 @@ pub struct Class<'c> {
     pub assignment: Option<&'c Assignment>,
     pub report: Report,
     pub folder: PathBuf,
+    /// Students whose last change of score was that their hand-in went away.
+    pub bereft: BTreeSet<String>,
     /// What still needs a person, and what has changed since the batch.
     pub warnings: Vec<String>,
 }
@@ -99,6 +104,7 @@ impl<'c> Class<'c> {
             request,
             course,
             assignment,
+            bereft: History::read(&folder)?.bereft(),
             report,
             folder,
             warnings,

@@ -53,6 +53,9 @@ pub struct StudentResult {
     pub(crate) adjustment: Option<Adjustment>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) lateness: Option<Lateness>,
+    /// `handed_in` in `course.toml` gave the time.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) time_is_stated: bool,
     #[serde(default, rename = "override", skip_serializing_if = "Option::is_none")]
     pub(crate) by_hand: Option<Override>,
     /// A hash of the work that was graded; `None` for a student who handed in no file at all.
@@ -91,6 +94,7 @@ impl StudentResult {
             raw_score: None,
             adjustment: None,
             lateness: None,
+            time_is_stated: false,
             by_hand: None,
             hand_in: None,
             attempts: Vec::new(),
@@ -142,6 +146,7 @@ impl StudentResult {
             .map(|adjustment| adjustment.reason.clone());
         adjusted
             .or(self.lateness.as_ref().map(Lateness::words))
+            .or(self.time_is_stated.then(|| "stated to be on time".into()))
             .or(self.person.late.then(|| "late".into()))
     }
 

@@ -135,6 +135,9 @@ impl Override {
     }
 }
 
+/// The cause of a change after which a 0 may be the TA's slip.
+pub(crate) const HAND_IN_GONE: &str = "the hand-in is gone";
+
 /// One change of a standing score.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Change {

@@ -283,6 +283,28 @@ impl Roster {
         })
     }
 
+    /// The ids of those whom an English Moodle worksheet calls late.
+    pub fn said_to_be_late(&self) -> Vec<&str> {
+        let Some(status) = self
+            .sheet
+            .column(&["status"])
+            .filter(|_| self.platform == Some(Platform::Moodle))
+        else {
+            return Vec::new();
+        };
+        let is_late = |member: &&Member| {
+            self.sheet.rows[member.row]
+                .cell(status)
+                .split(' ')
+                .any(|word| word == "late")
+        };
+        self.members
+            .iter()
+            .filter(is_late)
+            .map(|member| member.ids[0].as_str())
+            .collect()
+    }
+
     /// Of the students alone: a gradebook's other columns change all term.
     pub fn digest(&self) -> String {
         let of = |member: &Member| {

@@ -1,6 +1,9 @@
 //! Sorts a folder's or a download's files into one hand-in for each student.
 
-use std::{collections::BTreeMap, path::Path};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::Path,
+};
 
 use rayon::prelude::*;
 
@@ -24,6 +27,8 @@ pub struct Download {
     /// Each student's newest, ordered by id.
     pub hand_ins: Vec<HandIn>,
     pub platform: Option<Platform>,
+    /// The assignments that the platform's file names tell.
+    pub titles: BTreeSet<String>,
     /// The path was one student's work, not a class's.
     pub is_one_student: bool,
     pub warnings: Vec<String>,
@@ -223,6 +228,7 @@ pub fn read_class(reader: &Reader, selector: &Selector, path: &Path) -> Result<D
             owners.push(platform::plain(&file));
         }
         for owner in owners.into_iter().filter(|owner| !owner.id.is_empty()) {
+            class.titles.extend(owner.title.clone());
             students
                 .entry(owner.id.clone())
                 .or_default()

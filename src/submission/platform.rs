@@ -26,6 +26,8 @@ pub struct Owner {
     pub attempt: i128,
     /// Canvas's number for the file, which grows with each upload.
     pub upload: i128,
+    /// The assignment, where the name tells it.
+    pub title: Option<String>,
     /// The student's own name for the file; `None` for the platform's paperwork.
     pub file_name: Option<String>,
 }
@@ -40,6 +42,7 @@ fn owner(id: &str, name: Option<&str>, file_name: &str) -> Owner {
         person,
         attempt: 0,
         upload: 0,
+        title: None,
         file_name: Some(file_name.to_owned()),
     }
 }
@@ -187,6 +190,9 @@ fn blackboard(files: &[HandedFile], zone: &TimeZone) -> Vec<Vec<Owner>> {
             .ok()?;
         (owner.attempt, owner.person.submitted_at) = (time.as_nanosecond(), Some(time));
         owner.file_name = parts.get(3).map(|name| name.as_str().to_owned());
+        owner.title = parts[1]
+            .strip_suffix(&owner.id)
+            .map(|title| title.trim_end_matches('_').to_owned());
         Some(owner.by(IdKind::Login))
     };
     parsed

@@ -113,6 +113,30 @@ fn lateness_that_the_files_do_not_tell_is_a_question() {
         "[assignment.hw1.handed_in]\n102 = 2031-03-11T08:00:00\n103 = \"on time\"\n",
     );
     assert_eq!(graded(&workspace), "101 100, 102 80, 104 missing, b03 100");
+
+    // What was stated of one attempt does not pass to the next.
+    workspace
+        .write("late.zip", canvas_zip(&[(103, true, right())]))
+        .write("later/b_LATE_102_9999_main.c", right());
+    workspace
+        .grader("batch late.zip --add")
+        .exits(0)
+        .says("NO SCORE for b03")
+        .says("the attempt in late.zip counts as later than that in by-mail");
+    workspace
+        .grader("batch later --add")
+        .exits(2)
+        .says("name the download, as in \"102 in hw1.zip\"");
+    workspace.write(
+        "course.toml",
+        workspace
+            .read("course.toml")
+            .replace("102 =", "\"102 in hw1.zip\" ="),
+    );
+    workspace
+        .grader("batch later --add")
+        .exits(0)
+        .says("102 sum: 80 → ?");
 }
 
 #[test]
@@ -363,6 +387,10 @@ fn points_are_added_after_the_penalty_and_stop_at_zero() {
         ("101,sum,50,x5,,", "no number to add"),
         ("101,sum,5.5,5,,", "not both"),
         (
+            "101,sum,,5,\"open,\n102,sum,,5,said \"x\",",
+            "takes in the next row",
+        ),
+        (
             "101,sum,,5,copied, we think,Sorry",
             "more cells than the header",
         ),
@@ -418,4 +446,71 @@ fn shards_of_an_assignment_merge_into_its_folder() {
         .exits(0)
         .never_says("changed");
     assert_eq!(standing(&workspace, "reports/hw1"), "101 90, 102 40");
+}
+
+#[test]
+fn a_download_that_does_not_do_what_the_ta_expects_is_told() {
+    let workspace = with_rules("\"lab\"", "");
+    batch(
+        workspace
+            .write("lab/a_101_90_main.c", half_right())
+            .write("hw1/a_101_70_main.c", right()),
+        "",
+    );
+    workspace
+        .grader("batch hw1")
+        .exits(0)
+        .says("take the place of its hand-ins, change `hand_ins`");
+    workspace
+        .grader("batch hw1 --add --late-penalty 5")
+        .exits(0)
+        .says("NOT added");
+    workspace
+        .grader("batch hw1 --add")
+        .exits(0)
+        .says("for 101, the attempt in lab counts as later than that in hw1");
+
+    let workspace = with_rules("[\"one\", \"two\"]", "");
+    workspace
+        .write("one/HW1_a_attempt_2031-03-09-20-00-00_main.c", right())
+        .write("two/HW2_a_attempt_2031-03-16-20-00-00_main.c", right());
+    workspace
+        .grader("batch")
+        .exits(0)
+        .says("DIFFERENT assignments of the platform (HW1, HW2)");
+}
+
+#[test]
+fn a_hand_in_that_went_away_is_not_exported_as_a_zero() {
+    let workspace = with_rules("\"in\"", "roster = \"gradebook.csv\"");
+    for id in 101..=103 {
+        workspace.write(&format!("in/{id}.c"), right());
+    }
+    batch(workspace.write("gradebook.csv", GRADEBOOK), "");
+    std::fs::remove_file(workspace.path("in/103.c")).unwrap();
+    workspace.grader("batch").exits(0).says("now have NONE");
+    batch(&workspace, "");
+    workspace
+        .grader("export canvas")
+        .exits(0)
+        .says("their hand-ins are gone");
+    assert_eq!(
+        exported(&workspace, "reports/hw1"),
+        "HW1 (1)|100.00|100.00||0.00"
+    );
+    for (titles, status) in [
+        (["HW1 Resubmission", "Sum of parts"], 2),
+        (["HW 1.5", "HW1: Sums"], 0),
+    ] {
+        workspace
+            .write(
+                "sheet.csv",
+                GRADEBOOK
+                    .replace("HW1", titles[0])
+                    .replace("HW2", titles[1]),
+            )
+            .grader("export canvas --roster sheet.csv")
+            .exits(status);
+    }
+    assert!(exported(&workspace, "reports/hw1").starts_with("HW1: Sums"));
 }

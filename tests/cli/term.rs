@@ -75,7 +75,7 @@ fn every_grade_is_right_at_every_step() {
         .says("override for 101 (sum) sets 60, but the hand-in earns 100")
         .says("export again");
     assert_eq!(hw1(), "101 60, 102 40, 103 90, 104 missing");
-    course.write("overrides.csv", "student,problem,points,add,reason,comment\nb01,sum,,5,found our typo,Thanks <b>a lot</b>\n").grader("batch").exits(0);
+    course.write("overrides.csv", "student,problem,points,add,reason,comment\nb01,sum,,5,found our typo,Thanks <b>a lot</b>\n").grader("batch").exits(0).says("past the maximum");
     assert_eq!(hw1(), "101 105, 102 40, 103 90, 104 missing");
     let page = course.read("reports/hw1/feedback/101.html");
     assert!(
