@@ -5,14 +5,16 @@ use std::{
     collections::HashMap,
     fs::{self, File, OpenOptions},
     io::Write,
+    os::unix::fs::MetadataExt,
     path::{Path, PathBuf},
     time::Duration,
 };
 
 use tempfile::TempDir;
+use walkdir::WalkDir;
 
 use crate::{
-    error::{AtPath, Result},
+    error::{AtPath, Result, fault},
     model::CaseResult,
 };
 
@@ -42,6 +44,38 @@ impl Key {
     pub fn finish(&self) -> String {
         self.0.finalize().to_hex()[..32].to_owned()
     }
+}
+
+/// In each finished folder: a hash of all else in it.
+const SEAL: &str = ".seal";
+
+fn digest(folder: &Path) -> std::io::Result<String> {
+    let mut key = Key::default();
+    for entry in WalkDir::new(folder).min_depth(1).sort_by_file_name() {
+        let entry = entry?;
+        if entry.file_type().is_file() && entry.path() != folder.join(SEAL) {
+            let content = blake3::Hasher::new()
+                .update_reader(File::open(entry.path())?)?
+                .finalize();
+            let name = entry.path().strip_prefix(folder).unwrap_or(entry.path());
+            let is_executable = fs::metadata(entry.path())?.mode() & 0o100 != 0;
+            key = key
+                .with(name.as_os_str().as_encoded_bytes())
+                .with([u8::from(is_executable)])
+                .with(content.as_bytes());
+        }
+    }
+    Ok(key.finish())
+}
+
+fn is_intact(folder: &Path) -> bool {
+    fs::read_to_string(folder.join(SEAL))
+        .is_ok_and(|sealed| digest(folder).is_ok_and(|now| now == sealed))
+}
+
+/// Stands before each remembered result.
+fn checksum(line: &[u8]) -> String {
+    blake3::hash(line).to_hex()[..8].to_owned()
 }
 
 pub struct Cache {
@@ -88,7 +122,7 @@ impl Cache {
         TempDir::new_in(self.scratch.path()).writing(self.scratch.path())
     }
 
-    /// The folder for `key`, which `fill` makes if need be. Unless `lasting`, it ends with this grader.
+    /// The folder for `key`, which `fill` makes if it is not there as it was made. Unless `lasting`, it ends with this grader.
     pub fn folder(
         &self,
         key: &str,
@@ -96,27 +130,46 @@ impl Cache {
         fill: impl FnOnce(&Path) -> Result<()>,
     ) -> Result<PathBuf> {
         let folder = self.root.join("builds").join(key);
-        if lasting && folder.is_dir() {
-            return Ok(folder);
+        if lasting && folder.symlink_metadata().is_ok() {
+            if is_intact(&folder) {
+                return Ok(folder);
+            }
+            let _ = fs::rename(&folder, self.temporary()?.path().join("damaged"));
         }
         let draft = self.temporary()?;
         fill(draft.path())?;
+        let seal = draft.path().join(SEAL);
+        digest(draft.path())
+            .and_then(|digest| fs::write(&seal, digest))
+            .writing(&seal)?;
         if !lasting {
             return Ok(draft.keep());
         }
         match fs::rename(draft.path(), &folder) {
             // Another worker or grader may have finished the same folder first.
-            Err(cause) if !folder.is_dir() => Err(cause).writing(&folder),
+            Err(cause) if !is_intact(&folder) => Err(cause).writing(&folder),
             _ => Ok(folder),
         }
     }
 
-    /// The known results of one submission, by case key. A torn line is a result not known.
+    /// For a build that failed as it ran, perhaps since it was damaged meanwhile.
+    pub fn check_again(&self, folder: &Path) -> Result<()> {
+        is_intact(folder).then_some(()).ok_or_else(|| {
+            fault!(
+                "{} changed while grading; run the command again",
+                folder.display()
+            )
+        })
+    }
+
+    /// The known results of one submission, by case key. A torn or damaged line is a result not known.
     pub fn results(&self, submission: &str) -> HashMap<String, CaseResult> {
         let bytes = fs::read(self.root.join("results").join(submission)).unwrap_or_default();
         bytes
             .split(|&byte| byte == b'\n')
-            .filter_map(|line| serde_json::from_slice(line).ok())
+            .filter_map(|line| line.split_at_checked(8))
+            .filter(|(sum, line)| *sum == checksum(line).as_bytes())
+            .filter_map(|(_, line)| serde_json::from_slice(line).ok())
             .collect()
     }
 
@@ -129,7 +182,9 @@ impl Cache {
             .create(true)
             .append(true)
             .open(self.root.join("results").join(submission));
-        let _ = file.and_then(|mut file| file.write_all(format!("\n{line}").as_bytes()));
+        let _ = file.and_then(|mut file| {
+            file.write_all(format!("\n{}{line}", checksum(line.as_bytes())).as_bytes())
+        });
     }
 }
 

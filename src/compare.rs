@@ -154,8 +154,20 @@ fn pairs<'s>(grading: &Grading, sides: &'s [Handed; 2]) -> Result<Vec<(usize, [&
 }
 
 /// The results come in pairs, one for each problem.
-pub fn compare<'a>(grading: &'a Grading, judge: &Judge<'a>, sides: &[Handed; 2]) -> Result<Report> {
-    let (prepared, pairs) = (grading.prepared(), pairs(grading, sides)?);
+pub fn compare<'a>(
+    grading: &'a Grading,
+    judge: &Judge<'a>,
+    mut sides: [Handed; 2],
+) -> Result<Report> {
+    let prepared = grading.prepared();
+    for side in &mut sides {
+        side.works = prepared
+            .iter()
+            .zip(&side.works)
+            .map(|(prepared, work)| judge.settle(prepared, work))
+            .collect::<Result<_>>()?;
+    }
+    let pairs = pairs(grading, &sides)?;
     let entries = pairs.iter().flat_map(|&(index, works)| {
         let prepared = &prepared[index];
         sides.iter().zip(works).map(move |(side, work)| Entry {

@@ -44,6 +44,7 @@ mod section;
 mod sheet;
 mod stress;
 mod submission;
+mod syntax;
 mod text;
 mod ui;
 mod verify;

@@ -63,6 +63,35 @@ pub fn decode(bytes: &[u8]) -> String {
     }
 }
 
+/// As [`decode`], but an encoding that a Python source declares wins over a guess, if its bytes fit it.
+pub fn decode_python(bytes: &[u8]) -> String {
+    static DECLARED: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
+        pattern(r"\A(?:[ \t\x0c]*(?:#[^\n]*)?\r?\n)??[ \t\x0c]*#[^\n]*?coding[:=][ \t]*([-\w.]+)")
+    });
+    let by_declaration = || {
+        let start = String::from_utf8_lossy(&bytes[..bytes.len().min(1000)]);
+        let name = DECLARED.captures(&start)?[1]
+            .to_lowercase()
+            .replace('_', "-");
+        let label = match name.as_str() {
+            "latin-1" => "latin1",
+            "cp932" | "mskanji" => "shift_jis",
+            "cp936" => "gbk",
+            "cp949" | "uhc" => "euc-kr",
+            "cp950" | "big5hkscs" => "big5",
+            "cp874" => "windows-874",
+            "mac-roman" => "macintosh",
+            label => label,
+        };
+        Encoding::for_label(label.as_bytes())?
+            .decode_without_bom_handling_and_without_replacement(bytes)
+    };
+    match (!is_unicode(bytes)).then(by_declaration).flatten() {
+        Some(text) => decode(text.as_bytes()),
+        None => decode(bytes),
+    }
+}
+
 pub fn read(path: &Path) -> Result<String> {
     Ok(decode(&fs::read(path).reading(path)?))
 }
@@ -178,6 +207,17 @@ pub fn listed<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> String {
         0 => shown.join(", "),
         more => format!("{} and {more} more", shown.join(", ")),
     }
+}
+
+/// The patterns are fixed, and the tests use each.
+pub fn pattern(source: &str) -> regex::Regex {
+    regex::Regex::new(source).expect("a valid built-in pattern")
+}
+
+/// The runs of letters, digits and underscores.
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_')
+        .filter(|word| !word.is_empty())
 }
 
 /// "1 case", "2 cases".

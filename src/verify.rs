@@ -8,7 +8,7 @@ use crate::{
     judge::{Entry, Judge, Prepared, Validity},
     language::{Driver, snippet::is_reserved},
     model::{CaseResult, Finding, Person, Points, Status, StudentResult, Verdict, case_label},
-    problem::{Checker, Expectation, Problem, Solution, Tier, glob_matches, interface::Type},
+    problem::{Checker, Expectation, Problem, Solution, Tier, Tool, glob_matches, interface::Type},
     submission::Work,
 };
 
@@ -101,10 +101,11 @@ pub fn verify<'a>(
         prepared,
         work: Work::Program(program),
     };
-    let results = judge.grade(solutions.iter().zip(programs).map(entry).collect());
+    let mut results = judge.grade(solutions.iter().zip(programs).map(entry).collect());
     for (solution, result) in solutions.iter().zip(&results) {
         check_solution(solution, result, &mut findings);
     }
+    results.retain(|result| !is_skipped(problem, result));
     Ok((results, findings.found))
 }
 
@@ -138,7 +139,21 @@ fn check_inputs(judge: &Judge, findings: &mut Findings) -> Result<()> {
             "there is no input validator, so the inputs are unchecked; add one".into(),
         );
     }
-    let Some(validators) = findings.unless_broken(judge.validators(problem))? else {
+    let (known, unknown): (Vec<&Tool>, _) = problem
+        .validators
+        .iter()
+        .partition(|tool| !problem.is_package || judge.knows_language_of(tool));
+    for tool in unknown {
+        findings.add(
+            false,
+            format!(
+                "{} is in no language that this workspace knows, and was not run",
+                tool.path.display()
+            ),
+        );
+    }
+    let validators: Result<Vec<_>> = known.into_iter().map(|tool| judge.tool(tool)).collect();
+    let Some(validators) = findings.unless_broken(validators)? else {
         return Ok(());
     };
     let cases: Vec<_> = problem
@@ -322,11 +337,21 @@ fn shortfall(
     }
 }
 
+/// A package may offer libraries that this machine lacks.
+fn is_skipped(problem: &Problem, result: &StudentResult) -> bool {
+    problem.is_package
+        && result
+            .message
+            .as_ref()
+            .is_some_and(|message| message.contains("were promised"))
+}
+
 fn check_solution(solution: &Solution, result: &StudentResult, findings: &mut Findings) {
     let (problem, name) = (findings.problem, &solution.name);
+
     if result.status == Status::Error {
         return findings.add(
-            true,
+            !is_skipped(problem, result),
             format!(
                 "{name} could not be graded: {}",
                 result.message.as_deref().unwrap_or_default()

@@ -197,9 +197,13 @@ impl Workspace {
         }
         let claims = found
             .into_iter()
-            .map(|(problem, path)| Claim {
-                class: Problem::class_of(&path),
-                problem,
+            .map(|(problem, path)| {
+                let (class, methods) = Problem::class_of(&path).unzip();
+                Claim {
+                    problem,
+                    class,
+                    methods: methods.unwrap_or_default(),
+                }
             })
             .collect();
         Ok(Self {

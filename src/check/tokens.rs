@@ -11,11 +11,17 @@ pub struct Tolerance {
 impl Tolerance {
     /// Meeting either bound is enough.
     pub fn accepts(self, wanted: f64, given: f64) -> bool {
+        // Decimals are rounded as they are read, which must not push a difference on the bound over it.
+        let rounding = wanted.abs().max(given.abs()) * f64::EPSILON;
         let error = (wanted - given).abs();
-        error <= self.absolute.unwrap_or(0.0)
+        let is_within = |bound: f64| {
+            error <= bound
+                || (bound > 0.0 && error.is_finite() && error - rounding <= bound * (1.0 + 1e-12))
+        };
+        is_within(self.absolute.unwrap_or(0.0))
             || self
                 .relative
-                .is_some_and(|relative| error <= relative * wanted.abs())
+                .is_some_and(|relative| is_within(relative * wanted.abs()))
     }
 }
 

@@ -95,15 +95,23 @@ pub fn passed_over(attempts: &[Attempt]) -> Option<String> {
     ))
 }
 
+fn with_program(key: Key, program: &model::Program) -> Key {
+    program
+        .files
+        .iter()
+        .fold(key.with(&program.language), |key, file| {
+            key.with(&file.name).with(&file.text)
+        })
+}
+
 /// A hash of one problem's work in every attempt; `None` where there is no attempt.
 pub fn digest(attempts: &[Attempt], works: &[&Work]) -> Option<String> {
     let add = |key: Key, (attempt, work): (&Attempt, &&Work)| match work {
-        Work::Program(program) => program
-            .files
+        Work::Program(program) => with_program(key, program),
+        Work::Choice(choice) => choice
+            .starts
             .iter()
-            .fold(key.with(&program.language), |key, file| {
-                key.with(&file.name).with(&file.text)
-            }),
+            .fold(key, |key, start| with_program(key, &start.programs[0])),
         Work::Outputs(outputs) => outputs.iter().fold(key, |key, ((tier, case), path)| {
             key.with(model::case_label(*tier, case))
                 .with(fs::read(path).unwrap_or_default())

@@ -45,7 +45,7 @@ fn problems_handed_in(course: &Course, name: &str, flags: &Flags) -> Result<Vec<
     for (index, problem) in workspace.problems.iter().enumerate() {
         let count = works
             .iter()
-            .filter(|works| matches!(works[index], Work::Program(_)))
+            .filter(|works| matches!(works[index], Work::Program(_) | Work::Choice(_)))
             .count();
         let is_free = course.having(&problem.name).next().is_none();
         free.extend(is_free.then(|| problem.name.clone()));

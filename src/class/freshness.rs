@@ -167,11 +167,15 @@ impl Standing<'_> {
                 is_whole_class: self.assignment.is_some(),
             };
             let overrides = Overrides::read(&self.course.root.join(&file), &known)?;
-            let add = |by_hand: Option<&Override>| by_hand.and_then(|by_hand| by_hand.add);
+            let rest = |by_hand: Option<&Override>| {
+                by_hand
+                    .map(|by_hand| (by_hand.add, by_hand.file.clone()))
+                    .unwrap_or_default()
+            };
             let differs = |result: &StudentResult| {
                 let now = overrides.of(&result.student, &info.name);
-                (now.and_then(|now| now.points), add(now))
-                    != (result.final_points(), add(result.by_hand.as_ref()))
+                (now.and_then(|now| now.points), rest(now))
+                    != (result.final_points(), rest(result.by_hand.as_ref()))
             };
             if self.class.results_on(&info.name).any(differs) {
                 return Ok(Some(format!(

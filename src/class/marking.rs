@@ -10,8 +10,9 @@ use crate::{
     course::Counting,
     grading::Grading,
     judge::{Entry, Judge, Prepared},
-    model::StudentResult,
-    submission::Work,
+    model::{ProblemInfo, StudentResult},
+    submission::{Named, Selector, Work},
+    text,
 };
 
 /// One student on one problem, before judging.
@@ -68,6 +69,48 @@ impl<'t> Task<'t> {
     }
 }
 
+/// For each attempt, one for each of the selector's problems. A named file that no attempt has is a question.
+fn works_of(
+    student: &Student,
+    problems: &[ProblemInfo],
+    terms: &[Terms],
+    selector: &Selector,
+) -> Vec<Vec<Work>> {
+    let named = problems.iter().zip(terms).filter_map(|(problem, terms)| {
+        Some(Named {
+            problem: &problem.name,
+            files: &terms.by_hand.as_ref()?.file,
+        })
+    });
+    let named: Vec<Named> = named.filter(|named| !named.files.is_empty()).collect();
+    let mut works: Vec<Vec<Work>> = student
+        .attempts
+        .iter()
+        .map(|attempt| selector.select_as_named(&attempt.hand_in, &named))
+        .collect();
+    for lost in named.iter().filter(|named| {
+        student
+            .attempts
+            .iter()
+            .all(|attempt| named.found_in(&attempt.hand_in).is_none())
+    }) {
+        let index = selector
+            .selected
+            .iter()
+            .position(|problem| problem.name == lost.problem);
+        if let Some(((attempt, works), index)) =
+            student.attempts.last().zip(works.last_mut()).zip(index)
+        {
+            let files = text::listed(attempt.hand_in.files.iter().map(|file| &file.name));
+            works[index] = Work::Unreadable(format!(
+                "the overrides name `{}`, which is no single file of the hand-in; it has: {files}",
+                lost.files
+            ));
+        }
+    }
+    works
+}
+
 /// Files are chosen among all the assignment's problems, whichever of them are graded.
 pub fn tasks<'t>(
     gathered: &'t Gathered,
@@ -86,11 +129,7 @@ pub fn tasks<'t>(
     let positions: Vec<usize> = (0..gathered.students.len()).collect();
     let of_student = |&position: &usize| {
         let (student, terms) = &gathered.students[position];
-        let works: Vec<Vec<Work>> = student
-            .attempts
-            .iter()
-            .map(|attempt| selector.select(&attempt.hand_in))
-            .collect();
+        let works = works_of(student, &gathered.report.problems, terms, &selector);
         let task = |(&problem, terms)| {
             Task::new(
                 student,

@@ -106,6 +106,13 @@ impl Pair<'_> {
         let counting =
             |result: &StudentResult| result.attempts.iter().position(|attempt| attempt.counts);
         let (before, now) = (self.old.problem, self.new.problem);
+        let named = |result: &StudentResult| {
+            result
+                .by_hand
+                .as_ref()
+                .map(|by_hand| by_hand.file.clone())
+                .unwrap_or_default()
+        };
         Some(
             match new.status {
                 Status::Missing if old.status != Status::Missing => HAND_IN_GONE,
@@ -115,6 +122,7 @@ impl Pair<'_> {
                 _ if !self.is_unchanged() && new.attempts.len() > old.attempts.len() => {
                     "a new attempt"
                 }
+                _ if named(old) != named(new) => "the overrides name another file",
                 _ if !self.is_unchanged() => "the hand-in changed",
                 _ if counting(old).is_some() && counting(old) != counting(new) => {
                     "another attempt counts"

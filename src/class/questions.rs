@@ -9,10 +9,9 @@ use regex::Regex;
 
 use super::adjust;
 use crate::{
-    language::outline::pattern,
     model::{ProblemInfo, Report, Status, StudentResult, Verdict},
     report::statistics,
-    text,
+    text::{self, pattern},
 };
 
 /// Results without a score, and hand-ins without a student. Students with one cause share a line.

@@ -6,7 +6,7 @@ use std::{
     fs,
     path::{Path, PathBuf},
     process::Command,
-    sync::{Arc, Mutex},
+    sync::{Arc, Mutex, PoisonError},
     time::{Duration, Instant},
 };
 
@@ -26,6 +26,9 @@ const FILE_INTERVAL: Duration = Duration::from_millis(200);
 /// Gentle on the controller, which a whole university shares.
 const QUEUE_INTERVAL: Duration = Duration::from_secs(5);
 
+/// A network file system may hide a new file for a minute.
+const FILE_PATIENCE: Duration = Duration::from_secs(90);
+
 /// Each task runs `"$@"` with its own shard.
 const SCRIPT: &str =
     "#!/bin/sh\ncount=$1\nshift\nexec \"$@\" --shard \"$SLURM_ARRAY_TASK_ID/$count\"\n";
@@ -41,6 +44,72 @@ fn slurm(command: &mut Command) -> Result<String> {
             "{name} failed: {}",
             String::from_utf8_lossy(&output.stderr).trim()
         )),
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+struct Job {
+    id: String,
+    cluster: Option<String>,
+}
+
+impl Job {
+    /// From `id` or `id;cluster`, among whatever else a site's sbatch prints.
+    fn printed_in(output: &str) -> Option<Self> {
+        output.lines().rev().find_map(|line| {
+            let line = line
+                .trim()
+                .trim_start_matches("Submitted batch job ")
+                .replace(" on cluster ", ";");
+            let (id, cluster) = line
+                .split_once(';')
+                .map_or((&*line, None), |(id, cluster)| {
+                    (id, Some(cluster.to_owned()))
+                });
+            id.parse::<u64>().ok().map(|_| Self {
+                id: id.to_owned(),
+                cluster,
+            })
+        })
+    }
+
+    /// Its own lines alone: asked about a cluster, Slurm prints that cluster's name first.
+    fn ask(&self, program: &str, arguments: &[&str]) -> Result<Vec<String>> {
+        let cluster = self
+            .cluster
+            .iter()
+            .map(|cluster| format!("--clusters={cluster}"));
+        let output = slurm(
+            Command::new(program)
+                .args(cluster)
+                .args(arguments)
+                .arg(&self.id),
+        )?;
+        Ok(output
+            .lines()
+            .filter(|line| !line.starts_with("CLUSTER:"))
+            .map(Into::into)
+            .collect())
+    }
+
+    /// Whether Slurm knows that none of these tasks ended well, so that no report is on its way.
+    fn has_lost(&self, tasks: &[usize]) -> bool {
+        let states = self
+            .ask(
+                "squeue",
+                &[
+                    "--noheader",
+                    "--array",
+                    "--states=all",
+                    "--format=%K %T",
+                    "--jobs",
+                ],
+            )
+            .unwrap_or_default();
+        !states.is_empty()
+            && tasks
+                .iter()
+                .all(|task| !states.contains(&format!("{task} COMPLETED")))
     }
 }
 
@@ -79,7 +148,7 @@ struct Array<'r> {
     folder: PathBuf,
     /// A task gets one core then, and must not take the whole node's for its own.
     default_jobs: bool,
-    job: Arc<Mutex<Option<String>>>,
+    job: Arc<Mutex<Option<Job>>>,
 }
 
 impl Array<'_> {
@@ -88,12 +157,14 @@ impl Array<'_> {
     }
 
     fn unfinished(&self) -> Vec<usize> {
+        // Listing the folder makes a network file system look again.
+        let _ = fs::read_dir(&self.folder).map(Iterator::count);
         (1..=self.count)
             .filter(|&index| !self.report_path(index).exists())
             .collect()
     }
 
-    fn submit(&self, indexes: &[usize], options: &[String]) -> Result<String> {
+    fn submit(&self, indexes: &[usize], options: &[String]) -> Result<Job> {
         let list = indexes
             .iter()
             .map(usize::to_string)
@@ -126,20 +197,16 @@ impl Array<'_> {
         // In a group of its own and uninterrupted, so that a Ctrl-C always finds the id to cancel.
         std::os::unix::process::CommandExt::process_group(&mut sbatch, 0);
         interrupt::uninterrupted(|| {
-            let id = slurm(&mut sbatch)?
-                .split(';')
-                .next()
-                .unwrap_or_default()
-                .to_owned();
-            self.job
-                .lock()
-                .map(|mut job| *job = Some(id.clone()))
-                .map_err(|_| fault!("lost the job's id, {id}"))?;
-            Ok(id)
+            let output = slurm(&mut sbatch)?;
+            let job = Job::printed_in(&output).ok_or_else(|| {
+                fault!("sbatch printed no job's id, so look for the job with squeue: {output}")
+            })?;
+            *self.job.lock().unwrap_or_else(PoisonError::into_inner) = Some(job.clone());
+            Ok(job)
         })
     }
 
-    fn wait(&self, id: &str, grading: &Grading) {
+    fn wait(&self, job: &Job, grading: &Grading) {
         grading.tell(Event::Started {
             stage: "shards",
             steps: self.count,
@@ -153,14 +220,24 @@ impl Array<'_> {
             if asked_at.elapsed() >= QUEUE_INTERVAL {
                 asked_at = Instant::now();
                 // A controller that does not answer says nothing about the job; one that forgot it does.
-                let queued =
-                    slurm(Command::new("squeue").args(["--noheader", "--format=%i", "--jobs", id]));
+                let queued = job.ask("squeue", &["--noheader", "--format=%i", "--jobs"]);
                 match queued {
                     Ok(jobs) if jobs.is_empty() => break,
                     Ok(_) => {}
                     Err(error) if error.to_string().contains("Invalid job id") => break,
-                    Err(error) => grading.warn(format!("{error}; still waiting for job {id}")),
+                    Err(error) => {
+                        grading.warn(format!("{error}; still waiting for job {}", job.id))
+                    }
                 }
+            }
+        }
+        let ended_at = Instant::now();
+        if !self.unfinished().is_empty() && !job.has_lost(&self.unfinished()) {
+            grading.tell(Event::Note(
+                "The job has ended; waiting for its reports to show on this machine.".into(),
+            ));
+            while !self.unfinished().is_empty() && ended_at.elapsed() < FILE_PATIENCE {
+                std::thread::sleep(FILE_INTERVAL);
             }
         }
         grading.tell(Event::Finished);
@@ -215,22 +292,23 @@ pub fn grade(
     };
     let job = array.job.clone();
     interrupt::on_interrupt(move || {
-        drop(job.lock().map(|job| {
-            job.as_ref()
-                .map(|id| slurm(Command::new("scancel").arg(id)))
-        }))
+        drop(
+            job.lock()
+                .map(|job| job.as_ref().map(|job| job.ask("scancel", &[]))),
+        )
     });
 
     for _ in 0..MOST_SUBMISSIONS {
         let unfinished = array.unfinished();
         if !unfinished.is_empty() {
-            let id = array.submit(&unfinished, &options)?;
+            let job = array.submit(&unfinished, &options)?;
             grading.tell(Event::Note(format!(
-                "Submitted {} of {} shards as Slurm job {id}.",
+                "Submitted {} of {} shards as Slurm job {}.",
                 unfinished.len(),
-                array.count
+                array.count,
+                job.id
             )));
-            array.wait(&id, grading);
+            array.wait(&job, grading);
         }
     }
     if let Some(&index) = array.unfinished().first() {

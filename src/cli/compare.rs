@@ -48,7 +48,7 @@ impl Compare {
                     ..handed
                 })
         };
-        let report = compare::compare(&grading, &judge, &[side(&self.a)?, side(&self.b)?])?;
+        let report = compare::compare(&grading, &judge, [side(&self.a)?, side(&self.b)?])?;
         self.shared.conclude(&report, &judge, || {
             ui::comparison::all(&report, self.side_by_side)
         })?;

@@ -91,6 +91,10 @@ impl Outcome {
 
 fn execute(command: Command) -> Result<Outcome> {
     interrupt::listen().map_err(|cause| fault!("cannot listen for Ctrl-C: {cause}"))?;
+    // Left to start by itself, it would panic where no more threads can be had.
+    rayon::ThreadPoolBuilder::new()
+        .build_global()
+        .map_err(|cause| fault!("cannot start threads: {cause}"))?;
     match command {
         Command::Run(command) => command.execute(),
         Command::Batch(command) => command.execute(),
@@ -138,7 +142,15 @@ pub fn main() -> ExitCode {
     interrupt::uninterrupted(|| match outcome {
         Ok(outcome) => ExitCode::from(outcome as u8),
         Err(error) => {
-            ui::error(error.to_string());
+            let shortage = matches!(error, Error::Fault(_))
+                .then(sandbox::process_shortage)
+                .flatten();
+            ui::error(
+                error.to_string()
+                    + &shortage
+                        .map(|shortage| format!("\n{shortage}"))
+                        .unwrap_or_default(),
+            );
             ExitCode::from(if matches!(error, Error::Usage(_)) {
                 2
             } else {

@@ -15,7 +15,7 @@ pub const DEFAULT_FILE: &str = "overrides.csv";
 const STUDENT: &[&str] = &["student", "id", "studentid"];
 const POINTS: &[&str] = &["points", "score"];
 const REASON: &[&str] = &["reason", "note"];
-const OTHERS: &[&str] = &["problem", "add", "comment", "assignment"];
+const OTHERS: &[&str] = &["problem", "add", "comment", "assignment", "file"];
 
 #[derive(Debug, Default)]
 pub struct Overrides {
@@ -45,14 +45,15 @@ struct Columns {
     reason: Option<usize>,
     comment: Option<usize>,
     assignment: Option<usize>,
+    file: Option<usize>,
 }
 
 impl Columns {
     fn of(sheet: &Sheet) -> Option<Self> {
-        let [add, comment, assignment] =
-            ["add", "comment", "assignment"].map(|heading| sheet.column(&[heading]));
+        let [add, comment, assignment, file] =
+            ["add", "comment", "assignment", "file"].map(|heading| sheet.column(&[heading]));
         let (points, reason) = (sheet.column(POINTS), sheet.column(REASON));
-        points.or(add).or(comment)?;
+        points.or(add).or(comment).or(file)?;
         // The first release took `comment` for the reason, which students must not see.
         let is_reason = points.is_some() && reason.is_none() && add.is_none();
         Some(Self {
@@ -63,6 +64,7 @@ impl Columns {
             reason: reason.or(comment.filter(|_| is_reason)),
             comment: comment.filter(|_| !is_reason),
             assignment,
+            file,
         })
     }
 }
@@ -149,11 +151,12 @@ fn override_in(
             .map(|column| addition_in(sheet, row, column, most))
             .transpose()?,
         reason: text::visible_line(cell(row, columns.reason)),
+        file: text::visible_line(cell(row, columns.file)),
         comment: cell(row, columns.comment).replace(|c: char| c.is_control() && c != '\n', ""),
     };
     match (by_hand.points, by_hand.add) {
         (Some(_), Some(add)) if add.value() != 0.0 => Err("`points` is the final score, so nothing can be added to it; fill in `points` or `add`, not both".into()),
-        (None, None) if by_hand.comment.is_empty() => Err("`` is no score; fill in `points`, `add` or `comment`, or remove the row".into()),
+        (None, None) if by_hand.comment.is_empty() && by_hand.file.is_empty() => Err("`` is no score; fill in `points`, `add`, `comment` or `file`, or remove the row".into()),
         _ => Ok(by_hand),
     }
 }

@@ -5,7 +5,11 @@ use std::sync::PoisonError;
 use super::{
     Judge, Prepared,
     machine::available_bytes,
-    verdict::{Evidence, GRACE, decide, may_have_waited_for_memory, second_chances},
+    scratch,
+    verdict::{
+        CROWDED_GRACE, Evidence, GRACE, decide, may_have_waited_for_memory, second_chances,
+        was_crowded,
+    },
 };
 use crate::{
     cache::write_file,
@@ -16,7 +20,7 @@ use crate::{
     },
     model::{CaseResult, Limits, Verdict},
     problem::{Case, Script},
-    sandbox::{Ending, Finished, Stop, Streams},
+    sandbox::{Ending, Finished, Stop, Streams, check_process_ceiling},
     text,
 };
 
@@ -30,6 +34,10 @@ pub struct Attempt {
     pub output: Vec<u8>,
     /// The index of the call that went wrong, where that is known.
     pub failed_step: Option<usize>,
+    /// A timeout that a busy machine may have had a part in, which is not to be remembered.
+    pub is_unconfirmed: bool,
+    /// What the machine lacked during the run, so that a failure is not the student's.
+    pub excuse: Option<Error>,
 }
 
 impl Attempt {
@@ -38,6 +46,8 @@ impl Attempt {
             result: CaseResult::new(&case.name, Verdict::JudgeError, error.to_string()),
             output: Vec::new(),
             failed_step: None,
+            is_unconfirmed: false,
+            excuse: None,
         }
     }
 
@@ -77,6 +87,7 @@ impl<'a> Judge<'a> {
         executable: &Executable,
         case: &Case,
         limits: Limits,
+        grace: f64,
     ) -> Result<Finished> {
         let mode = if case.script.is_some() {
             Mode::Calls
@@ -84,7 +95,7 @@ impl<'a> Judge<'a> {
             Mode::Stdio
         };
         let mut command = executable.command(mode, limits, &case.args);
-        command.bounds.time = Some(limits.time.mul_f64(GRACE));
+        command.bounds.time = Some(limits.time.mul_f64(grace));
         let own_folder = (prepared.problem.scratch || !case.files.is_empty())
             .then(|| self.cache.temporary())
             .transpose()?;
@@ -108,6 +119,7 @@ impl<'a> Judge<'a> {
                 &mut command.read
             }
             .push(folder.path().to_owned());
+            command.bounds.folder_bytes = prepared.problem.scratch.then(|| scratch::cap(limits));
         }
         let run = self
             .sandbox
@@ -119,6 +131,7 @@ impl<'a> Judge<'a> {
             command.bounds.check_file_ceiling()?;
             command.bounds.check_memory_ceiling()?;
             command.bounds.check_stack_ceiling(run.facts.peak_bytes)?;
+            check_process_ceiling(&run.log)?;
         }
         Ok(run)
     }
@@ -131,9 +144,17 @@ impl<'a> Judge<'a> {
         case: &Case,
         limits: Limits,
     ) -> Result<(Finished, bool)> {
-        let beside_others = self.floor.read().unwrap_or_else(PoisonError::into_inner);
-        let mut run = self.execute(prepared, executable, case, limits)?;
-        drop(beside_others);
+        let execute = |grace| self.execute(prepared, executable, case, limits, grace);
+        // Where programs together could fill the disk, one would fail for another's doing.
+        let mut run = if prepared.problem.scratch
+            && !scratch::has_room_for(self.cache.root(), limits, self.options.jobs)
+        {
+            let _alone = self.floor.write().unwrap_or_else(PoisonError::into_inner);
+            execute(GRACE)?
+        } else {
+            let _beside_others = self.floor.read().unwrap_or_else(PoisonError::into_inner);
+            execute(GRACE)?
+        };
         if second_chances(&run.facts, limits.time) == 0 {
             return Ok((run, false));
         }
@@ -147,7 +168,11 @@ impl<'a> Judge<'a> {
                 self.sandbox
                     .warm_memory(wanted.min(available_bytes().unwrap_or(0) / 2));
             }
-            run = self.execute(prepared, executable, case, limits)?;
+            run = execute(if was_crowded(&run.facts) {
+                CROWDED_GRACE
+            } else {
+                GRACE
+            })?;
             tries += 1;
         }
         Ok((run, true))
@@ -191,11 +216,25 @@ impl<'a> Judge<'a> {
             result: CaseResult::new(&case.name, Verdict::Accepted, ""),
             output,
             failed_step: None,
+            is_unconfirmed: false,
+            excuse: None,
         };
         attempt.result.rerun = rerun;
+        attempt.is_unconfirmed = run.facts.time > limits.time && was_crowded(&run.facts);
+        if prepared.problem.scratch {
+            // Others' folders are gone while this holds the floor.
+            let has_room = || scratch::check_room(self.cache.root(), limits);
+            attempt.excuse = has_room()
+                .or_else(|_| {
+                    let _alone = self.floor.write();
+                    has_room()
+                })
+                .err();
+        }
         if let Some((verdict, mut message)) = decide(&evidence) {
             let mut hint = message.clone();
             if verdict == Verdict::RuntimeError {
+                self.cache.check_again(&executable.folder)?;
                 self.clear_the_machine(prepared, executable, &crash)?;
                 (message, hint) = self.describe_crash(executable, &crash, message, limits);
             }
@@ -309,6 +348,10 @@ impl<'a> Judge<'a> {
                     Verdict::Accepted => self.check(prepared, case, ran),
                     _ => Ok(ran),
                 });
+        let checked = checked.and_then(|attempt| match &attempt.excuse {
+            Some(excuse) if attempt.result.verdict != Verdict::Accepted => Err(excuse.clone()),
+            _ => Ok(attempt),
+        });
         checked.unwrap_or_else(|error| Attempt::fault(case, &error))
     }
 }

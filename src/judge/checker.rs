@@ -215,6 +215,7 @@ impl<'a> Judge<'a> {
             &attempt.output,
             time,
             Some(folder.path()),
+            &case.files,
         )?;
         let odd = |what: String| fault!("the checker {} {what}", checker.label);
         let accepted = match run.facts.ending {

@@ -1,20 +1,22 @@
 //! Grades many submissions through one flat queue: first the builds that are needed, then the cases.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, HashMap},
     fs,
     ops::Range,
     path::PathBuf,
-    sync::{
-        Arc, OnceLock,
-        atomic::{AtomicUsize, Ordering},
-    },
+    sync::atomic::Ordering,
 };
 
-use super::{Attempt, Judge, Prepared, score};
+use super::{
+    Attempt, Judge, Prepared,
+    plan::{Group, Plan},
+    score,
+    twins::{self, OwnName},
+};
 use crate::{
     error::{AtPath, Result},
-    language::{Build, Executable},
+    language::Build,
     model::{
         CaseResult, Event, MIB, Person, Points, Program, Status, StudentResult, Verdict, case_label,
     },
@@ -31,87 +33,12 @@ pub struct Entry<'e, 'a> {
     pub work: Work,
 }
 
-/// The samples, or one tier, of one entry.
-struct Group<'a> {
-    tier: Option<&'a Tier>,
-    cases: &'a [Case],
-    results: Vec<OnceLock<Box<CaseResult>>>,
-    first_timeout: AtomicUsize,
-    skips: bool,
-}
-
-impl Group<'_> {
-    fn number(&self) -> Option<usize> {
-        self.tier.map(|tier| tier.number)
-    }
-
-    fn is_open(&self, index: usize) -> bool {
-        self.results[index].get().is_none() && index < self.first_timeout.load(Ordering::Relaxed)
-    }
-
-    fn record(&self, index: usize, result: CaseResult) {
-        if self.skips && result.verdict == Verdict::TimeLimit {
-            self.first_timeout.fetch_min(index, Ordering::Relaxed);
-        }
-        let _ = self.results[index].set(Box::new(CaseResult {
-            name: self.cases[index].name.clone(),
-            ..result
-        }));
-    }
-
-    fn open_cases(&self) -> impl Iterator<Item = usize> {
-        (0..self.cases.len()).filter(|&index| self.is_open(index))
-    }
-
-    fn finish(self) -> Vec<CaseResult> {
-        let result = |(result, case): (OnceLock<Box<CaseResult>>, &Case)| {
-            result.into_inner().map_or_else(
-                || CaseResult::new(&case.name, Verdict::Skipped, ""),
-                |result| *result,
-            )
-        };
-        let mut results: Vec<CaseResult> = self
-            .results
-            .into_iter()
-            .zip(self.cases)
-            .map(result)
-            .collect();
-        if self.skips {
-            score::skip_after_timeout(&mut results);
-        }
-        results
-    }
-}
-
-#[derive(Default)]
-struct Plan<'a> {
-    groups: Vec<Group<'a>>,
-    /// Names the entry's results in the cache.
-    key: String,
-    executable: OnceLock<Arc<Executable<'a>>>,
-    compile_output: OnceLock<String>,
-    fault: OnceLock<String>,
-}
-
-impl Plan<'_> {
-    fn settle_all(&self, verdict: Verdict, message: &str) {
-        for group in &self.groups {
-            group
-                .open_cases()
-                .for_each(|index| group.record(index, CaseResult::new("", verdict, message)));
-        }
-    }
-
-    fn fail(&self, error: &crate::Error) {
-        self.settle_all(Verdict::JudgeError, "see the result's message");
-        let _ = self.fault.set(error.to_string());
-    }
-
-    fn has_open_cases(&self) -> bool {
-        self.groups
-            .iter()
-            .any(|group| group.open_cases().next().is_some())
-    }
+#[derive(Clone, Copy, PartialEq)]
+pub enum Cases {
+    /// The selected tiers, with the samples.
+    Selected,
+    /// The samples, or else the first case, whatever is selected. The result has them as its samples.
+    Evidence,
 }
 
 /// Some cases of one entry, which one worker takes in order: for each group, which of its cases.
@@ -119,7 +46,23 @@ type Unit = (usize, Vec<(usize, Range<usize>)>);
 
 impl<'a> Judge<'a> {
     /// The selected tiers and those that they need. Samples run unless tiers were picked.
-    fn groups(&self, problem: &'a Problem) -> Vec<Group<'a>> {
+    fn groups(&self, problem: &'a Problem, cases: Cases) -> Vec<Group<'a>> {
+        if cases == Cases::Evidence {
+            let first = problem
+                .tiers
+                .first()
+                .and_then(|tier| tier.cases.get(..1))
+                .unwrap_or_default();
+            return vec![Group::new(
+                None,
+                if problem.samples.is_empty() {
+                    first
+                } else {
+                    &problem.samples
+                },
+                !self.options.all_cases,
+            )];
+        }
         let mut wanted: Vec<usize> = (0..=problem.tiers.len())
             .filter(|&number| self.options.selects(number))
             .collect();
@@ -131,13 +74,13 @@ impl<'a> Judge<'a> {
         let all = [(None, &problem.samples)]
             .into_iter()
             .chain(problem.tiers.iter().map(|tier| (Some(tier), &tier.cases)));
-        let group = |(tier, cases): (Option<&'a Tier>, &'a Vec<Case>)| Group {
-            tier,
-            cases,
-            results: cases.iter().map(|_| OnceLock::new()).collect(),
-            first_timeout: AtomicUsize::new(usize::MAX),
-            skips: !self.options.all_cases
-                && tier.is_some_and(|tier| tier.scoring.is_all_or_nothing()),
+        let group = |(tier, cases): (Option<&'a Tier>, &'a Vec<Case>)| {
+            Group::new(
+                tier,
+                cases,
+                !self.options.all_cases
+                    && tier.is_some_and(|tier| tier.scoring.is_all_or_nothing()),
+            )
         };
         all.filter(|(tier, _)| wanted.contains(&tier.map_or(0, |tier| tier.number)))
             .map(group)
@@ -158,11 +101,11 @@ impl<'a> Judge<'a> {
             .finish())
     }
 
-    fn plan(&self, entry: &Entry<'_, 'a>) -> Plan<'a> {
+    fn plan(&self, entry: &Entry<'_, 'a>, cases: Cases) -> Plan<'a> {
         let problem = entry.prepared.problem;
         let mut plan = Plan::default();
         if matches!(entry.work, Work::Program(_) | Work::Outputs(_)) {
-            plan.groups = self.groups(problem);
+            plan.groups = self.groups(problem, cases);
         }
         let Work::Program(program) = &entry.work else {
             return plan;
@@ -172,7 +115,8 @@ impl<'a> Judge<'a> {
             let _ = plan.compile_output.set(words);
             return plan;
         }
-        match self.results_key(entry.prepared, program) {
+        plan.name = OwnName::of(program, !problem.lib.is_empty());
+        match self.results_key(entry.prepared, &plan.name.nameless(program)) {
             Ok(key) => plan.key = key,
             Err(error) => plan.fail(&error),
         }
@@ -237,7 +181,8 @@ impl<'a> Judge<'a> {
                 .build(&prepared.target, program, self.options.use_cache)
             {
                 Ok(Build::Ready(executable)) => drop(plan.executable.set(executable)),
-                Ok(Build::Rejected(words)) => {
+                Ok(Build::Rejected(mut words)) => {
+                    plan.name.hide(&mut words);
                     plan.settle_all(Verdict::CompileError, "");
                     let _ = plan.compile_output.set(words);
                 }
@@ -251,7 +196,12 @@ impl<'a> Judge<'a> {
     fn units(&self, entries: &[Entry<'_, 'a>], plans: &[Plan<'a>]) -> Vec<Unit> {
         let are_few = plans.iter().filter(|plan| plan.has_open_cases()).count() < self.options.jobs;
         let mut units = Vec::new();
-        for (number, (entry, plan)) in entries.iter().zip(plans).enumerate() {
+        for (number, (entry, plan)) in entries
+            .iter()
+            .zip(plans)
+            .enumerate()
+            .filter(|(_, (_, plan))| plan.has_open_cases())
+        {
             let groups = plan
                 .groups
                 .iter()
@@ -287,6 +237,8 @@ impl<'a> Judge<'a> {
             result: CaseResult::new(&case.name, verdict, message),
             output,
             failed_step: None,
+            is_unconfirmed: false,
+            excuse: None,
         };
         let Some(path) = outputs.get(&(tier, case.name.clone())) else {
             let mut lacking = with(
@@ -336,8 +288,18 @@ impl<'a> Judge<'a> {
                     }
                     (None, _) => None,
                 };
-                if let Some(Attempt { result, .. }) = attempt {
-                    if runner.is_some() && result.verdict != Verdict::JudgeError {
+                if let Some(Attempt {
+                    mut result,
+                    is_unconfirmed,
+                    ..
+                }) = attempt
+                {
+                    twins::texts_of(&mut result).for_each(|text| plan.name.hide(text));
+                    if is_unconfirmed && !self.has_warned.swap(true, Ordering::Relaxed) {
+                        (self.events)(Event::Warning("the machine was busy while some cases timed out, so they are not confirmed; run the command again when it is quiet".into()));
+                    }
+                    if runner.is_some() && result.verdict != Verdict::JudgeError && !is_unconfirmed
+                    {
                         self.cache.remember(&plan.key, &case.key, &result);
                     }
                     group.record(index, result);
@@ -349,8 +311,29 @@ impl<'a> Judge<'a> {
     }
 
     /// One result for each entry, in their order.
-    pub fn grade(&self, entries: Vec<Entry<'_, 'a>>) -> Vec<StudentResult> {
-        let plans = self.in_parallel(&entries, |entry| self.plan(entry));
+    pub(super) fn grade_cases(
+        &self,
+        entries: Vec<Entry<'_, 'a>>,
+        cases: Cases,
+    ) -> Vec<StudentResult> {
+        if entries.is_empty() {
+            return Vec::new();
+        }
+        let mut plans = self.in_parallel(&entries, |entry| self.plan(entry, cases));
+        let mut firsts = HashMap::new();
+        for (index, (entry, plan)) in entries
+            .iter()
+            .zip(&mut plans)
+            .enumerate()
+            .filter(|(_, (_, plan))| !plan.key.is_empty())
+        {
+            plan.twin = Some(
+                *firsts
+                    .entry((&entry.prepared.problem.name, plan.key.clone()))
+                    .or_insert(index),
+            )
+            .filter(|&first| first != index);
+        }
         self.build_all(&entries, &plans);
         let units = self.units(&entries, &plans);
         let steps = units
@@ -366,6 +349,9 @@ impl<'a> Judge<'a> {
             self.run_unit(&entries[*entry], &plans[*entry], parts)
         });
         (self.events)(Event::Finished);
+        plans
+            .iter()
+            .for_each(|plan| plan.twin.iter().for_each(|&twin| plan.copy(&plans[twin])));
         entries
             .into_iter()
             .zip(plans)
@@ -388,12 +374,24 @@ impl<'a> Judge<'a> {
             Points::new(max_score),
         );
         result.compile_output = plan.compile_output.into_inner();
+        result
+            .compile_output
+            .iter_mut()
+            .for_each(|words| plan.name.show(words));
         result.message = plan.fault.into_inner();
         let mut total = Some(0.0);
         let mut failed: Vec<usize> = Vec::new();
         for group in plan.groups {
             let tier = group.tier;
-            let cases = group.finish();
+            let mut cases = group.finish();
+            cases
+                .iter_mut()
+                .flat_map(twins::texts_of)
+                .for_each(|text| plan.name.show(text));
+            // Nobody need hand in the samples' outputs.
+            if let (None, Work::Outputs(outputs)) = (tier, &entry.work) {
+                cases.retain(|sample| outputs.contains_key(&(None, sample.name.clone())));
+            }
             if let Some(fault) = cases
                 .iter()
                 .find(|case| case.verdict == Verdict::JudgeError)
@@ -439,13 +437,22 @@ impl<'a> Judge<'a> {
         };
         match entry.work {
             Work::Program(program) => result.program = Some(program),
-            Work::Outputs(outputs) => result
-                .samples
-                .retain(|sample| outputs.contains_key(&(None, sample.name.clone()))),
+            Work::Outputs(_) | Work::Choice(_) => {}
             Work::Missing(remark) => (result.status, result.message) = (Status::Missing, remark),
             Work::Unreadable(cause) | Work::Doubtful(cause) => {
                 (result.status, result.message, total) = (Status::Unreadable, Some(cause), None)
             }
+        }
+        if let Some(message) = result
+            .message
+            .as_mut()
+            .filter(|_| result.status == Status::Error)
+        {
+            message.extend(
+                super::machine::ailment(self.cache.root())
+                    .filter(|ailment| !message.contains(ailment))
+                    .map(|ailment| format!("; {ailment}")),
+            );
         }
         result.raw_score = total.map(Points::new);
         result.score = result.raw_score;

@@ -40,6 +40,22 @@ pub fn available_bytes() -> Option<u64> {
     quotas.chain([kib * 1024]).min()
 }
 
+/// What is wrong with the machine as a whole, where that would explain any fault.
+pub fn ailment(cache: &Path) -> Option<String> {
+    const WINDOWS_DRIVE: u64 = 0x0102_1997;
+    let is_on_windows =
+        rustix::fs::statfs(cache).is_ok_and(|disk| disk.f_type as u64 == WINDOWS_DRIVE);
+    let move_it = || {
+        format!(
+            "{} lies on a Windows drive or another 9p share, where Landlock may refuse every file; move the workspace into Linux's own file system, such as your home folder",
+            cache.display()
+        )
+    };
+    is_on_windows
+        .then(move_it)
+        .or_else(crate::sandbox::process_shortage)
+}
+
 /// Two runs on one physical core slow each other down, which CPU time cannot tell from a slow program.
 pub fn default_jobs(memory_limit_mib: u64) -> usize {
     let allowed = std::thread::available_parallelism().map_or(1, usize::from);

@@ -2,18 +2,22 @@
 
 mod attempt;
 mod checker;
+mod choice;
 mod grade;
 mod machine;
+mod plan;
 mod score;
+mod scratch;
 mod shared;
 mod tools;
+mod twins;
 mod verdict;
 
 use std::{
     path::PathBuf,
     sync::{
         OnceLock, RwLock,
-        atomic::{AtomicUsize, Ordering},
+        atomic::{AtomicBool, AtomicUsize, Ordering},
     },
 };
 
@@ -80,6 +84,8 @@ pub struct Judge<'a> {
     events: &'a (dyn Fn(Event) + Sync),
     ran: AtomicUsize,
     reused: AtomicUsize,
+    /// Of timeouts on a busy machine.
+    has_warned: AtomicBool,
 }
 
 impl<'a> Judge<'a> {
@@ -107,6 +113,7 @@ impl<'a> Judge<'a> {
             events,
             ran: AtomicUsize::new(0),
             reused: AtomicUsize::new(0),
+            has_warned: AtomicBool::new(false),
         })
     }
 

@@ -134,6 +134,8 @@ impl Runner<'_, '_> {
             result: CaseResult::new(&case.name, Verdict::Accepted, ""),
             output,
             failed_step: None,
+            is_unconfirmed: false,
+            excuse: None,
         };
         let checked = self
             .judge

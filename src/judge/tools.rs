@@ -8,10 +8,11 @@ use std::{
 
 use super::{Attempt, Judge, Prepared};
 use crate::{
+    cache::write_file,
     error::{Result, fault, usage},
     language::{Build, Executable, Mode, Target},
     model::{Limits, Program, Verdict},
-    problem::{Case, Problem, Solution, Tool},
+    problem::{Case, File, Problem, Solution, Tool},
     sandbox::{Ending, Finished},
     submission::program_of_tool,
     text,
@@ -28,6 +29,7 @@ pub struct BuiltTool<'a> {
     pub label: String,
     pub key: String,
     executable: Arc<Executable<'a>>,
+    files: Vec<File>,
 }
 
 impl BuiltTool<'_> {
@@ -67,9 +69,10 @@ impl<'a> Judge<'a> {
                 label,
                 key,
                 executable: Arc::new(executable),
+                files: tool.files.clone(),
             });
         }
-        let program = program_of_tool(self.builder.languages, tool, None)
+        let program = program_of_tool(self.builder.languages, tool, None, None)
             .map_err(|cause| usage!("{label}: {cause}"))?;
         let target = Target::default();
         match self.builder.build(&target, &program, true)? {
@@ -77,12 +80,21 @@ impl<'a> Judge<'a> {
                 label,
                 key: self.builder.key(&target, &program)?,
                 executable,
+                files: tool.files.clone(),
             }),
             Build::Rejected(words) => Err(usage!("{label} does not build:\n{words}")),
         }
     }
 
-    /// `folder` is open to the tool for reading and writing.
+    pub fn knows_language_of(&self, tool: &Tool) -> bool {
+        tool.is_scripted()
+            || tool
+                .files
+                .iter()
+                .any(|file| self.builder.languages.of_file(&file.name).is_some())
+    }
+
+    /// `folder` is open to the tool for reading and writing. With `files`, it works in a folder that holds them and its own.
     pub(super) fn run_tool(
         &self,
         tool: &BuiltTool,
@@ -90,6 +102,7 @@ impl<'a> Judge<'a> {
         input: &[u8],
         time: Duration,
         folder: Option<&Path>,
+        files: &[File],
     ) -> Result<Finished> {
         let mut command = tool.executable.command(
             Mode::Stdio,
@@ -100,6 +113,17 @@ impl<'a> Judge<'a> {
             arguments,
         );
         command.write.extend(folder.map(Path::to_owned));
+        let working = (!files.is_empty())
+            .then(|| self.cache.temporary())
+            .transpose()?;
+        if let Some(working) = &working {
+            tool.files
+                .iter()
+                .chain(files)
+                .try_for_each(|file| write_file(&working.path().join(&file.name), &file.bytes))?;
+            command.cwd = working.path().to_owned();
+            command.read.push(command.cwd.clone());
+        }
         let _beside_others = self.floor.read().unwrap_or_else(PoisonError::into_inner);
         self.sandbox
             .run(&command, input, tool.executable.streams(Mode::Stdio))
@@ -109,7 +133,7 @@ impl<'a> Judge<'a> {
     pub fn tool_output(&self, tool: &BuiltTool, arguments: &str, input: &[u8]) -> Result<Vec<u8>> {
         let words = shlex::split(arguments)
             .ok_or_else(|| usage!("`{arguments}` has a quote that never closes"))?;
-        let run = self.run_tool(tool, &words, input, TOOL_LIMITS.time, None)?;
+        let run = self.run_tool(tool, &words, input, TOOL_LIMITS.time, None, &[])?;
         match run.facts.ending {
             Ending::Exited(0) => Ok(run.stdout),
             _ => Err(usage!(
@@ -145,6 +169,7 @@ impl<'a> Judge<'a> {
                 &case.input()?,
                 TOOL_LIMITS.time,
                 None,
+                &case.files,
             )?;
             match run.facts.ending {
                 Ending::Exited(42) => {}
@@ -166,8 +191,13 @@ impl<'a> Judge<'a> {
             .interface
             .as_ref()
             .map(|interface| interface.class.as_str());
-        program_of_tool(self.builder.languages, &solution.tool, class)
-            .map_err(|cause| usage!("{}: {cause}", solution.tool.path.display()))
+        program_of_tool(
+            self.builder.languages,
+            &solution.tool,
+            class,
+            solution.entry.as_deref(),
+        )
+        .map_err(|cause| usage!("{}: {cause}", solution.tool.path.display()))
     }
 
     pub fn can_run(&self, program: &Program) -> bool {

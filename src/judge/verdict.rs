@@ -11,6 +11,14 @@ use crate::{
 /// A run is stopped at this multiple of its limit. One that ends short of that runs again, alone.
 pub const GRACE: f64 = 1.25;
 
+/// A crowded machine slows a program by less than this, so one that is stopped here is too slow anywhere.
+pub const CROWDED_GRACE: f64 = 2.5;
+
+/// Whether the run waited for a core for long. Those who had it may have slowed it too, through the caches.
+pub fn was_crowded(facts: &Facts) -> bool {
+    facts.waited > (facts.time / 4).max(Duration::from_millis(50))
+}
+
 pub struct Evidence<'a> {
     pub facts: Facts,
     pub limits: Limits,
@@ -35,10 +43,10 @@ pub fn may_have_waited_for_memory(facts: &Facts, limit: Duration) -> bool {
 pub fn second_chances(facts: &Facts, limit: Duration) -> usize {
     match facts.ending {
         Ending::Stopped(Stop::Starved) | Ending::Signalled(libc::SIGKILL) => 1,
-        Ending::Stopped(Stop::Memory | Stop::Output | Stop::Threads) => 0,
+        Ending::Stopped(Stop::Memory | Stop::Output | Stop::Folder | Stop::Threads) => 0,
         _ if facts.time <= limit => 0,
         _ if may_have_waited_for_memory(facts, limit) => 3,
-        Ending::Stopped(_) => 0,
+        Ending::Stopped(_) if !was_crowded(facts) => 0,
         _ => 1,
     }
 }
@@ -94,6 +102,16 @@ pub fn decide(evidence: &Evidence) -> Option<(Verdict, String)> {
             Verdict::OutputLimit,
             format!("printed more than {} MiB", limits.output_mib),
         ),
+        Ending::Stopped(Stop::Folder) => (
+            Verdict::OutputLimit,
+            format!(
+                "wrote more than {} MiB of files",
+                super::scratch::cap(*limits) / MIB
+            ),
+        ),
+        Ending::Exited(0) if facts.time > limits.time && facts.waited > facts.time * 2 => fault(
+            "this run was too slow, but the machine is too busy to time it; try again when it is quiet",
+        ),
         ending if ending == Ending::Stopped(Stop::Time) || facts.time > limits.time => (
             Verdict::TimeLimit,
             format!(
@@ -124,6 +142,7 @@ mod tests {
             ending,
             time: Duration::from_millis(millis),
             system_time: Duration::ZERO,
+            waited: Duration::ZERO,
             peak_bytes: peak_mib * MIB,
         };
         let limits = Limits {
@@ -168,6 +187,7 @@ mod tests {
                     ending,
                     time,
                     system_time,
+                    waited: Duration::ZERO,
                     peak_bytes: peak_mib * MIB,
                 },
                 Duration::from_secs(2),
@@ -179,6 +199,51 @@ mod tests {
         assert_eq!(chances(Ending::Stopped(Stop::Time), 2500, 2000, 700), 3);
         assert_eq!(chances(Ending::Stopped(Stop::Time), 2500, 900, 700), 3);
         assert_eq!(chances(Ending::Stopped(Stop::Time), 2500, 200, 700), 0);
+    }
+
+    #[test]
+    fn a_timeout_on_a_crowded_machine_is_run_again_and_a_narrow_one_is_no_verdict() {
+        let facts = |ending, millis, waited| Facts {
+            ending,
+            time: Duration::from_millis(millis),
+            system_time: Duration::ZERO,
+            waited: Duration::from_millis(waited),
+            peak_bytes: MIB,
+        };
+        let limits = Limits {
+            time: Duration::from_secs(2),
+            memory_mib: 64,
+            output_mib: 1,
+        };
+        let verdict = |facts| {
+            decide(&Evidence {
+                facts,
+                limits,
+                memory_bound: 64 * MIB,
+                crash: &Crash::default(),
+                started: true,
+                completed: true,
+            })
+            .unwrap()
+            .0
+        };
+        let stopped = Ending::Stopped(Stop::Time);
+        assert_eq!(
+            [100, 2000].map(|waited| second_chances(&facts(stopped, 2500, waited), limits.time)),
+            [0, 1]
+        );
+        assert_eq!(
+            verdict(facts(Ending::Exited(0), 3000, 9000)),
+            Verdict::JudgeError
+        );
+        assert_eq!(
+            [
+                facts(stopped, 5000, 20_000),
+                facts(Ending::Exited(0), 3000, 100)
+            ]
+            .map(verdict),
+            [Verdict::TimeLimit; 2]
+        );
     }
 
     #[test]

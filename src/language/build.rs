@@ -240,6 +240,7 @@ impl<'a> Builder<'a> {
                 {
                     if let Some(lack) =
                         java::broken_promise(target, &target.java_files, program, &words)
+                            .or_else(|| target.lack_of_gmp(&words))
                     {
                         return Err(fault!("{lack}"));
                     }

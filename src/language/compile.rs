@@ -8,12 +8,12 @@ use std::{
 
 use regex::Regex;
 
-use super::{Builder, Language, outline::pattern, template::Variables, toolchain::Toolchain};
+use super::{Builder, Language, template::Variables, toolchain::Toolchain};
 use crate::{
     error::{Result, fault},
     model::{Limits, MIB, Source},
-    sandbox::{Bounds, Command, Ending, MAX_THREADS, Stop, Streams},
-    text,
+    sandbox::{Bounds, Command, Ending, MAX_THREADS, Stop, Streams, check_process_ceiling},
+    text::{self, pattern},
 };
 
 /// Generous, and apart from the problem's own limits.
@@ -36,6 +36,8 @@ const MACHINE_FAULTS: [&str; 7] = [
 ];
 const TOO_LARGE: [&str; 3] = ["File size limit exceeded", "File too large", "SIGXFSZ"];
 
+const OUT_OF_REACH: [&str; 2] = ["relocation overflow", "relocation truncated to fit"];
+
 /// A language with its toolchain, and what its commands may use so far.
 #[derive(Clone)]
 pub struct Setting<'a> {
@@ -54,6 +56,7 @@ impl Setting<'_> {
 
     pub fn command(&self, words: &[String], cwd: &Path) -> Command {
         let mut env = vec!["LANG=C.UTF-8".to_owned(), self.toolchain.path_variable()];
+        env.extend(self.toolchain.library_path.clone());
         env.extend(
             self.language
                 .env
@@ -69,14 +72,38 @@ impl Setting<'_> {
             read: [&self.read[..], &self.toolchain.build_read].concat(),
             write: Vec::new(),
             may_spawn: true,
+            reads_own_maps: false,
             bounds: Bounds {
                 time: Some(COMPILE.time),
                 memory_bytes: COMPILE.memory_mib * MIB,
                 stack_bytes: 64 * MIB,
                 output_bytes: COMPILE.output_mib * MIB,
+                folder_bytes: None,
             },
         }
     }
+}
+
+/// Students read the compiler's words, so a file of the toolchain or the cache goes by its name alone.
+fn without_staff_paths(log: &str, toolchain: &[PathBuf], cache: &Path) -> String {
+    static PATH: LazyLock<Regex> = LazyLock::new(|| pattern(r#"/[^\s:'"`()]+"#));
+    let is_ours = |path: &str| {
+        path.starts_with("/cache/")
+            || toolchain
+                .iter()
+                .any(|folder| Path::new(path).starts_with(folder))
+    };
+    let shortened = |found: &regex::Captures| {
+        if is_ours(&found[0]) {
+            super::base_name(&found[0])
+        } else {
+            &found[0]
+        }
+        .to_owned()
+    };
+    // The cache's own path may hold blanks.
+    PATH.replace_all(&log.replace(&*cache.to_string_lossy(), "/cache"), shortened)
+        .into_owned()
 }
 
 /// Whether the compiler says `sign` itself. It also quotes the student's lines, which may say anything.
@@ -123,6 +150,7 @@ impl Builder<'_> {
             hide(String::from_utf8_lossy(&run.log).into_owned(), folder),
             temporary.path(),
         );
+        let log = without_staff_paths(&log, &command.read, self.cache.root());
         let words = text::excerpt(
             RANDOM_NAME
                 .replace_all(log.trim_end(), "object.o")
@@ -155,7 +183,10 @@ impl Builder<'_> {
                 command.bounds.check_file_ceiling()?;
                 over(format!("{} MiB for a file", COMPILE.output_mib))
             }
-            Ending::Exited(_) if !signs().any(says) => {
+            _ if check_process_ceiling(&run.log).is_err() => check_process_ceiling(&run.log).map(|()| None),
+// The linker blames whichever file lies last, which is ours.
+Ending::Exited(_) if OUT_OF_REACH.into_iter().any(says) => Ok(Some("the program's global and static variables take more than 2 GiB together; make its arrays smaller".into())),
+Ending::Exited(_) if !signs().any(says) => {
                 command.bounds.check_memory_ceiling()?;
                 Ok(Some(words))
             }

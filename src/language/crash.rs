@@ -4,7 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Executable, outline::pattern};
+use super::Executable;
+use crate::text::pattern;
 
 #[derive(Debug, Default)]
 pub struct Crash {

@@ -58,6 +58,7 @@ impl Executable<'_> {
             .resolve(variables.fill_command(words, &self.language.lists));
         argv.extend_from_slice(arguments);
         let mut env = vec!["LANG=C.UTF-8".to_owned()];
+        env.extend(self.toolchain.library_path.clone());
         env.extend(
             self.language
                 .env
@@ -72,6 +73,7 @@ impl Executable<'_> {
             read: self.read.clone(),
             write: Vec::new(),
             may_spawn: self.is_script,
+            reads_own_maps: self.toolchain.reads_own_maps,
             bounds: Bounds {
                 time: Some(limits.time),
                 memory_bytes: self.memory_bound(limits),
@@ -82,6 +84,7 @@ impl Executable<'_> {
                     .unwrap_or(limits.memory_mib.clamp(256, 1024))
                     * MIB,
                 output_bytes: limits.output_mib * MIB,
+                folder_bytes: None,
             },
         }
     }

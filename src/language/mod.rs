@@ -6,7 +6,8 @@ pub mod crash;
 mod dispatch;
 mod executable;
 mod java;
-pub mod outline;
+mod libraries;
+
 mod script;
 pub mod snippet;
 mod stage;
@@ -21,6 +22,7 @@ use serde::Deserialize;
 
 use crate::{
     error::{Result, fault, usage},
+    syntax::{Grammar, Outline},
     text,
 };
 
@@ -40,6 +42,16 @@ pub enum Driver {
 }
 
 impl Driver {
+    pub fn grammar(self) -> Grammar {
+        match self {
+            Self::Java => Grammar::Java,
+            Self::Python => Grammar::Python,
+            Self::Cpp => Grammar::Cpp,
+            Self::C => Grammar::C,
+            Self::Rust => Grammar::Rust,
+        }
+    }
+
     fn support_files(self) -> &'static [(&'static str, &'static str)] {
         const CRASH: (&str, &str) = ("crash.c", include_str!("drivers/crash.c"));
         match self {
@@ -139,6 +151,13 @@ impl Language {
         Ok(language)
     }
 
+    /// Empty for a language without a grammar.
+    pub fn outline(&self, text: &str) -> Outline {
+        self.driver
+            .map(|driver| Outline::of(driver.grammar(), text))
+            .unwrap_or_default()
+    }
+
     pub fn is_installed(&self) -> bool {
         toolchain::probe(self).is_ok()
     }
@@ -160,8 +179,12 @@ impl Language {
         matches!(self.driver, Some(Driver::Java | Driver::Python))
     }
 
-    /// The names that a Kattis package may know it by.
+    /// The names that a Kattis package may know it by; some name a library too.
     pub fn is_called(&self, code: &str) -> bool {
+        let code = ["numpy", "algs4", "gmp"]
+            .into_iter()
+            .find_map(|library| code.strip_suffix(library))
+            .unwrap_or(code);
         code.eq_ignore_ascii_case(&self.id)
             || code.eq_ignore_ascii_case(&self.name)
             || code == format!("{}3", self.id)
@@ -182,6 +205,14 @@ pub fn extension(path: &str) -> &str {
     base_name(path)
         .rsplit_once('.')
         .map_or("", |(_, extension)| extension)
+}
+
+/// Canvas turns a second `helper.py` into `helper-1.py`, and a browser into `helper (1).py`.
+pub fn unnumbered(path: &str) -> String {
+    static NUMBER: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
+        text::pattern(r"(-[0-9]{1,2}|-[0-9a-f]{8}-[0-9a-f-]{27}| ?\([0-9]{1,2}\))(\.[^./]+)$")
+    });
+    NUMBER.replace(path, "$2").into_owned()
 }
 
 pub fn stem(path: &str) -> &str {

@@ -2,14 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::{
-    Driver, Language, Target, base_name, dispatch, extension,
-    outline::{self, Outline},
-    stem,
-};
+use super::{Driver, Language, Target, base_name, dispatch, extension, stem, unnumbered};
 use crate::{
     model::{Program, Source},
     problem::interface::Interface,
+    syntax::{Grammar, Outline},
     text,
 };
 
@@ -54,24 +51,25 @@ fn safe_path(name: &str) -> String {
         .join("/")
 }
 
-/// `Err` is the student's compile error.
-pub fn stage(language: &Language, target: &Target, program: &Program) -> Result<Staged, String> {
-    let is_source = |name: &str| {
-        language
-            .extensions
-            .iter()
-            .any(|known| known.eq_ignore_ascii_case(extension(name)))
-    };
-    let mut sources: Vec<Source> = program
-        .files
+fn is_source(language: &Language, name: &str) -> bool {
+    language
+        .extensions
         .iter()
-        .map(|file| Source {
-            name: safe_path(&file.name),
-            text: file.text.clone(),
-        })
-        .collect();
-    let mut staged = Staged::default();
+        .any(|known| known.eq_ignore_ascii_case(extension(name)))
+}
 
+/// A package's included file starts the program if it has the entry's name, or the only `main`.
+fn is_included_start(language: &Language, included: &Source, own: &[Source]) -> bool {
+    let has_main = |source: &Source| !language.outline(&source.text).mains.is_empty();
+    let has_entry_name = match language.driver {
+        Some(Driver::Java) => stem(&included.name) == "Main" && has_main(included),
+        _ => ["__main__", "main"].contains(&stem(&included.name)),
+    };
+    has_entry_name || (has_main(included) && !own.iter().any(has_main))
+}
+
+/// The problem's own files. A package's win a clash; `lib/`'s have had theirs settled when the files were chosen.
+fn add_lib(language: &Language, target: &Target, sources: &mut Vec<Source>, staged: &mut Staged) {
     let has_own_folder = target.lib.iter().any(|lib| {
         lib.include
             .as_ref()
@@ -88,23 +86,43 @@ pub fn stage(language: &Language, target: &Target, program: &Program) -> Result<
             .is_none_or(|code| language.is_called(code) || code == "default" && !has_own_folder);
         if is_on_class_path || !is_for_us {
             continue;
-        } else if !is_source(name) {
+        } else if lib.include.is_some() {
+            sources.retain(|source| source.name != *name && unnumbered(&source.name) != *name);
+        }
+        if !is_source(language, name) {
             staged.files.insert(name.clone(), bytes.clone());
-        }
-        if lib.include.is_some() {
-            sources.retain(|source| source.name != *name);
-        }
-        if is_source(name) && sources.iter().all(|source| source.name != *name) {
+        } else if sources.iter().all(|source| source.name != *name) {
             let source = Source {
                 name: name.clone(),
                 text: text::decode(bytes),
             };
-            let has_main = || !Outline::of(language.driver, &source.text).mains.is_empty();
-            let starts =
-                lib.include.is_some() && (["__main__", "main"].contains(&stem(name)) || has_main());
+            // The staff's file knows `solution-1.py` as `solution.py`.
+            for index in 0..sources.len() {
+                let plain = unnumbered(&sources[index].name);
+                if text::words(&source.text).any(|word| word == stem(&plain))
+                    && sources.iter().all(|other| other.name != plain)
+                {
+                    sources[index].name = plain;
+                }
+            }
+            let starts = lib.include.is_some() && is_included_start(language, &source, sources);
             sources.insert(if starts { 0 } else { sources.len() }, source);
         }
     }
+}
+
+/// `Err` is the student's compile error.
+pub fn stage(language: &Language, target: &Target, program: &Program) -> Result<Staged, String> {
+    let mut sources: Vec<Source> = program
+        .files
+        .iter()
+        .map(|file| Source {
+            name: safe_path(&file.name),
+            text: file.text.clone(),
+        })
+        .collect();
+    let mut staged = Staged::default();
+    add_lib(language, target, &mut sources, &mut staged);
     if sources.is_empty() {
         return Err("there is no source file".into());
     }
@@ -132,17 +150,19 @@ pub fn stage(language: &Language, target: &Target, program: &Program) -> Result<
                 language.name
             ));
         }
+        (Some(Driver::C), None) => end_void_main_well(&mut sources),
         (_, None) => {}
     }
     staged.main = sources[0].name.clone();
     let is_c = matches!(language.driver, Some(Driver::C | Driver::Cpp));
-    let included: Vec<&str> = sources
+    let included: Vec<String> = sources
         .iter()
         .filter(|_| is_c)
-        .flat_map(|source| outline::includes(&source.text))
+        .flat_map(|source| language.outline(&source.text).imports)
         .collect();
     let is_unit = |name: &&String| {
-        **name == staged.main || is_source(name) && !included.contains(&base_name(name))
+        **name == staged.main
+            || is_source(language, name) && included.iter().all(|file| file != base_name(name))
     };
     staged.sources = sources
         .iter()
@@ -169,7 +189,7 @@ fn lacks_class(source: &Source, interface: &Interface) -> String {
 fn java(sources: &mut [Source], interface: Option<&Interface>) -> Result<String, String> {
     let outlines: Vec<Outline> = sources
         .iter()
-        .map(|source| Outline::of(Some(Driver::Java), &source.text))
+        .map(|source| Outline::of(Grammar::Java, &source.text))
         .collect();
     let nesting = match interface {
         Some(interface) => {
@@ -194,7 +214,12 @@ fn java(sources: &mut [Source], interface: Option<&Interface>) -> Result<String,
                 .min_by_key(rank)
                 .ok_or_else(|| format!("{}: there is no main method", sources[0].name))?;
             if scopes.is_empty() {
-                scopes.push(stem(&sources[0].name).to_owned());
+                // A compact source's class is named after its file, and `Main-1` is no name for one.
+                let is_taken = outlines
+                    .iter()
+                    .any(|outline| outline.find("Main").is_some());
+                scopes.push(if is_taken { "CompactSource" } else { "Main" }.to_owned());
+                sources[0].name = format!("{}.java", scopes[0]);
             }
             scopes
         }
@@ -204,7 +229,8 @@ fn java(sources: &mut [Source], interface: Option<&Interface>) -> Result<String,
         let public = outline
             .types
             .iter()
-            .find(|declared| declared.is_public && declared.scopes.is_empty());
+            .find(|declared| declared.is_public && declared.scopes.is_empty())
+            .filter(|_| outline.mains.iter().all(|main| !main.scopes.is_empty()));
         let name = safe_path(&format!(
             "{}.java",
             public.map_or(stem(&source.name), |public| &public.name)
@@ -221,6 +247,22 @@ fn java(sources: &mut [Source], interface: Option<&Interface>) -> Result<String,
         .join("."))
 }
 
+/// `void main()` leaves whatever was in a register as the exit status, so another `main` calls it.
+fn end_void_main_well(sources: &mut Vec<Source>) {
+    const CALLER: &str = "void students_main();\nint main(int count, char **words) { students_main(count, words); return 0; }\n";
+    let mains = Outline::of(Grammar::C, &sources[0].text).mains;
+    if mains.iter().any(|main| main.is_void) {
+        mains
+            .iter()
+            .rev()
+            .for_each(|main| sources[0].text.insert_str(main.offset, "students_"));
+        sources.push(Source {
+            name: "grader_main.c".into(),
+            text: CALLER.into(),
+        });
+    }
+}
+
 /// The copy is UTF-8, whatever the original said of itself.
 fn declare_utf8(text: &mut String) {
     let mut lines: Vec<&str> = text.splitn(3, '\n').collect();
@@ -235,7 +277,7 @@ fn declare_utf8(text: &mut String) {
 }
 
 fn path_to_class(driver: Driver, source: &Source, interface: &Interface) -> Result<String, String> {
-    let outline = Outline::of(Some(driver), &source.text);
+    let outline = Outline::of(driver.grammar(), &source.text);
     let scopes = match outline.find(&interface.class) {
         Some(class) => &class.scopes[..],
         // An alias or a macro may declare it, which only the compiler can tell.
@@ -255,7 +297,7 @@ fn cpp(sources: &mut Vec<Source>, interface: &Interface) -> Result<String, Strin
     let class = path_to_class(Driver::Cpp, &sources[0], interface)?;
     let macros = sources
         .iter()
-        .flat_map(|source| outline::macros(&source.text));
+        .flat_map(|source| Outline::of(Grammar::Cpp, &source.text).macros);
     let undefined: String = macros
         .filter(|name| !name.is_empty() && !name.starts_with('_'))
         .map(|name| format!("#undef {name}\n"))
@@ -280,11 +322,7 @@ fn cpp(sources: &mut Vec<Source>, interface: &Interface) -> Result<String, Strin
 
 fn rust(source: &mut Source, interface: &Interface) -> Result<String, String> {
     let class = format!("crate{}", path_to_class(Driver::Rust, source, interface)?);
-    for main in Outline::of(Some(Driver::Rust), &source.text)
-        .mains
-        .iter()
-        .rev()
-    {
+    for main in Outline::of(Grammar::Rust, &source.text).mains.iter().rev() {
         source.text.insert_str(main.offset, "students_");
     }
     let up = "../".repeat(source.name.matches('/').count());

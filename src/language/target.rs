@@ -18,6 +18,15 @@ pub struct Target<'a> {
 }
 
 impl<'a> Target<'a> {
+    /// A Kattis package may offer GMP, which no built-in language links.
+    pub(super) fn lack_of_gmp(&self, messages: &str) -> Option<String> {
+        let is_offered = self.libraries.iter().any(|library| library.name == "GMP");
+        let is_lacking = ["gmp.h: No such", "gmpxx.h: No such", "__gmp"]
+            .iter()
+            .any(|sign| messages.contains(sign));
+        (is_offered && is_lacking).then(|| "students were promised GMP; install it, and add -lgmpxx and -lgmp to the build in a copy of the language's file under languages/".into())
+    }
+
     pub fn of(problem: &'a Problem) -> Self {
         let mut target = Self {
             interface: problem.interface.as_ref(),

@@ -8,7 +8,7 @@ use std::{
 };
 
 use super::{
-    Language,
+    Language, libraries,
     template::{Variables, placeholders},
 };
 use crate::{
@@ -53,6 +53,9 @@ pub struct Toolchain {
     pub read: Vec<PathBuf>,
     pub build_read: Vec<PathBuf>,
     pub path: Vec<PathBuf>,
+    /// `LD_LIBRARY_PATH=…`, where the toolchain needs some of the user's.
+    pub library_path: Option<String>,
+    pub reads_own_maps: bool,
     /// Changes with the language's definition, and when the toolchain is moved or upgraded.
     pub key: String,
 }
@@ -83,6 +86,14 @@ pub fn probe(language: &Language) -> Result<String> {
             .unwrap_or_default();
         fault!("{} is not installed{cause}; {fix}", language.name)
     };
+    let unasked = |cause: &str| {
+        let shortage = crate::sandbox::process_shortage()
+            .unwrap_or("check its memory, disk and limits".into());
+        fault!(
+            "the machine could not start the look-up of {} ({cause}); {shortage}",
+            language.name
+        )
+    };
     // The probe's own tools must be found even under a bare PATH; the toolchain only on the user's.
     let script = language.probe.as_deref().unwrap_or(PLAIN_PROBE);
     let helpers = "for tool in readlink sed find grep tail; do eval \"$tool() { command -p $tool \\\"\\$@\\\"; }\"; done\n";
@@ -91,9 +102,23 @@ pub fn probe(language: &Language) -> Result<String> {
         .current_dir("/")
         .stdin(Stdio::null())
         .output()
-        .map_err(|cause| missing(&cause.to_string()))?;
-    if !probed.status.success() {
-        return Err(missing(&String::from_utf8_lossy(&probed.stderr)));
+        .map_err(|cause| unasked(&cause.to_string()))?;
+    let complaints = String::from_utf8_lossy(&probed.stderr);
+    let is_the_machines = |line: &&str| {
+        [
+            "fork",
+            "Resource temporarily unavailable",
+            "Cannot allocate memory",
+            "No space left",
+            "Too many open files",
+        ]
+        .iter()
+        .any(|sign| line.contains(sign))
+    };
+    if let Some(line) = complaints.lines().find(is_the_machines) {
+        return Err(unasked(&text::visible_line(line)));
+    } else if !probed.status.success() {
+        return Err(missing(&complaints));
     }
     Ok(String::from_utf8_lossy(&probed.stdout).into_owned())
 }
@@ -155,7 +180,12 @@ impl Toolchain {
             .map(|path| path.display().to_string())
             .collect();
         let declared = system.iter().chain(&language.read).map(String::as_str);
-        let read = paths(declared.chain(all("read")).collect());
+        let loaded = libraries::loaded_by(all("binary").chain(all("file")));
+        let libraries = loaded.files.iter().filter_map(|file| file.to_str());
+        let read = paths(declared.chain(all("read")).chain(libraries).collect());
+        let library_path = env::join_paths(&loaded.folders)
+            .ok()
+            .filter(|path| !path.is_empty());
         let path = paths(all("path").chain(SYSTEM_PATH).collect());
         let build_read = [
             paths(all("build_read").chain(SYSTEM_BUILD_READ).collect()),
@@ -181,8 +211,11 @@ impl Toolchain {
                     variables.with(name, value)
                 }),
             key: Key::of_this_build()
-                .with_debug(&(language, &facts, stamps.collect::<Vec<_>>()))
+                .with_debug(&(language, &facts, &loaded.files, stamps.collect::<Vec<_>>()))
                 .finish(),
+            library_path: library_path
+                .map(|path| format!("LD_LIBRARY_PATH={}", path.to_string_lossy())),
+            reads_own_maps: all("own_maps").next().is_some(),
             read,
             build_read,
             path,

@@ -65,6 +65,9 @@ pub(crate) struct Override {
     /// For staff only.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub reason: String,
+    /// The files of the hand-in that are meant.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub file: String,
     /// For the student.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub comment: String,

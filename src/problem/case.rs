@@ -295,6 +295,10 @@ impl Case {
         self.answer.bytes()
     }
 
+    pub fn has_empty_input(&self) -> bool {
+        matches!(&self.input, Content::Held(bytes) if bytes.is_empty())
+    }
+
     pub fn has_empty_answer(&self) -> bool {
         matches!(&self.answer, Content::Held(bytes) if bytes.is_empty())
     }

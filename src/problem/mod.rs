@@ -189,6 +189,8 @@ pub struct Solution {
     pub name: String,
     pub tool: Tool,
     pub is_reference: bool,
+    /// The file or class to start from, where a package names one.
+    pub entry: Option<String>,
     /// Whether its times count towards a derived time limit.
     pub sets_time_limit: bool,
     pub expectations: Vec<Expectation>,
@@ -259,19 +261,21 @@ impl Problem {
         Ok(problem)
     }
 
-    /// The class that a problem asks for, even where the rest of the problem is broken.
-    pub fn class_of(folder: &Path) -> Option<String> {
+    /// The class that a problem asks for and the names of its methods, even where the rest of the problem is broken.
+    pub fn class_of(folder: &Path) -> Option<(String, Vec<String>)> {
         let manifest: toml::Table = crate::text::read(&folder.join("problem.toml"))
             .ok()?
             .parse()
             .ok()?;
-        Some(
-            manifest
-                .get("interface")?
-                .get("class")?
-                .as_str()?
-                .to_owned(),
-        )
+        let table = manifest.get("interface")?;
+        let listed = table
+            .get("methods")
+            .and_then(toml::Value::as_array)
+            .into_iter()
+            .flatten();
+        let methods =
+            listed.filter_map(|method| Some(interface::Method::parse(method.as_str()?).ok()?.name));
+        Some((table.get("class")?.as_str()?.to_owned(), methods.collect()))
     }
 
     fn blank(name: String, folder: &Path) -> Self {

@@ -79,6 +79,16 @@ pub fn load(mut problem: Problem, loading: &Loading) -> Result<Problem> {
                 warnings
                     .push(format!("{place}: its answer file is empty; if no output is meant, put an empty line in it"));
             }
+            if let Some(case) = cases.iter().find(|case| {
+                case.script.is_none()
+                    && case.has_empty_input()
+                    && !tier.generate.contains_key(&case.name)
+            }) {
+                warnings.push(format!(
+                    "{}: this input file is empty; if no input is meant, put an empty line in it",
+                    case.path.display()
+                ));
+            }
             let worth = match tier.scoring {
                 Scoring::Each => Worth::UpTo(tier.points / cases.len() as f64),
                 _ => Worth::AllOrNothing,
@@ -309,6 +319,7 @@ fn read_programs(problem: &mut Problem, mut expected: BTreeMap<String, Expectati
         problem.solutions.push(Solution {
             is_reference: references.contains(&path),
             sets_time_limit: false,
+            entry: None,
             tool: with_headers(Tool::read(&path)?)?,
             expectations: vec![expectation],
             name,

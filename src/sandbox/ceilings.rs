@@ -1,9 +1,11 @@
 //! The hard limits of the shell that started the grader. No run can go above them, so a run that
 //! may have failed on one gives no verdict.
 
-use rustix::process::{Resource, getrlimit};
+use std::{fs, os::unix::fs::MetadataExt, path::Path};
 
-use super::Bounds;
+use rustix::process::{Resource, getrlimit, getuid};
+
+use super::{Bounds, MAX_THREADS};
 use crate::error::{Result, fault};
 
 fn check(resource: Resource, option: &str, is_enough: impl Fn(u64) -> bool) -> Result<()> {
@@ -34,4 +36,68 @@ impl Bounds {
             ceiling >= self.stack_bytes || peak_bytes < ceiling / 2
         })
     }
+}
+
+/// The kernel counts every thread of the account.
+fn account_shortage() -> Option<String> {
+    let most = getrlimit(Resource::Nproc)
+        .current
+        .filter(|_| !getuid().is_root())?;
+    let is_ours = |process: &fs::DirEntry| {
+        process
+            .metadata()
+            .is_ok_and(|about| about.uid() == getuid().as_raw())
+    };
+    let is_process =
+        |entry: &fs::DirEntry| entry.file_name().as_encoded_bytes()[0].is_ascii_digit();
+    let processes = fs::read_dir("/proc")
+        .ok()?
+        .flatten()
+        .filter(is_process)
+        .filter(is_ours);
+    let used = processes
+        .flat_map(|process| fs::read_dir(process.path().join("task")))
+        .map(Iterator::count)
+        .sum::<usize>() as u64;
+    (used + MAX_THREADS > most).then(|| format!("this account has {used} of the {most} processes and threads that its `ulimit -u` allows; end some, or raise the limit"))
+}
+
+/// A container's or a login session's own count.
+fn group_shortage() -> Option<String> {
+    let groups = fs::read_to_string("/proc/self/cgroup").ok()?;
+    let own = groups.lines().find_map(|line| line.strip_prefix("0::"))?;
+    Path::new(own).ancestors().find_map(|group| {
+        let read = |name| fs::read_to_string(format!("/sys/fs/cgroup{}/{name}", group.display())).ok()?.trim().parse::<u64>().ok();
+        let (used, most) = (read("pids.current")?, read("pids.max")?);
+        (used + MAX_THREADS > most).then(|| format!("this session has {used} of the {most} processes and threads that its cgroup's pids.max allows; end some, or raise the limit"))
+    })
+}
+
+/// Says so where a program could not start all the threads that it may.
+pub fn process_shortage() -> Option<String> {
+    account_shortage().or_else(group_shortage)
+}
+
+/// For a failed run or build, by what it printed.
+pub fn check_process_ceiling(log: &[u8]) -> Result<()> {
+    const SIGNS: [&str; 6] = [
+        "thread",
+        "Thread",
+        "Resource temporarily unavailable",
+        "fork",
+        "EAGAIN",
+        "VM",
+    ];
+    let log = String::from_utf8_lossy(log);
+    let is_refusal = |line: &str| {
+        SIGNS.iter().any(|sign| line.contains(sign))
+            && ["unable", "can't", "annot", "ailed", "unavailable"]
+                .iter()
+                .any(|word| line.contains(word))
+    };
+    log.lines()
+        .any(is_refusal)
+        .then(process_shortage)
+        .flatten()
+        .map_or(Ok(()), |shortage| Err(fault!("{shortage}")))
 }

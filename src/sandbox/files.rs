@@ -2,7 +2,7 @@
 
 use std::{
     io,
-    os::fd::{AsFd, BorrowedFd, OwnedFd},
+    os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd},
     path::PathBuf,
 };
 
@@ -10,6 +10,8 @@ use landlock::{
     ABI, Access, AccessFs, AccessNet, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetError,
     Scope, path_beneath_rules,
 };
+
+use rustix::fs::{Mode, OFlags};
 
 use super::Command;
 
@@ -47,10 +49,16 @@ pub struct Rulesets {
 impl Rulesets {
     pub fn get(&mut self, command: &Command) -> io::Result<BorrowedFd<'_>> {
         let entry = match self.last.take() {
-            Some(last) if last.0 == command.read && last.1 == command.write => last,
+            // A run that reads its own maps adds a rule, which is of no use to the next.
+            Some(last)
+                if !command.reads_own_maps && last.0 == command.read && last.1 == command.write =>
+            {
+                last
+            }
             _ => {
                 // The crate is best-effort: it gives no descriptor where nothing would be enforced.
-                let ruleset = build(command).map_err(io::Error::other)?;
+                let ruleset = with_scopes_or_without(|is_scoped| build(command, is_scoped))
+                    .map_err(io::Error::other)?;
                 let ruleset =
                     ruleset.ok_or_else(|| io::Error::other("Landlock would enforce nothing"))?;
                 (command.read.clone(), command.write.clone(), ruleset)
@@ -60,15 +68,59 @@ impl Rulesets {
     }
 }
 
-fn build(command: &Command) -> Result<Option<OwnedFd>, RulesetError> {
+/// RHEL 9 claims an ABI with scopes, and refuses them. The seccomp filters forbid the same.
+fn with_scopes_or_without<T, E>(build: impl Fn(bool) -> Result<T, E>) -> Result<T, E> {
+    build(true).or_else(|_| build(false))
+}
+
+/// Called by the child, since `/proc/self` is another folder for each process. It allocates nothing.
+pub fn allow_own_maps(ruleset: BorrowedFd) -> io::Result<()> {
+    #[repr(C, packed)]
+    struct PathBeneath {
+        allowed_access: u64,
+        parent_fd: i32,
+    }
+    const RULE_PATH_BENEATH: libc::c_int = 1;
+    let maps = rustix::fs::open(
+        c"/proc/self/maps",
+        OFlags::PATH | OFlags::CLOEXEC,
+        Mode::empty(),
+    )?;
+    let rule = PathBeneath {
+        allowed_access: AccessFs::ReadFile as u64,
+        parent_fd: maps.as_raw_fd(),
+    };
+    // SAFETY: `rule` has the kernel's layout, and it and both descriptors are live during the call.
+    let outcome = unsafe {
+        libc::syscall(
+            libc::SYS_landlock_add_rule,
+            ruleset.as_raw_fd(),
+            RULE_PATH_BENEATH,
+            &raw const rule,
+            0,
+        )
+    };
+    if outcome < 0 {
+        Err(io::Error::last_os_error())
+    } else {
+        Ok(())
+    }
+}
+
+fn build(command: &Command, is_scoped: bool) -> Result<Option<OwnedFd>, RulesetError> {
     let abi = ABI::V6;
     let read = AccessFs::from_read(abi);
     let write =
         AccessFs::from_all(abi) & !(AccessFs::MakeChar | AccessFs::MakeBlock | AccessFs::MakeSym);
-    Ok(Ruleset::default()
+    let ruleset = Ruleset::default()
         .handle_access(AccessFs::from_all(abi))?
-        .handle_access(AccessNet::from_all(abi))?
-        .scope(Scope::from_all(abi))?
+        .handle_access(AccessNet::from_all(abi))?;
+    let ruleset = if is_scoped {
+        ruleset.scope(Scope::from_all(abi))?
+    } else {
+        ruleset
+    };
+    Ok(ruleset
         .create()?
         .add_rules(path_beneath_rules(&command.read, read))?
         .add_rules(path_beneath_rules(&command.write, write))?

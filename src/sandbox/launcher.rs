@@ -78,6 +78,7 @@ fn run(
         Some(guards) => Some(Confinement {
             ruleset: guards.rulesets.get(command)?,
             filter: guards.filters.get(command.may_spawn),
+            reads_own_maps: command.reads_own_maps,
         }),
         None => None,
     };

@@ -34,6 +34,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::{Error, Result, fault};
 use channel::{Channel, Reply, Request};
 
+pub use ceilings::{check_process_ceiling, process_shortage};
 pub use files::system_paths;
 pub use launcher::serve;
 pub use session::Session;
@@ -52,6 +53,8 @@ pub struct Command {
     pub write: Vec<PathBuf>,
     /// Compilers start processes; programs start threads only.
     pub may_spawn: bool,
+    /// It may read its own `/proc/self/maps`, to find its stack.
+    pub reads_own_maps: bool,
     pub bounds: Bounds,
 }
 
@@ -64,6 +67,8 @@ pub struct Bounds {
     pub stack_bytes: u64,
     /// For each stream or file.
     pub output_bytes: u64,
+    /// For all that lies in the working folder.
+    pub folder_bytes: Option<u64>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -81,6 +86,7 @@ impl std::fmt::Display for Ending {
             Self::Stopped(Stop::Time | Stop::Starved) => f.write_str("ran out of time"),
             Self::Stopped(Stop::Memory) => f.write_str("ran out of memory"),
             Self::Stopped(Stop::Output) => f.write_str("printed too much"),
+            Self::Stopped(Stop::Folder) => f.write_str("wrote too much"),
             Self::Stopped(Stop::Threads) => f.write_str("started too many threads"),
             Self::Stopped(Stop::Asked) => f.write_str("was stopped"),
         }
@@ -93,6 +99,8 @@ pub enum Stop {
     Time,
     Memory,
     Output,
+    /// The working folder went over its cap.
+    Folder,
     Threads,
     /// The wall clock ran out while the program waited for a core.
     Starved,
@@ -106,6 +114,8 @@ pub struct Facts {
     pub time: Duration,
     /// The part of it that the kernel spent.
     pub system_time: Duration,
+    /// For a core, which is not charged.
+    pub waited: Duration,
     pub peak_bytes: u64,
 }
 

@@ -16,6 +16,7 @@ use super::{Command, syscalls::OWN_PID};
 pub struct Confinement<'a> {
     pub ruleset: BorrowedFd<'a>,
     pub filter: BpfProgram,
+    pub reads_own_maps: bool,
 }
 
 /// All that the child needs, made beforehand: it borrows the launcher's memory and must not allocate.
@@ -160,7 +161,16 @@ fn become_program(plan: &mut Plan) -> Result<(), (&'static str, io::Error)> {
         libc::sigprocmask(libc::SIG_SETMASK, &none, ptr::null_mut());
         libc::signal(libc::SIGPIPE, libc::SIG_DFL);
     }
-    if let Some(Confinement { ruleset, filter }) = &mut plan.confinement {
+    if let Some(Confinement {
+        ruleset,
+        filter,
+        reads_own_maps,
+    }) = &mut plan.confinement
+    {
+        if *reads_own_maps {
+            super::files::allow_own_maps(*ruleset)
+                .map_err(|cause| ("open its maps to it", cause))?;
+        }
         // SAFETY: the call takes a live rule set descriptor and no pointers.
         checked("apply Landlock", unsafe {
             libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0)

@@ -126,6 +126,19 @@ impl Sample {
     }
 }
 
+/// A file counts as at least a block, which bounds their number too.
+fn holds_more_than(folder: &Path, most: u64) -> bool {
+    let sizes = walkdir::WalkDir::new(folder)
+        .into_iter()
+        .flatten()
+        .map(|entry| entry.metadata().map_or(0, |about| about.len()).max(4096));
+    let mut totals = sizes.scan(0, |total, size| {
+        *total += size;
+        Some(*total)
+    });
+    totals.any(|total| total > most)
+}
+
 /// Sampling errs both ways, so the sum is held to what the wall clock allows.
 fn charge(cpu: Duration, slept: Duration, wall: Duration) -> Duration {
     (cpu + slept).min(cpu.max(wall))
@@ -154,6 +167,11 @@ pub fn watch(
             .iter()
             .flat_map(rustix::fs::fstat)
             .any(|file| file.st_size as u64 > bounds.output_bytes)
+    };
+    let overfull = || {
+        bounds
+            .folder_bytes
+            .is_some_and(|most| holds_more_than(&command.cwd, most))
     };
     let started = Instant::now();
     let (mut sampled_at, mut slept, mut last) = (started, Duration::ZERO, Sample::default());
@@ -185,6 +203,7 @@ pub fn watch(
             _ if last.resident_bytes > bounds.memory_bytes => break Some(Stop::Memory),
             _ if last.threads > MAX_THREADS => break Some(Stop::Threads),
             _ if flooded() => break Some(Stop::Output),
+            _ if overfull() => break Some(Stop::Folder),
             Some(time) if charge(last.cpu, slept, wall) > time => break Some(Stop::Time),
             Some(time) if wall > time * 16 + Duration::from_secs(5) => break Some(Stop::Starved),
             _ => {}
@@ -198,7 +217,10 @@ pub fn watch(
     let cpu = last
         .cpu
         .max(duration(usage.ru_utime) + duration(usage.ru_stime));
-    let ending = match stop.or_else(|| flooded().then_some(Stop::Output)) {
+    let ending = match stop
+        .or_else(|| flooded().then_some(Stop::Output))
+        .or_else(|| overfull().then_some(Stop::Folder))
+    {
         Some(stop) => Ending::Stopped(stop),
         None if libc::WIFEXITED(status) => Ending::Exited(libc::WEXITSTATUS(status)),
         None if libc::WTERMSIG(status) == libc::SIGXFSZ => Ending::Stopped(Stop::Output),
@@ -209,6 +231,7 @@ pub fn watch(
         ending,
         time: charge(cpu, slept, wall),
         system_time: duration(usage.ru_stime),
+        waited: wall.saturating_sub(charge(cpu, slept, wall)),
         peak_bytes,
     })
 }

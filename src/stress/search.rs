@@ -57,7 +57,7 @@ impl Request {
         let mut searches = Vec::new();
         for (index, work) in handed.present() {
             let prepared = &prepared[index];
-            let program = match work {
+            let program = match judge.settle(prepared, work)? {
                 Work::Program(program) => program,
                 Work::Unreadable(cause) => return Err(usage!("{}: {cause}", handed.student)),
                 _ => {
@@ -76,7 +76,7 @@ impl Request {
             };
             match judge
                 .builder
-                .build(&prepared.target, program, judge.options.use_cache)?
+                .build(&prepared.target, &program, judge.options.use_cache)?
             {
                 Build::Rejected(words) => search.compile_output = Some(words),
                 Build::Ready(executable) => {

@@ -3,7 +3,8 @@
 
 use std::{
     fs::File,
-    io::{self, BufReader, Read, Seek},
+    io::{self, BufReader, Read},
+    os::unix::fs::FileExt,
     path::{Path, PathBuf},
 };
 
@@ -11,7 +12,59 @@ use flate2::read::MultiGzDecoder;
 
 use crate::model::MIB;
 
-const ENDINGS: [&str; 4] = [".zip", ".tar.gz", ".tgz", ".tar"];
+const ENDINGS: [&str; 10] = [
+    ".zip", ".tar.gz", ".tgz", ".tar.xz", ".txz", ".tar.bz2", ".tbz2", ".tar.zst", ".tzst", ".tar",
+];
+/// The most that an xz archive may ask for; its strongest preset needs 65 MiB.
+const MOST_XZ_KIB: u32 = 256 << 10;
+
+/// What a file is, by its first bytes.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Kind {
+    Zip,
+    Tar,
+    Gzip,
+    Xz,
+    Bzip2,
+    Zstd,
+    /// A document, a picture, a compiled program or an archive that the grader does not open.
+    Binary,
+    Other,
+}
+
+impl Kind {
+    pub fn of(file: &File) -> Self {
+        const SIGNS: [(&[u8], Kind); 15] = [
+            (b"PK\x03\x04", Kind::Zip),
+            (b"\x1f\x8b", Kind::Gzip),
+            (b"\xfd7zXZ\0", Kind::Xz),
+            (b"\x28\xb5\x2f\xfd", Kind::Zstd),
+            (b"%PDF-", Kind::Binary),
+            (b"{\\rtf", Kind::Binary),
+            (b"\xd0\xcf\x11\xe0", Kind::Binary),
+            (b"\x7fELF", Kind::Binary),
+            (b"MZ\x90\0", Kind::Binary),
+            (b"\xca\xfe\xba\xbe", Kind::Binary),
+            (b"\xcf\xfa\xed\xfe", Kind::Binary),
+            (b"Rar!\x1a", Kind::Binary),
+            (b"7z\xbc\xaf", Kind::Binary),
+            (b"\x89PNG", Kind::Binary),
+            (b"\xff\xd8\xff", Kind::Binary),
+        ];
+        let mut start = [0; 263];
+        let _ = file.read_at(&mut start, 0);
+        match SIGNS.iter().find(|(sign, _)| start.starts_with(sign)) {
+            Some(&(_, kind)) => kind,
+            None if start.starts_with(b"BZh") && start[4..].starts_with(b"1AY&SY") => Self::Bzip2,
+            None if start.ends_with(b"ustar\0")
+                || (start.ends_with(b"ustar ") && start.contains(&0)) =>
+            {
+                Self::Tar
+            }
+            None => Self::Other,
+        }
+    }
+}
 
 /// The name without its archive ending, if it has one.
 pub fn strip_ending(name: &str) -> Option<&str> {
@@ -20,10 +73,15 @@ pub fn strip_ending(name: &str) -> Option<&str> {
         own.eq_ignore_ascii_case(ending).then_some(stem)
     };
     // Canvas numbers a second `hw.tar.gz` as `hw.tar-1.gz`.
-    ENDINGS
-        .into_iter()
-        .find_map(strip)
-        .or_else(|| Some(strip(".gz")?.rsplit_once(".tar-")?.0))
+    ENDINGS.into_iter().find_map(strip).or_else(|| {
+        Some(
+            [".gz", ".xz", ".bz2", ".zst"]
+                .into_iter()
+                .find_map(strip)?
+                .rsplit_once(".tar-")?
+                .0,
+        )
+    })
 }
 
 /// What is left to unpack.
@@ -121,21 +179,17 @@ impl Unpacker<'_> {
 
     /// Each entry's raw name and its content. The first bytes tell the format, whatever the name says.
     pub fn unpack(&mut self, path: &Path) -> Result<Vec<(Vec<u8>, Content)>, Failure> {
-        let mut file = File::open(path)
+        let file = File::open(path)
             .map_err(|cause| Failure::Archive(format!("it cannot be opened ({cause})")))?;
-        let mut start = Vec::new();
-        (&file)
-            .take(262)
-            .read_to_end(&mut start)
-            .and_then(|_| file.rewind())
-            .map_err(damaged)?;
-        let file = BufReader::new(file);
-        if start.starts_with(&[0x1f, 0x8b]) {
-            self.tar(MultiGzDecoder::new(file))
-        } else if start.ends_with(b"ustar") && !start.starts_with(b"PK") {
-            self.tar(file)
-        } else {
-            self.zip(file)
+        let (kind, file) = (Kind::of(&file), BufReader::new(file));
+        match kind {
+            Kind::Tar => self.tar(file),
+            Kind::Gzip => self.tar(MultiGzDecoder::new(file)),
+            Kind::Xz => self.tar(lzma_rust2::XzReader::new_mem_limit(file, true, MOST_XZ_KIB)),
+            Kind::Bzip2 => self.tar(bzip2::read::MultiBzDecoder::new(file)),
+            Kind::Zstd => self.tar(ruzstd::decoding::StreamingDecoder::new(file).map_err(damaged)?),
+            // A zip may have anything before its entries.
+            Kind::Zip | Kind::Binary | Kind::Other => self.zip(file),
         }
     }
 

@@ -1,72 +1,107 @@
 //! One source file of a hand-in, and what can be told of it without building it.
 
-use std::{collections::BTreeSet, sync::LazyLock};
-
-use regex::Regex;
-
 use crate::{
-    language::{
-        Driver, Language, Languages, base_name,
-        outline::{self, Outline, pattern},
-        stem,
-    },
-    text,
+    language::{Driver, Language, Languages, base_name, stem, unnumbered},
+    syntax::Outline,
+    text::{self, words},
 };
 
 pub struct Candidate<'a> {
     pub name: String,
-    /// Canvas turns a second `helper.py` into `helper-1.py`, and a browser into `helper (1).py`.
+    /// Without the number that a platform or a browser gives a second copy.
     pub unnumbered: String,
     pub text: String,
     pub language: &'a Language,
     pub outline: Outline,
-    /// The files that it includes, or the modules that it imports.
-    imports: BTreeSet<String>,
 }
 
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric() && c != '_')
-        .filter(|word| !word.is_empty())
-}
-
-/// What follows `import` in `from itertools import product` is no module.
-fn imports(driver: Option<Driver>, text: &str) -> BTreeSet<String> {
-    static PYTHON: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(
-            r"(?m)(?:^|[;:])[ \t]*(?:from[ \t]+\.+[ \t]*import|from|import)\b([^\n#;]*?)(?:\bimport\b|[#;]|$)",
-        )
-    });
-    static RUST: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"(?:\bmod\s|include!|#\[path)([^\n;]*)"));
-    let statement = match driver {
-        Some(Driver::C | Driver::Cpp) => return outline::includes(text).map(Into::into).collect(),
-        Some(Driver::Python) => &PYTHON,
-        Some(Driver::Rust) => &RUST,
-        Some(Driver::Java) | None => return BTreeSet::new(),
-    };
-    statement
-        .captures_iter(text)
-        .filter_map(|found| found.get(1))
-        .flat_map(|names| words(names.as_str()))
-        .map(Into::into)
-        .collect()
+fn reads_input(outline: &Outline) -> bool {
+    const SIGNS: [&str; 15] = [
+        "input",
+        "raw_input",
+        "stdin",
+        "fileinput",
+        "open",
+        "Scanner",
+        "BufferedReader",
+        "readln",
+        "cin",
+        "scanf",
+        "getchar",
+        "gets",
+        "getline",
+        "read",
+        "read_line",
+    ];
+    SIGNS.iter().any(|sign| outline.words.contains(*sign))
 }
 
 impl<'a> Candidate<'a> {
     pub fn new(languages: &'a Languages, name: &str, bytes: &[u8]) -> Option<Self> {
-        static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
-            pattern(r"(-[0-9]{1,2}|-[0-9a-f]{8}-[0-9a-f-]{27}| ?\([0-9]{1,2}\))(\.[^./]+)$")
-        });
         let language = languages.of_source(name)?;
-        let text = text::decode(bytes);
+        let text = if language.driver == Some(Driver::Python) {
+            text::decode_python(bytes)
+        } else {
+            text::decode(bytes)
+        };
         Some(Self {
             name: name.to_owned(),
-            unnumbered: NUMBER.replace(name, "$2").into_owned(),
-            outline: Outline::of(language.driver, &text),
-            imports: imports(language.driver, &text),
+            unnumbered: unnumbered(name),
+            outline: language.outline(&text),
             text,
             language,
         })
+    }
+
+    /// The language that its content fits, where its ending may be wrong: Windows ignores the case of `.C`,
+    /// and Autolab gives every hand-in one name.
+    pub fn other_language(&self, languages: &'a Languages) -> Option<&'a Language> {
+        let with_driver = |driver| {
+            languages
+                .all()
+                .iter()
+                .find(|language| language.driver == Some(driver))
+        };
+        let includes_cpp = self
+            .outline
+            .imports
+            .iter()
+            .any(|header| !header.contains('.') || header == "stdc++.h");
+        let fits = |language: &&Language| {
+            let outline = language.outline(&self.text);
+            !outline.has_errors
+                && (!outline.mains.is_empty()
+                    || !outline.types.is_empty()
+                    || (outline.runs && reads_input(&outline)))
+        };
+        match self.language.driver? {
+            Driver::Cpp if self.name.ends_with(".C") && !includes_cpp => with_driver(Driver::C),
+            Driver::C if includes_cpp => with_driver(Driver::Cpp),
+            _ if !self.outline.has_errors || self.is_header() => None,
+            _ => {
+                let others: &[Driver] = if self.is_c_family() {
+                    &[Driver::Java, Driver::Rust, Driver::Python]
+                } else {
+                    &[Driver::Java, Driver::Rust, Driver::Cpp, Driver::Python]
+                };
+                let found = others
+                    .iter()
+                    .filter_map(|&driver| with_driver(driver))
+                    .filter(|language| language.id != self.language.id)
+                    .find(fits)?;
+                let is_plain_c = found.driver == Some(Driver::Cpp)
+                    && found
+                        .outline(&self.text)
+                        .imports
+                        .iter()
+                        .all(|header| header.ends_with(".h") && header != "stdc++.h");
+                if is_plain_c {
+                    with_driver(Driver::C)
+                } else {
+                    Some(found)
+                }
+            }
+        }
     }
 
     /// With its closing `/`, or empty.
@@ -86,7 +121,7 @@ impl<'a> Candidate<'a> {
         self.outline.find(class).is_some()
     }
 
-    fn mentions(&self, word: &str) -> bool {
+    pub fn mentions(&self, word: &str) -> bool {
         self.outline.words.contains(word)
     }
 
@@ -103,7 +138,7 @@ impl<'a> Candidate<'a> {
             _ if self.name == other.name => false,
             Some(Driver::C | Driver::Cpp) => [&other.name, &other.unnumbered]
                 .iter()
-                .any(|name| self.imports.contains(base_name(name))),
+                .any(|name| self.outline.imports.contains(base_name(name))),
             _ if self.language.id != other.language.id => false,
             Some(Driver::Java) => {
                 let mut outermost = other
@@ -116,8 +151,8 @@ impl<'a> Candidate<'a> {
             }
             Some(Driver::Python | Driver::Rust) => {
                 let package = base_name(other.folder().trim_end_matches('/'));
-                self.imports.contains(other.module())
-                    || self.imports.contains(package) && self.mentions(other.module())
+                self.outline.imports.contains(other.module())
+                    || self.outline.imports.contains(package) && self.mentions(other.module())
             }
             None => self.text.contains(other.module()),
         }
@@ -138,21 +173,40 @@ impl<'a> Candidate<'a> {
         self.uses(other) || are_python && (is_listed() || is_loaded())
     }
 
+    /// Whether running it would do nothing: it has no `main` or, in Python, only definitions.
     pub fn lacks_main(&self) -> bool {
         match self.language.driver {
-            Some(Driver::Python) | None => self.text.trim().is_empty(),
+            None => self.text.trim().is_empty(),
+            Some(Driver::Python) => !self.outline.runs,
             Some(_) => self.outline.mains.is_empty(),
         }
     }
 
+    pub fn reads_input(&self) -> bool {
+        reads_input(&self.outline)
+    }
+
     /// Whether it looks like a whole program: it has a `main` or, in Python, it reads input.
     pub fn can_start(&self) -> bool {
-        match self.language.driver {
-            Some(Driver::Python) => ["input", "stdin", "fileinput", "open"]
-                .iter()
-                .any(|word| self.mentions(word)),
-            _ => !self.lacks_main(),
+        if self.language.driver == Some(Driver::Python) {
+            self.reads_input()
+        } else {
+            !self.lacks_main()
         }
+    }
+
+    pub fn is_called_main(&self) -> bool {
+        stem(&self.unnumbered)
+            .trim_matches('_')
+            .eq_ignore_ascii_case("main")
+    }
+
+    /// Whether it is written for a framework, which no solution is.
+    pub fn is_framework_test(&self) -> bool {
+        const SIGNS: [&str; 6] = ["unittest", "pytest", "junit", "gtest", "TEST", "TEST_CASE"];
+        self.is_named_as_test()
+            && SIGNS.iter().any(|sign| self.mentions(sign))
+            && !self.reads_input()
     }
 
     pub fn is_named_as_test(&self) -> bool {
@@ -165,21 +219,14 @@ impl<'a> Candidate<'a> {
 
     /// A name alone does not tell: many a solution is called `test.py`.
     pub fn is_test(&self, others: &[&Self]) -> bool {
-        const SIGNS: [&str; 7] = [
-            "unittest",
-            "pytest",
-            "subprocess",
-            "junit",
-            "gtest",
-            "TEST",
-            "TEST_CASE",
-        ];
         let name = stem(&self.unnumbered).to_lowercase();
         let is_about = |other: &&Self| {
             self.uses(other)
                 && (self.mentions("assert") || name.contains(&other.module().to_lowercase()))
         };
         self.is_named_as_test()
-            && (SIGNS.iter().any(|sign| self.mentions(sign)) || others.iter().any(is_about))
+            && (self.is_framework_test()
+                || self.mentions("subprocess")
+                || others.iter().any(is_about))
     }
 }

@@ -1,6 +1,7 @@
 //! Which problem a file is for.
 
 use super::Selector;
+use crate::syntax::Outline;
 use crate::{language::extension, text::squashed};
 
 /// What marks a file as one problem's.
@@ -8,6 +9,7 @@ use crate::{language::extension, text::squashed};
 pub struct Claim {
     pub problem: String,
     pub class: Option<String>,
+    pub methods: Vec<String>,
 }
 
 /// Whether some of the name's words in a row spell `wanted`: `hw1_Board-Game.sol.py` names `boardgame`.
@@ -69,18 +71,41 @@ impl Selector<'_> {
         named_by(path, &Vec::from_iter(&self.claims)).map(|claim| claim.problem.as_str())
     }
 
-    /// By the classes that it declares, else by its name or folder, else the only problem selected.
-    pub(super) fn problems_of(
-        &self,
-        context: &str,
-        name: &str,
-        declares: impl Fn(&str) -> bool,
-    ) -> Vec<&str> {
+    /// By the classes and methods that it declares, else by its name or folder, else the only problem selected.
+    pub(super) fn problems_of(&self, context: &str, name: &str, outline: &Outline) -> Vec<&str> {
         let all = Vec::from_iter(&self.claims);
-        let declared = those(&all, |claim| claim.class.as_deref().is_some_and(&declares));
-        let share_a_class = declared
+        let mut declared = those(&all, |claim| {
+            claim
+                .class
+                .as_ref()
+                .is_some_and(|class| outline.find(class).is_some())
+        });
+        // Of problems that ask for one class, such as `Solution`, its methods tell.
+        let own: Vec<String> = outline
+            .functions
             .iter()
-            .any(|claim| those(&declared, |other| other.class == claim.class).len() > 1);
+            .map(|name| squashed(name))
+            .collect();
+        let is_its_own = |claim: &Claim, method: &String| {
+            declared.iter().all(|other| {
+                other.problem == claim.problem
+                    || other.class != claim.class
+                    || !other.methods.contains(method)
+            })
+        };
+        let told = those(&declared, |claim| {
+            claim
+                .methods
+                .iter()
+                .any(|method| is_its_own(claim, method) && own.contains(&squashed(method)))
+        });
+        let is_told_apart = |claim: &Claim| told.iter().any(|other| other.class == claim.class);
+        declared.retain(|claim| {
+            !is_told_apart(claim) || told.iter().any(|other| other.problem == claim.problem)
+        });
+        let share_a_class = declared.iter().any(|claim| {
+            !is_told_apart(claim) && those(&declared, |other| other.class == claim.class).len() > 1
+        });
         if !declared.is_empty() && !share_a_class {
             return declared
                 .into_iter()

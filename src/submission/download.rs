@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::{
     HandIn, HandedFile, Reader, Selector, archive,
-    files::{State, is_clutter},
+    files::{State, without_clutter},
     platform::{self, Owner},
 };
 use crate::{
@@ -76,6 +76,15 @@ pub fn read_one(reader: &Reader, path: &Path) -> Result<HandIn> {
     })
 }
 
+/// Clutter at the top of a class is the TA's, and no student's.
+fn without_own_clutter(mut files: Vec<HandedFile>) -> Vec<HandedFile> {
+    files.retain(|file| {
+        file.name.split('/').next() != Some("venv")
+            && (file.state != State::Skipped || file.name.contains('/'))
+    });
+    files
+}
+
 fn top_names(files: &[HandedFile]) -> Vec<&str> {
     let mut names: Vec<&str> = files
         .iter()
@@ -109,7 +118,7 @@ fn unwrap(reader: &Reader, files: &[HandedFile]) -> Option<(String, Vec<HandedFi
             files.iter().filter_map(inner).collect()
         }
     };
-    Some((only.to_owned(), inside))
+    Some((only.to_owned(), without_own_clutter(inside)))
 }
 
 /// Most of its top is named after the problems, where a class's is named after students.
@@ -132,8 +141,8 @@ fn find_students(
     is_archive: bool,
 ) -> Result<Named> {
     const MOST_WRAPPERS: usize = 4;
-    let mut plain = top.clone();
-    let mut level = top;
+    let mut plain = without_own_clutter(top);
+    let mut level = plain.clone();
     for _ in 0..MOST_WRAPPERS {
         if let Some((platform, owners)) = platform::recognise(&level, &reader.zone)? {
             return Ok((Some(platform), level, owners));
@@ -163,7 +172,8 @@ pub fn digest_of(path: &Path) -> Result<String> {
         }],
     };
     let is_work = |file: &&HandedFile| {
-        !platform::is_paperwork(&file.name) || file.name == platform::GRADESCOPE_INDEX
+        file.state != State::Skipped
+            && (!platform::is_paperwork(&file.name) || file.name == platform::GRADESCOPE_INDEX)
     };
     let digests: Vec<String> = files
         .par_iter()
@@ -257,12 +267,11 @@ fn attempt(reader: &Reader, id: &str, entries: Vec<(Owner, State)>) -> Result<Ha
     for (owner, state) in entries {
         has_receipt |= owner.file_name.is_none();
         // The platform's prefix hid a name such as `._Main.java`.
-        let name = owner
-            .file_name
-            .filter(|name| !name.split('/').any(is_clutter));
-        hand_in
-            .files
-            .extend(name.map(|name| HandedFile { name, state }));
+        hand_in.files.extend(
+            owner
+                .file_name
+                .and_then(|name| without_clutter(&name, state)),
+        );
         hand_in.number = hand_in.number.max(owner.attempt).max(owner.upload);
         hand_in.person = Person {
             late: hand_in.person.late || owner.person.late,

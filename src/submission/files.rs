@@ -10,7 +10,7 @@ use encoding_rs::Encoding;
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
-use super::archive::{self, Allowance, Content, Failure, Unpacker};
+use super::archive::{self, Allowance, Content, Failure, Kind, Unpacker};
 use crate::{
     cache::Key,
     error::{AtPath, Result, usage},
@@ -35,6 +35,8 @@ pub enum State {
     Unread,
     Link,
     Damaged(String),
+    /// Clutter that may hold code, such as a backup or a hidden folder.
+    Skipped,
 }
 
 impl HandedFile {
@@ -59,21 +61,64 @@ impl HandedFile {
     }
 }
 
-/// Names such as `bin`, `out` and `build` are no clutter: they may be a student's, or hold the work.
-pub(super) fn is_clutter(part: &str) -> bool {
-    const CLUTTER: [&str; 8] = [
+/// What no system or tool puts a student's work into.
+fn is_litter(part: &str) -> bool {
+    const LITTER: [&str; 10] = [
         "__MACOSX",
         "__pycache__",
-        "node_modules",
-        "venv",
-        "site-packages",
-        "CMakeFiles",
         "Thumbs.db",
         "desktop.ini",
+        ".DS_Store",
+        ".git",
+        ".gitignore",
+        ".gitkeep",
+        ".idea",
+        ".vscode",
     ];
+    part.starts_with("._") || LITTER.contains(&part)
+}
+
+/// Names such as `bin`, `out` and `build` are no clutter: they may be a student's, or hold the work.
+fn is_clutter(above: &str, part: &str) -> bool {
     // In Big5, GBK and Shift-JIS, the second byte of a character may be `~`.
     let is_backup = part.ends_with('~') && part.is_ascii();
-    (part.starts_with('.') && part != "." && part != "..") || is_backup || CLUTTER.contains(&part)
+    let is_of_an_environment = match part {
+        "bin" | "Scripts" => above.ends_with("env"),
+        "lib" | "lib64" | "Lib" | "include" | "Include" | "share" => above.ends_with("venv"),
+        _ => ["node_modules", "site-packages", "CMakeFiles"].contains(&part),
+    };
+    (part.starts_with('.') && part != "." && part != "..")
+        || is_backup
+        || is_of_an_environment
+        || is_litter(part)
+}
+
+/// How many of a path's parts lead to its first piece of clutter.
+fn clutter_in(parts: &[&str]) -> Option<usize> {
+    (0..parts.len())
+        .find(|&index| {
+            is_clutter(
+                index.checked_sub(1).map_or("", |above| parts[above]),
+                parts[index],
+            )
+        })
+        .map(|index| index + 1)
+}
+
+/// `None` for litter; other clutter stands as one entry, with nothing in it.
+pub(super) fn without_clutter(name: &str, state: State) -> Option<HandedFile> {
+    let parts: Vec<&str> = name
+        .split(['/', '\\'])
+        .filter(|part| !["", ".", ".."].contains(part))
+        .collect();
+    let (parts, state) = clutter_in(&parts).map_or((&parts[..], state), |length| {
+        (&parts[..length], State::Skipped)
+    });
+    let is_kept = parts.last().is_some_and(|last| !is_litter(last));
+    is_kept.then(|| HandedFile {
+        name: text::visible_line(parts.join("/")),
+        state,
+    })
 }
 
 /// Their second byte may be `\` too, which must not split a name even where the guess is wrong.
@@ -98,23 +143,18 @@ fn with_decoded_names(entries: Vec<(Vec<u8>, State)>) -> Vec<HandedFile> {
     let decode = |(raw, state): (Vec<u8>, State)| {
         let name =
             String::from_utf8(raw).unwrap_or_else(|raw| decode_legacy(raw.as_bytes(), encoding));
-        let parts: Vec<&str> = name
-            .split(['/', '\\'])
-            .filter(|part| !["", ".", ".."].contains(part))
-            .collect();
-        let state = if name.ends_with('\\') {
-            State::Folder
-        } else {
-            state
-        };
-        let is_kept = !parts.is_empty() && !parts.iter().any(|part| is_clutter(part));
-        is_kept.then(|| HandedFile {
-            name: text::visible_line(parts.join("/")),
-            state,
-        })
+        without_clutter(
+            &name,
+            if name.ends_with('\\') {
+                State::Folder
+            } else {
+                state
+            },
+        )
     };
     let mut files: Vec<HandedFile> = entries.into_iter().filter_map(decode).collect();
     files.sort_by(|a, b| a.name.cmp(&b.name));
+    files.dedup_by(|a, b| a.name == b.name && a.state == State::Skipped);
     files
 }
 
@@ -144,7 +184,8 @@ impl Reader<'_> {
         let name = String::from_utf8_lossy(raw_name);
         let is_read = self.languages.of_source(&name).is_some()
             || ["out", "txt", "yml"].contains(&extension(&name));
-        (is_read || archive::strip_ending(&name).is_some()) && !name.split('/').any(is_clutter)
+        (is_read || archive::strip_ending(&name).is_some())
+            && clutter_in(&Vec::from_iter(name.split('/'))).is_none()
     }
 
     /// The inner error says what is wrong with the archive.
@@ -195,27 +236,44 @@ impl Reader<'_> {
                 .as_bytes()
                 .to_vec()
         };
-        let walk = WalkDir::new(folder).min_depth(1).into_iter();
-        let entries = walk
-            .filter_entry(|entry| !is_clutter(&entry.file_name().to_string_lossy()))
-            .map(|entry| match entry {
-                Err(error) => {
-                    let cause = error
+        let (mut walk, mut entries) = (WalkDir::new(folder).min_depth(1).into_iter(), Vec::new());
+        while let Some(entry) = walk.next() {
+            let name = raw_name(
+                entry
+                    .as_ref()
+                    .map_or_else(|error| error.path().unwrap_or(folder), |entry| entry.path()),
+            );
+            let state = match entry {
+                Err(error) => State::Damaged(format!(
+                    "it cannot be read ({})",
+                    error
                         .io_error()
                         .map(ToString::to_string)
-                        .unwrap_or_default();
-                    (
-                        raw_name(error.path().unwrap_or(folder)),
-                        State::Damaged(format!("it cannot be read ({cause})")),
-                    )
-                }
-                Ok(entry) if entry.file_type().is_dir() => (raw_name(entry.path()), State::Folder),
-                Ok(entry) if entry.file_type().is_file() => {
-                    (raw_name(entry.path()), State::At(entry.into_path()))
-                }
-                Ok(entry) => (raw_name(entry.path()), State::Link),
-            });
-        Ok(with_decoded_names(entries.collect()))
+                        .unwrap_or_default()
+                )),
+                Ok(entry) if entry.file_type().is_dir() => State::Folder,
+                Ok(entry) if entry.file_type().is_file() => State::At(entry.into_path()),
+                Ok(_) => State::Link,
+            };
+            if state == State::Folder
+                && clutter_in(&Vec::from_iter(String::from_utf8_lossy(&name).split('/'))).is_some()
+            {
+                walk.skip_current_dir();
+            }
+            entries.push((name, state));
+        }
+        Ok(with_decoded_names(entries))
+    }
+
+    /// A source's ending says nothing where the platform forces the name, as Autolab does.
+    fn kind_of(&self, name: &str, path: &Path) -> Kind {
+        match archive::strip_ending(base_name(name)) {
+            Some(_) => Kind::Zip,
+            None if self.languages.of_source(name).is_some() || extension(name) == "txt" => {
+                fs::File::open(path).map_or(Kind::Other, |file| Kind::of(&file))
+            }
+            None => Kind::Other,
+        }
     }
 
     /// Opens one student's archives, and those inside them, under one allowance.
@@ -226,12 +284,22 @@ impl Reader<'_> {
             files.into_iter().rev().map(|file| (file, 0)).collect();
         let mut opened = Vec::new();
         while let Some((file, depth)) = pending.pop() {
-            let Some(path) = file
+            let path = match file
                 .path()
-                .filter(|_| archive::strip_ending(base_name(&file.name)).is_some())
-            else {
-                opened.extend((file.state != State::Folder).then_some(file));
-                continue;
+                .map(|path| (path, self.kind_of(&file.name, path)))
+            {
+                None | Some((_, Kind::Other)) => {
+                    opened.extend((file.state != State::Folder).then_some(file));
+                    continue;
+                }
+                Some((_, Kind::Binary)) => {
+                    opened.push(HandedFile {
+                        state: State::Unread,
+                        ..file
+                    });
+                    continue;
+                }
+                Some((path, _)) => path,
             };
             let inside = match depth {
                 MAX_ARCHIVE_DEPTH => Err(format!(

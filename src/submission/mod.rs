@@ -10,9 +10,11 @@ mod files;
 mod outputs;
 mod platform;
 
+mod search;
 mod select;
 
 mod sources;
+mod starts;
 
 use std::{collections::BTreeMap, path::PathBuf};
 
@@ -28,8 +30,8 @@ pub use download::{Download, digest_of, read_class, read_one};
 pub use files::State;
 pub use files::{HandedFile, Reader};
 
-pub use select::Selector;
-pub use sources::program_of_tool;
+pub use select::{NAME_THE_FILE, Named, Selector};
+pub use starts::program_of_tool;
 
 /// What one student handed in at one time.
 #[derive(Debug, Clone, Default)]
@@ -63,6 +65,7 @@ impl HandIn {
 #[derive(Debug, Clone)]
 pub enum Work {
     Program(Program),
+    Choice(Choice),
     /// `.out` files, by their case's tier and name.
     Outputs(BTreeMap<(Option<usize>, String), PathBuf>),
     /// With a remark, where there is one to make.
@@ -70,4 +73,23 @@ pub enum Work {
     Unreadable(String),
     /// No file is plainly for this problem, but some other file might be.
     Doubtful(String),
+}
+
+/// Programs among which only building and running can tell.
+#[derive(Debug, Clone)]
+pub struct Choice {
+    pub starts: Vec<Start>,
+    /// Even an only start gets a score only if it passes.
+    pub must_pass: bool,
+}
+
+/// A file that the program could start in.
+#[derive(Debug, Clone)]
+pub struct Start {
+    pub name: String,
+    /// It looks like no test and no helper.
+    pub is_likely: bool,
+    pub is_called_main: bool,
+    /// The first that builds counts.
+    pub programs: Vec<Program>,
 }

@@ -12,9 +12,9 @@ use serde::Deserialize;
 use super::{HandedFile, archive, files::State};
 use crate::{
     error::{Result, usage},
-    language::{outline::pattern, stem},
+    language::stem,
     model::{Id, IdKind, Person, Platform},
-    text,
+    text::{self, pattern},
 };
 
 /// Whose an entry is.

@@ -2,89 +2,60 @@
 
 use std::cmp::Reverse;
 
-use super::{candidate::Candidate, claims::names};
+use super::candidate::Candidate;
 use crate::{
-    language::{Driver, Languages, base_name, stem},
+    language::{Driver, Languages, base_name, extension},
     model::{Program, Source},
-    problem::Tool,
     text,
 };
 
 /// What a program is put together for.
 pub struct Goal<'g> {
-    /// The problem's name; empty for a tool.
-    pub problem: &'g str,
+    pub languages: &'g Languages,
     pub class: Option<&'g str>,
     /// Tells the files that belong to no other problem.
     pub is_free: &'g dyn Fn(&Candidate) -> bool,
+    /// The files that the TA named, which win over their other versions.
+    pub named: &'g [String],
 }
 
-type Files<'c, 'a> = Vec<&'c Candidate<'a>>;
+pub type Files<'c, 'a> = Vec<&'c Candidate<'a>>;
 
-fn could_be_meant(files: &[&Candidate]) -> String {
+pub fn could_be_meant(files: &[&Candidate]) -> String {
     let names: Vec<&str> = files.iter().map(|file| file.name.as_str()).collect();
     format!(
-        "{} could each be meant; keep one",
+        "{} could each be meant",
         text::shorten(&names.join(" and "), 400)
     )
 }
 
-/// Copies of one file leave nothing to guess.
-fn without_copies<'c, 'a>(mut files: Files<'c, 'a>) -> Files<'c, 'a> {
-    files.sort_by_key(|file| (file.name.len(), &file.name));
-    let mut distinct: Files = Vec::new();
-    for file in files {
-        if distinct.iter().all(|kept| kept.text != file.text) {
-            distinct.push(file);
-        }
-    }
-    distinct
+/// Whether a C or C++ file defines something that the chosen files name and lack.
+fn supplies(file: &Candidate, chosen: &[&Candidate]) -> bool {
+    let is_named = |name: &str| {
+        text::words(name)
+            .all(|word| word == "operator" || chosen.iter().any(|user| user.mentions(word)))
+    };
+    let is_there = |name: &str| {
+        chosen.iter().any(|own| {
+            own.outline.linked_functions.contains(name)
+                || own.outline.linked_variables.contains(name)
+        })
+    };
+    let mut defined = file
+        .outline
+        .linked_functions
+        .iter()
+        .chain(&file.outline.linked_variables);
+    defined.any(|name| name != "main" && is_named(name) && !is_there(name))
 }
 
-/// Drops the files that cannot be where a program starts. A rule that would leave none is passed over.
-fn likely_starts<'c, 'a>(all: Files<'c, 'a>, problem: &str) -> Files<'c, 'a> {
-    let is_called_main = |file: &Candidate| stem(&file.unnumbered).eq_ignore_ascii_case("main");
-    // A benchmark that imports `sum.py` does not make a helper of it.
-    let stands_alone = |file: &Candidate| {
-        file.can_start() && (is_called_main(file) || names(stem(&file.name), problem))
-    };
-    let is_helper = |file: &Candidate| {
-        let mut users = all
-            .iter()
-            .filter(|user| !user.is_named_as_test() && user.uses(file));
-        users.any(|user| is_called_main(user) || !stands_alone(file))
-    };
-    let rules: [&dyn Fn(&Candidate) -> bool; 4] = [
-        &|file| stem(&file.name) == "__main__",
-        &|file| !file.lacks_main(),
-        &|file| !file.is_test(&all),
-        &|file| !is_helper(file),
-    ];
-    rules.iter().fold(all.clone(), |left, rule| {
-        let kept: Files = left.iter().copied().filter(|file| rule(file)).collect();
-        if kept.is_empty() { left } else { kept }
-    })
-}
-
-/// The one file of `choices` to start from.
-pub fn choose_entry<'c, 'a>(
-    choices: Files<'c, 'a>,
+/// A C or C++ file that nothing includes, but that the linker may need.
+fn is_linked_unit(
+    file: &Candidate,
+    chosen: &[&Candidate],
+    all: &[&Candidate],
     goal: &Goal,
-) -> Result<&'c Candidate<'a>, String> {
-    let declares = |file: &&Candidate| goal.class.is_some_and(|class| file.declares(class));
-    let declaring: Files = choices.iter().copied().filter(declares).collect();
-    let left = match declaring.is_empty() {
-        true => likely_starts(without_copies(choices), goal.problem),
-        false => without_copies(declaring),
-    };
-    match left[..] {
-        [only] => Ok(only),
-        _ => Err(could_be_meant(&left)),
-    }
-}
-
-/// A C or C++ file that nothing includes, but that the linker needs.
-fn is_linked_unit(file: &Candidate, chosen: &[&Candidate], all: &[Candidate], goal: &Goal) -> bool {
+) -> bool {
     let entry = chosen[0];
     if !file.is_c_family() || file.is_header() || file.language.id != entry.language.id {
         return false;
@@ -92,8 +63,7 @@ fn is_linked_unit(file: &Candidate, chosen: &[&Candidate], all: &[Candidate], go
     let defines_methods = goal
         .class
         .is_some_and(|class| file.text.contains(&format!("{class}::")));
-    let has_own_purpose =
-        !file.outline.mains.is_empty() && !defines_methods || file.is_test(&Vec::from_iter(all));
+    let has_own_purpose = !file.outline.mains.is_empty() && !defines_methods || file.is_test(all);
     let implements = |header: &&Candidate| {
         header.is_header()
             && file.uses(header)
@@ -116,15 +86,24 @@ fn shared_folder<'c>(a: &'c Candidate, b: &Candidate) -> &'c str {
         .sum()]
 }
 
+/// Which of the C or C++ files round the entry are linked with it.
+#[derive(Clone, Copy, PartialEq)]
+enum Linking {
+    Needed,
+    All,
+}
+
 /// Leaves out what the entry does not need, such as a student's own tests, which may not even build.
 fn gather<'c, 'a>(
     entry: &'c Candidate<'a>,
-    all: &'c [Candidate<'a>],
+    all: &[&'c Candidate<'a>],
     goal: &Goal,
+    linking: Linking,
 ) -> Result<Files<'c, 'a>, String> {
     // Of two versions of a helper, the student's own build took the one nearer to the entry.
     let nearness = |file: &Candidate| {
         (
+            goal.named.contains(&file.name),
             shared_folder(entry, file).len(),
             file.folder() == entry.folder(),
         )
@@ -134,15 +113,19 @@ fn gather<'c, 'a>(
     while let Some(&user) = chosen.get(next) {
         next += 1;
         let is_new = |file: &&Candidate| chosen.iter().all(|taken| taken.name != file.name);
-        let is_needed =
-            |file: &&Candidate| user.may_need(file) || is_linked_unit(file, &chosen, all, goal);
-        let mut wanted: Files = all.iter().filter(is_new).filter(is_needed).collect();
+        let is_linked = |file: &Candidate| {
+            is_linked_unit(file, &chosen, all, goal)
+                && (linking == Linking::All || supplies(file, &chosen))
+        };
+        let mut wanted: Files = all
+            .iter()
+            .copied()
+            .filter(is_new)
+            .filter(|file| user.may_need(file) || is_linked(file))
+            .collect();
         wanted.sort_by_key(|file| (Reverse(nearness(file)), file.name.len()));
         for file in wanted {
-            let Some(&taken) = chosen
-                .iter()
-                .find(|taken| are_versions(taken, file, goal.class))
-            else {
+            let Some(&taken) = chosen.iter().find(|taken| are_versions(taken, file)) else {
                 chosen.push(file);
                 continue;
             };
@@ -158,7 +141,7 @@ fn gather<'c, 'a>(
 }
 
 /// Whether two files cannot both be part of one program.
-fn are_versions(a: &Candidate, b: &Candidate, class: Option<&str>) -> bool {
+fn are_versions(a: &Candidate, b: &Candidate) -> bool {
     match a.language.driver {
         Some(Driver::Java) => {
             let is_outermost = |file: &Candidate, name| {
@@ -175,12 +158,17 @@ fn are_versions(a: &Candidate, b: &Candidate, class: Option<&str>) -> bool {
                 && types.any(|name| is_outermost(a, name) && is_outermost(b, name))
         }
         Some(Driver::Cpp | Driver::C) => {
-            let defines_constructor = |file: &Candidate| {
-                !file.is_header()
-                    && class.is_some_and(|class| file.text.contains(&format!("{class}::{class}")))
-            };
+            // C++ may overload a name across files; a copy defines most of the same ones.
+            let (own, other) = (&a.outline.linked_functions, &b.outline.linked_functions);
+            let shared = own
+                .intersection(other)
+                .filter(|name| *name != "main")
+                .count();
+            let clash = shared > 0
+                && (a.language.driver == Some(Driver::C)
+                    || shared * 2 > own.len().min(other.len()));
             base_name(&a.unnumbered) == base_name(&b.unnumbered)
-                || defines_constructor(a) && defines_constructor(b)
+                || (clash && !a.is_header() && !b.is_header() && !a.uses(b) && !b.uses(a))
         }
         _ => a.unnumbered == b.unnumbered,
     }
@@ -208,50 +196,68 @@ fn name_in_program(file: &Candidate, files: &[&Candidate], root: usize) -> Strin
 }
 
 /// Names are made relative to the folder that the files share, so wrappers change nothing.
-pub fn program<'a>(
-    entry: &Candidate<'a>,
-    all: &[Candidate<'a>],
-    goal: &Goal,
-) -> Result<Program, String> {
-    let files = gather(entry, all, goal)?;
+fn program(files: &[&Candidate]) -> Program {
     let root = files
         .iter()
-        .map(|file| shared_folder(entry, file).len())
+        .map(|file| shared_folder(files[0], file).len())
         .min()
         .unwrap_or(0);
     let source = |file: &&Candidate| Source {
-        name: name_in_program(file, &files, root),
+        name: name_in_program(file, files, root),
         text: file.text.clone(),
     };
-    Ok(Program {
-        language: entry.language.id.clone(),
+    Program {
+        language: files[0].language.id.clone(),
         files: files.iter().map(source).collect(),
-    })
+    }
 }
 
-/// A problem's own program: a solution, a checker, a generator.
-pub fn program_of_tool(
-    languages: &Languages,
-    tool: &Tool,
-    class: Option<&str>,
-) -> Result<Program, String> {
-    let all: Vec<Candidate> = tool
-        .files
-        .iter()
-        .filter_map(|file| Candidate::new(languages, &file.name, &file.bytes))
-        .collect();
-    let may_start =
-        |file: &&Candidate| !file.is_header() || class.is_some_and(|class| file.declares(class));
-    let choices: Files = all.iter().filter(may_start).collect();
-    if choices.is_empty() {
-        return Err(
-            "it is in no language that this workspace knows; add one under languages/".into(),
-        );
-    }
-    let goal = Goal {
-        problem: "",
-        class,
-        is_free: &|_| true,
+/// The program that starts in `entry`, and after it other ways to read the same work, for when that does not build.
+pub fn programs<'a>(
+    entry: &Candidate<'a>,
+    all: &[&Candidate<'a>],
+    goal: &Goal,
+) -> Result<Vec<Program>, String> {
+    const MOST_LEFT_OUT: usize = 4;
+    let files = gather(entry, all, goal, Linking::Needed)?;
+    let mut programs = vec![program(&files)];
+    // A file may have come along by a chance likeness of names.
+    let may_be_stray = |file: &&&Candidate| match entry.language.driver {
+        Some(Driver::Java) => file.outline.has_errors || file.folder() != entry.folder(),
+        _ => file.is_c_family() && !files.iter().any(|user| user.uses(file)),
     };
-    program(choose_entry(choices, &goal)?, &all, &goal)
+    for stray in files[1..].iter().filter(may_be_stray).take(MOST_LEFT_OUT) {
+        programs.push(program(&Vec::from_iter(
+            files.iter().copied().filter(|file| file.name != stray.name),
+        )));
+    }
+    // The staff's files, or a macro, may call what the student's own do not name.
+    programs.extend(
+        gather(entry, all, goal, Linking::All)
+            .ok()
+            .filter(|more| more.len() > files.len())
+            .map(|more| program(&more)),
+    );
+    if let Some(language) = entry
+        .other_language(goal.languages)
+        .filter(|language| goal.class.is_none() || language.takes_classes())
+    {
+        let mut other = Program {
+            language: language.id.clone(),
+            ..programs[0].clone()
+        };
+        for file in other
+            .files
+            .iter_mut()
+            .filter(|file| extension(&file.name) == extension(&entry.name))
+        {
+            file.name = format!(
+                "{}{}",
+                &file.name[..file.name.len() - extension(&entry.name).len()],
+                language.extensions[0]
+            );
+        }
+        programs.push(other);
+    }
+    Ok(programs)
 }

@@ -14,8 +14,8 @@ use std::{
 use serde_json::Value;
 
 use super::{
-    LibFile, Loading, Problem, TimeRule, Tool, discover::sorted_entries, native::is_note_or_header,
-    read_folder,
+    LibFile, Library, Loading, Problem, TimeRule, Tool, discover::sorted_entries,
+    native::is_note_or_header, read_folder,
 };
 use crate::{
     error::{Result, suggest, usage},
@@ -173,6 +173,7 @@ pub fn load(mut problem: Problem, loading: &Loading) -> Result<Problem> {
         .into_iter()
         .filter(|code| code != "all")
         .collect();
+    problem.libraries = promised_libraries(&problem.languages);
     read_limits(&mut problem, &config, is_legacy)?;
     read_programs(&mut problem, &package, &config, has("custom"))?;
     if !loading.without_cases {
@@ -180,6 +181,25 @@ pub fn load(mut problem: Problem, loading: &Loading) -> Result<Problem> {
         tiers::arrange(&mut problem, &package, data)?;
     }
     Ok(problem)
+}
+
+/// A language's code such as `python3numpy` promises a library.
+fn promised_libraries(codes: &[String]) -> Vec<Library> {
+    let known = [
+        ("numpy", "numpy", "numpy"),
+        ("algs4", "algs4", "edu.princeton.cs.algs4"),
+        ("gmp", "GMP", "gmp"),
+    ];
+    let promised = known
+        .into_iter()
+        .filter(|(ending, ..)| codes.iter().any(|code| code.ends_with(ending)));
+    promised
+        .map(|(ending, name, package)| Library {
+            name: name.into(),
+            package: package.into(),
+            jar: format!("{ending}.jar"),
+        })
+        .collect()
 }
 
 fn refuse_links_out(root: &Path) -> Result<()> {

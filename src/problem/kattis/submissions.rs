@@ -10,7 +10,8 @@ use super::{
 use crate::{
     error::{Result, usage},
     model::Verdict,
-    problem::{Expectation, Problem, Solution, glob_matches},
+    problem::{Expectation, File, Problem, Solution, glob_matches},
+    syntax::{Grammar, Outline},
 };
 
 const ANY: &str = "AC WA TLE RTE";
@@ -36,7 +37,8 @@ fn verdicts(names: Vec<String>, file: &Config) -> Result<Vec<Verdict>> {
     let meaning = |name: &String| match name.as_str() {
         "AC" => Ok(vec![Verdict::Accepted]),
         "WA" => Ok(vec![Verdict::WrongAnswer, Verdict::OutputLimit]),
-        "TLE" => Ok(vec![Verdict::TimeLimit]),
+        // A program that prints without end meets the output limit first.
+        "TLE" => Ok(vec![Verdict::TimeLimit, Verdict::OutputLimit]),
         "RTE" => Ok(vec![
             Verdict::RuntimeError,
             Verdict::MemoryLimit,
@@ -94,6 +96,25 @@ fn expectations(rule: &Config, cases: Option<&str>, into: &mut Vec<Expectation>)
     Ok(())
 }
 
+/// By its first line, or by what only Python 2 has.
+fn is_python2(file: &File) -> bool {
+    let text = String::from_utf8_lossy(&file.bytes);
+    let has_old_forms = || {
+        let outline = Outline::of(Grammar::Python, &text);
+        let is_built_in = |name: &&str| {
+            outline.words.contains(*name)
+                && !text.contains(&format!("{name} ="))
+                && !outline.functions.contains(*name)
+        };
+        outline.is_python2 || ["raw_input", "xrange"].iter().any(is_built_in)
+    };
+    match text.lines().next().filter(|line| line.starts_with("#!")) {
+        Some(line) if line.contains("python2") => true,
+        Some(line) if line.contains("python3") => false,
+        _ => file.name.ends_with(".py") && has_old_forms(),
+    }
+}
+
 pub fn read(problem: &mut Problem, package: &Package) -> Result<()> {
     let root = problem.folder.join("submissions");
     let file = Config::read(&root.join("submissions.yaml"), &package.constants)?;
@@ -116,13 +137,9 @@ pub fn read(problem: &mut Problem, package: &Package) -> Result<()> {
                     .map(|glob| file.child(glob)),
             );
             let tool = package.tool(&path)?;
-            let is_python2 = tool.files.iter().any(|file| {
-                file.bytes.starts_with(b"#!")
-                    && String::from_utf8_lossy(&file.bytes)
-                        .lines()
-                        .take(1)
-                        .any(|line| line.contains("python2"))
-            });
+            let stated = |key| rules.iter().find_map(|rule| rule.words(key).pop());
+            let is_python2 = stated("language").is_some_and(|code| code == "python2")
+                || tool.files.iter().any(is_python2);
             if rules.iter().all(|rule| rule.values.is_empty()) || is_python2 {
                 let cause = if is_python2 {
                     "is Python 2"
@@ -147,6 +164,7 @@ pub fn read(problem: &mut Problem, package: &Package) -> Result<()> {
             };
             problem.solutions.push(Solution {
                 is_reference: folder == "accepted",
+                entry: stated("entrypoint"),
                 sets_time_limit: is_timed
                     && rules
                         .iter()

@@ -73,7 +73,7 @@ fn a_zero_is_given_only_where_nothing_could_be_the_work() {
         (
             "second",
             &[("sum.c", &wrong()), ("sum2.c", sum)],
-            "unreadable unreadable",
+            "unreadable 100",
         ),
     ];
     check(&sum_and_product(), "", rows);
@@ -89,24 +89,26 @@ fn a_file_for_another_problem_is_never_graded_as_the_selected_one() {
 }
 
 #[test]
-fn two_files_that_could_be_meant_get_no_score() {
+fn of_files_that_could_be_meant_only_one_that_alone_passes_gets_a_score() {
     let (right, wrong) = (&right(), &wrong());
     let rows: &[Row] = &[
+        ("versions", &[("sum.c", wrong), ("sum-1.c", right)], "100"),
         (
-            "versions",
-            &[("sum.c", wrong), ("sum-1.c", right)],
+            "both-pass",
+            &[("sum.c", right), ("sum-1.c", &printing("b + a"))],
+            "unreadable",
+        ),
+        (
+            "none-passes",
+            &[("sum.c", wrong), ("sum-1.c", &printing("a"))],
             "unreadable",
         ),
         (
             "languages",
             &[("sum.c", right), ("sum.py", "print(input())")],
-            "unreadable",
+            "100",
         ),
-        (
-            "called-test",
-            &[("test.c", right), ("old.c", wrong)],
-            "unreadable",
-        ),
+        ("called-test", &[("test.c", right), ("old.c", wrong)], "100"),
         (
             "copies",
             &[("sum.c", right), ("backup/sum.c", right)],
@@ -246,7 +248,7 @@ fn python_helpers_are_gathered() {
         (
             "benchmark",
             &[("sum/sum.py", whole), ("sum/bench.py", "import sum")],
-            "missing unreadable",
+            "missing 100",
         ),
         (
             "blank",
@@ -259,7 +261,7 @@ fn python_helpers_are_gathered() {
                 ("sum/a.py", "from itertools import b\ninput()"),
                 ("sum/b.py", whole),
             ],
-            "missing unreadable",
+            "missing 100",
         ),
     ];
     check(&sum_and_product(), "", rows);

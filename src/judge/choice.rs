@@ -1,0 +1,280 @@
+//! Settles by evidence which of a hand-in's files is the program.
+
+use super::{Entry, Judge, Prepared, grade::Cases};
+use crate::{
+    error::{Result, fault},
+    model::{Person, Program, Status, StudentResult, Verdict},
+    submission::{Choice, NAME_THE_FILE, Start, Work},
+    text,
+};
+
+/// One of several starts of one entry.
+struct Try<'t, 'a> {
+    entry: &'t Entry<'t, 'a>,
+    start: &'t Start,
+}
+
+enum Pick {
+    /// These starts, by index, are graded in full and must agree; with what the result says of it.
+    Starts(Vec<usize>, Option<String>),
+    Doubt(String),
+    /// A fault kept this start from being tried.
+    Fault(usize),
+}
+
+fn passes(result: &StudentResult) -> bool {
+    result.status == Status::Graded
+        && result
+            .cases()
+            .all(|(_, case)| case.verdict == Verdict::Accepted)
+}
+
+fn texts(result: &StudentResult) -> Vec<&str> {
+    let mut texts: Vec<&str> = result
+        .program
+        .iter()
+        .flat_map(|program| &program.files)
+        .map(|file| file.text.as_str())
+        .collect();
+    texts.sort_unstable();
+    texts
+}
+
+/// `tried` has each start's result on the `evidence`.
+fn pick(choice: &Choice, tried: &[StudentResult], evidence: &str) -> Pick {
+    if let Some(index) = tried
+        .iter()
+        .position(|result| result.status == Status::Error)
+    {
+        return Pick::Fault(index);
+    }
+    let starts = &choice.starts;
+    let names = |indexes: &[usize]| text::listed(indexes.iter().map(|&index| &starts[index].name));
+    let all: Vec<usize> = (0..starts.len()).collect();
+    let passing: Vec<usize> = all
+        .iter()
+        .copied()
+        .filter(|&index| passes(&tried[index]))
+        .collect();
+    let likely: Vec<usize> = all
+        .iter()
+        .copied()
+        .filter(|&index| starts[index].is_likely)
+        .collect();
+    // A `main.py` that only calls `sum.py`, or two files that are linked into one program.
+    let holds = |outer: usize, inner: usize| {
+        let (own, other) = (texts(&tried[outer]), texts(&tried[inner]));
+        own == other
+            || (starts[outer].is_called_main && other.iter().all(|text| own.contains(text)))
+    };
+    let replaced = "a file in the problem's lib/ took the place of the student's of that name";
+    match (&passing[..], &likely[..]) {
+        ([only], _) if all.len() == 1 => Pick::Starts(vec![*only], Some(replaced.into())),
+        ([only], _) => Pick::Starts(
+            vec![*only],
+            Some(format!(
+                "{} was graded: of {}, it alone passes {evidence}",
+                starts[*only].name,
+                names(&all)
+            )),
+        ),
+        ([], _) if choice.must_pass => Pick::Doubt(format!(
+            "{replaced}, and the program then fails {evidence}; {NAME_THE_FILE}"
+        )),
+        ([], [only]) => Pick::Starts(vec![*only], None),
+        ([], _) => Pick::Doubt(format!(
+            "{} could each be meant, and none passes {evidence}; {NAME_THE_FILE}",
+            names(&likely)
+        )),
+        _ if passing
+            .iter()
+            .any(|&outer| passing.iter().all(|&inner| holds(outer, inner))) =>
+        {
+            Pick::Starts(passing, None)
+        }
+        _ => Pick::Doubt(format!(
+            "{} could each be meant, and each passes {evidence}; {NAME_THE_FILE}",
+            names(&passing)
+        )),
+    }
+}
+
+fn with_work<'e, 'a>(entry: &Entry<'e, 'a>, work: Work) -> Entry<'e, 'a> {
+    Entry {
+        student: entry.student.clone(),
+        person: entry.person.clone(),
+        prepared: entry.prepared,
+        work,
+    }
+}
+
+impl<'a> Judge<'a> {
+    /// Each start's result with the first of its programs that builds, or else with its first.
+    fn grade_starts(
+        &self,
+        tries: &[Try<'_, 'a>],
+        mut results: Vec<StudentResult>,
+        cases: Cases,
+    ) -> Vec<StudentResult> {
+        for round in 1.. {
+            let next = |(index, Try { start, .. }): (usize, &Try<'_, 'a>)| {
+                let program: &Program = start
+                    .programs
+                    .get(round)
+                    .filter(|_| results[index].compile_output.is_some())?;
+                Some((index, program.clone()))
+            };
+            let open: Vec<_> = tries.iter().enumerate().filter_map(next).collect();
+            if open.is_empty() {
+                break;
+            }
+            let entries = open.iter().map(|(index, program)| {
+                with_work(tries[*index].entry, Work::Program(program.clone()))
+            });
+            let built = self.grade_cases(entries.collect(), cases);
+            for ((index, _), result) in open
+                .iter()
+                .zip(built)
+                .filter(|(_, result)| result.compile_output.is_none())
+            {
+                results[*index] = result;
+            }
+        }
+        results
+    }
+
+    /// `None` for an entry that is no choice.
+    fn picks(&self, entries: &[Entry<'_, 'a>]) -> Vec<Option<(Pick, Vec<StudentResult>)>> {
+        let needs_evidence = |choice: &Choice| choice.starts.len() > 1 || choice.must_pass;
+        let mut tries = Vec::new();
+        for entry in entries {
+            if let Work::Choice(choice) = &entry.work
+                && needs_evidence(choice)
+            {
+                tries.extend(choice.starts.iter().map(|start| Try { entry, start }));
+            }
+        }
+        let first = self.grade_cases(tries.iter().map(Try::first).collect(), Cases::Evidence);
+        let mut tried = self
+            .grade_starts(&tries, first, Cases::Evidence)
+            .into_iter();
+        let of_entry = |entry: &Entry| match &entry.work {
+            Work::Choice(choice) if needs_evidence(choice) => {
+                let own: Vec<StudentResult> = tried.by_ref().take(choice.starts.len()).collect();
+                let evidence = if entry.prepared.problem.samples.is_empty() {
+                    "the first case"
+                } else {
+                    "the samples"
+                };
+                Some((pick(choice, &own, evidence), own))
+            }
+            Work::Choice(_) => Some((Pick::Starts(vec![0], None), Vec::new())),
+            _ => None,
+        };
+        entries.iter().map(of_entry).collect()
+    }
+
+    /// One result for each entry, in their order.
+    pub fn grade(&self, entries: Vec<Entry<'_, 'a>>) -> Vec<StudentResult> {
+        let picks = self.picks(&entries);
+        let (mut tries, mut plain) = (Vec::new(), Vec::new());
+        for (entry, pick) in entries.iter().zip(&picks) {
+            match (&entry.work, pick) {
+                (Work::Choice(choice), Some((Pick::Starts(indexes, _), _))) => {
+                    tries.extend(indexes.iter().map(|&index| Try {
+                        entry,
+                        start: &choice.starts[index],
+                    }))
+                }
+                (_, Some((Pick::Doubt(doubt), _))) => {
+                    plain.push(with_work(entry, Work::Unreadable(doubt.clone())))
+                }
+                (_, Some((Pick::Fault(_), _))) => {
+                    plain.push(with_work(entry, Work::Unreadable(String::new())))
+                }
+                (work, _) => plain.push(with_work(entry, work.clone())),
+            }
+        }
+        let count = plain.len();
+        plain.extend(tries.iter().map(Try::first));
+        let mut plain = self.grade_cases(plain, Cases::Selected);
+        let mut chosen = self
+            .grade_starts(&tries, plain.split_off(count), Cases::Selected)
+            .into_iter()
+            .zip(&tries);
+        let mut plain = plain.into_iter();
+        let result = |pick: Option<(Pick, Vec<StudentResult>)>| match pick {
+            Some((Pick::Starts(indexes, note), _)) => {
+                agreed(chosen.by_ref().take(indexes.len()).collect(), note)
+            }
+            Some((Pick::Fault(index), mut tried)) => {
+                let StudentResult {
+                    message, program, ..
+                } = tried.swap_remove(index);
+                plain.next().map(|result| StudentResult {
+                    status: Status::Error,
+                    message,
+                    program,
+                    ..result
+                })
+            }
+            _ => plain.next(),
+        };
+        picks.into_iter().filter_map(result).collect()
+    }
+
+    /// The program that a choice comes to, or why it comes to none. Other work stays as it is.
+    pub fn settle(&self, prepared: &Prepared<'a>, work: &Work) -> Result<Work> {
+        let Work::Choice(_) = work else {
+            return Ok(work.clone());
+        };
+        let entry = Entry {
+            student: String::new(),
+            person: Person::default(),
+            prepared,
+            work: work.clone(),
+        };
+        let result = self.grade(vec![entry]).remove(0);
+        match (result.status, result.program) {
+            (Status::Graded, Some(program)) => Ok(Work::Program(program)),
+            (Status::Error, _) => Err(fault!("{}", result.message.unwrap_or_default())),
+            _ => Ok(Work::Unreadable(result.message.unwrap_or_default())),
+        }
+    }
+}
+
+impl<'t, 'a> Try<'t, 'a> {
+    fn first(&self) -> Entry<'t, 'a> {
+        with_work(self.entry, Work::Program(self.start.programs[0].clone()))
+    }
+}
+
+/// The result of the start with most files, if all get one score.
+fn agreed(mut graded: Vec<(StudentResult, &Try)>, note: Option<String>) -> Option<StudentResult> {
+    graded.sort_by_key(|(result, _)| (result.status == Status::Error, texts(result).len()));
+    let names = text::listed(graded.iter().map(|(_, one)| &one.start.name));
+    let (result, _) = graded.pop()?;
+    if result.status == Status::Error
+        || graded
+            .iter()
+            .all(|(other, _)| other.raw_score == result.raw_score)
+    {
+        return Some(StudentResult {
+            message: result.message.clone().or(note),
+            ..result
+        });
+    }
+    let message = Some(format!(
+        "{names} could each be meant, and get different scores; {NAME_THE_FILE}"
+    ));
+    Some(StudentResult {
+        status: Status::Unreadable,
+        message,
+        ..StudentResult::new(
+            result.student,
+            result.person,
+            &result.problem,
+            result.max_score,
+        )
+    })
+}

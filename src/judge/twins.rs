@@ -1,0 +1,76 @@
+//! Identical programs are run once, so that a program whose result is random gives all its copies one score.
+//! The copies' file may have another name, which messages must not tell.
+
+use crate::{
+    model::{CaseResult, Program},
+    text,
+};
+
+/// Stands for the file's name in shared results. No message has it, since control characters are spelled out.
+const OWN_NAME: &str = "\u{1}";
+
+/// The name of a program's only file, where the name makes no difference to it.
+#[derive(Default)]
+pub struct OwnName(Option<String>);
+
+impl OwnName {
+    /// The problem's own files may look for the student's by name, and a Python file may shadow a module.
+    pub fn of(program: &Program, has_lib: bool) -> Self {
+        let [only] = &program.files[..] else {
+            return Self(None);
+        };
+        let (name, stem) = (&only.name, crate::language::stem(&only.name));
+        let is_plain = name.len() < 100
+            && name.starts_with(char::is_alphanumeric)
+            && name
+                .chars()
+                .all(|c| c.is_alphanumeric() || "_-.".contains(c));
+        let may_matter = program.language == "python"
+            && (!stem.contains(|c: char| c.is_ascii_digit())
+                || text::words(&only.text).any(|word| word == stem));
+        Self(
+            (is_plain && !has_lib && !may_matter && !only.text.contains(name))
+                .then(|| name.clone()),
+        )
+    }
+
+    /// The program as all its copies are.
+    pub fn nameless(&self, program: &Program) -> Program {
+        let mut program = program.clone();
+        if let Some(name) = &self.0 {
+            program.files[0].name = format!("{OWN_NAME}.{}", crate::language::extension(name));
+        }
+        program
+    }
+
+    pub fn hide(&self, text: &mut String) {
+        let Some(name) = self.0.as_deref().filter(|name| text.contains(name)) else {
+            return;
+        };
+        let is_in_word = |c: char| c.is_alphanumeric() || c == '_';
+        let stands_alone = |&(at, _): &(usize, &str)| {
+            !text[..at].ends_with(is_in_word) && !text[at + name.len()..].starts_with(is_in_word)
+        };
+        let places: Vec<usize> = text
+            .rmatch_indices(name)
+            .filter(stands_alone)
+            .map(|(at, _)| at)
+            .collect();
+        places
+            .into_iter()
+            .for_each(|at| text.replace_range(at..at + name.len(), OWN_NAME));
+    }
+
+    pub fn show(&self, text: &mut String) {
+        if let Some(name) = self.0.as_deref().filter(|_| text.contains(OWN_NAME)) {
+            *text = text.replace(OWN_NAME, name);
+        }
+    }
+}
+
+pub fn texts_of(case: &mut CaseResult) -> impl Iterator<Item = &mut String> {
+    [&mut case.hint, &mut case.diff, &mut case.debug]
+        .into_iter()
+        .flatten()
+        .chain([&mut case.message])
+}

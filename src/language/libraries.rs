@@ -1,0 +1,133 @@
+//! The shared libraries that a toolchain's binaries load. Module systems and Spack keep each under a
+//! prefix of its own, which the sandbox must open.
+
+use std::{
+    collections::BTreeSet,
+    env,
+    fs::{self, File},
+    path::{Path, PathBuf},
+};
+
+use elf::{ElfStream, abi, endian::AnyEndian};
+
+#[derive(Default)]
+struct Needs {
+    names: Vec<String>,
+    folders: Vec<PathBuf>,
+    loader: Option<PathBuf>,
+}
+
+fn needs(binary: &Path) -> Option<Needs> {
+    let mut file = ElfStream::<AnyEndian, _>::open_stream(File::open(binary).ok()?).ok()?;
+    let entries: Vec<(i64, u64)> = file
+        .dynamic()
+        .ok()??
+        .iter()
+        .map(|entry| (entry.d_tag, entry.d_val()))
+        .collect();
+    let mut needs = Needs::default();
+    if let Some(header) = file.section_header_by_name(".interp").ok()?.copied() {
+        needs.loader = Some(
+            String::from_utf8_lossy(file.section_data(&header).ok()?.0)
+                .trim_end_matches('\0')
+                .into(),
+        );
+    }
+    let header = *file.section_header_by_name(".dynstr").ok()??;
+    let (strings, origin) = (
+        file.section_data_as_strtab(&header).ok()?,
+        binary.parent()?.to_string_lossy(),
+    );
+    for (tag, offset) in entries {
+        let text = || strings.get(offset as usize).unwrap_or_default();
+        match tag {
+            abi::DT_NEEDED => needs.names.push(text().to_owned()),
+            abi::DT_RPATH | abi::DT_RUNPATH => {
+                needs.folders.extend(text().split(':').map(|folder| {
+                    folder
+                        .replace("${ORIGIN}", &origin)
+                        .replace("$ORIGIN", &origin)
+                        .into()
+                }))
+            }
+            _ => {}
+        }
+    }
+    Some(needs)
+}
+
+fn configured_folders() -> Vec<PathBuf> {
+    let more = fs::read_dir("/etc/ld.so.conf.d")
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path());
+    let texts = more
+        .chain(["/etc/ld.so.conf".into()])
+        .flat_map(fs::read_to_string);
+    texts
+        .flat_map(|text| {
+            Vec::from_iter(
+                text.lines()
+                    .map(str::trim)
+                    .filter(|line| line.starts_with('/'))
+                    .map(PathBuf::from),
+            )
+        })
+        .collect()
+}
+
+#[derive(Default)]
+pub struct Loaded {
+    pub files: BTreeSet<PathBuf>,
+    /// Those of the user's `LD_LIBRARY_PATH` that hold any of them.
+    pub folders: Vec<PathBuf>,
+}
+
+/// What the binaries load, directly or not. The system's own libraries need only the system's.
+pub fn loaded_by<'b>(binaries: impl Iterator<Item = &'b str>) -> Loaded {
+    let users: Vec<PathBuf> = env::split_paths(&env::var_os("LD_LIBRARY_PATH").unwrap_or_default())
+        .filter(|folder| folder.is_absolute())
+        .collect();
+    let configured = configured_folders();
+    let is_system =
+        |path: &Path| crate::sandbox::system_paths().any(|folder| path.starts_with(folder));
+    let mut pending: Vec<(PathBuf, Vec<PathBuf>)> = binaries
+        .flat_map(fs::canonicalize)
+        .map(|binary| (binary, Vec::new()))
+        .collect();
+    let (mut loaded, mut used) = (Loaded::default(), BTreeSet::new());
+    while let Some((binary, inherited)) = pending.pop() {
+        let Some(Needs {
+            names,
+            mut folders,
+            loader,
+        }) = needs(&binary)
+        else {
+            continue;
+        };
+        folders.extend(inherited);
+        loaded
+            .files
+            .extend(loader.filter(|loader| !is_system(loader)));
+        for name in names {
+            let Some(folder) = folders
+                .iter()
+                .chain(&users)
+                .chain(&configured)
+                .find(|folder| folder.join(&name).is_file())
+            else {
+                continue;
+            };
+            used.extend(users.iter().position(|own| own == folder));
+            if let Ok(file) = folder.join(&name).canonicalize()
+                && !is_system(&file)
+                && loaded.files.insert(file.clone())
+            {
+                pending.push((file, folders.clone()));
+            }
+        }
+    }
+    loaded.folders = used.into_iter().map(|index| users[index].clone()).collect();
+    loaded
+}

@@ -1,0 +1,357 @@
+//! What one hand-in has for one problem. It calls the problem missing only where nothing at all could be the work.
+
+use super::{
+    HandedFile, NAME_THE_FILE, Selector, Work,
+    candidate::Candidate,
+    claims::names,
+    files::State,
+    outputs,
+    sources::Goal,
+    starts::{self, Staff},
+};
+use crate::{
+    language::{base_name, extension, stem},
+    problem::{File, Problem},
+    syntax::Outline,
+    text,
+};
+
+/// Archives that the grader does not open, and languages that it may not know.
+const MAY_HOLD_CODE: &[&str] = &[
+    "rar", "7z", "xz", "bz2", "gz", "zst", "jar", "ipynb", "cs", "dart", "go", "hs", "jl", "js",
+    "kt", "lua", "m", "ml", "pas", "php", "pl", "pyw", "r", "rb", "rkt", "scala", "swift", "ts",
+    "zig",
+];
+const NAME_IT: &str =
+    "see what it holds, and name it for its problem in overrides.csv, in a column headed `file`";
+
+fn listed<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> Option<String> {
+    let names: Vec<String> = names
+        .into_iter()
+        .map(|name| name.as_ref().to_owned())
+        .collect();
+    (!names.is_empty()).then(|| text::shorten(&names.join(", "), 200))
+}
+
+/// One hand-in, seen from one problem.
+pub struct Search<'s> {
+    pub selector: &'s Selector<'s>,
+    pub problem: &'s Problem,
+    pub files: &'s [HandedFile],
+    pub context: &'s str,
+    pub sources: &'s [Candidate<'s>],
+    /// The problems that each source is for.
+    pub owners: &'s [Vec<&'s str>],
+    /// The files that the TA named for this problem.
+    pub named: &'s [String],
+}
+
+impl<'s> Search<'s> {
+    pub fn work(&self) -> Work {
+        let name = self.problem.name.as_str();
+        let mut ours =
+            self.without_others_helpers(self.sources_owned(|owners| owners.contains(&name)));
+        if ours.is_empty() {
+            return self.without_source();
+        }
+        // Compilers leave an `a.out` behind.
+        if self.named.is_empty()
+            && self.takes_outputs()
+            && self
+                .outputs(|file| base_name(&file.name) != "a.out")
+                .is_some()
+        {
+            return Work::Unreadable(
+                "both a program and outputs are here, and either could be meant; keep one".into(),
+            );
+        }
+        ours.extend(self.rivals());
+        self.program(ours).unwrap_or_else(Work::Unreadable)
+    }
+
+    fn class(&self) -> Option<&'s str> {
+        self.problem
+            .interface
+            .as_ref()
+            .map(|interface| interface.class.as_str())
+    }
+
+    fn sources_owned(&self, test: impl Fn(&[&str]) -> bool) -> Vec<&'s Candidate<'s>> {
+        self.sources
+            .iter()
+            .zip(self.owners)
+            .filter(|(_, owners)| test(owners))
+            .map(|(file, _)| file)
+            .collect()
+    }
+
+    fn is_anothers(&self, owners: &[&str]) -> bool {
+        !owners.is_empty() && !owners.contains(&self.problem.name.as_str())
+    }
+
+    /// The other problems' files, and all that those need.
+    fn others_files(&self) -> Vec<&'s Candidate<'s>> {
+        let mut found = self.sources_owned(|owners| self.is_anothers(owners));
+        let mut rest = self.sources_owned(|owners| !self.is_anothers(owners));
+        let mut next = 0;
+        while let Some(&user) = found.get(next) {
+            next += 1;
+            let implements =
+                |file: &Candidate| user.is_header() && file.uses(user) && file.lacks_main();
+            found.extend(rest.extract_if(.., |file| user.uses(file) || implements(file)));
+        }
+        found
+    }
+
+    /// Helpers and tests of another problem's file are no hand-in for this one.
+    fn without_others_helpers(&self, mut files: Vec<&'s Candidate<'s>>) -> Vec<&'s Candidate<'s>> {
+        let others = self.others_files();
+        let is_plainly_work = |file: &Candidate| {
+            let mut classes = self.selector.claims.iter().flat_map(|claim| &claim.class);
+            // A whole program may borrow from another problem's file, or lend to it.
+            let is_whole = self.class().is_none() && file.can_start() && !file.is_test(&others);
+            is_whole
+                || classes.any(|class| file.declares(class))
+                || names(&file.name, &self.problem.name)
+        };
+        let is_a_test = |file: &Candidate| {
+            (self.class().is_some() || file.is_test(&others))
+                && others.iter().any(|other| file.uses(other))
+        };
+        let serves_another = |file: &Candidate| {
+            others.iter().any(|other| other.name == file.name) || is_a_test(file)
+        };
+        files.retain(|file| {
+            self.named.contains(&file.name) || is_plainly_work(file) || !serves_another(file)
+        });
+        files
+    }
+
+    /// Files of no problem that may be the program all the same, such as `main.c` beside `sum_old.c`.
+    fn rivals(&self) -> Vec<&'s Candidate<'s>> {
+        let unowned = self.sources_owned(|owners| owners.is_empty() && self.class().is_none());
+        self.without_others_helpers(unowned)
+            .into_iter()
+            .filter(|file| file.can_start() || !file.lacks_main())
+            .collect()
+    }
+
+    /// The problem's own files that lie beside every program. A file in a folder clashes with none of the student's.
+    fn lib(&self) -> impl Iterator<Item = &'s File> {
+        self.problem
+            .lib
+            .iter()
+            .filter(|lib| lib.include.is_none() && !lib.file.name.contains('/'))
+            .map(|lib| &lib.file)
+    }
+
+    /// The staff's file that takes this one's place.
+    fn replacement(&self, file: &Candidate) -> Option<&'s File> {
+        let stays = self.named.contains(&file.name)
+            || self.class().is_some_and(|class| file.declares(class))
+            || !file.outline.package.is_empty();
+        self.lib().find(|lib| {
+            !stays
+                && [&file.name, &file.unnumbered]
+                    .iter()
+                    .any(|name| base_name(name) == lib.name)
+        })
+    }
+
+    fn staff(&self) -> Staff {
+        let has_main = |lib: &File| {
+            Candidate::new(self.selector.languages, &lib.name, &lib.bytes)
+                .is_some_and(|file| file.is_c_family() && !file.lacks_main())
+        };
+        let differs = |file: &Candidate| {
+            self.replacement(file).is_some_and(|lib| {
+                !text::decode(&lib.bytes)
+                    .split_whitespace()
+                    .eq(file.text.split_whitespace())
+            })
+        };
+        let is_ours = |(_, owners): &(&Candidate, &Vec<&str>)| !self.is_anothers(owners);
+        Staff {
+            starts: self.class().is_none()
+                && self
+                    .lib()
+                    .filter(|lib| extension(&lib.name).starts_with(['c', 'C']))
+                    .any(has_main),
+            replaces: self
+                .sources
+                .iter()
+                .zip(self.owners)
+                .filter(is_ours)
+                .any(|(file, _)| differs(file)),
+        }
+    }
+
+    fn program(&self, mut choices: Vec<&'s Candidate<'s>>) -> Result<Work, String> {
+        let taken = self.sources_owned(|owners| self.is_anothers(owners));
+        let is_free = |file: &Candidate| taken.iter().all(|other| other.name != file.name);
+        let goal = Goal {
+            languages: self.selector.languages,
+            class: self.class(),
+            is_free: &is_free,
+            named: self.named,
+        };
+        let first = &choices[0].name;
+        choices.retain(|file| self.replacement(file).is_none());
+        if choices.is_empty() {
+            return Err(format!(
+                "{first} has the name of a file in the problem's lib/, which takes its place; if it is the work, {NAME_THE_FILE}"
+            ));
+        }
+        let staff = self.staff();
+        let mut possible = starts::possible(choices, &goal, staff);
+        if let Some(named) = self
+            .named
+            .iter()
+            .find_map(|name| possible.iter().copied().find(|file| file.name == *name))
+        {
+            possible = vec![named];
+        }
+        if let Some(other) = possible
+            .iter()
+            .find(|file| goal.class.is_some() && !file.language.takes_classes())
+        {
+            let only = "a class can be graded in Java, Python, C++ or Rust only";
+            return Err(format!(
+                "{} is {}, and {only}; grade it by hand",
+                other.name, other.language.name
+            ));
+        }
+        let is_plainly_it = |file: &&Candidate| {
+            goal.class
+                .map_or_else(|| file.can_start(), |class| file.declares(class))
+        };
+        if let Some(unread) = listed(
+            self.unread()
+                .filter(|file| self.may_hold_code(file))
+                .map(describe),
+        )
+        .filter(|_| self.named.is_empty() && !possible.iter().any(is_plainly_it))
+        {
+            return Err(format!(
+                "{} does not look like the work, and {unread} cannot be read; ask for the source",
+                possible[0].name
+            ));
+        }
+        let all: Vec<&Candidate> = self
+            .sources
+            .iter()
+            .filter(|file| self.replacement(file).is_none())
+            .collect();
+        let staff = Staff {
+            replaces: staff.replaces && self.named.is_empty(),
+            ..staff
+        };
+        starts::work(&possible, &all, &goal, staff)
+            .map_err(|doubt| format!("{doubt}; {NAME_THE_FILE}"))
+    }
+
+    fn takes_outputs(&self) -> bool {
+        self.selector.accept_outputs || self.problem.accept_outputs
+    }
+
+    fn outputs(&self, test: impl Fn(&HandedFile) -> bool) -> Option<Work> {
+        let is_ours = |file: &&HandedFile| {
+            self.selector
+                .problems_of(self.context, &file.name, &Outline::default())
+                == [&self.problem.name]
+        };
+        let files = self
+            .files
+            .iter()
+            .filter(|file| extension(&file.name) == "out" && test(file));
+        outputs::match_cases(self.problem, files.filter(is_ours))
+    }
+
+    /// The files that are no source, and that name no other problem.
+    fn unread(&self) -> impl Iterator<Item = &'s HandedFile> {
+        self.files.iter().filter(|file| {
+            let is_source =
+                file.path().is_some() && self.selector.languages.of_source(&file.name).is_some();
+            !is_source
+                && self
+                    .selector
+                    .problem_named_by(&file.name)
+                    .is_none_or(|named| named == self.problem.name)
+        })
+    }
+
+    /// Also `Main.java.txt`, and what a student typed into the platform's text box.
+    fn may_hold_code(&self, file: &HandedFile) -> bool {
+        file.state == State::Link
+            || (file.state == State::Unread
+                && self.selector.languages.of_source(&file.name).is_some())
+            || MAY_HOLD_CODE.contains(&&*extension(&file.name).to_lowercase())
+            || self
+                .selector
+                .languages
+                .of_source(stem(&file.name))
+                .is_some()
+            || ["text.html", "link.html", "onlinetext.html"].contains(&base_name(&file.name))
+    }
+
+    fn without_source(&self) -> Work {
+        match self.outputs(|_| true) {
+            Some(work) if self.takes_outputs() => return work,
+            Some(_) => {
+                return Work::Unreadable(
+                    "these are outputs, not a program; only if students were allowed to hand in outputs, add --accept-outputs".into(),
+                );
+            }
+            None => {}
+        }
+        let is_named = |name: &str| self.selector.problem_named_by(name).is_some();
+        let stray = self.without_others_helpers(self.sources_owned(|owners| owners.is_empty()));
+        let are_outputs_for = |problem| outputs::match_cases(problem, self.unread()).is_some();
+        let is_named_for_us = |name: &&String| {
+            self.selector.problem_named_by(base_name(name)) == Some(&self.problem.name)
+        };
+        let could_be_it = |file: &&HandedFile| {
+            self.sources.is_empty() || is_named(&file.name) || self.may_hold_code(file)
+        };
+
+        if let Some(stray) = listed(stray.iter().map(|file| &file.name)) {
+            Work::Doubtful(format!(
+                "cannot tell which problem {stray} is for; {NAME_IT}"
+            ))
+        } else if let Some(torn) = listed(
+            self.sources
+                .iter()
+                .map(|file| &file.name)
+                .filter(is_named_for_us),
+        ) {
+            Work::Doubtful(format!(
+                "{torn} has this problem's name, but another's class; see what it holds, and name it for its problem in overrides.csv, in a column headed `file`"
+            ))
+        } else if self.selector.selected.iter().any(are_outputs_for) {
+            Work::Doubtful(format!(
+                "cannot tell which problem these outputs are for; {NAME_IT}"
+            ))
+        } else if let Some(unread) = listed(self.unread().filter(could_be_it).map(describe)) {
+            Work::Doubtful(format!(
+                "there is no source file in a known language, only {unread}; ask for the source"
+            ))
+        } else {
+            let passed_over = listed(
+                self.unread()
+                    .filter(|file| file.state != State::Skipped)
+                    .map(describe),
+            );
+            Work::Missing(
+                passed_over.map(|files| format!("no file for this problem; not read: {files}")),
+            )
+        }
+    }
+}
+
+fn describe(file: &HandedFile) -> String {
+    match file.state {
+        State::Link => format!("{} (a link, not followed)", file.name),
+        State::Skipped => format!("{} (taken for clutter)", file.name),
+        _ => file.name.clone(),
+    }
+}

@@ -1,0 +1,174 @@
+//! Which files a program could start in. Names and shapes only rule out; among the rest, running decides.
+
+use super::{
+    Choice, Start, Work,
+    candidate::Candidate,
+    sources::{self, Files, Goal, could_be_meant},
+};
+use crate::{
+    language::{Languages, stem},
+    model::Program,
+    problem::Tool,
+};
+
+/// More are no hand-in that evidence should sort out.
+const MOST_STARTS: usize = 12;
+
+/// Keeps the files that pass the test, unless none does.
+fn narrow<'c, 'a>(files: Files<'c, 'a>, test: impl Fn(&Candidate) -> bool) -> Files<'c, 'a> {
+    let kept: Files = files.iter().copied().filter(|file| test(file)).collect();
+    if kept.is_empty() { files } else { kept }
+}
+
+/// What the problem's `lib/` means for the choice.
+#[derive(Clone, Copy, Default)]
+pub struct Staff {
+    /// It has the `main`, so the student's files need none.
+    pub starts: bool,
+    /// It took the place of a file of the student's, which may have been the work.
+    pub replaces: bool,
+}
+
+/// Those that are worth a try.
+pub fn possible<'c, 'a>(files: Files<'c, 'a>, goal: &Goal, staff: Staff) -> Files<'c, 'a> {
+    let mut files = match goal.class {
+        Some(class) if files.iter().any(|file| file.declares(class)) => {
+            narrow(files, |file| file.declares(class))
+        }
+        _ => {
+            let could_run = |file: &Candidate| {
+                !file.lacks_main()
+                    || file.can_start()
+                    || (staff.starts && file.is_c_family() && !file.is_header())
+            };
+            let files = narrow(narrow(files, |file| !file.is_framework_test()), could_run);
+            narrow(files, |file| !file.text.trim().is_empty())
+        }
+    };
+    files.sort_by_key(|file| (file.name.len(), &file.name));
+    files
+}
+
+/// Without tests and helpers. Where no file passes, only one that stands alone here gets a score.
+fn likely<'c, 'a>(possible: &Files<'c, 'a>, staff: Staff) -> Files<'c, 'a> {
+    let is_helper = |file: &Candidate| {
+        !file.reads_input()
+            && possible
+                .iter()
+                .any(|user| user.reads_input() && user.uses(file))
+    };
+    let files = narrow(possible.clone(), |file| {
+        file.lacks_main() == (staff.starts && file.is_c_family())
+    });
+    narrow(narrow(files, |file| !file.is_test(possible)), |file| {
+        !is_helper(file)
+    })
+}
+
+pub fn work<'a>(
+    possible: &Files<'_, 'a>,
+    all: &[&Candidate<'a>],
+    goal: &Goal,
+    staff: Staff,
+) -> Result<Work, String> {
+    let likely = likely(possible, staff);
+    let mut starts: Vec<Start> = Vec::new();
+    for &entry in likely.iter().chain(
+        possible
+            .iter()
+            .filter(|file| likely.iter().all(|own| own.name != file.name)),
+    ) {
+        let programs = sources::programs(entry, all, goal)?;
+        // Copies leave nothing to choose, if their helpers are copies too.
+        let texts =
+            |program: &Program| Vec::from_iter(program.files.iter().map(|file| file.text.clone()));
+        if starts
+            .iter()
+            .all(|start| texts(&start.programs[0]) != texts(&programs[0]))
+        {
+            let is_likely = likely.iter().any(|file| file.name == entry.name);
+            starts.push(Start {
+                name: entry.name.clone(),
+                is_likely,
+                is_called_main: entry.is_called_main(),
+                programs,
+            });
+        }
+        if starts.len() > MOST_STARTS {
+            return Err(could_be_meant(possible));
+        }
+    }
+    Ok(match &mut starts[..] {
+        [only] if only.programs.len() == 1 && !staff.replaces => {
+            Work::Program(only.programs.remove(0))
+        }
+        _ => Work::Choice(Choice {
+            starts,
+            must_pass: staff.replaces,
+        }),
+    })
+}
+
+/// A problem's own program: a solution, a checker, a generator. Its author can say which file is meant.
+pub fn program_of_tool(
+    languages: &Languages,
+    tool: &Tool,
+    class: Option<&str>,
+    entry: Option<&str>,
+) -> Result<Program, String> {
+    let all: Vec<Candidate> = tool
+        .files
+        .iter()
+        .filter_map(|file| Candidate::new(languages, &file.name, &file.bytes))
+        .collect();
+    let all: Files = all.iter().collect();
+    let may_start =
+        |file: &&Candidate| !file.is_header() || class.is_some_and(|class| file.declares(class));
+    let choices: Files = all.iter().copied().filter(may_start).collect();
+    if choices.is_empty() {
+        return Err(
+            "it is in no language that this workspace knows; add one under languages/".into(),
+        );
+    }
+    let goal = Goal {
+        languages,
+        class,
+        is_free: &|_| true,
+        named: &[],
+    };
+    // Java's entry is a class, with its package.
+    let is_entry = |file: &Candidate| {
+        entry.is_some_and(|entry| {
+            file.name == entry
+                || entry
+                    .rsplit('.')
+                    .next()
+                    .is_some_and(|class| stem(&file.name) == class || file.declares(class))
+        })
+    };
+    let choices = narrow(narrow(choices, is_entry), |file| {
+        stem(&file.name) == "__main__"
+    });
+    let left = likely(
+        &possible(choices, &goal, Staff::default()),
+        Staff::default(),
+    );
+    match narrow(left.clone(), |file| {
+        !left.iter().any(|user| user.uses(file))
+    })[..]
+    {
+        [only] => sources::programs(only, &all, &goal).map(whole),
+        _ => Err(format!("{}; keep one", could_be_meant(&left))),
+    }
+}
+
+/// Staff keep no stray files, so all that can be linked belongs.
+fn whole(mut programs: Vec<Program>) -> Program {
+    let most = programs.iter().map(|program| program.files.len()).max();
+    programs.swap_remove(
+        programs
+            .iter()
+            .position(|program| Some(program.files.len()) == most)
+            .unwrap_or(0),
+    )
+}
