@@ -1,18 +1,15 @@
 //! Canvas's gradebook export, filled in.
 
-use std::collections::BTreeMap;
-
 use super::{
     Class, Format, Make,
-    columns::{Target, named_column, number},
+    columns::{Target, number},
     gradebook::{self, Gradebook},
+    titles,
 };
 use crate::{
-    course::Assignment,
-    error::{Result, usage},
+    error::Result,
     model::{Platform, ProblemInfo},
     sheet::{Row, Sheet, assignment_title, heading_key},
-    submission::names,
 };
 
 pub const FORMAT: Format = Format {
@@ -38,56 +35,13 @@ fn points_row(sheet: &Sheet) -> Option<&Row> {
         .find(|row| heading_key(row.cell(0)) == "pointspossible")
 }
 
-/// The problems by the one assignment that names each, if each has one.
-fn by_title<'r>(
-    assignments: &[(usize, &str)],
-    problems: &[&'r ProblemInfo],
-    fits: fn(&str, &str) -> bool,
-) -> Option<BTreeMap<usize, Vec<&'r ProblemInfo>>> {
-    let mut columns: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for &problem in problems {
-        let names_it =
-            |(_, title): &&(usize, &str)| fits(title, &problem.name) || fits(title, &problem.title);
-        let [(column, _)] = assignments.iter().filter(names_it).collect::<Vec<_>>()[..] else {
-            return None;
-        };
-        columns.entry(*column).or_default().push(problem);
-    }
-    Some(columns)
-}
-
-/// The column whose title is the assignment's name, or else starts with it as "HW1: Stacks" does.
-fn by_name(titles: &[(usize, &str)], assignment: &Assignment) -> Option<usize> {
-    let only = |part: fn(&str) -> &str| match Vec::from_iter(
-        titles
-            .iter()
-            .filter(|(_, title)| assignment.has_column(part(title))),
-    )[..]
-    {
-        [&(column, _)] => Some(column),
-        _ => None,
-    };
-    only(|title| title).or_else(|| {
-        only(|title| {
-            title
-                .split_once(':')
-                .or(title.split_once(" - "))
-                .map_or("", |(start, _)| start)
-        })
-    })
-}
-
 fn targets<'r>(
     class: &Class,
     sheet: &Sheet,
     problems: Vec<&'r ProblemInfo>,
 ) -> Result<Vec<Target<'r>>> {
     let points = |column| points_row(sheet).map_or("", |row| row.cell(column));
-    let target = |(column, problems)| Target {
-        column,
-        problems,
-        most: number(points(column)),
-    };
+
     let headings = sheet
         .header
         .cells
@@ -97,75 +51,7 @@ fn targets<'r>(
     let all: Vec<(usize, &str)> = headings
         .filter_map(|(column, heading)| Some((column, assignment_title(heading)?)))
         .collect();
-    let (path, titles) = (
-        sheet.path.display(),
-        Vec::from_iter(all.iter().map(|&(_, title)| title)).join(", "),
-    );
-    if all.is_empty() {
-        return Err(usage!(
-            "{path}: it has no assignment; create one in Canvas, and export the gradebook again"
-        ));
-    }
-    let (own, others) = (class.assignment, || {
-        class
-            .course
-            .assignments
-            .iter()
-            .filter(|other| other.name.as_deref() != class.report.assignment_name())
-    });
-    let owner = |title: &str| {
-        others()
-            .find(|other| other.has_column(title))
-            .filter(|_| !own.is_some_and(|own| own.has_column(title)))
-    };
-    let free: Vec<(usize, &str)> = all
-        .iter()
-        .copied()
-        .filter(|(_, title)| owner(title).is_none())
-        .collect();
-    let stated = class
-        .request
-        .column
-        .as_ref()
-        .or(own.and_then(|own| own.column.as_ref()));
-    let column = match (stated, own.and_then(|own| by_name(&free, own)), &all[..]) {
-        (Some(name), ..) => named_column(sheet, name)?,
-        (None, Some(column), _) => column,
-        // In a course of several assignments, an only column may be last week's.
-        (None, None, [(only, _)]) if others().next().is_none() => *only,
-        _ => {
-            let how = own
-                .map(|own| format!(" or {}", own.setting("column")))
-                .unwrap_or_default();
-            let lack = || {
-                usage!(
-                    "{path}: no column is plainly the one for these scores; export the gradebook again if it is not among these, and choose with --column{how}: {titles}"
-                )
-            };
-            // An assignment can state its column, so a word in a title is not enough.
-            let fits = if own.is_some() {
-                |title: &str, name: &str| heading_key(title) == heading_key(name)
-            } else {
-                names
-            };
-            return Ok(by_title(&free, &problems, fits)
-                .ok_or_else(lack)?
-                .into_iter()
-                .map(target)
-                .collect());
-        }
-    };
-    let heading = sheet.header.cell(column);
-    if all.iter().all(|&(assignment, _)| assignment != column) {
-        return Err(usage!(
-            "{path}: `{heading}` is no assignment; choose among: {titles}"
-        ));
-    } else if let Some(other) = owner(heading) {
-        return Err(usage!(
-            "{}`{heading}` is the column of {}; say which assignment is meant with --assignment, and give it its own column",
-            other.at("column"),
-            other.name.as_deref().unwrap_or_default()
-        ));
-    }
-    Ok(vec![target((column, problems))])
+    titles::targets(class, sheet, problems, &all, |column| {
+        number(points(column))
+    })
 }

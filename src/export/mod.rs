@@ -7,6 +7,7 @@ mod gradebook;
 mod gradescope;
 mod moodle;
 mod source;
+mod titles;
 mod xlsx;
 
 use std::{io::Write, path::PathBuf};

@@ -1,0 +1,140 @@
+//! Finds the column for some scores in a gradebook that has one for each assignment.
+
+use std::collections::BTreeMap;
+
+use super::{
+    Class,
+    columns::{Target, named_column},
+};
+use crate::{
+    course::Assignment,
+    error::{Result, usage},
+    model::ProblemInfo,
+    sheet::{Sheet, heading_key},
+    submission::names,
+};
+
+/// The problems by the one assignment that names each, if each has one.
+fn by_title<'r>(
+    assignments: &[(usize, &str)],
+    problems: &[&'r ProblemInfo],
+    fits: fn(&str, &str) -> bool,
+) -> Option<BTreeMap<usize, Vec<&'r ProblemInfo>>> {
+    let mut columns: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for &problem in problems {
+        let names_it =
+            |(_, title): &&(usize, &str)| fits(title, &problem.name) || fits(title, &problem.title);
+        let [(column, _)] = assignments.iter().filter(names_it).collect::<Vec<_>>()[..] else {
+            return None;
+        };
+        columns.entry(*column).or_default().push(problem);
+    }
+    Some(columns)
+}
+
+/// The column whose title is the assignment's name, or else starts with it as "HW1: Stacks" does.
+fn by_name(titles: &[(usize, &str)], assignment: &Assignment) -> Option<usize> {
+    let only = |part: fn(&str) -> &str| match Vec::from_iter(
+        titles
+            .iter()
+            .filter(|(_, title)| assignment.has_column(part(title))),
+    )[..]
+    {
+        [&(column, _)] => Some(column),
+        _ => None,
+    };
+    only(|title| title).or_else(|| {
+        only(|title| {
+            title
+                .split_once(':')
+                .or(title.split_once(" - "))
+                .map_or("", |(start, _)| start)
+        })
+    })
+}
+
+/// `all` are the assignments' columns, with their titles; `most` gives a column's maximum.
+pub fn targets<'r>(
+    class: &Class,
+    sheet: &Sheet,
+    problems: Vec<&'r ProblemInfo>,
+    all: &[(usize, &str)],
+    most: impl Fn(usize) -> Option<f64>,
+) -> Result<Vec<Target<'r>>> {
+    let target = |(column, problems)| Target {
+        column,
+        problems,
+        most: most(column),
+    };
+    let (path, titles) = (
+        sheet.path.display(),
+        Vec::from_iter(all.iter().map(|&(_, title)| title)).join(", "),
+    );
+    if all.is_empty() {
+        return Err(usage!(
+            "{path}: it has no assignment; create one that is graded in points, and export the gradebook again"
+        ));
+    }
+    let (own, others) = (class.assignment, || {
+        class
+            .course
+            .assignments
+            .iter()
+            .filter(|other| other.name.as_deref() != class.report.assignment_name())
+    });
+    let owner = |title: &str| {
+        others()
+            .find(|other| other.has_column(title))
+            .filter(|_| !own.is_some_and(|own| own.has_column(title)))
+    };
+    let free: Vec<(usize, &str)> = all
+        .iter()
+        .copied()
+        .filter(|(_, title)| owner(title).is_none())
+        .collect();
+    let stated = class
+        .request
+        .column
+        .as_ref()
+        .or(own.and_then(|own| own.column.as_ref()));
+    let column = match (stated, own.and_then(|own| by_name(&free, own)), all) {
+        (Some(name), ..) => named_column(sheet, name)?,
+        (None, Some(column), _) => column,
+        // In a course of several assignments, an only column may be last week's.
+        (None, None, [(only, _)]) if others().next().is_none() => *only,
+        _ => {
+            let how = own
+                .map(|own| format!(" or {}", own.setting("column")))
+                .unwrap_or_default();
+            let lack = || {
+                usage!(
+                    "{path}: no column is plainly the one for these scores; export the gradebook again if it is not among these, and choose with --column{how}: {titles}"
+                )
+            };
+            // An assignment can state its column, so a word in a title is not enough.
+            let fits = if own.is_some() {
+                |title: &str, name: &str| heading_key(title) == heading_key(name)
+            } else {
+                names
+            };
+            return Ok(by_title(&free, &problems, fits)
+                .ok_or_else(lack)?
+                .into_iter()
+                .map(target)
+                .collect());
+        }
+    };
+    let heading = sheet.header.cell(column);
+    if all.iter().all(|&(assignment, _)| assignment != column) {
+        return Err(usage!(
+            "{path}: `{heading}` is no assignment; choose among: {titles}"
+        ));
+    } else if let Some(other) = owner(heading) {
+        return Err(usage!(
+            "{}`{heading}` is the column of {}; say which assignment is meant with --assignment, and give it its own column",
+            other.at("column"),
+            other.name.as_deref().unwrap_or_default()
+        ));
+    }
+    Ok(vec![target((column, problems))])
+}
