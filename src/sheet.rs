@@ -10,7 +10,8 @@ use crate::{
     text,
 };
 
-const MAX_BYTES: u64 = 64 << 20;
+const MAX_BYTES: u64 = 16 << 20;
+const MOST_ROWS: usize = 100_000;
 const MOST_TITLE_ROWS: usize = 30;
 
 #[derive(Debug, Clone)]
@@ -71,8 +72,13 @@ pub fn id_in(cell: &str) -> String {
     half_width(whole.unwrap_or(bare))
 }
 
-/// Canvas's `Lab 3 (60412)` is `Lab 3`; other headings are no assignment's.
+/// Canvas's `Lab 3 (60412)` and Brightspace's `Lab 3 Points Grade <…>` are `Lab 3`; other headings are no assignment's.
 pub fn assignment_title(heading: &str) -> Option<&str> {
+    if let Some((title, rest)) = heading.trim().rsplit_once(" Points Grade")
+        && (rest.is_empty() || rest.starts_with(" <"))
+    {
+        return Some(title);
+    }
     let (title, id) = heading.trim().strip_suffix(')')?.rsplit_once(" (")?;
     id.parse::<u64>().ok().map(|_| title)
 }
@@ -81,7 +87,7 @@ pub fn without_number(heading: &str) -> &str {
     assignment_title(heading).unwrap_or(heading)
 }
 
-fn split(text: &str, separator: u8) -> Vec<Row> {
+fn split(text: &str, separator: u8, most_rows: usize) -> Vec<Row> {
     let mut reader = csv::ReaderBuilder::new()
         .delimiter(separator)
         .has_headers(false)
@@ -94,7 +100,8 @@ fn split(text: &str, separator: u8) -> Vec<Row> {
         });
         let skipped = text.as_bytes()[start.0..]
             .iter()
-            .take_while(|&&byte| byte == b'\n')
+            .take_while(|byte| b"\r\n".contains(byte))
+            .filter(|&&byte| byte == b'\n')
             .count();
         Row {
             line: start.1 + skipped as u64,
@@ -112,6 +119,7 @@ fn split(text: &str, separator: u8) -> Vec<Row> {
         .flatten()
         .map(row)
         .filter(says_something)
+        .take(most_rows)
         .collect()
 }
 
@@ -126,7 +134,7 @@ struct Reading {
 }
 
 impl Reading {
-    fn of(text: &str, separator: u8, is_heading: impl Fn(&str) -> bool) -> Self {
+    fn of(text: &str, separator: u8, most_rows: usize, is_heading: impl Fn(&str) -> bool) -> Self {
         // A blank between a separator and a quote would otherwise make the quote part of the cell.
         let [spaced, tight] = [" ", ""].map(|blank| format!("{}{blank}\"", separator as char));
         let rows = split(
@@ -136,6 +144,7 @@ impl Reading {
                 text.replace(&spaced, &tight)
             },
             separator,
+            most_rows,
         );
         let known = |row: &Row| {
             row.cells
@@ -174,19 +183,32 @@ impl Sheet {
                 path.display()
             ));
         }
-        let text = text::decode(&bytes);
+        // A line end inside a cell is that cell's, and goes back to the platform as it came.
+        let text = text::decode_exactly(&bytes);
+        let text = if text.contains('\n') {
+            text
+        } else {
+            text.replace('\r', "\n").into()
+        };
         // Of equal fits, the last wins.
         let readings = [b'|', b'\t', b';', b',']
             .into_iter()
-            .map(|separator| Reading::of(&text, separator, &is_heading));
+            .map(|separator| Reading::of(&text, separator, MOST_TITLE_ROWS, &is_heading));
+        let best = readings
+            .max_by_key(|reading| reading.fit)
+            .unwrap_or_default();
         let Reading {
             separator,
             mut rows,
             header,
             fit,
-        } = readings
-            .max_by_key(|reading| reading.fit)
-            .unwrap_or_default();
+        } = Reading::of(&text, best.separator, MOST_ROWS + 1, &is_heading);
+        if rows.len() > MOST_ROWS {
+            return Err(usage!(
+                "{}: a sheet may have {MOST_ROWS} rows at most; is this the right file?",
+                path.display()
+            ));
+        }
         let header = if fit.0 == 0 {
             None
         } else {

@@ -2,15 +2,17 @@
 
 use std::collections::BTreeSet;
 
+use super::{
+    attempts::{self, Attempt},
+    groups::{self, Signs},
+    owners::Owners,
+};
 use crate::{
     error::{Result, usage},
     model::{IdKind, Person, Platform},
-    roster::{self, Matches, Member, Roster},
-    sheet::heading_key,
+    roster::{self, Member, Roster},
     submission::{Download, HandIn, HandedFile},
 };
-
-use super::attempts::{self, Attempt};
 
 #[derive(Debug, Clone, Default)]
 pub struct Student {
@@ -75,48 +77,6 @@ impl Student {
     }
 }
 
-/// For hand-ins that carry none of the roster's kinds of id. A name that two people share matches nobody.
-fn identify_by_name(roster: &Roster, hand_ins: &[HandIn]) -> Vec<Option<usize>> {
-    let names: Vec<String> = hand_ins
-        .iter()
-        .map(|hand_in| heading_key(hand_in.person.name.as_ref().unwrap_or(&hand_in.id)))
-        .collect();
-    let directory = roster.directory(|member| member.name.as_deref().map(heading_key));
-    let is_unique = |name: &String| names.iter().filter(|other| *other == name).count() == 1;
-    names
-        .iter()
-        .map(|name| directory.find_one(name).filter(|_| is_unique(name)))
-        .collect()
-}
-
-/// A Moodle team's folder has the group's number, which may be some student's too.
-fn share_among_teams(roster: &Roster, hand_ins: Vec<HandIn>) -> Vec<HandIn> {
-    let groups = roster.directory(|member| member.group.as_deref().map(heading_key));
-    let copies = |hand_in: HandIn| {
-        let team = hand_in
-            .person
-            .name
-            .as_ref()
-            .map(|name| groups.find(&heading_key(name)))
-            .unwrap_or_default();
-        let copy = |&member: &usize| {
-            let own = roster.ids_of(&roster.members[member]).swap_remove(0);
-            let mut copy = HandIn {
-                id: own.text.clone(),
-                ..hand_in.clone()
-            };
-            copy.person.id_kinds = vec![own];
-            copy
-        };
-        if team.is_empty() {
-            vec![hand_in]
-        } else {
-            team.iter().map(copy).collect()
-        }
-    };
-    hand_ins.into_iter().flat_map(copies).collect()
-}
-
 /// Two entries of one download that are one student's are one hand-in. Returns the warning for it.
 fn join(first: &mut HandIn, second: HandIn) -> String {
     let apart = |file: HandedFile| HandedFile {
@@ -135,7 +95,7 @@ fn join(first: &mut HandIn, second: HandIn) -> String {
 
 /// A class in the making.
 #[derive(Default)]
-struct Enrolment {
+struct Enrolment<'r> {
     /// One for each member of the roster; the id is empty until a hand-in gives it.
     members: Vec<Student>,
     strangers: Vec<Student>,
@@ -143,49 +103,37 @@ struct Enrolment {
     best_id: Option<usize>,
     /// How many have been added.
     downloads: usize,
+    groups: Signs<'r>,
+    /// The question for all who lack a hand-in, if one may be anybody's.
+    unplaced: Option<String>,
     warnings: Vec<String>,
 }
 
-impl Enrolment {
-    fn identify(&mut self, roster: &Roster, download: &Download, hand_ins: &[HandIn]) -> Matches {
-        let mut matches = roster.identify(&Vec::from_iter(hand_ins.iter().map(HandIn::ids)));
-        // Canvas's ids are the same in all its files, so a like name with another id is another person.
-        let has_same_ids = roster.kinds[0] == IdKind::Canvas
-            && hand_ins
-                .iter()
-                .all(|hand_in| hand_in.ids()[0].kind == IdKind::Canvas);
-        if matches.members.iter().all(Option::is_none) && !has_same_ids {
-            matches.members = identify_by_name(roster, hand_ins);
-            if matches.members.iter().any(Option::is_some) {
-                self.warnings.push(format!("the roster has none of the ids in {}, so its hand-ins were matched by full name; check the names in the report", download.name));
-            }
-        }
-        if matches.members.iter().any(Option::is_some) {
-            self.best_id.get_or_insert(matches.best_id);
-        }
-        matches
-    }
-
+impl<'r> Enrolment<'r> {
     /// Returns the hand-ins that match nobody.
-    fn add_members(&mut self, roster: &Roster, download: &Download) -> Vec<HandIn> {
-        let mut hand_ins = download.hand_ins.clone();
-        if [roster.platform, download.platform] == [Some(Platform::Moodle); 2] {
-            hand_ins = share_among_teams(roster, hand_ins);
-        }
-        let matches = self.identify(roster, download, &hand_ins);
-        for &(person, member) in &matches.doubts {
-            let id = &hand_ins[person].id;
-            self.members[member].doubt = Some(format!(
-                "the hand-in {id} may be this student's, or a number of another kind; name it by the id that the other hand-ins have"
-            ));
+    fn add_members(&mut self, roster: &'r Roster, download: &Download) -> Vec<HandIn> {
+        let mut owners = Owners::of(roster, download);
+        self.best_id = self.best_id.or(owners.best_id);
+        self.warnings.append(&mut owners.warnings);
+        self.groups.unknown.append(&mut owners.unknown_groups);
+        self.groups.other_names.append(&mut owners.other_names);
+        self.unplaced = self.unplaced.take().or(owners.unplaced.pop());
+        for (member, question) in owners.doubts {
+            self.members[member].doubt.get_or_insert(question);
         }
         let mut by_member: Vec<Option<HandIn>> = vec![None; self.members.len()];
         let mut strangers = Vec::new();
-        for (hand_in, member) in hand_ins.into_iter().zip(matches.members) {
-            match member.map(|member| &mut by_member[member]) {
-                None => strangers.push(hand_in),
-                Some(Some(first)) => self.warnings.push(join(first, hand_in)),
-                Some(place) => *place = Some(hand_in),
+        for (hand_in, owner) in owners.hand_ins {
+            let of_group = owner
+                .group
+                .map(|group| self.groups.named.entry(group).or_default());
+            match (owner.member.map(|member| &mut by_member[member]), of_group) {
+                (None, None) => strangers.push(hand_in),
+                (None, Some(attempts)) => {
+                    attempts.extend(Attempt::all_of(hand_in, (self.downloads, download)))
+                }
+                (Some(Some(first)), _) => self.warnings.push(join(first, hand_in)),
+                (Some(place), _) => *place = Some(hand_in),
             }
         }
         for (student, hand_in) in self.members.iter_mut().zip(by_member) {
@@ -217,6 +165,17 @@ impl Enrolment {
 
     fn name_members(&mut self, roster: &Roster) -> Result<()> {
         let Some(best_id) = self.best_id else {
+            if self
+                .strangers
+                .iter()
+                .any(|stranger| stranger.person.ids(&stranger.id)[0].kind == IdKind::Anonymous)
+            {
+                return Err(usage!(
+                    "{}: {}",
+                    roster.sheet.path.display(),
+                    roster::ANONYMOUS
+                ));
+            }
             let (theirs, ours) = (
                 self.strangers.first().map_or("", |first| &first.id),
                 roster.members[0].ids.join(", "),
@@ -229,12 +188,28 @@ impl Enrolment {
         for (student, member) in self.members.iter_mut().zip(&roster.members) {
             student.name_as(roster, member, best_id);
         }
+        let signs = std::mem::take(&mut self.groups);
+        self.warnings
+            .extend(groups::apply(roster, signs, &mut self.members));
+        for student in &mut self.members {
+            student.doubt = student.doubt.take().or(self.unplaced.clone());
+        }
         Ok(())
     }
 }
 
 /// Everyone on the roster is in the class, and so is everyone who handed in.
-pub fn enrol(downloads: &[Download], roster: Option<&Roster>) -> Result<Class> {
+pub fn enrol(downloads: &[Download], mut roster: Option<&mut Roster>) -> Result<Class> {
+    if let Some(roster) = &mut roster {
+        let of_moodle = downloads
+            .iter()
+            .filter(|download| download.platform == Some(Platform::Moodle));
+        let hand_ins = of_moodle.flat_map(|download| &download.hand_ins);
+        roster.find_teams_named(&Vec::from_iter(
+            hand_ins.filter_map(|hand_in| hand_in.person.name.as_deref()),
+        ));
+    }
+    let roster = roster.as_deref();
     let mut enrolment = Enrolment {
         members: vec![Student::default(); roster.map_or(0, |roster| roster.members.len())],
         ..Enrolment::default()

@@ -103,6 +103,7 @@ fn with_earlier_rules(course: &Course, mut flags: Flags) -> Result<Flags> {
         .roster
         .clone()
         .filter(|path| course.root.join(path).exists()));
+    flags.groups = flags.groups.or(earlier.groups.clone());
     flags.overrides = flags.overrides.or(earlier
         .overrides
         .clone()

@@ -62,25 +62,25 @@ impl Standing<'_> {
         let Some(inputs) = &info.inputs else {
             return Vec::new();
         };
-        let (downloads, roster) = match self.assignment {
-            Some(assignment) => (assignment.hand_ins.clone(), &assignment.roster),
-            None => (info.downloads(), &info.roster),
-        };
+        let downloads = self.assignment.map_or_else(
+            || info.downloads(),
+            |assignment| assignment.hand_ins.clone(),
+        );
         let names = text::listed(downloads.iter().map(|path| {
             path.file_name()
                 .unwrap_or(path.as_os_str())
                 .to_string_lossy()
         }));
-        let members = roster
-            .as_ref()
-            .map(|path| gather::read_roster(self.course, path).map(|roster| roster.digest()))
-            .transpose();
+        let members = gather::Lists::of(self.assignment, Some(info))
+            .read(self.course)
+            .map(|roster| roster.map(|roster| roster.digest()));
         vec![
             gather::digest_of(self.course, &downloads).map(|now| {
                 (now != inputs.hand_ins).then(|| format!("the hand-ins ({names}) have changed"))
             }),
             members.map(|now| {
-                (now != inputs.roster).then(|| "the students on the roster have changed".into())
+                (now != inputs.roster)
+                    .then(|| "the students on the roster have changed, or their groups".into())
             }),
             Ok(
                 (self.assignment.and_then(Assignment::digest) != inputs.rules)

@@ -1,9 +1,6 @@
 //! Reads all that a batch's grades follow from, and refuses what is wrong with it before anything runs.
 
-use std::{
-    collections::BTreeMap,
-    path::{Path, PathBuf},
-};
+use std::{collections::BTreeMap, path::PathBuf};
 
 use super::{
     Request, attempts,
@@ -81,21 +78,49 @@ pub fn overrides_file(course: &Course, named: Option<PathBuf>) -> Option<PathBuf
     })
 }
 
-pub fn read_roster(course: &Course, path: &Path) -> Result<Roster> {
-    Roster::read(&course.root.join(path))
+/// The files that say who is in the class.
+#[derive(Default)]
+pub struct Lists {
+    pub roster: Option<PathBuf>,
+    pub groups: Option<PathBuf>,
+}
+
+impl Lists {
+    /// The assignment's, or else those that a problem was graded with.
+    pub fn of(assignment: Option<&Assignment>, graded: Option<&ProblemInfo>) -> Self {
+        let stated = assignment.map(|own| (&own.roster, &own.groups));
+        let paths = stated.or(graded.map(|info| (&info.roster, &info.groups)));
+        paths
+            .map(|(roster, groups)| Self {
+                roster: roster.clone(),
+                groups: groups.clone(),
+            })
+            .unwrap_or_default()
+    }
+
+    pub fn read(&self, course: &Course) -> Result<Option<Roster>> {
+        Roster::with_groups(&course.root, self.roster.as_deref(), self.groups.as_deref())
+    }
 }
 
 /// The class, with the last batch's roster where this one names none.
 struct Enrolled<'p> {
     class: Class,
-    roster: Option<(PathBuf, Roster)>,
+    lists: Lists,
+    roster: Option<Roster>,
+    /// Of the roster, as it was read.
+    digest: Option<String>,
     remembered: Remembered<'p>,
 }
 
 fn enrolled<'p>(plan: &'p Plan, downloads: &[Download], report: &Report) -> Result<Enrolled<'p>> {
-    let read = |path: PathBuf| read_roster(&plan.course, &path).map(|roster| (path, roster));
-    let mut roster = plan.assignment.roster.clone().map(read).transpose()?;
-    let mut class = enrol::enrol(downloads, roster.as_ref().map(|(_, roster)| roster))?;
+    let with = |lists: &Lists| -> Result<_> {
+        let mut roster = lists.read(&plan.course)?;
+        let digest = roster.as_ref().map(Roster::digest);
+        Ok((enrol::enrol(downloads, roster.as_mut())?, roster, digest))
+    };
+    let mut lists = Lists::of(Some(&plan.assignment), None);
+    let (mut class, mut roster, mut digest) = with(&lists)?;
     let standing = plan
         .standing
         .as_ref()
@@ -109,20 +134,25 @@ fn enrolled<'p>(plan: &'p Plan, downloads: &[Download], report: &Report) -> Resu
             .collect(),
         &class,
     );
+    let last_roster = remembered
+        .roster()
+        .filter(|path| lists.roster.is_none() && plan.course.root.join(path).exists());
+    let last_groups = remembered.groups().filter(|_| lists.groups.is_none());
+    if last_roster.is_some() || last_groups.is_some() {
+        lists = Lists {
+            roster: lists.roster.or(last_roster),
+            groups: lists.groups.or(last_groups),
+        };
+        (class, roster, digest) = with(&lists)?;
+    }
     if roster.is_none() {
-        roster = remembered
-            .roster()
-            .filter(|path| plan.course.root.join(path).exists())
-            .map(read)
-            .transpose()?;
-        match &roster {
-            Some((_, roster)) => class = enrol::enrol(downloads, Some(roster))?,
-            None => remembered.fill_in(&mut class),
-        }
+        remembered.fill_in(&mut class);
     }
     Ok(Enrolled {
         class,
+        lists,
         roster,
+        digest,
         remembered,
     })
 }
@@ -179,7 +209,8 @@ fn note_inputs(
     report: &mut Report,
     plan: &Plan,
     hand_ins: String,
-    roster: Option<&(PathBuf, Roster)>,
+    lists: &Lists,
+    roster: Option<String>,
 ) -> Result<()> {
     let mut paths = plan.assignment.hand_ins.clone();
     if plan.assignment.name.is_none() {
@@ -195,13 +226,14 @@ fn note_inputs(
         .collect();
     let inputs = Inputs {
         hand_ins,
-        roster: roster.map(|(_, roster)| roster.digest()),
+        roster,
         rules: plan.assignment.digest(),
     };
     for problem in &mut report.problems {
         problem.hand_ins = paths.first().cloned();
         problem.more_hand_ins = paths.iter().skip(1).cloned().collect();
-        problem.roster = roster.map(|(path, _)| path.to_string_lossy().as_ref().into());
+        [problem.roster, problem.groups] = [&lists.roster, &lists.groups]
+            .map(|path| Some(path.as_ref()?.to_string_lossy().as_ref().into()));
         problem.inputs = Some(inputs.clone());
     }
     Ok(())
@@ -305,10 +337,12 @@ pub fn gather(
 
     let Enrolled {
         mut class,
+        lists,
         roster,
+        digest: members,
         remembered,
     } = enrolled(plan, &downloads, &report)?;
-    note_inputs(&mut report, plan, digest?, roster.as_ref())?;
+    note_inputs(&mut report, plan, digest?, &lists, members)?;
     report.unmatched = std::mem::take(&mut class.unmatched);
     report.warnings.append(&mut class.warnings);
     report.warnings.extend(
@@ -376,7 +410,7 @@ pub fn gather(
             &deadlines,
             &rules,
             request,
-            roster.as_ref().map(|(_, roster)| roster),
+            roster.as_ref(),
         )?);
         report.warnings.extend(order_warnings(&class, assignment));
     }

@@ -107,12 +107,8 @@ impl Scope {
         counted: Option<usize>,
     ) -> Result<Option<HandIn>> {
         let downloads = gather::read_downloads(&self.course, source, reader, &grading.selector())?;
-        let roster = source
-            .roster
-            .as_ref()
-            .map(|path| gather::read_roster(&self.course, path))
-            .transpose()?;
-        let mut students = enrol::enrol(&downloads, roster.as_ref())?.students;
+        let mut roster = gather::Lists::of(Some(source), None).read(&self.course)?;
+        let mut students = enrol::enrol(&downloads, roster.as_mut())?.students;
         let register = Register::new(
             students
                 .iter()
@@ -147,7 +143,8 @@ impl Scope {
             (_, Status::Unreadable) => Work::Unreadable(result.message.clone().unwrap_or_default()),
             _ => {
                 let mut source = self.assignment.clone();
-                (source.hand_ins, source.roster) = (info.downloads(), info.roster);
+                (source.hand_ins, source.roster, source.groups) =
+                    (info.downloads(), info.roster, info.groups);
                 let counted = result.attempts.iter().position(|attempt| attempt.counts);
                 let hand_in = self.hand_in(
                     grading,

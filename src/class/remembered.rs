@@ -84,6 +84,12 @@ impl<'r> Remembered<'r> {
             .find_map(|problem| self.standing?.problem(problem)?.roster.clone())
     }
 
+    pub fn groups(&self) -> Option<PathBuf> {
+        self.problems
+            .iter()
+            .find_map(|problem| self.standing?.problem(problem)?.groups.clone())
+    }
+
     pub fn overrides(&self) -> Option<PathBuf> {
         let file = self
             .problems

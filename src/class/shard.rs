@@ -23,6 +23,7 @@ fn without_paths(problems: &[ProblemInfo]) -> Vec<ProblemInfo> {
             hand_ins: None,
             more_hand_ins: Vec::new(),
             roster: None,
+            groups: None,
             overrides: None,
             inputs: None,
             ..problem.clone()

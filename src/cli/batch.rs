@@ -48,6 +48,9 @@ pub struct Batch {
     /// The class list, or the platform's gradebook export (CSV)
     #[arg(long, value_name = "FILE")]
     roster: Option<PathBuf>,
+    /// Who hands in together: a CSV with the columns id and group, or none
+    #[arg(long, value_name = "FILE")]
+    groups: Option<PathBuf>,
     /// Scores set by hand: student,problem,points,add,reason,comment [default: overrides.csv, if there is one]
     #[arg(long, value_name = "FILE")]
     overrides: Option<PathBuf>,
@@ -109,6 +112,7 @@ impl Batch {
                 hand_ins: self.paths,
                 adds: self.add,
                 roster: self.roster,
+                groups: self.groups,
                 overrides: self.overrides,
                 late_penalty: self.late_penalty,
                 due: self.due,

@@ -41,7 +41,7 @@ pub struct Export {
     /// The assignment of course.toml, where it has several
     #[arg(long, short, value_name = "NAME")]
     assignment: Option<String>,
-    /// The sheet that the platform exported, for canvas and moodle [default: the assignment's roster]
+    /// The sheet that the platform exported, for canvas, moodle and brightspace [default: the assignment's roster]
     #[arg(long, value_name = "FILE")]
     roster: Option<PathBuf>,
     /// The column to fill, where the sheet has several or is not in English

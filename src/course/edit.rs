@@ -65,6 +65,7 @@ impl Course {
         let is_own = |roster: &&PathBuf| !self.lists(self.roster.as_slice(), roster);
         for (key, path) in [
             ("roster", flags.roster.as_ref().filter(is_own)),
+            ("groups", flags.groups.as_ref()),
             ("overrides", flags.overrides.as_ref()),
         ] {
             if let Some(path) = path {

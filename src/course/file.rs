@@ -20,10 +20,11 @@ use crate::{
 pub const FORMAT: u32 = 1;
 const MAX_BYTES: u64 = 1 << 20;
 const MOST_GRACE_MINUTES: u32 = 7 * 24 * 60;
-const KEYS_WITH_PLACES: [&str; 7] = [
+const KEYS_WITH_PLACES: [&str; 8] = [
     "problems",
     "hand_ins",
     "roster",
+    "groups",
     "overrides",
     "ignore_methods",
     "due",
@@ -235,6 +236,7 @@ fn assignment(name: &str, mut table: Section, course: &Course) -> Assignment {
             .map(|text| path_of(text))
             .collect(),
         roster: path(&mut table, "roster").or(course.roster.clone()),
+        groups: path(&mut table, "groups"),
         overrides: path(&mut table, "overrides"),
         column: table.get("column", "the column's heading in quotes"),
         scale: table.get("scale", "true or false").unwrap_or(false),

@@ -18,6 +18,7 @@ pub struct Flags {
     /// The hand-ins come on top of those that the class has.
     pub adds: bool,
     pub roster: Option<PathBuf>,
+    pub groups: Option<PathBuf>,
     pub overrides: Option<PathBuf>,
     pub late_penalty: Option<Rate>,
     pub due: Option<Moment>,
@@ -54,6 +55,7 @@ impl Flags {
             problems: self.problems.clone(),
             hand_ins: self.hand_ins_or_default(),
             roster: self.roster.clone().or(course.roster.clone()),
+            groups: self.groups.clone(),
             overrides: self.overrides.clone(),
             ignore_methods: self.ignore_methods.clone(),
             accept_outputs: self.accept_outputs,
@@ -92,6 +94,14 @@ impl Flags {
         {
             tried.roster = Some(roster.clone());
             depart("--roster", "roster");
+        }
+        if let Some(groups) = self
+            .groups
+            .as_ref()
+            .filter(|path| !course.lists(stated.groups.as_slice(), path))
+        {
+            tried.groups = Some(groups.clone());
+            depart("--groups", "groups");
         }
         let usual = stated
             .overrides

@@ -64,6 +64,8 @@ pub struct Assignment {
     pub problems: Vec<String>,
     pub hand_ins: Vec<PathBuf>,
     pub roster: Option<PathBuf>,
+    /// A file, or `none`.
+    pub groups: Option<PathBuf>,
     pub overrides: Option<PathBuf>,
     pub column: Option<String>,
     pub scale: bool,
@@ -119,6 +121,7 @@ impl Assignment {
             self.attempt,
         ));
         let key = key.with_debug(&(problems, &self.ignore_methods, self.accept_outputs));
+        let key = self.groups.iter().fold(key, Key::with_debug);
         let key = self.extensions.iter().fold(key, |key, one| {
             key.with(&one.student).with_debug(&one.value)
         });

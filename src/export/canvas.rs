@@ -25,7 +25,7 @@ const CANVAS: Gradebook = Gradebook {
     targets,
     // Canvas would take every other assignment's column as a change too.
     is_kept: |sheet, column| sheet.column(&["section"]).is_none_or(|last| column <= last),
-    takes_extra_points: true,
+    above_maximum: None,
 };
 
 fn points_row(sheet: &Sheet) -> Option<&Row> {

@@ -8,8 +8,8 @@ use super::{
 };
 use crate::{
     error::{Result, fault, usage},
-    model::{Platform, ProblemInfo, Status, StudentResult, Told},
-    report::scores::{self, BOM, as_text},
+    model::{IdKind, Platform, ProblemInfo, Status, StudentResult, Told},
+    report::scores::{self, BOM},
     roster::Roster,
     sheet::{Row, Sheet},
     text,
@@ -25,8 +25,8 @@ pub struct Gradebook {
     pub targets: Targets,
     /// Whether a column that is not filled stays in the file.
     pub is_kept: fn(&Sheet, usize) -> bool,
-    /// Whether it takes a grade above the maximum.
-    pub takes_extra_points: bool,
+    /// What becomes of a grade above the maximum, unless it is taken as it is.
+    pub above_maximum: Option<&'static str>,
 }
 
 fn is_missing(result: &StudentResult) -> bool {
@@ -116,11 +116,28 @@ fn by_member<'c>(
         .map(|results| Vec::from_iter(results.iter().filter(counts)));
     let students: Vec<Vec<&StudentResult>> =
         students.filter(|results| !results.is_empty()).collect();
-    let members = roster
-        .identify(&Vec::from_iter(
-            students.iter().map(|results| results[0].ids()),
-        ))
-        .members;
+    let ids = Vec::from_iter(students.iter().map(|results| results[0].ids()));
+    if ids.iter().any(|ids| ids[0].kind == IdKind::Anonymous) {
+        return Err(usage!(
+            "{}: {}",
+            roster.sheet.path.display(),
+            crate::roster::ANONYMOUS
+        ));
+    } else if class
+        .report
+        .problems
+        .iter()
+        .all(|problem| problem.roster.is_none())
+        && ids
+            .iter()
+            .any(|ids| matches!(&ids[..], [only] if only.kind == IdKind::Brightspace))
+    {
+        return Err(usage!(
+            "{}: Brightspace's download has no id that its sheet has; run the batch again with this sheet as its roster, which matches the names",
+            roster.sheet.path.display()
+        ));
+    }
+    let members = roster.identify(&ids).members;
     let mut by_member: Vec<Vec<&StudentResult>> = vec![Vec::new(); roster.members.len()];
     let mut strangers = Vec::new();
     for (results, member) in students.into_iter().zip(members) {
@@ -128,8 +145,15 @@ fn by_member<'c>(
         // One whom the batch's roster lacked may be on this sheet only by an id of the platform's own.
         let is_sure = !class.report.unmatched.contains(student)
             || results[0].ids()[0].kind == roster.kinds[0];
+        // A Moodle team's number may be some student's too.
+        let is_theirs = |&member: &usize| {
+            let (kind, name) = (results[0].ids()[0].kind, results[0].person.name.as_ref());
+            kind != IdKind::Moodle
+                || name
+                    .is_none_or(|name| !roster.is_other_name(&roster.members[member], kind, name))
+        };
         match member
-            .filter(|_| is_sure)
+            .filter(|member| is_sure && is_theirs(member))
             .map(|member| &mut by_member[member])
         {
             None => strangers.push(student.as_str()),
@@ -170,7 +194,7 @@ struct Outcome {
 }
 
 impl Outcome {
-    fn tell(self, heading: &str, target: &Target, told: &mut Told) {
+    fn tell(self, gradebook: &Gradebook, heading: &str, target: &Target, told: &mut Told) {
         let (scores, replaced) = (text::count(self.scores, "score"), self.replaced.len());
         told.lines.extend(self.filled);
         told.lines.push(format!(
@@ -189,7 +213,8 @@ impl Outcome {
         );
         warn(
             format!(
-                "above the maximum of `{heading}`, so the platform will SKIP them without a word; lower them, or enter them there"
+                "above the maximum of `{heading}`, {}",
+                gradebook.above_maximum.unwrap_or_default()
             ),
             self.too_high,
         );
@@ -220,7 +245,9 @@ fn fill_column(
             row.cell(target.column),
             results
                 .first()
-                .map_or(&member.ids[0], |result| &result.student),
+                .map_or(member.id().unwrap_or(&member.ids[0]), |result| {
+                    &result.student
+                }),
         );
         let value = match new_value(class, old, &results, target.problems.len()) {
             Ok(value) => value * factor,
@@ -258,14 +285,15 @@ fn fill_column(
             .missing
             .extend(results.iter().copied().all(is_missing).then(|| id.clone()));
         outcome.too_high.extend(
-            (!gradebook.takes_extra_points && target.most.is_some_and(|most| value > most + 0.005))
-                .then(|| format!("{id} ({new})")),
+            (gradebook.above_maximum.is_some()
+                && target.most.is_some_and(|most| value > most + 0.005))
+            .then(|| format!("{id} ({new})")),
         );
         row.cells
             .resize(row.cells.len().max(sheet.header.cells.len()), String::new());
         row.cells[target.column] = new;
     }
-    outcome.tell(sheet.header.cell(target.column), target, told);
+    outcome.tell(gradebook, sheet.header.cell(target.column), target, told);
     Ok(())
 }
 
@@ -290,7 +318,7 @@ fn write(
     for row in [&sheet.header].into_iter().chain(rows) {
         csv.write_record(
             kept.iter()
-                .map(|&column| as_text(row.cells.get(column).map_or("", String::as_str))),
+                .map(|&column| row.cells.get(column).map_or("", String::as_str)),
         )?;
     }
     Ok(csv.into_inner().map_err(csv::IntoInnerError::into_error)?)

@@ -1,6 +1,7 @@
 //! Scores in the formats that other tools take. Each format is a file, and a line in [`FORMATS`].
 
 mod autolab;
+mod brightspace;
 mod canvas;
 mod columns;
 mod gradebook;
@@ -15,9 +16,10 @@ use std::{io::Write, path::PathBuf};
 use crate::{course::Course, error::Result, model::Told, report::Store};
 use source::{Class, Run};
 
-pub const FORMATS: [Format; 5] = [
+pub const FORMATS: [Format; 6] = [
     canvas::FORMAT,
     moodle::FORMAT,
+    brightspace::FORMAT,
     xlsx::FORMAT,
     gradescope::FORMAT,
     autolab::FORMAT,

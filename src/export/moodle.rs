@@ -23,7 +23,9 @@ const MOODLE: Gradebook = Gradebook {
     source: "Moodle's Download grading worksheet",
     targets,
     is_kept: |_, _| true,
-    takes_extra_points: false,
+    above_maximum: Some(
+        "so the platform will SKIP them without a word; lower them, or enter them there",
+    ),
 };
 
 fn targets<'r>(

@@ -181,6 +181,8 @@ pub(crate) struct ProblemInfo {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub roster: Option<PathBuf>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub groups: Option<PathBuf>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub overrides: Option<PathBuf>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub late_policy: Option<LatePolicy>,

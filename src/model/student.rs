@@ -15,6 +15,9 @@ pub(crate) struct Person {
     /// Those of the student's ids whose kind is known.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub id_kinds: Vec<Id>,
+    /// The group whose hand-ins count for the student.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub group: Option<String>,
     /// The platform's own mark.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub late: bool,
@@ -27,6 +30,7 @@ pub(crate) enum Platform {
     Canvas,
     Moodle,
     Blackboard,
+    Brightspace,
     Autolab,
     Gradescope,
 }
@@ -73,6 +77,8 @@ pub(crate) enum IdKind {
     Anonymous,
     /// A participant's number, which holds for one assignment only.
     Moodle,
+    /// Brightspace's own number, which its gradebook export lacks.
+    Brightspace,
     Number,
     Login,
     Email,
@@ -83,7 +89,10 @@ pub(crate) enum IdKind {
 impl IdKind {
     /// Whether a platform counts it out by itself, so that it equals any other id only by chance.
     pub fn is_platforms(self) -> bool {
-        matches!(self, Self::Canvas | Self::Anonymous | Self::Moodle)
+        matches!(
+            self,
+            Self::Canvas | Self::Anonymous | Self::Moodle | Self::Brightspace
+        )
     }
 
     /// A login is often the student's number or email.

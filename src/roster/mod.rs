@@ -1,7 +1,9 @@
 //! The class list: a spreadsheet's, or a platform's own export.
 
 mod directory;
+mod groups;
 mod matching;
+mod names;
 
 use std::{collections::HashMap, path::Path};
 
@@ -14,18 +16,23 @@ use crate::{
 };
 
 pub use directory::{Directory, Register};
-pub use matching::{Matches, recognise};
+pub use groups::{Grouping, NO_GROUPS};
+pub use matching::recognise;
+pub use names::sounds_like_a_group;
+
+pub const ANONYMOUS: &str = "the hand-ins have Canvas's anonymous ids, which no sheet has; once the names may be seen, download the hand-ins again, and grade those";
 
 /// In the order in which they are preferred as a student's id.
 #[rustfmt::skip]
 const ID_HEADINGS: &[(IdKind, &[&str])] = &[
-    (IdKind::Unstated, &["id", "identifier", "studentid"]),
-    (IdKind::Number, &["studentnumber", "studentno", "sid", "idnumber"]),
+    (IdKind::Canvas, &["canvasuserid"]),
+    (IdKind::Unstated, &["id", "identifier", "studentid", "rosteridentifier"]),
+    (IdKind::Number, &["studentnumber", "studentno", "sid", "idnumber", "orgdefinedid"]),
     (IdKind::Unstated, &["userid"]),
     (IdKind::Number, &["學號", "学号", "学籍番号", "학번", "matrikelnummer"]),
     (IdKind::Unstated, &["identifiant", "identificador"]),
     (IdKind::Number, &["sisuserid"]),
-    (IdKind::Login, &["username", "login", "loginid", "sisloginid", "netid", "githubusername"]),
+    (IdKind::Login, &["username", "login", "loginid", "sisloginid", "netid", "githubusername", "githublogin", "github"]),
     (IdKind::Email, &["email", "emailaddress", "emailadresse"]),
 ];
 const NAME_HEADINGS: &[&str] = &[
@@ -39,7 +46,18 @@ const NAME_HEADINGS: &[&str] = &[
 ];
 const FIRST_NAME_HEADINGS: &[&str] = &["firstname", "givenname"];
 const LAST_NAME_HEADINGS: &[&str] = &["lastname", "surname", "familyname"];
-const GROUP_HEADINGS: &[&str] = &["group", "gruppe", "groupe", "grupo"];
+/// These say that the members work together.
+const TEAM_HEADINGS: &[&str] = &["team", "teamname", "projectgroup"];
+/// These may as well stand for a tutorial.
+const GROUP_HEADINGS: &[&str] = &[
+    "group",
+    "groupname",
+    "gruppe",
+    "groupe",
+    "grupo",
+    "gruppo",
+    "groep",
+];
 
 #[derive(Debug)]
 pub struct Member {
@@ -49,10 +67,12 @@ pub struct Member {
     pub ids: Vec<String>,
     pub name: Option<String>,
     pub group: Option<String>,
+    /// A file states the groups, and has no row for this member.
+    pub is_unlisted: bool,
 }
 
 impl Member {
-    fn id(&self) -> Option<&String> {
+    pub fn id(&self) -> Option<&String> {
         self.ids.iter().find(|id| !id.is_empty())
     }
 }
@@ -65,6 +85,7 @@ pub struct Roster {
     pub kinds: Vec<IdKind>,
     /// The platform whose export this is; its own id comes first.
     pub platform: Option<Platform>,
+    pub grouping: Grouping,
 }
 
 /// Splits Moodle's "Participant 730114", which is in the site's language.
@@ -89,6 +110,8 @@ fn platform_of(sheet: &Sheet) -> Option<Platform> {
     let has = |heading| sheet.column(&[heading]).is_some();
     if has("section") && has("id") && sheet.column(&["student", "lastname"]) == Some(0) {
         Some(Platform::Canvas)
+    } else if has("endoflineindicator") || has("orgdefinedid") {
+        Some(Platform::Brightspace)
     } else {
         is_moodle_worksheet(&sheet.header, &sheet.rows).then_some(Platform::Moodle)
     }
@@ -164,8 +187,13 @@ impl Layout {
             kinds: ids.iter().map(kind).collect(),
             ids,
             name,
-            group: sheet.column(GROUP_HEADINGS),
+            group: sheet.column(TEAM_HEADINGS).or(sheet.column(GROUP_HEADINGS)),
         })
+    }
+
+    /// Brightspace puts a `#` before each id.
+    fn marks_ids(&self) -> bool {
+        self.platform == Some(Platform::Brightspace)
     }
 
     fn member(&self, index: usize, row: &Row) -> Member {
@@ -174,7 +202,15 @@ impl Layout {
         let mut ids: Vec<String> = self
             .ids
             .iter()
-            .map(|&column| text::visible_line(id_in(row.cell(column))))
+            .map(|&column| row.cell(column))
+            .map(|cell| {
+                if self.marks_ids() {
+                    cell.trim_start_matches('#')
+                } else {
+                    cell
+                }
+            })
+            .map(|cell| text::visible_line(id_in(cell)))
             .collect();
         if self.platform == Some(Platform::Moodle) {
             ids[0] = word_and_number(&ids[0]).1.to_owned();
@@ -191,6 +227,7 @@ impl Layout {
             ids,
             name: filled(&name),
             group: self.group.and_then(|column| filled(row.cell(column))),
+            is_unlisted: false,
         }
     }
 
@@ -204,7 +241,7 @@ impl Layout {
         match &*heading_key(first) {
             "pointspossible" | "studenttest" => true,
             "total" | "totals" | "average" => !has_id_elsewhere,
-            _ => is_remark || row.is_comment(),
+            _ => is_remark || (row.is_comment() && (is_alone || !self.marks_ids())),
         }
     }
 }
@@ -236,7 +273,14 @@ fn members(sheet: &Sheet, layout: &Layout) -> Result<Vec<Member>> {
                     "a spreadsheet rounded the id {id}; format the column as text and enter it again"
                 ));
             }
-            Some(earlier) if earlier.ids == member.ids && earlier.name == member.name => {}
+            Some(earlier) if earlier.ids == member.ids && earlier.name == member.name => {
+                if earlier.group != member.group {
+                    let line = sheet.rows[earlier.row].line;
+                    complain(format!(
+                        "{id} is in another group on line {line}; keep one of the rows"
+                    ));
+                }
+            }
             Some(earlier) => {
                 let line = sheet.rows[earlier.row].line;
                 complain(format!(
@@ -259,6 +303,8 @@ impl Roster {
             NAME_HEADINGS,
             FIRST_NAME_HEADINGS,
             LAST_NAME_HEADINGS,
+            TEAM_HEADINGS,
+            GROUP_HEADINGS,
         ]
         .concat();
         let mut sheet = Sheet::read(path, |heading| headings.contains(&heading))?;
@@ -275,7 +321,15 @@ impl Roster {
                 path.display()
             ));
         }
+        // A worksheet has the column only where the assignment is for teams.
+        let has_teams = layout.group.is_some()
+            && (layout.platform == Some(Platform::Moodle) || sheet.column(TEAM_HEADINGS).is_some());
         Ok(Self {
+            grouping: if has_teams {
+                Grouping::Teams
+            } else {
+                Grouping::Unstated
+            },
             sheet,
             members,
             kinds: layout.kinds,
@@ -312,6 +366,7 @@ impl Roster {
                 .ids
                 .iter()
                 .chain(&member.group)
+                .chain(member.is_unlisted.then_some(&String::new()))
                 .fold(Key::default(), Key::with)
                 .finish()
         };

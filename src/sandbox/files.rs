@@ -130,3 +130,19 @@ fn build(command: &Command, is_scoped: bool) -> Result<Option<OwnedFd>, RulesetE
         ))?
         .into())
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_kernel_that_refuses_scopes_gets_rules_without() {
+        let refusing = |is_scoped| {
+            if is_scoped {
+                Err("EINVAL")
+            } else {
+                Ok("plain")
+            }
+        };
+        assert_eq!(super::with_scopes_or_without(refusing), Ok("plain"));
+        assert_eq!(super::with_scopes_or_without(Ok::<bool, ()>), Ok(true));
+    }
+}

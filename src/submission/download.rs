@@ -11,11 +11,12 @@ use super::{
     HandIn, HandedFile, Reader, Selector, archive,
     files::{State, without_clutter},
     platform::{self, Owner},
+    select::MAX_SOURCE_BYTES,
 };
 use crate::{
     cache::Key,
     error::{AtPath, Result, usage},
-    language::stem,
+    language::{base_name, stem},
     model::{Person, Platform},
     text,
 };
@@ -151,8 +152,9 @@ fn find_students(
             break;
         };
         // A folder's only child is its only student; an archive's is mostly the folder that was zipped.
-        let holds_a_class =
-            name.starts_with("submissions") || is_archive && top_names(&inside).len() > 1;
+        let holds_a_class = name.starts_with("submissions")
+            || name.ends_with("-submissions")
+            || is_archive && top_names(&inside).len() > 1;
         if holds_a_class && !is_one_students(&inside, selector) {
             plain = inside.clone();
         }
@@ -247,7 +249,7 @@ pub fn read_class(reader: &Reader, selector: &Selector, path: &Path) -> Result<D
     }
     class.hand_ins = students
         .into_par_iter()
-        .map(|(id, entries)| newest_attempt(reader, id, entries))
+        .map(|(id, entries)| newest_attempt(reader, platform, id, entries))
         .collect::<Result<_>>()?;
     if class.hand_ins.is_empty() {
         return Err(usage!(
@@ -289,7 +291,47 @@ fn attempt(reader: &Reader, id: &str, entries: Vec<(Owner, State)>) -> Result<Ha
     Ok(hand_in)
 }
 
-fn newest_attempt(reader: &Reader, id: String, entries: Vec<(Owner, State)>) -> Result<HandIn> {
+/// Brightspace keeps each upload apart, so a helper may have come before the file that needs it.
+fn keep_helpers(reader: &Reader, before: &HandIn, after: &mut HandIn) {
+    let outline = |file: &HandedFile| {
+        Some(
+            reader.languages.of_source(&file.name)?.outline(
+                &text::read(file.path().filter(|path| {
+                    path.metadata()
+                        .is_ok_and(|file| file.len() <= MAX_SOURCE_BYTES)
+                })?)
+                .ok()?,
+            ),
+        )
+    };
+    let mut looked_at = 0;
+    while let Some(file) = after.files.get(looked_at) {
+        looked_at += 1;
+        let Some(outline) = outline(file) else {
+            continue;
+        };
+        let is_needed = |helper: &&HandedFile| {
+            let name = stem(base_name(&helper.name));
+            let is_its_class = helper.name.ends_with(".java")
+                && outline.words.contains(name)
+                && outline.find(name).is_none();
+            (is_its_class || outline.imports.iter().any(|import| stem(import) == name))
+                && after
+                    .files
+                    .iter()
+                    .all(|own| base_name(&own.name) != base_name(&helper.name))
+        };
+        let needed = Vec::from_iter(before.files.iter().filter(is_needed).cloned());
+        after.files.extend(needed);
+    }
+}
+
+fn newest_attempt(
+    reader: &Reader,
+    platform: Option<Platform>,
+    id: String,
+    entries: Vec<(Owner, State)>,
+) -> Result<HandIn> {
     let mut by_attempt: BTreeMap<i128, Vec<(Owner, State)>> = BTreeMap::new();
     for entry in entries {
         by_attempt.entry(entry.0.attempt).or_default().push(entry);
@@ -298,6 +340,16 @@ fn newest_attempt(reader: &Reader, id: String, entries: Vec<(Owner, State)>) -> 
         .into_values()
         .map(|entries| attempt(reader, &id, entries));
     let mut earlier = attempts.collect::<Result<Vec<_>>>()?;
+    if platform == Some(Platform::Brightspace) {
+        let mut so_far = HandIn::default();
+        for attempt in &mut earlier {
+            keep_helpers(reader, &so_far, attempt);
+            so_far
+                .files
+                .retain(|old| attempt.files.iter().all(|new| new.name != old.name));
+            so_far.files.extend_from_slice(&attempt.files);
+        }
+    }
     let newest = earlier.pop().unwrap_or_default();
     Ok(HandIn { earlier, ..newest })
 }

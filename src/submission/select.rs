@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{language::Languages, model::MIB, problem::Problem};
 
-const MAX_SOURCE_BYTES: u64 = MIB;
+pub const MAX_SOURCE_BYTES: u64 = MIB;
 const MAX_SOURCES: usize = 500;
 
 pub struct Selector<'a> {

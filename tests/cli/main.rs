@@ -4,9 +4,11 @@ mod workspace;
 
 mod languages;
 mod limits;
+mod machine;
 mod run;
 mod sandbox;
 mod stopping;
+mod toolchains;
 
 mod assignments;
 mod compare;

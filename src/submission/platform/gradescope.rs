@@ -12,6 +12,18 @@ use crate::{
     text,
 };
 
+/// Gradescope writes each record by itself, and Ruby ends some with a mark that would end the whole file.
+fn one_document(text: &str) -> String {
+    let lines = text.lines().map(|line| {
+        if ["...", "---"].contains(&line.trim_end()) {
+            ""
+        } else {
+            line
+        }
+    });
+    Vec::from_iter(lines).join("\n")
+}
+
 pub fn owners(files: &[HandedFile], index: &HandedFile) -> Result<Vec<Vec<Owner>>> {
     #[derive(Deserialize)]
     struct Record {
@@ -29,10 +41,12 @@ pub fn owners(files: &[HandedFile], index: &HandedFile) -> Result<Vec<Vec<Owner>
         #[serde(rename = ":email", alias = "email")]
         email: Option<String>,
     }
-    let records: BTreeMap<String, Record> =
-        crate::yaml::parse(&read_text(index).unwrap_or_default()).map_err(|cause| {
-            usage!("{GRADESCOPE_INDEX}: {cause}; export the submissions from Gradescope again")
-        })?;
+    let records: BTreeMap<String, Record> = crate::yaml::parse(&one_document(
+        &read_text(index).unwrap_or_default(),
+    ))
+    .map_err(|cause| {
+        usage!("{GRADESCOPE_INDEX}: {cause}; export the submissions from Gradescope again")
+    })?;
     // Students type their own number, so two may have the same.
     let mut emails: BTreeMap<&Option<String>, BTreeSet<&Option<String>>> = BTreeMap::new();
     for submitter in records.values().flat_map(|record| &record.submitters) {

@@ -2,6 +2,7 @@
 
 mod autolab;
 mod blackboard;
+mod brightspace;
 mod canvas;
 mod gradescope;
 mod moodle;
@@ -92,6 +93,7 @@ pub fn recognise(
     // Canvas's naming is the loosest, so it comes last.
     for platform in [
         Platform::Moodle,
+        Platform::Brightspace,
         Platform::Blackboard,
         Platform::Autolab,
         Platform::Canvas,
@@ -99,7 +101,8 @@ pub fn recognise(
         let owners = match platform {
             Platform::Moodle => by_name(moodle::owner_of),
             Platform::Blackboard => blackboard::owners(files, zone),
-            Platform::Autolab => by_name(autolab::owner_of),
+            Platform::Brightspace => brightspace::owners(files, zone)?,
+            Platform::Autolab => autolab::owners(files),
             _ => by_name(canvas::owner_of),
         };
         let work = || {

@@ -3,11 +3,11 @@
 use super::kit::{batch, outcomes, printing, right, sum_and_product, wrong};
 use crate::workspace::{Workspace, needs};
 
-type Row<'r> = (&'r str, &'r [(&'r str, &'r str)], &'r str);
+pub type Row<'r> = (&'r str, &'r [(&'r str, &'r str)], &'r str);
 
 /// An outcome has a word for each problem, in the order of their names.
 #[track_caller]
-fn check(workspace: &Workspace, arguments: &str, rows: &[Row]) {
+pub fn check(workspace: &Workspace, arguments: &str, rows: &[Row]) {
     for (student, files, _) in rows {
         for (name, content) in *files {
             workspace.write(&format!("submissions/{student}/{name}"), content);

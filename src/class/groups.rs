@@ -1,0 +1,147 @@
+//! Gives every member of a group its hand-ins. Where groups show but are not known, nobody gets a 0 for lacking one.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{attempts::Attempt, enrol::Student};
+use crate::{
+    model::Platform,
+    roster::{Grouping, NO_GROUPS, Roster},
+    text,
+};
+
+/// What the downloads say of groups.
+#[derive(Default)]
+pub struct Signs<'r> {
+    /// The groups that hand-ins are named after, with those attempts that no member is named for.
+    pub named: BTreeMap<&'r str, Vec<Attempt>>,
+    pub unknown: Vec<String>,
+    pub other_names: Vec<String>,
+}
+
+fn how_to_state() -> String {
+    format!(
+        "state the groups in a file, with `groups` in course.toml or --groups, or say \"{NO_GROUPS}\" there"
+    )
+}
+
+/// Whether one download has different work of two members, and does not tell which came last.
+fn have_no_order(attempts: &[Attempt]) -> bool {
+    let has_place = |attempt: &&Attempt| {
+        attempt.hand_in.person.submitted_at.is_some() || attempt.platform == Some(Platform::Canvas)
+    };
+    let mut works: BTreeMap<usize, BTreeSet<String>> = BTreeMap::new();
+    for attempt in attempts.iter().filter(|attempt| !has_place(attempt)) {
+        works
+            .entry(attempt.listed)
+            .or_default()
+            .insert(attempt.hand_in.digest());
+    }
+    works.values().any(|works| works.len() > 1)
+}
+
+/// Returns a warning if the members' hand-ins cannot be taken as one group's.
+fn share(
+    group: &str,
+    members: &[usize],
+    own: Vec<Attempt>,
+    students: &mut [Student],
+) -> Option<String> {
+    let newest = members
+        .iter()
+        .filter_map(|&member| students[member].attempts.last())
+        .chain(own.last());
+    if have_no_order(&Vec::from_iter(newest.cloned())) {
+        let question = format!(
+            "members of {group} handed in different work, and nothing tells which is the group's; keep one, or add it in a new folder"
+        );
+        members
+            .iter()
+            .for_each(|&member| students[member].doubt = Some(question.clone()));
+        return Some(format!("{question}. For now each is graded on their own"));
+    }
+    let mut all = Vec::from_iter(
+        members
+            .iter()
+            .flat_map(|&member| students[member].attempts.clone())
+            .chain(own),
+    );
+    all.sort_by_key(|attempt| attempt.listed);
+    for &member in members {
+        students[member].attempts = all.clone();
+        students[member].person.group = Some(group.to_owned());
+    }
+    None
+}
+
+/// `students` has one for each member of the roster. Returns warnings.
+pub fn apply(roster: &Roster, mut signs: Signs, students: &mut [Student]) -> Vec<String> {
+    let mut groups: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
+    for (index, member) in roster.members.iter().enumerate() {
+        if let Some(group) = &member.group {
+            groups.entry(group).or_default().push(index);
+        }
+    }
+    // Moodle lists those who are in no team as one group.
+    groups.retain(|group, _| *group != "Default group" || signs.named.contains_key(group));
+    let works = |members: &[usize], students: &[Student]| {
+        BTreeSet::from_iter(
+            members
+                .iter()
+                .filter_map(|&member| Some(students[member].attempts.last()?.hand_in.digest())),
+        )
+        .len()
+    };
+    // In tutorials, each hands in for themselves.
+    let counts = Vec::from_iter(
+        groups
+            .values()
+            .filter(|members| members.len() > 1)
+            .map(|members| works(members, students)),
+    );
+    let may_be_teams = counts.iter().filter(|&&count| count == 1).count()
+        >= counts.iter().filter(|&&count| count > 1).count();
+    // Far more of them than there are students to fill such groups: the sheet only spells names in another way.
+    if signs.other_names.len()
+        <= 4 * students
+            .iter()
+            .filter(|student| student.attempts.is_empty())
+            .count()
+    {
+        signs.unknown.append(&mut signs.other_names);
+    }
+    let mut warnings = Vec::new();
+    for (group, members) in groups {
+        let own = signs.named.remove(group);
+        if own.is_some() || roster.grouping == Grouping::Teams {
+            warnings.extend(share(group, &members, own.unwrap_or_default(), students));
+        } else if may_be_teams && works(&members, students) > 0 {
+            let question = format!(
+                "another member of the group {group} handed in, perhaps for all; {} (the roster itself will do as that file)",
+                how_to_state()
+            );
+            members
+                .iter()
+                .for_each(|&member| students[member].doubt = Some(question.clone()));
+        }
+    }
+    for (student, member) in students
+        .iter_mut()
+        .zip(&roster.members)
+        .filter(|(student, _)| student.person.group.is_none() || student.attempts.is_empty())
+    {
+        if member.is_unlisted {
+            student.doubt = Some("the file of groups has no row for this student; add one, without a group if they work alone".into());
+        } else if !signs.unknown.is_empty() && roster.grouping != Grouping::Alone {
+            let fix = if roster.grouping == Grouping::Teams {
+                "name the groups as the download does".into()
+            } else {
+                how_to_state()
+            };
+            student.doubt.get_or_insert(format!(
+                "the download seems to have groups ({}), and this student may be in one; {fix}",
+                text::listed(&signs.unknown)
+            ));
+        }
+    }
+    warnings
+}

@@ -1,0 +1,249 @@
+//! Whose each hand-in of one download is, and who may be behind one that is nobody's for sure.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::{
+    model::{Id, IdKind, Platform},
+    roster::{Directory, Roster, sounds_like_a_group},
+    submission::{Download, HandIn},
+};
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Owner<'r> {
+    /// Who handed it in.
+    pub member: Option<usize>,
+    /// The group that it is named after.
+    pub group: Option<&'r str>,
+}
+
+#[derive(Default)]
+pub struct Owners<'r> {
+    pub hand_ins: Vec<(HandIn, Owner<'r>)>,
+    /// Which of a member's ids fitted most, if any hand-in was placed.
+    pub best_id: Option<usize>,
+    /// Members who may be behind a hand-in, each with the question.
+    pub doubts: Vec<(usize, String)>,
+    /// Hand-ins that look like those of a group that the roster does not know.
+    pub unknown_groups: Vec<String>,
+    /// Members' hand-ins under names that are not theirs, which may be groups' names.
+    pub other_names: Vec<String>,
+    /// Hand-ins that may be any member's, under another name.
+    pub unplaced: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
+fn name_of(hand_in: &HandIn) -> &str {
+    hand_in.person.name.as_deref().unwrap_or(&hand_in.id)
+}
+
+/// GitHub Classroom names each clone `lab3-ann`. It is the start that most share, and without which most fit the roster.
+fn shared_start<'h>(roster: &Roster, ids: &Directory, hand_ins: &'h [HandIn]) -> Option<&'h str> {
+    let mut sharers: BTreeMap<&str, usize> = BTreeMap::new();
+    for id in hand_ins.iter().map(|hand_in| &hand_in.id) {
+        id.match_indices('-')
+            .for_each(|(at, _)| *sharers.entry(&id[..=at]).or_default() += 1);
+    }
+    let fitting = |start: &str| {
+        let rests = hand_ins
+            .iter()
+            .map(|hand_in| hand_in.id.strip_prefix(start).unwrap_or(&hand_in.id));
+        rests
+            .filter(|rest| ids.find_one(rest).is_some() || !roster.groups_named(rest).is_empty())
+            .count()
+    };
+    let starts = sharers
+        .into_iter()
+        .filter(|&(_, count)| count * 2 > hand_ins.len())
+        .map(|(start, _)| start);
+    // Of equally good ones the last wins: the shortest, or none.
+    starts
+        .rev()
+        .chain([""])
+        .max_by_key(|start| fitting(start))
+        .filter(|start| !start.is_empty())
+}
+
+/// Every run of a name's words: `b01.c` and `hw1_b01 (2)` both hold `b01`.
+fn pieces(name: &str) -> impl Iterator<Item = &str> {
+    const MOST_WORDS: usize = 12;
+    let breaks = Vec::from_iter(
+        name.match_indices(|c: char| !c.is_alphanumeric())
+            .take(MOST_WORDS),
+    );
+    let starts = Vec::from_iter(
+        [0].into_iter()
+            .chain(breaks.iter().map(|(at, mark)| at + mark.len())),
+    );
+    let ends = Vec::from_iter(breaks.iter().map(|&(at, _)| at).chain([name.len()]));
+    starts.into_iter().flat_map(move |start| {
+        ends.clone()
+            .into_iter()
+            .filter_map(move |end| name.get(start..end))
+    })
+}
+
+impl<'r> Owners<'r> {
+    /// By their ids, or else by their names.
+    fn members(
+        &mut self,
+        roster: &Roster,
+        download: &Download,
+        hand_ins: &[HandIn],
+    ) -> (Vec<Option<usize>>, usize) {
+        let mut matches = roster.identify(&Vec::from_iter(hand_ins.iter().map(HandIn::ids)));
+        for &(person, member) in &matches.doubts {
+            let id = &hand_ins[person].id;
+            self.doubts.push((member, format!("the hand-in {id} may be this student's, or a number of another kind; name it by the id that the other hand-ins have")));
+        }
+        // Canvas's ids are the same in all its files, so a like name with another id is another person.
+        let has_same_ids = roster.kinds[0] == IdKind::Canvas
+            && hand_ins
+                .iter()
+                .all(|hand_in| hand_in.ids()[0].kind == IdKind::Canvas);
+        let has_only_names = download.platform == Some(Platform::Brightspace);
+        if !has_only_names && (has_same_ids || matches.members.iter().any(Option::is_some)) {
+            return (matches.members, matches.best_id);
+        }
+        let names = Vec::from_iter(hand_ins.iter().map(name_of));
+        let taken = BTreeSet::from_iter(matches.members.iter().flatten().copied());
+        for (member, named) in matches
+            .members
+            .iter_mut()
+            .zip(roster.identify_by_name(&names))
+        {
+            *member = member.or(named.filter(|named| !taken.contains(named)));
+        }
+        if !has_only_names && matches.members.iter().any(Option::is_some) {
+            self.warnings.push(format!("the roster has none of the ids in {}, so its hand-ins were matched by full name; check the names in the report", download.name));
+        }
+        (matches.members, matches.best_id)
+    }
+
+    fn owner(
+        &mut self,
+        roster: &'r Roster,
+        hand_in: &mut HandIn,
+        member: Option<usize>,
+    ) -> Owner<'r> {
+        let (kind, name) = (hand_in.ids()[0].kind, name_of(hand_in).to_owned());
+        let found = member.map(|member| &roster.members[member]);
+        let is_own_name = found.is_some_and(|found| {
+            hand_in.person.name.is_none() || !roster.is_other_name(found, kind, &name)
+        });
+        let mut groups = Vec::from_iter(
+            [name.as_str()]
+                .into_iter()
+                .chain(name.split(" - "))
+                .map(|part| roster.groups_named(part))
+                .find(|groups| !groups.is_empty())
+                .unwrap_or_default(),
+        );
+        if kind == IdKind::Moodle
+            && !(is_own_name && groups.is_empty())
+            && (member.is_some() || sounds_like_a_group(&name, None) || !groups.is_empty())
+        {
+            // A team's folder has the group's number, which may be some student's too.
+            hand_in.id = name.clone();
+            hand_in.person.id_kinds = vec![Id::new(IdKind::Unstated, &name)];
+            let group = groups.first().copied().filter(|_| groups.len() == 1);
+            self.unknown_groups.extend(group.is_none().then_some(name));
+            return Owner {
+                member: None,
+                group,
+            };
+        } else if let Some(found) = found {
+            groups.retain(|group| {
+                hand_in.person.name.is_some() && found.group.as_deref() == Some(group)
+            });
+        }
+        let group = groups.first().copied().filter(|_| groups.len() == 1);
+        if group.is_none()
+            && found.map_or(
+                groups.len() > 1 || sounds_like_a_group(&name, None),
+                |found| !is_own_name && found.group.is_none(),
+            )
+        {
+            let is_plain = found.is_none() || sounds_like_a_group(&name, None);
+            if is_plain {
+                &mut self.unknown_groups
+            } else {
+                &mut self.other_names
+            }
+            .push(name);
+        }
+        Owner { member, group }
+    }
+
+    pub fn of(roster: &'r Roster, download: &Download) -> Self {
+        let (mut owners, mut hand_ins) = (Self::default(), download.hand_ins.clone());
+        let ids = Directory::new(
+            roster
+                .members
+                .iter()
+                .map(|member| member.ids.clone())
+                .collect(),
+        );
+        let start = download
+            .platform
+            .is_none()
+            .then(|| shared_start(roster, &ids, &download.hand_ins))
+            .flatten();
+        for hand_in in &mut hand_ins {
+            if let Some(rest) = start
+                .and_then(|start| hand_in.id.strip_prefix(start).map(str::to_owned))
+                .filter(|_| ids.find_one(&hand_in.id).is_none())
+            {
+                let whole = std::mem::replace(&mut hand_in.id, rest);
+                hand_in.person.other_ids.push(whole);
+            }
+        }
+        let (members, best_id) = owners.members(roster, download, &hand_ins);
+        let namesakes = roster.namesakes(&Vec::from_iter(hand_ins.iter().map(name_of)));
+        for ((mut hand_in, member), namesakes) in hand_ins.into_iter().zip(members).zip(namesakes) {
+            let owner = owners.owner(roster, &mut hand_in, member);
+            if owner.member.is_some() || owner.group.is_some() {
+                owners.best_id = Some(best_id);
+            } else {
+                let kind = hand_in.ids()[0].kind;
+                let mut alike = Vec::from_iter(
+                    namesakes
+                        .into_iter()
+                        .filter(|_| kind != roster.kinds[0] || !kind.is_platforms()),
+                );
+                alike.extend(
+                    pieces(&hand_in.id)
+                        .filter(|_| !kind.is_platforms() && !hand_in.id.contains('@'))
+                        .flat_map(|piece| ids.find(piece)),
+                );
+                let question = format!(
+                    "the hand-in {} may be this student's; {}",
+                    hand_in.id,
+                    how_to_place(download.platform)
+                );
+                // Blackboard's receipt for a group names no login.
+                let is_unnamed = download.platform == Some(Platform::Blackboard)
+                    && hand_in.person.name.is_none();
+                if is_unnamed {
+                    owners.unknown_groups.push(hand_in.id.clone());
+                } else if alike.is_empty() && (start.is_some() || kind == IdKind::Brightspace) {
+                    owners.unplaced.push(format!("the hand-in {} ({}) is nobody's on the roster, and may be this student's; {}", hand_in.id, hand_in.person.name.as_deref().unwrap_or("a login or a team"), how_to_place(download.platform)));
+                }
+                owners
+                    .doubts
+                    .extend(alike.into_iter().map(|member| (member, question.clone())));
+            }
+            owners.hand_ins.push((hand_in, owner));
+        }
+        owners
+    }
+}
+
+fn how_to_place(platform: Option<Platform>) -> &'static str {
+    match platform {
+        Some(Platform::Brightspace) => {
+            "put that number in its student's row of the roster, in a column headed `user id`"
+        }
+        Some(_) => "correct the roster, or give the score as an override",
+        None => "name it by its student's id, or correct the roster",
+    }
+}
