@@ -7,7 +7,7 @@ use crate::{
     cache::Key,
     course::Counting,
     model::{self, Lateness, Platform, Status, StudentResult},
-    submission::{Download, HandIn, Work},
+    submission::{Condition, Download, HandIn, Named, Selector, Work},
 };
 
 #[derive(Debug, Clone, Default)]
@@ -93,6 +93,47 @@ pub fn passed_over(attempts: &[Attempt]) -> Option<String> {
         last.download,
         earlier.iter().rfind(is_unexpected)?.download
     ))
+}
+
+/// The last attempt's work on each problem. It may be only a part of the work where Brightspace, which keeps each upload
+/// apart, took it, or where another member of the group handed in the one before.
+pub fn works_in(attempts: &[Attempt], selector: &Selector, named: &[Named]) -> Vec<Work> {
+    let Some((last, earlier)) = attempts.split_last() else {
+        return Vec::new();
+    };
+    let is_apart = |other: &Attempt| {
+        [last, other]
+            .iter()
+            .all(|attempt| attempt.platform == Some(Platform::Brightspace))
+    };
+    let uploads = Vec::from_iter(
+        earlier
+            .iter()
+            .filter(|other| is_apart(other))
+            .map(|other| &other.hand_in),
+    );
+    let whole =
+        (!uploads.is_empty()).then(|| selector.with_earlier_helpers(&last.hand_in, &uploads));
+    let works = selector.select_as_named(whole.as_ref().unwrap_or(&last.hand_in), named);
+    let may_be_a_part = earlier.last().is_some_and(|before| {
+        (is_apart(before)
+            || last.platform.is_some() && before.hand_in.person.name != last.hand_in.person.name)
+            && last.hand_in.only_adds_to(&before.hand_in)
+    });
+    let held = |(work, problem): (Work, &crate::problem::Problem)| {
+        if !may_be_a_part
+            || named.iter().any(|named| {
+                named.problem == problem.name && named.found_in(&last.hand_in).is_some()
+            })
+        {
+            return work;
+        }
+        work.only_if(Condition {
+            cause: "the newest upload has none of the files of the one before".into(),
+            needs_full_marks: false,
+        })
+    };
+    works.into_iter().zip(selector.selected).map(held).collect()
 }
 
 fn with_program(key: Key, program: &model::Program) -> Key {

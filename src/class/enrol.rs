@@ -245,6 +245,7 @@ pub fn enrol(downloads: &[Download], mut roster: Option<&mut Roster>) -> Result<
         .into_iter()
         .chain(enrolment.strangers)
         .collect();
+    groups::share_added_folders(&mut students);
     students
         .iter_mut()
         .for_each(|student| attempts::put_in_order(&mut student.attempts));

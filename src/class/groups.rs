@@ -81,8 +81,9 @@ pub fn apply(roster: &Roster, mut signs: Signs, students: &mut [Student]) -> Vec
             groups.entry(group).or_default().push(index);
         }
     }
-    // Moodle lists those who are in no team as one group.
-    groups.retain(|group, _| *group != "Default group" || signs.named.contains_key(group));
+    let mut sizes = Vec::from_iter(groups.values().map(Vec::len));
+    sizes.sort_unstable();
+    let usual_size = sizes.len().checked_sub(2).map(|others| sizes[others / 2]);
     let works = |members: &[usize], students: &[Student]| {
         BTreeSet::from_iter(
             members
@@ -112,7 +113,18 @@ pub fn apply(roster: &Roster, mut signs: Signs, students: &mut [Student]) -> Vec
     let mut warnings = Vec::new();
     for (group, members) in groups {
         let own = signs.named.remove(group);
-        if own.is_some() || roster.grouping == Grouping::Teams {
+        let doubt = roster
+            .doubt_about(group, &members, usual_size)
+            .filter(|_| own.is_none() && roster.grouping == Grouping::Teams);
+        if let Some(cause) = doubt {
+            let question = format!(
+                "{group} may not be one team, since {cause}; give each team a name of its own in a file of groups, and those who work alone none"
+            );
+            members
+                .iter()
+                .for_each(|&member| students[member].doubt = Some(question.clone()));
+            warnings.push(format!("{question}. For now each is graded on their own"));
+        } else if own.is_some() || roster.grouping == Grouping::Teams {
             warnings.extend(share(group, &members, own.unwrap_or_default(), students));
         } else if may_be_teams && works(&members, students) > 0 {
             let question = format!(
@@ -144,4 +156,47 @@ pub fn apply(roster: &Roster, mut signs: Signs, students: &mut [Student]) -> Vec
         }
     }
     warnings
+}
+
+/// A folder that is added for one member of a Gradescope group is the others' attempt too.
+pub fn share_added_folders(students: &mut [Student]) {
+    let submission = |student: &Student| {
+        let newest = student
+            .attempts
+            .iter()
+            .rfind(|attempt| attempt.platform == Some(Platform::Gradescope))?;
+        Some((
+            newest.listed,
+            newest.hand_in.person.submitted_at?,
+            newest.hand_in.digest(),
+        ))
+    };
+    let is_added = |attempt: &&Attempt| attempt.platform.is_none();
+    let mut added: BTreeMap<_, Vec<Attempt>> = BTreeMap::new();
+    for student in students
+        .iter()
+        .filter(|student| student.attempts.iter().any(|attempt| is_added(&attempt)))
+    {
+        if let Some(key) = submission(student) {
+            added
+                .entry(key)
+                .or_default()
+                .extend(student.attempts.iter().filter(is_added).cloned());
+        }
+    }
+    for student in students.iter_mut().filter(|_| !added.is_empty()) {
+        let shared = submission(student)
+            .and_then(|key| added.get(&key))
+            .into_iter()
+            .flatten();
+        let lacks = |attempt: &&Attempt| {
+            student
+                .attempts
+                .iter()
+                .all(|own| own.listed != attempt.listed)
+        };
+        let lacking = Vec::from_iter(shared.filter(lacks).cloned());
+        student.attempts.extend(lacking);
+        student.attempts.sort_by_key(|attempt| attempt.listed);
+    }
 }

@@ -83,10 +83,8 @@ fn works_of(
         })
     });
     let named: Vec<Named> = named.filter(|named| !named.files.is_empty()).collect();
-    let mut works: Vec<Vec<Work>> = student
-        .attempts
-        .iter()
-        .map(|attempt| selector.select_as_named(&attempt.hand_in, &named))
+    let mut works: Vec<Vec<Work>> = (0..student.attempts.len())
+        .map(|position| attempts::works_in(&student.attempts[..=position], selector, &named))
         .collect();
     for lost in named.iter().filter(|named| {
         student

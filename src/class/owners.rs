@@ -125,8 +125,15 @@ impl<'r> Owners<'r> {
         hand_in: &mut HandIn,
         member: Option<usize>,
     ) -> Owner<'r> {
-        let (kind, name) = (hand_in.ids()[0].kind, name_of(hand_in).to_owned());
         let found = member.map(|member| &roster.members[member]);
+        // Moodle may give each member a copy of the team's work, as `Team A-Student B`.
+        if let Some(own) = found
+            .and_then(|found| found.name.as_ref())
+            .filter(|own| name_of(hand_in).ends_with(&format!("-{own}")))
+        {
+            hand_in.person.name = Some(own.clone());
+        }
+        let (kind, name) = (hand_in.ids()[0].kind, name_of(hand_in).to_owned());
         let is_own_name = found.is_some_and(|found| {
             hand_in.person.name.is_none() || !roster.is_other_name(found, kind, &name)
         });
@@ -216,8 +223,13 @@ impl<'r> Owners<'r> {
                         .flat_map(|piece| ids.find(piece)),
                 );
                 let question = format!(
-                    "the hand-in {} may be this student's; {}",
+                    "the hand-in {} may be this student's{}; {}",
                     hand_in.id,
+                    if alike.len() > 1 {
+                        " or a namesake's, so look up on the platform whose it is"
+                    } else {
+                        ""
+                    },
                     how_to_place(download.platform)
                 );
                 // Blackboard's receipt for a group names no login.

@@ -145,6 +145,13 @@ fn costly_override(result: &StudentResult) -> Option<String> {
     (points < earned).then(|| format!("the override for {} sets {points}, but the hand-in earns {earned}; remove its row, unless it is meant to cost points", who(result)))
 }
 
+/// A row that was written for one attempt also picks the old file out of a later one.
+fn named_file_among_attempts(result: &StudentResult) -> Option<String> {
+    let file = &result.by_hand.as_ref()?.file;
+    let may_cost = result.attempts.len() > 1 && result.raw_score? < result.max_score;
+    (may_cost && !file.is_empty()).then(|| format!("the overrides name `{file}` for {}, who has several attempts; check that it is still the work in the newest", who(result)))
+}
+
 fn kept_scores(report: &Report) -> Vec<String> {
     let mut by_fault: BTreeMap<(&str, bool), Vec<String>> = BTreeMap::new();
     for (result, kept) in report
@@ -217,6 +224,7 @@ pub fn about(report: &Report) -> Vec<String> {
     }
     questions.extend(files_for_no_problem(report));
     questions.extend(report.results.iter().filter_map(costly_override));
+    questions.extend(report.results.iter().filter_map(named_file_among_attempts));
     let is_over =
         |result: &&StudentResult| result.score.is_some_and(|score| score > result.max_score);
     let over: Vec<String> = report.results.iter().filter(is_over).map(who).collect();

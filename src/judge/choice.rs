@@ -67,9 +67,12 @@ fn pick(choice: &Choice, tried: &[StudentResult], evidence: &str) -> Pick {
         own == other
             || (starts[outer].is_called_main && other.iter().all(|text| own.contains(text)))
     };
-    let replaced = "a file in the problem's lib/ took the place of the student's of that name";
+    let cause = choice
+        .condition
+        .as_ref()
+        .map(|condition| condition.cause.clone());
     match (&passing[..], &likely[..]) {
-        ([only], _) if all.len() == 1 => Pick::Starts(vec![*only], Some(replaced.into())),
+        ([only], _) if all.len() == 1 => Pick::Starts(vec![*only], cause),
         ([only], _) => Pick::Starts(
             vec![*only],
             Some(format!(
@@ -78,8 +81,9 @@ fn pick(choice: &Choice, tried: &[StudentResult], evidence: &str) -> Pick {
                 names(&all)
             )),
         ),
-        ([], _) if choice.must_pass => Pick::Doubt(format!(
-            "{replaced}, and the program then fails {evidence}; {NAME_THE_FILE}"
+        ([], _) if cause.is_some() => Pick::Doubt(format!(
+            "{}, and the program then fails {evidence}; {NAME_THE_FILE}",
+            cause.unwrap_or_default()
         )),
         ([], [only]) => Pick::Starts(vec![*only], None),
         ([], _) => Pick::Doubt(format!(
@@ -145,7 +149,8 @@ impl<'a> Judge<'a> {
 
     /// `None` for an entry that is no choice.
     fn picks(&self, entries: &[Entry<'_, 'a>]) -> Vec<Option<(Pick, Vec<StudentResult>)>> {
-        let needs_evidence = |choice: &Choice| choice.starts.len() > 1 || choice.must_pass;
+        let needs_evidence =
+            |choice: &Choice| choice.starts.len() > 1 || choice.condition.is_some();
         let mut tries = Vec::new();
         for entry in entries {
             if let Work::Choice(choice) = &entry.work
@@ -203,9 +208,10 @@ impl<'a> Judge<'a> {
             .into_iter()
             .zip(&tries);
         let mut plain = plain.into_iter();
-        let result = |pick: Option<(Pick, Vec<StudentResult>)>| match pick {
+        let result = |(pick, entry): (Option<(Pick, Vec<StudentResult>)>, &Entry)| match pick {
             Some((Pick::Starts(indexes, note), _)) => {
                 agreed(chosen.by_ref().take(indexes.len()).collect(), note)
+                    .map(|result| held_to_condition(result, &entry.work))
             }
             Some((Pick::Fault(index), mut tried)) => {
                 let StudentResult {
@@ -220,7 +226,7 @@ impl<'a> Judge<'a> {
             }
             _ => plain.next(),
         };
-        picks.into_iter().filter_map(result).collect()
+        picks.into_iter().zip(&entries).filter_map(result).collect()
     }
 
     /// The program that a choice comes to, or why it comes to none. Other work stays as it is.
@@ -264,17 +270,43 @@ fn agreed(mut graded: Vec<(StudentResult, &Try)>, note: Option<String>) -> Optio
             ..result
         });
     }
-    let message = Some(format!(
-        "{names} could each be meant, and get different scores; {NAME_THE_FILE}"
-    ));
-    Some(StudentResult {
+    Some(in_doubt(
+        result,
+        &format!("{names} could each be meant, and get different scores"),
+    ))
+}
+
+fn held_to_condition(result: StudentResult, work: &Work) -> StudentResult {
+    match work {
+        Work::Choice(Choice {
+            condition: Some(condition),
+            ..
+        }) if condition.needs_full_marks
+            && result
+                .raw_score
+                .is_some_and(|score| score < result.max_score) =>
+        {
+            in_doubt(
+                result,
+                &format!(
+                    "{}, and the program does not get full marks",
+                    condition.cause
+                ),
+            )
+        }
+        _ => result,
+    }
+}
+
+fn in_doubt(result: StudentResult, cause: &str) -> StudentResult {
+    StudentResult {
         status: Status::Unreadable,
-        message,
+        message: Some(format!("{cause}; {NAME_THE_FILE}")),
         ..StudentResult::new(
             result.student,
             result.person,
             &result.problem,
             result.max_score,
         )
-    })
+    }
 }

@@ -286,3 +286,16 @@ impl Languages {
             .or_else(|| self.0.iter().find(|language| language.accompanies(name)))
     }
 }
+
+/// Whether Python itself, or a library that courses often use, has a module of this name.
+pub fn is_standard_module(name: &str) -> bool {
+    const MODULES: &str = "__future__ abc argparse array ast asyncio atexit base64 binascii bisect builtins calendar cmath cmd \
+        code codecs collections concurrent configparser contextlib copy csv ctypes dataclasses datetime decimal difflib dis \
+        doctest email enum errno faulthandler fileinput fnmatch fractions functools gc getopt glob graphlib gzip hashlib heapq \
+        html http importlib inspect io itertools json keyword locale logging math matplotlib mmap multiprocessing networkx \
+        numbers numpy operator os pandas pathlib pdb pickle platform pprint pytest queue random re resource runpy scipy secrets \
+        select shlex shutil signal site socket sortedcontainers sqlite3 stat statistics string struct subprocess sympy sys \
+        tempfile textwrap threading time timeit token tokenize traceback tracemalloc turtle types typing unicodedata unittest \
+        urllib uuid warnings weakref xml zipfile zlib";
+    MODULES.split(' ').any(|module| module == name)
+}

@@ -1,8 +1,8 @@
 //! Which of a roster's members work together.
 
-use std::path::Path;
+use std::{collections::HashMap, path::Path};
 
-use super::Roster;
+use super::{Member, Roster};
 use crate::{
     error::{Result, usage},
     model::Platform,
@@ -30,7 +30,53 @@ fn words(name: &str) -> String {
     Vec::from_iter(words).join(" ").to_lowercase()
 }
 
+/// What people write for a student without a group, and what Moodle calls those in some of its languages.
+const NONE: &str = "|n a|na|none|no|no group|no team|null|nan|solo|alone|individual|default group|standardgruppe|groupe par défaut|\
+    grupo por defecto|grupo predeterminado|gruppo di default|standaardgroep|grupo padrão";
+
+pub(super) fn named_in(cell: &str) -> Option<String> {
+    let name = words(cell);
+    NONE.split('|')
+        .all(|none| none != name)
+        .then(|| crate::text::visible_line(cell.trim()))
+}
+
+/// `Team 1` and `team 1` are one group, under its first spelling.
+pub(super) fn spell_alike(members: &mut [Member]) {
+    let mut firsts = HashMap::new();
+    for group in members
+        .iter_mut()
+        .filter_map(|member| member.group.as_mut())
+    {
+        *group = firsts.entry(words(group)).or_insert(group.clone()).clone();
+    }
+}
+
 impl Roster {
+    /// Why a group, given by its members, may be no one team. `usual_size` is that of the other groups.
+    pub fn doubt_about(
+        &self,
+        group: &str,
+        members: &[usize],
+        usual_size: Option<usize>,
+    ) -> Option<&'static str> {
+        let mut by_section: HashMap<&String, usize> = HashMap::new();
+        for section in members
+            .iter()
+            .flat_map(|&member| &self.members[member].section)
+        {
+            *by_section.entry(section).or_default() += 1;
+        }
+        if ["0", "tbd", "tba", "unassigned"].contains(&words(group).as_str()) {
+            Some("its name may stand for no group")
+        } else if usual_size.is_some_and(|usual| members.len() > 3 * usual.max(2)) {
+            Some("it is far larger than the others")
+        } else if by_section.values().filter(|&&count| count > 1).count() > 1 {
+            Some("several sections have a group of this name")
+        } else {
+            None
+        }
+    }
     /// The class list with the groups of their own file, which by itself serves as the list too.
     pub fn with_groups(
         root: &Path,
@@ -90,7 +136,8 @@ impl Roster {
             if !member.is_unlisted && member.group != row.group {
                 return Err(groups.sheet.error(&groups.sheet.rows[row.row], "this student is in another group above, under another id; keep one of the rows"));
             }
-            (member.group, member.is_unlisted) = (row.group.clone(), false);
+            (member.group, member.section, member.is_unlisted) =
+                (row.group.clone(), row.section.clone(), false);
         }
         Ok(())
     }
@@ -118,10 +165,7 @@ impl Roster {
         if let Some(column) = columns.next() {
             self.grouping = Grouping::Teams;
             for member in &mut self.members {
-                member.group = Some(crate::text::visible_line(
-                    self.sheet.rows[member.row].cell(column),
-                ))
-                .filter(|group| !group.is_empty());
+                member.group = named_in(self.sheet.rows[member.row].cell(column));
             }
         }
     }

@@ -67,6 +67,7 @@ pub struct Member {
     pub ids: Vec<String>,
     pub name: Option<String>,
     pub group: Option<String>,
+    pub section: Option<String>,
     /// A file states the groups, and has no row for this member.
     pub is_unlisted: bool,
 }
@@ -141,6 +142,7 @@ struct Layout {
     /// A full name, or its parts.
     name: Vec<usize>,
     group: Option<usize>,
+    section: Option<usize>,
 }
 
 impl Layout {
@@ -187,7 +189,15 @@ impl Layout {
             kinds: ids.iter().map(kind).collect(),
             ids,
             name,
-            group: sheet.column(TEAM_HEADINGS).or(sheet.column(GROUP_HEADINGS)),
+            group: sheet
+                .column(TEAM_HEADINGS)
+                .or(sheet.column(GROUP_HEADINGS))
+                .or_else(|| {
+                    // A gradebook's other columns are assignments, such as "Group project".
+                    let mut headings = sheet.header.cells.iter().filter(|_| platform.is_none());
+                    headings.position(|heading| sounds_like_a_group(heading, None))
+                }),
+            section: sheet.column(&["section"]),
         })
     }
 
@@ -226,7 +236,10 @@ impl Layout {
             row: index,
             ids,
             name: filled(&name),
-            group: self.group.and_then(|column| filled(row.cell(column))),
+            group: self
+                .group
+                .and_then(|column| groups::named_in(row.cell(column))),
+            section: self.section.and_then(|column| filled(row.cell(column))),
             is_unlisted: false,
         }
     }
@@ -314,13 +327,14 @@ impl Roster {
             sheet.header = sheet.rows.remove(0);
         }
         let layout = Layout::of(&sheet)?;
-        let members = members(&sheet, &layout)?;
+        let mut members = members(&sheet, &layout)?;
         if members.is_empty() {
             return Err(usage!(
                 "{}: there is no student below the header",
                 path.display()
             ));
         }
+        groups::spell_alike(&mut members);
         // A worksheet has the column only where the assignment is for teams.
         let has_teams = layout.group.is_some()
             && (layout.platform == Some(Platform::Moodle) || sheet.column(TEAM_HEADINGS).is_some());

@@ -1,7 +1,7 @@
 //! One source file of a hand-in, and what can be told of it without building it.
 
 use crate::{
-    language::{Driver, Language, Languages, base_name, stem, unnumbered},
+    language::{Driver, Language, Languages, base_name, is_standard_module, stem, unnumbered},
     syntax::Outline,
     text::{self, words},
 };
@@ -36,6 +36,23 @@ fn reads_input(outline: &Outline) -> bool {
     SIGNS.iter().any(|sign| outline.words.contains(*sign))
 }
 
+fn is_program_in(language: &Language, text: &str) -> bool {
+    let outline = language.outline(text);
+    !outline.has_errors
+        && (!outline.mains.is_empty()
+            || !outline.types.is_empty()
+            || (outline.runs && reads_input(&outline)))
+}
+
+pub fn is_code(languages: &Languages, text: &str) -> bool {
+    // Spares the parsers a file of data.
+    text.contains('(')
+        && languages
+            .all()
+            .iter()
+            .any(|language| is_program_in(language, text))
+}
+
 impl<'a> Candidate<'a> {
     pub fn new(languages: &'a Languages, name: &str, bytes: &[u8]) -> Option<Self> {
         let language = languages.of_source(name)?;
@@ -67,13 +84,7 @@ impl<'a> Candidate<'a> {
             .imports
             .iter()
             .any(|header| !header.contains('.') || header == "stdc++.h");
-        let fits = |language: &&Language| {
-            let outline = language.outline(&self.text);
-            !outline.has_errors
-                && (!outline.mains.is_empty()
-                    || !outline.types.is_empty()
-                    || (outline.runs && reads_input(&outline)))
-        };
+        let fits = |language: &&Language| is_program_in(language, &self.text);
         match self.language.driver? {
             Driver::Cpp if self.name.ends_with(".C") && !includes_cpp => with_driver(Driver::C),
             Driver::C if includes_cpp => with_driver(Driver::Cpp),
@@ -156,6 +167,17 @@ impl<'a> Candidate<'a> {
             }
             None => self.text.contains(other.module()),
         }
+    }
+
+    /// A Python module that `users` import by its bare name, as if an IDE had put its folder on the path.
+    pub fn is_loose_module(&self, users: &[&Self]) -> bool {
+        let package = base_name(self.folder().trim_end_matches('/'));
+        self.language.driver == Some(Driver::Python)
+            && stem(&self.name) != "__init__"
+            && !is_standard_module(self.module())
+            && users.iter().all(|user| {
+                !user.outline.imports.contains(package) && !user.text.contains("from .")
+            })
     }
 
     /// Wider than [`Self::uses`] for Python, which has many ways to import and ignores a spare file.

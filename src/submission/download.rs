@@ -11,12 +11,11 @@ use super::{
     HandIn, HandedFile, Reader, Selector, archive,
     files::{State, without_clutter},
     platform::{self, Owner},
-    select::MAX_SOURCE_BYTES,
 };
 use crate::{
     cache::Key,
     error::{AtPath, Result, usage},
-    language::{base_name, stem},
+    language::stem,
     model::{Person, Platform},
     text,
 };
@@ -249,7 +248,7 @@ pub fn read_class(reader: &Reader, selector: &Selector, path: &Path) -> Result<D
     }
     class.hand_ins = students
         .into_par_iter()
-        .map(|(id, entries)| newest_attempt(reader, platform, id, entries))
+        .map(|(id, entries)| newest_attempt(reader, id, entries))
         .collect::<Result<_>>()?;
     if class.hand_ins.is_empty() {
         return Err(usage!(
@@ -291,47 +290,7 @@ fn attempt(reader: &Reader, id: &str, entries: Vec<(Owner, State)>) -> Result<Ha
     Ok(hand_in)
 }
 
-/// Brightspace keeps each upload apart, so a helper may have come before the file that needs it.
-fn keep_helpers(reader: &Reader, before: &HandIn, after: &mut HandIn) {
-    let outline = |file: &HandedFile| {
-        Some(
-            reader.languages.of_source(&file.name)?.outline(
-                &text::read(file.path().filter(|path| {
-                    path.metadata()
-                        .is_ok_and(|file| file.len() <= MAX_SOURCE_BYTES)
-                })?)
-                .ok()?,
-            ),
-        )
-    };
-    let mut looked_at = 0;
-    while let Some(file) = after.files.get(looked_at) {
-        looked_at += 1;
-        let Some(outline) = outline(file) else {
-            continue;
-        };
-        let is_needed = |helper: &&HandedFile| {
-            let name = stem(base_name(&helper.name));
-            let is_its_class = helper.name.ends_with(".java")
-                && outline.words.contains(name)
-                && outline.find(name).is_none();
-            (is_its_class || outline.imports.iter().any(|import| stem(import) == name))
-                && after
-                    .files
-                    .iter()
-                    .all(|own| base_name(&own.name) != base_name(&helper.name))
-        };
-        let needed = Vec::from_iter(before.files.iter().filter(is_needed).cloned());
-        after.files.extend(needed);
-    }
-}
-
-fn newest_attempt(
-    reader: &Reader,
-    platform: Option<Platform>,
-    id: String,
-    entries: Vec<(Owner, State)>,
-) -> Result<HandIn> {
+fn newest_attempt(reader: &Reader, id: String, entries: Vec<(Owner, State)>) -> Result<HandIn> {
     let mut by_attempt: BTreeMap<i128, Vec<(Owner, State)>> = BTreeMap::new();
     for entry in entries {
         by_attempt.entry(entry.0.attempt).or_default().push(entry);
@@ -340,16 +299,6 @@ fn newest_attempt(
         .into_values()
         .map(|entries| attempt(reader, &id, entries));
     let mut earlier = attempts.collect::<Result<Vec<_>>>()?;
-    if platform == Some(Platform::Brightspace) {
-        let mut so_far = HandIn::default();
-        for attempt in &mut earlier {
-            keep_helpers(reader, &so_far, attempt);
-            so_far
-                .files
-                .retain(|old| attempt.files.iter().all(|new| new.name != old.name));
-            so_far.files.extend_from_slice(&attempt.files);
-        }
-    }
     let newest = earlier.pop().unwrap_or_default();
     Ok(HandIn { earlier, ..newest })
 }

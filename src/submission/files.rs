@@ -52,6 +52,15 @@ impl HandedFile {
         }
     }
 
+    /// `None` where it was not read, or is too large for a source.
+    pub(super) fn source_text(&self) -> Option<String> {
+        let is_small = |path: &&Path| {
+            path.metadata()
+                .is_ok_and(|file| file.len() <= super::select::MAX_SOURCE_BYTES)
+        };
+        text::read(self.path().filter(is_small)?).ok()
+    }
+
     pub fn path(&self) -> Option<&Path> {
         if let State::At(path) = &self.state {
             Some(path)

@@ -15,6 +15,7 @@ mod select;
 
 mod sources;
 mod starts;
+mod uploads;
 
 use std::{collections::BTreeMap, path::PathBuf};
 
@@ -79,8 +80,38 @@ pub enum Work {
 #[derive(Debug, Clone)]
 pub struct Choice {
     pub starts: Vec<Start>,
-    /// Even an only start gets a score only if it passes.
-    pub must_pass: bool,
+    pub condition: Option<Condition>,
+}
+
+/// Why even an only start may not be the work, and what would show that it is.
+#[derive(Debug, Clone)]
+pub struct Condition {
+    pub cause: String,
+    /// Or else only the samples.
+    pub needs_full_marks: bool,
+}
+
+impl Work {
+    /// The same work, with no score unless it meets the condition.
+    pub fn only_if(self, condition: Condition) -> Self {
+        let starts = match self {
+            Self::Program(program) => vec![Start {
+                name: program.files[0].name.clone(),
+                is_likely: true,
+                is_called_main: false,
+                programs: vec![program],
+            }],
+            Self::Choice(Choice {
+                starts,
+                condition: None,
+            }) => starts,
+            other => return other,
+        };
+        Self::Choice(Choice {
+            starts,
+            condition: Some(condition),
+        })
+    }
 }
 
 /// A file that the program could start in.

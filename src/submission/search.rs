@@ -1,8 +1,8 @@
 //! What one hand-in has for one problem. It calls the problem missing only where nothing at all could be the work.
 
 use super::{
-    HandedFile, NAME_THE_FILE, Selector, Work,
-    candidate::Candidate,
+    Condition, HandedFile, NAME_THE_FILE, Selector, Work,
+    candidate::{Candidate, is_code},
     claims::names,
     files::State,
     outputs,
@@ -163,6 +163,17 @@ impl<'s> Search<'s> {
             Candidate::new(self.selector.languages, &lib.name, &lib.bytes)
                 .is_some_and(|file| file.is_c_family() && !file.lacks_main())
         };
+        Staff {
+            starts: self.class().is_none()
+                && self
+                    .lib()
+                    .filter(|lib| extension(&lib.name).starts_with(['c', 'C']))
+                    .any(has_main),
+        }
+    }
+
+    /// What may be the work in place of the sources that were read.
+    fn condition(&self) -> Option<Condition> {
         let differs = |file: &Candidate| {
             self.replacement(file).is_some_and(|lib| {
                 !text::decode(&lib.bytes)
@@ -171,19 +182,28 @@ impl<'s> Search<'s> {
             })
         };
         let is_ours = |(_, owners): &(&Candidate, &Vec<&str>)| !self.is_anothers(owners);
-        Staff {
-            starts: self.class().is_none()
-                && self
-                    .lib()
-                    .filter(|lib| extension(&lib.name).starts_with(['c', 'C']))
-                    .any(has_main),
-            replaces: self
-                .sources
-                .iter()
-                .zip(self.owners)
-                .filter(is_ours)
-                .any(|(file, _)| differs(file)),
+        let is_packed =
+            |file: &HandedFile| ["rar", "7z"].contains(&&*extension(&file.name).to_lowercase());
+        let hidden = self
+            .unread()
+            .filter(|file| is_packed(file) || self.is_misnamed_source(file));
+        if let Some(hidden) = listed(hidden.map(describe)) {
+            return Some(Condition {
+                cause: format!("{hidden} may hold the work but cannot be graded"),
+                needs_full_marks: true,
+            });
         }
+        let is_replaced = self
+            .sources
+            .iter()
+            .zip(self.owners)
+            .filter(is_ours)
+            .any(|(file, _)| differs(file));
+        is_replaced.then(|| Condition {
+            cause: "a file in the problem's lib/ took the place of the student's of that name"
+                .into(),
+            needs_full_marks: false,
+        })
     }
 
     fn program(&self, mut choices: Vec<&'s Candidate<'s>>) -> Result<Work, String> {
@@ -227,7 +247,10 @@ impl<'s> Search<'s> {
         };
         if let Some(unread) = listed(
             self.unread()
-                .filter(|file| self.may_hold_code(file))
+                .filter(|file| {
+                    self.may_hold_code(file)
+                        || base_name(&file.name) == self.problem.name && file.state != State::Folder
+                })
                 .map(describe),
         )
         .filter(|_| self.named.is_empty() && !possible.iter().any(is_plainly_it))
@@ -242,12 +265,12 @@ impl<'s> Search<'s> {
             .iter()
             .filter(|file| self.replacement(file).is_none())
             .collect();
-        let staff = Staff {
-            replaces: staff.replaces && self.named.is_empty(),
-            ..staff
-        };
-        starts::work(&possible, &all, &goal, staff)
-            .map_err(|doubt| format!("{doubt}; {NAME_THE_FILE}"))
+        let work = starts::work(&possible, &all, &goal, staff)
+            .map_err(|doubt| format!("{doubt}; {NAME_THE_FILE}"))?;
+        Ok(match self.condition().filter(|_| self.named.is_empty()) {
+            Some(condition) => work.only_if(condition),
+            None => work,
+        })
     }
 
     fn takes_outputs(&self) -> bool {
@@ -280,7 +303,21 @@ impl<'s> Search<'s> {
         })
     }
 
-    /// Also `Main.java.txt`, and what a student typed into the platform's text box.
+    /// `Main.java.txt`, or a program in `sum.txt`. A copy of a source that was read is none.
+    fn is_misnamed_source(&self, file: &HandedFile) -> bool {
+        let languages = self.selector.languages;
+        let is_text = extension(&file.name).eq_ignore_ascii_case("txt");
+        let text = file.source_text().filter(|_| is_text);
+        is_text
+            && self
+                .sources
+                .iter()
+                .all(|source| Some(&source.text) != text.as_ref())
+            && (languages.of_source(stem(&file.name)).is_some()
+                || text.is_some_and(|text| is_code(languages, &text)))
+    }
+
+    /// Also what a student typed into the platform's text box.
     fn may_hold_code(&self, file: &HandedFile) -> bool {
         file.state == State::Link
             || (file.state == State::Unread
@@ -291,6 +328,7 @@ impl<'s> Search<'s> {
                 .languages
                 .of_source(stem(&file.name))
                 .is_some()
+            || self.is_misnamed_source(file)
             || ["text.html", "link.html", "onlinetext.html"].contains(&base_name(&file.name))
     }
 

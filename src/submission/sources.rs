@@ -55,6 +55,7 @@ fn is_linked_unit(
     chosen: &[&Candidate],
     all: &[&Candidate],
     goal: &Goal,
+    linking: Linking,
 ) -> bool {
     let entry = chosen[0];
     if !file.is_c_family() || file.is_header() || file.language.id != entry.language.id {
@@ -69,8 +70,8 @@ fn is_linked_unit(
             && file.uses(header)
             && (file.folder() == header.folder() || (goal.is_free)(file))
     };
-    let lies_beside =
-        || goal.class.is_none() && file.folder() == entry.folder() && (goal.is_free)(file);
+    let is_in_reach = linking == Linking::Needed || file.folder() == entry.folder();
+    let lies_beside = || goal.class.is_none() && is_in_reach && (goal.is_free)(file);
     !has_own_purpose && (chosen.iter().any(implements) || lies_beside())
 }
 
@@ -114,7 +115,7 @@ fn gather<'c, 'a>(
         next += 1;
         let is_new = |file: &&Candidate| chosen.iter().all(|taken| taken.name != file.name);
         let is_linked = |file: &Candidate| {
-            is_linked_unit(file, &chosen, all, goal)
+            is_linked_unit(file, &chosen, all, goal, linking)
                 && (linking == Linking::All || supplies(file, &chosen))
         };
         let mut wanted: Files = all
@@ -125,7 +126,15 @@ fn gather<'c, 'a>(
             .collect();
         wanted.sort_by_key(|file| (Reverse(nearness(file)), file.name.len()));
         for file in wanted {
-            let Some(&taken) = chosen.iter().find(|taken| are_versions(taken, file)) else {
+            let has_its_place = |taken: &Candidate| {
+                base_name(&taken.unnumbered) == base_name(&file.unnumbered)
+                    && taken.is_loose_module(&chosen)
+                    && file.is_loose_module(&chosen)
+            };
+            let Some(&taken) = chosen
+                .iter()
+                .find(|taken| are_versions(taken, file) || has_its_place(taken))
+            else {
                 chosen.push(file);
                 continue;
             };
@@ -188,11 +197,12 @@ fn name_in_program(file: &Candidate, files: &[&Candidate], root: usize) -> Strin
     let is_loose_header =
         file.is_header() && files.iter().all(|user| !user.text.contains(&with_folder));
     if is_loose_header {
-        base_name(name)
+        base_name(name).to_owned()
+    } else if file.is_loose_module(files) {
+        format!("{}{}", &files[0].folder()[root..], base_name(name))
     } else {
-        &name[root..]
+        name[root..].to_owned()
     }
-    .to_owned()
 }
 
 /// Names are made relative to the folder that the files share, so wrappers change nothing.
@@ -220,6 +230,16 @@ pub fn programs<'a>(
 ) -> Result<Vec<Program>, String> {
     const MOST_LEFT_OUT: usize = 4;
     let files = gather(entry, all, goal, Linking::Needed)?;
+    if let Some(unused) = goal
+        .named
+        .iter()
+        .find(|name| files.iter().all(|file| file.name != **name))
+    {
+        return Err(format!(
+            "the overrides name {unused} too, which {} does not use",
+            entry.name
+        ));
+    }
     let mut programs = vec![program(&files)];
     // A file may have come along by a chance likeness of names.
     let may_be_stray = |file: &&&Candidate| match entry.language.driver {

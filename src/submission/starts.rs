@@ -25,8 +25,6 @@ fn narrow<'c, 'a>(files: Files<'c, 'a>, test: impl Fn(&Candidate) -> bool) -> Fi
 pub struct Staff {
     /// It has the `main`, so the student's files need none.
     pub starts: bool,
-    /// It took the place of a file of the student's, which may have been the work.
-    pub replaces: bool,
 }
 
 /// Those that are worth a try.
@@ -99,12 +97,10 @@ pub fn work<'a>(
         }
     }
     Ok(match &mut starts[..] {
-        [only] if only.programs.len() == 1 && !staff.replaces => {
-            Work::Program(only.programs.remove(0))
-        }
+        [only] if only.programs.len() == 1 => Work::Program(only.programs.remove(0)),
         _ => Work::Choice(Choice {
             starts,
-            must_pass: staff.replaces,
+            condition: None,
         }),
     })
 }

@@ -46,7 +46,7 @@ fn owner_of(name: &str, zone: &TimeZone) -> Option<Owner> {
         let date = r"(?:(?<month>[a-z]+)\.? (?<day>[0-9]{1,2})|(?<day_first>[0-9]{1,2}) (?<month_second>[a-z]+)\.?),? (?<year>[0-9]{4}),?";
         let time = r"(?<hour>[0-9]{1,2})[:_.]?(?<minute>[0-9]{2})(?:\s?(?<half>[ap])\.?m\.?)?";
         pattern(&format!(
-            r"(?i){START}(?<name>[^/]*?) ?- {date} {time}(?:$|(?:/| - )(?<file>.*))"
+            r"(?i){START}(?<name>[^/]*?) ?- {date} {time}(?: \([0-9]+\))?(?:$|(?:/| - )(?<file>.*))"
         ))
     });
     let parts = ENTRY.captures(name)?;
