@@ -125,6 +125,13 @@ pub fn apply(roster: &Roster, mut signs: Signs, students: &mut [Student]) -> Vec
                 .for_each(|&member| students[member].doubt = Some(question.clone()));
             warnings.push(format!("{question}. For now each is graded on their own"));
         } else if own.is_some() || roster.grouping == Grouping::Teams {
+            if let [only] = members[..]
+                && sizes.last() > Some(&1)
+            {
+                students[only].doubt = Some(format!(
+                    "nobody else is in the group {group}; correct its spelling, or leave it out if they work alone"
+                ));
+            }
             warnings.extend(share(group, &members, own.unwrap_or_default(), students));
         } else if may_be_teams && works(&members, students) > 0 {
             let question = format!(

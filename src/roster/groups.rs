@@ -36,9 +36,12 @@ const NONE: &str = "|n a|na|none|no|no group|no team|null|nan|solo|alone|individ
 
 pub(super) fn named_in(cell: &str) -> Option<String> {
     let name = words(cell);
-    NONE.split('|')
-        .all(|none| none != name)
-        .then(|| crate::text::visible_line(cell.trim()))
+    NONE.split('|').all(|none| none != name).then(|| {
+        let parts = cell
+            .split(|c: char| c.is_whitespace() || c.is_control())
+            .filter(|part| !part.is_empty());
+        crate::text::visible_line(Vec::from_iter(parts).join(" "))
+    })
 }
 
 /// `Team 1` and `team 1` are one group, under its first spelling.

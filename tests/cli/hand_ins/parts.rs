@@ -144,6 +144,8 @@ fn only_what_is_surely_a_team_shares_a_score() {
             "unreadable",
         ),
         ("id,section,team\na,A,1\nb,B,1\n", "100"),
+        ("id,team\na,Team 1\nb,Team\u{a0}1\n", "100"),
+        ("id,team\na,Red\nb,Rde\nc,Red\n", "unreadable"),
         ("id,Lab Group\na,1\nb,1\n", "unreadable"),
     ] {
         let _ = std::fs::remove_dir_all(workspace.path("reports"));
