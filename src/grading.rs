@@ -102,7 +102,7 @@ impl<'w> Grading<'w> {
             settings.options.jobs = default_jobs(
                 problems
                     .iter()
-                    .map(|problem| problem.limits.memory_mib)
+                    .map(|problem| problem.allowance.limits.memory_mib)
                     .max()
                     .unwrap_or(0),
             );
@@ -130,12 +130,12 @@ impl<'w> Grading<'w> {
             settings,
         };
         for mut problem in problems {
-            if let Some(rule) = problem.derive_time.take() {
-                problem.limits.time = DERIVING_LIMIT;
+            if let Some(rule) = problem.allowance.derive_time.take() {
+                problem.allowance.limits.time = DERIVING_LIMIT;
                 // Loaded without its cases, it has nothing to be timed on.
                 if !problem.tiers.is_empty() {
                     let (time, left_out) = grading.derive_time_limit(&problem, rule)?;
-                    problem.limits.time = time;
+                    problem.allowance.limits.time = time;
                     if !left_out.is_empty() {
                         grading.warnings.push(format!(
                             "{}: the time limit of {} s was derived without {}, which cannot be timed here; put the limit in .timelimit",
@@ -216,6 +216,7 @@ impl<'w> Grading<'w> {
         let (judge, prepared) = (self.judge_with(options)?, Prepared::new(problem));
         let timed = || {
             problem
+                .kit
                 .solutions
                 .iter()
                 .filter(|solution| solution.sets_time_limit)

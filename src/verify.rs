@@ -60,12 +60,13 @@ pub fn verify<'a>(
         check_variety(tier, &mut findings)?;
     }
     let returns_double = problem
+        .task
         .interface
         .iter()
         .flat_map(|own| own.queries())
         .flat_map(|method| &method.returns)
         .any(|kind| *kind.scalar() == Type::Double);
-    if returns_double && problem.checker == Checker::BuiltIn(crate::check::Rule::Lines) {
+    if returns_double && problem.judging.checker == Checker::BuiltIn(crate::check::Rule::Lines) {
         findings.add(
             false,
             "a method returns a double, which is compared to the last bit; add checker = \"float\""
@@ -73,7 +74,7 @@ pub fn verify<'a>(
         );
     }
     check_method_names(&mut findings);
-    for name in &problem.lost_solutions {
+    for name in &problem.kit.lost_solutions {
         findings.add(
             true,
             format!(
@@ -82,16 +83,17 @@ pub fn verify<'a>(
         );
     }
     problem
+        .kit
         .skipped_programs
         .iter()
         .for_each(|cause| findings.add(false, format!("{cause}, and was not run")));
     findings.unless_broken(judge.reference_program(problem))?;
 
     let mut runnable = Vec::new();
-    for solution in &problem.solutions {
+    for solution in &problem.kit.solutions {
         match judge.program_of(problem, solution) {
             Ok(program) => runnable.push((solution, program)),
-            Err(error) => findings.add(!problem.is_package, error.to_string()),
+            Err(error) => findings.add(!problem.conventions.is_borrowed, error.to_string()),
         }
     }
     let (solutions, programs): (Vec<&Solution>, Vec<_>) = runnable.into_iter().unzip();
@@ -113,6 +115,7 @@ pub fn verify<'a>(
 fn check_method_names(findings: &mut Findings) {
     for method in findings
         .problem
+        .task
         .interface
         .iter()
         .flat_map(|interface| &interface.methods)
@@ -133,16 +136,17 @@ fn check_method_names(findings: &mut Findings) {
 
 fn check_inputs(judge: &Judge, findings: &mut Findings) -> Result<()> {
     let problem = findings.problem;
-    if problem.validators.is_empty() {
+    if problem.kit.validators.is_empty() {
         findings.add(
             false,
             "there is no input validator, so the inputs are unchecked; add one".into(),
         );
     }
     let (known, unknown): (Vec<&Tool>, _) = problem
+        .kit
         .validators
         .iter()
-        .partition(|tool| !problem.is_package || judge.knows_language_of(tool));
+        .partition(|tool| !problem.conventions.is_borrowed || judge.knows_language_of(tool));
     for tool in unknown {
         findings.add(
             false,
@@ -183,7 +187,7 @@ fn check_variety(tier: &Tier, findings: &mut Findings) -> Result<()> {
     };
     for case in &tier.cases {
         let answer = case.answer()?;
-        match problem.interface.as_ref().zip(case.script.as_ref()) {
+        match problem.task.interface.as_ref().zip(case.script.as_ref()) {
             Some((interface, script)) => script
                 .queries()
                 .zip(answer_lines(&answer))
@@ -199,13 +203,13 @@ fn check_variety(tier: &Tier, findings: &mut Findings) -> Result<()> {
         seen.len() == 1 && !tier.constant_answers.iter().any(|meant| meant == *name)
     }) {
         let always = crate::check::diff::around(seen.first().map_or(&[], Vec::as_slice), 0);
-        let or_say_so = if problem.is_package {
+        let or_say_so = if problem.conventions.is_borrowed {
             String::new()
         } else {
             format!(", or say that it is meant: constant_answers = [\"{name}\"]")
         };
         findings.add(
-            !problem.is_package,
+            !problem.conventions.is_borrowed,
             format!(
                 "in tier {}, {name} is always {always}; add a case with another answer{or_say_so}",
                 tier.number
@@ -339,7 +343,7 @@ fn shortfall(
 
 /// A package may offer libraries that this machine lacks.
 fn is_skipped(problem: &Problem, result: &StudentResult) -> bool {
-    problem.is_package
+    problem.conventions.is_borrowed
         && result
             .message
             .as_ref()
@@ -360,7 +364,7 @@ fn check_solution(solution: &Solution, result: &StudentResult, findings: &mut Fi
     } else if let Some(words) = &result.compile_output {
         return findings.add(true, format!("{name} does not build:\n{words}"));
     } else if solution.is_reference
-        && !problem.is_package
+        && !problem.conventions.is_borrowed
         && result.cases().any(|(_, case)| case.verdict.is_failure())
     {
         for (tier, case) in result.cases().filter(|(_, case)| case.verdict.is_failure()) {

@@ -167,6 +167,7 @@ impl Workspace {
         for problem in &problems {
             let file = problem.folder.join("problem.toml");
             let unknown = problem
+                .allowance
                 .time_multipliers
                 .keys()
                 .filter(|id| !ids.contains(id));
@@ -179,7 +180,7 @@ impl Workspace {
             }));
         }
         refuse_all(findings)?;
-        let interfaces = problems.iter().flat_map(|problem| &problem.interface);
+        let interfaces = problems.iter().flat_map(|problem| &problem.task.interface);
         let queries: Vec<&String> = interfaces
             .flat_map(|interface| interface.queries())
             .map(|method| &method.name)

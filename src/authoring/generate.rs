@@ -58,6 +58,7 @@ fn fulfil<'a>(
     let problem = prepared.problem;
     let (reference, validators) = (judge.reference(prepared)?, judge.validators(problem)?);
     let generator = problem
+        .kit
         .generator
         .as_ref()
         .filter(|_| orders.iter().any(|order| order.arguments.is_some()))

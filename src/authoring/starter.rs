@@ -18,7 +18,7 @@ pub fn starter(problem: String, wanted: &String) -> Result<String> {
             ..Loading::default()
         },
     )?;
-    let interface = workspace.problems[0].interface.as_ref();
+    let interface = workspace.problems[0].task.interface.as_ref();
     let fits = |language: &&Language| {
         language.driver.is_some() && (interface.is_none() || language.takes_classes())
     };

@@ -50,8 +50,9 @@ impl Standing<'_> {
             &loading,
         )?;
         let problem = &mut workspace.problems[0];
-        if info.time_limit_given || problem.derive_time.is_some() {
-            problem.limits.time = Duration::try_from_secs_f64(info.time_limit).unwrap_or_default();
+        if info.time_limit_given || problem.allowance.derive_time.is_some() {
+            problem.allowance.limits.time =
+                Duration::try_from_secs_f64(info.time_limit).unwrap_or_default();
         }
         Ok((problem.info(|_| true).fingerprint != info.fingerprint)
             .then(|| format!("the problem {} has changed", info.name)))

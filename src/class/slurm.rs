@@ -273,7 +273,7 @@ pub fn grade(
     let memory = grading
         .problems
         .iter()
-        .map(|problem| problem.limits.memory_mib)
+        .map(|problem| problem.allowance.limits.memory_mib)
         .max()
         .unwrap_or(0);
     let mut options = vec![format!("--cpus-per-task={jobs}")];

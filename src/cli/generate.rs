@@ -49,7 +49,7 @@ impl Generate {
         )?;
         for package in workspace
             .problems
-            .extract_if(.., |problem| problem.is_package)
+            .extract_if(.., |problem| problem.conventions.is_borrowed)
         {
             ui::say(format!(
                 "{}: a Kattis package, which is left as it is",

@@ -23,8 +23,8 @@ impl Verify {
         let mut judge = grading.judge()?;
         let (mut results, mut findings, mut lines) = (Vec::new(), Vec::new(), Vec::new());
         for prepared in grading.prepared() {
-            // A package says what every case may get, also those after a timeout.
-            judge.options.all_cases = self.shared.all_cases || prepared.problem.is_package;
+            judge.options.all_cases =
+                self.shared.all_cases || prepared.problem.conventions.verifies_every_case;
             let (graded, found) = verify(&judge, &prepared)?;
             lines.push(ui::verification::matrix(&graded));
             results.extend(graded);

@@ -96,12 +96,13 @@ impl<'a> Judge<'a> {
         };
         let mut command = executable.command(mode, limits, &case.args);
         command.bounds.time = Some(limits.time.mul_f64(grace));
-        let own_folder = (prepared.problem.scratch || !case.files.is_empty())
+        let own_folder = (prepared.problem.allowance.scratch || !case.files.is_empty())
             .then(|| self.cache.temporary())
             .transpose()?;
         if let Some(folder) = &own_folder {
             for file in prepared
                 .problem
+                .task
                 .lib
                 .iter()
                 .map(|lib| &lib.file)
@@ -113,13 +114,17 @@ impl<'a> Judge<'a> {
             command
                 .env
                 .push(format!("TMPDIR={}", folder.path().display()));
-            if prepared.problem.scratch {
+            if prepared.problem.allowance.scratch {
                 &mut command.write
             } else {
                 &mut command.read
             }
             .push(folder.path().to_owned());
-            command.bounds.folder_bytes = prepared.problem.scratch.then(|| scratch::cap(limits));
+            command.bounds.folder_bytes = prepared
+                .problem
+                .allowance
+                .scratch
+                .then(|| scratch::cap(limits));
         }
         let run = self
             .sandbox
@@ -146,7 +151,7 @@ impl<'a> Judge<'a> {
     ) -> Result<(Finished, bool)> {
         let execute = |grace| self.execute(prepared, executable, case, limits, grace);
         // Where programs together could fill the disk, one would fail for another's doing.
-        let mut run = if prepared.problem.scratch
+        let mut run = if prepared.problem.allowance.scratch
             && !scratch::has_room_for(self.cache.root(), limits, self.options.jobs)
         {
             let _alone = self.floor.write().unwrap_or_else(PoisonError::into_inner);
@@ -221,7 +226,7 @@ impl<'a> Judge<'a> {
         };
         attempt.result.rerun = rerun;
         attempt.is_unconfirmed = run.facts.time > limits.time && was_crowded(&run.facts);
-        if prepared.problem.scratch {
+        if prepared.problem.allowance.scratch {
             // Others' folders are gone while this holds the floor.
             let has_room = || scratch::check_room(self.cache.root(), limits);
             attempt.excuse = has_room()
@@ -273,7 +278,7 @@ impl<'a> Judge<'a> {
         executable: &Executable,
         crash: &Crash,
     ) -> Result<()> {
-        let libraries = &prepared.problem.libraries;
+        let libraries = &prepared.problem.task.libraries;
         if let Some(library) = libraries.iter().find(|library| {
             crash
                 .words

@@ -1,6 +1,6 @@
 //! Turns an output into AC or WA, by a built-in rule or by the problem's own program.
 
-use std::{fs, io::Read, path::Path, time::Duration};
+use std::{fs, io::Read, path::Path};
 
 use super::{Attempt, BuiltTool, Judge, Prepared};
 use crate::{
@@ -15,9 +15,6 @@ use crate::{
 
 const ACCEPTED: i32 = 42;
 const REJECTED: i32 = 43;
-const CHECKER_TIME: Duration = Duration::from_secs(10);
-/// What the Kattis format promises its validators.
-const PACKAGE_CHECKER_TIME: Duration = Duration::from_secs(60);
 /// A pass keeps only the start of what it printed, so that a chatty class does not swell the report.
 const DEBUG_OF_A_PASS: usize = 200;
 
@@ -77,7 +74,7 @@ fn feedback(folder: &Path, name: &str) -> Option<String> {
 fn points(
     worth: Worth,
     accepted: bool,
-    is_package: bool,
+    is_strict: bool,
     score: Option<String>,
     share: Option<String>,
 ) -> Result<Option<f64>, String> {
@@ -101,10 +98,10 @@ fn points(
         }
         (Worth::AsChecked, ..) | (_, None, None) => Ok(None),
         (_, Some(_), Some(_)) => Err("wrote both score.txt and score_multiplier.txt".into()),
-        (_, Some(0.0), _) | (_, _, Some(0.0)) if !accepted && !is_package => Ok(None),
+        (_, Some(0.0), _) | (_, _, Some(0.0)) if !accepted && !is_strict => Ok(None),
         _ if !accepted => Err("gave a score to an output that it rejected".into()),
-        (Worth::AllOrNothing, _, Some(1.0)) if !is_package => Ok(None),
-        (Worth::AllOrNothing, ..) if is_package => {
+        (Worth::AllOrNothing, _, Some(1.0)) if !is_strict => Ok(None),
+        (Worth::AllOrNothing, ..) if is_strict => {
             Err("gave a score, but this group takes none from its validator".into())
         }
         (Worth::AllOrNothing, ..) => {
@@ -127,6 +124,7 @@ impl<'a> Judge<'a> {
         let build = || {
             prepared
                 .problem
+                .judging
                 .checker_tools
                 .iter()
                 .map(|tool| self.tool(tool))
@@ -203,17 +201,12 @@ impl<'a> Judge<'a> {
             .into_iter()
             .chain(args.to_vec())
             .collect();
-        let is_package = prepared.problem.is_package;
-        let time = if is_package {
-            PACKAGE_CHECKER_TIME
-        } else {
-            CHECKER_TIME
-        };
+        let conventions = prepared.problem.conventions;
         let run = self.run_tool(
             checker,
             &arguments,
             &attempt.output,
-            time,
+            conventions.checker_time,
             Some(folder.path()),
             &case.files,
         )?;
@@ -232,8 +225,14 @@ impl<'a> Judge<'a> {
             feedback(&notes, "score.txt"),
             feedback(&notes, "score_multiplier.txt"),
         );
-        attempt.result.score =
-            points(case.worth, accepted, is_package, score, share).map_err(odd)?;
+        attempt.result.score = points(
+            case.worth,
+            accepted,
+            conventions.has_strict_scores,
+            score,
+            share,
+        )
+        .map_err(odd)?;
         attempt.result.hint = feedback(&notes, "teammessage.txt").filter(|words| !words.is_empty());
         let words = feedback(&notes, "judgemessage.txt")
             .filter(|words| !words.is_empty())

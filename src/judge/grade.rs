@@ -115,7 +115,7 @@ impl<'a> Judge<'a> {
             let _ = plan.compile_output.set(words);
             return plan;
         }
-        plan.name = OwnName::of(program, !problem.lib.is_empty());
+        plan.name = OwnName::of(program, !problem.task.lib.is_empty());
         match self.results_key(entry.prepared, &plan.name.nameless(program)) {
             Ok(key) => plan.key = key,
             Err(error) => plan.fail(&error),
@@ -139,19 +139,21 @@ impl<'a> Judge<'a> {
     fn refusal(&self, problem: &Problem, program: &Program) -> Option<String> {
         let language = self.builder.languages.get(&program.language).ok()?;
         let size: usize = program.files.iter().map(|file| file.text.len()).sum();
-        if !problem.languages.is_empty()
+        if !problem.task.languages.is_empty()
             && !problem
+                .task
                 .languages
                 .iter()
                 .any(|code| language.is_called(code))
         {
             return Some(format!(
                 "this problem takes {}, not {}",
-                problem.languages.join(", "),
+                problem.task.languages.join(", "),
                 language.name
             ));
         }
         problem
+            .task
             .code_limit_kib
             .filter(|kib| size as u64 > kib * 1024)
             .map(|kib| format!("the code is over this problem's limit of {kib} KiB"))
@@ -249,7 +251,7 @@ impl<'a> Judge<'a> {
             lacking.result.hint = Some(lacking.result.message.clone());
             return lacking;
         };
-        let most = prepared.problem.limits.output_mib;
+        let most = prepared.problem.allowance.limits.output_mib;
         if path.metadata().is_ok_and(|about| about.len() > most * MIB) {
             return with(
                 Verdict::OutputLimit,

@@ -36,8 +36,8 @@ impl<'a> Judge<'a> {
     pub(super) fn shares(&self, prepared: &Prepared, language: &Language) -> bool {
         let problem = prepared.problem;
         language.can_share()
-            && problem.interface.is_some()
-            && !problem.scratch
+            && problem.task.interface.is_some()
+            && !problem.allowance.scratch
             && !self.options.strict_isolation
     }
 

@@ -146,13 +146,13 @@ impl<'a> Judge<'a> {
 
     pub fn validators(&self, problem: &Problem) -> Result<Vec<BuiltTool<'a>>> {
         problem
+            .kit
             .validators
             .iter()
             .map(|tool| self.tool(tool))
             .collect()
     }
 
-    /// Exit 42 is valid, and so is 0 outside a Kattis package.
     pub fn validate(
         &self,
         problem: &Problem,
@@ -172,8 +172,7 @@ impl<'a> Judge<'a> {
                 &case.files,
             )?;
             match run.facts.ending {
-                Ending::Exited(42) => {}
-                Ending::Exited(0) if !problem.is_package => {}
+                Ending::Exited(status) if problem.conventions.valid_statuses.contains(&status) => {}
                 _ => {
                     return Ok(Validity::Invalid(format!(
                         "{} {}",
@@ -188,6 +187,7 @@ impl<'a> Judge<'a> {
 
     pub fn program_of(&self, problem: &Problem, solution: &Solution) -> Result<Program> {
         let class = problem
+            .task
             .interface
             .as_ref()
             .map(|interface| interface.class.as_str());
@@ -211,17 +211,14 @@ impl<'a> Judge<'a> {
     /// Of several, the first by name that this machine can run.
     pub fn reference_program(&self, problem: &Problem) -> Result<Program> {
         let references = problem
+            .kit
             .solutions
             .iter()
             .filter(|solution| solution.is_reference);
         let mut programs: Vec<Result<Program>> = references
             .map(|solution| self.program_of(problem, solution))
             .collect();
-        let place = if problem.is_package {
-            "one to submissions/accepted/"
-        } else {
-            "solutions/reference.<ext>"
-        };
+        let place = problem.conventions.reference_place;
         let runnable = programs
             .iter()
             .position(|program| program.as_ref().is_ok_and(|program| self.can_run(program)));
@@ -262,7 +259,11 @@ impl<'a> Judge<'a> {
                 prepared.problem.name
             )
         };
-        match (result.verdict, &prepared.problem.interface, &case.script) {
+        match (
+            result.verdict,
+            &prepared.problem.task.interface,
+            &case.script,
+        ) {
             (Verdict::JudgeError, ..) => Err(fault!("{}", result.message)),
             (Verdict::Accepted, Some(interface), Some(script)) => {
                 let queries = script.queries().map(|step| (step.line, step.method));

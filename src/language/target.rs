@@ -29,9 +29,9 @@ impl<'a> Target<'a> {
 
     pub fn of(problem: &'a Problem) -> Self {
         let mut target = Self {
-            interface: problem.interface.as_ref(),
-            lib: &problem.lib,
-            libraries: &problem.libraries,
+            interface: problem.task.interface.as_ref(),
+            lib: &problem.task.lib,
+            libraries: &problem.task.libraries,
             lib_label: format!("problems/{}/lib/", problem.name),
             ..Self::default()
         };

@@ -141,7 +141,7 @@ fn located(path: &Path, errors: Vec<LineError>) -> crate::error::Error {
 
 impl Case {
     pub(super) fn read(problem: &Problem, name: &str, input: &Path, answer: &Path) -> Result<Self> {
-        let case = if let Some(interface) = &problem.interface {
+        let case = if let Some(interface) = &problem.task.interface {
             let mut calls = calls::parse(interface, &text::read(input)?)
                 .map_err(|errors| located(input, errors))?;
             let answers = calls::parse_answers(
@@ -152,6 +152,7 @@ impl Case {
             .map_err(|errors| located(answer, errors))?;
             let is_kept = |call: &Call| {
                 !problem
+                    .judging
                     .ignored_methods
                     .contains(&interface.methods[call.method].name)
             };
@@ -166,11 +167,7 @@ impl Case {
             calls.retain(is_kept);
             Self::from_calls(problem, interface, &calls).with_answer(answers.into_bytes())
         } else {
-            let clean = if problem.is_package {
-                text::clean_package_file
-            } else {
-                text::clean_case_file
-            };
+            let clean = problem.conventions.clean;
             Self::new(
                 problem,
                 Content::read(input, clean)?,
@@ -187,12 +184,13 @@ impl Case {
 
     /// A case without an answer yet. `origin` names the input in errors.
     pub fn from_input(problem: &Problem, input: Vec<u8>, origin: &Path) -> Result<Self> {
-        match &problem.interface {
+        match &problem.task.interface {
             Some(interface) => {
                 let mut calls = calls::parse(interface, &text::decode(&input))
                     .map_err(|errors| located(origin, errors))?;
                 calls.retain(|call| {
                     !problem
+                        .judging
                         .ignored_methods
                         .contains(&interface.methods[call.method].name)
                 });
@@ -245,7 +243,7 @@ impl Case {
             path: PathBuf::new(),
             key: String::new(),
             script,
-            checker: problem.checker.clone(),
+            checker: problem.judging.checker.clone(),
             worth: Worth::Unscored,
             args: Vec::new(),
             validator_args: Vec::new(),

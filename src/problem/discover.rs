@@ -7,56 +7,9 @@ use std::{
 };
 
 use rayon::prelude::*;
-use walkdir::{DirEntry, WalkDir};
 
-use super::{Case, Problem};
-use crate::error::{AtPath, Result};
-
-fn is_clutter(entry: &DirEntry) -> bool {
-    let name = entry.file_name().to_string_lossy();
-    entry.depth() > 0
-        && (name.starts_with('.')
-            || name == "__MACOSX"
-            || name == "__pycache__"
-            || name.ends_with('~'))
-}
-
-/// Each file's name under `folder` and its path, ordered bytewise; nothing if there is no such folder.
-pub fn files_under(folder: &Path) -> Result<Vec<(String, PathBuf)>> {
-    let mut files = Vec::new();
-    if folder.is_dir() {
-        for entry in WalkDir::new(folder)
-            .follow_links(true)
-            .into_iter()
-            .filter_entry(|entry| !is_clutter(entry))
-        {
-            let entry = entry.reading(folder)?;
-            if entry.file_type().is_file() {
-                let name = entry
-                    .path()
-                    .strip_prefix(folder)
-                    .unwrap_or(entry.path())
-                    .to_string_lossy()
-                    .into_owned();
-                files.push((name, entry.into_path()));
-            }
-        }
-    }
-    files.sort();
-    Ok(files)
-}
-
-/// What lies directly in `folder`; nothing if there is no such folder.
-pub fn sorted_entries(folder: &Path) -> Result<Vec<PathBuf>> {
-    if !folder.is_dir() {
-        return Ok(Vec::new());
-    }
-    let listed =
-        fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let mut paths: Vec<PathBuf> = listed.reading(folder)?;
-    paths.sort();
-    Ok(paths)
-}
+use super::{Case, Problem, files::files_under};
+use crate::error::Result;
 
 pub struct Pair {
     pub name: String,

@@ -40,28 +40,29 @@ pub fn read(mut root: Section, problem: &mut Problem) -> Declared {
         "a number of seconds from 0.01 to 3600",
         |s: &f64| (0.01..=3600.0).contains(s),
     );
-    problem.limits.time = seconds.map_or(problem.limits.time, Duration::from_secs_f64);
+    problem.allowance.limits.time =
+        seconds.map_or(problem.allowance.limits.time, Duration::from_secs_f64);
     let memory = root.get_if(
         "memory_limit",
         "a whole number of MiB from 16 to 65536",
         |mib| (16..=65_536).contains(mib),
     );
-    problem.limits.memory_mib = memory.unwrap_or(problem.limits.memory_mib);
+    problem.allowance.limits.memory_mib = memory.unwrap_or(problem.allowance.limits.memory_mib);
     let output = root.get_if(
         "output_limit",
         "a whole number of MiB from 1 to 1024",
         |mib| (1..=1024).contains(mib),
     );
-    problem.limits.output_mib = output.unwrap_or(problem.limits.output_mib);
-    problem.scratch = root.get("scratch", "true or false").unwrap_or(false);
-    problem.show_cases = root.get("show_cases", "true or false").unwrap_or(false);
-    problem.accept_outputs = root.get("accept_outputs", "true or false").unwrap_or(false);
+    problem.allowance.limits.output_mib = output.unwrap_or(problem.allowance.limits.output_mib);
+    problem.allowance.scratch = root.get("scratch", "true or false").unwrap_or(false);
+    problem.judging.show_cases = root.get("show_cases", "true or false").unwrap_or(false);
+    problem.task.accept_outputs = root.get("accept_outputs", "true or false").unwrap_or(false);
     if let Some(stress) = root.get_if(
         "stress",
         "the generator's arguments, with {seed}",
         |args: &String| args.contains("{seed}"),
     ) {
-        problem.stress = stress;
+        problem.kit.stress = stress;
     }
     if let Some(mut table) = root.table("time_multiplier") {
         for language in table.keys() {
@@ -69,15 +70,16 @@ pub fn read(mut root: Section, problem: &mut Problem) -> Declared {
                 (0.1..=100.0).contains(times)
             });
             problem
+                .allowance
                 .time_multipliers
                 .extend(multiplier.map(|multiplier| (language, multiplier)));
         }
     }
     let declared_interface = root.table("interface").map(interface);
     let interface_is_broken = matches!(declared_interface, Some(None));
-    problem.interface = declared_interface.flatten();
+    problem.task.interface = declared_interface.flatten();
     checker(&mut root, problem);
-    problem.libraries = root
+    problem.task.libraries = root
         .tables("library")
         .into_iter()
         .filter_map(library)
@@ -180,10 +182,10 @@ fn checker(root: &mut Section, problem: &mut Problem) {
             exact_spaces: false,
         }))
     };
-    let own_program = super::native::named_file(&problem.folder.join("tools"), "checker")
+    let own_program = super::files::named_file(&problem.folder.join("tools"), "checker")
         .into_iter()
         .next();
-    problem.checker = match kind.as_deref() {
+    problem.judging.checker = match kind.as_deref() {
         // Grading by lines what was meant for a checker would fail right answers.
         None if own_program.is_some() => {
             root.complain(
@@ -220,7 +222,7 @@ fn checker(root: &mut Section, problem: &mut Problem) {
                 .or(own_program)
                 .map(|path| Tool::read(&path))
             {
-                Some(Ok(tool)) => problem.checker_tools.push(tool),
+                Some(Ok(tool)) => problem.judging.checker_tools.push(tool),
                 Some(Err(error)) => root.complain("checker", error),
                 None => root.complain(
                     "checker",
@@ -294,7 +296,7 @@ fn tier(number: usize, mut table: Section, problem: &Problem) -> Tier {
         Scoring::All
     };
     tier.constant_answers =
-        table.parsed_list("constant_answers", |name| match &problem.interface {
+        table.parsed_list("constant_answers", |name| match &problem.task.interface {
             Some(interface) => interface.find(name).map(|_| name.to_owned()),
             None => Ok(name.to_owned()),
         });

@@ -2,22 +2,22 @@
 
 pub mod calls;
 mod case;
+mod conventions;
 pub mod course_json;
 mod discover;
+mod files;
 pub mod interface;
 mod kattis;
+mod kit;
 mod manifest;
 mod native;
 mod scoring;
-
 #[cfg(test)]
 mod tests;
 mod wire;
 
 use std::{
     collections::BTreeMap,
-    fs,
-    ops::RangeInclusive,
     path::{Path, PathBuf},
     time::Duration,
 };
@@ -25,13 +25,16 @@ use std::{
 use crate::{
     cache::Key,
     check::Rule,
-    error::{AtPath, Result},
-    model::{Limits, Points, ProblemInfo, TierInfo, Verdict},
+    error::Result,
+    model::{Limits, Points, ProblemInfo, TierInfo},
 };
 use interface::Interface;
 
 pub use case::{Case, Script, Worth};
-pub use discover::{files_under, inputs_without_answers};
+pub use conventions::Conventions;
+pub use discover::inputs_without_answers;
+pub use files::{File, Tool, with_files};
+pub use kit::{Expectation, Kit, Solution, glob_matches};
 pub use scoring::{Aggregate, Group, Node, Scoring};
 
 #[derive(Debug, Clone)]
@@ -39,37 +42,46 @@ pub struct Problem {
     pub name: String,
     pub folder: PathBuf,
     pub title: String,
-    pub limits: Limits,
-    /// Set where the time limit is still to be worked out from the accepted solutions.
-    pub derive_time: Option<TimeRule>,
-    pub time_multipliers: BTreeMap<String, f64>,
-    pub interface: Option<Interface>,
-    pub checker: Checker,
-    /// The programs that [`Checker::Program`] runs; all must accept.
-    pub checker_tools: Vec<Tool>,
+    pub task: Task,
+    pub allowance: Allowance,
+    pub judging: Judging,
     pub samples: Vec<Case>,
     pub tiers: Vec<Tier>,
+    pub kit: Kit,
+    pub conventions: Conventions,
+    pub warnings: Vec<String>,
+}
+
+/// What students hand in, and what it is built with.
+#[derive(Debug, Clone, Default)]
+pub struct Task {
+    pub interface: Option<Interface>,
     pub lib: Vec<LibFile>,
     pub libraries: Vec<Library>,
     /// The languages that may be handed in; any, if empty.
     pub languages: Vec<String>,
     pub code_limit_kib: Option<u64>,
-    pub scratch: bool,
-    pub show_cases: bool,
     pub accept_outputs: bool,
+}
+
+/// What a run may use.
+#[derive(Debug, Clone)]
+pub struct Allowance {
+    pub limits: Limits,
+    /// Set where the time limit is still to be worked out from the accepted solutions.
+    pub derive_time: Option<TimeRule>,
+    pub time_multipliers: BTreeMap<String, f64>,
+    pub scratch: bool,
+}
+
+/// How outputs are judged, and told.
+#[derive(Debug, Clone)]
+pub struct Judging {
+    pub checker: Checker,
+    /// The programs that [`Checker::Program`] runs; all must accept.
+    pub checker_tools: Vec<Tool>,
     pub ignored_methods: Vec<String>,
-    pub solutions: Vec<Solution>,
-    /// Declared, but not in the folder.
-    pub lost_solutions: Vec<String>,
-    /// A package's programs that cannot be run, each with the reason.
-    pub skipped_programs: Vec<String>,
-    pub validators: Vec<Tool>,
-    pub generator: Option<Tool>,
-    pub drawer: Option<Tool>,
-    /// The generator's arguments for `grader stress`.
-    pub stress: String,
-    pub is_package: bool,
-    pub warnings: Vec<String>,
+    pub show_cases: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -108,66 +120,6 @@ impl TimeRule {
     }
 }
 
-#[derive(Debug, Clone)]
-pub struct File {
-    pub name: String,
-    pub bytes: Vec<u8>,
-}
-
-/// A program of the problem's own: one file, or a folder of them.
-#[derive(Debug, Clone)]
-pub struct Tool {
-    pub path: PathBuf,
-    pub files: Vec<File>,
-}
-
-impl Tool {
-    pub fn read(path: &Path) -> Result<Self> {
-        let files = if path.is_dir() {
-            read_folder(path)?
-        } else {
-            let name = path
-                .file_name()
-                .unwrap_or_default()
-                .to_string_lossy()
-                .into_owned();
-            vec![File {
-                name,
-                bytes: fs::read(path).reading(path)?,
-            }]
-        };
-        Ok(Self {
-            path: path.to_owned(),
-            files,
-        })
-    }
-
-    /// A Kattis program that brings its own `build` or `run` script.
-    pub fn is_scripted(&self) -> bool {
-        self.path.is_dir()
-            && self
-                .files
-                .iter()
-                .any(|file| file.name == "build" || file.name == "run")
-    }
-}
-
-fn read_folder(folder: &Path) -> Result<Vec<File>> {
-    let read = |(name, path): (String, PathBuf)| {
-        Ok(File {
-            name,
-            bytes: fs::read(&path).reading(&path)?,
-        })
-    };
-    files_under(folder)?.into_iter().map(read).collect()
-}
-
-pub fn with_files<'a>(key: Key, files: impl IntoIterator<Item = &'a File>) -> Key {
-    files
-        .into_iter()
-        .fold(key, |key, file| key.with(&file.name).with(&file.bytes))
-}
-
 /// A file that is put beside every submission.
 #[derive(Debug, Clone)]
 pub struct LibFile {
@@ -182,50 +134,6 @@ pub struct Library {
     pub name: String,
     pub package: String,
     pub jar: String,
-}
-
-#[derive(Debug, Clone)]
-pub struct Solution {
-    pub name: String,
-    pub tool: Tool,
-    pub is_reference: bool,
-    /// The file or class to start from, where a package names one.
-    pub entry: Option<String>,
-    /// Whether its times count towards a derived time limit.
-    pub sets_time_limit: bool,
-    pub expectations: Vec<Expectation>,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub enum Expectation {
-    FullMarks,
-    TierScores(Vec<f64>),
-    /// Of the whole problem, or of the groups that a glob names.
-    Total {
-        group: Option<String>,
-        range: RangeInclusive<f64>,
-    },
-    /// Some points, but not all.
-    Partial,
-    /// Every case has a permitted verdict, and one has a required one. `cases` is a glob under `data/`.
-    Verdicts {
-        cases: Option<String>,
-        permitted: Vec<Verdict>,
-        required: Vec<Verdict>,
-    },
-}
-
-/// Whether a package's glob names `path` or a folder above it.
-pub fn glob_matches(glob: &str, path: &str) -> bool {
-    let matcher = globset::GlobBuilder::new(glob)
-        .literal_separator(true)
-        .build()
-        .map(|glob| glob.compile_matcher());
-    matcher.is_ok_and(|matcher| {
-        Path::new(path)
-            .ancestors()
-            .any(|above| matcher.is_match(above))
-    })
 }
 
 /// How much of a problem to read, and what the command line changes in it.
@@ -255,8 +163,8 @@ impl Problem {
             native::load(blank, loading)?
         };
         if let Some(time) = loading.time_limit {
-            problem.limits.time = time;
-            problem.derive_time = None;
+            problem.allowance.limits.time = time;
+            problem.allowance.derive_time = None;
         }
         Ok(problem)
     }
@@ -283,34 +191,30 @@ impl Problem {
             title: name.clone(),
             name,
             folder: folder.to_owned(),
-            limits: Limits {
-                time: Duration::from_secs(2),
-                memory_mib: 1024,
-                output_mib: 64,
+            task: Task::default(),
+            allowance: Allowance {
+                limits: Limits {
+                    time: Duration::from_secs(2),
+                    memory_mib: 1024,
+                    output_mib: 64,
+                },
+                derive_time: None,
+                time_multipliers: BTreeMap::new(),
+                scratch: false,
             },
-            derive_time: None,
-            time_multipliers: BTreeMap::new(),
-            interface: None,
-            checker: Checker::BuiltIn(Rule::Lines),
-            checker_tools: Vec::new(),
+            judging: Judging {
+                checker: Checker::BuiltIn(Rule::Lines),
+                checker_tools: Vec::new(),
+                ignored_methods: Vec::new(),
+                show_cases: false,
+            },
             samples: Vec::new(),
             tiers: Vec::new(),
-            lib: Vec::new(),
-            libraries: Vec::new(),
-            languages: Vec::new(),
-            code_limit_kib: None,
-            scratch: false,
-            show_cases: false,
-            accept_outputs: false,
-            ignored_methods: Vec::new(),
-            solutions: Vec::new(),
-            lost_solutions: Vec::new(),
-            skipped_programs: Vec::new(),
-            validators: Vec::new(),
-            generator: None,
-            drawer: None,
-            stress: "{seed} {size}".into(),
-            is_package: false,
+            kit: Kit {
+                stress: "{seed} {size}".into(),
+                ..Kit::default()
+            },
+            conventions: Conventions::OWN,
             warnings: Vec::new(),
         }
     }
@@ -325,26 +229,41 @@ impl Problem {
     }
 
     pub fn limits_for(&self, language: &str) -> Limits {
-        let multiplier = self.time_multipliers.get(language).copied().unwrap_or(1.0);
+        let multiplier = self
+            .allowance
+            .time_multipliers
+            .get(language)
+            .copied()
+            .unwrap_or(1.0);
         Limits {
-            time: self.limits.time.mul_f64(multiplier),
-            ..self.limits
+            time: self.allowance.limits.time.mul_f64(multiplier),
+            ..self.allowance.limits
         }
     }
 
     /// Adds all that can change a case's result, apart from the case and the submission.
     pub fn with_rules(&self, key: Key) -> Key {
         let key = key.with_debug(&(
-            self.limits,
-            &self.time_multipliers,
-            &self.interface,
-            self.scratch,
+            self.allowance.limits,
+            &self.allowance.time_multipliers,
+            &self.task.interface,
+            self.allowance.scratch,
         ));
-        let key = key.with_debug(&(&self.libraries, &self.languages, self.code_limit_kib));
-        let key = self.lib.iter().fold(key, |key, lib| {
+        let key = key.with_debug(&(
+            &self.task.libraries,
+            &self.task.languages,
+            self.task.code_limit_kib,
+        ));
+        let key = self.task.lib.iter().fold(key, |key, lib| {
             with_files(key.with_debug(&lib.include), [&lib.file])
         });
-        with_files(key, self.checker_tools.iter().flat_map(|tool| &tool.files))
+        with_files(
+            key,
+            self.judging
+                .checker_tools
+                .iter()
+                .flat_map(|tool| &tool.files),
+        )
     }
 
     pub fn info(&self, is_selected: impl Fn(usize) -> bool) -> ProblemInfo {
@@ -365,16 +284,16 @@ impl Problem {
             name: self.name.clone(),
             title: self.title.clone(),
             fingerprint: key.finish(),
-            time_limit: self.limits.time.as_secs_f64(),
-            memory_limit: self.limits.memory_mib,
-            show_cases: self.show_cases,
+            time_limit: self.allowance.limits.time.as_secs_f64(),
+            memory_limit: self.allowance.limits.memory_mib,
+            show_cases: self.judging.show_cases,
             tiers: self
                 .tiers
                 .iter()
                 .filter(|tier| is_selected(tier.number))
                 .map(describe)
                 .collect(),
-            ignored_methods: self.ignored_methods.clone(),
+            ignored_methods: self.judging.ignored_methods.clone(),
             ..ProblemInfo::default()
         }
     }

@@ -1,15 +1,12 @@
 //! The grader's own folder layout.
 
-use std::{
-    collections::BTreeMap,
-    fs,
-    path::{Path, PathBuf},
-};
+use std::{collections::BTreeMap, fs, path::Path};
 
 use super::{
     Case, Checker, Expectation, LibFile, Loading, Problem, Scoring, Solution, Tier, Tool, Worth,
-    discover::{self, sorted_entries},
-    manifest, read_folder,
+    discover,
+    files::{files_under, is_note_or_header, named_file, read_folder, sorted_entries},
+    manifest,
 };
 use crate::{
     check::Rule,
@@ -32,11 +29,12 @@ pub fn load(mut problem: Problem, loading: &Loading) -> Result<Problem> {
     let mut findings = document.findings();
     check_names(&mut problem, &mut findings)?;
     let queries = problem
+        .task
         .interface
         .iter()
         .flat_map(|interface| interface.queries())
         .map(|method| method.name.clone());
-    problem.ignored_methods = queries
+    problem.judging.ignored_methods = queries
         .filter(|name| loading.ignored_methods.contains(name))
         .collect();
 
@@ -234,29 +232,6 @@ fn share_points(tiers: &mut [Tier], manifest: &Path, findings: &mut Vec<String>)
     open.iter_mut().for_each(|tier| tier.points = share);
 }
 
-/// The files called `<stem>.<ending>`, whatever their letter case.
-pub fn named_file(folder: &Path, stem: &str) -> Vec<PathBuf> {
-    let is_named = |path: &PathBuf| {
-        path.extension().is_some()
-            && path
-                .file_stem()
-                .is_some_and(|own| own.eq_ignore_ascii_case(stem))
-    };
-    let is_source = |path: &PathBuf| !is_note_or_header(&path.to_string_lossy());
-    sorted_entries(folder)
-        .into_iter()
-        .flatten()
-        .filter(is_named)
-        .filter(is_source)
-        .collect()
-}
-
-pub fn is_note_or_header(name: &str) -> bool {
-    [".md", ".txt", ".h", ".hpp", ".class", ".pyc", ".o", "~"]
-        .iter()
-        .any(|ending| name.ends_with(ending))
-}
-
 /// A tool is one file; headers beside it, such as testlib.h, go with it.
 fn tool(folder: &Path, stem: &str) -> Result<Option<Tool>> {
     match &named_file(folder, stem)[..] {
@@ -277,7 +252,7 @@ fn with_headers(mut tool: Tool) -> Result<Tool> {
         .filter(|_| tool.path.is_file())
         .map(Path::to_owned);
     for (name, path) in folder
-        .map(|folder| discover::files_under(&folder))
+        .map(|folder| files_under(&folder))
         .transpose()?
         .unwrap_or_default()
     {
@@ -293,15 +268,16 @@ fn with_headers(mut tool: Tool) -> Result<Tool> {
 
 fn read_programs(problem: &mut Problem, mut expected: BTreeMap<String, Expectation>) -> Result<()> {
     let tools = problem.folder.join("tools");
-    problem.generator = tool(&tools, "generator")?;
-    problem.validators = tool(&tools, "validator")?.into_iter().collect();
-    problem.drawer = tool(&tools, "draw")?;
-    problem.checker_tools = problem
+    problem.kit.generator = tool(&tools, "generator")?;
+    problem.kit.validators = tool(&tools, "validator")?.into_iter().collect();
+    problem.kit.drawer = tool(&tools, "draw")?;
+    problem.judging.checker_tools = problem
+        .judging
         .checker_tools
         .drain(..)
         .map(with_headers)
         .collect::<Result<_>>()?;
-    problem.lib = read_folder(&problem.folder.join("lib"))?
+    problem.task.lib = read_folder(&problem.folder.join("lib"))?
         .into_iter()
         .map(|file| LibFile {
             file,
@@ -311,12 +287,12 @@ fn read_programs(problem: &mut Problem, mut expected: BTreeMap<String, Expectati
 
     let folder = problem.folder.join("solutions");
     let references = named_file(&folder, "reference");
-    for (name, path) in discover::files_under(&folder)?
+    for (name, path) in files_under(&folder)?
         .into_iter()
         .filter(|(name, _)| !is_note_or_header(name))
     {
         let expectation = expected.remove(&name).unwrap_or(Expectation::FullMarks);
-        problem.solutions.push(Solution {
+        problem.kit.solutions.push(Solution {
             is_reference: references.contains(&path),
             sets_time_limit: false,
             entry: None,
@@ -325,6 +301,6 @@ fn read_programs(problem: &mut Problem, mut expected: BTreeMap<String, Expectati
             name,
         });
     }
-    problem.lost_solutions = expected.into_keys().collect();
+    problem.kit.lost_solutions = expected.into_keys().collect();
     Ok(())
 }

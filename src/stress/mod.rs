@@ -57,10 +57,11 @@ impl<'s, 'a> Stress<'s, 'a> {
     pub fn new(judge: &'s Judge<'a>, prepared: &'s Prepared<'a>) -> Result<Self> {
         let problem = prepared.problem;
         let tools: Vec<_> = problem
+            .kit
             .generator
             .iter()
-            .chain(&problem.drawer)
-            .chain(&problem.validators)
+            .chain(&problem.kit.drawer)
+            .chain(&problem.kit.validators)
             .map(Some)
             .chain([None])
             .collect();
@@ -76,12 +77,14 @@ impl<'s, 'a> Stress<'s, 'a> {
             prepared,
             reference: judge.reference(prepared)?,
             generator: problem
+                .kit
                 .generator
                 .as_ref()
                 .map(|tool| judge.tool(tool))
                 .transpose()?,
             validators: judge.validators(problem)?,
             drawer: problem
+                .kit
                 .drawer
                 .as_ref()
                 .map(|tool| judge.tool(tool))
@@ -104,11 +107,7 @@ impl<'s, 'a> Stress<'s, 'a> {
     fn generated(&self, seed: u64, number: usize) -> Result<Case> {
         let problem = self.prepared.problem;
         let lack = || {
-            let fix = if problem.is_package {
-                "a Kattis package has none"
-            } else {
-                "add tools/generator.<ext>"
-            };
+            let fix = problem.conventions.generator_fix;
             usage!(
                 "{}: there is no generator to make cases with; {fix}",
                 problem.folder.display()
@@ -119,6 +118,7 @@ impl<'s, 'a> Stress<'s, 'a> {
         let own_seed = seed.wrapping_mul(1_000_003).wrapping_add(number as u64) % (1 << 31);
         let size = number / CASES_OF_EACH_SIZE % LARGEST_SIZE + 1;
         let arguments = problem
+            .kit
             .stress
             .replace("{seed}", &own_seed.to_string())
             .replace("{size}", &size.to_string());
@@ -190,7 +190,12 @@ impl<'s, 'a> Stress<'s, 'a> {
         deadline: Instant,
     ) -> (Failure, bool) {
         let (problem, verdict) = (self.prepared.problem, failure.attempt.result.verdict);
-        let Some(interface) = problem.interface.as_ref().filter(|_| can_shrink(verdict)) else {
+        let Some(interface) = problem
+            .task
+            .interface
+            .as_ref()
+            .filter(|_| can_shrink(verdict))
+        else {
             return (failure, true);
         };
         let Some(mut start) = failure
@@ -210,7 +215,8 @@ impl<'s, 'a> Stress<'s, 'a> {
         let mut runner = self.judge.runner(self.prepared, executable);
         let mut tried = HashSet::new();
         // The hint names the method or the exception, except that a checker's may quote the input.
-        let is_checkers_word = verdict == Verdict::WrongAnswer && !problem.checker_tools.is_empty();
+        let is_checkers_word =
+            verdict == Verdict::WrongAnswer && !problem.judging.checker_tools.is_empty();
         let kind = |attempt: &Attempt| {
             (
                 attempt.result.verdict,
@@ -280,6 +286,7 @@ impl<'s, 'a> Stress<'s, 'a> {
         if let Some((interface, script)) = self
             .prepared
             .problem
+            .task
             .interface
             .as_ref()
             .zip(case.script.as_ref())
@@ -356,10 +363,10 @@ impl<'s, 'a> Stress<'s, 'a> {
             return Ok(None);
         };
         let started = Instant::now();
-        let is_shrinkable = problem.interface.is_some() && !self.validators.is_empty();
+        let is_shrinkable = problem.task.interface.is_some() && !self.validators.is_empty();
         let usable = failed
             .into_iter()
-            .filter(|(tier, _)| is_shrinkable || problem.show_cases || tier.is_none());
+            .filter(|(tier, _)| is_shrinkable || problem.judging.show_cases || tier.is_none());
         if let Some((tier, case)) = usable.min_by_key(|(_, case)| size_of(case)) {
             let mut own = case.clone();
             own.validator_args.clear();
@@ -380,7 +387,7 @@ impl<'s, 'a> Stress<'s, 'a> {
                 let (size, before) = (size_of(&small.case), size_of(case));
                 let has_shrunk = is_done && size < before || size * 2 < before;
                 if size <= MOST_EXAMPLE_BYTES
-                    && (has_shrunk || problem.show_cases || tier.is_none())
+                    && (has_shrunk || problem.judging.show_cases || tier.is_none())
                 {
                     return self.describe(&executable, small, is_done).map(Some);
                 }

@@ -71,6 +71,7 @@ impl<'s> Search<'s> {
 
     fn class(&self) -> Option<&'s str> {
         self.problem
+            .task
             .interface
             .as_ref()
             .map(|interface| interface.class.as_str())
@@ -139,6 +140,7 @@ impl<'s> Search<'s> {
     /// The problem's own files that lie beside every program. A file in a folder clashes with none of the student's.
     fn lib(&self) -> impl Iterator<Item = &'s File> {
         self.problem
+            .task
             .lib
             .iter()
             .filter(|lib| lib.include.is_none() && !lib.file.name.contains('/'))
@@ -274,7 +276,7 @@ impl<'s> Search<'s> {
     }
 
     fn takes_outputs(&self) -> bool {
-        self.selector.accept_outputs || self.problem.accept_outputs
+        self.selector.accept_outputs || self.problem.task.accept_outputs
     }
 
     fn outputs(&self, test: impl Fn(&HandedFile) -> bool) -> Option<Work> {

@@ -12,7 +12,7 @@ use super::{
 use crate::{
     check::{Rule, Tokens, Tolerance},
     error::{Result, refuse_all, usage},
-    problem::{Case, Checker, Problem, read_folder},
+    problem::{Case, Checker, Problem, files::read_folder},
 };
 
 const KNOWN_KEYS: &str = "on_reject grading grader_flags input_validator_flags output_validator_flags accept_score reject_score \
@@ -133,7 +133,7 @@ fn read_case(
     ]
     .concat();
     let mut case = Case::read(problem, name, input, &answer)?;
-    case.checker = if problem.checker_tools.is_empty() {
+    case.checker = if problem.judging.checker_tools.is_empty() {
         Checker::BuiltIn(
             default_validator(&flags, package.is_legacy)
                 .map_err(|cause| usage!("{}: {cause}", problem.folder.display()))?,

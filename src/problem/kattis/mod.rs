@@ -14,8 +14,8 @@ use std::{
 use serde_json::Value;
 
 use super::{
-    LibFile, Library, Loading, Problem, TimeRule, Tool, discover::sorted_entries,
-    native::is_note_or_header, read_folder,
+    Conventions, LibFile, Library, Loading, Problem, TimeRule, Tool,
+    files::{is_note_or_header, read_folder, sorted_entries},
 };
 use crate::{
     error::{Result, suggest, usage},
@@ -158,7 +158,7 @@ pub fn load(mut problem: Problem, loading: &Loading) -> Result<Problem> {
         constants: Constants::of(&config),
     };
 
-    problem.is_package = true;
+    problem.conventions = Conventions::KATTIS;
     let name = config.get("name").and_then(|name| {
         name.as_object().map_or(Some(name), |names| {
             names.get("en").or(names.values().next())
@@ -167,13 +167,13 @@ pub fn load(mut problem: Problem, loading: &Loading) -> Result<Problem> {
     problem.title = name
         .and_then(Value::as_str)
         .map_or(problem.title, text::visible_line);
-    problem.scratch = config.get("allow_file_writing") == Some(&Value::Bool(true));
-    problem.languages = config
+    problem.allowance.scratch = config.get("allow_file_writing") == Some(&Value::Bool(true));
+    problem.task.languages = config
         .words("languages")
         .into_iter()
         .filter(|code| code != "all")
         .collect();
-    problem.libraries = promised_libraries(&problem.languages);
+    problem.task.libraries = promised_libraries(&problem.task.languages);
     read_limits(&mut problem, &config, is_legacy)?;
     read_programs(&mut problem, &package, &config, has("custom"))?;
     if !loading.without_cases {
@@ -238,9 +238,11 @@ fn read_limits(problem: &mut Problem, config: &Config, is_legacy: bool) -> Resul
     }
     let limits = config.child("limits");
     problem.warnings.extend(limits.unknown_keys(KNOWN_LIMITS));
-    problem.limits.memory_mib = limits.number("memory", 16.0..=65_536.0)?.unwrap_or(2048.0) as u64;
-    problem.limits.output_mib = limits.number("output", 1.0..=1024.0)?.unwrap_or(8.0) as u64;
-    problem.code_limit_kib = limits.number("code", 1.0..=1e6)?.map(|kib| kib as u64);
+    problem.allowance.limits.memory_mib =
+        limits.number("memory", 16.0..=65_536.0)?.unwrap_or(2048.0) as u64;
+    problem.allowance.limits.output_mib =
+        limits.number("output", 1.0..=1024.0)?.unwrap_or(8.0) as u64;
+    problem.task.code_limit_kib = limits.number("code", 1.0..=1e6)?.map(|kib| kib as u64);
     let stored = problem.folder.join(".timelimit");
     let seconds = match limits.number("time_limit", 0.01..=3600.0)? {
         None if stored.exists() => {
@@ -270,8 +272,8 @@ fn read_limits(problem: &mut Problem, config: &Config, is_legacy: bool) -> Resul
             .unwrap_or(1.0),
     };
     match seconds {
-        Some(seconds) => problem.limits.time = Duration::from_secs_f64(seconds),
-        None => problem.derive_time = Some(rule),
+        Some(seconds) => problem.allowance.limits.time = Duration::from_secs_f64(seconds),
+        None => problem.allowance.derive_time = Some(rule),
     }
     Ok(())
 }
@@ -286,10 +288,11 @@ fn read_programs(
     let programs = |folder: &str| programs_in(&root.join(folder)).map(Vec::into_iter);
     if root.join("output_validator").exists() && (is_custom || !package.is_legacy) {
         problem
+            .judging
             .checker_tools
             .push(package.tool(&root.join("output_validator"))?);
     } else if is_custom || !package.is_legacy {
-        problem.checker_tools = programs("output_validators")?
+        problem.judging.checker_tools = programs("output_validators")?
             .map(|(_, path)| package.tool(&path))
             .collect::<Result<_>>()?;
     } else if programs("output_validators")?
@@ -302,7 +305,7 @@ fn read_programs(
             config.path.display()
         ));
     }
-    if is_custom && problem.checker_tools.is_empty() {
+    if is_custom && problem.judging.checker_tools.is_empty() {
         return Err(usage!(
             "{}: `validation: custom` needs a program in output_validators/; add one",
             config.path.display()
@@ -310,18 +313,18 @@ fn read_programs(
     }
     for (name, path) in programs("input_validators")?.chain(programs("input_format_validators")?) {
         if name.ends_with(".ctd") || name.ends_with(".viva") {
-            problem.skipped_programs.push(format!(
+            problem.kit.skipped_programs.push(format!(
                 "{} needs an interpreter of its own",
                 path.display()
             ));
         } else {
-            problem.validators.push(package.tool(&path)?);
+            problem.kit.validators.push(package.tool(&path)?);
         }
     }
     for (language, folder) in all_entries(&root.join("include"))? {
         for mut file in read_folder(&folder)? {
             package.constants.fill_file(&mut file);
-            problem.lib.push(LibFile {
+            problem.task.lib.push(LibFile {
                 file,
                 include: Some(language.clone()),
             });

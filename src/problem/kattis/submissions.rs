@@ -147,6 +147,7 @@ pub fn read(problem: &mut Problem, package: &Package) -> Result<()> {
                     "is in no folder that says what it must get"
                 };
                 problem
+                    .kit
                     .skipped_programs
                     .push(format!("{} {cause}", path.display()));
                 continue;
@@ -162,7 +163,7 @@ pub fn read(problem: &mut Problem, package: &Package) -> Result<()> {
             } else {
                 expected.iter().any(never_times_out)
             };
-            problem.solutions.push(Solution {
+            problem.kit.solutions.push(Solution {
                 is_reference: folder == "accepted",
                 entry: stated("entrypoint"),
                 sets_time_limit: is_timed

@@ -1,0 +1,142 @@
+//! Lists and reads the files of a problem's folder.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use walkdir::{DirEntry, WalkDir};
+
+use crate::{
+    cache::Key,
+    error::{AtPath, Result},
+};
+
+#[derive(Debug, Clone)]
+pub struct File {
+    pub name: String,
+    pub bytes: Vec<u8>,
+}
+
+/// A program of the problem's own: one file, or a folder of them.
+#[derive(Debug, Clone)]
+pub struct Tool {
+    pub path: PathBuf,
+    pub files: Vec<File>,
+}
+
+impl Tool {
+    pub fn read(path: &Path) -> Result<Self> {
+        let files = if path.is_dir() {
+            read_folder(path)?
+        } else {
+            let name = path
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned();
+            vec![File {
+                name,
+                bytes: fs::read(path).reading(path)?,
+            }]
+        };
+        Ok(Self {
+            path: path.to_owned(),
+            files,
+        })
+    }
+
+    /// A Kattis program that brings its own `build` or `run` script.
+    pub fn is_scripted(&self) -> bool {
+        self.path.is_dir()
+            && self
+                .files
+                .iter()
+                .any(|file| file.name == "build" || file.name == "run")
+    }
+}
+
+pub fn read_folder(folder: &Path) -> Result<Vec<File>> {
+    let read = |(name, path): (String, PathBuf)| {
+        Ok(File {
+            name,
+            bytes: fs::read(&path).reading(&path)?,
+        })
+    };
+    files_under(folder)?.into_iter().map(read).collect()
+}
+
+pub fn with_files<'a>(key: Key, files: impl IntoIterator<Item = &'a File>) -> Key {
+    files
+        .into_iter()
+        .fold(key, |key, file| key.with(&file.name).with(&file.bytes))
+}
+
+fn is_clutter(entry: &DirEntry) -> bool {
+    let name = entry.file_name().to_string_lossy();
+    entry.depth() > 0
+        && (name.starts_with('.')
+            || name == "__MACOSX"
+            || name == "__pycache__"
+            || name.ends_with('~'))
+}
+
+/// Each file's name under `folder` and its path, ordered bytewise; nothing if there is no such folder.
+pub fn files_under(folder: &Path) -> Result<Vec<(String, PathBuf)>> {
+    let mut files = Vec::new();
+    if folder.is_dir() {
+        for entry in WalkDir::new(folder)
+            .follow_links(true)
+            .into_iter()
+            .filter_entry(|entry| !is_clutter(entry))
+        {
+            let entry = entry.reading(folder)?;
+            if entry.file_type().is_file() {
+                let name = entry
+                    .path()
+                    .strip_prefix(folder)
+                    .unwrap_or(entry.path())
+                    .to_string_lossy()
+                    .into_owned();
+                files.push((name, entry.into_path()));
+            }
+        }
+    }
+    files.sort();
+    Ok(files)
+}
+
+/// What lies directly in `folder`; nothing if there is no such folder.
+pub fn sorted_entries(folder: &Path) -> Result<Vec<PathBuf>> {
+    if !folder.is_dir() {
+        return Ok(Vec::new());
+    }
+    let listed =
+        fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut paths: Vec<PathBuf> = listed.reading(folder)?;
+    paths.sort();
+    Ok(paths)
+}
+
+/// The files called `<stem>.<ending>`, whatever their letter case.
+pub fn named_file(folder: &Path, stem: &str) -> Vec<PathBuf> {
+    let is_named = |path: &PathBuf| {
+        path.extension().is_some()
+            && path
+                .file_stem()
+                .is_some_and(|own| own.eq_ignore_ascii_case(stem))
+    };
+    let is_source = |path: &PathBuf| !is_note_or_header(&path.to_string_lossy());
+    sorted_entries(folder)
+        .into_iter()
+        .flatten()
+        .filter(is_named)
+        .filter(is_source)
+        .collect()
+}
+
+pub fn is_note_or_header(name: &str) -> bool {
+    [".md", ".txt", ".h", ".hpp", ".class", ".pyc", ".o", "~"]
+        .iter()
+        .any(|ending| name.ends_with(ending))
+}
