@@ -1,13 +1,16 @@
 //! Languages as data, and how a program in one becomes something to run. It knows nothing of scores.
 
 mod build;
+mod c;
 mod compile;
+mod cpp;
 pub mod crash;
-mod dispatch;
+mod dialect;
 mod executable;
 mod java;
 mod libraries;
-
+mod python;
+mod rust;
 mod script;
 pub mod snippet;
 mod stage;
@@ -22,51 +25,15 @@ use serde::Deserialize;
 
 use crate::{
     error::{Result, fault, usage},
-    syntax::{Grammar, Outline},
+    syntax::Outline,
     text,
 };
 
 pub use build::{Build, Builder};
+pub use dialect::Driver;
 pub use executable::{Executable, Mode};
+pub use python::is_standard_module;
 pub use target::Target;
-
-/// Which of the built-in drivers a language's sources get.
-#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Driver {
-    Java,
-    Python,
-    Cpp,
-    C,
-    Rust,
-}
-
-impl Driver {
-    pub fn grammar(self) -> Grammar {
-        match self {
-            Self::Java => Grammar::Java,
-            Self::Python => Grammar::Python,
-            Self::Cpp => Grammar::Cpp,
-            Self::C => Grammar::C,
-            Self::Rust => Grammar::Rust,
-        }
-    }
-
-    fn support_files(self) -> &'static [(&'static str, &'static str)] {
-        const CRASH: (&str, &str) = ("crash.c", include_str!("drivers/crash.c"));
-        match self {
-            Self::Java => &[
-                ("Driver.java", include_str!("drivers/Driver.java")),
-                ("Calls.java", include_str!("drivers/Calls.java")),
-                ("Compiler.java", include_str!("drivers/Compiler.java")),
-            ],
-            Self::Python => &[("driver.py", include_str!("drivers/driver.py"))],
-            Self::Cpp => &[CRASH, ("calls.cpp", include_str!("drivers/calls.cpp"))],
-            Self::C => &[CRASH],
-            Self::Rust => &[],
-        }
-    }
-}
 
 /// One TOML file; docs/languages.md describes the keys.
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -154,7 +121,7 @@ impl Language {
     /// Empty for a language without a grammar.
     pub fn outline(&self, text: &str) -> Outline {
         self.driver
-            .map(|driver| Outline::of(driver.grammar(), text))
+            .map(|driver| Outline::of(driver.dialect().grammar(), text))
             .unwrap_or_default()
     }
 
@@ -171,12 +138,13 @@ impl Language {
     }
 
     pub fn takes_classes(&self) -> bool {
-        self.driver.is_some_and(|driver| driver != Driver::C)
+        self.driver
+            .is_some_and(|driver| driver.dialect().takes_classes())
     }
 
     /// Whether its driver says "ready" before the student's code runs.
     pub fn greets(&self) -> bool {
-        matches!(self.driver, Some(Driver::Java | Driver::Python))
+        self.driver.is_some_and(|driver| driver.dialect().greets())
     }
 
     /// The names that a Kattis package may know it by; some name a library too.
@@ -222,11 +190,11 @@ pub fn stem(path: &str) -> &str {
 }
 
 const BUILT_IN: [(&str, &str); 5] = [
-    ("java", include_str!("definitions/java.toml")),
-    ("python", include_str!("definitions/python.toml")),
-    ("cpp", include_str!("definitions/cpp.toml")),
-    ("c", include_str!("definitions/c.toml")),
-    ("rust", include_str!("definitions/rust.toml")),
+    ("java", include_str!("java/definition.toml")),
+    ("python", include_str!("python/definition.toml")),
+    ("cpp", include_str!("cpp/definition.toml")),
+    ("c", include_str!("c/definition.toml")),
+    ("rust", include_str!("rust/definition.toml")),
 ];
 
 /// A workspace's own languages come first, and replace built-in ones of the same id.
@@ -285,17 +253,4 @@ impl Languages {
         self.of_file(name)
             .or_else(|| self.0.iter().find(|language| language.accompanies(name)))
     }
-}
-
-/// Whether Python itself, or a library that courses often use, has a module of this name.
-pub fn is_standard_module(name: &str) -> bool {
-    const MODULES: &str = "__future__ abc argparse array ast asyncio atexit base64 binascii bisect builtins calendar cmath cmd \
-        code codecs collections concurrent configparser contextlib copy csv ctypes dataclasses datetime decimal difflib dis \
-        doctest email enum errno faulthandler fileinput fnmatch fractions functools gc getopt glob graphlib gzip hashlib heapq \
-        html http importlib inspect io itertools json keyword locale logging math matplotlib mmap multiprocessing networkx \
-        numbers numpy operator os pandas pathlib pdb pickle platform pprint pytest queue random re resource runpy scipy secrets \
-        select shlex shutil signal site socket sortedcontainers sqlite3 stat statistics string struct subprocess sympy sys \
-        tempfile textwrap threading time timeit token tokenize traceback tracemalloc turtle types typing unicodedata unittest \
-        urllib uuid warnings weakref xml zipfile zlib";
-    MODULES.split(' ').any(|module| module == name)
 }

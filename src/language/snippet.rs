@@ -4,7 +4,8 @@ use serde_json::Value;
 
 use super::{
     Driver,
-    dispatch::{cpp_type, rust_name, rust_type},
+    cpp::glue::cpp_type,
+    rust::glue::{rust_name, rust_type},
 };
 use crate::problem::{
     calls::Call,

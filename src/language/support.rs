@@ -1,6 +1,6 @@
 //! What all of a language's programs share, built once: the driver, and Java's libraries.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::{
     Builder, Driver, Language, Target,
@@ -54,7 +54,7 @@ impl<'a> Builder<'a> {
         };
         let support_files = language
             .driver
-            .map_or(&[][..], Driver::support_files)
+            .map_or(&[][..], |driver| driver.dialect().support_files())
             .iter();
         let files: Vec<File> = support_files
             .map(|&(name, text)| File {
@@ -82,51 +82,6 @@ impl<'a> Builder<'a> {
         if language.driver == Some(Driver::Java) {
             setting = self.with_java_libraries(setting, target)?;
         }
-        Ok(setting)
-    }
-
-    /// The class path is the jars, then lib/'s own classes.
-    fn with_java_libraries(
-        &self,
-        mut setting: Setting<'a>,
-        target: &Target,
-    ) -> Result<Setting<'a>> {
-        let named = |ending| {
-            target
-                .java_files
-                .iter()
-                .map(|file| file.name.clone())
-                .filter(move |name| name.ends_with(ending))
-        };
-        let class_path = |folder: &Path| {
-            let entries = named(".jar")
-                .map(|jar| folder.join(jar))
-                .chain([folder.to_owned()]);
-            entries
-                .map(|entry| entry.display().to_string())
-                .collect::<Vec<_>>()
-                .join(":")
-        };
-        if self.cache.root().to_string_lossy().contains(':') {
-            return Err(fault!(
-                "{}: a Java class path cannot hold a colon; rename that folder",
-                self.cache.root().display()
-            ));
-        }
-        let sources: Vec<String> = named(".java").map(|name| format!("./{name}")).collect();
-        let words = if sources.is_empty() {
-            &[][..]
-        } else {
-            &setting.language.build
-        };
-        let mut own = setting.clone();
-        own.variables = own
-            .variables
-            .with("libraries", class_path(Path::new(".")))
-            .with_list("sources", sources);
-        let folder = self.shared_folder(&target.lib_label, &own, &target.java_files, words)?;
-        setting.variables = setting.variables.with("libraries", class_path(&folder));
-        setting.read.push(folder);
         Ok(setting)
     }
 }

@@ -1,65 +1,6 @@
-//! The few lines that tie the C++ and Rust drivers to one interface. Java and Python need none.
+//! The lines that tie the driver to one interface.
 
-use crate::problem::interface::{Interface, Method, Type};
-
-pub fn cpp_type(kind: &Type) -> String {
-    match kind {
-        Type::Long => "long long".into(),
-        Type::Boolean => "bool".into(),
-        Type::String => "std::string".into(),
-        Type::Array(inner) => format!("std::vector<{}>", cpp_type(inner)),
-        plain => plain.to_string(),
-    }
-}
-
-/// `class` is the path to the student's class.
-pub fn cpp(interface: &Interface, class: &str) -> String {
-    let arm = |(index, method): (usize, &Method)| {
-        let mut kinds = vec![method.returns.as_ref().map_or("void".into(), cpp_type)];
-        kinds.extend(
-            method
-                .parameters
-                .iter()
-                .map(|parameter| cpp_type(&parameter.kind)),
-        );
-        let call = format!("self->{}(arguments...)", method.name);
-        let (caller, declared) = if method.is_constructor() {
-            ("Construct{}".into(), interface.class.clone())
-        } else {
-            let lambda = format!(
-                "[](auto *self, auto &...arguments) -> decltype({call}) {{ return {call}; }}"
-            );
-            (lambda, format!("{} {}", kinds[0], method.name))
-        };
-        let lack = format!(
-            "{} has no public {declared}({})",
-            interface.class,
-            kinds[1..].join(", ")
-        );
-        format!(
-            "    case {index}: return call_if_present<{class}, {}>(instance, {lack:?}, {caller});\n",
-            kinds.join(", ")
-        )
-    };
-    let arms: String = interface.methods.iter().enumerate().map(arm).collect();
-    let mut kinds = interface.methods.iter().flat_map(|method| {
-        method
-            .parameters
-            .iter()
-            .map(|parameter| &parameter.kind)
-            .chain(&method.returns)
-    });
-    let include = if kinds.any(|kind| *kind.scalar() == Type::String) {
-        "#include <string>\n"
-    } else {
-        ""
-    };
-    format!(
-        "{include}{}\nvoid grader_driver::dispatch(long long method) {{\n    static {class} *instance;\n    \
-         switch (method) {{\n{arms}    }}\n}}\n",
-        include_str!("drivers/calls.hpp")
-    )
-}
+use crate::problem::interface::{Interface, Type};
 
 const RUST_KEYWORDS: &str = "as async await box break const continue do dyn else enum extern false final fn for if impl in \
     let loop macro match mod move mut override priv pub ref return static struct trait true try type typeof unsafe use virtual \
@@ -105,7 +46,7 @@ pub fn rust_type(kind: &Type) -> String {
 }
 
 /// A struct's own method wins over a trait's, so the trait stands in for those that are missing.
-pub fn rust(interface: &Interface, class: &str) -> String {
+pub fn dispatch(interface: &Interface, class: &str) -> String {
     let (mut stand_ins, mut arms) = (String::new(), String::new());
     for (index, method) in interface.methods.iter().enumerate() {
         let name = rust_name(&method.name);
@@ -139,6 +80,6 @@ pub fn rust(interface: &Interface, class: &str) -> String {
     format!(
         "{}\ntrait StandIns: Sized {{\n{stand_ins}}}\nimpl StandIns for {class} {{}}\n\npub fn main() -> std::io::Result<()> {{\n    \
          let mut instance: Option<{class}> = None;\n    make_calls(|method, input, line| match method {{\n{arms}        _ => {{}}\n    }})\n}}\n",
-        include_str!("drivers/calls.rs")
+        include_str!("driver/calls.rs")
     )
 }

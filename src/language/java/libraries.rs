@@ -1,17 +1,12 @@
-//! What only Java builds need: the class path, the promised libraries and the warm compiler.
+//! The class path, and the libraries that students were promised.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-    sync::Mutex,
-    time::Duration,
-};
+use std::{fs, path::Path};
 
-use super::{Target, base_name, stage::Staged};
 use crate::{
+    error::{Result, fault},
+    language::{Builder, Target, base_name, compile::Setting},
     model::Program,
     problem::{File, Library},
-    sandbox::{Command, Sandbox, Session},
 };
 
 const SYSTEM_JARS: [&str; 2] = ["/usr/share/java", "/usr/local/share/java"];
@@ -85,56 +80,49 @@ pub fn broken_promise(
     })
 }
 
-/// Idle compilers, each with the command that it was started by.
-#[derive(Default)]
-pub struct WarmCompilers(Mutex<Vec<(Vec<String>, Session)>>);
-
-const PATIENCE: Duration = Duration::from_secs(20);
-
-fn take_part<'a>(bytes: &mut &'a [u8]) -> Option<&'a [u8]> {
-    let (length, rest) = bytes.split_first_chunk()?;
-    let (part, rest) = rest.split_at_checked(u32::from_le_bytes(*length) as usize)?;
-    *bytes = rest;
-    Some(part)
-}
-
-impl WarmCompilers {
-    /// The classes, or `None` for any failure at all: only a cold javac may reject a program.
-    pub fn compile(
+impl<'a> Builder<'a> {
+    /// The class path is the jars, then lib/'s own classes.
+    pub(in crate::language) fn with_java_libraries(
         &self,
-        sandbox: &Sandbox,
-        command: &Command,
-        staged: &Staged,
-    ) -> Option<Vec<(PathBuf, Vec<u8>)>> {
-        let mut request = Vec::new();
-        for part in staged
-            .sources
-            .iter()
-            .flat_map(|name| [name.as_bytes(), &staged.files[name]])
-        {
-            request.extend((part.len() as u32).to_le_bytes());
-            request.extend(part);
+        mut setting: Setting<'a>,
+        target: &Target,
+    ) -> Result<Setting<'a>> {
+        let named = |ending| {
+            target
+                .java_files
+                .iter()
+                .map(|file| file.name.clone())
+                .filter(move |name| name.ends_with(ending))
+        };
+        let class_path = |folder: &Path| {
+            let entries = named(".jar")
+                .map(|jar| folder.join(jar))
+                .chain([folder.to_owned()]);
+            entries
+                .map(|entry| entry.display().to_string())
+                .collect::<Vec<_>>()
+                .join(":")
+        };
+        if self.cache.root().to_string_lossy().contains(':') {
+            return Err(fault!(
+                "{}: a Java class path cannot hold a colon; rename that folder",
+                self.cache.root().display()
+            ));
         }
-        let idle = self.0.lock().ok().and_then(|mut idle| {
-            let index = idle.iter().position(|(argv, _)| *argv == command.argv)?;
-            Some(idle.swap_remove(index).1)
-        });
-        let mut session = idle.or_else(|| sandbox.open(command).ok())?;
-        let answer = session.ask(&request, PATIENCE).ok()?;
-        self.0.lock().ok()?.push((command.argv.clone(), session));
-        let (mut reply, mut classes) = (answer.body.as_slice(), Vec::new());
-        while !reply.is_empty() {
-            let name = str::from_utf8(take_part(&mut reply)?)
-                .ok()
-                .filter(|name| !name.starts_with('/') && !name.contains(".."))?;
-            classes.push((name.into(), take_part(&mut reply)?.to_vec()));
-        }
-        (!classes.is_empty()).then_some(classes)
-    }
-
-    pub fn stop(&self) {
-        if let Ok(mut idle) = self.0.lock() {
-            idle.clear();
-        }
+        let sources: Vec<String> = named(".java").map(|name| format!("./{name}")).collect();
+        let words = if sources.is_empty() {
+            &[][..]
+        } else {
+            &setting.language.build
+        };
+        let mut own = setting.clone();
+        own.variables = own
+            .variables
+            .with("libraries", class_path(Path::new(".")))
+            .with_list("sources", sources);
+        let folder = self.shared_folder(&target.lib_label, &own, &target.java_files, words)?;
+        setting.variables = setting.variables.with("libraries", class_path(&folder));
+        setting.read.push(folder);
+        Ok(setting)
     }
 }

@@ -1,0 +1,51 @@
+//! What a built-in language adds to its definition. Each has a folder, and a line here.
+
+use serde::Deserialize;
+
+use super::{c::C, cpp::Cpp, java::Java, python::Python, rust::Rust, stage::Staging};
+use crate::syntax::Grammar;
+
+/// Which of the built-in drivers a language's sources get.
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Driver {
+    Java,
+    Python,
+    Cpp,
+    C,
+    Rust,
+}
+
+impl Driver {
+    pub fn dialect(self) -> &'static dyn Dialect {
+        match self {
+            Self::Java => &Java,
+            Self::Python => &Python,
+            Self::Cpp => &Cpp,
+            Self::C => &C,
+            Self::Rust => &Rust,
+        }
+    }
+}
+
+/// Each file's name and text.
+pub type SupportFiles = &'static [(&'static str, &'static str)];
+
+pub trait Dialect {
+    fn grammar(&self) -> Grammar;
+
+    /// What all its programs share, which is built once.
+    fn support_files(&self) -> SupportFiles;
+
+    /// Fits the sources to the compiler and the driver. `Err` is the student's compile error.
+    fn stage(&self, staging: &mut Staging) -> Result<(), String>;
+
+    fn takes_classes(&self) -> bool {
+        true
+    }
+
+    /// Whether its driver says "ready" before the student's code runs.
+    fn greets(&self) -> bool {
+        false
+    }
+}

@@ -1,0 +1,55 @@
+//! Python: its driver runs the file as a module.
+
+use super::dialect::{Dialect, SupportFiles};
+use super::stage::Staging;
+use crate::syntax::Grammar;
+
+pub struct Python;
+
+impl Dialect for Python {
+    fn grammar(&self) -> Grammar {
+        Grammar::Python
+    }
+
+    fn support_files(&self) -> SupportFiles {
+        &[("driver.py", include_str!("driver/driver.py"))]
+    }
+
+    fn stage(&self, staging: &mut Staging) -> Result<(), String> {
+        staging
+            .sources
+            .iter_mut()
+            .for_each(|source| declare_utf8(&mut source.text));
+        Ok(())
+    }
+
+    fn greets(&self) -> bool {
+        true
+    }
+}
+
+/// The copy is UTF-8, whatever the original said of itself.
+fn declare_utf8(text: &mut String) {
+    let mut lines: Vec<&str> = text.splitn(3, '\n').collect();
+    for line in lines.iter_mut().take(2) {
+        if line.trim_start().starts_with('#')
+            && (line.contains("coding:") || line.contains("coding="))
+        {
+            *line = "#";
+        }
+    }
+    *text = lines.join("\n");
+}
+
+/// Whether Python itself, or a library that courses often use, has a module of this name.
+pub fn is_standard_module(name: &str) -> bool {
+    const MODULES: &str = "__future__ abc argparse array ast asyncio atexit base64 binascii bisect builtins calendar cmath cmd \
+        code codecs collections concurrent configparser contextlib copy csv ctypes dataclasses datetime decimal difflib dis \
+        doctest email enum errno faulthandler fileinput fnmatch fractions functools gc getopt glob graphlib gzip hashlib heapq \
+        html http importlib inspect io itertools json keyword locale logging math matplotlib mmap multiprocessing networkx \
+        numbers numpy operator os pandas pathlib pdb pickle platform pprint pytest queue random re resource runpy scipy secrets \
+        select shlex shutil signal site socket sortedcontainers sqlite3 stat statistics string struct subprocess sympy sys \
+        tempfile textwrap threading time timeit token tokenize traceback tracemalloc turtle types typing unicodedata unittest \
+        urllib uuid warnings weakref xml zipfile zlib";
+    MODULES.split(' ').any(|module| module == name)
+}
