@@ -1,13 +1,12 @@
 //! Where two graded submissions part, case by case.
 
 use crate::{
-    check::{self, Rule, diff},
     error::{Result, usage},
     grading::{Grading, Handed},
     judge::{Entry, Judge, Prepared},
     language::Build,
     model::{CaseResult, Difference, Person, Report, StudentResult, Verdict, case_label},
-    problem::{Case, Checker},
+    problem::Case,
     submission::Work,
 };
 
@@ -24,48 +23,18 @@ fn output<'a>(
     case: &Case,
 ) -> Result<Vec<u8>> {
     Ok(match work {
-        Work::Outputs(outputs) => judge.attempt_output(prepared, outputs, tier, case).output,
+        Work::Outputs(outputs) => {
+            judge
+                .attempt_output(prepared, outputs, tier, case)
+                .run
+                .output
+        }
         Work::Program(program) => match judge.builder.build(&prepared.target, program, true)? {
-            Build::Ready(executable) => judge.produce(prepared, &executable, case)?.output,
+            Build::Ready(executable) => judge.job(prepared, &executable, case).run()?.output,
             Build::Rejected(_) => Vec::new(),
         },
         _ => Vec::new(),
     })
-}
-
-fn diff_of(case: &Case, first: &[u8], second: &[u8]) -> Option<String> {
-    let rule = if let Checker::BuiltIn(rule) = case.checker {
-        rule
-    } else {
-        Rule::Lines
-    };
-    match &case.script {
-        None => Some(
-            diff::of_text(
-                first,
-                second,
-                rule.compare(first, second)?,
-                rule == Rule::Exact,
-            )
-            .1,
-        ),
-        Some(script) => {
-            let (at, labels) = (
-                rule.compare_answers(first, second)?,
-                script
-                    .queries()
-                    .map(|step| step.place())
-                    .collect::<Vec<_>>(),
-            );
-            Some(diff::of_answers(
-                rule,
-                &check::answer_lines(first),
-                &check::answer_lines(second),
-                at,
-                |index| labels.get(index).cloned(),
-            ))
-        }
-    }
 }
 
 /// Two right outputs are the same, even where a checker accepts several.
@@ -90,7 +59,7 @@ fn differences<'a>(
         let mut diff = None;
         let lacks_file = |work: &&Work| matches!(work, Work::Outputs(files) if !files.contains_key(&(tier, case.name.clone())));
         if pair.iter().all(|result| has_output(result)) && !works.iter().any(lacks_file) {
-            diff = diff_of(
+            diff = prepared.kind.difference(
                 case,
                 &output(judge, prepared, works[0], tier, case)?,
                 &output(judge, prepared, works[1], tier, case)?,

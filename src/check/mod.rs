@@ -58,6 +58,16 @@ fn compare_lines(expected: &[u8], actual: &[u8]) -> Option<Mismatch> {
 }
 
 impl Rule {
+    pub fn counts_spaces(&self) -> bool {
+        matches!(
+            self,
+            Self::Exact
+                | Self::Tokens(Tokens {
+                    exact_spaces: true,
+                    ..
+                })
+        )
+    }
     /// One scan, however much differs.
     pub fn compare(&self, expected: &[u8], actual: &[u8]) -> Option<Mismatch> {
         match self {

@@ -1,64 +1,21 @@
-//! Turns an output into AC or WA, by a built-in rule or by the problem's own program.
+//! Asks a problem's own program whether an output is right.
 
 use std::{fs, io::Read, path::Path};
 
-use super::{Attempt, BuiltTool, Judge, Prepared};
+use super::{
+    BuiltTool, Judge, Prepared,
+    attempt::{Run, accepted},
+};
 use crate::{
-    cache::Key,
-    check::{self, Rule, diff},
     error::{AtPath, Result, fault},
-    model::Verdict,
-    problem::{Case, Checker, Script, Worth},
+    model::{CaseResult, Verdict},
+    problem::{Case, Checker, Worth},
     sandbox::Ending,
     text,
 };
 
 const ACCEPTED: i32 = 42;
 const REJECTED: i32 = 43;
-/// A pass keeps only the start of what it printed, so that a chatty class does not swell the report.
-const DEBUG_OF_A_PASS: usize = 200;
-
-fn reject(attempt: &mut Attempt, message: String) {
-    attempt.result.verdict = Verdict::WrongAnswer;
-    attempt.result.message = message;
-    let lines = attempt
-        .output
-        .trim_ascii_end()
-        .split(|&byte| byte == b'\n')
-        .map(check::trim_line);
-    attempt.result.output_hash =
-        Some(lines.fold(Key::default(), Key::with).finish()[..16].to_owned());
-}
-
-fn check_answers(rule: Rule, script: &Script, answer: &[u8], attempt: &mut Attempt) {
-    let Some(first) = rule.compare_answers(answer, &attempt.output) else {
-        return;
-    };
-    let (expected, actual) = (
-        check::answer_lines(answer),
-        check::answer_lines(&attempt.output),
-    );
-    let queries: Vec<_> = script
-        .steps
-        .iter()
-        .enumerate()
-        .filter(|(_, step)| step.returns)
-        .collect();
-    let label = |index: usize| queries.get(index).map(|(_, step)| step.place());
-    let [wanted, given] = diff::answers_at(&expected, &actual, first);
-    let diff = diff::of_answers(rule, &expected, &actual, first, label);
-    let method = queries
-        .get(first)
-        .and_then(|(_, step)| step.shown.split(' ').next());
-    let message = label(first).map(|call| format!("{call} returned {given}, expected {wanted}"));
-    reject(
-        attempt,
-        message.unwrap_or("there are more answers than calls".into()),
-    );
-    attempt.result.hint = method.map(|method| format!("{method} returned a wrong value"));
-    attempt.result.diff = Some(diff);
-    attempt.failed_step = queries.get(first).map(|&(step, _)| step);
-}
 
 fn feedback(folder: &Path, name: &str) -> Option<String> {
     let mut bytes = Vec::new();
@@ -137,48 +94,19 @@ impl<'a> Judge<'a> {
             .map_err(Clone::clone)
     }
 
-    /// `attempt` holds the output of a run that ended well.
-    pub fn check(
+    pub(super) fn ask_checkers(
         &self,
         prepared: &Prepared<'a>,
         case: &Case,
-        mut attempt: Attempt,
-    ) -> Result<Attempt> {
-        let answer = case.answer()?;
-        match (&case.checker, &case.script) {
-            (Checker::BuiltIn(rule), Some(script)) => {
-                check_answers(*rule, script, &answer, &mut attempt)
-            }
-            (Checker::BuiltIn(rule), None) => {
-                if let Some(mismatch) = rule.compare(&answer, &attempt.output) {
-                    let exact = matches!(
-                        rule,
-                        Rule::Exact
-                            | Rule::Tokens(check::Tokens {
-                                exact_spaces: true,
-                                ..
-                            })
-                    );
-                    let (message, diff) = diff::of_text(&answer, &attempt.output, mismatch, exact);
-                    reject(&mut attempt, message);
-                    attempt.result.diff = Some(diff);
-                }
-            }
-            (Checker::Program { args }, _) => {
-                for checker in self.checkers(prepared)? {
-                    if attempt.result.verdict == Verdict::Accepted {
-                        self.ask_checker(prepared, checker, case, args, &mut attempt)?;
-                    }
-                }
+        run: &Run,
+    ) -> Result<CaseResult> {
+        let mut result = accepted();
+        for checker in self.checkers(prepared)? {
+            if result.verdict == Verdict::Accepted {
+                result = self.ask_checker(prepared, checker, case, run)?;
             }
         }
-        if attempt.result.verdict == Verdict::Accepted {
-            attempt.result.debug = attempt
-                .result
-                .debug
-                .map(|debug| text::shorten(&debug, DEBUG_OF_A_PASS));
-        }
-        Ok(attempt)
+        Ok(result)
     }
 
     /// The Kattis convention: `checker INPUT ANSWER FEEDBACK/ ARGS… < OUTPUT`.
@@ -187,9 +115,13 @@ impl<'a> Judge<'a> {
         prepared: &Prepared,
         checker: &BuiltTool,
         case: &Case,
-        args: &[String],
-        attempt: &mut Attempt,
-    ) -> Result<()> {
+        ran: &Run,
+    ) -> Result<CaseResult> {
+        let args = if let Checker::Program { args } = &case.checker {
+            &args[..]
+        } else {
+            &[]
+        };
         let folder = self.cache.temporary()?;
         let [input, answer, notes] =
             ["case.in", "case.ans", "feedback/"].map(|name| folder.path().join(name));
@@ -205,7 +137,7 @@ impl<'a> Judge<'a> {
         let run = self.run_tool(
             checker,
             &arguments,
-            &attempt.output,
+            &ran.output,
             conventions.checker_time,
             Some(folder.path()),
             &case.files,
@@ -225,28 +157,32 @@ impl<'a> Judge<'a> {
             feedback(&notes, "score.txt"),
             feedback(&notes, "score_multiplier.txt"),
         );
-        attempt.result.score = points(
-            case.worth,
-            accepted,
-            conventions.has_strict_scores,
-            score,
-            share,
-        )
-        .map_err(odd)?;
-        attempt.result.hint = feedback(&notes, "teammessage.txt").filter(|words| !words.is_empty());
+        let hint = feedback(&notes, "teammessage.txt").filter(|words| !words.is_empty());
         let words = feedback(&notes, "judgemessage.txt")
             .filter(|words| !words.is_empty())
-            .or(attempt.result.hint.clone());
-        attempt.result.for_staff_only = words != attempt.result.hint;
-        if accepted {
-            attempt.result.message = words.unwrap_or_default();
+            .or(hint.clone());
+        let result = if accepted {
+            CaseResult::new("", Verdict::Accepted, words.clone().unwrap_or_default())
         } else {
-            reject(
-                attempt,
-                words.unwrap_or_else(|| "the checker rejected the output".into()),
-            );
-        }
-        Ok(())
+            ran.rejected(
+                words
+                    .as_deref()
+                    .unwrap_or("the checker rejected the output"),
+            )
+        };
+        Ok(CaseResult {
+            score: points(
+                case.worth,
+                accepted,
+                conventions.has_strict_scores,
+                score,
+                share,
+            )
+            .map_err(odd)?,
+            for_staff_only: words != hint,
+            hint,
+            ..result
+        })
     }
 }
 

@@ -1,12 +1,6 @@
 //! Grades many submissions through one flat queue: first the builds that are needed, then the cases.
 
-use std::{
-    collections::{BTreeMap, HashMap},
-    fs,
-    ops::Range,
-    path::PathBuf,
-    sync::atomic::Ordering,
-};
+use std::{collections::HashMap, ops::Range, sync::atomic::Ordering};
 
 use super::{
     Attempt, Judge, Prepared,
@@ -15,14 +9,11 @@ use super::{
     twins::{self, OwnName},
 };
 use crate::{
-    error::{AtPath, Result},
+    error::Result,
     language::Build,
-    model::{
-        CaseResult, Event, MIB, Person, Points, Program, Status, StudentResult, Verdict, case_label,
-    },
+    model::{Event, Person, Points, Program, Status, StudentResult, Verdict, case_label},
     problem::{Case, Problem, Tier},
     submission::Work,
-    text,
 };
 
 /// One student's work on one problem.
@@ -227,49 +218,6 @@ impl<'a> Judge<'a> {
         units
     }
 
-    /// Checks a handed-in `.out` file as if a program had printed it.
-    pub fn attempt_output(
-        &self,
-        prepared: &Prepared<'a>,
-        outputs: &BTreeMap<(Option<usize>, String), PathBuf>,
-        tier: Option<usize>,
-        case: &Case,
-    ) -> Attempt {
-        let with = |verdict, message: String, output| Attempt {
-            result: CaseResult::new(&case.name, verdict, message),
-            output,
-            failed_step: None,
-            is_unconfirmed: false,
-            excuse: None,
-        };
-        let Some(path) = outputs.get(&(tier, case.name.clone())) else {
-            let mut lacking = with(
-                Verdict::WrongAnswer,
-                format!("there is no {}.out", case_label(tier, &case.name)),
-                Vec::new(),
-            );
-            lacking.result.hint = Some(lacking.result.message.clone());
-            return lacking;
-        };
-        let most = prepared.problem.allowance.limits.output_mib;
-        if path.metadata().is_ok_and(|about| about.len() > most * MIB) {
-            return with(
-                Verdict::OutputLimit,
-                format!("the file is over {most} MiB"),
-                Vec::new(),
-            );
-        }
-        let read = fs::read(path).reading(path).map(|bytes| {
-            with(
-                Verdict::Accepted,
-                String::new(),
-                text::clean_case_file(bytes),
-            )
-        });
-        read.and_then(|attempt| self.check(prepared, case, attempt))
-            .unwrap_or_else(|error| Attempt::fault(case, &error))
-    }
-
     fn run_unit(&self, entry: &Entry<'_, 'a>, plan: &Plan<'a>, parts: &[(usize, Range<usize>)]) {
         let mut runner = plan
             .executable
@@ -290,17 +238,14 @@ impl<'a> Judge<'a> {
                     }
                     (None, _) => None,
                 };
-                if let Some(Attempt {
-                    mut result,
-                    is_unconfirmed,
-                    ..
-                }) = attempt
-                {
+                if let Some(Attempt { mut result, run }) = attempt {
                     twins::texts_of(&mut result).for_each(|text| plan.name.hide(text));
-                    if is_unconfirmed && !self.has_warned.swap(true, Ordering::Relaxed) {
+                    if run.is_unconfirmed && !self.has_warned.swap(true, Ordering::Relaxed) {
                         (self.events)(Event::Warning("the machine was busy while some cases timed out, so they are not confirmed; run the command again when it is quiet".into()));
                     }
-                    if runner.is_some() && result.verdict != Verdict::JudgeError && !is_unconfirmed
+                    if runner.is_some()
+                        && result.verdict != Verdict::JudgeError
+                        && !run.is_unconfirmed
                     {
                         self.cache.remember(&plan.key, &case.key, &result);
                     }

@@ -3,8 +3,12 @@
 mod attempt;
 mod checker;
 mod choice;
+mod crash;
 mod grade;
+mod job;
+mod kind;
 mod machine;
+mod outputs;
 mod plan;
 mod score;
 mod scratch;
@@ -34,6 +38,7 @@ use crate::{
 
 pub use attempt::Attempt;
 pub use grade::Entry;
+pub use job::Job;
 pub use machine::{OVERHEAD_MIB, default_jobs};
 pub use shared::Runner;
 pub use tools::{BuiltTool, Validity};
@@ -58,6 +63,7 @@ impl Options {
 pub struct Prepared<'a> {
     pub problem: &'a Problem,
     pub target: Target<'a>,
+    pub kind: &'static dyn kind::Kind,
     rules: Key,
     checkers: OnceLock<Result<Vec<BuiltTool<'a>>>>,
 }
@@ -67,6 +73,7 @@ impl<'a> Prepared<'a> {
         Self {
             problem,
             target: Target::of(problem),
+            kind: kind::of(problem),
             rules: problem.with_rules(Key::default()),
             checkers: OnceLock::new(),
         }

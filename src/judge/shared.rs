@@ -5,10 +5,14 @@
 
 use std::{sync::PoisonError, time::Duration};
 
-use super::{Attempt, Judge, Prepared, attempt::answers_in};
+use super::{
+    Attempt, Judge, Prepared,
+    attempt::{Run, Usage},
+    kind::calls::answers_in,
+};
 use crate::{
     language::{Executable, Language, Mode},
-    model::{CaseResult, Limits, Verdict},
+    model::{Limits, Verdict},
     problem::Case,
     sandbox::Session,
 };
@@ -81,7 +85,9 @@ impl Runner<'_, '_> {
             }
             (self.jvm, self.is_dropped) = (None, true);
         }
-        self.judge.attempt(self.prepared, self.executable, case)
+        self.judge
+            .job(self.prepared, self.executable, case)
+            .attempt()
     }
 
     fn start(&self, limits: Limits) -> Option<Jvm> {
@@ -130,21 +136,17 @@ impl Runner<'_, '_> {
             (answer, time)
         };
         let (output, finished_calls) = answers_in(script, &answer.body);
-        let ran = Attempt {
-            result: CaseResult::new(&case.name, Verdict::Accepted, ""),
-            output,
-            failed_step: None,
-            is_unconfirmed: false,
-            excuse: None,
+        let usage = Some(Usage {
+            time,
+            peak_bytes: answer.peak_bytes,
+            is_rerun: false,
+        });
+        let run = Run {
+            usage,
+            debug: answer.log,
+            ..Run::of_output(output)
         };
-        let checked = self
-            .judge
-            .check(
-                self.prepared,
-                case,
-                ran.measured(time, answer.peak_bytes, &answer.log),
-            )
-            .ok()?;
+        let checked = self.judge.judge_run(self.prepared, case, run).ok()?;
         let is_whole = finished_calls == script.steps.len() && checked.result.score.is_none();
         is_whole.then_some(checked)
     }

@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use super::{Attempt, Judge, Prepared};
+use super::{Judge, Prepared};
 use crate::{
     cache::write_file,
     error::{Result, fault, usage},
@@ -248,39 +248,24 @@ impl<'a> Judge<'a> {
     /// The reference's output, in the spelling of an `.ans` file.
     pub fn answer(
         &self,
-        prepared: &Prepared,
-        reference: &Executable,
+        prepared: &Prepared<'a>,
+        reference: &Executable<'a>,
         case: &Case,
     ) -> Result<Vec<u8>> {
-        let Attempt { result, output, .. } = self.produce(prepared, reference, case)?;
-        let failed = |cause: &str| {
+        let job = self.job(prepared, reference, case);
+        let mut run = job.run()?;
+        let answer = match run.failure.take() {
+            Some(failure) if failure.verdict == Verdict::JudgeError => {
+                return Err(fault!("{}", failure.message));
+            }
+            Some(failure) => Err(format!("{}, {}", failure.verdict, failure.message)),
+            None => prepared.kind.answer(job, run),
+        };
+        answer.map_err(|cause| {
             usage!(
                 "the reference solution of {} fails: {cause}",
                 prepared.problem.name
             )
-        };
-        match (
-            result.verdict,
-            &prepared.problem.task.interface,
-            &case.script,
-        ) {
-            (Verdict::JudgeError, ..) => Err(fault!("{}", result.message)),
-            (Verdict::Accepted, Some(interface), Some(script)) => {
-                let queries = script.queries().map(|step| (step.line, step.method));
-                match crate::problem::calls::parse_answers(
-                    interface,
-                    queries,
-                    &String::from_utf8_lossy(&output),
-                ) {
-                    Ok(answers) => Ok(answers
-                        .into_iter()
-                        .flat_map(|line| (line + "\n").into_bytes())
-                        .collect()),
-                    Err(errors) => Err(failed(&errors[0].1)),
-                }
-            }
-            (Verdict::Accepted, ..) => Ok(output),
-            (verdict, ..) => Err(failed(&format!("{verdict}, {}", result.message))),
-        }
+        })
     }
 }

@@ -300,13 +300,6 @@ impl Case {
     pub fn has_empty_answer(&self) -> bool {
         matches!(&self.answer, Content::Held(bytes) if bytes.is_empty())
     }
-
-    /// As the program under test reads it.
-    pub fn stdin(&self) -> Result<Cow<'_, [u8]>> {
-        self.script
-            .as_ref()
-            .map_or_else(|| self.input(), |script| Ok(script.wire.as_slice().into()))
-    }
 }
 
 impl Script {

@@ -104,6 +104,16 @@ pub enum Checker {
     Program { args: Vec<String> },
 }
 
+impl Checker {
+    /// The rule by which two programs' outputs are alike.
+    pub fn between_outputs(&self) -> Rule {
+        match self {
+            Self::BuiltIn(rule) => *rule,
+            Self::Program { .. } => Rule::Lines,
+        }
+    }
+}
+
 #[derive(Debug, Clone, Copy)]
 pub struct TimeRule {
     pub multiplier: f64,

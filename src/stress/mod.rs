@@ -209,6 +209,7 @@ impl<'s, 'a> Stress<'s, 'a> {
         start.truncate(
             failure
                 .attempt
+                .run
                 .failed_step
                 .map_or(usize::MAX, |step| step + 1),
         );
@@ -233,7 +234,7 @@ impl<'s, 'a> Stress<'s, 'a> {
                 runner.share_again();
             }
             (kind(&attempt) == kind(&failure.attempt))
-                .then(|| attempt.failed_step.map_or(calls.len(), |step| step + 1))
+                .then(|| attempt.run.failed_step.map_or(calls.len(), |step| step + 1))
         };
         let mut shrinker = Shrinker {
             interface,
@@ -249,7 +250,7 @@ impl<'s, 'a> Stress<'s, 'a> {
             .ok()
             .and_then(Result::ok);
         let confirmed = case.map(|case| Failure {
-            attempt: self.judge.attempt(self.prepared, executable, &case),
+            attempt: self.judge.job(self.prepared, executable, &case).attempt(),
             case,
         });
         confirmed
@@ -280,7 +281,7 @@ impl<'s, 'a> Stress<'s, 'a> {
         let is_wrong = attempt.result.verdict == Verdict::WrongAnswer;
         let (mut expected, mut actual) = (
             Some(text::excerpt(answer.as_bytes(), 1000)),
-            is_wrong.then(|| text::excerpt(&attempt.output, 1000)),
+            is_wrong.then(|| text::excerpt(&attempt.run.output, 1000)),
         );
         let mut snippet = None;
         if let Some((interface, script)) = self
@@ -294,10 +295,10 @@ impl<'s, 'a> Stress<'s, 'a> {
             let answers = answer_lines(answer.as_bytes());
             let [wanted, given] = diff::answers_at(
                 &answers,
-                &answer_lines(&attempt.output),
+                &answer_lines(&attempt.run.output),
                 answers.len().saturating_sub(1),
             );
-            let is_last_query = attempt.failed_step == Some(script.steps.len() - 1)
+            let is_last_query = attempt.run.failed_step == Some(script.steps.len() - 1)
                 && script.steps.last().is_some_and(|step| step.returns);
             (expected, actual) = (
                 is_last_query.then_some(wanted),
@@ -371,7 +372,7 @@ impl<'s, 'a> Stress<'s, 'a> {
             let mut own = case.clone();
             own.validator_args.clear();
             let failure = Failure {
-                attempt: self.judge.attempt(self.prepared, &executable, &own),
+                attempt: self.judge.job(self.prepared, &executable, &own).attempt(),
                 case: own,
             };
             if can_shrink(failure.attempt.result.verdict) {

@@ -1,0 +1,71 @@
+//! Whose fault a crash is, and how it is told.
+
+use super::Job;
+use crate::{
+    error::{Result, fault},
+    language::crash::{Crash, exception_name},
+    sandbox::Streams,
+    text,
+};
+
+impl Job<'_, '_> {
+    /// A crash is the student's only if the language works here and has all that they were promised.
+    pub(super) fn clear_the_machine(&self, crash: &Crash) -> Result<()> {
+        let libraries = &self.prepared.problem.task.libraries;
+        if let Some(library) = libraries.iter().find(|library| {
+            crash
+                .words
+                .contains(&format!("No module named '{}'", library.package))
+        }) {
+            return Err(fault!(
+                "students were promised {}, and this machine lacks it; install it",
+                library.name
+            ));
+        }
+        self.judge.builder.self_test(self.executable.language)
+    }
+
+    /// The message for staff, and the part of it that cannot quote a hidden input.
+    pub(super) fn describe_crash(&self, crash: &Crash, ending: String) -> (String, String) {
+        let (executable, limits) = (self.executable, self.limits());
+        let mut message = if crash.words.is_empty() {
+            ending.clone()
+        } else {
+            text::excerpt(crash.words.as_bytes(), 1500)
+        };
+        let locator = executable
+            .locator(limits, &crash.addresses)
+            .filter(|_| !crash.addresses.is_empty());
+        if let Some(located) = locator.and_then(|command| {
+            self.judge
+                .sandbox
+                .run(
+                    &command,
+                    &[],
+                    Streams {
+                        merged: false,
+                        side: false,
+                    },
+                )
+                .ok()
+        }) {
+            let mut places: Vec<String> = String::from_utf8_lossy(&located.stdout)
+                .lines()
+                .filter_map(|line| executable.first_place(line))
+                .collect();
+            places.dedup();
+            message.extend(places.iter().take(6).map(|place| format!("\nat {place}")));
+        }
+        let hint = match (
+            exception_name(&crash.words),
+            executable.first_place(&message),
+        ) {
+            _ if crash.words.starts_with("missing method: ") => {
+                "a method of the interface is missing, or has another signature".into()
+            }
+            (name, Some(place)) => format!("{} at {place}", name.unwrap_or(&ending)),
+            (name, None) => name.map_or(ending, Into::into),
+        };
+        (message, hint)
+    }
+}

@@ -1,0 +1,209 @@
+//! What every kind of test needs to run one program on one case: limits, a folder, fair timing.
+
+use std::sync::PoisonError;
+
+use tempfile::TempDir;
+
+use super::{
+    Judge, Prepared,
+    attempt::{Run, Usage},
+    machine::available_bytes,
+    scratch,
+    verdict::{
+        CROWDED_GRACE, Evidence, GRACE, decide, may_have_waited_for_memory, second_chances,
+        was_crowded,
+    },
+};
+use crate::{
+    cache::write_file,
+    error::Result,
+    language::{Executable, Mode, crash::Crash},
+    model::{CaseResult, Limits, Verdict},
+    problem::Case,
+    sandbox::{Command, Ending, Facts, Finished, Stop, check_process_ceiling},
+};
+
+const GREETING: &[u8] = b"ready\n";
+
+#[derive(Clone, Copy)]
+pub struct Job<'j, 'a> {
+    pub judge: &'j Judge<'a>,
+    pub prepared: &'j Prepared<'a>,
+    pub executable: &'j Executable<'a>,
+    pub case: &'j Case,
+}
+
+/// A process that has ended.
+pub struct Process {
+    pub finished: Finished,
+    pub is_rerun: bool,
+}
+
+impl Job<'_, '_> {
+    pub fn limits(&self) -> Limits {
+        self.prepared
+            .problem
+            .limits_for(&self.executable.language.id)
+    }
+
+    fn may_write(&self) -> bool {
+        self.prepared.problem.allowance.scratch
+    }
+
+    /// With the folder that it works in, where it has one of its own. It is stopped at `grace` times its limit.
+    pub fn command(&self, mode: Mode, grace: f64) -> Result<(Command, Option<TempDir>)> {
+        let (case, limits) = (self.case, self.limits());
+        let mut command = self.executable.command(mode, limits, &case.args);
+        command.bounds.time = Some(limits.time.mul_f64(grace));
+        if !self.may_write() && case.files.is_empty() {
+            return Ok((command, None));
+        }
+        let folder = self.judge.cache.temporary()?;
+        let lib = self.prepared.problem.task.lib.iter().map(|lib| &lib.file);
+        for file in lib.chain(&case.files) {
+            write_file(&folder.path().join(&file.name), &file.bytes)?;
+        }
+        command.cwd = folder.path().to_owned();
+        command
+            .env
+            .push(format!("TMPDIR={}", folder.path().display()));
+        if self.may_write() {
+            command.write.push(command.cwd.clone());
+            command.bounds.folder_bytes = Some(scratch::cap(limits));
+        } else {
+            command.read.push(command.cwd.clone());
+        }
+        Ok((command, Some(folder)))
+    }
+
+    /// Fails where a limit of the grader's own account may have ended the run.
+    pub fn check_ceilings(command: &Command, run: &Finished) -> Result<()> {
+        if !matches!(
+            run.facts.ending,
+            Ending::Exited(0) | Ending::Stopped(Stop::Time | Stop::Memory)
+        ) {
+            command.bounds.check_file_ceiling()?;
+            command.bounds.check_memory_ceiling()?;
+            command.bounds.check_stack_ceiling(run.facts.peak_bytes)?;
+            check_process_ceiling(&run.log)?;
+        }
+        Ok(())
+    }
+
+    /// The run that counts, and whether it took more than one. `execute` is given the grace.
+    pub fn fairly<T>(&self, execute: impl Fn(f64) -> Result<(Facts, T)>) -> Result<(T, bool)> {
+        let (judge, limits) = (self.judge, self.limits());
+        // Where programs together could fill the disk, one would fail for another's doing.
+        let (mut facts, mut run) = if self.may_write()
+            && !scratch::has_room_for(judge.cache.root(), limits, judge.options.jobs)
+        {
+            let _alone = judge.floor.write().unwrap_or_else(PoisonError::into_inner);
+            execute(GRACE)?
+        } else {
+            let _beside_others = judge.floor.read().unwrap_or_else(PoisonError::into_inner);
+            execute(GRACE)?
+        };
+        if second_chances(&facts, limits.time) == 0 {
+            return Ok((run, false));
+        }
+        let _alone = judge.floor.write().unwrap_or_else(PoisonError::into_inner);
+        let mut tries = 0;
+        while tries < second_chances(&facts, limits.time) {
+            if may_have_waited_for_memory(&facts, limits.time) {
+                let wanted = self
+                    .executable
+                    .memory_bound(limits)
+                    .min(facts.peak_bytes * 4);
+                judge
+                    .sandbox
+                    .warm_memory(wanted.min(available_bytes().unwrap_or(0) / 2));
+            }
+            (facts, run) = execute(if was_crowded(&facts) {
+                CROWDED_GRACE
+            } else {
+                GRACE
+            })?;
+            tries += 1;
+        }
+        Ok((run, true))
+    }
+
+    pub fn execute(&self, mode: Mode, input: &[u8]) -> Result<Process> {
+        let (finished, is_rerun) = self.fairly(|grace| {
+            let (command, _folder) = self.command(mode, grace)?;
+            let run = self
+                .judge
+                .sandbox
+                .run(&command, input, self.executable.streams(mode))?;
+            Self::check_ceilings(&command, &run)?;
+            Ok((run.facts, run))
+        })?;
+        Ok(Process { finished, is_rerun })
+    }
+
+    /// What the driver reported; `None` where it never got as far as the student's code.
+    pub fn reports<'f>(&self, finished: &'f Finished) -> Option<&'f [u8]> {
+        if self.executable.language.greets() {
+            finished.side.strip_prefix(GREETING)
+        } else {
+            Some(&finished.side)
+        }
+    }
+
+    /// `completed` is false where calls were still to be made.
+    pub fn read(&self, process: Process, completed: bool) -> Result<Run> {
+        let Process { finished, is_rerun } = process;
+        let (judge, facts, limits) = (self.judge, finished.facts, self.limits());
+        let has_failed = facts.ending != Ending::Exited(0);
+        let crash = if has_failed {
+            self.executable.read_crash(&finished.log)
+        } else {
+            Crash::default()
+        };
+        let decided = decide(&Evidence {
+            facts,
+            limits,
+            memory_bound: self.executable.memory_bound(limits),
+            crash: &crash,
+            started: self.reports(&finished).is_some(),
+            completed,
+        });
+        let mut run = Run {
+            output: finished.stdout,
+            usage: Some(Usage {
+                time: facts.time,
+                peak_bytes: facts.peak_bytes,
+                is_rerun,
+            }),
+            debug: finished.log,
+            is_unconfirmed: facts.time > limits.time && was_crowded(&facts),
+            ..Run::default()
+        };
+        if self.may_write() {
+            // Others' folders are gone while this holds the floor.
+            let has_room = || scratch::check_room(judge.cache.root(), limits);
+            run.excuse = has_room()
+                .or_else(|_| {
+                    let _alone = judge.floor.write();
+                    has_room()
+                })
+                .err();
+        }
+        if let Some((verdict, mut message)) = decided {
+            let mut hint = message.clone();
+            if verdict == Verdict::RuntimeError {
+                judge.cache.check_again(&self.executable.folder)?;
+                self.clear_the_machine(&crash)?;
+                (message, hint) = self.describe_crash(&crash, message);
+                if has_failed {
+                    run.debug = crash.debug.into_bytes();
+                }
+            }
+            run.failure = Some(CaseResult {
+                hint: Some(hint),
+                ..CaseResult::new("", verdict, message)
+            });
+        }
+        Ok(run)
+    }
+}

@@ -1,0 +1,84 @@
+//! The kinds of test. Each is one file, and a line in [`of`].
+
+pub mod calls;
+mod streams;
+
+use super::{Attempt, Job, Judge, Prepared, attempt::Run};
+use crate::{
+    error::Result,
+    language::Executable,
+    model::CaseResult,
+    problem::{Case, Problem},
+};
+
+pub trait Kind: Sync {
+    /// Runs the program, and leaves its output unchecked.
+    fn run(&self, job: Job) -> Result<Run>;
+
+    /// Judges a run that ended well.
+    fn check<'a>(
+        &self,
+        judge: &Judge<'a>,
+        prepared: &Prepared<'a>,
+        case: &Case,
+        run: &mut Run,
+    ) -> Result<CaseResult>;
+
+    /// The reference's output in the spelling of an `.ans` file, or why it is none.
+    fn answer(&self, _job: Job, run: Run) -> Result<Vec<u8>, String> {
+        Ok(run.output)
+    }
+
+    /// Where two outputs part, if they do.
+    fn difference(&self, case: &Case, first: &[u8], second: &[u8]) -> Option<String>;
+}
+
+pub fn of(problem: &Problem) -> &'static dyn Kind {
+    if problem.task.interface.is_some() {
+        &calls::Calls
+    } else {
+        &streams::Streams
+    }
+}
+
+impl<'a> Judge<'a> {
+    pub fn job<'j>(
+        &'j self,
+        prepared: &'j Prepared<'a>,
+        executable: &'j Executable<'a>,
+        case: &'j Case,
+    ) -> Job<'j, 'a> {
+        Job {
+            judge: self,
+            prepared,
+            executable,
+            case,
+        }
+    }
+
+    pub(super) fn judge_run(
+        &self,
+        prepared: &Prepared<'a>,
+        case: &Case,
+        mut run: Run,
+    ) -> Result<Attempt> {
+        let result = match run.failure.take() {
+            Some(failure) => failure,
+            None => prepared.kind.check(self, prepared, case, &mut run)?,
+        };
+        Ok(run.judged(case, result))
+    }
+}
+
+impl Job<'_, '_> {
+    pub fn run(self) -> Result<Run> {
+        self.prepared.kind.run(self)
+    }
+
+    /// Runs the case and checks its output. A fault becomes a JE.
+    pub fn attempt(self) -> Attempt {
+        self.run()
+            .and_then(|run| self.judge.judge_run(self.prepared, self.case, run))
+            .unwrap_or_else(|error| Attempt::fault(self.case, &error))
+    }
+}
