@@ -127,6 +127,7 @@ pub fn apply(roster: &Roster, mut signs: Signs, students: &mut [Student]) -> Vec
         } else if own.is_some() || roster.grouping == Grouping::Teams {
             if let [only] = members[..]
                 && sizes.last() > Some(&1)
+                && roster.platform != Some(Platform::Moodle)
             {
                 students[only].doubt = Some(format!(
                     "nobody else is in the group {group}; correct its spelling, or leave it out if they work alone"
