@@ -60,6 +60,7 @@ fn differences<'a>(
         let lacks_file = |work: &&Work| matches!(work, Work::Outputs(files) if !files.contains_key(&(tier, case.name.clone())));
         if pair.iter().all(|result| has_output(result)) && !works.iter().any(lacks_file) {
             diff = prepared.kind.difference(
+                prepared.problem,
                 case,
                 &output(judge, prepared, works[0], tier, case)?,
                 &output(judge, prepared, works[1], tier, case)?,

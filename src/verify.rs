@@ -6,9 +6,12 @@ use crate::{
     check::answer_lines,
     error::{Error, Result},
     judge::{Entry, Judge, Prepared, Validity},
-    language::{Driver, snippet::is_reserved},
+    language::{Driver, Language},
     model::{CaseResult, Finding, Person, Points, Status, StudentResult, Verdict, case_label},
-    problem::{Checker, Expectation, Problem, Solution, Tier, Tool, glob_matches, interface::Type},
+    problem::{
+        Checker, Exit, Expectation, Problem, Solution, Tier, Tool, glob_matches,
+        interface::{Interface, Method, Type},
+    },
     submission::Work,
 };
 
@@ -59,13 +62,13 @@ pub fn verify<'a>(
     {
         check_variety(tier, &mut findings)?;
     }
-    let returns_double = problem
-        .task
-        .interface
-        .iter()
-        .flat_map(|own| own.queries())
-        .flat_map(|method| &method.returns)
-        .any(|kind| *kind.scalar() == Type::Double);
+    let has_double = |own: &Interface| {
+        own.methods
+            .iter()
+            .flat_map(Method::slots)
+            .any(|slot| own.reaches(slot.kind(), &|kind| *kind == Type::Double))
+    };
+    let returns_double = problem.task.interface.as_ref().is_some_and(has_double);
     if returns_double && problem.judging.checker == Checker::BuiltIn(crate::check::Rule::Lines) {
         findings.add(
             false,
@@ -107,8 +110,49 @@ pub fn verify<'a>(
     for (solution, result) in solutions.iter().zip(&results) {
         check_solution(solution, result, &mut findings);
     }
+    check_exceptions(judge, &results, &mut findings);
     results.retain(|result| !is_skipped(problem, result));
     Ok((results, findings.found))
+}
+
+/// Each language has its own names for exceptions, and only a right solution shows that a case has one of them.
+fn check_exceptions(judge: &Judge, results: &[StudentResult], findings: &mut Findings) {
+    let problem = findings.problem;
+    let mut steps = problem
+        .cases()
+        .flat_map(|(_, case)| &case.script)
+        .flat_map(|script| &script.steps);
+    let is_unproven = |language: &&Language| {
+        let is_right_in_it = |result: &StudentResult| {
+            result.is_flawless()
+                && result
+                    .program
+                    .as_ref()
+                    .is_some_and(|program| program.language == language.id)
+        };
+        matches!(
+            language.driver,
+            Some(Driver::Java | Driver::Python | Driver::Cpp)
+        ) && language.is_allowed_in(problem)
+            && !results.iter().any(is_right_in_it)
+    };
+    let unproven = Vec::from_iter(
+        judge
+            .builder
+            .languages
+            .all()
+            .iter()
+            .filter(is_unproven)
+            .map(|language| &language.name),
+    );
+    if !unproven.is_empty()
+        && steps.any(|step| step.throws.as_ref().is_some_and(|names| !names.is_empty()))
+    {
+        findings.add(false, format!(
+            "the cases name exceptions, and no solution shows that those suit {}; check that each `throws` has a name for these, or leave them out with `languages`",
+            crate::text::listed(unproven)
+        ));
+    }
 }
 
 /// Rust is no matter here, since it can escape a reserved word.
@@ -122,10 +166,13 @@ fn check_method_names(findings: &mut Findings) {
     {
         let name = &method.name;
         let languages = [("Python", Driver::Python), ("C++", Driver::Cpp)];
-        for (language, _) in languages
-            .into_iter()
-            .filter(|&(_, driver)| is_reserved(driver, name))
-        {
+        for (language, _) in languages.into_iter().filter(|&(_, driver)| {
+            driver
+                .dialect()
+                .reserved_words()
+                .split_whitespace()
+                .any(|word| word == name)
+        }) {
             findings.add(
                 false,
                 format!("`{name}` is a reserved word in {language}, so no hand-in in it can pass; rename the method"),
@@ -188,13 +235,36 @@ fn check_variety(tier: &Tier, findings: &mut Findings) -> Result<()> {
     for case in &tier.cases {
         let answer = case.answer()?;
         match problem.task.interface.as_ref().zip(case.script.as_ref()) {
-            Some((interface, script)) => script
-                .queries()
-                .zip(answer_lines(&answer))
-                .for_each(|(step, line)| see(&interface.methods[step.method].name, line)),
+            Some((interface, script)) => {
+                let mut lines = answer_lines(&answer).into_iter();
+                for step in script.steps.iter().filter(|step| step.is_query) {
+                    let method = &interface.methods[step.method];
+                    let own = Vec::from_iter(
+                        lines
+                            .by_ref()
+                            .take(method.slots().count() * usize::from(step.throws.is_none())),
+                    );
+                    // A method that only ever throws is asked for nothing else.
+                    if method.answers() {
+                        see(
+                            &method.name,
+                            &if own.is_empty() {
+                                b"an exception".into()
+                            } else {
+                                own.join(&b' ')
+                            },
+                        );
+                    }
+                }
+            }
             // A checker's answer files need not be outputs at all.
             None if tier.cases.len() > 1 && matches!(case.checker, Checker::BuiltIn(_)) => {
-                see(WHOLE_OUTPUT, answer.trim_ascii())
+                let mut whole = answer.trim_ascii().to_vec();
+                whole.extend(case.setup.writes.iter().flat_map(|file| &file.bytes));
+                if case.setup.exit != Exit::Zero {
+                    whole.extend(format!(" (exit {})", case.setup.exit).bytes());
+                }
+                see(WHOLE_OUTPUT, &whole)
             }
             None => {}
         }

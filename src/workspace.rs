@@ -159,26 +159,11 @@ impl Workspace {
                 Err(fault) => return Err(fault),
             }
         }
-        let ids: Vec<&String> = languages
-            .all()
-            .iter()
-            .map(|language| &language.id)
-            .collect();
-        for problem in &problems {
-            let file = problem.folder.join("problem.toml");
-            let unknown = problem
-                .allowance
-                .time_multipliers
-                .keys()
-                .filter(|id| !ids.contains(id));
-            findings.extend(unknown.map(|id| {
-                format!(
-                    "{}: [time_multiplier] names no language `{id}`; {}",
-                    file.display(),
-                    suggest(id, &ids)
-                )
-            }));
-        }
+        findings.extend(
+            problems
+                .iter()
+                .flat_map(|problem| languages.findings_on(problem)),
+        );
         refuse_all(findings)?;
         let interfaces = problems.iter().flat_map(|problem| &problem.task.interface);
         let queries: Vec<&String> = interfaces
@@ -199,11 +184,11 @@ impl Workspace {
         let claims = found
             .into_iter()
             .map(|(problem, path)| {
-                let (class, methods) = Problem::class_of(&path).unzip();
+                let (wanted, methods) = Problem::wanted_in(&path);
                 Claim {
                     problem,
-                    class,
-                    methods: methods.unwrap_or_default(),
+                    wanted,
+                    methods,
                 }
             })
             .collect();

@@ -6,7 +6,7 @@ use crate::{
     cache::replace_file,
     error::{AtPath, Error, Result, usage},
     judge::{Judge, Prepared, Validity},
-    problem::{Case, Problem, inputs_without_answers},
+    problem::{Case, Problem, Setup, cases_without_answers},
 };
 
 /// A case that needs its answer, and with `arguments` its input too.
@@ -17,7 +17,7 @@ struct Order<'p> {
 }
 
 /// Answers that people wrote are never replaced: `grader verify` holds them against the reference.
-fn orders<'p>(problem: &'p Problem, judge: &Judge) -> Result<Vec<Order<'p>>> {
+fn orders<'p>(problem: &'p Problem, judge: &Judge) -> Vec<Order<'p>> {
     let mut orders = Vec::new();
     let mut folders = vec![(None, problem.folder.join("samples"))];
     for tier in problem
@@ -35,7 +35,7 @@ fn orders<'p>(problem: &'p Problem, judge: &Judge) -> Result<Vec<Order<'p>>> {
         folders.push((Some(tier.number), folder));
     }
     for (tier, folder) in folders {
-        for input in inputs_without_answers(&folder)? {
+        for input in cases_without_answers(&folder) {
             if orders.iter().all(|order| order.input != input) {
                 orders.push(Order {
                     input,
@@ -45,7 +45,7 @@ fn orders<'p>(problem: &'p Problem, judge: &Judge) -> Result<Vec<Order<'p>>> {
             }
         }
     }
-    Ok(orders)
+    orders
 }
 
 /// The files that differ from what is on disk, which it writes unless only checking.
@@ -73,9 +73,11 @@ fn fulfil<'a>(
                     "{place}: there is no generator to make it with; add tools/generator.<ext>"
                 ));
             }
-            (None, _) => fs::read(&order.input).reading(&order.input)?,
+            (None, _) if order.input.exists() => fs::read(&order.input).reading(&order.input)?,
+            (None, _) => Vec::new(),
         };
         let mut case = Case::from_input(problem, input.clone(), &order.input)?;
+        case.setup = Setup::read(&order.input)?;
         case.validator_args
             .extend(order.tier.map(|tier| tier.to_string()));
         if let Validity::Invalid(cause) = judge.validate(problem, &validators, &case)? {
@@ -87,10 +89,17 @@ fn fulfil<'a>(
                 Error::Usage(cause) => usage!("{place}: {cause}"),
                 fault => fault,
             })?;
-        let files = [
-            (order.input.with_extension("ans"), answer),
-            (order.input.clone(), input),
-        ];
+        let writes = order.input.with_extension("writes");
+        let written = answer
+            .writes
+            .into_iter()
+            .filter(|_| order.arguments.is_some() || !writes.exists());
+        let mut files = Vec::from_iter(written.map(|file| (writes.join(file.name), file.bytes)));
+        files.extend(
+            (!problem.judging.is_interactive)
+                .then(|| (order.input.with_extension("ans"), answer.text)),
+        );
+        files.extend(order.arguments.map(|_| (order.input.clone(), input)));
         let changed = files
             .into_iter()
             .filter(|(path, bytes)| fs::read(path).ok().as_ref() != Some(bytes));
@@ -119,7 +128,7 @@ pub fn generate<'a>(
     prepared: &Prepared<'a>,
     only_checks: bool,
 ) -> Result<Generated> {
-    let orders = orders(prepared.problem, judge)?;
+    let orders = orders(prepared.problem, judge);
     let mut generated = Generated {
         cases: orders.len(),
         ..Generated::default()

@@ -13,10 +13,54 @@ macro_rules! templates {
     ($kind:literal: $($name:literal),*) => { [$(($name, include_str!(concat!("new/", $kind, "/", $name)))),*] };
 }
 
-const STDIO: [(&str, &str); 7] = templates!("stdio": "problem.toml", "statement.md", "samples/example.in",
-    "solutions/reference.py", "solutions/wrong/starts_at_zero.py", "tools/generator.py", "tools/validator.py");
-const CLASS: [(&str, &str); 7] = templates!("class": "problem.toml", "statement.md", "samples/example.in",
-    "solutions/reference.py", "solutions/wrong/starts_at_zero.py", "tools/generator.py", "tools/validator.py");
+/// What students hand in.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Kind {
+    Program,
+    /// `None` for one that is named after the problem.
+    Class(Option<String>),
+    Functions,
+    Driver,
+    Files,
+    Interactive,
+}
+
+impl Kind {
+    fn templates(&self) -> &'static [(&'static str, &'static str)] {
+        match self {
+            Self::Program => {
+                &templates!("stdio": "problem.toml", "samples/example.in", "solutions/reference.py",
+                "solutions/wrong/starts_at_zero.py", "statement.md", "tools/generator.py",
+                "tools/validator.py")
+            }
+            Self::Class(_) => {
+                &templates!("class": "problem.toml", "samples/example.in", "solutions/reference.py",
+                "solutions/wrong/starts_at_zero.py", "statement.md", "tools/generator.py",
+                "tools/validator.py")
+            }
+            Self::Functions => {
+                &templates!("functions": "problem.toml", "samples/example.in", "solutions/reference.py",
+                "solutions/wrong/starts_at_zero.py", "statement.md", "tools/generator.py",
+                "tools/validator.py")
+            }
+            Self::Driver => {
+                &templates!("driver": "driver/main.py", "problem.toml", "samples/example.in",
+                "solutions/reference/shapes.py", "statement.md", "tier1/narrow.in",
+                "tier1/three.in")
+            }
+            Self::Files => {
+                &templates!("files": "problem.toml", "samples/example.files/in.txt", "samples/example.toml",
+                "solutions/reference.py", "statement.md", "tier1/absent.toml",
+                "tier1/three.files/in.txt", "tier1/three.toml")
+            }
+            Self::Interactive => {
+                &templates!("interactive": "problem.toml", "samples/example.in", "solutions/reference.py",
+                "solutions/wrong/counts_up.py", "statement.md", "tier1/first.in",
+                "tier1/last.in", "tools/interactor.py")
+            }
+        }
+    }
+}
 
 fn camel_case(name: &str) -> String {
     let capitalised = |word: &str| {
@@ -29,8 +73,7 @@ fn camel_case(name: &str) -> String {
     name.split(['-', '_']).map(capitalised).collect()
 }
 
-/// `class` is `Some(None)` for a class that is named after the problem.
-pub fn write_problem(name: &str, class: Option<Option<String>>) -> Result<Told> {
+pub fn write_problem(name: &str, kind: &Kind) -> Result<Told> {
     let mut told = Told::default();
     if name.len() > 100
         || !name.starts_with(|c: char| c.is_alphanumeric())
@@ -42,7 +85,10 @@ pub fn write_problem(name: &str, class: Option<Option<String>>) -> Result<Told> 
             "`{name}` is no problem name; use letters, digits, - and _, as in two-sum"
         ));
     }
-    let class = class.map(|class| class.unwrap_or_else(|| camel_case(name)));
+    let class = match kind {
+        Kind::Class(class) => Some(class.clone().unwrap_or_else(|| camel_case(name))),
+        _ => None,
+    };
     if let Some(class) = class.as_ref().filter(|class| !is_identifier(class)) {
         return Err(usage!(
             "`{class}` is no class name; give one such as --class TwoSum"
@@ -59,7 +105,7 @@ pub fn write_problem(name: &str, class: Option<Option<String>>) -> Result<Told> 
                 "With a problems/ folder, the built-in problems no longer serve; `grader init` adds them to it.".into(),
             );
     }
-    for (file, text) in if class.is_some() { CLASS } else { STDIO } {
+    for (file, text) in kind.templates() {
         let text = text
             .replace("TemplateClass", class.as_deref().unwrap_or_default())
             .replace("template-name", name);

@@ -1,41 +1,97 @@
-//! The empty class or program that students start from.
+//! The empty class, functions or program that students start from.
 
 use std::path::Path;
 
 use crate::{
     Workspace,
     error::{Result, suggest, usage},
-    language::{Language, snippet},
-    problem::Loading,
+    language::{Language, Languages, snippet::Start},
+    problem::{Loading, Problem, interface::Interface},
+    text,
 };
 
+/// The records that `lib/` has in this language, each with its file.
+fn given<'p>(
+    problem: &'p Problem,
+    sketch: &'p Interface,
+    languages: &Languages,
+    language: &Language,
+) -> Vec<(&'p str, &'p str)> {
+    let is_ours = |name: &str| {
+        language.accompanies(name)
+            || languages
+                .of_file(name)
+                .is_some_and(|own| own.id == language.id && own.companions.is_empty())
+    };
+    let mut given = Vec::new();
+    for file in problem
+        .task
+        .lib
+        .iter()
+        .map(|lib| &lib.file)
+        .filter(|file| is_ours(&file.name))
+    {
+        let outline = language.outline(&text::decode(&file.bytes));
+        // C's outline lists no types.
+        let has = |name: &String| {
+            outline.find(name).is_some() || outline.types.is_empty() && outline.words.contains(name)
+        };
+        given.extend(
+            sketch
+                .records
+                .iter()
+                .filter(|record| has(&record.name))
+                .map(|record| (record.name.as_str(), file.name.as_str())),
+        );
+    }
+    given
+}
+
 pub fn starter(problem: String, wanted: &String) -> Result<String> {
-    let workspace = Workspace::select(
-        Path::new(""),
-        &[problem],
-        &Loading {
-            without_cases: true,
-            ..Loading::default()
-        },
-    )?;
-    let interface = workspace.problems[0].task.interface.as_ref();
+    // The cases tell where a null may stand, but the starter is also what the reference is written from.
+    let select = |without_cases| {
+        Workspace::select(
+            Path::new(""),
+            std::slice::from_ref(&problem),
+            &Loading {
+                without_cases,
+                ..Loading::default()
+            },
+        )
+    };
+    let workspace = select(false).or_else(|_| select(true))?;
+    let problem = &workspace.problems[0];
+    if !problem.task.driver.is_empty() {
+        return Err(usage!(
+            "{} has a driver of its own, which alone says what students must write; give them a copy of your reference with its bodies taken out",
+            problem.name
+        ));
+    }
+    let sketch = problem.sketch(None)?;
     let fits = |language: &&Language| {
-        language.driver.is_some() && (interface.is_none() || language.takes_classes())
+        language.driver.is_some()
+            && language.is_allowed_in(problem)
+            && sketch
+                .as_ref()
+                .is_none_or(|sketch| language.cannot_take(sketch).is_none())
     };
     let languages: Vec<&Language> = workspace.languages.all().iter().filter(fits).collect();
     let named = languages
         .iter()
         .find(|language| language.is_called(wanted) || language.extensions.contains(wanted));
-    let Some(driver) = named.and_then(|language| language.driver) else {
+    let Some((language, driver)) = named.and_then(|language| Some((language, language.driver?)))
+    else {
         let ids: Vec<&String> = languages.iter().map(|language| &language.id).collect();
         return Err(usage!(
-            "there is no starter in `{}` for this problem; {}",
-            wanted,
+            "there is no starter in `{wanted}` for this problem; {}",
             suggest(wanted, &ids)
         ));
     };
-    Ok(interface.map_or_else(
-        || snippet::empty_program(driver).into(),
-        |interface| snippet::starter(driver, interface),
-    ))
+    Ok(match &sketch {
+        Some(sketch) => driver.dialect().starter(&Start {
+            sketch,
+            given: given(problem, sketch, &workspace.languages, language),
+        }),
+        None => driver.dialect().empty_program().into(),
+    })
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use similar::{ChangeTag, TextDiff};
 
-use super::{Mismatch, Rule, common_prefix, trim_line};
+use super::{Mismatch, common_prefix, trim_line};
 use crate::text::visible_line;
 
 const LINES_BEFORE: usize = 2;
@@ -138,7 +138,7 @@ pub fn answers_at(expected: &[&[u8]], actual: &[&[u8]], index: usize) -> [String
 
 /// Answers pair up by their calls, so each is shown with its call, which `label` gives.
 pub fn of_answers(
-    rule: Rule,
+    is_same: impl Fn(usize) -> bool,
     expected: &[&[u8]],
     actual: &[&[u8]],
     first: usize,
@@ -150,11 +150,7 @@ pub fn of_answers(
         let call = label(index).unwrap_or("after the last call".into());
         let [wanted, given] =
             answers_at(expected, actual, index).map(|answer| format!("{call} → {answer}"));
-        let is_same = expected
-            .get(index)
-            .zip(actual.get(index))
-            .is_some_and(|(a, b)| rule.compare_answers(a, b).is_none());
-        if is_same {
+        if is_same(index) {
             format!("  {given}\n")
         } else {
             format!("- {wanted}\n+ {given}\n")

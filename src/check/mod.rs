@@ -1,10 +1,13 @@
 //! Decides whether an output is right. The diff only explains. Nothing here knows of processes.
 
 pub mod diff;
+pub mod loose;
 mod tokens;
+pub mod values;
 
 use serde_json::Value;
 
+pub use loose::Loose;
 pub use tokens::{Tokens, Tolerance};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -13,6 +16,7 @@ pub enum Rule {
     Lines,
     Exact,
     Tokens(Tokens),
+    Loose(Loose),
 }
 
 /// Where two texts first part, as a byte offset into each.
@@ -58,21 +62,11 @@ fn compare_lines(expected: &[u8], actual: &[u8]) -> Option<Mismatch> {
 }
 
 impl Rule {
-    pub fn counts_spaces(&self) -> bool {
-        matches!(
-            self,
-            Self::Exact
-                | Self::Tokens(Tokens {
-                    exact_spaces: true,
-                    ..
-                })
-        )
-    }
     /// One scan, however much differs.
-    pub fn compare(&self, expected: &[u8], actual: &[u8]) -> Option<Mismatch> {
+    fn mismatch(&self, expected: &[u8], actual: &[u8]) -> Option<Mismatch> {
         match self {
             _ if expected == actual => None,
-            Self::Lines => compare_lines(expected, actual),
+            Self::Lines | Self::Loose(_) => compare_lines(expected, actual),
             Self::Exact => Some(common_prefix(expected, actual)).map(|at| Mismatch {
                 expected: at,
                 actual: at,
@@ -81,28 +75,53 @@ impl Rule {
         }
     }
 
-    /// The index of the first answer of a class problem that is wrong, lacking or one too many.
-    pub fn compare_answers(&self, expected: &[u8], actual: &[u8]) -> Option<usize> {
-        if expected == actual {
-            return None;
+    /// A sentence and a diff, where the output is wrong.
+    pub fn objection(&self, expected: &[u8], actual: &[u8]) -> Option<(String, String)> {
+        if let Self::Loose(loose) = self {
+            return loose.objection(expected, actual);
         }
-        let tolerance = match self {
-            Self::Tokens(tokens) => tokens.tolerance,
-            _ => Tolerance::default(),
+        let counts_spaces = matches!(
+            self,
+            Self::Exact
+                | Self::Tokens(Tokens {
+                    exact_spaces: true,
+                    ..
+                })
+        );
+        Some(diff::of_text(
+            expected,
+            actual,
+            self.mismatch(expected, actual)?,
+            counts_spaces,
+        ))
+    }
+
+    /// For a call's answer, in JSON. What it printed is judged as a program's output is.
+    pub fn accepts_answer(&self, wanted: &[u8], given: &[u8], is_printed: bool) -> bool {
+        if wanted == given && *self != Self::Loose(Loose::Regex) {
+            return true;
+        }
+        let Some((mut wanted, mut given)) = values::parse(wanted).zip(values::parse(given)) else {
+            return false;
         };
-        let (expected, actual) = (answer_lines(expected), answer_lines(actual));
-        let is_right = |wanted: &[u8], given: &[u8]| match (
-            serde_json::from_slice(wanted),
-            serde_json::from_slice(given),
-        ) {
-            (Ok(wanted), Ok(given)) => same_value(&wanted, &given, tolerance),
-            _ => false,
+        match (self, &mut wanted, &mut given) {
+            (_, Value::String(wanted), Value::String(given)) if is_printed => {
+                return self
+                    .objection(wanted.as_bytes(), given.as_bytes())
+                    .is_none();
+            }
+            (Self::Loose(Loose::Unordered), Value::Array(wanted), Value::Array(given)) => {
+                wanted.sort_by(values::order);
+                given.sort_by(values::order);
+            }
+            _ => {}
+        }
+        let tolerance = if let Self::Tokens(tokens) = self {
+            tokens.tolerance
+        } else {
+            Tolerance::default()
         };
-        let wrong = expected
-            .iter()
-            .zip(&actual)
-            .position(|(wanted, given)| wanted != given && !is_right(wanted, given));
-        wrong.or((expected.len() != actual.len()).then(|| expected.len().min(actual.len())))
+        values::are_same(&wanted, &given, tolerance)
     }
 }
 
@@ -111,24 +130,6 @@ pub fn answer_lines(text: &[u8]) -> Vec<&[u8]> {
         .map(<[u8]>::trim_ascii)
         .filter(|line| !line.is_empty())
         .collect()
-}
-
-/// The tolerance applies to doubles alone: whole numbers and text are exact.
-fn same_value(wanted: &Value, given: &Value, tolerance: Tolerance) -> bool {
-    match (wanted, given) {
-        (Value::Array(wanted), Value::Array(given)) => {
-            wanted.len() == given.len()
-                && wanted
-                    .iter()
-                    .zip(given)
-                    .all(|(wanted, given)| same_value(wanted, given, tolerance))
-        }
-        (Value::Number(wanted), Value::Number(given)) if wanted.is_f64() => wanted
-            .as_f64()
-            .zip(given.as_f64())
-            .is_some_and(|(wanted, given)| tolerance.accepts(wanted, given)),
-        _ => wanted == given,
-    }
 }
 
 #[cfg(test)]

@@ -12,7 +12,7 @@ fn tokens(absolute: Option<f64>, relative: Option<f64>) -> Rule {
 }
 
 fn accepts(rule: Rule, expected: &str, actual: &str) -> bool {
-    rule.compare(expected.as_bytes(), actual.as_bytes())
+    rule.mismatch(expected.as_bytes(), actual.as_bytes())
         .is_none()
 }
 
@@ -20,7 +20,7 @@ fn explain(expected: &[u8], actual: &[u8]) -> (String, String) {
     diff::of_text(
         expected,
         actual,
-        Rule::Lines.compare(expected, actual).unwrap(),
+        Rule::Lines.mismatch(expected, actual).unwrap(),
         false,
     )
 }
@@ -53,19 +53,80 @@ fn numbers_are_words_without_a_tolerance() {
 #[test]
 fn a_tolerance_reaches_nested_doubles_but_no_integers() {
     let rule = tokens(Some(1.5), None);
-    assert_eq!(
-        rule.compare_answers(b"[[1.0,2.5]]\n7\n", b"[[2, 2.4]]\n8\n"),
-        Some(1)
+    let same = |rule: Rule, wanted: &str, given: &str| {
+        rule.accepts_answer(wanted.as_bytes(), given.as_bytes(), false)
+    };
+    assert!(same(rule, "[[1.0,2.5]]", "[[2, 2.4]]") && same(rule, r#"{"a":1.0}"#, r#"{"a":1.5}"#));
+    assert!(!same(rule, "7", "8"));
+    assert!(same(Rule::Lines, "1.0", "1") && same(Rule::Lines, r#""a""#, r#""\u0061""#));
+    assert!(!same(Rule::Lines, "9007199254740993", "9007199254740992"));
+    let unordered = Rule::Loose(Loose::Unordered);
+    assert!(
+        same(unordered, "[[1,2],[3]]", "[[3],[1,2]]") && same(unordered, "[1.0,2.5]", "[2.5,1]")
     );
-    assert_eq!(
-        Rule::Lines.compare_answers(b"1.0\n\"a\"\n", b"1\n\"\\u0061\"\n"),
-        None
+    assert!(!same(unordered, "[[1,2]]", "[[2,1]]") && !same(unordered, "[1,1,2]", "[1,2,2]"));
+}
+
+#[test]
+fn loose_checkers_leave_free_what_they_promise_and_no_more() {
+    use Loose::{Contains, Regex, Unordered};
+    for (loose, answer, right, wrong) in [
+        (
+            Unordered,
+            "a\nb\nb\n",
+            &["b \r\na\nb\n\n"][..],
+            &["a\nb\n", "a\na\nb\n", "a\nb\nb\nb", ""][..],
+        ),
+        (
+            Contains,
+            "3\n",
+            &["a? b? 3", "Sum:3.\n", "sum3"],
+            &["13", "-3", "3.5", "0.3", "31", "3e5", "3,000", ""],
+        ),
+        (
+            Contains,
+            "Hello\n\neven\n",
+            &["Your nameHello!\nIt is even."],
+            &["even Hello", "Hello uneven", "Hello evens", "hello even"],
+        ),
+        (Contains, "1\n1\n", &["1 1"], &["1"]),
+        (
+            Regex,
+            "yes|no\n\\d+ s\n",
+            &["no\n12 s \n\n"],
+            &["yes", "no\n12 s\nmore", "oh no\n1 s"],
+        ),
+        (
+            Regex,
+            "(?is)^total.*done$\n",
+            &["TOTAL\n1\ndone\n"],
+            &["total"],
+        ),
+        (Regex, "(\\d\n)+\n", &["1\n2\n"], &["1\nx\n"]),
+    ] {
+        let accepts = |output: &&str| {
+            loose
+                .objection(answer.as_bytes(), output.as_bytes())
+                .is_none()
+        };
+        assert_eq!(
+            right.iter().find(|output| !accepts(output)),
+            None,
+            "{answer:?}"
+        );
+        assert_eq!(
+            wrong.iter().find(|output| accepts(output)),
+            None,
+            "{answer:?}"
+        );
+    }
+    let text = b"f(x) = [1+2]*3? $\n";
+    assert_eq!(Regex.objection(&super::loose::escaped(text), text), None);
+    assert!(
+        super::loose::pattern(b"f(x")
+            .unwrap_err()
+            .contains("unclosed group")
     );
-    assert_eq!(
-        Rule::Lines.compare_answers(b"9007199254740993\n", b"9007199254740992\n"),
-        Some(0)
-    );
-    assert_eq!(Rule::Lines.compare_answers(b"1\n", b"1\n2\n"), Some(1));
 }
 
 #[test]
@@ -130,8 +191,8 @@ proptest! {
     #[test]
     fn any_mismatch_can_be_explained(a in prop::collection::vec(any::<u8>(), 0..300), b in prop::collection::vec(any::<u8>(), 0..300)) {
         for rule in [Rule::Lines, Rule::Exact, tokens(Some(0.1), None)] {
-            prop_assert_eq!(rule.compare(&a, &a), None);
-            if let Some(mismatch) = rule.compare(&a, &b) {
+            prop_assert_eq!(rule.mismatch(&a, &a), None);
+            if let Some(mismatch) = rule.mismatch(&a, &b) {
                 let (message, diff) = diff::of_text(&a, &b, mismatch, rule == Rule::Exact);
                 prop_assert!(!(message + &diff).chars().any(|c| c.is_control() && c != '\n'));
             }

@@ -63,7 +63,7 @@ fn cases_that_nearly_all_fail(report: &Report, problem: &ProblemInfo) -> Option<
 fn causes(result: &StudentResult) -> BTreeSet<String> {
     static LACK: LazyLock<Regex> = LazyLock::new(|| {
         pattern(concat!(
-            r"missing method: .*|No module named '[^'\n]*'|cannot import name '[^'\n]*'|package \S+ does not exist|",
+            r"missing (?:method|function|class): [^;\n]*|No module named '[^'\n]*'|cannot import name '[^'\n]*'|package \S+ does not exist|",
             r"\S+: No such file or directory|unresolved import `[^`\n]*`|undefined reference to .*"
         ))
     });

@@ -3,26 +3,58 @@
 use clap::Args;
 
 use super::{Outcome, generate::Generate};
-use crate::{authoring::new::write_problem, error::Result, ui};
+use crate::{
+    authoring::new::{Kind, write_problem},
+    error::Result,
+    ui,
+};
 
 /// Make a small working problem to start from
 #[derive(Args)]
 #[command(after_help = "Examples:
   grader new largest
   grader new running-sum --class
-  grader new queue --class Deque")]
+  grader new queue --class Deque
+  grader new warm-up --functions
+  grader new guess --interactive")]
 pub struct New {
     /// The problem's folder under problems/
     name: String,
     /// Students hand in a class [default name: NAME in CamelCase], not a program that reads stdin
-    #[arg(long, value_name = "CLASS")]
+    #[arg(long, value_name = "CLASS", group = "kind")]
     class: Option<Option<String>>,
+    /// Students hand in functions
+    #[arg(long, group = "kind")]
+    functions: bool,
+    /// Students hand in code that a program of yours starts
+    #[arg(long, group = "kind")]
+    driver: bool,
+    /// Students hand in a program that takes arguments, and reads and writes files
+    #[arg(long, group = "kind")]
+    files: bool,
+    /// Students hand in a program that talks to one of yours
+    #[arg(long, group = "kind")]
+    interactive: bool,
 }
 
 impl New {
     pub fn execute(self) -> Result<Outcome> {
         let name = &self.name;
-        ui::told(&write_problem(name, self.class)?);
+        let flagged = [
+            (self.functions, Kind::Functions),
+            (self.driver, Kind::Driver),
+            (self.files, Kind::Files),
+            (self.interactive, Kind::Interactive),
+        ];
+        let kind = flagged
+            .into_iter()
+            .find_map(|(is_given, kind)| is_given.then_some(kind));
+        ui::told(&write_problem(
+            name,
+            &kind
+                .or(self.class.map(Kind::Class))
+                .unwrap_or(Kind::Program),
+        )?);
         Generate {
             problems: vec![name.clone()],
             ..Generate::default()

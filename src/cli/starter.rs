@@ -5,7 +5,7 @@ use clap::Args;
 use super::Outcome;
 use crate::{authoring::starter::starter, error::Result, ui};
 
-/// Print the empty class that students start from
+/// Print the empty class, functions or program that students start from
 #[derive(Args)]
 #[command(after_help = "Examples:
   grader starter boardgame java > BoardGame.java
@@ -13,7 +13,7 @@ use crate::{authoring::starter::starter, error::Result, ui};
 pub struct Starter {
     /// The problem
     name: String,
-    /// java, python, cpp or rust; also c, for a stdin/stdout problem
+    /// java, python, cpp, c or rust
     #[arg(value_name = "LANG")]
     language: String,
 }

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use tempfile::TempDir;
+
 use crate::{
     cache::Key,
     check,
@@ -22,6 +24,16 @@ pub struct Usage {
     pub is_rerun: bool,
 }
 
+impl Usage {
+    pub fn at_least(self, other: Self) -> Self {
+        Self {
+            time: self.time.max(other.time),
+            peak_bytes: self.peak_bytes.max(other.peak_bytes),
+            is_rerun: self.is_rerun || other.is_rerun,
+        }
+    }
+}
+
 /// It has no verdict yet, unless it failed.
 #[derive(Debug, Default)]
 pub struct Run {
@@ -37,6 +49,13 @@ pub struct Run {
     pub is_unconfirmed: bool,
     /// What the machine lacked during the run, so that a failure is not the student's.
     pub excuse: Option<Error>,
+    /// How many calls it finished.
+    pub finished_steps: usize,
+    /// The calls that should have thrown and did not, or not the right class, each with what it did.
+    pub misthrown: Vec<(usize, String)>,
+    /// Where it worked, for a case that has it write files.
+    pub folder: Option<TempDir>,
+    pub exit_status: i32,
 }
 
 #[derive(Debug)]
@@ -66,7 +85,8 @@ impl Run {
         }
     }
 
-    pub fn judged(self, case: &Case, mut result: CaseResult) -> Attempt {
+    pub fn judged(mut self, case: &Case, mut result: CaseResult) -> Attempt {
+        self.folder = None;
         let is_accepted = result.verdict == Verdict::Accepted;
         if let Some(excuse) = self.excuse.as_ref().filter(|_| !is_accepted) {
             return Attempt::fault(case, excuse);

@@ -2,20 +2,28 @@
 
 use std::{fs, io::Read, path::Path};
 
+use tempfile::TempDir;
+
 use super::{
     BuiltTool, Judge, Prepared,
     attempt::{Run, accepted},
 };
 use crate::{
+    cache::write_file,
     error::{AtPath, Result, fault},
     model::{CaseResult, Verdict},
-    problem::{Case, Checker, Worth},
-    sandbox::Ending,
+    problem::{Case, Checker, File, Worth, read_whole_folder},
+    sandbox::{Command, Ending, Finished},
     text,
 };
 
-const ACCEPTED: i32 = 42;
-const REJECTED: i32 = 43;
+pub const ACCEPTED: i32 = 42;
+pub const REJECTED: i32 = 43;
+/// The note that holds the input of one more run.
+pub const NEXT_PASS: &str = "nextpass.in";
+const INPUT: &str = "case.in";
+const ANSWER: &str = "case.ans";
+const NOTES: &str = "feedback/";
 
 fn feedback(folder: &Path, name: &str) -> Option<String> {
     let mut bytes = Vec::new();
@@ -49,7 +57,7 @@ fn points(
         number("score.txt", score)?,
         number("score_multiplier.txt", share)?,
     ) {
-        (Worth::Unscored, ..) => Ok(None),
+        (Worth::Unscored | Worth::ByMethod, ..) => Ok(None),
         (Worth::AsChecked, score, _) if accepted => {
             score.map(Some).ok_or("wrote no score.txt".into())
         }
@@ -103,62 +111,106 @@ impl<'a> Judge<'a> {
         let mut result = accepted();
         for checker in self.checkers(prepared)? {
             if result.verdict == Verdict::Accepted {
-                result = self.ask_checker(prepared, checker, case, run)?;
+                result = self.ask_checker(
+                    prepared,
+                    checker,
+                    case,
+                    &Desk::new(self, &case.input()?, case, &[])?,
+                    run,
+                )?;
             }
         }
         Ok(result)
     }
 
-    /// The Kattis convention: `checker INPUT ANSWER FEEDBACK/ ARGS… < OUTPUT`.
-    fn ask_checker(
+    /// The checker's ruling on an output that it reads on standard input.
+    pub(super) fn ask_checker(
         &self,
         prepared: &Prepared,
         checker: &BuiltTool,
         case: &Case,
+        desk: &Desk,
         ran: &Run,
     ) -> Result<CaseResult> {
-        let args = if let Checker::Program { args } = &case.checker {
-            &args[..]
-        } else {
-            &[]
-        };
-        let folder = self.cache.temporary()?;
-        let [input, answer, notes] =
-            ["case.in", "case.ans", "feedback/"].map(|name| folder.path().join(name));
-        fs::write(&input, case.input()?).writing(&input)?;
-        fs::write(&answer, case.answer()?).writing(&answer)?;
-        fs::create_dir(&notes).writing(&notes)?;
-        let arguments: Vec<String> = [&input, &answer, &notes]
-            .map(|path| path.display().to_string())
-            .into_iter()
-            .chain(args.to_vec())
-            .collect();
-        let conventions = prepared.problem.conventions;
-        let run = self.run_tool(
+        let (command, _working) = self.checker_command(prepared, checker, case, desk)?;
+        let finished = self.run_command(checker, &command, &ran.output)?;
+        desk.ruling(prepared, checker, case, &finished, ran)
+    }
+
+    /// The Kattis convention: `checker INPUT ANSWER FEEDBACK/ ARGS…`. With the folder that it works in, if it has one.
+    pub(super) fn checker_command(
+        &self,
+        prepared: &Prepared,
+        checker: &BuiltTool,
+        case: &Case,
+        desk: &Desk,
+    ) -> Result<(Command, Option<TempDir>)> {
+        let mut arguments = Vec::from(
+            [INPUT, ANSWER, NOTES].map(|name| desk.0.path().join(name).display().to_string()),
+        );
+        if let Checker::Program { args } = &case.checker {
+            arguments.extend_from_slice(args);
+        }
+        let (mut command, working) = self.tool_command(
             checker,
             &arguments,
-            &ran.output,
-            conventions.checker_time,
-            Some(folder.path()),
-            &case.files,
+            prepared.problem.conventions.checker_time,
+            &case.setup.files,
         )?;
-        let odd = |what: String| fault!("the checker {} {what}", checker.label);
-        let accepted = match run.facts.ending {
+        command.write.push(desk.0.path().to_owned());
+        Ok((command, working))
+    }
+}
+
+/// The files that a checker is given, and the folder in which it leaves its notes.
+pub struct Desk(TempDir);
+
+impl Desk {
+    /// `notes` are those of an earlier pass.
+    pub fn new(judge: &Judge, input: &[u8], case: &Case, notes: &[File]) -> Result<Self> {
+        let desk = Self(judge.cache.temporary()?);
+        write_file(&desk.0.path().join(INPUT), input)?;
+        write_file(&desk.0.path().join(ANSWER), &case.answer()?)?;
+        let folder = desk.0.path().join(NOTES);
+        fs::create_dir(&folder).writing(&folder)?;
+        notes
+            .iter()
+            .try_for_each(|file| write_file(&folder.join(&file.name), &file.bytes))?;
+        Ok(desk)
+    }
+
+    pub fn notes(&self) -> Result<Vec<File>> {
+        read_whole_folder(&self.0.path().join(NOTES))
+    }
+
+    /// `finished` is the checker's own run.
+    pub fn ruling(
+        &self,
+        prepared: &Prepared,
+        checker: &BuiltTool,
+        case: &Case,
+        finished: &Finished,
+        ran: &Run,
+    ) -> Result<CaseResult> {
+        let role = if prepared.problem.judging.is_interactive {
+            "interactor"
+        } else {
+            "checker"
+        };
+        let odd = |what: String| fault!("the {role} {} {what}", checker.label);
+        let accepted = match finished.facts.ending {
             Ending::Exited(ACCEPTED) => true,
             Ending::Exited(REJECTED) => false,
             _ => {
                 return Err(odd(format!(
                     "must exit with {ACCEPTED} (right) or {REJECTED} (wrong), but {}",
-                    checker.ending(&run)
+                    checker.ending(finished)
                 )));
             }
         };
-        let (score, share) = (
-            feedback(&notes, "score.txt"),
-            feedback(&notes, "score_multiplier.txt"),
-        );
-        let hint = feedback(&notes, "teammessage.txt").filter(|words| !words.is_empty());
-        let words = feedback(&notes, "judgemessage.txt")
+        let note = |name| feedback(&self.0.path().join(NOTES), name);
+        let hint = note("teammessage.txt").filter(|words| !words.is_empty());
+        let words = note("judgemessage.txt")
             .filter(|words| !words.is_empty())
             .or(hint.clone());
         let result = if accepted {
@@ -166,17 +218,24 @@ impl<'a> Judge<'a> {
         } else {
             ran.rejected(
                 words
-                    .as_deref()
-                    .unwrap_or("the checker rejected the output"),
+                    .clone()
+                    .unwrap_or(format!("the {role} rejected the output")),
             )
         };
+        // Only the last pass has a score.
+        let worth = if self.0.path().join(NOTES).join(NEXT_PASS).exists() {
+            Worth::Unscored
+        } else {
+            case.worth
+        };
+        let is_strict = prepared.problem.conventions.has_strict_scores;
         Ok(CaseResult {
             score: points(
-                case.worth,
+                worth,
                 accepted,
-                conventions.has_strict_scores,
-                score,
-                share,
+                is_strict,
+                note("score.txt"),
+                note("score_multiplier.txt"),
             )
             .map_err(odd)?,
             for_staff_only: words != hint,

@@ -60,8 +60,12 @@ impl Job<'_, '_> {
             exception_name(&crash.words),
             executable.first_place(&message),
         ) {
-            _ if crash.words.starts_with("missing method: ") => {
-                "a method of the interface is missing, or has another signature".into()
+            // The drivers' own words, whose first line has only signatures in it.
+            _ if ["method", "function", "class"]
+                .iter()
+                .any(|what| crash.words.starts_with(&format!("missing {what}: "))) =>
+            {
+                message.lines().next().unwrap_or_default().to_owned()
             }
             (name, Some(place)) => format!("{} at {place}", name.unwrap_or(&ending)),
             (name, None) => name.map_or(ending, Into::into),

@@ -126,17 +126,11 @@ impl<'a> Judge<'a> {
         plan
     }
 
-    /// A package's own rules on languages and code size.
+    /// The problem's rules on languages and code size.
     fn refusal(&self, problem: &Problem, program: &Program) -> Option<String> {
         let language = self.builder.languages.get(&program.language).ok()?;
         let size: usize = program.files.iter().map(|file| file.text.len()).sum();
-        if !problem.task.languages.is_empty()
-            && !problem
-                .task
-                .languages
-                .iter()
-                .any(|code| language.is_called(code))
-        {
+        if !language.is_allowed_in(problem) {
             return Some(format!(
                 "this problem takes {}, not {}",
                 problem.task.languages.join(", "),
@@ -169,10 +163,14 @@ impl<'a> Judge<'a> {
         );
         self.stage("building", &needed, |&(prepared, program, plan)| {
             let _beside_others = self.floor.read();
-            match self
+            let built = self
                 .builder
-                .build(&prepared.target, program, self.options.use_cache)
-            {
+                .build(&prepared.target, program, self.options.use_cache);
+            let checked = |build| match build {
+                Build::Rejected(_) => self.check_driver(prepared, program).map(|()| build),
+                ready => Ok(ready),
+            };
+            match built.and_then(checked) {
                 Ok(Build::Ready(executable)) => drop(plan.executable.set(executable)),
                 Ok(Build::Rejected(mut words)) => {
                     plan.name.hide(&mut words);

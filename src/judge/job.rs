@@ -19,7 +19,7 @@ use crate::{
     error::Result,
     language::{Executable, Mode, crash::Crash},
     model::{CaseResult, Limits, Verdict},
-    problem::Case,
+    problem::{Case, Exit},
     sandbox::{Command, Ending, Facts, Finished, Stop, check_process_ceiling},
 };
 
@@ -37,6 +37,7 @@ pub struct Job<'j, 'a> {
 pub struct Process {
     pub finished: Finished,
     pub is_rerun: bool,
+    pub folder: Option<TempDir>,
 }
 
 impl Job<'_, '_> {
@@ -47,20 +48,21 @@ impl Job<'_, '_> {
     }
 
     fn may_write(&self) -> bool {
-        self.prepared.problem.allowance.scratch
+        self.prepared.problem.allowance.scratch || self.case.setup.may_write
     }
 
     /// With the folder that it works in, where it has one of its own. It is stopped at `grace` times its limit.
     pub fn command(&self, mode: Mode, grace: f64) -> Result<(Command, Option<TempDir>)> {
         let (case, limits) = (self.case, self.limits());
-        let mut command = self.executable.command(mode, limits, &case.args);
+        let mut command = self.executable.command(mode, limits, &case.setup.args);
         command.bounds.time = Some(limits.time.mul_f64(grace));
-        if !self.may_write() && case.files.is_empty() {
+        if !self.may_write() && case.setup.files.is_empty() {
             return Ok((command, None));
         }
         let folder = self.judge.cache.temporary()?;
-        let lib = self.prepared.problem.task.lib.iter().map(|lib| &lib.file);
-        for file in lib.chain(&case.files) {
+        let task = &self.prepared.problem.task;
+        let lib = task.lib.iter().map(|lib| &lib.file).chain(&task.driver);
+        for file in lib.chain(&case.setup.files) {
             write_file(&folder.path().join(&file.name), &file.bytes)?;
         }
         command.cwd = folder.path().to_owned();
@@ -129,16 +131,23 @@ impl Job<'_, '_> {
     }
 
     pub fn execute(&self, mode: Mode, input: &[u8]) -> Result<Process> {
-        let (finished, is_rerun) = self.fairly(|grace| {
-            let (command, _folder) = self.command(mode, grace)?;
+        let ((finished, folder), is_rerun) = self.fairly(|grace| {
+            let (command, folder) = self.command(mode, grace)?;
             let run = self
                 .judge
                 .sandbox
                 .run(&command, input, self.executable.streams(mode))?;
             Self::check_ceilings(&command, &run)?;
-            Ok((run.facts, run))
+            Ok((
+                run.facts,
+                (run, folder.filter(|_| self.case.setup.may_write)),
+            ))
         })?;
-        Ok(Process { finished, is_rerun })
+        Ok(Process {
+            finished,
+            is_rerun,
+            folder,
+        })
     }
 
     /// What the driver reported; `None` where it never got as far as the student's code.
@@ -152,14 +161,27 @@ impl Job<'_, '_> {
 
     /// `completed` is false where calls were still to be made.
     pub fn read(&self, process: Process, completed: bool) -> Result<Run> {
-        let Process { finished, is_rerun } = process;
-        let (judge, facts, limits) = (self.judge, finished.facts, self.limits());
+        let Process {
+            finished,
+            is_rerun,
+            folder,
+        } = process;
+        let (judge, mut facts, limits) = (self.judge, finished.facts, self.limits());
         let has_failed = facts.ending != Ending::Exited(0);
         let crash = if has_failed {
             self.executable.read_crash(&finished.log)
         } else {
             Crash::default()
         };
+        let mut exit_status = 0;
+        // Where a status is asked for, any is an answer. An uncaught exception ends with one too, but is none.
+        if let Ending::Exited(status) = facts.ending
+            && self.case.setup.exit != Exit::Zero
+            && crash.words.is_empty()
+            && crash.machine_fault.is_none()
+        {
+            (facts.ending, exit_status) = (Ending::Exited(0), status);
+        }
         let decided = decide(&Evidence {
             facts,
             limits,
@@ -176,6 +198,8 @@ impl Job<'_, '_> {
                 is_rerun,
             }),
             debug: finished.log,
+            folder,
+            exit_status,
             is_unconfirmed: facts.time > limits.time && was_crowded(&facts),
             ..Run::default()
         };

@@ -32,7 +32,7 @@ use crate::{
     error::{Result, fault},
     language::{Builder, Languages, Target},
     model::Event,
-    problem::Problem,
+    problem::{Problem, Scoring, with_files},
     sandbox::Sandbox,
 };
 
@@ -70,11 +70,25 @@ pub struct Prepared<'a> {
 
 impl<'a> Prepared<'a> {
     pub fn new(problem: &'a Problem) -> Self {
+        // There the reference has a say in a student's result.
+        let asks_reference = problem.judging.is_interactive
+            || problem
+                .tiers
+                .iter()
+                .any(|tier| tier.scoring == Scoring::Methods);
+        let consulted = problem
+            .kit
+            .solutions
+            .iter()
+            .filter(|solution| asks_reference && solution.is_reference);
         Self {
             problem,
             target: Target::of(problem),
             kind: kind::of(problem),
-            rules: problem.with_rules(Key::default()),
+            rules: with_files(
+                problem.with_rules(Key::default()),
+                consulted.flat_map(|solution| &solution.tool.files),
+            ),
             checkers: OnceLock::new(),
         }
     }

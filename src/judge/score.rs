@@ -22,6 +22,73 @@ pub fn all_pass(cases: &[CaseResult]) -> bool {
     cases.iter().all(|case| case.verdict == Verdict::Accepted)
 }
 
+/// One method's part of a tier.
+struct Share<'t> {
+    method: &'t str,
+    /// The case that costs it, and how.
+    lost: Option<(&'t str, Verdict)>,
+    is_doubtful: bool,
+}
+
+fn shares<'t>(tier: &'t Tier, results: &'t [CaseResult]) -> Vec<Share<'t>> {
+    let mut shares: Vec<Share> = Vec::new();
+    for (case, result) in tier.cases.iter().zip(results) {
+        for method in case.script.iter().flat_map(|script| &script.asked) {
+            let index = shares
+                .iter()
+                .position(|share| share.method == method)
+                .unwrap_or_else(|| {
+                    shares.push(Share {
+                        method,
+                        lost: None,
+                        is_doubtful: false,
+                    });
+                    shares.len() - 1
+                });
+            let verdict = match result
+                .lost_methods
+                .iter()
+                .find(|loss| loss.method == *method)
+            {
+                Some(loss) if loss.is_doubtful => {
+                    shares[index].is_doubtful = true;
+                    None
+                }
+                Some(loss) => Some(loss.verdict),
+                None => Some(result.verdict).filter(|&verdict| {
+                    verdict != Verdict::Accepted && result.lost_methods.is_empty()
+                }),
+            };
+            shares[index].lost = shares[index]
+                .lost
+                .or(verdict.map(|verdict| (result.name.as_str(), verdict)));
+        }
+    }
+    shares
+}
+
+/// What each method earns, or else why that is not known.
+fn account_of_methods(tier: &Tier, cases: &[CaseResult]) -> Result<String, String> {
+    let shares = shares(tier, cases);
+    if let Some(share) = shares
+        .iter()
+        .find(|share| share.is_doubtful && share.lost.is_none())
+    {
+        return Err(format!(
+            "tier {}: another method crashed or hung, and without its calls the right answers of {} are not known; add a reference solution that can give them, or give the score as an override",
+            tier.number, share.method
+        ));
+    }
+    let worth = Points::new(tier.points / shares.len() as f64);
+    let line = |share: &Share| match share.lost {
+        Some((case, verdict)) => {
+            format!("{} loses its {worth} ({verdict} on {case})", share.method)
+        }
+        None => format!("{} earns its {worth}", share.method),
+    };
+    Ok(Vec::from_iter(shares.iter().map(line)).join("; "))
+}
+
 /// Whether the tier counts as passed, and its points, unrounded.
 pub fn earned(tier: &Tier, cases: &[CaseResult]) -> (bool, f64) {
     let each = |worth: f64| {
@@ -50,6 +117,11 @@ pub fn earned(tier: &Tier, cases: &[CaseResult]) -> (bool, f64) {
             });
         }
         Scoring::All | Scoring::Lowest => each(tier.points).fold(tier.points, f64::min),
+        Scoring::Methods => {
+            let shares = shares(tier, cases);
+            tier.points * shares.iter().filter(|share| share.lost.is_none()).count() as f64
+                / shares.len() as f64
+        }
         Scoring::Each => each(tier.points / cases.len() as f64).sum(),
     };
     (all_pass(cases), points)
@@ -76,6 +148,12 @@ pub fn tier_result(
         );
     } else if cases.iter().any(|case| case.verdict == Verdict::JudgeError) {
         points = None;
+    } else if tier.scoring == Scoring::Methods
+        && cases.iter().any(|case| !case.lost_methods.is_empty())
+    {
+        let account = account_of_methods(tier, &cases);
+        points = points.filter(|_| account.is_ok());
+        message = Some(account.unwrap_or_else(|doubt| doubt));
     }
     (
         TierResult {

@@ -8,7 +8,7 @@ use std::{sync::PoisonError, time::Duration};
 use super::{
     Attempt, Judge, Prepared,
     attempt::{Run, Usage},
-    kind::calls::answers_in,
+    kind::replies,
 };
 use crate::{
     language::{Executable, Language, Mode},
@@ -40,7 +40,11 @@ impl<'a> Judge<'a> {
     pub(super) fn shares(&self, prepared: &Prepared, language: &Language) -> bool {
         let problem = prepared.problem;
         language.can_share()
-            && problem.task.interface.is_some()
+            && problem
+                .task
+                .interface
+                .as_ref()
+                .is_some_and(|interface| !interface.prints())
             && !problem.allowance.scratch
             && !self.options.strict_isolation
     }
@@ -111,7 +115,7 @@ impl Runner<'_, '_> {
     }
 
     fn attempt_shared(&mut self, case: &Case) -> Option<Attempt> {
-        let script = case.script.as_ref()?;
+        let script = case.script.as_ref().filter(|_| !case.setup.may_write)?;
         let limits = self
             .prepared
             .problem
@@ -135,7 +139,13 @@ impl Runner<'_, '_> {
             let time = jvm.start_up + answer.cpu;
             (answer, time)
         };
-        let (output, finished_calls) = answers_in(script, &answer.body);
+        let replied = replies::read(
+            self.prepared.problem.task.interface.as_ref()?,
+            script,
+            &answer.body,
+            &[],
+        );
+        let finished_calls = replied.finished_steps;
         let usage = Some(Usage {
             time,
             peak_bytes: answer.peak_bytes,
@@ -144,7 +154,7 @@ impl Runner<'_, '_> {
         let run = Run {
             usage,
             debug: answer.log,
-            ..Run::of_output(output)
+            ..replied
         };
         let checked = self.judge.judge_run(self.prepared, case, run).ok()?;
         let is_whole = finished_calls == script.steps.len() && checked.result.score.is_none();

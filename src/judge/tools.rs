@@ -1,19 +1,20 @@
 //! Builds and runs a problem's own programs. They are sandboxed like any other.
 
 use std::{
-    path::Path,
     sync::{Arc, PoisonError},
     time::Duration,
 };
 
-use super::{Judge, Prepared};
+use tempfile::TempDir;
+
+use super::{Judge, Prepared, kind::Answer};
 use crate::{
     cache::write_file,
     error::{Result, fault, usage},
     language::{Build, Executable, Mode, Target},
     model::{Limits, Program, Verdict},
     problem::{Case, File, Problem, Solution, Tool},
-    sandbox::{Ending, Finished},
+    sandbox::{Command, Ending, Finished, Streams},
     submission::program_of_tool,
     text,
 };
@@ -33,6 +34,9 @@ pub struct BuiltTool<'a> {
 }
 
 impl BuiltTool<'_> {
+    pub fn streams(&self) -> Streams {
+        self.executable.streams(Mode::Stdio)
+    }
     /// How a run ended, and its last words, to follow "it" or "but".
     pub fn ending(&self, run: &Finished) -> String {
         let ending = run.facts.ending.to_string();
@@ -94,16 +98,14 @@ impl<'a> Judge<'a> {
                 .any(|file| self.builder.languages.of_file(&file.name).is_some())
     }
 
-    /// `folder` is open to the tool for reading and writing. With `files`, it works in a folder that holds them and its own.
-    pub(super) fn run_tool(
+    /// With `files`, it works in a folder that holds them and its own.
+    pub(super) fn tool_command(
         &self,
         tool: &BuiltTool,
         arguments: &[String],
-        input: &[u8],
         time: Duration,
-        folder: Option<&Path>,
         files: &[File],
-    ) -> Result<Finished> {
+    ) -> Result<(Command, Option<TempDir>)> {
         let mut command = tool.executable.command(
             Mode::Stdio,
             Limits {
@@ -112,7 +114,6 @@ impl<'a> Judge<'a> {
             },
             arguments,
         );
-        command.write.extend(folder.map(Path::to_owned));
         let working = (!files.is_empty())
             .then(|| self.cache.temporary())
             .transpose()?;
@@ -124,16 +125,35 @@ impl<'a> Judge<'a> {
             command.cwd = working.path().to_owned();
             command.read.push(command.cwd.clone());
         }
+        Ok((command, working))
+    }
+
+    pub(super) fn run_command(
+        &self,
+        tool: &BuiltTool,
+        command: &Command,
+        input: &[u8],
+    ) -> Result<Finished> {
         let _beside_others = self.floor.read().unwrap_or_else(PoisonError::into_inner);
-        self.sandbox
-            .run(&command, input, tool.executable.streams(Mode::Stdio))
+        self.sandbox.run(command, input, tool.streams())
+    }
+
+    fn run_tool(
+        &self,
+        tool: &BuiltTool,
+        arguments: &[String],
+        input: &[u8],
+        files: &[File],
+    ) -> Result<Finished> {
+        let (command, _working) = self.tool_command(tool, arguments, TOOL_LIMITS.time, files)?;
+        self.run_command(tool, &command, input)
     }
 
     /// What a generator or a drawing program prints.
     pub fn tool_output(&self, tool: &BuiltTool, arguments: &str, input: &[u8]) -> Result<Vec<u8>> {
         let words = shlex::split(arguments)
             .ok_or_else(|| usage!("`{arguments}` has a quote that never closes"))?;
-        let run = self.run_tool(tool, &words, input, TOOL_LIMITS.time, None, &[])?;
+        let run = self.run_tool(tool, &words, input, &[])?;
         match run.facts.ending {
             Ending::Exited(0) => Ok(run.stdout),
             _ => Err(usage!(
@@ -167,9 +187,7 @@ impl<'a> Judge<'a> {
                 validator,
                 own_args.unwrap_or(&case.validator_args),
                 &case.input()?,
-                TOOL_LIMITS.time,
-                None,
-                &case.files,
+                &case.setup.files,
             )?;
             match run.facts.ending {
                 Ending::Exited(status) if problem.conventions.valid_statuses.contains(&status) => {}
@@ -186,15 +204,10 @@ impl<'a> Judge<'a> {
     }
 
     pub fn program_of(&self, problem: &Problem, solution: &Solution) -> Result<Program> {
-        let class = problem
-            .task
-            .interface
-            .as_ref()
-            .map(|interface| interface.class.as_str());
         program_of_tool(
             self.builder.languages,
             &solution.tool,
-            class,
+            Some(problem),
             solution.entry.as_deref(),
         )
         .map_err(|cause| usage!("{}: {cause}", solution.tool.path.display()))
@@ -231,6 +244,28 @@ impl<'a> Judge<'a> {
         }
     }
 
+    /// A driver that does not build with the staff's own solution would fail every student.
+    pub(super) fn check_driver(&self, prepared: &Prepared, rejected: &Program) -> Result<()> {
+        let problem = prepared.problem;
+        let references = problem
+            .kit
+            .solutions
+            .iter()
+            .filter(|solution| solution.is_reference && !problem.task.driver.is_empty());
+        for program in references
+            .flat_map(|solution| self.program_of(problem, solution))
+            .filter(|program| program.language == rejected.language)
+        {
+            if let Build::Rejected(words) = self.builder.build(&prepared.target, &program, true)? {
+                return Err(fault!(
+                    "the driver of {} does not build with its reference solution:\n{words}",
+                    problem.name
+                ));
+            }
+        }
+        Ok(())
+    }
+
     pub fn reference(&self, prepared: &Prepared) -> Result<Arc<Executable<'a>>> {
         match self.builder.build(
             &prepared.target,
@@ -245,13 +280,13 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// The reference's output, in the spelling of an `.ans` file.
+    /// What the reference makes of a case.
     pub fn answer(
         &self,
         prepared: &Prepared<'a>,
         reference: &Executable<'a>,
         case: &Case,
-    ) -> Result<Vec<u8>> {
+    ) -> Result<Answer> {
         let job = self.job(prepared, reference, case);
         let mut run = job.run()?;
         let answer = match run.failure.take() {

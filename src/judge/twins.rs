@@ -73,4 +73,5 @@ pub fn texts_of(case: &mut CaseResult) -> impl Iterator<Item = &mut String> {
         .into_iter()
         .flatten()
         .chain([&mut case.message])
+        .chain(case.lost_methods.iter_mut().map(|loss| &mut loss.message))
 }

@@ -9,7 +9,7 @@ use std::{
 };
 
 use super::{
-    Executable, Language, Languages, Mode, Target, base_name,
+    Executable, Language, Languages, Mode, StaffDriver, Target, base_name,
     compile::{COMPILE, Setting},
     java::{self, WarmCompilers},
     stage::{Staged, stage},
@@ -86,6 +86,20 @@ pub(super) fn make_executable(folder: &Path) -> Result<()> {
         fs::set_permissions(entry.path(), fs::Permissions::from_mode(0o755)).writing(folder)?;
     }
     Ok(())
+}
+
+/// The driver's file that the compiler names first, if that is no valid code whatever the student wrote.
+fn broken_driver(language: &Language, target: &Target, words: &str) -> Option<String> {
+    let first = words
+        .lines()
+        .find(|line| line.contains("rror") || line.contains("-->"))?;
+    let sources = StaffDriver::of(language, target.driver)?
+        .sources
+        .into_iter();
+    sources
+        .filter(|source| first.contains(&format!("{}:", source.name)))
+        .find(|source| language.outline(&source.text).has_errors)
+        .map(|source| source.name)
 }
 
 impl<'a> Builder<'a> {
@@ -165,7 +179,11 @@ impl<'a> Builder<'a> {
     /// A fast path may only succeed, so it can never change a verdict or a message.
     fn compile_quickly(&self, setting: &Setting, staged: &Staged, folder: &Path) -> Option<()> {
         let language = setting.language;
-        self.warmed.lock().ok()?.get(&language.id)?;
+        self.warmed
+            .lock()
+            .ok()?
+            .get(&language.id)
+            .filter(|_| setting.flags.is_empty())?;
         if let Some(common) = &language.precompile {
             let header = &common.header;
             let files =
@@ -200,6 +218,33 @@ impl<'a> Builder<'a> {
         .ok()
     }
 
+    /// `None` where it built, else the compiler's words.
+    fn compile_staged(
+        &self,
+        setting: &Setting,
+        staged: &mut Staged,
+        program: &Program,
+        folder: &Path,
+    ) -> Result<Option<String>> {
+        if self.compile_quickly(setting, staged, folder).is_some() {
+            return Ok(None);
+        }
+        loop {
+            if let Some(glue) = &staged.glue {
+                write_file(&folder.join(glue.file), glue.text().as_bytes())?;
+            }
+            let rejection =
+                self.compile(setting, &setting.language.build, folder, &program.files)?;
+            if !rejection
+                .as_ref()
+                .zip(staged.glue.as_mut())
+                .is_some_and(|(words, glue)| glue.fall_back(words))
+            {
+                return Ok(rejection);
+            }
+        }
+    }
+
     /// Unless `lasting`, the cache is neither read nor filled.
     pub fn build(&self, target: &Target, program: &Program, lasting: bool) -> Result<Build<'a>> {
         self.build_checked(target, program, lasting, true)
@@ -213,11 +258,12 @@ impl<'a> Builder<'a> {
         test_first: bool,
     ) -> Result<Build<'a>> {
         let language = self.languages.get(&program.language)?;
-        let staged = match stage(language, target, program) {
+        let mut staged = match stage(language, target, program) {
             Ok(staged) => staged,
             Err(words) => return Ok(Build::Rejected(text::visible(words))),
         };
         let mut setting = self.setting(language, target)?;
+        setting.flags = target.flags(language).to_vec();
         let variables = setting
             .variables
             .with("main", &staged.main)
@@ -234,10 +280,7 @@ impl<'a> Builder<'a> {
                         .iter()
                         .map(|(name, bytes)| (name, bytes.as_slice())),
                 )?;
-                if self.compile_quickly(&setting, &staged, folder).is_none()
-                    && let Some(words) =
-                        self.compile(&setting, &language.build, folder, &program.files)?
-                {
+                if let Some(words) = self.compile_staged(&setting, &mut staged, program, folder)? {
                     if let Some(lack) =
                         java::broken_promise(target, &target.java_files, program, &words)
                             .or_else(|| target.lack_of_gmp(&words))
@@ -247,7 +290,12 @@ impl<'a> Builder<'a> {
                     if !test_first {
                         return Err(fault!("{words}"));
                     }
-                    self.self_test(language)?;
+                    self.self_test_with(language, target)?;
+                    if let Some(file) = broken_driver(language, target, &words) {
+                        return Err(fault!(
+                            "the problem's driver/{file} does not build:\n{words}"
+                        ));
+                    }
                     return write_files(folder, [(REJECTION, words.as_bytes())]);
                 }
                 make_executable(folder)
@@ -266,13 +314,14 @@ impl<'a> Builder<'a> {
         let file_names = staged
             .files
             .keys()
-            .filter(|name| !name.starts_with("grader_"))
+            .filter(|name| !name.starts_with("grader_") && !staged.driver_names.contains(name))
             .map(|name| base_name(name).into())
             .collect();
         Ok(Build::Ready(Arc::new(Executable {
             language,
             folder,
             file_names,
+            spellings: staged.spellings,
             toolchain,
             variables,
             read,
@@ -282,54 +331,68 @@ impl<'a> Builder<'a> {
 
     /// Proves the toolchain in the sandbox. It must pass before a student is blamed for a failed build or a crash.
     pub fn self_test(&self, language: &Language) -> Result<()> {
+        self.self_test_with(language, &Target::default())
+    }
+
+    /// A slip in a problem's flags would fail every student's build.
+    fn self_test_with(&self, language: &Language, target: &Target) -> Result<()> {
+        let flags = target.flags(language);
+        if !flags.is_empty() {
+            self.self_test(language)?;
+        }
         let Some(test) = &language.self_test else {
             return self.toolchain(language).map(drop);
         };
-        self.self_tests.get(&language.id, || {
-            self.toolchain(language)?;
-            let failed = |cause: &str| {
-                fault!(
-                    "{} fails its self-test; {}\n{}",
-                    language.name,
-                    language.install,
-                    cause.trim_end()
-                )
-            };
-            let files = vec![Source {
-                name: test.file.clone(),
-                text: test.source.clone(),
-            }];
-            let executable = match self.build_checked(
-                &Target::default(),
-                &Program {
-                    language: language.id.clone(),
-                    files,
-                },
-                false,
-                false,
-            ) {
-                Ok(Build::Ready(executable)) => executable,
-                Ok(Build::Rejected(words)) => return Err(failed(&words)),
-                Err(error) => return Err(failed(&error.to_string())),
-            };
-            let command = executable.command(
-                Mode::Stdio,
-                Limits {
-                    memory_mib: 256,
-                    ..COMPILE
-                },
-                &[],
-            );
-            let run = self
-                .sandbox
-                .run(&command, b"echo\n", executable.streams(Mode::Stdio))?;
-            match run.facts.ending {
-                Ending::Exited(0) if run.stdout.trim_ascii() == b"echo" => Ok(()),
-                ending => Err(failed(&format!(
-                    "{ending}\n{}",
-                    text::excerpt(&run.log, 1000)
-                ))),
-            }
-        })
+        self.self_tests
+            .get(&format!("{}{flags:?}", language.id), || {
+                self.toolchain(language)?;
+                let failed = |cause: &str| {
+                    fault!(
+                        "{} fails its self-test; {}\n{}",
+                        language.name,
+                        if flags.is_empty() {
+                            language.install.clone()
+                        } else {
+                            format!("correct the problem's [flags], {}", flags.join(" "))
+                        },
+                        cause.trim_end()
+                    )
+                };
+                let files = vec![Source {
+                    name: test.file.clone(),
+                    text: test.source.clone(),
+                }];
+                let executable = match self.build_checked(
+                    &target.only_flags(),
+                    &Program {
+                        language: language.id.clone(),
+                        files,
+                    },
+                    false,
+                    false,
+                ) {
+                    Ok(Build::Ready(executable)) => executable,
+                    Ok(Build::Rejected(words)) => return Err(failed(&words)),
+                    Err(error) => return Err(failed(&error.to_string())),
+                };
+                let command = executable.command(
+                    Mode::Stdio,
+                    Limits {
+                        memory_mib: 256,
+                        ..COMPILE
+                    },
+                    &[],
+                );
+                let run = self
+                    .sandbox
+                    .run(&command, b"echo\n", executable.streams(Mode::Stdio))?;
+                match run.facts.ending {
+                    Ending::Exited(0) if run.stdout.trim_ascii() == b"echo" => Ok(()),
+                    ending => Err(failed(&format!(
+                        "{ending}\n{}",
+                        text::excerpt(&run.log, 1000)
+                    ))),
+                }
+            })
     }
 }

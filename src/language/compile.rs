@@ -8,7 +8,7 @@ use std::{
 
 use regex::Regex;
 
-use super::{Builder, Language, template::Variables, toolchain::Toolchain};
+use super::{Builder, Language, demands::with_flags, template::Variables, toolchain::Toolchain};
 use crate::{
     error::{Result, fault},
     model::{Limits, MIB, Source},
@@ -45,6 +45,8 @@ pub struct Setting<'a> {
     pub toolchain: Arc<Toolchain>,
     pub variables: Variables,
     pub read: Vec<PathBuf>,
+    /// The problem's, for the student's build alone.
+    pub flags: Vec<String>,
 }
 
 impl Setting<'_> {
@@ -64,9 +66,10 @@ impl Setting<'_> {
                 .map(|(name, value)| format!("{name}={}", self.variables.fill(value))),
         );
         Command {
-            argv: self
-                .toolchain
-                .resolve(self.variables.fill_command(words, &self.language.lists)),
+            argv: self.toolchain.resolve(with_flags(
+                self.variables.fill_command(words, &self.language.lists),
+                &self.flags,
+            )),
             env,
             cwd: cwd.to_owned(),
             read: [&self.read[..], &self.toolchain.build_read].concat(),
@@ -79,6 +82,7 @@ impl Setting<'_> {
                 stack_bytes: 64 * MIB,
                 output_bytes: COMPILE.output_mib * MIB,
                 folder_bytes: None,
+                partner_time: None,
             },
         }
     }

@@ -2,8 +2,16 @@
 
 use serde::Deserialize;
 
-use super::{c::C, cpp::Cpp, java::Java, python::Python, rust::Rust, stage::Staging};
-use crate::syntax::Grammar;
+use super::{
+    c::C,
+    cpp::Cpp,
+    java::Java,
+    python::Python,
+    rust::Rust,
+    snippet::{Phrases, Start},
+    stage::Staging,
+};
+use crate::{problem::interface::Interface, syntax::Grammar};
 
 /// Which of the built-in drivers a language's sources get.
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
@@ -40,8 +48,22 @@ pub trait Dialect {
     /// Fits the sources to the compiler and the driver. `Err` is the student's compile error.
     fn stage(&self, staging: &mut Staging) -> Result<(), String>;
 
-    fn takes_classes(&self) -> bool {
-        true
+    /// What of the interface this language cannot express, if anything.
+    fn cannot_take(&self, _interface: &Interface) -> Option<&'static str> {
+        None
+    }
+
+    /// The empty class or functions that students start from. It builds as it is.
+    fn starter(&self, start: &Start) -> String;
+
+    /// The empty program for a stdin/stdout problem.
+    fn empty_program(&self) -> &'static str;
+
+    fn phrases(&self) -> &'static dyn Phrases;
+
+    /// Words that are names in Java, as in an interface, and not here.
+    fn reserved_words(&self) -> &'static str {
+        ""
     }
 
     /// Whether its driver says "ready" before the student's code runs.

@@ -12,6 +12,8 @@ use crate::{
 pub enum Mode {
     Stdio,
     Calls,
+    /// Calls of which some print their answers.
+    Printing,
     /// Case after case in one process.
     Shared,
 }
@@ -22,6 +24,8 @@ pub struct Executable<'a> {
     pub folder: PathBuf,
     /// The student's own files, as messages name them.
     pub file_names: Vec<String>,
+    /// For each of the interface's methods, its name in this program.
+    pub spellings: Vec<String>,
     pub(super) toolchain: Arc<Toolchain>,
     pub(super) variables: Variables,
     pub(super) read: Vec<PathBuf>,
@@ -36,7 +40,7 @@ impl Executable<'_> {
 
     pub fn streams(&self, mode: Mode) -> Streams {
         Streams {
-            merged: mode != Mode::Stdio,
+            merged: matches!(mode, Mode::Calls | Mode::Shared),
             side: mode != Mode::Stdio || self.language.greets(),
         }
     }
@@ -47,7 +51,11 @@ impl Executable<'_> {
         } else {
             &self.language.run
         };
-        let mode = format!("{mode:?}").to_lowercase();
+        let mode = match mode {
+            Mode::Stdio => "stdio",
+            Mode::Calls | Mode::Printing => "calls",
+            Mode::Shared => "shared",
+        };
         let variables = self
             .variables
             .clone()
@@ -85,6 +93,7 @@ impl Executable<'_> {
                     * MIB,
                 output_bytes: limits.output_mib * MIB,
                 folder_bytes: None,
+                partner_time: None,
             },
         }
     }

@@ -5,14 +5,18 @@ mod c;
 mod compile;
 mod cpp;
 pub mod crash;
+mod demands;
 mod dialect;
 mod executable;
+mod fit;
+mod glue;
 mod java;
 mod libraries;
 mod python;
 mod rust;
 mod script;
 pub mod snippet;
+mod staff_driver;
 mod stage;
 mod support;
 mod target;
@@ -33,6 +37,7 @@ pub use build::{Build, Builder};
 pub use dialect::Driver;
 pub use executable::{Executable, Mode};
 pub use python::is_standard_module;
+pub use staff_driver::StaffDriver;
 pub use target::Target;
 
 /// One TOML file; docs/languages.md describes the keys.
@@ -105,6 +110,13 @@ impl Language {
         {
             *word = format!("{{dir}}/{}", word.trim_start_matches("./"));
         }
+        // A copy of an earlier definition lists the files that Java's driver had then.
+        if language.driver == Some(Driver::Java)
+            && language.support.iter().any(|word| word == "Calls.java")
+        {
+            language.support.retain(|word| !word.ends_with(".java"));
+            language.support.push("{sources}".into());
+        }
         if language.extensions.is_empty() || language.run.is_empty() {
             return Err(usage!(
                 "{place}: a language needs `extensions` and `run`, such as [\"rb\"] and [\"ruby\", \"{{main}}\"]"
@@ -135,11 +147,6 @@ impl Language {
 
     pub fn can_share(&self) -> bool {
         self.driver == Some(Driver::Java) && !self.shared_run.is_empty()
-    }
-
-    pub fn takes_classes(&self) -> bool {
-        self.driver
-            .is_some_and(|driver| driver.dialect().takes_classes())
     }
 
     /// Whether its driver says "ready" before the student's code runs.

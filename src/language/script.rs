@@ -48,6 +48,7 @@ impl<'a> Builder<'a> {
             toolchain: Arc::new(all),
             variables: Variables::default(),
             read: read.clone(),
+            flags: Vec::new(),
         };
         let words = if files.iter().any(|file| file.name == "build") {
             &SCRIPT.build[..]
@@ -64,6 +65,7 @@ impl<'a> Builder<'a> {
                 language: &SCRIPT,
                 folder,
                 file_names: Vec::new(),
+                spellings: Vec::new(),
                 toolchain: setting.toolchain,
                 variables,
                 read,

@@ -1,358 +1,358 @@
-//! An interface, and calls to it, written out in a student's language.
+//! Calls to an interface, written out for a student to paste. Each language gives its own words.
 
 use serde_json::Value;
 
-use super::{
-    Driver,
-    cpp::glue::cpp_type,
-    rust::glue::{rust_name, rust_type},
-};
 use crate::problem::{
     calls::Call,
-    interface::{Interface, Method, NON_FINITE, Parameter, Type},
+    interface::{Interface, Method, NON_FINITE, Parameter, Record, Slot, Type, key_of},
 };
 
-fn joined<T>(items: &[T], show: impl Fn(&T) -> String) -> String {
-    items.iter().map(show).collect::<Vec<_>>().join(", ")
+pub fn joined<T>(items: impl IntoIterator<Item = T>, show: impl Fn(T) -> String) -> String {
+    Vec::from_iter(items.into_iter().map(show)).join(", ")
 }
 
-fn quoted(driver: Driver, text: &str, quote: char) -> String {
+/// With octal escapes, which all but Rust take.
+pub fn quoted(text: &str, quote: char) -> String {
     let escape = |c: char| match c {
         '\\' | '\n' | '\t' | '\r' => c.escape_default().to_string(),
         _ if c == quote => format!("\\{c}"),
-        _ if c.is_ascii_control() && matches!(driver, Driver::Rust) => {
-            format!("\\x{:02x}", c as u32)
-        }
         _ if c.is_ascii_control() => format!("\\{:03o}", c as u32),
         _ => c.to_string(),
     };
     format!(
         "{quote}{}{quote}",
-        text.chars().map(escape).collect::<String>()
+        String::from_iter(text.chars().map(escape))
     )
 }
 
-/// `depth` is how many arrays lie round the value.
-fn literal(driver: Driver, kind: &Type, value: &Value, depth: usize) -> String {
-    match (kind, value) {
-        (Type::Array(inner), Value::Array(items)) => {
-            let items = joined(items, |item| literal(driver, inner, item, depth + 1));
-            match (driver, depth) {
-                (Driver::Java, 0) => format!("new {kind}{{{items}}}"),
-                (Driver::Cpp, _) => format!("{}{{{items}}}", cpp_type(kind)),
-                (Driver::Python, _) => format!("[{items}]"),
-                (Driver::Rust, 0) => format!("&[{items}]"),
-                (Driver::Rust, _) => format!("vec![{items}]"),
-                _ => format!("{{{items}}}"),
+/// A value with what lies in it already written out.
+pub enum Written {
+    Null,
+    /// An index into [`NON_FINITE`].
+    NonFinite(usize),
+    /// A number, a boolean, a character or a string, as C writes it.
+    Plain(String),
+    /// A sequence's items, or a record's parts.
+    Items(String),
+    Entries(Vec<(String, String)>),
+}
+
+impl Written {
+    pub fn of(
+        sketch: &Interface,
+        kind: &Type,
+        value: &Value,
+        inner: impl Fn(&Type, &Value) -> String,
+    ) -> Self {
+        match (kind.bare(), value) {
+            (_, Value::Null) => Self::Null,
+            (Type::Double, Value::String(word)) => Self::NonFinite(
+                NON_FINITE
+                    .iter()
+                    .position(|(known, _)| known == word)
+                    .unwrap_or(0),
+            ),
+            (Type::Char, Value::String(text)) => Self::Plain(quoted(text, '\'')),
+            (_, Value::String(text)) => Self::Plain(quoted(text, '"')),
+            (Type::Array(item) | Type::List(item) | Type::Set(item), Value::Array(items)) => {
+                Self::Items(joined(items, |value| inner(item, value)))
             }
+            (_, Value::Array(values)) => Self::Items(joined(
+                sketch.parts_of(kind).iter().zip(values),
+                |(part, value)| inner(&part.kind, value),
+            )),
+            (Type::Map(key_kind, item), Value::Object(entries)) => Self::Entries(
+                entries
+                    .iter()
+                    .map(|(key, value)| {
+                        (inner(key_kind, &key_of(key_kind, key)), inner(item, value))
+                    })
+                    .collect(),
+            ),
+            _ => Self::Plain(value.to_string()),
         }
-        (Type::Double, Value::String(word)) => {
-            let spellings = match driver {
-                Driver::Java => [
-                    "Double.NaN",
-                    "Double.POSITIVE_INFINITY",
-                    "Double.NEGATIVE_INFINITY",
-                ],
-                Driver::Python => ["float(\"nan\")", "float(\"inf\")", "float(\"-inf\")"],
-                Driver::Rust => ["f64::NAN", "f64::INFINITY", "f64::NEG_INFINITY"],
-                _ => ["NAN", "INFINITY", "-INFINITY"],
-            };
-            spellings[NON_FINITE
+    }
+}
+
+/// What a starter is written from.
+pub struct Start<'s> {
+    pub sketch: &'s Interface,
+    /// The records that the problem's `lib/` has in this language, each with its file.
+    pub given: Vec<(&'s str, &'s str)>,
+}
+
+impl Start<'_> {
+    /// Those that the student writes, each after those that it holds.
+    pub fn own_records(&self) -> Vec<&Record> {
+        let mut own = Vec::from_iter(
+            self.sketch
+                .records
                 .iter()
-                .position(|(known, _)| known == word)
-                .unwrap_or(0)]
-            .into()
-        }
-        (Type::Char, Value::String(text)) => quoted(driver, text, '\''),
-        (_, Value::String(text)) if driver == Driver::Rust && depth > 1 => {
-            format!("{}.into()", quoted(driver, text, '"'))
-        }
-        (_, Value::String(text)) => quoted(driver, text, '"'),
-        (_, Value::Bool(truth)) if driver == Driver::Python => {
-            (if *truth { "True" } else { "False" }).into()
-        }
-        (Type::Long, _) if driver == Driver::Java => format!("{value}L"),
-        _ => value.to_string(),
-    }
-}
-
-/// Statements that print `value`, an array `depth` deep.
-fn cpp_printing(value: &str, depth: usize) -> String {
-    let Some(inner) = depth.checked_sub(1) else {
-        return format!("std::cout << {value};");
-    };
-    let item = cpp_printing(&format!("item{depth}"), inner);
-    format!(
-        "std::cout << \"[ \"; for (auto item{depth} : {value}) {{ {item} std::cout << ' '; }} std::cout << ']';"
-    )
-}
-
-/// Lines for a student's `main` that make the calls and print each result beside the right one.
-pub fn calls(driver: Driver, interface: &Interface, calls: &[Call], answers: &[&str]) -> String {
-    let class = &interface.class;
-    let mut answers = answers.iter();
-    let mut lines = String::from(if driver == Driver::Cpp {
-        "std::cout << std::boolalpha;\n"
-    } else {
-        ""
-    });
-    let returns_double = |call: &Call| {
-        interface.methods[call.method]
-            .returns
-            .as_ref()
-            .map(Type::scalar)
-            == Some(&Type::Double)
-    };
-    if driver == Driver::Cpp && calls.iter().any(returns_double) {
-        lines += "std::cout.precision(17);\n";
-    }
-    for (index, call) in calls.iter().enumerate() {
-        let method = &interface.methods[call.method];
-        let typed: Vec<_> = method.parameters.iter().zip(&call.arguments).collect();
-        let arguments = joined(&typed, |(parameter, value)| {
-            literal(driver, &parameter.kind, value, 0)
+                .filter(|record| self.given.iter().all(|(name, _)| *name != record.name)),
+        );
+        let holds = |record: &Record, other: &Record| {
+            self.sketch
+                .reaches(&record.kind(), &|inner| *inner == other.kind())
+        };
+        own.sort_by_key(|record| {
+            self.sketch
+                .records
+                .iter()
+                .filter(|other| holds(record, other))
+                .count()
         });
-        let name = if driver == Driver::Rust {
-            rust_name(&method.name)
+        own
+    }
+
+    pub fn given_files(&self) -> Vec<&str> {
+        Vec::from_iter(std::collections::BTreeSet::from_iter(
+            self.given.iter().map(|(_, file)| *file),
+        ))
+    }
+
+    /// Without the constructor that functions lack.
+    pub fn methods(&self) -> &[Method] {
+        &self.sketch.methods[usize::from(self.sketch.class.is_none())..]
+    }
+
+    /// Whether it lies in a set, or is a map's key.
+    pub fn is_key(&self, record: &Record) -> bool {
+        self.sketch.uses(|kind| match kind {
+            Type::Set(key) | Type::Map(key, _) => {
+                self.sketch.reaches(key, &|inner| *inner == record.kind())
+            }
+            _ => false,
+        })
+    }
+
+    /// `T` or `K, V`.
+    pub fn variables(&self, show: impl Fn(&str) -> String) -> String {
+        joined(&self.sketch.generics, |(name, _)| show(name))
+    }
+}
+
+/// `<T>`, or nothing for an empty list.
+pub fn angled(list: String) -> String {
+    if list.is_empty() {
+        list
+    } else {
+        format!("<{list}>")
+    }
+}
+
+pub fn indented(text: &str) -> String {
+    text.split_inclusive('\n')
+        .flat_map(|line| [if line == "\n" { "" } else { "    " }, line])
+        .collect()
+}
+
+/// A name that the language reserves gets an underscore.
+pub fn unreserved(name: &str, reserved: &str) -> String {
+    if reserved.split_whitespace().any(|word| word == name) {
+        format!("{name}_")
+    } else {
+        name.to_owned()
+    }
+}
+
+/// One call of a snippet.
+pub struct Line<'l> {
+    pub sketch: &'l Interface,
+    pub method: &'l Method,
+    /// As the student spells it.
+    pub name: &'l str,
+    pub call: &'l Call,
+    /// Makes its variables' names its own.
+    pub number: usize,
+    pub answers: &'l [&'l str],
+}
+
+impl Line<'_> {
+    pub fn arguments(&self) -> impl Iterator<Item = (&Parameter, &Value)> {
+        self.method.parameters.iter().zip(&self.call.arguments)
+    }
+
+    pub fn variable(&self, parameter: &Parameter) -> String {
+        format!("{}_{}", parameter.name.to_lowercase(), self.number)
+    }
+
+    /// The remark for a slot that this call has.
+    pub fn expected(&self, slot: Slot) -> String {
+        let found = self
+            .method
+            .slots()
+            .zip(self.answers)
+            .find(|(own, _)| *own == slot);
+        let verb = if slot == Slot::Printed {
+            "should print"
         } else {
-            method.name.clone()
+            "expected"
         };
-        let made = format!("it.{name}({arguments})");
-        let declared = |words: &str| {
-            if index == 0 {
-                format!("{words} ")
-            } else {
-                String::new()
-            }
-        };
-        let depth = method
-            .returns
-            .as_ref()
-            .map_or(0, |kind| kind.to_string().matches("[]").count());
-        let line = match (driver, method.is_constructor(), method.returns.is_some()) {
-            (Driver::Java, true, _) => format!("{}it = new {class}({arguments});", declared(class)),
-            (Driver::Python, true, _) => format!("it = {class}({arguments})"),
-            (Driver::Rust, true, _) => {
-                format!("{}it = {class}::new({arguments});", declared("let mut"))
-            }
-            (_, true, _) => format!("{}it = {class}({arguments});", declared("auto")),
-            (Driver::Python, _, false) => made,
-            (_, _, false) => format!("{made};"),
-            (Driver::Java, ..) => match depth {
-                0 => format!("System.out.println({made});"),
-                1 => format!("System.out.println(java.util.Arrays.toString({made}));"),
-                _ => format!("System.out.println(java.util.Arrays.deepToString({made}));"),
+        found
+            .map(|(_, answer)| format!("{verb} {answer}"))
+            .unwrap_or_default()
+    }
+}
+
+/// A language's words for a snippet.
+pub trait Phrases {
+    /// What comes before the calls.
+    fn opening(&self, _sketch: &Interface) -> String {
+        String::new()
+    }
+
+    fn argument(&self, sketch: &Interface, parameter: &Parameter, value: &Value) -> String;
+
+    /// For a parameter whose type has a type variable in it.
+    fn generic_argument(&self, sketch: &Interface, parameter: &Parameter, value: &Value) -> String {
+        self.argument(
+            sketch,
+            &Parameter {
+                kind: sketch.concrete(&parameter.kind),
+                ..parameter.clone()
             },
-            (Driver::Python, ..) => format!("print({made})"),
-            (Driver::Rust, ..) => format!("println!(\"{{:?}}\", {made});"),
-            _ => format!("{} std::cout << '\\n';", cpp_printing(&made, depth)),
-        };
-        let expected = method
-            .returns
-            .as_ref()
-            .and_then(|_| answers.next())
-            .map(|&answer| match (driver, answer) {
-                (Driver::Python, "true") => "  # expected True".into(),
-                (Driver::Python, "false") => "  # expected False".into(),
-                (Driver::Python, _) => format!("  # expected {answer}"),
-                _ => format!("  // expected {answer}"),
-            });
-        lines += &format!("{line}{}\n", expected.unwrap_or_default());
+            value,
+        )
+    }
+
+    /// The statement that puts an `inout` in a variable, and how that is passed.
+    fn hold(&self, line: &Line, parameter: &Parameter, value: &Value) -> (String, String);
+
+    /// The expression that makes the object, and what stands before the first variable that holds it.
+    fn construct(&self, sketch: &Interface, class: &str, arguments: &str) -> (String, String);
+
+    fn invoke(&self, line: &Line, arguments: &str) -> String {
+        format!(
+            "{}{}({arguments})",
+            if line.sketch.class.is_some() {
+                "it."
+            } else {
+                ""
+            },
+            line.name
+        )
+    }
+
+    fn statement(&self, expression: &str) -> String {
+        format!("{expression};")
+    }
+
+    fn print(&self, line: &Line, expression: &str, kind: &Type) -> String;
+
+    /// Says whether the expression throws, and goes on either way.
+    fn attempt(&self, expression: &str) -> String;
+
+    fn remark(&self, words: &str) -> String {
+        format!("  // {words}")
+    }
+}
+
+fn lines_of(phrases: &dyn Phrases, line: &Line, has_object: bool) -> Vec<String> {
+    let (mut lines, mut passed) = (Vec::new(), Vec::new());
+    for ((parameter, value), written) in line
+        .arguments()
+        .zip(&line.sketch.methods[line.call.method].parameters)
+    {
+        passed.push(if parameter.is_inout {
+            let (statement, argument) = phrases.hold(line, parameter, value);
+            lines.push(statement);
+            argument
+        } else if written != parameter {
+            phrases.generic_argument(line.sketch, written, value)
+        } else {
+            phrases.argument(line.sketch, parameter, value)
+        });
+    }
+    let class = line
+        .sketch
+        .class
+        .as_deref()
+        .filter(|_| line.method.is_constructor());
+    let made = class.map(|class| phrases.construct(line.sketch, class, &passed.join(", ")));
+    let (expression, declared) =
+        made.unwrap_or_else(|| (phrases.invoke(line, &passed.join(", ")), String::new()));
+    let mut add = |statement: String, remarks: &[String]| {
+        let words = joined(
+            remarks.iter().filter(|words| !words.is_empty()),
+            String::clone,
+        );
+        lines.push(if words.is_empty() {
+            statement
+        } else {
+            statement + &phrases.remark(&words)
+        });
+    };
+    let printed = line.expected(Slot::Printed);
+    match (&line.call.throws, &line.method.returns) {
+        (Some(names), _) => add(
+            phrases.attempt(&expression),
+            &[format!("should throw {}", names.join(" or "))
+                .trim_end()
+                .to_owned()],
+        ),
+        _ if class.is_some() => add(
+            phrases.statement(&format!(
+                "{}it = {expression}",
+                if has_object { "" } else { &declared }
+            )),
+            &[],
+        ),
+        (_, Some(kind)) => add(
+            phrases.print(line, &expression, kind),
+            &[printed, line.expected(Slot::Returned(kind))],
+        ),
+        (_, None) => add(phrases.statement(&expression), &[printed]),
+    }
+    for parameter in line
+        .method
+        .parameters
+        .iter()
+        .filter(|parameter| parameter.is_inout && line.call.throws.is_none())
+    {
+        add(
+            phrases.print(line, &line.variable(parameter), &parameter.kind),
+            &[line.expected(Slot::Changed(parameter))],
+        );
     }
     lines
 }
 
-fn python_type(kind: &Type) -> String {
-    match kind {
-        Type::Int | Type::Long => "int".into(),
-        Type::Double => "float".into(),
-        Type::Boolean => "bool".into(),
-        Type::Char | Type::String => "str".into(),
-        Type::Array(inner) => format!("list[{}]", python_type(inner)),
-    }
-}
-
-/// Words that are names in Java, as in an interface, and not in this language. Rust has `r#` for most.
-pub fn is_reserved(driver: Driver, name: &str) -> bool {
-    let words = match driver {
-        Driver::Python => {
-            "False None True and as async await def del elif except from global in is lambda nonlocal not or pass \
-             raise self with yield"
-        }
-        Driver::Rust => "crate self super _",
-        Driver::Cpp | Driver::C => {
-            "and asm auto bool compl concept constexpr decltype delete explicit export extern friend inline \
-             mutable namespace not nullptr operator or register requires signed sizeof struct template typedef \
-             typeid typename union unsigned using virtual xor"
-        }
-        Driver::Java => "",
-    };
-    words.split_whitespace().any(|word| word == name)
-}
-
-fn parameter(driver: Driver, Parameter { name, kind }: &Parameter) -> String {
-    let name = &if is_reserved(driver, name) {
-        format!("{name}_")
-    } else {
-        name.clone()
-    };
-    match (driver, kind) {
-        (Driver::Java, _) => format!("{kind} {name}"),
-        (Driver::Python, _) => format!("{name}: {}", python_type(kind)),
-        (Driver::Rust, Type::String) => format!("{}: &str", rust_name(name)),
-        (Driver::Rust, Type::Array(inner)) if **inner == Type::String => {
-            format!("{}: &[&str]", rust_name(name))
-        }
-        (Driver::Rust, Type::Array(inner)) => {
-            format!("{}: &[{}]", rust_name(name), rust_type(inner))
-        }
-        (Driver::Rust, _) => format!("{}: {}", rust_name(name), rust_type(kind)),
-        (_, Type::String | Type::Array(_)) => format!("const {} &{name}", cpp_type(kind)),
-        _ => format!("{} {name}", cpp_type(kind)),
-    }
-}
-
-fn empty_method(driver: Driver, class: &str, method: &Method) -> String {
-    let (name, returns) = (&method.name, method.returns.as_ref());
-    let parameters = joined(&method.parameters, |declared| parameter(driver, declared));
-    let after = |receiver: &str| {
-        if parameters.is_empty() {
-            receiver.to_owned()
-        } else {
-            format!("{receiver}, {parameters}")
-        }
-    };
-    let body = |statement: &str| format!("{{\n        {statement}\n    }}");
-    let (todo, unwritten) = (
-        body("// Your code here."),
-        format!("\"{name} is not written yet\""),
-    );
-    match (driver, method.is_constructor(), returns) {
-        (Driver::Java, true, _) => format!("public {class}({parameters}) {todo}"),
-        (Driver::Java, _, None) => format!("public {method} {todo}"),
-        (Driver::Java, ..) => {
-            format!(
-                "public {method} {}",
-                body(&format!(
-                    "throw new UnsupportedOperationException({unwritten});"
-                ))
-            )
-        }
-        (Driver::Python, true, _) => {
-            format!("def __init__({}) -> None:\n        pass", after("self"))
-        }
-        (Driver::Python, _, None) => {
-            format!("def {name}({}) -> None:\n        pass", after("self"))
-        }
-        (Driver::Python, _, Some(kind)) => {
-            format!(
-                "def {name}({}) -> {}:\n        raise NotImplementedError({unwritten})",
-                after("self"),
-                python_type(kind)
-            )
-        }
-        (Driver::Rust, true, _) => format!("pub fn new({parameters}) -> Self {}", body("Self {}")),
-        (Driver::Rust, _, None) => {
-            format!("pub fn {}({}) {todo}", rust_name(name), after("&mut self"))
-        }
-        (Driver::Rust, _, Some(kind)) => {
-            format!(
-                "pub fn {}({}) -> {} {}",
-                rust_name(name),
-                after("&mut self"),
-                rust_type(kind),
-                body("todo!()")
-            )
-        }
-        (_, true, _) => format!("{class}({parameters}) {todo}"),
-        (_, _, None) => format!("void {name}({parameters}) {todo}"),
-        (_, _, Some(kind)) => format!(
-            "{} {name}({parameters}) {}",
-            cpp_type(kind),
-            body(&format!("throw std::logic_error({unwritten});"))
-        ),
-    }
-}
-
-/// The empty class that students start from. It builds as it is.
-pub fn starter(driver: Driver, interface: &Interface) -> String {
-    let class = &interface.class;
-    let methods: Vec<String> = interface
-        .methods
+/// Lines for a student's `main` that make the calls and print each result beside the right one.
+pub fn calls(
+    phrases: &dyn Phrases,
+    sketch: &Interface,
+    names: &[String],
+    calls: &[Call],
+    mut answers: &[&str],
+) -> String {
+    let (mut text, mut has_object) = (phrases.opening(sketch), false);
+    for (number, call) in calls
         .iter()
-        .map(|method| format!("    {}\n", empty_method(driver, class, method)))
-        .collect();
-    let methods = methods.join("\n");
-    match driver {
-        Driver::Java => format!("public class {class} {{\n{methods}}}\n"),
-        Driver::Python => {
-            format!("from __future__ import annotations\n\n\nclass {class}:\n{methods}")
-        }
-        Driver::Rust => format!("pub struct {class} {{}}\n\nimpl {class} {{\n{methods}}}\n"),
-        Driver::Cpp | Driver::C => {
-            format!(
-                "#include <stdexcept>\n#include <string>\n#include <vector>\n\nclass {class} {{\npublic:\n{methods}}};\n"
-            )
-        }
-    }
-}
-
-/// The empty program for a stdin/stdout problem.
-pub fn empty_program(driver: Driver) -> &'static str {
-    match driver {
-        Driver::Java => {
-            "import java.util.Scanner;\n\npublic class Main {\n    public static void main(String[] args) {\n        \
-             Scanner in = new Scanner(System.in);\n    }\n}\n"
-        }
-        Driver::Python => "import sys\n\nwords = sys.stdin.read().split()\n",
-        Driver::Cpp => "#include <iostream>\n\nint main() {\n}\n",
-        Driver::C => "#include <stdio.h>\n\nint main(void) {\n    return 0;\n}\n",
-        Driver::Rust => {
-            "fn main() {\n    let input = std::io::read_to_string(std::io::stdin()).unwrap();\n}\n"
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn interface(method: &str) -> Interface {
-        let methods = vec![
-            Method::parse_constructor("()", "A").unwrap(),
-            Method::parse(method).unwrap(),
-        ];
-        Interface {
-            class: "A".into(),
-            methods,
-        }
-    }
-
-    #[test]
-    fn a_starter_renames_reserved_parameters() {
-        let interface = interface("int span(int from, int self, int union)");
-        assert!(
-            starter(Driver::Python, &interface)
-                .contains("(self, from_: int, self_: int, union: int)")
+        .enumerate()
+        .skip(usize::from(sketch.class.is_none()))
+    {
+        let method = sketch.methods[call.method].with_kinds(|kind| sketch.concrete(kind));
+        let own;
+        (own, answers) = answers.split_at(call.slots(sketch).count().min(answers.len()));
+        let name = names.get(call.method).unwrap_or(&method.name);
+        let line = Line {
+            sketch,
+            method: &method,
+            name,
+            call,
+            number,
+            answers: own,
+        };
+        text.extend(
+            lines_of(phrases, &line, has_object)
+                .into_iter()
+                .map(|line| line + "\n"),
         );
-        assert!(starter(Driver::Cpp, &interface).contains("(int from, int self, int union_)"));
-        assert!(starter(Driver::Rust, &interface).contains("from: i32, self_: i32"));
+        has_object |= call.throws.is_none();
     }
-
-    #[test]
-    fn an_array_is_printed_at_its_own_depth() {
-        let made = [0, 1].map(|method| Call {
-            line: 0,
-            method,
-            arguments: Vec::new(),
-        });
-        let shown = |driver, method| calls(driver, &interface(method), &made, &["[]"]);
-        assert!(shown(Driver::Java, "int[] f()").contains("Arrays.toString(it.f())"));
-        assert!(shown(Driver::Java, "int[][] f()").contains("Arrays.deepToString(it.f())"));
-        let cpp = shown(Driver::Cpp, "double[][] f()");
-        assert!(
-            cpp.contains("precision(17)")
-                && cpp.contains("for (auto item1 : item2) { std::cout << item1;")
-        );
-    }
+    text
 }
+
+/// How far a C or C++ snippet follows linked and other records when it prints, since each level is written out.
+pub const DEEPEST_LINK: usize = 2;
+pub const DEEPEST_RECORD: usize = 5;

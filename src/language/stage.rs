@@ -2,11 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::{Driver, Language, Target, base_name, extension, stem, unnumbered};
+use super::{
+    Driver, Language, Target, base_name, extension, fit::Code, glue::Glue,
+    staff_driver::StaffDriver, stem, unnumbered,
+};
 use crate::{
     model::{Program, Source},
     problem::interface::Interface,
-    syntax::{Grammar, Outline},
+    syntax::Grammar,
     text,
 };
 
@@ -18,6 +21,12 @@ pub struct Staged {
     pub sources: Vec<String>,
     /// Java's class to start from.
     pub entry: String,
+    /// Written beside the files, anew for each try.
+    pub glue: Option<Glue>,
+    /// For each of the interface's methods, its name in this program.
+    pub spellings: Vec<String>,
+    /// The staff's files, whose lines tell a student nothing.
+    pub driver_names: Vec<String>,
 }
 
 /// A program on its way to the compiler.
@@ -26,6 +35,42 @@ pub struct Staging<'s> {
     pub sources: Vec<Source>,
     pub staged: Staged,
     pub interface: Option<&'s Interface>,
+    /// How many of the first sources are the staff's driver.
+    pub driver_files: usize,
+    /// How many of the sources are the student's, where there is no driver.
+    pub own_files: usize,
+}
+
+impl Staging<'_> {
+    /// The sources, and after them the problem's headers.
+    pub fn code(&self, grammar: Grammar) -> Code {
+        let is_header = |name: &str| {
+            matches!(grammar, Grammar::C | Grammar::Cpp) && extension(name).starts_with('h')
+        };
+        let headers = self.staged.files.iter().filter(|(name, _)| is_header(name));
+        let headers =
+            headers.filter_map(|(name, bytes)| Some((name.as_str(), str::from_utf8(bytes).ok()?)));
+        Code::of(
+            grammar,
+            self.sources
+                .iter()
+                .map(|source| (source.name.as_str(), source.text.as_str()))
+                .chain(headers),
+        )
+    }
+
+    /// An alias or a macro may declare the class, which only the compiler can tell.
+    pub fn check_class(&self, code: &Code) -> Result<(), String> {
+        match self
+            .interface
+            .and_then(|interface| interface.class.as_ref())
+        {
+            Some(class) if !code.0[0].1.words.contains(class) => {
+                Err(lacks_class(&self.sources[0], class))
+            }
+            _ => Ok(()),
+        }
+    }
 }
 
 /// A path that stays inside the build folder, and that no command line or message can trip over.
@@ -59,7 +104,7 @@ pub fn safe_path(name: &str) -> String {
         .join("/")
 }
 
-fn is_source(language: &Language, name: &str) -> bool {
+pub fn is_source(language: &Language, name: &str) -> bool {
     language
         .extensions
         .iter()
@@ -129,24 +174,35 @@ pub fn stage(language: &Language, target: &Target, program: &Program) -> Result<
             text: file.text.clone(),
         })
         .collect();
-    let mut staged = Staged::default();
+    let (mut staged, own_files) = (Staged::default(), sources.len());
+    let driver = StaffDriver::of(language, target.driver);
+    let driver_files = driver.map_or(0, |driver| {
+        driver.take_the_lead(target, &mut sources, &mut staged)
+    });
     add_lib(language, target, &mut sources, &mut staged);
     if sources.is_empty() {
         return Err("there is no source file".into());
     }
 
-    if target.interface.is_some() && !language.takes_classes() {
-        return Err(format!(
-            "this problem asks for a class in Java, Python, C++ or Rust, not {}",
-            language.name
-        ));
+    if let Some(words) = target
+        .interface
+        .and_then(|interface| language.cannot_take(interface))
+    {
+        return Err(words);
     }
     let mut staging = Staging {
         sources,
         staged,
         interface: target.interface,
+        driver_files,
+        own_files,
     };
     if let Some(driver) = language.driver {
+        if let Some(interface) = target.interface {
+            staging.staged.spellings = staging
+                .code(driver.dialect().grammar())
+                .spellings(interface);
+        }
         driver.dialect().stage(&mut staging)?;
     }
     let Staging {
@@ -179,29 +235,9 @@ pub fn stage(language: &Language, target: &Target, program: &Program) -> Result<
     Ok(staged)
 }
 
-pub fn lacks_class(source: &Source, interface: &Interface) -> String {
+pub fn lacks_class(source: &Source, class: &str) -> String {
     format!(
-        "{}: the class {} is not declared here; check its spelling and its capitals",
-        source.name, interface.class
+        "{}: the class {class} is not declared here; check its spelling and its capitals",
+        source.name
     )
-}
-
-pub fn path_to_class(
-    grammar: Grammar,
-    source: &Source,
-    interface: &Interface,
-) -> Result<String, String> {
-    let outline = Outline::of(grammar, &source.text);
-    let scopes = match outline.find(&interface.class) {
-        Some(class) => &class.scopes[..],
-        // An alias or a macro may declare it, which only the compiler can tell.
-        None if outline.words.contains(&interface.class) => &[],
-        None => return Err(lacks_class(source, interface)),
-    };
-    Ok(scopes
-        .iter()
-        .chain([&interface.class])
-        .filter(|name| !name.is_empty())
-        .map(|name| format!("::{name}"))
-        .collect())
 }

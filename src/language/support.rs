@@ -50,6 +50,7 @@ impl<'a> Builder<'a> {
             language,
             variables: toolchain.variables.clone(),
             read: toolchain.read.clone(),
+            flags: Vec::new(),
             toolchain,
         };
         let support_files = language
@@ -62,23 +63,31 @@ impl<'a> Builder<'a> {
                 bytes: text.into(),
             })
             .collect();
+        let mut own = setting.clone();
+        own.variables = own.variables.with_list(
+            "sources",
+            files.iter().map(|file| file.name.clone()).collect(),
+        );
         let support = self.shared_folder(
             &format!("the {} driver", language.name),
-            &setting,
+            &own,
             &files,
             &language.support,
         )?;
-        let link = [
-            format!("{}/calls.o", support.display()),
-            "-Wl,--wrap=main,--allow-multiple-definition".into(),
-        ];
+        let link = match target.interface {
+            Some(_) => vec![
+                format!("{}/calls.o", support.display()),
+                "-Wl,--wrap=main,--allow-multiple-definition".into(),
+            ],
+            // The staff's files come first, and so win.
+            None => Vec::from_iter(
+                (!target.driver.is_empty()).then(|| "-Wl,--allow-multiple-definition".into()),
+            ),
+        };
         let mut setting = setting
             .with_folder("support", support.clone())
             .with_folder("precompiled", support);
-        setting.variables = setting.variables.with_list(
-            "driver_link",
-            target.interface.map_or(Vec::new(), |_| link.into()),
-        );
+        setting.variables = setting.variables.with_list("driver_link", link);
         if language.driver == Some(Driver::Java) {
             setting = self.with_java_libraries(setting, target)?;
         }

@@ -1,6 +1,8 @@
 //! What of a problem a build depends on.
 
-use super::java;
+use std::collections::BTreeMap;
+
+use super::{Language, java};
 use crate::{
     cache::Key,
     problem::{File, LibFile, Library, Problem, interface::Interface, with_files},
@@ -12,6 +14,8 @@ pub struct Target<'a> {
     pub interface: Option<&'a Interface>,
     pub lib: &'a [LibFile],
     pub libraries: &'a [Library],
+    pub driver: &'a [File],
+    flags: Option<&'a BTreeMap<String, Vec<String>>>,
     pub lib_label: String,
     pub(super) java_files: Vec<File>,
     pub(super) key: String,
@@ -27,16 +31,36 @@ impl<'a> Target<'a> {
         (is_offered && is_lacking).then(|| "students were promised GMP; install it, and add -lgmpxx and -lgmp to the build in a copy of the language's file under languages/".into())
     }
 
+    pub(super) fn flags(&self, language: &Language) -> &'a [String] {
+        self.flags
+            .and_then(|flags| flags.get(&language.id))
+            .map_or(&[], Vec::as_slice)
+    }
+
+    /// With nothing of the problem but its flags.
+    pub(super) fn only_flags(&self) -> Self {
+        Self {
+            flags: self.flags,
+            key: format!("{:?}", self.flags),
+            ..Self::default()
+        }
+    }
+
     pub fn of(problem: &'a Problem) -> Self {
         let mut target = Self {
             interface: problem.task.interface.as_ref(),
             lib: &problem.task.lib,
             libraries: &problem.task.libraries,
+            driver: &problem.task.driver,
+            flags: Some(&problem.task.flags),
             lib_label: format!("problems/{}/lib/", problem.name),
             ..Self::default()
         };
         target.java_files = java::library_files(&target);
-        let key = Key::default().with_debug(&(target.interface, target.libraries));
+        let key = with_files(
+            Key::default().with_debug(&(target.interface, target.libraries, target.flags)),
+            target.driver,
+        );
         let key = target.lib.iter().fold(key, |key, lib| {
             with_files(key.with_debug(&lib.include), [&lib.file])
         });

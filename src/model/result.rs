@@ -240,6 +240,9 @@ pub struct CaseResult {
     pub(crate) hint: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) diff: Option<String>,
+    /// The last lines that passed between the program and the interactor.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) talk: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) debug: Option<String>,
     /// Of a wrong output, so that identical ones can be grouped.
@@ -254,6 +257,21 @@ pub struct CaseResult {
     /// It ended just over the limit, and this is its second run, alone.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) rerun: bool,
+    /// Where each method has a share of the points, those that this case costs; all of the case's, if none is named.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) lost_methods: Vec<MethodLoss>,
+}
+
+/// How one method failed in one case.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct MethodLoss {
+    pub method: String,
+    pub verdict: Verdict,
+    /// For staff. It may quote hidden input.
+    pub message: String,
+    /// It may have failed only because another's calls were left out.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_doubtful: bool,
 }
 
 impl CaseResult {
@@ -266,11 +284,13 @@ impl CaseResult {
             message: message.into(),
             hint: None,
             diff: None,
+            talk: None,
             debug: None,
             output_hash: None,
             score: None,
             for_staff_only: false,
             rerun: false,
+            lost_methods: Vec::new(),
         }
     }
 }

@@ -9,10 +9,10 @@ use std::{
 };
 
 use super::{
-    Checker, File, Problem,
+    Checker, Problem, Script, Setup,
     calls::{self, Call, LineError},
     interface::Interface,
-    wire, with_files,
+    with_files,
 };
 use crate::{
     cache::Key,
@@ -23,19 +23,18 @@ use crate::{
 #[derive(Debug, Clone)]
 pub struct Case {
     pub name: String,
-    /// The `.in` file; empty for a case made on the spot.
+    /// The `.in` file, or else the `.ans`; empty for a case made on the spot.
     pub path: PathBuf,
     /// A hash of all in the case that can change its result.
     pub key: String,
     pub script: Option<Arc<Script>>,
     pub checker: Checker,
     pub worth: Worth,
-    pub args: Vec<String>,
+    pub setup: Setup,
     pub validator_args: Vec<String>,
     /// In place of `validator_args`, for the validators that it names.
     pub args_by_validator: BTreeMap<String, Vec<String>>,
-    /// Put in the working folder for this case alone.
-    pub files: Vec<File>,
+
     input: Content,
     answer: Content,
 }
@@ -50,23 +49,8 @@ pub enum Worth {
     UpTo(f64),
     /// The checker must give a score.
     AsChecked,
-}
-
-/// The calls of a class problem's case.
-#[derive(Debug, Clone)]
-pub struct Script {
-    pub steps: Vec<Step>,
-    pub wire: Vec<u8>,
-    pub flushes_each_call: bool,
-}
-
-#[derive(Debug, Clone)]
-pub struct Step {
-    pub line: usize,
-    pub method: usize,
-    /// The call, cut to a length that can be shown.
-    pub shown: String,
-    pub returns: bool,
+    /// Each of its methods is right or wrong by itself.
+    ByMethod,
 }
 
 #[derive(Debug, Clone)]
@@ -140,45 +124,81 @@ fn located(path: &Path, errors: Vec<LineError>) -> crate::error::Error {
 }
 
 impl Case {
+    /// A file that is not there counts as empty.
     pub(super) fn read(problem: &Problem, name: &str, input: &Path, answer: &Path) -> Result<Self> {
         let case = if let Some(interface) = &problem.task.interface {
-            let mut calls = calls::parse(interface, &text::read(input)?)
+            let calls = calls::parse(interface, &text::read(input)?)
                 .map_err(|errors| located(input, errors))?;
             let answers = calls::parse_answers(
                 interface,
-                calls.iter().map(|call| (call.line, call.method)),
+                calls::slots_of(interface, &calls),
                 &text::read(answer)?,
             )
             .map_err(|errors| located(answer, errors))?;
-            let is_kept = |call: &Call| {
-                !problem
-                    .judging
-                    .ignored_methods
-                    .contains(&interface.methods[call.method].name)
-            };
-            let queries = calls
-                .iter()
-                .filter(|call| interface.methods[call.method].returns.is_some());
-            let answers: String = queries
-                .zip(answers)
-                .filter(|(call, _)| is_kept(call))
-                .map(|(_, line)| line + "\n")
-                .collect();
-            calls.retain(is_kept);
-            Self::from_calls(problem, interface, &calls).with_answer(answers.into_bytes())
+            Self::keeping(problem, interface, calls, answers, |call| {
+                !problem.ignores(call)
+            })
         } else {
-            let clean = problem.conventions.clean;
-            Self::new(
-                problem,
-                Content::read(input, clean)?,
-                Content::read(answer, clean)?,
-                None,
-            )
+            let content = |path: &Path| match path.symlink_metadata() {
+                Ok(_) => Content::read(path, problem.conventions.clean),
+                Err(_) => Ok(Content::Held(Arc::default())),
+            };
+            Self::new(problem, content(input)?, content(answer)?, None)
         };
         Ok(Self {
             name: name.to_owned(),
-            path: input.to_owned(),
+            path: if input.exists() { input } else { answer }.to_owned(),
             ..case
+        })
+    }
+
+    fn keeping(
+        problem: &Problem,
+        interface: &Interface,
+        mut calls: Vec<Call>,
+        answers: Vec<String>,
+        is_kept: impl Fn(&Call) -> bool,
+    ) -> Self {
+        let of_slots = calls
+            .iter()
+            .flat_map(|call| call.slots(interface).map(move |_| call));
+        let kept = of_slots.zip(answers).filter(|(call, _)| is_kept(call));
+        let answers = String::from_iter(kept.map(|(_, line)| line + "\n"));
+        calls.retain(is_kept);
+        Self::from_calls(problem, interface, &calls).with_answer(answers.into_bytes())
+    }
+
+    /// Its calls, under their lines in its file; none for a program's case.
+    pub fn calls(&self, interface: &Interface) -> Result<Vec<Call>> {
+        let Some(script) = &self.script else {
+            return Ok(Vec::new());
+        };
+        let mut calls = calls::parse(interface, &String::from_utf8_lossy(&self.input()?))
+            .map_err(|errors| located(&self.path, errors))?;
+        calls
+            .iter_mut()
+            .zip(&script.steps)
+            .for_each(|(call, step)| call.line = step.line);
+        Ok(calls)
+    }
+
+    /// The same case without the queries of these methods.
+    pub fn without_queries(
+        &self,
+        problem: &Problem,
+        interface: &Interface,
+        methods: &[usize],
+    ) -> Result<Self> {
+        let answers = String::from_utf8_lossy(&self.answer()?)
+            .lines()
+            .map(Into::into)
+            .collect();
+        let is_kept = |call: &Call| !call.is_query(interface) || !methods.contains(&call.method);
+        let calls = self.calls(interface)?;
+        Ok(Self {
+            name: self.name.clone(),
+            setup: self.setup.clone(),
+            ..Self::keeping(problem, interface, calls, answers, is_kept)
         })
     }
 
@@ -188,12 +208,7 @@ impl Case {
             Some(interface) => {
                 let mut calls = calls::parse(interface, &text::decode(&input))
                     .map_err(|errors| located(origin, errors))?;
-                calls.retain(|call| {
-                    !problem
-                        .judging
-                        .ignored_methods
-                        .contains(&interface.methods[call.method].name)
-                });
+                calls.retain(|call| !problem.ignores(call));
                 Ok(Self::from_calls(problem, interface, &calls))
             }
             None => Ok(Self::new(
@@ -207,23 +222,7 @@ impl Case {
 
     pub fn from_calls(problem: &Problem, interface: &Interface, calls: &[Call]) -> Self {
         let input = calls::render(interface, calls);
-        let rendered: Vec<&str> = input.lines().collect();
-        let implied = std::iter::repeat_n("new", calls.len() - rendered.len());
-        let step = |(call, shown): (&Call, &str)| Step {
-            line: call.line,
-            method: call.method,
-            shown: text::visible_line(text::shorten(shown, 70)),
-            returns: interface.methods[call.method].returns.is_some(),
-        };
-        let script = Script {
-            steps: calls
-                .iter()
-                .zip(implied.chain(rendered))
-                .map(step)
-                .collect(),
-            wire: wire::encode(interface, calls),
-            flushes_each_call: calls.len() <= wire::MOST_FLUSHED_CALLS,
-        };
+        let script = Script::new(interface, calls, &input);
         Self::new(
             problem,
             Content::Held(input.into_bytes().into()),
@@ -245,10 +244,10 @@ impl Case {
             script,
             checker: problem.judging.checker.clone(),
             worth: Worth::Unscored,
-            args: Vec::new(),
+            setup: Setup::default(),
             validator_args: Vec::new(),
             args_by_validator: BTreeMap::new(),
-            files: Vec::new(),
+
             input,
             answer,
         }
@@ -274,12 +273,15 @@ impl Case {
             .flat_map(|step| step.line.to_le_bytes());
         key = key
             .with(lines.collect::<Vec<u8>>())
-            .with_debug(&(&self.checker, &self.args));
-        if matches!(self.checker, Checker::Program { .. }) {
+            .with_debug(&(&self.checker, &self.setup.args));
+        if matches!(self.checker, Checker::Program { .. }) || self.worth == Worth::ByMethod {
             key = key.with_debug(&self.worth);
         }
         Self {
-            key: with_files(key, &self.files).finish(),
+            key: self
+                .setup
+                .with_demands(with_files(key, &self.setup.files))
+                .finish(),
             ..self
         }
     }
@@ -299,20 +301,5 @@ impl Case {
 
     pub fn has_empty_answer(&self) -> bool {
         matches!(&self.answer, Content::Held(bytes) if bytes.is_empty())
-    }
-}
-
-impl Script {
-    pub fn queries(&self) -> impl Iterator<Item = &Step> {
-        self.steps.iter().filter(|step| step.returns)
-    }
-}
-
-impl Step {
-    pub fn place(&self) -> String {
-        match self.line {
-            0 => "the constructor".into(),
-            line => format!("line {line}: {}", self.shown),
-        }
     }
 }

@@ -1,16 +1,17 @@
-//! A course's JSON test files, in their two forms: a list of tiers, or a bare list of cases.
+//! A course's JSON test files: a list of tiers, or a bare list of cases. A case is a list of calls, or one object whose
+//! keys name the parameters.
 
 use std::path::Path;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::{
     calls::{self, Call},
-    interface::{CONSTRUCTOR, Interface},
+    interface::{CONSTRUCTOR, Interface, Method, Slot},
 };
 use crate::{
     error::{Result, refuse_all, usage},
-    text,
+    text::{self, squashed},
 };
 
 pub struct ImportedTier {
@@ -23,7 +24,7 @@ pub struct ImportedTier {
 
 const MOST_FINDINGS: usize = 20;
 
-fn call(interface: &Interface, entry: &Value) -> Result<(Call, Option<Value>), String> {
+fn call(interface: &Interface, entry: &Value) -> Result<(Call, Vec<Value>), String> {
     let name = entry["func"]
         .as_str()
         .ok_or("there is no \"func\"; write {\"func\": …, \"args\": […], \"answer\": …}")?;
@@ -41,6 +42,12 @@ fn call(interface: &Interface, entry: &Value) -> Result<(Call, Option<Value>), S
         _ => return Err("\"args\" must be a list".into()),
     };
     let mut answer = entry["answer"].clone();
+    if method.answers()
+        && entry.get("answer").is_none()
+        && arguments.len() == method.parameters.len()
+    {
+        return Err("there is no \"answer\"; add one".into());
+    }
     // A query without parameters may carry its expected value as its argument.
     if method.parameters.is_empty()
         && method.returns.is_some()
@@ -49,34 +56,110 @@ fn call(interface: &Interface, entry: &Value) -> Result<(Call, Option<Value>), S
     {
         answer = arguments.remove(0);
     }
-    let answer = match &method.returns {
-        Some(kind) => kind
-            .admit(&mut answer)
-            .map(|()| Some(answer))
-            .map_err(|cause| format!("in the answer to `{method}`, {cause}"))?,
-        None if answer.is_null() => None,
-        None => {
+    Ok((
+        Call::new(interface, 1, index, arguments)?,
+        answers(interface, method, answer)?,
+    ))
+}
+
+/// A call with several answers has a list of them.
+fn answers(interface: &Interface, method: &Method, answer: Value) -> Result<Vec<Value>, String> {
+    let kinds = Vec::from_iter(method.slots().map(Slot::kind));
+    let mut answers = match (kinds.len(), answer) {
+        (0, Value::Null) => Vec::new(),
+        (0, _) => {
             return Err(format!(
                 "`{method}` returns nothing, so its answer must be null"
             ));
         }
+        (1, answer) => vec![answer],
+        (count, Value::Array(answers)) if answers.len() == count => answers,
+        (count, _) => {
+            return Err(format!(
+                "`{method}` has {count} answers; write a list of them"
+            ));
+        }
     };
-    Ok((Call::new(interface, 1, index, arguments)?, answer))
+    for (kind, answer) in kinds.into_iter().zip(&mut answers) {
+        interface
+            .admit(kind, answer)
+            .map_err(|cause| format!("in the answer to `{method}`, {cause}"))?;
+    }
+    Ok(answers)
+}
+
+/// The constructor's call, and that of the one method whose parameters the other keys name.
+fn named_calls(
+    interface: &Interface,
+    fields: &Map<String, Value>,
+) -> Result<Vec<(Call, Vec<Value>)>, String> {
+    let field = |name: &str| {
+        fields.get(name).or_else(|| {
+            fields
+                .iter()
+                .find(|(key, _)| squashed(key) == squashed(name))
+                .map(|(_, value)| value)
+        })
+    };
+    let arguments = |method: &Method| {
+        method
+            .parameters
+            .iter()
+            .map(|parameter| field(&parameter.name).cloned())
+            .collect::<Option<Vec<_>>>()
+    };
+    let keys = text::listed(fields.keys());
+    let mut fitting = Vec::from_iter(
+        interface
+            .methods
+            .iter()
+            .enumerate()
+            .filter(|(_, method)| method.answers() && arguments(method).is_some()),
+    );
+    let most = fitting
+        .iter()
+        .map(|(_, method)| method.parameters.len())
+        .max();
+    fitting.retain(|(_, method)| Some(method.parameters.len()) == most);
+    let (&[(index, method)], Some(first)) = (&fitting[..], arguments(&interface.methods[0])) else {
+        return Err(format!(
+            "its keys ({keys}) name the parameters of no single method; name the parameters in problem.toml as the keys are named"
+        ));
+    };
+    // A null would pass for the answer of most types.
+    let answer = fields
+        .get("answer")
+        .ok_or("there is no \"answer\"; add one")?;
+    Ok(vec![
+        (Call::new(interface, 1, 0, first)?, Vec::new()),
+        (
+            Call::new(interface, 1, index, arguments(method).unwrap_or_default())?,
+            answers(interface, method, answer.clone())?,
+        ),
+    ])
 }
 
 fn case(interface: &Interface, entries: &Value) -> Result<(String, String), String> {
-    let entries = entries
-        .as_array()
-        .ok_or(": a case must be a list of calls")?;
-    let (mut all, mut answers) = (Vec::new(), String::new());
-    for (number, entry) in (1..).zip(entries) {
-        let (call, answer) =
-            call(interface, entry).map_err(|cause| format!(", call {number}: {cause}"))?;
-        all.push(call);
-        answers.extend(answer.map(|answer| format!("{answer}\n")));
-    }
+    let numbered = |(number, entry)| {
+        call(interface, entry).map_err(|cause| format!(", call {number}: {cause}"))
+    };
+    let (all, answers): (Vec<_>, Vec<_>) = match entries {
+        Value::Array(entries) => (1..).zip(entries).map(numbered).collect::<Result<_, _>>()?,
+        Value::Object(fields) => named_calls(interface, fields)
+            .map_err(|cause| format!(": {cause}"))?
+            .into_iter()
+            .unzip(),
+        _ => return Err(": a case must be a list of calls, or an object of arguments".into()),
+    };
     let all = calls::with_constructor(interface, all).map_err(|(_, cause)| format!(": {cause}"))?;
-    Ok((calls::render(interface, &all), answers))
+    Ok((
+        calls::render(interface, &all),
+        answers
+            .iter()
+            .flatten()
+            .map(|answer| format!("{answer}\n"))
+            .collect(),
+    ))
 }
 
 pub fn read(interface: &Interface, path: &Path) -> Result<Vec<ImportedTier>> {
@@ -97,7 +180,7 @@ pub fn read(interface: &Interface, path: &Path) -> Result<Vec<ImportedTier>> {
         (1..).zip(cases).filter_map(read).collect()
     };
     let mut tiers: Vec<ImportedTier> = Vec::new();
-    if items[0].is_array() {
+    if items[0].is_array() || items[0].get("answer").is_some() {
         tiers.push(ImportedTier {
             number: None,
             points: None,

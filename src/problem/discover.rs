@@ -1,105 +1,204 @@
 //! Finds the cases under a folder and pairs each input with its answer.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::BTreeMap,
     fs,
     path::{Path, PathBuf},
 };
 
 use rayon::prelude::*;
 
-use super::{Case, Problem, files::files_under};
-use crate::error::Result;
+use super::{Case, Checker, Exit, Problem, Setup, files::files_under, interface::Slot};
+use crate::{
+    check::{Loose, Rule, answer_lines, loose, values},
+    error::{Result, usage},
+};
 
+/// One case's files. Either may be lacking, where the case can do without.
 pub struct Pair {
     pub name: String,
     pub input: PathBuf,
     pub answer: PathBuf,
 }
 
-/// Whatever could be a case and is not taken as one is a finding, since a lost case is a wrong grade.
-pub fn pairs(folder: &Path, findings: &mut Vec<String>) -> Vec<Pair> {
+/// The files that have one name but for their endings.
+#[derive(Default)]
+struct Found {
+    input: Option<PathBuf>,
+    answer: Option<PathBuf>,
+    /// Its settings or one of its folders.
+    setup: Option<PathBuf>,
+}
+
+/// A `.toml` beside no case may be anything else.
+fn is_settings(path: &Path) -> bool {
+    let table = crate::text::read(path)
+        .ok()
+        .and_then(|text| text.parse::<toml::Table>().ok());
+    table.is_some_and(|table| table.contains_key("args") || table.contains_key("exit"))
+}
+
+fn by_name(folder: &Path, findings: &mut Vec<String>) -> Vec<(String, Found)> {
     let files = files_under(folder).unwrap_or_else(|error| {
         findings.push(error.to_string());
         Vec::new()
     });
-    let mut inputs = Vec::new();
-    let mut answers: BTreeMap<&str, &PathBuf> = BTreeMap::new();
-    for (name, path) in &files {
+    let mut found: BTreeMap<String, Found> = BTreeMap::new();
+    for (name, path) in files {
+        let own_folder = [".files/", ".writes/"]
+            .iter()
+            .filter_map(|ending| Some((name.find(ending)?, ending.len())))
+            .min();
+        if let Some((end, length)) = own_folder {
+            found.entry(name[..end].to_owned()).or_default().setup =
+                Some(folder.join(&name[..end + length - 1]));
+            continue;
+        }
         let Some((stem, ending)) = name.rsplit_once('.') else {
             continue;
         };
-        match ending.to_lowercase().as_str() {
-            "in" => inputs.push((stem, path)),
-            "ans" | "out" => {
-                let content = |path| fs::read(path).ok().map(crate::text::clean_case_file);
-                if let Some(other) = answers
-                    .insert(stem, path)
-                    .filter(|&other| content(other) != content(path))
-                {
-                    findings.push(format!(
-                        "{}: it differs from {}; keep one answer",
-                        path.display(),
-                        other.display()
-                    ));
-                }
+        let place = path.display().to_string();
+        let content = |path: &Path| fs::read(path).ok().map(crate::text::clean_case_file);
+        let is_misnamed = [".in", ".ans", ".out", ".toml"]
+            .iter()
+            .any(|inner| stem.ends_with(inner));
+        let slot = match ending.to_lowercase().as_str() {
+            "in" => &mut found.entry(stem.to_owned()).or_default().input,
+            "ans" | "out" => &mut found.entry(stem.to_owned()).or_default().answer,
+            "toml" if ending == "toml" && (found.contains_key(stem) || is_settings(&path)) => {
+                found.entry(stem.to_owned()).or_default().setup = Some(path);
+                continue;
             }
-            "txt"
-                if [".in", ".ans", ".out"]
-                    .iter()
-                    .any(|inner| stem.ends_with(inner)) =>
-            {
+            "txt" if is_misnamed => {
                 findings.push(format!(
-                    "{}: an editor added .txt; rename it to {stem}",
-                    path.display()
+                    "{place}: an editor added .txt; rename it to {stem}"
                 ));
+                continue;
             }
-            _ => {}
+            _ => continue,
+        };
+        if let Some(other) = slot
+            .replace(path.clone())
+            .filter(|other| content(other) != content(&path))
+        {
+            findings.push(format!(
+                "{place}: it differs from {}; keep one answer",
+                other.display()
+            ));
         }
     }
+    let mut found = Vec::from_iter(found);
+    found.sort_by_cached_key(|(name, _)| format!("{name}.in"));
+    found
+}
+
+/// Whatever could be a case and is not taken as one is a finding, since a lost case is a wrong grade.
+pub fn pairs(problem: &Problem, folder: &Path, findings: &mut Vec<String>) -> Vec<Pair> {
+    let all = by_name(folder, findings);
+    // Among cases that have one, an input is more likely lost than not meant.
+    let have_inputs = all
+        .iter()
+        .any(|(_, found)| found.input.is_some() && found.setup.is_none());
     let mut pairs = Vec::new();
-    for (name, input) in inputs {
-        match answers.remove(name) {
-            Some(answer) => pairs.push(Pair { name: name.to_owned(), input: input.clone(), answer: answer.clone() }),
-            None => findings.push(format!(
+    for (
+        name,
+        Found {
+            input,
+            answer,
+            setup,
+        },
+    ) in all
+    {
+        let needs_input = problem.task.interface.is_some() || have_inputs && setup.is_none();
+        match (input.as_ref().or(setup.as_ref()), &answer) {
+            (Some(path), None) if !problem.judging.is_interactive => findings.push(format!(
                 "{}: this case has no answer; add {name}.ans beside it, or let `grader generate` write it",
-                input.display()
+                path.display()
             )),
+            (_, Some(answer)) if input.is_none() && needs_input => findings.push(format!(
+                "{}: this answer has no input; add {name}.in beside it, with an empty line if no input is meant, or remove it",
+                answer.display()
+            )),
+            _ => pairs.push(Pair {
+                input: input.unwrap_or_else(|| folder.join(format!("{name}.in"))),
+                answer: answer.unwrap_or_else(|| folder.join(format!("{name}.ans"))),
+                name,
+            }),
         }
-    }
-    for (name, answer) in answers {
-        findings.push(format!(
-            "{}: this answer has no input; add {name}.in beside it, or remove it",
-            answer.display()
-        ));
     }
     pairs
 }
 
-pub fn inputs_without_answers(folder: &Path) -> Result<Vec<PathBuf>> {
-    let files = files_under(folder)?;
-    let ending_in = |endings: &'static [&str]| {
-        files.iter().map(|(_, path)| path).filter(move |path| {
-            path.extension().is_some_and(|own| {
-                endings
-                    .iter()
-                    .any(|ending| own.eq_ignore_ascii_case(ending))
-            })
+/// The path of each one's `.in`, which a case with arguments or files need not have.
+pub fn cases_without_answers(folder: &Path) -> Vec<PathBuf> {
+    let all = by_name(folder, &mut Vec::new()).into_iter();
+    let unanswered = all.filter(|(_, found)| found.answer.is_none());
+    unanswered
+        .map(|(name, found)| {
+            found
+                .input
+                .unwrap_or_else(|| folder.join(format!("{name}.in")))
         })
-    };
-    let answered: BTreeSet<PathBuf> = ending_in(&["ans", "out"])
-        .map(|path| path.with_extension(""))
-        .collect();
-    Ok(ending_in(&["in"])
-        .filter(|path| !answered.contains(&path.with_extension("")))
-        .cloned()
-        .collect())
+        .collect()
+}
+
+fn read_case(problem: &Problem, pair: &Pair) -> Result<Case> {
+    let mut case = Case::read(problem, &pair.name, &pair.input, &pair.answer)?;
+    case.setup = Setup::read(&pair.input)?;
+    let Setup {
+        args, writes, exit, ..
+    } = &case.setup;
+    if case.script.is_some() && (!args.is_empty() || !writes.is_empty() || *exit != Exit::Zero) {
+        return Err(usage!(
+            "{}: calls have no `args`, `exit` or files to write; remove those, or the [interface]",
+            pair.input.display()
+        ));
+    } else if problem.judging.is_interactive && !writes.is_empty() {
+        return Err(usage!(
+            "{}: an interactor judges no files; remove {}.writes",
+            case.path.display(),
+            pair.name
+        ));
+    }
+    if case.checker == Checker::BuiltIn(Rule::Loose(Loose::Regex)) {
+        let check = |path: &Path, text: &[u8]| {
+            loose::pattern(text)
+                .map(drop)
+                .map_err(|cause| usage!("{}: {cause}", path.display()))
+        };
+        for file in writes.iter().filter(|file| file.is_text()) {
+            check(
+                &pair.input.with_extension("writes").join(&file.name),
+                &file.bytes,
+            )?;
+        }
+        let answer = case.answer()?;
+        let Some((interface, script)) = problem.task.interface.as_ref().zip(case.script.as_ref())
+        else {
+            return check(&pair.answer, &answer).map(|()| case.clone());
+        };
+        for (_, line) in script
+            .slots(interface)
+            .zip(answer_lines(&answer))
+            .filter(|((_, slot), _)| *slot == Slot::Printed)
+        {
+            check(
+                &pair.answer,
+                values::parse(line)
+                    .unwrap_or_default()
+                    .as_str()
+                    .unwrap_or_default()
+                    .as_bytes(),
+            )?;
+        }
+    }
+    Ok(case)
 }
 
 pub fn read_cases(problem: &Problem, pairs: &[Pair], findings: &mut Vec<String>) -> Vec<Case> {
     let read: Vec<Result<Case>> = pairs
         .par_iter()
-        .map(|pair| Case::read(problem, &pair.name, &pair.input, &pair.answer))
+        .map(|pair| read_case(problem, pair))
         .collect();
     read.into_iter()
         .filter_map(|case| case.map_err(|error| findings.push(error.to_string())).ok())

@@ -12,10 +12,17 @@ use crate::{
     error::{AtPath, Result},
 };
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct File {
     pub name: String,
     pub bytes: Vec<u8>,
+}
+
+impl File {
+    /// Other files are compared byte for byte.
+    pub fn is_text(&self) -> bool {
+        !self.bytes.contains(&0) && str::from_utf8(&self.bytes).is_ok()
+    }
 }
 
 /// A program of the problem's own: one file, or a folder of them.
@@ -57,13 +64,27 @@ impl Tool {
 }
 
 pub fn read_folder(folder: &Path) -> Result<Vec<File>> {
+    read_all(files_under(folder)?)
+}
+
+/// With its hidden files, which a program may be meant to read.
+pub fn read_whole_folder(folder: &Path) -> Result<Vec<File>> {
+    let is_litter = |entry: &DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        name.starts_with("._")
+            || [".DS_Store", ".gitkeep", "Thumbs.db", "__pycache__"].contains(&&*name)
+    };
+    read_all(files_without(folder, is_litter)?)
+}
+
+fn read_all(files: Vec<(String, PathBuf)>) -> Result<Vec<File>> {
     let read = |(name, path): (String, PathBuf)| {
         Ok(File {
             name,
             bytes: fs::read(&path).reading(&path)?,
         })
     };
-    files_under(folder)?.into_iter().map(read).collect()
+    files.into_iter().map(read).collect()
 }
 
 pub fn with_files<'a>(key: Key, files: impl IntoIterator<Item = &'a File>) -> Key {
@@ -83,6 +104,13 @@ fn is_clutter(entry: &DirEntry) -> bool {
 
 /// Each file's name under `folder` and its path, ordered bytewise; nothing if there is no such folder.
 pub fn files_under(folder: &Path) -> Result<Vec<(String, PathBuf)>> {
+    files_without(folder, is_clutter)
+}
+
+fn files_without(
+    folder: &Path,
+    is_clutter: fn(&DirEntry) -> bool,
+) -> Result<Vec<(String, PathBuf)>> {
     let mut files = Vec::new();
     if folder.is_dir() {
         for entry in WalkDir::new(folder)

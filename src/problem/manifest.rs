@@ -5,11 +5,10 @@ use std::{collections::BTreeMap, time::Duration};
 use serde::Deserialize;
 
 use super::{
-    Checker, Expectation, Library, Problem, Scoring, Tier, Tool,
-    interface::{Interface, Method, is_identifier},
+    Checker, Expectation, Library, Problem, Scoring, Tier, Tool, files::named_file, interface,
 };
 use crate::{
-    check::{Rule, Tokens, Tolerance},
+    check::{Loose, Rule, Tokens, Tolerance},
     error::suggest,
     section::Section,
 };
@@ -17,8 +16,9 @@ use crate::{
 const FORMAT: u32 = 1;
 
 /// What the file says that can be settled only beside the folders.
-#[derive(Default)]
 pub struct Declared {
+    /// For the tiers that state none.
+    pub scoring: Scoring,
     /// A tier's points are NaN where the file leaves them out.
     pub tiers: Vec<Tier>,
     pub solutions: BTreeMap<String, Expectation>,
@@ -75,10 +75,24 @@ pub fn read(mut root: Section, problem: &mut Problem) -> Declared {
                 .extend(multiplier.map(|multiplier| (language, multiplier)));
         }
     }
-    let declared_interface = root.table("interface").map(interface);
+    let declared_interface = root.table("interface").map(interface::read);
     let interface_is_broken = matches!(declared_interface, Some(None));
     problem.task.interface = declared_interface.flatten();
+    problem.task.languages = root
+        .texts("languages", "a list such as [\"java\", \"python\"]")
+        .unwrap_or_default();
+    if let Some(mut table) = root.table("flags") {
+        for language in table.keys() {
+            let words = table.texts(&language, "a list such as [\"-std=c11\", \"-Wall\"]");
+            problem
+                .task
+                .flags
+                .extend(words.map(|words| (language, words)));
+        }
+    }
     checker(&mut root, problem);
+    interactor(&root, problem);
+    let usual = scoring(&mut root, problem).unwrap_or(Scoring::All);
     problem.task.libraries = root
         .tables("library")
         .into_iter()
@@ -86,66 +100,26 @@ pub fn read(mut root: Section, problem: &mut Problem) -> Declared {
         .collect();
     let tiers = (1..)
         .zip(root.tables("tier"))
-        .map(|(number, table)| tier(number, table, problem))
+        .map(|(number, table)| tier(number, table, problem, &usual))
         .collect();
     Declared {
         tiers,
+        scoring: usual,
         solutions: root.table("solutions").map(solutions).unwrap_or_default(),
         interface_is_broken,
     }
 }
 
-fn interface(mut table: Section) -> Option<Interface> {
-    let class = table.get_if("class", "a name such as \"BoardGame\"", |class: &String| {
-        is_identifier(class)
-    });
-    let constructor = table
-        .get("constructor", "text such as \"(int h, int w)\"")
-        .unwrap_or_else(|| "()".to_owned());
-    let constructor = Method::parse_constructor(&constructor, class.as_deref().unwrap_or_default())
-        .map_err(|cause| table.complain("constructor", format!("in `{constructor}`: {cause}")));
-    let mut methods = table.parsed_list("methods", Method::parse);
-    let listed = table
-        .get::<toml::Value>("methods", "")
-        .and_then(|list| list.as_array().map(Vec::len));
-    if !table.keys().contains(&"class".into()) {
-        table.complain(
-            "class",
-            "[interface] needs the class's name: class = \"BoardGame\"",
-        );
-    }
-    if listed.is_some_and(|listed| listed != methods.len()) {
-        return None;
-    }
-    if methods.iter().all(|method| method.returns.is_none()) {
-        table.complain(
-            "methods",
-            "[interface] needs a method that returns something: methods = [\"int size()\"]",
-        );
-        return None;
-    }
-    methods.insert(0, constructor.ok()?);
-    if let Some(index) = (0..methods.len()).find(|&i| {
-        methods[..i]
-            .iter()
-            .any(|other| other.name == methods[i].name)
-    }) {
-        table.complain(
-            "methods",
-            format!(
-                "two methods are called {}; not every language allows that",
-                methods[index].name
-            ),
-        );
-        return None;
-    }
-    Some(Interface {
-        class: class?,
-        methods,
-    })
-}
-
-const CHECKERS: [&str; 5] = ["lines", "exact", "tokens", "float", "program"];
+const CHECKERS: [&str; 8] = [
+    "lines",
+    "exact",
+    "tokens",
+    "float",
+    "unordered",
+    "contains",
+    "regex",
+    "program",
+];
 const DEFAULT_TOLERANCE: f64 = 1e-6;
 
 /// Either `checker = "tokens"`, or a table with `kind` and that kind's settings.
@@ -182,7 +156,7 @@ fn checker(root: &mut Section, problem: &mut Problem) {
             exact_spaces: false,
         }))
     };
-    let own_program = super::files::named_file(&problem.folder.join("tools"), "checker")
+    let own_program = named_file(&problem.folder.join("tools"), "checker")
         .into_iter()
         .next();
     problem.judging.checker = match kind.as_deref() {
@@ -196,6 +170,9 @@ fn checker(root: &mut Section, problem: &mut Problem) {
         }
         None | Some("lines") => Checker::BuiltIn(Rule::Lines),
         Some("exact") => Checker::BuiltIn(Rule::Exact),
+        Some("unordered") => Checker::BuiltIn(Rule::Loose(Loose::Unordered)),
+        Some("contains") => Checker::BuiltIn(Rule::Loose(Loose::Contains)),
+        Some("regex") => Checker::BuiltIn(Rule::Loose(Loose::Regex)),
         Some("tokens") => tokens(Tolerance::default()),
         Some("float") => tokens(
             match (
@@ -246,6 +223,34 @@ fn checker(root: &mut Section, problem: &mut Problem) {
     };
 }
 
+/// An interactor is the checker too.
+fn interactor(root: &Section, problem: &mut Problem) {
+    if named_file(&problem.folder.join("tools"), "interactor").is_empty() {
+        return;
+    }
+    if problem.task.interface.is_some() || root.keys().contains(&"checker".into()) {
+        root.complain("checker", "tools/ has an interactor, which talks to a program and judges it alone; remove it, or `checker` and [interface]");
+    }
+    problem.judging.checker = Checker::Program { args: Vec::new() };
+    problem.judging.is_interactive = true;
+}
+
+fn scoring(table: &mut Section, problem: &Problem) -> Option<Scoring> {
+    let has_methods = problem.task.interface.is_some();
+    let has_checker = matches!(problem.judging.checker, Checker::Program { .. });
+    table.parsed("scoring", |word| match word {
+        "all" => Ok(Scoring::All),
+        "each" => Ok(Scoring::Each),
+        "methods" if has_checker => Err(
+            "a checker program does not tell which method is wrong; write \"all\" or \"each\""
+                .into(),
+        ),
+        "methods" if has_methods => Ok(Scoring::Methods),
+        "methods" => Err("that needs an [interface]; add one, or write \"all\" or \"each\"".into()),
+        _ => Err("write \"all\", \"each\" or \"methods\"".into()),
+    })
+}
+
 fn library(mut table: Section) -> Option<Library> {
     let [name, package, jar] =
         ["name", "package", "jar"].map(|key| table.get::<String>(key, "text in quotes"));
@@ -279,7 +284,7 @@ impl Tier {
     }
 }
 
-fn tier(number: usize, mut table: Section, problem: &Problem) -> Tier {
+fn tier(number: usize, mut table: Section, problem: &Problem, usual: &Scoring) -> Tier {
     let mut tier = Tier::plain(number);
     tier.points = table
         .get_if("points", "a number from 0 to 1000000", |points| {
@@ -287,14 +292,7 @@ fn tier(number: usize, mut table: Section, problem: &Problem) -> Tier {
         })
         .unwrap_or(f64::NAN);
     tier.title = table.get("title", "text in quotes").unwrap_or_default();
-    let scoring = table.get_if("scoring", "\"all\" or \"each\"", |word: &String| {
-        word == "all" || word == "each"
-    });
-    tier.scoring = if scoring.as_deref() == Some("each") {
-        Scoring::Each
-    } else {
-        Scoring::All
-    };
+    tier.scoring = scoring(&mut table, problem).unwrap_or_else(|| usual.clone());
     tier.constant_answers =
         table.parsed_list("constant_answers", |name| match &problem.task.interface {
             Some(interface) => interface.find(name).map(|_| name.to_owned()),

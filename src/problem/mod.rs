@@ -12,6 +12,8 @@ mod kit;
 mod manifest;
 mod native;
 mod scoring;
+mod script;
+mod setup;
 #[cfg(test)]
 mod tests;
 mod wire;
@@ -24,18 +26,21 @@ use std::{
 
 use crate::{
     cache::Key,
-    check::Rule,
+    check::{self, Loose, Rule},
     error::Result,
     model::{Limits, Points, ProblemInfo, TierInfo},
 };
-use interface::Interface;
+use interface::{Interface, Slot, Wanted};
 
-pub use case::{Case, Script, Worth};
+pub use case::{Case, Worth};
 pub use conventions::Conventions;
-pub use discover::inputs_without_answers;
-pub use files::{File, Tool, with_files};
+pub use discover::cases_without_answers;
+pub use files::{File, Tool, read_whole_folder, with_files};
 pub use kit::{Expectation, Kit, Solution, glob_matches};
 pub use scoring::{Aggregate, Group, Node, Scoring};
+pub use script::{Script, Step};
+pub use setup::{Exit, Setup};
+pub use wire::PRINT_MARK;
 
 #[derive(Debug, Clone)]
 pub struct Problem {
@@ -62,6 +67,10 @@ pub struct Task {
     pub languages: Vec<String>,
     pub code_limit_kib: Option<u64>,
     pub accept_outputs: bool,
+    /// The staff's files that start the program.
+    pub driver: Vec<File>,
+    /// More words for a language's compiler.
+    pub flags: BTreeMap<String, Vec<String>>,
 }
 
 /// What a run may use.
@@ -80,6 +89,10 @@ pub struct Judging {
     pub checker: Checker,
     /// The programs that [`Checker::Program`] runs; all must accept.
     pub checker_tools: Vec<Tool>,
+    /// The checker talks to the program while it runs.
+    pub is_interactive: bool,
+    /// How often the checker may have the program run on one case.
+    pub most_passes: usize,
     pub ignored_methods: Vec<String>,
     pub show_cases: bool,
 }
@@ -108,8 +121,10 @@ impl Checker {
     /// The rule by which two programs' outputs are alike.
     pub fn between_outputs(&self) -> Rule {
         match self {
+            Self::Program { .. } | Self::BuiltIn(Rule::Loose(Loose::Contains | Loose::Regex)) => {
+                Rule::Lines
+            }
             Self::BuiltIn(rule) => *rule,
-            Self::Program { .. } => Rule::Lines,
         }
     }
 }
@@ -179,21 +194,69 @@ impl Problem {
         Ok(problem)
     }
 
-    /// The class that a problem asks for and the names of its methods, even where the rest of the problem is broken.
-    pub fn class_of(folder: &Path) -> Option<(String, Vec<String>)> {
-        let manifest: toml::Table = crate::text::read(&folder.join("problem.toml"))
-            .ok()?
-            .parse()
-            .ok()?;
-        let table = manifest.get("interface")?;
-        let listed = table
-            .get("methods")
-            .and_then(toml::Value::as_array)
-            .into_iter()
-            .flatten();
-        let methods =
-            listed.filter_map(|method| Some(interface::Method::parse(method.as_str()?).ok()?.name));
-        Some((table.get("class")?.as_str()?.to_owned(), methods.collect()))
+    /// What a problem asks for and the names of its methods, even where the rest of the problem is broken.
+    pub fn wanted_in(folder: &Path) -> (Wanted, Vec<String>) {
+        let manifest = crate::text::read(&folder.join("problem.toml"))
+            .ok()
+            .and_then(|text| text.parse::<toml::Table>().ok());
+        manifest
+            .and_then(|manifest| Wanted::in_table(manifest.get("interface")?))
+            .unwrap_or_default()
+    }
+
+    pub fn wanted(&self) -> Wanted {
+        self.task
+            .interface
+            .as_ref()
+            .map(Interface::wanted)
+            .unwrap_or_default()
+    }
+
+    fn ignores(&self, call: &calls::Call) -> bool {
+        let interface = self.task.interface.as_ref();
+        interface.is_some_and(|interface| {
+            self.judging
+                .ignored_methods
+                .contains(&interface.methods[call.method].name)
+        })
+    }
+
+    /// The interface as students write it, for a starter or a snippet. `more` is a case beside the problem's own.
+    pub fn sketch(&self, more: Option<&Case>) -> Result<Option<Interface>> {
+        let Some(interface) = &self.task.interface else {
+            return Ok(None);
+        };
+        let mut sketch = interface.sketch();
+        for case in self.cases().map(|(_, case)| case).chain(more) {
+            let (input, answer) = (case.input()?, case.answer()?);
+            if [&input, &answer]
+                .iter()
+                .all(|text| memchr::memmem::find(text, b"null").is_none())
+            {
+                continue;
+            }
+            let mut answers = check::answer_lines(&answer)
+                .into_iter()
+                .filter_map(check::values::parse);
+            for call in case.calls(interface)? {
+                call.arguments
+                    .iter()
+                    .enumerate()
+                    .for_each(|(index, value)| sketch.note_nulls(call.method, Some(index), value));
+                let parameters = &interface.methods[call.method].parameters;
+                for (slot, value) in call
+                    .slots(interface)
+                    .zip(&mut answers)
+                    .filter(|(slot, _)| *slot != Slot::Printed)
+                {
+                    let changed = parameters
+                        .iter()
+                        .position(|parameter| slot == Slot::Changed(parameter));
+                    sketch.note_nulls(call.method, changed, &value);
+                }
+            }
+        }
+        Ok(Some(sketch))
     }
 
     fn blank(name: String, folder: &Path) -> Self {
@@ -215,6 +278,8 @@ impl Problem {
             judging: Judging {
                 checker: Checker::BuiltIn(Rule::Lines),
                 checker_tools: Vec::new(),
+                is_interactive: false,
+                most_passes: 1,
                 ignored_methods: Vec::new(),
                 show_cases: false,
             },
@@ -264,9 +329,23 @@ impl Problem {
             &self.task.languages,
             self.task.code_limit_kib,
         ));
-        let key = self.task.lib.iter().fold(key, |key, lib| {
-            with_files(key.with_debug(&lib.include), [&lib.file])
-        });
+        let (flags, talk) = (
+            &self.task.flags,
+            (self.judging.is_interactive, self.judging.most_passes),
+        );
+        // Stored reports hold this hash, so a later setting is part of it only where it is used.
+        let key = if flags.is_empty() && talk == (false, 1) {
+            key
+        } else {
+            key.with_debug(&(flags, talk))
+        };
+        let key = self
+            .task
+            .lib
+            .iter()
+            .fold(with_files(key, &self.task.driver), |key, lib| {
+                with_files(key.with_debug(&lib.include), [&lib.file])
+            });
         with_files(
             key,
             self.judging

@@ -1,10 +1,14 @@
 //! The grader's own folder layout.
 
-use std::{collections::BTreeMap, fs, path::Path};
+use std::{
+    collections::BTreeMap,
+    fs,
+    path::{Path, PathBuf},
+};
 
 use super::{
-    Case, Checker, Expectation, LibFile, Loading, Problem, Scoring, Solution, Tier, Tool, Worth,
-    discover,
+    Case, Checker, Expectation, File, LibFile, Loading, Problem, Scoring, Solution, Tier, Tool,
+    Worth, discover,
     files::{files_under, is_note_or_header, named_file, read_folder, sorted_entries},
     manifest,
 };
@@ -38,11 +42,15 @@ pub fn load(mut problem: Problem, loading: &Loading) -> Result<Problem> {
         .filter(|name| loading.ignored_methods.contains(name))
         .collect();
 
+    let has_tiers = !declared.tiers.is_empty();
     let mut tiers = with_folders(declared.tiers, &problem.folder, loading, &mut findings)?;
+    for tier in tiers.iter_mut().filter(|_| !has_tiers) {
+        tier.scoring = declared.scoring.clone();
+    }
     share_points(&mut tiers, &path, &mut findings);
     if !loading.without_cases {
         let cases_in = |folder: &Path, findings: &mut Vec<String>| {
-            let pairs = discover::pairs(folder, findings);
+            let pairs = discover::pairs(&problem, folder, findings);
             let readable = if declared.interface_is_broken {
                 &[]
             } else {
@@ -62,33 +70,10 @@ pub fn load(mut problem: Problem, loading: &Loading) -> Result<Problem> {
             if findings.len() == found_before && !declared.interface_is_broken {
                 findings.extend(lack_of_cases(&cases, &folder));
             }
-            if let Some(name) = tier
-                .generate
-                .keys()
-                .find(|&name| cases.iter().all(|case| case.name != *name))
-            {
-                let folder = folder.display();
-                warnings.push(format!(
-                    "{folder} lacks {name}, which problem.toml lists; run `grader generate`, or remove the line"
-                ));
-            }
-            if let Some(case) = cases.iter().find(|case| has_lost_its_answer(tier, case)) {
-                let place = case.path.display();
-                warnings
-                    .push(format!("{place}: its answer file is empty; if no output is meant, put an empty line in it"));
-            }
-            if let Some(case) = cases.iter().find(|case| {
-                case.script.is_none()
-                    && case.has_empty_input()
-                    && !tier.generate.contains_key(&case.name)
-            }) {
-                warnings.push(format!(
-                    "{}: this input file is empty; if no input is meant, put an empty line in it",
-                    case.path.display()
-                ));
-            }
+            warnings.extend(oddities(tier, &cases, &folder));
             let worth = match tier.scoring {
                 Scoring::Each => Worth::UpTo(tier.points / cases.len() as f64),
+                Scoring::Methods => Worth::ByMethod,
                 _ => Worth::AllOrNothing,
             };
             for mut case in cases {
@@ -101,6 +86,11 @@ pub fn load(mut problem: Problem, loading: &Loading) -> Result<Problem> {
         problem.warnings.extend(warnings);
     }
     problem.tiers = tiers;
+    // A program that must write in one case may try to in any.
+    let must_write = problem
+        .cases()
+        .any(|(_, case)| !case.setup.writes.is_empty());
+    problem.allowance.scratch |= must_write;
     findings.extend(
         read_programs(&mut problem, declared.solutions)
             .err()
@@ -124,7 +114,7 @@ fn check_names(problem: &mut Problem, findings: &mut Vec<String>) -> Result<()> 
         let is_meant = |known: &&str| {
             **known != name && known.trim_end_matches('s') == lower.trim_end_matches('s')
         };
-        if let Some(known) = ["samples", "solutions", "tools", "lib"]
+        if let Some(known) = ["samples", "solutions", "tools", "lib", "driver"]
             .into_iter()
             .find(is_meant)
         {
@@ -136,14 +126,52 @@ fn check_names(problem: &mut Problem, findings: &mut Vec<String>) -> Result<()> 
     Ok(())
 }
 
-/// A failed redirection leaves an empty file, which would fail every right program.
-fn has_lost_its_answer(tier: &Tier, case: &Case) -> bool {
-    let is_compared = case.script.is_none()
-        && matches!(
-            case.checker,
-            Checker::BuiltIn(Rule::Lines | Rule::Tokens(_))
+/// What is allowed, but is more often a slip. A failed redirection, for one, leaves an empty file.
+fn oddities(tier: &Tier, cases: &[Case], folder: &Path) -> Vec<String> {
+    let mut warnings = Vec::new();
+    if let Some(name) = tier
+        .generate
+        .keys()
+        .find(|&name| cases.iter().all(|case| case.name != *name))
+    {
+        warnings.push(format!(
+            "{} lacks {name}, which problem.toml lists; run `grader generate`, or remove the line",
+            folder.display()
+        ));
+    }
+    let mut warn = |test: &dyn Fn(&Case) -> bool, words: &str| {
+        let mut written = cases
+            .iter()
+            .filter(|case| case.script.is_none() && !tier.generate.contains_key(&case.name));
+        warnings.extend(
+            written
+                .find(|case| test(case))
+                .map(|case| format!("{}: {words}", case.path.display())),
         );
-    is_compared && !tier.generate.contains_key(&case.name) && case.has_empty_answer()
+    };
+    let is_compared =
+        |case: &Case| matches!(case.checker, Checker::BuiltIn(rule) if rule != Rule::Exact);
+    warn(
+        &|case| is_compared(case) && case.has_empty_answer() && !case.setup.may_write,
+        "its answer file is empty; if no output is meant, put an empty line in it",
+    );
+    warn(
+        &|case| {
+            case.has_empty_input()
+                && case.path.with_extension("in").exists()
+                && !case.setup.may_write
+        },
+        "this input file is empty; if no input is meant, put an empty line in it",
+    );
+    let is_from_windows = |file: &File| {
+        file.is_text()
+            && (file.bytes.ends_with(b"\r\n") || file.bytes.starts_with("\u{feff}".as_bytes()))
+    };
+    warn(
+        &|case| case.setup.files.iter().any(is_from_windows),
+        "one of its files has Windows line ends or a BOM, which programs get as they are; unless that is meant, save it with LF and without a BOM",
+    );
+    warnings
 }
 
 fn lack_of_cases(cases: &[Case], folder: &Path) -> Option<String> {
@@ -151,7 +179,7 @@ fn lack_of_cases(cases: &[Case], folder: &Path) -> Option<String> {
     let asks_nothing = |case: &Case| {
         case.script
             .as_ref()
-            .is_some_and(|script| script.queries().next().is_none())
+            .is_some_and(|script| script.asked.is_empty())
     };
     if cases.is_empty() {
         Some(format!(
@@ -257,7 +285,7 @@ fn with_headers(mut tool: Tool) -> Result<Tool> {
         .unwrap_or_default()
     {
         if name.ends_with(".h") || name.ends_with(".hpp") {
-            tool.files.push(super::File {
+            tool.files.push(File {
                 name,
                 bytes: fs::read(&path).reading(&path)?,
             });
@@ -277,6 +305,17 @@ fn read_programs(problem: &mut Problem, mut expected: BTreeMap<String, Expectati
         .drain(..)
         .map(with_headers)
         .collect::<Result<_>>()?;
+    problem
+        .judging
+        .checker_tools
+        .extend(tool(&tools, "interactor")?);
+    problem.task.driver = read_folder(&problem.folder.join("driver"))?;
+    if !problem.task.driver.is_empty() && problem.task.interface.is_some() {
+        return Err(usage!(
+            "{}: a driver of your own stands in place of the [interface]; keep one",
+            problem.folder.join("driver").display()
+        ));
+    }
     problem.task.lib = read_folder(&problem.folder.join("lib"))?
         .into_iter()
         .map(|file| LibFile {
@@ -286,11 +325,32 @@ fn read_programs(problem: &mut Problem, mut expected: BTreeMap<String, Expectati
         .collect();
 
     let folder = problem.folder.join("solutions");
-    let references = named_file(&folder, "reference");
-    for (name, path) in files_under(&folder)?
-        .into_iter()
-        .filter(|(name, _)| !is_note_or_header(name))
-    {
+    let mut references = named_file(&folder, "reference");
+    let is_reference = |path: &PathBuf| {
+        path.file_name()
+            .is_some_and(|name| name.to_string_lossy().starts_with("reference"))
+    };
+    references.extend(
+        sorted_entries(&folder)?
+            .into_iter()
+            .filter(|path| path.is_dir() && is_reference(path)),
+    );
+    // A folder is one solution if it is a reference, or if `[solutions]` lists it.
+    let whole = |(name, path): (String, PathBuf)| {
+        let mut above = name.match_indices('/').map(|(end, _)| &name[..end]);
+        let found = above.find(|above| {
+            expected.contains_key(*above) || references.contains(&folder.join(above))
+        });
+        found.map_or((name.clone(), path), |above| {
+            (above.to_owned(), folder.join(above))
+        })
+    };
+    let files = files_under(&folder)?.into_iter();
+    for (name, path) in BTreeMap::from_iter(
+        files
+            .map(whole)
+            .filter(|(name, _)| !is_note_or_header(name)),
+    ) {
         let expectation = expected.remove(&name).unwrap_or(Expectation::FullMarks);
         problem.kit.solutions.push(Solution {
             is_reference: references.contains(&path),

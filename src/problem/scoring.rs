@@ -6,6 +6,8 @@ pub enum Scoring {
     All,
     /// An equal share for each case.
     Each,
+    /// An equal share for each method that answers, if all its answers are right.
+    Methods,
     /// The lowest score that a checker gave.
     Lowest,
     /// The nested groups of a Kattis package.

@@ -11,12 +11,8 @@ use super::{
 use crate::seeded;
 
 fn interface(constructor: &str, methods: &[&str]) -> Interface {
-    let methods = methods.iter().map(|method| Method::parse(method).unwrap());
-    let constructor = Method::parse_constructor(constructor, "A").unwrap();
-    Interface {
-        class: "A".into(),
-        methods: [constructor].into_iter().chain(methods).collect(),
-    }
+    let methods = [methods, &["int last()"]].concat();
+    Interface::of(&format!("class = 'A'\nconstructor = '{constructor}'\nmethods = {methods:?}\nrecords.Node = '(int value, Node next)'")).unwrap()
 }
 
 fn kind() -> impl Strategy<Value = Type> {
@@ -45,6 +41,7 @@ fn value_of(kind: &Type) -> BoxedStrategy<Value> {
             .prop_map(|text| String::from_iter(text).into())
             .boxed(),
         Type::Array(inner) => vec(value_of(inner), 0..3).prop_map_into().boxed(),
+        other => unreachable!("{other} is not drawn"),
     }
 }
 
@@ -56,17 +53,19 @@ fn method(kinds: impl IntoIterator<Item = Type>, returns: Option<Type>) -> Metho
     let parameter = |(index, kind)| Parameter {
         name: format!("p{index}"),
         kind,
+        is_inout: false,
     };
     Method {
         name: "f".into(),
         parameters: kinds.into_iter().enumerate().map(parameter).collect(),
         returns,
+        prints: false,
     }
 }
 
 #[test]
 fn signatures_may_be_pasted_from_java() {
-    let pasted = Method::parse(" public int [] f( int a[], String [] [] b ) ; ").unwrap();
+    let pasted = Method::parse(" public int [] f( int a[], String [] [] b ) ; ", &[]).unwrap();
     assert_eq!(pasted.to_string(), "int[] f(int[] a, String[][] b)");
 }
 
@@ -81,9 +80,79 @@ fn a_bad_signature_says_what_is_wrong() {
         ("int f(int a, int a)", "two parameters are called a"),
         ("int f", "round brackets"),
         ("int new()", "names the constructor"),
+        ("int f(List a)", "needs its types"),
+        ("Spot f()", "[interface.records]"),
+        ("void f(inout int a)", "in place"),
     ] {
-        let error = Method::parse(text).unwrap_err();
+        let error = Method::parse(text, &[]).unwrap_err();
         assert!(error.contains(cause), "{text}: {error}");
+    }
+}
+
+#[test]
+fn a_bad_interface_says_what_is_wrong() {
+    for (table, cause) in [
+        ("class = 'A'\nfunctions = ['int f()']", "in place of"),
+        (
+            "class = 'Deque<T>'\nmethods = ['int f()']",
+            "name the types to test it at",
+        ),
+        ("functions = ['void f()']\nprints = ['g']", "names g"),
+        (
+            "functions = ['int twoOf()', 'int two_of()']",
+            "two functions are called",
+        ),
+        ("functions = ['int f()']\nrecords.Spot = '()'", "its parts"),
+        ("methods = ['int f()']", "needs the class's name"),
+    ] {
+        let error = Interface::of(table).unwrap_err();
+        assert!(error.contains(cause), "{table}: {error}");
+    }
+}
+
+#[test]
+fn stored_hashes_of_a_plain_interface_stay() {
+    let interface = Interface::of("class = 'A'\nmethods = ['int f(char[] a)']").unwrap();
+    assert_eq!(
+        format!("{interface:?}"),
+        r#"Interface { class: "A", methods: [Method { name: "new", parameters: [], returns: None }, Method { name: "f", parameters: [Parameter { name: "a", kind: Array(Char) }], returns: Some(Int) }] }"#
+    );
+}
+
+#[test]
+fn sets_and_maps_have_one_spelling_and_bad_values_are_named() {
+    let interface = interface("()", &["int f(Set<Double> a, Map<Integer, Node> b)"]);
+    let read = |line: &str| {
+        calls::parse(&interface, line)
+            .map(|calls| calls::render(&interface, &calls))
+            .map_err(|errors| errors[0].1.clone())
+    };
+    assert_eq!(
+        read(r#"f [10, 9] {"10": null, "9": [1, null]} throws A, b.C"#).unwrap(),
+        "f [9.0,10.0] {\"9\":[1,null],\"10\":null} throws A b.C\n"
+    );
+    let chain = |depth| {
+        format!(
+            "f [] {{\"1\":{}null{}}}",
+            "[1,".repeat(depth),
+            "]".repeat(depth)
+        )
+    };
+    assert!(read(&chain(999)).is_ok());
+    for (line, cause) in [
+        ("f [1, 1.0] {}", "each item once"),
+        (r#"f [] {"a": null}"#, "as a key"),
+        (r#"f [] {"1": [1]}"#, "[value,next]"),
+        (r#"f [] {"1": [null, null]}"#, "null is no int"),
+        ("f [] {} throws 3", "names of exceptions"),
+        ("new throws\nlast", "no object yet"),
+        (&chain(1000), "1000 deep at most"),
+    ] {
+        assert!(
+            read(line).unwrap_err().contains(cause),
+            "{line}: {:?}",
+            read(line)
+        );
     }
 }
 
@@ -115,13 +184,13 @@ proptest! {
     fn a_signature_reads_back(kinds in vec(kind(), 0..4), returns in prop::option::of(kind()), blank in " {0,2}") {
         let method = method(kinds, returns);
         let spaced = "()[],".chars().fold(method.to_string(), |text, mark| text.replace(mark, &format!("{blank}{mark}{blank}")));
-        prop_assert_eq!(Method::parse(&spaced), Ok(method));
+        prop_assert_eq!(Method::parse(&spaced, &[]), Ok(method));
     }
 
     #[test]
     fn whatever_passes_for_a_signature_reads_back(text in r"(int|void|é)[ \[\]]{0,3}f?\(((int|String|é)[ \[\]]{0,3}[ab1]?,?){0,2}\)") {
-        if let Ok(method) = Method::parse(&text) {
-            prop_assert_eq!(Method::parse(&method.to_string()), Ok(method));
+        if let Ok(method) = Method::parse(&text, &[]) {
+            prop_assert_eq!(Method::parse(&method.to_string(), &[]), Ok(method));
         }
     }
 
@@ -129,16 +198,16 @@ proptest! {
     fn a_call_reads_back_with_its_line(arguments in vec(typed_value(), 0..4), above in vec("| |# f 1", 0..3)) {
         let (kinds, arguments): (Vec<_>, Vec<_>) = arguments.into_iter().unzip();
         let interface = interface("()", &[&method(kinds, None).to_string()]);
-        let call = Call { line: above.len() + 1, method: 1, arguments };
+        let call = Call { line: above.len() + 1, method: 1, arguments, throws: None };
         let text = [above, vec![call.render(&interface)]].concat().join("\n");
-        let constructor = Call { line: 0, method: 0, arguments: Vec::new() };
+        let constructor = Call::default();
         prop_assert_eq!(calls::parse(&interface, &text), Ok(vec![constructor, call]));
     }
 
     #[test]
     fn an_answer_keeps_its_value((kind, value) in typed_value()) {
         let interface = interface("()", &[&method([], Some(kind)).to_string()]);
-        let answers = calls::parse_answers(&interface, [(1, 1)].into_iter(), &format!(" {value} \n\n"));
+        let answers = calls::parse_answers(&interface, interface.methods[1].slots().map(|slot| (1, 1, slot)), &format!(" {value} \n\n"));
         prop_assert_eq!(answers, Ok(vec![value.to_string()]));
     }
 

@@ -1,93 +1,155 @@
-//! A case as the drivers read it, so that none of them needs a JSON parser.
+//! A case as the drivers read it, so that none of them needs a JSON parser, and what they report.
 //!
-//! Every scalar is 8 bytes, little-endian. A string is its length and its UTF-8; an array is its
-//! length and its items. A case is the interface as a string, how many calls may pass between two
-//! flushes, the number of calls, and for each its method's index and its arguments. The interface
-//! has the class on its first line, then one method a line: name, result, parameter types and
-//! signature, separated by tabs.
+//! Every word is 8 bytes, little-endian, and `null` is the word -1. A primitive is a word. A string is its length and
+//! its UTF-8; an array, a list or a set is its length and its items; a map is its length, then key and value in turn. A
+//! boxed value or a record is the word 0, then its content.
+//!
+//! A case is the interface as a string, how many calls may pass between two flushes, the number of calls, and the
+//! calls. Each is a word, which is four times its method's index plus 2 if it prints and 1 if it must throw, and its
+//! arguments. The interface has the class on its first line, then a line of tab-separated fields for each record (`R`,
+//! its name, each part's name and type) and each method (`M`, its spellings, its signature, its result, its parameters).
+//!
+//! A driver reports one line for each call on descriptor 3: the JSON of each `inout` and a tab, then that of the result;
+//! or `!` and the names of the classes of what was thrown, with `*` for any. Round a call that prints, it prints a mark.
 
 use serde_json::Value;
 
 use super::{
     calls::Call,
-    interface::{Interface, NON_FINITE, Type},
+    interface::{Interface, NON_FINITE, Type, key_of},
 };
 
 /// Up to here each answer is flushed, which tells in which call a killed program was.
 pub const MOST_FLUSHED_CALLS: usize = 20_000;
 
-fn put(wire: &mut Vec<u8>, word: i64) {
-    wire.extend(word.to_le_bytes());
+pub const PRINT_MARK: &str = "\u{1}\u{2}\u{1}";
+
+/// A type in prefix form, which a driver reads letter by letter.
+fn code(kind: &Type) -> String {
+    match kind {
+        Type::Int => "i".into(),
+        Type::Long => "l".into(),
+        Type::Double => "d".into(),
+        Type::Boolean => "b".into(),
+        Type::Char => "c".into(),
+        Type::String => "s".into(),
+        Type::Array(item) => format!("[{}", code(item)),
+        Type::List(item) => format!("L{}", code(item)),
+        Type::Set(item) => format!("S{}", code(item)),
+        Type::Map(key, value) => format!("M{}{}", code(key), code(value)),
+        Type::Optional(inner) => format!("?{}", code(inner)),
+        Type::Record(name) => format!("R{name};"),
+    }
 }
 
-fn put_text(wire: &mut Vec<u8>, text: &str) {
-    put(wire, text.len() as i64);
-    wire.extend(text.as_bytes());
-}
-
-/// The value has been admitted by its type.
-fn put_value(wire: &mut Vec<u8>, kind: &Type, value: &Value) {
-    match (kind, value) {
-        (Type::Array(inner), Value::Array(items)) => {
-            put(wire, items.len() as i64);
-            items.iter().for_each(|item| put_value(wire, inner, item));
+fn header(interface: &Interface) -> String {
+    let mut header = interface.class.clone().unwrap_or_default();
+    for record in &interface.records {
+        header += &format!("\nR\t{}", record.name);
+        header.extend(
+            record
+                .parts
+                .iter()
+                .map(|part| format!("\t{}\t{}", part.name, code(&part.kind))),
+        );
+    }
+    for method in &interface.methods {
+        let returns = method.returns.as_ref().map_or("v".into(), code);
+        header += &format!("\nM\t{}\t{method}\t{returns}", method.spellings().join(" "));
+        for parameter in &method.parameters {
+            header += &format!(
+                "\t{}{}",
+                if parameter.is_inout { "&" } else { "" },
+                code(&parameter.kind)
+            );
         }
-        (Type::String, Value::String(text)) => put_text(wire, text),
-        (Type::Char, Value::String(text)) => put(wire, text.bytes().next().map_or(0, i64::from)),
-        (Type::Double, _) => {
-            let named = || {
-                NON_FINITE
+    }
+    header
+}
+
+struct Wire<'w> {
+    interface: &'w Interface,
+    bytes: Vec<u8>,
+}
+
+impl Wire<'_> {
+    fn word(&mut self, word: i64) {
+        self.bytes.extend(word.to_le_bytes());
+    }
+
+    fn text(&mut self, text: &str) {
+        self.word(text.len() as i64);
+        self.bytes.extend(text.as_bytes());
+    }
+
+    /// The value has been admitted by its type.
+    fn value(&mut self, kind: &Type, value: &Value) {
+        match (kind, value) {
+            (_, Value::Null) => self.word(-1),
+            (Type::Optional(inner), _) => {
+                self.word(0);
+                self.value(inner, value);
+            }
+            (Type::Array(item) | Type::List(item) | Type::Set(item), Value::Array(items)) => {
+                self.word(items.len() as i64);
+                items.iter().for_each(|value| self.value(item, value));
+            }
+            (Type::Map(key_kind, item), Value::Object(entries)) => {
+                self.word(entries.len() as i64);
+                for (key, value) in entries {
+                    self.value(key_kind, &key_of(key_kind, key));
+                    self.value(item, value);
+                }
+            }
+            (Type::Record(_), Value::Array(values)) => {
+                self.word(0);
+                self.interface
+                    .parts_of(kind)
                     .iter()
-                    .find(|(word, _)| value == word)
-                    .map_or(f64::NAN, |(_, number)| *number)
-            };
-            wire.extend(value.as_f64().unwrap_or_else(named).to_le_bytes());
+                    .zip(values)
+                    .for_each(|(part, value)| self.value(&part.kind, value));
+            }
+            (Type::String, Value::String(text)) => self.text(text),
+            (Type::Char, Value::String(text)) => {
+                self.word(text.bytes().next().map_or(0, i64::from))
+            }
+            (Type::Double, _) => {
+                let named = || {
+                    NON_FINITE
+                        .iter()
+                        .find(|(word, _)| value == word)
+                        .map_or(f64::NAN, |(_, number)| *number)
+                };
+                self.bytes
+                    .extend(value.as_f64().unwrap_or_else(named).to_le_bytes());
+            }
+            _ => self.word(value.as_i64().unwrap_or_else(|| i64::from(value == true))),
         }
-        _ => put(
-            wire,
-            value.as_i64().unwrap_or_else(|| i64::from(value == true)),
-        ),
     }
 }
 
 pub fn encode(interface: &Interface, calls: &[Call]) -> Vec<u8> {
-    let mut header = interface.class.clone();
-    for method in &interface.methods {
-        let returns = method
-            .returns
-            .as_ref()
-            .map_or("void".into(), Type::to_string);
-        let kinds: Vec<String> = method
-            .parameters
-            .iter()
-            .map(|parameter| parameter.kind.to_string())
-            .collect();
-        header += &format!(
-            "\n{}\t{returns}\t{}\t{method}",
-            method.name,
-            kinds.join(",")
-        );
-    }
-    let mut wire = Vec::new();
-    put_text(&mut wire, &header);
-    put(
-        &mut wire,
-        if calls.len() <= MOST_FLUSHED_CALLS {
-            1
-        } else {
-            1000
-        },
-    );
-    put(&mut wire, calls.len() as i64);
+    let mut wire = Wire {
+        interface,
+        bytes: Vec::new(),
+    };
+    wire.text(&header(interface));
+    wire.word(if calls.len() <= MOST_FLUSHED_CALLS {
+        1
+    } else {
+        1000
+    });
+    wire.word(calls.len() as i64);
     for call in calls {
-        put(&mut wire, call.method as i64);
-        for (parameter, argument) in interface.methods[call.method]
-            .parameters
-            .iter()
-            .zip(&call.arguments)
-        {
-            put_value(&mut wire, &parameter.kind, argument);
+        let method = &interface.methods[call.method];
+        wire.word(
+            call.method as i64 * 4
+                + i64::from(method.prints) * 2
+                + i64::from(call.throws.is_some()),
+        );
+        for (parameter, argument) in method.parameters.iter().zip(&call.arguments) {
+            wire.value(&parameter.kind, argument);
         }
     }
-    wire
+    wire.bytes
 }

@@ -26,6 +26,8 @@ pub enum Request {
         confine: bool,
     },
     Run(Command),
+    /// Ends the run, if it has not ended. There is no reply of its own.
+    Stop,
     /// The launcher exits in place of a reply.
     TouchMemory {
         bytes: u64,
@@ -35,7 +37,7 @@ pub enum Request {
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Reply {
     Prepared(Isolation),
-    /// Sent for sessions only.
+    /// Sent for sessions and talks only.
     Started {
         pid: i32,
     },

@@ -52,6 +52,7 @@ fn serve_runs() -> io::Result<()> {
                 }
                 Err(lack) => Isolation::Unconfined(lack),
             }),
+            (Request::Stop, _) => continue,
             (Request::TouchMemory { bytes }, _) => return touch_memory(bytes, &channel),
             (Request::Run(command), streams) => {
                 match run(&command, streams, guards.as_mut(), &channel, &exits) {
@@ -69,7 +70,7 @@ fn serve_runs() -> io::Result<()> {
 
 fn run(
     command: &Command,
-    streams: Vec<OwnedFd>,
+    mut streams: Vec<OwnedFd>,
     guards: Option<&mut Guards>,
     channel: &Channel,
     exits: &ChildExits,
@@ -83,7 +84,10 @@ fn run(
         None => None,
     };
     let pid = spawn(command, &streams, confinement)?;
-    if command.bounds.time.is_none() {
+    let talks = command.bounds.partner_time.is_some();
+    // A copy that stayed open here would hide the end of a pipe.
+    streams.drain(..if talks { 2 } else { 1 });
+    if talks || command.bounds.time.is_none() {
         // If the grader is gone, the watch notices at once and kills the run.
         let _ = channel.send(
             &Reply::Started {
@@ -92,7 +96,7 @@ fn run(
             &[],
         );
     }
-    watch(pid, command, &streams[1..], channel.0.as_fd(), exits)
+    watch(pid, command, &streams, channel.0.as_fd(), exits)
 }
 
 /// In steps, so that it ends as soon as the grader does.

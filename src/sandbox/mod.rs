@@ -12,7 +12,9 @@ mod files;
 mod launcher;
 mod session;
 mod spawn;
+mod state;
 mod syscalls;
+mod talk;
 mod watch;
 
 use std::{
@@ -38,6 +40,7 @@ pub use ceilings::{check_process_ceiling, process_shortage};
 pub use files::system_paths;
 pub use launcher::serve;
 pub use session::Session;
+pub use talk::{Talk, Talker};
 
 /// The hidden first argument that turns this binary into a launcher.
 pub const LAUNCHER_ARGUMENT: &str = "__launcher";
@@ -69,6 +72,8 @@ pub struct Bounds {
     pub output_bytes: u64,
     /// For all that lies in the working folder.
     pub folder_bytes: Option<u64>,
+    /// For a program that talks to another: how long that one may take. Its owner then keeps the time that it sleeps.
+    pub partner_time: Option<Duration>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -237,6 +242,12 @@ impl Sandbox {
         Ok(launcher)
     }
 
+    fn give_back(&self, launcher: Launcher) {
+        if let Ok(mut idle) = self.idle.lock() {
+            idle.push(launcher);
+        }
+    }
+
     /// Touches and frees that much memory, so that a virtual machine's host has backed it when the
     /// next run asks for it. A throwaway launcher does it, since a peak would pass to later runs.
     pub fn warm_memory(&self, bytes: u64) {
@@ -279,9 +290,7 @@ impl Sandbox {
             Reply::Ended(facts) => facts,
             other => return Err(other.unexpected()),
         };
-        if let Ok(mut idle) = self.idle.lock() {
-            idle.push(launcher);
-        }
+        self.give_back(launcher);
         let flooded = facts.ending == Ending::Stopped(Stop::Output);
         let whole = |file: Option<File>| match file {
             Some(file) => read_ends(&file, 0, if flooded { LOG_BYTES } else { u64::MAX }),

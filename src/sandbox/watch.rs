@@ -6,7 +6,7 @@
 use std::{
     fs, io,
     os::fd::{BorrowedFd, FromRawFd, OwnedFd},
-    path::Path,
+    path::{Path, PathBuf},
     time::{Duration, Instant},
 };
 
@@ -41,16 +41,16 @@ impl ChildExits {
 }
 
 /// The fields of `/proc/PID/stat` that matter here.
-struct Stat {
+pub struct Stat {
     /// Running, waiting for a core, waiting for the disk, or on its way out.
-    busy: bool,
+    pub busy: bool,
     group: i32,
     ticks: u64,
     threads: u64,
     resident_pages: u64,
 }
 
-fn stat(folder: &Path) -> Option<Stat> {
+pub fn stat(folder: &Path) -> Option<Stat> {
     let line = fs::read(folder.join("stat")).ok()?;
     // The name, in brackets, may hold any bytes.
     let after_name = line.rsplit(|&byte| byte == b')').next()?;
@@ -101,29 +101,35 @@ impl Sample {
     }
 
     fn take(pid: Pid, whole_group: bool) -> Self {
-        let folders = if whole_group {
-            let is_process =
-                |entry: &fs::DirEntry| entry.file_name().as_encoded_bytes()[0].is_ascii_digit();
-            fs::read_dir("/proc")
-                .into_iter()
-                .flatten()
-                .flatten()
-                .filter(is_process)
-                .map(|entry| entry.path())
-                .collect()
-        } else {
-            vec![format!("/proc/{}", pid.as_raw_pid()).into()]
-        };
         let mut sample = Self::default();
-        for folder in folders {
-            if let Some(process) =
-                stat(&folder).filter(|process| !whole_group || process.group == pid.as_raw_pid())
-            {
-                sample.add(&folder, &process);
-            }
+        for (folder, process) in processes(pid.as_raw_pid(), whole_group) {
+            sample.add(&folder, &process);
         }
         sample
     }
+}
+
+/// Each with its folder under `/proc`.
+pub fn processes(pid: i32, whole_group: bool) -> Vec<(PathBuf, Stat)> {
+    let folders = if whole_group {
+        let is_process =
+            |entry: &fs::DirEntry| entry.file_name().as_encoded_bytes()[0].is_ascii_digit();
+        fs::read_dir("/proc")
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter(is_process)
+            .map(|entry| entry.path())
+            .collect()
+    } else {
+        vec![PathBuf::from(format!("/proc/{pid}"))]
+    };
+    let read = |folder: PathBuf| {
+        stat(&folder)
+            .filter(|process| !whole_group || process.group == pid)
+            .map(|process| (folder, process))
+    };
+    folders.into_iter().filter_map(read).collect()
 }
 
 /// A file counts as at least a block, which bounds their number too.
@@ -193,7 +199,7 @@ pub fn watch(
             continue;
         }
         last = Sample::take(pid, command.may_spawn);
-        if !last.busy {
+        if !last.busy && bounds.partner_time.is_none() {
             // A long gap means that the launcher itself was kept waiting, and saw nothing.
             slept += sampled_at.elapsed().min(interval * 10);
         }
@@ -205,7 +211,13 @@ pub fn watch(
             _ if flooded() => break Some(Stop::Output),
             _ if overfull() => break Some(Stop::Folder),
             Some(time) if charge(last.cpu, slept, wall) > time => break Some(Stop::Time),
-            Some(time) if wall > time * 16 + Duration::from_secs(5) => break Some(Stop::Starved),
+            Some(time)
+                if wall
+                    > (time + bounds.partner_time.unwrap_or_default()) * 16
+                        + Duration::from_secs(5) =>
+            {
+                break Some(Stop::Starved);
+            }
             _ => {}
         }
     };

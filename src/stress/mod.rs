@@ -14,12 +14,12 @@ use std::{
 };
 
 use crate::{
-    check::{answer_lines, diff},
+    check::{Loose, Rule, answer_lines, diff},
     error::{Result, fault, usage},
     judge::{Attempt, BuiltTool, Judge, Prepared, Validity},
     language::{Build, Executable, snippet},
     model::{Example, StudentResult, Verdict},
-    problem::{Case, calls},
+    problem::{Case, Checker, calls, interface::Interface},
     text,
 };
 use shrink::Shrinker;
@@ -101,7 +101,31 @@ impl<'s, 'a> Stress<'s, 'a> {
             return Ok(Err(cause));
         }
         let answer = self.judge.answer(self.prepared, &self.reference, &case)?;
-        Ok(Ok(case.with_answer(answer)))
+        Ok(Ok(case.with_answer(answer.text)))
+    }
+
+    /// A made-up case would fail right programs.
+    fn why_not_generated(&self) -> Option<&'static str> {
+        let problem = self.prepared.problem;
+        let is_text = problem
+            .task
+            .interface
+            .as_ref()
+            .is_none_or(Interface::prints);
+        if problem.cases().any(|(_, case)| case.setup.may_write) {
+            Some("a generator gives no arguments or files")
+        } else if is_text
+            && matches!(
+                problem.judging.checker,
+                Checker::BuiltIn(Rule::Loose(Loose::Contains | Loose::Regex))
+            )
+        {
+            Some("the reference's output does not tell what this checker leaves free")
+        } else {
+            (problem.judging.is_interactive
+                && problem.cases().any(|(_, case)| !case.has_empty_answer()))
+            .then_some("the interactor's answers are written by hand")
+        }
     }
 
     fn generated(&self, seed: u64, number: usize) -> Result<Case> {
@@ -114,6 +138,12 @@ impl<'s, 'a> Stress<'s, 'a> {
             )
         };
         let generator = self.generator.as_ref().ok_or_else(lack)?;
+        if let Some(cause) = self.why_not_generated() {
+            return Err(usage!(
+                "{}: new cases cannot be made, since {cause}",
+                problem.folder.display()
+            ));
+        }
         // It fits an `int`, whatever the generator is written in.
         let own_seed = seed.wrapping_mul(1_000_003).wrapping_add(number as u64) % (1 << 31);
         let size = number / CASES_OF_EACH_SIZE % LARGEST_SIZE + 1;
@@ -194,7 +224,7 @@ impl<'s, 'a> Stress<'s, 'a> {
             .task
             .interface
             .as_ref()
-            .filter(|_| can_shrink(verdict))
+            .filter(|_| can_shrink(verdict) && self.why_not_generated().is_none())
         else {
             return (failure, true);
         };
@@ -280,7 +310,8 @@ impl<'s, 'a> Stress<'s, 'a> {
         let is_small = input.len() <= MOST_EXAMPLE_BYTES;
         let is_wrong = attempt.result.verdict == Verdict::WrongAnswer;
         let (mut expected, mut actual) = (
-            Some(text::excerpt(answer.as_bytes(), 1000)),
+            Some(text::excerpt(answer.as_bytes(), 1000))
+                .filter(|_| !self.prepared.problem.judging.is_interactive),
             is_wrong.then(|| text::excerpt(&attempt.run.output, 1000)),
         );
         let mut snippet = None;
@@ -299,7 +330,9 @@ impl<'s, 'a> Stress<'s, 'a> {
                 answers.len().saturating_sub(1),
             );
             let is_last_query = attempt.run.failed_step == Some(script.steps.len() - 1)
-                && script.steps.last().is_some_and(|step| step.returns);
+                && script.steps.last().is_some_and(|step| {
+                    step.throws.is_none() && interface.methods[step.method].slots().count() == 1
+                });
             (expected, actual) = (
                 is_last_query.then_some(wanted),
                 (is_last_query && is_wrong).then_some(given),
@@ -308,12 +341,18 @@ impl<'s, 'a> Stress<'s, 'a> {
                 .ok()
                 .zip(executable.language.driver)
                 .filter(|_| is_small);
-            snippet = made.map(|(made, driver)| {
+            let sketch = if made.is_some() {
+                self.prepared.problem.sketch(Some(&case))?
+            } else {
+                None
+            };
+            snippet = made.zip(sketch).map(|((made, driver), sketch)| {
                 snippet::calls(
-                    driver,
-                    interface,
+                    driver.dialect().phrases(),
+                    &sketch,
+                    &executable.spellings,
                     &made,
-                    &answer.lines().collect::<Vec<_>>(),
+                    &Vec::from_iter(answer.lines()),
                 )
             });
         }
@@ -364,7 +403,9 @@ impl<'s, 'a> Stress<'s, 'a> {
             return Ok(None);
         };
         let started = Instant::now();
-        let is_shrinkable = problem.task.interface.is_some() && !self.validators.is_empty();
+        let is_shrinkable = problem.task.interface.is_some()
+            && !self.validators.is_empty()
+            && self.why_not_generated().is_none();
         let usable = failed
             .into_iter()
             .filter(|(tier, _)| is_shrinkable || problem.judging.show_cases || tier.is_none());
@@ -394,7 +435,7 @@ impl<'s, 'a> Stress<'s, 'a> {
                 }
             }
         }
-        if self.generator.is_none() {
+        if self.generator.is_none() || self.why_not_generated().is_some() {
             return Ok(None);
         }
         let (failure, _) = self.hunt(&executable, 1, started + budget, 1)?;

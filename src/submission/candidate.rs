@@ -2,6 +2,7 @@
 
 use crate::{
     language::{Driver, Language, Languages, base_name, is_standard_module, stem, unnumbered},
+    problem::interface::{Wanted, spellings},
     syntax::Outline,
     text::{self, words},
 };
@@ -130,6 +131,36 @@ impl<'a> Candidate<'a> {
 
     pub fn declares(&self, class: &str) -> bool {
         self.outline.find(class).is_some()
+    }
+
+    /// Whether it defines a function or a method under any spelling of that name.
+    pub fn defines(&self, function: &str) -> bool {
+        let names = spellings(function);
+        self.outline
+            .signatures
+            .iter()
+            .any(|own| own.has_body && names.contains(&own.name))
+    }
+
+    /// Whether it holds the class, or one of the functions.
+    pub fn provides(&self, wanted: &Wanted) -> bool {
+        wanted.class().is_some_and(|class| self.declares(class))
+            || wanted.functions().iter().any(|name| self.defines(name))
+    }
+
+    /// Whether it defines most of the other's functions again, as a later version under another name does.
+    pub fn is_rewrite_of(&self, other: &Self) -> bool {
+        let (own, others) = (&self.outline.functions, &other.outline.functions);
+        self.name != other.name
+            && self.is_header() == other.is_header()
+            && !self.uses(other)
+            && !other.uses(self)
+            && own
+                .intersection(others)
+                .filter(|name| !["main", "new", "__init__"].contains(&name.as_str()))
+                .count()
+                * 2
+                > others.len()
     }
 
     pub fn mentions(&self, word: &str) -> bool {

@@ -1,14 +1,18 @@
 //! Which problem a file is for.
 
 use super::Selector;
-use crate::syntax::Outline;
-use crate::{language::extension, text::squashed};
+use crate::{
+    language::extension,
+    problem::interface::{Wanted, spellings},
+    syntax::Outline,
+    text::squashed,
+};
 
 /// What marks a file as one problem's.
 #[derive(Debug, Clone)]
 pub struct Claim {
     pub problem: String,
-    pub class: Option<String>,
+    pub wanted: Wanted,
     pub methods: Vec<String>,
 }
 
@@ -35,7 +39,7 @@ fn named_by_part<'c>(part: &str, among: &[&'c Claim]) -> Option<&'c Claim> {
     let mut named = those(among, |claim| names(part, &claim.problem));
     if named.is_empty() {
         named = those(among, |claim| {
-            claim.class.as_ref().is_some_and(|class| names(part, class))
+            claim.wanted.class().is_some_and(|class| names(part, class))
         });
     }
     let is_within = |claim: &Claim, other: &Claim| {
@@ -60,10 +64,13 @@ fn named_by<'c>(path: &str, among: &[&'c Claim]) -> Option<&'c Claim> {
 
 impl Selector<'_> {
     pub(super) fn is_problem_name(&self, name: &str) -> bool {
-        let mut own_names = self
-            .claims
-            .iter()
-            .flat_map(|claim| claim.class.iter().chain([&claim.problem]));
+        let mut own_names = self.claims.iter().flat_map(|claim| {
+            claim
+                .wanted
+                .class()
+                .into_iter()
+                .chain([claim.problem.as_str()])
+        });
         own_names.any(|own| squashed(own) == squashed(name))
     }
 
@@ -76,8 +83,8 @@ impl Selector<'_> {
         let all = Vec::from_iter(&self.claims);
         let mut declared = those(&all, |claim| {
             claim
-                .class
-                .as_ref()
+                .wanted
+                .class()
                 .is_some_and(|class| outline.find(class).is_some())
         });
         // Of problems that ask for one class, such as `Solution`, its methods tell.
@@ -89,7 +96,7 @@ impl Selector<'_> {
         let is_its_own = |claim: &Claim, method: &String| {
             declared.iter().all(|other| {
                 other.problem == claim.problem
-                    || other.class != claim.class
+                    || other.wanted != claim.wanted
                     || !other.methods.contains(method)
             })
         };
@@ -99,12 +106,13 @@ impl Selector<'_> {
                 .iter()
                 .any(|method| is_its_own(claim, method) && own.contains(&squashed(method)))
         });
-        let is_told_apart = |claim: &Claim| told.iter().any(|other| other.class == claim.class);
+        let is_told_apart = |claim: &Claim| told.iter().any(|other| other.wanted == claim.wanted);
         declared.retain(|claim| {
             !is_told_apart(claim) || told.iter().any(|other| other.problem == claim.problem)
         });
         let share_a_class = declared.iter().any(|claim| {
-            !is_told_apart(claim) && those(&declared, |other| other.class == claim.class).len() > 1
+            !is_told_apart(claim)
+                && those(&declared, |other| other.wanted == claim.wanted).len() > 1
         });
         if !declared.is_empty() && !share_a_class {
             return declared
@@ -120,10 +128,37 @@ impl Selector<'_> {
                 .find(|claim| claim.problem == only.name),
             _ => None,
         };
-        let found = named_by(name, &among)
-            .or_else(|| named_by(&format!("{context}/"), &among))
-            .or_else(only_selected);
-        found
+        let named = named_by(name, &among).or_else(|| named_by(&format!("{context}/"), &among));
+        let defines = |function: &String| {
+            outline
+                .signatures
+                .iter()
+                .any(|own| own.has_body && spellings(function).contains(&own.name))
+        };
+        let mut served = those(&among, |claim| claim.wanted.functions().iter().any(defines));
+        let shares_all = |claim: &Claim, other: &Claim| {
+            other.problem != claim.problem
+                && claim
+                    .wanted
+                    .functions()
+                    .iter()
+                    .filter(|name| defines(name))
+                    .all(|name| other.wanted.functions().contains(name))
+        };
+        served = those(&served, |claim| {
+            !served.iter().any(|other| shares_all(claim, other))
+        });
+        // Any program may have a helper called `gcd`, so a function takes no file from a problem of another kind.
+        match named.or_else(only_selected) {
+            Some(claim) if served.iter().any(|own| own.problem == claim.problem) => {}
+            Some(claim)
+                if named.is_some() || claim.wanted.functions().is_empty() || served.is_empty() =>
+            {
+                served = vec![claim]
+            }
+            _ => {}
+        }
+        served
             .into_iter()
             .map(|claim| claim.problem.as_str())
             .collect()

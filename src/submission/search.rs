@@ -10,8 +10,8 @@ use super::{
     starts::{self, Staff},
 };
 use crate::{
-    language::{base_name, extension, stem},
-    problem::{File, Problem},
+    language::{Driver, StaffDriver, Target, base_name, extension, stem},
+    problem::{File, Problem, interface::Wanted},
     syntax::Outline,
     text,
 };
@@ -37,6 +37,7 @@ fn listed<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> Option<String> {
 pub struct Search<'s> {
     pub selector: &'s Selector<'s>,
     pub problem: &'s Problem,
+    pub wanted: Wanted,
     pub files: &'s [HandedFile],
     pub context: &'s str,
     pub sources: &'s [Candidate<'s>],
@@ -69,12 +70,37 @@ impl<'s> Search<'s> {
         self.program(ours).unwrap_or_else(Work::Unreadable)
     }
 
-    fn class(&self) -> Option<&'s str> {
-        self.problem
-            .task
-            .interface
-            .as_ref()
-            .map(|interface| interface.class.as_str())
+    fn has_driver(&self) -> bool {
+        !self.problem.task.driver.is_empty()
+    }
+
+    /// Why this file's language cannot be graded here, if it cannot.
+    fn lack_of_language(&self, file: &Candidate) -> Option<String> {
+        let task = &self.problem.task;
+        let languages =
+            self.selector.languages.all().iter().filter(|language| {
+                language.id == file.language.id || language.accompanies(&file.name)
+            });
+        let lacks_driver = self.has_driver()
+            && languages
+                .clone()
+                .all(|language| StaffDriver::of(language, &task.driver).is_none());
+        let lack =
+            lacks_driver.then(|| format!("the problem has no driver in {}", file.language.name));
+        lack.or_else(|| file.language.cannot_take(task.interface.as_ref()?))
+    }
+
+    /// A driver may call what none of the student's files is, such as a library's module of the same name.
+    fn is_out_of_drivers_reach(&self, goal: &Goal, possible: &[&Candidate]) -> bool {
+        let expects_none = |file: &&Candidate| {
+            StaffDriver::of(file.language, &self.problem.task.driver)
+                .is_some_and(|driver| driver.expected_files(&Target::of(self.problem)).is_empty())
+        };
+        possible.iter().all(|file| {
+            file.language.driver == Some(Driver::Python)
+                && !goal.is_driven(file)
+                && expects_none(file)
+        })
     }
 
     fn sources_owned(&self, test: impl Fn(&[&str]) -> bool) -> Vec<&'s Candidate<'s>> {
@@ -108,15 +134,20 @@ impl<'s> Search<'s> {
     fn without_others_helpers(&self, mut files: Vec<&'s Candidate<'s>>) -> Vec<&'s Candidate<'s>> {
         let others = self.others_files();
         let is_plainly_work = |file: &Candidate| {
-            let mut classes = self.selector.claims.iter().flat_map(|claim| &claim.class);
+            let mut classes = self
+                .selector
+                .claims
+                .iter()
+                .flat_map(|claim| claim.wanted.class());
             // A whole program may borrow from another problem's file, or lend to it.
-            let is_whole = self.class().is_none() && file.can_start() && !file.is_test(&others);
+            let is_whole = self.wanted.is_program() && file.can_start() && !file.is_test(&others);
             is_whole
+                || file.provides(&self.wanted)
                 || classes.any(|class| file.declares(class))
                 || names(&file.name, &self.problem.name)
         };
         let is_a_test = |file: &Candidate| {
-            (self.class().is_some() || file.is_test(&others))
+            (!self.wanted.is_program() || file.is_test(&others))
                 && others.iter().any(|other| file.uses(other))
         };
         let serves_another = |file: &Candidate| {
@@ -130,10 +161,10 @@ impl<'s> Search<'s> {
 
     /// Files of no problem that may be the program all the same, such as `main.c` beside `sum_old.c`.
     fn rivals(&self) -> Vec<&'s Candidate<'s>> {
-        let unowned = self.sources_owned(|owners| owners.is_empty() && self.class().is_none());
+        let unowned = self.sources_owned(|owners| owners.is_empty() && self.wanted.is_program());
         self.without_others_helpers(unowned)
             .into_iter()
-            .filter(|file| file.can_start() || !file.lacks_main())
+            .filter(|file| file.can_start() || !file.lacks_main() || self.has_driver())
             .collect()
     }
 
@@ -150,7 +181,7 @@ impl<'s> Search<'s> {
     /// The staff's file that takes this one's place.
     fn replacement(&self, file: &Candidate) -> Option<&'s File> {
         let stays = self.named.contains(&file.name)
-            || self.class().is_some_and(|class| file.declares(class))
+            || file.provides(&self.wanted)
             || !file.outline.package.is_empty();
         self.lib().find(|lib| {
             !stays
@@ -166,7 +197,7 @@ impl<'s> Search<'s> {
                 .is_some_and(|file| file.is_c_family() && !file.lacks_main())
         };
         Staff {
-            starts: self.class().is_none()
+            starts: self.wanted.is_program()
                 && self
                     .lib()
                     .filter(|lib| extension(&lib.name).starts_with(['c', 'C']))
@@ -211,9 +242,11 @@ impl<'s> Search<'s> {
     fn program(&self, mut choices: Vec<&'s Candidate<'s>>) -> Result<Work, String> {
         let taken = self.sources_owned(|owners| self.is_anothers(owners));
         let is_free = |file: &Candidate| taken.iter().all(|other| other.name != file.name);
+        let driver = starts::driver_of(self.selector.languages, self.problem);
         let goal = Goal {
             languages: self.selector.languages,
-            class: self.class(),
+            wanted: &self.wanted,
+            driver: &driver,
             is_free: &is_free,
             named: self.named,
         };
@@ -224,6 +257,20 @@ impl<'s> Search<'s> {
                 "{first} has the name of a file in the problem's lib/, which takes its place; if it is the work, {NAME_THE_FILE}"
             ));
         }
+        // A file in a language that is ruled out gets its 0 only where there is no other.
+        for is_usable in [
+            &(|file: &Candidate| file.is_header() || file.language.is_allowed_in(self.problem))
+                as &dyn Fn(&Candidate) -> bool,
+            &|file| self.lack_of_language(file).is_none(),
+        ] {
+            if choices.iter().any(|file| {
+                is_usable(file)
+                    && !file.is_header()
+                    && (self.wanted.is_program() || file.provides(&self.wanted))
+            }) {
+                choices.retain(|file| is_usable(file));
+            }
+        }
         let staff = self.staff();
         let mut possible = starts::possible(choices, &goal, staff);
         if let Some(named) = self
@@ -233,19 +280,19 @@ impl<'s> Search<'s> {
         {
             possible = vec![named];
         }
-        if let Some(other) = possible
+        let mut allowed = possible
             .iter()
-            .find(|file| goal.class.is_some() && !file.language.takes_classes())
+            .filter(|file| file.language.is_allowed_in(self.problem));
+        if let Some((name, lack)) =
+            allowed.find_map(|file| Some((&file.name, self.lack_of_language(file)?)))
         {
-            let only = "a class can be graded in Java, Python, C++ or Rust only";
             return Err(format!(
-                "{} is {}, and {only}; grade it by hand",
-                other.name, other.language.name
+                "{name}: {lack}; grade it by hand, or say which `languages` count in problem.toml"
             ));
         }
-        let is_plainly_it = |file: &&Candidate| {
-            goal.class
-                .map_or_else(|| file.can_start(), |class| file.declares(class))
+        let is_plainly_it = |file: &&Candidate| match self.wanted {
+            Wanted::Program => file.can_start() || goal.is_driven(file),
+            _ => file.provides(&self.wanted),
         };
         if let Some(unread) = listed(
             self.unread()
@@ -269,10 +316,22 @@ impl<'s> Search<'s> {
             .collect();
         let work = starts::work(&possible, &all, &goal, staff)
             .map_err(|doubt| format!("{doubt}; {NAME_THE_FILE}"))?;
-        Ok(match self.condition().filter(|_| self.named.is_empty()) {
-            Some(condition) => work.only_if(condition),
-            None => work,
-        })
+        let unreached = self
+            .is_out_of_drivers_reach(&goal, &possible)
+            .then(|| Condition {
+                cause: format!("the driver does not import {}", possible[0].name),
+                needs_full_marks: false,
+            });
+        Ok(
+            match self
+                .condition()
+                .filter(|_| self.named.is_empty())
+                .or(unreached)
+            {
+                Some(condition) => work.only_if(condition),
+                None => work,
+            },
+        )
     }
 
     fn takes_outputs(&self) -> bool {

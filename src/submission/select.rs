@@ -154,6 +154,7 @@ impl Selector<'_> {
                 _ => Search {
                     selector: self,
                     problem,
+                    wanted: problem.wanted(),
                     files,
                     context,
                     sources: &sources,

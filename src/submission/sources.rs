@@ -6,17 +6,65 @@ use super::candidate::Candidate;
 use crate::{
     language::{Driver, Languages, base_name, extension},
     model::{Program, Source},
+    problem::interface::Wanted,
     text,
 };
 
 /// What a program is put together for.
 pub struct Goal<'g> {
     pub languages: &'g Languages,
-    pub class: Option<&'g str>,
+    pub wanted: &'g Wanted,
+    /// The staff's files that start the program, if there are any.
+    pub driver: &'g [Candidate<'g>],
     /// Tells the files that belong to no other problem.
     pub is_free: &'g dyn Fn(&Candidate) -> bool,
     /// The files that the TA named, which win over their other versions.
     pub named: &'g [String],
+}
+
+impl Goal<'_> {
+    /// Whether the staff's driver imports, includes or calls what the file holds.
+    pub fn is_driven(&self, file: &Candidate) -> bool {
+        let driver = Vec::from_iter(self.driver.iter().filter(|own| {
+            own.language.id == file.language.id || own.is_c_family() && file.is_header()
+        }));
+        match file.language.driver {
+            Some(Driver::Java) => file
+                .outline
+                .types
+                .iter()
+                .filter(|class| class.scopes.is_empty())
+                .any(|class| {
+                    driver.iter().any(|own| own.mentions(&class.name))
+                        && !driver.iter().any(|own| own.declares(&class.name))
+                }),
+            _ => {
+                let is_replaced = driver
+                    .iter()
+                    .any(|own| base_name(&own.name) == base_name(&file.unnumbered));
+                !is_replaced && driver.iter().any(|own| own.may_need(file))
+                    || file.is_c_family() && !file.is_header() && supplies(file, &driver)
+            }
+        }
+    }
+
+    /// Whether the file has a part of the work that the entry lacks, and need not use.
+    fn needs_beside(&self, entry: &Candidate, file: &Candidate) -> bool {
+        // Java's driver looks for a function in every class.
+        let has_more = || {
+            self.wanted
+                .functions()
+                .iter()
+                .any(|name| file.defines(name) && !entry.defines(name))
+        };
+        let are_java = [entry, file]
+            .iter()
+            .all(|own| own.language.driver == Some(Driver::Java));
+        let fits = entry.language.id == file.language.id || entry.is_c_family() && file.is_header();
+        (self.is_free)(file)
+            && !entry.is_rewrite_of(file)
+            && (are_java && has_more() || fits && self.is_driven(file))
+    }
 }
 
 pub type Files<'c, 'a> = Vec<&'c Candidate<'a>>;
@@ -62,7 +110,8 @@ fn is_linked_unit(
         return false;
     }
     let defines_methods = goal
-        .class
+        .wanted
+        .class()
         .is_some_and(|class| file.text.contains(&format!("{class}::")));
     let has_own_purpose = !file.outline.mains.is_empty() && !defines_methods || file.is_test(all);
     let implements = |header: &&Candidate| {
@@ -71,7 +120,7 @@ fn is_linked_unit(
             && (file.folder() == header.folder() || (goal.is_free)(file))
     };
     let is_in_reach = linking == Linking::Needed || file.folder() == entry.folder();
-    let lies_beside = || goal.class.is_none() && is_in_reach && (goal.is_free)(file);
+    let lies_beside = || goal.wanted.class().is_none() && is_in_reach && (goal.is_free)(file);
     !has_own_purpose && (chosen.iter().any(implements) || lies_beside())
 }
 
@@ -122,7 +171,11 @@ fn gather<'c, 'a>(
             .iter()
             .copied()
             .filter(is_new)
-            .filter(|file| user.may_need(file) || is_linked(file))
+            .filter(|file| {
+                user.may_need(file)
+                    || is_linked(file)
+                    || (next == 1 && goal.needs_beside(entry, file))
+            })
             .collect();
         wanted.sort_by_key(|file| (Reverse(nearness(file)), file.name.len()));
         for file in wanted {
@@ -260,7 +313,8 @@ pub fn programs<'a>(
     );
     if let Some(language) = entry
         .other_language(goal.languages)
-        .filter(|language| goal.class.is_none() || language.takes_classes())
+        .filter(|language| language.driver != Some(Driver::C) || goal.wanted.class().is_none())
+        .filter(|_| goal.driver.is_empty())
     {
         let mut other = Program {
             language: language.id.clone(),

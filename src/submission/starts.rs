@@ -8,7 +8,7 @@ use super::{
 use crate::{
     language::{Languages, stem},
     model::Program,
-    problem::Tool,
+    problem::{Problem, Tool},
 };
 
 /// More are no hand-in that evidence should sort out.
@@ -29,9 +29,27 @@ pub struct Staff {
 
 /// Those that are worth a try.
 pub fn possible<'c, 'a>(files: Files<'c, 'a>, goal: &Goal, staff: Staff) -> Files<'c, 'a> {
-    let mut files = match goal.class {
-        Some(class) if files.iter().any(|file| file.declares(class)) => {
-            narrow(files, |file| file.declares(class))
+    let is_driven = |file: &Candidate| goal.is_driven(file);
+    let mut files = match files {
+        _ if files.iter().any(|file| file.provides(goal.wanted)) => {
+            narrow(files, |file| file.provides(goal.wanted))
+        }
+        _ if !goal.driver.is_empty() => {
+            let driven = Vec::from_iter(files.iter().copied().filter(|file| is_driven(file)));
+            let is_copy = |file: &Candidate| {
+                goal.driver
+                    .iter()
+                    .any(|own| own.text.split_whitespace().eq(file.text.split_whitespace()))
+            };
+            let files = narrow(files, |file| {
+                is_driven(file) || driven.iter().any(|other| file.is_rewrite_of(other))
+            });
+            narrow(
+                narrow(narrow(files, |file| !is_copy(file)), |file| {
+                    !file.is_framework_test()
+                }),
+                |file| !file.is_header(),
+            )
         }
         _ => {
             let could_run = |file: &Candidate| {
@@ -48,7 +66,16 @@ pub fn possible<'c, 'a>(files: Files<'c, 'a>, goal: &Goal, staff: Staff) -> File
 }
 
 /// Without tests and helpers. Where no file passes, only one that stands alone here gets a score.
-fn likely<'c, 'a>(possible: &Files<'c, 'a>, staff: Staff) -> Files<'c, 'a> {
+fn likely<'c, 'a>(possible: &Files<'c, 'a>, goal: &Goal, staff: Staff) -> Files<'c, 'a> {
+    if !goal.driver.is_empty() {
+        let files = narrow(
+            narrow(possible.clone(), |file| goal.is_driven(file)),
+            |file| !file.is_test(possible),
+        );
+        return narrow(files.clone(), |file| {
+            goal.is_driven(file) || !files.iter().any(|user| user.uses(file))
+        });
+    }
     let is_helper = |file: &Candidate| {
         !file.reads_input()
             && possible
@@ -69,7 +96,7 @@ pub fn work<'a>(
     goal: &Goal,
     staff: Staff,
 ) -> Result<Work, String> {
-    let likely = likely(possible, staff);
+    let likely = likely(possible, goal, staff);
     let mut starts: Vec<Start> = Vec::new();
     for &entry in likely.iter().chain(
         possible
@@ -78,8 +105,16 @@ pub fn work<'a>(
     ) {
         let programs = sources::programs(entry, all, goal)?;
         // Copies leave nothing to choose, if their helpers are copies too.
-        let texts =
-            |program: &Program| Vec::from_iter(program.files.iter().map(|file| file.text.clone()));
+        let texts = |program: &Program| {
+            let mut texts = Vec::from_iter(program.files.iter().map(|file| file.text.clone()));
+            // There it makes no difference which file comes first.
+            if !goal.driver.is_empty()
+                || !goal.wanted.functions().is_empty() && program.language == "java"
+            {
+                texts.sort();
+            }
+            texts
+        };
         if starts
             .iter()
             .all(|start| texts(&start.programs[0]) != texts(&programs[0]))
@@ -96,6 +131,30 @@ pub fn work<'a>(
             return Err(could_be_meant(possible));
         }
     }
+    let has = |start: &Start, name: &String| {
+        possible.iter().any(|file| {
+            file.defines(name)
+                && start.programs[0]
+                    .files
+                    .iter()
+                    .any(|own| own.text == file.text)
+        })
+    };
+    let written = Vec::from_iter(
+        goal.wanted
+            .functions()
+            .iter()
+            .filter(|name| possible.iter().any(|file| file.defines(name))),
+    );
+    if !starts
+        .iter()
+        .any(|start| written.iter().all(|name| has(start, name)))
+    {
+        return Err(format!(
+            "the functions are spread over {}, and none of these uses the others",
+            crate::text::listed(possible.iter().map(|file| &file.name))
+        ));
+    }
     Ok(match &mut starts[..] {
         [only] if only.programs.len() == 1 => Work::Program(only.programs.remove(0)),
         _ => Work::Choice(Choice {
@@ -105,13 +164,26 @@ pub fn work<'a>(
     })
 }
 
+pub fn driver_of<'a>(languages: &'a Languages, problem: &Problem) -> Vec<Candidate<'a>> {
+    problem
+        .task
+        .driver
+        .iter()
+        .filter_map(|file| Candidate::new(languages, &file.name, &file.bytes))
+        .collect()
+}
+
 /// A problem's own program: a solution, a checker, a generator. Its author can say which file is meant.
 pub fn program_of_tool(
     languages: &Languages,
     tool: &Tool,
-    class: Option<&str>,
+    solves: Option<&Problem>,
     entry: Option<&str>,
 ) -> Result<Program, String> {
+    let wanted = solves.map(Problem::wanted).unwrap_or_default();
+    let driver = solves
+        .map(|problem| driver_of(languages, problem))
+        .unwrap_or_default();
     let all: Vec<Candidate> = tool
         .files
         .iter()
@@ -119,7 +191,7 @@ pub fn program_of_tool(
         .collect();
     let all: Files = all.iter().collect();
     let may_start =
-        |file: &&Candidate| !file.is_header() || class.is_some_and(|class| file.declares(class));
+        |file: &&Candidate| !file.is_header() || file.provides(&wanted) || !driver.is_empty();
     let choices: Files = all.iter().copied().filter(may_start).collect();
     if choices.is_empty() {
         return Err(
@@ -128,7 +200,8 @@ pub fn program_of_tool(
     }
     let goal = Goal {
         languages,
-        class,
+        wanted: &wanted,
+        driver: &driver,
         is_free: &|_| true,
         named: &[],
     };
@@ -147,6 +220,7 @@ pub fn program_of_tool(
     });
     let left = likely(
         &possible(choices, &goal, Staff::default()),
+        &goal,
         Staff::default(),
     );
     match narrow(left.clone(), |file| {
@@ -154,6 +228,9 @@ pub fn program_of_tool(
     })[..]
     {
         [only] => sources::programs(only, &all, &goal).map(whole),
+        [first, ..] if !driver.is_empty() || wanted.functions().len() > 1 => {
+            sources::programs(first, &all, &goal).map(whole)
+        }
         _ => Err(format!("{}; keep one", could_be_meant(&left))),
     }
 }

@@ -93,6 +93,7 @@ pub fn note(outline: &mut Outline, grammar: Grammar, tokens: &[Token]) {
     // One entry for each open brace, named where it opens a type or a namespace.
     let mut open: Vec<Option<String>> = Vec::new();
     let (mut opening, mut is_public) = (None, false);
+    let mut statement_start = 0;
     for (index, token) in tokens.iter().enumerate() {
         let spot = Spot {
             grammar,
@@ -104,7 +105,16 @@ pub fn note(outline: &mut Outline, grammar: Grammar, tokens: &[Token]) {
         match token.text {
             "{" | "}" if grammar == Grammar::Python => {}
             "{" => open.push(opening.take()),
-            "}" => drop(open.pop()),
+            "}" => {
+                if let Some(name) = open.pop().flatten()
+                    && let Some(closed) = outline
+                        .types
+                        .iter_mut()
+                        .rfind(|own| own.name == name && own.scopes.len() == open.len())
+                {
+                    closed.span.end = token.offset + 1;
+                }
+            }
             ";" => opening = None,
             "public" => is_public = true,
             name if spot.names_a_type(outline.has_errors) => {
@@ -112,6 +122,12 @@ pub fn note(outline: &mut Outline, grammar: Grammar, tokens: &[Token]) {
                     name: name.to_owned(),
                     scopes,
                     is_public,
+                    is_generic: if grammar == Grammar::Cpp {
+                        spot.text(-2).ends_with('>')
+                    } else {
+                        spot.text(1) == "<"
+                    },
+                    span: statement_start..statement_start,
                 }));
                 opening = Some(name.to_owned());
             }
@@ -124,7 +140,9 @@ pub fn note(outline: &mut Outline, grammar: Grammar, tokens: &[Token]) {
             }
             _ => opening = spot.names_a_space().or(opening),
         }
-        is_public &= !matches!(token.text, "{" | "}" | ";");
+        if matches!(token.text, "{" | "}" | ";") {
+            (is_public, statement_start) = (false, token.offset + 1);
+        }
         if token.names.is_some_and(|kind| FUNCTIONS.contains(&kind)) {
             outline.functions.insert(token.text.to_owned());
         }

@@ -55,7 +55,7 @@ fn rust(outline: &mut Outline, node: Node, text: &str) {
 }
 
 /// The name inside a declarator such as `*add(int, int)`, and whether it is a function's.
-fn declared<'n>(mut declarator: Node<'n>) -> (Node<'n>, bool) {
+pub fn declared<'n>(mut declarator: Node<'n>) -> (Node<'n>, bool) {
     let mut is_function = false;
     while declarator.kind().ends_with("declarator") {
         is_function |= declarator.kind() == "function_declarator";

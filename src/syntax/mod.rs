@@ -3,11 +3,14 @@
 
 mod declarations;
 mod links;
+mod signatures;
 #[cfg(test)]
 mod tests;
 mod tree;
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, ops::Range};
+
+pub use signatures::Signature;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Grammar {
@@ -32,6 +35,7 @@ pub struct Outline {
     pub macros: Vec<String>,
     /// The names of its functions and methods.
     pub functions: BTreeSet<String>,
+    pub signatures: Vec<Signature>,
     /// The functions that a C or C++ file gives the linker; a method as `Class::name`.
     pub linked_functions: BTreeSet<String>,
     pub linked_variables: BTreeSet<String>,
@@ -49,6 +53,9 @@ pub struct Declared {
     /// The classes, namespaces or modules round it.
     pub scopes: Vec<String>,
     pub is_public: bool,
+    pub is_generic: bool,
+    /// Of the whole declaration in the source, where braces end it.
+    pub span: Range<usize>,
 }
 
 #[derive(Debug)]
@@ -72,7 +79,8 @@ impl Outline {
             ..Self::default()
         };
         let tokens = tree::tokens(&tree, text, |place| {
-            links::note(&mut outline, grammar, place, text)
+            links::note(&mut outline, grammar, place, text);
+            signatures::note(&mut outline, grammar, place, text);
         });
         declarations::note(&mut outline, grammar, &tokens);
         outline

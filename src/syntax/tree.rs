@@ -42,6 +42,7 @@ pub fn text_of<'t>(node: Node, text: &'t str) -> &'t str {
 }
 
 /// A named node with children, and where it lies.
+#[derive(Clone, Copy)]
 pub struct Place<'p> {
     pub node: Node<'p>,
     /// The kinds of the nodes above it, outermost first.

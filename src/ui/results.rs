@@ -55,6 +55,23 @@ fn failure(tier: Option<usize>, case: &CaseResult) -> String {
             .as_ref()
             .map(|text| diff(text, ["expected", "actual"], 4)),
     );
+    let others = case
+        .lost_methods
+        .iter()
+        .filter(|loss| loss.message != case.message);
+    lines.extend(others.map(|loss| {
+        indented(
+            &format!("also {} in {}: {}", loss.verdict, loss.method, loss.message),
+            4,
+        )
+    }));
+    lines.extend(case.talk.as_ref().map(|talk| {
+        format!(
+            "    {}\n{}",
+            style("the talk ended with:").dim(),
+            indented(talk.trim_end(), 4)
+        )
+    }));
     lines.extend(case.debug.as_ref().map(|debug| {
         format!(
             "    {}\n{}",

@@ -21,6 +21,13 @@ mod roster;
 mod slips;
 mod term;
 
+mod by_method;
+mod interactive;
+mod interfaces;
+mod programs;
+mod round_trip;
+mod staff_driver;
+
 mod authoring;
 mod checkers;
 mod import;

@@ -1,6 +1,9 @@
 //! The kinds of test. Each is one file, and a line in [`of`].
 
-pub mod calls;
+mod by_method;
+mod calls;
+mod interactive;
+pub mod replies;
 mod streams;
 
 use super::{Attempt, Job, Judge, Prepared, attempt::Run};
@@ -8,8 +11,15 @@ use crate::{
     error::Result,
     language::Executable,
     model::CaseResult,
-    problem::{Case, Problem},
+    problem::{Case, File, Problem},
 };
+
+/// As a case's files hold it.
+#[derive(Default)]
+pub struct Answer {
+    pub text: Vec<u8>,
+    pub writes: Vec<File>,
+}
 
 pub trait Kind: Sync {
     /// Runs the program, and leaves its output unchecked.
@@ -24,18 +34,29 @@ pub trait Kind: Sync {
         run: &mut Run,
     ) -> Result<CaseResult>;
 
-    /// The reference's output in the spelling of an `.ans` file, or why it is none.
-    fn answer(&self, _job: Job, run: Run) -> Result<Vec<u8>, String> {
-        Ok(run.output)
+    /// Runs the program and judges it.
+    fn attempt(&self, job: Job) -> Result<Attempt> {
+        job.judge.judge_run(job.prepared, job.case, self.run(job)?)
     }
 
+    /// What the reference's run makes the case's answer, or why it makes none.
+    fn answer(&self, job: Job, run: Run) -> Result<Answer, String>;
+
     /// Where two outputs part, if they do.
-    fn difference(&self, case: &Case, first: &[u8], second: &[u8]) -> Option<String>;
+    fn difference(
+        &self,
+        problem: &Problem,
+        case: &Case,
+        first: &[u8],
+        second: &[u8],
+    ) -> Option<String>;
 }
 
 pub fn of(problem: &Problem) -> &'static dyn Kind {
     if problem.task.interface.is_some() {
         &calls::Calls
+    } else if problem.judging.is_interactive || problem.judging.most_passes > 1 {
+        &interactive::Interactive
     } else {
         &streams::Streams
     }
@@ -77,8 +98,9 @@ impl Job<'_, '_> {
 
     /// Runs the case and checks its output. A fault becomes a JE.
     pub fn attempt(self) -> Attempt {
-        self.run()
-            .and_then(|run| self.judge.judge_run(self.prepared, self.case, run))
+        self.prepared
+            .kind
+            .attempt(self)
             .unwrap_or_else(|error| Attempt::fault(self.case, &error))
     }
 }

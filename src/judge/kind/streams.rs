@@ -1,16 +1,92 @@
-//! A program that reads standard input and prints its answer.
+//! A program that reads standard input, arguments or files, and prints or writes its answer.
 
-use super::{Job, Judge, Kind, Prepared, Run};
+use std::{fs, path::Path};
+
+use super::{Answer, Job, Judge, Kind, Prepared, Run};
 use crate::{
-    check::{Rule, diff},
-    error::Result,
+    check::{Loose, Rule, loose},
+    error::{Result, fault},
     judge::attempt::accepted,
     language::Mode,
-    model::CaseResult,
-    problem::{Case, Checker},
+    model::{CaseResult, MIB, Verdict},
+    problem::{Case, Checker, File, Problem, read_whole_folder},
+    text,
 };
 
 pub struct Streams;
+
+fn check_output<'a>(
+    judge: &Judge<'a>,
+    prepared: &Prepared<'a>,
+    case: &Case,
+    run: &Run,
+) -> Result<CaseResult> {
+    let Checker::BuiltIn(rule) = &case.checker else {
+        return judge.ask_checkers(prepared, case, run);
+    };
+    let objection = rule.objection(&case.answer()?, &run.output);
+    Ok(
+        objection.map_or_else(accepted, |(message, diff)| CaseResult {
+            diff: Some(diff),
+            ..run.rejected(message)
+        }),
+    )
+}
+
+/// A file is judged as an output is. One that is no text is compared byte for byte.
+fn check_file<'a>(
+    judge: &Judge<'a>,
+    prepared: &Prepared<'a>,
+    case: &Case,
+    folder: &Path,
+    expected: &File,
+) -> Result<CaseResult> {
+    let (name, path) = (
+        text::visible_line(&expected.name),
+        folder.join(&expected.name),
+    );
+    let most = prepared.problem.allowance.limits.output_mib;
+    let told = |verdict, message: String| CaseResult {
+        hint: Some(message.clone()),
+        ..CaseResult::new("", verdict, message)
+    };
+    let bytes = match path.symlink_metadata() {
+        Ok(about) if about.len() > most * MIB => {
+            return Ok(told(
+                Verdict::OutputLimit,
+                format!("{name} is over {most} MiB"),
+            ));
+        }
+        Ok(about) if about.is_file() => fs::read(&path)
+            .map_err(|cause| fault!("the program's {name} cannot be read: {cause}"))?,
+        _ => {
+            return Ok(told(
+                Verdict::WrongAnswer,
+                format!("the program did not write {name}"),
+            ));
+        }
+    };
+    let mut own = case.clone().with_answer(if expected.is_text() {
+        text::clean_package_file(expected.bytes.clone())
+    } else {
+        expected.bytes.clone()
+    });
+    if !expected.is_text() && matches!(own.checker, Checker::BuiltIn(_)) {
+        own.checker = Checker::BuiltIn(Rule::Exact);
+    }
+    let result = check_output(judge, prepared, &own, &Run::of_output(bytes))?;
+    Ok(match result.verdict {
+        Verdict::Accepted => result,
+        _ => CaseResult {
+            message: format!("{name}: {}", result.message.trim_start_matches("output ")),
+            hint: result
+                .hint
+                .clone()
+                .or(Some(format!("{name} is not as it should be"))),
+            ..result
+        },
+    })
+}
 
 impl Kind for Streams {
     fn run(&self, job: Job) -> Result<Run> {
@@ -24,32 +100,66 @@ impl Kind for Streams {
         case: &Case,
         run: &mut Run,
     ) -> Result<CaseResult> {
-        let Checker::BuiltIn(rule) = &case.checker else {
-            return judge.ask_checkers(prepared, case, run);
-        };
-        let answer = case.answer()?;
-        Ok(rule
-            .compare(&answer, &run.output)
-            .map_or_else(accepted, |mismatch| {
-                let (message, diff) =
-                    diff::of_text(&answer, &run.output, mismatch, rule.counts_spaces());
-                CaseResult {
-                    diff: Some(diff),
-                    ..run.rejected(message)
-                }
-            }))
+        let (setup, status) = (&case.setup, run.exit_status);
+        if run.usage.is_some() && !setup.exit.allows(status) {
+            let hint = Some(format!("the exit status, {status}, is wrong"));
+            return Ok(CaseResult {
+                hint,
+                ..run.rejected(format!("exit status {status}, expected {}", setup.exit))
+            });
+        }
+        let mut result = check_output(judge, prepared, case, run)?;
+        for expected in &setup.writes {
+            let folder = run.folder.as_ref().ok_or_else(|| fault!("this case is judged by the files that a program writes, so an output will not do"))?;
+            if result.verdict == Verdict::Accepted {
+                let of_file = check_file(judge, prepared, case, folder.path(), expected)?;
+                let is_worse = of_file.verdict != Verdict::Accepted
+                    || of_file
+                        .score
+                        .is_some_and(|score| result.score.is_none_or(|so_far| score < so_far));
+                result = if is_worse { of_file } else { result };
+            }
+        }
+        Ok(result)
     }
 
-    fn difference(&self, case: &Case, first: &[u8], second: &[u8]) -> Option<String> {
-        let rule = case.checker.between_outputs();
-        Some(
-            diff::of_text(
-                first,
-                second,
-                rule.compare(first, second)?,
-                rule == Rule::Exact,
-            )
-            .1,
-        )
+    fn answer(&self, job: Job, run: Run) -> Result<Answer, String> {
+        let (setup, task) = (&job.case.setup, &job.prepared.problem.task);
+        if !setup.exit.allows(run.exit_status) {
+            return Err(format!(
+                "its exit status is {}, not {}",
+                run.exit_status, setup.exit
+            ));
+        }
+        let mut writes = run
+            .folder
+            .map_or(Ok(Vec::new()), |folder| read_whole_folder(folder.path()))
+            .map_err(|error| error.to_string())?;
+        let given = || {
+            setup
+                .files
+                .iter()
+                .chain(&task.driver)
+                .chain(task.lib.iter().map(|lib| &lib.file))
+        };
+        writes.retain(|file| given().all(|given| given != file));
+        if job.case.checker != Checker::BuiltIn(Rule::Loose(Loose::Regex)) {
+            return Ok(Answer {
+                text: run.output,
+                writes,
+            });
+        }
+        writes
+            .iter_mut()
+            .filter(|file| file.is_text())
+            .for_each(|file| file.bytes = loose::escaped(&file.bytes));
+        Ok(Answer {
+            text: loose::escaped(&run.output),
+            writes,
+        })
+    }
+
+    fn difference(&self, _: &Problem, case: &Case, first: &[u8], second: &[u8]) -> Option<String> {
+        Some(case.checker.between_outputs().objection(first, second)?.1)
     }
 }

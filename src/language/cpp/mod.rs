@@ -1,18 +1,16 @@
 //! C++: generated glue follows the student's code.
 
-pub mod glue;
+mod glue;
 
-use super::dialect::{Dialect, SupportFiles};
+mod snippet;
+
 use super::{
-    c::CRASH,
-    extension,
-    stage::{Staging, path_to_class},
+    c::{self, CALLS, CRASH},
+    dialect::{Dialect, SupportFiles},
+    snippet::{Phrases, Start},
+    stage::Staging,
 };
-use crate::{
-    model::Source,
-    problem::interface::Interface,
-    syntax::{Grammar, Outline},
-};
+use crate::syntax::Grammar;
 
 pub struct Cpp;
 
@@ -21,46 +19,57 @@ impl Dialect for Cpp {
         Grammar::Cpp
     }
 
+    fn starter(&self, start: &Start) -> String {
+        snippet::starter(start)
+    }
+
+    fn empty_program(&self) -> &'static str {
+        "#include <iostream>\n\nint main() {\n}\n"
+    }
+
+    fn phrases(&self) -> &'static dyn Phrases {
+        &Cpp
+    }
+
+    fn reserved_words(&self) -> &'static str {
+        snippet::RESERVED
+    }
+
     fn support_files(&self) -> SupportFiles {
-        &[CRASH, ("calls.cpp", include_str!("driver/calls.cpp"))]
+        &[
+            CRASH,
+            CALLS,
+            ("calls.h", c::CALLS_HEADER),
+            ("calls.cpp", include_str!("driver/calls.cpp")),
+        ]
     }
 
     fn stage(&self, staging: &mut Staging) -> Result<(), String> {
-        if let Some(interface) = staging.interface {
-            let glue = add_driver(&mut staging.sources, interface)?;
-            staging
-                .staged
-                .files
-                .insert("grader_driver.hpp".into(), glue.into_bytes());
-        }
+        let Some(interface) = staging.interface else {
+            return Ok(());
+        };
+        let code = staging.code(Grammar::Cpp);
+        staging.check_class(&code)?;
+        let macros = code.0.iter().flat_map(|(_, outline)| &outline.macros);
+        let undefined = macros
+            .filter(|name| !name.is_empty() && !name.starts_with('_'))
+            .map(|name| format!("#undef {name}\n"));
+        let writer = glue::Writer {
+            interface,
+            code: &code,
+            own_files: staging.own_files,
+        };
+        let glue = String::from_iter(undefined) + &writer.text();
+        staging
+            .staged
+            .files
+            .insert("grader_driver.hpp".into(), glue.into_bytes());
+        c::follow_with(
+            staging,
+            "grader_driver.hpp",
+            "grader_main.cpp",
+            "#include <string>\n#include <vector>\n",
+        );
         Ok(())
     }
-}
-
-/// The driver goes after the student's code, which so compiles just as it did for them.
-fn add_driver(sources: &mut Vec<Source>, interface: &Interface) -> Result<String, String> {
-    let class = path_to_class(Grammar::Cpp, &sources[0], interface)?;
-    let macros = sources
-        .iter()
-        .flat_map(|source| Outline::of(Grammar::Cpp, &source.text).macros);
-    let undefined: String = macros
-        .filter(|name| !name.is_empty() && !name.starts_with('_'))
-        .map(|name| format!("#undef {name}\n"))
-        .collect();
-    // A header stays as it is, since other files include it too.
-    if extension(&sources[0].name).starts_with('h') {
-        let text = format!(
-            "#include <string>\n#include <vector>\n#include \"{}\"",
-            sources[0].name
-        );
-        sources.insert(
-            0,
-            Source {
-                name: "grader_main.cpp".into(),
-                text,
-            },
-        );
-    }
-    sources[0].text += "\n\n#include \"grader_driver.hpp\"\n";
-    Ok(undefined + &glue::dispatch(interface, &class))
 }

@@ -3,14 +3,21 @@
 mod libraries;
 mod warm;
 
-use super::dialect::{Dialect, SupportFiles};
+mod snippet;
+
+use std::collections::BTreeSet;
+
+use super::{
+    dialect::{Dialect, SupportFiles},
+    snippet::{Phrases, Start},
+};
 use super::{
     stage::{Staging, lacks_class, safe_path},
     stem,
 };
 use crate::{
     model::Source,
-    problem::interface::Interface,
+    problem::interface::{Interface, Wanted, spellings},
     syntax::{Grammar, Outline},
 };
 
@@ -24,15 +31,32 @@ impl Dialect for Java {
         Grammar::Java
     }
 
+    fn starter(&self, start: &Start) -> String {
+        snippet::starter(start)
+    }
+
+    fn empty_program(&self) -> &'static str {
+        "import java.util.Scanner;\n\npublic class Main {\n    public static void main(String[] args) {\n        Scanner in = new Scanner(System.in);\n    }\n}\n"
+    }
+
+    fn phrases(&self) -> &'static dyn Phrases {
+        &Java
+    }
+
     fn support_files(&self) -> SupportFiles {
         &[
             ("Driver.java", include_str!("driver/Driver.java")),
+            ("Kind.java", include_str!("driver/Kind.java")),
+            ("Parts.java", include_str!("driver/Parts.java")),
+            ("Reader.java", include_str!("driver/Reader.java")),
+            ("Writer.java", include_str!("driver/Writer.java")),
             ("Calls.java", include_str!("driver/Calls.java")),
             ("Compiler.java", include_str!("driver/Compiler.java")),
         ]
     }
 
     fn stage(&self, staging: &mut Staging) -> Result<(), String> {
+        give_way_to_driver(staging);
         staging.staged.entry = entry(&mut staging.sources, staging.interface)?;
         Ok(())
     }
@@ -48,12 +72,58 @@ fn entry(sources: &mut [Source], interface: Option<&Interface>) -> Result<String
         .iter()
         .map(|source| Outline::of(Grammar::Java, &source.text))
         .collect();
-    let nesting = match interface {
-        Some(interface) => {
+    let binary_name = |outline: &Outline, nesting: &[String]| {
+        [&outline.package[..], &[nesting.join("$")]]
+            .concat()
+            .join(".")
+    };
+    let entry = match interface.map(Interface::wanted) {
+        Some(Wanted::Class(class)) => {
             let class = outlines[0]
-                .find(&interface.class)
-                .ok_or_else(|| lacks_class(&sources[0], interface))?;
-            [&class.scopes[..], std::slice::from_ref(&class.name)].concat()
+                .find(&class)
+                .ok_or_else(|| lacks_class(&sources[0], &class))?;
+            binary_name(
+                &outlines[0],
+                &[&class.scopes[..], std::slice::from_ref(&class.name)].concat(),
+            )
+        }
+        Some(wanted) => {
+            let names = Vec::from_iter(wanted.functions().iter().flat_map(|name| spellings(name)));
+            let mut owners = Vec::new();
+            for outline in &outlines {
+                let own = outline
+                    .signatures
+                    .iter()
+                    .filter(|own| names.contains(&own.name));
+                let declared = |scopes: &[String]| {
+                    outline
+                        .types
+                        .iter()
+                        .any(|class| scopes.split_last() == Some((&class.name, &class.scopes[..])))
+                };
+                owners.extend(
+                    own.filter(|own| declared(&own.scopes))
+                        .map(|own| binary_name(outline, &own.scopes)),
+                );
+            }
+            // For the message that says what the code has.
+            let outermost = outlines[0]
+                .types
+                .iter()
+                .filter(|class| class.scopes.is_empty());
+            owners.extend(
+                outermost.map(|class| binary_name(&outlines[0], std::slice::from_ref(&class.name))),
+            );
+            let mut seen = BTreeSet::new();
+            owners.retain(|owner| seen.insert(owner.clone()));
+            Some(owners.join(","))
+                .filter(|owners| !owners.is_empty())
+                .ok_or_else(|| {
+                    format!(
+                        "{}: there is no class to hold the functions",
+                        sources[0].name
+                    )
+                })?
         }
         None => {
             // As the `java` command would, prefer the class that the file is about.
@@ -78,7 +148,7 @@ fn entry(sources: &mut [Source], interface: Option<&Interface>) -> Result<String
                 scopes.push(if is_taken { "CompactSource" } else { "Main" }.to_owned());
                 sources[0].name = format!("{}.java", scopes[0]);
             }
-            scopes
+            binary_name(&outlines[0], &scopes)
         }
     };
     let mut taken: Vec<String> = Vec::new();
@@ -99,7 +169,59 @@ fn entry(sources: &mut [Source], interface: Option<&Interface>) -> Result<String
         };
         taken.push(source.name.clone());
     }
-    Ok([&outlines[0].package[..], &[nesting.join("$")]]
-        .concat()
-        .join("."))
+    Ok(entry)
+}
+
+/// Keeps the lines' numbers.
+fn blank(text: &mut String, span: std::ops::Range<usize>) {
+    let blanks = String::from_iter(
+        text[span.clone()]
+            .bytes()
+            .map(|byte| if byte == b'\n' { '\n' } else { ' ' }),
+    );
+    text.replace_range(span, &blanks);
+}
+
+/// The driver's classes take the place of the student's of those names, and a package that it does not know goes.
+fn give_way_to_driver(staging: &mut Staging) {
+    let (driver, own) = staging.sources.split_at_mut(staging.driver_files);
+    if driver.is_empty() {
+        return;
+    }
+    let outline = |source: &Source| Outline::of(Grammar::Java, &source.text);
+    let (ours, theirs) = (
+        Vec::from_iter(driver.iter().map(outline)),
+        Vec::from_iter(own.iter().map(outline)),
+    );
+    let packages = theirs
+        .iter()
+        .filter(|outline| !outline.package.is_empty())
+        .map(|outline| outline.package.join("."));
+    let unknown = Vec::from_iter(packages.filter(|package| {
+        driver.iter().all(|file| {
+            !file.text.contains(&format!("{package}."))
+                && !file.text.contains(&format!("package {package};"))
+        })
+    }));
+    for (source, outline) in own.iter_mut().zip(&theirs) {
+        let is_taken = |name: &str| {
+            ours.iter()
+                .any(|ours| ours.find(name).is_some_and(|class| class.scopes.is_empty()))
+        };
+        for class in outline
+            .types
+            .iter()
+            .filter(|class| class.scopes.is_empty() && is_taken(&class.name))
+        {
+            blank(&mut source.text, class.span.clone());
+        }
+        for package in unknown.iter().map(|package| regex::escape(package)) {
+            let mention = crate::text::pattern(&format!(
+                r"\bpackage\s+{package}\s*;|\bimport\s+{package}\.(\w+|\*)\s*;"
+            ));
+            for span in Vec::from_iter(mention.find_iter(&source.text).map(|found| found.range())) {
+                blank(&mut source.text, span);
+            }
+        }
+    }
 }

@@ -1,7 +1,12 @@
 //! Python: its driver runs the file as a module.
 
-use super::dialect::{Dialect, SupportFiles};
+mod snippet;
+
 use super::stage::Staging;
+use super::{
+    dialect::{Dialect, SupportFiles},
+    snippet::{Phrases, Start},
+};
 use crate::syntax::Grammar;
 
 pub struct Python;
@@ -9,6 +14,22 @@ pub struct Python;
 impl Dialect for Python {
     fn grammar(&self) -> Grammar {
         Grammar::Python
+    }
+
+    fn starter(&self, start: &Start) -> String {
+        snippet::starter(start)
+    }
+
+    fn empty_program(&self) -> &'static str {
+        "import sys\n\nwords = sys.stdin.read().split()\n"
+    }
+
+    fn phrases(&self) -> &'static dyn Phrases {
+        &Python
+    }
+
+    fn reserved_words(&self) -> &'static str {
+        snippet::RESERVED
     }
 
     fn support_files(&self) -> SupportFiles {

@@ -1,14 +1,15 @@
 //! Rust: generated glue is a module of the student's crate.
 
-pub mod glue;
+mod glue;
 
-use super::dialect::{Dialect, SupportFiles};
-use super::stage::{Staging, path_to_class};
-use crate::{
-    model::Source,
-    problem::interface::Interface,
-    syntax::{Grammar, Outline},
+mod snippet;
+
+use super::{
+    dialect::{Dialect, SupportFiles},
+    snippet::{Phrases, Start},
+    stage::Staging,
 };
+use crate::syntax::Grammar;
 
 pub struct Rust;
 
@@ -17,30 +18,38 @@ impl Dialect for Rust {
         Grammar::Rust
     }
 
+    fn starter(&self, start: &Start) -> String {
+        snippet::starter(start)
+    }
+
+    fn empty_program(&self) -> &'static str {
+        "fn main() {\n    let input = std::io::read_to_string(std::io::stdin()).unwrap();\n}\n"
+    }
+
+    fn phrases(&self) -> &'static dyn Phrases {
+        &Rust
+    }
+
     fn support_files(&self) -> SupportFiles {
         &[]
     }
 
     fn stage(&self, staging: &mut Staging) -> Result<(), String> {
-        if let Some(interface) = staging.interface {
-            let glue = add_driver(&mut staging.sources[0], interface)?;
-            staging
-                .staged
-                .files
-                .insert("grader_driver.rs".into(), glue.into_bytes());
+        let Some(interface) = staging.interface else {
+            return Ok(());
+        };
+        let code = staging.code(Grammar::Rust);
+        staging.check_class(&code)?;
+        let (glue, start) = (glue::write(interface, &code), &mut staging.sources[0]);
+        for main in code.0[0].1.mains.iter().rev() {
+            start.text.insert_str(main.offset, "_students_");
         }
+        let up = "../".repeat(start.name.matches('/').count());
+        start.text += &format!(
+            "\n#[path = \"{up}{}\"] #[allow(warnings)] mod grader_driver; use grader_driver::main;\n",
+            glue.file
+        );
+        staging.staged.glue = Some(glue);
         Ok(())
     }
-}
-
-fn add_driver(source: &mut Source, interface: &Interface) -> Result<String, String> {
-    let class = format!("crate{}", path_to_class(Grammar::Rust, source, interface)?);
-    for main in Outline::of(Grammar::Rust, &source.text).mains.iter().rev() {
-        source.text.insert_str(main.offset, "students_");
-    }
-    let up = "../".repeat(source.name.matches('/').count());
-    source.text += &format!(
-        "\n#[path = \"{up}grader_driver.rs\"] mod grader_driver; use grader_driver::main;\n"
-    );
-    Ok(glue::dispatch(interface, &class))
 }

@@ -141,7 +141,7 @@ fn read_case(
     } else {
         Checker::Program { args: flags }
     };
-    case.args = config.words("args");
+    case.setup.args = config.words("args");
     let with_args = |flags: &serde_json::Value| [words(flags), config.words("args")].concat();
     match either("input_validator_args", "input_validator_flags") {
         serde_json::Value::Object(by_name) => {
@@ -153,7 +153,7 @@ fn read_case(
         }
         flags => case.validator_args = with_args(&flags),
     }
-    case.files = read_folder(&input.with_extension("files"))?;
+    case.setup.files = read_folder(&input.with_extension("files"))?;
     Ok(case)
 }
 

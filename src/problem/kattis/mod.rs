@@ -27,7 +27,15 @@ const KNOWN_KEYS: &str = "problem_format_version type name uuid author source so
     credits embargo_until limits validation validator_flags grading scoring languages allow_file_writing constants";
 const KNOWN_LIMITS: &str = "time_limit time_resolution time_multipliers time_multiplier time_safety_margin memory output code \
     compilation_time compilation_memory validation_time validation_memory validation_output validation_passes";
-const KINDS: [&str; 5] = ["pass-fail", "scoring", "default", "custom", "score"];
+const KINDS: [&str; 7] = [
+    "pass-fail",
+    "scoring",
+    "default",
+    "custom",
+    "score",
+    "interactive",
+    "multi-pass",
+];
 
 /// What `problem.yaml` settles for the rest of the package.
 struct Package {
@@ -124,11 +132,8 @@ pub fn load(mut problem: Problem, loading: &Loading) -> Result<Problem> {
     };
     let kinds = [config.words("type"), config.words("validation")].concat();
     let has = |kind: &str| kinds.iter().any(|own| own == kind);
-    if let Some(kind) = ["interactive", "multi-pass", "submit-answer"]
-        .into_iter()
-        .find(|kind| has(kind))
-    {
-        return Err(unsupported(&config.path, &format!("{kind} problems")));
+    if has("submit-answer") {
+        return Err(unsupported(&config.path, "submit-answer problems"));
     }
     if let Some(kind) = kinds.iter().find(|kind| !KINDS.contains(&kind.as_str())) {
         let file = config.path.display();
@@ -175,7 +180,21 @@ pub fn load(mut problem: Problem, loading: &Loading) -> Result<Problem> {
         .collect();
     problem.task.libraries = promised_libraries(&problem.task.languages);
     read_limits(&mut problem, &config, is_legacy)?;
-    read_programs(&mut problem, &package, &config, has("custom"))?;
+    let talks = has("interactive") || has("multi-pass");
+    read_programs(&mut problem, &package, &config, has("custom") || talks)?;
+    problem.judging.is_interactive = has("interactive");
+    if has("multi-pass") {
+        problem.judging.most_passes = config
+            .child("limits")
+            .number("validation_passes", 2.0..=1000.0)?
+            .unwrap_or(2.0) as usize;
+    }
+    if talks && problem.judging.checker_tools.len() > 1 {
+        return Err(usage!(
+            "{}: an interactive or multi-pass problem has one output validator; remove the others",
+            root.display()
+        ));
+    }
     if !loading.without_cases {
         let data = data::read(&mut problem, &package)?;
         tiers::arrange(&mut problem, &package, data)?;
@@ -307,7 +326,7 @@ fn read_programs(
     }
     if is_custom && problem.judging.checker_tools.is_empty() {
         return Err(usage!(
-            "{}: `validation: custom` needs a program in output_validators/; add one",
+            "{}: `validation: custom`, `interactive` and `multi-pass` need a program in output_validators/; add one",
             config.path.display()
         ));
     }

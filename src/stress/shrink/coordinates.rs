@@ -29,9 +29,8 @@ fn coordinates(calls: &[Call], axis: &Axis) -> impl Iterator<Item = i64> {
 impl Shrinker<'_> {
     /// Whole-number parameters that share a name, or else a position, across the methods.
     pub(super) fn axes(&self) -> BTreeSet<Axis> {
-        let is_whole = |kind: &Type| matches!(kind, Type::Int | Type::Long);
-        let is_coordinate =
-            |kind: &Type| is_whole(kind) || matches!(kind, Type::Array(inner) if is_whole(inner));
+        let is_whole = |kind: &Type| matches!(kind.bare(), Type::Int | Type::Long);
+        let is_coordinate = |kind: &Type| is_whole(kind) || kind.item().is_some_and(is_whole);
         let methods = &self.interface.methods;
         let axis = |test: &dyn Fn(usize, &str) -> bool| -> Axis {
             let find = |method: &Method| {

@@ -3,6 +3,7 @@
 
 mod coordinates;
 mod dimensions;
+mod nested;
 
 use std::{ops::Range, time::Instant};
 
@@ -51,13 +52,14 @@ fn cut(value: &mut Value, range: &Range<usize>) {
 fn numbers(value: &mut Value) -> Vec<&mut Value> {
     match value {
         Value::Array(items) => items.iter_mut().flat_map(numbers).collect(),
+        Value::Object(entries) => entries.values_mut().flat_map(numbers).collect(),
         Value::Number(_) => vec![value],
         _ => Vec::new(),
     }
 }
 
 fn is_sequence(kind: &Type) -> bool {
-    matches!(kind, Type::Array(_) | Type::String)
+    kind.item().is_some() || *kind == Type::String
 }
 
 impl Shrinker<'_> {
@@ -72,6 +74,7 @@ impl Shrinker<'_> {
             self.each_call(Self::drop_elements);
             self.each_call(Self::drop_columns);
             self.each_call(Self::drop_dimensions);
+            self.each_call(Self::prune);
             self.each_call(Self::join_with_next);
             self.each_call(Self::lower_numbers);
             if self.is_late() || self.calls == before {
@@ -90,7 +93,15 @@ impl Shrinker<'_> {
         }
         let mut candidate = self.calls.clone();
         change(&mut candidate);
-        let needed = if candidate == self.calls {
+        // A record may have lost a part, or a set have got an item twice.
+        let is_admitted = |call: &mut Call| {
+            let mut typed = self.interface.methods[call.method]
+                .parameters
+                .iter()
+                .zip(&mut call.arguments);
+            typed.all(|(parameter, value)| self.interface.admit(&parameter.kind, value).is_ok())
+        };
+        let needed = if !candidate.iter_mut().all(is_admitted) || candidate == self.calls {
             None
         } else {
             (self.still_fails)(&candidate)
@@ -133,7 +144,7 @@ impl Shrinker<'_> {
         let interface = self.interface;
         self.attempt(|calls| {
             let last = calls.pop();
-            calls.retain(|call| interface.methods[call.method].returns.is_none());
+            calls.retain(|call| !call.is_query(interface));
             calls.extend(last);
         });
         // The first call makes the object, and the last is the one that fails.
@@ -194,7 +205,10 @@ impl Shrinker<'_> {
             let Some(call) = self.calls.get(index) else {
                 return;
             };
-            if !matches!(&self.interface.methods[call.method].parameters[parameter].kind, Type::Array(inner) if is_sequence(inner))
+            if !self.interface.methods[call.method].parameters[parameter]
+                .kind
+                .item()
+                .is_some_and(is_sequence)
             {
                 continue;
             }
@@ -299,7 +313,7 @@ mod tests {
     use std::time::Duration;
 
     use super::*;
-    use crate::problem::{calls, interface::Method};
+    use crate::problem::calls;
 
     fn shrunk(
         constructor: &str,
@@ -307,14 +321,10 @@ mod tests {
         input: &str,
         fails: impl Fn(&[Call]) -> bool,
     ) -> String {
-        let methods = vec![
-            Method::parse_constructor(constructor, "A").unwrap(),
-            Method::parse(method).unwrap(),
-        ];
-        let interface = Interface {
-            class: "A".into(),
-            methods,
-        };
+        let table = format!(
+            "class = 'A'\nconstructor = '{constructor}'\nmethods = ['{method}']\nrecords.Node = '(int value, Node left, Node right)'"
+        );
+        let interface = Interface::of(&table).unwrap();
         let mut shrinker = Shrinker {
             interface: &interface,
             calls: calls::parse(&interface, input).unwrap(),
@@ -374,6 +384,26 @@ mod tests {
         assert_eq!(
             shrunk("(int[] ids)", "int f(int[][] rows)", input, has_seven),
             "new [0]\nf [[7]]\n"
+        );
+    }
+
+    #[test]
+    fn a_tree_and_a_map_keep_only_what_matters() {
+        let has_seven = |calls: &[Call]| calls[1].arguments[0].to_string().contains('7');
+        let tree = "f [1,[2,null,[7,[4,null,null],null]],[3,null,null]]";
+        assert_eq!(
+            shrunk("()", "int f(Node root)", tree, has_seven),
+            "f [7,null,null]\n"
+        );
+        let map = r#"f {"a":[1,2],"b":[3,7,4],"c":[]}"#;
+        assert_eq!(
+            shrunk(
+                "()",
+                "int f(Map<String, List<Integer>> all)",
+                map,
+                has_seven
+            ),
+            "f {\"b\":[7]}\n"
         );
     }
 

@@ -1,99 +1,114 @@
-// The half of the C++ driver that follows the student's code. It includes little and keeps to its
-// own namespace, so that it clashes with no name of theirs.
-#include <type_traits>
-#include <utility>
-#include <vector>
+// Makes one call. The glue describes each method as a struct with `Declared`, `Result` and `Usual` types, and with
+// `address` and `call`, which are templates so that a method that is not there fails its own cases, not the build.
+#pragma GCC system_header
+#include "values.hpp"
 
 namespace grader_driver {
 
-void dispatch(long long method);
-long long take_integer();
-double take_double();
-const char *take_bytes(long long count);
-void put(const char *json);
-void show(bool value);
-void show(long long value);
-void show(double value);
-void show(char value);
-void show_text(const char *text, std::size_t size);
-[[noreturn]] void missing(const char *what);
+template <class D> struct InOut {};
 
-inline void show(int value) { show(static_cast<long long>(value)); }
+template <class C, class R, class... P> Pack<P...> parameters(C *, R (*)(P...));
+template <class C, class Owner, class R, class... P> Pack<P...> parameters(C *, R (Owner::*)(P...));
+template <class C, class Owner, class R, class... P> Pack<P...> parameters(C *, R (Owner::*)(P...) const);
 
-// A template, because <string> is slow to compile and only some interfaces need it.
-template <class Text, class = typename Text::traits_type> void show(const Text &text) { show_text(text.data(), text.size()); }
-
-template <class Item> void show(const std::vector<Item> &items) {
-    put("[");
-    for (std::size_t i = 0; i < items.size(); i++) {
-        if (i > 0) put(",");
-        grader_driver::show(items[i]);
+// The arguments that are answers too, each after those before it.
+struct Unchanged {
+    void show() const {}
+};
+template <class Before, class D, class T> struct Changed {
+    Before before;
+    T &value;
+    void show() const {
+        before.show();
+        grader_driver::show<D>(value);
+        grader_put("\t");
     }
-    put("]");
-}
+};
 
-template <class Type> struct IsVector : std::false_type {};
-template <class Item> struct IsVector<std::vector<Item>> : std::true_type {};
-
-template <class Type> __attribute__((noinline)) Type take() {
-    if constexpr (std::is_same_v<Type, double>) {
-        return take_double();
-    } else if constexpr (std::is_arithmetic_v<Type>) {
-        return static_cast<Type>(take_integer());
-    } else if constexpr (IsVector<Type>::value) {
-        Type items(take_integer());
-        for (auto &&item : items) item = grader_driver::take<typename Type::value_type>();
-        return items;
-    } else {
-        long long size = take_integer();
-        return Type(take_bytes(size), size);
+template <class D> struct Argument {
+    typedef D Declared;
+    template <class P, class Before, class T> static Before after(Before before, T &) { return before; }
+};
+template <class D> struct Argument<InOut<D>> {
+    typedef D Declared;
+    template <class P, class Before, class T> static Changed<Before, D, T> after(Before before, T &value) {
+        if (!std::is_reference<P>::value && !std::is_constructible<bool, P>::value) grader_misfit(", which changes only a copy");
+        return {before, value};
     }
+};
+
+template <class M, class C, class... A> using Returned = decltype(M::call(std::declval<C *&>(), std::declval<A>()...));
+
+template <class M, class C, class After, class... A, class = Returned<M, C, A...>>
+void finish(Nothing, Rank<2>, C *&self, After after, A &&...arguments) {
+    M::call(self, static_cast<A &&>(arguments)...);
+    after.show();
+}
+template <class M, class Result, class C, class After, class... A>
+If<!std::is_void<Returned<M, C, A...>>::value> finish(Result, Rank<1>, C *&self, After after, A &&...arguments) {
+    const auto &result = M::call(self, static_cast<A &&>(arguments)...);
+    after.show();
+    grader_driver::show<Result>(result);
+}
+template <class M, class Result, class C, class After, class... A> void finish(Result, Rank<0>, C *&, After, A &&...) { grader_misfit(""); }
+
+template <class M, class C, class After, class... P, class... A>
+void gather(As<M>, Rank<3>, C *&self, After after, Pack<>, Pack<P...>, A &&...taken) {
+    grader_driver::finish<M>(typename M::Result(), Best(), self, after, static_cast<A &&>(taken)...);
 }
 
-// What a type becomes under the common `#define int long long`.
-template <class Type> struct Wide { using type = Type; };
-template <> struct Wide<int> { using type = long long; };
-template <class Item> struct Wide<std::vector<Item>> { using type = std::vector<typename Wide<Item>::type>; };
+template <class D> D item_of(Seq<D>);
+template <class D> using ItemOf = decltype(grader_driver::item_of(typename Argument<D>::Declared()));
 
-template <class... Types> struct Takes {};
-
-template <class Result, class Call, class... Taken> void make(Call call, Takes<>, Taken &...arguments) {
-    if constexpr (std::is_void_v<Result>) {
-        call(arguments...);
-    } else {
-        const Result &result = call(arguments...);
-        grader_driver::show(result);
-    }
+// An array as a pointer, with its length where the interface does not pass that itself.
+template <class M, class C, class After, class D, class... Ds, class Item, class Size, class... P, class... A, class Inner = ItemOf<D>>
+If<(sizeof...(P) >= sizeof...(Ds)) && std::is_integral<Size>::value && std::is_default_constructible<Bare<Item>>::value>
+gather(As<M>, Rank<3>, C *&self, After after, Pack<D, Ds...>, Pack<Item *, Size, P...>, A &&...taken) {
+    auto items = grader_driver::take_span<Inner, Bare<Item>>();
+    gather(As<M>(), Best(), self, Argument<D>::template after<Item *>(after, items), Pack<Ds...>(), Pack<P...>(),
+           static_cast<A &&>(taken)..., items.first, static_cast<Size>(items.size));
+}
+template <class M, class C, class After, class D, class... Ds, class Item, class... P, class... A, class Inner = ItemOf<D>>
+If<std::is_arithmetic<Item>::value> gather(As<M>, Rank<2>, C *&self, After after, Pack<D, Ds...>, Pack<Item *, P...>, A &&...taken) {
+    auto items = grader_driver::take_span<Inner, Bare<Item>>();
+    gather(As<M>(), Best(), self, Argument<D>::template after<Item *>(after, items), Pack<Ds...>(), Pack<P...>(), static_cast<A &&>(taken)..., items.first);
 }
 
-template <class Result, class Call, class Next, class... Rest, class... Taken>
-void make(Call call, Takes<Next, Rest...>, Taken &...arguments) {
-    Next next = grader_driver::take<Next>();
-    grader_driver::make<Result>(call, Takes<Rest...>{}, arguments..., next);
+template <class M, class C, class After, class D, class... Ds, class Next, class... P, class... A>
+If<!std::is_abstract<Bare<Next>>::value> gather(As<M>, Rank<1>, C *&self, After after, Pack<D, Ds...>, Pack<Next, P...>, A &&...taken) {
+    auto next = grader_driver::take<typename Argument<D>::Declared, Bare<Next>>();
+    gather(As<M>(), Best(), self, Argument<D>::template after<Next>(after, next), Pack<Ds...>(), Pack<P...>(),
+           static_cast<A &&>(taken)..., static_cast<Next &&>(next));
+}
+template <class M, class C, class After, class Declared, class Taken, class... A>
+void gather(As<M>, Rank<0>, C *&, After, Declared, Taken, A &&...) { grader_misfit(""); }
+
+// A constructor, a template or an overloaded method has no address, and is tried with the usual types.
+template <class M, class C, class... P, class = Returned<M, C, P...>> std::true_type takes(Pack<P...>, Rank<1>);
+template <class M, class C, class Types> std::false_type takes(Types, Rank<0>);
+
+template <class M, class C, class Choices> struct Usual { typedef Pack<> Types; };
+template <class M, class C, class First, class... Others> struct Usual<M, C, Pack<First, Others...>> {
+    typedef typename std::conditional<decltype(takes<M, C>(First(), Best()))::value, First, typename Usual<M, C, Pack<Others...>>::Types>::type Types;
+};
+
+template <class M, class C> auto types_of(C *self, Rank<1>) -> decltype(M::address(self));
+template <class M, class C> auto types_of(C *, Rank<0>) -> typename Usual<M, C, typename M::Usual>::Types;
+
+template <class M, class C> void call(C *&self, const char *lack) {
+    grader_look_for(lack);
+    gather(As<M>(), Best(), self, Unchanged(), typename M::Declared(), decltype(grader_driver::types_of<M>(self, Best()))());
 }
 
-// `call` is generic, so a method that is not there fails its own cases instead of the build.
-template <class Class, class Result, class... Parameters, class Call>
-void call_if_present(Class *&instance, const char *lack, Call call) {
-    using WideResult = typename Wide<Result>::type;
-    auto bound = [&](auto &...arguments) -> decltype(auto) { return call(instance, arguments...); };
-    if constexpr (std::is_invocable_r_v<WideResult, Call, Class *&, Parameters &...>) {
-        grader_driver::make<WideResult>(bound, Takes<Parameters...>{});
-    } else if constexpr (std::is_invocable_r_v<Result, Call, Class *&, Parameters &...>) {
-        grader_driver::make<Result>(bound, Takes<Parameters...>{});
-    } else if constexpr (std::is_invocable_r_v<WideResult, Call, Class *&, typename Wide<Parameters>::type &...>) {
-        grader_driver::make<WideResult>(bound, Takes<typename Wide<Parameters>::type...>{});
-    } else {
-        missing(lack);
-    }
-}
+template <class C> auto destroy(C *self, Rank<1>) -> If<std::is_destructible<C>::value> { delete self; }
+template <class C> void destroy(C *, Rank<0>) {}
 
-struct Construct {
-    template <class Class, class... Arguments>
-    auto operator()(Class *&instance, Arguments &...arguments) const -> decltype(void(new Class(arguments...))) {
+struct Constructor {
+    template <class C, class... A> static auto call(C *&self, A &&...arguments) -> decltype(void(new C(static_cast<A &&>(arguments)...))) {
+        if (grader_must_throw()) return void(new C(static_cast<A &&>(arguments)...));
         // The old object must not count against the new one's memory.
-        if constexpr (std::is_destructible_v<Class>) delete instance;
-        instance = new Class(arguments...);
+        grader_driver::destroy(self, Best());
+        self = new C(static_cast<A &&>(arguments)...);
     }
 };
 

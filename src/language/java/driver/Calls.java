@@ -2,18 +2,25 @@ package grader;
 
 import java.io.IOException;
 import java.io.OutputStream;
-import java.lang.reflect.Array;
+import java.io.PrintStream;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Executable;
+import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeSet;
 
-/** Makes one case's calls, and writes a line for each: JSON, or nothing for a void one. See problem/wire.rs. */
+/** Makes one case's calls, and writes a line for each. See problem/wire.rs. */
 final class Calls {
-    /** The class lacks something that the interface declares. */
+    /** The code lacks something that the interface declares. */
     static final class Misfit extends Exception {
         private static final long serialVersionUID = 1;
 
@@ -22,46 +29,120 @@ final class Calls {
         }
     }
 
-    private static final int NAME = 0, RESULT = 1, PARAMETERS = 2, SIGNATURE = 3;
+    private static final int SPELLINGS = 1, SIGNATURE = 2, RESULT = 3, PARAMETERS = 4;
+    private static final int MOST_LISTED = 8;
 
     private final ByteBuffer input;
     private final OutputStream answers;
+    private final PrintStream printed = System.out;
+    private final Map<String, Parts> records = new HashMap<>();
+    private final List<Target> targets = new ArrayList<>();
+    /** The class, or those that may have the functions. */
+    private final List<Class<?>> owners = new ArrayList<>();
+    private boolean hasClass;
+    private Object instance;
+
+    /** One of the interface's methods, and the student's that answers to it. */
+    private final class Target {
+        final String[] row;
+        final Kind[] kinds;
+        final Kind returns;
+        Executable found;
+        Reader[] readers;
+
+        Target(String[] row) {
+            this.row = row;
+            returns = new Kind(row[RESULT]);
+            kinds = new Kind[row.length - PARAMETERS];
+            for (int i = 0; i < kinds.length; i++) {
+                kinds[i] = new Kind(row[PARAMETERS + i].replace("&", ""));
+            }
+        }
+
+        /** Of several that fit, the one whose types are spelled most as in the interface. */
+        void find(boolean isConstructor) throws Misfit, ClassNotFoundException {
+            List<Executable> all = isConstructor ? Arrays.asList(owners.get(0).getDeclaredConstructors()) : methods();
+            List<String> spellings = Arrays.asList(row[SPELLINGS].split(" "));
+            int best = Integer.MAX_VALUE;
+            for (Executable candidate : all) {
+                int cost = isConstructor ? 0 : spellings.indexOf(candidate.getName());
+                if (cost < 0 || candidate.getParameterCount() != kinds.length || !isCallable(candidate)) continue;
+                for (int i = 0; i < kinds.length; i++) {
+                    cost += candidate.getParameterTypes()[i] == kinds[i].declared() ? 0 : spellings.size();
+                }
+                Reader[] fitting = cost < best ? Reader.forParameters(kinds, candidate, records) : null;
+                if (fitting != null) {
+                    best = cost;
+                    found = candidate;
+                    readers = fitting;
+                }
+            }
+            if (found == null) {
+                String lack = hasClass ? "missing method: " + owners.get(0).getSimpleName() + " has no " : "missing function: there is no static ";
+                throw new Misfit(lack + row[SIGNATURE] + "; the code has " + listed(all.toArray(new Executable[0]), spellings.get(0)));
+            }
+            // Now, so that what a static block prints or throws is no part of a call.
+            Class.forName(found.getDeclaringClass().getName(), true, found.getDeclaringClass().getClassLoader());
+        }
+
+        private boolean isCallable(Executable candidate) {
+            boolean lacksResult = candidate instanceof Method && ((Method) candidate).getReturnType() == void.class && returns.tag != 'v';
+            return !lacksResult && !candidate.isSynthetic() && (hasClass || Modifier.isStatic(candidate.getModifiers())) && candidate.trySetAccessible();
+        }
+    }
 
     Calls(byte[] input, OutputStream answers) {
         this.input = ByteBuffer.wrap(input).order(ByteOrder.LITTLE_ENDIAN);
         this.answers = answers;
     }
 
-    void makeOn(Class<?> submission) throws ReflectiveOperationException, IOException, Misfit {
-        String[] header = text().split("\n");
-        Executable[] found = new Executable[header.length - 1];
-        boolean[] returns = new boolean[found.length];
+    private List<Executable> methods() {
+        List<Executable> all = new ArrayList<>();
+        for (Class<?> first : owners) {
+            for (Class<?> owner = first; owner != null; owner = owner.getSuperclass()) {
+                all.addAll(Arrays.asList(owner.getDeclaredMethods()));
+            }
+            if (first.getInterfaces().length > 0 || first.getSuperclass() != Object.class) {
+                all.addAll(Arrays.asList(first.getMethods()));
+            }
+        }
+        return all;
+    }
+
+    /** The student's own, as they would write them: those with a name like this one, or else all. */
+    static String listed(Executable[] all, String name) {
+        TreeSet<String> alike = new TreeSet<>(), others = new TreeSet<>();
+        for (Executable one : all) {
+            if (one.isSynthetic() || one.getDeclaringClass().getModule().isNamed()) continue;
+            String text = one.toGenericString().replaceAll("([\\w$]+[.$])+|public | throws .*", "").replace(",", ", ");
+            (Parts.squashed(one.getName()).equals(Parts.squashed(name)) ? alike : others).add(text);
+        }
+        List<String> shown = new ArrayList<>(alike.isEmpty() ? others : alike);
+        return shown.isEmpty() ? "none at all" : String.join(", ", shown.subList(0, Math.min(shown.size(), MOST_LISTED)));
+    }
+
+    /** `classNames` has commas between them. */
+    void makeOn(ClassLoader loader, String classNames) throws ReflectiveOperationException, IOException, Misfit {
+        for (String name : classNames.split(",")) {
+            owners.add(loader.loadClass(name));
+        }
+        String[] header = Reader.text(input, input.getLong()).split("\n");
+        hasClass = !header[0].isEmpty();
+        for (int i = 1; i < header.length; i++) {
+            String[] row = header[i].split("\t");
+            if (row[0].equals("R")) {
+                records.put(row[1], new Parts(row, owners.get(0), records));
+            } else {
+                targets.add(new Target(row));
+            }
+        }
         long flushEvery = input.getLong();
         long count = input.getLong();
-        Object instance = null;
         for (long call = 1; call <= count; call++) {
-            int index = (int) input.getLong();
-            if (found[index] == null) {
-                String[] declared = header[index + 1].split("\t");
-                found[index] = find(submission, declared, index == 0);
-                found[index].setAccessible(true);
-                returns[index] = !declared[RESULT].equals("void");
-            }
-            Class<?>[] kinds = found[index].getParameterTypes();
-            Object[] arguments = new Object[kinds.length];
-            for (int i = 0; i < kinds.length; i++) {
-                arguments[i] = read(kinds[i]);
-            }
+            int word = (int) input.getLong();
             StringBuilder line = new StringBuilder();
-            if (index == 0) {
-                // The old object must not count against the new one's memory.
-                instance = null;
-                instance = ((Constructor<?>) found[0]).newInstance(arguments);
-            } else {
-                Object result = ((Method) found[index]).invoke(instance, arguments);
-                if (returns[index]) {
-                    show(result, line);
-                }
+            if (word >> 2 > 0 || hasClass) {
+                make(word >> 2, (word & 2) != 0, (word & 1) != 0, line);
             }
             answers.write(line.append('\n').toString().getBytes(StandardCharsets.UTF_8));
             if (call % flushEvery == 0) {
@@ -71,92 +152,45 @@ final class Calls {
         answers.flush();
     }
 
-    private static Executable find(Class<?> submission, String[] declared, boolean constructor) throws Misfit {
-        String[] names = declared[PARAMETERS].isEmpty() ? new String[0] : declared[PARAMETERS].split(",");
-        Class<?>[] kinds = new Class<?>[names.length];
-        for (int i = 0; i < names.length; i++) {
-            kinds[i] = kind(names[i]);
+    private void markPrinting() {
+        System.out.flush();
+        printed.print("\1\2\1");
+        printed.flush();
+    }
+
+    private void make(int index, boolean prints, boolean mustThrow, StringBuilder line) throws ReflectiveOperationException, Misfit {
+        Target target = targets.get(index);
+        if (target.found == null) target.find(index == 0);
+        Object[] arguments = new Object[target.readers.length];
+        for (int i = 0; i < arguments.length; i++) {
+            arguments[i] = target.readers[i].read(input);
         }
+        if (prints) markPrinting();
+        Object result = null;
         try {
-            if (constructor) {
-                return submission.getDeclaredConstructor(kinds);
+            if (index > 0) {
+                result = ((Method) target.found).invoke(instance, arguments);
+            } else {
+                // The old object must not count against the new one's memory.
+                instance = mustThrow ? instance : null;
+                Object made = ((Constructor<?>) target.found).newInstance(arguments);
+                instance = mustThrow ? instance : made;
             }
-            for (Class<?> owner = submission; owner != null; owner = owner.getSuperclass()) {
-                for (Method method : owner.getDeclaredMethods()) {
-                    if (method.getName().equals(declared[NAME]) && Arrays.equals(method.getParameterTypes(), kinds)) {
-                        return method;
-                    }
-                }
+        } catch (InvocationTargetException failed) {
+            if (!mustThrow || failed.getCause() instanceof OutOfMemoryError) throw failed;
+            line.append('!');
+            for (Class<?> kind = failed.getCause().getClass(); kind != null; kind = kind.getSuperclass()) {
+                line.append(kind.getName()).append(' ');
             }
-            return submission.getMethod(declared[NAME], kinds);
-        } catch (NoSuchMethodException absent) {
-            throw new Misfit("missing method: " + submission.getSimpleName() + " has no " + declared[SIGNATURE]);
         }
-    }
-
-    private static Class<?> kind(String name) {
-        switch (name) {
-            case "int": return int.class;
-            case "long": return long.class;
-            case "double": return double.class;
-            case "boolean": return boolean.class;
-            case "char": return char.class;
-            case "String": return String.class;
-            default: return Array.newInstance(kind(name.substring(0, name.length() - 2)), 0).getClass();
-        }
-    }
-
-    private String text() {
-        byte[] bytes = new byte[(int) input.getLong()];
-        input.get(bytes);
-        return new String(bytes, StandardCharsets.UTF_8);
-    }
-
-    private Object read(Class<?> kind) {
-        if (kind == String.class) return text();
-        long word = input.getLong();
-        if (kind == int.class) return (int) word;
-        if (kind == long.class) return word;
-        if (kind == double.class) return Double.longBitsToDouble(word);
-        if (kind == boolean.class) return word != 0;
-        if (kind == char.class) return (char) word;
-        if (kind == int[].class) {
-            int[] numbers = new int[(int) word];
-            for (int i = 0; i < numbers.length; i++) {
-                numbers[i] = (int) input.getLong();
+        if (prints) markPrinting();
+        if (line.length() > 0) return;
+        for (int i = 0; i < arguments.length; i++) {
+            if (target.row[PARAMETERS + i].charAt(0) == '&') {
+                Writer.write(arguments[i], target.kinds[i], line, records);
+                line.append('\t');
             }
-            return numbers;
         }
-        Object array = Array.newInstance(kind.getComponentType(), (int) word);
-        for (int i = 0; i < word; i++) {
-            Array.set(array, i, read(kind.getComponentType()));
-        }
-        return array;
-    }
-
-    private static void show(Object value, StringBuilder line) {
-        if (value instanceof java.util.List) {
-            value = ((java.util.List<?>) value).toArray();
-        }
-        if (value != null && value.getClass().isArray()) {
-            line.append('[');
-            for (int i = 0; i < Array.getLength(value); i++) {
-                show(Array.get(value, i), line.append(i > 0 ? "," : ""));
-            }
-            line.append(']');
-        } else if (value == null || value instanceof Boolean
-                || value instanceof Number && Double.isFinite(((Number) value).doubleValue())) {
-            line.append(value);
-        } else {
-            line.append('"');
-            for (char c : value.toString().toCharArray()) {
-                if (c < ' ' || c == '"' || c == '\\') {
-                    line.append("\\u").append(Integer.toHexString(0x10000 | c).substring(1));
-                } else {
-                    line.append(c);
-                }
-            }
-            line.append('"');
-        }
+        if (target.returns.tag != 'v') Writer.write(result, target.returns, line, records);
     }
 }

@@ -38,6 +38,8 @@ public final class Driver implements Runnable, Thread.UncaughtExceptionHandler {
     /** Made beforehand, for when the student's static fields have left no room to build a message. */
     private static final byte[] OUT_OF_MEMORY = "\n[crash]\njava.lang.OutOfMemoryError\n".getBytes(StandardCharsets.UTF_8);
     private static String[] arguments;
+    /** The class to start from; for functions, all that may have them, with commas between. */
+    private static String classNames;
 
     private final Class<?> submission;
     private final Calls calls;
@@ -49,13 +51,15 @@ public final class Driver implements Runnable, Thread.UncaughtExceptionHandler {
 
     public static void main(String[] args) throws Exception {
         OutputStream side = openSideChannel();
+        classNames = args[2];
+        String className = classNames.split(",")[0];
         if (args[0].equals("shared")) {
-            serve(args[1], args[2], side);
+            serve(args[1], className, side);
             return;
         }
         arguments = java.util.Arrays.copyOfRange(args, 3, args.length);
         // Up to "ready" none of the student's code has run, so a failure is the grader's own.
-        Class<?> submission = loader(args[1]).loadClass(args[2]);
+        Class<?> submission = loader(args[1]).loadClass(className);
         boolean stdio = args[0].equals("stdio");
         Calls calls = stdio ? null : new Calls(System.in.readAllBytes(), new BufferedOutputStream(side));
         side.write("ready\n".getBytes(StandardCharsets.UTF_8));
@@ -138,7 +142,7 @@ public final class Driver implements Runnable, Thread.UncaughtExceptionHandler {
             if (calls == null) {
                 runMain();
             } else {
-                calls.makeOn(submission);
+                calls.makeOn(submission.getClassLoader(), classNames);
             }
         } catch (Throwable thrown) {
             crash(thrown);

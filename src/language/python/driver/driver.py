@@ -14,63 +14,219 @@ MOST_FRAMES = 6
 DEEPEST_RECURSION = 1_100_000
 ESCAPES = {code: f"\\u{code:04x}" for code in [*range(32), ord('"'), ord("\\")]}
 NON_FINITE = {"nan": '"NaN"', "inf": '"Infinity"', "-inf": '"-Infinity"'}
-SCALAR_FORMATS = {"int": "q", "long": "q", "double": "d"}
+SCALAR_FORMATS = {"i": "q", "l": "q", "d": "d"}
+INNER_KINDS = {"[": 1, "L": 1, "S": 1, "?": 1, "M": 2}
+DEEPEST_VALUE = 1000
+MODULE = "submission"
+PRINT_MARK = b"\1\2\1"
 
 
 class Misfit(Exception):
-    """The class lacks something that the interface declares."""
+    """The code lacks something that the interface declares."""
 
 
-class Input:
+class TooDeep(Exception):
+    pass
+
+
+class Kind:
+    """The type that a code starts with."""
+
+    def __init__(self, code: str) -> None:
+        self.tag, self.rest, self.name = code[0], code[1:], ""
+        self.inner: list[Kind] = []
+        if self.tag == "R":
+            self.name, self.rest = self.rest.split(";", 1)
+        for _ in range(INNER_KINDS.get(self.tag, 0)):
+            self.inner.append(Kind(self.rest))
+            self.rest = self.inner[-1].rest
+
+
+UNKNOWN = Kind("v")
+
+
+def squashed(name: str) -> str:
+    return name.replace("_", "").lower()
+
+
+def was_refused(error: TypeError) -> bool:
+    """Whether a call failed before any of its code ran."""
+    return error.__traceback__ is not None and error.__traceback__.tb_next is None
+
+
+def spelled(name: str, thing: object) -> str:
+    code = getattr(getattr(thing, "__init__", None) if isinstance(thing, type) else thing, "__code__", None)
+    parameters = f"({', '.join(code.co_varnames[: code.co_argcount])})" if code else ""
+    return f"{'class' if isinstance(thing, type) else 'def'} {name}{parameters}"
+
+
+class Record:
+    def __init__(self, fields: "list[str]", names: "dict[str, object]") -> None:
+        self.name = fields[0]
+        self.parts = [(name, Kind(code)) for name, code in zip(fields[1::2], fields[2::2])]
+        self.names = names
+        self.maker: object = None
+        # How many parts its constructor takes. The others are set afterwards.
+        self.taken = len(self.parts)
+        self.readers: dict[tuple[type, str], str] = {}
+
+    def find_class(self) -> object:
+        """The student's, or that of a file beside theirs."""
+        if self.name in self.names:
+            return self.names[self.name]
+        folder = os.path.dirname(str(self.names["__file__"]))
+        for file_name in sorted(name for name in os.listdir(folder) if name.endswith(".py")):
+            with open(os.path.join(folder, file_name), "rb") as file:
+                source = file.read()
+            if any(sign.encode() in source for sign in (f"class {self.name}", f"\n{self.name} =")):
+                found = getattr(__import__(file_name[:-3]), self.name, None)
+                if found:
+                    return found
+        raise Misfit(f"missing class: there is no {self.name}({', '.join(name for name, _ in self.parts)})")
+
+    def make(self, values: "list[object]") -> object:
+        self.maker = self.maker or self.find_class()
+        while callable(self.maker) and self.taken >= 0:
+            try:
+                made = self.maker(*values[: self.taken])
+            except TypeError as error:
+                if not was_refused(error):
+                    raise
+                self.taken -= 1
+                continue
+            for (name, _), value in zip(self.parts[self.taken :], values[self.taken :]):
+                setattr(made, name, value)
+            return made
+        wanted = ", ".join(name for name, _ in self.parts)
+        raise Misfit(f"missing class: there is no {self.name}({wanted}); the code has {spelled(self.name, self.maker)}")
+
+    def part(self, value: object, name: str) -> object:
+        key = (type(value), name)
+        if key not in self.readers:
+            spellings = [prefix + squashed(name) for prefix in ("", "get", "is")]
+            fitting = [own for own in dir(value) if squashed(own) in spellings and not own.startswith("__")]
+            if not fitting:
+                raise Misfit(f"missing method: {type(value).__name__} has no field or getter {name}, for {self.name}")
+            self.readers[key] = min(fitting, key=lambda own: (own != name, own.startswith("_")))
+        found = getattr(value, self.readers[key])
+        return found() if hasattr(found, "__self__") else found
+
+
+def hashable(value: object) -> object:
+    if isinstance(value, list):
+        return tuple(map(hashable, value))
+    return frozenset(value) if isinstance(value, set) else value
+
+
+class Values:
+    """Reads a case's arguments, and writes results as JSON."""
+
     def __init__(self, data: bytes) -> None:
         self.data = data
         self.at = 0
+        self.records: dict[str, Record] = {}
 
     def word(self) -> int:
         word: int = unpack_from("<q", self.data, self.at)[0]
         self.at += 8
         return word
 
-    def text(self) -> str:
-        size = self.word()
+    def text(self, size: int) -> str:
         self.at += size
         return self.data[self.at - size : self.at].decode()
 
-    def numbers(self, kind: str, count: int) -> "list[object]":
+    def numbers(self, tag: str, count: int) -> "list[object]":
         self.at += 8 * count
-        return list(unpack_from(f"<{count}{SCALAR_FORMATS[kind]}", self.data, self.at - 8 * count))
+        return list(unpack_from(f"<{count}{SCALAR_FORMATS[tag]}", self.data, self.at - 8 * count))
 
-    def value(self, kind: str) -> object:
-        if kind == "String":
-            return self.text()
-        if kind == "double":
-            return self.numbers(kind, 1)[0]
+    def items(self, kind: Kind, count: int) -> "list[object]":
+        if kind.tag in SCALAR_FORMATS:
+            return self.numbers(kind.tag, count)
+        if kind.tag == "?" and kind.inner[0].tag in SCALAR_FORMATS and self.at + 16 * count <= len(self.data):
+            words = self.numbers(kind.inner[0].tag, 2 * count)
+            if not any(words[::2]):
+                return words[1::2]
+            self.at -= 16 * count
+        return [self.read(kind) for _ in range(count)]
+
+    def read(self, kind: Kind) -> object:
+        tag = kind.tag
+        if tag == "d":
+            return self.numbers(tag, 1)[0]
         word = self.word()
-        if kind[:-2] in SCALAR_FORMATS:
-            return self.numbers(kind[:-2], word)
-        if kind.endswith("[]"):
-            return [self.value(kind[:-2]) for _ in range(word)]
-        if kind == "char":
-            return chr(word)
-        return bool(word) if kind == "boolean" else word
+        if tag in "ilbc":
+            return chr(word) if tag == "c" else bool(word) if tag == "b" else word
+        if word < 0:
+            return None
+        if tag in "[L":
+            return self.items(kind.inner[0], word)
+        if tag == "s":
+            return self.text(word)
+        if tag == "S":
+            return set(map(hashable, self.items(kind.inner[0], word)))
+        if tag == "M":
+            return dict([(hashable(self.read(kind.inner[0])), self.read(kind.inner[1])) for _ in range(word)])
+        if tag == "R":
+            record = self.records[kind.name]
+            return record.make([self.read(part) for _, part in record.parts])
+        return self.read(kind.inner[0])
+
+    def show(self, value: object, kind: Kind, depth: int) -> str:
+        """What Python calls equal to the answer is right, such as 1 for True."""
+        if kind.tag == "?":
+            kind = kind.inner[0]
+        if hasattr(value, "tolist"):
+            value = value.tolist()
+        if isinstance(value, (int, float)):
+            if kind.tag == "b" and value in (0, 1):
+                return "true" if value else "false"
+            if isinstance(value, int) or (kind.tag != "d" and value.is_integer()):
+                return str(int(value))
+            return NON_FINITE.get(repr(float(value)), repr(float(value)))
+        if value is None:
+            return "null"
+        if isinstance(value, str):
+            return '"' + value.translate(ESCAPES) + '"'
+        if depth == DEEPEST_VALUE:
+            raise TooDeep
+        inner, depth = [*kind.inner, UNKNOWN], depth + 1
+        if kind.tag == "R" and not isinstance(value, dict) and type(value) not in (list, tuple):
+            record = self.records[kind.name]
+            shown = [self.show(record.part(value, name), part, depth) for name, part in record.parts]
+        elif kind.tag == "R" and isinstance(value, (list, tuple)) and len(value) == len(self.records[kind.name].parts):
+            shown = [self.show(item, part, depth) for item, (_, part) in zip(value, self.records[kind.name].parts)]
+        elif kind.tag == "M" and hasattr(value, "items"):
+            pairs = [(self.show(key, inner[0], depth), self.show(item, inner[1], depth)) for key, item in value.items()]
+            return '{"":[' + ",".join([f"[{key},{item}]" for key, item in pairs]) + "]}"
+        elif isinstance(value, (list, tuple)) or (
+            kind.tag in "[LS" and hasattr(value, "__iter__") and not isinstance(value, dict)
+        ):
+            shown = [self.show(item, inner[0], depth) for item in value]
+        else:
+            return self.show(f"<{type(value).__name__} object>", kind, depth)
+        return "[" + ",".join(shown) + "]"
+
+    def answer(self, value: object, kind: Kind) -> str:
+        try:
+            return self.show(value, kind, 0)
+        except TooDeep:
+            return '"<a value with a cycle in it, or over 1000 deep>"'
 
 
-def show(value: object, kind: str) -> str:
-    """JSON for a result. What Python calls equal to the answer is right, such as 1 for True."""
-    if hasattr(value, "tolist"):
-        value = value.tolist()
-    if isinstance(value, (int, float)):
-        if kind == "boolean" and value in (0, 1):
-            return "true" if value else "false"
-        if isinstance(value, int) or (kind != "double" and value.is_integer()):
-            return str(int(value))
-        return NON_FINITE.get(repr(float(value)), repr(float(value)))
-    if isinstance(value, (list, tuple)):
-        return "[" + ",".join([show(item, kind[:-2]) for item in value]) + "]"
-    if value is None:
-        return "null"
-    text = value if isinstance(value, str) else f"<{type(value).__name__} object>"
-    return '"' + text.translate(ESCAPES) + '"'
+class Method:
+    def __init__(self, fields: "list[str]") -> None:
+        self.spellings, self.signature = fields[0].split(), fields[1]
+        self.returns = None if fields[2] == "v" else Kind(fields[2])
+        self.parameters = [Kind(code.lstrip("&")) for code in fields[3:]]
+        self.changed = [index for index, code in enumerate(fields[3:]) if code.startswith("&")]
+
+    def misfit(self, class_name: str, members: "dict[str, object]") -> Misfit:
+        """What was looked for, and what is there in its place."""
+        own = {name: thing for name, thing in members.items() if getattr(thing, "__module__", "") == MODULE}
+        alike = [name for name in own if squashed(name) == squashed(self.spellings[0])]
+        has = ", ".join([spelled(name, own[name]) for name in alike or own if callable(own[name])][:8])
+        lack = f"missing method: {class_name} has no" if class_name else "missing function: there is no"
+        return Misfit(f"{lack} {self.signature}; the code has {has or 'none at all'}")
 
 
 def describe(error: BaseException, folder: str) -> str:
@@ -116,48 +272,95 @@ def execute(path: str, names: "dict[str, object]") -> None:
     exec(compile(source, path, "exec"), names)
 
 
-def load_class(path: str, name: str) -> object:
-    names = new_module("submission")
+def load(path: str, wanted: "list[str]") -> "tuple[dict[str, object], BaseException | None]":
+    """Code below a finished class or function is the student's own main, which must do no harm."""
+    names = new_module(MODULE)
     try:
         execute(path, names)
     except BaseException as error:
-        # Code below a finished class is the student's own main, which must do no harm.
-        if name not in names or isinstance(error, MemoryError):
+        if not any(name in names for name in wanted) or isinstance(error, MemoryError):
             raise
         note = describe(error, os.path.dirname(path))
         os.write(2, f"[the code outside the class failed; grading went on]\n{note}\n".encode(errors="replace"))
-    if name not in names:
-        raise Misfit(f"missing class: {os.path.basename(path)} defines no {name}")
-    return names[name]
+        return names, error
+    return names, None
 
 
-def make_calls(path: str, case: Input) -> None:
-    class_name, *lines = case.text().split("\n")
-    methods = [line.split("\t") for line in lines]
-    parameters = [kinds.split(",") if kinds else [] for _, _, kinds, _ in methods]
-    flush_every, count = case.word(), case.word()
-    submission = load_class(path, class_name)
-    instance: object = None
-    answers: list[str] = []
-    for call in range(1, count + 1):
-        index = case.word()
-        name, returns, _, signature = methods[index]
-        arguments = [case.value(kind) for kind in parameters[index]]
-        if index == 0:
+def mark_printing() -> None:
+    for stream in (sys.stdout, sys.__stdout__):
+        if stream and not getattr(stream, "closed", False):
+            stream.flush()
+    os.write(1, PRINT_MARK)
+
+
+class Calls:
+    def __init__(self, path: str, case: Values) -> None:
+        self.case = case
+        self.class_name, *lines = case.text(case.word()).split("\n")
+        rows = [line.split("\t") for line in lines]
+        self.methods = [Method(row[1:]) for row in rows if row[0] == "M"]
+        functions = [name for method in self.methods[1:] for name in method.spellings]
+        self.names, self.load_error = load(path, [self.class_name] if self.class_name else functions)
+        if self.class_name and self.class_name not in self.names:
+            raise Misfit(f"missing class: {os.path.basename(path)} defines no {self.class_name}")
+        case.records = {row[1]: Record(row[1:], self.names) for row in rows if row[0] == "R"}
+        self.instance: object = None if self.class_name else sys.modules[MODULE]
+
+    def misfit(self, method: Method) -> BaseException:
+        owner = self.names.get(self.class_name)
+        if not isinstance(owner, type):
+            is_defined = any(name in self.names for name in method.spellings)
+            return self.load_error if self.load_error and not is_defined else method.misfit("", self.names)
+        return method.misfit(self.class_name, {name: getattr(owner, name, None) for name in dir(owner)})
+
+    def make(self, index: int, must_throw: bool) -> str:
+        method, case = self.methods[index], self.case
+        arguments = [case.read(kind) for kind in method.parameters]
+        if index:
+            for name in method.spellings:
+                target = getattr(self.instance, name, None)
+                if callable(target):
+                    break
+        elif not self.class_name:
+            return ""
+        else:
+            target = self.names[self.class_name]
             # The old object must not count against the new one's memory.
-            instance = None
-        target = getattr(instance, name, None) if index else submission
+            self.instance = self.instance if must_throw else None
         if not callable(target):
-            raise Misfit(f"missing method: {class_name} has no {signature}")
-        result = target(*arguments)
-        if index == 0:
-            instance = result
-        answers.append("\n" if returns == "void" else show(result, returns) + "\n")
-        del result
-        if call % flush_every == 0 or call == count:
-            os.write(SIDE_CHANNEL, "".join(answers).encode(errors="replace"))
-            answers.clear()
-    finish(0)
+            raise self.misfit(method)
+        try:
+            result = target(*arguments)
+        except TypeError as error:
+            if was_refused(error):
+                raise Misfit(f"{self.misfit(method)}\n{error}") from None
+            raise
+        if not index and not must_throw:
+            self.instance = result
+        shown = case.answer(result, method.returns) if method.returns else ""
+        for place in reversed(method.changed):
+            shown = case.answer(arguments[place], method.parameters[place]) + "\t" + shown
+        return shown
+
+    def make_all(self) -> None:
+        flush_every, count = self.case.word(), self.case.word()
+        answers: list[str] = []
+        for call in range(1, count + 1):
+            word = self.case.word()
+            if word & 2:
+                mark_printing()
+            try:
+                answers.append(self.make(word >> 2, word & 1 == 1))
+            except Exception as error:
+                if not word & 1 or isinstance(error, (Misfit, MemoryError)) or error is self.load_error:
+                    raise
+                answers.append("!" + " ".join([kind.__name__ for kind in type(error).__mro__]))
+            if word & 2:
+                mark_printing()
+            if call % flush_every == 0 or call == count:
+                os.write(SIDE_CHANNEL, ("\n".join(answers) + "\n").encode(errors="replace"))
+                answers.clear()
+        finish(0)
 
 
 def check_syntax(path: str) -> None:
@@ -181,12 +384,12 @@ def main() -> None:
     sys.path[0] = folder
     sys.argv = [path, *arguments]
     sys.setrecursionlimit(DEEPEST_RECURSION)
-    case = Input(sys.stdin.buffer.read()) if mode == "calls" else None
+    case = Values(sys.stdin.buffer.read()) if mode == "calls" else None
     # Up to here none of the student's code has run, so a failure is the grader's own.
     os.write(SIDE_CHANNEL, b"ready\n")
     try:
         if case:
-            make_calls(path, case)
+            Calls(path, case).make_all()
         else:
             os.close(SIDE_CHANNEL)
             execute(path, new_module("__main__"))

@@ -1,0 +1,309 @@
+//! Which methods a failed case costs, where each has a share of the points.
+//!
+//! A crash or a hang ends the process, so the case is run again without that method's queries, until a run ends well.
+//! Leaving out a query that changes the object changes the right answers too; the reference then gives the new ones.
+
+use std::collections::BTreeMap;
+
+use super::{
+    Attempt, Job, Run,
+    calls::{Comparison, parts_of},
+};
+use crate::{
+    check::answer_lines,
+    error::{Error, Result, fault},
+    model::{MethodLoss, Verdict},
+    problem::{
+        Case, Checker, Script,
+        interface::{Interface, snake_case},
+    },
+};
+
+/// A name that starts with one of these says that the method changes its object.
+const CHANGES: &str = "add advance append book clear del delete dequeue deposit draw enqueue extract insert join merge move \
+    next offer play poll pop push put read remove reset set take transfer union update withdraw";
+
+struct Search<'s, 'a> {
+    job: Job<'s, 'a>,
+    interface: &'s Interface,
+    script: &'s Script,
+    /// The methods whose queries are left out.
+    left_out: Vec<usize>,
+    losses: BTreeMap<usize, MethodLoss>,
+    is_unconfirmed: bool,
+}
+
+/// The case without some methods, and the program's run on it.
+struct Try {
+    case: Case,
+    run: Run,
+}
+
+impl Search<'_, '_> {
+    fn run_without(&mut self, methods: &[usize]) -> Result<Try> {
+        let case =
+            self.job
+                .case
+                .without_queries(self.job.prepared.problem, self.interface, methods)?;
+        let run = Job {
+            case: &case,
+            ..self.job
+        }
+        .run()?;
+        if let Some(failure) = &run.failure {
+            run.excuse.clone().map_or(Ok(()), Err)?;
+            if failure.verdict == Verdict::JudgeError {
+                return Err(fault!("{}", failure.message));
+            }
+        }
+        self.is_unconfirmed |= run.is_unconfirmed;
+        Ok(Try { case, run })
+    }
+
+    fn lose(&mut self, method: usize, verdict: Verdict, message: &str, is_certain: bool) {
+        let loss = MethodLoss {
+            method: self.interface.methods[method].name.clone(),
+            verdict,
+            message: message.to_owned(),
+            is_doubtful: !is_certain,
+        };
+        if self
+            .losses
+            .get(&method)
+            .is_none_or(|earlier| earlier.is_doubtful && is_certain)
+        {
+            self.losses.insert(method, loss);
+        }
+    }
+
+    /// By its name, or because the same call gets another answer with nothing but queries in between.
+    fn seems_to_change_things(&self, method: usize) -> Result<bool> {
+        let name = snake_case(&self.interface.methods[method].name);
+        let answer = self.job.case.answer()?;
+        let mut answers = BTreeMap::new();
+        for ((index, _), line) in self.script.slots(self.interface).zip(answer_lines(&answer)) {
+            answers.entry(index).or_insert(line);
+        }
+        let mut since_last_change = BTreeMap::new();
+        let differs = |(index, step): (usize, &crate::problem::Step)| {
+            if !step.is_query {
+                since_last_change.clear();
+            }
+            step.method == method
+                && since_last_change
+                    .insert(step.shown.clone(), answers.get(&index))
+                    .is_some_and(|earlier| earlier != answers.get(&index))
+        };
+        let is_named_so = CHANGES
+            .split(' ')
+            .any(|verb| name.split('_').next() == Some(verb));
+        Ok(self.interface.class.is_some()
+            && (is_named_so || self.script.steps.iter().enumerate().any(differs)))
+    }
+
+    /// The right answers of a reduced case; `None` where they are not known.
+    fn answers(&self, case: &Case) -> Result<Option<Vec<u8>>> {
+        let Job {
+            judge, prepared, ..
+        } = self.job;
+        if !self.left_out.is_empty()
+            && prepared
+                .problem
+                .kit
+                .solutions
+                .iter()
+                .any(|solution| solution.is_reference)
+        {
+            return match judge
+                .reference(prepared)
+                .and_then(|reference| judge.answer(prepared, &reference, case))
+            {
+                Err(Error::Usage(_)) => Ok(None),
+                answer => Ok(Some(answer?.text)),
+            };
+        }
+        for &method in &self.left_out {
+            if self.seems_to_change_things(method)? {
+                return Ok(None);
+            }
+        }
+        Ok(Some(case.answer()?.into_owned()))
+    }
+
+    /// Notes the wrong answers of a run, and says whether a failure of it is surely the program's own.
+    fn note_mistakes(&mut self, case: &Case, run: &Run, has_failed: bool) -> Result<bool> {
+        let Checker::BuiltIn(rule) = case.checker else {
+            return Ok(true);
+        };
+        let problem = self.job.prepared.problem;
+        let mistakes = |answer: &[u8]| {
+            Ok::<_, Error>(
+                Comparison::new(problem, case, rule, [answer, &run.output])?.mistakes(run),
+            )
+        };
+        let mut found = mistakes(&case.answer()?)?;
+        if found.is_empty() && !has_failed {
+            return Ok(true);
+        }
+        let answers = self.answers(case)?;
+        if let Some(answers) = answers.as_ref().filter(|_| !self.left_out.is_empty()) {
+            found = mistakes(answers)?;
+        }
+        let steps = &parts_of(problem, case)?.1.steps;
+        for (step, message) in found {
+            self.lose(
+                steps[step].method,
+                Verdict::WrongAnswer,
+                &message,
+                answers.is_some(),
+            );
+        }
+        Ok(answers.is_some())
+    }
+
+    /// The method that takes the time or the memory. Where the limit struck is only a hint: a slow one may have left little.
+    fn costliest(&mut self, open: &[usize], struck: Option<usize>) -> Result<Option<usize>> {
+        let all_but = |search: &Self, kept: Option<usize>| {
+            Vec::from_iter(
+                search
+                    .left_out
+                    .iter()
+                    .chain(open)
+                    .copied()
+                    .filter(|&method| Some(method) != kept),
+            )
+        };
+        if struck.is_none()
+            && self
+                .run_without(&all_but(self, None))?
+                .run
+                .failure
+                .is_some()
+        {
+            return Ok(None);
+        }
+        let suspects = Vec::from_iter(
+            struck.into_iter().chain(
+                open.iter()
+                    .copied()
+                    .filter(|&method| Some(method) != struck),
+            ),
+        );
+        let mut quickest = None;
+        for &method in &suspects {
+            let run = self
+                .run_without(&[&self.left_out[..], &[method]].concat())?
+                .run;
+            if let Some(usage) = run.usage.filter(|_| run.failure.is_none()) {
+                quickest = quickest.into_iter().chain([(usage.time, method)]).min();
+                // Then it took more than all the others together.
+                if usage.time * 2 <= self.job.limits().time {
+                    break;
+                }
+            }
+        }
+        if let Some((_, method)) = quickest {
+            return Ok(Some(method));
+        }
+        for &method in &suspects {
+            if self
+                .run_without(&all_but(self, Some(method)))?
+                .run
+                .failure
+                .is_some()
+            {
+                return Ok(Some(method));
+            }
+        }
+        Ok(suspects.first().copied())
+    }
+
+    /// Blames a failure on a method, or else on all that it kept from answering. Says whether another run is needed.
+    fn blame(
+        &mut self,
+        case: &Case,
+        run: &Run,
+        verdict: Verdict,
+        message: &str,
+        is_certain: bool,
+    ) -> Result<bool> {
+        let steps = &parts_of(self.job.prepared.problem, case)?.1.steps;
+        let queried = |steps: &[crate::problem::Step]| {
+            Vec::from_iter(std::collections::BTreeSet::from_iter(
+                steps
+                    .iter()
+                    .filter(|step| step.is_query)
+                    .map(|step| step.method),
+            ))
+        };
+        let struck = run
+            .failed_step
+            .map(|step| &steps[step])
+            .filter(|step| step.is_query)
+            .map(|step| step.method);
+        let culprit = match verdict {
+            Verdict::RuntimeError if run.failed_step.is_some() => struck,
+            _ => self.costliest(&queried(steps), struck)?,
+        };
+        // Where a limit strikes depends on the machine, so it costs even those that had answered.
+        let unanswered = queried(
+            &steps[if verdict == Verdict::RuntimeError {
+                run.failed_step.unwrap_or(0)
+            } else {
+                0
+            }..],
+        );
+        for method in culprit.map_or(unanswered, |method| vec![method]) {
+            self.lose(method, verdict, message, is_certain);
+        }
+        self.left_out.extend(culprit);
+        Ok(culprit.is_some() && queried(steps).len() > 1)
+    }
+}
+
+/// Adds to a failed attempt's result which methods it costs.
+pub fn apportion(job: Job, attempt: &mut Attempt) -> Result<()> {
+    let (interface, script) = parts_of(job.prepared.problem, job.case)?;
+    let mut search = Search {
+        job,
+        interface,
+        script,
+        left_out: Vec::new(),
+        losses: BTreeMap::new(),
+        is_unconfirmed: false,
+    };
+    let (result, has_failed) = (
+        &attempt.result,
+        attempt.result.verdict != Verdict::WrongAnswer,
+    );
+    search.note_mistakes(job.case, &attempt.run, has_failed)?;
+    let mut goes_on = has_failed
+        && search.blame(
+            job.case,
+            &attempt.run,
+            result.verdict,
+            &result.message,
+            true,
+        )?;
+    while goes_on {
+        let Try { case, run } = search.run_without(&search.left_out.clone())?;
+        let is_certain = search.note_mistakes(&case, &run, run.failure.is_some())?;
+        goes_on = match &run.failure {
+            Some(failure) => search.blame(
+                &case,
+                &run,
+                failure.verdict,
+                &failure.message,
+                is_certain
+                    || failure
+                        .hint
+                        .as_ref()
+                        .is_some_and(|hint| hint.starts_with("missing ")),
+            )?,
+            None => false,
+        };
+    }
+    attempt.run.is_unconfirmed |= search.is_unconfirmed;
+    attempt.result.lost_methods = search.losses.into_values().collect();
+    Ok(())
+}

@@ -1,0 +1,242 @@
+//! A program that the problem's own checker talks to, or has run several times. Both follow Kattis's protocol.
+
+use super::{Answer, Attempt, Job, Judge, Kind, Prepared, Run, streams::Streams};
+use crate::{
+    check::diff::around,
+    error::{Result, fault},
+    judge::{
+        BuiltTool,
+        checker::{ACCEPTED, Desk, NEXT_PASS, REJECTED},
+        job::Process,
+    },
+    language::Mode,
+    model::{CaseResult, Verdict},
+    problem::{Case, File, Problem},
+    sandbox::{Ending, Talk, Talker},
+};
+
+const MOST_LINES: usize = 10;
+
+pub struct Interactive;
+
+/// One run of the program, judged.
+struct Pass {
+    run: Run,
+    result: CaseResult,
+    desk: Desk,
+    is_deadlock: bool,
+}
+
+/// What a pass starts from.
+#[derive(Clone, Copy)]
+struct Round<'r, 'a> {
+    job: Job<'r, 'a>,
+    checker: &'r BuiltTool<'a>,
+    input: &'r [u8],
+    notes: &'r [File],
+}
+
+fn last_lines(talk: &Talk) -> Option<String> {
+    let mut lines = Vec::new();
+    for (talker, words) in &talk.turns {
+        let who = if *talker == Talker::Program {
+            "program:"
+        } else {
+            "judge:  "
+        };
+        let words = words.strip_suffix(b"\n").unwrap_or(words);
+        lines.extend(
+            words
+                .split(|&byte| byte == b'\n')
+                .map(|line| format!("  {who} {}\n", around(line, 0))),
+        );
+    }
+    Some(lines[lines.len().saturating_sub(MOST_LINES)..].concat()).filter(|lines| !lines.is_empty())
+}
+
+impl Round<'_, '_> {
+    fn desk(self) -> Result<Desk> {
+        Desk::new(self.job.judge, self.input, self.job.case, self.notes)
+    }
+
+    fn one_after_the_other(self) -> Result<Pass> {
+        let (job, desk) = (self.job, self.desk()?);
+        let mut run = job.read(job.execute(Mode::Stdio, self.input)?, true)?;
+        let result = match run.failure.take() {
+            Some(failure) => failure,
+            None => job
+                .judge
+                .ask_checker(job.prepared, self.checker, job.case, &desk, &run)?,
+        };
+        Ok(Pass {
+            run,
+            result,
+            desk,
+            is_deadlock: false,
+        })
+    }
+
+    fn side_by_side(self) -> Result<Pass> {
+        let Self { job, checker, .. } = self;
+        let ((mut talk, desk), is_rerun) = job.fairly(|grace| {
+            let (desk, (program, _folder)) = (self.desk()?, job.command(Mode::Stdio, grace)?);
+            let (partner, _working) =
+                job.judge
+                    .checker_command(job.prepared, checker, job.case, &desk)?;
+            let commands = [
+                (program.clone(), job.executable.streams(Mode::Stdio)),
+                (partner, checker.streams()),
+            ];
+            let talk = job
+                .judge
+                .sandbox
+                .talk(commands, &|ending| ending == Ending::Exited(ACCEPTED))?;
+            if !talk.partner_ended_first {
+                Job::check_ceilings(&program, &talk.program)?;
+            }
+            Ok((talk.program.facts, (talk, desk)))
+        })?;
+        let talk_lines = last_lines(&talk);
+        // What became of the program after the interactor had turned it down, or had failed, is of no account.
+        let is_settled =
+            talk.partner_ended_first && talk.partner.facts.ending != Ending::Exited(ACCEPTED);
+        let finished = Process {
+            finished: talk.program,
+            is_rerun,
+            folder: None,
+        };
+        let mut run = job.read(finished, true)?;
+        talk.is_deadlock &= !is_settled;
+        let result = match run.failure.take().filter(|_| !is_settled) {
+            Some(failure) if talk.is_deadlock => {
+                let message = "the program and the judge each waited for the other; flush the output after each line, and read no more than is sent";
+                CaseResult {
+                    message: message.into(),
+                    hint: Some(message.into()),
+                    ..failure
+                }
+            }
+            Some(failure) => failure,
+            None => desk.ruling(job.prepared, checker, job.case, &talk.partner, &run)?,
+        };
+        let talk_lines = talk_lines.filter(|_| result.verdict != Verdict::Accepted);
+        Ok(Pass {
+            run,
+            result: CaseResult {
+                talk: talk_lines,
+                ..result
+            },
+            desk,
+            is_deadlock: talk.is_deadlock,
+        })
+    }
+}
+
+/// The last pass, with the most time and memory that any took.
+fn passes(job: Job) -> Result<Pass> {
+    let judging = &job.prepared.problem.judging;
+    let checker = job
+        .judge
+        .checkers(job.prepared)?
+        .first()
+        .ok_or_else(|| fault!("there is no interactor"))?;
+    let (mut input, mut notes, mut usage) = (job.case.input()?.into_owned(), Vec::new(), None);
+    for number in 1..=judging.most_passes {
+        let round = Round {
+            job,
+            checker,
+            input: &input,
+            notes: &notes,
+        };
+        let mut pass = if judging.is_interactive {
+            round.side_by_side()?
+        } else {
+            round.one_after_the_other()?
+        };
+        usage = [usage, pass.run.usage]
+            .into_iter()
+            .flatten()
+            .reduce(|most, own| most.at_least(own));
+        pass.run.usage = usage;
+        notes = if judging.most_passes > 1 {
+            pass.desk.notes()?
+        } else {
+            Vec::new()
+        };
+        let next = notes.extract_if(.., |file| file.name == NEXT_PASS).next();
+        match next.filter(|_| pass.result.verdict == Verdict::Accepted) {
+            Some(next) => input = next.bytes,
+            None => {
+                if judging.most_passes > 1 && pass.result.verdict != Verdict::Accepted {
+                    pass.result.message = format!("pass {number}: {}", pass.result.message);
+                }
+                return Ok(pass);
+            }
+        }
+    }
+    Err(fault!(
+        "the checker {} asks for more than {} passes; raise `validation_passes`",
+        checker.label,
+        judging.most_passes
+    ))
+}
+
+impl Kind for Interactive {
+    fn run(&self, job: Job) -> Result<Run> {
+        let Pass { run, result, .. } = passes(job)?;
+        Ok(Run {
+            failure: Some(result).filter(|result| result.verdict != Verdict::Accepted),
+            ..run
+        })
+    }
+
+    fn check<'a>(
+        &self,
+        _: &Judge<'a>,
+        _: &Prepared<'a>,
+        _: &Case,
+        _: &mut Run,
+    ) -> Result<CaseResult> {
+        Err(fault!(
+            "this problem talks to a program, so an output will not do"
+        ))
+    }
+
+    fn attempt(&self, job: Job) -> Result<Attempt> {
+        let Pass {
+            run,
+            result,
+            is_deadlock,
+            ..
+        } = passes(job)?;
+        // An interactor that does not flush leaves every program waiting.
+        if is_deadlock
+            && let Ok(reference) = job.judge.reference(job.prepared)
+            && passes(Job {
+                executable: &reference,
+                ..job
+            })?
+            .is_deadlock
+        {
+            return Err(fault!(
+                "the interactor and the reference solution each wait for the other; both must flush their output, and the interactor must end with {ACCEPTED} or {REJECTED}"
+            ));
+        }
+        Ok(run.judged(job.case, result))
+    }
+
+    /// The interactor has judged the reference; an answer is only ever written by hand.
+    fn answer(&self, _: Job, _: Run) -> Result<Answer, String> {
+        Ok(Answer::default())
+    }
+
+    fn difference(
+        &self,
+        problem: &Problem,
+        case: &Case,
+        first: &[u8],
+        second: &[u8],
+    ) -> Option<String> {
+        Streams.difference(problem, case, first, second)
+    }
+}

@@ -1,0 +1,124 @@
+//! What a program is given and must leave, beside its input and its output.
+
+use std::path::Path;
+
+use serde::Deserialize;
+
+use super::files::{File, read_whole_folder, with_files};
+use crate::{
+    cache::Key,
+    error::{Result, refuse_all},
+    section::Document,
+    text,
+};
+
+/// The endings of what may lie beside a case's `.in` and `.ans`.
+pub const ENDINGS: [&str; 3] = ["toml", "files", "writes"];
+
+#[derive(Debug, Clone, Default)]
+pub struct Setup {
+    pub args: Vec<String>,
+    /// What lies in the working folder at the start.
+    pub files: Vec<File>,
+    /// What must lie there at the end.
+    pub writes: Vec<File>,
+    pub exit: Exit,
+    pub may_write: bool,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum Exit {
+    #[default]
+    Zero,
+    With(u8),
+    NonZero,
+}
+
+impl Exit {
+    pub fn allows(self, status: i32) -> bool {
+        match self {
+            Self::Zero => status == 0,
+            Self::With(wanted) => status == i32::from(wanted),
+            Self::NonZero => status != 0,
+        }
+    }
+
+    fn parse(text: &str) -> Result<Self, String> {
+        match text.parse() {
+            Ok(0) => Ok(Self::Zero),
+            Ok(status) => Ok(Self::With(status)),
+            Err(_) if text == "nonzero" => Ok(Self::NonZero),
+            Err(_) => Err("write a number from 0 to 255, or \"nonzero\"".into()),
+        }
+    }
+}
+
+impl std::fmt::Display for Exit {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Zero => f.write_str("0"),
+            Self::With(status) => status.fmt(f),
+            Self::NonZero => f.write_str("any but 0"),
+        }
+    }
+}
+
+/// A decimal is left out, since `1.50` would reach the program as `1.5`.
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Word {
+    Text(String),
+    Whole(i64),
+}
+
+impl Setup {
+    /// `case` is the path of its `.in` or its `.ans`, which need not exist.
+    pub fn read(case: &Path) -> Result<Self> {
+        let [settings, files, writes] = ENDINGS.map(|ending| case.with_extension(ending));
+        let mut setup = Self {
+            may_write: [&settings, &files, &writes]
+                .iter()
+                .any(|path| path.exists()),
+            ..Self::default()
+        };
+        if !setup.may_write {
+            return Ok(setup);
+        }
+        (setup.files, setup.writes) = (read_whole_folder(&files)?, read_whole_folder(&writes)?);
+        let source = if settings.exists() {
+            text::read(&settings)?
+        } else {
+            String::new()
+        };
+        let document = Document::new(&settings, &source);
+        let mut root = document.root()?;
+        let is_passable = |words: &Vec<Word>| {
+            !words
+                .iter()
+                .any(|word| matches!(word, Word::Text(text) if text.contains('\0')))
+        };
+        let words = root.get_if(
+            "args",
+            "a list of words in quotes, such as [\"in.txt\", \"3\"]",
+            is_passable,
+        );
+        setup
+            .args
+            .extend(words.into_iter().flatten().map(|word| match word {
+                Word::Text(text) => text,
+                Word::Whole(number) => number.to_string(),
+            }));
+        setup.exit = root.parsed("exit", Exit::parse).unwrap_or_default();
+        drop(root);
+        refuse_all(document.findings()).map(|()| setup)
+    }
+
+    /// Adds what `args` and `files` leave out. Nothing is added for a case without a setup.
+    pub(super) fn with_demands(&self, key: Key) -> Key {
+        if self.may_write {
+            with_files(key.with_debug(&self.exit), &self.writes)
+        } else {
+            key
+        }
+    }
+}

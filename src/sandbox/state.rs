@@ -1,0 +1,82 @@
+//! What a running program is doing at this moment.
+
+use std::{fs, path::Path};
+
+use super::watch::{processes, stat};
+
+/// Ordered so that a program's state is the greatest of its threads'.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum State {
+    /// It waits for a child, or has ended.
+    Idle,
+    /// Only input can wake it.
+    Blocked,
+    Asleep,
+    /// It waits for input, but may wake by itself.
+    Listening,
+    /// It runs, or waits for a core.
+    Busy,
+}
+
+/// Each with the place of its count of descriptors, after the call's own number.
+#[cfg(target_arch = "x86_64")]
+const POLLS: [(i64, usize); 4] = [
+    (libc::SYS_poll, 2),
+    (libc::SYS_select, 1),
+    (libc::SYS_ppoll, 2),
+    (libc::SYS_pselect6, 1),
+];
+#[cfg(target_arch = "aarch64")]
+const POLLS: [(i64, usize); 2] = [(libc::SYS_ppoll, 2), (libc::SYS_pselect6, 1)];
+
+fn of_thread(folder: &Path) -> State {
+    let Ok(line) = fs::read_to_string(folder.join("syscall")) else {
+        // This kernel does not tell reading from sleeping.
+        return stat(folder).map_or(State::Idle, |thread| {
+            if thread.busy {
+                State::Busy
+            } else {
+                State::Listening
+            }
+        });
+    };
+    let words = Vec::from_iter(line.split_whitespace());
+    // With no descriptors to watch, a poll is a sleep.
+    let is_polling = |call| {
+        POLLS
+            .iter()
+            .any(|&(poll, count)| poll == call && words.get(count) != Some(&"0x0"))
+    };
+    match words.first().and_then(|call| call.parse::<i64>().ok()) {
+        None | Some(-1) => State::Busy,
+        Some(libc::SYS_read | libc::SYS_readv) => State::Blocked,
+        Some(libc::SYS_wait4 | libc::SYS_waitid) => State::Idle,
+        Some(call) if is_polling(call) || call == libc::SYS_epoll_pwait => State::Listening,
+        Some(libc::SYS_write | libc::SYS_writev | libc::SYS_exit | libc::SYS_exit_group) => {
+            State::Busy
+        }
+        Some(_) => State::Asleep,
+    }
+}
+
+impl State {
+    pub fn of(pid: i32, whole_group: bool) -> Self {
+        let tasks = processes(pid, whole_group)
+            .into_iter()
+            .flat_map(|(folder, _)| {
+                fs::read_dir(folder.join("task"))
+                    .into_iter()
+                    .flatten()
+                    .flatten()
+            });
+        let states = Vec::from_iter(tasks.map(|task| of_thread(&task.path())));
+        match states.iter().copied().max().unwrap_or(Self::Idle) {
+            Self::Asleep if states.contains(&Self::Blocked) => Self::Listening,
+            state => state,
+        }
+    }
+
+    pub fn waits_for_input(self) -> bool {
+        matches!(self, Self::Blocked | Self::Listening)
+    }
+}

@@ -1,0 +1,371 @@
+//! Two programs, each reading what the other prints. All passes through here, which keeps the last of it and the time.
+//!
+//! Waiting for the other costs nothing. Sleeping is charged to the sleeper, and a wait of each for the other to the program.
+
+use std::{
+    collections::VecDeque,
+    fs::File,
+    io::{self, PipeReader, PipeWriter, Read, Write},
+    os::fd::AsFd,
+    time::{Duration, Instant},
+};
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+
+use super::{
+    Command, Ending, Facts, Finished, LOG_BYTES, Launcher, Sandbox, Stop, Streams, broken,
+    channel::{Reply, Request},
+    memory_file, read_ends,
+    state::State,
+    watch::cpu_time,
+};
+use crate::error::Result;
+
+const TICK: Duration = Duration::from_millis(5);
+/// For this many ticks in a row, each must be seen to be blocked.
+const TICKS_OF_A_DEADLOCK: usize = 10;
+const MOST_TURNS: usize = 12;
+const MOST_TURN_BYTES: usize = 2000;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Talker {
+    Program,
+    Partner,
+}
+
+#[derive(Debug)]
+pub struct Talk {
+    pub program: Finished,
+    pub partner: Finished,
+    /// The partner ended without having been told that the program had.
+    pub partner_ended_first: bool,
+    /// The program was stopped while each waited for the other.
+    pub is_deadlock: bool,
+    /// The end of each of the last turns.
+    pub turns: VecDeque<(Talker, Vec<u8>)>,
+}
+
+struct Side<'c> {
+    command: &'c Command,
+    launcher: Launcher,
+    pid: i32,
+    input: Option<PipeWriter>,
+    output: Option<PipeReader>,
+    /// What the other has said, and this one's pipe has had no room for.
+    unsent: VecDeque<u8>,
+    said: Vec<u8>,
+    log: File,
+    reports: Option<File>,
+    slept: Duration,
+    stop: Option<Stop>,
+    facts: Option<Facts>,
+}
+
+impl<'c> Side<'c> {
+    fn start(sandbox: &Sandbox, command: &'c Command, streams: Streams) -> io::Result<Self> {
+        let ((their_input, input), (output, their_output)) = (io::pipe()?, io::pipe()?);
+        rustix::io::ioctl_fionbio(&input, true)?;
+        rustix::io::ioctl_fionbio(&output, true)?;
+        let (log, reports) = (memory_file()?, streams.side.then(memory_file).transpose()?);
+        let mut descriptors = vec![their_input.as_fd(), their_output.as_fd(), log.as_fd()];
+        descriptors.extend(reports.as_ref().map(File::as_fd));
+        let launcher = sandbox.take()?;
+        launcher
+            .channel
+            .send(&Request::Run(command.clone()), &descriptors)?;
+        let pid = match launcher.reply()? {
+            Reply::Started { pid } => pid,
+            other => return Err(other.unexpected()),
+        };
+        Ok(Self {
+            command,
+            launcher,
+            pid,
+            input: Some(input),
+            output: Some(output),
+            unsent: VecDeque::new(),
+            said: Vec::new(),
+            log,
+            reports,
+            slept: Duration::ZERO,
+            stop: None,
+            facts: None,
+        })
+    }
+
+    fn stop(&mut self, cause: Stop) -> io::Result<()> {
+        if self.facts.is_none() && self.stop.is_none() {
+            self.stop = Some(cause);
+            self.launcher.channel.send(&Request::Stop, &[])?;
+        }
+        Ok(())
+    }
+
+    /// Takes what it has printed since, and says how many bytes that is.
+    fn listen(&mut self, chunk: &mut [u8]) -> io::Result<usize> {
+        let Some(output) = &mut self.output else {
+            return Ok(0);
+        };
+        let count = match output.read(chunk) {
+            Err(cause) if cause.kind() == io::ErrorKind::WouldBlock && self.facts.is_none() => {
+                return Ok(0);
+            }
+            read => read.unwrap_or(0),
+        };
+        if count == 0 {
+            self.output = None;
+        }
+        self.said.extend_from_slice(&chunk[..count]);
+        if self.said.len() as u64 > self.command.bounds.output_bytes {
+            self.stop(Stop::Output)?;
+        }
+        Ok(count)
+    }
+
+    fn deliver(&mut self) {
+        while let Some(input) = self.input.as_mut().filter(|_| !self.unsent.is_empty()) {
+            match input.write(self.unsent.as_slices().0) {
+                Ok(count) => drop(self.unsent.drain(..count)),
+                Err(cause) if cause.kind() == io::ErrorKind::WouldBlock => return,
+                // It reads no more, which is no fault of the other's.
+                Err(_) => break,
+            }
+        }
+        self.unsent.clear();
+    }
+
+    fn state(&self) -> State {
+        if self.facts.is_some() {
+            State::Idle
+        } else {
+            State::of(self.pid, self.command.may_spawn)
+        }
+    }
+
+    fn charge(&mut self, time: Duration) -> io::Result<()> {
+        self.slept += time;
+        let used = self.slept + cpu_time(self.pid).unwrap_or_default();
+        if self.command.bounds.time.is_some_and(|most| used > most) {
+            self.stop(Stop::Time)
+        } else {
+            Ok(())
+        }
+    }
+
+    fn finish(
+        self,
+        sandbox: &Sandbox,
+        mut facts: Facts,
+        others_time: Duration,
+    ) -> io::Result<Finished> {
+        sandbox.give_back(self.launcher);
+        if let Some(stop) = self
+            .stop
+            .filter(|&stop| stop == Stop::Output || facts.ending == Ending::Stopped(Stop::Asked))
+        {
+            facts.ending = Ending::Stopped(stop);
+        }
+        facts.time += self.slept;
+        facts.waited = facts.waited.saturating_sub(self.slept + others_time);
+        Ok(Finished {
+            facts,
+            stdout: self.said,
+            log: read_ends(&self.log, 0, LOG_BYTES)?,
+            side: self
+                .reports
+                .map_or(Ok(Vec::new()), |file| read_ends(&file, 0, LOG_BYTES))?,
+        })
+    }
+}
+
+struct Relay<'c> {
+    /// The program, then its partner.
+    sides: [Side<'c>; 2],
+    turns: VecDeque<(Talker, Vec<u8>)>,
+    chunk: Vec<u8>,
+    /// Nothing has passed since the last tick.
+    is_quiet: bool,
+    stalled_ticks: usize,
+    partner_ended_first: bool,
+    is_deadlock: bool,
+}
+
+impl Relay<'_> {
+    /// Waits until something happens, at most that long, and says which of the two have ended just now.
+    fn wait(&self, most: Duration) -> io::Result<Vec<usize>> {
+        let running = Vec::from_iter((0..2).filter(|&index| self.sides[index].facts.is_none()));
+        let mut watched = Vec::from_iter(
+            running
+                .iter()
+                .map(|&index| PollFd::new(&self.sides[index].launcher.channel.0, PollFlags::IN)),
+        );
+        for side in &self.sides {
+            watched.extend(
+                side.output
+                    .as_ref()
+                    .map(|output| PollFd::new(output, PollFlags::IN)),
+            );
+            watched.extend(
+                side.input
+                    .as_ref()
+                    .filter(|_| !side.unsent.is_empty())
+                    .map(|input| PollFd::new(input, PollFlags::OUT)),
+            );
+        }
+        let timeout = Timespec::try_from(most).map_err(io::Error::other)?;
+        rustix::io::retry_on_intr(|| poll(&mut watched, Some(&timeout)))?;
+        Ok(running
+            .into_iter()
+            .zip(watched)
+            .filter(|(_, watched)| !watched.revents().is_empty())
+            .map(|(index, _)| index)
+            .collect())
+    }
+
+    fn pass_on(&mut self, from: usize, talker: Talker) -> io::Result<()> {
+        let count = self.sides[from].listen(&mut self.chunk)?;
+        let words = &self.chunk[..count];
+        self.sides[1 - from].unsent.extend(words);
+        self.sides[1 - from].deliver();
+        if count == 0 {
+            return Ok(());
+        }
+        (self.is_quiet, self.stalled_ticks) = (false, 0);
+        match self.turns.back_mut().filter(|(last, _)| *last == talker) {
+            Some((_, turn)) => turn.extend_from_slice(words),
+            None => self.turns.push_back((talker, words.to_vec())),
+        }
+        self.turns
+            .iter_mut()
+            .rev()
+            .take(1)
+            .for_each(|(_, turn)| drop(turn.drain(..turn.len().saturating_sub(MOST_TURN_BYTES))));
+        self.turns
+            .drain(..self.turns.len().saturating_sub(MOST_TURNS));
+        Ok(())
+    }
+
+    fn tick(&mut self, elapsed: Duration) -> io::Result<()> {
+        let states = self.sides.each_ref().map(Side::state);
+        let [program, partner] = &mut self.sides;
+        let is_stalled = self.is_quiet && states.iter().all(|state| state.waits_for_input());
+        self.stalled_ticks = if is_stalled {
+            self.stalled_ticks + 1
+        } else {
+            0
+        };
+        self.is_quiet = true;
+        if self.stalled_ticks >= TICKS_OF_A_DEADLOCK && states == [State::Blocked; 2] {
+            program.stop(Stop::Time)?;
+        } else if is_stalled
+            || states[0] == State::Asleep
+            || states[0].waits_for_input() && program.input.is_none()
+        {
+            program.charge(elapsed)?;
+        }
+        self.is_deadlock |=
+            self.stalled_ticks >= TICKS_OF_A_DEADLOCK && program.stop == Some(Stop::Time);
+        if states[1] == State::Asleep || states[1].waits_for_input() && partner.input.is_none() {
+            partner.charge(elapsed)?;
+        }
+        // The partner hears of the end only once it asks for more. So who ended first does not depend on the scheduler.
+        if program.facts.is_some()
+            && program.output.is_none()
+            && partner.unsent.is_empty()
+            && states[1].waits_for_input()
+        {
+            partner.input = None;
+        }
+        // A partner that is busy with no output is most likely on its way out.
+        if partner.output.is_none() && program.unsent.is_empty() && states[1] != State::Busy {
+            program.input = None;
+        }
+        Ok(())
+    }
+
+    fn run(&mut self, goes_on: &dyn Fn(Ending) -> bool) -> io::Result<[Facts; 2]> {
+        let mut ticked_at = Instant::now();
+        loop {
+            for ended in self.wait(TICK.saturating_sub(ticked_at.elapsed()))? {
+                let facts = match self.sides[ended].launcher.reply()? {
+                    Reply::Ended(facts) => facts,
+                    other => return Err(other.unexpected()),
+                };
+                self.sides[ended].facts = Some(facts);
+                self.partner_ended_first |= ended == 1 && self.sides[1].input.is_some();
+                if ended == 1 && !goes_on(facts.ending) {
+                    self.sides[0].stop(Stop::Asked)?;
+                }
+            }
+            self.pass_on(0, Talker::Program)?;
+            self.pass_on(1, Talker::Partner)?;
+            if let [
+                Side {
+                    facts: Some(program),
+                    output: None,
+                    ..
+                },
+                Side {
+                    facts: Some(partner),
+                    output: None,
+                    ..
+                },
+            ] = self.sides
+            {
+                return Ok([program, partner]);
+            }
+            if ticked_at.elapsed() >= TICK {
+                // A long gap means that this thread was kept waiting, and saw nothing.
+                self.tick(ticked_at.elapsed().min(TICK * 10))?;
+                ticked_at = Instant::now();
+            }
+        }
+    }
+}
+
+impl Sandbox {
+    /// `goes_on` says whether the program may still run once its partner has ended so.
+    pub fn talk(
+        &self,
+        mut commands: [(Command, Streams); 2],
+        goes_on: &dyn Fn(Ending) -> bool,
+    ) -> Result<Talk> {
+        let times = commands
+            .each_ref()
+            .map(|(command, _)| command.bounds.time.unwrap_or_default());
+        commands
+            .iter_mut()
+            .zip(times.into_iter().rev())
+            .for_each(|((command, _), time)| command.bounds.partner_time = Some(time));
+        self.try_talk(&commands, goes_on).map_err(broken)
+    }
+
+    fn try_talk(
+        &self,
+        commands: &[(Command, Streams); 2],
+        goes_on: &dyn Fn(Ending) -> bool,
+    ) -> io::Result<Talk> {
+        let [program, partner] = commands
+            .each_ref()
+            .map(|(command, streams)| Side::start(self, command, *streams));
+        let mut relay = Relay {
+            sides: [program?, partner?],
+            turns: VecDeque::new(),
+            chunk: vec![0; 1 << 16],
+            is_quiet: false,
+            stalled_ticks: 0,
+            partner_ended_first: false,
+            is_deadlock: false,
+        };
+        let facts = relay.run(goes_on)?;
+        let [program, partner] = relay.sides;
+        let partners_time = facts[1].time + partner.slept;
+        Ok(Talk {
+            program: program.finish(self, facts[0], partners_time)?,
+            partner: partner.finish(self, facts[1], facts[0].time)?,
+            partner_ended_first: relay.partner_ended_first,
+            is_deadlock: relay.is_deadlock,
+            turns: relay.turns,
+        })
+    }
+}
