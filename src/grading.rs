@@ -7,7 +7,7 @@ use std::{
 
 use crate::{
     Workspace,
-    error::{Result, fault, usage},
+    error::{Result, fault, refuse_all, usage},
     judge::{Entry, Judge, Options, Prepared, default_jobs},
     model::{Event, Person, Report, Status, StudentResult, Verdict},
     problem::{Problem, Solution, TimeRule},
@@ -97,6 +97,10 @@ impl<'w> Grading<'w> {
         problems.retain(|problem| {
             tiers.is_empty() || tiers.iter().any(|&tier| tier <= problem.tiers.len())
         });
+        let unfinished = problems
+            .iter()
+            .filter_map(|problem| problem.kit.unfinished.clone());
+        refuse_all(unfinished.filter(|_| settings.runs_students).collect())?;
         let stated_jobs = Some(settings.options.jobs).filter(|&jobs| jobs > 0);
         if stated_jobs.is_none() {
             settings.options.jobs = default_jobs(

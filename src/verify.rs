@@ -77,6 +77,12 @@ pub fn verify<'a>(
         );
     }
     check_method_names(&mut findings);
+    if let Some(lack) = &problem.kit.unfinished {
+        findings.add(
+            false,
+            format!("only the samples were run, and no student can be graded yet: {lack}"),
+        );
+    }
     for name in &problem.kit.lost_solutions {
         findings.add(
             true,

@@ -131,7 +131,8 @@ impl Request {
                         stem.trim_start_matches('.')
                     ))
                 };
-                files.extend([(path("ans"), answer), (path("in"), input)]);
+                files.extend(answer.as_ref().map(|answer| (path("ans"), answer)));
+                files.push((path("in"), input));
             }
         }
         let is_taken = |(path, text): &&(PathBuf, &String)| {
@@ -163,7 +164,8 @@ impl Request {
             let answers = tier
                 .cases
                 .iter()
-                .map(|(_, answers)| answers.lines().count())
+                .flat_map(|(_, answers)| answers)
+                .map(|answers| answers.lines().count())
                 .sum();
             told.lines.push(format!(
                 "{}: {} with {}",
@@ -176,6 +178,13 @@ impl Request {
                     "the file has no tiers, so its cases are samples: shown to students and never scored; --tier N makes them count".into(),
                 );
             }
+        }
+        if tiers
+            .iter()
+            .flat_map(|tier| &tier.cases)
+            .any(|(_, answer)| answer.is_none())
+        {
+            told.warnings.push(format!("some cases have no \"answer\"; let the reference write those with `grader generate --problem {}`", problem.name));
         }
         told.lines.push(format!(
             "Check them with: grader verify --problem {}",

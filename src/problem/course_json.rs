@@ -18,8 +18,8 @@ pub struct ImportedTier {
     /// `None` in the form without tiers.
     pub number: Option<usize>,
     pub points: Option<f64>,
-    /// Each case's `.in` and `.ans`.
-    pub cases: Vec<(String, String)>,
+    /// Each case's `.in`, and its `.ans` where the file has one.
+    pub cases: Vec<(String, Option<String>)>,
 }
 
 const MOST_FINDINGS: usize = 20;
@@ -126,20 +126,19 @@ fn named_calls(
             "its keys ({keys}) name the parameters of no single method; name the parameters in problem.toml as the keys are named"
         ));
     };
-    // A null would pass for the answer of most types.
     let answer = fields
         .get("answer")
-        .ok_or("there is no \"answer\"; add one")?;
+        .map(|answer| answers(interface, method, answer.clone()));
     Ok(vec![
         (Call::new(interface, 1, 0, first)?, Vec::new()),
         (
             Call::new(interface, 1, index, arguments(method).unwrap_or_default())?,
-            answers(interface, method, answer.clone())?,
+            answer.transpose()?.unwrap_or_default(),
         ),
     ])
 }
 
-fn case(interface: &Interface, entries: &Value) -> Result<(String, String), String> {
+fn case(interface: &Interface, entries: &Value) -> Result<(String, Option<String>), String> {
     let numbered = |(number, entry)| {
         call(interface, entry).map_err(|cause| format!(", call {number}: {cause}"))
     };
@@ -152,13 +151,14 @@ fn case(interface: &Interface, entries: &Value) -> Result<(String, String), Stri
         _ => return Err(": a case must be a list of calls, or an object of arguments".into()),
     };
     let all = calls::with_constructor(interface, all).map_err(|(_, cause)| format!(": {cause}"))?;
+    let answers = answers
+        .iter()
+        .flatten()
+        .map(|answer| format!("{answer}\n"))
+        .collect();
     Ok((
         calls::render(interface, &all),
-        answers
-            .iter()
-            .flatten()
-            .map(|answer| format!("{answer}\n"))
-            .collect(),
+        Some(answers).filter(|_| entries.is_array() || entries.get("answer").is_some()),
     ))
 }
 
@@ -180,7 +180,11 @@ pub fn read(interface: &Interface, path: &Path) -> Result<Vec<ImportedTier>> {
         (1..).zip(cases).filter_map(read).collect()
     };
     let mut tiers: Vec<ImportedTier> = Vec::new();
-    if items[0].is_array() || items[0].get("answer").is_some() {
+    if items[0].get("answer").is_some()
+        || ["case", "data"]
+            .iter()
+            .all(|key| items[0].get(key).is_none())
+    {
         tiers.push(ImportedTier {
             number: None,
             points: None,

@@ -17,6 +17,8 @@ pub struct Kit {
     pub drawer: Option<Tool>,
     /// The generator's arguments for `grader stress`.
     pub stress: String,
+    /// Why only the staff's own programs may be run on the problem so far.
+    pub unfinished: Option<String>,
 }
 
 #[derive(Debug, Clone)]

@@ -153,3 +153,27 @@ fn a_package_may_run_a_program_again_on_what_its_validator_wrote() {
         );
     }
 }
+
+#[test]
+fn a_package_with_only_samples_can_be_verified_but_grades_nobody() {
+    let workspace = Workspace::new();
+    let right = c_main("getchar(); puts(\"2\");");
+    workspace
+        .write(
+            "problems/talk/problem.yaml",
+            "validation: custom interactive\n",
+        )
+        .case("talk/data/sample/a", "1\n", "");
+    workspace
+        .write("problems/talk/output_validators/v.c", c_main(&usual()))
+        .write("problems/talk/submissions/accepted/a.c", &right);
+    workspace
+        .grader("verify")
+        .exits(0)
+        .says("only the samples were run");
+    workspace
+        .write("a.c", right)
+        .grader("run a.c")
+        .exits(2)
+        .says("no cases in data/secret/");
+}

@@ -86,10 +86,13 @@ impl Writer<'_> {
             } else {
                 ""
             };
-            if is_in_sight && can_be_named {
-                self.class(&name) + star
-            } else {
-                "Nothing".into()
+            match ["shared_ptr", "unique_ptr"]
+                .into_iter()
+                .find(|pointer| hint.contains(pointer))
+            {
+                _ if !is_in_sight || !can_be_named => "Nothing".into(),
+                Some(pointer) => format!("std::{pointer}<{}>", self.class(&name)),
+                None => self.class(&name) + star,
             }
         };
         let plain = type_with(
@@ -190,7 +193,9 @@ impl Writer<'_> {
                     method.parameters.iter().enumerate(),
                     |(place, parameter)| {
                         self.usual(&widened(&parameter.kind), hint(place))
-                            + if hint(place).contains("&&") {
+                            + if hint(place).contains("&&")
+                                || hint(place).contains("unique_ptr") && !hint(place).contains('&')
+                            {
                                 " &&"
                             } else {
                                 " &"

@@ -56,12 +56,25 @@ fn has_flag(config: &Config, flag: &str) -> bool {
 pub fn arrange(problem: &mut Problem, package: &Package, data: Folder) -> Result<()> {
     let named = |name: &str| data.folders().find(|folder| folder.name == name);
     let secret = named("secret").filter(|secret| !secret.cases().is_empty());
-    let secret = secret.ok_or_else(|| {
-        usage!(
+    let Some(secret) = secret else {
+        let lack = format!(
             "{}: there are no cases in data/secret/; add a.in with a.ans",
             problem.folder.display()
-        )
-    })?;
+        );
+        let samples = named("sample")
+            .filter(|sample| !sample.cases().is_empty())
+            .ok_or_else(|| usage!("{lack}"))?;
+        // Many packages generate their secret cases. The samples are enough to try their own programs on.
+        problem.tiers = vec![tier(
+            1,
+            samples,
+            100.0,
+            Scoring::All,
+            cases_of(samples, Worth::Unscored),
+        )];
+        problem.kit.unfinished = Some(lack);
+        return Ok(());
+    };
     problem.samples = named("sample")
         .map(|sample| named_under(sample, cases_of(sample, Worth::Unscored)))
         .unwrap_or_default();
