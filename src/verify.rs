@@ -3,14 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::{
-    check::answer_lines,
+    check::{Loose, Rule, answer_lines},
     error::{Error, Result},
     judge::{Entry, Judge, Prepared, Validity},
     language::{Driver, Language},
     model::{CaseResult, Finding, Person, Points, Status, StudentResult, Verdict, case_label},
     problem::{
         Checker, Exit, Expectation, Problem, Solution, Tier, Tool, glob_matches,
-        interface::{Interface, Method, Type},
+        interface::{Interface, Method, Slot, Type},
     },
     submission::Work,
 };
@@ -69,7 +69,7 @@ pub fn verify<'a>(
             .any(|slot| own.reaches(slot.kind(), &|kind| *kind == Type::Double))
     };
     let returns_double = problem.task.interface.as_ref().is_some_and(has_double);
-    if returns_double && problem.judging.checker == Checker::BuiltIn(crate::check::Rule::Lines) {
+    if returns_double && problem.judging.checker == Checker::BuiltIn(Rule::Lines) {
         findings.add(
             false,
             "a method returns a double, which is compared to the last bit; add checker = \"float\""
@@ -77,6 +77,7 @@ pub fn verify<'a>(
         );
     }
     check_method_names(&mut findings);
+    check_order(&mut findings);
     if let Some(lack) = &problem.kit.unfinished {
         findings.add(
             false,
@@ -119,6 +120,25 @@ pub fn verify<'a>(
     check_exceptions(judge, &results, &mut findings);
     results.retain(|result| !is_skipped(problem, result));
     Ok((results, findings.found))
+}
+
+/// The checker is the whole problem's, so one that is meant for one method frees the order of all.
+fn check_order(findings: &mut Findings) {
+    let problem = findings.problem;
+    let methods = problem
+        .task
+        .interface
+        .iter()
+        .flat_map(|interface| &interface.methods);
+    let is_listed = |slot: Slot| matches!(slot.kind(), Type::Array(_) | Type::List(_));
+    let freed = Vec::from_iter(methods.filter(|method| method.slots().any(is_listed)));
+    let changes = |method: &&Method| method.parameters.iter().any(|parameter| parameter.is_inout);
+    if problem.judging.checker == Checker::BuiltIn(Rule::Loose(Loose::Unordered))
+        && (freed.len() > 1 || freed.iter().any(changes))
+    {
+        let names = crate::text::listed(freed.iter().map(|method| &method.name));
+        findings.add(false, format!("\"unordered\" takes any order from each of {names}; to free only one answer, declare it as a Set"));
+    }
 }
 
 /// Each language has its own names for exceptions, and only a right solution shows that a case has one of them.

@@ -88,10 +88,20 @@ pub fn starter(problem: String, wanted: &String) -> Result<String> {
         ));
     };
     Ok(match &sketch {
-        Some(sketch) => driver.dialect().starter(&Start {
-            sketch,
-            given: given(problem, sketch, &workspace.languages, language),
-        }),
+        Some(sketch) => {
+            let given = given(problem, sketch, &workspace.languages, language);
+            let files = problem
+                .task
+                .lib
+                .iter()
+                .filter(|lib| given.iter().any(|(_, name)| *name == lib.file.name));
+            let given_code = files.map(|lib| text::decode(&lib.file.bytes)).collect();
+            driver.dialect().starter(&Start {
+                sketch,
+                given,
+                given_code,
+            })
+        }
         None => driver.dialect().empty_program().into(),
     })
 }

@@ -75,15 +75,25 @@ fn stands_alone(text: &[u8], start: usize, end: usize) -> bool {
     // What is typed is not echoed, so a prompt may run into the answer: `Your nameHello`.
     let goes_on_before = match first {
         b'0'..=b'9' => {
-            before.is_ascii_digit() || before == b'-' || is_fraction(before, further_before)
+            before.is_ascii_digit()
+                || before == b'-'
+                || is_fraction(before, further_before)
+                || (before, further_before) == (b'.', b' ')
         }
         b'A'..=b'Z' => before.is_ascii_uppercase(),
         b'a'..=b'z' => before.is_ascii_alphabetic(),
-        _ => false,
+        _ => before == first && first.is_ascii_punctuation(),
     };
-    let goes_on_after = last.is_ascii_alphanumeric()
-        && (after.is_ascii_alphanumeric()
-            || last.is_ascii_digit() && is_fraction(after, further_after));
+    let goes_on_after = match last {
+        // A unit may follow a number.
+        b'0'..=b'9' => {
+            after.is_ascii_digit()
+                || is_fraction(after, further_after)
+                || b"eE".contains(&after) && !further_after.is_ascii_alphabetic()
+        }
+        _ if last.is_ascii_alphabetic() => after.is_ascii_alphanumeric(),
+        _ => after == last && last.is_ascii_punctuation(),
+    };
     !goes_on_before && !goes_on_after
 }
 

@@ -19,6 +19,14 @@ pub enum Rule {
     Loose(Loose),
 }
 
+/// What a call's answer is. A record is an array too, but its parts keep their order.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Form {
+    Printed,
+    Sequence,
+    Other,
+}
+
 /// Where two texts first part, as a byte offset into each.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Mismatch {
@@ -97,7 +105,7 @@ impl Rule {
     }
 
     /// For a call's answer, in JSON. What it printed is judged as a program's output is.
-    pub fn accepts_answer(&self, wanted: &[u8], given: &[u8], is_printed: bool) -> bool {
+    pub fn accepts_answer(&self, wanted: &[u8], given: &[u8], form: Form) -> bool {
         if wanted == given && *self != Self::Loose(Loose::Regex) {
             return true;
         }
@@ -105,12 +113,14 @@ impl Rule {
             return false;
         };
         match (self, &mut wanted, &mut given) {
-            (_, Value::String(wanted), Value::String(given)) if is_printed => {
+            (_, Value::String(wanted), Value::String(given)) if form == Form::Printed => {
                 return self
                     .objection(wanted.as_bytes(), given.as_bytes())
                     .is_none();
             }
-            (Self::Loose(Loose::Unordered), Value::Array(wanted), Value::Array(given)) => {
+            (Self::Loose(Loose::Unordered), Value::Array(wanted), Value::Array(given))
+                if form == Form::Sequence =>
+            {
                 wanted.sort_by(values::order);
                 given.sort_by(values::order);
             }

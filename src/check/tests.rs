@@ -54,13 +54,14 @@ fn numbers_are_words_without_a_tolerance() {
 fn a_tolerance_reaches_nested_doubles_but_no_integers() {
     let rule = tokens(Some(1.5), None);
     let same = |rule: Rule, wanted: &str, given: &str| {
-        rule.accepts_answer(wanted.as_bytes(), given.as_bytes(), false)
+        rule.accepts_answer(wanted.as_bytes(), given.as_bytes(), super::Form::Sequence)
     };
     assert!(same(rule, "[[1.0,2.5]]", "[[2, 2.4]]") && same(rule, r#"{"a":1.0}"#, r#"{"a":1.5}"#));
     assert!(!same(rule, "7", "8"));
     assert!(same(Rule::Lines, "1.0", "1") && same(Rule::Lines, r#""a""#, r#""\u0061""#));
     assert!(!same(Rule::Lines, "9007199254740993", "9007199254740992"));
     let unordered = Rule::Loose(Loose::Unordered);
+    assert!(!unordered.accepts_answer(b"[1,2]", b"[2,1]", super::Form::Other));
     assert!(
         same(unordered, "[[1,2],[3]]", "[[3],[1,2]]") && same(unordered, "[1.0,2.5]", "[2.5,1]")
     );
@@ -80,8 +81,8 @@ fn loose_checkers_leave_free_what_they_promise_and_no_more() {
         (
             Contains,
             "3\n",
-            &["a? b? 3", "Sum:3.\n", "sum3"],
-            &["13", "-3", "3.5", "0.3", "31", "3e5", "3,000", ""],
+            &["a? b? 3", "Sum:3.\n", "sum3", "3cm", "Wait...3"],
+            &["13", "-3", "3.5", "0.3", "31", "3e5", "3,000", "is .3", ""],
         ),
         (
             Contains,
@@ -89,6 +90,7 @@ fn loose_checkers_leave_free_what_they_promise_and_no_more() {
             &["Your nameHello!\nIt is even."],
             &["even Hello", "Hello uneven", "Hello evens", "hello even"],
         ),
+        (Contains, "*\n**\n", &["*\n**"], &["***"]),
         (Contains, "1\n1\n", &["1 1"], &["1"]),
         (
             Regex,

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::{
-    problem::interface::{Interface, Method, spellings},
+    problem::interface::{Interface, Method, Record, spellings},
     syntax::{Declared, Grammar, Outline, Signature},
     text::{shorten, squashed},
 };
@@ -65,6 +65,29 @@ impl Code {
             .iter()
             .map(|method| self.spelling(&method.name))
             .collect()
+    }
+
+    /// For each argument of a record's constructor, the part that it is: by their names, where all are the parts'.
+    pub fn order_of_parts(&self, record: &Record, constructor: &str) -> Vec<usize> {
+        let place = |parameter: &String| {
+            let mut words = crate::text::words(parameter.split('=').next()?).map(squashed);
+            words.find_map(|word| {
+                record
+                    .parts
+                    .iter()
+                    .position(|part| squashed(&part.name) == word)
+            })
+        };
+        let own = self
+            .signatures()
+            .map(|(_, own)| own)
+            .filter(|own| own.name == constructor && own.scopes.last() == Some(&record.name));
+        let is_whole = |order: &Vec<usize>| {
+            order.len() == record.parts.len() && (0..order.len()).all(|part| order.contains(&part))
+        };
+        own.filter_map(|own| own.parameters.iter().map(place).collect())
+            .find(is_whole)
+            .unwrap_or_else(|| (0..record.parts.len()).collect())
     }
 
     /// The outermost function of that name that has a body.

@@ -79,6 +79,8 @@ pub struct Start<'s> {
     pub sketch: &'s Interface,
     /// The records that the problem's `lib/` has in this language, each with its file.
     pub given: Vec<(&'s str, &'s str)>,
+    /// The text of those files.
+    pub given_code: String,
 }
 
 impl Start<'_> {

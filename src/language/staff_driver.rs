@@ -112,20 +112,35 @@ impl<'d> StaffDriver<'d> {
     ) -> usize {
         let mut lacking = self.expected_files(target);
         // The student's files lie beside the driver, under the names that it knows.
+        let mut aliases = Vec::new();
         for source in own.iter_mut() {
             if let Some(index) = lacking
                 .iter()
                 .position(|name| name.eq_ignore_ascii_case(base_name(&unnumbered(&source.name))))
             {
-                source.name = lacking.remove(index);
+                let known = lacking.remove(index);
+                // The student's other files include it by its own name.
+                if self.language.accompanies(&known) && known != source.name {
+                    aliases.push(Source {
+                        name: known,
+                        text: format!("#include \"{}\"\n", source.name),
+                    });
+                } else {
+                    source.name = known;
+                }
             }
         }
+        let is_aliased = aliases
+            .iter()
+            .any(|alias| alias.text.contains(&format!("\"{}\"", own[0].name)));
+        own.append(&mut aliases);
         let is_taken = |name: &str| {
             self.sources
                 .iter()
                 .any(|ours| ours.name == base_name(&unnumbered(name)))
         };
-        let is_expected = self.expected_files(target).contains(&own[0].name);
+        let expected = self.expected_files(target);
+        let is_expected = is_aliased || expected.contains(&own[0].name);
         match &lacking[..] {
             [only] if !is_expected && !own[0].text.contains(&format!("\"{only}\"")) => {
                 own[0].name = only.clone()
@@ -134,6 +149,15 @@ impl<'d> StaffDriver<'d> {
                 own[0].name = format!("students_{}", base_name(&own[0].name))
             }
             _ => {}
+        }
+        // An included file's `main` would stand beside the driver's, where no linker chooses.
+        for source in own.iter_mut().filter(|source| {
+            matches!(self.language.driver, Some(Driver::C | Driver::Cpp))
+                && expected.contains(&source.name)
+        }) {
+            for main in self.language.outline(&source.text).mains.iter().rev() {
+                source.text.insert_str(main.offset, "students_");
+            }
         }
         // Java's classes give way one by one.
         own.retain(|source| !is_taken(&source.name) || self.language.driver == Some(Driver::Java));

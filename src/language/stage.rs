@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     model::{Program, Source},
-    problem::interface::Interface,
+    problem::{LibFile, interface::Interface},
     syntax::Grammar,
     text,
 };
@@ -39,6 +39,7 @@ pub struct Staging<'s> {
     pub driver_files: usize,
     /// How many of the sources are the student's, where there is no driver.
     pub own_files: usize,
+    pub lib: &'s [LibFile],
 }
 
 impl Staging<'_> {
@@ -196,6 +197,7 @@ pub fn stage(language: &Language, target: &Target, program: &Program) -> Result<
         interface: target.interface,
         driver_files,
         own_files,
+        lib: target.lib,
     };
     if let Some(driver) = language.driver {
         if let Some(interface) = target.interface {

@@ -13,7 +13,7 @@ use super::{
     manifest,
 };
 use crate::{
-    check::Rule,
+    check::{Loose, Rule},
     error::{AtPath, Result, refuse_all, usage},
     section::Document,
     text,
@@ -162,6 +162,16 @@ fn oddities(tier: &Tier, cases: &[Case], folder: &Path) -> Vec<String> {
                 && !case.setup.may_write
         },
         "this input file is empty; if no input is meant, put an empty line in it",
+    );
+    warn(
+        &|case| {
+            case.checker == Checker::BuiltIn(Rule::Loose(Loose::Contains))
+                && !case.setup.may_write
+                && case
+                    .answer()
+                    .is_ok_and(|answer| answer.trim_ascii().is_empty())
+        },
+        "its answer is blank, and every output contains that; write what must appear",
     );
     let is_from_windows = |file: &File| {
         file.is_text()

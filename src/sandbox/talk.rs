@@ -24,6 +24,8 @@ use crate::error::Result;
 const TICK: Duration = Duration::from_millis(5);
 /// For this many ticks in a row, each must be seen to be blocked.
 const TICKS_OF_A_DEADLOCK: usize = 10;
+/// A partner that has been silent for longer hangs by itself.
+const LONGEST_TURN: Duration = Duration::from_secs(1);
 const MOST_TURNS: usize = 12;
 const MOST_TURN_BYTES: usize = 2000;
 
@@ -41,6 +43,8 @@ pub struct Talk {
     pub partner_ended_first: bool,
     /// The program was stopped while each waited for the other.
     pub is_deadlock: bool,
+    /// The partner ran out of time while it was still answering the program, turn by turn.
+    pub is_endless: bool,
     /// The end of each of the last turns.
     pub turns: VecDeque<(Talker, Vec<u8>)>,
 }
@@ -186,6 +190,7 @@ struct Relay<'c> {
     /// Nothing has passed since the last tick.
     is_quiet: bool,
     stalled_ticks: usize,
+    last_turn_at: Instant,
     partner_ended_first: bool,
     is_deadlock: bool,
 }
@@ -233,7 +238,10 @@ impl Relay<'_> {
         (self.is_quiet, self.stalled_ticks) = (false, 0);
         match self.turns.back_mut().filter(|(last, _)| *last == talker) {
             Some((_, turn)) => turn.extend_from_slice(words),
-            None => self.turns.push_back((talker, words.to_vec())),
+            None => {
+                self.turns.push_back((talker, words.to_vec()));
+                self.last_turn_at = Instant::now();
+            }
         }
         self.turns
             .iter_mut()
@@ -293,6 +301,14 @@ impl Relay<'_> {
                 };
                 self.sides[ended].facts = Some(facts);
                 self.partner_ended_first |= ended == 1 && self.sides[1].input.is_some();
+                // It flooded its partner, who would take long to read all that.
+                if ended == 0
+                    && matches!(facts.ending, Ending::Stopped(_))
+                    && !self.sides[1].unsent.is_empty()
+                {
+                    self.sides[1].input = None;
+                    self.sides[1].stop(Stop::Asked)?;
+                }
                 if ended == 1 && !goes_on(facts.ending) {
                     self.sides[0].stop(Stop::Asked)?;
                 }
@@ -354,15 +370,20 @@ impl Sandbox {
             chunk: vec![0; 1 << 16],
             is_quiet: false,
             stalled_ticks: 0,
+            last_turn_at: Instant::now(),
             partner_ended_first: false,
             is_deadlock: false,
         };
         let facts = relay.run(goes_on)?;
         let [program, partner] = relay.sides;
         let partners_time = facts[1].time + partner.slept;
+        let partner = partner.finish(self, facts[1], facts[0].time)?;
+        let was_going_on =
+            relay.turns.len() == MOST_TURNS && relay.last_turn_at.elapsed() < LONGEST_TURN;
         Ok(Talk {
+            is_endless: was_going_on && partner.facts.ending == Ending::Stopped(Stop::Time),
             program: program.finish(self, facts[0], partners_time)?,
-            partner: partner.finish(self, facts[1], facts[0].time)?,
+            partner,
             partner_ended_first: relay.partner_ended_first,
             is_deadlock: relay.is_deadlock,
             turns: relay.turns,

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::candidate::Candidate;
 use crate::{
-    language::{Driver, Languages, base_name, extension},
+    language::{Driver, Languages, base_name, extension, stem},
     model::{Program, Source},
     problem::interface::Wanted,
     text,
@@ -39,10 +39,19 @@ impl Goal<'_> {
                         && !driver.iter().any(|own| own.declares(&class.name))
                 }),
             _ => {
+                let name = base_name(&file.unnumbered);
+                let is_named = |import: &String| {
+                    [name, stem(name)]
+                        .iter()
+                        .any(|own| own.eq_ignore_ascii_case(import))
+                };
                 let is_replaced = driver
                     .iter()
                     .any(|own| base_name(&own.name) == base_name(&file.unnumbered));
-                !is_replaced && driver.iter().any(|own| own.may_need(file))
+                !is_replaced
+                    && driver
+                        .iter()
+                        .any(|own| own.may_need(file) || own.outline.imports.iter().any(is_named))
                     || file.is_c_family() && !file.is_header() && supplies(file, &driver)
             }
         }

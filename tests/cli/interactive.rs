@@ -177,3 +177,15 @@ fn a_package_with_only_samples_can_be_verified_but_grades_nobody() {
         .exits(2)
         .says("no cases in data/secret/");
 }
+
+#[test]
+fn a_program_that_never_stops_asking_is_too_slow() {
+    let patient = with_interactor(&format!("for (;;) {{ {ASK} {HEAR} usleep(20000); }}"));
+    let result = graded(
+        &patient,
+        "do { puts(\"2\"); fflush(stdout); } while (scanf(\"%d\", &n) == 1);",
+    );
+    assert_case(&result, "a", "TLE", "kept the talk going");
+    patient.write("problems/talk/problem.toml", "output_limit = 1");
+    assert_case(&graded(&patient, "for (;;) puts(\"2\");"), "a", "OLE", "");
+}

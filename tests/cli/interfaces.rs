@@ -380,3 +380,85 @@ fn what_c_cannot_express_is_no_zero() {
         "unreadable"
     );
 }
+
+#[test]
+fn a_records_constructor_may_take_its_parts_in_another_order_or_only_some() {
+    needs!("javac", "python3", "g++");
+    let workspace = problem(
+        "functions = ['int wide(Rect rect)', 'int leftmost(Node root)']\nrecords.Rect = '(int width, int height)'\nrecords.Node = '(int value, Node left, Node right)'",
+        &[(
+            "a",
+            "wide [3,1]\nleftmost [1,[2,null,null],null]\n",
+            "3\n2\n",
+        )],
+    );
+    for (file, source) in [
+        ("a.py", "class Rect:\n def __init__(self, height, width): self.w = width\nclass Node:\n def __init__(self, value, parent=None): self.value, self.left, self.right = value, None, None\n\
+            def wide(r): return r.w\ndef leftmost(n): return leftmost(n.left) if n.left else n.value"),
+        ("A.java", "class Rect { int w; Rect(int height, int width) { w = width; } } class Node { int value; Node left, right; Node(int v, Node parent) { value = v; } }
+            class A { static int wide(Rect r) { return r.w; } static int leftmost(Node n) { return n.left == null ? n.value : leftmost(n.left); } }"),
+        ("a.cpp", "struct Rect { int w; Rect(int height, int width) : w(width) {} }; struct Node { int value; Node *left = 0, *right = 0; Node(int v, Node *parent = 0) : value(v) {} };
+            int wide(Rect r) { return r.w; } int leftmost(Node *n) { return n->left ? leftmost(n->left) : n->value; }"),
+        ("a.rs", "struct Rect { w: i32 } impl Rect { fn new(height: i32, width: i32) -> Self { Self { w: width } } } struct Node { right: Option<Box<Node>>, left: Option<Box<Node>>, value: i32 }
+            fn wide(r: Rect) -> i32 { r.w } fn leftmost(n: &Node) -> i32 { n.left.as_deref().map_or(n.value, leftmost) }"),
+    ] {
+        assert_full_marks(&grade(&workspace, file, source, ""));
+    }
+}
+
+#[test]
+fn a_starter_or_endless_recursion_throws_nothing_that_counts() {
+    needs!("javac", "python3", "g++");
+    let workspace = problem(
+        "functions = ['int fact(int n)']",
+        &[("a", "fact -1 throws\n", "")],
+    );
+    for (language, file) in [
+        ("java", "Solution.java"),
+        ("python", "a.py"),
+        ("cpp", "a.cpp"),
+        ("rust", "a.rs"),
+    ] {
+        let starter = workspace.grader(&format!("starter p {language}")).stdout;
+        assert_case(&grade(&workspace, file, starter, ""), "a", "RE", "yet");
+    }
+    assert_case(
+        &grade(
+            &workspace,
+            "A.java",
+            "class A { static int fact(int n) { return n * fact(n - 1); } }",
+            "",
+        ),
+        "a",
+        "RE",
+        "StackOverflowError",
+    );
+}
+
+#[test]
+fn a_record_of_lib_is_seen_from_a_package_and_without_a_typedef() {
+    needs!("javac");
+    let workspace = problem(
+        "functions = ['int x(Spot spot)']\nrecords.Spot = '(int x)'",
+        &[("a", "x [1]\n", "1\n")],
+    );
+    workspace
+        .write(
+            "problems/p/lib/Spot.java",
+            "public class Spot { public int x; }",
+        )
+        .write("problems/p/lib/spot.h", "struct Spot { int x; };");
+    assert_full_marks(&grade(
+        &workspace,
+        "A.java",
+        "package hw; class A { static int x(Spot spot) { return spot.x; } }",
+        "",
+    ));
+    let starter = workspace.grader("starter p c").stdout;
+    assert_full_marks(&grade(
+        &workspace,
+        "a.c",
+        starter.replace("abort()", "return spot.x"),
+        "",
+    ));
+}

@@ -31,6 +31,11 @@ fn python_finds_the_students_module_under_any_name() {
         ),
         ("other", &[("hw1 (2).py", right)], "100"),
         ("clash", &[("main.py", right)], "100"),
+        (
+            "case",
+            &[("Calc.py", right), ("test.py", "print(1)")],
+            "100",
+        ),
         ("wrong", &[("hw1.py", wrong), ("main.py", main)], "0"),
         ("cheat", &[("calc.py", wrong), ("main.py", "print(3)")], "0"),
         (
@@ -122,6 +127,25 @@ fn the_drivers_main_and_classes_win_in_compiled_languages() {
         (
             "cpp-alone",
             &[("hw.cpp", &format!("struct Adder {{ {add} }};"))],
+            "100",
+        ),
+        (
+            "cpp-main",
+            &[(
+                "adder.cpp",
+                &format!("struct Adder {{ {add} }}; int main() {{}}"),
+            )],
+            "100",
+        ),
+        (
+            "cpp-case",
+            &[
+                ("Adder.hpp", "struct Adder { int add(int, int); };"),
+                (
+                    "Adder.cpp",
+                    "#include \"Adder.hpp\"\nint Adder::add(int a, int b) { return a + b; }",
+                ),
+            ],
             "100",
         ),
         (

@@ -2,7 +2,7 @@
 
 use super::{Answer, Attempt, Job, Judge, Kind, Prepared, Run, by_method, replies};
 use crate::{
-    check::{Loose, Rule, answer_lines, diff, loose, values},
+    check::{Form, Loose, Rule, answer_lines, diff, loose, values},
     error::{Result, fault},
     judge::attempt::accepted,
     language::{Driver, Mode},
@@ -55,12 +55,13 @@ impl<'c> Comparison<'c> {
     }
 
     fn is_same(&self, index: usize) -> bool {
-        let is_printed = self
-            .slots
-            .get(index)
-            .is_some_and(|(_, slot)| *slot == Slot::Printed);
+        let form = match self.slots.get(index) {
+            Some((_, Slot::Printed)) => Form::Printed,
+            Some((_, slot)) if slot.kind().item().is_some() => Form::Sequence,
+            _ => Form::Other,
+        };
         let both = self.expected.get(index).zip(self.actual.get(index));
-        both.is_some_and(|(wanted, given)| self.rule.accepts_answer(wanted, given, is_printed))
+        both.is_some_and(|(wanted, given)| self.rule.accepts_answer(wanted, given, form))
     }
 
     /// Those that are wrong, lacking or too many.

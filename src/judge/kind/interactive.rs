@@ -24,7 +24,8 @@ struct Pass {
     run: Run,
     result: CaseResult,
     desk: Desk,
-    is_deadlock: bool,
+    /// It timed out in a way that the interactor may be to blame for.
+    is_stuck: bool,
 }
 
 /// What a pass starts from.
@@ -72,7 +73,7 @@ impl Round<'_, '_> {
             run,
             result,
             desk,
-            is_deadlock: false,
+            is_stuck: false,
         })
     }
 
@@ -108,6 +109,13 @@ impl Round<'_, '_> {
         let mut run = job.read(finished, true)?;
         talk.is_deadlock &= !is_settled;
         let result = match run.failure.take().filter(|_| !is_settled) {
+            _ if talk.is_endless => {
+                let message = "the program kept the talk going until the judge's own time was over";
+                CaseResult {
+                    hint: Some(message.into()),
+                    ..CaseResult::new("", Verdict::TimeLimit, message)
+                }
+            }
             Some(failure) if talk.is_deadlock => {
                 let message = "the program and the judge each waited for the other; flush the output after each line, and read no more than is sent";
                 CaseResult {
@@ -127,7 +135,7 @@ impl Round<'_, '_> {
                 ..result
             },
             desk,
-            is_deadlock: talk.is_deadlock,
+            is_stuck: talk.is_deadlock || talk.is_endless,
         })
     }
 }
@@ -206,20 +214,20 @@ impl Kind for Interactive {
         let Pass {
             run,
             result,
-            is_deadlock,
+            is_stuck,
             ..
         } = passes(job)?;
         // An interactor that does not flush leaves every program waiting.
-        if is_deadlock
+        if is_stuck
             && let Ok(reference) = job.judge.reference(job.prepared)
             && passes(Job {
                 executable: &reference,
                 ..job
             })?
-            .is_deadlock
+            .is_stuck
         {
             return Err(fault!(
-                "the interactor and the reference solution each wait for the other; both must flush their output, and the interactor must end with {ACCEPTED} or {REJECTED}"
+                "the talk with the reference solution comes to no end either; both must flush their output, and the interactor must end with {ACCEPTED} or {REJECTED}"
             ));
         }
         Ok(run.judged(job.case, result))

@@ -328,10 +328,17 @@ pub fn starter(start: &Start) -> String {
             .iter()
             .map(|file| format!("#include \"{file}\"\n")),
     );
+    let lacks_typedef = |record: &&Record| {
+        let has = |form: &str| {
+            crate::text::pattern(&form.replace('#', &record.name)).is_match(&start.given_code)
+        };
+        start.own_records().contains(record) || has(r"\bstruct\s+#\s*\{") && !has(r"\b#\s*;")
+    };
     code.extend(
-        start
-            .own_records()
+        sketch
+            .records
             .iter()
+            .filter(lacks_typedef)
             .map(|record| format!("\ntypedef struct {0} {0};\n", record.name)),
     );
     code.extend(start.own_records().into_iter().map(record));

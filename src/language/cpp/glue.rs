@@ -168,8 +168,23 @@ impl Writer<'_> {
             )
         });
         let all = joined(0..record.parts.len(), |place| format!("Part{place}"));
+        let [types, taken] = ["class V#", "V# &&v#"].map(|form| {
+            joined(0..record.parts.len(), |place| {
+                form.replace('#', &place.to_string())
+            })
+        });
+        let made = format!(
+            "new T({})",
+            joined(
+                self.code.order_of_parts(record, &record.name),
+                |place| format!("static_cast<V{place} &&>(v{place})")
+            )
+        );
+        let make = format!(
+            "    template <class T, {types}> static auto make(As<T>, {taken}) -> decltype({made}) {{ return {made}; }}\n"
+        );
         format!(
-            "template <> struct Record<{index}> {{\n{}    typedef Pack<{all}> Parts;\n}};\n",
+            "template <> struct Record<{index}> {{\n{}{make}    typedef Pack<{all}> Parts;\n}};\n",
             String::from_iter(parts)
         )
     }

@@ -183,9 +183,23 @@ fn blank(text: &mut String, span: std::ops::Range<usize>) {
 }
 
 /// The driver's classes take the place of the student's of those names, and a package that it does not know goes.
+/// So does one from which a class of `lib/` could not be seen.
 fn give_way_to_driver(staging: &mut Staging) {
     let (driver, own) = staging.sources.split_at_mut(staging.driver_files);
-    if driver.is_empty() {
+    let unpackaged = staging
+        .lib
+        .iter()
+        .filter(|lib| lib.file.name.ends_with(".java") && !lib.file.name.contains('/'));
+    let lib = Vec::from_iter(
+        unpackaged
+            .filter(|lib| {
+                !String::from_utf8_lossy(&lib.file.bytes)
+                    .lines()
+                    .any(|line| line.starts_with("package "))
+            })
+            .map(|lib| stem(&lib.file.name)),
+    );
+    if driver.is_empty() && lib.is_empty() {
         return;
     }
     let outline = |source: &Source| Outline::of(Grammar::Java, &source.text);
@@ -193,6 +207,13 @@ fn give_way_to_driver(staging: &mut Staging) {
         Vec::from_iter(driver.iter().map(outline)),
         Vec::from_iter(own.iter().map(outline)),
     );
+    let needs_lib = |class: &&str| {
+        theirs.iter().any(|own| own.words.contains(*class))
+            && theirs.iter().all(|own| own.find(class).is_none())
+    };
+    if driver.is_empty() && !lib.iter().any(needs_lib) {
+        return;
+    }
     let packages = theirs
         .iter()
         .filter(|outline| !outline.package.is_empty())

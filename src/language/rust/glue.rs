@@ -113,19 +113,18 @@ impl Writer<'_> {
         format!("input.take::<{}, _>()", self.declared(kind))
     }
 
-    fn record(&self, glue: &mut Glue, index: usize, Record { name, parts }: &Record) {
+    fn record(&self, glue: &mut Glue, index: usize, record: &Record) {
+        let Record { name, parts } = record;
         let class = self.class(name);
         let field = |part: &Parameter| escaped(&self.code.spelling(&part.name));
-        let by_new = |count: usize| {
-            let sets = parts[count..]
-                .iter()
-                .map(|part| format!("made.{} = {}; ", field(part), self.take(&part.kind)));
-            format!(
-                "let mut made = Self::new({}); {}made",
-                joined(&parts[..count], |part| self.take(&part.kind)),
-                String::from_iter(sets)
-            )
-        };
+        let sets = parts[1..]
+            .iter()
+            .map(|part| format!("made.{} = {}; ", field(part), self.take(&part.kind)));
+        let by_first = format!(
+            "let mut made = Self::new({}); {}made",
+            self.take(&parts[0].kind),
+            String::from_iter(sets)
+        );
         let mut bodies = vec![format!(
             "Self {{ {} }}",
             joined(parts, |part| format!(
@@ -139,8 +138,20 @@ impl Writer<'_> {
             joined(parts, |part| self.take(&part.kind))
         ));
         if self.has(name, "new") {
-            bodies.insert(0, by_new(parts.len()));
-            bodies.insert(2, by_new(1));
+            let read =
+                String::from_iter(parts.iter().enumerate().map(|(place, part)| {
+                    format!("let grader_{place} = {}; ", self.take(&part.kind))
+                }));
+            bodies.insert(
+                0,
+                format!(
+                    "{read}Self::new({})",
+                    joined(self.code.order_of_parts(record, "new"), |place| format!(
+                        "grader_{place}"
+                    ))
+                ),
+            );
+            bodies.insert(2, by_first);
         }
         let holds = |body| {
             format!(
@@ -237,10 +248,21 @@ impl Writer<'_> {
     }
 
     fn calls(&self, method: &Method) -> Vec<String> {
-        let name = self.code.spelling(&method.name);
+        // `Display` gives every type this one.
+        let is_display = snake_case(&method.name) == "to_string"
+            && !self.code.mentions(&method.name)
+            && self.code.mentions("Display");
+        let name = if is_display {
+            "to_string".into()
+        } else {
+            self.code.spelling(&method.name)
+        };
         let own = self.code.function(&name);
         let target = match &self.interface.class {
-            _ if !self.code.mentions(&name) && !self.code.mentions(&escaped(&name)) => {
+            _ if !is_display
+                && !self.code.mentions(&name)
+                && !self.code.mentions(&escaped(&name)) =>
+            {
                 return Vec::new();
             }
             Some(class)

@@ -326,7 +326,7 @@ fn read_programs(
     }
     if is_custom && problem.judging.checker_tools.is_empty() {
         return Err(usage!(
-            "{}: `validation: custom`, `interactive` and `multi-pass` need a program in output_validators/; add one",
+            "{}: a custom, interactive or multi-pass validation needs a program in output_validators/; add one",
             config.path.display()
         ));
     }

@@ -3,6 +3,7 @@
 
 #include <iostream>
 #include <new>
+#include <string>
 #include <typeinfo>
 
 #include "calls.c"
@@ -26,12 +27,23 @@ static void put_with_bases(const std::type_info *type) {
     }
 }
 
+// A starter's empty method is no answer.
+static bool is_unwritten() {
+    try {
+        throw;
+    } catch (const std::exception &thrown) {
+        return std::string(thrown.what()).find("is not written yet") != std::string::npos;
+    } catch (...) {
+        return false;
+    }
+}
+
 static void dispatch_catching(long long method) {
     try {
         grader_dispatch(method);
     } catch (...) {
         const std::type_info *type = abi::__cxa_current_exception_type();
-        if (*type == typeid(std::bad_alloc)) throw;
+        if (*type == typeid(std::bad_alloc) || is_unwritten()) throw;
         length = line_start;
         grader_put("!");
         put_with_bases(type);

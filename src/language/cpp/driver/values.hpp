@@ -28,7 +28,7 @@ struct Nothing {};
 template <class D> struct Boxed {};
 template <class D> struct Seq {};
 template <class K, class V> struct Dict {};
-// The glue gives it `Parts`, each with its `Declared` and `Plain` type, and with `get` and `field`.
+// The glue gives it `Parts`, each with its `Declared` and `Plain` type, and with `get` and `field`; and `make`.
 template <int N> struct Record;
 
 template <class D> bool is_null(D) { return grader_take_null(); }
@@ -121,21 +121,21 @@ T *with_parts(T *record, Pack<Part, Parts...>, Value &value, Values &...values) 
 
 // A plain struct is filled by name, since its fields may stand in another order.
 template <class T> struct IsPlain { static const bool value = __is_aggregate(T); };
-template <class T, class Parts, class... Values>
-If<!IsPlain<T>::value && std::is_constructible<T, Values...>::value, T *> assemble(As<T>, Parts, Rank<4>, Values &...values) { return new T(std::move(values)...); }
-template <class T, class Parts, class... Values>
-If<!IsPlain<T>::value && std::is_constructible<T, Values &...>::value, T *> assemble(As<T>, Parts, Rank<3>, Values &...values) { return new T(values...); }
-template <class T, class Parts, class... Values>
-If<std::is_default_constructible<T>::value, T *> assemble(As<T>, Parts, Rank<2>, Values &...values) { return grader_driver::with_parts(new T(), Parts(), values...); }
-template <class T, class Part, class... Parts, class Value, class... Values>
-If<std::is_constructible<T, Value &>::value, T *> assemble(As<T>, Pack<Part, Parts...>, Rank<1>, Value &value, Values &...values) {
+template <class R, class T, class Parts, class... Values, class = If<!IsPlain<T>::value>>
+auto assemble(R, As<T>, Parts, Rank<4>, Values &...values) -> decltype(R::make(As<T>(), std::move(values)...)) { return R::make(As<T>(), std::move(values)...); }
+template <class R, class T, class Parts, class... Values, class = If<!IsPlain<T>::value>>
+auto assemble(R, As<T>, Parts, Rank<3>, Values &...values) -> decltype(R::make(As<T>(), values...)) { return R::make(As<T>(), values...); }
+template <class R, class T, class Parts, class... Values>
+If<std::is_default_constructible<T>::value, T *> assemble(R, As<T>, Parts, Rank<2>, Values &...values) { return grader_driver::with_parts(new T(), Parts(), values...); }
+template <class R, class T, class Part, class... Parts, class Value, class... Values>
+If<std::is_constructible<T, Value &>::value, T *> assemble(R, As<T>, Pack<Part, Parts...>, Rank<1>, Value &value, Values &...values) {
     return grader_driver::with_parts(new T(value), Pack<Parts...>(), values...);
 }
-template <class T, class Parts, class... Values> T *assemble(As<T>, Parts, Rank<0>, Values &...) { grader_misfit(", whose record lacks a constructor for its parts"); }
+template <class R, class T, class Parts, class... Values> T *assemble(R, As<T>, Parts, Rank<0>, Values &...) { grader_misfit(", whose record lacks a constructor for its parts"); }
 
 template <class D, class T> T take_as(As<T>) { return grader_driver::take<D, T>(); }
 
-template <class T, class All, class... Values> T *take_parts(As<T>, All, Pack<>, Values &...values) { return grader_driver::assemble(As<T>(), All(), Best(), values...); }
+template <class T, class All, class... Values> T *take_parts(As<T>, All, Pack<>, Values &...values) { return grader_driver::assemble(All(), As<T>(), typename All::Parts(), Best(), values...); }
 template <class T, class All, class Part, class... Parts, class... Values>
 T *take_parts(As<T>, All, Pack<Part, Parts...>, Values &...values) {
     auto value = grader_driver::take_as<typename Part::Declared>(decltype(part_type<Part, T>(Best()))());
@@ -146,7 +146,7 @@ T *take_parts(As<T>, All, Pack<Part, Parts...>, Values &...values) {
 template <int N, class T> If<std::is_class<T>::value, T *> take_new(Record<N>, As<T>, Rank<2>) {
     typedef typename Record<N>::Parts Parts;
     grader_take_integer();
-    return grader_driver::take_parts(As<T>(), Parts(), Parts());
+    return grader_driver::take_parts(As<T>(), Record<N>(), Parts());
 }
 template <class D, class T> If<std::is_move_constructible<T>::value, T *> take_new(D, As<T>, Rank<1>) { return new T(content(D(), As<T>(), Best())); }
 template <class D, class T> T *take_new(D, As<T>, Rank<0>) { grader_misfit(""); }

@@ -79,7 +79,9 @@ final class Calls {
             }
             if (found == null) {
                 String lack = hasClass ? "missing method: " + owners.get(0).getSimpleName() + " has no " : "missing function: there is no static ";
-                throw new Misfit(lack + row[SIGNATURE] + "; the code has " + listed(all.toArray(new Executable[0]), spellings.get(0)));
+                String has = listed(all.toArray(new Executable[0]), spellings.get(0));
+                boolean lacksStatic = !hasClass && has.contains(spellings.get(0) + "(") && !has.contains("static ");
+                throw new Misfit(lack + row[SIGNATURE] + "; the code has " + has + (lacksStatic ? ", without `static`" : ""));
             }
             // Now, so that what a static block prints or throws is no part of a call.
             Class.forName(found.getDeclaringClass().getName(), true, found.getDeclaringClass().getClassLoader());
@@ -177,7 +179,10 @@ final class Calls {
                 instance = mustThrow ? instance : made;
             }
         } catch (InvocationTargetException failed) {
-            if (!mustThrow || failed.getCause() instanceof OutOfMemoryError) throw failed;
+            // Neither endless recursion nor a starter's empty method is an answer.
+            boolean isAccident = failed.getCause() instanceof VirtualMachineError
+                    || String.valueOf(failed.getCause().getMessage()).endsWith("is not written yet");
+            if (!mustThrow || isAccident) throw failed;
             line.append('!');
             for (Class<?> kind = failed.getCause().getClass(); kind != null; kind = kind.getSuperclass()) {
                 line.append(kind.getName()).append(' ');

@@ -21,8 +21,11 @@ final class Parts {
     private Class<?> type;
     private Constructor<?> constructor;
     private Reader[] readers;
-    /** For the parts that the constructor does not take. */
+    /** For each argument of the constructor, the part that it is. */
+    private int[] passed;
+    /** Null for a part that has none. */
     private Field[] fields;
+    private boolean[] isPassed;
 
     /** `row` is its line of the interface. */
     Parts(String[] row, Class<?> submission, Map<String, Parts> records) {
@@ -66,15 +69,41 @@ final class Parts {
         return null;
     }
 
-    /** Whether it takes the first parts, and the class has fields for the others. */
+    /** By their names, where all are the parts'; else in order. */
+    private int[] order(Constructor<?> candidate) {
+        int[] named = new int[candidate.getParameterCount()], plain = new int[named.length];
+        int found = 0;
+        for (int i = 0; i < named.length; i++) {
+            plain[i] = i;
+            for (int part = 0; part < names.length; part++) {
+                if (squashed(candidate.getParameters()[i].getName()).equals(squashed(names[part]))) {
+                    named[i] = part;
+                    found++;
+                }
+            }
+        }
+        return found == named.length ? named : plain;
+    }
+
+    /** Whether it takes some of the parts, and the class has fields for the others. */
     private boolean takeUp(Constructor<?> candidate) {
-        Reader[] first = Reader.forParameters(kinds, candidate, records);
+        passed = order(candidate);
+        Kind[] taken = new Kind[passed.length];
+        for (int i = 0; i < passed.length; i++) {
+            taken[i] = kinds[passed[i]];
+        }
+        Reader[] first = Reader.forParameters(taken, candidate, records);
         if (first == null || !candidate.trySetAccessible()) return false;
-        readers = java.util.Arrays.copyOf(first, kinds.length);
+        readers = new Reader[kinds.length];
         fields = new Field[kinds.length];
-        for (int i = first.length; i < kinds.length; i++) {
+        isPassed = new boolean[kinds.length];
+        for (int i = 0; i < passed.length; i++) {
+            readers[passed[i]] = first[i];
+            isPassed[passed[i]] = true;
+        }
+        for (int i = 0; i < kinds.length; i++) {
             fields[i] = field(type, names[i]);
-            readers[i] = fields[i] == null ? null : Reader.of(kinds[i], fields[i].getGenericType(), records);
+            if (!isPassed[i] && fields[i] != null) readers[i] = Reader.of(kinds[i], fields[i].getGenericType(), records);
             if (readers[i] == null) return false;
         }
         constructor = candidate;
@@ -94,13 +123,19 @@ final class Parts {
 
     Object read(ByteBuffer input) throws ReflectiveOperationException, Calls.Misfit {
         if (constructor == null) findConstructor();
-        Object[] first = new Object[constructor.getParameterCount()];
-        for (int i = 0; i < first.length; i++) {
-            first[i] = readers[i].read(input);
+        Object[] values = new Object[kinds.length], arguments = new Object[passed.length];
+        for (int i = 0; i < values.length; i++) {
+            values[i] = readers[i].read(input);
         }
-        Object made = constructor.newInstance(first);
-        for (int i = first.length; i < kinds.length; i++) {
-            fields[i].set(made, readers[i].read(input));
+        for (int i = 0; i < passed.length; i++) {
+            arguments[i] = values[passed[i]];
+        }
+        Object made = constructor.newInstance(arguments);
+        for (int i = 0; i < values.length; i++) {
+            // In `Node(int value, Node parent)`, the second argument is not the part `left`.
+            if (!isPassed[i] || values[i] != null && fields[i] != null && fields[i].get(made) == null) {
+                fields[i].set(made, values[i]);
+            }
         }
         return made;
     }

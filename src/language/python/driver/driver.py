@@ -18,6 +18,8 @@ SCALAR_FORMATS = {"i": "q", "l": "q", "d": "d"}
 INNER_KINDS = {"[": 1, "L": 1, "S": 1, "?": 1, "M": 2}
 DEEPEST_VALUE = 1000
 MODULE = "submission"
+# What a starter's empty method says.
+UNWRITTEN = "is not written yet"
 PRINT_MARK = b"\1\2\1"
 
 
@@ -66,8 +68,8 @@ class Record:
         self.parts = [(name, Kind(code)) for name, code in zip(fields[1::2], fields[2::2])]
         self.names = names
         self.maker: object = None
-        # How many parts its constructor takes. The others are set afterwards.
-        self.taken = len(self.parts)
+        # For each argument of its constructor, the part that it is. The other parts are set afterwards.
+        self.passed: list[int] = []
         self.readers: dict[tuple[type, str], str] = {}
 
     def find_class(self) -> object:
@@ -84,18 +86,37 @@ class Record:
                     return found
         raise Misfit(f"missing class: there is no {self.name}({', '.join(name for name, _ in self.parts)})")
 
+    def order_of_arguments(self) -> "list[int]":
+        """By their names, as far as those are the parts'; else in order."""
+        code = getattr(getattr(self.maker, "__init__", None), "__code__", None)
+        own = code.co_varnames[1 : code.co_argcount] if code else getattr(self.maker, "_fields", ())
+        places = {squashed(name): index for index, (name, _) in enumerate(self.parts)}
+        named = [places[squashed(name)] for name in own if squashed(name) in places]
+        is_whole = len(named) == len(own) > 0 or len(named) == len(places)
+        return named if is_whole else list(range(len(self.parts)))
+
     def make(self, values: "list[object]") -> object:
-        self.maker = self.maker or self.find_class()
-        while callable(self.maker) and self.taken >= 0:
+        if self.maker is None:
+            self.maker = self.find_class()
+            self.passed = self.order_of_arguments()
+        while callable(self.maker):
             try:
-                made = self.maker(*values[: self.taken])
+                made = self.maker(*[values[index] for index in self.passed])
             except TypeError as error:
                 if not was_refused(error):
                     raise
-                self.taken -= 1
+                if not self.passed:
+                    break
+                self.passed.pop()
                 continue
-            for (name, _), value in zip(self.parts[self.taken :], values[self.taken :]):
-                setattr(made, name, value)
+            # In `Node(value, parent=None)`, the second argument is not the part `left`.
+            given = [self.parts[index][0] for index in self.passed if values[index] is not None]
+            if any(getattr(made, name, 0) is None for name in given):
+                self.passed.pop()
+                continue
+            for index, (name, _) in enumerate(self.parts):
+                if index not in self.passed:
+                    setattr(made, name, values[index])
             return made
         wanted = ", ".join(name for name, _ in self.parts)
         raise Misfit(f"missing class: there is no {self.name}({wanted}); the code has {spelled(self.name, self.maker)}")
@@ -216,6 +237,7 @@ class Values:
 class Method:
     def __init__(self, fields: "list[str]") -> None:
         self.spellings, self.signature = fields[0].split(), fields[1]
+        self.spellings += ["__str__"] if squashed(self.spellings[0]) == "tostring" else []
         self.returns = None if fields[2] == "v" else Kind(fields[2])
         self.parameters = [Kind(code.lstrip("&")) for code in fields[3:]]
         self.changed = [index for index, code in enumerate(fields[3:]) if code.startswith("&")]
@@ -321,6 +343,9 @@ class Calls:
                 target = getattr(self.instance, name, None)
                 if callable(target):
                     break
+                if target is not None and self.class_name:
+                    lack = f"missing method: {self.class_name} has no {method.signature}"
+                    raise Misfit(f"{lack}; its objects have a field or a property {name}, which hides any method")
         elif not self.class_name:
             return ""
         else:
@@ -352,7 +377,8 @@ class Calls:
             try:
                 answers.append(self.make(word >> 2, word & 1 == 1))
             except Exception as error:
-                if not word & 1 or isinstance(error, (Misfit, MemoryError)) or error is self.load_error:
+                is_accident = isinstance(error, (Misfit, MemoryError, RecursionError)) or error is self.load_error
+                if not word & 1 or is_accident or str(error).endswith(UNWRITTEN):
                     raise
                 answers.append("!" + " ".join([kind.__name__ for kind in type(error).__mro__]))
             if word & 2:

@@ -333,6 +333,10 @@ pub fn make_calls<Class>(arms: &[Arm<Class>]) -> std::io::Result<()> {
         .open("/proc/self/fd/3")?;
     let tell = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
+        // A starter's `todo!()` is no answer.
+        if panic.to_string().contains("not yet implemented") {
+            MUST_THROW.store(false, Ordering::Relaxed);
+        }
         if !must_throw() {
             tell(panic);
         }
