@@ -15,6 +15,7 @@ mod select;
 
 mod sources;
 mod starts;
+mod unread;
 mod uploads;
 
 use std::{collections::BTreeMap, path::PathBuf};

@@ -1,0 +1,116 @@
+//! What in an interface may fail a right hand-in, or pass a wrong one.
+
+use super::Findings;
+use crate::{
+    check::{Loose, Rule},
+    judge::Judge,
+    language::{Driver, Language},
+    model::StudentResult,
+    problem::{
+        Checker,
+        interface::{Interface, Method, Slot, Type},
+    },
+};
+
+pub(super) fn check_doubles(findings: &mut Findings) {
+    let problem = findings.problem;
+    let has_double = |own: &Interface| {
+        own.methods
+            .iter()
+            .flat_map(Method::slots)
+            .any(|slot| own.reaches(slot.kind(), &|kind| *kind == Type::Double))
+    };
+    let returns_double = problem.task.interface.as_ref().is_some_and(has_double);
+    if returns_double && problem.judging.checker == Checker::BuiltIn(Rule::Lines) {
+        findings.add(
+            false,
+            "a method returns a double, which is compared to the last bit; add checker = \"float\""
+                .into(),
+        );
+    }
+}
+
+/// The checker is the whole problem's, so one that is meant for one method frees the order of all.
+pub(super) fn check_order(findings: &mut Findings) {
+    let problem = findings.problem;
+    let methods = problem
+        .task
+        .interface
+        .iter()
+        .flat_map(|interface| &interface.methods);
+    let is_listed = |slot: Slot| matches!(slot.kind(), Type::Array(_) | Type::List(_));
+    let freed = Vec::from_iter(methods.filter(|method| method.slots().any(is_listed)));
+    let changes = |method: &&Method| method.parameters.iter().any(|parameter| parameter.is_inout);
+    if problem.judging.checker == Checker::BuiltIn(Rule::Loose(Loose::Unordered))
+        && (freed.len() > 1 || freed.iter().any(changes))
+    {
+        let names = crate::text::listed(freed.iter().map(|method| &method.name));
+        findings.add(false, format!("\"unordered\" takes any order from each of {names}; to free only one answer, declare it as a Set"));
+    }
+}
+
+/// Each language has its own names for exceptions, and only a right solution shows that a case has one of them.
+pub(super) fn check_exceptions(judge: &Judge, results: &[StudentResult], findings: &mut Findings) {
+    let problem = findings.problem;
+    let mut steps = problem
+        .cases()
+        .flat_map(|(_, case)| &case.script)
+        .flat_map(|script| &script.steps);
+    let is_unproven = |language: &&Language| {
+        let is_right_in_it = |result: &StudentResult| {
+            result.is_flawless()
+                && result
+                    .program
+                    .as_ref()
+                    .is_some_and(|program| program.language == language.id)
+        };
+        matches!(
+            language.driver,
+            Some(Driver::Java | Driver::Python | Driver::Cpp)
+        ) && language.is_allowed_in(problem)
+            && !results.iter().any(is_right_in_it)
+    };
+    let unproven = Vec::from_iter(
+        judge
+            .builder
+            .languages
+            .all()
+            .iter()
+            .filter(is_unproven)
+            .map(|language| &language.name),
+    );
+    if !unproven.is_empty()
+        && steps.any(|step| step.throws.as_ref().is_some_and(|names| !names.is_empty()))
+    {
+        findings.add(false, format!(
+            "the cases name exceptions, and no solution shows that those suit {}; check that each `throws` has a name for these, or leave them out with `languages`",
+            crate::text::listed(unproven)
+        ));
+    }
+}
+
+/// Rust is no matter here, since it can escape a reserved word.
+pub(super) fn check_method_names(findings: &mut Findings) {
+    for method in findings
+        .problem
+        .task
+        .interface
+        .iter()
+        .flat_map(|interface| &interface.methods)
+    {
+        let name = &method.name;
+        let languages = [("Python", Driver::Python), ("C++", Driver::Cpp)];
+        for (language, _) in languages.into_iter().filter(|&(_, driver)| {
+            driver
+                .dialect()
+                .reserved_words()
+                .split_whitespace()
+                .any(|word| word == name)
+        }) {
+            findings.add(
+                false,
+                format!("`{name}` is a reserved word in {language}, so no hand-in in it can pass; rename the method"),
+            );
+        }
+    }
+}

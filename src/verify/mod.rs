@@ -1,0 +1,218 @@
+//! Checks the problems themselves: inputs, answers, and what each solution scores.
+
+mod interface;
+mod solutions;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::{
+    check::answer_lines,
+    error::{Error, Result},
+    judge::{Entry, Judge, Prepared, Validity},
+    model::{Finding, Person, StudentResult},
+    problem::{Checker, Exit, Problem, Solution, Tier, Tool},
+    submission::Work,
+};
+use solutions::{check_solution, is_skipped};
+
+/// What `constant_answers` calls the output of a stdin/stdout problem.
+const WHOLE_OUTPUT: &str = "output";
+
+struct Findings<'p> {
+    problem: &'p Problem,
+    found: Vec<Finding>,
+}
+
+impl Findings<'_> {
+    fn add(&mut self, fails: bool, message: String) {
+        self.found.push(Finding {
+            problem: self.problem.name.clone(),
+            fails,
+            message,
+        });
+    }
+
+    /// A broken tool is a finding; a fault of the machine ends the command.
+    fn unless_broken<T>(&mut self, outcome: Result<T>) -> Result<Option<T>> {
+        match outcome {
+            Err(Error::Usage(message)) => {
+                self.add(true, message);
+                Ok(None)
+            }
+            other => other.map(Some),
+        }
+    }
+}
+
+/// Each solution's result, under its file's name, and all that is wrong.
+pub fn verify<'a>(
+    judge: &Judge<'a>,
+    prepared: &Prepared<'a>,
+) -> Result<(Vec<StudentResult>, Vec<Finding>)> {
+    let problem = prepared.problem;
+    let mut findings = Findings {
+        problem,
+        found: Vec::new(),
+    };
+    check_inputs(judge, &mut findings)?;
+    for tier in problem
+        .tiers
+        .iter()
+        .filter(|tier| judge.options.selects(tier.number))
+    {
+        check_variety(tier, &mut findings)?;
+    }
+    interface::check_doubles(&mut findings);
+    interface::check_method_names(&mut findings);
+    interface::check_order(&mut findings);
+    if let Some(lack) = &problem.kit.unfinished {
+        findings.add(
+            false,
+            format!("only the samples were run, and no student can be graded yet: {lack}"),
+        );
+    }
+    for name in &problem.kit.lost_solutions {
+        findings.add(
+            true,
+            format!(
+                "[solutions] lists {name}, which is not in solutions/; add it, or remove the line"
+            ),
+        );
+    }
+    problem
+        .kit
+        .skipped_programs
+        .iter()
+        .for_each(|cause| findings.add(false, format!("{cause}, and was not run")));
+    findings.unless_broken(judge.reference_program(problem))?;
+
+    let mut runnable = Vec::new();
+    for solution in &problem.kit.solutions {
+        match judge.program_of(problem, solution) {
+            Ok(program) => runnable.push((solution, program)),
+            Err(error) => findings.add(!problem.conventions.is_borrowed, error.to_string()),
+        }
+    }
+    let (solutions, programs): (Vec<&Solution>, Vec<_>) = runnable.into_iter().unzip();
+    let entry = |(solution, program): (&&Solution, _)| Entry {
+        student: solution.name.clone(),
+        person: Person::default(),
+        prepared,
+        work: Work::Program(program),
+    };
+    let mut results = judge.grade(solutions.iter().zip(programs).map(entry).collect());
+    for (solution, result) in solutions.iter().zip(&results) {
+        check_solution(solution, result, &mut findings);
+    }
+    interface::check_exceptions(judge, &results, &mut findings);
+    results.retain(|result| !is_skipped(problem, result));
+    Ok((results, findings.found))
+}
+
+fn check_inputs(judge: &Judge, findings: &mut Findings) -> Result<()> {
+    let problem = findings.problem;
+    if problem.kit.validators.is_empty() {
+        findings.add(
+            false,
+            "there is no input validator, so the inputs are unchecked; add one".into(),
+        );
+    }
+    let (known, unknown): (Vec<&Tool>, _) = problem
+        .kit
+        .validators
+        .iter()
+        .partition(|tool| !problem.conventions.is_borrowed || judge.knows_language_of(tool));
+    for tool in unknown {
+        findings.add(
+            false,
+            format!(
+                "{} is in no language that this workspace knows, and was not run",
+                tool.path.display()
+            ),
+        );
+    }
+    let validators: Result<Vec<_>> = known.into_iter().map(|tool| judge.tool(tool)).collect();
+    let Some(validators) = findings.unless_broken(validators)? else {
+        return Ok(());
+    };
+    let cases: Vec<_> = problem
+        .cases()
+        .filter(|(tier, _)| judge.options.selects(tier.unwrap_or(0)))
+        .map(|(_, case)| case)
+        .collect();
+    for (case, validity) in cases.iter().zip(judge.stage("validating", &cases, |case| {
+        judge.validate(problem, &validators, case)
+    })) {
+        if let Validity::Invalid(cause) = validity? {
+            findings.add(true, format!("{} is invalid: {cause}", case.path.display()));
+        }
+    }
+    Ok(())
+}
+
+/// A tier in which an answer never changes gives its points to a program that always says so.
+fn check_variety(tier: &Tier, findings: &mut Findings) -> Result<()> {
+    let problem = findings.problem;
+    let mut answers: BTreeMap<&str, BTreeSet<Vec<u8>>> = BTreeMap::new();
+    let mut see = |name, answer: &[u8]| {
+        let seen = answers.entry(name).or_default();
+        if seen.len() < 2 {
+            seen.insert(answer.to_vec());
+        }
+    };
+    for case in &tier.cases {
+        let answer = case.answer()?;
+        match problem.task.interface.as_ref().zip(case.script.as_ref()) {
+            Some((interface, script)) => {
+                let mut lines = answer_lines(&answer).into_iter();
+                for step in script.steps.iter().filter(|step| step.is_query) {
+                    let method = &interface.methods[step.method];
+                    let own = Vec::from_iter(
+                        lines
+                            .by_ref()
+                            .take(method.slots().count() * usize::from(step.throws.is_none())),
+                    );
+                    // A method that only ever throws is asked for nothing else.
+                    if method.answers() {
+                        see(
+                            &method.name,
+                            &if own.is_empty() {
+                                b"an exception".into()
+                            } else {
+                                own.join(&b' ')
+                            },
+                        );
+                    }
+                }
+            }
+            // A checker's answer files need not be outputs at all.
+            None if tier.cases.len() > 1 && matches!(case.checker, Checker::BuiltIn(_)) => {
+                let mut whole = answer.trim_ascii().to_vec();
+                whole.extend(case.setup.writes.iter().flat_map(|file| &file.bytes));
+                if case.setup.exit != Exit::Zero {
+                    whole.extend(format!(" (exit {})", case.setup.exit).bytes());
+                }
+                see(WHOLE_OUTPUT, &whole)
+            }
+            None => {}
+        }
+    }
+    for (name, seen) in answers.iter().filter(|(name, seen)| {
+        seen.len() == 1 && !tier.constant_answers.iter().any(|meant| meant == *name)
+    }) {
+        let always = crate::check::diff::around(seen.first().map_or(&[], Vec::as_slice), 0);
+        let or_say_so = if problem.conventions.is_borrowed {
+            String::new()
+        } else {
+            format!(", or say that it is meant: constant_answers = [\"{name}\"]")
+        };
+        findings.add(
+            !problem.conventions.is_borrowed,
+            format!(
+                "in tier {}, {name} is always {always}; add a case with another answer{or_say_so}",
+                tier.number
+            ),
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,204 @@
+//! Whether each solution gets what the problem says that it must.
+
+use super::Findings;
+use crate::{
+    model::{CaseResult, Points, Status, StudentResult, Verdict, case_label},
+    problem::{Expectation, Problem, Solution, glob_matches},
+};
+
+fn first_failure(result: &StudentResult) -> String {
+    let failed = result
+        .cases()
+        .find(|(_, case)| case.verdict != Verdict::Accepted);
+    failed.map_or("every case is accepted".into(), |(tier, case)| {
+        format!(
+            "{} is {}: {}",
+            case_label(tier, &case.name),
+            case.verdict,
+            case.message
+        )
+    })
+}
+
+/// How a result falls short of an expectation, if it does.
+fn shortfall(
+    problem: &Problem,
+    expectation: &Expectation,
+    result: &StudentResult,
+) -> Option<String> {
+    let score = result.raw_score?;
+    let is_whole = result.tiers.len() == problem.tiers.len();
+    let group_of =
+        |tier: Option<usize>| tier.map_or("sample", |tier| &problem.tiers[tier - 1].title);
+    let listed = |scores: &mut dyn Iterator<Item = Points>| {
+        scores
+            .map(|score| score.to_string())
+            .collect::<Vec<_>>()
+            .join(", ")
+    };
+    let scores = listed(&mut result.tiers.iter().flat_map(|tier| tier.score));
+    match expectation {
+        Expectation::FullMarks => (!result.is_flawless()).then(|| {
+            format!(
+                "must get full marks, but gets [{scores}]: {}",
+                first_failure(result)
+            )
+        }),
+        Expectation::TierScores(declared) if declared.len() != problem.tiers.len() => {
+            Some(format!(
+                "is declared with {}, but there are {} tiers",
+                crate::text::count(declared.len(), "score"),
+                problem.tiers.len()
+            ))
+        }
+        Expectation::TierScores(declared) => {
+            let is_off = |tier: &crate::TierResult| {
+                tier.score
+                    .is_some_and(|score| (score.value() - declared[tier.tier - 1]).abs() > 0.005)
+            };
+            let wanted = listed(
+                &mut result
+                    .tiers
+                    .iter()
+                    .map(|tier| Points::new(declared[tier.tier - 1])),
+            );
+            result
+                .tiers
+                .iter()
+                .any(is_off)
+                .then(|| format!("must get [{wanted}], but gets [{scores}]"))
+        }
+        Expectation::Total { group, range } => {
+            let named = result.tiers.iter().filter(|tier| {
+                group
+                    .as_ref()
+                    .is_none_or(|glob| glob_matches(glob, group_of(Some(tier.tier))))
+            });
+            let score = named.flat_map(|tier| tier.score).sum::<Points>();
+            let wanted = if range.start() == range.end() {
+                range.start().to_string()
+            } else {
+                format!("{} to {}", range.start(), range.end())
+            };
+            (is_whole && !(range.start() - 0.005..=range.end() + 0.005).contains(&score.value()))
+                .then(|| format!("must get {wanted}, but gets {score}"))
+        }
+        Expectation::Partial => (is_whole && (score.value() <= 0.0 || score >= result.max_score))
+            .then(|| format!("must get some points but not all, and gets {score}")),
+        Expectation::Verdicts {
+            cases,
+            permitted,
+            required,
+        } => {
+            let path = |tier, case: &CaseResult| {
+                format!("{}/{}", group_of(tier), case.name)
+                    .trim_start_matches('/')
+                    .to_owned()
+            };
+            let named: Vec<_> = result
+                .cases()
+                .filter(|(tier, case)| {
+                    cases
+                        .as_ref()
+                        .is_none_or(|glob| glob_matches(glob, &path(*tier, case)))
+                })
+                .collect();
+            if let Some((tier, case)) = named
+                .iter()
+                .find(|(_, case)| !permitted.contains(&case.verdict))
+            {
+                return Some(format!(
+                    "may not get {} on {}: {}",
+                    case.verdict,
+                    path(*tier, case),
+                    case.message
+                ));
+            }
+            let is_met = !is_whole
+                || named
+                    .iter()
+                    .any(|(_, case)| required.contains(&case.verdict));
+            required.first().filter(|_| !is_met).map(|verdict| {
+                format!(
+                    "must get {verdict} on some case, but {}",
+                    first_failure(result)
+                )
+            })
+        }
+    }
+}
+
+/// A package may offer libraries that this machine lacks.
+pub fn is_skipped(problem: &Problem, result: &StudentResult) -> bool {
+    problem.conventions.is_borrowed
+        && result
+            .message
+            .as_ref()
+            .is_some_and(|message| message.contains("were promised"))
+}
+
+pub(super) fn check_solution(solution: &Solution, result: &StudentResult, findings: &mut Findings) {
+    let (problem, name) = (findings.problem, &solution.name);
+
+    if result.status == Status::Error {
+        return findings.add(
+            !is_skipped(problem, result),
+            format!(
+                "{name} could not be graded: {}",
+                result.message.as_deref().unwrap_or_default()
+            ),
+        );
+    } else if let Some(words) = &result.compile_output {
+        return findings.add(true, format!("{name} does not build:\n{words}"));
+    } else if solution.is_reference
+        && !problem.conventions.is_borrowed
+        && result.cases().any(|(_, case)| case.verdict.is_failure())
+    {
+        for (tier, case) in result.cases().filter(|(_, case)| case.verdict.is_failure()) {
+            findings.add(
+                true,
+                format!(
+                    "{name} disagrees with {}: {} {}",
+                    case_label(tier, &case.name),
+                    case.verdict,
+                    case.message
+                ),
+            );
+        }
+    } else {
+        for shortfall in solution
+            .expectations
+            .iter()
+            .filter_map(|expectation| shortfall(problem, expectation, result))
+        {
+            findings.add(true, format!("{name} {shortfall}"));
+        }
+    }
+    if let Some(program) = result.program.as_ref().filter(|_| result.is_flawless()) {
+        let limits = problem.limits_for(&program.language);
+        let slowest = result
+            .cases()
+            .filter_map(|(_, case)| case.time_ms)
+            .max()
+            .unwrap_or(0);
+        let peak = result
+            .cases()
+            .filter_map(|(_, case)| case.memory_kib)
+            .max()
+            .unwrap_or(0)
+            / 1024;
+        for (used, limit, unit) in [
+            (slowest, limits.time.as_millis() as u64, "ms"),
+            (peak, limits.memory_mib, "MiB"),
+        ] {
+            if used * 2 > limit {
+                findings.add(
+                    false,
+                    format!(
+                        "{name} is right, and uses over half of a limit: {used} of {limit} {unit}"
+                    ),
+                );
+            }
+        }
+    }
+}
