@@ -29,10 +29,15 @@ fn output<'a>(
                 .run
                 .output
         }
-        Work::Program(program) => match judge.builder.build(&prepared.target, program, true)? {
-            Build::Ready(executable) => judge.job(prepared, &executable, case).run()?.output,
-            Build::Rejected(_) => Vec::new(),
-        },
+        Work::Program(program) => {
+            match judge
+                .builder
+                .build(prepared.target_for(case.sanitizes), program, true)?
+            {
+                Build::Ready(executable) => judge.job(prepared, &executable, case).run()?.output,
+                Build::Rejected(_) => Vec::new(),
+            }
+        }
         _ => Vec::new(),
     })
 }
@@ -58,7 +63,10 @@ fn differences<'a>(
     let explain = |&(tier, case, pair): &(Option<usize>, &Case, [&CaseResult; 2])| {
         let mut diff = None;
         let lacks_file = |work: &&Work| matches!(work, Work::Outputs(files) if !files.contains_key(&(tier, case.name.clone())));
-        if pair.iter().all(|result| has_output(result)) && !works.iter().any(lacks_file) {
+        if case.test.is_none()
+            && pair.iter().all(|result| has_output(result))
+            && !works.iter().any(lacks_file)
+        {
             diff = prepared.kind.difference(
                 prepared.problem,
                 case,

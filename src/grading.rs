@@ -7,8 +7,9 @@ use std::{
 
 use crate::{
     Workspace,
-    error::{Result, fault, refuse_all, usage},
+    error::{Error, Result, fault, refuse_all, usage},
     judge::{Entry, Judge, Options, Prepared, default_jobs},
+    language::sanitize,
     model::{Event, Person, Report, Status, StudentResult, Verdict},
     problem::{Problem, Solution, TimeRule},
     sandbox::{Isolation, Sandbox},
@@ -106,7 +107,12 @@ impl<'w> Grading<'w> {
             settings.options.jobs = default_jobs(
                 problems
                     .iter()
-                    .map(|problem| problem.allowance.limits.memory_mib)
+                    .map(
+                        |problem| match problem.tiers.iter().any(|tier| tier.sanitizes) {
+                            true => sanitize::widened(problem.allowance.limits).memory_mib,
+                            false => problem.allowance.limits.memory_mib,
+                        },
+                    )
                     .max()
                     .unwrap_or(0),
             );
@@ -148,6 +154,14 @@ impl<'w> Grading<'w> {
                     }
                 }
             }
+            if problem.task.suite.is_some() {
+                let listed = grading.judge_with(grading.of_staff())?.list_tests(&problem);
+                match listed {
+                    Ok(listing) => grading.warnings.extend(problem.take_tests(&listing)?),
+                    Err(fault @ Error::Fault(_)) => problem.fail_suite(fault),
+                    Err(refusal) => return Err(refusal),
+                }
+            }
             grading.problems.push(problem);
         }
         grading
@@ -155,6 +169,14 @@ impl<'w> Grading<'w> {
             .iter()
             .for_each(|warning| grading.warn(warning));
         Ok(grading)
+    }
+
+    /// For runs of a problem's own programs, whatever the command selects.
+    fn of_staff(&self) -> Options {
+        Options {
+            jobs: self.settings.options.jobs,
+            ..Options::default()
+        }
     }
 
     fn judge_with(&self, options: Options) -> Result<Judge<'_>> {
@@ -213,9 +235,8 @@ impl<'w> Grading<'w> {
         rule: TimeRule,
     ) -> Result<(Duration, Vec<String>)> {
         let options = Options {
-            jobs: self.settings.options.jobs,
             use_cache: true,
-            ..Options::default()
+            ..self.of_staff()
         };
         let (judge, prepared) = (self.judge_with(options)?, Prepared::new(problem));
         let timed = || {

@@ -29,6 +29,7 @@ mod class;
 mod cli;
 mod compare;
 mod course;
+mod doctor;
 mod error;
 mod export;
 mod grading;

@@ -186,6 +186,7 @@ impl Workspace {
             .map(|(problem, path)| {
                 let (wanted, methods) = Problem::wanted_in(&path);
                 Claim {
+                    files: problem::suite::expected_names(&path),
                     problem,
                     wanted,
                     methods,

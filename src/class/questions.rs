@@ -72,7 +72,7 @@ fn causes(result: &StudentResult) -> BTreeSet<String> {
     });
     let crashes = result
         .cases()
-        .filter(|(_, case)| case.verdict == Verdict::RuntimeError)
+        .filter(|(_, case)| [Verdict::RuntimeError, Verdict::CompileError].contains(&case.verdict))
         .map(|(_, case)| &case.message);
     let lacks = crashes
         .chain(&result.compile_output)

@@ -3,23 +3,19 @@
 use std::path::Path;
 
 use clap::Args;
-use serde_json::json;
 
 use super::{
     Outcome,
     options::{self, LAUNCHER},
 };
 use crate::{
-    cache::Cache,
+    doctor::{Check, Health},
     error::Result,
-    judge::default_jobs,
-    language::{Builder, Language, Languages},
-    sandbox::{Isolation, Sandbox},
     text::visible,
     ui,
 };
 
-/// Show the isolation in force, and test each language in it
+/// Show the isolation in force, test each language in it, and list the test frameworks
 #[derive(Args)]
 #[command(after_help = "Examples:
   grader doctor
@@ -35,74 +31,41 @@ pub struct Doctor {
     no_sandbox: bool,
 }
 
+fn table(header: [&str; 3], checks: &[Check]) -> String {
+    let row = |check: &Check| {
+        vec![
+            visible(&check.name),
+            visible(&check.version),
+            <&str>::from(check.state).into(),
+        ]
+    };
+    ui::table(
+        header.map(Into::into).into(),
+        checks.iter().map(row).collect(),
+        0..0,
+    )
+}
+
 impl Doctor {
     pub fn execute(self) -> Result<Outcome> {
-        let (cache, languages) = (
-            Cache::open(Path::new(""))?,
-            Languages::load(Path::new("languages"))?,
-        );
-        let sandbox = Sandbox::new(Path::new(LAUNCHER), !self.no_sandbox)?;
-        let builder = Builder::new(
-            &sandbox,
-            &cache,
-            &languages,
-            crate::workspace::private_folders(Path::new(""), &[]),
-        );
-        let check = |language: &'_ Language| match builder.version(language) {
-            Err(error) => (
-                String::new(),
-                if language.is_installed() {
-                    "FAILED"
-                } else {
-                    "unavailable"
-                },
-                error.to_string(),
-            ),
-            Ok(version) => match builder.self_test(language) {
-                Ok(()) => (
-                    version,
-                    if language.has_self_test() {
-                        "ok"
-                    } else {
-                        "untested"
-                    },
-                    String::new(),
-                ),
-                Err(error) => (version, "FAILED", error.to_string()),
-            },
-        };
-        let checks: Vec<_> = languages
-            .all()
-            .iter()
-            .map(|language| (language, check(language)))
-            .collect();
-        let is_open = matches!(sandbox.isolation(), Isolation::Unconfined(_)) && !self.no_sandbox;
-        let jobs = default_jobs(1024);
-        let rows = checks.iter().map(|(language, (version, state, fix))| json!({"language": language.id, "version": version, "state": state, "message": fix}));
-        let findings = json!({"isolation": sandbox.isolation().to_string(), "jobs": jobs, "languages": rows.collect::<Vec<_>>()});
-        options::print(self.json, &findings, || {
-            let mut lines = vec![format!("Isolation: {}", sandbox.isolation())];
-            lines.extend(is_open.then(|| "Students' code will not run. Use Linux 5.13 or later, with landlock in its lsm= boot option, or pass --no-sandbox.".into()));
-            lines.push(format!("Jobs by default, at 1024 MiB each: {jobs}\n"));
-            let rows = checks.iter().map(|(language, (version, state, _))| {
-                vec![visible(&language.name), visible(version), (*state).into()]
-            });
-            lines.push(ui::table(
-                ["language", "version", "self-test"].map(Into::into).into(),
-                rows.collect(),
-                0..0,
+        let health = Health::of(Path::new(""), Path::new(LAUNCHER), !self.no_sandbox)?;
+        options::print(self.json, &health, || {
+            let mut lines = vec![format!("Isolation: {}", health.isolation)];
+            lines.extend(health.is_open.then(|| "Students' code will not run. Use Linux 5.13 or later, with landlock in its lsm= boot option, or pass --no-sandbox.".into()));
+            lines.push(format!(
+                "Jobs by default, at 1024 MiB each: {}\n",
+                health.jobs
             ));
-            lines.extend(
-                checks
-                    .iter()
-                    .map(|(_, (_, _, fix))| visible(fix))
-                    .filter(|fix| !fix.is_empty()),
-            );
+            lines.push(table(["language", "version", "self-test"], &health.languages) + "\n");
+            lines.push(table(["for unit tests", "version", ""], &health.frameworks));
+            for check in health.languages.iter().chain(&health.frameworks) {
+                let fix = visible(&check.message);
+                if !fix.is_empty() && !lines.contains(&fix) {
+                    lines.push(fix);
+                }
+            }
             lines.join("\n")
         });
-        Ok(Outcome::of(
-            is_open || checks.iter().any(|(_, (_, state, _))| *state == "FAILED"),
-            false,
-        ))
+        Ok(Outcome::of(health.has_fault(), false))
     }
 }

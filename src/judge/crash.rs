@@ -33,6 +33,9 @@ impl Job<'_, '_> {
         } else {
             text::excerpt(crash.words.as_bytes(), 1500)
         };
+        if crash.is_sanitizers {
+            return (message.clone(), message);
+        }
         let locator = executable
             .locator(limits, &crash.addresses)
             .filter(|_| !crash.addresses.is_empty());

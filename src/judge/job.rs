@@ -17,13 +17,13 @@ use super::{
 use crate::{
     cache::write_file,
     error::Result,
-    language::{Executable, Mode, crash::Crash},
+    language::{Executable, Mode, crash::Crash, sanitize},
     model::{CaseResult, Limits, Verdict},
     problem::{Case, Exit},
     sandbox::{Command, Ending, Facts, Finished, Stop, check_process_ceiling},
 };
 
-const GREETING: &[u8] = b"ready\n";
+pub const GREETING: &[u8] = b"ready\n";
 
 #[derive(Clone, Copy)]
 pub struct Job<'j, 'a> {
@@ -42,13 +42,21 @@ pub struct Process {
 
 impl Job<'_, '_> {
     pub fn limits(&self) -> Limits {
-        self.prepared
+        let limits = self
+            .prepared
             .problem
-            .limits_for(&self.executable.language.id)
+            .limits_for(&self.executable.language.id);
+        if self.executable.is_sanitized {
+            sanitize::widened(limits)
+        } else {
+            limits
+        }
     }
 
     fn may_write(&self) -> bool {
-        self.prepared.problem.allowance.scratch || self.case.setup.may_write
+        self.prepared.problem.allowance.scratch
+            || self.executable.harness.is_some()
+            || self.case.setup.may_write
     }
 
     /// With the folder that it works in, where it has one of its own. It is stopped at `grace` times its limit.

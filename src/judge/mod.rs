@@ -3,6 +3,7 @@
 mod attempt;
 mod checker;
 mod choice;
+mod conclude;
 mod crash;
 mod grade;
 mod job;
@@ -10,10 +11,12 @@ mod kind;
 mod machine;
 mod outputs;
 mod plan;
+mod queue;
 mod score;
 mod scratch;
 mod shared;
 mod tools;
+mod tricks;
 mod twins;
 mod verdict;
 
@@ -63,6 +66,7 @@ impl Options {
 pub struct Prepared<'a> {
     pub problem: &'a Problem,
     pub target: Target<'a>,
+    sanitized: Target<'a>,
     pub kind: &'static dyn kind::Kind,
     rules: Key,
     checkers: OnceLock<Result<Vec<BuiltTool<'a>>>>,
@@ -81,15 +85,25 @@ impl<'a> Prepared<'a> {
             .solutions
             .iter()
             .filter(|solution| asks_reference && solution.is_reference);
+        let target = Target::of(problem);
         Self {
             problem,
-            target: Target::of(problem),
+            sanitized: target.sanitized(),
+            target,
             kind: kind::of(problem),
             rules: with_files(
                 problem.with_rules(Key::default()),
                 consulted.flat_map(|solution| &solution.tool.files),
             ),
             checkers: OnceLock::new(),
+        }
+    }
+
+    pub fn target_for(&self, sanitizes: bool) -> &Target<'a> {
+        if sanitizes {
+            &self.sanitized
+        } else {
+            &self.target
         }
     }
 }

@@ -70,6 +70,9 @@ impl<'a> Group<'a> {
         if self.skips {
             score::skip_after_timeout(&mut results);
         }
+        for (result, case) in results.iter_mut().zip(self.cases) {
+            result.test = case.test.as_ref().map(|(_, about)| Box::new(about.clone()));
+        }
         results
     }
 }
@@ -82,12 +85,33 @@ pub struct Plan<'a> {
     pub name: OwnName,
     /// An earlier entry with the same program, whose results this one takes.
     pub twin: Option<usize>,
-    pub executable: OnceLock<Arc<Executable<'a>>>,
+    /// The plain build, and the one with the sanitizers.
+    executables: [OnceLock<Arc<Executable<'a>>>; 2],
+    /// Its language has the sanitizers.
+    pub can_sanitize: bool,
     pub compile_output: OnceLock<String>,
     pub fault: OnceLock<String>,
 }
 
-impl Plan<'_> {
+impl<'a> Plan<'a> {
+    pub fn sanitizes(&self, group: &Group) -> bool {
+        self.can_sanitize && group.cases.first().is_some_and(|case| case.sanitizes)
+    }
+
+    pub fn executable(&self, sanitizes: bool) -> &OnceLock<Arc<Executable<'a>>> {
+        &self.executables[usize::from(sanitizes)]
+    }
+
+    /// Those that have cases left to run, with the sanitizers or without, each with its index.
+    pub fn open_groups(&self, sanitizes: bool) -> impl Iterator<Item = (usize, &Group<'a>)> {
+        let groups = self.groups.iter().enumerate();
+        groups.filter(move |(_, group)| {
+            self.twin.is_none()
+                && self.sanitizes(group) == sanitizes
+                && group.open_cases().next().is_some()
+        })
+    }
+
     pub fn settle_all(&self, verdict: Verdict, message: &str) {
         for group in &self.groups {
             group
@@ -122,10 +146,9 @@ impl Plan<'_> {
     }
 
     pub fn has_open_cases(&self) -> bool {
-        self.twin.is_none()
-            && self
-                .groups
-                .iter()
-                .any(|group| group.open_cases().next().is_some())
+        self.open_groups(false)
+            .chain(self.open_groups(true))
+            .next()
+            .is_some()
     }
 }

@@ -93,18 +93,23 @@ fn account_of_methods(tier: &Tier, cases: &[CaseResult]) -> Result<String, Strin
 pub fn earned(tier: &Tier, cases: &[CaseResult]) -> (bool, f64) {
     let each = |worth: f64| {
         cases.iter().map(move |case| {
-            if case.verdict == Verdict::Accepted {
-                case.score.unwrap_or(worth)
-            } else {
-                0.0
+            // A unit test has a share of its own, and may earn a part of it without passing.
+            let test = case.test.as_ref().filter(|_| tier.scoring == Scoring::Each);
+            match (case.verdict == Verdict::Accepted, test) {
+                (true, Some(test)) => case.score.unwrap_or(test.points),
+                (false, Some(_)) => case.score.unwrap_or(0.0),
+                (true, None) if case.test.is_some() => worth,
+                (true, None) => case.score.unwrap_or(worth),
+                (false, None) => 0.0,
             }
         })
     };
     let points = match &tier.scoring {
         // A reject score is for a program that ran.
-        _ if cases
-            .iter()
-            .any(|case| case.verdict == Verdict::CompileError) =>
+        Scoring::Tree(_)
+            if cases
+                .iter()
+                .any(|case| case.verdict == Verdict::CompileError) =>
         {
             0.0
         }

@@ -15,7 +15,7 @@ use crate::{
     model::{Limits, Program, Verdict},
     problem::{Case, File, Problem, Solution, Tool},
     sandbox::{Command, Ending, Finished, Streams},
-    submission::program_of_tool,
+    submission::{program_for_suite, program_of_tool},
     text,
 };
 
@@ -204,6 +204,10 @@ impl<'a> Judge<'a> {
     }
 
     pub fn program_of(&self, problem: &Problem, solution: &Solution) -> Result<Program> {
+        if let Some(suite) = &problem.task.suite {
+            let program = program_for_suite(self.builder.languages, suite, solution);
+            return program.map_err(|cause| usage!("{}: {cause}", solution.tool.path.display()));
+        }
         program_of_tool(
             self.builder.languages,
             &solution.tool,

@@ -8,11 +8,14 @@ use std::{
     sync::{Arc, Mutex, OnceLock, PoisonError},
 };
 
+use walkdir::WalkDir;
+
 use super::{
     Executable, Language, Languages, Mode, StaffDriver, Target, base_name,
     compile::{COMPILE, Setting},
     java::{self, WarmCompilers},
     stage::{Staged, stage},
+    suite::Found,
     toolchain::Toolchain,
 };
 use crate::{
@@ -62,7 +65,8 @@ pub struct Builder<'a> {
     private: Vec<PathBuf>,
     toolchains: Memo<Arc<Toolchain>>,
     pub(super) shared_folders: Memo<PathBuf>,
-    self_tests: Memo<()>,
+    pub(super) self_tests: Memo<()>,
+    pub(super) frameworks: Memo<Found>,
     warmed: Mutex<HashSet<String>>,
     warm_compilers: WarmCompilers,
 }
@@ -78,10 +82,10 @@ pub(super) fn write_files<'f>(
 
 /// A compiler in the sandbox may not change a file's mode.
 pub(super) fn make_executable(folder: &Path) -> Result<()> {
-    for entry in fs::read_dir(folder)
-        .writing(folder)?
+    for entry in WalkDir::new(folder)
+        .into_iter()
         .flatten()
-        .filter(|entry| entry.path().is_file())
+        .filter(|entry| entry.file_type().is_file())
     {
         fs::set_permissions(entry.path(), fs::Permissions::from_mode(0o755)).writing(folder)?;
     }
@@ -118,6 +122,7 @@ impl<'a> Builder<'a> {
             toolchains: Memo::new(),
             shared_folders: Memo::new(),
             self_tests: Memo::new(),
+            frameworks: Memo::new(),
             warmed: Mutex::default(),
             warm_compilers: WarmCompilers::default(),
         }
@@ -129,6 +134,13 @@ impl<'a> Builder<'a> {
         })
     }
 
+    /// Whether programs may be given this folder to read.
+    pub(super) fn may_open(&self, folder: &Path) -> bool {
+        self.private
+            .iter()
+            .all(|private| !private.starts_with(folder))
+    }
+
     pub fn version(&self, language: &Language) -> Result<String> {
         Ok(self.toolchain(language)?.version.clone())
     }
@@ -136,10 +148,13 @@ impl<'a> Builder<'a> {
     /// Covers everything that the build depends on, the isolation included.
     pub fn key(&self, target: &Target, program: &Program) -> Result<String> {
         let toolchain = self.toolchain(self.languages.get(&program.language)?)?;
-        let key = Key::default()
+        let mut key = Key::default()
             .with(&toolchain.key)
             .with(&target.key)
             .with(self.sandbox.isolation().to_string());
+        if let Some(suite) = target.suite {
+            key = self.with_framework(key, target, suite, program)?;
+        }
         Ok(program
             .files
             .iter()
@@ -177,7 +192,12 @@ impl<'a> Builder<'a> {
     }
 
     /// A fast path may only succeed, so it can never change a verdict or a message.
-    fn compile_quickly(&self, setting: &Setting, staged: &Staged, folder: &Path) -> Option<()> {
+    pub(super) fn compile_quickly(
+        &self,
+        setting: &Setting,
+        staged: &Staged,
+        folder: &Path,
+    ) -> Option<()> {
         let language = setting.language;
         self.warmed
             .lock()
@@ -247,10 +267,17 @@ impl<'a> Builder<'a> {
 
     /// Unless `lasting`, the cache is neither read nor filled.
     pub fn build(&self, target: &Target, program: &Program, lasting: bool) -> Result<Build<'a>> {
-        self.build_checked(target, program, lasting, true)
+        let language = self.languages.get(&program.language)?;
+        if target.sanitizes(language) {
+            self.prove_sanitizers(language)?;
+        }
+        match target.suite {
+            Some(suite) => self.build_with_suite(target, suite, program, lasting),
+            None => self.build_checked(target, program, lasting, true),
+        }
     }
 
-    fn build_checked(
+    pub(super) fn build_checked(
         &self,
         target: &Target,
         program: &Program,
@@ -263,7 +290,7 @@ impl<'a> Builder<'a> {
             Err(words) => return Ok(Build::Rejected(text::visible(words))),
         };
         let mut setting = self.setting(language, target)?;
-        setting.flags = target.flags(language).to_vec();
+        setting.flags = target.flags(language);
         let variables = setting
             .variables
             .with("main", &staged.main)
@@ -326,6 +353,8 @@ impl<'a> Builder<'a> {
             variables,
             read,
             is_script: false,
+            is_sanitized: target.sanitizes(language),
+            harness: None,
         })))
     }
 
@@ -336,7 +365,7 @@ impl<'a> Builder<'a> {
 
     /// A slip in a problem's flags would fail every student's build.
     fn self_test_with(&self, language: &Language, target: &Target) -> Result<()> {
-        let flags = target.flags(language);
+        let flags = target.stated_flags(language);
         if !flags.is_empty() {
             self.self_test(language)?;
         }

@@ -37,6 +37,7 @@ const MACHINE_FAULTS: [&str; 7] = [
 const TOO_LARGE: [&str; 3] = ["File size limit exceeded", "File too large", "SIGXFSZ"];
 
 const OUT_OF_REACH: [&str; 2] = ["relocation overflow", "relocation truncated to fit"];
+const TOO_MUCH_DATA: &str = "the program's global and static variables take more than 2 GiB together; make its arrays smaller";
 
 /// A language with its toolchain, and what its commands may use so far.
 #[derive(Clone)]
@@ -76,6 +77,7 @@ impl Setting<'_> {
             write: Vec::new(),
             may_spawn: true,
             reads_own_maps: false,
+            is_sanitized: false,
             bounds: Bounds {
                 time: Some(COMPILE.time),
                 memory_bytes: COMPILE.memory_mib * MIB,
@@ -83,6 +85,7 @@ impl Setting<'_> {
                 output_bytes: COMPILE.output_mib * MIB,
                 folder_bytes: None,
                 partner_time: None,
+                laps: None,
             },
         }
     }
@@ -187,10 +190,14 @@ impl Builder<'_> {
                 command.bounds.check_file_ceiling()?;
                 over(format!("{} MiB for a file", COMPILE.output_mib))
             }
-            _ if check_process_ceiling(&run.log).is_err() => check_process_ceiling(&run.log).map(|()| None),
-// The linker blames whichever file lies last, which is ours.
-Ending::Exited(_) if OUT_OF_REACH.into_iter().any(says) => Ok(Some("the program's global and static variables take more than 2 GiB together; make its arrays smaller".into())),
-Ending::Exited(_) if !signs().any(says) => {
+            _ if check_process_ceiling(&run.log).is_err() => {
+                check_process_ceiling(&run.log).map(|()| None)
+            }
+            // The linker blames whichever file lies last, which is ours.
+            Ending::Exited(_) if OUT_OF_REACH.into_iter().any(says) => {
+                Ok(Some(TOO_MUCH_DATA.into()))
+            }
+            Ending::Exited(_) if !signs().any(says) => {
                 command.bounds.check_memory_ceiling()?;
                 Ok(Some(words))
             }

@@ -18,11 +18,16 @@ pub struct Crash {
     pub out_of_memory: bool,
     /// A line which says that the machine failed, not the program.
     pub machine_fault: Option<String>,
+    /// The words are ours, for a sanitizer's report, and quote nothing.
+    pub is_sanitizers: bool,
 }
 
 impl Executable<'_> {
     pub fn read_crash(&self, log: &[u8]) -> Crash {
         let log = String::from_utf8_lossy(log).replace(&format!("{}/", self.folder.display()), "");
+        if let Some(crash) = self.read_sanitizers(&log) {
+            return crash;
+        }
         let (log, frames) = log.rsplit_once("\n[frames]").unwrap_or((&log, ""));
         let line_start = |offset: usize| log[..offset].rfind('\n').map_or(0, |newline| newline + 1);
         let runtime_start = self
@@ -60,6 +65,7 @@ impl Executable<'_> {
                 .map(Into::into)
                 .collect(),
             debug: debug.to_owned(),
+            is_sanitizers: false,
             out_of_memory: has(evidence, &self.language.out_of_memory),
             machine_fault: log
                 .lines()
@@ -71,7 +77,11 @@ impl Executable<'_> {
     /// The first `File.ext:line` in `text` that lies in the student's own files.
     pub fn first_place(&self, text: &str) -> Option<String> {
         let place_in = |name: &String| {
-            let (start, found) = text.match_indices(&format!("{name}:")).next()?;
+            // `calc.py` is not in `test_calc.py`.
+            let stands_alone = |&(start, _): &(usize, &str)| {
+                !text[..start].ends_with(|c: char| c.is_alphanumeric() || "_-".contains(c))
+            };
+            let (start, found) = text.match_indices(&format!("{name}:")).find(stands_alone)?;
             let line: String = text[start + found.len()..]
                 .chars()
                 .take_while(char::is_ascii_digit)

@@ -2,7 +2,7 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use super::{Language, template::Variables, toolchain::Toolchain};
+use super::{Language, sanitize, suite::Harness, template::Variables, toolchain::Toolchain};
 use crate::{
     model::{Limits, MIB},
     sandbox::{Bounds, Command, Streams},
@@ -26,10 +26,13 @@ pub struct Executable<'a> {
     pub file_names: Vec<String>,
     /// For each of the interface's methods, its name in this program.
     pub spellings: Vec<String>,
+    pub is_sanitized: bool,
+    /// Where it was built with a suite.
+    pub harness: Option<Harness>,
     pub(super) toolchain: Arc<Toolchain>,
     pub(super) variables: Variables,
     pub(super) read: Vec<PathBuf>,
-    /// A package's `run` script, which starts other programs.
+    /// It starts other programs, as a package's `run` script does.
     pub(super) is_script: bool,
 }
 
@@ -74,6 +77,12 @@ impl Executable<'_> {
                 .map(|(name, value)| format!("{name}={}", variables.fill(value))),
         );
         env.extend(self.is_script.then(|| self.toolchain.path_variable()));
+        env.extend(
+            sanitize::ENVIRONMENT
+                .map(String::from)
+                .into_iter()
+                .filter(|_| self.is_sanitized),
+        );
         Command {
             argv,
             env,
@@ -82,6 +91,7 @@ impl Executable<'_> {
             write: Vec::new(),
             may_spawn: self.is_script,
             reads_own_maps: self.toolchain.reads_own_maps,
+            is_sanitized: self.is_sanitized,
             bounds: Bounds {
                 time: Some(limits.time),
                 memory_bytes: self.memory_bound(limits),
@@ -94,6 +104,7 @@ impl Executable<'_> {
                 output_bytes: limits.output_mib * MIB,
                 folder_bytes: None,
                 partner_time: None,
+                laps: None,
             },
         }
     }
@@ -106,6 +117,7 @@ impl Executable<'_> {
         );
         let mut command = self.command(Mode::Stdio, limits, &[]);
         command.read.push(argv.first()?.into());
+        command.is_sanitized = false;
         command.argv = [argv, addresses.to_vec()].concat();
         Some(command)
     }

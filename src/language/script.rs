@@ -70,6 +70,8 @@ impl<'a> Builder<'a> {
                 variables,
                 read,
                 is_script: true,
+                is_sanitized: false,
+                harness: None,
             },
         ))
     }

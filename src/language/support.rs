@@ -1,6 +1,6 @@
 //! What all of a language's programs share, built once: the driver, and Java's libraries.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::{
     Builder, Driver, Language, Target,
@@ -25,23 +25,32 @@ impl<'a> Builder<'a> {
         let key = with_files(
             Key::default().with(&setting.toolchain.key).with(what),
             files,
-        )
-        .finish();
-        self.shared_folders.get(&key, || {
-            self.cache.folder(&key, true, |folder| {
-                write_files(
-                    folder,
-                    files.iter().map(|file| (&file.name, file.bytes.as_slice())),
-                )?;
-                make_executable(folder)?;
-                match self.compile(setting, words, folder, &[])? {
-                    None => make_executable(folder),
-                    Some(words) => Err(fault!(
-                        "{what} does not build; run `grader doctor`\n{words}"
-                    )),
-                }
-            })
+        );
+        self.shared(key, true, |folder| {
+            write_files(
+                folder,
+                files.iter().map(|file| (&file.name, file.bytes.as_slice())),
+            )?;
+            make_executable(folder)?;
+            match self.compile(setting, words, folder, &[])? {
+                None => make_executable(folder),
+                Some(words) => Err(fault!(
+                    "{what} does not build; run `grader doctor`\n{words}"
+                )),
+            }
         })
+    }
+
+    /// A folder in the cache that is filled once, however many workers ask for it.
+    pub(super) fn shared(
+        &self,
+        key: Key,
+        lasting: bool,
+        fill: impl FnOnce(&Path) -> Result<()>,
+    ) -> Result<PathBuf> {
+        let key = key.finish();
+        self.shared_folders
+            .get(&key, || self.cache.folder(&key, lasting, fill))
     }
 
     pub(super) fn setting(&self, language: &'a Language, target: &Target) -> Result<Setting<'a>> {

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::{Language, java};
+use super::{Driver, Language, java, sanitize};
 use crate::{
     cache::Key,
-    problem::{File, LibFile, Library, Problem, interface::Interface, with_files},
+    problem::{File, LibFile, Library, Problem, interface::Interface, suite::Suite, with_files},
 };
 
 /// Tools are built for the default one.
@@ -15,6 +15,10 @@ pub struct Target<'a> {
     pub lib: &'a [LibFile],
     pub libraries: &'a [Library],
     pub driver: &'a [File],
+    pub suite: Option<&'a Suite>,
+    /// A compiler's words may quote the suite, since only staff will read them.
+    pub quotes_tests: bool,
+    is_sanitized: bool,
     flags: Option<&'a BTreeMap<String, Vec<String>>>,
     pub lib_label: String,
     pub(super) java_files: Vec<File>,
@@ -31,10 +35,32 @@ impl<'a> Target<'a> {
         (is_offered && is_lacking).then(|| "students were promised GMP; install it, and add -lgmpxx and -lgmp to the build in a copy of the language's file under languages/".into())
     }
 
-    pub(super) fn flags(&self, language: &Language) -> &'a [String] {
+    /// The problem's own, without the sanitizers'.
+    pub(super) fn stated_flags(&self, language: &Language) -> &'a [String] {
         self.flags
             .and_then(|flags| flags.get(&language.id))
             .map_or(&[], Vec::as_slice)
+    }
+
+    pub(super) fn flags(&self, language: &Language) -> Vec<String> {
+        let sanitizers = sanitize::FLAGS.iter().filter(|_| self.sanitizes(language));
+        let stated = self.stated_flags(language).iter().cloned();
+        stated
+            .chain(sanitizers.map(|flag| (*flag).into()))
+            .collect()
+    }
+
+    pub fn sanitizes(&self, language: &Language) -> bool {
+        self.is_sanitized && matches!(language.driver, Some(Driver::C | Driver::Cpp))
+    }
+
+    /// The same, with the sanitizers in the languages that have them.
+    pub fn sanitized(&self) -> Self {
+        Self {
+            is_sanitized: true,
+            key: format!("{} sanitized", self.key),
+            ..self.clone()
+        }
     }
 
     /// With nothing of the problem but its flags.
@@ -52,6 +78,7 @@ impl<'a> Target<'a> {
             lib: &problem.task.lib,
             libraries: &problem.task.libraries,
             driver: &problem.task.driver,
+            suite: problem.task.suite.as_ref(),
             flags: Some(&problem.task.flags),
             lib_label: format!("problems/{}/lib/", problem.name),
             ..Self::default()
@@ -61,6 +88,10 @@ impl<'a> Target<'a> {
             Key::default().with_debug(&(target.interface, target.libraries, target.flags)),
             target.driver,
         );
+        let key = target
+            .suite
+            .iter()
+            .fold(key, |key, suite| suite.with_content(key));
         let key = target.lib.iter().fold(key, |key, lib| {
             with_files(key.with_debug(&lib.include), [&lib.file])
         });

@@ -45,7 +45,7 @@ const PLACEHOLDERS: [&str; 10] = [
     "driver_link",
 ];
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Toolchain {
     pub version: String,
     pub variables: Variables,

@@ -224,7 +224,7 @@ impl TierResult {
 /// One case's part of a result.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct CaseResult {
-    /// The path under the tier's folder, without its ending.
+    /// The path under the tier's folder, without its ending; or a unit test's name.
     pub name: String,
     /// What the case came to.
     pub verdict: Verdict,
@@ -260,6 +260,30 @@ pub struct CaseResult {
     /// Where each method has a share of the points, those that this case costs; all of the case's, if none is named.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) lost_methods: Vec<MethodLoss>,
+    /// Where the case is a unit test.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) test: Option<Box<AboutTest>>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct AboutTest {
+    /// Its share of its tier.
+    pub points: f64,
+    /// What students see in place of a name that would tell too much.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub public_name: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub visibility: Option<Visibility>,
+}
+
+/// Gradescope's `@visibility`.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Visibility {
+    Visible,
+    Hidden,
+    AfterDueDate,
+    AfterPublished,
 }
 
 /// How one method failed in one case.
@@ -291,7 +315,31 @@ impl CaseResult {
             for_staff_only: false,
             rerun: false,
             lost_methods: Vec::new(),
+            test: None,
         }
+    }
+
+    /// Whether it went wrong through the submission's doing, in a way that is its own. A unit test may fail to build.
+    pub(crate) fn has_failed(&self) -> bool {
+        self.verdict.is_failure()
+            || self.verdict == Verdict::CompileError && !self.message.is_empty()
+    }
+
+    /// Whether students may see all of it, given that they may see `others` of its tier.
+    pub(crate) fn is_open(&self, others: bool) -> bool {
+        match self.test.as_ref().and_then(|test| test.visibility) {
+            Some(Visibility::Visible) => true,
+            Some(Visibility::Hidden) => false,
+            _ => others,
+        }
+    }
+
+    pub(crate) fn name_for_student(&self, is_open: bool) -> &str {
+        let public = self
+            .test
+            .as_ref()
+            .and_then(|test| test.public_name.as_deref());
+        public.filter(|_| !is_open).unwrap_or(&self.name)
     }
 }
 

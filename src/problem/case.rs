@@ -12,11 +12,13 @@ use super::{
     Checker, Problem, Script, Setup,
     calls::{self, Call, LineError},
     interface::Interface,
+    suite::Test,
     with_files,
 };
 use crate::{
     cache::Key,
     error::{AtPath, Result, fault, usage},
+    model::AboutTest,
     text,
 };
 
@@ -31,6 +33,10 @@ pub struct Case {
     pub checker: Checker,
     pub worth: Worth,
     pub setup: Setup,
+    /// It runs under the sanitizers, where its language has them.
+    pub sanitizes: bool,
+    /// For a suite's case: what its framework finds it by, and what reports say of it.
+    pub test: Option<(String, AboutTest)>,
     pub validator_args: Vec<String>,
     /// In place of `validator_args`, for the validators that it names.
     pub args_by_validator: BTreeMap<String, Vec<String>>,
@@ -198,6 +204,7 @@ impl Case {
         Ok(Self {
             name: self.name.clone(),
             setup: self.setup.clone(),
+            sanitizes: self.sanitizes,
             ..Self::keeping(problem, interface, calls, answers, is_kept)
         })
     }
@@ -245,11 +252,31 @@ impl Case {
             checker: problem.judging.checker.clone(),
             worth: Worth::Unscored,
             setup: Setup::default(),
+            sanitizes: false,
+            test: None,
             validator_args: Vec::new(),
             args_by_validator: BTreeMap::new(),
 
             input,
             answer,
+        }
+    }
+
+    pub(super) fn of_test(
+        problem: &Problem,
+        test: &Test,
+        about: AboutTest,
+        sanitizes: bool,
+    ) -> Self {
+        let nothing = || Content::Held(Arc::default());
+        Self {
+            name: test.name.clone(),
+            key: Key::default()
+                .with_debug(&(&test.id, about.points, sanitizes))
+                .finish(),
+            sanitizes,
+            test: Some((test.id.clone(), about)),
+            ..Self::new(problem, nothing(), nothing(), None)
         }
     }
 
@@ -276,6 +303,9 @@ impl Case {
             .with_debug(&(&self.checker, &self.setup.args));
         if matches!(self.checker, Checker::Program { .. }) || self.worth == Worth::ByMethod {
             key = key.with_debug(&self.worth);
+        }
+        if self.sanitizes {
+            key = key.with("sanitize");
         }
         Self {
             key: self

@@ -6,6 +6,7 @@ use serde::Deserialize;
 
 use super::{
     Checker, Expectation, Library, Problem, Scoring, Tier, Tool, files::named_file, interface,
+    suite,
 };
 use crate::{
     check::{Loose, Rule, Tokens, Tolerance},
@@ -17,8 +18,9 @@ const FORMAT: u32 = 1;
 
 /// What the file says that can be settled only beside the folders.
 pub struct Declared {
-    /// For the tiers that state none.
-    pub scoring: Scoring,
+    /// What a tier is like where it states nothing.
+    pub usual: Tier,
+    pub suite: suite::Stated,
     /// A tier's points are NaN where the file leaves them out.
     pub tiers: Vec<Tier>,
     pub solutions: BTreeMap<String, Expectation>,
@@ -92,7 +94,12 @@ pub fn read(mut root: Section, problem: &mut Problem) -> Declared {
     }
     checker(&mut root, problem);
     interactor(&root, problem);
-    let usual = scoring(&mut root, problem).unwrap_or(Scoring::All);
+    let mut usual = Tier::plain(1);
+    if suite::is_in(&problem.folder) {
+        usual.scoring = Scoring::Each;
+    }
+    usual.scoring = scoring(&mut root, problem).unwrap_or(usual.scoring);
+    usual.sanitizes = root.get("sanitize", "true or false").unwrap_or(false);
     problem.task.libraries = root
         .tables("library")
         .into_iter()
@@ -104,7 +111,8 @@ pub fn read(mut root: Section, problem: &mut Problem) -> Declared {
         .collect();
     Declared {
         tiers,
-        scoring: usual,
+        usual,
+        suite: suite::Stated::read(&mut root, &problem.folder),
         solutions: root.table("solutions").map(solutions).unwrap_or_default(),
         interface_is_broken,
     }
@@ -275,7 +283,10 @@ impl Tier {
             number,
             title: String::new(),
             points: f64::NAN,
+            has_own_points: false,
             scoring: Scoring::All,
+            tests: Vec::new(),
+            sanitizes: false,
             needs: Vec::new(),
             constant_answers: Vec::new(),
             generate: BTreeMap::new(),
@@ -284,7 +295,7 @@ impl Tier {
     }
 }
 
-fn tier(number: usize, mut table: Section, problem: &Problem, usual: &Scoring) -> Tier {
+fn tier(number: usize, mut table: Section, problem: &Problem, usual: &Tier) -> Tier {
     let mut tier = Tier::plain(number);
     tier.points = table
         .get_if("points", "a number from 0 to 1000000", |points| {
@@ -292,7 +303,18 @@ fn tier(number: usize, mut table: Section, problem: &Problem, usual: &Scoring) -
         })
         .unwrap_or(f64::NAN);
     tier.title = table.get("title", "text in quotes").unwrap_or_default();
-    tier.scoring = scoring(&mut table, problem).unwrap_or_else(|| usual.clone());
+    tier.scoring = scoring(&mut table, problem).unwrap_or_else(|| usual.scoring.clone());
+    tier.has_own_points = !tier.points.is_nan();
+    tier.sanitizes = table
+        .get("sanitize", "true or false")
+        .unwrap_or(usual.sanitizes);
+    tier.tests = suite::globs(&mut table);
+    if !tier.tests.is_empty() && !suite::is_in(&problem.folder) {
+        table.complain(
+            "tests",
+            "`tests` names unit tests; put them in a folder called suite",
+        );
+    }
     tier.constant_answers =
         table.parsed_list("constant_answers", |name| match &problem.task.interface {
             Some(interface) => interface.find(name).map(|_| name.to_owned()),

@@ -14,6 +14,7 @@ mod native;
 mod scoring;
 mod script;
 mod setup;
+pub mod suite;
 #[cfg(test)]
 mod tests;
 mod wire;
@@ -31,6 +32,7 @@ use crate::{
     model::{Limits, Points, ProblemInfo, TierInfo},
 };
 use interface::{Interface, Slot, Wanted};
+use suite::Suite;
 
 pub use case::{Case, Worth};
 pub use conventions::Conventions;
@@ -69,6 +71,8 @@ pub struct Task {
     pub accept_outputs: bool,
     /// The staff's files that start the program.
     pub driver: Vec<File>,
+    /// The staff's unit tests, which are the cases.
+    pub suite: Option<Suite>,
     /// More words for a language's compiler.
     pub flags: BTreeMap<String, Vec<String>>,
 }
@@ -102,7 +106,12 @@ pub struct Tier {
     pub number: usize,
     pub title: String,
     pub points: f64,
+    /// Or else it has a share of what the others leave.
+    pub has_own_points: bool,
     pub scoring: Scoring,
+    /// Globs over a suite's tests; if empty, all that the other tiers leave.
+    pub tests: Vec<String>,
+    pub sanitizes: bool,
     /// Tiers that must pass for this one to score; 0 stands for the samples.
     pub needs: Vec<usize>,
     pub constant_answers: Vec<String>,
@@ -341,6 +350,11 @@ impl Problem {
         };
         let key = self
             .task
+            .suite
+            .iter()
+            .fold(key, |key, suite| suite.with_content(key));
+        let key = self
+            .task
             .lib
             .iter()
             .fold(with_files(key, &self.task.driver), |key, lib| {
@@ -355,15 +369,22 @@ impl Problem {
         )
     }
 
-    pub fn info(&self, is_selected: impl Fn(usize) -> bool) -> ProblemInfo {
-        let key = self
-            .cases()
-            .fold(self.with_rules(Key::default()), |key, (tier, case)| {
-                key.with_debug(&tier).with(&case.name).with(&case.key)
-            });
+    /// A hash of all that can change a score, apart from the submission.
+    pub fn fingerprint(&self) -> String {
+        let key = self.with_rules(Key::default());
+        if let Some(suite) = &self.task.suite {
+            return key.with(&suite.key).finish();
+        }
+        let key = self.cases().fold(key, |key, (tier, case)| {
+            key.with_debug(&tier).with(&case.name).with(&case.key)
+        });
         let key = self.tiers.iter().fold(key, |key, tier| {
             key.with_debug(&(tier.points, &tier.scoring, &tier.needs))
         });
+        key.finish()
+    }
+
+    pub fn info(&self, is_selected: impl Fn(usize) -> bool) -> ProblemInfo {
         let describe = |tier: &Tier| TierInfo {
             tier: tier.number,
             title: tier.title.clone(),
@@ -372,7 +393,7 @@ impl Problem {
         ProblemInfo {
             name: self.name.clone(),
             title: self.title.clone(),
-            fingerprint: key.finish(),
+            fingerprint: self.fingerprint(),
             time_limit: self.allowance.limits.time.as_secs_f64(),
             memory_limit: self.allowance.limits.memory_mib,
             show_cases: self.judging.show_cases,

@@ -11,6 +11,7 @@ use super::{
     Worth, discover,
     files::{files_under, is_note_or_header, named_file, read_folder, sorted_entries},
     manifest,
+    suite::{self, Suite},
 };
 use crate::{
     check::{Loose, Rule},
@@ -42,13 +43,22 @@ pub fn load(mut problem: Problem, loading: &Loading) -> Result<Problem> {
         .filter(|name| loading.ignored_methods.contains(name))
         .collect();
 
-    let has_tiers = !declared.tiers.is_empty();
-    let mut tiers = with_folders(declared.tiers, &problem.folder, loading, &mut findings)?;
-    for tier in tiers.iter_mut().filter(|_| !has_tiers) {
-        tier.scoring = declared.scoring.clone();
-    }
+    let has_suite = suite::is_in(&problem.folder);
+    let mut tiers = match (has_suite, declared.tiers) {
+        (true, tiers) if tiers.is_empty() => vec![declared.usual],
+        (true, tiers) => tiers,
+        (false, tiers) => with_folders(
+            tiers,
+            &declared.usual,
+            &problem.folder,
+            loading,
+            &mut findings,
+        )?,
+    };
     share_points(&mut tiers, &path, &mut findings);
-    if !loading.without_cases {
+    if has_suite {
+        findings.extend(rivals_of_suite(&problem)?);
+    } else if !loading.without_cases {
         let cases_in = |folder: &Path, findings: &mut Vec<String>| {
             let pairs = discover::pairs(&problem, folder, findings);
             let readable = if declared.interface_is_broken {
@@ -78,6 +88,7 @@ pub fn load(mut problem: Problem, loading: &Loading) -> Result<Problem> {
             };
             for mut case in cases {
                 case.worth = worth;
+                case.sanitizes = tier.sanitizes;
                 case.validator_args = vec![tier.number.to_string()];
                 tier.cases.push(case.sealed());
             }
@@ -97,7 +108,34 @@ pub fn load(mut problem: Problem, loading: &Loading) -> Result<Problem> {
             .map(|error| error.to_string()),
     );
     refuse_all(findings)?;
+    if has_suite {
+        problem.task.suite = Some(Suite::read(&problem, declared.suite)?);
+    }
     Ok(problem)
+}
+
+/// What is for another kind of problem, and would go unread.
+fn rivals_of_suite(problem: &Problem) -> Result<Vec<String>> {
+    let is_rival = |path: &PathBuf| {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        path.is_dir() && (name.starts_with("tier") || name == "samples" || name == "driver")
+    };
+    let folders = sorted_entries(&problem.folder)?
+        .into_iter()
+        .filter(is_rival);
+    let judges_outputs = problem.task.interface.is_some()
+        || problem.task.accept_outputs
+        || problem.judging.checker != Checker::BuiltIn(Rule::Lines);
+    let settings = judges_outputs.then(|| {
+        format!(
+            "{}: an [interface], a checker or `accept_outputs`",
+            problem.folder.join("problem.toml").display()
+        )
+    });
+    let rivals = folders
+        .map(|path| format!("{}: this folder", path.display()))
+        .chain(settings);
+    Ok(rivals.map(|rival| format!("{rival} is of no use beside suite/, whose tests are the cases; remove it, or make it a problem of its own")).collect())
 }
 
 /// Everything here is optional, so a misspelt name would otherwise pass unseen.
@@ -114,7 +152,7 @@ fn check_names(problem: &mut Problem, findings: &mut Vec<String>) -> Result<()> 
         let is_meant = |known: &&str| {
             **known != name && known.trim_end_matches('s') == lower.trim_end_matches('s')
         };
-        if let Some(known) = ["samples", "solutions", "tools", "lib", "driver"]
+        if let Some(known) = ["samples", "solutions", "tools", "lib", "driver", "suite"]
             .into_iter()
             .find(is_meant)
         {
@@ -207,6 +245,7 @@ fn lack_of_cases(cases: &[Case], folder: &Path) -> Option<String> {
 /// The declared tiers, or one for each folder where none is declared.
 fn with_folders(
     declared: Vec<Tier>,
+    usual: &Tier,
     folder: &Path,
     loading: &Loading,
     findings: &mut Vec<String>,
@@ -237,12 +276,17 @@ fn with_folders(
     }
     if declared.is_empty() && last == 0 && !loading.without_cases {
         findings.push(format!(
-            "{}: this problem has no tiers; add tier1/a.in with tier1/a.ans",
+            "{}: this problem has no tiers; add tier1/a.in with tier1/a.ans, or put unit tests in suite/",
             folder.display()
         ));
     }
     Ok(if declared.is_empty() {
-        (1..=last).map(Tier::plain).collect()
+        (1..=last)
+            .map(|number| Tier {
+                number,
+                ..usual.clone()
+            })
+            .collect()
     } else {
         declared
     })

@@ -77,9 +77,23 @@ struct Section<'r> {
     cases: &'r [CaseResult],
     /// Whether inputs, answers and debug output may be shown.
     is_open: bool,
+    is_for_staff: bool,
 }
 
 impl Section<'_> {
+    fn shows(&self, case: &CaseResult) -> bool {
+        self.is_for_staff || case.is_open(self.is_open)
+    }
+
+    /// A note for staff alone may come with what several tests printed.
+    fn shows_debug(&self, case: &CaseResult) -> bool {
+        self.is_for_staff || !(case.test.is_some() && case.for_staff_only)
+    }
+
+    fn name<'c>(&self, case: &'c CaseResult) -> &'c str {
+        case.name_for_student(self.shows(case))
+    }
+
     fn passed(&self) -> usize {
         self.cases
             .iter()
@@ -117,6 +131,7 @@ impl<'r> ResultView<'r> {
                 message: None,
                 cases: &result.samples,
                 is_open: true,
+                is_for_staff: for_staff,
             });
         }
         for tier in &result.tiers {
@@ -131,7 +146,8 @@ impl<'r> ResultView<'r> {
                 standing: standing(tier.score, tier.max_score),
                 message: tier.message.as_deref(),
                 cases: &tier.cases,
-                is_open: for_staff || problem.is_some_and(|problem| problem.show_cases),
+                is_open: problem.is_some_and(|problem| problem.show_cases),
+                is_for_staff: for_staff,
             });
         }
         sections.retain(|_| result.compile_output.is_none());
@@ -147,7 +163,7 @@ impl<'r> ResultView<'r> {
         if self.for_staff {
             &case.message
         } else {
-            told_to_student(case, section.is_open)
+            told_to_student(case, section.shows(case))
         }
     }
 
@@ -202,6 +218,9 @@ impl<'r> ResultView<'r> {
             Status::Error if !self.for_staff => Some(
                 "The grader could not finish. That is no fault of yours, and the staff will look at it.",
             ),
+            Status::Unreadable if !self.for_staff && self.result.program.is_some() => {
+                Some("The staff have yet to settle this score.")
+            }
             Status::Unreadable if !self.for_staff => Some(
                 "The grader could not open your hand-in, or tell which file to grade. The staff will look at it.",
             ),

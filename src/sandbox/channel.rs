@@ -18,14 +18,14 @@ use rustix::{
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::{Command, Facts, Isolation};
+use super::{Command, Facts, Isolation, laps::Mark};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Request {
     Prepare {
         confine: bool,
     },
-    Run(Command),
+    Run(Box<Command>),
     /// Ends the run, if it has not ended. There is no reply of its own.
     Stop,
     /// The launcher exits in place of a reply.
@@ -41,7 +41,7 @@ pub enum Reply {
     Started {
         pid: i32,
     },
-    Ended(Facts),
+    Ended(Facts, Vec<Mark>),
     /// The program never started, so this is no verdict.
     Failed(String),
 }

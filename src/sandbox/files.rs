@@ -1,6 +1,7 @@
 //! Which files a run may touch: Landlock rule sets.
 
 use std::{
+    ffi::CStr,
     io,
     os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd},
     path::PathBuf,
@@ -44,15 +45,14 @@ pub fn landlock_abi() -> io::Result<i32> {
 #[derive(Default)]
 pub struct Rulesets {
     last: Option<(Vec<PathBuf>, Vec<PathBuf>, OwnedFd)>,
+    /// That run added a rule for `/proc` to it.
+    is_widened: bool,
 }
 
 impl Rulesets {
     pub fn get(&mut self, command: &Command) -> io::Result<BorrowedFd<'_>> {
         let entry = match self.last.take() {
-            // A run that reads its own maps adds a rule, which is of no use to the next.
-            Some(last)
-                if !command.reads_own_maps && last.0 == command.read && last.1 == command.write =>
-            {
+            Some(last) if !self.is_widened && last.0 == command.read && last.1 == command.write => {
                 last
             }
             _ => {
@@ -64,6 +64,7 @@ impl Rulesets {
                 (command.read.clone(), command.write.clone(), ruleset)
             }
         };
+        self.is_widened = own_proc(command).is_some();
         Ok(self.last.insert(entry).2.as_fd())
     }
 }
@@ -73,22 +74,32 @@ fn with_scopes_or_without<T, E>(build: impl Fn(bool) -> Result<T, E>) -> Result<
     build(true).or_else(|_| build(false))
 }
 
+/// What of `/proc` a run may read. A sanitizer reads its options, maps and threads there, in each process.
+pub fn own_proc(command: &Command) -> Option<&'static CStr> {
+    match (command.is_sanitized, command.may_spawn) {
+        (true, true) => Some(c"/proc/"),
+        (true, false) => Some(c"/proc/self/"),
+        _ => command.reads_own_maps.then_some(c"/proc/self/maps"),
+    }
+}
+
 /// Called by the child, since `/proc/self` is another folder for each process. It allocates nothing.
-pub fn allow_own_maps(ruleset: BorrowedFd) -> io::Result<()> {
+pub fn allow_reading(ruleset: BorrowedFd, path: &CStr) -> io::Result<()> {
     #[repr(C, packed)]
     struct PathBeneath {
         allowed_access: u64,
         parent_fd: i32,
     }
     const RULE_PATH_BENEATH: libc::c_int = 1;
-    let maps = rustix::fs::open(
-        c"/proc/self/maps",
-        OFlags::PATH | OFlags::CLOEXEC,
-        Mode::empty(),
-    )?;
+    let opened = rustix::fs::open(path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty())?;
+    let listing = if path.to_bytes().ends_with(b"/") {
+        AccessFs::ReadDir as u64
+    } else {
+        0
+    };
     let rule = PathBeneath {
-        allowed_access: AccessFs::ReadFile as u64,
-        parent_fd: maps.as_raw_fd(),
+        allowed_access: AccessFs::ReadFile as u64 | listing,
+        parent_fd: opened.as_raw_fd(),
     };
     // SAFETY: `rule` has the kernel's layout, and it and both descriptors are live during the call.
     let outcome = unsafe {

@@ -15,6 +15,7 @@ use super::{
     Command, Facts, Isolation,
     channel::{Channel, Reply, Request},
     files::{self, Rulesets},
+    laps::Mark,
     spawn::{Confinement, spawn},
     syscalls::{self, RunFilters},
     watch::{ChildExits, watch},
@@ -56,7 +57,7 @@ fn serve_runs() -> io::Result<()> {
             (Request::TouchMemory { bytes }, _) => return touch_memory(bytes, &channel),
             (Request::Run(command), streams) => {
                 match run(&command, streams, guards.as_mut(), &channel, &exits) {
-                    Ok(facts) => Reply::Ended(facts),
+                    Ok((facts, marks)) => Reply::Ended(facts, marks),
                     Err(cause) => Reply::Failed(format!(
                         "{}: {cause}",
                         command.argv.first().map_or("", String::as_str)
@@ -74,12 +75,12 @@ fn run(
     guards: Option<&mut Guards>,
     channel: &Channel,
     exits: &ChildExits,
-) -> io::Result<Facts> {
+) -> io::Result<(Facts, Vec<Mark>)> {
     let confinement = match guards {
         Some(guards) => Some(Confinement {
             ruleset: guards.rulesets.get(command)?,
-            filter: guards.filters.get(command.may_spawn),
-            reads_own_maps: command.reads_own_maps,
+            filter: guards.filters.get(command),
+            own_proc: files::own_proc(command),
         }),
         None => None,
     };

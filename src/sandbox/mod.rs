@@ -9,6 +9,7 @@
 mod ceilings;
 mod channel;
 mod files;
+mod laps;
 mod launcher;
 mod session;
 mod spawn;
@@ -38,6 +39,7 @@ use channel::{Channel, Reply, Request};
 
 pub use ceilings::{check_process_ceiling, process_shortage};
 pub use files::system_paths;
+pub use laps::{Lapped, Laps};
 pub use launcher::serve;
 pub use session::Session;
 pub use talk::{Talk, Talker};
@@ -58,6 +60,8 @@ pub struct Command {
     pub may_spawn: bool,
     /// It may read its own `/proc/self/maps`, to find its stack.
     pub reads_own_maps: bool,
+    /// It has a sanitizer, which maps terabytes, and stops the program's threads by ptrace to look for leaks.
+    pub is_sanitized: bool,
     pub bounds: Bounds,
 }
 
@@ -74,6 +78,8 @@ pub struct Bounds {
     pub folder_bytes: Option<u64>,
     /// For a program that talks to another: how long that one may take. Its owner then keeps the time that it sleeps.
     pub partner_time: Option<Duration>,
+    /// Where set, `time` holds for each lap.
+    pub laps: Option<Laps>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -264,14 +270,7 @@ impl Sandbox {
     }
 
     fn try_run(&self, command: &Command, input: &[u8], streams: Streams) -> io::Result<Finished> {
-        // Files in memory cannot fill up and block as pipes do, and need no reader thread.
-        let mut stdin = memory_file()?;
-        stdin.write_all(input)?;
-        rustix::fs::seek(&stdin, rustix::fs::SeekFrom::Start(0))?;
-        fcntl_add_seals(
-            &stdin,
-            SealFlags::WRITE | SealFlags::GROW | SealFlags::SHRINK,
-        )?;
+        let stdin = input_file(input)?;
         let log = memory_file()?;
         let stdout = (!streams.merged).then(memory_file).transpose()?;
         let side = streams.side.then(memory_file).transpose()?;
@@ -285,9 +284,9 @@ impl Sandbox {
         let launcher = self.take()?;
         launcher
             .channel
-            .send(&Request::Run(command.clone()), &descriptors)?;
+            .send(&Request::Run(command.clone().into()), &descriptors)?;
         let facts = match launcher.reply()? {
-            Reply::Ended(facts) => facts,
+            Reply::Ended(facts, _) => facts,
             other => return Err(other.unexpected()),
         };
         self.give_back(launcher);
@@ -307,6 +306,18 @@ impl Sandbox {
 
 const LOG_BYTES: u64 = 128 << 10;
 
+fn input_file(input: &[u8]) -> io::Result<File> {
+    let mut file = memory_file()?;
+    file.write_all(input)?;
+    rustix::fs::seek(&file, rustix::fs::SeekFrom::Start(0))?;
+    fcntl_add_seals(
+        &file,
+        SealFlags::WRITE | SealFlags::GROW | SealFlags::SHRINK,
+    )?;
+    Ok(file)
+}
+
+/// Files in memory cannot fill up and block as pipes do, and need no reader thread.
 fn memory_file() -> io::Result<File> {
     Ok(memfd_create("grader", MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING)?.into())
 }

@@ -53,7 +53,9 @@ impl Sandbox {
             log.as_fd(),
             their_output.as_fd(),
         ];
-        launcher.channel.send(&Request::Run(command), &streams)?;
+        launcher
+            .channel
+            .send(&Request::Run(command.into()), &streams)?;
         match launcher.reply()? {
             Reply::Started { pid } => Ok(Session {
                 launcher,

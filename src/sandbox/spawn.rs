@@ -1,7 +1,7 @@
 //! Starts one confined child of the launcher.
 
 use std::{
-    ffi::{CString, c_char, c_int, c_void},
+    ffi::{CStr, CString, c_char, c_int, c_void},
     io,
     mem::MaybeUninit,
     os::fd::{AsRawFd, BorrowedFd, OwnedFd},
@@ -16,7 +16,7 @@ use super::{Command, syscalls::OWN_PID};
 pub struct Confinement<'a> {
     pub ruleset: BorrowedFd<'a>,
     pub filter: BpfProgram,
-    pub reads_own_maps: bool,
+    pub own_proc: Option<&'static CStr>,
 }
 
 /// All that the child needs, made beforehand: it borrows the launcher's memory and must not allocate.
@@ -51,13 +51,18 @@ fn limits(command: &Command) -> Vec<(Resource, Rlimit)> {
         current: Some(capped(Resource::Stack, bounds.stack_bytes)),
         ..getrlimit(Resource::Stack)
     };
+    let address_space = if command.is_sanitized {
+        1 << 48
+    } else {
+        1 << 40
+    };
     let mut limits = vec![
         // The kernel takes 1 to mean no dump at all, even where dumps are piped to a collector.
         fixed(Resource::Core, 1),
         fixed(Resource::Fsize, bounds.output_bytes + 1),
         fixed(Resource::Nofile, 1024),
         // Memory is judged by resident size. This only bounds the kernel's page tables.
-        fixed(Resource::As, (1 << 40) + bounds.memory_bytes),
+        fixed(Resource::As, address_space + bounds.memory_bytes),
         fixed(Resource::Data, u64::MAX),
         // Threads are capped for each run; the kernel's count is for the whole account.
         fixed(Resource::Nproc, u64::MAX),
@@ -67,7 +72,9 @@ fn limits(command: &Command) -> Vec<(Resource, Rlimit)> {
     // The last resort, should the launcher itself be killed.
     limits.extend(
         bounds
-            .time
+            .laps
+            .map(|laps| laps.total)
+            .or(bounds.time)
             .map(|time| fixed(Resource::Cpu, time.as_secs() * 2 + 10)),
     );
     limits
@@ -164,11 +171,11 @@ fn become_program(plan: &mut Plan) -> Result<(), (&'static str, io::Error)> {
     if let Some(Confinement {
         ruleset,
         filter,
-        reads_own_maps,
+        own_proc,
     }) = &mut plan.confinement
     {
-        if *reads_own_maps {
-            super::files::allow_own_maps(*ruleset)
+        if let Some(path) = own_proc {
+            super::files::allow_reading(*ruleset, path)
                 .map_err(|cause| ("open its maps to it", cause))?;
         }
         // SAFETY: the call takes a live rule set descriptor and no pointers.

@@ -9,9 +9,11 @@ use seccompiler::{
     SeccompCondition, SeccompFilter, SeccompRule,
 };
 
+use super::Command;
+
 type Rules = BTreeMap<i64, Vec<SeccompRule>>;
 
-/// Left out on purpose: sockets, ptrace, chmod, chown, utime, extended attributes, links, truncate by
+/// Left out on purpose: sockets, chmod, chown, utime, extended attributes, links, truncate by
 /// path, memfd and System V memory, io_uring, namespaces, keys, priorities and clone3, whose flags a
 /// filter cannot see.
 #[rustfmt::skip]
@@ -139,6 +141,13 @@ fn allow_list() -> Result<BpfProgram, BackendError> {
     ];
     rules.insert(SYS_fcntl, one_of(1, &fcntls)?);
     rules.insert(SYS_prlimit64, one_of(0, &[0])?);
+    // What a leak check needs, and no request that writes. Each other run's filter takes it away.
+    const PTRACE_GET_REGISTERS: c_int = 12;
+    let requests = [PTRACE_ATTACH, PTRACE_DETACH, PTRACE_GETREGSET].map(|request| request as c_int);
+    rules.insert(
+        SYS_ptrace,
+        one_of(0, &[&requests[..], &[PTRACE_GET_REGISTERS]].concat())?,
+    );
     // rustc and asyncio need a pair. A datagram pair could send to any address.
     let pair_of = |kind| rule(&[(0, Op::Eq, AF_UNIX), (1, masked(0xf), kind)]);
     rules.insert(
@@ -163,7 +172,7 @@ fn allow_list() -> Result<BpfProgram, BackendError> {
     )
 }
 
-fn run_filter(may_spawn: bool) -> Result<BpfProgram, BackendError> {
+fn run_filter(may_spawn: bool, is_sanitized: bool) -> Result<BpfProgram, BackendError> {
     let another_process = || rule(&[(0, Op::Ne, OWN_PID as c_int)]);
     let sets_limit = |resource: c_int| {
         let names_it = SeccompCondition::new(1, SeccompCmpArgLen::Dword, Op::Eq, resource as u64)?;
@@ -191,13 +200,21 @@ fn run_filter(may_spawn: bool) -> Result<BpfProgram, BackendError> {
             ],
         ),
         (SYS_setpgid, Vec::new()),
-        (
-            SYS_prctl,
-            vec![rule(&[(0, Op::Ne, PR_SET_NAME), (0, Op::Ne, PR_GET_NAME)])?],
-        ),
     ]);
+    let mut other_options = vec![(0, Op::Ne, PR_SET_NAME), (0, Op::Ne, PR_GET_NAME)];
+    if is_sanitized {
+        other_options.extend([(0, Op::Ne, PR_SET_PTRACER), (0, Op::Ne, PR_GET_DUMPABLE)]);
+    } else {
+        rules.insert(SYS_ptrace, Vec::new());
+    }
+    rules.insert(SYS_prctl, vec![rule(&other_options)?]);
     if !may_spawn {
-        rules.insert(SYS_clone, vec![rule(&[(0, masked(CLONE_THREAD), 0)])?]);
+        // A leak check's tracer is no thread.
+        let tracer = if is_sanitized { CLONE_UNTRACED } else { 0 };
+        rules.insert(
+            SYS_clone,
+            vec![rule(&[(0, masked(CLONE_THREAD | tracer), 0)])?],
+        );
         rules.extend(FORKS.iter().map(|&call| (call, Vec::new())));
     }
     compile(
@@ -207,27 +224,21 @@ fn run_filter(may_spawn: bool) -> Result<BpfProgram, BackendError> {
     )
 }
 
-pub struct RunFilters {
-    program: BpfProgram,
-    compiler: BpfProgram,
-}
+/// By whether the run may spawn, then by whether it is sanitized.
+pub struct RunFilters([[BpfProgram; 2]; 2]);
 
 impl RunFilters {
-    pub fn get(&self, may_spawn: bool) -> BpfProgram {
-        if may_spawn {
-            self.compiler.clone()
-        } else {
-            self.program.clone()
-        }
+    pub fn get(&self, command: &Command) -> BpfProgram {
+        self.0[usize::from(command.may_spawn)][usize::from(command.is_sanitized)].clone()
     }
 }
 
 /// Confines the calling process, and sets its `no_new_privs`.
 pub fn install_allow_list() -> Result<RunFilters, seccompiler::Error> {
-    let filters = RunFilters {
-        program: run_filter(false)?,
-        compiler: run_filter(true)?,
-    };
+    let filters = RunFilters([
+        [run_filter(false, false)?, run_filter(false, true)?],
+        [run_filter(true, false)?, run_filter(true, true)?],
+    ]);
     seccompiler::apply_filter(&allow_list()?)?;
     Ok(filters)
 }

@@ -76,7 +76,7 @@ impl<'c> Side<'c> {
         let launcher = sandbox.take()?;
         launcher
             .channel
-            .send(&Request::Run(command.clone()), &descriptors)?;
+            .send(&Request::Run(command.clone().into()), &descriptors)?;
         let pid = match launcher.reply()? {
             Reply::Started { pid } => pid,
             other => return Err(other.unexpected()),
@@ -296,7 +296,7 @@ impl Relay<'_> {
         loop {
             for ended in self.wait(TICK.saturating_sub(ticked_at.elapsed()))? {
                 let facts = match self.sides[ended].launcher.reply()? {
-                    Reply::Ended(facts) => facts,
+                    Reply::Ended(facts, _) => facts,
                     other => return Err(other.unexpected()),
                 };
                 self.sides[ended].facts = Some(facts);

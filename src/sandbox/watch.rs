@@ -15,11 +15,13 @@ use rustix::{
     process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid},
 };
 
-use super::{Command, Ending, Facts, MAX_THREADS, Stop};
+use super::{Command, Ending, Facts, MAX_THREADS, Stop, laps::Mark};
 
 const PROGRAM_INTERVAL: Duration = Duration::from_millis(5);
 /// Finding a compiler's helpers takes a walk over all processes; a session's owner keeps its own time.
 const SLOW_INTERVAL: Duration = Duration::from_millis(100);
+/// For students' code that may start processes, which takes that walk too.
+const GROUP_INTERVAL: Duration = Duration::from_millis(20);
 
 /// Becomes readable when a child ends. Unlike a pidfd, it exists on old kernels too.
 pub struct ChildExits(OwnedFd);
@@ -46,6 +48,7 @@ pub struct Stat {
     pub busy: bool,
     group: i32,
     ticks: u64,
+    system_ticks: u64,
     threads: u64,
     resident_pages: u64,
 }
@@ -63,6 +66,7 @@ pub fn stat(folder: &Path) -> Option<Stat> {
         busy: matches!(*fields.first()?, "R" | "D"),
         group: number(2)? as i32,
         ticks: (11..=14).map(number).sum::<Option<u64>>()?,
+        system_ticks: number(12)? + number(14)?,
         threads: number(17)?,
         resident_pages: number(21)?,
     })
@@ -72,6 +76,7 @@ pub fn stat(folder: &Path) -> Option<Stat> {
 struct Sample {
     busy: bool,
     cpu: Duration,
+    system_time: Duration,
     threads: u64,
     resident_bytes: u64,
 }
@@ -94,8 +99,10 @@ impl Sample {
                 }
             }
         }
-        self.cpu +=
-            Duration::from_millis(process.ticks * 1000 / rustix::param::clock_ticks_per_second());
+        let time =
+            |ticks| Duration::from_millis(ticks * 1000 / rustix::param::clock_ticks_per_second());
+        self.cpu += time(process.ticks);
+        self.system_time += time(process.system_ticks);
         self.threads += process.threads;
         self.resident_bytes += resident_pages * rustix::param::page_size() as u64;
     }
@@ -157,9 +164,12 @@ pub fn watch(
     outputs: &[OwnedFd],
     owner: BorrowedFd,
     exits: &ChildExits,
-) -> io::Result<Facts> {
+) -> io::Result<(Facts, Vec<Mark>)> {
     let bounds = command.bounds;
-    let interval = if command.may_spawn || bounds.time.is_none() {
+    let is_group = command.may_spawn || command.is_sanitized;
+    let interval = if command.is_sanitized || is_group && bounds.laps.is_some() {
+        GROUP_INTERVAL
+    } else if is_group || bounds.time.is_none() {
         SLOW_INTERVAL
     } else {
         PROGRAM_INTERVAL
@@ -181,6 +191,7 @@ pub fn watch(
     };
     let started = Instant::now();
     let (mut sampled_at, mut slept, mut last) = (started, Duration::ZERO, Sample::default());
+    let (mut marks, mut lap_peak) = (Vec::<Mark>::new(), 0);
     let stop = loop {
         let mut watched = [
             PollFd::new(&owner, PollFlags::IN),
@@ -198,21 +209,39 @@ pub fn watch(
         if sampled_at.elapsed() < interval {
             continue;
         }
-        last = Sample::take(pid, command.may_spawn);
+        last = Sample::take(pid, is_group);
         if !last.busy && bounds.partner_time.is_none() {
             // A long gap means that the launcher itself was kept waiting, and saw nothing.
             slept += sampled_at.elapsed().min(interval * 10);
         }
         sampled_at = Instant::now();
         let wall = started.elapsed();
-        match bounds.time {
+        let mut now = Mark {
+            bytes: 0,
+            time: charge(last.cpu, slept, wall),
+            system_time: last.system_time,
+            wall,
+            peak_bytes: lap_peak.max(last.resident_bytes),
+        };
+        lap_peak = now.peak_bytes;
+        if let Some(side) = bounds.laps.and(outputs.last()) {
+            now.bytes = rustix::fs::fstat(side).map_or(0, |file| file.st_size as u64);
+        }
+        if now.bytes > marks.last().map_or(0, |mark| mark.bytes) {
+            marks.push(now);
+            lap_peak = 0;
+        }
+        let lap = marks.last().copied().unwrap_or_default();
+        let first_lap = bounds.laps.filter(|_| marks.is_empty());
+        match first_lap.map(|laps| laps.first).or(bounds.time) {
             _ if last.resident_bytes > bounds.memory_bytes => break Some(Stop::Memory),
             _ if last.threads > MAX_THREADS => break Some(Stop::Threads),
             _ if flooded() => break Some(Stop::Output),
             _ if overfull() => break Some(Stop::Folder),
-            Some(time) if charge(last.cpu, slept, wall) > time => break Some(Stop::Time),
+            _ if bounds.laps.is_some_and(|laps| now.time > laps.total) => break Some(Stop::Time),
+            Some(time) if now.time.saturating_sub(lap.time) > time => break Some(Stop::Time),
             Some(time)
-                if wall
+                if wall - lap.wall
                     > (time + bounds.partner_time.unwrap_or_default()) * 16
                         + Duration::from_secs(5) =>
             {
@@ -239,13 +268,14 @@ pub fn watch(
         None => Ending::Signalled(libc::WTERMSIG(status)),
     };
     let peak_bytes = last.resident_bytes.max(usage.ru_maxrss as u64 * 1024);
-    Ok(Facts {
+    let facts = Facts {
         ending,
         time: charge(cpu, slept, wall),
         system_time: duration(usage.ru_stime),
         waited: wall.saturating_sub(charge(cpu, slept, wall)),
         peak_bytes,
-    })
+    };
+    Ok((facts, marks))
 }
 
 fn reap(pid: Pid) -> io::Result<(i32, libc::rusage)> {

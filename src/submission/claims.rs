@@ -2,7 +2,7 @@
 
 use super::Selector;
 use crate::{
-    language::extension,
+    language::{base_name, extension, unnumbered},
     problem::interface::{Wanted, spellings},
     syntax::Outline,
     text::squashed,
@@ -14,6 +14,8 @@ pub struct Claim {
     pub problem: String,
     pub wanted: Wanted,
     pub methods: Vec<String>,
+    /// The names of the files that its suite needs.
+    pub files: Vec<String>,
 }
 
 /// Whether some of the name's words in a row spell `wanted`: `hw1_Board-Game.sol.py` names `boardgame`.
@@ -149,6 +151,15 @@ impl Selector<'_> {
             !served.iter().any(|other| shares_all(claim, other))
         });
         // Any program may have a helper called `gcd`, so a function takes no file from a problem of another kind.
+        let needing = those(&among, |claim| {
+            claim
+                .files
+                .iter()
+                .any(|own| own.eq_ignore_ascii_case(base_name(&unnumbered(name))))
+        });
+        if named.or_else(only_selected).is_none() {
+            served.extend(needing);
+        }
         match named.or_else(only_selected) {
             Some(claim) if served.iter().any(|own| own.problem == claim.problem) => {}
             Some(claim)

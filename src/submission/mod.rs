@@ -4,15 +4,12 @@ mod archive;
 mod candidate;
 mod claims;
 mod download;
-
 mod files;
-
+mod for_suite;
 mod outputs;
 mod platform;
-
 mod search;
 mod select;
-
 mod sources;
 mod starts;
 mod unread;
@@ -32,6 +29,7 @@ pub use download::{Download, digest_of, read_class, read_one};
 pub use files::State;
 pub use files::{HandedFile, Reader};
 
+pub use for_suite::program_for_suite;
 pub use select::{NAME_THE_FILE, Named, Selector};
 pub use starts::program_of_tool;
 

@@ -31,6 +31,9 @@ pub struct Search<'s> {
 
 impl<'s> Search<'s> {
     pub fn work(&self) -> Work {
+        if let Some(suite) = &self.problem.task.suite {
+            return self.work_for(suite).unwrap_or_else(Work::Unreadable);
+        }
         let name = self.problem.name.as_str();
         let mut ours =
             self.without_others_helpers(self.sources_owned(|owners| owners.contains(&name)));
@@ -94,7 +97,7 @@ impl<'s> Search<'s> {
             .collect()
     }
 
-    fn is_anothers(&self, owners: &[&str]) -> bool {
+    pub fn is_anothers(&self, owners: &[&str]) -> bool {
         !owners.is_empty() && !owners.contains(&self.problem.name.as_str())
     }
 
@@ -191,6 +194,18 @@ impl<'s> Search<'s> {
     }
 
     /// What may be the work in place of the sources that were read.
+    pub fn hidden_work(&self) -> Option<Condition> {
+        let is_packed =
+            |file: &HandedFile| ["rar", "7z"].contains(&&*extension(&file.name).to_lowercase());
+        let hidden = self
+            .unread()
+            .filter(|file| is_packed(file) || self.is_misnamed_source(file));
+        listed(hidden.map(describe)).map(|hidden| Condition {
+            cause: format!("{hidden} may hold the work but cannot be graded"),
+            needs_full_marks: true,
+        })
+    }
+
     fn condition(&self) -> Option<Condition> {
         let differs = |file: &Candidate| {
             self.replacement(file).is_some_and(|lib| {
@@ -200,16 +215,8 @@ impl<'s> Search<'s> {
             })
         };
         let is_ours = |(_, owners): &(&Candidate, &Vec<&str>)| !self.is_anothers(owners);
-        let is_packed =
-            |file: &HandedFile| ["rar", "7z"].contains(&&*extension(&file.name).to_lowercase());
-        let hidden = self
-            .unread()
-            .filter(|file| is_packed(file) || self.is_misnamed_source(file));
-        if let Some(hidden) = listed(hidden.map(describe)) {
-            return Some(Condition {
-                cause: format!("{hidden} may hold the work but cannot be graded"),
-                needs_full_marks: true,
-            });
+        if let Some(condition) = self.hidden_work() {
+            return Some(condition);
         }
         let is_replaced = self
             .sources

@@ -87,7 +87,7 @@ pub fn could_be_meant(files: &[&Candidate]) -> String {
 }
 
 /// Whether a C or C++ file defines something that the chosen files name and lack.
-fn supplies(file: &Candidate, chosen: &[&Candidate]) -> bool {
+pub fn supplies(file: &Candidate, chosen: &[&Candidate]) -> bool {
     let is_named = |name: &str| {
         text::words(name)
             .all(|word| word == "operator" || chosen.iter().any(|user| user.mentions(word)))
@@ -134,7 +134,7 @@ fn is_linked_unit(
 }
 
 /// The leading folders that two files have in common.
-fn shared_folder<'c>(a: &'c Candidate, b: &Candidate) -> &'c str {
+pub fn shared_folder<'c>(a: &'c Candidate, b: &Candidate) -> &'c str {
     let parts = a
         .folder()
         .split_inclusive('/')

@@ -168,7 +168,7 @@ pub fn submission(report: &Report, result: &StudentResult, every_case: bool) -> 
         );
         let failed = cases
             .iter()
-            .filter(|case| case.verdict.is_failure())
+            .filter(|case| case.has_failed())
             .take(if every_case { usize::MAX } else { 1 });
         parts.extend(failed.map(|case| format!("\n{}", failure(number, case))));
         let rerun = cases.iter().filter(|case| case.rerun);

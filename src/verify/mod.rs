@@ -54,13 +54,15 @@ pub fn verify<'a>(
         problem,
         found: Vec::new(),
     };
-    check_inputs(judge, &mut findings)?;
-    for tier in problem
-        .tiers
-        .iter()
-        .filter(|tier| judge.options.selects(tier.number))
-    {
-        check_variety(tier, &mut findings)?;
+    if problem.task.suite.is_none() {
+        check_inputs(judge, &mut findings)?;
+        for tier in problem
+            .tiers
+            .iter()
+            .filter(|tier| judge.options.selects(tier.number))
+        {
+            check_variety(tier, &mut findings)?;
+        }
     }
     interface::check_doubles(&mut findings);
     interface::check_method_names(&mut findings);

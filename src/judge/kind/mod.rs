@@ -5,6 +5,7 @@ mod calls;
 mod interactive;
 pub mod replies;
 mod streams;
+mod suite;
 
 use super::{Attempt, Job, Judge, Prepared, attempt::Run};
 use crate::{
@@ -39,6 +40,19 @@ pub trait Kind: Sync {
         job.judge.judge_run(job.prepared, job.case, self.run(job)?)
     }
 
+    /// Whether one process takes all of a program's cases.
+    fn runs_together(&self) -> bool {
+        false
+    }
+
+    /// One attempt for each case, in their order.
+    fn attempt_together(&self, job: Job, cases: &[&Case]) -> Result<Vec<Attempt>> {
+        cases
+            .iter()
+            .map(|case| self.attempt(Job { case, ..job }))
+            .collect()
+    }
+
     /// What the reference's run makes the case's answer, or why it makes none.
     fn answer(&self, job: Job, run: Run) -> Result<Answer, String>;
 
@@ -53,7 +67,9 @@ pub trait Kind: Sync {
 }
 
 pub fn of(problem: &Problem) -> &'static dyn Kind {
-    if problem.task.interface.is_some() {
+    if problem.task.suite.is_some() {
+        &suite::Suite
+    } else if problem.task.interface.is_some() {
         &calls::Calls
     } else if problem.judging.is_interactive || problem.judging.most_passes > 1 {
         &interactive::Interactive

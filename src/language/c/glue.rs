@@ -114,9 +114,13 @@ impl Writer<'_> {
             let (index, length) = (format!("grader_i{}", lengths.len()), lengths.first()?);
             let row = Vec::from_iter(lengths.get(1).map(|rows| format!("{rows}[{index}]")));
             let each = self.show(item, &place.inside(&index)?, &row)?;
+            let rows = lengths
+                .get(1)
+                .map(|rows| format!("grader_keep({rows}); "))
+                .unwrap_or_default();
             // A null pointer is how C gives an empty array, so a null has a negative length.
             return Some(format!(
-                "if ((long long) {length} < 0) grader_put(\"null\"); else {{ long long {index}; grader_put(\"[\"); \
+                "grader_keep({at}); {rows}if ((long long) {length} < 0) grader_put(\"null\"); else {{ long long {index}; grader_put(\"[\"); \
                  for ({index} = 0; {index} < (long long) {length}; {index}++) {{ grader_put({index} ? \",\" : \"\"); {each} }} grader_put(\"]\"); }}"
             ));
         }
@@ -132,7 +136,7 @@ impl Writer<'_> {
             ),
             (Type::Optional(inner), 0) => self.show(inner, place, &[])?,
             (Type::Optional(inner), 1) => format!(
-                "if ({at}) {{ {} }} else grader_put(\"null\");",
+                "grader_keep({at}); if ({at}) {{ {} }} else grader_put(\"null\");",
                 self.show(inner, &place.inside("0")?, &[])?
             ),
             (Type::Boolean, 0) => number(format!("grader_put({at} ? \"true\" : \"false\");")),

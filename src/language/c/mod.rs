@@ -1,7 +1,6 @@
 //! C: generated glue follows the student's code, and is written after their own signatures.
 
 mod glue;
-
 mod snippet;
 
 use super::{

@@ -313,7 +313,7 @@ impl Writer<'_> {
             .as_ref()
             .map_or("Nothing".into(), |class| self.class(class));
         let all = format!(
-            "{types}static {class} *instance;\n\nstatic void dispatch(long long method) {{\n    switch (method) {{\n{arms}    }}\n}}\n"
+            "{types}static {class} *instance;\n\nstatic void dispatch(long long method) {{\n    switch (method) {{\n{arms}    default: destroy(instance, Best()), instance = nullptr;\n    }}\n}}\n"
         );
         // Each header costs time in every build.
         let headers = [

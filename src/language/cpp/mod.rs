@@ -1,8 +1,10 @@
 //! C++: generated glue follows the student's code.
 
+mod frameworks;
 mod glue;
-
 mod snippet;
+mod suite;
+mod units;
 
 use super::{
     c::{self, CALLS, CRASH},

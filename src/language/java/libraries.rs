@@ -9,7 +9,7 @@ use crate::{
     problem::{File, Library},
 };
 
-const SYSTEM_JARS: [&str; 2] = ["/usr/share/java", "/usr/local/share/java"];
+pub const SYSTEM_JARS: [&str; 2] = ["/usr/share/java", "/usr/local/share/java"];
 
 /// The problem's jars and Java files, and the system's jar for each promised library that it lacks.
 pub fn library_files(target: &Target) -> Vec<File> {
@@ -18,6 +18,8 @@ pub fn library_files(target: &Target) -> Vec<File> {
         lib.file.name.ends_with(".jar") || lib.include.is_none() && is_java(&lib.file.name)
     });
     let mut files: Vec<File> = own.map(|lib| lib.file.clone()).collect();
+    let of_suite = target.suite.iter().flat_map(|suite| &suite.files);
+    files.extend(of_suite.filter(|file| file.name.ends_with(".jar")).cloned());
     for library in target.libraries {
         let system = || {
             SYSTEM_JARS
@@ -37,16 +39,18 @@ pub fn library_files(target: &Target) -> Vec<File> {
 }
 
 /// A jar lists its entries' names uncompressed, so it is known by its package under any name.
+pub fn holds_package(file: &File, package: &str) -> bool {
+    let folder = format!("{}/", package.replace('.', "/"));
+    // A shaded copy lies deeper, under another package.
+    let starts_a_name = |at: usize| !file.bytes[..at].ends_with(b"/");
+    file.name.ends_with(".jar")
+        && memchr::memmem::find_iter(&file.bytes, &folder).any(starts_a_name)
+}
+
 fn has_jar(files: &[File], library: &Library) -> bool {
-    let folder = format!("{}/", library.package.replace('.', "/"));
-    let holds = |jar: &File| {
-        jar.bytes
-            .windows(folder.len())
-            .any(|window| window == folder.as_bytes())
-    };
     files
         .iter()
-        .any(|file| file.name.ends_with(".jar") && holds(file))
+        .any(|file| holds_package(file, &library.package))
 }
 
 /// Says so where a build failed, or may have, for want of a library that students were promised.

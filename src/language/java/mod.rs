@@ -1,9 +1,10 @@
 //! Java: its driver finds the methods by reflection.
 
+mod junit;
 mod libraries;
-mod warm;
-
 mod snippet;
+mod suite;
+mod warm;
 
 use std::collections::BTreeSet;
 

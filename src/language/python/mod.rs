@@ -1,6 +1,7 @@
 //! Python: its driver runs the file as a module.
 
 mod snippet;
+mod suite;
 
 use super::stage::Staging;
 use super::{

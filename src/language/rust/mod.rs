@@ -1,8 +1,8 @@
 //! Rust: generated glue is a module of the student's crate.
 
 mod glue;
-
 mod snippet;
+mod suite;
 
 use super::{
     dialect::{Dialect, SupportFiles},

@@ -12,6 +12,18 @@
 
 enum { SIDE_CHANNEL = 3, DEEPEST = 1000 };
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+/* Null, unless the program has the sanitizers. */
+__attribute__((weak)) void __lsan_ignore_object(const void *memory);
+__attribute__((weak)) void __lsan_disable(void);
+__attribute__((weak)) void __lsan_enable(void);
+__attribute__((weak)) void __lsan_do_leak_check(void);
+#ifdef __cplusplus
+}
+#endif
+
 static const char *input, *lack = "";
 static char *answers;
 static long long length, room, line_start, depth, must_throw, is_too_deep;
@@ -65,7 +77,20 @@ int grader_take_null(void) {
     return 0;
 }
 
-void *grader_allocate(long long count, long long size) { return or_out_of_memory(calloc(count + 1, size)); }
+void grader_keep(const void *memory) {
+    if (__lsan_ignore_object) __lsan_ignore_object(memory);
+}
+
+void grader_keep_all(int starts) {
+    if (__lsan_disable) (starts ? __lsan_disable : __lsan_enable)();
+}
+
+void *grader_allocate(long long count, long long size) {
+    /* Under the sanitizers, an access past the last item must be seen. */
+    void *memory = or_out_of_memory(calloc(count + (!__lsan_disable || size == 1 || !count), size));
+    grader_keep(memory);
+    return memory;
+}
 
 char *grader_take_text(void) {
     long long size = grader_take_integer();
@@ -99,6 +124,7 @@ void grader_show_real(double value) {
 }
 
 void grader_show_text(const char *text, long long size) {
+    if (size < 0) grader_keep(text);
     grader_put(text ? "\"" : "null");
     for (long long i = 0; text && (size < 0 ? text[i] != 0 : i < size); i++) {
         unsigned char c = text[i];
@@ -162,6 +188,11 @@ int __wrap_main(void) {
             syscall(SYS_write, SIDE_CHANNEL, answers, length);
             length = 0;
         }
+    }
+    if (__lsan_do_leak_check) {
+        /* No method has this number: the C++ glue destroys its object. */
+        grader_dispatch(-1);
+        __lsan_do_leak_check();
     }
     finish(0);
 }

@@ -15,9 +15,13 @@ int grader_take_null(void);
 const char *grader_take_bytes(long long count);
 /* A copy that ends in a zero byte, or a null pointer. */
 char *grader_take_text(void);
-/* With zeros, and room for one more item. */
+/* With zeros. Without the sanitizers, and for text or no items, it has room for one more. */
 void *grader_allocate(long long count, long long size);
 int grader_must_throw(void);
+
+/* Memory that the driver gives or is given is no leak of the student's. Between 1 and 0, nothing allocated is. */
+void grader_keep(const void *memory);
+void grader_keep_all(int starts);
 
 void grader_put(const char *json);
 void grader_show_integer(long long value);

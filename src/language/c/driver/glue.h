@@ -34,6 +34,6 @@ static __inline__ void grader_copy(const void *to, const void *from, unsigned lo
 }
 
 #define GRADER_SHOW_RECORD(place, type, show) \
-    if (GRADER_POINTS_TO(place, type)) { void *grader_record; grader_copy(&grader_record, &(place), sizeof grader_record); show(grader_record); } \
+    if (GRADER_POINTS_TO(place, type)) { void *grader_record; grader_copy(&grader_record, &(place), sizeof grader_record); grader_keep(grader_record); show(grader_record); } \
     else if (GRADER_IS(place, type)) show(&(place)); \
     else grader_misfit("");

@@ -37,7 +37,12 @@ inline bool is_null(Real) { return false; }
 inline bool is_null(Truth) { return false; }
 inline bool is_null(Letter) { return false; }
 
-template <class D, class T> T take() { return wrapped(D(), As<T>(), Best()); }
+struct Given {
+    Given() { grader_keep_all(1); }
+    ~Given() { grader_keep_all(0); }
+};
+
+template <class D, class T> T take() { return Given(), wrapped(D(), As<T>(), Best()); }
 
 template <class D, class T> T content(D, As<T>, Rank<0>) { grader_misfit(""); }
 template <class T> using Number = If<std::is_arithmetic<T>::value, T>;
@@ -77,6 +82,7 @@ template <class Item> struct Span {
 };
 
 template <class D, class Item> Span<Item> take_span() {
+    Given given;
     long long size = grader_take_integer();
     Span<Item> items = {size < 0 ? nullptr : new Item[size + 1](), size < 0 ? 0 : size};
     for (Item &item : items) item = grader_driver::take<D, Item>();
@@ -234,7 +240,11 @@ template <int N, class T> void shown(Record<N>, const T &record, Rank<1>) {
     grader_leave();
 }
 
+template <class T> void keep(T *const &pointer) { grader_keep(pointer); }
+template <class T> void keep(const T &) {}
+
 template <class D, class T> auto shown(D, const T &held, Rank<3>) -> decltype(void(*held), void(static_cast<bool>(held))) {
+    grader_driver::keep(held);
     held ? grader_driver::show<D>(*held) : grader_put("null");
 }
 template <class T> IfIs<T, const char *> shown(Text, const T &text, Rank<4>) { grader_show_text(text, -1); }

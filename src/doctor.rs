@@ -1,0 +1,146 @@
+//! What this machine can grade: its isolation, its languages and its test frameworks.
+
+use std::path::Path;
+
+use serde::Serialize;
+
+use crate::{
+    cache::Cache,
+    error::Result,
+    judge::default_jobs,
+    language::{Builder, Language, Languages, Target},
+    sandbox::{Isolation, Sandbox},
+};
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(into = "&'static str")]
+pub enum State {
+    Works,
+    /// It has no self-test.
+    Untested,
+    Unavailable,
+    Fails,
+}
+
+impl From<State> for &'static str {
+    fn from(state: State) -> Self {
+        match state {
+            State::Works => "ok",
+            State::Untested => "untested",
+            State::Unavailable => "unavailable",
+            State::Fails => "FAILED",
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub struct Check {
+    /// A language's id.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    language: Option<String>,
+    pub name: String,
+    pub version: String,
+    pub state: State,
+    /// What to do about it.
+    pub message: String,
+}
+
+#[derive(Serialize)]
+pub struct Health {
+    pub isolation: String,
+    pub jobs: usize,
+    pub languages: Vec<Check>,
+    /// With the sanitizers. What is lacking here fails only the problems that need it.
+    pub frameworks: Vec<Check>,
+    /// There is no sandbox, though one was asked for.
+    #[serde(skip)]
+    pub is_open: bool,
+}
+
+fn check_language(builder: &Builder, language: &Language) -> Check {
+    let version = builder.version(language);
+    let tested = version.clone().and_then(|_| builder.self_test(language));
+    Check {
+        language: Some(language.id.clone()),
+        name: language.name.clone(),
+        state: match &tested {
+            Ok(()) if language.has_self_test() => State::Works,
+            Ok(()) => State::Untested,
+            Err(_) if version.is_err() && !language.is_installed() => State::Unavailable,
+            Err(_) => State::Fails,
+        },
+        version: version.unwrap_or_default(),
+        message: tested
+            .err()
+            .map(|error| error.to_string())
+            .unwrap_or_default(),
+    }
+}
+
+impl Health {
+    pub fn of(root: &Path, launcher: &Path, confine: bool) -> Result<Self> {
+        let (cache, languages) = (
+            Cache::open(root)?,
+            Languages::load(&root.join("languages"))?,
+        );
+        let sandbox = Sandbox::new(launcher, confine)?;
+        let builder = Builder::new(
+            &sandbox,
+            &cache,
+            &languages,
+            crate::workspace::private_folders(root, &[]),
+        );
+        let sanitized = Target::default().sanitized();
+        let with_sanitizers = languages
+            .all()
+            .iter()
+            .rfind(|language| sanitized.sanitizes(language));
+        let sanitizers = with_sanitizers.map(|language| {
+            (
+                "sanitizers",
+                builder
+                    .prove_sanitizers(language)
+                    .and_then(|()| builder.version(language)),
+            )
+        });
+        let framework = |(name, version): (&str, Result<String>)| Check {
+            language: None,
+            name: name.to_owned(),
+            state: if version.is_ok() {
+                State::Works
+            } else {
+                State::Unavailable
+            },
+            message: version
+                .as_ref()
+                .err()
+                .map(ToString::to_string)
+                .unwrap_or_default(),
+            version: version.unwrap_or_default(),
+        };
+        Ok(Self {
+            isolation: sandbox.isolation().to_string(),
+            jobs: default_jobs(1024),
+            languages: languages
+                .all()
+                .iter()
+                .map(|language| check_language(&builder, language))
+                .collect(),
+            frameworks: builder
+                .frameworks()
+                .into_iter()
+                .chain(sanitizers)
+                .map(framework)
+                .collect(),
+            is_open: confine && matches!(sandbox.isolation(), Isolation::Unconfined(_)),
+        })
+    }
+
+    pub fn has_fault(&self) -> bool {
+        self.is_open
+            || self
+                .languages
+                .iter()
+                .any(|check| check.state == State::Fails)
+    }
+}

@@ -1,0 +1,118 @@
+//! From one entry's cases to its result.
+
+use super::{Entry, Judge, plan::Plan, score, tricks, twins};
+use crate::{
+    model::{Points, Status, StudentResult, Verdict, case_label},
+    submission::Work,
+};
+
+impl Judge<'_> {
+    pub(super) fn conclude(&self, entry: Entry, plan: Plan) -> StudentResult {
+        let problem = entry.prepared.problem;
+        let max_score = problem
+            .tiers
+            .iter()
+            .filter(|tier| self.options.selects(tier.number))
+            .map(|tier| tier.points)
+            .sum();
+        let mut result = StudentResult::new(
+            entry.student,
+            entry.person,
+            &problem.name,
+            Points::new(max_score),
+        );
+        result.compile_output = plan.compile_output.into_inner();
+        result
+            .compile_output
+            .iter_mut()
+            .for_each(|words| plan.name.show(words));
+        result.message = plan.fault.into_inner();
+        let mut total = Some(0.0);
+        let mut failed: Vec<usize> = Vec::new();
+        for group in plan.groups {
+            let tier = group.tier;
+            let mut cases = group.finish();
+            cases
+                .iter_mut()
+                .flat_map(twins::texts_of)
+                .for_each(|text| plan.name.show(text));
+            // Nobody need hand in the samples' outputs.
+            if let (None, Work::Outputs(outputs)) = (tier, &entry.work) {
+                cases.retain(|sample| outputs.contains_key(&(None, sample.name.clone())));
+            }
+            if let Some(fault) = cases
+                .iter()
+                .find(|case| case.verdict == Verdict::JudgeError)
+            {
+                result.message.get_or_insert_with(|| {
+                    format!(
+                        "{}: {}",
+                        case_label(tier.map(|tier| tier.number), &fault.name),
+                        fault.message
+                    )
+                });
+                total = None;
+            }
+            let Some(tier) = tier else {
+                failed.extend((!score::all_pass(&cases)).then_some(0));
+                result.samples = cases;
+                continue;
+            };
+            let failed_need = tier.needs.iter().find(|need| failed.contains(need));
+            let failed_need = failed_need.map(|&need| {
+                if need == 0 {
+                    "the samples".into()
+                } else {
+                    format!("tier {need}")
+                }
+            });
+            failed.extend(
+                (failed_need.is_some() || !score::earned(tier, &cases).0).then_some(tier.number),
+            );
+            if self.options.selects(tier.number) {
+                let (tier_result, points) = score::tier_result(tier, cases, failed_need);
+                total = total.zip(points).map(|(total, points)| total + points);
+                if points.is_none() && result.message.is_none() {
+                    result.message = tier_result.message.clone();
+                }
+                result.tiers.push(tier_result);
+            }
+        }
+        result.status = if total.is_some() {
+            Status::Graded
+        } else {
+            Status::Error
+        };
+        match entry.work {
+            Work::Program(program) => {
+                if let Some(doubt) = tricks::doubt(problem, &program)
+                    .filter(|_| total.is_some_and(|total| total > 0.0))
+                {
+                    (result.status, result.message, total) =
+                        (Status::Unreadable, Some(doubt), None);
+                    result.tiers.iter_mut().for_each(|tier| tier.score = None);
+                }
+                result.program = Some(program);
+            }
+            Work::Outputs(_) | Work::Choice(_) => {}
+            Work::Missing(remark) => (result.status, result.message) = (Status::Missing, remark),
+            Work::Unreadable(cause) | Work::Doubtful(cause) => {
+                (result.status, result.message, total) = (Status::Unreadable, Some(cause), None)
+            }
+        }
+        if let Some(message) = result
+            .message
+            .as_mut()
+            .filter(|_| result.status == Status::Error)
+        {
+            message.extend(
+                super::machine::ailment(self.cache.root())
+                    .filter(|ailment| !message.contains(ailment))
+                    .map(|ailment| format!("; {ailment}")),
+            );
+        }
+        result.raw_score = total.map(Points::new);
+        result.score = result.raw_score;
+        result
+    }
+}

@@ -1,0 +1,292 @@
+//! Takes one program through its tests. Where a process ends early, that costs the test that it was in, and a new
+//! process goes on with the next.
+
+use super::{
+    events::Outcome,
+    sitting::{Order, Place, Sitting},
+    telling::{absent, unreached},
+};
+use crate::{
+    error::Result,
+    judge::{Attempt, Job, attempt::Run},
+    language::suite::{Harness, Protocol},
+    model::{CaseResult, Verdict},
+    problem::suite::{Results, Test},
+    sandbox::{Ending, Stop},
+};
+
+#[derive(Clone, Default)]
+pub struct Settled {
+    pub result: Option<CaseResult>,
+    /// A busy machine may have had a part in it.
+    pub is_unconfirmed: bool,
+    /// It ran to its end, and its process lived on.
+    has_ended: bool,
+    /// The first of the tests that ran in its process.
+    company_from: usize,
+}
+
+pub struct Course<'c, 'j, 'a> {
+    job: Job<'j, 'a>,
+    harness: &'c Harness,
+    words: &'c [String],
+    /// As the program knows them, in the order in which they run.
+    tests: &'c [Test],
+    known: Vec<&'c str>,
+    settled: Vec<Settled>,
+}
+
+impl<'c, 'j, 'a> Course<'c, 'j, 'a> {
+    pub fn new(
+        job: Job<'j, 'a>,
+        harness: &'c Harness,
+        words: &'c [String],
+        tests: &'c [Test],
+    ) -> Self {
+        Self {
+            job,
+            harness,
+            words,
+            tests,
+            known: tests.iter().map(|test| test.id.as_str()).collect(),
+            settled: vec![Settled::default(); tests.len()],
+        }
+    }
+
+    fn sit(&self, words: &[String], chosen: &[usize]) -> Result<Sitting> {
+        let wanted = Vec::from_iter(chosen.iter().map(|&index| self.known[index]));
+        self.job.sit(
+            self.harness,
+            Order {
+                words,
+                known: Some(&self.known),
+                wanted: Some(&wanted),
+                is_patient: false,
+            },
+        )
+    }
+
+    fn open(&self, among: &[usize]) -> Vec<usize> {
+        among
+            .iter()
+            .copied()
+            .filter(|&index| self.settled[index].result.is_none())
+            .collect()
+    }
+
+    fn settle(&mut self, indexes: &[usize], Attempt { result, run }: Attempt) {
+        for &index in indexes {
+            self.settled[index].result = Some(result.clone());
+            self.settled[index].is_unconfirmed = run.is_unconfirmed;
+        }
+    }
+
+    fn starting_with(&self, start: &str, among: &[usize]) -> Vec<usize> {
+        let mut open = self.open(among);
+        open.retain(|&index| self.known[index].starts_with(start));
+        open
+    }
+
+    /// Settles at least one of the chosen tests.
+    fn run(&mut self, words: &[String], chosen: &[usize]) -> Result<()> {
+        let Sitting {
+            ended,
+            broken,
+            stopped_in,
+            rest,
+        } = self.sit(words, chosen)?;
+        let (job, can_choose) = (
+            self.job,
+            !matches!(self.harness.protocol, Protocol::Printed(_)),
+        );
+        chosen
+            .iter()
+            .for_each(|&index| self.settled[index].company_from = chosen[0]);
+        let find = |known: &[&str], test: &Test| {
+            chosen
+                .iter()
+                .copied()
+                .find(|&index| known[index] == test.id)
+        };
+        let has_progress = |course: &Self| course.open(chosen).len() < chosen.len();
+        let (mut has_run_one, mut put_off) = (false, Vec::new());
+        for ended in ended {
+            let Some(index) = find(&self.known, &ended.test) else {
+                continue;
+            };
+            // What earlier tests left in memory is not this one's.
+            if ended.told.outcome == Outcome::Memory && has_run_one && can_choose {
+                put_off.push(index);
+            } else if self.settled[index]
+                .result
+                .as_ref()
+                .is_none_or(|earlier| earlier.verdict == Verdict::Accepted)
+            {
+                self.settled[index].has_ended =
+                    !matches!(ended.told.outcome, Outcome::Memory | Outcome::Timeout);
+                self.settle(&[index], job.attempt_of(ended)?);
+                has_run_one = true;
+            }
+        }
+        for (start, told) in broken {
+            let result = CaseResult {
+                for_staff_only: true,
+                ..job.result_of(&told, &[])?
+            };
+            self.settle(
+                &self.starting_with(&start, chosen),
+                Attempt {
+                    result,
+                    run: Run::default(),
+                },
+            );
+        }
+        let is_full = matches!(
+            rest.finished.facts.ending,
+            Ending::Stopped(Stop::Memory | Stop::Output | Stop::Folder | Stop::Threads)
+        );
+        let open_test = match &stopped_in {
+            Some(Place::Test(test)) => find(&self.known, test),
+            _ => None,
+        };
+        match (stopped_in, open_test) {
+            (_, Some(_)) if is_full && has_run_one && can_choose => {}
+            (_, Some(index)) => {
+                self.settle(&[index], job.attempt_of_stop(self.harness, rest, true)?)
+            }
+            (Some(_), _) if has_progress(self) && can_choose => {}
+            (Some(place), _) => {
+                let start = if let Place::Before(start) = &place {
+                    start.as_str()
+                } else {
+                    ""
+                };
+                let lost = Some(self.starting_with(start, chosen)).filter(|lost| !lost.is_empty());
+                self.settle(
+                    &lost.unwrap_or(self.open(chosen)),
+                    job.attempt_of_stop(self.harness, rest, false)?,
+                );
+            }
+            (None, _) => {
+                // A leak is found only as the process ends.
+                if job.executable.is_sanitized
+                    && job.executable.read_crash(&rest.finished.log).is_sanitizers
+                {
+                    let has_passed = |&&index: &&usize| {
+                        self.settled[index]
+                            .result
+                            .as_ref()
+                            .is_some_and(|result| result.verdict == Verdict::Accepted)
+                    };
+                    let passed = Vec::from_iter(chosen.iter().filter(has_passed).copied());
+                    let mut rest = rest;
+                    rest.finished.facts.ending = Ending::Exited(1);
+                    self.settle(&passed, job.attempt_of_stop(self.harness, rest, true)?);
+                }
+                for index in self
+                    .open(chosen)
+                    .into_iter()
+                    .filter(|index| !put_off.contains(index))
+                {
+                    self.settled[index].result = Some(absent(self.harness, &self.tests[index]));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// A test may rest on what earlier ones left behind. One that failed without them runs again after them.
+    fn retry_in_company(&mut self) -> Result<()> {
+        let has_missed_some = |&index: &usize| {
+            let Settled {
+                result,
+                company_from,
+                ..
+            } = &self.settled[index];
+            result.as_ref().is_some_and(|result| {
+                [Verdict::WrongAnswer, Verdict::RuntimeError].contains(&result.verdict)
+            }) && self.settled[..*company_from]
+                .iter()
+                .any(|earlier| earlier.has_ended)
+        };
+        let mut doubtful = Vec::from_iter((0..self.tests.len()).filter(has_missed_some));
+        while let Some(&last) = doubtful.last() {
+            let chosen = Vec::from_iter(
+                (0..=last)
+                    .filter(|index| self.settled[*index].has_ended || doubtful.contains(index)),
+            );
+            let (sitting, count) = (self.sit(self.words, &chosen)?, doubtful.len());
+            let mut take = |known: &[&str], test: &Test| {
+                doubtful
+                    .extract_if(.., |index| known[*index] == test.id)
+                    .next()
+            };
+            for ended in sitting.ended {
+                if let Some(index) = take(&self.known, &ended.test) {
+                    let attempt = self.job.attempt_of(ended)?;
+                    self.settled[index].has_ended = true;
+                    if attempt.result.verdict == Verdict::Accepted {
+                        self.settle(&[index], attempt);
+                    }
+                }
+            }
+            if let Some(Place::Test(test)) = &sitting.stopped_in
+                && let Some(index) = take(&self.known, test)
+            {
+                self.settled[index].has_ended = false;
+            }
+            if doubtful.len() == count {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// The suite's own commands run all tests or, by `run_one`, a single one.
+    fn run_printed(&mut self, all: &[usize], wanted: &[usize]) -> Result<()> {
+        let run_one = &self.harness.run_one;
+        if run_one.is_empty() || !self.job.executable.is_sanitized {
+            self.run(self.words, all)?;
+        }
+        for &index in wanted.iter().filter(|_| !run_one.is_empty()) {
+            // A report that is written at the end is lost with any test's crash.
+            if self.settled[index].result.is_none()
+                || !self.settled[index].has_ended
+                    && self.harness.protocol != Protocol::Printed(Results::Tap)
+            {
+                self.settled[index].result = None;
+                let name = |word: &String| {
+                    if word == "{test}" {
+                        self.known[index].to_owned()
+                    } else {
+                        word.clone()
+                    }
+                };
+                self.run(&Vec::from_iter(run_one.iter().map(name)), &[index])?;
+            }
+        }
+        self.open(all)
+            .into_iter()
+            .for_each(|index| self.settled[index].result = Some(unreached()));
+        Ok(())
+    }
+
+    /// It runs the tests before a wanted one too, so that a result does not depend on which are wanted.
+    pub fn finish(mut self, wanted: &[usize]) -> Result<Vec<Settled>> {
+        let needed = Vec::from_iter(0..wanted.iter().max().map_or(0, |last| last + 1));
+        if let Protocol::Printed(_) = self.harness.protocol {
+            self.run_printed(&Vec::from_iter(0..self.tests.len()), wanted)?;
+        } else if self.job.executable.is_sanitized {
+            // Alone, so that a leak is one test's.
+            for &index in wanted {
+                self.run(self.words, &[index])?;
+            }
+        } else {
+            while !self.open(&needed).is_empty() {
+                self.run(self.words, &self.open(&needed))?;
+            }
+            self.retry_in_company()?;
+        }
+        Ok(self.settled)
+    }
+}

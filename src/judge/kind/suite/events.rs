@@ -1,0 +1,185 @@
+//! What a run of a suite tells, and our harnesses' way of telling it.
+//!
+//! A harness reads a plan on standard input: a secret, then `all`, or `some` and the ids of tests, a line each. It
+//! reports on descriptor 3, a line each: the secret, a word, how much has been printed, and that word's fields, with
+//! tabs between. A line without the secret is not the harness's. Tabs, line ends and backslashes are escaped as in C.
+
+use crate::{model::Visibility, problem::suite::Test};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum Outcome {
+    Pass,
+    /// An assertion failed.
+    #[default]
+    Fail,
+    /// Anything else was thrown.
+    Error,
+    Skip,
+    Memory,
+    /// By the framework's own clock.
+    Timeout,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Told {
+    pub outcome: Outcome,
+    pub message: String,
+    /// What a `@partial_credit` test gave, out of its weight.
+    pub score: Option<f64>,
+    /// What `@hide_errors` has a student read in place of the message.
+    pub for_student: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Event {
+    /// Up to here none of the student's code has run.
+    Ready,
+    /// What runs next serves the tests whose ids start so.
+    Enter(String),
+    /// The tests whose ids start so cannot run.
+    Broken(String, Told),
+    Begin(Test),
+    End(String, Told),
+    Done,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Said {
+    pub event: Event,
+    /// The sizes of the reports and of the log by then.
+    pub at: usize,
+    pub printed: usize,
+}
+
+impl Told {
+    pub fn new(outcome: Outcome, message: impl Into<String>) -> Self {
+        Self {
+            outcome,
+            message: message.into(),
+            ..Self::default()
+        }
+    }
+}
+
+pub fn named(name: &str) -> Test {
+    Test {
+        id: name.to_owned(),
+        name: name.to_owned(),
+        ..Test::default()
+    }
+}
+
+/// Each line, and the size of the text up to its end.
+pub fn lines(text: &[u8]) -> impl Iterator<Item = (std::borrow::Cow<'_, str>, usize)> {
+    text.split_inclusive(|&byte| byte == b'\n')
+        .scan(0, |at, line| {
+            *at += line.len();
+            Some((
+                String::from_utf8_lossy(line.strip_suffix(b"\n").unwrap_or(line)),
+                *at,
+            ))
+        })
+}
+
+pub fn plan(secret: &str, wanted: Option<&[&str]>) -> Vec<u8> {
+    let escaped = |id: &&str| {
+        id.replace('\\', r"\\")
+            .replace('\t', r"\t")
+            .replace('\n', r"\n")
+            .replace('\r', r"\r")
+            + "\n"
+    };
+    match wanted {
+        None => format!("{secret}\nall").into(),
+        Some(ids) => format!(
+            "{secret}\nsome\n{}",
+            String::from_iter(ids.iter().map(escaped))
+        )
+        .into(),
+    }
+}
+
+fn unescaped(field: &str) -> String {
+    let (mut text, mut letters) = (String::new(), field.chars());
+    while let Some(letter) = letters.next() {
+        text.push(match (letter == '\\').then(|| letters.next()).flatten() {
+            Some('t') => '\t',
+            Some('n') => '\n',
+            Some('r') => '\r',
+            _ => letter,
+        });
+    }
+    text
+}
+
+fn event(word: &str, fields: &[String]) -> Option<Event> {
+    let field = |index: usize| fields.get(index).cloned().unwrap_or_default();
+    let told = || Told {
+        outcome: match field(1).as_str() {
+            "pass" => Outcome::Pass,
+            "error" => Outcome::Error,
+            "skip" => Outcome::Skip,
+            "memory" => Outcome::Memory,
+            "timeout" => Outcome::Timeout,
+            _ => Outcome::Fail,
+        },
+        message: field(2),
+        score: field(3)
+            .parse()
+            .ok()
+            .filter(|score: &f64| score.is_finite()),
+        for_student: Some(field(4)).filter(|words| !words.is_empty()),
+    };
+    Some(match word {
+        "ready" => Event::Ready,
+        "enter" => Event::Enter(field(0)),
+        "broken" => Event::Broken(field(0), told()),
+        "begin" => Event::Begin(Test {
+            id: field(0),
+            name: field(1),
+            weight: (!field(2).is_empty()).then(|| field(2).parse().unwrap_or(-1.0)),
+            visibility: match field(3).as_str() {
+                "" => None,
+                "visible" => Some(Visibility::Visible),
+                "after_due_date" => Some(Visibility::AfterDueDate),
+                "after_published" => Some(Visibility::AfterPublished),
+                _ => Some(Visibility::Hidden),
+            },
+        }),
+        "end" => Event::End(field(0), told()),
+        "done" => Event::Done,
+        _ => return None,
+    })
+}
+
+pub fn read(secret: &str, side: &[u8]) -> Vec<Said> {
+    let said = |(line, at): (std::borrow::Cow<str>, usize)| {
+        let mut fields = line.strip_prefix(secret)?.strip_prefix('\t')?.split('\t');
+        let (word, printed) = (fields.next()?, fields.next()?.parse().unwrap_or(0));
+        Some(Said {
+            event: event(word, &Vec::from_iter(fields.map(unescaped)))?,
+            at,
+            printed,
+        })
+    };
+    lines(side).filter_map(said).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_lines_with_the_secret_are_reports() {
+        let side = b"x\tend\t0\ta\tpass\n\nkey\tend\t7\ta\\tb\tfail\t1\\n\\\\n\nkeys\tdone\t0\n";
+        let event = Event::End("a\tb".into(), Told::new(Outcome::Fail, "1\n\\n"));
+        assert_eq!(
+            read("key", side),
+            [Said {
+                event,
+                at: 43,
+                printed: 7
+            }]
+        );
+    }
+}

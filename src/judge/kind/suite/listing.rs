@@ -1,0 +1,220 @@
+//! Finds a suite's tests by running the reference, and proves that they can tell a solution from none.
+
+use std::{collections::BTreeSet, fs, path::Path};
+
+use super::{
+    IN_FILE,
+    events::Outcome,
+    sitting::{Order, Place},
+};
+use crate::{
+    cache::{Key, write_file},
+    error::{AtPath, Error, Result, fault, usage},
+    judge::{Entry, Judge, Prepared},
+    language::{Build, stem},
+    model::{CaseResult, Person, Program, Status, Verdict},
+    problem::{
+        Case, Problem,
+        suite::{Listing, Test},
+    },
+    submission::Work,
+    text,
+};
+
+const LISTING: &str = "tests.json";
+const MOST_TESTS: usize = 5000;
+const MOST_FAILURES: usize = 5;
+
+fn fails(problem: &Problem, how: &str, failures: &[String]) -> Error {
+    let shown = failures
+        .iter()
+        .take(MOST_FAILURES)
+        .map(|failure| failure.replace('\n', "\n    "));
+    usage!(
+        "{}: the reference {how}, so nobody is graded; mend it or the suite:\n  {}",
+        problem.folder.join("solutions/reference").display(),
+        Vec::from_iter(shown).join("\n  ")
+    )
+}
+
+fn failure(name: &str, result: &CaseResult) -> Result<String> {
+    let printed = result
+        .debug
+        .as_ref()
+        .filter(|_| result.verdict == Verdict::RuntimeError)
+        .map(|debug| format!("\n{debug}"));
+    let words = format!(
+        "{name}: {} {}{}",
+        result.verdict,
+        result.message,
+        printed.unwrap_or_default()
+    );
+    if result.verdict == Verdict::JudgeError {
+        Err(fault!("{words}"))
+    } else {
+        Ok(words)
+    }
+}
+
+impl<'a> Judge<'a> {
+    fn run_reference(&self, problem: &'a Problem, reference: &Program) -> Result<Listing> {
+        let mut prepared = Prepared::new(problem);
+        prepared.target.quotes_tests = true;
+        let refuse = |failures: &[String]| fails(problem, "does not pass", failures);
+        let executable = match self.builder.build(&prepared.target, reference, true)? {
+            Build::Ready(executable) => executable,
+            Build::Rejected(words) => {
+                return Err(fails(problem, "does not build with the suite", &[words]));
+            }
+        };
+        let (mut listing, mut failures) = (Listing::default(), Vec::new());
+        let Some(harness) = &executable.harness else {
+            return Ok(listing);
+        };
+        failures.extend(harness.unbuilt.iter().map(|unbuilt| unbuilt.words.clone()));
+        let case = Case::from_input(problem, Vec::new(), Path::new(""))?;
+        let job = self.job(&prepared, &executable, &case);
+        for launch in &harness.launches {
+            let sitting = job.sit(
+                harness,
+                Order {
+                    words: &launch.words,
+                    known: None,
+                    wanted: None,
+                    is_patient: false,
+                },
+            )?;
+            let is_empty = sitting.ended.is_empty() && sitting.broken.is_empty();
+            for ended in sitting.ended {
+                let mut test = ended.test.clone();
+                if harness.launches.len() > 1 {
+                    test.name = format!("{}::{}", stem(&launch.file), test.name);
+                }
+                if !launch.file.is_empty() {
+                    test.id = format!("{}{IN_FILE}{}", launch.file, test.id);
+                }
+                match (ended.told.outcome, job.attempt_of(ended)?.result) {
+                    (Outcome::Skip, _) => listing.skipped.push(test.name),
+                    (_, result) if result.verdict == Verdict::Accepted => listing.tests.push(test),
+                    (_, result) => failures.push(failure(&test.name, &result)?),
+                }
+            }
+            for (start, told) in sitting.broken {
+                match told.outcome {
+                    Outcome::Skip => listing.skipped.push(start),
+                    _ => failures.push(failure(
+                        start.trim_end_matches([':', '.']),
+                        &job.result_of(&told, &[])?,
+                    )?),
+                }
+            }
+            let printed = text::excerpt(&sitting.rest.finished.log, 1000);
+            if let Some(place) = sitting.stopped_in {
+                let name = match place {
+                    Place::Test(test) => test.name,
+                    Place::Before(_) => "outside any test".into(),
+                };
+                failures.push(failure(
+                    &name,
+                    &job.attempt_of_stop(harness, sitting.rest, true)?.result,
+                )?);
+            } else if is_empty && harness.launches.len() == 1 {
+                failures.push(format!("the run told of no test\n{printed}"));
+            }
+        }
+        if !failures.is_empty() {
+            return Err(refuse(&failures));
+        }
+        tell_apart(&mut listing.tests);
+        match listing.tests.len() {
+            0 => Err(usage!(
+                "{}: every test is skipped; switch some on",
+                problem.folder.join("suite").display()
+            )),
+            count if count > MOST_TESTS => Err(usage!(
+                "{}: it has {count} tests, and {MOST_TESTS} is the most; split the problem",
+                problem.folder.join("suite").display()
+            )),
+            _ => Ok(listing),
+        }
+    }
+
+    /// Grades the reference as a student, and with it empty files. It names the tests that those pass.
+    fn prove(&self, problem: &'a Problem, reference: &Program) -> Result<Vec<String>> {
+        let prepared = Prepared::new(problem);
+        let mut empty = reference.clone();
+        empty.files.iter_mut().for_each(|file| file.text.clear());
+        let entry = |program: Program| Entry {
+            student: String::new(),
+            person: Person::default(),
+            prepared: &prepared,
+            work: Work::Program(program),
+        };
+        let results = self.grade(vec![entry(reference.clone()), entry(empty)]);
+        if let Some(failed) = results.iter().find(|result| result.status == Status::Error) {
+            return Err(fault!("{}", failed.message.as_deref().unwrap_or_default()));
+        }
+        let lost = results[0].cases().filter(|(_, case)| case.has_failed());
+        let mut failures = lost
+            .map(|(_, case)| failure(&case.name, case))
+            .collect::<Result<Vec<_>>>()?;
+        failures.extend(results[0].compile_output.clone());
+        if !failures.is_empty() {
+            let how = match problem.tiers.iter().any(|tier| tier.sanitizes) {
+                true => {
+                    "passes its tests once, but not again, or not each alone under the sanitizers"
+                }
+                false => {
+                    "passes its tests once, but not again; their names or results change from run to run"
+                }
+            };
+            return Err(fails(problem, how, &failures));
+        }
+        let free = results[1]
+            .cases()
+            .filter(|(_, case)| case.verdict == Verdict::Accepted);
+        let free = Vec::from_iter(free.map(|(_, case)| case.name.clone()));
+        if free.len() == results[1].cases().count() {
+            return Err(usage!(
+                "{}: empty files pass every test, so the tests do not use what students hand in; remove any copy of the solution from suite/ and lib/, and check the names in solutions/reference/",
+                problem.folder.display()
+            ));
+        }
+        Ok(free)
+    }
+
+    /// It is kept in the cache, so that only a changed problem or machine runs the reference again.
+    pub fn list_tests(&self, problem: &'a Problem) -> Result<Listing> {
+        let reference = self.reference_program(problem)?;
+        let prepared = Prepared::new(problem);
+        let key = Key::default()
+            .with(self.builder.key(&prepared.target, &reference)?)
+            .with(problem.fingerprint());
+        let folder = self.cache.folder(&key.finish(), true, |folder| {
+            let mut listing = self.run_reference(problem, &reference)?;
+            let mut listed = problem.clone();
+            listed.take_tests(&listing)?;
+            listing.free = self.prove(&listed, &reference)?;
+            write_file(
+                &folder.join(LISTING),
+                &serde_json::to_vec(&listing).writing(folder)?,
+            )
+        })?;
+        serde_json::from_slice(&fs::read(folder.join(LISTING)).writing(&folder)?).writing(&folder)
+    }
+}
+
+/// A test that ran twice is one test. Two tests of one name get numbers.
+fn tell_apart(tests: &mut Vec<Test>) {
+    let (mut ids, mut names) = (BTreeSet::new(), BTreeSet::new());
+    tests.retain(|test| ids.insert(test.id.clone()));
+    for test in tests {
+        let plain = text::visible_line(&test.name);
+        let numbered = (2..).map(|number| format!("{plain} #{number}"));
+        test.name = [plain.clone()]
+            .into_iter()
+            .chain(numbered)
+            .find(|name| names.insert(name.clone()))
+            .unwrap_or_default();
+    }
+}

@@ -1,0 +1,116 @@
+//! A problem whose cases are unit tests, which run together in one process.
+
+mod course;
+mod events;
+mod foreign;
+mod listing;
+mod sitting;
+mod telling;
+
+use super::{Answer, Attempt, Job, Judge, Kind, Prepared, Run};
+use crate::{
+    error::{Error, Result, usage},
+    language::suite::Launch,
+    model::CaseResult,
+    problem::{Case, Problem, suite::Test},
+};
+use course::Course;
+
+pub struct Suite;
+
+/// Stands in a test's id between its program's file and the id that the program knows it by.
+const IN_FILE: char = '\u{1f}';
+
+fn has_no_outputs(problem: &Problem) -> Error {
+    usage!(
+        "{}: its cases are the tests in suite/, which have no inputs or answers",
+        problem.name
+    )
+}
+
+fn as_known_to(launch: &Launch, test: &Test) -> Option<Test> {
+    let (file, id) = test.id.split_once(IN_FILE).unwrap_or(("", &test.id));
+    (file == launch.file).then(|| Test {
+        id: id.to_owned(),
+        ..test.clone()
+    })
+}
+
+impl Kind for Suite {
+    fn run(&self, job: Job) -> Result<Run> {
+        Err(has_no_outputs(job.prepared.problem))
+    }
+
+    fn check<'a>(
+        &self,
+        _: &Judge<'a>,
+        prepared: &Prepared<'a>,
+        _: &Case,
+        _: &mut Run,
+    ) -> Result<CaseResult> {
+        Err(has_no_outputs(prepared.problem))
+    }
+
+    fn runs_together(&self) -> bool {
+        true
+    }
+
+    fn attempt_together(&self, job: Job, cases: &[&Case]) -> Result<Vec<Attempt>> {
+        let problem = job.prepared.problem;
+        let (harness, suite) = job
+            .executable
+            .harness
+            .as_ref()
+            .zip(problem.task.suite.as_ref())
+            .ok_or_else(|| has_no_outputs(problem))?;
+        let is_case_of =
+            |case: &Case, test: &Test| case.test.as_ref().is_some_and(|(id, _)| *id == test.id);
+        let mut settled = Vec::new();
+        for launch in &harness.launches {
+            let (listed, own): (Vec<&Test>, Vec<Test>) = suite
+                .tests
+                .iter()
+                .filter_map(|test| Some((test, as_known_to(launch, test)?)))
+                .unzip();
+            let wanted = Vec::from_iter(
+                (0..own.len())
+                    .filter(|&index| cases.iter().any(|case| is_case_of(case, listed[index]))),
+            );
+            if !wanted.is_empty() {
+                settled.extend(
+                    listed
+                        .into_iter()
+                        .zip(Course::new(job, harness, &launch.words, &own).finish(&wanted)?),
+                );
+            }
+        }
+        let attempt = |case: &&Case| {
+            let (id, about) = case.test.clone().unwrap_or_default();
+            let own = settled
+                .iter()
+                .find(|(test, _)| test.id == id)
+                .map(|(_, own)| own.clone())
+                .unwrap_or_default();
+            let mut result = own
+                .result
+                .unwrap_or_else(|| telling::absent(harness, &events::named(&id)));
+            result.score = result.score.map(|share| share * about.points);
+            Attempt {
+                result,
+                run: Run {
+                    is_unconfirmed: own.is_unconfirmed,
+                    ..Run::default()
+                },
+            }
+        };
+        Ok(cases.iter().map(attempt).collect())
+    }
+
+    fn answer(&self, job: Job, _: Run) -> Result<Answer, String> {
+        Err(has_no_outputs(job.prepared.problem).to_string())
+    }
+
+    fn difference(&self, _: &Problem, _: &Case, _: &[u8], _: &[u8]) -> Option<String> {
+        None
+    }
+}

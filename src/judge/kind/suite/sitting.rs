@@ -1,0 +1,290 @@
+//! One process of a suite: what it told of each test, and how it ended.
+
+use std::{fs, path::Path, time::Duration};
+
+use walkdir::WalkDir;
+
+use super::{
+    events::{self, Event, Said, Told},
+    foreign,
+};
+use crate::{
+    cache::Key,
+    error::Result,
+    judge::{
+        Job,
+        job::{GREETING, Process},
+        scratch,
+    },
+    language::suite::{Harness, Protocol},
+    problem::suite::{Results, Test},
+    sandbox::{Command, Ending, Facts, Finished, Lapped, Laps, Stop},
+};
+
+/// For the runtime and the framework, before any of the student's code.
+const START: Duration = Duration::from_secs(30);
+/// How many tests' time a run gets while their number is not known.
+const UNCOUNTED: usize = 200;
+/// A patient run gives each lap this many times a test's limit, since an import may be slow without being wrong.
+const PATIENCE: u32 = 5;
+const MOST_LOG_BYTES: usize = 128 << 10;
+
+/// What to run.
+#[derive(Clone, Copy)]
+pub struct Order<'o> {
+    pub words: &'o [String],
+    /// The ids of all of the program's tests, and of those to run now. `None` while they are not known.
+    pub known: Option<&'o [&'o str]>,
+    pub wanted: Option<&'o [&'o str]>,
+    pub is_patient: bool,
+}
+
+pub struct Ended {
+    pub test: Test,
+    pub told: Told,
+    pub process: Process,
+}
+
+/// Where a run was when it ended before its time.
+pub enum Place {
+    Test(Test),
+    /// Outside any test, but for those whose ids start so.
+    Before(String),
+}
+
+pub struct Sitting {
+    pub ended: Vec<Ended>,
+    pub broken: Vec<(String, Told)>,
+    /// `None` where it ran all that it had.
+    pub stopped_in: Option<Place>,
+    /// What came after the last test that ended.
+    pub rest: Process,
+}
+
+fn log_between(log: &[u8], from: usize, to: usize) -> Vec<u8> {
+    let part = log.get(from..to.min(log.len())).unwrap_or_default();
+    match part
+        .len()
+        .checked_sub(MOST_LOG_BYTES / 2)
+        .filter(|_| part.len() > MOST_LOG_BYTES)
+    {
+        Some(tail) => [&part[..MOST_LOG_BYTES / 2], &part[tail..]].concat(),
+        None => part.to_vec(),
+    }
+}
+
+impl Sitting {
+    fn of(run: &Lapped, all: Vec<Said>, memory_bound: u64) -> Self {
+        let is_ready = all.first().is_some_and(|said| said.event == Event::Ready);
+        let process = |facts: Facts, from: usize, to: usize| Process {
+            finished: Finished {
+                facts,
+                stdout: Vec::new(),
+                log: log_between(&run.log, from, to),
+                side: if is_ready {
+                    GREETING.into()
+                } else {
+                    Vec::new()
+                },
+            },
+            is_rerun: false,
+            folder: None,
+        };
+        let (mut ended, mut broken) = (Vec::new(), Vec::new());
+        let (mut open, mut within, mut is_done, mut since) =
+            (None::<Test>, String::new(), false, (0, 0));
+        for Said { event, at, printed } in all {
+            match event {
+                Event::Enter(start) => within = start,
+                Event::Broken(start, told) => broken.push((start, told)),
+                Event::Begin(test) => open = Some(test),
+                Event::End(id, told) => {
+                    let mut facts = run.between(since.0, Some(at));
+                    // A sample that was over the bound belongs to a later test, which it stopped.
+                    facts.peak_bytes = facts.peak_bytes.min(memory_bound);
+                    let test = open.take().filter(|test| test.id == id);
+                    ended.extend(test.map(|test| Ended {
+                        test,
+                        told,
+                        process: process(facts, since.1, printed),
+                    }));
+                }
+                Event::Done => {
+                    is_done = true;
+                    continue;
+                }
+                Event::Ready => {}
+            }
+            since = (at, printed);
+        }
+        Self {
+            ended,
+            broken,
+            stopped_in: open
+                .map(Place::Test)
+                .or((!is_done).then_some(Place::Before(within))),
+            rest: process(run.between(since.0, None), since.1, usize::MAX),
+        }
+    }
+
+    /// The part that decides whether the machine may have had a hand in a timeout.
+    fn slowest(&self, limit: Duration) -> Facts {
+        let rest = self.rest.finished.facts;
+        let tests = self.ended.iter().map(|ended| ended.process.finished.facts);
+        let over = tests
+            .filter(|facts| facts.time > limit)
+            .min_by_key(|facts| facts.time);
+        over.unwrap_or(if self.stopped_in.is_some() {
+            rest
+        } else {
+            Facts {
+                time: Duration::ZERO,
+                ..rest
+            }
+        })
+    }
+}
+
+fn xml_files(folder: &Path) -> Vec<std::path::PathBuf> {
+    let entries = WalkDir::new(folder)
+        .sort_by_file_name()
+        .into_iter()
+        .flatten();
+    entries
+        .map(walkdir::DirEntry::into_path)
+        .filter(|path| path.extension().is_some_and(|ending| ending == "xml"))
+        .collect()
+}
+
+impl Job<'_, '_> {
+    fn set_bounds(&self, command: &mut Command, protocol: Protocol, order: Order, grace: f64) {
+        let limits = self.limits();
+        let count = order.wanted.map_or(UNCOUNTED, <[_]>::len) as u32;
+        let lap = limits.time.mul_f64(grace);
+        let lap = match protocol {
+            Protocol::Printed(results) if order.is_patient || results == Results::JunitXml => {
+                lap * count
+            }
+            _ if order.is_patient => lap * PATIENCE,
+            _ => lap,
+        };
+        let first = if protocol == Protocol::Events {
+            START
+        } else {
+            lap
+        };
+        command.bounds.time = Some(lap);
+        command.bounds.folder_bytes = Some(scratch::cap(limits));
+        command.bounds.laps = Some(Laps {
+            first,
+            total: first + lap + limits.time.mul_f64(grace) * 2 * count,
+            on_stdout: matches!(protocol, Protocol::Printed(_)),
+        });
+    }
+
+    fn sit_once(&self, harness: &Harness, order: Order, grace: f64) -> Result<Sitting> {
+        let (limits, folder) = (self.limits(), self.judge.cache.temporary()?);
+        let mut command = self.executable.suite_command(
+            &self.prepared.target,
+            order.words,
+            limits,
+            folder.path(),
+        )?;
+        self.set_bounds(&mut command, harness.protocol, order, grace);
+        let secret = Key::default()
+            .with_debug(&(
+                std::time::SystemTime::now(),
+                std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), 0),
+            ))
+            .finish();
+        let mut input = Vec::new();
+        match harness.protocol {
+            Protocol::Events => input = events::plan(&secret, order.wanted),
+            Protocol::Libtest => command.argv.extend(
+                order
+                    .wanted
+                    .into_iter()
+                    .flatten()
+                    .map(|id| (*id).to_owned()),
+            ),
+            // A report that was there before is not this run's.
+            Protocol::Printed(Results::JunitXml) => {
+                let is_report = |path: &&std::path::PathBuf| {
+                    fs::read(path)
+                        .is_ok_and(|bytes| memchr::memmem::find(&bytes, b"<testcase").is_some())
+                };
+                xml_files(folder.path())
+                    .iter()
+                    .filter(is_report)
+                    .for_each(|path| drop(fs::remove_file(path)));
+            }
+            Protocol::Printed(Results::Tap) => {}
+        }
+        let run = self.judge.sandbox.run_in_laps(&command, &input)?;
+        let has_exited = matches!(run.facts.ending, Ending::Exited(_));
+        let said = match harness.protocol {
+            Protocol::Events => events::read(&secret, &run.side),
+            Protocol::Libtest => foreign::libtest(&run.side, &run.log, order.wanted, has_exited),
+            Protocol::Printed(Results::Tap) => foreign::tap(
+                &run.side,
+                order.known,
+                order.wanted,
+                has_exited && order.wanted.is_none(),
+            ),
+            Protocol::Printed(Results::JunitXml) => {
+                let mut texts = Vec::from_iter(
+                    xml_files(folder.path())
+                        .iter()
+                        .flat_map(|path| crate::text::read(path)),
+                );
+                if !texts.iter().any(|text| text.contains("<testcase")) {
+                    texts.push(String::from_utf8_lossy(&run.side).into_owned());
+                }
+                foreign::junit_xml(&texts, order.known, limits.time)
+            }
+        };
+        let sitting = Sitting::of(&run, said, self.executable.memory_bound(limits));
+        if sitting.stopped_in.is_some() {
+            Self::check_ceilings(&command, &sitting.rest.finished)?;
+        }
+        Ok(sitting)
+    }
+
+    /// It runs again alone where a test was close to its limit.
+    pub(super) fn sit(&self, harness: &Harness, order: Order) -> Result<Sitting> {
+        let limit = self.limits().time;
+        let (mut sitting, is_rerun) = self.fairly(|grace| {
+            let sitting = self.sit_once(harness, order, grace)?;
+            Ok((sitting.slowest(limit), sitting))
+        })?;
+        let processes = sitting
+            .ended
+            .iter_mut()
+            .map(|ended| &mut ended.process)
+            .chain([&mut sitting.rest]);
+        processes.for_each(|process| {
+            process.is_rerun = is_rerun && process.finished.facts.time > limit / 2
+        });
+        // Printed results may wait in a buffer, so that no test seems to have ended.
+        let may_be_slow_start = match harness.protocol {
+            Protocol::Printed(results) => {
+                results == Results::Tap && order.wanted.is_none_or(|ids| ids.len() > 1)
+            }
+            _ => matches!(sitting.stopped_in, Some(Place::Before(_))),
+        };
+        if !order.is_patient
+            && may_be_slow_start
+            && sitting.ended.is_empty()
+            && sitting.rest.finished.facts.ending == Ending::Stopped(Stop::Time)
+        {
+            return self.sit(
+                harness,
+                Order {
+                    is_patient: true,
+                    ..order
+                },
+            );
+        }
+        Ok(sitting)
+    }
+}

@@ -1,0 +1,207 @@
+//! Fills in many entries' plans through one flat queue: first the builds that are needed, then the cases.
+
+use std::{ops::Range, sync::atomic::Ordering};
+
+use super::{
+    Attempt, Entry, Judge,
+    plan::{Group, Plan},
+    twins,
+};
+use crate::{
+    language::Build,
+    model::{Event, Verdict},
+    submission::Work,
+};
+
+/// Some cases of one entry and one build, which one worker takes in order.
+struct Unit {
+    entry: usize,
+    sanitizes: bool,
+    /// For each group, which of its cases.
+    parts: Vec<(usize, Range<usize>)>,
+}
+
+const BUILDS: [bool; 2] = [false, true];
+
+impl<'a> Judge<'a> {
+    pub(super) fn build_all(&self, entries: &[Entry<'_, 'a>], plans: &[Plan<'a>]) {
+        let needed = entries
+            .iter()
+            .zip(plans)
+            .filter_map(|(entry, plan)| match &entry.work {
+                Work::Program(program) if plan.has_open_cases() => {
+                    Some((entry.prepared, program, plan))
+                }
+                _ => None,
+            });
+        let needed: Vec<_> = needed.collect();
+        self.builder.expect(&Vec::from_iter(
+            needed.iter().map(|&(_, program, _)| program),
+        ));
+        self.stage("building", &needed, |&(prepared, program, plan)| {
+            let _beside_others = self.floor.read();
+            let checked = |build| match build {
+                Build::Rejected(_) => self.check_driver(prepared, program).map(|()| build),
+                ready => Ok(ready),
+            };
+            for sanitizes in BUILDS
+                .into_iter()
+                .filter(|&sanitizes| plan.open_groups(sanitizes).next().is_some())
+            {
+                let built = self.builder.build(
+                    prepared.target_for(sanitizes),
+                    program,
+                    self.options.use_cache,
+                );
+                match built.and_then(checked) {
+                    Ok(Build::Ready(executable)) => {
+                        drop(plan.executable(sanitizes).set(executable))
+                    }
+                    Ok(Build::Rejected(mut words)) => {
+                        plan.name.hide(&mut words);
+                        if plan.executable(false).get().is_some() {
+                            return plan.fail(&crate::error::fault!(
+                                "the code builds, but not with the sanitizers:\n{words}"
+                            ));
+                        }
+                        plan.settle_all(Verdict::CompileError, "");
+                        let _ = plan.compile_output.set(words);
+                    }
+                    Err(error) => plan.fail(&error),
+                }
+            }
+        });
+        self.builder.expect(&[]);
+    }
+
+    /// A case each, except that a suite or a shared JVM takes a whole student; the JVM a tier, where students are few.
+    fn units(&self, entries: &[Entry<'_, 'a>], plans: &[Plan<'a>]) -> Vec<Unit> {
+        let are_few = plans.iter().filter(|plan| plan.has_open_cases()).count() < self.options.jobs;
+        let mut units = Vec::new();
+        for (entry, (Entry { prepared, .. }, plan)) in entries.iter().zip(plans).enumerate() {
+            for sanitizes in BUILDS
+                .into_iter()
+                .filter(|&sanitizes| plan.open_groups(sanitizes).next().is_some())
+            {
+                let (groups, unit) = (plan.open_groups(sanitizes), |parts| Unit {
+                    entry,
+                    sanitizes,
+                    parts,
+                });
+                let whole = |(index, group): (usize, &Group)| (index, 0..group.cases.len());
+                let shares = plan
+                    .executable(sanitizes)
+                    .get()
+                    .is_some_and(|executable| self.shares(prepared, executable.language));
+                if prepared.kind.runs_together() || shares && !are_few {
+                    units.push(unit(groups.map(whole).collect()));
+                } else if shares {
+                    units.extend(groups.map(|group| unit(vec![whole(group)])));
+                } else {
+                    units.extend(groups.flat_map(|(index, group)| {
+                        group
+                            .open_cases()
+                            .map(move |case| unit(vec![(index, case..case + 1)]))
+                    }));
+                }
+            }
+        }
+        units
+    }
+
+    fn record(
+        &self,
+        plan: &Plan,
+        group: &Group,
+        index: usize,
+        Attempt { mut result, run }: Attempt,
+    ) {
+        twins::texts_of(&mut result).for_each(|text| plan.name.hide(text));
+        if run.is_unconfirmed && !self.has_warned.swap(true, Ordering::Relaxed) {
+            (self.events)(Event::Warning("the machine was busy while some cases timed out, so they are not confirmed; run the command again when it is quiet".into()));
+        }
+        // Outputs that were handed in have no key.
+        if !plan.key.is_empty() && result.verdict != Verdict::JudgeError && !run.is_unconfirmed {
+            self.cache
+                .remember(&plan.key, &group.cases[index].key, &result);
+        }
+        group.record(index, result);
+        self.ran.fetch_add(1, Ordering::Relaxed);
+    }
+
+    fn run_together(&self, entry: &Entry<'_, 'a>, plan: &Plan<'a>, unit: &Unit) {
+        let groups = unit.parts.iter().map(|(group, _)| &plan.groups[*group]);
+        let open = Vec::from_iter(
+            groups.flat_map(|group| group.open_cases().map(move |index| (group, index))),
+        );
+        let cases = Vec::from_iter(open.iter().map(|(group, index)| &group.cases[*index]));
+        if let Some((executable, first)) = plan.executable(unit.sanitizes).get().zip(cases.first())
+        {
+            let attempts = entry
+                .prepared
+                .kind
+                .attempt_together(self.job(entry.prepared, executable, first), &cases);
+            let attempts = attempts.unwrap_or_else(|error| {
+                cases
+                    .iter()
+                    .map(|case| Attempt::fault(case, &error))
+                    .collect()
+            });
+            for ((group, index), attempt) in open.into_iter().zip(attempts) {
+                self.record(plan, group, index, attempt);
+            }
+        }
+        (self.events)(Event::Stepped(
+            unit.parts.iter().map(|(_, cases)| cases.len()).sum(),
+        ));
+    }
+
+    fn run_in_turn(&self, entry: &Entry<'_, 'a>, plan: &Plan<'a>, unit: &Unit) {
+        let executable = plan.executable(unit.sanitizes).get();
+        let mut runner = executable.map(|executable| self.runner(entry.prepared, executable));
+        for (group, cases) in unit
+            .parts
+            .iter()
+            .map(|(group, cases)| (&plan.groups[*group], cases))
+        {
+            runner.iter_mut().for_each(super::Runner::share_again);
+            for index in cases.clone() {
+                let case = &group.cases[index];
+                let attempt = match (&mut runner, &entry.work) {
+                    _ if !group.is_open(index) => None,
+                    (Some(runner), _) => Some(runner.attempt(case)),
+                    (None, Work::Outputs(outputs)) => {
+                        Some(self.attempt_output(entry.prepared, outputs, group.number(), case))
+                    }
+                    (None, _) => None,
+                };
+                attempt
+                    .into_iter()
+                    .for_each(|attempt| self.record(plan, group, index, attempt));
+                (self.events)(Event::Stepped(1));
+            }
+        }
+    }
+
+    pub(super) fn run_all(&self, entries: &[Entry<'_, 'a>], plans: &[Plan<'a>]) {
+        let units = self.units(entries, plans);
+        let steps = units
+            .iter()
+            .flat_map(|unit| &unit.parts)
+            .map(|(_, cases)| cases.len())
+            .sum();
+        (self.events)(Event::Started {
+            stage: "running",
+            steps,
+        });
+        self.in_parallel(&units, |unit| {
+            let (entry, plan) = (&entries[unit.entry], &plans[unit.entry]);
+            if entry.prepared.kind.runs_together() {
+                self.run_together(entry, plan, unit);
+            } else {
+                self.run_in_turn(entry, plan, unit);
+            }
+        });
+        (self.events)(Event::Finished);
+    }
+}

@@ -1,0 +1,66 @@
+/* The half of a C or C++ suite's harness that is the same for every framework. It is valid as C and as C++. It does
+ * without string.h and malloc, and calls the kernel directly, since a student's task may well be to write those. */
+#define _GNU_SOURCE 1
+#pragma GCC optimize("no-tree-loop-distribute-patterns")
+#include "suite.h"
+
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { SIDE_CHANNEL = 3, MOST_BYTES = 4000 };
+
+static char secret[64], line[8 * MOST_BYTES];
+static const char *wanted;
+static long length;
+
+static void add_field(const char *text) {
+    line[length++] = '\t';
+    for (long index = 0; text[index] && index < MOST_BYTES; index++) {
+        char letter = text[index];
+        char escape = letter == '\\' ? '\\' : letter == '\t' ? 't' : letter == '\n' ? 'n' : letter == '\r' ? 'r' : 0;
+        if (escape) line[length++] = '\\';
+        line[length++] = escape ? escape : letter;
+    }
+}
+
+static void say(const char *kind, const char *first, const char *second, const char *third) {
+    fflush(NULL);
+    length = snprintf(line, sizeof line, "\n%s\t%s\t%ld", secret, kind, syscall(SYS_lseek, 2, 0L, SEEK_CUR));
+    add_field(first);
+    add_field(second);
+    add_field(third);
+    line[length++] = '\n';
+    syscall(SYS_write, SIDE_CHANNEL, line, length);
+}
+
+/* Before the student's globals are made, since one of them might read standard input, or crash. */
+__attribute__((constructor(102))) static void read_plan(void) {
+    long size = syscall(SYS_lseek, 0, 0L, SEEK_END);
+    /* The zeros after it end it. */
+    char *plan = (char *) syscall(SYS_mmap, 0L, size + 1, (long) (PROT_READ | PROT_WRITE), (long) (MAP_PRIVATE | MAP_ANONYMOUS), -1L, 0L);
+    syscall(SYS_pread64, 0, plan, size, 0L);
+    for (unsigned index = 0; *plan != '\n' && index + 1 < sizeof secret; index++) secret[index] = *plan++;
+    if (plan[1] != 'a') wanted = plan + sizeof "\nsome";
+    /* So that what was printed just before a crash is kept. */
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    say("ready", "", "", "");
+}
+
+const char *grader_wanted(void) { return wanted; }
+
+void grader_begin(const char *test) { say("begin", test, test, ""); }
+
+void grader_end(const char *test, const char *outcome, const char *message) { say("end", test, outcome, message); }
+
+/* The linker's --wrap sends the start-up code here. */
+#ifdef __cplusplus
+extern "C"
+#endif
+int __wrap_main(int count, char **words) {
+    (void) count;
+    grader_run_tests(words[0]);
+    say("done", "", "", "");
+    return 0;
+}

@@ -1,0 +1,20 @@
+/* What the harness of a C or C++ suite calls. judge/kind/suite/events.rs has the form of the plan and of the reports. */
+#ifndef GRADER_SUITE_H
+#define GRADER_SUITE_H
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The harness's own: it runs the tests by way of __real_main. */
+int grader_run_tests(char *program);
+int __real_main(int count, char **words);
+
+/* The ids of the tests to run, each ending in a line break; null for all. */
+const char *grader_wanted(void);
+void grader_begin(const char *test);
+void grader_end(const char *test, const char *outcome, const char *message);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

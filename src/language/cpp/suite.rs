@@ -1,0 +1,392 @@
+//! Builds a hand-in with a C or C++ suite. The framework is built once, and so are tests that include nothing of the
+//! student's. The student's files are optimised as ever; the tests are not, since that would take longer than they run.
+
+use std::{
+    borrow::Cow,
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+    sync::LazyLock,
+};
+
+use regex::Regex;
+
+use super::{
+    Cpp,
+    frameworks::{self, LISTENERS, Parts},
+    units::{Tree, Unit, includes},
+};
+use crate::{
+    error::{Result, fault},
+    language::{
+        Builder, Driver, Language, base_name,
+        compile::Setting,
+        suite::{Bench, Built, Found, Launch, Tester, words},
+    },
+    model::Source,
+    problem::{File, suite::Framework},
+    text::{self, pattern},
+};
+
+const OPENING: &str = "grader_opening.h";
+
+/// One hand-in's files with the staff's.
+struct Project<'p, 'a> {
+    bench: &'p Bench<'p, 'a>,
+    parts: Parts,
+    tree: Tree<'p>,
+    /// The staff's files that start the tests.
+    mains: Vec<String>,
+    /// The files that included the framework, which the opening now does for them.
+    users: BTreeSet<String>,
+}
+
+fn language_of<'a>(bench: &Bench<'_, 'a>, name: &str) -> Option<&'a Language> {
+    let language = bench.builder.languages.of_file(name);
+    language.filter(|language| matches!(language.driver, Some(Driver::C | Driver::Cpp)))
+}
+
+fn without_main(language: &Language, mut text: String) -> String {
+    for main in language.outline(&text).mains.iter().rev() {
+        text.insert_str(main.offset, "unused_");
+    }
+    text
+}
+
+/// As the tests see a student's file: their macros are whole again after it.
+fn sparing_macros(file: &Source, text: &[u8]) -> Option<String> {
+    static CLASH: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r"#\s*(?:define|undef)\s+((?:REQUIRE|CHECK|FAIL|SECTION|INTERNAL_CATCH|EXPECT|ASSERT|GTEST|TEST|UNITY|RUN_TEST)\w*)",
+        )
+    });
+    let is_guard = |name: &&str| file.text.contains(&format!("#ifndef {name}"));
+    let names = CLASH
+        .captures_iter(&file.text)
+        .filter_map(|found| Some(found.get(1)?.as_str()));
+    let names = BTreeSet::from_iter(names.filter(|name| !is_guard(name)));
+    let pragmas = |verb: &str| {
+        String::from_iter(
+            names
+                .iter()
+                .map(|name| format!("#pragma {verb}_macro(\"{name}\")\n")),
+        )
+    };
+    (!names.is_empty()).then(|| {
+        format!(
+            "{}#line 1\n{}\n{}",
+            pragmas("push"),
+            String::from_utf8_lossy(text),
+            pragmas("pop")
+        )
+    })
+}
+
+impl<'p, 'a> Project<'p, 'a> {
+    fn new(bench: &'p Bench<'p, 'a>) -> Result<Self> {
+        static SETTING: LazyLock<Regex> =
+            LazyLock::new(|| pattern(r"(?m)^[ \t]*#[ \t]*define[ \t]+CATCH_CONFIG_(\w+).*$"));
+        static CATCH: LazyLock<Regex> = LazyLock::new(|| {
+            pattern(
+                r#"(?m)^[ \t]*#[ \t]*include[ \t]*["<](.*/)?catch(2|_amalgamated)?\.hpp[">].*$"#,
+            )
+        });
+        static CATCH_3: LazyLock<Regex> =
+            LazyLock::new(|| pattern(r#"(?m)^[ \t]*#[ \t]*include[ \t]*["<]catch2/.*$"#));
+        let staff = bench.staff();
+        let parts = frameworks::parts(&bench.setting, &bench.suite.framework, &staff)?;
+        let mut project = Self {
+            bench,
+            parts,
+            tree: Tree::default(),
+            mains: Vec::new(),
+            users: BTreeSet::new(),
+        };
+        let mut settings = BTreeSet::new();
+        let own = bench
+            .own
+            .iter()
+            .map(|file| (&file.name, file.text.as_bytes(), true));
+        for (name, bytes, is_own) in own.chain(
+            staff
+                .iter()
+                .map(|file| (&file.name, &file.bytes[..], false)),
+        ) {
+            if project.is_vendored(name) || bench.builder.languages.of_source(name).is_none() {
+                project.tree.0.insert(name.clone(), Cow::Borrowed(bytes));
+                continue;
+            }
+            let mut text = text::decode(bytes);
+            let is_framework = |header: &str| ["gtest.h", "gmock.h", "unity.h"].contains(&header);
+            if CATCH.is_match(&text)
+                || CATCH_3.is_match(&text)
+                || includes(text.as_bytes()).flatten().any(is_framework)
+            {
+                project.users.insert(name.clone());
+            }
+            let stated = SETTING
+                .captures_iter(&text)
+                .filter(|found| !is_own && !["MAIN", "RUNNER"].contains(&&found[1]));
+            settings.extend(stated.map(|found| format!("{}\n", &found[0])));
+            text = CATCH
+                .replace_all(&SETTING.replace_all(&text, ""), "")
+                .into_owned();
+            if !project.parts.vendored.is_empty() {
+                text = CATCH_3.replace_all(&text, "").into_owned();
+            }
+            if let Some(language) = bench
+                .builder
+                .languages
+                .of_source(name)
+                .filter(|_| text.contains("main"))
+            {
+                if !is_own
+                    && text.contains(project.parts.main_sign)
+                    && !language.outline(&text).mains.is_empty()
+                {
+                    project.mains.push(name.clone());
+                } else {
+                    text = without_main(language, text);
+                }
+            }
+            project.tree.insert(name, text);
+        }
+        let settings = String::from_iter(settings);
+        project.parts.opening.insert_str(0, &settings);
+        project.parts.unit.insert_str(0, &settings);
+        Ok(project)
+    }
+
+    fn is_vendored(&self, name: &str) -> bool {
+        self.parts
+            .vendored
+            .iter()
+            .any(|start| name.starts_with(start))
+    }
+
+    /// The sources that no other file includes.
+    fn units(&self) -> Vec<&str> {
+        let included = BTreeSet::from_iter(
+            self.tree
+                .0
+                .values()
+                .flat_map(|text| includes(text).flatten()),
+        );
+        let names = self.tree.0.keys().map(String::as_str);
+        names
+            .filter(|name| {
+                language_of(self.bench, name).is_some()
+                    && !self.is_vendored(name)
+                    && !included.contains(base_name(name))
+            })
+            .collect()
+    }
+
+    /// What all hand-ins share, so that a failure is a fault.
+    fn shared(&self, name: &str, text: String, options: &[&str], made: &str) -> Result<PathBuf> {
+        let mut tree = self.tree.clone();
+        LISTENERS
+            .iter()
+            .for_each(|(name, text)| tree.insert(name, (*text).into()));
+        tree.insert(name, text);
+        let options = ["-O0"]
+            .iter()
+            .chain(options)
+            .map(|word| (*word).into())
+            .collect();
+        let unit = Unit {
+            name,
+            tree: &tree,
+            options,
+            made,
+            lasting: true,
+        };
+        let mut setting = self.bench.setting.clone();
+        // The course's warnings are not meant for it.
+        setting
+            .flags
+            .retain(|flag| !flag.starts_with("-W") && !flag.starts_with("-pedantic"));
+        let compiled = unit.compile(self.bench, &setting)?;
+        compiled.map_err(|words| {
+            fault!(
+                "{} does not build here:\n{words}",
+                self.bench.suite.framework.name()
+            )
+        })
+    }
+
+    fn is_cpp(&self) -> bool {
+        self.bench.setting.language.driver == Some(Driver::Cpp)
+    }
+
+    /// The framework with our listener, and with `main` where that is not built apart.
+    fn framework(&self, main: &str) -> Result<[PathBuf; 2]> {
+        let ending = if self.is_cpp() { "cpp" } else { "c" };
+        let unit = format!("{}{main}", self.parts.unit);
+        Ok([
+            self.shared(
+                &format!("grader_framework.{ending}"),
+                unit,
+                &["-g0"],
+                "unit.o",
+            )?,
+            self.shared(
+                &format!("grader_suite.{ending}"),
+                include_str!("../c/driver/suite.c").into(),
+                &["-std=gnu17", "-g0"][usize::from(self.is_cpp())..],
+                "unit.o",
+            )?,
+        ])
+    }
+
+    fn object(&self, name: &str) -> Result<Result<PathBuf, String>> {
+        let bench = self.bench;
+        let mut setting = bench.setting.clone();
+        if let Some(language) =
+            language_of(bench, name).filter(|language| language.id != setting.language.id)
+        {
+            setting = bench.builder.setting(language, bench.target)?;
+            setting.flags = bench.target.flags(language);
+        }
+        let (mut tree, mut options) = (Cow::Borrowed(&self.tree), Vec::new());
+        if self
+            .tree
+            .reached_from(name)
+            .iter()
+            .any(|reached| self.users.contains(*reached))
+        {
+            let kind = if self.is_cpp() {
+                "-xc++-header"
+            } else {
+                "-xc-header"
+            };
+            let precompiled = self.shared(
+                OPENING,
+                self.parts.opening.clone(),
+                &[kind],
+                &format!("{OPENING}.gch"),
+            )?;
+            let folder = precompiled.parent().unwrap_or(&precompiled);
+            options = words([
+                "-O0",
+                "-include",
+                &folder.join(OPENING).display().to_string(),
+            ]);
+            setting.read.push(folder.to_owned());
+            for file in &bench.own {
+                if let Some(text) = sparing_macros(file, &self.tree.0[&file.name]) {
+                    tree.to_mut().insert(&file.name, text);
+                }
+            }
+        }
+        Unit {
+            name,
+            tree: &tree,
+            options,
+            made: "unit.o",
+            lasting: bench.lasting,
+        }
+        .compile(bench, &setting)
+    }
+
+    /// `None` where it linked, else the linker's words.
+    fn link(&self, objects: &[&PathBuf], program: &str, folder: &Path) -> Result<Option<String>> {
+        let mut setting = self.bench.setting.clone();
+        setting
+            .read
+            .extend(objects.iter().map(|&object| object.clone()));
+        let mut command = words(["{compiler}", "{options}", "-o", program]);
+        command.extend(objects.iter().map(|object| object.display().to_string()));
+        command.extend(words([
+            "{support}/crash.o",
+            "-Wl,--wrap=main",
+            "{linker}",
+            "-no-pie",
+            "-Wl,-rpath,{runtime}",
+            "-lm",
+        ]));
+        command.extend(self.parts.libraries.clone());
+        self.bench.compile(&setting, &command, folder)
+    }
+}
+
+impl Tester for Cpp {
+    fn find(
+        &self,
+        _: &Builder,
+        setting: &Setting,
+        framework: &Framework,
+        files: &[&File],
+    ) -> Result<Found> {
+        Ok(frameworks::parts(setting, framework, files)?.found)
+    }
+
+    fn build(&self, bench: &Bench, folder: &Path) -> Result<Built> {
+        let mut project = Project::new(bench)?;
+        // Catch2's session is declared only where the framework is built.
+        let embedded = Vec::from_iter(
+            project
+                .mains
+                .extract_if(.., |_| bench.suite.framework == Framework::Catch2),
+        );
+        let main = match embedded.first() {
+            Some(name) => format!("#include \"{name}\"\n"),
+            None if project.mains.is_empty() => project.parts.main.into(),
+            None => String::new(),
+        };
+        let is_own = |name: &str| bench.own.iter().any(|file| file.name == name);
+        let has_tests = |name: &str| bench.suite.test_texts().any(|(test, _)| test == name);
+        let mut units = project.units();
+        units.retain(|name| embedded.iter().all(|main| main != name));
+        // Of a template that both use, the linker keeps the first, which is so the optimised one.
+        units.sort_by_key(|name| !is_own(name));
+        let (mut built, mut objects) = (Built::default(), Vec::new());
+        for name in units {
+            match project.object(name)? {
+                Ok(object) => objects.push((name, object)),
+                Err(words) if has_tests(name) => built.unbuilt.push(bench.unbuilt(name, words)),
+                Err(words) => return Ok(bench.rejected(words)),
+            }
+        }
+        if embedded.is_empty()
+            && !objects.iter().any(|(name, _)| has_tests(name))
+            && !built.unbuilt.is_empty()
+        {
+            return Ok(built);
+        }
+        let framework = project.framework(&main)?;
+        let is_main = |name: &str| project.mains.iter().any(|main| main == name);
+        let starts = if project.mains.is_empty() {
+            vec![""]
+        } else {
+            objects
+                .iter()
+                .map(|(name, _)| *name)
+                .filter(|name| is_main(name))
+                .collect()
+        };
+        for (number, start) in starts.into_iter().enumerate() {
+            let belongs = |name: &str| {
+                name == start
+                    || !is_main(name)
+                        && (!has_tests(name)
+                            || project.mains.first().is_none_or(|first| first == start))
+            };
+            let own = objects
+                .iter()
+                .filter(|(name, _)| belongs(name))
+                .map(|(_, object)| object);
+            let (program, file) = (
+                format!("tests{number}"),
+                if project.mains.len() > 1 { start } else { "" },
+            );
+            match project.link(&Vec::from_iter(own.chain(&framework)), &program, folder)? {
+                Some(words) => built.unbuilt.push(bench.unbuilt(file, words)),
+                None => built.launches.push(Launch {
+                    file: file.into(),
+                    words: vec![format!("{{dir}}/{program}")],
+                }),
+            }
+        }
+        Ok(built)
+    }
+}

@@ -1,0 +1,223 @@
+//! Builds a hand-in with JUnit's tests. A class of tests that does not compile with it is left out.
+
+use std::{collections::BTreeSet, path::Path};
+
+use super::{Java, junit};
+use crate::{
+    error::{Result, fault},
+    language::{
+        Builder,
+        build::write_files,
+        compile::Setting,
+        stage::Staged,
+        stem,
+        suite::{Bench, Built, Found, Launch, Tester, blames, words},
+    },
+    model::{Program, Source},
+    problem::{File, suite::Framework},
+    syntax::{Grammar, Outline},
+    text,
+};
+
+fn sources_of<'f>(files: impl IntoIterator<Item = &'f File>) -> Vec<Source> {
+    let sources = files
+        .into_iter()
+        .filter(|file| file.name.ends_with(".java") && stem(&file.name) != "module-info");
+    sources
+        .map(|file| Source {
+            name: file.name.clone(),
+            text: text::decode(&file.bytes),
+        })
+        .collect()
+}
+
+fn package_of(source: &Source) -> String {
+    Outline::of(Grammar::Java, &source.text).package.join(".")
+}
+
+/// An IDE puts a class in a package of its own choice, where the tests would not find it. Lines keep their numbers.
+fn move_to_expected_package(own: &mut [Source], expected: &[Source]) {
+    let packages = BTreeSet::from_iter(expected.iter().map(package_of));
+    let theirs = BTreeSet::from_iter(own.iter().map(package_of));
+    let (Some(wanted), Some(given)) = (packages.first(), theirs.first()) else {
+        return;
+    };
+    if packages.len() > 1 || theirs.len() > 1 || wanted == given {
+        return;
+    }
+    let given = regex::escape(given);
+    let mention = text::pattern(&format!(
+        r"\bpackage +{given} *;|\bimport +{given}\.(\w+|\*) *;"
+    ));
+    for source in own {
+        let declaration = if wanted.is_empty() {
+            String::new()
+        } else {
+            format!("package {wanted}; ")
+        };
+        source.text = declaration + &mention.replace_all(&source.text, "");
+    }
+}
+
+/// javac wants a public class in a file of its name.
+fn name_after_class(source: &mut Source) {
+    let outline = Outline::of(Grammar::Java, &source.text);
+    if let Some(class) = outline
+        .types
+        .iter()
+        .find(|class| class.is_public && class.scopes.is_empty())
+    {
+        let folder = source
+            .name
+            .rsplit_once('/')
+            .map(|(folder, _)| format!("{folder}/"));
+        source.name = format!("{}{}.java", folder.unwrap_or_default(), class.name);
+    }
+}
+
+fn class_names(sources: &[Source]) -> Vec<String> {
+    let of_source = |source: &Source| {
+        let outline = Outline::of(Grammar::Java, &source.text);
+        let outermost = outline.types.iter().filter(|class| class.scopes.is_empty());
+        Vec::from_iter(outermost.map(|class| {
+            [&outline.package[..], std::slice::from_ref(&class.name)]
+                .concat()
+                .join(".")
+        }))
+    };
+    sources.iter().flat_map(of_source).collect()
+}
+
+/// `None` where it built, else javac's words.
+fn compile(bench: &Bench, sources: &[&Source], folder: &Path) -> Result<Option<String>> {
+    let staged = Staged {
+        files: sources
+            .iter()
+            .map(|source| (source.name.clone(), source.text.clone().into_bytes()))
+            .collect(),
+        sources: sources.iter().map(|source| source.name.clone()).collect(),
+        ..Staged::default()
+    };
+    let mut setting = bench.setting.clone();
+    let class_path = setting.variables.fill("{junit}:{libraries}");
+    setting.variables = setting
+        .variables
+        .with("libraries", class_path)
+        .with_list("sources", staged.sources.clone());
+    if bench
+        .builder
+        .compile_quickly(&setting, &staged, folder)
+        .is_some()
+    {
+        return Ok(None);
+    }
+    // A failed try may leave classes behind, and the tests' sources are not for the student's code to read.
+    let draft = bench.builder.cache.temporary()?;
+    write_files(
+        draft.path(),
+        staged
+            .files
+            .iter()
+            .map(|(name, bytes)| (name, bytes.as_slice())),
+    )?;
+    let rejection = bench.compile(&setting, &setting.language.build, draft.path())?;
+    if rejection.is_none() {
+        let made = crate::problem::read_whole_folder(draft.path())?;
+        let classes = made.iter().filter(|file| file.name.ends_with(".class"));
+        write_files(
+            folder,
+            classes.map(|file| (&file.name, file.bytes.as_slice())),
+        )?;
+    }
+    Ok(rejection)
+}
+
+impl Tester for Java {
+    fn find(&self, _: &Builder, _: &Setting, _: &Framework, files: &[&File]) -> Result<Found> {
+        junit::find(files)
+    }
+
+    fn prepare(&self, bench: &mut Bench) -> Result<()> {
+        bench
+            .own
+            .iter_mut()
+            .filter(|file| file.name.ends_with(".java"))
+            .for_each(name_after_class);
+        junit::prepare(bench)
+    }
+
+    fn build(&self, bench: &Bench, folder: &Path) -> Result<Built> {
+        let mut own = Vec::from_iter(
+            bench
+                .own
+                .iter()
+                .filter(|file| file.name.ends_with(".java"))
+                .cloned(),
+        );
+        move_to_expected_package(&mut own, &sources_of(&bench.suite.expected));
+        let (mut tests, mut unbuilt) = (sources_of(&bench.suite.files), Vec::new());
+        while let Some(words) = compile(bench, &Vec::from_iter(tests.iter().chain(&own)), folder)? {
+            let program = Program {
+                language: String::new(),
+                files: own.clone(),
+            };
+            if let Some(lack) =
+                super::broken_promise(bench.target, &bench.target.java_files, &program, &words)
+            {
+                return Err(fault!("{lack}"));
+            }
+            let failed = Vec::from_iter(tests.extract_if(.., |test| blames(&words, &test.name)));
+            if failed.is_empty() || own.iter().any(|file| blames(&words, &file.name)) {
+                unbuilt.push(bench.unbuilt("", words));
+                return Ok(Built {
+                    launches: Vec::new(),
+                    unbuilt,
+                });
+            }
+            for test in failed {
+                let start = words.find(&format!("{}:", test.name)).unwrap_or(0);
+                let mut is_its = true;
+                let lines = words[start..].lines().filter(|line| {
+                    is_its = if line.contains(": error: ") {
+                        line.starts_with(&test.name)
+                    } else {
+                        is_its
+                    };
+                    is_its
+                });
+                unbuilt.push(bench.unbuilt(&test.name, Vec::from_iter(lines).join("\n")));
+            }
+            if !bench
+                .suite
+                .test_texts()
+                .any(|(name, _)| tests.iter().any(|test| test.name == name))
+            {
+                return Ok(Built {
+                    launches: Vec::new(),
+                    unbuilt,
+                });
+            }
+        }
+        // The frameworks come first, so that no class of a student's stands in for one of theirs.
+        let class_path = "{junit}:{dir}:{libraries}:.:src/test/resources:src/main/resources";
+        let mut launch = words([
+            "{home}/bin/java",
+            "{jvm}",
+            "{heap}",
+            "{archive}",
+            "-ea",
+            "-cp",
+            class_path,
+            "grader.Suite",
+            "{runners}",
+        ]);
+        launch.extend(class_names(&tests));
+        Ok(Built {
+            launches: vec![Launch {
+                file: String::new(),
+                words: launch,
+            }],
+            unbuilt,
+        })
+    }
+}

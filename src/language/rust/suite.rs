@@ -1,0 +1,187 @@
+//! Rust's `#[test]`, built as cargo builds it: the hand-in as a library, and each file of tests as a program.
+
+use std::{path::Path, sync::LazyLock};
+
+use regex::Regex;
+
+use super::Rust;
+use crate::{
+    cache::write_file,
+    error::{AtPath, Result},
+    language::{
+        Builder, base_name,
+        build::write_files,
+        compile::Setting,
+        stem,
+        suite::{Bench, Built, Found, Launch, Tester, words},
+    },
+    model::Source,
+    problem::{File, suite::Framework},
+    text::{self, pattern},
+};
+
+/// What the staff's `Cargo.toml` says, where there is one.
+struct Package {
+    name: Option<String>,
+    edition: String,
+}
+
+impl Package {
+    fn of(files: &[&File]) -> Self {
+        let manifest = files
+            .iter()
+            .find(|file| base_name(&file.name) == "Cargo.toml");
+        let manifest =
+            manifest.and_then(|file| text::decode(&file.bytes).parse::<toml::Table>().ok());
+        let get = |table: &str, key: &str| {
+            Some(
+                manifest
+                    .as_ref()?
+                    .get(table)?
+                    .get(key)?
+                    .as_str()?
+                    .replace('-', "_"),
+            )
+        };
+        Self {
+            name: get("lib", "name").or(get("package", "name")),
+            edition: get("package", "edition").unwrap_or("2021".into()),
+        }
+    }
+}
+
+/// The one that a file of tests uses, and that is neither Rust's nor its own module.
+fn crate_used_by(test: &str) -> Option<String> {
+    static USE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b(?:use|extern crate) +(\w+)"));
+    let is_other = |name: &String| {
+        !["std", "core", "alloc", "self", "super", "crate"].contains(&name.as_str())
+            && !test.contains(&format!("mod {name}"))
+    };
+    USE.captures_iter(test)
+        .map(|found| found[1].to_owned())
+        .find(is_other)
+}
+
+impl Tester for Rust {
+    fn find(&self, _: &Builder, setting: &Setting, _: &Framework, _: &[&File]) -> Result<Found> {
+        Ok(Found {
+            version: setting.toolchain.version.clone(),
+            paths: Vec::new(),
+        })
+    }
+
+    fn build(&self, bench: &Bench, folder: &Path) -> Result<Built> {
+        static OWN_TEST: LazyLock<Regex> = LazyLock::new(|| pattern(r"#\[(cfg\(test\)|test)\]"));
+        static IS_MODULE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^use (super|crate)::"));
+        let (staff, draft) = (bench.staff(), bench.builder.cache.temporary()?);
+        let own = Vec::from_iter(bench.own.iter().map(|file| {
+            Source {
+                name: file.name.clone(),
+                text: OWN_TEST
+                    .replace_all(&file.text, "#[cfg(any())]")
+                    .into_owned(),
+            }
+        }));
+        write_files(
+            draft.path(),
+            own.iter().map(|file| (&file.name, file.text.as_bytes())),
+        )?;
+        write_files(
+            draft.path(),
+            staff.iter().map(|file| (&file.name, file.bytes.as_slice())),
+        )?;
+        let called = |name| own.iter().find(|file| base_name(&file.name) == name);
+        let root = called("lib.rs").or(called("main.rs")).unwrap_or(&own[0]);
+        let package = Package::of(&staff);
+        let mut common = words([
+            "{rustc}",
+            &format!("--edition={}", package.edition),
+            "--cap-lints=allow",
+            "-Clinker={linker}",
+            "-Cdebug-assertions=on",
+            "-Cstrip=debuginfo",
+            "-L.",
+        ]);
+        for crate_file in staff.iter().filter(|file| file.name.ends_with(".rlib")) {
+            let name = stem(&crate_file.name)
+                .trim_start_matches("lib")
+                .split('-')
+                .next()
+                .unwrap_or_default();
+            common.push(format!("--extern={name}={}", crate_file.name));
+        }
+        let compile = |more: Vec<String>| {
+            bench.compile(
+                &bench.setting,
+                &[common.clone(), more].concat(),
+                draft.path(),
+            )
+        };
+
+        let tests = Vec::from_iter(bench.suite.test_texts());
+        let name = package
+            .name
+            .or_else(|| tests.iter().find_map(|(_, text)| crate_used_by(text)));
+        let name = name.filter(|name| {
+            tests.iter().any(|(_, text)| {
+                text::words(text).any(|word| word == name)
+                    && !text.contains(&format!("mod {name};"))
+            })
+        });
+        if let Some(name) = &name
+            && let Some(words) = compile(words([
+                "-Copt-level=2",
+                "--crate-type=rlib",
+                "--crate-name",
+                name,
+                "-o",
+                "libhandin.rlib",
+                &root.name,
+            ]))?
+        {
+            return Ok(bench.rejected(words));
+        }
+        let mut built = Built::default();
+        for (number, (file, text)) in tests.iter().enumerate() {
+            let program = format!("tests{number}");
+            let mut more = words(["--test", "--crate-name=tests", "-o", &program]);
+            let declares_own = own
+                .iter()
+                .any(|own| text.contains(&format!("mod {};", stem(&own.name))));
+            if IS_MODULE.is_match(text) && !declares_own {
+                let up = "../".repeat(root.name.matches('/').count());
+                let joined = format!(
+                    "{}\n#[path = \"{up}{file}\"] mod {};\n",
+                    root.text,
+                    stem(file).replace('-', "_")
+                );
+                write_file(&draft.path().join(&root.name), joined.as_bytes())?;
+                more.extend(words(["-Copt-level=2", &root.name]));
+            } else {
+                write_file(&draft.path().join(&root.name), root.text.as_bytes())?;
+                more.push(name.as_ref().map_or("-Copt-level=2".into(), |name| {
+                    format!("--extern={name}=libhandin.rlib")
+                }));
+                more.push((*file).to_owned());
+            }
+            if let Some(words) = compile(more)? {
+                built.unbuilt.push(bench.unbuilt(file, words));
+                continue;
+            }
+            let made = draft.path().join(&program);
+            std::fs::rename(&made, folder.join(&program)).writing(folder)?;
+            let words = words([
+                &format!("{{dir}}/{program}"),
+                "--test-threads=1",
+                "--nocapture",
+                "--logfile=/proc/self/fd/3",
+                "--exact",
+            ]);
+            built.launches.push(Launch {
+                file: (*file).to_owned(),
+                words,
+            });
+        }
+        Ok(built)
+    }
+}

@@ -1,0 +1,207 @@
+//! The test frameworks, and how a suite's files tell theirs.
+
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
+
+use super::Commands;
+use crate::{
+    language::{base_name, extension},
+    problem::File,
+    text,
+};
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Framework {
+    Pytest,
+    Unittest,
+    Doctest,
+    Junit,
+    Catch2,
+    GoogleTest,
+    Unity,
+    Rust,
+    Other(Commands),
+}
+
+/// Its word in `problem.toml`, its name, the endings of its files, and what a file with tests holds.
+type Sign = (
+    Framework,
+    &'static str,
+    &'static str,
+    &'static [&'static str],
+    &'static str,
+);
+
+const CPP: &[&str] = &["cpp", "cc", "cxx"];
+
+static SIGNS: [Sign; 8] = [
+    (
+        Framework::Pytest,
+        "pytest",
+        "pytest",
+        &["py"],
+        r"^\s*(async )?def test|^class \w+\(.*TestCase",
+    ),
+    (
+        Framework::Unittest,
+        "unittest",
+        "unittest",
+        &["py"],
+        r"^\s*(async )?def (test|load_tests)|^class \w+\(.*TestCase",
+    ),
+    (
+        Framework::Doctest,
+        "doctest",
+        "doctest",
+        &["py", "txt", "md", "rst", "doctest"],
+        r"^\s*>>> ",
+    ),
+    (
+        Framework::Junit,
+        "junit",
+        "JUnit",
+        &["java"],
+        r"\borg\.junit\.|\bjunit\.framework\.",
+    ),
+    (
+        Framework::Catch2,
+        "catch2",
+        "Catch2",
+        CPP,
+        r"^\s*(TEMPLATE_\w*)?(TEST_CASE|SCENARIO)(_METHOD)?\s*\(",
+    ),
+    (
+        Framework::GoogleTest,
+        "gtest",
+        "GoogleTest",
+        CPP,
+        r"^\s*(TYPED_)?TEST(_F|_P)?\s*\(",
+    ),
+    (
+        Framework::Unity,
+        "unity",
+        "Unity",
+        &["c"],
+        r"^\s*RUN_TEST\s*\(",
+    ),
+    (
+        Framework::Rust,
+        "rust",
+        "Rust's #[test]",
+        &["rs"],
+        r"#\[test\]",
+    ),
+];
+
+fn holds(file: &File, pattern: &str) -> bool {
+    Regex::new(&format!("(?m-u){pattern}")).is_ok_and(|pattern| pattern.is_match(&file.bytes))
+}
+
+/// Whether a file has doctest's examples.
+pub fn has_examples(file: &File) -> bool {
+    Framework::Doctest.has_tests(file)
+}
+
+impl Framework {
+    pub fn built_in() -> impl Iterator<Item = &'static Self> {
+        SIGNS.iter().map(|sign| &sign.0)
+    }
+
+    pub(super) fn words() -> Vec<&'static str> {
+        SIGNS.iter().map(|sign| sign.1).collect()
+    }
+
+    pub(super) fn named(word: &str) -> Option<Self> {
+        let word = match &*text::squashed(word) {
+            "junit4" | "junit5" => "junit".into(),
+            "googletest" => "gtest".into(),
+            "cargo" => "rust".into(),
+            word => word.to_owned(),
+        };
+        SIGNS
+            .iter()
+            .find(|sign| sign.1 == word)
+            .map(|sign| sign.0.clone())
+    }
+
+    pub fn name(&self) -> &'static str {
+        SIGNS
+            .iter()
+            .find(|sign| sign.0 == *self)
+            .map_or("the suite's own commands", |sign| sign.2)
+    }
+
+    pub fn has_tests(&self, file: &File) -> bool {
+        static PATTERNS: LazyLock<Vec<Option<Regex>>> = LazyLock::new(|| {
+            Vec::from_iter(
+                SIGNS
+                    .iter()
+                    .map(|sign| Regex::new(&format!("(?m-u){}", sign.4)).ok()),
+            )
+        });
+        let signs = SIGNS.iter().zip(PATTERNS.iter());
+        let is_asked =
+            |own: &Self| own == self || matches!(self, Self::Other(_)) && *own != Self::Doctest;
+        signs
+            .filter(|(sign, _)| is_asked(&sign.0))
+            .any(|(sign, pattern)| {
+                sign.3.contains(&extension(&file.name))
+                    && base_name(&file.name) != "conftest.py"
+                    && pattern
+                        .as_ref()
+                        .is_some_and(|pattern| pattern.is_match(&file.bytes))
+            })
+    }
+
+    /// Where unittest can run every test, no pytest is needed.
+    fn of_python(files: &[File]) -> Self {
+        let needs_pytest = |file: &File| {
+            ["conftest.py", "pytest.ini"].contains(&base_name(&file.name))
+                || Self::Pytest.has_tests(file)
+                    && holds(
+                        file,
+                        r"^\s*(import|from) pytest|^(async )?def test|^class Test\w*(\(\)|\(object\))?:",
+                    )
+        };
+        if files.iter().any(needs_pytest) {
+            Self::Pytest
+        } else {
+            Self::Unittest
+        }
+    }
+
+    pub(super) fn of(files: &[File]) -> Result<Self, String> {
+        let includes = |pattern: &str| {
+            files
+                .iter()
+                .any(|file| holds(file, &format!(r#"^\s*#\s*include\s*["<].*{pattern}"#)))
+        };
+        let is_used = |framework: &&Self| {
+            files.iter().any(|file| framework.has_tests(file))
+                && match framework {
+                    Self::Pytest | Self::Unittest => **framework == Self::of_python(files),
+                    Self::Catch2 => includes("catch"),
+                    Self::GoogleTest => includes(r"(gtest|gmock)\.h"),
+                    Self::Unity => includes(r"unity\.h"),
+                    _ => true,
+                }
+        };
+        let mut used = Vec::from_iter(Self::built_in().filter(is_used));
+        // A helper or a note may have examples in it.
+        if used.len() > 1 {
+            used.retain(|framework| **framework != Self::Doctest);
+        }
+        match used[..] {
+            [only] => Ok(only.clone()),
+            [] => Err(format!(
+                "there is no test here for {}; for any other framework, give `run` and `results` under [suite] in problem.toml",
+                text::listed(Self::built_in().map(Self::name))
+            )),
+            _ => Err(format!(
+                "there are tests for {}; keep one kind, or name the `framework` under [suite] in problem.toml",
+                text::listed(used.iter().map(|framework| framework.name()))
+            )),
+        }
+    }
+}

@@ -1,0 +1,310 @@
+//! From the tests that the reference ran to a problem's samples and tiers.
+
+use std::{collections::BTreeSet, sync::LazyLock};
+
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+
+use super::Framework;
+use crate::{
+    error::{Error, Result, refuse_all, suggest},
+    model::{AboutTest, Visibility},
+    problem::{Case, Problem, Tier},
+    text,
+};
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Test {
+    /// What its framework finds it by.
+    pub id: String,
+    pub name: String,
+    pub weight: Option<f64>,
+    pub visibility: Option<Visibility>,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Listing {
+    pub tests: Vec<Test>,
+    /// The names of those that the reference did not run.
+    pub skipped: Vec<String>,
+    /// The names of those that pass with empty files.
+    pub free: Vec<String>,
+}
+
+/// Without its parameters.
+fn bare(name: &str) -> &str {
+    name.split_once('[')
+        .filter(|_| name.ends_with(']'))
+        .map_or(name, |(bare, _)| bare)
+}
+
+/// The file, module or class before a name may be left out, and so may the parameters after it.
+fn matches(glob: &str, name: &str) -> bool {
+    let literal = glob
+        .replace('\\', r"\\")
+        .replace('[', r"\[")
+        .replace(']', r"\]")
+        .replace('{', r"\{")
+        .replace('}', r"\}");
+    let parts = bare(name)
+        .match_indices([':', '.', '/'])
+        .map(|(at, _)| at + 1);
+    let starts = Vec::from_iter([0].into_iter().chain(parts));
+    [glob, &literal]
+        .into_iter()
+        .flat_map(globset::Glob::new)
+        .any(|glob| {
+            let glob = glob.compile_matcher();
+            starts
+                .iter()
+                .any(|&start| glob.is_match(&name[start..]) || glob.is_match(&bare(name)[start..]))
+        })
+}
+
+/// A parameter in a name is a hidden test's value, so it is told by its number.
+fn public_name(framework: &Framework, test: &Test, all: &[Test]) -> Option<String> {
+    static VALUE: LazyLock<Regex> = LazyLock::new(|| text::pattern(r#"\b[0-9]|["'=]"#));
+    let stem = |name| match framework {
+        Framework::GoogleTest => str::rsplit_once(name, '/')
+            .filter(|(_, last)| !last.contains('.'))
+            .map_or(name, |(stem, _)| stem),
+        _ => bare(name),
+    };
+    let number = |is_alike: &dyn Fn(&Test) -> bool| {
+        all.iter()
+            .filter(|other| is_alike(other))
+            .take_while(|other| other.id != test.id)
+            .count()
+            + 1
+    };
+    if test.visibility == Some(Visibility::Hidden) {
+        Some(format!(
+            "hidden test {}",
+            number(&|other| other.visibility == test.visibility)
+        ))
+    } else if matches!(framework, Framework::Other(_)) && VALUE.is_match(bare(&test.name)) {
+        // There a description is often the assertion itself.
+        Some(format!("test {}", number(&|_| true)))
+    } else {
+        let own = stem(&test.name);
+        (own != test.name).then(|| {
+            format!(
+                "{own} #{}",
+                number(&|other| other.name.starts_with(own)
+                    && other.name.len() > own.len()
+                    && !other.name[own.len()..]
+                        .starts_with(|c: char| c.is_alphanumeric() || c == '_'))
+            )
+        })
+    }
+}
+
+impl Problem {
+    /// Each tier gets one case, which will be a JE.
+    pub fn fail_suite(&mut self, fault: Error) {
+        let test = Test {
+            name: "suite".into(),
+            ..Test::default()
+        };
+        let case = Case::of_test(self, &test, AboutTest::default(), false);
+        self.tiers
+            .iter_mut()
+            .for_each(|tier| tier.cases = vec![case.clone()]);
+        self.task
+            .suite
+            .iter_mut()
+            .for_each(|suite| suite.fault = Some(fault.clone()));
+    }
+
+    /// Makes a case of each test. It gives the warnings.
+    pub fn take_tests(&mut self, listing: &Listing) -> Result<Vec<String>> {
+        let Some(suite) = &self.task.suite else {
+            return Ok(Vec::new());
+        };
+        let (tests, manifest) = (&listing.tests, self.folder.join("problem.toml"));
+        let names = Vec::from_iter(tests.iter().map(|test| &test.name));
+        let mut findings = Vec::new();
+        let mut named_by = |globs: &[String]| -> BTreeSet<usize> {
+            let of_glob = |glob: &String| {
+                let found =
+                    Vec::from_iter((0..tests.len()).filter(|&index| matches(glob, names[index])));
+                if found.is_empty() {
+                    findings.push(format!(
+                        "{}: `{glob}` names no test that the reference runs; {}",
+                        manifest.display(),
+                        suggest(glob, &names)
+                    ));
+                }
+                found
+            };
+            globs.iter().flat_map(of_glob).collect()
+        };
+        let samples = named_by(&suite.samples);
+        let mut members = Vec::from_iter(
+            self.tiers
+                .iter()
+                .map(|tier| &named_by(&tier.tests) - &samples),
+        );
+        let scored = BTreeSet::from_iter((0..tests.len()).filter(|index| !samples.contains(index)));
+        let stated = members.clone();
+        for (tier, own) in self
+            .tiers
+            .iter()
+            .zip(&mut members)
+            .filter(|(tier, _)| tier.tests.is_empty())
+        {
+            let rivals = self
+                .tiers
+                .iter()
+                .zip(&stated)
+                .filter(|(other, _)| other.sanitizes == tier.sanitizes);
+            *own = rivals.fold(scored.clone(), |left, (_, taken)| &left - taken);
+        }
+        let is_weighted = tests.iter().any(|test| test.weight.is_some());
+        let weight = |index: usize| {
+            tests[index]
+                .weight
+                .unwrap_or(if is_weighted { 0.0 } else { 1.0 })
+        };
+        for (tier, own) in self.tiers.iter().zip(&members) {
+            if findings.is_empty()
+                && own.iter().all(|&index| weight(index) == 0.0)
+                && (own.is_empty() || tier.has_own_points && tier.points > 0.0)
+            {
+                findings.push(format!(
+                    "{}: tier {} is left with no test that counts; give it `tests`, or remove it",
+                    manifest.display(),
+                    tier.number
+                ));
+            }
+        }
+        if let Some(test) = tests.iter().find(|test| {
+            test.weight
+                .is_some_and(|weight| !(0.0..=1e6).contains(&weight))
+        }) {
+            findings.push(format!(
+                "{}: the @weight of {} must be from 0 to 1000000",
+                self.folder.join("suite").display(),
+                test.name
+            ));
+        }
+        refuse_all(findings)?;
+
+        let case = |index: usize, points: Option<f64>, sanitizes: bool| {
+            let about = AboutTest {
+                public_name: points
+                    .and_then(|_| public_name(&suite.framework, &tests[index], tests)),
+                visibility: tests[index].visibility,
+                points: points.unwrap_or(0.0),
+            };
+            Case::of_test(self, &tests[index], about, sanitizes)
+        };
+        let tier = |(tier, own): (&Tier, &BTreeSet<usize>)| {
+            let whole: f64 = own.iter().map(|&index| weight(index)).sum();
+            let points = if is_weighted && !tier.has_own_points {
+                whole
+            } else {
+                tier.points
+            };
+            let share = |index| {
+                if whole > 0.0 {
+                    points * weight(index) / whole
+                } else {
+                    0.0
+                }
+            };
+            let cases = own
+                .iter()
+                .map(|&index| case(index, Some(share(index)), tier.sanitizes));
+            Tier {
+                points,
+                cases: cases.collect(),
+                ..tier.clone()
+            }
+        };
+        let tiers = self.tiers.iter().zip(&members).map(tier).collect();
+        let samples = samples
+            .iter()
+            .map(|&index| case(index, None, false))
+            .collect();
+
+        let count_in = |index: usize, sanitizes: Option<bool>| {
+            let tiers = self.tiers.iter().zip(&members);
+            tiers
+                .filter(|(tier, own)| {
+                    own.contains(&index) && sanitizes.is_none_or(|kind| kind == tier.sanitizes)
+                })
+                .count()
+        };
+        let those = |test: &dyn Fn(usize) -> bool| {
+            Vec::from_iter(
+                scored
+                    .iter()
+                    .filter(|&&index| test(index))
+                    .map(|&index| names[index].clone()),
+            )
+        };
+        let warnings = [
+            (
+                listing.skipped.clone(),
+                "are skipped for the reference, and count for nobody; switch them on if they should",
+            ),
+            (
+                listing.free.clone(),
+                "pass with empty files, so their points are free; check that they use the student's code",
+            ),
+            (
+                those(&|index| count_in(index, None) == 0),
+                "are in no tier, and count for nobody; a [[tier]] without `tests` takes them",
+            ),
+            (
+                those(&|index| count_in(index, Some(false)) > 1 || count_in(index, Some(true)) > 1),
+                "are in several tiers, and count in each",
+            ),
+            (
+                those(&|index| is_weighted && tests[index].weight.is_none()),
+                "have no @weight, and so no points",
+            ),
+        ];
+        let warnings = warnings.into_iter().filter(|(names, _)| !names.is_empty());
+        let warnings = warnings
+            .map(|(names, words)| {
+                format!(
+                    "{}: these tests {words}: {}",
+                    self.name,
+                    text::listed(names)
+                )
+            })
+            .collect();
+        (self.tiers, self.samples) = (tiers, samples);
+        self.task
+            .suite
+            .iter_mut()
+            .for_each(|suite| suite.tests = tests.clone());
+        Ok(warnings)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_glob_names_a_test_with_or_without_its_file_and_parameters() {
+        let name = "tests/test_calc.py::TestCalc::test_add[1-2.5]";
+        for glob in [
+            "*test_add*",
+            "test_add",
+            "TestCalc::*",
+            "test_add[1-2.5]",
+            "test_calc.py::*",
+            "test_{add,sub}",
+            name,
+        ] {
+            assert!(matches(glob, name), "{glob}");
+        }
+        for glob in ["add", "test_ad", "test_add[1-3]", "5]", "test_sub*"] {
+            assert!(!matches(glob, name), "{glob}");
+        }
+    }
+}

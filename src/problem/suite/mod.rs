@@ -1,0 +1,307 @@
+//! A problem whose cases are the tests in its `suite/`.
+
+mod framework;
+mod listing;
+
+use std::path::Path;
+
+use super::{
+    File, Problem,
+    files::{read_folder, read_whole_folder},
+    with_files,
+};
+use crate::{
+    cache::Key,
+    error::{Error, Result, suggest, usage},
+    language::{base_name, extension, stem},
+    section::Section,
+};
+
+pub use framework::{Framework, has_examples};
+pub use listing::{Listing, Test};
+
+#[derive(Debug, Clone)]
+pub struct Suite {
+    pub framework: Framework,
+    /// The staff's, without those that students hand in.
+    pub files: Vec<File>,
+    /// The reference's, which students hand in.
+    pub expected: Vec<File>,
+    /// The staff's versions of expected files: headers for a student who has none, and docstrings with examples.
+    pub stand_ins: Vec<File>,
+    /// Globs.
+    pub samples: Vec<String>,
+    /// In the order in which they run. Empty until the reference has run.
+    pub tests: Vec<Test>,
+    /// What keeps the suite from running on this machine.
+    pub fault: Option<Error>,
+    /// A hash of all that decides the tests and their points, since those are not known without a run.
+    pub key: String,
+}
+
+/// How any other framework is built and run.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Commands {
+    pub build: Vec<String>,
+    pub run: Vec<String>,
+    /// Runs the one test that `{test}` stands for.
+    pub run_one: Vec<String>,
+    pub results: Results,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Results {
+    Tap,
+    JunitXml,
+}
+
+/// What `problem.toml` says of the suite.
+#[derive(Default)]
+pub struct Stated {
+    framework: Option<Framework>,
+    samples: Vec<String>,
+}
+
+const GLOBS: &str = "a list such as [\"*test_add*\"]";
+
+pub fn globs(table: &mut Section) -> Vec<String> {
+    let globs = table.texts("tests", GLOBS);
+    if globs.as_ref().is_some_and(Vec::is_empty) {
+        table.complain("tests", format!("`tests` must be {GLOBS}"));
+    }
+    globs.unwrap_or_default()
+}
+
+fn commands(table: &mut Section) -> Option<Commands> {
+    let [build, run, run_one] = ["build", "run", "run_one"].map(|key| {
+        let words = table.texts(key, "a list of words, such as [\"make\", \"test\"]");
+        match &words.unwrap_or_default()[..] {
+            [line] if line.contains(' ') => vec!["sh".into(), "-c".into(), line.clone()],
+            words => words.to_vec(),
+        }
+    });
+    let results = table.parsed("results", |word| match word {
+        "tap" => Ok(Results::Tap),
+        "junit" => Ok(Results::JunitXml),
+        _ => Err("write \"tap\" or \"junit\"".into()),
+    });
+    if !run_one.is_empty() && !run_one.iter().any(|word| word == "{test}") {
+        table.complain(
+            "run_one",
+            "`run_one` needs a word for the test's name, as in [\"./test\", \"{test}\"]",
+        );
+    }
+    if run.is_empty() && build.is_empty() && run_one.is_empty() && results.is_none() {
+        return None;
+    } else if run.is_empty() || !table.keys().contains(&"results".into()) {
+        table.complain("run", "commands of your own need both `run`, such as [\"./test\"], and `results`, \"tap\" or \"junit\"");
+    }
+    Some(Commands {
+        build,
+        run,
+        run_one,
+        results: results.unwrap_or(Results::Tap),
+    })
+}
+
+impl Stated {
+    pub fn read(root: &mut Section, folder: &Path) -> Self {
+        let mut stated = Self::default();
+        if let Some(mut table) = root.table("suite") {
+            let named = table.parsed("framework", |word| {
+                Framework::named(word).ok_or_else(|| suggest(word, &Framework::words()))
+            });
+            let own = commands(&mut table).map(Framework::Other);
+            if named.is_some() && own.is_some() {
+                table.complain("framework", "keep either `framework` or your own commands");
+            }
+            stated.framework = named.or(own);
+        }
+        if let Some(mut table) = root.table("samples") {
+            stated.samples = globs(&mut table);
+        }
+        for key in ["suite", "samples"] {
+            if root.is_table(key) && !is_in(folder) {
+                root.complain(
+                    key,
+                    format!("[{key}] is for unit tests; put them in a folder called suite"),
+                );
+            }
+        }
+        stated
+    }
+}
+
+pub fn is_in(folder: &Path) -> bool {
+    folder.join("suite").is_dir()
+}
+
+/// What a build of the staff's own solution leaves behind. Every student would pass with it.
+fn is_built(file: &File, sources: &[&str]) -> bool {
+    let (name, ending) = (&file.name, extension(&file.name));
+    let mut folders = name.split('/').rev().skip(1);
+    folders.any(|folder| {
+        [
+            ".git",
+            ".gradle",
+            ".venv",
+            "venv",
+            ".pytest_cache",
+            "CMakeFiles",
+        ]
+        .contains(&folder)
+    }) || name.starts_with("target/")
+        || ["class", "pyc", "gch"].contains(&ending)
+        || match ending {
+            "o" | "a" | "so" => {
+                let own = stem(name);
+                sources.contains(&own) || sources.contains(&own.trim_start_matches("lib"))
+            }
+            _ => file.bytes.starts_with(b"\x7fELF"),
+        }
+}
+
+/// A file that tells how to build or test. It is the staff's wherever it lies.
+fn is_configuration(name: &str) -> bool {
+    const NAMES: [&str; 14] = [
+        "makefile",
+        "gnumakefile",
+        "cmakelists.txt",
+        "cargo.toml",
+        "cargo.lock",
+        "pom.xml",
+        "build.gradle",
+        "settings.gradle",
+        "conftest.py",
+        "pytest.ini",
+        "tox.ini",
+        "setup.cfg",
+        "pyproject.toml",
+        "requirements.txt",
+    ];
+    NAMES.contains(&&*base_name(name).to_lowercase())
+        || ["md", "jar", "mk"].contains(&extension(name))
+}
+
+/// The files that students hand in, even where the rest of the problem is broken.
+pub fn expected_names(folder: &Path) -> Vec<String> {
+    let solutions = is_in(folder).then(|| read_folder(&folder.join("solutions/reference")));
+    let files = solutions.and_then(Result::ok).unwrap_or_default();
+    let own = files
+        .iter()
+        .filter(|file| !is_configuration(&file.name) && stem(&file.name) != "__init__");
+    own.map(|file| base_name(&file.name).to_owned()).collect()
+}
+
+fn reference_files(problem: &Problem) -> Result<Vec<File>> {
+    let mut solutions = problem.kit.solutions.iter();
+    let reference = solutions.find(|solution| solution.is_reference && solution.tool.path.is_dir());
+    reference.map(|solution| solution.tool.files.clone()).ok_or_else(|| {
+        usage!(
+            "{}: a suite needs a solution to list its tests; put one here, under the file names that students hand in",
+            problem.folder.join("solutions/reference/").display()
+        )
+    })
+}
+
+impl Suite {
+    /// The problem's solutions and tiers must be read.
+    pub fn read(problem: &Problem, stated: Stated) -> Result<Self> {
+        let folder = problem.folder.join("suite");
+        let (mut files, mut expected) = (read_whole_folder(&folder)?, reference_files(problem)?);
+        let all = files.iter().chain(&expected);
+        let sources = Vec::from_iter(
+            all.filter(|file| file.is_text())
+                .map(|file| stem(&file.name).to_owned()),
+        );
+        let sources = Vec::from_iter(sources.iter().map(String::as_str));
+        files.retain(|file| !is_built(file, &sources));
+        expected.retain(|file| !is_built(file, &sources) && !file.bytes.contains(&0));
+        let framework = match stated.framework {
+            Some(framework) => framework,
+            None => {
+                Framework::of(&files).map_err(|cause| usage!("{}: {cause}", folder.display()))?
+            }
+        };
+        // A whole project may have been copied to both places.
+        let is_copied_test = |file: &File| {
+            framework.has_tests(file)
+                && files
+                    .iter()
+                    .any(|own| base_name(&own.name) == base_name(&file.name))
+                && file.name.to_lowercase().contains("test")
+        };
+        let staffs = Vec::from_iter(expected.extract_if(.., |file| {
+            is_configuration(&file.name) || is_copied_test(file)
+        }));
+        for file in staffs
+            .into_iter()
+            .filter(|file| is_configuration(&file.name))
+        {
+            if files.iter().all(|own| own.name != file.name) {
+                files.push(file);
+            }
+        }
+        if expected.is_empty() {
+            return Err(usage!(
+                "{}: it has only the suite's own files; add those that students hand in",
+                problem.folder.join("solutions/reference").display()
+            ));
+        }
+        let is_expected = |file: &File| {
+            expected.iter().any(|own| match stem(&own.name) {
+                "__init__" | "mod" => own.name == file.name,
+                _ => base_name(&own.name) == base_name(&file.name),
+            })
+        };
+        let mut stand_ins = Vec::from_iter(files.extract_if(.., |file| is_expected(file)));
+        // A header without a source of its name is the work itself.
+        stand_ins.retain(|file| match extension(&file.name) {
+            "h" | "hpp" => expected.iter().any(|own| {
+                stem(&own.name) == stem(&file.name) && extension(&own.name).starts_with('c')
+            }),
+            "py" => framework == Framework::Doctest,
+            _ => false,
+        });
+        let tiers = problem.tiers.iter().map(|tier| {
+            (
+                tier.points,
+                tier.has_own_points,
+                &tier.scoring,
+                &tier.tests,
+                tier.sanitizes,
+            )
+        });
+        let key = Key::default().with_debug(&(&framework, &stated.samples, Vec::from_iter(tiers)));
+        let suite = Self {
+            key: with_files(key, files.iter().chain(&expected).chain(&stand_ins)).finish(),
+            framework,
+            files,
+            expected,
+            stand_ins,
+            samples: stated.samples,
+            tests: Vec::new(),
+            fault: None,
+        };
+        Ok(suite)
+    }
+
+    /// Adds all that can change a test's result.
+    pub fn with_content(&self, key: Key) -> Key {
+        let files = self
+            .files
+            .iter()
+            .chain(&self.stand_ins)
+            .chain(&self.expected);
+        with_files(key.with_debug(&self.framework), files)
+    }
+
+    /// The text of each file that has tests in it.
+    pub fn test_texts(&self) -> impl Iterator<Item = (&str, std::borrow::Cow<'_, str>)> {
+        let tests = self
+            .files
+            .iter()
+            .filter(|file| self.framework.has_tests(file));
+        tests.map(|file| (file.name.as_str(), String::from_utf8_lossy(&file.bytes)))
+    }
+}

@@ -1,0 +1,100 @@
+//! A run that does one job after another, and is timed for each. A lap ends whenever its descriptor 3 grows.
+
+use std::{io, os::fd::AsFd, time::Duration};
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Command, Ending, Facts, Sandbox, broken,
+    channel::{Reply, Request},
+    input_file, memory_file, read_ends,
+};
+use crate::error::Result;
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct Laps {
+    /// For the first lap, in place of the run's `time`.
+    pub first: Duration,
+    /// For all together, since a program can end laps at will.
+    pub total: Duration,
+    /// Standard output goes to descriptor 3, and not to the log.
+    pub on_stdout: bool,
+}
+
+/// The end of a lap, as the next sample saw it.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Mark {
+    /// The size of descriptor 3.
+    pub bytes: u64,
+    /// Charged since the start.
+    pub time: Duration,
+    pub system_time: Duration,
+    pub wall: Duration,
+    /// The most that was resident in this lap.
+    pub peak_bytes: u64,
+}
+
+#[derive(Debug)]
+pub struct Lapped {
+    pub facts: Facts,
+    pub side: Vec<u8>,
+    pub log: Vec<u8>,
+    marks: Vec<Mark>,
+}
+
+impl Lapped {
+    /// Between the times at which descriptor 3 reached two sizes. Without the second, up to the run's end.
+    pub fn between(&self, from: usize, to: Option<usize>) -> Facts {
+        let end = Mark {
+            bytes: u64::MAX,
+            time: self.facts.time,
+            system_time: self.facts.system_time,
+            wall: self.facts.time + self.facts.waited,
+            peak_bytes: self.facts.peak_bytes,
+        };
+        let at = |size: usize| {
+            let index = self.marks.partition_point(|mark| mark.bytes < size as u64);
+            match size {
+                0 => Mark::default(),
+                _ => self.marks.get(index).copied().unwrap_or(end),
+            }
+        };
+        let (start, stop) = (at(from), to.map_or(end, at));
+        let time = stop.time.saturating_sub(start.time);
+        Facts {
+            ending: to.map_or(self.facts.ending, |_| Ending::Exited(0)),
+            time,
+            system_time: stop.system_time.saturating_sub(start.system_time),
+            waited: stop.wall.saturating_sub(start.wall).saturating_sub(time),
+            peak_bytes: stop.peak_bytes,
+        }
+    }
+}
+
+impl Sandbox {
+    pub fn run_in_laps(&self, command: &Command, input: &[u8]) -> Result<Lapped> {
+        self.try_laps(command, input).map_err(broken)
+    }
+
+    fn try_laps(&self, command: &Command, input: &[u8]) -> io::Result<Lapped> {
+        let (stdin, log, side) = (input_file(input)?, memory_file()?, memory_file()?);
+        let on_stdout = command.bounds.laps.is_some_and(|laps| laps.on_stdout);
+        let stdout = if on_stdout { &side } else { &log };
+        let launcher = self.take()?;
+        let streams = [&stdin, stdout, &log, &side].map(AsFd::as_fd);
+        launcher
+            .channel
+            .send(&Request::Run(command.clone().into()), &streams)?;
+        let (facts, marks) = match launcher.reply()? {
+            Reply::Ended(facts, marks) => (facts, marks),
+            other => return Err(other.unexpected()),
+        };
+        self.give_back(launcher);
+        Ok(Lapped {
+            facts,
+            side: read_ends(&side, 0, u64::MAX)?,
+            log: read_ends(&log, 0, u64::MAX)?,
+            marks,
+        })
+    }
+}
