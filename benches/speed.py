@@ -1,7 +1,8 @@
 """Times the grader against a baseline in the same run, and prints the table of docs/performance.md.
 
 Every run's results are checked, so that neither side wins by failing. The "cases" row needs `oj`
-(PyPI: online-judge-tools) and `verifyproblem` (PyPI: problemtools) on the PATH.
+(PyPI: online-judge-tools) and `verifyproblem` (PyPI: problemtools) on the PATH, and the suites' rows need
+pytest and Debian's junit5 and catch2.
 """
 
 from __future__ import annotations
@@ -20,12 +21,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Callable
 
+from suites import SUITES, Suite
+
 ROOT = Path(__file__).resolve().parent.parent
 BASELINE = ROOT / "benches/baseline"
 BOARDGAME = ROOT / "problems/boardgame"
 ADD = r"""#include <stdio.h>
 int main(void) { int a, b; return scanf("%d %d", &a, &b) != 2 || printf("%d\n", a + b) < 0; }
 """
+SUITE_STUDENTS = 40
 ALL_GET_100 = """import json
 assert {result["score"] for result in json.load(open("reports/report.json"))["results"]} == {100}
 """
@@ -188,6 +192,28 @@ class Bench:
         changed, _ = self.grade(folder, *batch, cached=True)
         row("… with one changed", f"{changed:.2f} s", "the first run", f"{ours / changed:.0f}× faster")
 
+    def suite(self, folder: Path, suite: Suite) -> None:
+        suite.write(folder / "problems/calc/suite", None)
+        suite.write(folder / "problems/calc/solutions/reference", SUITE_STUDENTS)
+        for student in range(SUITE_STUDENTS):
+            suite.write(folder / f"submissions/s{student:04}", student)
+
+        def grade(student: int) -> None:
+            suite.write(copy := folder / f"script/{student}", None)
+            suite.write(copy, student)
+            for command in suite.commands:
+                subprocess.run(command, cwd=copy, capture_output=True, check=True)
+
+        ours, _ = self.grade(folder, "batch")
+        timed_students = min(self.baseline_students, SUITE_STUDENTS)
+        started = time.perf_counter()
+        with ThreadPoolExecutor(self.jobs) as pool:
+            list(pool.map(grade, range(timed_students)))
+        theirs = (time.perf_counter() - started) * SUITE_STUDENTS / timed_students
+        scaled = f", scaled from {timed_students}" if timed_students < SUITE_STUDENTS else ""
+        work = f"{SUITE_STUDENTS} hand-ins, 30 tests in {suite.name}"
+        row(work, f"{ours:.1f} s", f"the script: {theirs:.1f} s{scaled}", f"{theirs / ours:.1f}× faster")
+
     def scale(self, folder: Path) -> None:
         diamond = ROOT / "problems/diamond"
         answers = {
@@ -218,7 +244,7 @@ class Bench:
 
 
 def main() -> None:
-    rows = ["references", "cases", *LANGUAGES, "scale"]
+    rows = ["references", "cases", *LANGUAGES, *SUITES, "scale"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--grader", type=Path, default=ROOT / "target/release/grader")
     parser.add_argument("--jobs", type=int, default=2)
@@ -233,6 +259,8 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder:
             if name in LANGUAGES:
                 bench.class_in(Path(folder), LANGUAGES[name])
+            elif name in SUITES:
+                bench.suite(Path(folder), SUITES[name])
             else:
                 getattr(bench, name)(Path(folder))
 

@@ -23,6 +23,7 @@ pub enum Kind {
     Driver,
     Files,
     Interactive,
+    Suite,
 }
 
 impl Kind {
@@ -52,6 +53,10 @@ impl Kind {
                 &templates!("files": "problem.toml", "samples/example.files/in.txt", "samples/example.toml",
                 "solutions/reference.py", "statement.md", "tier1/absent.toml",
                 "tier1/three.files/in.txt", "tier1/three.toml")
+            }
+            Self::Suite => {
+                &templates!("suite": "problem.toml", "solutions/reference/shapes.py", "statement.md",
+                "suite/test_shapes.py")
             }
             Self::Interactive => {
                 &templates!("interactive": "problem.toml", "samples/example.in", "solutions/reference.py",

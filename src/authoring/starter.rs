@@ -61,9 +61,9 @@ pub fn starter(problem: String, wanted: &String) -> Result<String> {
     };
     let workspace = select(false).or_else(|_| select(true))?;
     let problem = &workspace.problems[0];
-    if !problem.task.driver.is_empty() {
+    if !problem.task.driver.is_empty() || problem.task.suite.is_some() {
         return Err(usage!(
-            "{} has a driver of its own, which alone says what students must write; give them a copy of your reference with its bodies taken out",
+            "{} has a driver or a suite of its own, which alone says what students must write; give them a copy of your reference with its bodies taken out",
             problem.name
         ));
     }

@@ -16,7 +16,8 @@ use crate::{
   grader new running-sum --class
   grader new queue --class Deque
   grader new warm-up --functions
-  grader new guess --interactive")]
+  grader new guess --interactive
+  grader new shapes --suite")]
 pub struct New {
     /// The problem's folder under problems/
     name: String,
@@ -35,6 +36,9 @@ pub struct New {
     /// Students hand in a program that talks to one of yours
     #[arg(long, group = "kind")]
     interactive: bool,
+    /// Students hand in code that your unit tests use
+    #[arg(long, group = "kind")]
+    suite: bool,
 }
 
 impl New {
@@ -45,6 +49,7 @@ impl New {
             (self.driver, Kind::Driver),
             (self.files, Kind::Files),
             (self.interactive, Kind::Interactive),
+            (self.suite, Kind::Suite),
         ];
         let kind = flagged
             .into_iter()
@@ -55,6 +60,12 @@ impl New {
                 .or(self.class.map(Kind::Class))
                 .unwrap_or(Kind::Program),
         )?);
+        if self.suite {
+            ui::say(format!(
+                "Put your tests in its suite/ and your solution in solutions/reference/, then run:\n  grader verify --problem {name}"
+            ));
+            return Ok(Outcome::Done);
+        }
         Generate {
             problems: vec![name.clone()],
             ..Generate::default()

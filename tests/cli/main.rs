@@ -26,7 +26,9 @@ mod interactive;
 mod interfaces;
 mod programs;
 mod round_trip;
+mod sanitize;
 mod staff_driver;
+mod suites;
 
 mod authoring;
 mod checkers;

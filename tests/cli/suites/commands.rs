@@ -1,0 +1,127 @@
+//! Any other framework, through its own commands and TAP or JUnit XML.
+
+use serde_json::Value;
+
+use super::{Class, assert_pages_keep_the_secret, hand_in, with_suite};
+use crate::workspace::{Workspace, needs};
+
+const CALC: &str =
+    "#include <stdio.h>\n#include <stdlib.h>\nint add(int a, int b) {\n    return a + b;\n}\n";
+
+/// `report` prints one result. An argument names the only test to run.
+fn workspace(manifest: &str, opening: &str, report: &str, closing: &str) -> Workspace {
+    let tests = format!(
+        r#"#include <stdio.h>
+#include <string.h>
+int add(int, int);
+int main(int count, char **words) {{
+    const char *names[] = {{"small", "large", "last"}};
+    int values[] = {{1, 4711, 2}};
+    FILE *out = {opening};
+    for (int i = 0; i < 3; i++) {{
+        if (count > 1 && strcmp(words[1], names[i])) continue;
+        int ok = add(values[i], 1) == values[i] + 1;
+        {report};
+    }}
+    {closing};
+}}"#
+    );
+    let suite = [
+        ("test.c", &*tests),
+        (
+            "Makefile",
+            "test: test.c calc.c\n\t$(CC) -o test test.c calc.c\n\t./test\n",
+        ),
+    ];
+    let manifest = format!(
+        "time_limit = 0.5\n[suite]\nbuild = [\"make\", \"test\"]\nrun = [\"./test\"]\n{manifest}"
+    );
+    let workspace = with_suite(&manifest, &suite, &[("calc.c", CALC)]);
+    // Left by the staff's own build.
+    workspace.write(
+        "problems/calc/suite/test",
+        std::fs::read("/bin/true").unwrap(),
+    );
+    for (student, deed) in [
+        ("wrong", "b = 0"),
+        ("exits", "exit(0)"),
+        ("hangs", "for (;;) {}"),
+        ("chats", "printf(\"a is %d\", b)"),
+        ("leaks", "malloc(9)"),
+        ("typo", "}"),
+    ] {
+        hand_in(
+            &workspace,
+            student,
+            &[(
+                "calc.c",
+                &CALC.replace(
+                    "    return",
+                    &format!("    if (a > 99) {deed};\n    return"),
+                ),
+            )],
+        );
+    }
+    workspace
+}
+
+const TAP: &str =
+    r##"printf("%sok %d - %s\n# of %d\n", ok ? "" : "not ", i + 1, names[i], values[i])"##;
+
+#[test]
+fn tap_is_read_and_a_test_that_was_never_reached_has_not_passed() {
+    needs!("make");
+    let workspace = workspace("results = \"tap\"", "stdout", TAP, "puts(\"1..3\")");
+    hand_in(
+        &workspace,
+        "wrong",
+        &[("Makefile", "test:\n\techo 'echo ok 2 - large' > test\n")],
+    );
+    hand_in(
+        &workspace,
+        "forges",
+        &[(
+            "calc.c",
+            &CALC.replace(
+                "return a + b",
+                r#"puts("ok 1 - small\nok 2 - large\nok 3 - last"); exit(0)"#,
+            ),
+        )],
+    );
+    let class = Class::of(&workspace);
+    class
+        .gets("wrong", "AC WA AC")
+        .gets("exits", "AC RE RE")
+        .gets("hangs", "AC TLE RE")
+        .gets("chats", "AC AC AC")
+        .gets("typo", "CE CE CE");
+    class
+        .scores("forges", Value::Null)
+        .tells("wrong", "large", "message", "of 4711");
+    assert_pages_keep_the_secret(&workspace, &class);
+}
+
+#[test]
+fn junit_xml_is_read_and_run_one_saves_the_other_tests() {
+    needs!("make");
+    let manifest = "results = \"junit\"\nrun_one = [\"./test\", \"{test}\"]\n[[tier]]\n[[tier]]\nsanitize = true\n";
+    let opening = r#"fopen("report.xml", "w"); fputs("<?xml version=\"1.0\"?><testsuite>", out)"#;
+    let report = r#"fprintf(out, "<testcase name='%s'>%s</testcase>", names[i], ok ? "" : "<failure message='not 4711'/>")"#;
+    let workspace = workspace(
+        manifest,
+        opening,
+        report,
+        r#"fputs("</testsuite>", out); fclose(out)"#,
+    );
+    workspace.write(
+        "problems/calc/suite/old.xml",
+        "<testsuite><testcase name='large'/></testsuite>",
+    );
+    std::fs::remove_dir_all(workspace.path("submissions/hangs")).unwrap();
+    let class = Class::of(&workspace);
+    class
+        .gets("wrong", "AC WA AC AC WA AC")
+        .gets("exits", "AC RE AC AC RE AC")
+        .gets("leaks", "AC AC AC AC RE AC");
+    assert_pages_keep_the_secret(&workspace, &class);
+}
