@@ -40,6 +40,7 @@ mod model;
 mod problem;
 mod report;
 mod roster;
+mod rules;
 mod sandbox;
 mod section;
 mod sheet;

@@ -7,6 +7,7 @@ mod signatures;
 #[cfg(test)]
 mod tests;
 mod tree;
+pub mod uses;
 
 use std::{collections::BTreeSet, ops::Range};
 

@@ -1,0 +1,17 @@
+//! A place where a hand-in breaks one of a problem's rules.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Breach {
+    pub file: String,
+    /// From 1.
+    pub line: usize,
+    /// The entry of `ban` as written, or `allow_imports`.
+    pub rule: String,
+    /// For the student, on one line.
+    pub message: String,
+    /// The code does not tell whether this is one. It costs nothing, and the TA is asked.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_doubtful: bool,
+}

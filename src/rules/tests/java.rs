@@ -1,0 +1,103 @@
+use super::*;
+
+#[test]
+fn no_import_hides_a_use() {
+    #[rustfmt::skip]
+    let rows = [
+        ("java.util.TreeMap", "import java.util.TreeMap;\nclass A { void f() {\nnew TreeMap<>(); } }", "1 3"),
+        ("java.util.TreeMap TreeMap",
+         "import java.util.*; import java.io.*; class A { void f() {\nMap<A, A> m;\nm = new TreeMap<>(); } }",
+         "3 3"),
+        ("java.util.*", "import java.util.*; class A { void f() {\nString s;\nList<A> a; } }", "1 3"),
+        ("java.util.TreeMap", "class A { void f() {\nvar m = new java.util.TreeMap<A, A>(); } }", "2"),
+        ("Arrays.sort", "import static java.util.Arrays.*; class A { void f() {\nsort(a);\nfill(a, 1); } }", "2"),
+        ("Arrays.sort", "import static java.util.Arrays.sort; class A { void f() {\nsort(a); } }", "1 2"),
+        ("Arrays.sort",
+         "import java.util.*; class A { void f() {\ng(Arrays::sort);\nCollections.sort(a);\nh().sort(null); } }",
+         "2"),
+        ("java.lang.Math.max System.exit", "class A { void f() {\nMath.max(1, 2);\nSystem.exit(0); } }", "2 3"),
+        ("TreeMap", "import java.util.*; \nclass A extends TreeMap<A, A> {\nObject o = g(TreeMap::new); }", "2 3"),
+        ("java.util.TreeMap", "void main() {\nnew TreeMap<>(); }", "2"),
+        ("for lambda", "class A { void f() {\nfor (int i : a) {}\ng(x -> x); } }", "2 3"),
+        ("Arrays.sort", "import java.util.*; class A { void f() {\nint x = ;\nArrays.sort(a); } }", "3"),
+    ];
+    check(Grammar::Java, banning, &rows);
+}
+
+#[test]
+fn the_students_names_are_no_use() {
+    #[rustfmt::skip]
+    let rows = [
+        ("TreeMap sort",
+         "import java.util.*; class A { void f() {\n// TreeMap\nString TreeMap = \"sort()\"; int sort = 1; sort++; } }",
+         ""),
+        ("java.util.TreeMap TreeMap",
+         "import java.util.*; class A { void f() {\nnew TreeMap();\nnew java.util.TreeMap<>(); } }\n--- TreeMap.java\nclass TreeMap {}",
+         "3 3"),
+        ("Stack",
+         "import my.ds.*; class A { void f() {\nStack s; } }\n--- Stack.java\npackage my.ds; public class Stack {}",
+         ""),
+        ("Stack",
+         "import java.util.Stack; class A { void f() {\nStack s; } }\n--- Stack.java\nclass Stack {}",
+         "1 2"),
+        ("sort",
+         "class A { void sort() { sort(); this.sort(); new A().sort(); A[] a; a[0].sort(); g(A::sort); } }",
+         ""),
+        ("sort",
+         "class A extends B { void f() { sort(); super.sort(); } }\n--- B.java\nclass B { void sort() {} }",
+         ""),
+        ("Arrays.sort",
+         "import java.util.*; class A { void f() {\nArrays.sort(a); } }\n--- Arrays.java\nclass Arrays { static void sort(int[] a) {} }",
+         ""),
+        ("LinkedList",
+         "import java.util.*; class A { void f() {\nnew LinkedList(); } }\n+++ LinkedList.java\nclass LinkedList { java.util.LinkedList a; }",
+         ""),
+        ("Lib.solve",
+         "class A { void f() {\nLib.solve();\nLib.other(); } }\n+++ Lib.java\nclass Lib { static void solve() {} static void other() {} }",
+         "2"),
+    ];
+    check(Grammar::Java, banning, &rows);
+}
+
+#[test]
+fn a_method_goes_by_its_receivers_type() {
+    #[rustfmt::skip]
+    let rows = [
+        ("String.replace",
+         "import java.util.*; class A { void f() {\nString s; StringBuilder b; Scanner in;\ns.replace(x, y);\nb.replace(1, 2, y);\nin.nextLine().replace(x, y); } }",
+         "3 5"),
+        ("List.sort",
+         "import java.util.*; class A { void f() {\nArrayList<A> a; var b = new LinkedList<A>();\na.sort(null);\nb.sort(null);\nArrays.sort(c); } }",
+         "3 4"),
+        ("sort",
+         "import java.util.*; class A { List<A> all; void sort() {\nall.sort(null);\nall.get(0).sort();\ng(x -> x.sort()); } }",
+         "2 4?"),
+        ("List.sort",
+         "import java.util.*; class A extends ArrayList<A> { void sort() {\nsort(null);\nthis.sort(); } }",
+         "2"),
+        ("TreeMap.put",
+         "import java.util.*; class A { void f() {\nMap<A, A> m = new TreeMap<>();\nm.put(a, a); } }",
+         "3?"),
+    ];
+    check(Grammar::Java, banning, &rows);
+}
+
+#[test]
+fn only_listed_imports_are_allowed() {
+    #[rustfmt::skip]
+    let rows = [
+        ("java.util.Scanner",
+         "import java.util.Scanner;\nimport java.util.*;\nimport java.lang.Math;\nimport java.lang.reflect.*;",
+         "2 4"),
+        ("java.util.* BigInteger",
+         "import java.util.List;\nimport static java.util.Arrays.*;\nimport java.math.BigInteger;",
+         ""),
+        ("",
+         "class A { void f() {\njava.util.List<A> a;\njava.util.Arrays.sort(b);\njava.lang.Math.abs(1); System.out.println(); } }",
+         "2 3"),
+        ("",
+         "import com.me.B;\nimport com.me.*;\nimport com.other.C;\n--- B.java\npackage com.me; public class B {}",
+         "3"),
+    ];
+    check(Grammar::Java, allowing, &rows);
+}
