@@ -1,17 +1,13 @@
 //! From the raw score to the score. It starts from the raw score, so doing it again changes nothing.
 
-use crate::model::{Adjustment, AdjustmentKind, Lateness, Penalty, Points, StudentResult};
+use crate::model::{Adjustment, AdjustmentKind, Lateness, Points, StudentResult};
 
 fn less_penalty(raw: Points, lateness: Option<&Lateness>) -> Points {
     let lost = match lateness {
         Some(Lateness::Late {
-            penalty: Some(Penalty::Percent(percent)),
+            penalty: Some(penalty),
             ..
-        }) => raw.value() * percent / 100.0,
-        Some(Lateness::Late {
-            penalty: Some(Penalty::Points(points)),
-            ..
-        }) => *points,
+        }) => penalty.of(raw.value()),
         _ => 0.0,
     };
     Points::new((raw.value() - lost).max(0.0))

@@ -140,6 +140,39 @@ fn shared_causes(report: &Report, problem: &ProblemInfo) -> Vec<String> {
     questions
 }
 
+/// A breach that is in doubt, and one that nearly everyone shares, such as a starter's import.
+fn about_breaches(report: &Report, problem: &ProblemInfo) -> Vec<String> {
+    let results = Vec::from_iter(
+        report
+            .results_on(&problem.name)
+            .filter(|result| result.program.is_some()),
+    );
+    let (mut questions, mut breakers) = (Vec::new(), BTreeMap::<&str, BTreeSet<&str>>::new());
+    for result in &results {
+        for breach in result.breaches.iter().filter(|breach| !breach.is_doubtful) {
+            breakers
+                .entry(&breach.message)
+                .or_default()
+                .insert(&result.student);
+        }
+        if let Some(breach) = result
+            .breaches
+            .first()
+            .filter(|_| result.breaches.iter().all(|breach| breach.is_doubtful))
+        {
+            questions.push(format!(
+                "{} may break a rule, and has lost nothing for it; read {breach}",
+                who(result)
+            ));
+        }
+    }
+    let shared = breakers
+        .into_iter()
+        .filter(|(_, students)| is_nearly_all(students.len(), results.len()));
+    questions.extend(shared.map(|(message, students)| format!("{}: nearly everyone {message} ({} of {}); check the rule against what students were told and given", problem.name, students.len(), results.len())));
+    questions
+}
+
 fn costly_override(result: &StudentResult) -> Option<String> {
     let (points, earned) = (result.by_hand.as_ref()?.points?, adjust::earned(result)?);
     (points < earned).then(|| format!("the override for {} sets {points}, but the hand-in earns {earned}; remove its row, unless it is meant to cost points", who(result)))
@@ -221,6 +254,7 @@ pub fn about(report: &Report) -> Vec<String> {
         );
         questions.extend(cases_that_nearly_all_fail(report, problem));
         questions.extend(shared_causes(report, problem));
+        questions.extend(about_breaches(report, problem));
     }
     questions.extend(files_for_no_problem(report));
     questions.extend(report.results.iter().filter_map(costly_override));

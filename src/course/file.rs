@@ -11,7 +11,6 @@ use super::{
 };
 use crate::{
     error::{AtPath, Result, refuse_all, usage},
-    model::Penalty,
     section::{Document, Section},
     sheet::{half_width, heading_key},
     text,
@@ -111,13 +110,8 @@ fn required(table: &mut Section, key: &str, example: &str) -> Vec<String> {
 
 fn parse_rate(text: &str) -> Result<Rate, String> {
     match late::parse_rate(text)? {
-        Rate::Once(Penalty::Points(points)) | Rate::Daily(Penalty::Points(points))
-            if points > 0.0 && points < 1.0 && !text.contains("points") =>
-        {
-            Err(format!(
-                "write \"{}%\" for a share, or \"{points} points\"",
-                crate::Points::new(points * 100.0)
-            ))
+        rate @ (Rate::Once(penalty) | Rate::Daily(penalty)) => {
+            penalty.doubt(text).map_or(Ok(rate), Err)
         }
         rate => Ok(rate),
     }

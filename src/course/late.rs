@@ -36,16 +36,7 @@ pub fn parse_rate(text: &str) -> Result<Rate, String> {
         .into_iter()
         .find_map(|ending| text.strip_suffix(ending));
     let amount = daily.unwrap_or(&text);
-    let number = |text: &str, most: f64| {
-        text.parse()
-            .ok()
-            .filter(|number| (0.0..=most).contains(number))
-    };
-    let penalty = match amount.strip_suffix('%') {
-        Some(percent) => number(percent, 100.0).map(Penalty::Percent),
-        None => number(amount.trim_end_matches("points"), 1e6).map(Penalty::Points),
-    };
-    let penalty = penalty.ok_or(
+    let penalty = Penalty::parse(amount).ok_or(
         "write points, as in 10, or a share, as in 10%, with /day after it if need be; or none",
     )?;
     Ok(if daily.is_some() {

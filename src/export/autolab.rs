@@ -6,7 +6,7 @@ use super::{Format, Make, Run};
 use crate::{
     Workspace,
     error::Result,
-    model::{ProblemInfo, TierResult, Told},
+    model::{Points, ProblemInfo, TierResult, Told},
     problem::Loading,
 };
 
@@ -40,7 +40,15 @@ fn score_line(run: &Run, told: &mut Told) -> Result<Vec<u8>> {
         } else {
             String::new()
         };
-        (format!("{prefix}tier{}", tier.tier), json!(tier.score))
+        // Autolab adds the tiers up, so each bears its share of a penalty.
+        let kept = run.report.results_on(&problem.name).find_map(|result| {
+            let (left, lost) = (result.raw_score?.value(), result.rules_penalty?.value());
+            (lost > 0.0).then(|| left / (left + lost))
+        });
+        let score = tier
+            .score
+            .map(|score| Points::new(score.value() * kept.unwrap_or(1.0)));
+        (format!("{prefix}tier{}", tier.tier), json!(score))
     };
     let line = json!({ "scores": run.tiers().map(score).collect::<Map<_, _>>() });
     // Autolab reads the last line of the output.

@@ -74,15 +74,18 @@ fn tests((problem, tier): (&ProblemInfo, &TierResult)) -> Vec<Value> {
 /// Students read this, so it holds no more than their feedback page.
 fn results(run: &Run) -> Value {
     let report = &run.report;
-    let compile_errors: Vec<&str> = report
-        .results
-        .iter()
-        .filter_map(|result| result.compile_output.as_deref())
-        .collect();
+    let notes = report.results.iter().flat_map(|result| {
+        let breaches =
+            String::from_iter(result.breaches.iter().map(|breach| format!("\n{breach}")));
+        let broken = result
+            .breach_remark()
+            .map(|remark| format!("The code {remark}.{breaches}"));
+        broken.into_iter().chain(result.compile_output.clone())
+    });
     // The default format would read `vector<int>` as a tag.
     json!({
         "score": scores::total(&report.results),
-        "output": compile_errors.join("\n\n"),
+        "output": Vec::from_iter(notes).join("\n\n"),
         "output_format": "text",
         "test_output_format": "text",
         "test_name_format": "text",

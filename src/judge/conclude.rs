@@ -2,9 +2,46 @@
 
 use super::{Entry, Judge, plan::Plan, score, tricks, twins};
 use crate::{
-    model::{Points, Status, StudentResult, Verdict, case_label},
+    model::{Breach, Points, Program, Status, StudentResult, Verdict, case_label},
+    problem::Problem,
     submission::Work,
 };
+
+/// What is left of the tiers' total once the code itself is looked at. No doubt can change a 0.
+fn hold_to_rules(
+    problem: &Problem,
+    program: &Program,
+    breaches: Result<Vec<Breach>, String>,
+    total: Option<f64>,
+    result: &mut StudentResult,
+) -> Option<f64> {
+    let penalty = problem
+        .judging
+        .rules
+        .as_ref()
+        .and_then(|(_, penalty)| *penalty);
+    let mut doubt = tricks::doubt(problem, program);
+    match breaches {
+        Ok(breaches) => result.breaches = breaches,
+        Err(unchecked) if penalty.is_some() => doubt = Some(unchecked),
+        Err(_) => {
+            result.message = result
+                .message
+                .take()
+                .or(Some("the rules were not checked".into()))
+        }
+    }
+    let total = total?;
+    if doubt.is_some() && total > 0.0 {
+        (result.status, result.message) = (Status::Unreadable, doubt);
+        result.tiers.iter_mut().for_each(|tier| tier.score = None);
+        return None;
+    }
+    let is_sure = result.breaches.iter().any(|breach| !breach.is_doubtful);
+    let lost = penalty.filter(|_| is_sure).map(|penalty| penalty.of(total));
+    result.rules_penalty = lost.map(Points::new);
+    Some(total - lost.unwrap_or(0.0))
+}
 
 impl Judge<'_> {
     pub(super) fn conclude(&self, entry: Entry, plan: Plan) -> StudentResult {
@@ -85,13 +122,8 @@ impl Judge<'_> {
         };
         match entry.work {
             Work::Program(program) => {
-                if let Some(doubt) = tricks::doubt(problem, &program)
-                    .filter(|_| total.is_some_and(|total| total > 0.0))
-                {
-                    (result.status, result.message, total) =
-                        (Status::Unreadable, Some(doubt), None);
-                    result.tiers.iter_mut().for_each(|tier| tier.score = None);
-                }
+                let breaches = plan.breaches.unwrap_or(Ok(Vec::new()));
+                total = hold_to_rules(problem, &program, breaches, total, &mut result);
                 result.program = Some(program);
             }
             Work::Outputs(_) | Work::Choice(_) => {}

@@ -106,6 +106,7 @@ impl<'a> Judge<'a> {
             plan.fail(fault);
             return plan;
         }
+        plan.breaches = (cases == Cases::Selected).then(|| self.breaches(problem, program));
         if let Some(words) = self.refusal(problem, program) {
             plan.settle_all(Verdict::CompileError, "");
             let _ = plan.compile_output.set(words);

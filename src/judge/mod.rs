@@ -1,6 +1,7 @@
 //! Plans, builds, runs, checks and scores. It knows nothing of terminals or file formats.
 
 mod attempt;
+mod breaches;
 mod checker;
 mod choice;
 mod conclude;

@@ -8,7 +8,7 @@ use std::sync::{
 use super::{score, twins::OwnName};
 use crate::{
     language::Executable,
-    model::{CaseResult, Verdict},
+    model::{Breach, CaseResult, Verdict},
     problem::{Case, Tier},
 };
 
@@ -91,6 +91,8 @@ pub struct Plan<'a> {
     pub can_sanitize: bool,
     pub compile_output: OnceLock<String>,
     pub fault: OnceLock<String>,
+    /// The program's breaches of the rules, or why they are not known.
+    pub breaches: Option<Result<Vec<Breach>, String>>,
 }
 
 impl<'a> Plan<'a> {

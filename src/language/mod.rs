@@ -31,7 +31,7 @@ use serde::Deserialize;
 
 use crate::{
     error::{Result, fault, usage},
-    syntax::Outline,
+    syntax::{Grammar, Outline},
     text,
 };
 
@@ -132,10 +132,14 @@ impl Language {
         Ok(language)
     }
 
+    pub fn grammar(&self) -> Option<Grammar> {
+        Some(self.driver?.dialect().grammar())
+    }
+
     /// Empty for a language without a grammar.
     pub fn outline(&self, text: &str) -> Outline {
-        self.driver
-            .map(|driver| Outline::of(driver.dialect().grammar(), text))
+        self.grammar()
+            .map(|grammar| Outline::of(grammar, text))
             .unwrap_or_default()
     }
 

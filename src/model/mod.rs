@@ -1,5 +1,6 @@
 //! Plain data that the other modules exchange. It does no I/O and knows none of them.
 
+mod breach;
 mod report;
 mod result;
 mod student;
@@ -9,6 +10,7 @@ use std::{fmt, time::Duration};
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use breach::*;
 pub use report::*;
 pub use result::*;
 pub(crate) use student::*;

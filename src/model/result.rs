@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Adjustment, AdjustmentKind, Attempt, Id, Kept, Lateness, Override, Person, Points, Verdict,
+    Adjustment, AdjustmentKind, Attempt, Breach, Id, Kept, Lateness, Override, Person, Points,
+    Verdict,
 };
 
 /// How far grading got for one student and problem.
@@ -70,6 +71,11 @@ pub struct StudentResult {
     pub(crate) message: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) compile_output: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) breaches: Vec<Breach>,
+    /// What they cost. It is off the raw score already, and not off the tiers'.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) rules_penalty: Option<Points>,
     /// The selected tiers; empty where nothing was run.
     #[serde(default)]
     pub tiers: Vec<TierResult>,
@@ -101,6 +107,8 @@ impl StudentResult {
             kept: None,
             message: None,
             compile_output: None,
+            breaches: Vec::new(),
+            rules_penalty: None,
             tiers: Vec::new(),
             samples: Vec::new(),
             example: None,
@@ -162,10 +170,21 @@ impl StudentResult {
         }
     }
 
+    /// What its breaches come to, where it has any.
+    pub(crate) fn breach_remark(&self) -> Option<String> {
+        let is_sure = self.breaches.iter().any(|breach| !breach.is_doubtful);
+        match self.rules_penalty {
+            Some(lost) => Some(format!("breaks a rule: {lost} points off")),
+            None if is_sure => Some("breaks a rule".into()),
+            None => self.breaches.first().map(|_| "may break a rule".into()),
+        }
+    }
+
     /// One line on why the score is as it is, beyond the cases.
     pub(crate) fn note(&self) -> String {
-        let remark = self.remark();
+        let (remark, breach) = (self.remark(), self.breach_remark());
         let parts = [
+            breach.as_deref(),
             remark.as_deref(),
             self.cause().and_then(|message| message.lines().next()),
             self.compile_output.as_ref().map(|_| "does not compile"),

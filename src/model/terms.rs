@@ -13,6 +13,42 @@ pub(crate) enum Penalty {
     Points(f64),
 }
 
+impl Penalty {
+    /// "10%", "10" or "10points", in lower case and without blanks.
+    pub fn parse(amount: &str) -> Option<Self> {
+        let number = |text: &str, most: f64| {
+            text.parse()
+                .ok()
+                .filter(|number| (0.0..=most).contains(number))
+        };
+        match amount.strip_suffix('%') {
+            Some(percent) => number(percent, 100.0).map(Self::Percent),
+            None => number(amount.trim_end_matches("points"), 1e6).map(Self::Points),
+        }
+    }
+
+    /// What to write in place of `text`, if that is a bare 0.1 and so may mean 10%.
+    pub fn doubt(self, text: &str) -> Option<String> {
+        match self {
+            Self::Points(points) if points > 0.0 && points < 1.0 && !text.contains("points") => {
+                Some(format!(
+                    "write \"{}%\" for a share, or \"{points} points\"",
+                    Points::new(points * 100.0)
+                ))
+            }
+            _ => None,
+        }
+    }
+
+    /// What it takes off a score, which stops at 0.
+    pub fn of(self, score: f64) -> f64 {
+        match self {
+            Self::Percent(percent) => score * percent / 100.0,
+            Self::Points(points) => points.min(score.max(0.0)),
+        }
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct LatePolicy {
     pub penalty: Penalty,

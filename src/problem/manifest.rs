@@ -11,6 +11,8 @@ use super::{
 use crate::{
     check::{Loose, Rule, Tokens, Tolerance},
     error::suggest,
+    model::Penalty,
+    rules::Rules,
     section::Section,
 };
 
@@ -92,6 +94,7 @@ pub fn read(mut root: Section, problem: &mut Problem) -> Declared {
                 .extend(words.map(|words| (language, words)));
         }
     }
+    problem.judging.rules = root.table("rules").map(rules);
     checker(&mut root, problem);
     interactor(&root, problem);
     let mut usual = Tier::plain(1);
@@ -257,6 +260,36 @@ fn scoring(table: &mut Section, problem: &Problem) -> Option<Scoring> {
         "methods" => Err("that needs an [interface]; add one, or write \"all\" or \"each\"".into()),
         _ => Err("write \"all\", \"each\" or \"methods\"".into()),
     })
+}
+
+fn rules(mut table: Section) -> (Rules, Option<Penalty>) {
+    let [ban, allow_imports] = ["ban", "allow_imports"].map(|key| {
+        let entries = table.texts(key, "a list such as [\"math\", \"heapq\"]")?;
+        for entry in &entries {
+            if let Err(fix) = Rules::check_entry(entry) {
+                table.complain(key, format!("in `{key}`: {fix}"));
+            }
+        }
+        Some(entries)
+    });
+    let penalty = table.parsed("penalty", |text| {
+        let penalty = Penalty::parse(&text.to_lowercase().replace(char::is_whitespace, ""));
+        let penalty = penalty.ok_or("write points, as in 10, or a share, as in \"50%\"")?;
+        penalty.doubt(text).map_or(Ok(penalty), Err)
+    });
+    if table.keys().iter().all(|key| key == "penalty") {
+        table.complain(
+            "penalty",
+            "[rules] has no rule; add `ban` or `allow_imports`",
+        );
+    }
+    (
+        Rules {
+            ban: ban.unwrap_or_default(),
+            allow_imports,
+        },
+        penalty,
+    )
 }
 
 fn library(mut table: Section) -> Option<Library> {

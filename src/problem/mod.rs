@@ -29,7 +29,8 @@ use crate::{
     cache::Key,
     check::{self, Loose, Rule},
     error::Result,
-    model::{Limits, Points, ProblemInfo, TierInfo},
+    model::{Limits, Penalty, Points, ProblemInfo, TierInfo},
+    rules::Rules,
 };
 use interface::{Interface, Slot, Wanted};
 use suite::Suite;
@@ -99,6 +100,8 @@ pub struct Judging {
     pub most_passes: usize,
     pub ignored_methods: Vec<String>,
     pub show_cases: bool,
+    /// With what a breach of them costs, if anything.
+    pub rules: Option<(Rules, Option<Penalty>)>,
 }
 
 #[derive(Debug, Clone)]
@@ -291,6 +294,7 @@ impl Problem {
                 most_passes: 1,
                 ignored_methods: Vec::new(),
                 show_cases: false,
+                rules: None,
             },
             samples: Vec::new(),
             tiers: Vec::new(),
@@ -371,7 +375,11 @@ impl Problem {
 
     /// A hash of all that can change a score, apart from the submission.
     pub fn fingerprint(&self) -> String {
-        let key = self.with_rules(Key::default());
+        let key = self
+            .judging
+            .rules
+            .iter()
+            .fold(self.with_rules(Key::default()), Key::with_debug);
         if let Some(suite) = &self.task.suite {
             return key.with(&suite.key).finish();
         }

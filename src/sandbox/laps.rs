@@ -66,7 +66,12 @@ impl Lapped {
             time,
             system_time: stop.system_time.saturating_sub(start.system_time),
             waited: stop.wall.saturating_sub(start.wall).saturating_sub(time),
-            peak_bytes: stop.peak_bytes,
+            // A process that is on its way out shows no memory.
+            peak_bytes: if stop.peak_bytes > 0 {
+                stop.peak_bytes
+            } else {
+                end.peak_bytes
+            },
         }
     }
 }

@@ -42,6 +42,8 @@ const ALLOWED: &[c_long] = &[
     SYS_getrandom,
     // These only ever take rights away.
     SYS_seccomp, SYS_landlock_create_ruleset, SYS_landlock_add_rule, SYS_landlock_restrict_self,
+    // `make` resets its children's ids, which without capabilities changes nothing.
+    SYS_setresuid, SYS_setresgid,
     // The launcher's own, narrowed for each run.
     SYS_kill, SYS_tgkill, SYS_setpgid, SYS_prctl,
 ];

@@ -114,6 +114,11 @@ fn rows(result: &StudentResult, problem: Option<&ProblemInfo>) -> Vec<(String, S
     rows.extend(result.tiers.iter().map(tier));
     let mut row =
         |label: &str, text: Option<String>| rows.extend(text.map(|text| (label.to_owned(), text)));
+    row("rules", result.breach_remark());
+    result
+        .breaches
+        .iter()
+        .for_each(|breach| row("", Some(breach.to_string())));
     row("raw score", Some(score(result.raw_score)));
     let is_excused = result.lateness == Some(Lateness::Excused);
     row(

@@ -101,6 +101,17 @@ pub fn submission(report: &Report, result: &StudentResult, every_case: bool) -> 
             indented(message, 4)
         )
     }));
+    parts.extend(
+        result
+            .breach_remark()
+            .map(|remark| format!("The code {remark}.")),
+    );
+    parts.extend(
+        result
+            .breaches
+            .iter()
+            .map(|breach| indented(&breach.to_string(), 4)),
+    );
     if let Some(words) = &result.compile_output {
         return format!(
             "{}\n{} the code does not compile\n{}\n",
@@ -230,7 +241,10 @@ fn class_table(report: &Report, problem: &crate::model::ProblemInfo) -> String {
                 )),
                 50,
             ),
-            (None, Status::Graded) => result.remark().unwrap_or_default(),
+            (None, Status::Graded) => result
+                .breach_remark()
+                .or(result.remark())
+                .unwrap_or_default(),
             (None, status) => status.word().into(),
         });
         row

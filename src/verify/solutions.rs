@@ -174,6 +174,12 @@ pub(super) fn check_solution(solution: &Solution, result: &StudentResult, findin
             findings.add(true, format!("{name} {shortfall}"));
         }
     }
+    for breach in result.breaches.iter().filter(|_| solution.is_reference) {
+        findings.add(
+            !breach.is_doubtful,
+            format!("{name} breaks a rule: {breach}"),
+        );
+    }
     if let Some(program) = result.program.as_ref().filter(|_| result.is_flawless()) {
         let limits = problem.limits_for(&program.language);
         let slowest = result

@@ -26,6 +26,7 @@ mod interactive;
 mod interfaces;
 mod programs;
 mod round_trip;
+mod rules;
 mod sanitize;
 mod staff_driver;
 mod suites;

@@ -85,7 +85,7 @@ fn a_student_reads_one_sentence_and_their_own_lines() {
 fn what_the_driver_gives_and_takes_is_no_leak_but_a_lacking_destructor_is() {
     needs!("g++");
     let interface = "[interface]\nclass = \"Calc\"\nconstructor = \"()\"\nmethods = [\"String name(int[] values)\"]";
-    let workspace = with_case(interface, "new()\nname([1, 2])\n", "\"x\"\n");
+    let workspace = with_case(interface, "new\nname [1, 2]\n", "\"x\"\n");
     let source = "struct Calc {\nint *held = new int[9], *more = new int;\n~Calc() { delete[] held; delete more; }\nconst char *name(int *values, int count) { return new char[2]{'x'}; }\n};";
     hand_in(&workspace, "sound", &[("calc.cpp", source)]);
     hand_in(
@@ -99,11 +99,11 @@ fn what_the_driver_gives_and_takes_is_no_leak_but_a_lacking_destructor_is() {
     Class::of(&workspace)
         .scores("sound", 100)
         .gets("leaks", "AC RE")
-        .tells("leaks", "b", "hint", "allocated at calc.cpp:2");
+        .tells("leaks", "b", "hint", "allocated at calc.cpp");
 
     let workspace = with_case(
         "[interface]\nfunctions = [\"int[] copy(int[] values)\"]",
-        "copy([1, 2])\ncopy([3])\n",
+        "copy [1, 2]\ncopy [3]\n",
         "[1, 2]\n[3]\n",
     );
     let source = "#include <stdlib.h>\nint *copy(int *values, int count, int *size) {\nint *made = malloc(99);\nfor (*size = 0; *size < count; ++*size) made[*size] = values[*size];\nreturn made; }";

@@ -28,6 +28,8 @@ use crate::{
 };
 
 const OPENING: &str = "grader_opening.h";
+/// Our own unit, which takes none of the problem's flags.
+const REPORTER: &str = "grader_suite.";
 
 /// One hand-in's files with the staff's.
 struct Project<'p, 'a> {
@@ -202,9 +204,9 @@ impl<'p, 'a> Project<'p, 'a> {
         };
         let mut setting = self.bench.setting.clone();
         // The course's warnings are not meant for it.
-        setting
-            .flags
-            .retain(|flag| !flag.starts_with("-W") && !flag.starts_with("-pedantic"));
+        setting.flags.retain(|flag| {
+            !flag.starts_with("-W") && !flag.starts_with("-pedantic") && !name.starts_with(REPORTER)
+        });
         let compiled = unit.compile(self.bench, &setting)?;
         compiled.map_err(|words| {
             fault!(
@@ -230,9 +232,9 @@ impl<'p, 'a> Project<'p, 'a> {
                 "unit.o",
             )?,
             self.shared(
-                &format!("grader_suite.{ending}"),
+                &format!("{REPORTER}{ending}"),
                 include_str!("../c/driver/suite.c").into(),
-                &["-std=gnu17", "-g0"][usize::from(self.is_cpp())..],
+                &["-g0"],
                 "unit.o",
             )?,
         ])
@@ -320,6 +322,32 @@ impl Tester for Cpp {
         Ok(frameworks::parts(setting, framework, files)?.found)
     }
 
+    /// Unity is set up by macros, which its suites keep in a Makefile. The problem's `[flags]` win.
+    fn prepare(&self, bench: &mut Bench) -> Result<()> {
+        let is_makefile = |file: &&File| {
+            bench.suite.framework == Framework::Unity
+                && base_name(&file.name).eq_ignore_ascii_case("makefile")
+        };
+        let text = String::from_iter(
+            bench
+                .suite
+                .files
+                .iter()
+                .filter(is_makefile)
+                .map(|file| text::decode(&file.bytes)),
+        );
+        let stated = text
+            .lines()
+            .flat_map(|line| line.split('#').take(1))
+            .flat_map(str::split_whitespace);
+        let stated = stated.filter(|word| {
+            (word.starts_with("-DUNITY_") || word.starts_with("-std="))
+                && !word.contains(['$', '+'])
+        });
+        bench.setting.flags.splice(0..0, stated.map(String::from));
+        Ok(())
+    }
+
     fn build(&self, bench: &Bench, folder: &Path) -> Result<Built> {
         let mut project = Project::new(bench)?;
         // Catch2's session is declared only where the framework is built.
@@ -375,10 +403,11 @@ impl Tester for Cpp {
                 .iter()
                 .filter(|(name, _)| belongs(name))
                 .map(|(_, object)| object);
-            let (program, file) = (
-                format!("tests{number}"),
-                if project.mains.len() > 1 { start } else { "" },
-            );
+            // A crash's lines are looked up in `program`.
+            let (program, file) = match project.mains.len() {
+                2.. => (format!("tests{number}"), start),
+                _ => ("program".into(), ""),
+            };
             match project.link(&Vec::from_iter(own.chain(&framework)), &program, folder)? {
                 Some(words) => built.unbuilt.push(bench.unbuilt(file, words)),
                 None => built.launches.push(Launch {

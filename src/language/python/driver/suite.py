@@ -66,7 +66,7 @@ class Reports:
         self.write, self.seek = os.write, os.lseek
         self.test: str | None = None
         self.marks: object = None
-        self.outcome, self.message = "pass", ""
+        self.outcome, self.message = "", ""
 
     def wants(self, test: str) -> bool:
         return self.wanted is None or escaped(test) in self.wanted
@@ -90,18 +90,21 @@ class Reports:
 
     def begin(self, test: str, marks: object = None) -> None:
         """`marks` is the function, with what gradescope-utils's decorators set on it."""
-        self.test, self.marks, self.outcome, self.message = test, marks, "pass", ""
+        self.test, self.marks, self.outcome, self.message = test, marks, "", ""
         self.say("begin", test, test, getattr(marks, "__weight__", None), getattr(marks, "__visibility__", None))
 
     def note(self, outcome: str, message: str) -> None:
         """The first thing that goes wrong in a test counts."""
-        if self.outcome in ("pass", "skip"):
+        if not self.outcome or self.outcome in ("pass", "skip") and outcome != "pass":
             self.outcome, self.message = outcome, message
 
     def note_error(self, error: BaseException) -> None:
         self.note(outcome_of(error), describe(error))
 
     def end(self) -> None:
+        """A test that was interrupted has no outcome, and stays open."""
+        if not self.outcome:
+            return
         marks = [getattr(self.marks, name, None) for name in ("__score__", "__hide_errors__")]
         self.say("end", self.test, self.outcome, self.message, *marks)
         self.test = None
@@ -227,6 +230,8 @@ def run_pytest(reports: Reports, files: list[str]) -> None:
         def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
             if report.failed:
                 reports.note("fail", report.longreprtext[-MOST_CHARACTERS:])
+            elif report.passed and report.when == "call":
+                reports.note("pass", "")
 
         def pytest_runtest_logfinish(self) -> None:
             reports.end()
@@ -258,6 +263,9 @@ def run_unittest(reports: Reports, files: list[str]) -> None:
 
         def stopTest(self, test: unittest.TestCase) -> None:
             reports.end()
+
+        def addSuccess(self, test: unittest.TestCase) -> None:
+            reports.note("pass", "")
 
         def addError(self, test: unittest.TestCase, err: Any) -> None:
             if isinstance(test, unittest.TestCase):
@@ -361,6 +369,7 @@ def run_doctest(reports: Reports, files: list[str]) -> None:
             if all(example.options.get(doctest.SKIP) for example in test.examples):
                 reports.note("skip", "")
             Runner(verbose=False).run(test)
+            reports.note("pass", "")
             reports.end()
 
 
