@@ -88,6 +88,7 @@ impl<'b> Ban<'b> {
             Form::Method => {
                 matches!(path.parts[..], [.., owner, name] if name == parts[0] && uses::is_type(self.grammar, owner))
             }
+            Form::Name if parts[..] == [path.last()] && uses::is_limit(self.grammar, path) => false,
             // Parts that nobody wrote count only from the start, and only where they are certain.
             Form::Name => {
                 self.places(&path.parts)
@@ -109,8 +110,16 @@ impl<'b> Ban<'b> {
         }
     }
 
+    /// Whether a library's method of that name makes a stream that it forbids.
+    fn covers_stream_from(&self, method: &str) -> bool {
+        uses::streams_from(self.grammar, method).any(|stream| self.covers(&stream, false))
+    }
+
     /// For a method that it forbids, whether that is in doubt.
     fn forbids_method(&self, name: &str, receiver: &Receiver) -> Option<bool> {
+        if self.covers_stream_from(name) {
+            return Some(false);
+        }
         let (&last, owner) = self.entry.parts.split_last()?;
         if last != name || self.entry.form == Form::Macro {
             return None;
@@ -144,7 +153,10 @@ impl<'b> Ban<'b> {
         let name = match used {
             Used::Keyword(word) => self.entry.word().filter(|own| own == word)?.into(),
             Used::Name { paths, is_macro } => {
-                let path = paths.iter().find(|path| self.covers(path, *is_macro))?;
+                let makes_stream = |path: &Path| matches!(path.parts[..], [.., owner, name] if uses::is_type(self.grammar, owner) && self.covers_stream_from(name));
+                let path = paths
+                    .iter()
+                    .find(|path| self.covers(path, *is_macro) || makes_stream(path))?;
                 // A guess is shown only as far as the entry confirms it.
                 let confirmed = self.places(&path.parts).next().unwrap_or(path.implied);
                 let hidden = if path.is_guess || *is_macro {

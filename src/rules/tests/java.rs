@@ -83,6 +83,39 @@ fn a_method_goes_by_its_receivers_type() {
 }
 
 #[test]
+fn making_a_stream_uses_its_package() {
+    let streams = "import java.util.*; class A { void f(List<A> a, String s) {\nArrays.stream(b).filter(p).count();\n\
+                   a.stream().mapToInt(g);\nh().parallelStream();\ns.chars();\ng(String::chars); } }";
+    #[rustfmt::skip]
+    let rows = [
+        ("java.util.stream", streams, "2 3 4 5 6"),
+        ("java.util.stream.*", streams, "2 3 4 5 6"),
+        ("Stream", streams, "2 3 4 5 6"),
+        ("IntStream", streams, "3 5 6"),
+        ("Collectors Stream.sorted", streams, ""),
+        ("java.util.stream", "import static java.util.Arrays.*; class A { void f() {\nstream(b); } }", "2"),
+        ("java.util.stream",
+         "class A { int chars; void stream() { stream(); new A().stream(); g(h().chars);\nh().stream(); } }",
+         "2?"),
+        ("java.util.stream",
+         "record R(int lines) { int f(R r) { return r.lines() + lines() +\nh().lines(); } }",
+         "2?"),
+        ("java.util.stream",
+         "interface I { int chars(); } class A<T extends I> { int f(T t) { return\nt.chars(); } }",
+         ""),
+    ];
+    check(Grammar::Java, banning, &rows);
+    check(
+        Grammar::Java,
+        allowing,
+        &[
+            ("java.util.*", streams, ""),
+            ("", "class A { long n = \"a\".chars().count(); }", ""),
+        ],
+    );
+}
+
+#[test]
 fn only_listed_imports_are_allowed() {
     #[rustfmt::skip]
     let rows = [

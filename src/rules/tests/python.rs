@@ -31,6 +31,10 @@ fn scopes_tell_the_students_names() {
         ("sorted", "class A:\n def sorted(self):\n  return sorted(self.a)\nA().sorted()", "3"),
         ("sorted", "sorted = sorted\nsorted(a)", "1 2"),
         ("sorted", "a = sorted(a)\ndef sorted(a): pass", "1"),
+        ("sorted", "if False:\n def sorted(a): pass\nsorted(a)\ndef f(): sorted(a)", "3? 4?"),
+        ("sorted", "if __name__ == '__main__':\n @cache\n def sorted(a): sorted(a)\n sorted(a)", ""),
+        ("sorted", "def sorted(a): pass\nif x:\n def sorted(a): pass\nsorted(a)", ""),
+        ("math.gcd", "from math import *\nif False:\n def gcd(a, b): pass\ngcd(1, 2)", "4?"),
         ("sorted", "[sorted for sorted in a]\n[x for sorted in sorted(a)]\nsorted(a)", "2 3"),
         ("max", "for x in a:\n if not seen or x > max:\n  max = x\nprint(max)", ""),
         ("max", "def f(a): return max(a)\nmax = f(a)", "1?"),
@@ -50,7 +54,11 @@ fn a_method_goes_by_its_receiver() {
     #[rustfmt::skip]
     let rows = [
         ("sort list.sort .sort", "xs.sort()", "1 1 1"),
-        ("list.sort .sort", "f = xs.sort\nlist.sort(xs)", "1 1 2 2"),
+        ("list.sort .sort", "f = xs.sort\nlist.sort(xs)", "1? 1? 2 2"),
+        ("sort", "xs = [1]\nf = xs.sort\nsort = xs.sort", "2 3"),
+        ("sort", "class A(list):\n def f(self): return self.sort\nclass B(Base):\n def f(self): return self.sort", "2 4?"),
+        ("sort", "from collections import namedtuple\nP = namedtuple('P', 'sort max')\nprint(P(1, 1).sort)", "3?"),
+        ("sort max", "import argparse\no = argparse.Namespace(sort=1, max=1)\nprint(o.sort, o.max)", "3?"),
         ("sort", "class A:\n def sort(self): self.sort()\na = A()\na.sort()\ndef f(b: A): b.sort()", ""),
         ("sort",
          "class A:\n def __init__(self): self.a = []\n def sort(self): self.a.sort()\ndef f(x): x.sort()",

@@ -50,6 +50,7 @@ fn the_students_names_are_no_use() {
          ""),
         ("max", "#[macro_use] mod m; fn f() { max!(1); }\n--- m.rs\nmacro_rules! max { () => {} }", ""),
         ("sort", "struct A; impl A { fn sort(&self) {} }\nfn f() { let v: Vec<_> = g(); v[0].sort(); }", "2?"),
+        ("max min", "fn f() { g(i32::MAX, std::i64::MIN, u8::max_value(), u8::min_value());\ni32::max(1, 2); }", "2"),
         ("Vec Option", "struct Vec; enum Option { A } fn f(v: Vec) -> Option { Option::A }", ""),
         ("sort",
          "#[cfg(test)]\n#[allow(x)]\nmod t { fn f() { v.sort(); } }\n#[test] fn g() { v.sort(); }\nfn h() { v.sort(); }",

@@ -272,22 +272,30 @@ pub fn read(program: &mut Program) -> Result<(), String> {
             }
         }
     }
+    let is_included: Vec<_> = sources
+        .iter()
+        .map(|source| included.contains(base_name(&source.name)))
+        .collect();
+    let undefining: Vec<_> = (0..all.len())
+        .filter(|&file| all[file].iter().any(Directive::undefines_judge))
+        .collect();
     for (file, (source, directives)) in sources.into_iter().zip(all).enumerate() {
+        // Another file's `#undef` may reach this one through an `#include`, either way round.
+        let is_reached = undefining
+            .iter()
+            .any(|&other| other != file && (is_included[other] || is_included[file]));
         let (code, live) = directives::apply(
             &source.text,
             directives,
             &defined,
+            (!is_reached).then_some(true),
             &mut program.files[file].doubts,
         );
         let code = directives::without(&code, &lone);
         let scope = program.open(ROOT, Kind::File, None, file);
         program.files[file].top = scope;
         // What a file keeps to itself is shared all the same if another includes it.
-        let private = if included.contains(base_name(&source.name)) {
-            ROOT
-        } else {
-            scope
-        };
+        let private = if is_included[file] { ROOT } else { scope };
         for directive in &live {
             include(program, file, &files, directive);
             if let Some(definition) = directive.as_macro() {

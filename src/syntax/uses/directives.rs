@@ -8,6 +8,9 @@ use std::{
 
 use super::tokens::Token;
 
+/// The languages' definitions pass this macro to the compiler.
+const JUDGE: &str = "ONLINE_JUDGE";
+
 /// The length of a string or character up to its closing quote, or else to the end of its line.
 fn quoted(bytes: &[u8]) -> usize {
     let mut at = 1;
@@ -142,6 +145,10 @@ impl<'t> Directive<'t> {
         })
     }
 
+    pub fn undefines_judge(&self) -> bool {
+        self.name == "undef" && self.tokens.first().is_some_and(|name| name.text == JUDGE)
+    }
+
     /// The header that it includes, and whether that stands in angle brackets.
     pub fn as_include(&self, text: &'t str) -> Option<(&'t str, bool)> {
         let first = self
@@ -166,21 +173,26 @@ enum Built {
 pub type Defined<'t> = HashMap<&'t str, bool>;
 
 /// What a condition means for its own branch, and for those after it.
-fn condition(directive: &Directive, defined: &Defined) -> (Built, Built) {
+fn condition(directive: &Directive, defined: &Defined, has_judge: Option<bool>) -> (Built, Built) {
     let mut words: Vec<_> = directive.tokens.iter().map(|token| token.text).collect();
     words.retain(|word| !matches!(*word, "(" | ")"));
     let is_ours = |name: &str| {
         !name.starts_with("__") && !name.starts_with(|first: char| first.is_ascii_digit())
     };
     let unset = |name| is_ours(name) && !defined.contains_key(name);
+    let if_judge = |wanted| match has_judge {
+        Some(has) if has == wanted => (Built::Yes, Built::No),
+        Some(_) => (Built::No, Built::Yes),
+        None => (Built::Doubtful, Built::Doubtful),
+    };
     match (directive.name, &words[..]) {
         ("else", _) => (Built::Yes, Built::No),
         (_, ["0" | "false"]) => (Built::No, Built::Yes),
         (_, ["1" | "true"]) => (Built::Yes, Built::No),
-        // The languages' definitions pass this one to the compiler.
-        ("ifndef" | "elifndef", ["ONLINE_JUDGE"])
-        | (_, ["!", "defined", "ONLINE_JUDGE"] | ["!", "ONLINE_JUDGE"]) => (Built::No, Built::Yes),
-        (_, ["ONLINE_JUDGE"] | ["defined", "ONLINE_JUDGE"]) => (Built::Yes, Built::No),
+        ("ifndef" | "elifndef", [JUDGE]) | (_, ["!", "defined", JUDGE] | ["!", JUDGE]) => {
+            if_judge(false)
+        }
+        (_, [JUDGE] | ["defined", JUDGE]) => if_judge(true),
         ("ifndef" | "elifndef", [name]) | (_, ["!", "defined", name] | ["!", name])
             if unset(name) =>
         {
@@ -195,17 +207,34 @@ fn condition(directive: &Directive, defined: &Defined) -> (Built, Built) {
     }
 }
 
+/// Whether [`JUDGE`] is defined after a directive that is built, or if not `is_sure` may be.
+fn has_judge_after(directive: &Directive, before: Option<bool>, is_sure: bool) -> Option<bool> {
+    let after = match directive.as_macro() {
+        // As 0 it holds for `#ifdef`, but not for `#if`.
+        Some(Macro { name, body, .. }) if name.text == JUDGE => {
+            (!matches!(body, [only] if only.text == "0")).then_some(true)
+        }
+        _ if directive.undefines_judge() => Some(false),
+        _ => return before,
+    };
+    after.filter(|_| is_sure || after == before)
+}
+
 /// The text with spaces for its directives and for what is not built, and the directives that hold.
+/// `has_judge` is whether [`JUDGE`] is defined at the start, if that is known.
 pub fn apply<'t>(
     text: &str,
     all: Vec<Directive<'t>>,
     defined: &Defined,
+    mut has_judge: Option<bool>,
     doubts: &mut [bool],
 ) -> (String, Vec<Directive<'t>>) {
     let (mut code, mut live) = (text.as_bytes().to_vec(), Vec::new());
     // For each open `#if`: how the code round it is built, and how its later branches can be.
     let mut open = Vec::new();
     let (mut built, mut done) = (Built::Yes, 0);
+    // The depth of the outermost open `#if` that may go either way.
+    let mut undecided = None;
     for directive in all {
         let Range { start, end } = directive.bytes;
         let blank = if built == Built::No { done } else { start };
@@ -220,14 +249,24 @@ pub fn apply<'t>(
         }
         match directive.name {
             "if" | "ifdef" | "ifndef" | "elif" | "elifdef" | "elifndef" | "else" => {
+                let depth = open.len();
                 if let Some((outer, later)) = open.last_mut() {
-                    let (own, rest) = condition(&directive, defined);
+                    let (own, rest) = condition(&directive, defined, has_judge);
+                    if own.min(rest) != Built::No {
+                        undecided = undecided.or(Some(depth));
+                    }
                     built = own.min(*outer).min(*later);
                     *later = rest.min(*later);
                 }
             }
-            "endif" => built = open.pop().map_or(built, |(outer, _)| outer),
-            _ if built != Built::No => live.push(directive),
+            "endif" => {
+                built = open.pop().map_or(built, |(outer, _)| outer);
+                undecided = undecided.filter(|&depth| depth <= open.len());
+            }
+            _ if built != Built::No => {
+                has_judge = has_judge_after(&directive, has_judge, undecided.is_none());
+                live.push(directive);
+            }
             _ => {}
         }
     }

@@ -17,7 +17,8 @@ const MOST_BINDINGS: usize = 32;
 pub struct Outside<'t> {
     pub wildcards: Vec<Path<'t>>,
     pub bases: Vec<Path<'t>>,
-    /// C++: a function of the program's was passed over only for its parameters' types.
+    /// A function of the program's was passed over: in C++ only for its parameters' types, in Python
+    /// because its definition may not have run.
     is_doubtful: bool,
 }
 
@@ -89,7 +90,16 @@ impl<'t> Resolver<'_, 't> {
             binding.spaces & mention.spaces != 0
                 && (binding.from.file != mention.spot.file || binding.from.offset <= mention.sees)
         };
-        let visible: Vec<_> = all.iter().rev().filter(is_visible).collect();
+        let mut visible: Vec<_> = all.iter().rev().filter(is_visible).collect();
+        let may_not_have_run = |binding: &Binding| {
+            let branch = self.program.branches.get(&(scope, binding.from.offset));
+            binding.from.file == mention.spot.file
+                && branch.is_some_and(|branch| !branch.contains(&mention.spot.offset))
+        };
+        outside.is_doubtful |= visible
+            .first()
+            .is_some_and(|latest| may_not_have_run(latest));
+        visible.retain(|binding| !may_not_have_run(binding));
         if grammar == Grammar::Python && !visible.is_empty() {
             return self.merged(scope, name, &visible).map(Some);
         }

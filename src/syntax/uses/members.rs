@@ -28,12 +28,23 @@ impl<'t> Resolver<'_, 't> {
                 && !library::owners(*grammar, mention.name).is_empty()
     }
 
+    /// Whether one of the types is known to have a Python method of that name.
+    fn has_method(&self, types: &[Path], name: &str) -> bool {
+        let grammar = self.program.grammar;
+        grammar == Grammar::Python
+            && types
+                .iter()
+                .any(|one| library::has_method(grammar, one, name))
+    }
+
     fn member_of_unknown(&mut self, mention: Mention<'t>) -> Value<'t> {
         let (grammar, name) = (self.program.grammar, mention.name);
         let may_be_own = self.program.methods.contains(name);
         if self.is_method(mention) {
             let receiver = Receiver::Unknown(library::owners(grammar, name));
-            self.note(mention, Used::Method { name, receiver }, may_be_own);
+            // What is not called may be a field, such as `args.sort`.
+            let is_doubtful = may_be_own || mention.call.is_none();
+            self.note(mention, Used::Method { name, receiver }, is_doubtful);
         }
         match mention.call {
             Some(_) if !may_be_own => {
@@ -59,7 +70,8 @@ impl<'t> Resolver<'_, 't> {
                     .iter()
                     .any(|base| library::has_method(program.grammar, base, name));
             if is_inherited && self.is_method(mention) {
-                self.method_of(outside.bases, mention, false);
+                let may_be_field = mention.call.is_none() && !self.has_method(&outside.bases, name);
+                self.method_of(outside.bases, mention, may_be_field);
             }
             return Ok(Value::Unknown);
         }
@@ -95,11 +107,19 @@ impl<'t> Resolver<'_, 't> {
                 };
                 self.noted(mention, Value::Library(paths, element), false)
             }
-            Value::Object(paths, element) if self.is_method(mention) => {
+            Value::Object(paths, element)
+                if mention.call.is_some() || self.has_method(&paths, name) =>
+            {
                 self.method_of(paths.to_vec(), mention, self.added_methods.contains(name));
                 Value::Function(library::method_result(grammar, name, element), None)
             }
-            Value::Object(..) => Value::Unknown,
+            Value::Object(paths, _) => {
+                // The tables lack most types, so this may be a field as well as a method.
+                if self.is_method(mention) {
+                    self.method_of(paths.to_vec(), mention, true);
+                }
+                Value::Unknown
+            }
             _ => self.member_of_unknown(mention),
         })
     }

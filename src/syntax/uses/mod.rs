@@ -23,7 +23,10 @@ mod tokens;
 
 use std::collections::{BTreeSet, HashSet};
 
-pub use library::{header_name, is_in_header, is_python_builtin, is_standard, is_type, supertypes};
+pub use library::{
+    header_name, is_in_header, is_limit, is_python_builtin, is_standard, is_type, streams_from,
+    supertypes,
+};
 
 use super::Grammar;
 use crate::model::Source;

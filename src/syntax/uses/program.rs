@@ -2,7 +2,7 @@
 
 use std::{
     collections::{HashMap, HashSet},
-    ops::RangeInclusive,
+    ops::{Range, RangeInclusive},
     rc::Rc,
 };
 
@@ -183,6 +183,9 @@ pub struct Program<'t> {
     pub namespaced: HashMap<&'t str, Function>,
     /// C and C++: names that it hands to a macro, which may declare them.
     pub macro_arguments: HashSet<&'t str>,
+    /// Python: for a function that a module defines only in a branch, by the module and the offset of its
+    /// binding, that branch.
+    pub branches: HashMap<(ScopeId, usize), Range<usize>>,
 }
 
 impl<'t> Program<'t> {
@@ -227,6 +230,7 @@ impl<'t> Program<'t> {
             own_functions: HashSet::new(),
             namespaced: HashMap::new(),
             macro_arguments: HashSet::new(),
+            branches: HashMap::new(),
         }
     }
 

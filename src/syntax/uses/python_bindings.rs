@@ -126,6 +126,18 @@ impl<'t> Binder<'t> {
                 Meaning::Function(Function::giving(result))
             };
             self.bind(reader, name, meaning, node.end());
+            let statement = if node.role() == "definition" {
+                node.parent()
+            } else {
+                node
+            };
+            let block = statement.parent();
+            if reader.kind(outer) == Kind::Module && block.kind() == "block" {
+                reader
+                    .program
+                    .branches
+                    .insert((outer, node.end()), block.start()..block.end());
+            }
         }
     }
 

@@ -268,6 +268,18 @@ pub fn owners(grammar: Grammar, method: &str) -> Vec<Path<'static>> {
     table.keys_of(method).map(path).collect()
 }
 
+/// The Java streams that a library's method of that name makes. Code seldom names their types.
+pub fn streams_from(grammar: Grammar, method: &str) -> impl Iterator<Item = Path<'static>> {
+    let types = JAVA_GIVES_STREAM.keys_of(method);
+    types.filter(move |_| grammar == Grammar::Java).map(path)
+}
+
+/// Whether it is a C++ type's greatest or least value, which only shares its name with `std::max`.
+pub fn is_limit(grammar: Grammar, path: &Path) -> bool {
+    grammar == Grammar::Cpp
+        && matches!(path.parts[..], [.., owner, "max" | "min"] if CPP_HAS_LIMITS.has(owner))
+}
+
 /// The types whose methods a standard type has too.
 pub fn supertypes(grammar: Grammar, name: &str) -> Vec<Path<'static>> {
     let table = match grammar {

@@ -111,6 +111,13 @@ tables! {
     JAVA_GIVES_STRING {
         ["nextLine nextToken readLine strip substring toLowerCase toString toUpperCase trim"]
     }
+    JAVA_GIVES_STREAM {
+        "java.util.stream.Stream": ["chars codePoints doubles ints lines longs parallelStream splitAsStream
+          stream tokens"],
+        "java.util.stream.IntStream": ["chars codePoints ints mapToInt"],
+        "java.util.stream.LongStream": ["longs mapToLong"],
+        "java.util.stream.DoubleStream": ["doubles mapToDouble"]
+    }
     JAVA_GIVES_ELEMENT {
         ["computeIfAbsent get getFirst getLast getOrDefault peek poll pop"]
     }
@@ -122,6 +129,10 @@ tables! {
     CPP_TYPES {
         ["array bitset deque forward_list list map multimap multiset pair priority_queue queue set stack string
           string_view stringstream unordered_map unordered_set vector"]
+    }
+    CPP_HAS_LIMITS {
+        ["default_random_engine duration hours microseconds milliseconds minstd_rand minutes mt19937 mt19937_64
+          nanoseconds numeric_limits random_device seconds time_point"]
     }
     CPP_METHODS {
         "std.list": ["sort splice"],
