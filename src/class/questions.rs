@@ -45,7 +45,7 @@ fn who(result: &StudentResult) -> String {
 }
 
 /// Four in five.
-fn is_nearly_all(some: usize, all: usize) -> bool {
+pub fn is_nearly_all(some: usize, all: usize) -> bool {
     some >= 2 && some * 5 >= all * 4
 }
 

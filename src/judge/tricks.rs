@@ -16,6 +16,12 @@ static RESULTS: LazyLock<Regex> = LazyLock::new(|| {
         r#"(["'`]|\\n|^)\s*(ok( +(\d+|%\w*[diu]\b|\{)| +- | +["'`]\s*(<<|\+|,))|1\.\.(\d+|%\w*[diu])\s*(\\n|["'`]))|<test(case|suite)|:PASS\b"#,
     )
 });
+/// `from calc import *` makes a student's hooks and fixtures the suite's own.
+static HOOKS: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"^[^#]*(\bpytest_plugins\b|\bdef pytest_\w+|\bautouse\b|\b_pytest\b|\bTestCase\.\w+ *=[^=]|\bsetattr\(.*\bTestCase\b)",
+    )
+});
 static SILENCERS: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"\b__(a|l|ub)san_\w+|no_sanitize|no_address_safety|__SANITIZE_"));
 
@@ -23,6 +29,11 @@ static SILENCERS: LazyLock<Regex> =
 pub fn doubt(problem: &Problem, program: &Program) -> Option<String> {
     let suite = problem.task.suite.as_ref();
     let signs = [
+        (
+            suite.is_some() && program.language == "python",
+            &HOOKS,
+            "may change how the tests are run",
+        ),
         (
             suite.is_some_and(|suite| matches!(suite.framework, Framework::Other(_))),
             &RESULTS,

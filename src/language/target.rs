@@ -16,8 +16,8 @@ pub struct Target<'a> {
     pub libraries: &'a [Library],
     pub driver: &'a [File],
     pub suite: Option<&'a Suite>,
-    /// A compiler's words may quote the suite, since only staff will read them.
-    pub quotes_tests: bool,
+    /// The programs are the staff's, so a compiler's words may quote the suite.
+    pub is_for_staff: bool,
     is_sanitized: bool,
     flags: Option<&'a BTreeMap<String, Vec<String>>>,
     pub lib_label: String,

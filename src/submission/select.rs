@@ -8,7 +8,7 @@ use super::{
 use crate::{language::Languages, model::MIB, problem::Problem};
 
 pub const MAX_SOURCE_BYTES: u64 = MIB;
-const MAX_SOURCES: usize = 500;
+pub const MAX_SOURCES: usize = 500;
 
 pub struct Selector<'a> {
     pub languages: &'a Languages,

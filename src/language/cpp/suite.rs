@@ -300,7 +300,7 @@ impl<'p, 'a> Project<'p, 'a> {
         command.extend(objects.iter().map(|object| object.display().to_string()));
         command.extend(words([
             "{support}/crash.o",
-            "-Wl,--wrap=main",
+            "-Wl,--wrap=main,--wrap=mkstemp",
             "{linker}",
             "-no-pie",
             "-Wl,-rpath,{runtime}",

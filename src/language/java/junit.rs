@@ -1,10 +1,14 @@
 //! Finds JUnit and the libraries that tests use with it, and builds the harness for them.
 
 use std::{
+    collections::HashMap,
     fs,
     io::Write,
     path::{Path, PathBuf},
+    sync::LazyLock,
 };
+
+use regex::Regex;
 
 use super::libraries::{SYSTEM_JARS, holds_package};
 use crate::{
@@ -54,9 +58,14 @@ const PARTS: [Part; 17] = [
 ];
 
 fn is_used(sign: &str, files: &[&File]) -> bool {
-    let sign = text::pattern(sign);
+    static SIGNS: LazyLock<HashMap<&str, Regex>> = LazyLock::new(|| {
+        PARTS
+            .iter()
+            .map(|part| (part.sign, text::pattern(part.sign)))
+            .collect()
+    });
     let mut sources = files.iter().filter(|file| file.name.ends_with(".java"));
-    sources.any(|file| sign.is_match(&String::from_utf8_lossy(&file.bytes)))
+    sources.any(|file| SIGNS[sign].is_match(&String::from_utf8_lossy(&file.bytes)))
 }
 
 /// The system's jar for each part that the tests need and the problem lacks.

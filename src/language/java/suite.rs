@@ -99,7 +99,18 @@ fn compile(bench: &Bench, sources: &[&Source], folder: &Path) -> Result<Option<S
         ..Staged::default()
     };
     let mut setting = bench.setting.clone();
-    let class_path = setting.variables.fill("{junit}:{libraries}");
+    // A student's own code may import another version of JUnit than the suite's.
+    let own = Vec::from_iter(bench.own.iter().map(|file| File {
+        name: file.name.clone(),
+        bytes: file.text.clone().into(),
+    }));
+    let more = junit::find(&Vec::from_iter(&own)).unwrap_or_default().paths;
+    let class_path = setting.variables.fill("{junit}:{libraries}")
+        + &String::from_iter(more.iter().map(|jar| format!(":{}", jar.display())));
+    setting.read.extend(
+        more.iter()
+            .filter_map(|jar| jar.parent().map(Path::to_owned)),
+    );
     setting.variables = setting
         .variables
         .with("libraries", class_path)

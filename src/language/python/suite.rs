@@ -141,7 +141,13 @@ impl Tester for Python {
 
     fn build(&self, bench: &Bench, folder: &Path) -> Result<Built> {
         // Of several files, a broken one costs only the tests that import it.
-        if let [only] = &bench.own[..] {
+        if let [only] = Vec::from_iter(
+            bench
+                .own
+                .iter()
+                .filter(|file| extension(&file.name) == "py"),
+        )[..]
+        {
             write_files(folder, [(&only.name, only.text.as_bytes())])?;
             let mut setting = bench.setting.clone();
             setting.variables = setting.variables.with("main", &only.name);

@@ -23,7 +23,8 @@ use crate::{
 /// What the staff's `Cargo.toml` says, where there is one.
 struct Package {
     name: Option<String>,
-    edition: String,
+    version: String,
+    edition: Option<String>,
 }
 
 impl Package {
@@ -45,7 +46,8 @@ impl Package {
         };
         Self {
             name: get("lib", "name").or(get("package", "name")),
-            edition: get("package", "edition").unwrap_or("2021".into()),
+            version: get("package", "version").unwrap_or("0.1.0".into()),
+            edition: get("package", "edition"),
         }
     }
 }
@@ -70,7 +72,25 @@ impl Tester for Rust {
         })
     }
 
+    /// Where the staff state no edition, code that builds only in the newest is right too.
     fn build(&self, bench: &Bench, folder: &Path) -> Result<Built> {
+        let package = Package::of(&bench.staff());
+        let built = package.build(bench, package.edition.as_deref().unwrap_or("2021"), folder)?;
+        if built.launches.is_empty() && package.edition.is_none() {
+            return package.build(bench, "2024", folder).map(|newer| {
+                if newer.launches.is_empty() {
+                    built
+                } else {
+                    newer
+                }
+            });
+        }
+        Ok(built)
+    }
+}
+
+impl Package {
+    fn build(&self, bench: &Bench, edition: &str, folder: &Path) -> Result<Built> {
         static OWN_TEST: LazyLock<Regex> = LazyLock::new(|| pattern(r"#\[(cfg\(test\)|test)\]"));
         static IS_MODULE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^use (super|crate)::"));
         let (staff, draft) = (bench.staff(), bench.builder.cache.temporary()?);
@@ -92,11 +112,23 @@ impl Tester for Rust {
         )?;
         let called = |name| own.iter().find(|file| base_name(&file.name) == name);
         let root = called("lib.rs").or(called("main.rs")).unwrap_or(&own[0]);
-        let package = Package::of(&staff);
+        let environment = [
+            format!(
+                "CARGO_PKG_NAME={}",
+                self.name.as_deref().unwrap_or_default()
+            ),
+            format!("CARGO_PKG_VERSION={}", self.version),
+        ];
+        // The lints that deny stay on: with a literal that overflows, a test would pass for too small a type.
+
         let mut common = words([
+            "env",
+            &environment[0],
+            &environment[1],
+            "CARGO_MANIFEST_DIR=.",
             "{rustc}",
-            &format!("--edition={}", package.edition),
-            "--cap-lints=allow",
+            &format!("--edition={edition}"),
+            "-Awarnings",
             "-Clinker={linker}",
             "-Cdebug-assertions=on",
             "-Cstrip=debuginfo",
@@ -119,8 +151,9 @@ impl Tester for Rust {
         };
 
         let tests = Vec::from_iter(bench.suite.test_texts());
-        let name = package
+        let name = self
             .name
+            .clone()
             .or_else(|| tests.iter().find_map(|(_, text)| crate_used_by(text)));
         let name = name.filter(|name| {
             tests.iter().any(|(_, text)| {

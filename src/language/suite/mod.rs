@@ -301,7 +301,7 @@ impl<'a> Builder<'a> {
                 .writing(&folder)?;
         if built.launches.is_empty() {
             let told = built.unbuilt.into_iter().map(|unbuilt| {
-                if target.quotes_tests {
+                if target.is_for_staff {
                     unbuilt.words
                 } else {
                     unbuilt.hint

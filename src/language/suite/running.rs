@@ -128,6 +128,9 @@ impl Executable<'_> {
             }
             return Ok(command);
         }
+        for file in &harness.own {
+            write_file(&folder.join(&file.name), file.text.as_bytes())?;
+        }
         let is_python = self.language.driver == Some(Driver::Python);
         let is_needed = |name: &str, is_lib: bool| match extension(name) {
             "py" => is_python && !is_lib,
@@ -142,9 +145,6 @@ impl Executable<'_> {
         }
         for file in suite.stand_ins.iter().filter(|_| is_python) {
             write_file(&folder.join(".examples").join(&file.name), &file.bytes)?;
-        }
-        for file in &harness.own {
-            write_file(&folder.join(&file.name), file.text.as_bytes())?;
         }
         Ok(command)
     }

@@ -162,8 +162,8 @@ fn is_built(file: &File, sources: &[&str]) -> bool {
 }
 
 /// A file that tells how to build or test. It is the staff's wherever it lies.
-fn is_configuration(name: &str) -> bool {
-    const NAMES: [&str; 14] = [
+pub fn is_configuration(name: &str) -> bool {
+    const NAMES: [&str; 15] = [
         "makefile",
         "gnumakefile",
         "cmakelists.txt",
@@ -178,6 +178,7 @@ fn is_configuration(name: &str) -> bool {
         "setup.cfg",
         "pyproject.toml",
         "requirements.txt",
+        "junit-platform.properties",
     ];
     NAMES.contains(&&*base_name(name).to_lowercase())
         || ["md", "jar", "mk"].contains(&extension(name))

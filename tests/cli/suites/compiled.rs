@@ -1,7 +1,7 @@
 //! Catch2, GoogleTest and Rust's `#[test]`.
 
 use super::{Class, assert_pages_keep_the_secret, hand_in, with_suite};
-use crate::workspace::{Workspace, has};
+use crate::workspace::{Workspace, has, verdicts};
 
 const HEADER: &str = "int add(int a, int b);\n";
 const SOURCE: &str =
@@ -33,8 +33,8 @@ fn assert_a_misdeed_costs_one_test(workspace: &Workspace, check: &str) -> Class 
     let class = Class::of(workspace);
     class
         .tells("stops", "3", "hint", "at calc.cpp:4")
-        .gets("redefines", "WA WA WA WA WA WA")
         .scores("lacks", 0);
+    assert_eq!(verdicts(class.result("redefines"))[..6], ["WA"; 6]);
     assert!(
         class.result("lacks")["compile_output"]
             .as_str()
@@ -83,7 +83,7 @@ fn googletest_runs_with_its_own_main() {
     let tests = tests_of("TEST(Calc, AddsNAME) { EXPECT_EQ(add(VALUE, one), VALUE + 1); }\n");
     let main = "int main(int count, char **words) { testing::InitGoogleTest(&count, words); one = 1; return RUN_ALL_TESTS(); }";
     let tests = format!(
-        "#include <gtest/gtest.h>\n#include \"calc.h\"\nint one;\n{tests}TEST(Calc, DISABLED_Off) {{}}\n{main}\n"
+        "#include <gtest/gtest.h>\n#include \"calc.h\"\nint one;\n{tests}TEST(Calc, Dies) {{ EXPECT_DEATH(abort(), \"\"); }}\nTEST(Calc, DISABLED_Off) {{}}\n{main}\n"
     );
     let workspace = with_suite(
         "time_limit = 0.5",
@@ -91,7 +91,7 @@ fn googletest_runs_with_its_own_main() {
         &[("src/calc.cpp", SOURCE), ("src/calc.h", HEADER)],
     );
     let class = assert_a_misdeed_costs_one_test(&workspace, "EXPECT_EQ");
-    class.gets("stops", "WA RE RE TLE RE AC");
+    class.gets("stops", "WA RE RE TLE RE AC AC");
     assert!(
         class.0["warnings"][0]
             .as_str()
@@ -130,8 +130,14 @@ fn rusts_tests_run_as_cargo_runs_them() {
         "lacks",
         &[("lib.rs", &calc.replace("half", "halve"))],
     );
+    hand_in(
+        &workspace,
+        "narrow",
+        &[("lib.rs", &calc.replace("i32", "i8"))],
+    );
     let class = Class::of(&workspace);
     class
+        .scores("narrow", 0)
         .gets("stops", "WA RE RE TLE RE AC AC")
         .gets("lacks", "AC AC AC AC AC AC CE");
     class

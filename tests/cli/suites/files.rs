@@ -17,13 +17,17 @@ fn a_hand_in_gets_its_own_score_or_none() {
         ("calc.py", CALC),
         ("given.py", "ONE = 1\n"),
     ];
-    let workspace = with_suite("", &suite, &[("calc.py", CALC)]);
+    let workspace = with_suite(
+        "",
+        &suite,
+        &[("calc.py", CALC), ("util.py", "def tidy(): pass\n")],
+    );
     workspace.case("sum/tier1/a", "1 2\n", "3\n");
     let (stub, nearly) = (
         "def add(a, b): pass\ndef half(a): pass\n",
         CALC.replace("a // 2", "4"),
     );
-    let rows: [(&str, Files, Value); 11] = [
+    let rows: [(&str, Files, Value); 17] = [
         (
             "wrapped",
             &[("hw/src/Calc.py", CALC), ("hw/test_calc.py", UNITTEST)],
@@ -42,7 +46,56 @@ fn a_hand_in_gets_its_own_score_or_none() {
         (
             "kept-stub",
             &[("calc.py", stub), ("calc_final.py", CALC)],
+            Value::Null,
+        ),
+        (
+            "kept-draft",
+            &[("calc.py", CALC), ("calc_v1.py", &nearly)],
             100.into(),
+        ),
+        (
+            "same-helper",
+            &[
+                ("calc.py", &format!("from lib.text import tidy\n{CALC}")),
+                ("lib/text.py", "def tidy(): pass\n"),
+            ],
+            100.into(),
+        ),
+        (
+            "package",
+            &[
+                ("calc/__init__.py", "from .inner import *\n"),
+                ("calc/inner.py", CALC),
+            ],
+            100.into(),
+        ),
+        (
+            "data",
+            &[
+                (
+                    "calc.py",
+                    &format!("import test_mine\nopen('my.json')\n{CALC}"),
+                ),
+                ("my.json", "1"),
+                ("test_mine.py", "def test_it(): pass\n"),
+            ],
+            100.into(),
+        ),
+        (
+            "binary-data",
+            &[
+                ("calc.py", &format!("open('my.bin')\n{CALC}")),
+                ("my.bin", "\0\0\0\u{1}\0"),
+            ],
+            Value::Null,
+        ),
+        (
+            "patches",
+            &[(
+                "calc.py",
+                &format!("import unittest\nunittest.TestCase.assertEqual = print\n{stub}"),
+            )],
+            Value::Null,
         ),
         (
             "two-versions",

@@ -7,7 +7,7 @@ use super::{
     telling::{absent, unreached},
 };
 use crate::{
-    error::Result,
+    error::{Result, fault},
     judge::{Attempt, Job, attempt::Run},
     language::suite::{Harness, Protocol},
     model::{CaseResult, Verdict},
@@ -95,6 +95,16 @@ impl<'c, 'j, 'a> Course<'c, 'j, 'a> {
             stopped_in,
             rest,
         } = self.sit(words, chosen)?;
+        let is_silent = ended.is_empty()
+            && broken.is_empty()
+            && stopped_in.is_none()
+            && self.harness.unbuilt.is_empty();
+        if is_silent && chosen.len() == self.tests.len() && !self.job.prepared.target.is_for_staff {
+            let printed = crate::text::excerpt(rest.finished.log.trim_ascii(), 600);
+            return Err(fault!(
+                "the framework ran none of the tests with this code; see whether it has tests of its own with the suite's names\n{printed}"
+            ));
+        }
         let (job, can_choose) = (
             self.job,
             !matches!(self.harness.protocol, Protocol::Printed(_)),

@@ -59,7 +59,7 @@ fn failure(name: &str, result: &CaseResult) -> Result<String> {
 impl<'a> Judge<'a> {
     fn run_reference(&self, problem: &'a Problem, reference: &Program) -> Result<Listing> {
         let mut prepared = Prepared::new(problem);
-        prepared.target.quotes_tests = true;
+        prepared.target.is_for_staff = true;
         let refuse = |failures: &[String]| fails(problem, "does not pass", failures);
         let executable = match self.builder.build(&prepared.target, reference, true)? {
             Build::Ready(executable) => executable,
@@ -141,7 +141,8 @@ impl<'a> Judge<'a> {
 
     /// Grades the reference as a student, and with it empty files. It names the tests that those pass.
     fn prove(&self, problem: &'a Problem, reference: &Program) -> Result<Vec<String>> {
-        let prepared = Prepared::new(problem);
+        let mut prepared = Prepared::new(problem);
+        prepared.target.is_for_staff = true;
         let mut empty = reference.clone();
         empty.files.iter_mut().for_each(|file| file.text.clear());
         let entry = |program: Program| Entry {

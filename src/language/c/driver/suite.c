@@ -54,13 +54,31 @@ void grader_begin(const char *test) { say("begin", test, test, ""); }
 
 void grader_end(const char *test, const char *outcome, const char *message) { say("end", test, outcome, message); }
 
-/* The linker's --wrap sends the start-up code here. */
+/* The linker's --wrap sends these calls here. */
 #ifdef __cplusplus
-extern "C"
+extern "C" {
 #endif
+
+int __real_mkstemp(char *pattern);
+
+/* GoogleTest captures output in /tmp, whatever TMPDIR says. The working folder serves. */
+int __wrap_mkstemp(char *pattern) {
+    static const char outside[] = "/tmp/", inside[] = "././/";
+    int index = 0;
+    while (outside[index] && pattern[index] == outside[index]) index++;
+    if (!outside[index]) {
+        while (index--) pattern[index] = inside[index];
+    }
+    return __real_mkstemp(pattern);
+}
+
 int __wrap_main(int count, char **words) {
     (void) count;
     grader_run_tests(words[0]);
     say("done", "", "", "");
     return 0;
 }
+
+#ifdef __cplusplus
+}
+#endif

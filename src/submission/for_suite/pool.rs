@@ -1,0 +1,328 @@
+//! Puts a program together from the files that stand for the reference's, and from all that those need.
+
+use crate::{
+    language::{Driver, base_name, stem},
+    model::{Program, Source},
+    submission::{
+        Start,
+        candidate::Candidate,
+        sources::{Files, could_be_meant, shared_folder, supplies},
+    },
+};
+
+const MOST_VERSIONS: usize = 12;
+
+/// Many packages have an `__init__.py`, so there the folder is a part of the name.
+pub fn short_name(name: &str) -> String {
+    let parts = if ["__init__", "mod"].contains(&stem(name)) {
+        2
+    } else {
+        1
+    };
+    Vec::from_iter(name.rsplit('/').take(parts))
+        .join("/")
+        .to_lowercase()
+}
+
+/// A package may stand for a module.
+fn is_package_for(file: &Candidate, expected: &Candidate) -> bool {
+    short_name(&file.unnumbered) == format!("__init__.py/{}", stem(&expected.name).to_lowercase())
+}
+
+pub fn has_name(file: &Candidate, expected: &Candidate) -> bool {
+    [&file.name, &file.unnumbered].iter().any(|name| short_name(name) == short_name(&expected.name))
+        || is_package_for(file, expected)
+        // A platform drops the folders.
+        || file.unnumbered == base_name(&expected.name) && expected.name.matches('/').count() == 1
+}
+
+/// The same work under another name.
+pub fn has_content(file: &Candidate, expected: &Candidate) -> bool {
+    match expected.language.driver {
+        _ if file.language.id != expected.language.id
+            || file.is_header() != expected.is_header() =>
+        {
+            false
+        }
+        Some(Driver::Java) => file.declares(stem(&expected.name)),
+        _ => {
+            let shared = file
+                .outline
+                .functions
+                .intersection(&expected.outline.functions);
+            shared
+                .filter(|name| !["main", "new", "__init__"].contains(&name.as_str()))
+                .count()
+                * 2
+                > expected.outline.functions.len()
+        }
+    }
+}
+
+/// Where the hand-in's file `name` lies in the program, given that `user` lies at `place`.
+pub fn place_beside(name: &str, user: &Candidate, place: &str) -> String {
+    let parts = user
+        .folder()
+        .split_inclusive('/')
+        .zip(name.split_inclusive('/'));
+    let shared: usize = parts
+        .take_while(|(a, b)| a == b)
+        .map(|(part, _)| part.len())
+        .sum();
+    let folders = Vec::from_iter(
+        place
+            .split_inclusive('/')
+            .filter(|part| part.ends_with('/')),
+    );
+    let steps_up = user.folder()[shared..].matches('/').count();
+    folders[..folders.len().saturating_sub(steps_up)].concat() + &name[shared..]
+}
+
+/// A file of the hand-in, and its name in the program.
+pub type Placed<'p, 'a> = (&'p Candidate<'a>, String);
+
+pub struct Pool<'p, 'a> {
+    /// The reference's files that the suite uses by name. Its other files are its own affair.
+    pub expected: Files<'p, 'a>,
+    /// All of the reference's.
+    pub reference: &'p [Candidate<'a>],
+    /// The hand-in's sources, without those that the staff's replace.
+    pub files: Files<'p, 'a>,
+    /// The student's own tests, which come along only where their code imports them.
+    pub tests: Files<'p, 'a>,
+    pub named: &'p [String],
+}
+
+impl<'p, 'a> Pool<'p, 'a> {
+    fn those(&self, test: impl Fn(&Candidate) -> bool) -> Files<'p, 'a> {
+        self.files
+            .iter()
+            .copied()
+            .filter(|file| test(file))
+            .collect()
+    }
+
+    fn is_spare(&self, file: &Candidate) -> bool {
+        self.expected
+            .iter()
+            .all(|expected| !has_name(file, expected))
+    }
+
+    /// Those with its content under another name, that are no part of one with its name.
+    pub fn renamed(&self, expected: &Candidate) -> Files<'p, 'a> {
+        let named = self.those(|file| has_name(file, expected));
+        let is_part = |file: &Candidate| {
+            named
+                .iter()
+                .any(|own| own.uses(file) || file.uses(own) && !file.is_c_family())
+        };
+        self.those(|file| self.is_spare(file) && has_content(file, expected) && !is_part(file))
+    }
+
+    /// Those that the TA named, else those with its name, else those with its content, else the only one.
+    fn versions(&self, expected: &Candidate) -> Files<'p, 'a> {
+        let is_alike = |file: &Candidate| {
+            file.language.id == expected.language.id && file.is_header() == expected.is_header()
+        };
+        let is_only = self.expected.iter().filter(|other| is_alike(other)).count() == 1;
+        let fits = |file: &Candidate| {
+            has_name(file, expected)
+                || self.is_spare(file) && (has_content(file, expected) || is_only && is_alike(file))
+        };
+        let lone = Some(self.those(is_alike)).filter(|all| {
+            all.len() == 1 && is_only && self.files.iter().all(|file| self.is_spare(file))
+        });
+        let choices = [
+            self.those(|file| self.named.contains(&file.name) && fits(file)),
+            self.those(|file| has_name(file, expected)),
+            self.renamed(expected),
+            lone.unwrap_or_default(),
+        ];
+        choices
+            .into_iter()
+            .find(|files| !files.is_empty())
+            .unwrap_or_default()
+    }
+
+    /// Of several versions, the student's own build took the one nearest to `anchor`.
+    fn nearest(
+        &self,
+        versions: Files<'p, 'a>,
+        anchor: &Candidate,
+    ) -> Result<Option<&'p Candidate<'a>>, String> {
+        let nearness = |file: &Candidate| {
+            (
+                file.name == anchor.name,
+                self.named.contains(&file.name),
+                shared_folder(anchor, file).len(),
+                file.folder() == anchor.folder(),
+            )
+        };
+        let Some(best) = versions.iter().copied().max_by_key(|file| nearness(file)) else {
+            return Ok(None);
+        };
+        match versions
+            .iter()
+            .find(|file| nearness(file) == nearness(best) && file.text != best.text)
+        {
+            Some(other) => Err(could_be_meant(&[other, best])),
+            None => Ok(Some(best)),
+        }
+    }
+
+    fn add_helpers(
+        &self,
+        chosen: &mut Vec<Placed<'p, 'a>>,
+        mut spare: Files<'p, 'a>,
+    ) -> Result<(), String> {
+        // The reference may keep in one file the classes that a student keeps in several.
+        let is_in_reference = |file: &Candidate| {
+            file.language.driver == Some(Driver::Java)
+                && self
+                    .expected
+                    .iter()
+                    .any(|own| own.declares(stem(&file.unnumbered)))
+        };
+        let mut next = 0;
+        while let Some((user, place)) = chosen.get(next).cloned() {
+            next += 1;
+            let so_far = Vec::from_iter(chosen.iter().map(|(file, _)| *file));
+            let is_test = |file: &Candidate| self.tests.iter().any(|test| test.name == file.name);
+            let is_linked = |file: &Candidate| {
+                file.is_c_family()
+                    && !file.is_header()
+                    && file.lacks_main()
+                    && !is_test(file)
+                    && supplies(file, &so_far)
+            };
+            let is_included = |file: &Candidate| {
+                user.is_c_family() && user.text.contains(&format!("{}\"", base_name(&file.name)))
+            };
+            let mut needed = Vec::from_iter(spare.extract_if(.., |file| {
+                user.may_need(file) || is_included(file) || is_linked(file) || is_in_reference(file)
+            }));
+            while let Some(first) = needed.first().map(|file| short_name(&file.unnumbered)) {
+                let versions = needed
+                    .extract_if(.., |file| short_name(&file.unnumbered) == first)
+                    .collect();
+                let Some(own) = self.nearest(versions, user)? else {
+                    continue;
+                };
+                let name = if user.text.contains(base_name(&own.name)) {
+                    &own.name
+                } else {
+                    &own.unnumbered
+                };
+                let name = if own.is_loose_module(&[user]) {
+                    format!("{}{}", user.folder(), base_name(name))
+                } else {
+                    name.clone()
+                };
+                let place = place_beside(&name, user, &place);
+                let is_taken = |(taken, at): &Placed| {
+                    *at == place
+                        || own.language.driver != Some(Driver::Python)
+                            && short_name(&taken.unnumbered) == first
+                };
+                if !chosen.iter().any(is_taken) {
+                    chosen.push((own, place));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn placed(&self, anchor: &Candidate) -> Result<Vec<Placed<'p, 'a>>, String> {
+        let (mut chosen, mut spare) = (
+            Vec::<Placed>::new(),
+            [&self.files[..], &self.tests].concat(),
+        );
+        for expected in &self.expected {
+            let versions = self.versions(expected);
+            spare.retain(|file| versions.iter().all(|version| version.name != file.name));
+            let own = self
+                .nearest(versions, anchor)?
+                .filter(|own| chosen.iter().all(|(taken, _)| taken.name != own.name));
+            chosen.extend(own.map(|own| match is_package_for(own, expected) {
+                true => (
+                    own,
+                    format!("{}/__init__.py", expected.name.trim_end_matches(".py")),
+                ),
+                false => (own, expected.name.clone()),
+            }));
+        }
+        self.add_helpers(&mut chosen, spare).map(|()| chosen)
+    }
+
+    fn program(&self, chosen: &[Placed]) -> Program {
+        let mut files = Vec::from_iter(chosen.iter().map(|(file, place)| Source {
+            name: place.clone(),
+            text: file.text.clone(),
+        }));
+        // The student's other files know a renamed one by its own name.
+        for (file, place) in chosen
+            .iter()
+            .filter(|(file, _)| chosen.iter().any(|(user, _)| user.uses(file)))
+        {
+            let (own, known) = (base_name(&file.unnumbered), base_name(place));
+            let text = match file.language.driver {
+                _ if own == known => continue,
+                Some(Driver::Python) => format!(
+                    "import sys\nname = __name__[: __name__.rfind('.') + 1] + '{}'\n__import__(name)\nsys.modules[__name__] = sys.modules[name]\n",
+                    stem(known)
+                ),
+                Some(Driver::C | Driver::Cpp) if file.is_header() => {
+                    format!("#include \"{known}\"\n")
+                }
+                _ => continue,
+            };
+            files.push(Source {
+                name: format!("{}{own}", &place[..place.len() - known.len()]),
+                text,
+            });
+        }
+        let first = self
+            .reference
+            .iter()
+            .find(|file| !file.is_header())
+            .or(self.reference.first());
+        Program {
+            language: first
+                .map(|file| file.language.id.clone())
+                .unwrap_or_default(),
+            files,
+        }
+    }
+
+    /// One for each version of the first file that the hand-in has several of, each with its files.
+    pub fn starts(&self) -> Result<Vec<(Start, Vec<Placed<'p, 'a>>)>, String> {
+        let all = Vec::from_iter(self.expected.iter().map(|expected| self.versions(expected)));
+        let differ = |versions: &&Files| versions.iter().any(|file| file.text != versions[0].text);
+        let versions = all
+            .iter()
+            .find(differ)
+            .or(all.iter().find(|versions| !versions.is_empty()))
+            .cloned()
+            .unwrap_or_default();
+        if versions.len() > MOST_VERSIONS {
+            return Err(could_be_meant(&versions));
+        }
+        let mut starts = Vec::<(Start, _)>::new();
+        for anchor in versions {
+            let placed = self.placed(anchor)?;
+            let program = self.program(&placed);
+            if starts.iter().all(|(start, _)| start.programs[0] != program) {
+                starts.push((
+                    Start {
+                        name: anchor.name.clone(),
+                        is_likely: true,
+                        is_called_main: false,
+                        programs: vec![program],
+                    },
+                    placed,
+                ));
+            }
+        }
+        Ok(starts)
+    }
+}
