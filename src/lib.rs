@@ -44,6 +44,7 @@ mod rules;
 mod sandbox;
 mod section;
 mod sheet;
+mod similarity;
 mod stress;
 mod submission;
 mod syntax;

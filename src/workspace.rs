@@ -118,10 +118,21 @@ impl Workspace {
         Self::select(root, &[], &Loading::default())
     }
 
+    pub(crate) fn without_problems(root: &Path) -> Result<Self> {
+        Ok(Self {
+            root: root.to_owned(),
+            cache: Cache::open(root)?,
+            languages: Languages::load(&root.join("languages"))?,
+            problems: Vec::new(),
+            claims: Vec::new(),
+        })
+    }
+
     /// All problems, if `names` is empty.
     pub(crate) fn select(root: &Path, names: &[String], loading: &Loading) -> Result<Self> {
-        let cache = Cache::open(root)?;
-        let languages = Languages::load(&root.join("languages"))?;
+        let Self {
+            cache, languages, ..
+        } = Self::without_problems(root)?;
         let found = find_problems(root, &cache)?;
         let known: Vec<&String> = found.iter().map(|(name, _)| name).collect();
         let names: Vec<&str> = names
@@ -207,6 +218,7 @@ impl Workspace {
             languages: &self.languages,
             scratch: self.cache.temporary()?,
             zone: jiff::tz::TimeZone::system(),
+            reads_any_text: false,
         })
     }
 

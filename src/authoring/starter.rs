@@ -60,7 +60,10 @@ pub fn starter(problem: String, wanted: &String) -> Result<String> {
         )
     };
     let workspace = select(false).or_else(|_| select(true))?;
-    let problem = &workspace.problems[0];
+    in_language(&workspace.problems[0], &workspace.languages, wanted)
+}
+
+pub fn in_language(problem: &Problem, all: &Languages, wanted: &String) -> Result<String> {
     if !problem.task.driver.is_empty() || problem.task.suite.is_some() {
         return Err(usage!(
             "{} has a driver or a suite of its own, which alone says what students must write; give them a copy of your reference with its bodies taken out",
@@ -75,7 +78,7 @@ pub fn starter(problem: String, wanted: &String) -> Result<String> {
                 .as_ref()
                 .is_none_or(|sketch| language.cannot_take(sketch).is_none())
     };
-    let languages: Vec<&Language> = workspace.languages.all().iter().filter(fits).collect();
+    let languages: Vec<&Language> = all.all().iter().filter(fits).collect();
     let named = languages
         .iter()
         .find(|language| language.is_called(wanted) || language.extensions.contains(wanted));
@@ -89,7 +92,7 @@ pub fn starter(problem: String, wanted: &String) -> Result<String> {
     };
     Ok(match &sketch {
         Some(sketch) => {
-            let given = given(problem, sketch, &workspace.languages, language);
+            let given = given(problem, sketch, all, language);
             let files = problem
                 .task
                 .lib

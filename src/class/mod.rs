@@ -21,9 +21,11 @@ pub mod questions;
 mod reconcile;
 mod remembered;
 mod shard;
+pub mod similar;
 mod slurm;
 #[cfg(test)]
 mod tests;
+pub mod weak_tests;
 
 use std::{
     path::{Path, PathBuf},

@@ -7,13 +7,12 @@ mod export;
 mod generate;
 mod import;
 mod init;
-
 mod merge;
 mod new;
 mod options;
 mod run;
-
 mod show;
+mod similar;
 mod starter;
 mod stress;
 mod verify;
@@ -50,6 +49,7 @@ enum Command {
     Run(run::Run),
     Batch(batch::Batch),
     Compare(compare::Compare),
+    Similar(similar::Similar),
     Show(show::Show),
     Export(export::Export),
     Verify(verify::Verify),
@@ -99,6 +99,7 @@ fn execute(command: Command) -> Result<Outcome> {
         Command::Run(command) => command.execute(),
         Command::Batch(command) => command.execute(),
         Command::Compare(command) => command.execute(),
+        Command::Similar(command) => command.execute(),
         Command::Show(command) => command.execute(),
         Command::Export(command) => command.execute(),
         Command::Verify(command) => command.execute(),

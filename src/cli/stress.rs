@@ -1,6 +1,9 @@
 //! `grader stress`
 
-use std::{path::PathBuf, time::Duration};
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use clap::Args;
 
@@ -9,31 +12,38 @@ use super::{
     options::{self, Shared, parse_seconds},
 };
 use crate::{
+    class::weak_tests,
+    course::Flags,
     error::{Result, usage},
     model::REPORT_FORMAT,
     stress::search::{Request, Search},
     text, ui,
 };
 
-/// Find a smallest input on which a submission is wrong
+/// Find a smallest input on which a submission is wrong, or search a class's full marks
 #[derive(Args)]
 #[command(after_help = "Examples:
   grader stress BoardGame.java
   grader stress submissions/wrong-answer --problem diamond --seed 7 --budget 30
-  grader stress BoardGame.py --save problems/boardgame/samples")]
+  grader stress BoardGame.py --save problems/boardgame/samples
+  grader stress --class --assignment hw1 --save")]
 pub struct Stress {
-    /// A file, folder or archive, or a student's id
-    path: PathBuf,
+    /// A file, folder or archive, or a student's id; with --class, the class's hand-ins
+    #[arg(required_unless_present = "class")]
+    path: Option<PathBuf>,
+    /// Search every hand-in that has full marks
+    #[arg(long)]
+    class: bool,
     /// The same seed tries the same cases
     #[arg(long, default_value_t = 1)]
     seed: u64,
-    /// How long to search on each problem, and then at most to shrink
+    /// How long to search each hand-in on each problem, and then at most to shrink
     #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = parse_seconds)]
     budget: Duration,
-    /// Write the case here, as an .in and an .ans file
+    /// Write the case here, as an .in and an .ans file. With --class: the fewest that catch all [default: the last tier]
     #[arg(long, value_name = "DIR")]
-    save: Option<PathBuf>,
-    /// The assignment of course.toml that a student's id is looked up in
+    save: Option<Option<PathBuf>>,
+    /// The assignment of course.toml whose class is searched, or that a student's id is looked up in
     #[arg(long, short, value_name = "NAME")]
     assignment: Option<String>,
     #[command(flatten)]
@@ -71,21 +81,52 @@ fn describe(search: &Search) -> String {
 }
 
 impl Stress {
+    fn search_class(self) -> Result<Outcome> {
+        let search = weak_tests::Search {
+            flags: Flags {
+                hand_ins: Vec::from_iter(self.path),
+                ..self.shared.flags(self.assignment)
+            },
+            seed: self.seed,
+            budget: self.budget,
+            save: self.save,
+            out: self.shared.out.clone(),
+        };
+        let found = search.run(Path::new(""), || self.shared.settings(true))?;
+        options::print(self.shared.json, &found, || ui::weak_tests::all(&found));
+        found.warnings.iter().for_each(ui::warn);
+        Ok(Outcome::of(
+            found.has_fault,
+            found
+                .searches
+                .iter()
+                .any(|search| !search.causes.is_empty() || !search.unsteady.is_empty()),
+        ))
+    }
+
     pub fn execute(self) -> Result<Outcome> {
         if !self.shared.tiers.is_empty() {
             return Err(usage!(
                 "--tier: stress makes its own cases, which belong to no tier; leave the option out"
             ));
         }
-        let scope = self.shared.scope(self.assignment, &[&self.path])?;
+        let Some(path) = self.path.clone().filter(|_| !self.class) else {
+            return self.search_class();
+        };
+        if self.save == Some(None) {
+            return Err(usage!(
+                "--save: name the folder for the case, such as problems/NAME/samples"
+            ));
+        }
+        let scope = self.shared.scope(self.assignment, &[&path])?;
         let workspace = scope.workspace()?;
         let grading = self.shared.grading(&workspace, true)?;
         let (judge, reader) = (grading.judge()?, grading.reader()?);
-        let handed = scope.find(&grading, &judge, &reader, &self.path)?;
+        let handed = scope.find(&grading, &judge, &reader, &path)?;
         let request = Request {
             seed: self.seed,
             budget: self.budget,
-            save: self.save,
+            save: self.save.flatten(),
         };
         let searches = request.search(&grading, &judge, &handed)?;
         let json = serde_json::json!({ "format": REPORT_FORMAT, "seed": self.seed, "isolation": judge.sandbox.isolation().to_string(), "searches": searches });

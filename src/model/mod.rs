@@ -3,6 +3,7 @@
 mod breach;
 mod report;
 mod result;
+mod similar;
 mod student;
 mod terms;
 
@@ -13,6 +14,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use breach::*;
 pub use report::*;
 pub use result::*;
+pub(crate) use similar::*;
 pub(crate) use student::*;
 pub(crate) use terms::*;
 

@@ -152,9 +152,17 @@ fn check_names(problem: &mut Problem, findings: &mut Vec<String>) -> Result<()> 
         let is_meant = |known: &&str| {
             **known != name && known.trim_end_matches('s') == lower.trim_end_matches('s')
         };
-        if let Some(known) = ["samples", "solutions", "tools", "lib", "driver", "suite"]
-            .into_iter()
-            .find(is_meant)
+        if let Some(known) = [
+            "samples",
+            "solutions",
+            "tools",
+            "lib",
+            "driver",
+            "suite",
+            "starter",
+        ]
+        .into_iter()
+        .find(is_meant)
         {
             problem
                 .warnings

@@ -3,6 +3,7 @@
 pub mod history;
 pub mod pages;
 pub mod scores;
+pub mod similar;
 pub mod statistics;
 mod store;
 

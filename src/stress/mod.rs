@@ -1,5 +1,7 @@
 //! Finds a small input on which a submission fails, and tells it as a student would think of it.
 
+pub mod class;
+mod cover;
 pub mod search;
 mod shrink;
 
@@ -112,7 +114,9 @@ impl<'s, 'a> Stress<'s, 'a> {
             .interface
             .as_ref()
             .is_none_or(Interface::prints);
-        if problem.cases().any(|(_, case)| case.setup.may_write) {
+        if problem.task.suite.is_some() {
+            Some("its cases are unit tests")
+        } else if problem.cases().any(|(_, case)| case.setup.may_write) {
             Some("a generator gives no arguments or files")
         } else if is_text
             && matches!(
@@ -128,22 +132,24 @@ impl<'s, 'a> Stress<'s, 'a> {
         }
     }
 
-    fn generated(&self, seed: u64, number: usize) -> Result<Case> {
+    /// The error says why no new cases can be made.
+    pub fn generator(&self) -> Result<&BuiltTool<'a>> {
         let problem = self.prepared.problem;
-        let lack = || {
-            let fix = problem.conventions.generator_fix;
-            usage!(
-                "{}: there is no generator to make cases with; {fix}",
-                problem.folder.display()
-            )
-        };
-        let generator = self.generator.as_ref().ok_or_else(lack)?;
-        if let Some(cause) = self.why_not_generated() {
-            return Err(usage!(
-                "{}: new cases cannot be made, since {cause}",
-                problem.folder.display()
-            ));
+        let (folder, fix) = (problem.folder.display(), problem.conventions.generator_fix);
+        match (&self.generator, self.why_not_generated()) {
+            (Some(generator), None) => Ok(generator),
+            (None, _) if problem.task.suite.is_none() => Err(usage!(
+                "{folder}: there is no generator to make cases with; {fix}"
+            )),
+            (_, cause) => Err(usage!(
+                "{folder}: new cases cannot be made, since {}",
+                cause.unwrap_or_default()
+            )),
         }
+    }
+
+    fn generated(&self, seed: u64, number: usize) -> Result<Case> {
+        let (problem, generator) = (self.prepared.problem, self.generator()?);
         // It fits an `int`, whatever the generator is written in.
         let own_seed = seed.wrapping_mul(1_000_003).wrapping_add(number as u64) % (1 << 31);
         let size = number / CASES_OF_EACH_SIZE % LARGEST_SIZE + 1;

@@ -34,15 +34,12 @@ pub struct Search {
 }
 
 /// The name comes from the input, so no other case is overwritten.
-fn save(folder: &Path, problem: &str, example: &Example) -> Result<PathBuf> {
-    let name = format!(
-        "{problem}-{}",
-        &Key::default().with(&example.input).finish()[..8]
-    );
-    let [input, answer] = ["in", "ans"].map(|ending| folder.join(format!("{name}.{ending}")));
-    replace_file(&answer, example.answer.as_bytes())?;
-    replace_file(&input, example.input.as_bytes())?;
-    Ok(input)
+pub fn save(folder: &Path, problem: &str, [input, answer]: [&str; 2]) -> Result<PathBuf> {
+    let name = format!("{problem}-{}", &Key::default().with(input).finish()[..8]);
+    let path = |ending| folder.join(format!("{name}.{ending}"));
+    replace_file(&path("ans"), answer.as_bytes())?;
+    replace_file(&path("in"), input.as_bytes())?;
+    Ok(path("in"))
 }
 
 impl Request {
@@ -99,7 +96,9 @@ impl Request {
                 .save
                 .as_ref()
                 .zip(search.example.as_ref())
-                .map(|(folder, example)| save(folder, &search.problem, example))
+                .map(|(folder, example)| {
+                    save(folder, &search.problem, [&example.input, &example.answer])
+                })
                 .transpose()?;
             searches.push(search);
         }

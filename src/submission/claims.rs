@@ -81,7 +81,7 @@ impl Selector<'_> {
     }
 
     /// By the classes and methods that it declares, else by its name or folder, else the only problem selected.
-    pub(super) fn problems_of(&self, context: &str, name: &str, outline: &Outline) -> Vec<&str> {
+    pub fn problems_of(&self, context: &str, name: &str, outline: &Outline) -> Vec<&str> {
         let all = Vec::from_iter(&self.claims);
         let mut declared = those(&all, |claim| {
             claim

@@ -225,7 +225,11 @@ pub fn read_class(reader: &Reader, selector: &Selector, path: &Path) -> Result<D
     let mut students: BTreeMap<String, Vec<(Owner, State)>> = BTreeMap::new();
     for (file, mut owners) in files.into_iter().zip(owners) {
         if owners.is_empty() {
-            if file.state != State::Folder && platform::is_paperwork(&file.name) {
+            let may_be_an_essay = reader.reads_any_text
+                && file.name.ends_with(".md")
+                && !stem(&file.name).eq_ignore_ascii_case("readme");
+            if file.state != State::Folder && platform::is_paperwork(&file.name) && !may_be_an_essay
+            {
                 if !stem(&file.name).eq_ignore_ascii_case("readme") {
                     class.warnings.push(format!(
                         "{} is taken for a file of yours, not for a hand-in",

@@ -19,6 +19,8 @@ use crate::{
 };
 
 const MAX_ARCHIVE_DEPTH: usize = 4;
+const NO_TEXT: &str =
+    "pdf docx xlsx pptx doc odt png jpg jpeg gif mp4 mov mp3 wav jar class exe dll so o a pyc bin";
 
 #[derive(Debug, Clone)]
 pub struct HandedFile {
@@ -173,6 +175,8 @@ pub struct Reader<'a> {
     pub scratch: TempDir,
     /// For a platform whose times name no zone.
     pub zone: jiff::tz::TimeZone,
+    /// It unpacks all that may be text, and not only what can be graded.
+    pub reads_any_text: bool,
 }
 
 impl Reader<'_> {
@@ -192,7 +196,11 @@ impl Reader<'_> {
     fn is_wanted(&self, raw_name: &[u8]) -> bool {
         let name = String::from_utf8_lossy(raw_name);
         let is_read = self.languages.of_source(&name).is_some()
-            || ["out", "txt", "yml"].contains(&extension(&name));
+            || ["out", "txt", "yml"].contains(&extension(&name))
+            || self.reads_any_text
+                && !NO_TEXT
+                    .split(' ')
+                    .any(|ending| ending.eq_ignore_ascii_case(extension(&name)));
         (is_read || archive::strip_ending(&name).is_some())
             && clutter_in(&Vec::from_iter(name.split('/'))).is_none()
     }

@@ -25,12 +25,10 @@ use crate::{
 pub use claims::{Claim, names};
 pub use download::{Download, digest_of, read_class, read_one};
 
-#[cfg(test)]
-pub use files::State;
-pub use files::{HandedFile, Reader};
+pub use files::{HandedFile, Reader, State};
 
 pub use for_suite::program_for_suite;
-pub use select::{NAME_THE_FILE, Named, Selector};
+pub use select::{MAX_SOURCE_BYTES, MAX_SOURCES, NAME_THE_FILE, Named, Selector};
 pub use starts::program_of_tool;
 
 /// What one student handed in at one time.

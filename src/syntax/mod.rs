@@ -3,6 +3,7 @@
 
 mod declarations;
 mod links;
+pub mod shape;
 mod signatures;
 #[cfg(test)]
 mod tests;

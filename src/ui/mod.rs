@@ -4,7 +4,9 @@ pub mod account;
 pub mod comparison;
 pub mod progress;
 pub mod results;
+pub mod similar;
 pub mod verification;
+pub mod weak_tests;
 
 use std::io::{self, Write};
 

@@ -18,6 +18,7 @@ mod hand_ins;
 mod pages;
 mod regrade;
 mod roster;
+mod similar;
 mod slips;
 mod term;
 
@@ -36,6 +37,7 @@ mod checkers;
 mod import;
 mod kattis;
 mod stress;
+mod stress_class;
 mod verify;
 
 mod shards;

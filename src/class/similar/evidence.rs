@@ -1,0 +1,122 @@
+//! What is known of a pair beside its similarity.
+
+use super::authors::Author;
+use crate::{
+    model::{Evidence, MarkedFile, RareMistake, Report, Side, Source},
+    report::statistics::{self, SharedMistake},
+    similarity::{Span, Tile, Work},
+    text,
+};
+
+/// A larger file is shown only if a part of it matches.
+const MOST_UNMARKED_BYTES: usize = 20_000;
+const MOST_MISTAKES: usize = 5;
+
+/// From the standing grades, if they are of these hand-ins.
+pub struct Known<'r> {
+    mistakes: Vec<SharedMistake<'r>>,
+    students: usize,
+}
+
+fn side((author, work): (&Author, &Work), spans: Vec<&Span>) -> Side {
+    let file = |(index, text): (usize, &&crate::similarity::Text)| {
+        let own = spans
+            .iter()
+            .enumerate()
+            .filter(|(_, span)| span.file == index);
+        let marks = Vec::from_iter(own.map(|(number, span)| (span.bytes.clone(), number)));
+        (!marks.is_empty() || text.text.len() <= MOST_UNMARKED_BYTES).then(|| MarkedFile {
+            source: Source {
+                name: text.name.clone(),
+                text: text.text.clone(),
+            },
+            marks,
+        })
+    };
+    let partners =
+        (!author.partners.is_empty()).then(|| format!("with {}", text::listed(&author.partners)));
+    let mut files = Vec::from_iter(work.files.iter().enumerate().filter_map(file));
+    files.sort_by_key(|file| file.marks.is_empty());
+    Side {
+        title: Vec::from_iter(
+            [Some(author.id.clone()), author.name.clone(), partners]
+                .into_iter()
+                .flatten(),
+        )
+        .join(", "),
+        submitted_at: author.submitted_at,
+        files,
+    }
+}
+
+fn first([one, other]: [&Author; 2]) -> Option<&Author> {
+    let order = match (
+        one.submitted_at.zip(other.submitted_at),
+        one.upload.zip(other.upload),
+    ) {
+        _ if other.is_past => std::cmp::Ordering::Greater,
+        (Some((own, others)), _) => own.cmp(&others),
+        (_, Some((own, others))) => own.cmp(&others),
+        _ => return None,
+    };
+    order
+        .is_ne()
+        .then_some(if order.is_lt() { one } else { other })
+}
+
+impl<'r> Known<'r> {
+    pub fn of(class: Option<&'r Report>) -> Self {
+        Self {
+            mistakes: class.map(statistics::shared_mistakes).unwrap_or_default(),
+            students: class.map_or(0, |class| class.students().count()),
+        }
+    }
+
+    /// Rare means that at most one in twenty others has it.
+    fn mistakes(&self, problem: Option<&str>, authors: [&Author; 2]) -> Vec<RareMistake> {
+        let members = 2 + authors
+            .iter()
+            .map(|author| author.partners.len())
+            .sum::<usize>();
+        let is_shared = |mistake: &&SharedMistake| {
+            problem.is_none_or(|problem| problem == mistake.problem)
+                && authors
+                    .iter()
+                    .all(|author| mistake.students.contains(&author.id.as_str()))
+        };
+        let told = self
+            .mistakes
+            .iter()
+            .filter(is_shared)
+            .map(|mistake| RareMistake {
+                cases: mistake.cases.clone(),
+                message: text::shorten(
+                    mistake.first.message.lines().next().unwrap_or_default(),
+                    200,
+                ),
+                others: mistake.students.len().saturating_sub(members),
+            });
+        told.filter(|mistake| mistake.others * 20 <= self.students)
+            .take(MOST_MISTAKES)
+            .collect()
+    }
+
+    pub fn about(
+        &self,
+        problem: Option<&str>,
+        sides: [(&Author, &Work); 2],
+        tiles: &[Tile],
+    ) -> Evidence {
+        let authors = sides.map(|(author, _)| author);
+        Evidence {
+            first: first(authors).map(|author| author.id.clone()),
+            shared_mistakes: self.mistakes(problem, authors),
+            sides: [0, 1].map(|index| {
+                side(
+                    sides[index],
+                    tiles.iter().map(|tile| &tile[index]).collect(),
+                )
+            }),
+        }
+    }
+}

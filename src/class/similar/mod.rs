@@ -1,0 +1,309 @@
+//! `grader similar`: gathers a class and earlier ones, has their work compared, and adds what else is known of each pair.
+
+mod authors;
+mod evidence;
+
+use std::path::{Path, PathBuf};
+
+use super::{gather, plan};
+use crate::{
+    Workspace,
+    authoring::starter,
+    course::{Course, Flags},
+    error::{Result, usage},
+    model::{REPORT_FORMAT, Similar, SimilarOn, SimilarPair},
+    problem::{Loading, Problem, interface::spellings},
+    similarity::{Comparison, Given, Text, Work, clusters},
+    submission::{self, Reader, Selector},
+    text,
+};
+use authors::Author;
+use evidence::Known;
+
+/// Without `--min`, so many pairs are listed for each problem beside the flagged ones, if they have this similarity.
+const USUAL_PAIRS: (usize, f32) = (20, 0.25);
+/// For each problem, so many pairs are shown side by side.
+const MOST_SHOWN: usize = 100;
+
+pub struct Request {
+    pub flags: Flags,
+    pub past: Vec<PathBuf>,
+    pub starters: Vec<PathBuf>,
+    pub all_files: bool,
+    /// Lists every pair from this similarity on.
+    pub least: Option<f32>,
+    pub out: Option<PathBuf>,
+}
+
+/// Three decimals would make ties of pairs that differ.
+fn rounded(share: f32) -> f64 {
+    (f64::from(share) * 1e4).round() / 1e4
+}
+
+/// The problem's own files that students see, and what `grader starter` prints.
+fn files_given(workspace: &Workspace, problem: &Problem) -> Result<Vec<Text>> {
+    let (task, languages) = (&problem.task, &workspace.languages);
+    let in_folder = crate::problem::read_whole_folder(&problem.folder.join("starter"))?;
+    let of_suite = task
+        .suite
+        .iter()
+        .flat_map(|suite| suite.files.iter().chain(&suite.stand_ins));
+    let files = task
+        .lib
+        .iter()
+        .map(|lib| &lib.file)
+        .chain(&task.driver)
+        .chain(of_suite)
+        .chain(&in_folder);
+    let sources = files.filter_map(|file| Some((file, languages.of_source(&file.name)?)));
+    let mut given = Vec::from_iter(sources.map(|(file, language)| {
+        Text::new(
+            file.name.clone(),
+            text::decode(&file.bytes),
+            language.grammar(),
+        )
+    }));
+    for language in languages.all() {
+        let printed = starter::in_language(problem, languages, &language.id).ok();
+        given.extend(printed.map(|printed| Text::new(String::new(), printed, language.grammar())));
+    }
+    Ok(given)
+}
+
+/// The names by which the problem calls into a hand-in.
+fn entries(problem: &Problem) -> Vec<String> {
+    let task = &problem.task;
+    let methods = task
+        .interface
+        .iter()
+        .flat_map(|interface| &interface.methods);
+    let mut entries = Vec::from_iter(methods.flat_map(|method| spellings(&method.name)));
+    entries.extend(problem.wanted().class().map(String::from));
+    let drivers = task
+        .driver
+        .iter()
+        .map(|file| String::from_utf8_lossy(&file.bytes));
+    for caller in drivers.chain(
+        task.suite
+            .iter()
+            .flat_map(|suite| suite.test_texts().map(|(_, text)| text)),
+    ) {
+        entries.extend(text::words(&caller).map(String::from));
+    }
+    entries
+}
+
+fn compare_on(
+    problem: Option<&Problem>,
+    authors: &[Author],
+    given: &Given,
+    request: &Request,
+    known: &Known,
+    found: &mut Similar,
+) {
+    let name = problem.map(|problem| problem.name.clone());
+    let with_work = authors.iter().map(|author| {
+        (
+            author,
+            Work {
+                files: author.files_for(name.as_deref()),
+                is_past: author.is_past,
+            },
+        )
+    });
+    let (authors, works): (Vec<&Author>, Vec<Work>) =
+        with_work.filter(|(_, work)| !work.files.is_empty()).unzip();
+    let hand_ins = works.iter().filter(|work| !work.is_past).count();
+    if hand_ins == 0 {
+        return;
+    }
+    let comparison = Comparison::of(&works, given, request.least.unwrap_or(USUAL_PAIRS.1));
+    let (mut others, mut shown) = (0, 0);
+    for pair in &comparison.pairs {
+        others += usize::from(!pair.is_flagged);
+        if !pair.is_flagged && request.least.is_none() && others > USUAL_PAIRS.0 {
+            continue;
+        }
+        let is_shown = shown < MOST_SHOWN && (pair.is_flagged || others <= USUAL_PAIRS.0);
+        shown += usize::from(is_shown);
+        let sides = pair.works.map(|work| (authors[work], &works[work]));
+        found.pairs.push(SimilarPair {
+            problem: name.clone(),
+            students: sides.map(|(author, _)| author.id.clone()),
+            similarity: rounded(pair.similarity),
+            flagged: pair.is_flagged,
+            evidence: is_shown
+                .then(|| Box::new(known.about(name.as_deref(), sides, &comparison.tiles(pair)))),
+        });
+    }
+    if comparison.is_mostly_alike() {
+        found.warnings.push(format!(
+            "{}most hand-ins have a close match, so a copy may not stand out. The task may be small, or they were given code that --starter should name, or they have one source",
+            name.as_ref().map(|name| format!("{name}: ")).unwrap_or_default()
+        ));
+    }
+    let ids = |cluster: Vec<usize>| {
+        cluster
+            .into_iter()
+            .map(|work| authors[work].id.clone())
+            .collect()
+    };
+    found.problems.push(SimilarOn {
+        problem: name,
+        hand_ins,
+        past_hand_ins: works.len() - hand_ins,
+        threshold: rounded(comparison.threshold),
+        closest: comparison.closest.into(),
+        clusters: clusters(&comparison.pairs).into_iter().map(ids).collect(),
+    });
+}
+
+/// With the folder that its files belong in. It runs nothing, and changes no grade.
+pub fn find(root: &Path, request: &Request) -> Result<(Similar, PathBuf)> {
+    let (course, flags) = (Course::read(root)?, &request.flags);
+    let mut assignment = match course.find(&flags.wanted()) {
+        Ok(Some(stated)) => flags.laid_over(&course, stated).0,
+        Err(error) if flags.assignment.is_some() || flags.hand_ins.is_empty() => return Err(error),
+        _ => flags.unnamed(&course),
+    };
+    let (out, standing) =
+        plan::standing(&course, assignment.name.as_deref(), request.out.as_deref())?;
+    // Without course.toml, the last batch alone knows where the class and its groups are.
+    if let Some(graded) = standing
+        .iter()
+        .flat_map(|class| &class.problems)
+        .find(|graded| assignment.name.is_none() && graded.hand_ins.is_some())
+    {
+        if flags.hand_ins.is_empty() {
+            assignment.hand_ins = graded.downloads();
+        }
+        if assignment
+            .hand_ins
+            .iter()
+            .all(|path| course.lists(&graded.downloads(), path))
+        {
+            assignment.roster = assignment.roster.or(graded.roster.clone());
+            assignment.groups = assignment.groups.or(graded.groups.clone());
+        }
+    }
+    let workspace = match request.all_files {
+        true => Workspace::without_problems(root)?,
+        false => Workspace::select(
+            root,
+            &assignment.problems,
+            &Loading {
+                without_cases: true,
+                ..Loading::default()
+            },
+        )?,
+    };
+    let reader = Reader {
+        zone: assignment.late.zone.clone(),
+        reads_any_text: request.all_files,
+        ..workspace.reader()?
+    };
+    let selector = Selector {
+        languages: &workspace.languages,
+        claims: workspace.claims.clone(),
+        selected: &workspace.problems,
+        accept_outputs: false,
+    };
+    let mut found = Similar {
+        format: REPORT_FORMAT,
+        ..Similar::default()
+    };
+
+    let downloads = gather::read_downloads(&course, &assignment, &reader, &selector)?;
+    let mut roster = gather::Lists::of(Some(&assignment), None).read(&course)?;
+    let class = super::enrol::enrol(&downloads, roster.as_mut())?;
+    let mut authors = Author::all_of(
+        class.students,
+        None,
+        &reader,
+        &selector,
+        &mut found.warnings,
+    );
+    for path in &request.past {
+        if course.lists(&assignment.hand_ins, path) {
+            return Err(usage!(
+                "--past {}: that is this class; name an earlier one's download",
+                path.display()
+            ));
+        }
+        let download = submission::read_class(&reader, &selector, &root.join(path))?;
+        let students = super::enrol::enrol(std::slice::from_ref(&download), None)?.students;
+        authors.extend(Author::all_of(
+            students,
+            Some(&download.name),
+            &reader,
+            &selector,
+            &mut found.warnings,
+        ));
+    }
+    let mut starters = Vec::new();
+    for path in &request.starters {
+        let before = starters.len();
+        starters.extend(
+            submission::read_one(&reader, &root.join(path))?
+                .files
+                .iter()
+                .flat_map(|file| authors::read(file, &reader))
+                .flatten(),
+        );
+        if starters.len() == before {
+            return Err(usage!(
+                "--starter {}: there is no source file here; name the code that everyone was given",
+                path.display()
+            ));
+        }
+    }
+
+    let is_graded = |class: &&crate::Report| {
+        class.problems.iter().any(|graded| {
+            assignment
+                .hand_ins
+                .iter()
+                .all(|path| course.lists(&graded.downloads(), path))
+        })
+    };
+    let known = Known::of(standing.as_ref().filter(is_graded));
+    let is_wanted = |problem: &&Problem| {
+        flags.problems.is_empty()
+            || flags
+                .problems
+                .iter()
+                .any(|typed| crate::course::problem_name(typed) == problem.name)
+    };
+    for problem in workspace
+        .problems
+        .iter()
+        .filter(is_wanted)
+        .map(Some)
+        .chain([None])
+    {
+        let own = problem.map_or(Ok(Vec::new()), |problem| files_given(&workspace, problem))?;
+        let given = Given {
+            files: own.iter().chain(&starters).collect(),
+            entries: problem.map(entries).unwrap_or_default(),
+        };
+        compare_on(problem, &authors, &given, request, &known, &mut found);
+    }
+    if found
+        .problems
+        .iter()
+        .all(|on| on.hand_ins + on.past_hand_ins < 2)
+    {
+        let more = if request.all_files {
+            ""
+        } else {
+            ", or add --all-files to compare any text"
+        };
+        return Err(usage!(
+            "there are no two hand-ins with source files for one problem; name the class's folder or download{more}"
+        ));
+    }
+    found
+        .pairs
+        .sort_by(|a, b| b.similarity.total_cmp(&a.similarity));
+    Ok((found, out))
+}

@@ -1,0 +1,207 @@
+//! `grader stress --class`: has the class graded, its full marks searched, and the cases that were lacking saved.
+//! The standing grades stay as they are.
+
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use serde::Serialize;
+
+use super::{Request, judged, plan::Plan, workspace_of};
+use crate::{
+    course::{Course, Flags, problem_name},
+    error::{Error, Result, usage},
+    grading::{Grading, Settings},
+    model::{Points, REPORT_FORMAT, StudentResult},
+    stress::{Stress, class::ClassSearch, search::save},
+};
+
+pub struct Search {
+    pub flags: Flags,
+    pub seed: u64,
+    pub budget: Duration,
+    /// Without a folder, each case goes to the last tier that takes it.
+    pub save: Option<Option<PathBuf>>,
+    pub out: Option<PathBuf>,
+}
+
+/// A score that the next batch will change, for the cases that were saved.
+#[derive(Serialize)]
+pub struct Move {
+    pub student: String,
+    pub problem: String,
+    pub from: Option<Points>,
+    pub to: Option<Points>,
+}
+
+#[derive(Serialize)]
+pub struct Found {
+    format: u32,
+    seed: u64,
+    pub searches: Vec<ClassSearch>,
+    pub moves: Vec<Move>,
+    pub warnings: Vec<String>,
+    /// Some hand-ins could not be graded, and so were not searched.
+    #[serde(skip)]
+    pub has_fault: bool,
+}
+
+impl Search {
+    fn plan(&self, root: &Path) -> Result<(Plan, Request)> {
+        let course = Course::read(root)?;
+        // This starts no assignment.
+        let stated = course.find(&self.flags.wanted())?;
+        let mut request = Request {
+            flags: self.flags.clone(),
+            out: self.out.clone(),
+            ..Request::default()
+        };
+        if stated.is_none() && self.flags.hand_ins.is_empty() {
+            let standing = super::plan::standing(&course, None, self.out.as_deref())?.1;
+            request.flags.hand_ins = standing
+                .and_then(|class| Some(class.problems.first()?.downloads()))
+                .unwrap_or_default();
+        }
+        Ok((Plan::of(root, &request)?, request))
+    }
+
+    fn save_cases(&self, grading: &Grading, found: &mut Found) -> Result<()> {
+        let Some(named) = &self.save else {
+            return Ok(());
+        };
+        if named.is_some()
+            && found
+                .searches
+                .iter()
+                .filter(|search| !search.cases.is_empty())
+                .count()
+                > 1
+        {
+            return Err(usage!(
+                "--save: these are several problems' cases; name one with --problem, or leave out the folder"
+            ));
+        }
+        for search in &mut found.searches {
+            let problem = grading
+                .problems
+                .iter()
+                .find(|problem| problem.name == search.problem)
+                .filter(|problem| !problem.conventions.is_borrowed);
+            for case in &mut search.cases {
+                let usual = problem
+                    .zip(case.tier)
+                    .map(|(problem, tier)| problem.folder.join(format!("tier{tier}")));
+                match named.clone().or(usual) {
+                    Some(folder) => {
+                        case.saved =
+                            Some(save(&folder, &search.problem, [&case.input, &case.answer])?)
+                    }
+                    None => found.warnings.push(format!(
+                        "{}: a case fits no tier, and was not saved; name a folder after --save",
+                        search.problem
+                    )),
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub fn run(&self, root: &Path, settings: impl Fn() -> Settings) -> Result<Found> {
+        let (plan, request) = self.plan(root)?;
+        let open = || workspace_of(&plan.course, &plan.assignment, self.flags.time_limit);
+        let settings = || Settings {
+            accept_outputs: plan.assignment.accept_outputs,
+            ..settings()
+        };
+        let workspace = open()?;
+        if self.save == Some(None) {
+            workspace.refuse_built_in()?;
+        }
+        let grading = Grading::new(&workspace, settings())?;
+        let (before, _) = judged(&plan, &request, &grading)?;
+        let mut found = Found {
+            format: REPORT_FORMAT,
+            seed: self.seed,
+            searches: Vec::new(),
+            moves: Vec::new(),
+            warnings: super::questions::unscored(&before),
+            has_fault: before.has_fault(),
+        };
+        let (judge, mut lacks) = (grading.judge()?, Vec::new());
+        let is_wanted = |name: &str| {
+            self.flags.problems.is_empty()
+                || self
+                    .flags
+                    .problems
+                    .iter()
+                    .any(|typed| problem_name(typed) == name)
+        };
+        for prepared in grading
+            .prepared()
+            .iter()
+            .filter(|prepared| is_wanted(&prepared.problem.name))
+        {
+            let has_full_marks = |result: &&StudentResult| {
+                !result.tiers.is_empty()
+                    && result
+                        .tiers
+                        .iter()
+                        .all(|tier| tier.score == Some(tier.max_score))
+            };
+            let full = Vec::from_iter(
+                before
+                    .results_on(&prepared.problem.name)
+                    .filter(has_full_marks),
+            );
+            match Stress::new(&judge, prepared)
+                .and_then(|tools| tools.generator().map(drop).map(|()| tools))
+            {
+                Ok(tools) => {
+                    found
+                        .searches
+                        .push(tools.search_class(&full, self.seed, self.budget)?)
+                }
+                Err(Error::Usage(lack)) => lacks.push(lack),
+                Err(fault) => return Err(fault),
+            }
+        }
+        if found.searches.is_empty() {
+            return Err(usage!("{}", lacks.join("\n")));
+        }
+        found.warnings.extend(lacks);
+        for search in &found.searches {
+            if search
+                .cases
+                .iter()
+                .any(|case| super::questions::is_nearly_all(case.catches.len(), search.searched))
+            {
+                found.warnings.push(format!("{}: nearly everyone fails one case; check it and the reference's answer against the statement", search.problem));
+            }
+        }
+        self.save_cases(&grading, &mut found)?;
+        if found
+            .searches
+            .iter()
+            .flat_map(|search| &search.cases)
+            .any(|case| case.saved.is_some())
+        {
+            let workspace = open()?;
+            let (after, _) = judged(&plan, &request, &Grading::new(&workspace, settings())?)?;
+            let both = before
+                .results
+                .into_iter()
+                .zip(after.results)
+                .filter(|(before, after)| before.score != after.score);
+            found.moves = both
+                .map(|(before, after)| Move {
+                    student: after.student,
+                    problem: after.problem,
+                    from: before.score,
+                    to: after.score,
+                })
+                .collect();
+        }
+        Ok(found)
+    }
+}

@@ -1,0 +1,73 @@
+//! What `grader similar` found: what `similar.json` holds, and what only its page shows.
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::Source;
+
+#[derive(Debug, Default, Serialize)]
+pub(crate) struct Similar {
+    pub format: u32,
+    pub problems: Vec<SimilarOn>,
+    /// The most alike first.
+    pub pairs: Vec<SimilarPair>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct SimilarOn {
+    /// `None` for files that were compared without a problem.
+    pub problem: Option<String>,
+    pub hand_ins: usize,
+    pub past_hand_ins: usize,
+    pub threshold: f64,
+    /// How many hand-ins have their closest match in each twentieth from 0 to 1.
+    pub closest: Vec<usize>,
+    /// The students that flagged pairs join.
+    pub clusters: Vec<Vec<String>>,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct SimilarPair {
+    pub problem: Option<String>,
+    /// The second may be of an earlier class, and then has its download's name before it.
+    pub students: [String; 2],
+    pub similarity: f64,
+    pub flagged: bool,
+    /// For the pairs that the page shows.
+    #[serde(flatten)]
+    pub evidence: Option<Box<Evidence>>,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Evidence {
+    /// The one of the two who handed in first, where that is known.
+    pub first: Option<String>,
+    pub shared_mistakes: Vec<RareMistake>,
+    #[serde(skip)]
+    pub sides: [Side; 2],
+}
+
+/// Wrong outputs that both have, and few others.
+#[derive(Debug, Serialize)]
+pub(crate) struct RareMistake {
+    pub cases: Vec<String>,
+    pub message: String,
+    /// How many other students have them.
+    pub others: usize,
+}
+
+#[derive(Debug)]
+pub(crate) struct Side {
+    /// With the name and the partners.
+    pub title: String,
+    pub submitted_at: Option<Timestamp>,
+    pub files: Vec<MarkedFile>,
+}
+
+#[derive(Debug)]
+pub(crate) struct MarkedFile {
+    pub source: Source,
+    /// The bytes of each part that matches, with the number that the other side knows it by.
+    pub marks: Vec<(std::ops::Range<usize>, usize)>,
+}

@@ -1,0 +1,106 @@
+//! `similar.json` and `similar.html`, which are for staff alone.
+
+use std::path::Path;
+
+use askama::Template;
+
+use super::Store;
+use crate::{
+    error::Result,
+    model::{MarkedFile, Similar, SimilarOn, SimilarPair},
+    text,
+};
+
+const COLOURS: usize = 6;
+
+/// A piece of one line, and the part that it belongs to, if any.
+struct Segment {
+    text: String,
+    part: Option<usize>,
+    /// The other side's links lead here.
+    starts_part: bool,
+}
+
+/// Where parts lie within each other, the inner one shows.
+fn lines_of(file: &MarkedFile) -> Vec<Vec<Segment>> {
+    let source = &file.source.text;
+    let (mut marks, mut parts) = (file.marks.clone(), vec![None; source.len()]);
+    marks.sort_by_key(|(bytes, _)| std::cmp::Reverse(bytes.len()));
+    for (bytes, part) in marks {
+        parts.get_mut(bytes).unwrap_or_default().fill(Some(part));
+    }
+    let (mut start, mut started) = (0, std::collections::HashSet::new());
+    let line = |line: &str| {
+        let (mut at, mut segments) = (start, Vec::new());
+        for same in
+            parts[start..start + line.trim_end_matches(['\n', '\r']).len()].chunk_by(PartialEq::eq)
+        {
+            let text = text::visible(source.get(at..at + same.len()).unwrap_or_default());
+            segments.push(Segment {
+                text,
+                part: same[0],
+                starts_part: same[0].is_some_and(|part| started.insert(part)),
+            });
+            at += same.len();
+        }
+        start += line.len();
+        segments
+    };
+    source.split_inclusive('\n').map(line).collect()
+}
+
+fn percent(share: &f64) -> String {
+    format!("{:.0}%", share * 100.0)
+}
+
+#[derive(Template)]
+#[template(path = "similar.html")]
+struct Page<'s> {
+    found: &'s Similar,
+}
+
+impl<'s> Page<'s> {
+    /// Each with its place among all pairs.
+    fn shown(&self, on: &SimilarOn) -> Vec<(usize, &'s SimilarPair)> {
+        let pairs = self.found.pairs.iter().enumerate();
+        pairs
+            .filter(|(_, pair)| pair.problem == on.problem && pair.evidence.is_some())
+            .collect()
+    }
+
+    fn flagged(&self, on: &SimilarOn) -> usize {
+        self.found
+            .pairs
+            .iter()
+            .filter(|pair| pair.problem == on.problem && pair.flagged)
+            .count()
+    }
+
+    fn first_pair(&self, on: &SimilarOn, cluster: &[String]) -> Option<usize> {
+        let found = self
+            .shown(on)
+            .into_iter()
+            .find(|(_, pair)| pair.flagged && cluster.contains(&pair.students[0]));
+        found.map(|(number, _)| number)
+    }
+
+    /// Each bar's count, its height in pixels, and whether it reaches the threshold.
+    fn bars(&self, on: &SimilarOn) -> Vec<(usize, usize, bool)> {
+        let most = on.closest.iter().copied().max().unwrap_or(0).max(1);
+        let bar = |(index, &count): (usize, &usize)| {
+            (
+                count,
+                (count * 120).div_ceil(most),
+                (index + 1) as f64 / on.closest.len() as f64 > on.threshold,
+            )
+        };
+        on.closest.iter().enumerate().map(bar).collect()
+    }
+}
+
+pub fn write(found: &Similar, folder: &Path) -> Result<()> {
+    let mut store = Store::open(folder)?;
+    store.add_json("similar.json", found)?;
+    store.add("similar.html", |file| Page { found }.write_into(file))?;
+    store.commit()
+}

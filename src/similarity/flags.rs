@@ -1,0 +1,95 @@
+//! Which pairs stand out from their own class.
+
+use super::{BARS, Pair, Work, median};
+
+/// No pair under this is flagged, however unlike the rest of the class is.
+const LEAST_FLAGGED: f32 = 0.5;
+/// A few lines' worth. With fewer, there may be no other way to write them.
+const LEAST_RARE_RUNS: u32 = 40;
+/// With fewer works, one copy would be much of the closest matches, so all pairs are the measure.
+const FEW_WORKS: usize = 10;
+/// Standard deviations, estimated from the median deviation so that copies do not widen them.
+const DEVIATIONS: f32 = 4.0 * 1.48;
+/// How far from the typical similarity towards 1 the threshold lies, at least and at most.
+const REACH: (f32, f32) = (0.4, 0.75);
+
+/// Sees every pair once.
+pub struct Tally {
+    least: f32,
+    /// For each work of this class.
+    closest: Vec<Option<f32>>,
+    kept: Vec<Pair>,
+}
+
+impl Tally {
+    pub fn new(works: &[Work], least: f32) -> Self {
+        Self {
+            least,
+            closest: works
+                .iter()
+                .map(|work| (!work.is_past).then_some(0.0))
+                .collect(),
+            kept: Vec::new(),
+        }
+    }
+
+    fn is_small(&self) -> bool {
+        self.closest.len() < FEW_WORKS
+    }
+
+    pub fn add(&mut self, pair: Pair) {
+        for work in pair.works {
+            self.closest[work] = self.closest[work].map(|closest| closest.max(pair.similarity));
+        }
+        if self.is_small() || pair.similarity >= self.least.min(LEAST_FLAGGED) {
+            self.kept.push(pair);
+        }
+    }
+
+    fn threshold(&self) -> f32 {
+        let closest = Vec::from_iter(self.closest.iter().flatten().copied());
+        let usual = match self.kept.len() {
+            _ if closest.len() >= FEW_WORKS => closest,
+            2.. if self.is_small() => self.kept.iter().map(|pair| pair.similarity).collect(),
+            _ => Vec::new(),
+        };
+        let typical = median(usual.clone());
+        let spread = median(usual.iter().map(|value| (value - typical).abs()).collect());
+        let room = (1.0 - typical).max(0.0);
+        (typical + (DEVIATIONS * spread).clamp(REACH.0 * room, REACH.1 * room)).max(LEAST_FLAGGED)
+    }
+
+    /// The pairs, how many works have their closest match in each bar, and the threshold.
+    pub fn finish(mut self) -> (Vec<Pair>, [usize; BARS], f32) {
+        let (threshold, mut bars) = (self.threshold(), [0; BARS]);
+        for closest in self.closest.iter().flatten() {
+            bars[((closest * BARS as f32) as usize).min(BARS - 1)] += 1;
+        }
+        for pair in &mut self.kept {
+            pair.is_flagged = pair.similarity >= threshold && pair.rare_runs >= LEAST_RARE_RUNS;
+        }
+        self.kept
+            .retain(|pair| pair.is_flagged || pair.similarity >= self.least);
+        self.kept
+            .sort_by(|a, b| b.similarity.total_cmp(&a.similarity));
+        (self.kept, bars, threshold)
+    }
+}
+
+/// The works that flagged pairs join, largest group first.
+pub fn clusters(pairs: &[Pair]) -> Vec<Vec<usize>> {
+    let mut clusters: Vec<Vec<usize>> = Vec::new();
+    for pair in pairs.iter().filter(|pair| pair.is_flagged) {
+        let touched = clusters.extract_if(.., |cluster| {
+            pair.works
+                .iter()
+                .any(|work| cluster.binary_search(work).is_ok())
+        });
+        let mut joined = Vec::from_iter(touched.flatten().chain(pair.works));
+        joined.sort_unstable();
+        joined.dedup();
+        clusters.push(joined);
+    }
+    clusters.sort_by(|a, b| b.len().cmp(&a.len()).then(a.cmp(b)));
+    clusters
+}

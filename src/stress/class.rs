@@ -1,0 +1,265 @@
+//! `grader stress --class`: the inputs on which hand-ins with full marks are wrong, grouped by cause.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::PathBuf,
+    sync::{Arc, OnceLock},
+    time::{Duration, Instant},
+};
+
+use serde::Serialize;
+
+use super::{CASES_OF_EACH_SIZE, Failure, LARGEST_SIZE, Stress, cover, size_of};
+use crate::{
+    error::{Result, fault},
+    judge::Validity,
+    language::{Build, Executable},
+    model::{Example, Program, StudentResult, Verdict},
+    problem::Case,
+};
+
+/// One climb through the generator's sizes.
+const MOST_CASES: usize = LARGEST_SIZE * CASES_OF_EACH_SIZE;
+
+/// The students whom exactly the same of the found cases catch, in the same way.
+#[derive(Serialize)]
+pub struct Cause {
+    pub students: Vec<String>,
+    /// The smallest of those cases.
+    pub example: Example,
+}
+
+/// A case to add to the tests.
+#[derive(Serialize)]
+pub struct Catch {
+    pub catches: Vec<String>,
+    pub input: String,
+    pub answer: String,
+    /// The last tier whose validators take it, if any does.
+    pub tier: Option<usize>,
+    pub saved: Option<PathBuf>,
+}
+
+#[derive(Serialize)]
+pub struct ClassSearch {
+    pub problem: String,
+    /// How many hand-ins have full marks.
+    pub searched: usize,
+    /// The fewest cases that one without a failure was tried on.
+    pub cases_tried: Option<usize>,
+    /// The largest first.
+    pub causes: Vec<Cause>,
+    pub cases: Vec<Catch>,
+    /// They failed once, and not again on the same case.
+    pub unsteady: Vec<String>,
+}
+
+/// One program, with all who handed it in.
+struct Suspect<'a> {
+    students: Vec<String>,
+    executable: Arc<Executable<'a>>,
+}
+
+fn unless_fault(failure: Failure) -> Result<Failure> {
+    match failure.attempt.result.verdict {
+        Verdict::JudgeError => Err(fault!("{}", failure.attempt.result.message)),
+        _ => Ok(failure),
+    }
+}
+
+impl<'a> Stress<'_, 'a> {
+    fn suspects(&self, results: &[&StudentResult]) -> Result<Vec<Suspect<'a>>> {
+        let mut programs: Vec<(&Program, Vec<String>)> = Vec::new();
+        for (program, student) in results
+            .iter()
+            .filter_map(|result| Some((result.program.as_ref()?, result.student.clone())))
+        {
+            match programs.iter_mut().find(|(known, _)| *known == program) {
+                Some((_, students)) => students.push(student),
+                None => programs.push((program, vec![student])),
+            }
+        }
+        let suspect = |(program, students): &(&Program, Vec<String>)| match self
+            .judge
+            .builder
+            .build(&self.prepared.target, program, true)?
+        {
+            Build::Ready(executable) => Ok(Suspect {
+                students: students.clone(),
+                executable,
+            }),
+            Build::Rejected(words) => Err(fault!(
+                "{}'s code built when it was graded, and does not now:\n{words}",
+                students[0]
+            )),
+        };
+        self.judge
+            .stage("building", &programs, suspect)
+            .into_iter()
+            .collect()
+    }
+
+    /// Its first failure, shrunk, or else how many cases it passed. Each case is made once, for the whole class.
+    fn search(
+        &self,
+        suspect: &Suspect<'a>,
+        cases: &[OnceLock<Result<Case>>],
+        seed: u64,
+        budget: Duration,
+    ) -> Result<Result<(Failure, bool), usize>> {
+        let (mut runner, mut spent) = (
+            self.judge.runner(self.prepared, &suspect.executable),
+            Duration::ZERO,
+        );
+        for (number, case) in cases.iter().enumerate() {
+            if spent >= budget {
+                return Ok(Err(number));
+            }
+            let case = case
+                .get_or_init(|| self.generated(seed, number))
+                .as_ref()
+                .map_err(Clone::clone)?;
+            let started = Instant::now();
+            runner.share_again();
+            let attempt = runner.attempt(case);
+            if attempt.result.verdict != Verdict::Accepted {
+                let failure = unless_fault(Failure {
+                    case: case.clone(),
+                    attempt,
+                })?;
+                return Ok(Ok(self.shrink(
+                    &suspect.executable,
+                    failure,
+                    Instant::now() + budget,
+                )));
+            }
+            spent += started.elapsed();
+        }
+        Ok(Err(cases.len()))
+    }
+
+    fn last_tier_for(&self, case: &Case) -> Result<Option<usize>> {
+        let (problem, mut case) = (self.prepared.problem, case.clone());
+        for tier in problem.tiers.iter().rev() {
+            case.validator_args = vec![tier.number.to_string()];
+            if let Validity::Valid = self.judge.validate(problem, &self.validators, &case)? {
+                return Ok(Some(tier.number));
+            }
+        }
+        Ok(None)
+    }
+
+    /// `results` are those with full marks. `budget` is for each hand-in's runs, and again for shrinking its case.
+    pub fn search_class(
+        &self,
+        results: &[&StudentResult],
+        seed: u64,
+        budget: Duration,
+    ) -> Result<ClassSearch> {
+        let (judge, suspects) = (self.judge, self.suspects(results)?);
+        let generated = Vec::from_iter((0..MOST_CASES).map(|_| OnceLock::new()));
+        let searched = judge.stage("searching", &suspects, |suspect| {
+            self.search(suspect, &generated, seed, budget)
+        });
+        let (mut found, mut passed) = (Vec::new(), Vec::new());
+        for (suspect, outcome) in suspects.iter().zip(searched) {
+            match outcome? {
+                Ok((failure, is_smallest)) => found.push((suspect, failure.case, is_smallest)),
+                Err(count) => passed.push((suspect, count)),
+            }
+        }
+        let mut cases = Vec::from_iter(
+            found
+                .iter()
+                .map(|(_, case, is_smallest)| (case, *is_smallest)),
+        );
+        cases.sort_by_cached_key(|(case, _)| (size_of(case), case.input().ok()));
+        cases.dedup_by(|a, b| a.0.input().ok() == b.0.input().ok());
+        // A case that one hand-in's mistake made may catch another that the generator did not.
+        let tried = judge.stage("comparing", &suspects, |suspect| {
+            let mut runner = judge.runner(self.prepared, &suspect.executable);
+            let attempt = |(case, _): &(&Case, bool)| {
+                runner.share_again();
+                unless_fault(Failure {
+                    attempt: runner.attempt(case),
+                    case: (*case).clone(),
+                })
+            };
+            cases.iter().map(attempt).collect::<Result<Vec<Failure>>>()
+        });
+
+        let (mut by_cause, mut caught, mut unsteady) = (
+            BTreeMap::new(),
+            vec![BTreeSet::new(); cases.len()],
+            Vec::new(),
+        );
+        for (index, (suspect, tried)) in suspects.iter().zip(tried).enumerate() {
+            let mut failed = Vec::from_iter(
+                tried?
+                    .into_iter()
+                    .enumerate()
+                    .filter(|(_, tried)| tried.attempt.result.verdict != Verdict::Accepted),
+            );
+            failed
+                .iter()
+                .for_each(|(case, _)| caught[*case].extend([index]));
+            if failed.is_empty() {
+                let has_failed_once = found.iter().any(|(own, ..)| std::ptr::eq(*own, suspect));
+                unsteady.extend(suspect.students.iter().filter(|_| has_failed_once).cloned());
+                continue;
+            }
+            passed.retain(|(own, _)| !std::ptr::eq(*own, suspect));
+            let signature = Vec::from_iter(
+                failed
+                    .iter()
+                    .map(|(case, tried)| (*case, tried.attempt.result.verdict)),
+            );
+            let (_, _, students) = by_cause
+                .entry(signature)
+                .or_insert_with(|| (suspect, failed.swap_remove(0), Vec::new()));
+            students.extend(suspect.students.clone());
+        }
+        let cause = |(suspect, (case, failure), students): (
+            &Suspect<'a>,
+            (usize, Failure),
+            Vec<String>,
+        )| {
+            Ok(Cause {
+                students,
+                example: self.describe(&suspect.executable, failure, cases[case].1)?,
+            })
+        };
+        let mut causes = by_cause
+            .into_values()
+            .map(cause)
+            .collect::<Result<Vec<_>>>()?;
+        causes.sort_by_key(|cause| std::cmp::Reverse(cause.students.len()));
+        let catch = |index: usize| {
+            let case = cases[index].0;
+            let [input, answer] = [case.input()?, case.answer()?]
+                .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+            let catches = caught[index]
+                .iter()
+                .flat_map(|&suspect: &usize| suspects[suspect].students.clone())
+                .collect();
+            Ok(Catch {
+                catches,
+                input,
+                answer,
+                tier: self.last_tier_for(case)?,
+                saved: None,
+            })
+        };
+        Ok(ClassSearch {
+            problem: self.prepared.problem.name.clone(),
+            searched: suspects.iter().map(|suspect| suspect.students.len()).sum(),
+            cases_tried: passed.iter().map(|(_, count)| *count).min(),
+            causes,
+            cases: cover::fewest(&caught)
+                .into_iter()
+                .map(catch)
+                .collect::<Result<_>>()?,
+            unsteady,
+        })
+    }
+}

@@ -1,0 +1,70 @@
+//! The fewest cases that catch every hand-in that any case catches.
+
+use std::collections::BTreeSet;
+
+/// Bounds the search for the best, after which the greedy choice stands.
+const MOST_STEPS: usize = 200_000;
+
+type Caught = BTreeSet<usize>;
+
+fn greedy(cases: &[Caught], mut left: Caught) -> Vec<usize> {
+    let mut chosen = Vec::new();
+    while let Some(best) = (0..cases.len())
+        .rev()
+        .max_by_key(|&case| (&cases[case] & &left).len())
+        .filter(|_| !left.is_empty())
+    {
+        left = &left - &cases[best];
+        chosen.push(best);
+    }
+    chosen
+}
+
+/// A choice of at most `room` cases, if one is found. The hand-in with fewest cases against it must get one of those.
+fn within(cases: &[Caught], left: &Caught, room: usize, steps: &mut usize) -> Option<Vec<usize>> {
+    let against = |hand_in: &usize| {
+        Vec::from_iter((0..cases.len()).filter(|&case| cases[case].contains(hand_in)))
+    };
+    let Some(options) = left.iter().map(against).min_by_key(Vec::len) else {
+        return Some(Vec::new());
+    };
+    *steps = steps.checked_sub(left.len())?;
+    let room = room.checked_sub(1)?;
+    options.into_iter().find_map(|case| {
+        Some(
+            [
+                within(cases, &(left - &cases[case]), room, steps)?,
+                vec![case],
+            ]
+            .concat(),
+        )
+    })
+}
+
+/// Each case is the set of hand-ins that it catches. Of equal ones, the earlier is taken.
+pub fn fewest(cases: &[Caught]) -> Vec<usize> {
+    let all = Caught::from_iter(cases.iter().flatten().copied());
+    let (mut best, mut steps) = (greedy(cases, all.clone()), MOST_STEPS);
+    while let Some(better) = best
+        .len()
+        .checked_sub(1)
+        .and_then(|room| within(cases, &all, room, &mut steps))
+    {
+        best = better;
+    }
+    best.sort_unstable();
+    best
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_case_that_catches_most_need_not_be_among_the_fewest() {
+        let cases = [&[1, 2, 3, 4][..], &[1, 2, 5], &[3, 4, 6], &[1, 2, 5]]
+            .map(|caught| Caught::from_iter(caught.iter().copied()));
+        assert_eq!(fewest(&cases), [1, 2]);
+        assert_eq!(fewest(&[]), [0; 0]);
+    }
+}
