@@ -40,7 +40,8 @@ def hand_in(seed: int) -> str:
     methods = range(LINES // 20)
     lines = ["import java.util.*;", "public class Main {"]
     for method in methods:
-        lines += [f"    static int step{method}(int[] items, List<Integer> seen) {{", "        int total = 0, count = 0;"]
+        lines += [f"    static int step{method}(int[] items, List<Integer> seen) {{"]
+        lines += ["        int total = 0, count = 0;"]
         lines += ["        " + draw.choice(STATEMENTS).format(value(), value()) for _ in range(15)]
         lines += ["        return total;", "    }"]
     lines += ["    public static void main(String[] args) {"]
@@ -65,7 +66,8 @@ def speed(grader: str) -> None:
             assert [pair["students"] for pair in pairs if pair["flagged"]] == [["s0000", f"s{students - 1:04}"]]
         theirs, _ = timed(["copydetect", "-t", "class200", "-e", "java", "-d", "0.9", "-a"], folder)
     (small, _), (large, peak) = measured.values()
-    row(f"200 hand-ins of {LINES} lines", f"{small:.2f} s", f"copydetect: {theirs:.1f} s", f"{theirs / small:.0f}× faster")
+    work = f"200 hand-ins of {LINES} lines"
+    row(work, f"{small:.2f} s", f"copydetect: {theirs:.1f} s", f"{theirs / small:.0f}× faster")
     row("2,000 of them", f"{large:.1f} s, {peak} MiB", "200 of them", f"{large / small:.1f}× its time")
 
 

@@ -61,7 +61,8 @@ def outcome_of(error: BaseException) -> str:
 
 class Reports:
     def __init__(self) -> None:
-        self.secret, choice, *wanted = sys.stdin.buffer.read().decode().split("\n")
+        secret, choice, *wanted = sys.stdin.buffer.read().decode().split("\n")
+        self.secret: str = secret
         self.wanted = None if choice == "all" else set(wanted)
         self.write, self.seek = os.write, os.lseek
         self.test: str | None = None
