@@ -19,13 +19,14 @@ from speed import ROOT, row, timed, write
 # Two hand-ins, and whether one is a copy of the other.
 Label = tuple[str, str, bool]
 LINES = 300
+# They come to about 10 tokens a line. The Java of the two labelled sets has 5 to 6.
 STATEMENTS = [
     "total += {0};",
     "count = {0};",
     "seen.add({0});",
-    "if ({0} > count) total = {1};",
-    "for (int i = 0; i < items.length; i++) count += items[i] * ({0});",
-    "while (total < {0}) total++;",
+    "if ({0} > count) {{\n    total = {1};\n}}",
+    "for (int i = 0; i < items.length; i++) {{\n    count += items[i] * ({0});\n}}",
+    "while (total < {0}) {{\n    total++;\n}}",
     "items[Math.abs({0}) % items.length] = {1};",
 ]
 TERMS = ["total", "count", "items.length", "items[0]", "seen.size()", "Math.max(total, count)", "1", "2"]
@@ -42,7 +43,10 @@ def hand_in(seed: int) -> str:
     for method in methods:
         lines += [f"    static int step{method}(int[] items, List<Integer> seen) {{"]
         lines += ["        int total = 0, count = 0;"]
-        lines += ["        " + draw.choice(STATEMENTS).format(value(), value()) for _ in range(15)]
+        body: list[str] = []
+        while len(body) < 15:
+            body += draw.choice(STATEMENTS).format(value(), value()).split("\n")
+        lines += ["        " + line for line in body]
         lines += ["        return total;", "    }"]
     lines += ["    public static void main(String[] args) {"]
     lines += [f"        System.out.println(step{method}(new int[9], new ArrayList<>()));" for method in methods]

@@ -23,6 +23,8 @@ pub struct Student {
     pub attempts: Vec<Attempt>,
     /// Why having no attempt may not mean that nothing was handed in.
     pub doubt: Option<String>,
+    /// Their group, even where its members handed in apart.
+    pub team: Option<String>,
 }
 
 #[derive(Debug, Default)]

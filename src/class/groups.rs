@@ -46,6 +46,9 @@ fn share(
     own: Vec<Attempt>,
     students: &mut [Student],
 ) -> Option<String> {
+    for &member in members {
+        students[member].team = Some(group.to_owned());
+    }
     let newest = members
         .iter()
         .filter_map(|&member| students[member].attempts.last())

@@ -13,6 +13,7 @@ mod gather;
 mod groups;
 pub mod lookup;
 mod marking;
+mod new_cases;
 mod owners;
 mod pairing;
 pub mod plan;

@@ -8,13 +8,13 @@ use std::{
 
 use serde::Serialize;
 
-use super::{Request, judged, plan::Plan, workspace_of};
+use super::{Request, judged, new_cases::Saver, plan::Plan, workspace_of};
 use crate::{
     course::{Course, Flags, problem_name},
     error::{Error, Result, usage},
     grading::{Grading, Settings},
     model::{Points, REPORT_FORMAT, StudentResult},
-    stress::{Stress, class::ClassSearch, search::save},
+    stress::{Stress, class::ClassSearch},
 };
 
 pub struct Search {
@@ -64,47 +64,6 @@ impl Search {
                 .unwrap_or_default();
         }
         Ok((Plan::of(root, &request)?, request))
-    }
-
-    fn save_cases(&self, grading: &Grading, found: &mut Found) -> Result<()> {
-        let Some(named) = &self.save else {
-            return Ok(());
-        };
-        if named.is_some()
-            && found
-                .searches
-                .iter()
-                .filter(|search| !search.cases.is_empty())
-                .count()
-                > 1
-        {
-            return Err(usage!(
-                "--save: these are several problems' cases; name one with --problem, or leave out the folder"
-            ));
-        }
-        for search in &mut found.searches {
-            let problem = grading
-                .problems
-                .iter()
-                .find(|problem| problem.name == search.problem)
-                .filter(|problem| !problem.conventions.is_borrowed);
-            for case in &mut search.cases {
-                let usual = problem
-                    .zip(case.tier)
-                    .map(|(problem, tier)| problem.folder.join(format!("tier{tier}")));
-                match named.clone().or(usual) {
-                    Some(folder) => {
-                        case.saved =
-                            Some(save(&folder, &search.problem, [&case.input, &case.answer])?)
-                    }
-                    None => found.warnings.push(format!(
-                        "{}: a case fits no tier, and was not saved; name a folder after --save",
-                        search.problem
-                    )),
-                }
-            }
-        }
-        Ok(())
     }
 
     pub fn run(&self, root: &Path, settings: impl Fn() -> Settings) -> Result<Found> {
@@ -158,6 +117,9 @@ impl Search {
                 .and_then(|tools| tools.generator().map(drop).map(|()| tools))
             {
                 Ok(tools) => {
+                    if prepared.problem.kit.validators.is_empty() {
+                        found.warnings.push(format!("{}: it has no validator, so check that the statement allows each input", prepared.problem.name));
+                    }
                     found
                         .searches
                         .push(tools.search_class(&full, self.seed, self.budget)?)
@@ -179,7 +141,14 @@ impl Search {
                 found.warnings.push(format!("{}: nearly everyone fails one case; check it and the reference's answer against the statement", search.problem));
             }
         }
-        self.save_cases(&grading, &mut found)?;
+        if let Some(named) = &self.save {
+            let saver = Saver {
+                plan: &plan,
+                problems: &grading.problems,
+                named: named.as_deref(),
+            };
+            found.warnings.extend(saver.save(&mut found.searches)?);
+        }
         if found
             .searches
             .iter()

@@ -41,6 +41,11 @@ fn rarity(holders: usize, works: usize) -> f32 {
     of(holders) / of(2)
 }
 
+/// The most works that can share a run and still be a ring of copies, and not the class's usual way.
+fn few(works: usize) -> usize {
+    (works * 2 / 5).clamp(4, (works / 8).max(12))
+}
+
 impl Index {
     /// Each work's distinct runs, with their weights.
     pub fn of(runs: Vec<Vec<(u64, f32)>>) -> Self {
@@ -55,11 +60,8 @@ impl Index {
         holders.par_sort_unstable_by_key(|holder| (holder.run, holder.work));
         let (mut shared, mut totals, mut end) = (vec![Vec::new(); works], vec![DOUBT; works], 0);
         for alike in holders.chunk_by_mut(|a, b| a.run == b.run) {
-            let (rarity, is_rare, start) = (
-                rarity(alike.len(), works),
-                alike.len() <= (works / 8).max(4),
-                end,
-            );
+            let (rarity, is_rare, start) =
+                (rarity(alike.len(), works), alike.len() <= few(works), end);
             end += alike.len() as u32;
             for (place, holder) in (start..).zip(alike) {
                 let is_rare = is_rare && holder.weight == 1.0;

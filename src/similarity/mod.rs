@@ -49,10 +49,22 @@ impl Text {
 }
 
 /// One student's or one group's files for one problem.
+#[derive(Default)]
 pub struct Work<'w> {
     pub files: Vec<&'w Text>,
     /// It is an earlier class's, and is compared only with this one's.
     pub is_past: bool,
+    /// Works of one group are not compared.
+    pub group: Option<&'w str>,
+}
+
+impl Work<'_> {
+    fn meets(&self, other: &Self) -> bool {
+        match (self.is_past, other.is_past) {
+            (false, false) => self.group.is_none() || self.group != other.group,
+            (own, others) => own != others,
+        }
+    }
 }
 
 /// What everyone was given.
@@ -138,8 +150,8 @@ impl Comparison {
                     rare_runs: long.rare,
                 }
             };
-            let others = (first + 1..works.len())
-                .filter(|&second| !works[first].is_past || !works[second].is_past);
+            let others =
+                (first + 1..works.len()).filter(|&second| works[first].meets(&works[second]));
             Vec::from_iter(others.map(pair))
         };
         let mut tally = flags::Tally::new(works, least);

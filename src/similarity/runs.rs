@@ -107,7 +107,7 @@ const RENAMED_RUN: usize = 3 * LONG_RUN;
 pub fn starter_runs(given: &Given) -> Starter {
     let names = Names::of(&Work {
         files: given.files.clone(),
-        is_past: false,
+        ..Work::default()
     });
     let pieces = || given.files.iter().flat_map(|file| &file.shape.0);
     let renamed = |piece: &Piece| {

@@ -52,7 +52,7 @@ fn kinds(files: &[Text], given: &[Text]) -> Vec<Vec<u32>> {
     let (work, given) = (
         Work {
             files: files.iter().collect(),
-            is_past: false,
+            ..Work::default()
         },
         Given {
             files: given.iter().collect(),
@@ -105,7 +105,7 @@ fn broken_code_is_compared_and_its_parts_are_marked() {
         .map(|source| text(grammar, source));
     let works = Vec::from_iter(texts.iter().map(|text| Work {
         files: vec![text],
-        is_past: false,
+        ..Work::default()
     }));
     let comparison = Comparison::of(&works, &Given::default(), 0.0);
     let [copy, second, _] = comparison.pairs[..] else {

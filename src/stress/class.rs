@@ -35,8 +35,8 @@ pub struct Catch {
     pub catches: Vec<String>,
     pub input: String,
     pub answer: String,
-    /// The last tier whose validators take it, if any does.
-    pub tier: Option<usize>,
+    /// Those whose validators take it; none where the problem has no validator.
+    pub tiers: Vec<usize>,
     pub saved: Option<PathBuf>,
 }
 
@@ -138,15 +138,15 @@ impl<'a> Stress<'_, 'a> {
         Ok(Err(cases.len()))
     }
 
-    fn last_tier_for(&self, case: &Case) -> Result<Option<usize>> {
-        let (problem, mut case) = (self.prepared.problem, case.clone());
-        for tier in problem.tiers.iter().rev() {
+    fn tiers_for(&self, case: &Case) -> Result<Vec<usize>> {
+        let (problem, mut case, mut tiers) = (self.prepared.problem, case.clone(), Vec::new());
+        for tier in problem.tiers.iter().filter(|_| !self.validators.is_empty()) {
             case.validator_args = vec![tier.number.to_string()];
             if let Validity::Valid = self.judge.validate(problem, &self.validators, &case)? {
-                return Ok(Some(tier.number));
+                tiers.push(tier.number);
             }
         }
-        Ok(None)
+        Ok(tiers)
     }
 
     /// `results` are those with full marks. `budget` is for each hand-in's runs, and again for shrinking its case.
@@ -246,7 +246,7 @@ impl<'a> Stress<'_, 'a> {
                 catches,
                 input,
                 answer,
-                tier: self.last_tier_for(case)?,
+                tiers: self.tiers_for(case)?,
                 saved: None,
             })
         };

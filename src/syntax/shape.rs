@@ -1,5 +1,7 @@
 //! A source as it is whatever its layout: its tokens, function by function, without comments, imports and modifiers.
 
+use std::collections::HashMap;
+
 use tree_sitter::Node;
 
 use super::{
@@ -188,6 +190,13 @@ fn declares(grammar: Grammar, above: &str, field: Option<&str>) -> Option<bool> 
     })
 }
 
+/// For each `X as Y` of an import, Y's hash and X's.
+fn aliases(import: &str) -> impl Iterator<Item = (u32, u32)> {
+    let words = Vec::from_iter(crate::text::words(import));
+    let renamed = words.windows(3).filter(|three| three[1] == "as");
+    Vec::from_iter(renamed.map(|three| (hash(three[2]), hash(three[0])))).into_iter()
+}
+
 /// Where the walk is.
 #[derive(Clone, Copy)]
 struct Level {
@@ -266,10 +275,20 @@ impl Shape {
             },
             Vec::new(),
         );
+        let (mut originals, mut previous) = (HashMap::new(), "");
         loop {
             let (node, field) = (cursor.node(), cursor.field_name());
             let kind = node.kind();
-            if !is_left_out(grammar, node, kind, field) && !node.is_missing() {
+            if matches!(
+                kind,
+                "import_statement" | "import_from_statement" | "use_declaration"
+            ) {
+                originals.extend(aliases(text_of(node, text)));
+            }
+            // `this.` is a matter of taste.
+            if std::mem::replace(&mut previous, kind) == "this" && matches!(kind, "." | "->") {
+                pieces[above.piece].atoms.pop();
+            } else if !is_left_out(grammar, node, kind, field) && !node.is_missing() {
                 let mut level = Level {
                     kind,
                     piece: above.piece,
@@ -314,10 +333,18 @@ impl Shape {
             while !cursor.goto_next_sibling() {
                 match outer.pop().filter(|_| cursor.goto_parent()) {
                     Some(level) => above = level,
-                    None => return Self(pieces),
+                    None => return Self(pieces).without_aliases(&originals),
                 }
             }
         }
+    }
+
+    fn without_aliases(mut self, originals: &HashMap<u32, u32>) -> Self {
+        let atoms = self.0.iter_mut().flat_map(|piece| &mut piece.atoms);
+        for atom in atoms.filter(|atom| !originals.is_empty() && atom.role != Role::Fixed) {
+            atom.hash = originals.get(&atom.hash).copied().unwrap_or(atom.hash);
+        }
+        self
     }
 
     /// Its types and functions alone, which is enough to tell what it is for.

@@ -65,7 +65,11 @@ fn on_problem(found: &Similar, on: &SimilarOn) -> String {
             2..3,
         ) + "\n");
     }
-    text
+    let shown = pairs(true).count().min(MOST_FLAGGED) + pairs(false).count().min(MOST_OTHERS);
+    match pairs(true).chain(pairs(false)).count() - shown {
+        0 => text,
+        more => format!("{text}… and {more} more in the report\n"),
+    }
 }
 
 pub fn all(found: &Similar) -> String {

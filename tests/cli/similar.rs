@@ -172,6 +172,71 @@ fn a_class_that_mostly_has_one_source_is_told() {
 }
 
 #[test]
+fn a_ring_of_five_among_thirteen_is_one_cluster() {
+    let workspace = class_of(9);
+    for student in 0..4 {
+        workspace.write(&format!("submissions/t{student}/main.py"), honest(0));
+    }
+    let found = workspace.grader("similar --json").json();
+    assert_eq!(
+        found["problems"][0]["clusters"],
+        json!([["s00", "t0", "t1", "t2", "t3"]])
+    );
+}
+
+#[test]
+fn an_alias_another_ending_or_a_later_upload_for_another_problem_hides_no_copy() {
+    let workspace = class_of(0);
+    workspace.case("other/tier1/a", "1\n", "1\n");
+    for student in 0..12 {
+        workspace.write(&format!("early/s{student}/sum.py"), honest(student));
+    }
+    workspace
+        .write("early/alias/sum.py", "from parts import go as run\nrun()\n")
+        .write(
+            "early/alias/parts.py",
+            format!(
+                "{}def go():\n    {}",
+                functions(0).concat(),
+                MAIN.replace("\np", "; p")
+            ),
+        )
+        .write("early/ending/sum.py.txt", honest(1))
+        .write("early/twice/sum.py", honest(2))
+        .write("late/twice/other.py", "print(1)\n")
+        .write("late/none/other.py", "print(1)\n");
+    let found = workspace
+        .grader("similar early late --json")
+        .exits(0)
+        .json();
+    assert_eq!(flagged(&found), ["alias s0", "ending s1", "s2 twice"]);
+    assert!(
+        found["warnings"]
+            .to_string()
+            .contains("sum: no file was found for it, and so none compared, from none")
+    );
+}
+
+#[test]
+fn nobody_was_first_where_attempts_alternate() {
+    let workspace = class_of(0);
+    let upload = |student: &str, day: u8, source: String| {
+        workspace.write(
+            &format!("class/hw_{student}_attempt_2031-03-{day}-09-00-00_main.py"),
+            source,
+        );
+    };
+    upload("author", 10, honest(0));
+    upload("copier", 12, honest(0));
+    upload("other", 11, honest(1));
+    let first =
+        || workspace.grader("similar class --json").exits(0).json()["pairs"][0]["first"].clone();
+    assert_eq!(first(), "author");
+    upload("author", 14, honest(0) + "# again\n");
+    assert_eq!(first(), Value::Null);
+}
+
+#[test]
 fn given_code_and_partners_do_not_count_and_earlier_classes_do() {
     let workspace = class_of(12);
     let with_given = |student: u64| {
@@ -181,7 +246,7 @@ fn given_code_and_partners_do_not_count_and_earlier_classes_do() {
         .write("submissions/s00/main.py", with_given(0))
         .write("submissions/s01/main.py", with_given(1));
     workspace
-        .write("submissions/s03/main.py", honest(2))
+        .write("submissions/s03/main.py", honest(2) + "# ours\n")
         .write("groups.csv", "id,group\ns02,a\ns03,a\n");
     workspace
         .write("old/x/a.py", renamed(&honest(5)))

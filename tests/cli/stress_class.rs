@@ -56,6 +56,29 @@ fn full_marks_that_thin_tests_gave_are_found_grouped_and_caught() {
         .says("3 of 4 hand-ins with full marks went wrong")
         .says("--save adds");
 
+    for (folder, refusal) in [
+        ("problems/top/tier2", "does not fit the tier"),
+        ("submissions/new", "holds hand-ins"),
+    ] {
+        workspace
+            .grader(&format!("stress --class --save {folder}"))
+            .exits(2)
+            .says(refusal);
+    }
+    let validator = workspace.path("problems/top/tools/validator.c");
+    std::fs::remove_file(&validator).unwrap();
+    workspace
+        .grader("stress --class --save")
+        .exits(2)
+        .says("no validator");
+    std::fs::write(validator, VALIDATOR).unwrap();
+    assert_eq!(
+        std::fs::read_dir(workspace.path("problems/top/tier2"))
+            .unwrap()
+            .count(),
+        4
+    );
+
     let found = workspace
         .grader("stress --class --save --json")
         .exits(1)

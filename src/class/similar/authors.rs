@@ -6,7 +6,8 @@ use jiff::Timestamp;
 use rayon::prelude::*;
 
 use crate::{
-    class::enrol::Student,
+    class::{attempts::Attempt, enrol::Student},
+    language::extension,
     model::Platform,
     similarity::Text,
     submission::{HandedFile, MAX_SOURCE_BYTES, MAX_SOURCES, Reader, Selector, State},
@@ -19,16 +20,40 @@ pub struct Author {
     pub name: Option<String>,
     pub partners: Vec<String>,
     pub is_past: bool,
-    pub submitted_at: Option<Timestamp>,
+    /// Set where the members of a group handed in apart.
+    pub group: Option<String>,
+    /// Of the first attempt and the last.
+    pub times: Option<[Timestamp; 2]>,
     /// Canvas gives no times, but numbers its uploads in order.
-    pub upload: Option<i128>,
-    /// Each with the problems that it is for.
-    files: Vec<(Text, Vec<String>)>,
+    pub uploads: Option<[i128; 2]>,
+    files: Files,
+}
+
+/// Each with the problems that it is for.
+type Files = Vec<(Text, Vec<String>)>;
+
+/// The files for those problems, with their helpers.
+fn only_for(mut wanted: BTreeSet<String>, mut files: Files) -> Files {
+    wanted.retain(|name| files.iter().any(|(_, problems)| problems.contains(name)));
+    files.retain_mut(|(_, problems)| {
+        if problems.is_empty() {
+            problems.extend(wanted.iter().cloned());
+        }
+        problems.retain(|name| wanted.contains(name));
+        !problems.is_empty()
+    });
+    files
 }
 
 /// `None` for a file of a kind that is not compared. The error says why one that is could not be read.
 pub fn read(file: &HandedFile, reader: &Reader) -> Result<Option<Text>, String> {
-    let language = reader.languages.of_source(&file.name);
+    let name = file.name.strip_suffix(".txt").unwrap_or(&file.name);
+    let language = reader.languages.of_source(name);
+    let is_document =
+        ["pdf", "doc", "docx", "odt"].contains(&extension(name).to_lowercase().as_str());
+    if is_document && reader.reads_any_text {
+        return Err(format!("{name} is no plain text"));
+    }
     let path = match &file.state {
         State::Damaged(cause) => return Err(format!("{}: {cause}", file.name)),
         State::At(path) if language.is_some() || reader.reads_any_text => path,
@@ -63,23 +88,40 @@ fn team(student: &Student) -> Option<String> {
 impl Author {
     fn of(student: &Student, reader: &Reader, selector: &Selector) -> Option<(Self, Vec<String>)> {
         let last = student.attempts.last()?;
-        // Brightspace keeps each upload apart.
-        let uploads = student.attempts.iter().filter(|attempt| {
-            attempt.platform == Some(Platform::Brightspace)
-                && attempt.hand_in.number != last.hand_in.number
-        });
-        let (mut files, mut troubles, mut seen) = (Vec::new(), Vec::new(), BTreeSet::new());
-        for hand_in in [&last.hand_in]
-            .into_iter()
-            .chain(uploads.rev().map(|attempt| &attempt.hand_in))
+        let (mut files, mut troubles, mut seen) = (Files::new(), Vec::new(), BTreeSet::new());
+        for (
+            age,
+            Attempt {
+                hand_in, platform, ..
+            },
+        ) in student.attempts.iter().rev().enumerate()
         {
-            for file in hand_in.files.iter().filter(|file| seen.insert(&file.name)) {
+            let is_lacking =
+                |name: &String| files.iter().all(|(_, problems)| !problems.contains(name));
+            let lacking = BTreeSet::from_iter(
+                selector
+                    .selected
+                    .iter()
+                    .map(|problem| problem.name.clone())
+                    .filter(is_lacking),
+            );
+            // Brightspace keeps each upload apart. Elsewhere an earlier attempt only fills in a problem.
+            let is_part = age == 0 || *platform == Some(Platform::Brightspace);
+            if !is_part && lacking.is_empty() {
+                continue;
+            }
+            let mut own = Files::new();
+            for file in hand_in
+                .files
+                .iter()
+                .filter(|file| !is_part || seen.insert(&file.name))
+            {
                 match read(file, reader) {
-                    _ if files.len() == MAX_SOURCES => {
-                        troubles.push(format!("it has more than {MAX_SOURCES} files"));
+                    _ if files.len() + own.len() == MAX_SOURCES => {
+                        troubles.push(format!("more than {MAX_SOURCES} files"));
                         break;
                     }
-                    Ok(text) => files.extend(text.map(|text| {
+                    Ok(text) => own.extend(text.map(|text| {
                         let problems = selector.problems_of(
                             &hand_in.context,
                             &text.name,
@@ -90,15 +132,24 @@ impl Author {
                     Err(trouble) => troubles.push(trouble),
                 }
             }
+            files.extend(if is_part { own } else { only_for(lacking, own) });
         }
+        let ends = [student.attempts.first()?, last];
+        let [first_time, last_time] = ends.map(|attempt| attempt.hand_in.person.submitted_at);
+        let is_numbered = |attempt: &&Attempt| {
+            attempt.hand_in.number > 0 && attempt.platform == Some(Platform::Canvas)
+        };
         let author = Self {
             id: student.id.clone(),
             name: student.person.name.clone(),
             partners: Vec::new(),
             is_past: false,
-            submitted_at: last.hand_in.person.submitted_at,
-            upload: Some(last.hand_in.number)
-                .filter(|&number| number > 0 && last.platform == Some(Platform::Canvas)),
+            group: student.team.clone(),
+            times: first_time.zip(last_time).map(Into::into),
+            uploads: ends
+                .iter()
+                .all(is_numbered)
+                .then(|| ends.map(|attempt| attempt.hand_in.number)),
             files,
         };
         Some((author, troubles))
@@ -129,7 +180,7 @@ impl Author {
                 Some((Self::of(&student, reader, selector)?, partners))
             })
             .collect();
-        let (mut authors, mut empty) = (Vec::new(), Vec::new());
+        let (mut authors, mut empty, mut partly) = (Vec::new(), Vec::new(), Vec::new());
         for ((mut author, troubles), partners) in read {
             author.id.insert_str(
                 0,
@@ -137,9 +188,11 @@ impl Author {
                     .map(|download| format!("{download}/"))
                     .unwrap_or_default(),
             );
-            warnings.extend(troubles.first().map(|trouble| {
-                format!("not all of {}'s hand-in was compared: {trouble}", author.id)
-            }));
+            partly.extend(
+                troubles
+                    .first()
+                    .map(|trouble| format!("{} ({trouble})", author.id)),
+            );
             empty.extend(
                 (author.files.is_empty() && troubles.is_empty()).then(|| author.id.clone()),
             );
@@ -149,6 +202,12 @@ impl Author {
                 ..author
             });
         }
+        warnings.extend((!partly.is_empty()).then(|| {
+            format!(
+                "a part of these hand-ins was not compared: {}",
+                text::listed(partly)
+            )
+        }));
         warnings.extend((!empty.is_empty()).then(|| {
             format!(
                 "these hand-ins have no file that can be compared: {}",

@@ -44,24 +44,25 @@ fn side((author, work): (&Author, &Work), spans: Vec<&Span>) -> Side {
                 .flatten(),
         )
         .join(", "),
-        submitted_at: author.submitted_at,
+        submitted_at: author.times.map(|[_, last]| last),
         files,
     }
 }
 
+/// Where their attempts alternate, the code may have come with any of them.
 fn first([one, other]: [&Author; 2]) -> Option<&Author> {
-    let order = match (
-        one.submitted_at.zip(other.submitted_at),
-        one.upload.zip(other.upload),
+    let is_before = |early: &Author, late: &Author| match (
+        early.times.zip(late.times),
+        early.uploads.zip(late.uploads),
     ) {
-        _ if other.is_past => std::cmp::Ordering::Greater,
-        (Some((own, others)), _) => own.cmp(&others),
-        (_, Some((own, others))) => own.cmp(&others),
-        _ => return None,
+        _ if early.is_past || late.is_past => early.is_past,
+        (Some(([_, last], [first, _])), _) => last < first,
+        (_, Some(([_, last], [first, _]))) => last < first,
+        _ => false,
     };
-    order
-        .is_ne()
-        .then_some(if order.is_lt() { one } else { other })
+    [(one, other), (other, one)]
+        .into_iter()
+        .find_map(|(early, late)| is_before(early, late).then_some(early))
 }
 
 impl<'r> Known<'r> {

@@ -108,14 +108,32 @@ fn compare_on(
             Work {
                 files: author.files_for(name.as_deref()),
                 is_past: author.is_past,
+                group: author.group.as_deref(),
             },
         )
     });
-    let (authors, works): (Vec<&Author>, Vec<Work>) =
-        with_work.filter(|(_, work)| !work.files.is_empty()).unzip();
+    let (with_work, without): (Vec<_>, Vec<_>) =
+        with_work.partition(|(_, work)| !work.files.is_empty());
+    let (authors, works): (Vec<&Author>, Vec<Work>) = with_work.into_iter().unzip();
     let hand_ins = works.iter().filter(|work| !work.is_past).count();
     if hand_ins == 0 {
         return;
+    }
+    let prefix = name
+        .as_ref()
+        .map(|name| format!("{name}: "))
+        .unwrap_or_default();
+    let left_out = Vec::from_iter(
+        without
+            .iter()
+            .filter(|(author, _)| !author.is_past)
+            .map(|(author, _)| &author.id),
+    );
+    if name.is_some() && !left_out.is_empty() {
+        found.warnings.push(format!(
+            "{prefix}no file was found for it, and so none compared, from {}",
+            text::listed(left_out)
+        ));
     }
     let comparison = Comparison::of(&works, given, request.least.unwrap_or(USUAL_PAIRS.1));
     let (mut others, mut shown) = (0, 0);
@@ -136,11 +154,18 @@ fn compare_on(
                 .then(|| Box::new(known.about(name.as_deref(), sides, &comparison.tiles(pair)))),
         });
     }
+    let excused = comparison
+        .pairs
+        .iter()
+        .filter(|pair| !pair.is_flagged && pair.similarity >= comparison.threshold)
+        .count();
+    let causes = "The task may be small, or they were given code that --starter should name, or they have one source";
     if comparison.is_mostly_alike() {
         found.warnings.push(format!(
-            "{}most hand-ins have a close match, so a copy may not stand out. The task may be small, or they were given code that --starter should name, or they have one source",
-            name.as_ref().map(|name| format!("{name}: ")).unwrap_or_default()
+            "{prefix}most hand-ins have a close match, so a copy may not stand out. {causes}"
         ));
+    } else if excused > 0 {
+        found.warnings.push(format!("{prefix}{} very alike but not flagged, since what is shared is short or many have it. {causes}", text::count(excused, "pair")));
     }
     let ids = |cluster: Vec<usize>| {
         cluster

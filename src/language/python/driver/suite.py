@@ -6,6 +6,7 @@ colons between. judge/kind/suite/events.rs has the form of the plan and of the r
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 
@@ -23,6 +24,8 @@ MOST_CHARACTERS = 4000
 # Holds the staff's version of a module that students hand in, for the examples in its docstrings.
 EXAMPLES = ".examples"
 ROOT = os.getcwd()
+# pytest's: all passed, some failed, none was chosen.
+SOUND_STATUSES = (0, 1, 5)
 
 
 def escaped(text: object) -> str:
@@ -85,6 +88,10 @@ class Reports:
             printed = 0
         line = "\t".join(escaped("" if field is None else field) for field in (self.secret, kind, printed, *fields))
         self.write(SIDE_CHANNEL, f"\n{line}\n".encode(errors="replace"))
+
+    def finish(self) -> None:
+        self.say("done")
+        os._exit(0)
 
     def broken(self, start: str, error: BaseException) -> None:
         self.say("broken", start, outcome_of(error), describe(error))
@@ -237,6 +244,12 @@ def run_pytest(reports: Reports, files: list[str]) -> None:
         def pytest_runtest_logfinish(self) -> None:
             reports.end()
 
+        @pytest.hookimpl(trylast=True)
+        def pytest_sessionfinish(self, exitstatus: int) -> None:
+            # Every fixture is torn down by now, and the rest of pytest's ending is slow.
+            if exitstatus in SOUND_STATUSES:
+                reports.finish()
+
     settings = [name for name in ("pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg") if os.path.exists(name)]
     if not settings:
         # Or else it would look in the folders above.
@@ -247,7 +260,7 @@ def run_pytest(reports: Reports, files: list[str]) -> None:
     options += [f"-pno:{name}" for name in ("cacheprovider", "faulthandler", "randomly", "random_order", "pastebin")]
     files = [name for name in files if reports.wants_some(name + "::")]
     status = pytest.main([*options, *files], plugins=[Plugin()])
-    if status not in (0, 1, 5):
+    if status not in SOUND_STATUSES:
         os._exit(int(status))
 
 
@@ -380,7 +393,11 @@ def main() -> None:
     paths = [os.path.abspath(folder) for folder in folders.split(":")]
     # The framework comes from the system or from lib/, and never from the hand-in.
     sys.path[:1] = [path for path in paths if not path.startswith(ROOT)]
+    # Importing makes little garbage, and looking for it would take a tenth of a short run.
+    gc.disable()
     __import__(framework)
+    gc.freeze()
+    gc.enable()
     stand_in_for_gradescope()
     import random
 
@@ -396,8 +413,7 @@ def main() -> None:
     except BaseException as error:
         os.write(2, f"\n[crash]\n{describe(error)}\n".encode(errors="replace"))
         os._exit(1)
-    reports.say("done")
-    os._exit(0)
+    reports.finish()
 
 
 if __name__ == "__main__":
