@@ -19,11 +19,13 @@ from speed import ROOT, row, timed, write
 # Two hand-ins, and whether one is a copy of the other.
 Label = tuple[str, str, bool]
 LINES = 300
-# They come to about 10 tokens a line. The Java of the two labelled sets has 5 to 6.
+# They come to about 9 tokens a line. The Java of the two labelled sets has 5 to 6.
 STATEMENTS = [
     "total += {0};",
     "count = {0};",
     "seen.add({0});",
+    "\n// The next step.",
+    "\nint spare = {0};",
     "if ({0} > count) {{\n    total = {1};\n}}",
     "for (int i = 0; i < items.length; i++) {{\n    count += items[i] * ({0});\n}}",
     "while (total < {0}) {{\n    total++;\n}}",

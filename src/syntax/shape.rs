@@ -277,8 +277,12 @@ impl Shape {
         );
         let (mut originals, mut previous) = (HashMap::new(), "");
         loop {
-            let (node, field) = (cursor.node(), cursor.field_name());
-            let kind = node.kind();
+            let node = cursor.node();
+            // Looking a field up is slow, and a sign's tells nothing.
+            let (kind, field) = (
+                node.kind(),
+                node.is_named().then(|| cursor.field_name()).flatten(),
+            );
             if matches!(
                 kind,
                 "import_statement" | "import_from_statement" | "use_declaration"
@@ -305,7 +309,7 @@ impl Shape {
                         atoms: Vec::new(),
                     });
                 }
-                if !is_literal(kind) && cursor.goto_first_child() {
+                if node.child_count() > 0 && !is_literal(kind) && cursor.goto_first_child() {
                     outer.push(std::mem::replace(&mut above, level));
                     continue;
                 }

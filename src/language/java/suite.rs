@@ -216,6 +216,8 @@ impl Tester for Java {
             "{jvm}",
             "{heap}",
             "{archive}",
+            // Compiling JUnit's own lukewarm code took a quarter of a run. A hot loop gets there within milliseconds.
+            "-XX:CompileThresholdScaling=10",
             "-ea",
             "-cp",
             class_path,
