@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{freshness::Standing, lookup, plan};
 use crate::{
-    course::{Assignment, Course, Wanted, problem_name},
+    course::{Assignment, Course, Wanted, is_chosen},
     error::{Result, usage},
     model::{Change, ProblemInfo, StudentResult},
     report::history::History,
@@ -35,13 +35,7 @@ fn account(
     let (folder, Some(mut class)) = plan::standing(course, name.as_deref(), out)? else {
         return Ok(None);
     };
-    class.keep_problems(|problem| {
-        wanted.problems.is_empty()
-            || wanted
-                .problems
-                .iter()
-                .any(|typed| problem_name(typed) == problem)
-    });
+    class.keep_problems(|problem| is_chosen(wanted.problems, problem));
     let results = match lookup::results_of(&class, id)? {
         Ok(results) => results.to_vec(),
         Err(suggestion) => {

@@ -12,7 +12,7 @@ use super::{
 use crate::{
     cache::Key,
     course::{
-        Assignment, Counting, Course,
+        Assignment, Counting, Course, is_chosen,
         late::{LateRules, Rate},
         overrides::{self, Known, Overrides},
     },
@@ -187,9 +187,7 @@ fn blank_report(plan: &Plan, request: &Request, grading: &Grading) -> Report {
         .name
         .clone()
         .map(|name| AssignmentInfo { name, problems });
-    report.keep_problems(|name| {
-        plan.problems.is_empty() || plan.problems.iter().any(|wanted| wanted == name)
-    });
+    report.keep_problems(|name| is_chosen(&plan.problems, name));
     report
         .problems
         .iter_mut()

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     Workspace,
-    course::{Assignment, Course, Flags},
+    course::{Assignment, Course, Flags, is_chosen},
     error::{Result, usage},
     grading::{Grading, Handed},
     judge::Judge,
@@ -232,19 +232,11 @@ impl Scope {
         } else {
             self.student(grading, reader, &word.to_string_lossy())?
         };
-        let is_wanted = |name: &str| {
-            self.flags.problems.is_empty()
-                || self
-                    .flags
-                    .problems
-                    .iter()
-                    .any(|typed| crate::course::problem_name(typed) == name)
-        };
         for (work, _) in handed
             .works
             .iter_mut()
             .zip(&grading.problems)
-            .filter(|(_, problem)| !is_wanted(&problem.name))
+            .filter(|(_, problem)| !is_chosen(&self.flags.problems, &problem.name))
         {
             *work = Work::Missing(None);
         }

@@ -98,10 +98,7 @@ impl Saver<'_> {
     }
 
     fn warning_about_others(&self, problem: &str) -> Option<String> {
-        let others = self.plan.course.assignments.iter().filter(|other| {
-            other.name != self.plan.assignment.name
-                && (other.problems.is_empty() || other.problems.iter().any(|own| own == problem))
-        });
+        let others = self.plan.course.having(problem).filter(|other| other.name != self.plan.assignment.name);
         let names = Vec::from_iter(others.filter_map(|other| other.name.as_ref()));
         (!names.is_empty()).then(|| format!("{problem} is set in {} too, whose next batch may move scores that are not listed here", text::listed(names)))
     }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Request, first_batch};
 use crate::{
-    course::{Assignment, Course, Edit, FILE, Flags, problem_name},
+    course::{Assignment, Course, Edit, FILE, Flags, is_chosen, problem_name},
     error::{Result, usage},
     model::Report,
     report::Store,
@@ -47,17 +47,10 @@ pub fn standing(
 
 /// The downloads that the standing grades on these problems came from.
 fn standing_downloads(standing: Option<&Report>, flags: &Flags) -> Result<Vec<PathBuf>> {
-    let is_meant = |name: &str| {
-        flags.problems.is_empty()
-            || flags
-                .problems
-                .iter()
-                .any(|typed| problem_name(typed) == name)
-    };
     let problems = standing
         .iter()
         .flat_map(|class| &class.problems)
-        .filter(|problem| is_meant(&problem.name));
+        .filter(|problem| is_chosen(&flags.problems, &problem.name));
     let mut lists: Vec<Vec<PathBuf>> = problems.map(|problem| problem.downloads()).collect();
     lists.dedup();
     match lists.len() {

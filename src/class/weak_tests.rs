@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::{Request, judged, new_cases::Saver, plan::Plan, workspace_of};
 use crate::{
-    course::{Course, Flags, problem_name},
+    course::{Course, Flags, is_chosen},
     error::{Error, Result, usage},
     grading::{Grading, Settings},
     model::{Points, REPORT_FORMAT, StudentResult},
@@ -88,18 +88,10 @@ impl Search {
             has_fault: before.has_fault(),
         };
         let (judge, mut lacks) = (grading.judge()?, Vec::new());
-        let is_wanted = |name: &str| {
-            self.flags.problems.is_empty()
-                || self
-                    .flags
-                    .problems
-                    .iter()
-                    .any(|typed| problem_name(typed) == name)
-        };
         for prepared in grading
             .prepared()
             .iter()
-            .filter(|prepared| is_wanted(&prepared.problem.name))
+            .filter(|prepared| is_chosen(&self.flags.problems, &prepared.problem.name))
         {
             let has_full_marks = |result: &&StudentResult| {
                 !result.tiers.is_empty()

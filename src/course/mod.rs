@@ -159,6 +159,11 @@ pub fn problem_name(typed: &str) -> &str {
     typed.trim_start_matches("problems/").trim_end_matches('/')
 }
 
+/// Whether a problem is among those that were typed. With none typed, all are.
+pub fn is_chosen(typed: &[String], problem: &str) -> bool {
+    typed.is_empty() || typed.iter().any(|typed| problem_name(typed) == problem)
+}
+
 impl Course {
     pub fn names(&self) -> Vec<&str> {
         self.assignments

@@ -292,17 +292,10 @@ pub fn find(root: &Path, request: &Request) -> Result<(Similar, PathBuf)> {
         })
     };
     let known = Known::of(standing.as_ref().filter(is_graded));
-    let is_wanted = |problem: &&Problem| {
-        flags.problems.is_empty()
-            || flags
-                .problems
-                .iter()
-                .any(|typed| crate::course::problem_name(typed) == problem.name)
-    };
     for problem in workspace
         .problems
         .iter()
-        .filter(is_wanted)
+        .filter(|problem| crate::course::is_chosen(&flags.problems, &problem.name))
         .map(Some)
         .chain([None])
     {
