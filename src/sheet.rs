@@ -72,6 +72,25 @@ pub fn id_in(cell: &str) -> String {
     half_width(whole.unwrap_or(bare))
 }
 
+/// A leading apostrophe keeps a spreadsheet from running a cell as a formula.
+pub fn as_text(cell: &str) -> String {
+    let is_harmless = cell == "-"
+        || cell
+            .replace(',', ".")
+            .parse::<f64>()
+            .is_ok_and(|number| number.is_finite() && number < 0.0);
+    let could_run =
+        cell.starts_with(['\t', '\r']) || cell.trim_start().starts_with(['=', '+', '-', '@']);
+    if could_run && !is_harmless {
+        format!("'{cell}")
+    } else {
+        cell.to_owned()
+    }
+}
+
+/// Without it, Excel reads names in the machine's legacy encoding.
+pub const BOM: &[u8] = b"\xef\xbb\xbf";
+
 /// Canvas's `Lab 3 (60412)` and Brightspace's `Lab 3 Points Grade <…>` are `Lab 3`; other headings are no assignment's.
 pub fn assignment_title(heading: &str) -> Option<&str> {
     if let Some((title, rest)) = heading.trim().rsplit_once(" Points Grade")
@@ -222,7 +241,7 @@ impl Sheet {
         let sheet = Self {
             path: path.to_owned(),
             separator,
-            has_bom: bytes.starts_with(b"\xef\xbb\xbf"),
+            has_bom: bytes.starts_with(BOM),
             header,
             rows,
         };

@@ -5,10 +5,7 @@ use std::{path::PathBuf, time::Duration};
 use super::gather;
 use crate::{
     Workspace,
-    course::{
-        Assignment, Course, FILE,
-        overrides::{Known, Overrides},
-    },
+    course::{Assignment, Course, FILE, Known, overrides::Overrides},
     error::Result,
     model::{Override, ProblemInfo, Report, StudentResult},
     problem::Loading,

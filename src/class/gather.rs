@@ -12,9 +12,9 @@ use super::{
 use crate::{
     cache::Key,
     course::{
-        Assignment, Counting, Course, is_chosen,
+        Assignment, Counting, Course, Known, is_chosen,
         late::{LateRules, Rate},
-        overrides::{self, Known, Overrides},
+        overrides::{self, Overrides},
     },
     error::{AtPath, Result, usage},
     grading::Grading,

@@ -12,7 +12,6 @@ pub mod freshness;
 mod gather;
 mod groups;
 pub mod lookup;
-mod marking;
 mod new_cases;
 mod owners;
 mod pairing;
@@ -24,6 +23,7 @@ mod remembered;
 mod shard;
 pub mod similar;
 mod slurm;
+mod tasks;
 #[cfg(test)]
 mod tests;
 pub mod weak_tests;
@@ -44,9 +44,9 @@ use crate::{
     report::Store,
     submission::Reader,
 };
-use marking::Task;
 use plan::Plan;
 use publish::Manner;
+use tasks::Task;
 
 pub use publish::Published;
 
@@ -149,7 +149,7 @@ fn as_shard(
     report.shard = Some(Shard {
         index,
         count,
-        class: marking::with_tasks(key, tasks).finish(),
+        class: tasks::with_tasks(key, tasks).finish(),
         is_partial: report.partial,
     });
     report.partial = true;
@@ -169,7 +169,7 @@ fn judged(
     let gathered = gather::gather(plan, request, grading, &reader)?;
     let mut report = gathered.report.clone();
     start_assignment(plan, &mut report, grading)?;
-    let mut tasks = marking::tasks(&gathered, grading, &judge, plan.assignment.attempt);
+    let mut tasks = tasks::tasks(&gathered, grading, &judge, plan.assignment.attempt);
     match &request.spread {
         Spread::Here => {}
         &Spread::Shard { index, count, .. } => {
@@ -181,7 +181,7 @@ fn judged(
             return Ok((shard::merge(slurm::grade(grading, &report, sbatch)?)?, None));
         }
     }
-    report.results = marking::mark(&judge, &prepared, &tasks);
+    report.results = tasks::judge(&judge, &prepared, &tasks);
     if let Some(time) = request.explain {
         explain::add_examples(grading, time, &judge, &prepared, &mut report.results);
     }

@@ -98,7 +98,11 @@ impl Saver<'_> {
     }
 
     fn warning_about_others(&self, problem: &str) -> Option<String> {
-        let others = self.plan.course.having(problem).filter(|other| other.name != self.plan.assignment.name);
+        let others = self
+            .plan
+            .course
+            .having(problem)
+            .filter(|other| other.name != self.plan.assignment.name);
         let names = Vec::from_iter(others.filter_map(|other| other.name.as_ref()));
         (!names.is_empty()).then(|| format!("{problem} is set in {} too, whose next batch may move scores that are not listed here", text::listed(names)))
     }

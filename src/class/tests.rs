@@ -9,8 +9,8 @@ use super::{
     deadlines::Deadlines,
     enrol::enrol,
     gather::Terms,
-    marking::Task,
     reconcile::{Batch, Decision, Hold, reconcile},
+    tasks::Task,
 };
 use crate::{
     course::{

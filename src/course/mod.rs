@@ -6,6 +6,7 @@ mod file;
 mod flags;
 pub mod late;
 pub mod overrides;
+mod rows;
 #[cfg(test)]
 mod tests;
 
@@ -26,6 +27,7 @@ use late::{Arrival, Extension, LateRules};
 
 pub use edit::Edit;
 pub use flags::Flags;
+pub use rows::Known;
 
 pub const FILE: &str = "course.toml";
 pub const REPORTS: &str = "reports";

@@ -9,9 +9,9 @@ use super::{
 use crate::{
     error::{Result, fault, usage},
     model::{IdKind, Platform, ProblemInfo, Status, StudentResult, Told},
-    report::scores::{self, BOM},
+    report::scores,
     roster::Roster,
-    sheet::{Row, Sheet},
+    sheet::{BOM, Row, Sheet},
     text,
 };
 

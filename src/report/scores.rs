@@ -2,7 +2,10 @@
 
 use std::io::{self, Write};
 
-use crate::model::{Points, Report, Status, StudentResult};
+use crate::{
+    model::{Points, Report, Status, StudentResult},
+    sheet::{BOM, as_text},
+};
 
 pub enum Cell {
     Text(String),
@@ -73,25 +76,6 @@ pub fn row(report: &Report, results: &[StudentResult]) -> Vec<Cell> {
     row.push(Cell::Score(total_of_all(report, results)));
     row
 }
-
-/// A leading apostrophe keeps a spreadsheet from running a cell as a formula.
-pub fn as_text(cell: &str) -> String {
-    let is_harmless = cell == "-"
-        || cell
-            .replace(',', ".")
-            .parse::<f64>()
-            .is_ok_and(|number| number.is_finite() && number < 0.0);
-    let could_run =
-        cell.starts_with(['\t', '\r']) || cell.trim_start().starts_with(['=', '+', '-', '@']);
-    if could_run && !is_harmless {
-        format!("'{cell}")
-    } else {
-        cell.to_owned()
-    }
-}
-
-/// Without it, Excel reads names in the machine's legacy encoding.
-pub const BOM: &[u8] = b"\xef\xbb\xbf";
 
 pub fn write_csv(report: &Report, file: &mut impl Write) -> io::Result<()> {
     file.write_all(BOM)?;

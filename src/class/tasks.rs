@@ -158,7 +158,7 @@ pub fn with_tasks(key: Key, tasks: &[Task]) -> Key {
     })
 }
 
-pub fn mark<'a>(
+pub fn judge<'a>(
     judge: &Judge<'a>,
     prepared: &[Prepared<'a>],
     tasks: &[Task],

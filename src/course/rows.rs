@@ -1,0 +1,196 @@
+//! What the staff's sheets share: a row is about one student on one problem, and may give points.
+
+use super::Course;
+use crate::{
+    error::suggest,
+    model::{Points, ProblemInfo},
+    roster::Register,
+    sheet::{Row, Sheet, half_width, id_in},
+};
+
+pub const STUDENT: &[&str] = &["student", "id", "studentid"];
+pub const POINTS: &[&str] = &["points", "score"];
+
+/// Whom and what a sheet may name.
+pub struct Known<'k> {
+    pub course: &'k Course,
+    pub assignment: Option<&'k str>,
+    pub students: &'k Register,
+    /// Those being graded.
+    pub problems: &'k [ProblemInfo],
+    /// The workspace's, where they are known.
+    pub all_problems: Option<Vec<&'k str>>,
+    /// False where only part of the class is at hand, so that an unknown student is no typing mistake.
+    pub is_whole_class: bool,
+}
+
+/// The columns that say what a row is about.
+pub struct Subject {
+    pub student: usize,
+    pub problem: usize,
+    pub assignment: Option<usize>,
+}
+
+impl Subject {
+    pub fn of(sheet: &Sheet) -> Option<Self> {
+        Some(Self {
+            student: sheet.column(STUDENT)?,
+            problem: sheet.column(&["problem"])?,
+            assignment: sheet.column(&["assignment"]),
+        })
+    }
+}
+
+pub fn cell(row: &Row, column: Option<usize>) -> &str {
+    column.map_or("", |column| row.cell(column))
+}
+
+fn is_digits(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// A number without a sign; `None` for anything else. The error is for one that can be read in two ways.
+pub fn number_in(
+    written: &str,
+    next: &str,
+    sheet: &Sheet,
+    most: Points,
+) -> Result<Option<f64>, String> {
+    if sheet.separator == b',' && is_digits(written) && is_digits(next) {
+        return Err(format!(
+            "`{written},{next}` is two cells; write {written}.{next}, or leave the second one empty"
+        ));
+    }
+    let (whole, fraction) = written.split_once(['.', ',']).unwrap_or((written, "0"));
+    if fraction.len() == 3 && most.value() >= 1000.0 {
+        return Err(format!(
+            "`{written}` may or may not have decimals; write {whole}{fraction}, or {whole}.{fraction}0"
+        ));
+    }
+    Ok(written
+        .replace(',', ".")
+        .parse()
+        .ok()
+        .filter(|_| whole.starts_with(|c: char| c.is_ascii_digit())))
+}
+
+/// `None` for anything but a number from 0 to `most`.
+pub fn points_in(
+    sheet: &Sheet,
+    row: &Row,
+    column: usize,
+    most: Points,
+) -> Result<Option<Points>, String> {
+    let written = half_width(row.cell(column));
+    // A maximum of 33.3333 may be written 33.33, and one of 66.6667 as 66.67.
+    let number = number_in(&written, row.cell(column + 1), sheet, most)?
+        .filter(|&number| number <= most.value() + 0.005);
+    Ok(number.map(|number| Points::new(number.min(most.value()))))
+}
+
+/// Without quotes, a comma in a text pushes its second half into the next column.
+pub fn check_width(sheet: &Sheet, row: &Row) -> Result<(), String> {
+    match (sheet.header.cells.len()..row.cells.len()).all(|column| row.cell(column).is_empty()) {
+        true => Ok(()),
+        false => Err(
+            "this row has more cells than the header; put text that holds a comma in double quotes"
+                .into(),
+        ),
+    }
+}
+
+/// Text for a student, which may have several lines.
+pub fn comment_in(row: &Row, column: Option<usize>) -> String {
+    cell(row, column).replace(|c: char| c.is_control() && c != '\n', "")
+}
+
+impl Known<'_> {
+    fn problem_named(&self, name: &str, assignment: &str) -> Result<Option<&ProblemInfo>, String> {
+        let Some(problem) = self
+            .problems
+            .iter()
+            .find(|problem| problem.name.eq_ignore_ascii_case(name))
+        else {
+            return match self
+                .all_problems
+                .as_ref()
+                .filter(|all| !all.iter().any(|other| other.eq_ignore_ascii_case(name)))
+            {
+                Some(all) => Err(format!(
+                    "there is no problem called `{name}`; {}",
+                    suggest(name, all)
+                )),
+                None => Ok(None),
+            };
+        };
+        let owners: Vec<&str> = self
+            .course
+            .having(&problem.name)
+            .filter_map(|owner| owner.name.as_deref())
+            .collect();
+        match self.assignment {
+            // A column of this name in an older file is the TA's own note.
+            None => Ok(Some(problem)),
+            Some(_) if assignment.is_empty() && owners.len() > 1 => Err(format!(
+                "{name} is a problem of {}; say which is meant, in a column headed `assignment`",
+                owners.join(" and ")
+            )),
+            Some(own) if assignment.is_empty() || own.eq_ignore_ascii_case(assignment) => {
+                Ok(Some(problem))
+            }
+            Some(_)
+                if owners
+                    .iter()
+                    .any(|owner| owner.eq_ignore_ascii_case(assignment)) =>
+            {
+                Ok(None)
+            }
+            Some(_) => Err(format!(
+                "no assignment `{assignment}` has the problem {name}; {}",
+                suggest(assignment, &owners)
+            )),
+        }
+    }
+
+    /// `None` for a row of another problem or assignment.
+    pub fn problem_of(
+        &self,
+        sheet: &Sheet,
+        row: &Row,
+        subject: &Subject,
+    ) -> Result<Option<&ProblemInfo>, String> {
+        let is_a_row = |line: &str| {
+            line.split(sheet.separator as char)
+                .nth(subject.problem)
+                .is_some_and(|cell| {
+                    self.problems
+                        .iter()
+                        .any(|problem| problem.name == cell.trim())
+                })
+        };
+        if row
+            .cells
+            .iter()
+            .any(|cell| cell.lines().skip(1).any(is_a_row))
+        {
+            return Err(
+                "a quote opens here and takes in the next row; close it, or remove it".into(),
+            );
+        }
+        self.problem_named(
+            &half_width(row.cell(subject.problem)),
+            cell(row, subject.assignment),
+        )
+    }
+
+    /// The reports' own id; `None` for a student who is not at hand.
+    pub fn student_of(&self, row: &Row, subject: &Subject) -> Result<Option<&str>, String> {
+        let id = id_in(row.cell(subject.student));
+        match self.students.find(&id)? {
+            None if self.is_whole_class => Err(format!(
+                "there is no student `{id}` in this class; correct the id, or grade with the roster that lists them"
+            )),
+            found => Ok(found.map(|student| self.students.own_id(student))),
+        }
+    }
+}
