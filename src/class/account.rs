@@ -50,7 +50,7 @@ fn account(
         class: &class,
     };
     let overrides = standing
-        .changed_overrides()
+        .changed_by_hand()
         .unwrap_or_else(|error| Some(error.to_string()));
     let mut history = History::read(&folder)?.changes;
     history.retain(|change| {

@@ -1,15 +1,14 @@
 //! Whether standing grades still follow from the files.
 
-use std::{path::PathBuf, time::Duration};
+use std::time::Duration;
 
 use super::gather;
 use crate::{
     Workspace,
-    course::{Assignment, Course, FILE, Known, overrides::Overrides},
+    course::{Assignment, Course, FILE},
     error::Result,
-    model::{Override, ProblemInfo, Report, StudentResult},
+    model::{ProblemInfo, Report},
     problem::Loading,
-    roster::Register,
     text,
 };
 
@@ -51,8 +50,10 @@ impl Standing<'_> {
             problem.allowance.limits.time =
                 Duration::try_from_secs_f64(info.time_limit).unwrap_or_default();
         }
-        Ok((problem.info(|_| true).fingerprint != info.fingerprint)
-            .then(|| format!("the problem {} has changed", info.name)))
+        Ok(
+            (problem.fingerprint() != info.fingerprint || problem.rubric != info.rubric)
+                .then(|| format!("the problem {} has changed", info.name)),
+        )
     }
 
     fn input_changes(&self, info: &ProblemInfo) -> Vec<Result<Option<String>>> {
@@ -123,66 +124,5 @@ impl Standing<'_> {
             )),
         };
         checks.into_iter().filter_map(warning).collect()
-    }
-
-    fn overrides_file(&self, info: &ProblemInfo) -> Option<PathBuf> {
-        let named = self
-            .assignment
-            .map_or(&info.overrides, |assignment| &assignment.overrides);
-        gather::overrides_file(self.course, named.clone())
-            .filter(|path| self.course.root.join(path).exists())
-    }
-
-    /// An overrides file that counted in the batch, and is gone.
-    pub fn lost_overrides(&self) -> Vec<String> {
-        let lost = |info: &ProblemInfo| {
-            let file = info
-                .overrides
-                .as_ref()
-                .filter(|_| self.overrides_file(info).is_none())?;
-            Some(format!(
-                "{} is gone, but the last batch's overrides on {} still count",
-                file.display(),
-                info.name
-            ))
-        };
-        self.class.problems.iter().filter_map(lost).collect()
-    }
-
-    /// Says so, if the overrides would now give someone another score.
-    pub fn changed_overrides(&self) -> Result<Option<String>> {
-        for info in &self.class.problems {
-            let Some(file) = self.overrides_file(info) else {
-                continue;
-            };
-            let students = Register::new(self.class.results_on(&info.name).map(StudentResult::ids));
-            let known = Known {
-                course: self.course,
-                assignment: self.class.assignment_name(),
-                students: &students,
-                problems: std::slice::from_ref(info),
-                all_problems: None,
-                is_whole_class: self.assignment.is_some(),
-            };
-            let overrides = Overrides::read(&self.course.root.join(&file), &known)?;
-            let rest = |by_hand: Option<&Override>| {
-                by_hand
-                    .map(|by_hand| (by_hand.add, by_hand.file.clone()))
-                    .unwrap_or_default()
-            };
-            let differs = |result: &StudentResult| {
-                let now = overrides.of(&result.student, &info.name);
-                (now.and_then(|now| now.points), rest(now))
-                    != (result.final_points(), rest(result.by_hand.as_ref()))
-            };
-            if self.class.results_on(&info.name).any(differs) {
-                return Ok(Some(format!(
-                    "{} has changed since the last batch; {}, which takes moments",
-                    file.display(),
-                    self.regrade()
-                )));
-            }
-        }
-        Ok(None)
     }
 }

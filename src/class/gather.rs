@@ -4,6 +4,7 @@ use std::{collections::BTreeMap, path::PathBuf};
 
 use super::{
     Request, attempts,
+    by_hand::ByHand,
     deadlines::Deadlines,
     enrol::{self, Class, Student},
     plan::Plan,
@@ -14,11 +15,11 @@ use crate::{
     course::{
         Assignment, Counting, Course, Known, is_chosen,
         late::{LateRules, Rate},
-        overrides::{self, Overrides},
+        overrides,
     },
     error::{AtPath, Result, usage},
     grading::Grading,
-    model::{AssignmentInfo, Inputs, Lateness, Override, ProblemInfo, Report},
+    model::{AssignmentInfo, Inputs, Lateness, Mark, Override, ProblemInfo, Report, RubricItem},
     roster::{Register, Roster},
     submission::{self, Download, Reader, Selector},
     text,
@@ -32,6 +33,8 @@ pub struct Terms {
     /// The attempts whose time `course.toml` gives.
     pub stated: Vec<usize>,
     pub by_hand: Option<Override>,
+    pub rubric: Vec<RubricItem>,
+    pub marks: Vec<Mark>,
 }
 
 pub struct Gathered {
@@ -318,7 +321,7 @@ pub fn gather(
         course, assignment, ..
     } = plan;
     let mut report = blank_report(plan, request, grading);
-    // Penalties and overrides are in points of the whole problem, so they mean nothing for some of its tiers.
+    // Penalties, marks and overrides are in points of the whole problem, so they mean nothing for some of its tiers.
     let has_all_tiers = !report.partial;
     // Hashed first, so that a change while they are read shows as a change since.
     let digest = digest_of(course, &assignment.hand_ins);
@@ -361,6 +364,10 @@ pub fn gather(
         assignment.overrides.clone().or(remembered.overrides()),
     )
     .filter(|_| has_all_tiers);
+    for problem in &mut report.problems {
+        problem.overrides = file.clone();
+        problem.rubric.retain(|_| has_all_tiers);
+    }
     let all_problems = Some(
         grading
             .workspace
@@ -377,12 +384,11 @@ pub fn gather(
         all_problems,
         is_whole_class: has_all_hand_ins,
     };
-    let overrides = file
-        .as_ref()
-        .map(|file| Overrides::read(&course.root.join(file), &known))
-        .transpose()?
-        .unwrap_or_default();
-    report.warnings.extend_from_slice(&overrides.warnings);
+    let by_hand = match has_all_tiers {
+        true => ByHand::read(&known, file.as_deref())?,
+        false => ByHand::default(),
+    };
+    report.warnings.extend(by_hand.warnings());
 
     let deadlines = Deadlines::new(assignment, &class, &students, roster.is_some())?;
     report.warnings.extend(
@@ -401,7 +407,7 @@ pub fn gather(
     };
     let rules: Vec<LateRules> = report.problems.iter().map(of_problem).collect();
     for (problem, late) in report.problems.iter_mut().zip(&rules) {
-        (problem.late_policy, problem.overrides) = (late.policy(), file.clone());
+        problem.late_policy = late.policy();
     }
     if has_all_tiers && has_all_hand_ins {
         report.warnings.extend(lateness_warnings(
@@ -427,7 +433,9 @@ pub fn gather(
             stated: (0..student.attempts.len())
                 .filter(|&position| deadlines.is_stated(student, position))
                 .collect(),
-            by_hand: overrides.of(&student.id, &problem.name).cloned(),
+            by_hand: by_hand.overrides.of(&student.id, &problem.name).cloned(),
+            rubric: problem.rubric.clone(),
+            marks: by_hand.marks.of(&student.id, &problem.name),
         };
         (
             student.clone(),

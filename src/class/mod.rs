@@ -4,6 +4,7 @@
 pub mod account;
 mod adjust;
 mod attempts;
+pub mod by_hand;
 mod deadlines;
 mod enrol;
 mod explain;
@@ -12,6 +13,7 @@ pub mod freshness;
 mod gather;
 mod groups;
 pub mod lookup;
+mod marks;
 mod new_cases;
 mod owners;
 mod pairing;

@@ -1,9 +1,11 @@
 //! One student's standing result beside the new one: what a fault leaves of it, and why its score moved.
 
-use super::adjust;
+use super::marks;
 use crate::{
     cache::Key,
-    model::{HAND_IN_GONE, Kept, Lateness, Override, Person, ProblemInfo, Status, StudentResult},
+    model::{
+        HAND_IN_GONE, Kept, Lateness, Mark, Override, Person, ProblemInfo, Status, StudentResult,
+    },
 };
 
 #[derive(Clone, Copy)]
@@ -59,11 +61,11 @@ impl Pair<'_> {
         new.hand_in.is_some()
             && !self.is_unchanged()
             && old
-                .raw_score
-                .is_some_and(|before| before.value() > new.raw_score.unwrap_or_default().value())
+                .test_score()
+                .is_some_and(|before| before.value() > new.test_score().unwrap_or_default().value())
     }
 
-    /// The standing verdicts under today's penalty and override, where a fault kept the same hand-in from being graded.
+    /// The standing verdicts under today's marks, penalty and override, where a fault kept the same hand-in from being graded.
     pub fn kept(&self) -> Option<StudentResult> {
         let (old, new) = (self.old.result, self.new.result);
         if new.status != Status::Error || old.status != Status::Graded || !self.is_unchanged() {
@@ -97,11 +99,36 @@ impl Pair<'_> {
                 ..kept.person
             };
         }
-        adjust::settle(&mut kept);
+        marks::apply(&mut kept, &self.new.problem.rubric, new.marks.clone());
         Some(kept)
     }
 
-    fn cause_of_raw_score(&self) -> Option<String> {
+    pub fn dated_marks(&self) -> Vec<Mark> {
+        marks::dated(
+            self.new.result.marks.clone(),
+            self.old.result,
+            self.new.result,
+        )
+    }
+
+    fn cause_in_rubric(&self) -> Option<String> {
+        let (old, new) = (self.old.result.items(), self.new.result.items());
+        if self.old.problem.rubric != self.new.problem.rubric {
+            return Some("the rubric changed".into());
+        }
+        let moved = old
+            .iter()
+            .zip(new)
+            .filter(|(old, new)| old.score != new.score);
+        let words = moved.map(|(_, item)| match item.score {
+            Some(score) => format!("{} marked {score}", item.name),
+            None if item.is_disputed => format!("the marks for {} conflict", item.name),
+            None => format!("{} is not marked", item.name),
+        });
+        Some(Vec::from_iter(words).join(", ")).filter(|words| !words.is_empty())
+    }
+
+    fn cause_of_test_score(&self) -> Option<String> {
         let (old, new) = (self.old.result, self.new.result);
         let counting =
             |result: &StudentResult| result.attempts.iter().position(|attempt| attempt.counts);
@@ -127,7 +154,7 @@ impl Pair<'_> {
                 _ if counting(old).is_some() && counting(old) != counting(new) => {
                     "another attempt counts"
                 }
-                _ if old.raw_score == new.raw_score => return None,
+                _ if old.test_score() == new.test_score() => return None,
                 _ if before.ignored_methods != now.ignored_methods => "other methods are ignored",
                 _ if before.time_limit != now.time_limit => "the time limit changed",
                 _ if before.fingerprint != now.fingerprint
@@ -164,7 +191,7 @@ impl Pair<'_> {
                 .as_ref()
                 .map_or("on time".into(), Lateness::words)
         });
-        let causes = [self.cause_of_raw_score(), late]
+        let causes = [self.cause_of_test_score(), self.cause_in_rubric(), late]
             .into_iter()
             .flatten()
             .filter(|_| new.final_points().is_none());

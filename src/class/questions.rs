@@ -7,7 +7,7 @@ use std::{
 
 use regex::Regex;
 
-use super::adjust;
+use super::{adjust, marks};
 use crate::{
     model::{ProblemInfo, Report, Status, StudentResult, Verdict},
     report::statistics,
@@ -40,7 +40,7 @@ pub fn unscored(report: &Report) -> Vec<String> {
     lines
 }
 
-fn who(result: &StudentResult) -> String {
+pub fn who(result: &StudentResult) -> String {
     format!("{} ({})", result.student, result.problem)
 }
 
@@ -130,7 +130,7 @@ fn shared_causes(report: &Report, problem: &ProblemInfo) -> Vec<String> {
             && results.len() > 2
             && results
                 .iter()
-                .all(|result| result.raw_score.unwrap_or_default().value() == 0.0)
+                .all(|result| result.test_score().unwrap_or_default().value() == 0.0)
         {
             questions.push(format!("{}: all {} {language} hand-ins get 0; check that the download and the problem belong together", problem.name, results.len()));
         }
@@ -181,7 +181,7 @@ fn costly_override(result: &StudentResult) -> Option<String> {
 /// A row that was written for one attempt also picks the old file out of a later one.
 fn named_file_among_attempts(result: &StudentResult) -> Option<String> {
     let file = &result.by_hand.as_ref()?.file;
-    let may_cost = result.attempts.len() > 1 && result.raw_score? < result.max_score;
+    let may_cost = result.attempts.len() > 1 && result.test_score()? < result.max_test_score();
     (may_cost && !file.is_empty()).then(|| format!("the overrides name `{file}` for {}, who has several attempts; check that it is still the work in the newest", who(result)))
 }
 
@@ -269,5 +269,6 @@ pub fn about(report: &Report) -> Vec<String> {
         )
     }));
     questions.extend(kept_scores(report));
+    questions.extend(marks::questions(report));
     questions
 }

@@ -6,6 +6,7 @@ use std::collections::{BTreeSet, HashMap};
 use jiff::Timestamp;
 
 use super::{
+    marks,
     pairing::{Pair, Side},
     questions,
 };
@@ -192,7 +193,7 @@ impl<'r> Comparison<'r> {
         self.batch.problems.iter().find_map(|problem| {
             let has_points = |old: &StudentResult| {
                 old.problem == problem.name
-                    && old.raw_score.is_some_and(|score| score.value() > 0.0)
+                    && old.test_score().is_some_and(|score| score.value() > 0.0)
             };
             let scored = || self.results.iter().filter(|(old, _)| has_points(old));
             let (harmed, of) = (
@@ -342,6 +343,14 @@ impl<'r> Comparison<'r> {
                 who(&|pair| !pair.is_unchanged() && is_still_stated(pair)),
                 "these have other files, but `handed_in` still gives the time of the earlier ones",
             );
+            let gone = Vec::from_iter(
+                self.pairs()
+                    .flat_map(|(_, pair)| marks::gone(pair.old.result, pair.new.result)),
+            );
+            ask(
+                gone.iter().map(String::as_str).collect(),
+                "these marks are GONE from the files; check that no spreadsheet saved an older copy over them",
+            );
         }
         questions
     }
@@ -426,12 +435,17 @@ pub fn reconcile(
     if let Some(hold) = comparison.hold().filter(|_| !replaces) {
         return Decision::aside(report, Some(hold));
     }
-    let kept: Vec<_> = comparison
-        .pairs()
-        .filter_map(|(index, pair)| Some((index, pair.kept()?)))
-        .collect();
-    for (index, result) in kept {
-        report.results[index] = result;
+    let carried = Vec::from_iter(
+        comparison
+            .pairs()
+            .map(|(index, pair)| (index, pair.kept(), pair.dated_marks())),
+    );
+    for (index, kept, marks) in carried {
+        let result = &mut report.results[index];
+        if let Some(kept) = kept {
+            *result = kept;
+        }
+        result.marks = marks;
     }
     report.questions = questions::about(&report);
 

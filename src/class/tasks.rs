@@ -1,9 +1,10 @@
 //! Has each student's attempts judged, and makes one result of them for each problem.
 
 use super::{
-    adjust, attempts,
+    attempts,
     enrol::Student,
     gather::{Gathered, Terms},
+    marks,
 };
 use crate::{
     cache::Key,
@@ -64,7 +65,7 @@ impl<'t> Task<'t> {
             .collect();
         let mut result = attempts::counting_result(&self.student.attempts, self.terms, graded);
         (result.hand_in, result.by_hand) = (self.digest.clone(), self.terms.by_hand.clone());
-        adjust::settle(&mut result);
+        marks::apply(&mut result, &self.terms.rubric, self.terms.marks.clone());
         result
     }
 }

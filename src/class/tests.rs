@@ -186,6 +186,8 @@ impl Files {
                 lateness: deadlines.lateness(&assignment.late, student),
                 stated: Vec::new(),
                 by_hand: self.overrides.get(&number).cloned(),
+                rubric: Vec::new(),
+                marks: Vec::new(),
             };
             let task = Task::new(student, &terms, 0, &Vec::from_iter(&works), self.counting);
             report.results.push(

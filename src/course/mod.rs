@@ -1,12 +1,13 @@
-//! A course's rules: `course.toml`, `overrides.csv`, and the flags that say the same things.
+//! A course's rules: `course.toml`, `overrides.csv`, `marks.csv`, and the flags that say the same things.
 //! It knows nothing of running.
 
 mod edit;
 mod file;
 mod flags;
 pub mod late;
+pub mod marks;
 pub mod overrides;
-mod rows;
+pub mod rows;
 #[cfg(test)]
 mod tests;
 
@@ -167,6 +168,11 @@ pub fn is_chosen(typed: &[String], problem: &str) -> bool {
 }
 
 impl Course {
+    /// `root` may be empty, which no call that opens a folder takes.
+    pub fn folder(&self) -> PathBuf {
+        Path::new(".").join(&self.root)
+    }
+
     pub fn names(&self) -> Vec<&str> {
         self.assignments
             .iter()

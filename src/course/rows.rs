@@ -5,7 +5,7 @@ use crate::{
     error::suggest,
     model::{Points, ProblemInfo},
     roster::Register,
-    sheet::{Row, Sheet, half_width, id_in},
+    sheet::{Row, Sheet, half_width, id_in, unguarded},
 };
 
 pub const STUDENT: &[&str] = &["student", "id", "studentid"];
@@ -101,7 +101,7 @@ pub fn check_width(sheet: &Sheet, row: &Row) -> Result<(), String> {
 
 /// Text for a student, which may have several lines.
 pub fn comment_in(row: &Row, column: Option<usize>) -> String {
-    cell(row, column).replace(|c: char| c.is_control() && c != '\n', "")
+    unguarded(cell(row, column)).replace(|c: char| c.is_control() && c != '\n', "")
 }
 
 impl Known<'_> {

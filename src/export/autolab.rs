@@ -51,6 +51,12 @@ fn score_line(run: &Run, told: &mut Told) -> Result<Vec<u8>> {
         (format!("{prefix}tier{}", tier.tier), json!(score))
     };
     let line = json!({ "scores": run.tiers().map(score).collect::<Map<_, _>>() });
+    told.lines.extend(
+        run.report
+            .problems
+            .iter()
+            .filter_map(ProblemInfo::rubric_left_out),
+    );
     // Autolab reads the last line of the output.
     told.lines.push(line.to_string());
     Ok(format!("{line}\n").into_bytes())

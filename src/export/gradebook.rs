@@ -51,6 +51,12 @@ fn new_value(
         _ if results.len() < wanted => Err(
             "not in the last batch, which needs this sheet as its roster to count them as missing",
         ),
+        None if results
+            .iter()
+            .all(|result| result.score.is_some() || result.open_marks().is_some()) =>
+        {
+            Err("not marked yet, or their marks conflict")
+        }
         None => Err("no score, and need your attention"),
         Some(_) if results.iter().any(is_outdated) => {
             Err("their scores are from before the problem or the rules changed")
@@ -283,7 +289,7 @@ fn fill_column(
         outcome.scores += 1;
         outcome
             .missing
-            .extend(results.iter().copied().all(is_missing).then(|| id.clone()));
+            .extend((value == 0.0 && results.iter().copied().all(is_missing)).then(|| id.clone()));
         outcome.too_high.extend(
             (gradebook.above_maximum.is_some()
                 && target.most.is_some_and(|most| value > most + 0.005))

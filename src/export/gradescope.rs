@@ -80,7 +80,13 @@ fn results(run: &Run) -> Value {
         let broken = result
             .breach_remark()
             .map(|remark| format!("The code {remark}.{breaches}"));
-        broken.into_iter().chain(result.compile_output.clone())
+        let left_out = report
+            .problem(&result.problem)
+            .and_then(ProblemInfo::rubric_left_out);
+        broken
+            .into_iter()
+            .chain(result.compile_output.clone())
+            .chain(left_out)
     });
     // The default format would read `vector<int>` as a tag.
     json!({

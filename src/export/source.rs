@@ -91,7 +91,7 @@ impl<'c> Class<'c> {
                 ));
             }
         }
-        if let Some(change) = standing.changed_overrides()? {
+        if let Some(change) = standing.changed_by_hand()? {
             return Err(usage!("{change}"));
         }
         let warnings = [

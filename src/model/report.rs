@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{LatePolicy, Points, Status, StudentResult, Verdict};
+use super::{LatePolicy, Points, RubricItem, Status, StudentResult, Verdict};
 
 pub(crate) const REPORT_FORMAT: u32 = 1;
 
@@ -170,6 +170,9 @@ pub(crate) struct ProblemInfo {
     pub memory_limit: u64,
     pub show_cases: bool,
     pub tiers: Vec<TierInfo>,
+    /// It counts in a batch, and in no run of one submission.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub rubric: Vec<RubricItem>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub ignored_methods: Vec<String>,
     /// Where the class's hand-ins were read from.
@@ -208,7 +211,26 @@ impl ProblemInfo {
     }
 
     pub fn max_score(&self) -> Points {
-        self.tiers.iter().map(|tier| tier.max_score).sum()
+        let items = self.rubric.iter().map(|item| item.max_score);
+        self.tiers
+            .iter()
+            .map(|tier| tier.max_score)
+            .chain(items)
+            .sum()
+    }
+
+    /// For a score that the rubric is not part of.
+    pub fn rubric_left_out(&self) -> Option<String> {
+        let items = self
+            .rubric
+            .iter()
+            .map(|item| format!("{} ({} points)", item.name, item.max_score));
+        (!self.rubric.is_empty()).then(|| {
+            format!(
+                "Marked by hand, and not in this score: {}.",
+                Vec::from_iter(items).join(", ")
+            )
+        })
     }
 
     pub fn tier_title(&self, number: usize) -> &str {

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Adjustment, AdjustmentKind, Attempt, Breach, Id, Kept, Lateness, Override, Person, Points,
-    Verdict,
+    Adjustment, AdjustmentKind, Attempt, Breach, Id, Kept, Lateness, Mark, Override, Person,
+    Points, RubricResult, Verdict,
 };
 
 /// How far grading got for one student and problem.
@@ -46,7 +46,7 @@ pub struct StudentResult {
     pub status: Status,
     /// The score after overrides and late penalties; `None` where it is unknown.
     pub score: Option<Points>,
-    /// The points of the selected tiers.
+    /// The points of the selected tiers, and in a batch those of the rubric.
     pub max_score: Points,
     #[serde(default)]
     pub(crate) raw_score: Option<Points>,
@@ -59,6 +59,10 @@ pub struct StudentResult {
     pub(crate) time_is_stated: bool,
     #[serde(default, rename = "override", skip_serializing_if = "Option::is_none")]
     pub(crate) by_hand: Option<Override>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) rubric: Option<RubricResult>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) marks: Vec<Mark>,
     /// A hash of the work that was graded; `None` for a student who handed in no file at all.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) hand_in: Option<String>,
@@ -102,6 +106,8 @@ impl StudentResult {
             lateness: None,
             time_is_stated: false,
             by_hand: None,
+            rubric: None,
+            marks: Vec::new(),
             hand_in: None,
             attempts: Vec::new(),
             kept: None,
@@ -128,6 +134,51 @@ impl StudentResult {
     /// The report's own id first.
     pub(crate) fn ids(&self) -> Vec<Id> {
         self.person.ids(&self.student)
+    }
+
+    /// The raw score without the rubric.
+    pub(crate) fn test_score(&self) -> Option<Points> {
+        self.rubric
+            .as_ref()
+            .map_or(self.raw_score, |rubric| rubric.test_score)
+    }
+
+    pub(crate) fn max_test_score(&self) -> Points {
+        let by_hand: f64 = self.items().iter().map(|item| item.max_score.value()).sum();
+        Points::new(self.max_score.value() - by_hand)
+    }
+
+    pub(crate) fn items(&self) -> &[super::ItemResult] {
+        self.rubric.as_ref().map_or(&[], |rubric| &rubric.items)
+    }
+
+    /// Tells the code that a marker reads from other code. Its letter keeps a spreadsheet from making a number of it.
+    pub(crate) fn version(&self) -> String {
+        let texts = match (&self.program, &self.hand_in) {
+            (Some(program), _) => Vec::from_iter(program.files.iter().map(|file| &*file.text)),
+            (None, Some(hash)) if self.status != Status::Missing => vec![hash.as_str()],
+            _ => return "none".into(),
+        };
+        format!(
+            "v{}",
+            &blake3::hash(texts.join("\0").as_bytes()).to_hex()[..8]
+        )
+    }
+
+    pub(crate) fn has_stale_marks(&self) -> bool {
+        !self.marks.is_empty() && {
+            let version = self.version();
+            self.marks.iter().any(|mark| mark.is_stale(&version))
+        }
+    }
+
+    /// Where the marks are all that a graded hand-in's score waits for, or one of the things.
+    pub(crate) fn open_marks(&self) -> Option<&str> {
+        let rubric = self
+            .rubric
+            .as_ref()
+            .filter(|rubric| rubric.test_score.is_some())?;
+        rubric.question.as_deref().filter(|_| self.score.is_none())
     }
 
     /// Reports of the first release hold an override only as an adjustment.
@@ -166,7 +217,7 @@ impl StudentResult {
             {
                 Some(question)
             }
-            _ => self.message.as_deref(),
+            _ => self.open_marks().or(self.message.as_deref()),
         }
     }
 
@@ -177,6 +228,17 @@ impl StudentResult {
             Some(lost) => Some(format!("breaks a rule: {lost} points off")),
             None if is_sure => Some("breaks a rule".into()),
             None => self.breaches.first().map(|_| "may break a rule".into()),
+        }
+    }
+
+    /// A few words beside a score in a table, where nothing was adjusted.
+    pub(crate) fn short_remark(&self) -> String {
+        let is_disputed = self.items().iter().any(|item| item.is_disputed);
+        match self.status {
+            _ if is_disputed && self.score.is_none() => "marks differ".into(),
+            Status::Graded if self.open_marks().is_some() => "unmarked".into(),
+            Status::Graded => self.breach_remark().or(self.remark()).unwrap_or_default(),
+            status => status.word().into(),
         }
     }
 
@@ -196,7 +258,7 @@ impl StudentResult {
     }
 
     pub(crate) fn is_flawless(&self) -> bool {
-        self.raw_score == Some(self.max_score)
+        self.test_score() == Some(self.max_test_score())
             && self
                 .cases()
                 .all(|(_, case)| case.verdict == Verdict::Accepted)
@@ -383,6 +445,26 @@ pub(crate) struct Example {
 pub(crate) struct Program {
     pub language: String,
     pub files: Vec<Source>,
+}
+
+impl Program {
+    /// The one file that a person means by a name, which may lack its folders, or have more.
+    pub fn file_named(&self, typed: &str) -> Option<usize> {
+        let path = |name: &str| format!("/{}", name.replace('\\', "/").to_lowercase());
+        let only = |fits: &dyn Fn(&str) -> bool| {
+            let mut fitting = (0..self.files.len()).filter(|&index| fits(&self.files[index].name));
+            fitting.next().filter(|_| fitting.next().is_none())
+        };
+        only(&|name| name == typed || typed.is_empty()).or_else(|| {
+            only(&|name| path(name).ends_with(&path(typed)) || path(typed).ends_with(&path(name)))
+        })
+    }
+
+    /// The file's index, where a mark's file and line are both there.
+    pub fn place_of(&self, mark: &Mark) -> Option<(usize, usize)> {
+        let (file, line) = (self.file_named(&mark.file)?, mark.line?);
+        (line <= self.files[file].text.lines().count()).then_some((file, line))
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -11,7 +11,7 @@ use super::{
 use crate::{
     check::{Loose, Rule, Tokens, Tolerance},
     error::suggest,
-    model::Penalty,
+    model::{Penalty, Points, RubricItem},
     rules::Rules,
     section::Section,
 };
@@ -95,6 +95,7 @@ pub fn read(mut root: Section, problem: &mut Problem) -> Declared {
         }
     }
     problem.judging.rules = root.table("rules").map(rules);
+    problem.rubric = rubric(root.tables("rubric"));
     checker(&mut root, problem);
     interactor(&root, problem);
     let mut usual = Tier::plain(1);
@@ -290,6 +291,41 @@ fn rules(mut table: Section) -> (Rules, Option<Penalty>) {
         },
         penalty,
     )
+}
+
+fn rubric(tables: Vec<Section>) -> Vec<RubricItem> {
+    let mut items: Vec<RubricItem> = Vec::new();
+    for mut table in tables {
+        let name = table.get_if("name", "text in quotes, on one line", |name: &String| {
+            name.contains(char::is_alphanumeric) && !name.contains(char::is_control)
+        });
+        let points = table.get_if("points", "a number above 0, up to 1000000", |points| {
+            (1e-4..=1e6).contains(points)
+        });
+        if ["name", "points"]
+            .iter()
+            .any(|&key| !table.keys().contains(&key.into()))
+        {
+            table.complain(
+                "name",
+                "a [[rubric]] needs both, as in name = \"Style\" and points = 20",
+            );
+        }
+        let Some((name, points)) = name.zip(points) else {
+            continue;
+        };
+        if items.iter().any(|item| item.is_called(&name)) {
+            table.complain(
+                "name",
+                format!("another item is called {name} too; give each its own name"),
+            );
+        }
+        items.push(RubricItem {
+            name: name.trim().to_owned(),
+            max_score: Points::new(points),
+        });
+    }
+    items
 }
 
 fn library(mut table: Section) -> Option<Library> {

@@ -29,7 +29,7 @@ use crate::{
     cache::Key,
     check::{self, Loose, Rule},
     error::Result,
-    model::{Limits, Penalty, Points, ProblemInfo, TierInfo},
+    model::{Limits, Penalty, Points, ProblemInfo, RubricItem, TierInfo},
     rules::Rules,
 };
 use interface::{Interface, Slot, Wanted};
@@ -55,6 +55,7 @@ pub struct Problem {
     pub judging: Judging,
     pub samples: Vec<Case>,
     pub tiers: Vec<Tier>,
+    pub rubric: Vec<RubricItem>,
     pub kit: Kit,
     pub conventions: Conventions,
     pub warnings: Vec<String>,
@@ -298,6 +299,7 @@ impl Problem {
             },
             samples: Vec::new(),
             tiers: Vec::new(),
+            rubric: Vec::new(),
             kit: Kit {
                 stress: "{seed} {size}".into(),
                 ..Kit::default()
@@ -411,6 +413,7 @@ impl Problem {
                 .filter(|tier| is_selected(tier.number))
                 .map(describe)
                 .collect(),
+            rubric: self.rubric.clone(),
             ignored_methods: self.judging.ignored_methods.clone(),
             ..ProblemInfo::default()
         }

@@ -319,11 +319,7 @@ fn cells_of(problem: &ProblemInfo, result: Option<&StudentResult>) -> Vec<GridCe
                 format!("late, raw {}", shown(result.raw_score))
             }
             (Some(_), _) => format!("override, raw {}", shown(result.raw_score)),
-            (None, Status::Graded) => result
-                .breach_remark()
-                .or(result.remark())
-                .unwrap_or_default(),
-            (None, status) => status.word().into(),
+            (None, _) => result.short_remark(),
         };
         score_cell(result.score, result.max_score, remark)
     });

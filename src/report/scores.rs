@@ -1,4 +1,4 @@
-//! The class as one table, a row for each student and a column for each tier.
+//! The class as one table, a row for each student and a column for each tier and rubric item.
 
 use std::io::{self, Write};
 
@@ -30,7 +30,10 @@ pub fn header(report: &Report) -> Vec<String> {
             .tiers
             .iter()
             .map(|tier| format!("tier {}", tier.tier));
-        let columns = tiers.chain(["raw score", "score", "status", "note"].map(Into::into));
+        let items = problem.rubric.iter().map(|item| item.name.clone());
+        let columns = tiers
+            .chain(items)
+            .chain(["raw score", "score", "status", "note"].map(Into::into));
         header.extend(columns.map(|column| format!("{} {column}", problem.name)));
     }
     header.push("total".into());
@@ -47,7 +50,7 @@ pub fn row(report: &Report, results: &[StudentResult]) -> Vec<Cell> {
         let tier_score = |number| {
             result.and_then(|result| {
                 if result.status == Status::Missing {
-                    result.raw_score
+                    result.test_score()
                 } else {
                     result.tier(number)?.score
                 }
@@ -59,6 +62,8 @@ pub fn row(report: &Report, results: &[StudentResult]) -> Vec<Cell> {
                 .iter()
                 .map(|tier| Cell::Score(tier_score(tier.tier))),
         );
+        let item_score = |index: usize| result.and_then(|result| result.items().get(index)?.score);
+        row.extend((0..problem.rubric.len()).map(item_score).map(Cell::Score));
         row.extend(
             [
                 result.and_then(|result| result.raw_score),

@@ -6,7 +6,9 @@ use jiff::{Timestamp, tz::TimeZone};
 use super::{coloured, indented, score};
 use crate::{
     class::account::Account,
-    model::{Attempt, Change, Lateness, ProblemInfo, Status, StudentResult, TierResult, Verdict},
+    model::{
+        Attempt, Change, Lateness, Mark, ProblemInfo, Status, StudentResult, TierResult, Verdict,
+    },
     text::{self, visible_line},
 };
 
@@ -58,6 +60,18 @@ fn tier(tier: &TierResult) -> (String, String) {
             note.unwrap_or_default()
         ),
     )
+}
+
+fn mark(mark: &Mark, version: &str) -> String {
+    let parts = [
+        Some(format!("{}:{}", mark.sheet, mark.row)),
+        mark.points.map(|points| format!("{} {points}", mark.item)),
+        mark.line.map(|line| format!("on {}:{line}", mark.file)),
+        Some(mark.comment.clone()).filter(|comment| !comment.is_empty()),
+        mark.is_stale(version)
+            .then(|| "the hand-in has CHANGED since".into()),
+    ];
+    Vec::from_iter(parts.into_iter().flatten()).join("; ")
 }
 
 /// Each earlier score, newest first, with the date on which it began to stand and why.
@@ -119,6 +133,22 @@ fn rows(result: &StudentResult, problem: Option<&ProblemInfo>) -> Vec<(String, S
         .breaches
         .iter()
         .for_each(|breach| row("", Some(breach.to_string())));
+    for item in result.items() {
+        row(
+            "rubric",
+            Some(format!(
+                "{}: {} / {}",
+                item.name,
+                score(item.score),
+                item.max_score
+            )),
+        );
+    }
+    let version = result.version();
+    result
+        .marks
+        .iter()
+        .for_each(|one| row("mark", Some(mark(one, &version))));
     row("raw score", Some(score(result.raw_score)));
     let is_excused = result.lateness == Some(Lateness::Excused);
     row(

@@ -94,6 +94,10 @@ pub fn submission(report: &Report, result: &StudentResult, every_case: bool) -> 
         style(visible_line(&result.problem)).bold(),
         visible_line(&result.student)
     )];
+    let left_out = report
+        .problem(&result.problem)
+        .and_then(|problem| problem.rubric_left_out());
+    parts.extend(left_out.map(visible_line));
     parts.extend(result.message.as_ref().map(|message| {
         format!(
             "{}:\n{}",
@@ -227,13 +231,19 @@ fn class_table(report: &Report, problem: &crate::model::ProblemInfo) -> String {
                 .iter()
                 .map(|tier| result.tier(tier.tier).map(tier_cell).unwrap_or_default()),
         );
+        row.extend(
+            result
+                .items()
+                .iter()
+                .map(|item| coloured(score(item.score), item.score, item.max_score)),
+        );
         row.push(coloured(
             score(result.score),
             result.score,
             result.max_score,
         ));
-        row.push(match (&result.adjustment, result.status) {
-            (Some(adjustment), _) => text::shorten(
+        row.push(match &result.adjustment {
+            Some(adjustment) => text::shorten(
                 &visible_line(format!(
                     "raw {}; {}",
                     score(result.raw_score),
@@ -241,11 +251,7 @@ fn class_table(report: &Report, problem: &crate::model::ProblemInfo) -> String {
                 )),
                 50,
             ),
-            (None, Status::Graded) => result
-                .breach_remark()
-                .or(result.remark())
-                .unwrap_or_default(),
-            (None, status) => status.word().into(),
+            None => result.short_remark(),
         });
         row
     };
@@ -256,12 +262,13 @@ fn class_table(report: &Report, problem: &crate::model::ProblemInfo) -> String {
     let header = [visible_line(&problem.name)]
         .into_iter()
         .chain(tiers)
+        .chain(problem.rubric.iter().map(|item| visible_line(&item.name)))
         .chain(["score".into(), String::new()])
         .collect();
     table(
         header,
         results.iter().map(row).collect(),
-        1..problem.tiers.len() + 2,
+        1..problem.tiers.len() + problem.rubric.len() + 2,
     )
 }
 

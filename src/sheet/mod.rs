@@ -88,6 +88,13 @@ pub fn as_text(cell: &str) -> String {
     }
 }
 
+/// Undoes [`as_text`].
+pub fn unguarded(cell: &str) -> &str {
+    cell.strip_prefix('\'')
+        .filter(|bare| as_text(bare) == cell)
+        .unwrap_or(cell)
+}
+
 /// Without it, Excel reads names in the machine's legacy encoding.
 pub const BOM: &[u8] = b"\xef\xbb\xbf";
 
@@ -185,30 +192,41 @@ impl Reading {
     }
 }
 
+fn bytes_of(path: &Path) -> Result<Vec<u8>> {
+    if path.metadata().reading(path)?.len() > MAX_BYTES {
+        return Err(usage!(
+            "{}: a sheet may be {} MiB at most; is this the right file?",
+            path.display(),
+            MAX_BYTES >> 20
+        ));
+    }
+    fs::read(path).reading(path)
+}
+
+/// A line end inside a cell is that cell's, and goes back to the platform as it came.
+fn decoded(bytes: &[u8]) -> String {
+    let text = text::decode_exactly(bytes);
+    if text.contains('\n') {
+        text.into_owned()
+    } else {
+        text.replace('\r', "\n")
+    }
+}
+
 impl Sheet {
     /// The header is the early row with the most headings that `is_heading` knows; it is empty if none has any.
     pub fn read(path: &Path, is_heading: impl Fn(&str) -> bool) -> Result<Self> {
-        if path.metadata().reading(path)?.len() > MAX_BYTES {
-            return Err(usage!(
-                "{}: a sheet may be {} MiB at most; is this the right file?",
-                path.display(),
-                MAX_BYTES >> 20
-            ));
-        }
-        let bytes = fs::read(path).reading(path)?;
+        Self::parse(path, &bytes_of(path)?, is_heading)
+    }
+
+    fn parse(path: &Path, bytes: &[u8], is_heading: impl Fn(&str) -> bool) -> Result<Self> {
         if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
             return Err(usage!(
                 "{}: this is a workbook or an archive; save it as CSV",
                 path.display()
             ));
         }
-        // A line end inside a cell is that cell's, and goes back to the platform as it came.
-        let text = text::decode_exactly(&bytes);
-        let text = if text.contains('\n') {
-            text
-        } else {
-            text.replace('\r', "\n").into()
-        };
+        let text = decoded(bytes);
         // Of equal fits, the last wins.
         let readings = [b'|', b'\t', b';', b',']
             .into_iter()

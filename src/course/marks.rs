@@ -1,0 +1,244 @@
+//! `marks.csv`, and each TA's own `marks-NAME.csv`: rubric points and comments.
+
+use std::{
+    collections::BTreeMap,
+    fs,
+    path::{Path, PathBuf},
+};
+
+use super::{
+    Course,
+    rows::{Known, POINTS, STUDENT, Subject, cell, check_width, comment_in, points_in},
+};
+use crate::{
+    error::{Result, refuse_all, suggest},
+    model::{Mark, ProblemInfo, RubricItem},
+    sheet::{Row, Sheet, half_width, id_in, unguarded},
+    text,
+};
+
+pub const DEFAULT_FILE: &str = "marks.csv";
+pub const HEADER: &str = "student,problem,item,points,comment,file,line";
+pub const ITEM: &[&str] = &["item"];
+pub const COMMENT: &[&str] = &["comment", "comments"];
+pub const FILE: &[&str] = &["file"];
+pub const LINE: &[&str] = &["line"];
+pub const VERSION: &[&str] = &["version"];
+const MOST_COMMENT_CHARS: usize = 10_000;
+
+#[derive(Debug, Default)]
+pub struct Marks {
+    /// By student and problem.
+    rows: BTreeMap<(String, String), Vec<Mark>>,
+    pub warnings: Vec<String>,
+}
+
+pub fn is_heading(heading: &str) -> bool {
+    [
+        STUDENT,
+        ITEM,
+        POINTS,
+        COMMENT,
+        FILE,
+        LINE,
+        VERSION,
+        &["problem", "assignment"],
+    ]
+    .concat()
+    .contains(&heading)
+}
+
+/// The marks files of a course, and then the files that are only named much like one.
+pub fn files(course: &Course) -> (Vec<String>, Vec<String>) {
+    let entries = fs::read_dir(course.folder())
+        .into_iter()
+        .flatten()
+        .flatten();
+    let mut names =
+        Vec::from_iter(entries.map(|entry| entry.file_name().to_string_lossy().into_owned()));
+    names.sort();
+    names.retain(|name| {
+        let name = name.to_lowercase();
+        name.starts_with("marks")
+            && [".csv", ".tsv", ".xlsx", ".xls", ".ods", ".txt"]
+                .iter()
+                .any(|ending| name.ends_with(ending))
+    });
+    names.into_iter().partition(|name| {
+        let name = name.to_lowercase();
+        name == DEFAULT_FILE || name.starts_with("marks-") && name.ends_with(".csv")
+    })
+}
+
+struct Columns {
+    subject: Subject,
+    item: Option<usize>,
+    points: Option<usize>,
+    comment: Option<usize>,
+    file: Option<usize>,
+    line: Option<usize>,
+    version: Option<usize>,
+}
+
+impl Columns {
+    fn of(sheet: &Sheet) -> Option<Self> {
+        let [item, points, comment, file, line, version] =
+            [ITEM, POINTS, COMMENT, FILE, LINE, VERSION].map(|headings| sheet.column(headings));
+        item.or(comment)?;
+        Some(Self {
+            subject: Subject::of(sheet)?,
+            item,
+            points,
+            comment,
+            file,
+            line,
+            version,
+        })
+    }
+}
+
+fn item_named<'p>(typed: &str, problem: &'p ProblemInfo) -> Result<&'p RubricItem, String> {
+    let names = Vec::from_iter(problem.rubric.iter().map(|item| &item.name));
+    let is_meant = |item: &&RubricItem| item.is_called(typed) || item.is_called(&half_width(typed));
+    problem.rubric.iter().find(is_meant).ok_or_else(|| match names[..] {
+        [] => format!("{} has no rubric, so `{typed}` cannot be marked; add a [[rubric]] to its problem.toml, and run the batch", problem.name),
+        _ => format!("the rubric of {} has no item `{typed}`; {}", problem.name, suggest(typed, &names)),
+    })
+}
+
+fn mark_in(
+    sheet: &Sheet,
+    row: &Row,
+    columns: &Columns,
+    problem: &ProblemInfo,
+) -> Result<Mark, String> {
+    check_width(sheet, row)?;
+    let filled = |column| Some(unguarded(cell(row, column))).filter(|cell| !cell.is_empty());
+    let item = filled(columns.item)
+        .map(|typed| item_named(typed, problem))
+        .transpose()?;
+    let points = match (columns.points.zip(filled(columns.points)), item) {
+        (None, _) => None,
+        (Some((_, written)), None) => {
+            return Err(format!("`{written}` points are for no item; name one of the rubric, or leave `points` empty; to move a score, use `add` in overrides.csv"));
+        }
+        (Some((column, written)), Some(RubricItem { name, max_score })) => Some(
+            points_in(sheet, row, column, *max_score)?.ok_or_else(|| {
+                format!("`{written}` is no mark for {name}; write the points that it earns, from 0 to {max_score}")
+            })?,
+        ),
+    };
+    let line = filled(columns.line).map(|written| {
+        let number = id_in(written).parse().ok().filter(|&line| line > 0);
+        number.ok_or_else(|| format!("`{written}` is no line; write one number from 1, and put text that holds a comma in double quotes"))
+    });
+    let comment = comment_in(row, columns.comment);
+    if comment.chars().count() > MOST_COMMENT_CHARS {
+        return Err(format!(
+            "a comment may have {MOST_COMMENT_CHARS} characters at most; make it two"
+        ));
+    }
+    Ok(Mark {
+        item: item.map(|item| item.name.clone()).unwrap_or_default(),
+        points,
+        comment,
+        file: text::visible_line(filled(columns.file).unwrap_or_default()),
+        line: line.transpose()?,
+        sheet: sheet
+            .path
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned(),
+        row: row.line,
+        version: filled(columns.version).map(str::to_lowercase),
+        earlier_version: None,
+    })
+}
+
+impl Marks {
+    pub fn of(&self, student: &str, problem: &str) -> Vec<Mark> {
+        self.rows
+            .get(&(student.to_owned(), problem.to_owned()))
+            .cloned()
+            .unwrap_or_default()
+    }
+
+    fn take(
+        &mut self,
+        sheet: &Sheet,
+        row: &Row,
+        columns: &Columns,
+        known: &Known,
+    ) -> Result<(), String> {
+        let Some(problem) = known.problem_of(sheet, row, &columns.subject)? else {
+            return Ok(());
+        };
+        let mark = mark_in(sheet, row, columns, problem)?;
+        let student = known.student_of(row, &columns.subject)?;
+        // A row that waits to be filled in says nothing.
+        if let Some(student) = student.filter(|_| mark.points.is_some() || !mark.comment.is_empty())
+        {
+            self.rows
+                .entry((student.to_owned(), problem.name.clone()))
+                .or_default()
+                .push(mark);
+        }
+        Ok(())
+    }
+
+    pub fn add_sheet(&mut self, sheet: &Sheet, known: &Known) -> Result<()> {
+        let Some(columns) = Columns::of(sheet) else {
+            // A course may have had a file of this name for something else.
+            self.warnings.extend((!sheet.rows.is_empty()).then(|| {
+                format!(
+                    "{} is NOT READ; if it holds marks, start it with the line {HEADER}",
+                    sheet.path.display()
+                )
+            }));
+            return Ok(());
+        };
+        let rows = sheet.rows.iter().filter(|row| !row.is_comment());
+        let finding = |row| {
+            Some(
+                sheet
+                    .error(row, self.take(sheet, row, &columns, known).err()?)
+                    .to_string(),
+            )
+        };
+        refuse_all(rows.filter_map(finding).collect())
+    }
+
+    pub fn read(known: &Known) -> Result<Self> {
+        let course = known.course;
+        let other_jobs = known
+            .problems
+            .iter()
+            .flat_map(|problem| [&problem.overrides, &problem.roster, &problem.groups]);
+        let other_jobs: Vec<PathBuf> = other_jobs.flatten().cloned().collect();
+        let is_free = |name: &&String| !course.lists(&other_jobs, Path::new(name));
+        let ((names, alike), mut marks) = (files(course), Self::default());
+        let mut findings = Vec::new();
+        for name in names.iter().filter(is_free) {
+            let sheet = Sheet::read(&course.root.join(name), is_heading);
+            findings.extend(
+                sheet
+                    .and_then(|sheet| marks.add_sheet(&sheet, known))
+                    .err()
+                    .map(|error| error.to_string()),
+            );
+        }
+        let has_rubric = known
+            .problems
+            .iter()
+            .any(|problem| !problem.rubric.is_empty());
+        let unread = alike
+            .iter()
+            .filter(is_free)
+            .filter(|_| has_rubric || !names.is_empty());
+        marks.warnings.extend(unread.map(|name| {
+            format!("{name} is NOT READ; marks are read from {DEFAULT_FILE} and marks-NAME.csv, saved as CSV")
+        }));
+        refuse_all(findings).map(|()| marks)
+    }
+}

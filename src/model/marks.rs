@@ -1,0 +1,95 @@
+//! What the staff say of a hand-in after reading it.
+
+use serde::{Deserialize, Serialize};
+
+use super::Points;
+
+/// A part of a problem's points that is marked by hand.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct RubricItem {
+    pub name: String,
+    pub max_score: Points,
+}
+
+impl RubricItem {
+    pub fn is_called(&self, typed: &str) -> bool {
+        let plain = |name: &str| name.to_lowercase().replace(char::is_whitespace, "");
+        plain(&self.name) == plain(typed)
+    }
+}
+
+/// A row of a marks file.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Mark {
+    /// Empty in a row that is only a comment.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub item: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub points: Option<Points>,
+    /// For the student.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub comment: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub file: String,
+    /// From 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<usize>,
+    /// The marks file, and the row's line in it.
+    pub sheet: String,
+    pub row: u64,
+    /// The version of the work that was read, as the row states it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub version: Option<String>,
+    /// For a row that states none: the version that stood when it was written, once another has taken its place.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub earlier_version: Option<String>,
+}
+
+impl Mark {
+    /// Wherever the two rows stand.
+    pub fn says_the_same(&self, other: &Self) -> bool {
+        (
+            &self.item,
+            self.points,
+            &self.comment,
+            &self.file,
+            self.line,
+            &self.version,
+        ) == (
+            &other.item,
+            other.points,
+            &other.comment,
+            &other.file,
+            other.line,
+            &other.version,
+        )
+    }
+
+    /// Whether it is about other work than this version.
+    pub fn is_stale(&self, version: &str) -> bool {
+        let own = self.version.as_ref().or(self.earlier_version.as_ref());
+        own.is_some_and(|own| own != version)
+    }
+}
+
+/// The two parts of a raw score, where the problem has a rubric.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct RubricResult {
+    /// What the cases earn, less any penalty for a broken rule.
+    pub test_score: Option<Points>,
+    pub items: Vec<ItemResult>,
+    /// Why an item has no score.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub question: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct ItemResult {
+    pub name: String,
+    /// `None` until it is marked, and while its marks differ.
+    pub score: Option<Points>,
+    pub max_score: Points,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_disputed: bool,
+}
