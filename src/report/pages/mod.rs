@@ -1,0 +1,63 @@
+//! The class's page and the students' feedback pages. Each is one file that works offline, and the
+//! templates escape every value.
+
+mod feedback;
+mod grid;
+mod index;
+mod result;
+
+use crate::{
+    cache::Key,
+    model::{CaseResult, Points, Verdict},
+};
+
+pub use feedback::write_feedback;
+pub use index::write_index;
+
+/// Ids that are no safe file name get a hash too, so that two never share a page.
+pub fn feedback_name(student: &str) -> String {
+    let is_safe = |c: char| c.is_alphanumeric() || "-_.@ ".contains(c);
+    let safe: String = student
+        .trim_start_matches(['.', '-'])
+        .chars()
+        .take(60)
+        .map(|c| if is_safe(c) { c } else { '_' })
+        .collect();
+    if safe == student {
+        format!("{safe}.html")
+    } else {
+        format!(
+            "{safe}-{}.html",
+            &Key::default().with(student).finish()[..8]
+        )
+    }
+}
+
+/// Whether the grader wrote this page.
+pub fn is_feedback(page: &[u8]) -> bool {
+    String::from_utf8_lossy(&page[..page.len().min(1000)]).contains("<title>Feedback for ")
+}
+
+/// Of a hidden case, nothing that could quote its input or its answer.
+pub fn told_to_student(case: &CaseResult, is_open: bool) -> &str {
+    match case.verdict {
+        Verdict::JudgeError => "",
+        Verdict::Skipped => &case.message,
+        _ if is_open && !case.for_staff_only => &case.message,
+        _ => case.hint.as_deref().unwrap_or_default(),
+    }
+}
+
+fn shown(score: Option<Points>) -> String {
+    score.map_or("?".into(), |score| score.to_string())
+}
+
+/// The style of a score.
+fn standing(score: Option<Points>, most: Points) -> &'static str {
+    match score {
+        None => "unknown",
+        Some(score) if score >= most => "full",
+        Some(score) if score.value() > 0.0 => "some",
+        Some(_) => "none",
+    }
+}
