@@ -2,7 +2,7 @@
 
 use std::sync::{
     Arc, LazyLock, Mutex, PoisonError,
-    atomic::{AtomicUsize, Ordering},
+    atomic::{AtomicBool, AtomicUsize, Ordering},
 };
 
 use signal_hook::{
@@ -15,6 +15,7 @@ type CleanUp = Box<dyn FnOnce() + Send>;
 /// Whoever holds it cannot be interrupted.
 static CLEAN_UPS: Mutex<Vec<CleanUp>> = Mutex::new(Vec::new());
 static RECEIVED: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
+static IS_AWAITED: AtomicBool = AtomicBool::new(false);
 
 pub fn listen() -> std::io::Result<()> {
     // With a handler, a write past `ulimit -f` is an error that can be reported.
@@ -35,11 +36,17 @@ pub fn on_interrupt(clean_up: impl FnOnce() + Send + 'static) {
         .push(Box::new(clean_up));
 }
 
+/// For a command whose usual end is Ctrl-C. From now on it ends by itself, once the returned test says so.
+pub fn awaited() -> impl Fn() -> bool {
+    IS_AWAITED.store(true, Ordering::SeqCst);
+    || RECEIVED.load(Ordering::SeqCst) != 0
+}
+
 /// Runs `step` whole, or exits before it if a signal has come.
 pub fn uninterrupted<T>(step: impl FnOnce() -> T) -> T {
     let mut clean_ups = CLEAN_UPS.lock().unwrap_or_else(PoisonError::into_inner);
     let signal = RECEIVED.load(Ordering::SeqCst);
-    if signal != 0 {
+    if signal != 0 && !IS_AWAITED.load(Ordering::SeqCst) {
         clean_ups.drain(..).for_each(|clean_up| clean_up());
         crate::ui::note("\nInterrupted. The same command goes on from here.");
         signal_hook::low_level::exit(128 + signal as i32);

@@ -39,6 +39,7 @@ mod language;
 mod model;
 mod problem;
 mod report;
+mod review;
 mod roster;
 mod rules;
 mod sandbox;

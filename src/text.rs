@@ -220,6 +220,28 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
         .filter(|word| !word.is_empty())
 }
 
+/// The first `NAME:LINE` in a text that has one of these file names.
+pub fn first_place<'n>(
+    text: &str,
+    names: impl Iterator<Item = &'n str>,
+) -> Option<(&'n str, usize)> {
+    let place_of = |name: &'n str| {
+        // `calc.py` is not in `test_calc.py`.
+        let stands_alone = |&(start, _): &(usize, &str)| {
+            !text[..start].ends_with(|c: char| c.is_alphanumeric() || "_-".contains(c))
+        };
+        let (start, found) = text.match_indices(&format!("{name}:")).find(stands_alone)?;
+        let digits = text[start + found.len()..]
+            .chars()
+            .take_while(char::is_ascii_digit);
+        Some((start, name, String::from_iter(digits.take(6)).parse().ok()?))
+    };
+    names
+        .filter_map(place_of)
+        .min()
+        .map(|(_, name, line)| (name, line))
+}
+
 /// "1 case", "2 cases".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

@@ -34,6 +34,13 @@ impl Attempt {
         hand_ins.into_iter().map(attempt).collect()
     }
 
+    pub fn upload(&self) -> Option<model::Upload> {
+        Some(model::Upload {
+            platform: self.platform?,
+            name: self.hand_in.address.clone()?,
+        })
+    }
+
     /// Whether its download has neither times nor marks.
     pub fn tells_nothing(&self) -> bool {
         matches!(

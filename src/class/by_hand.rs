@@ -2,11 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{freshness::Standing, gather};
+use super::{freshness::Standing, marks};
 use crate::{
-    course::{Known, marks::Marks, overrides::Overrides},
+    course::{
+        Known,
+        marks::Marks,
+        overrides::{self, Overrides},
+    },
     error::Result,
-    model::{Override, ProblemInfo, StudentResult},
+    model::{Override, ProblemInfo, Report, StudentResult},
     roster::Register,
 };
 
@@ -31,12 +35,16 @@ impl ByHand {
 }
 
 impl Standing<'_> {
-    fn overrides_file(&self, info: &ProblemInfo) -> Option<PathBuf> {
+    /// Whether or not it is there.
+    pub fn overrides_path(&self, info: &ProblemInfo) -> PathBuf {
         let named = self
             .assignment
             .map_or(&info.overrides, |assignment| &assignment.overrides);
-        gather::overrides_file(self.course, named.clone())
-            .filter(|path| self.course.root.join(path).exists())
+        named.clone().unwrap_or(overrides::DEFAULT_FILE.into())
+    }
+
+    fn overrides_file(&self, info: &ProblemInfo) -> Option<PathBuf> {
+        Some(self.overrides_path(info)).filter(|path| self.course.root.join(path).exists())
     }
 
     /// Gives `read` what the files may name of one problem.
@@ -55,6 +63,54 @@ impl Standing<'_> {
         self.with_known(info, |known| {
             ByHand::read(known, self.overrides_file(info).as_deref())
         })
+    }
+
+    /// The grades under today's marks and overrides, as if the files that they name were those that were graded.
+    pub fn restated(&self) -> Result<Report> {
+        let mut class = self.class.clone();
+        for info in &mut class.problems {
+            let now = self.by_hand(info)?;
+            info.overrides = self.overrides_file(info);
+            for result in class
+                .results
+                .iter_mut()
+                .filter(|result| result.problem == info.name)
+            {
+                result.by_hand = now.overrides.of(&result.student, &info.name).cloned();
+                let marks = marks::dated(now.marks.of(&result.student, &info.name), result, result);
+                marks::apply(result, &info.rubric, marks);
+            }
+        }
+        Ok(class)
+    }
+
+    /// As [`Self::restated`], but each result goes on naming the file that it is for.
+    pub fn restated_as_graded(&self) -> Result<Report> {
+        let mut class = self.restated()?;
+        for (result, graded) in class.results.iter_mut().zip(&self.class.results) {
+            let by_hand = Override {
+                file: graded.named_file().into(),
+                ..result.by_hand.take().unwrap_or_default()
+            };
+            result.by_hand = Some(by_hand).filter(|by_hand| *by_hand != Override::default());
+        }
+        Ok(class)
+    }
+
+    /// Says so, if an override has another comment for its student than the pages have.
+    pub fn changed_comments(&self) -> Result<Option<String>> {
+        let comment = |result: &StudentResult| result.by_hand.clone().unwrap_or_default().comment;
+        let is_same = self.restated()?.results.iter().map(comment).eq(self
+            .class
+            .results
+            .iter()
+            .map(comment));
+        Ok((!is_same).then(|| {
+            format!(
+                "the overrides' comments have changed since the last batch; {}",
+                self.regrade()
+            )
+        }))
     }
 
     /// An overrides file that counted in the batch, and is gone.

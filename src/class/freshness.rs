@@ -8,7 +8,7 @@ use crate::{
     course::{Assignment, Course, FILE},
     error::Result,
     model::{ProblemInfo, Report},
-    problem::Loading,
+    problem::{Loading, Problem},
     text,
 };
 
@@ -35,7 +35,8 @@ impl Standing<'_> {
         }
     }
 
-    fn problem_change(&self, info: &ProblemInfo) -> Result<Option<String>> {
+    /// The problem as its files have it now, under the batch's flags.
+    fn problem_now(&self, info: &ProblemInfo) -> Result<Problem> {
         let loading = Loading {
             ignored_methods: info.ignored_methods.clone(),
             ..Loading::default()
@@ -45,11 +46,21 @@ impl Standing<'_> {
             std::slice::from_ref(&info.name),
             &loading,
         )?;
-        let problem = &mut workspace.problems[0];
+        let mut problem = workspace.problems.swap_remove(0);
         if info.time_limit_given || problem.allowance.derive_time.is_some() {
             problem.allowance.limits.time =
                 Duration::try_from_secs_f64(info.time_limit).unwrap_or_default();
         }
+        Ok(problem)
+    }
+
+    pub fn has_other_rubric(&self, info: &ProblemInfo) -> bool {
+        self.problem_now(info)
+            .is_ok_and(|problem| problem.rubric != info.rubric)
+    }
+
+    fn problem_change(&self, info: &ProblemInfo) -> Result<Option<String>> {
+        let problem = self.problem_now(info)?;
         Ok(
             (problem.fingerprint() != info.fingerprint || problem.rubric != info.rubric)
                 .then(|| format!("the problem {} has changed", info.name)),

@@ -8,7 +8,7 @@ use crate::{
     text,
 };
 
-fn scored<'m>(item: &'m str, marks: &'m [Mark]) -> impl Iterator<Item = (Points, &'m Mark)> {
+pub fn scored<'m>(item: &'m str, marks: &'m [Mark]) -> impl Iterator<Item = (Points, &'m Mark)> {
     marks
         .iter()
         .filter(move |mark| mark.item == item)
@@ -119,6 +119,16 @@ pub fn gone(old: &StudentResult, new: &StudentResult) -> Vec<String> {
             .map(|part| format!("{} ({}) {part}", new.student, new.problem))
     };
     old.marks.iter().flat_map(words).collect()
+}
+
+/// Whether a person has yet to read it. Where there is no rubric, any comment or override shows that one has.
+pub fn is_to_do(result: &StudentResult) -> bool {
+    let is_unread = match (result.status, result.items()) {
+        (Status::Unreadable, _) => true,
+        (Status::Graded, []) => result.marks.is_empty() && result.by_hand.is_none(),
+        (_, items) => items.iter().any(|item| item.score.is_none()),
+    };
+    result.has_stale_marks() || (is_unread && result.final_points().is_none())
 }
 
 fn is_astray(mark: &Mark, result: &StudentResult) -> bool {

@@ -7,13 +7,14 @@ mod attempts;
 pub mod by_hand;
 mod deadlines;
 mod enrol;
+mod excerpts;
 mod explain;
 mod first_batch;
 pub mod freshness;
 mod gather;
 mod groups;
 pub mod lookup;
-mod marks;
+pub mod marks;
 mod new_cases;
 mod owners;
 mod pairing;
@@ -22,6 +23,7 @@ mod publish;
 pub mod questions;
 mod reconcile;
 mod remembered;
+mod second_look;
 mod shard;
 pub mod similar;
 mod slurm;
@@ -50,7 +52,7 @@ use plan::Plan;
 use publish::Manner;
 use tasks::Task;
 
-pub use publish::Published;
+pub use publish::{Published, amend, outdated_exports};
 
 #[derive(Default)]
 pub struct Request {
@@ -183,7 +185,8 @@ fn judged(
             return Ok((shard::merge(slurm::grade(grading, &report, sbatch)?)?, None));
         }
     }
-    report.results = tasks::judge(&judge, &prepared, &tasks);
+    report.results = tasks::judge(&judge, &prepared, &tasks, &grading.selector());
+    report.excerpts = excerpts::of(&report, &grading.problems);
     if let Some(time) = request.explain {
         explain::add_examples(grading, time, &judge, &prepared, &mut report.results);
     }

@@ -79,6 +79,7 @@ impl Pair<'_> {
             time_is_stated: new.time_is_stated,
             by_hand: new.by_hand.clone(),
             hand_in: new.hand_in.clone(),
+            upload: new.upload.clone(),
             kept: Some(Kept {
                 fault: new.message.clone().unwrap_or_default(),
                 is_outdated: basis != self.new.basis(),
@@ -133,13 +134,6 @@ impl Pair<'_> {
         let counting =
             |result: &StudentResult| result.attempts.iter().position(|attempt| attempt.counts);
         let (before, now) = (self.old.problem, self.new.problem);
-        let named = |result: &StudentResult| {
-            result
-                .by_hand
-                .as_ref()
-                .map(|by_hand| by_hand.file.clone())
-                .unwrap_or_default()
-        };
         Some(
             match new.status {
                 Status::Missing if old.status != Status::Missing => HAND_IN_GONE,
@@ -149,7 +143,7 @@ impl Pair<'_> {
                 _ if !self.is_unchanged() && new.attempts.len() > old.attempts.len() => {
                     "a new attempt"
                 }
-                _ if named(old) != named(new) => "the overrides name another file",
+                _ if old.named_file() != new.named_file() => "the overrides name another file",
                 _ if !self.is_unchanged() => "the hand-in changed",
                 _ if counting(old).is_some() && counting(old) != counting(new) => {
                     "another attempt counts"

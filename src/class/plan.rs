@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::{Request, first_batch};
 use crate::{
     course::{Assignment, Course, Edit, FILE, Flags, is_chosen, problem_name},
-    error::{Result, usage},
+    error::{Error, Result, usage},
     model::Report,
     report::Store,
     text,
@@ -43,6 +43,13 @@ pub fn standing(
         )),
         class => Ok((folder, class)),
     }
+}
+
+pub fn no_class(folder: &Path) -> Error {
+    usage!(
+        "{}: there is no class.json here; grade the whole class with `grader batch` first, since a trial does not count",
+        folder.display()
+    )
 }
 
 /// The downloads that the standing grades on these problems came from.

@@ -1,12 +1,16 @@
 //! Writes what was decided, all in one commit, and says why a batch does not stand.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::HashMap,
+    path::{Path, PathBuf},
+};
 
 use jiff::Timestamp;
 
 use super::{
+    plan::no_class,
     questions,
-    reconcile::{Decision, Hold, reconcile},
+    reconcile::{Batch, Decision, Hold, reconcile},
 };
 use crate::{
     course::FILE,
@@ -99,16 +103,68 @@ pub struct Manner<'m> {
     pub before_commit: Option<&'m dyn Fn() -> Result<()>>,
 }
 
+fn now() -> Timestamp {
+    let now = Timestamp::now();
+    now.round(jiff::Unit::Second).unwrap_or(now)
+}
+
+/// Returns the scores that had another value before.
+fn add_class(
+    store: &mut Store,
+    folder: &Path,
+    class: &Report,
+    renamed: &HashMap<String, String>,
+    changes: Vec<Change>,
+) -> Result<Vec<Change>> {
+    let mut history = History::read(folder)?;
+    let recorded = history.record(renamed, changes).iter();
+    let moved = recorded
+        .filter(|change| !change.is_first)
+        .cloned()
+        .collect();
+    store.add_json(history::FILE, &history)?;
+    store.add_json("class.json", class)?;
+    store.add_pages("", class)?;
+    Ok(moved)
+}
+
+/// For when scores have moved.
+pub fn outdated_exports(folder: &Path) -> Option<String> {
+    let outdated =
+        Vec::from_iter(crate::export::gradebook_files().filter(|name| folder.join(name).exists()));
+    (!outdated.is_empty()).then(|| {
+        format!(
+            "scores have moved since the last export ({}); export again",
+            outdated.join(", ")
+        )
+    })
+}
+
+/// Lets what `change` makes of the standing grades stand, with no batch. Returns whether a score moved.
+pub fn amend(folder: &Path, change: impl FnOnce(&Report) -> Result<Report>) -> Result<bool> {
+    let mut store = Store::open(folder)?;
+    let standing = Store::class(folder)?.ok_or_else(|| no_class(folder))?;
+    let decision = reconcile(
+        Some(&standing),
+        Batch::Whole(change(&standing)?),
+        true,
+        now(),
+    );
+    let class = decision.standing.unwrap_or(standing);
+    let moved = add_class(
+        &mut store,
+        folder,
+        &class,
+        &decision.renamed,
+        decision.changes,
+    )?;
+    store.commit().map(|()| !moved.is_empty())
+}
+
 pub fn publish(folder: &Path, report: Report, manner: &Manner) -> Result<Published> {
     let mut store = Store::open(folder)?;
     let standing = Store::class(folder)?;
-    let now = Timestamp::now();
-    let decision = reconcile(
-        standing.as_ref(),
-        report.into(),
-        manner.replaces,
-        now.round(jiff::Unit::Second).unwrap_or(now),
-    );
+    let decision = reconcile(standing.as_ref(), report.into(), manner.replaces, now());
     let verdict = verdict_on_batch(&decision, manner.could_add);
     let Decision {
         report,
@@ -129,20 +185,10 @@ pub fn publish(folder: &Path, report: Report, manner: &Manner) -> Result<Publish
         )?;
     }
     if let Some(class) = &class {
-        let mut history = History::read(folder)?;
-        moved.extend(
-            history
-                .record(&renamed, changes)
-                .iter()
-                .filter(|change| !change.is_first)
-                .cloned(),
-        );
-        store.add_json(history::FILE, &history)?;
+        moved = add_class(&mut store, folder, class, &renamed, changes)?;
         if let Some(previous) = standing.filter(|_| drops_results) {
             store.add_json("class.previous.json", &previous)?;
         }
-        store.add_json("class.json", class)?;
-        store.add_pages("", class)?;
         manner.before_commit.map_or(Ok(()), |step| step())?;
     } else {
         store.add_pages("partial/", &report)?;
@@ -155,15 +201,7 @@ pub fn publish(folder: &Path, report: Report, manner: &Manner) -> Result<Publish
         &questions::unscored(&report),
     ]
     .concat();
-    let outdated: Vec<&str> = crate::export::gradebook_files()
-        .filter(|name| !moved.is_empty() && folder.join(name).exists())
-        .collect();
-    attention.extend((!outdated.is_empty()).then(|| {
-        format!(
-            "scores have moved since the last export ({}); export again",
-            outdated.join(", ")
-        )
-    }));
+    attention.extend(outdated_exports(folder).filter(|_| !moved.is_empty()));
     attention.extend(verdict);
     let is_refused = report.trial.is_empty()
         && matches!(hold, Some(Hold::OtherHandIns { .. } | Hold::Emptied { .. }));

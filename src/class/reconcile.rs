@@ -373,20 +373,11 @@ fn joined(batch: &Report, standing: Option<&Report>) -> Report {
             .any(|problem| belongs(&problem.name))
     }) {
         class.add_isolation(&standing.isolation);
-        class.problems.extend(
-            standing
-                .problems
-                .iter()
-                .filter(|problem| belongs(&problem.name))
-                .cloned(),
-        );
-        class.results.extend(
-            standing
-                .results
-                .iter()
-                .filter(|result| belongs(&result.problem))
-                .cloned(),
-        );
+        let mut rest = standing.clone();
+        rest.keep_problems(belongs);
+        class.problems.extend(rest.problems);
+        class.results.extend(rest.results);
+        class.excerpts.extend(rest.excerpts);
         class.sort();
         class.questions = questions::about(&class);
     }

@@ -93,6 +93,7 @@ pub fn merge(mut shards: Vec<(PathBuf, Report)>) -> Result<Report> {
             .collect();
         merged.warnings.extend(new);
         merged.results.extend(report.results);
+        merged.excerpts.extend(report.excerpts);
     }
     merged.sort();
     Ok(merged)

@@ -1,7 +1,7 @@
 //! Has each student's attempts judged, and makes one result of them for each problem.
 
 use super::{
-    attempts,
+    attempts::{self, Attempt},
     enrol::Student,
     gather::{Gathered, Terms},
     marks,
@@ -11,7 +11,7 @@ use crate::{
     course::Counting,
     grading::Grading,
     judge::{Entry, Judge, Prepared},
-    model::{ProblemInfo, StudentResult},
+    model::{ProblemInfo, Status, StudentResult},
     submission::{Named, Selector, Work},
     text,
 };
@@ -65,8 +65,21 @@ impl<'t> Task<'t> {
             .collect();
         let mut result = attempts::counting_result(&self.student.attempts, self.terms, graded);
         (result.hand_in, result.by_hand) = (self.digest.clone(), self.terms.by_hand.clone());
+        result.upload = self.student.attempts.iter().rev().find_map(Attempt::upload);
         marks::apply(&mut result, &self.terms.rubric, self.terms.marks.clone());
         result
+    }
+
+    /// The attempt that counts, where the grader could not tell which file is meant, or was told.
+    fn attempt_to_choose_in(&self, result: &StudentResult) -> Option<&Attempt> {
+        let is_open = result.program.is_none()
+            && matches!(result.status, Status::Unreadable | Status::Missing);
+        let is_named = !result.named_file().is_empty();
+        let counting = result.attempts.iter().position(|attempt| attempt.counts);
+        self.student
+            .attempts
+            .get(counting.unwrap_or(0))
+            .filter(|_| is_open || is_named)
     }
 }
 
@@ -163,6 +176,7 @@ pub fn judge<'a>(
     judge: &Judge<'a>,
     prepared: &[Prepared<'a>],
     tasks: &[Task],
+    selector: &Selector,
 ) -> Vec<StudentResult> {
     let mut entries = Vec::new();
     for task in tasks {
@@ -174,5 +188,12 @@ pub fn judge<'a>(
         }));
     }
     let mut judged = judge.grade(entries).into_iter();
-    tasks.iter().map(|task| task.result(&mut judged)).collect()
+    let result = |task: &Task| {
+        let mut result = task.result(&mut judged);
+        if let Some(attempt) = task.attempt_to_choose_in(&result) {
+            result.sources = selector.sources_to_show(&attempt.hand_in);
+        }
+        result
+    };
+    tasks.iter().map(result).collect()
 }

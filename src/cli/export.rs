@@ -10,7 +10,7 @@ use clap::{
 use super::Outcome;
 use crate::{
     error::Result,
-    export::{FORMATS, Format, Request},
+    export::{Destination, FORMATS, Format, Request},
     ui,
 };
 
@@ -26,13 +26,14 @@ fn format_parser() -> impl TypedValueParser<Value = Format> {
     })
 }
 
-/// Write the class's scores as a gradebook, or one submission's for another tool
+/// Write the class's scores as a gradebook, its feedback to hand back, or one submission's for another tool
 #[derive(Args)]
 #[command(after_help = "Examples:
   grader export canvas --assignment hw1
   grader export canvas --roster gradebook.csv
   grader export moodle --roster worksheet.csv --problem boardgame --scale
   grader export xlsx
+  grader export feedback --to eml
   grader run hand-in/; grader export gradescope")]
 pub struct Export {
     /// What to write
@@ -50,6 +51,9 @@ pub struct Export {
     /// Scale the scores to the sheet's maximum
     #[arg(long)]
     scale: bool,
+    /// Where `feedback` goes [default: the platform that the hand-ins came from, or else eml]
+    #[arg(long, value_name = "WHERE")]
+    to: Option<Destination>,
     /// Only this problem (repeatable; all by default)
     #[arg(long = "problem", short, value_name = "NAME")]
     problems: Vec<String>,
@@ -67,6 +71,7 @@ impl Export {
             roster: self.roster,
             column: self.column,
             scale: self.scale,
+            to: self.to,
             problems: self.problems,
             out: self.out,
         };

@@ -10,6 +10,7 @@ mod init;
 mod merge;
 mod new;
 mod options;
+mod review;
 mod run;
 mod show;
 mod similar;
@@ -50,6 +51,7 @@ enum Command {
     Batch(batch::Batch),
     Compare(compare::Compare),
     Similar(similar::Similar),
+    Review(review::Review),
     Show(show::Show),
     Export(export::Export),
     Verify(verify::Verify),
@@ -100,6 +102,7 @@ fn execute(command: Command) -> Result<Outcome> {
         Command::Batch(command) => command.execute(),
         Command::Compare(command) => command.execute(),
         Command::Similar(command) => command.execute(),
+        Command::Review(command) => command.execute(),
         Command::Show(command) => command.execute(),
         Command::Export(command) => command.execute(),
         Command::Verify(command) => command.execute(),

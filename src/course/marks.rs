@@ -8,11 +8,11 @@ use std::{
 
 use super::{
     Course,
-    rows::{Known, POINTS, STUDENT, Subject, cell, check_width, comment_in, points_in},
+    rows::{Known, POINTS, STUDENT, Subject, cell, check_width, comment_in, number_cell, points},
 };
 use crate::{
-    error::{Result, refuse_all, suggest},
-    model::{Mark, ProblemInfo, RubricItem},
+    error::{Result, refuse_all, suggest, usage},
+    model::{Mark, Points, ProblemInfo, RubricItem},
     sheet::{Row, Sheet, half_width, id_in, unguarded},
     text,
 };
@@ -46,6 +46,23 @@ pub fn is_heading(heading: &str) -> bool {
     ]
     .concat()
     .contains(&heading)
+}
+
+/// The file of the TA with this name, or else the common one.
+pub fn file_of(marker: Option<&str>) -> Result<String> {
+    let is_plain = |name: &str| {
+        (1..=60).contains(&name.len())
+            && name
+                .chars()
+                .all(|c| c.is_alphanumeric() || "-_.".contains(c))
+    };
+    match marker {
+        None => Ok(DEFAULT_FILE.into()),
+        Some(name) if is_plain(name) => Ok(format!("marks-{name}.csv")),
+        Some(name) => Err(usage!(
+            "--as {name}: this becomes a part of a file's name; use up to 60 letters, digits, dots, - and _"
+        )),
+    }
 }
 
 /// The marks files of a course, and then the files that are only named much like one.
@@ -106,6 +123,13 @@ fn item_named<'p>(typed: &str, problem: &'p ProblemInfo) -> Result<&'p RubricIte
     })
 }
 
+pub fn points_for(item: &RubricItem, written: &str) -> Result<Points, String> {
+    let RubricItem { name, max_score } = item;
+    points(written, *max_score)?.ok_or_else(|| {
+        format!("`{written}` is no mark for {name}; write the points that it earns, from 0 to {max_score}")
+    })
+}
+
 fn mark_in(
     sheet: &Sheet,
     row: &Row,
@@ -120,13 +144,13 @@ fn mark_in(
     let points = match (columns.points.zip(filled(columns.points)), item) {
         (None, _) => None,
         (Some((_, written)), None) => {
-            return Err(format!("`{written}` points are for no item; name one of the rubric, or leave `points` empty; to move a score, use `add` in overrides.csv"));
+            return Err(format!(
+                "`{written}` points are for no item; name one of the rubric, or leave `points` empty; to move a score, use `add` in overrides.csv"
+            ));
         }
-        (Some((column, written)), Some(RubricItem { name, max_score })) => Some(
-            points_in(sheet, row, column, *max_score)?.ok_or_else(|| {
-                format!("`{written}` is no mark for {name}; write the points that it earns, from 0 to {max_score}")
-            })?,
-        ),
+        (Some((column, _)), Some(item)) => {
+            Some(points_for(item, number_cell(sheet, row, column)?)?)
+        }
     };
     let line = filled(columns.line).map(|written| {
         let number = id_in(written).parse().ok().filter(|&line| line > 0);

@@ -7,6 +7,7 @@ mod flags;
 pub mod late;
 pub mod marks;
 pub mod overrides;
+pub mod pen;
 pub mod rows;
 #[cfg(test)]
 mod tests;

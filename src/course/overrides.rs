@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, path::Path};
 
 use super::rows::{
-    Known, POINTS, STUDENT, Subject, cell, check_width, comment_in, number_in, points_in,
+    Known, POINTS, STUDENT, Subject, cell, check_width, comment_in, number, number_cell, points,
 };
 use crate::{
     error::{Result, refuse_all, usage},
@@ -13,14 +13,28 @@ use crate::{
 };
 
 pub const DEFAULT_FILE: &str = "overrides.csv";
-const REASON: &[&str] = &["reason", "note"];
+pub const HEADER: &str = "student,problem,points,add,reason,comment";
+pub const REASON: &[&str] = &["reason", "note"];
 const OTHERS: &[&str] = &["problem", "add", "comment", "assignment", "file"];
 
 #[derive(Debug, Default)]
 pub struct Overrides {
-    /// By student and problem.
-    rows: BTreeMap<(String, String), Override>,
+    /// By student and problem, each with its line.
+    rows: BTreeMap<(String, String), (Override, u64)>,
     pub warnings: Vec<String>,
+}
+
+pub fn is_heading(heading: &str) -> bool {
+    [STUDENT, POINTS, REASON, OTHERS]
+        .concat()
+        .contains(&heading)
+}
+
+/// The `comment` column, where it holds the staff's own notes.
+pub fn comment_as_reason(sheet: &Sheet) -> Option<usize> {
+    Columns::of(sheet)?
+        .reason
+        .filter(|&reason| Some(reason) == sheet.column(&["comment"]))
 }
 
 struct Columns {
@@ -51,13 +65,13 @@ impl Columns {
     }
 }
 
-fn score_in(sheet: &Sheet, row: &Row, column: usize, most: Points) -> Result<Points, String> {
-    points_in(sheet, row, column, most)?.ok_or_else(|| format!(
-        "`{}` is no score; write the final points, from 0 to {most}, with a dot before any decimals; points to add or take off go in a column headed `add`", half_width(row.cell(column))))
+pub fn final_score(written: &str, most: Points) -> Result<Points, String> {
+    points(written, most)?.ok_or_else(|| format!(
+        "`{}` is no score; write the final points, from 0 to {most}, with a dot before any decimals; points to add or take off go in a column headed `add`", half_width(written)))
 }
 
-fn addition_in(sheet: &Sheet, row: &Row, column: usize, most: Points) -> Result<Points, String> {
-    let written = half_width(row.cell(column));
+pub fn addition(written: &str, most: Points) -> Result<Points, String> {
+    let written = half_width(written);
     // A spreadsheet may guard the sign with an apostrophe, or make a dash of it.
     let bare = written.trim_start_matches('\'');
     let (sign, digits) = bare
@@ -65,8 +79,7 @@ fn addition_in(sheet: &Sheet, row: &Row, column: usize, most: Points) -> Result<
         .map_or((1.0, bare.strip_prefix('+').unwrap_or(bare)), |digits| {
             (-1.0, digits)
         });
-    let number = number_in(digits.trim(), row.cell(column + 1), sheet, most)?
-        .filter(|&number| number <= 1e6);
+    let number = number(digits.trim(), most)?.filter(|&number| number <= 1e6);
     number
         .map(|number| Points::new(sign * number))
         .ok_or_else(|| format!("`{written}` is no number to add; write points, such as 5 or -2.5"))
@@ -84,10 +97,10 @@ fn override_in(
     }
     let by_hand = Override {
         points: filled(columns.points)
-            .map(|column| score_in(sheet, row, column, most))
+            .map(|column| final_score(number_cell(sheet, row, column)?, most))
             .transpose()?,
         add: filled(columns.add)
-            .map(|column| addition_in(sheet, row, column, most))
+            .map(|column| addition(number_cell(sheet, row, column)?, most))
             .transpose()?,
         reason: text::visible_line(cell(row, columns.reason)),
         file: text::visible_line(cell(row, columns.file)),
@@ -102,6 +115,10 @@ fn override_in(
 
 impl Overrides {
     pub fn of(&self, student: &str, problem: &str) -> Option<&Override> {
+        self.row_of(student, problem).map(|(by_hand, _)| by_hand)
+    }
+
+    pub fn row_of(&self, student: &str, problem: &str) -> Option<&(Override, u64)> {
         self.rows.get(&(student.to_owned(), problem.to_owned()))
     }
 
@@ -119,10 +136,10 @@ impl Overrides {
         let Some(student) = known.student_of(row, &columns.subject)? else {
             return Ok(());
         };
-        match self
-            .rows
-            .insert((student.to_owned(), problem.name.clone()), by_hand)
-        {
+        match self.rows.insert(
+            (student.to_owned(), problem.name.clone()),
+            (by_hand, row.line),
+        ) {
             Some(_) => Err(format!(
                 "{} has an override for {} above; make the two rows one",
                 row.cell(columns.subject.student),
@@ -133,29 +150,25 @@ impl Overrides {
     }
 
     pub fn read(path: &Path, known: &Known) -> Result<Self> {
-        let sheet = Sheet::read(path, |heading| {
-            [STUDENT, POINTS, REASON, OTHERS]
-                .concat()
-                .contains(&heading)
-        })?;
+        Self::of_sheet(&Sheet::read(path, is_heading)?, known)
+    }
+
+    pub fn of_sheet(sheet: &Sheet, known: &Known) -> Result<Self> {
+        let path = &sheet.path;
         let mut overrides = Self::default();
         if sheet.header.cells.is_empty() && sheet.rows.is_empty() {
             return Ok(overrides);
         }
-        let columns = Columns::of(&sheet).ok_or_else(|| {
-            usage!(
-                "{}: start it with the line student,problem,points,add,reason,comment",
-                path.display()
-            )
-        })?;
-        if columns.reason.is_some() && columns.reason == sheet.column(&["comment"]) {
+        let columns = Columns::of(sheet)
+            .ok_or_else(|| usage!("{}: start it with the line {HEADER}", path.display()))?;
+        if comment_as_reason(sheet).is_some() {
             overrides.warnings.push(format!("{}: with no `reason` column, `comment` is taken for the staff's own note; to show comments to students, add a `reason` column", path.display()));
         }
         let mut findings = Vec::new();
         for row in sheet.rows.iter().filter(|row| !row.is_comment()) {
             findings.extend(
                 overrides
-                    .take(&sheet, row, &columns, known)
+                    .take(sheet, row, &columns, known)
                     .err()
                     .map(|cause| sheet.error(row, cause).to_string()),
             );

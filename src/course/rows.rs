@@ -50,17 +50,7 @@ fn is_digits(text: &str) -> bool {
 }
 
 /// A number without a sign; `None` for anything else. The error is for one that can be read in two ways.
-pub fn number_in(
-    written: &str,
-    next: &str,
-    sheet: &Sheet,
-    most: Points,
-) -> Result<Option<f64>, String> {
-    if sheet.separator == b',' && is_digits(written) && is_digits(next) {
-        return Err(format!(
-            "`{written},{next}` is two cells; write {written}.{next}, or leave the second one empty"
-        ));
-    }
+pub fn number(written: &str, most: Points) -> Result<Option<f64>, String> {
     let (whole, fraction) = written.split_once(['.', ',']).unwrap_or((written, "0"));
     if fraction.len() == 3 && most.value() >= 1000.0 {
         return Err(format!(
@@ -75,17 +65,23 @@ pub fn number_in(
 }
 
 /// `None` for anything but a number from 0 to `most`.
-pub fn points_in(
-    sheet: &Sheet,
-    row: &Row,
-    column: usize,
-    most: Points,
-) -> Result<Option<Points>, String> {
-    let written = half_width(row.cell(column));
+pub fn points(written: &str, most: Points) -> Result<Option<Points>, String> {
     // A maximum of 33.3333 may be written 33.33, and one of 66.6667 as 66.67.
-    let number = number_in(&written, row.cell(column + 1), sheet, most)?
-        .filter(|&number| number <= most.value() + 0.005);
+    let number =
+        number(&half_width(written), most)?.filter(|&number| number <= most.value() + 0.005);
     Ok(number.map(|number| Points::new(number.min(most.value()))))
+}
+
+/// A cell that is to hold a number, unless a decimal comma may have split it.
+pub fn number_cell<'r>(sheet: &Sheet, row: &'r Row, column: usize) -> Result<&'r str, String> {
+    let (written, next) = (half_width(row.cell(column)), row.cell(column + 1));
+    let digits = written.trim_start_matches(['\'', '+', '-', '−', '–', ' ']);
+    if sheet.separator == b',' && is_digits(digits) && is_digits(next) {
+        return Err(format!(
+            "`{digits},{next}` is two cells; write {digits}.{next}, or leave the second one empty"
+        ));
+    }
+    Ok(row.cell(column))
 }
 
 /// Without quotes, a comma in a text pushes its second half into the next column.

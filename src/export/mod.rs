@@ -4,8 +4,10 @@ mod autolab;
 mod brightspace;
 mod canvas;
 mod columns;
+mod feedback;
 mod gradebook;
 mod gradescope;
+mod mail;
 mod moodle;
 mod source;
 mod titles;
@@ -13,14 +15,22 @@ mod xlsx;
 
 use std::{io::Write, path::PathBuf};
 
-use crate::{course::Course, error::Result, model::Told, report::Store};
+use crate::{
+    course::Course,
+    error::{Result, usage},
+    model::Told,
+    report::Store,
+};
 use source::{Class, Run};
 
-pub const FORMATS: [Format; 6] = [
+pub use feedback::Destination;
+
+pub const FORMATS: [Format; 7] = [
     canvas::FORMAT,
     moodle::FORMAT,
     brightspace::FORMAT,
     xlsx::FORMAT,
+    feedback::FORMAT,
     gradescope::FORMAT,
     autolab::FORMAT,
 ];
@@ -37,15 +47,35 @@ pub struct Format {
 #[derive(Clone, Copy)]
 enum Make {
     FromClass(fn(&Class, &mut Told) -> Result<Vec<u8>>),
+    Several(fn(&Class, &mut Told) -> Result<Written>),
     FromRun(fn(&Run, &mut Told) -> Result<Vec<u8>>),
+}
+
+/// By their names in the reports' folder.
+struct Written {
+    /// The file, or the folder that holds them all.
+    place: &'static str,
+    files: Vec<(String, Vec<u8>)>,
+    removed: Vec<String>,
+}
+
+impl Written {
+    fn one(name: &'static str, bytes: Vec<u8>) -> Self {
+        Self {
+            place: name,
+            files: vec![(name.into(), bytes)],
+            removed: Vec::new(),
+        }
+    }
 }
 
 /// The files that are out of date once a standing score moves.
 pub fn gradebook_files() -> impl Iterator<Item = &'static str> {
     FORMATS
         .into_iter()
-        .filter(|format| matches!(format.make, Make::FromClass(_)))
+        .filter(|format| !matches!(format.make, Make::FromRun(_)))
         .map(|format| format.file)
+        .chain([mail::FOLDER])
 }
 
 pub struct Request {
@@ -55,21 +85,36 @@ pub struct Request {
     pub roster: Option<PathBuf>,
     pub column: Option<String>,
     pub scale: bool,
+    /// Where the hand-ins came from, if `None`.
+    pub to: Option<Destination>,
     pub problems: Vec<String>,
     pub out: Option<PathBuf>,
 }
 
 impl Request {
+    fn of_class(
+        &self,
+        told: &mut Told,
+        make: impl FnOnce(&Class, &mut Told) -> Result<Written>,
+    ) -> Result<(PathBuf, Written)> {
+        let course = Course::read(&self.root)?;
+        let class = Class::read(self, &course)?;
+        let written = make(&class, told)?;
+        told.warnings.extend(class.warnings);
+        Ok((class.folder, written))
+    }
+
     pub fn write(&self) -> Result<Told> {
+        if self.to.is_some() && self.format.name != feedback::FORMAT.name {
+            return Err(usage!("--to is for `grader export feedback`; leave it out"));
+        }
         let mut told = Told::default();
-        let (folder, bytes) = match self.format.make {
+        let one = |bytes| Written::one(self.format.file, bytes);
+        let (folder, written) = match self.format.make {
             Make::FromClass(make) => {
-                let course = Course::read(&self.root)?;
-                let class = Class::read(self, &course)?;
-                let bytes = make(&class, &mut told)?;
-                told.warnings.extend(class.warnings);
-                (class.folder, bytes)
+                self.of_class(&mut told, |class, told| make(class, told).map(one))?
             }
+            Make::Several(make) => self.of_class(&mut told, make)?,
             Make::FromRun(make) => {
                 let folder = self
                     .out
@@ -78,11 +123,17 @@ impl Request {
                 // The last student's score must not stand in for this one's.
                 let _ = std::fs::remove_file(folder.join(self.format.file));
                 let bytes = make(&Run::read(self, &folder)?, &mut told)?;
-                (folder, bytes)
+                (folder, one(bytes))
             }
         };
         let mut store = Store::open(&folder)?;
-        store.add(self.format.file, |file| file.write_all(&bytes))?;
+        for (name, bytes) in &written.files {
+            store.add(name, |file| file.write_all(bytes))?;
+        }
+        written
+            .removed
+            .into_iter()
+            .for_each(|name| store.remove(name));
         store.commit()?;
         let place = if matches!(self.format.make, Make::FromRun(_)) {
             0
@@ -91,7 +142,7 @@ impl Request {
         };
         told.lines.insert(
             place,
-            format!("Wrote {}", folder.join(self.format.file).display()),
+            format!("Wrote {}", folder.join(written.place).display()),
         );
         Ok(told)
     }

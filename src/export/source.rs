@@ -59,13 +59,7 @@ impl<'c> Class<'c> {
         })?;
         let name = assignment.and_then(|assignment| assignment.name.as_deref());
         let (folder, standing) = plan::standing(course, name, request.out.as_deref())?;
-        let lack = || {
-            usage!(
-                "{}: there is no class.json here; grade the whole class with `grader batch` first, since a trial does not count",
-                folder.display()
-            )
-        };
-        let report = narrowed(standing.ok_or_else(lack)?, request)?;
+        let report = narrowed(standing.ok_or_else(|| plan::no_class(&folder))?, request)?;
         let standing = Standing {
             course,
             assignment,

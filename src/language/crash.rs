@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::Executable;
-use crate::text::pattern;
+use crate::text::{self, pattern};
 
 #[derive(Debug, Default)]
 pub struct Crash {
@@ -76,24 +76,8 @@ impl Executable<'_> {
 
     /// The first `File.ext:line` in `text` that lies in the student's own files.
     pub fn first_place(&self, text: &str) -> Option<String> {
-        let place_in = |name: &String| {
-            // `calc.py` is not in `test_calc.py`.
-            let stands_alone = |&(start, _): &(usize, &str)| {
-                !text[..start].ends_with(|c: char| c.is_alphanumeric() || "_-".contains(c))
-            };
-            let (start, found) = text.match_indices(&format!("{name}:")).find(stands_alone)?;
-            let line: String = text[start + found.len()..]
-                .chars()
-                .take_while(char::is_ascii_digit)
-                .take(6)
-                .collect();
-            (!line.is_empty()).then(|| (start, format!("{name}:{line}")))
-        };
-        self.file_names
-            .iter()
-            .filter_map(place_in)
-            .min()
-            .map(|(_, place)| place)
+        let (name, line) = text::first_place(text, self.file_names.iter().map(String::as_str))?;
+        Some(format!("{name}:{line}"))
     }
 }
 

@@ -66,6 +66,22 @@ impl Mark {
         )
     }
 
+    /// Tells its comment from every other on the same work, wherever its row stands.
+    pub fn comment_id(&self) -> String {
+        let said = format!("{:?}", (&self.item, &self.comment, &self.file, self.line));
+        blake3::hash(said.as_bytes()).to_hex()[..16].to_owned()
+    }
+
+    /// "sum.py, line 3"; empty where it names neither.
+    pub fn place(&self) -> String {
+        let file = Some(self.file.clone()).filter(|file| !file.is_empty());
+        Vec::from_iter(
+            file.into_iter()
+                .chain(self.line.map(|line| format!("line {line}"))),
+        )
+        .join(", ")
+    }
+
     /// Whether it is about other work than this version.
     pub fn is_stale(&self, version: &str) -> bool {
         let own = self.version.as_ref().or(self.earlier_version.as_ref());

@@ -2,6 +2,7 @@
 
 mod breach;
 mod marks;
+mod program;
 mod report;
 mod result;
 mod similar;
@@ -14,6 +15,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use breach::*;
 pub(crate) use marks::*;
+pub(crate) use program::*;
 pub use report::*;
 pub use result::*;
 pub(crate) use similar::*;

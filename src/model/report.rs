@@ -44,6 +44,9 @@ pub struct Report {
     /// From `verify`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) findings: Option<Vec<Finding>>,
+    /// From `batch`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) excerpts: Vec<Excerpt>,
     /// One for each student and problem, ordered by student, then problem.
     pub results: Vec<StudentResult>,
 }
@@ -65,6 +68,7 @@ impl Report {
             questions: Vec::new(),
             differences: None,
             findings: None,
+            excerpts: Vec::new(),
             results,
         }
     }
@@ -87,6 +91,7 @@ impl Report {
     pub(crate) fn keep_problems(&mut self, is_kept: impl Fn(&str) -> bool) {
         self.problems.retain(|problem| is_kept(&problem.name));
         self.results.retain(|result| is_kept(&result.problem));
+        self.excerpts.retain(|excerpt| is_kept(&excerpt.problem));
     }
 
     pub(crate) fn has_fault(&self) -> bool {
@@ -115,6 +120,8 @@ impl Report {
 
     pub(crate) fn sort(&mut self) {
         self.problems.sort_by(|a, b| a.name.cmp(&b.name));
+        self.excerpts.sort();
+        self.excerpts.dedup();
         self.results
             .sort_by(|a, b| (&a.student, &a.problem).cmp(&(&b.student, &b.problem)));
     }
@@ -233,11 +240,12 @@ impl ProblemInfo {
         })
     }
 
+    pub fn tier(&self, number: usize) -> Option<&TierInfo> {
+        self.tiers.iter().find(|tier| tier.tier == number)
+    }
+
     pub fn tier_title(&self, number: usize) -> &str {
-        self.tiers
-            .iter()
-            .find(|tier| tier.tier == number)
-            .map_or("", |tier| &tier.title)
+        self.tier(number).map_or("", |tier| &tier.title)
     }
 }
 
@@ -246,4 +254,39 @@ pub(crate) struct TierInfo {
     pub tier: usize,
     pub title: String,
     pub max_score: Points,
+    /// The first release stored none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scoring: Option<ScoringRule>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum ScoringRule {
+    All,
+    Each,
+    Methods,
+    Lowest,
+    Groups,
+}
+
+impl ScoringRule {
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::All => "every case must pass",
+            Self::Each => "each case earns its share",
+            Self::Methods => "each method earns its share if all its answers are right",
+            Self::Lowest => "the case with the lowest score counts",
+            Self::Groups => "the cases count in groups",
+        }
+    }
+}
+
+/// How a case that someone fails starts. It is for the staff alone.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Excerpt {
+    pub problem: String,
+    /// As [`super::case_label`] gives it.
+    pub case: String,
+    pub input: String,
+    pub answer: String,
 }

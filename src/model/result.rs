@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Adjustment, AdjustmentKind, Attempt, Breach, Id, Kept, Lateness, Mark, Override, Person,
-    Points, RubricResult, Verdict,
+    Points, Program, RubricResult, Source, Upload, Verdict,
 };
 
 /// How far grading got for one student and problem.
@@ -66,6 +66,9 @@ pub struct StudentResult {
     /// A hash of the work that was graded; `None` for a student who handed in no file at all.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) hand_in: Option<String>,
+    /// The newest that came through a platform.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) upload: Option<Upload>,
     /// Oldest first, where there are several.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) attempts: Vec<Attempt>,
@@ -89,6 +92,9 @@ pub struct StudentResult {
     pub(crate) example: Option<Example>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) program: Option<Program>,
+    /// The hand-in's source files, where a person may have to say which is meant.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) sources: Vec<Source>,
 }
 
 impl StudentResult {
@@ -109,6 +115,7 @@ impl StudentResult {
             rubric: None,
             marks: Vec::new(),
             hand_in: None,
+            upload: None,
             attempts: Vec::new(),
             kept: None,
             message: None,
@@ -119,6 +126,7 @@ impl StudentResult {
             samples: Vec::new(),
             example: None,
             program: None,
+            sources: Vec::new(),
         }
     }
 
@@ -172,6 +180,34 @@ impl StudentResult {
         }
     }
 
+    /// The program's files, or else those that could be meant.
+    pub(crate) fn code(&self) -> &[Source] {
+        self.program
+            .as_ref()
+            .map_or(&self.sources, |program| &program.files)
+    }
+
+    /// Rows that two TAs both have stand once.
+    pub(crate) fn comments(&self) -> Vec<&Mark> {
+        let mut comments: Vec<&Mark> = Vec::new();
+        for mark in self.marks.iter().filter(|mark| !mark.comment.is_empty()) {
+            if comments
+                .iter()
+                .all(|other| other.comment_id() != mark.comment_id())
+            {
+                comments.push(mark);
+            }
+        }
+        comments
+    }
+
+    /// Whether one hand-in counts for both, as it does for a group.
+    pub(crate) fn is_shared_with(&self, other: &Self) -> bool {
+        let is_one_team = (self.person.group.is_some() && self.person.group == other.person.group)
+            || (self.upload.is_some() && self.upload == other.upload);
+        is_one_team && self.problem == other.problem && self.version() == other.version()
+    }
+
     /// Where the marks are all that a graded hand-in's score waits for, or one of the things.
     pub(crate) fn open_marks(&self) -> Option<&str> {
         let rubric = self
@@ -179,6 +215,11 @@ impl StudentResult {
             .as_ref()
             .filter(|rubric| rubric.test_score.is_some())?;
         rubric.question.as_deref().filter(|_| self.score.is_none())
+    }
+
+    /// What the overrides name as the work; empty where they name nothing.
+    pub(crate) fn named_file(&self) -> &str {
+        self.by_hand.as_ref().map_or("", |by_hand| &by_hand.file)
     }
 
     /// Reports of the first release hold an override only as an adjustment.
@@ -438,37 +479,4 @@ pub(crate) struct Example {
     pub snippet: Option<String>,
     /// False where the time ran out while it was still getting smaller.
     pub fully_shrunk: bool,
-}
-
-/// The sources that were graded, decoded to UTF-8. The first file is the one to start from.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Program {
-    pub language: String,
-    pub files: Vec<Source>,
-}
-
-impl Program {
-    /// The one file that a person means by a name, which may lack its folders, or have more.
-    pub fn file_named(&self, typed: &str) -> Option<usize> {
-        let path = |name: &str| format!("/{}", name.replace('\\', "/").to_lowercase());
-        let only = |fits: &dyn Fn(&str) -> bool| {
-            let mut fitting = (0..self.files.len()).filter(|&index| fits(&self.files[index].name));
-            fitting.next().filter(|_| fitting.next().is_none())
-        };
-        only(&|name| name == typed || typed.is_empty()).or_else(|| {
-            only(&|name| path(name).ends_with(&path(typed)) || path(typed).ends_with(&path(name)))
-        })
-    }
-
-    /// The file's index, where a mark's file and line are both there.
-    pub fn place_of(&self, mark: &Mark) -> Option<(usize, usize)> {
-        let (file, line) = (self.file_named(&mark.file)?, mark.line?);
-        (line <= self.files[file].text.lines().count()).then_some((file, line))
-    }
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Source {
-    pub name: String,
-    pub text: String,
 }

@@ -25,7 +25,16 @@ pub(crate) struct Person {
     pub submitted_at: Option<Timestamp>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+/// What a platform knows a hand-in by, and takes feedback back under.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Upload {
+    pub platform: Platform,
+    /// Canvas's numbers for the student and the file, Moodle's for the participant, or the hand-in's folder.
+    pub name: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub(crate) enum Platform {
     Canvas,
     Moodle,

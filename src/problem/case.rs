@@ -4,6 +4,7 @@ use std::{
     borrow::Cow,
     collections::BTreeMap,
     fs,
+    io::Read,
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -95,6 +96,24 @@ impl Content {
         match self {
             Self::Held(bytes) => blake3::hash(bytes),
             Self::OnDisk { hash, .. } => *hash,
+        }
+    }
+
+    /// Its first lines, without reading the rest.
+    fn opening(&self) -> String {
+        const MOST_BYTES: usize = 600;
+        let mut start = Vec::new();
+        match self {
+            Self::Held(bytes) => start.extend(bytes.iter().take(MOST_BYTES + 1)),
+            Self::OnDisk { path, clean, .. } => {
+                let _ = fs::File::open(path)
+                    .and_then(|file| file.take(4 * MOST_BYTES as u64).read_to_end(&mut start));
+                start = clean(start);
+            }
+        }
+        match start.get(..MOST_BYTES).filter(|_| start.len() > MOST_BYTES) {
+            Some(part) => text::visible(part) + "\n… (cut)",
+            None => text::visible(start),
         }
     }
 
@@ -323,6 +342,11 @@ impl Case {
 
     pub fn answer(&self) -> Result<Cow<'_, [u8]>> {
         self.answer.bytes()
+    }
+
+    /// How its input and its answer start.
+    pub fn openings(&self) -> [String; 2] {
+        [&self.input, &self.answer].map(Content::opening)
     }
 
     pub fn has_empty_input(&self) -> bool {

@@ -399,6 +399,7 @@ impl Problem {
             tier: tier.number,
             title: tier.title.clone(),
             max_score: Points::new(tier.points),
+            scoring: Some(tier.scoring.rule()),
         };
         ProblemInfo {
             name: self.name.clone(),

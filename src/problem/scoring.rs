@@ -1,5 +1,7 @@
 //! The ways in which a tier's cases add up to its score.
 
+use crate::model::ScoringRule;
+
 #[derive(Debug, Clone, PartialEq)]
 pub enum Scoring {
     /// Every case, or nothing.
@@ -98,6 +100,16 @@ impl Group {
 }
 
 impl Scoring {
+    pub fn rule(&self) -> ScoringRule {
+        match self {
+            Self::All => ScoringRule::All,
+            Self::Each => ScoringRule::Each,
+            Self::Methods => ScoringRule::Methods,
+            Self::Lowest => ScoringRule::Lowest,
+            Self::Tree(_) => ScoringRule::Groups,
+        }
+    }
+
     /// Whether one failed case settles the tier, so that the cases after a timeout need not run.
     pub fn is_all_or_nothing(&self) -> bool {
         matches!(self, Self::All | Self::Lowest)

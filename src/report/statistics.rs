@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::model::{CaseResult, Report, Status, Verdict, case_label};
+use crate::model::{CaseResult, Place, Report, Status, StudentResult, Verdict, case_label};
 
 pub struct HardCase<'r> {
     pub problem: &'r str,
@@ -80,6 +80,89 @@ pub fn shared_mistakes(report: &Report) -> Vec<SharedMistake<'_>> {
     let mut groups: Vec<SharedMistake> = groups.into_values().collect();
     groups.sort_by_key(|group| (group.students.len(), std::cmp::Reverse(group.cases.len())));
     groups
+}
+
+pub struct SharedCrash<'r> {
+    pub problem: &'r str,
+    /// The exception or the signal.
+    pub what: &'r str,
+    /// The first member's.
+    pub line: &'r str,
+    pub members: Vec<(&'r str, Place)>,
+}
+
+/// One student's crashes of one kind at one line.
+struct Crash<'r> {
+    student: &'r str,
+    problem: &'r str,
+    what: &'r str,
+    place: Place,
+    line: &'r str,
+    cases: Vec<(Option<usize>, &'r str)>,
+}
+
+fn crashes_of(result: &StudentResult) -> Vec<Crash<'_>> {
+    let mut crashes: Vec<Crash> = Vec::new();
+    for (tier, case) in result
+        .cases()
+        .filter(|(_, case)| case.verdict == Verdict::RuntimeError)
+    {
+        let Some((program, hint)) = result.program.as_ref().zip(case.hint.as_deref()) else {
+            continue;
+        };
+        let Some((place, (what, _))) = program.place_in(hint).zip(hint.rsplit_once(" at ")) else {
+            continue;
+        };
+        match crashes
+            .iter_mut()
+            .find(|known| (known.what, known.place) == (what, place))
+        {
+            Some(known) => known.cases.push((tier, &case.name)),
+            None => crashes.push(Crash {
+                student: &result.student,
+                problem: &result.problem,
+                what,
+                place,
+                line: program.line_at(place).trim(),
+                cases: vec![(tier, &case.name)],
+            }),
+        }
+    }
+    crashes
+}
+
+impl Crash<'_> {
+    /// At a line that reads the same, or else on the same cases at the same line of what may be one starter.
+    fn is_like(&self, other: &Self) -> bool {
+        (self.problem, self.what) == (other.problem, other.what)
+            && (self.line.split_whitespace().collect::<String>()
+                == other.line.split_whitespace().collect::<String>()
+                || (self.place.line == other.place.line && self.cases == other.cases))
+    }
+}
+
+/// Students who crash in one way at one line, largest group first.
+pub fn shared_crashes(report: &Report) -> Vec<SharedCrash<'_>> {
+    let mut groups: Vec<Vec<Crash>> = Vec::new();
+    for crash in report.results.iter().flat_map(crashes_of) {
+        match groups.iter_mut().find(|group| group[0].is_like(&crash)) {
+            Some(group) if group.iter().any(|other| other.student == crash.student) => {}
+            Some(group) => group.push(crash),
+            None => groups.push(vec![crash]),
+        }
+    }
+    groups.retain(|group| group.len() > 1);
+    groups.sort_by_key(|group| std::cmp::Reverse(group.len()));
+    let shared = groups.iter().map(|group| SharedCrash {
+        problem: group[0].problem,
+        what: group[0].what,
+        line: group[0].line,
+        members: group
+            .iter()
+            .map(|crash| (crash.student, crash.place))
+            .collect(),
+    });
+    shared.collect()
 }
 
 pub struct Distribution {

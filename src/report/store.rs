@@ -212,6 +212,10 @@ impl Store {
         })
     }
 
+    pub fn remove(&mut self, name: String) {
+        self.journal.removed.push(name);
+    }
+
     /// The command's own report.
     pub fn add_report(&mut self, report: &Report) -> Result<()> {
         self.add_json("report.json", report)
@@ -239,7 +243,7 @@ impl Store {
             let name = format!("{feedback}/{}", entry.file_name().to_string_lossy());
             let is_page = || fs::read(entry.path()).is_ok_and(|bytes| pages::is_feedback(&bytes));
             if !self.folder.join(DRAFT).join(&name).exists() && is_page() {
-                self.journal.removed.push(name);
+                self.remove(name);
             }
         }
         Ok(())

@@ -1,5 +1,7 @@
 //! A CSV file as spreadsheets save it: any encoding or separator, a title above the header, empty rows.
 
+mod draft;
+
 use std::{
     fs,
     path::{Path, PathBuf},
@@ -9,6 +11,8 @@ use crate::{
     error::{AtPath, Error, Result, usage},
     text,
 };
+
+pub use draft::Draft;
 
 const MAX_BYTES: u64 = 16 << 20;
 const MOST_ROWS: usize = 100_000;

@@ -277,6 +277,9 @@ fn attempt(reader: &Reader, id: &str, entries: Vec<(Owner, State)>) -> Result<Ha
                 .file_name
                 .and_then(|name| without_clutter(&name, state)),
         );
+        if owner.upload >= hand_in.number || hand_in.address.is_none() {
+            hand_in.address = owner.address.or(hand_in.address);
+        }
         hand_in.number = hand_in.number.max(owner.attempt).max(owner.upload);
         hand_in.person = Person {
             late: hand_in.person.late || owner.person.late,

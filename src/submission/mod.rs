@@ -39,6 +39,8 @@ pub struct HandIn {
     pub files: Vec<HandedFile>,
     /// The platform's own count, which grows from one attempt to the next; 0 where it has none.
     pub number: i128,
+    /// What its platform knows it by.
+    pub address: Option<String>,
     /// The attempts before this one, oldest first.
     pub earlier: Vec<HandIn>,
     /// The folders above the files, nearest last, for the problem that they may name.

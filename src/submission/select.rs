@@ -5,7 +5,12 @@ use std::fs;
 use super::{
     HandIn, HandedFile, Work, candidate::Candidate, claims::Claim, files::State, search::Search,
 };
-use crate::{language::Languages, model::MIB, problem::Problem};
+use crate::{
+    language::Languages,
+    model::{MIB, Source},
+    problem::Problem,
+    text,
+};
 
 pub const MAX_SOURCE_BYTES: u64 = MIB;
 pub const MAX_SOURCES: usize = 500;
@@ -106,6 +111,23 @@ impl Selector<'_> {
             }
         }
         (candidates, trouble)
+    }
+
+    /// The sources for a person to choose among, as far as a report can hold them.
+    pub fn sources_to_show(&self, hand_in: &HandIn) -> Vec<Source> {
+        const MOST_FILES: usize = 60;
+        const MOST_CHARS: usize = 30_000;
+        let sources = hand_in
+            .files
+            .iter()
+            .filter(|file| self.languages.of_source(&file.name).is_some());
+        let read = |file: &HandedFile| {
+            Some(Source {
+                name: file.name.clone(),
+                text: text::shorten(&file.source_text()?, MOST_CHARS),
+            })
+        };
+        sources.filter_map(read).take(MOST_FILES).collect()
     }
 
     /// One for each selected problem.

@@ -1,6 +1,7 @@
 //! What a source file declares and uses, read from its syntax tree. Code that does not compile has an
 //! outline too. It knows nothing of problems.
 
+pub mod colours;
 mod declarations;
 mod links;
 pub mod shape;

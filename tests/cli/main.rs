@@ -14,14 +14,18 @@ mod assignments;
 mod compare;
 mod export;
 mod first_release;
+mod hand_back;
 mod hand_ins;
+mod marks;
 mod pages;
 mod regrade;
+mod review;
 mod roster;
 mod similar;
 mod slips;
 mod term;
 
+mod browser;
 mod by_method;
 mod interactive;
 mod interfaces;

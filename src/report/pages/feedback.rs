@@ -4,14 +4,43 @@ use std::io::{self, Write};
 
 use askama::Template;
 
-use super::result::ResultView;
-use crate::model::{Report, StudentResult};
+use super::{
+    result::{Reader, ResultView},
+    shown, standing,
+};
+use crate::{
+    model::{Points, Report, StudentResult},
+    report::scores,
+};
 
 #[derive(Template)]
 #[template(path = "feedback.html")]
-struct Feedback<'r> {
-    first: &'r StudentResult,
+pub struct Feedback<'r> {
+    /// A student's id or a group's name.
+    pub whom: &'r str,
+    pub name: Option<&'r str>,
+    /// Stands above all else.
+    pub preface: Option<&'r str>,
+    assignment: Option<&'r str>,
+    total: Option<Points>,
+    most: Points,
     views: Vec<ResultView<'r>>,
+}
+
+impl<'r> Feedback<'r> {
+    /// `results` are one student's.
+    pub fn new(report: &'r Report, results: &'r [StudentResult]) -> Self {
+        let view = |result| ResultView::new(report, result, Reader::Student);
+        Self {
+            whom: &results[0].student,
+            name: results[0].person.name.as_deref(),
+            preface: None,
+            assignment: report.assignment_name(),
+            total: scores::total(results),
+            most: results.iter().map(|result| result.max_score).sum(),
+            views: results.iter().map(view).collect(),
+        }
+    }
 }
 
 pub fn write_feedback(
@@ -19,12 +48,5 @@ pub fn write_feedback(
     results: &[StudentResult],
     file: &mut impl Write,
 ) -> io::Result<()> {
-    Feedback {
-        first: &results[0],
-        views: results
-            .iter()
-            .map(|result| ResultView::new(report, result, false))
-            .collect(),
-    }
-    .write_into(file)
+    Feedback::new(report, results).write_into(file)
 }

@@ -1,7 +1,11 @@
-//! The cells of the class's table.
+//! The cells of the class's table, and the words that find its rows.
+
+use std::collections::BTreeSet;
 
 use super::{shown, standing};
-use crate::model::{Adjustment, AdjustmentKind, Points, ProblemInfo, StudentResult};
+use crate::model::{
+    Adjustment, AdjustmentKind, Lateness, Points, ProblemInfo, Status, StudentResult, Verdict,
+};
 
 pub struct GridCell {
     pub text: String,
@@ -9,6 +13,8 @@ pub struct GridCell {
     pub value: f64,
     pub class: String,
     pub remark: String,
+    /// The part of the result that it leads to; empty for its start.
+    pub part: String,
 }
 
 pub fn score_cell(score: Option<Points>, most: Points, remark: String) -> GridCell {
@@ -17,6 +23,7 @@ pub fn score_cell(score: Option<Points>, most: Points, remark: String) -> GridCe
         value: score.map_or(-1.0, Points::value),
         class: standing(score, most).into(),
         remark,
+        part: String::new(),
     }
 }
 
@@ -26,15 +33,21 @@ pub fn cells_of(problem: &ProblemInfo, result: Option<&StudentResult>) -> Vec<Gr
         value: -2.0,
         class: "faint".into(),
         remark: String::new(),
+        part: String::new(),
     };
     let tier_cell = |tier: &crate::TierResult| {
-        score_cell(
-            tier.score,
-            tier.max_score,
-            tier.first_failure()
-                .map(|case| case.verdict.to_string())
-                .unwrap_or_default(),
-        )
+        let verdict = tier.first_failure().map(|case| case.verdict.to_string());
+        GridCell {
+            part: format!("tier{}", tier.tier),
+            ..score_cell(tier.score, tier.max_score, verdict.unwrap_or_default())
+        }
+    };
+    let item_cell = |index: usize| {
+        let item = result?.items().get(index)?;
+        Some(GridCell {
+            part: format!("item{}", index + 1),
+            ..score_cell(item.score, item.max_score, String::new())
+        })
     };
     let mut cells: Vec<GridCell> = problem
         .tiers
@@ -45,6 +58,7 @@ pub fn cells_of(problem: &ProblemInfo, result: Option<&StudentResult>) -> Vec<Gr
                 .map_or_else(blank, tier_cell)
         })
         .collect();
+    cells.extend((0..problem.rubric.len()).map(|index| item_cell(index).unwrap_or_else(blank)));
     let mut total = result.map_or_else(blank, |result| {
         let remark = match (&result.adjustment, result.status) {
             (
@@ -64,4 +78,61 @@ pub fn cells_of(problem: &ProblemInfo, result: Option<&StudentResult>) -> Vec<Gr
     total.class += " total";
     cells.push(total);
     cells
+}
+
+/// A word that a TA may want to count or find, with its test.
+pub type State = (&'static str, fn(&StudentResult) -> bool);
+
+pub const STATES: [State; 5] = [
+    ("missing", |result| result.status == Status::Missing),
+    ("late", |result| match result.lateness {
+        None => result.person.late && !result.time_is_stated && result.status != Status::Missing,
+        Some(ref lateness) => matches!(lateness, Lateness::Late { .. }),
+    }),
+    ("overridden", |result| {
+        result
+            .adjustment
+            .as_ref()
+            .is_some_and(|adjustment| adjustment.kind == AdjustmentKind::Override)
+    }),
+    ("unmarked", |result| result.open_marks().is_some()),
+    ("unscored", |result| result.score.is_none()),
+];
+
+fn other_words(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::TimeLimit => "timeout timed out slow",
+        Verdict::RuntimeError => "crashes crashed exception",
+        Verdict::CompileError => "compiler compilation",
+        _ => "",
+    }
+}
+
+pub fn failures<'r>(results: impl IntoIterator<Item = &'r StudentResult>) -> BTreeSet<Verdict> {
+    let verdicts = results
+        .into_iter()
+        .flat_map(|result| result.cases().map(|(_, case)| case.verdict));
+    verdicts
+        .filter(|verdict| ![Verdict::Accepted, Verdict::Skipped].contains(verdict))
+        .collect()
+}
+
+/// One student's states and verdicts, in every word that a TA may search for.
+pub fn keywords(results: &[StudentResult]) -> String {
+    let states = STATES
+        .iter()
+        .filter(|(_, test)| results.iter().any(test))
+        .map(|(word, _)| (*word).to_owned());
+    let verdicts = failures(results)
+        .into_iter()
+        .map(|verdict| format!("{verdict} {} {}", verdict.meaning(), other_words(verdict)));
+    let own = results.iter().map(|result| {
+        let override_word = result.by_hand.as_ref().map_or("", |_| "override");
+        format!(
+            "{} {} {override_word}",
+            result.status.word(),
+            result.breach_remark().unwrap_or_default()
+        )
+    });
+    Vec::from_iter(states.chain(verdicts).chain(own)).join(" ")
 }

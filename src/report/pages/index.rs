@@ -6,18 +6,19 @@ use askama::Template;
 
 use super::{
     feedback_name,
-    grid::{GridCell, cells_of, score_cell},
-    result::ResultView,
+    grid::{self, GridCell, cells_of, score_cell},
+    result::{Reader, ResultView},
 };
 use crate::{
-    model::{ProblemInfo, Report, StudentResult},
+    model::{Excerpt, ProblemInfo, Report, StudentResult},
     report::{
         scores,
-        statistics::{self, Distribution, HardCase, SharedMistake},
+        statistics::{self, Distribution, HardCase, SharedCrash, SharedMistake},
     },
 };
 
-const MOST_HARD_CASES: usize = 10;
+/// The others are a click away.
+const HARD_CASES_IN_SIGHT: usize = 8;
 const MOST_SHARED_MISTAKES: usize = 200;
 
 #[derive(Template)]
@@ -25,12 +26,13 @@ const MOST_SHARED_MISTAKES: usize = 200;
 struct Index<'r> {
     report: &'r Report,
     has_names: bool,
-    /// Results without a score; those of one student with one cause stand together.
+    /// Results that lack more than their marks; those of one student with one cause stand together.
     attention: Vec<Vec<&'r StudentResult>>,
     distributions: Vec<(&'r ProblemInfo, Distribution)>,
     hardest: Vec<HardCase<'r>>,
     shared: Vec<SharedMistake<'r>>,
     shared_count: usize,
+    crashes: Vec<SharedCrash<'r>>,
 }
 
 impl<'r> Index<'r> {
@@ -61,12 +63,46 @@ impl<'r> Index<'r> {
     }
 
     fn view(&self, result: &'r StudentResult) -> ResultView<'r> {
-        ResultView::new(self.report, result, true)
+        ResultView::new(self.report, result, Reader::Staff)
     }
 
     /// What the search box looks through, beside the row.
     fn other_ids(&self, results: &[StudentResult]) -> String {
-        results[0].person.other_ids.join(" ")
+        let person = &results[0].person;
+        Vec::from_iter(person.other_ids.iter().chain(&person.group).cloned()).join(" ")
+    }
+
+    /// How many students are in each state that has any.
+    fn counts(&self) -> Vec<(&'static str, usize)> {
+        let count = |(word, test): grid::State| {
+            (
+                word,
+                self.report
+                    .students()
+                    .filter(|results| results.iter().any(test))
+                    .count(),
+            )
+        };
+        grid::STATES
+            .into_iter()
+            .map(count)
+            .filter(|&(_, count)| count > 0)
+            .collect()
+    }
+
+    fn excerpt(&self, case: &HardCase) -> Option<&'r Excerpt> {
+        let mut excerpts = self.report.excerpts.iter();
+        excerpts.find(|excerpt| excerpt.problem == case.problem && excerpt.case == case.case)
+    }
+
+    /// How many of the cases out of sight are as hard as the last one in sight.
+    fn ties(&self) -> usize {
+        let (seen, rest) = self
+            .hardest
+            .split_at(HARD_CASES_IN_SIGHT.min(self.hardest.len()));
+        rest.iter()
+            .filter(|case| Some(case.failed) == seen.last().map(|last| last.failed))
+            .count()
     }
 
     fn percent(&self, part: &usize, whole: &usize) -> usize {
@@ -82,6 +118,9 @@ pub fn write_index(report: &Report, file: &mut impl Write) -> io::Result<()> {
         .results
         .iter()
         .filter(|result| result.score.is_none())
+        .filter(|result| {
+            result.open_marks().is_none() || result.items().iter().any(|item| item.is_disputed)
+        })
         .collect();
     let index = Index {
         report,
@@ -98,10 +137,8 @@ pub fn write_index(report: &Report, file: &mut impl Write) -> io::Result<()> {
             .iter()
             .filter_map(|problem| Some((problem, statistics::distribution(report, &problem.name)?)))
             .collect(),
-        hardest: statistics::hardest_cases(report)
-            .into_iter()
-            .take(MOST_HARD_CASES)
-            .collect(),
+        hardest: statistics::hardest_cases(report),
+        crashes: statistics::shared_crashes(report),
         shared,
         shared_count,
     };

@@ -1,17 +1,21 @@
 //! The class's page and the students' feedback pages. Each is one file that works offline, and the
 //! templates escape every value.
 
+mod case;
+pub mod code;
 mod feedback;
 mod grid;
 mod index;
-mod result;
+mod losses;
+pub mod result;
+mod sections;
 
 use crate::{
     cache::Key,
     model::{CaseResult, Points, Verdict},
 };
 
-pub use feedback::write_feedback;
+pub use feedback::{Feedback, write_feedback};
 pub use index::write_index;
 
 /// Ids that are no safe file name get a hash too, so that two never share a page.
@@ -48,12 +52,12 @@ pub fn told_to_student(case: &CaseResult, is_open: bool) -> &str {
     }
 }
 
-fn shown(score: Option<Points>) -> String {
+pub fn shown(score: Option<Points>) -> String {
     score.map_or("?".into(), |score| score.to_string())
 }
 
 /// The style of a score.
-fn standing(score: Option<Points>, most: Points) -> &'static str {
+pub fn standing(score: Option<Points>, most: Points) -> &'static str {
     match score {
         None => "unknown",
         Some(score) if score >= most => "full",

@@ -2,108 +2,173 @@
 
 use askama::Template;
 
-use super::{shown, standing, told_to_student};
-use crate::model::{
-    Adjustment, AdjustmentKind, CaseResult, Lateness, Report, Status, StudentResult, Verdict,
+use super::{
+    code::{CodeView, Note},
+    losses::{self, Cause},
+    sections::Section,
+    shown, standing,
+};
+use crate::{
+    model::{
+        Adjustment, AdjustmentKind, ItemResult, Lateness, Mark, Place, Report, Status,
+        StudentResult,
+    },
+    text,
 };
 
-/// One tier, or the samples, as a page shows it.
-struct Section<'r> {
-    title: String,
-    score: String,
-    standing: &'static str,
-    message: Option<&'r str>,
-    cases: &'r [CaseResult],
-    /// Whether inputs, answers and debug output may be shown.
-    is_open: bool,
-    is_for_staff: bool,
-}
-
-impl Section<'_> {
-    fn shows(&self, case: &CaseResult) -> bool {
-        self.is_for_staff || case.is_open(self.is_open)
-    }
-
-    /// A note for staff alone may come with what several tests printed.
-    fn shows_debug(&self, case: &CaseResult) -> bool {
-        self.is_for_staff || !(case.test.is_some() && case.for_staff_only)
-    }
-
-    fn name<'c>(&self, case: &'c CaseResult) -> &'c str {
-        case.name_for_student(self.shows(case))
-    }
-
-    fn passed(&self) -> usize {
-        self.cases
-            .iter()
-            .filter(|case| case.verdict == Verdict::Accepted)
-            .count()
-    }
-
-    fn noteworthy(&self) -> impl Iterator<Item = &CaseResult> {
-        self.cases
-            .iter()
-            .filter(|case| case.verdict != Verdict::Accepted || case.rerun || case.score.is_some())
-    }
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reader {
+    Student,
+    Staff,
+    /// The marking page has the marks and the code in places of their own.
+    Marker,
 }
 
 #[derive(Template)]
 #[template(path = "result.html")]
 pub struct ResultView<'r> {
-    result: &'r StudentResult,
-    title: &'r str,
+    pub result: &'r StudentResult,
+    pub title: &'r str,
     sections: Vec<Section<'r>>,
+    causes: Vec<Cause<'r>>,
     for_staff: bool,
+    shows_marks: bool,
 }
 
 impl askama::filters::HtmlSafe for ResultView<'_> {}
 
 impl<'r> ResultView<'r> {
-    pub fn new(report: &'r Report, result: &'r StudentResult, for_staff: bool) -> Self {
-        let problem = report.problem(&result.problem);
-        let mut sections = Vec::new();
-        if !result.samples.is_empty() {
-            sections.push(Section {
-                title: "Samples".into(),
-                score: "not scored".into(),
-                standing: "",
-                message: None,
-                cases: &result.samples,
-                is_open: true,
-                is_for_staff: for_staff,
-            });
-        }
-        for tier in &result.tiers {
-            let title = problem.map_or("", |problem| problem.tier_title(tier.tier));
-            sections.push(Section {
-                title: format!(
-                    "Tier {}{}{title}",
-                    tier.tier,
-                    if title.is_empty() { "" } else { ": " }
-                ),
-                score: format!("{} / {}", shown(tier.score), tier.max_score),
-                standing: standing(tier.score, tier.max_score),
-                message: tier.message.as_deref(),
-                cases: &tier.cases,
-                is_open: problem.is_some_and(|problem| problem.show_cases),
-                is_for_staff: for_staff,
-            });
-        }
+    pub fn new(report: &'r Report, result: &'r StudentResult, reader: Reader) -> Self {
+        let (problem, for_staff) = (report.problem(&result.problem), reader != Reader::Student);
+        let mut sections = Section::all(problem, result, for_staff);
         sections.retain(|_| result.compile_output.is_none());
         Self {
             result,
             title: problem.map_or(&result.problem, |problem| &problem.title),
+            causes: losses::causes(&sections),
             sections,
             for_staff,
+            shows_marks: reader != Reader::Marker,
         }
     }
 
-    fn message<'c>(&self, case: &'c CaseResult, section: &Section) -> &'c str {
-        if self.for_staff {
-            &case.message
-        } else {
-            told_to_student(case, section.shows(case))
+    fn quoted(&self, place: &Place) -> String {
+        let line = self
+            .result
+            .program
+            .as_ref()
+            .map_or("", |program| program.line_at(*place));
+        format!(
+            "{}  {}",
+            place.line,
+            text::visible(text::shorten(line.trim(), 300))
+        )
+    }
+
+    /// The lines at which it crashes, is slow, breaks a rule or does not compile.
+    pub fn faults(&self) -> Vec<Note> {
+        let Some(program) = &self.result.program else {
+            return Vec::new();
+        };
+        let of_cause =
+            |cause: &Cause| Some((cause.place?, format!("{}: {}", cause.title(), cause.words)));
+        let complaints = self
+            .result
+            .compile_output
+            .iter()
+            .flat_map(|words| words.lines());
+        let complaint = complaints
+            .filter(|line| line.to_lowercase().contains("error"))
+            .map(String::from)
+            .take(5);
+        let breaches = self.result.breaches.iter().map(ToString::to_string);
+        let named = complaint
+            .chain(breaches)
+            .filter_map(|words| Some((program.place_in(&words)?, words)));
+        let all = self.causes.iter().filter_map(of_cause).chain(named);
+        all.map(|(place, words)| Note {
+            place,
+            is_fault: true,
+            words,
+        })
+        .collect()
+    }
+
+    /// A comment on an earlier hand-in stands at no line of this one.
+    fn line_of(&self, mark: &Mark) -> Option<Place> {
+        let place = self.result.program.as_ref()?.place_of(mark);
+        place.filter(|_| !mark.is_stale(&self.result.version()))
+    }
+
+    fn told(&self, mark: &Mark) -> String {
+        let is_earlier = mark.is_stale(&self.result.version());
+        let about = [
+            is_earlier.then(|| "an earlier hand-in".to_owned()),
+            Some(mark.place()).filter(|place| !place.is_empty()),
+        ];
+        match Vec::from_iter(about.into_iter().flatten()).join(", ") {
+            about if about.is_empty() => mark.comment.clone(),
+            about => format!("On {about}: {}", mark.comment),
         }
+    }
+
+    /// Those on a rubric item, or with `""` those on none and at no line.
+    fn comments_on(&self, item: &str) -> Vec<String> {
+        let is_wanted =
+            |mark: &&Mark| mark.item == item && (!item.is_empty() || self.line_of(mark).is_none());
+        let comments = self.result.comments().into_iter().filter(is_wanted);
+        comments.map(|mark| self.told(mark)).collect()
+    }
+
+    /// The items that lose points, or have comments.
+    fn told_items(&self) -> Vec<&'r ItemResult> {
+        let has_words = |item: &&ItemResult| {
+            (item.score.is_some_and(|score| score < item.max_score)
+                && self.result.status != Status::Missing)
+                || !self.comments_on(&item.name).is_empty()
+        };
+        self.result
+            .items()
+            .iter()
+            .filter(has_words)
+            .filter(|_| self.shows_marks)
+            .collect()
+    }
+
+    /// The tiers that lose points although none of their own cases does.
+    fn tiers_lost_elsewhere(&self) -> Vec<&Section<'r>> {
+        let has_own_cause = |section: &Section| {
+            section
+                .cases
+                .iter()
+                .any(|view| view.case.has_failed() || section.is_cut_short(view.case))
+        };
+        self.sections
+            .iter()
+            .filter(|section| section.lost().is_some() && !has_own_cause(section))
+            .collect()
+    }
+
+    /// Students know their own code, and get back only the files with comments.
+    fn code(&self) -> CodeView<'r> {
+        let at_line = |mark: &Mark| {
+            Some(Note {
+                place: self.line_of(mark)?,
+                is_fault: false,
+                words: mark.comment.clone(),
+            })
+        };
+        let comments = Vec::from_iter(self.result.comments().into_iter().filter_map(at_line));
+        if !self.shows_marks || (comments.is_empty() && !self.for_staff) {
+            return CodeView::plain(&[]);
+        }
+        let mut code = CodeView::plain(self.result.code())
+            .with_notes(self.faults().into_iter().chain(comments));
+        if self.for_staff {
+            return code.shortened();
+        }
+        code.files.retain(|file| file.has_comments());
+        code
     }
 
     /// How the score came from the raw score.
@@ -166,18 +231,13 @@ impl<'r> ResultView<'r> {
             Status::Missing if !self.for_staff || self.result.message.is_none() => {
                 Some("Nothing was handed in for this problem.")
             }
+            Status::Graded if !self.for_staff && self.result.open_marks().is_some() => {
+                Some("The staff have yet to finish marking this by hand.")
+            }
             Status::Graded if !self.for_staff && self.result.score.is_none() => {
                 Some("The staff have yet to settle whether this was late.")
             }
             _ => self.result.cause(),
         }
-    }
-}
-
-fn diff_class(line: &str) -> &'static str {
-    match line.bytes().next() {
-        Some(b'-') => "expected",
-        Some(b'+') => "actual",
-        _ => "same",
     }
 }

@@ -1,44 +1,168 @@
 "use strict";
-const body = document.querySelector("#grid tbody");
-const rows = [...body.rows];
+const grid = document.querySelector("#grid");
+const rows = [...grid.tBodies[0].rows];
 const headings = [...document.querySelectorAll("#columns th")];
 const search = document.querySelector("#search");
 const dialog = document.querySelector("#detail");
-const details = new Map([...document.querySelectorAll("template")].map((one) => [one.dataset.student, one]));
-const textOf = (row) => ["", ...[...row.cells].map((cell) => cell.textContent), row.dataset.ids, ""].join(" ").toLowerCase();
-const searchable = new Map(rows.map((row) => [row, textOf(row)]));
-const verdicts = ["wa", "tle", "mle", "ole", "re", "ce", "je"];
+const title = document.title;
+const details = new Map([...document.querySelectorAll("template[data-student]")].map((one) => [one.dataset.student, one.content]));
+const within = (root, selector, name, value) => [...root.querySelectorAll(selector)].find((one) => one.dataset[name] === value);
 
-function filter() {
-  // A verdict counts only as a whole word, or RE would find "unreadable".
-  const words = search.value.toLowerCase().split(/\s+/).map((word) => (verdicts.includes(word) ? ` ${word} ` : word));
-  for (const row of rows) row.hidden = !words.every((word) => searchable.get(row).includes(word));
+// All that the page shows follows from its address, so Back and a reload lose nothing.
+const address = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+const NO_DIALOG = { student: "", problem: "", at: "", hard: "" };
+
+function go(changes, isStep) {
+  const entries = Object.entries({ ...address(), ...changes }).filter(([, value]) => value);
+  history[isStep ? "pushState" : "replaceState"](null, "", `#${new URLSearchParams(entries)}`);
+  show();
+}
+
+const LETTERS = { ø: "o", ł: "l", đ: "d", ı: "i", ß: "ss", æ: "ae", œ: "oe" };
+const plain = (text) => text.toLowerCase().normalize("NFKD").replace(/\p{M}/gu, "").replace(/[øłđıßæœ]/g, (letter) => LETTERS[letter]);
+const wordsOf = (text) => plain(text).split(/[^\p{L}\p{N}]+/u).filter(Boolean);
+const ownOf = (row) => wordsOf([...row.querySelectorAll(".name")].map((cell) => cell.textContent).join(" ") + " " + row.dataset.ids);
+const searchable = new Map(rows.map((row) => [row, { own: ownOf(row), keywords: wordsOf(row.dataset.words) }]));
+
+// A word finds the words that it starts. Numbers, and scripts without blanks, are found anywhere.
+function fits(word, { own, keywords }) {
+  const isInside = /[^a-z]/.test(word);
+  return own.some((known) => (isInside ? known.includes(word) : known.startsWith(word)))
+    || keywords.some((known) => known === word || (word.length > 2 && known.startsWith(word)));
+}
+
+function filter(typed) {
+  if (search.value !== typed) search.value = typed;
+  const words = wordsOf(typed);
+  for (const row of rows) row.hidden = !words.every((word) => fits(word, searchable.get(row)));
   document.querySelector("#count").textContent = `${rows.filter((row) => !row.hidden).length} of ${rows.length}`;
 }
 
-function sortBy(column) {
-  const sign = headings[column].ariaSort === "ascending" ? -1 : 1;
+// `order` counts the columns from 1, and is negative for falling values.
+let sortedBy = 0;
+function sort(order) {
+  if (order === sortedBy || Math.abs(order) > headings.length) return;
+  sortedBy = order;
+  const [column, sign] = [Math.max(Math.abs(order) - 1, 0), Math.sign(order)];
   const names = new Intl.Collator(undefined, { numeric: true });
   const compare = (a, b) => (a.dataset.value ? a.dataset.value - b.dataset.value : names.compare(a.textContent, b.textContent));
   for (const heading of headings) heading.ariaSort = null;
-  headings[column].ariaSort = sign > 0 ? "ascending" : "descending";
-  body.append(...[...rows].sort((a, b) => sign * compare(a.cells[column], b.cells[column])));
+  if (sign) headings[column].ariaSort = sign > 0 ? "ascending" : "descending";
+  grid.tBodies[0].append(...[...rows].sort((a, b) => sign * compare(a.cells[column], b.cells[column])));
 }
 
-function open(event) {
-  const student = event.target.closest("[data-student]")?.dataset.student;
-  if (student === undefined) return;
-  const problem = event.target.closest("[data-problem]")?.dataset.problem;
-  const detail = details.get(student).content.cloneNode(true);
-  dialog.querySelector("h1").replaceWith(detail.querySelector("h1"));
-  dialog.lastElementChild.replaceChildren(detail);
-  dialog.showModal();
+function made(tag, ...children) {
+  const element = document.createElement(tag);
+  element.append(...children);
+  return element;
+}
+
+function hardCase(problem, label) {
+  const failing = [];
+  for (const [student, detail] of details) {
+    const result = within(detail, ".result", "problem", problem);
+    const failure = result && within(result, ".case[data-failed]", "case", label);
+    if (!failure) continue;
+    const entry = made("div", made("button", detail.querySelector("h1").textContent), failure.firstElementChild.cloneNode(true));
+    entry.className = "case";
+    Object.assign(entry.dataset, { student, problem, at: label });
+    failing.push(entry);
+  }
+  const excerpt = [...document.querySelectorAll("template[data-hard]")].find(({ dataset }) => dataset.problem === problem && dataset.hard === label);
+  const content = document.createDocumentFragment();
+  content.append(made("h1", `${problem} ${label}`), excerpt?.content.cloneNode(true) ?? "", made("h3", `${failing.length} fail it`), ...failing);
+  return content;
+}
+
+// `at` is a line as FILE:LINE, a part such as tier3, or a case.
+function scrollToPart(problem, at) {
+  const result = within(dialog, ".result", "problem", problem);
+  if (!result) return;
+  const [, file, line] = /^(\d+):(\d+)$/.exec(at) ?? [];
+  const code = within(result, ".file", "file", file)?.querySelector("ol").children[line - 1];
+  const target = code ?? within(result, "[data-part]", "part", at) ?? within(result, ".case", "case", at);
+  if (!target && result === dialog.querySelector(".result")) return;
+  target?.classList.add("chosen");
+  (target ?? result).scrollIntoView({ block: code ? "center" : "start" });
+}
+
+let opened = "";
+function open({ student, problem, at, hard }) {
+  const wanted = JSON.stringify([student, problem, at, hard]);
+  if (wanted === opened) return;
+  opened = wanted;
+  const content = hard ? hardCase(problem, hard) : details.get(student)?.cloneNode(true);
+  if (!content) {
+    document.title = title;
+    return dialog.close();
+  }
+  const heading = content.querySelector("h1");
+  document.title = heading.textContent;
+  dialog.querySelector("h1").replaceChildren(...heading.childNodes);
+  heading.remove();
+  dialog.lastElementChild.replaceChildren(content);
+  if (!dialog.open) dialog.showModal();
+  dialog.querySelector("button").focus();
   dialog.scrollTop = 0;
-  [...dialog.querySelectorAll(".result")].slice(1).find((section) => section.dataset.problem === problem)?.scrollIntoView();
+  scrollToPart(problem, at);
 }
 
-search.addEventListener("input", filter);
-headings.forEach((heading, column) => heading.addEventListener("click", () => sortBy(column)));
-document.querySelector("main").addEventListener("click", open);
-dialog.addEventListener("click", (event) => event.target === dialog && dialog.close());
-filter();
+function show() {
+  const state = address();
+  filter(state.find ?? "");
+  sort(Math.trunc(state.sort) || 0);
+  open(state);
+}
+
+function follow(element) {
+  const stated = (name) => element.closest(`[data-${name}]`)?.dataset[name];
+  if (stated("find")) return go({ find: stated("find") });
+  if (stated("hard")) return go({ ...NO_DIALOG, problem: stated("problem"), hard: stated("hard") }, true);
+  const student = stated("student") ?? (stated("at") && address().student);
+  if (student) go({ ...NO_DIALOG, student, problem: stated("problem"), at: stated("at") }, true);
+}
+
+function moveInGrid(event) {
+  const cell = event.target.closest("td, th");
+  const [down, right] = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] }[event.key] ?? [];
+  if (event.altKey || (down === undefined && (event.key !== "Enter" || event.target !== cell))) return;
+  event.preventDefault();
+  if (down === undefined) return follow(cell);
+  const shown = [...grid.tBodies[0].rows].filter((row) => !row.hidden);
+  const next = shown[shown.indexOf(cell.parentElement) + down]?.cells[cell.cellIndex + right];
+  if (next?.tagName === "TD") next.tabIndex = -1;
+  (next?.querySelector("button") ?? next)?.focus({ preventScroll: true });
+  next?.scrollIntoView({ block: "nearest", inline: "nearest" });
+}
+
+// The styles keep what has the focus clear of the sticky cells, and fit every column on the paper.
+function measure() {
+  grid.style.width = "max-content";
+  const sizes = { wide: grid.offsetWidth, head: grid.tHead.offsetHeight, side: headings[0].offsetWidth };
+  grid.style.width = "";
+  for (const [name, size] of Object.entries(sizes)) grid.parentElement.style.setProperty(`--${name}`, size);
+}
+
+search.addEventListener("input", () => go({ find: search.value }));
+headings.forEach((heading, index) => heading.addEventListener("click", () => go({ sort: sortedBy === index + 1 ? -sortedBy : index + 1 })));
+grid.tBodies[0].addEventListener("keydown", moveInGrid);
+
+// A selection that is dragged past the dialog's edge ends in a click there too.
+let pressed;
+document.addEventListener("pointerdown", (event) => (pressed = event.target));
+document.addEventListener("click", ({ target }) => {
+  if (target === dialog && pressed === dialog) dialog.close();
+  else if (target.closest("button") || getSelection().isCollapsed) follow(target);
+});
+dialog.addEventListener("close", () => dialog.open || go(NO_DIALOG));
+
+let unfolded = [];
+addEventListener("beforeprint", () => {
+  unfolded = [...document.querySelectorAll("details:not([open], .more)")];
+  for (const one of unfolded) one.open = true;
+});
+addEventListener("afterprint", () => unfolded.forEach((one) => (one.open = false)));
+addEventListener("popstate", show);
+addEventListener("pageshow", show);
+measure();
+show();

@@ -54,6 +54,8 @@ fn owner_of(name: &str, zone: &TimeZone) -> Option<Owner> {
     let file = parts.name("file").map_or("", |file| file.as_str());
     let mut owner = owner(&parts["user"], Some(parts["name"].trim()), file).by(IdKind::Brightspace);
     (owner.attempt, owner.person.submitted_at) = (time.as_nanosecond(), Some(time));
+    let folder = &name[..name.len() - file.len()];
+    owner.address = Some(folder.trim_end_matches(['/', ' ', '-']).into());
     owner.title = Some(parts["folder"].to_owned());
     Some(owner)
 }

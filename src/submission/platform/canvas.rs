@@ -27,6 +27,8 @@ pub fn owner_of(name: &str) -> Option<Owner> {
         .get(4)
         .and_then(|number| number.as_str().parse().ok())
         .unwrap_or(0);
+    owner.address = (kind == IdKind::Canvas && owner.upload > 0)
+        .then(|| format!("{}_{}", owner.id, owner.upload));
     owner.person.late = parts.get(2).is_some();
     Some(owner)
 }

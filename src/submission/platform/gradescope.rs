@@ -102,6 +102,7 @@ pub fn owners(files: &[HandedFile], index: &HandedFile) -> Result<Vec<Vec<Owner>
                 .for_each(|id| owner.person.add_id(&owner.id, id));
             (owner.attempt, owner.person.submitted_at) =
                 (time.map_or(0, Timestamp::as_nanosecond), time);
+            owner.address = Some(folder.into());
             Some(owner)
         };
         record.submitters.iter().filter_map(member).collect()

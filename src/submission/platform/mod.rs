@@ -26,6 +26,8 @@ pub struct Owner {
     pub attempt: i128,
     /// Canvas's number for the file, which grows with each upload.
     pub upload: i128,
+    /// What the platform knows the hand-in by; see [`crate::model::Upload`].
+    pub address: Option<String>,
     /// The assignment, where the name tells it.
     pub title: Option<String>,
     /// The student's own name for the file; `None` for the platform's paperwork.
@@ -42,6 +44,7 @@ fn owner(id: &str, name: Option<&str>, file_name: &str) -> Owner {
         person,
         attempt: 0,
         upload: 0,
+        address: None,
         title: None,
         file_name: Some(file_name.to_owned()),
     }

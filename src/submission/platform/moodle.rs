@@ -17,7 +17,10 @@ pub fn owner_of(name: &str) -> Option<Owner> {
             .rsplit_once('_')
             .filter(|(_, id)| id.parse::<u64>().is_ok())
         {
-            Some((name, id)) => owner(id, Some(name), file_name).by(IdKind::Moodle),
+            Some((name, id)) => Owner {
+                address: Some(id.into()),
+                ..owner(id, Some(name), file_name).by(IdKind::Moodle)
+            },
             None => owner(who, None, file_name),
         },
     )

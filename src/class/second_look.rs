@@ -1,0 +1,107 @@
+//! Grades some students again, once a person has said which of their files is meant, and leaves all others alone.
+
+use std::{path::Path, time::Duration};
+
+use super::{Request, freshness::Standing, judged, plan::Plan, workspace_of};
+use crate::{
+    course::Flags,
+    error::{Result, fault, usage},
+    grading::{Grading, Settings},
+    model::{ProblemInfo, Report, Status},
+};
+
+impl Standing<'_> {
+    /// Those of the batch that the problem's grades came from.
+    fn flags_of(&self, info: &ProblemInfo) -> Flags {
+        if let Some(assignment) = self.assignment {
+            return Flags {
+                assignment: assignment.name.clone(),
+                ..Flags::default()
+            };
+        }
+        let together = self.class.problems.iter().filter(|other| {
+            (
+                other.downloads(),
+                &other.ignored_methods,
+                other.time_limit_given,
+            ) == (
+                info.downloads(),
+                &info.ignored_methods,
+                info.time_limit_given,
+            )
+        });
+        Flags {
+            problems: together.map(|problem| problem.name.clone()).collect(),
+            hand_ins: info.downloads(),
+            ignore_methods: info.ignored_methods.clone(),
+            time_limit: Duration::try_from_secs_f64(info.time_limit)
+                .ok()
+                .filter(|_| info.time_limit_given),
+            ..Flags::default()
+        }
+    }
+
+    /// A trial of these students, under the files as they are now. `folder` holds the standing grades.
+    pub fn grade_again(
+        &self,
+        info: &ProblemInfo,
+        students: &[String],
+        folder: &Path,
+        mut settings: Settings,
+    ) -> Result<Report> {
+        let request = Request {
+            flags: self.flags_of(info),
+            students: students.iter().map(|id| format!("id:{id}")).collect(),
+            out: Some(folder.to_owned()),
+            ..Request::default()
+        };
+        let plan = Plan::of(&self.course.root, &request)?;
+        let workspace = workspace_of(&plan.course, &plan.assignment, request.flags.time_limit)?;
+        settings.accept_outputs = plan.assignment.accept_outputs;
+        let (trial, _) = judged(&plan, &request, &Grading::new(&workspace, settings)?)?;
+        match trial
+            .results
+            .iter()
+            .find(|result| result.status == Status::Error)
+        {
+            Some(failed) => Err(fault!("{}", failed.note())),
+            None => Ok(trial),
+        }
+    }
+
+    /// The grades with those of the trial's results that are for another file, if all else is as the class had it.
+    pub fn with_files_of(&self, trial: &Report) -> Result<Report> {
+        let basis = |info: &ProblemInfo| {
+            (
+                info.fingerprint.clone(),
+                info.tiers
+                    .iter()
+                    .map(|tier| tier.max_score)
+                    .collect::<Vec<_>>(),
+                info.rubric.clone(),
+                info.inputs.clone(),
+                info.late_policy.clone(),
+            )
+        };
+        let mut class = self.class.clone();
+        for new in &trial.results {
+            let mut results = class.results.iter_mut();
+            let old =
+                results.find(|old| (&old.student, &old.problem) == (&new.student, &new.problem));
+            let is_alike = trial.problem(&new.problem).map(basis)
+                == self.class.problem(&new.problem).map(basis);
+            let Some(old) = old.filter(|_| is_alike) else {
+                return Err(usage!(
+                    "the problem, the hand-ins or the rules have changed since the last batch"
+                ));
+            };
+            if (old.named_file(), &old.hand_in) != (new.named_file(), &new.hand_in) {
+                *old = new.clone();
+            }
+        }
+        class.excerpts.extend_from_slice(&trial.excerpts);
+        class.add_isolation(&trial.isolation);
+        class.sort();
+        Ok(class)
+    }
+}

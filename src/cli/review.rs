@@ -1,0 +1,70 @@
+//! `grader review`
+
+use std::{
+    io::{IsTerminal, stdout},
+    path::PathBuf,
+};
+
+use clap::Args;
+
+use super::{Outcome, options::Shared};
+use crate::{
+    error::Result,
+    review::{self, Request},
+    ui,
+};
+
+/// Read the last batch's code in a browser, comment on it, and mark it by hand
+#[derive(Args)]
+#[command(after_help = "Examples:
+  grader review --assignment hw1
+  grader review --as ann --anonymous
+  grader review --port 8123    # for ssh -L 8123:127.0.0.1:8123")]
+pub struct Review {
+    /// The assignment of course.toml, where it has several
+    #[arg(long, short, value_name = "NAME")]
+    assignment: Option<String>,
+    /// Only this problem (repeatable; all by default)
+    #[arg(long = "problem", short, value_name = "NAME")]
+    problems: Vec<String>,
+    /// Save marks to marks-NAME.csv, in place of marks.csv
+    #[arg(long = "as", value_name = "NAME")]
+    marker: Option<String>,
+    /// Start with the students' names hidden
+    #[arg(long)]
+    anonymous: bool,
+    /// The port on 127.0.0.1 [default: any free one]
+    #[arg(long, value_name = "N")]
+    port: Option<u16>,
+    /// Only print the address
+    #[arg(long)]
+    no_open: bool,
+    /// Where the reports are [default: reports, or reports/NAME for an assignment]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Run a file that you name unconfined: it can do all that you can
+    #[arg(long)]
+    no_sandbox: bool,
+}
+
+impl Review {
+    pub fn execute(self) -> Result<Outcome> {
+        let shared = Shared {
+            no_sandbox: self.no_sandbox,
+            ..Shared::default()
+        };
+        let request = Request {
+            root: PathBuf::new(),
+            assignment: self.assignment,
+            problems: self.problems,
+            marker: self.marker,
+            hides_names: self.anonymous,
+            port: self.port,
+            opens_browser: !self.no_open && stdout().is_terminal(),
+            out: self.out,
+            settings: Box::new(move || shared.settings(true)),
+        };
+        ui::told(&review::serve(request, ui::told)?);
+        Ok(Outcome::Done)
+    }
+}

@@ -1,0 +1,132 @@
+//! Writes marks and overrides into the staff's own files, as the staff would have.
+
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
+
+use super::{
+    Known,
+    marks::{self, COMMENT, FILE, ITEM, LINE, Marks, VERSION},
+    overrides::{self, Overrides, REASON},
+    rows::{POINTS, STUDENT},
+};
+use crate::{
+    error::Result,
+    model::{Mark, Override},
+    sheet::{Draft, id_in},
+};
+
+/// Holds changes to the rows of one problem. Nothing shows until [`Pen::save`].
+pub struct Pen<'p> {
+    known: &'p Known<'p>,
+    overrides_file: PathBuf,
+    overrides: Option<Draft>,
+    /// By their files' names.
+    marks: BTreeMap<String, Draft>,
+}
+
+/// A row about one student, under an id that fits nobody else.
+fn start_row(draft: &mut Draft, known: &Known, student: &str) -> u64 {
+    let is_plain = !student.starts_with(['#', '`'])
+        && matches!(known.students.find(&id_in(student)), Ok(Some(found)) if known.students.own_id(found) == student);
+    let line = draft.add_row();
+    draft.set_text(
+        line,
+        STUDENT,
+        &format!("{}{student}", if is_plain { "" } else { "id:" }),
+    );
+    draft.set_text(line, &["problem"], &known.problems[0].name);
+    // A later assignment may take up the same problem.
+    draft.set_text(line, &["assignment"], known.assignment.unwrap_or_default());
+    line
+}
+
+impl<'p> Pen<'p> {
+    /// `known` has one problem.
+    pub fn new(known: &'p Known<'p>, overrides_file: &Path) -> Self {
+        Self {
+            known,
+            overrides_file: known.course.root.join(overrides_file),
+            overrides: None,
+            marks: BTreeMap::new(),
+        }
+    }
+
+    /// Puts a mark in its own row, or in a new one where that is 0. One that says nothing loses its row.
+    pub fn mark(&mut self, student: &str, mark: &Mark) -> Result<()> {
+        let draft = match self.marks.remove(&mark.sheet) {
+            Some(draft) => draft,
+            None => Draft::open(
+                &self.known.course.root.join(&mark.sheet),
+                marks::HEADER,
+                marks::is_heading,
+            )?,
+        };
+        let draft = self.marks.entry(mark.sheet.clone()).or_insert(draft);
+        let line = match mark.row {
+            0 => start_row(draft, self.known, student),
+            line => line,
+        };
+        draft.set_text(line, ITEM, &mark.item);
+        draft.set_points(line, POINTS, mark.points);
+        draft.set_text(line, COMMENT, &mark.comment);
+        draft.set_text(line, FILE, &mark.file);
+        draft.set_text(
+            line,
+            LINE,
+            &mark.line.map(|line| line.to_string()).unwrap_or_default(),
+        );
+        draft.set_text(line, VERSION, mark.version.as_deref().unwrap_or_default());
+        if mark.points.is_none() && mark.comment.is_empty() {
+            draft.remove_row(line);
+        }
+        Ok(())
+    }
+
+    /// Takes the place of the student's override. An empty one loses its row.
+    pub fn set_override(&mut self, student: &str, by_hand: &Override) -> Result<()> {
+        let draft = match self.overrides.take() {
+            Some(draft) => draft,
+            None => Draft::open(
+                &self.overrides_file,
+                overrides::HEADER,
+                overrides::is_heading,
+            )?,
+        };
+        let draft = self.overrides.insert(draft);
+        let old = Overrides::of_sheet(&draft.sheet, self.known)?;
+        let line = match old.row_of(student, &self.known.problems[0].name) {
+            Some(&(_, line)) => line,
+            None => start_row(draft, self.known, student),
+        };
+        // Further columns must show students no note that was the staff's own, and hide no comment.
+        if let Some(column) = overrides::comment_as_reason(&draft.sheet) {
+            draft.rename(column, REASON[0]);
+        }
+        draft.column(REASON);
+        draft.set_points(line, POINTS, by_hand.points);
+        draft.set_points(line, &["add"], by_hand.add);
+        draft.set_text(line, REASON, &by_hand.reason);
+        draft.set_text(line, &["comment"], &by_hand.comment);
+        draft.set_text(line, &["file"], &by_hand.file);
+        if *by_hand == Override::default() {
+            draft.remove_row(line);
+        }
+        Ok(())
+    }
+
+    /// Saves nothing that a batch would refuse.
+    pub fn save(self) -> Result<()> {
+        for draft in self.marks.values() {
+            Marks::default().add_sheet(&draft.outcome()?, self.known)?;
+        }
+        if let Some(draft) = &self.overrides {
+            Overrides::of_sheet(&draft.outcome()?, self.known)?;
+        }
+        self.marks
+            .values()
+            .chain(&self.overrides)
+            .try_for_each(Draft::save)
+    }
+}

@@ -1,0 +1,72 @@
+//! A student's code.
+
+use serde::{Deserialize, Serialize};
+
+use super::Mark;
+use crate::text;
+
+/// The sources that were graded, decoded to UTF-8. The first file is the one to start from.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Program {
+    pub language: String,
+    pub files: Vec<Source>,
+}
+
+impl Program {
+    /// The one file that a person means by a name, which may lack its folders, or have more.
+    pub fn file_named(&self, typed: &str) -> Option<usize> {
+        let path = |name: &str| format!("/{}", name.replace('\\', "/").to_lowercase());
+        let only = |fits: &dyn Fn(&str) -> bool| {
+            let mut fitting = (0..self.files.len()).filter(|&index| fits(&self.files[index].name));
+            fitting.next().filter(|_| fitting.next().is_none())
+        };
+        only(&|name| name == typed || typed.is_empty()).or_else(|| {
+            only(&|name| path(name).ends_with(&path(typed)) || path(typed).ends_with(&path(name)))
+        })
+    }
+
+    fn place(&self, file: &str, line: usize) -> Option<Place> {
+        let file = self.file_named(file)?;
+        (1..=self.files[file].text.lines().count())
+            .contains(&line)
+            .then_some(Place { file, line })
+    }
+
+    /// Where a mark's file and line are both there.
+    pub fn place_of(&self, mark: &Mark) -> Option<Place> {
+        self.place(&mark.file, mark.line?)
+    }
+
+    /// The first of its lines that a crash's or a compiler's words name.
+    pub fn place_in(&self, words: &str) -> Option<Place> {
+        let names = self
+            .files
+            .iter()
+            .filter_map(|file| file.name.rsplit('/').next());
+        let (name, line) = text::first_place(words, names)?;
+        self.place(name, line)
+    }
+
+    pub fn line_at(&self, place: Place) -> &str {
+        self.files[place.file]
+            .text
+            .lines()
+            .nth(place.line - 1)
+            .unwrap_or_default()
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Source {
+    pub name: String,
+    pub text: String,
+}
+
+/// A line that a program has.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Place {
+    /// An index into its files.
+    pub file: usize,
+    /// From 1.
+    pub line: usize,
+}

@@ -1,0 +1,140 @@
+//! A student's files, line by line, with what is said of each line.
+
+use std::ops::Range;
+
+use askama::Template;
+
+use crate::{
+    model::{Place, Source},
+    syntax::colours::Colour,
+    text,
+};
+
+pub struct Note {
+    pub place: Place,
+    /// A case fails there; or else it is a comment of the staff's.
+    pub is_fault: bool,
+    pub words: String,
+}
+
+pub struct Line {
+    /// Each with its style, which may be empty.
+    pieces: Vec<(&'static str, String)>,
+    notes: Vec<Note>,
+}
+
+pub struct File<'r> {
+    /// Its position among the files that places count.
+    pub index: usize,
+    name: &'r str,
+    lines: Vec<Line>,
+    is_cut: bool,
+}
+
+#[derive(Template)]
+#[template(path = "code.html")]
+pub struct CodeView<'r> {
+    pub files: Vec<File<'r>>,
+}
+
+impl askama::filters::HtmlSafe for CodeView<'_> {}
+
+fn style(colour: Colour) -> &'static str {
+    match colour {
+        Colour::Comment => "aside",
+        Colour::Text => "text",
+        Colour::Number => "number",
+        Colour::Keyword => "keyword",
+        Colour::Type => "type",
+        Colour::Name => "called",
+    }
+}
+
+fn lines_of(text: &str, colours: &[(Range<usize>, Colour)]) -> Vec<Line> {
+    let (mut stretches, mut end) = (Vec::new(), 0);
+    for (range, colour) in colours {
+        if let Some((plain, coloured)) = text.get(end..range.start).zip(text.get(range.clone())) {
+            stretches.extend([("", plain), (style(*colour), coloured)]);
+            end = range.end;
+        }
+    }
+    stretches.push(("", &text[end..]));
+    let mut lines = vec![Vec::new()];
+    for (style, stretch) in stretches {
+        for (index, part) in stretch.split('\n').enumerate() {
+            lines.extend((index > 0).then(Vec::new));
+            if let Some(line) = lines.last_mut().filter(|_| !part.is_empty()) {
+                line.push((style, text::visible(part)));
+            }
+        }
+    }
+    lines.pop_if(|last| last.is_empty());
+    lines
+        .into_iter()
+        .map(|pieces| Line {
+            pieces,
+            notes: Vec::new(),
+        })
+        .collect()
+}
+
+impl<'r> File<'r> {
+    pub fn coloured(index: usize, source: &'r Source, colours: &[(Range<usize>, Colour)]) -> Self {
+        Self {
+            index,
+            name: &source.name,
+            lines: lines_of(&source.text, colours),
+            is_cut: false,
+        }
+    }
+
+    /// `rewrite` is also told whether the piece is a comment or a text.
+    pub fn rewrite(&mut self, rewrite: impl Fn(&str, bool) -> String) {
+        let is_prose = [Colour::Comment, Colour::Text].map(style);
+        for (style, piece) in self.lines.iter_mut().flat_map(|line| &mut line.pieces) {
+            *piece = rewrite(piece, is_prose.contains(style));
+        }
+    }
+
+    pub fn has_comments(&self) -> bool {
+        self.lines
+            .iter()
+            .flat_map(|line| &line.notes)
+            .any(|note| !note.is_fault)
+    }
+}
+
+impl<'r> CodeView<'r> {
+    pub fn plain(sources: &'r [Source]) -> Self {
+        let files = sources.iter().enumerate();
+        Self {
+            files: files
+                .map(|(index, source)| File::coloured(index, source, &[]))
+                .collect(),
+        }
+    }
+
+    pub fn with_notes(mut self, notes: impl IntoIterator<Item = Note>) -> Self {
+        for note in notes {
+            let file = self.files.get_mut(note.place.file);
+            if let Some(line) = file.and_then(|file| file.lines.get_mut(note.place.line - 1)) {
+                line.notes.push(note);
+            }
+        }
+        self
+    }
+
+    /// Keeps a page that holds a whole class within bounds. No line with a note is cut.
+    pub fn shortened(mut self) -> Self {
+        const MOST_LINES: usize = 3000;
+        let mut left = MOST_LINES;
+        for file in &mut self.files {
+            let noted = file.lines.iter().rposition(|line| !line.notes.is_empty());
+            let kept = left.max(noted.map_or(0, |index| index + 1));
+            file.is_cut = file.lines.len() > kept;
+            file.lines.truncate(kept);
+            left = left.saturating_sub(file.lines.len());
+        }
+        self
+    }
+}

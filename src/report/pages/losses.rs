@@ -1,0 +1,102 @@
+//! Sorts the cases that a result loses by their causes, so that each cause is told once.
+
+use super::{case::CaseView, sections::Section};
+use crate::model::{Place, Verdict};
+
+pub struct Cause<'r> {
+    pub verdict: Verdict,
+    /// What any student may be told of it.
+    pub words: &'r str,
+    pub place: Option<Place>,
+    /// The one that shows most comes first.
+    cases: Vec<CaseView<'r>>,
+    /// A line for each tier that has some of them.
+    pub reach: Vec<String>,
+}
+
+impl Cause<'_> {
+    /// A hidden case adds only its name.
+    pub fn in_sight(&self) -> Option<&CaseView<'_>> {
+        self.cases.first().filter(|first| first.shows_output())
+    }
+
+    pub fn folded(&self) -> &[CaseView<'_>] {
+        &self.cases[usize::from(self.in_sight().is_some())..]
+    }
+
+    pub fn title(&self) -> &'static str {
+        match self.verdict {
+            Verdict::Accepted => "only a part of the points",
+            verdict => verdict.meaning(),
+        }
+    }
+}
+
+/// Equal for cases with one cause. Amounts and a checker's figures differ from case to case; a crash's line does not.
+fn kind_of(view: &CaseView) -> (Verdict, String) {
+    let words = match view.case.verdict {
+        Verdict::TimeLimit | Verdict::MemoryLimit => String::new(),
+        Verdict::RuntimeError | Verdict::CompileError => view.hint().to_owned(),
+        _ => view
+            .hint()
+            .replace(|c: char| c.is_ascii_digit() || "-.".contains(c), ""),
+    };
+    (view.case.verdict, words)
+}
+
+fn reach_in(section: &Section, cases: &[CaseView]) -> Option<String> {
+    let number = section.tier.map(|tier| tier.tier);
+    let own = cases.iter().filter(|view| view.tier == number).count();
+    let (all, lost) = (section.cases.len(), section.lost());
+    (own > 0).then(|| match number {
+        None => format!("{own} of {all} samples"),
+        Some(number) => {
+            let cost = lost.map(|lost| format!(", which loses {lost} points"));
+            format!(
+                "{own} of {all} cases in tier {number}{}",
+                cost.unwrap_or_default()
+            )
+        }
+    })
+}
+
+fn cause<'r>(mut cases: Vec<CaseView<'r>>, sections: &[Section]) -> Cause<'r> {
+    let placed = cases
+        .iter()
+        .find_map(|view| Some((view.hint(), view.place()?)));
+    let words = placed.map_or(cases[0].hint(), |(words, _)| words);
+    cases.sort_by_key(|view| !view.shows_output());
+    cases.iter_mut().for_each(|view| view.heading = words);
+    Cause {
+        verdict: cases[0].case.verdict,
+        words,
+        place: placed.map(|(_, place)| place),
+        reach: sections
+            .iter()
+            .filter_map(|section| reach_in(section, &cases))
+            .collect(),
+        cases,
+    }
+}
+
+/// In the order in which the cases meet them.
+pub fn causes<'r>(sections: &[Section<'r>]) -> Vec<Cause<'r>> {
+    let mut groups: Vec<(_, Vec<CaseView>)> = Vec::new();
+    for section in sections {
+        for view in section
+            .cases
+            .iter()
+            .filter(|view| view.case.has_failed() || section.is_cut_short(view.case))
+        {
+            let kind = kind_of(view);
+            match groups.iter_mut().find(|(known, _)| *known == kind) {
+                Some((_, cases)) => cases.push(*view),
+                None => groups.push((kind, vec![*view])),
+            }
+        }
+    }
+    groups
+        .into_iter()
+        .map(|(_, cases)| cause(cases, sections))
+        .collect()
+}

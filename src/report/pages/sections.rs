@@ -1,0 +1,122 @@
+//! A result's samples and tiers, as a page shows them.
+
+use super::{case::CaseView, shown, standing};
+use crate::model::{CaseResult, ProblemInfo, ScoringRule, StudentResult, TierResult, Verdict};
+
+pub struct Section<'r> {
+    /// `None` for the samples.
+    pub tier: Option<&'r TierResult>,
+    pub title: String,
+    pub rule: Option<ScoringRule>,
+    pub cases: Vec<CaseView<'r>>,
+}
+
+impl<'r> Section<'r> {
+    pub fn all(
+        problem: Option<&ProblemInfo>,
+        result: &'r StudentResult,
+        for_staff: bool,
+    ) -> Vec<Self> {
+        let section = |tier: Option<&'r TierResult>, cases: &'r [CaseResult]| {
+            let number = tier.map(|tier| tier.tier);
+            let info = problem
+                .zip(number)
+                .and_then(|(problem, number)| problem.tier(number));
+            let shows_cases = tier.is_none() || problem.is_some_and(|problem| problem.show_cases);
+            let view = |case: &'r CaseResult| CaseView {
+                case,
+                tier: number,
+                is_open: for_staff || case.is_open(shows_cases),
+                for_staff,
+                program: result.program.as_ref(),
+                heading: "",
+            };
+            Self {
+                tier,
+                title: match (number, info.filter(|info| !info.title.is_empty())) {
+                    (None, _) => "Samples".into(),
+                    (Some(number), None) => format!("Tier {number}"),
+                    (Some(number), Some(info)) => format!("Tier {number}: {}", info.title),
+                },
+                rule: info.and_then(|info| info.scoring),
+                cases: cases.iter().map(view).collect(),
+            }
+        };
+        let samples = (!result.samples.is_empty()).then(|| section(None, &result.samples));
+        let tiers = result
+            .tiers
+            .iter()
+            .map(|tier| section(Some(tier), &tier.cases));
+        samples.into_iter().chain(tiers).collect()
+    }
+
+    /// What a link to it says.
+    pub fn anchor(&self) -> String {
+        self.tier
+            .map_or("samples".into(), |tier| format!("tier{}", tier.tier))
+    }
+
+    pub fn score(&self) -> String {
+        self.tier.map_or("not scored".into(), |tier| {
+            format!("{} / {}", shown(tier.score), tier.max_score)
+        })
+    }
+
+    pub fn standing(&self) -> &'static str {
+        self.tier
+            .map_or("", |tier| standing(tier.score, tier.max_score))
+    }
+
+    pub fn message(&self) -> Option<&'r str> {
+        self.tier?.message.as_deref()
+    }
+
+    pub fn lost(&self) -> Option<crate::Points> {
+        let tier = self.tier?;
+        Some(crate::Points::new(
+            tier.max_score.value() - tier.score?.value(),
+        ))
+        .filter(|lost| lost.value() > 0.0)
+    }
+
+    /// "11 of 12 cases pass; every case must pass"
+    pub fn tally(&self) -> String {
+        let count = |verdict| {
+            self.cases
+                .iter()
+                .filter(|view| view.case.verdict == verdict)
+                .count()
+        };
+        let mut words = format!(
+            "{} of {} cases pass",
+            count(Verdict::Accepted),
+            self.cases.len()
+        );
+        if let skipped @ 1.. = count(Verdict::Skipped) {
+            words += &format!(", and {skipped} were not run after a timeout");
+        }
+        if let Some(rule) = self.rule.filter(|_| self.lost().is_some()) {
+            words += &format!("; {}", rule.words());
+        }
+        words
+    }
+
+    pub fn noteworthy(&self) -> impl Iterator<Item = &CaseView<'r>> {
+        self.cases.iter().filter(|view| {
+            view.case.verdict != Verdict::Accepted || view.case.rerun || view.case.score.is_some()
+        })
+    }
+
+    /// Whether a case passes, and a checker still gave it less than it is worth.
+    pub fn is_cut_short(&self, case: &CaseResult) -> bool {
+        let (Some(tier), Some(score)) = (self.tier, case.score) else {
+            return false;
+        };
+        let worth = match (&case.test, self.rule) {
+            (Some(test), _) => test.points,
+            (None, Some(ScoringRule::Each)) => tier.max_score.value() / self.cases.len() as f64,
+            _ => tier.max_score.value(),
+        };
+        case.verdict == Verdict::Accepted && self.lost().is_some() && score < worth - 1e-4
+    }
+}

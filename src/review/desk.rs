@@ -1,0 +1,352 @@
+//! The class as the files have it now, and the standing grades that follow them.
+
+use std::{
+    fs,
+    os::unix::fs::MetadataExt,
+    path::PathBuf,
+    time::{Duration, Instant},
+};
+
+use super::{Request, watch::Watch};
+use crate::{
+    cache::Key,
+    class::{self, freshness::Standing, marks::is_to_do, plan},
+    course::{self, Course, Wanted, is_chosen, marks, problem_name},
+    error::{Result, suggest, usage},
+    language::Languages,
+    model::{Report, StudentResult, Told},
+    report::Store,
+};
+
+/// A class's pages are written again only once the typing pauses.
+const PAUSE: Duration = Duration::from_millis(700);
+
+pub struct Desk {
+    pub request: Request,
+    pub course: Course,
+    pub folder: PathBuf,
+    /// The marks file that new rows go to.
+    pub sheet: String,
+    pub languages: Languages,
+    /// As `class.json` has it.
+    pub graded: Report,
+    /// The same under today's marks and overrides.
+    pub class: Report,
+    pub watch: Watch,
+    /// Why the files cannot be read. Nothing is saved meanwhile.
+    pub trouble: Option<String>,
+    /// Grows with every change, so that a tab can tell that it is up to date.
+    pub revision: u64,
+    /// What has changed since the batch.
+    outdated: Vec<String>,
+    unpublished: Option<String>,
+    due_since: Option<Instant>,
+    has_moved: bool,
+    /// Of `class.json`, and of the staff's files.
+    stamps: [String; 2],
+}
+
+pub fn standing<'s>(course: &'s Course, class: &'s Report) -> Standing<'s> {
+    let assignment = class.assignment_name().and_then(|name| course.named(name));
+    Standing {
+        course,
+        assignment,
+        class,
+    }
+}
+
+/// Marks are only for grades that today's batch would have made.
+fn check(standing: &Standing, typed: &[String]) -> Result<()> {
+    let problems = &standing.class.problems;
+    if let Some(name) = typed
+        .iter()
+        .find(|typed| standing.class.problem(problem_name(typed)).is_none())
+    {
+        let names = Vec::from_iter(problems.iter().map(|problem| &problem.name));
+        return Err(usage!(
+            "--problem {name}: the last batch has no such problem; {}",
+            suggest(name, &names)
+        ));
+    }
+    let of_problem = problems.iter().filter_map(|info| match info.inputs {
+        None => Some("these grades are from an earlier version of the grader".into()),
+        Some(_) => standing.has_other_rubric(info).then(|| {
+            format!(
+                "the rubric of {} has changed since the last batch",
+                info.name
+            )
+        }),
+    });
+    match of_problem.chain(standing.lost_overrides()).next() {
+        Some(cause) => Err(usage!(
+            "{cause}; {} first, which takes moments",
+            standing.regrade()
+        )),
+        None => Ok(()),
+    }
+}
+
+impl Desk {
+    pub fn open(request: Request) -> Result<Self> {
+        let course = Course::read(&request.root)?;
+        let wanted = Wanted {
+            name: request.assignment.as_deref(),
+            problems: &request.problems,
+            ..Wanted::default()
+        };
+        let name = course
+            .find(&wanted)?
+            .and_then(|found| found.name.as_deref());
+        let (folder, graded) = plan::standing(&course, name, request.out.as_deref())?;
+        let graded = graded.ok_or_else(|| plan::no_class(&folder))?;
+        check(&standing(&course, &graded), &request.problems)?;
+        let mut desk = Self {
+            sheet: marks::file_of(request.marker.as_deref())?,
+            languages: Languages::load(&request.root.join("languages"))?,
+            watch: Watch::of(&graded),
+            class: graded.clone(),
+            graded,
+            request,
+            course,
+            folder,
+            trouble: None,
+            revision: 0,
+            outdated: Vec::new(),
+            unpublished: None,
+            due_since: None,
+            has_moved: false,
+            stamps: Default::default(),
+        };
+        desk.read(false).map(|()| desk)
+    }
+
+    pub fn standing(&self) -> Standing<'_> {
+        standing(&self.course, &self.graded)
+    }
+
+    /// Those that the command line chose.
+    pub fn results(&self) -> impl Iterator<Item = &StudentResult> {
+        self.class
+            .results
+            .iter()
+            .filter(|result| is_chosen(&self.request.problems, &result.problem))
+    }
+
+    fn sheets(&self) -> Vec<PathBuf> {
+        let overrides = self
+            .graded
+            .problems
+            .iter()
+            .map(|info| self.standing().overrides_path(info));
+        let mut names = Vec::from_iter(
+            marks::files(&self.course)
+                .0
+                .into_iter()
+                .map(PathBuf::from)
+                .chain(overrides),
+        );
+        names.dedup();
+        names
+            .iter()
+            .map(|name| self.course.root.join(name))
+            .collect()
+    }
+
+    /// LibreOffice leaves a file beside each that it has open.
+    fn open_elsewhere(&self) -> Vec<PathBuf> {
+        let is_open = |path: &PathBuf| {
+            path.with_file_name(format!(
+                ".~lock.{}#",
+                path.file_name().unwrap_or_default().to_string_lossy()
+            ))
+            .exists()
+        };
+        self.sheets().into_iter().filter(is_open).collect()
+    }
+
+    fn stamps_now(&self) -> [String; 2] {
+        let about = self.folder.join("class.json").metadata().ok();
+        let files = self
+            .sheets()
+            .into_iter()
+            .chain([self.course.root.join(course::FILE)]);
+        let key = files.fold(Key::default(), |key, path| {
+            key.with_debug(&path)
+                .with(fs::read(path).unwrap_or_default())
+        });
+        [
+            format!(
+                "{:?}",
+                about.map(|about| (about.ino(), about.len(), about.modified().ok()))
+            ),
+            key.with_debug(&self.open_elsewhere()).finish(),
+        ]
+    }
+
+    /// Whether the rows are still where they were read.
+    pub fn has_same_files(&self) -> bool {
+        self.stamps_now()[1] == self.stamps[1]
+    }
+
+    /// `is_own` says that the page itself made whatever change the staff's files have.
+    fn read(&mut self, is_own: bool) -> Result<()> {
+        let stamps = self.stamps_now();
+        if stamps == self.stamps {
+            return self
+                .trouble
+                .clone()
+                .map_or(Ok(()), |trouble| Err(usage!("{trouble}")));
+        }
+        let has_other_class = stamps[0] != self.stamps[0];
+        let was_read = !self.stamps[0].is_empty();
+        (self.stamps, self.revision) = (stamps, self.revision + 1);
+        if has_other_class {
+            self.graded =
+                Store::class(&self.folder)?.ok_or_else(|| plan::no_class(&self.folder))?;
+        }
+        self.course = Course::read(&self.course.root)?;
+        if has_other_class {
+            self.outdated = self.standing().changes();
+        }
+        self.class = self.standing().restated()?;
+        self.watch.observe(&self.class, is_own);
+        if has_other_class && was_read {
+            self.watch.accept_others();
+        }
+        let stated = |result: &'_ StudentResult| {
+            let by_hand = result.by_hand.clone().unwrap_or_default();
+            (
+                result.marks.clone(),
+                crate::model::Override {
+                    file: String::new(),
+                    ..by_hand
+                },
+            )
+        };
+        let is_published = self.class.results.iter().map(stated).eq(self
+            .graded
+            .results
+            .iter()
+            .map(stated));
+        (self.due_since, self.trouble) = ((!is_published).then(Instant::now), None);
+        Ok(())
+    }
+
+    /// Takes in what others have saved.
+    pub fn refresh(&mut self) {
+        self.trouble = self.read(false).err().map(|error| error.to_string());
+    }
+
+    pub fn take_in_own_change(&mut self) {
+        self.trouble = self.read(true).err().map(|error| error.to_string());
+    }
+
+    /// `trial` has hand-ins that were graded again.
+    pub fn publish(&mut self, trial: Option<&Report>) -> Result<()> {
+        self.has_moved |= class::amend(&self.folder, |graded| {
+            let graded = trial.map_or(Ok(graded.clone()), |trial| {
+                standing(&self.course, graded).with_files_of(trial)
+            })?;
+            standing(&self.course, &graded).restated_as_graded()
+        })?;
+        // The problems and hand-ins need no second look for a change of one's own.
+        let stamp = self.stamps_now()[0].clone();
+        self.graded = Store::class(&self.folder)?.ok_or_else(|| plan::no_class(&self.folder))?;
+        (self.stamps, self.unpublished) = ([stamp, String::new()], None);
+        self.refresh();
+        Ok(())
+    }
+
+    /// `class.json` keeps marks that have gone missing until a person has said that they may go.
+    fn may_publish(&mut self) -> bool {
+        self.refresh();
+        self.due_since.is_some() && self.trouble.is_none() && self.watch.undone().next().is_none()
+    }
+
+    pub fn publish_when_quiet(&mut self) {
+        let is_quiet = |since: Option<Instant>| since.is_some_and(|since| since.elapsed() > PAUSE);
+        if is_quiet(self.due_since)
+            && self.may_publish()
+            && is_quiet(self.due_since)
+            && self.unpublished.is_none()
+        {
+            self.unpublished = self
+                .publish(None)
+                .err()
+                .map(|error| format!("The marks are saved, but the reports lack them: {error}"));
+            self.revision += 1;
+        }
+    }
+
+    pub fn notices(&self) -> Vec<String> {
+        let mut pairs = self.class.results.iter().zip(&self.graded.results);
+        let other_file = pairs
+            .any(|(now, graded)| now.named_file() != graded.named_file())
+            .then(|| {
+                format!(
+                    "The overrides name another file than was graded; {}.",
+                    self.standing().regrade()
+                )
+            });
+        let open = self.open_elsewhere().into_iter().map(|path| {
+            format!("{} is open in a spreadsheet, which does not see what is saved here. Close it, or reload it before you save there.", path.display())
+        });
+        self.outdated
+            .iter()
+            .chain(&self.unpublished)
+            .cloned()
+            .chain(other_file)
+            .chain(open)
+            .collect()
+    }
+
+    /// How many hand-ins have been read, and of how many.
+    pub fn progress(&self) -> (usize, usize) {
+        let to_read = || {
+            self.results()
+                .filter(|result| result.status != crate::Status::Missing || is_to_do(result))
+        };
+        (
+            to_read().filter(|result| !is_to_do(result)).count(),
+            to_read().count(),
+        )
+    }
+
+    pub fn close(&mut self) -> Result<Told> {
+        if self.may_publish() {
+            self.publish(None)?;
+        }
+        let (done, all) = self.progress();
+        let behind = (self.due_since.is_some() || self.trouble.is_some()).then(|| {
+            format!(
+                "the reports lack the last changes; {}, and read what it says",
+                self.standing().regrade()
+            )
+        });
+        let exports = class::outdated_exports(&self.folder).filter(|_| self.has_moved);
+        let disputes = self
+            .class
+            .results
+            .iter()
+            .filter(|result| result.items().iter().any(|item| item.is_disputed));
+        let disputes =
+            disputes.map(|result| format!("{}: {}", class::questions::who(result), result.note()));
+        Ok(Told {
+            lines: vec![
+                String::new(),
+                format!(
+                    "{done} of {all} hand-ins are marked. Open {}",
+                    self.folder.join("index.html").display()
+                ),
+            ],
+            warnings: self
+                .notices()
+                .into_iter()
+                .chain(disputes)
+                .chain(self.trouble.clone())
+                .chain(behind)
+                .chain(exports)
+                .collect(),
+        })
+    }
+}

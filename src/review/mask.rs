@@ -1,0 +1,168 @@
+//! Hides whose work it is, also where the student's own files and messages say so.
+
+use regex::{Regex, RegexBuilder};
+use serde_json::Value;
+
+use crate::model::StudentResult;
+
+const BLOT: &str = "▒▒▒";
+
+pub struct Mask {
+    /// Ids that no other word of a program is likely to be.
+    ids: Option<Regex>,
+    /// Every id, and the words of the names, which in code may be `Long`, `max` or `101` by chance.
+    all: Option<Regex>,
+}
+
+fn any_of(mut words: Vec<&str>) -> Option<Regex> {
+    words.sort_by_key(|word| std::cmp::Reverse(word.len()));
+    let choices = Vec::from_iter(words.into_iter().map(regex::escape)).join("|");
+    RegexBuilder::new(&choices)
+        .case_insensitive(true)
+        .build()
+        .ok()
+        .filter(|_| !choices.is_empty())
+}
+
+/// Not inside a longer word or number. Scripts without blanks have no such edges.
+fn blotted(text: &str, words: Option<&Regex>) -> String {
+    let joins = |a: Option<char>, b: Option<char>| {
+        a.zip(b).is_some_and(|(a, b)| {
+            (b.is_lowercase() && (a.is_lowercase() || a.is_uppercase()))
+                || (a.is_uppercase() && b.is_uppercase())
+                || (a.is_ascii_digit() && b.is_ascii_digit())
+        })
+    };
+    let replace = |found: &regex::Captures| {
+        let (word, range) = (&found[0], found.get_match().range());
+        let is_inside = joins(text[..range.start].chars().next_back(), word.chars().next())
+            || joins(word.chars().next_back(), text[range.end..].chars().next());
+        if is_inside { word } else { BLOT }.to_owned()
+    };
+    words.map_or(text.into(), |words| {
+        words.replace_all(text, replace).into_owned()
+    })
+}
+
+impl Mask {
+    /// `members` are the results of all who share the hand-in.
+    pub fn of(members: &[&StudentResult]) -> Self {
+        let ids = members.iter().flat_map(|member| {
+            [&member.student]
+                .into_iter()
+                .chain(&member.person.other_ids)
+        });
+        let ids = Vec::from_iter(
+            ids.flat_map(|id| [id.as_str(), id.split('@').next().unwrap_or_default()])
+                .filter(|id| id.len() > 1),
+        );
+        let names = members
+            .iter()
+            .flat_map(|member| member.person.name.iter().chain(&member.person.group));
+        let words = names
+            .flat_map(|name| name.split(|c: char| !c.is_alphanumeric()))
+            .filter(|word| word.len() > 1);
+        let is_rare = |id: &&str| {
+            id.contains(|c: char| c.is_ascii_digit())
+                && (id.len() > 5 || id.len() > 2 && id.parse::<u64>().is_err())
+        };
+        Self {
+            ids: any_of(ids.iter().copied().filter(is_rare).collect()),
+            all: any_of(words.chain(ids.iter().copied()).collect()),
+        }
+    }
+
+    pub fn prose(&self, text: &str) -> String {
+        blotted(text, self.all.as_ref())
+    }
+
+    pub fn code(&self, text: &str) -> String {
+        blotted(text, self.ids.as_ref())
+    }
+
+    /// Messages quote numbers, so only the files' names and rare ids go from them.
+    fn messages(&self, value: &mut Value, files: &[(&str, String)]) {
+        const TEXTS: [&str; 8] = [
+            "message",
+            "hint",
+            "compile_output",
+            "debug",
+            "diff",
+            "file",
+            "talk",
+            "actual",
+        ];
+        match value {
+            Value::Array(items) => items.iter_mut().for_each(|item| self.messages(item, files)),
+            Value::Object(fields) => {
+                for (name, field) in fields {
+                    match field {
+                        Value::String(text) if TEXTS.contains(&name.as_str()) => {
+                            *text = self.code(
+                                &files.iter().fold(text.clone(), |text, (name, masked)| {
+                                    text.replace(name, masked)
+                                }),
+                            );
+                        }
+                        _ => self.messages(field, files),
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// The files' own text is left for [`Self::code`] and [`Self::prose`], which need to know its comments.
+    pub fn result(&self, result: &StudentResult) -> Option<StudentResult> {
+        let files = result
+            .program
+            .iter()
+            .flat_map(|program| &program.files)
+            .chain(&result.sources);
+        let names = files
+            .flat_map(|file| file.name.split('/'))
+            .map(|name| (name, self.prose(name)));
+        let names = Vec::from_iter(names.filter(|(name, masked)| name != masked));
+        let mut value = serde_json::to_value(result).ok()?;
+        self.messages(&mut value, &names);
+        let mut masked: StudentResult = serde_json::from_value(value).ok()?;
+        for file in masked
+            .program
+            .iter_mut()
+            .flat_map(|program| &mut program.files)
+            .chain(&mut masked.sources)
+        {
+            file.name = self.prose(&file.name);
+        }
+        Some(masked)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Points, model::Person};
+
+    #[test]
+    fn names_go_from_prose_and_stay_in_code() {
+        let person = Person {
+            name: Some("Long, Max 王小明".into()),
+            other_ids: vec!["101".into()],
+            ..Person::default()
+        };
+        let mask = Mask::of(&[&StudentResult::new(
+            "b0429".into(),
+            person,
+            "sum",
+            Points::new(1.0),
+        )]);
+        assert_eq!(
+            mask.prose("by MaxLong (101, B0429_hw), 作者王小明: maximum along 1010"),
+            "by ▒▒▒▒▒▒ (▒▒▒, ▒▒▒_hw), 作者▒▒▒: maximum along 1010"
+        );
+        assert_eq!(
+            mask.code("long max = 101; b0429();"),
+            "long max = 101; ▒▒▒();"
+        );
+    }
+}

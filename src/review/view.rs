@@ -1,0 +1,249 @@
+//! What one tab shows, as JSON. The script puts all of it in as text, but for the two parts that templates have escaped.
+
+use std::collections::HashMap;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{desk::Desk, mask::Mask};
+use crate::{
+    cache::Key,
+    class::marks::{is_to_do, scored},
+    model::{ItemResult, Mark, Source, Status, StudentResult},
+    report::pages::{
+        code::{CodeView, File},
+        result::{Reader, ResultView},
+        shown,
+    },
+    syntax::colours::colours,
+    text,
+};
+
+const MOST_OFFERED_COMMENTS: usize = 500;
+
+#[derive(Deserialize)]
+pub struct Sight {
+    /// `None` for the first that is still to do.
+    hand_in: Option<String>,
+    hides_names: bool,
+    /// Of the code that the tab shows.
+    pub version: Option<String>,
+    pub revision: Option<u64>,
+    /// A change is for this member of a group, and no other.
+    #[serde(default)]
+    pub is_alone: bool,
+}
+
+fn token(parts: &impl std::fmt::Debug) -> String {
+    Key::default().with_debug(parts).finish()[..16].to_owned()
+}
+
+/// It names nobody, and outlives a batch.
+fn key_of(result: &StudentResult) -> String {
+    token(&(&result.student, &result.problem))
+}
+
+pub fn override_token(result: &StudentResult) -> String {
+    token(&result.by_hand)
+}
+
+impl Sight {
+    pub fn result<'d>(&self, desk: &'d Desk) -> Option<&'d StudentResult> {
+        desk.results()
+            .find(|result| self.hand_in == Some(key_of(result)))
+    }
+}
+
+/// What each student is called, and their place in the list. With names hidden, the order tells nothing either.
+struct Labels<'d>(HashMap<&'d str, (usize, String)>);
+
+impl<'d> Labels<'d> {
+    fn of(desk: &'d Desk, hides_names: bool) -> Self {
+        let mut students = Vec::from_iter(desk.class.students().map(|results| &results[0]));
+        if hides_names {
+            students.sort_by_cached_key(|result| {
+                token(&(&result.student, desk.class.assignment_name()))
+            });
+        }
+        let label = |(index, result): (usize, &'d StudentResult)| {
+            let label = match (hides_names, &result.person.name) {
+                (true, _) => format!("Student {}", index + 1),
+                (false, Some(name)) => format!("{} {name}", result.student),
+                (false, None) => result.student.clone(),
+            };
+            (result.student.as_str(), (index, text::visible_line(label)))
+        };
+        Self(students.into_iter().enumerate().map(label).collect())
+    }
+
+    fn place(&self, student: &str) -> usize {
+        self.0.get(student).map_or(0, |(place, _)| *place)
+    }
+
+    fn name(&self, student: &str) -> &str {
+        self.0.get(student).map_or("", |(_, name)| name)
+    }
+}
+
+/// The comments that were written so far: this problem's first, and of those the most used.
+fn offered(desk: &Desk, problem: &str) -> Vec<Value> {
+    let mut uses: HashMap<&str, (usize, usize, &str)> = HashMap::new();
+    for result in &desk.class.results {
+        for mark in result.comments() {
+            let (here, anywhere, item) = uses.entry(&mark.comment).or_default();
+            *anywhere += 1;
+            if result.problem == problem {
+                (*here, *item) = (*here + 1, &mark.item);
+            }
+        }
+    }
+    let mut uses = Vec::from_iter(uses);
+    uses.sort_by_key(|&(text, (here, anywhere, _))| (std::cmp::Reverse((here, anywhere)), text));
+    let offers = uses.into_iter().take(MOST_OFFERED_COMMENTS);
+    offers
+        .map(|(text, (_, uses, item))| json!({"text": text, "uses": uses, "item": item}))
+        .collect()
+}
+
+fn code<'r>(desk: &Desk, view: &ResultView<'r>, mask: Option<&Mask>) -> String {
+    let file = |(index, source): (usize, &'r Source)| {
+        let Source { name, text } = source;
+        let grammar = desk
+            .languages
+            .of_file(name)
+            .and_then(|language| language.grammar());
+        let mut file = File::coloured(
+            index,
+            source,
+            &grammar
+                .map(|grammar| colours(grammar, text))
+                .unwrap_or_default(),
+        );
+        if let Some(mask) = mask {
+            file.rewrite(|piece, is_prose| {
+                if is_prose || grammar.is_none() {
+                    mask.prose(piece)
+                } else {
+                    mask.code(piece)
+                }
+            });
+        }
+        file
+    };
+    let files = view.result.code().iter().enumerate().map(file).collect();
+    CodeView { files }.with_notes(view.faults()).to_string()
+}
+
+fn comment(result: &StudentResult, mark: &Mark, mask: Option<&Mask>) -> Value {
+    let in_sources = || {
+        let file = result
+            .sources
+            .iter()
+            .position(|source| source.name == mark.file)?;
+        Some((
+            file,
+            mark.line
+                .filter(|&line| line <= result.sources[file].text.lines().count())?,
+        ))
+    };
+    let place = match &result.program {
+        Some(program) => program.place_of(mark).map(|place| (place.file, place.line)),
+        None => in_sources(),
+    };
+    json!({
+        "id": mark.comment_id(),
+        "text": mark.comment,
+        "item": mark.item,
+        "place": place,
+        "about": mask.map_or(mark.place(), |mask| mask.prose(&mark.place())),
+        "sheet": mark.sheet,
+        "is_stale": mark.is_stale(&result.version()),
+    })
+}
+
+fn hand_in(desk: &Desk, result: &StudentResult, labels: &Labels, hides_names: bool) -> Value {
+    let is_member =
+        |other: &&StudentResult| other.student == result.student || result.is_shared_with(other);
+    let members = Vec::from_iter(desk.class.results_on(&result.problem).filter(is_member));
+    let mask = hides_names.then(|| Mask::of(&members));
+    let masked = mask.as_ref().and_then(|mask| mask.result(result));
+    let view = ResultView::new(
+        &desk.class,
+        masked.as_ref().unwrap_or(result),
+        Reader::Marker,
+    );
+    let item = |item: &ItemResult| {
+        let given = scored(&item.name, &result.marks)
+            .map(|(points, mark)| json!({"points": points, "sheet": mark.sheet}));
+        json!({"name": item.name, "most": item.max_score, "is_disputed": item.is_disputed, "given": Vec::from_iter(given)})
+    };
+    let named = Vec::from_iter(result.named_file().split(';').map(str::trim));
+    let file = |(source, shown): (&Source, &Source)| json!({"name": shown.name, "is_named": named.contains(&source.name.as_str())});
+    let partners = members
+        .iter()
+        .filter(|other| other.student != result.student);
+    json!({
+        "key": key_of(result),
+        "label": labels.name(&result.student),
+        "version": result.version(),
+        "partners": Vec::from_iter(partners.map(|other| labels.name(&other.student))),
+        "score": format!("{} / {}", shown(result.score), result.max_score),
+        "is_stale": result.has_stale_marks(),
+        "items": Vec::from_iter(result.items().iter().map(item)),
+        "comments": Vec::from_iter(result.comments().into_iter().map(|mark| comment(result, mark, mask.as_ref()))),
+        "override": result.by_hand,
+        "override_token": override_token(result),
+        "files": Vec::from_iter(result.sources.iter().zip(&view.result.sources).map(file)),
+        "asks_for_file": result.status == Status::Unreadable && !result.sources.is_empty(),
+        "offered": offered(desk, &result.problem),
+        "result_html": view.to_string(),
+        "code_html": code(desk, &view, mask.as_ref()),
+    })
+}
+
+pub fn state(desk: &Desk, sight: &Sight) -> Value {
+    let labels = Labels::of(desk, sight.hides_names);
+    let mut results = Vec::from_iter(desk.results());
+    results.sort_by_key(|result| (&result.problem, labels.place(&result.student)));
+    let has_problems =
+        results.first().map(|first| &first.problem) != results.last().map(|last| &last.problem);
+    let entry = |result: &&StudentResult| {
+        let problem = if has_problems {
+            format!("{}: ", result.problem)
+        } else {
+            String::new()
+        };
+        let state = match result.short_remark() {
+            _ if result.has_stale_marks() => "changed since it was marked".into(),
+            remark if result.score.is_none() || result.status == Status::Missing => remark,
+            _ => shown(result.score),
+        };
+        json!({"key": key_of(result), "label": format!("{problem}{} ({state})", labels.name(&result.student)), "is_to_do": is_to_do(result)})
+    };
+    let first = || {
+        results
+            .iter()
+            .find(|result| is_to_do(result))
+            .or(results.first())
+            .copied()
+    };
+    let undone = desk.watch.undone().map(|(subject, wanted)| {
+        format!(
+            "{} ({}) {}",
+            labels.name(&subject.student),
+            subject.problem,
+            desk.watch.account(subject, wanted)
+        )
+    });
+    json!({
+        "revision": desk.revision,
+        "assignment": desk.class.assignment_name(),
+        "sheet": desk.sheet,
+        "trouble": desk.trouble,
+        "notices": desk.notices(),
+        "undone": Vec::from_iter(undone),
+        "progress": desk.progress(),
+        "list": Vec::from_iter(results.iter().map(entry)),
+        "open": sight.result(desk).or_else(first).map(|result| hand_in(desk, result, &labels, sight.hides_names)),
+    })
+}

@@ -1,0 +1,223 @@
+//! Notices when the files lose what they held, as they do when a spreadsheet saves an older copy over them.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use crate::model::{Mark, Override, Report, StudentResult};
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Topic {
+    Points { item: String },
+    Comments { file: String, line: Option<usize> },
+    Override,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Subject {
+    pub student: String,
+    pub problem: String,
+    pub topic: Topic,
+}
+
+#[derive(Debug, Clone)]
+pub enum Statement {
+    /// Its points or its comment, never both.
+    Mark(Mark),
+    Override(Override),
+}
+
+/// By their words, which are equal for statements that say the same.
+pub type Statements = BTreeMap<String, Statement>;
+
+#[derive(Default)]
+pub struct Watch {
+    seen: BTreeMap<Subject, Statements>,
+    /// What the page has changed, and the words that it has taken out.
+    own: HashSet<Subject>,
+    replaced: HashSet<(Subject, String)>,
+    /// What each subject had before it was undone.
+    undone: BTreeMap<Subject, Statements>,
+}
+
+/// A row may be about two topics.
+pub fn parts_of(mark: &Mark) -> impl Iterator<Item = (Topic, String, Mark)> {
+    let version = mark.version.clone().or(mark.earlier_version.clone());
+    let bare = Mark {
+        item: mark.item.clone(),
+        sheet: mark.sheet.clone(),
+        version,
+        ..Mark::default()
+    };
+    let points = mark.points.map(|points| {
+        (
+            Topic::Points {
+                item: mark.item.clone(),
+            },
+            format!("{} {points}", mark.item),
+            Mark {
+                points: Some(points),
+                ..bare.clone()
+            },
+        )
+    });
+    let (file, line) = (mark.file.clone(), mark.line);
+    let comment = (!mark.comment.is_empty()).then(|| {
+        (
+            Topic::Comments {
+                file: file.clone(),
+                line,
+            },
+            format!("“{}”", mark.comment),
+            Mark {
+                comment: mark.comment.clone(),
+                file,
+                line,
+                ..bare
+            },
+        )
+    });
+    points.into_iter().chain(comment)
+}
+
+fn override_words(by_hand: &Override) -> String {
+    let filled = |name: &str, text: &str| (!text.is_empty()).then(|| format!("{name} “{text}”"));
+    let parts = [
+        by_hand.points.map(|points| format!("final score {points}")),
+        by_hand.add.map(|add| format!("add {add}")),
+        filled("file", &by_hand.file),
+        filled("reason", &by_hand.reason),
+        filled("comment", &by_hand.comment),
+    ];
+    format!(
+        "override with {}",
+        Vec::from_iter(parts.into_iter().flatten()).join(", ")
+    )
+}
+
+fn statements(class: &Report) -> BTreeMap<Subject, Statements> {
+    let mut all: BTreeMap<Subject, Statements> = BTreeMap::new();
+    for StudentResult {
+        student,
+        problem,
+        marks,
+        by_hand,
+        ..
+    } in &class.results
+    {
+        let marks = marks
+            .iter()
+            .flat_map(parts_of)
+            .map(|(topic, words, mark)| (topic, words, Statement::Mark(mark)));
+        let by_hand = by_hand.iter().map(|by_hand| {
+            (
+                Topic::Override,
+                override_words(by_hand),
+                Statement::Override(by_hand.clone()),
+            )
+        });
+        for (topic, words, statement) in marks.chain(by_hand) {
+            let subject = Subject {
+                student: student.clone(),
+                problem: problem.clone(),
+                topic,
+            };
+            all.entry(subject).or_default().insert(words, statement);
+        }
+    }
+    all
+}
+
+impl Watch {
+    pub fn of(class: &Report) -> Self {
+        Self {
+            seen: statements(class),
+            ..Self::default()
+        }
+    }
+
+    /// A new value in an old one's place is an edit. So is taking out one of two marks that others gave.
+    fn is_undoing(&self, subject: &Subject, now: &Statements, before: &Statements) -> bool {
+        let new = Vec::from_iter(now.keys().filter(|words| !before.contains_key(*words)));
+        let settles = matches!(subject.topic, Topic::Points { .. })
+            && !now.is_empty()
+            && !self.own.contains(subject);
+        (new.is_empty() && !settles)
+            || new
+                .iter()
+                .any(|&words| self.replaced.contains(&(subject.clone(), words.clone())))
+    }
+
+    pub fn observe(&mut self, class: &Report, is_own: bool) {
+        let (now, nothing) = (statements(class), Statements::new());
+        let before = std::mem::take(&mut self.seen);
+        for subject in BTreeSet::from_iter(before.keys().chain(now.keys())) {
+            let [old, new] = [&before, &now].map(|all| all.get(subject).unwrap_or(&nothing));
+            if old.keys().eq(new.keys()) {
+                continue;
+            }
+            if is_own {
+                let taken_out = old.keys().filter(|words| !new.contains_key(*words));
+                self.replaced
+                    .extend(taken_out.map(|words| (subject.clone(), words.clone())));
+                self.own.insert(subject.clone());
+                // One more comment on a line answers nothing about those that it has lost.
+                match self
+                    .undone
+                    .get_mut(subject)
+                    .filter(|_| matches!(subject.topic, Topic::Comments { .. }))
+                {
+                    Some(wanted) => wanted.extend(
+                        new.clone()
+                            .into_iter()
+                            .filter(|(words, _)| !old.contains_key(words)),
+                    ),
+                    None => drop(self.undone.remove(subject)),
+                }
+            } else if self.is_undoing(subject, new, old) {
+                self.undone.entry(subject.clone()).or_insert(old.clone());
+            }
+        }
+        let students: HashSet<_> = class
+            .results
+            .iter()
+            .map(|result| (&result.student, &result.problem))
+            .collect();
+        self.undone.retain(|subject, wanted| {
+            students.contains(&(&subject.student, &subject.problem))
+                && !now
+                    .get(subject)
+                    .unwrap_or(&nothing)
+                    .keys()
+                    .eq(wanted.keys())
+        });
+        self.seen = now;
+    }
+
+    pub fn undone(&self) -> impl Iterator<Item = (&Subject, &Statements)> {
+        self.undone.iter()
+    }
+
+    /// "had Style 15, and now has Style 10"
+    pub fn account(&self, subject: &Subject, wanted: &Statements) -> String {
+        let listed = |statements: Option<&Statements>| match statements
+            .filter(|some| !some.is_empty())
+        {
+            Some(some) => Vec::from_iter(some.keys().map(|words| crate::text::shorten(words, 120)))
+                .join(" and "),
+            None => "nothing".into(),
+        };
+        format!(
+            "had {}, and now has {} there",
+            listed(Some(wanted)),
+            listed(self.seen.get(subject))
+        )
+    }
+
+    /// A batch has named what was gone, or another page took it out on purpose.
+    pub fn accept_others(&mut self) {
+        self.undone.retain(|subject, _| self.own.contains(subject));
+    }
+
+    pub fn accept_all(&mut self) {
+        self.undone.clear();
+    }
+}
