@@ -94,9 +94,11 @@ fn a_class_of_30_is_marked_by_keyboard_across_a_restart() {
         browser.texts("#done, #status"),
         ["30 of 30 marked", "Every hand-in is marked."]
     );
+    browser.keys("sn117\n");
+    assert_eq!(browser.texts("#who"), ["117 N117"]);
     browser.keys("h");
     assert_eq!(
-        browser.value("/N1\\d\\d|\\b130 N/.test(document.body.textContent)"),
+        browser.value("/N1\\d\\d/.test(document.body.innerText + all('#list')[0].textContent)"),
         false
     );
     server.stop().says("30 of 30 hand-ins are marked");

@@ -1,7 +1,7 @@
 //! Sorts the cases that a result loses by their causes, so that each cause is told once.
 
 use super::{case::CaseView, sections::Section};
-use crate::model::{Place, Verdict};
+use crate::model::{Place, Points, Verdict};
 
 pub struct Cause<'r> {
     pub verdict: Verdict,
@@ -10,8 +10,8 @@ pub struct Cause<'r> {
     pub place: Option<Place>,
     /// The one that shows most comes first.
     cases: Vec<CaseView<'r>>,
-    /// A line for each tier that has some of them.
-    pub reach: Vec<String>,
+    /// How many of each tier's cases they are, and what those tiers lose.
+    pub reach: String,
 }
 
 impl Cause<'_> {
@@ -44,20 +44,31 @@ fn kind_of(view: &CaseView) -> (Verdict, String) {
     (view.case.verdict, words)
 }
 
-fn reach_in(section: &Section, cases: &[CaseView]) -> Option<String> {
-    let number = section.tier.map(|tier| tier.tier);
-    let own = cases.iter().filter(|view| view.tier == number).count();
-    let (all, lost) = (section.cases.len(), section.lost());
-    (own > 0).then(|| match number {
-        None => format!("{own} of {all} samples"),
-        Some(number) => {
-            let cost = lost.map(|lost| format!(", which loses {lost} points"));
-            format!(
-                "{own} of {all} cases in tier {number}{}",
-                cost.unwrap_or_default()
-            )
-        }
-    })
+fn reach(cases: &[CaseView], sections: &[Section]) -> String {
+    let count = |section: &Section| {
+        let number = section.tier.map(|tier| tier.tier);
+        cases.iter().filter(|view| view.tier == number).count()
+    };
+    let hit = Vec::from_iter(sections.iter().filter(|section| count(section) > 0));
+    let part = |section: &&Section| {
+        let place = section
+            .tier
+            .map_or("the samples".into(), |tier| format!("tier {}", tier.tier));
+        format!("{} of {} in {place}", count(section), section.cases.len())
+    };
+    let losses = Vec::from_iter(hit.iter().filter_map(|section| section.lost()));
+    let cost = match losses[..] {
+        [] => String::new(),
+        [lost] => format!(" That tier loses {lost} points."),
+        _ => format!(
+            " Those tiers lose {} points.",
+            losses.into_iter().sum::<Points>()
+        ),
+    };
+    format!(
+        "Cases: {}.{cost}",
+        Vec::from_iter(hit.iter().map(part)).join(", ")
+    )
 }
 
 fn cause<'r>(mut cases: Vec<CaseView<'r>>, sections: &[Section]) -> Cause<'r> {
@@ -71,10 +82,7 @@ fn cause<'r>(mut cases: Vec<CaseView<'r>>, sections: &[Section]) -> Cause<'r> {
         verdict: cases[0].case.verdict,
         words,
         place: placed.map(|(_, place)| place),
-        reach: sections
-            .iter()
-            .filter_map(|section| reach_in(section, &cases))
-            .collect(),
+        reach: reach(&cases, sections),
         cases,
     }
 }

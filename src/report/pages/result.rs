@@ -241,3 +241,9 @@ impl<'r> ResultView<'r> {
         }
     }
 }
+
+/// A sentence may wrap on a narrow screen; a row of a picture must not.
+fn is_caption(line: &str) -> bool {
+    let is_word = |word: &&str| word.len() > 2 && word.chars().all(char::is_lowercase);
+    line.split(' ').filter(is_word).count() > 1 && !line.contains("  ")
+}

@@ -70,7 +70,7 @@ function hardCase(problem, label) {
   }
   const excerpt = [...document.querySelectorAll("template[data-hard]")].find(({ dataset }) => dataset.problem === problem && dataset.hard === label);
   const content = document.createDocumentFragment();
-  content.append(made("h1", `${problem} ${label}`), excerpt?.content.cloneNode(true) ?? "", made("h3", `${failing.length} fail it`), ...failing);
+  content.append(made("h1", `${problem} ${label}`), excerpt?.content.cloneNode(true) ?? "", made("h3", `Who fails it: ${failing.length}`), ...failing);
   return content;
 }
 

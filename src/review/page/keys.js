@@ -34,11 +34,25 @@ function enterRubric() {
   input?.select();
 }
 
+const plain = (words) => words.toLowerCase().normalize("NFKD").replace(/\p{M}/gu, "");
+const found = () => state.list.filter(({ label }) => plain($("#find input").value).split(/\s+/).every((word) => plain(label).includes(word)));
+
+function drawFound() {
+  const [first, ...others] = found();
+  $("#find [role=status]").textContent = first ? `${first.label}${others.length ? `, the first of ${others.length + 1}` : ""}` : "Nobody fits.";
+}
+
+function visitFound() {
+  if (!found().length) return;
+  $("#find").close();
+  visit(found()[0].key);
+}
+
 const KEYS = {
   n: () => step(1, (one) => one.is_to_do),
   "]": () => step(1),
   "[": () => step(-1),
-  s: () => $("#list").focus(),
+  s: () => ($("#find form").reset(), drawFound(), openDialog($("#find"))),
   j: () => moveBy(1),
   k: () => moveBy(-1),
   J: () => moveBy(10),
@@ -111,6 +125,8 @@ document.addEventListener("click", ({ target }) => {
     openEditor(cursor);
   }
 });
+$("#find").addEventListener("input", drawFound);
+$("#find").addEventListener("submit", visitFound);
 $("#cancel").addEventListener("click", closeEditor);
 $("#forget").addEventListener("click", () => save({ kind: "forget" }));
 $("#list").addEventListener("change", ({ target }) => visit(target.value));
