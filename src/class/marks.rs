@@ -103,9 +103,11 @@ pub fn gone(old: &StudentResult, new: &StudentResult) -> Vec<String> {
             .count()
     };
     let words = |mark: &Mark| {
-        let points = mark
-            .points
-            .filter(|_| scored(&mark.item, &new.marks).next().is_none());
+        // Other points in a row that was typed into the file are an edit there. In one from the page, they may be older ones.
+        let is_replaced = |points| {
+            scored(&mark.item, &new.marks).any(|(now, _)| now == points || mark.version.is_none())
+        };
+        let points = mark.points.filter(|&points| !is_replaced(points));
         let is_dropped = comments(new) < comments(old)
             && !mark.comment.is_empty()
             && new.marks.iter().all(|own| own.comment != mark.comment);

@@ -349,7 +349,7 @@ impl<'r> Comparison<'r> {
             );
             ask(
                 gone.iter().map(String::as_str).collect(),
-                "these marks are GONE from the files; check that no spreadsheet saved an older copy over them",
+                "these marks are GONE from the files, or have other points there; check that no spreadsheet saved an older copy over them",
             );
         }
         questions

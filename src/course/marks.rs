@@ -20,7 +20,7 @@ use crate::{
 pub const DEFAULT_FILE: &str = "marks.csv";
 pub const HEADER: &str = "student,problem,item,points,comment,file,line";
 pub const ITEM: &[&str] = &["item"];
-pub const COMMENT: &[&str] = &["comment", "comments"];
+pub const COMMENT: &[&str] = &["comment", "comments", "feedback"];
 pub const FILE: &[&str] = &["file"];
 pub const LINE: &[&str] = &["line"];
 pub const VERSION: &[&str] = &["version"];

@@ -106,10 +106,14 @@ fn override_in(
         file: text::visible_line(cell(row, columns.file)),
         comment: comment_in(row, columns.comment),
     };
+    check(&by_hand).map(|()| by_hand)
+}
+
+pub fn check(by_hand: &Override) -> Result<(), String> {
     match (by_hand.points, by_hand.add) {
         (Some(_), Some(add)) if add.value() != 0.0 => Err("`points` is the final score, so nothing can be added to it; fill in `points` or `add`, not both".into()),
         (None, None) if by_hand.comment.is_empty() && by_hand.file.is_empty() => Err("`` is no score; fill in `points`, `add`, `comment` or `file`, or remove the row".into()),
-        _ => Ok(by_hand),
+        _ => Ok(()),
     }
 }
 

@@ -97,7 +97,7 @@ pub fn check_width(sheet: &Sheet, row: &Row) -> Result<(), String> {
 
 /// Text for a student, which may have several lines.
 pub fn comment_in(row: &Row, column: Option<usize>) -> String {
-    unguarded(cell(row, column)).replace(|c: char| c.is_control() && c != '\n', "")
+    unguarded(cell(row, column)).replace(|c: char| c.is_control() && !"\n\t".contains(c), "")
 }
 
 impl Known<'_> {

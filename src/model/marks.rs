@@ -82,6 +82,18 @@ impl Mark {
         .join(", ")
     }
 
+    /// Its comment, for where that does not stand at its line.
+    pub fn told(&self, is_stale: bool) -> String {
+        let about = [
+            if is_stale { "an earlier hand-in" } else { "" }.into(),
+            self.place(),
+        ];
+        match Vec::from_iter(about.into_iter().filter(|part| !part.is_empty())).join(", ") {
+            about if about.is_empty() => self.comment.clone(),
+            about => format!("On {about}: {}", self.comment),
+        }
+    }
+
     /// Whether it is about other work than this version.
     pub fn is_stale(&self, version: &str) -> bool {
         let own = self.version.as_ref().or(self.earlier_version.as_ref());

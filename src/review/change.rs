@@ -84,6 +84,19 @@ fn without_comment(mark: &Mark) -> Mark {
     }
 }
 
+/// The line that a comment named may hold other code now, so the comment itself says what it was about.
+fn confirmed(mark: &Mark, version: String) -> Mark {
+    let comment = match mark.place().is_empty() || mark.comment.is_empty() {
+        true => mark.comment.clone(),
+        false => mark.told(true),
+    };
+    Mark {
+        version: Some(version),
+        comment,
+        ..without_comment(mark)
+    }
+}
+
 fn blank(result: &StudentResult, sheet: &str) -> Mark {
     Mark {
         sheet: sheet.into(),
@@ -131,6 +144,16 @@ fn point_rows(
 }
 
 impl Comment {
+    /// An edit reaches only those members of a group who have the comment.
+    fn is_for(&self, member: &StudentResult) -> bool {
+        self.was.as_ref().is_none_or(|id| {
+            member
+                .comments()
+                .iter()
+                .any(|mark| mark.comment_id() == *id)
+        })
+    }
+
     fn rows(&self, result: &StudentResult, sheet: &str) -> Vec<Mark> {
         let is_old = |mark: &&Mark| !mark.comment.is_empty() && self.was == Some(mark.comment_id());
         let old = Vec::from_iter(result.marks.iter().filter(is_old));
@@ -284,17 +307,16 @@ impl Change {
                     _ => point_rows(member, item, points, sheet, *settles),
                 }
             }
-            Self::Comment(comment) => comment.rows(member, sheet),
+            Self::Comment(comment) if is_shown || comment.is_for(member) => {
+                comment.rows(member, sheet)
+            }
             Self::Confirm => {
                 let stale = member
                     .marks
                     .iter()
                     .filter(|mark| mark.is_stale(&member.version()));
                 stale
-                    .map(|mark| Mark {
-                        version: Some(member.version()),
-                        ..mark.clone()
-                    })
+                    .map(|mark| confirmed(mark, member.version()))
                     .collect()
             }
             Self::Override {
@@ -318,6 +340,7 @@ impl Change {
                 };
                 if new != Override::default() {
                     new.reason = reason.trim().into();
+                    overrides::check(&new).map_err(Error::Usage)?;
                 }
                 return Ok(vec![Row::Override(new)]);
             }

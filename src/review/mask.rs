@@ -16,7 +16,17 @@ pub struct Mask {
 
 fn any_of(mut words: Vec<&str>) -> Option<Regex> {
     words.sort_by_key(|word| std::cmp::Reverse(word.len()));
-    let choices = Vec::from_iter(words.into_iter().map(regex::escape)).join("|");
+    // Students often spell their names without the accents.
+    let letter = |c: char| match c {
+        'À'..='ɏ' | 'Ḁ'..='ỿ' => format!("(?:{c}|[a-z])"),
+        _ => regex::escape(&c.to_string()),
+    };
+    let choices = Vec::from_iter(
+        words
+            .into_iter()
+            .map(|word| String::from_iter(word.chars().map(letter))),
+    )
+    .join("|");
     RegexBuilder::new(&choices)
         .case_insensitive(true)
         .build()
@@ -146,7 +156,7 @@ mod tests {
     #[test]
     fn names_go_from_prose_and_stay_in_code() {
         let person = Person {
-            name: Some("Long, Max 王小明".into()),
+            name: Some("Long, Max José 王小明".into()),
             other_ids: vec!["101".into()],
             ..Person::default()
         };

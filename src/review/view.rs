@@ -134,7 +134,12 @@ fn code<'r>(desk: &Desk, view: &ResultView<'r>, mask: Option<&Mask>) -> String {
     CodeView { files }.with_notes(view.faults()).to_string()
 }
 
-fn comment(result: &StudentResult, mark: &Mark, mask: Option<&Mask>) -> Value {
+fn comment(
+    result: &StudentResult,
+    mark: &Mark,
+    members: &[&StudentResult],
+    mask: Option<&Mask>,
+) -> Value {
     let in_sources = || {
         let file = result
             .sources
@@ -154,7 +159,8 @@ fn comment(result: &StudentResult, mark: &Mark, mask: Option<&Mask>) -> Value {
         "id": mark.comment_id(),
         "text": mark.comment,
         "item": mark.item,
-        "place": place,
+        "place": place.filter(|_| !mark.is_stale(&result.version())),
+        "is_own": members.iter().any(|member| member.comments().iter().all(|other| other.comment_id() != mark.comment_id())),
         "about": mask.map_or(mark.place(), |mask| mask.prose(&mark.place())),
         "sheet": mark.sheet,
         "is_stale": mark.is_stale(&result.version()),
@@ -175,7 +181,12 @@ fn hand_in(desk: &Desk, result: &StudentResult, labels: &Labels, hides_names: bo
     let item = |item: &ItemResult| {
         let given = scored(&item.name, &result.marks)
             .map(|(points, mark)| json!({"points": points, "sheet": mark.sheet}));
-        json!({"name": item.name, "most": item.max_score, "is_disputed": item.is_disputed, "given": Vec::from_iter(given)})
+        let apart = members.iter().filter_map(|member| {
+            let own = member.items().iter().find(|own| own.name == item.name)?;
+            (own.score != item.score)
+                .then(|| format!("{} has {}", labels.name(&member.student), shown(own.score)))
+        });
+        json!({"name": item.name, "most": item.max_score, "apart": Vec::from_iter(apart), "is_disputed": item.is_disputed, "given": Vec::from_iter(given)})
     };
     let named = Vec::from_iter(result.named_file().split(';').map(str::trim));
     let file = |(source, shown): (&Source, &Source)| json!({"name": shown.name, "is_named": named.contains(&source.name.as_str())});
@@ -188,9 +199,10 @@ fn hand_in(desk: &Desk, result: &StudentResult, labels: &Labels, hides_names: bo
         "version": result.version(),
         "partners": Vec::from_iter(partners.map(|other| labels.name(&other.student))),
         "score": format!("{} / {}", shown(result.score), result.max_score),
+        "is_over": result.score.is_some_and(|score| score > result.max_score),
         "is_stale": result.has_stale_marks(),
         "items": Vec::from_iter(result.items().iter().map(item)),
-        "comments": Vec::from_iter(result.comments().into_iter().map(|mark| comment(result, mark, mask.as_ref()))),
+        "comments": Vec::from_iter(result.comments().into_iter().map(|mark| comment(result, mark, &members, mask.as_ref()))),
         "override": result.by_hand,
         "override_token": override_token(result),
         "files": Vec::from_iter(result.sources.iter().zip(&view.result.sources).map(file)),

@@ -34,6 +34,8 @@ pub struct Watch {
     /// What the page has changed, and the words that it has taken out.
     own: HashSet<Subject>,
     replaced: HashSet<(Subject, String)>,
+    /// Until the first look, nothing tells an edit of what a page once saved from an older value.
+    has_looked: bool,
     /// What each subject had before it was undone.
     undone: BTreeMap<Subject, Statements>,
 }
@@ -140,7 +142,11 @@ impl Watch {
         let settles = matches!(subject.topic, Topic::Points { .. })
             && !now.is_empty()
             && !self.own.contains(subject);
-        (new.is_empty() && !settles)
+        let may_be_the_pages = |(words, old): (&String, &Statement)| {
+            !now.contains_key(words) && !matches!(old, Statement::Mark(Mark { version: None, .. }))
+        };
+        (!self.has_looked && !new.is_empty() && before.iter().any(may_be_the_pages))
+            || (new.is_empty() && !settles)
             || new
                 .iter()
                 .any(|&words| self.replaced.contains(&(subject.clone(), words.clone())))
@@ -189,7 +195,7 @@ impl Watch {
                     .keys()
                     .eq(wanted.keys())
         });
-        self.seen = now;
+        (self.seen, self.has_looked) = (now, true);
     }
 
     pub fn undone(&self) -> impl Iterator<Item = (&Subject, &Statements)> {

@@ -85,9 +85,10 @@ fn a_class_of_30_is_marked_by_keyboard_across_a_restart() {
             101 => browser.keys("gNo tests\n"),
             102 => browser.keys("gno t↓\n"),
             103 => browser.keys("o-2.5\t\tWhy\n"),
-            104 => browser.keys("r99\nn⎋"),
+            104 => browser.keys("r99\n5\nn⎋"),
             _ => {}
         }
+        assert_eq!(browser.value("all('#rubric input')[0].value"), "");
         browser.keys(&format!("r{}\n{}.5n", id % 20, id % 7));
     }
     assert_eq!(
@@ -265,6 +266,18 @@ fn a_file_is_named_a_group_is_marked_once_and_a_new_hand_in_is_read_again() {
     );
     let tab = saved(server.change(&tab, json!({"kind": "files", "files": [1]})));
     saved(server.change(&tab, style("5", json!([]))));
+    workspace.write("marks-own.csv", "student,problem,comment\na,sum,For a\n");
+    let mut edit = comment("For a alone");
+    edit["was"] = server.tab(0)["open"]["comments"][0]["id"].take();
+    saved(server.change(&tab, edit));
+    assert_eq!(
+        [0, 1].map(|member| server.tab(member)["open"]["comments"]
+            .as_array()
+            .unwrap()
+            .len()),
+        [1, 0]
+    );
+    saved(server.change(&server.tab(2), comment("Here")));
     let old_tab = saved(server.change(&server.tab(2), style("6", json!([]))));
     assert_eq!(old_tab["progress"], json!([3, 3]));
 
@@ -285,4 +298,24 @@ fn a_file_is_named_a_group_is_marked_once_and_a_new_hand_in_is_read_again() {
     server.stop();
     assert_eq!(standing(&workspace, "reports"), "a 105, b 105, c 106");
     workspace.grader("batch").exits(0).never_says("CHANGED");
+    assert!(
+        workspace
+            .read("reports/feedback/c.html")
+            .contains("On an earlier hand-in, c.c, line 2: Here")
+    );
+
+    // An older value comes back while no page is watching.
+    workspace.write(
+        "marks.csv",
+        workspace.read("marks.csv").replace("Style,6", "Style,2"),
+    );
+    assert_eq!(
+        Server::start(&workspace, "").tab(0)["undone"],
+        json!(["c (sum) had Style 6, and now has Style 2 there"])
+    );
+    workspace
+        .grader("batch")
+        .exits(0)
+        .says("GONE")
+        .says("c (sum) Style 6");
 }

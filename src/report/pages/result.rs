@@ -100,24 +100,14 @@ impl<'r> ResultView<'r> {
         place.filter(|_| !mark.is_stale(&self.result.version()))
     }
 
-    fn told(&self, mark: &Mark) -> String {
-        let is_earlier = mark.is_stale(&self.result.version());
-        let about = [
-            is_earlier.then(|| "an earlier hand-in".to_owned()),
-            Some(mark.place()).filter(|place| !place.is_empty()),
-        ];
-        match Vec::from_iter(about.into_iter().flatten()).join(", ") {
-            about if about.is_empty() => mark.comment.clone(),
-            about => format!("On {about}: {}", mark.comment),
-        }
-    }
-
     /// Those on a rubric item, or with `""` those on none and at no line.
     fn comments_on(&self, item: &str) -> Vec<String> {
         let is_wanted =
             |mark: &&Mark| mark.item == item && (!item.is_empty() || self.line_of(mark).is_none());
         let comments = self.result.comments().into_iter().filter(is_wanted);
-        comments.map(|mark| self.told(mark)).collect()
+        comments
+            .map(|mark| mark.told(mark.is_stale(&self.result.version())))
+            .collect()
     }
 
     /// The items that lose points, or have comments.

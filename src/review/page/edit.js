@@ -46,7 +46,9 @@ function savePoints(input) {
   if (save({ kind: "points", item: input.name, points: typed, seen, settles: false })) return true;
   // A mistyped value stays to be mended; one that came too late gives way to what the file has.
   if (String(input.seen) === String(seen)) [input.defaultValue, input.value] = [shown, typed];
-  input.select();
+  input.ariaInvalid = true;
+  // The next item's points, typed blind, must not take its place.
+  input.setSelectionRange(input.value.length, input.value.length);
   return false;
 }
 
@@ -56,11 +58,14 @@ function settle(item, points) {
 
 const [text, itemChoice] = [$("textarea", editor), $("select", editor)];
 let editing = null;
+// What was deleted or cancelled in this tab is offered again.
+const discarded = [];
 
 function drawOffers() {
   const words = text.value.toLowerCase().split(/\s+/);
-  const fitting = state.open.offered.filter((offer) => offer.text !== text.value && words.every((word) => offer.text.toLowerCase().includes(word)));
-  const entry = (offer) => made("li", { role: "option", offer, onclick: () => takeOffer(offer) }, offer.text, " ", made("span", { className: "faint" }, `×${offer.uses}`));
+  const offers = [...discarded.filter((one) => state.open.offered.every((other) => other.text !== one.text)), ...state.open.offered];
+  const fitting = offers.filter((offer) => offer.text !== text.value && words.every((word) => offer.text.toLowerCase().includes(word)));
+  const entry = (offer) => made("li", { role: "option", offer, onclick: () => takeOffer(offer) }, offer.text, " ", made("span", { className: "faint" }, offer.uses ? `×${offer.uses}` : ""));
   $("#offers").replaceChildren(...fitting.slice(0, 7).map(entry));
 }
 
@@ -96,6 +101,15 @@ function closeEditor() {
   $("#code").focus({ preventScroll: true });
 }
 
+function discard(words, item) {
+  if (words.trim() && discarded.every((one) => one.text !== words)) discarded.unshift({ text: words, item });
+}
+
+function cancelComment() {
+  discard(text.value, itemChoice.value);
+  closeEditor();
+}
+
 function saveComment() {
   const line = editor.closest("li");
   const isNew = text.value.trim() !== (editing?.text ?? "") || (editing && itemChoice.value !== editing.item);
@@ -105,6 +119,7 @@ function saveComment() {
 }
 
 function removeComment(comment) {
+  discard(comment.text, comment.item);
   if (saveTyped()) save({ kind: "comment", text: "", item: comment.item, was: comment.id });
 }
 
@@ -158,6 +173,17 @@ document.addEventListener("submit", (event) => {
     }, 50);
   }
 });
+// Typing takes the place of a field's old value, however the field was entered.
+let entered = null;
+document.addEventListener("focusin", ({ target }) => {
+  entered = target.matches("input[inputmode]:not([aria-invalid])") ? target : null;
+  entered?.select();
+});
+document.addEventListener("mouseup", ({ target }) => {
+  if (target === entered) setTimeout(() => target.select());
+  entered = null;
+});
+$("#together").addEventListener("change", ({ target }) => sessionStorage.setItem(state.open.key, target.checked ? "" : "alone"));
 text.addEventListener("input", drawOffers);
 $("#rubric").addEventListener("change", ({ target }) => savePoints(target));
 addEventListener("beforeunload", (event) => saveTyped() || event.preventDefault());

@@ -29,7 +29,7 @@ function editComment() {
 
 function enterRubric() {
   const inputs = all("#rubric input");
-  const input = inputs.find(({ value }) => !value) ?? inputs[0];
+  const input = inputs.find((one) => !one.value || isTyped(one)) ?? inputs[0];
   input?.focus();
   input?.select();
 }
@@ -73,7 +73,7 @@ const KEYS = {
 function keyInEditor({ key, shiftKey, target }) {
   const offer = $('#offers [aria-selected="true"]')?.offer;
   const isAtEnd = !text.value.slice(text.selectionEnd).includes("\n");
-  if (key === "Escape") closeEditor();
+  if (key === "Escape") cancelComment();
   else if (key === "Enter" && !shiftKey && target.tagName !== "BUTTON") {
     if (offer) takeOffer(offer);
     saveComment();
@@ -87,7 +87,7 @@ function keyInEditor({ key, shiftKey, target }) {
 
 function keyInRubric({ key, target }) {
   if (key === "Escape") {
-    target.value = target.defaultValue;
+    Object.assign(target, { value: target.defaultValue, ariaInvalid: null });
     say("");
   } else if (key !== "Enter") return false;
   else if (!savePoints(target)) return true;
@@ -127,7 +127,7 @@ document.addEventListener("click", ({ target }) => {
 });
 $("#find").addEventListener("input", drawFound);
 $("#find").addEventListener("submit", visitFound);
-$("#cancel").addEventListener("click", closeEditor);
+$("#cancel").addEventListener("click", cancelComment);
 $("#forget").addEventListener("click", () => save({ kind: "forget" }));
 $("#list").addEventListener("change", ({ target }) => visit(target.value));
 $("#hide").addEventListener("change", () => visit(state.open.key));

@@ -55,12 +55,14 @@ function drawItem(item, row) {
   // What is being typed stays, and is still held against what it was typed over.
   if (input.value === input.defaultValue) {
     input.value = input.defaultValue = own?.points ?? "";
+    input.ariaInvalid = null;
     input.seen = item.given.map(({ points }) => points);
   }
   const others = item.given.filter(({ sheet }) => sheet !== state.sheet);
   const keep = ({ points, sheet }) => made("button", { onclick: () => settle(item, points) }, `Keep ${points}, from ${sheet}`);
   const words = item.is_disputed ? ["The marks conflict, so there is no score. ", ...item.given.map(keep)] : others.map(({ sheet }) => `From ${sheet}. `);
-  whenChanged(`item ${item.name}`, item, () => $("p", row).replaceWith(made("p", { className: item.is_disputed ? "notice" : "faint" }, ...words)));
+  words.push(...item.apart.map((member) => ` ${member}, and is marked apart.`));
+  whenChanged(`item ${item.name}`, item, () => $("p", row).replaceWith(made("p", { className: item.is_disputed || item.apart.length ? "notice" : "faint" }, ...words)));
 }
 
 function drawRubric({ items }) {
@@ -76,7 +78,7 @@ function drawComments({ comments }) {
   for (const old of all("#code .comment, #general .comment")) old.remove();
   for (const comment of comments) {
     const line = lineAt(comment.place);
-    const about = [comment.item, !line && comment.about, comment.is_stale && "on an earlier hand-in", comment.sheet !== state.sheet && comment.sheet];
+    const about = [comment.item, !line && comment.about, comment.is_stale && "on an earlier hand-in", comment.is_own && "not for the whole group", comment.sheet !== state.sheet && comment.sheet];
     const tools = [made("button", { onclick: () => openEditor(line, comment) }, "Edit"), made("button", { onclick: () => removeComment(comment) }, "Delete")];
     (line ?? $("#general")).append(made("p", { className: "comment" }, comment.text, " ", made("span", { className: "faint" }, about.filter(Boolean).join(", ")), ...tools));
   }
@@ -85,13 +87,14 @@ function drawComments({ comments }) {
 function drawHandIn(open) {
   if (drawn.key !== open.key) {
     drawn = { key: open.key, list: drawn.list };
-    $("#together").checked = true;
+    $("#together").checked = !sessionStorage.getItem(open.key);
     scrollTo(0, 0);
   }
   $("#who").textContent = open.label;
   $("#score").textContent = open.score;
   $("#group").hidden = !open.partners.length;
   $("#group span").textContent = open.partners.join(", ");
+  $("#over").hidden = !open.is_over;
   $("#stale").hidden = !open.is_stale;
   $("#choose").hidden = !open.files.length;
   $("#choose").className = open.asks_for_file ? "some" : "";
