@@ -1,0 +1,106 @@
+//! Tells a failing case as a student would think of it.
+
+use std::time::Instant;
+
+use super::{Failure, MOST_EXAMPLE_BYTES, Stress};
+use crate::{
+    check::{answer_lines, diff},
+    error::Result,
+    language::{Executable, snippet},
+    model::{Example, Verdict},
+    problem::calls,
+    text,
+};
+
+impl<'a> Stress<'_, 'a> {
+    pub fn example(
+        &self,
+        executable: &Executable<'a>,
+        failure: Failure,
+        deadline: Instant,
+    ) -> Result<Example> {
+        let (failure, fully_shrunk) = self.shrink(executable, failure, deadline);
+        self.describe(executable, failure, fully_shrunk)
+    }
+
+    pub(super) fn describe(
+        &self,
+        executable: &Executable<'a>,
+        failure: Failure,
+        fully_shrunk: bool,
+    ) -> Result<Example> {
+        let Failure { case, attempt } = failure;
+        let [input, answer] = [case.input()?, case.answer()?]
+            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        let is_small = input.len() <= MOST_EXAMPLE_BYTES;
+        let is_wrong = attempt.result.verdict == Verdict::WrongAnswer;
+        let (mut expected, mut actual) = (
+            Some(text::excerpt(answer.as_bytes(), 1000))
+                .filter(|_| !self.prepared.problem.judging.is_interactive),
+            is_wrong.then(|| text::excerpt(&attempt.run.output, 1000)),
+        );
+        let mut snippet = None;
+        if let Some((interface, script)) = self
+            .prepared
+            .problem
+            .task
+            .interface
+            .as_ref()
+            .zip(case.script.as_ref())
+        {
+            let answers = answer_lines(answer.as_bytes());
+            let [wanted, given] = diff::answers_at(
+                &answers,
+                &answer_lines(&attempt.run.output),
+                answers.len().saturating_sub(1),
+            );
+            let is_last_query = attempt.run.failed_step == Some(script.steps.len() - 1)
+                && script.steps.last().is_some_and(|step| {
+                    step.throws.is_none() && interface.methods[step.method].slots().count() == 1
+                });
+            (expected, actual) = (
+                is_last_query.then_some(wanted),
+                (is_last_query && is_wrong).then_some(given),
+            );
+            let made = calls::parse(interface, &input)
+                .ok()
+                .zip(executable.language.driver)
+                .filter(|_| is_small);
+            let sketch = if made.is_some() {
+                self.prepared.problem.sketch(Some(&case))?
+            } else {
+                None
+            };
+            snippet = made.zip(sketch).map(|((made, driver), sketch)| {
+                snippet::calls(
+                    driver.dialect().phrases(),
+                    &sketch,
+                    &executable.spellings,
+                    &made,
+                    &Vec::from_iter(answer.lines()),
+                )
+            });
+        }
+        let drawing = self
+            .drawer
+            .as_ref()
+            .map(|drawer| self.judge.tool_output(drawer, "", input.as_bytes()))
+            .transpose()?;
+        let result = attempt.result;
+        Ok(Example {
+            verdict: result.verdict,
+            message: if result.for_staff_only {
+                result.hint.unwrap_or_default()
+            } else {
+                result.message
+            },
+            drawing: drawing.map(|drawing| text::excerpt(drawing.trim_ascii_end(), 8000)),
+            input,
+            answer,
+            expected,
+            actual,
+            snippet,
+            fully_shrunk,
+        })
+    }
+}

@@ -1,0 +1,146 @@
+//! Finds a case that fails, and makes it smaller.
+
+use std::{
+    collections::HashSet,
+    path::Path,
+    sync::atomic::{AtomicUsize, Ordering},
+    time::Instant,
+};
+
+use super::{Failure, Stress, can_shrink, shrink::Shrinker};
+use crate::{
+    error::{Result, fault},
+    judge::Attempt,
+    language::Executable,
+    model::Verdict,
+    problem::{Case, calls},
+    text,
+};
+
+impl<'a> Stress<'_, 'a> {
+    /// The first generated case that fails, whatever the number of workers, and how many were tried.
+    pub fn hunt(
+        &self,
+        executable: &Executable<'a>,
+        seed: u64,
+        deadline: Instant,
+        workers: usize,
+    ) -> Result<(Option<Failure>, usize)> {
+        let (next, first_failed) = (AtomicUsize::new(0), AtomicUsize::new(usize::MAX));
+        let search = || {
+            let mut runner = self.judge.runner(self.prepared, executable);
+            while Instant::now() < deadline || next.load(Ordering::SeqCst) == 0 {
+                let number = next.fetch_add(1, Ordering::SeqCst);
+                if number > first_failed.load(Ordering::SeqCst) {
+                    break;
+                }
+                runner.share_again();
+                let outcome = self.generated(seed, number).map(|case| Failure {
+                    attempt: runner.attempt(&case),
+                    case,
+                });
+                if !outcome
+                    .as_ref()
+                    .is_ok_and(|tried| tried.attempt.result.verdict == Verdict::Accepted)
+                {
+                    first_failed.fetch_min(number, Ordering::SeqCst);
+                    return Some((number, outcome));
+                }
+            }
+            None
+        };
+        let found = if workers == 1 {
+            vec![search()]
+        } else {
+            self.judge.in_parallel(&vec![(); workers], |()| search())
+        };
+        match found
+            .into_iter()
+            .flatten()
+            .min_by_key(|&(number, _)| number)
+        {
+            None => Ok((None, next.into_inner())),
+            Some((_, Ok(failure))) if failure.attempt.result.verdict == Verdict::JudgeError => {
+                Err(fault!("{}", failure.attempt.result.message))
+            }
+            Some((number, outcome)) => Ok((Some(outcome?), number + 1)),
+        }
+    }
+
+    /// Also says whether it came to an end. Without a validator, nothing tells a smaller input from an
+    /// invalid one, so only the calls after the failure go.
+    pub(super) fn shrink(
+        &self,
+        executable: &Executable<'a>,
+        failure: Failure,
+        deadline: Instant,
+    ) -> (Failure, bool) {
+        let (problem, verdict) = (self.prepared.problem, failure.attempt.result.verdict);
+        let Some(interface) = problem
+            .task
+            .interface
+            .as_ref()
+            .filter(|_| can_shrink(verdict) && self.why_not_generated().is_none())
+        else {
+            return (failure, true);
+        };
+        let Some(mut start) = failure
+            .case
+            .input()
+            .ok()
+            .and_then(|input| calls::parse(interface, &text::decode(&input)).ok())
+        else {
+            return (failure, false);
+        };
+        start.truncate(
+            failure
+                .attempt
+                .run
+                .failed_step
+                .map_or(usize::MAX, |step| step + 1),
+        );
+        let mut runner = self.judge.runner(self.prepared, executable);
+        let mut tried = HashSet::new();
+        // The hint names the method or the exception, except that a checker's may quote the input.
+        let is_checkers_word =
+            verdict == Verdict::WrongAnswer && !problem.judging.checker_tools.is_empty();
+        let kind = |attempt: &Attempt| {
+            (
+                attempt.result.verdict,
+                attempt.result.hint.clone().filter(|_| !is_checkers_word),
+            )
+        };
+        let mut still_fails = |calls: &[calls::Call]| {
+            let case = Case::from_calls(problem, interface, calls);
+            tried
+                .insert(blake3::hash(&case.input().ok()?))
+                .then_some(())?;
+            let attempt = runner.probe(&self.answered(case).ok()?.ok()?);
+            if verdict == Verdict::WrongAnswer {
+                runner.share_again();
+            }
+            (kind(&attempt) == kind(&failure.attempt))
+                .then(|| attempt.run.failed_step.map_or(calls.len(), |step| step + 1))
+        };
+        let mut shrinker = Shrinker {
+            interface,
+            calls: start,
+            still_fails: &mut still_fails,
+            deadline,
+        };
+        let is_done = !self.validators.is_empty() && shrinker.shrink();
+        // Read again, for its line numbers, and confirmed in a process of its own.
+        let input = calls::render(interface, &shrinker.calls).into_bytes();
+        let case = Case::from_input(problem, input, Path::new(""))
+            .and_then(|case| self.answered(case))
+            .ok()
+            .and_then(Result::ok);
+        let confirmed = case.map(|case| Failure {
+            attempt: self.judge.job(self.prepared, executable, &case).attempt(),
+            case,
+        });
+        confirmed
+            .filter(|small| small.attempt.result.verdict == verdict)
+            .map_or((failure, false), |small| (small, is_done))
+    }
+}
