@@ -75,7 +75,7 @@ impl Step {
     pub fn place(&self) -> String {
         match self.line {
             0 => "the constructor".into(),
-            line => format!("line {line}: {}", self.shown),
+            line => format!("input line {line}: {}", self.shown),
         }
     }
 }

@@ -71,7 +71,7 @@ fn drives(file: &str, echo: impl Fn(&str, usize, usize) -> String, class: &str, 
     assert_case(&result, "types", "AC", "");
     assert_eq!(case(&result, "types")["debug"], "made");
     assert_case(&result, "absent", "RE", "missing method: Echo has no");
-    for words in ["line 4", exception, &format!("{file}:2")] {
+    for words in ["input line 4", exception, &format!("{file}:2")] {
         assert_case(&result, "crash", "RE", words);
     }
     let message = case(&result, "crash")["message"]
