@@ -7,16 +7,15 @@ use std::{
     io::Write,
     os::unix::fs::MetadataExt,
     path::{Path, PathBuf},
+    sync::{Arc, Mutex, OnceLock, PoisonError},
     time::Duration,
 };
 
+use serde::{Serialize, de::DeserializeOwned};
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
-use crate::{
-    error::{AtPath, Result, fault},
-    model::CaseResult,
-};
+use crate::error::{AtPath, Result, fault};
 
 /// Hashes parts so that moving a byte from one part to the next changes the key.
 #[derive(Clone, Default)]
@@ -76,6 +75,26 @@ fn is_intact(folder: &Path) -> bool {
 /// Stands before each remembered result.
 fn checksum(line: &[u8]) -> String {
     blake3::hash(line).to_hex()[..8].to_owned()
+}
+
+/// Works out each value once, however many workers ask at the same time.
+pub struct Memo<T>(Mutex<HashMap<String, Arc<OnceLock<Result<T>>>>>);
+
+impl<T: Clone> Memo<T> {
+    pub(crate) fn new() -> Self {
+        Self(Mutex::default())
+    }
+
+    pub fn get(&self, key: &str, make: impl FnOnce() -> Result<T>) -> Result<T> {
+        let cell = self
+            .0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(key.to_owned())
+            .or_default()
+            .clone();
+        cell.get_or_init(make).clone()
+    }
 }
 
 pub struct Cache {
@@ -163,7 +182,7 @@ impl Cache {
     }
 
     /// The known results of one submission, by case key. A torn or damaged line is a result not known.
-    pub fn results(&self, submission: &str) -> HashMap<String, CaseResult> {
+    pub fn results<T: DeserializeOwned>(&self, submission: &str) -> HashMap<String, T> {
         let bytes = fs::read(self.root.join("results").join(submission)).unwrap_or_default();
         bytes
             .split(|&byte| byte == b'\n')
@@ -174,7 +193,7 @@ impl Cache {
     }
 
     /// Failing to remember costs only time, so it is no error.
-    pub fn remember(&self, submission: &str, case: &str, result: &CaseResult) {
+    pub fn remember(&self, submission: &str, case: &str, result: &impl Serialize) {
         let Ok(line) = serde_json::to_string(&(case, result)) else {
             return;
         };

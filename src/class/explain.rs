@@ -1,4 +1,4 @@
-//! `--explain`: a small failing example for each failing student.
+//! `--explain`: a small failing example for each student who was wrong, and the growth of their time for each who was slow.
 
 use std::time::Duration;
 
@@ -6,14 +6,17 @@ use crate::{
     grading::Grading,
     judge::{Judge, Prepared},
     model::StudentResult,
-    stress::Stress,
+    stress::{
+        Stress,
+        explain::{Explained, Explainer},
+    },
     text,
 };
 
 /// An example is a help, not a grade: where none can be made, the scores stand and a warning says so.
 pub fn add_examples<'a>(
     grading: &Grading,
-    time: Duration,
+    effort: Duration,
     judge: &Judge<'a>,
     prepared: &[Prepared<'a>],
     results: &mut [StudentResult],
@@ -31,40 +34,38 @@ pub fn add_examples<'a>(
     };
     let ready = |prepared| {
         Stress::new(judge, prepared)
+            .and_then(|tools| Explainer::new(tools, effort))
             .map_err(|error| grading.warn(format!("--explain: {error}")))
             .ok()
     };
-    let searches: Vec<_> = prepared
+    let explainers: Vec<_> = prepared
         .iter()
         .filter(is_needed)
         .filter_map(|prepared| Some((&prepared.problem.name, ready(prepared)?)))
         .collect();
-    let examples = judge.stage("explaining", &failing, |result| {
-        let share = time
-            / failing
-                .iter()
-                .filter(|other| other.student == result.student)
-                .count() as u32;
-        searches
+    let found = judge.stage("explaining", &failing, |result| {
+        let (_, explainer) = explainers
             .iter()
-            .find(|(name, _)| **name == result.problem)
-            .map_or(Ok(None), |(_, search)| search.explain(result, share))
+            .find(|(name, _)| **name == result.problem)?;
+        Some((explainer.example(result), explainer.growth(result)))
     });
-    let lacking = examples
-        .iter()
-        .filter(|example| matches!(example, Ok(None)))
-        .count();
-    if lacking > 0 {
-        let all = text::count(failing.len(), "failing result");
-        grading.warn(format!(
-                "--explain has no small example for {lacking} of {all}; more --explain-time may find some"
-            ));
+    let (all, mut lacking) = (text::count(failing.len(), "failing result"), 0);
+    for (result, found) in failing.into_iter().zip(found) {
+        let Some((example, growth)) = found else {
+            continue;
+        };
+        let warn = |error| grading.warn(format!("--explain, for {}: {error}", result.student));
+        match example {
+            Ok(Explained::By(example)) => result.example = Some(*example),
+            Ok(Explained::NoneFound) => (result.lacks_example, lacking) = (true, lacking + 1),
+            Ok(Explained::NotSearched) => {}
+            Err(error) => warn(error),
+        }
+        result.growth = growth.map_err(warn).unwrap_or_default();
     }
-    for (result, example) in failing.into_iter().zip(examples) {
-        result.example = example
-            .inspect_err(|error| {
-                grading.warn(format!("--explain, for {}: {error}", result.student))
-            })
-            .unwrap_or_default();
+    if lacking > 0 {
+        grading.warn(format!(
+            "--explain has no small example for {lacking} of {all}; more --explain-time may find some"
+        ));
     }
 }

@@ -66,7 +66,7 @@ pub struct Batch {
     /// Put a small failing example on each failing student's feedback page
     #[arg(long)]
     explain: bool,
-    /// How long --explain may search for each student
+    /// How much --explain may search for each result: about 100 runs for each second, however long they take
     #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = parse_seconds, requires = "explain")]
     explain_time: Duration,
     /// Throw away the standing grades, and let this batch take their place. It adds nothing: see --add

@@ -20,6 +20,8 @@ const DEBUG_OF_A_PASS: usize = 200;
 #[derive(Debug, Clone, Copy)]
 pub struct Usage {
     pub time: Duration,
+    /// The part of it that is no sleep.
+    pub cpu: Duration,
     pub peak_bytes: u64,
     pub is_rerun: bool,
 }
@@ -28,6 +30,7 @@ impl Usage {
     pub fn at_least(self, other: Self) -> Self {
         Self {
             time: self.time.max(other.time),
+            cpu: self.cpu.max(other.cpu),
             peak_bytes: self.peak_bytes.max(other.peak_bytes),
             is_rerun: self.is_rerun || other.is_rerun,
         }

@@ -4,6 +4,7 @@ use super::Job;
 use crate::{
     error::{Result, fault},
     language::crash::{Crash, exception_name},
+    model::Limits,
     sandbox::Streams,
     text,
 };
@@ -25,6 +26,23 @@ impl Job<'_, '_> {
         self.judge.builder.self_test(self.executable.language)
     }
 
+    /// What the language's `locate` says of the addresses, which are `program`'s where a build has made several.
+    pub(super) fn locate(
+        &self,
+        limits: Limits,
+        program: Option<&str>,
+        addresses: &[String],
+    ) -> Option<String> {
+        addresses.first()?;
+        let command = self.executable.locator(limits, program, addresses)?;
+        let streams = Streams {
+            merged: false,
+            side: false,
+        };
+        let located = self.judge.sandbox.run(&command, &[], streams).ok()?;
+        Some(String::from_utf8_lossy(&located.stdout).into_owned())
+    }
+
     /// The message for staff, and the part of it that cannot quote a hidden input.
     pub(super) fn describe_crash(&self, crash: &Crash, ending: String) -> (String, String) {
         let (executable, limits) = (self.executable, self.limits());
@@ -36,23 +54,8 @@ impl Job<'_, '_> {
         if crash.is_sanitizers {
             return (message.clone(), message);
         }
-        let locator = executable
-            .locator(limits, &crash.addresses)
-            .filter(|_| !crash.addresses.is_empty());
-        if let Some(located) = locator.and_then(|command| {
-            self.judge
-                .sandbox
-                .run(
-                    &command,
-                    &[],
-                    Streams {
-                        merged: false,
-                        side: false,
-                    },
-                )
-                .ok()
-        }) {
-            let mut places: Vec<String> = String::from_utf8_lossy(&located.stdout)
+        if let Some(located) = self.locate(limits, None, &crash.addresses) {
+            let mut places: Vec<String> = located
                 .lines()
                 .filter_map(|line| executable.first_place(line))
                 .collect();

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     error::Result,
-    model::{Person, Program, StudentResult, Verdict},
+    model::{CaseResult, Person, Program, StudentResult, Verdict},
     problem::{Case, Problem, Tier},
     submission::Work,
 };
@@ -74,7 +74,7 @@ impl<'a> Judge<'a> {
             .collect()
     }
 
-    fn results_key(&self, prepared: &Prepared<'a>, program: &Program) -> Result<String> {
+    pub(super) fn results_key(&self, prepared: &Prepared<'a>, program: &Program) -> Result<String> {
         let shares = self.shares(prepared, self.builder.languages.get(&program.language)?);
         let key = prepared
             .rules
@@ -112,10 +112,7 @@ impl<'a> Judge<'a> {
             let _ = plan.compile_output.set(words);
             return plan;
         }
-        plan.name = OwnName::of(
-            program,
-            !problem.task.lib.is_empty() || problem.task.suite.is_some(),
-        );
+        plan.name = OwnName::of(program, problem);
         let language = self.builder.languages.get(&program.language);
         plan.can_sanitize =
             language.is_ok_and(|language| entry.prepared.target_for(true).sanitizes(language));
@@ -124,7 +121,7 @@ impl<'a> Judge<'a> {
             Err(error) => plan.fail(&error),
         }
         if self.options.use_cache && plan.fault.get().is_none() {
-            let known = self.cache.results(&plan.key);
+            let known = self.cache.results::<CaseResult>(&plan.key);
             for group in &plan.groups {
                 for (index, result) in group
                     .open_cases()

@@ -1,12 +1,13 @@
 //! What every kind of test needs to run one program on one case: limits, a folder, fair timing.
 
-use std::sync::PoisonError;
+use std::{sync::PoisonError, time::Duration};
 
 use tempfile::TempDir;
 
 use super::{
     Judge, Prepared,
     attempt::{Run, Usage},
+    hotspot::MIDWAY,
     machine::available_bytes,
     scratch,
     verdict::{
@@ -31,6 +32,8 @@ pub struct Job<'j, 'a> {
     pub prepared: &'j Prepared<'a>,
     pub executable: &'j Executable<'a>,
     pub case: &'j Case,
+    /// For a run that is only timed, and earns no verdict: it may take at least this long.
+    pub measuring_time: Option<Duration>,
 }
 
 /// A process that has ended.
@@ -42,10 +45,11 @@ pub struct Process {
 
 impl Job<'_, '_> {
     pub fn limits(&self) -> Limits {
-        let limits = self
+        let mut limits = self
             .prepared
             .problem
             .limits_for(&self.executable.language.id);
+        limits.time = limits.time.max(self.measuring_time.unwrap_or_default());
         if self.executable.is_sanitized {
             sanitize::widened(limits)
         } else {
@@ -64,6 +68,7 @@ impl Job<'_, '_> {
         let (case, limits) = (self.case, self.limits());
         let mut command = self.executable.command(mode, limits, &case.setup.args);
         command.bounds.time = Some(limits.time.mul_f64(grace));
+        command.bounds.is_sampled = self.is_sampled();
         if !self.may_write() && case.setup.files.is_empty() {
             return Ok((command, None));
         }
@@ -101,18 +106,42 @@ impl Job<'_, '_> {
     }
 
     /// The run that counts, and whether it took more than one. `execute` is given the grace.
-    pub fn fairly<T>(&self, execute: impl Fn(f64) -> Result<(Facts, T)>) -> Result<(T, bool)> {
-        let (judge, limits) = (self.judge, self.limits());
+    pub fn fairly<T>(
+        &self,
+        execute: impl Fn(f64) -> Result<(Facts, T)>,
+        program_of: impl Fn(&mut T) -> &mut Finished,
+    ) -> Result<(T, bool)> {
+        let (mut run, is_rerun) = self.with_second_chances(&execute)?;
+        let samples = &mut program_of(&mut run).samples;
+        // Of this run nothing but its samples is kept.
+        if !samples.is_empty()
+            && let Ok((_, mut shorter)) = self.in_turn(|| execute(MIDWAY))
+        {
+            samples.append(&mut program_of(&mut shorter).samples);
+        }
+        Ok((run, is_rerun))
+    }
+
+    fn in_turn<T>(&self, execute: impl FnOnce() -> T) -> T {
+        let judge = self.judge;
         // Where programs together could fill the disk, one would fail for another's doing.
-        let (mut facts, mut run) = if self.may_write()
-            && !scratch::has_room_for(judge.cache.root(), limits, judge.options.jobs)
+        if self.may_write()
+            && !scratch::has_room_for(judge.cache.root(), self.limits(), judge.options.jobs)
         {
             let _alone = judge.floor.write().unwrap_or_else(PoisonError::into_inner);
-            execute(GRACE)?
+            execute()
         } else {
             let _beside_others = judge.floor.read().unwrap_or_else(PoisonError::into_inner);
-            execute(GRACE)?
-        };
+            execute()
+        }
+    }
+
+    fn with_second_chances<T>(
+        &self,
+        execute: impl Fn(f64) -> Result<(Facts, T)>,
+    ) -> Result<(T, bool)> {
+        let (judge, limits) = (self.judge, self.limits());
+        let (mut facts, mut run) = self.in_turn(|| execute(GRACE))?;
         if second_chances(&facts, limits.time) == 0 {
             return Ok((run, false));
         }
@@ -139,7 +168,7 @@ impl Job<'_, '_> {
     }
 
     pub fn execute(&self, mode: Mode, input: &[u8]) -> Result<Process> {
-        let ((finished, folder), is_rerun) = self.fairly(|grace| {
+        let execute = |grace| {
             let (command, folder) = self.command(mode, grace)?;
             let run = self
                 .judge
@@ -150,7 +179,8 @@ impl Job<'_, '_> {
                 run.facts,
                 (run, folder.filter(|_| self.case.setup.may_write)),
             ))
-        })?;
+        };
+        let ((finished, folder), is_rerun) = self.fairly(execute, |(run, _)| run)?;
         Ok(Process {
             finished,
             is_rerun,
@@ -202,6 +232,7 @@ impl Job<'_, '_> {
             output: finished.stdout,
             usage: Some(Usage {
                 time: facts.time,
+                cpu: facts.cpu,
                 peak_bytes: facts.peak_bytes,
                 is_rerun,
             }),
@@ -222,6 +253,11 @@ impl Job<'_, '_> {
                 .err();
         }
         if let Some((verdict, mut message)) = decided {
+            if verdict == Verdict::TimeLimit
+                && let Some(place) = self.describe_time(&finished.samples)
+            {
+                message = format!("{message}; {place}");
+            }
             let mut hint = message.clone();
             if verdict == Verdict::RuntimeError {
                 judge.cache.check_again(&self.executable.folder)?;

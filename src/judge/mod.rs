@@ -6,7 +6,9 @@ mod checker;
 mod choice;
 mod conclude;
 mod crash;
+mod findings;
 mod grade;
+mod hotspot;
 mod job;
 mod kind;
 mod machine;
@@ -41,11 +43,13 @@ use crate::{
 };
 
 pub use attempt::Attempt;
+pub use findings::{Finding, Findings};
 pub use grade::Entry;
 pub use job::Job;
 pub use machine::{OVERHEAD_MIB, default_jobs};
 pub use shared::Runner;
 pub use tools::{BuiltTool, Validity};
+pub use twins::OwnName;
 
 #[derive(Debug, Clone, Default)]
 pub struct Options {

@@ -70,6 +70,10 @@ impl Runner<'_, '_> {
         self.is_dropped = false;
     }
 
+    pub fn can_share(&self) -> bool {
+        self.judge.shares(self.prepared, self.executable.language)
+    }
+
     pub fn attempt(&mut self, case: &Case) -> Attempt {
         self.attempt_trusting(case, &[Verdict::Accepted])
     }
@@ -80,7 +84,7 @@ impl Runner<'_, '_> {
     }
 
     fn attempt_trusting(&mut self, case: &Case, trusted: &[Verdict]) -> Attempt {
-        if !self.is_dropped && self.judge.shares(self.prepared, self.executable.language) {
+        if !self.is_dropped && self.can_share() {
             if let Some(attempt) = self
                 .attempt_shared(case)
                 .filter(|attempt| trusted.contains(&attempt.result.verdict))
@@ -148,6 +152,7 @@ impl Runner<'_, '_> {
         let finished_calls = replied.finished_steps;
         let usage = Some(Usage {
             time,
+            cpu: time,
             peak_bytes: answer.peak_bytes,
             is_rerun: false,
         });

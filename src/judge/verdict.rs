@@ -65,6 +65,23 @@ fn signal_words(signal: i32) -> String {
     }
 }
 
+/// An MLE's words. `ending` follows the amount.
+fn needed_more(limits: Limits, memory_bound: u64, peak_bytes: u64, ending: &str) -> String {
+    let (limit, peak) = (limits.memory_mib, peak_bytes.div_ceil(MIB));
+    let whose = if memory_bound > limit * MIB {
+        " with its runtime"
+    } else {
+        ""
+    };
+    format!("needed more than {limit} MiB of memory; it used {peak} MiB{whose}{ending}")
+}
+
+/// The size that was refused is not told, since it may come from a hidden input.
+pub fn memory_refused(limits: Limits, memory_bound: u64, peak_bytes: u64) -> String {
+    let ending = ", and then asked for more than was left";
+    needed_more(limits, memory_bound, peak_bytes, ending)
+}
+
 /// `None` leaves it to the checker. Limits come before signals, since going over one ends in a kill.
 pub fn decide(evidence: &Evidence) -> Option<(Verdict, String)> {
     let Evidence {
@@ -75,6 +92,11 @@ pub fn decide(evidence: &Evidence) -> Option<(Verdict, String)> {
     } = evidence;
     let failed = facts.ending != Ending::Exited(0);
     let fault = |words: &str| (Verdict::JudgeError, words.to_owned());
+    let (bound, peak_bytes) = (evidence.memory_bound, facts.peak_bytes);
+    let over_memory = |ending| {
+        let words = needed_more(*limits, bound, peak_bytes, ending);
+        (Verdict::MemoryLimit, words)
+    };
     Some(match facts.ending {
         Ending::Stopped(Stop::Starved | Stop::Asked) => {
             fault("the machine is too busy to time this run; try again, or with fewer --jobs")
@@ -88,16 +110,12 @@ pub fn decide(evidence: &Evidence) -> Option<(Verdict, String)> {
         _ if failed && crash.machine_fault.is_some() => {
             fault(crash.machine_fault.as_deref().unwrap_or_default())
         }
-        ending
-            if ending == Ending::Stopped(Stop::Memory)
-                || facts.peak_bytes > evidence.memory_bound
-                || failed && crash.out_of_memory =>
-        {
-            (
-                Verdict::MemoryLimit,
-                format!("needed more than {} MiB of memory", limits.memory_mib),
-            )
-        }
+        Ending::Stopped(Stop::Memory) => over_memory(" before it was stopped"),
+        _ if peak_bytes > bound => over_memory(""),
+        _ if failed && crash.out_of_memory => (
+            Verdict::MemoryLimit,
+            memory_refused(*limits, bound, peak_bytes),
+        ),
         Ending::Stopped(Stop::Output) => (
             Verdict::OutputLimit,
             format!("printed more than {} MiB", limits.output_mib),
@@ -141,6 +159,7 @@ mod tests {
         let facts = Facts {
             ending,
             time: Duration::from_millis(millis),
+            cpu: Duration::from_millis(millis),
             system_time: Duration::ZERO,
             waited: Duration::ZERO,
             peak_bytes: peak_mib * MIB,
@@ -186,6 +205,7 @@ mod tests {
                 &Facts {
                     ending,
                     time,
+                    cpu: time,
                     system_time,
                     waited: Duration::ZERO,
                     peak_bytes: peak_mib * MIB,
@@ -206,6 +226,7 @@ mod tests {
         let facts = |ending, millis, waited| Facts {
             ending,
             time: Duration::from_millis(millis),
+            cpu: Duration::from_millis(millis),
             system_time: Duration::ZERO,
             waited: Duration::from_millis(waited),
             peak_bytes: MIB,

@@ -1,11 +1,11 @@
 //! Builds programs in the sandbox, once for each content.
 
 use std::{
-    collections::{HashMap, HashSet},
+    collections::HashSet,
     fs,
     os::unix::fs::PermissionsExt,
     path::{Path, PathBuf},
-    sync::{Arc, Mutex, OnceLock, PoisonError},
+    sync::{Arc, Mutex, PoisonError},
 };
 
 use walkdir::WalkDir;
@@ -19,7 +19,7 @@ use super::{
     toolchain::Toolchain,
 };
 use crate::{
-    cache::{Cache, Key, write_file},
+    cache::{Cache, Key, Memo, write_file},
     error::{AtPath, Result, fault},
     model::{Limits, Program, Source},
     problem::File,
@@ -36,26 +36,6 @@ pub enum Build<'a> {
     Ready(Arc<Executable<'a>>),
     /// The compiler's words.
     Rejected(String),
-}
-
-/// Works out each value once, however many workers ask at the same time.
-pub(super) struct Memo<T>(Mutex<HashMap<String, Arc<OnceLock<Result<T>>>>>);
-
-impl<T: Clone> Memo<T> {
-    fn new() -> Self {
-        Self(Mutex::default())
-    }
-
-    pub fn get(&self, key: &str, make: impl FnOnce() -> Result<T>) -> Result<T> {
-        let cell = self
-            .0
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .entry(key.to_owned())
-            .or_default()
-            .clone();
-        cell.get_or_init(make).clone()
-    }
 }
 
 pub struct Builder<'a> {
@@ -339,15 +319,14 @@ impl<'a> Builder<'a> {
             ..
         } = setting.with_folder("dir", folder.clone());
         let file_names = staged
-            .files
-            .keys()
-            .filter(|name| !name.starts_with("grader_") && !staged.driver_names.contains(name))
-            .map(|name| base_name(name).into())
+            .told_files()
+            .map(|(name, _)| base_name(name).into())
             .collect();
         Ok(Build::Ready(Arc::new(Executable {
             language,
             folder,
             file_names,
+            sources: staged.own_sources(target, program),
             spellings: staged.spellings,
             toolchain,
             variables,

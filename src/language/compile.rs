@@ -86,6 +86,7 @@ impl Setting<'_> {
                 folder_bytes: None,
                 partner_time: None,
                 laps: None,
+                is_sampled: false,
             },
         }
     }

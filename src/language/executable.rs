@@ -1,10 +1,13 @@
 //! A finished build, and the sandboxed commands that run it.
 
-use std::{path::PathBuf, sync::Arc};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use super::{Language, sanitize, suite::Harness, template::Variables, toolchain::Toolchain};
 use crate::{
-    model::{Limits, MIB},
+    model::{Limits, MIB, Source},
     sandbox::{Bounds, Command, Streams},
 };
 
@@ -24,6 +27,8 @@ pub struct Executable<'a> {
     pub folder: PathBuf,
     /// The student's own files, as messages name them.
     pub file_names: Vec<String>,
+    /// The student's own files as they were built, without the problem's.
+    pub sources: Vec<Source>,
     /// For each of the interface's methods, its name in this program.
     pub spellings: Vec<String>,
     pub is_sanitized: bool,
@@ -105,16 +110,30 @@ impl Executable<'_> {
                 folder_bytes: None,
                 partner_time: None,
                 laps: None,
+                is_sampled: false,
             },
         }
     }
 
-    /// The command that turns a crash's addresses into lines, where the language has one.
-    pub fn locator(&self, limits: Limits, addresses: &[String]) -> Option<Command> {
-        let argv = self.toolchain.resolve(
+    /// The command that turns a crash's addresses into lines, where the language has one. `program` replaces the usual file.
+    pub fn locator(
+        &self,
+        limits: Limits,
+        program: Option<&str>,
+        addresses: &[String],
+    ) -> Option<Command> {
+        let mut argv = self.toolchain.resolve(
             self.variables
                 .fill_command(&self.language.locate, &self.language.lists),
         );
+        let usual = self.folder.join("program");
+        if let Some((word, program)) = argv
+            .iter_mut()
+            .find(|word| usual == Path::new(word))
+            .zip(program)
+        {
+            program.clone_into(word);
+        }
         let mut command = self.command(Mode::Stdio, limits, &[]);
         command.read.push(argv.first()?.into());
         command.is_sanitized = false;

@@ -17,6 +17,7 @@ mod rust;
 pub mod sanitize;
 mod script;
 pub mod snippet;
+pub mod stacks;
 mod staff_driver;
 mod stage;
 pub mod suite;

@@ -65,6 +65,7 @@ impl<'a> Builder<'a> {
                 language: &SCRIPT,
                 folder,
                 file_names: Vec::new(),
+                sources: Vec::new(),
                 spellings: Vec::new(),
                 toolchain: setting.toolchain,
                 variables,

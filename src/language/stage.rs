@@ -29,6 +29,32 @@ pub struct Staged {
     pub driver_names: Vec<String>,
 }
 
+impl Staged {
+    /// Those whose lines a message may name.
+    pub fn told_files(&self) -> impl Iterator<Item = (&String, &Vec<u8>)> {
+        let files = self.files.iter();
+        files.filter(|(name, _)| !name.starts_with("grader_") && !self.driver_names.contains(name))
+    }
+
+    pub fn own_sources(&self, target: &Target, program: &Program) -> Vec<Source> {
+        let is_lib = |name: &str| {
+            let has_own = program.files.iter().any(|own| own.name == name);
+            target
+                .lib
+                .iter()
+                .any(|lib| lib.file.name == name && (lib.include.is_some() || !has_own))
+        };
+        let source = |(name, bytes): (&String, &Vec<u8>)| Source {
+            name: name.clone(),
+            text: String::from_utf8_lossy(bytes).into_owned(),
+        };
+        self.told_files()
+            .filter(|(name, _)| !is_lib(name))
+            .map(source)
+            .collect()
+    }
+}
+
 /// A program on its way to the compiler.
 pub struct Staging<'s> {
     /// The first is the start.

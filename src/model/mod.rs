@@ -1,6 +1,7 @@
 //! Plain data that the other modules exchange. It does no I/O and knows none of them.
 
 mod breach;
+mod growth;
 mod report;
 mod result;
 mod similar;
@@ -12,6 +13,7 @@ use std::{fmt, time::Duration};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use breach::*;
+pub(crate) use growth::*;
 pub use report::*;
 pub use result::*;
 pub(crate) use similar::*;

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Adjustment, AdjustmentKind, Attempt, Breach, Id, Kept, Lateness, Override, Person, Points,
-    Verdict,
+    Adjustment, AdjustmentKind, Attempt, Breach, Growth, Id, Kept, Lateness, Override, Person,
+    Points, Verdict,
 };
 
 /// How far grading got for one student and problem.
@@ -83,6 +83,11 @@ pub struct StudentResult {
     pub(crate) samples: Vec<CaseResult>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) example: Option<Example>,
+    /// One was searched for, and none was found.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) lacks_example: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) growth: Option<Growth>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) program: Option<Program>,
 }
@@ -112,6 +117,8 @@ impl StudentResult {
             tiers: Vec::new(),
             samples: Vec::new(),
             example: None,
+            lacks_example: false,
+            growth: None,
             program: None,
         }
     }
@@ -374,7 +381,7 @@ pub(crate) struct Example {
     pub drawing: Option<String>,
     /// Lines in the student's language that make the same calls.
     pub snippet: Option<String>,
-    /// False where the time ran out while it was still getting smaller.
+    /// False where the search ran out while it was still getting smaller.
     pub fully_shrunk: bool,
 }
 

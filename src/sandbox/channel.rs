@@ -18,7 +18,7 @@ use rustix::{
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::{Command, Facts, Isolation, laps::Mark};
+use super::{Command, Isolation, watch::Watched};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Request {
@@ -41,7 +41,9 @@ pub enum Reply {
     Started {
         pid: i32,
     },
-    Ended(Facts, Vec<Mark>),
+    /// Sent for talks only: the time is over, and what the program says from here on is of no account.
+    Sampling,
+    Ended(Watched),
     /// The program never started, so this is no verdict.
     Failed(String),
 }

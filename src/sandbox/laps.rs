@@ -5,9 +5,10 @@ use std::{io, os::fd::AsFd, time::Duration};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Command, Ending, Facts, Sandbox, broken,
+    Command, Ending, Facts, Samples, Sandbox, broken,
     channel::{Reply, Request},
     input_file, memory_file, read_ends,
+    watch::Watched,
 };
 use crate::error::Result;
 
@@ -28,6 +29,7 @@ pub struct Mark {
     pub bytes: u64,
     /// Charged since the start.
     pub time: Duration,
+    pub cpu: Duration,
     pub system_time: Duration,
     pub wall: Duration,
     /// The most that was resident in this lap.
@@ -39,6 +41,7 @@ pub struct Lapped {
     pub facts: Facts,
     pub side: Vec<u8>,
     pub log: Vec<u8>,
+    pub samples: Option<Samples>,
     marks: Vec<Mark>,
 }
 
@@ -48,6 +51,7 @@ impl Lapped {
         let end = Mark {
             bytes: u64::MAX,
             time: self.facts.time,
+            cpu: self.facts.cpu,
             system_time: self.facts.system_time,
             wall: self.facts.time + self.facts.waited,
             peak_bytes: self.facts.peak_bytes,
@@ -64,6 +68,7 @@ impl Lapped {
         Facts {
             ending: to.map_or(self.facts.ending, |_| Ending::Exited(0)),
             time,
+            cpu: stop.cpu.saturating_sub(start.cpu),
             system_time: stop.system_time.saturating_sub(start.system_time),
             waited: stop.wall.saturating_sub(start.wall).saturating_sub(time),
             // A process that is on its way out shows no memory.
@@ -90,8 +95,12 @@ impl Sandbox {
         launcher
             .channel
             .send(&Request::Run(command.clone().into()), &streams)?;
-        let (facts, marks) = match launcher.reply()? {
-            Reply::Ended(facts, marks) => (facts, marks),
+        let Watched {
+            facts,
+            marks,
+            samples,
+        } = match launcher.reply()? {
+            Reply::Ended(watched) => watched,
             other => return Err(other.unexpected()),
         };
         self.give_back(launcher);
@@ -99,6 +108,7 @@ impl Sandbox {
             facts,
             side: read_ends(&side, 0, u64::MAX)?,
             log: read_ends(&log, 0, u64::MAX)?,
+            samples,
             marks,
         })
     }

@@ -12,13 +12,12 @@ use rustix::{
 };
 
 use super::{
-    Command, Facts, Isolation,
+    Command, Isolation,
     channel::{Channel, Reply, Request},
     files::{self, Rulesets},
-    laps::Mark,
     spawn::{Confinement, spawn},
     syscalls::{self, RunFilters},
-    watch::{ChildExits, watch},
+    watch::{ChildExits, Watched, watch},
 };
 
 /// Serves the grader on standard input until that closes.
@@ -57,7 +56,7 @@ fn serve_runs() -> io::Result<()> {
             (Request::TouchMemory { bytes }, _) => return touch_memory(bytes, &channel),
             (Request::Run(command), streams) => {
                 match run(&command, streams, guards.as_mut(), &channel, &exits) {
-                    Ok((facts, marks)) => Reply::Ended(facts, marks),
+                    Ok(watched) => Reply::Ended(watched),
                     Err(cause) => Reply::Failed(format!(
                         "{}: {cause}",
                         command.argv.first().map_or("", String::as_str)
@@ -75,7 +74,7 @@ fn run(
     guards: Option<&mut Guards>,
     channel: &Channel,
     exits: &ChildExits,
-) -> io::Result<(Facts, Vec<Mark>)> {
+) -> io::Result<Watched> {
     let confinement = match guards {
         Some(guards) => Some(Confinement {
             ruleset: guards.rulesets.get(command)?,
@@ -97,7 +96,7 @@ fn run(
             &[],
         );
     }
-    watch(pid, command, &streams, channel.0.as_fd(), exits)
+    watch(pid, command, &streams, channel, exits)
 }
 
 /// In steps, so that it ends as soon as the grader does.

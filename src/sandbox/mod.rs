@@ -11,6 +11,8 @@ mod channel;
 mod files;
 mod laps;
 mod launcher;
+mod procfs;
+mod samples;
 mod session;
 mod spawn;
 mod state;
@@ -36,11 +38,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result, fault};
 use channel::{Channel, Reply, Request};
+use watch::Watched;
 
 pub use ceilings::{check_process_ceiling, process_shortage};
 pub use files::system_paths;
 pub use laps::{Lapped, Laps};
 pub use launcher::serve;
+pub use samples::Samples;
 pub use session::Session;
 pub use talk::{Talk, Talker};
 
@@ -80,6 +84,8 @@ pub struct Bounds {
     pub partner_time: Option<Duration>,
     /// Where set, `time` holds for each lap.
     pub laps: Option<Laps>,
+    /// Once its time is over, it is asked where it is before it is killed.
+    pub is_sampled: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -123,7 +129,9 @@ pub struct Facts {
     pub ending: Ending,
     /// CPU time, plus the time in which no thread could run.
     pub time: Duration,
-    /// The part of it that the kernel spent.
+    /// The part of it in which it ran.
+    pub cpu: Duration,
+    /// The part of that which the kernel spent.
     pub system_time: Duration,
     /// For a core, which is not charged.
     pub waited: Duration,
@@ -146,6 +154,8 @@ pub struct Finished {
     /// Standard error; only the start and the end of a flood.
     pub log: Vec<u8>,
     pub side: Vec<u8>,
+    /// One for each moment at which it was asked where it was.
+    pub samples: Vec<Samples>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -285,8 +295,8 @@ impl Sandbox {
         launcher
             .channel
             .send(&Request::Run(command.clone().into()), &descriptors)?;
-        let facts = match launcher.reply()? {
-            Reply::Ended(facts, _) => facts,
+        let Watched { facts, samples, .. } = match launcher.reply()? {
+            Reply::Ended(watched) => watched,
             other => return Err(other.unexpected()),
         };
         self.give_back(launcher);
@@ -300,6 +310,7 @@ impl Sandbox {
             stdout: whole(stdout)?,
             log: read_ends(&log, 0, LOG_BYTES)?,
             side: whole(side)?,
+            samples: Vec::from_iter(samples),
         })
     }
 }

@@ -2,7 +2,7 @@
 
 use std::{fs, path::Path};
 
-use super::watch::{processes, stat};
+use super::procfs::{processes, stat};
 
 /// Ordered so that a program's state is the greatest of its threads'.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -13,7 +13,7 @@ use std::{
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use super::{
-    Command, Ending, Facts, Finished, LOG_BYTES, Launcher, Sandbox, Stop, Streams, broken,
+    Command, Ending, Facts, Finished, LOG_BYTES, Launcher, Samples, Sandbox, Stop, Streams, broken,
     channel::{Reply, Request},
     memory_file, read_ends,
     state::State,
@@ -63,6 +63,7 @@ struct Side<'c> {
     slept: Duration,
     stop: Option<Stop>,
     facts: Option<Facts>,
+    samples: Option<Samples>,
 }
 
 impl<'c> Side<'c> {
@@ -94,6 +95,7 @@ impl<'c> Side<'c> {
             slept: Duration::ZERO,
             stop: None,
             facts: None,
+            samples: None,
         })
     }
 
@@ -174,6 +176,7 @@ impl<'c> Side<'c> {
         Ok(Finished {
             facts,
             stdout: self.said,
+            samples: Vec::from_iter(self.samples),
             log: read_ends(&self.log, 0, LOG_BYTES)?,
             side: self
                 .reports
@@ -291,15 +294,27 @@ impl Relay<'_> {
         Ok(())
     }
 
+    fn take_ending(&mut self, ended: usize) -> io::Result<Facts> {
+        let mut reply = self.sides[ended].launcher.reply()?;
+        // Nothing more passes, so that the partner cannot judge what was said after the time.
+        if matches!(reply, Reply::Sampling) {
+            self.pass_on(ended, [Talker::Program, Talker::Partner][ended])?;
+            reply = self.sides[ended].launcher.reply()?;
+            self.sides[ended].output = None;
+        }
+        let Reply::Ended(watched) = reply else {
+            return Err(reply.unexpected());
+        };
+        let side = &mut self.sides[ended];
+        (side.facts, side.samples) = (Some(watched.facts), watched.samples);
+        Ok(watched.facts)
+    }
+
     fn run(&mut self, goes_on: &dyn Fn(Ending) -> bool) -> io::Result<[Facts; 2]> {
         let mut ticked_at = Instant::now();
         loop {
             for ended in self.wait(TICK.saturating_sub(ticked_at.elapsed()))? {
-                let facts = match self.sides[ended].launcher.reply()? {
-                    Reply::Ended(facts, _) => facts,
-                    other => return Err(other.unexpected()),
-                };
-                self.sides[ended].facts = Some(facts);
+                let facts = self.take_ending(ended)?;
                 self.partner_ended_first |= ended == 1 && self.sides[1].input.is_some();
                 // It flooded its partner, who would take long to read all that.
                 if ended == 0

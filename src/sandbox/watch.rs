@@ -4,9 +4,9 @@
 //! so a busy machine changes no verdict, while sleeping is charged.
 
 use std::{
-    fs, io,
-    os::fd::{BorrowedFd, FromRawFd, OwnedFd},
-    path::{Path, PathBuf},
+    io,
+    os::fd::{AsFd, FromRawFd, OwnedFd},
+    path::Path,
     time::{Duration, Instant},
 };
 
@@ -14,8 +14,15 @@ use rustix::{
     event::{PollFd, PollFlags, Timespec, poll},
     process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid},
 };
+use serde::{Deserialize, Serialize};
 
-use super::{Command, Ending, Facts, MAX_THREADS, Stop, laps::Mark};
+use super::{
+    Command, Ending, Facts, MAX_THREADS, Stop,
+    channel::{Channel, Reply},
+    laps::Mark,
+    procfs::Reading,
+    samples::{Sampler, Samples, peak_so_far, was_waiting},
+};
 
 const PROGRAM_INTERVAL: Duration = Duration::from_millis(5);
 /// Finding a compiler's helpers takes a walk over all processes; a session's owner keeps its own time.
@@ -42,103 +49,6 @@ impl ChildExits {
     }
 }
 
-/// The fields of `/proc/PID/stat` that matter here.
-pub struct Stat {
-    /// Running, waiting for a core, waiting for the disk, or on its way out.
-    pub busy: bool,
-    group: i32,
-    ticks: u64,
-    system_ticks: u64,
-    threads: u64,
-    resident_pages: u64,
-}
-
-pub fn stat(folder: &Path) -> Option<Stat> {
-    let line = fs::read(folder.join("stat")).ok()?;
-    // The name, in brackets, may hold any bytes.
-    let after_name = line.rsplit(|&byte| byte == b')').next()?;
-    let fields: Vec<&str> = str::from_utf8(after_name)
-        .ok()?
-        .split_whitespace()
-        .collect();
-    let number = |index: usize| fields.get(index)?.parse::<u64>().ok();
-    Some(Stat {
-        busy: matches!(*fields.first()?, "R" | "D"),
-        group: number(2)? as i32,
-        ticks: (11..=14).map(number).sum::<Option<u64>>()?,
-        system_ticks: number(12)? + number(14)?,
-        threads: number(17)?,
-        resident_pages: number(21)?,
-    })
-}
-
-#[derive(Default)]
-struct Sample {
-    busy: bool,
-    cpu: Duration,
-    system_time: Duration,
-    threads: u64,
-    resident_bytes: u64,
-}
-
-impl Sample {
-    fn add(&mut self, folder: &Path, process: &Stat) {
-        let mut resident_pages = process.resident_pages;
-        self.busy |= process.busy;
-        // A process whose first thread has ended shows no memory; its other threads do.
-        if process.threads > 1 && (!self.busy || resident_pages == 0) {
-            let tasks = fs::read_dir(folder.join("task"))
-                .into_iter()
-                .flatten()
-                .flatten();
-            for thread in tasks.filter_map(|task| stat(&task.path())) {
-                resident_pages = resident_pages.max(thread.resident_pages);
-                self.busy |= thread.busy;
-                if self.busy && resident_pages > 0 {
-                    break;
-                }
-            }
-        }
-        let time =
-            |ticks| Duration::from_millis(ticks * 1000 / rustix::param::clock_ticks_per_second());
-        self.cpu += time(process.ticks);
-        self.system_time += time(process.system_ticks);
-        self.threads += process.threads;
-        self.resident_bytes += resident_pages * rustix::param::page_size() as u64;
-    }
-
-    fn take(pid: Pid, whole_group: bool) -> Self {
-        let mut sample = Self::default();
-        for (folder, process) in processes(pid.as_raw_pid(), whole_group) {
-            sample.add(&folder, &process);
-        }
-        sample
-    }
-}
-
-/// Each with its folder under `/proc`.
-pub fn processes(pid: i32, whole_group: bool) -> Vec<(PathBuf, Stat)> {
-    let folders = if whole_group {
-        let is_process =
-            |entry: &fs::DirEntry| entry.file_name().as_encoded_bytes()[0].is_ascii_digit();
-        fs::read_dir("/proc")
-            .into_iter()
-            .flatten()
-            .flatten()
-            .filter(is_process)
-            .map(|entry| entry.path())
-            .collect()
-    } else {
-        vec![PathBuf::from(format!("/proc/{pid}"))]
-    };
-    let read = |folder: PathBuf| {
-        stat(&folder)
-            .filter(|process| !whole_group || process.group == pid)
-            .map(|process| (folder, process))
-    };
-    folders.into_iter().filter_map(read).collect()
-}
-
 /// A file counts as at least a block, which bounds their number too.
 fn holds_more_than(folder: &Path, most: u64) -> bool {
     let sizes = walkdir::WalkDir::new(folder)
@@ -157,14 +67,21 @@ fn charge(cpu: Duration, slept: Duration, wall: Duration) -> Duration {
     (cpu + slept).min(cpu.max(wall))
 }
 
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Watched {
+    pub facts: Facts,
+    pub marks: Vec<Mark>,
+    pub samples: Option<Samples>,
+}
+
 /// Waits for the run to end. Anything readable on `owner`, its end of input included, stops the run.
 pub fn watch(
     pid: Pid,
     command: &Command,
     outputs: &[OwnedFd],
-    owner: BorrowedFd,
+    owner: &Channel,
     exits: &ChildExits,
-) -> io::Result<(Facts, Vec<Mark>)> {
+) -> io::Result<Watched> {
     let bounds = command.bounds;
     let is_group = command.may_spawn || command.is_sanitized;
     let interval = if command.is_sanitized || is_group && bounds.laps.is_some() {
@@ -190,11 +107,11 @@ pub fn watch(
             .is_some_and(|most| holds_more_than(&command.cwd, most))
     };
     let started = Instant::now();
-    let (mut sampled_at, mut slept, mut last) = (started, Duration::ZERO, Sample::default());
+    let (mut sampled_at, mut slept, mut last) = (started, Duration::ZERO, Reading::default());
     let (mut marks, mut lap_peak) = (Vec::<Mark>::new(), 0);
     let stop = loop {
         let mut watched = [
-            PollFd::new(&owner, PollFlags::IN),
+            PollFd::new(&owner.0, PollFlags::IN),
             PollFd::new(&exits.0, PollFlags::IN),
         ];
         if poll(&mut watched, Some(&timeout)).is_ok() && !watched[0].revents().is_empty() {
@@ -209,7 +126,7 @@ pub fn watch(
         if sampled_at.elapsed() < interval {
             continue;
         }
-        last = Sample::take(pid, is_group);
+        last = Reading::take(pid, is_group);
         if !last.busy && bounds.partner_time.is_none() {
             // A long gap means that the launcher itself was kept waiting, and saw nothing.
             slept += sampled_at.elapsed().min(interval * 10);
@@ -219,6 +136,7 @@ pub fn watch(
         let mut now = Mark {
             bytes: 0,
             time: charge(last.cpu, slept, wall),
+            cpu: last.cpu,
             system_time: last.system_time,
             wall,
             peak_bytes: lap_peak.max(last.resident_bytes),
@@ -251,13 +169,43 @@ pub fn watch(
         }
     };
     let wall = started.elapsed();
-    let _ = kill_process_group(pid, Signal::KILL);
-    let (status, usage) = reap(pid)?;
+    let facts = |ending, cpu: Duration, system_time, peak_bytes: u64| {
+        let cpu = cpu.max(last.cpu);
+        let time = charge(cpu, slept, wall);
+        Facts {
+            ending,
+            time,
+            cpu,
+            system_time,
+            waited: wall.saturating_sub(time),
+            peak_bytes: peak_bytes.max(last.resident_bytes),
+        }
+    };
+    // The facts are fixed first, so that the sampling is no part of them.
+    let is_sampled = bounds.is_sampled && stop == Some(Stop::Time) && !command.may_spawn;
+    if is_sampled
+        && let Some((cpu, peak)) = cpu_time(pid.as_raw_pid()).ok().zip(peak_so_far(pid))
+        && let facts = facts(Ending::Stopped(Stop::Time), cpu, last.system_time, peak)
+        && let Some(sampler) = was_waiting(&facts, marks.last())
+            .and_then(|waits| Sampler::new(pid, bounds, outputs, waits))
+    {
+        if bounds.partner_time.is_some() {
+            let _ = owner.send(&Reply::Sampling, &[]);
+        }
+        sampler.ask(owner.0.as_fd());
+        end(pid)?;
+        return Ok(Watched {
+            facts,
+            marks,
+            samples: command
+                .argv
+                .first()
+                .and_then(|program| sampler.collect(program)),
+        });
+    }
+    let (status, usage) = end(pid)?;
     let duration =
         |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
-    let cpu = last
-        .cpu
-        .max(duration(usage.ru_utime) + duration(usage.ru_stime));
     let ending = match stop
         .or_else(|| flooded().then_some(Stop::Output))
         .or_else(|| overfull().then_some(Stop::Folder))
@@ -267,18 +215,22 @@ pub fn watch(
         None if libc::WTERMSIG(status) == libc::SIGXFSZ => Ending::Stopped(Stop::Output),
         None => Ending::Signalled(libc::WTERMSIG(status)),
     };
-    let peak_bytes = last.resident_bytes.max(usage.ru_maxrss as u64 * 1024);
-    let facts = Facts {
-        ending,
-        time: charge(cpu, slept, wall),
-        system_time: duration(usage.ru_stime),
-        waited: wall.saturating_sub(charge(cpu, slept, wall)),
-        peak_bytes,
-    };
-    Ok((facts, marks))
+    let [user_time, system_time] = [usage.ru_utime, usage.ru_stime].map(duration);
+    Ok(Watched {
+        facts: facts(
+            ending,
+            user_time + system_time,
+            system_time,
+            usage.ru_maxrss as u64 * 1024,
+        ),
+        marks,
+        samples: None,
+    })
 }
 
-fn reap(pid: Pid) -> io::Result<(i32, libc::rusage)> {
+/// Kills what is left of the run, and reaps it.
+fn end(pid: Pid) -> io::Result<(i32, libc::rusage)> {
+    let _ = kill_process_group(pid, Signal::KILL);
     // SAFETY: all zeros is a valid rusage, and both pointers are to live locals.
     unsafe {
         let (mut status, mut usage) = (0, std::mem::zeroed());

@@ -9,7 +9,7 @@ use std::{
 
 use serde::Serialize;
 
-use super::{CASES_OF_EACH_SIZE, Failure, LARGEST_SIZE, Stress, cover, size_of};
+use super::{CASES_OF_A_CLIMB, Failure, Stress, budget::Budget, cover, size_of};
 use crate::{
     error::{Result, fault},
     judge::Validity,
@@ -17,9 +17,6 @@ use crate::{
     model::{Example, Program, StudentResult, Verdict},
     problem::Case,
 };
-
-/// One climb through the generator's sizes.
-const MOST_CASES: usize = LARGEST_SIZE * CASES_OF_EACH_SIZE;
 
 /// The students whom exactly the same of the found cases catch, in the same way.
 #[derive(Serialize)]
@@ -130,7 +127,7 @@ impl<'a> Stress<'_, 'a> {
                 return Ok(Ok(self.shrink(
                     &suspect.executable,
                     failure,
-                    Instant::now() + budget,
+                    &Budget::of_time(budget),
                 )));
             }
             spent += started.elapsed();
@@ -157,7 +154,7 @@ impl<'a> Stress<'_, 'a> {
         budget: Duration,
     ) -> Result<ClassSearch> {
         let (judge, suspects) = (self.judge, self.suspects(results)?);
-        let generated = Vec::from_iter((0..MOST_CASES).map(|_| OnceLock::new()));
+        let generated = Vec::from_iter((0..CASES_OF_A_CLIMB).map(|_| OnceLock::new()));
         let searched = judge.stage("searching", &suspects, |suspect| {
             self.search(suspect, &generated, seed, budget)
         });

@@ -1,8 +1,6 @@
 //! Tells a failing case as a student would think of it.
 
-use std::time::Instant;
-
-use super::{Failure, MOST_EXAMPLE_BYTES, Stress};
+use super::{Failure, MOST_EXAMPLE_BYTES, Stress, budget::Budget};
 use crate::{
     check::{answer_lines, diff},
     error::Result,
@@ -13,13 +11,13 @@ use crate::{
 };
 
 impl<'a> Stress<'_, 'a> {
-    pub fn example(
+    pub(super) fn example(
         &self,
         executable: &Executable<'a>,
         failure: Failure,
-        deadline: Instant,
+        budget: &Budget,
     ) -> Result<Example> {
-        let (failure, fully_shrunk) = self.shrink(executable, failure, deadline);
+        let (failure, fully_shrunk) = self.shrink(executable, failure, budget);
         self.describe(executable, failure, fully_shrunk)
     }
 

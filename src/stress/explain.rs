@@ -1,79 +1,214 @@
-//! An example for a student who has been graded.
+//! An example for a student who has been graded. It depends on the program and the problem, and not on the machine's load.
 
-use std::time::{Duration, Instant};
+use std::{sync::Arc, time::Duration};
 
-use super::{Failure, MOST_EXAMPLE_BYTES, Stress, can_shrink, size_of};
+use super::{
+    CASES_OF_A_CLIMB, Failure, MOST_EXAMPLE_BYTES, Stress,
+    budget::{Budget, steps_in},
+    can_shrink, size_of,
+    sizes::Input,
+};
 use crate::{
-    error::Result,
-    language::Build,
-    model::{Example, StudentResult},
+    cache::{Key, Memo},
+    error::{Result, fault},
+    judge::{Finding, Findings, OwnName},
+    language::{Build, Executable},
+    model::{Example, Program, StudentResult, Verdict},
     problem::Case,
 };
 
-impl<'a> Stress<'_, 'a> {
-    /// An example for a graded student: their smallest failing case, shrunk, or else a generated one.
-    /// A stdin/stdout case cannot be shrunk, so there a hidden one is never used.
-    pub fn explain(&self, result: &StudentResult, budget: Duration) -> Result<Option<Example>> {
-        let problem = self.prepared.problem;
-        let has_failed = |tier: Option<usize>, case: &Case| {
+pub(super) const SEED: u64 = 1;
+
+/// One problem's searches for a class, with what they share.
+pub struct Explainer<'s, 'a> {
+    pub(super) tools: Stress<'s, 'a>,
+    /// Covers all that makes, checks, answers and draws a case.
+    pub(super) key: Key,
+    steps: usize,
+    generated: Memo<Case>,
+    examples: Findings<Option<Example>>,
+    /// By the generator's arguments.
+    pub(super) inputs: Memo<Option<Input>>,
+    pub(super) factors: Findings<Option<f64>>,
+}
+
+pub enum Explained {
+    /// Nothing went wrong that an example shows, or there are no cases that may be shown.
+    NotSearched,
+    NoneFound,
+    By(Box<Example>),
+}
+
+/// A failed case to start from.
+#[derive(Clone, Copy)]
+struct Start<'c> {
+    case: &'c Case,
+    is_open: bool,
+}
+
+impl<'s, 'a> Explainer<'s, 'a> {
+    /// `effort` is turned into an amount of work; no clock is read.
+    pub fn new(tools: Stress<'s, 'a>, effort: Duration) -> Result<Self> {
+        let (judge, problem) = (tools.judge, tools.prepared.problem);
+        let reference = judge.reference_program(problem)?;
+        let key = Key::default()
+            .with(judge.builder.key(&tools.prepared.target, &reference)?)
+            .with_debug(&(&problem.kit.stress, tools.why_not_generated()))
+            .with_debug(&(&problem.judging.checker, &problem.judging.ignored_methods))
+            .with_debug(&[&tools.generator, &tools.drawer].map(|tool| Some(&tool.as_ref()?.key)))
+            .with_debug(&Vec::from_iter(
+                tools.validators.iter().map(|tool| &tool.key),
+            ));
+        Ok(Self {
+            tools,
+            key,
+            steps: steps_in(effort),
+            generated: Memo::new(),
+            examples: Findings::new("example"),
+            inputs: Memo::new(),
+            factors: Findings::new("growth"),
+        })
+    }
+
+    /// Each with its tier.
+    pub(super) fn cases_with(
+        &self,
+        result: &StudentResult,
+        is_wanted: impl Fn(Verdict) -> bool,
+    ) -> Vec<(Option<usize>, &'a Case)> {
+        let has_it = |&(tier, case): &(Option<usize>, &Case)| {
             result
                 .cases()
-                .any(|(own, ran)| own == tier && ran.name == case.name && can_shrink(ran.verdict))
+                .any(|(own, ran)| own == tier && ran.name == case.name && is_wanted(ran.verdict))
         };
-        let failed: Vec<_> = problem
-            .cases()
-            .filter(|(tier, case)| has_failed(*tier, case))
-            .collect();
-        let Some(program) = result.program.as_ref().filter(|_| !failed.is_empty()) else {
-            return Ok(None);
+        self.tools.prepared.problem.cases().filter(has_it).collect()
+    }
+
+    pub(super) fn build(&self, program: &Program) -> Result<Arc<Executable<'a>>> {
+        let builder = &self.tools.judge.builder;
+        match builder.build(&self.tools.prepared.target, program, true)? {
+            Build::Ready(executable) => Ok(executable),
+            Build::Rejected(words) => Err(fault!(
+                "the code built when it was graded, and does not now:\n{words}"
+            )),
+        }
+    }
+
+    fn can_shrink_cases(&self) -> bool {
+        let tools = &self.tools;
+        tools.prepared.problem.task.interface.is_some()
+            && !tools.validators.is_empty()
+            && tools.why_not_generated().is_none()
+    }
+
+    /// Their smallest failing case, shrunk, or else a generated one.
+    /// A stdin/stdout case cannot be shrunk, so there a hidden one is never used.
+    pub fn example(&self, result: &StudentResult) -> Result<Explained> {
+        let (judge, prepared) = (self.tools.judge, self.tools.prepared);
+        let failed = self.cases_with(result, can_shrink);
+        let start = failed
+            .iter()
+            .map(|&(tier, case)| Start {
+                case,
+                is_open: prepared.problem.judging.show_cases || tier.is_none(),
+            })
+            .filter(|start| start.is_open || self.can_shrink_cases())
+            .min_by_key(|start| size_of(start.case));
+        let can_search = start.is_some() || !failed.is_empty() && self.tools.generator().is_ok();
+        let Some(program) = result.program.as_ref().filter(|_| can_search) else {
+            return Ok(Explained::NotSearched);
         };
-        let Build::Ready(executable) =
-            self.judge
-                .builder
-                .build(&self.prepared.target, program, true)?
-        else {
-            return Ok(None);
-        };
-        let started = Instant::now();
-        let is_shrinkable = problem.task.interface.is_some()
-            && !self.validators.is_empty()
-            && self.why_not_generated().is_none();
-        let usable = failed
-            .into_iter()
-            .filter(|(tier, _)| is_shrinkable || problem.judging.show_cases || tier.is_none());
-        if let Some((tier, case)) = usable.min_by_key(|(_, case)| size_of(case)) {
-            let mut own = case.clone();
-            own.validator_args.clear();
-            let failure = Failure {
-                attempt: self.judge.job(self.prepared, &executable, &own).attempt(),
-                case: own,
-            };
-            if can_shrink(failure.attempt.result.verdict) {
-                // Half of the time is kept for the generator, unless this case is well on its way by then.
-                let (mut small, mut is_done) =
-                    self.shrink(&executable, failure, started + budget / 2);
-                if !is_done
-                    && (size_of(&small.case) <= MOST_EXAMPLE_BYTES || self.generator.is_none())
-                {
-                    (small, is_done) = self.shrink(&executable, small, started + budget);
+        let name = OwnName::of(program, prepared.problem);
+        let question = (
+            self.steps,
+            start.map(|start| (&start.case.key, start.is_open)),
+        );
+        let question = self.key.clone().with_debug(&question);
+        let found = self
+            .examples
+            .get((judge, prepared), program, question, || {
+                let mut found = self.search(&*self.build(program)?, start)?;
+                if let Some(example) = &mut found.value {
+                    name.hide(&mut example.message);
                 }
-                // One that did not shrink is still the hidden case itself.
-                let (size, before) = (size_of(&small.case), size_of(case));
-                let has_shrunk = is_done && size < before || size * 2 < before;
-                if size <= MOST_EXAMPLE_BYTES
-                    && (has_shrunk || problem.judging.show_cases || tier.is_none())
-                {
-                    return self.describe(&executable, small, is_done).map(Some);
-                }
+                Ok(found)
+            })?;
+        Ok(found.map_or(Explained::NoneFound, |mut example| {
+            name.show(&mut example.message);
+            Explained::By(example.into())
+        }))
+    }
+
+    fn search(
+        &self,
+        executable: &Executable<'a>,
+        start: Option<Start>,
+    ) -> Result<Finding<Option<Example>>> {
+        // Each part has its own, so that a large case that hardly shrinks leaves the others their chance.
+        let budgets = [(); 3].map(|()| Budget::of_work(self.steps));
+        let [for_own, for_hunt, for_generated] = &budgets;
+        let mut found = start.and_then(|start| self.shrink_own(executable, start, for_own));
+        if found.is_none() && self.tools.generator().is_ok() {
+            found = self
+                .first_failure(executable, for_hunt)?
+                .map(|failure| self.tools.shrink(executable, failure, for_generated))
+                .filter(|(small, _)| size_of(&small.case) <= MOST_EXAMPLE_BYTES);
+        }
+        Ok(Finding {
+            value: found
+                .map(|(small, is_done)| self.tools.describe(executable, small, is_done))
+                .transpose()?,
+            is_lasting: !budgets.iter().any(Budget::is_disturbed),
+        })
+    }
+
+    /// Where it gets small, and may be shown. Also says whether the shrinking came to an end.
+    fn shrink_own(
+        &self,
+        executable: &Executable<'a>,
+        start: Start,
+        budget: &Budget,
+    ) -> Option<(Failure, bool)> {
+        let (tools, mut case) = (&self.tools, start.case.clone());
+        case.validator_args.clear();
+        let attempt = tools.judge.job(tools.prepared, executable, &case).attempt();
+        budget.charge_run(&attempt, false);
+        if !can_shrink(attempt.result.verdict) {
+            return None;
+        }
+        let (small, is_done) = tools.shrink(executable, Failure { case, attempt }, budget);
+        // One that did not shrink is still the hidden case itself.
+        let (size, before) = (size_of(&small.case), size_of(start.case));
+        let has_shrunk = is_done && size < before || size * 2 < before;
+        (size <= MOST_EXAMPLE_BYTES && (has_shrunk || start.is_open)).then_some((small, is_done))
+    }
+
+    /// Among the cases that `grader stress` tries, each of which is made once for the whole class.
+    fn first_failure(
+        &self,
+        executable: &Executable<'a>,
+        budget: &Budget,
+    ) -> Result<Option<Failure>> {
+        let tools = &self.tools;
+        let mut runner = tools.judge.runner(tools.prepared, executable);
+        let starts_jvm = executable.language.can_share() && !runner.can_share();
+        for number in (0..).take_while(|_| !budget.is_spent()) {
+            let make = || tools.generated(SEED, number);
+            // Later ones are seldom reached, and would fill the memory.
+            let case = match number {
+                ..CASES_OF_A_CLIMB => self.generated.get(&number.to_string(), make),
+                _ => make(),
+            }?;
+            budget.charge_generated(size_of(&case));
+            runner.share_again();
+            let attempt = runner.attempt(&case);
+            budget.charge_run(&attempt, starts_jvm);
+            match attempt.result.verdict {
+                Verdict::Accepted => {}
+                Verdict::JudgeError => return Err(fault!("{}", attempt.result.message)),
+                _ => return Ok(Some(Failure { case, attempt })),
             }
         }
-        if self.generator.is_none() || self.why_not_generated().is_some() {
-            return Ok(None);
-        }
-        let (failure, _) = self.hunt(&executable, 1, started + budget, 1)?;
-        let example = failure
-            .map(|failure| self.example(&executable, failure, started + budget))
-            .transpose()?;
-        Ok(example.filter(|example| example.input.len() <= MOST_EXAMPLE_BYTES))
+        Ok(None)
     }
 }

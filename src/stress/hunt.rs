@@ -4,10 +4,9 @@ use std::{
     collections::HashSet,
     path::Path,
     sync::atomic::{AtomicUsize, Ordering},
-    time::Instant,
 };
 
-use super::{Failure, Stress, can_shrink, shrink::Shrinker};
+use super::{Failure, Stress, budget::Budget, can_shrink, shrink::Shrinker, size_of};
 use crate::{
     error::{Result, fault},
     judge::Attempt,
@@ -19,17 +18,17 @@ use crate::{
 
 impl<'a> Stress<'_, 'a> {
     /// The first generated case that fails, whatever the number of workers, and how many were tried.
-    pub fn hunt(
+    pub(super) fn hunt(
         &self,
         executable: &Executable<'a>,
         seed: u64,
-        deadline: Instant,
+        budget: &Budget,
         workers: usize,
     ) -> Result<(Option<Failure>, usize)> {
         let (next, first_failed) = (AtomicUsize::new(0), AtomicUsize::new(usize::MAX));
         let search = || {
             let mut runner = self.judge.runner(self.prepared, executable);
-            while Instant::now() < deadline || next.load(Ordering::SeqCst) == 0 {
+            while !budget.is_spent() || next.load(Ordering::SeqCst) == 0 {
                 let number = next.fetch_add(1, Ordering::SeqCst);
                 if number > first_failed.load(Ordering::SeqCst) {
                     break;
@@ -73,7 +72,7 @@ impl<'a> Stress<'_, 'a> {
         &self,
         executable: &Executable<'a>,
         failure: Failure,
-        deadline: Instant,
+        budget: &Budget,
     ) -> (Failure, bool) {
         let (problem, verdict) = (self.prepared.problem, failure.attempt.result.verdict);
         let Some(interface) = problem
@@ -110,12 +109,18 @@ impl<'a> Stress<'_, 'a> {
                 attempt.result.hint.clone().filter(|_| !is_checkers_word),
             )
         };
+        // Only a wrong answer can be had without a new JVM for each run.
+        let is_dear = executable.language.can_share()
+            && !(verdict == Verdict::WrongAnswer && runner.can_share());
         let mut still_fails = |calls: &[calls::Call]| {
             let case = Case::from_calls(problem, interface, calls);
+            budget.charge_input(size_of(&case));
             tried
                 .insert(blake3::hash(&case.input().ok()?))
                 .then_some(())?;
-            let attempt = runner.probe(&self.answered(case).ok()?.ok()?);
+            let case = budget.unless_fault(self.answered(case))?.ok()?;
+            let attempt = runner.probe(&case);
+            budget.charge_run(&attempt, is_dear);
             if verdict == Verdict::WrongAnswer {
                 runner.share_again();
             }
@@ -126,20 +131,20 @@ impl<'a> Stress<'_, 'a> {
             interface,
             calls: start,
             still_fails: &mut still_fails,
-            deadline,
+            budget,
         };
         let is_done = !self.validators.is_empty() && shrinker.shrink();
         // Read again, for its line numbers, and confirmed in a process of its own.
         let input = calls::render(interface, &shrinker.calls).into_bytes();
-        let case = Case::from_input(problem, input, Path::new(""))
-            .and_then(|case| self.answered(case))
-            .ok()
-            .and_then(Result::ok);
+        let case =
+            Case::from_input(problem, input, Path::new("")).and_then(|case| self.answered(case));
+        let case = budget.unless_fault(case).and_then(Result::ok);
         let confirmed = case.map(|case| Failure {
             attempt: self.judge.job(self.prepared, executable, &case).attempt(),
             case,
         });
         confirmed
+            .inspect(|small| budget.charge_run(&small.attempt, is_dear))
             .filter(|small| small.attempt.result.verdict == verdict)
             .map_or((failure, false), |small| (small, is_done))
     }

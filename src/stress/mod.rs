@@ -1,12 +1,16 @@
 //! Finds a small input on which a submission fails, and tells it as a student would think of it.
 
+mod budget;
 pub mod class;
 mod cover;
 mod describe;
-mod explain;
+pub mod explain;
+mod growth;
 mod hunt;
+mod ladder;
 pub mod search;
 mod shrink;
+mod sizes;
 
 use std::{path::Path, sync::Arc};
 
@@ -21,6 +25,8 @@ use crate::{
 
 const LARGEST_SIZE: usize = 100;
 const CASES_OF_EACH_SIZE: usize = 3;
+/// One climb through the generator's sizes.
+const CASES_OF_A_CLIMB: usize = LARGEST_SIZE * CASES_OF_EACH_SIZE;
 /// Above this, an input is no example that anybody could follow, and may still be most of a hidden case.
 pub const MOST_EXAMPLE_BYTES: usize = 2000;
 
@@ -141,22 +147,27 @@ impl<'s, 'a> Stress<'s, 'a> {
         }
     }
 
+    fn stress_arguments(&self, seed: u64, size: usize) -> String {
+        let pattern = &self.prepared.problem.kit.stress;
+        pattern
+            .replace("{seed}", &seed.to_string())
+            .replace("{size}", &size.to_string())
+    }
+
+    /// Not yet validated or answered. With it comes the command that made it.
+    fn generate(&self, arguments: &str) -> Result<(Case, String)> {
+        let generator = self.generator()?;
+        let origin = format!("{} {arguments}", generator.label);
+        let input = self.judge.tool_output(generator, arguments, &[])?;
+        let case = Case::from_input(self.prepared.problem, input, Path::new(&origin))?;
+        Ok((case, origin))
+    }
+
     fn generated(&self, seed: u64, number: usize) -> Result<Case> {
-        let (problem, generator) = (self.prepared.problem, self.generator()?);
         // It fits an `int`, whatever the generator is written in.
         let own_seed = seed.wrapping_mul(1_000_003).wrapping_add(number as u64) % (1 << 31);
         let size = number / CASES_OF_EACH_SIZE % LARGEST_SIZE + 1;
-        let arguments = problem
-            .kit
-            .stress
-            .replace("{seed}", &own_seed.to_string())
-            .replace("{size}", &size.to_string());
-        let origin = format!("{} {arguments}", generator.label);
-        let case = Case::from_input(
-            problem,
-            self.judge.tool_output(generator, &arguments, &[])?,
-            Path::new(&origin),
-        )?;
+        let (case, origin) = self.generate(&self.stress_arguments(own_seed, size))?;
         self.answered(case)?
             .map_err(|cause| usage!("{origin}: its output is invalid: {cause}"))
     }

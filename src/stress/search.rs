@@ -2,12 +2,12 @@
 
 use std::{
     path::{Path, PathBuf},
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use serde::Serialize;
 
-use super::Stress;
+use super::{Stress, budget::Budget};
 use crate::{
     cache::{Key, replace_file},
     error::{Result, usage},
@@ -82,12 +82,12 @@ impl Request {
                     (failure, search.cases_tried) = tools.hunt(
                         &executable,
                         self.seed,
-                        Instant::now() + self.budget,
+                        &Budget::of_time(self.budget),
                         judge.options.jobs,
                     )?;
                     search.example = failure
                         .map(|failure| {
-                            tools.example(&executable, failure, Instant::now() + self.budget)
+                            tools.example(&executable, failure, &Budget::of_time(self.budget))
                         })
                         .transpose()?;
                 }

@@ -3,6 +3,7 @@
 
 mod declarations;
 mod links;
+mod scopes;
 pub mod shape;
 mod signatures;
 #[cfg(test)]
@@ -12,6 +13,7 @@ pub mod uses;
 
 use std::{collections::BTreeSet, ops::Range};
 
+pub use scopes::{Scope, scopes};
 pub use signatures::Signature;
 
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -6,7 +6,9 @@ use jiff::{Timestamp, tz::TimeZone};
 use super::{coloured, indented, score};
 use crate::{
     class::account::Account,
-    model::{Attempt, Change, Lateness, ProblemInfo, Status, StudentResult, TierResult, Verdict},
+    model::{
+        Attempt, Change, Growth, Lateness, ProblemInfo, Status, StudentResult, TierResult, Verdict,
+    },
     text::{self, visible_line},
 };
 
@@ -114,6 +116,7 @@ fn rows(result: &StudentResult, problem: Option<&ProblemInfo>) -> Vec<(String, S
     rows.extend(result.tiers.iter().map(tier));
     let mut row =
         |label: &str, text: Option<String>| rows.extend(text.map(|text| (label.to_owned(), text)));
+    row("growth", result.growth.as_ref().map(Growth::words));
     row("rules", result.breach_remark());
     result
         .breaches

@@ -8,6 +8,7 @@ mod machine;
 mod run;
 mod sandbox;
 mod stopping;
+mod timeouts;
 mod toolchains;
 
 mod assignments;

@@ -79,7 +79,7 @@ impl Round<'_, '_> {
 
     fn side_by_side(self) -> Result<Pass> {
         let Self { job, checker, .. } = self;
-        let ((mut talk, desk), is_rerun) = job.fairly(|grace| {
+        let execute = |grace| {
             let (desk, (program, _folder)) = (self.desk()?, job.command(Mode::Stdio, grace)?);
             let (partner, _working) =
                 job.judge
@@ -96,7 +96,8 @@ impl Round<'_, '_> {
                 Job::check_ceilings(&program, &talk.program)?;
             }
             Ok((talk.program.facts, (talk, desk)))
-        })?;
+        };
+        let ((mut talk, desk), is_rerun) = job.fairly(execute, |(talk, _)| &mut talk.program)?;
         let talk_lines = last_lines(&talk);
         // What became of the program after the interactor had turned it down, or had failed, is of no account.
         let is_settled =

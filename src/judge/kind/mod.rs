@@ -90,6 +90,7 @@ impl<'a> Judge<'a> {
             prepared,
             executable,
             case,
+            measuring_time: None,
         }
     }
 

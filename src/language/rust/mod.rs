@@ -5,6 +5,7 @@ mod snippet;
 mod suite;
 
 use super::{
+    c::CRASH,
     dialect::{Dialect, SupportFiles},
     snippet::{Phrases, Start},
     stage::Staging,
@@ -31,7 +32,7 @@ impl Dialect for Rust {
     }
 
     fn support_files(&self) -> SupportFiles {
-        &[]
+        &[CRASH, ("lines.ld", include_str!("driver/lines.ld"))]
     }
 
     fn stage(&self, staging: &mut Staging) -> Result<(), String> {

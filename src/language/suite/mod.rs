@@ -327,6 +327,7 @@ impl<'a> Builder<'a> {
                 .iter()
                 .map(|file| base_name(&file.name).to_owned())
                 .collect(),
+            sources: bench.own,
             spellings: Vec::new(),
             is_sanitized: target.sanitizes(language),
             is_script: harness.may_spawn,

@@ -5,10 +5,11 @@ mod coordinates;
 mod dimensions;
 mod nested;
 
-use std::{ops::Range, time::Instant};
+use std::ops::Range;
 
 use serde_json::Value;
 
+use super::budget::Budget;
 use crate::problem::{
     calls::Call,
     interface::{Interface, Type},
@@ -22,7 +23,7 @@ pub struct Shrinker<'s> {
     pub calls: Vec<Call>,
     /// For a candidate that still fails, how many of its calls are needed.
     pub still_fails: &'s mut dyn FnMut(&[Call]) -> Option<usize>,
-    pub deadline: Instant,
+    pub budget: &'s Budget,
 }
 
 fn length(value: &Value) -> Option<usize> {
@@ -63,7 +64,7 @@ fn is_sequence(kind: &Type) -> bool {
 }
 
 impl Shrinker<'_> {
-    /// Returns whether it came to an end before the deadline.
+    /// Returns whether it came to an end within the budget.
     pub fn shrink(&mut self) -> bool {
         loop {
             let before = self.calls.clone();
@@ -84,7 +85,7 @@ impl Shrinker<'_> {
     }
 
     fn is_late(&self) -> bool {
-        Instant::now() >= self.deadline
+        self.budget.is_spent()
     }
 
     fn attempt(&mut self, change: impl FnOnce(&mut Vec<Call>)) -> bool {
@@ -310,8 +311,6 @@ impl Shrinker<'_> {
 
 #[cfg(test)]
 mod tests {
-    use std::time::Duration;
-
     use super::*;
     use crate::problem::calls;
 
@@ -329,7 +328,7 @@ mod tests {
             interface: &interface,
             calls: calls::parse(&interface, input).unwrap(),
             still_fails: &mut |calls| (calls.len() > 1 && fails(calls)).then_some(calls.len()),
-            deadline: Instant::now() + Duration::from_secs(600),
+            budget: &Budget::of_work(usize::MAX),
         };
         assert!(shrinker.shrink());
         calls::render(&interface, &shrinker.calls)

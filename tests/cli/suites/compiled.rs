@@ -72,7 +72,8 @@ fn catch2_runs_as_it_is() {
     let class = assert_a_misdeed_costs_one_test(&workspace, "REQUIRE");
     class
         .gets("stops", "WA RE RE TLE RE AC")
-        .tells("stops", "1", "message", "with 0 == 4712");
+        .tells("stops", "1", "message", "with 0 == 4712")
+        .tells("stops", "4", "hint", "went to add at calc.cpp:4");
 }
 
 #[test]
@@ -142,6 +143,7 @@ fn rusts_tests_run_as_cargo_runs_them() {
         .gets("lacks", "AC AC AC AC AC AC CE");
     class
         .tells("stops", "adds::adds3", "hint", "panicked at lib.rs:2")
+        .tells("stops", "adds::adds4", "hint", "went to add at lib.rs:2")
         .tells("lacks", "overflows", "hint", "cannot find function `half`");
     assert_pages_keep_the_secret(&workspace, &class);
 }

@@ -98,6 +98,7 @@ fn junit_runs_as_it_is_and_a_test_class_that_does_not_compile_costs_its_own() {
         "hint",
         "symbol:   method half(int)",
     );
+    class.tells("stops", "adds[4]", "hint", "went to add at Calc.java:3");
     class.tells(
         "fails",
         "hw.AddTest.adds[4]",

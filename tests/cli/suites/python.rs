@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Class, assert_pages_keep_the_secret, hand_in, page, with_suite};
-use crate::workspace::{Workspace, has, needs};
+use crate::workspace::{Workspace, cases, has, needs};
 
 pub const CALC: &str = "def add(a, b):\n    return a + b\n\ndef half(a):\n    return a // 2\n";
 
@@ -56,6 +56,11 @@ fn assert_misdeeds_cost_one_test(class: &Class) {
             .gets(student, &format!("AC {verdict} AC AC"))
             .scores(student, 75);
     }
+    let hung = cases(class.result("hangs"))[1];
+    assert_eq!(
+        hung["hint"],
+        "took more than 1 s; most of the time went to add at calc.py:3"
+    );
 }
 
 const LIMITS: &str = "time_limit = 1\nmemory_limit = 128\n";

@@ -138,10 +138,10 @@ impl<'c, 'j, 'a> Course<'c, 'j, 'a> {
                 has_run_one = true;
             }
         }
-        for (start, told) in broken {
+        for (start, told, peak_bytes) in broken {
             let result = CaseResult {
                 for_staff_only: true,
-                ..job.result_of(&told, &[])?
+                ..job.result_of(&told, &[], peak_bytes)?
             };
             self.settle(
                 &self.starting_with(&start, chosen),

@@ -99,12 +99,12 @@ impl<'a> Judge<'a> {
                     (_, result) => failures.push(failure(&test.name, &result)?),
                 }
             }
-            for (start, told) in sitting.broken {
+            for (start, told, peak_bytes) in sitting.broken {
                 match told.outcome {
                     Outcome::Skip => listing.skipped.push(start),
                     _ => failures.push(failure(
                         start.trim_end_matches([':', '.']),
-                        &job.result_of(&told, &[])?,
+                        &job.result_of(&told, &[], peak_bytes)?,
                     )?),
                 }
             }

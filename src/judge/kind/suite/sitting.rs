@@ -54,7 +54,8 @@ pub enum Place {
 
 pub struct Sitting {
     pub ended: Vec<Ended>,
-    pub broken: Vec<(String, Told)>,
+    /// Each with the most memory that was held meanwhile.
+    pub broken: Vec<(String, Told, u64)>,
     /// `None` where it ran all that it had.
     pub stopped_in: Option<Place>,
     /// What came after the last test that ended.
@@ -80,6 +81,11 @@ impl Sitting {
             finished: Finished {
                 facts,
                 stdout: Vec::new(),
+                samples: Vec::from_iter(
+                    run.samples
+                        .clone()
+                        .filter(|_| facts.ending == run.facts.ending),
+                ),
                 log: log_between(&run.log, from, to),
                 side: if is_ready {
                     GREETING.into()
@@ -96,7 +102,9 @@ impl Sitting {
         for Said { event, at, printed } in all {
             match event {
                 Event::Enter(start) => within = start,
-                Event::Broken(start, told) => broken.push((start, told)),
+                Event::Broken(start, told) => {
+                    broken.push((start, told, run.between(since.0, Some(at)).peak_bytes))
+                }
                 Event::Begin(test) => open = Some(test),
                 Event::End(id, told) => {
                     let mut facts = run.between(since.0, Some(at));
@@ -174,6 +182,7 @@ impl Job<'_, '_> {
             lap
         };
         command.bounds.time = Some(lap);
+        command.bounds.is_sampled = self.is_sampled();
         command.bounds.folder_bytes = Some(scratch::cap(limits));
         command.bounds.laps = Some(Laps {
             first,
@@ -253,10 +262,11 @@ impl Job<'_, '_> {
     /// It runs again alone where a test was close to its limit.
     pub(super) fn sit(&self, harness: &Harness, order: Order) -> Result<Sitting> {
         let limit = self.limits().time;
-        let (mut sitting, is_rerun) = self.fairly(|grace| {
+        let execute = |grace| {
             let sitting = self.sit_once(harness, order, grace)?;
             Ok((sitting.slowest(limit), sitting))
-        })?;
+        };
+        let (mut sitting, is_rerun) = self.fairly(execute, |run| &mut run.rest.finished)?;
         let processes = sitting
             .ended
             .iter_mut()

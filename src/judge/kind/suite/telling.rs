@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     error::Result,
-    judge::{Attempt, Job, attempt::Run, job::Process},
+    judge::{Attempt, Job, attempt::Run, job::Process, verdict::memory_refused},
     language::{
         crash::{Crash, exception_name},
         stem,
@@ -70,7 +70,12 @@ impl Job<'_, '_> {
     }
 
     /// `printed` stands in for a message that the framework only printed.
-    pub(super) fn result_of(&self, told: &Told, printed: &[u8]) -> Result<CaseResult> {
+    pub(super) fn result_of(
+        &self,
+        told: &Told,
+        printed: &[u8],
+        peak_bytes: u64,
+    ) -> Result<CaseResult> {
         static COLOUR: LazyLock<Regex> = LazyLock::new(|| text::pattern(r"\x1b\[[0-9;]*m"));
         let printed = String::from_utf8_lossy(printed);
         let last_printed = || {
@@ -98,10 +103,13 @@ impl Job<'_, '_> {
                 Verdict::WrongAnswer,
                 "the test was skipped, so it has not passed",
             ),
-            Outcome::Memory => plainly(
-                Verdict::MemoryLimit,
-                &format!("needed more than {} MiB of memory", limits.memory_mib),
-            ),
+            Outcome::Memory => {
+                let bound = self.executable.memory_bound(limits);
+                plainly(
+                    Verdict::MemoryLimit,
+                    &memory_refused(limits, bound, peak_bytes),
+                )
+            }
             Outcome::Timeout => plainly(Verdict::TimeLimit, "took longer than the test allows"),
         };
         if let Some(words) = told
@@ -123,10 +131,11 @@ impl Job<'_, '_> {
             process,
         }: Ended,
     ) -> Result<Attempt> {
+        let peak_bytes = process.finished.facts.peak_bytes;
         let mut run = self.read(process, true)?;
         let mut result = match run.failure.take() {
             Some(over_limit) => return Ok(run.judged(self.case, over_limit)),
-            None => self.result_of(&told, &run.debug)?,
+            None => self.result_of(&told, &run.debug, peak_bytes)?,
         };
         if let Some((score, weight)) = told
             .score

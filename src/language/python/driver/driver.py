@@ -5,11 +5,13 @@ problem/wire.rs). Only built-in modules are imported: they cost no time, and a s
 cannot shadow them.
 """
 
+import faulthandler
 import os
 import sys
 from _struct import unpack_from
 
 SIDE_CHANNEL = 3
+SIGQUIT = 3
 MOST_FRAMES = 6
 DEEPEST_RECURSION = 1_100_000
 ESCAPES = {code: f"\\u{code:04x}" for code in [*range(32), ord('"'), ord("\\")]}
@@ -410,6 +412,8 @@ def main() -> None:
     sys.path[0] = folder
     sys.argv = [path, *arguments]
     sys.setrecursionlimit(DEEPEST_RECURSION)
+    # The grader asks so where a run is, once its time is over.
+    faulthandler.register(SIGQUIT, 2, all_threads=False)
     case = Values(sys.stdin.buffer.read()) if mode == "calls" else None
     # Up to here none of the student's code has run, so a failure is the grader's own.
     os.write(SIDE_CHANNEL, b"ready\n")

@@ -6,6 +6,7 @@ colons between. judge/kind/suite/events.rs has the form of the plan and of the r
 
 from __future__ import annotations
 
+import faulthandler
 import gc
 import os
 import sys
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     import pytest
 
 SIDE_CHANNEL = 3
+SIGQUIT = 3
 MOST_FRAMES = 6
 MOST_CHARACTERS = 4000
 # Holds the staff's version of a module that students hand in, for the examples in its docstrings.
@@ -407,6 +409,8 @@ def main() -> None:
     for name in modules.split(":"):
         sys.modules.pop(name, None)
     sys.argv = [framework]
+    # The grader asks so where a run is, once its time is over.
+    faulthandler.register(SIGQUIT, 2, all_threads=False)
     reports.say("ready")
     try:
         {"pytest": run_pytest, "unittest": run_unittest, "doctest": run_doctest}[framework](reports, files)

@@ -1,0 +1,193 @@
+//! Where a timed-out program's time went, if its samples leave no doubt.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ops::RangeInclusive,
+    time::Duration,
+};
+
+use super::Job;
+use crate::{
+    language::{base_name, stacks::Place},
+    model::{Limits, Source},
+    sandbox::Samples,
+    syntax::{Grammar, Scope, scopes},
+    text,
+};
+
+/// Where a run was at its end says little of the time before. So a second is stopped at this part of the limit, and sampled too.
+pub const MIDWAY: f64 = 0.5;
+/// At each of the two moments.
+const FEWEST_SAMPLES: usize = 8;
+/// Of all samples. With 40, a function that takes half of the time gets this once in a hundred runs.
+const FUNCTIONS_PERCENT: usize = 70;
+/// Of the function's samples. The lines of a tight loop share them by chance, and then the loop is named.
+const LINES_PERCENT: usize = 85;
+
+const LOCATOR: Limits = Limits {
+    time: Duration::from_secs(10),
+    memory_mib: 1024,
+    output_mib: 16,
+};
+
+/// What the samples say of one function, or of a file's code outside any.
+#[derive(Default)]
+struct Presence {
+    /// One for each sample that has it.
+    lines: Vec<usize>,
+    /// For each of those, how many of the student's calls lay between it and the work.
+    distances: Vec<usize>,
+}
+
+impl Presence {
+    /// The line that most samples share, or else the start of the innermost loop that holds them.
+    fn line(&self, scopes: &[Scope]) -> Option<usize> {
+        let holds_enough = |lines: &RangeInclusive<usize>| {
+            let held = self.lines.iter().filter(|line| lines.contains(line));
+            held.count() * 100 >= self.lines.len() * LINES_PERCENT
+        };
+        let loops = scopes.iter().rev().filter(|scope| scope.function.is_none());
+        (self.lines.iter().map(|&line| line..=line))
+            .chain(loops.map(|scope| scope.lines.clone()))
+            .find(holds_enough)
+            .map(|lines| *lines.start())
+    }
+}
+
+/// "count at sum.py:12": the innermost function that most samples pass through, and its line or loop.
+fn hotspot(grammar: Grammar, sources: &[Source], stacks: &[Vec<Place>]) -> Option<String> {
+    let scopes = Vec::from_iter(sources.iter().map(|source| scopes(grammar, &source.text)));
+    let mut functions = BTreeMap::<(usize, Option<usize>), Presence>::new();
+    for stack in stacks {
+        let mut seen = BTreeSet::new();
+        for (distance, &Place { file, line }) in stack.iter().enumerate() {
+            let holds = |scope: &Scope| scope.function.is_some() && scope.lines.contains(&line);
+            let function = (file, scopes.get(file)?.iter().rposition(holds));
+            if seen.insert(function) {
+                let presence = functions.entry(function).or_default();
+                presence.lines.push(line);
+                presence.distances.push(distance);
+            }
+        }
+    }
+    let is_most = |count: usize| count * 100 >= stacks.len() * FUNCTIONS_PERCENT;
+    let ((file, function), presence) = functions
+        .into_iter()
+        .filter(|(_, presence)| is_most(presence.lines.len()))
+        .min_by_key(|(_, presence)| presence.distances.iter().sum::<usize>())?;
+    let function = function.map(|index| &scopes[file][index]);
+    // Of a function that only calls others, such as `main`, the name alone tells nothing.
+    let does_the_work = is_most(presence.distances.iter().filter(|&&far| far == 0).count());
+    let whole = function.filter(|_| does_the_work);
+    let line = presence
+        .line(&scopes[file])
+        .or(whole.map(|scope| *scope.lines.start()))?;
+    let name = function.and_then(|scope| scope.function.as_deref());
+    Some(format!(
+        "{} at {}:{line}",
+        text::shorten(&text::visible_line(name.unwrap_or("the code")), 80),
+        base_name(&sources[file].name)
+    ))
+}
+
+impl Job<'_, '_> {
+    pub(super) fn is_sampled(&self) -> bool {
+        self.measuring_time.is_none() && self.executable.can_be_sampled()
+    }
+
+    /// What follows a TLE's own words. It is only a help, so any failure leaves it out.
+    pub(super) fn describe_time(&self, samples: &[Samples]) -> Option<String> {
+        let ([late, midway], executable) = (samples.first_chunk()?, self.executable);
+        let moments = [late, midway].map(|samples| {
+            executable.sampled_places(samples, self.judge.cache.root(), |addresses| {
+                self.locate(LOCATOR, Some(&samples.program), addresses)
+            })
+        });
+        // Both weigh the same, so that neither decides alone.
+        let count = moments.iter().map(Vec::len).min()?;
+        // A signal cuts C's sleep short, so one sample may be all that there is of a long wait.
+        if count < FEWEST_SAMPLES && !(late.was_waiting && midway.was_waiting) {
+            return None;
+        }
+        let places = Vec::from_iter(moments.iter().flat_map(|places| &places[..count]).cloned());
+        let place = hotspot(executable.language.grammar()?, &executable.sources, &places)?;
+        Some(format!("most of the time went to {place}"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const PYTHON: &str = "def count(a):\n    n = 0\n    for x in a:\n        for y in a:\n            n += x < y\n    return n\ndef other():\n    pass\ncount([])\nother()\n";
+
+    /// Each line with its number of samples; line 0 is none of the student's.
+    fn told(grammar: Grammar, text: &str, hits: &[(usize, usize)]) -> Option<String> {
+        let place = |line| Vec::from_iter((line > 0).then_some(Place { file: 0, line }));
+        let places = Vec::from_iter(
+            hits.iter()
+                .flat_map(|&(line, count)| vec![place(line); count]),
+        );
+        hotspot(
+            grammar,
+            &[Source {
+                name: "src/a".into(),
+                text: text.into(),
+            }],
+            &places,
+        )
+    }
+
+    #[test]
+    fn the_narrowest_place_that_dominates_is_named() {
+        let told = |hits| told(Grammar::Python, PYTHON, hits).unwrap_or_default();
+        assert_eq!(told(&[(5, 30), (4, 2)]), "count at a:5");
+        assert_eq!(told(&[(5, 20), (4, 12)]), "count at a:4");
+        assert_eq!(told(&[(5, 20), (3, 12)]), "count at a:3");
+        assert_eq!(told(&[(5, 20), (2, 12)]), "count at a:1");
+        assert_eq!(told(&[(9, 32)]), "the code at a:9");
+    }
+
+    #[test]
+    fn nothing_is_said_where_no_place_dominates() {
+        for hits in [
+            &[(5, 20), (8, 12)][..],
+            &[(5, 20), (0, 12)],
+            &[(9, 16), (10, 16)],
+            &[],
+        ] {
+            assert_eq!(told(Grammar::Python, PYTHON, hits), None, "{hits:?}");
+        }
+    }
+
+    #[test]
+    fn time_that_helpers_share_goes_to_the_loop_that_calls_them() {
+        let text = "def a(): pass\ndef b(): pass\ndef f():\n    while 1:\n        a()\n        b()\n    b()\nf()\n";
+        let sources = [Source {
+            name: "a".into(),
+            text: text.into(),
+        }];
+        let told = |stacks: [[usize; 3]; 2]| {
+            let stacks = stacks.map(|lines| lines.map(|line| Place { file: 0, line }).to_vec());
+            hotspot(Grammar::Python, &sources, &stacks)
+        };
+        assert_eq!(told([[1, 5, 8], [2, 6, 8]]).as_deref(), Some("f at a:4"));
+        assert_eq!(told([[2, 6, 8], [2, 7, 8]]).as_deref(), Some("b at a:2"));
+        assert_eq!(told([[1, 5, 8], [2, 7, 8]]), None);
+    }
+
+    #[test]
+    fn a_function_is_named_as_its_source_has_it() {
+        for (grammar, text, name) in [
+            (Grammar::C, "char **split(void) {\n}", "split"),
+            (Grammar::Cpp, "int &Heap::top() const {\n}", "Heap::top"),
+            (Grammar::Java, "class Heap { Heap() {\n} }", "Heap"),
+            (Grammar::Rust, "impl Heap { fn top(&self) {\n} }", "top"),
+        ] {
+            assert_eq!(
+                told(grammar, text, &[(2, 32)]),
+                Some(format!("{name} at a:2"))
+            );
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! Asks a run whose time is over where it is, before it is killed.
+//!
+//! By then all that will be reported of the run has been measured, and what it prints meanwhile is taken off its
+//! streams again. So nothing that a program does under sampling can change its result.
+
+use std::{
+    fs,
+    os::fd::{BorrowedFd, OwnedFd},
+    path::{Path, PathBuf},
+    time::{Duration, Instant},
+};
+
+use rustix::{
+    event::{PollFd, PollFlags, Timespec, poll},
+    process::{Pid, Signal, kill_process},
+};
+use serde::{Deserialize, Serialize};
+
+use super::{Bounds, Facts, MAX_THREADS, laps::Mark, procfs::stat, watch::cpu_time};
+
+const SAMPLES: u32 = 20;
+const TICK: Timespec = Timespec {
+    tv_sec: 0,
+    tv_nsec: 1_000_000,
+};
+/// In the program's own time, for an answer to one signal, and for all together.
+const PATIENCE: Duration = Duration::from_millis(300);
+const MOST_TIME: Duration = Duration::from_secs(1);
+const MOST_WALL_TIME: Duration = Duration::from_secs(8);
+const MOST_BYTES: u64 = 4 << 20;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Samples {
+    /// The file that was run.
+    pub program: String,
+    /// What came on standard error in answer to the SIGQUITs, along with whatever the program printed.
+    pub log: String,
+    /// The run spent its time waiting, and was asked only while it waited. Else it was asked only while it ran.
+    pub was_waiting: bool,
+}
+
+/// The kernel's peak so far, of a process or of `self`.
+fn peak_bytes(process: &str) -> Option<u64> {
+    let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    let line = status
+        .lines()
+        .find_map(|line| line.strip_prefix("VmHWM:"))?;
+    Some(line.split_whitespace().next()?.parse::<u64>().ok()? * 1024)
+}
+
+/// As `wait4` would give it now, with the launcher's own peak that a child inherits.
+pub fn peak_so_far(pid: Pid) -> Option<u64> {
+    Some(peak_bytes(&pid.as_raw_pid().to_string())?.max(peak_bytes("self")?))
+}
+
+/// Whether the time since `lap` went on waiting, or on running. With much of both, no one place has most of it.
+pub fn was_waiting(facts: &Facts, lap: Option<&Mark>) -> Option<bool> {
+    let lap = lap.copied().unwrap_or_default();
+    let cpu = facts.cpu.saturating_sub(lap.cpu);
+    match cpu.div_duration_f64(facts.time.saturating_sub(lap.time)) {
+        ..0.35 => Some(true),
+        0.75.. => Some(false),
+        _ => None,
+    }
+}
+
+fn size(file: &OwnedFd) -> u64 {
+    rustix::fs::fstat(file).map_or(0, |about| about.st_size as u64)
+}
+
+/// Oldest first, each with whether it runs.
+fn threads(process: &Path) -> Vec<(Pid, bool)> {
+    let tasks = fs::read_dir(process.join("task")).into_iter().flatten();
+    let thread = |task: fs::DirEntry| {
+        let id = Pid::from_raw(task.file_name().to_str()?.parse().ok()?)?;
+        Some((id, stat(&task.path())?.busy))
+    };
+    tasks.flatten().filter_map(thread).collect()
+}
+
+pub struct Sampler<'s> {
+    pid: Pid,
+    bounds: Bounds,
+    /// Each with its size when the time was over.
+    outputs: Vec<(&'s OwnedFd, u64)>,
+    log: (&'s OwnedFd, u64),
+    was_waiting: bool,
+}
+
+impl<'s> Sampler<'s> {
+    pub fn new(
+        pid: Pid,
+        bounds: Bounds,
+        outputs: &'s [OwnedFd],
+        was_waiting: bool,
+    ) -> Option<Self> {
+        let outputs = Vec::from_iter(outputs.iter().map(|file| (file, size(file))));
+        // A talk's standard output is a pipe, and not among them.
+        let log = *outputs.get(usize::from(bounds.partner_time.is_none()))?;
+        Some(Self {
+            pid,
+            bounds,
+            outputs,
+            log,
+            was_waiting,
+        })
+    }
+
+    /// Spreads the samples over a tenth of the run's time, or as much of that as the program lasts.
+    pub fn ask(&self, owner: BorrowedFd) {
+        let _ = self.try_asking(owner);
+    }
+
+    fn try_asking(&self, owner: BorrowedFd) -> Option<()> {
+        let step = (self.bounds.time? / SAMPLES / 10).min(Duration::from_millis(8));
+        let folder = PathBuf::from(format!("/proc/{}", self.pid.as_raw_pid()));
+        let (started, first_cpu) = (Instant::now(), cpu_time(self.pid.as_raw_pid()).ok()?);
+        let (mut asked, mut asked_at, mut size_then) = (0, Duration::ZERO, None);
+        let (mut slept, mut ticked_at) = (Duration::ZERO, started);
+        while poll(&mut [PollFd::new(&owner, PollFlags::IN)], Some(&TICK)) == Ok(0) {
+            let process = stat(&folder)?;
+            let resident = process.resident_pages * rustix::param::page_size() as u64;
+            if resident == 0 || resident > self.bounds.memory_bytes || process.threads > MAX_THREADS
+            {
+                return None;
+            }
+            let threads = threads(&folder);
+            let running = Vec::from_iter(threads.iter().filter(|(_, is_busy)| *is_busy));
+            if running.is_empty() {
+                slept += ticked_at.elapsed().min(Duration::from_millis(10));
+            }
+            ticked_at = Instant::now();
+            // Waiting for a core does not count, so a busy machine gets as many samples.
+            let now = cpu_time(self.pid.as_raw_pid())
+                .ok()?
+                .saturating_sub(first_cpu)
+                + slept;
+            let since = now.saturating_sub(asked_at);
+            if since > PATIENCE || now > MOST_TIME || started.elapsed() > MOST_WALL_TIME {
+                break;
+            }
+            if since < step || size_then == Some(size(self.log.0)) {
+                continue;
+            } else if asked == SAMPLES {
+                break;
+            }
+            // Older threads mostly wait for the newest. A signal to a thread's id goes to that thread, if it takes it.
+            let chosen = match (self.was_waiting, running.len()) {
+                (true, 0) => threads.last(),
+                (false, count @ 1..) => running.get(asked as usize % count).copied(),
+                _ => None,
+            };
+            if let Some(&(thread, _)) = chosen {
+                (asked, asked_at, size_then) = (asked + 1, now, Some(size(self.log.0)));
+                let _ = kill_process(thread, Signal::QUIT);
+            }
+        }
+        Some(())
+    }
+
+    /// Once the program is dead. It leaves the streams as they were when the time was over.
+    pub fn collect(self, program: &str) -> Option<Samples> {
+        let (log, start) = self.log;
+        let mut bytes = vec![0; size(log).saturating_sub(start).min(MOST_BYTES) as usize];
+        let read = rustix::io::pread(log, &mut bytes[..], start);
+        for (file, size) in self.outputs {
+            let _ = rustix::fs::ftruncate(file, size);
+        }
+        Some(Samples {
+            program: program.to_owned(),
+            log: String::from_utf8_lossy(bytes.get(..read.ok()?)?).into_owned(),
+            was_waiting: self.was_waiting,
+        })
+        .filter(|samples| !samples.log.is_empty())
+    }
+}

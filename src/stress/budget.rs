@@ -1,0 +1,91 @@
+//! When a search gives up: by the clock, or by the work done, which ends it at the same step on any machine.
+
+use std::{
+    sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
+    time::{Duration, Instant},
+};
+
+use crate::{
+    error::{Error, Result},
+    judge::Attempt,
+    model::Verdict,
+};
+
+/// Work is counted in steps. This many are about a second of a compiled program's search on an idle machine.
+const STEPS_A_SECOND: f64 = 400.0;
+const BYTES_A_STEP: usize = 8000;
+const STEPS_OF_GENERATING: usize = 9;
+const STEPS_OF_A_RUN: usize = 3;
+const STEPS_OF_A_NEW_JVM: usize = 15;
+/// Far from what a small input takes, so that a busy machine seldom moves a run across it.
+const SLOW_RUN: Duration = Duration::from_millis(500);
+const STEPS_OF_A_SLOW_RUN: usize = 200;
+
+pub struct Budget {
+    deadline: Option<Instant>,
+    steps: usize,
+    spent: AtomicUsize,
+    is_disturbed: AtomicBool,
+}
+
+pub fn steps_in(time: Duration) -> usize {
+    (time.as_secs_f64() * STEPS_A_SECOND) as usize
+}
+
+impl Budget {
+    pub fn of_work(steps: usize) -> Self {
+        Self {
+            deadline: None,
+            steps,
+            spent: AtomicUsize::new(0),
+            is_disturbed: AtomicBool::new(false),
+        }
+    }
+
+    pub fn of_time(time: Duration) -> Self {
+        Self {
+            deadline: Some(Instant::now() + time),
+            ..Self::of_work(usize::MAX)
+        }
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.spent.load(Relaxed) >= self.steps
+            || self.deadline.is_some_and(|end| Instant::now() >= end)
+    }
+
+    /// Whether the machine failed a step, which may then go otherwise next time.
+    pub fn is_disturbed(&self) -> bool {
+        self.is_disturbed.load(Relaxed)
+    }
+
+    pub fn charge_generated(&self, bytes: usize) {
+        self.spent.fetch_add(STEPS_OF_GENERATING, Relaxed);
+        self.charge_input(bytes);
+    }
+
+    /// For validating and answering it.
+    pub fn charge_input(&self, bytes: usize) {
+        self.spent.fetch_add(1 + bytes / BYTES_A_STEP, Relaxed);
+    }
+
+    pub fn charge_run(&self, Attempt { result, run }: &Attempt, starts_jvm: bool) {
+        let is_slow = result.verdict == Verdict::TimeLimit
+            || run.usage.is_some_and(|usage| usage.time > SLOW_RUN);
+        let steps = match (is_slow, starts_jvm) {
+            (true, _) => STEPS_OF_A_SLOW_RUN,
+            (false, true) => STEPS_OF_A_NEW_JVM,
+            (false, false) => STEPS_OF_A_RUN,
+        };
+        self.spent.fetch_add(steps, Relaxed);
+        let is_doubtful = result.verdict == Verdict::JudgeError || run.is_unconfirmed;
+        self.is_disturbed.fetch_or(is_doubtful, Relaxed);
+    }
+
+    /// For a step that is passed over if it fails.
+    pub fn unless_fault<T>(&self, outcome: Result<T>) -> Option<T> {
+        let is_machines = !matches!(outcome, Ok(_) | Err(Error::Usage(_)));
+        self.is_disturbed.fetch_or(is_machines, Relaxed);
+        outcome.ok()
+    }
+}

@@ -1,0 +1,193 @@
+//! Times a program on ever larger inputs, and says how its time grows if the figures agree.
+
+use crate::error::Result;
+
+/// In seconds, as all times here. A climb ends once the lowest of three rungs takes this long, start-up aside.
+const AMPLE_TIME: f64 = 0.015;
+/// Where it ends sooner, this will do.
+const LEAST_TIME: f64 = 0.002;
+/// A program that takes longer on next to no input is not slow for its growth.
+const LONGEST_START_UP: f64 = 0.5;
+const START_UP_RUNS: usize = 3;
+const MOST_ROUNDS: usize = 7;
+/// How far apart a rung's two best times may lie, and the growth of the two steps.
+const MOST_SCATTER: f64 = 1.15;
+const MOST_BEND: f64 = 1.2;
+/// No more rounds will straighten this.
+const HOPELESS_BEND: f64 = 2.0;
+/// Less may be noise on a time that does not grow at all.
+const LEAST_GROWTH: f64 = 1.2;
+/// A smaller step between two inputs would magnify the noise.
+const LEAST_STEP: f64 = 1.4;
+
+/// What was measured, at the largest input.
+#[derive(Debug, Clone, Copy)]
+pub struct Trend {
+    /// Of the time, for a doubled input.
+    pub factor: f64,
+    size: f64,
+    time: f64,
+}
+
+impl Trend {
+    pub fn time_at(&self, size: f64) -> f64 {
+        self.time * self.factor.powf((size / self.size).log2())
+    }
+}
+
+struct Rung<T> {
+    input: T,
+    size: f64,
+    /// Without the start-up, the least first: whatever else the machine does only adds to them.
+    times: Vec<f64>,
+}
+
+impl<T> Rung<T> {
+    fn is_steady(&self) -> bool {
+        matches!(self.times[..], [best, second, ..] if second <= best * MOST_SCATTER)
+    }
+
+    fn factor_to(&self, next: &Self) -> f64 {
+        (next.times[0] / self.times[0]).powf(1.0 / (next.size / self.size).log2())
+    }
+}
+
+/// An input's size as a student would count it: a number is one thing, however many digits it has. A lone number is its value.
+pub fn magnitude(input: &[u8]) -> f64 {
+    const MOST_DIGITS: usize = 20;
+    let lone = std::str::from_utf8(input.trim_ascii()).map(str::parse::<u64>);
+    if let Ok(Ok(number)) = lone {
+        return number as f64;
+    }
+    let numbers = input.split(|byte| !byte.is_ascii_digit());
+    let numbers: usize = numbers.map(|run| run.len().div_ceil(MOST_DIGITS)).sum();
+    let is_other = |byte: &&u8| !matches!(byte, b'0'..=b'9' | b',' | b'-' | ..=b' ');
+    (numbers + input.iter().filter(is_other).count()) as f64
+}
+
+/// `inputs` come with their sizes, smallest first. `time` gives a run's CPU time, or `None` where it did not end well.
+pub fn climb<T>(
+    mut inputs: impl Iterator<Item = Result<(T, f64)>>,
+    mut time: impl FnMut(&T) -> Result<Option<f64>>,
+) -> Result<Option<Trend>> {
+    let Some((smallest, _)) = inputs.next().transpose()? else {
+        return Ok(None);
+    };
+    let mut start_up = f64::MAX;
+    for _ in 0..START_UP_RUNS {
+        match time(&smallest)? {
+            Some(time) if time <= LONGEST_START_UP => start_up = start_up.min(time),
+            _ => return Ok(None),
+        }
+    }
+    let mut net_time = |input: &T| Ok(time(input)?.map(|time| time - start_up));
+    let mut rungs = Vec::<Rung<T>>::new();
+    for next in inputs {
+        let (input, size) = next?;
+        let is_larger = rungs.last().is_none_or(|low| size >= low.size * LEAST_STEP);
+        if !is_larger {
+            continue;
+        }
+        let Some(time) = net_time(&input)? else { break };
+        let times = vec![time];
+        rungs.push(Rung { input, size, times });
+        // A busy machine may have swollen any one time, so a rung counts only under two that are well above it.
+        if let Some([low, middle, high]) = rungs.last_chunk()
+            && low.times[0] >= start_up.max(AMPLE_TIME)
+            && middle.times[0] > low.times[0] * LEAST_GROWTH
+            && high.times[0] > middle.times[0] * LEAST_GROWTH
+        {
+            break;
+        }
+    }
+    match rungs.last_chunk_mut() {
+        Some(rungs) => settle(rungs, LEAST_TIME.max(start_up / 2.0), &mut net_time),
+        None => Ok(None),
+    }
+}
+
+/// Times the rungs in turn, so that a change in the machine's load meets all of them, until the figures agree.
+fn settle<T>(
+    rungs: &mut [Rung<T>; 3],
+    least_time: f64,
+    net_time: &mut impl FnMut(&T) -> Result<Option<f64>>,
+) -> Result<Option<Trend>> {
+    for round in 2..=MOST_ROUNDS {
+        for rung in rungs.iter_mut() {
+            if rung.times[0] < least_time {
+                return Ok(None);
+            }
+            let Some(time) = net_time(&rung.input)? else {
+                return Ok(None);
+            };
+            rung.times.push(time);
+            rung.times.sort_by(f64::total_cmp);
+        }
+        let [low, middle, high] = &*rungs;
+        let bend = low.factor_to(middle) / middle.factor_to(high);
+        let trend = Trend {
+            factor: low.factor_to(high),
+            size: high.size,
+            time: high.times[0],
+        };
+        if round > 2 && low.times[0] >= least_time && rungs.iter().all(Rung::is_steady) {
+            match bend.max(1.0 / bend) {
+                ..=MOST_BEND => return Ok(Some(trend).filter(|_| trend.factor > LEAST_GROWTH)),
+                HOPELESS_BEND.. => return Ok(None),
+                _ => {}
+            }
+        }
+    }
+    Ok(None)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Of a program that starts in 10 ms and has 3 s, on inputs that grow by `step`.
+    fn factor(step: f64, mut cost: impl FnMut(f64) -> f64) -> Option<f64> {
+        let sizes = (1..=16).map(|rung| step.powi(rung));
+        let time = |&size: &f64| Ok(Some(0.01 + cost(size)).filter(|&time| time < 3.0));
+        let trend = climb(sizes.map(|size| Ok((size, size))), time).unwrap();
+        trend.map(|trend| (trend.factor * 10.0).round() / 10.0)
+    }
+
+    #[test]
+    fn the_factor_is_for_a_doubled_input_without_the_start_up() {
+        assert_eq!(factor(2.0, |n| n * n * 1e-8), Some(4.0));
+        assert_eq!(factor(2.0, |n| n * 1e-6), Some(2.0));
+        assert_eq!(factor(4.0, |n| n * 1e-6), Some(2.0));
+    }
+
+    #[test]
+    fn a_run_that_the_machine_slowed_is_outvoted() {
+        let mut runs = 0;
+        let cost = |n| {
+            runs += 1;
+            n * n * 1e-8 + if runs % 7 == 0 { 0.1 } else { 0.0 }
+        };
+        assert_eq!(factor(2.0, cost), Some(4.0));
+    }
+
+    #[test]
+    fn nothing_is_said_of_unclear_figures() {
+        assert_eq!(factor(2.0, |n| n * 1e-8), None, "too quick");
+        assert_eq!(factor(2.0, |_| 0.2), None, "no growth");
+        assert_eq!(factor(2.0, |n| 1.2_f64.powf(n) * 1e-4), None, "bent");
+        assert_eq!(factor(1.0, |n| n), None, "one size");
+        let mut slowing = 1.0;
+        let unsteady = |n| {
+            slowing *= 1.1;
+            n * 1e-6 * slowing
+        };
+        assert_eq!(factor(2.0, unsteady), None);
+    }
+
+    #[test]
+    fn a_number_counts_once_and_a_letter_too() {
+        assert_eq!(magnitude(b"3\n-1000000 7,22\n"), 4.0);
+        assert_eq!(magnitude(b"ab#.\n"), 4.0);
+        assert_eq!(magnitude(b"5000\n"), 5000.0);
+    }
+}

@@ -1,0 +1,98 @@
+//! Inputs of doubling size, from the generator.
+
+use super::{
+    explain::{Explainer, SEED},
+    ladder::magnitude,
+};
+use crate::{
+    error::{Error, Result},
+    problem::Case,
+};
+
+/// No argument is doubled beyond this, and no input that has this many things in it.
+const LARGEST: usize = 1 << 21;
+const SMALLEST: usize = 4;
+/// An argument is a size if a quarter of it leaves no more than this of the input.
+const SHRUNK: f64 = 0.9;
+
+#[derive(Debug, Clone, Copy)]
+pub enum Series<'p> {
+    /// The arguments of a tier's case, with their sizes scaled. They keep the shape that was slow.
+    Like(&'p str),
+    /// The problem's `stress` arguments.
+    Stress,
+}
+
+/// With its [`magnitude`].
+pub type Input = (Case, f64);
+
+/// With the words at the places of `sizes` multiplied by `factor`.
+fn scaled(words: &[&str], sizes: &[(usize, usize)], factor: f64) -> String {
+    let word = |(index, word): (usize, &&str)| match sizes.iter().find(|(at, _)| *at == index) {
+        Some(&(_, size)) => ((size as f64 * factor) as usize).max(1).to_string(),
+        None => (*word).to_owned(),
+    };
+    Vec::from_iter(words.iter().enumerate().map(word)).join(" ")
+}
+
+impl Explainer<'_, '_> {
+    /// `None` where the generator refuses the arguments, which nobody promised that it takes.
+    fn made_by(&self, arguments: &str) -> Result<Option<Input>> {
+        self.inputs
+            .get(arguments, || match self.tools.generate(arguments) {
+                Err(Error::Usage(_)) => Ok(None),
+                made => {
+                    let (case, _) = made?;
+                    let size = magnitude(&case.input()?);
+                    Ok(Some((case, size)))
+                }
+            })
+    }
+
+    /// Nothing says which arguments are sizes, so each number is tried.
+    fn arguments_like(&self, arguments: &str) -> Result<Vec<String>> {
+        let Some((_, whole)) = self.made_by(arguments)? else {
+            return Ok(Vec::new());
+        };
+        let words = Vec::from_iter(arguments.split(' '));
+        let mut sizes = Vec::new();
+        for (index, word) in words.iter().enumerate() {
+            if let Ok(number @ SMALLEST..) = word.parse()
+                && let Some((_, size)) = self.made_by(&scaled(&words, &[(index, number)], 0.25))?
+                && size <= whole * SHRUNK
+            {
+                sizes.push((index, number));
+            }
+        }
+        let Some(most) = sizes.iter().map(|&(_, size)| size).max() else {
+            return Ok(Vec::new());
+        };
+        let doublings = |from: usize, to: usize| (to / from).checked_ilog2().unwrap_or(0) as i32;
+        let powers = -doublings(SMALLEST, most)..=doublings(most, LARGEST);
+        Ok(Vec::from_iter(
+            powers.map(|power| scaled(&words, &sizes, 2_f64.powi(power))),
+        ))
+    }
+
+    /// From the first that the generator makes, to the first that it refuses. Each is made only when it is asked for.
+    pub(super) fn inputs_of(&self, series: Series) -> Result<impl Iterator<Item = Result<Input>>> {
+        let mut arguments = match series {
+            Series::Like(arguments) => self.arguments_like(arguments)?,
+            Series::Stress => (SMALLEST.ilog2()..=LARGEST.ilog2())
+                .map(|power| self.tools.stress_arguments(SEED, 1 << power))
+                .collect(),
+        }
+        .into_iter();
+        let mut last_size = None;
+        Ok(std::iter::from_fn(move || {
+            let mut made = arguments.by_ref().map(|words| self.made_by(&words));
+            let next = match last_size {
+                None => made.find_map(Result::transpose),
+                Some(size) if size < LARGEST as f64 => made.next()?.transpose(),
+                Some(_) => None,
+            }?;
+            last_size = next.as_ref().ok().map(|(_, size)| *size);
+            Some(next)
+        }))
+    }
+}
