@@ -24,6 +24,8 @@ pub struct Usage {
     pub cpu: Duration,
     pub peak_bytes: u64,
     pub is_rerun: bool,
+    /// It waited for a core for long.
+    pub was_crowded: bool,
 }
 
 impl Usage {
@@ -33,6 +35,7 @@ impl Usage {
             cpu: self.cpu.max(other.cpu),
             peak_bytes: self.peak_bytes.max(other.peak_bytes),
             is_rerun: self.is_rerun || other.is_rerun,
+            was_crowded: self.was_crowded || other.was_crowded,
         }
     }
 }

@@ -3,32 +3,19 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     ops::RangeInclusive,
-    time::Duration,
 };
 
-use super::Job;
 use crate::{
     language::{base_name, stacks::Place},
-    model::{Limits, Source},
-    sandbox::Samples,
+    model::Source,
     syntax::{Grammar, Scope, scopes},
     text,
 };
 
-/// Where a run was at its end says little of the time before. So a second is stopped at this part of the limit, and sampled too.
-pub const MIDWAY: f64 = 0.5;
-/// At each of the two moments.
-const FEWEST_SAMPLES: usize = 8;
 /// Of all samples. With 40, a function that takes half of the time gets this once in a hundred runs.
 const FUNCTIONS_PERCENT: usize = 70;
 /// Of the function's samples. The lines of a tight loop share them by chance, and then the loop is named.
 const LINES_PERCENT: usize = 85;
-
-const LOCATOR: Limits = Limits {
-    time: Duration::from_secs(10),
-    memory_mib: 1024,
-    output_mib: 16,
-};
 
 /// What the samples say of one function, or of a file's code outside any.
 #[derive(Default)]
@@ -55,7 +42,7 @@ impl Presence {
 }
 
 /// "count at sum.py:12": the innermost function that most samples pass through, and its line or loop.
-fn hotspot(grammar: Grammar, sources: &[Source], stacks: &[Vec<Place>]) -> Option<String> {
+pub fn hotspot(grammar: Grammar, sources: &[Source], stacks: &[Vec<Place>]) -> Option<String> {
     let scopes = Vec::from_iter(sources.iter().map(|source| scopes(grammar, &source.text)));
     let mut functions = BTreeMap::<(usize, Option<usize>), Presence>::new();
     for stack in stacks {
@@ -88,31 +75,6 @@ fn hotspot(grammar: Grammar, sources: &[Source], stacks: &[Vec<Place>]) -> Optio
         text::shorten(&text::visible_line(name.unwrap_or("the code")), 80),
         base_name(&sources[file].name)
     ))
-}
-
-impl Job<'_, '_> {
-    pub(super) fn is_sampled(&self) -> bool {
-        self.measuring_time.is_none() && self.executable.can_be_sampled()
-    }
-
-    /// What follows a TLE's own words. It is only a help, so any failure leaves it out.
-    pub(super) fn describe_time(&self, samples: &[Samples]) -> Option<String> {
-        let ([late, midway], executable) = (samples.first_chunk()?, self.executable);
-        let moments = [late, midway].map(|samples| {
-            executable.sampled_places(samples, self.judge.cache.root(), |addresses| {
-                self.locate(LOCATOR, Some(&samples.program), addresses)
-            })
-        });
-        // Both weigh the same, so that neither decides alone.
-        let count = moments.iter().map(Vec::len).min()?;
-        // A signal cuts C's sleep short, so one sample may be all that there is of a long wait.
-        if count < FEWEST_SAMPLES && !(late.was_waiting && midway.was_waiting) {
-            return None;
-        }
-        let places = Vec::from_iter(moments.iter().flat_map(|places| &places[..count]).cloned());
-        let place = hotspot(executable.language.grammar()?, &executable.sources, &places)?;
-        Some(format!("most of the time went to {place}"))
-    }
 }
 
 #[cfg(test)]

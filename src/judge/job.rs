@@ -7,7 +7,6 @@ use tempfile::TempDir;
 use super::{
     Judge, Prepared,
     attempt::{Run, Usage},
-    hotspot::MIDWAY,
     machine::available_bytes,
     scratch,
     verdict::{
@@ -105,20 +104,17 @@ impl Job<'_, '_> {
         Ok(())
     }
 
-    /// The run that counts, and whether it took more than one. `execute` is given the grace.
+    /// The run that counts, and whether it took more than one. `execute` is given the job to run, and the grace.
     pub fn fairly<T>(
         &self,
-        execute: impl Fn(f64) -> Result<(Facts, T)>,
+        execute: impl Fn(Job, f64) -> Result<(Facts, T)>,
         program_of: impl Fn(&mut T) -> &mut Finished,
     ) -> Result<(T, bool)> {
-        let (mut run, is_rerun) = self.with_second_chances(&execute)?;
-        let samples = &mut program_of(&mut run).samples;
-        // Of this run nothing but its samples is kept.
-        if !samples.is_empty()
-            && let Ok((_, mut shorter)) = self.in_turn(|| execute(MIDWAY))
-        {
-            samples.append(&mut program_of(&mut shorter).samples);
-        }
+        let (mut run, is_rerun) = self.with_second_chances(|grace| execute(*self, grace))?;
+        self.complete_samples(program_of(&mut run), |job, part| {
+            let (_, mut extra) = self.in_turn(|| execute(job, part))?;
+            Ok(std::mem::take(&mut program_of(&mut extra).samples))
+        });
         Ok((run, is_rerun))
     }
 
@@ -168,8 +164,8 @@ impl Job<'_, '_> {
     }
 
     pub fn execute(&self, mode: Mode, input: &[u8]) -> Result<Process> {
-        let execute = |grace| {
-            let (command, folder) = self.command(mode, grace)?;
+        let execute = |job: Job, grace| {
+            let (command, folder) = job.command(mode, grace)?;
             let run = self
                 .judge
                 .sandbox
@@ -235,6 +231,7 @@ impl Job<'_, '_> {
                 cpu: facts.cpu,
                 peak_bytes: facts.peak_bytes,
                 is_rerun,
+                was_crowded: was_crowded(&facts),
             }),
             debug: finished.log,
             folder,

@@ -15,6 +15,7 @@ mod machine;
 mod outputs;
 mod plan;
 mod queue;
+mod sampling;
 mod score;
 mod scratch;
 mod shared;

@@ -155,6 +155,7 @@ impl Runner<'_, '_> {
             cpu: time,
             peak_bytes: answer.peak_bytes,
             is_rerun: false,
+            was_crowded: false,
         });
         let run = Run {
             usage,

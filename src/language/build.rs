@@ -270,7 +270,7 @@ impl<'a> Builder<'a> {
             Err(words) => return Ok(Build::Rejected(text::visible(words))),
         };
         let mut setting = self.setting(language, target)?;
-        setting.flags = target.flags(language);
+        setting.flags = target.flags(language, &setting.variables);
         let variables = setting
             .variables
             .with("main", &staged.main)
@@ -327,6 +327,7 @@ impl<'a> Builder<'a> {
             folder,
             file_names,
             sources: staged.own_sources(target, program),
+            to_rebuild: target.left_to_rebuild(language, program),
             spellings: staged.spellings,
             toolchain,
             variables,

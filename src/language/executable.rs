@@ -7,7 +7,7 @@ use std::{
 
 use super::{Language, sanitize, suite::Harness, template::Variables, toolchain::Toolchain};
 use crate::{
-    model::{Limits, MIB, Source},
+    model::{Limits, MIB, Program, Source},
     sandbox::{Bounds, Command, Streams},
 };
 
@@ -29,6 +29,8 @@ pub struct Executable<'a> {
     pub file_names: Vec<String>,
     /// The student's own files as they were built, without the problem's.
     pub sources: Vec<Source>,
+    /// Its program, where it takes another build to tell where its time goes.
+    pub to_rebuild: Option<Program>,
     /// For each of the interface's methods, its name in this program.
     pub spellings: Vec<String>,
     pub is_sanitized: bool,

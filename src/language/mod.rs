@@ -63,6 +63,7 @@ pub struct Language {
     run: Vec<String>,
     shared_run: Vec<String>,
     locate: Vec<String>,
+    sampling_flags: Vec<String>,
     env: BTreeMap<String, String>,
     lists: BTreeMap<String, Vec<String>>,
     stack: Option<u64>,

@@ -66,6 +66,7 @@ impl<'a> Builder<'a> {
                 folder,
                 file_names: Vec::new(),
                 sources: Vec::new(),
+                to_rebuild: None,
                 spellings: Vec::new(),
                 toolchain: setting.toolchain,
                 variables,

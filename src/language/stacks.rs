@@ -130,7 +130,7 @@ impl Executable<'_> {
             Some(Driver::C | Driver::Cpp | Driver::Rust) => !self.language.locate.is_empty(),
             None => false,
         };
-        is_readable && !self.is_script
+        is_readable && !self.is_script && self.to_rebuild.is_none()
     }
 
     /// The index of the one source that `path` can be. Students' code is built and run under `cache`.

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::{Driver, Language, java, sanitize};
+use super::{Driver, Language, java, sanitize, template::Variables};
 use crate::{
     cache::Key,
+    model::Program,
     problem::{File, LibFile, Library, Problem, interface::Interface, suite::Suite, with_files},
 };
 
@@ -19,6 +20,7 @@ pub struct Target<'a> {
     /// The programs are the staff's, so a compiler's words may quote the suite.
     pub is_for_staff: bool,
     is_sanitized: bool,
+    is_for_sampling: bool,
     flags: Option<&'a BTreeMap<String, Vec<String>>>,
     pub lib_label: String,
     pub(super) java_files: Vec<File>,
@@ -42,11 +44,16 @@ impl<'a> Target<'a> {
             .map_or(&[], Vec::as_slice)
     }
 
-    pub(super) fn flags(&self, language: &Language) -> Vec<String> {
+    pub(super) fn flags(&self, language: &Language, variables: &Variables) -> Vec<String> {
+        let sampling = language
+            .sampling_flags
+            .iter()
+            .filter(|_| self.is_for_sampling);
         let sanitizers = sanitize::FLAGS.iter().filter(|_| self.sanitizes(language));
         let stated = self.stated_flags(language).iter().cloned();
         stated
             .chain(sanitizers.map(|flag| (*flag).into()))
+            .chain(sampling.map(|flag| variables.fill(flag)))
             .collect()
     }
 
@@ -61,6 +68,24 @@ impl<'a> Target<'a> {
             key: format!("{} sanitized", self.key),
             ..self.clone()
         }
+    }
+
+    /// The same, with the language's `sampling_flags`.
+    pub fn for_sampling(&self) -> Self {
+        Self {
+            is_for_sampling: true,
+            key: format!("{} for sampling", self.key),
+            ..self.clone()
+        }
+    }
+
+    /// The program, if its build lacks them.
+    pub(super) fn left_to_rebuild(
+        &self,
+        language: &Language,
+        program: &Program,
+    ) -> Option<Program> {
+        (!self.is_for_sampling && !language.sampling_flags.is_empty()).then(|| program.clone())
     }
 
     /// With nothing of the problem but its flags.

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Growth {
     pub factor: f64,
-    /// `None` where the reference is too quick to be timed.
+    /// `None` where the reference's figures are unclear, as when it is too quick to be timed.
     pub reference_factor: Option<f64>,
 }
 

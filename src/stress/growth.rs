@@ -20,28 +20,40 @@ const MEASURING_TIME: Duration = Duration::from_secs(3);
 /// The measured growth must bring the case that timed out to this part of the limit. Else something else made it slow.
 const LEAST_EXPLAINED: f64 = 0.25;
 
-fn rounded(trend: Trend) -> f64 {
-    (trend.factor * 10.0).round() / 10.0
-}
-
 impl<'a> Explainer<'_, 'a> {
-    /// `None` where it failed, or mostly slept.
-    fn cpu_time(&self, executable: &Executable<'a>, case: &Case) -> Result<Option<f64>> {
-        let job = Job {
-            measuring_time: Some(MEASURING_TIME),
-            ..self.tools.judge.job(self.tools.prepared, executable, case)
-        };
-        let run = job.run()?;
-        match run.failure {
-            Some(failure) if failure.verdict == Verdict::JudgeError => {
-                Err(fault!("{}", failure.message))
-            }
-            Some(_) => Ok(None),
-            None => Ok(run
+    /// Its factor, to one decimal. Figures that were unclear on a busy machine are worth another try later.
+    fn measure(
+        &self,
+        executable: &Executable<'a>,
+        inputs: impl Iterator<Item = Result<Input>>,
+        is_wanted: impl Fn(&Trend) -> bool,
+    ) -> Result<Finding<Option<f64>>> {
+        let mut was_crowded = false;
+        let trend = climb(inputs, |case| {
+            let job = Job {
+                measuring_time: Some(MEASURING_TIME),
+                ..self.tools.judge.job(self.tools.prepared, executable, case)
+            };
+            let run = job.run()?;
+            was_crowded |= run.usage.is_some_and(|usage| usage.was_crowded);
+            // A program that mostly sleeps has no growth to tell.
+            let working = run
                 .usage
-                .filter(|usage| usage.time < usage.cpu * 2 + MEASURING_TIME / 10)
-                .map(|usage| usage.cpu.as_secs_f64())),
-        }
+                .filter(|usage| usage.time < usage.cpu * 2 + MEASURING_TIME / 10);
+            match run.failure {
+                Some(failure) if failure.verdict == Verdict::JudgeError => {
+                    Err(fault!("{}", failure.message))
+                }
+                Some(_) => Ok(None),
+                None => Ok(working.map(|usage| usage.cpu.as_secs_f64())),
+            }
+        })?;
+        Ok(Finding {
+            is_lasting: trend.is_some() || !was_crowded,
+            value: trend
+                .filter(is_wanted)
+                .map(|trend| (trend.factor * 10.0).round() / 10.0),
+        })
     }
 
     /// On valid inputs up to the size of the case that timed out.
@@ -50,7 +62,7 @@ impl<'a> Explainer<'_, 'a> {
         executable: &Executable<'a>,
         series: Series,
         timed_out: &Case,
-    ) -> Result<Option<f64>> {
+    ) -> Result<Finding<Option<f64>>> {
         let (tools, largest) = (&self.tools, magnitude(&timed_out.input()?));
         let problem = tools.prepared.problem;
         let admitted = |input: Result<Input>| {
@@ -63,13 +75,10 @@ impl<'a> Explainer<'_, 'a> {
             Ok(is_admitted.then_some((case, size)))
         };
         let inputs = self.inputs_of(series)?.map(admitted);
-        let trend = climb(inputs.map_while(Result::transpose), |case| {
-            self.cpu_time(executable, case)
-        })?;
         let limit = problem.limits_for(&executable.language.id).time;
-        Ok(trend
-            .filter(|trend| trend.time_at(largest) >= limit.as_secs_f64() * LEAST_EXPLAINED)
-            .map(rounded))
+        self.measure(executable, inputs.map_while(Result::transpose), |trend| {
+            trend.time_at(largest) >= limit.as_secs_f64() * LEAST_EXPLAINED
+        })
     }
 
     /// It is mostly too quick to time within the problem's bounds, so it goes on for as long as it copes.
@@ -78,11 +87,7 @@ impl<'a> Explainer<'_, 'a> {
         let question = self.key.clone().with("reference").with_debug(&series);
         let program = judge.reference_program(prepared.problem)?;
         self.factors.get((judge, prepared), &program, question, || {
-            let time = |case: &Case| self.cpu_time(&self.tools.reference, case);
-            Ok(Finding {
-                value: climb(self.inputs_of(series)?, time)?.map(rounded),
-                is_lasting: true,
-            })
+            self.measure(&self.tools.reference, self.inputs_of(series)?, |_| true)
         })
     }
 
@@ -106,10 +111,7 @@ impl<'a> Explainer<'_, 'a> {
         for series in like.into_iter().chain([Series::Stress]) {
             let question = self.key.clone().with_debug(&(series, &case.key));
             let factor = self.factors.get((judge, prepared), program, question, || {
-                Ok(Finding {
-                    value: self.own_factor(&*self.build(program)?, series, case)?,
-                    is_lasting: true,
-                })
+                self.own_factor(&*self.build(program)?, series, case)
             })?;
             if let Some(factor) = factor {
                 return Ok(Some(Growth {

@@ -79,8 +79,8 @@ impl Round<'_, '_> {
 
     fn side_by_side(self) -> Result<Pass> {
         let Self { job, checker, .. } = self;
-        let execute = |grace| {
-            let (desk, (program, _folder)) = (self.desk()?, job.command(Mode::Stdio, grace)?);
+        let execute = |own: Job, grace| {
+            let (desk, (program, _folder)) = (self.desk()?, own.command(Mode::Stdio, grace)?);
             let (partner, _working) =
                 job.judge
                     .checker_command(job.prepared, checker, job.case, &desk)?;

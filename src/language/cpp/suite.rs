@@ -247,7 +247,7 @@ impl<'p, 'a> Project<'p, 'a> {
             language_of(bench, name).filter(|language| language.id != setting.language.id)
         {
             setting = bench.builder.setting(language, bench.target)?;
-            setting.flags = bench.target.flags(language);
+            setting.flags = bench.target.flags(language, &setting.variables);
         }
         let (mut tree, mut options) = (Cow::Borrowed(&self.tree), Vec::new());
         if self

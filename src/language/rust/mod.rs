@@ -32,7 +32,7 @@ impl Dialect for Rust {
     }
 
     fn support_files(&self) -> SupportFiles {
-        &[CRASH, ("lines.ld", include_str!("driver/lines.ld"))]
+        &[CRASH]
     }
 
     fn stage(&self, staging: &mut Staging) -> Result<(), String> {

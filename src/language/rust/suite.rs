@@ -131,13 +131,9 @@ impl Package {
             "-Awarnings",
             "-Clinker={linker}",
             "-Cdebug-assertions=on",
+            "-Cstrip=debuginfo",
             "-L.",
         ]);
-        // A course's own definition of Rust may have nothing for finding where the time went.
-        common.extend(match bench.setting.language.lists.get("sampling") {
-            Some(_) => words(["{sampling}"]),
-            None => words(["-Cstrip=debuginfo"]),
-        });
         for crate_file in staff.iter().filter(|file| file.name.ends_with(".rlib")) {
             let name = stem(&crate_file.name)
                 .trim_start_matches("lib")

@@ -280,7 +280,7 @@ impl<'a> Builder<'a> {
             own: own.collect(),
             lasting,
         };
-        bench.setting.flags = target.flags(language);
+        bench.setting.flags = target.flags(language, &bench.setting.variables);
         let tester = tester(&suite.framework).0;
         tester.prepare(&mut bench)?;
         let folder = self
@@ -328,6 +328,7 @@ impl<'a> Builder<'a> {
                 .map(|file| base_name(&file.name).to_owned())
                 .collect(),
             sources: bench.own,
+            to_rebuild: target.left_to_rebuild(language, program),
             spellings: Vec::new(),
             is_sanitized: target.sanitizes(language),
             is_script: harness.may_spawn,

@@ -262,8 +262,8 @@ impl Job<'_, '_> {
     /// It runs again alone where a test was close to its limit.
     pub(super) fn sit(&self, harness: &Harness, order: Order) -> Result<Sitting> {
         let limit = self.limits().time;
-        let execute = |grace| {
-            let sitting = self.sit_once(harness, order, grace)?;
+        let execute = |job: Job, grace| {
+            let sitting = job.sit_once(harness, order, grace)?;
             Ok((sitting.slowest(limit), sitting))
         };
         let (mut sitting, is_rerun) = self.fairly(execute, |run| &mut run.rest.finished)?;
