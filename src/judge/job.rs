@@ -1,6 +1,6 @@
 //! What every kind of test needs to run one program on one case: limits, a folder, fair timing.
 
-use std::sync::PoisonError;
+use std::{sync::PoisonError, time::Duration};
 
 use tempfile::TempDir;
 
@@ -31,6 +31,8 @@ pub struct Job<'j, 'a> {
     pub prepared: &'j Prepared<'a>,
     pub executable: &'j Executable<'a>,
     pub case: &'j Case,
+    /// For a run that is only timed, and earns no verdict: it may take at least this long.
+    pub measuring_time: Option<Duration>,
 }
 
 /// A process that has ended.
@@ -42,10 +44,11 @@ pub struct Process {
 
 impl Job<'_, '_> {
     pub fn limits(&self) -> Limits {
-        let limits = self
+        let mut limits = self
             .prepared
             .problem
             .limits_for(&self.executable.language.id);
+        limits.time = limits.time.max(self.measuring_time.unwrap_or_default());
         if self.executable.is_sanitized {
             sanitize::widened(limits)
         } else {
@@ -64,6 +67,7 @@ impl Job<'_, '_> {
         let (case, limits) = (self.case, self.limits());
         let mut command = self.executable.command(mode, limits, &case.setup.args);
         command.bounds.time = Some(limits.time.mul_f64(grace));
+        command.bounds.is_sampled = self.is_sampled();
         if !self.may_write() && case.setup.files.is_empty() {
             return Ok((command, None));
         }
@@ -100,19 +104,40 @@ impl Job<'_, '_> {
         Ok(())
     }
 
-    /// The run that counts, and whether it took more than one. `execute` is given the grace.
-    pub fn fairly<T>(&self, execute: impl Fn(f64) -> Result<(Facts, T)>) -> Result<(T, bool)> {
-        let (judge, limits) = (self.judge, self.limits());
+    /// The run that counts, and whether it took more than one. `execute` is given the job to run, and the grace.
+    pub fn fairly<T>(
+        &self,
+        execute: impl Fn(Job, f64) -> Result<(Facts, T)>,
+        program_of: impl Fn(&mut T) -> &mut Finished,
+    ) -> Result<(T, bool)> {
+        let (mut run, is_rerun) = self.with_second_chances(|grace| execute(*self, grace))?;
+        self.complete_samples(program_of(&mut run), |job, part| {
+            let (_, mut extra) = self.in_turn(|| execute(job, part))?;
+            Ok(std::mem::take(&mut program_of(&mut extra).samples))
+        });
+        Ok((run, is_rerun))
+    }
+
+    fn in_turn<T>(&self, execute: impl FnOnce() -> T) -> T {
+        let judge = self.judge;
         // Where programs together could fill the disk, one would fail for another's doing.
-        let (mut facts, mut run) = if self.may_write()
-            && !scratch::has_room_for(judge.cache.root(), limits, judge.options.jobs)
+        if self.may_write()
+            && !scratch::has_room_for(judge.cache.root(), self.limits(), judge.options.jobs)
         {
             let _alone = judge.floor.write().unwrap_or_else(PoisonError::into_inner);
-            execute(GRACE)?
+            execute()
         } else {
             let _beside_others = judge.floor.read().unwrap_or_else(PoisonError::into_inner);
-            execute(GRACE)?
-        };
+            execute()
+        }
+    }
+
+    fn with_second_chances<T>(
+        &self,
+        execute: impl Fn(f64) -> Result<(Facts, T)>,
+    ) -> Result<(T, bool)> {
+        let (judge, limits) = (self.judge, self.limits());
+        let (mut facts, mut run) = self.in_turn(|| execute(GRACE))?;
         if second_chances(&facts, limits.time) == 0 {
             return Ok((run, false));
         }
@@ -139,8 +164,8 @@ impl Job<'_, '_> {
     }
 
     pub fn execute(&self, mode: Mode, input: &[u8]) -> Result<Process> {
-        let ((finished, folder), is_rerun) = self.fairly(|grace| {
-            let (command, folder) = self.command(mode, grace)?;
+        let execute = |job: Job, grace| {
+            let (command, folder) = job.command(mode, grace)?;
             let run = self
                 .judge
                 .sandbox
@@ -150,7 +175,8 @@ impl Job<'_, '_> {
                 run.facts,
                 (run, folder.filter(|_| self.case.setup.may_write)),
             ))
-        })?;
+        };
+        let ((finished, folder), is_rerun) = self.fairly(execute, |(run, _)| run)?;
         Ok(Process {
             finished,
             is_rerun,
@@ -202,8 +228,10 @@ impl Job<'_, '_> {
             output: finished.stdout,
             usage: Some(Usage {
                 time: facts.time,
+                cpu: facts.cpu,
                 peak_bytes: facts.peak_bytes,
                 is_rerun,
+                was_crowded: was_crowded(&facts),
             }),
             debug: finished.log,
             folder,
@@ -222,6 +250,11 @@ impl Job<'_, '_> {
                 .err();
         }
         if let Some((verdict, mut message)) = decided {
+            if verdict == Verdict::TimeLimit
+                && let Some(place) = self.describe_time(&finished.samples)
+            {
+                message = format!("{message}; {place}");
+            }
             let mut hint = message.clone();
             if verdict == Verdict::RuntimeError {
                 judge.cache.check_again(&self.executable.folder)?;

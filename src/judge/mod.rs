@@ -6,13 +6,16 @@ mod checker;
 mod choice;
 mod conclude;
 mod crash;
+mod findings;
 mod grade;
+mod hotspot;
 mod job;
 mod kind;
 mod machine;
 mod outputs;
 mod plan;
 mod queue;
+mod sampling;
 mod score;
 mod scratch;
 mod shared;
@@ -41,11 +44,13 @@ use crate::{
 };
 
 pub use attempt::Attempt;
+pub use findings::{Finding, Findings};
 pub use grade::Entry;
 pub use job::Job;
 pub use machine::{OVERHEAD_MIB, default_jobs};
 pub use shared::Runner;
 pub use tools::{BuiltTool, Validity};
+pub use twins::OwnName;
 
 #[derive(Debug, Clone, Default)]
 pub struct Options {

@@ -17,6 +17,7 @@ mod rust;
 pub mod sanitize;
 mod script;
 pub mod snippet;
+pub mod stacks;
 mod staff_driver;
 mod stage;
 pub mod suite;
@@ -62,6 +63,7 @@ pub struct Language {
     run: Vec<String>,
     shared_run: Vec<String>,
     locate: Vec<String>,
+    sampling_flags: Vec<String>,
     env: BTreeMap<String, String>,
     lists: BTreeMap<String, Vec<String>>,
     stack: Option<u64>,

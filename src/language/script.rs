@@ -65,6 +65,8 @@ impl<'a> Builder<'a> {
                 language: &SCRIPT,
                 folder,
                 file_names: Vec::new(),
+                sources: Vec::new(),
+                to_rebuild: None,
                 spellings: Vec::new(),
                 toolchain: setting.toolchain,
                 variables,

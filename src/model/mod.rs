@@ -1,6 +1,7 @@
 //! Plain data that the other modules exchange. It does no I/O and knows none of them.
 
 mod breach;
+mod growth;
 mod marks;
 mod program;
 mod report;
@@ -14,6 +15,7 @@ use std::{fmt, time::Duration};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use breach::*;
+pub(crate) use growth::*;
 pub(crate) use marks::*;
 pub(crate) use program::*;
 pub use report::*;

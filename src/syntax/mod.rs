@@ -4,6 +4,7 @@
 pub mod colours;
 mod declarations;
 mod links;
+mod scopes;
 pub mod shape;
 mod signatures;
 #[cfg(test)]
@@ -13,6 +14,7 @@ pub mod uses;
 
 use std::{collections::BTreeSet, ops::Range};
 
+pub use scopes::{Scope, scopes};
 pub use signatures::Signature;
 
 #[derive(Debug, Clone, Copy, PartialEq)]

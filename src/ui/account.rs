@@ -7,7 +7,8 @@ use super::{coloured, indented, score};
 use crate::{
     class::account::Account,
     model::{
-        Attempt, Change, Lateness, Mark, ProblemInfo, Status, StudentResult, TierResult, Verdict,
+        Attempt, Change, Growth, Lateness, Mark, ProblemInfo, Status, StudentResult, TierResult,
+        Verdict,
     },
     text::{self, visible_line},
 };
@@ -128,6 +129,7 @@ fn rows(result: &StudentResult, problem: Option<&ProblemInfo>) -> Vec<(String, S
     rows.extend(result.tiers.iter().map(tier));
     let mut row =
         |label: &str, text: Option<String>| rows.extend(text.map(|text| (label.to_owned(), text)));
+    row("growth", result.growth.as_ref().map(Growth::words));
     row("rules", result.breach_remark());
     result
         .breaches
