@@ -170,6 +170,7 @@ mod tests {
             mask.prose("by MaxLong (101, B0429_hw), 作者王小明: maximum along 1010"),
             "by ▒▒▒▒▒▒ (▒▒▒, ▒▒▒_hw), 作者▒▒▒: maximum along 1010"
         );
+        assert_eq!(mask.prose("jose"), BLOT);
         assert_eq!(
             mask.code("long max = 101; b0429();"),
             "long max = 101; ▒▒▒();"

@@ -30,6 +30,14 @@ pub fn sounds_like_a_group(name: &str, own: Option<&str>) -> bool {
         .any(|word| name.contains(word) && !own.contains(word))
 }
 
+/// Whether it is `own`, letter for letter, but for accents that it has lost.
+fn is_unaccented(name: &str, own: &str) -> bool {
+    let fits = |(letter, own): (char, char)| {
+        letter == own || (letter.is_ascii_alphabetic() && ('à'..='ɏ').contains(&own))
+    };
+    name.chars().count() == own.chars().count() && name.chars().zip(own.chars()).all(fits)
+}
+
 impl Roster {
     /// Whether a platform's name for a hand-in, whose id is of this kind, is not this member's.
     pub fn is_other_name(&self, member: &Member, kind: IdKind, name: &str) -> bool {
@@ -41,9 +49,10 @@ impl Roster {
                     .filter(|own| own.contains(',') || !own.is_ascii())
                     .is_some_and(|own| {
                         let mut letters = heading_key(own);
-                        !heading_key(name)
-                            .chars()
-                            .all(|c| letters.find(c).map(|at| letters.remove(at)).is_some())
+                        !is_unaccented(&heading_key(name), &letters)
+                            && !heading_key(name)
+                                .chars()
+                                .all(|c| letters.find(c).map(|at| letters.remove(at)).is_some())
                     }),
                 // Under blind marking the name is the word in the first column.
                 (Some(Platform::Moodle), IdKind::Moodle) => {
@@ -107,5 +116,15 @@ impl Roster {
                     .filter(|&member| members.len() == 1 && claims[member] == 1)
             })
             .collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_accents_may_differ() {
+        let fitting = ["nunezjose", "nunezjos", "gomezjose", "a1"]
+            .map(|name| super::is_unaccented(name, "núñezjosé"));
+        assert_eq!(fitting, [true, false, false, false]);
     }
 }

@@ -197,6 +197,11 @@ fn growth_is_told_beside_the_references() {
     assert!(stuck.get("growth").or(stuck.get("lacks_example")).is_none());
 
     assert_eq!(&result(&explain(), "square", "slow")["growth"], growth);
+    assert!(
+        workspace
+            .read("reports/feedback/square.html")
+            .contains("doubling the input takes you ")
+    );
     workspace
         .grader("show square")
         .says("doubling the input takes you ")

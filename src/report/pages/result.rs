@@ -8,12 +8,9 @@ use super::{
     sections::Section,
     shown, standing,
 };
-use crate::{
-    model::{
-        Adjustment, AdjustmentKind, ItemResult, Lateness, Mark, Place, Report, Status,
-        StudentResult,
-    },
-    text,
+use crate::model::{
+    Adjustment, AdjustmentKind, ItemResult, Lateness, Mark, Place, Report, Status, StudentResult,
+    Verdict,
 };
 
 #[derive(Clone, Copy, PartialEq)]
@@ -52,17 +49,12 @@ impl<'r> ResultView<'r> {
         }
     }
 
-    fn quoted(&self, place: &Place) -> String {
-        let line = self
+    fn growth_under(&self, cause: &Cause) -> Option<String> {
+        let growth = self
             .result
-            .program
-            .as_ref()
-            .map_or("", |program| program.line_at(*place));
-        format!(
-            "{}  {}",
-            place.line,
-            text::visible(text::shorten(line.trim(), 300))
-        )
+            .growth
+            .filter(|_| cause.verdict == Verdict::TimeLimit);
+        growth.map(|growth| growth.words())
     }
 
     /// The lines at which it crashes, is slow, breaks a rule or does not compile.
