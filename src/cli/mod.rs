@@ -7,6 +7,7 @@ mod export;
 mod generate;
 mod import;
 mod init;
+mod manual;
 mod merge;
 mod new;
 mod options;
@@ -71,6 +72,11 @@ enum Command {
         /// The shell to complete for
         shell: clap_complete::Shell,
     },
+    /// Print the manual page
+    #[command(after_help = "Examples:
+  grader manual | man -l -
+  grader manual > ~/.local/share/man/man1/grader.1")]
+    Manual,
 }
 
 /// How a command that ran to its end came out.
@@ -118,6 +124,12 @@ fn execute(command: Command) -> Result<Outcome> {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "grader", &mut script);
             ui::say(String::from_utf8_lossy(&script).trim_end());
+            Ok(Outcome::Done)
+        }
+        Command::Manual => {
+            let page = manual::page(Cli::command())
+                .map_err(|cause| fault!("cannot make the manual page: {cause}"))?;
+            ui::say(page.trim_end());
             Ok(Outcome::Done)
         }
     }
