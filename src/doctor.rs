@@ -83,7 +83,7 @@ impl Health {
             Cache::open(root)?,
             Languages::load(&root.join("languages"))?,
         );
-        let sandbox = Sandbox::new(launcher, confine)?;
+        let sandbox = Sandbox::new(launcher, confine, &cache)?;
         let builder = Builder::new(
             &sandbox,
             &cache,

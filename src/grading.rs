@@ -117,7 +117,8 @@ impl<'w> Grading<'w> {
                     .unwrap_or(0),
             );
         }
-        let sandbox = Sandbox::new(&settings.launcher, !settings.no_sandbox)?;
+        let sandbox = Sandbox::new(&settings.launcher, !settings.no_sandbox, &workspace.cache)?;
+        sandbox.keep_from_programs(workspace.staff_folders())?;
         let mut warnings: Vec<String> = problems
             .iter()
             .flat_map(|problem| problem.warnings.clone())
@@ -125,8 +126,8 @@ impl<'w> Grading<'w> {
         if let Isolation::Unconfined(reason) = sandbox.isolation() {
             if settings.runs_students && !settings.no_sandbox {
                 return Err(fault!(
-                    "students' code cannot be confined here: {reason}; use Linux 5.13 or later with Landlock on, or, if you \
-                     trust the code with all your files, add --no-sandbox"
+                    "students' code cannot be confined here: {reason}; {}, or, if you trust the code with all your files, add --no-sandbox",
+                    Isolation::HOW_TO_GET_ONE
                 ));
             }
             warnings.push(format!("programs run WITHOUT a sandbox ({reason})"));
@@ -195,6 +196,12 @@ impl<'w> Grading<'w> {
             options,
             &*self.settings.events,
         )
+    }
+
+    /// For hand-ins and reports, which may lie outside the workspace.
+    pub fn keep_from_programs(&self, paths: impl IntoIterator<Item = PathBuf>) -> Result<()> {
+        self.sandbox
+            .keep_from_programs(paths.into_iter().map(|path| self.workspace.root.join(path)))
     }
 
     pub fn tell(&self, event: Event) {

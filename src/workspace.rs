@@ -222,6 +222,18 @@ impl Workspace {
         })
     }
 
+    /// Where its answers are. A problem's folder may be a link to elsewhere.
+    pub(crate) fn staff_folders(&self) -> impl Iterator<Item = PathBuf> {
+        let problems = self.problems.iter().map(|problem| problem.folder.clone());
+        [
+            self.root.join("."),
+            self.root.join("problems"),
+            self.root.join(".grader"),
+        ]
+        .into_iter()
+        .chain(problems)
+    }
+
     /// For a command that writes into a problem's folder.
     pub(crate) fn refuse_built_in(&self) -> Result<()> {
         match self

@@ -170,6 +170,14 @@ fn judged(
         zone: plan.assignment.late.zone.clone(),
         ..grading.reader()?
     };
+    grading.keep_from_programs(
+        plan.assignment
+            .hand_ins
+            .iter()
+            .chain(&plan.assignment.roster)
+            .chain([&plan.out])
+            .cloned(),
+    )?;
     let gathered = gather::gather(plan, request, grading, &reader)?;
     let mut report = gathered.report.clone();
     start_assignment(plan, &mut report, grading)?;

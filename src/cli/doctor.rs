@@ -11,6 +11,7 @@ use super::{
 use crate::{
     doctor::{Check, Health},
     error::Result,
+    sandbox::Isolation,
     text::visible,
     ui,
 };
@@ -51,7 +52,12 @@ impl Doctor {
         let health = Health::of(Path::new(""), Path::new(LAUNCHER), !self.no_sandbox)?;
         options::print(self.json, &health, || {
             let mut lines = vec![format!("Isolation: {}", health.isolation)];
-            lines.extend(health.is_open.then(|| "Students' code will not run. Use Linux 5.13 or later, with landlock in its lsm= boot option, or pass --no-sandbox.".into()));
+            lines.extend(health.is_open.then(|| {
+                format!(
+                    "Students' code will not run; {}, or pass --no-sandbox.",
+                    Isolation::HOW_TO_GET_ONE
+                )
+            }));
             lines.push(format!(
                 "Jobs by default, at 1024 MiB each: {}\n",
                 health.jobs

@@ -1,6 +1,7 @@
 //! The command line: one file a command, and the exit statuses.
 
 mod batch;
+mod clean;
 mod compare;
 mod doctor;
 mod export;
@@ -63,6 +64,7 @@ enum Command {
     Generate(generate::Generate),
     Merge(merge::Merge),
     Doctor(doctor::Doctor),
+    Clean(clean::Clean),
     /// Print a shell's completion script
     #[command(after_help = "Examples:
   grader completions bash > ~/.local/share/bash-completion/completions/grader
@@ -113,6 +115,7 @@ fn execute(command: Command) -> Result<Outcome> {
         Command::Starter(command) => command.execute(),
         Command::Generate(command) => command.execute(),
         Command::Merge(command) => command.execute(),
+        Command::Clean(command) => command.execute(),
         Command::Doctor(command) => command.execute(),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -122,7 +122,7 @@ impl Job<'_, '_> {
         let judge = self.judge;
         // Where programs together could fill the disk, one would fail for another's doing.
         if self.may_write()
-            && !scratch::has_room_for(judge.cache.root(), self.limits(), judge.options.jobs)
+            && !scratch::has_room_for(judge.cache.area(), self.limits(), judge.options.jobs)
         {
             let _alone = judge.floor.write().unwrap_or_else(PoisonError::into_inner);
             execute()
@@ -241,7 +241,7 @@ impl Job<'_, '_> {
         };
         if self.may_write() {
             // Others' folders are gone while this holds the floor.
-            let has_room = || scratch::check_room(judge.cache.root(), limits);
+            let has_room = || scratch::check_room(judge.cache.area(), limits);
             run.excuse = has_room()
                 .or_else(|_| {
                     let _alone = judge.floor.write();

@@ -158,7 +158,7 @@ impl Builder<'_> {
             hide(String::from_utf8_lossy(&run.log).into_owned(), folder),
             temporary.path(),
         );
-        let log = without_staff_paths(&log, &command.read, self.cache.root());
+        let log = without_staff_paths(&log, &command.read, self.cache.area());
         let words = text::excerpt(
             RANDOM_NAME
                 .replace_all(log.trim_end(), "object.o")

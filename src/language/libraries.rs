@@ -79,6 +79,8 @@ fn configured_folders() -> Vec<PathBuf> {
 
 #[derive(Default)]
 pub struct Loaded {
+    /// The paths that the loader finds them by, which may be links.
+    pub names: BTreeSet<PathBuf>,
     pub files: BTreeSet<PathBuf>,
     /// Those of the user's `LD_LIBRARY_PATH` that hold any of them.
     pub folders: Vec<PathBuf>,
@@ -120,6 +122,9 @@ pub fn loaded_by<'b>(binaries: impl Iterator<Item = &'b str>) -> Loaded {
                 continue;
             };
             used.extend(users.iter().position(|own| own == folder));
+            loaded
+                .names
+                .extend(Some(folder.join(&name)).filter(|path| !is_system(path)));
             if let Ok(file) = folder.join(&name).canonicalize()
                 && !is_system(&file)
                 && loaded.files.insert(file.clone())

@@ -181,17 +181,31 @@ impl Toolchain {
             .collect();
         let declared = system.iter().chain(&language.read).map(String::as_str);
         let loaded = libraries::loaded_by(all("binary").chain(all("file")));
-        let libraries = loaded.files.iter().filter_map(|file| file.to_str());
-        let read = paths(declared.chain(all("read")).chain(libraries).collect());
+        let libraries = loaded
+            .files
+            .iter()
+            .chain(&loaded.names)
+            .filter_map(|file| file.to_str());
+        // A run that sees only its own files needs the links to them too.
+        let with_links = |named: Vec<&str>| {
+            let is_link = |path: &PathBuf| {
+                path.is_absolute() && path.canonicalize().is_ok_and(|real| real != *path)
+            };
+            let links = Vec::from_iter(named.iter().map(PathBuf::from).filter(is_link));
+            [paths(named), links].concat()
+        };
+        let read = with_links(declared.chain(all("read")).chain(libraries).collect());
         let library_path = env::join_paths(&loaded.folders)
             .ok()
             .filter(|path| !path.is_empty());
         let path = paths(all("path").chain(SYSTEM_PATH).collect());
-        let build_read = [
-            paths(all("build_read").chain(SYSTEM_BUILD_READ).collect()),
-            path.clone(),
-        ]
-        .concat();
+        let build_read = with_links(
+            all("build_read")
+                .chain(SYSTEM_BUILD_READ)
+                .chain(all("path"))
+                .chain(SYSTEM_PATH)
+                .collect(),
+        );
         for open in read.iter().chain(&build_read) {
             if let Some(inside) = private.iter().find(|private| private.starts_with(open)) {
                 let (inside, open, name) = (inside.display(), open.display(), &language.name);

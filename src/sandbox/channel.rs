@@ -18,13 +18,12 @@ use rustix::{
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::{Command, Isolation, watch::Watched};
+use super::{Command, Isolation, fence::Kind, watch::Watched};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Request {
-    Prepare {
-        confine: bool,
-    },
+    /// With no kind, runs get only their limits.
+    Prepare(Option<Kind>),
     Run(Box<Command>),
     /// Ends the run, if it has not ended. There is no reply of its own.
     Stop,

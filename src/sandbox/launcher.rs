@@ -6,15 +6,12 @@ use std::{
     process::ExitCode,
 };
 
-use rustix::{
-    event::{PollFd, PollFlags, Timespec, poll},
-    thread::{CapabilitySet, capabilities, set_capabilities},
-};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use super::{
     Command, Isolation,
     channel::{Channel, Reply, Request},
-    files::{self, Rulesets},
+    fence::{Fence, Kind},
     spawn::{Confinement, spawn},
     syscalls::{self, RunFilters},
     watch::{ChildExits, Watched, watch},
@@ -29,7 +26,7 @@ pub fn serve() -> ExitCode {
 }
 
 struct Guards {
-    rulesets: Rulesets,
+    fence: Fence,
     filters: RunFilters,
 }
 
@@ -42,20 +39,24 @@ fn serve_runs() -> io::Result<()> {
     let mut guards = None;
     loop {
         let reply = match channel.receive()? {
-            (Request::Prepare { confine: false }, _) => {
+            (Request::Prepare(None), _) => {
                 Reply::Prepared(Isolation::Unconfined("--no-sandbox".into()))
             }
-            (Request::Prepare { confine: true }, _) => Reply::Prepared(match confine_self() {
-                Ok((made, landlock_abi)) => {
+            (Request::Prepare(Some(kind)), _) => Reply::Prepared(match confine_self(kind) {
+                Ok((made, isolation)) => {
                     guards = Some(made);
-                    Isolation::Confined { landlock_abi }
+                    isolation
                 }
                 Err(lack) => Isolation::Unconfined(lack),
             }),
             (Request::Stop, _) => continue,
             (Request::TouchMemory { bytes }, _) => return touch_memory(bytes, &channel),
             (Request::Run(command), streams) => {
-                match run(&command, streams, guards.as_mut(), &channel, &exits) {
+                let watched = run(&command, streams, guards.as_mut(), &channel, &exits);
+                let closed = guards
+                    .as_mut()
+                    .map_or(Ok(()), |guards| guards.fence.close(&command));
+                match closed.and(watched) {
                     Ok(watched) => Reply::Ended(watched),
                     Err(cause) => Reply::Failed(format!(
                         "{}: {cause}",
@@ -77,9 +78,8 @@ fn run(
 ) -> io::Result<Watched> {
     let confinement = match guards {
         Some(guards) => Some(Confinement {
-            ruleset: guards.rulesets.get(command)?,
-            filter: guards.filters.get(command),
-            own_proc: files::own_proc(command),
+            gate: guards.fence.open(command, &streams)?,
+            filters: guards.filters.get(command),
         }),
         None => None,
     };
@@ -116,30 +116,11 @@ fn touch_memory(bytes: u64, channel: &Channel) -> io::Result<()> {
 }
 
 /// Puts on what all runs share, once, since loading a long filter costs more than starting a program.
-fn confine_self() -> Result<(Guards, i32), String> {
-    let abi =
-        files::landlock_abi().map_err(|cause| format!("this kernel has no Landlock: {cause}"))?;
-    drop_capabilities()
-        .map_err(|cause| format!("root's capabilities cannot be dropped: {cause}"))?;
-    let filters = syscalls::install_allow_list()
+fn confine_self(kind: Kind) -> Result<(Guards, Isolation), String> {
+    let (fence, isolation) = Fence::new(kind)?;
+    let filters = syscalls::install_allow_list(fence.own_calls())
         .map_err(|cause| format!("this kernel has no seccomp: {cause}"))?;
-    Ok((
-        Guards {
-            rulesets: Rulesets::default(),
-            filters,
-        },
-        abi,
-    ))
-}
-
-/// Root keeps only the right to pass through other users' folders, where a workspace may lie.
-/// Landlock still decides what is read.
-fn drop_capabilities() -> io::Result<()> {
-    let mut sets = capabilities(None)?;
-    sets.permitted &= CapabilitySet::DAC_READ_SEARCH;
-    sets.effective &= CapabilitySet::DAC_READ_SEARCH;
-    sets.inheritable = CapabilitySet::empty();
-    Ok(set_capabilities(None, sets)?)
+    Ok((Guards { fence, filters }, isolation))
 }
 
 /// Whatever the TA's shell left open must not reach a program.

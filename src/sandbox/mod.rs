@@ -8,7 +8,9 @@
 
 mod ceilings;
 mod channel;
-mod files;
+mod choice;
+mod closing;
+mod fence;
 mod laps;
 mod launcher;
 mod procfs;
@@ -29,7 +31,7 @@ use std::{
     },
     path::{Path, PathBuf},
     process::{self, Child, Stdio},
-    sync::Mutex,
+    sync::{Arc, Mutex},
     time::Duration,
 };
 
@@ -38,10 +40,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result, fault};
 use channel::{Channel, Reply, Request};
+use closing::Closed;
+use fence::Kind;
 use watch::Watched;
 
 pub use ceilings::{check_process_ceiling, process_shortage};
-pub use files::system_paths;
+pub use choice::Isolation;
+pub use fence::system_paths;
 pub use laps::{Lapped, Laps};
 pub use launcher::serve;
 pub use samples::Samples;
@@ -158,33 +163,13 @@ pub struct Finished {
     pub samples: Vec<Samples>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub enum Isolation {
-    Confined {
-        landlock_abi: i32,
-    },
-    /// With the reason.
-    Unconfined(String),
-}
-
-impl std::fmt::Display for Isolation {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Self::Confined { landlock_abi } => {
-                write!(f, "landlock (ABI {landlock_abi}) + seccomp + rlimits")
-            }
-            Self::Unconfined(reason) => write!(f, "none, rlimits only ({reason})"),
-        }
-    }
-}
-
 struct Launcher {
     channel: Channel,
     process: Child,
 }
 
 impl Launcher {
-    fn start(program: &Path, confine: bool) -> io::Result<(Self, Isolation)> {
+    fn start(program: &Path, kind: Option<Kind>) -> io::Result<(Self, Isolation)> {
         let (ours, theirs) = UnixStream::pair()?;
         let process = process::Command::new(program)
             .arg0("grader")
@@ -198,7 +183,7 @@ impl Launcher {
             channel: Channel(ours),
             process,
         };
-        launcher.channel.send(&Request::Prepare { confine }, &[])?;
+        launcher.channel.send(&Request::Prepare(kind), &[])?;
         match launcher.reply()? {
             Reply::Prepared(isolation) => Ok((launcher, isolation)),
             other => Err(other.unexpected()),
@@ -221,8 +206,10 @@ impl Drop for Launcher {
 /// A pool of launchers, one for each run in flight.
 pub struct Sandbox {
     program: PathBuf,
+    kind: Option<Kind>,
     isolation: Isolation,
     idle: Mutex<Vec<Launcher>>,
+    closed: Arc<Mutex<Vec<Closed>>>,
 }
 
 fn broken(cause: io::Error) -> Error {
@@ -230,16 +217,6 @@ fn broken(cause: io::Error) -> Error {
 }
 
 impl Sandbox {
-    /// Confines where asked to and able to; the caller decides whether [`Self::isolation`] is enough.
-    pub fn new(program: &Path, confine: bool) -> Result<Self> {
-        let (launcher, isolation) = Launcher::start(program, confine).map_err(broken)?;
-        Ok(Self {
-            program: program.to_owned(),
-            isolation,
-            idle: Mutex::new(vec![launcher]),
-        })
-    }
-
     pub fn isolation(&self) -> &Isolation {
         &self.isolation
     }
@@ -248,9 +225,8 @@ impl Sandbox {
         if let Some(launcher) = self.idle.lock().ok().and_then(|mut idle| idle.pop()) {
             return Ok(launcher);
         }
-        let confined = matches!(self.isolation, Isolation::Confined { .. });
-        let (launcher, isolation) = Launcher::start(&self.program, confined)?;
-        if confined && isolation != self.isolation {
+        let (launcher, isolation) = Launcher::start(&self.program, self.kind.clone())?;
+        if self.kind.is_some() && isolation != self.isolation {
             return Err(io::Error::other(format!(
                 "the isolation dropped to {isolation}"
             )));
@@ -267,7 +243,7 @@ impl Sandbox {
     /// Touches and frees that much memory, so that a virtual machine's host has backed it when the
     /// next run asks for it. A throwaway launcher does it, since a peak would pass to later runs.
     pub fn warm_memory(&self, bytes: u64) {
-        if let Ok((launcher, _)) = Launcher::start(&self.program, false) {
+        if let Ok((launcher, _)) = Launcher::start(&self.program, None) {
             let _ = launcher
                 .channel
                 .send(&Request::TouchMemory { bytes }, &[])

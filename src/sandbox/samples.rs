@@ -48,9 +48,18 @@ fn peak_bytes(process: &str) -> Option<u64> {
     Some(line.split_whitespace().next()?.parse::<u64>().ok()? * 1024)
 }
 
-/// As `wait4` would give it now, with the launcher's own peak that a child inherits.
-pub fn peak_so_far(pid: Pid) -> Option<u64> {
-    Some(peak_bytes(&pid.as_raw_pid().to_string())?.max(peak_bytes("self")?))
+/// A child inherits the launcher's peak, which under a very low `bound` must not be taken for its own. Then only
+/// the samples tell.
+pub fn own_peak(inherited_or_own: u64, bound: u64) -> u64 {
+    match inherited_or_own > bound && peak_bytes("self") >= Some(inherited_or_own) {
+        true => 0,
+        false => inherited_or_own,
+    }
+}
+
+/// As `wait4` would give it now.
+pub fn peak_so_far(pid: Pid, bound: u64) -> Option<u64> {
+    Some(peak_bytes(&pid.as_raw_pid().to_string())?.max(own_peak(peak_bytes("self")?, bound)))
 }
 
 /// Whether the time since `lap` went on waiting, or on running. With much of both, no one place has most of it.

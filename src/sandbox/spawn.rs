@@ -1,22 +1,25 @@
 //! Starts one confined child of the launcher.
 
 use std::{
-    ffi::{CStr, CString, c_char, c_int, c_void},
+    ffi::{CString, c_char, c_int, c_void},
     io,
     mem::MaybeUninit,
-    os::fd::{AsRawFd, BorrowedFd, OwnedFd},
+    os::fd::{AsRawFd, OwnedFd},
     ptr,
 };
 
 use rustix::process::{Pid, Resource, Rlimit, Signal, WaitOptions, getrlimit, setrlimit};
 use seccompiler::BpfProgram;
 
-use super::{Command, syscalls::OWN_PID};
+use super::{
+    Command,
+    fence::{Failure, Gate},
+    syscalls::OWN_PID,
+};
 
 pub struct Confinement<'a> {
-    pub ruleset: BorrowedFd<'a>,
-    pub filter: BpfProgram,
-    pub own_proc: Option<&'static CStr>,
+    pub gate: Gate<'a>,
+    pub filters: Vec<BpfProgram>,
 }
 
 /// All that the child needs, made beforehand: it borrows the launcher's memory and must not allocate.
@@ -27,7 +30,7 @@ struct Plan<'a> {
     streams: &'a [OwnedFd],
     limits: Vec<(Resource, Rlimit)>,
     confinement: Option<Confinement<'a>>,
-    failure: Option<(&'static str, io::Error)>,
+    failure: Option<Failure>,
 }
 
 fn limits(command: &Command) -> Vec<(Resource, Rlimit)> {
@@ -140,7 +143,7 @@ extern "C" fn child(plan: *mut c_void) -> c_int {
     127
 }
 
-fn become_program(plan: &mut Plan) -> Result<(), (&'static str, io::Error)> {
+fn become_program(plan: &mut Plan) -> Result<(), Failure> {
     let checked = |step, status: i64| {
         if status < 0 {
             Err((step, io::Error::last_os_error()))
@@ -151,9 +154,6 @@ fn become_program(plan: &mut Plan) -> Result<(), (&'static str, io::Error)> {
     let failed = |step| move |cause: rustix::io::Errno| (step, cause.into());
 
     rustix::process::setpgid(None, None).map_err(failed("make a process group"))?;
-    rustix::process::set_parent_process_death_signal(Some(Signal::KILL))
-        .map_err(failed("tie it to the launcher"))?;
-    rustix::process::chdir(plan.cwd.as_c_str()).map_err(failed("enter its folder"))?;
     for &(resource, limit) in &plan.limits {
         setrlimit(resource, limit).map_err(failed("set its limits"))?;
     }
@@ -168,20 +168,18 @@ fn become_program(plan: &mut Plan) -> Result<(), (&'static str, io::Error)> {
         libc::sigprocmask(libc::SIG_SETMASK, &none, ptr::null_mut());
         libc::signal(libc::SIGPIPE, libc::SIG_DFL);
     }
-    if let Some(Confinement {
-        ruleset,
-        filter,
-        own_proc,
-    }) = &mut plan.confinement
+    if let Some(confinement) = &plan.confinement {
+        confinement.gate.enter()?;
+    }
+    // Only now, since a change of user undoes the first, and a change of root the second.
+    rustix::process::set_parent_process_death_signal(Some(Signal::KILL))
+        .map_err(failed("tie it to the launcher"))?;
+    rustix::process::chdir(plan.cwd.as_c_str()).map_err(failed("enter its folder"))?;
+    for filter in plan
+        .confinement
+        .iter_mut()
+        .flat_map(|confinement| &mut confinement.filters)
     {
-        if let Some(path) = own_proc {
-            super::files::allow_reading(*ruleset, path)
-                .map_err(|cause| ("open its maps to it", cause))?;
-        }
-        // SAFETY: the call takes a live rule set descriptor and no pointers.
-        checked("apply Landlock", unsafe {
-            libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0)
-        })?;
         let pid = rustix::process::getpid().as_raw_pid() as u32;
         filter
             .iter_mut()

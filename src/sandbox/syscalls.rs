@@ -23,7 +23,7 @@ const ALLOWED: &[c_long] = &[
     SYS_close, SYS_close_range, SYS_dup, SYS_dup3, SYS_pipe2, SYS_ftruncate, SYS_fsync, SYS_fdatasync, SYS_flock,
     SYS_ppoll, SYS_pselect6, SYS_epoll_create1, SYS_epoll_ctl, SYS_epoll_pwait, SYS_eventfd2,
     SYS_sendto, SYS_recvfrom, SYS_sendmsg, SYS_recvmsg, SYS_shutdown, SYS_getsockname, SYS_getsockopt,
-    // Paths, which Landlock governs.
+    // Paths, which the fence governs.
     SYS_fstat, SYS_newfstatat, SYS_statx, SYS_statfs, SYS_fstatfs, SYS_faccessat, SYS_faccessat2, SYS_readlinkat,
     SYS_getdents64, SYS_getcwd, SYS_chdir, SYS_fchdir, SYS_mkdirat, SYS_unlinkat, SYS_renameat2, SYS_umask,
     // Memory.
@@ -104,10 +104,11 @@ fn compile(
     SeccompFilter::new(rules, otherwise, listed, std::env::consts::ARCH.try_into()?)?.try_into()
 }
 
-fn allow_list() -> Result<BpfProgram, BackendError> {
+fn allow_list(fences: &[c_long]) -> Result<BpfProgram, BackendError> {
     let mut rules: Rules = ALLOWED
         .iter()
         .chain(ALLOWED_ON_THIS_ARCH)
+        .chain(fences)
         .map(|&call| (call, Vec::new()))
         .collect();
     for &(call, flags) in OPENS {
@@ -226,21 +227,41 @@ fn run_filter(may_spawn: bool, is_sanitized: bool) -> Result<BpfProgram, Backend
     )
 }
 
-/// By whether the run may spawn, then by whether it is sanitized.
-pub struct RunFilters([[BpfProgram; 2]; 2]);
+pub struct RunFilters {
+    /// By whether the run may spawn, then by whether it is sanitized.
+    usual: [[BpfProgram; 2]; 2],
+    /// It makes the fence's own calls seem absent, as they do under a fence that has none.
+    without_fences: Option<BpfProgram>,
+}
 
 impl RunFilters {
-    pub fn get(&self, command: &Command) -> BpfProgram {
-        self.0[usize::from(command.may_spawn)][usize::from(command.is_sanitized)].clone()
+    pub fn get(&self, command: &Command) -> Vec<BpfProgram> {
+        let usual = &self.usual[usize::from(command.may_spawn)][usize::from(command.is_sanitized)];
+        [usual]
+            .into_iter()
+            .chain(&self.without_fences)
+            .cloned()
+            .collect()
     }
 }
 
-/// Confines the calling process, and sets its `no_new_privs`.
-pub fn install_allow_list() -> Result<RunFilters, seccompiler::Error> {
-    let filters = RunFilters([
-        [run_filter(false, false)?, run_filter(false, true)?],
-        [run_filter(true, false)?, run_filter(true, true)?],
-    ]);
-    seccompiler::apply_filter(&allow_list()?)?;
+/// Confines the calling process, and sets its `no_new_privs`. `fences` are the calls that only it may make.
+pub fn install_allow_list(fences: &[c_long]) -> Result<RunFilters, seccompiler::Error> {
+    let absent = || {
+        let rules = fences.iter().map(|&call| (call, Vec::new())).collect();
+        compile(
+            rules,
+            SeccompAction::Allow,
+            SeccompAction::Errno(ENOSYS as u32),
+        )
+    };
+    let filters = RunFilters {
+        usual: [
+            [run_filter(false, false)?, run_filter(false, true)?],
+            [run_filter(true, false)?, run_filter(true, true)?],
+        ],
+        without_fences: (!fences.is_empty()).then(absent).transpose()?,
+    };
+    seccompiler::apply_filter(&allow_list(fences)?)?;
     Ok(filters)
 }

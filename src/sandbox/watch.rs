@@ -21,7 +21,7 @@ use super::{
     channel::{Channel, Reply},
     laps::Mark,
     procfs::Reading,
-    samples::{Sampler, Samples, peak_so_far, was_waiting},
+    samples::{Sampler, Samples, own_peak, peak_so_far, was_waiting},
 };
 
 const PROGRAM_INTERVAL: Duration = Duration::from_millis(5);
@@ -184,7 +184,9 @@ pub fn watch(
     // The facts are fixed first, so that the sampling is no part of them.
     let is_sampled = bounds.is_sampled && stop == Some(Stop::Time) && !command.may_spawn;
     if is_sampled
-        && let Some((cpu, peak)) = cpu_time(pid.as_raw_pid()).ok().zip(peak_so_far(pid))
+        && let Some((cpu, peak)) = cpu_time(pid.as_raw_pid())
+            .ok()
+            .zip(peak_so_far(pid, bounds.memory_bytes))
         && let facts = facts(Ending::Stopped(Stop::Time), cpu, last.system_time, peak)
         && let Some(sampler) = was_waiting(&facts, marks.last())
             .and_then(|waits| Sampler::new(pid, bounds, outputs, waits))
@@ -221,7 +223,7 @@ pub fn watch(
             ending,
             user_time + system_time,
             system_time,
-            usage.ru_maxrss as u64 * 1024,
+            own_peak(usage.ru_maxrss as u64 * 1024, bounds.memory_bytes),
         ),
         marks,
         samples: None,

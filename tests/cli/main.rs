@@ -38,6 +38,7 @@ mod staff_driver;
 mod suites;
 
 mod authoring;
+mod cache;
 mod checkers;
 mod import;
 mod kattis;

@@ -150,6 +150,11 @@ fn examples_are_bounded_by_work_shared_by_copies_and_kept() {
         inputs(&explain("0.5")),
         ["lacks true", "lacks true", "lacks true", "lacks null"]
     );
+    assert!(
+        workspace
+            .read("reports/feedback/rare.html")
+            .contains("and found none")
+    );
     let first = explain("4");
     assert_eq!(inputs(&first), ["9 1", "9 1", "lacks true", "lacks null"]);
     for (result, file) in first.iter().zip(["at one.c:", "at copy.c:"]) {

@@ -107,10 +107,10 @@ impl<'a> Builder<'a> {
                 .collect::<Vec<_>>()
                 .join(":")
         };
-        if self.cache.root().to_string_lossy().contains(':') {
+        if self.cache.area().to_string_lossy().contains(':') {
             return Err(fault!(
                 "{}: a Java class path cannot hold a colon; rename that folder",
-                self.cache.root().display()
+                self.cache.area().display()
             ));
         }
         let sources: Vec<String> = named(".java").map(|name| format!("./{name}")).collect();

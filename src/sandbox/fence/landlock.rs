@@ -1,4 +1,4 @@
-//! Which files a run may touch: Landlock rule sets.
+//! The kernel holds each run to a list of paths.
 
 use std::{
     ffi::CStr,
@@ -12,18 +12,14 @@ use landlock::{
     Scope, path_beneath_rules,
 };
 
-use rustix::fs::{Mode, OFlags};
+use rustix::{
+    fs::{Mode, OFlags},
+    thread::{CapabilitySet, capabilities, set_capabilities},
+};
 
-use super::Command;
+use super::{Command, Failure};
 
-/// What any dynamically linked program reads.
-pub fn system_paths() -> impl Iterator<Item = PathBuf> {
-    let paths = "/lib /lib64 /usr/lib /usr/lib64 /usr/local/lib /etc/ld.so.cache /etc/localtime /usr/share/zoneinfo \
-                 /dev/random /dev/urandom /sys/devices/system/cpu /sys/kernel/mm/transparent_hugepage";
-    paths.split_whitespace().map(PathBuf::from)
-}
-
-pub fn landlock_abi() -> io::Result<i32> {
+pub fn abi() -> io::Result<i32> {
     const ASK_VERSION: libc::c_uint = 1;
     // SAFETY: with this flag the call takes a null pointer and a zero size, and only returns a number.
     let version = unsafe {
@@ -50,7 +46,7 @@ pub struct Rulesets {
 }
 
 impl Rulesets {
-    pub fn get(&mut self, command: &Command) -> io::Result<BorrowedFd<'_>> {
+    pub fn get(&mut self, command: &Command) -> io::Result<Rules<'_>> {
         let entry = match self.last.take() {
             Some(last) if !self.is_widened && last.0 == command.read && last.1 == command.write => {
                 last
@@ -65,8 +61,45 @@ impl Rulesets {
             }
         };
         self.is_widened = own_proc(command).is_some();
-        Ok(self.last.insert(entry).2.as_fd())
+        Ok(Rules {
+            ruleset: self.last.insert(entry).2.as_fd(),
+            own_proc: own_proc(command),
+        })
     }
+}
+
+pub struct Rules<'r> {
+    ruleset: BorrowedFd<'r>,
+    own_proc: Option<&'static CStr>,
+}
+
+impl Rules<'_> {
+    pub fn enter(&self) -> Result<(), Failure> {
+        if let Some(path) = self.own_proc {
+            allow_reading(self.ruleset, path).map_err(|cause| ("open its maps to it", cause))?;
+        }
+        // SAFETY: the call takes a live rule set descriptor and no pointers.
+        match unsafe {
+            libc::syscall(
+                libc::SYS_landlock_restrict_self,
+                self.ruleset.as_raw_fd(),
+                0,
+            )
+        } {
+            ..0 => Err(("apply Landlock", io::Error::last_os_error())),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Root keeps only the right to pass through other users' folders, where a workspace may lie.
+/// Landlock still decides what is read.
+pub fn drop_capabilities() -> io::Result<()> {
+    let mut sets = capabilities(None)?;
+    sets.permitted &= CapabilitySet::DAC_READ_SEARCH;
+    sets.effective &= CapabilitySet::DAC_READ_SEARCH;
+    sets.inheritable = CapabilitySet::empty();
+    Ok(set_capabilities(None, sets)?)
 }
 
 /// RHEL 9 claims an ABI with scopes, and refuses them. The seccomp filters forbid the same.
@@ -75,7 +108,7 @@ fn with_scopes_or_without<T, E>(build: impl Fn(bool) -> Result<T, E>) -> Result<
 }
 
 /// What of `/proc` a run may read. A sanitizer reads its options, maps and threads there, in each process.
-pub fn own_proc(command: &Command) -> Option<&'static CStr> {
+fn own_proc(command: &Command) -> Option<&'static CStr> {
     match (command.is_sanitized, command.may_spawn) {
         (true, true) => Some(c"/proc/"),
         (true, false) => Some(c"/proc/self/"),
@@ -84,7 +117,7 @@ pub fn own_proc(command: &Command) -> Option<&'static CStr> {
 }
 
 /// Called by the child, since `/proc/self` is another folder for each process. It allocates nothing.
-pub fn allow_reading(ruleset: BorrowedFd, path: &CStr) -> io::Result<()> {
+fn allow_reading(ruleset: BorrowedFd, path: &CStr) -> io::Result<()> {
     #[repr(C, packed)]
     struct PathBeneath {
         allowed_access: u64,

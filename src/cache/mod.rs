@@ -1,14 +1,16 @@
 //! The `.grader/` folder: finished builds, known results and scratch space. All of it is disposable,
 //! and it is safe to share between graders because entries appear by rename or by a single append.
 
+mod area;
+pub mod bound;
+
 use std::{
     collections::HashMap,
-    fs::{self, File, OpenOptions},
+    fs::{self, File, OpenOptions, Permissions},
     io::Write,
-    os::unix::fs::MetadataExt,
+    os::unix::fs::{MetadataExt, PermissionsExt},
     path::{Path, PathBuf},
     sync::{Arc, Mutex, OnceLock, PoisonError},
-    time::Duration,
 };
 
 use serde::{Serialize, de::DeserializeOwned};
@@ -16,6 +18,11 @@ use tempfile::TempDir;
 use walkdir::WalkDir;
 
 use crate::error::{AtPath, Result, fault};
+use area::Area;
+
+const FOLDER: &str = ".grader";
+const MACHINES_AREA: &str = "/var/cache/grader";
+const PASSAGE: u32 = 0o711;
 
 /// Hashes parts so that moving a byte from one part to the next changes the key.
 #[derive(Clone, Default)]
@@ -98,47 +105,61 @@ impl<T: Clone> Memo<T> {
 }
 
 pub struct Cache {
-    root: PathBuf,
-    scratch: TempDir,
-    /// Held while this grader lives, which tells others to leave its scratch folder alone.
-    _lock: File,
+    own: Area,
+    /// In place of its own for builds and scratch folders, where programs may not enter the workspace.
+    machines: OnceLock<Area>,
 }
 
 impl Cache {
     pub fn open(workspace: &Path) -> Result<Self> {
-        let root = workspace.join(".grader");
-        for folder in ["builds", "results", "scratch"] {
-            fs::create_dir_all(root.join(folder)).writing(&root)?;
-        }
-        let root = root.canonicalize().writing(&root)?;
+        let root = workspace.join(FOLDER);
+        fs::create_dir_all(root.join("results")).writing(&root)?;
         if !root.join(".gitignore").exists() {
             fs::write(root.join(".gitignore"), "*\n").writing(&root)?;
         }
-        // Locks may not reach across a shared file system, so each host sweeps only its own folders.
-        let host = format!(
-            "{}-",
-            &Key::default()
-                .with(rustix::system::uname().nodename().to_bytes())
-                .finish()[..8]
-        );
-        sweep(&root.join("scratch"), &host);
-        let scratch = TempDir::with_prefix_in(host, root.join("scratch")).writing(&root)?;
-        let lock = File::open(scratch.path()).writing(&root)?;
-        let _ = lock.try_lock();
         Ok(Self {
-            root,
-            scratch,
-            _lock: lock,
+            own: Area::open(&root)?,
+            machines: OnceLock::new(),
         })
     }
 
+    /// Root's alone to list, and everyone's to pass through.
+    pub fn machines_area() -> Result<PathBuf> {
+        let root = Path::new(MACHINES_AREA);
+        for folder in [root.to_owned(), root.join("builds"), root.join("scratch")] {
+            fs::create_dir_all(&folder)
+                .and_then(|()| fs::set_permissions(&folder, Permissions::from_mode(PASSAGE)))
+                .writing(&folder)?;
+        }
+        root.canonicalize().writing(root)
+    }
+
+    pub fn move_to_machines_area(&self) -> Result<()> {
+        let area = Area::open(&Self::machines_area()?)?;
+        fs::set_permissions(area.scratch(), Permissions::from_mode(PASSAGE)).writing(&area.root)?;
+        self.machines.get_or_init(|| area);
+        Ok(())
+    }
+
     pub fn root(&self) -> &Path {
-        &self.root
+        &self.own.root
+    }
+
+    /// It holds the builds and the scratch folders.
+    pub fn area(&self) -> &Path {
+        &self.machines.get().unwrap_or(&self.own).root
     }
 
     /// A new folder that goes away with its handle.
     pub fn temporary(&self) -> Result<TempDir> {
-        TempDir::new_in(self.scratch.path()).writing(self.scratch.path())
+        let (area, mode) = self
+            .machines
+            .get()
+            .map_or((&self.own, 0o777), |area| (area, 0o700));
+        tempfile::Builder::new()
+            .permissions(Permissions::from_mode(mode))
+            .tempdir_in(area.scratch())
+            .writing(area.scratch())
     }
 
     /// The folder for `key`, which `fill` makes if it is not there as it was made. Unless `lasting`, it ends with this grader.
@@ -148,9 +169,10 @@ impl Cache {
         lasting: bool,
         fill: impl FnOnce(&Path) -> Result<()>,
     ) -> Result<PathBuf> {
-        let folder = self.root.join("builds").join(key);
+        let folder = self.area().join("builds").join(key);
         if lasting && folder.symlink_metadata().is_ok() {
             if is_intact(&folder) {
+                bound::note_use(&folder);
                 return Ok(folder);
             }
             let _ = fs::rename(&folder, self.temporary()?.path().join("damaged"));
@@ -183,7 +205,9 @@ impl Cache {
 
     /// The known results of one submission, by case key. A torn or damaged line is a result not known.
     pub fn results<T: DeserializeOwned>(&self, submission: &str) -> HashMap<String, T> {
-        let bytes = fs::read(self.root.join("results").join(submission)).unwrap_or_default();
+        let path = self.root().join("results").join(submission);
+        bound::note_use(&path);
+        let bytes = fs::read(path).unwrap_or_default();
         bytes
             .split(|&byte| byte == b'\n')
             .filter_map(|line| line.split_at_checked(8))
@@ -200,7 +224,7 @@ impl Cache {
         let file = OpenOptions::new()
             .create(true)
             .append(true)
-            .open(self.root.join("results").join(submission));
+            .open(self.root().join("results").join(submission));
         let _ = file.and_then(|mut file| {
             file.write_all(format!("\n{}{line}", checksum(line.as_bytes())).as_bytes())
         });
@@ -232,24 +256,4 @@ pub fn replace_file(path: &Path, bytes: &[u8]) -> Result<()> {
     write_file(&draft, bytes)
         .and_then(|()| fs::rename(&draft, path).writing(path))
         .inspect_err(|_| drop(fs::remove_file(&draft)))
-}
-
-/// Removes the scratch folders of graders that were killed.
-fn sweep(scratch: &Path, host: &str) {
-    for entry in fs::read_dir(scratch).into_iter().flatten().flatten() {
-        let age = entry
-            .metadata()
-            .and_then(|about| about.modified())
-            .ok()
-            .and_then(|time| time.elapsed().ok());
-        // A new folder is not locked yet.
-        let is_settled = age.is_some_and(|age| age > Duration::from_secs(60));
-        let is_ours = entry.file_name().to_string_lossy().starts_with(host);
-        if is_ours
-            && is_settled
-            && File::open(entry.path()).is_ok_and(|folder| folder.try_lock().is_ok())
-        {
-            let _ = fs::remove_dir_all(entry.path());
-        }
-    }
 }

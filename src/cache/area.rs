@@ -1,0 +1,75 @@
+//! A folder of builds, with a scratch folder for each grader that is using it.
+
+use std::{
+    fs::{self, File},
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use tempfile::TempDir;
+
+use super::{Key, bound};
+use crate::error::{AtPath, Result};
+
+pub struct Area {
+    pub root: PathBuf,
+    scratch: TempDir,
+    /// Held while this grader lives, which tells others to leave its scratch folder alone.
+    _lock: File,
+}
+
+fn host() -> String {
+    let name = Key::default().with(rustix::system::uname().nodename().to_bytes());
+    format!("{}-", &name.finish()[..8])
+}
+
+/// Whether its grader was killed. Locks may not reach across a shared file system, so of another host's only age tells.
+fn is_abandoned(scratch: &fs::DirEntry) -> bool {
+    let is_older = |seconds| bound::age(&scratch.path()) > Duration::from_secs(seconds);
+    match scratch.file_name().to_string_lossy().starts_with(&host()) {
+        // An older grader does not hold the area while it makes and locks its folder.
+        true => {
+            is_older(2) && File::open(scratch.path()).is_ok_and(|folder| folder.try_lock().is_ok())
+        }
+        false => is_older(3 * 24 * 3600),
+    }
+}
+
+/// The scratch folders of graders that were killed, and those of the ones that are running.
+pub fn scratch_folders(root: &Path) -> [Vec<PathBuf>; 2] {
+    let entries = fs::read_dir(root.join("scratch"))
+        .into_iter()
+        .flatten()
+        .flatten();
+    let (abandoned, live): (Vec<_>, Vec<_>) = entries.partition(is_abandoned);
+    [abandoned, live].map(|entries| entries.iter().map(fs::DirEntry::path).collect())
+}
+
+impl Area {
+    pub fn open(root: &Path) -> Result<Self> {
+        for folder in ["builds", "scratch"] {
+            fs::create_dir_all(root.join(folder)).writing(root)?;
+        }
+        let root = root.canonicalize().writing(root)?;
+        let _alone = bound::lock(&root);
+        let [abandoned, live] = scratch_folders(&root);
+        abandoned
+            .iter()
+            .for_each(|folder| drop(fs::remove_dir_all(folder)));
+        if live.is_empty() {
+            bound::trim(&root)?;
+        }
+        let scratch = TempDir::with_prefix_in(host(), root.join("scratch")).writing(&root)?;
+        let lock = File::open(scratch.path()).writing(&root)?;
+        let _ = lock.try_lock();
+        Ok(Self {
+            root,
+            scratch,
+            _lock: lock,
+        })
+    }
+
+    pub fn scratch(&self) -> &Path {
+        self.scratch.path()
+    }
+}

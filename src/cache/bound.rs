@@ -1,0 +1,154 @@
+//! Keeps the cache within its age and its size, and empties it on request. Nothing goes while another grader runs.
+
+use std::{
+    env,
+    fs::{self, File},
+    os::unix::fs::MetadataExt,
+    path::{Path, PathBuf},
+    time::{Duration, SystemTime},
+};
+
+use walkdir::WalkDir;
+
+use super::{FOLDER, MACHINES_AREA, area::scratch_folders, lock_folder};
+use crate::{
+    error::{AtPath, Result, usage},
+    model::MIB,
+};
+
+const HOUR: Duration = Duration::from_secs(3600);
+const MOST_AGE: Duration = Duration::from_secs(30 * 24 * 3600);
+const MOST_MIB: u64 = 2048;
+const LIMIT_VARIABLE: &str = "GRADER_CACHE_MIB";
+/// Its time is that of the last trimming, which walks the whole cache.
+const STAMP: &str = ".trimmed";
+
+pub fn age(path: &Path) -> Duration {
+    let modified = path.symlink_metadata().and_then(|about| about.modified());
+    modified
+        .ok()
+        .and_then(|time| time.elapsed().ok())
+        .unwrap_or_default()
+}
+
+pub fn note_use(entry: &Path) {
+    if age(entry) > HOUR {
+        let _ = File::open(entry).and_then(|file| file.set_modified(SystemTime::now()));
+    }
+}
+
+/// No grader starts on the area while this is held.
+pub fn lock(root: &Path) -> Option<File> {
+    Some(root.join("builds"))
+        .filter(|builds| builds.is_dir())
+        .and_then(|builds| lock_folder(&builds).ok())
+}
+
+fn entries(root: &Path, kind: &str) -> impl Iterator<Item = PathBuf> + use<> {
+    let found = fs::read_dir(root.join(kind))
+        .into_iter()
+        .flatten()
+        .flatten();
+    found
+        .filter(|entry| entry.file_name() != ".lock")
+        .map(|entry| entry.path())
+}
+
+fn bytes_on_disk(entry: &Path) -> u64 {
+    let parts = WalkDir::new(entry)
+        .follow_root_links(false)
+        .into_iter()
+        .flatten();
+    parts
+        .flat_map(|part| part.path().symlink_metadata())
+        .map(|about| about.blocks() * 512)
+        .sum()
+}
+
+fn remove(entry: &Path) -> std::io::Result<()> {
+    fs::remove_file(entry).or_else(|_| fs::remove_dir_all(entry))
+}
+
+/// Takes out what has long gone unused, and then the least recently used until the rest fits.
+pub fn trim(root: &Path) -> Result<()> {
+    let read = |text: String| {
+        text.trim().parse::<u64>().map_err(|_| {
+            usage!("{LIMIT_VARIABLE}={text}: write the cache's size as a whole number of MiB")
+        })
+    };
+    let stated = env::var(LIMIT_VARIABLE)
+        .ok()
+        .filter(|text| !text.is_empty())
+        .map(read)
+        .transpose()?;
+    let stamp = root.join(STAMP);
+    if stated.is_none() && stamp.exists() && age(&stamp) < HOUR {
+        return Ok(());
+    }
+    let mut all = Vec::from_iter(
+        ["builds", "results"]
+            .into_iter()
+            .flat_map(|kind| entries(root, kind))
+            .map(|entry| (age(&entry), entry)),
+    );
+    all.sort();
+    let (mut total, most) = (0, stated.unwrap_or(MOST_MIB).saturating_mul(MIB));
+    // What cannot be removed costs only space.
+    for (age, entry) in all {
+        total += bytes_on_disk(&entry);
+        if age > MOST_AGE || total > most {
+            let _ = remove(&entry);
+        }
+    }
+    // A job may still be waiting in Slurm's queue, so those go by age alone.
+    entries(root, "slurm")
+        .filter(|job| age(job) > MOST_AGE)
+        .for_each(|job| drop(remove(&job)));
+    let _ = fs::write(stamp, "\n");
+    Ok(())
+}
+
+pub struct Freed {
+    pub place: PathBuf,
+    pub bytes: u64,
+    pub builds: usize,
+    pub results: usize,
+}
+
+fn empty(root: &Path) -> Result<Freed> {
+    let _alone = lock(root);
+    let [abandoned, live] = scratch_folders(root);
+    if let Some(folder) = live.first() {
+        return Err(usage!(
+            "{}: another grader is using the cache; wait for it to end, or remove this folder if none is",
+            folder.display()
+        ));
+    }
+    let [builds, results] = ["builds", "results"].map(|kind| Vec::from_iter(entries(root, kind)));
+    let mut freed = Freed {
+        place: root.to_owned(),
+        builds: builds.len(),
+        results: results.len(),
+        bytes: 0,
+    };
+    for entry in [builds, results, abandoned]
+        .concat()
+        .into_iter()
+        .chain(entries(root, "slurm"))
+    {
+        freed.bytes += bytes_on_disk(&entry);
+        remove(&entry).writing(&entry)?;
+    }
+    Ok(freed)
+}
+
+/// The workspace's cache, and the machine's where this grader has builds there and none is running on it.
+pub fn clean(workspace: &Path) -> Result<Vec<Freed>> {
+    let own = empty(&workspace.join(FOLDER))?;
+    let machines =
+        Some(Path::new(MACHINES_AREA)).filter(|area| entries(area, "builds").next().is_some());
+    Ok([own]
+        .into_iter()
+        .chain(machines.and_then(|area| empty(area).ok()))
+        .collect())
+}
