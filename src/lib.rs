@@ -23,6 +23,7 @@ compile_error!(
 );
 
 mod authoring;
+mod autograder;
 mod cache;
 mod check;
 mod class;

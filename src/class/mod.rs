@@ -91,7 +91,7 @@ pub enum Graded {
     Delivered { has_fault: bool },
 }
 
-fn workspace_of(
+pub fn workspace_of(
     course: &Course,
     assignment: &Assignment,
     time_limit: Option<Duration>,

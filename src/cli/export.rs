@@ -11,6 +11,7 @@ use super::Outcome;
 use crate::{
     error::Result,
     export::{Destination, FORMATS, Format, Request},
+    model::Visibility,
     ui,
 };
 
@@ -34,6 +35,7 @@ fn format_parser() -> impl TypedValueParser<Value = Format> {
   grader export moodle --roster worksheet.csv --problem boardgame --scale
   grader export xlsx
   grader export feedback --to eml
+  grader export gradescope-autograder --assignment hw1 --visibility after_due_date
   grader run hand-in/; grader export gradescope")]
 pub struct Export {
     /// What to write
@@ -54,6 +56,12 @@ pub struct Export {
     /// Where `feedback` goes [default: the platform that the hand-ins came from, or else eml]
     #[arg(long, value_name = "WHERE")]
     to: Option<Destination>,
+    /// When `gradescope-autograder` shows the scored tests: visible, after_due_date or after_published [default: visible]
+    #[arg(long, value_name = "WHEN", value_parser = super::autograde::parse_visibility)]
+    visibility: Option<Visibility>,
+    /// The grader that `gradescope-autograder` packs [default: this one]
+    #[arg(long, value_name = "FILE")]
+    binary: Option<PathBuf>,
     /// Only this problem (repeatable; all by default)
     #[arg(long = "problem", short, value_name = "NAME")]
     problems: Vec<String>,
@@ -72,6 +80,8 @@ impl Export {
             column: self.column,
             scale: self.scale,
             to: self.to,
+            binary: self.binary,
+            visibility: self.visibility,
             problems: self.problems,
             out: self.out,
         };

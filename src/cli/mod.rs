@@ -1,5 +1,6 @@
 //! The command line: one file a command, and the exit statuses.
 
+mod autograde;
 mod batch;
 mod clean;
 mod compare;
@@ -65,6 +66,8 @@ enum Command {
     Merge(merge::Merge),
     Doctor(doctor::Doctor),
     Clean(clean::Clean),
+    #[command(hide = true)]
+    Autograde(autograde::Autograde),
     /// Print a shell's completion script
     #[command(after_help = "Examples:
   grader completions bash > ~/.local/share/bash-completion/completions/grader
@@ -116,6 +119,7 @@ fn execute(command: Command) -> Result<Outcome> {
         Command::Generate(command) => command.execute(),
         Command::Merge(command) => command.execute(),
         Command::Clean(command) => command.execute(),
+        Command::Autograde(command) => command.execute(),
         Command::Doctor(command) => command.execute(),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -50,7 +50,7 @@ fn score_line(run: &Run, told: &mut Told) -> Result<Vec<u8>> {
             .map(|score| Points::new(score.value() * kept.unwrap_or(1.0)));
         (format!("{prefix}tier{}", tier.tier), json!(score))
     };
-    let line = json!({ "scores": run.tiers().map(score).collect::<Map<_, _>>() });
+    let line = json!({ "scores": run.report.tiers().map(score).collect::<Map<_, _>>() });
     told.lines.extend(
         run.report
             .problems

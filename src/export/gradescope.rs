@@ -2,9 +2,12 @@
 
 use serde_json::{Value, json};
 
-use super::{Format, Make, Run};
+use super::{Format, Make};
 use crate::{
-    model::{CaseResult, Points, ProblemInfo, TierResult, Verdict},
+    model::{
+        CaseResult, Points, ProblemInfo, Report, Status, StudentResult, TierResult, Verdict,
+        Visibility,
+    },
     report::{pages::told_to_student, scores},
 };
 
@@ -12,7 +15,7 @@ pub const FORMAT: Format = Format {
     name: "gradescope",
     about: "The last `grader run`, as Gradescope's results.json",
     file: "gradescope.json",
-    make: Make::FromRun(|run, _| Ok(format!("{:#}\n", results(run)).into_bytes())),
+    make: Make::FromRun(|run, _| Ok(format!("{:#}\n", results(&run.report)).into_bytes())),
 };
 
 fn of_tier(problem: &ProblemInfo, tier: &TierResult) -> Value {
@@ -72,8 +75,7 @@ fn tests((problem, tier): (&ProblemInfo, &TierResult)) -> Vec<Value> {
 }
 
 /// Students read this, so it holds no more than their feedback page.
-fn results(run: &Run) -> Value {
-    let report = &run.report;
+fn results(report: &Report) -> Value {
     let notes = report.results.iter().flat_map(|result| {
         let breaches =
             String::from_iter(result.breaches.iter().map(|breach| format!("\n{breach}")));
@@ -95,6 +97,64 @@ fn results(run: &Run) -> Value {
         "output_format": "text",
         "test_output_format": "text",
         "test_name_format": "text",
-        "tests": run.tiers().flat_map(tests).collect::<Vec<_>>(),
+        "tests": report.tiers().flat_map(tests).collect::<Vec<_>>(),
     })
+}
+
+/// A sample has a status and no score.
+fn of_sample(problem: &ProblemInfo, case: &CaseResult) -> Value {
+    let shows_output = !case.for_staff_only;
+    let details = [&case.diff, &case.talk, &case.debug]
+        .into_iter()
+        .flatten()
+        .filter(|_| shows_output);
+    let told = format!("{} {}", case.verdict, told_to_student(case, true));
+    json!({
+        "name": format!("{}, sample {}", problem.title, case.name),
+        "status": if case.verdict == Verdict::Accepted { "passed" } else { "failed" },
+        "output": Vec::from_iter([told].into_iter().chain(details.cloned())).join("\n").trim_end(),
+        "visibility": Visibility::Visible,
+    })
+}
+
+/// What students can always see of a problem: whether it was found and builds, and its samples.
+fn checks(problem: &ProblemInfo, result: &StudentResult) -> Vec<Value> {
+    let failed = |what: &str, output: &str| json!({"name": format!("{}: {what}", problem.title), "status": "failed", "output": output, "visibility": Visibility::Visible});
+    match &result.compile_output {
+        _ if result.status == Status::Missing => {
+            let mut missing = failed(
+                "no file was found",
+                &format!("Nothing was handed in for {}.", problem.name),
+            );
+            (missing["score"], missing["max_score"]) = (0.into(), json!(result.max_score));
+            vec![missing]
+        }
+        Some(words) => vec![failed("the code does not compile", words)],
+        None => {
+            let is_open = |case: &&CaseResult| case.is_open(true);
+            result
+                .samples
+                .iter()
+                .filter(is_open)
+                .map(|case| of_sample(problem, case))
+                .collect()
+        }
+    }
+}
+
+/// `visibility` is for the scored tests that state none of their own.
+pub fn for_autograder(report: &Report, visibility: Visibility) -> Value {
+    let mut all = results(report);
+    let of_result = |result: &StudentResult| Some(checks(report.problem(&result.problem)?, result));
+    if let Some(tests) = all["tests"].as_array_mut() {
+        for test in tests
+            .iter_mut()
+            .filter(|test| test.get("visibility").is_none())
+        {
+            test["visibility"] = json!(visibility);
+        }
+        tests.splice(0..0, report.results.iter().filter_map(of_result).flatten());
+    }
+    all["stdout_visibility"] = json!(Visibility::Hidden);
+    all
 }

@@ -6,7 +6,8 @@ mod canvas;
 mod columns;
 mod feedback;
 mod gradebook;
-mod gradescope;
+pub mod gradescope;
+mod gradescope_autograder;
 mod mail;
 mod moodle;
 mod source;
@@ -16,22 +17,24 @@ mod xlsx;
 use std::{io::Write, path::PathBuf};
 
 use crate::{
+    autograder::Packed,
     course::Course,
     error::{Result, usage},
-    model::Told,
+    model::{Told, Visibility},
     report::Store,
 };
 use source::{Class, Run};
 
 pub use feedback::Destination;
 
-pub const FORMATS: [Format; 7] = [
+pub const FORMATS: [Format; 8] = [
     canvas::FORMAT,
     moodle::FORMAT,
     brightspace::FORMAT,
     xlsx::FORMAT,
     feedback::FORMAT,
     gradescope::FORMAT,
+    gradescope_autograder::FORMAT,
     autolab::FORMAT,
 ];
 
@@ -49,6 +52,7 @@ enum Make {
     FromClass(fn(&Class, &mut Told) -> Result<Vec<u8>>),
     Several(fn(&Class, &mut Told) -> Result<Written>),
     FromRun(fn(&Run, &mut Told) -> Result<Vec<u8>>),
+    FromProblems(fn(&Request, &mut Told) -> Result<Packed>),
 }
 
 /// By their names in the reports' folder.
@@ -73,7 +77,7 @@ impl Written {
 pub fn gradebook_files() -> impl Iterator<Item = &'static str> {
     FORMATS
         .into_iter()
-        .filter(|format| !matches!(format.make, Make::FromRun(_)))
+        .filter(|format| matches!(format.make, Make::FromClass(_) | Make::Several(_)))
         .map(|format| format.file)
         .chain([mail::FOLDER])
 }
@@ -87,6 +91,8 @@ pub struct Request {
     pub scale: bool,
     /// Where the hand-ins came from, if `None`.
     pub to: Option<Destination>,
+    pub binary: Option<PathBuf>,
+    pub visibility: Option<Visibility>,
     pub problems: Vec<String>,
     pub out: Option<PathBuf>,
 }
@@ -105,8 +111,19 @@ impl Request {
     }
 
     pub fn write(&self) -> Result<Told> {
-        if self.to.is_some() && self.format.name != feedback::FORMAT.name {
-            return Err(usage!("--to is for `grader export feedback`; leave it out"));
+        let autograder = gradescope_autograder::FORMAT.name;
+        let own_options = [
+            ("--to", self.to.is_some(), feedback::FORMAT.name),
+            ("--binary", self.binary.is_some(), autograder),
+            ("--visibility", self.visibility.is_some(), autograder),
+        ];
+        if let Some((option, _, format)) = own_options
+            .into_iter()
+            .find(|&(_, is_given, format)| is_given && format != self.format.name)
+        {
+            return Err(usage!(
+                "{option} is for `grader export {format}`; leave it out"
+            ));
         }
         let mut told = Told::default();
         let one = |bytes| Written::one(self.format.file, bytes);
@@ -115,6 +132,9 @@ impl Request {
                 self.of_class(&mut told, |class, told| make(class, told).map(one))?
             }
             Make::Several(make) => self.of_class(&mut told, make)?,
+            Make::FromProblems(make) => {
+                make(self, &mut told).map(|packed| (packed.folder, one(packed.bytes)))?
+            }
             Make::FromRun(make) => {
                 let folder = self
                     .out

@@ -10,7 +10,7 @@ use crate::{
     class::{freshness::Standing, plan, questions},
     course::{Assignment, Course, Wanted, problem_name},
     error::{Result, fault, suggest, usage},
-    model::{ProblemInfo, Report, Status, StudentResult, TierResult},
+    model::{Report, Status},
     report::{Store, history::History},
     text,
 };
@@ -134,15 +134,5 @@ impl<'r> Run<'r> {
         } else {
             usage!("{words}")
         })
-    }
-
-    pub fn tiers(&self) -> impl Iterator<Item = (&ProblemInfo, &TierResult)> {
-        let with_problem = |result: &'_ StudentResult| self.report.problem(&result.problem);
-        let results = self
-            .report
-            .results
-            .iter()
-            .filter_map(move |result| Some((with_problem(result)?, result)));
-        results.flat_map(|(problem, result)| result.tiers.iter().map(move |tier| (problem, tier)))
     }
 }

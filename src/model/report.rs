@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{LatePolicy, Points, RubricItem, Status, StudentResult, Verdict};
+use super::{LatePolicy, Points, RubricItem, Status, StudentResult, TierResult, Verdict};
 
 pub(crate) const REPORT_FORMAT: u32 = 1;
 
@@ -86,6 +86,15 @@ impl Report {
         self.results
             .iter()
             .filter(move |result| result.problem == problem)
+    }
+
+    pub(crate) fn tiers(&self) -> impl Iterator<Item = (&ProblemInfo, &TierResult)> {
+        let with_problem = |result: &'_ StudentResult| self.problem(&result.problem);
+        let results = self
+            .results
+            .iter()
+            .filter_map(move |result| Some((with_problem(result)?, result)));
+        results.flat_map(|(problem, result)| result.tiers.iter().map(move |tier| (problem, tier)))
     }
 
     pub(crate) fn keep_problems(&mut self, is_kept: impl Fn(&str) -> bool) {

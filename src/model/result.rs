@@ -415,6 +415,17 @@ pub(crate) enum Visibility {
     AfterPublished,
 }
 
+impl Visibility {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Visible => "visible",
+            Self::Hidden => "hidden",
+            Self::AfterDueDate => "after_due_date",
+            Self::AfterPublished => "after_published",
+        }
+    }
+}
+
 /// How one method failed in one case.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct MethodLoss {

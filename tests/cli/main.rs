@@ -26,6 +26,7 @@ mod similar;
 mod slips;
 mod term;
 
+mod autograder;
 mod browser;
 mod by_method;
 mod interactive;

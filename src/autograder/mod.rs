@@ -1,0 +1,257 @@
+//! Gradescope's autograder: the zip that it takes, and what the grader in that zip does with one submission.
+
+mod packages;
+mod submission;
+
+use std::{
+    fs,
+    io::{Cursor, Write},
+    os::unix::fs::MetadataExt,
+    path::{Path, PathBuf},
+};
+
+use elf::{ElfBytes, endian::AnyEndian};
+use walkdir::WalkDir;
+use zip::{ZipWriter, write::SimpleFileOptions};
+
+use crate::{
+    Workspace,
+    class::workspace_of,
+    course::{Assignment, Course, Flags, is_chosen, late::Rate},
+    error::{AtPath, Result, fault, refuse_all, usage},
+    judge::OVERHEAD_MIB,
+    model::{Points, Told, Visibility},
+    problem::Problem,
+    text,
+};
+
+pub use submission::grade;
+
+/// The staff's own installing, which runs after ours.
+const OWN_SETUP: &str = "gradescope-setup.sh";
+/// Ubuntu 22.04's.
+const NEWEST_GLIBC: u32 = 35;
+
+pub struct Order<'o> {
+    pub root: &'o Path,
+    pub assignment: Option<String>,
+    pub problems: &'o [String],
+    /// The running one, if `None`.
+    pub binary: Option<&'o Path>,
+    /// Of the scored tests.
+    pub visibility: Visibility,
+    pub out: Option<&'o Path>,
+}
+
+pub struct Packed {
+    /// That of the assignment's reports.
+    pub folder: PathBuf,
+    pub bytes: Vec<u8>,
+}
+
+/// Refuses a binary that cannot start there, and warns of one that may not.
+fn check_binary(path: &Path, bytes: &[u8]) -> Result<Option<String>> {
+    let fix = "name the x86-64 release's binary with --binary";
+    let file = ElfBytes::<AnyEndian>::minimal_parse(bytes).ok();
+    let Some(file) = file.filter(|file| file.ehdr.e_machine == elf::abi::EM_X86_64) else {
+        return Err(usage!(
+            "{}: Gradescope runs only programs for x86-64 Linux; {fix}",
+            path.display()
+        ));
+    };
+    let section = file.section_header_by_name(".dynstr").ok().flatten();
+    let names = section
+        .and_then(|header| file.section_data(&header).ok())
+        .map_or(&[][..], |(names, _)| names);
+    let minor = |name: &[u8]| {
+        str::from_utf8(name.strip_prefix(b"GLIBC_2.")?)
+            .ok()?
+            .split('.')
+            .next()?
+            .parse::<u32>()
+            .ok()
+    };
+    let needed = names.split(|&byte| byte == 0).filter_map(minor).max();
+    Ok(needed.filter(|&minor| minor > NEWEST_GLIBC).map(|minor| {
+        format!("this grader needs glibc 2.{minor}, which Ubuntu 22.04 lacks; choose a newer base image on Gradescope, or {fix}")
+    }))
+}
+
+fn quoted<'w>(words: impl IntoIterator<Item = &'w str>) -> Result<String> {
+    shlex::try_join(words)
+        .map_err(|cause| usage!("a problem's name cannot stand in a script: {cause}"))
+}
+
+fn setup_script(problems: &[&Problem], workspace: &Workspace) -> Result<String> {
+    let has_reference = |problem: &&&Problem| {
+        problem
+            .kit
+            .solutions
+            .iter()
+            .any(|solution| solution.is_reference)
+    };
+    let proven = problems
+        .iter()
+        .filter(has_reference)
+        .map(|problem| problem.name.as_str());
+    Ok(include_str!("setup.sh")
+        .replace(
+            "@PACKAGES@",
+            &quoted(packages::needed(problems, &workspace.languages))?,
+        )
+        .replace("@PROBLEMS@", &quoted(proven)?))
+}
+
+fn run_script(assignment: &Assignment, visibility: Visibility) -> Result<String> {
+    let ignored = assignment
+        .ignore_methods
+        .iter()
+        .flat_map(|name| ["--ignore-method", name]);
+    let options = ["--visibility", visibility.word()]
+        .into_iter()
+        .chain(ignored)
+        .chain(assignment.accept_outputs.then_some("--accept-outputs"));
+    Ok(include_str!("run_autograder").replace("@OPTIONS@", &quoted(options)?))
+}
+
+struct Archive(ZipWriter<Cursor<Vec<u8>>>);
+
+impl Archive {
+    fn add(&mut self, name: &str, bytes: &[u8], is_program: bool) -> Result<()> {
+        let options = SimpleFileOptions::default()
+            .compression_level(Some(1))
+            .unix_permissions(if is_program { 0o755 } else { 0o644 });
+        let added = self
+            .0
+            .start_file(name, options)
+            .and_then(|()| Ok(self.0.write_all(bytes)?));
+        added.map_err(|cause| fault!("{name}: cannot put it in the zip: {cause}"))
+    }
+
+    /// What a link leads to comes along, since it will not be there.
+    fn add_folder(&mut self, name: &str, folder: &Path) -> Result<()> {
+        let entries = WalkDir::new(folder)
+            .follow_links(true)
+            .sort_by_file_name()
+            .into_iter();
+        for entry in entries.filter_entry(|entry| entry.file_name() != ".git") {
+            let entry = entry.reading(folder)?;
+            let (path, about) = (entry.path(), entry.path().metadata().reading(entry.path())?);
+            let inner = Path::new(name).join(path.strip_prefix(folder).unwrap_or(path));
+            let inner = inner
+                .to_str()
+                .ok_or("its name is not UTF-8")
+                .reading(path)?;
+            match about.is_dir() {
+                true => self
+                    .0
+                    .add_directory(inner, SimpleFileOptions::default())
+                    .writing(path)?,
+                false => self.add(
+                    inner,
+                    &fs::read(path).reading(path)?,
+                    about.mode() & 0o100 != 0,
+                )?,
+            }
+        }
+        Ok(())
+    }
+}
+
+fn advice(problems: &[&Problem], assignment: &Assignment, told: &mut Told) {
+    let points: Points = problems
+        .iter()
+        .flat_map(|problem| &problem.tiers)
+        .map(|tier| Points::new(tier.points))
+        .sum();
+    let memory = problems
+        .iter()
+        .map(|problem| problem.allowance.limits.memory_mib)
+        .max()
+        .unwrap_or(0)
+        + OVERHEAD_MIB;
+    told.lines.push(format!(
+        "It grades {}. On Gradescope, set the autograder's points to {points}, and give its container {memory} MiB of memory or more.",
+        text::listed(problems.iter().map(|problem| &problem.name))
+    ));
+    told.lines.push(format!("It installs the languages, but no package such as numpy; put such commands in {OWN_SETUP}. It holds the answers, so keep it from students."));
+    let rubrics = problems
+        .iter()
+        .filter_map(|problem| problem.info(|_| true).rubric_left_out());
+    told.warnings
+        .extend(rubrics.map(|words| format!("{words} Turn on manual grading for that.")));
+    told.warnings
+        .extend((assignment.late.rate != Rate::None).then(|| {
+            "it takes off nothing for lateness; set the deadline and any penalty on Gradescope"
+                .into()
+        }));
+}
+
+impl Order<'_> {
+    pub fn pack(self, told: &mut Told) -> Result<Packed> {
+        let course = Course::read(self.root)?;
+        let flags = Flags {
+            assignment: self.assignment,
+            problems: self.problems.to_vec(),
+            ..Flags::default()
+        };
+        let assignment = course
+            .find(&flags.wanted())?
+            .cloned()
+            .unwrap_or_else(|| flags.unnamed(&course));
+        let workspace = workspace_of(&course, &assignment, None)?;
+        let problems = Vec::from_iter(
+            workspace
+                .problems
+                .iter()
+                .filter(|problem| is_chosen(self.problems, &problem.name)),
+        );
+        refuse_all(
+            problems
+                .iter()
+                .filter_map(|problem| problem.kit.unfinished.clone())
+                .collect(),
+        )?;
+        let binary_path = self.binary.unwrap_or(Path::new("/proc/self/exe"));
+        let binary = fs::read(binary_path).reading(binary_path)?;
+        told.warnings.extend(check_binary(binary_path, &binary)?);
+
+        let mut archive = Archive(ZipWriter::new(Cursor::default()));
+        archive.add(
+            "setup.sh",
+            setup_script(&problems, &workspace)?.as_bytes(),
+            true,
+        )?;
+        archive.add(
+            "run_autograder",
+            run_script(&assignment, self.visibility)?.as_bytes(),
+            true,
+        )?;
+        archive.add("grader", &binary, true)?;
+        if self.root.join(OWN_SETUP).exists() {
+            archive.add(
+                OWN_SETUP,
+                text::read(&self.root.join(OWN_SETUP))?.as_bytes(),
+                true,
+            )?;
+        }
+        for problem in &problems {
+            archive.add_folder(
+                &format!("course/problems/{}", problem.name),
+                &problem.folder,
+            )?;
+        }
+        if self.root.join("languages").is_dir() {
+            archive.add_folder("course/languages", &self.root.join("languages"))?;
+        }
+        advice(&problems, &assignment, told);
+        let bytes = archive
+            .0
+            .finish()
+            .map_err(|cause| fault!("cannot make the zip: {cause}"))?;
+        Ok(Packed {
+            folder: course.reports(assignment.name.as_deref(), self.out),
+            bytes: bytes.into_inner(),
+        })
+    }
+}

@@ -1,0 +1,85 @@
+//! Grades the one submission of an autograder's run.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use crate::{
+    Workspace,
+    cache::replace_file,
+    class::questions,
+    error::{Result, fault},
+    export::gradescope,
+    grading::{Grading, Settings},
+    judge::Entry,
+    model::{Person, Report, Status, Visibility},
+    submission::read_one,
+};
+
+const OUR_FAULT: &str = "The autograder could not finish. That is no fault of yours, and this is not your score. Please tell the staff.";
+
+/// Gradescope takes a file with neither a score nor tests for a run that failed.
+fn write_without_score(path: &Path, words: &str) -> Result<()> {
+    write(
+        path,
+        &json!({"output": words, "output_format": "text", "stdout_visibility": "hidden"}),
+    )
+}
+
+fn write(path: &Path, results: &Value) -> Result<()> {
+    replace_file(path, format!("{results:#}\n").as_bytes())
+}
+
+/// Unlike a plain run, it has a result for a problem without a file, so that the maximum is the same for everyone.
+fn graded(workspace: &Workspace, settings: Settings, hand_in: &Path) -> Result<Report> {
+    let grading = Grading::new(workspace, settings)?;
+    let (judge, reader, prepared) = (grading.judge()?, grading.reader()?, grading.prepared());
+    let handed = grading.handed(&read_one(&reader, hand_in)?);
+    let entry = |(prepared, work)| Entry {
+        student: handed.student.clone(),
+        person: Person::default(),
+        prepared,
+        work,
+    };
+    let entries = prepared
+        .iter()
+        .zip(handed.works.clone())
+        .map(entry)
+        .collect();
+    Ok(grading.report("run", judge.grade(entries)))
+}
+
+/// Until there is a score, `results` says that there is none, however this ends. An error is for the staff's log.
+pub fn grade(
+    workspace: impl FnOnce() -> Result<Workspace>,
+    settings: Settings,
+    hand_in: &Path,
+    results: &Path,
+    visibility: Visibility,
+) -> Result<()> {
+    write_without_score(results, OUR_FAULT)?;
+    let report = graded(&workspace()?, settings, hand_in)?;
+    if report.results.iter().all(|result| result.score.is_some()) {
+        return write(results, &gradescope::for_autograder(&report, visibility));
+    }
+    // The student can mend an unclear hand-in, and needs no word that is meant for the staff.
+    let unclear = report
+        .results
+        .iter()
+        .filter(|result| result.status == Status::Unreadable && result.program.is_none());
+    let titles = Vec::from_iter(
+        unclear
+            .filter_map(|result| report.problem(&result.problem))
+            .map(|problem| problem.name.as_str()),
+    );
+    if !report.has_fault() && !titles.is_empty() {
+        write_without_score(
+            results,
+            &format!(
+                "There is no score yet: the autograder could not open your files, or tell which is your work on {}. Hand in again, with only your own source files, and one program named after each problem.",
+                titles.join(" and ")
+            ),
+        )?;
+    }
+    Err(fault!("{}", questions::unscored(&report).join("\n")))
+}
