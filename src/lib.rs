@@ -33,6 +33,7 @@ mod doctor;
 mod error;
 mod export;
 mod grading;
+mod handout;
 mod interrupt;
 mod judge;
 mod language;

@@ -56,7 +56,7 @@ impl Kind {
             }
             Self::Suite => {
                 &templates!("suite": "problem.toml", "solutions/reference/shapes.py", "statement.md",
-                "suite/test_shapes.py")
+                "suite/test_samples.py", "suite/test_shapes.py")
             }
             Self::Interactive => {
                 &templates!("interactive": "problem.toml", "samples/example.in", "solutions/reference.py",

@@ -16,7 +16,7 @@ pub enum Loose {
 }
 
 /// Without blanks at their ends, and without the empty ones at the end.
-fn lines(text: &[u8]) -> Vec<&[u8]> {
+pub fn lines(text: &[u8]) -> Vec<&[u8]> {
     let text = trim_line(text);
     text.split(|&byte| byte == b'\n')
         .map(trim_line)
@@ -61,7 +61,7 @@ fn unordered(expected: &[u8], actual: &[u8]) -> Option<(String, String)> {
 }
 
 /// Whether `text[start..end]` is no mere piece of a word or a number, as `3` is of `13`, `-3` and `3.5`.
-fn stands_alone(text: &[u8], start: usize, end: usize) -> bool {
+pub fn stands_alone(text: &[u8], start: usize, end: usize) -> bool {
     let at = |index: Option<usize>| {
         index
             .and_then(|index| text.get(index))

@@ -8,7 +8,7 @@ pub mod values;
 use serde_json::Value;
 
 pub use loose::Loose;
-pub use tokens::{Tokens, Tolerance};
+pub use tokens::{Tokens, Tolerance, is_space};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Rule {

@@ -33,7 +33,7 @@ pub struct Tokens {
 }
 
 /// Unlike `is_ascii_whitespace`, this has the vertical tab.
-fn is_space(byte: u8) -> bool {
+pub fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t'..=b'\r')
 }
 
@@ -55,10 +55,13 @@ fn number(token: &[u8]) -> Option<f64> {
 }
 
 impl Tokens {
+    /// The value of an answer's word, where any number close to it will do.
+    pub fn tolerant_number(&self, wanted: &[u8]) -> Option<f64> {
+        (self.tolerance != Tolerance::default()).then(|| number(wanted))?
+    }
+
     fn same(&self, wanted: &[u8], given: &[u8]) -> bool {
-        if self.tolerance != Tolerance::default()
-            && let Some(wanted) = number(wanted)
-        {
+        if let Some(wanted) = self.tolerant_number(wanted) {
             return number(given).is_some_and(|given| self.tolerance.accepts(wanted, given));
         }
         if self.ignore_case {

@@ -5,6 +5,7 @@ mod compare;
 mod doctor;
 mod export;
 mod generate;
+mod handout;
 mod import;
 mod init;
 mod merge;
@@ -60,6 +61,7 @@ enum Command {
     Init(init::Init),
     New(new::New),
     Starter(starter::Starter),
+    Handout(handout::Handout),
     Generate(generate::Generate),
     Merge(merge::Merge),
     Doctor(doctor::Doctor),
@@ -111,6 +113,7 @@ fn execute(command: Command) -> Result<Outcome> {
         Command::Init(command) => command.execute(),
         Command::New(command) => command.execute(),
         Command::Starter(command) => command.execute(),
+        Command::Handout(command) => command.execute(),
         Command::Generate(command) => command.execute(),
         Command::Merge(command) => command.execute(),
         Command::Doctor(command) => command.execute(),

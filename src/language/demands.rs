@@ -10,7 +10,7 @@ use crate::{
 const SILENCERS: [&str; 3] = ["-w", "-nowarn", "--cap-lints=allow"];
 
 /// A build command with a problem's flags, and without the words that would undo them or be given twice.
-pub(super) fn with_flags(mut command: Vec<String>, flags: &[String]) -> Vec<String> {
+pub fn with_flags(mut command: Vec<String>, flags: &[String]) -> Vec<String> {
     let asks_for_warnings = flags.iter().any(|flag| {
         [
             "-W",

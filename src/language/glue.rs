@@ -43,6 +43,11 @@ impl Glue {
         self.lines.push(Choice { rank, ways });
     }
 
+    /// Each line's rank and ways.
+    pub fn choices(&self) -> impl Iterator<Item = (usize, &[String])> {
+        self.lines.iter().map(|line| (line.rank, &line.ways[..]))
+    }
+
     pub fn text(&self) -> String {
         self.lines
             .iter()

@@ -19,7 +19,7 @@ mod script;
 pub mod snippet;
 pub mod stacks;
 mod staff_driver;
-mod stage;
+pub mod stage;
 pub mod suite;
 mod support;
 mod target;
@@ -37,9 +37,11 @@ use crate::{
 };
 
 pub use build::{Build, Builder};
+pub use demands::with_flags;
 pub use dialect::Driver;
 pub use executable::{Executable, Mode};
 pub use python::is_standard_module;
+pub use rust::suite::{Package, is_module};
 pub use staff_driver::StaffDriver;
 pub use target::Target;
 
@@ -64,13 +66,13 @@ pub struct Language {
     shared_run: Vec<String>,
     locate: Vec<String>,
     sampling_flags: Vec<String>,
-    env: BTreeMap<String, String>,
+    pub env: BTreeMap<String, String>,
     lists: BTreeMap<String, Vec<String>>,
     stack: Option<u64>,
     pub memory_overhead: u64,
     out_of_memory: Vec<String>,
     machine_faults: Vec<String>,
-    crash_starts: Vec<String>,
+    pub crash_starts: Vec<String>,
     precompile: Option<Precompile>,
     self_test: Option<SelfTest>,
 }
@@ -143,6 +145,15 @@ impl Language {
         self.grammar()
             .map(|grammar| Outline::of(grammar, text))
             .unwrap_or_default()
+    }
+
+    /// The options in its commands to build and to run, but for those that depend on the machine.
+    pub fn fixed_options(&self) -> [Vec<String>; 2] {
+        [&self.build, &self.run].map(|command| {
+            let mut words = template::Variables::default().fill_command(command, &self.lists);
+            words.retain(|word| word.starts_with('-') && !word.contains('{'));
+            words
+        })
     }
 
     pub fn is_installed(&self) -> bool {

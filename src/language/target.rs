@@ -23,7 +23,7 @@ pub struct Target<'a> {
     is_for_sampling: bool,
     flags: Option<&'a BTreeMap<String, Vec<String>>>,
     pub lib_label: String,
-    pub(super) java_files: Vec<File>,
+    pub java_files: Vec<File>,
     pub(super) key: String,
 }
 
@@ -38,7 +38,7 @@ impl<'a> Target<'a> {
     }
 
     /// The problem's own, without the sanitizers'.
-    pub(super) fn stated_flags(&self, language: &Language) -> &'a [String] {
+    pub fn stated_flags(&self, language: &Language) -> &'a [String] {
         self.flags
             .and_then(|flags| flags.get(&language.id))
             .map_or(&[], Vec::as_slice)

@@ -39,6 +39,7 @@ mod suites;
 
 mod authoring;
 mod checkers;
+mod handout;
 mod import;
 mod kattis;
 mod stress;

@@ -2,7 +2,7 @@
 
 mod glue;
 mod snippet;
-mod suite;
+pub mod suite;
 
 use super::{
     c::CRASH,

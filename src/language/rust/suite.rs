@@ -1,6 +1,6 @@
 //! Rust's `#[test]`, built as cargo builds it: the hand-in as a library, and each file of tests as a program.
 
-use std::{path::Path, sync::LazyLock};
+use std::{borrow::Cow, path::Path, sync::LazyLock};
 
 use regex::Regex;
 
@@ -21,14 +21,14 @@ use crate::{
 };
 
 /// What the staff's `Cargo.toml` says, where there is one.
-struct Package {
-    name: Option<String>,
-    version: String,
-    edition: Option<String>,
+pub struct Package {
+    pub name: Option<String>,
+    pub version: String,
+    pub edition: Option<String>,
 }
 
 impl Package {
-    fn of(files: &[&File]) -> Self {
+    pub fn of(files: &[&File]) -> Self {
         let manifest = files
             .iter()
             .find(|file| base_name(&file.name) == "Cargo.toml");
@@ -89,10 +89,30 @@ impl Tester for Rust {
     }
 }
 
+/// Whether a file of tests is a module of the hand-in, and not a program of its own.
+pub fn is_module(test: &str, own: &[Source]) -> bool {
+    static IS_MODULE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^use (super|crate)::"));
+    let is_declared = |own: &Source| test.contains(&format!("mod {};", stem(&own.name)));
+    IS_MODULE.is_match(test) && !own.iter().any(is_declared)
+}
+
 impl Package {
+    /// The name under which these tests use the hand-in as a library, if they do.
+    pub fn library_used_by(&self, tests: &[(&str, Cow<str>)]) -> Option<String> {
+        let name = self
+            .name
+            .clone()
+            .or_else(|| tests.iter().find_map(|(_, text)| crate_used_by(text)));
+        name.filter(|name| {
+            tests.iter().any(|(_, text)| {
+                text::words(text).any(|word| word == name)
+                    && !text.contains(&format!("mod {name};"))
+            })
+        })
+    }
+
     fn build(&self, bench: &Bench, edition: &str, folder: &Path) -> Result<Built> {
         static OWN_TEST: LazyLock<Regex> = LazyLock::new(|| pattern(r"#\[(cfg\(test\)|test)\]"));
-        static IS_MODULE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^use (super|crate)::"));
         let (staff, draft) = (bench.staff(), bench.builder.cache.temporary()?);
         let own = Vec::from_iter(bench.own.iter().map(|file| {
             Source {
@@ -151,16 +171,7 @@ impl Package {
         };
 
         let tests = Vec::from_iter(bench.suite.test_texts());
-        let name = self
-            .name
-            .clone()
-            .or_else(|| tests.iter().find_map(|(_, text)| crate_used_by(text)));
-        let name = name.filter(|name| {
-            tests.iter().any(|(_, text)| {
-                text::words(text).any(|word| word == name)
-                    && !text.contains(&format!("mod {name};"))
-            })
-        });
+        let name = self.library_used_by(&tests);
         if let Some(name) = &name
             && let Some(words) = compile(words([
                 "-Copt-level=2",
@@ -178,10 +189,7 @@ impl Package {
         for (number, (file, text)) in tests.iter().enumerate() {
             let program = format!("tests{number}");
             let mut more = words(["--test", "--crate-name=tests", "-o", &program]);
-            let declares_own = own
-                .iter()
-                .any(|own| text.contains(&format!("mod {};", stem(&own.name))));
-            if IS_MODULE.is_match(text) && !declares_own {
+            if is_module(text, &own) {
                 let up = "../".repeat(root.name.matches('/').count());
                 let joined = format!(
                     "{}\n#[path = \"{up}{file}\"] mod {};\n",

@@ -4,9 +4,6 @@ from shapes import area
 
 
 class Shapes(unittest.TestCase):
-    def test_example(self):
-        self.assertEqual(area(2, 3), 6)
-
     def test_area_of_a_square(self):
         self.assertEqual(area(7, 7), 49)
 

@@ -1,0 +1,92 @@
+//! The self-check of each language, as one file.
+
+use std::collections::BTreeSet;
+
+use super::file;
+use crate::{language::Driver, problem::File};
+
+macro_rules! source {
+    ($name:literal) => {
+        include_str!(concat!("check/", $name))
+    };
+}
+
+/// `java Check.java` reads one file, in which the imports come first.
+fn java() -> String {
+    let all = [
+        source!("java/Check.java"),
+        source!("java/CheckBuild.java"),
+        source!("java/CheckPatterns.java"),
+        source!("java/CheckPlan.java"),
+    ]
+    .join("\n");
+    let (imports, rest): (Vec<_>, Vec<_>) =
+        all.lines().partition(|line| line.starts_with("import "));
+    let mut lines = rest;
+    lines.splice(2..2, BTreeSet::from_iter(imports));
+    lines.join("\n") + "\n"
+}
+
+fn c() -> String {
+    let parts = [
+        ("system", source!("c/system.h")),
+        ("patterns", source!("c/patterns.h")),
+        ("plan", source!("c/plan.h")),
+        ("build", source!("c/build.h")),
+    ];
+    parts
+        .iter()
+        .fold(source!("c/check.c").into(), |all, (name, text)| {
+            all.replace(&format!("#include \"{name}.h\""), text)
+        })
+}
+
+fn rust() -> String {
+    let parts = [
+        ("build", source!("rust/build.rs")),
+        ("patterns", source!("rust/patterns.rs")),
+        ("plan", source!("rust/plan.rs")),
+    ];
+    parts
+        .iter()
+        .fold(source!("rust/check.rs").into(), |all, (name, text)| {
+            all.replace(
+                &format!("mod {name};"),
+                &format!("mod {name} {{\n{text}}}\n"),
+            )
+        })
+}
+
+pub fn of(driver: Driver) -> File {
+    match driver {
+        Driver::Python => file("check.py", source!("python/check.py")),
+        Driver::Java => file("Check.java", java()),
+        Driver::Cpp => file("check.cpp", c()),
+        Driver::C => file("check.c", c()),
+        Driver::Rust => file("check.rs", rust()),
+    }
+}
+
+pub fn commands(driver: Driver) -> &'static [&'static str] {
+    match driver {
+        Driver::Python => &["python3 check.py"],
+        Driver::Java => &["java Check.java"],
+        Driver::Cpp => &["g++ check.cpp -o check", "./check"],
+        Driver::C => &["gcc check.c -o check", "./check"],
+        Driver::Rust => &["rustc check.rs", "./check"],
+    }
+}
+
+/// For the student.
+pub fn needs(driver: Driver) -> &'static str {
+    match driver {
+        Driver::Python => "It needs Python 3.8 or later. On Windows, write `py` for `python3`.",
+        Driver::Java => "It needs a JDK, version 11 or later.",
+        Driver::Cpp | Driver::C => {
+            "It needs GCC or Clang; on Windows MinGW-w64, and there the second line is `.\\check`. That line compiles your code anew each time."
+        }
+        Driver::Rust => {
+            "On Windows, the second line is `.\\check`. That line compiles your code anew each time."
+        }
+    }
+}

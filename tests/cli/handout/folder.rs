@@ -1,0 +1,96 @@
+//! What is written, and what is refused.
+
+use crate::workspace::Workspace;
+
+#[test]
+fn no_file_is_replaced_unasked() {
+    let workspace = Workspace::with_sum("");
+    workspace.case("sum/samples/a", "2 2\n", "4\n");
+    let write = |more: &str| workspace.grader(&format!("handout sum c --out out {more}"));
+    write("").exits(0).says("the handout has no statement");
+    assert_eq!(workspace.read("out/samples/a.ans"), "4\n");
+    assert_eq!(
+        workspace.read("out/solution.c"),
+        workspace.grader("starter sum c").stdout
+    );
+    workspace
+        .write("problems/sum/statement.md", "Add.")
+        .write("out/solution.c", "mine")
+        .write("out/notes", "");
+    write("")
+        .exits(2)
+        .says("out has another solution.c; nothing was written");
+    assert!(!workspace.path("out/statement.md").exists());
+    write("--force")
+        .exits(0)
+        .says("Replaced solution.c")
+        .says("out also holds notes");
+    assert_eq!(workspace.read("out/statement.md"), "Add.");
+    write("").exits(0).never_says("Replaced");
+    workspace
+        .grader("handout sum c --out out/notes")
+        .exits(2)
+        .says("out/notes is in the way");
+}
+
+#[test]
+fn what_cannot_be_checked_is_refused_with_its_cause() {
+    const SAMPLE: [(&str, &str); 2] = [("samples/a.in", "1"), ("samples/a.ans", "1")];
+    let refusals: [(&str, &str, &[(&str, &str)], &str); 9] = [
+        ("", "c", &[], "it has no samples; add a case to samples/"),
+        ("", "pyton", &SAMPLE, "did you mean python?"),
+        (
+            "languages = ['java']",
+            "c",
+            &SAMPLE,
+            "its `languages` leave out C",
+        ),
+        (
+            "checker = 'program'",
+            "c",
+            &[SAMPLE[0], SAMPLE[1], ("tools/checker.py", "")],
+            "a checker program judges it",
+        ),
+        (
+            "",
+            "c",
+            &[SAMPLE[0], SAMPLE[1], ("tools/interactor.py", "")],
+            "a program of yours talks to the student's",
+        ),
+        (
+            "",
+            "c",
+            &[("driver/main.py", "")],
+            "its driver/ has no source in C",
+        ),
+        (
+            "",
+            "c",
+            &[SAMPLE[0], SAMPLE[1], ("lib/fast.o", "")],
+            "lib/fast.o is built for one kind of machine",
+        ),
+        (
+            "",
+            "c",
+            &[SAMPLE[0], SAMPLE[1], ("lib/Check.c", "")],
+            "two files of the handout would be called check.c",
+        ),
+        (
+            "interface.functions = ['int f()']",
+            "c",
+            &[("tier1/a.in", "f throws"), ("tier1/a.ans", "")],
+            "its cases expect exceptions, and C has none",
+        ),
+    ];
+    for (manifest, language, files, words) in refusals {
+        let workspace = Workspace::with_sum(manifest);
+        for (name, text) in files {
+            workspace.write(&format!("problems/sum/{name}"), text);
+        }
+        workspace
+            .grader(&format!("handout sum {language} --out out"))
+            .exits(2)
+            .says(words);
+        assert!(!workspace.path("out").exists());
+    }
+}
