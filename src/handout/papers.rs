@@ -14,6 +14,16 @@ use crate::{
 const TEXTS: [&str; 5] = ["md", "tex", "txt", "html", "pdf"];
 const PICTURES: [&str; 6] = ["png", "jpg", "jpeg", "gif", "svg", "pdf"];
 
+/// In Markdown, in HTML, or in LaTeX, which may leave out the ending.
+fn shows(text: &File, picture: &str) -> bool {
+    let bare = picture.rsplit_once('.').map_or(picture, |(bare, _)| bare);
+    let [whole, bare] = [picture, bare].map(regex::escape);
+    let mention = format!(
+        r#"(\]\(|src=")(\./)?{whole}|\\(includegraphics|illustration)\S*?(\[[^\]]*\])?\{{({whole}|{bare})\}}"#
+    );
+    regex::bytes::Regex::new(&mention).is_ok_and(|mention| mention.is_match(&text.bytes))
+}
+
 /// With the pictures that it names. A package keeps slides on the solution in the same folder.
 pub fn statement(problem: &Problem, told: &mut Told) -> Result<Vec<File>> {
     let places = [
@@ -59,20 +69,9 @@ pub fn statement(problem: &Problem, told: &mut Told) -> Result<Vec<File>> {
             .map(read)
             .collect::<Result<Vec<_>>>()?;
         let is_shown = |name: &&String| {
-            let bare = name.rsplit_once('.').map_or("", |(bare, _)| bare);
-            let mentions = [
-                format!("({name}"),
-                format!("(./{name}"),
-                format!("\"{name}\""),
-                format!("{{{name}}}"),
-                format!("{{{bare}}}"),
-            ];
-            let is_in = |text: &File| {
-                mentions
-                    .iter()
-                    .any(|mention| memchr::memmem::find(&text.bytes, mention.as_bytes()).is_some())
-            };
-            PICTURES.contains(&extension(name)) && !is_text(name) && texts.iter().any(is_in)
+            PICTURES.contains(&extension(name))
+                && !is_text(name)
+                && texts.iter().any(|text| shows(text, name))
         };
         files.extend(
             names

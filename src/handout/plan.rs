@@ -10,6 +10,7 @@ use super::{
     patterns::{Pattern, Patterns},
 };
 use crate::{
+    language::Driver,
     model::{MIB, Source},
     problem::File,
 };
@@ -161,11 +162,14 @@ pub fn encode(
         .iter()
         .map(String::as_str)
         .filter(|_| subject.problem.task.suite.is_none());
+    // There an abort is an exit status like any other.
+    let on_windows =
+        matches!(subject.driver, Driver::C | Driver::Cpp).then_some("Assertion failed: ");
     patterns.put(&mut data);
     data.text(papers::not_checked(subject))
         .word(seconds_to_hang(subject));
     data.word(subject.problem.allowance.limits.output_mib * MIB)
-        .texts(signs.chain(["[crash]", "Assertion failed: "]));
+        .texts(signs.chain(["[crash]"]).chain(on_windows));
     data.texts(language.extensions.iter().chain(&language.companions))
         .texts(own.iter().map(|own| &own.name));
     data.files(&build.given)

@@ -86,7 +86,7 @@ pub fn needs(driver: Driver) -> &'static str {
             "It needs GCC or Clang; on Windows MinGW-w64, and there the second line is `.\\check`. That line compiles your code anew each time."
         }
         Driver::Rust => {
-            "On Windows, the second line is `.\\check`. That line compiles your code anew each time."
+            "It needs Rust 1.79 or later. On Windows, the second line is `.\\check`. That line compiles your code anew each time."
         }
     }
 }

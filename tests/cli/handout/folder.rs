@@ -36,7 +36,8 @@ fn no_file_is_replaced_unasked() {
 #[test]
 fn what_cannot_be_checked_is_refused_with_its_cause() {
     const SAMPLE: [(&str, &str); 2] = [("samples/a.in", "1"), ("samples/a.ans", "1")];
-    let refusals: [(&str, &str, &[(&str, &str)], &str); 9] = [
+    type Files = &'static [(&'static str, &'static str)];
+    let refusals: [(&str, &str, Files, &str); 9] = [
         ("", "c", &[], "it has no samples; add a case to samples/"),
         ("", "pyton", &SAMPLE, "did you mean python?"),
         (

@@ -235,7 +235,7 @@ fn a_package_has_its_validators_flags_and_keeps_its_solution() {
         .write("problems/pack/.timelimit", "2")
         .write(
             "problems/pack/problem_statement/problem.en.tex",
-            r"\includegraphics{map}",
+            r"\includegraphics[width=2cm, angle=9]{map} \emph{proof}",
         )
         .write("problems/pack/problem_statement/map.png", "a map")
         .write("problems/pack/problem_statement/solution.tex", "hidden")
