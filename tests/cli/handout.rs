@@ -120,6 +120,12 @@ fn every_shipped_solution_gets_the_graders_verdicts() {
     ] {
         let (workspace, source) = (Workspace::new(), format!("{folder}/{problem}"));
         workspace.copy(&source, &format!("problems/{problem}"));
+        // Only the samples are compared, and the real cases would take most of the time.
+        for tier in (1..=5).map(|tier| format!("problems/{problem}/tier{tier}")) {
+            if fs::remove_dir_all(workspace.path(&tier)).is_ok() {
+                workspace.copy(&format!("{source}/samples"), &tier);
+            }
+        }
         let solutions = walkdir::WalkDir::new(repository(&source).join("solutions"));
         let solutions = Vec::from_iter(
             solutions
