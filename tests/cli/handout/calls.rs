@@ -41,12 +41,12 @@ fn bag_agrees(language: &str, name: &str, source: &str) {
     handout.holds_no("hidden-word");
     handout.agrees(name, source)
         .says("ok   right")
-        .says("FAIL map: line 1: halves [1]: it returned a wrong value\n  expected:\n    [[1,0.5001]]\n  got:\n    [[1,0.5]]\n")
-        .says("FAIL changed: line 1: show [1]: it left a wrong value in all")
-        .says("FAIL printed: line 1: show [1]: what it printed is wrong")
-        .says("FAIL unthrown: line 1: fail 0 throws, but it threw nothing")
-        .says("FAIL crash: line 2: fail 1: ")
-        .says("FAIL exit: line 1: fail 2: the program ended here");
+        .says("FAIL map: input line 1: halves [1]: it returned a wrong value\n  expected:\n    [[1,0.5001]]\n  got:\n    [[1,0.5]]\n")
+        .says("FAIL changed: input line 1: show [1]: it left a wrong value in all")
+        .says("FAIL printed: input line 1: show [1]: what it printed is wrong")
+        .says("FAIL unthrown: input line 1: fail 0 throws, but it threw nothing")
+        .says("FAIL crash: input line 2: fail 1: ")
+        .says("FAIL exit: input line 1: fail 2: the program ended here");
 }
 
 #[test]
