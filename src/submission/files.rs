@@ -63,6 +63,17 @@ impl HandedFile {
         text::read(self.path().filter(is_small)?).ok()
     }
 
+    /// That of a handout, which comes back with a student's whole folder.
+    fn is_self_check(&self) -> bool {
+        let is_ours = |text: String| {
+            text.lines()
+                .next()
+                .is_some_and(|line| line.contains("Tries your code on the samples"))
+        };
+        base_name(&self.name).to_lowercase().starts_with("check")
+            && self.source_text().is_some_and(is_ours)
+    }
+
     pub fn path(&self) -> Option<&Path> {
         if let State::At(path) = &self.state {
             Some(path)
@@ -305,6 +316,13 @@ impl Reader<'_> {
                 .path()
                 .map(|path| (path, self.kind_of(&file.name, path)))
             {
+                Some((_, Kind::Other)) if file.is_self_check() => {
+                    opened.push(HandedFile {
+                        state: State::Skipped,
+                        ..file
+                    });
+                    continue;
+                }
                 None | Some((_, Kind::Other)) => {
                     opened.extend((file.state != State::Folder).then_some(file));
                     continue;

@@ -1,6 +1,11 @@
 //! What is written, and what is refused.
 
-use crate::workspace::Workspace;
+use std::fs;
+
+use crate::{
+    hand_ins::kit::{batch, outcomes, wrong},
+    workspace::Workspace,
+};
 
 #[test]
 fn no_file_is_replaced_unasked() {
@@ -94,4 +99,30 @@ fn what_cannot_be_checked_is_refused_with_its_cause() {
             .says(words);
         assert!(!workspace.path("out").exists());
     }
+}
+
+#[test]
+fn a_self_check_that_is_handed_in_is_not_the_work() {
+    let workspace = Workspace::with_sum("");
+    workspace.case("sum/samples/a", "2 2\n", "4\n");
+    for language in ["c", "cpp", "java", "python", "rust"] {
+        workspace
+            .grader(&format!("handout sum {language} --out {language}"))
+            .exits(0);
+        let entries = fs::read_dir(workspace.path(language)).unwrap().flatten();
+        for check in entries.filter(|entry| {
+            entry
+                .file_name()
+                .to_string_lossy()
+                .to_lowercase()
+                .starts_with("check.")
+        }) {
+            workspace.write(
+                &format!("submissions/a/{}", check.file_name().display()),
+                fs::read(check.path()).unwrap(),
+            );
+        }
+    }
+    let report = batch(workspace.write("submissions/a/solution.c", wrong()), "");
+    assert_eq!(outcomes(&report), ["a 0"]);
 }
