@@ -34,6 +34,7 @@ mod doctor;
 mod error;
 mod export;
 mod grading;
+mod handout;
 mod interrupt;
 mod judge;
 mod language;

@@ -41,6 +41,7 @@ mod suites;
 mod authoring;
 mod cache;
 mod checkers;
+mod handout;
 mod import;
 mod kattis;
 mod stress;
