@@ -23,6 +23,7 @@ compile_error!(
 );
 
 mod authoring;
+mod autograder;
 mod cache;
 mod check;
 mod class;
@@ -33,6 +34,7 @@ mod doctor;
 mod error;
 mod export;
 mod grading;
+mod handout;
 mod interrupt;
 mod judge;
 mod language;

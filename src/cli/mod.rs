@@ -1,10 +1,13 @@
 //! The command line: one file a command, and the exit statuses.
 
+mod autograde;
 mod batch;
+mod clean;
 mod compare;
 mod doctor;
 mod export;
 mod generate;
+mod handout;
 mod import;
 mod init;
 mod manual;
@@ -61,9 +64,13 @@ enum Command {
     Init(init::Init),
     New(new::New),
     Starter(starter::Starter),
+    Handout(handout::Handout),
     Generate(generate::Generate),
     Merge(merge::Merge),
     Doctor(doctor::Doctor),
+    Clean(clean::Clean),
+    #[command(hide = true)]
+    Autograde(autograde::Autograde),
     /// Print a shell's completion script
     #[command(after_help = "Examples:
   grader completions bash > ~/.local/share/bash-completion/completions/grader
@@ -117,8 +124,11 @@ fn execute(command: Command) -> Result<Outcome> {
         Command::Init(command) => command.execute(),
         Command::New(command) => command.execute(),
         Command::Starter(command) => command.execute(),
+        Command::Handout(command) => command.execute(),
         Command::Generate(command) => command.execute(),
         Command::Merge(command) => command.execute(),
+        Command::Clean(command) => command.execute(),
+        Command::Autograde(command) => command.execute(),
         Command::Doctor(command) => command.execute(),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -26,6 +26,7 @@ mod similar;
 mod slips;
 mod term;
 
+mod autograder;
 mod browser;
 mod by_method;
 mod interactive;
@@ -38,7 +39,9 @@ mod staff_driver;
 mod suites;
 
 mod authoring;
+mod cache;
 mod checkers;
+mod handout;
 mod import;
 mod kattis;
 mod stress;
