@@ -304,6 +304,7 @@ impl<'w> Grading<'w> {
             languages, claims, ..
         } = self.workspace;
         Selector {
+            given: crate::authoring::starter::given_to_all,
             languages,
             claims: claims.clone(),
             selected: &self.problems,

@@ -29,6 +29,7 @@ fn problems_handed_in(course: &Course, name: &str, flags: &Flags) -> Result<Vec<
         },
     )?;
     let selector = Selector {
+        given: crate::authoring::starter::given_to_all,
         languages: &workspace.languages,
         claims: workspace.claims.clone(),
         selected: &workspace.problems,

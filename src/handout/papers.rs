@@ -80,6 +80,8 @@ pub fn statement(problem: &Problem, told: &mut Told) -> Result<Vec<File>> {
                 .map(read)
                 .collect::<Result<Vec<_>>>()?,
         );
+        let has_comment = |text: &&File| memchr::memmem::find(&text.bytes, b"<!--").is_some();
+        told.warnings.extend(texts.iter().filter(has_comment).map(|text| format!("{} has a comment (<!-- -->), which students can read; check that it is no note among staff", text.name)));
         files.extend(texts);
     }
     if files.is_empty() {
@@ -170,7 +172,7 @@ pub fn readme(subject: &Subject, own: &[Source]) -> File {
     let mut paragraphs = vec![
         format!("# {}", problem.title),
         format!(
-            "Write your code in {own}. Hand in your own code, and nothing else from this folder."
+            "Write your code in {own}, and keep any helper files beside that. Changes to the other files here do not count, and you need not hand those in."
         ),
         "To try it on the samples, run this here:".into(),
         format!("```\n{}\n```", program::commands(subject.driver).join("\n")),

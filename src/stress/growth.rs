@@ -17,24 +17,38 @@ use crate::{
 
 /// Room for three sizes that are well above the noise, however short the problem's limit is.
 const MEASURING_TIME: Duration = Duration::from_secs(3);
+/// No run starts once those of one series have taken this long together.
+const MOST_TIME: Duration = Duration::from_secs(6);
 /// The measured growth must bring the case that timed out to this part of the limit. Else something else made it slow.
 const LEAST_EXPLAINED: f64 = 0.25;
 
 impl<'a> Explainer<'_, 'a> {
-    /// Its factor, to one decimal. Figures that were unclear on a busy machine are worth another try later.
+    /// Its factor, to one decimal. Figures that were unclear on a busy machine are worth another try later, unless they cost much.
     fn measure(
         &self,
         executable: &Executable<'a>,
         inputs: impl Iterator<Item = Result<Input>>,
         is_wanted: impl Fn(&Trend) -> bool,
     ) -> Result<Finding<Option<f64>>> {
-        let mut was_crowded = false;
+        let (mut was_crowded, mut spent) = (false, Duration::ZERO);
         let trend = climb(inputs, |case| {
+            if spent > MOST_TIME {
+                return Ok(None);
+            }
             let job = Job {
-                measuring_time: Some(MEASURING_TIME),
+                // A program that hangs on the smallest input needs no more time.
+                measuring_time: Some(if spent.is_zero() {
+                    Duration::ZERO
+                } else {
+                    MEASURING_TIME
+                }),
                 ..self.tools.judge.job(self.tools.prepared, executable, case)
             };
             let run = job.run()?;
+            spent += match &run.failure {
+                Some(failure) if failure.verdict == Verdict::TimeLimit => MEASURING_TIME,
+                _ => run.usage.map_or(Duration::ZERO, |usage| usage.time),
+            };
             was_crowded |= run.usage.is_some_and(|usage| usage.was_crowded);
             // A program that mostly sleeps has no growth to tell.
             let working = run
@@ -49,7 +63,7 @@ impl<'a> Explainer<'_, 'a> {
             }
         })?;
         Ok(Finding {
-            is_lasting: trend.is_some() || !was_crowded,
+            is_lasting: trend.is_some() || !was_crowded || spent >= MEASURING_TIME,
             value: trend
                 .filter(is_wanted)
                 .map(|trend| (trend.factor * 10.0).round() / 10.0),

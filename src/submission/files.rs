@@ -67,8 +67,8 @@ impl HandedFile {
     fn is_self_check(&self) -> bool {
         let is_ours = |text: String| {
             text.lines()
-                .next()
-                .is_some_and(|line| line.contains("Tries your code on the samples"))
+                .take(20)
+                .any(|line| line.contains("Tries your code on the samples: "))
         };
         base_name(&self.name).to_lowercase().starts_with("check")
             && self.source_text().is_some_and(is_ours)

@@ -13,6 +13,7 @@ mod select;
 mod sources;
 mod starts;
 mod unread;
+mod untouched;
 mod uploads;
 
 use std::{collections::BTreeMap, path::PathBuf};

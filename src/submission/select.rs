@@ -21,6 +21,8 @@ pub struct Selector<'a> {
     pub claims: Vec<Claim>,
     pub selected: &'a [Problem],
     pub accept_outputs: bool,
+    /// The code that every student was given for a problem.
+    pub given: fn(&Problem, &Languages) -> crate::error::Result<Vec<Source>>,
 }
 
 /// How a TA settles which file is meant.
@@ -183,7 +185,7 @@ impl Selector<'_> {
                     owners: &owners,
                     named,
                 }
-                .work(),
+                .work_beyond_the_starter(),
             }
         };
         self.selected.iter().map(work).collect()

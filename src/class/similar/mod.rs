@@ -11,6 +11,7 @@ use crate::{
     authoring::starter,
     course::{Course, Flags},
     error::{Result, usage},
+    model::Source,
     model::{REPORT_FORMAT, Similar, SimilarOn, SimilarPair},
     problem::{Loading, Problem, interface::spellings},
     similarity::{Comparison, Given, Text, Work, clusters},
@@ -40,34 +41,18 @@ fn rounded(share: f32) -> f64 {
     (f64::from(share) * 1e4).round() / 1e4
 }
 
-/// The problem's own files that students see, and what `grader starter` prints.
 fn files_given(workspace: &Workspace, problem: &Problem) -> Result<Vec<Text>> {
-    let (task, languages) = (&problem.task, &workspace.languages);
-    let in_folder = crate::problem::read_whole_folder(&problem.folder.join("starter"))?;
-    let of_suite = task
-        .suite
-        .iter()
-        .flat_map(|suite| suite.files.iter().chain(&suite.stand_ins));
-    let files = task
-        .lib
-        .iter()
-        .map(|lib| &lib.file)
-        .chain(&task.driver)
-        .chain(of_suite)
-        .chain(&in_folder);
-    let sources = files.filter_map(|file| Some((file, languages.of_source(&file.name)?)));
-    let mut given = Vec::from_iter(sources.map(|(file, language)| {
-        Text::new(
-            file.name.clone(),
-            text::decode(&file.bytes),
-            language.grammar(),
-        )
-    }));
-    for language in languages.all() {
-        let printed = starter::in_language(problem, languages, &language.id).ok();
-        given.extend(printed.map(|printed| Text::new(String::new(), printed, language.grammar())));
-    }
-    Ok(given)
+    let text = |Source { name, text }| {
+        let grammar = workspace
+            .languages
+            .of_source(&name)
+            .and_then(|language| language.grammar());
+        Text::new(name, text, grammar)
+    };
+    Ok(starter::given_to_all(problem, &workspace.languages)?
+        .into_iter()
+        .map(text)
+        .collect())
 }
 
 /// The names by which the problem calls into a hand-in.
@@ -228,6 +213,7 @@ pub fn find(root: &Path, request: &Request) -> Result<(Similar, PathBuf)> {
         ..workspace.reader()?
     };
     let selector = Selector {
+        given: crate::authoring::starter::given_to_all,
         languages: &workspace.languages,
         claims: workspace.claims.clone(),
         selected: &workspace.problems,

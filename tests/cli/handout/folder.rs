@@ -3,7 +3,7 @@
 use std::fs;
 
 use crate::{
-    hand_ins::kit::{batch, outcomes, wrong},
+    hand_ins::kit::{batch, outcomes, right, wrong},
     workspace::Workspace,
 };
 
@@ -125,4 +125,30 @@ fn a_self_check_that_is_handed_in_is_not_the_work() {
     }
     let report = batch(workspace.write("submissions/a/solution.c", wrong()), "");
     assert_eq!(outcomes(&report), ["a 0"]);
+}
+
+#[test]
+fn an_unchanged_starter_beside_other_work_is_no_zero() {
+    let workspace = Workspace::with_sum("");
+    let starter = workspace.grader("starter sum c").exits(0).stdout;
+    for student in ["alone", "notebook", "bare", "right"] {
+        workspace.write(
+            &format!("submissions/{student}/solution.c"),
+            starter.replace('\n', "\r\n"),
+        );
+    }
+    workspace
+        .write("submissions/alone/README.md", "Add.")
+        .write("submissions/notebook/solution.ipynb", "{}")
+        .write("submissions/bare/solution", right())
+        .write("submissions/right/mine.c", right());
+    assert_eq!(
+        outcomes(&batch(&workspace, "")),
+        [
+            "alone 0",
+            "bare unreadable",
+            "notebook unreadable",
+            "right 100"
+        ]
+    );
 }
