@@ -1,57 +1,70 @@
 //! A starter that comes back unchanged is no proof that the work is not in another file.
 
-use super::{Condition, Work, candidate::is_code, search::Search, unread::listed};
-use crate::{language::extension, model::Program};
+use super::{
+    Condition, HandedFile, Work,
+    candidate::{Candidate, is_code},
+    search::Search,
+    unread::listed,
+};
+use crate::{
+    language::extension,
+    model::{Program, Source},
+};
 
 impl Search<'_> {
-    /// The files outside a program that could hold the work in its place.
-    fn files_beside(&self, program: &Program) -> Vec<(&str, &str)> {
-        let sources = self
-            .sources_owned(|owners| !self.is_anothers(owners))
-            .into_iter();
-        let sources = sources.filter(|file| {
-            !file.is_named_as_test() && program.files.iter().all(|own| own.text != file.text)
-        });
-        let is_bare_code = |file: &super::HandedFile| {
+    /// The files that could hold code, but are no source that can be graded.
+    fn ungradable(&self) -> impl Iterator<Item = &str> {
+        let is_bare_code = |file: &HandedFile| {
             extension(&file.name).is_empty()
                 && file
                     .source_text()
                     .is_some_and(|text| is_code(self.selector.languages, &text))
         };
-        let unread = self.unread().filter(|file| {
+        let may_be_work = move |file: &&HandedFile| {
             (self.may_hold_code(file) && extension(&file.name) != "jar") || is_bare_code(file)
-        });
-        // No file that was given has this text.
-        let unread = unread.map(|file| (file.name.as_str(), "\0"));
-        sources
-            .map(|file| (file.name.as_str(), file.text.as_str()))
-            .chain(unread)
-            .collect()
+        };
+        self.unread()
+            .filter(may_be_work)
+            .map(|file| file.name.as_str())
     }
 
     fn doubt(&self, program: &Program) -> Option<String> {
-        let rivals = Some(self.files_beside(program)).filter(|rivals| !rivals.is_empty())?;
+        let sources = self.sources_owned(|owners| !self.is_anothers(owners));
+        if sources.len() == 1 && self.ungradable().next().is_none() {
+            return None;
+        }
         let given =
             (self.selector.given)(self.problem, self.selector.languages).unwrap_or_default();
-        let is_given = |text: &str| {
-            text.trim().is_empty()
+        let is_given = |file: &Candidate| {
+            let is_only_comments =
+                file.language.grammar().is_some() && file.outline.words.is_empty();
+            is_only_comments
                 || given
                     .iter()
-                    .any(|file| file.text.split_whitespace().eq(text.split_whitespace()))
+                    .any(|own| own.text.split_whitespace().eq(file.text.split_whitespace()))
         };
-        let others = listed(
-            rivals
-                .into_iter()
-                .filter(|(_, text)| !is_given(text))
-                .map(|(name, _)| name),
-        )?;
-        let is_untouched = program.files.iter().all(|file| is_given(&file.text));
-        is_untouched.then(|| {
-            format!(
-                "{} is as it was handed out, so the work may be in {others}",
-                program.files[0].name
-            )
-        })
+        let (untouched, written): (Vec<&Candidate>, Vec<_>) =
+            sources.into_iter().partition(|file| is_given(file));
+        let is_untouched = |file: &&Source| untouched.iter().any(|source| source.text == file.text);
+        let starters = Vec::from_iter(program.files.iter().filter(is_untouched));
+        // `Shapes.py` beside the starter `shapes.py` is built along, and never used.
+        let is_or_twins_a_starter = |file: &Source| {
+            starters
+                .iter()
+                .any(|starter| starter.name.eq_ignore_ascii_case(&file.name))
+        };
+        let starter = starters
+            .first()
+            .filter(|_| program.files.iter().all(is_or_twins_a_starter))?;
+        let written = written
+            .into_iter()
+            .filter(|file| !file.is_named_as_test())
+            .map(|file| file.name.as_str());
+        let others = listed(written.chain(self.ungradable()))?;
+        Some(format!(
+            "{} is as it was handed out, so the work may be in {others}",
+            starter.name
+        ))
     }
 
     pub fn work_beyond_the_starter(&self) -> Work {

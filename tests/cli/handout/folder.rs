@@ -151,4 +151,15 @@ fn an_unchanged_starter_beside_other_work_is_no_zero() {
             "right 100"
         ]
     );
+
+    let workspace = Workspace::with_sum("");
+    workspace.write(
+        "problems/sum/driver/main.c",
+        "#include \"add.h\"\nint main() { return add(); }\n",
+    );
+    let work = "#include <stdio.h>\nstatic int add() { return puts(\"3\") < 0; }\n";
+    workspace
+        .write("submissions/a/add.h", "// Your code here.\n")
+        .write("submissions/a/mine.c", work);
+    assert_eq!(outcomes(&batch(&workspace, "")), ["a unreadable"]);
 }
