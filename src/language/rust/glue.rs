@@ -372,5 +372,7 @@ pub fn write(interface: &Interface, code: &Code) -> Glue {
     glue.add(&format!(
         "}}\npub fn main() -> std::io::Result<()> {{ make_calls(&[{arms}]) }}"
     ));
+    // Rust imports no `main` before 1.79. As a macro's, this one stands on no line of the student's in a call stack.
+    glue.add("macro_rules! grader_main { () => { fn main() -> ::std::io::Result<()> { grader_driver::main() } } }");
     glue
 }

@@ -47,7 +47,7 @@ impl Dialect for Rust {
         }
         let up = "../".repeat(start.name.matches('/').count());
         start.text += &format!(
-            "\n#[path = \"{up}{}\"] #[allow(warnings)] mod grader_driver; use grader_driver::main;\n",
+            "\n#[path = \"{up}{}\"] #[allow(warnings)] #[macro_use] mod grader_driver; grader_main!();\n",
             glue.file
         );
         staging.staged.glue = Some(glue);
