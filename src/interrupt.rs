@@ -6,7 +6,7 @@ use std::sync::{
 };
 
 use signal_hook::{
-    consts::{SIGINT, SIGTERM, SIGXFSZ},
+    consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ},
     iterator::Signals,
 };
 
@@ -17,13 +17,27 @@ static CLEAN_UPS: Mutex<Vec<CleanUp>> = Mutex::new(Vec::new());
 static RECEIVED: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 static IS_AWAITED: AtomicBool = AtomicBool::new(false);
 
+/// As under `nohup`. Where that cannot be told, it is left as it is.
+fn ignores_hang_ups() -> bool {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let ignored = status
+        .lines()
+        .find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
+    ignored.is_none_or(|signals| signals & 1 << (SIGHUP - 1) != 0)
+}
+
 pub fn listen() -> std::io::Result<()> {
     // With a handler, a write past `ulimit -f` is an error that can be reported.
     signal_hook::flag::register(SIGXFSZ, Arc::default())?;
-    for signal in [SIGINT, SIGTERM] {
+    let stopping = Vec::from_iter(
+        [SIGINT, SIGTERM]
+            .into_iter()
+            .chain((!ignores_hang_ups()).then_some(SIGHUP)),
+    );
+    for &signal in &stopping {
         signal_hook::flag::register_usize(signal, RECEIVED.clone(), signal as usize)?;
     }
-    let mut signals = Signals::new([SIGINT, SIGTERM])?;
+    let mut signals = Signals::new(stopping)?;
     std::thread::Builder::new()
         .spawn(move || signals.forever().for_each(|_| uninterrupted(|| ())))?;
     Ok(())

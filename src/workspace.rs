@@ -10,9 +10,10 @@ use flate2::read::GzDecoder;
 
 use crate::{
     cache::{Cache, Key},
+    course::{Course, REPORTS},
     error::{AtPath, Error, Result, fault, refuse_all, suggest, usage},
     language::{Languages, extension, stem},
-    model::MIB,
+    model::{MIB, ProblemInfo, Report},
     problem::{self, Loading, Problem},
     submission::{Claim, Reader},
 };
@@ -222,16 +223,38 @@ impl Workspace {
         })
     }
 
-    /// Where its answers are. A problem's folder may be a link to elsewhere.
+    /// Where its answers, hand-ins and reports are, through whatever links. Nothing is read until the first is asked for.
     pub(crate) fn staff_folders(&self) -> impl Iterator<Item = PathBuf> {
-        let problems = self.problems.iter().map(|problem| problem.folder.clone());
-        [
-            self.root.join("."),
-            self.root.join("problems"),
-            self.root.join(".grader"),
-        ]
-        .into_iter()
-        .chain(problems)
+        let all = || {
+            let own = [".", ".grader", "submissions", REPORTS].map(|name| self.root.join(name));
+            let walk = walkdir::WalkDir::new(self.root.join("problems")).follow_links(true);
+            let links = walk
+                .into_iter()
+                .flatten()
+                .map(|entry| entry.into_path())
+                .filter(|path| path.is_symlink());
+            // A library may be linked from where the system keeps it.
+            let links = links.filter(|link| {
+                link.canonicalize()
+                    .is_ok_and(|real| !real.starts_with("/usr"))
+            });
+            let assignments = Course::read(&self.root).unwrap_or_default().assignments;
+            let class = Report::read(&self.root.join(REPORTS).join("class.json"));
+            let graded = class
+                .iter()
+                .flat_map(|class| &class.problems)
+                .flat_map(ProblemInfo::downloads);
+            let downloads = assignments
+                .into_iter()
+                .flat_map(|assignment| assignment.hand_ins)
+                .chain(graded);
+            Vec::from_iter(
+                own.into_iter()
+                    .chain(links)
+                    .chain(downloads.map(|path| self.root.join(path))),
+            )
+        };
+        std::iter::once_with(all).flatten()
     }
 
     /// For a command that writes into a problem's folder.

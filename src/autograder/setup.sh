@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Gradescope runs this once, to build the autograder's image.
 set -euo pipefail
-source=${AUTOGRADER:-/autograder}/source
+source=$(realpath "${AUTOGRADER:-/autograder}")/source
 packages=(@PACKAGES@)
 problems=(@PROBLEMS@)
 

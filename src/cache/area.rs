@@ -41,7 +41,8 @@ pub fn scratch_folders(root: &Path) -> [Vec<PathBuf>; 2] {
         .into_iter()
         .flatten()
         .flatten();
-    let (abandoned, live): (Vec<_>, Vec<_>) = entries.partition(is_abandoned);
+    let (abandoned, live): (Vec<_>, Vec<_>) =
+        entries.filter(bound::is_ours).partition(is_abandoned);
     [abandoned, live].map(|entries| entries.iter().map(fs::DirEntry::path).collect())
 }
 

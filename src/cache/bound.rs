@@ -44,14 +44,23 @@ pub fn lock(root: &Path) -> Option<File> {
         .and_then(|builds| lock_folder(&builds).ok())
 }
 
+/// Ours start with a hash. The folder may be a link to one that holds a person's own files too.
+pub fn is_ours(entry: &fs::DirEntry) -> bool {
+    let name = entry.file_name();
+    let hash = name
+        .as_encoded_bytes()
+        .split(|&byte| byte == b'-')
+        .next()
+        .unwrap_or_default();
+    hash.len() >= 8 && hash.iter().all(u8::is_ascii_hexdigit)
+}
+
 fn entries(root: &Path, kind: &str) -> impl Iterator<Item = PathBuf> + use<> {
     let found = fs::read_dir(root.join(kind))
         .into_iter()
         .flatten()
         .flatten();
-    found
-        .filter(|entry| entry.file_name() != ".lock")
-        .map(|entry| entry.path())
+    found.filter(is_ours).map(|entry| entry.path())
 }
 
 fn bytes_on_disk(entry: &Path) -> u64 {

@@ -354,7 +354,8 @@ impl<'a> Builder<'a> {
         };
         self.self_tests
             .get(&format!("{}{flags:?}", language.id), || {
-                self.toolchain(language)?;
+                self.sandbox
+                    .check_open(&self.toolchain(language)?.packages)?;
                 let failed = |cause: &str| {
                     fault!(
                         "{} fails its self-test; {}\n{}",

@@ -56,6 +56,8 @@ pub struct Toolchain {
     /// `LD_LIBRARY_PATH=…`, where the toolchain needs some of the user's.
     pub library_path: Option<String>,
     pub reads_own_maps: bool,
+    /// The folders that packages are installed in.
+    pub packages: Vec<PathBuf>,
     /// Changes with the language's definition, and when the toolchain is moved or upgraded.
     pub key: String,
 }
@@ -229,6 +231,10 @@ impl Toolchain {
                 .finish(),
             library_path: library_path
                 .map(|path| format!("LD_LIBRARY_PATH={}", path.to_string_lossy())),
+            packages: all("file")
+                .map(PathBuf::from)
+                .filter(|path| path.is_dir())
+                .collect(),
             reads_own_maps: all("own_maps").next().is_some(),
             read,
             build_read,

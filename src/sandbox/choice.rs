@@ -1,16 +1,18 @@
 //! Finds the strongest confinement that this machine allows.
 
 use std::{
+    os::unix::fs::MetadataExt,
     path::{Path, PathBuf},
     sync::{Arc, Mutex, PoisonError},
     time::Duration,
 };
 
 use serde::{Deserialize, Serialize};
+use walkdir::WalkDir;
 
 use super::{
     Bounds, Command, Ending, Launcher, Sandbox, Streams, broken,
-    closing::{Closed, is_everyones},
+    closing::{Closed, is_everyones, open_abandoned},
     fence::{self, Kind},
     system_paths,
 };
@@ -80,6 +82,7 @@ impl Sandbox {
             isolation,
             idle: Mutex::new(vec![launcher]),
             closed: Arc::default(),
+            commons: Arc::default(),
         })
     }
 
@@ -137,7 +140,9 @@ impl Sandbox {
             match sandbox.lack() {
                 Some(lack) => lacks.push(lack),
                 None if sandbox.isolation == Isolation::Users => {
-                    return cache.move_to_machines_area().map(|()| sandbox);
+                    cache.move_to_machines_area()?;
+                    sandbox.close_the_commons(cache.area());
+                    return Ok(sandbox);
                 }
                 None => return Ok(sandbox),
             }
@@ -150,6 +155,61 @@ impl Sandbox {
         Ok(sandbox)
     }
 
+    /// A program that writes in `/tmp` would else pass or fail by what ran beside it.
+    fn close_the_commons(&self, area: &Path) {
+        open_abandoned(area);
+        let is_common = |path: &PathBuf| {
+            path.metadata().is_ok_and(|about| {
+                about.mode() & 0o777 == 0o777 || about.gid() == fence::workers_group()
+            })
+        };
+        let commons = fence::COMMONS
+            .into_iter()
+            .flat_map(std::fs::canonicalize)
+            .filter(is_common);
+        let closed = Vec::from_iter(
+            commons.flat_map(|path| Closed::to_group(path, area, fence::workers_group())),
+        );
+        self.commons
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .extend(closed);
+        for list in [&self.commons, &self.closed].map(Arc::downgrade) {
+            interrupt::on_interrupt(move || {
+                if let Some(closed) = list.upgrade() {
+                    closed
+                        .lock()
+                        .unwrap_or_else(PoisonError::into_inner)
+                        .clear();
+                }
+            });
+        }
+    }
+
+    /// A package that programs could not read, which would crash those that import it.
+    pub fn check_open(&self, packages: &[PathBuf]) -> Result<()> {
+        let walks = packages
+            .iter()
+            .filter(|_| self.isolation == Isolation::Users)
+            .map(WalkDir::new);
+        let entries = walks
+            .flat_map(|walk| {
+                walk.into_iter()
+                    .filter_entry(|entry| entry.file_name() != "__pycache__")
+            })
+            .flatten();
+        match entries
+            .map(|entry| entry.into_path())
+            .find(|path| path.metadata().is_ok_and(|about| about.mode() & 0o4 == 0))
+        {
+            Some(path) => Err(fault!(
+                "programs run as other users here, who may not read {}; open it with `chmod -R a+rX`",
+                path.display()
+            )),
+            None => Ok(()),
+        }
+    }
+
     /// Puts files out of the programs' reach until this ends. Only separate users need it: the others see only what they are given.
     pub fn keep_from_programs(&self, paths: impl IntoIterator<Item = PathBuf>) -> Result<()> {
         let Some(Kind::Users { area }) = &self.kind else {
@@ -157,15 +217,6 @@ impl Sandbox {
         };
         let mut real = Vec::from_iter(paths.into_iter().flat_map(std::fs::canonicalize));
         real.sort();
-        let at_the_end = Arc::downgrade(&self.closed);
-        interrupt::on_interrupt(move || {
-            if let Some(closed) = at_the_end.upgrade() {
-                closed
-                    .lock()
-                    .unwrap_or_else(PoisonError::into_inner)
-                    .clear();
-            }
-        });
         let mut closed = self.closed.lock().unwrap_or_else(PoisonError::into_inner);
         for path in real {
             let refusal = |cause| {
@@ -179,8 +230,10 @@ impl Sandbox {
             } else if is_everyones(&path, area) {
                 return Err(refusal("all users need it".into()));
             }
-            closed
-                .push(Closed::new(path.clone(), area).map_err(|cause| refusal(cause.to_string()))?);
+            closed.push(
+                Closed::to_others(path.clone(), area)
+                    .map_err(|cause| refusal(cause.to_string()))?,
+            );
         }
         Ok(())
     }

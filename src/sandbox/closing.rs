@@ -1,21 +1,35 @@
-//! Where programs run as other users, keeps them out of the staff's folders for as long as any grader needs that.
+//! Where programs run as other users, keeps them out of folders for as long as any grader needs that.
 
 use std::{
     fs::{self, File, OpenOptions, Permissions},
-    io::{self, Read, Write},
-    os::unix::fs::{MetadataExt, PermissionsExt},
+    io::{self, Write},
+    os::unix::fs::{MetadataExt, PermissionsExt, chown},
     path::{Path, PathBuf},
 };
 
+use serde::{Deserialize, Serialize};
+
 use crate::cache::Key;
 
+const RECORDS: &str = "closed";
 const OTHERS: u32 = 0o007;
+/// Passing through stays, since a toolchain may lie below.
+const GROUPS_USE: u32 = 0o060;
 
-/// Gives other users their rights back when the last grader drops it. After a kill, the next one does.
+/// A line of a record: what is to be given back.
+#[derive(Serialize, Deserialize)]
+struct Taken {
+    path: std::ffi::OsString,
+    rights: u32,
+    group: Option<u32>,
+}
+
+/// Gives the rights back when the last grader drops it. After a kill, the next one does.
 pub struct Closed {
     pub path: PathBuf,
-    /// Holds the rights that were taken, and a shared lock for each grader.
-    record: File,
+    record: PathBuf,
+    /// Each grader that needs it closed has a shared lock.
+    lock: File,
 }
 
 /// Closing it would lock other programs out of what is theirs, or ours out of `area`.
@@ -27,45 +41,84 @@ pub fn is_everyones(path: &Path, area: &Path) -> bool {
             .is_ok_and(|about| about.mode() & STICKY != 0)
 }
 
+fn give_back(record: &Path, lock: &File) -> io::Result<()> {
+    lock.try_lock()?;
+    for line in fs::read_to_string(record)?.lines().rev() {
+        let Taken {
+            path,
+            rights,
+            group,
+        } = serde_json::from_str(line)?;
+        if let Ok(about) = fs::metadata(&path) {
+            chown(&path, None, group)?;
+            fs::set_permissions(&path, Permissions::from_mode(about.mode() | rights))?;
+        }
+    }
+    fs::remove_file(record)
+}
+
+/// What graders that were killed have left closed.
+pub fn open_abandoned(area: &Path) {
+    for record in fs::read_dir(area.join(RECORDS))
+        .into_iter()
+        .flatten()
+        .flatten()
+    {
+        let _ = File::open(record.path()).and_then(|lock| give_back(&record.path(), &lock));
+    }
+}
+
 impl Closed {
-    /// `path` is a real path.
-    pub fn new(path: PathBuf, area: &Path) -> io::Result<Self> {
-        let name = Key::default()
-            .with(path.as_os_str().as_encoded_bytes())
-            .finish();
-        let mut record = OpenOptions::new()
-            .read(true)
-            .append(true)
-            .create(true)
-            .open(area.join("users").join(name))?;
-        record.lock_shared()?;
-        let mode = path.metadata()?.mode();
-        if mode & OTHERS != 0 {
-            record.write_all(&[(mode & OTHERS) as u8])?;
-            fs::set_permissions(&path, Permissions::from_mode(mode & !OTHERS))?;
+    fn taking(path: PathBuf, area: &Path, rights: u32, new_group: Option<u32>) -> io::Result<Self> {
+        fs::create_dir_all(area.join(RECORDS))?;
+        fs::set_permissions(area.join(RECORDS), Permissions::from_mode(0o700))?;
+        let record = area.join(RECORDS).join(
+            Key::default()
+                .with(path.as_os_str().as_encoded_bytes())
+                .finish(),
+        );
+        // The last holder may remove the record while this waits for it.
+        let lock = loop {
+            let lock = OpenOptions::new().append(true).create(true).open(&record)?;
+            lock.lock_shared()?;
+            if record.metadata().ok().map(|named| named.ino()) == Some(lock.metadata()?.ino()) {
+                break lock;
+            }
+        };
+        let (about, mut closed) = (path.metadata()?, Self { path, record, lock });
+        let group = Some(about.gid()).filter(|&old| new_group.is_some_and(|new| new != old));
+        let taken = Taken {
+            path: closed.path.clone().into(),
+            rights: about.mode() & rights,
+            group,
+        };
+        if taken.rights != 0 || group.is_some() {
+            closed
+                .lock
+                .write_all((serde_json::to_string(&taken)? + "\n").as_bytes())?;
+            chown(&closed.path, None, new_group)?;
+            fs::set_permissions(&closed.path, Permissions::from_mode(about.mode() & !rights))?;
         }
         // A folder that is shared with another system may take no mode.
-        match path.metadata()?.mode() & OTHERS {
-            0 => Ok(Self { path, record }),
+        match closed.path.metadata()?.mode() & rights {
+            0 => Ok(closed),
             _ => Err(io::Error::other("its file system keeps no permissions")),
         }
     }
 
-    fn open_again(&mut self) -> io::Result<()> {
-        self.record.try_lock()?;
-        let mut taken = Vec::new();
-        io::Seek::rewind(&mut self.record)?;
-        self.record.read_to_end(&mut taken)?;
-        if let Some(&rights) = taken.last() {
-            let mode = self.path.metadata()?.mode() | u32::from(rights) & OTHERS;
-            fs::set_permissions(&self.path, Permissions::from_mode(mode))?;
-        }
-        self.record.set_len(0)
+    /// `path` is a real path.
+    pub fn to_others(path: PathBuf, area: &Path) -> io::Result<Self> {
+        Self::taking(path, area, OTHERS, None)
+    }
+
+    /// A folder's own group gets the group's rights and no more, so one that all may use is then closed to this group alone.
+    pub fn to_group(path: PathBuf, area: &Path, group: u32) -> io::Result<Self> {
+        Self::taking(path, area, GROUPS_USE, Some(group))
     }
 }
 
 impl Drop for Closed {
     fn drop(&mut self) {
-        let _ = self.open_again();
+        let _ = give_back(&self.record, &self.lock);
     }
 }

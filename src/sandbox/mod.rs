@@ -209,7 +209,9 @@ pub struct Sandbox {
     kind: Option<Kind>,
     isolation: Isolation,
     idle: Mutex<Vec<Launcher>>,
+    /// Under separate users: the staff's folders, and those that all may write in.
     closed: Arc<Mutex<Vec<Closed>>>,
+    commons: Arc<Mutex<Vec<Closed>>>,
 }
 
 fn broken(cause: io::Error) -> Error {

@@ -53,17 +53,18 @@ fn unused_entries_go_by_themselves_and_all_on_request() {
         .says("whole number of MiB");
 
     let other = workspace
-        .write(".grader/scratch/of-another-host/a", "")
-        .path(".grader/scratch/of-another-host");
+        .write(".grader/scratch/0123abcd-elsewhere/a", "")
+        .path(".grader/scratch/0123abcd-elsewhere");
     workspace
         .grader("clean")
         .exits(2)
         .says("another grader is using");
     fs::remove_dir_all(other).unwrap();
+    workspace.write(".grader/builds/notes.txt", "mine");
     workspace
         .grader("clean")
         .exits(0)
         .says("KiB in .grader: ")
         .says("the results of 1 program.");
-    assert!(results() == 0 && workspace.path("reports/report.json").exists());
+    assert!(results() == 0 && workspace.path(".grader/builds/notes.txt").exists());
 }

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Command, Isolation};
 
-pub use users::is_possible as may_change_user;
+pub use users::{COMMONS, is_possible as may_change_user, workers_group};
 
 /// What any dynamically linked program reads.
 pub fn system_paths() -> impl Iterator<Item = PathBuf> {

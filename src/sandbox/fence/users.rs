@@ -33,7 +33,7 @@ pub const CALLS: &[libc::c_long] = &[
 ];
 
 /// Where any user may leave files.
-const COMMONS: [&str; 4] = ["/tmp", "/var/tmp", "/dev/shm", "/run/lock"];
+pub const COMMONS: [&str; 4] = ["/tmp", "/var/tmp", "/dev/shm", "/run/lock"];
 const MOST_WORKERS: u32 = 2000;
 
 /// The first id that no system gives to people, and how many follow. A container may have only 65,536.
@@ -47,6 +47,11 @@ fn spare_ids() -> (u32, u32) {
         true => (1_900_000_000, 200_000_000),
         false => (61_184, 4_336),
     }
+}
+
+/// Every worker is in it.
+pub fn workers_group() -> u32 {
+    spare_ids().0
 }
 
 pub fn is_possible() -> bool {
@@ -169,7 +174,10 @@ impl Worker {
     }
 
     pub fn lend(&mut self, command: &Command, streams: &[OwnedFd]) -> io::Result<Identity> {
-        let (user, mut groups) = (Uid::from_raw(self.id), Vec::new());
+        let (user, mut groups) = (
+            Uid::from_raw(self.id),
+            vec![Gid::from_raw(self.groups.0 - MOST_WORKERS)],
+        );
         let program = command.argv.first().map(PathBuf::from);
         let read = command
             .read
@@ -205,7 +213,7 @@ impl Worker {
         for (folder, group) in command.write.iter().filter_map(|path| self.holder(path)) {
             hand_over(&folder, 0, group)?;
         }
-        // A file system's clock runs a little behind.
+        // One of the commons may not have let itself be closed. A file system's clock runs a little behind.
         let since = self.lent_at - Duration::from_millis(50);
         let has_changed = |folder: &&str| {
             fs::metadata(folder)
