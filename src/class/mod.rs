@@ -5,6 +5,7 @@ pub mod account;
 mod adjust;
 mod attempts;
 pub mod by_hand;
+mod comparison;
 mod deadlines;
 mod enrol;
 mod excerpts;

@@ -8,9 +8,10 @@ use std::{
 use jiff::Timestamp;
 
 use super::{
+    comparison::Hold,
     plan::no_class,
     questions,
-    reconcile::{Batch, Decision, Hold, reconcile},
+    reconcile::{Batch, Decision, reconcile},
 };
 use crate::{
     course::FILE,

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::{
+    comparison,
     enrol::{Class, Student},
-    reconcile,
 };
 use crate::{
     course::overrides,
@@ -48,7 +48,7 @@ impl<'r> Remembered<'r> {
         };
         let earlier = remembered.students();
         let shared = earlier.len() - absent(earlier.clone(), class).len();
-        if !reconcile::is_same_class(shared, earlier.len(), class.students.len()) {
+        if !comparison::is_same_class(shared, earlier.len(), class.students.len()) {
             if remembered
                 .problems
                 .iter()

@@ -6,10 +6,11 @@ use jiff::{Timestamp, tz::TimeZone};
 use proptest::prelude::*;
 
 use super::{
+    comparison::Hold,
     deadlines::Deadlines,
     enrol::enrol,
     gather::Terms,
-    reconcile::{Batch, Decision, Hold, reconcile},
+    reconcile::{Batch, Decision, reconcile},
     tasks::Task,
 };
 use crate::{

@@ -1,6 +1,7 @@
 //! Plain data that the other modules exchange. It does no I/O and knows none of them.
 
 mod breach;
+mod case;
 mod growth;
 mod marks;
 mod program;
@@ -15,6 +16,7 @@ use std::{fmt, time::Duration};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use breach::*;
+pub use case::*;
 pub(crate) use growth::*;
 pub(crate) use marks::*;
 pub(crate) use program::*;

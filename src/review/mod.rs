@@ -6,6 +6,7 @@ mod change;
 mod desk;
 mod guard;
 mod mask;
+mod rows;
 mod server;
 mod view;
 mod watch;

@@ -1,0 +1,171 @@
+//! The parts of a result: its tiers, and their cases.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Points, Verdict};
+
+/// "tier3/ring-01" or "samples/example-1".
+pub(crate) fn case_label(tier: Option<usize>, name: &str) -> String {
+    tier.map_or_else(
+        || format!("samples/{name}"),
+        |tier| format!("tier{tier}/{name}"),
+    )
+}
+
+/// One tier's part of a result.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct TierResult {
+    /// Counted from 1.
+    pub tier: usize,
+    /// `None` where a case is a JE.
+    pub score: Option<Points>,
+    /// The tier's points.
+    pub max_score: Points,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) message: Option<String>,
+    /// Ordered bytewise by path.
+    pub cases: Vec<CaseResult>,
+}
+
+impl TierResult {
+    /// The case that explains the tier: a JE if there is one, else the first that did not pass.
+    pub(crate) fn first_failure(&self) -> Option<&CaseResult> {
+        let first =
+            |wanted: fn(Verdict) -> bool| self.cases.iter().find(|case| wanted(case.verdict));
+        first(|verdict| verdict == Verdict::JudgeError)
+            .or_else(|| first(|verdict| verdict != Verdict::Accepted))
+    }
+}
+
+/// One case's part of a result.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct CaseResult {
+    /// The path under the tier's folder, without its ending; or a unit test's name.
+    pub name: String,
+    /// What the case came to.
+    pub verdict: Verdict,
+    /// The time charged; `None` where nothing ran.
+    pub time_ms: Option<u64>,
+    /// The peak resident size; `None` where nothing ran.
+    pub memory_kib: Option<u64>,
+    /// What went wrong, for staff. It may quote hidden input.
+    #[serde(default)]
+    pub message: String,
+    /// What a student may be told even of a hidden case.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) hint: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) diff: Option<String>,
+    /// The last lines that passed between the program and the interactor.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) talk: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) debug: Option<String>,
+    /// Of a wrong output, so that identical ones can be grouped.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) output_hash: Option<String>,
+    /// Points that a checker gave, where it gave any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) score: Option<f64>,
+    /// The message is a checker's note to staff, which no student sees even of an open case.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) for_staff_only: bool,
+    /// It ended just over the limit, and this is its second run, alone.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) rerun: bool,
+    /// Where each method has a share of the points, those that this case costs; all of the case's, if none is named.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) lost_methods: Vec<MethodLoss>,
+    /// Where the case is a unit test.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) test: Option<Box<AboutTest>>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct AboutTest {
+    /// Its share of its tier.
+    pub points: f64,
+    /// What students see in place of a name that would tell too much.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub public_name: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub visibility: Option<Visibility>,
+}
+
+/// Gradescope's `@visibility`.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Visibility {
+    Visible,
+    Hidden,
+    AfterDueDate,
+    AfterPublished,
+}
+
+impl Visibility {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Visible => "visible",
+            Self::Hidden => "hidden",
+            Self::AfterDueDate => "after_due_date",
+            Self::AfterPublished => "after_published",
+        }
+    }
+}
+
+/// How one method failed in one case.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct MethodLoss {
+    pub method: String,
+    pub verdict: Verdict,
+    /// For staff. It may quote hidden input.
+    pub message: String,
+    /// It may have failed only because another's calls were left out.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_doubtful: bool,
+}
+
+impl CaseResult {
+    pub(crate) fn new(name: &str, verdict: Verdict, message: impl Into<String>) -> Self {
+        Self {
+            name: name.to_owned(),
+            verdict,
+            time_ms: None,
+            memory_kib: None,
+            message: message.into(),
+            hint: None,
+            diff: None,
+            talk: None,
+            debug: None,
+            output_hash: None,
+            score: None,
+            for_staff_only: false,
+            rerun: false,
+            lost_methods: Vec::new(),
+            test: None,
+        }
+    }
+
+    /// Whether it went wrong through the submission's doing, in a way that is its own. A unit test may fail to build.
+    pub(crate) fn has_failed(&self) -> bool {
+        self.verdict.is_failure()
+            || self.verdict == Verdict::CompileError && !self.message.is_empty()
+    }
+
+    /// Whether students may see all of it, given that they may see `others` of its tier.
+    pub(crate) fn is_open(&self, others: bool) -> bool {
+        match self.test.as_ref().and_then(|test| test.visibility) {
+            Some(Visibility::Visible) => true,
+            Some(Visibility::Hidden) => false,
+            _ => others,
+        }
+    }
+
+    pub(crate) fn name_for_student(&self, is_open: bool) -> &str {
+        let public = self
+            .test
+            .as_ref()
+            .and_then(|test| test.public_name.as_deref());
+        public.filter(|_| !is_open).unwrap_or(&self.name)
+    }
+}

@@ -1,0 +1,180 @@
+//! The rows that a mark, a comment or an undoing comes to. It reads and writes nothing.
+
+use serde::Deserialize;
+
+use super::watch::{Statement, Statements, Topic, parts_of};
+use crate::{
+    class::marks::scored,
+    model::{Mark, Override, Points, RubricItem, StudentResult},
+};
+
+#[derive(Deserialize)]
+pub struct Comment {
+    /// Empty to take it out.
+    text: String,
+    item: String,
+    /// A file's position, and a line.
+    place: Option<(usize, usize)>,
+    /// The id of the comment that it takes the place of.
+    was: Option<String>,
+}
+
+pub enum Row {
+    Mark(Mark),
+    Override(Override),
+}
+
+/// A row keeps its age when it is written again.
+fn kept(mark: &Mark) -> Mark {
+    Mark {
+        version: mark.version.clone().or(mark.earlier_version.clone()),
+        ..mark.clone()
+    }
+}
+
+fn without_points(mark: &Mark) -> Mark {
+    Mark {
+        points: None,
+        ..kept(mark)
+    }
+}
+
+fn without_comment(mark: &Mark) -> Mark {
+    Mark {
+        comment: String::new(),
+        file: String::new(),
+        line: None,
+        ..kept(mark)
+    }
+}
+
+/// The line that a comment named may hold other code now, so the comment itself says what it was about.
+pub fn confirmed(mark: &Mark, version: String) -> Mark {
+    let comment = match mark.place().is_empty() || mark.comment.is_empty() {
+        true => mark.comment.clone(),
+        false => mark.told(true),
+    };
+    Mark {
+        version: Some(version),
+        comment,
+        ..without_comment(mark)
+    }
+}
+
+fn blank(result: &StudentResult, sheet: &str) -> Mark {
+    Mark {
+        sheet: sheet.into(),
+        version: Some(result.version()),
+        ..Mark::default()
+    }
+}
+
+pub fn given(result: &StudentResult, item: &str) -> Vec<Points> {
+    scored(item, &result.marks)
+        .map(|(points, _)| points)
+        .collect()
+}
+
+pub fn point_rows(
+    result: &StudentResult,
+    item: &RubricItem,
+    points: Option<Points>,
+    sheet: &str,
+    settles: bool,
+) -> Vec<Mark> {
+    let old = scored(&item.name, &result.marks)
+        .map(|(_, mark)| mark)
+        .filter(|mark| settles || mark.sheet == sheet);
+    let (mut rows, version) = (Vec::new(), result.version());
+    for mark in old {
+        // Its comment is still about the earlier hand-in.
+        rows.push(match mark.is_stale(&version) && !mark.comment.is_empty() {
+            true => without_points(mark),
+            false => Mark {
+                points,
+                version: Some(version.clone()),
+                ..mark.clone()
+            },
+        });
+    }
+    if points.is_some() && rows.iter().all(|row| row.points.is_none()) {
+        rows.push(Mark {
+            item: item.name.clone(),
+            points,
+            ..blank(result, sheet)
+        });
+    }
+    rows
+}
+
+impl Comment {
+    /// An edit reaches only those members of a group who have the comment.
+    pub fn is_for(&self, member: &StudentResult) -> bool {
+        self.was.as_ref().is_none_or(|id| {
+            member
+                .comments()
+                .iter()
+                .any(|mark| mark.comment_id() == *id)
+        })
+    }
+
+    pub fn rows(&self, result: &StudentResult, sheet: &str) -> Vec<Mark> {
+        let is_old = |mark: &&Mark| !mark.comment.is_empty() && self.was == Some(mark.comment_id());
+        let old = Vec::from_iter(result.marks.iter().filter(is_old));
+        let said = |mark: Mark| Mark {
+            comment: self.text.trim().into(),
+            item: self.item.clone(),
+            ..mark
+        };
+        let mut rows = Vec::new();
+        for mark in &old {
+            if mark.points.is_some() && (mark.item != self.item || self.text.trim().is_empty()) {
+                rows.extend([
+                    without_comment(mark),
+                    said(Mark {
+                        row: 0,
+                        ..without_points(mark)
+                    }),
+                ]);
+            } else {
+                rows.push(said(kept(mark)));
+            }
+        }
+        if old.is_empty() {
+            let place = self
+                .place
+                .and_then(|(file, line)| Some((result.code().get(file)?.name.clone(), line)));
+            let (file, line) = place.unzip();
+            rows.push(said(Mark {
+                file: file.unwrap_or_default(),
+                line,
+                ..blank(result, sheet)
+            }));
+        }
+        rows.retain(|row| row.row != 0 || !row.comment.is_empty());
+        rows
+    }
+}
+
+/// The rows that make a topic of a result say what it did before.
+pub fn restoring(result: &StudentResult, topic: &Topic, wanted: &Statements) -> Vec<Row> {
+    let (mut rows, mut lacking) = (Vec::new(), wanted.clone());
+    for mark in &result.marks {
+        for (_, words, _) in parts_of(mark).filter(|(own, ..)| own == topic) {
+            match (wanted.contains_key(&words), topic) {
+                (true, _) => drop(lacking.remove(&words)),
+                (false, Topic::Points { .. }) => rows.push(Row::Mark(without_points(mark))),
+                (false, _) => rows.push(Row::Mark(without_comment(mark))),
+            }
+        }
+    }
+    rows.extend(
+        (*topic == Topic::Override && wanted.is_empty())
+            .then(|| Row::Override(Override::default())),
+    );
+    rows.extend(lacking.into_values().map(|statement| match statement {
+        Statement::Mark(mark) => Row::Mark(mark),
+        Statement::Override(by_hand) => Row::Override(by_hand),
+    }));
+    rows
+}
