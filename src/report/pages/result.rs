@@ -219,6 +219,7 @@ impl<'r> ResultView<'r> {
             Status::Graded if !self.for_staff && self.result.score.is_none() => {
                 Some("The staff have yet to settle whether this was late.")
             }
+            _ if !self.shows_marks && self.result.open_marks().is_some() => None,
             _ => self.result.cause(),
         }
     }
