@@ -2,6 +2,7 @@
 
 pub mod calls;
 mod case;
+mod content;
 mod conventions;
 pub mod course_json;
 mod discover;
