@@ -88,7 +88,7 @@ pub struct Shared {
     /// Grade a folder of <case>.out files as a submission
     #[arg(long)]
     pub accept_outputs: bool,
-    /// Give every case a process of its own, even in Java
+    /// Start Java and Python anew for every case
     #[arg(long)]
     pub strict_isolation: bool,
     /// Run code unconfined: it can do all that you can

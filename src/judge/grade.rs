@@ -75,7 +75,8 @@ impl<'a> Judge<'a> {
     }
 
     pub(super) fn results_key(&self, prepared: &Prepared<'a>, program: &Program) -> Result<String> {
-        let shares = self.shares(prepared, self.builder.languages.get(&program.language)?);
+        let language = self.builder.languages.get(&program.language)?;
+        let shares = self.shares(prepared, language) || self.forks(language);
         let key = prepared
             .rules
             .clone()

@@ -33,6 +33,8 @@ pub struct Job<'j, 'a> {
     pub case: &'j Case,
     /// For a run that is only timed, and earns no verdict: it may take at least this long.
     pub measuring_time: Option<Duration>,
+    /// Its runtime need not be started anew.
+    pub may_fork: bool,
 }
 
 /// A process that has ended.
@@ -110,7 +112,7 @@ impl Job<'_, '_> {
         execute: impl Fn(Job, f64) -> Result<(Facts, T)>,
         program_of: impl Fn(&mut T) -> &mut Finished,
     ) -> Result<(T, bool)> {
-        let (mut run, is_rerun) = self.with_second_chances(|grace| execute(*self, grace))?;
+        let (mut run, is_rerun) = self.with_second_chances(&execute)?;
         self.complete_samples(program_of(&mut run), |job, part| {
             let (_, mut extra) = self.in_turn(|| execute(job, part))?;
             Ok(std::mem::take(&mut program_of(&mut extra).samples))
@@ -134,14 +136,18 @@ impl Job<'_, '_> {
 
     fn with_second_chances<T>(
         &self,
-        execute: impl Fn(f64) -> Result<(Facts, T)>,
+        execute: impl Fn(Job, f64) -> Result<(Facts, T)>,
     ) -> Result<(T, bool)> {
         let (judge, limits) = (self.judge, self.limits());
-        let (mut facts, mut run) = self.in_turn(|| execute(GRACE))?;
+        let (mut facts, mut run) = self.in_turn(|| execute(*self, GRACE))?;
         if second_chances(&facts, limits.time) == 0 {
             return Ok((run, false));
         }
         let _alone = judge.floor.write().unwrap_or_else(PoisonError::into_inner);
+        let afresh = Job {
+            may_fork: false,
+            ..*self
+        };
         let mut tries = 0;
         while tries < second_chances(&facts, limits.time) {
             if may_have_waited_for_memory(&facts, limits.time) {
@@ -153,11 +159,12 @@ impl Job<'_, '_> {
                     .sandbox
                     .warm_memory(wanted.min(available_bytes().unwrap_or(0) / 2));
             }
-            (facts, run) = execute(if was_crowded(&facts) {
+            let grace = if was_crowded(&facts) {
                 CROWDED_GRACE
             } else {
                 GRACE
-            })?;
+            };
+            (facts, run) = execute(afresh, grace)?;
             tries += 1;
         }
         Ok((run, true))
@@ -166,10 +173,12 @@ impl Job<'_, '_> {
     pub fn execute(&self, mode: Mode, input: &[u8]) -> Result<Process> {
         let execute = |job: Job, grace| {
             let (command, folder) = job.command(mode, grace)?;
-            let run = self
-                .judge
-                .sandbox
-                .run(&command, input, self.executable.streams(mode))?;
+            let (sandbox, streams) = (self.judge.sandbox, self.executable.streams(mode));
+            let parent = self.executable.language.parent(&command.argv);
+            let run = match parent.filter(|_| job.may_fork && folder.is_none()) {
+                Some(parent) => sandbox.run_forked(&command, parent, input, streams)?,
+                None => sandbox.run(&command, input, streams)?,
+            };
             Self::check_ceilings(&command, &run)?;
             Ok((
                 run.facts,

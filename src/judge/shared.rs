@@ -49,6 +49,10 @@ impl<'a> Judge<'a> {
             && !self.options.strict_isolation
     }
 
+    pub(super) fn forks(&self, language: &Language) -> bool {
+        language.can_fork() && !self.options.strict_isolation
+    }
+
     pub fn runner<'r>(
         &'r self,
         prepared: &'r Prepared<'a>,

@@ -66,6 +66,11 @@ pub trait Dialect {
         ""
     }
 
+    /// From the words that run a program, those that start a parent which forks such runs.
+    fn parent(&self, _run: &[String]) -> Option<Vec<String>> {
+        None
+    }
+
     /// Whether its driver says "ready" before the student's code runs.
     fn greets(&self) -> bool {
         false

@@ -168,6 +168,15 @@ impl Language {
         self.driver == Some(Driver::Java) && !self.shared_run.is_empty()
     }
 
+    /// The words that start a parent which forks runs like `run`, where it has one.
+    pub fn parent(&self, run: &[String]) -> Option<Vec<String>> {
+        self.driver?.dialect().parent(run)
+    }
+
+    pub fn can_fork(&self) -> bool {
+        self.parent(&self.run).is_some()
+    }
+
     /// Whether its driver says "ready" before the student's code runs.
     pub fn greets(&self) -> bool {
         self.driver.is_some_and(|driver| driver.dialect().greets())

@@ -4,7 +4,7 @@ use std::{
     io::{self, IoSlice, IoSliceMut, Read, Write},
     mem::MaybeUninit,
     os::{
-        fd::{BorrowedFd, OwnedFd},
+        fd::{AsFd, BorrowedFd, OwnedFd},
         unix::net::UnixStream,
     },
 };
@@ -25,6 +25,11 @@ pub enum Request {
     /// With no kind, runs get only their limits.
     Prepare(Option<Kind>),
     Run(Box<Command>),
+    /// As `Run`, but forked from a parent that was started as this.
+    Fork {
+        command: Box<Command>,
+        parent: Box<Command>,
+    },
     /// Ends the run, if it has not ended. There is no reply of its own.
     Stop,
     /// The launcher exits in place of a reply.
@@ -43,6 +48,8 @@ pub enum Reply {
     /// Sent for talks only: the time is over, and what the program says from here on is of no account.
     Sampling,
     Ended(Watched),
+    /// The fork failed, or its ending is not to be trusted. The program is to be started as usual, with new streams.
+    Unforked,
     /// The program never started, so this is no verdict.
     Failed(String),
 }
@@ -58,25 +65,26 @@ impl Reply {
 
 pub struct Channel(pub UnixStream);
 
-const DESCRIPTOR_SPACE: usize = rustix::cmsg_space!(ScmRights(4));
+const DESCRIPTOR_SPACE: usize = rustix::cmsg_space!(ScmRights(6));
+
+/// Returns how many of the bytes went.
+pub fn send_with(socket: BorrowedFd, bytes: &[u8], descriptors: &[BorrowedFd]) -> io::Result<usize> {
+    let mut space = [MaybeUninit::uninit(); DESCRIPTOR_SPACE];
+    let mut attached = SendAncillaryBuffer::new(&mut space);
+    if !descriptors.is_empty() {
+        attached.push(SendAncillaryMessage::ScmRights(descriptors));
+    }
+    let bytes = [IoSlice::new(bytes)];
+    Ok(retry_on_intr(|| {
+        sendmsg(socket, &bytes, &mut attached, SendFlags::NOSIGNAL)
+    })?)
+}
 
 impl Channel {
     pub fn send(&self, message: &impl Serialize, descriptors: &[BorrowedFd]) -> io::Result<()> {
         let body = serde_json::to_vec(message)?;
         let frame = [&(body.len() as u32).to_le_bytes()[..], &body].concat();
-        let mut space = [MaybeUninit::uninit(); DESCRIPTOR_SPACE];
-        let mut attached = SendAncillaryBuffer::new(&mut space);
-        if !descriptors.is_empty() {
-            attached.push(SendAncillaryMessage::ScmRights(descriptors));
-        }
-        let sent = retry_on_intr(|| {
-            sendmsg(
-                &self.0,
-                &[IoSlice::new(&frame)],
-                &mut attached,
-                SendFlags::NOSIGNAL,
-            )
-        })?;
+        let sent = send_with(self.0.as_fd(), &frame, descriptors)?;
         (&self.0).write_all(&frame[sent..])
     }
 

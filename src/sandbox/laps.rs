@@ -12,7 +12,7 @@ use super::{
 };
 use crate::error::Result;
 
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Laps {
     /// For the first lap, in place of the run's `time`.
     pub first: Duration,

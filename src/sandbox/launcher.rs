@@ -12,6 +12,7 @@ use super::{
     Command, Isolation,
     channel::{Channel, Reply, Request},
     fence::{Fence, Kind},
+    forks::Parent,
     spawn::{Confinement, spawn},
     syscalls::{self, RunFilters},
     watch::{ChildExits, Watched, watch},
@@ -28,6 +29,36 @@ pub fn serve() -> ExitCode {
 struct Guards {
     fence: Fence,
     filters: RunFilters,
+    /// The last one that was asked for; without a process, if it has failed.
+    parent: Option<(Command, Option<Parent>)>,
+}
+
+impl Guards {
+    fn fork(
+        &mut self,
+        command: &Command,
+        wanted: Command,
+        streams: &[OwnedFd],
+        channel: &Channel,
+        exits: &ChildExits,
+    ) -> io::Result<Option<Watched>> {
+        if self.parent.as_ref().is_none_or(|(last, _)| *last != wanted) {
+            self.parent = None;
+            let parent = Parent::start(&wanted, self.fence.open(&wanted, &[])?, channel);
+            self.parent = Some((wanted, parent.ok()));
+        }
+        let Some((_, slot)) = &mut self.parent else {
+            return Ok(None);
+        };
+        let confinement = Confinement {
+            gate: self.fence.open(command, streams)?,
+            filters: self.filters.get(command),
+        };
+        let watched = slot.as_ref().map_or(Ok(None), |parent| {
+            parent.run(command, streams, confinement, channel, exits)
+        });
+        watched.inspect_err(|_| *slot = None)
+    }
 }
 
 fn serve_runs() -> io::Result<()> {
@@ -36,7 +67,7 @@ fn serve_runs() -> io::Result<()> {
     rustix::process::setsid()?;
     let channel = Channel(io::stdin().as_fd().try_clone_to_owned()?.into());
     let exits = ChildExits::new()?;
-    let mut guards = None;
+    let mut guards: Option<Guards> = None;
     loop {
         let reply = match channel.receive()? {
             (Request::Prepare(None), _) => {
@@ -51,6 +82,14 @@ fn serve_runs() -> io::Result<()> {
             }),
             (Request::Stop, _) => continue,
             (Request::TouchMemory { bytes }, _) => return touch_memory(bytes, &channel),
+            (Request::Fork { command, parent }, streams) => guards
+                .as_mut()
+                .and_then(|guards| {
+                    guards
+                        .fork(&command, *parent, &streams, &channel, &exits)
+                        .ok()?
+                })
+                .map_or(Reply::Unforked, Reply::Ended),
             (Request::Run(command), streams) => {
                 let watched = run(&command, streams, guards.as_mut(), &channel, &exits);
                 let closed = guards
@@ -120,7 +159,12 @@ fn confine_self(kind: Kind) -> Result<(Guards, Isolation), String> {
     let (fence, isolation) = Fence::new(kind)?;
     let filters = syscalls::install_allow_list(fence.own_calls())
         .map_err(|cause| format!("this kernel has no seccomp: {cause}"))?;
-    Ok((Guards { fence, filters }, isolation))
+    let guards = Guards {
+        fence,
+        filters,
+        parent: None,
+    };
+    Ok((guards, isolation))
 }
 
 /// Whatever the TA's shell left open must not reach a program.

@@ -11,6 +11,7 @@ mod channel;
 mod choice;
 mod closing;
 mod fence;
+mod forks;
 mod laps;
 mod launcher;
 mod procfs;
@@ -57,7 +58,7 @@ pub use talk::{Talk, Talker};
 pub const LAUNCHER_ARGUMENT: &str = "__launcher";
 pub const MAX_THREADS: u64 = 256;
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Command {
     pub argv: Vec<String>,
     /// The whole environment, as `NAME=value`.
@@ -75,7 +76,7 @@ pub struct Command {
 }
 
 /// The points at which a run is stopped.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Bounds {
     /// `None` for a session, whose owner keeps the time.
     pub time: Option<Duration>,
@@ -254,10 +255,38 @@ impl Sandbox {
     }
 
     pub fn run(&self, command: &Command, input: &[u8], streams: Streams) -> Result<Finished> {
-        self.try_run(command, input, streams).map_err(broken)
+        let finished = self.try_run(&Request::Run(command.clone().into()), input, streams);
+        finished
+            .and_then(|finished| finished.ok_or_else(|| Reply::Unforked.unexpected()))
+            .map_err(broken)
     }
 
-    fn try_run(&self, command: &Command, input: &[u8], streams: Streams) -> io::Result<Finished> {
+    /// As [`Self::run`], but where that is as safe and as fair, it is forked from a program that `parent` starts once.
+    pub fn run_forked(
+        &self,
+        command: &Command,
+        parent: Vec<String>,
+        input: &[u8],
+        streams: Streams,
+    ) -> Result<Finished> {
+        if let (Some(Kind::Landlock), Some(parent)) = (&self.kind, command.of_parent(parent)) {
+            let request = Request::Fork {
+                command: command.clone().into(),
+                parent: parent.into(),
+            };
+            if let Some(finished) = self.try_run(&request, input, streams).map_err(broken)? {
+                return Ok(finished);
+            }
+        }
+        self.run(command, input, streams)
+    }
+
+    fn try_run(
+        &self,
+        request: &Request,
+        input: &[u8],
+        streams: Streams,
+    ) -> io::Result<Option<Finished>> {
         let stdin = input_file(input)?;
         let log = memory_file()?;
         let stdout = (!streams.merged).then(memory_file).transpose()?;
@@ -270,26 +299,28 @@ impl Sandbox {
         descriptors.extend(side.as_ref().map(File::as_fd));
 
         let launcher = self.take()?;
-        launcher
-            .channel
-            .send(&Request::Run(command.clone().into()), &descriptors)?;
-        let Watched { facts, samples, .. } = match launcher.reply()? {
-            Reply::Ended(watched) => watched,
+        launcher.channel.send(request, &descriptors)?;
+        let watched = match launcher.reply()? {
+            Reply::Ended(watched) => Some(watched),
+            Reply::Unforked => None,
             other => return Err(other.unexpected()),
         };
         self.give_back(launcher);
+        let Some(Watched { facts, samples, .. }) = watched else {
+            return Ok(None);
+        };
         let flooded = facts.ending == Ending::Stopped(Stop::Output);
         let whole = |file: Option<File>| match file {
             Some(file) => read_ends(&file, 0, if flooded { LOG_BYTES } else { u64::MAX }),
             None => Ok(Vec::new()),
         };
-        Ok(Finished {
+        Ok(Some(Finished {
             facts,
             stdout: whole(stdout)?,
             log: read_ends(&log, 0, LOG_BYTES)?,
             side: whole(side)?,
             samples: Vec::from_iter(samples),
-        })
+        }))
     }
 }
 

@@ -14,7 +14,7 @@ use seccompiler::BpfProgram;
 use super::{
     Command,
     fence::{Failure, Gate},
-    syscalls::OWN_PID,
+    syscalls::fill_in,
 };
 
 pub struct Confinement<'a> {
@@ -180,11 +180,7 @@ fn become_program(plan: &mut Plan) -> Result<(), Failure> {
         .iter_mut()
         .flat_map(|confinement| &mut confinement.filters)
     {
-        let pid = rustix::process::getpid().as_raw_pid() as u32;
-        filter
-            .iter_mut()
-            .filter(|step| step.k == OWN_PID)
-            .for_each(|step| step.k = pid);
+        fill_in(filter, rustix::process::getpid());
         let program = libc::sock_fprog {
             len: filter.len() as u16,
             filter: filter.as_mut_ptr().cast(),

@@ -70,8 +70,15 @@ const FORKS: &[c_long] = &[SYS_fork, SYS_vfork];
 #[cfg(target_arch = "aarch64")]
 const FORKS: &[c_long] = &[];
 
-/// Stands for the run's process id, which the child writes in once it knows it.
-pub const OWN_PID: u32 = 0x7eed_face;
+/// Stands for the run's process id, until that is known.
+const OWN_PID: u32 = 0x7eed_face;
+
+/// Makes a run's filter that process's own. It allocates nothing.
+pub fn fill_in(filter: &mut BpfProgram, pid: rustix::process::Pid) {
+    for step in filter.iter_mut().filter(|step| step.k == OWN_PID) {
+        step.k = pid.as_raw_pid() as u32;
+    }
+}
 
 fn rule(conditions: &[(u8, Op, c_int)]) -> Result<SeccompRule, BackendError> {
     let condition = |(argument, op, value): &(u8, Op, c_int)| {

@@ -231,7 +231,7 @@ pub fn watch(
 }
 
 /// Kills what is left of the run, and reaps it.
-fn end(pid: Pid) -> io::Result<(i32, libc::rusage)> {
+pub fn end(pid: Pid) -> io::Result<(i32, libc::rusage)> {
     let _ = kill_process_group(pid, Signal::KILL);
     // SAFETY: all zeros is a valid rusage, and both pointers are to live locals.
     unsafe {

@@ -91,6 +91,7 @@ impl<'a> Judge<'a> {
             executable,
             case,
             measuring_time: None,
+            may_fork: self.forks(executable.language),
         }
     }
 

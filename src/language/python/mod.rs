@@ -45,6 +45,13 @@ impl Dialect for Python {
         Ok(())
     }
 
+    /// It has the interpreter's own options, whatever the definition made them.
+    fn parent(&self, run: &[String]) -> Option<Vec<String>> {
+        let at = run.iter().position(|word| word.ends_with("/driver.pyc"))?;
+        let script = ["-c", include_str!("driver/forks.py")].map(String::from);
+        Some([&run[..at], &script, &run[at..=at]].concat())
+    }
+
     fn greets(&self) -> bool {
         true
     }

@@ -69,7 +69,7 @@ impl Rulesets {
 }
 
 pub struct Rules<'r> {
-    ruleset: BorrowedFd<'r>,
+    pub(super) ruleset: BorrowedFd<'r>,
     own_proc: Option<&'static CStr>,
 }
 

@@ -5,7 +5,7 @@ mod namespaces;
 mod users;
 mod view;
 
-use std::{io, os::fd::OwnedFd, path::PathBuf};
+use std::{io, os::fd::{BorrowedFd, OwnedFd}, path::PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -107,6 +107,14 @@ impl Fence {
 }
 
 impl Gate<'_> {
+    /// For a process that is not our child yet, and enters by itself. Only Landlock can be entered so.
+    pub fn ruleset(&self) -> Option<BorrowedFd<'_>> {
+        match self {
+            Self::Landlock(rules) => Some(rules.ruleset),
+            _ => None,
+        }
+    }
+
     /// Called by the child.
     pub fn enter(&self) -> Result<(), Failure> {
         match self {

@@ -1,0 +1,96 @@
+"""Starts the interpreter once, and forks the driver for each run: `python -c THIS driver.pyc`.
+
+sandbox/forks.rs has the protocol. The parent never holds a student's code or a case, and a fork is confined before the
+driver starts.
+"""
+
+import marshal
+import os
+import sys
+import time
+
+START_UP = time.process_time()
+# `-c` may have imported linecache, which a run of the driver alone does not have.
+USUAL_MODULES = set(sys.modules) - {"linecache"}
+
+LAUNCHER = 3
+MOST_BYTES = 1 << 16
+MOST_DESCRIPTORS = 6
+PYC_HEADER_BYTES = 16
+SIGKILL = 9
+PR_SET_PDEATHSIG = 1
+PR_SET_SECCOMP = 22
+SECCOMP_MODE_FILTER = 2
+# The same on every architecture.
+SYS_LANDLOCK_RESTRICT_SELF = 446
+
+
+def serve() -> "list[str]":
+    """Returns only in a fork, with that run's arguments."""
+    import ctypes
+    import gc
+
+    import _socket
+
+    class Filter(ctypes.Structure):
+        _fields_ = (("length", ctypes.c_ushort), ("steps", ctypes.c_char_p))
+
+    libc, word = ctypes.CDLL(None), ctypes.c_long
+    prctl, syscall = libc.prctl, libc.syscall
+    prctl.argtypes, syscall.argtypes = [word] * 5, [word] * 3
+    launcher = _socket.socket(fileno=LAUNCHER)
+
+    def become_run(folder: bytes, line: int, ruleset: int, *streams: int) -> None:
+        launcher.close()
+        os.write(line, b"%d" % os.getpid())
+        steps = os.read(line, MOST_BYTES)
+        seccomp = Filter(len(steps) // 8, steps)
+        os.setpgid(0, 0)
+        os.chdir(folder)
+        for number, stream in enumerate(streams):
+            os.dup2(stream, number)
+        if (
+            prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0)
+            or syscall(SYS_LANDLOCK_RESTRICT_SELF, ruleset, 0)
+            or prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, ctypes.addressof(seccomp), 0, 0)
+        ):
+            os._exit(1)
+        # It must be able to read its own files through the parent's rules too.
+        os.listdir(folder)
+        os.write(line, b"confined")
+        for descriptor in (line, ruleset, *streams):
+            os.close(descriptor)
+
+    # A student's struct.py must be found as it would be in a new interpreter.
+    for name in set(sys.modules) - USUAL_MODULES:
+        del sys.modules[name]
+    # A fork's collector then leaves the parent's pages alone, so they are not copied.
+    gc.freeze()
+    launcher.send(b"%d" % (START_UP * 1e6))
+    while True:
+        request, attached, _, _ = launcher.recvmsg(MOST_BYTES, _socket.CMSG_SPACE(4 * MOST_DESCRIPTORS))
+        if not request:
+            os._exit(0)
+        descriptors = memoryview(attached[0][2]).cast("i").tolist()
+        between = os.fork()
+        if not between:
+            # The end of this process makes the run the launcher's own child.
+            if os.fork():
+                os._exit(0)
+            folder, *arguments = request.split(b"\0")
+            become_run(folder, *descriptors)
+            return [os.fsdecode(argument) for argument in arguments]
+        for descriptor in descriptors:
+            os.close(descriptor)
+        os.waitpid(between, 0)
+        launcher.send(b"forked")
+
+
+if any(path and not os.path.isabs(path) for path in os.environ.get("PYTHONPATH", "").split(":")):
+    sys.exit("each run would look for modules somewhere else")
+with open(sys.argv[1], "rb") as compiled:
+    driver = type(sys)("driver")
+    exec(marshal.loads(compiled.read()[PYC_HEADER_BYTES:]), vars(driver))
+arguments = serve()
+sys.argv = arguments[arguments.index(sys.argv[1]) :]
+driver.main()
