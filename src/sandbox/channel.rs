@@ -68,7 +68,11 @@ pub struct Channel(pub UnixStream);
 const DESCRIPTOR_SPACE: usize = rustix::cmsg_space!(ScmRights(6));
 
 /// Returns how many of the bytes went.
-pub fn send_with(socket: BorrowedFd, bytes: &[u8], descriptors: &[BorrowedFd]) -> io::Result<usize> {
+pub fn send_with(
+    socket: BorrowedFd,
+    bytes: &[u8],
+    descriptors: &[BorrowedFd],
+) -> io::Result<usize> {
     let mut space = [MaybeUninit::uninit(); DESCRIPTOR_SPACE];
     let mut attached = SendAncillaryBuffer::new(&mut space);
     if !descriptors.is_empty() {

@@ -94,7 +94,9 @@ fn receive<T: FromStr>(socket: &OwnedFd, owner: &Channel) -> io::Result<T> {
         true => 0,
         false => rustix::io::read(socket, &mut packet)?,
     };
-    let text = str::from_utf8(&packet[..length]).ok().filter(|_| length > 0);
+    let text = str::from_utf8(&packet[..length])
+        .ok()
+        .filter(|_| length > 0);
     text.and_then(|text| text.parse().ok())
         .ok_or_else(|| io::Error::other("no answer"))
 }

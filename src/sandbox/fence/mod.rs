@@ -5,7 +5,11 @@ mod namespaces;
 mod users;
 mod view;
 
-use std::{io, os::fd::{BorrowedFd, OwnedFd}, path::PathBuf};
+use std::{
+    io,
+    os::fd::{BorrowedFd, OwnedFd},
+    path::PathBuf,
+};
 
 use serde::{Deserialize, Serialize};
 
