@@ -63,6 +63,14 @@ pub fn decode(bytes: &[u8]) -> String {
     }
 }
 
+/// As [`decode`], without a copy of what is clean already.
+pub fn decode_owned(bytes: Vec<u8>) -> String {
+    match marked_encoding(&bytes).is_none() && !bytes.contains(&b'\r') {
+        true => String::from_utf8(bytes).unwrap_or_else(|other| decode(other.as_bytes())),
+        false => decode(&bytes),
+    }
+}
+
 /// As [`decode`], but an encoding that a Python source declares wins over a guess, if its bytes fit it.
 pub fn decode_python(bytes: &[u8]) -> String {
     static DECLARED: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
@@ -102,7 +110,7 @@ fn is_unicode(bytes: &[u8]) -> bool {
 
 /// Undoes a save on Windows and nothing else: a package's validators may rely on every other byte.
 pub fn clean_package_file(bytes: Vec<u8>) -> Vec<u8> {
-    if is_unicode(&bytes) {
+    if (marked_encoding(&bytes).is_some() || bytes.contains(&b'\r')) && is_unicode(&bytes) {
         decode_exactly(&bytes).replace("\r\n", "\n").into_bytes()
     } else {
         bytes
@@ -114,7 +122,7 @@ pub fn clean_case_file(bytes: Vec<u8>) -> Vec<u8> {
     if !is_unicode(&bytes) {
         return bytes;
     }
-    let mut text = decode(&bytes);
+    let mut text = decode_owned(bytes);
     if !text.is_empty() && !text.ends_with('\n') {
         text.push('\n');
     }

@@ -4,6 +4,7 @@ use std::{
     fs::{self, File},
     io::Read,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use flate2::read::GzDecoder;
@@ -24,7 +25,7 @@ const MAX_PACKAGE_MIB: u64 = 8192;
 /// A folder with `problems/`; where that is lacking, the built-in problems serve.
 pub struct Workspace {
     pub(crate) root: PathBuf,
-    pub(crate) cache: Cache,
+    pub(crate) cache: Arc<Cache>,
     pub(crate) languages: Languages,
     /// The selected ones, by name.
     pub(crate) problems: Vec<Problem>,
@@ -122,7 +123,7 @@ impl Workspace {
     pub(crate) fn without_problems(root: &Path) -> Result<Self> {
         Ok(Self {
             root: root.to_owned(),
-            cache: Cache::open(root)?,
+            cache: Cache::open(root)?.into(),
             languages: Languages::load(&root.join("languages"))?,
             problems: Vec::new(),
             claims: Vec::new(),
@@ -165,7 +166,7 @@ impl Workspace {
             } else {
                 unpack_package(&cache, name, path)
             };
-            match folder.and_then(|folder| Problem::load(&folder, loading)) {
+            match folder.and_then(|folder| Problem::load(&folder, loading, &cache)) {
                 Ok(problem) => problems.push(problem),
                 Err(Error::Usage(finding)) => findings.push(finding),
                 Err(fault) => return Err(fault),

@@ -11,6 +11,7 @@ use tempfile::TempDir;
 use super::{Key, bound};
 use crate::error::{AtPath, Result};
 
+#[derive(Debug)]
 pub struct Area {
     pub root: PathBuf,
     scratch: TempDir,

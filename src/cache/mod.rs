@@ -14,7 +14,7 @@ use std::{
 };
 
 use serde::{Serialize, de::DeserializeOwned};
-use tempfile::TempDir;
+use tempfile::{NamedTempFile, TempDir};
 use walkdir::WalkDir;
 
 use crate::error::{AtPath, Result, fault};
@@ -25,7 +25,7 @@ const MACHINES_AREA: &str = "/var/cache/grader";
 const PASSAGE: u32 = 0o711;
 
 /// Hashes parts so that moving a byte from one part to the next changes the key.
-#[derive(Clone, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Key(blake3::Hasher);
 
 impl Key {
@@ -39,6 +39,17 @@ impl Key {
         self.0
             .update(&(part.len() as u64).to_le_bytes())
             .update(part);
+        self
+    }
+
+    /// As [`Self::with`] for all their bytes, without holding those.
+    pub fn with_numbers(mut self, count: usize, mut numbers: impl Iterator<Item = u64>) -> Self {
+        const AT_ONCE: usize = 8192;
+        self.0.update(&(count as u64 * 8).to_le_bytes());
+        for _ in 0..count.div_ceil(AT_ONCE) {
+            let some = Vec::from_iter(numbers.by_ref().take(AT_ONCE).map(u64::to_le_bytes));
+            self.0.update(some.as_flattened());
+        }
         self
     }
 
@@ -104,6 +115,7 @@ impl<T: Clone> Memo<T> {
     }
 }
 
+#[derive(Debug)]
 pub struct Cache {
     own: Area,
     /// In place of its own for builds and scratch folders, where programs may not enter the workspace.
@@ -160,6 +172,11 @@ impl Cache {
             .permissions(Permissions::from_mode(mode))
             .tempdir_in(area.scratch())
             .writing(area.scratch())
+    }
+
+    /// A new file that goes away with its handle, and that no program can read.
+    pub fn temporary_file(&self) -> Result<NamedTempFile> {
+        NamedTempFile::new_in(self.own.scratch()).writing(self.own.scratch())
     }
 
     /// The folder for `key`, which `fill` makes if it is not there as it was made. Unless `lasting`, it ends with this grader.

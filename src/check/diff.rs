@@ -129,32 +129,29 @@ pub fn of_text(
     (message, unified(&window(&wanted), &window(&given)))
 }
 
-/// The two answers at `index`, each cut to the part where they differ.
-pub fn answers_at(expected: &[&[u8]], actual: &[&[u8]], index: usize) -> [String; 2] {
-    let pair = [expected, actual].map(|answers| answers.get(index).copied());
+/// The expected answer to a call and the given one, where there is one.
+pub type Pair<'a> = [Option<&'a [u8]>; 2];
+
+/// Each is cut to the part where they differ.
+pub fn shown_pair(pair: Pair) -> [String; 2] {
     let column = common_prefix(pair[0].unwrap_or_default(), pair[1].unwrap_or_default());
     pair.map(|answer| answer.map_or("nothing".into(), |answer| around(answer, column)))
 }
 
-/// Answers pair up by their calls, so each is shown with its call, which `label` gives.
-pub fn of_answers(
-    is_same: impl Fn(usize) -> bool,
-    expected: &[&[u8]],
-    actual: &[&[u8]],
-    first: usize,
-    label: impl Fn(usize) -> Option<String>,
-) -> String {
-    let window = first.saturating_sub(LINES_BEFORE)
-        ..(first + LINES_AFTER - 1).min(expected.len().max(actual.len()));
-    let one = |index| {
-        let call = label(index).unwrap_or("after the last call".into());
-        let [wanted, given] =
-            answers_at(expected, actual, index).map(|answer| format!("{call} → {answer}"));
-        if is_same(index) {
-            format!("  {given}\n")
-        } else {
-            format!("- {wanted}\n+ {given}\n")
-        }
-    };
-    window.map(one).collect()
+/// The answers that are shown with the first wrong one.
+pub fn window<T>(answers: impl Iterator<Item = T>, first: usize) -> impl Iterator<Item = T> {
+    answers
+        .take(first + LINES_AFTER - 1)
+        .skip(first.saturating_sub(LINES_BEFORE))
+}
+
+/// Answers pair up by their calls, so each is shown with its call.
+pub fn of_answer(call: Option<String>, pair: Pair, is_same: bool) -> String {
+    let call = call.unwrap_or("after the last call".into());
+    let [wanted, given] = shown_pair(pair).map(|answer| format!("{call} → {answer}"));
+    if is_same {
+        format!("  {given}\n")
+    } else {
+        format!("- {wanted}\n+ {given}\n")
+    }
 }

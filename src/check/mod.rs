@@ -109,37 +109,37 @@ impl Rule {
         if wanted == given && *self != Self::Loose(Loose::Regex) {
             return true;
         }
+        let tolerance = match self {
+            Self::Tokens(tokens) => tokens.tolerance,
+            _ => Tolerance::default(),
+        };
+        let is_unordered = *self == Self::Loose(Loose::Unordered) && form == Form::Sequence;
+        if form != Form::Printed && !is_unordered {
+            return values::read_the_same(wanted, given, tolerance);
+        }
         let Some((mut wanted, mut given)) = values::parse(wanted).zip(values::parse(given)) else {
             return false;
         };
-        match (self, &mut wanted, &mut given) {
-            (_, Value::String(wanted), Value::String(given)) if form == Form::Printed => {
+        match (&mut wanted, &mut given) {
+            (Value::String(wanted), Value::String(given)) if form == Form::Printed => {
                 return self
                     .objection(wanted.as_bytes(), given.as_bytes())
                     .is_none();
             }
-            (Self::Loose(Loose::Unordered), Value::Array(wanted), Value::Array(given))
-                if form == Form::Sequence =>
-            {
+            (Value::Array(wanted), Value::Array(given)) if is_unordered => {
                 wanted.sort_by(values::order);
                 given.sort_by(values::order);
             }
             _ => {}
         }
-        let tolerance = if let Self::Tokens(tokens) = self {
-            tokens.tolerance
-        } else {
-            Tolerance::default()
-        };
         values::are_same(&wanted, &given, tolerance)
     }
 }
 
-pub fn answer_lines(text: &[u8]) -> Vec<&[u8]> {
+pub fn answer_lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     text.split(|&byte| byte == b'\n')
         .map(<[u8]>::trim_ascii)
         .filter(|line| !line.is_empty())
-        .collect()
 }
 
 #[cfg(test)]

@@ -17,10 +17,7 @@ fn because(problem: &Problem, cause: impl AsRef<str>) -> crate::Error {
 
 fn against_language(problem: &Problem, language: &Language) -> Option<String> {
     let (task, name) = (&problem.task, &language.name);
-    let mut steps = problem
-        .cases()
-        .flat_map(|(_, case)| &case.script)
-        .flat_map(|script| &script.steps);
+    let mut scripts = problem.cases().flat_map(|(_, case)| &case.script);
     if !language.is_allowed_in(problem) {
         Some(format!(
             "its `languages` leave out {name}; choose one of them"
@@ -43,7 +40,9 @@ fn against_language(problem: &Problem, language: &Language) -> Option<String> {
         Some(format!(
             "its driver/ has no source in {name}; add one, or choose another language"
         ))
-    } else if language.driver == Some(Driver::C) && steps.any(|step| step.throws.is_some()) {
+    } else if language.driver == Some(Driver::C)
+        && scripts.any(|script| script.expects_exceptions())
+    {
         Some("its cases expect exceptions, and C has none; choose another language".into())
     } else {
         let lack = language.cannot_take(task.interface.as_ref()?)?;

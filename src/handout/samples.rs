@@ -103,14 +103,12 @@ impl Demands<'_> {
         first_line: usize,
     ) -> Result<()> {
         let answer = self.case.answer()?;
-        let mut answers = check::answer_lines(&answer)
-            .into_iter()
-            .map(check::values::parse);
+        let mut answers = check::answer_lines(&answer).map(check::values::parse);
         let mut printing_calls = 0;
-        for (line, step) in (first_line..).zip(&script.steps) {
-            let (method, place) = (&interface.methods[step.method], step.place());
+        for (line, (step, call)) in (first_line..).zip(script.listing()?.iter()) {
+            let (method, place) = (&interface.methods[step.method], step.place(call));
             printing_calls += usize::from(method.prints);
-            if let Some(names) = &step.throws {
+            if let Some(names) = step.throws {
                 self.of_throw(line, &place, names);
                 continue;
             }
@@ -194,7 +192,7 @@ fn of_case(subject: &Subject, patterns: &mut Patterns, case: &Case) -> Result<Sa
     {
         Some((interface, script)) => {
             demands.of_calls(interface, script, usize::from(subject.language.greets()))?;
-            script.wire.clone()
+            script.wire()?
         }
         None => {
             demands.of_program()?;

@@ -57,7 +57,7 @@ pub struct Run {
     pub excuse: Option<Error>,
     /// How many calls it finished.
     pub finished_steps: usize,
-    /// The calls that should have thrown and did not, or not the right class, each with what it did.
+    /// Each method's first call that should have thrown and did not, or not the right class, with what it did.
     pub misthrown: Vec<(usize, String)>,
     /// Where it worked, for a case that has it write files.
     pub folder: Option<TempDir>,

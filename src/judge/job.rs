@@ -20,7 +20,7 @@ use crate::{
     language::{Executable, Mode, crash::Crash, sanitize},
     model::{CaseResult, Limits, Verdict},
     problem::{Case, Exit},
-    sandbox::{Command, Ending, Facts, Finished, Stop, check_process_ceiling},
+    sandbox::{Command, Ending, Facts, Finished, Input, Stop, check_process_ceiling},
 };
 
 pub const GREETING: &[u8] = b"ready\n";
@@ -170,15 +170,13 @@ impl Job<'_, '_> {
         Ok((run, true))
     }
 
-    pub fn execute(&self, mode: Mode, input: &[u8]) -> Result<Process> {
+    pub fn execute(&self, mode: Mode, input: Input) -> Result<Process> {
         let execute = |job: Job, grace| {
             let (command, folder) = job.command(mode, grace)?;
             let (sandbox, streams) = (self.judge.sandbox, self.executable.streams(mode));
             let parent = self.executable.language.parent(&command.argv);
-            let run = match parent.filter(|_| job.may_fork && folder.is_none()) {
-                Some(parent) => sandbox.run_forked(&command, parent, input, streams)?,
-                None => sandbox.run(&command, input, streams)?,
-            };
+            let parent = parent.filter(|_| job.may_fork && folder.is_none());
+            let run = sandbox.run_on(&command, parent, &input, streams)?;
             Self::check_ceilings(&command, &run)?;
             Ok((
                 run.facts,

@@ -20,6 +20,8 @@ use crate::{
 const START_PATIENCE: Duration = Duration::from_secs(10);
 /// Java's definition adds this much to the heap.
 const YOUNG_GENERATION_MIB: u64 = 32;
+/// A larger case would be held whole on both sides, and gains little.
+const MOST_SHARED_BYTES: usize = 8 << 20;
 
 struct Jvm {
     session: Session,
@@ -124,6 +126,9 @@ impl Runner<'_, '_> {
 
     fn attempt_shared(&mut self, case: &Case) -> Option<Attempt> {
         let script = case.script.as_ref().filter(|_| !case.setup.may_write)?;
+        let wire = (script.wire_length() <= MOST_SHARED_BYTES)
+            .then(|| script.wire())?
+            .ok()?;
         let limits = self
             .prepared
             .problem
@@ -141,7 +146,7 @@ impl Runner<'_, '_> {
             let allowed = (limits.time / 4).checked_sub(jvm.start_up)?;
             let answer = jvm
                 .session
-                .ask(&script.wire, allowed)
+                .ask(&wire, allowed)
                 .ok()
                 .filter(|answer| answer.cpu <= allowed)?;
             let time = jvm.start_up + answer.cpu;
@@ -149,7 +154,7 @@ impl Runner<'_, '_> {
         };
         let replied = replies::read(
             self.prepared.problem.task.interface.as_ref()?,
-            script,
+            &script.steps().ok()?,
             &answer.body,
             &[],
         );
@@ -167,7 +172,7 @@ impl Runner<'_, '_> {
             ..replied
         };
         let checked = self.judge.judge_run(self.prepared, case, run).ok()?;
-        let is_whole = finished_calls == script.steps.len() && checked.result.score.is_none();
+        let is_whole = finished_calls == script.calls && checked.result.score.is_none();
         is_whole.then_some(checked)
     }
 }

@@ -1,20 +1,21 @@
-//! The `.in` and `.ans` files of a class problem: one call, or one answer, a line.
+//! The `.in` file of a class problem: one call a line.
 
-use serde_json::Value;
+use serde_json::{Value, value::RawValue};
 
-use super::interface::{Interface, Slot};
+use super::interface::{Interface, Method, Parameter, Piece, Slot};
 use crate::{
     check::values::{self, MAX_DEPTH},
-    text::{count, shorten},
+    text::count,
 };
 
+/// Its arguments are values, or their texts where those are still to be checked.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Call {
+pub struct Call<A = Value> {
     /// In the `.in` file; 0 for a `new` that the file leaves out.
     pub line: usize,
     /// An index into the interface's methods.
     pub method: usize,
-    pub arguments: Vec<Value>,
+    pub arguments: Vec<A>,
     /// It must throw one of these classes, or anything if none is named.
     pub throws: Option<Vec<String>>,
 }
@@ -22,9 +23,11 @@ pub struct Call {
 /// What is wrong, and on which line.
 pub type LineError = (usize, String);
 
+/// A file with so many bad lines is read no further.
+pub(super) const MOST_ERRORS: usize = 1000;
 const THROWS: &str = "throws";
 
-fn too_deep() -> String {
+pub(super) fn too_deep() -> String {
     format!("a value may be {MAX_DEPTH} deep at most; make it smaller")
 }
 
@@ -46,63 +49,24 @@ fn exception_names(text: &str) -> Result<Vec<String>, String> {
     Ok(names)
 }
 
-impl Call {
-    pub fn new(
-        interface: &Interface,
-        line: usize,
-        method: usize,
-        mut arguments: Vec<Value>,
-    ) -> Result<Self, String> {
-        let declared = &interface.methods[method];
-        if arguments.len() != declared.parameters.len() {
-            let wanted = count(declared.parameters.len(), "argument");
-            return Err(format!(
-                "`{declared}` takes {wanted}, not {}",
-                arguments.len()
-            ));
-        }
-        for (argument, parameter) in arguments.iter_mut().zip(&declared.parameters) {
-            interface
-                .admit(&parameter.kind, argument)
-                .map_err(|cause| format!("in {} of `{declared}`, {cause}", parameter.name))?;
-        }
-        Ok(Self {
-            line,
-            method,
-            arguments,
-            throws: None,
-        })
-    }
+fn check_count(method: &Method, arguments: usize) -> Result<(), String> {
+    let wanted = method.parameters.len();
+    (arguments == wanted).then_some(()).ok_or_else(|| {
+        let wanted = count(wanted, "argument");
+        format!("`{method}` takes {wanted}, not {arguments}")
+    })
+}
 
-    fn parse(interface: &Interface, line: usize, text: &str) -> Result<Self, String> {
-        let (name, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
-        let method = interface.find(name)?;
-        let mut stream = values::reader(rest).ok_or_else(too_deep)?.into_iter();
-        let mut arguments = Vec::new();
-        let throws = loop {
-            if let Some(names) = rest[stream.byte_offset()..]
-                .trim_start()
-                .strip_prefix(THROWS)
-            {
-                break Some(exception_names(names)?);
-            }
-            let Some(argument) = stream.next() else {
-                break None;
-            };
-            arguments.push(argument.map_err(|cause| format!(
-                "the arguments are no JSON near column {}; for `{}`, write JSON values separated by blanks, with text in straight double quotes",
-                name.len() + 1 + cause.column(),
-                interface.methods[method]
-            ))?);
-        };
-        Ok(Self {
-            throws,
-            ..Self::new(interface, line, method, arguments)?
-        })
-    }
+fn in_parameter(method: &Method, parameter: &Parameter, cause: String) -> String {
+    format!("in {} of `{method}`, {cause}", parameter.name)
+}
 
+impl<A> Call<A> {
     /// Its lines of the `.ans` file.
-    pub fn slots<'i>(&self, interface: &'i Interface) -> impl Iterator<Item = Slot<'i>> + use<'i> {
+    pub fn slots<'i>(
+        &self,
+        interface: &'i Interface,
+    ) -> impl Iterator<Item = Slot<'i>> + use<'i, A> {
         let answers = self.throws.is_none();
         interface.methods[self.method]
             .slots()
@@ -114,155 +78,191 @@ impl Call {
         self.throws.is_some() || interface.methods[self.method].answers()
     }
 
+    /// Such a first `new` is left out, unless another follows.
+    pub(super) fn is_bare(&self) -> bool {
+        self.arguments.is_empty() && self.throws.is_none()
+    }
+
+    /// What follows its arguments.
+    pub(super) fn ending(&self) -> String {
+        self.throws.as_ref().map_or_else(String::new, |names| {
+            format!(" {THROWS} {}", names.join(" ")).trim_end().into()
+        })
+    }
+}
+
+impl<'t> Call<&'t str> {
+    fn split(interface: &Interface, line: usize, text: &'t str) -> Result<Self, String> {
+        let (name, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
+        let method = interface.find(name)?;
+        let declared = &interface.methods[method];
+        let mut stream = values::reader(rest).ok_or_else(too_deep)?.into_iter();
+        let (mut arguments, mut found) = (Vec::new(), 0);
+        let throws = loop {
+            if let Some(names) = rest[stream.byte_offset()..]
+                .trim_start()
+                .strip_prefix(THROWS)
+            {
+                break Some(exception_names(names)?);
+            }
+            let Some(argument) = stream.next() else {
+                break None;
+            };
+            let argument: &RawValue = argument.map_err(|cause| format!(
+                "the arguments are no JSON near column {}; for `{declared}`, write JSON values separated by blanks, with text in straight double quotes",
+                name.len() + 1 + cause.column(),
+            ))?;
+            found += 1;
+            arguments.extend((found <= declared.parameters.len()).then(|| argument.get()));
+        };
+        check_count(declared, found).map(|()| Self {
+            line,
+            method,
+            arguments,
+            throws,
+        })
+    }
+
+    pub(super) fn admit_argument(
+        &self,
+        interface: &Interface,
+        index: usize,
+        take: &mut impl FnMut(Piece),
+    ) -> Result<(), String> {
+        let method = &interface.methods[self.method];
+        let parameter = &method.parameters[index];
+        interface
+            .admit_text(&parameter.kind, self.arguments[index], take)
+            .map_err(|cause| in_parameter(method, parameter, cause))
+    }
+}
+
+impl Call {
+    pub fn new(
+        interface: &Interface,
+        line: usize,
+        method: usize,
+        mut arguments: Vec<Value>,
+    ) -> Result<Self, String> {
+        let declared = &interface.methods[method];
+        check_count(declared, arguments.len())?;
+        for (argument, parameter) in arguments.iter_mut().zip(&declared.parameters) {
+            interface
+                .admit(&parameter.kind, argument)
+                .map_err(|cause| in_parameter(declared, parameter, cause))?;
+        }
+        Ok(Self {
+            line,
+            method,
+            arguments,
+            throws: None,
+        })
+    }
+
     pub fn render(&self, interface: &Interface) -> String {
         let mut text = interface.methods[self.method].name.clone();
         for argument in &self.arguments {
             text.push(' ');
             text.push_str(&argument.to_string());
         }
-        if let Some(names) = &self.throws {
-            text += format!(" {THROWS} {}", names.join(" ")).trim_end();
-        }
-        text
+        text + &self.ending()
     }
 }
 
-fn content_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+pub(super) fn content_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     (1..)
         .zip(text.lines().map(str::trim))
         .filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
 }
 
-fn gather<T>(parsed: impl Iterator<Item = Result<T, LineError>>) -> Result<Vec<T>, Vec<LineError>> {
-    let (mut items, mut errors) = (Vec::new(), Vec::new());
-    for item in parsed {
-        match item {
-            Ok(item) => items.push(item),
-            Err(error) => errors.push(error),
+/// Sees to it that every method is called on an object.
+#[derive(Default)]
+struct Order {
+    has_begun: bool,
+    has_object: bool,
+    error: Option<LineError>,
+}
+
+impl Order {
+    /// Whether the `new` that may be left out comes before this call.
+    fn lacks_new<A>(&mut self, interface: &Interface, call: &Call<A>) -> bool {
+        let constructor = &interface.methods[0];
+        let is_first = !std::mem::replace(&mut self.has_begun, true);
+        let lacks_new = is_first && call.method != 0 && constructor.parameters.is_empty();
+        self.has_object |= lacks_new || call.method == 0 && call.throws.is_none();
+        if call.method != 0 && !self.has_object {
+            self.error.get_or_insert_with(|| {
+                let cause = match is_first {
+                    true => format!("the first call must be `{constructor}`; add it above"),
+                    false => {
+                        "there is no object yet, since `new` has thrown; add one that does not"
+                            .into()
+                    }
+                };
+                (call.line, cause)
+            });
         }
+        lacks_new
     }
-    if errors.is_empty() {
-        Ok(items)
-    } else {
-        Err(errors)
+
+    fn finish(self) -> Result<(), LineError> {
+        let cause = "there is no call; write one a line, the method's name and then its arguments";
+        let lack = (!self.has_begun).then(|| (1, cause.into()));
+        self.error.or(lack).map_or(Ok(()), Err)
     }
 }
 
 /// Puts in the `new` that may be left out.
-pub fn with_constructor(
-    interface: &Interface,
-    mut calls: Vec<Call>,
-) -> Result<Vec<Call>, LineError> {
-    let constructor = &interface.methods[0];
-    match calls.first() {
-        None => {
-            return Err((
-                1,
-                "there is no call; write one a line, the method's name and then its arguments"
-                    .into(),
-            ));
-        }
-        Some(first) if first.method == 0 => {}
-        Some(_) if constructor.parameters.is_empty() => calls.insert(0, Call::default()),
-        Some(first) => {
-            return Err((
-                first.line,
-                format!("the first call must be `{constructor}`; add it above"),
-            ));
-        }
+pub fn with_constructor(interface: &Interface, calls: Vec<Call>) -> Result<Vec<Call>, LineError> {
+    let (mut order, mut all) = (Order::default(), Vec::new());
+    for call in calls {
+        all.extend(order.lacks_new(interface, &call).then(Call::default));
+        all.push(call);
     }
-    match calls
-        .iter()
-        .find(|call| call.method != 0 || call.throws.is_none())
-    {
-        Some(call) if call.method != 0 => Err((
-            call.line,
-            "there is no object yet, since `new` has thrown; add one that does not".into(),
-        )),
-        _ => Ok(calls),
+    order.finish().map(|()| all)
+}
+
+/// Gives each call to `take`, which checks its arguments, and before them the `new` that is left out.
+pub(super) fn each<'t>(
+    interface: &Interface,
+    text: &'t str,
+    mut take: impl FnMut(Call<&'t str>) -> Result<(), String>,
+) -> Result<(), Vec<LineError>> {
+    let mut order = Order::default();
+    let mut take_line = |line, text| {
+        let call = Call::split(interface, line, text)?;
+        if order.lacks_new(interface, &call) {
+            take(Call::default())?;
+        }
+        take(call)
+    };
+    let errors =
+        content_lines(text).filter_map(|(line, text)| Some((line, take_line(line, text).err()?)));
+    match Vec::from_iter(errors.take(MOST_ERRORS)) {
+        errors if errors.is_empty() => order.finish().map_err(|error| vec![error]),
+        errors => Err(errors),
     }
 }
 
 pub fn parse(interface: &Interface, text: &str) -> Result<Vec<Call>, Vec<LineError>> {
-    let parsed = content_lines(text)
-        .map(|(line, text)| Call::parse(interface, line, text).map_err(|cause| (line, cause)));
-    with_constructor(interface, gather(parsed)?).map_err(|error| vec![error])
+    let mut calls = Vec::new();
+    each(interface, text, |call| {
+        let arguments = call.arguments.into_iter().map(values::read);
+        let arguments = arguments.collect::<Result<_, _>>()?;
+        calls.push(Call {
+            throws: call.throws,
+            ..Call::new(interface, call.line, call.method, arguments)?
+        });
+        Ok(())
+    })?;
+    Ok(calls)
 }
 
 /// The form that tools read: no comments, compact JSON, and no `new` that may be left out.
 pub fn render(interface: &Interface, calls: &[Call]) -> String {
-    let is_implied = matches!(calls, [first, second, ..] if first.arguments.is_empty() && first.throws.is_none() && second.method != 0);
+    let is_implied = matches!(calls, [first, second, ..] if first.is_bare() && second.method != 0);
     calls[usize::from(is_implied)..]
         .iter()
         .map(|call| call.render(interface) + "\n")
         .collect()
-}
-
-/// The answers, each in its one spelling. `slots` has for each the line and the method of its call.
-pub fn parse_answers<'i>(
-    interface: &Interface,
-    slots: impl Iterator<Item = (usize, usize, Slot<'i>)>,
-    text: &str,
-) -> Result<Vec<String>, Vec<LineError>> {
-    let (slots, lines) = (Vec::from_iter(slots), Vec::from_iter(content_lines(text)));
-    if lines.len() != slots.len() {
-        let line = lines
-            .get(slots.len())
-            .or(lines.last())
-            .map_or(1, |(line, _)| *line);
-        let found = count(lines.len(), "answer");
-        let cause = if slots
-            .iter()
-            .all(|(.., slot)| matches!(slot, Slot::Returned(_)))
-        {
-            format!(
-                "{found} for {} with a result; write one JSON value a line for each",
-                count(slots.len(), "call")
-            )
-        } else {
-            format!(
-                "{found} where {} are needed; for each call, write a line for each `inout`, for what it prints and for its result, in that order",
-                slots.len()
-            )
-        };
-        return Err(vec![(line, cause)]);
-    }
-    let answer =
-        |((line, text), (call_line, method, slot)): ((usize, &str), (usize, usize, Slot))| {
-            let name = &interface.methods[method].name;
-            let place = |cause| {
-                (
-                    line,
-                    format!("{cause} (the answer to {name} on line {call_line} of the input)"),
-                )
-            };
-            let mut value =
-                values::parse(text.as_bytes()).ok_or_else(|| match values::is_too_deep(text) {
-                    true => place(too_deep()),
-                    false => place(format!(
-                        "`{}` is no JSON value; write one {}",
-                        shorten(text, 40),
-                        slot.kind()
-                    )),
-                })?;
-            if slot == Slot::Printed && value.is_null() {
-                return Err(place(
-                    "what is printed is text; write \"\" for nothing".into(),
-                ));
-            }
-            interface.admit(slot.kind(), &mut value).map_err(place)?;
-            Ok(value.to_string())
-        };
-    gather(lines.into_iter().zip(slots).map(answer))
-}
-
-/// As [`parse_answers`] takes them.
-pub fn slots_of<'i>(
-    interface: &'i Interface,
-    calls: &[Call],
-) -> impl Iterator<Item = (usize, usize, Slot<'i>)> {
-    calls.iter().flat_map(move |call| {
-        call.slots(interface)
-            .map(|slot| (call.line, call.method, slot))
-    })
 }

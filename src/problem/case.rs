@@ -9,15 +9,17 @@ use std::{
 
 use super::{
     Checker, Problem, Script, Setup,
-    calls::{self, Call, LineError},
+    calls::{self, Call},
     content::Content,
-    interface::Interface,
+    interface::{Interface, Slot},
+    script::{self, Source, Transcript},
     suite::Test,
     with_files,
 };
 use crate::{
     cache::Key,
-    error::{Result, usage},
+    check::{answer_lines, values},
+    error::Result,
     model::AboutTest,
     text,
 };
@@ -59,42 +61,20 @@ pub enum Worth {
     ByMethod,
 }
 
-fn located(path: &Path, errors: Vec<LineError>) -> crate::error::Error {
-    const MOST_LISTED: usize = 5;
-    let mut lines: Vec<String> = errors
-        .iter()
-        .take(MOST_LISTED)
-        .map(|(line, cause)| format!("{}:{line}: {cause}", path.display()))
-        .collect();
-    if errors.len() > MOST_LISTED {
-        lines.push(format!(
-            "{}: and {} more",
-            path.display(),
-            text::count(errors.len() - MOST_LISTED, "bad line")
-        ));
-    }
-    usage!("{}", lines.join("\n"))
+fn nothing() -> Content {
+    Content::held(Vec::new())
 }
 
 impl Case {
     /// A file that is not there counts as empty.
     pub(super) fn read(problem: &Problem, name: &str, input: &Path, answer: &Path) -> Result<Self> {
         let case = if let Some(interface) = &problem.task.interface {
-            let calls = calls::parse(interface, &text::read(input)?)
-                .map_err(|errors| located(input, errors))?;
-            let answers = calls::parse_answers(
-                interface,
-                calls::slots_of(interface, &calls),
-                &text::read(answer)?,
-            )
-            .map_err(|errors| located(answer, errors))?;
-            Self::keeping(problem, interface, calls, answers, |call| {
-                !problem.ignores(call)
-            })
+            let transcript = script::read(problem, interface, [input, answer])?;
+            Self::of_calls(problem, interface, transcript)
         } else {
             let content = |path: &Path| match path.symlink_metadata() {
                 Ok(_) => Content::read(path, problem.conventions.clean),
-                Err(_) => Ok(Content::Held(Arc::default())),
+                Err(_) => Ok(nothing()),
             };
             Self::new(problem, content(input)?, content(answer)?, None)
         };
@@ -105,34 +85,40 @@ impl Case {
         })
     }
 
-    fn keeping(
-        problem: &Problem,
-        interface: &Interface,
-        mut calls: Vec<Call>,
-        answers: Vec<String>,
-        is_kept: impl Fn(&Call) -> bool,
-    ) -> Self {
-        let of_slots = calls
-            .iter()
-            .flat_map(|call| call.slots(interface).map(move |_| call));
-        let kept = of_slots.zip(answers).filter(|(call, _)| is_kept(call));
-        let answers = String::from_iter(kept.map(|(_, line)| line + "\n"));
-        calls.retain(is_kept);
-        Self::from_calls(problem, interface, &calls).with_answer(answers.into_bytes())
+    fn source<'s>(&'s self, text: &'s str) -> Source<'s> {
+        let path = &self.path;
+        Source { text, path }
     }
 
-    /// Its calls, under their lines in its file; none for a program's case.
-    pub fn calls(&self, interface: &Interface) -> Result<Vec<Call>> {
-        let Some(script) = &self.script else {
-            return Ok(Vec::new());
+    /// Tells a sketch of the interface where this case has a `null`.
+    pub(super) fn note_nulls(&self, interface: &Interface, sketch: &mut Interface) -> Result<()> {
+        let has_null = |text: &[u8]| memchr::memmem::find(text, b"null").is_some();
+        let (input, answer) = (self.input()?, self.answer()?);
+        if !has_null(&input) && !has_null(&answer) {
+            return Ok(());
+        }
+        let (input, mut answers) = (String::from_utf8_lossy(&input), answer_lines(&answer));
+        let note = |call: Call<&str>| {
+            let parameters = &interface.methods[call.method].parameters;
+            let given = (0..)
+                .map(Some)
+                .zip(call.arguments.iter().map(|text| text.as_bytes()));
+            let answered = call.slots(interface).zip(&mut answers);
+            let answered =
+                answered
+                    .filter(|(slot, _)| *slot != Slot::Printed)
+                    .map(|(slot, text)| {
+                        (
+                            parameters.iter().position(|own| slot == Slot::Changed(own)),
+                            text,
+                        )
+                    });
+            for (index, text) in given.chain(answered).filter(|(_, text)| has_null(text)) {
+                sketch.note_nulls(call.method, index, &values::parse(text).unwrap_or_default());
+            }
+            Ok(())
         };
-        let mut calls = calls::parse(interface, &String::from_utf8_lossy(&self.input()?))
-            .map_err(|errors| located(&self.path, errors))?;
-        calls
-            .iter_mut()
-            .zip(&script.steps)
-            .for_each(|(call, step)| call.line = step.line);
-        Ok(calls)
+        calls::each(interface, &input, note).map_err(|errors| self.source("").located(errors))
     }
 
     /// The same case without the queries of these methods.
@@ -142,47 +128,40 @@ impl Case {
         interface: &Interface,
         methods: &[usize],
     ) -> Result<Self> {
-        let answers = String::from_utf8_lossy(&self.answer()?)
-            .lines()
-            .map(Into::into)
-            .collect();
-        let is_kept = |call: &Call| !call.is_query(interface) || !methods.contains(&call.method);
-        let calls = self.calls(interface)?;
+        let steps = self.script.as_deref().map(Script::steps).transpose()?;
+        let mut steps = steps.iter().flat_map(|steps| steps.iter());
+        let keep = |call: &mut Call<&str>| {
+            call.line = steps.next().map_or(call.line, |step| step.line);
+            !call.is_query(interface) || !methods.contains(&call.method)
+        };
+        let texts = [self.input()?, self.answer()?];
+        let [input, answer] = texts.each_ref().map(|text| String::from_utf8_lossy(text));
+        let (input, answer) = (self.source(&input), Some(self.source(&answer)));
+        let transcript = script::transcribe(interface, &problem.cache, input, answer, keep)?;
         Ok(Self {
             name: self.name.clone(),
             setup: self.setup.clone(),
             sanitizes: self.sanitizes,
-            ..Self::keeping(problem, interface, calls, answers, is_kept)
+            ..Self::of_calls(problem, interface, transcript)
         })
     }
 
     /// A case without an answer yet. `origin` names the input in errors.
     pub fn from_input(problem: &Problem, input: Vec<u8>, origin: &Path) -> Result<Self> {
-        match &problem.task.interface {
-            Some(interface) => {
-                let mut calls = calls::parse(interface, &text::decode(&input))
-                    .map_err(|errors| located(origin, errors))?;
-                calls.retain(|call| !problem.ignores(call));
-                Ok(Self::from_calls(problem, interface, &calls))
-            }
-            None => Ok(Self::new(
-                problem,
-                Content::Held(text::clean_case_file(input).into()),
-                Content::Held(Arc::default()),
-                None,
-            )),
-        }
+        let Some(interface) = &problem.task.interface else {
+            let input = Content::held(text::clean_case_file(input));
+            return Ok(Self::new(problem, input, nothing(), None));
+        };
+        let (text, ignored) = (&text::decode_owned(input), problem.ignored(interface));
+        let input = Source { text, path: origin };
+        let keep = |call: &mut Call<&str>| !ignored.contains(&call.method);
+        let transcript = script::transcribe(interface, &problem.cache, input, None, keep)?;
+        Ok(Self::of_calls(problem, interface, transcript))
     }
 
-    pub fn from_calls(problem: &Problem, interface: &Interface, calls: &[Call]) -> Self {
-        let input = calls::render(interface, calls);
-        let script = Script::new(interface, calls, &input);
-        Self::new(
-            problem,
-            Content::Held(input.into_bytes().into()),
-            Content::Held(Arc::default()),
-            Some(script.into()),
-        )
+    fn of_calls(problem: &Problem, interface: &Interface, transcript: Transcript) -> Self {
+        let (script, [input, answer]) = transcript.into_parts(interface);
+        Self::new(problem, input, answer, Some(script.into()))
     }
 
     fn new(
@@ -215,7 +194,6 @@ impl Case {
         about: AboutTest,
         sanitizes: bool,
     ) -> Self {
-        let nothing = || Content::Held(Arc::default());
         Self {
             name: test.name.clone(),
             key: Key::default()
@@ -229,25 +207,21 @@ impl Case {
 
     pub fn with_answer(self, answer: Vec<u8>) -> Self {
         Self {
-            answer: Content::Held(answer.into()),
+            answer: Content::held(answer),
             ..self
         }
     }
 
     /// Sets the key, once nothing else is left to set.
     pub(super) fn sealed(self) -> Self {
-        let mut key = Key::default()
-            .with(self.input.hash().as_bytes())
-            .with(self.answer.hash().as_bytes());
-        // Messages quote line numbers, which a new comment moves.
-        let lines = self
-            .script
-            .iter()
-            .flat_map(|script| &script.steps)
-            .flat_map(|step| step.line.to_le_bytes());
-        key = key
-            .with(lines.collect::<Vec<u8>>())
-            .with_debug(&(&self.checker, &self.setup.args));
+        let files = match &self.script {
+            Some(script) => script.key.clone(),
+            None => Key::default()
+                .with(self.input.digest.hash)
+                .with(self.answer.digest.hash)
+                .with(""),
+        };
+        let mut key = files.with_debug(&(&self.checker, &self.setup.args));
         if matches!(self.checker, Checker::Program { .. }) || self.worth == Worth::ByMethod {
             key = key.with_debug(&self.worth);
         }
@@ -274,14 +248,14 @@ impl Case {
 
     /// How its input and its answer start.
     pub fn openings(&self) -> [String; 2] {
-        [&self.input, &self.answer].map(Content::opening)
+        [&self.input, &self.answer].map(|content| content.digest.opening.clone())
     }
 
     pub fn has_empty_input(&self) -> bool {
-        matches!(&self.input, Content::Held(bytes) if bytes.is_empty())
+        self.input.digest.length == 0
     }
 
     pub fn has_empty_answer(&self) -> bool {
-        matches!(&self.answer, Content::Held(bytes) if bytes.is_empty())
+        self.answer.digest.length == 0
     }
 }

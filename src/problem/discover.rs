@@ -178,6 +178,7 @@ fn read_case(problem: &Problem, pair: &Pair) -> Result<Case> {
             return check(&pair.answer, &answer).map(|()| case.clone());
         };
         for (_, line) in script
+            .steps()?
             .slots(interface)
             .zip(answer_lines(&answer))
             .filter(|((_, slot), _)| *slot == Slot::Printed)

@@ -1,5 +1,6 @@
 //! What a problem is, and how one is read from its folder. It knows nothing of running.
 
+pub mod answers;
 pub mod calls;
 mod case;
 mod content;
@@ -23,17 +24,18 @@ mod wire;
 use std::{
     collections::BTreeMap,
     path::{Path, PathBuf},
+    sync::Arc,
     time::Duration,
 };
 
 use crate::{
-    cache::Key,
-    check::{self, Loose, Rule},
+    cache::{Cache, Key},
+    check::{Loose, Rule},
     error::Result,
     model::{Limits, Penalty, Points, ProblemInfo, RubricItem, TierInfo},
     rules::Rules,
 };
-use interface::{Interface, Slot, Wanted};
+use interface::{Interface, Wanted};
 use suite::Suite;
 
 pub use case::{Case, Worth};
@@ -42,7 +44,7 @@ pub use discover::cases_without_answers;
 pub use files::{File, Tool, read_whole_folder, with_files};
 pub use kit::{Expectation, Kit, Solution, glob_matches};
 pub use scoring::{Aggregate, Group, Node, Scoring};
-pub use script::{Script, Step};
+pub use script::{Listing, Script, Step, Steps};
 pub use setup::{Exit, Setup};
 pub use wire::PRINT_MARK;
 
@@ -60,6 +62,8 @@ pub struct Problem {
     pub kit: Kit,
     pub conventions: Conventions,
     pub warnings: Vec<String>,
+    /// For what is known of its cases, and for those that are too large to hold.
+    cache: Arc<Cache>,
 }
 
 /// What students hand in, and what it is built with.
@@ -187,13 +191,13 @@ pub struct Loading {
 }
 
 impl Problem {
-    pub fn load(folder: &Path, loading: &Loading) -> Result<Self> {
+    pub fn load(folder: &Path, loading: &Loading, cache: &Arc<Cache>) -> Result<Self> {
         let name = folder
             .file_name()
             .unwrap_or_default()
             .to_string_lossy()
             .into_owned();
-        let blank = Self::blank(name, folder);
+        let blank = Self::blank(name, folder, cache.clone());
         let is_package = !folder.join("problem.toml").exists()
             && (folder.join("problem.yaml").exists() || folder.join("data/secret").is_dir());
         let mut problem = if is_package {
@@ -226,13 +230,12 @@ impl Problem {
             .unwrap_or_default()
     }
 
-    fn ignores(&self, call: &calls::Call) -> bool {
-        let interface = self.task.interface.as_ref();
-        interface.is_some_and(|interface| {
-            self.judging
-                .ignored_methods
-                .contains(&interface.methods[call.method].name)
-        })
+    fn ignored(&self, interface: &Interface) -> Vec<usize> {
+        let is_ignored = |&index: &usize| {
+            let name = &interface.methods[index].name;
+            self.judging.ignored_methods.contains(name)
+        };
+        (0..interface.methods.len()).filter(is_ignored).collect()
     }
 
     /// The interface as students write it, for a starter or a snippet. `more` is a case beside the problem's own.
@@ -242,38 +245,12 @@ impl Problem {
         };
         let mut sketch = interface.sketch();
         for case in self.cases().map(|(_, case)| case).chain(more) {
-            let (input, answer) = (case.input()?, case.answer()?);
-            if [&input, &answer]
-                .iter()
-                .all(|text| memchr::memmem::find(text, b"null").is_none())
-            {
-                continue;
-            }
-            let mut answers = check::answer_lines(&answer)
-                .into_iter()
-                .filter_map(check::values::parse);
-            for call in case.calls(interface)? {
-                call.arguments
-                    .iter()
-                    .enumerate()
-                    .for_each(|(index, value)| sketch.note_nulls(call.method, Some(index), value));
-                let parameters = &interface.methods[call.method].parameters;
-                for (slot, value) in call
-                    .slots(interface)
-                    .zip(&mut answers)
-                    .filter(|(slot, _)| *slot != Slot::Printed)
-                {
-                    let changed = parameters
-                        .iter()
-                        .position(|parameter| slot == Slot::Changed(parameter));
-                    sketch.note_nulls(call.method, changed, &value);
-                }
-            }
+            case.note_nulls(interface, &mut sketch)?;
         }
         Ok(Some(sketch))
     }
 
-    fn blank(name: String, folder: &Path) -> Self {
+    fn blank(name: String, folder: &Path, cache: Arc<Cache>) -> Self {
         Self {
             title: name.clone(),
             name,
@@ -307,6 +284,7 @@ impl Problem {
             },
             conventions: Conventions::OWN,
             warnings: Vec::new(),
+            cache,
         }
     }
 

@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use super::{
     TimeRule,
+    answers::Answers,
     calls::{self, Call},
     interface::{Interface, Method, Parameter, Type},
 };
@@ -207,8 +208,11 @@ proptest! {
     #[test]
     fn an_answer_keeps_its_value((kind, value) in typed_value()) {
         let interface = interface("()", &[&method([], Some(kind)).to_string()]);
-        let answers = calls::parse_answers(&interface, interface.methods[1].slots().map(|slot| (1, 1, slot)), &format!(" {value} \n\n"));
-        prop_assert_eq!(answers, Ok(vec![value.to_string()]));
+        let (text, mut spelled) = (format!(" {value:#} \n\n").replace('\n', " "), Vec::new());
+        let mut answers = Answers::new(&interface, &text);
+        interface.methods[1].slots().for_each(|slot| answers.take(1, 1, slot, &mut spelled));
+        prop_assert_eq!(answers.finish(), Ok(()));
+        prop_assert_eq!(spelled, format!("{value}\n").into_bytes());
     }
 
     #[test]

@@ -16,7 +16,8 @@ use serde_json::Value;
 
 use super::{
     calls::Call,
-    interface::{Interface, NON_FINITE, Type, key_of},
+    content::Draft,
+    interface::{Interface, NON_FINITE, Piece, Type, key_of},
 };
 
 /// Up to here each answer is flushed, which tells in which call a killed program was.
@@ -67,19 +68,49 @@ fn header(interface: &Interface) -> String {
     header
 }
 
-struct Wire<'w> {
-    interface: &'w Interface,
-    bytes: Vec<u8>,
+/// What stands before the calls.
+pub fn head(interface: &Interface, calls: usize) -> Vec<u8> {
+    let header = header(interface);
+    let flush_every = if calls <= MOST_FLUSHED_CALLS { 1 } else { 1000 };
+    let [length, flush_every, calls] =
+        [header.len(), flush_every, calls].map(|word| (word as u64).to_le_bytes());
+    [&length, header.as_bytes(), &flush_every, &calls].concat()
 }
 
-impl Wire<'_> {
+pub struct Wire<'w> {
+    interface: &'w Interface,
+    pub bytes: Draft<'w>,
+}
+
+impl<'w> Wire<'w> {
+    pub fn new(interface: &'w Interface, bytes: Draft<'w>) -> Self {
+        Self { interface, bytes }
+    }
+
+    /// Its arguments follow, piece by piece.
+    pub fn call(&mut self, call: &Call<&str>) {
+        let prints = self.interface.methods[call.method].prints;
+        self.word(
+            call.method as i64 * 4 + i64::from(prints) * 2 + i64::from(call.throws.is_some()),
+        );
+    }
+
+    pub fn piece(&mut self, piece: &Piece) {
+        match *piece {
+            Piece::Start(Type::Record(_), _) => self.word(0),
+            Piece::Start(_, items) => self.word(items as i64),
+            Piece::Between | Piece::End => {}
+            Piece::Whole(kind, value) => self.value(kind, value),
+        }
+    }
+
     fn word(&mut self, word: i64) {
-        self.bytes.extend(word.to_le_bytes());
+        self.bytes.put(&word.to_le_bytes());
     }
 
     fn text(&mut self, text: &str) {
         self.word(text.len() as i64);
-        self.bytes.extend(text.as_bytes());
+        self.bytes.put(text.as_bytes());
     }
 
     /// The value has been admitted by its type.
@@ -121,35 +152,9 @@ impl Wire<'_> {
                         .map_or(f64::NAN, |(_, number)| *number)
                 };
                 self.bytes
-                    .extend(value.as_f64().unwrap_or_else(named).to_le_bytes());
+                    .put(&value.as_f64().unwrap_or_else(named).to_le_bytes());
             }
             _ => self.word(value.as_i64().unwrap_or_else(|| i64::from(value == true))),
         }
     }
-}
-
-pub fn encode(interface: &Interface, calls: &[Call]) -> Vec<u8> {
-    let mut wire = Wire {
-        interface,
-        bytes: Vec::new(),
-    };
-    wire.text(&header(interface));
-    wire.word(if calls.len() <= MOST_FLUSHED_CALLS {
-        1
-    } else {
-        1000
-    });
-    wire.word(calls.len() as i64);
-    for call in calls {
-        let method = &interface.methods[call.method];
-        wire.word(
-            call.method as i64 * 4
-                + i64::from(method.prints) * 2
-                + i64::from(call.throws.is_some()),
-        );
-        for (parameter, argument) in method.parameters.iter().zip(&call.arguments) {
-            wire.value(&parameter.kind, argument);
-        }
-    }
-    wire.bytes
 }

@@ -1,6 +1,7 @@
 //! Finds the strongest confinement that this machine allows.
 
 use std::{
+    io,
     os::unix::fs::MetadataExt,
     path::{Path, PathBuf},
     sync::{Arc, Mutex, PoisonError},
@@ -11,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
 use super::{
-    Bounds, Command, Ending, Launcher, Sandbox, Streams, broken,
+    Bounds, Command, Ending, Input, Launcher, Sandbox, Streams, broken,
     closing::{Closed, is_everyones, open_abandoned},
     fence::{self, Kind},
     system_paths,
@@ -88,14 +89,14 @@ impl Sandbox {
 
     /// A machine may grant a namespace or a user, and refuse what comes after.
     fn lack(&self) -> Option<String> {
-        let failure = |may_spawn| match self.try_run(
-            &trial(may_spawn),
-            &[],
-            Streams {
-                merged: true,
-                side: false,
-            },
-        ) {
+        let streams = Streams {
+            merged: true,
+            side: false,
+        };
+        let failure = |may_spawn| match Input::of(&[])
+            .map_err(io::Error::other)
+            .and_then(|input| self.start_anew(&trial(may_spawn), &input, streams))
+        {
             Ok(run) => (run.facts.ending != Ending::Exited(0))
                 .then(|| format!("/bin/sh {}", run.facts.ending)),
             Err(cause) => Some(cause.to_string()),

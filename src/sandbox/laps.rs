@@ -5,9 +5,9 @@ use std::{io, os::fd::AsFd, time::Duration};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Command, Ending, Facts, Samples, Sandbox, broken,
+    Command, Ending, Facts, Input, Samples, Sandbox, broken,
     channel::{Reply, Request},
-    input_file, memory_file, read_ends,
+    memory_file, read_ends,
     watch::Watched,
 };
 use crate::error::Result;
@@ -83,15 +83,15 @@ impl Lapped {
 
 impl Sandbox {
     pub fn run_in_laps(&self, command: &Command, input: &[u8]) -> Result<Lapped> {
-        self.try_laps(command, input).map_err(broken)
+        self.try_laps(command, &Input::of(input)?).map_err(broken)
     }
 
-    fn try_laps(&self, command: &Command, input: &[u8]) -> io::Result<Lapped> {
-        let (stdin, log, side) = (input_file(input)?, memory_file()?, memory_file()?);
+    fn try_laps(&self, command: &Command, input: &Input) -> io::Result<Lapped> {
+        let (stdin, log, side) = (input.rewound()?, memory_file()?, memory_file()?);
         let on_stdout = command.bounds.laps.is_some_and(|laps| laps.on_stdout);
         let stdout = if on_stdout { &side } else { &log };
         let launcher = self.take()?;
-        let streams = [&stdin, stdout, &log, &side].map(AsFd::as_fd);
+        let streams = [stdin, stdout, &log, &side].map(AsFd::as_fd);
         launcher
             .channel
             .send(&Request::Run(command.clone().into()), &streams)?;

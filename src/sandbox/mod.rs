@@ -12,6 +12,7 @@ mod choice;
 mod closing;
 mod fence;
 mod forks;
+mod input;
 mod laps;
 mod launcher;
 mod procfs;
@@ -25,7 +26,7 @@ mod watch;
 
 use std::{
     fs::File,
-    io::{self, Write},
+    io,
     os::{
         fd::{AsFd, BorrowedFd, OwnedFd},
         unix::{fs::FileExt, net::UnixStream, process::CommandExt},
@@ -36,7 +37,7 @@ use std::{
     time::Duration,
 };
 
-use rustix::fs::{MemfdFlags, SealFlags, fcntl_add_seals, memfd_create};
+use rustix::fs::{MemfdFlags, memfd_create};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result, fault};
@@ -48,6 +49,7 @@ use watch::Watched;
 pub use ceilings::{check_process_ceiling, process_shortage};
 pub use choice::Isolation;
 pub use fence::system_paths;
+pub use input::Input;
 pub use laps::{Lapped, Laps};
 pub use launcher::serve;
 pub use samples::Samples;
@@ -255,21 +257,19 @@ impl Sandbox {
     }
 
     pub fn run(&self, command: &Command, input: &[u8], streams: Streams) -> Result<Finished> {
-        let finished = self.try_run(&Request::Run(command.clone().into()), input, streams);
-        finished
-            .and_then(|finished| finished.ok_or_else(|| Reply::Unforked.unexpected()))
-            .map_err(broken)
+        self.run_on(command, None, &Input::of(input)?, streams)
     }
 
-    /// As [`Self::run`], but where that is as safe and as fair, it is forked from a program that `parent` starts once.
-    pub fn run_forked(
+    /// Where that is as safe and as fair, the run is forked from a program that `parent` starts once.
+    pub fn run_on(
         &self,
         command: &Command,
-        parent: Vec<String>,
-        input: &[u8],
+        parent: Option<Vec<String>>,
+        input: &Input,
         streams: Streams,
     ) -> Result<Finished> {
-        if let (Some(Kind::Landlock), Some(parent)) = (&self.kind, command.of_parent(parent)) {
+        let parent = parent.filter(|_| matches!(self.kind, Some(Kind::Landlock)));
+        if let Some(parent) = parent.and_then(|parent| command.of_parent(parent)) {
             let request = Request::Fork {
                 command: command.clone().into(),
                 parent: parent.into(),
@@ -278,16 +278,26 @@ impl Sandbox {
                 return Ok(finished);
             }
         }
-        self.run(command, input, streams)
+        self.start_anew(command, input, streams).map_err(broken)
+    }
+
+    fn start_anew(
+        &self,
+        command: &Command,
+        input: &Input,
+        streams: Streams,
+    ) -> io::Result<Finished> {
+        self.try_run(&Request::Run(command.clone().into()), input, streams)?
+            .ok_or_else(|| Reply::Unforked.unexpected())
     }
 
     fn try_run(
         &self,
         request: &Request,
-        input: &[u8],
+        input: &Input,
         streams: Streams,
     ) -> io::Result<Option<Finished>> {
-        let stdin = input_file(input)?;
+        let stdin = input.rewound()?;
         let log = memory_file()?;
         let stdout = (!streams.merged).then(memory_file).transpose()?;
         let side = streams.side.then(memory_file).transpose()?;
@@ -325,17 +335,6 @@ impl Sandbox {
 }
 
 const LOG_BYTES: u64 = 128 << 10;
-
-fn input_file(input: &[u8]) -> io::Result<File> {
-    let mut file = memory_file()?;
-    file.write_all(input)?;
-    rustix::fs::seek(&file, rustix::fs::SeekFrom::Start(0))?;
-    fcntl_add_seals(
-        &file,
-        SealFlags::WRITE | SealFlags::GROW | SealFlags::SHRINK,
-    )?;
-    Ok(file)
-}
 
 /// Files in memory cannot fill up and block as pipes do, and need no reader thread.
 fn memory_file() -> io::Result<File> {

@@ -46,16 +46,14 @@ impl<'a> Stress<'_, 'a> {
             .as_ref()
             .zip(case.script.as_ref())
         {
-            let answers = answer_lines(answer.as_bytes());
-            let [wanted, given] = diff::answers_at(
-                &answers,
-                &answer_lines(&attempt.run.output),
-                answers.len().saturating_sub(1),
+            let last = answer_lines(answer.as_bytes()).count().saturating_sub(1);
+            let [wanted, given] = diff::shown_pair(
+                [answer.as_bytes(), &attempt.run.output].map(|text| answer_lines(text).nth(last)),
             );
-            let is_last_query = attempt.run.failed_step == Some(script.steps.len() - 1)
-                && script.steps.last().is_some_and(|step| {
-                    step.throws.is_none() && interface.methods[step.method].slots().count() == 1
-                });
+            let step = script.steps()?.at(script.calls - 1);
+            let is_last_query = attempt.run.failed_step == Some(script.calls - 1)
+                && step.throws.is_none()
+                && interface.methods[step.method].slots().count() == 1;
             (expected, actual) = (
                 is_last_query.then_some(wanted),
                 (is_last_query && is_wrong).then_some(given),

@@ -113,7 +113,8 @@ impl<'a> Stress<'_, 'a> {
         let is_dear = executable.language.can_share()
             && !(verdict == Verdict::WrongAnswer && runner.can_share());
         let mut still_fails = |calls: &[calls::Call]| {
-            let case = Case::from_calls(problem, interface, calls);
+            let input = calls::render(interface, calls).into_bytes();
+            let case = Case::from_input(problem, input, Path::new("")).ok()?;
             budget.charge_input(size_of(&case));
             tried
                 .insert(blake3::hash(&case.input().ok()?))

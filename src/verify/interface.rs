@@ -52,10 +52,7 @@ pub(super) fn check_order(findings: &mut Findings) {
 /// Each language has its own names for exceptions, and only a right solution shows that a case has one of them.
 pub(super) fn check_exceptions(judge: &Judge, results: &[StudentResult], findings: &mut Findings) {
     let problem = findings.problem;
-    let mut steps = problem
-        .cases()
-        .flat_map(|(_, case)| &case.script)
-        .flat_map(|script| &script.steps);
+    let mut scripts = problem.cases().flat_map(|(_, case)| &case.script);
     let is_unproven = |language: &&Language| {
         let is_right_in_it = |result: &StudentResult| {
             result.is_flawless()
@@ -79,9 +76,7 @@ pub(super) fn check_exceptions(judge: &Judge, results: &[StudentResult], finding
             .filter(is_unproven)
             .map(|language| &language.name),
     );
-    if !unproven.is_empty()
-        && steps.any(|step| step.throws.as_ref().is_some_and(|names| !names.is_empty()))
-    {
+    if !unproven.is_empty() && scripts.any(|script| script.names_exceptions()) {
         findings.add(false, format!(
             "the cases name exceptions, and no solution shows that those suit {}; check that each `throws` has a name for these, or leave them out with `languages`",
             crate::text::listed(unproven)

@@ -166,8 +166,8 @@ fn check_variety(tier: &Tier, findings: &mut Findings) -> Result<()> {
         let answer = case.answer()?;
         match problem.task.interface.as_ref().zip(case.script.as_ref()) {
             Some((interface, script)) => {
-                let mut lines = answer_lines(&answer).into_iter();
-                for step in script.steps.iter().filter(|step| step.is_query) {
+                let mut lines = answer_lines(&answer);
+                for step in script.steps()?.iter().filter(|step| step.is_query) {
                     let method = &interface.methods[step.method];
                     let own = Vec::from_iter(
                         lines

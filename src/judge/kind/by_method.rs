@@ -3,7 +3,7 @@
 //! A crash or a hang ends the process, so the case is run again without that method's queries, until a run ends well.
 //! Leaving out a query that changes the object changes the right answers too; the reference then gives the new ones.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
     Attempt, Job, Run,
@@ -14,7 +14,7 @@ use crate::{
     error::{Error, Result, fault},
     model::{MethodLoss, Verdict},
     problem::{
-        Case, Checker, Script,
+        Case, Checker, Script, Step,
         interface::{Interface, snake_case},
     },
 };
@@ -79,26 +79,26 @@ impl Search<'_, '_> {
     /// By its name, or because the same call gets another answer with nothing but queries in between.
     fn seems_to_change_things(&self, method: usize) -> Result<bool> {
         let name = snake_case(&self.interface.methods[method].name);
-        let answer = self.job.case.answer()?;
-        let mut answers = BTreeMap::new();
-        for ((index, _), line) in self.script.slots(self.interface).zip(answer_lines(&answer)) {
-            answers.entry(index).or_insert(line);
-        }
+        let (answer, listing) = (self.job.case.answer()?, self.script.listing()?);
+        let mut lines = answer_lines(&answer);
         let mut since_last_change = BTreeMap::new();
-        let differs = |(index, step): (usize, &crate::problem::Step)| {
+        let differs = |(step, call): (Step, _)| {
+            let slots = self.interface.methods[step.method].slots();
+            let own = slots.filter(|_| step.throws.is_none()).zip(&mut lines);
+            let first = own.map(|(_, line)| line).reduce(|first, _| first);
             if !step.is_query {
                 since_last_change.clear();
             }
             step.method == method
                 && since_last_change
-                    .insert(step.shown.clone(), answers.get(&index))
-                    .is_some_and(|earlier| earlier != answers.get(&index))
+                    .insert(call, first)
+                    .is_some_and(|earlier| earlier != first)
         };
         let is_named_so = CHANGES
             .split(' ')
             .any(|verb| name.split('_').next() == Some(verb));
-        Ok(self.interface.class.is_some()
-            && (is_named_so || self.script.steps.iter().enumerate().any(differs)))
+        let changes = is_named_so || listing.iter().any(differs);
+        Ok(self.interface.class.is_some() && changes)
     }
 
     /// The right answers of a reduced case; `None` where they are not known.
@@ -149,10 +149,10 @@ impl Search<'_, '_> {
         if let Some(answers) = answers.as_ref().filter(|_| !self.left_out.is_empty()) {
             found = mistakes(answers)?;
         }
-        let steps = &parts_of(problem, case)?.1.steps;
+        let steps = parts_of(problem, case)?.1.steps()?;
         for (step, message) in found {
             self.lose(
-                steps[step].method,
+                steps.at(step).method,
                 Verdict::WrongAnswer,
                 &message,
                 answers.is_some(),
@@ -227,37 +227,34 @@ impl Search<'_, '_> {
         message: &str,
         is_certain: bool,
     ) -> Result<bool> {
-        let steps = &parts_of(self.job.prepared.problem, case)?.1.steps;
-        let queried = |steps: &[crate::problem::Step]| {
-            Vec::from_iter(std::collections::BTreeSet::from_iter(
-                steps
-                    .iter()
-                    .filter(|step| step.is_query)
-                    .map(|step| step.method),
-            ))
+        let steps = parts_of(self.job.prepared.problem, case)?.1.steps()?;
+        let queried_from = |first: usize| {
+            let mut methods = BTreeSet::new();
+            let queries = steps.iter().skip(first).filter(|step| step.is_query);
+            methods.extend(queries.map(|step| step.method));
+            Vec::from_iter(methods)
         };
         let struck = run
             .failed_step
-            .map(|step| &steps[step])
+            .map(|step| steps.at(step))
             .filter(|step| step.is_query)
             .map(|step| step.method);
+        let queried = queried_from(0);
+        // Where a limit strikes depends on the machine, so it costs even those that had answered.
+        let unanswered = match run.failed_step {
+            Some(step) if verdict == Verdict::RuntimeError => queried_from(step),
+            _ => queried.clone(),
+        };
+        drop(steps);
         let culprit = match verdict {
             Verdict::RuntimeError if run.failed_step.is_some() => struck,
-            _ => self.costliest(&queried(steps), struck)?,
+            _ => self.costliest(&queried, struck)?,
         };
-        // Where a limit strikes depends on the machine, so it costs even those that had answered.
-        let unanswered = queried(
-            &steps[if verdict == Verdict::RuntimeError {
-                run.failed_step.unwrap_or(0)
-            } else {
-                0
-            }..],
-        );
         for method in culprit.map_or(unanswered, |method| vec![method]) {
             self.lose(method, verdict, message, is_certain);
         }
         self.left_out.extend(culprit);
-        Ok(culprit.is_some() && queried(steps).len() > 1)
+        Ok(culprit.is_some() && queried.len() > 1)
     }
 }
 

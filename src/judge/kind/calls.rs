@@ -1,5 +1,7 @@
 //! A class or functions that a driver calls.
 
+use serde_json::Value;
+
 use super::{Answer, Attempt, Job, Judge, Kind, Prepared, Run, by_method, replies};
 use crate::{
     check::{Form, Loose, Rule, answer_lines, diff, loose, values},
@@ -8,23 +10,31 @@ use crate::{
     language::{Driver, Mode},
     model::{CaseResult, Verdict},
     problem::{
-        Case, Checker, Problem, Script, Worth,
-        calls::parse_answers,
+        Case, Checker, Listing, Problem, Script, Worth,
+        answers::Answers,
         interface::{Interface, Slot},
     },
+    sandbox::Input,
 };
 
 pub struct Calls;
 
 /// One case's answers beside a program's.
 pub struct Comparison<'c> {
-    pub interface: &'c Interface,
-    pub script: &'c Script,
+    interface: &'c Interface,
+    listing: Listing<'c>,
     rule: Rule,
-    /// For each answer, its step and where it comes from.
-    slots: Vec<(usize, Slot<'c>)>,
-    expected: Vec<&'c [u8]>,
-    actual: Vec<&'c [u8]>,
+    /// The expected answers and the given ones.
+    texts: [&'c [u8]; 2],
+}
+
+/// One line of each.
+#[derive(Clone, Copy)]
+struct Line<'c> {
+    index: usize,
+    /// Its step and where it comes from, unless there are more answers than calls.
+    slot: Option<(usize, Slot<'c>)>,
+    answers: diff::Pair<'c>,
 }
 
 pub fn parts_of<'c>(problem: &'c Problem, case: &'c Case) -> Result<(&'c Interface, &'c Script)> {
@@ -41,59 +51,57 @@ impl<'c> Comparison<'c> {
         problem: &'c Problem,
         case: &'c Case,
         rule: Rule,
-        [expected, actual]: [&'c [u8]; 2],
+        texts: [&'c [u8]; 2],
     ) -> Result<Self> {
         let (interface, script) = parts_of(problem, case)?;
         Ok(Self {
             interface,
-            script,
+            listing: script.listing()?,
             rule,
-            slots: script.slots(interface).collect(),
-            expected: answer_lines(expected),
-            actual: answer_lines(actual),
+            texts,
         })
     }
 
-    fn is_same(&self, index: usize) -> bool {
-        let form = match self.slots.get(index) {
+    fn lines(&self) -> impl Iterator<Item = Line<'c>> {
+        let mut slots = self.listing.steps.slots(self.interface);
+        let mut answers = self.texts.map(answer_lines);
+        let line = move |index| Line {
+            index,
+            slot: slots.next(),
+            answers: answers.each_mut().map(Iterator::next),
+        };
+        (0..).map(line).take_while(|line| line.answers != [None; 2])
+    }
+
+    fn is_same(&self, line: Line) -> bool {
+        let form = match line.slot {
             Some((_, Slot::Printed)) => Form::Printed,
             Some((_, slot)) if slot.kind().item().is_some() => Form::Sequence,
             _ => Form::Other,
         };
-        let both = self.expected.get(index).zip(self.actual.get(index));
-        both.is_some_and(|(wanted, given)| self.rule.accepts_answer(wanted, given, form))
+        matches!(line.answers, [Some(wanted), Some(given)] if self.rule.accepts_answer(wanted, given, form))
     }
 
     /// Those that are wrong, lacking or too many.
-    fn wrong(&self) -> impl Iterator<Item = usize> {
-        (0..self.expected.len().max(self.actual.len())).filter(|&index| !self.is_same(index))
+    fn wrong(&self) -> impl Iterator<Item = Line<'c>> {
+        self.lines().filter(|&line| !self.is_same(line))
     }
 
-    fn step_of(&self, index: usize) -> Option<usize> {
-        self.slots.get(index).map(|&(step, _)| step)
-    }
-
-    fn diff(&self, first: usize) -> String {
-        let label = |index: usize| Some(self.script.steps[self.step_of(index)?].place());
-        diff::of_answers(
-            |index| self.is_same(index),
-            &self.expected,
-            &self.actual,
-            first,
-            label,
-        )
+    fn diff(&self, first: Line) -> String {
+        let shown = |line: Line| {
+            let call = line.slot.map(|(step, _)| self.listing.place(step));
+            diff::of_answer(call, line.answers, self.is_same(line))
+        };
+        diff::window(self.lines(), first.index).map(shown).collect()
     }
 
     /// The message and the hint for a wrong answer.
-    fn words(&self, index: usize) -> (String, Option<String>) {
-        let Some(&(step, slot)) = self.slots.get(index) else {
+    fn words(&self, line: Line) -> (String, Option<String>) {
+        let Some((step, slot)) = line.slot else {
             return ("there are more answers than calls".into(), None);
         };
-        let step = &self.script.steps[step];
-        let (method, [wanted, given]) = (
-            &self.interface.methods[step.method].name,
-            diff::answers_at(&self.expected, &self.actual, index),
-        );
+        let method = &self.interface.methods[self.listing.steps.at(step).method].name;
+        let ([wanted, given], place) = (diff::shown_pair(line.answers), self.listing.place(step));
         let (did, hint) = match slot {
             Slot::Returned(_) => ("returned".into(), "returned a wrong value".into()),
             Slot::Printed => ("printed".into(), "printed the wrong text".into()),
@@ -103,7 +111,7 @@ impl<'c> Comparison<'c> {
             ),
         };
         (
-            format!("{} {did} {given}, expected {wanted}", step.place()),
+            format!("{place} {did} {given}, expected {wanted}"),
             Some(format!("{method} {hint}")),
         )
     }
@@ -111,36 +119,33 @@ impl<'c> Comparison<'c> {
     /// For each method, the first of the finished calls that went wrong, with its message.
     pub fn mistakes(&self, run: &Run) -> Vec<(usize, String)> {
         let mut seen = std::collections::BTreeSet::new();
+        let steps = &self.listing.steps;
         let mut is_first =
-            |step: usize| step < run.finished_steps && seen.insert(self.script.steps[step].method);
-        let wrong = self.wrong().filter_map(|index| {
-            Some((
-                self.step_of(index).filter(|&step| is_first(step))?,
-                self.words(index).0,
-            ))
+            |step: usize| step < run.finished_steps && seen.insert(steps.at(step).method);
+        let wrong = self.wrong().filter_map(|line| {
+            let (step, _) = line.slot.filter(|&(step, _)| is_first(step))?;
+            Some((step, self.words(line).0))
         });
         let mut mistakes = Vec::from_iter(wrong);
         mistakes.extend(
             run.misthrown
                 .iter()
                 .filter(|(step, _)| is_first(*step))
-                .map(|(step, what)| (*step, misthrown(self.script, *step, what))),
+                .map(|(step, what)| (*step, misthrown(&self.listing, *step, what))),
         );
         mistakes.sort();
         mistakes
     }
 }
 
-fn misthrown(script: &Script, step: usize, what: &str) -> String {
-    format!("{}, but it {what}", script.steps[step].place())
+fn misthrown(listing: &Listing, step: usize, what: &str) -> String {
+    format!("{}, but it {what}", listing.place(step))
 }
 
 impl Kind for Calls {
     fn run(&self, job: Job) -> Result<Run> {
         let (interface, script) = parts_of(job.prepared.problem, job.case)?;
-        if job.executable.language.driver == Some(Driver::C)
-            && script.steps.iter().any(|step| step.throws.is_some())
-        {
+        if job.executable.language.driver == Some(Driver::C) && script.expects_exceptions() {
             return Err(fault!(
                 "this case expects an exception, and C has none; leave C out with `languages`, or grade it by hand"
             ));
@@ -151,11 +156,11 @@ impl Kind for Calls {
             } else {
                 Mode::Calls
             },
-            &script.wire,
+            Input::filled(|take| script.give_wire(take))?,
         )?;
         let replied = replies::read(
             interface,
-            script,
+            &script.steps()?,
             job.reports(&process.finished).unwrap_or_default(),
             &process.finished.stdout,
         );
@@ -164,19 +169,21 @@ impl Kind for Calls {
             output: replied.output,
             finished_steps: finished,
             misthrown: replied.misthrown,
-            ..job.read(process, finished == script.steps.len())?
+            ..job.read(process, finished == script.calls)?
         };
         run.debug.splice(0..0, replied.debug);
-        if let Some((failure, step)) = run.failure.as_mut().zip(script.steps.get(finished))
-            && script.flushes_each_call
+        if let Some(failure) = &mut run.failure
+            && finished < script.calls
+            && script.flushes_each_call()
             && failure.verdict != Verdict::JudgeError
         {
             run.failed_step = Some(finished);
             // Where a limit strikes depends on the machine, and the report must not.
-            if failure.verdict == Verdict::RuntimeError
-                && (step.line > 0 || interface.class.is_some())
-            {
-                failure.message = format!("{}: {}", step.place(), failure.message);
+            if failure.verdict == Verdict::RuntimeError {
+                let listing = script.listing()?;
+                if listing.steps.at(finished).line > 0 || interface.class.is_some() {
+                    failure.message = format!("{}: {}", listing.place(finished), failure.message);
+                }
             }
         }
         Ok(run)
@@ -203,7 +210,7 @@ impl Kind for Calls {
                 wrong = comparison.wrong().next().map(|first| {
                     let (message, hint) = comparison.words(first);
                     (
-                        comparison.step_of(first),
+                        first.slot.map(|(step, _)| step),
                         CaseResult {
                             hint,
                             diff: Some(comparison.diff(first)),
@@ -221,16 +228,17 @@ impl Kind for Calls {
                 .is_none_or(|other| *step < other)
         };
         if let Some((step, what)) = run.misthrown.first().filter(is_first) {
+            let listing = script.listing()?;
             let hint = Some(format!(
                 "{} did not throw as it should: it {what}",
-                interface.methods[script.steps[*step].method].name
+                interface.methods[listing.steps.at(*step).method].name
             ));
             wrong = Some((
                 Some(*step),
                 CaseResult {
                     hint,
                     output_hash: None,
-                    ..run.rejected(misthrown(script, *step, what))
+                    ..run.rejected(misthrown(&listing, *step, what))
                 },
             ));
         }
@@ -254,34 +262,28 @@ impl Kind for Calls {
     fn answer(&self, job: Job, run: Run) -> Result<Answer, String> {
         let (interface, script) =
             parts_of(job.prepared.problem, job.case).map_err(|error| error.to_string())?;
+        let listing = script.listing().map_err(|error| error.to_string())?;
         if let Some((step, what)) = run.misthrown.first() {
-            return Err(misthrown(script, *step, what));
+            return Err(misthrown(&listing, *step, what));
         }
-        let slots = script
-            .slots(interface)
-            .map(|(step, slot)| (script.steps[step].line, script.steps[step].method, slot));
-        let answers = parse_answers(interface, slots, &String::from_utf8_lossy(&run.output))
-            .map_err(|errors| errors[0].1.clone())?;
-        let is_pattern = |slot: Slot| {
-            slot == Slot::Printed && job.case.checker == Checker::BuiltIn(Rule::Loose(Loose::Regex))
-        };
-        let line = |(answer, (_, slot)): (String, (usize, Slot))| match is_pattern(slot)
-            .then(|| values::parse(answer.as_bytes()))
-            .flatten()
-        {
-            Some(serde_json::Value::String(text)) => {
-                format!(
-                    "{}\n",
-                    serde_json::Value::from(String::from_utf8_lossy(&loose::escaped(
-                        text.as_bytes()
-                    )))
-                )
+        let (output, mut text) = (String::from_utf8_lossy(&run.output), Vec::new());
+        let mut answers = Answers::new(interface, &output);
+        let are_patterns = job.case.checker == Checker::BuiltIn(Rule::Loose(Loose::Regex));
+        for (step, slot) in listing.steps.slots(interface) {
+            let (step, start) = (listing.steps.at(step), text.len());
+            answers.take(step.line, step.method, slot, &mut text);
+            if are_patterns
+                && slot == Slot::Printed
+                && let Some(Value::String(printed)) = values::parse(&text[start..])
+            {
+                let pattern = loose::escaped(printed.as_bytes());
+                let line = format!("{}\n", Value::from(String::from_utf8_lossy(&pattern)));
+                text.splice(start.., line.bytes());
             }
-            _ => answer + "\n",
-        };
-        let text = String::from_iter(answers.into_iter().zip(script.slots(interface)).map(line));
+        }
+        answers.finish().map_err(|errors| errors[0].1.clone())?;
         Ok(Answer {
-            text: text.into_bytes(),
+            text,
             writes: Vec::new(),
         })
     }

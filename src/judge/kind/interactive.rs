@@ -12,7 +12,7 @@ use crate::{
     language::Mode,
     model::{CaseResult, Verdict},
     problem::{Case, File, Problem},
-    sandbox::{Ending, Talk, Talker},
+    sandbox::{Ending, Input, Talk, Talker},
 };
 
 const MOST_LINES: usize = 10;
@@ -62,7 +62,7 @@ impl Round<'_, '_> {
 
     fn one_after_the_other(self) -> Result<Pass> {
         let (job, desk) = (self.job, self.desk()?);
-        let mut run = job.read(job.execute(Mode::Stdio, self.input)?, true)?;
+        let mut run = job.read(job.execute(Mode::Stdio, Input::of(self.input)?)?, true)?;
         let result = match run.failure.take() {
             Some(failure) => failure,
             None => job

@@ -6,7 +6,7 @@ use super::Run;
 use crate::{
     check::values,
     problem::{
-        PRINT_MARK, Script,
+        PRINT_MARK, Steps,
         interface::{Interface, Slot},
     },
     text,
@@ -38,7 +38,7 @@ fn misthrow(names: &[String], line: &[u8]) -> Option<String> {
 
 /// A run with its output and its count of calls. `printed` is its standard output, where that was kept apart; what no
 /// call is asked for of it becomes the run's debug text.
-pub fn read(interface: &Interface, script: &Script, reports: &[u8], printed: &[u8]) -> Run {
+pub fn read(interface: &Interface, steps: &Steps, reports: &[u8], printed: &[u8]) -> Run {
     let mut run = Run::default();
     let printed = String::from_utf8_lossy(printed);
     let mut pieces = printed.split(PRINT_MARK);
@@ -50,16 +50,22 @@ pub fn read(interface: &Interface, script: &Script, reports: &[u8], printed: &[u
     let lines = reports
         .split_inclusive(|&byte| byte == b'\n')
         .filter_map(|line| line.strip_suffix(b"\n"));
-    for (index, (step, line)) in script.steps.iter().zip(lines).enumerate() {
+    for (index, (step, line)) in steps.iter().zip(lines).enumerate() {
         run.finished_steps += 1;
         let (method, mut own_text) = (&interface.methods[step.method], "");
         if method.prints {
             run.debug.extend(pieces.next().unwrap_or_default().bytes());
             own_text = pieces.next().unwrap_or_default();
         }
-        if let Some(names) = &step.throws {
-            run.misthrown
-                .extend(misthrow(names, line).map(|what| (index, what)));
+        if let Some(names) = step.throws {
+            let mut earlier = run
+                .misthrown
+                .iter()
+                .map(|(index, _)| steps.at(*index).method);
+            if earlier.all(|method| method != step.method) {
+                run.misthrown
+                    .extend(misthrow(names, line).map(|what| (index, what)));
+            }
             continue;
         }
         let mut parts = line.split(|&byte| byte == b'\t').map(<[u8]>::trim_ascii);

@@ -10,6 +10,7 @@ use crate::{
     language::Mode,
     model::{CaseResult, MIB, Verdict},
     problem::{Case, Checker, File, Problem, read_whole_folder},
+    sandbox::Input,
     text,
 };
 
@@ -90,7 +91,8 @@ fn check_file<'a>(
 
 impl Kind for Streams {
     fn run(&self, job: Job) -> Result<Run> {
-        job.read(job.execute(Mode::Stdio, &job.case.input()?)?, true)
+        let input = Input::of(&job.case.input()?)?;
+        job.read(job.execute(Mode::Stdio, input)?, true)
     }
 
     fn check<'a>(

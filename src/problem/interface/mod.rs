@@ -1,6 +1,7 @@
 //! The class or the functions that students hand in: their types and signatures.
 
 mod method;
+mod pieces;
 mod read;
 mod sketch;
 mod types;
@@ -11,6 +12,7 @@ use std::fmt;
 use crate::{error::suggest, text::shorten};
 
 pub use method::{CONSTRUCTOR, Method, Parameter, Slot, is_identifier, snake_case, spellings};
+pub use pieces::Piece;
 pub(super) use read::read;
 pub use types::Type;
 pub use values::{NON_FINITE, key_of};

@@ -1,0 +1,109 @@
+//! Reads a case's two files. Once they have been found sound, they are only hashed until a program must run on them.
+
+use std::{
+    fs::{self, File},
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Outline, Source, Transcript, transcribe};
+use crate::{
+    cache::{Cache, Key},
+    error::{AtPath, Error, Result},
+    problem::{
+        Problem,
+        content::{Content, Digest, changed, size_within, turn_to_load},
+        interface::Interface,
+    },
+    text,
+};
+
+/// A driver's form of the calls can be eight times as large, and each running case has one.
+const MOST_FILE_MIB: u64 = 256;
+const SUMMARY: &str = "summary";
+
+#[derive(Serialize, Deserialize)]
+struct Summary {
+    outline: Outline,
+    digests: [Digest; 4],
+}
+
+/// All that a transcript is made from.
+struct Files {
+    interface: Interface,
+    ignored: Vec<usize>,
+    cache: Arc<Cache>,
+    paths: [PathBuf; 2],
+}
+
+impl Files {
+    fn size(&self) -> Result<u64> {
+        let sizes = self.paths.iter();
+        sizes.map(|path| size_within(path, MOST_FILE_MIB)).sum()
+    }
+
+    fn key(&self, hashes: [blake3::Hash; 2]) -> String {
+        Key::of_this_build()
+            .with_debug(&(&self.interface, &self.ignored, hashes))
+            .finish()
+    }
+
+    fn present_key(&self) -> Result<String> {
+        let hash = |path: &Path| {
+            File::open(path)
+                .and_then(|file| Ok(blake3::Hasher::new().update_reader(file)?.finalize()))
+                .reading(path)
+        };
+        self.size()?;
+        Ok(self.key([hash(&self.paths[0])?, hash(&self.paths[1])?]))
+    }
+
+    /// With the key of the bytes that it was made from, since the files may change at any time.
+    fn parse(&self) -> Result<(String, Transcript)> {
+        let _turn = turn_to_load(self.size()?);
+        let read = |path: &Path| {
+            let bytes = fs::read(path).reading(path)?;
+            Ok::<_, Error>((blake3::hash(&bytes), text::decode_owned(bytes)))
+        };
+        let [input, answer] = [read(&self.paths[0])?, read(&self.paths[1])?];
+        let source = |text, index: usize| Source {
+            text,
+            path: &self.paths[index],
+        };
+        let transcript = transcribe(
+            &self.interface,
+            &self.cache,
+            source(&input.1, 0),
+            Some(source(&answer.1, 1)),
+            |call| !self.ignored.contains(&call.method),
+        )?;
+        Ok((self.key([input.0, answer.0]), transcript))
+    }
+}
+
+pub fn read(problem: &Problem, interface: &Interface, paths: [&Path; 2]) -> Result<Transcript> {
+    let files = Files {
+        interface: interface.clone(),
+        ignored: problem.ignored(interface),
+        cache: problem.cache.clone(),
+        paths: paths.map(Path::to_owned),
+    };
+    let key = files.present_key()?;
+    let Some(Summary { outline, digests }) = problem.cache.results(&key).remove(SUMMARY) else {
+        let (key, Transcript { outline, forms }) = files.parse()?;
+        let digests = forms.each_ref().map(|form| form.digest.clone());
+        let summary = Summary { outline, digests };
+        problem.cache.remember(&key, SUMMARY, &summary);
+        let outline = summary.outline;
+        return Ok(Transcript { outline, forms });
+    };
+    let make = move || match files.parse() {
+        Ok((now, transcript)) if now == key => Ok(transcript.forms),
+        Err(fault @ Error::Fault(_)) => Err(fault),
+        _ => Err(changed(&files.paths[0])),
+    };
+    let forms = Content::later(digests, make);
+    Ok(Transcript { outline, forms })
+}

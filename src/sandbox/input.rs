@@ -1,0 +1,35 @@
+//! What a run reads: a file in memory that nobody can change.
+
+use std::{
+    fs::File,
+    io::{self, Seek, Write},
+};
+
+use rustix::fs::{SealFlags, fcntl_add_seals};
+
+use super::{broken, memory_file};
+use crate::error::Result;
+
+/// For one run at a time.
+pub struct Input(File);
+
+impl Input {
+    pub fn of(bytes: &[u8]) -> Result<Self> {
+        Self::filled(|take| take(bytes))
+    }
+
+    /// `give` hands it over part by part.
+    pub fn filled(
+        give: impl FnOnce(&mut dyn FnMut(&[u8]) -> Result<()>) -> Result<()>,
+    ) -> Result<Self> {
+        let mut file = memory_file().map_err(broken)?;
+        give(&mut |part| file.write_all(part).map_err(broken))?;
+        let seals = SealFlags::WRITE | SealFlags::GROW | SealFlags::SHRINK;
+        fcntl_add_seals(&file, seals).map_err(|cause| broken(cause.into()))?;
+        Ok(Self(file))
+    }
+
+    pub(super) fn rewound(&self) -> io::Result<&File> {
+        (&self.0).rewind().map(|()| &self.0)
+    }
+}
