@@ -26,7 +26,6 @@ use super::{
     Command, Ending, Facts, Stop,
     channel::{Channel, send_with},
     fence::Gate,
-    memory_file,
     procfs::Reading,
     spawn::{Confinement, spawn},
     syscalls::fill_in,
@@ -102,11 +101,17 @@ fn receive<T: FromStr>(socket: &OwnedFd, owner: &Channel) -> io::Result<T> {
 }
 
 impl Parent {
-    pub fn start(command: &Command, gate: Gate, owner: &Channel) -> io::Result<Self> {
-        // Files in memory, since a runtime sets its buffers up by the kind of its streams.
-        let [input, output, log] = [(); 3].map(|()| memory_file().map(OwnedFd::from));
+    /// It borrows the first run's streams, since a runtime sets its buffers up by their kind, and then lets go of them.
+    pub fn start(
+        command: &Command,
+        gate: Gate,
+        first: &[OwnedFd],
+        owner: &Channel,
+    ) -> io::Result<Self> {
         let (socket, theirs) = packet_pair()?;
-        let mut streams = vec![input?, output?, log?, theirs];
+        let standard = first.iter().take(3).map(OwnedFd::try_clone);
+        let mut streams = standard.collect::<io::Result<Vec<_>>>()?;
+        streams.push(theirs);
         let filters = Vec::new();
         let mut parent = Self {
             pid: spawn(command, &streams, Some(Confinement { gate, filters }))?,
@@ -118,8 +123,8 @@ impl Parent {
         parent.start_up = Duration::from_micros(receive(&parent.socket, owner)?);
         let reading = Reading::take(parent.pid, false);
         parent.resident_bytes = reading.resident_bytes;
-        let is_empty = |file| rustix::fs::fstat(file).is_ok_and(|about| about.st_size == 0);
-        if reading.threads != 1 || !streams.iter().all(is_empty) {
+        let is_unused = |file| rustix::fs::tell(file) == Ok(0);
+        if reading.threads != 1 || !streams.iter().all(is_unused) {
             return Err(io::Error::other("a fork would lack part of its start"));
         }
         Ok(parent)

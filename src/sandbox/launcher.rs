@@ -44,7 +44,7 @@ impl Guards {
     ) -> io::Result<Option<Watched>> {
         if self.parent.as_ref().is_none_or(|(last, _)| *last != wanted) {
             self.parent = None;
-            let parent = Parent::start(&wanted, self.fence.open(&wanted, &[])?, channel);
+            let parent = Parent::start(&wanted, self.fence.open(&wanted, &[])?, streams, channel);
             self.parent = Some((wanted, parent.ok()));
         }
         let Some((_, slot)) = &mut self.parent else {

@@ -15,6 +15,7 @@ mod assignments;
 mod compare;
 mod export;
 mod first_release;
+mod forks;
 mod hand_back;
 mod hand_ins;
 mod marks;
@@ -27,6 +28,7 @@ mod slips;
 mod term;
 
 mod autograder;
+mod big_cases;
 mod browser;
 mod by_method;
 mod interactive;

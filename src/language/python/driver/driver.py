@@ -8,7 +8,7 @@ cannot shadow them.
 import faulthandler
 import os
 import sys
-from _struct import unpack_from
+from _struct import Struct, unpack_from
 
 SIDE_CHANNEL = 3
 SIGQUIT = 3
@@ -17,6 +17,7 @@ DEEPEST_RECURSION = 1_100_000
 ESCAPES = {code: f"\\u{code:04x}" for code in [*range(32), ord('"'), ord("\\")]}
 NON_FINITE = {"nan": '"NaN"', "inf": '"Infinity"', "-inf": '"-Infinity"'}
 SCALAR_FORMATS = {"i": "q", "l": "q", "d": "d"}
+WORD = Struct("<q").unpack_from
 INNER_KINDS = {"[": 1, "L": 1, "S": 1, "?": 1, "M": 2}
 DEEPEST_VALUE = 1000
 MODULE = "submission"
@@ -44,6 +45,7 @@ class Kind:
         for _ in range(INNER_KINDS.get(self.tag, 0)):
             self.inner.append(Kind(self.rest))
             self.rest = self.inner[-1].rest
+        self.item_format = SCALAR_FORMATS.get(self.inner[0].tag) if self.tag in "[L" else None
 
 
 UNKNOWN = Kind("v")
@@ -150,7 +152,7 @@ class Values:
         self.records: dict[str, Record] = {}
 
     def word(self) -> int:
-        word: int = unpack_from("<q", self.data, self.at)[0]
+        word: int = WORD(self.data, self.at)[0]
         self.at += 8
         return word
 
@@ -176,7 +178,12 @@ class Values:
         tag = kind.tag
         if tag == "d":
             return self.numbers(tag, 1)[0]
-        word = self.word()
+        at = self.at + 8
+        word: int = WORD(self.data, at - 8)[0]
+        if kind.item_format and word >= 0:
+            self.at = at + 8 * word
+            return list(unpack_from(f"<{word}{kind.item_format}", self.data, at))
+        self.at = at
         if tag in "ilbc":
             return chr(word) if tag == "c" else bool(word) if tag == "b" else word
         if word < 0:
@@ -224,12 +231,17 @@ class Values:
         elif isinstance(value, (list, tuple)) or (
             kind.tag in "[LS" and hasattr(value, "__iter__") and not isinstance(value, dict)
         ):
-            shown = [self.show(item, inner[0], depth) for item in value]
+            is_whole = inner[0].tag in "il"
+            shown = [
+                str(item) if is_whole and type(item) is int else self.show(item, inner[0], depth) for item in value
+            ]
         else:
             return self.show(f"<{type(value).__name__} object>", kind, depth)
         return "[" + ",".join(shown) + "]"
 
     def answer(self, value: object, kind: Kind) -> str:
+        if type(value) is bool and kind.tag == "b":
+            return "true" if value else "false"
         try:
             return self.show(value, kind, 0)
         except TooDeep:
@@ -242,7 +254,10 @@ class Method:
         self.spellings += ["__str__"] if squashed(self.spellings[0]) == "tostring" else []
         self.returns = None if fields[2] == "v" else Kind(fields[2])
         self.parameters = [Kind(code.lstrip("&")) for code in fields[3:]]
-        self.changed = [index for index, code in enumerate(fields[3:]) if code.startswith("&")]
+        formats = [SCALAR_FORMATS.get(kind.tag, "") for kind in self.parameters]
+        # Reads all its arguments at once, where they are plain numbers.
+        self.numbers = Struct("<" + "".join(formats)) if all(formats) else None
+        self.changed = [index for index, code in enumerate(fields[3:]) if code.startswith("&")][::-1]
 
     def misfit(self, class_name: str, members: "dict[str, object]") -> Misfit:
         """What was looked for, and what is there in its place."""
@@ -339,7 +354,11 @@ class Calls:
 
     def make(self, index: int, must_throw: bool) -> str:
         method, case = self.methods[index], self.case
-        arguments = [case.read(kind) for kind in method.parameters]
+        if method.numbers:
+            arguments = method.numbers.unpack_from(case.data, case.at)
+            case.at += method.numbers.size
+        else:
+            arguments = tuple([case.read(kind) for kind in method.parameters])
         if index:
             for name in method.spellings:
                 target = getattr(self.instance, name, None)
@@ -365,15 +384,17 @@ class Calls:
         if not index and not must_throw:
             self.instance = result
         shown = case.answer(result, method.returns) if method.returns else ""
-        for place in reversed(method.changed):
+        for place in method.changed:
             shown = case.answer(arguments[place], method.parameters[place]) + "\t" + shown
         return shown
 
     def make_all(self) -> None:
-        flush_every, count = self.case.word(), self.case.word()
+        case, write = self.case, os.write
+        flush_every, count = case.word(), case.word()
         answers: list[str] = []
         for call in range(1, count + 1):
-            word = self.case.word()
+            word = WORD(case.data, case.at)[0]
+            case.at += 8
             if word & 2:
                 mark_printing()
             try:
@@ -386,7 +407,7 @@ class Calls:
             if word & 2:
                 mark_printing()
             if call % flush_every == 0 or call == count:
-                os.write(SIDE_CHANNEL, ("\n".join(answers) + "\n").encode(errors="replace"))
+                write(SIDE_CHANNEL, ("\n".join(answers) + "\n").encode("utf-8", "replace"))
                 answers.clear()
         finish(0)
 

@@ -10,8 +10,6 @@ import sys
 import time
 
 START_UP = time.process_time()
-# `-c` may have imported linecache, which a run of the driver alone does not have.
-USUAL_MODULES = set(sys.modules) - {"linecache"}
 
 LAUNCHER = 3
 MOST_BYTES = 1 << 16
@@ -27,6 +25,8 @@ SYS_LANDLOCK_RESTRICT_SELF = 446
 
 def serve() -> "list[str]":
     """Returns only in a fork, with that run's arguments."""
+    # `-c` may have imported linecache, which a run of the driver alone does not have.
+    usual_modules = set(sys.modules) - {"linecache"}
     import ctypes
     import gc
 
@@ -61,8 +61,12 @@ def serve() -> "list[str]":
         for descriptor in (line, ruleset, *streams):
             os.close(descriptor)
 
+    sys.stdout.flush()
+    with open(os.devnull, "rb") as nothing:
+        for number in range(3):
+            os.dup2(nothing.fileno(), number)
     # A student's struct.py must be found as it would be in a new interpreter.
-    for name in set(sys.modules) - USUAL_MODULES:
+    for name in set(sys.modules) - usual_modules:
         del sys.modules[name]
     # A fork's collector then leaves the parent's pages alone, so they are not copied.
     gc.freeze()

@@ -1,0 +1,134 @@
+//! Large cases take little memory, are parsed once, and are refused past a limit.
+
+use std::fs;
+
+use crate::workspace::{Workspace, cases, needs, verdicts};
+
+const MANIFEST: &str = r#"time_limit = 10
+[interface]
+class = "Sums"
+methods = ["void add(int n)", "long total()", "int[] twice(int[] all)"]
+"#;
+const SUMS: &str = r#"#include <vector>
+struct Sums {
+    long long sum = 0;
+    void add(int n) { sum += n; }
+    long long total() { return sum + (sum == SLIP); }
+    std::vector<int> twice(std::vector<int> all) {
+        for (int &n : all) n += n + (n == -(SLIP));
+        return all;
+    }
+};
+"#;
+
+fn with_sums(slip: i64) -> Workspace {
+    let workspace = Workspace::new();
+    workspace
+        .write("problems/sums/problem.toml", MANIFEST)
+        .write("Sums.cpp", SUMS.replace("SLIP", &slip.to_string()));
+    workspace
+}
+
+/// The input and the answer, with so many lines or items.
+fn many_calls(count: usize) -> [String; 2] {
+    let totals = (1..=count).map(|total| format!("{total}\n"));
+    ["add 1\ntotal\n".repeat(count), totals.collect()]
+}
+
+fn one_long_call(count: usize) -> [String; 2] {
+    let all = |item: &str, last| format!("[{}{last}]\n", item.repeat(count));
+    [format!("twice {}", all("1, ", -99999)), all("2,", -199998)]
+}
+
+/// The grader's own peak in bytes, with every result known or with none. Its compilers and programs are left out.
+fn peak(workspace: &Workspace) -> usize {
+    let mut grader = workspace.command("run Sums.cpp --jobs 2");
+    let mut child = grader.stdout(std::process::Stdio::null()).spawn().unwrap();
+    let mut peak = 0;
+    while child.try_wait().unwrap().is_none() {
+        let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
+        let high = status.lines().find_map(|line| line.strip_prefix("VmHWM:"));
+        let kib = high.and_then(|high| high.trim_end_matches("kB").trim().parse().ok());
+        peak = peak.max(kib.unwrap_or(0) * 1024);
+        std::thread::sleep(std::time::Duration::from_millis(1));
+    }
+    assert!(child.wait().unwrap().success());
+    peak
+}
+
+#[test]
+fn memory_goes_by_the_largest_case_and_a_regrade_needs_less_than_that() {
+    needs!("g++");
+    let workspace = with_sums(-7);
+    workspace.case("sums/tier1/small", "total\n", "0\n");
+    let bare = peak(&workspace);
+    let shapes = [many_calls(200_000), one_long_call(700_000)];
+    for (number, [input, answer]) in (0..4).zip(shapes.iter().cycle()) {
+        let input = "\n".repeat(number) + input;
+        workspace.case(&format!("sums/tier1/{number}"), input, answer);
+    }
+    let largest = shapes[0].iter().map(String::len).sum::<usize>();
+    let [first, again] = [(); 2].map(|()| peak(&workspace).saturating_sub(bare));
+    assert!(first < 10 * largest, "{first} for {largest}");
+    assert!(again < largest, "{again} for {largest}");
+}
+
+#[test]
+fn a_slip_deep_in_a_large_case_is_found_whether_it_was_parsed_before_or_not() {
+    needs!("g++");
+    let workspace = with_sums(-7);
+    let [input, answer] = many_calls(100_000);
+    workspace.case(
+        "sums/tier1/calls",
+        format!("# moves every line\n{input}"),
+        answer,
+    );
+    let [input, answer] = one_long_call(400_000);
+    workspace.case("sums/tier1/long", input, answer);
+    workspace.grader("run Sums.cpp").exits(0);
+
+    workspace.write("Sums.cpp", SUMS.replace("SLIP", "99999"));
+    let later = workspace.grader("run Sums.cpp --json").json();
+    fs::remove_dir_all(workspace.path(".grader/results")).unwrap();
+    let at_once = workspace.grader("run Sums.cpp --json").json();
+    for report in [&later, &at_once] {
+        let result = &report["results"][0];
+        assert_eq!(verdicts(result), ["WA", "WA"]);
+        let messages = Vec::from_iter(
+            cases(result)
+                .iter()
+                .map(|case| case["message"].as_str().unwrap()),
+        );
+        assert_eq!(
+            messages[0],
+            "input line 199999: total returned 100000, expected 99999"
+        );
+        assert!(messages[1].ends_with("2,2,-199998]") && messages[1].contains("2,2,-199997]"));
+    }
+    assert_eq!(later["problems"], at_once["problems"]);
+}
+
+#[test]
+fn a_bad_item_of_a_long_array_is_named() {
+    let workspace = with_sums(-7);
+    let [input, answer] = one_long_call(40_000);
+    workspace.case("sums/tier1/long", input.replace("-99999", "0.5"), answer);
+    let refusal = workspace.grader("run Sums.cpp").exits(2);
+    refusal.says("long.in:1: in all of `int[] twice(int[] all)`, 0.5 is no int");
+}
+
+#[test]
+fn a_file_past_the_limit_is_refused_unread() {
+    for (manifest, most_mib) in [(MANIFEST, 256), ("", 1024)] {
+        let workspace = with_sums(-7);
+        workspace
+            .write("problems/sums/problem.toml", manifest)
+            .case("sums/tier1/a", "total\n", "0\n");
+        let file = fs::File::create(workspace.path("problems/sums/tier1/a.in")).unwrap();
+        file.set_len((most_mib << 20) + 1).unwrap();
+        workspace.grader("run Sums.cpp").exits(2).says(&format!(
+            "a.in: it has {} MiB, and this file of a case may have {most_mib} at most; split the case",
+            most_mib + 1
+        ));
+    }
+}

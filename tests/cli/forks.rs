@@ -1,0 +1,199 @@
+//! A Python case that is forked is judged, confined and measured as one that is started anew.
+
+use std::net::TcpListener;
+
+use serde_json::Value;
+
+use crate::{
+    shared_jvm::same_in_both_modes,
+    workspace::{Workspace, cases, needs, result, verdicts},
+};
+
+fn with_echo(manifest: &str) -> Workspace {
+    let workspace = Workspace::new();
+    workspace.write("problems/echo/problem.toml", manifest);
+    for n in 0..3 {
+        let line = format!("{n}\n");
+        workspace.case(&format!("echo/tier1/{n}"), &line, &line);
+    }
+    workspace
+}
+
+fn is_landlock(workspace: &Workspace) -> bool {
+    let report = workspace.json("reports/report.json");
+    report["isolation"].to_string().contains("andlock")
+}
+
+fn told(workspace: &Workspace, options: &str) -> Value {
+    let command = format!("run echo.py --json --all-cases {options}");
+    let report = workspace.grader(&command).json();
+    cases(&report["results"][0])[0].clone()
+}
+
+#[test]
+fn a_program_cannot_tell_but_by_its_command_line() {
+    needs!("python3");
+    let workspace = with_echo("");
+    let program = r#"
+import os, sys
+modules = sorted(set(sys.modules) - {"driver"})
+import gc, resource, signal
+def is_open(number):
+    try:
+        return bool(os.fstat(number))
+    except OSError:
+        return False
+streams = [(s.encoding, s.errors, s.line_buffering, s.seekable(), s.tell()) for s in (sys.stdin, sys.stdout)]
+limits = [resource.getrlimit(getattr(resource, name)) for name in dir(resource) if name.startswith("RLIMIT_")]
+facts = [modules, sys.path, sys.argv, sys.flags, dict(os.environ), os.getcwd(), streams, limits, gc.isenabled(), hash("a"),
+    list(filter(is_open, range(64))), os.getpgrp() == os.getpid(), signal.pthread_sigmask(signal.SIG_BLOCK, [])]
+import zlib
+print([zlib.crc32(repr(fact).encode()) for fact in facts], file=sys.stderr)
+print("-c" in getattr(sys, "orig_argv", ["-c"] * ("driver" in dir(sys.modules["__main__"]))))
+"#;
+    workspace.write("echo.py", program);
+    let (forked, anew) = (told(&workspace, ""), told(&workspace, "--strict-isolation"));
+    assert!(anew["debug"].as_str().unwrap().starts_with('['), "{anew}");
+    assert_eq!(forked["debug"], anew["debug"]);
+    let was_forked = |case: &Value| case["message"].as_str().unwrap().contains("True");
+    assert_eq!(was_forked(&forked), is_landlock(&workspace), "{forked}");
+    assert!(!was_forked(&anew));
+}
+
+#[test]
+fn every_ending_is_judged_the_same() {
+    needs!("python3");
+    let workspace = with_echo("time_limit = 0.4\nmemory_limit = 128\noutput_limit = 1\n");
+    let students = [
+        (
+            "counts-its-cases",
+            "import builtins\nprint(getattr(builtins, 'seen', 0))\nbuiltins.seen = getattr(builtins, 'seen', 0) + 1",
+            ["AC", "WA", "WA"],
+        ),
+        (
+            "needs-other-numbers-each-time",
+            "import random\nprint(input() if random.random() != random.Random(0).random() else '')",
+            ["AC"; 3],
+        ),
+        (
+            "opens-its-streams",
+            "open(1, 'w').write(open('/dev/stdin').read())",
+            ["AC"; 3],
+        ),
+        (
+            "prints-as-it-exits",
+            "import atexit\natexit.register(print, input())",
+            ["AC"; 3],
+        ),
+        (
+            "prints-from-a-thread",
+            "import threading\nthreading.Timer(0.02, print, [input()]).start()",
+            ["AC"; 3],
+        ),
+        (
+            "recurses",
+            "def down(n):\n    return n and down(n - 1)\nprint(int(input()) + down(30000))",
+            ["AC"; 3],
+        ),
+        (
+            "exits",
+            "n = int(input())\nprint(n)\nraise SystemExit(n)",
+            ["AC", "RE", "RE"],
+        ),
+        (
+            "crashes",
+            "import os\nn = int(input())\nprint(n if n < 1 else 1 // 0 if n < 2 else os.abort())",
+            ["AC", "RE", "RE"],
+        ),
+        (
+            "floods",
+            "import os\nn = int(input())\nos.write(1, b'%d' % n if n < 2 else b'a' * 2000000)",
+            ["AC", "AC", "OLE"],
+        ),
+        (
+            "spins",
+            "def spin(n):\n    while n == 2: pass\n    return n\nprint(spin(int(input())))",
+            ["AC", "AC", "TLE"],
+        ),
+        (
+            "sleeps",
+            "import time\nn = int(input())\ntime.sleep(9 * (n == 2))\nprint(n)",
+            ["AC", "AC", "TLE"],
+        ),
+    ];
+    for (student, program, _) in students {
+        workspace.write(&format!("submissions/{student}.py"), program);
+    }
+    // The parent has imported these.
+    workspace
+        .write(
+            "submissions/own/echo.py",
+            "import ctypes, struct\nprint(ctypes.ask() + struct.MORE)",
+        )
+        .write("submissions/own/ctypes.py", "ask = input")
+        .write("submissions/own/struct.py", "MORE = ''");
+    let report = same_in_both_modes(|options| workspace.grader(&format!("batch {options}")));
+    for (student, _, expected) in students.into_iter().chain([("own", "", ["AC"; 3])]) {
+        let found = verdicts(result(&report, student, "echo"));
+        assert_eq!(found, expected, "{student}");
+    }
+}
+
+#[test]
+fn a_fork_is_charged_the_interpreters_start_and_size() {
+    needs!("python3");
+    let workspace = with_echo("memory_limit = 48\n");
+    workspace.write(
+        "echo.py",
+        "import sys, time\nprint(time.process_time(), file=sys.stderr)\nprint(input())",
+    );
+    let case = told(&workspace, "");
+    let own: f64 = case["debug"].as_str().unwrap().trim().parse().unwrap();
+    let charged = case["time_ms"].as_f64().unwrap() / 1000.0;
+    // A fork's own clock starts at the fork, and no interpreter starts in 3 ms.
+    assert!(charged > own + 0.003 || !is_landlock(&workspace), "{case}");
+
+    // With the interpreter itself, this is just over the limit.
+    workspace.write("echo.py", "held = b'a' * (42 << 20)\nprint(input())");
+    for options in ["", "--strict-isolation"] {
+        assert_eq!(told(&workspace, options)["verdict"], "MLE");
+    }
+}
+
+#[test]
+fn a_fork_is_confined() {
+    needs!("python3");
+    let workspace = with_echo("");
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let program = format!(
+        r#"
+import os, socket
+def works(deed):
+    try:
+        deed()
+        return True
+    except OSError:
+        return False
+deeds = [
+    lambda: open({answer:?}),
+    lambda: os.listdir(".."),
+    lambda: open("made", "w"),
+    lambda: socket.create_connection(("127.0.0.1", {port})),
+    lambda: os.kill(os.getppid(), 0),
+    lambda: os.fork() or os._exit(0),
+]
+print(sum(map(works, deeds)))
+"#,
+        answer = workspace.path("problems/echo/tier1/0.ans"),
+        port = listener.local_addr().unwrap().port(),
+    );
+    workspace.write("echo.py", program);
+    assert_eq!(told(&workspace, "")["verdict"], "AC");
+    let unconfined = told(&workspace, "--no-sandbox");
+    assert!(
+        unconfined["message"]
+            .as_str()
+            .unwrap()
+            .contains("got \"6\"")
+    );
+}
