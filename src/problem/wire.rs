@@ -11,6 +11,7 @@
 //!
 //! A driver reports one line for each call on descriptor 3: the JSON of each `inout` and a tab, then that of the result;
 //! or `!` and the names of the classes of what was thrown, with `*` for any. Round a call that prints, it prints a mark.
+//! A zero byte ends the report.
 
 use serde_json::Value;
 

@@ -197,3 +197,30 @@ print(sum(map(works, deeds)))
             .contains("got \"6\"")
     );
 }
+
+#[test]
+fn every_answer_of_a_fork_arrives_however_long_or_abruptly_it_ends() {
+    needs!("python3");
+    let workspace = Workspace::new();
+    let manifest = "[interface]\nclass = \"Echo\"\nmethods = [\"String echo(int n)\"]\n";
+    workspace.write("problems/echo/problem.toml", manifest);
+    for (name, length, calls) in [("long", 100, 3000), ("many", 9, 21000), ("short", 2, 3)] {
+        let (input, answer) = (
+            format!("echo {length}\n"),
+            format!("{:?}\n", "a".repeat(length)),
+        );
+        workspace.case(
+            &format!("echo/tier1/{name}"),
+            input.repeat(calls),
+            answer.repeat(calls),
+        );
+    }
+    let echo = "import os\nclass Echo:\n    calls = 0\n    def echo(self, n):\n        self.calls += 1\n        if self.calls == LAST: os._exit(0)\n        return 'a' * n\n";
+    workspace
+        .write("submissions/right.py", echo.replace("LAST", "0"))
+        .write("submissions/leaves.py", echo.replace("LAST", "2500"));
+    let report = same_in_both_modes(|options| workspace.grader(&format!("batch {options}")));
+    assert_eq!(verdicts(result(&report, "right", "echo")), ["AC"; 3]);
+    let left = cases(result(&report, "leaves", "echo"))[0]["message"].to_string();
+    assert!(left.contains("input line 2500: echo 100"), "{left}");
+}

@@ -47,7 +47,7 @@ pub fn read(interface: &Interface, steps: &Steps, reports: &[u8], printed: &[u8]
             .slots()
             .any(|slot| interface.needs_tidying(slot.kind()))
     }));
-    let lines = reports
+    let lines = reports[..memchr::memchr(0, reports).unwrap_or(reports.len())]
         .split_inclusive(|&byte| byte == b'\n')
         .filter_map(|line| line.strip_suffix(b"\n"));
     for (index, (step, line)) in steps.iter().zip(lines).enumerate() {

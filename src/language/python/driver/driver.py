@@ -10,6 +10,10 @@ import os
 import sys
 from _struct import Struct, unpack_from
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 SIDE_CHANNEL = 3
 SIGQUIT = 3
 MOST_FRAMES = 6
@@ -45,7 +49,7 @@ class Kind:
         for _ in range(INNER_KINDS.get(self.tag, 0)):
             self.inner.append(Kind(self.rest))
             self.rest = self.inner[-1].rest
-        self.item_format = SCALAR_FORMATS.get(self.inner[0].tag) if self.tag in "[L" else None
+        self.holds_integers = self.tag in "[L" and self.inner[0].tag in "il"
 
 
 UNKNOWN = Kind("v")
@@ -148,6 +152,7 @@ class Values:
 
     def __init__(self, data: bytes) -> None:
         self.data = data
+        self.view = memoryview(data)
         self.at = 0
         self.records: dict[str, Record] = {}
 
@@ -175,14 +180,13 @@ class Values:
         return [self.read(kind) for _ in range(count)]
 
     def read(self, kind: Kind) -> object:
-        tag = kind.tag
+        tag, at = kind.tag, self.at + 8
+        word: int = WORD(self.data, at - 8)[0]
+        if kind.holds_integers and word >= 0:
+            self.at = end = at + 8 * word
+            return self.view[at:end].cast("q").tolist()
         if tag == "d":
             return self.numbers(tag, 1)[0]
-        at = self.at + 8
-        word: int = WORD(self.data, at - 8)[0]
-        if kind.item_format and word >= 0:
-            self.at = at + 8 * word
-            return list(unpack_from(f"<{word}{kind.item_format}", self.data, at))
         self.at = at
         if tag in "ilbc":
             return chr(word) if tag == "c" else bool(word) if tag == "b" else word
@@ -240,8 +244,6 @@ class Values:
         return "[" + ",".join(shown) + "]"
 
     def answer(self, value: object, kind: Kind) -> str:
-        if type(value) is bool and kind.tag == "b":
-            return "true" if value else "false"
         try:
             return self.show(value, kind, 0)
         except TooDeep:
@@ -249,7 +251,7 @@ class Values:
 
 
 class Method:
-    def __init__(self, fields: "list[str]") -> None:
+    def __init__(self, fields: "list[str]", is_constructor: bool) -> None:
         self.spellings, self.signature = fields[0].split(), fields[1]
         self.spellings += ["__str__"] if squashed(self.spellings[0]) == "tostring" else []
         self.returns = None if fields[2] == "v" else Kind(fields[2])
@@ -257,7 +259,10 @@ class Method:
         formats = [SCALAR_FORMATS.get(kind.tag, "") for kind in self.parameters]
         # Reads all its arguments at once, where they are plain numbers.
         self.numbers = Struct("<" + "".join(formats)) if all(formats) else None
-        self.changed = [index for index, code in enumerate(fields[3:]) if code.startswith("&")][::-1]
+        self.changed = [index for index, code in enumerate(fields[3:]) if code.startswith("&")]
+        self.name, self.is_constructor = self.spellings[0], is_constructor
+        self.is_silent = fields[2] == "v" and not self.changed and not is_constructor
+        self.is_test = fields[2] == "b" and not self.changed
 
     def misfit(self, class_name: str, members: "dict[str, object]") -> Misfit:
         """What was looked for, and what is there in its place."""
@@ -332,12 +337,17 @@ def mark_printing() -> None:
     os.write(1, PRINT_MARK)
 
 
+def reporter() -> "Callable[[bytes], object]":
+    """forks.py has a quicker one."""
+    return lambda lines: os.write(SIDE_CHANNEL, lines)
+
+
 class Calls:
     def __init__(self, path: str, case: Values) -> None:
         self.case = case
         self.class_name, *lines = case.text(case.word()).split("\n")
         rows = [line.split("\t") for line in lines]
-        self.methods = [Method(row[1:]) for row in rows if row[0] == "M"]
+        self.methods = [Method(row[1:], not at) for at, row in enumerate(row for row in rows if row[0] == "M")]
         functions = [name for method in self.methods[1:] for name in method.spellings]
         self.names, self.load_error = load(path, [self.class_name] if self.class_name else functions)
         if self.class_name and self.class_name not in self.names:
@@ -352,14 +362,9 @@ class Calls:
             return self.load_error if self.load_error and not is_defined else method.misfit("", self.names)
         return method.misfit(self.class_name, {name: getattr(owner, name, None) for name in dir(owner)})
 
-    def make(self, index: int, must_throw: bool) -> str:
-        method, case = self.methods[index], self.case
-        if method.numbers:
-            arguments = method.numbers.unpack_from(case.data, case.at)
-            case.at += method.numbers.size
-        else:
-            arguments = tuple([case.read(kind) for kind in method.parameters])
-        if index:
+    def find(self, method: Method, must_throw: bool) -> "Callable[..., object]":
+        target: object = None
+        if not method.is_constructor:
             for name in method.spellings:
                 target = getattr(self.instance, name, None)
                 if callable(target):
@@ -368,47 +373,78 @@ class Calls:
                     lack = f"missing method: {self.class_name} has no {method.signature}"
                     raise Misfit(f"{lack}; its objects have a field or a property {name}, which hides any method")
         elif not self.class_name:
-            return ""
+            return lambda: self.instance
         else:
             target = self.names[self.class_name]
             # The old object must not count against the new one's memory.
             self.instance = self.instance if must_throw else None
         if not callable(target):
             raise self.misfit(method)
+        return target
+
+    def make(self, method: Method, must_throw: bool) -> bytes:
+        """The call's line. Every step here is taken for each of a case's thousands of calls."""
+        case, numbers = self.case, method.numbers
+        if numbers:
+            arguments = numbers.unpack_from(case.data, case.at)
+            case.at += numbers.size
+        else:
+            arguments = ()
+            for kind in method.parameters:
+                arguments += (case.read(kind),)
+        target = None if method.is_constructor else getattr(self.instance, method.name, None)
+        if not callable(target):
+            target = self.find(method, must_throw)
         try:
             result = target(*arguments)
         except TypeError as error:
             if was_refused(error):
                 raise Misfit(f"{self.misfit(method)}\n{error}") from None
             raise
-        if not index and not must_throw:
+        if method.is_test and type(result) is bool:
+            return b"true\n" if result else b"false\n"
+        if method.is_silent:
+            return b"\n"
+        if method.is_constructor and not must_throw:
             self.instance = result
         shown = case.answer(result, method.returns) if method.returns else ""
-        for place in method.changed:
+        for place in reversed(method.changed):
             shown = case.answer(arguments[place], method.parameters[place]) + "\t" + shown
-        return shown
+        return (shown + "\n").encode("utf-8", "replace")
+
+    def make_watched(self, method: Method, must_throw: bool, prints: bool) -> bytes:
+        if prints:
+            mark_printing()
+        try:
+            line = self.make(method, must_throw)
+        except Exception as error:
+            is_accident = isinstance(error, (Misfit, MemoryError, RecursionError)) or error is self.load_error
+            if not must_throw or is_accident or str(error).endswith(UNWRITTEN):
+                raise
+            line = f"!{' '.join([kind.__name__ for kind in type(error).__mro__])}\n".encode(errors="replace")
+        if prints:
+            mark_printing()
+        return line
 
     def make_all(self) -> None:
-        case, write = self.case, os.write
-        flush_every, count = case.word(), case.word()
-        answers: list[str] = []
+        case, methods, make, report = self.case, self.methods, self.make, reporter()
+        data, flush_every, count = case.data, case.word(), case.word()
+        lines: list[bytes] = []
         for call in range(1, count + 1):
-            word = WORD(case.data, case.at)[0]
-            case.at += 8
-            if word & 2:
-                mark_printing()
-            try:
-                answers.append(self.make(word >> 2, word & 1 == 1))
-            except Exception as error:
-                is_accident = isinstance(error, (Misfit, MemoryError, RecursionError)) or error is self.load_error
-                if not word & 1 or is_accident or str(error).endswith(UNWRITTEN):
-                    raise
-                answers.append("!" + " ".join([kind.__name__ for kind in type(error).__mro__]))
-            if word & 2:
-                mark_printing()
+            at = case.at
+            (word,) = WORD(data, at)
+            case.at = at + 8
+            if word & 3:
+                line = self.make_watched(methods[word >> 2], word & 1 == 1, word & 2 == 2)
+            else:
+                line = make(methods[word >> 2], False)
+            if flush_every == 1:
+                report(line)
+                continue
+            lines.append(line)
             if call % flush_every == 0 or call == count:
-                write(SIDE_CHANNEL, ("\n".join(answers) + "\n").encode("utf-8", "replace"))
-                answers.clear()
+                report(b"".join(lines))
+                lines.clear()
         finish(0)
 
 

@@ -11,7 +11,13 @@ import time
 
 START_UP = time.process_time()
 
-LAUNCHER = 3
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+LAUNCHER = SIDE_CHANNEL = 3
+# Under the least limit on output, which counts it.
+WINDOW_BYTES = 1 << 17
 MOST_BYTES = 1 << 16
 MOST_DESCRIPTORS = 6
 PYC_HEADER_BYTES = 16
@@ -27,10 +33,10 @@ def serve() -> "list[str]":
     """Returns only in a fork, with that run's arguments."""
     # `-c` may have imported linecache, which a run of the driver alone does not have.
     usual_modules = set(sys.modules) - {"linecache"}
+    import _socket
     import ctypes
     import gc
-
-    import _socket
+    import mmap
 
     class Filter(ctypes.Structure):
         _fields_ = (("length", ctypes.c_ushort), ("steps", ctypes.c_char_p))
@@ -61,6 +67,27 @@ def serve() -> "list[str]":
         for descriptor in (line, ruleset, *streams):
             os.close(descriptor)
 
+    def reporter() -> "Callable[[bytes], object]":
+        """Saves a system call for each answer. The rest of the window stays zeros, where the grader stops reading."""
+        try:
+            os.ftruncate(SIDE_CHANNEL, WINDOW_BYTES)
+            window = mmap.mmap(SIDE_CHANNEL, WINDOW_BYTES)
+            window.seek(os.lseek(SIDE_CHANNEL, 0, os.SEEK_CUR))
+        except (OSError, ValueError):
+            return lambda lines: os.write(SIDE_CHANNEL, lines)
+
+        def report(lines: bytes) -> None:
+            try:
+                window.write(lines)
+            except ValueError:
+                if not window.closed:
+                    os.lseek(SIDE_CHANNEL, window.tell(), os.SEEK_SET)
+                    window.close()
+                os.write(SIDE_CHANNEL, lines)
+
+        return report
+
+    vars(driver)["reporter"] = reporter
     sys.stdout.flush()
     with open(os.devnull, "rb") as nothing:
         for number in range(3):
@@ -68,6 +95,8 @@ def serve() -> "list[str]":
     # A student's struct.py must be found as it would be in a new interpreter.
     for name in set(sys.modules) - usual_modules:
         del sys.modules[name]
+    # The first call makes a hundred classes.
+    compile("", "", "exec")
     # A fork's collector then leaves the parent's pages alone, so they are not copied.
     gc.freeze()
     launcher.send(b"%d" % (START_UP * 1e6))
