@@ -10,6 +10,7 @@ from __future__ import annotations
 import argparse
 import json
 import os
+import re
 import shutil
 import statistics
 import subprocess
@@ -25,9 +26,15 @@ from suites import SUITES, Suite
 
 ROOT = Path(__file__).resolve().parent.parent
 BASELINE = ROOT / "benches/baseline"
+LIMIT = ROOT / "benches/limit"
 BOARDGAME = ROOT / "problems/boardgame"
+INPUTS = sorted(BOARDGAME.glob("tier*/*.in"))
 ADD = r"""#include <stdio.h>
 int main(void) { int a, b; return scanf("%d %d", &a, &b) != 2 || printf("%d\n", a + b) < 0; }
+"""
+TOTAL = """static long long sum;
+void add(int n) { sum += n; }
+long long total(void) { return sum; }
 """
 SUITE_STUDENTS = 40
 ALL_GET_100 = """import json
@@ -43,9 +50,19 @@ class Language:
     sources: list[Path]
     # Code that makes each copy differ; {} is its number.
     mark: str
+    # In baseline/, and in limit/.
     harness: str
+    limit: str
+    # In their words, {} is one of those files without its ending.
     build: list[str]
     run: list[str]
+
+    def built(self, student: Path, program: Path, folder: Path) -> list[str]:
+        """The command that runs it in `folder`."""
+        shutil.copytree(student, folder, dirs_exist_ok=True)
+        shutil.copy(program, folder)
+        subprocess.run([word.format(program.stem) for word in self.build], cwd=folder, check=True)
+        return [word.format(program.stem) for word in self.run]
 
 
 LANGUAGES = {
@@ -55,8 +72,9 @@ LANGUAGES = {
         [ROOT / "submissions/right-java/BoardGame.java", BOARDGAME / "solutions/hash_map_flood_fill.java"],
         "class Student{} {{}}",
         "Harness.java",
-        ["javac", "-cp", "../../classes", "BoardGame.java", "Harness.java"],
-        ["java", "-cp", ".:../../classes", "Harness"],
+        "Limit.java",
+        ["javac", "-cp", "../../classes", "BoardGame.java", "{}.java"],
+        ["java", "-cp", ".:../../classes", "{}"],
     ),
     "python": Language(
         "Python",
@@ -64,9 +82,10 @@ LANGUAGES = {
         [ROOT / "submissions/right-python/BoardGame.py", BOARDGAME / "solutions/sparse_union_find.py"],
         "STUDENT = {}",
         "harness.py",
+        "limit.py",
         ["true"],
         # The interpreter itself: a version manager's shim would flatter the grader.
-        [sys.executable, "harness.py"],
+        [sys.executable, "{}.py"],
     ),
     "cpp": Language(
         "C++",
@@ -74,7 +93,8 @@ LANGUAGES = {
         [ROOT / "submissions/right-cpp/BoardGame.cpp", BOARDGAME / "solutions/sparse_union_find.cpp"],
         "int student = {};",
         "harness.cpp",
-        ["g++", "-O2", "-o", "program", "harness.cpp"],
+        "limit.cpp",
+        ["g++", "-O2", "-o", "program", "{}.cpp"],
         ["./program"],
     ),
 }
@@ -85,8 +105,12 @@ def write(path: Path, text: str) -> None:
     path.write_text(text)
 
 
-def row(*cells: str) -> None:
-    print("| " + " | ".join(cells) + " |", flush=True)
+def row(work: str, ours: str, baseline: str, ratio: str, limit: str = "") -> None:
+    print(f"| {work} | {ours} | {baseline} | {ratio} | {limit} |", flush=True)
+
+
+def answers_of(cases: list[Path]) -> list[bytes]:
+    return [word for case in cases for word in case.with_suffix(".ans").read_bytes().split()]
 
 
 def timed(command: list[str], folder: Path) -> tuple[float, int]:
@@ -102,6 +126,19 @@ def timed(command: list[str], folder: Path) -> tuple[float, int]:
     return seconds, usage.ru_maxrss // 1024
 
 
+def own_peak(command: list[str], folder: Path) -> tuple[float, float]:
+    """The seconds, and the peak MB of that process without its children."""
+    started, peak = time.perf_counter(), 0
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            status = Path(f"/proc/{process.pid}/status").read_text()
+            peak = max([peak, *map(int, re.findall(r"VmHWM:\s*(\d+)", status))])
+            time.sleep(0.002)
+    if process.returncode != 0:
+        sys.exit(f"{command[0]} failed in {folder}")
+    return time.perf_counter() - started, peak * 1024 / 1e6
+
+
 def median(measure: Callable[[], float], runs: int) -> float:
     return statistics.median(measure() for _ in range(runs))
 
@@ -110,7 +147,7 @@ def median(measure: Callable[[], float], runs: int) -> float:
 class Bench:
     grader: str
     jobs: int
-    students: int
+    sizes: list[int]
     baseline_students: int
 
     def grade(self, folder: Path, *arguments: str, cached: bool = False) -> tuple[float, int]:
@@ -143,52 +180,94 @@ class Bench:
                 3,
             ),
         }
-        ours = median(lambda: self.grade(folder, "run")[0], 9)
         for name, (command, runs) in baselines.items():
-            theirs = statistics.median(timed(command, folder)[0] for _ in range(runs))
+            # By turns, since the machine's speed drifts.
+            pairs = [(self.grade(folder, "run")[0], timed(command, folder)[0]) for _ in range(runs)]
+            ours, theirs = map(statistics.median, zip(*pairs))
             ratio = f"{theirs / ours:.1f}× faster" if theirs > ours else f"{ours / theirs:.2f}× its time"
             row("1,000 trivial C cases, with the build", f"{ours:.2f} s", f"{name}: {theirs:.2f} s", ratio)
 
-    def script(self, folder: Path, language: Language) -> float:
-        """Builds each student and starts a process for each case, with no sandbox and no limits."""
-        inputs = sorted(BOARDGAME.glob("tier*/*.in"))
+    def big(self, folder: Path) -> None:
+        write(folder / "total.c", TOTAL)
+        write(
+            folder / "problems/total/problem.toml",
+            'time_limit = 20\n[interface]\nfunctions = ["void add(int n)", "long total()"]\n',
+        )
+        for megabytes, count in ((10, 20), (95, 3)):
+            shutil.rmtree(folder / "problems/total/tier1", ignore_errors=True)
+            for case in range(count):
+                path, size, total = folder / f"problems/total/tier1/{case}.in", 0, 0
+                write(path, "")
+                with path.open("w") as calls, path.with_suffix(".ans").open("w") as answers:
+                    while size < megabytes * 1e6:
+                        total += 3 * (100 + case)
+                        size += calls.write(f"add {100 + case}\n" * 3 + "total\n") + answers.write(f"{total}\n")
+            command = [self.grader, "run", "total.c", "--jobs", str(self.jobs)]
+            for work in (f"{count} cases of {megabytes} MB of calls", "… again, unchanged"):
+                seconds, peak = own_peak(command, folder)
+                row(work, f"{seconds:.1f} s, {peak:.0f} MB", "the largest case", f"{peak / megabytes:.1f}× its size")
+
+    def script(self, folder: Path, language: Language, students: list[Path]) -> float:
+        """The seconds for each student. It builds each and starts a process for each case, with no sandbox or limits."""
 
         def grade(student: Path) -> None:
-            copy = Path(shutil.copytree(student, folder / "script" / student.name))
-            shutil.copy(BASELINE / language.harness, copy)
-            subprocess.run(language.build, cwd=copy, check=True)
-            for case in inputs:
+            command = language.built(student, BASELINE / language.harness, copy := folder / "script" / student.name)
+            for case in INPUTS:
                 with case.open() as calls:
-                    output = subprocess.run(language.run, cwd=copy, stdin=calls, capture_output=True, check=True)
-                if output.stdout.split() != case.with_suffix(".ans").read_bytes().split():
+                    output = subprocess.run(command, cwd=copy, stdin=calls, capture_output=True, check=True)
+                if output.stdout.split() != answers_of([case]):
                     sys.exit(f"the script got {case} wrong")
 
-        if language.ending == "java":
-            timed(["javac", "-d", "classes", *map(str, BOARDGAME.glob("lib/**/*.java"))], folder)
-        students = sorted((folder / "submissions").iterdir())[: self.baseline_students]
+        shutil.rmtree(folder / "script", ignore_errors=True)
         started = time.perf_counter()
         with ThreadPoolExecutor(self.jobs) as pool:
             list(pool.map(grade, students))
-        return (time.perf_counter() - started) * self.students / len(students)
+        return (time.perf_counter() - started) / len(students)
+
+    def limit(self, folder: Path, language: Language, students: list[Path]) -> float:
+        """The seconds for each student of their own code alone, in one process and with its input ready."""
+
+        def built(student: Path) -> Callable[[], float]:
+            command = language.built(student, LIMIT / language.limit, copy := folder / "limit" / student.name)
+
+            def measure() -> float:
+                output = subprocess.run([*command, *INPUTS], cwd=copy, capture_output=True, check=True)
+                seconds, *answers = output.stdout.split()
+                if answers != answers_of(INPUTS):
+                    sys.exit(f"{language.limit} got a wrong answer")
+                return float(seconds)
+
+            return measure
+
+        with ThreadPoolExecutor(self.jobs) as pool:
+            measures = list(pool.map(built, students[: len(language.sources)]))
+            return statistics.mean(pool.map(lambda measure: median(measure, 3), measures)) / self.jobs
 
     def class_in(self, folder: Path, language: Language) -> None:
-        def hand_in(student: int, version: int) -> None:
+        def hand_in(student: int, version: int) -> Path:
             source = language.sources[student % len(language.sources)].read_text()
             header = "#include <bits/stdc++.h>\n" if language.ending == "cpp" and student % 4 < 2 else ""
-            text = f"{header}{source}\n{language.mark.format(version)}\n"
-            write(folder / f"submissions/s{student:04}/BoardGame.{language.ending}", text)
+            path = folder / f"submissions/s{student:04}/BoardGame.{language.ending}"
+            write(path, f"{header}{source}\n{language.mark.format(version)}\n")
+            return path.parent
 
-        for student in range(self.students):
-            hand_in(student, student)
+        if language.ending == "java":
+            timed(["javac", "-d", "classes", *map(str, BOARDGAME.glob("lib/**/*.java"))], folder)
         batch = ("batch", "--problem", "boardgame")
-        ours, _ = self.grade(folder, *batch)
-        theirs = self.script(folder, language)
-        scaled = f", scaled from {self.baseline_students}" if self.baseline_students < self.students else ""
-        work = f"{self.students} {language.name} hand-ins"
-        row(work, f"{ours:.1f} s", f"the script: {theirs:.0f} s{scaled}", f"{theirs / ours:.1f}× faster")
+        scripts = []
+        for size in sorted(self.sizes):
+            students = [hand_in(student, student) for student in range(size)]
+            ours, _ = self.grade(folder, *batch)
+            scripts.append(self.script(folder, language, students[: self.baseline_students]))
+            # Its runs just before and just after, since the machine's speed drifts.
+            theirs = statistics.mean(scripts[-2:]) * size
+            limit = self.limit(folder, language, students) * size
+            scaled = f", scaled from {self.baseline_students}" if self.baseline_students < size else ""
+            work, baseline = f"{size} {language.name} hand-ins", f"the script: {theirs:.0f} s{scaled}"
+            row(work, f"{ours:.1f} s", baseline, f"{theirs / ours:.1f}× faster", f"{limit:.1f} s")
         again = median(lambda: self.grade(folder, *batch, cached=True)[0], 5)
         row("… again, unchanged", f"{again:.2f} s", "the first run", f"{ours / again:.0f}× faster")
-        hand_in(0, self.students)
+        hand_in(0, max(self.sizes))
         changed, _ = self.grade(folder, *batch, cached=True)
         row("… with one changed", f"{changed:.2f} s", "the first run", f"{ours / changed:.0f}× faster")
 
@@ -244,17 +323,17 @@ class Bench:
 
 
 def main() -> None:
-    rows = ["references", "cases", *LANGUAGES, *SUITES, "scale"]
+    rows = ["references", "cases", "big", *LANGUAGES, *SUITES, "scale"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--grader", type=Path, default=ROOT / "target/release/grader")
     parser.add_argument("--jobs", type=int, default=2)
-    parser.add_argument("--students", type=int, default=200)
-    parser.add_argument("--baseline-students", type=int, default=200, help="time the script on this many, and scale")
+    parser.add_argument("--students", type=int, nargs="+", default=[24, 200])
+    parser.add_argument("--baseline-students", type=int, default=24, help="time the script on this many, and scale")
     parser.add_argument("--only", nargs="+", choices=rows, default=rows)
     options = parser.parse_args()
     bench = Bench(str(options.grader.resolve()), options.jobs, options.students, options.baseline_students)
-    row("Work", "grader", "Baseline", "Ratio")
-    row(*["---"] * 4)
+    row("Work", "grader", "Baseline", "Ratio", "Limit")
+    row(*["---"] * 5)
     for name in options.only:
         with tempfile.TemporaryDirectory() as folder:
             if name in LANGUAGES:

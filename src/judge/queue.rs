@@ -35,10 +35,13 @@ impl<'a> Judge<'a> {
                 _ => None,
             });
         let needed: Vec<_> = needed.collect();
-        self.builder.expect(&Vec::from_iter(
-            needed.iter().map(|&(_, program, _)| program),
-        ));
-        self.stage("building", &needed, |&(prepared, program, plan)| {
+        let builds = needed
+            .iter()
+            .map(|&(prepared, program, _)| (&prepared.target, program));
+        let ranks = self.builder.expect(&Vec::from_iter(builds));
+        let mut ranked = Vec::from_iter(ranks.into_iter().zip(needed));
+        ranked.sort_by(|(a, _), (b, _)| a.cmp(b));
+        self.stage("building", &ranked, |&(_, (prepared, program, plan))| {
             let _beside_others = self.floor.read();
             let checked = |build| match build {
                 Build::Rejected(_) => self.check_driver(prepared, program).map(|()| build),

@@ -1,11 +1,11 @@
 //! Builds programs in the sandbox, once for each content.
 
 use std::{
-    collections::HashSet,
+    collections::HashMap,
     fs,
     os::unix::fs::PermissionsExt,
     path::{Path, PathBuf},
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Arc, Mutex},
 };
 
 use walkdir::WalkDir;
@@ -14,6 +14,7 @@ use super::{
     Executable, Language, Languages, Mode, StaffDriver, Target, base_name,
     compile::{COMPILE, Setting},
     java::{self, WarmCompilers},
+    precompile::Opening,
     stage::{Staged, stage},
     suite::Found,
     toolchain::Toolchain,
@@ -22,13 +23,10 @@ use crate::{
     cache::{Cache, Key, Memo, write_file},
     error::{AtPath, Result, fault},
     model::{Limits, Program, Source},
-    problem::File,
-    sandbox::{Command, Ending, Sandbox},
+    sandbox::{Ending, Sandbox},
     text,
 };
 
-/// From this many builds on, a warm compiler or a precompiled header pays for itself.
-const WORTH_WARMING: usize = 4;
 const REJECTION: &str = ".rejected";
 
 #[derive(Debug, Clone)]
@@ -47,8 +45,9 @@ pub struct Builder<'a> {
     pub(super) shared_folders: Memo<PathBuf>,
     pub(super) self_tests: Memo<()>,
     pub(super) frameworks: Memo<Found>,
-    warmed: Mutex<HashSet<String>>,
-    warm_compilers: WarmCompilers,
+    /// The languages that have a fast path for now, each with what it precompiles.
+    pub(super) warmed: Mutex<HashMap<String, Vec<Opening>>>,
+    pub(super) warm_compilers: WarmCompilers,
 }
 
 pub(super) fn write_files<'f>(
@@ -140,82 +139,6 @@ impl<'a> Builder<'a> {
             .iter()
             .fold(key, |key, file| key.with(&file.name).with(&file.text))
             .finish())
-    }
-
-    /// Tells which programs are about to be built, so that a fast path can be chosen. An empty list ends it.
-    pub fn expect(&self, programs: &[&Program]) {
-        let gains = |language: &Language, program: &Program| {
-            let includes =
-                |header: &str| program.files.iter().any(|file| file.text.contains(header));
-            program.language == language.id
-                && language
-                    .precompile
-                    .as_ref()
-                    .is_none_or(|common| includes(&common.header))
-        };
-        let worth = |language: &&Language| {
-            programs
-                .iter()
-                .filter(|program| gains(language, program))
-                .count()
-                >= WORTH_WARMING
-        };
-        let warmed = self
-            .languages
-            .all()
-            .iter()
-            .filter(worth)
-            .map(|language| language.id.clone())
-            .collect();
-        *self.warmed.lock().unwrap_or_else(PoisonError::into_inner) = warmed;
-        self.warm_compilers.stop();
-    }
-
-    /// A fast path may only succeed, so it can never change a verdict or a message.
-    pub(super) fn compile_quickly(
-        &self,
-        setting: &Setting,
-        staged: &Staged,
-        folder: &Path,
-    ) -> Option<()> {
-        let language = setting.language;
-        self.warmed
-            .lock()
-            .ok()?
-            .get(&language.id)
-            .filter(|_| setting.flags.is_empty())?;
-        if let Some(common) = &language.precompile {
-            let header = &common.header;
-            let files =
-                [("all.h", "include"), (header, "include_next")].map(|(name, directive)| File {
-                    name: name.to_owned(),
-                    bytes: format!("#{directive} <{header}>\n").into(),
-                });
-            let precompiled = self
-                .shared_folder(header, setting, &files, &common.build)
-                .ok()?;
-            let setting = setting.clone().with_folder("precompiled", precompiled);
-            return self
-                .compile(&setting, &language.build, folder, &[])
-                .ok()?
-                .is_none()
-                .then_some(());
-        }
-        language.warm_build.first()?;
-        let command = setting.command(&language.warm_build, Path::new("/"));
-        let classes = self.warm_compilers.compile(
-            self.sandbox,
-            &Command {
-                may_spawn: false,
-                ..command
-            },
-            staged,
-        )?;
-        write_files(
-            folder,
-            classes.iter().map(|(name, bytes)| (name, bytes.as_slice())),
-        )
-        .ok()
     }
 
     /// `None` where it built, else the compiler's words.

@@ -12,6 +12,7 @@ mod fit;
 mod glue;
 mod java;
 mod libraries;
+mod precompile;
 mod python;
 mod rust;
 pub mod sanitize;
@@ -25,6 +26,7 @@ mod support;
 mod target;
 mod template;
 mod toolchain;
+mod warming;
 
 use std::{collections::BTreeMap, fs, path::Path};
 
@@ -73,15 +75,8 @@ pub struct Language {
     out_of_memory: Vec<String>,
     machine_faults: Vec<String>,
     pub crash_starts: Vec<String>,
-    precompile: Option<Precompile>,
+    precompile: Option<precompile::Precompile>,
     self_test: Option<SelfTest>,
-}
-
-#[derive(Debug, Clone, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Precompile {
-    header: String,
-    build: Vec<String>,
 }
 
 /// A program that prints the word that it reads.

@@ -66,7 +66,18 @@ impl<'a> Builder<'a> {
             .driver
             .map_or(&[][..], |driver| driver.dialect().support_files())
             .iter();
+        // The half of C's and C++'s driver that makes calls takes longer to build than most programs.
+        let is_needed =
+            |name: &str| target.interface.is_some() || !["calls.c", "calls.cpp"].contains(&name);
+        let words = Vec::from_iter(
+            language
+                .support
+                .iter()
+                .filter(|word| is_needed(word))
+                .cloned(),
+        );
         let files: Vec<File> = support_files
+            .filter(|(name, _)| is_needed(name))
             .map(|&(name, text)| File {
                 name: name.into(),
                 bytes: text.into(),
@@ -81,7 +92,7 @@ impl<'a> Builder<'a> {
             &format!("the {} driver", language.name),
             &own,
             &files,
-            &language.support,
+            &words,
         )?;
         let link = match target.interface {
             Some(_) => vec![

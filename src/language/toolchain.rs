@@ -32,7 +32,7 @@ const SYSTEM_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
 const SYSTEM_BUILD_READ: [&str; 3] = ["/usr/libexec", "/usr/include", "/usr/local/include"];
 
 /// What the grader fills in; a probe's facts and a language's lists come on top.
-const PLACEHOLDERS: [&str; 10] = [
+const PLACEHOLDERS: [&str; 11] = [
     "main",
     "sources",
     "dir",
@@ -41,6 +41,7 @@ const PLACEHOLDERS: [&str; 10] = [
     "mode",
     "support",
     "precompiled",
+    "header",
     "libraries",
     "driver_link",
 ];

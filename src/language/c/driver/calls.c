@@ -10,7 +10,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { SIDE_CHANNEL = 3, DEEPEST = 1000 };
+enum { SIDE_CHANNEL = 3, DEEPEST = 1000, WINDOW_BYTES = 1 << 17 };
 
 #ifdef __cplusplus
 extern "C" {
@@ -25,8 +25,8 @@ __attribute__((weak)) void __lsan_do_leak_check(void);
 #endif
 
 static const char *input, *lack = "";
-static char *answers;
-static long long length, room, line_start, depth, must_throw, is_too_deep;
+static char *answers, *window;
+static long long window_left, length, room, line_start, depth, must_throw, is_too_deep;
 
 #ifdef __cplusplus
 static void dispatch_catching(long long method);
@@ -47,11 +47,24 @@ static void *or_out_of_memory(void *memory) {
     finish(1);
 }
 
-/* Before the student's globals are made, since one of them might read standard input. */
-__attribute__((constructor(102))) static void map_input(void) {
-    long size = syscall(SYS_lseek, 0, 0L, SEEK_END);
-    long address = syscall(SYS_mmap, 0L, size, (long) PROT_READ, (long) MAP_PRIVATE, 0L, 0L);
+/* Before the student's globals are made, since one of them might read standard input. The window on the side channel
+ * saves a system call for each answer. It is mapped first, so that the input lies between it and the student's arrays. */
+__attribute__((constructor(102))) static void map_streams(void) {
+    long size = WINDOW_BYTES, address = -1;
+    if (syscall(SYS_ftruncate, (long) SIDE_CHANNEL, size) == 0)
+        address = syscall(SYS_mmap, 0L, size, (long) (PROT_READ | PROT_WRITE), (long) MAP_SHARED, (long) SIDE_CHANNEL, 0L);
+    if (address != -1) window_left = syscall(SYS_lseek, (long) SIDE_CHANNEL, size, SEEK_SET);
+    window = (char *) address;
+    size = syscall(SYS_lseek, 0, 0L, SEEK_END);
+    address = syscall(SYS_mmap, 0L, size, (long) PROT_READ, (long) MAP_PRIVATE, 0L, 0L);
     input = (const char *) or_out_of_memory(address == -1 ? NULL : (void *) address);
+}
+
+static void report(void) {
+    long long done = 0;
+    for (; done < length && window_left > 0; window_left--) *window++ = answers[done++];
+    if (done < length) syscall(SYS_write, SIDE_CHANNEL, answers + done, length - done);
+    length = 0;
 }
 
 const char *grader_take_bytes(long long count) {
@@ -184,10 +197,7 @@ int __wrap_main(void) {
             grader_put("\"<a value with a cycle in it, or over 1000 deep>\"");
         }
         grader_put("\n");
-        if (call % flush_every == 0 || call == count) {
-            syscall(SYS_write, SIDE_CHANNEL, answers, length);
-            length = 0;
-        }
+        if (call % flush_every == 0 || call == count) report();
     }
     if (__lsan_do_leak_check) {
         /* No method has this number: the C++ glue destroys its object. */

@@ -73,6 +73,13 @@ auto content(Seq<D>, As<T>, Rank<3>) -> decltype(void(std::declval<T &>().insert
     return items;
 }
 
+// The commonest case, without the code for growing, which takes long to compile.
+template <class D, class Item, class = Number<Item>> std::vector<Item> content(Seq<D>, As<std::vector<Item>>, Rank<4>) {
+    std::vector<Item> items(grader_take_integer());
+    for (auto &&item : items) item = wrapped(D(), As<Item>(), Best());
+    return items;
+}
+
 // An array in the manner of C.
 template <class Item> struct Span {
     Item *first;
