@@ -33,6 +33,7 @@ mod course;
 mod doctor;
 mod error;
 mod export;
+mod file_name;
 mod grading;
 mod handout;
 mod interrupt;

@@ -12,7 +12,7 @@ use crate::{
         late::{self, Arrival, Extension, IMPLAUSIBLE_DAYS, LateRules, Rate},
     },
     error::{Result, refuse_all, usage},
-    language::base_name,
+    file_name::base_name,
     model::{Lateness, Platform},
     roster::Register,
     text,

@@ -5,7 +5,8 @@ use std::fs;
 use super::{Subject, file, program, under};
 use crate::{
     error::{AtPath, Result},
-    language::{Driver, extension, stem},
+    file_name::{extension, stem},
+    language::Driver,
     model::{Source, Told},
     problem::{Case, Exit, File, Problem},
     text::listed,

@@ -3,7 +3,8 @@
 use super::Subject;
 use crate::{
     error::{Result, suggest, usage},
-    language::{Driver, Language, Languages, StaffDriver, extension, stage::is_source},
+    file_name::extension,
+    language::{Driver, Language, Languages, StaffDriver, stage::is_source},
     problem::{Checker, Problem, suite::Framework},
 };
 

@@ -4,9 +4,8 @@ use super::Subject;
 use crate::{
     authoring::starter,
     error::Result,
-    language::{
-        Driver, Language, Languages, StaffDriver, base_name, extension, stage::is_source, stem,
-    },
+    file_name::{base_name, extension, stem},
+    language::{Driver, Language, Languages, StaffDriver, stage::is_source},
     model::{Source, Told},
     problem::{
         File, LibFile, Problem,

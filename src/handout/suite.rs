@@ -7,7 +7,8 @@ use super::{
 };
 use crate::{
     error::{Result, usage},
-    language::{Driver, base_name, extension, stem},
+    file_name::{base_name, extension, stem},
+    language::Driver,
     problem::{
         Case, File,
         suite::{Suite, is_configuration},

@@ -6,7 +6,8 @@ use std::{
 };
 
 use crate::{
-    language::{base_name, stacks::Place},
+    file_name::base_name,
+    language::stacks::Place,
     model::Source,
     syntax::{Grammar, Scope, scopes},
     text,

@@ -11,6 +11,7 @@ use super::{Judge, Prepared, kind::Answer};
 use crate::{
     cache::write_file,
     error::{Result, fault, usage},
+    file_name::stem,
     language::{Build, Executable, Mode, Target},
     model::{Limits, Program, Verdict},
     problem::{Case, File, Problem, Solution, Tool},
@@ -180,9 +181,7 @@ impl<'a> Judge<'a> {
         case: &Case,
     ) -> Result<Validity> {
         for validator in validators {
-            let own_args = case
-                .args_by_validator
-                .get(crate::language::stem(&validator.label));
+            let own_args = case.args_by_validator.get(stem(&validator.label));
             let run = self.run_tool(
                 validator,
                 own_args.unwrap_or(&case.validator_args),

@@ -2,6 +2,7 @@
 //! The copies' file may have another name, which messages must not tell.
 
 use crate::{
+    file_name::{extension, stem},
     model::{CaseResult, Program},
     problem::Problem,
     text,
@@ -21,7 +22,7 @@ impl OwnName {
         let [only] = &program.files[..] else {
             return Self(None);
         };
-        let (name, stem) = (&only.name, crate::language::stem(&only.name));
+        let (name, stem) = (&only.name, stem(&only.name));
         let is_plain = name.len() < 100
             && name.starts_with(char::is_alphanumeric)
             && name
@@ -40,7 +41,7 @@ impl OwnName {
     pub fn nameless(&self, program: &Program) -> Program {
         let mut program = program.clone();
         if let Some(name) = &self.0 {
-            program.files[0].name = format!("{OWN_NAME}.{}", crate::language::extension(name));
+            program.files[0].name = format!("{OWN_NAME}.{}", extension(name));
         }
         program
     }

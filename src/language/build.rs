@@ -11,7 +11,7 @@ use std::{
 use walkdir::WalkDir;
 
 use super::{
-    Executable, Language, Languages, Mode, StaffDriver, Target, base_name,
+    Executable, Language, Languages, Mode, StaffDriver, Target,
     compile::{COMPILE, Setting},
     java::{self, WarmCompilers},
     precompile::Opening,
@@ -22,6 +22,7 @@ use super::{
 use crate::{
     cache::{Cache, Key, Memo, write_file},
     error::{AtPath, Result, fault},
+    file_name::base_name,
     model::{Limits, Program, Source},
     sandbox::{Ending, Sandbox},
     text,

@@ -11,6 +11,7 @@ use regex::Regex;
 use super::{Builder, Language, demands::with_flags, template::Variables, toolchain::Toolchain};
 use crate::{
     error::{Result, fault},
+    file_name::base_name,
     model::{Limits, MIB, Source},
     sandbox::{Bounds, Command, Ending, MAX_THREADS, Stop, Streams, check_process_ceiling},
     text::{self, pattern},
@@ -103,7 +104,7 @@ fn without_staff_paths(log: &str, toolchain: &[PathBuf], cache: &Path) -> String
     };
     let shortened = |found: &regex::Captures| {
         if is_ours(&found[0]) {
-            super::base_name(&found[0])
+            base_name(&found[0])
         } else {
             &found[0]
         }

@@ -1,11 +1,15 @@
 //! The files in a problem's `driver/`, which start a student's program.
 
 use super::{
-    Driver, Language, Target, base_name, extension, is_standard_module,
+    Driver, Language, Target, is_standard_module,
     stage::{Staged, is_source},
-    stem, unnumbered,
 };
-use crate::{model::Source, problem::File, text};
+use crate::{
+    file_name::{base_name, extension, stem, unnumbered},
+    model::Source,
+    problem::File,
+    text,
+};
 
 /// One language's part of it.
 pub struct StaffDriver<'d> {

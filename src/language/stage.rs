@@ -2,11 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::{
-    Driver, Language, Target, base_name, extension, fit::Code, glue::Glue,
-    staff_driver::StaffDriver, stem, unnumbered,
-};
+use super::{Driver, Language, Target, fit::Code, glue::Glue, staff_driver::StaffDriver};
 use crate::{
+    file_name::{base_name, extension, stem, unnumbered},
     model::{Program, Source},
     problem::{LibFile, interface::Interface},
     syntax::Grammar,

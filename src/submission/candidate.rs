@@ -1,7 +1,8 @@
 //! One source file of a hand-in, and what can be told of it without building it.
 
 use crate::{
-    language::{Driver, Language, Languages, base_name, is_standard_module, stem, unnumbered},
+    file_name::{base_name, stem, unnumbered},
+    language::{Driver, Language, Languages, is_standard_module},
     problem::interface::{Wanted, spellings},
     syntax::Outline,
     text::{self, words},

@@ -2,7 +2,7 @@
 
 use super::Selector;
 use crate::{
-    language::{base_name, extension, unnumbered},
+    file_name::{base_name, extension, unnumbered},
     problem::interface::{Wanted, spellings},
     syntax::Outline,
     text::squashed,

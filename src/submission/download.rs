@@ -15,7 +15,7 @@ use super::{
 use crate::{
     cache::Key,
     error::{AtPath, Result, usage},
-    language::stem,
+    file_name::stem,
     model::{Person, Platform},
     text,
 };

@@ -14,7 +14,8 @@ use super::archive::{self, Allowance, Content, Failure, Kind, Unpacker};
 use crate::{
     cache::Key,
     error::{AtPath, Result, usage},
-    language::{Languages, base_name, extension},
+    file_name::{base_name, extension},
+    language::Languages,
     text,
 };
 

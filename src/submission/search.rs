@@ -10,7 +10,8 @@ use super::{
     unread::{describe, listed},
 };
 use crate::{
-    language::{Driver, StaffDriver, Target, base_name, extension},
+    file_name::{base_name, extension},
+    language::{Driver, StaffDriver, Target},
     problem::{File, Problem, interface::Wanted},
     text,
 };

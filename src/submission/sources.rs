@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 
 use super::candidate::Candidate;
 use crate::{
-    language::{Driver, Languages, base_name, extension, stem},
+    file_name::{base_name, extension, stem},
+    language::{Driver, Languages},
     model::{Program, Source},
     problem::interface::Wanted,
     text,

@@ -6,7 +6,8 @@ use super::{
     sources::{self, Files, Goal, could_be_meant},
 };
 use crate::{
-    language::{Languages, stem},
+    file_name::stem,
+    language::Languages,
     model::Program,
     problem::{Problem, Tool},
 };

@@ -2,7 +2,7 @@
 
 use super::{HandedFile, Work, candidate::is_code, files::State, outputs, search::Search};
 use crate::{
-    language::{base_name, extension, stem},
+    file_name::{base_name, extension, stem},
     syntax::Outline,
     text,
 };

@@ -7,7 +7,7 @@ use super::{
     unread::listed,
 };
 use crate::{
-    language::extension,
+    file_name::extension,
     model::{Program, Source},
 };
 

@@ -1,7 +1,7 @@
 //! Uploads that may each hold only a part of the work.
 
 use super::{HandIn, HandedFile, Selector, candidate::Candidate};
-use crate::language::{base_name, unnumbered};
+use crate::file_name::{base_name, unnumbered};
 
 impl HandIn {
     fn has_version_of(&self, other: &HandedFile) -> bool {

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use crate::{
     class::{attempts::Attempt, enrol::Student},
-    language::extension,
+    file_name::extension,
     model::Platform,
     similarity::Text,
     submission::{HandedFile, MAX_SOURCE_BYTES, MAX_SOURCES, Reader, Selector, State},

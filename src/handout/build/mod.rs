@@ -9,8 +9,9 @@ mod rust;
 use super::{Subject, file, patterns::Patterns, plan::Data, under};
 use crate::{
     error::{Result, fault, usage},
+    file_name::extension,
     language::{
-        Driver, extension,
+        Driver,
         stage::{Staged, stage},
     },
     model::{Program, Source},

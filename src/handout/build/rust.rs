@@ -9,8 +9,9 @@ use super::{
 };
 use crate::{
     error::Result,
+    file_name::{base_name, stem},
     handout::{Subject, patterns::Patterns, plan::Data, suite::program_of},
-    language::{Package, base_name, is_module, stage::Staged, stem, with_flags},
+    language::{Package, is_module, stage::Staged, with_flags},
     model::Source,
     problem::File,
 };

@@ -3,12 +3,13 @@
 mod glue;
 mod snippet;
 
+use super::stage::Staging;
 use super::{
     dialect::{Dialect, SupportFiles},
     snippet::{Phrases, Start},
 };
-use super::{extension, stage::Staging};
 use crate::{
+    file_name::extension,
     model::Source,
     problem::interface::{Interface, Method, Type},
     syntax::{Grammar, Outline},

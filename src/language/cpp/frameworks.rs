@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use crate::{
     error::{Result, fault},
-    language::{base_name, compile::Setting, suite::Found},
+    file_name::base_name,
+    language::{compile::Setting, suite::Found},
     problem::{File, suite::Framework},
     text,
 };

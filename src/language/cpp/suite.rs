@@ -17,8 +17,9 @@ use super::{
 };
 use crate::{
     error::{Result, fault},
+    file_name::base_name,
     language::{
-        Builder, Driver, Language, base_name,
+        Builder, Driver, Language,
         compile::Setting,
         suite::{Bench, Built, Found, Launch, Tester, words},
     },

@@ -14,8 +14,8 @@ use regex::bytes::Regex;
 use crate::{
     cache::{Key, write_file},
     error::{AtPath, Result},
+    file_name::base_name,
     language::{
-        base_name,
         build::write_files,
         compile::Setting,
         suite::{Bench, words},

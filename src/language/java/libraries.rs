@@ -4,7 +4,8 @@ use std::{fs, path::Path};
 
 use crate::{
     error::{Result, fault},
-    language::{Builder, Target, base_name, compile::Setting},
+    file_name::base_name,
+    language::{Builder, Target, compile::Setting},
     model::Program,
     problem::{File, Library},
 };

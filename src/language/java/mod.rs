@@ -8,15 +8,13 @@ mod warm;
 
 use std::collections::BTreeSet;
 
+use super::stage::{Staging, lacks_class, safe_path};
 use super::{
     dialect::{Dialect, SupportFiles},
     snippet::{Phrases, Start},
 };
-use super::{
-    stage::{Staging, lacks_class, safe_path},
-    stem,
-};
 use crate::{
+    file_name::stem,
     model::Source,
     problem::interface::{Interface, Wanted, spellings},
     syntax::{Grammar, Outline},

@@ -5,12 +5,12 @@ use std::{collections::BTreeSet, path::Path};
 use super::{Java, junit};
 use crate::{
     error::{Result, fault},
+    file_name::stem,
     language::{
         Builder,
         build::write_files,
         compile::Setting,
         stage::Staged,
-        stem,
         suite::{Bench, Built, Found, Launch, Tester, blames, words},
     },
     model::{Program, Source},

@@ -4,10 +4,8 @@ use serde_json::Value;
 
 use super::Python;
 use crate::{
-    language::{
-        snippet::{Line, Phrases, Start, Written, indented, joined, unreserved},
-        stem,
-    },
+    file_name::stem,
+    language::snippet::{Line, Phrases, Start, Written, indented, joined, unreserved},
     problem::interface::{Interface, Method, Parameter, Record, Type},
 };
 

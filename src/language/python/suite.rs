@@ -5,11 +5,11 @@ use std::{collections::BTreeSet, path::Path};
 use super::{Python, declare_utf8};
 use crate::{
     error::{Result, fault},
+    file_name::{base_name, extension, stem},
     language::{
-        Builder, base_name,
+        Builder,
         build::write_files,
         compile::Setting,
-        extension, stem,
         suite::{Bench, Built, Found, Launch, Tester, words},
     },
     problem::{

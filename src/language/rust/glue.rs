@@ -3,11 +3,11 @@
 
 use super::snippet::{escaped, signature};
 use crate::{
+    file_name::stem,
     language::{
         fit::Code,
         glue::Glue,
         snippet::{angled, joined},
-        stem,
     },
     problem::interface::{Interface, Method, Parameter, Record, Type, snake_case},
 };

@@ -4,10 +4,8 @@ use serde_json::Value;
 
 use super::Rust;
 use crate::{
-    language::{
-        snippet::{Line, Phrases, Start, Written, angled, indented, joined},
-        stem,
-    },
+    file_name::stem,
+    language::snippet::{Line, Phrases, Start, Written, angled, indented, joined},
     problem::interface::{Interface, Method, Parameter, Record, Type, snake_case},
 };
 

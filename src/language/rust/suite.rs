@@ -8,11 +8,11 @@ use super::Rust;
 use crate::{
     cache::write_file,
     error::{AtPath, Result},
+    file_name::{base_name, stem},
     language::{
-        Builder, base_name,
+        Builder,
         build::write_files,
         compile::Setting,
-        stem,
         suite::{Bench, Built, Found, Launch, Tester, words},
     },
     model::Source,

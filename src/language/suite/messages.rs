@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::{language::base_name, model::Source, text::pattern};
+use crate::{file_name::base_name, model::Source, text::pattern};
 
 /// "calc.cpp:3:9: error: …" or "CalcTest.java:12: error: …".
 static PLACE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^([^:\s][^:]*\.\w+):(\d+:)?"));

@@ -13,12 +13,13 @@ use std::{
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Build, Builder, Driver, Executable, Language, Target, base_name, build::make_executable,
-    compile::Setting, cpp, java, python, rust, stage::safe_path,
+    Build, Builder, Driver, Executable, Language, Target, build::make_executable, compile::Setting,
+    cpp, java, python, rust, stage::safe_path,
 };
 use crate::{
     cache::{Key, write_file},
     error::{AtPath, Result, fault},
+    file_name::base_name,
     model::{Program, Source},
     problem::{
         File,

@@ -10,7 +10,8 @@ use super::{Bench, Built, Unbuilt, staff_files};
 use crate::{
     cache::write_file,
     error::{AtPath, Result},
-    language::{Driver, Executable, Mode, Target, extension},
+    file_name::extension,
+    language::{Driver, Executable, Mode, Target},
     model::{Limits, Source},
     problem::suite::{Framework, Results},
     sandbox::Command,

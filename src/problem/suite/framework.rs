@@ -6,7 +6,7 @@ use regex::bytes::Regex;
 
 use super::Commands;
 use crate::{
-    language::{base_name, extension},
+    file_name::{base_name, extension},
     problem::File,
     text,
 };

@@ -13,7 +13,7 @@ use super::{
 use crate::{
     cache::Key,
     error::{Error, Result, suggest, usage},
-    language::{base_name, extension, stem},
+    file_name::{base_name, extension, stem},
     section::Section,
 };
 

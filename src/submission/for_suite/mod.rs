@@ -7,7 +7,8 @@ use super::{
     sources::Files, unread::listed,
 };
 use crate::{
-    language::{Driver, Languages, base_name, stem, unnumbered},
+    file_name::{base_name, stem, unnumbered},
+    language::{Driver, Languages},
     model::{Program, Source},
     problem::{
         File, Solution,

@@ -1,7 +1,8 @@
 //! Puts a program together from the files that stand for the reference's, and from all that those need.
 
 use crate::{
-    language::{Driver, base_name, stem},
+    file_name::{base_name, stem},
+    language::Driver,
     model::{Program, Source},
     submission::{
         Start,

@@ -7,6 +7,7 @@ use regex::Regex;
 use super::{HandedFile, Owner, owner};
 use crate::{
     check::common_prefix,
+    file_name::base_name,
     model::{Id, IdKind},
     text::pattern,
 };
@@ -24,7 +25,7 @@ fn owner_of(name: &str) -> Option<Owner> {
         LazyLock::new(|| pattern(&format!(r"^{EMAIL}[_/](?<version>[0-9]+)_(?<file>.+)$")));
 
     let name = without_doubled_email(name);
-    if name.starts_with("archive/") || crate::language::base_name(name).starts_with("annotated_") {
+    if name.starts_with("archive/") || base_name(name).starts_with("annotated_") {
         return Some(Owner::default());
     }
     let parts = USUAL.captures(name).or_else(|| MOVED.captures(name))?;

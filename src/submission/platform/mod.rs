@@ -12,7 +12,7 @@ use jiff::tz::TimeZone;
 use super::{HandedFile, archive, files::State};
 use crate::{
     error::Result,
-    language::stem,
+    file_name::stem,
     model::{Id, IdKind, Person, Platform},
     text,
 };

@@ -10,8 +10,9 @@ use super::{
 use crate::{
     cache::{Key, write_file},
     error::{AtPath, Error, Result, fault, usage},
+    file_name::stem,
     judge::{Entry, Judge, Prepared},
-    language::{Build, stem},
+    language::Build,
     model::{CaseResult, Person, Program, Status, Verdict},
     problem::{
         Case, Problem,

@@ -10,10 +10,10 @@ use super::{
 };
 use crate::{
     error::Result,
+    file_name::stem,
     judge::{Attempt, Job, attempt::Run, job::Process, verdict::memory_refused},
     language::{
         crash::{Crash, exception_name},
-        stem,
         suite::{Harness, Protocol},
     },
     model::{CaseResult, Verdict},
