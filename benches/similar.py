@@ -14,7 +14,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from speed import ROOT, row, timed, write
+from speed import ROOT, cells, timed, write
 
 # Two hand-ins, and whether one is a copy of the other.
 Label = tuple[str, str, bool]
@@ -56,8 +56,8 @@ def hand_in(seed: int) -> str:
 
 
 def speed(grader: str) -> None:
-    row("Work", "grader", "Baseline", "Ratio")
-    row(*["---"] * 4)
+    cells("Work", "grader", "Baseline", "Ratio")
+    cells(*["---"] * 4)
     measured = {}
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -73,8 +73,8 @@ def speed(grader: str) -> None:
         theirs, _ = timed(["copydetect", "-t", "class200", "-e", "java", "-d", "0.9", "-a"], folder)
     (small, _), (large, peak) = measured.values()
     work = f"200 hand-ins of {LINES} lines"
-    row(work, f"{small:.2f} s", f"copydetect: {theirs:.1f} s", f"{theirs / small:.0f}× faster")
-    row("2,000 of them", f"{large:.1f} s, {peak} MiB", "200 of them", f"{large / small:.1f}× its time")
+    cells(work, f"{small:.2f} s", f"copydetect: {theirs:.1f} s", f"{theirs / small:.0f}× faster")
+    cells("2,000 of them", f"{large:.1f} s, {peak} MiB", "200 of them", f"{large / small:.1f}× its time")
 
 
 def ir_plag(folder: Path) -> list[tuple[dict[str, Path], list[Label]]]:
@@ -115,8 +115,8 @@ def quality(grader: str, classes: list[tuple[dict[str, Path], list[Label]]]) -> 
     gaps = [copy["similarity"] - other["similarity"] for copy in copies for other in others]
     area = sum((gap > 0) + (gap == 0) / 2 for gap in gaps) / len(gaps)
     flagged = [f"{sum(pair['flagged'] for pair in pairs)} of {len(pairs)}" for pairs in (copies, others)]
-    row("AUC", "Copies flagged", "Others flagged")
-    row(f"{area:.3f}", *flagged)
+    cells("AUC", "Copies flagged", "Others flagged")
+    cells(f"{area:.3f}", *flagged)
 
 
 def main() -> None:

@@ -105,8 +105,12 @@ def write(path: Path, text: str) -> None:
     path.write_text(text)
 
 
+def cells(*texts: str) -> None:
+    print(f"| {' | '.join(texts)} |", flush=True)
+
+
 def row(work: str, ours: str, baseline: str, ratio: str, limit: str = "") -> None:
-    print(f"| {work} | {ours} | {baseline} | {ratio} | {limit} |", flush=True)
+    cells(work, ours, baseline, ratio, limit)
 
 
 def answers_of(cases: list[Path]) -> list[bytes]:
@@ -208,7 +212,7 @@ class Bench:
                 row(work, f"{seconds:.1f} s, {peak:.0f} MB", "the largest case", f"{peak / megabytes:.1f}× its size")
 
     def script(self, folder: Path, language: Language, students: list[Path]) -> float:
-        """The seconds for each student. It builds each and starts a process for each case, with no sandbox or limits."""
+        """The seconds for each student: a build, then a process for each case, with no sandbox or limits."""
 
         def grade(student: Path) -> None:
             command = language.built(student, BASELINE / language.harness, copy := folder / "script" / student.name)
