@@ -113,6 +113,10 @@ def row(work: str, ours: str, baseline: str, ratio: str, limit: str = "") -> Non
     cells(work, ours, baseline, ratio, limit)
 
 
+def speed_up(ours: float, theirs: float) -> str:
+    return f"{theirs / ours:.1f}× faster" if theirs > ours else f"{ours / theirs:.2f}× its time"
+
+
 def answers_of(cases: list[Path]) -> list[bytes]:
     return [word for case in cases for word in case.with_suffix(".ans").read_bytes().split()]
 
@@ -188,8 +192,8 @@ class Bench:
             # By turns, since the machine's speed drifts.
             pairs = [(self.grade(folder, "run")[0], timed(command, folder)[0]) for _ in range(runs)]
             ours, theirs = map(statistics.median, zip(*pairs))
-            ratio = f"{theirs / ours:.1f}× faster" if theirs > ours else f"{ours / theirs:.2f}× its time"
-            row("1,000 trivial C cases, with the build", f"{ours:.2f} s", f"{name}: {theirs:.2f} s", ratio)
+            work = "1,000 trivial C cases, with the build"
+            row(work, f"{ours:.2f} s", f"{name}: {theirs:.2f} s", speed_up(ours, theirs))
 
     def big(self, folder: Path) -> None:
         write(folder / "total.c", TOTAL)
@@ -268,7 +272,7 @@ class Bench:
             limit = self.limit(folder, language, students) * size
             scaled = f", scaled from {self.baseline_students}" if self.baseline_students < size else ""
             work, baseline = f"{size} {language.name} hand-ins", f"the script: {theirs:.0f} s{scaled}"
-            row(work, f"{ours:.1f} s", baseline, f"{theirs / ours:.1f}× faster", f"{limit:.1f} s")
+            row(work, f"{ours:.1f} s", baseline, speed_up(ours, theirs), f"{limit:.1f} s")
         again = median(lambda: self.grade(folder, *batch, cached=True)[0], 5)
         row("… again, unchanged", f"{again:.2f} s", "the first run", f"{ours / again:.0f}× faster")
         hand_in(0, max(self.sizes))
@@ -295,7 +299,7 @@ class Bench:
         theirs = (time.perf_counter() - started) * SUITE_STUDENTS / timed_students
         scaled = f", scaled from {timed_students}" if timed_students < SUITE_STUDENTS else ""
         work = f"{SUITE_STUDENTS} hand-ins, 30 tests in {suite.name}"
-        row(work, f"{ours:.1f} s", f"the script: {theirs:.1f} s{scaled}", f"{theirs / ours:.1f}× faster")
+        row(work, f"{ours:.1f} s", f"the script: {theirs:.1f} s{scaled}", speed_up(ours, theirs))
 
     def scale(self, folder: Path) -> None:
         diamond = ROOT / "problems/diamond"
