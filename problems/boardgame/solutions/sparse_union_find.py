@@ -1,14 +1,14 @@
 """A union-find in plain Python, keyed by cell, that counts each group's open sides."""
 
-Cell = tuple[int, int]
+from __future__ import annotations
 
 
 class BoardGame:
     def __init__(self, h: int, w: int) -> None:
         # The size is not needed: a side on the border just stays open for ever.
-        self.types: dict[Cell, str] = {}
-        self.parent: dict[Cell, Cell] = {}
-        self.open_sides: dict[Cell, int] = {}  # Holds the roots alone.
+        self.types: dict[tuple[int, int], str] = {}
+        self.parent: dict[tuple[int, int], tuple[int, int]] = {}
+        self.open_sides: dict[tuple[int, int], int] = {}  # Holds the roots alone.
 
     def putStone(self, x: list[int], y: list[int], stoneType: str) -> None:
         for i in range(len(x)):
@@ -39,7 +39,7 @@ class BoardGame:
                 self.open_sides[theirs] += self.open_sides.pop(mine)
                 mine = theirs
 
-    def root(self, cell: Cell) -> Cell:
+    def root(self, cell: tuple[int, int]) -> tuple[int, int]:
         parent = self.parent
         while parent[cell] != cell:
             parent[cell] = parent[parent[cell]]

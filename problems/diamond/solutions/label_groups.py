@@ -1,9 +1,9 @@
 """Labels each group once, then adds up the distinct groups round each empty cell."""
 
-Cell = tuple[int, int]
+from __future__ import annotations
 
 
-def neighbours(cell: Cell) -> list[Cell]:
+def neighbours(cell: tuple[int, int]) -> list[tuple[int, int]]:
     row, column = cell
     return [(row - 1, column), (row + 1, column), (row, column - 1), (row, column + 1)]
 
@@ -15,7 +15,7 @@ class DiamondGame:
             for row, text in enumerate(diamondsBoard)
             for column, symbol in enumerate(text)
         }
-        group_of: dict[Cell, int] = {}
+        group_of: dict[tuple[int, int], int] = {}
         sizes: list[int] = []
         for start, symbol in symbols.items():
             if symbol == "*" and start not in group_of:
