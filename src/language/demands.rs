@@ -1,5 +1,7 @@
 //! What a problem asks of the languages: which may be handed in, and with what flags and driver.
 
+use std::path::Path;
+
 use super::{Driver, Language, Languages, StaffDriver};
 use crate::{
     error::suggest,
@@ -30,6 +32,20 @@ pub fn with_flags(mut command: Vec<String>, flags: &[String]) -> Vec<String> {
         !(asks_for_warnings && SILENCERS.contains(&word.as_str())
             || has_edition && word.starts_with("--edition="))
     });
+    // GCC ignores -I for a folder that is also to be searched last.
+    for (index, flag) in flags.iter().enumerate() {
+        let folder = match flag.strip_prefix("-I") {
+            Some("") => flags.get(index + 1).map(String::as_str),
+            joined => joined,
+        };
+        let place = |folder: &str| Path::new(".").join(folder);
+        let is_last = |pair: &[String]| {
+            pair[0] == "-idirafter" && folder.is_some_and(|folder| place(folder) == place(&pair[1]))
+        };
+        if let Some(at) = command.windows(2).position(is_last) {
+            command.drain(at..at + 2);
+        }
+    }
     [command, flags.to_vec()].concat()
 }
 

@@ -96,6 +96,16 @@ fn every_ending_is_judged_the_same() {
             ["AC"; 3],
         ),
         (
+            "sets-a-tight-recursion-limit",
+            "import sys\nsys.setrecursionlimit(1003)\ndef down(n):\n    return n and down(n - 1)\nn = int(input())\nprint(n + down(1000 + 50 * n) + sys.getrecursionlimit() - 1003)",
+            ["AC", "RE", "RE"],
+        ),
+        (
+            "has-a-hook-for-errors",
+            "import sys\nn = int(input())\nsys.excepthook = lambda *_: (__builtins__.print(n), n < 2 and sys.exit())\n1 // 0",
+            ["AC", "AC", "RE"],
+        ),
+        (
             "exits",
             "n = int(input())\nprint(n)\nraise SystemExit(n)",
             ["AC", "RE", "RE"],

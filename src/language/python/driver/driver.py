@@ -5,6 +5,7 @@ problem/wire.rs). Only built-in modules are imported: they cost no time, and a s
 cannot shadow them.
 """
 
+import builtins
 import faulthandler
 import os
 import sys
@@ -18,6 +19,7 @@ SIDE_CHANNEL = 3
 SIGQUIT = 3
 MOST_FRAMES = 6
 DEEPEST_RECURSION = 1_100_000
+OWN_FRAMES = 12
 ESCAPES = {code: f"\\u{code:04x}" for code in [*range(32), ord('"'), ord("\\")]}
 NON_FINITE = {"nan": '"NaN"', "inf": '"Infinity"', "-inf": '"-Infinity"'}
 SCALAR_FORMATS = {"i": "q", "l": "q", "d": "d"}
@@ -27,6 +29,8 @@ DEEPEST_VALUE = 1000
 MODULE = "submission"
 # What a starter's empty method says.
 UNWRITTEN = "is not written yet"
+# definition.toml has it among the machine's faults.
+NO_THREAD_POOL = "multiprocessing's thread pool cannot run in the sandbox; grade this by hand"
 PRINT_MARK = b"\1\2\1"
 
 
@@ -286,6 +290,10 @@ def describe(error: BaseException, folder: str) -> str:
     # Endless recursion leaves a million steps, and reading them all would turn it into a timeout.
     for step in reversed(steps[-1000:]):
         code = step.tb_frame.f_code
+        # It needs a file in /dev/shm, though it starts only threads.
+        if isinstance(error, OSError) and code.co_filename.endswith("multiprocessing/pool.py"):
+            if code.co_name == "__init__" and type(step.tb_frame.f_locals["self"]).__name__ == "ThreadPool":
+                return NO_THREAD_POOL
         if code.co_filename.startswith(folder):
             frame = f"at {code.co_name} ({code.co_filename[len(folder) + 1 :]}:{step.tb_lineno})"
             if frames[-1:] != [frame]:
@@ -310,7 +318,7 @@ def new_module(name: str) -> "dict[str, object]":
 
 
 def execute(path: str, names: "dict[str, object]") -> None:
-    names["__file__"] = path
+    names.update(__file__=path, __builtins__=builtins)
     with open(path, "rb") as file:
         source = file.read()
     exec(compile(source, path, "exec"), names)
@@ -460,6 +468,31 @@ def check_syntax(path: str) -> None:
         finish(1, f"{os.path.basename(path)}: {type(error).__name__}: {error}\n")
 
 
+def allow_recursion(least: int) -> None:
+    """A limit that the student sets is for their own frames alone. Under `least`, the driver could not do its work."""
+    set_limit, asked = sys.setrecursionlimit, DEEPEST_RECURSION
+
+    def set_own_limit(limit: int) -> None:
+        nonlocal asked
+        set_limit(limit)
+        set_limit(min(max(limit, least) + OWN_FRAMES, 2**31 - 1))
+        asked = limit
+
+    set_limit(asked)
+    vars(sys).update(setrecursionlimit=set_own_limit, getrecursionlimit=lambda: asked)
+
+
+def run_program(path: str) -> None:
+    os.close(SIDE_CHANNEL)
+    usual_hook = sys.excepthook
+    try:
+        execute(path, new_module("__main__"))
+    except Exception as error:
+        if sys.excepthook is not usual_hook:
+            sys.excepthook(type(error), error, error.__traceback__)
+        raise
+
+
 def main() -> None:
     mode, path, *arguments = sys.argv[1:]
     if mode == "check":
@@ -468,7 +501,7 @@ def main() -> None:
     folder = os.path.dirname(path)
     sys.path[0] = folder
     sys.argv = [path, *arguments]
-    sys.setrecursionlimit(DEEPEST_RECURSION)
+    allow_recursion(5 * DEEPEST_VALUE if mode == "calls" else 0)
     # The grader asks so where a run is, once its time is over.
     faulthandler.register(SIGQUIT, 2, all_threads=False)
     case = Values(sys.stdin.buffer.read()) if mode == "calls" else None
@@ -478,8 +511,7 @@ def main() -> None:
         if case:
             Calls(path, case).make_all()
         else:
-            os.close(SIDE_CHANNEL)
-            execute(path, new_module("__main__"))
+            run_program(path)
     except BaseException as error:
         if isinstance(error, SystemExit) and not case:
             raise
