@@ -168,7 +168,9 @@ pub fn encode(
     patterns.put(&mut data);
     data.text(papers::not_checked(subject))
         .word(seconds_to_hang(subject));
-    data.word(subject.problem.allowance.limits.output_mib * MIB)
+    let stated = subject.problem.allowance.limits.output_mib;
+    let cases = subject.problem.samples.iter();
+    data.word(cases.fold(stated, |most, case| case.output_mib(most)) * MIB)
         .texts(signs.chain(["[crash]"]).chain(on_windows));
     data.texts(language.extensions.iter().chain(&language.companions))
         .texts(own.iter().map(|own| &own.name));

@@ -51,6 +51,7 @@ impl Job<'_, '_> {
             .problem
             .limits_for(&self.executable.language.id);
         limits.time = limits.time.max(self.measuring_time.unwrap_or_default());
+        limits.output_mib = self.case.output_mib(limits.output_mib);
         if self.executable.is_sanitized {
             sanitize::widened(limits)
         } else {
@@ -230,6 +231,7 @@ impl Job<'_, '_> {
             crash: &crash,
             started: self.reports(&finished).is_some(),
             completed,
+            returns_values: self.case.script.is_some(),
         });
         let mut run = Run {
             output: finished.stdout,

@@ -27,7 +27,7 @@ impl<'a> Judge<'a> {
             };
             return Run::default().judged(case, lacking);
         };
-        let most = prepared.problem.allowance.limits.output_mib;
+        let most = case.output_mib(prepared.problem.allowance.limits.output_mib);
         if path.metadata().is_ok_and(|about| about.len() > most * MIB) {
             return Run::default().judged(
                 case,

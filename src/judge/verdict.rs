@@ -29,6 +29,8 @@ pub struct Evidence<'a> {
     pub started: bool,
     /// False where a class's process ended with calls still to make.
     pub completed: bool,
+    /// A driver writes out what the code returns.
+    pub returns_values: bool,
 }
 
 /// A virtual machine can take seconds to hand over memory that its host has not backed yet, and
@@ -104,6 +106,9 @@ pub fn decide(evidence: &Evidence) -> Option<(Verdict, String)> {
         Ending::Signalled(libc::SIGKILL) => fault(
             "something outside the grader killed this run, perhaps for lack of memory; try fewer --jobs",
         ),
+        _ if !evidence.started && (peak_bytes > bound || crash.out_of_memory) => fault(
+            "the language's runtime and the case's input alone need more than memory_limit; raise it",
+        ),
         _ if !evidence.started => {
             fault("the language's runtime did not start within the limits; run `grader doctor`")
         }
@@ -115,6 +120,10 @@ pub fn decide(evidence: &Evidence) -> Option<(Verdict, String)> {
         _ if failed && crash.out_of_memory => (
             Verdict::MemoryLimit,
             memory_refused(*limits, bound, peak_bytes),
+        ),
+        Ending::Stopped(Stop::Output) if evidence.returns_values => (
+            Verdict::OutputLimit,
+            format!("printed or returned more than {} MiB", limits.output_mib),
         ),
         Ending::Stopped(Stop::Output) => (
             Verdict::OutputLimit,
@@ -176,6 +185,7 @@ mod tests {
             crash: &Crash::default(),
             started,
             completed: true,
+            returns_values: false,
         };
         decide(&evidence).map(|(verdict, _)| verdict)
     }
@@ -244,6 +254,7 @@ mod tests {
                 crash: &Crash::default(),
                 started: true,
                 completed: true,
+                returns_values: false,
             })
             .unwrap()
             .0

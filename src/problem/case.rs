@@ -20,7 +20,7 @@ use crate::{
     cache::Key,
     check::{answer_lines, values},
     error::Result,
-    model::AboutTest,
+    model::{AboutTest, MIB},
     text,
 };
 
@@ -249,6 +249,19 @@ impl Case {
     /// How its input and its answer start.
     pub fn openings(&self) -> [String; 2] {
         [&self.input, &self.answer].map(|content| content.digest.opening.clone())
+    }
+
+    /// The output limit, raised where a right answer might not fit in it.
+    pub fn output_mib(&self, stated: u64) -> u64 {
+        let files = self.setup.writes.iter().map(|file| file.bytes.len());
+        let answer = self.answer.digest.length + files.sum::<usize>();
+        let room = match &self.script {
+            // A driver spells `0,` with up to 25 bytes, and names all the classes of what is thrown.
+            Some(script) => 13 * answer + 128 * script.calls,
+            // For blanks and line ends that a checker lets pass.
+            None => 2 * answer,
+        };
+        stated.max((room as u64).div_ceil(MIB))
     }
 
     pub fn has_empty_input(&self) -> bool {

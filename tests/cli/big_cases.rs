@@ -2,7 +2,10 @@
 
 use std::fs;
 
-use crate::workspace::{Workspace, cases, needs, verdicts};
+use crate::{
+    run::support::{assert_case, grade},
+    workspace::{Workspace, cases, needs, verdicts},
+};
 
 const MANIFEST: &str = r#"time_limit = 10
 [interface]
@@ -131,4 +134,62 @@ fn a_file_past_the_limit_is_refused_unread() {
             most_mib + 1
         ));
     }
+}
+
+#[test]
+fn a_right_answer_fits_whatever_the_output_limit() {
+    needs!("python3");
+    let long = "1\n".repeat(600_000);
+    let workspace = Workspace::with_sum("output_limit = 1");
+    workspace.case("sum/tier1/a", "", &long);
+    let printing = |count| format!("print('1 \\n' * {count}, end='')");
+    assert_case(
+        &grade(&workspace, "sum.py", printing(600_000), ""),
+        "a",
+        "AC",
+        "",
+    );
+    let flood = grade(&workspace, "sum.py", printing(1_100_000), "");
+    assert_case(&flood, "a", "OLE", "printed more than 3 MiB");
+
+    let workspace = Workspace::with_sum(
+        "output_limit = 1\n[checker]\nkind = 'float'\ntolerance = 0.01\n[interface]\nfunctions = ['double[] tiny(int n)']",
+    );
+    workspace.case(
+        "sum/tier1/a",
+        "tiny 70000",
+        format!("[{}0]", "0,".repeat(69_999)),
+    );
+    let returning = |count| format!("def tiny(n):\n    return [-1e-100 / 3] * {count}");
+    assert_case(
+        &grade(&workspace, "sum.py", returning("n"), ""),
+        "a",
+        "AC",
+        "",
+    );
+    let flood = grade(&workspace, "sum.py", returning("n * 3"), "");
+    assert_case(&flood, "a", "OLE", "printed or returned more than");
+}
+
+#[test]
+fn the_drivers_own_time_costs_no_points() {
+    needs!("python3");
+    let workspace = Workspace::with_sum(
+        "time_limit = 0.1\n[interface]\nfunctions = ['void add(int n)', 'int total()']",
+    );
+    workspace.case("sum/tier1/a", "add 1\n".repeat(500_000) + "total", "7");
+    let graded = |total: &str| {
+        let source = format!("import time\ndef add(n): pass\ndef total():\n    {total}");
+        grade(&workspace, "sum.py", source, "")
+    };
+    let right = graded("time.sleep(0.1); return 7");
+    assert_case(
+        &right,
+        "a",
+        "JE",
+        "the grader's own work on this case's calls takes about 0.50 s",
+    );
+    assert!(right["score"].is_null(), "{right}");
+    assert_case(&graded("time.sleep(0.1); return 8"), "a", "TLE", "0.1 s");
+    assert_case(&graded("time.sleep(9); return 7"), "a", "TLE", "0.1 s");
 }

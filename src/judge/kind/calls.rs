@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Answer, Attempt, Job, Judge, Kind, Prepared, Run, by_method, replies};
+use super::{Answer, Attempt, Job, Judge, Kind, Prepared, Run, by_method, driver_time, replies};
 use crate::{
     check::{Form, Loose, Rule, answer_lines, diff, loose, values},
     error::{Result, fault},
@@ -248,9 +248,12 @@ impl Kind for Calls {
     }
 
     fn attempt(&self, job: Job) -> Result<Attempt> {
-        let mut attempt = job
-            .judge
-            .judge_run(job.prepared, job.case, self.run(job)?)?;
+        let once = |job: Job| job.judge.judge_run(job.prepared, job.case, self.run(job)?);
+        let mut attempt = once(job)?;
+        if attempt.result.verdict == Verdict::TimeLimit {
+            let (_, script) = parts_of(job.prepared.problem, job.case)?;
+            driver_time::check_timeout(job, script.calls, once)?;
+        }
         if job.case.worth == Worth::ByMethod
             && ![Verdict::Accepted, Verdict::JudgeError].contains(&attempt.result.verdict)
         {

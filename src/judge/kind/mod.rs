@@ -2,6 +2,7 @@
 
 mod by_method;
 mod calls;
+mod driver_time;
 mod interactive;
 pub mod replies;
 mod streams;

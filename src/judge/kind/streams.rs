@@ -46,7 +46,7 @@ fn check_file<'a>(
         text::visible_line(&expected.name),
         folder.join(&expected.name),
     );
-    let most = prepared.problem.allowance.limits.output_mib;
+    let most = case.output_mib(prepared.problem.allowance.limits.output_mib);
     let told = |verdict, message: String| CaseResult {
         hint: Some(message.clone()),
         ..CaseResult::new("", verdict, message)

@@ -1,0 +1,90 @@
+//! A driver's work is on the student's clock. Where that may have caused a timeout, there is no verdict.
+
+use std::time::Duration;
+
+use super::{Attempt, Job};
+use crate::{
+    error::{Result, fault},
+    language::Driver,
+    model::Verdict,
+};
+
+/// What Python's driver takes for each, measured on the machine of docs/performance.md.
+const CALL_NANOS: u64 = 1000;
+const LIST_NANOS: u64 = 700;
+const STRING_NANOS: u64 = 500;
+const ITEM_NANOS: u64 = 100;
+const RETURNED_FRACTION_NANOS: u64 = 1500;
+
+/// Another machine may be so much slower.
+const MARGIN: u32 = 2;
+
+fn nanos_for_values(json: &[u8], fraction_nanos: u64) -> u64 {
+    let (mut is_quoted, mut is_escaped) = (false, false);
+    let cost = |&byte: &u8| match byte {
+        _ if std::mem::take(&mut is_escaped) => 0,
+        b'"' => {
+            is_quoted = !is_quoted;
+            STRING_NANOS / 2
+        }
+        _ if is_quoted => {
+            is_escaped = byte == b'\\';
+            0
+        }
+        b'[' | b'{' => LIST_NANOS,
+        b',' => ITEM_NANOS,
+        b'.' => fraction_nanos,
+        _ => 0,
+    };
+    json.iter().map(cost).sum()
+}
+
+fn estimate(job: Job, calls: usize) -> Result<Duration> {
+    let given = nanos_for_values(&job.case.input()?, 0);
+    let returned = nanos_for_values(&job.case.answer()?, RETURNED_FRACTION_NANOS);
+    let times_quicker = match job.executable.language.driver {
+        Some(Driver::Python) => 1,
+        Some(Driver::Java) => 3,
+        _ => 10,
+    };
+    Ok(Duration::from_nanos(calls as u64 * CALL_NANOS + given + returned) / times_quicker)
+}
+
+/// For a job that timed out. Fails if the driver takes a good part of the limit, and the code is right when given that much more.
+pub fn check_timeout(
+    job: Job,
+    calls: usize,
+    attempt: impl Fn(Job) -> Result<Attempt>,
+) -> Result<()> {
+    let (limit, own) = (job.limits().time, estimate(job, calls)?);
+    if job.measuring_time.is_some() || own < limit / 4 {
+        return Ok(());
+    }
+    let patient = attempt(Job {
+        measuring_time: Some(limit + own * MARGIN),
+        ..job
+    })?;
+    match patient.result.verdict {
+        Verdict::Accepted => Err(fault!(
+            "it is right, but over the limit of {} s, and the grader's own work on this case's calls takes about {:.2} s in {}; raise time_limit or [time_multiplier], or split the case",
+            limit.as_millis() as f64 / 1000.0,
+            own.as_secs_f64(),
+            job.executable.language.name
+        )),
+        Verdict::JudgeError => Err(fault!("{}", patient.result.message)),
+        _ => Ok(()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_a_string_holds_costs_nothing() {
+        assert_eq!(
+            nanos_for_values(br#"["..\"[,\\",0.5]"#, 7),
+            LIST_NANOS + STRING_NANOS + ITEM_NANOS + 7
+        );
+    }
+}
