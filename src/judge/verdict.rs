@@ -106,12 +106,9 @@ pub fn decide(evidence: &Evidence) -> Option<(Verdict, String)> {
         Ending::Signalled(libc::SIGKILL) => fault(
             "something outside the grader killed this run, perhaps for lack of memory; try fewer --jobs",
         ),
-        _ if !evidence.started && (peak_bytes > bound || crash.out_of_memory) => fault(
-            "the language's runtime and the case's input alone need more than memory_limit; raise it",
+        _ if !evidence.started => fault(
+            "the language's runtime did not start within the limits; if the case is large, raise memory_limit, or else run `grader doctor`",
         ),
-        _ if !evidence.started => {
-            fault("the language's runtime did not start within the limits; run `grader doctor`")
-        }
         _ if failed && crash.machine_fault.is_some() => {
             fault(crash.machine_fault.as_deref().unwrap_or_default())
         }
