@@ -229,6 +229,12 @@ pub fn without_measurements(mut value: Value) -> Value {
         Value::Array(items) => items
             .iter_mut()
             .for_each(|item| *item = without_measurements(item.take())),
+        Value::String(text) => {
+            if let Some((before, peak)) = text.split_once("of memory; it used ") {
+                let after = peak.trim_start_matches(|digit: char| digit.is_ascii_digit());
+                *text = format!("{before}of memory; it used …{after}");
+            }
+        }
         _ => {}
     }
     value
