@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::gather;
+use super::inputs;
 use crate::{
     Workspace,
     course::{
@@ -36,7 +36,7 @@ fn problems_handed_in(course: &Course, name: &str, flags: &Flags) -> Result<Vec<
         accept_outputs: false,
     };
     let reader = workspace.reader()?;
-    let downloads = gather::read_downloads(course, &flags.unnamed(course), &reader, &selector)?;
+    let downloads = inputs::read_downloads(course, &flags.unnamed(course), &reader, &selector)?;
     let works: Vec<Vec<Work>> = downloads
         .iter()
         .flat_map(|download| &download.hand_ins)

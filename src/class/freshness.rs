@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::gather;
+use super::inputs;
 use crate::{
     Workspace,
     course::{Assignment, Course, FILE},
@@ -81,11 +81,11 @@ impl Standing<'_> {
                 .unwrap_or(path.as_os_str())
                 .to_string_lossy()
         }));
-        let members = gather::Lists::of(self.assignment, Some(info))
+        let members = inputs::Lists::of(self.assignment, Some(info))
             .read(self.course)
             .map(|roster| roster.map(|roster| roster.digest()));
         vec![
-            gather::digest_of(self.course, &downloads).map(|now| {
+            inputs::digest_of(self.course, &downloads).map(|now| {
                 (now != inputs.hand_ins).then(|| format!("the hand-ins ({names}) have changed"))
             }),
             members.map(|now| {
@@ -106,7 +106,7 @@ impl Standing<'_> {
                 |assignment| assignment.hand_ins.clone(),
             );
             info.inputs.as_ref().is_some_and(|inputs| {
-                gather::digest_of(self.course, &downloads).is_ok_and(|now| now != inputs.hand_ins)
+                inputs::digest_of(self.course, &downloads).is_ok_and(|now| now != inputs.hand_ins)
             })
         };
         self.class.problems.iter().any(differs)

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::{
     enrol::{self, Student},
     freshness::Standing,
-    gather, plan,
+    inputs, plan,
 };
 use crate::{
     Workspace,
@@ -106,8 +106,8 @@ impl Scope {
         id: &str,
         counted: Option<usize>,
     ) -> Result<Option<HandIn>> {
-        let downloads = gather::read_downloads(&self.course, source, reader, &grading.selector())?;
-        let mut roster = gather::Lists::of(Some(source), None).read(&self.course)?;
+        let downloads = inputs::read_downloads(&self.course, source, reader, &grading.selector())?;
+        let mut roster = inputs::Lists::of(Some(source), None).read(&self.course)?;
         let mut students = enrol::enrol(&downloads, roster.as_mut())?.students;
         let register = Register::new(
             students

@@ -14,6 +14,7 @@ mod first_batch;
 pub mod freshness;
 mod gather;
 mod groups;
+mod inputs;
 pub mod lookup;
 pub mod marks;
 mod new_cases;

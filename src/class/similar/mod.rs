@@ -5,7 +5,7 @@ mod evidence;
 
 use std::path::{Path, PathBuf};
 
-use super::{gather, plan};
+use super::{inputs, plan};
 use crate::{
     Workspace,
     authoring::starter,
@@ -224,8 +224,8 @@ pub fn find(root: &Path, request: &Request) -> Result<(Similar, PathBuf)> {
         ..Similar::default()
     };
 
-    let downloads = gather::read_downloads(&course, &assignment, &reader, &selector)?;
-    let mut roster = gather::Lists::of(Some(&assignment), None).read(&course)?;
+    let downloads = inputs::read_downloads(&course, &assignment, &reader, &selector)?;
+    let mut roster = inputs::Lists::of(Some(&assignment), None).read(&course)?;
     let class = super::enrol::enrol(&downloads, roster.as_mut())?;
     let mut authors = Author::all_of(
         class.students,
