@@ -139,10 +139,7 @@ pub fn not_checked(subject: &Subject) -> String {
         "the cases that count".to_owned(),
         match problem.allowance.derive_time {
             Some(_) => "the time limit".into(),
-            None => format!(
-                "the time limit ({} s)",
-                limits.time.as_millis() as f64 / 1000.0
-            ),
+            None => format!("the time limit ({} s)", limits.seconds()),
         },
         format!("the memory limit ({} MiB)", limits.memory_mib),
     ];

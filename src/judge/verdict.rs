@@ -138,10 +138,7 @@ pub fn decide(evidence: &Evidence) -> Option<(Verdict, String)> {
         ),
         ending if ending == Ending::Stopped(Stop::Time) || facts.time > limits.time => (
             Verdict::TimeLimit,
-            format!(
-                "took more than {} s",
-                limits.time.as_millis() as f64 / 1000.0
-            ),
+            format!("took more than {} s", limits.seconds()),
         ),
         Ending::Stopped(_) => (
             Verdict::RuntimeError,

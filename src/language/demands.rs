@@ -1,6 +1,6 @@
 //! What a problem asks of the languages: which may be handed in, and with what flags and driver.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{Driver, Language, Languages, StaffDriver};
 use crate::{
@@ -10,6 +10,20 @@ use crate::{
 
 /// A compiler's words that hide the warnings which a problem's flags ask for.
 const SILENCERS: [&str; 3] = ["-w", "-nowarn", "--cap-lints=allow"];
+
+/// So that `src` and `./src/` are equal.
+fn from_here(folder: &str) -> PathBuf {
+    Path::new(".").join(folder)
+}
+
+/// Those that `-Ifolder` or `-I folder` names.
+fn include_folders(flags: &[String]) -> impl Iterator<Item = PathBuf> {
+    let folder = |(index, flag): (usize, &String)| match flag.strip_prefix("-I")? {
+        "" => flags.get(index + 1).map(|next| from_here(next)),
+        joined => Some(from_here(joined)),
+    };
+    flags.iter().enumerate().filter_map(folder)
+}
 
 /// A build command with a problem's flags, and without the words that would undo them or be given twice.
 pub fn with_flags(mut command: Vec<String>, flags: &[String]) -> Vec<String> {
@@ -33,15 +47,8 @@ pub fn with_flags(mut command: Vec<String>, flags: &[String]) -> Vec<String> {
             || has_edition && word.starts_with("--edition="))
     });
     // GCC ignores -I for a folder that is also to be searched last.
-    for (index, flag) in flags.iter().enumerate() {
-        let folder = match flag.strip_prefix("-I") {
-            Some("") => flags.get(index + 1).map(String::as_str),
-            joined => joined,
-        };
-        let place = |folder: &str| Path::new(".").join(folder);
-        let is_last = |pair: &[String]| {
-            pair[0] == "-idirafter" && folder.is_some_and(|folder| place(folder) == place(&pair[1]))
-        };
+    for folder in include_folders(flags) {
+        let is_last = |pair: &[String]| pair[0] == "-idirafter" && from_here(&pair[1]) == folder;
         if let Some(at) = command.windows(2).position(is_last) {
             command.drain(at..at + 2);
         }

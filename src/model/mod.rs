@@ -142,6 +142,13 @@ pub(crate) struct Limits {
     pub output_mib: u64,
 }
 
+impl Limits {
+    /// The time as messages give it: to the millisecond.
+    pub fn seconds(self) -> f64 {
+        self.time.as_millis() as f64 / 1000.0
+    }
+}
+
 /// What a command tells the display while it works.
 #[derive(Debug, Clone)]
 pub(crate) enum Event {

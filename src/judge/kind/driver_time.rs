@@ -56,18 +56,18 @@ pub fn check_timeout(
     calls: usize,
     attempt: impl Fn(Job) -> Result<Attempt>,
 ) -> Result<()> {
-    let (limit, own) = (job.limits().time, estimate(job, calls)?);
-    if job.measuring_time.is_some() || own < limit / 4 {
+    let (limits, own) = (job.limits(), estimate(job, calls)?);
+    if own < limits.time / 4 {
         return Ok(());
     }
     let patient = attempt(Job {
-        measuring_time: Some(limit + own * MARGIN),
+        measuring_time: Some(limits.time + own * MARGIN),
         ..job
     })?;
     match patient.result.verdict {
         Verdict::Accepted => Err(fault!(
             "it is right, but over the limit of {} s, and the grader's own work on this case's calls takes about {:.2} s in {}; raise time_limit or [time_multiplier], or split the case",
-            limit.as_millis() as f64 / 1000.0,
+            limits.seconds(),
             own.as_secs_f64(),
             job.executable.language.name
         )),

@@ -14,6 +14,7 @@ from _struct import Struct, unpack_from
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from types import FrameType
 
 SIDE_CHANNEL = 3
 SIGQUIT = 3
@@ -277,6 +278,12 @@ class Method:
         return Misfit(f"{lack} {self.signature}; the code has {has or 'none at all'}")
 
 
+def starts_thread_pool(frame: "FrameType") -> bool:
+    """That needs a file in /dev/shm, though it starts only threads."""
+    is_pools = frame.f_code.co_filename.endswith("multiprocessing/pool.py") and frame.f_code.co_name == "__init__"
+    return is_pools and type(frame.f_locals["self"]).__name__ == "ThreadPool"
+
+
 def describe(error: BaseException, folder: str) -> str:
     """The exception, then the student's own frames, innermost first."""
     if isinstance(error, Misfit):
@@ -290,10 +297,8 @@ def describe(error: BaseException, folder: str) -> str:
     # Endless recursion leaves a million steps, and reading them all would turn it into a timeout.
     for step in reversed(steps[-1000:]):
         code = step.tb_frame.f_code
-        # It needs a file in /dev/shm, though it starts only threads.
-        if isinstance(error, OSError) and code.co_filename.endswith("multiprocessing/pool.py"):
-            if code.co_name == "__init__" and type(step.tb_frame.f_locals["self"]).__name__ == "ThreadPool":
-                return NO_THREAD_POOL
+        if isinstance(error, OSError) and starts_thread_pool(step.tb_frame):
+            return NO_THREAD_POOL
         if code.co_filename.startswith(folder):
             frame = f"at {code.co_name} ({code.co_filename[len(folder) + 1 :]}:{step.tb_lineno})"
             if frames[-1:] != [frame]:
@@ -474,6 +479,7 @@ def allow_recursion(least: int) -> None:
 
     def set_own_limit(limit: int) -> None:
         nonlocal asked
+        # A bad limit must raise Python's own error.
         set_limit(limit)
         set_limit(min(max(limit, least) + OWN_FRAMES, 2**31 - 1))
         asked = limit
