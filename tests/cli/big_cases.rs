@@ -193,3 +193,23 @@ fn the_drivers_own_time_costs_no_points() {
     assert_case(&graded("time.sleep(0.1); return 8"), "a", "TLE", "0.1 s");
     assert_case(&graded("time.sleep(9); return 7"), "a", "TLE", "0.1 s");
 }
+
+#[test]
+fn the_drivers_own_time_costs_no_methods_share() {
+    needs!("python3");
+    let workspace = Workspace::with_sum(
+        "time_limit = 0.1\n[interface]\nfunctions = ['void add(int n)', 'int first()', 'int last()']\n\
+        [[tier]]\npoints = 100\nscoring = 'methods'",
+    );
+    let calls = format!("first\n{}last", "add 1\n".repeat(500_000));
+    workspace.case("sum/tier1/a", calls, "1\n7");
+    // After a crash, it is the run without `first` that times out.
+    for first in ["0", "1 // 0"] {
+        let source = format!(
+            "import time\ndef add(n): pass\ndef first(): return {first}\ndef last(): return time.sleep(0.1) or 7"
+        );
+        let result = grade(&workspace, "sum.py", source, "");
+        assert_case(&result, "a", "JE", "may be right in some methods");
+        assert!(result["score"].is_null(), "{result}");
+    }
+}

@@ -8,13 +8,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{
     Attempt, Job, Run,
     calls::{Comparison, parts_of},
+    driver_time,
 };
 use crate::{
     check::answer_lines,
     error::{Error, Result, fault},
     model::{MethodLoss, Verdict},
     problem::{
-        Case, Checker, Script, Step,
+        Case, Checker, Script, Step, Worth,
         interface::{Interface, snake_case},
     },
 };
@@ -45,15 +46,17 @@ impl Search<'_, '_> {
             self.job
                 .case
                 .without_queries(self.job.prepared.problem, self.interface, methods)?;
-        let run = Job {
+        let job = Job {
             case: &case,
             ..self.job
-        }
-        .run()?;
+        };
+        let run = job.run()?;
         if let Some(failure) = &run.failure {
             run.excuse.clone().map_or(Ok(()), Err)?;
-            if failure.verdict == Verdict::JudgeError {
-                return Err(fault!("{}", failure.message));
+            match failure.verdict {
+                Verdict::JudgeError => return Err(fault!("{}", failure.message)),
+                Verdict::TimeLimit => driver_time::check_timeout(job, Worth::ByMethod)?,
+                _ => {}
             }
         }
         self.is_unconfirmed |= run.is_unconfirmed;

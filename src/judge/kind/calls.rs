@@ -248,11 +248,11 @@ impl Kind for Calls {
     }
 
     fn attempt(&self, job: Job) -> Result<Attempt> {
-        let once = |job: Job| job.judge.judge_run(job.prepared, job.case, self.run(job)?);
-        let mut attempt = once(job)?;
+        let mut attempt = job
+            .judge
+            .judge_run(job.prepared, job.case, self.run(job)?)?;
         if attempt.result.verdict == Verdict::TimeLimit {
-            let (_, script) = parts_of(job.prepared.problem, job.case)?;
-            driver_time::check_timeout(job, script.calls, once)?;
+            driver_time::check_timeout(job, job.case.worth)?;
         }
         if job.case.worth == Worth::ByMethod
             && ![Verdict::Accepted, Verdict::JudgeError].contains(&attempt.result.verdict)

@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
-use super::{Attempt, Job};
+use super::{Job, calls::parts_of};
 use crate::{
     error::{Result, fault},
     language::Driver,
     model::Verdict,
+    problem::Worth,
 };
 
 /// What Python's driver takes for each, measured on the machine of docs/performance.md.
@@ -39,7 +40,8 @@ fn nanos_for_values(json: &[u8], fraction_nanos: u64) -> u64 {
     json.iter().map(cost).sum()
 }
 
-fn estimate(job: Job, calls: usize) -> Result<Duration> {
+fn estimate(job: Job) -> Result<Duration> {
+    let calls = parts_of(job.prepared.problem, job.case)?.1.calls;
     let given = nanos_for_values(&job.case.input()?, 0);
     let returned = nanos_for_values(&job.case.answer()?, RETURNED_FRACTION_NANOS);
     let times_quicker = match job.executable.language.driver {
@@ -50,30 +52,33 @@ fn estimate(job: Job, calls: usize) -> Result<Duration> {
     Ok(Duration::from_nanos(calls as u64 * CALL_NANOS + given + returned) / times_quicker)
 }
 
-/// For a job that timed out. Fails if the driver takes a good part of the limit, and the code is right when given that much more.
-pub fn check_timeout(
-    job: Job,
-    calls: usize,
-    attempt: impl Fn(Job) -> Result<Attempt>,
-) -> Result<()> {
-    let (limits, own) = (job.limits(), estimate(job, calls)?);
+/// For a job that timed out. Fails if the driver takes a good part of the limit, and the code may earn more when given that much.
+pub fn check_timeout(job: Job, worth: Worth) -> Result<()> {
+    let (limits, own) = (job.limits(), estimate(job)?);
     if own < limits.time / 4 {
         return Ok(());
     }
-    let patient = attempt(Job {
+    let patient = Job {
         measuring_time: Some(limits.time + own * MARGIN),
         ..job
-    })?;
-    match patient.result.verdict {
-        Verdict::Accepted => Err(fault!(
-            "it is right, but over the limit of {} s, and the grader's own work on this case's calls takes about {:.2} s in {}; raise time_limit or [time_multiplier], or split the case",
-            limits.seconds(),
-            own.as_secs_f64(),
-            job.executable.language.name
-        )),
-        Verdict::JudgeError => Err(fault!("{}", patient.result.message)),
-        _ => Ok(()),
-    }
+    };
+    let result = job
+        .judge
+        .judge_run(job.prepared, job.case, patient.run()?)?
+        .result;
+    let how_good = match result.verdict {
+        Verdict::JudgeError => return Err(fault!("{}", result.message)),
+        Verdict::TimeLimit => return Ok(()),
+        _ if worth == Worth::ByMethod => "may be right in some methods",
+        Verdict::Accepted => "is right",
+        _ => return Ok(()),
+    };
+    Err(fault!(
+        "it {how_good}, but over the limit of {} s, and the grader's own work on this case's calls takes about {:.2} s in {}; raise time_limit or [time_multiplier], or split the case",
+        limits.seconds(),
+        own.as_secs_f64(),
+        job.executable.language.name
+    ))
 }
 
 #[cfg(test)]
