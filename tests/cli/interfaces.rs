@@ -462,3 +462,30 @@ fn a_record_of_lib_is_seen_from_a_package_and_without_a_typedef() {
         "",
     ));
 }
+
+#[test]
+fn a_helper_that_was_never_defined_is_blamed_on_what_stopped_the_import() {
+    needs!("python3");
+    let workspace = problem(
+        "functions = ['int twice(int n)']",
+        &[("a", "twice 2\n", "4\n"), ("b", "twice -1 throws\n", "")],
+    );
+    let calling = |helper: &str| {
+        let source =
+            format!("def twice(n): return {helper}(n)\ninput()\ndef double(n): return 2 * n");
+        grade(&workspace, "a.py", source, "")
+    };
+    let stopped = calling("double");
+    for case in ["a", "b"] {
+        assert_case(
+            &stopped,
+            case,
+            "RE",
+            "The import had stopped early: EOFError",
+        );
+        assert_case(&stopped, case, "RE", "a.py:2");
+    }
+    let misspelt = calling("duoble");
+    assert_case(&misspelt, "a", "RE", "NameError: name 'duoble'");
+    assert!(!misspelt.to_string().contains("stopped early"));
+}

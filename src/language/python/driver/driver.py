@@ -375,6 +375,17 @@ class Calls:
             return self.load_error if self.load_error and not is_defined else method.misfit("", self.names)
         return method.misfit(self.class_name, {name: getattr(owner, name, None) for name in dir(owner)})
 
+    def explained(self, error: NameError) -> BaseException:
+        """With the failure at import, if that kept the file from getting as far as the missing name."""
+        cause = self.load_error
+        step = cause.__traceback__ if cause else None
+        while step and step.tb_frame.f_globals is not self.names:
+            step = step.tb_next
+        if not (cause and step and any(f"name '{name}' " in str(error) for name in step.tb_frame.f_code.co_names)):
+            return error
+        folder = os.path.dirname(step.tb_frame.f_code.co_filename)
+        return Misfit(f"{describe(error, folder)}\nThe import had stopped early: {describe(cause, folder)}")
+
     def find(self, method: Method, must_throw: bool) -> "Callable[..., object]":
         target: object = None
         if not method.is_constructor:
@@ -414,6 +425,8 @@ class Calls:
             if was_refused(error):
                 raise Misfit(f"{self.misfit(method)}\n{error}") from None
             raise
+        except NameError as error:
+            raise self.explained(error) from None
         if method.is_test and type(result) is bool:
             return b"true\n" if result else b"false\n"
         if method.is_silent:
