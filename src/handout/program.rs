@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::file;
-use crate::{language::Driver, problem::File};
+use crate::{language::Driver, problem::File, submission::sealed};
 
 macro_rules! source {
     ($name:literal) => {
@@ -59,11 +59,11 @@ fn rust() -> String {
 
 pub fn of(driver: Driver) -> File {
     match driver {
-        Driver::Python => file("check.py", source!("python/check.py")),
-        Driver::Java => file("Check.java", java()),
-        Driver::Cpp => file("check.cpp", c()),
-        Driver::C => file("check.c", c()),
-        Driver::Rust => file("check.rs", rust()),
+        Driver::Python => file("check.py", sealed(source!("python/check.py"), "#")),
+        Driver::Java => file("Check.java", sealed(&java(), "//")),
+        Driver::Cpp => file("check.cpp", sealed(&c(), "//")),
+        Driver::C => file("check.c", sealed(&c(), "//")),
+        Driver::Rust => file("check.rs", sealed(&rust(), "//")),
     }
 }
 

@@ -10,7 +10,10 @@ use encoding_rs::Encoding;
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
-use super::archive::{self, Allowance, Content, Failure, Kind, Unpacker};
+use super::{
+    archive::{self, Allowance, Content, Failure, Kind, Unpacker},
+    self_check,
+};
 use crate::{
     cache::Key,
     error::{AtPath, Result, usage},
@@ -40,6 +43,8 @@ pub enum State {
     Damaged(String),
     /// Clutter that may hold code, such as a backup or a hidden folder.
     Skipped,
+    /// A handout's self-check with changes, which may be the work.
+    EditedCheck,
 }
 
 impl HandedFile {
@@ -64,15 +69,14 @@ impl HandedFile {
         text::read(self.path().filter(is_small)?).ok()
     }
 
-    /// That of a handout, which comes back with a student's whole folder.
-    fn is_self_check(&self) -> bool {
-        let is_ours = |text: String| {
-            text.lines()
-                .take(20)
-                .any(|line| line.contains("Tries your code on the samples: "))
-        };
-        base_name(&self.name).to_lowercase().starts_with("check")
-            && self.source_text().is_some_and(is_ours)
+    /// What becomes of it, if it is a handout's self-check.
+    fn state_as_self_check(&self) -> Option<State> {
+        let named = self_check::is_named_as_one(&self.name).then_some(self)?;
+        match named.source_text()? {
+            text if !self_check::opens_as_one(&text) => None,
+            text if self_check::is_as_sealed(&text) => Some(State::Skipped),
+            _ => Some(State::EditedCheck),
+        }
     }
 
     pub fn path(&self) -> Option<&Path> {
@@ -317,15 +321,9 @@ impl Reader<'_> {
                 .path()
                 .map(|path| (path, self.kind_of(&file.name, path)))
             {
-                Some((_, Kind::Other)) if file.is_self_check() => {
-                    opened.push(HandedFile {
-                        state: State::Skipped,
-                        ..file
-                    });
-                    continue;
-                }
                 None | Some((_, Kind::Other)) => {
-                    opened.extend((file.state != State::Folder).then_some(file));
+                    let state = file.state_as_self_check().unwrap_or(file.state);
+                    opened.extend((state != State::Folder).then_some(HandedFile { state, ..file }));
                     continue;
                 }
                 Some((_, Kind::Binary)) => {

@@ -10,6 +10,7 @@ mod outputs;
 mod platform;
 mod search;
 mod select;
+mod self_check;
 mod sources;
 mod starts;
 mod unread;
@@ -30,6 +31,7 @@ pub use files::{HandedFile, Reader, State};
 
 pub use for_suite::program_for_suite;
 pub use select::{MAX_SOURCE_BYTES, MAX_SOURCES, NAME_THE_FILE, Named, Selector};
+pub use self_check::sealed;
 pub use starts::program_of_tool;
 
 /// What one student handed in at one time.

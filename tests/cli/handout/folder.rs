@@ -4,7 +4,7 @@ use std::fs;
 
 use crate::{
     hand_ins::kit::{batch, outcomes, right, wrong},
-    workspace::Workspace,
+    workspace::{Workspace, needs},
 };
 
 #[test]
@@ -162,4 +162,34 @@ fn an_unchanged_starter_beside_other_work_is_no_zero() {
         .write("submissions/a/add.h", "// Your code here.\n")
         .write("submissions/a/mine.c", work);
     assert_eq!(outcomes(&batch(&workspace, "")), ["a unreadable"]);
+}
+
+#[test]
+fn code_written_into_the_self_check_is_no_zero() {
+    needs!("python3");
+    let workspace = Workspace::with_sum("");
+    workspace.case("sum/samples/a", "2 2\n", "4\n");
+    workspace.grader("handout sum python --out out").exits(0);
+    let read = |name| fs::read_to_string(workspace.path("out").join(name)).unwrap();
+    let (starter, check) = (read("solution.py"), read("check.py"));
+    let work = "print(sum(map(int, input().split())))\n";
+    for (student, solution, check) in [
+        ("above", &*starter, format!("{work}{check}")),
+        ("below", &starter, format!("{check}{work}")),
+        ("resaved", &starter, check.replace('\n', " \r\n")),
+        ("wrong", "print(input())", format!("{check}# my notes")),
+    ] {
+        workspace
+            .write(&format!("submissions/{student}/solution.py"), solution)
+            .write(&format!("submissions/{student}/check.py"), check);
+    }
+    assert_eq!(
+        outcomes(&batch(&workspace, "")),
+        [
+            "above unreadable",
+            "below unreadable",
+            "resaved 0",
+            "wrong 0"
+        ]
+    );
 }
