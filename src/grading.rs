@@ -76,6 +76,16 @@ impl Settings {
     }
 }
 
+pub fn selector_of(workspace: &Workspace) -> Selector<'_> {
+    Selector {
+        given: crate::authoring::starter::given_to_all,
+        languages: &workspace.languages,
+        claims: workspace.claims.clone(),
+        selected: &workspace.problems,
+        accept_outputs: false,
+    }
+}
+
 impl<'w> Grading<'w> {
     pub fn new(workspace: &'w Workspace, mut settings: Settings) -> Result<Self> {
         let mut problems = workspace.problems.clone();
@@ -307,15 +317,10 @@ impl<'w> Grading<'w> {
     }
 
     pub fn selector(&self) -> Selector<'_> {
-        let Workspace {
-            languages, claims, ..
-        } = self.workspace;
         Selector {
-            given: crate::authoring::starter::given_to_all,
-            languages,
-            claims: claims.clone(),
             selected: &self.problems,
             accept_outputs: self.settings.accept_outputs,
+            ..selector_of(self.workspace)
         }
     }
 

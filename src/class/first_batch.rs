@@ -11,10 +11,11 @@ use crate::{
         overrides, problem_name,
     },
     error::{Result, usage},
+    grading::selector_of,
     model::ProblemInfo,
     problem::Loading,
     report::Store,
-    submission::{Selector, Work},
+    submission::Work,
     text,
 };
 
@@ -28,13 +29,7 @@ fn problems_handed_in(course: &Course, name: &str, flags: &Flags) -> Result<Vec<
             ..Loading::default()
         },
     )?;
-    let selector = Selector {
-        given: crate::authoring::starter::given_to_all,
-        languages: &workspace.languages,
-        claims: workspace.claims.clone(),
-        selected: &workspace.problems,
-        accept_outputs: false,
-    };
+    let selector = selector_of(&workspace);
     let reader = workspace.reader()?;
     let downloads = inputs::read_downloads(course, &flags.unnamed(course), &reader, &selector)?;
     let works: Vec<Vec<Work>> = downloads

@@ -11,11 +11,12 @@ use crate::{
     authoring::starter,
     course::{Course, Flags},
     error::{Result, usage},
+    grading::selector_of,
     model::Source,
     model::{REPORT_FORMAT, Similar, SimilarOn, SimilarPair},
     problem::{Loading, Problem, interface::spellings},
     similarity::{Comparison, Given, Text, Work, clusters},
-    submission::{self, Reader, Selector},
+    submission::{self, Reader},
     text,
 };
 use authors::Author;
@@ -212,13 +213,7 @@ pub fn find(root: &Path, request: &Request) -> Result<(Similar, PathBuf)> {
         reads_any_text: request.all_files,
         ..workspace.reader()?
     };
-    let selector = Selector {
-        given: crate::authoring::starter::given_to_all,
-        languages: &workspace.languages,
-        claims: workspace.claims.clone(),
-        selected: &workspace.problems,
-        accept_outputs: false,
-    };
+    let selector = selector_of(&workspace);
     let mut found = Similar {
         format: REPORT_FORMAT,
         ..Similar::default()
