@@ -2,6 +2,7 @@
 //! place. So after a kill or a full disk all files are old, or the next command makes them all new.
 
 use std::{
+    collections::HashSet,
     fs::{self, File},
     io::{self, BufWriter, Write},
     path::{Path, PathBuf},
@@ -230,9 +231,18 @@ impl Store {
             pages::write_index(report, file)
         })?;
         let feedback = format!("{prefix}feedback");
+        let (mut unchanged, mut page) = (HashSet::new(), Vec::new());
         for results in report.students() {
             let name = format!("{feedback}/{}", pages::feedback_name(&results[0].student));
-            self.create(&name, |file| pages::write_feedback(report, results, file))?;
+            let path = self.folder.join(&name);
+            page.clear();
+            pages::write_feedback(report, results, &mut page).writing(&path)?;
+            // Most pages of a regrade stay as they are, and reading one costs less than replacing it.
+            if path.is_file() && fs::read(&path).is_ok_and(|old| old == page) {
+                unchanged.insert(name);
+            } else {
+                self.create(&name, |file| file.write_all(&page))?;
+            }
         }
         // No page of a student who is gone stays; all else that the TA keeps there does.
         for entry in fs::read_dir(self.folder.join(&feedback))
@@ -242,7 +252,8 @@ impl Store {
         {
             let name = format!("{feedback}/{}", entry.file_name().to_string_lossy());
             let is_page = || fs::read(entry.path()).is_ok_and(|bytes| pages::is_feedback(&bytes));
-            if !self.folder.join(DRAFT).join(&name).exists() && is_page() {
+            let stays = unchanged.contains(&name) || self.folder.join(DRAFT).join(&name).exists();
+            if !stays && is_page() {
                 self.remove(name);
             }
         }
