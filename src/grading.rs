@@ -80,6 +80,7 @@ pub fn selector_of(workspace: &Workspace) -> Selector<'_> {
     Selector {
         given: crate::authoring::starter::given_to_all,
         languages: &workspace.languages,
+        cache: &workspace.cache,
         claims: workspace.claims.clone(),
         selected: &workspace.problems,
         accept_outputs: false,

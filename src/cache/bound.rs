@@ -95,7 +95,7 @@ pub fn trim(root: &Path) -> Result<()> {
         return Ok(());
     }
     let mut all = Vec::from_iter(
-        ["builds", "results"]
+        ["builds", "results", "outlines"]
             .into_iter()
             .flat_map(|kind| entries(root, kind))
             .map(|entry| (age(&entry), entry)),
@@ -143,6 +143,7 @@ fn empty(root: &Path) -> Result<Freed> {
     for entry in [builds, results, abandoned]
         .concat()
         .into_iter()
+        .chain(entries(root, "outlines"))
         .chain(entries(root, "slurm"))
     {
         freed.bytes += bytes_on_disk(&entry);

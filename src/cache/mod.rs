@@ -3,11 +3,11 @@
 
 mod area;
 pub mod bound;
+mod lines;
 
 use std::{
     collections::HashMap,
-    fs::{self, File, OpenOptions, Permissions},
-    io::Write,
+    fs::{self, File, Permissions},
     os::unix::fs::{MetadataExt, PermissionsExt},
     path::{Path, PathBuf},
     sync::{Arc, Mutex, OnceLock, PoisonError},
@@ -90,11 +90,6 @@ fn is_intact(folder: &Path) -> bool {
         .is_ok_and(|sealed| digest(folder).is_ok_and(|now| now == sealed))
 }
 
-/// Stands before each remembered result.
-fn checksum(line: &[u8]) -> String {
-    blake3::hash(line).to_hex()[..8].to_owned()
-}
-
 /// Works out each value once, however many workers ask at the same time.
 pub struct Memo<T>(Mutex<HashMap<String, Arc<OnceLock<Result<T>>>>>);
 
@@ -125,7 +120,9 @@ pub struct Cache {
 impl Cache {
     pub fn open(workspace: &Path) -> Result<Self> {
         let root = workspace.join(FOLDER);
-        fs::create_dir_all(root.join("results")).writing(&root)?;
+        for kind in ["results", "outlines"] {
+            fs::create_dir_all(root.join(kind)).writing(&root)?;
+        }
         if !root.join(".gitignore").exists() {
             fs::write(root.join(".gitignore"), "*\n").writing(&root)?;
         }
@@ -220,31 +217,30 @@ impl Cache {
         })
     }
 
-    /// The known results of one submission, by case key. A torn or damaged line is a result not known.
+    /// The known results of one submission, by case key.
     pub fn results<T: DeserializeOwned>(&self, submission: &str) -> HashMap<String, T> {
-        let path = self.root().join("results").join(submission);
-        bound::note_use(&path);
-        let bytes = fs::read(path).unwrap_or_default();
-        bytes
-            .split(|&byte| byte == b'\n')
-            .filter_map(|line| line.split_at_checked(8))
-            .filter(|(sum, line)| *sum == checksum(line).as_bytes())
-            .filter_map(|(_, line)| serde_json::from_slice(line).ok())
-            .collect()
+        HashMap::from_iter(lines::read(&self.root().join("results").join(submission)))
     }
 
-    /// Failing to remember costs only time, so it is no error.
     pub fn remember(&self, submission: &str, case: &str, result: &impl Serialize) {
-        let Ok(line) = serde_json::to_string(&(case, result)) else {
-            return;
-        };
-        let file = OpenOptions::new()
-            .create(true)
-            .append(true)
-            .open(self.root().join("results").join(submission));
-        let _ = file.and_then(|mut file| {
-            file.write_all(format!("\n{}{line}", checksum(line.as_bytes())).as_bytes())
-        });
+        lines::append(
+            &self.root().join("results").join(submission),
+            &(case, result),
+        );
+    }
+
+    /// What `parse` makes of a source, which `key` stands for.
+    pub fn outline<T: Serialize + DeserializeOwned>(
+        &self,
+        key: &Key,
+        parse: impl FnOnce() -> T,
+    ) -> T {
+        let path = self.root().join("outlines").join(key.finish());
+        lines::read(&path).pop().unwrap_or_else(|| {
+            let outline = parse();
+            lines::append(&path, &outline);
+            outline
+        })
     }
 }
 

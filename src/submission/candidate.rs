@@ -1,6 +1,7 @@
 //! One source file of a hand-in, and what can be told of it without building it.
 
 use crate::{
+    cache::{Cache, Key},
     file_name::{base_name, stem, unnumbered},
     language::{Driver, Language, Languages, is_standard_module},
     problem::interface::{Wanted, spellings},
@@ -57,6 +58,30 @@ pub fn is_code(languages: &Languages, text: &str) -> bool {
 
 impl<'a> Candidate<'a> {
     pub fn new(languages: &'a Languages, name: &str, bytes: &[u8]) -> Option<Self> {
+        Self::outlined_by(languages, name, bytes, Language::outline)
+    }
+
+    /// Parsing the hand-ins would be half of a regrade's work.
+    pub fn cached(
+        languages: &'a Languages,
+        cache: &Cache,
+        name: &str,
+        bytes: &[u8],
+    ) -> Option<Self> {
+        Self::outlined_by(languages, name, bytes, |language, text| {
+            let key = Key::of_this_build()
+                .with_debug(&language.grammar())
+                .with(text);
+            cache.outline(&key, || language.outline(text))
+        })
+    }
+
+    fn outlined_by(
+        languages: &'a Languages,
+        name: &str,
+        bytes: &[u8],
+        outline: impl FnOnce(&Language, &str) -> Outline,
+    ) -> Option<Self> {
         let language = languages.of_source(name)?;
         let text = if language.driver == Some(Driver::Python) {
             text::decode_python(bytes)
@@ -66,7 +91,7 @@ impl<'a> Candidate<'a> {
         Some(Self {
             name: name.to_owned(),
             unnumbered: unnumbered(name),
-            outline: language.outline(&text),
+            outline: outline(language, &text),
             text,
             language,
         })

@@ -6,6 +6,7 @@ use super::{
     HandIn, HandedFile, Work, candidate::Candidate, claims::Claim, files::State, search::Search,
 };
 use crate::{
+    cache::Cache,
     language::Languages,
     model::{MIB, Source},
     problem::Problem,
@@ -17,6 +18,7 @@ pub const MAX_SOURCES: usize = 500;
 
 pub struct Selector<'a> {
     pub languages: &'a Languages,
+    pub cache: &'a Cache,
     /// Every problem of the workspace, so that a file for one is never graded as another.
     pub claims: Vec<Claim>,
     pub selected: &'a [Problem],
@@ -90,7 +92,7 @@ impl Selector<'_> {
             let bytes = fs::read(path).map_err(|cause| {
                 format!("{name}: it cannot be read ({cause}); check its permissions")
             })?;
-            Ok(Candidate::new(self.languages, name, &bytes))
+            Ok(Candidate::cached(self.languages, self.cache, name, &bytes))
         };
         let (mut candidates, mut trouble) = (Vec::new(), None);
         if files

@@ -14,6 +14,8 @@ pub mod uses;
 
 use std::{collections::BTreeSet, ops::Range};
 
+use serde::{Deserialize, Serialize};
+
 pub use scopes::{Scope, scopes};
 pub use signatures::Signature;
 
@@ -26,7 +28,7 @@ pub enum Grammar {
     Rust,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Outline {
     /// Not those inside a function, except in Python.
     pub types: Vec<Declared>,
@@ -52,7 +54,7 @@ pub struct Outline {
     pub has_errors: bool,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Declared {
     pub name: String,
     /// The classes, namespaces or modules round it.
@@ -63,7 +65,7 @@ pub struct Declared {
     pub span: Range<usize>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Main {
     pub scopes: Vec<String>,
     /// Of the word `main` in the source.

@@ -1,5 +1,6 @@
 //! How each function and method is declared.
 
+use serde::{Deserialize, Serialize};
 use tree_sitter::Node;
 
 use super::{
@@ -11,7 +12,7 @@ use super::{
 /// Anything deeper is no part of an interface.
 const DEEPEST: usize = 24;
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Signature {
     pub name: String,
     /// The classes, namespaces or modules round it; in Rust also the type of its `impl`.

@@ -1,19 +1,18 @@
-//! The cache stays within its bounds.
+//! The cache stays within its bounds, and what a regrade skips changes nothing.
 
 use std::{fs, process::Command};
 
 use crate::{
-    hand_ins::kit::{right, wrong},
+    hand_ins::kit::{batch, outcomes, right, wrong},
     workspace::Workspace,
 };
 
 #[test]
 fn unused_entries_go_by_themselves_and_all_on_request() {
     let workspace = Workspace::with_sum("");
-    let results = || {
-        fs::read_dir(workspace.path(".grader/results"))
-            .unwrap()
-            .count()
+    let counts = || {
+        [".grader/results", ".grader/outlines"]
+            .map(|kind| fs::read_dir(workspace.path(kind)).unwrap().count())
     };
     let let_pass = |days: &str| {
         let script = format!(
@@ -40,7 +39,7 @@ fn unused_entries_go_by_themselves_and_all_on_request() {
             .grader("run used")
             .exits(0)
             .says("took 1 from the cache");
-        assert_eq!(results(), left);
+        assert_eq!(counts(), [left; 2]);
     }
 
     workspace
@@ -66,5 +65,29 @@ fn unused_entries_go_by_themselves_and_all_on_request() {
         .exits(0)
         .says("KiB in .grader: ")
         .says("the results of 1 program.");
-    assert!(results() == 0 && workspace.path(".grader/builds/notes.txt").exists());
+    assert!(counts() == [0; 2] && workspace.path(".grader/builds/notes.txt").exists());
+}
+
+#[test]
+fn a_regrade_mends_damaged_outlines_and_edited_pages() {
+    let workspace = Workspace::with_sum("");
+    workspace
+        .write("submissions/a/one.c", right())
+        .write("submissions/a/two.c", "int unused(void) { return 0; }")
+        .write("submissions/b/sum.c", wrong());
+    let regraded_pages = || {
+        assert_eq!(outcomes(&batch(&workspace, "")), ["a 100", "b 0"]);
+        ["a", "b"].map(|student| {
+            fs::read_to_string(workspace.path(&format!("reports/feedback/{student}.html"))).unwrap()
+        })
+    };
+    let first = regraded_pages();
+    for file in fs::read_dir(workspace.path(".grader/outlines")).unwrap() {
+        let path = file.unwrap().path();
+        let (text, no_main) = (fs::read_to_string(&path).unwrap(), r#""mains":[]"#);
+        let a_main = r#""mains":[{"scopes":[],"offset":0,"is_void":false}]"#;
+        fs::write(path, text.replace(no_main, a_main)).unwrap();
+    }
+    workspace.append("reports/feedback/b.html", "edited");
+    assert_eq!(regraded_pages(), first);
 }

@@ -1,0 +1,38 @@
+//! A file of remembered values: each is a line of JSON behind its checksum.
+
+use std::{
+    fs::{self, OpenOptions},
+    io::Write,
+    path::Path,
+};
+
+use serde::{Serialize, de::DeserializeOwned};
+
+use super::bound;
+
+fn checksum(line: &[u8]) -> String {
+    blake3::hash(line).to_hex()[..8].to_owned()
+}
+
+/// A torn or damaged line is a value not known.
+pub fn read<T: DeserializeOwned>(path: &Path) -> Vec<T> {
+    bound::note_use(path);
+    let bytes = fs::read(path).unwrap_or_default();
+    bytes
+        .split(|&byte| byte == b'\n')
+        .filter_map(|line| line.split_at_checked(8))
+        .filter(|(sum, line)| *sum == checksum(line).as_bytes())
+        .filter_map(|(_, line)| serde_json::from_slice(line).ok())
+        .collect()
+}
+
+/// Failing to remember costs only time, so it is no error.
+pub fn append(path: &Path, value: &impl Serialize) {
+    let Ok(line) = serde_json::to_string(value) else {
+        return;
+    };
+    let file = OpenOptions::new().create(true).append(true).open(path);
+    let _ = file.and_then(|mut file| {
+        file.write_all(format!("\n{}{line}", checksum(line.as_bytes())).as_bytes())
+    });
+}
