@@ -84,7 +84,9 @@ impl Executable<'_> {
 /// The exception's name alone: its message might quote a hidden input.
 pub fn exception_name(words: &str) -> Option<&str> {
     static NAME: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r"(?-u)\b[A-Za-z]{1,40}(Error|Exception)\b|std::[a-z_]{1,30}|panicked")
+        pattern(
+            r"(?-u)\b[A-Za-z]{1,40}(Error|Exception)\b|SystemExit|StopIteration|std::[a-z_]{1,30}|panicked",
+        )
     });
     Some(NAME.find(words.lines().next()?)?.as_str())
 }

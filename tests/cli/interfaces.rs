@@ -476,16 +476,32 @@ fn a_helper_that_was_never_defined_is_blamed_on_what_stopped_the_import() {
         grade(&workspace, "a.py", source, "")
     };
     let stopped = calling("double");
-    for case in ["a", "b"] {
+    for name in ["a", "b"] {
         assert_case(
             &stopped,
-            case,
+            name,
             "RE",
             "The import had stopped early: EOFError",
         );
-        assert_case(&stopped, case, "RE", "a.py:2");
+        assert_case(&stopped, name, "RE", "a.py:2");
     }
     let misspelt = calling("duoble");
     assert_case(&misspelt, "a", "RE", "NameError: name 'duoble'");
     assert!(!misspelt.to_string().contains("stopped early"));
+}
+
+#[test]
+fn a_failed_import_is_blamed_only_for_the_functions_below_it() {
+    needs!("python3");
+    let workspace = problem(
+        "functions = ['int one()', 'int two()']",
+        &[("a", "one\ntwo\n", "1\n2\n")],
+    );
+    let ending_with = |rest: &str| {
+        let source = format!("def one(): return 1\nraise SystemExit\n{rest}");
+        grade(&workspace, "a.py", source, "")
+    };
+    assert_case(&ending_with(""), "a", "RE", "missing function");
+    let below = ending_with("def two(): return 2");
+    assert_eq!(case(&below, "a")["hint"], "SystemExit at a.py:2");
 }

@@ -338,7 +338,7 @@ def load(path: str, wanted: "list[str]") -> "tuple[dict[str, object], BaseExcept
         if not any(name in names for name in wanted) or isinstance(error, MemoryError):
             raise
         note = describe(error, os.path.dirname(path))
-        os.write(2, f"[the code outside the class failed; grading went on]\n{note}\n".encode(errors="replace"))
+        os.write(2, f"[the code outside the definitions failed; grading went on]\n{note}\n".encode(errors="replace"))
         return names, error
     return names, None
 
@@ -368,23 +368,25 @@ class Calls:
         case.records = {row[1]: Record(row[1:], self.names) for row in rows if row[0] == "R"}
         self.instance: object = None if self.class_name else sys.modules[MODULE]
 
+    def unreached(self) -> "list[str]":
+        """The names that the file might have defined, had its import not failed."""
+        step = self.load_error.__traceback__ if self.load_error else None
+        while step and step.tb_frame.f_globals is not self.names:
+            step = step.tb_next
+        return [name for name in step.tb_frame.f_code.co_names if name not in self.names] if step else []
+
     def misfit(self, method: Method) -> BaseException:
         owner = self.names.get(self.class_name)
         if not isinstance(owner, type):
-            is_defined = any(name in self.names for name in method.spellings)
-            return self.load_error if self.load_error and not is_defined else method.misfit("", self.names)
+            is_unreached = any(name in method.spellings for name in self.unreached())
+            return self.load_error if self.load_error and is_unreached else method.misfit("", self.names)
         return method.misfit(self.class_name, {name: getattr(owner, name, None) for name in dir(owner)})
 
     def explained(self, error: NameError) -> BaseException:
-        """With the failure at import, if that kept the file from getting as far as the missing name."""
-        cause = self.load_error
-        step = cause.__traceback__ if cause else None
-        while step and step.tb_frame.f_globals is not self.names:
-            step = step.tb_next
-        if not (cause and step and any(f"name '{name}' " in str(error) for name in step.tb_frame.f_code.co_names)):
+        if not (self.load_error and any(f"name '{name}' " in str(error) for name in self.unreached())):
             return error
-        folder = os.path.dirname(step.tb_frame.f_code.co_filename)
-        return Misfit(f"{describe(error, folder)}\nThe import had stopped early: {describe(cause, folder)}")
+        folder = os.path.dirname(str(self.names["__file__"]))
+        return Misfit(f"{describe(error, folder)}\nThe import had stopped early: {describe(self.load_error, folder)}")
 
     def find(self, method: Method, must_throw: bool) -> "Callable[..., object]":
         target: object = None
