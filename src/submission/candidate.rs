@@ -5,7 +5,7 @@ use crate::{
     file_name::{base_name, stem, unnumbered},
     language::{Driver, Language, Languages, is_standard_module},
     problem::interface::{Wanted, spellings},
-    syntax::Outline,
+    syntax::{Outline, colours::without_comments},
     text::{self, words},
 };
 
@@ -272,6 +272,19 @@ impl<'a> Candidate<'a> {
         } else {
             !self.lacks_main()
         }
+    }
+
+    /// Whatever its blanks, and its comments where it has a grammar.
+    pub fn has_the_code_of(&self, text: &str) -> bool {
+        let code = |text: &str| match self.language.grammar() {
+            Some(grammar) => without_comments(grammar, text),
+            None => text.to_owned(),
+        };
+        // The first test spares most files the parser.
+        self.outline.words.iter().all(|word| text.contains(word))
+            && code(&self.text)
+                .split_whitespace()
+                .eq(code(text).split_whitespace())
     }
 
     pub fn is_called_main(&self) -> bool {

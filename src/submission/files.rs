@@ -43,8 +43,8 @@ pub enum State {
     Damaged(String),
     /// Clutter that may hold code, such as a backup or a hidden folder.
     Skipped,
-    /// A handout's self-check with changes, which may be the work.
-    EditedCheck,
+    /// A handout's self-check with changes, which may be the work. It is read only if the TA names it.
+    EditedCheck(PathBuf),
 }
 
 impl HandedFile {
@@ -75,7 +75,7 @@ impl HandedFile {
         match named.source_text()? {
             text if !self_check::opens_as_one(&text) => None,
             text if self_check::is_as_sealed(&text) => Some(State::Skipped),
-            _ => Some(State::EditedCheck),
+            _ => Some(State::EditedCheck(self.path()?.to_owned())),
         }
     }
 

@@ -141,12 +141,20 @@ impl Selector<'_> {
 
     /// A naming whose files this hand-in lacks is passed over.
     pub fn select_as_named(&self, hand_in: &HandIn, named: &[Named]) -> Vec<Work> {
-        let (files, context) = (&hand_in.files[..], hand_in.context.as_str());
-        let (sources, trouble) = self.read_sources(files);
         let named: Vec<(&str, Vec<String>)> = named
             .iter()
             .filter_map(|named| Some((named.problem, named.found_in(hand_in)?)))
             .collect();
+        let mut files = hand_in.files.clone();
+        for file in &mut files {
+            if let State::EditedCheck(path) = &file.state
+                && named.iter().any(|(_, names)| names.contains(&file.name))
+            {
+                file.state = State::At(path.clone());
+            }
+        }
+        let (files, context) = (&files[..], hand_in.context.as_str());
+        let (sources, trouble) = self.read_sources(files);
         let owners_of = |file: &Candidate| {
             let stated: Vec<&str> = named
                 .iter()

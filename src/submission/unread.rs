@@ -28,7 +28,7 @@ pub fn describe(file: &HandedFile) -> String {
     match file.state {
         State::Link => format!("{} (a link, not followed)", file.name),
         State::Skipped => format!("{} (taken for clutter)", file.name),
-        State::EditedCheck => format!("{} (the handout's own, edited)", file.name),
+        State::EditedCheck(_) => format!("{} (the handout's own, edited)", file.name),
         _ => file.name.clone(),
     }
 }
@@ -80,7 +80,7 @@ impl<'s> Search<'s> {
 
     /// Also what a student typed into the platform's text box.
     pub fn may_hold_code(&self, file: &HandedFile) -> bool {
-        matches!(file.state, State::Link | State::EditedCheck)
+        matches!(file.state, State::Link | State::EditedCheck(_))
             || (file.state == State::Unread
                 && self.selector.languages.of_source(&file.name).is_some())
             || MAY_HOLD_CODE.contains(&&*extension(&file.name).to_lowercase())

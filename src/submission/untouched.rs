@@ -38,10 +38,7 @@ impl Search<'_> {
         let is_given = |file: &Candidate| {
             let is_only_comments =
                 file.language.grammar().is_some() && file.outline.words.is_empty();
-            is_only_comments
-                || given
-                    .iter()
-                    .any(|own| own.text.split_whitespace().eq(file.text.split_whitespace()))
+            is_only_comments || given.iter().any(|own| file.has_the_code_of(&own.text))
         };
         let (untouched, written): (Vec<&Candidate>, Vec<_>) =
             sources.into_iter().partition(|file| is_given(file));
@@ -62,7 +59,7 @@ impl Search<'_> {
             .map(|file| file.name.as_str());
         let others = listed(written.chain(self.ungradable()))?;
         Some(format!(
-            "{} is as it was handed out, so the work may be in {others}",
+            "{} has only the code that was handed out, so the work may be in {others}",
             starter.name
         ))
     }

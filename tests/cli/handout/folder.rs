@@ -173,9 +173,20 @@ fn code_written_into_the_self_check_is_no_zero() {
     let read = |name| fs::read_to_string(workspace.path("out").join(name)).unwrap();
     let (starter, check) = (read("solution.py"), read("check.py"));
     let work = "print(sum(map(int, input().split())))\n";
+    let opening = check.lines().next().unwrap();
+    workspace.write(
+        "overrides.csv",
+        "student,problem,file\nnamed,sum,check.py\n",
+    );
     for (student, solution, check) in [
         ("above", &*starter, format!("{work}{check}")),
         ("below", &starter, format!("{check}{work}")),
+        ("named", &starter, format!("{opening}\n{work}")),
+        (
+            "signed",
+            &format!("# Mine\n{starter}"),
+            format!("{check}{work}"),
+        ),
         ("resaved", &starter, check.replace('\n', " \r\n")),
         ("wrong", "print(input())", format!("{check}# my notes")),
     ] {
@@ -188,7 +199,9 @@ fn code_written_into_the_self_check_is_no_zero() {
         [
             "above unreadable",
             "below unreadable",
+            "named 100",
             "resaved 0",
+            "signed unreadable",
             "wrong 0"
         ]
     );
