@@ -10,7 +10,7 @@ use crate::{
     problem::Worth,
 };
 
-/// What Python's driver takes for each, measured on the machine of docs/performance.md.
+/// What Python's driver takes for each, measured with Python 3.11 on a Xeon at 2.6 GHz.
 const CALL_NANOS: u64 = 1000;
 const LIST_NANOS: u64 = 700;
 const STRING_NANOS: u64 = 500;
