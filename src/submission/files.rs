@@ -69,16 +69,6 @@ impl HandedFile {
         text::read(self.path().filter(is_small)?).ok()
     }
 
-    /// What becomes of it, if it is a handout's self-check.
-    fn state_as_self_check(&self) -> Option<State> {
-        let named = self_check::is_named_as_one(&self.name).then_some(self)?;
-        match named.source_text()? {
-            text if !self_check::opens_as_one(&text) => None,
-            text if self_check::is_as_sealed(&text) => Some(State::Skipped),
-            _ => Some(State::EditedCheck(self.path()?.to_owned())),
-        }
-    }
-
     pub fn path(&self) -> Option<&Path> {
         if let State::At(path) = &self.state {
             Some(path)
@@ -322,7 +312,7 @@ impl Reader<'_> {
                 .map(|path| (path, self.kind_of(&file.name, path)))
             {
                 None | Some((_, Kind::Other)) => {
-                    let state = file.state_as_self_check().unwrap_or(file.state);
+                    let state = self_check::state_of(&file).unwrap_or(file.state);
                     opened.extend((state != State::Folder).then_some(HandedFile { state, ..file }));
                     continue;
                 }

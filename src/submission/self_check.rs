@@ -1,5 +1,6 @@
 //! A handout's self-check, which comes back with a student's whole folder. Its seal shows whether they wrote in it.
 
+use super::{HandedFile, State};
 use crate::{cache::Key, file_name::base_name};
 
 const OPENING: &str = "Tries your code on the samples: ";
@@ -16,15 +17,19 @@ pub fn sealed(check: &str, comment: &str) -> String {
     format!("{text}{}\n", seal_of(&text))
 }
 
-pub fn is_named_as_one(name: &str) -> bool {
-    base_name(name).to_lowercase().starts_with("check")
-}
-
-pub fn opens_as_one(text: &str) -> bool {
-    text.lines().take(20).any(|line| line.contains(OPENING))
-}
-
-pub fn is_as_sealed(text: &str) -> bool {
+fn is_as_sealed(text: &str) -> bool {
     let parts = text.trim_end().rsplit_once(' ');
     parts.is_some_and(|(before, seal)| seal == seal_of(before))
+}
+
+/// What becomes of the file, if it is a self-check.
+pub fn state_of(file: &HandedFile) -> Option<State> {
+    if !base_name(&file.name).to_lowercase().starts_with("check") {
+        return None;
+    }
+    match file.source_text()? {
+        text if !text.lines().take(20).any(|line| line.contains(OPENING)) => None,
+        text if is_as_sealed(&text) => Some(State::Skipped),
+        _ => Some(State::EditedCheck(file.path()?.to_owned())),
+    }
 }
