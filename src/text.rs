@@ -222,6 +222,11 @@ pub fn pattern(source: &str) -> regex::Regex {
     regex::Regex::new(source).expect("a valid built-in pattern")
 }
 
+/// However much space, and of whatever kind, stands between their parts.
+pub fn differ_only_in_blanks(first: &str, second: &str) -> bool {
+    first.split_whitespace().eq(second.split_whitespace())
+}
+
 /// The runs of letters, digits and underscores.
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric() && c != '_')

@@ -282,9 +282,7 @@ impl<'a> Candidate<'a> {
         };
         // The first test spares most files the parser.
         self.outline.words.iter().all(|word| text.contains(word))
-            && code(&self.text)
-                .split_whitespace()
-                .eq(code(text).split_whitespace())
+            && text::differ_only_in_blanks(&code(&self.text), &code(text))
     }
 
     pub fn is_called_main(&self) -> bool {

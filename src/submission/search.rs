@@ -210,9 +210,7 @@ impl<'s> Search<'s> {
     fn condition(&self) -> Option<Condition> {
         let differs = |file: &Candidate| {
             self.replacement(file).is_some_and(|lib| {
-                !text::decode(&lib.bytes)
-                    .split_whitespace()
-                    .eq(file.text.split_whitespace())
+                !text::differ_only_in_blanks(&text::decode(&lib.bytes), &file.text)
             })
         };
         let is_ours = |(_, owners): &(&Candidate, &Vec<&str>)| !self.is_anothers(owners);

@@ -10,6 +10,7 @@ use crate::{
     language::Languages,
     model::Program,
     problem::{Problem, Tool},
+    text,
 };
 
 /// More are no hand-in that evidence should sort out.
@@ -40,7 +41,7 @@ pub fn possible<'c, 'a>(files: Files<'c, 'a>, goal: &Goal, staff: Staff) -> File
             let is_copy = |file: &Candidate| {
                 goal.driver
                     .iter()
-                    .any(|own| own.text.split_whitespace().eq(file.text.split_whitespace()))
+                    .any(|own| text::differ_only_in_blanks(&own.text, &file.text))
             };
             let files = narrow(files, |file| {
                 is_driven(file) || driven.iter().any(|other| file.is_rewrite_of(other))

@@ -216,9 +216,7 @@ impl<'s> Search<'s> {
         );
         let differs = |file: &Candidate| {
             self.staffs(suite, &file.name).is_some_and(|own| {
-                !text::decode(&own.bytes)
-                    .split_whitespace()
-                    .eq(file.text.split_whitespace())
+                !text::differ_only_in_blanks(&text::decode(&own.bytes), &file.text)
             })
         };
         let changed = replaced.iter().find(|file| {
