@@ -8,7 +8,7 @@ use std::{
 
 use tempfile::TempDir;
 
-use super::{Key, bound};
+use super::{BUILDS, Key, SCRATCH, bound};
 use crate::error::{AtPath, Result};
 
 #[derive(Debug)]
@@ -38,7 +38,7 @@ fn is_abandoned(scratch: &fs::DirEntry) -> bool {
 
 /// The scratch folders of graders that were killed, and those of the ones that are running.
 pub fn scratch_folders(root: &Path) -> [Vec<PathBuf>; 2] {
-    let entries = fs::read_dir(root.join("scratch"))
+    let entries = fs::read_dir(root.join(SCRATCH))
         .into_iter()
         .flatten()
         .flatten();
@@ -49,7 +49,7 @@ pub fn scratch_folders(root: &Path) -> [Vec<PathBuf>; 2] {
 
 impl Area {
     pub fn open(root: &Path) -> Result<Self> {
-        for folder in ["builds", "scratch"] {
+        for folder in [BUILDS, SCRATCH] {
             fs::create_dir_all(root.join(folder)).writing(root)?;
         }
         let root = root.canonicalize().writing(root)?;
@@ -61,7 +61,7 @@ impl Area {
         if live.is_empty() {
             bound::trim(&root)?;
         }
-        let scratch = TempDir::with_prefix_in(host(), root.join("scratch")).writing(&root)?;
+        let scratch = TempDir::with_prefix_in(host(), root.join(SCRATCH)).writing(&root)?;
         let lock = File::open(scratch.path()).writing(&root)?;
         let _ = lock.try_lock();
         Ok(Self {

@@ -10,7 +10,7 @@ use std::{
 
 use walkdir::WalkDir;
 
-use super::{FOLDER, MACHINES_AREA, area::scratch_folders, lock_folder};
+use super::{BUILDS, FOLDER, MACHINES_AREA, OUTLINES, RESULTS, area::scratch_folders, lock_folder};
 use crate::{
     error::{AtPath, Result, usage},
     model::MIB,
@@ -39,7 +39,7 @@ pub fn note_use(entry: &Path) {
 
 /// No grader starts on the area while this is held.
 pub fn lock(root: &Path) -> Option<File> {
-    Some(root.join("builds"))
+    Some(root.join(BUILDS))
         .filter(|builds| builds.is_dir())
         .and_then(|builds| lock_folder(&builds).ok())
 }
@@ -95,7 +95,7 @@ pub fn trim(root: &Path) -> Result<()> {
         return Ok(());
     }
     let mut all = Vec::from_iter(
-        ["builds", "results", "outlines"]
+        [BUILDS, RESULTS, OUTLINES]
             .into_iter()
             .flat_map(|kind| entries(root, kind))
             .map(|entry| (age(&entry), entry)),
@@ -133,7 +133,7 @@ fn empty(root: &Path) -> Result<Freed> {
             folder.display()
         ));
     }
-    let [builds, results] = ["builds", "results"].map(|kind| Vec::from_iter(entries(root, kind)));
+    let [builds, results] = [BUILDS, RESULTS].map(|kind| Vec::from_iter(entries(root, kind)));
     let mut freed = Freed {
         place: root.to_owned(),
         builds: builds.len(),
@@ -143,7 +143,7 @@ fn empty(root: &Path) -> Result<Freed> {
     for entry in [builds, results, abandoned]
         .concat()
         .into_iter()
-        .chain(entries(root, "outlines"))
+        .chain(entries(root, OUTLINES))
         .chain(entries(root, "slurm"))
     {
         freed.bytes += bytes_on_disk(&entry);
@@ -156,7 +156,7 @@ fn empty(root: &Path) -> Result<Freed> {
 pub fn clean(workspace: &Path) -> Result<Vec<Freed>> {
     let own = empty(&workspace.join(FOLDER))?;
     let machines =
-        Some(Path::new(MACHINES_AREA)).filter(|area| entries(area, "builds").next().is_some());
+        Some(Path::new(MACHINES_AREA)).filter(|area| entries(area, BUILDS).next().is_some());
     Ok([own]
         .into_iter()
         .chain(machines.and_then(|area| empty(area).ok()))

@@ -22,6 +22,10 @@ use area::Area;
 
 const FOLDER: &str = ".grader";
 const MACHINES_AREA: &str = "/var/cache/grader";
+pub const BUILDS: &str = "builds";
+const SCRATCH: &str = "scratch";
+const RESULTS: &str = "results";
+const OUTLINES: &str = "outlines";
 const PASSAGE: u32 = 0o711;
 
 /// Hashes parts so that moving a byte from one part to the next changes the key.
@@ -120,7 +124,7 @@ pub struct Cache {
 impl Cache {
     pub fn open(workspace: &Path) -> Result<Self> {
         let root = workspace.join(FOLDER);
-        for kind in ["results", "outlines"] {
+        for kind in [RESULTS, OUTLINES] {
             fs::create_dir_all(root.join(kind)).writing(&root)?;
         }
         if !root.join(".gitignore").exists() {
@@ -135,7 +139,7 @@ impl Cache {
     /// Root's alone to list, and everyone's to pass through.
     pub fn machines_area() -> Result<PathBuf> {
         let root = Path::new(MACHINES_AREA);
-        for folder in [root.to_owned(), root.join("builds"), root.join("scratch")] {
+        for folder in [root.to_owned(), root.join(BUILDS), root.join(SCRATCH)] {
             fs::create_dir_all(&folder)
                 .and_then(|()| fs::set_permissions(&folder, Permissions::from_mode(PASSAGE)))
                 .writing(&folder)?;
@@ -183,7 +187,7 @@ impl Cache {
         lasting: bool,
         fill: impl FnOnce(&Path) -> Result<()>,
     ) -> Result<PathBuf> {
-        let folder = self.area().join("builds").join(key);
+        let folder = self.area().join(BUILDS).join(key);
         if lasting && folder.symlink_metadata().is_ok() {
             if is_intact(&folder) {
                 bound::note_use(&folder);
@@ -219,14 +223,11 @@ impl Cache {
 
     /// The known results of one submission, by case key.
     pub fn results<T: DeserializeOwned>(&self, submission: &str) -> HashMap<String, T> {
-        HashMap::from_iter(lines::read(&self.root().join("results").join(submission)))
+        HashMap::from_iter(lines::read(&self.root().join(RESULTS).join(submission)))
     }
 
     pub fn remember(&self, submission: &str, case: &str, result: &impl Serialize) {
-        lines::append(
-            &self.root().join("results").join(submission),
-            &(case, result),
-        );
+        lines::append(&self.root().join(RESULTS).join(submission), &(case, result));
     }
 
     /// What `parse` makes of a source, which `key` stands for.
@@ -235,7 +236,7 @@ impl Cache {
         key: &Key,
         parse: impl FnOnce() -> T,
     ) -> T {
-        let path = self.root().join("outlines").join(key.finish());
+        let path = self.root().join(OUTLINES).join(key.finish());
         lines::read(&path).pop().unwrap_or_else(|| {
             let outline = parse();
             lines::append(&path, &outline);

@@ -162,7 +162,11 @@ impl Worker {
     /// The build or the temporary folder that holds a path, and its group; `None` for a toolchain's path.
     fn holder(&self, path: &Path) -> Option<(PathBuf, u32)> {
         let inner = path.strip_prefix(&self.area).ok()?;
-        let depth = if inner.starts_with("builds") { 2 } else { 3 };
+        let depth = if inner.starts_with(crate::cache::BUILDS) {
+            2
+        } else {
+            3
+        };
         let folder = self.area.join(
             inner
                 .ancestors()
