@@ -13,7 +13,7 @@ from _struct import Struct, unpack_from
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterator, Sequence
     from types import FrameType
 
 SIDE_CHANNEL = 3
@@ -25,6 +25,8 @@ ESCAPES = {code: f"\\u{code:04x}" for code in [*range(32), ord('"'), ord("\\")]}
 NON_FINITE = {"nan": '"NaN"', "inf": '"Infinity"', "-inf": '"-Infinity"'}
 SCALAR_FORMATS = {"i": "q", "l": "q", "d": "d"}
 WORD = Struct("<q").unpack_from
+FEW = 16
+FEW_WORDS = [Struct(f"<8x{count}q").unpack_from for count in range(FEW)]
 INNER_KINDS = {"[": 1, "L": 1, "S": 1, "?": 1, "M": 2}
 DEEPEST_VALUE = 1000
 MODULE = "submission"
@@ -210,6 +212,24 @@ class Values:
             return record.make([self.read(part) for _, part in record.parts])
         return self.read(kind.inner[0])
 
+    def arguments(self, kinds: "list[Kind]", at: int) -> "list[object]":
+        """Short arrays and letters are read in place, since a call of `read` takes longer than they do."""
+        values: list[object] = []
+        for kind in kinds:
+            (word,) = WORD(self.data, at)
+            if kind.holds_integers and 0 <= word < FEW:
+                values.append([*FEW_WORDS[word](self.data, at)])
+                at += 8 + 8 * word
+            elif kind.tag == "c":
+                values.append(chr(word))
+                at += 8
+            else:
+                self.at = at
+                values.append(self.read(kind))
+                at = self.at
+        self.at = at
+        return values
+
     def show(self, value: object, kind: Kind, depth: int) -> str:
         """What Python calls equal to the answer is right, such as 1 for True."""
         if kind.tag == "?":
@@ -262,8 +282,9 @@ class Method:
         self.returns = None if fields[2] == "v" else Kind(fields[2])
         self.parameters = [Kind(code.lstrip("&")) for code in fields[3:]]
         formats = [SCALAR_FORMATS.get(kind.tag, "") for kind in self.parameters]
-        # Reads all its arguments at once, where they are plain numbers.
-        self.numbers = Struct("<" + "".join(formats)) if all(formats) else None
+        # Reads a whole call at once, where its arguments are plain numbers.
+        self.numbers = Struct("<8x" + "".join(formats)).unpack_from if all(formats) else None
+        self.size = 8 + 8 * len(formats)
         self.changed = [index for index, code in enumerate(fields[3:]) if code.startswith("&")]
         self.name, self.is_constructor = self.spellings[0], is_constructor
         self.is_silent = fields[2] == "v" and not self.changed and not is_constructor
@@ -350,9 +371,9 @@ def mark_printing() -> None:
     os.write(1, PRINT_MARK)
 
 
-def reporter() -> "Callable[[bytes], object]":
-    """forks.py has a quicker one."""
-    return lambda lines: os.write(SIDE_CHANNEL, lines)
+def reporters() -> "Iterator[Callable[[bytes], object]]":
+    """Each serves until it raises a ValueError. forks.py puts a quicker one first."""
+    yield lambda lines: os.write(SIDE_CHANNEL, lines)
 
 
 class Calls:
@@ -382,7 +403,9 @@ class Calls:
             return self.load_error if self.load_error and is_unreached else method.misfit("", self.names)
         return method.misfit(self.class_name, {name: getattr(owner, name, None) for name in dir(owner)})
 
-    def explained(self, error: NameError) -> BaseException:
+    def explained(self, error: Exception, method: Method) -> BaseException:
+        if isinstance(error, TypeError):
+            return Misfit(f"{self.misfit(method)}\n{error}") if was_refused(error) else error
         if not (self.load_error and any(f"name '{name}' " in str(error) for name in self.unreached())):
             return error
         folder = os.path.dirname(str(self.names["__file__"]))
@@ -408,43 +431,28 @@ class Calls:
             raise self.misfit(method)
         return target
 
-    def make(self, method: Method, must_throw: bool) -> bytes:
-        """The call's line. Every step here is taken for each of a case's thousands of calls."""
-        case, numbers = self.case, method.numbers
-        if numbers:
-            arguments = numbers.unpack_from(case.data, case.at)
-            case.at += numbers.size
-        else:
-            arguments = ()
-            for kind in method.parameters:
-                arguments += (case.read(kind),)
-        target = None if method.is_constructor else getattr(self.instance, method.name, None)
-        if not callable(target):
-            target = self.find(method, must_throw)
-        try:
-            result = target(*arguments)
-        except TypeError as error:
-            if was_refused(error):
-                raise Misfit(f"{self.misfit(method)}\n{error}") from None
-            raise
-        except NameError as error:
-            raise self.explained(error) from None
-        if method.is_test and type(result) is bool:
-            return b"true\n" if result else b"false\n"
-        if method.is_silent:
-            return b"\n"
-        if method.is_constructor and not must_throw:
-            self.instance = result
-        shown = case.answer(result, method.returns) if method.returns else ""
+    def line(self, method: Method, arguments: "Sequence[object]", result: object) -> bytes:
+        shown = self.case.answer(result, method.returns) if method.returns else ""
         for place in reversed(method.changed):
-            shown = case.answer(arguments[place], method.parameters[place]) + "\t" + shown
+            shown = self.case.answer(arguments[place], method.parameters[place]) + "\t" + shown
         return (shown + "\n").encode("utf-8", "replace")
 
-    def make_watched(self, method: Method, must_throw: bool, prints: bool) -> bytes:
+    def make(self, method: Method, at: int, must_throw: bool) -> bytes:
+        arguments = self.case.arguments(method.parameters, at)
+        target = self.find(method, must_throw)
+        try:
+            result = target(*arguments)
+        except (TypeError, NameError) as error:
+            raise self.explained(error, method) from None
+        if method.is_constructor and not must_throw:
+            self.instance = result
+        return self.line(method, arguments, result)
+
+    def make_watched(self, method: Method, at: int, must_throw: bool, prints: bool) -> bytes:
         if prints:
             mark_printing()
         try:
-            line = self.make(method, must_throw)
+            line = self.make(method, at, must_throw)
         except Exception as error:
             is_accident = isinstance(error, (Misfit, MemoryError, RecursionError)) or error is self.load_error
             if not must_throw or is_accident or str(error).endswith(UNWRITTEN):
@@ -455,24 +463,50 @@ class Calls:
         return line
 
     def make_all(self) -> None:
-        case, methods, make, report = self.case, self.methods, self.make, reporter()
-        data, flush_every, count = case.data, case.word(), case.word()
+        """A case has thousands of calls, so the usual one is made in place."""
+        case, methods, ways = self.case, self.methods, reporters()
+        data, flush_every, count, report = case.data, case.word(), case.word(), next(ways)
+        at = case.at
         lines: list[bytes] = []
+        arguments: Sequence[object]
         for call in range(1, count + 1):
-            at = case.at
             (word,) = WORD(data, at)
-            case.at = at + 8
-            if word & 3:
-                line = self.make_watched(methods[word >> 2], word & 1 == 1, word & 2 == 2)
+            method = methods[word >> 2]
+            if word & 3 or not word:
+                line = self.make_watched(method, at + 8, word & 1 == 1, word & 2 == 2)
+                at = case.at
             else:
-                line = make(methods[word >> 2], False)
-            if flush_every == 1:
-                report(line)
-                continue
-            lines.append(line)
-            if call % flush_every == 0 or call == count:
-                report(b"".join(lines))
+                numbers = method.numbers
+                if numbers:
+                    arguments = numbers(data, at)
+                    at += method.size
+                else:
+                    arguments = case.arguments(method.parameters, at + 8)
+                    at = case.at
+                target = getattr(self.instance, method.name, None)
+                if not callable(target):
+                    target = self.find(method, False)
+                try:
+                    result = target(*arguments)
+                except (TypeError, NameError) as error:
+                    raise self.explained(error, method) from None
+                if method.is_test and (result is True or result is False):
+                    line = b"true\n" if result else b"false\n"
+                else:
+                    line = b"\n" if method.is_silent else self.line(method, arguments, result)
+                # They must not count against the next call's memory.
+                del arguments, target, result
+            if flush_every > 1:
+                lines.append(line)
+                if call % flush_every and call < count:
+                    continue
+                line = b"".join(lines)
                 lines.clear()
+            try:
+                report(line)
+            except ValueError:
+                report = next(ways)
+                report(line)
         finish(0)
 
 

@@ -13,7 +13,7 @@ START_UP = time.process_time()
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterator
 
 LAUNCHER = SIDE_CHANNEL = 3
 # Under the least limit on output, which counts it.
@@ -67,27 +67,21 @@ def serve() -> "list[str]":
         for descriptor in (line, ruleset, *streams):
             os.close(descriptor)
 
-    def reporter() -> "Callable[[bytes], object]":
+    def reporters() -> "Iterator[Callable[[bytes], object]]":
         """Saves a system call for each answer. The rest of the window stays zeros, where the grader stops reading."""
         try:
             os.ftruncate(SIDE_CHANNEL, WINDOW_BYTES)
             window = mmap.mmap(SIDE_CHANNEL, WINDOW_BYTES)
             window.seek(os.lseek(SIDE_CHANNEL, 0, os.SEEK_CUR))
         except (OSError, ValueError):
-            return lambda lines: os.write(SIDE_CHANNEL, lines)
+            pass
+        else:
+            yield window.write
+            os.lseek(SIDE_CHANNEL, window.tell(), os.SEEK_SET)
+            window.close()
+        yield from usual_reporters()
 
-        def report(lines: bytes) -> None:
-            try:
-                window.write(lines)
-            except ValueError:
-                if not window.closed:
-                    os.lseek(SIDE_CHANNEL, window.tell(), os.SEEK_SET)
-                    window.close()
-                os.write(SIDE_CHANNEL, lines)
-
-        return report
-
-    vars(driver)["reporter"] = reporter
+    usual_reporters, vars(driver)["reporters"] = driver.reporters, reporters
     sys.stdout.flush()
     with open(os.devnull, "rb") as nothing:
         for number in range(3):
