@@ -2,6 +2,7 @@
 
 use std::{
     fs,
+    io::Read,
     path::{Path, PathBuf},
     time::Duration,
 };
@@ -20,7 +21,10 @@ pub struct Stat {
 }
 
 pub fn stat(folder: &Path) -> Option<Stat> {
-    let line = fs::read(folder.join("stat")).ok()?;
+    // It is read 200 times a second for each run, and one read gives it whole.
+    let mut line = [0; 2048];
+    let length = fs::File::open(folder.join("stat")).and_then(|mut file| file.read(&mut line));
+    let line = &line[..length.ok()?];
     // The name, in brackets, may hold any bytes.
     let after_name = line.rsplit(|&byte| byte == b')').next()?;
     let fields: Vec<&str> = str::from_utf8(after_name)
