@@ -180,6 +180,15 @@ impl Cache {
         NamedTempFile::new_in(self.own.scratch()).writing(self.own.scratch())
     }
 
+    fn place_of(&self, key: &str) -> PathBuf {
+        self.area().join(BUILDS).join(key)
+    }
+
+    /// Whether a folder for `key` was finished. It may have been damaged since.
+    pub fn has_folder(&self, key: &str) -> bool {
+        self.place_of(key).is_dir()
+    }
+
     /// The folder for `key`, which `fill` makes if it is not there as it was made. Unless `lasting`, it ends with this grader.
     pub fn folder(
         &self,
@@ -187,7 +196,7 @@ impl Cache {
         lasting: bool,
         fill: impl FnOnce(&Path) -> Result<()>,
     ) -> Result<PathBuf> {
-        let folder = self.area().join(BUILDS).join(key);
+        let folder = self.place_of(key);
         if lasting && folder.symlink_metadata().is_ok() {
             if is_intact(&folder) {
                 bound::note_use(&folder);

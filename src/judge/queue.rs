@@ -38,7 +38,9 @@ impl<'a> Judge<'a> {
         let builds = needed
             .iter()
             .map(|&(prepared, program, _)| (&prepared.target, program));
-        let ranks = self.builder.expect(&Vec::from_iter(builds));
+        let ranks = self
+            .builder
+            .expect(&Vec::from_iter(builds), self.options.jobs);
         let mut ranked = Vec::from_iter(ranks.into_iter().zip(needed));
         ranked.sort_by(|(a, _), (b, _)| a.cmp(b));
         self.stage("building", &ranked, |&(_, (prepared, program, plan))| {
@@ -74,7 +76,7 @@ impl<'a> Judge<'a> {
                 }
             }
         });
-        self.builder.expect(&[]);
+        self.builder.expect_no_more();
     }
 
     /// A case each, except that a suite or a shared JVM takes a whole student; the JVM a tier, where students are few.

@@ -5,7 +5,7 @@ use std::{cmp::Reverse, collections::BTreeMap, path::PathBuf, sync::LazyLock};
 use regex::Regex;
 use serde::Deserialize;
 
-use super::{Builder, compile::Setting, stage::Staged};
+use super::{Builder, Language, compile::Setting, stage::Staged, support::shared_key};
 use crate::{error::Result, problem::File, text::pattern};
 
 /// Each takes up to 125 MB of the cache.
@@ -69,13 +69,15 @@ impl Precompile {
 }
 
 /// From each program's openings, those that save the most, each for at least `fewest` programs that no earlier one serves.
-pub fn choose(mut programs: Vec<&[Opening]>, fewest: usize) -> Vec<Opening> {
+pub fn choose(mut programs: Vec<&[Opening]>, fewest: impl Fn(&Opening) -> usize) -> Vec<Opening> {
     let best = || {
         let mut users = BTreeMap::new();
         for opening in programs.iter().copied().flatten() {
             *users.entry(opening).or_insert(0) += 1;
         }
-        let worthy = users.into_iter().filter(|&(_, count)| count >= fewest);
+        let worthy = users
+            .into_iter()
+            .filter(|&(opening, count)| count >= fewest(opening));
         let (best, _) = worthy.min_by_key(|(opening, count)| Reverse(count * opening.len()))?;
         programs.retain(|openings| !openings.contains(best));
         Some(best.clone())
@@ -83,29 +85,39 @@ pub fn choose(mut programs: Vec<&[Opening]>, fewest: usize) -> Vec<Opening> {
     std::iter::from_fn(best).take(MOST_OPENINGS).collect()
 }
 
+/// In a folder of these, the first of the headers stands for them all.
+fn files_of(opening: &Opening) -> [File; 2] {
+    let first = &opening[0];
+    let all = opening
+        .iter()
+        .map(|header| format!("#include <{header}>\n"));
+    let files = [
+        ("all.h", all.collect()),
+        (first, format!("#include_next <{first}>\n")),
+    ];
+    files.map(|(name, text): (&str, String)| File {
+        name: name.to_owned(),
+        bytes: text.into(),
+    })
+}
+
 impl Builder<'_> {
-    /// A folder in which the first of the headers stands for them all.
+    pub(super) fn has_precompiled(&self, language: &Language, opening: &Opening) -> bool {
+        self.toolchain(language).is_ok_and(|toolchain| {
+            let key = shared_key(&toolchain, &opening[0], &files_of(opening));
+            self.cache.has_folder(&key.finish())
+        })
+    }
+
     pub(super) fn precompiled(
         &self,
         setting: &Setting,
         how: &Precompile,
         opening: &Opening,
     ) -> Result<PathBuf> {
-        let first = &opening[0];
-        let all = opening
-            .iter()
-            .map(|header| format!("#include <{header}>\n"));
-        let files = [
-            ("all.h", all.collect()),
-            (first, format!("#include_next <{first}>\n")),
-        ];
-        let files = files.map(|(name, text): (&str, String)| File {
-            name: name.to_owned(),
-            bytes: text.into(),
-        });
         let mut setting = setting.clone();
-        setting.variables = setting.variables.with("header", first);
-        self.shared_folder(first, &setting, &files, &how.build)
+        setting.variables = setting.variables.with("header", &opening[0]);
+        self.shared_folder(&opening[0], &setting, &files_of(opening), &how.build)
     }
 }
 
@@ -145,7 +157,7 @@ mod tests {
             Vec::from_iter((1..=all.len()).map(|end| all[..end].to_vec()))
         };
         let programs = ["a b c", "a b c", "a b c", "a d", "a e", "f"].map(starts);
-        let chosen = |fewest| choose(programs.iter().map(Vec::as_slice).collect(), fewest);
+        let chosen = |fewest| choose(programs.iter().map(Vec::as_slice).collect(), |_| fewest);
         assert_eq!(chosen(2), [vec!["a", "b", "c"], vec!["a"]]);
         assert_eq!(chosen(4), [vec!["a"]]);
     }

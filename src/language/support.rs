@@ -6,12 +6,17 @@ use super::{
     Builder, Driver, Language, Target,
     build::{make_executable, write_files},
     compile::Setting,
+    toolchain::Toolchain,
 };
 use crate::{
     cache::Key,
     error::{Result, fault},
     problem::{File, with_files},
 };
+
+pub(super) fn shared_key(toolchain: &Toolchain, what: &str, files: &[File]) -> Key {
+    with_files(Key::default().with(&toolchain.key).with(what), files)
+}
 
 impl<'a> Builder<'a> {
     /// Something that all programs of a language use. It is no student's work, so a failure is a fault.
@@ -22,23 +27,23 @@ impl<'a> Builder<'a> {
         files: &[File],
         words: &[String],
     ) -> Result<PathBuf> {
-        let key = with_files(
-            Key::default().with(&setting.toolchain.key).with(what),
-            files,
-        );
-        self.shared(key, true, |folder| {
-            write_files(
-                folder,
-                files.iter().map(|file| (&file.name, file.bytes.as_slice())),
-            )?;
-            make_executable(folder)?;
-            match self.compile(setting, words, folder, &[])? {
-                None => make_executable(folder),
-                Some(words) => Err(fault!(
-                    "{what} does not build; run `grader doctor`\n{words}"
-                )),
-            }
-        })
+        self.shared(
+            shared_key(&setting.toolchain, what, files),
+            true,
+            |folder| {
+                write_files(
+                    folder,
+                    files.iter().map(|file| (&file.name, file.bytes.as_slice())),
+                )?;
+                make_executable(folder)?;
+                match self.compile(setting, words, folder, &[])? {
+                    None => make_executable(folder),
+                    Some(words) => Err(fault!(
+                        "{what} does not build; run `grader doctor`\n{words}"
+                    )),
+                }
+            },
+        )
     }
 
     /// A folder in the cache that is filled once, however many workers ask for it.

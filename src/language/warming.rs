@@ -22,31 +22,47 @@ fn openings(language: &Language, target: &Target, program: &Program) -> Option<V
     Some(how.openings(&is_plain.then(|| stage(language, target, program))?.ok()?))
 }
 
+fn is_slow(language: &Language, opening: &Opening) -> bool {
+    language.precompile.iter().any(|how| how.is_whole(opening))
+}
+
 impl Builder<'_> {
-    /// Tells which programs are about to be built; an empty list ends that. Gives each a rank: in that order, no worker
+    /// For how many builds it pays to have an opening precompiled.
+    fn fewest_for(&self, language: &Language, opening: &Opening, jobs: usize) -> usize {
+        if self.has_precompiled(language, opening) {
+            1
+        } else if is_slow(language, opening) {
+            // It takes one worker as long as several plain builds, which the others could make meanwhile.
+            WORTH_WARMING * jobs
+        } else {
+            WORTH_WARMING
+        }
+    }
+
+    /// Tells which programs are about to be built, and by how many workers. Gives each a rank: in that order, no worker
     /// waits long for headers that another is precompiling.
-    pub fn expect(&self, builds: &[(&Target, &Program)]) -> Vec<impl Ord + use<>> {
+    pub fn expect(&self, builds: &[(&Target, &Program)], jobs: usize) -> Vec<impl Ord + use<>> {
+        self.expect_no_more();
         let mut warmed = self.warmed.lock().unwrap_or_else(PoisonError::into_inner);
-        warmed.clear();
-        self.warm_compilers.stop();
         let mut ranks = vec![(1, Reverse(0)); builds.len()];
         for language in self.languages.all() {
             let own = Vec::from_iter(
                 (0..builds.len()).filter(|&at| builds[at].1.language == language.id),
             );
-            if own.len() < WORTH_WARMING {
-                continue;
-            }
             let wanted = own
                 .iter()
                 .map(|&at| openings(language, builds[at].0, builds[at].1));
             let wanted = Vec::from_iter(wanted.map(Option::unwrap_or_default));
-            let chosen = choose(wanted.iter().map(Vec::as_slice).collect(), WORTH_WARMING);
+            let chosen = choose(wanted.iter().map(Vec::as_slice).collect(), |opening| {
+                self.fewest_for(language, opening, jobs)
+            });
+            if chosen.is_empty() && own.len() < WORTH_WARMING {
+                continue;
+            }
             let mut begun = BTreeSet::new();
             for (&at, wanted) in own.iter().zip(&wanted) {
                 if let Some(opening) = chosen.iter().find(|opening| wanted.contains(opening)) {
-                    let is_slow =
-                        usize::from(language.precompile.iter().any(|how| how.is_whole(opening)));
+                    let is_slow = usize::from(is_slow(language, opening));
                     ranks[at] = match begun.insert(opening) {
                         true => (0, Reverse(is_slow)),
                         false => (2 + is_slow, Reverse(0)),
@@ -56,6 +72,12 @@ impl Builder<'_> {
             warmed.insert(language.id.clone(), chosen);
         }
         ranks
+    }
+
+    pub fn expect_no_more(&self) {
+        let mut warmed = self.warmed.lock().unwrap_or_else(PoisonError::into_inner);
+        warmed.clear();
+        self.warm_compilers.stop();
     }
 
     pub(super) fn compile_quickly(
