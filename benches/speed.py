@@ -18,7 +18,8 @@ import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Callable
 
@@ -152,9 +153,29 @@ def median(measure: Callable[[], float], runs: int) -> float:
 
 
 @dataclass
+class Turn:
+    """The seconds for one class, measured one after the other."""
+
+    grader: float
+    script: float
+    limit: float
+
+
+def class_row(work: str, turns: list[Turn], note: str = "") -> None:
+    """A ratio is the median of the turns' own, since the machine's speed drifts between them."""
+    ours, theirs, limit = (statistics.median(times) for times in zip(*map(astuple, turns)))
+    ratios = [turn.script / turn.grader for turn in turns]
+    spread = f" ({min(ratios):.1f}–{max(ratios):.1f})" if len(turns) > 1 else ""
+    most = statistics.median(turn.script / turn.limit for turn in turns)
+    ratio = speed_up(1, statistics.median(ratios)) + spread
+    row(work, f"{ours:.1f} s", f"the script: {theirs:.0f} s{note}", ratio, f"{limit:.1f} s, {most:.1f}×")
+
+
+@dataclass
 class Bench:
     grader: str
     jobs: int
+    turns: int
     sizes: list[int]
     baseline_students: int
 
@@ -166,6 +187,10 @@ class Bench:
         # In a process of its own, since a child inherits its parent's memory peak.
         timed([sys.executable, "-c", ALL_GET_100], folder)
         return measured
+
+    def run_built(self, folder: Path) -> tuple[float, int]:
+        shutil.rmtree(folder / ".grader/results")
+        return self.grade(folder, "run", cached=True)
 
     def cases(self, folder: Path) -> None:
         package = folder / "problems/add"
@@ -180,20 +205,19 @@ class Bench:
         timed(["gcc", "-O2", "-o", "spawn", str(BASELINE / "spawn.c")], folder)
         jobs = str(self.jobs)
         inputs = [str(path) for path in (folder / "test").glob("*.in")]
-        baselines = {
-            "bare spawn and wait": (["./spawn", jobs, "./add", *inputs], 9),
-            f"`oj test -j {jobs}`": (["oj", "test", "-c", "./add", "-j", jobs], 3),
-            f"`verifyproblem -j {jobs}`": (
-                ["verifyproblem", str(package), "-p", "submissions", "-t", "2", "-j", jobs],
-                3,
-            ),
-        }
-        for name, (command, runs) in baselines.items():
+        spawn = ["./spawn", jobs, "./add", *inputs]
+        verify = ["verifyproblem", str(package), "-p", "submissions", "-t", "2", "-j", jobs]
+        cold = partial(self.grade, folder, "run")
+        for build, grade, name, command, runs in (
+            ("with the build", cold, "bare spawn and wait", spawn, 9),
+            ("already built", partial(self.run_built, folder), "bare spawn and wait", spawn, 9),
+            ("with the build", cold, f"`oj test -j {jobs}`", ["oj", "test", "-c", "./add", "-j", jobs], 5),
+            ("with the build", cold, f"`verifyproblem -j {jobs}`", verify, 5),
+        ):
             # By turns, since the machine's speed drifts.
-            pairs = [(self.grade(folder, "run")[0], timed(command, folder)[0]) for _ in range(runs)]
+            pairs = [(grade()[0], timed(command, folder)[0]) for _ in range(runs)]
             ours, theirs = map(statistics.median, zip(*pairs))
-            work = "1,000 trivial C cases, with the build"
-            row(work, f"{ours:.2f} s", f"{name}: {theirs:.2f} s", speed_up(ours, theirs))
+            row(f"1,000 trivial C cases, {build}", f"{ours:.2f} s", f"{name}: {theirs:.2f} s", speed_up(ours, theirs))
 
     def big(self, folder: Path) -> None:
         write(folder / "total.c", TOTAL)
@@ -249,7 +273,8 @@ class Bench:
 
         with ThreadPoolExecutor(self.jobs) as pool:
             measures = list(pool.map(built, students[: len(language.sources)]))
-            return statistics.mean(pool.map(lambda measure: median(measure, 3), measures)) / self.jobs
+            runs = [pool.submit(measures[at % len(measures)]) for at in range(len(students))]
+            return statistics.mean(run.result() for run in runs) / self.jobs
 
     def class_in(self, folder: Path, language: Language) -> None:
         def hand_in(student: int, version: int) -> Path:
@@ -262,17 +287,25 @@ class Bench:
         if language.ending == "java":
             timed(["javac", "-d", "classes", *map(str, BOARDGAME.glob("lib/**/*.java"))], folder)
         batch = ("batch", "--problem", "boardgame")
-        scripts = []
+        before: list[tuple[float, float]] = []
         for size in sorted(self.sizes):
-            students = [hand_in(student, student) for student in range(size)]
-            ours, _ = self.grade(folder, *batch)
-            scripts.append(self.script(folder, language, students[: self.baseline_students]))
-            # Its runs just before and just after, since the machine's speed drifts.
-            theirs = statistics.mean(scripts[-2:]) * size
-            limit = self.limit(folder, language, students) * size
-            scaled = f", scaled from {self.baseline_students}" if self.baseline_students < size else ""
-            work, baseline = f"{size} {language.name} hand-ins", f"the script: {theirs:.0f} s{scaled}"
-            row(work, f"{ours:.1f} s", baseline, speed_up(ours, theirs), f"{limit:.1f} s")
+            work, is_scaled = f"{size} {language.name} hand-ins", self.baseline_students < size
+            turns, next_turns = [], []
+            for _ in range(1 if is_scaled else self.turns):
+                students = [hand_in(student, student) for student in range(size)][: self.baseline_students]
+                ours, _ = self.grade(folder, *batch)
+                after = self.script(folder, language, students), self.limit(folder, language, students)
+                # A long run is held against those just before and just after it.
+                script, limit = (statistics.mean(times) * size for times in zip(after, *before[: int(is_scaled)]))
+                turns.append(Turn(ours, script, limit))
+                before = [after]
+                if language.ending == "cpp" and not is_scaled:
+                    for student in range(size):
+                        hand_in(student, -1 - student)
+                    next_turns.append(replace(turns[-1], grader=self.grade(folder, *batch, cached=True)[0]))
+            class_row(work, turns, f", scaled from {self.baseline_students}" if is_scaled else "")
+            if next_turns:
+                class_row(f"… {size} others, headers already precompiled", next_turns)
         again = median(lambda: self.grade(folder, *batch, cached=True)[0], 5)
         row("… again, unchanged", f"{again:.2f} s", "the first run", f"{ours / again:.0f}× faster")
         hand_in(0, max(self.sizes))
@@ -319,12 +352,7 @@ class Bench:
 
     def references(self, folder: Path) -> None:
         first, _ = self.grade(folder, "run")
-
-        def with_builds_cached() -> float:
-            shutil.rmtree(folder / ".grader/results")
-            return self.grade(folder, "run", cached=True)[0]
-
-        again = median(with_builds_cached, 9)
+        again = median(lambda: self.run_built(folder)[0], 9)
         report = json.loads((folder / "reports/report.json").read_text())
         work = f"`grader run`, all {sum(len(result['tiers']) for result in report['results'])} tiers, builds cached"
         row(work, f"{again:.2f} s", f"nothing cached: {first:.2f} s", f"{first / again:.1f}× faster")
@@ -337,9 +365,11 @@ def main() -> None:
     parser.add_argument("--jobs", type=int, default=2)
     parser.add_argument("--students", type=int, nargs="+", default=[24, 200])
     parser.add_argument("--baseline-students", type=int, default=24, help="time the script on this many, and scale")
+    parser.add_argument("--turns", type=int, default=3, help="for the classes that the script is timed on whole")
     parser.add_argument("--only", nargs="+", choices=rows, default=rows)
     options = parser.parse_args()
-    bench = Bench(str(options.grader.resolve()), options.jobs, options.students, options.baseline_students)
+    grader = str(options.grader.resolve())
+    bench = Bench(grader, options.jobs, options.turns, options.students, options.baseline_students)
     row("Work", "grader", "Baseline", "Ratio", "Limit")
     row(*["---"] * 5)
     for name in options.only:
