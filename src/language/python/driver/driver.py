@@ -10,11 +10,15 @@ import faulthandler
 import os
 import sys
 from _struct import Struct, unpack_from
+from itertools import chain, islice
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Sequence
+    from collections.abc import Callable, Iterable, Iterator, Sequence
     from types import FrameType
+    from typing import TypeVar
+
+    Item = TypeVar("Item")
 
 SIDE_CHANNEL = 3
 SIGQUIT = 3
@@ -25,6 +29,7 @@ ESCAPES = {code: f"\\u{code:04x}" for code in [*range(32), ord('"'), ord("\\")]}
 NON_FINITE = {"nan": '"NaN"', "inf": '"Infinity"', "-inf": '"-Infinity"'}
 SCALAR_FORMATS = {"i": "q", "l": "q", "d": "d"}
 WORD = Struct("<q").unpack_from
+ITEMS_AT_ONCE = 1000
 FEW = 16
 FEW_WORDS = [Struct(f"<8x{count}q").unpack_from for count in range(FEW)]
 INNER_KINDS = {"[": 1, "L": 1, "S": 1, "?": 1, "M": 2}
@@ -154,6 +159,15 @@ def hashable(value: object) -> object:
     return frozenset(value) if isinstance(value, set) else value
 
 
+def in_parts(items: "Iterable[Item]") -> "Iterable[Iterable[Item]]":
+    """A string for each item of a long answer at once would take more of the student's memory than the answer does."""
+    if type(items) is list and 0 < len(items) <= ITEMS_AT_ONCE:
+        return (items,)
+    # Nothing is taken ahead or past the end: a generator may change what it has given, and an iterator may start again.
+    rest = chain(items)
+    return (chain((first,), islice(rest, ITEMS_AT_ONCE)) for first in rest)
+
+
 class Values:
     """Reads a case's arguments, and writes results as JSON."""
 
@@ -255,18 +269,23 @@ class Values:
         elif kind.tag == "R" and isinstance(value, (list, tuple)) and len(value) == len(self.records[kind.name].parts):
             shown = [self.show(item, part, depth) for item, (_, part) in zip(value, self.records[kind.name].parts)]
         elif kind.tag == "M" and hasattr(value, "items"):
-            pairs = [(self.show(key, inner[0], depth), self.show(item, inner[1], depth)) for key, item in value.items()]
-            return '{"":[' + ",".join([f"[{key},{item}]" for key, item in pairs]) + "]}"
+            shown = []
+            for entries in in_parts(value.items()):
+                pairs = [(self.show(key, inner[0], depth), self.show(item, inner[1], depth)) for key, item in entries]
+                shown.append(",".join([f"[{key},{item}]" for key, item in pairs]))
+            return f'{{"":[{",".join(shown)}]}}'
         elif isinstance(value, (list, tuple)) or (
             kind.tag in "[LS" and hasattr(value, "__iter__") and not isinstance(value, dict)
         ):
-            is_whole = inner[0].tag in "il"
-            shown = [
-                str(item) if is_whole and type(item) is int else self.show(item, inner[0], depth) for item in value
-            ]
+            shown, is_whole = [], inner[0].tag in "il"
+            for items in in_parts(value):
+                texts = [
+                    str(item) if is_whole and type(item) is int else self.show(item, inner[0], depth) for item in items
+                ]
+                shown.append(",".join(texts))
         else:
             return self.show(f"<{type(value).__name__} object>", kind, depth)
-        return "[" + ",".join(shown) + "]"
+        return f"[{','.join(shown)}]"
 
     def answer(self, value: object, kind: Kind) -> str:
         try:
