@@ -161,7 +161,7 @@ def hashable(value: object) -> object:
 
 def in_parts(items: "Iterable[Item]") -> "Iterable[Iterable[Item]]":
     """A string for each item of a long answer at once would take more of the student's memory than the answer does."""
-    if type(items) is list and 0 < len(items) <= ITEMS_AT_ONCE:
+    if (type(items) is list or type(items) is tuple) and len(items) <= ITEMS_AT_ONCE:
         return (items,)
     # Nothing is taken ahead or past the end: a generator may change what it has given, and an iterator may start again.
     rest = chain(items)
