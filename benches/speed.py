@@ -165,9 +165,11 @@ def class_row(work: str, turns: list[Turn], note: str = "") -> None:
     """A ratio is the median of the turns' own, since the machine's speed drifts between them."""
     ours, theirs, limit = (statistics.median(times) for times in zip(*map(astuple, turns)))
     ratios = [turn.script / turn.grader for turn in turns]
-    spread = f" ({min(ratios):.1f}–{max(ratios):.1f})" if len(turns) > 1 else ""
+    middle = statistics.median(ratios)
+    shown = ratios if middle > 1 else [1 / ratio for ratio in ratios]
+    spread = f" ({min(shown):.1f}–{max(shown):.1f})" if len(turns) > 1 else ""
     most = statistics.median(turn.script / turn.limit for turn in turns)
-    ratio = speed_up(1, statistics.median(ratios)) + spread
+    ratio = speed_up(1, middle) + spread
     row(work, f"{ours:.1f} s", f"the script: {theirs:.0f} s{note}", ratio, f"{limit:.1f} s, {most:.1f}×")
 
 
@@ -305,7 +307,7 @@ class Bench:
                     next_turns.append(replace(turns[-1], grader=self.grade(folder, *batch, cached=True)[0]))
             class_row(work, turns, f", scaled from {self.baseline_students}" if is_scaled else "")
             if next_turns:
-                class_row(f"… {size} others, headers already precompiled", next_turns)
+                class_row(f"… {size} others, with the cache of those", next_turns)
         again = median(lambda: self.grade(folder, *batch, cached=True)[0], 5)
         row("… again, unchanged", f"{again:.2f} s", "the first run", f"{ours / again:.0f}× faster")
         hand_in(0, max(self.sizes))
