@@ -57,6 +57,8 @@ class Language:
     # In their words, {} is one of those files without its ending.
     build: list[str]
     run: list[str]
+    # The runtime's options for the limit. With Java's defaults it would be no limit, since the grader's are quicker.
+    quickest: tuple[str, ...] = ()
 
     def built(self, student: Path, program: Path, folder: Path) -> list[str]:
         """The command that runs it in `folder`."""
@@ -76,6 +78,7 @@ LANGUAGES = {
         "Limit.java",
         ["javac", "-cp", "../../classes", "BoardGame.java", "{}.java"],
         ["java", "-cp", ".:../../classes", "{}"],
+        ("-XX:+UseSerialGC", "-Xmn32m", "-Xms1g", "-XX:+UseTransparentHugePages", "-XX:TieredStopAtLevel=1"),
     ),
     "python": Language(
         "Python",
@@ -263,6 +266,7 @@ class Bench:
 
         def built(student: Path) -> Callable[[], float]:
             command = language.built(student, LIMIT / language.limit, copy := folder / "limit" / student.name)
+            command[1:1] = language.quickest
 
             def measure() -> float:
                 output = subprocess.run([*command, *INPUTS], cwd=copy, capture_output=True, check=True)
