@@ -293,18 +293,18 @@ class Bench:
         if language.ending == "java":
             timed(["javac", "-d", "classes", *map(str, BOARDGAME.glob("lib/**/*.java"))], folder)
         batch = ("batch", "--problem", "boardgame")
-        before: list[tuple[float, float]] = []
+        baselines: list[tuple[float, float]] = []
         for size in sorted(self.sizes):
             work, is_scaled = f"{size} {language.name} hand-ins", self.baseline_students < size
             turns, next_turns = [], []
             for _ in range(1 if is_scaled else self.turns):
                 students = [hand_in(student, student) for student in range(size)][: self.baseline_students]
                 ours, _ = self.grade(folder, *batch)
-                after = self.script(folder, language, students), self.limit(folder, language, students)
+                baselines.append((self.script(folder, language, students), self.limit(folder, language, students)))
                 # A long run is held against those just before and just after it.
-                script, limit = (statistics.mean(times) * size for times in zip(after, *before[: int(is_scaled)]))
+                nearest = baselines[-2:] if is_scaled else baselines[-1:]
+                script, limit = (statistics.mean(times) * size for times in zip(*nearest))
                 turns.append(Turn(ours, script, limit))
-                before = [after]
                 if language.ending == "cpp" and not is_scaled:
                     for student in range(size):
                         hand_in(student, -1 - student)

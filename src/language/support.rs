@@ -27,23 +27,20 @@ impl<'a> Builder<'a> {
         files: &[File],
         words: &[String],
     ) -> Result<PathBuf> {
-        self.shared(
-            shared_key(&setting.toolchain, what, files),
-            true,
-            |folder| {
-                write_files(
-                    folder,
-                    files.iter().map(|file| (&file.name, file.bytes.as_slice())),
-                )?;
-                make_executable(folder)?;
-                match self.compile(setting, words, folder, &[])? {
-                    None => make_executable(folder),
-                    Some(words) => Err(fault!(
-                        "{what} does not build; run `grader doctor`\n{words}"
-                    )),
-                }
-            },
-        )
+        let key = shared_key(&setting.toolchain, what, files);
+        self.shared(key, true, |folder| {
+            write_files(
+                folder,
+                files.iter().map(|file| (&file.name, file.bytes.as_slice())),
+            )?;
+            make_executable(folder)?;
+            match self.compile(setting, words, folder, &[])? {
+                None => make_executable(folder),
+                Some(words) => Err(fault!(
+                    "{what} does not build; run `grader doctor`\n{words}"
+                )),
+            }
+        })
     }
 
     /// A folder in the cache that is filled once, however many workers ask for it.

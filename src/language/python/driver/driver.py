@@ -306,7 +306,7 @@ class Method:
         self.size = 8 + 8 * len(formats)
         self.changed = [index for index, code in enumerate(fields[3:]) if code.startswith("&")]
         self.name, self.is_constructor = self.spellings[0], is_constructor
-        self.is_silent = fields[2] == "v" and not self.changed and not is_constructor
+        self.is_silent = fields[2] == "v" and not self.changed
         self.is_test = fields[2] == "b" and not self.changed
 
     def misfit(self, class_name: str, members: "dict[str, object]") -> Misfit:
