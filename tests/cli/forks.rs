@@ -1,6 +1,6 @@
 //! A Python case that is forked is judged, confined and measured as one that is started anew.
 
-use std::net::TcpListener;
+use std::{net::TcpListener, process::Command};
 
 use serde_json::Value;
 
@@ -134,14 +134,19 @@ fn every_ending_is_judged_the_same() {
     for (student, program, _) in students {
         workspace.write(&format!("submissions/{student}.py"), program);
     }
-    // The parent has imported these.
-    workspace
-        .write(
-            "submissions/own/echo.py",
-            "import ctypes, struct\nprint(ctypes.ask() + struct.MORE)",
-        )
-        .write("submissions/own/ctypes.py", "ask = input")
-        .write("submissions/own/struct.py", "MORE = ''");
+    // The parent has imported these. One that this Python loads as it starts, as a .pth file can
+    // have it do, is not the student's in a plain run either.
+    let is_left_to_programs = |name: &&str| {
+        let ask = format!("import sys; sys.exit('{name}' in sys.modules)");
+        let asked = Command::new("python3").args(["-c", &ask]).status();
+        asked.unwrap().success()
+    };
+    let mut own = "line = input()\n".to_owned();
+    for name in ["ctypes", "struct"].into_iter().filter(is_left_to_programs) {
+        workspace.write(&format!("submissions/own/{name}.py"), "MORE = ''");
+        own += &format!("import {name}\nline += {name}.MORE\n");
+    }
+    workspace.write("submissions/own/echo.py", own + "print(line)");
     let report = same_in_both_modes(|options| workspace.grader(&format!("batch {options}")));
     for (student, _, expected) in students.into_iter().chain([("own", "", ["AC"; 3])]) {
         let found = verdicts(result(&report, student, "echo"));
