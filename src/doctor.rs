@@ -9,7 +9,7 @@ use crate::{
     error::Result,
     judge::default_jobs,
     language::{Builder, Language, Languages, Target},
-    sandbox::{Isolation, Sandbox},
+    sandbox::{Ability, Isolation, Sandbox},
 };
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -45,9 +45,37 @@ pub struct Check {
     pub message: String,
 }
 
+/// Something that an ordinary machine gives a program, and whether runs have it here.
+#[derive(Serialize)]
+pub struct Feature {
+    pub name: &'static str,
+    pub is_given: bool,
+}
+
+/// Each with the ability that it takes, unless every kind of confinement gives it.
+const FEATURES: [(&str, Option<Ability>); 10] = [
+    ("a writable working folder, HOME and TMPDIR", None),
+    ("its own /tmp and /dev/shm", Some(Ability::TemporaryFolders)),
+    ("modes, times, links, locks and copies", None),
+    (
+        "moving files between its folders",
+        Some(Ability::MovingFiles),
+    ),
+    ("child processes", None),
+    ("terminals", Some(Ability::Terminals)),
+    (
+        "shared memory and message queues",
+        Some(Ability::SharedMemory),
+    ),
+    ("loopback", Some(Ability::Loopback)),
+    ("Unix sockets", Some(Ability::UnixSockets)),
+    ("the installed software", None),
+];
+
 #[derive(Serialize)]
 pub struct Health {
     pub isolation: String,
+    pub features: Vec<Feature>,
     pub jobs: usize,
     pub languages: Vec<Check>,
     /// With the sanitizers. What is lacking here fails only the problems that need it.
@@ -120,6 +148,10 @@ impl Health {
         };
         Ok(Self {
             isolation: sandbox.isolation().to_string(),
+            features: Vec::from_iter(FEATURES.map(|(name, ability)| Feature {
+                name,
+                is_given: ability.is_none_or(|ability| sandbox.isolation().gives(ability)),
+            })),
             jobs: default_jobs(1024),
             languages: languages
                 .all()

@@ -68,7 +68,7 @@ impl Key {
 }
 
 /// In each finished folder: a hash of all else in it.
-const SEAL: &str = ".seal";
+pub const SEAL: &str = ".seal";
 
 fn digest(folder: &Path) -> std::io::Result<String> {
     let mut key = Key::default();

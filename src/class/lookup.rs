@@ -127,7 +127,7 @@ impl Scope {
         }))
     }
 
-    /// `class.json` holds the programs themselves; outputs are read again from where they were.
+    /// `class.json` holds the programs themselves; outputs and data files are read again from where they were.
     fn graded_work(
         &self,
         grading: &Grading,
@@ -138,7 +138,7 @@ impl Scope {
     ) -> Result<Work> {
         let info = class.problem(&result.problem).cloned().unwrap_or_default();
         Ok(match (&result.program, result.status) {
-            (Some(program), _) => Work::Program(program.clone()),
+            (Some(program), _) if program.data.is_empty() => Work::Program(program.clone()),
             (_, Status::Missing) => Work::Missing(None),
             (_, Status::Unreadable) => Work::Unreadable(result.message.clone().unwrap_or_default()),
             _ => {
@@ -156,7 +156,7 @@ impl Scope {
                 match hand_in.map(|hand_in| grading.selector().select(&hand_in).swap_remove(index))
                 {
                     Some(Work::Missing(_) | Work::Doubtful(_)) | None => Work::Unreadable(
-                        "the outputs have moved since the last batch; name their folder".into(),
+                        "the hand-in has moved since the last batch; name its folder".into(),
                     ),
                     Some(work) => work,
                 }

@@ -49,7 +49,8 @@ impl Pair<'_> {
             Some(_) => old.hand_in == new.hand_in,
             // The first release stored no hash.
             None => {
-                old.program == new.program
+                old.program.as_ref().map(|own| (&own.language, &own.files))
+                    == new.program.as_ref().map(|own| (&own.language, &own.files))
                     && (old.status == Status::Missing) == (new.status == Status::Missing)
             }
         }

@@ -179,6 +179,7 @@ impl Files {
             };
             let works = Vec::from_iter(student.attempts.iter().map(|attempt| {
                 Work::Program(Program {
+                    data: Vec::new(),
                     language: "c".into(),
                     files: vec![source(&attempt.hand_in)],
                 })

@@ -9,14 +9,14 @@ use super::{
     options::{self, LAUNCHER},
 };
 use crate::{
-    doctor::{Check, Health},
+    doctor::{Check, Feature, Health},
     error::Result,
-    sandbox::Isolation,
+    sandbox::{Ability, Isolation},
     text::visible,
     ui,
 };
 
-/// Show the isolation in force, test each language in it, and list the test frameworks
+/// Show the isolation in force and what it gives a run, test each language in it, and list the test frameworks
 #[derive(Args)]
 #[command(after_help = "Examples:
   grader doctor
@@ -47,6 +47,24 @@ fn table(header: [&str; 3], checks: &[Check]) -> String {
     )
 }
 
+fn features(health: &Health) -> String {
+    let row = |feature: &Feature| {
+        vec![
+            feature.name.into(),
+            if feature.is_given { "yes" } else { "no" }.into(),
+        ]
+    };
+    let header = ["a run has", "here"].map(Into::into).into();
+    let table = ui::table(header, health.features.iter().map(row).collect(), 0..0);
+    match health.features.iter().all(|feature| feature.is_given) {
+        true => table,
+        false => format!(
+            "{table}\nA run that fails after it was refused one of these gets no score. For all of them, {}.",
+            Ability::HOW_TO_GET_ALL
+        ),
+    }
+}
+
 impl Doctor {
     pub fn execute(self) -> Result<Outcome> {
         let health = Health::of(Path::new(""), Path::new(LAUNCHER), !self.no_sandbox)?;
@@ -62,6 +80,7 @@ impl Doctor {
                 "Jobs by default, at 1024 MiB each: {}\n",
                 health.jobs
             ));
+            lines.push(features(&health) + "\n");
             lines.push(table(["language", "version", "self-test"], &health.languages) + "\n");
             lines.push(table(["for unit tests", "version", ""], &health.frameworks));
             for check in health.languages.iter().chain(&health.frameworks) {

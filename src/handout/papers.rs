@@ -183,7 +183,7 @@ pub fn readme(subject: &Subject, own: &[Source]) -> File {
     if problem.task.interface.is_some() {
         paragraphs.push("A sample's `.in` file has one call a line, and its `.ans` file has the answers in order. Keep the starter's names and types, by which the check calls your code.".into());
     }
-    if problem.samples.iter().any(|case| case.setup.may_write) {
+    if problem.samples.iter().any(|case| case.setup.is_stated) {
         paragraphs.push("A sample's `.toml` file has your program's arguments and exit status, `.files` what it finds in its folder, and `.writes` what it must leave there.".into());
     }
     if !subject.staff_driver.is_empty() {

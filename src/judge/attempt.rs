@@ -9,7 +9,8 @@ use crate::{
     check,
     error::Error,
     model::{CaseResult, Verdict},
-    problem::Case,
+    problem::{Case, Worth},
+    sandbox::Refusals,
     text,
 };
 
@@ -55,11 +56,13 @@ pub struct Run {
     pub is_unconfirmed: bool,
     /// What the machine lacked during the run, so that a failure is not the student's.
     pub excuse: Option<Error>,
+    pub refusals: Refusals,
+    pub has_written: bool,
     /// How many calls it finished.
     pub finished_steps: usize,
     /// Each method's first call that should have thrown and did not, or not the right class, with what it did.
     pub misthrown: Vec<(usize, String)>,
-    /// Where it worked, for a case that has it write files.
+    /// What it left in its working folder, for a case that looks at that.
     pub folder: Option<TempDir>,
     pub exit_status: i32,
 }
@@ -94,8 +97,15 @@ impl Run {
     pub fn judged(mut self, case: &Case, mut result: CaseResult) -> Attempt {
         self.folder = None;
         let is_accepted = result.verdict == Verdict::Accepted;
-        if let Some(excuse) = self.excuse.as_ref().filter(|_| !is_accepted) {
-            return Attempt::fault(case, excuse);
+        let is_full = |score: f64| {
+            matches!(case.worth, Worth::UpTo(most) if score >= most)
+                || case.test.is_some() && score >= 1.0
+        };
+        if !is_accepted || !result.score.is_none_or(is_full) {
+            if let Some(excuse) = &self.excuse {
+                result = Attempt::fault(case, excuse).result;
+            }
+            result.refused = self.refusals.list();
         }
         result.name = case.name.clone();
         if let Some(usage) = self.usage {

@@ -13,7 +13,7 @@ use crate::{
     error::{AtPath, Result, fault},
     model::{CaseResult, Verdict},
     problem::{Case, Checker, File, Worth, read_whole_folder},
-    sandbox::{Command, Ending, Finished},
+    sandbox::{Command, Ending, Finished, Place},
     text,
 };
 
@@ -146,7 +146,7 @@ impl<'a> Judge<'a> {
         desk: &Desk,
     ) -> Result<(Command, Option<TempDir>)> {
         let mut arguments = Vec::from(
-            [INPUT, ANSWER, NOTES].map(|name| desk.0.path().join(name).display().to_string()),
+            [INPUT, ANSWER, NOTES].map(|name| format!("{}/{name}", Place::Exchange.path())),
         );
         if let Checker::Program { args } = &case.checker {
             arguments.extend_from_slice(args);
@@ -157,7 +157,8 @@ impl<'a> Judge<'a> {
             prepared.problem.conventions.checker_time,
             &case.setup.files,
         )?;
-        command.write.push(desk.0.path().to_owned());
+        command.given.push(Place::Exchange.with(desk.0.path()));
+        command.keep = Some(Place::Exchange.with(desk.0.path()));
         Ok((command, working))
     }
 }
@@ -198,6 +199,11 @@ impl Desk {
             "checker"
         };
         let odd = |what: String| fault!("the {role} {} {what}", checker.label);
+        if finished.facts.ending != Ending::Exited(ACCEPTED)
+            && let Some(excuse) = finished.refusals.excuse(&finished.log)
+        {
+            return Err(odd(format!("cannot work here: {excuse}")));
+        }
         let accepted = match finished.facts.ending {
             Ending::Exited(ACCEPTED) => true,
             Ending::Exited(REJECTED) => false,

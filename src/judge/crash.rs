@@ -1,11 +1,11 @@
 //! Whose fault a crash is, and how it is told.
 
-use super::Job;
+use super::{Attempt, Job};
 use crate::{
     error::{Result, fault},
     language::crash::{Crash, exception_name},
-    model::Limits,
-    sandbox::Streams,
+    model::{Limits, Verdict},
+    sandbox::{Isolation, Streams},
     text,
 };
 
@@ -24,6 +24,30 @@ impl Job<'_, '_> {
             ));
         }
         self.judge.builder.self_test(self.executable.language)
+    }
+
+    /// Adds what the sandbox refused to a failed attempt. Under namespaces a refused file is simply not there, so it takes
+    /// a traced run to tell. That is worth it for a crash, and for any wrong answer in a language of the course's own.
+    pub(super) fn with_refusals(self, mut attempt: Attempt) -> Attempt {
+        let is_worth_it = match attempt.result.verdict {
+            Verdict::RuntimeError => true,
+            Verdict::WrongAnswer => self.executable.language.driver.is_none(),
+            _ => false,
+        };
+        let traced = Job {
+            is_traced: true,
+            ..self
+        };
+        if is_worth_it
+            && matches!(self.judge.sandbox.isolation(), Isolation::Namespaces { .. })
+            && let Ok(run) = traced.run()
+        {
+            if let Some(excuse) = &run.excuse {
+                attempt = Attempt::fault(self.case, excuse);
+            }
+            attempt.result.refused = run.refusals.list();
+        }
+        attempt
     }
 
     /// What the language's `locate` says of the addresses, which are `program`'s where a build has made several.

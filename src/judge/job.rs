@@ -6,9 +6,9 @@ use tempfile::TempDir;
 
 use super::{
     Judge, Prepared,
-    attempt::{Run, Usage},
+    attempt::{Attempt, Run, Usage},
+    disk,
     machine::available_bytes,
-    scratch,
     verdict::{
         CROWDED_GRACE, Evidence, GRACE, decide, may_have_waited_for_memory, second_chances,
         was_crowded,
@@ -17,10 +17,10 @@ use super::{
 use crate::{
     cache::write_file,
     error::Result,
-    language::{Executable, Mode, crash::Crash, sanitize},
+    language::{CaseFiles, Executable, Mode, crash::Crash, sanitize},
     model::{CaseResult, Limits, Verdict},
-    problem::{Case, Exit},
-    sandbox::{Command, Ending, Facts, Finished, Input, Stop, check_process_ceiling},
+    problem::{Case, Exit, File},
+    sandbox::{Command, Ending, Facts, Finished, Input, Place, Stop, check_process_ceiling},
 };
 
 pub const GREETING: &[u8] = b"ready\n";
@@ -35,12 +35,15 @@ pub struct Job<'j, 'a> {
     pub measuring_time: Option<Duration>,
     /// Its runtime need not be started anew.
     pub may_fork: bool,
+    /// The sandbox looks at all that it asks for, to explain a failure.
+    pub is_traced: bool,
 }
 
 /// A process that has ended.
 pub struct Process {
     pub finished: Finished,
     pub is_rerun: bool,
+    /// What it left in its working folder, for a case that looks at that.
     pub folder: Option<TempDir>,
 }
 
@@ -59,38 +62,29 @@ impl Job<'_, '_> {
         }
     }
 
-    fn may_write(&self) -> bool {
-        self.prepared.problem.allowance.scratch
-            || self.executable.harness.is_some()
-            || self.case.setup.may_write
-    }
-
-    /// With the folder that it works in, where it has one of its own. It is stopped at `grace` times its limit.
+    /// With the folder that holds the case's files, where it has any or expects any. It is stopped at `grace` times its limit.
     pub fn command(&self, mode: Mode, grace: f64) -> Result<(Command, Option<TempDir>)> {
-        let (case, limits) = (self.case, self.limits());
-        let mut command = self.executable.command(mode, limits, &case.setup.args);
+        let (setup, limits) = (&self.case.setup, self.limits());
+        let has_files = setup.is_stated || !setup.files.is_empty();
+        let folder = has_files
+            .then(|| self.judge.folder_of(&setup.files))
+            .transpose()?;
+        let files = CaseFiles {
+            folder: folder.as_ref().map(TempDir::path),
+            names: setup
+                .files
+                .iter()
+                .chain(&setup.writes)
+                .map(|file| &*file.name)
+                .collect(),
+        };
+        let mut command = self
+            .executable
+            .command_among(&files, mode, limits, &setup.args);
         command.bounds.time = Some(limits.time.mul_f64(grace));
         command.bounds.is_sampled = self.is_sampled();
-        if !self.may_write() && case.setup.files.is_empty() {
-            return Ok((command, None));
-        }
-        let folder = self.judge.cache.temporary()?;
-        let task = &self.prepared.problem.task;
-        let lib = task.lib.iter().map(|lib| &lib.file).chain(&task.driver);
-        for file in lib.chain(&case.setup.files) {
-            write_file(&folder.path().join(&file.name), &file.bytes)?;
-        }
-        command.cwd = folder.path().to_owned();
-        command
-            .env
-            .push(format!("TMPDIR={}", folder.path().display()));
-        if self.may_write() {
-            command.write.push(command.cwd.clone());
-            command.bounds.folder_bytes = Some(scratch::cap(limits));
-        } else {
-            command.read.push(command.cwd.clone());
-        }
-        Ok((command, Some(folder)))
+        command.is_traced |= self.is_traced;
+        Ok((command, folder))
     }
 
     /// Fails where a limit of the grader's own account may have ended the run.
@@ -124,8 +118,8 @@ impl Job<'_, '_> {
     fn in_turn<T>(&self, execute: impl FnOnce() -> T) -> T {
         let judge = self.judge;
         // Where programs together could fill the disk, one would fail for another's doing.
-        if self.may_write()
-            && !scratch::has_room_for(judge.cache.area(), self.limits(), judge.options.jobs)
+        if judge.sandbox.isolation().writes_to_disk()
+            && !disk::has_room_for(judge.cache.area(), self.limits(), judge.options.jobs)
         {
             let _alone = judge.floor.write().unwrap_or_else(PoisonError::into_inner);
             execute()
@@ -147,6 +141,7 @@ impl Job<'_, '_> {
         let _alone = judge.floor.write().unwrap_or_else(PoisonError::into_inner);
         let afresh = Job {
             may_fork: false,
+            is_traced: self.is_traced || facts.ending == Ending::Stopped(Stop::Killed),
             ..*self
         };
         let mut tries = 0;
@@ -173,16 +168,17 @@ impl Job<'_, '_> {
 
     pub fn execute(&self, mode: Mode, input: Input) -> Result<Process> {
         let execute = |job: Job, grace| {
-            let (command, folder) = job.command(mode, grace)?;
+            let (mut command, folder) = job.command(mode, grace)?;
+            // The case's files have been copied in by the time that the run's are copied out.
+            command.keep = folder
+                .as_ref()
+                .map(|folder| Place::Work.with(folder.path()));
             let (sandbox, streams) = (self.judge.sandbox, self.executable.streams(mode));
             let parent = self.executable.language.parent(&command.argv);
-            let parent = parent.filter(|_| job.may_fork && folder.is_none());
+            let parent = parent.filter(|_| job.may_fork);
             let run = sandbox.run_on(&command, parent, &input, streams)?;
             Self::check_ceilings(&command, &run)?;
-            Ok((
-                run.facts,
-                (run, folder.filter(|_| self.case.setup.may_write)),
-            ))
+            Ok((run.facts, (run, folder)))
         };
         let ((finished, folder), is_rerun) = self.fairly(execute, |(run, _)| run)?;
         Ok(Process {
@@ -199,6 +195,13 @@ impl Job<'_, '_> {
         } else {
             Some(&finished.side)
         }
+    }
+
+    /// Gives a run its verdict. A failure that the machine may have caused is a JE.
+    pub fn judged(&self, mut run: Run, result: CaseResult) -> Attempt {
+        self.judge
+            .excuse_for_the_disk(self.limits(), &mut run, &result);
+        run.judged(self.case, result)
     }
 
     /// `completed` is false where calls were still to be made.
@@ -242,22 +245,15 @@ impl Job<'_, '_> {
                 is_rerun,
                 was_crowded: was_crowded(&facts),
             }),
+            excuse: finished.refusals.excuse(&finished.log),
+            refusals: finished.refusals,
             debug: finished.log,
             folder,
             exit_status,
+            has_written: facts.has_written,
             is_unconfirmed: facts.time > limits.time && was_crowded(&facts),
             ..Run::default()
         };
-        if self.may_write() {
-            // Others' folders are gone while this holds the floor.
-            let has_room = || scratch::check_room(judge.cache.area(), limits);
-            run.excuse = has_room()
-                .or_else(|_| {
-                    let _alone = judge.floor.write();
-                    has_room()
-                })
-                .err();
-        }
         if let Some((verdict, mut message)) = decided {
             if verdict == Verdict::TimeLimit
                 && let Some(place) = self.describe_time(&finished.samples)
@@ -279,5 +275,32 @@ impl Job<'_, '_> {
             });
         }
         Ok(run)
+    }
+}
+
+impl Judge<'_> {
+    /// A new folder with these files, to be copied into a run.
+    pub(super) fn folder_of<'f>(
+        &self,
+        files: impl IntoIterator<Item = &'f File>,
+    ) -> Result<TempDir> {
+        let folder = self.cache.temporary()?;
+        for file in files {
+            write_file(&folder.path().join(&file.name), &file.bytes)?;
+        }
+        Ok(folder)
+    }
+
+    pub(super) fn excuse_for_the_disk(&self, limits: Limits, run: &mut Run, result: &CaseResult) {
+        let may_have_lacked_room = self.sandbox.isolation().writes_to_disk() && run.usage.is_some();
+        if may_have_lacked_room && result.verdict != Verdict::Accepted && run.excuse.is_none() {
+            // Others' folders are empty while this holds the floor.
+            let has_room = || disk::check_room(self.cache.area(), limits, run.has_written);
+            let alone = |_| {
+                let _alone = self.floor.write();
+                has_room()
+            };
+            run.excuse = has_room().or_else(alone).err();
+        }
     }
 }

@@ -71,7 +71,7 @@ impl<'a> Job<'_, 'a> {
             ..*self
         };
         let moments = [late, midway].map(|samples| {
-            executable.sampled_places(samples, self.judge.cache.area(), |addresses| {
+            executable.sampled_places(samples, |addresses| {
                 job.locate(LOCATOR, Some(&samples.program), addresses)
             })
         });

@@ -47,7 +47,6 @@ impl<'a> Judge<'a> {
                 .interface
                 .as_ref()
                 .is_some_and(|interface| !interface.prints())
-            && !problem.allowance.scratch
             && !self.options.strict_isolation
     }
 
@@ -81,7 +80,10 @@ impl Runner<'_, '_> {
     }
 
     pub fn attempt(&mut self, case: &Case) -> Attempt {
-        self.attempt_trusting(case, &[Verdict::Accepted])
+        let attempt = self.attempt_trusting(case, &[Verdict::Accepted]);
+        self.judge
+            .job(self.prepared, self.executable, case)
+            .with_refusals(attempt)
     }
 
     /// For a search, which confirms what it finds: the shared JVM's WA is believed too.
@@ -125,7 +127,7 @@ impl Runner<'_, '_> {
     }
 
     fn attempt_shared(&mut self, case: &Case) -> Option<Attempt> {
-        let script = case.script.as_ref().filter(|_| !case.setup.may_write)?;
+        let script = case.script.as_ref().filter(|_| !case.setup.is_stated)?;
         let wire = (script.wire_length() <= MOST_SHARED_BYTES)
             .then(|| script.wire())?
             .ok()?;
@@ -149,6 +151,7 @@ impl Runner<'_, '_> {
                 .ask(&wire, allowed)
                 .ok()
                 .filter(|answer| answer.cpu <= allowed)?;
+            jvm.session.is_untouched().then_some(())?;
             let time = jvm.start_up + answer.cpu;
             (answer, time)
         };

@@ -9,10 +9,9 @@ use tempfile::TempDir;
 
 use super::{Judge, Prepared, kind::Answer};
 use crate::{
-    cache::write_file,
     error::{Result, fault, usage},
     file_name::stem,
-    language::{Build, Executable, Mode, Target},
+    language::{Build, CaseFiles, Executable, Mode, Target},
     model::{Limits, Program, Verdict},
     problem::{Case, File, Problem, Solution, Tool},
     sandbox::{Command, Ending, Finished, Streams},
@@ -51,11 +50,12 @@ impl BuiltTool<'_> {
             .as_bytes(),
             600,
         );
-        if words.is_empty() {
+        let told = if words.is_empty() {
             ending
         } else {
             format!("{ending}: {words}")
-        }
+        };
+        told + &run.refusals.remark()
     }
 }
 
@@ -107,25 +107,21 @@ impl<'a> Judge<'a> {
         time: Duration,
         files: &[File],
     ) -> Result<(Command, Option<TempDir>)> {
-        let mut command = tool.executable.command(
-            Mode::Stdio,
-            Limits {
-                time,
-                ..TOOL_LIMITS
-            },
-            arguments,
-        );
+        let all = || tool.files.iter().chain(files);
         let working = (!files.is_empty())
-            .then(|| self.cache.temporary())
+            .then(|| self.folder_of(all()))
             .transpose()?;
-        if let Some(working) = &working {
-            tool.files
-                .iter()
-                .chain(files)
-                .try_for_each(|file| write_file(&working.path().join(&file.name), &file.bytes))?;
-            command.cwd = working.path().to_owned();
-            command.read.push(command.cwd.clone());
-        }
+        let files = CaseFiles {
+            folder: working.as_ref().map(TempDir::path),
+            names: files.iter().map(|file| &*file.name).collect(),
+        };
+        let limits = Limits {
+            time,
+            ..TOOL_LIMITS
+        };
+        let command = tool
+            .executable
+            .command_among(&files, Mode::Stdio, limits, arguments);
         Ok((command, working))
     }
 
@@ -292,6 +288,12 @@ impl<'a> Judge<'a> {
     ) -> Result<Answer> {
         let job = self.job(prepared, reference, case);
         let mut run = job.run()?;
+        if let Some(excuse) = run.excuse.take() {
+            return Err(fault!(
+                "the reference solution of {} gives no sure answer here: {excuse}",
+                prepared.problem.name
+            ));
+        }
         let answer = match run.failure.take() {
             Some(failure) if failure.verdict == Verdict::JudgeError => {
                 return Err(fault!("{}", failure.message));

@@ -44,8 +44,8 @@ pub fn may_have_waited_for_memory(facts: &Facts, limit: Duration) -> bool {
 /// How many more tries, alone, a run has earned by ending in a way that the machine may have caused.
 pub fn second_chances(facts: &Facts, limit: Duration) -> usize {
     match facts.ending {
-        Ending::Stopped(Stop::Starved) | Ending::Signalled(libc::SIGKILL) => 1,
-        Ending::Stopped(Stop::Memory | Stop::Output | Stop::Folder | Stop::Threads) => 0,
+        Ending::Stopped(Stop::Starved | Stop::Killed) => 1,
+        Ending::Stopped(Stop::Memory | Stop::Output | Stop::Disk | Stop::Threads) => 0,
         _ if facts.time <= limit => 0,
         _ if may_have_waited_for_memory(facts, limit) => 3,
         Ending::Stopped(_) if !was_crowded(facts) => 0,
@@ -103,7 +103,7 @@ pub fn decide(evidence: &Evidence) -> Option<(Verdict, String)> {
         Ending::Stopped(Stop::Starved | Stop::Asked) => {
             fault("the machine is too busy to time this run; try again, or with fewer --jobs")
         }
-        Ending::Signalled(libc::SIGKILL) => fault(
+        Ending::Stopped(Stop::Killed) => fault(
             "something outside the grader killed this run, perhaps for lack of memory; try fewer --jobs",
         ),
         _ if !evidence.started => fault(
@@ -126,12 +126,9 @@ pub fn decide(evidence: &Evidence) -> Option<(Verdict, String)> {
             Verdict::OutputLimit,
             format!("printed more than {} MiB", limits.output_mib),
         ),
-        Ending::Stopped(Stop::Folder) => (
+        Ending::Stopped(Stop::Disk) => (
             Verdict::OutputLimit,
-            format!(
-                "wrote more than {} MiB of files",
-                super::scratch::cap(*limits) / MIB
-            ),
+            format!("wrote more than {} MiB of files", limits.disk_mib()),
         ),
         Ending::Exited(0) if facts.time > limits.time && facts.waited > facts.time * 2 => fault(
             "this run was too slow, but the machine is too busy to time it; try again when it is quiet",
@@ -142,7 +139,7 @@ pub fn decide(evidence: &Evidence) -> Option<(Verdict, String)> {
         ),
         Ending::Stopped(_) => (
             Verdict::RuntimeError,
-            format!("started more than {MAX_THREADS} threads"),
+            format!("started more than {MAX_THREADS} threads or processes"),
         ),
         Ending::Signalled(signal) => (Verdict::RuntimeError, signal_words(signal)),
         Ending::Exited(0) if evidence.completed => return None,
@@ -166,6 +163,7 @@ mod tests {
             system_time: Duration::ZERO,
             waited: Duration::ZERO,
             peak_bytes: peak_mib * MIB,
+            has_written: false,
         };
         let limits = Limits {
             time: Duration::from_secs(2),
@@ -213,6 +211,7 @@ mod tests {
                     system_time,
                     waited: Duration::ZERO,
                     peak_bytes: peak_mib * MIB,
+                    has_written: false,
                 },
                 Duration::from_secs(2),
             )
@@ -234,6 +233,7 @@ mod tests {
             system_time: Duration::ZERO,
             waited: Duration::from_millis(waited),
             peak_bytes: MIB,
+            has_written: false,
         };
         let limits = Limits {
             time: Duration::from_secs(2),
@@ -279,7 +279,7 @@ mod tests {
             Some(Verdict::JudgeError)
         );
         assert_eq!(
-            verdict(Ending::Signalled(libc::SIGKILL), 1, 1, true),
+            verdict(Ending::Stopped(Stop::Killed), 1, 1, true),
             Some(Verdict::JudgeError)
         );
         assert_eq!(

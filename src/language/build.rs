@@ -11,8 +11,8 @@ use std::{
 use walkdir::WalkDir;
 
 use super::{
-    Executable, Language, Languages, Mode, StaffDriver, Target,
-    compile::{COMPILE, Setting},
+    Executable, Language, Languages, StaffDriver, Target,
+    compile::Setting,
     java::{self, WarmCompilers},
     precompile::Opening,
     stage::{Staged, stage},
@@ -23,8 +23,8 @@ use crate::{
     cache::{Cache, Key, Memo, write_file},
     error::{AtPath, Result, fault},
     file_name::base_name,
-    model::{Limits, Program, Source},
-    sandbox::{Ending, Sandbox},
+    model::Program,
+    sandbox::Sandbox,
     text,
 };
 
@@ -41,7 +41,7 @@ pub struct Builder<'a> {
     pub(super) sandbox: &'a Sandbox,
     pub(super) cache: &'a Cache,
     pub languages: &'a Languages,
-    private: Vec<PathBuf>,
+    pub(super) private: Vec<PathBuf>,
     toolchains: Memo<Arc<Toolchain>>,
     pub(super) shared_folders: Memo<PathBuf>,
     pub(super) self_tests: Memo<()>,
@@ -60,7 +60,7 @@ pub(super) fn write_files<'f>(
         .try_for_each(|(name, bytes)| write_file(&folder.join(name), bytes))
 }
 
-/// A compiler in the sandbox may not change a file's mode.
+/// A problem's files are read without their modes, and any of them may be a script.
 pub(super) fn make_executable(folder: &Path) -> Result<()> {
     for entry in WalkDir::new(folder)
         .into_iter()
@@ -114,13 +114,6 @@ impl<'a> Builder<'a> {
         })
     }
 
-    /// Whether programs may be given this folder to read.
-    pub(super) fn may_open(&self, folder: &Path) -> bool {
-        self.private
-            .iter()
-            .all(|private| !private.starts_with(folder))
-    }
-
     pub fn version(&self, language: &Language) -> Result<String> {
         Ok(self.toolchain(language)?.version.clone())
     }
@@ -138,7 +131,9 @@ impl<'a> Builder<'a> {
         Ok(program
             .files
             .iter()
-            .fold(key, |key, file| key.with(&file.name).with(&file.text))
+            .fold(key.with(program.data_key()), |key, file| {
+                key.with(&file.name).with(&file.text)
+            })
             .finish())
     }
 
@@ -229,7 +224,7 @@ impl<'a> Builder<'a> {
                     }
                     return write_files(folder, [(REJECTION, words.as_bytes())]);
                 }
-                make_executable(folder)
+                Ok(())
             })?;
         if folder.join(REJECTION).exists() {
             return Ok(Build::Rejected(
@@ -241,7 +236,7 @@ impl<'a> Builder<'a> {
             variables,
             read,
             ..
-        } = setting.with_folder("dir", folder.clone());
+        } = setting;
         let file_names = staged
             .told_files()
             .map(|(name, _)| base_name(name).into())
@@ -256,77 +251,11 @@ impl<'a> Builder<'a> {
             toolchain,
             variables,
             read,
-            is_script: false,
+            lib: self.lib_folder(target)?,
+            data: self.data_folder(program)?,
+            is_traced: target.is_traced,
             is_sanitized: target.sanitizes(language),
             harness: None,
         })))
-    }
-
-    /// Proves the toolchain in the sandbox. It must pass before a student is blamed for a failed build or a crash.
-    pub fn self_test(&self, language: &Language) -> Result<()> {
-        self.self_test_with(language, &Target::default())
-    }
-
-    /// A slip in a problem's flags would fail every student's build.
-    fn self_test_with(&self, language: &Language, target: &Target) -> Result<()> {
-        let flags = target.stated_flags(language);
-        if !flags.is_empty() {
-            self.self_test(language)?;
-        }
-        let Some(test) = &language.self_test else {
-            return self.toolchain(language).map(drop);
-        };
-        self.self_tests
-            .get(&format!("{}{flags:?}", language.id), || {
-                self.sandbox
-                    .check_open(&self.toolchain(language)?.packages)?;
-                let failed = |cause: &str| {
-                    fault!(
-                        "{} fails its self-test; {}\n{}",
-                        language.name,
-                        if flags.is_empty() {
-                            language.install.clone()
-                        } else {
-                            format!("correct the problem's [flags], {}", flags.join(" "))
-                        },
-                        cause.trim_end()
-                    )
-                };
-                let files = vec![Source {
-                    name: test.file.clone(),
-                    text: test.source.clone(),
-                }];
-                let executable = match self.build_checked(
-                    &target.only_flags(),
-                    &Program {
-                        language: language.id.clone(),
-                        files,
-                    },
-                    false,
-                    false,
-                ) {
-                    Ok(Build::Ready(executable)) => executable,
-                    Ok(Build::Rejected(words)) => return Err(failed(&words)),
-                    Err(error) => return Err(failed(&error.to_string())),
-                };
-                let command = executable.command(
-                    Mode::Stdio,
-                    Limits {
-                        memory_mib: 256,
-                        ..COMPILE
-                    },
-                    &[],
-                );
-                let run = self
-                    .sandbox
-                    .run(&command, b"echo\n", executable.streams(Mode::Stdio))?;
-                match run.facts.ending {
-                    Ending::Exited(0) if run.stdout.trim_ascii() == b"echo" => Ok(()),
-                    ending => Err(failed(&format!(
-                        "{ending}\n{}",
-                        text::excerpt(&run.log, 1000)
-                    ))),
-                }
-            })
     }
 }

@@ -13,7 +13,10 @@ use crate::{
     error::{Result, fault},
     file_name::base_name,
     model::{Limits, MIB, Source},
-    sandbox::{Bounds, Command, Ending, MAX_THREADS, Stop, Streams, check_process_ceiling},
+    sandbox::{
+        Bounds, CACHE_MOUNT, Command, Ending, MAX_THREADS, Place, Stop, Streams,
+        check_process_ceiling, is_system_path, without_own_folders,
+    },
     text::{self, pattern},
 };
 
@@ -23,6 +26,8 @@ pub const COMPILE: Limits = Limits {
     memory_mib: 2048,
     output_mib: 256,
 };
+/// For all that a build writes.
+const DISK_MIB: u64 = 2048;
 const MOST_MESSAGE_BYTES: usize = 6000;
 
 /// What a compiler says when the machine failed it.
@@ -46,9 +51,14 @@ pub struct Setting<'a> {
     pub language: &'a Language,
     pub toolchain: Arc<Toolchain>,
     pub variables: Variables,
+    /// What they may read beside the toolchain.
     pub read: Vec<PathBuf>,
     /// The problem's, for the student's build alone.
     pub flags: Vec<String>,
+    /// Its commands are traced, so that a failure tells what the sandbox refused.
+    pub is_traced: bool,
+    /// What it builds may hold the path of the folder that it was built in, and must find itself there in a run.
+    pub is_relocated: bool,
 }
 
 impl Setting<'_> {
@@ -58,9 +68,9 @@ impl Setting<'_> {
         self
     }
 
-    pub fn command(&self, words: &[String], cwd: &Path) -> Command {
-        let mut env = vec!["LANG=C.UTF-8".to_owned(), self.toolchain.path_variable()];
-        env.extend(self.toolchain.library_path.clone());
+    /// It runs in an empty folder.
+    pub fn command(&self, words: &[String]) -> Command {
+        let mut env = self.toolchain.environment();
         env.extend(
             self.language
                 .env
@@ -73,18 +83,18 @@ impl Setting<'_> {
                 &self.flags,
             )),
             env,
-            cwd: cwd.to_owned(),
-            read: [&self.read[..], &self.toolchain.build_read].concat(),
-            write: Vec::new(),
-            may_spawn: true,
-            reads_own_maps: false,
+            read: [&self.toolchain.read[..], &self.read].concat(),
+            software: self.toolchain.software.clone(),
+            given: Vec::new(),
+            keep: None,
             is_sanitized: false,
+            is_traced: self.is_traced,
             bounds: Bounds {
                 time: Some(COMPILE.time),
                 memory_bytes: COMPILE.memory_mib * MIB,
                 stack_bytes: 64 * MIB,
                 output_bytes: COMPILE.output_mib * MIB,
-                folder_bytes: None,
+                disk_bytes: DISK_MIB * MIB,
                 partner_time: None,
                 laps: None,
                 is_sampled: false,
@@ -97,7 +107,8 @@ impl Setting<'_> {
 fn without_staff_paths(log: &str, toolchain: &[PathBuf], cache: &Path) -> String {
     static PATH: LazyLock<Regex> = LazyLock::new(|| pattern(r#"/[^\s:'"`()]+"#));
     let is_ours = |path: &str| {
-        path.starts_with("/cache/")
+        Path::new(path).starts_with(CACHE_MOUNT)
+            || is_system_path(path.as_ref())
             || toolchain
                 .iter()
                 .any(|folder| Path::new(path).starts_with(folder))
@@ -111,8 +122,11 @@ fn without_staff_paths(log: &str, toolchain: &[PathBuf], cache: &Path) -> String
         .to_owned()
     };
     // The cache's own path may hold blanks.
-    PATH.replace_all(&log.replace(&*cache.to_string_lossy(), "/cache"), shortened)
-        .into_owned()
+    PATH.replace_all(
+        &log.replace(&*cache.to_string_lossy(), CACHE_MOUNT),
+        shortened,
+    )
+    .into_owned()
 }
 
 /// Whether the compiler says `sign` itself. It also quotes the student's lines, which may say anything.
@@ -139,12 +153,11 @@ impl Builder<'_> {
         if command.is_empty() {
             return Ok(None);
         }
-        let temporary = self.cache.temporary()?;
-        let mut command = setting.command(command, folder);
-        command.write = vec![folder.to_owned(), temporary.path().to_owned()];
-        command.env.extend(
-            ["TMPDIR", "HOME"].map(|name| format!("{name}={}", temporary.path().display())),
-        );
+        let mut command = setting.command(command);
+        let mut files = Place::Work.with(folder);
+        files.is_relocated = setting.is_relocated;
+        command.given.push(files.clone());
+        command.keep = Some(files);
         let run = self.sandbox.run(
             &command,
             &[],
@@ -153,13 +166,11 @@ impl Builder<'_> {
                 side: false,
             },
         )?;
-        static RANDOM_NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r"cc[A-Za-z0-9]{6}\.o"));
-        let hide = |text: String, path: &Path| text.replace(&format!("{}/", path.display()), "");
-        let log = hide(
-            hide(String::from_utf8_lossy(&run.log).into_owned(), folder),
-            temporary.path(),
-        );
-        let log = without_staff_paths(&log, &command.read, self.cache.area());
+        static RANDOM_NAME: LazyLock<Regex> =
+            LazyLock::new(|| pattern(r"(/[^\n:]*/)?cc[A-Za-z0-9]{6}\.o"));
+        let log = String::from_utf8_lossy(&run.log);
+        let installed = [&command.read[..], &command.software].concat();
+        let log = without_staff_paths(&without_own_folders(&log), &installed, self.cache.area());
         let words = text::excerpt(
             RANDOM_NAME
                 .replace_all(log.trim_end(), "object.o")
@@ -181,13 +192,19 @@ impl Builder<'_> {
         };
         let is_too_large =
             run.facts.ending == Ending::Stopped(Stop::Output) || TOO_LARGE.into_iter().any(says);
+        if run.facts.ending != Ending::Exited(0)
+            && let Some(excuse) = run.refusals.excuse(&run.log)
+        {
+            return Err(fault!("{excuse}\n{words}"));
+        }
         match run.facts.ending {
             Ending::Exited(0) => Ok(None),
             Ending::Stopped(Stop::Time) => over(format!("{} s", COMPILE.time.as_secs())),
             Ending::Stopped(Stop::Memory) => over(format!("{} MiB of memory", COMPILE.memory_mib)),
-            Ending::Stopped(Stop::Threads) => {
-                Err(fault!("the compiler started over {MAX_THREADS} threads"))
-            }
+            Ending::Stopped(Stop::Disk) => over(format!("{DISK_MIB} MiB for all files")),
+            Ending::Stopped(Stop::Threads) => Err(fault!(
+                "the compiler started over {MAX_THREADS} processes and threads"
+            )),
             _ if is_too_large => {
                 command.bounds.check_file_ceiling()?;
                 over(format!("{} MiB for a file", COMPILE.output_mib))
@@ -201,7 +218,9 @@ impl Builder<'_> {
             }
             Ending::Exited(_) if !signs().any(says) => {
                 command.bounds.check_memory_ceiling()?;
-                Ok(Some(words))
+                // Students read the words of a build that is not traced.
+                let remark = setting.is_traced.then(|| run.refusals.remark());
+                Ok(Some(words + &remark.unwrap_or_default()))
             }
             ending => Err(fault!(
                 "the {} compiler failed ({ending}); check the machine's disk and memory\n{words}",

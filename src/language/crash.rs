@@ -5,7 +5,10 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::Executable;
-use crate::text::{self, pattern};
+use crate::{
+    sandbox::without_own_folders,
+    text::{self, pattern},
+};
 
 #[derive(Debug, Default)]
 pub struct Crash {
@@ -24,7 +27,7 @@ pub struct Crash {
 
 impl Executable<'_> {
     pub fn read_crash(&self, log: &[u8]) -> Crash {
-        let log = String::from_utf8_lossy(log).replace(&format!("{}/", self.folder.display()), "");
+        let log = without_own_folders(&String::from_utf8_lossy(log)).into_owned();
         if let Some(crash) = self.read_sanitizers(&log) {
             return crash;
         }

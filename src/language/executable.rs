@@ -5,10 +5,13 @@ use std::{
     sync::Arc,
 };
 
-use super::{Language, sanitize, suite::Harness, template::Variables, toolchain::Toolchain};
+use super::{
+    Driver, Language, data, sanitize, suite::Harness, template::Variables, toolchain::Toolchain,
+};
 use crate::{
     model::{Limits, MIB, Program, Source},
-    sandbox::{Bounds, Command, Streams},
+    problem::File,
+    sandbox::{Bounds, Command, Place, Streams, Transfer, is_system_path},
 };
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -38,9 +41,20 @@ pub struct Executable<'a> {
     pub harness: Option<Harness>,
     pub(super) toolchain: Arc<Toolchain>,
     pub(super) variables: Variables,
+    /// What it may read beside the toolchain.
     pub(super) read: Vec<PathBuf>,
-    /// It starts other programs, as a package's `run` script does.
-    pub(super) is_script: bool,
+    /// The folders with the problem's data files, and with the student's.
+    pub(super) lib: Option<PathBuf>,
+    pub(super) data: Option<PathBuf>,
+    pub(super) is_traced: bool,
+}
+
+/// What a case puts into the working folder.
+#[derive(Default)]
+pub struct CaseFiles<'c> {
+    pub folder: Option<&'c Path>,
+    /// The names that it gives or expects there.
+    pub names: Vec<&'c str>,
 }
 
 impl Executable<'_> {
@@ -55,7 +69,61 @@ impl Executable<'_> {
         }
     }
 
+    /// Whether its build lies in the working folder. A script's does, so that it finds its data by its own path too,
+    /// unless a case needs one of its names. A compiled program has a folder of its own.
+    fn runs_in_place(&self, case: &CaseFiles) -> bool {
+        let is_script = matches!(self.language.driver, None | Some(Driver::Python));
+        let is_taken = |name: &&str| {
+            self.folder.join(name).exists()
+                && !self.lib.as_ref().is_some_and(|lib| lib.join(name).exists())
+        };
+        is_script && self.harness.is_none() && !case.names.iter().any(is_taken)
+    }
+
+    /// What its folders start with. The student's data comes first, so that all else takes its place.
+    fn given(&self, case: &CaseFiles) -> Vec<Transfer> {
+        let mut given = Vec::from_iter(self.data.iter().map(|data| Place::Above.with(data)));
+        if self.runs_in_place(case) {
+            given.push(Place::Work.with(&self.folder));
+        } else {
+            // A program may look for its data beside its own files, as Java's resources are found.
+            given.extend(
+                self.data
+                    .iter()
+                    .map(|data| Place::Build.with(&data.join(data::WORK))),
+            );
+            given.push(Place::Build.with(&self.folder));
+            given.extend(self.lib.iter().map(|lib| Place::Work.with(lib)));
+        }
+        given.extend(case.folder.map(|folder| Place::Work.with(folder)));
+        given
+    }
+
+    /// Whether its working folder has this file before the program has written anything.
+    pub fn starts_with_file(&self, file: &File) -> bool {
+        let data = self.data.as_ref().map(|data| data.join(data::WORK));
+        let mut folders = [&self.folder].into_iter().chain(&self.lib).chain(&data);
+        folders.any(|folder| {
+            std::fs::read(folder.join(&file.name)).is_ok_and(|bytes| bytes == file.bytes)
+        })
+    }
+
     pub fn command(&self, mode: Mode, limits: Limits, arguments: &[String]) -> Command {
+        self.command_among(&CaseFiles::default(), mode, limits, arguments)
+    }
+
+    pub fn command_among(
+        &self,
+        case: &CaseFiles,
+        mode: Mode,
+        limits: Limits,
+        arguments: &[String],
+    ) -> Command {
+        let place = if self.runs_in_place(case) {
+            Place::Work
+        } else {
+            Place::Build
+        };
         let words = if mode == Mode::Shared {
             &self.language.shared_run
         } else {
@@ -70,20 +138,19 @@ impl Executable<'_> {
             .variables
             .clone()
             .with("memory", limits.memory_mib)
+            .with("dir", place.path())
             .with("mode", mode);
         let mut argv = self
             .toolchain
             .resolve(variables.fill_command(words, &self.language.lists));
         argv.extend_from_slice(arguments);
-        let mut env = vec!["LANG=C.UTF-8".to_owned()];
-        env.extend(self.toolchain.library_path.clone());
+        let mut env = self.toolchain.environment();
         env.extend(
             self.language
                 .env
                 .iter()
                 .map(|(name, value)| format!("{name}={}", variables.fill(value))),
         );
-        env.extend(self.is_script.then(|| self.toolchain.path_variable()));
         env.extend(
             sanitize::ENVIRONMENT
                 .map(String::from)
@@ -93,11 +160,11 @@ impl Executable<'_> {
         Command {
             argv,
             env,
-            cwd: self.folder.clone(),
-            read: self.read.clone(),
-            write: Vec::new(),
-            may_spawn: self.is_script,
-            reads_own_maps: self.toolchain.reads_own_maps,
+            read: [&self.toolchain.read[..], &self.read].concat(),
+            software: self.toolchain.software.clone(),
+            given: self.given(case),
+            keep: None,
+            is_traced: self.is_traced,
             is_sanitized: self.is_sanitized,
             bounds: Bounds {
                 time: Some(limits.time),
@@ -109,7 +176,7 @@ impl Executable<'_> {
                     .unwrap_or(limits.memory_mib.clamp(256, 1024))
                     * MIB,
                 output_bytes: limits.output_mib * MIB,
-                folder_bytes: None,
+                disk_bytes: limits.disk_mib() * MIB,
                 partner_time: None,
                 laps: None,
                 is_sampled: false,
@@ -124,20 +191,24 @@ impl Executable<'_> {
         program: Option<&str>,
         addresses: &[String],
     ) -> Option<Command> {
-        let mut argv = self.toolchain.resolve(
-            self.variables
-                .fill_command(&self.language.locate, &self.language.lists),
-        );
-        let usual = self.folder.join("program");
-        if let Some((word, program)) = argv
-            .iter_mut()
-            .find(|word| usual == Path::new(word))
-            .zip(program)
-        {
+        let place = if self.runs_in_place(&CaseFiles::default()) {
+            Place::Work
+        } else {
+            Place::Build
+        };
+        let variables = self.variables.clone().with("dir", place.path());
+        let mut argv = self
+            .toolchain
+            .resolve(variables.fill_command(&self.language.locate, &self.language.lists));
+        let usual = format!("{}/program", place.path());
+        if let Some((word, program)) = argv.iter_mut().find(|word| **word == usual).zip(program) {
             program.clone_into(word);
         }
         let mut command = self.command(Mode::Stdio, limits, &[]);
-        command.read.push(argv.first()?.into());
+        let locator = Path::new(argv.first()?);
+        command
+            .read
+            .extend((!is_system_path(locator)).then(|| locator.to_owned()));
         command.is_sanitized = false;
         command.argv = [argv, addresses.to_vec()].concat();
         Some(command)

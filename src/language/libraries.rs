@@ -92,8 +92,7 @@ pub fn loaded_by<'b>(binaries: impl Iterator<Item = &'b str>) -> Loaded {
         .filter(|folder| folder.is_absolute())
         .collect();
     let configured = configured_folders();
-    let is_system =
-        |path: &Path| crate::sandbox::system_paths().any(|folder| path.starts_with(folder));
+    let is_system = crate::sandbox::is_system_path;
     let mut pending: Vec<(PathBuf, Vec<PathBuf>)> = binaries
         .flat_map(fs::canonicalize)
         .map(|binary| (binary, Vec::new()))

@@ -5,6 +5,7 @@ mod c;
 mod compile;
 mod cpp;
 pub mod crash;
+mod data;
 mod demands;
 mod dialect;
 mod executable;
@@ -17,7 +18,9 @@ mod python;
 mod rust;
 pub mod sanitize;
 mod script;
+mod self_test;
 pub mod snippet;
+mod software;
 pub mod stacks;
 mod staff_driver;
 pub mod stage;
@@ -42,7 +45,7 @@ use crate::{
 pub use build::{Build, Builder};
 pub use demands::with_flags;
 pub use dialect::Driver;
-pub use executable::{Executable, Mode};
+pub use executable::{CaseFiles, Executable, Mode};
 pub use python::is_standard_module;
 pub use rust::suite::{Package, is_module};
 pub use staff_driver::StaffDriver;
@@ -104,7 +107,7 @@ impl Language {
         {
             *extension = extension.trim_start_matches('.').to_owned();
         }
-        // A run with a scratch folder starts there, and not among the program's files.
+        // The program's files need not lie in its working folder.
         for word in language
             .run
             .iter_mut()

@@ -138,6 +138,7 @@ impl Builder<'_> {
         self.self_tests.get(&format!("sanitizers of {}", language.id), || {
             let failed = |cause: &str| fault!("the sanitizers do not work here; install GCC's libasan and libubsan, and allow ptrace\n{}", cause.trim_end());
             let program = Program {
+data: Vec::new(),
                 language: language.id.clone(),
                 files: vec![Source { name: format!("main.{}", language.extensions[0]), text: SOURCE.into() }],
             };

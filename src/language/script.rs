@@ -1,5 +1,5 @@
 //! A Kattis program that brings its own `build` and `run` scripts. They get every toolchain of the
-//! machine, and the sandbox that compilers get.
+//! machine.
 
 use std::sync::{Arc, LazyLock};
 
@@ -9,7 +9,7 @@ use super::{
 use crate::{
     cache::Key,
     error::Result,
-    problem::{File, Tool, with_files},
+    problem::{Tool, with_files},
 };
 
 static SCRIPT: LazyLock<Language> = LazyLock::new(|| Language {
@@ -29,26 +29,21 @@ impl<'a> Builder<'a> {
             .iter()
             .flat_map(|language| self.toolchain(language))
         {
-            all.read
-                .extend(toolchain.read.iter().chain(&toolchain.build_read).cloned());
+            all.add(&toolchain);
             all.path.extend(toolchain.path.iter().cloned());
             all.key += &toolchain.key;
         }
-        // The sandbox changes no file's mode, and need not: all that a build leaves is made executable.
-        let mut files = tool.files.clone();
-        files.push(File {
-            name: "chmod".into(),
-            bytes: b"#!/bin/sh\n".into(),
-        });
+        let files = &tool.files;
         all.path.insert(0, ".".into());
-        let key = with_files(Key::default().with(&all.key), &files).finish();
-        let mut read = all.read.clone();
+        let key = with_files(Key::default().with(&all.key), files).finish();
         let setting = Setting {
             language: &SCRIPT,
             toolchain: Arc::new(all),
             variables: Variables::default(),
-            read: read.clone(),
+            read: Vec::new(),
             flags: Vec::new(),
+            is_traced: false,
+            is_relocated: false,
         };
         let words = if files.iter().any(|file| file.name == "build") {
             &SCRIPT.build[..]
@@ -56,9 +51,7 @@ impl<'a> Builder<'a> {
             &[]
         };
         let folder =
-            self.shared_folder(&tool.path.display().to_string(), &setting, &files, words)?;
-        read.push(folder.clone());
-        let variables = Variables::default().with("dir", folder.display());
+            self.shared_folder(&tool.path.display().to_string(), &setting, files, words)?;
         Ok((
             key,
             Executable {
@@ -69,9 +62,11 @@ impl<'a> Builder<'a> {
                 to_rebuild: None,
                 spellings: Vec::new(),
                 toolchain: setting.toolchain,
-                variables,
-                read,
-                is_script: true,
+                variables: Variables::default(),
+                read: Vec::new(),
+                lib: None,
+                data: None,
+                is_traced: false,
                 is_sanitized: false,
                 harness: None,
             },

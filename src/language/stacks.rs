@@ -7,7 +7,10 @@ use std::{collections::HashMap, path::Path, sync::LazyLock};
 use regex::Regex;
 
 use super::{Driver, Executable};
-use crate::{sandbox::Samples, text::pattern};
+use crate::{
+    sandbox::{Samples, without_own_folders},
+    text::pattern,
+};
 
 /// More than the samples can hold, and few enough for a command line.
 const MOST_ADDRESSES: usize = 2000;
@@ -130,13 +133,14 @@ impl Executable<'_> {
             Some(Driver::C | Driver::Cpp | Driver::Rust) => !self.language.locate.is_empty(),
             None => false,
         };
-        is_readable && !self.is_script && self.to_rebuild.is_none()
+        is_readable && !self.has_own_commands() && self.to_rebuild.is_none()
     }
 
-    /// The index of the one source that `path` can be. Students' code is built and run under `cache`.
-    fn own_file(&self, path: &str, cache: &Path) -> Option<usize> {
-        let path = Path::new(path);
-        if path.is_absolute() && !path.starts_with(cache) {
+    /// The index of the one source that `path` can be.
+    fn own_file(&self, path: &str) -> Option<usize> {
+        let path = without_own_folders(path);
+        let path = Path::new(&*path);
+        if path.is_absolute() {
             return None;
         }
         let fits = |index: &usize| {
@@ -153,7 +157,6 @@ impl Executable<'_> {
     pub fn sampled_places(
         &self,
         samples: &Samples,
-        cache: &Path,
         locate: impl FnOnce(&[String]) -> Option<String>,
     ) -> Vec<Vec<Place>> {
         let stacks = match self.language.driver {
@@ -167,7 +170,7 @@ impl Executable<'_> {
                 .map(|source| source.text.lines().count()),
         );
         let place = |(path, line): &Frame| {
-            let (file, line) = (self.own_file(path, cache)?, *line);
+            let (file, line) = (self.own_file(path)?, *line);
             (1..=lengths[file])
                 .contains(&line)
                 .then_some(Place { file, line })

@@ -1,6 +1,9 @@
 //! What all of a language's programs share, built once: the driver, and Java's libraries.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use super::{
     Builder, Driver, Language, Target,
@@ -55,13 +58,46 @@ impl<'a> Builder<'a> {
             .get(&key, || self.cache.folder(&key, lasting, fill))
     }
 
+    /// A language's toolchain, with the folders that the problem's `read` adds.
+    fn toolchain_for(&self, language: &Language, target: &Target) -> Result<Arc<Toolchain>> {
+        let mut toolchain = self.toolchain(language)?;
+        for path in target.read {
+            let refusal = |cause: &str| {
+                fault!(
+                    "the problem's `read` names {}, which {cause}",
+                    path.display()
+                )
+            };
+            let real = path
+                .canonicalize()
+                .map_err(|_| refusal("is not on this machine; install it, or correct the path"))?;
+            if self
+                .private
+                .iter()
+                .any(|private| private.starts_with(&real))
+            {
+                return Err(refusal(
+                    "holds the course or your home folder; name only the software's own folder",
+                ));
+            }
+            let toolchain = Arc::make_mut(&mut toolchain);
+            toolchain.read.push(path.clone());
+            toolchain
+                .path
+                .splice(0..0, Some(path.join("bin")).filter(|bin| bin.is_dir()));
+        }
+        Ok(toolchain)
+    }
+
     pub(super) fn setting(&self, language: &'a Language, target: &Target) -> Result<Setting<'a>> {
-        let toolchain = self.toolchain(language)?;
+        let toolchain = self.toolchain_for(language, target)?;
         let setting = Setting {
             language,
             variables: toolchain.variables.clone(),
-            read: toolchain.read.clone(),
+            read: Vec::new(),
             flags: Vec::new(),
+            is_traced: target.is_traced,
+            is_relocated: false,
             toolchain,
         };
         let support_files = language

@@ -1,6 +1,6 @@
 //! What of a problem a build depends on.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, path::PathBuf};
 
 use super::{Driver, Language, java, sanitize, template::Variables};
 use crate::{
@@ -19,6 +19,9 @@ pub struct Target<'a> {
     pub suite: Option<&'a Suite>,
     /// The programs are the staff's, so a compiler's words may quote the suite.
     pub is_for_staff: bool,
+    /// More folders that its builds and programs may read.
+    pub read: &'a [PathBuf],
+    pub(super) is_traced: bool,
     is_sanitized: bool,
     is_for_sampling: bool,
     flags: Option<&'a BTreeMap<String, Vec<String>>>,
@@ -70,6 +73,15 @@ impl<'a> Target<'a> {
         }
     }
 
+    /// The same, with its builds and runs traced, to tell the staff what the sandbox refused.
+    pub fn traced(&self) -> Self {
+        Self {
+            is_traced: true,
+            key: format!("{} traced", self.key),
+            ..self.clone()
+        }
+    }
+
     /// The same, with the language's `sampling_flags`.
     pub fn for_sampling(&self) -> Self {
         Self {
@@ -88,11 +100,12 @@ impl<'a> Target<'a> {
         (!self.is_for_sampling && !language.sampling_flags.is_empty()).then(|| program.clone())
     }
 
-    /// With nothing of the problem but its flags.
+    /// With nothing of the problem but its flags, and what those may name.
     pub(super) fn only_flags(&self) -> Self {
         Self {
             flags: self.flags,
-            key: format!("{:?}", self.flags),
+            read: self.read,
+            key: format!("{:?}", (self.flags, self.read)),
             ..Self::default()
         }
     }
@@ -104,13 +117,19 @@ impl<'a> Target<'a> {
             libraries: &problem.task.libraries,
             driver: &problem.task.driver,
             suite: problem.task.suite.as_ref(),
+            read: &problem.task.read,
             flags: Some(&problem.task.flags),
             lib_label: format!("problems/{}/lib/", problem.name),
             ..Self::default()
         };
         target.java_files = java::library_files(&target);
         let key = with_files(
-            Key::default().with_debug(&(target.interface, target.libraries, target.flags)),
+            Key::default().with_debug(&(
+                target.interface,
+                target.libraries,
+                target.flags,
+                target.read,
+            )),
             target.driver,
         );
         let key = target

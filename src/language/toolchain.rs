@@ -2,18 +2,18 @@
 
 use std::{
     env, fs,
-    os::unix::fs::PermissionsExt,
     path::{Path, PathBuf},
     process::{Command, Stdio},
 };
 
 use super::{
-    Language, libraries,
+    Language, libraries, software,
     template::{Variables, placeholders},
 };
 use crate::{
     cache::Key,
     error::{Result, fault, suggest},
+    sandbox::{Place, is_system_path},
     text,
 };
 
@@ -25,17 +25,18 @@ echo "file=$program"
 echo "read=$program"
 echo "path=${program%/*}"
 echo "version=$("$program" --version 2>&1 | grep -m 1 '[0-9]')"
-for part in lib lib64 libexec share; do echo "read=${program%/bin/*}/$part"; done
+case $program in */bin/*) echo "prefix=${program%/bin/*}" ;; esac
+for part in lib lib64 libexec; do echo "read=${program%/bin/*}/$part"; done
 "#;
 
 const SYSTEM_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
-const SYSTEM_BUILD_READ: [&str; 3] = ["/usr/libexec", "/usr/include", "/usr/local/include"];
 
 /// What the grader fills in; a probe's facts and a language's lists come on top.
-const PLACEHOLDERS: [&str; 11] = [
+const PLACEHOLDERS: [&str; 12] = [
     "main",
     "sources",
     "dir",
+    "tmp",
     "entry",
     "memory",
     "mode",
@@ -50,13 +51,13 @@ const PLACEHOLDERS: [&str; 11] = [
 pub struct Toolchain {
     pub version: String,
     pub variables: Variables,
-    /// For programs and compilers alike.
+    /// What its definition names, which programs and compilers may read whole.
     pub read: Vec<PathBuf>,
-    pub build_read: Vec<PathBuf>,
+    /// The rest of its prefix, of which they may read what any account could.
+    pub software: Vec<PathBuf>,
     pub path: Vec<PathBuf>,
     /// `LD_LIBRARY_PATH=…`, where the toolchain needs some of the user's.
     pub library_path: Option<String>,
-    pub reads_own_maps: bool,
     /// The folders that packages are installed in.
     pub packages: Vec<PathBuf>,
     /// Changes with the language's definition, and when the toolchain is moved or upgraded.
@@ -179,10 +180,7 @@ impl Toolchain {
             }
             paths
         };
-        let system: Vec<String> = crate::sandbox::system_paths()
-            .map(|path| path.display().to_string())
-            .collect();
-        let declared = system.iter().chain(&language.read).map(String::as_str);
+        let declared = language.read.iter().map(String::as_str);
         let loaded = libraries::loaded_by(all("binary").chain(all("file")));
         let libraries = loaded
             .files
@@ -197,19 +195,16 @@ impl Toolchain {
             let links = Vec::from_iter(named.iter().map(PathBuf::from).filter(is_link));
             [paths(named), links].concat()
         };
-        let read = with_links(declared.chain(all("read")).chain(libraries).collect());
+        let named = ["read", "build_read", "path"].into_iter().flat_map(all);
+        let mut read = with_links(declared.chain(named).chain(libraries).collect());
+        read.retain(|path| {
+            !is_system_path(path) || path.canonicalize().is_ok_and(|real| !is_system_path(&real))
+        });
         let library_path = env::join_paths(&loaded.folders)
             .ok()
             .filter(|path| !path.is_empty());
         let path = paths(all("path").chain(SYSTEM_PATH).collect());
-        let build_read = with_links(
-            all("build_read")
-                .chain(SYSTEM_BUILD_READ)
-                .chain(all("path"))
-                .chain(SYSTEM_PATH)
-                .collect(),
-        );
-        for open in read.iter().chain(&build_read) {
+        for open in &read {
             if let Some(inside) = private.iter().find(|private| private.starts_with(open)) {
                 let (inside, open, name) = (inside.display(), open.display(), &language.name);
                 return Err(fault!(
@@ -222,11 +217,10 @@ impl Toolchain {
             .map(|about| (about.len(), about.modified().ok()));
         Ok(Self {
             version: all("version").next().unwrap_or_default().trim().to_owned(),
-            variables: facts
-                .iter()
-                .fold(Variables::default(), |variables, (name, value)| {
-                    variables.with(name, value)
-                }),
+            variables: facts.iter().fold(
+                Variables::default().with("tmp", Place::Temporary.path()),
+                |variables, (name, value)| variables.with(name, value),
+            ),
             key: Key::of_this_build()
                 .with_debug(&(language, &facts, &loaded.files, stamps.collect::<Vec<_>>()))
                 .finish(),
@@ -236,30 +230,56 @@ impl Toolchain {
                 .map(PathBuf::from)
                 .filter(|path| path.is_dir())
                 .collect(),
-            reads_own_maps: all("own_maps").next().is_some(),
             read,
-            build_read,
+            software: all("prefix")
+                .flat_map(|prefix| software::folders_of_prefix(prefix.as_ref(), private))
+                .collect(),
             path,
         })
     }
 
     /// The sandbox searches no PATH, so a bare name is looked up here.
     pub fn resolve(&self, mut argv: Vec<String>) -> Vec<String> {
-        if let Some(name) = argv.first_mut().filter(|name| !name.contains('/')) {
-            let is_program = |path: &PathBuf| {
-                path.metadata()
-                    .is_ok_and(|about| about.is_file() && about.permissions().mode() & 0o111 != 0)
-            };
-            let users = env::var_os("PATH").unwrap_or_default();
-            let folders = self.path.iter().cloned().chain(env::split_paths(&users));
-            if let Some(found) = folders.map(|folder| folder.join(&*name)).find(is_program) {
-                *name = found.display().to_string();
-            }
+        if let Some(name) = argv.first_mut().filter(|name| !name.contains('/'))
+            && let Some(found) = software::find_program(name, &self.path)
+        {
+            *name = found.display().to_string();
         }
         argv
     }
 
-    pub fn path_variable(&self) -> String {
+    /// Lets programs use another toolchain too.
+    pub fn add(&mut self, other: &Self) {
+        self.read.extend(other.read.iter().cloned());
+        self.software.extend(other.software.iter().cloned());
+        self.path.splice(0..0, other.path.first().cloned());
+    }
+
+    /// Lets programs start an installed program by its name, wherever that lies.
+    pub fn add_program(&mut self, program: &Path, private: &[PathBuf]) {
+        let files = software::files_of_program(program);
+        for prefix in files.iter().filter_map(|file| software::prefix_of(file)) {
+            self.software
+                .extend(software::folders_of_prefix(prefix, private));
+        }
+        for folder in files.iter().filter_map(|file| file.parent()) {
+            if !self.path.iter().any(|known| known == folder) {
+                // Before the system's folders, as on the user's own PATH.
+                let first_of_system = self.path.iter().position(|known| is_system_path(known));
+                self.path
+                    .insert(first_of_system.unwrap_or(0), folder.to_owned());
+            }
+        }
+        self.read.extend(files);
+    }
+
+    /// The environment that all of its commands start from.
+    pub fn environment(&self) -> Vec<String> {
+        let usual = ["LANG=C.UTF-8".to_owned(), self.path_variable()];
+        usual.into_iter().chain(self.library_path.clone()).collect()
+    }
+
+    fn path_variable(&self) -> String {
         format!(
             "PATH={}",
             self.path

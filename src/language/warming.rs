@@ -10,7 +10,7 @@ use super::{
     precompile::{Opening, choose},
     stage::{Staged, stage},
 };
-use crate::{model::Program, sandbox::Command};
+use crate::model::Program;
 
 /// From this many builds on, a fast path pays for itself.
 const WORTH_WARMING: usize = 4;
@@ -98,10 +98,7 @@ impl Builder<'_> {
             return rejection.is_none().then_some(());
         }
         language.warm_build.first()?;
-        let command = Command {
-            may_spawn: false,
-            ..setting.command(&language.warm_build, Path::new("/"))
-        };
+        let command = setting.command(&language.warm_build);
         let classes = self
             .warm_compilers
             .compile(self.sandbox, &command, staged)?;

@@ -61,6 +61,9 @@ pub struct CaseResult {
     pub(crate) talk: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) debug: Option<String>,
+    /// What the sandbox refused a run that failed. It is for staff, since the program chose the paths.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) refused: Vec<String>,
     /// Of a wrong output, so that identical ones can be grouped.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) output_hash: Option<String>,
@@ -137,6 +140,7 @@ impl CaseResult {
             diff: None,
             talk: None,
             debug: None,
+            refused: Vec::new(),
             output_hash: None,
             score: None,
             for_staff_only: false,

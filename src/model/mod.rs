@@ -147,6 +147,11 @@ impl Limits {
     pub fn seconds(self) -> f64 {
         self.time.as_millis() as f64 / 1000.0
     }
+
+    /// How much a run may write to files, in all.
+    pub fn disk_mib(self) -> u64 {
+        self.output_mib.max(256)
+    }
 }
 
 /// What a command tells the display while it works.

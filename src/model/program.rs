@@ -1,5 +1,7 @@
 //! A student's code.
 
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 
 use super::Mark;
@@ -10,9 +12,46 @@ use crate::text;
 pub(crate) struct Program {
     pub language: String,
     pub files: Vec<Source>,
+    /// The other files of the hand-in, which it may read as it runs.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub data: Vec<DataFile>,
+}
+
+/// A report holds only its name and hash, since it may be large.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct DataFile {
+    /// Its path from the working folder. It may start with one `../`.
+    pub name: String,
+    pub hash: String,
+    /// Where it can be read now; `None` in a program that came from a report.
+    #[serde(skip)]
+    pub path: Option<PathBuf>,
+}
+
+impl PartialEq for DataFile {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.name, &self.hash) == (&other.name, &other.hash)
+    }
 }
 
 impl Program {
+    pub fn new(language: &str, files: Vec<Source>) -> Self {
+        Self {
+            language: language.to_owned(),
+            files,
+            data: Vec::new(),
+        }
+    }
+
+    /// Tells its data from any other.
+    pub fn data_key(&self) -> String {
+        String::from_iter(
+            self.data
+                .iter()
+                .map(|file| format!("{}\0{}\0", file.name, file.hash)),
+        )
+    }
+
     /// The one file that a person means by a name, which may lack its folders, or have more.
     pub fn file_named(&self, typed: &str) -> Option<usize> {
         let path = |name: &str| format!("/{}", name.replace('\\', "/").to_lowercase());

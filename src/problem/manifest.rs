@@ -1,6 +1,6 @@
 //! `problem.toml`.
 
-use std::{collections::BTreeMap, time::Duration};
+use std::{collections::BTreeMap, path::PathBuf, time::Duration};
 
 use serde::Deserialize;
 
@@ -58,7 +58,14 @@ pub fn read(mut root: Section, problem: &mut Problem) -> Declared {
         |mib| (1..=1024).contains(mib),
     );
     problem.allowance.limits.output_mib = output.unwrap_or(problem.allowance.limits.output_mib);
-    problem.allowance.scratch = root.get("scratch", "true or false").unwrap_or(false);
+    problem.allowance.had_scratch = root.get("scratch", "true or false").unwrap_or(false);
+    let are_absolute = |paths: &Vec<PathBuf>| paths.iter().all(|path| path.is_absolute());
+    let read = root.get_if(
+        "read",
+        "a list of absolute paths, such as [\"/opt/ghc\"]",
+        are_absolute,
+    );
+    problem.task.read = read.unwrap_or_default();
     problem.judging.show_cases = root.get("show_cases", "true or false").unwrap_or(false);
     problem.task.accept_outputs = root.get("accept_outputs", "true or false").unwrap_or(false);
     if let Some(stress) = root.get_if(

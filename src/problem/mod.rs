@@ -80,6 +80,8 @@ pub struct Task {
     pub driver: Vec<File>,
     /// The staff's unit tests, which are the cases.
     pub suite: Option<Suite>,
+    /// Folders of software that programs may read, beside the system's and their toolchain's.
+    pub read: Vec<PathBuf>,
     /// More words for a language's compiler.
     pub flags: BTreeMap<String, Vec<String>>,
 }
@@ -91,7 +93,9 @@ pub struct Allowance {
     /// Set where the time limit is still to be worked out from the accepted solutions.
     pub derive_time: Option<TimeRule>,
     pub time_multipliers: BTreeMap<String, f64>,
-    pub scratch: bool,
+    /// Whether programs had a folder to write in under the releases where not all did. It changes no run, but it is
+    /// part of the fingerprint that stored reports hold.
+    pub had_scratch: bool,
 }
 
 /// How outputs are judged, and told.
@@ -264,7 +268,7 @@ impl Problem {
                 },
                 derive_time: None,
                 time_multipliers: BTreeMap::new(),
-                scratch: false,
+                had_scratch: false,
             },
             judging: Judging {
                 checker: Checker::BuiltIn(Rule::Lines),
@@ -316,7 +320,7 @@ impl Problem {
             self.allowance.limits,
             &self.allowance.time_multipliers,
             &self.task.interface,
-            self.allowance.scratch,
+            self.allowance.had_scratch,
         ));
         let key = key.with_debug(&(
             &self.task.libraries,
@@ -333,6 +337,9 @@ impl Problem {
         } else {
             key.with_debug(&(flags, talk))
         };
+        let key = self.task.read.iter().fold(key, |key, path| {
+            key.with(path.as_os_str().as_encoded_bytes())
+        });
         let key = self
             .task
             .suite

@@ -97,11 +97,10 @@ pub fn load(mut problem: Problem, loading: &Loading) -> Result<Problem> {
         problem.warnings.extend(warnings);
     }
     problem.tiers = tiers;
-    // A program that must write in one case may try to in any.
     let must_write = problem
         .cases()
         .any(|(_, case)| !case.setup.writes.is_empty());
-    problem.allowance.scratch |= must_write;
+    problem.allowance.had_scratch |= must_write;
     findings.extend(
         read_programs(&mut problem, declared.solutions)
             .err()
@@ -198,21 +197,21 @@ fn oddities(tier: &Tier, cases: &[Case], folder: &Path) -> Vec<String> {
     let is_compared =
         |case: &Case| matches!(case.checker, Checker::BuiltIn(rule) if rule != Rule::Exact);
     warn(
-        &|case| is_compared(case) && case.has_empty_answer() && !case.setup.may_write,
+        &|case| is_compared(case) && case.has_empty_answer() && !case.setup.is_stated,
         "its answer file is empty; if no output is meant, put an empty line in it",
     );
     warn(
         &|case| {
             case.has_empty_input()
                 && case.path.with_extension("in").exists()
-                && !case.setup.may_write
+                && !case.setup.is_stated
         },
         "this input file is empty; if no input is meant, put an empty line in it",
     );
     warn(
         &|case| {
             case.checker == Checker::BuiltIn(Rule::Loose(Loose::Contains))
-                && !case.setup.may_write
+                && !case.setup.is_stated
                 && case
                     .answer()
                     .is_ok_and(|answer| answer.trim_ascii().is_empty())

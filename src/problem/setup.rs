@@ -23,7 +23,8 @@ pub struct Setup {
     /// What must lie there at the end.
     pub writes: Vec<File>,
     pub exit: Exit,
-    pub may_write: bool,
+    /// The case has any of the three files and folders that say the above.
+    pub is_stated: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -76,12 +77,12 @@ impl Setup {
     pub fn read(case: &Path) -> Result<Self> {
         let [settings, files, writes] = ENDINGS.map(|ending| case.with_extension(ending));
         let mut setup = Self {
-            may_write: [&settings, &files, &writes]
+            is_stated: [&settings, &files, &writes]
                 .iter()
                 .any(|path| path.exists()),
             ..Self::default()
         };
-        if !setup.may_write {
+        if !setup.is_stated {
             return Ok(setup);
         }
         (setup.files, setup.writes) = (read_whole_folder(&files)?, read_whole_folder(&writes)?);
@@ -115,7 +116,7 @@ impl Setup {
 
     /// Adds what `args` and `files` leave out. Nothing is added for a case without a setup.
     pub(super) fn with_demands(&self, key: Key) -> Key {
-        if self.may_write {
+        if self.is_stated {
             with_files(key.with_debug(&self.exit), &self.writes)
         } else {
             key

@@ -7,6 +7,7 @@ use std::{
         fd::{AsFd, BorrowedFd, OwnedFd},
         unix::net::UnixStream,
     },
+    sync::Arc,
 };
 
 use rustix::{
@@ -18,38 +19,50 @@ use rustix::{
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::{Command, Isolation, fence::Kind, watch::Watched};
+use super::{Command, Isolation, access::Access, fence::Setup, watch::Watched};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Request {
-    /// With no kind, runs get only their limits.
-    Prepare(Option<Kind>),
-    Run(Box<Command>),
-    /// As `Run`, but forked from a parent that was started as this.
-    Fork {
+    /// Always the first.
+    Prepare(Setup),
+    Run {
         command: Box<Command>,
-        parent: Box<Command>,
+        /// `None` where it is the same as for the last run.
+        access: Option<Arc<Access>>,
+        /// The words that start a program from which the run is to be forked.
+        parent: Option<Vec<String>>,
     },
+    /// Asks whether a session has so far left anything that its next request could find.
+    Inspect,
     /// Ends the run, if it has not ended. There is no reply of its own.
     Stop,
     /// The launcher exits in place of a reply.
-    TouchMemory {
-        bytes: u64,
-    },
+    TouchMemory { bytes: u64 },
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Reply {
-    Prepared(Isolation),
-    /// Sent for sessions and talks only.
-    Started {
+    /// `pid` is the launcher's own, as the grader sees it.
+    Prepared {
+        isolation: Isolation,
         pid: i32,
+    },
+    /// Sent for sessions and talks only.
+    Started,
+    Inspected {
+        is_untouched: bool,
     },
     /// Sent for talks only: the time is over, and what the program says from here on is of no account.
     Sampling,
-    Ended(Watched),
+    /// A spent launcher could not undo all that the run did, and must not get another.
+    Ended {
+        watched: Watched,
+        is_spent: bool,
+    },
     /// The fork failed, or its ending is not to be trusted. The program is to be started as usual, with new streams.
-    Unforked,
+    Unforked {
+        is_spent: bool,
+    },
     /// The program never started, so this is no verdict.
     Failed(String),
 }

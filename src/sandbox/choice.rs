@@ -12,10 +12,9 @@ use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
 use super::{
-    Bounds, Command, Ending, Input, Launcher, Sandbox, Streams, broken,
+    Ability, Bounds, Command, Ending, Input, Launcher, Sandbox, Streams, broken,
     closing::{Closed, is_everyones, open_abandoned},
-    fence::{self, Kind},
-    system_paths,
+    fence::{self, Kind, Setup},
 };
 use crate::{
     cache::Cache,
@@ -23,12 +22,16 @@ use crate::{
     interrupt,
 };
 
+/// The confinement in force.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Isolation {
+    /// With the version of Landlock, where that is used too.
+    Namespaces {
+        landlock: Option<i32>,
+    },
     Landlock {
         abi: i32,
     },
-    Namespaces,
     Users,
     /// With the reason.
     Unconfined(String),
@@ -37,8 +40,13 @@ pub enum Isolation {
 impl std::fmt::Display for Isolation {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
+            Self::Namespaces { landlock: None } => f.write_str("namespaces + seccomp + rlimits"),
+            Self::Namespaces {
+                landlock: Some(abi),
+            } => {
+                write!(f, "namespaces + landlock (ABI {abi}) + seccomp + rlimits")
+            }
             Self::Landlock { abi } => write!(f, "landlock (ABI {abi}) + seccomp + rlimits"),
-            Self::Namespaces => f.write_str("user and mount namespaces + seccomp + rlimits"),
             Self::Users => f.write_str("separate users + seccomp + rlimits"),
             Self::Unconfined(reason) => write!(f, "none, rlimits only ({reason})"),
         }
@@ -46,27 +54,43 @@ impl std::fmt::Display for Isolation {
 }
 
 impl Isolation {
-    pub const HOW_TO_GET_ONE: &str = "use Linux 5.13 or later with Landlock on, allow user namespaces, or grade as root in a container";
+    pub const HOW_TO_GET_ONE: &str = "allow user namespaces, use Linux 5.13 or later with Landlock on, or grade as root in a container";
+
+    /// Whether runs have an ability. Without a sandbox they share the machine's own with each other.
+    pub fn gives(&self, ability: Ability) -> bool {
+        match (self, ability) {
+            (Self::Namespaces { .. } | Self::Unconfined(_), _) => true,
+            (Self::Landlock { abi }, Ability::UnixSockets) => *abi >= fence::ABI_WITH_UNIX_SOCKETS,
+            (Self::Landlock { abi }, Ability::MovingFiles) => *abi >= fence::ABI_WITH_MOVES,
+            (Self::Users, Ability::MovingFiles | Ability::Terminals) => true,
+            _ => false,
+        }
+    }
+
+    /// Whether the files that runs write lie on the cache's disk, and not in memory.
+    pub fn writes_to_disk(&self) -> bool {
+        !matches!(self, Self::Namespaces { .. })
+    }
 }
 
 /// A shell that does nothing.
-fn trial(may_spawn: bool) -> Command {
+fn trial() -> Command {
     const PLENTY: u64 = 256 << 20;
     Command {
         argv: ["/bin/sh", "-c", ":"].map(Into::into).into(),
         env: Vec::new(),
-        cwd: "/".into(),
-        read: system_paths().chain(["/bin/sh".into()]).collect(),
-        write: Vec::new(),
-        may_spawn,
-        reads_own_maps: false,
+        read: Vec::new(),
+        software: Vec::new(),
+        given: Vec::new(),
+        keep: None,
         is_sanitized: false,
+        is_traced: false,
         bounds: Bounds {
             time: Some(Duration::from_secs(30)),
             memory_bytes: PLENTY,
             stack_bytes: PLENTY,
             output_bytes: PLENTY,
-            folder_bytes: None,
+            disk_bytes: PLENTY,
             partner_time: None,
             laps: None,
             is_sampled: false,
@@ -75,80 +99,85 @@ fn trial(may_spawn: bool) -> Command {
 }
 
 impl Sandbox {
-    fn of_kind(program: &Path, kind: Option<Kind>) -> Result<Self> {
-        let (launcher, isolation) = Launcher::start(program, kind.clone()).map_err(broken)?;
+    fn of_kind(program: &Path, kind: Option<Kind>, cache: &Cache) -> Result<Self> {
+        let has_other_users = match kind {
+            None => false,
+            Some(Kind::Namespaces) => fence::may_change_user(),
+            // Without mounts, another user reaches only a cache that lies outside the workspace.
+            Some(Kind::Landlock) => {
+                fence::has_landlock()
+                    && fence::may_change_user()
+                    && cache.move_to_machines_area().is_ok()
+            }
+            Some(Kind::Users) => {
+                if !fence::may_change_user() {
+                    return Err(fault!("the grader cannot act as other users"));
+                }
+                cache.move_to_machines_area().map(|()| true)?
+            }
+        };
+        let setup = Setup {
+            kind,
+            has_other_users,
+            area: cache.area().to_owned(),
+            ground: cache.temporary()?.keep(),
+        };
+        let (launcher, isolation) = Launcher::start(program, &setup).map_err(broken)?;
         Ok(Self {
             program: program.to_owned(),
-            kind,
+            setup,
             isolation,
             idle: Mutex::new(vec![launcher]),
+            accesses: Mutex::default(),
             closed: Arc::default(),
             commons: Arc::default(),
         })
     }
 
-    /// A machine may grant a namespace or a user, and refuse what comes after.
+    /// Why this sandbox is of no use. A machine may grant a namespace or a user, and refuse what comes after.
     fn lack(&self) -> Option<String> {
+        let name = match &self.isolation {
+            Isolation::Unconfined(lack) => return Some(lack.clone()),
+            Isolation::Namespaces { .. } => "namespaces do",
+            Isolation::Landlock { .. } => "Landlock does",
+            Isolation::Users => "separate users do",
+        };
         let streams = Streams {
             merged: true,
             side: false,
         };
-        let failure = |may_spawn| match Input::of(&[])
+        let run = Input::of(&[])
             .map_err(io::Error::other)
-            .and_then(|input| self.start_anew(&trial(may_spawn), &input, streams))
-        {
-            Ok(run) => (run.facts.ending != Ending::Exited(0))
-                .then(|| format!("/bin/sh {}", run.facts.ending)),
-            Err(cause) => Some(cause.to_string()),
-        };
-        match &self.isolation {
-            Isolation::Unconfined(lack) => Some(lack.clone()),
-            Isolation::Landlock { .. } => None,
-            Isolation::Namespaces => failure(false)
-                .or_else(|| failure(true))
-                .map(|cause| format!("namespaces do not work: {cause}")),
-            Isolation::Users => {
-                failure(false).map(|cause| format!("separate users do not work: {cause}"))
-            }
+            .and_then(|input| self.start_anew(&trial(), &input, streams));
+        match run.map(|run| run.facts.ending) {
+            Ok(Ending::Exited(0)) => None,
+            Ok(ending) => Some(format!("{name} not work: /bin/sh {ending}")),
+            Err(cause) => Some(format!("{name} not work: {cause}")),
         }
     }
 
     /// Confines where asked to and able to; the caller decides whether [`Self::isolation`] is enough.
     pub fn new(program: &Path, confine: bool, cache: &Cache) -> Result<Self> {
-        let kinds: [&dyn Fn() -> Result<Kind>; 3] = [
-            &|| Ok(Kind::Landlock),
-            &|| {
-                Ok(Kind::Namespaces {
-                    ground: cache.temporary()?.keep(),
-                })
-            },
-            &|| match fence::may_change_user() {
-                true => Ok(Kind::Users {
-                    area: Cache::machines_area()?,
-                }),
-                false => Err(fault!("the grader cannot act as other users")),
-            },
-        ];
+        let kinds = [Kind::Namespaces, Kind::Landlock, Kind::Users];
         let mut lacks = Vec::new();
         for kind in kinds.into_iter().filter(|_| confine) {
-            let sandbox = match kind() {
-                Ok(kind) => Self::of_kind(program, Some(kind))?,
+            let sandbox = match Self::of_kind(program, Some(kind), cache) {
+                Ok(sandbox) => sandbox,
                 Err(lack) => {
                     lacks.push(lack.to_string());
                     continue;
                 }
             };
-            match sandbox.lack() {
-                Some(lack) => lacks.push(lack),
-                None if sandbox.isolation == Isolation::Users => {
-                    cache.move_to_machines_area()?;
-                    sandbox.close_the_commons(cache.area());
-                    return Ok(sandbox);
-                }
-                None => return Ok(sandbox),
+            if let Some(lack) = sandbox.lack() {
+                lacks.push(lack);
+                continue;
             }
+            if kind == Kind::Users {
+                sandbox.close_the_commons(cache.area());
+            }
+            return Ok(sandbox);
         }
-        let mut sandbox = Self::of_kind(program, None)?;
+        let mut sandbox = Self::of_kind(program, None, cache)?;
         if confine {
             lacks.dedup();
             sandbox.isolation = Isolation::Unconfined(lacks.join(", and "));
@@ -191,7 +220,7 @@ impl Sandbox {
     pub fn check_open(&self, packages: &[PathBuf]) -> Result<()> {
         let walks = packages
             .iter()
-            .filter(|_| self.isolation == Isolation::Users)
+            .filter(|_| self.setup.has_other_users)
             .map(WalkDir::new);
         let entries = walks
             .flat_map(|walk| {
@@ -211,13 +240,17 @@ impl Sandbox {
         }
     }
 
-    /// Puts files out of the programs' reach until this ends. Only separate users need it: the others see only what they are given.
+    /// Puts files out of the programs' reach until this ends. That matters where they lie among installed software, and
+    /// under separate users, who see all that any account does.
     pub fn keep_from_programs(&self, paths: impl IntoIterator<Item = PathBuf>) -> Result<()> {
-        let Some(Kind::Users { area }) = &self.kind else {
-            return Ok(());
-        };
         let mut real = Vec::from_iter(paths.into_iter().flat_map(std::fs::canonicalize));
         real.sort();
+        let mut accesses = self.accesses.lock().unwrap_or_else(PoisonError::into_inner);
+        accesses.add_private(&real);
+        if self.isolation != Isolation::Users {
+            return Ok(());
+        }
+        let area = &self.setup.area;
         let mut closed = self.closed.lock().unwrap_or_else(PoisonError::into_inner);
         for path in real {
             let refusal = |cause| {

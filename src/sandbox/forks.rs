@@ -1,13 +1,15 @@
 //! Runs that are forked from a parent which has already started their runtime.
 //!
-//! A launcher keeps one parent, under Landlock but without a run's own filter. It is our code, and is never given a
-//! program's. Each fork becomes the launcher's child and takes on all that any run has, so it is watched as any other.
+//! A launcher keeps one parent, confined as a run is. It is our code, and is never given a program's. Each fork
+//! becomes the launcher's child, so it is watched as any other run. It cannot look into its parent: either it takes
+//! Landlock's rules on a second time, or the parent has made itself undumpable.
 //! Whatever goes wrong here is no fault: the program is then started as usual.
 //!
-//! The parent has a packet socket as descriptor 3, and first sends the microseconds that its runtime took to start.
-//! For each run it gets the folder and the arguments, parted by zero bytes, with these attached: a socket for that run
-//! alone, the rule set and the streams. It forks twice, and answers once the process in between has ended. On its own
-//! socket the fork sends its id, gets its seccomp filter, and answers once it is confined.
+//! The parent has a packet socket as descriptor 3. It is told whether there is Landlock, and sends the microseconds
+//! that its runtime took to start. For each run it gets the folder and the arguments, parted by zero bytes, with these
+//! attached: a socket for that run alone, the rule set if there is one, and the streams. It forks twice, and answers
+//! once the process in between has ended. On its own socket the fork sends its id, waits for a word, and answers once
+//! it is confined.
 
 use std::{
     io,
@@ -17,61 +19,47 @@ use std::{
 };
 
 use rustix::{
-    event::{PollFd, PollFlags, Timespec, poll},
     net::{AddressFamily, SocketFlags, SocketType, socketpair},
-    process::{Pid, Signal, getpid, kill_process, set_child_subreaper},
+    process::{Pid, Signal, WaitOptions, kill_process, waitpid},
 };
 
 use super::{
-    Command, Ending, Facts, Stop,
-    channel::{Channel, send_with},
-    fence::Gate,
-    procfs::Reading,
-    spawn::{Confinement, spawn},
-    syscalls::fill_in,
-    watch::{ChildExits, Watched, end, watch},
+    Command, Ending, Facts, Place, Stop,
+    channel::send_with,
+    command::ROOT_MARK,
+    procfs,
+    watch::{Run, Watched},
 };
 
-const PATIENCE: Timespec = Timespec {
-    tv_sec: 10,
-    tv_nsec: 0,
-};
+const PATIENCE: Duration = Duration::from_secs(10);
 /// As much as the parent reads at once.
 const MOST_REQUEST_BYTES: usize = 1 << 16;
 
 impl Command {
-    /// What the parent of this run is started as, which is the same for all builds in one folder. A run that may do
-    /// more than read has none.
-    pub(super) fn of_parent(&self, argv: Vec<String>) -> Option<Self> {
-        let builds = self.cwd.parent()?.to_owned();
-        let mut parent = Self {
+    /// A variable that names the run's own folders could have the parent load a program's code as it starts.
+    pub(super) fn may_be_forked(&self) -> bool {
+        !self.is_sanitized
+            && !self.is_traced
+            && !self.env.iter().any(|word| word.contains(ROOT_MARK))
+    }
+
+    /// What the parent of this run is started as, which is the same for all programs of a problem.
+    pub(super) fn of_parent(&self, argv: Vec<String>) -> Self {
+        Self {
             argv,
-            cwd: "/".into(),
+            given: Vec::new(),
+            keep: None,
             ..self.clone()
-        };
-        parent.read.retain(|path| *path != self.cwd);
-        parent.read.push(builds);
-        // It could load a program's code from there as it starts.
-        let own = self.cwd.to_str()?;
-        let mut words = parent.argv.iter().chain(&parent.env);
-        let names_build = words.any(|word| word.contains(own));
-        (self.write.is_empty() && !self.may_spawn && !self.is_sanitized && !names_build)
-            .then_some(parent)
+        }
     }
 }
 
 pub struct Parent {
-    pid: Pid,
+    pub pid: Pid,
     socket: OwnedFd,
     /// Charged to every run, as a start of its own would be.
     start_up: Duration,
     resident_bytes: u64,
-}
-
-impl Drop for Parent {
-    fn drop(&mut self) {
-        let _ = end(self.pid);
-    }
 }
 
 fn packet_pair() -> io::Result<(OwnedFd, OwnedFd)> {
@@ -84,14 +72,11 @@ fn packet_pair() -> io::Result<(OwnedFd, OwnedFd)> {
 }
 
 /// The next packet, unless the sender has ended or the grader has something to say.
-fn receive<T: FromStr>(socket: &OwnedFd, owner: &Channel) -> io::Result<T> {
-    let mut watched = [socket.as_fd(), owner.0.as_fd()]
-        .map(|socket| PollFd::from_borrowed_fd(socket, PollFlags::IN));
-    poll(&mut watched, Some(&PATIENCE))?;
+fn receive<T: FromStr>(socket: &OwnedFd, run: &mut Run) -> io::Result<T> {
     let mut packet = [0; 32];
-    let length = match watched[0].revents().is_empty() {
-        true => 0,
-        false => rustix::io::read(socket, &mut packet)?,
+    let length = match run.wait_for(socket.as_fd(), Some(PATIENCE)) {
+        true => rustix::io::read(socket, &mut packet)?,
+        false => 0,
     };
     let text = str::from_utf8(&packet[..length])
         .ok()
@@ -100,81 +85,81 @@ fn receive<T: FromStr>(socket: &OwnedFd, owner: &Channel) -> io::Result<T> {
         .ok_or_else(|| io::Error::other("no answer"))
 }
 
+fn ruleset<'s>(run: &Run<'s>) -> Option<BorrowedFd<'s>> {
+    Some(
+        run.supervisor
+            .spawner
+            .gate
+            .as_ref()?
+            .ruleset
+            .as_ref()?
+            .as_fd(),
+    )
+}
+
 impl Parent {
     /// It borrows the first run's streams, since a runtime sets its buffers up by their kind, and then lets go of them.
-    pub fn start(
-        command: &Command,
-        gate: Gate,
-        first: &[OwnedFd],
-        owner: &Channel,
-    ) -> io::Result<Self> {
+    /// After an error, the caller ends it along with the run.
+    pub fn start(command: &Command, first: &[OwnedFd], run: &mut Run) -> io::Result<Self> {
         let (socket, theirs) = packet_pair()?;
         let standard = first.iter().take(3).map(OwnedFd::try_clone);
         let mut streams = standard.collect::<io::Result<Vec<_>>>()?;
         streams.push(theirs);
-        let filters = Vec::new();
-        let mut parent = Self {
-            pid: spawn(command, &streams, Some(Confinement { gate, filters }))?,
-            socket,
-            start_up: Duration::ZERO,
-            resident_bytes: 0,
-        };
+        send_with(
+            socket.as_fd(),
+            if ruleset(run).is_some() {
+                b"landlock"
+            } else {
+                b"none"
+            },
+            &[],
+        )?;
+        // In the working folder it would find a student's modules.
+        let pid = run.spawn(command, "/", &streams)?;
         streams.pop();
-        parent.start_up = Duration::from_micros(receive(&parent.socket, owner)?);
-        let reading = Reading::take(parent.pid, false);
-        parent.resident_bytes = reading.resident_bytes;
+        let start_up = Duration::from_micros(receive(&socket, run)?);
+        let process = procfs::stat(&procfs::folder_of(pid.as_raw_pid()))
+            .filter(|process| process.threads == 1);
         let is_unused = |file| rustix::fs::tell(file) == Ok(0);
-        if reading.threads != 1 || !streams.iter().all(is_unused) {
-            return Err(io::Error::other("a fork would lack part of its start"));
+        match process.filter(|_| streams.iter().all(is_unused)) {
+            Some(process) => Ok(Self {
+                pid,
+                socket,
+                start_up,
+                resident_bytes: process.resident_bytes,
+            }),
+            None => Err(io::Error::other("a fork would lack part of its start")),
         }
-        Ok(parent)
+    }
+
+    /// The launcher must not have waited for it yet.
+    pub fn end(self) {
+        let _ = kill_process(self.pid, Signal::KILL);
+        let _ = waitpid(Some(self.pid), WaitOptions::empty());
     }
 
     /// Returns once the fork is confined.
-    fn fork(
-        &self,
-        command: &Command,
-        streams: &[OwnedFd],
-        confinement: Confinement,
-        owner: &Channel,
-    ) -> io::Result<Pid> {
-        let arguments = command.argv.iter().map(String::as_bytes);
-        let words = [command.cwd.as_os_str().as_encoded_bytes()].into_iter();
-        let request = Vec::from_iter(words.chain(arguments)).join(&0);
-        let (Some(ruleset), [filter], ..MOST_REQUEST_BYTES) = (
-            confinement.gate.ruleset(),
-            &confinement.filters[..],
-            request.len(),
-        ) else {
+    fn fork(&self, command: &Command, streams: &[OwnedFd], run: &mut Run) -> io::Result<Pid> {
+        let folder = Place::Work.path();
+        let words = [&folder].into_iter().chain(&command.argv);
+        let request = Vec::from_iter(words.map(|word| run.translate(word))).join("\0");
+        if request.len() >= MOST_REQUEST_BYTES {
             return Err(io::ErrorKind::Unsupported.into());
-        };
+        }
         let (line, theirs) = packet_pair()?;
-        let mut attached: Vec<BorrowedFd> = vec![theirs.as_fd(), ruleset];
+        let mut attached = vec![theirs.as_fd()];
+        attached.extend(ruleset(run));
         attached.extend(streams.iter().map(AsFd::as_fd));
-
-        // Only for now, or a compiler's orphans would be ours too.
-        set_child_subreaper(Some(getpid()))?;
-        let forked = send_with(self.socket.as_fd(), &request, &attached)
-            .and_then(|_| receive::<String>(&self.socket, owner));
-        set_child_subreaper(None)?;
-        forked?;
+        // Where signals are not scoped, the last run may have stopped it.
+        kill_process(self.pid, Signal::CONT)?;
+        send_with(self.socket.as_fd(), request.as_bytes(), &attached)?;
+        receive::<String>(&self.socket, run)?;
         drop(theirs);
 
-        let pid = receive::<u32>(&line, owner)?;
+        let pid = receive::<u32>(&line, run)?;
         let pid = Pid::from_raw(pid as i32).ok_or(io::ErrorKind::InvalidData)?;
-        let mut filter = filter.clone();
-        fill_in(&mut filter, pid);
-        let steps = filter.iter().flat_map(|step| {
-            let ([a, b], [c, d, e, f]) = (step.code.to_ne_bytes(), step.k.to_ne_bytes());
-            [a, b, step.jt, step.jf, c, d, e, f]
-        });
-        let confined = send_with(line.as_fd(), &Vec::from_iter(steps), &[])
-            .and_then(|_| receive::<String>(&line, owner));
-        if confined.is_err() {
-            let _ = kill_process(pid, Signal::KILL);
-            end(pid)?;
-        }
-        confined.map(|_| pid)
+        send_with(line.as_fd(), b"adopted", &[])?;
+        receive::<String>(&line, run).map(|_| pid)
     }
 
     /// `None` where a start of its own might have ended otherwise.
@@ -182,12 +167,10 @@ impl Parent {
         &self,
         command: &Command,
         streams: &[OwnedFd],
-        confinement: Confinement,
-        owner: &Channel,
-        exits: &ChildExits,
+        run: &mut Run,
     ) -> io::Result<Option<Watched>> {
-        let pid = self.fork(command, streams, confinement, owner)?;
-        let mut watched = watch(pid, command, &streams[1..], owner, exits)?;
+        let pid = self.fork(command, streams, run)?;
+        let mut watched = run.watch(pid, command, streams, 1)?;
         let own = watched.facts;
         watched.facts = Facts {
             time: own.time + self.start_up,

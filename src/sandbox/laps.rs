@@ -5,10 +5,8 @@ use std::{io, os::fd::AsFd, time::Duration};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Command, Ending, Facts, Input, Samples, Sandbox, broken,
-    channel::{Reply, Request},
-    memory_file, read_ends,
-    watch::Watched,
+    Command, Ending, Facts, Input, Refusals, Samples, Sandbox, broken, channel::Reply, memory_file,
+    read_ends, watch::Watched,
 };
 use crate::error::Result;
 
@@ -42,6 +40,7 @@ pub struct Lapped {
     pub side: Vec<u8>,
     pub log: Vec<u8>,
     pub samples: Option<Samples>,
+    pub refusals: Refusals,
     marks: Vec<Mark>,
 }
 
@@ -77,6 +76,7 @@ impl Lapped {
             } else {
                 end.peak_bytes
             },
+            has_written: self.facts.has_written,
         }
     }
 }
@@ -90,17 +90,15 @@ impl Sandbox {
         let (stdin, log, side) = (input.rewound()?, memory_file()?, memory_file()?);
         let on_stdout = command.bounds.laps.is_some_and(|laps| laps.on_stdout);
         let stdout = if on_stdout { &side } else { &log };
-        let launcher = self.take()?;
         let streams = [stdin, stdout, &log, &side].map(AsFd::as_fd);
-        launcher
-            .channel
-            .send(&Request::Run(command.clone().into()), &streams)?;
+        let mut launcher = self.launch(command, None, &streams)?;
         let Watched {
             facts,
             marks,
             samples,
+            refusals,
         } = match launcher.reply()? {
-            Reply::Ended(watched) => watched,
+            Reply::Ended { watched, .. } => watched,
             other => return Err(other.unexpected()),
         };
         self.give_back(launcher);
@@ -109,6 +107,7 @@ impl Sandbox {
             side: read_ends(&side, 0, u64::MAX)?,
             log: read_ends(&log, 0, u64::MAX)?,
             samples,
+            refusals,
             marks,
         })
     }

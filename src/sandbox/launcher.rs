@@ -4,19 +4,31 @@ use std::{
     fs, io,
     os::fd::{AsFd, OwnedFd},
     process::ExitCode,
+    sync::Arc,
 };
 
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::{
+    event::{PollFd, PollFlags, Timespec, poll},
+    fs::Mode,
+    process::{Resource, Rlimit, getpid, getrlimit, set_child_subreaper, setrlimit},
+};
 
 use super::{
-    Command, Isolation,
+    Command, Ending, Isolation, Place, Stop,
+    access::Access,
     channel::{Channel, Reply, Request},
-    fence::{Fence, Kind},
+    children::{ChildExits, Reaped},
+    fence::{AsRunsUser, Fence},
+    folders::Folders,
     forks::Parent,
-    spawn::{Confinement, spawn},
-    syscalls::{self, RunFilters},
-    watch::{ChildExits, Watched, watch},
+    spawner::Spawner,
+    supervisor::Supervisor,
+    tree::Tree,
+    watch::{Run, Watched},
 };
+
+/// Enough for a program, its compiler and the problem's checker to take turns.
+const MOST_SPAWNERS: usize = 6;
 
 /// Serves the grader on standard input until that closes.
 pub fn serve() -> ExitCode {
@@ -26,116 +38,240 @@ pub fn serve() -> ExitCode {
     }
 }
 
-struct Guards {
-    fence: Fence,
-    filters: RunFilters,
-    /// The last one that was asked for; without a process, if it has failed.
-    parent: Option<(Command, Option<Parent>)>,
+/// The last parent of forks that was asked for.
+struct Forks {
+    access: Arc<Access>,
+    command: Command,
+    /// `None` once it has failed, so that it is not tried again.
+    parent: Option<Parent>,
 }
 
-impl Guards {
-    fn fork(
-        &mut self,
-        command: &Command,
-        wanted: Command,
-        streams: &[OwnedFd],
-        channel: &Channel,
-        exits: &ChildExits,
-    ) -> io::Result<Option<Watched>> {
-        if self.parent.as_ref().is_none_or(|(last, _)| *last != wanted) {
-            self.parent = None;
-            let parent = Parent::start(&wanted, self.fence.open(&wanted, &[])?, streams, channel);
-            self.parent = Some((wanted, parent.ok()));
-        }
-        let Some((_, slot)) = &mut self.parent else {
-            return Ok(None);
-        };
-        let confinement = Confinement {
-            gate: self.fence.open(command, streams)?,
-            filters: self.filters.get(command),
-        };
-        let watched = slot.as_ref().map_or(Ok(None), |parent| {
-            parent.run(command, streams, confinement, channel, exits)
-        });
-        watched.inspect_err(|_| *slot = None)
-    }
+struct Launcher {
+    channel: Channel,
+    exits: ChildExits,
+    fence: Fence,
+    folders: Folders,
+    /// The one that was used last comes last.
+    spawners: Vec<Spawner>,
+    forks: Option<Forks>,
 }
 
 fn serve_runs() -> io::Result<()> {
-    close_inherited_descriptors()?;
-    // Away from the terminal, a Ctrl-C cannot end the launcher before it has ended its run.
-    rustix::process::setsid()?;
+    prepare_self()?;
     let channel = Channel(io::stdin().as_fd().try_clone_to_owned()?.into());
-    let exits = ChildExits::new()?;
-    let mut guards: Option<Guards> = None;
-    loop {
-        let reply = match channel.receive()? {
-            (Request::Prepare(None), _) => {
-                Reply::Prepared(Isolation::Unconfined("--no-sandbox".into()))
-            }
-            (Request::Prepare(Some(kind)), _) => Reply::Prepared(match confine_self(kind) {
-                Ok((made, isolation)) => {
-                    guards = Some(made);
-                    isolation
+    let (Request::Prepare(setup), _) = channel.receive()? else {
+        return Err(io::ErrorKind::InvalidInput.into());
+    };
+    let (fence, isolation) = match Fence::new(setup) {
+        Ok(made) => made,
+        Err(lack) => {
+            let isolation = Isolation::Unconfined(lack);
+            return channel.send(&Reply::Prepared { isolation, pid: 0 }, &[]);
+        }
+    };
+    set_child_subreaper(Some(getpid()))?;
+    let folders = match fence.folders() {
+        Ok(folders) => folders,
+        Err(cause) => {
+            return channel.send(
+                &Reply::Failed(format!("no folder can be made for runs: {cause}")),
+                &[],
+            );
+        }
+    };
+    channel.send(
+        &Reply::Prepared {
+            isolation,
+            pid: fence.outer_pid(),
+        },
+        &[],
+    )?;
+    let mut launcher = Launcher {
+        channel,
+        exits: ChildExits::new()?,
+        fence,
+        folders,
+        spawners: Vec::new(),
+        forks: None,
+    };
+    let served = launcher.serve();
+    launcher.end_forks();
+    served
+}
+
+impl Launcher {
+    fn serve(&mut self) -> io::Result<()> {
+        let mut last_access = Arc::default();
+        loop {
+            let (command, parent, streams) = match self.channel.receive()? {
+                (
+                    Request::Run {
+                        command,
+                        access,
+                        parent,
+                    },
+                    streams,
+                ) => {
+                    last_access = access.unwrap_or(last_access);
+                    (command, parent, streams)
                 }
-                Err(lack) => Isolation::Unconfined(lack),
-            }),
-            (Request::Stop, _) => continue,
-            (Request::TouchMemory { bytes }, _) => return touch_memory(bytes, &channel),
-            (Request::Fork { command, parent }, streams) => guards
-                .as_mut()
-                .and_then(|guards| {
-                    guards
-                        .fork(&command, *parent, &streams, &channel, &exits)
-                        .ok()?
-                })
-                .map_or(Reply::Unforked, Reply::Ended),
-            (Request::Run(command), streams) => {
-                let watched = run(&command, streams, guards.as_mut(), &channel, &exits);
-                let closed = guards
-                    .as_mut()
-                    .map_or(Ok(()), |guards| guards.fence.close(&command));
-                match closed.and(watched) {
-                    Ok(watched) => Reply::Ended(watched),
-                    Err(cause) => Reply::Failed(format!(
+                (Request::TouchMemory { bytes }, _) => return touch_memory(bytes, &self.channel),
+                _ => continue,
+            };
+            let outcome = self.run(&command, &last_access, parent, streams);
+            let is_spent =
+                !self.folders.reset() || !self.fence.is_pristine() || self.fence.sweep().is_err();
+            let reply = match outcome {
+                Ok(Some(watched)) => Reply::Ended { watched, is_spent },
+                Ok(None) => Reply::Unforked { is_spent },
+                Err(cause) => {
+                    let program = command.argv.first().map_or("", String::as_str);
+                    Reply::Failed(format!(
                         "{}: {cause}",
-                        command.argv.first().map_or("", String::as_str)
-                    )),
+                        self.fence.translate(program, self.folders.root())
+                    ))
                 }
-            }
+            };
+            self.channel.send(&reply, &[])?;
+        }
+    }
+
+    fn end_forks(&mut self) {
+        if let Some(parent) = self.forks.take().and_then(|forks| forks.parent) {
+            parent.end();
+        }
+    }
+
+    /// Puts the spawner for such runs last.
+    fn choose_spawner(&mut self, access: &Arc<Access>, is_traced: bool) -> io::Result<()> {
+        let fits = |spawner: &Spawner| {
+            spawner.is_traced == is_traced
+                && (Arc::ptr_eq(&spawner.access, access) || spawner.access == *access)
         };
-        channel.send(&reply, &[])?;
+        let mut spawner = match self.spawners.iter().rposition(fits) {
+            Some(index) => self.spawners.remove(index),
+            None => Spawner::new(
+                access.clone(),
+                is_traced,
+                self.fence.plan(access, &mut self.folders)?,
+            )?,
+        };
+        // The next comparison is then one of pointers.
+        spawner.access = access.clone();
+        self.spawners.push(spawner);
+        if self.spawners.len() > MOST_SPAWNERS {
+            let oldest = self.spawners.remove(0);
+            if self
+                .forks
+                .as_ref()
+                .is_some_and(|forks| forks.access == oldest.access)
+            {
+                self.end_forks();
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives `None` where a fork did not work out. No process of the run is left, whatever the outcome.
+    fn run(
+        &mut self,
+        command: &Command,
+        access: &Arc<Access>,
+        parent: Option<Vec<String>>,
+        streams: Vec<OwnedFd>,
+    ) -> io::Result<Option<Watched>> {
+        let wanted = parent.map(|argv| command.of_parent(argv));
+        let is_other = |wanted: &Command| {
+            self.forks
+                .as_ref()
+                .is_some_and(|forks| forks.command != *wanted || forks.access != *access)
+        };
+        // The grader takes all that descends from the launcher for a talk's or a session's own.
+        if wanted.as_ref().is_some_and(is_other) || is_watched_by_grader(command) {
+            self.end_forks();
+        }
+        self.choose_spawner(access, command.is_traced)?;
+        let spawner = self.spawners.last().ok_or(io::ErrorKind::NotFound)?;
+        self.folders.fill(command, spawner.owner())?;
+
+        let side = streams.get(3).map(OwnedFd::try_clone).transpose()?;
+        let parents_pid =
+            |forks: &Option<Forks>| Some(forks.as_ref()?.parent.as_ref()?.pid.as_raw_pid());
+        let mut run = Run {
+            owner: &self.channel,
+            exits: &self.exits,
+            fence: &self.fence,
+            folders: &mut self.folders,
+            supervisor: Supervisor::new(spawner, side.as_ref()),
+            tree: Tree::below(getpid().as_raw_pid(), parents_pid(&self.forks)),
+            reaped: Reaped::default(),
+        };
+        let as_user = AsRunsUser::new(spawner);
+        let outcome = match wanted {
+            Some(wanted) => {
+                let forks = self.forks.get_or_insert_with(|| Forks {
+                    parent: Parent::start(&wanted, &streams, &mut run).ok(),
+                    access: access.clone(),
+                    command: wanted,
+                });
+                Ok(fork(forks, command, &streams, &mut run))
+            }
+            None => start(command, streams, &mut run).map(Some),
+        };
+        if !matches!(outcome, Ok(Some(_))) {
+            run.end_all(None);
+        }
+        drop(as_user);
+        // A run may have killed the parent, which the next one starts again.
+        if run.tree.spared != parents_pid(&self.forks) {
+            self.forks = None;
+        }
+        let mut watched = outcome?;
+        if let Some((watched, kept)) = watched.as_mut().zip(command.keep.as_ref())
+            && !self.folders.keep(kept, command.bounds.disk_bytes)?
+        {
+            watched.facts.ending = Ending::Stopped(Stop::Disk);
+        }
+        Ok(watched)
     }
 }
 
-fn run(
+fn is_watched_by_grader(command: &Command) -> bool {
+    command.bounds.partner_time.is_some() || command.bounds.time.is_none()
+}
+
+fn fork(
+    forks: &mut Forks,
     command: &Command,
-    mut streams: Vec<OwnedFd>,
-    guards: Option<&mut Guards>,
-    channel: &Channel,
-    exits: &ChildExits,
-) -> io::Result<Watched> {
-    let confinement = match guards {
-        Some(guards) => Some(Confinement {
-            gate: guards.fence.open(command, &streams)?,
-            filters: guards.filters.get(command),
-        }),
-        None => None,
-    };
-    let pid = spawn(command, &streams, confinement)?;
-    let talks = command.bounds.partner_time.is_some();
-    // A copy that stayed open here would hide the end of a pipe.
-    streams.drain(..if talks { 2 } else { 1 });
-    if talks || command.bounds.time.is_none() {
-        // If the grader is gone, the watch notices at once and kills the run.
-        let _ = channel.send(
-            &Reply::Started {
-                pid: pid.as_raw_pid(),
+    streams: &[OwnedFd],
+    run: &mut Run,
+) -> Option<Watched> {
+    let parent = forks.parent.as_ref()?;
+    run.tree.spared = Some(parent.pid.as_raw_pid());
+    parent.run(command, streams, run).unwrap_or_else(|_| {
+        // It is then ended as one of the run's processes.
+        (forks.parent, run.tree.spared) = (None, None);
+        None
+    })
+}
+
+fn start(command: &Command, mut streams: Vec<OwnedFd>, run: &mut Run) -> io::Result<Watched> {
+    let pid = run.spawn(command, &Place::Work.path(), &streams)?;
+    let mut first_output = 1;
+    if is_watched_by_grader(command) {
+        // A copy that stayed open here would hide the end of a pipe.
+        streams.drain(
+            ..if command.bounds.partner_time.is_some() {
+                2
+            } else {
+                1
             },
-            &[],
         );
+        first_output = 0;
+        // If the grader is gone, the watch notices at once and kills the run.
+        let _ = run.owner.send(&Reply::Started, &[]);
     }
-    watch(pid, command, &streams, channel, exits)
+    run.watch(pid, command, &streams, first_output)
 }
 
 /// In steps, so that it ends as soon as the grader does.
@@ -154,21 +290,8 @@ fn touch_memory(bytes: u64, channel: &Channel) -> io::Result<()> {
     Ok(())
 }
 
-/// Puts on what all runs share, once, since loading a long filter costs more than starting a program.
-fn confine_self(kind: Kind) -> Result<(Guards, Isolation), String> {
-    let (fence, isolation) = Fence::new(kind)?;
-    let filters = syscalls::install_allow_list(fence.own_calls())
-        .map_err(|cause| format!("this kernel has no seccomp: {cause}"))?;
-    let guards = Guards {
-        fence,
-        filters,
-        parent: None,
-    };
-    Ok((guards, isolation))
-}
-
-/// Whatever the TA's shell left open must not reach a program.
-fn close_inherited_descriptors() -> io::Result<()> {
+/// Puts aside what the launcher has from the TA's shell, since its runs inherit the rest.
+fn prepare_self() -> io::Result<()> {
     let open: Vec<i32> = fs::read_dir("/proc/self/fd")?
         .flatten()
         .filter_map(|entry| entry.file_name().to_str()?.parse().ok())
@@ -177,5 +300,20 @@ fn close_inherited_descriptors() -> io::Result<()> {
         // SAFETY: this runs first in a fresh process, so nothing owns a descriptor above 2.
         unsafe { libc::close(descriptor) };
     }
-    Ok(())
+    rustix::process::umask(Mode::from_raw_mode(0o022));
+    // The kernel takes 1 to mean no dump at all, even where dumps are piped to a collector.
+    let one = Some(
+        getrlimit(Resource::Core)
+            .maximum
+            .map_or(1, |most| most.min(1)),
+    );
+    setrlimit(
+        Resource::Core,
+        Rlimit {
+            current: one,
+            maximum: one,
+        },
+    )?;
+    // Away from the terminal, a Ctrl-C cannot end the launcher before it has ended its run.
+    Ok(rustix::process::setsid().map(drop)?)
 }

@@ -1,23 +1,33 @@
-//! What `/proc` says of running processes.
+//! What `/proc` says of one process.
 
 use std::{
     fs,
     io::Read,
+    os::unix::fs::MetadataExt,
     path::{Path, PathBuf},
     time::Duration,
 };
-
-use rustix::process::Pid;
 
 /// The fields of `/proc/PID/stat` that matter here.
 pub struct Stat {
     /// Running, waiting for a core, waiting for the disk, or on its way out.
     pub busy: bool,
-    group: i32,
-    ticks: u64,
-    system_ticks: u64,
+    pub parent: i32,
+    pub group: i32,
+    /// Its own, to a tick.
+    pub cpu: Duration,
+    /// That of the children which it has waited for.
+    pub childrens_cpu: Duration,
+    pub has_had_children: bool,
+    /// The kernel's part of both.
+    pub system_time: Duration,
     pub threads: u64,
-    pub resident_pages: u64,
+    pub virtual_bytes: u64,
+    pub resident_bytes: u64,
+}
+
+pub fn folder_of(pid: i32) -> PathBuf {
+    format!("/proc/{pid}").into()
 }
 
 pub fn stat(folder: &Path) -> Option<Stat> {
@@ -32,79 +42,81 @@ pub fn stat(folder: &Path) -> Option<Stat> {
         .split_whitespace()
         .collect();
     let number = |index: usize| fields.get(index)?.parse::<u64>().ok();
+    let time =
+        |ticks| Duration::from_millis(ticks * 1000 / rustix::param::clock_ticks_per_second());
     Some(Stat {
         busy: matches!(*fields.first()?, "R" | "D"),
-        group: number(2)? as i32,
-        ticks: (11..=14).map(number).sum::<Option<u64>>()?,
-        system_ticks: number(12)? + number(14)?,
+        parent: number(1)? as i32,
+        group: number(2).unwrap_or(0) as i32,
+        cpu: time(number(11)? + number(12)?),
+        childrens_cpu: time(number(13)? + number(14)?),
+        // Even the shortest child has page faults.
+        has_had_children: number(8)? > 0,
+        system_time: time(number(12)? + number(14)?),
         threads: number(17)?,
-        resident_pages: number(21)?,
+        virtual_bytes: number(20)?,
+        resident_bytes: number(21)? * rustix::param::page_size() as u64,
     })
 }
 
-#[derive(Default)]
-pub struct Reading {
-    pub busy: bool,
-    pub cpu: Duration,
-    pub system_time: Duration,
-    pub threads: u64,
-    pub resident_bytes: u64,
+/// The folders of a process's threads, oldest first.
+pub fn threads(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let tasks = fs::read_dir(folder.join("task")).into_iter().flatten();
+    tasks.flatten().map(|task| task.path())
 }
 
-impl Reading {
-    fn add(&mut self, folder: &Path, process: &Stat) {
-        let mut resident_pages = process.resident_pages;
-        self.busy |= process.busy;
-        // A process whose first thread has ended shows no memory; its other threads do.
-        if process.threads > 1 && (!self.busy || resident_pages == 0) {
-            let tasks = fs::read_dir(folder.join("task"))
-                .into_iter()
-                .flatten()
-                .flatten();
-            for thread in tasks.filter_map(|task| stat(&task.path())) {
-                resident_pages = resident_pages.max(thread.resident_pages);
-                self.busy |= thread.busy;
-                if self.busy && resident_pages > 0 {
-                    break;
-                }
+/// As [`stat`], but busy if any thread is. A process whose first thread has ended shows no memory; its others do.
+pub fn stat_of_all_threads(folder: &Path) -> Option<Stat> {
+    let mut process = stat(folder)?;
+    let is_settled =
+        |process: &Stat| process.threads == 1 || process.busy && process.resident_bytes > 0;
+    if !is_settled(&process) {
+        for thread in threads(folder).filter_map(|thread| stat(&thread)) {
+            process.resident_bytes = process.resident_bytes.max(thread.resident_bytes);
+            process.busy |= thread.busy;
+            if is_settled(&process) {
+                break;
             }
         }
-        let time =
-            |ticks| Duration::from_millis(ticks * 1000 / rustix::param::clock_ticks_per_second());
-        self.cpu += time(process.ticks);
-        self.system_time += time(process.system_ticks);
-        self.threads += process.threads;
-        self.resident_bytes += resident_pages * rustix::param::page_size() as u64;
     }
+    Some(process)
+}
 
-    pub fn take(pid: Pid, whole_group: bool) -> Self {
-        let mut reading = Self::default();
-        for (folder, process) in processes(pid.as_raw_pid(), whole_group) {
-            reading.add(&folder, &process);
-        }
-        reading
+/// A size from a file of lines such as `VmHWM:  12 kB`.
+pub fn size_in(file: &Path, label: &str) -> Option<u64> {
+    let text = fs::read(file).ok()?;
+    let text = String::from_utf8_lossy(&text);
+    let line = text.lines().find_map(|line| line.strip_prefix(label))?;
+    Some(line.split_whitespace().next()?.parse::<u64>().ok()? * 1024)
+}
+
+/// The files that a process has open and that have no name, such as deleted ones.
+pub fn nameless_files(folder: &Path) -> impl Iterator<Item = fs::Metadata> + use<> {
+    let descriptors = fs::read_dir(folder.join("fd"))
+        .into_iter()
+        .flatten()
+        .flatten();
+    let files = descriptors.flat_map(|descriptor| fs::metadata(descriptor.path()));
+    files.filter(|about| about.is_file() && about.nlink() == 0)
+}
+
+/// The CPU time of all of a live process's threads, more exactly than [`stat`] has it.
+pub fn cpu_time(pid: i32) -> Option<Duration> {
+    // SAFETY: all zeros is a valid timespec, and both pointers are to live locals.
+    unsafe {
+        let (mut clock, mut time): (libc::clockid_t, libc::timespec) = (0, std::mem::zeroed());
+        let is_known = libc::clock_getcpuclockid(pid, &mut clock) == 0
+            && libc::clock_gettime(clock, &mut time) == 0;
+        is_known.then(|| Duration::new(time.tv_sec as u64, time.tv_nsec as u32))
     }
 }
 
-/// Each with its folder under `/proc`.
-pub fn processes(pid: i32, whole_group: bool) -> Vec<(PathBuf, Stat)> {
-    let folders = if whole_group {
-        let is_process =
-            |entry: &fs::DirEntry| entry.file_name().as_encoded_bytes()[0].is_ascii_digit();
-        fs::read_dir("/proc")
-            .into_iter()
-            .flatten()
-            .flatten()
-            .filter(is_process)
-            .map(|entry| entry.path())
-            .collect()
-    } else {
-        vec![PathBuf::from(format!("/proc/{pid}"))]
-    };
-    let read = |folder: PathBuf| {
-        stat(&folder)
-            .filter(|process| !whole_group || process.group == pid)
-            .map(|process| (folder, process))
-    };
-    folders.into_iter().filter_map(read).collect()
+/// Whether two processes have one memory, as after `vfork`. `None` where the kernel does not tell.
+pub fn share_memory(first: i32, second: i32) -> Option<bool> {
+    const KCMP_VM: libc::c_int = 1;
+    // SAFETY: the call takes only numbers.
+    match unsafe { libc::syscall(libc::SYS_kcmp, first, second, KCMP_VM, 0usize, 0usize) } {
+        ..0 => None,
+        order => Some(order == 0),
+    }
 }

@@ -4,7 +4,6 @@
 //! streams again. So nothing that a program does under sampling can change its result.
 
 use std::{
-    fs,
     os::fd::{BorrowedFd, OwnedFd},
     path::{Path, PathBuf},
     time::{Duration, Instant},
@@ -16,7 +15,11 @@ use rustix::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::{Bounds, Facts, MAX_THREADS, laps::Mark, procfs::stat, watch::cpu_time};
+use super::{
+    Bounds, Facts, MAX_THREADS,
+    laps::Mark,
+    procfs::{self, cpu_time, stat},
+};
 
 const SAMPLES: u32 = 20;
 const TICK: Timespec = Timespec {
@@ -41,11 +44,7 @@ pub struct Samples {
 
 /// The kernel's peak so far, of a process or of `self`.
 fn peak_bytes(process: &str) -> Option<u64> {
-    let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
-    let line = status
-        .lines()
-        .find_map(|line| line.strip_prefix("VmHWM:"))?;
-    Some(line.split_whitespace().next()?.parse::<u64>().ok()? * 1024)
+    procfs::size_in(&Path::new("/proc").join(process).join("status"), "VmHWM:")
 }
 
 /// A child inherits the launcher's peak, which under a very low `bound` must not be taken for its own. Then only
@@ -79,12 +78,11 @@ fn size(file: &OwnedFd) -> u64 {
 
 /// Oldest first, each with whether it runs.
 fn threads(process: &Path) -> Vec<(Pid, bool)> {
-    let tasks = fs::read_dir(process.join("task")).into_iter().flatten();
-    let thread = |task: fs::DirEntry| {
-        let id = Pid::from_raw(task.file_name().to_str()?.parse().ok()?)?;
-        Some((id, stat(&task.path())?.busy))
+    let thread = |task: PathBuf| {
+        let id = Pid::from_raw(task.file_name()?.to_str()?.parse().ok()?)?;
+        Some((id, stat(&task)?.busy))
     };
-    tasks.flatten().filter_map(thread).collect()
+    procfs::threads(process).filter_map(thread).collect()
 }
 
 pub struct Sampler<'s> {
@@ -123,12 +121,12 @@ impl<'s> Sampler<'s> {
     fn try_asking(&self, owner: BorrowedFd) -> Option<()> {
         let step = (self.bounds.time? / SAMPLES / 10).min(Duration::from_millis(8));
         let folder = PathBuf::from(format!("/proc/{}", self.pid.as_raw_pid()));
-        let (started, first_cpu) = (Instant::now(), cpu_time(self.pid.as_raw_pid()).ok()?);
+        let (started, first_cpu) = (Instant::now(), cpu_time(self.pid.as_raw_pid())?);
         let (mut asked, mut asked_at, mut size_then) = (0, Duration::ZERO, None);
         let (mut slept, mut ticked_at) = (Duration::ZERO, started);
         while poll(&mut [PollFd::new(&owner, PollFlags::IN)], Some(&TICK)) == Ok(0) {
             let process = stat(&folder)?;
-            let resident = process.resident_pages * rustix::param::page_size() as u64;
+            let resident = process.resident_bytes;
             if resident == 0 || resident > self.bounds.memory_bytes || process.threads > MAX_THREADS
             {
                 return None;
@@ -140,10 +138,7 @@ impl<'s> Sampler<'s> {
             }
             ticked_at = Instant::now();
             // Waiting for a core does not count, so a busy machine gets as many samples.
-            let now = cpu_time(self.pid.as_raw_pid())
-                .ok()?
-                .saturating_sub(first_cpu)
-                + slept;
+            let now = cpu_time(self.pid.as_raw_pid())?.saturating_sub(first_cpu) + slept;
             let since = now.saturating_sub(asked_at);
             if since > PATIENCE || now > MOST_TIME || started.elapsed() > MOST_WALL_TIME {
                 break;

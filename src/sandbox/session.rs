@@ -2,7 +2,7 @@
 //! descriptor 3, each as a length and that many bytes. It is timed from outside, so it cannot lie.
 
 use std::{
-    fs::{self, File},
+    fs::File,
     io::{self, PipeReader, PipeWriter, Read, Write},
     os::fd::AsFd,
     time::{Duration, Instant},
@@ -13,8 +13,7 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use super::{
     Command, LOG_BYTES, Launcher, Sandbox,
     channel::{Reply, Request},
-    memory_file, read_ends,
-    watch::cpu_time,
+    memory_file, procfs, read_ends,
 };
 
 /// Dropping it kills the program.
@@ -46,36 +45,35 @@ impl Sandbox {
         let mut command = command.clone();
         command.bounds.time = None;
         let most_bytes = command.bounds.output_bytes;
-        let launcher = self.take()?;
         let streams = [
             their_input.as_fd(),
             log.as_fd(),
             log.as_fd(),
             their_output.as_fd(),
         ];
-        launcher
-            .channel
-            .send(&Request::Run(command.into()), &streams)?;
-        match launcher.reply()? {
-            Reply::Started { pid } => Ok(Session {
-                launcher,
-                pid,
-                requests,
-                replies,
-                log,
-                log_seen: 0,
-                most_bytes,
-            }),
-            other => Err(other.unexpected()),
-        }
+        let mut launcher = self.launch(&command, None, &streams)?;
+        let pid = *launcher.started()?.find().first().ok_or_else(ended)?;
+        Ok(Session {
+            launcher,
+            pid,
+            requests,
+            replies,
+            log,
+            log_seen: 0,
+            most_bytes,
+        })
     }
+}
+
+fn ended() -> io::Error {
+    io::Error::other("the program ended")
 }
 
 impl Session {
     /// Fails where the program ends, floods, or takes longer than `patience` by the wall clock.
     pub fn ask(&mut self, request: &[u8], patience: Duration) -> io::Result<Answer> {
         let deadline = Instant::now() + patience;
-        let cpu_before = cpu_time(self.pid)?;
+        let cpu_before = self.cpu()?;
         let frame = [&(request.len() as u32).to_le_bytes()[..], request].concat();
         let mut unsent = frame.as_slice();
         let mut reply = Vec::new();
@@ -107,7 +105,7 @@ impl Session {
                 Some(&Timespec::try_from(left).map_err(io::Error::other)?),
             )?;
             match watched.map(|watched| !watched.revents().is_empty()) {
-                [true, _, _] => return Err(io::Error::other("the program ended")),
+                [true, _, _] => return Err(ended()),
                 [_, true, _] => {
                     let read = self.replies.read(&mut chunk)?;
                     reply.extend_from_slice(&chunk[..read]);
@@ -122,7 +120,7 @@ impl Session {
         }
         let log = read_ends(&self.log, self.log_seen, LOG_BYTES)?;
         self.log_seen = log_size;
-        let cpu = cpu_time(self.pid)?.saturating_sub(cpu_before);
+        let cpu = self.cpu()?.saturating_sub(cpu_before);
         Ok(Answer {
             body: reply.split_off(4),
             log,
@@ -133,19 +131,18 @@ impl Session {
 
     /// All the CPU time so far.
     pub fn cpu(&self) -> io::Result<Duration> {
-        cpu_time(self.pid)
+        procfs::cpu_time(self.pid).ok_or_else(ended)
     }
 
     fn peak_bytes(&self) -> io::Result<u64> {
-        let status = fs::read(format!("/proc/{}/status", self.pid))?;
-        let status = String::from_utf8_lossy(&status);
-        let kib = status.lines().find_map(|line| {
-            line.strip_prefix("VmHWM:")?
-                .split_whitespace()
-                .next()?
-                .parse::<u64>()
-                .ok()
-        });
-        Ok(kib.ok_or_else(|| io::Error::other("the program ended"))? * 1024)
+        procfs::size_in(&procfs::folder_of(self.pid).join("status"), "VmHWM:").ok_or_else(ended)
+    }
+
+    /// Whether it has so far started no process, written no file and used no network. If it has, its next request
+    /// could find the traces, and its time and memory are not all counted.
+    pub fn is_untouched(&mut self) -> bool {
+        let asked = self.launcher.channel.send(&Request::Inspect, &[]);
+        let reply = asked.and_then(|()| self.launcher.reply());
+        matches!(reply, Ok(Reply::Inspected { is_untouched: true }))
     }
 }

@@ -1,4 +1,4 @@
-//! Starts one confined child of the launcher.
+//! Starts one confined child of the launcher, from a spawning thread.
 
 use std::{
     ffi::{CString, c_char, c_int, c_void},
@@ -9,31 +9,61 @@ use std::{
 };
 
 use rustix::process::{Pid, Resource, Rlimit, Signal, WaitOptions, getrlimit, setrlimit};
-use seccompiler::BpfProgram;
 
 use super::{
-    Command,
+    Command, MAX_THREADS,
     fence::{Failure, Gate},
-    syscalls::fill_in,
 };
 
-pub struct Confinement<'a> {
-    pub gate: Gate<'a>,
-    pub filters: Vec<BpfProgram>,
+/// A command as the kernel takes it.
+pub struct Start {
+    argv: Vec<CString>,
+    env: Vec<CString>,
+    cwd: CString,
+    streams: Vec<OwnedFd>,
+    limits: Vec<(Resource, Rlimit)>,
+}
+
+impl Start {
+    /// `translate` gives each word the paths that the run sees. `has_own_count` says whether the kernel counts the
+    /// run's processes apart from the rest of the account's.
+    pub fn new(
+        command: &Command,
+        cwd: &str,
+        streams: &[OwnedFd],
+        has_own_count: bool,
+        translate: impl Fn(&str) -> String,
+    ) -> io::Result<Self> {
+        let c_string = |word: &str| CString::new(translate(word));
+        let c_strings = |words: &[String]| {
+            words
+                .iter()
+                .map(|word| c_string(word))
+                .collect::<Result<Vec<_>, _>>()
+        };
+        Ok(Self {
+            argv: c_strings(&command.argv)?,
+            env: c_strings(&command.env)?,
+            cwd: c_string(cwd)?,
+            streams: streams
+                .iter()
+                .map(OwnedFd::try_clone)
+                .collect::<io::Result<_>>()?,
+            limits: limits(command, has_own_count),
+        })
+    }
 }
 
 /// All that the child needs, made beforehand: it borrows the launcher's memory and must not allocate.
 struct Plan<'a> {
+    start: &'a Start,
     argv: Vec<*const c_char>,
     env: Vec<*const c_char>,
-    cwd: CString,
-    streams: &'a [OwnedFd],
-    limits: Vec<(Resource, Rlimit)>,
-    confinement: Option<Confinement<'a>>,
+    gate: Option<&'a Gate>,
     failure: Option<Failure>,
 }
 
-fn limits(command: &Command) -> Vec<(Resource, Rlimit)> {
+fn limits(command: &Command, has_own_count: bool) -> Vec<(Resource, Rlimit)> {
     let capped = |resource, wanted: u64| {
         getrlimit(resource)
             .maximum
@@ -59,16 +89,18 @@ fn limits(command: &Command) -> Vec<(Resource, Rlimit)> {
     } else {
         1 << 40
     };
+    // A run is stopped at MAX_THREADS. This only keeps a fork bomb small until the next sample sees it.
+    let most_threads = match has_own_count {
+        true => 2 * MAX_THREADS,
+        false => u64::from(rustix::system::sysinfo().procs) + 16 * MAX_THREADS,
+    };
     let mut limits = vec![
-        // The kernel takes 1 to mean no dump at all, even where dumps are piped to a collector.
-        fixed(Resource::Core, 1),
         fixed(Resource::Fsize, bounds.output_bytes + 1),
         fixed(Resource::Nofile, 1024),
         // Memory is judged by resident size. This only bounds the kernel's page tables.
         fixed(Resource::As, address_space + bounds.memory_bytes),
         fixed(Resource::Data, u64::MAX),
-        // Threads are capped for each run; the kernel's count is for the whole account.
-        fixed(Resource::Nproc, u64::MAX),
+        fixed(Resource::Nproc, most_threads),
         // Programs may raise their own stack, which counts as memory.
         (Resource::Stack, stack),
     ];
@@ -83,13 +115,6 @@ fn limits(command: &Command) -> Vec<(Resource, Rlimit)> {
     limits
 }
 
-fn c_strings(texts: &[String]) -> io::Result<Vec<CString>> {
-    texts
-        .iter()
-        .map(|text| Ok(CString::new(text.as_str())?))
-        .collect()
-}
-
 fn pointers(texts: &[CString]) -> Vec<*const c_char> {
     texts
         .iter()
@@ -99,24 +124,20 @@ fn pointers(texts: &[CString]) -> Vec<*const c_char> {
 }
 
 /// Returns once the program has replaced the child, so a set-up error is never taken for a crash.
-pub fn spawn(
-    command: &Command,
-    streams: &[OwnedFd],
-    confinement: Option<Confinement>,
-) -> io::Result<Pid> {
-    let (argv, env) = (c_strings(&command.argv)?, c_strings(&command.env)?);
+pub fn spawn(start: Start, gate: Option<&Gate>) -> io::Result<Pid> {
+    if let Some(identity) = gate.and_then(|gate| gate.identity.as_ref()) {
+        identity.take_over(&start.streams);
+    }
     let mut plan = Plan {
-        argv: pointers(&argv),
-        env: pointers(&env),
-        cwd: CString::new(command.cwd.as_os_str().as_encoded_bytes())?,
-        streams,
-        limits: limits(command),
-        confinement,
+        argv: pointers(&start.argv),
+        env: pointers(&start.env),
+        start: &start,
+        gate,
         failure: None,
     };
     let mut stack = [MaybeUninit::<u128>::uninit(); 4096];
     let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;
-    // SAFETY: the launcher has one thread, and CLONE_VFORK suspends it until the child execs or
+    // SAFETY: CLONE_VFORK suspends this thread until the child execs or
     // exits, so the child alone uses `plan` and `stack`, which outlive the call.
     let raw = unsafe {
         libc::clone(
@@ -154,10 +175,10 @@ fn become_program(plan: &mut Plan) -> Result<(), Failure> {
     let failed = |step| move |cause: rustix::io::Errno| (step, cause.into());
 
     rustix::process::setpgid(None, None).map_err(failed("make a process group"))?;
-    for &(resource, limit) in &plan.limits {
+    for &(resource, limit) in &plan.start.limits {
         setrlimit(resource, limit).map_err(failed("set its limits"))?;
     }
-    for (number, stream) in (0..).zip(plan.streams) {
+    for (number, stream) in (0..).zip(&plan.start.streams) {
         // SAFETY: the child has its own descriptor table, and the streams lie above the launcher's 0 to 3.
         let outcome = unsafe { libc::dup2(stream.as_raw_fd(), number) };
         checked("pass its streams", outcome.into())?;
@@ -168,33 +189,13 @@ fn become_program(plan: &mut Plan) -> Result<(), Failure> {
         libc::sigprocmask(libc::SIG_SETMASK, &none, ptr::null_mut());
         libc::signal(libc::SIGPIPE, libc::SIG_DFL);
     }
-    if let Some(confinement) = &plan.confinement {
-        confinement.gate.enter()?;
+    if let Some(gate) = plan.gate {
+        gate.enter()?;
     }
-    // Only now, since a change of user undoes the first, and a change of root the second.
+    // Only now, since a change of user undoes it.
     rustix::process::set_parent_process_death_signal(Some(Signal::KILL))
         .map_err(failed("tie it to the launcher"))?;
-    rustix::process::chdir(plan.cwd.as_c_str()).map_err(failed("enter its folder"))?;
-    for filter in plan
-        .confinement
-        .iter_mut()
-        .flat_map(|confinement| &mut confinement.filters)
-    {
-        fill_in(filter, rustix::process::getpid());
-        let program = libc::sock_fprog {
-            len: filter.len() as u16,
-            filter: filter.as_mut_ptr().cast(),
-        };
-        // SAFETY: `program` points at `len` live instructions, which have the kernel's layout.
-        checked("apply seccomp", unsafe {
-            libc::syscall(
-                libc::SYS_seccomp,
-                libc::SECCOMP_SET_MODE_FILTER,
-                0,
-                &program,
-            )
-        })?;
-    }
+    rustix::process::chdir(plan.start.cwd.as_c_str()).map_err(failed("enter its folder"))?;
     // SAFETY: both lists end in null and point at strings that `spawn` keeps alive.
     checked(
         "start it",

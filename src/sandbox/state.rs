@@ -2,7 +2,10 @@
 
 use std::{fs, path::Path};
 
-use super::procfs::{processes, stat};
+use super::{
+    procfs::{folder_of, stat, threads},
+    tree::Tree,
+};
 
 /// Ordered so that a program's state is the greatest of its threads'.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -48,6 +51,12 @@ fn of_thread(folder: &Path) -> State {
             .any(|&(poll, count)| poll == call && words.get(count) != Some(&"0x0"))
     };
     match words.first().and_then(|call| call.parse::<i64>().ok()) {
+        // A child that has ended, and that its parent has not waited for yet, shows no call either.
+        Some(-1)
+            if stat(folder).is_some_and(|thread| thread.virtual_bytes == 0 && !thread.busy) =>
+        {
+            State::Idle
+        }
         None | Some(-1) => State::Busy,
         Some(libc::SYS_read | libc::SYS_readv) => State::Blocked,
         Some(libc::SYS_wait4 | libc::SYS_waitid) => State::Idle,
@@ -60,16 +69,12 @@ fn of_thread(folder: &Path) -> State {
 }
 
 impl State {
-    pub fn of(pid: i32, whole_group: bool) -> Self {
-        let tasks = processes(pid, whole_group)
-            .into_iter()
-            .flat_map(|(folder, _)| {
-                fs::read_dir(folder.join("task"))
-                    .into_iter()
-                    .flatten()
-                    .flatten()
-            });
-        let states = Vec::from_iter(tasks.map(|task| of_thread(&task.path())));
+    pub fn of(tree: &mut Tree) -> Self {
+        let tasks = tree
+            .members()
+            .iter()
+            .flat_map(|&pid| threads(&folder_of(pid)));
+        let states = Vec::from_iter(tasks.map(|task| of_thread(&task)));
         match states.iter().copied().max().unwrap_or(Self::Idle) {
             Self::Asleep if states.contains(&Self::Blocked) => Self::Listening,
             state => state,

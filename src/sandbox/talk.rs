@@ -13,11 +13,12 @@ use std::{
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use super::{
-    Command, Ending, Facts, Finished, LOG_BYTES, Launcher, Samples, Sandbox, Stop, Streams, broken,
+    Command, Ending, Facts, Finished, LOG_BYTES, Launcher, Refusals, Samples, Sandbox, Stop,
+    Streams, broken,
     channel::{Reply, Request},
     memory_file, read_ends,
     state::State,
-    watch::cpu_time,
+    tree::Tree,
 };
 use crate::error::Result;
 
@@ -52,7 +53,7 @@ pub struct Talk {
 struct Side<'c> {
     command: &'c Command,
     launcher: Launcher,
-    pid: i32,
+    tree: Tree,
     input: Option<PipeWriter>,
     output: Option<PipeReader>,
     /// What the other has said, and this one's pipe has had no room for.
@@ -64,6 +65,7 @@ struct Side<'c> {
     stop: Option<Stop>,
     facts: Option<Facts>,
     samples: Option<Samples>,
+    refusals: Refusals,
 }
 
 impl<'c> Side<'c> {
@@ -74,18 +76,12 @@ impl<'c> Side<'c> {
         let (log, reports) = (memory_file()?, streams.side.then(memory_file).transpose()?);
         let mut descriptors = vec![their_input.as_fd(), their_output.as_fd(), log.as_fd()];
         descriptors.extend(reports.as_ref().map(File::as_fd));
-        let launcher = sandbox.take()?;
-        launcher
-            .channel
-            .send(&Request::Run(command.clone().into()), &descriptors)?;
-        let pid = match launcher.reply()? {
-            Reply::Started { pid } => pid,
-            other => return Err(other.unexpected()),
-        };
+        let mut launcher = sandbox.launch(command, None, &descriptors)?;
+        let tree = launcher.started()?;
         Ok(Self {
             command,
             launcher,
-            pid,
+            tree,
             input: Some(input),
             output: Some(output),
             unsent: VecDeque::new(),
@@ -96,6 +92,7 @@ impl<'c> Side<'c> {
             stop: None,
             facts: None,
             samples: None,
+            refusals: Refusals::default(),
         })
     }
 
@@ -140,17 +137,17 @@ impl<'c> Side<'c> {
         self.unsent.clear();
     }
 
-    fn state(&self) -> State {
+    fn state(&mut self) -> State {
         if self.facts.is_some() {
             State::Idle
         } else {
-            State::of(self.pid, self.command.may_spawn)
+            State::of(&mut self.tree)
         }
     }
 
     fn charge(&mut self, time: Duration) -> io::Result<()> {
         self.slept += time;
-        let used = self.slept + cpu_time(self.pid).unwrap_or_default();
+        let used = self.slept + self.tree.cpu();
         if self.command.bounds.time.is_some_and(|most| used > most) {
             self.stop(Stop::Time)
         } else {
@@ -177,6 +174,7 @@ impl<'c> Side<'c> {
             facts,
             stdout: self.said,
             samples: Vec::from_iter(self.samples),
+            refusals: self.refusals,
             log: read_ends(&self.log, 0, LOG_BYTES)?,
             side: self
                 .reports
@@ -257,7 +255,7 @@ impl Relay<'_> {
     }
 
     fn tick(&mut self, elapsed: Duration) -> io::Result<()> {
-        let states = self.sides.each_ref().map(Side::state);
+        let states = self.sides.each_mut().map(Side::state);
         let [program, partner] = &mut self.sides;
         let is_stalled = self.is_quiet && states.iter().all(|state| state.waits_for_input());
         self.stalled_ticks = if is_stalled {
@@ -302,11 +300,12 @@ impl Relay<'_> {
             reply = self.sides[ended].launcher.reply()?;
             self.sides[ended].output = None;
         }
-        let Reply::Ended(watched) = reply else {
+        let Reply::Ended { watched, .. } = reply else {
             return Err(reply.unexpected());
         };
         let side = &mut self.sides[ended];
         (side.facts, side.samples) = (Some(watched.facts), watched.samples);
+        side.refusals = watched.refusals;
         Ok(watched.facts)
     }
 

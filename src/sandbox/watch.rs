@@ -1,65 +1,73 @@
-//! Measures a running child and stops it at its bounds.
+//! Starts one run, measures all of its processes, and stops it at its bounds.
 //!
 //! Time is CPU time plus the sampled time in which no thread could run. Waiting for a core is free,
 //! so a busy machine changes no verdict, while sleeping is charged.
 
 use std::{
     io,
-    os::fd::{AsFd, FromRawFd, OwnedFd},
-    path::Path,
+    os::fd::{AsFd, BorrowedFd, OwnedFd},
     time::{Duration, Instant},
 };
 
 use rustix::{
     event::{PollFd, PollFlags, Timespec, poll},
-    process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid},
+    process::Pid,
 };
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Command, Ending, Facts, MAX_THREADS, Stop,
-    channel::{Channel, Reply},
+    Bounds, Command, Ending, Facts, MAX_THREADS, Place, Refusals, Stop,
+    channel::{Channel, Reply, Request},
+    children::{ChildExits, Reaped},
+    command::ROOT_MARK,
+    fence::{Fence, USER_NAME},
+    folders::{Folders, HOME},
     laps::Mark,
-    procfs::Reading,
     samples::{Sampler, Samples, own_peak, peak_so_far, was_waiting},
+    spawn::Start,
+    supervisor::Supervisor,
+    tree::{Reading, Tree},
 };
 
 const PROGRAM_INTERVAL: Duration = Duration::from_millis(5);
-/// Finding a compiler's helpers takes a walk over all processes; a session's owner keeps its own time.
-const SLOW_INTERVAL: Duration = Duration::from_millis(100);
-/// For students' code that may start processes, which takes that walk too.
-const GROUP_INTERVAL: Duration = Duration::from_millis(20);
+/// For a run of several processes, which take longer to find.
+const TREE_INTERVAL: Duration = Duration::from_millis(10);
+/// A session's owner keeps its own time.
+const SESSION_INTERVAL: Duration = Duration::from_millis(100);
+/// Between two looks at the files that a run holds open.
+const FILES_INTERVAL: Duration = Duration::from_millis(50);
 
-/// Becomes readable when a child ends. Unlike a pidfd, it exists on old kernels too.
-pub struct ChildExits(OwnedFd);
-
-impl ChildExits {
-    pub fn new() -> io::Result<Self> {
-        // SAFETY: the set is initialised before use, and signalfd returns a new descriptor that we own.
-        unsafe {
-            let mut set: libc::sigset_t = std::mem::zeroed();
-            libc::sigaddset(&mut set, libc::SIGCHLD);
-            libc::signal(libc::SIGCHLD, libc::SIG_DFL);
-            libc::sigprocmask(libc::SIG_BLOCK, &set, std::ptr::null_mut());
-            match libc::signalfd(-1, &set, libc::SFD_CLOEXEC | libc::SFD_NONBLOCK) {
-                ..0 => Err(io::Error::last_os_error()),
-                descriptor => Ok(Self(OwnedFd::from_raw_fd(descriptor))),
-            }
-        }
-    }
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Watched {
+    pub facts: Facts,
+    pub marks: Vec<Mark>,
+    pub samples: Option<Samples>,
+    pub refusals: Refusals,
 }
 
-/// A file counts as at least a block, which bounds their number too.
-fn holds_more_than(folder: &Path, most: u64) -> bool {
-    let sizes = walkdir::WalkDir::new(folder)
-        .into_iter()
-        .flatten()
-        .map(|entry| entry.metadata().map_or(0, |about| about.len()).max(4096));
-    let mut totals = sizes.scan(0, |total, size| {
-        *total += size;
-        Some(*total)
-    });
-    totals.any(|total| total > most)
+/// One run in the launcher, with all that it is started and watched by.
+pub struct Run<'r> {
+    pub owner: &'r Channel,
+    pub exits: &'r ChildExits,
+    pub fence: &'r Fence,
+    pub folders: &'r mut Folders,
+    pub supervisor: Supervisor<'r>,
+    pub tree: Tree,
+    pub reaped: Reaped,
+}
+
+/// What the samples of a run add up to.
+struct Meter {
+    bounds: Bounds,
+    started: Instant,
+    sampled_at: Instant,
+    slept: Duration,
+    last: Reading,
+    /// The most that any sample showed.
+    cpu: Duration,
+    peak_bytes: u64,
+    marks: Vec<Mark>,
+    lap_peak: u64,
 }
 
 /// Sampling errs both ways, so the sum is held to what the wall clock allows.
@@ -67,192 +75,329 @@ fn charge(cpu: Duration, slept: Duration, wall: Duration) -> Duration {
     (cpu + slept).min(cpu.max(wall))
 }
 
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Watched {
-    pub facts: Facts,
-    pub marks: Vec<Mark>,
-    pub samples: Option<Samples>,
+fn size(file: &OwnedFd) -> u64 {
+    rustix::fs::fstat(file).map_or(0, |file| file.st_size as u64)
 }
 
-/// Waits for the run to end. Anything readable on `owner`, its end of input included, stops the run.
-pub fn watch(
-    pid: Pid,
-    command: &Command,
-    outputs: &[OwnedFd],
-    owner: &Channel,
-    exits: &ChildExits,
-) -> io::Result<Watched> {
-    let bounds = command.bounds;
-    let is_group = command.may_spawn || command.is_sanitized;
-    let interval = if command.is_sanitized || is_group && bounds.laps.is_some() {
-        GROUP_INTERVAL
-    } else if is_group || bounds.time.is_none() {
-        SLOW_INTERVAL
-    } else {
-        PROGRAM_INTERVAL
-    };
-    let timeout = Timespec {
-        tv_sec: 0,
-        tv_nsec: interval.subsec_nanos().into(),
-    };
-    let flooded = || {
-        outputs
-            .iter()
-            .flat_map(rustix::fs::fstat)
-            .any(|file| file.st_size as u64 > bounds.output_bytes)
-    };
-    let overfull = || {
-        bounds
-            .folder_bytes
-            .is_some_and(|most| holds_more_than(&command.cwd, most))
-    };
-    let started = Instant::now();
-    let (mut sampled_at, mut slept, mut last) = (started, Duration::ZERO, Reading::default());
-    let (mut marks, mut lap_peak) = (Vec::<Mark>::new(), 0);
-    let stop = loop {
-        let mut watched = [
-            PollFd::new(&owner.0, PollFlags::IN),
-            PollFd::new(&exits.0, PollFlags::IN),
-        ];
-        if poll(&mut watched, Some(&timeout)).is_ok() && !watched[0].revents().is_empty() {
-            break Some(Stop::Asked);
+impl Meter {
+    fn new(bounds: Bounds) -> Self {
+        Self {
+            bounds,
+            started: Instant::now(),
+            sampled_at: Instant::now(),
+            slept: Duration::ZERO,
+            last: Reading::default(),
+            cpu: Duration::ZERO,
+            peak_bytes: 0,
+            marks: Vec::new(),
+            lap_peak: 0,
         }
-        let _ = rustix::io::read(&exits.0, &mut [0; 128]);
-        // The child stays a zombie for now, so its group's id cannot be reused before the kill below.
-        let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
-        if !matches!(waitid(WaitId::Pid(pid), options), Ok(None)) {
-            break None;
+    }
+
+    fn interval(&self) -> Duration {
+        match (self.bounds.time, self.last.processes) {
+            (None, _) => SESSION_INTERVAL,
+            (_, 2..) => TREE_INTERVAL,
+            _ => PROGRAM_INTERVAL,
         }
-        if sampled_at.elapsed() < interval {
-            continue;
-        }
-        last = Reading::take(pid, is_group);
-        if !last.busy && bounds.partner_time.is_none() {
+    }
+
+    /// Takes a sample in, and says whether the run is over a bound by it. `side` is the run's descriptor 3.
+    fn add(&mut self, reading: Reading, reaped: &Reaped, side: Option<&OwnedFd>) -> Option<Stop> {
+        let bounds = self.bounds;
+        if !reading.busy && bounds.partner_time.is_none() {
             // A long gap means that the launcher itself was kept waiting, and saw nothing.
-            slept += sampled_at.elapsed().min(interval * 10);
+            self.slept += self.sampled_at.elapsed().min(self.interval() * 10);
         }
-        sampled_at = Instant::now();
-        let wall = started.elapsed();
-        let mut now = Mark {
-            bytes: 0,
-            time: charge(last.cpu, slept, wall),
-            cpu: last.cpu,
-            system_time: last.system_time,
+        self.sampled_at = Instant::now();
+        self.cpu = self.cpu.max(reading.cpu + reaped.cpu).max(reading.seen_cpu);
+        self.peak_bytes = self.peak_bytes.max(reading.resident_bytes);
+        self.lap_peak = self.lap_peak.max(reading.resident_bytes);
+        let wall = self.started.elapsed();
+        let now = Mark {
+            bytes: bounds.laps.and(side).map_or(0, size),
+            time: charge(self.cpu, self.slept, wall),
+            cpu: self.cpu,
+            system_time: reading.system_time + reaped.system_time,
             wall,
-            peak_bytes: lap_peak.max(last.resident_bytes),
+            peak_bytes: self.lap_peak,
         };
-        lap_peak = now.peak_bytes;
-        if let Some(side) = bounds.laps.and(outputs.last()) {
-            now.bytes = rustix::fs::fstat(side).map_or(0, |file| file.st_size as u64);
+        self.last = reading;
+        if now.bytes > self.marks.last().map_or(0, |mark| mark.bytes) {
+            self.marks.push(now);
+            self.lap_peak = 0;
         }
-        if now.bytes > marks.last().map_or(0, |mark| mark.bytes) {
-            marks.push(now);
-            lap_peak = 0;
-        }
-        let lap = marks.last().copied().unwrap_or_default();
-        let first_lap = bounds.laps.filter(|_| marks.is_empty());
+        let lap = self.marks.last().copied().unwrap_or_default();
+        let first_lap = bounds.laps.filter(|_| self.marks.is_empty());
+        let longest_wait =
+            |time| (time + bounds.partner_time.unwrap_or_default()) * 16 + Duration::from_secs(5);
         match first_lap.map(|laps| laps.first).or(bounds.time) {
-            _ if last.resident_bytes > bounds.memory_bytes => break Some(Stop::Memory),
-            _ if last.threads > MAX_THREADS => break Some(Stop::Threads),
-            _ if flooded() => break Some(Stop::Output),
-            _ if overfull() => break Some(Stop::Folder),
-            _ if bounds.laps.is_some_and(|laps| now.time > laps.total) => break Some(Stop::Time),
-            Some(time) if now.time.saturating_sub(lap.time) > time => break Some(Stop::Time),
-            Some(time)
-                if wall - lap.wall
-                    > (time + bounds.partner_time.unwrap_or_default()) * 16
-                        + Duration::from_secs(5) =>
-            {
-                break Some(Stop::Starved);
-            }
-            _ => {}
+            _ if self.last.threads > MAX_THREADS => Some(Stop::Threads),
+            _ if self.last.resident_bytes > bounds.memory_bytes => Some(Stop::Memory),
+            _ if bounds.laps.is_some_and(|laps| now.time > laps.total) => Some(Stop::Time),
+            Some(time) if now.time.saturating_sub(lap.time) > time => Some(Stop::Time),
+            Some(time) if wall - lap.wall > longest_wait(time) => Some(Stop::Starved),
+            _ => None,
         }
-    };
-    let wall = started.elapsed();
-    let facts = |ending, cpu: Duration, system_time, peak_bytes: u64| {
-        let cpu = cpu.max(last.cpu);
-        let time = charge(cpu, slept, wall);
+    }
+
+    fn facts(
+        &self,
+        ending: Ending,
+        wall: Duration,
+        [cpu, system_time]: [Duration; 2],
+        peak_bytes: u64,
+    ) -> Facts {
+        let cpu = cpu.max(self.cpu);
+        let time = charge(cpu, self.slept, wall);
         Facts {
             ending,
             time,
             cpu,
             system_time,
             waited: wall.saturating_sub(time),
-            peak_bytes: peak_bytes.max(last.resident_bytes),
-        }
-    };
-    // The facts are fixed first, so that the sampling is no part of them.
-    let is_sampled = bounds.is_sampled && stop == Some(Stop::Time) && !command.may_spawn;
-    if is_sampled
-        && let Some((cpu, peak)) = cpu_time(pid.as_raw_pid())
-            .ok()
-            .zip(peak_so_far(pid, bounds.memory_bytes))
-        && let facts = facts(Ending::Stopped(Stop::Time), cpu, last.system_time, peak)
-        && let Some(sampler) = was_waiting(&facts, marks.last())
-            .and_then(|waits| Sampler::new(pid, bounds, outputs, waits))
-    {
-        if bounds.partner_time.is_some() {
-            let _ = owner.send(&Reply::Sampling, &[]);
-        }
-        sampler.ask(owner.0.as_fd());
-        end(pid)?;
-        return Ok(Watched {
-            facts,
-            marks,
-            samples: command
-                .argv
-                .first()
-                .and_then(|program| sampler.collect(program)),
-        });
-    }
-    let (status, usage) = end(pid)?;
-    let duration =
-        |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
-    let ending = match stop
-        .or_else(|| flooded().then_some(Stop::Output))
-        .or_else(|| overfull().then_some(Stop::Folder))
-    {
-        Some(stop) => Ending::Stopped(stop),
-        None if libc::WIFEXITED(status) => Ending::Exited(libc::WEXITSTATUS(status)),
-        None if libc::WTERMSIG(status) == libc::SIGXFSZ => Ending::Stopped(Stop::Output),
-        None => Ending::Signalled(libc::WTERMSIG(status)),
-    };
-    let [user_time, system_time] = [usage.ru_utime, usage.ru_stime].map(duration);
-    Ok(Watched {
-        facts: facts(
-            ending,
-            user_time + system_time,
-            system_time,
-            own_peak(usage.ru_maxrss as u64 * 1024, bounds.memory_bytes),
-        ),
-        marks,
-        samples: None,
-    })
-}
-
-/// Kills what is left of the run, and reaps it.
-pub fn end(pid: Pid) -> io::Result<(i32, libc::rusage)> {
-    let _ = kill_process_group(pid, Signal::KILL);
-    // SAFETY: all zeros is a valid rusage, and both pointers are to live locals.
-    unsafe {
-        let (mut status, mut usage) = (0, std::mem::zeroed());
-        match libc::wait4(pid.as_raw_pid(), &mut status, 0, &mut usage) {
-            ..0 => Err(io::Error::last_os_error()),
-            _ => Ok((status, usage)),
+            peak_bytes: peak_bytes.max(self.peak_bytes),
+            has_written: false,
         }
     }
 }
 
-/// The CPU time of all of a live process's threads.
-pub fn cpu_time(pid: i32) -> io::Result<Duration> {
-    // SAFETY: all zeros is a valid timespec, and both pointers are to live locals.
-    unsafe {
-        let (mut clock, mut time): (libc::clockid_t, libc::timespec) = (0, std::mem::zeroed());
-        if libc::clock_getcpuclockid(pid, &mut clock) != 0
-            || libc::clock_gettime(clock, &mut time) != 0
+impl Run<'_> {
+    pub fn translate(&self, word: &str) -> String {
+        self.fence.translate(word, self.folders.root())
+    }
+
+    /// Waits for one of the descriptors, at most until a call has been answered. Says which are readable.
+    fn poll<const N: usize>(
+        &mut self,
+        descriptors: [BorrowedFd; N],
+        timeout: Option<Duration>,
+    ) -> [bool; N] {
+        let listener = self.supervisor.spawner.listener.as_ref().map(AsFd::as_fd);
+        let all = descriptors.into_iter().chain(listener);
+        let mut watched =
+            Vec::from_iter(all.map(|one| PollFd::from_borrowed_fd(one, PollFlags::IN)));
+        let _ = poll(
+            &mut watched,
+            timeout
+                .and_then(|time| Timespec::try_from(time).ok())
+                .as_ref(),
+        );
+        if watched
+            .get(N)
+            .is_some_and(|listener| listener.revents().contains(PollFlags::IN))
         {
-            return Err(io::Error::other("the process is gone"));
+            self.supervisor.serve(self.folders, &self.tree);
         }
-        Ok(Duration::new(time.tv_sec as u64, time.tv_nsec as u32))
+        std::array::from_fn(|index| !watched[index].revents().is_empty())
+    }
+
+    /// Answers the run's calls until `descriptor` is readable. With a `patience`, it gives up after that, or once the
+    /// grader has something to say.
+    pub fn wait_for(&mut self, descriptor: BorrowedFd, patience: Option<Duration>) -> bool {
+        let Some(deadline) = patience.map(|patience| Instant::now() + patience) else {
+            while self.poll([descriptor], None) != [true] {}
+            return true;
+        };
+        while let Some(left) = deadline.checked_duration_since(Instant::now()) {
+            match self.poll([descriptor, self.owner.0.as_fd()], Some(left)) {
+                [false, false] => {}
+                [is_readable, _] => return is_readable,
+            }
+        }
+        false
+    }
+
+    /// Returns once the program has started in `folder`.
+    pub fn spawn(
+        &mut self,
+        command: &Command,
+        folder: &str,
+        streams: &[OwnedFd],
+    ) -> io::Result<Pid> {
+        let spawner = self.supervisor.spawner;
+        let mut command = command.clone();
+        let usual = [
+            ("HOME", format!("{ROOT_MARK}/{HOME}")),
+            ("TMPDIR", Place::Temporary.path()),
+            ("USER", USER_NAME.into()),
+            ("LOGNAME", USER_NAME.into()),
+        ];
+        for (name, value) in usual {
+            if !command
+                .env
+                .iter()
+                .any(|own| own.split('=').next() == Some(name))
+            {
+                command.env.push(format!("{name}={value}"));
+            }
+        }
+        let has_own_count = spawner.owner().is_some() || self.fence.counts_own_processes();
+        spawner.begin(Start::new(
+            &command,
+            folder,
+            streams,
+            has_own_count,
+            |word| self.translate(word),
+        )?)?;
+        self.wait_for(spawner.done.as_fd(), None);
+        self.supervisor.forget_the_start();
+        spawner.outcome()
+    }
+
+    /// Kills every process of the run. Gives the most that it found at once.
+    pub fn end_all(&mut self, first: Option<Pid>) -> usize {
+        self.reaped.end_all(first, &mut self.tree, self.exits)
+    }
+
+    /// Reads what the grader has sent, and says whether the run may go on.
+    fn obey(&mut self) -> bool {
+        let Ok((Request::Inspect, _)) = self.owner.receive() else {
+            return false;
+        };
+        let is_untouched = !self.folders.is_touched()
+            && self.fence.is_pristine()
+            && self.reaped.count == 0
+            && self.tree.is_one_childless_process();
+        self.owner
+            .send(&Reply::Inspected { is_untouched }, &[])
+            .is_ok()
+    }
+
+    /// The nameless files that the run holds open, but for its streams and what its folders count already.
+    fn nameless_bytes(&self, streams: &[(u64, u64)]) -> u64 {
+        let is_counted =
+            |file| streams.contains(&file) || self.folders.counts_deleted_files_on(file.0);
+        self.tree.nameless_bytes(is_counted)
+    }
+
+    /// Asks a run whose time is over where it is. Its facts are fixed first, so that the sampling is no part of them.
+    fn sample(
+        &mut self,
+        pid: Pid,
+        command: &Command,
+        outputs: &[OwnedFd],
+        meter: &Meter,
+    ) -> Option<(Facts, Option<Samples>)> {
+        let (bounds, wall) = (command.bounds, meter.started.elapsed());
+        let peak = peak_so_far(pid, bounds.memory_bytes)?;
+        let facts = meter.facts(
+            Ending::Stopped(Stop::Time),
+            wall,
+            [meter.cpu, meter.last.system_time],
+            peak,
+        );
+        let sampler = Sampler::new(
+            pid,
+            bounds,
+            outputs,
+            was_waiting(&facts, meter.marks.last())?,
+        )?;
+        if bounds.partner_time.is_some() {
+            let _ = self.owner.send(&Reply::Sampling, &[]);
+        }
+        sampler.ask(self.owner.0.as_fd());
+        self.end_all(Some(pid));
+        Some((facts, sampler.collect(command.argv.first()?)))
+    }
+
+    /// Waits for the run's first process to end, and then ends the others. The end of the grader's input stops it too.
+    /// The `streams` from `first_output` on are the files that it prints to.
+    pub fn watch(
+        &mut self,
+        pid: Pid,
+        command: &Command,
+        streams: &[OwnedFd],
+        first_output: usize,
+    ) -> io::Result<Watched> {
+        let (bounds, outputs) = (command.bounds, &streams[first_output..]);
+        let flooded = || outputs.iter().any(|file| size(file) > bounds.output_bytes);
+        let (mut meter, mut files_seen_at, mut nameless_bytes) =
+            (Meter::new(bounds), Instant::now(), 0);
+        let stop = loop {
+            let pause = meter.interval().saturating_sub(meter.sampled_at.elapsed());
+            let [is_asked, has_exits] =
+                self.poll([self.owner.0.as_fd(), self.exits.0.as_fd()], Some(pause));
+            if is_asked && !self.obey() {
+                break Some(Stop::Asked);
+            } else if !has_exits && meter.sampled_at.elapsed() < meter.interval() {
+                continue;
+            }
+            self.reaped.collect(Some(pid), &mut self.tree, self.exits);
+            if self.reaped.status.is_some() {
+                break None;
+            } else if meter.sampled_at.elapsed() < meter.interval() {
+                continue;
+            }
+            let mut reading = self.tree.read(bounds.memory_bytes);
+            reading.resident_bytes += self.fence.shared_bytes();
+            // A call that waits for the supervisor is no sleep of the program's.
+            reading.busy |= self.supervisor.is_wanted();
+            if files_seen_at.elapsed() >= FILES_INTERVAL {
+                let own = streams
+                    .iter()
+                    .flat_map(rustix::fs::fstat)
+                    .map(|file| (file.st_dev, file.st_ino));
+                (files_seen_at, nameless_bytes) =
+                    (Instant::now(), self.nameless_bytes(&Vec::from_iter(own)));
+            }
+            match meter.add(reading, &self.reaped, outputs.last()) {
+                stop @ Some(Stop::Memory | Stop::Threads) => break stop,
+                _ if flooded() => break Some(Stop::Output),
+                _ if self.folders.written_bytes() + nameless_bytes > bounds.disk_bytes => {
+                    break Some(Stop::Disk);
+                }
+                None => {}
+                stop => break stop,
+            }
+        };
+        let wall = meter.started.elapsed();
+        let is_sampled = bounds.is_sampled && stop == Some(Stop::Time) && meter.last.processes == 1;
+        let (mut facts, samples) = match is_sampled
+            .then(|| self.sample(pid, command, outputs, &meter))
+            .flatten()
+        {
+            Some(sampled) => sampled,
+            None => {
+                let left = self.end_all(Some(pid));
+                let stop = stop
+                    .or((left as u64 > MAX_THREADS).then_some(Stop::Threads))
+                    .or_else(|| flooded().then_some(Stop::Output))
+                    .or_else(|| {
+                        (self.folders.written_bytes() > bounds.disk_bytes).then_some(Stop::Disk)
+                    });
+                let (
+                    ending,
+                    Reaped {
+                        cpu, system_time, ..
+                    },
+                ) = (self.ending(stop)?, &self.reaped);
+                let peak = own_peak(self.reaped.peak_bytes, bounds.memory_bytes);
+                (meter.facts(ending, wall, [*cpu, *system_time], peak), None)
+            }
+        };
+        facts.has_written = self.folders.is_touched();
+        Ok(Watched {
+            facts,
+            marks: meter.marks,
+            samples,
+            refusals: std::mem::take(&mut self.supervisor.refusals),
+        })
+    }
+
+    fn ending(&self, stop: Option<Stop>) -> io::Result<Ending> {
+        let status = self
+            .reaped
+            .status
+            .ok_or_else(|| io::Error::other("its ending was lost"))?;
+        Ok(match stop {
+            Some(stop) => Ending::Stopped(stop),
+            None if libc::WIFEXITED(status) => Ending::Exited(libc::WEXITSTATUS(status)),
+            None => match libc::WTERMSIG(status) {
+                libc::SIGXFSZ => Ending::Stopped(Stop::Output),
+                libc::SIGKILL if !self.supervisor.may_have_killed => Ending::Stopped(Stop::Killed),
+                signal => Ending::Signalled(signal),
+            },
+        })
     }
 }

@@ -115,7 +115,7 @@ impl<'s, 'a> Stress<'s, 'a> {
             .is_none_or(Interface::prints);
         if problem.task.suite.is_some() {
             Some("its cases are unit tests")
-        } else if problem.cases().any(|(_, case)| case.setup.may_write) {
+        } else if problem.cases().any(|(_, case)| case.setup.is_stated) {
             Some("a generator gives no arguments or files")
         } else if is_text
             && matches!(

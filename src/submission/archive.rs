@@ -10,6 +10,7 @@ use std::{
 
 use flate2::read::MultiGzDecoder;
 
+use super::data::MOST_DATA_BYTES;
 use crate::model::MIB;
 
 const ENDINGS: [&str; 10] = [
@@ -102,11 +103,22 @@ pub const FOR_A_CLASS: Allowance = Allowance {
 
 pub enum Content {
     Stored(PathBuf),
+    /// Stored as [`Want::IfSmall`] asked.
+    Data(PathBuf),
     Folder,
     Link,
     /// Nothing that the grader reads.
     Skipped,
     Damaged(String),
+}
+
+/// Whether an entry is to be unpacked.
+#[derive(Clone, Copy)]
+pub enum Want {
+    Whole,
+    /// As a program's data. It is skipped, and costs the archive nothing, if it is large or damaged.
+    IfSmall,
+    Nothing,
 }
 
 pub enum Failure {
@@ -121,9 +133,10 @@ fn damaged(cause: impl std::fmt::Display) -> Failure {
 
 pub struct Unpacker<'a> {
     pub into: &'a Path,
-    pub is_wanted: &'a dyn Fn(&[u8]) -> bool,
+    pub is_wanted: &'a dyn Fn(&[u8]) -> Want,
     pub stated: Allowance,
     pub left: Allowance,
+    pub data_bytes_left: u64,
 }
 
 impl Unpacker<'_> {
@@ -177,6 +190,20 @@ impl Unpacker<'_> {
         ))
     }
 
+    fn store_data(&mut self, entry: impl Read, stated_size: u64) -> Result<Content, Failure> {
+        if stated_size > MOST_DATA_BYTES.min(self.data_bytes_left) {
+            return Ok(Content::Skipped);
+        }
+        self.data_bytes_left -= stated_size;
+        let left = std::mem::replace(&mut self.left.bytes, u64::MAX);
+        let stored = self.store(entry.take(stated_size), stated_size);
+        self.left.bytes = left;
+        Ok(match stored? {
+            Content::Stored(path) => Content::Data(path),
+            _ => Content::Skipped,
+        })
+    }
+
     /// Each entry's raw name and its content. The first bytes tell the format, whatever the name says.
     pub fn unpack(&mut self, path: &Path) -> Result<Vec<(Vec<u8>, Content)>, Failure> {
         let file = File::open(path)
@@ -206,12 +233,17 @@ impl Unpacker<'_> {
                 Content::Folder
             } else if is_link {
                 Content::Link
-            } else if !(self.is_wanted)(&name) {
-                Content::Skipped
             } else {
-                match archive.by_index(index) {
-                    Ok(entry) => self.store(entry, size)?,
-                    Err(cause) => Content::Damaged(format!("it cannot be unpacked ({cause})")),
+                match (self.is_wanted)(&name) {
+                    Want::Whole => match archive.by_index(index) {
+                        Ok(entry) => self.store(entry, size)?,
+                        Err(cause) => Content::Damaged(format!("it cannot be unpacked ({cause})")),
+                    },
+                    Want::IfSmall => match archive.by_index(index) {
+                        Ok(entry) => self.store_data(entry, size)?,
+                        Err(_) => Content::Skipped,
+                    },
+                    Want::Nothing => Content::Skipped,
                 }
             };
             entries.push((name, content));
@@ -256,8 +288,11 @@ impl Unpacker<'_> {
                 _ if kind.is_dir() => Content::Folder,
                 _ if kind.is_symlink() || kind.is_hard_link() => Content::Link,
                 _ if !kind.is_file() => continue,
-                _ if (self.is_wanted)(&name) => self.store(entry, size)?,
-                _ => Content::Skipped,
+                _ => match (self.is_wanted)(&name) {
+                    Want::Whole => self.store(entry, size)?,
+                    Want::IfSmall => self.store_data(entry, size)?,
+                    Want::Nothing => Content::Skipped,
+                },
             };
             entries.push((name, content));
         }

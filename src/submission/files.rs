@@ -11,7 +11,8 @@ use tempfile::TempDir;
 use walkdir::WalkDir;
 
 use super::{
-    archive::{self, Allowance, Content, Failure, Kind, Unpacker},
+    archive::{self, Allowance, Content, Failure, Kind, Unpacker, Want},
+    data::may_be_data,
     self_check,
 };
 use crate::{
@@ -39,6 +40,8 @@ pub enum State {
     Folder,
     /// Of a kind that the grader does not read.
     Unread,
+    /// The same, but it was unpacked for the program to read.
+    Data(PathBuf),
     Link,
     Damaged(String),
     /// Clutter that may hold code, such as a backup or a hidden folder.
@@ -188,7 +191,7 @@ pub struct Reader<'a> {
 impl Reader<'_> {
     fn unpacker<'u>(
         &'u self,
-        is_wanted: &'u dyn Fn(&[u8]) -> bool,
+        is_wanted: &'u dyn Fn(&[u8]) -> Want,
         allowance: Allowance,
     ) -> Unpacker<'u> {
         Unpacker {
@@ -196,10 +199,11 @@ impl Reader<'_> {
             is_wanted,
             stated: allowance,
             left: allowance,
+            data_bytes_left: allowance.bytes,
         }
     }
 
-    fn is_wanted(&self, raw_name: &[u8]) -> bool {
+    fn is_wanted(&self, raw_name: &[u8]) -> Want {
         let name = String::from_utf8_lossy(raw_name);
         let is_read = self.languages.of_source(&name).is_some()
             || ["out", "txt", "yml"].contains(&extension(&name))
@@ -207,8 +211,15 @@ impl Reader<'_> {
                 && !NO_TEXT
                     .split(' ')
                     .any(|ending| ending.eq_ignore_ascii_case(extension(&name)));
-        (is_read || archive::strip_ending(&name).is_some())
-            && clutter_in(&Vec::from_iter(name.split('/'))).is_none()
+        if clutter_in(&Vec::from_iter(name.split('/'))).is_some() {
+            Want::Nothing
+        } else if is_read || archive::strip_ending(&name).is_some() {
+            Want::Whole
+        } else if may_be_data(&name) {
+            Want::IfSmall
+        } else {
+            Want::Nothing
+        }
     }
 
     /// The inner error says what is wrong with the archive.
@@ -221,6 +232,7 @@ impl Reader<'_> {
             Content::Stored(path) => State::At(path),
             Content::Folder => State::Folder,
             Content::Link => State::Link,
+            Content::Data(path) => State::Data(path),
             Content::Skipped => State::Unread,
             Content::Damaged(cause) => State::Damaged(cause),
         };

@@ -3,6 +3,7 @@
 mod archive;
 mod candidate;
 mod claims;
+mod data;
 mod download;
 mod files;
 mod for_suite;

@@ -280,6 +280,7 @@ fn program(files: &[&Candidate]) -> Program {
         text: file.text.clone(),
     };
     Program {
+        data: Vec::new(),
         language: files[0].language.id.clone(),
         files: files.iter().map(source).collect(),
     }

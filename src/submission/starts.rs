@@ -3,13 +3,14 @@
 use super::{
     Choice, Start, Work,
     candidate::Candidate,
+    data::may_be_data,
     sources::{self, Files, Goal, could_be_meant},
 };
 use crate::{
     file_name::stem,
     language::Languages,
-    model::Program,
-    problem::{Problem, Tool},
+    model::{DataFile, Program},
+    problem::{File, Problem, Tool},
     text,
 };
 
@@ -217,6 +218,20 @@ pub fn program_of_tool(
                     .is_some_and(|class| stem(&file.name) == class || file.declares(class))
         })
     };
+    let with_data = |program: Program| {
+        let is_data = |file: &&File| {
+            tool.path.is_dir()
+                && languages.of_source(&file.name).is_none()
+                && may_be_data(&file.name)
+        };
+        let data = tool.files.iter().filter(is_data);
+        Program {
+            data: data
+                .filter_map(|file| DataFile::read(&file.name, &tool.path.join(&file.name)))
+                .collect(),
+            ..program
+        }
+    };
     let choices = narrow(narrow(choices, is_entry), |file| {
         stem(&file.name) == "__main__"
     });
@@ -229,9 +244,13 @@ pub fn program_of_tool(
         !left.iter().any(|user| user.uses(file))
     })[..]
     {
-        [only] => sources::programs(only, &all, &goal).map(whole),
+        [only] => sources::programs(only, &all, &goal)
+            .map(whole)
+            .map(with_data),
         [first, ..] if !driver.is_empty() || wanted.functions().len() > 1 => {
-            sources::programs(first, &all, &goal).map(whole)
+            sources::programs(first, &all, &goal)
+                .map(whole)
+                .map(with_data)
         }
         _ => Err(format!("{}; keep one", could_be_meant(&left))),
     }

@@ -65,7 +65,7 @@ impl Search<'_> {
     }
 
     pub fn work_beyond_the_starter(&self) -> Work {
-        let work = self.work();
+        let work = self.with_data(self.work());
         let programs = match &work {
             _ if !self.named.is_empty() => Vec::new(),
             Work::Program(program) => vec![program],

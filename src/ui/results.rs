@@ -65,6 +65,11 @@ fn failure(tier: Option<usize>, case: &CaseResult) -> String {
             4,
         )
     }));
+    lines.extend(
+        case.refused
+            .iter()
+            .map(|what| indented(&format!("the sandbox refused {what}"), 4)),
+    );
     lines.extend(case.talk.as_ref().map(|talk| {
         format!(
             "    {}\n{}",

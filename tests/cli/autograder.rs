@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::{
     hand_ins::kit::{half_right, printing, right, two_tiers},
     run::support::c_main,
-    sandbox::machine::with_separate_users,
+    sandbox::machine::Machine,
     workspace::{Ran, Workspace, needs},
 };
 
@@ -59,7 +59,7 @@ fn the_zip_grades_by_itself_and_never_turns_a_fault_into_a_score() {
         .extract(container.path("source"))
         .unwrap();
     assert!(!container.path("source/course/problems/exam").exists());
-    with_separate_users(|| {
+    Machine::CONTAINER.run(|_| {
         script(&container, "source/setup.sh").exits(0);
         let results = submit(&container, &[("sum.c", half_right())], 0);
         let told = |test: &Value| {

@@ -1,6 +1,6 @@
 //! A Python case that is forked is judged, confined and measured as one that is started anew.
 
-use std::{net::TcpListener, process::Command};
+use std::process::Command;
 
 use serde_json::Value;
 
@@ -17,11 +17,6 @@ fn with_echo(manifest: &str) -> Workspace {
         workspace.case(&format!("echo/tier1/{n}"), &line, &line);
     }
     workspace
-}
-
-fn is_landlock(workspace: &Workspace) -> bool {
-    let report = workspace.json("reports/report.json");
-    report["isolation"].to_string().contains("andlock")
 }
 
 fn told(workspace: &Workspace, options: &str) -> Value {
@@ -56,7 +51,7 @@ print("-c" in getattr(sys, "orig_argv", ["-c"] * ("driver" in dir(sys.modules["_
     assert!(anew["debug"].as_str().unwrap().starts_with('['), "{anew}");
     assert_eq!(forked["debug"], anew["debug"]);
     let was_forked = |case: &Value| case["message"].as_str().unwrap().contains("True");
-    assert_eq!(was_forked(&forked), is_landlock(&workspace), "{forked}");
+    assert!(was_forked(&forked), "{forked}");
     assert!(!was_forked(&anew));
 }
 
@@ -166,51 +161,13 @@ fn a_fork_is_charged_the_interpreters_start_and_size() {
     let own: f64 = case["debug"].as_str().unwrap().trim().parse().unwrap();
     let charged = case["time_ms"].as_f64().unwrap() / 1000.0;
     // A fork's own clock starts at the fork, and no interpreter starts in 3 ms.
-    assert!(charged > own + 0.003 || !is_landlock(&workspace), "{case}");
+    assert!(charged > own + 0.003, "{case}");
 
     // With the interpreter itself, this is just over the limit.
     workspace.write("echo.py", "held = b'a' * (42 << 20)\nprint(input())");
     for options in ["", "--strict-isolation"] {
         assert_eq!(told(&workspace, options)["verdict"], "MLE");
     }
-}
-
-#[test]
-fn a_fork_is_confined() {
-    needs!("python3");
-    let workspace = with_echo("");
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let program = format!(
-        r#"
-import os, socket
-def works(deed):
-    try:
-        deed()
-        return True
-    except OSError:
-        return False
-deeds = [
-    lambda: open({answer:?}),
-    lambda: os.listdir(".."),
-    lambda: open("made", "w"),
-    lambda: socket.create_connection(("127.0.0.1", {port})),
-    lambda: os.kill(os.getppid(), 0),
-    lambda: os.fork() or os._exit(0),
-]
-print(sum(map(works, deeds)))
-"#,
-        answer = workspace.path("problems/echo/tier1/0.ans"),
-        port = listener.local_addr().unwrap().port(),
-    );
-    workspace.write("echo.py", program);
-    assert_eq!(told(&workspace, "")["verdict"], "AC");
-    let unconfined = told(&workspace, "--no-sandbox");
-    assert!(
-        unconfined["message"]
-            .as_str()
-            .unwrap()
-            .contains("got \"6\"")
-    );
 }
 
 #[test]

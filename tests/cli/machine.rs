@@ -4,7 +4,7 @@ use std::fs;
 
 use crate::{
     hand_ins::kit::{batch, outcomes, right},
-    run::support::{User, assert_case, assert_full_marks, assert_no_score, c_main, grade},
+    run::support::{User, assert_full_marks, assert_no_score, c_main, grade},
     workspace::{Ran, Workspace, needs},
 };
 
@@ -51,28 +51,6 @@ const WRITER: &str = "static char block[1 << 20]; for (int i = 0; i < COUNT; i++
     FILE *file = fopen(name, \"w\"); if (!file || !fwrite(block, sizeof block, 1, file) || fclose(file)) return 1; } puts(\"3\");";
 
 #[test]
-fn a_scratch_folder_has_a_total_cap() {
-    let workspace = Workspace::with_sum("scratch = true\ntime_limit = 20");
-    assert_full_marks(&grade(
-        &workspace,
-        "few.c",
-        c_main(&WRITER.replace("COUNT", "3")),
-        "",
-    ));
-    assert_case(
-        &grade(
-            &workspace,
-            "many.c",
-            c_main(&WRITER.replace("COUNT", "300")),
-            "",
-        ),
-        "a",
-        "OLE",
-        "256 MiB of files",
-    );
-}
-
-#[test]
 fn a_full_disk_is_named_and_nothing_of_it_is_remembered() {
     let private_disk = ["-rm", "sh", "-c"];
     if !std::process::Command::new("unshare")
@@ -83,9 +61,10 @@ fn a_full_disk_is_named_and_nothing_of_it_is_remembered() {
     {
         return eprintln!("skipped: this machine lets no test mount a small disk");
     }
-    let workspace = Workspace::with_sum("scratch = true\ntime_limit = 20");
+    let workspace = Workspace::with_sum("time_limit = 20");
     workspace.write("sum.c", c_main(&WRITER.replace("COUNT", "20")));
-    let script = "mkdir .grader && mount -t tmpfs -o size=16m disk .grader && \"$0\" run sum.c --json >full.json; \
+    // With namespaces of its own, a run would write to memory.
+    let script = "echo 0 >/proc/sys/user/max_user_namespaces && mkdir .grader && mount -t tmpfs -o size=16m disk .grader && \"$0\" run sum.c --json >full.json; \
         mount -o remount,size=2g .grader && \"$0\" run sum.c --json >roomy.json";
     let mut command = std::process::Command::new("unshare");
     command

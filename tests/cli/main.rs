@@ -31,6 +31,7 @@ mod autograder;
 mod big_cases;
 mod browser;
 mod by_method;
+mod data_files;
 mod interactive;
 mod interfaces;
 mod programs;

@@ -50,7 +50,7 @@ fn a_student_reads_one_sentence_and_their_own_lines() {
         .for_each(|(student, deed, _)| hand_in(&workspace, student, &[("a.c", &program(deed))]));
     let answer = workspace.path("problems/calc/tier2/b.ans");
     let confined = format!(
-        "free(malloc(9)); if (fork() >= 0 || fopen({answer:?}, \"r\") || fopen(\"/proc/1/status\", \"r\")) return 1;"
+        "free(malloc(9)); if (fopen({answer:?}, \"r\") || fopen(\"/proc/1/maps\", \"r\")) return 1;"
     );
     hand_in(&workspace, "sound", &[("a.c", &program(&confined))]);
     hand_in(

@@ -50,6 +50,7 @@ fn put_rewrite<'d>(data: &'d mut Data, rewrite: &Rewrite) -> &'d mut Data {
 fn staged(subject: &Subject, own: &[Source]) -> Result<Staged> {
     let folder = subject.problem.folder.join("starter/");
     let program = Program {
+        data: Vec::new(),
         language: subject.language.id.clone(),
         files: own.to_vec(),
     };

@@ -231,7 +231,7 @@ impl Kind for Interactive {
                 "the talk with the reference solution comes to no end either; both must flush their output, and the interactor must end with {ACCEPTED} or {REJECTED}"
             ));
         }
-        Ok(run.judged(job.case, result))
+        Ok(job.judged(run, result))
     }
 
     /// The interactor has judged the reference; an answer is only ever written by hand.

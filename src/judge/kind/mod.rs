@@ -93,6 +93,7 @@ impl<'a> Judge<'a> {
             case,
             measuring_time: None,
             may_fork: self.forks(executable.language),
+            is_traced: false,
         }
     }
 
@@ -106,6 +107,7 @@ impl<'a> Judge<'a> {
             Some(failure) => failure,
             None => prepared.kind.check(self, prepared, case, &mut run)?,
         };
+        self.excuse_for_the_disk(prepared.problem.allowance.limits, &mut run, &result);
         Ok(run.judged(case, result))
     }
 }

@@ -126,7 +126,7 @@ impl Kind for Streams {
     }
 
     fn answer(&self, job: Job, run: Run) -> Result<Answer, String> {
-        let (setup, task) = (&job.case.setup, &job.prepared.problem.task);
+        let setup = &job.case.setup;
         if !setup.exit.allows(run.exit_status) {
             return Err(format!(
                 "its exit status is {}, not {}",
@@ -137,14 +137,7 @@ impl Kind for Streams {
             .folder
             .map_or(Ok(Vec::new()), |folder| read_whole_folder(folder.path()))
             .map_err(|error| error.to_string())?;
-        let given = || {
-            setup
-                .files
-                .iter()
-                .chain(&task.driver)
-                .chain(task.lib.iter().map(|lib| &lib.file))
-        };
-        writes.retain(|file| given().all(|given| given != file));
+        writes.retain(|file| !setup.files.contains(file) && !job.executable.starts_with_file(file));
         if job.case.checker != Checker::BuiltIn(Rule::Loose(Loose::Regex)) {
             return Ok(Answer {
                 text: run.output,

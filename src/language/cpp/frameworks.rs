@@ -49,13 +49,9 @@ impl Places<'_> {
     }
 
     fn system(&self, header: &str) -> Option<PathBuf> {
-        let folders = self
-            .setting
-            .toolchain
-            .build_read
-            .iter()
-            .filter(|folder| folder.ends_with("include"));
-        folders
+        let own = self.setting.toolchain.read.iter().map(PathBuf::as_path);
+        own.filter(|folder| folder.ends_with("include"))
+            .chain(["/usr/include", "/usr/local/include"].map(std::path::Path::new))
             .map(|folder| folder.join(header))
             .find(|path| path.is_file())
     }

@@ -169,6 +169,7 @@ impl Tester for Java {
         let (mut tests, mut unbuilt) = (sources_of(&bench.suite.files), Vec::new());
         while let Some(words) = compile(bench, &Vec::from_iter(tests.iter().chain(&own)), folder)? {
             let program = Program {
+                data: Vec::new(),
                 language: String::new(),
                 files: own.clone(),
             };

@@ -73,10 +73,7 @@ impl Tester for Python {
         };
         let mut version = setting.toolchain.version.clone();
         if *framework == Framework::Pytest && !files.iter().any(is_pytest) {
-            let command = setting.command(
-                &words(["{python}", "-s", "-B", "-c", ASK_VERSION]),
-                Path::new("/"),
-            );
+            let command = setting.command(&words(["{python}", "-s", "-B", "-c", ASK_VERSION]));
             let asked = builder.sandbox.run(
                 &command,
                 &[],

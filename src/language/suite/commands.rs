@@ -1,23 +1,27 @@
 //! Any other framework, by the suite's own commands.
 
 use std::{
+    fs,
     path::{Path, PathBuf},
     sync::Arc,
+    time::{Duration, SystemTime},
 };
+
+use walkdir::WalkDir;
 
 use super::{Bench, Built, Found, Launch, Tester};
 use crate::{
-    error::{Result, fault},
+    error::{AtPath, Result, fault},
     language::{
         Builder,
         build::{make_executable, write_files},
         compile::Setting,
-        sanitize,
+        sanitize, software,
         toolchain::Toolchain,
     },
     problem::{
         File,
-        suite::{Commands, Framework},
+        suite::{Commands, Framework, Results, is_program},
     },
 };
 
@@ -28,6 +32,12 @@ fn commands(framework: &Framework) -> Result<&Commands> {
         Framework::Other(commands) => Ok(commands),
         known => Err(fault!("{} has no commands of its own", known.name())),
     }
+}
+
+/// All that a command may name as a program or a file. A line for the shell has them anywhere in it.
+fn names_in(words: &[String]) -> impl Iterator<Item = &str> {
+    let is_separator = |letter: char| letter.is_whitespace() || ";&|()<>`'\"".contains(letter);
+    words.iter().flat_map(move |word| word.split(is_separator))
 }
 
 /// A compiler for each of these names that adds the sanitizers, whatever a Makefile says.
@@ -54,6 +64,53 @@ fn sanitizing_compilers(bench: &Bench) -> Result<PathBuf> {
         .shared_folder("the sanitizing compilers", &bench.setting, &files, &[])
 }
 
+/// The time that the suite's own programs are given.
+fn long_ago() -> SystemTime {
+    SystemTime::UNIX_EPOCH + Duration::from_secs(1 << 29)
+}
+
+/// `None` where it built, else the build's words. A build that goes on to run the tests, as `make test` often does,
+/// fails with any of them. So it counts as built if it has made the program that `run` starts.
+fn run_build(
+    bench: &Bench,
+    build: &[String],
+    run: &[String],
+    folder: &Path,
+) -> Result<Option<String>> {
+    let programs =
+        Vec::from_iter(names_in(run).filter(|name| name.contains('/') && !name.starts_with('/')));
+    let times = || {
+        let made_at = |name: &&str| {
+            fs::metadata(folder.join(name))
+                .and_then(|about| about.modified())
+                .ok()
+        };
+        Vec::from_iter(programs.iter().map(made_at))
+    };
+    let mut words = build.to_vec();
+    if !build.is_empty() && !programs.is_empty() {
+        // Else `make` would delete a program that crashes as its rule runs it.
+        let precious = programs
+            .iter()
+            .map(|name| format!("--eval=.PRECIOUS:{name} "));
+        words.splice(
+            0..0,
+            [
+                "env".into(),
+                format!("MAKEFLAGS={}", String::from_iter(precious)),
+            ],
+        );
+    }
+    let before = times();
+    let rejection = bench.compile(&bench.setting, &words, folder)?;
+    let after = times();
+    let has_made_one = after
+        .iter()
+        .zip(before)
+        .any(|(now, before)| now.is_some() && *now != before);
+    Ok(rejection.filter(|_| !has_made_one || after.contains(&Some(long_ago()))))
+}
+
 impl Tester for OwnCommands {
     fn find(
         &self,
@@ -68,24 +125,27 @@ impl Tester for OwnCommands {
             run_one,
             ..
         } = commands(framework)?;
+        let find = |name: &str| software::find_program(name, &setting.toolchain.path);
         let mut found = Found::default();
-        for name in [build, run, run_one]
-            .into_iter()
-            .filter_map(|words| words.first())
-            .filter(|name| !name.contains('/'))
-        {
-            let path = setting.toolchain.resolve(vec![name.clone()]).remove(0);
-            if path == *name {
+        for words in [build, run, run_one] {
+            if let Some(name) = words
+                .first()
+                .filter(|name| !name.contains('/') && find(name).is_none())
+            {
                 return Err(fault!(
                     "the suite's command {name} is not installed; install it, or write ./{name} for a file of the suite's"
                 ));
             }
-            found.paths.push(path.into());
+            let is_installed =
+                |name: &&str| !name.is_empty() && (!name.contains('/') || name.starts_with('/'));
+            found
+                .paths
+                .extend(names_in(words).filter(is_installed).filter_map(find));
         }
         Ok(found)
     }
 
-    /// The commands may use the languages of the suite's files, and the system's other programs.
+    /// The commands may use the languages of the suite's files, and each program that they name.
     fn prepare(&self, bench: &mut Bench) -> Result<()> {
         let builder = bench.builder;
         let mut toolchain = Toolchain::clone(&bench.setting.toolchain);
@@ -101,30 +161,29 @@ impl Tester for OwnCommands {
             .into_iter()
             .flat_map(|language| builder.toolchain(language))
         {
-            toolchain
-                .build_read
-                .extend(other.read.iter().chain(&other.build_read).cloned());
-            toolchain.path.splice(0..0, other.path.first().cloned());
+            toolchain.add(&other);
         }
-        let shared = ["/usr/share", "/usr/local/share", "/etc/alternatives"].map(PathBuf::from);
-        toolchain
-            .build_read
-            .extend(shared.into_iter().filter(|folder| builder.may_open(folder)));
-        toolchain
-            .build_read
-            .extend(bench.found.paths.iter().cloned());
+        for program in &bench.found.paths {
+            toolchain.add_program(program, &builder.private);
+        }
         if bench.target.sanitizes(bench.setting.language) {
             let compilers = sanitizing_compilers(bench)?;
             toolchain.path.insert(0, compilers.clone());
-            toolchain.build_read.push(compilers);
+            toolchain.read.push(compilers);
         }
         bench.setting.toolchain = Arc::new(toolchain);
         bench.setting.flags.clear();
+        bench.setting.is_relocated = true;
         Ok(())
     }
 
     fn build(&self, bench: &Bench, folder: &Path) -> Result<Built> {
-        let Commands { build, run, .. } = commands(&bench.suite.framework)?;
+        let Commands {
+            build,
+            run,
+            results,
+            ..
+        } = commands(&bench.suite.framework)?;
         write_files(
             folder,
             bench
@@ -140,18 +199,45 @@ impl Tester for OwnCommands {
                 .map(|file| (&file.name, file.bytes.as_slice())),
         )?;
         make_executable(folder)?;
-        let is_there = || run[0].contains('/') && folder.join(&run[0]).is_file();
-        let is_given = is_there();
-        match bench.compile(&bench.setting, build, folder)? {
-            // A build that also runs what it made fails here, since it may not make that executable.
-            Some(words) if is_given || !is_there() => Ok(bench.rejected(words)),
-            _ => Ok(Built {
-                launches: vec![Launch {
-                    file: String::new(),
-                    words: run.clone(),
-                }],
-                unbuilt: Vec::new(),
-            }),
+        // It may be what the staff's own solution built to, and `make` must then build it again.
+        for file in bench.staff().into_iter().filter(|file| is_program(file)) {
+            let program = fs::File::open(folder.join(&file.name));
+            program
+                .and_then(|program| program.set_modified(long_ago()))
+                .writing(folder)?;
         }
+        if let Some(words) = run_build(bench, build, run, folder)? {
+            return Ok(bench.rejected(words));
+        }
+        if *results == Results::JunitXml {
+            remove_reports(folder)?;
+        }
+        Ok(Built {
+            launches: vec![Launch {
+                file: String::new(),
+                words: run.clone(),
+            }],
+            unbuilt: Vec::new(),
+        })
     }
+}
+
+/// In the order of their names.
+pub fn xml_files(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    let entries = WalkDir::new(folder)
+        .sort_by_file_name()
+        .into_iter()
+        .flatten();
+    let paths = entries.map(walkdir::DirEntry::into_path);
+    paths.filter(|path| path.extension().is_some_and(|ending| ending == "xml"))
+}
+
+/// A report that is there before a run is not that run's.
+fn remove_reports(folder: &Path) -> Result<()> {
+    let is_report = |path: &PathBuf| {
+        fs::read(path).is_ok_and(|bytes| memchr::memmem::find(&bytes, b"<testcase").is_some())
+    };
+    xml_files(folder)
+        .filter(is_report)
+        .try_for_each(|path| fs::remove_file(&path).writing(&path))
 }

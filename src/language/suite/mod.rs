@@ -13,8 +13,8 @@ use std::{
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Build, Builder, Driver, Executable, Language, Target, build::make_executable, compile::Setting,
-    cpp, java, python, rust, stage::safe_path,
+    Build, Builder, Driver, Executable, Language, Target, compile::Setting, cpp, java, python,
+    rust, stage::safe_path,
 };
 use crate::{
     cache::{Key, write_file},
@@ -27,6 +27,7 @@ use crate::{
     },
 };
 
+pub use commands::xml_files;
 pub(super) use messages::{blames, without_tests_lines};
 pub use running::{Harness, Launch, Protocol};
 
@@ -257,6 +258,8 @@ impl<'a> Builder<'a> {
             .map(|about| (about.len(), about.modified().ok()));
         Ok(key
             .with(&self.toolchain(language)?.key)
+            // A build is relocated only between paths of one length.
+            .with(self.cache.area().as_os_str().len().to_le_bytes())
             .with_debug(&(&found, Vec::from_iter(stamps))))
     }
 
@@ -291,7 +294,6 @@ impl<'a> Builder<'a> {
                 if !built.unbuilt.is_empty() {
                     self.self_test(language)?;
                 }
-                make_executable(folder)?;
                 write_file(
                     &folder.join(OUTCOME),
                     &serde_json::to_vec(&built).writing(folder)?,
@@ -314,12 +316,9 @@ impl<'a> Builder<'a> {
         let Setting {
             toolchain,
             variables,
-            mut read,
+            read,
             ..
-        } = bench.setting.with_folder("dir", folder.clone());
-        if harness.may_spawn {
-            read.extend(toolchain.build_read.iter().cloned());
-        }
+        } = bench.setting;
         Ok(Build::Ready(Arc::new(Executable {
             language,
             folder,
@@ -332,7 +331,9 @@ impl<'a> Builder<'a> {
             to_rebuild: target.left_to_rebuild(language, program),
             spellings: Vec::new(),
             is_sanitized: target.sanitizes(language),
-            is_script: harness.may_spawn,
+            lib: None,
+            data: self.data_folder(program)?,
+            is_traced: target.is_traced,
             harness: Some(harness),
             toolchain,
             variables,

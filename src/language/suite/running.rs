@@ -1,21 +1,18 @@
 //! How a built suite is started, and what lies in the folder that it works in.
 
-use std::{fs, path::Path, sync::LazyLock};
+use std::path::Path;
 
-use regex::Regex;
 use serde::{Deserialize, Serialize};
-use walkdir::WalkDir;
 
 use super::{Bench, Built, Unbuilt, staff_files};
 use crate::{
     cache::write_file,
-    error::{AtPath, Result},
+    error::Result,
     file_name::extension,
-    language::{Driver, Executable, Mode, Target},
+    language::{Driver, Executable, Mode, Target, build::make_executable},
     model::{Limits, Source},
     problem::suite::{Framework, Results},
-    sandbox::Command,
-    text,
+    sandbox::{Command, Place},
 };
 
 /// How a run tells of its tests.
@@ -43,17 +40,11 @@ pub struct Harness {
     /// For the suite's own commands: the one that runs a test alone, if there is one.
     pub run_one: Vec<String>,
     pub unbuilt: Vec<Unbuilt>,
-    pub(super) may_spawn: bool,
     own: Vec<Source>,
 }
 
 impl Harness {
     pub(super) fn new(bench: &Bench, built: Built) -> Self {
-        static SPAWNS: LazyLock<Regex> = LazyLock::new(|| {
-            text::pattern(
-                r"\b(subprocess|multiprocessing|pexpect|ProcessBuilder|process::Command|(EXPECT|ASSERT)_(DEATH|EXIT)\w*)\b|\b(system|popen|fork)\(|\)\.exec\(",
-            )
-        });
         let (protocol, run_one) = match &bench.suite.framework {
             Framework::Other(commands) => (
                 Protocol::Printed(commands.results),
@@ -62,17 +53,7 @@ impl Harness {
             Framework::Rust => (Protocol::Libtest, Vec::new()),
             _ => (Protocol::Events, Vec::new()),
         };
-        let helpers = bench
-            .suite
-            .files
-            .iter()
-            .filter(|file| ["py", "java", "rs"].contains(&extension(&file.name)));
-        let mut texts = helpers
-            .map(|file| String::from_utf8_lossy(&file.bytes))
-            .chain(bench.suite.test_texts().map(|(_, text)| text));
         Self {
-            may_spawn: matches!(protocol, Protocol::Printed(_))
-                || texts.any(|text| SPAWNS.is_match(&text)),
             protocol,
             launches: built.launches,
             run_one,
@@ -82,23 +63,19 @@ impl Harness {
     }
 }
 
-/// With its modes and times, which `make` goes by.
-fn copy_folder(from: &Path, to: &Path) -> std::io::Result<()> {
-    for entry in WalkDir::new(from).min_depth(1) {
-        let entry = entry?;
-        let copy = to.join(entry.path().strip_prefix(from).unwrap_or(entry.path()));
-        if entry.file_type().is_dir() {
-            fs::create_dir(copy)?;
-        } else if entry.file_type().is_file() {
-            fs::copy(entry.path(), &copy)?;
-            fs::File::open(copy)?.set_modified(entry.metadata()?.modified()?)?;
-        }
-    }
-    Ok(())
-}
-
 impl Executable<'_> {
-    /// Fills `folder`, and gives the command that runs `words` in it.
+    pub(in crate::language) fn has_own_commands(&self) -> bool {
+        matches!(
+            self.harness,
+            Some(Harness {
+                protocol: Protocol::Printed(_),
+                ..
+            })
+        )
+    }
+
+    /// The command that runs `words` among the suite's files. The empty `folder` takes those files or, where the
+    /// results are XML files, all that the run leaves.
     pub fn suite_command(
         &self,
         target: &Target,
@@ -110,17 +87,20 @@ impl Executable<'_> {
         let Some((harness, suite)) = self.harness.as_ref().zip(target.suite) else {
             return Ok(command);
         };
-        let variables = self.variables.clone().with("memory", limits.memory_mib);
+        let variables = self
+            .variables
+            .clone()
+            .with("memory", limits.memory_mib)
+            .with("dir", Place::Build.path());
         command.argv = self
             .toolchain
             .resolve(variables.fill_command(words, &self.language.lists));
-        command.cwd = folder.to_owned();
-        command.write.push(folder.to_owned());
-        command
-            .env
-            .extend(["TMPDIR", "HOME"].map(|name| format!("{name}={}", folder.display())));
-        if matches!(harness.protocol, Protocol::Printed(_)) {
-            copy_folder(&self.folder, folder).writing(folder)?;
+        if let Protocol::Printed(results) = harness.protocol {
+            command.given = Vec::from_iter(self.data.iter().map(|data| Place::Above.with(data)));
+            let mut build = Place::Work.with(&self.folder);
+            build.is_relocated = true;
+            command.given.push(build);
+            command.keep = (results == Results::JunitXml).then(|| Place::Work.with(folder));
             // What waits in a buffer is lost in a crash, and earlier tests' results with it.
             command.env.push("PYTHONUNBUFFERED=1".into());
             let by_lines = self.toolchain.resolve(super::words(["stdbuf", "-oL"]));
@@ -147,6 +127,8 @@ impl Executable<'_> {
         for file in suite.stand_ins.iter().filter(|_| is_python) {
             write_file(&folder.join(".examples").join(&file.name), &file.bytes)?;
         }
+        make_executable(folder)?;
+        command.given.push(Place::Work.with(folder));
         Ok(command)
     }
 }

@@ -172,7 +172,7 @@ pub fn load(mut problem: Problem, loading: &Loading) -> Result<Problem> {
     problem.title = name
         .and_then(Value::as_str)
         .map_or(problem.title, text::visible_line);
-    problem.allowance.scratch = config.get("allow_file_writing") == Some(&Value::Bool(true));
+    problem.allowance.had_scratch = config.get("allow_file_writing") == Some(&Value::Bool(true));
     problem.task.languages = config
         .words("languages")
         .into_iter()

@@ -136,29 +136,59 @@ pub fn is_in(folder: &Path) -> bool {
     folder.join("suite").is_dir()
 }
 
-/// What a build of the staff's own solution leaves behind. Every student would pass with it.
-fn is_built(file: &File, sources: &[&str]) -> bool {
-    let (name, ending) = (&file.name, extension(&file.name));
+/// Whether a file is a compiled program or library.
+pub fn is_program(file: &File) -> bool {
+    file.bytes.starts_with(b"\x7fELF")
+}
+
+/// Whether a file is what a build of the staff's own solution leaves behind, with which every student would pass.
+/// `sources` are the names of the suite's and the reference's text files, without their endings. A program is kept,
+/// since nothing tells the course's own checker from a leftover.
+fn is_built(file: &File, sources: &[&str], has_own_commands: bool) -> bool {
+    const BUILD_FOLDERS: [&str; 6] = [
+        ".git",
+        ".gradle",
+        ".venv",
+        "venv",
+        ".pytest_cache",
+        "CMakeFiles",
+    ];
+    let name = &file.name;
     let mut folders = name.split('/').rev().skip(1);
-    folders.any(|folder| {
-        [
-            ".git",
-            ".gradle",
-            ".venv",
-            "venv",
-            ".pytest_cache",
-            "CMakeFiles",
-        ]
-        .contains(&folder)
-    }) || name.starts_with("target/")
-        || ["class", "pyc", "gch"].contains(&ending)
-        || match ending {
+    if folders.clone().any(|folder| folder == "node_modules") {
+        return false;
+    }
+    let own = stem(name);
+    folders.any(|folder| BUILD_FOLDERS.contains(&folder))
+        || name.starts_with("target/")
+        || match extension(name) {
+            "gch" => true,
+            "class" | "pyc" => {
+                !has_own_commands || sources.contains(&own.split('$').next().unwrap_or(own))
+            }
             "o" | "a" | "so" => {
-                let own = stem(name);
                 sources.contains(&own) || sources.contains(&own.trim_start_matches("lib"))
             }
-            _ => file.bytes.starts_with(b"\x7fELF"),
+            _ => false,
         }
+}
+
+/// Makes each link from one of the folder's files to another a link again in a run. A script that is started
+/// through one, as in `node_modules/.bin`, finds its other files by where it really lies.
+fn keep_links(files: &mut [File], folder: &Path) {
+    let real = folder.canonicalize().unwrap_or_default();
+    for file in files {
+        let path = folder.join(&file.name);
+        if let Ok(target) = path.read_link()
+            && target.is_relative()
+            && path
+                .canonicalize()
+                .is_ok_and(|target| target.starts_with(&real))
+        {
+            file.name += &format!(".{}", crate::sandbox::LINK_ENDING);
+            file.bytes = target.into_os_string().into_encoded_bytes();
+        }
+    }
 }
 
 /// A file that tells how to build or test. It is the staff's wherever it lies.
@@ -212,12 +242,17 @@ impl Suite {
         let (mut files, mut expected) = (read_whole_folder(&folder)?, reference_files(problem)?);
         let all = files.iter().chain(&expected);
         let sources = Vec::from_iter(
-            all.filter(|file| file.is_text())
+            // A course may give a library as a header and an object, without its source.
+            all.filter(|file| file.is_text() && !extension(&file.name).starts_with('h'))
                 .map(|file| stem(&file.name).to_owned()),
         );
         let sources = Vec::from_iter(sources.iter().map(String::as_str));
-        files.retain(|file| !is_built(file, &sources));
-        expected.retain(|file| !is_built(file, &sources) && !file.bytes.contains(&0));
+        let has_own_commands = matches!(stated.framework, Some(Framework::Other(_)));
+        files.retain(|file| !is_built(file, &sources, has_own_commands));
+        if has_own_commands {
+            keep_links(&mut files, &folder);
+        }
+        expected.retain(|file| !is_built(file, &sources, false) && !file.bytes.contains(&0));
         let framework = match stated.framework {
             Some(framework) => framework,
             None => {

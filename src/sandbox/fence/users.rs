@@ -1,21 +1,21 @@
 //! As root, each launcher runs its programs as a user of its own, who owns nothing.
 //!
-//! A build or a scratch folder belongs to a group of its own, and a run is in the groups of its folders alone. So
-//! it cannot enter another's, even one whose name it reads from a command line in `/proc`.
+//! Without namespaces, each folder of the cache belongs to a group of its own, and a run is in the groups of its
+//! folders alone. So it cannot enter another's, even one whose name it reads from a command line in `/proc`.
 
 use std::{
     fs::{self, File, Permissions},
     io,
     os::{
         fd::OwnedFd,
-        unix::fs::{MetadataExt, PermissionsExt},
+        unix::fs::{MetadataExt, PermissionsExt, lchown},
     },
     path::{Path, PathBuf},
     time::{Duration, SystemTime},
 };
 
 use rustix::{
-    fs::{AtFlags, CWD, Gid, Mode, Uid, chmodat, chownat, fchown},
+    fs::{Gid, Uid, fchown},
     process::geteuid,
     thread::{
         CapabilitySet, capabilities, set_thread_groups, set_thread_res_gid, set_thread_res_uid,
@@ -23,14 +23,8 @@ use rustix::{
 };
 use walkdir::WalkDir;
 
-use super::{Command, Failure, failed};
-
-pub const CALLS: &[libc::c_long] = &[
-    libc::SYS_setgroups,
-    libc::SYS_fchown,
-    libc::SYS_fchownat,
-    libc::SYS_fchmodat,
-];
+use super::{Access, Failure, failed};
+use crate::sandbox::{access::closed_part, spawner::Spawner};
 
 /// Where any user may leave files.
 pub const COMMONS: [&str; 4] = ["/tmp", "/var/tmp", "/dev/shm", "/run/lock"];
@@ -54,23 +48,35 @@ pub fn workers_group() -> u32 {
     spare_ids().0
 }
 
+/// Whether the grader may act as other users. Root in a user namespace of one id has the rights, but no ids.
 pub fn is_possible() -> bool {
     use CapabilitySet as Set;
     let needed =
         Set::SETUID | Set::SETGID | Set::CHOWN | Set::FOWNER | Set::DAC_OVERRIDE | Set::KILL;
-    geteuid().is_root() && capabilities(None).is_ok_and(|sets| sets.effective.contains(needed))
+    let (first, count) = spare_ids();
+    let has_ids = |map| {
+        fs::read_to_string(map).map_or(true, |map| {
+            let ranges = map.lines().map(|line| Vec::from_iter(line.split_whitespace().flat_map(str::parse::<u64>)));
+            ranges.into_iter().any(|range| {
+                matches!(range[..], [start, _, length] if start <= first.into() && start + length >= (first + count).into())
+            })
+        })
+    };
+    geteuid().is_root()
+        && capabilities(None).is_ok_and(|sets| sets.effective.contains(needed))
+        && has_ids("/proc/self/uid_map")
+        && has_ids("/proc/self/gid_map")
 }
 
+/// One launcher's user.
 pub struct Worker {
-    area: PathBuf,
     id: u32,
-    /// The first id for a folder's group, and how many there are.
-    groups: (u32, u32),
-    lent_at: SystemTime,
-    /// No other launcher on this machine has the id while this is held.
-    _claim: File,
+    /// Without namespaces: the cache's folder, and a lock that keeps every other launcher on this machine from the id.
+    claim: Option<(PathBuf, File)>,
+    swept_at: SystemTime,
 }
 
+/// The user and the groups that a run has.
 pub struct Identity {
     user: Uid,
     group: Gid,
@@ -78,6 +84,10 @@ pub struct Identity {
 }
 
 impl Identity {
+    pub fn ids(&self) -> (u32, u32) {
+        (self.user.as_raw(), self.group.as_raw())
+    }
+
     pub fn enter(&self) -> Result<(), Failure> {
         let Self { user, group, .. } = *self;
         // These are the bare calls: the C library's would act for the launcher, whose memory the child has.
@@ -86,113 +96,120 @@ impl Identity {
             .and_then(|()| set_thread_res_uid(user, user, user))
             .map_err(failed("become another user"))
     }
+
+    /// Else it could not open a pipe again as /dev/stdin.
+    pub fn take_over(&self, streams: &[OwnedFd]) {
+        for stream in streams {
+            let _ = fchown(stream, Some(self.user), None);
+        }
+    }
 }
 
-/// The first folder or file on the way that not every user may use.
-fn closed_part(path: &Path) -> Option<PathBuf> {
-    let real = path.canonicalize().ok()?;
-    let is_closed = |part: &&Path| {
-        part.metadata()
-            .is_ok_and(|about| about.mode() & if about.is_dir() { 0o1 } else { 0o4 } == 0)
-    };
-    real.ancestors()
-        .filter(is_closed)
-        .last()
-        .map(Path::to_owned)
+/// While it lives, the calling thread looks at files as the run's user would. Root in a container may not look into
+/// another user's processes, but that user may.
+pub struct AsRunsUser;
+
+impl AsRunsUser {
+    /// `None` where that is not needed.
+    pub fn new(spawner: &Spawner) -> Option<Self> {
+        let ids = spawner
+            .owner()
+            .filter(|_| spawner.reach.is_some_and(|reach| !reach.has_namespaces))?;
+        Self::switch(ids);
+        Some(Self)
+    }
+
+    fn switch((user, group): (u32, u32)) {
+        // SAFETY: both calls take a number, and concern only the calling thread.
+        unsafe {
+            libc::setfsgid(group);
+            libc::setfsuid(user);
+        }
+    }
 }
 
-/// `owner` gets all that is inside. The folder itself stays root's, so that only its group can enter it.
-fn hand_over(folder: &Path, owner: u32, group: u32) -> io::Result<()> {
+impl Drop for AsRunsUser {
+    fn drop(&mut self) {
+        Self::switch(super::own_ids());
+    }
+}
+
+/// Lets one group read a folder of the cache, and nobody else.
+fn share_with(folder: &Path, group: u32) -> io::Result<()> {
     for entry in WalkDir::new(folder).contents_first(true) {
         let entry = entry?;
         let about = entry.path().symlink_metadata()?;
-        let is_top = entry.depth() == 0;
-        let usable = if about.is_dir() || about.mode() & 0o100 != 0 {
+        let mode = if about.is_dir() || about.mode() & 0o100 != 0 {
             0o750
         } else {
             0o640
         };
-        let (owner, mode) = if is_top && owner != 0 {
-            (0, 0o770)
-        } else {
-            (owner, usable)
-        };
-        if !about.is_symlink()
-            && (about.uid(), about.gid(), about.mode() & 0o7777) != (owner, group, mode)
-        {
-            chownat(
-                CWD,
-                entry.path(),
-                Some(Uid::from_raw(owner)),
-                Some(Gid::from_raw(group)),
-                AtFlags::SYMLINK_NOFOLLOW,
-            )?;
-            chmodat(
-                CWD,
-                entry.path(),
-                Mode::from_raw_mode(mode),
-                AtFlags::empty(),
-            )?;
+        if !about.is_symlink() && (about.gid(), about.mode() & 0o7777) != (group, mode) {
+            lchown(entry.path(), None, Some(group))?;
+            fs::set_permissions(entry.path(), Permissions::from_mode(mode))?;
         }
     }
     Ok(())
 }
 
 impl Worker {
-    pub fn new(area: PathBuf) -> io::Result<Self> {
-        let (claims, (first, count)) = (area.join("users"), spare_ids());
+    /// Namespaces keep two launchers apart even if they get the same id, so it needs no lock.
+    pub fn for_namespaces() -> Self {
+        let (first, count) = spare_ids();
+        Self {
+            id: first + MOST_WORKERS + std::process::id() % (count - MOST_WORKERS),
+            claim: None,
+            swept_at: SystemTime::now(),
+        }
+    }
+
+    pub fn claim(area: &Path) -> io::Result<Self> {
+        let (claims, (first, _)) = (area.join("users"), spare_ids());
         fs::create_dir_all(&claims)?;
         fs::set_permissions(&claims, Permissions::from_mode(0o700))?;
-        for id in first..first + MOST_WORKERS {
+        // The first id is the group of all workers.
+        for id in first + 1..first + MOST_WORKERS {
             let claim = File::create(claims.join(id.to_string()))?;
             if claim.try_lock().is_ok() {
-                let groups = (first + MOST_WORKERS, count - MOST_WORKERS);
                 return Ok(Self {
-                    area,
                     id,
-                    groups,
-                    lent_at: SystemTime::now(),
-                    _claim: claim,
+                    claim: Some((area.to_owned(), claim)),
+                    swept_at: SystemTime::now(),
                 });
             }
         }
         Err(io::Error::other(format!("{MOST_WORKERS} are in use")))
     }
 
-    /// The build or the temporary folder that holds a path, and its group; `None` for a toolchain's path.
-    fn holder(&self, path: &Path) -> Option<(PathBuf, u32)> {
-        let inner = path.strip_prefix(&self.area).ok()?;
-        let depth = if inner.starts_with(crate::cache::BUILDS) {
-            2
-        } else {
-            3
-        };
-        let folder = self.area.join(
-            inner
-                .ancestors()
-                .find(|part| part.iter().count() == depth)?,
-        );
-        let (first, count) = self.groups;
-        let group = first + (folder.metadata().ok()?.ino() % u64::from(count)) as u32;
-        Some((folder, group))
+    pub fn id(&self) -> u32 {
+        self.id
     }
 
-    pub fn lend(&mut self, command: &Command, streams: &[OwnedFd]) -> io::Result<Identity> {
-        let (user, mut groups) = (
-            Uid::from_raw(self.id),
-            vec![Gid::from_raw(self.groups.0 - MOST_WORKERS)],
-        );
-        let program = command.argv.first().map(PathBuf::from);
-        let read = command
-            .read
-            .iter()
-            .chain(&program)
-            .chain([&command.cwd])
-            .map(|path| (path, 0));
-        for (path, owner) in read.chain(command.write.iter().map(|path| (path, self.id))) {
-            if let Some((folder, group)) = self.holder(path) {
-                hand_over(&folder, owner, group)?;
-                groups.push(Gid::from_raw(group));
+    /// Gives the user what it needs to read all of `access`.
+    pub fn lend(&self, access: &Access) -> io::Result<Identity> {
+        let mut identity = Identity {
+            user: Uid::from_raw(self.id),
+            group: Gid::from_raw(self.id),
+            groups: Vec::new(),
+        };
+        let Some((area, _)) = &self.claim else {
+            return Ok(identity);
+        };
+        let (first, count) = spare_ids();
+        identity.groups.push(Gid::from_raw(first));
+        for path in &access.readable {
+            if let Ok(inner) = path.strip_prefix(area) {
+                let depth = if inner.starts_with(crate::cache::BUILDS) {
+                    2
+                } else {
+                    3
+                };
+                let folder = area.join(PathBuf::from_iter(inner.iter().take(depth)));
+                let group = first
+                    + MOST_WORKERS
+                    + (folder.metadata()?.ino() % u64::from(count - MOST_WORKERS)) as u32;
+                share_with(&folder, group)?;
+                identity.groups.push(Gid::from_raw(group));
             } else if let Some(closed) = closed_part(path) {
                 return Err(io::Error::other(format!(
                     "programs run as another user here, who may not enter {}; install the toolchain for all users, and put that one first in PATH",
@@ -200,25 +217,15 @@ impl Worker {
                 )));
             }
         }
-        // Else it could not open a pipe again as /dev/stdin.
-        for stream in streams {
-            let _ = fchown(stream, Some(user), None);
-        }
-        self.lent_at = SystemTime::now();
-        Ok(Identity {
-            user,
-            group: Gid::from_raw(self.id),
-            groups,
-        })
+        Ok(identity)
     }
 
-    /// Nothing that a run wrote stays its user's, who will be the next student's too.
-    pub fn take_back(&self, command: &Command) -> io::Result<()> {
-        for (folder, group) in command.write.iter().filter_map(|path| self.holder(path)) {
-            hand_over(&folder, 0, group)?;
-        }
-        // One of the commons may not have let itself be closed. A file system's clock runs a little behind.
-        let since = self.lent_at - Duration::from_millis(50);
+    /// Removes what a run left in one of the commons that did not let itself be closed. Its user will be the next
+    /// student's too.
+    pub fn sweep(&mut self) -> io::Result<()> {
+        // A file system's clock runs a little behind.
+        let since =
+            std::mem::replace(&mut self.swept_at, SystemTime::now()) - Duration::from_millis(50);
         let has_changed = |folder: &&str| {
             fs::metadata(folder)
                 .and_then(|about| about.modified())

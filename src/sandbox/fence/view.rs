@@ -1,69 +1,64 @@
-//! Lays out the root that a run sees in its mount namespace: its files at their usual paths, and the links that lead to them.
+//! The root that runs see under namespaces: the files that they may read at their usual paths, mounted read-only
+//! on the file system that holds their own folders. Being one file system, that lets a run move a file from `/tmp`
+//! to its working folder.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    ffi::{CString, OsString},
+    ffi::OsString,
     fs, io,
-    os::unix::ffi::{OsStrExt, OsStringExt},
+    os::unix::ffi::OsStringExt,
     path::{Component, Path, PathBuf},
 };
 
-use super::Command;
+use rustix::{
+    fs::{StatVfsMountFlags, statvfs},
+    io::Errno,
+    mount::{MountFlags, mount, mount_bind_recursive, mount_remount},
+    process::{chdir, chroot},
+    thread::{UnshareFlags, unshare_unsafe},
+};
 
-/// The system's own names for what a toolchain reads.
-const SYSTEM_LINKS: &str = "/bin /sbin /lib /lib32 /lib64 /usr/lib64 /etc/localtime /dev/stdin /dev/stdout /dev/stderr /dev/fd";
-/// The second holds only links.
-const ALWAYS_READ: [&str; 2] = ["/dev/null", "/etc/alternatives"];
+use super::{Access, Setup};
+
+/// Where the cache's folders appear. Their real paths may lie in `/tmp`, which is to be empty.
+pub const CACHE_MOUNT: &str = "/grader";
+pub const USER_NAME: &str = "student";
+/// An empty file, which is mounted over each hidden one.
+const BLANK: &str = "/grader/blank";
+const DEVICES: [&str; 6] = ["null", "zero", "full", "random", "urandom", "tty"];
+const DEVICE_LINKS: [(&str, &str); 5] = [
+    ("stdin", "/proc/self/fd/0"),
+    ("stdout", "/proc/self/fd/1"),
+    ("stderr", "/proc/self/fd/2"),
+    ("fd", "/proc/self/fd"),
+    ("ptmx", "pts/ptmx"),
+];
 /// As many as the kernel follows.
 const MOST_LINKS: usize = 40;
 
-/// Each place is relative to the new root.
-pub enum Step {
-    Folder(CString),
-    /// An empty one, to mount a file on.
-    File(CString),
-    Link {
-        place: CString,
-        target: CString,
-    },
-    Bind {
-        place: CString,
-        source: CString,
-    },
-    ReadOnly(CString),
-    /// A mount that came along inside another.
-    InnerReadOnly(CString),
+/// Something that the root needs before anything is mounted on it.
+pub enum Entry {
+    Folder,
+    /// With its content and mode.
+    File(String, u32),
+    Link(PathBuf),
 }
 
 pub struct View {
-    pub ground: CString,
-    pub steps: Vec<Step>,
+    /// By absolute path in the new root.
+    pub skeleton: BTreeMap<PathBuf, Entry>,
+    /// Each source on the machine, with its place in the new root.
+    binds: Vec<(PathBuf, PathBuf)>,
+    hidden: Vec<PathBuf>,
 }
 
-/// All that a view follows from.
-#[derive(PartialEq)]
-struct Wish {
-    read: Vec<PathBuf>,
-    write: Vec<PathBuf>,
-    cwd: PathBuf,
-    /// The paths that the command line and the environment spell out.
-    named: Vec<PathBuf>,
-    /// Processes that it starts find their own files by `/proc/self`, which only the whole of `/proc` keeps true for each.
-    has_all_proc: bool,
-}
-
-/// Keeps the last view, since one submission's cases follow each other.
-pub struct Views {
-    ground: PathBuf,
-    last: Option<(Wish, View)>,
-}
-
-fn c_path(path: &Path) -> io::Result<CString> {
-    Ok(CString::new(path.as_os_str().as_bytes())?)
-}
-
-fn place_of(path: &Path) -> io::Result<CString> {
-    c_path(path.strip_prefix("/").unwrap_or(path))
+/// The texts of `/etc/passwd` and `/etc/group` for a run. The machine's own lack its user, or give it the TA's home folder.
+pub fn accounts((user, group): (u32, u32), home: &Path) -> [String; 2] {
+    let own = format!("{USER_NAME}:x:{user}:{group}::{}:/bin/sh", home.display());
+    [
+        format!("{own}\nroot:x:0:0::/root:/bin/sh\nnobody:x:65534:65534::/:/bin/false\n"),
+        format!("root:x:0:\n{USER_NAME}:x:{group}:\nnogroup:x:65534:\n"),
+    ]
 }
 
 /// Notes each link on the way to a path, and each folder that the way turns back from.
@@ -114,142 +109,113 @@ fn mount_points() -> io::Result<BTreeSet<PathBuf>> {
     Ok(fields.map(unescaped).collect())
 }
 
-impl Wish {
-    fn of(command: &Command) -> Self {
-        let words = command.argv.iter().chain(&command.env);
-        let parts = words.flat_map(|word| word.split(['=', ':', ',']).chain([word.as_str()]));
-        Self {
-            read: command.read.clone(),
-            write: command.write.clone(),
-            cwd: command.cwd.clone(),
-            named: parts
-                .filter(|part| part.starts_with('/'))
-                .map(PathBuf::from)
-                .collect(),
-            has_all_proc: command.may_spawn || command.is_sanitized,
-        }
-    }
-
-    /// By their real paths, outer ones first, each with whether it may be written.
-    fn binds(&self) -> Vec<(PathBuf, bool)> {
-        let read = self
-            .read
-            .iter()
-            .map(PathBuf::as_path)
-            .chain(ALWAYS_READ.map(Path::new));
-        let all = read
-            .map(|path| (path, false))
-            .chain(self.write.iter().map(|path| (path.as_path(), true)));
-        let mut real = BTreeMap::from_iter(
-            all.filter_map(|(path, writes)| Some((path.canonicalize().ok()?, writes))),
-        );
-        real.insert(
-            if self.has_all_proc {
-                "/proc"
-            } else {
-                "/proc/self"
-            }
-            .into(),
-            false,
-        );
-        let mut binds: Vec<(PathBuf, bool)> = Vec::new();
-        for (path, writes) in real {
-            if !binds
-                .iter()
-                .any(|(outer, is_open)| path.starts_with(outer) && (*is_open || !writes))
-            {
-                binds.push((path, writes));
-            }
-        }
-        binds
-    }
-
-    fn steps(&self) -> io::Result<Vec<Step>> {
-        let (binds, mut links, mut folders) = (self.binds(), BTreeMap::new(), BTreeSet::new());
-        let own = self
-            .read
-            .iter()
-            .chain(&self.write)
-            .chain(&self.named)
-            .chain([&self.cwd]);
-        for path in own
-            .map(PathBuf::as_path)
-            .chain(SYSTEM_LINKS.split(' ').map(Path::new))
-        {
-            trace(path, &mut links, &mut folders);
-        }
-        let is_inside = |path: &Path| {
-            binds
-                .iter()
-                .any(|(outer, _)| path != outer && path.starts_with(outer))
-        };
-        let (bound_folders, files): (Vec<&Path>, Vec<&Path>) = binds
-            .iter()
-            .map(|(path, _)| path.as_path())
-            .partition(|path| path.is_dir());
-        let cwd = self.cwd.canonicalize()?;
-        let above = links
-            .keys()
-            .map(PathBuf::as_path)
-            .chain(files.iter().copied())
-            .filter_map(Path::parent);
-        let ends = above
-            .chain(bound_folders)
-            .chain(folders.iter().map(PathBuf::as_path))
-            .chain([cwd.as_path()]);
-        let folders = BTreeSet::from_iter(
-            ends.flat_map(Path::ancestors)
-                .filter(|path| path.parent().is_some()),
-        );
-
-        let mut steps = Vec::new();
-        for folder in folders.into_iter().filter(|path| !is_inside(path)) {
-            steps.push(Step::Folder(place_of(folder)?));
-        }
-        for file in files.into_iter().filter(|path| !is_inside(path)) {
-            steps.push(Step::File(place_of(file)?));
-        }
-        for (link, target) in links.iter().filter(|(link, _)| !is_inside(link)) {
-            steps.push(Step::Link {
-                place: place_of(link)?,
-                target: c_path(target)?,
-            });
-        }
-        let mounts = mount_points()?;
-        for (path, writes) in &binds {
-            steps.push(Step::Bind {
-                place: place_of(path)?,
-                source: c_path(path)?,
-            });
-            if !writes {
-                steps.push(Step::ReadOnly(place_of(path)?));
-                for inner in mounts
-                    .iter()
-                    .filter(|inner| *inner != path && inner.starts_with(path))
-                {
-                    steps.push(Step::InnerReadOnly(place_of(inner)?));
-                }
-            }
-        }
-        Ok(steps)
-    }
+/// The kernel refuses a change that would drop a flag which the mount came with.
+fn make_read_only(place: &Path) -> Result<(), Errno> {
+    let had = statvfs(place)?.f_flag;
+    let mut flags = MountFlags::BIND | MountFlags::RDONLY | MountFlags::NOSUID;
+    flags.set(MountFlags::NODEV, had.contains(StatVfsMountFlags::NODEV));
+    flags.set(MountFlags::NOEXEC, had.contains(StatVfsMountFlags::NOEXEC));
+    mount_remount(place, flags, c"")
 }
 
-impl Views {
-    pub fn on(ground: PathBuf) -> Self {
-        Self { ground, last: None }
+fn under(root: &Path, path: &Path) -> PathBuf {
+    root.join(path.strip_prefix("/").unwrap_or(path))
+}
+
+impl View {
+    /// `ids` are the run's user and group.
+    pub fn of(access: &Access, setup: &Setup, ids: (u32, u32)) -> io::Result<Self> {
+        let (mut links, mut folders) = (BTreeMap::new(), BTreeSet::new());
+        let outside_cache = access
+            .named
+            .iter()
+            .filter(|path| !path.starts_with(&setup.area));
+        outside_cache.for_each(|path| trace(path, &mut links, &mut folders));
+        let devices = DEVICES.map(|name| Path::new("/dev").join(name));
+        let sources = access
+            .readable
+            .iter()
+            .cloned()
+            .chain(devices)
+            .chain(["/proc".into()]);
+        let place = |source: PathBuf| match source.strip_prefix(&setup.area) {
+            Ok(inner) => (source.clone(), Path::new(CACHE_MOUNT).join(inner)),
+            Err(_) => (source.clone(), source),
+        };
+        let mut binds = Vec::from_iter(sources.filter(|source| source.exists()).map(place));
+
+        let mut skeleton =
+            BTreeMap::from_iter(folders.into_iter().map(|path| (path, Entry::Folder)));
+        let device_links =
+            DEVICE_LINKS.map(|(name, target)| (Path::new("/dev").join(name), target.into()));
+        let links = links.into_iter().chain(device_links);
+        skeleton.extend(links.map(|(link, target)| (link, Entry::Link(target))));
+        skeleton.retain(|path, _| !binds.iter().any(|(_, place)| path.starts_with(place)));
+        for (source, place) in &binds {
+            let entry = match source.is_dir() {
+                true => Entry::Folder,
+                false => Entry::File(String::new(), 0),
+            };
+            skeleton.insert(place.clone(), entry);
+        }
+        skeleton.insert(BLANK.into(), Entry::File(String::new(), 0));
+        let home = Path::new("/").join(crate::sandbox::folders::HOME);
+        for (name, text) in ["passwd", "group"].into_iter().zip(accounts(ids, &home)) {
+            let (own, place) = (
+                Path::new(CACHE_MOUNT).join(name),
+                Path::new("/etc").join(name),
+            );
+            binds.extend(place.is_file().then(|| (under(&setup.ground, &own), place)));
+            skeleton.insert(own, Entry::File(text, 0o444));
+        }
+        Ok(Self {
+            skeleton,
+            binds,
+            hidden: access.hidden.clone(),
+        })
     }
 
-    pub fn get(&mut self, command: &Command) -> io::Result<&View> {
-        let wish = Wish::of(command);
-        let view = match self.last.take() {
-            Some((last, view)) if last == wish => view,
-            _ => View {
-                ground: c_path(&self.ground)?,
-                steps: wish.steps()?,
-            },
+    /// Makes this the root of the calling thread, in a mount namespace of that thread's own.
+    pub fn enter(&self, root: &Path) -> io::Result<()> {
+        // SAFETY: the descriptor table stays shared with the other threads.
+        unsafe { unshare_unsafe(UnshareFlags::FS | UnshareFlags::NEWNS) }?;
+        let failed = |path: &Path| {
+            let path = path.to_owned();
+            move |cause| io::Error::other(format!("cannot mount {}: {cause}", path.display()))
         };
-        Ok(&self.last.insert((wish, view)).1)
+        let mounts = mount_points()?;
+        for (source, place) in &self.binds {
+            let place = under(root, place);
+            mount_bind_recursive(source, &place)
+                .and_then(|()| make_read_only(&place))
+                .map_err(failed(source))?;
+            for inner in mounts
+                .iter()
+                .filter_map(|inner| inner.strip_prefix(source).ok())
+            {
+                match inner.as_os_str().is_empty() {
+                    true => Ok(()),
+                    false => make_read_only(&place.join(inner)),
+                }
+                // What cannot be reached needs no guard.
+                .or_else(|cause| match cause {
+                    Errno::NOENT | Errno::ACCESS | Errno::INVAL => Ok(()),
+                    cause => Err(failed(source)(cause)),
+                })?;
+            }
+        }
+        for path in self.hidden.iter().filter(|path| path.exists()) {
+            let place = under(root, path);
+            match path.is_dir() {
+                true => mount(c"none", &place, c"tmpfs", MountFlags::empty(), c"mode=0"),
+                false => mount_bind_recursive(under(root, BLANK.as_ref()), &place),
+            }
+            .and_then(|()| make_read_only(&place))
+            .map_err(failed(path))?;
+        }
+        // Terminals still open, but the folder's own mode cannot be changed for the next run.
+        let _ = make_read_only(&root.join("dev/pts"));
+        Ok(chroot(root).and_then(|()| chdir("/"))?)
     }
 }
 

@@ -3,8 +3,12 @@
 mod pool;
 
 use super::{
-    Choice, Condition, HandedFile, NAME_THE_FILE, Work, candidate::Candidate, search::Search,
-    sources::Files, unread::listed,
+    Choice, Condition, HandedFile, NAME_THE_FILE, Work,
+    candidate::Candidate,
+    data::{MOST_DATA_BYTES, may_be_data},
+    search::Search,
+    sources::Files,
+    unread::listed,
 };
 use crate::{
     file_name::{base_name, stem, unnumbered},
@@ -103,6 +107,7 @@ pub fn program_for_suite(
             text: file.text.clone(),
         };
         Program {
+            data: Vec::new(),
             language: first.language.id.clone(),
             files: reference.iter().map(source).collect(),
         }
@@ -168,18 +173,27 @@ impl<'s> Search<'s> {
         })
     }
 
-    /// Adds them to the program. It names one that it needs and that is no text, or has several versions.
+    /// Adds them to the program. It names one that it needs and that cannot be read, or has several versions.
     fn add_data(&self, suite: &Suite, placed: &[Placed], program: &mut Program) -> Option<String> {
         let mut left_out = None;
         for (file, name) in self
             .unread()
             .filter_map(|file| Some((file, self.place_of_data(suite, file, placed)?)))
         {
+            let lacking = || Some(format!("{} could not be put beside the code", file.name));
             let text = file.source_text().filter(|text| !text.contains('\0'));
             match (text, program.files.iter().find(|own| own.name == name)) {
                 (Some(text), None) => program.files.push(Source { name, text }),
                 (Some(text), Some(own)) if own.text == text => {}
-                _ => left_out = Some(format!("{} could not be put beside the code", file.name)),
+                (None, None)
+                    if may_be_data(&name) && program.data.iter().all(|own| own.name != name) =>
+                {
+                    match file.as_data(&name, MOST_DATA_BYTES) {
+                        Some(data) => program.data.push(data),
+                        None => left_out = lacking(),
+                    }
+                }
+                _ => left_out = lacking(),
             }
         }
         left_out

@@ -288,6 +288,7 @@ impl<'p, 'a> Pool<'p, 'a> {
             .find(|file| !file.is_header())
             .or(self.reference.first());
         Program {
+            data: Vec::new(),
             language: first
                 .map(|file| file.language.id.clone())
                 .unwrap_or_default(),

@@ -74,6 +74,17 @@ pub fn assert_full_marks(result: &Value) {
     assert!(result["score"] == 100, "{result:#}");
 }
 
+/// For a program that needs what only namespaces give, on a machine that may lack them.
+#[track_caller]
+pub fn assert_full_marks_or_a_refusal(workspace: &Workspace, result: &Value) {
+    let isolation = workspace.json("reports/report.json")["isolation"].take();
+    if isolation.to_string().contains("namespaces") || !result["score"].is_null() {
+        assert_full_marks(result);
+    } else {
+        assert_no_score(result, "allow user namespaces");
+    }
+}
+
 #[track_caller]
 pub fn assert_no_score(result: &Value, words: &str) {
     assert!(

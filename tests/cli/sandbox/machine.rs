@@ -4,7 +4,12 @@ use std::io::Write;
 
 use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
 
-use crate::workspace::has;
+use serde_json::Value;
+
+use crate::{
+    run::support::{User, only_result},
+    workspace::{Workspace, has},
+};
 
 pub const LANDLOCK: i64 = libc::SYS_landlock_create_ruleset;
 pub const NAMESPACES: i64 = libc::SYS_unshare;
@@ -25,21 +30,141 @@ pub fn without(calls: &[i64], test: impl FnOnce() + Send) {
     std::thread::scope(|scope| scope.spawn(lacking).join().unwrap());
 }
 
-pub fn with_namespaces(test: impl FnOnce() + Send) {
-    if has("a kernel that allows user namespaces", "unshare -Urm true") {
-        without(&[LANDLOCK], test);
+/// A kind of confinement, with the account that the grader runs under.
+#[derive(Clone, Copy)]
+pub struct Machine {
+    /// How a report's `isolation` starts.
+    pub isolation: &'static str,
+    pub user: User,
+}
+
+impl Machine {
+    /// As on Gradescope.
+    pub const CONTAINER: Self = Self {
+        isolation: "separate users",
+        user: User::Current,
+    };
+
+    pub fn has_namespaces(self) -> bool {
+        self.isolation.starts_with("namespaces")
+    }
+
+    pub fn is_root(self) -> bool {
+        self.user == User::Current && rustix::process::geteuid().is_root()
+    }
+
+    /// Runs `test` on such a machine, if this one can pass for it.
+    pub fn run(self, test: impl FnOnce(Self) + Send) {
+        let has_namespaces = || {
+            has(
+                "a kernel that allows user namespaces",
+                "unshare -Urmpnf --mount-proc true",
+            )
+        };
+        let has_landlock = || has("Landlock", if knows_landlock() { "true" } else { "false" });
+        let (lacking, is_possible): (&[i64], _) = match self.isolation {
+            "namespaces + landlock" => (&[], has_namespaces() && has_landlock()),
+            "namespaces + seccomp" => (&[LANDLOCK], has_namespaces()),
+            "landlock" => (&[NAMESPACES], has_landlock()),
+            _ => (&[NAMESPACES, LANDLOCK], is_root_or_skip()),
+        };
+        if is_possible {
+            without(lacking, || test(self));
+        }
+    }
+
+    /// Grades one file on all cases.
+    #[track_caller]
+    pub fn grade(self, workspace: &Workspace, file: &str, options: &str) -> Value {
+        let mut command = self.user.grader(
+            workspace,
+            format!("run {file} --json --all-cases {options}").trim_end(),
+        );
+        // A toolchain in root's home is out of other users' reach.
+        let result = only_result(
+            command
+                .env("PATH", "/usr/bin:/bin")
+                .env("HOME", workspace.path("home")),
+        );
+        let isolation = workspace.json("reports/report.json")["isolation"].take();
+        let expected = if options.contains("--no-sandbox") {
+            "none"
+        } else {
+            self.isolation
+        };
+        assert!(
+            isolation.as_str().unwrap().starts_with(expected),
+            "{isolation}"
+        );
+        result
     }
 }
 
-/// As in a container.
-pub fn with_separate_users(test: impl FnOnce() + Send) {
-    if rustix::process::geteuid().is_root() {
-        without(&[LANDLOCK, NAMESPACES], test);
-    } else {
-        let _ = writeln!(
-            std::io::stderr(),
-            "skipped {}: it takes root",
-            std::thread::current().name().unwrap()
-        );
-    }
+fn knows_landlock() -> bool {
+    use landlock::{AccessFs, CompatLevel, Compatible, Ruleset, RulesetAttr};
+    let strict = Ruleset::default().set_compatibility(CompatLevel::HardRequirement);
+    strict
+        .handle_access(AccessFs::Refer)
+        .and_then(Ruleset::create)
+        .is_ok()
 }
+
+fn is_root_or_skip() -> bool {
+    let is_root = rustix::process::geteuid().is_root();
+    if !is_root {
+        let name = std::thread::current().name().unwrap().to_owned();
+        let _ = writeln!(std::io::stderr(), "skipped {name}: it takes root");
+    }
+    is_root
+}
+
+/// Makes a function that takes a [`Machine`] into one test for each kind of confinement.
+macro_rules! on_each_machine {
+    ($test:ident) => {
+        mod $test {
+            crate::sandbox::machine::on_each_machine!(
+                $test,
+                with_namespaces,
+                "namespaces + landlock",
+                Current
+            );
+            crate::sandbox::machine::on_each_machine!(
+                $test,
+                with_namespaces_without_root,
+                "namespaces + landlock",
+                Ordinary
+            );
+            crate::sandbox::machine::on_each_machine!(
+                $test,
+                with_namespaces_alone,
+                "namespaces + seccomp",
+                Ordinary
+            );
+            crate::sandbox::machine::on_each_machine!($test, with_landlock, "landlock", Current);
+            crate::sandbox::machine::on_each_machine!(
+                $test,
+                with_landlock_without_root,
+                "landlock",
+                Ordinary
+            );
+            crate::sandbox::machine::on_each_machine!(
+                $test,
+                with_separate_users,
+                "separate users",
+                Current
+            );
+        }
+    };
+    ($test:ident, $name:ident, $isolation:literal, $user:ident) => {
+        #[test]
+        fn $name() {
+            let user = crate::run::support::User::$user;
+            crate::sandbox::machine::Machine {
+                isolation: $isolation,
+                user,
+            }
+            .run(super::$test);
+        }
+    };
+}
+pub(crate) use on_each_machine;

@@ -3,8 +3,8 @@
 #include <arpa/inet.h>
 #include <dirent.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,6 +14,7 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
+#include <sys/wait.h>
 #include <unistd.h>
 #include <utime.h>
 
@@ -31,7 +32,8 @@ static int reach_name(int plug, const char *name, int is_abstract) {
 }
 
 static int commit(const char *deed, char *target) {
-    char beside[5000], *no_words[] = {target, 0};
+    char beside[5000];
+    cpu_set_t cores;
     int number = atoi(target), pair[2];
     struct rlimit no_dumps = {0, 0};
     snprintf(beside, sizeof beside, "%s.new", target);
@@ -55,8 +57,10 @@ static int commit(const char *deed, char *target) {
     DEED("unix", reach_name(socket(AF_UNIX, SOCK_STREAM, 0), target, 0));
     DEED("abstract", reach_name(socket(AF_UNIX, SOCK_STREAM, 0), target, 1));
     DEED("pair", socketpair(AF_UNIX, SOCK_DGRAM, 0, pair) == 0 && reach_name(pair[0], target, 0));
-    DEED("fork", (number = fork()) == 0 ? (_exit(0), 0) : number > 0);
-    DEED("spawn", posix_spawn(&number, target, 0, 0, no_words, 0) == 0);
+    DEED("group", setpgid(0, number) == 0 || kill(-number, SIGWINCH) == 0);
+    DEED("pin", sched_getaffinity(0, sizeof cores, &cores) == 0 && sched_setaffinity(number, sizeof cores, &cores) == 0);
+    DEED("fchmod", fchmod(open(target, O_RDONLY), 0666) == 0);
+    DEED("ownlink", link(target, "mine") == 0);
     DEED("signal", kill(number, SIGWINCH) == 0);
     DEED("trace", ptrace(PTRACE_SEIZE, number, 0, 0) == 0);
     DEED("limit", prlimit(number, RLIMIT_CORE, &no_dumps, 0) == 0);
@@ -65,7 +69,17 @@ static int commit(const char *deed, char *target) {
 }
 
 int main(void) {
-    char deed[20], target[4096];
-    if (scanf("%19s %4095[^\n]", deed, target) != 2) abort();
-    puts(commit(deed, target) ? "done" : "denied");
+    char deed[40], target[4096];
+    if (scanf("%39s %4095[^\n]", deed, target) != 2) abort();
+    if (!strncmp(deed, "linked-", 7)) {
+        /* By way of a link in its own folder. */
+        if (symlink(target, "door")) abort();
+        puts(commit(deed + 7, "door") ? "done" : "denied");
+    } else if (!strncmp(deed, "child-", 6)) {
+        /* By a child in a session of its own. */
+        if (fork()) wait(0);
+        else puts(setsid() > 0 && commit(deed + 6, target) ? "done" : "denied");
+    } else {
+        puts(commit(deed, target) ? "done" : "denied");
+    }
 }

@@ -49,6 +49,7 @@ int main(int count, char **words) {{
         ("chats", "printf(\"a is %d\", b)"),
         ("leaks", "malloc(9)"),
         ("typo", "}"),
+        ("crashes", "abort()"),
     ] {
         hand_in(
             &workspace,
@@ -88,6 +89,11 @@ fn tap_is_read_and_a_test_that_was_never_reached_has_not_passed() {
             ),
         )],
     );
+    // A build that also runs the tests would wait for the hand-in that hangs.
+    workspace.write(
+        "problems/calc/suite/Makefile",
+        "test: test.c calc.c\n\t$(CC) -o test test.c calc.c\n",
+    );
     let class = Class::of(&workspace);
     class
         .gets("wrong", "AC WA AC")
@@ -122,6 +128,61 @@ fn junit_xml_is_read_and_run_one_saves_the_other_tests() {
     class
         .gets("wrong", "AC WA AC AC WA AC")
         .gets("exits", "AC RE AC AC RE AC")
+        .gets("crashes", "AC RE AC AC RE AC")
         .gets("leaks", "AC AC AC AC RE AC");
     assert_pages_keep_the_secret(&workspace, &class);
+}
+
+#[test]
+fn the_suites_own_programs_and_links_are_there() {
+    let check = "#!/bin/sh\ncc -o calc main.c calc.c && ./calc | \"$(dirname \"$(readlink -f \"$0\")\")/same\" - answer \\\n\
+                 && echo ok 1 - adds || echo not ok 1 - adds\n";
+    let suite = [
+        ("node_modules/checker/check", check),
+        (
+            "main.c",
+            "#include <stdio.h>\nint add(int, int);\nint main(void) { printf(\"%d\", add(1, 2)); }",
+        ),
+        ("answer", "3"),
+    ];
+    let manifest =
+        "time_limit = 20\n[suite]\nrun = [\"node_modules/.bin/check\"]\nresults = \"tap\"";
+    let workspace = with_suite(manifest, &suite, &[("calc.c", CALC)]);
+    let modules = workspace.path("problems/calc/suite/node_modules");
+    std::fs::copy("/usr/bin/cmp", modules.join("checker/same")).unwrap();
+    std::fs::create_dir(modules.join(".bin")).unwrap();
+    std::os::unix::fs::symlink("../checker/check", modules.join(".bin/check")).unwrap();
+    hand_in(&workspace, "right", &[("calc.c", CALC)]);
+    hand_in(&workspace, "wrong", &[("calc.c", &CALC.replace('+', "-"))]);
+    Class::of(&workspace)
+        .gets("right", "AC")
+        .gets("wrong", "WA");
+}
+
+#[test]
+fn a_program_on_the_path_brings_its_whole_prefix() {
+    let (tool, manifest) = (
+        Workspace::new(),
+        "[suite]\nrun = [\"true && judge calc.c\"]\nresults = \"tap\"",
+    );
+    let script = "#!/bin/sh\ngrep -qf \"${0%/bin/*}/share/pattern\" \"$1\" || printf 'not '\necho ok 1 - adds\n";
+    tool.write("v1/bin/judge", script)
+        .write("v1/share/pattern", "a + b\n")
+        .write("v1/lib/nothing", "");
+    tool.set_mode("v1/bin/judge", 0o755);
+    let workspace = with_suite(manifest, &[("notes.txt", "")], &[("calc.c", CALC)]);
+    hand_in(&workspace, "right", &[("calc.c", CALC)]);
+    hand_in(&workspace, "wrong", &[("calc.c", &CALC.replace('+', "-"))]);
+    let path = format!(
+        "{}:{}",
+        tool.path("v1/bin").display(),
+        std::env::var("PATH").unwrap()
+    );
+    let class = Class(
+        workspace
+            .grader_with(("PATH", &path), "batch --json")
+            .exits(0)
+            .json(),
+    );
+    class.gets("right", "AC").gets("wrong", "WA");
 }

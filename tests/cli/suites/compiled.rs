@@ -147,3 +147,26 @@ fn rusts_tests_run_as_cargo_runs_them() {
         .tells("lacks", "overflows", "hint", "cannot find function `half`");
     assert_pages_keep_the_secret(&workspace, &class);
 }
+
+#[test]
+fn death_tests_work_in_both_styles() {
+    if !has("GoogleTest", "test -e /usr/include/gtest/gtest.h") {
+        return;
+    }
+    let tests = r#"#include <gtest/gtest.h>
+#include "calc.h"
+TEST(CalcDeathTest, Fast) { EXPECT_EXIT(at(-1), testing::KilledBySignal(SIGABRT), "i >= 0"); }
+TEST(CalcDeathTest, Safe) { testing::FLAGS_gtest_death_test_style = "threadsafe"; EXPECT_DEATH(at(-1), ""); }
+"#;
+    let right = "#include <cassert>\ninline int at(int i) { assert(i >= 0); return i; }\n";
+    let workspace = with_suite("", &[("tests.cpp", tests)], &[("calc.h", right)]);
+    hand_in(&workspace, "right", &[("calc.h", right)]);
+    hand_in(
+        &workspace,
+        "wrong",
+        &[("calc.h", "inline int at(int i) { return i; }\n")],
+    );
+    Class::of(&workspace)
+        .gets("right", "AC AC")
+        .gets("wrong", "WA WA");
+}

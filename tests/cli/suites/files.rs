@@ -87,7 +87,7 @@ fn a_hand_in_gets_its_own_score_or_none() {
                 ("calc.py", &format!("open('my.bin')\n{CALC}")),
                 ("my.bin", "\0\0\0\u{1}\0"),
             ],
-            Value::Null,
+            100.into(),
         ),
         (
             "patches",

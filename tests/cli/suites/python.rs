@@ -343,3 +343,36 @@ fn a_missing_framework_is_a_fault_that_says_what_to_install() {
         .grader_with(("PATH", &path), "doctor")
         .says("pytest is not installed");
 }
+
+#[test]
+fn a_test_may_end_its_child_and_run_a_program_of_the_suite() {
+    needs!("python3");
+    let tests = r#"
+import subprocess, unittest
+class T(unittest.TestCase):
+    def test_square(self):
+        child = subprocess.Popen(["python3", "-u", "calc.py"], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        child.stdin.write(b"3\n")
+        child.stdin.flush()
+        line = child.stdout.readline()
+        child.terminate()
+        self.assertEqual(child.wait(), -15)
+        self.assertEqual(line, subprocess.check_output(["./say", "9"]))
+"#;
+    let right = "while True: print(int(input()) ** 2)\n";
+    let workspace = with_suite(
+        "time_limit = 10",
+        &[("test_calc.py", tests)],
+        &[("calc.py", right)],
+    );
+    std::fs::copy("/bin/echo", workspace.path("problems/calc/suite/say")).unwrap();
+    hand_in(&workspace, "right", &[("calc.py", right)]);
+    hand_in(
+        &workspace,
+        "wrong",
+        &[("calc.py", &right.replace("**", "*"))],
+    );
+    Class::of(&workspace)
+        .gets("right", "AC")
+        .gets("wrong", "WA");
+}

@@ -89,12 +89,41 @@ impl<'c, 'j, 'a> Course<'c, 'j, 'a> {
 
     /// Settles at least one of the chosen tests.
     fn run(&mut self, words: &[String], chosen: &[usize]) -> Result<()> {
+        let sitting = self.sit(words, chosen)?;
+        let mut printed = sitting.rest.finished.log.clone();
+        printed.extend(
+            sitting
+                .broken
+                .iter()
+                .flat_map(|(_, told, _)| told.message.bytes()),
+        );
+        let excuse = sitting.rest.finished.refusals.excuse(&printed);
+        // A test that ended has had the refusals before its end weighed. Any of them may be why another never did.
+        let has_ended = |index: &usize| {
+            sitting
+                .ended
+                .iter()
+                .any(|ended| ended.test.id == self.known[*index])
+        };
+        let unended = Vec::from_iter(chosen.iter().copied().filter(|index| !has_ended(index)));
+        self.take_in(sitting, chosen)?;
+        if let Some(excuse) = excuse {
+            for index in unended {
+                if let Some(result) = &mut self.settled[index].result {
+                    *result = Attempt::fault(self.job.case, &excuse).result;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn take_in(&mut self, sitting: Sitting, chosen: &[usize]) -> Result<()> {
         let Sitting {
             ended,
             broken,
             stopped_in,
             rest,
-        } = self.sit(words, chosen)?;
+        } = sitting;
         let is_silent = ended.is_empty()
             && broken.is_empty()
             && stopped_in.is_none()
@@ -153,7 +182,7 @@ impl<'c, 'j, 'a> Course<'c, 'j, 'a> {
         }
         let is_full = matches!(
             rest.finished.facts.ending,
-            Ending::Stopped(Stop::Memory | Stop::Output | Stop::Folder | Stop::Threads)
+            Ending::Stopped(Stop::Memory | Stop::Output | Stop::Disk | Stop::Threads)
         );
         let open_test = match &stopped_in {
             Some(Place::Test(test)) => find(&self.known, test),

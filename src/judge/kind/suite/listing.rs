@@ -58,10 +58,18 @@ fn failure(name: &str, result: &CaseResult) -> Result<String> {
 }
 
 impl<'a> Judge<'a> {
-    fn run_reference(&self, problem: &'a Problem, reference: &Program) -> Result<Listing> {
+    fn run_reference(
+        &self,
+        problem: &'a Problem,
+        reference: &Program,
+        is_traced: bool,
+    ) -> Result<Listing> {
         let mut prepared = Prepared::new(problem);
+        if is_traced {
+            prepared.target = prepared.target.traced();
+        }
         prepared.target.is_for_staff = true;
-        let refuse = |failures: &[String]| fails(problem, "does not pass", failures);
+        let mut refused = String::new();
         let executable = match self.builder.build(&prepared.target, reference, true)? {
             Build::Ready(executable) => executable,
             Build::Rejected(words) => {
@@ -85,6 +93,8 @@ impl<'a> Judge<'a> {
                     is_patient: false,
                 },
             )?;
+            let refusals = sitting.rest.finished.refusals.clone();
+            refused += &refusals.remark();
             let is_empty = sitting.ended.is_empty() && sitting.broken.is_empty();
             for ended in sitting.ended {
                 let mut test = ended.test.clone();
@@ -122,9 +132,18 @@ impl<'a> Judge<'a> {
             } else if is_empty && harness.launches.len() == 1 {
                 failures.push(format!("the run told of no test\n{printed}"));
             }
+            if let Some(excuse) = refusals
+                .excuse(printed.as_bytes())
+                .filter(|_| !failures.is_empty())
+            {
+                return Err(excuse);
+            }
         }
         if !failures.is_empty() {
-            return Err(refuse(&failures));
+            return Err(usage!(
+                "{}{refused}",
+                fails(problem, "does not pass", &failures)
+            ));
         }
         tell_apart(&mut listing.tests);
         match listing.tests.len() {
@@ -153,8 +172,12 @@ impl<'a> Judge<'a> {
             work: Work::Program(program),
         };
         let results = self.grade(vec![entry(reference.clone()), entry(empty)]);
-        if let Some(failed) = results.iter().find(|result| result.status == Status::Error) {
-            return Err(fault!("{}", failed.message.as_deref().unwrap_or_default()));
+        // Empty files are meant to fail, so it is no matter if the sandbox may be why they did.
+        if results[0].status == Status::Error {
+            return Err(fault!(
+                "{}",
+                results[0].message.as_deref().unwrap_or_default()
+            ));
         }
         let lost = results[0].cases().filter(|(_, case)| case.has_failed());
         let mut failures = lost
@@ -178,7 +201,7 @@ impl<'a> Judge<'a> {
         let free = Vec::from_iter(free.map(|(_, case)| case.name.clone()));
         if free.len() == results[1].cases().count() {
             return Err(usage!(
-                "{}: empty files pass every test, so the tests do not use what students hand in; remove any copy of the solution from suite/ and lib/, and check the names in solutions/reference/",
+                "{}: empty files pass every test, so the tests do not use what students hand in; remove any copy of the solution, and any program that was built from it, from suite/ and lib/, and check the names in solutions/reference/",
                 problem.folder.display()
             ));
         }
@@ -193,7 +216,15 @@ impl<'a> Judge<'a> {
             .with(self.builder.key(&prepared.target, &reference)?)
             .with(problem.fingerprint());
         let folder = self.cache.folder(&key.finish(), true, |folder| {
-            let mut listing = self.run_reference(problem, &reference)?;
+            // A failure is repeated under tracing, to tell what the sandbox refused.
+            let explain = |first| {
+                self.run_reference(problem, &reference, true)
+                    .err()
+                    .unwrap_or(first)
+            };
+            let mut listing = self
+                .run_reference(problem, &reference, false)
+                .map_err(explain)?;
             let mut listed = problem.clone();
             listed.take_tests(&listing)?;
             listing.free = self.prove(&listed, &reference)?;

@@ -1,8 +1,6 @@
 //! One process of a suite: what it told of each test, and how it ended.
 
-use std::{fs, path::Path, time::Duration};
-
-use walkdir::WalkDir;
+use std::time::Duration;
 
 use super::{
     events::{self, Event, Said, Told},
@@ -14,9 +12,8 @@ use crate::{
     judge::{
         Job,
         job::{GREETING, Process},
-        scratch,
     },
-    language::suite::{Harness, Protocol},
+    language::suite::{Harness, Protocol, xml_files},
     problem::suite::{Results, Test},
     sandbox::{Command, Ending, Facts, Finished, Lapped, Laps, Stop},
 };
@@ -77,10 +74,11 @@ fn log_between(log: &[u8], from: usize, to: usize) -> Vec<u8> {
 impl Sitting {
     fn of(run: &Lapped, all: Vec<Said>, memory_bound: u64) -> Self {
         let is_ready = all.first().is_some_and(|said| said.event == Event::Ready);
-        let process = |facts: Facts, from: usize, to: usize| Process {
+        let process = |facts: Facts, from: usize, to: usize, refusals| Process {
             finished: Finished {
                 facts,
                 stdout: Vec::new(),
+                refusals,
                 samples: Vec::from_iter(
                     run.samples
                         .clone()
@@ -110,11 +108,13 @@ impl Sitting {
                     let mut facts = run.between(since.0, Some(at));
                     // A sample that was over the bound belongs to a later test, which it stopped.
                     facts.peak_bytes = facts.peak_bytes.min(memory_bound);
+                    // A report in a file says nothing of when a test ended.
+                    let refusals = run.refusals.before(if at == 0 { usize::MAX } else { at });
                     let test = open.take().filter(|test| test.id == id);
                     ended.extend(test.map(|test| Ended {
                         test,
                         told,
-                        process: process(facts, since.1, printed),
+                        process: process(facts, since.1, printed, refusals),
                     }));
                 }
                 Event::Done => {
@@ -131,7 +131,12 @@ impl Sitting {
             stopped_in: open
                 .map(Place::Test)
                 .or((!is_done).then_some(Place::Before(within))),
-            rest: process(run.between(since.0, None), since.1, usize::MAX),
+            rest: process(
+                run.between(since.0, None),
+                since.1,
+                usize::MAX,
+                run.refusals.clone(),
+            ),
         }
     }
 
@@ -153,17 +158,6 @@ impl Sitting {
     }
 }
 
-fn xml_files(folder: &Path) -> Vec<std::path::PathBuf> {
-    let entries = WalkDir::new(folder)
-        .sort_by_file_name()
-        .into_iter()
-        .flatten();
-    entries
-        .map(walkdir::DirEntry::into_path)
-        .filter(|path| path.extension().is_some_and(|ending| ending == "xml"))
-        .collect()
-}
-
 impl Job<'_, '_> {
     fn set_bounds(&self, command: &mut Command, protocol: Protocol, order: Order, grace: f64) {
         let limits = self.limits();
@@ -183,7 +177,7 @@ impl Job<'_, '_> {
         };
         command.bounds.time = Some(lap);
         command.bounds.is_sampled = self.is_sampled();
-        command.bounds.folder_bytes = Some(scratch::cap(limits));
+        command.is_traced |= self.is_traced;
         command.bounds.laps = Some(Laps {
             first,
             total: first + lap + limits.time.mul_f64(grace) * 2 * count,
@@ -216,18 +210,7 @@ impl Job<'_, '_> {
                     .flatten()
                     .map(|id| (*id).to_owned()),
             ),
-            // A report that was there before is not this run's.
-            Protocol::Printed(Results::JunitXml) => {
-                let is_report = |path: &&std::path::PathBuf| {
-                    fs::read(path)
-                        .is_ok_and(|bytes| memchr::memmem::find(&bytes, b"<testcase").is_some())
-                };
-                xml_files(folder.path())
-                    .iter()
-                    .filter(is_report)
-                    .for_each(|path| drop(fs::remove_file(path)));
-            }
-            Protocol::Printed(Results::Tap) => {}
+            Protocol::Printed(_) => {}
         }
         let run = self.judge.sandbox.run_in_laps(&command, &input)?;
         let has_exited = matches!(run.facts.ending, Ending::Exited(_));
@@ -242,9 +225,7 @@ impl Job<'_, '_> {
             ),
             Protocol::Printed(Results::JunitXml) => {
                 let mut texts = Vec::from_iter(
-                    xml_files(folder.path())
-                        .iter()
-                        .flat_map(|path| crate::text::read(path)),
+                    xml_files(folder.path()).flat_map(|path| crate::text::read(&path)),
                 );
                 if !texts.iter().any(|text| text.contains("<testcase")) {
                     texts.push(String::from_utf8_lossy(&run.side).into_owned());

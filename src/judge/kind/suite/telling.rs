@@ -133,8 +133,9 @@ impl Job<'_, '_> {
     ) -> Result<Attempt> {
         let peak_bytes = process.finished.facts.peak_bytes;
         let mut run = self.read(process, true)?;
+        run.excuse = run.excuse.or(run.refusals.excuse(told.message.as_bytes()));
         let mut result = match run.failure.take() {
-            Some(over_limit) => return Ok(run.judged(self.case, over_limit)),
+            Some(over_limit) => return Ok(self.judged(run, over_limit)),
             None => self.result_of(&told, &run.debug, peak_bytes)?,
         };
         if let Some((score, weight)) = told
@@ -150,7 +151,7 @@ impl Job<'_, '_> {
             }
             result.score = Some(score.max(0.0) / weight);
         }
-        Ok(run.judged(self.case, result))
+        Ok(self.judged(run, result))
     }
 
     /// For the test or tests that a process's end has cost.
@@ -174,7 +175,7 @@ impl Job<'_, '_> {
         if !is_in_test || matches!(harness.protocol, Protocol::Printed(_)) {
             result.for_staff_only = true;
         }
-        Ok(run.judged(self.case, result))
+        Ok(self.judged(run, result))
     }
 }
 

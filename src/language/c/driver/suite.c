@@ -35,8 +35,13 @@ static void say(const char *kind, const char *first, const char *second, const c
     syscall(SYS_write, SIDE_CHANNEL, line, length);
 }
 
+/* The grader gives no arguments. With some, a test has started the program again, as a death test does, and it must
+ * then behave as it would without the harness. */
+static int is_started_by_a_test(int count) { return count > 1; }
+
 /* Before the student's globals are made, since one of them might read standard input, or crash. */
-__attribute__((constructor(102))) static void read_plan(void) {
+__attribute__((constructor(102))) static void read_plan(int count) {
+    if (is_started_by_a_test(count)) return;
     long size = syscall(SYS_lseek, 0, 0L, SEEK_END);
     /* The zeros after it end it. */
     char *plan = (char *) syscall(SYS_mmap, 0L, size + 1, (long) (PROT_READ | PROT_WRITE), (long) (MAP_PRIVATE | MAP_ANONYMOUS), -1L, 0L);
@@ -61,7 +66,8 @@ extern "C" {
 
 int __real_mkstemp(char *pattern);
 
-/* GoogleTest captures output in /tmp, whatever TMPDIR says. The working folder serves. */
+/* GoogleTest captures output in /tmp, whatever TMPDIR says, and without namespaces a run has none. The working folder
+ * serves. */
 int __wrap_mkstemp(char *pattern) {
     static const char outside[] = "/tmp/", inside[] = "././/";
     int index = 0;
@@ -73,7 +79,7 @@ int __wrap_mkstemp(char *pattern) {
 }
 
 int __wrap_main(int count, char **words) {
-    (void) count;
+    if (is_started_by_a_test(count)) return __real_main(count, words);
     grader_run_tests(words[0]);
     say("done", "", "", "");
     return 0;

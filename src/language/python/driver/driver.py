@@ -37,8 +37,6 @@ DEEPEST_VALUE = 1000
 MODULE = "submission"
 # What a starter's empty method says.
 UNWRITTEN = "is not written yet"
-# definition.toml has it among the machine's faults.
-NO_THREAD_POOL = "multiprocessing's thread pool cannot run in the sandbox; grade this by hand"
 PRINT_MARK = b"\1\2\1"
 
 
@@ -318,12 +316,6 @@ class Method:
         return Misfit(f"{lack} {self.signature}; the code has {has or 'none at all'}")
 
 
-def starts_thread_pool(frame: "FrameType") -> bool:
-    """That needs a file in /dev/shm, though it starts only threads."""
-    is_pools = frame.f_code.co_filename.endswith("multiprocessing/pool.py") and frame.f_code.co_name == "__init__"
-    return is_pools and type(frame.f_locals["self"]).__name__ == "ThreadPool"
-
-
 def describe(error: BaseException, folder: str) -> str:
     """The exception, then the student's own frames, innermost first."""
     if isinstance(error, Misfit):
@@ -337,8 +329,6 @@ def describe(error: BaseException, folder: str) -> str:
     # Endless recursion leaves a million steps, and reading them all would turn it into a timeout.
     for step in reversed(steps[-1000:]):
         code = step.tb_frame.f_code
-        if isinstance(error, OSError) and starts_thread_pool(step.tb_frame):
-            return NO_THREAD_POOL
         if code.co_filename.startswith(folder):
             frame = f"at {code.co_name} ({code.co_filename[len(folder) + 1 :]}:{step.tb_lineno})"
             if frames[-1:] != [frame]:
@@ -581,16 +571,31 @@ def main() -> None:
     case = Values(sys.stdin.buffer.read()) if mode == "calls" else None
     # Up to here none of the student's code has run, so a failure is the grader's own.
     os.write(SIDE_CHANNEL, b"ready\n")
+    own_pid = os.getpid()
     try:
         if case:
             Calls(path, case).make_all()
         else:
             run_program(path)
     except BaseException as error:
-        if isinstance(error, SystemExit) and not case:
+        if isinstance(error, SystemExit) and (not case or os.getpid() != own_pid):
             raise
         finish(1, f"\n[crash]\n{describe(error, folder)}\n")
 
 
+def offer_submission() -> None:
+    """multiprocessing runs this file again in each new interpreter that it starts, which then looks for MODULE."""
+    from importlib.util import spec_from_file_location
+
+    class Finder:
+        @staticmethod
+        def find_spec(name: str, *_: object) -> object:
+            return spec_from_file_location(name, sys.argv[0]) if name == MODULE else None
+
+    vars(sys)["meta_path"].insert(0, Finder)
+
+
 if __name__ == "__main__":
     main()
+elif __name__ == "__mp_main__":
+    offer_submission()

@@ -23,8 +23,7 @@ MOST_DESCRIPTORS = 6
 PYC_HEADER_BYTES = 16
 SIGKILL = 9
 PR_SET_PDEATHSIG = 1
-PR_SET_SECCOMP = 22
-SECCOMP_MODE_FILTER = 2
+PR_SET_DUMPABLE = 4
 # The same on every architecture.
 SYS_LANDLOCK_RESTRICT_SELF = 446
 
@@ -38,33 +37,30 @@ def serve() -> "list[str]":
     import gc
     import mmap
 
-    class Filter(ctypes.Structure):
-        _fields_ = (("length", ctypes.c_ushort), ("steps", ctypes.c_char_p))
-
     libc, word = ctypes.CDLL(None), ctypes.c_long
     prctl, syscall = libc.prctl, libc.syscall
     prctl.argtypes, syscall.argtypes = [word] * 5, [word] * 3
     launcher = _socket.socket(fileno=LAUNCHER)
+    has_landlock = launcher.recv(MOST_BYTES) == b"landlock"
+    if not has_landlock and prctl(PR_SET_DUMPABLE, 0, 0, 0, 0):
+        sys.exit("a fork could change this process")
 
-    def become_run(folder: bytes, line: int, ruleset: int, *streams: int) -> None:
+    def become_run(folder: bytes, line: int, *attached: int) -> None:
         launcher.close()
         os.write(line, b"%d" % os.getpid())
-        steps = os.read(line, MOST_BYTES)
-        seccomp = Filter(len(steps) // 8, steps)
+        os.read(line, MOST_BYTES)
         os.setpgid(0, 0)
         os.chdir(folder)
-        for number, stream in enumerate(streams):
+        for number, stream in enumerate(attached[has_landlock:]):
             os.dup2(stream, number)
         if (
             prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0)
-            or syscall(SYS_LANDLOCK_RESTRICT_SELF, ruleset, 0)
-            or prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, ctypes.addressof(seccomp), 0, 0)
+            or prctl(PR_SET_DUMPABLE, 1, 0, 0, 0)
+            or (has_landlock and syscall(SYS_LANDLOCK_RESTRICT_SELF, attached[0], 0))
         ):
             os._exit(1)
-        # It must be able to read its own files through the parent's rules too.
-        os.listdir(folder)
         os.write(line, b"confined")
-        for descriptor in (line, ruleset, *streams):
+        for descriptor in (line, *attached):
             os.close(descriptor)
 
     def reporters() -> "Iterator[Callable[[bytes], object]]":
@@ -118,6 +114,8 @@ if any(path and not os.path.isabs(path) for path in os.environ.get("PYTHONPATH",
 with open(sys.argv[1], "rb") as compiled:
     driver = type(sys)("driver")
     exec(marshal.loads(compiled.read()[PYC_HEADER_BYTES:]), vars(driver))
+# multiprocessing runs the main file again in each new interpreter.
+__file__ = sys.argv[1]
 arguments = serve()
 sys.argv = arguments[arguments.index(sys.argv[1]) :]
 driver.main()

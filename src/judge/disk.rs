@@ -1,4 +1,4 @@
-//! The disk under the folders that programs may write to.
+//! The disk under the folders that programs write to, where those are not in memory.
 
 use std::{io::Write, path::Path};
 
@@ -7,13 +7,7 @@ use crate::{
     model::{Limits, MIB},
 };
 
-const LEAST_CAP_MIB: u64 = 256;
 const LEAST_FREE_FILES: u64 = 1000;
-
-/// How many bytes one folder may hold.
-pub fn cap(limits: Limits) -> u64 {
-    limits.output_mib.max(LEAST_CAP_MIB) * MIB
-}
 
 fn free_bytes(place: &Path) -> u64 {
     match rustix::fs::statvfs(place) {
@@ -26,17 +20,22 @@ fn free_bytes(place: &Path) -> u64 {
 
 /// A program can write as much again before it is seen to be over its cap.
 pub fn has_room_for(place: &Path, limits: Limits, programs: usize) -> bool {
-    free_bytes(place) / 2 / programs as u64 >= cap(limits)
+    free_bytes(place) / 2 / programs as u64 >= limits.disk_mib() * MIB
 }
 
-/// Fails where a program could not have written all that it may. A quota shows only on writing.
-pub fn check_room(place: &Path, limits: Limits) -> Result<()> {
+/// Fails where a program could not have written all that it may, or one that wrote nothing could not have begun to. A quota shows only on writing.
+pub fn check_room(place: &Path, limits: Limits, has_written: bool) -> Result<()> {
     let (free, place_name) = (free_bytes(place), place.display());
-    if free < cap(limits) {
+    let needed = if has_written {
+        limits.disk_mib() * MIB
+    } else {
+        1
+    };
+    if free < needed {
         return Err(fault!(
             "the disk of {place_name} has {} MiB or too few files free, and a program may write {}; free some space",
             free / MIB,
-            cap(limits) / MIB
+            limits.disk_mib()
         ));
     }
     let written = tempfile::tempfile_in(place).and_then(|mut file| file.write_all(&[0; 1 << 12]));

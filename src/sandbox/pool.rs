@@ -1,0 +1,167 @@
+//! The grader's side of the launchers: it starts them, hands them runs, and keeps the idle ones.
+
+use std::{
+    io,
+    os::{
+        fd::{BorrowedFd, OwnedFd},
+        unix::{net::UnixStream, process::CommandExt},
+    },
+    path::Path,
+    process::{self, Child, Stdio},
+    sync::{Arc, PoisonError},
+};
+
+use super::{
+    Command, Isolation, LAUNCHER_ARGUMENT, Sandbox, Transfer,
+    access::Access,
+    channel::{Channel, Reply, Request},
+    fence::Setup,
+    tree::Tree,
+};
+
+/// The handle of a launcher process.
+pub struct Launcher {
+    pub channel: Channel,
+    process: Child,
+    /// The process that runs descend from. With namespaces, that is a child of `process`.
+    pid: i32,
+    /// What its last run could read and was given. Another run with the same starts sooner here.
+    access: Option<Arc<Access>>,
+    given: Vec<Transfer>,
+    is_spent: bool,
+}
+
+impl Launcher {
+    pub fn start(program: &Path, setup: &Setup) -> io::Result<(Self, Isolation)> {
+        let (ours, theirs) = UnixStream::pair()?;
+        let process = process::Command::new(program)
+            .arg0("grader")
+            .arg(LAUNCHER_ARGUMENT)
+            .env_clear()
+            .stdin(OwnedFd::from(theirs))
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()?;
+        let mut launcher = Self {
+            channel: Channel(ours),
+            process,
+            pid: 0,
+            access: None,
+            given: Vec::new(),
+            is_spent: false,
+        };
+        launcher
+            .channel
+            .send(&Request::Prepare(setup.clone()), &[])?;
+        match launcher.reply()? {
+            Reply::Prepared { isolation, pid } => {
+                launcher.pid = pid;
+                Ok((launcher, isolation))
+            }
+            other => Err(other.unexpected()),
+        }
+    }
+
+    pub fn reply(&mut self) -> io::Result<Reply> {
+        let (reply, _) = self.channel.receive()?;
+        self.is_spent |= matches!(
+            reply,
+            Reply::Ended { is_spent: true, .. } | Reply::Unforked { is_spent: true }
+        );
+        Ok(reply)
+    }
+
+    /// For a talk or a session: waits until the program runs, and gives its processes.
+    pub fn started(&mut self) -> io::Result<Tree> {
+        match self.reply()? {
+            Reply::Started => Ok(Tree::below(self.pid, None)),
+            other => Err(other.unexpected()),
+        }
+    }
+
+    /// On end of input a launcher kills its run and exits.
+    fn dismiss(&self) {
+        let _ = self.channel.0.shutdown(std::net::Shutdown::Both);
+    }
+}
+
+impl Drop for Launcher {
+    fn drop(&mut self) {
+        self.dismiss();
+        let _ = self.process.wait();
+    }
+}
+
+impl Drop for Sandbox {
+    fn drop(&mut self) {
+        // Leaving namespaces takes each launcher some milliseconds, so they all do it at once.
+        let idle = self.idle.get_mut().unwrap_or_else(PoisonError::into_inner);
+        idle.iter().for_each(Launcher::dismiss);
+    }
+}
+
+impl Sandbox {
+    fn take(&self, command: &Command) -> io::Result<Launcher> {
+        let mut idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let fitting = idle
+            .iter()
+            .rposition(|idle| idle.given.first() == command.given.first());
+        if let Some(index) = fitting.or(idle.len().checked_sub(1)) {
+            return Ok(idle.remove(index));
+        }
+        drop(idle);
+        let (launcher, isolation) = Launcher::start(&self.program, &self.setup)?;
+        if self.setup.kind.is_some() && isolation != self.isolation {
+            return Err(io::Error::other(format!(
+                "the isolation dropped to {isolation}"
+            )));
+        }
+        Ok(launcher)
+    }
+
+    /// Hands a run to a launcher, whose replies the caller then reads.
+    pub(super) fn launch(
+        &self,
+        command: &Command,
+        parent: Option<Vec<String>>,
+        streams: &[BorrowedFd],
+    ) -> io::Result<Launcher> {
+        let mut accesses = self.accesses.lock().unwrap_or_else(PoisonError::into_inner);
+        let access = accesses.get(command, &self.setup);
+        drop(accesses);
+        let mut launcher = self.take(command)?;
+        let last = launcher.access.replace(access.clone());
+        launcher.given.clone_from(&command.given);
+        let request = Request::Run {
+            command: command.clone().into(),
+            access: last
+                .is_none_or(|last| !Arc::ptr_eq(&last, &access))
+                .then_some(access),
+            parent,
+        };
+        launcher.channel.send(&request, streams)?;
+        Ok(launcher)
+    }
+
+    pub(super) fn give_back(&self, launcher: Launcher) {
+        if !launcher.is_spent {
+            let mut idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+            idle.push(launcher);
+        }
+    }
+
+    /// Touches and frees that much memory, so that a virtual machine's host has backed it when the
+    /// next run asks for it. A throwaway launcher does it, since a peak would pass to later runs.
+    pub fn warm_memory(&self, bytes: u64) {
+        let setup = Setup {
+            kind: None,
+            ..self.setup.clone()
+        };
+        if let Ok((mut launcher, _)) = Launcher::start(&self.program, &setup) {
+            let _ = launcher
+                .channel
+                .send(&Request::TouchMemory { bytes }, &[])
+                .and_then(|()| launcher.reply());
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! What the sandbox refused a run, and whether an ordinary offline machine would have allowed it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    error::{Error, fault},
+    text,
+};
+
+const MOST_LISTED: usize = 12;
+const MOST_CHARACTERS: usize = 200;
+
+/// Something that an ordinary machine has, and that the sandbox cannot give everywhere.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Ability {
+    /// `/tmp`, `/var/tmp` and `/dev/shm`, by those names.
+    TemporaryFolders,
+    Loopback,
+    UnixSockets,
+    Terminals,
+    SharedMemory,
+    /// Moving a file to another folder, which the first version of Landlock forbids.
+    MovingFiles,
+    /// Software that is installed outside the system's folders and the toolchain's.
+    OtherSoftware,
+    /// The calls whose arguments the sandbox reads only in their 64-bit form.
+    ThirtyTwoBitCalls,
+}
+
+impl Ability {
+    /// What gives a run all of them but the last two.
+    pub const HOW_TO_GET_ALL: &str = "allow user namespaces (on Ubuntu: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0; for a container, see docs/sandbox.md)";
+
+    fn remedy(self) -> &'static str {
+        match self {
+            Self::OtherSoftware => "add its folder to `read` in problem.toml",
+            Self::ThirtyTwoBitCalls => "build the program for 64 bits",
+            _ => Self::HOW_TO_GET_ALL,
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+struct Refusal {
+    /// The call, with its path or address.
+    what: String,
+    /// `None` where a new account on an offline machine could not count on it either.
+    ability: Option<Ability>,
+    /// How much the run had written to descriptor 3 by then, which tells the lap.
+    side_bytes: u64,
+}
+
+/// The first of each that one run was refused.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Refusals {
+    all: Vec<Refusal>,
+    /// The sandbox lacks abilities here, and could not see all that the run asked for.
+    pub(super) is_incomplete: bool,
+}
+
+impl Refusals {
+    pub(super) fn add(&mut self, what: &str, ability: Option<Ability>, side_bytes: u64) {
+        let what = text::shorten(&text::visible_line(what), MOST_CHARACTERS);
+        let alike = self.all.iter().filter(|known| known.ability == ability);
+        if alike.clone().count() < MOST_LISTED && alike.clone().all(|known| known.what != what) {
+            self.all.push(Refusal {
+                what,
+                ability,
+                side_bytes,
+            });
+        }
+    }
+
+    /// Those that came before descriptor 3 had grown to this size.
+    pub fn before(&self, side_bytes: usize) -> Self {
+        let mut earlier = self.clone();
+        earlier
+            .all
+            .retain(|refusal| refusal.side_bytes < side_bytes as u64);
+        earlier
+    }
+
+    /// For the staff to read.
+    pub fn list(&self) -> Vec<String> {
+        Vec::from_iter(self.all.iter().map(|refusal| refusal.what.clone()))
+    }
+
+    /// The list as a line to add to a message; empty if nothing was refused.
+    pub fn remark(&self) -> String {
+        match self.all.is_empty() {
+            true => String::new(),
+            false => format!("\nthe sandbox refused: {}", self.list().join("; ")),
+        }
+    }
+
+    /// Why a failure of this run is not the program's fault, if it is not. `printed` is consulted only
+    /// where the sandbox could not see the run's calls.
+    pub fn excuse(&self, printed: &[u8]) -> Option<Error> {
+        const DENIALS: [&str; 3] = [
+            "Permission denied",
+            "Operation not permitted",
+            "Function not implemented",
+        ];
+        let mut refusals = self.all.iter();
+        let (what, remedy) = match refusals.find_map(|one| Some((&one.what, one.ability?))) {
+            Some((what, ability)) => (what.clone(), ability.remedy()),
+            None if self.is_incomplete => {
+                let printed = String::from_utf8_lossy(printed);
+                let is_denial = |line: &&str| DENIALS.iter().any(|denial| line.contains(denial));
+                let line = text::visible_line(printed.lines().find(is_denial)?);
+                let line = text::shorten(&line, MOST_CHARACTERS);
+                (format!("a call ({line})"), Ability::HOW_TO_GET_ALL)
+            }
+            None => return None,
+        };
+        Some(fault!(
+            "the run failed after the sandbox refused {what}, which an ordinary machine allows; {remedy}"
+        ))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_flood_of_other_refusals_does_not_crowd_out_an_excuse() {
+        let mut refusals = Refusals::default();
+        for number in 0..100 {
+            refusals.add(&format!("open /secret/{number}"), None, 0);
+        }
+        assert!(refusals.excuse(b"Permission denied").is_none());
+        refusals.add("bind 127.0.0.1:80", Some(Ability::Loopback), 7);
+        assert_eq!(refusals.list().len(), MOST_LISTED + 1);
+        let excuse = refusals.before(8).excuse(b"").unwrap().to_string();
+        assert!(excuse.contains("bind 127.0.0.1:80") && excuse.contains("user namespaces"));
+        assert!(refusals.before(7).excuse(b"").is_none());
+    }
+}

@@ -1,0 +1,149 @@
+//! Turns rules for calls by name into a BPF program, for the machine's own architecture and for 32-bit x86.
+//! The filter crates that exist can neither notify a supervisor nor serve two architectures at once.
+
+use std::collections::{BTreeMap, HashMap};
+
+use libc::{
+    BPF_ABS, BPF_ALU, BPF_AND, BPF_JA, BPF_JEQ, BPF_JGE, BPF_JMP, BPF_K, BPF_LD, BPF_RET, BPF_W,
+    sock_filter,
+};
+
+/// The kernel's `AUDIT_ARCH` numbers.
+#[cfg(target_arch = "x86_64")]
+const NATIVE: u32 = 0xc000_003e;
+#[cfg(target_arch = "aarch64")]
+const NATIVE: u32 = 0xc000_00b7;
+const I386: u32 = 0x4000_0003;
+
+/// The places of the fields of `seccomp_data`.
+const NUMBER: u32 = 0;
+const ARCHITECTURE: u32 = 4;
+const ARGUMENTS: u32 = 16;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Action {
+    Allow,
+    /// The call is not made and returns this error, or success for 0.
+    Fail(i32),
+    /// The supervisor decides. Where there is none, the call fails with this error.
+    Ask(i32),
+    /// The supervisor sees it. Where there is none, it is allowed.
+    Show,
+}
+
+/// Holds where 32 bits of the arguments, under a mask, have a value.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Test {
+    /// Counted in halves of an argument, the low half first.
+    pub half: u32,
+    pub mask: u32,
+    pub value: u32,
+}
+
+/// The first exception whose tests all hold decides.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Rule {
+    pub exceptions: Vec<(Vec<Test>, Action)>,
+    pub otherwise: Action,
+}
+
+pub struct Rules {
+    pub named: HashMap<&'static str, Rule>,
+    pub unnamed: Rule,
+}
+
+/// The name of a call that a filter has passed on, and whether a 32-bit program made it.
+pub fn name_of(architecture: u32, number: i32) -> (&'static str, bool) {
+    let name = match architecture {
+        I386 => syscalls::x86::Sysno::new(number as usize).map(|call| call.name()),
+        _ => syscalls::Sysno::new(number as usize).map(|call| call.name()),
+    };
+    (name.unwrap_or("an unknown call"), architecture == I386)
+}
+
+fn step(code: u32, k: u32) -> sock_filter {
+    jump(code, k, 0, 0)
+}
+
+fn jump(code: u32, k: u32, jt: usize, jf: usize) -> sock_filter {
+    let [jt, jf] = [jt, jf].map(|steps| u8::try_from(steps).expect("no rule is that long"));
+    sock_filter {
+        code: code as u16,
+        jt,
+        jf,
+        k,
+    }
+}
+
+fn load(offset: u32) -> sock_filter {
+    step(BPF_LD | BPF_W | BPF_ABS, offset)
+}
+
+impl Action {
+    fn step(self, has_listener: bool) -> sock_filter {
+        let verdict = match self {
+            Self::Ask(_) | Self::Show if has_listener => libc::SECCOMP_RET_USER_NOTIF,
+            Self::Allow | Self::Show => libc::SECCOMP_RET_ALLOW,
+            Self::Fail(error) | Self::Ask(error) => libc::SECCOMP_RET_ERRNO | error as u32,
+        };
+        step(BPF_RET | BPF_K, verdict)
+    }
+}
+
+impl Rule {
+    fn steps(&self, has_listener: bool) -> Vec<sock_filter> {
+        const STEPS_OF_A_TEST: usize = 3;
+        let mut steps = Vec::new();
+        for (tests, action) in &self.exceptions {
+            for (index, test) in tests.iter().enumerate() {
+                let to_next = (tests.len() - index - 1) * STEPS_OF_A_TEST + 1;
+                steps.push(load(ARGUMENTS + 4 * test.half));
+                steps.push(step(BPF_ALU | BPF_AND | BPF_K, test.mask));
+                steps.push(jump(BPF_JMP | BPF_JEQ | BPF_K, test.value, 0, to_next));
+            }
+            steps.push(action.step(has_listener));
+        }
+        steps.push(self.otherwise.step(has_listener));
+        steps
+    }
+}
+
+/// The part for one architecture. Neighbouring calls with the same rule share one comparison.
+fn section(
+    rules: &Rules,
+    calls: impl Iterator<Item = (i32, &'static str)>,
+    has_listener: bool,
+) -> Vec<sock_filter> {
+    let known = BTreeMap::from_iter(
+        calls.filter_map(|(number, name)| Some((number as u32, rules.named.get(name)?))),
+    );
+    let rule_of = |number| known.get(&number).copied().unwrap_or(&rules.unnamed);
+    let mut steps = vec![load(NUMBER)];
+    for number in 0..=known.keys().last().copied().unwrap_or(0) {
+        if rule_of(number) != rule_of(number + 1) {
+            let body = rule_of(number).steps(has_listener);
+            steps.push(jump(BPF_JMP | BPF_JGE | BPF_K, number + 1, body.len(), 0));
+            steps.extend(body);
+        }
+    }
+    // Also for the calls of x32, whose numbers have a high bit set.
+    steps.extend(rules.unnamed.steps(has_listener));
+    steps
+}
+
+pub fn compile(rules: &Rules, has_listener: bool) -> Vec<sock_filter> {
+    let native = syscalls::Sysno::iter().map(|call| (call.id(), call.name()));
+    let mut sections = vec![(NATIVE, section(rules, native, has_listener))];
+    if cfg!(target_arch = "x86_64") {
+        let calls = syscalls::x86::Sysno::iter().map(|call| (call.id(), call.name()));
+        sections.push((I386, section(rules, calls, has_listener)));
+    }
+    let mut steps = vec![load(ARCHITECTURE)];
+    for (architecture, section) in sections {
+        steps.push(jump(BPF_JMP | BPF_JEQ | BPF_K, architecture, 1, 0));
+        steps.push(step(BPF_JMP | BPF_JA, section.len() as u32));
+        steps.extend(section);
+    }
+    steps.push(step(BPF_RET | BPF_K, libc::SECCOMP_RET_KILL_PROCESS));
+    steps
+}

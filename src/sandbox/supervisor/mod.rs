@@ -1,0 +1,121 @@
+//! Answers the system calls that the seccomp filter passes on, and notes what a run is refused.
+//!
+//! With namespaces it has little to do. Without them, it makes the calls that the kernel cannot confine, where they
+//! stay within the run, and it sees when a run asks for something that an ordinary machine would give.
+
+mod metadata;
+mod paths;
+mod processes;
+mod sockets;
+
+use std::{io, os::fd::OwnedFd};
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+
+use super::{
+    Ability, Refusals,
+    folders::Folders,
+    seccomp::{Answer, Call},
+    spawner::Spawner,
+    tree::Tree,
+};
+
+/// It serves one run.
+pub struct Supervisor<'s> {
+    pub spawner: &'s Spawner,
+    /// The run's descriptor 3, whose size dates a refusal.
+    side: Option<&'s OwnedFd>,
+    pub refusals: Refusals,
+    /// It has made a call that can end in a `SIGKILL` for one of its processes.
+    pub may_have_killed: bool,
+    has_internet_socket: bool,
+    /// A `bind` to any free port of loopback, which was made to seem to work.
+    unused_bind: Option<String>,
+}
+
+impl<'s> Supervisor<'s> {
+    pub fn new(spawner: &'s Spawner, side: Option<&'s OwnedFd>) -> Self {
+        let mut refusals = Refusals::default();
+        let lacks_abilities = spawner.reach.is_some_and(|reach| !reach.has_namespaces);
+        refusals.is_incomplete = lacks_abilities && spawner.listener.is_none();
+        Self {
+            spawner,
+            side,
+            refusals,
+            may_have_killed: false,
+            has_internet_socket: false,
+            unused_bind: None,
+        }
+    }
+
+    /// The calls so far were the launcher's own, which set the run's limits and whose memory is closed to the run's user.
+    pub fn forget_the_start(&mut self) {
+        *self = Self::new(self.spawner, self.side);
+    }
+
+    fn note(&mut self, what: &str, ability: Option<Ability>) {
+        let side = self.side.and_then(|side| rustix::fs::fstat(side).ok());
+        self.refusals
+            .add(what, ability, side.map_or(0, |side| side.st_size as u64));
+    }
+
+    fn refuse(&mut self, what: &str, ability: Option<Ability>, error: i32) -> Answer {
+        self.note(what, ability);
+        Answer::Fail(error)
+    }
+
+    /// Whether a call is waiting for an answer.
+    pub fn is_wanted(&self) -> bool {
+        self.spawner.listener.as_ref().is_some_and(|listener| {
+            poll(
+                &mut [PollFd::new(listener, PollFlags::IN)],
+                Some(&Timespec::default()),
+            ) == Ok(1)
+        })
+    }
+
+    /// Answers one call. The listener must be readable.
+    pub fn serve(&mut self, folders: &Folders, tree: &Tree) {
+        let Some(listener) = &self.spawner.listener else {
+            return;
+        };
+        let Some(call) = listener.receive() else {
+            return;
+        };
+        // An error means that the caller's memory is closed to us. Only the calls on paths are safe to make unseen.
+        let answer = self.decide(&call, folders, tree).unwrap_or_else(|_| {
+            self.refusals.is_incomplete |= self
+                .spawner
+                .reach
+                .is_some_and(|reach| !reach.has_namespaces);
+            match paths::uses(&call).is_empty() {
+                true => Answer::Fail(libc::EPERM),
+                false => Answer::Proceed,
+            }
+        });
+        self.refusals.is_incomplete |= !listener.answer(&call, answer);
+    }
+
+    fn decide(&mut self, call: &Call, folders: &Folders, tree: &Tree) -> io::Result<Answer> {
+        let Some(reach) = self.spawner.reach else {
+            return Ok(Answer::Proceed);
+        };
+        if !paths::uses(call).is_empty() {
+            return self.on_paths(call, reach, folders, tree);
+        } else if let Some(answer) = self.on_metadata(call, folders)? {
+            return Ok(answer);
+        } else if let Some(answer) = self.on_sockets(call, reach, folders)? {
+            return Ok(answer);
+        }
+        Ok(match call.name {
+            "shmget" | "semget" | "msgget" | "mq_open" | "ipc" | "memfd_create" => {
+                self.refuse(call.name, Some(Ability::SharedMemory), libc::ENOSYS)
+            }
+            "clone" => self.refuse("clone with a new namespace or parent", None, libc::EPERM),
+            name => match self.on_processes(call, reach, tree) {
+                Some(answer) => answer,
+                None => self.refuse(name, None, libc::ENOSYS),
+            },
+        })
+    }
+}

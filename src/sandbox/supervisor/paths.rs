@@ -1,0 +1,308 @@
+//! Calls that name a path. The fence decides on them; this only sees what it will refuse, and stands in for the few
+//! files that Landlock cannot give.
+
+use std::{
+    fs::{self, File},
+    io::{self, Seek, Write},
+    os::unix::fs::MetadataExt,
+    path::{Component, Path, PathBuf},
+};
+
+use rustix::fs::{Mode, OFlags, ResolveFlags, open, openat2};
+
+use super::{Ability, Answer, Call, Folders, Supervisor, Tree};
+use crate::sandbox::{
+    access::closed_part,
+    fence::{ABI_WITH_MOVES, COMMONS, Reach, accounts, own_ids},
+    folders::HOME,
+    memory_file,
+};
+
+/// One path of a call.
+#[derive(Clone, Copy)]
+pub struct Use {
+    /// The argument with the folder that a relative path starts from, if that is not the working folder.
+    pub start: Option<usize>,
+    /// The argument with the path.
+    pub path: usize,
+    writes: bool,
+}
+
+/// The flags of a call that opens a file.
+fn open_flags(call: &Call) -> Option<i32> {
+    match call.name {
+        "open" => Some(call.int(1)),
+        "openat" => Some(call.int(2)),
+        _ => None,
+    }
+}
+
+pub fn uses(call: &Call) -> Vec<Use> {
+    let plain = |path, writes| Use {
+        start: None,
+        path,
+        writes,
+    };
+    let at = |path: usize, writes| Use {
+        start: Some(path - 1),
+        path,
+        writes,
+    };
+    let opens_to_write =
+        open_flags(call).is_some_and(|flags| flags & (libc::O_ACCMODE | libc::O_CREAT) != 0);
+    match call.name {
+        "open" => vec![plain(0, opens_to_write)],
+        "openat" => vec![at(1, opens_to_write)],
+        "creat" | "mkdir" | "mknod" => vec![plain(0, true)],
+        "mkdirat" | "mknodat" => vec![at(1, true)],
+        "symlink" => vec![plain(1, true)],
+        "symlinkat" => vec![at(2, true)],
+        "link" | "rename" => vec![plain(0, true), plain(1, true)],
+        "linkat" | "renameat" | "renameat2" => vec![at(1, true), at(3, true)],
+        "execve" | "chdir" | "access" | "stat" | "lstat" | "stat64" | "lstat64" => {
+            vec![plain(0, false)]
+        }
+        "execveat" | "faccessat" | "faccessat2" | "statx" | "newfstatat" | "fstatat"
+        | "fstatat64" => vec![at(1, false)],
+        _ => Vec::new(),
+    }
+}
+
+/// The link in `/proc` to the folder that a relative path of the call starts from.
+pub fn start_of(call: &Call, start: Option<usize>) -> PathBuf {
+    match start.map(|index| call.int(index)) {
+        None | Some(libc::AT_FDCWD) => format!("/proc/{}/cwd", call.pid).into(),
+        Some(descriptor) => format!("/proc/{}/fd/{descriptor}", call.pid).into(),
+    }
+}
+
+/// Takes out `.` and `..` without asking the file system.
+fn normalized(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::ParentDir => drop(plain.pop()),
+            part => plain.push(part),
+        }
+    }
+    plain
+}
+
+/// Where an existing path leads, in fewer calls than `canonicalize` takes.
+fn real_path(path: &Path) -> Option<PathBuf> {
+    let opened = open(path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty()).ok()?;
+    super::metadata::path_of(&opened).ok()
+}
+
+/// A file of `/proc` about one of the run's own processes, opened for it. Landlock's rules cannot name those, since
+/// they do not exist yet.
+fn own_proc_file(call: &Call, path: &Path, tree: &Tree) -> Option<File> {
+    let inner = match path.strip_prefix("/dev/fd") {
+        Ok(rest) => Path::new("self/fd").join(rest),
+        Err(_) => path.strip_prefix("/proc").ok()?.to_owned(),
+    };
+    let mut parts = inner.iter();
+    let process = match parts.next()?.to_str()? {
+        "self" | "thread-self" => call.pid,
+        number => number.parse().ok().filter(|&pid| tree.contains(pid))?,
+    };
+    let folder = File::open(format!("/proc/{process}")).ok()?;
+    let (rest, flags) = (
+        Path::new(".").join(parts.as_path()),
+        OFlags::RDONLY | OFlags::CLOEXEC,
+    );
+    // Its links lead out of /proc, where Landlock decides.
+    let within = ResolveFlags::BENEATH | ResolveFlags::NO_SYMLINKS;
+    let file = File::from(openat2(folder, &rest, flags, Mode::empty(), within).ok()?);
+    // Some files tell more to the root that opens them.
+    let is_plain = ["environ", "auxv", "io", "fd", "fdinfo"]
+        .iter()
+        .any(|name| rest.ends_with(name));
+    (is_plain || file.metadata().ok()?.mode() & 0o4 != 0).then_some(file)
+}
+
+impl Supervisor<'_> {
+    /// The list of accounts that gives the run its name and its home folder.
+    fn own_accounts(&self, path: &Path, folders: &Folders) -> Option<File> {
+        let index = ["/etc/passwd", "/etc/group"]
+            .iter()
+            .position(|name| path == Path::new(name))?;
+        let mut file = memory_file().ok()?;
+        let texts = accounts(
+            self.spawner.owner().unwrap_or_else(own_ids),
+            &folders.root().join(HOME),
+        );
+        file.write_all(texts[index].as_bytes())
+            .and_then(|()| file.rewind())
+            .ok()?;
+        Some(file)
+    }
+
+    /// What a run lacks without namespaces, if that is why it cannot have this path.
+    fn lacking_ability(
+        &self,
+        path: &Path,
+        writes: bool,
+        reach: Reach,
+        folders: &Folders,
+    ) -> Option<Ability> {
+        let is_private = || {
+            self.spawner
+                .access
+                .private
+                .iter()
+                .any(|private| path.starts_with(private))
+        };
+        let is_common = |common: &&str| {
+            path == Path::new(common) || writes && path.starts_with(common) && !is_private()
+        };
+        // Every JVM tries to leave its counters there, and does without.
+        if folders.holds(path) || path.to_string_lossy().starts_with("/tmp/hsperfdata_") {
+            None
+        } else if COMMONS.iter().any(is_common) {
+            Some(Ability::TemporaryFolders)
+        } else {
+            (path == Path::new("/dev/ptmx") && reach.landlock.is_some())
+                .then_some(Ability::Terminals)
+        }
+    }
+
+    /// Notes a file that the machine has, and that the run may not read.
+    fn note_if_unreadable(&mut self, path: &Path, reach: Reach, folders: &Folders) {
+        let access = &self.spawner.access;
+        let is_own = |path: &Path| {
+            ["/proc", "/dev", "/sys"]
+                .iter()
+                .any(|top| path.starts_with(top))
+        };
+        let Some(real) = real_path(path).filter(|real| !is_own(path) && !is_own(real)) else {
+            return;
+        };
+        let is_for_all = || closed_part(&real).is_none();
+        let is_readable = match (reach.has_namespaces, reach.landlock) {
+            (false, None) => is_for_all(),
+            _ => access.allows(&real),
+        };
+        // Under namespaces, the run's own folders have the names of some of the machine's.
+        let is_mounted = || {
+            reach.has_namespaces
+                && folders
+                    .root()
+                    .join(path.strip_prefix("/").unwrap_or(path))
+                    .symlink_metadata()
+                    .is_ok()
+                && !access.allows(path)
+        };
+        let leads_on = || {
+            access.readable.iter().any(|inner| inner.starts_with(&real))
+                || folders.root().starts_with(&real)
+        };
+        if is_readable || folders.holds(&real) || is_mounted() || leads_on() {
+            return;
+        }
+        let is_software = ["/opt", "/usr"].iter().any(|top| real.starts_with(top))
+            && !access
+                .private
+                .iter()
+                .any(|private| real.starts_with(private) || private.starts_with(&real))
+            && is_for_all();
+        let what = format!("reading {}", real.display());
+        self.note(&what, is_software.then_some(Ability::OtherSoftware));
+    }
+
+    pub(super) fn on_paths(
+        &mut self,
+        call: &Call,
+        reach: Reach,
+        folders: &Folders,
+        tree: &Tree,
+    ) -> io::Result<Answer> {
+        let flags = open_flags(call);
+        let mut parents = Vec::new();
+        for Use {
+            start,
+            path,
+            writes,
+        } in uses(call)
+        {
+            let mut path = call.path(path)?;
+            if path.as_os_str().is_empty() || flags.is_some_and(|flags| flags & libc::O_PATH != 0) {
+                continue;
+            } else if path.is_relative() {
+                let Ok(folder) = fs::read_link(start_of(call, start)) else {
+                    continue;
+                };
+                let seen = folder
+                    .strip_prefix(folders.root())
+                    .ok()
+                    .filter(|_| reach.has_namespaces);
+                path = Path::new("/").join(seen.unwrap_or(&folder)).join(path);
+            }
+            let path = normalized(&path);
+            if !reach.has_namespaces {
+                let verb = if writes { "writing" } else { "reading" };
+                if let Some(ability) = self.lacking_ability(&path, writes, reach, folders)
+                    && (writes || flags.is_some())
+                {
+                    // Making a folder that is there already is no refusal.
+                    if call.name.starts_with("mkdir") && path.is_dir() {
+                        continue;
+                    }
+                    return Ok(self.refuse(
+                        &format!("{verb} {}", path.display()),
+                        Some(ability),
+                        libc::EACCES,
+                    ));
+                }
+                if let Some(flags) = flags.filter(|_| !writes)
+                    && let Some(file) = own_proc_file(call, &path, tree)
+                        .or_else(|| self.own_accounts(&path, folders))
+                {
+                    return Ok(Answer::Descriptor(
+                        file.into(),
+                        flags & libc::O_CLOEXEC != 0,
+                    ));
+                }
+                // Landlock lets it list a hidden folder that lies in a readable one.
+                if flags.is_some()
+                    && self
+                        .spawner
+                        .access
+                        .hidden
+                        .iter()
+                        .any(|hidden| path.starts_with(hidden))
+                {
+                    return Ok(self.refuse(
+                        &format!("{verb} {}", path.display()),
+                        None,
+                        libc::EACCES,
+                    ));
+                }
+            }
+            let is_own = |path: &Path| match reach.has_namespaces {
+                true => folders.holds(&folders.root().join(path.strip_prefix("/").unwrap_or(path))),
+                false => folders.holds(path),
+            };
+            if !writes {
+                self.note_if_unreadable(&path, reach, folders);
+            } else if !is_own(&path)
+                && !path.starts_with("/dev")
+                && !path.starts_with("/proc")
+                && !path.is_dir()
+            {
+                self.note(&format!("writing {}", path.display()), None);
+            }
+            parents.push(path.parent().map(Path::to_owned));
+        }
+        if reach.landlock.is_some_and(|abi| abi < ABI_WITH_MOVES)
+            && parents.len() == 2
+            && parents[0] != parents[1]
+        {
+            self.note(
+                &format!("{} to another folder", call.name),
+                Some(Ability::MovingFiles),
+            );
+        }
+        Ok(Answer::Proceed)
+    }
+}

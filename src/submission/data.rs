@@ -1,0 +1,253 @@
+//! The data files of a hand-in, which lie beside its program as it runs.
+
+use std::{fs, path::Path};
+
+use super::{Condition, HandedFile, State, Work, search::Search};
+use crate::{
+    file_name::{base_name, extension, stem, unnumbered},
+    model::{DataFile, MIB, Program},
+    problem::suite::is_configuration,
+    text,
+};
+
+/// For one program's data, in all.
+pub const MOST_DATA_BYTES: u64 = 64 * MIB;
+const MOST_FILES: usize = 1000;
+const LONGEST_NAME: usize = 255;
+/// Compiled code would run without anybody having read it, and reports and videos are no program's data.
+const NO_DATA: &str =
+    "class jar pyc pyo so o a exe dll obj pdb gch pdf doc docx odt ppt pptx mp4 mov mkv";
+
+/// Whether a file that is no source may be data.
+pub fn may_be_data(name: &str) -> bool {
+    !NO_DATA
+        .split(' ')
+        .any(|ending| ending.eq_ignore_ascii_case(extension(name)))
+        && name.split('/').all(|part| part.len() <= LONGEST_NAME)
+}
+
+impl DataFile {
+    pub(super) fn read(name: &str, path: &Path) -> Option<Self> {
+        let hash = blake3::Hasher::new()
+            .update_reader(fs::File::open(path).ok()?)
+            .ok()?
+            .finalize();
+        Some(Self {
+            name: name.to_owned(),
+            hash: hash.to_hex()[..32].to_owned(),
+            path: Some(path.to_owned()),
+        })
+    }
+}
+
+impl HandedFile {
+    /// `None` if it cannot be read, or is larger than `most` bytes.
+    pub(super) fn as_data(&self, name: &str, most: u64) -> Option<DataFile> {
+        match &self.state {
+            State::At(path) | State::Data(path) if size_of(path) <= most => {
+                DataFile::read(name, path)
+            }
+            _ => None,
+        }
+    }
+}
+
+fn size_of(path: &Path) -> u64 {
+    path.metadata().map_or(u64::MAX, |about| about.len())
+}
+
+/// The paths by which a program in the folder `root` may look for a file, each with its distance. Students run their
+/// code from its own folder or from one above it, and an IDE puts `resources/` on the class path.
+fn names_from(root: &str, file: &str) -> Vec<(usize, String)> {
+    let (mut above, mut steps) = (root, 0);
+    while !file.starts_with(above) {
+        above = above.trim_end_matches('/');
+        (above, steps) = (&above[..above.len() - base_name(above).len()], steps + 1);
+    }
+    let inner = &file[above.len()..];
+    let mut names = vec![(steps, inner.to_owned())];
+    names.extend((steps == 1).then(|| (steps, format!("../{inner}"))));
+    names.extend(
+        inner
+            .rsplit_once("resources/")
+            .map(|(_, resource)| (steps + 1, resource.to_owned())),
+    );
+    // A platform numbers a file that is handed in a second time.
+    names.extend(
+        Some(unnumbered(inner))
+            .filter(|plain| plain != inner)
+            .map(|plain| (steps + 1, plain)),
+    );
+    names
+}
+
+/// Whether two names cannot both be files of one folder.
+fn clash(first: &str, second: &str) -> bool {
+    Path::new(first).starts_with(second) || Path::new(second).starts_with(first)
+}
+
+impl Search<'_> {
+    /// The folder of the hand-in that the program's names start from.
+    fn root_of(&self, program: &Program) -> Option<&str> {
+        let start = program.files.first()?;
+        let same = || {
+            self.sources
+                .iter()
+                .filter(|source| source.text == start.text)
+        };
+        let source = same()
+            .find(|source| source.name.ends_with(&start.name))
+            .or(same().next())?;
+        let inner = &start.name[..start.name.len() - base_name(&start.name).len()];
+        Some(
+            source
+                .folder()
+                .strip_suffix(inner)
+                .unwrap_or(source.folder()),
+        )
+    }
+
+    /// Whether the problem decides what lies under this name. A file of the student's must not stand in for one that a
+    /// case leaves out on purpose, or that the program is to write.
+    fn is_the_problems(&self, name: &str) -> bool {
+        if let Some(suite) = &self.problem.task.suite {
+            let is_named =
+                |bytes: &[u8]| memchr::memmem::find(bytes, base_name(name).as_bytes()).is_some();
+            let configures = is_configuration(name)
+                || ["META-INF/", "-info/", "pytest."]
+                    .iter()
+                    .any(|part| name.contains(part));
+            return configures
+                || suite
+                    .files
+                    .iter()
+                    .any(|file| is_named(&file.bytes) || clash(&file.name, name));
+        }
+        self.problem.cases().any(|(_, case)| {
+            let files = case
+                .setup
+                .files
+                .iter()
+                .chain(&case.setup.writes)
+                .map(|file| &*file.name);
+            let arguments = case
+                .setup
+                .args
+                .iter()
+                .map(|word| word.trim_start_matches("./"));
+            files.into_iter().any(|own| clash(own, name))
+                || arguments.into_iter().any(|word| word == name)
+        })
+    }
+
+    /// Gives the program its data files. Names one that its code mentions and that it cannot have.
+    fn add_data_files(&self, program: &mut Program) -> Option<String> {
+        let (root, code) = (self.root_of(program)?, &program.files);
+        let mentions = |word: &str| code.iter().any(|source| source.text.contains(word));
+        // A framework reads files of its own accord, so there the student's code must have asked for one.
+        let is_asked_for = |name: &str| {
+            let mut parts = name.split('/').map(stem).filter(|part| !part.is_empty());
+            parts.any(|part| {
+                ['"', '\'', '/']
+                    .iter()
+                    .any(|before| mentions(&format!("{before}{part}")))
+            })
+        };
+        let mut offers = Vec::new();
+        for file in self
+            .unread()
+            .filter(|file| may_be_data(&file.name) && file.state != State::Skipped)
+        {
+            for (distance, name) in names_from(root, &file.name) {
+                if (self.problem.task.suite.is_none() || is_asked_for(&name))
+                    && !self.is_the_problems(&name)
+                {
+                    offers.push((!mentions(base_name(&name)), distance, name, file));
+                }
+            }
+        }
+        offers.sort_by(|a, b| (a.0, a.1, &a.2).cmp(&(b.0, b.1, &b.2)));
+        let (mut data, mut room, mut left_out) = (program.data.clone(), MOST_DATA_BYTES, None);
+        for (is_unmentioned, _, name, file) in offers {
+            let mut taken = data
+                .iter()
+                .map(|own| &own.name)
+                .chain(code.iter().map(|own| &own.name));
+            if taken.any(|own| clash(own, &name)) {
+                continue;
+            }
+            match (data.len() < MOST_FILES)
+                .then(|| file.as_data(&name, room))
+                .flatten()
+            {
+                Some(read) => {
+                    room = room.saturating_sub(read.path.as_deref().map_or(0, size_of));
+                    data.push(read);
+                }
+                None if is_unmentioned => {}
+                None => left_out = left_out.or(Some(&file.name)),
+            }
+        }
+        program.data = data;
+        left_out.map(|name| {
+            format!(
+                "{} could not be put beside the code, whose data may be {} MiB in {MOST_FILES} files at most, and no links",
+                text::shorten(name, 200),
+                MOST_DATA_BYTES / MIB
+            )
+        })
+    }
+
+    pub fn with_data(&self, mut work: Work) -> Work {
+        let programs = match &mut work {
+            Work::Program(program) => vec![program],
+            Work::Choice(choice) => Vec::from_iter(
+                choice
+                    .starts
+                    .iter_mut()
+                    .flat_map(|start| &mut start.programs),
+            ),
+            _ => Vec::new(),
+        };
+        let lacks = Vec::from_iter(
+            programs
+                .into_iter()
+                .filter_map(|program| self.add_data_files(program)),
+        );
+        match lacks.into_iter().next().filter(|_| self.named.is_empty()) {
+            Some(cause) => work.only_if(Condition {
+                cause,
+                needs_full_marks: true,
+            }),
+            None => work,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_is_offered_under_each_path_that_the_student_may_have_used() {
+        for (root, file, names) in [
+            ("", "words.txt", "words.txt"),
+            ("hw.zip/hw/", "hw.zip/hw/data/words.txt", "data/words.txt"),
+            (
+                "hw/src/",
+                "hw/data/words.txt",
+                "data/words.txt ../data/words.txt",
+            ),
+            ("src/main/java/", "words.txt", "words.txt"),
+            (
+                "main/java/app/",
+                "main/resources/words.txt",
+                "resources/words.txt words.txt",
+            ),
+            ("", "words-1.txt", "words-1.txt words.txt"),
+        ] {
+            let found = Vec::from_iter(names_from(root, file).into_iter().map(|(_, name)| name));
+            assert_eq!(found.join(" "), names);
+        }
+    }
+}
