@@ -3,6 +3,8 @@
 Every run's results are checked, so that neither side wins by failing. The "cases" row needs `oj`
 (PyPI: online-judge-tools) and `verifyproblem` (PyPI: problemtools) on the PATH, and the suites' rows need
 pytest and Debian's junit5 and catch2.
+
+With `--against`, another build of the grader does the same work by turns, and a column has the ratio of the times.
 """
 
 from __future__ import annotations
@@ -18,7 +20,7 @@ import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import astuple, dataclass, replace
+from dataclasses import astuple, dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Callable
@@ -38,6 +40,9 @@ void add(int n) { sum += n; }
 long long total(void) { return sum; }
 """
 SUITE_STUDENTS = 40
+# A larger class is graded once.
+MOST_FOR_TURNS = 24
+MADE = (".grader", "reports")
 ALL_GET_100 = """import json
 assert {result["score"] for result in json.load(open("reports/report.json"))["results"]} == {100}
 """
@@ -113,8 +118,30 @@ def cells(*texts: str) -> None:
     print(f"| {' | '.join(texts)} |", flush=True)
 
 
-def row(work: str, ours: str, baseline: str, ratio: str, limit: str = "") -> None:
-    cells(work, ours, baseline, ratio, limit)
+@dataclass
+class Rival:
+    """Another build of the grader. It works in the same folder, with a cache and reports of its own."""
+
+    grader: str
+    # Our time divided by its time, for each turn since the last row.
+    ratios: list[float] = field(default_factory=list)
+
+    def take_turn(self, folder: Path, measure: Callable[[str], float], ours: float) -> None:
+        self.swap(folder)
+        self.ratios.append(ours / measure(self.grader))
+        self.swap(folder)
+
+    @staticmethod
+    def swap(folder: Path) -> None:
+        for name in MADE:
+            own, other, spare = (folder / f"{name}{ending}" for ending in ("", "-other", "-spare"))
+            for old, new in ((own, spare), (other, own), (spare, other)):
+                if old.exists():
+                    old.rename(new)
+
+    def cell(self) -> str:
+        ratios, self.ratios = self.ratios, []
+        return f"{statistics.median(ratios):.2f}× ({len(ratios)})"
 
 
 def speed_up(ours: float, theirs: float) -> str:
@@ -164,18 +191,6 @@ class Turn:
     limit: float
 
 
-def class_row(work: str, turns: list[Turn], note: str = "") -> None:
-    """A ratio is the median of the turns' own, since the machine's speed drifts between them."""
-    ours, theirs, limit = (statistics.median(times) for times in zip(*map(astuple, turns)))
-    ratios = [turn.script / turn.grader for turn in turns]
-    middle = statistics.median(ratios)
-    shown = ratios if middle > 1 else [1 / ratio for ratio in ratios]
-    spread = f" ({min(shown):.1f}–{max(shown):.1f})" if len(turns) > 1 else ""
-    most = statistics.median(turn.script / turn.limit for turn in turns)
-    ratio = speed_up(1, middle) + spread
-    row(work, f"{ours:.1f} s", f"the script: {theirs:.0f} s{note}", ratio, f"{limit:.1f} s, {most:.1f}×")
-
-
 @dataclass
 class Bench:
     grader: str
@@ -183,19 +198,38 @@ class Bench:
     turns: int
     sizes: list[int]
     baseline_students: int
+    rival: Rival | None
 
-    def grade(self, folder: Path, *arguments: str, cached: bool = False) -> tuple[float, int]:
-        if not cached:
-            for made in (".grader", "reports"):
+    def row(self, work: str, ours: str, baseline: str, ratio: str, limit: str = "") -> None:
+        cells(work, ours, baseline, ratio, limit, *([self.rival.cell()] if self.rival else []))
+
+    def class_row(self, work: str, turns: list[Turn], note: str = "") -> None:
+        """A ratio is the median of the turns' own, since the machine's speed drifts between them."""
+        ours, theirs, limit = (statistics.median(times) for times in zip(*map(astuple, turns)))
+        ratios = [turn.script / turn.grader for turn in turns]
+        middle = statistics.median(ratios)
+        shown = ratios if middle > 1 else [1 / ratio for ratio in ratios]
+        spread = f" ({min(shown):.1f}–{max(shown):.1f})" if len(turns) > 1 else ""
+        most = statistics.median(turn.script / turn.limit for turn in turns)
+        ratio = speed_up(1, middle) + spread
+        self.row(work, f"{ours:.1f} s", f"the script: {theirs:.0f} s{note}", ratio, f"{limit:.1f} s, {most:.1f}×")
+
+    def grade(self, folder: Path, *arguments: str, removing: tuple[str, ...] = MADE) -> tuple[float, int]:
+        def measure(grader: str) -> tuple[float, int]:
+            for made in removing:
                 shutil.rmtree(folder / made, ignore_errors=True)
-        measured = timed([self.grader, *arguments, "--jobs", str(self.jobs)], folder)
-        # In a process of its own, since a child inherits its parent's memory peak.
-        timed([sys.executable, "-c", ALL_GET_100], folder)
-        return measured
+            measured = timed([grader, *arguments, "--jobs", str(self.jobs)], folder)
+            # In a process of its own, since a child inherits its parent's memory peak.
+            timed([sys.executable, "-c", ALL_GET_100], folder)
+            return measured
+
+        ours = measure(self.grader)
+        if self.rival:
+            self.rival.take_turn(folder, lambda grader: measure(grader)[0], ours[0])
+        return ours
 
     def run_built(self, folder: Path) -> tuple[float, int]:
-        shutil.rmtree(folder / ".grader/results")
-        return self.grade(folder, "run", cached=True)
+        return self.grade(folder, "run", removing=(".grader/results",))
 
     def cases(self, folder: Path) -> None:
         package = folder / "problems/add"
@@ -222,7 +256,8 @@ class Bench:
             # By turns, since the machine's speed drifts.
             pairs = [(grade()[0], timed(command, folder)[0]) for _ in range(runs)]
             ours, theirs = map(statistics.median, zip(*pairs))
-            row(f"1,000 trivial C cases, {build}", f"{ours:.2f} s", f"{name}: {theirs:.2f} s", speed_up(ours, theirs))
+            work = f"1,000 trivial C cases, {build}"
+            self.row(work, f"{ours:.2f} s", f"{name}: {theirs:.2f} s", speed_up(ours, theirs))
 
     def big(self, folder: Path) -> None:
         write(folder / "total.c", TOTAL)
@@ -239,10 +274,17 @@ class Bench:
                     while size < megabytes * 1e6:
                         total += 3 * (100 + case)
                         size += calls.write(f"add {100 + case}\n" * 3 + "total\n") + answers.write(f"{total}\n")
-            command = [self.grader, "run", "total.c", "--jobs", str(self.jobs)]
+            arguments = ["run", "total.c", "--jobs", str(self.jobs)]
+
+            def measure(grader: str, arguments: list[str] = arguments) -> tuple[float, float]:
+                return own_peak([grader, *arguments], folder)
+
             for work in (f"{count} cases of {megabytes} MB of calls", "… again, unchanged"):
-                seconds, peak = own_peak(command, folder)
-                row(work, f"{seconds:.1f} s, {peak:.0f} MB", "the largest case", f"{peak / megabytes:.1f}× its size")
+                seconds, peak = measure(self.grader)
+                if self.rival:
+                    self.rival.take_turn(folder, lambda grader: measure(grader)[0], seconds)
+                ratio = f"{peak / megabytes:.1f}× its size"
+                self.row(work, f"{seconds:.1f} s, {peak:.0f} MB", "the largest case", ratio)
 
     def script(self, folder: Path, language: Language, students: list[Path]) -> float:
         """The seconds for each student: a build, then a process for each case, with no sandbox or limits."""
@@ -296,8 +338,8 @@ class Bench:
         baselines: list[tuple[float, float]] = []
         for size in sorted(self.sizes):
             work, is_scaled = f"{size} {language.name} hand-ins", self.baseline_students < size
-            turns, next_turns = [], []
-            for _ in range(1 if is_scaled else self.turns):
+            turns, next_turns, next_ratios = [], [], []
+            for _ in range(1 if size > MOST_FOR_TURNS else self.turns):
                 students = [hand_in(student, student) for student in range(size)][: self.baseline_students]
                 ours, _ = self.grade(folder, *batch)
                 baselines.append((self.script(folder, language, students), self.limit(folder, language, students)))
@@ -305,18 +347,21 @@ class Bench:
                 nearest = baselines[-2:] if is_scaled else baselines[-1:]
                 script, limit = (statistics.mean(times) * size for times in zip(*nearest))
                 turns.append(Turn(ours, script, limit))
-                if language.ending == "cpp" and not is_scaled:
+                if language.ending == "cpp" and size <= MOST_FOR_TURNS:
                     for student in range(size):
                         hand_in(student, -1 - student)
-                    next_turns.append(replace(turns[-1], grader=self.grade(folder, *batch, cached=True)[0]))
-            class_row(work, turns, f", scaled from {self.baseline_students}" if is_scaled else "")
+                    next_turns.append(replace(turns[-1], grader=self.grade(folder, *batch, removing=())[0]))
+                    next_ratios += [self.rival.ratios.pop()] if self.rival else []
+            self.class_row(work, turns, f", scaled from {self.baseline_students}" if is_scaled else "")
             if next_turns:
-                class_row(f"… {size} others, with the cache of those", next_turns)
-        again = median(lambda: self.grade(folder, *batch, cached=True)[0], 5)
-        row("… again, unchanged", f"{again:.2f} s", "the first run", f"{ours / again:.0f}× faster")
+                if self.rival:
+                    self.rival.ratios = next_ratios
+                self.class_row(f"… {size} others, with the cache of those", next_turns)
+        again = median(lambda: self.grade(folder, *batch, removing=())[0], 5)
+        self.row("… again, unchanged", f"{again:.2f} s", "the first run", f"{ours / again:.0f}× faster")
         hand_in(0, max(self.sizes))
-        changed, _ = self.grade(folder, *batch, cached=True)
-        row("… with one changed", f"{changed:.2f} s", "the first run", f"{ours / changed:.0f}× faster")
+        changed, _ = self.grade(folder, *batch, removing=())
+        self.row("… with one changed", f"{changed:.2f} s", "the first run", f"{ours / changed:.0f}× faster")
 
     def suite(self, folder: Path, suite: Suite) -> None:
         suite.write(folder / "problems/calc/suite", None)
@@ -330,7 +375,7 @@ class Bench:
             for command in suite.commands:
                 subprocess.run(command, cwd=copy, capture_output=True, check=True)
 
-        ours, _ = self.grade(folder, "batch")
+        ours = median(lambda: self.grade(folder, "batch")[0], self.turns if self.rival else 1)
         timed_students = min(self.baseline_students, SUITE_STUDENTS)
         started = time.perf_counter()
         with ThreadPoolExecutor(self.jobs) as pool:
@@ -338,7 +383,7 @@ class Bench:
         theirs = (time.perf_counter() - started) * SUITE_STUDENTS / timed_students
         scaled = f", scaled from {timed_students}" if timed_students < SUITE_STUDENTS else ""
         work = f"{SUITE_STUDENTS} hand-ins, 30 tests in {suite.name}"
-        row(work, f"{ours:.1f} s", f"the script: {theirs:.1f} s{scaled}", speed_up(ours, theirs))
+        self.row(work, f"{ours:.1f} s", f"the script: {theirs:.1f} s{scaled}", speed_up(ours, theirs))
 
     def scale(self, folder: Path) -> None:
         diamond = ROOT / "problems/diamond"
@@ -354,14 +399,14 @@ class Bench:
             measured.append(sorted(self.grade(folder, *arguments) for _ in range(5))[2])
         (small, _), (large, peak) = measured
         work = f"2,000 students, {len(answers)} outputs each"
-        row(work, f"{large:.2f} s, {peak} MiB", f"200 students: {small:.2f} s", f"{large / small:.1f}× its time")
+        self.row(work, f"{large:.2f} s, {peak} MiB", f"200 students: {small:.2f} s", f"{large / small:.1f}× its time")
 
     def references(self, folder: Path) -> None:
         first, _ = self.grade(folder, "run")
         again = median(lambda: self.run_built(folder)[0], 9)
         report = json.loads((folder / "reports/report.json").read_text())
         work = f"`grader run`, all {sum(len(result['tiers']) for result in report['results'])} tiers, builds cached"
-        row(work, f"{again:.2f} s", f"nothing cached: {first:.2f} s", f"{first / again:.1f}× faster")
+        self.row(work, f"{again:.2f} s", f"nothing cached: {first:.2f} s", f"{first / again:.1f}× faster")
 
 
 def main() -> None:
@@ -371,13 +416,16 @@ def main() -> None:
     parser.add_argument("--jobs", type=int, default=2)
     parser.add_argument("--students", type=int, nargs="+", default=[24, 200])
     parser.add_argument("--baseline-students", type=int, default=24, help="time the script on this many, and scale")
-    parser.add_argument("--turns", type=int, default=3, help="for the classes that the script is timed on whole")
+    parser.add_argument("--turns", type=int, default=3, help="for the classes of up to 24")
+    parser.add_argument("--against", type=Path, help="another build of the grader, such as the last release")
     parser.add_argument("--only", nargs="+", choices=rows, default=rows)
     options = parser.parse_args()
     grader = str(options.grader.resolve())
-    bench = Bench(grader, options.jobs, options.turns, options.students, options.baseline_students)
-    row("Work", "grader", "Baseline", "Ratio", "Limit")
-    row(*["---"] * 5)
+    rival = Rival(str(options.against.resolve())) if options.against else None
+    bench = Bench(grader, options.jobs, options.turns, options.students, options.baseline_students, rival)
+    header = ["Work", "grader", "Baseline", "Ratio", "Limit", *(["Of the other's time (turns)"] if rival else [])]
+    cells(*header)
+    cells(*["---"] * len(header))
     for name in options.only:
         with tempfile.TemporaryDirectory() as folder:
             if name in LANGUAGES:

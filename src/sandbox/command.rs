@@ -40,6 +40,13 @@ pub struct Command {
     pub bounds: Bounds,
 }
 
+impl Command {
+    /// Whether it is a talk or a session, whose processes the grader looks at while they run.
+    pub(super) fn is_watched_by_grader(&self) -> bool {
+        self.bounds.partner_time.is_some() || self.bounds.time.is_none()
+    }
+}
+
 /// A folder that each run has for itself.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Place {

@@ -15,7 +15,7 @@ use std::{
     io,
     os::fd::{AsFd, BorrowedFd, OwnedFd},
     str::FromStr,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use rustix::{
@@ -170,6 +170,7 @@ impl Parent {
         run: &mut Run,
     ) -> io::Result<Option<Watched>> {
         let pid = self.fork(command, streams, run)?;
+        run.started = Instant::now();
         let mut watched = run.watch(pid, command, streams, 1)?;
         let own = watched.facts;
         watched.facts = Facts {

@@ -5,6 +5,7 @@ use std::{
     os::fd::{AsFd, OwnedFd},
     process::ExitCode,
     sync::Arc,
+    time::Instant,
 };
 
 use rustix::{
@@ -187,7 +188,7 @@ impl Launcher {
                 .is_some_and(|forks| forks.command != *wanted || forks.access != *access)
         };
         // The grader takes all that descends from the launcher for a talk's or a session's own.
-        if wanted.as_ref().is_some_and(is_other) || is_watched_by_grader(command) {
+        if wanted.as_ref().is_some_and(is_other) || command.is_watched_by_grader() {
             self.end_forks();
         }
         self.choose_spawner(access, command.is_traced)?;
@@ -205,6 +206,7 @@ impl Launcher {
             supervisor: Supervisor::new(spawner, side.as_ref()),
             tree: Tree::below(getpid().as_raw_pid(), parents_pid(&self.forks)),
             reaped: Reaped::default(),
+            started: Instant::now(),
         };
         let as_user = AsRunsUser::new(spawner);
         let outcome = match wanted {
@@ -236,10 +238,6 @@ impl Launcher {
     }
 }
 
-fn is_watched_by_grader(command: &Command) -> bool {
-    command.bounds.partner_time.is_some() || command.bounds.time.is_none()
-}
-
 fn fork(
     forks: &mut Forks,
     command: &Command,
@@ -258,7 +256,7 @@ fn fork(
 fn start(command: &Command, mut streams: Vec<OwnedFd>, run: &mut Run) -> io::Result<Watched> {
     let pid = run.spawn(command, &Place::Work.path(), &streams)?;
     let mut first_output = 1;
-    if is_watched_by_grader(command) {
+    if command.is_watched_by_grader() {
         // A copy that stayed open here would hide the end of a pipe.
         streams.drain(
             ..if command.bounds.partner_time.is_some() {

@@ -22,6 +22,7 @@ mod forks;
 mod input;
 mod laps;
 mod launcher;
+mod meter;
 mod pool;
 mod procfs;
 mod refusal;

@@ -18,6 +18,7 @@ pub enum Ability {
     Loopback,
     UnixSockets,
     Terminals,
+    /// With message queues, and watches on files.
     SharedMemory,
     /// Moving a file to another folder, which the first version of Landlock forbids.
     MovingFiles,
@@ -101,8 +102,14 @@ impl Refusals {
             "Operation not permitted",
             "Function not implemented",
         ];
-        let mut refusals = self.all.iter();
-        let (what, remedy) = match refusals.find_map(|one| Some((&one.what, one.ability?))) {
+        let excusing = self
+            .all
+            .iter()
+            .filter_map(|one| Some((&one.what, one.ability?)));
+        // A library may look for software that it can do without, so any other refusal is the likelier cause.
+        let (what, remedy) = match excusing
+            .min_by_key(|(_, ability)| *ability == Ability::OtherSoftware)
+        {
             Some((what, ability)) => (what.clone(), ability.remedy()),
             None if self.is_incomplete => {
                 let printed = String::from_utf8_lossy(printed);

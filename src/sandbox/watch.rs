@@ -1,7 +1,4 @@
 //! Starts one run, measures all of its processes, and stops it at its bounds.
-//!
-//! Time is CPU time plus the sampled time in which no thread could run. Waiting for a core is free,
-//! so a busy machine changes no verdict, while sleeping is charged.
 
 use std::{
     io,
@@ -16,24 +13,20 @@ use rustix::{
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Bounds, Command, Ending, Facts, MAX_THREADS, Place, Refusals, Stop,
+    Command, Ending, Facts, MAX_THREADS, Place, Refusals, Stop,
     channel::{Channel, Reply, Request},
     children::{ChildExits, Reaped},
     command::ROOT_MARK,
     fence::{Fence, USER_NAME},
     folders::{Folders, HOME},
     laps::Mark,
+    meter::{Meter, PROGRAM_INTERVAL, size},
     samples::{Sampler, Samples, own_peak, peak_so_far, was_waiting},
     spawn::Start,
     supervisor::Supervisor,
-    tree::{Reading, Tree},
+    tree::Tree,
 };
 
-const PROGRAM_INTERVAL: Duration = Duration::from_millis(5);
-/// For a run of several processes, which take longer to find.
-const TREE_INTERVAL: Duration = Duration::from_millis(10);
-/// A session's owner keeps its own time.
-const SESSION_INTERVAL: Duration = Duration::from_millis(100);
 /// Between two looks at the files that a run holds open.
 const FILES_INTERVAL: Duration = Duration::from_millis(50);
 
@@ -54,112 +47,7 @@ pub struct Run<'r> {
     pub supervisor: Supervisor<'r>,
     pub tree: Tree,
     pub reaped: Reaped,
-}
-
-/// What the samples of a run add up to.
-struct Meter {
-    bounds: Bounds,
-    started: Instant,
-    sampled_at: Instant,
-    slept: Duration,
-    last: Reading,
-    /// The most that any sample showed.
-    cpu: Duration,
-    peak_bytes: u64,
-    marks: Vec<Mark>,
-    lap_peak: u64,
-}
-
-/// Sampling errs both ways, so the sum is held to what the wall clock allows.
-fn charge(cpu: Duration, slept: Duration, wall: Duration) -> Duration {
-    (cpu + slept).min(cpu.max(wall))
-}
-
-fn size(file: &OwnedFd) -> u64 {
-    rustix::fs::fstat(file).map_or(0, |file| file.st_size as u64)
-}
-
-impl Meter {
-    fn new(bounds: Bounds) -> Self {
-        Self {
-            bounds,
-            started: Instant::now(),
-            sampled_at: Instant::now(),
-            slept: Duration::ZERO,
-            last: Reading::default(),
-            cpu: Duration::ZERO,
-            peak_bytes: 0,
-            marks: Vec::new(),
-            lap_peak: 0,
-        }
-    }
-
-    fn interval(&self) -> Duration {
-        match (self.bounds.time, self.last.processes) {
-            (None, _) => SESSION_INTERVAL,
-            (_, 2..) => TREE_INTERVAL,
-            _ => PROGRAM_INTERVAL,
-        }
-    }
-
-    /// Takes a sample in, and says whether the run is over a bound by it. `side` is the run's descriptor 3.
-    fn add(&mut self, reading: Reading, reaped: &Reaped, side: Option<&OwnedFd>) -> Option<Stop> {
-        let bounds = self.bounds;
-        if !reading.busy && bounds.partner_time.is_none() {
-            // A long gap means that the launcher itself was kept waiting, and saw nothing.
-            self.slept += self.sampled_at.elapsed().min(self.interval() * 10);
-        }
-        self.sampled_at = Instant::now();
-        self.cpu = self.cpu.max(reading.cpu + reaped.cpu).max(reading.seen_cpu);
-        self.peak_bytes = self.peak_bytes.max(reading.resident_bytes);
-        self.lap_peak = self.lap_peak.max(reading.resident_bytes);
-        let wall = self.started.elapsed();
-        let now = Mark {
-            bytes: bounds.laps.and(side).map_or(0, size),
-            time: charge(self.cpu, self.slept, wall),
-            cpu: self.cpu,
-            system_time: reading.system_time + reaped.system_time,
-            wall,
-            peak_bytes: self.lap_peak,
-        };
-        self.last = reading;
-        if now.bytes > self.marks.last().map_or(0, |mark| mark.bytes) {
-            self.marks.push(now);
-            self.lap_peak = 0;
-        }
-        let lap = self.marks.last().copied().unwrap_or_default();
-        let first_lap = bounds.laps.filter(|_| self.marks.is_empty());
-        let longest_wait =
-            |time| (time + bounds.partner_time.unwrap_or_default()) * 16 + Duration::from_secs(5);
-        match first_lap.map(|laps| laps.first).or(bounds.time) {
-            _ if self.last.threads > MAX_THREADS => Some(Stop::Threads),
-            _ if self.last.resident_bytes > bounds.memory_bytes => Some(Stop::Memory),
-            _ if bounds.laps.is_some_and(|laps| now.time > laps.total) => Some(Stop::Time),
-            Some(time) if now.time.saturating_sub(lap.time) > time => Some(Stop::Time),
-            Some(time) if wall - lap.wall > longest_wait(time) => Some(Stop::Starved),
-            _ => None,
-        }
-    }
-
-    fn facts(
-        &self,
-        ending: Ending,
-        wall: Duration,
-        [cpu, system_time]: [Duration; 2],
-        peak_bytes: u64,
-    ) -> Facts {
-        let cpu = cpu.max(self.cpu);
-        let time = charge(cpu, self.slept, wall);
-        Facts {
-            ending,
-            time,
-            cpu,
-            system_time,
-            waited: wall.saturating_sub(time),
-            peak_bytes: peak_bytes.max(self.peak_bytes),
-            has_written: false,
-        }
-    }
+    pub started: Instant,
 }
 
 impl Run<'_> {
@@ -208,7 +96,7 @@ impl Run<'_> {
         false
     }
 
-    /// Returns once the program has started in `folder`.
+    /// Returns once the program has started in `folder`, or a little later.
     pub fn spawn(
         &mut self,
         command: &Command,
@@ -240,8 +128,17 @@ impl Run<'_> {
             has_own_count,
             |word| self.translate(word),
         )?)?;
+        self.started = Instant::now();
+        let is_plain =
+            spawner.reach.is_some_and(|reach| reach.has_namespaces) && !spawner.is_traced;
+        if is_plain && !command.is_watched_by_grader() {
+            // Most cases end before their first sample, and being woken for their start as well costs a tenth of one.
+            self.poll([self.exits.0.as_fd()], Some(PROGRAM_INTERVAL));
+        }
         self.wait_for(spawner.done.as_fd(), None);
-        self.supervisor.forget_the_start();
+        if !is_plain {
+            self.supervisor.forget_the_start();
+        }
         spawner.outcome()
     }
 
@@ -313,7 +210,7 @@ impl Run<'_> {
         let (bounds, outputs) = (command.bounds, &streams[first_output..]);
         let flooded = || outputs.iter().any(|file| size(file) > bounds.output_bytes);
         let (mut meter, mut files_seen_at, mut nameless_bytes) =
-            (Meter::new(bounds), Instant::now(), 0);
+            (Meter::new(bounds, self.started), Instant::now(), 0);
         let stop = loop {
             let pause = meter.interval().saturating_sub(meter.sampled_at.elapsed());
             let [is_asked, has_exits] =

@@ -38,6 +38,9 @@ fn copy_file(
             bytes[at..at + new.len()].copy_from_slice(new);
         }
         copy.write_all(&bytes)?;
+        drop(bytes);
+        // This resets the launcher's memory peak, which later runs would inherit.
+        let _ = fs::write("/proc/self/clear_refs", "5");
     } else {
         io::copy(&mut File::open(from)?, &mut copy)?;
     }

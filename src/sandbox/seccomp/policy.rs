@@ -16,7 +16,7 @@ use crate::sandbox::fence::Reach;
 /// They concern only the run, or only what the fence lets it reach. Some names exist on one architecture alone.
 const HARMLESS: &str = "
     read write readv writev pread64 pwrite64 preadv pwritev preadv2 pwritev2 lseek _llseek close close_range dup dup2 dup3
-    pipe pipe2 ftruncate ftruncate64 fallocate fsync fdatasync sync_file_range flock sendfile sendfile64 copy_file_range
+    pipe pipe2 ftruncate ftruncate64 fsync fdatasync sync_file_range flock sendfile sendfile64 copy_file_range
     splice tee fadvise64 fadvise64_64 readahead poll ppoll ppoll_time64 select _newselect pselect6 pselect6_time64
     epoll_create epoll_create1 epoll_ctl epoll_wait epoll_pwait epoll_pwait2 eventfd eventfd2 signalfd signalfd4
     timerfd_create timerfd_settime timerfd_gettime inotify_init inotify_init1 inotify_rm_watch
@@ -54,11 +54,11 @@ const LOOKING: &str = "stat lstat stat64 lstat64 newfstatat fstatat fstatat64 st
 /// Landlock does not govern them, or not in its first versions.
 const ON_METADATA: &str = "chmod fchmod fchmodat chown lchown fchown fchownat chown32 lchown32 fchown32 utime utimes futimesat
     utimensat utimensat_time64 truncate truncate64";
-/// They make something that only a namespace of its own keeps from other runs, or takes away again.
-const MAKING_SHARED: &str = "shmget semget msgget mq_open ipc memfd_create";
+/// They make or watch something that only namespaces keep apart from the machine's.
+const MAKING_SHARED: &str = "shmget semget msgget mq_open ipc memfd_create inotify_add_watch";
 const USING_SHARED: &str =
     "shmat shmdt shmctl semop semtimedop semctl msgsnd msgrcv msgctl mq_unlink mq_timedsend
-    mq_timedreceive mq_notify mq_getsetattr inotify_add_watch";
+    mq_timedreceive mq_notify mq_getsetattr";
 /// Their first argument is a process, or 0 for the caller.
 const SCHEDULING: &str = "sched_setaffinity sched_setparam sched_setscheduler sched_setattr";
 /// Each with the place of its signal.
@@ -132,6 +132,23 @@ impl Table {
             } else {
                 Allow
             }),
+        );
+        // On a disk, this mode alone takes space past the limit on a file's size.
+        let unseen = [masked(
+            1,
+            FALLOC_FL_KEEP_SIZE | FALLOC_FL_PUNCH_HOLE,
+            FALLOC_FL_KEEP_SIZE,
+        )];
+        self.set(
+            "fallocate",
+            always(Allow).but(
+                unseen,
+                if reach.has_namespaces {
+                    Allow
+                } else {
+                    Fail(EOPNOTSUPP)
+                },
+            ),
         );
         self.set(ATTRIBUTES, always(Fail(EOPNOTSUPP)));
         for (name, flags) in [("open", 1), ("openat", 2)] {

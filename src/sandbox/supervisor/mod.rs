@@ -108,7 +108,8 @@ impl<'s> Supervisor<'s> {
             return Ok(answer);
         }
         Ok(match call.name {
-            "shmget" | "semget" | "msgget" | "mq_open" | "ipc" | "memfd_create" => {
+            "shmget" | "semget" | "msgget" | "mq_open" | "ipc" | "memfd_create"
+            | "inotify_add_watch" => {
                 self.refuse(call.name, Some(Ability::SharedMemory), libc::ENOSYS)
             }
             "clone" => self.refuse("clone with a new namespace or parent", None, libc::EPERM),

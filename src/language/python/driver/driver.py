@@ -15,7 +15,6 @@ from itertools import chain, islice
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator, Sequence
-    from types import FrameType
     from typing import TypeVar
 
     Item = TypeVar("Item")
