@@ -173,6 +173,9 @@ impl Job<'_, '_> {
             command.keep = folder
                 .as_ref()
                 .map(|folder| Place::Work.with(folder.path()));
+            // A parent need not wait for the child that prints the answer.
+            command.bounds.orphan_time = Some(job.limits().time);
+            command.has_pipes = mode == Mode::Stdio && self.executable.needs_pipes();
             let (sandbox, streams) = (self.judge.sandbox, self.executable.streams(mode));
             let parent = self.executable.language.parent(&command.argv);
             let parent = parent.filter(|_| job.may_fork);

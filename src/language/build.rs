@@ -190,6 +190,7 @@ impl<'a> Builder<'a> {
         };
         let mut setting = self.setting(language, target)?;
         setting.flags = target.flags(language, &setting.variables);
+        setting.data = self.data_folder(program)?;
         let variables = setting
             .variables
             .with("main", &staged.main)
@@ -235,6 +236,7 @@ impl<'a> Builder<'a> {
             toolchain,
             variables,
             read,
+            data,
             ..
         } = setting;
         let file_names = staged
@@ -252,7 +254,7 @@ impl<'a> Builder<'a> {
             variables,
             read,
             lib: self.lib_folder(target)?,
-            data: self.data_folder(program)?,
+            data,
             is_traced: target.is_traced,
             is_sanitized: target.sanitizes(language),
             harness: None,

@@ -59,6 +59,8 @@ pub struct Setting<'a> {
     pub is_traced: bool,
     /// What it builds may hold the path of the folder that it was built in, and must find itself there in a run.
     pub is_relocated: bool,
+    /// The folder of the student's data files, which code may include.
+    pub data: Option<PathBuf>,
 }
 
 impl Setting<'_> {
@@ -89,6 +91,7 @@ impl Setting<'_> {
             keep: None,
             is_sanitized: false,
             is_traced: self.is_traced,
+            has_pipes: false,
             bounds: Bounds {
                 time: Some(COMPILE.time),
                 memory_bytes: COMPILE.memory_mib * MIB,
@@ -96,6 +99,7 @@ impl Setting<'_> {
                 output_bytes: COMPILE.output_mib * MIB,
                 disk_bytes: DISK_MIB * MIB,
                 partner_time: None,
+                orphan_time: None,
                 laps: None,
                 is_sampled: false,
             },
@@ -156,6 +160,9 @@ impl Builder<'_> {
         let mut command = setting.command(command);
         let mut files = Place::Work.with(folder);
         files.is_relocated = setting.is_relocated;
+        command
+            .given
+            .extend(setting.data.iter().map(|data| Place::Above.with(data)));
         command.given.push(files.clone());
         command.keep = Some(files);
         let run = self.sandbox.run(

@@ -2,8 +2,10 @@
 
 use std::{
     path::{Path, PathBuf},
-    sync::Arc,
+    sync::{Arc, LazyLock},
 };
+
+use regex::Regex;
 
 use super::{
     Driver, Language, data, sanitize, suite::Harness, template::Variables, toolchain::Toolchain,
@@ -12,6 +14,7 @@ use crate::{
     model::{Limits, MIB, Program, Source},
     problem::File,
     sandbox::{Bounds, Command, Place, Streams, Transfer, is_system_path},
+    text::pattern,
 };
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -69,15 +72,27 @@ impl Executable<'_> {
         }
     }
 
-    /// Whether its build lies in the working folder. A script's does, so that it finds its data by its own path too,
-    /// unless a case needs one of its names. A compiled program has a folder of its own.
+    /// Whether its code forks or opens its own output by name. It was then tried on a terminal or a pipe, and may go
+    /// wrong on the files that other programs get for their speed, and which some of those map or seek in.
+    pub fn needs_pipes(&self) -> bool {
+        static SIGN: LazyLock<Regex> = LazyLock::new(|| pattern(r"\bfork\s*\(|/dev/stdout"));
+        self.sources
+            .iter()
+            .any(|source| SIGN.is_match(&source.text))
+    }
+
+    /// Whether its build lies in the working folder, as on the student's machine. Where a case has files of its own,
+    /// a compiled program is kept apart from them. A script is only if the case needs one of its names, since it may
+    /// look for those files by its own path.
     fn runs_in_place(&self, case: &CaseFiles) -> bool {
         let is_script = matches!(self.language.driver, None | Some(Driver::Python));
         let is_taken = |name: &&str| {
             self.folder.join(name).exists()
                 && !self.lib.as_ref().is_some_and(|lib| lib.join(name).exists())
         };
-        is_script && self.harness.is_none() && !case.names.iter().any(is_taken)
+        self.harness.is_none()
+            && (is_script || case.folder.is_none())
+            && !case.names.iter().any(is_taken)
     }
 
     /// What its folders start with. The student's data comes first, so that all else takes its place.
@@ -166,6 +181,7 @@ impl Executable<'_> {
             keep: None,
             is_traced: self.is_traced,
             is_sanitized: self.is_sanitized,
+            has_pipes: false,
             bounds: Bounds {
                 time: Some(limits.time),
                 memory_bytes: self.memory_bound(limits),
@@ -178,6 +194,7 @@ impl Executable<'_> {
                 output_bytes: limits.output_mib * MIB,
                 disk_bytes: limits.disk_mib() * MIB,
                 partner_time: None,
+                orphan_time: None,
                 laps: None,
                 is_sampled: false,
             },
@@ -201,6 +218,9 @@ impl Executable<'_> {
             .toolchain
             .resolve(variables.fill_command(&self.language.locate, &self.language.lists));
         let usual = format!("{}/program", place.path());
+        // A case with files of its own ran the same build from another folder.
+        let program =
+            program.filter(|program| self.harness.is_some() || !program.ends_with("/program"));
         if let Some((word, program)) = argv.iter_mut().find(|word| **word == usual).zip(program) {
             program.clone_into(word);
         }

@@ -44,6 +44,7 @@ impl<'a> Builder<'a> {
             flags: Vec::new(),
             is_traced: false,
             is_relocated: false,
+            data: None,
         };
         let words = if files.iter().any(|file| file.name == "build") {
             &SCRIPT.build[..]

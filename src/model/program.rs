@@ -20,12 +20,18 @@ pub(crate) struct Program {
 /// A report holds only its name and hash, since it may be large.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct DataFile {
-    /// Its path from the working folder. It may start with one `../`.
+    /// Its path from the working folder. It may start with one `../`, and a folder's ends with `/`.
     pub name: String,
     pub hash: String,
     /// Where it can be read now; `None` in a program that came from a report.
     #[serde(skip)]
     pub path: Option<PathBuf>,
+}
+
+impl DataFile {
+    pub fn is_folder(&self) -> bool {
+        self.name.ends_with('/')
+    }
 }
 
 impl PartialEq for DataFile {

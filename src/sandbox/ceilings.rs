@@ -20,7 +20,7 @@ fn check(resource: Resource, option: &str, is_enough: impl Fn(u64) -> bool) -> R
 
 impl Bounds {
     pub fn check_file_ceiling(&self) -> Result<()> {
-        check(Resource::Fsize, "-f", |ceiling| ceiling > self.output_bytes)
+        check(Resource::Fsize, "-f", |ceiling| ceiling > self.file_bytes())
     }
 
     /// Each thread's stack takes address space, touched or not; this leaves room for a few.

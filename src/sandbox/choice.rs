@@ -85,6 +85,7 @@ fn trial() -> Command {
         keep: None,
         is_sanitized: false,
         is_traced: false,
+        has_pipes: false,
         bounds: Bounds {
             time: Some(Duration::from_secs(30)),
             memory_bytes: PLENTY,
@@ -92,6 +93,7 @@ fn trial() -> Command {
             output_bytes: PLENTY,
             disk_bytes: PLENTY,
             partner_time: None,
+            orphan_time: None,
             laps: None,
             is_sampled: false,
         },

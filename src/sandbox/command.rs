@@ -20,7 +20,7 @@ pub(super) const ROOT_MARK: char = '\0';
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Command {
     pub argv: Vec<String>,
-    /// As `NAME=value`. The sandbox adds `HOME`, `TMPDIR`, `USER` and `LOGNAME`.
+    /// As `NAME=value`. The sandbox adds `HOME`, `TMPDIR`, `USER`, `LOGNAME`, `SHELL` and `PWD`.
     pub env: Vec<String>,
     /// What it may read whole, beside the system's software.
     #[serde(skip)]
@@ -37,6 +37,9 @@ pub struct Command {
     pub is_sanitized: bool,
     /// Every path that it names and every `SIGKILL` that it sends is looked at, to explain a failure. That is slower.
     pub is_traced: bool,
+    /// Its standard input and output are pipes. Otherwise they are files, which is quicker.
+    #[serde(skip)]
+    pub has_pipes: bool,
     pub bounds: Bounds,
 }
 
@@ -113,16 +116,25 @@ pub struct Bounds {
     pub time: Option<Duration>,
     pub memory_bytes: u64,
     pub stack_bytes: u64,
-    /// For each stream or file.
+    /// For each stream.
     pub output_bytes: u64,
     /// For all files that it writes.
     pub disk_bytes: u64,
     /// For a program that talks to another: how long that one may take. Its owner then keeps the time that it sleeps.
     pub partner_time: Option<Duration>,
+    /// Up to what time the processes that outlive its first may go on. Without it they end with the first.
+    pub orphan_time: Option<Duration>,
     /// Where set, `time` holds for each lap.
     pub laps: Option<Laps>,
     /// Once its time is over, it is asked where it is before it is killed.
     pub is_sampled: bool,
+}
+
+impl Bounds {
+    /// The size at which the kernel stops any one file. The streams are held to their own limit by the samples.
+    pub(super) fn file_bytes(&self) -> u64 {
+        self.output_bytes.max(self.disk_bytes.min(256 << 20))
+    }
 }
 
 /// Which streams a run gets.

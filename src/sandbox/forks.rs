@@ -40,6 +40,7 @@ impl Command {
     pub(super) fn may_be_forked(&self) -> bool {
         !self.is_sanitized
             && !self.is_traced
+            && !self.has_pipes
             && !self.env.iter().any(|word| word.contains(ROOT_MARK))
     }
 
@@ -118,6 +119,7 @@ impl Parent {
         let pid = run.spawn(command, "/", &streams)?;
         streams.pop();
         let start_up = Duration::from_micros(receive(&socket, run)?);
+        run.supervisor.forget_the_start();
         let process = procfs::stat(&procfs::folder_of(pid.as_raw_pid()))
             .filter(|process| process.threads == 1);
         let is_unused = |file| rustix::fs::tell(file) == Ok(0);

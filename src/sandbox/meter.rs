@@ -20,7 +20,7 @@ const SESSION_INTERVAL: Duration = Duration::from_millis(100);
 
 /// What the samples of a run add up to.
 pub struct Meter {
-    bounds: Bounds,
+    pub bounds: Bounds,
     pub started: Instant,
     pub sampled_at: Instant,
     slept: Duration,
@@ -54,6 +54,11 @@ impl Meter {
             marks: Vec::new(),
             lap_peak: 0,
         }
+    }
+
+    /// What the run has been charged so far.
+    pub fn time(&self) -> Duration {
+        charge(self.cpu, self.slept, self.started.elapsed())
     }
 
     pub fn interval(&self) -> Duration {

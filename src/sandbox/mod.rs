@@ -23,6 +23,7 @@ mod input;
 mod laps;
 mod launcher;
 mod meter;
+mod pipes;
 mod pool;
 mod procfs;
 mod refusal;
@@ -152,16 +153,36 @@ impl Sandbox {
         ];
         descriptors.extend(side.as_ref().map(File::as_fd));
 
-        let mut launcher = self.launch(command, parent, &descriptors)?;
-        let watched = match launcher.reply()? {
-            Reply::Ended { watched, .. } => Some(watched),
-            Reply::Unforked { .. } => None,
-            other => return Err(other.unexpected()),
-        };
-        self.give_back(launcher);
-        let Some(watched) = watched else {
+        let watched = std::thread::scope(|scope| {
+            let printed = stdout.as_ref().filter(|_| command.has_pipes);
+            let ends = printed
+                .map(|file| pipes::connect(scope, stdin, file, command.bounds.output_bytes))
+                .transpose()?;
+            let mut descriptors = descriptors.clone();
+            if let Some([input, output]) = &ends {
+                (descriptors[0], descriptors[1]) = (input.as_fd(), output.as_fd());
+            }
+            let mut launcher = self.launch(command, parent, &descriptors)?;
+            // With the run gone, the copying must see the pipes close.
+            drop(descriptors);
+            drop(ends);
+            let watched = match launcher.reply()? {
+                Reply::Ended { watched, .. } => Some(watched),
+                Reply::Unforked { .. } => None,
+                other => return Err(other.unexpected()),
+            };
+            self.give_back(launcher);
+            Ok(watched)
+        })?;
+        let Some(mut watched) = watched else {
             return Ok(None);
         };
+        // The launcher cannot see how much went through a pipe.
+        if let Some(file) = stdout.as_ref().filter(|_| command.has_pipes)
+            && file.metadata()?.len() > command.bounds.output_bytes
+        {
+            watched.facts.ending = Ending::Stopped(Stop::Output);
+        }
         let flooded = watched.facts.ending == Ending::Stopped(Stop::Output);
         let whole = |file: Option<File>| match file {
             Some(file) => read_ends(&file, 0, if flooded { LOG_BYTES } else { u64::MAX }),

@@ -95,7 +95,7 @@ fn limits(command: &Command, has_own_count: bool) -> Vec<(Resource, Rlimit)> {
         false => u64::from(rustix::system::sysinfo().procs) + 16 * MAX_THREADS,
     };
     let mut limits = vec![
-        fixed(Resource::Fsize, bounds.output_bytes + 1),
+        fixed(Resource::Fsize, bounds.file_bytes() + 1),
         fixed(Resource::Nofile, 1024),
         // Memory is judged by resident size. This only bounds the kernel's page tables.
         fixed(Resource::As, address_space + bounds.memory_bytes),

@@ -68,6 +68,25 @@ fn of_thread(folder: &Path) -> State {
     }
 }
 
+/// Whether every thread waits in a call that only another process can end, as a server that is left behind does.
+pub fn is_stuck(tree: &mut Tree) -> bool {
+    const WAITS: &str =
+        "read readv recvfrom recvmsg accept accept4 pause rt_sigsuspend wait4 waitid msgrcv";
+    let mut tasks = tree
+        .members()
+        .iter()
+        .flat_map(|&pid| threads(&folder_of(pid)));
+    tasks.all(|task| {
+        let line = fs::read_to_string(task.join("syscall")).unwrap_or_default();
+        let call = line
+            .split(' ')
+            .next()
+            .and_then(|number| syscalls::Sysno::new(number.parse().ok()?));
+        call.is_some_and(|call| WAITS.split(' ').any(|name| name == call.name()))
+            || of_thread(&task) == State::Idle
+    })
+}
+
 impl State {
     pub fn of(tree: &mut Tree) -> Self {
         let tasks = tree

@@ -13,7 +13,7 @@ use rustix::{
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Command, Ending, Facts, MAX_THREADS, Place, Refusals, Stop,
+    Bounds, Command, Ending, Facts, MAX_THREADS, Place, Refusals, Stop,
     channel::{Channel, Reply, Request},
     children::{ChildExits, Reaped},
     command::ROOT_MARK,
@@ -23,6 +23,7 @@ use super::{
     meter::{Meter, PROGRAM_INTERVAL, size},
     samples::{Sampler, Samples, own_peak, peak_so_far, was_waiting},
     spawn::Start,
+    state::is_stuck,
     supervisor::Supervisor,
     tree::Tree,
 };
@@ -30,12 +31,23 @@ use super::{
 /// Between two looks at the files that a run holds open.
 const FILES_INTERVAL: Duration = Duration::from_millis(50);
 
+/// For this many samples in a row, every orphan must be seen to wait for something that will not come.
+const SAMPLES_OF_A_STANDSTILL: usize = 3;
+
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Watched {
     pub facts: Facts,
     pub marks: Vec<Mark>,
     pub samples: Option<Samples>,
     pub refusals: Refusals,
+}
+
+/// Why the watching of a run is over.
+enum Outcome {
+    Ended,
+    Stopped(Stop),
+    /// Its first process ended with these facts, and left others that will not end in time, such as a server.
+    Abandoned(Facts),
 }
 
 /// One run in the launcher, with all that it is started and watched by.
@@ -108,6 +120,8 @@ impl Run<'_> {
         let usual = [
             ("HOME", format!("{ROOT_MARK}/{HOME}")),
             ("TMPDIR", Place::Temporary.path()),
+            ("PWD", Place::Work.path()),
+            ("SHELL", "/bin/sh".into()),
             ("USER", USER_NAME.into()),
             ("LOGNAME", USER_NAME.into()),
         ];
@@ -162,7 +176,9 @@ impl Run<'_> {
     }
 
     /// The nameless files that the run holds open, but for its streams and what its folders count already.
-    fn nameless_bytes(&self, streams: &[(u64, u64)]) -> u64 {
+    fn nameless_bytes(&self, streams: &[OwnedFd]) -> u64 {
+        let streams = streams.iter().flat_map(rustix::fs::fstat);
+        let streams = Vec::from_iter(streams.map(|file| (file.st_dev, file.st_ino)));
         let is_counted =
             |file| streams.contains(&file) || self.folders.counts_deleted_files_on(file.0);
         self.tree.nameless_bytes(is_counted)
@@ -198,7 +214,90 @@ impl Run<'_> {
         Some((facts, sampler.collect(command.argv.first()?)))
     }
 
-    /// Waits for the run's first process to end, and then ends the others. The end of the grader's input stops it too.
+    /// The facts of a run whose first process has ended, by what has been waited for so far.
+    fn facts(&self, meter: &Meter, stop: Option<Stop>, wall: Duration) -> io::Result<Facts> {
+        let peak = own_peak(self.reaped.peak_bytes, meter.bounds.memory_bytes);
+        let times = [self.reaped.cpu, self.reaped.system_time];
+        Ok(meter.facts(self.ending(stop)?, wall, times, peak))
+    }
+
+    /// Samples the run until it is over.
+    fn follow(
+        &mut self,
+        pid: Pid,
+        meter: &mut Meter,
+        streams: &[OwnedFd],
+        outputs: &[OwnedFd],
+    ) -> io::Result<Outcome> {
+        let bounds = meter.bounds;
+        let (mut files_seen_at, mut nameless_bytes) = (Instant::now(), 0);
+        let (mut at_first_exit, mut still_samples) = (None, 0);
+        loop {
+            let is_due = |meter: &Meter| meter.sampled_at.elapsed() >= meter.interval();
+            let pause = meter.interval().saturating_sub(meter.sampled_at.elapsed());
+            let [is_asked, has_exits] =
+                self.poll([self.owner.0.as_fd(), self.exits.0.as_fd()], Some(pause));
+            if is_asked && !self.obey() {
+                return Ok(Outcome::Stopped(Stop::Asked));
+            } else if !has_exits && !is_due(meter) {
+                continue;
+            }
+            let has_children = self.reaped.collect(Some(pid), &mut self.tree, self.exits);
+            if self.reaped.status.is_some() {
+                if !has_children || bounds.orphan_time.is_none() || self.tree.find().is_empty() {
+                    return Ok(Outcome::Ended);
+                } else if at_first_exit.is_none() {
+                    at_first_exit = Some(self.facts(meter, None, meter.started.elapsed())?);
+                }
+            }
+            if !is_due(meter) {
+                continue;
+            }
+            let mut reading = self.tree.read(bounds.memory_bytes);
+            reading.resident_bytes += self.fence.shared_bytes();
+            // A call that waits for the supervisor is no sleep of the program's.
+            reading.busy |= self.supervisor.is_wanted();
+            if files_seen_at.elapsed() >= FILES_INTERVAL {
+                (files_seen_at, nameless_bytes) = (Instant::now(), self.nameless_bytes(streams));
+            }
+            let stop = match meter.add(reading, &self.reaped, outputs.last()) {
+                stop @ Some(Stop::Memory | Stop::Threads) => stop,
+                time => self.overflow(bounds, outputs, nameless_bytes).or(time),
+            };
+            if let Some(facts) = at_first_exit.filter(|_| matches!(stop, None | Some(Stop::Time))) {
+                still_samples = if is_stuck(&mut self.tree) {
+                    still_samples + 1
+                } else {
+                    0
+                };
+                if still_samples >= SAMPLES_OF_A_STANDSTILL
+                    || Some(meter.time()) > bounds.orphan_time
+                {
+                    return Ok(Outcome::Abandoned(facts));
+                }
+            }
+            if let Some(stop) = stop {
+                return Ok(Outcome::Stopped(stop));
+            }
+        }
+    }
+
+    /// Whether the run has printed or written too much.
+    fn overflow(
+        &mut self,
+        bounds: Bounds,
+        outputs: &[OwnedFd],
+        nameless_bytes: u64,
+    ) -> Option<Stop> {
+        if outputs.iter().any(|file| size(file) > bounds.output_bytes) {
+            Some(Stop::Output)
+        } else {
+            (self.folders.written_bytes() + nameless_bytes > bounds.disk_bytes)
+                .then_some(Stop::Disk)
+        }
+    }
+
+    /// Waits for the run to end, and leaves none of its processes. The end of the grader's input stops it too.
     /// The `streams` from `first_output` on are the files that it prints to.
     pub fn watch(
         &mut self,
@@ -208,69 +307,28 @@ impl Run<'_> {
         first_output: usize,
     ) -> io::Result<Watched> {
         let (bounds, outputs) = (command.bounds, &streams[first_output..]);
-        let flooded = || outputs.iter().any(|file| size(file) > bounds.output_bytes);
-        let (mut meter, mut files_seen_at, mut nameless_bytes) =
-            (Meter::new(bounds, self.started), Instant::now(), 0);
-        let stop = loop {
-            let pause = meter.interval().saturating_sub(meter.sampled_at.elapsed());
-            let [is_asked, has_exits] =
-                self.poll([self.owner.0.as_fd(), self.exits.0.as_fd()], Some(pause));
-            if is_asked && !self.obey() {
-                break Some(Stop::Asked);
-            } else if !has_exits && meter.sampled_at.elapsed() < meter.interval() {
-                continue;
-            }
-            self.reaped.collect(Some(pid), &mut self.tree, self.exits);
-            if self.reaped.status.is_some() {
-                break None;
-            } else if meter.sampled_at.elapsed() < meter.interval() {
-                continue;
-            }
-            let mut reading = self.tree.read(bounds.memory_bytes);
-            reading.resident_bytes += self.fence.shared_bytes();
-            // A call that waits for the supervisor is no sleep of the program's.
-            reading.busy |= self.supervisor.is_wanted();
-            if files_seen_at.elapsed() >= FILES_INTERVAL {
-                let own = streams
-                    .iter()
-                    .flat_map(rustix::fs::fstat)
-                    .map(|file| (file.st_dev, file.st_ino));
-                (files_seen_at, nameless_bytes) =
-                    (Instant::now(), self.nameless_bytes(&Vec::from_iter(own)));
-            }
-            match meter.add(reading, &self.reaped, outputs.last()) {
-                stop @ Some(Stop::Memory | Stop::Threads) => break stop,
-                _ if flooded() => break Some(Stop::Output),
-                _ if self.folders.written_bytes() + nameless_bytes > bounds.disk_bytes => {
-                    break Some(Stop::Disk);
-                }
-                None => {}
-                stop => break stop,
-            }
-        };
+        let mut meter = Meter::new(bounds, self.started);
+        let outcome = self.follow(pid, &mut meter, streams, outputs)?;
         let wall = meter.started.elapsed();
-        let is_sampled = bounds.is_sampled && stop == Some(Stop::Time) && meter.last.processes == 1;
+        let is_sampled = bounds.is_sampled
+            && matches!(outcome, Outcome::Stopped(Stop::Time))
+            && meter.last.processes == 1;
         let (mut facts, samples) = match is_sampled
             .then(|| self.sample(pid, command, outputs, &meter))
             .flatten()
         {
             Some(sampled) => sampled,
             None => {
-                let left = self.end_all(Some(pid));
-                let stop = stop
-                    .or((left as u64 > MAX_THREADS).then_some(Stop::Threads))
-                    .or_else(|| flooded().then_some(Stop::Output))
-                    .or_else(|| {
-                        (self.folders.written_bytes() > bounds.disk_bytes).then_some(Stop::Disk)
-                    });
-                let (
-                    ending,
-                    Reaped {
-                        cpu, system_time, ..
-                    },
-                ) = (self.ending(stop)?, &self.reaped);
-                let peak = own_peak(self.reaped.peak_bytes, bounds.memory_bytes);
-                (meter.facts(ending, wall, [*cpu, *system_time], peak), None)
+                let is_crowd = self.end_all(Some(pid)) as u64 > MAX_THREADS;
+                let late = is_crowd
+                    .then_some(Stop::Threads)
+                    .or(self.overflow(bounds, outputs, 0));
+                let facts = match (outcome, late) {
+                    (Outcome::Stopped(stop), _) => self.facts(&meter, Some(stop), wall)?,
+                    (Outcome::Abandoned(facts), None) => facts,
+                    _ => self.facts(&meter, late, wall)?,
+                };
+                (facts, None)
             }
         };
         facts.has_written = self.folders.is_touched();
@@ -291,7 +349,7 @@ impl Run<'_> {
             Some(stop) => Ending::Stopped(stop),
             None if libc::WIFEXITED(status) => Ending::Exited(libc::WEXITSTATUS(status)),
             None => match libc::WTERMSIG(status) {
-                libc::SIGXFSZ => Ending::Stopped(Stop::Output),
+                libc::SIGXFSZ => Ending::Stopped(Stop::Disk),
                 libc::SIGKILL if !self.supervisor.may_have_killed => Ending::Stopped(Stop::Killed),
                 signal => Ending::Signalled(signal),
             },

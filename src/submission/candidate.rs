@@ -200,6 +200,22 @@ impl<'a> Candidate<'a> {
         }
     }
 
+    /// Whether it names the other in a string, as code does that runs a script or a class in a second process.
+    fn starts(&self, other: &Self) -> bool {
+        match self.language.driver {
+            Some(Driver::Java) => {
+                !other.lacks_main()
+                    && !self.declares(other.module())
+                    && self.mentions("ProcessBuilder")
+                    && text::quotes(&self.text, other.module())
+            }
+            _ => {
+                let name = base_name(&other.unnumbered);
+                name != base_name(&self.unnumbered) && text::quotes(&self.text, name)
+            }
+        }
+    }
+
     /// Whether this file imports, includes or names what `other` holds.
     pub fn uses(&self, other: &Self) -> bool {
         match self.language.driver {
@@ -208,6 +224,7 @@ impl<'a> Candidate<'a> {
                 .iter()
                 .any(|name| self.outline.imports.contains(base_name(name))),
             _ if self.language.id != other.language.id => false,
+            _ if self.starts(other) => true,
             Some(Driver::Java) => {
                 let mut outermost = other
                     .outline
@@ -242,11 +259,18 @@ impl<'a> Candidate<'a> {
         let are_python = [self, other]
             .iter()
             .all(|file| file.language.driver == Some(Driver::Python));
+        let package = base_name(
+            other
+                .folder()
+                .strip_prefix(self.folder())
+                .unwrap_or_default()
+                .trim_end_matches('/'),
+        );
         let is_loaded = || {
             ["import_module", "__import__", "exec"]
                 .iter()
                 .any(|word| self.mentions(word))
-                && words(&self.text).any(|word| word == other.module())
+                && words(&self.text).any(|word| word == other.module() || word == package)
         };
         let is_listed = || self.text.contains("from .") && self.mentions(other.module());
         self.uses(other) || are_python && (is_listed() || is_loaded())

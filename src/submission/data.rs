@@ -2,11 +2,11 @@
 
 use std::{fs, path::Path};
 
-use super::{Condition, HandedFile, State, Work, search::Search};
+use super::{Condition, HandedFile, State, Work, archive, candidate::Candidate, search::Search};
 use crate::{
     file_name::{base_name, extension, stem, unnumbered},
-    model::{DataFile, MIB, Program},
-    problem::suite::is_configuration,
+    model::{DataFile, MIB, Program, Source},
+    problem::{Setup, suite::is_configuration},
     text,
 };
 
@@ -57,8 +57,13 @@ fn size_of(path: &Path) -> u64 {
 }
 
 /// The paths by which a program in the folder `root` may look for a file, each with its distance. Students run their
-/// code from its own folder or from one above it, and an IDE puts `resources/` on the class path.
-fn names_from(root: &str, file: &str) -> Vec<(usize, String)> {
+/// code from its own folder or from one above it, and an IDE puts `resources/` on the class path. `is_named` tells the
+/// folders that the code names, as the start of a path or as its package.
+fn names_from(
+    root: &str,
+    file: &str,
+    is_named: impl Fn(&str) -> bool + Copy,
+) -> Vec<(usize, String)> {
     let (mut above, mut steps) = (root, 0);
     while !file.starts_with(above) {
         above = above.trim_end_matches('/');
@@ -72,6 +77,9 @@ fn names_from(root: &str, file: &str) -> Vec<(usize, String)> {
             .rsplit_once("resources/")
             .map(|(_, resource)| (steps + 1, resource.to_owned())),
     );
+    let starts = above.match_indices('/').map(|(at, _)| at + 1).chain([0]);
+    let longer = starts.filter(|&at| at < above.len() && above[at..].split('/').all(is_named));
+    names.extend(longer.map(|at| (steps + 1, file[at..].to_owned())));
     // A platform numbers a file that is handed in a second time.
     names.extend(
         Some(unnumbered(inner))
@@ -84,6 +92,31 @@ fn names_from(root: &str, file: &str) -> Vec<(usize, String)> {
 /// Whether two names cannot both be files of one folder.
 fn clash(first: &str, second: &str) -> bool {
     Path::new(first).starts_with(second) || Path::new(second).starts_with(first)
+}
+
+/// A program's sources, searched as plain text for the names of files.
+#[derive(Clone, Copy)]
+struct Code<'c>(&'c [Source]);
+
+impl Code<'_> {
+    fn has(self, text: &str) -> bool {
+        self.0.iter().any(|source| source.text.contains(text))
+    }
+
+    /// Whether a string is this name, or ends in it as a path does.
+    fn quotes(self, name: &str) -> bool {
+        self.0.iter().any(|source| text::quotes(&source.text, name))
+    }
+
+    /// Whether a string, or a part of a path in one, starts as one of this name's parts does.
+    fn asks_for(self, name: &str) -> bool {
+        let mut parts = name.split('/').map(stem).filter(|part| !part.is_empty());
+        parts.any(|part| {
+            ['"', '\'', '/']
+                .iter()
+                .any(|before| self.has(&format!("{before}{part}")))
+        })
+    }
 }
 
 impl Search<'_> {
@@ -124,12 +157,10 @@ impl Search<'_> {
                     .any(|file| is_named(&file.bytes) || clash(&file.name, name));
         }
         self.problem.cases().any(|(_, case)| {
-            let files = case
-                .setup
-                .files
-                .iter()
-                .chain(&case.setup.writes)
-                .map(|file| &*file.name);
+            let Setup { files, writes, .. } = &case.setup;
+            // The program may have to make the folder of a file that it writes.
+            let written = writes.iter().filter_map(|file| file.name.split('/').next());
+            let files = files.iter().map(|file| &*file.name).chain(written);
             let arguments = case
                 .setup
                 .args
@@ -140,40 +171,63 @@ impl Search<'_> {
         })
     }
 
-    /// Gives the program its data files. Names one that its code mentions and that it cannot have.
-    fn add_data_files(&self, program: &mut Program) -> Option<String> {
-        let (root, code) = (self.root_of(program)?, &program.files);
-        let mentions = |word: &str| code.iter().any(|source| source.text.contains(word));
+    /// The names under which the program is offered a file or a folder of the hand-in.
+    fn offered_names(&self, code: Code, root: &str, file: &str) -> Vec<(usize, String)> {
+        let mut names = names_from(root, file, |folder| code.has(folder));
         // A framework reads files of its own accord, so there the student's code must have asked for one.
-        let is_asked_for = |name: &str| {
-            let mut parts = name.split('/').map(stem).filter(|part| !part.is_empty());
-            parts.any(|part| {
-                ['"', '\'', '/']
-                    .iter()
-                    .any(|before| mentions(&format!("{before}{part}")))
-            })
+        names.retain(|(_, name)| {
+            (self.problem.task.suite.is_none() || code.asks_for(name))
+                && !self.is_the_problems(name)
+        });
+        names
+    }
+
+    /// Something of the hand-in that the code names, and that can be no data: an archive, which was unpacked in its
+    /// place, or a second program, which nothing builds.
+    fn unusable(&self, code: Code) -> Option<String> {
+        let parts = self.files.iter().flat_map(|file| file.name.split('/'));
+        let archive = parts
+            .filter(|part| archive::strip_ending(part).is_some())
+            .find(|part| code.quotes(part));
+        let is_started = |file: &&Candidate| {
+            file.is_c_family()
+                && !file.lacks_main()
+                && code.quotes(&format!("./{}", stem(&file.name)))
+                && code.0.iter().all(|own| own.text != file.text)
         };
+        let program = self.sources.iter().find(is_started);
+        let archive =
+            archive.map(|name| format!("{name} was unpacked, and so is not beside the code"));
+        archive.or(program.map(|file| {
+            format!(
+                "the code starts {} as a second program, which only a suite's `build` can make",
+                file.name
+            )
+        }))
+    }
+
+    /// Gives the program its data files. Says what its code names and cannot have.
+    fn add_data_files(&self, program: &mut Program) -> Option<String> {
+        let (root, code) = (self.root_of(program)?, Code(&program.files));
         let mut offers = Vec::new();
-        for file in self
-            .unread()
-            .filter(|file| may_be_data(&file.name) && file.state != State::Skipped)
-        {
-            for (distance, name) in names_from(root, &file.name) {
-                if (self.problem.task.suite.is_none() || is_asked_for(&name))
-                    && !self.is_the_problems(&name)
-                {
-                    offers.push((!mentions(base_name(&name)), distance, name, file));
-                }
-            }
+        for file in self.unread().filter(|file| may_be_data(&file.name)) {
+            let names = self.offered_names(code, root, &file.name).into_iter();
+            offers
+                .extend(names.map(|(distance, name)| {
+                    (!code.quotes(base_name(&name)), distance, name, file)
+                }));
         }
         offers.sort_by(|a, b| (a.0, a.1, &a.2).cmp(&(b.0, b.1, &b.2)));
         let (mut data, mut room, mut left_out) = (program.data.clone(), MOST_DATA_BYTES, None);
-        for (is_unmentioned, _, name, file) in offers {
+        let is_free = |name: &str, data: &[DataFile]| {
             let mut taken = data
                 .iter()
                 .map(|own| &own.name)
-                .chain(code.iter().map(|own| &own.name));
-            if taken.any(|own| clash(own, &name)) {
+                .chain(code.0.iter().map(|own| &own.name));
+            taken.all(|own| !clash(own, name))
+        };
+        for (is_unquoted, _, name, file) in offers {
+            if !is_free(&name, &data) {
                 continue;
             }
             match (data.len() < MOST_FILES)
@@ -184,18 +238,30 @@ impl Search<'_> {
                     room = room.saturating_sub(read.path.as_deref().map_or(0, size_of));
                     data.push(read);
                 }
-                None if is_unmentioned => {}
+                None if is_unquoted => {}
                 None => left_out = left_out.or(Some(&file.name)),
             }
         }
-        program.data = data;
-        left_out.map(|name| {
+        for folder in self
+            .folders
+            .iter()
+            .filter(|folder| may_be_data(folder) && code.asks_for(base_name(folder)))
+        {
+            for (_, name) in self.offered_names(code, root, folder) {
+                let (name, hash, path) = (name + "/", String::new(), None);
+                data.extend(is_free(&name, &data).then_some(DataFile { name, hash, path }));
+            }
+        }
+        let lack = left_out.map(|name| {
             format!(
-                "{} could not be put beside the code, whose data may be {} MiB in {MOST_FILES} files at most, and no links",
+                "{} could not be put beside the code, whose data may be {} MiB in {MOST_FILES} files, without links and hidden files",
                 text::shorten(name, 200),
                 MOST_DATA_BYTES / MIB
             )
-        })
+        });
+        let lack = lack.or(self.unusable(code));
+        program.data = data;
+        lack
     }
 
     pub fn with_data(&self, mut work: Work) -> Work {
@@ -214,7 +280,7 @@ impl Search<'_> {
                 .into_iter()
                 .filter_map(|program| self.add_data_files(program)),
         );
-        match lacks.into_iter().next().filter(|_| self.named.is_empty()) {
+        match lacks.into_iter().next() {
             Some(cause) => work.only_if(Condition {
                 cause,
                 needs_full_marks: true,
@@ -244,9 +310,14 @@ mod tests {
                 "main/resources/words.txt",
                 "resources/words.txt words.txt",
             ),
+            ("hw/app/", "hw/app/words.txt", "words.txt app/words.txt"),
             ("", "words-1.txt", "words-1.txt words.txt"),
         ] {
-            let found = Vec::from_iter(names_from(root, file).into_iter().map(|(_, name)| name));
+            let found = Vec::from_iter(
+                names_from(root, file, |folder| ["", "app"].contains(&folder))
+                    .into_iter()
+                    .map(|(_, name)| name),
+            );
             assert_eq!(found.join(" "), names);
         }
     }

@@ -68,9 +68,11 @@ pub fn read_one(reader: &Reader, path: &Path) -> Result<HandIn> {
     let context = above
         .strip_prefix(here)
         .unwrap_or(Path::new(above.file_name().unwrap_or_default()));
+    let (files, folders) = reader.open_archives(files)?;
     Ok(HandIn {
         id,
-        files: reader.open_archives(files)?,
+        files,
+        folders,
         context: context.to_string_lossy().into_owned(),
         ..HandIn::default()
     })
@@ -293,7 +295,7 @@ fn attempt(reader: &Reader, id: &str, entries: Vec<(Owner, State)>) -> Result<Ha
             state: State::Unread,
         });
     }
-    hand_in.files = reader.open_archives(hand_in.files)?;
+    (hand_in.files, hand_in.folders) = reader.open_archives(hand_in.files)?;
     Ok(hand_in)
 }
 

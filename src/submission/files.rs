@@ -311,13 +311,16 @@ impl Reader<'_> {
         }
     }
 
-    /// Opens one student's archives, and those inside them, under one allowance.
-    pub(super) fn open_archives(&self, files: Vec<HandedFile>) -> Result<Vec<HandedFile>> {
+    /// Opens one student's archives, and those inside them, under one allowance. Gives the files, and the folders' names.
+    pub(super) fn open_archives(
+        &self,
+        files: Vec<HandedFile>,
+    ) -> Result<(Vec<HandedFile>, Vec<String>)> {
         let is_wanted = |name: &[u8]| self.is_wanted(name);
         let mut unpacker = self.unpacker(&is_wanted, archive::FOR_A_STUDENT);
         let mut pending: Vec<(HandedFile, usize)> =
             files.into_iter().rev().map(|file| (file, 0)).collect();
-        let mut opened = Vec::new();
+        let (mut opened, mut folders) = (Vec::new(), Vec::new());
         while let Some((file, depth)) = pending.pop() {
             let path = match file
                 .path()
@@ -325,7 +328,10 @@ impl Reader<'_> {
             {
                 None | Some((_, Kind::Other)) => {
                     let state = self_check::state_of(&file).unwrap_or(file.state);
-                    opened.extend((state != State::Folder).then_some(HandedFile { state, ..file }));
+                    match state {
+                        State::Folder => folders.push(file.name),
+                        state => opened.push(HandedFile { state, ..file }),
+                    }
                     continue;
                 }
                 Some((_, Kind::Binary)) => {
@@ -366,6 +372,6 @@ impl Reader<'_> {
                 }),
             }
         }
-        Ok(opened)
+        Ok((opened, folders))
     }
 }

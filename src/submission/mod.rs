@@ -41,6 +41,8 @@ pub struct HandIn {
     pub id: String,
     pub person: Person,
     pub files: Vec<HandedFile>,
+    /// The names of its folders. A program may count on an empty one, which no file shows.
+    pub folders: Vec<String>,
     /// The platform's own count, which grows from one attempt to the next; 0 where it has none.
     pub number: i128,
     /// What its platform knows it by.

@@ -22,6 +22,7 @@ pub struct Search<'s> {
     pub problem: &'s Problem,
     pub wanted: Wanted,
     pub files: &'s [HandedFile],
+    pub folders: &'s [String],
     pub context: &'s str,
     pub sources: &'s [Candidate<'s>],
     /// The problems that each source is for.

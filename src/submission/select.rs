@@ -190,6 +190,7 @@ impl Selector<'_> {
                     problem,
                     wanted: problem.wanted(),
                     files,
+                    folders: &hand_in.folders,
                     context,
                     sources: &sources,
                     owners: &owners,

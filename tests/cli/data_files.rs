@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::{
     run::support::{assert_full_marks, c_main, grade},
-    suites::hand_in,
+    suites::{Files, hand_in},
     workspace::{Workspace, needs, result, verdicts},
 };
 
@@ -155,4 +155,85 @@ fn no_case_in_the_shared_jvm_finds_what_an_earlier_one_wrote() {
         verdicts(&grade(&workspace, "Count.java", source, "-j1")),
         ["AC", "WA", "WA"]
     );
+}
+
+#[test]
+fn what_a_program_names_is_there_or_costs_it_no_points() {
+    needs!("python3");
+    let workspace = Workspace::with_sum("time_limit = 10");
+    let python =
+        |line: &str| format!("import importlib, subprocess, sys, tarfile\ninput()\n{line}\n");
+    let rows: [(&str, String, Files, Value); 7] = [
+        (
+            "src/main.py",
+            python("print(open('src/w.txt').read())"),
+            &[("src/w.txt", "3")],
+            100.into(),
+        ),
+        (
+            "main.py",
+            python("open('logs/run.log', 'w'); print(3)"),
+            &[("logs/.gitkeep", "")],
+            100.into(),
+        ),
+        (
+            "main.py",
+            python("subprocess.run('./go.sh')"),
+            &[("go.sh", "#!/bin/sh\necho 3")],
+            100.into(),
+        ),
+        (
+            "main.py",
+            python("subprocess.run([sys.executable, 'worker.py'])"),
+            &[("worker.py", "print(3)")],
+            100.into(),
+        ),
+        (
+            "main.py",
+            python("importlib.import_module('plugins.' + 'a' * 2)"),
+            &[("plugins/aa.py", "print(3)")],
+            100.into(),
+        ),
+        (
+            "src/main.rs",
+            "fn main() { print!(include_str!(\"../w.txt\")) }".into(),
+            &[("w.txt", "3")],
+            100.into(),
+        ),
+        (
+            "main.py",
+            python("print(open('.env').read())"),
+            &[(".env", "3")],
+            Value::Null,
+        ),
+    ];
+    for (index, (main, text, others, _)) in rows.iter().enumerate() {
+        hand_in(
+            &workspace,
+            &format!("s{index}"),
+            &[&[(*main, &**text)], *others].concat(),
+        );
+    }
+    hand_in(
+        &workspace,
+        "archive",
+        &[
+            (
+                "main.py",
+                &python("print(len(tarfile.open('w.tar').getnames()) + 2)"),
+            ),
+            ("w.txt", ""),
+        ],
+    );
+    let mut packer = Command::new("tar");
+    packer
+        .args(["-cf", "w.tar", "w.txt"])
+        .current_dir(workspace.path("submissions/archive"));
+    assert!(packer.status().unwrap().success());
+    let report = workspace.grader("batch --json").json();
+    for (index, (.., score)) in rows.iter().enumerate() {
+        let result = result(&report, &format!("s{index}"), "sum");
+        assert_eq!(result["score"], *score, "{result:#}");
+    }
+    assert_eq!(result(&report, "archive", "sum")["score"], Value::Null);
 }

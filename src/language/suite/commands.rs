@@ -102,7 +102,11 @@ fn run_build(
         );
     }
     let before = times();
-    let rejection = bench.compile(&bench.setting, &words, folder)?;
+    let setting = Setting {
+        data: bench.data.clone(),
+        ..bench.setting.clone()
+    };
+    let rejection = bench.compile(&setting, &words, folder)?;
     let after = times();
     let has_made_one = after
         .iter()

@@ -65,6 +65,8 @@ pub(super) struct Bench<'b, 'a> {
     pub setting: Setting<'a>,
     pub found: Found,
     pub own: Vec<Source>,
+    /// The folder of the student's data files.
+    pub data: Option<PathBuf>,
     pub lasting: bool,
 }
 
@@ -282,6 +284,7 @@ impl<'a> Builder<'a> {
             setting: self.setting(language, target)?,
             found: self.find(language, target, suite)?,
             own: own.collect(),
+            data: self.data_folder(program)?,
             lasting,
         };
         bench.setting.flags = target.flags(language, &bench.setting.variables);
@@ -332,7 +335,7 @@ impl<'a> Builder<'a> {
             spellings: Vec::new(),
             is_sanitized: target.sanitizes(language),
             lib: None,
-            data: self.data_folder(program)?,
+            data: bench.data,
             is_traced: target.is_traced,
             harness: Some(harness),
             toolchain,

@@ -98,6 +98,9 @@ fn real_path(path: &Path) -> Option<PathBuf> {
 /// they do not exist yet.
 fn own_proc_file(call: &Call, path: &Path, tree: &Tree) -> Option<File> {
     let inner = match path.strip_prefix("/dev/fd") {
+        _ if path == Path::new("/proc/mounts") || path == Path::new("/etc/mtab") => {
+            "self/mounts".into()
+        }
         Ok(rest) => Path::new("self/fd").join(rest),
         Err(_) => path.strip_prefix("/proc").ok()?.to_owned(),
     };
@@ -119,6 +122,14 @@ fn own_proc_file(call: &Call, path: &Path, tree: &Tree) -> Option<File> {
         .iter()
         .any(|name| rest.ends_with(name));
     (is_plain || file.metadata().ok()?.mode() & 0o4 != 0).then_some(file)
+}
+
+/// One of the system's top folders, opened for the run to list. A rule of Landlock's would cover all below it too.
+fn top_folder(path: &Path) -> Option<File> {
+    let is_top = ["/", "/usr", "/usr/local", "/proc"]
+        .map(Path::new)
+        .contains(&path);
+    is_top.then(|| File::open(path).ok())?
 }
 
 impl Supervisor<'_> {
@@ -256,6 +267,7 @@ impl Supervisor<'_> {
                 }
                 if let Some(flags) = flags.filter(|_| !writes)
                     && let Some(file) = own_proc_file(call, &path, tree)
+                        .or_else(|| top_folder(&path))
                         .or_else(|| self.own_accounts(&path, folders))
                 {
                     return Ok(Answer::Descriptor(

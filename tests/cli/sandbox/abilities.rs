@@ -6,7 +6,7 @@ use proptest::{prelude::*, sample::select, strategy::ValueTree, test_runner::Tes
 
 use super::machine::{Machine, on_each_machine};
 use crate::{
-    run::support::{assert_full_marks, assert_no_score, case},
+    run::support::{assert_full_marks, assert_no_score, c_main, case, grade},
     suites::with_suite,
     workspace::{Workspace, has},
 };
@@ -161,4 +161,42 @@ results = "tap""#;
         );
         assert_full_marks(&machine.grade(&workspace, "calc.c", ""));
     }
+}
+
+#[test]
+fn a_program_that_forks_or_reopens_its_output_gets_pipes() {
+    let workspace = Workspace::with_sum("");
+    workspace
+        .case("sum/tier1/a", "a\nb\nc\n", "a\nb\nc\n")
+        .case(
+            "sum/tier1/long",
+            "line\n".repeat(600_000),
+            "line\n".repeat(600_000),
+        );
+    let shell = r#"char line[9]; for (int n = 0; fgets(line, 9, stdin); n++) {
+        fputs(line, stdout); if (n < 3) { fflush(stdout); if (!fork()) exit(1); wait(0); } }"#;
+    let reopens = r#"char line[9]; fputs(fgets(line, 9, stdin), stdout); fflush(stdout);
+        for (FILE *out = fopen("/dev/stdout", "w"); fgets(line, 9, stdin);) fputs(line, out);"#;
+    for body in [shell, reopens] {
+        assert_full_marks(&grade(&workspace, "sum.c", c_main(body), ""));
+    }
+}
+
+on_each_machine!(java_starts_a_second_jvm_and_finds_it);
+fn java_starts_a_second_jvm_and_finds_it(machine: Machine) {
+    if !has("the system's Java", "test -x /usr/bin/javac") {
+        return;
+    }
+    let main = r#"public class Main { public static void main(String[] a) throws Exception {
+        java.nio.file.Files.getFileStore(java.nio.file.Path.of("."));
+        Process child = new ProcessBuilder("java", "-cp", System.getProperty("java.class.path"), "Worker").start();
+        long children = ProcessHandle.current().children().count() + new java.io.File("/usr").list().length * 0;
+        child.getOutputStream().close();
+        System.out.println(children + child.waitFor()); } }"#;
+    let worker = "public class Worker { public static void main(String[] a) throws Exception { System.in.read(); System.exit(2); } }";
+    let workspace = Workspace::with_sum("time_limit = 20");
+    workspace
+        .write("work/Main.java", main)
+        .write("work/Worker.java", worker);
+    assert_full_marks(&machine.grade(&workspace, "work", ""));
 }

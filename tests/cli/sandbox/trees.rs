@@ -9,7 +9,25 @@ use crate::{
 };
 
 /// Each with its verdict and a part of its message.
-const ROWS: [(&str, &str, &str, &str); 15] = [
+const ROWS: [(&str, &str, &str, &str); 18] = [
+    (
+        "answers-in-an-orphan",
+        "if (fork()) return 0; usleep(50000);",
+        "AC",
+        "",
+    ),
+    (
+        "answers-too-late-in-an-orphan",
+        "if (fork()) return 0; sleep(3);",
+        "WA",
+        "",
+    ),
+    (
+        "writes-one-large-file",
+        "if (ftruncate(creat(\"disk\", 0600), 100 << 20)) return 1;",
+        "AC",
+        "",
+    ),
     (
         "waits-for-a-spinner",
         "if (!fork()) for (;;); wait(0);",

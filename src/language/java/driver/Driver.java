@@ -52,6 +52,8 @@ public final class Driver implements Runnable, Thread.UncaughtExceptionHandler {
     public static void main(String[] args) throws Exception {
         OutputStream side = openSideChannel();
         classNames = args[2];
+        // A program that starts another JVM on its own classes finds them by this.
+        System.setProperty("java.class.path", args[1]);
         String className = classNames.split(",")[0];
         if (args[0].equals("shared")) {
             serve(args[1], className, side);
