@@ -119,7 +119,7 @@ impl Parent {
         let pid = run.spawn(command, "/", &streams)?;
         streams.pop();
         let start_up = Duration::from_micros(receive(&socket, run)?);
-        run.supervisor.forget_the_start();
+        run.supervisor.forget_all();
         let process = procfs::stat(&procfs::folder_of(pid.as_raw_pid()))
             .filter(|process| process.threads == 1);
         let is_unused = |file| rustix::fs::tell(file) == Ok(0);

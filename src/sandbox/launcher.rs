@@ -298,6 +298,8 @@ fn prepare_self() -> io::Result<()> {
         // SAFETY: this runs first in a fresh process, so nothing owns a descriptor above 2.
         unsafe { libc::close(descriptor) };
     }
+    // Before Linux 6.4, the first call reads /proc/self/auxv, which is closed once the launcher acts as a run's user.
+    std::hint::black_box(rustix::param::page_size());
     rustix::process::umask(Mode::from_raw_mode(0o022));
     // The kernel takes 1 to mean no dump at all, even where dumps are piped to a collector.
     let one = Some(

@@ -145,14 +145,13 @@ impl Run<'_> {
         self.started = Instant::now();
         let is_plain =
             spawner.reach.is_some_and(|reach| reach.has_namespaces) && !spawner.is_traced;
+        // Only there does the filter let the start pass unseen.
+        self.supervisor.is_starting = !is_plain;
         if is_plain && !command.is_watched_by_grader() {
             // Most cases end before their first sample, and being woken for their start as well costs a tenth of one.
             self.poll([self.exits.0.as_fd()], Some(PROGRAM_INTERVAL));
         }
         self.wait_for(spawner.done.as_fd(), None);
-        if !is_plain {
-            self.supervisor.forget_the_start();
-        }
         spawner.outcome()
     }
 

@@ -250,8 +250,29 @@ impl<'a> Candidate<'a> {
             && stem(&self.name) != "__init__"
             && !is_standard_module(self.module())
             && users.iter().all(|user| {
-                !user.outline.imports.contains(package) && !user.text.contains("from .")
+                // A string may name it with its folder, as a module to load or a script to start.
+                let is_in_a_string = |quote: &char| {
+                    !package.is_empty()
+                        && user.is_dynamic()
+                        && user.text.contains(&format!("{quote}{package}"))
+                };
+                !user.outline.imports.contains(package)
+                    && !user.text.contains("from .")
+                    && !['"', '\''].iter().any(is_in_a_string)
             })
+    }
+
+    /// Whether it loads modules or starts programs by names that are strings.
+    fn is_dynamic(&self) -> bool {
+        [
+            "import_module",
+            "__import__",
+            "exec",
+            "subprocess",
+            "system",
+        ]
+        .iter()
+        .any(|word| self.mentions(word))
     }
 
     /// Wider than [`Self::uses`] for Python, which has many ways to import and ignores a spare file.

@@ -190,8 +190,8 @@ fn what_a_program_names_is_there_or_costs_it_no_points() {
         ),
         (
             "main.py",
-            python("importlib.import_module('plugins.' + 'a' * 2)"),
-            &[("plugins/aa.py", "print(3)")],
+            python("importlib.import_module('plugins.' + 'a' * 2).go()"),
+            &[("plugins/aa.py", "def go(): print(3)")],
             100.into(),
         ),
         (

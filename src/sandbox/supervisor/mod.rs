@@ -28,6 +28,8 @@ pub struct Supervisor<'s> {
     pub refusals: Refusals,
     /// It has made a call that can end in a `SIGKILL` for one of its processes.
     pub may_have_killed: bool,
+    /// The calls up to the next `execve` are the launcher's own, by which it starts the run.
+    pub is_starting: bool,
     has_internet_socket: bool,
     /// A `bind` to any free port of loopback, which was made to seem to work.
     unused_bind: Option<String>,
@@ -43,13 +45,14 @@ impl<'s> Supervisor<'s> {
             side,
             refusals,
             may_have_killed: false,
+            is_starting: false,
             has_internet_socket: false,
             unused_bind: None,
         }
     }
 
-    /// The calls so far were the launcher's own, which set the run's limits and whose memory is closed to the run's user.
-    pub fn forget_the_start(&mut self) {
+    /// For the calls of a parent of forks, which are no part of the run.
+    pub fn forget_all(&mut self) {
         *self = Self::new(self.spawner, self.side);
     }
 
@@ -82,6 +85,11 @@ impl<'s> Supervisor<'s> {
         let Some(call) = listener.receive() else {
             return;
         };
+        if self.is_starting {
+            self.is_starting = call.name != "execve";
+            listener.answer(&call, Answer::Proceed);
+            return;
+        }
         // An error means that the caller's memory is closed to us. Only the calls on paths are safe to make unseen.
         let answer = self.decide(&call, folders, tree).unwrap_or_else(|_| {
             self.refusals.is_incomplete |= self
