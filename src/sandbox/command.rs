@@ -38,7 +38,6 @@ pub struct Command {
     /// Every path that it names and every `SIGKILL` that it sends is looked at, to explain a failure. That is slower.
     pub is_traced: bool,
     /// Its standard input and output are pipes. Otherwise they are files, which is quicker.
-    #[serde(skip)]
     pub has_pipes: bool,
     pub bounds: Bounds,
 }

@@ -208,7 +208,11 @@ fn memory_file() -> io::Result<File> {
 fn read_ends(file: &File, start: u64, most: u64) -> io::Result<Vec<u8>> {
     let end = file.metadata()?.len();
     let mut bytes = vec![0; end.saturating_sub(start).min(most) as usize];
-    let half = bytes.len() / 2;
+    let half = if end.saturating_sub(start) > most {
+        bytes.len() / 2
+    } else {
+        0
+    };
     let (head, tail) = bytes.split_at_mut(half);
     file.read_exact_at(head, start)?;
     file.read_exact_at(tail, end - tail.len() as u64)?;

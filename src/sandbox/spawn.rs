@@ -21,6 +21,7 @@ pub struct Start {
     env: Vec<CString>,
     cwd: CString,
     streams: Vec<OwnedFd>,
+    may_have_pipes: bool,
     limits: Vec<(Resource, Rlimit)>,
 }
 
@@ -49,6 +50,7 @@ impl Start {
                 .iter()
                 .map(OwnedFd::try_clone)
                 .collect::<io::Result<_>>()?,
+            may_have_pipes: command.has_pipes || command.is_watched_by_grader(),
             limits: limits(command, has_own_count),
         })
     }
@@ -125,7 +127,10 @@ fn pointers(texts: &[CString]) -> Vec<*const c_char> {
 
 /// Returns once the program has replaced the child, so a set-up error is never taken for a crash.
 pub fn spawn(start: Start, gate: Option<&Gate>) -> io::Result<Pid> {
-    if let Some(identity) = gate.and_then(|gate| gate.identity.as_ref()) {
+    if let Some(identity) = gate
+        .and_then(|gate| gate.identity.as_ref())
+        .filter(|_| start.may_have_pipes)
+    {
         identity.take_over(&start.streams);
     }
     let mut plan = Plan {

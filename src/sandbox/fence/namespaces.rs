@@ -7,7 +7,7 @@ use std::{
     fs::{self, File},
     io::{self, Read, Write},
     os::{fd::AsRawFd, unix::fs::FileExt},
-    path::{Path, PathBuf},
+    path::Path,
 };
 
 use rustix::{
@@ -29,7 +29,8 @@ pub struct Namespaces {
     pub counts_own_processes: bool,
     /// What each table said at first, and the open table.
     tables: Vec<(Vec<u8>, File)>,
-    queues: PathBuf,
+    /// The folder of message queues, and the size that it has when it is empty.
+    queues: (File, u64),
 }
 
 /// Gives `None` in the child.
@@ -188,11 +189,12 @@ impl Namespaces {
         let tables = TABLES
             .into_iter()
             .flat_map(|name| File::open(format!("/proc/{name}")));
+        let queues = File::open(ground.join("dev/mqueue"))?;
         Ok(Self {
             outer_pid,
             counts_own_processes: version >= vec![5, 14],
             tables: tables.map(|file| (read_table(&file), file)).collect(),
-            queues: ground.join("dev/mqueue"),
+            queues: (queues.try_clone()?, queues.metadata()?.len()),
         })
     }
 
@@ -200,7 +202,11 @@ impl Namespaces {
         self.tables
             .iter()
             .all(|(first, file)| read_table(file) == *first)
-            && fs::read_dir(&self.queues).is_ok_and(|mut queues| queues.next().is_none())
+            && self
+                .queues
+                .0
+                .metadata()
+                .is_ok_and(|now| now.len() == self.queues.1)
     }
 
     /// What the segments that no process has attached hold. The others show in their processes' sizes.

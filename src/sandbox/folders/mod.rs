@@ -39,6 +39,7 @@ pub type Owner = (u32, u32);
 
 pub struct Folders {
     root: PathBuf,
+    open_root: fs::File,
     /// The root, where it lies on disk. Otherwise it is a file system of the launcher's own.
     on_disk: Option<TempDir>,
     /// `None` where the account has too many already.
@@ -89,6 +90,7 @@ impl Folders {
 
     fn new(root: PathBuf, on_disk: Option<TempDir>) -> io::Result<Self> {
         let mut folders = Self {
+            open_root: fs::File::open(&root)?,
             root,
             on_disk,
             inotify: inotify::init(CreateFlags::CLOEXEC | CreateFlags::NONBLOCK).ok(),
@@ -263,7 +265,7 @@ impl Folders {
 
     fn used_bytes(&self) -> u64 {
         if self.on_disk.is_none() {
-            return rustix::fs::statvfs(&self.root).map_or(0, |disk| {
+            return rustix::fs::fstatvfs(&self.open_root).map_or(0, |disk| {
                 let files = (disk.f_files - disk.f_ffree) * BLOCK;
                 files.max((disk.f_blocks - disk.f_bfree) * disk.f_frsize)
             });
@@ -288,7 +290,7 @@ impl Folders {
     pub fn counts_deleted_files_on(&self, device: u64) -> bool {
         self.on_disk.is_none()
             && self
-                .root
+                .open_root
                 .metadata()
                 .is_ok_and(|about| about.dev() == device)
     }

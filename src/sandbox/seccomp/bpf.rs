@@ -118,16 +118,30 @@ fn section(
         calls.filter_map(|(number, name)| Some((number as u32, rules.named.get(name)?))),
     );
     let rule_of = |number| known.get(&number).copied().unwrap_or(&rules.unnamed);
-    let mut steps = vec![load(NUMBER)];
-    for number in 0..=known.keys().last().copied().unwrap_or(0) {
-        if rule_of(number) != rule_of(number + 1) {
-            let body = rule_of(number).steps(has_listener);
-            steps.push(jump(BPF_JMP | BPF_JGE | BPF_K, number + 1, body.len(), 0));
-            steps.extend(body);
-        }
+    // The last range also has the calls of x32, whose numbers have a high bit set.
+    let numbers = 0..=known.keys().last().map_or(0, |last| last + 1);
+    let mut ranges = Vec::from_iter(numbers.map(|number| (number, rule_of(number))));
+    ranges.dedup_by(|later, earlier| later.1 == earlier.1);
+    [vec![load(NUMBER)], search(&ranges, has_listener)].concat()
+}
+
+/// A binary search among ranges of calls, each given by its first number. The kernel runs a filter for every number as
+/// it loads it, so a list would make each launcher slower to start.
+fn search(ranges: &[(u32, &Rule)], has_listener: bool) -> Vec<sock_filter> {
+    let (lower, upper) = ranges.split_at(ranges.len() / 2);
+    if lower.is_empty() {
+        return upper[0].1.steps(has_listener);
     }
-    // Also for the calls of x32, whose numbers have a high bit set.
-    steps.extend(rules.unnamed.steps(has_listener));
+    let lower = search(lower, has_listener);
+    let mut steps = match u8::try_from(lower.len()) {
+        Ok(_) => vec![jump(BPF_JMP | BPF_JGE | BPF_K, upper[0].0, lower.len(), 0)],
+        Err(_) => vec![
+            jump(BPF_JMP | BPF_JGE | BPF_K, upper[0].0, 0, 1),
+            step(BPF_JMP | BPF_JA, lower.len() as u32),
+        ],
+    };
+    steps.extend(lower);
+    steps.extend(search(upper, has_listener));
     steps
 }
 
