@@ -56,7 +56,11 @@ static long lock_twice(void) {
 
 static long signal_a_child(int number, int as_group) {
     int ready[2], status = must(pipe(ready)), child = must(fork());
-    if (!child) for (as_group && setsid(), close(ready[1]);;) pause();
+    if (!child) {
+        if (as_group) setsid();
+        close(ready[1]);
+        for (;;) pause();
+    }
     close(ready[1]);
     must(read(ready[0], text, 1));
     must(kill(as_group ? -child : child, (int[]){SIGTERM, SIGKILL, SIGUSR1}[number % 3]));

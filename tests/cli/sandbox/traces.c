@@ -56,12 +56,12 @@ int main(int count, char **words) {
     TRACE("mapping", *(char *)mmap(0, 5, PROT_READ | PROT_WRITE, MAP_SHARED, open("given.txt", O_RDWR), 0) = 'G');
     TRACE("folder", (mkdir("trace", 0700), mkdir("trace/inner", 0), chmod("trace", 0)));
     TRACE("mode", (chmod(getenv("TMPDIR"), 0700), chmod(".", 0500)));
-    TRACE("root", mode_of("/sandbox/work") >= 0 && (chmod("/", 0777), creat("/grader-trace", 0600)));
+    TRACE("root", if (mode_of("/sandbox/work") >= 0) (chmod("/", 0777), creat("/grader-trace", 0600)));
     TRACE("home", creat(in("HOME"), 0600));
     TRACE("temporary", creat(in("TMPDIR"), 0600));
     TRACE("port", use_port(1));
     TRACE("segment", shmget(KEY, 4096, IPC_CREAT | 0666));
     TRACE("queue", mq_open("/grader-trace", O_CREAT | O_RDONLY, 0666, NULL));
-    TRACE("child", fork() == 0 && setsid() && !usleep(10000) && creat(in("HOME"), 0600));
+    TRACE("child", if (fork() == 0) (setsid(), usleep(10000), creat(in("HOME"), 0600)));
     return 0;
 }
