@@ -16,8 +16,8 @@ fn less_penalty(raw: Points, lateness: Option<&Lateness>) -> Points {
 /// The score that the result has without its override.
 pub fn earned(result: &StudentResult) -> Option<Points> {
     let raw = result.raw_score?;
-    let is_in_doubt =
-        matches!(result.lateness, Some(Lateness::Unknown { .. })) && raw.value() > 0.0;
+    let is_in_doubt = result.open_questions().next().is_some()
+        || matches!(result.lateness, Some(Lateness::Unknown { .. })) && raw.value() > 0.0;
     (!is_in_doubt).then(|| less_penalty(raw, result.lateness.as_ref()))
 }
 

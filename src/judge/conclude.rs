@@ -2,7 +2,7 @@
 
 use super::{Entry, Judge, plan::Plan, score, tricks, twins};
 use crate::{
-    model::{Breach, Points, Program, Status, StudentResult, Verdict, case_label},
+    model::{Breach, Points, Program, QuestionKind, Status, StudentResult, Verdict, case_label},
     problem::Problem,
     submission::Work,
 };
@@ -128,7 +128,12 @@ impl Judge<'_> {
             }
             Work::Outputs(_) | Work::Choice(_) => {}
             Work::Missing(remark) => (result.status, result.message) = (Status::Missing, remark),
-            Work::Unreadable(cause) | Work::Doubtful(cause) => {
+            Work::Unreadable(cause) => {
+                result.ask(QuestionKind::Unreadable, &cause);
+                (result.status, result.message, total) = (Status::Unreadable, Some(cause), None)
+            }
+            Work::Doubtful(cause) => {
+                result.ask(QuestionKind::WhichFile, &cause);
                 (result.status, result.message, total) = (Status::Unreadable, Some(cause), None)
             }
         }
@@ -144,7 +149,9 @@ impl Judge<'_> {
             );
         }
         result.raw_score = total.map(Points::new);
-        result.score = result.raw_score;
+        if result.questions.is_empty() {
+            result.score = result.raw_score;
+        }
         result
     }
 }

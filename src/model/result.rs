@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Adjustment, AdjustmentKind, Attempt, Breach, CaseResult, Growth, Id, Kept, Lateness, Mark,
-    Override, Person, Points, Program, RubricResult, Source, TierResult, Upload, Verdict,
+    Override, Person, Points, Program, Question, QuestionKind, RubricResult, Source, TierResult,
+    Upload, Verdict,
 };
 
 /// How far grading got for one student and problem.
@@ -74,6 +75,8 @@ pub struct StudentResult {
     pub(crate) attempts: Vec<Attempt>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) kept: Option<Kept>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) questions: Vec<Question>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) message: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -123,6 +126,7 @@ impl StudentResult {
             upload: None,
             attempts: Vec::new(),
             kept: None,
+            questions: Vec::new(),
             message: None,
             compile_output: None,
             breaches: Vec::new(),
@@ -135,6 +139,18 @@ impl StudentResult {
             program: None,
             sources: Vec::new(),
         }
+    }
+
+    /// Withholds the score until the staff answer. The raw score stays, as what the result earns if the doubt is unfounded.
+    pub(crate) fn ask(&mut self, kind: QuestionKind, text: impl Into<String>) {
+        self.questions.push(Question::new(kind, text));
+        self.score = None;
+    }
+
+    pub(crate) fn open_questions(&self) -> impl Iterator<Item = &Question> {
+        self.questions
+            .iter()
+            .filter(|question| !question.is_answered)
     }
 
     /// Samples first, under `None`, then each tier's cases under its number.
@@ -265,7 +281,10 @@ impl StudentResult {
             {
                 Some(question)
             }
-            _ => self.open_marks().or(self.message.as_deref()),
+            _ => {
+                let question = self.open_questions().next().map(|question| &*question.text);
+                question.or(self.open_marks()).or(self.message.as_deref())
+            }
         }
     }
 
