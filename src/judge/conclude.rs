@@ -77,6 +77,11 @@ impl Judge<'_> {
             if let (None, Work::Outputs(outputs)) = (tier, &entry.work) {
                 cases.retain(|sample| outputs.contains_key(&(None, sample.name.clone())));
             }
+            for doubt in cases.iter_mut().filter_map(|case| case.doubt.take()) {
+                if !result.questions.contains(&doubt) {
+                    result.ask(doubt.kind, doubt.text);
+                }
+            }
             if let Some(fault) = cases
                 .iter()
                 .find(|case| case.verdict == Verdict::JudgeError)

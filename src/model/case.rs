@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Points, Verdict};
+use super::{Points, Question, Verdict};
 
 /// "tier3/ring-01" or "samples/example-1".
 pub(crate) fn case_label(tier: Option<usize>, name: &str) -> String {
@@ -82,6 +82,9 @@ pub struct CaseResult {
     /// Where the case is a unit test.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) test: Option<Box<AboutTest>>,
+    /// Why the verdict may be wrong. It is cached with the case, and moves to the result's questions when that is made.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) doubt: Option<Box<Question>>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -147,6 +150,7 @@ impl CaseResult {
             rerun: false,
             lost_methods: Vec::new(),
             test: None,
+            doubt: None,
         }
     }
 
