@@ -14,6 +14,8 @@ mod select;
 mod self_check;
 mod sources;
 mod starts;
+#[cfg(test)]
+mod tests;
 mod unread;
 mod untouched;
 mod uploads;

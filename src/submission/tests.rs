@@ -1,0 +1,327 @@
+//! Which files are chosen for which problem. Nothing is built or run here.
+
+use super::{HandIn, Named, Work, read_one};
+use crate::{Workspace, cache::write_file, grading::selector_of, model::Program};
+
+type Files<'f> = &'f [(&'f str, &'f str)];
+
+const C_MAIN: &str = "int main() { int a, b; scanf(\"%d %d\", &a, &b); printf(\"%d\", a + b); }";
+const C_OTHER: &str = "int main() { int a, b; scanf(\"%d %d\", &a, &b); printf(\"%d\", a * b); }";
+const C_CALLER: &str = "#include \"add.h\"\nint main() { scanf(\"\"); return add(1, 2); }";
+const C_HEADER: &str = "int add(int, int);";
+const C_ADD: &str = "#include \"add.h\"\nint add(int a, int b) { return a + b; }";
+const C_OLD_ADD: &str = "#include \"add.h\"\nint add(int a, int b) { return a - b; }";
+const PY_MAIN: &str = "print(sum(map(int, input().split())))";
+const PY_OTHER: &str = "print(max(map(int, input().split())))";
+const PY_CALLER: &str = "from util import add\nprint(add(*map(int, input().split())))";
+const PY_ADD: &str = "def add(a, b): return a + b";
+const PY_OLD_ADD: &str = "def add(a, b): return a - b";
+const JAVA_CALC: &str = "class Calc { int add(int a, int b) { return Util.add(a, b); } }";
+const JAVA_UTIL: &str = "class Util { static int add(int a, int b) { return a + b; } }";
+const JAVA_OLD_UTIL: &str = "class Util { static int add(int a, int b) { return a - b; } }";
+
+const SUM: Files = &[
+    ("problems/sum/tier1/a.in", "1 2"),
+    ("problems/sum/tier1/a.ans", "3"),
+];
+const PRODUCT: Files = &[
+    ("problems/product/tier1/a.in", "1 2"),
+    ("problems/product/tier1/a.ans", "2"),
+];
+const CALC_CLASS: Files = &[
+    (
+        "problems/adder/problem.toml",
+        "[interface]\nclass = 'Calc'\nmethods = ['int add(int a, int b)']",
+    ),
+    ("problems/adder/tier1/a.in", "add 1 2"),
+    ("problems/adder/tier1/a.ans", "3"),
+];
+const CALC_SUITE: Files = &[
+    (
+        "problems/calc/suite/test_calc.py",
+        "import unittest, calc\nclass T(unittest.TestCase):\n  def test_add(self): calc.add(1, 2)",
+    ),
+    ("problems/calc/solutions/reference/calc.py", PY_ADD),
+];
+
+/// A workspace, and the hand-ins that are tried in it.
+struct Course {
+    folder: tempfile::TempDir,
+    workspace: Workspace,
+}
+
+fn names(program: &Program) -> String {
+    let sources = program.files.iter().map(|file| file.name.clone());
+    let data = program.data.iter().map(|file| format!("+{}", file.name));
+    Vec::from_iter(sources.chain(data)).join(" ")
+}
+
+/// A program is its files' names, with `+` before data. `|` separates programs that running must choose between, of
+/// which the unlikely are in parentheses. `?` marks a score that stands only on a condition.
+fn described(work: &Work) -> String {
+    match work {
+        Work::Program(program) => names(program),
+        Work::Choice(choice) => {
+            let starts = choice.starts.iter().map(|start| {
+                let mark = if choice.condition.is_some() { "?" } else { "" };
+                match start.is_likely {
+                    true => format!("{}{mark}", names(&start.programs[0])),
+                    false => format!("({}{mark})", names(&start.programs[0])),
+                }
+            });
+            Vec::from_iter(starts).join(" | ")
+        }
+        Work::Outputs(_) => "outputs".into(),
+        Work::Missing(_) => "missing".into(),
+        Work::Unreadable(_) | Work::Doubtful(_) => "ask".into(),
+    }
+}
+
+impl Course {
+    fn with(parts: &[Files]) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        for (name, text) in parts.concat() {
+            write_file(&folder.path().join(name), text.as_bytes()).unwrap();
+        }
+        let workspace = Workspace::open(folder.path()).unwrap();
+        Self { folder, workspace }
+    }
+
+    fn hand_in(&self, files: Files) -> HandIn {
+        let folder = tempfile::tempdir_in(self.folder.path()).unwrap().keep();
+        for (name, text) in files {
+            write_file(&folder.join("s").join(name), text.as_bytes()).unwrap();
+        }
+        read_one(&self.workspace.reader().unwrap(), &folder.join("s")).unwrap()
+    }
+
+    fn works(&self, files: Files, named: &[Named]) -> Vec<Work> {
+        selector_of(&self.workspace).select_as_named(&self.hand_in(files), named)
+    }
+
+    /// Each row is a hand-in, and its work on each problem in the order of their names.
+    #[track_caller]
+    fn check(&self, rows: &[(Files, &str)]) {
+        let mut misses = Vec::new();
+        for (files, expected) in rows {
+            let found = Vec::from_iter(self.works(files, &[]).iter().map(described)).join("; ");
+            if found != *expected {
+                let names = Vec::from_iter(files.iter().map(|(name, _)| name));
+                misses.push(format!("{names:?}: `{found}`, not `{expected}`"));
+            }
+        }
+        assert!(misses.is_empty(), "\n{}", misses.join("\n"));
+    }
+}
+
+#[test]
+fn a_file_goes_to_the_problem_that_it_names() {
+    Course::with(&[PRODUCT, SUM]).check(&[
+        (
+            &[("HW1_Sum.sol.c", C_MAIN), ("product-1.c", C_OTHER)],
+            "product-1.c; HW1_Sum.sol.c",
+        ),
+        (
+            &[("sum/a.c", C_MAIN), ("product/src/b.c", C_OTHER)],
+            "b.c; a.c",
+        ),
+        (&[("sum.c", C_MAIN), ("report.pdf", "")], "missing; sum.c"),
+        (
+            &[("sum.c", C_MAIN), ("hw2.c", C_OTHER)],
+            "ask; hw2.c | sum.c",
+        ),
+        (&[("sum_and_product.c", C_MAIN)], "ask; ask"),
+        (
+            &[("sum.c", C_MAIN), ("rest.RAR", "")],
+            "ask; sum.c +rest.RAR?",
+        ),
+        (&[("sum.c", C_MAIN), ("product.docx", "")], "ask; sum.c"),
+        (
+            &[("sum.py", PY_MAIN), ("test_it.py", "import unittest, sum")],
+            "missing; sum.py",
+        ),
+    ]);
+}
+
+#[test]
+fn every_file_that_could_be_the_main_one_is_offered() {
+    Course::with(&[SUM]).check(&[
+        (
+            &[("sum.c", C_OTHER), ("sum-1.c", C_MAIN)],
+            "sum.c | sum-1.c",
+        ),
+        (&[("sum.c", C_MAIN), ("sum.py", PY_MAIN)], "sum.c | sum.py"),
+        (&[("sum.c", C_MAIN), ("backup/sum.c", C_MAIN)], "sum.c"),
+        (&[("a.py", PY_MAIN), ("__init__.py", "")], "a.py"),
+        (
+            &[("a.py", PY_MAIN), ("test.py", PY_OTHER)],
+            "a.py | test.py",
+        ),
+        (
+            &[("a.py", PY_MAIN), ("test_a.py", "import a\nprint(a)")],
+            "a.py | (test_a.py a.py)",
+        ),
+        (&[("util.c", "int one;"), ("work.7z", "")], "ask"),
+        (&[(".work/main.c", C_MAIN)], "ask"),
+    ]);
+}
+
+#[test]
+fn c_takes_what_is_included_and_what_links() {
+    let (main, header) = (("m.c", C_CALLER), ("add.h", C_HEADER));
+    let test = "#include \"add.h\"\nvoid check() { assert(add(1, 2) == 3); }";
+    Course::with(&[SUM]).check(&[
+        (
+            &[main, header, ("add.c", C_ADD), ("test_add.c", test)],
+            "m.c add.c add.h",
+        ),
+        (
+            &[main, ("add-1.h", C_HEADER), ("add-1.c", C_ADD)],
+            "m.c add-1.c add.h",
+        ),
+        (
+            &[
+                ("src/m.c", C_CALLER),
+                ("include/add.h", C_HEADER),
+                ("lib/add.c", C_ADD),
+            ],
+            "src/m.c lib/add.c add.h",
+        ),
+        (
+            &[main, header, ("add.c", C_ADD), ("old/add.c", C_OLD_ADD)],
+            "m.c add.c add.h",
+        ),
+        (
+            &[main, header, ("v1/add.c", C_OLD_ADD), ("v2/add.c", C_ADD)],
+            "ask",
+        ),
+        (&[("sum.c", C_MAIN), ("old.c", C_ADD)], "sum.c"),
+    ]);
+}
+
+#[test]
+fn python_takes_what_is_imported_loaded_or_started() {
+    let main = ("sum.py", PY_CALLER);
+    Course::with(&[SUM]).check(&[
+        (&[main, ("util-1.py", PY_ADD)], "sum.py util.py"),
+        (&[main, ("lib/util.py", PY_ADD)], "sum.py util.py"),
+        (
+            &[
+                ("sum.py", "from lib import util\ninput()"),
+                ("lib/util.py", PY_ADD),
+            ],
+            "sum.py lib/util.py",
+        ),
+        (
+            &[main, ("v1/util.py", PY_OLD_ADD), ("v2/util.py", PY_ADD)],
+            "ask",
+        ),
+        (
+            &[
+                ("sum.py", "input(); subprocess.run(['python3', 'job.py'])"),
+                ("job.py", PY_ADD),
+            ],
+            "sum.py job.py",
+        ),
+        (
+            &[
+                ("sum.py", "importlib.import_module('plugins.' + input())"),
+                ("plugins/a.py", PY_ADD),
+            ],
+            "sum.py plugins/a.py",
+        ),
+        (
+            &[("sum.py", "print(input() == 'util')"), ("util.py", PY_ADD)],
+            "sum.py",
+        ),
+        (
+            &[("sum.py", "input(open('w.txt'))"), ("w.txt", "3")],
+            "sum.py +w.txt",
+        ),
+    ]);
+}
+
+#[test]
+fn a_class_is_found_by_what_declares_it() {
+    let (calc, util) = (("Calc.java", JAVA_CALC), ("Util.java", JAVA_UTIL));
+    let test = "import org.junit.Test; class CalcTest { Calc calc; }";
+    Course::with(&[CALC_CLASS, SUM]).check(&[
+        (
+            &[("hw.java", JAVA_CALC), util, ("CalcTest.java", test)],
+            "hw.java Util.java; missing",
+        ),
+        (
+            &[calc, util, ("UtilNew.java", JAVA_OLD_UTIL)],
+            "ask; missing",
+        ),
+        (&[("sum.java", JAVA_CALC), util], "sum.java Util.java; ask"),
+        (
+            &[
+                ("Calc.h", "class Calc { public: int add(int, int); };"),
+                (
+                    "Calc.cpp",
+                    "#include \"Calc.h\"\nint Calc::add(int, int) {}",
+                ),
+            ],
+            "Calc.h Calc.cpp; missing",
+        ),
+    ]);
+}
+
+#[test]
+fn a_driver_gets_the_module_that_it_imports() {
+    Course::with(&[SUM, &[("problems/sum/driver/main.py", PY_CALLER)]]).check(&[
+        (
+            &[("src/util.py", PY_ADD), ("main.py", "print(0)")],
+            "util.py",
+        ),
+        (&[("hw.py", PY_ADD), ("main.py", PY_CALLER)], "hw.py"),
+        (
+            &[("util.py", PY_OLD_ADD), ("final.py", PY_ADD)],
+            "util.py | (final.py)",
+        ),
+        (&[("util.rs", "pub fn add() {}")], "ask"),
+    ]);
+}
+
+#[test]
+fn a_suite_gets_the_files_under_the_references_names() {
+    let helped = ("calc.py", "from parts.sums import *");
+    Course::with(&[CALC_SUITE]).check(&[
+        (&[("hw/src/Calc.py", PY_ADD)], "calc.py"),
+        (&[("homework.py", PY_ADD)], "calc.py"),
+        (
+            &[helped, ("parts/sums.py", PY_ADD)],
+            "calc.py parts/sums.py",
+        ),
+        (&[("calc.py", PY_OLD_ADD), ("final.py", PY_ADD)], "calc.py?"),
+        (
+            &[("a/calc.py", PY_OLD_ADD), ("b/calc.py", PY_ADD)],
+            "calc.py? | calc.py?",
+        ),
+        (&[("Calc.java", "class Calc {}")], "ask"),
+    ]);
+}
+
+#[test]
+fn the_named_files_are_graded() {
+    let course = Course::with(&[SUM]);
+    let files = &[
+        ("a.py", PY_CALLER),
+        ("b.py", PY_OTHER),
+        ("v1/util.py", PY_OLD_ADD),
+        ("v2/util.py", PY_ADD),
+    ];
+    for (named, expected) in [
+        ("b.py", "b.py"),
+        ("a.py", "ask"),
+        ("a.py; v2/util.py", "a.py util.py"),
+        ("b.py; v2/util.py", "ask"),
+    ] {
+        let named = Named {
+            problem: "sum",
+            files: named,
+        };
+        assert_eq!(described(&course.works(files, &[named])[0]), expected);
+    }
+}
