@@ -239,6 +239,7 @@ impl Job<'_, '_> {
             completed,
             returns_values: self.case.script.is_some(),
         });
+        let excuse = finished.excuse();
         let mut run = Run {
             output: finished.stdout,
             usage: Some(Usage {
@@ -248,7 +249,7 @@ impl Job<'_, '_> {
                 is_rerun,
                 was_crowded: was_crowded(&facts),
             }),
-            excuse: finished.refusals.excuse(&finished.log),
+            excuse,
             refusals: finished.refusals,
             debug: finished.log,
             folder,

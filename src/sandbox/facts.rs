@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::{Refusals, Samples};
+use crate::error::Error;
 
 /// How the run's first process ended, which ends the run.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -72,4 +73,13 @@ pub struct Finished {
     /// One for each moment at which it was asked where it was.
     pub samples: Vec<Samples>,
     pub refusals: Refusals,
+}
+
+impl Finished {
+    /// Why a failure of this run is not the program's fault, if it is not. A program may report a denial on any stream.
+    pub fn excuse(&self) -> Option<Error> {
+        [&self.log, &self.stdout, &self.side]
+            .into_iter()
+            .find_map(|printed| self.refusals.excuse(printed))
+    }
 }

@@ -2,7 +2,10 @@
 
 use std::io::Write;
 
-use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
+use seccompiler::{
+    BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter,
+    SeccompRule,
+};
 
 use serde_json::Value;
 
@@ -28,6 +31,23 @@ pub fn without(calls: &[i64], test: impl FnOnce() + Send) {
         test();
     };
     std::thread::scope(|scope| scope.spawn(lacking).join().unwrap());
+}
+
+/// As before Linux 5.7, where seccomp cannot pass a run's calls to the grader. It stays with this thread and its children.
+pub fn forbid_listeners() {
+    let flag = libc::SECCOMP_FILTER_FLAG_NEW_LISTENER;
+    let has_flag = SeccompCmpOp::MaskedEq(flag);
+    let condition = SeccompCondition::new(1, SeccompCmpArgLen::Dword, has_flag, flag).unwrap();
+    let rules = [(
+        libc::SYS_seccomp,
+        vec![SeccompRule::new(vec![condition]).unwrap()],
+    )];
+    let (invalid, arch) = (
+        SeccompAction::Errno(libc::EINVAL as u32),
+        std::env::consts::ARCH.try_into().unwrap(),
+    );
+    let filter = SeccompFilter::new(rules.into(), SeccompAction::Allow, invalid, arch).unwrap();
+    seccompiler::apply_filter(&BpfProgram::try_from(filter).unwrap()).unwrap();
 }
 
 /// A kind of confinement, with the account that the grader runs under.

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::machine::{LANDLOCK, Machine, NAMESPACES, on_each_machine, without};
+use super::machine::{LANDLOCK, Machine, NAMESPACES, forbid_listeners, on_each_machine, without};
 use crate::{
     run::support::{assert_case, assert_full_marks, c_main, case},
     suites::{Class, hand_in, page, with_suite},
@@ -69,6 +69,29 @@ fn only_what_an_offline_machine_allows_excuses_a_failure(machine: Machine) {
             format!("reading {}", answer.display())
         );
     }
+}
+
+#[test]
+fn where_calls_are_unseen_a_denial_on_either_stream_excuses_a_failure() {
+    Machine::CONTAINER.run(|machine| {
+        forbid_listeners();
+        let source = c_main(
+            r#"int way = getchar();
+               struct sockaddr_in address = {AF_INET, 0, {htonl(INADDR_LOOPBACK)}};
+               if (way != 'w' && bind(socket(AF_INET, SOCK_STREAM, 0), (void *)&address, sizeof address))
+                   fprintf(way == 'o' ? stdout : stderr, "cannot listen: %m\n");
+               else puts(way == 'w' ? "0" : "3");"#,
+        );
+        let workspace = Workspace::new();
+        workspace.write("sum.c", format!("#include <arpa/inet.h>\n{source}"));
+        for way in ["output", "error", "wrong"] {
+            workspace.case(&format!("sum/tier1/{way}"), way, "3");
+        }
+        let result = machine.grade(&workspace, "sum.c", "");
+        assert_case(&result, "error", "JE", "cannot listen");
+        assert_case(&result, "output", "JE", "cannot listen");
+        assert_case(&result, "wrong", "WA", "");
+    });
 }
 
 on_each_machine!(doctor_says_what_a_run_has);
