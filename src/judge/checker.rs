@@ -3,6 +3,7 @@
 use std::{fs, io::Read, path::Path};
 
 use tempfile::TempDir;
+use walkdir::WalkDir;
 
 use super::{
     BuiltTool, Judge, Prepared,
@@ -12,7 +13,7 @@ use crate::{
     cache::write_file,
     error::{AtPath, Result, fault},
     model::{CaseResult, Verdict},
-    problem::{Case, Checker, File, Worth, read_whole_folder},
+    problem::{Case, Checker, Worth},
     sandbox::{Command, Ending, Finished, Place},
     text,
 };
@@ -20,7 +21,7 @@ use crate::{
 pub const ACCEPTED: i32 = 42;
 pub const REJECTED: i32 = 43;
 /// The note that holds the input of one more run.
-pub const NEXT_PASS: &str = "nextpass.in";
+const NEXT_PASS: &str = "nextpass.in";
 const INPUT: &str = "case.in";
 const ANSWER: &str = "case.ans";
 const NOTES: &str = "feedback/";
@@ -115,7 +116,7 @@ impl<'a> Judge<'a> {
                     prepared,
                     checker,
                     case,
-                    &Desk::new(self, &case.input()?, case, &[])?,
+                    &Desk::new(self, &case.input()?, case, None)?,
                     run,
                 )?;
             }
@@ -167,21 +168,34 @@ impl<'a> Judge<'a> {
 pub struct Desk(TempDir);
 
 impl Desk {
-    /// `notes` are those of an earlier pass.
-    pub fn new(judge: &Judge, input: &[u8], case: &Case, notes: &[File]) -> Result<Self> {
+    /// The feedback folder starts as the `earlier` pass left it, but without the request for this pass.
+    pub fn new(judge: &Judge, input: &[u8], case: &Case, earlier: Option<&Self>) -> Result<Self> {
         let desk = Self(judge.cache.temporary()?);
         write_file(&desk.0.path().join(INPUT), input)?;
         write_file(&desk.0.path().join(ANSWER), &case.answer()?)?;
         let folder = desk.0.path().join(NOTES);
         fs::create_dir(&folder).writing(&folder)?;
-        notes
-            .iter()
-            .try_for_each(|file| write_file(&folder.join(&file.name), &file.bytes))?;
+        let Some(kept) = earlier.map(|earlier| earlier.0.path().join(NOTES)) else {
+            return Ok(desk);
+        };
+        for entry in WalkDir::new(&kept).min_depth(1) {
+            let entry = entry.reading(&kept)?;
+            let name = entry.path().strip_prefix(&kept).reading(&kept)?;
+            let copy = folder.join(name);
+            if entry.file_type().is_dir() {
+                fs::create_dir(&copy).writing(&copy)?;
+            } else if name != Path::new(NEXT_PASS) {
+                fs::copy(entry.path(), &copy).writing(&copy)?;
+            }
+        }
         Ok(desk)
     }
 
-    pub fn notes(&self) -> Result<Vec<File>> {
-        read_whole_folder(&self.0.path().join(NOTES))
+    /// The input of one more pass, if the checker asks for one.
+    pub fn next_input(&self) -> Result<Option<Vec<u8>>> {
+        let path = self.0.path().join(NOTES).join(NEXT_PASS);
+        let input = path.is_file().then(|| fs::read(&path).reading(&path));
+        input.transpose()
     }
 
     /// `finished` is the checker's own run.
@@ -200,7 +214,7 @@ impl Desk {
         };
         let odd = |what: String| fault!("the {role} {} {what}", checker.label);
         if finished.facts.ending != Ending::Exited(ACCEPTED)
-            && let Some(excuse) = finished.refusals.excuse(&finished.log)
+            && let Some(excuse) = finished.excuse()
         {
             return Err(odd(format!("cannot work here: {excuse}")));
         }

@@ -6,12 +6,12 @@ use crate::{
     error::{Result, fault},
     judge::{
         BuiltTool,
-        checker::{ACCEPTED, Desk, NEXT_PASS, REJECTED},
+        checker::{ACCEPTED, Desk, REJECTED},
         job::Process,
     },
     language::Mode,
     model::{CaseResult, Verdict},
-    problem::{Case, File, Problem},
+    problem::{Case, Problem},
     sandbox::{Ending, Input, Talk, Talker},
 };
 
@@ -34,7 +34,7 @@ struct Round<'r, 'a> {
     job: Job<'r, 'a>,
     checker: &'r BuiltTool<'a>,
     input: &'r [u8],
-    notes: &'r [File],
+    earlier: Option<&'r Desk>,
 }
 
 fn last_lines(talk: &Talk) -> Option<String> {
@@ -57,7 +57,7 @@ fn last_lines(talk: &Talk) -> Option<String> {
 
 impl Round<'_, '_> {
     fn desk(self) -> Result<Desk> {
-        Desk::new(self.job.judge, self.input, self.job.case, self.notes)
+        Desk::new(self.job.judge, self.input, self.job.case, self.earlier)
     }
 
     fn one_after_the_other(self) -> Result<Pass> {
@@ -149,13 +149,13 @@ fn passes(job: Job) -> Result<Pass> {
         .checkers(job.prepared)?
         .first()
         .ok_or_else(|| fault!("there is no interactor"))?;
-    let (mut input, mut notes, mut usage) = (job.case.input()?.into_owned(), Vec::new(), None);
+    let (mut input, mut earlier, mut usage) = (job.case.input()?.into_owned(), None, None);
     for number in 1..=judging.most_passes {
         let round = Round {
             job,
             checker,
             input: &input,
-            notes: &notes,
+            earlier: earlier.as_ref(),
         };
         let mut pass = if judging.is_interactive {
             round.side_by_side()?
@@ -167,14 +167,13 @@ fn passes(job: Job) -> Result<Pass> {
             .flatten()
             .reduce(|most, own| most.at_least(own));
         pass.run.usage = usage;
-        notes = if judging.most_passes > 1 {
-            pass.desk.notes()?
+        let next = if judging.most_passes > 1 {
+            pass.desk.next_input()?
         } else {
-            Vec::new()
+            None
         };
-        let next = notes.extract_if(.., |file| file.name == NEXT_PASS).next();
         match next.filter(|_| pass.result.verdict == Verdict::Accepted) {
-            Some(next) => input = next.bytes,
+            Some(next) => (input, earlier) = (next, Some(pass.desk)),
             None => {
                 if judging.most_passes > 1 && pass.result.verdict != Verdict::Accepted {
                     pass.result.message = format!("pass {number}: {}", pass.result.message);

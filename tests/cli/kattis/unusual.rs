@@ -124,3 +124,20 @@ fn outputs_need_not_include_the_samples() {
         .grader("run outputs --accept-outputs")
         .exits(0);
 }
+
+#[test]
+fn the_next_pass_finds_the_feedback_folder_as_it_was_left() {
+    needs!("python3");
+    let validator = "import os, sys
+feedback = sys.argv[3]
+if open(sys.argv[1]).read() != '0 0':
+    os.makedirs(feedback + 'seen/nothing')
+    open(feedback + '._state', 'w').close()
+    open(feedback + 'nextpass.in', 'w').write('0 0')
+    sys.exit(42)
+is_whole = sorted(os.listdir(feedback)) == ['._state', 'seen'] and os.path.isdir(feedback + 'seen/nothing')
+sys.exit(42 if is_whole else 43)";
+    let package = with_a_case(&format!("{MODERN}type: multi-pass\n"));
+    package.file("output_validator/validator.py", validator);
+    package.run(&printing("a + b")).exits(0);
+}
