@@ -471,8 +471,7 @@ fn a_helper_that_was_never_defined_is_blamed_on_what_stopped_the_import() {
         &[("a", "twice 2\n", "4\n"), ("b", "twice -1 throws\n", "")],
     );
     let calling = |helper: &str| {
-        let source =
-            format!("def twice(n): return {helper}(n)\ninput()\ndef double(n): return 2 * n");
+        let source = format!("def twice(n): return {helper}(n)\ndouble = eval(input())");
         grade(&workspace, "a.py", source, "")
     };
     let stopped = calling("double");
@@ -481,27 +480,65 @@ fn a_helper_that_was_never_defined_is_blamed_on_what_stopped_the_import() {
             &stopped,
             name,
             "RE",
-            "The import had stopped early: EOFError",
+            "A statement had failed at import: EOFError",
         );
         assert_case(&stopped, name, "RE", "a.py:2");
     }
     let misspelt = calling("duoble");
     assert_case(&misspelt, "a", "RE", "NameError: name 'duoble'");
-    assert!(!misspelt.to_string().contains("stopped early"));
+    assert!(!misspelt.to_string().contains("failed at import"));
 }
 
 #[test]
-fn a_failed_import_is_blamed_only_for_the_functions_below_it() {
+fn a_failed_statement_is_blamed_only_for_the_functions_that_it_would_define() {
     needs!("python3");
     let workspace = problem(
         "functions = ['int one()', 'int two()']",
         &[("a", "one\ntwo\n", "1\n2\n")],
     );
     let ending_with = |rest: &str| {
-        let source = format!("def one(): return 1\nraise SystemExit\n{rest}");
+        let source = format!("def one(): return 1\nif True:\n raise SystemExit\n {rest}");
         grade(&workspace, "a.py", source, "")
     };
     assert_case(&ending_with(""), "a", "RE", "missing function");
     let below = ending_with("def two(): return 2");
-    assert_eq!(case(&below, "a")["hint"], "SystemExit at a.py:2");
+    assert_eq!(case(&below, "a")["hint"], "SystemExit at a.py:3");
+}
+
+#[test]
+fn a_python_import_goes_on_after_a_statement_that_fails() {
+    needs!("python3");
+    let workspace = problem(
+        "functions = ['int one()', 'int two()']",
+        &[("a", "one\ntwo\n", "1\n2\n")],
+    );
+    let right = "def two(): return 2";
+    for (rest, verdict) in [
+        (format!("input()\n{right}"), "AC"),
+        (
+            format!("def two(): return 0\nn = input()\nprint(n)\n{right}"),
+            "AC",
+        ),
+        (
+            format!("{right}\nprint(\n input())\ndef two(): return 0"),
+            "WA",
+        ),
+        (
+            "def two(): return TWO\nraise SystemExit\nTWO = 2".into(),
+            "AC",
+        ),
+        (
+            "input()\n@(lambda f: f)\ndef two() -> Later: return 2".into(),
+            "AC",
+        ),
+        (
+            format!("input()\nwhile True:\n try: input(); break\n except EOFError: pass\n{right}"),
+            "AC",
+        ),
+    ] {
+        let source = format!("from __future__ import annotations\ndef one(): return 1\n{rest}");
+        assert_case(&grade(&workspace, "a.py", source, ""), "a", verdict, "");
+    }
+    let first = format!("name = input()\ndef one(): return 1\n{right}");
+    assert_full_marks(&grade(&workspace, "a.py", first, ""));
 }

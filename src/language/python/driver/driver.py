@@ -15,7 +15,8 @@ from itertools import chain, islice
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator, Sequence
-    from typing import TypeVar
+    from types import CodeType
+    from typing import Any, TypeVar
 
     Item = TypeVar("Item")
 
@@ -34,6 +35,8 @@ FEW_WORDS = [Struct(f"<8x{count}q").unpack_from for count in range(FEW)]
 INNER_KINDS = {"[": 1, "L": 1, "S": 1, "?": 1, "M": 2}
 DEEPEST_VALUE = 1000
 MODULE = "submission"
+# The compiler's flag for `from __future__ import annotations`.
+FUTURE_ANNOTATIONS = 0x1000000
 # What a starter's empty method says.
 UNWRITTEN = "is not written yet"
 PRINT_MARK = b"\1\2\1"
@@ -358,13 +361,49 @@ def execute(path: str, names: "dict[str, object]") -> None:
     exec(compile(source, path, "exec"), names)
 
 
+def statements_after(error: BaseException, path: str, names: "dict[str, object]") -> "Iterator[CodeType]":
+    """The file's top-level statements that follow the one which raised `error`, each compiled by itself."""
+    import _ast
+
+    step = error.__traceback__
+    while step and step.tb_frame.f_globals is not names:
+        step = step.tb_next
+    if not step:
+        return
+    code, line, column = step.tb_frame.f_code, step.tb_lineno, sys.maxsize
+    # Before Python 3.11, the rest of a line with several statements is lost.
+    if hasattr(code, "co_positions"):
+        column = next(islice(code.co_positions(), step.tb_lasti // 2, None))[2] or 0
+    with open(path, "rb") as file:
+        module: Any = compile(file.read(), path, "exec", _ast.PyCF_ONLY_AST)
+    for statement in module.body:
+        first = [*getattr(statement, "decorator_list", []), statement][0]
+        # A loop that tries again after each error would ask for input without end.
+        retries = isinstance(statement, _ast.While) and any(isinstance(part, _ast.Try) for part in statement.body)
+        if (first.lineno, first.col_offset) > (line, column) and not retries:
+            yield compile(_ast.Module([statement], []), path, "exec", code.co_flags & FUTURE_ANNOTATIONS)
+
+
 def load(path: str, wanted: "list[str]") -> "tuple[dict[str, object], BaseException | None]":
-    """Code below a finished class or function is the student's own main, which must do no harm."""
+    """Imports the student's file, and gives its names and the first error.
+
+    Top-level code is the student's own main, which must do no harm. So the import goes on after a statement that fails.
+    """
     names = new_module(MODULE)
     try:
         execute(path, names)
     except BaseException as error:
-        if not any(name in names for name in wanted) or isinstance(error, MemoryError):
+        lacks_module = isinstance(error, ImportError) and not any(name in names for name in wanted)
+        if lacks_module or isinstance(error, MemoryError):
+            raise
+        for statement in statements_after(error, path, names):
+            try:
+                exec(statement, names)
+            except MemoryError:
+                raise
+            except BaseException:
+                continue
+        if not any(name in names for name in wanted):
             raise
         note = describe(error, os.path.dirname(path))
         os.write(2, f"[the code outside the definitions failed; grading went on]\n{note}\n".encode(errors="replace"))
@@ -417,7 +456,7 @@ class Calls:
         if not (self.load_error and any(f"name '{name}' " in str(error) for name in self.unreached())):
             return error
         folder = os.path.dirname(str(self.names["__file__"]))
-        return Misfit(f"{describe(error, folder)}\nThe import had stopped early: {describe(self.load_error, folder)}")
+        return Misfit(f"{describe(error, folder)}\nA statement had failed at import: {describe(self.load_error, folder)}")
 
     def find(self, method: Method, must_throw: bool) -> "Callable[..., object]":
         target: object = None
