@@ -33,10 +33,12 @@ impl Verify {
         let failures = findings.iter().filter(|finding| finding.fails).count();
         lines.push(format!("{}\n", ui::verification::LEGEND));
         lines.extend(findings.iter().map(ui::verification::finding));
+        // The problems' own warnings were printed as they were loaded.
+        let warnings = findings.len() - failures + grading.warnings.len();
         lines.push(format!(
             "{}, {}.",
             count(failures, "failure"),
-            count(findings.len() - failures, "warning")
+            count(warnings, "warning")
         ));
         let mut report = grading.report("verify", results);
         report.findings = Some(findings);

@@ -1,6 +1,6 @@
 //! From one entry's cases to its result.
 
-use super::{Entry, Judge, plan::Plan, score, tricks, twins};
+use super::{Entry, Judge, plan::Plan, same_output, score, tricks, twins};
 use crate::{
     model::{Breach, Points, Program, QuestionKind, Status, StudentResult, Verdict, case_label},
     problem::Problem,
@@ -152,6 +152,11 @@ impl Judge<'_> {
                     .filter(|ailment| !message.contains(ailment))
                     .map(|ailment| format!("; {ailment}")),
             );
+        }
+        if total.is_some_and(|total| total > 0.0)
+            && let Some(text) = same_output::question(problem, &result)
+        {
+            result.ask(QuestionKind::SameOutput, text);
         }
         result.raw_score = total.map(Points::new);
         if result.questions.is_empty() {

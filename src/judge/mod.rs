@@ -16,6 +16,7 @@ mod machine;
 mod outputs;
 mod plan;
 mod queue;
+mod same_output;
 mod sampling;
 mod score;
 mod shared;
@@ -98,7 +99,7 @@ impl<'a> Prepared<'a> {
             target,
             kind: kind::of(problem),
             rules: with_files(
-                problem.with_rules(Key::default()),
+                same_output::with_other_cases(problem.with_rules(Key::default()), problem),
                 consulted.flat_map(|solution| &solution.tool.files),
             ),
             checkers: OnceLock::new(),

@@ -67,6 +67,9 @@ pub struct CaseResult {
     /// Of a wrong output, so that identical ones can be grouped.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) output_hash: Option<String>,
+    /// Under a checker that leaves a part of the output free: equal for passes whose outputs it cannot tell apart.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) passing_output: Option<String>,
     /// Points that a checker gave, where it gave any.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) score: Option<f64>,
@@ -145,6 +148,7 @@ impl CaseResult {
             debug: None,
             refused: Vec::new(),
             output_hash: None,
+            passing_output: None,
             score: None,
             for_staff_only: false,
             rerun: false,

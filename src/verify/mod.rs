@@ -6,10 +6,10 @@ mod solutions;
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::{
-    check::answer_lines,
+    check::{Loose, Rule, answer_lines},
     error::{Error, Result},
     judge::{Entry, Judge, Prepared, Validity},
-    model::{Finding, Person, StudentResult},
+    model::{Finding, Person, StudentResult, case_label},
     problem::{Checker, Exit, Problem, Solution, Tier, Tool},
     submission::Work,
 };
@@ -56,6 +56,7 @@ pub fn verify<'a>(
     };
     if problem.task.suite.is_none() {
         check_inputs(judge, &mut findings)?;
+        check_nested_answers(&mut findings)?;
         for tier in problem
             .tiers
             .iter()
@@ -147,6 +148,36 @@ fn check_inputs(judge: &Judge, findings: &mut Findings) -> Result<()> {
     })) {
         if let Validity::Invalid(cause) = validity? {
             findings.add(true, format!("{} is invalid: {cause}", case.path.display()));
+        }
+    }
+    Ok(())
+}
+
+/// Under `contains`, an output passes a case if it holds that case's answer. So where one answer lies inside another,
+/// a program that prints the longer one for the shorter one's input passes.
+fn check_nested_answers(findings: &mut Findings) -> Result<()> {
+    const CONTAINS: Rule = Rule::Loose(Loose::Contains);
+    /// Each pair is compared, so only this many cases are.
+    const MOST_CASES: usize = 200;
+    let problem = findings.problem;
+    let cases = problem
+        .cases()
+        .filter(|(_, case)| case.checker == Checker::BuiltIn(CONTAINS) && case.script.is_none())
+        .filter(|(_, case)| !case.has_empty_answer())
+        .take(MOST_CASES);
+    let cases = Vec::from_iter(cases);
+    for (tier, case) in cases.iter().filter(|(tier, _)| tier.is_some()) {
+        let answer = case.answer()?;
+        for (other_tier, other) in &cases {
+            let longer = other.answer()?;
+            if longer != answer && CONTAINS.objection(&answer, &longer).is_none() {
+                findings.add(false, format!(
+                    "the answer of {} lies inside that of {}, so \"contains\" passes a program that prints too much; use checker = \"regex\"",
+                    case_label(*tier, &case.name),
+                    case_label(*other_tier, &other.name)
+                ));
+                return Ok(());
+            }
         }
     }
     Ok(())

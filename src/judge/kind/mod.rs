@@ -8,11 +8,11 @@ pub mod replies;
 mod streams;
 mod suite;
 
-use super::{Attempt, Job, Judge, Prepared, attempt::Run};
+use super::{Attempt, Job, Judge, Prepared, attempt::Run, same_output};
 use crate::{
     error::Result,
     language::Executable,
-    model::CaseResult,
+    model::{CaseResult, Verdict},
     problem::{Case, File, Problem},
 };
 
@@ -103,10 +103,13 @@ impl<'a> Judge<'a> {
         case: &Case,
         mut run: Run,
     ) -> Result<Attempt> {
-        let result = match run.failure.take() {
+        let mut result = match run.failure.take() {
             Some(failure) => failure,
             None => prepared.kind.check(self, prepared, case, &mut run)?,
         };
+        if result.verdict == Verdict::Accepted {
+            result.passing_output = same_output::identify(prepared.problem, case, &run)?;
+        }
         self.excuse_for_the_disk(prepared.problem.allowance.limits, &mut run, &result);
         Ok(run.judged(case, result))
     }
