@@ -456,7 +456,9 @@ class Calls:
         if not (self.load_error and any(f"name '{name}' " in str(error) for name in self.unreached())):
             return error
         folder = os.path.dirname(str(self.names["__file__"]))
-        return Misfit(f"{describe(error, folder)}\nA statement had failed at import: {describe(self.load_error, folder)}")
+        return Misfit(
+            f"{describe(error, folder)}\nA statement had failed at import: {describe(self.load_error, folder)}"
+        )
 
     def find(self, method: Method, must_throw: bool) -> "Callable[..., object]":
         target: object = None
