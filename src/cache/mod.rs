@@ -57,7 +57,8 @@ impl Key {
         self
     }
 
-    /// For settings whose `Debug` form spells out all of their content.
+    /// For values whose `Debug` form spells out all of their content. That form changes with the code, so a hash that a
+    /// later release reads takes [`crate::stored_form`] instead.
     pub fn with_debug(self, part: &impl std::fmt::Debug) -> Self {
         self.with(format!("{part:?}"))
     }

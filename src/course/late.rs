@@ -12,6 +12,7 @@ use jiff::{
 use crate::{
     model::{LatePolicy, Lateness, Penalty},
     sheet::half_width,
+    stored_form::{StoredForm, variant},
 };
 
 /// A time this far from its deadline is another year's, or another assignment's.
@@ -168,6 +169,26 @@ pub enum Arrival {
     OnTime,
     /// Its download says nothing of it, though the class's other downloads do.
     Unknown,
+}
+
+impl StoredForm for Extension {
+    fn stored_form(&self) -> String {
+        match self {
+            Self::Until(deadline) => variant("Until", &[deadline]),
+            Self::NeverLate => "NeverLate".into(),
+        }
+    }
+}
+
+impl StoredForm for Arrival {
+    fn stored_form(&self) -> String {
+        match self {
+            Self::At(time) => variant("At", &[time]),
+            Self::MarkedLate => "MarkedLate".into(),
+            Self::OnTime => "OnTime".into(),
+            Self::Unknown => "Unknown".into(),
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]

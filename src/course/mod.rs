@@ -23,6 +23,7 @@ use crate::{
     cache::Key,
     error::{Result, suggest, usage},
     sheet::heading_key,
+    stored_form::{StoredForm, tuple},
     text,
 };
 use late::{Arrival, Extension, LateRules};
@@ -49,6 +50,16 @@ pub enum Counting {
     Last,
     /// After penalties.
     Best,
+}
+
+impl StoredForm for Counting {
+    fn stored_form(&self) -> String {
+        match self {
+            Self::Last => "Last",
+            Self::Best => "Best",
+        }
+        .into()
+    }
 }
 
 /// What `course.toml` says of one student.
@@ -118,25 +129,26 @@ impl Assignment {
             .map(|due| (zone.iana_name(), zone.to_offset(due).seconds()));
         let mut problems = self.problems.clone();
         problems.sort();
-        let key = Key::default().with(rate.to_string()).with_debug(&(
-            due,
-            grace_minutes,
-            zone,
-            self.attempt,
-        ));
-        let key = key.with_debug(&(problems, &self.ignore_methods, self.accept_outputs));
-        let key = self.groups.iter().fold(key, Key::with_debug);
-        let key = self.extensions.iter().fold(key, |key, one| {
-            key.with(&one.student).with_debug(&one.value)
-        });
-        Some(
-            self.handed_in
-                .iter()
-                .fold(key, |key, one| {
-                    key.with(&one.student).with_debug(&one.value)
-                })
-                .finish(),
-        )
+        let mut key = Key::default()
+            .with(rate.to_string())
+            .with(tuple(&[due, grace_minutes, &zone, &self.attempt]))
+            .with(tuple(&[
+                &problems,
+                &self.ignore_methods,
+                &self.accept_outputs,
+            ]));
+        if let Some(groups) = &self.groups {
+            key = key.with(groups.stored_form());
+        }
+        for extension in &self.extensions {
+            key = key
+                .with(&extension.student)
+                .with(extension.value.stored_form());
+        }
+        for arrival in &self.handed_in {
+            key = key.with(&arrival.student).with(arrival.value.stored_form());
+        }
+        Some(key.finish())
     }
 
     /// Whether a column of a gradebook with this title is this assignment's.

@@ -21,6 +21,7 @@ use crate::{
     check::{answer_lines, values},
     error::Result,
     model::{AboutTest, MIB},
+    stored_form::{StoredForm, tuple},
     text,
 };
 
@@ -221,9 +222,9 @@ impl Case {
                 .with(self.answer.digest.hash)
                 .with(""),
         };
-        let mut key = files.with_debug(&(&self.checker, &self.setup.args));
+        let mut key = files.with(tuple(&[&self.checker, &self.setup.args]));
         if matches!(self.checker, Checker::Program { .. }) || self.worth == Worth::ByMethod {
-            key = key.with_debug(&self.worth);
+            key = key.with(self.worth.stored_form());
         }
         if self.sanitizes {
             key = key.with("sanitize");

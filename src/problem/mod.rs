@@ -8,6 +8,7 @@ mod conventions;
 pub mod course_json;
 mod discover;
 mod files;
+mod fingerprint;
 pub mod interface;
 mod kattis;
 mod kit;
@@ -29,7 +30,7 @@ use std::{
 };
 
 use crate::{
-    cache::{Cache, Key},
+    cache::Cache,
     check::{Loose, Rule},
     error::Result,
     model::{Limits, Penalty, Points, ProblemInfo, RubricItem, TierInfo},
@@ -312,72 +313,6 @@ impl Problem {
             time: self.allowance.limits.time.mul_f64(multiplier),
             ..self.allowance.limits
         }
-    }
-
-    /// Adds all that can change a case's result, apart from the case and the submission.
-    pub fn with_rules(&self, key: Key) -> Key {
-        let key = key.with_debug(&(
-            self.allowance.limits,
-            &self.allowance.time_multipliers,
-            &self.task.interface,
-            self.allowance.had_scratch,
-        ));
-        let key = key.with_debug(&(
-            &self.task.libraries,
-            &self.task.languages,
-            self.task.code_limit_kib,
-        ));
-        let (flags, talk) = (
-            &self.task.flags,
-            (self.judging.is_interactive, self.judging.most_passes),
-        );
-        // Stored reports hold this hash, so a later setting is part of it only where it is used.
-        let key = if flags.is_empty() && talk == (false, 1) {
-            key
-        } else {
-            key.with_debug(&(flags, talk))
-        };
-        let key = self.task.read.iter().fold(key, |key, path| {
-            key.with(path.as_os_str().as_encoded_bytes())
-        });
-        let key = self
-            .task
-            .suite
-            .iter()
-            .fold(key, |key, suite| suite.with_content(key));
-        let key = self
-            .task
-            .lib
-            .iter()
-            .fold(with_files(key, &self.task.driver), |key, lib| {
-                with_files(key.with_debug(&lib.include), [&lib.file])
-            });
-        with_files(
-            key,
-            self.judging
-                .checker_tools
-                .iter()
-                .flat_map(|tool| &tool.files),
-        )
-    }
-
-    /// A hash of all that can change a score, apart from the submission.
-    pub fn fingerprint(&self) -> String {
-        let key = self
-            .judging
-            .rules
-            .iter()
-            .fold(self.with_rules(Key::default()), Key::with_debug);
-        if let Some(suite) = &self.task.suite {
-            return key.with(&suite.key).finish();
-        }
-        let key = self.cases().fold(key, |key, (tier, case)| {
-            key.with_debug(&tier).with(&case.name).with(&case.key)
-        });
-        let key = self.tiers.iter().fold(key, |key, tier| {
-            key.with_debug(&(tier.points, &tier.scoring, &tier.needs))
-        });
-        key.finish()
     }
 
     pub fn info(&self, is_selected: impl Fn(usize) -> bool) -> ProblemInfo {

@@ -9,6 +9,7 @@ use crate::{
     cache::Key,
     error::{Result, refuse_all},
     section::Document,
+    stored_form::StoredForm,
     text,
 };
 
@@ -117,7 +118,7 @@ impl Setup {
     /// Adds what `args` and `files` leave out. Nothing is added for a case without a setup.
     pub(super) fn with_demands(&self, key: Key) -> Key {
         if self.is_stated {
-            with_files(key.with_debug(&self.exit), &self.writes)
+            with_files(key.with(self.exit.stored_form()), &self.writes)
         } else {
             key
         }

@@ -23,6 +23,7 @@ mod pages;
 mod regrade;
 mod review;
 mod roster;
+mod second_release;
 mod similar;
 mod slips;
 mod term;

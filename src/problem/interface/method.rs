@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::types::{Type, split_list};
 
-#[derive(Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Parameter {
     pub name: String,
     pub kind: Type,
@@ -12,7 +12,7 @@ pub struct Parameter {
     pub is_inout: bool,
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Method {
     pub name: String,
     pub parameters: Vec<Parameter>,
@@ -247,28 +247,5 @@ impl fmt::Display for Method {
             self.name,
             Vec::from_iter(self.parameters.iter().map(declared)).join(", ")
         )
-    }
-}
-
-// Stored reports hold a hash of these forms, so a later field shows only where it is used.
-
-impl fmt::Debug for Parameter {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut fields = f.debug_struct(if self.is_inout { "InOut" } else { "Parameter" });
-        fields
-            .field("name", &self.name)
-            .field("kind", &self.kind)
-            .finish()
-    }
-}
-
-impl fmt::Debug for Method {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut fields = f.debug_struct(if self.prints { "Printing" } else { "Method" });
-        fields
-            .field("name", &self.name)
-            .field("parameters", &self.parameters)
-            .field("returns", &self.returns)
-            .finish()
     }
 }

@@ -7,8 +7,6 @@ mod sketch;
 mod types;
 mod values;
 
-use std::fmt;
-
 use crate::{error::suggest, text::shorten};
 
 pub use method::{CONSTRUCTOR, Method, Parameter, Slot, is_identifier, snake_case, spellings};
@@ -17,7 +15,7 @@ pub(super) use read::read;
 pub use types::Type;
 pub use values::{NON_FINITE, key_of};
 
-#[derive(Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Interface {
     /// `None` where students hand in functions.
     pub class: Option<String>,
@@ -189,21 +187,5 @@ impl Interface {
             .iter()
             .flat_map(Method::kinds)
             .any(|kind| self.reaches(kind, &test))
-    }
-}
-
-/// Stored reports hold a hash of this form, so a later field shows only where it is used.
-impl fmt::Debug for Interface {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut fields = f.debug_struct("Interface");
-        fields
-            .field("class", &self.class.as_deref().unwrap_or_default())
-            .field("methods", &self.methods);
-        if !self.records.is_empty() || !self.generics.is_empty() {
-            fields
-                .field("records", &self.records)
-                .field("generics", &self.generics);
-        }
-        fields.finish()
     }
 }

@@ -15,6 +15,7 @@ use crate::{
     error::{Error, Result, suggest, usage},
     file_name::{base_name, extension, stem},
     section::Section,
+    stored_form::{StoredForm, tuple},
 };
 
 pub use framework::{Framework, has_examples};
@@ -235,6 +236,22 @@ fn reference_files(problem: &Problem) -> Result<Vec<File>> {
     })
 }
 
+/// What a tier of a suite adds to the problem's fingerprint.
+struct TierSettings<'t>(&'t super::Tier);
+
+impl StoredForm for TierSettings<'_> {
+    fn stored_form(&self) -> String {
+        let tier = self.0;
+        tuple(&[
+            &tier.points,
+            &tier.has_own_points,
+            &tier.scoring,
+            &tier.tests,
+            &tier.sanitizes,
+        ])
+    }
+}
+
 impl Suite {
     /// The problem's solutions and tiers must be read.
     pub fn read(problem: &Problem, stated: Stated) -> Result<Self> {
@@ -299,16 +316,8 @@ impl Suite {
             "py" => framework == Framework::Doctest,
             _ => false,
         });
-        let tiers = problem.tiers.iter().map(|tier| {
-            (
-                tier.points,
-                tier.has_own_points,
-                &tier.scoring,
-                &tier.tests,
-                tier.sanitizes,
-            )
-        });
-        let key = Key::default().with_debug(&(&framework, &stated.samples, Vec::from_iter(tiers)));
+        let tiers = Vec::from_iter(problem.tiers.iter().map(TierSettings));
+        let key = Key::default().with(tuple(&[&framework, &stated.samples, &tiers]));
         let suite = Self {
             key: with_files(key, files.iter().chain(&expected).chain(&stand_ins)).finish(),
             framework,
@@ -329,7 +338,7 @@ impl Suite {
             .iter()
             .chain(&self.stand_ins)
             .chain(&self.expected);
-        with_files(key.with_debug(&self.framework), files)
+        with_files(key.with(self.framework.stored_form()), files)
     }
 
     /// The text of each file that has tests in it.

@@ -1,0 +1,2 @@
+accept_score: 100
+grader_flags: min

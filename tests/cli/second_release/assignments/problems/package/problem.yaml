@@ -1,0 +1,4 @@
+name: Package
+type: scoring
+limits:
+  time_limit: 1
