@@ -49,6 +49,7 @@ mod sandbox;
 mod section;
 mod sheet;
 mod similarity;
+mod source;
 mod stored_form;
 mod stress;
 mod submission;

@@ -260,14 +260,6 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
-/// Whether source code has a string that is this file's name, or a path that ends in it.
-pub fn quotes(code: &str, name: &str) -> bool {
-    let is_whole = |(at, _): (usize, &str)| {
-        code[..at].ends_with(['"', '\'', '/']) && code[at + name.len()..].starts_with(['"', '\''])
-    };
-    code.match_indices(name).any(is_whole)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -2,11 +2,12 @@
 
 use std::{fs, path::Path};
 
-use super::{Condition, HandedFile, State, Work, archive, candidate::Candidate, search::Search};
+use super::{Condition, HandedFile, State, Work, archive, search::Search};
 use crate::{
     file_name::{base_name, extension, stem, unnumbered},
-    model::{DataFile, MIB, Program, Source},
+    model::{DataFile, MIB, Program},
     problem::{Setup, suite::is_configuration},
+    source::SourceFile,
     text,
 };
 
@@ -94,28 +95,24 @@ fn clash(first: &str, second: &str) -> bool {
     Path::new(first).starts_with(second) || Path::new(second).starts_with(first)
 }
 
-/// A program's sources, searched as plain text for the names of files.
+/// A program's sources, which tell by their strings what files they open.
 #[derive(Clone, Copy)]
-struct Code<'c>(&'c [Source]);
+struct Code<'c>(&'c [&'c SourceFile<'c>]);
 
 impl Code<'_> {
-    fn has(self, text: &str) -> bool {
-        self.0.iter().any(|source| source.text.contains(text))
-    }
-
-    /// Whether a string is this name, or ends in it as a path does.
     fn quotes(self, name: &str) -> bool {
-        self.0.iter().any(|source| text::quotes(&source.text, name))
+        self.0.iter().any(|source| source.quotes(name))
     }
 
-    /// Whether a string, or a part of a path in one, starts as one of this name's parts does.
-    fn asks_for(self, name: &str) -> bool {
-        let mut parts = name.split('/').map(stem).filter(|part| !part.is_empty());
-        parts.any(|part| {
-            ['"', '\'', '/']
-                .iter()
-                .any(|before| self.has(&format!("{before}{part}")))
-        })
+    /// Whether it has the folder in a path, or as its package.
+    fn names_folder(self, name: &str) -> bool {
+        name.is_empty() || self.quotes(name) || self.0.iter().any(|source| source.mentions(name))
+    }
+
+    /// Whether it could make a part of this path from one of its strings.
+    fn may_open(self, path: &str) -> bool {
+        let is_quoted = |part| self.0.iter().any(|source| source.quotes_stem_of(part));
+        path.split('/').any(|part| part != ".." && is_quoted(part))
     }
 }
 
@@ -173,10 +170,10 @@ impl Search<'_> {
 
     /// The names under which the program is offered a file or a folder of the hand-in.
     fn offered_names(&self, code: Code, root: &str, file: &str) -> Vec<(usize, String)> {
-        let mut names = names_from(root, file, |folder| code.has(folder));
+        let mut names = names_from(root, file, |folder| code.names_folder(folder));
         // A framework reads files of its own accord, so there the student's code must have asked for one.
         names.retain(|(_, name)| {
-            (self.problem.task.suite.is_none() || code.asks_for(name))
+            (self.problem.task.suite.is_none() || code.may_open(name))
                 && !self.is_the_problems(name)
         });
         names
@@ -189,10 +186,11 @@ impl Search<'_> {
         let archive = parts
             .filter(|part| archive::strip_ending(part).is_some())
             .find(|part| code.quotes(part));
-        let is_started = |file: &&Candidate| {
+        let is_started = |file: &&SourceFile| {
             file.is_c_family()
                 && !file.lacks_main()
-                && code.quotes(&format!("./{}", stem(&file.name)))
+                && code.quotes(".")
+                && code.quotes(stem(&file.name))
                 && code.0.iter().all(|own| own.text != file.text)
         };
         let program = self.sources.iter().find(is_started);
@@ -208,7 +206,10 @@ impl Search<'_> {
 
     /// Gives the program its data files. Says what its code names and cannot have.
     fn add_data_files(&self, program: &mut Program) -> Option<String> {
-        let (root, code) = (self.root_of(program)?, Code(&program.files));
+        let is_in_program =
+            |file: &&SourceFile| program.files.iter().any(|own| own.text == file.text);
+        let sources = Vec::from_iter(self.sources.iter().filter(is_in_program));
+        let (root, code) = (self.root_of(program)?, Code(&sources));
         let mut offers = Vec::new();
         for file in self.unread().filter(|file| may_be_data(&file.name)) {
             let names = self.offered_names(code, root, &file.name).into_iter();
@@ -223,7 +224,7 @@ impl Search<'_> {
             let mut taken = data
                 .iter()
                 .map(|own| &own.name)
-                .chain(code.0.iter().map(|own| &own.name));
+                .chain(program.files.iter().map(|own| &own.name));
             taken.all(|own| !clash(own, name))
         };
         for (is_unquoted, _, name, file) in offers {
@@ -245,7 +246,7 @@ impl Search<'_> {
         for folder in self
             .folders
             .iter()
-            .filter(|folder| may_be_data(folder) && code.asks_for(base_name(folder)))
+            .filter(|folder| may_be_data(folder) && code.may_open(base_name(folder)))
         {
             for (_, name) in self.offered_names(code, root, folder) {
                 let (name, hash, path) = (name + "/", String::new(), None);

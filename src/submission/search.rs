@@ -2,7 +2,6 @@
 
 use super::{
     Condition, HandedFile, NAME_THE_FILE, Selector, Work,
-    candidate::Candidate,
     claims::names,
     files::State,
     sources::Goal,
@@ -13,6 +12,7 @@ use crate::{
     file_name::{base_name, extension},
     language::{Driver, StaffDriver, Target},
     problem::{File, Problem, interface::Wanted},
+    source::{Graph, SourceFile},
     text,
 };
 
@@ -24,7 +24,7 @@ pub struct Search<'s> {
     pub files: &'s [HandedFile],
     pub folders: &'s [String],
     pub context: &'s str,
-    pub sources: &'s [Candidate<'s>],
+    pub sources: &'s [SourceFile<'s>],
     /// The problems that each source is for.
     pub owners: &'s [Vec<&'s str>],
     /// The files that the TA named for this problem.
@@ -62,7 +62,7 @@ impl<'s> Search<'s> {
     }
 
     /// Why this file's language cannot be graded here, if it cannot.
-    fn lack_of_language(&self, file: &Candidate) -> Option<String> {
+    fn lack_of_language(&self, file: &SourceFile) -> Option<String> {
         let task = &self.problem.task;
         let languages =
             self.selector.languages.all().iter().filter(|language| {
@@ -78,8 +78,8 @@ impl<'s> Search<'s> {
     }
 
     /// A driver may call what none of the student's files is, such as a library's module of the same name.
-    fn is_out_of_drivers_reach(&self, goal: &Goal, possible: &[&Candidate]) -> bool {
-        let expects_none = |file: &&Candidate| {
+    fn is_out_of_drivers_reach(&self, goal: &Goal, possible: &[&SourceFile]) -> bool {
+        let expects_none = |file: &&SourceFile| {
             StaffDriver::of(file.language, &self.problem.task.driver)
                 .is_some_and(|driver| driver.expected_files(&Target::of(self.problem)).is_empty())
         };
@@ -90,7 +90,7 @@ impl<'s> Search<'s> {
         })
     }
 
-    pub fn sources_owned(&self, test: impl Fn(&[&str]) -> bool) -> Vec<&'s Candidate<'s>> {
+    pub fn sources_owned(&self, test: impl Fn(&[&str]) -> bool) -> Vec<&'s SourceFile<'s>> {
         self.sources
             .iter()
             .zip(self.owners)
@@ -104,26 +104,17 @@ impl<'s> Search<'s> {
     }
 
     /// The other problems' files, and all that those need.
-    fn others_files(&self) -> Vec<&'s Candidate<'s>> {
-        let mut found = self.sources_owned(|owners| self.is_anothers(owners));
-        let mut rest = self.sources_owned(|owners| !self.is_anothers(owners));
-        let mut next = 0;
-        while let Some(&user) = found.get(next) {
-            next += 1;
-            let implements =
-                |file: &Candidate| user.is_header() && file.uses(user) && file.lacks_main();
-            found.extend(rest.extract_if(.., |file| user.uses(file) || implements(file)));
-        }
-        found
+    fn others_files(&self) -> Vec<&'s SourceFile<'s>> {
+        Graph::new(self.sources).with_needed(self.sources_owned(|owners| self.is_anothers(owners)))
     }
 
     /// Helpers and tests of another problem's file are no hand-in for this one.
     pub fn without_others_helpers(
         &self,
-        mut files: Vec<&'s Candidate<'s>>,
-    ) -> Vec<&'s Candidate<'s>> {
+        mut files: Vec<&'s SourceFile<'s>>,
+    ) -> Vec<&'s SourceFile<'s>> {
         let others = self.others_files();
-        let is_plainly_work = |file: &Candidate| {
+        let is_plainly_work = |file: &SourceFile| {
             let mut classes = self
                 .selector
                 .claims
@@ -136,11 +127,11 @@ impl<'s> Search<'s> {
                 || classes.any(|class| file.declares(class))
                 || names(&file.name, &self.problem.name)
         };
-        let is_a_test = |file: &Candidate| {
+        let is_a_test = |file: &SourceFile| {
             (!self.wanted.is_program() || file.is_test(&others))
-                && others.iter().any(|other| file.uses(other))
+                && others.iter().any(|other| file.imports(other))
         };
-        let serves_another = |file: &Candidate| {
+        let serves_another = |file: &SourceFile| {
             others.iter().any(|other| other.name == file.name) || is_a_test(file)
         };
         files.retain(|file| {
@@ -150,7 +141,7 @@ impl<'s> Search<'s> {
     }
 
     /// Files of no problem that may be the program all the same, such as `main.c` beside `sum_old.c`.
-    fn rivals(&self) -> Vec<&'s Candidate<'s>> {
+    fn rivals(&self) -> Vec<&'s SourceFile<'s>> {
         let unowned = self.sources_owned(|owners| owners.is_empty() && self.wanted.is_program());
         self.without_others_helpers(unowned)
             .into_iter()
@@ -169,7 +160,7 @@ impl<'s> Search<'s> {
     }
 
     /// The staff's file that takes this one's place.
-    fn replacement(&self, file: &Candidate) -> Option<&'s File> {
+    fn replacement(&self, file: &SourceFile) -> Option<&'s File> {
         let stays = self.named.contains(&file.name)
             || file.provides(&self.wanted)
             || !file.outline.package.is_empty();
@@ -183,7 +174,7 @@ impl<'s> Search<'s> {
 
     fn staff(&self) -> Staff {
         let has_main = |lib: &File| {
-            Candidate::new(self.selector.languages, &lib.name, &lib.bytes)
+            SourceFile::new(self.selector.languages, &lib.name, &lib.bytes)
                 .is_some_and(|file| file.is_c_family() && !file.lacks_main())
         };
         Staff {
@@ -209,12 +200,12 @@ impl<'s> Search<'s> {
     }
 
     fn condition(&self) -> Option<Condition> {
-        let differs = |file: &Candidate| {
+        let differs = |file: &SourceFile| {
             self.replacement(file).is_some_and(|lib| {
                 !text::differ_only_in_blanks(&text::decode(&lib.bytes), &file.text)
             })
         };
-        let is_ours = |(_, owners): &(&Candidate, &Vec<&str>)| !self.is_anothers(owners);
+        let is_ours = |(_, owners): &(&SourceFile, &Vec<&str>)| !self.is_anothers(owners);
         if let Some(condition) = self.hidden_work() {
             return Some(condition);
         }
@@ -231,9 +222,9 @@ impl<'s> Search<'s> {
         })
     }
 
-    fn program(&self, mut choices: Vec<&'s Candidate<'s>>) -> Result<Work, String> {
+    fn program(&self, mut choices: Vec<&'s SourceFile<'s>>) -> Result<Work, String> {
         let taken = self.sources_owned(|owners| self.is_anothers(owners));
-        let is_free = |file: &Candidate| taken.iter().all(|other| other.name != file.name);
+        let is_free = |file: &SourceFile| taken.iter().all(|other| other.name != file.name);
         let driver = starts::driver_of(self.selector.languages, self.problem);
         let goal = Goal {
             languages: self.selector.languages,
@@ -251,8 +242,8 @@ impl<'s> Search<'s> {
         }
         // A file in a language that is ruled out gets its 0 only where there is no other.
         for is_usable in [
-            &(|file: &Candidate| file.is_header() || file.language.is_allowed_in(self.problem))
-                as &dyn Fn(&Candidate) -> bool,
+            &(|file: &SourceFile| file.is_header() || file.language.is_allowed_in(self.problem))
+                as &dyn Fn(&SourceFile) -> bool,
             &|file| self.lack_of_language(file).is_none(),
         ] {
             if choices.iter().any(|file| {
@@ -282,7 +273,7 @@ impl<'s> Search<'s> {
                 "{name}: {lack}; grade it by hand, or say which `languages` count in problem.toml"
             ));
         }
-        let is_plainly_it = |file: &&Candidate| match self.wanted {
+        let is_plainly_it = |file: &&SourceFile| match self.wanted {
             Wanted::Program => file.can_start() || goal.is_driven(file),
             _ => file.provides(&self.wanted),
         };
@@ -301,11 +292,11 @@ impl<'s> Search<'s> {
                 possible[0].name
             ));
         }
-        let all: Vec<&Candidate> = self
-            .sources
-            .iter()
-            .filter(|file| self.replacement(file).is_none())
-            .collect();
+        let all = Graph::new(
+            self.sources
+                .iter()
+                .filter(|file| self.replacement(file).is_none()),
+        );
         let work = starts::work(&possible, &all, &goal, staff)
             .map_err(|doubt| format!("{doubt}; {NAME_THE_FILE}"))?;
         let unreached = self

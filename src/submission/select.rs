@@ -2,14 +2,13 @@
 
 use std::fs;
 
-use super::{
-    HandIn, HandedFile, Work, candidate::Candidate, claims::Claim, files::State, search::Search,
-};
+use super::{HandIn, HandedFile, Work, claims::Claim, files::State, search::Search};
 use crate::{
     cache::Cache,
     language::Languages,
     model::{MIB, Source},
     problem::Problem,
+    source::SourceFile,
     text,
 };
 
@@ -68,7 +67,7 @@ impl Named<'_> {
 
 impl Selector<'_> {
     /// The sources, and what keeps some of the hand-in from being read.
-    fn read_sources(&self, files: &[HandedFile]) -> (Vec<Candidate<'_>>, Option<String>) {
+    fn read_sources(&self, files: &[HandedFile]) -> (Vec<SourceFile<'_>>, Option<String>) {
         let read = |file: &HandedFile| {
             let name = &file.name;
             if let State::Damaged(cause) = &file.state {
@@ -92,7 +91,7 @@ impl Selector<'_> {
             let bytes = fs::read(path).map_err(|cause| {
                 format!("{name}: it cannot be read ({cause}); check its permissions")
             })?;
-            Ok(Candidate::cached(self.languages, self.cache, name, &bytes))
+            Ok(SourceFile::cached(self.languages, self.cache, name, &bytes))
         };
         let (mut candidates, mut trouble) = (Vec::new(), None);
         if files
@@ -155,7 +154,7 @@ impl Selector<'_> {
         }
         let (files, context) = (&files[..], hand_in.context.as_str());
         let (sources, trouble) = self.read_sources(files);
-        let owners_of = |file: &Candidate| {
+        let owners_of = |file: &SourceFile| {
             let stated: Vec<&str> = named
                 .iter()
                 .filter(|(_, names)| names.contains(&file.name))

@@ -2,15 +2,15 @@
 
 use super::{
     Choice, Start, Work,
-    candidate::Candidate,
     data::may_be_data,
-    sources::{self, Files, Goal, could_be_meant},
+    sources::{self, Goal, could_be_meant},
 };
 use crate::{
     file_name::stem,
     language::Languages,
     model::{DataFile, Program},
     problem::{File, Problem, Tool},
+    source::{Files, Graph, SourceFile},
     text,
 };
 
@@ -18,7 +18,7 @@ use crate::{
 const MOST_STARTS: usize = 12;
 
 /// Keeps the files that pass the test, unless none does.
-fn narrow<'c, 'a>(files: Files<'c, 'a>, test: impl Fn(&Candidate) -> bool) -> Files<'c, 'a> {
+fn narrow<'c>(files: Files<'c>, test: impl Fn(&SourceFile) -> bool) -> Files<'c> {
     let kept: Files = files.iter().copied().filter(|file| test(file)).collect();
     if kept.is_empty() { files } else { kept }
 }
@@ -31,15 +31,15 @@ pub struct Staff {
 }
 
 /// Those that are worth a try.
-pub fn possible<'c, 'a>(files: Files<'c, 'a>, goal: &Goal, staff: Staff) -> Files<'c, 'a> {
-    let is_driven = |file: &Candidate| goal.is_driven(file);
+pub fn possible<'c>(files: Files<'c>, goal: &Goal, staff: Staff) -> Files<'c> {
+    let is_driven = |file: &SourceFile| goal.is_driven(file);
     let mut files = match files {
         _ if files.iter().any(|file| file.provides(goal.wanted)) => {
             narrow(files, |file| file.provides(goal.wanted))
         }
         _ if !goal.driver.is_empty() => {
             let driven = Vec::from_iter(files.iter().copied().filter(|file| is_driven(file)));
-            let is_copy = |file: &Candidate| {
+            let is_copy = |file: &SourceFile| {
                 goal.driver
                     .iter()
                     .any(|own| text::differ_only_in_blanks(&own.text, &file.text))
@@ -55,7 +55,7 @@ pub fn possible<'c, 'a>(files: Files<'c, 'a>, goal: &Goal, staff: Staff) -> File
             )
         }
         _ => {
-            let could_run = |file: &Candidate| {
+            let could_run = |file: &SourceFile| {
                 !file.lacks_main()
                     || file.can_start()
                     || (staff.starts && file.is_c_family() && !file.is_header())
@@ -69,21 +69,21 @@ pub fn possible<'c, 'a>(files: Files<'c, 'a>, goal: &Goal, staff: Staff) -> File
 }
 
 /// Without tests and helpers. Where no file passes, only one that stands alone here gets a score.
-fn likely<'c, 'a>(possible: &Files<'c, 'a>, goal: &Goal, staff: Staff) -> Files<'c, 'a> {
+fn likely<'c>(possible: &Files<'c>, goal: &Goal, staff: Staff) -> Files<'c> {
     if !goal.driver.is_empty() {
         let files = narrow(
             narrow(possible.clone(), |file| goal.is_driven(file)),
             |file| !file.is_test(possible),
         );
         return narrow(files.clone(), |file| {
-            goal.is_driven(file) || !files.iter().any(|user| user.uses(file))
+            goal.is_driven(file) || !files.iter().any(|user| user.imports(file))
         });
     }
-    let is_helper = |file: &Candidate| {
-        !file.reads_input()
+    let is_helper = |file: &SourceFile| {
+        !file.outline.reads_input()
             && possible
                 .iter()
-                .any(|user| user.reads_input() && user.uses(file))
+                .any(|user| user.outline.reads_input() && user.refers_to(file))
     };
     let files = narrow(possible.clone(), |file| {
         file.lacks_main() == (staff.starts && file.is_c_family())
@@ -94,8 +94,8 @@ fn likely<'c, 'a>(possible: &Files<'c, 'a>, goal: &Goal, staff: Staff) -> Files<
 }
 
 pub fn work<'a>(
-    possible: &Files<'_, 'a>,
-    all: &[&Candidate<'a>],
+    possible: &Files<'a>,
+    all: &Graph<'a>,
     goal: &Goal,
     staff: Staff,
 ) -> Result<Work, String> {
@@ -167,12 +167,12 @@ pub fn work<'a>(
     })
 }
 
-pub fn driver_of<'a>(languages: &'a Languages, problem: &Problem) -> Vec<Candidate<'a>> {
+pub fn driver_of<'a>(languages: &'a Languages, problem: &Problem) -> Vec<SourceFile<'a>> {
     problem
         .task
         .driver
         .iter()
-        .filter_map(|file| Candidate::new(languages, &file.name, &file.bytes))
+        .filter_map(|file| SourceFile::new(languages, &file.name, &file.bytes))
         .collect()
 }
 
@@ -187,15 +187,15 @@ pub fn program_of_tool(
     let driver = solves
         .map(|problem| driver_of(languages, problem))
         .unwrap_or_default();
-    let all: Vec<Candidate> = tool
+    let all: Vec<SourceFile> = tool
         .files
         .iter()
-        .filter_map(|file| Candidate::new(languages, &file.name, &file.bytes))
+        .filter_map(|file| SourceFile::new(languages, &file.name, &file.bytes))
         .collect();
-    let all: Files = all.iter().collect();
+    let all = Graph::new(&all);
     let may_start =
-        |file: &&Candidate| !file.is_header() || file.provides(&wanted) || !driver.is_empty();
-    let choices: Files = all.iter().copied().filter(may_start).collect();
+        |file: &&SourceFile| !file.is_header() || file.provides(&wanted) || !driver.is_empty();
+    let choices: Files = all.files.iter().copied().filter(may_start).collect();
     if choices.is_empty() {
         return Err(
             "it is in no language that this workspace knows; add one under languages/".into(),
@@ -209,7 +209,7 @@ pub fn program_of_tool(
         named: &[],
     };
     // Java's entry is a class, with its package.
-    let is_entry = |file: &Candidate| {
+    let is_entry = |file: &SourceFile| {
         entry.is_some_and(|entry| {
             file.name == entry
                 || entry
@@ -241,7 +241,7 @@ pub fn program_of_tool(
         Staff::default(),
     );
     match narrow(left.clone(), |file| {
-        !left.iter().any(|user| user.uses(file))
+        !left.iter().any(|user| user.imports(file))
     })[..]
     {
         [only] => sources::programs(only, &all, &goal)

@@ -1,14 +1,10 @@
 //! A starter that comes back unchanged is no proof that the work is not in another file.
 
-use super::{
-    Condition, HandedFile, Work,
-    candidate::{Candidate, is_code},
-    search::Search,
-    unread::listed,
-};
+use super::{Condition, HandedFile, Work, candidate::is_code, search::Search, unread::listed};
 use crate::{
     file_name::extension,
     model::{Program, Source},
+    source::SourceFile,
 };
 
 impl Search<'_> {
@@ -35,12 +31,12 @@ impl Search<'_> {
         }
         let given =
             (self.selector.given)(self.problem, self.selector.languages).unwrap_or_default();
-        let is_given = |file: &Candidate| {
+        let is_given = |file: &SourceFile| {
             let is_only_comments =
                 file.language.grammar().is_some() && file.outline.words.is_empty();
             is_only_comments || given.iter().any(|own| file.has_the_code_of(&own.text))
         };
-        let (untouched, written): (Vec<&Candidate>, Vec<_>) =
+        let (untouched, written): (Vec<&SourceFile>, Vec<_>) =
             sources.into_iter().partition(|file| is_given(file));
         let is_untouched = |file: &&Source| untouched.iter().any(|source| source.text == file.text);
         let starters = Vec::from_iter(program.files.iter().filter(is_untouched));

@@ -1,7 +1,10 @@
 //! Uploads that may each hold only a part of the work.
 
-use super::{HandIn, HandedFile, Selector, candidate::Candidate};
-use crate::file_name::{base_name, unnumbered};
+use super::{HandIn, HandedFile, Selector};
+use crate::{
+    file_name::{base_name, unnumbered},
+    source::{Graph, SourceFile},
+};
 
 impl HandIn {
     fn has_version_of(&self, other: &HandedFile) -> bool {
@@ -19,26 +22,22 @@ impl Selector<'_> {
     /// A helper may have come before the file that needs it. `earlier` has the oldest first.
     pub fn with_earlier_helpers(&self, upload: &HandIn, earlier: &[&HandIn]) -> HandIn {
         let source = |file: &HandedFile| {
-            Candidate::new(self.languages, &file.name, file.source_text()?.as_bytes())
+            SourceFile::new(self.languages, &file.name, file.source_text()?.as_bytes())
         };
-        let newest_first = earlier.iter().rev().flat_map(|hand_in| &hand_in.files);
-        let helpers = Vec::from_iter(newest_first.filter_map(|file| Some((file, source(file)?))));
-        let (mut whole, mut looked_at) = (upload.clone(), 0);
-        while let Some(user) = whole.files.get(looked_at).map(source) {
-            looked_at += 1;
-            let Some(user) = user else { continue };
-            for (file, helper) in &helpers {
-                let is_linked = user.is_c_family()
-                    && helper.lacks_main()
-                    && helper.outline.linked_functions.iter().any(|name| {
-                        crate::text::words(name).all(|word| user.mentions(word))
-                            && !user.outline.linked_functions.contains(name)
-                    });
-                if (user.uses(helper) || is_linked) && !whole.has_version_of(file) {
-                    whole.files.push((*file).clone());
-                }
+        // Of each earlier file that the upload has no version of, the newest version is offered.
+        let mut offered = upload.clone();
+        for file in earlier.iter().rev().flat_map(|hand_in| &hand_in.files) {
+            if !offered.has_version_of(file) {
+                offered.files.push(file.clone());
             }
         }
-        whole
+        let (own, older) = offered.files.split_at(upload.files.len());
+        let [own, older] =
+            [own, older].map(|files| Vec::from_iter(files.iter().filter_map(source)));
+        let needed = Graph::new(&older).with_needed(own.iter().collect());
+        offered.files.retain(|file| {
+            upload.has_version_of(file) || needed.iter().any(|helper| helper.name == file.name)
+        });
+        offered
     }
 }

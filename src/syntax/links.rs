@@ -1,4 +1,4 @@
-//! What ties a file to others: its imports, and what it gives the linker.
+//! What ties a file to others: its imports, its strings, and what it gives the linker.
 
 use tree_sitter::Node;
 
@@ -13,7 +13,16 @@ fn owned_words<'t>(node: Node, text: &'t str) -> impl Iterator<Item = String> + 
 }
 
 fn python(outline: &mut Outline, Place { node, above }: Place, text: &str) {
+    /// The functions that take a module's name, or an import statement, as a string.
+    const IMPORTERS: [&str; 4] = ["import_module", "__import__", "run_module", "exec"];
+    if node.kind() == "call"
+        && let Some(function) = node.child_by_field_name("function")
+        && let Some(name) = text_of(function, text).rsplit('.').next()
+    {
+        outline.imports_at_run_time |= IMPORTERS.contains(&name);
+    }
     match node.kind() {
+        "import_prefix" => outline.has_relative_import = true,
         // What follows `import` in `from itertools import product` is no module; after `from .` it may be.
         "import_statement" | "import_from_statement" => {
             let module = node
@@ -127,6 +136,16 @@ fn c_family(outline: &mut Outline, Place { node, above }: Place, text: &str) {
 }
 
 pub fn note(outline: &mut Outline, grammar: Grammar, place: Place, text: &str) {
+    let is_string = match place.node.kind() {
+        // A Python string that is a statement by itself is documentation.
+        "string_content" => !place.above.ends_with(&["expression_statement", "string"]),
+        "string_literal" | "raw_string_literal" => true,
+        "preproc_arg" => text_of(place.node, text).contains('"'),
+        _ => false,
+    };
+    if is_string {
+        outline.add_string(text_of(place.node, text));
+    }
     match grammar {
         Grammar::Java if place.node.kind() == "package_declaration" => {
             let name = place

@@ -39,6 +39,12 @@ pub struct Outline {
     pub package: Vec<String>,
     /// The files that it includes, without their folders, or the modules that it imports.
     pub imports: BTreeSet<String>,
+    /// Python: it has an import such as `from . import util`.
+    pub has_relative_import: bool,
+    /// Python: it imports modules by names that are strings.
+    pub imports_at_run_time: bool,
+    /// The parts of its strings that could name a file, a folder or a class.
+    pub quoted: BTreeSet<String>,
     pub macros: Vec<String>,
     /// The names of its functions and methods.
     pub functions: BTreeSet<String>,
@@ -91,6 +97,23 @@ impl Outline {
         });
         declarations::note(&mut outline, grammar, &tokens);
         outline
+    }
+
+    /// Adds the parts of a string, which may be a path or a command line, to [`Self::quoted`].
+    pub fn add_string(&mut self, string: &str) {
+        const LONGEST_NAME: usize = 255;
+        for part in string.split(['/', '\\', '"', '\'']) {
+            let file_names = part.split_whitespace().filter(|word| word.contains('.'));
+            let names = file_names.chain([part]);
+            let names = names.filter(|name| (1..=LONGEST_NAME).contains(&name.len()));
+            self.quoted.extend(names.map(Into::into));
+        }
+    }
+
+    /// Whether it uses one of the ways in which the built-in languages read input.
+    pub fn reads_input(&self) -> bool {
+        const READERS: &str = "input raw_input stdin fileinput open Scanner BufferedReader readln cin scanf getchar gets getline read read_line";
+        READERS.split(' ').any(|name| self.words.contains(name))
     }
 
     /// The outermost type of that name.

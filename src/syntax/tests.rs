@@ -115,6 +115,23 @@ fn imports_are_found_in_each_language() {
 }
 
 #[test]
+fn the_parts_of_strings_are_found_and_comments_are_not() {
+    for (grammar, text, quoted) in [
+        (
+            Grammar::Python,
+            "'See x.py'\nopen(f'data/{n}.txt') # 'y.py'\nrun('sh go.sh')",
+            ".txt|data|go.sh|sh go.sh",
+        ),
+        (Grammar::C, "#define F \"a.txt\"\n// \"b.txt\"", "a.txt"),
+        (Grammar::Java, "class A { String b = \"/c.d\"; }", "c.d"),
+        (Grammar::Rust, "fn f() { include_str!(\"../w\") }", "..|w"),
+    ] {
+        let found = Vec::from_iter(Outline::of(grammar, text).quoted);
+        assert_eq!(found.join("|"), quoted);
+    }
+}
+
+#[test]
 fn only_what_the_linker_sees_is_linked() {
     let text = "int f(int); static int g() { int x; } char *h() {} extern int y; int z[3] = {1}, *w; int &A::m() {} struct B { void n() {} };";
     let outline = Outline::of(Grammar::Cpp, text);

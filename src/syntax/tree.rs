@@ -41,7 +41,7 @@ pub fn text_of<'t>(node: Node, text: &'t str) -> &'t str {
     text.get(node.byte_range()).unwrap_or_default()
 }
 
-/// A named node with children, and where it lies.
+/// A node with children, a comment or a literal, and where it lies.
 #[derive(Clone, Copy)]
 pub struct Place<'p> {
     pub node: Node<'p>,
@@ -75,31 +75,34 @@ fn is_opaque(kind: &str) -> bool {
         )
 }
 
-/// The tokens in order. Each node above them is shown to `visit` on the way.
+/// The tokens in order. Each node above them, each comment and each literal is shown to `visit` on the way.
 pub fn tokens<'t>(tree: &Tree, text: &'t str, mut visit: impl FnMut(Place)) -> Vec<Token<'t>> {
     let (mut cursor, mut above, mut tokens) = (tree.walk(), Vec::new(), Vec::new());
     loop {
         let node = cursor.node();
         let kind = node.kind();
-        if !is_opaque(kind) {
-            if cursor.goto_first_child() {
-                visit(Place {
-                    node,
-                    above: &above,
-                });
-                above.push(kind);
-                continue;
-            } else if !node.is_missing() {
-                let names = above
-                    .last()
-                    .copied()
-                    .filter(|_| node.is_named() && cursor.field_name() == Some("name"));
-                tokens.push(Token {
-                    text: text_of(node, text),
-                    offset: node.start_byte(),
-                    names,
-                });
-            }
+        if is_opaque(kind) {
+            visit(Place {
+                node,
+                above: &above,
+            });
+        } else if cursor.goto_first_child() {
+            visit(Place {
+                node,
+                above: &above,
+            });
+            above.push(kind);
+            continue;
+        } else if !node.is_missing() {
+            let names = above
+                .last()
+                .copied()
+                .filter(|_| node.is_named() && cursor.field_name() == Some("name"));
+            tokens.push(Token {
+                text: text_of(node, text),
+                offset: node.start_byte(),
+                names,
+            });
         }
         while !cursor.goto_next_sibling() {
             if !cursor.goto_parent() {

@@ -4,10 +4,8 @@ mod pool;
 
 use super::{
     Choice, Condition, HandedFile, NAME_THE_FILE, Work,
-    candidate::Candidate,
     data::{MOST_DATA_BYTES, may_be_data},
     search::Search,
-    sources::Files,
     unread::listed,
 };
 use crate::{
@@ -18,19 +16,20 @@ use crate::{
         File, Solution,
         suite::{Suite, is_configuration},
     },
+    source::{Files, SourceFile},
     text,
 };
 use pool::{Placed, Pool, has_content, has_name, place_beside, short_name};
 
-fn read_all<'a>(languages: &'a Languages, files: &[File]) -> Vec<Candidate<'a>> {
+fn read_all<'a>(languages: &'a Languages, files: &[File]) -> Vec<SourceFile<'a>> {
     files
         .iter()
-        .filter_map(|file| Candidate::new(languages, &file.name, &file.bytes))
+        .filter_map(|file| SourceFile::new(languages, &file.name, &file.bytes))
         .collect()
 }
 
 /// The reference's files that the suite names, links or builds as a crate; all, where it shows none.
-fn used_by<'c, 'a>(suite: &Suite, reference: &'c [Candidate<'a>]) -> Files<'c, 'a> {
+fn used_by<'c>(suite: &Suite, reference: &'c [SourceFile<'c>]) -> Files<'c> {
     const MOST_BYTES: usize = 200 << 10;
     let staffs = suite
         .files
@@ -41,7 +40,7 @@ fn used_by<'c, 'a>(suite: &Suite, reference: &'c [Candidate<'a>]) -> Files<'c, '
     let words = std::collections::HashSet::<&str>::from_iter(
         texts.iter().flat_map(|text| text::words(text)),
     );
-    let is_used = |file: &&Candidate| match (file.language.driver, stem(&file.name)) {
+    let is_used = |file: &&SourceFile| match (file.language.driver, stem(&file.name)) {
         (Some(Driver::Python), "__init__") => {
             words.contains(base_name(file.folder().trim_end_matches('/')))
         }
@@ -68,7 +67,7 @@ fn used_by<'c, 'a>(suite: &Suite, reference: &'c [Candidate<'a>]) -> Files<'c, '
         .unwrap_or(reference.iter().collect())
 }
 
-fn is_students_test(suite: &Suite, file: &Candidate) -> bool {
+fn is_students_test(suite: &Suite, file: &SourceFile) -> bool {
     file.is_named_as_test()
         && suite.framework.has_tests(&File {
             name: file.name.clone(),
@@ -102,7 +101,7 @@ pub fn program_for_suite(
         .filter(|file| languages.of_source(&file.name).is_none());
     let own = read_all(languages, &solution.tool.files);
     let mut program = if solution.tool.path.ends_with("reference") {
-        let source = |file: &Candidate| Source {
+        let source = |file: &SourceFile| Source {
             name: file.name.clone(),
             text: file.text.clone(),
         };
@@ -151,18 +150,12 @@ impl<'s> Search<'s> {
         {
             return Some(expected.name.clone());
         }
-        let is_quoted = |user: &Candidate| {
-            ['"', '\'']
-                .iter()
-                .any(|quote| user.text.contains(&format!("{}{quote}", base_name(&name))))
-        };
         // Java finds a bundle by its stem.
-        let is_bundle = |user: &Candidate| {
-            name.ends_with(".properties") && user.text.contains(&format!("{}\"", stem(&name)))
+        let is_quoted = |user: &SourceFile| {
+            user.quotes(base_name(&name))
+                || name.ends_with(".properties") && user.quotes(stem(&name))
         };
-        let (user, place) = placed
-            .iter()
-            .find(|(user, _)| is_quoted(user) || is_bundle(user))?;
+        let (user, place) = placed.iter().find(|(user, _)| is_quoted(user))?;
         let is_barred = (is_configuration(&name) || self.staffs(suite, &name).is_some())
             && !name.ends_with(".md");
         (!is_barred).then(|| {
@@ -205,16 +198,16 @@ impl<'s> Search<'s> {
         suite: &'s Suite,
         pool: &Pool,
         placed: &[Placed],
-        replaced: &[&Candidate],
+        replaced: &[&SourceFile],
     ) -> Option<String> {
-        let is_unused = |file: &&Candidate| placed.iter().all(|(own, _)| own.text != file.text);
+        let is_unused = |file: &&SourceFile| placed.iter().all(|(own, _)| own.text != file.text);
         let rival = pool.expected.iter().find_map(|expected| {
             Some((
                 expected,
                 pool.renamed(expected).into_iter().find(is_unused)?,
             ))
         });
-        let is_lacking = |expected: &&&Candidate| {
+        let is_lacking = |expected: &&&SourceFile| {
             !expected.is_header()
                 && placed.iter().all(|(_, place)| {
                     !place.starts_with(&expected.name[..expected.name.rfind('.').unwrap_or(0)])
@@ -228,7 +221,7 @@ impl<'s> Search<'s> {
                 .filter(|file| !file.is_header())
                 .map(|file| &file.name),
         );
-        let differs = |file: &Candidate| {
+        let differs = |file: &SourceFile| {
             self.staffs(suite, &file.name).is_some_and(|own| {
                 !text::differ_only_in_blanks(&text::decode(&own.bytes), &file.text)
             })
@@ -236,7 +229,7 @@ impl<'s> Search<'s> {
         let changed = replaced.iter().find(|file| {
             differs(file)
                 && !is_students_test(suite, file)
-                && placed.iter().any(|(user, _)| user.uses(file))
+                && placed.iter().any(|(user, _)| user.imports(file))
         });
         match (
             rival,
@@ -262,9 +255,9 @@ impl<'s> Search<'s> {
     pub(super) fn work_for(&self, suite: &'s Suite) -> Result<Work, String> {
         let reference = read_all(self.selector.languages, &suite.expected);
         let expected = used_by(suite, &reference);
-        let is_expected = |file: &Candidate| expected.iter().any(|own| has_name(file, own));
+        let is_expected = |file: &SourceFile| expected.iter().any(|own| has_name(file, own));
         // Only its folder gives a file with an expected name to another problem.
-        let is_ours = |(file, owners): &(&Candidate, &Vec<&str>)| match self
+        let is_ours = |(file, owners): &(&SourceFile, &Vec<&str>)| match self
             .selector
             .problem_named_by(file.folder())
         {
@@ -281,7 +274,7 @@ impl<'s> Search<'s> {
                 .filter(is_ours)
                 .map(|(file, _)| file),
         );
-        let is_free = |file: &Candidate| !is_expected(file) && !self.named.contains(&file.name);
+        let is_free = |file: &SourceFile| !is_expected(file) && !self.named.contains(&file.name);
         let replaced = Vec::from_iter(files.extract_if(.., |file| {
             is_free(file)
                 && (self.staffs(suite, &file.name).is_some() || is_configuration(&file.unnumbered))
@@ -301,7 +294,7 @@ impl<'s> Search<'s> {
             .map_err(|doubt| format!("{doubt}; {NAME_THE_FILE}"))?;
         let owned = self.sources_owned(|owners| owners.contains(&self.problem.name.as_str()));
         // A stray file is this problem's only by its name or its content.
-        let is_plain = |file: &&Candidate| {
+        let is_plain = |file: &&SourceFile| {
             is_expected(file) || expected.iter().any(|own| has_content(file, own))
         };
         if found.is_empty() || owned.is_empty() && !pool.files.iter().any(is_plain) {

@@ -1,14 +1,13 @@
 //! Puts a program together from the files that stand for the reference's, and from all that those need.
 
+use std::collections::BTreeSet;
+
 use crate::{
     file_name::{base_name, stem},
     language::Driver,
     model::{Program, Source},
-    submission::{
-        Start,
-        candidate::Candidate,
-        sources::{Files, could_be_meant, shared_folder, supplies},
-    },
+    source::{Files, Graph, Helper, Resolution, SourceFile},
+    submission::{Start, sources::could_be_meant},
 };
 
 const MOST_VERSIONS: usize = 12;
@@ -26,11 +25,11 @@ pub fn short_name(name: &str) -> String {
 }
 
 /// A package may stand for a module.
-fn is_package_for(file: &Candidate, expected: &Candidate) -> bool {
+fn is_package_for(file: &SourceFile, expected: &SourceFile) -> bool {
     short_name(&file.unnumbered) == format!("__init__.py/{}", stem(&expected.name).to_lowercase())
 }
 
-pub fn has_name(file: &Candidate, expected: &Candidate) -> bool {
+pub fn has_name(file: &SourceFile, expected: &SourceFile) -> bool {
     [&file.name, &file.unnumbered].iter().any(|name| short_name(name) == short_name(&expected.name))
         || is_package_for(file, expected)
         // A platform drops the folders.
@@ -38,7 +37,7 @@ pub fn has_name(file: &Candidate, expected: &Candidate) -> bool {
 }
 
 /// The same work under another name.
-pub fn has_content(file: &Candidate, expected: &Candidate) -> bool {
+pub fn has_content(file: &SourceFile, expected: &SourceFile) -> bool {
     match expected.language.driver {
         _ if file.language.id != expected.language.id
             || file.is_header() != expected.is_header() =>
@@ -46,22 +45,12 @@ pub fn has_content(file: &Candidate, expected: &Candidate) -> bool {
             false
         }
         Some(Driver::Java) => file.declares(stem(&expected.name)),
-        _ => {
-            let shared = file
-                .outline
-                .functions
-                .intersection(&expected.outline.functions);
-            shared
-                .filter(|name| !["main", "new", "__init__"].contains(&name.as_str()))
-                .count()
-                * 2
-                > expected.outline.functions.len()
-        }
+        _ => file.redefines(expected),
     }
 }
 
 /// Where the hand-in's file `name` lies in the program, given that `user` lies at `place`.
-pub fn place_beside(name: &str, user: &Candidate, place: &str) -> String {
+pub fn place_beside(name: &str, user: &SourceFile, place: &str) -> String {
     let parts = user
         .folder()
         .split_inclusive('/')
@@ -80,22 +69,22 @@ pub fn place_beside(name: &str, user: &Candidate, place: &str) -> String {
 }
 
 /// A file of the hand-in, and its name in the program.
-pub type Placed<'p, 'a> = (&'p Candidate<'a>, String);
+pub type Placed<'p> = (&'p SourceFile<'p>, String);
 
-pub struct Pool<'p, 'a> {
+pub struct Pool<'p> {
     /// The reference's files that the suite uses by name. Its other files are its own affair.
-    pub expected: Files<'p, 'a>,
+    pub expected: Files<'p>,
     /// All of the reference's.
-    pub reference: &'p [Candidate<'a>],
+    pub reference: &'p [SourceFile<'p>],
     /// The hand-in's sources, without those that the staff's replace.
-    pub files: Files<'p, 'a>,
+    pub files: Files<'p>,
     /// The student's own tests, which come along only where their code imports them.
-    pub tests: Files<'p, 'a>,
+    pub tests: Files<'p>,
     pub named: &'p [String],
 }
 
-impl<'p, 'a> Pool<'p, 'a> {
-    fn those(&self, test: impl Fn(&Candidate) -> bool) -> Files<'p, 'a> {
+impl<'p> Pool<'p> {
+    fn those(&self, test: impl Fn(&SourceFile) -> bool) -> Files<'p> {
         self.files
             .iter()
             .copied()
@@ -103,30 +92,30 @@ impl<'p, 'a> Pool<'p, 'a> {
             .collect()
     }
 
-    fn is_spare(&self, file: &Candidate) -> bool {
+    fn is_spare(&self, file: &SourceFile) -> bool {
         self.expected
             .iter()
             .all(|expected| !has_name(file, expected))
     }
 
     /// Those with its content under another name, that are no part of one with its name.
-    pub fn renamed(&self, expected: &Candidate) -> Files<'p, 'a> {
+    pub fn renamed(&self, expected: &SourceFile) -> Files<'p> {
         let named = self.those(|file| has_name(file, expected));
-        let is_part = |file: &Candidate| {
+        let is_part = |file: &SourceFile| {
             named
                 .iter()
-                .any(|own| own.uses(file) || file.uses(own) && !file.is_c_family())
+                .any(|own| own.imports(file) || file.imports(own) && !file.is_c_family())
         };
         self.those(|file| self.is_spare(file) && has_content(file, expected) && !is_part(file))
     }
 
     /// Those that the TA named, else those with its name, else those with its content, else the only one.
-    fn versions(&self, expected: &Candidate) -> Files<'p, 'a> {
-        let is_alike = |file: &Candidate| {
+    fn versions(&self, expected: &SourceFile) -> Files<'p> {
+        let is_alike = |file: &SourceFile| {
             file.language.id == expected.language.id && file.is_header() == expected.is_header()
         };
         let is_only = self.expected.iter().filter(|other| is_alike(other)).count() == 1;
-        let fits = |file: &Candidate| {
+        let fits = |file: &SourceFile| {
             has_name(file, expected)
                 || self.is_spare(file) && (has_content(file, expected) || is_only && is_alike(file))
         };
@@ -148,14 +137,14 @@ impl<'p, 'a> Pool<'p, 'a> {
     /// Of several versions, the student's own build took the one nearest to `anchor`.
     fn nearest(
         &self,
-        versions: Files<'p, 'a>,
-        anchor: &Candidate,
-    ) -> Result<Option<&'p Candidate<'a>>, String> {
-        let nearness = |file: &Candidate| {
+        versions: Files<'p>,
+        anchor: &SourceFile,
+    ) -> Result<Option<&'p SourceFile<'p>>, String> {
+        let nearness = |file: &SourceFile| {
             (
                 file.name == anchor.name,
                 self.named.contains(&file.name),
-                shared_folder(anchor, file).len(),
+                anchor.shared_folder(file).len(),
                 file.folder() == anchor.folder(),
             )
         };
@@ -171,69 +160,40 @@ impl<'p, 'a> Pool<'p, 'a> {
         }
     }
 
-    fn add_helpers(
-        &self,
-        chosen: &mut Vec<Placed<'p, 'a>>,
-        mut spare: Files<'p, 'a>,
-    ) -> Result<(), String> {
+    /// Adds all that the chosen files need, each where its user looks for it.
+    fn add_helpers(&self, chosen: &mut Vec<Placed<'p>>, spare: Files<'p>) -> Result<(), String> {
         // The reference may keep in one file the classes that a student keeps in several.
-        let is_in_reference = |file: &Candidate| {
+        let is_in_reference = |file: &SourceFile| {
+            let class = stem(&file.unnumbered);
             file.language.driver == Some(Driver::Java)
-                && self
-                    .expected
-                    .iter()
-                    .any(|own| own.declares(stem(&file.unnumbered)))
+                && self.expected.iter().any(|own| own.declares(class))
         };
-        let mut next = 0;
-        while let Some((user, place)) = chosen.get(next).cloned() {
-            next += 1;
-            let so_far = Vec::from_iter(chosen.iter().map(|(file, _)| *file));
-            let is_test = |file: &Candidate| self.tests.iter().any(|test| test.name == file.name);
-            let is_linked = |file: &Candidate| {
-                file.is_c_family()
-                    && !file.is_header()
-                    && file.lacks_main()
-                    && !is_test(file)
-                    && supplies(file, &so_far)
+        let how = Resolution {
+            preferred: self.named,
+            may_link: &|file, _| file.lacks_main() && !self.tests.contains(&file),
+            belongs: &|file, _| is_in_reference(file),
+        };
+        let roots = Vec::from_iter(chosen.iter().map(|(file, _)| *file));
+        let program = Graph::new(spare).resolve(&roots, &how);
+        let program = program.map_err(|versions| could_be_meant(&versions))?;
+        for &Helper { file, user, .. } in &program[roots.len()..] {
+            let (user, users_place) = &chosen[user];
+            let name = match user.text.contains(base_name(&file.name)) {
+                true => &file.name,
+                false => &file.unnumbered,
             };
-            let is_included = |file: &Candidate| {
-                user.is_c_family() && user.text.contains(&format!("{}\"", base_name(&file.name)))
+            let name = match file.is_loose_module(&[user]) {
+                true => format!("{}{}", user.folder(), base_name(name)),
+                false => name.clone(),
             };
-            let mut needed = Vec::from_iter(spare.extract_if(.., |file| {
-                user.may_need(file) || is_included(file) || is_linked(file) || is_in_reference(file)
-            }));
-            while let Some(first) = needed.first().map(|file| short_name(&file.unnumbered)) {
-                let versions = needed
-                    .extract_if(.., |file| short_name(&file.unnumbered) == first)
-                    .collect();
-                let Some(own) = self.nearest(versions, user)? else {
-                    continue;
-                };
-                let name = if user.text.contains(base_name(&own.name)) {
-                    &own.name
-                } else {
-                    &own.unnumbered
-                };
-                let name = if own.is_loose_module(&[user]) {
-                    format!("{}{}", user.folder(), base_name(name))
-                } else {
-                    name.clone()
-                };
-                let place = place_beside(&name, user, &place);
-                let is_taken = |(taken, at): &Placed| {
-                    *at == place
-                        || own.language.driver != Some(Driver::Python)
-                            && short_name(&taken.unnumbered) == first
-                };
-                if !chosen.iter().any(is_taken) {
-                    chosen.push((own, place));
-                }
-            }
+            chosen.push((file, place_beside(&name, user, users_place)));
         }
+        let mut places = BTreeSet::new();
+        chosen.retain(|(_, place)| places.insert(place.clone()));
         Ok(())
     }
 
-    fn placed(&self, anchor: &Candidate) -> Result<Vec<Placed<'p, 'a>>, String> {
+    fn placed(&self, anchor: &SourceFile) -> Result<Vec<Placed<'p>>, String> {
         let (mut chosen, mut spare) = (
             Vec::<Placed>::new(),
             [&self.files[..], &self.tests].concat(),
@@ -263,7 +223,7 @@ impl<'p, 'a> Pool<'p, 'a> {
         // The student's other files know a renamed one by its own name.
         for (file, place) in chosen
             .iter()
-            .filter(|(file, _)| chosen.iter().any(|(user, _)| user.uses(file)))
+            .filter(|(file, _)| chosen.iter().any(|(user, _)| user.imports(file)))
         {
             let (own, known) = (base_name(&file.unnumbered), base_name(place));
             let text = match file.language.driver {
@@ -297,7 +257,7 @@ impl<'p, 'a> Pool<'p, 'a> {
     }
 
     /// One for each version of the first file that the hand-in has several of, each with its files.
-    pub fn starts(&self) -> Result<Vec<(Start, Vec<Placed<'p, 'a>>)>, String> {
+    pub fn starts(&self) -> Result<Vec<(Start, Vec<Placed<'p>>)>, String> {
         let all = Vec::from_iter(self.expected.iter().map(|expected| self.versions(expected)));
         let differ = |versions: &&Files| versions.iter().any(|file| file.text != versions[0].text);
         let versions = all

@@ -1,0 +1,227 @@
+//! One source file, and what can be told of it without building it.
+
+use std::collections::BTreeSet;
+
+use crate::{
+    cache::{Cache, Key},
+    file_name::{base_name, stem, unnumbered},
+    language::{Driver, Language, Languages},
+    syntax::{Outline, colours::without_comments},
+    text,
+};
+
+pub struct SourceFile<'a> {
+    /// Its path, with `/` between folders.
+    pub name: String,
+    /// The path without the number that a platform or a browser gives a second copy.
+    pub unnumbered: String,
+    pub text: String,
+    pub language: &'a Language,
+    pub outline: Outline,
+    /// In a language without a grammar, which has no outline: every word of the text, in lower case.
+    pub(super) plain_words: BTreeSet<String>,
+}
+
+pub type Files<'a> = Vec<&'a SourceFile<'a>>;
+
+/// A file equals only itself, since two files of a hand-in may have both one name and one text.
+impl PartialEq for SourceFile<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+impl<'a> SourceFile<'a> {
+    /// `None` if the name is that of no source in a known language.
+    pub fn new(languages: &'a Languages, name: &str, bytes: &[u8]) -> Option<Self> {
+        Self::outlined_by(languages, name, bytes, Language::outline)
+    }
+
+    /// As [`Self::new`], with the outline from the cache. Parsing the hand-ins would be half of a regrade's work.
+    pub fn cached(
+        languages: &'a Languages,
+        cache: &Cache,
+        name: &str,
+        bytes: &[u8],
+    ) -> Option<Self> {
+        Self::outlined_by(languages, name, bytes, |language, text| {
+            let key = Key::of_this_build()
+                .with_debug(&language.grammar())
+                .with(text);
+            cache.outline(&key, || language.outline(text))
+        })
+    }
+
+    fn outlined_by(
+        languages: &'a Languages,
+        name: &str,
+        bytes: &[u8],
+        outline: impl FnOnce(&Language, &str) -> Outline,
+    ) -> Option<Self> {
+        let language = languages.of_source(name)?;
+        let text = if language.driver == Some(Driver::Python) {
+            text::decode_python(bytes)
+        } else {
+            text::decode(bytes)
+        };
+        let (mut outline, mut plain_words) = (outline(language, &text), BTreeSet::new());
+        if language.grammar().is_none() {
+            plain_words.extend(text::words(&text).map(str::to_lowercase));
+            // Without a grammar, any run of the text may be a string.
+            text.split(|c: char| c.is_whitespace() || "()<>;,=".contains(c))
+                .for_each(|run| outline.add_string(run));
+        }
+        Some(Self {
+            name: name.to_owned(),
+            unnumbered: unnumbered(name),
+            text,
+            language,
+            outline,
+            plain_words,
+        })
+    }
+
+    /// With its closing `/`, or empty.
+    pub fn folder(&self) -> &str {
+        &self.name[..self.name.len() - base_name(&self.name).len()]
+    }
+
+    /// The leading folders that it has in common with another file.
+    pub fn shared_folder(&self, other: &SourceFile) -> &str {
+        let parts = self.folder().split_inclusive('/');
+        let shared = parts
+            .zip(other.folder().split_inclusive('/'))
+            .take_while(|(own, others)| own == others);
+        &self.name[..shared.map(|(part, _)| part.len()).sum()]
+    }
+
+    /// The name of the folder that it lies in.
+    pub(super) fn package(&self) -> &str {
+        base_name(self.folder().trim_end_matches('/'))
+    }
+
+    /// The name by which other files import it.
+    pub fn module(&self) -> &str {
+        match stem(&self.unnumbered) {
+            "__init__" | "mod" => self.package(),
+            module => module,
+        }
+    }
+
+    pub fn is_header(&self) -> bool {
+        self.language.accompanies(&self.name)
+    }
+
+    pub fn is_c_family(&self) -> bool {
+        matches!(self.language.driver, Some(Driver::C | Driver::Cpp))
+    }
+
+    pub fn declares(&self, class: &str) -> bool {
+        self.outline.find(class).is_some()
+    }
+
+    /// The types that it declares outside any other.
+    pub fn outermost_types(&self) -> impl Iterator<Item = &str> {
+        let types = self.outline.types.iter();
+        types
+            .filter(|declared| declared.scopes.is_empty())
+            .map(|declared| declared.name.as_str())
+    }
+
+    /// Whether the word is an identifier in its code.
+    pub fn mentions(&self, word: &str) -> bool {
+        self.outline.words.contains(word)
+    }
+
+    /// Whether one of its strings is this name of a file or a folder, or a path that has it as a part.
+    pub fn quotes(&self, name: &str) -> bool {
+        self.outline.quoted.contains(name)
+    }
+
+    /// Whether one of its strings could be made into this name, as `"words"` and `"words.%s"` could into `words.txt`.
+    pub fn quotes_stem_of(&self, name: &str) -> bool {
+        let own = stem(name);
+        let later = self.outline.quoted.range(own.to_owned()..).next();
+        self.quotes(name) || !own.is_empty() && later.is_some_and(|part| part.starts_with(own))
+    }
+
+    /// Whether it defines most of the other's functions again, as a later version under another name does.
+    pub fn redefines(&self, other: &SourceFile) -> bool {
+        let others = &other.outline.functions;
+        let shared = self.outline.functions.intersection(others);
+        let telling = shared.filter(|name| !["main", "new", "__init__"].contains(&name.as_str()));
+        self.is_header() == other.is_header() && telling.count() * 2 > others.len()
+    }
+
+    /// Whether it redefines the other, and neither is a part of the other.
+    pub fn is_rewrite_of(&self, other: &SourceFile) -> bool {
+        self.name != other.name
+            && self.redefines(other)
+            && !self.imports(other)
+            && !other.imports(self)
+    }
+
+    /// Whether running it would do nothing: it has no `main` or, in Python, only definitions.
+    pub fn lacks_main(&self) -> bool {
+        match self.language.driver {
+            None => self.text.trim().is_empty(),
+            Some(Driver::Python) => !self.outline.runs,
+            Some(_) => self.outline.mains.is_empty(),
+        }
+    }
+
+    /// Whether it looks like a whole program: it has a `main` or, in Python, it reads input.
+    pub fn can_start(&self) -> bool {
+        if self.language.driver == Some(Driver::Python) {
+            self.outline.reads_input()
+        } else {
+            !self.lacks_main()
+        }
+    }
+
+    /// Whether it has the same code as this text, whatever its blanks, and its comments where it has a grammar.
+    pub fn has_the_code_of(&self, text: &str) -> bool {
+        let code = |text: &str| match self.language.grammar() {
+            Some(grammar) => without_comments(grammar, text),
+            None => text.to_owned(),
+        };
+        // The first test spares most files the parser.
+        self.outline.words.iter().all(|word| text.contains(word))
+            && text::differ_only_in_blanks(&code(&self.text), &code(text))
+    }
+
+    pub fn is_called_main(&self) -> bool {
+        stem(&self.unnumbered)
+            .trim_matches('_')
+            .eq_ignore_ascii_case("main")
+    }
+
+    /// Whether it is written for a test framework, which no solution is.
+    pub fn is_framework_test(&self) -> bool {
+        const SIGNS: [&str; 6] = ["unittest", "pytest", "junit", "gtest", "TEST", "TEST_CASE"];
+        self.is_named_as_test()
+            && SIGNS.iter().any(|sign| self.mentions(sign))
+            && !self.outline.reads_input()
+    }
+
+    pub fn is_named_as_test(&self) -> bool {
+        let name = stem(&self.unnumbered);
+        name.to_lowercase().starts_with("test")
+            || ["Test", "Tests", "Tester", "_test", "_tests"]
+                .iter()
+                .any(|ending| name.ends_with(ending))
+    }
+
+    /// Whether it tests one of the others. A name alone does not tell: many a solution is called `test.py`.
+    pub fn is_test(&self, others: &[&SourceFile]) -> bool {
+        let name = stem(&self.unnumbered).to_lowercase();
+        let is_about = |other: &&SourceFile| {
+            self.imports(other)
+                && (self.mentions("assert") || name.contains(&other.module().to_lowercase()))
+        };
+        self.is_named_as_test()
+            && (self.is_framework_test()
+                || self.mentions("subprocess")
+                || others.iter().any(is_about))
+    }
+}

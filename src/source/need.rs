@@ -1,0 +1,158 @@
+//! The graph's edges: when one file needs another, and when two files are versions of one.
+
+use super::SourceFile;
+use crate::{
+    file_name::{base_name, stem},
+    language::{Driver, is_standard_module},
+    text::words,
+};
+
+/// How one file needs another.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Need {
+    /// It imports or includes the file, or uses a class of it.
+    Import,
+    /// It has the file's name in a string, to load it or to start it as a second process.
+    Name,
+    /// It uses a function or a variable that the file gives the linker.
+    Link,
+}
+
+/// Whether a C or C++ file defines something that these files use and lack.
+pub fn supplies(file: &SourceFile, users: &[&SourceFile]) -> bool {
+    let is_used = |name: &str| {
+        words(name).all(|word| word == "operator" || users.iter().any(|user| user.mentions(word)))
+    };
+    let is_there = |name: &str| {
+        users.iter().any(|own| {
+            own.outline.linked_functions.contains(name)
+                || own.outline.linked_variables.contains(name)
+        })
+    };
+    let outline = &file.outline;
+    let mut defined = outline
+        .linked_functions
+        .iter()
+        .chain(&outline.linked_variables);
+    !file.is_header() && defined.any(|name| name != "main" && is_used(name) && !is_there(name))
+}
+
+impl SourceFile<'_> {
+    pub fn need_of(&self, other: &SourceFile) -> Option<Need> {
+        if self.name == other.name {
+            None
+        } else if self.imports(other) {
+            Some(Need::Import)
+        } else if self.names(other) {
+            Some(Need::Name)
+        } else {
+            let links = self.is_c_family() && other.lacks_main() && supplies(other, &[self]);
+            links.then_some(Need::Link)
+        }
+    }
+
+    /// Whether it needs the other in a way that its text shows, and that no linker has to find.
+    pub fn refers_to(&self, other: &SourceFile) -> bool {
+        self.name != other.name && (self.imports(other) || self.names(other))
+    }
+
+    pub fn imports(&self, other: &SourceFile) -> bool {
+        let imports = &self.outline.imports;
+        match self.language.driver {
+            _ if self.name == other.name => false,
+            Some(Driver::C | Driver::Cpp) => [&other.name, &other.unnumbered]
+                .iter()
+                .any(|name| imports.contains(base_name(name))),
+            _ if self.language.id != other.language.id => false,
+            Some(Driver::Java) => other
+                .outermost_types()
+                .any(|class| self.mentions(class) && !self.declares(class)),
+            Some(Driver::Python | Driver::Rust) => {
+                imports.contains(other.module())
+                    || (imports.contains(other.package()) || self.outline.has_relative_import)
+                        && self.mentions(other.module())
+            }
+            None => self.text.contains(other.module()),
+        }
+    }
+
+    fn names(&self, other: &SourceFile) -> bool {
+        let file_name = base_name(&other.unnumbered);
+        let quotes_the_file = file_name != base_name(&self.unnumbered) && self.quotes(file_name);
+        match self.language.driver {
+            // A macro may hold the name of a header.
+            Some(Driver::C | Driver::Cpp) => other.is_header() && quotes_the_file,
+            _ if self.language.id != other.language.id => false,
+            Some(Driver::Java) => other
+                .outermost_types()
+                .any(|class| self.quotes(class) && !self.declares(class)),
+            _ => {
+                let is_below = other.folder().len() > self.folder().len()
+                    && other.folder().starts_with(self.folder());
+                quotes_the_file
+                    || self.loads(other.module())
+                    || is_below && self.loads(other.package())
+            }
+        }
+    }
+
+    /// Whether it imports by names that it makes as it runs, and has this word in a string.
+    fn loads(&self, module: &str) -> bool {
+        let mut quoted = self.outline.quoted.iter().flat_map(|part| words(part));
+        self.outline.imports_at_run_time && quoted.any(|word| word == module)
+    }
+
+    /// Whether it is a Python module that `users` import by its bare name, as if an IDE had put its folder on the path.
+    pub fn is_loose_module(&self, users: &[&SourceFile]) -> bool {
+        let package = self.package();
+        let knows_its_folder = |user: &&SourceFile| {
+            user.outline.imports.contains(package)
+                || user.outline.has_relative_import
+                || user.need_of(self) == Some(Need::Name)
+                    && (user.quotes(package) || user.loads(package))
+        };
+        self.language.driver == Some(Driver::Python)
+            && stem(&self.name) != "__init__"
+            && !is_standard_module(self.module())
+            && !users.iter().any(knows_its_folder)
+    }
+
+    /// Whether the two cannot both be part of a program that has these `users`.
+    pub fn is_version_of(&self, other: &SourceFile, users: &[&SourceFile]) -> bool {
+        let have_one_name = base_name(&self.unnumbered) == base_name(&other.unnumbered);
+        match self.language.driver {
+            Some(Driver::Java) => {
+                self.outline.package == other.outline.package
+                    && self
+                        .outermost_types()
+                        .any(|own| other.outermost_types().any(|class| class == own))
+            }
+            Some(Driver::C | Driver::Cpp) => have_one_name || self.clashes_with(other),
+            _ if self.unnumbered == other.unnumbered => true,
+            Some(_) => have_one_name && self.is_loose_module(users) && other.is_loose_module(users),
+            None => {
+                let is_told_apart = |file: &&SourceFile| {
+                    let folder = file.package().to_lowercase();
+                    users.iter().any(|user| user.plain_words.contains(&folder))
+                };
+                have_one_name && ![self, other].iter().any(is_told_apart)
+            }
+        }
+    }
+
+    /// Whether the linker would find functions defined twice.
+    fn clashes_with(&self, other: &SourceFile) -> bool {
+        let (own, others) = (
+            &self.outline.linked_functions,
+            &other.outline.linked_functions,
+        );
+        let shared = own.intersection(others).filter(|name| *name != "main");
+        let shared = shared.count();
+        // C++ may overload a name across files; a copy defines most of the same ones.
+        let is_copy = shared * 2 > own.len().min(others.len());
+        shared > 0
+            && (self.language.driver == Some(Driver::C) || is_copy)
+            && !(self.is_header() || other.is_header())
+            && !(self.imports(other) || other.imports(self))
+    }
+}
