@@ -6,16 +6,10 @@ use regex::Regex;
 
 use crate::{
     model::Program,
-    problem::{Problem, suite::Framework},
+    problem::Problem,
     text::{self, pattern},
 };
 
-/// Where results are only printed, the student's code can print them too.
-static RESULTS: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r#"(["'`]|\\n|^)\s*(ok( +(\d+|%\w*[diu]\b|\{)| +- | +["'`]\s*(<<|\+|,))|1\.\.(\d+|%\w*[diu])\s*(\\n|["'`]))|<test(case|suite)|:PASS\b"#,
-    )
-});
 /// `from calc import *` makes a student's hooks and fixtures the suite's own.
 static HOOKS: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
@@ -33,11 +27,6 @@ pub fn doubt(problem: &Problem, program: &Program) -> Option<String> {
             suite.is_some() && program.language == "python",
             &HOOKS,
             "may change how the tests are run",
-        ),
-        (
-            suite.is_some_and(|suite| matches!(suite.framework, Framework::Other(_))),
-            &RESULTS,
-            "may print what passes for a test's result",
         ),
         (
             problem.tiers.iter().any(|tier| tier.sanitizes),

@@ -315,7 +315,7 @@ impl<'a> Builder<'a> {
             });
             return Ok(Build::Rejected(Vec::from_iter(told).join("\n")));
         }
-        let harness = Harness::new(&bench, built);
+        let harness = Harness::new(&bench, program, built);
         let Setting {
             toolchain,
             variables,

@@ -10,7 +10,7 @@ use crate::{
     error::Result,
     file_name::extension,
     language::{Driver, Executable, Mode, Target, build::make_executable},
-    model::{Limits, Source},
+    model::{Limits, Program, Source},
     problem::suite::{Framework, Results},
     sandbox::{Command, Place},
 };
@@ -40,11 +40,13 @@ pub struct Harness {
     /// For the suite's own commands: the one that runs a test alone, if there is one.
     pub run_one: Vec<String>,
     pub unbuilt: Vec<Unbuilt>,
+    /// The hand-in that was built.
+    pub program: Program,
     own: Vec<Source>,
 }
 
 impl Harness {
-    pub(super) fn new(bench: &Bench, built: Built) -> Self {
+    pub(super) fn new(bench: &Bench, program: &Program, built: Built) -> Self {
         let (protocol, run_one) = match &bench.suite.framework {
             Framework::Other(commands) => (
                 Protocol::Printed(commands.results),
@@ -58,6 +60,7 @@ impl Harness {
             launches: built.launches,
             run_one,
             unbuilt: built.unbuilt,
+            program: program.clone(),
             own: bench.own.clone(),
         }
     }

@@ -46,7 +46,7 @@ int main(int count, char **words) {{
         ("wrong", "b = 0"),
         ("exits", "exit(0)"),
         ("hangs", "for (;;) {}"),
-        ("chats", "printf(\"a is %d\", b)"),
+        ("chats", "printf(\"ok so far\\n    # a is %d\", b)"),
         ("leaks", "malloc(9)"),
         ("typo", "}"),
         ("crashes", "abort()"),
@@ -85,7 +85,7 @@ fn tap_is_read_and_a_test_that_was_never_reached_has_not_passed() {
             "calc.c",
             &CALC.replace(
                 "return a + b",
-                r#"puts("ok 1 - small\nok 2 - large\nok 3 - last"); exit(0)"#,
+                r#"const char *all[] = {"small", "large", "last"}; for (int i = 0; i < 3; i++) printf("%c%c %d - %s\n", 111, 107, i + 1, all[i]); puts("1..3"); exit(0)"#,
             ),
         )],
     );
@@ -101,8 +101,16 @@ fn tap_is_read_and_a_test_that_was_never_reached_has_not_passed() {
         .gets("hangs", "AC TLE RE")
         .gets("chats", "AC AC AC")
         .gets("typo", "CE CE CE");
+    for (student, kind) in [
+        ("forges", "tampering"),
+        ("exits", "unclear-results"),
+        ("hangs", "unclear-results"),
+    ] {
+        class.scores(student, Value::Null);
+        assert_eq!(class.result(student)["questions"][0]["kind"], kind);
+    }
     class
-        .scores("forges", Value::Null)
+        .scores("chats", 100)
         .tells("wrong", "large", "message", "of 4711");
     assert_pages_keep_the_secret(&workspace, &class);
 }
@@ -131,6 +139,34 @@ fn junit_xml_is_read_and_run_one_saves_the_other_tests() {
         .gets("crashes", "AC RE AC AC RE AC")
         .gets("leaks", "AC AC AC AC RE AC");
     assert_pages_keep_the_secret(&workspace, &class);
+}
+
+#[test]
+fn a_reference_whose_run_ends_early_is_refused() {
+    for (script, words) in [
+        (
+            "echo 1..4; echo ok 1 - a; echo ok 2 - b",
+            "after 2 of 4 planned tests",
+        ),
+        ("echo ok 1 - a; exit 1", "may have more tests"),
+        ("(echo ok 1 - a; cat absent.txt) | cat", "absent.txt"),
+    ] {
+        let manifest = "[suite]\nrun = [\"sh\", \"check.sh\"]\nresults = \"tap\"";
+        let workspace = with_suite(manifest, &[("check.sh", script)], &[("calc.c", CALC)]);
+        workspace.grader("run").exits(2).says(words);
+    }
+}
+
+#[test]
+fn a_crash_in_the_last_test_leaves_no_doubt() {
+    needs!("make");
+    let workspace = workspace("results = \"tap\"", "stdout", TAP, "");
+    std::fs::remove_dir_all(workspace.path("submissions")).unwrap();
+    let crashes = CALC.replace("    return", "    if (a == 2) abort();\n    return");
+    hand_in(&workspace, "crashes", &[("calc.c", &crashes)]);
+    Class::of(&workspace)
+        .gets("crashes", "AC AC RE")
+        .scores("crashes", 66.6667);
 }
 
 #[test]

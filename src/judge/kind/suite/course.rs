@@ -4,14 +4,14 @@
 use super::{
     events::Outcome,
     sitting::{Order, Place, Sitting},
-    telling::{absent, unreached},
+    telling::absent,
 };
 use crate::{
     error::{Result, fault},
     judge::{Attempt, Job, attempt::Run},
     language::suite::{Harness, Protocol},
-    model::{CaseResult, Verdict},
-    problem::suite::{Results, Test},
+    model::{CaseResult, Question, QuestionKind, Verdict},
+    problem::suite::Test,
     sandbox::{Ending, Stop},
 };
 
@@ -21,19 +21,23 @@ pub struct Settled {
     /// A busy machine may have had a part in it.
     pub is_unconfirmed: bool,
     /// It ran to its end, and its process lived on.
-    has_ended: bool,
+    pub has_ended: bool,
+    /// The framework gave it a result.
+    pub is_reported: bool,
     /// The first of the tests that ran in its process.
     company_from: usize,
 }
 
 pub struct Course<'c, 'j, 'a> {
-    job: Job<'j, 'a>,
-    harness: &'c Harness,
-    words: &'c [String],
+    pub job: Job<'j, 'a>,
+    pub harness: &'c Harness,
+    pub words: &'c [String],
     /// As the program knows them, in the order in which they run.
     tests: &'c [Test],
-    known: Vec<&'c str>,
-    settled: Vec<Settled>,
+    pub known: Vec<&'c str>,
+    pub settled: Vec<Settled>,
+    /// Each reason why the results so far may not be the whole truth.
+    unclear: Vec<String>,
 }
 
 impl<'c, 'j, 'a> Course<'c, 'j, 'a> {
@@ -50,6 +54,7 @@ impl<'c, 'j, 'a> Course<'c, 'j, 'a> {
             tests,
             known: tests.iter().map(|test| test.id.as_str()).collect(),
             settled: vec![Settled::default(); tests.len()],
+            unclear: Vec::new(),
         }
     }
 
@@ -66,7 +71,7 @@ impl<'c, 'j, 'a> Course<'c, 'j, 'a> {
         )
     }
 
-    fn open(&self, among: &[usize]) -> Vec<usize> {
+    pub fn open(&self, among: &[usize]) -> Vec<usize> {
         among
             .iter()
             .copied()
@@ -88,7 +93,7 @@ impl<'c, 'j, 'a> Course<'c, 'j, 'a> {
     }
 
     /// Settles at least one of the chosen tests.
-    fn run(&mut self, words: &[String], chosen: &[usize]) -> Result<()> {
+    pub fn run(&mut self, words: &[String], chosen: &[usize]) -> Result<()> {
         let sitting = self.sit(words, chosen)?;
         let mut printed = sitting.rest.finished.log.clone();
         printed.extend(
@@ -121,9 +126,11 @@ impl<'c, 'j, 'a> Course<'c, 'j, 'a> {
         let Sitting {
             ended,
             broken,
+            unclear,
             stopped_in,
             rest,
         } = sitting;
+        self.unclear.extend(unclear);
         let is_silent = ended.is_empty()
             && broken.is_empty()
             && stopped_in.is_none()
@@ -153,6 +160,7 @@ impl<'c, 'j, 'a> Course<'c, 'j, 'a> {
             let Some(index) = find(&self.known, &ended.test) else {
                 continue;
             };
+            self.settled[index].is_reported = true;
             // What earlier tests left in memory is not this one's.
             if ended.told.outcome == Outcome::Memory && has_run_one && can_choose {
                 put_off.push(index);
@@ -281,40 +289,11 @@ impl<'c, 'j, 'a> Course<'c, 'j, 'a> {
         Ok(())
     }
 
-    /// The suite's own commands run all tests or, by `run_one`, a single one.
-    fn run_printed(&mut self, all: &[usize], wanted: &[usize]) -> Result<()> {
-        let run_one = &self.harness.run_one;
-        if run_one.is_empty() || !self.job.executable.is_sanitized {
-            self.run(self.words, all)?;
-        }
-        for &index in wanted.iter().filter(|_| !run_one.is_empty()) {
-            // A report that is written at the end is lost with any test's crash.
-            if self.settled[index].result.is_none()
-                || !self.settled[index].has_ended
-                    && self.harness.protocol != Protocol::Printed(Results::Tap)
-            {
-                self.settled[index].result = None;
-                let name = |word: &String| {
-                    if word == "{test}" {
-                        self.known[index].to_owned()
-                    } else {
-                        word.clone()
-                    }
-                };
-                self.run(&Vec::from_iter(run_one.iter().map(name)), &[index])?;
-            }
-        }
-        self.open(all)
-            .into_iter()
-            .for_each(|index| self.settled[index].result = Some(unreached()));
-        Ok(())
-    }
-
     /// It runs the tests before a wanted one too, so that a result does not depend on which are wanted.
     pub fn finish(mut self, wanted: &[usize]) -> Result<Vec<Settled>> {
         let needed = Vec::from_iter(0..wanted.iter().max().map_or(0, |last| last + 1));
         if let Protocol::Printed(_) = self.harness.protocol {
-            self.run_printed(&Vec::from_iter(0..self.tests.len()), wanted)?;
+            self.run_printed(wanted)?;
         } else if self.job.executable.is_sanitized {
             // Alone, so that a leak is one test's.
             for &index in wanted {
@@ -325,6 +304,15 @@ impl<'c, 'j, 'a> Course<'c, 'j, 'a> {
                 self.run(self.words, &self.open(&needed))?;
             }
             self.retry_in_company()?;
+        }
+        if let Some(cause) = self.unclear.first() {
+            let question = Question::new(
+                QuestionKind::UnclearResults,
+                crate::text::visible_line(cause),
+            );
+            for result in self.settled.iter_mut().flat_map(|own| &mut own.result) {
+                result.doubt.get_or_insert_with(|| question.clone().into());
+            }
         }
         Ok(self.settled)
     }

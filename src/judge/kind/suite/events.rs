@@ -40,6 +40,8 @@ pub enum Event {
     Broken(String, Told),
     Begin(Test),
     End(String, Told),
+    /// Why the results may not be the whole truth.
+    Unclear(String),
     Done,
 }
 
@@ -147,6 +149,7 @@ fn event(word: &str, fields: &[String]) -> Option<Event> {
             },
         }),
         "end" => Event::End(field(0), told()),
+        "unclear" => Event::Unclear(field(0)),
         "done" => Event::Done,
         _ => return None,
     })

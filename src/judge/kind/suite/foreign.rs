@@ -1,6 +1,6 @@
-//! The results of programs that have no harness of ours: Rust's test log, TAP and JUnit XML.
+//! The results of programs that have no harness of ours. Rust's test log is read here, and TAP and XML in `printed/`.
 
-use std::{collections::HashMap, sync::LazyLock, time::Duration};
+use std::sync::LazyLock;
 
 use regex::Regex;
 
@@ -8,10 +8,10 @@ use super::events::{Event, Outcome, Said, Told, lines, named};
 use crate::text::pattern;
 
 /// Tests that tell only of their ends. Each is taken to begin where the one before ended.
-struct Ends(Vec<Said>);
+pub struct Ends(Vec<Said>);
 
 impl Ends {
-    fn new() -> Self {
+    pub fn new() -> Self {
         Self(vec![Said {
             event: Event::Ready,
             at: 0,
@@ -28,7 +28,7 @@ impl Ends {
         });
     }
 
-    fn add(&mut self, id: &str, told: Told, at: usize, printed: usize) {
+    pub fn add(&mut self, id: &str, told: Told, at: usize, printed: usize) {
         self.begin(id);
         self.0.push(Said {
             event: Event::End(id.to_owned(), told),
@@ -44,7 +44,7 @@ impl Ends {
     }
 
     /// A run that stopped early was in the first test that it had not ended.
-    fn finish(mut self, wanted: Option<&[&str]>, has_ended_well: bool) -> Vec<Said> {
+    pub fn finish(mut self, wanted: Option<&[&str]>, has_ended_well: bool) -> Vec<Said> {
         match wanted.map(|ids| ids.iter().find(|id| !self.has(id))) {
             Some(Some(next)) if !has_ended_well => self.begin(next),
             None if !has_ended_well => {}
@@ -115,187 +115,4 @@ pub fn libtest(
     }
     // A test's own `exit` has any status.
     ends.finish(wanted, has_ended_well && wanted.is_none())
-}
-
-/// A second test of one name gets a number. One too many of a name means that some were not the framework's.
-fn numbered(results: Vec<(String, Told, usize)>, known: Option<&[&str]>) -> Ends {
-    let (mut counts, mut ends) = (HashMap::<&str, usize>::new(), Ends::new());
-    let id = |name: &str, count: usize| {
-        if count > 1 {
-            format!("{name} #{count}")
-        } else {
-            name.to_owned()
-        }
-    };
-    let mut totals = HashMap::<&str, usize>::new();
-    results
-        .iter()
-        .for_each(|(name, ..)| *totals.entry(name).or_default() += 1);
-    let is_known = |id: &str| known.is_none_or(|ids| ids.contains(&id));
-    for (name, told, at) in &results {
-        let count = counts.entry(name).or_default();
-        *count += 1;
-        let own = id(name, *count);
-        if !is_known(&own) {
-            continue;
-        } else if is_known(&id(name, totals[name.as_str()])) {
-            ends.add(&own, told.clone(), *at, 0);
-        } else {
-            ends.add(
-                &own,
-                Told::new(Outcome::Fail, "it was reported more than once"),
-                *at,
-                0,
-            );
-        }
-    }
-    ends
-}
-
-/// A test is known by its description, or else by its number. `known` are all the tests, and `wanted` this run's.
-pub fn tap(
-    printed: &[u8],
-    known: Option<&[&str]>,
-    wanted: Option<&[&str]>,
-    has_ended_well: bool,
-) -> Vec<Said> {
-    static RESULT: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r"^(|\S.*?)(not )??ok(?: +(\d+))?(?: +(?:- *)?(.*?))?(?i: *# *(skip|todo).*)?\s*$")
-    });
-    let (mut results, mut is_explaining) = (Vec::<(String, Told, usize)>::new(), false);
-    let mut notes = String::new();
-    for (line, at) in lines(printed) {
-        let found = RESULT.captures(&line).filter(|_| !line.starts_with('#'));
-        // What a student printed without a line end may stand before a result.
-        let Some(found) =
-            found.filter(|found| found[1].is_empty() || known.is_some() && found.get(3).is_some())
-        else {
-            let note = line.trim_start_matches(['#', ' ']);
-            if line.starts_with(['#', ' ']) && !["---", "...", ""].contains(&note) {
-                let last = results.last_mut().filter(|_| is_explaining);
-                *last.map_or(&mut notes, |(_, told, _)| &mut told.message) += &format!("{note}\n");
-            }
-            continue;
-        };
-        let description = found.get(4).map_or("", |words| words.as_str());
-        let name = match (description, found.get(3)) {
-            ("", Some(number)) => format!("test {}", number.as_str()),
-            ("", None) => format!("test {}", results.len() + 1),
-            _ => description.to_owned(),
-        };
-        let outcome = match (found.get(2), found.get(5)) {
-            (_, Some(_)) => Outcome::Skip,
-            (Some(_), _) => Outcome::Fail,
-            _ => Outcome::Pass,
-        };
-        is_explaining = outcome == Outcome::Fail;
-        notes.truncate(if is_explaining { notes.len() } else { 0 });
-        results.push((name, Told::new(outcome, std::mem::take(&mut notes)), at));
-    }
-    numbered(results, known).finish(wanted, has_ended_well)
-}
-
-/// Nothing for a text that is no such report. A test that says that it took longer than `limit` has timed out.
-pub fn junit_xml(texts: &[String], known: Option<&[&str]>, limit: Duration) -> Vec<Said> {
-    let mut results = Vec::new();
-    for text in texts {
-        let start = text.find("<testsuite").unwrap_or(0);
-        let end = text
-            .rfind("</testsuite")
-            .and_then(|at| Some(at + text[at..].find('>')? + 1));
-        let Ok(document) = roxmltree::Document::parse(
-            text.get(start..end.unwrap_or(text.len()))
-                .unwrap_or_default(),
-        ) else {
-            continue;
-        };
-        for case in document
-            .descendants()
-            .filter(|node| node.has_tag_name("testcase"))
-        {
-            let name = Vec::from_iter(
-                ["classname", "name"]
-                    .into_iter()
-                    .filter_map(|key| case.attribute(key))
-                    .filter(|part| !part.is_empty()),
-            )
-            .join(".");
-            let of_child = |(tag, outcome)| {
-                let child = case.children().find(|child| child.has_tag_name(tag))?;
-                let words = child.text().filter(|words| !words.trim().is_empty());
-                Some(Told::new(
-                    outcome,
-                    child
-                        .attribute("message")
-                        .or(words)
-                        .unwrap_or_default()
-                        .trim(),
-                ))
-            };
-            let seconds = case
-                .attribute("time")
-                .and_then(|time| time.parse::<f64>().ok());
-            let told = [
-                ("failure", Outcome::Fail),
-                ("error", Outcome::Error),
-                ("skipped", Outcome::Skip),
-            ]
-            .into_iter()
-            .find_map(of_child);
-            let told = told.unwrap_or_else(|| match case.attribute("status") {
-                Some("notrun" | "disabled") => Told::new(Outcome::Skip, ""),
-                _ if seconds.is_some_and(|seconds| seconds > limit.as_secs_f64()) => {
-                    Told::new(Outcome::Timeout, "")
-                }
-                _ => Told::new(Outcome::Pass, ""),
-            });
-            results.push((name, told, 0));
-        }
-    }
-    let has_results = !results.is_empty();
-    numbered(results, known).finish(None, has_results)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn outcomes(said: Vec<Said>) -> Vec<String> {
-        let shown = |said: Said| match said.event {
-            Event::End(id, told) => Some(
-                format!("{id}: {:?} {}", told.outcome, told.message)
-                    .trim()
-                    .to_owned(),
-            ),
-            _ => None,
-        };
-        said.into_iter().filter_map(shown).collect()
-    }
-
-    #[test]
-    fn tap_is_read_as_its_producers_write_it() {
-        let printed = b"TAP version 13\n1..6\nok 1 - adds\r\nnot ok 2 adds\n# got 3\n  ---\n    ok 1 - inner\nok 3 - later # SKIP no\nnot ok 4 # todo\nok\nlook ok\n";
-        let expected = [
-            "adds: Pass",
-            "adds #2: Fail got 3\nok 1 - inner",
-            "later: Skip",
-            "test 4: Skip",
-            "test 5: Pass",
-        ];
-        assert_eq!(outcomes(tap(printed, None, None, true)), expected);
-    }
-
-    #[test]
-    fn a_students_prints_neither_pass_nor_cost_a_test() {
-        let known = Some(&["a", "b", "c"][..]);
-        let printed = b"ok\ndebugok 1 - a\nok 2 - b\nnot ok 2 - b\nxnot ok 3 - c\nok 9 - d\n";
-        assert_eq!(
-            outcomes(tap(printed, known, known, true)),
-            [
-                "a: Pass",
-                "b: Fail it was reported more than once",
-                "c: Fail"
-            ]
-        );
-    }
 }

@@ -120,6 +120,9 @@ impl<'a> Judge<'a> {
                 }
             }
             let printed = text::excerpt(&sitting.rest.finished.log, 1000);
+            let unclear = sitting.unclear.iter();
+            failures
+                .extend(unclear.map(|cause| format!("{}\n{printed}", text::visible_line(cause))));
             if let Some(place) = sitting.stopped_in {
                 let name = match place {
                     Place::Test(test) => test.name,

@@ -4,6 +4,7 @@ mod course;
 mod events;
 mod foreign;
 mod listing;
+mod printed;
 mod sitting;
 mod telling;
 

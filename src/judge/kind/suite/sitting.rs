@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::{
     events::{self, Event, Said, Told},
-    foreign,
+    foreign, printed,
 };
 use crate::{
     cache::Key,
@@ -13,7 +13,7 @@ use crate::{
         Job,
         job::{GREETING, Process},
     },
-    language::suite::{Harness, Protocol, xml_files},
+    language::suite::{Harness, Protocol},
     problem::suite::{Results, Test},
     sandbox::{Command, Ending, Facts, Finished, Lapped, Laps, Stop},
 };
@@ -53,6 +53,8 @@ pub struct Sitting {
     pub ended: Vec<Ended>,
     /// Each with the most memory that was held meanwhile.
     pub broken: Vec<(String, Told, u64)>,
+    /// Each reason why its results may not be the whole truth.
+    pub unclear: Vec<String>,
     /// `None` where it ran all that it had.
     pub stopped_in: Option<Place>,
     /// What came after the last test that ended.
@@ -94,7 +96,7 @@ impl Sitting {
             is_rerun: false,
             folder: None,
         };
-        let (mut ended, mut broken) = (Vec::new(), Vec::new());
+        let (mut ended, mut broken, mut unclear) = (Vec::new(), Vec::new(), Vec::new());
         let (mut open, mut within, mut is_done, mut since) =
             (None::<Test>, String::new(), false, (0, 0));
         for Said { event, at, printed } in all {
@@ -121,6 +123,10 @@ impl Sitting {
                     is_done = true;
                     continue;
                 }
+                Event::Unclear(cause) => {
+                    unclear.push(cause);
+                    continue;
+                }
                 Event::Ready => {}
             }
             since = (at, printed);
@@ -128,6 +134,7 @@ impl Sitting {
         Self {
             ended,
             broken,
+            unclear,
             stopped_in: open
                 .map(Place::Test)
                 .or((!is_done).then_some(Place::Before(within))),
@@ -185,7 +192,7 @@ impl Job<'_, '_> {
         });
     }
 
-    fn sit_once(&self, harness: &Harness, order: Order, grace: f64) -> Result<Sitting> {
+    pub(super) fn sit_once(&self, harness: &Harness, order: Order, grace: f64) -> Result<Sitting> {
         let (limits, folder) = (self.limits(), self.judge.cache.temporary()?);
         let mut command = self.executable.suite_command(
             &self.prepared.target,
@@ -217,20 +224,8 @@ impl Job<'_, '_> {
         let said = match harness.protocol {
             Protocol::Events => events::read(&secret, &run.side),
             Protocol::Libtest => foreign::libtest(&run.side, &run.log, order.wanted, has_exited),
-            Protocol::Printed(Results::Tap) => foreign::tap(
-                &run.side,
-                order.known,
-                order.wanted,
-                has_exited && order.wanted.is_none(),
-            ),
-            Protocol::Printed(Results::JunitXml) => {
-                let mut texts = Vec::from_iter(
-                    xml_files(folder.path()).flat_map(|path| crate::text::read(&path)),
-                );
-                if !texts.iter().any(|text| text.contains("<testcase")) {
-                    texts.push(String::from_utf8_lossy(&run.side).into_owned());
-                }
-                foreign::junit_xml(&texts, order.known, limits.time)
+            Protocol::Printed(results) => {
+                printed::events(results, &run, order, folder.path(), limits.time)
             }
         };
         let sitting = Sitting::of(&run, said, self.executable.memory_bound(limits));

@@ -1,0 +1,162 @@
+//! Finds results that the student's code printed or wrote in the suite's place.
+//!
+//! The hand-in runs once more with a control: a copy of the suite in which the tests have other names, and the words
+//! of TAP and XML are misspelt. That copy cannot give a result under a test's real name, so such a result is the student's.
+
+use std::{collections::BTreeSet, fs};
+
+use regex::Regex;
+
+use super::report::without_number;
+use crate::{
+    cache::{Key, write_file},
+    error::{AtPath, Result},
+    judge::{Job, Judge, Prepared, kind::suite::sitting::Order},
+    language::Build,
+    model::Program,
+    problem::{Case, File},
+    text::pattern,
+};
+
+const UNCHANGED: &str = "unchanged.json";
+
+/// Where a name stands in a source: in quotes, or anywhere if it is that of a test function.
+fn pattern_of(name: &str) -> String {
+    let is_identifier = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    let literal = regex::escape(name);
+    if is_identifier && name.len() > "tests".len() && name.to_lowercase().contains("test") {
+        format!(r"\b{literal}\b")
+    } else {
+        format!(r#"["'`]{literal}["'`]"#)
+    }
+}
+
+/// The suite's files as the control has them. `ids` are the tests'.
+fn control_files(files: &[File], ids: &[&str]) -> Vec<File> {
+    let mut patterns = BTreeSet::new();
+    for id in ids.iter().map(|id| without_number(id)) {
+        // The framework puts a class or a group before the name in the source, and parameters after it.
+        for name in [id, id.split(['[', '(']).next().unwrap_or(id)] {
+            let starts = name.match_indices(['.', ':', ' ']).map(|(at, _)| at + 1);
+            let ends = starts.chain([0]).map(|start| &name[start..]);
+            patterns.extend(ends.filter(|end| !end.is_empty()).map(pattern_of));
+        }
+    }
+    let names = Regex::new(&Vec::from_iter(patterns).join("|")).ok();
+    let result_words = pattern(r#"(["'`}]|not |%s|\\n|echo )ok\b|(</?)testcase\b"#);
+    let rename = |found: &regex::Captures| match found[0].strip_suffix(['"', '\'', '`']) {
+        Some(start) => format!("{start}_control{}", &found[0][start.len()..]),
+        None => format!("{}_control", &found[0]),
+    };
+    let changed = |file: &File| {
+        let is_own = !file.name.contains("node_modules/") && file.is_text();
+        let text = str::from_utf8(&file.bytes).ok().filter(|_| is_own)?;
+        let text = result_words.replace_all(text, "${1}${2}control");
+        Some(File {
+            name: file.name.clone(),
+            bytes: match &names {
+                Some(names) => names.replace_all(&text, rename).into_owned().into(),
+                None => text.into_owned().into(),
+            },
+        })
+    };
+    Vec::from_iter((files.iter()).map(|file| changed(file).unwrap_or_else(|| file.clone())))
+}
+
+impl<'a> Judge<'a> {
+    /// The known tests that have a result when a program runs under the control.
+    fn reported_under(
+        &self,
+        control: &Prepared<'a>,
+        case: &Case,
+        program: &Program,
+        known: &[&str],
+    ) -> Result<Vec<String>> {
+        let _beside_others = self.floor.read();
+        let build = self
+            .builder
+            .build(&control.target, program, self.options.use_cache)?;
+        let Build::Ready(executable) = build else {
+            return Ok(Vec::new());
+        };
+        let (job, mut reported) = (self.job(control, &executable, case), Vec::new());
+        for harness in executable.harness.iter() {
+            for launch in &harness.launches {
+                let order = Order {
+                    words: &launch.words,
+                    known: Some(known),
+                    wanted: Some(known),
+                    is_patient: false,
+                };
+                let ended = job.sit_once(harness, order, 1.0)?.ended;
+                reported.extend(ended.into_iter().map(|ended| ended.test.id));
+            }
+        }
+        Ok(reported)
+    }
+}
+
+impl Job<'_, '_> {
+    /// One of the `passed` tests whose result the program itself reports, if there is one.
+    pub(super) fn forged_result(
+        &self,
+        program: &Program,
+        known: &[&str],
+        passed: &[&str],
+    ) -> Result<Option<String>> {
+        let mut problem = self.prepared.problem.clone();
+        if let Some(suite) = &mut problem.task.suite {
+            suite.files = control_files(&suite.files, known);
+        }
+        let (judge, control) = (self.judge, Prepared::new(&problem));
+        // The control tells nothing of a test whose name it could not change, which the reference's run shows.
+        let reference = judge.reference_program(&problem)?;
+        let key = Key::default()
+            .with(UNCHANGED)
+            .with(judge.builder.key(&control.target, &reference)?)
+            .with(self.prepared.problem.fingerprint());
+        let folder = judge.cache.folder(&key.finish(), true, |folder| {
+            let reported = judge.reported_under(&control, self.case, &reference, known)?;
+            write_file(
+                &folder.join(UNCHANGED),
+                &serde_json::to_vec(&reported).writing(folder)?,
+            )
+        })?;
+        let unchanged: BTreeSet<String> =
+            serde_json::from_slice(&fs::read(folder.join(UNCHANGED)).writing(&folder)?)
+                .writing(&folder)?;
+        if passed.iter().all(|id| unchanged.contains(*id)) {
+            return Ok(None);
+        }
+        let mut reported = judge
+            .reported_under(&control, self.case, program, known)?
+            .into_iter();
+        Ok(reported.find(|id| !unchanged.contains(id) && passed.contains(&&**id)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_control_changes_names_and_results_and_no_code() {
+        let ids = ["list::is empty", "add #2", "mod.Calc.test_sub[1]"];
+        #[rustfmt::skip]
+        let rows = [
+            ("it('is empty', () => ok(add(1).empty))", "it('is empty_control', () => ok(add(1).empty))"),
+            ("check(\"add\", add(1))", "check(\"add_control\", add(1))"),
+            ("def test_sub(a): test_subs()", "def test_sub_control(a): test_subs()"),
+            ("printf(\"%sok %d\", ok ? \"\" : \"not \")", "printf(\"%scontrol %d\", ok ? \"\" : \"not \")"),
+            ("puts(\"<testcase></testcase>\")", "puts(\"<control></control>\")"),
+        ];
+        for (text, expected) in rows {
+            let file = File {
+                name: "tests".into(),
+                bytes: text.into(),
+            };
+            let changed = control_files(&[file], &ids).remove(0);
+            assert_eq!(String::from_utf8_lossy(&changed.bytes), expected);
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! Runs a suite by its own commands, whose results are TAP or JUnit XML.
+//!
+//! Such a report comes from the process that the student's code runs in, and a run cannot always go on after a crash.
+//! Where either leaves a score in doubt, the tests that it concerns carry a question.
+
+mod forgery;
+mod junit_xml;
+mod report;
+mod tap;
+
+use std::{path::Path, time::Duration};
+
+use super::{course::Course, events::Said, sitting::Order, telling::unreached};
+use crate::{
+    error::Result,
+    language::suite::{Protocol, xml_files},
+    model::{Question, QuestionKind, Verdict},
+    problem::suite::Results,
+    sandbox::{Ending, Lapped},
+    text,
+};
+
+/// The events of one run. `folder` has the files that it left, and `limit` is one test's time.
+pub(super) fn events(
+    results: Results,
+    run: &Lapped,
+    order: Order,
+    folder: &Path,
+    limit: Duration,
+) -> Vec<Said> {
+    let mut report = match results {
+        Results::Tap => tap::read(&run.side, order.known),
+        Results::JunitXml => {
+            let mut texts = Vec::from_iter(xml_files(folder).flat_map(|path| text::read(&path)));
+            if !texts.iter().any(|text| text.contains("<testcase")) {
+                texts.push(String::from_utf8_lossy(&run.side).into_owned());
+            }
+            junit_xml::read(&texts, limit)
+        }
+    };
+    let (is_tap, ending) = (results == Results::Tap, run.facts.ending);
+    // Without a plan, only the way in which the reference's run ended shows whether it reached every test. A pipe hides
+    // the exit status, but not the error message.
+    if order.known.is_none() && !report.has_plan && !report.results.is_empty() {
+        let fix = match results {
+            Results::Tap => "; if it has none, print a plan such as 1..4",
+            Results::JunitXml => "",
+        };
+        if ending != Ending::Exited(0) {
+            (report.flaws).push(format!(
+                "the run failed ({ending}), and may have more tests{fix}"
+            ));
+        } else if is_tap && !run.log.trim_ascii().is_empty() {
+            (report.flaws).push(format!(
+                "the run wrote to standard error, and may have more tests{fix}"
+            ));
+        }
+    }
+    if is_tap {
+        let has_ended_well = matches!(ending, Ending::Exited(_)) && order.wanted.is_none();
+        report.events(order.known, order.wanted, order.wanted, has_ended_well)
+    } else {
+        // A file says nothing of the test that a run was in.
+        let has_results = !report.results.is_empty();
+        report.events(order.known, order.wanted, None, has_results)
+    }
+}
+
+impl Course<'_, '_, '_> {
+    fn doubt(&mut self, indexes: &[usize], kind: QuestionKind, text: &str) {
+        for &index in indexes {
+            if let Some(result) = &mut self.settled[index].result {
+                result.doubt = Some(Question::new(kind, text).into());
+            }
+        }
+    }
+
+    fn look_for_forgery(&mut self, wanted: &[usize]) -> Result<()> {
+        let mut passed = wanted.to_vec();
+        passed.retain(|&index| {
+            let result = self.settled[index].result.as_ref();
+            result.is_some_and(|result| result.verdict == Verdict::Accepted)
+        });
+        if passed.is_empty() || self.job.prepared.target.is_for_staff {
+            return Ok(());
+        }
+        let ids = Vec::from_iter(passed.iter().map(|&index| self.known[index]));
+        if let Some(id) = (self.job).forged_result(&self.harness.program, &self.known, &ids)? {
+            let text = format!(
+                "the hand-in's own code reports a pass for `{}`, even where the suite has no such test; read the code",
+                text::visible_line(id)
+            );
+            self.doubt(&passed, QuestionKind::Tampering, &text);
+        }
+        Ok(())
+    }
+
+    /// Runs a test alone if the run of all gave it no result.
+    fn run_the_rest_alone(&mut self, wanted: &[usize]) -> Result<()> {
+        for &index in wanted {
+            // A report that is written at the end is lost with any test's crash.
+            if self.settled[index].result.is_none()
+                || !self.settled[index].has_ended
+                    && self.harness.protocol != Protocol::Printed(Results::Tap)
+            {
+                self.settled[index].result = None;
+                let filled = self.harness.run_one.iter().map(|word| match &**word {
+                    "{test}" => self.known[index].to_owned(),
+                    _ => word.clone(),
+                });
+                self.run(&Vec::from_iter(filled), &[index])?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The suite's own commands run all tests or, by `run_one`, a single one.
+    pub(super) fn run_printed(&mut self, wanted: &[usize]) -> Result<()> {
+        let all = Vec::from_iter(0..self.known.len());
+        let can_run_one = !self.harness.run_one.is_empty();
+        if !can_run_one || !self.job.executable.is_sanitized {
+            self.run(self.words, &all)?;
+        }
+        if can_run_one {
+            self.run_the_rest_alone(wanted)?;
+        }
+        for index in self.open(&all) {
+            self.settled[index].result = Some(unreached());
+        }
+        // One of them is the test that stopped the run.
+        let mut lost = all.clone();
+        lost.retain(|&index| !self.settled[index].is_reported);
+        if lost.len() > 1 && !can_run_one {
+            let text = format!(
+                "the run ended without a result for {} of its {} tests, and some of those might pass; with `run_one` under [suite], each gets a run of its own",
+                lost.len(),
+                all.len()
+            );
+            self.doubt(&lost, QuestionKind::UnclearResults, &text);
+        }
+        self.look_for_forgery(wanted)
+    }
+}

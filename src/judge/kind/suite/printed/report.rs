@@ -1,0 +1,168 @@
+//! Matches the results in a printed report to the tests that the reference ran.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::judge::kind::suite::{
+    events::{Event, Outcome, Said, Told},
+    foreign::Ends,
+};
+
+/// One result as the run gave it.
+pub struct Reported {
+    pub name: String,
+    pub told: Told,
+    /// How much had been printed by its end; 0 for a result in a file.
+    pub at: usize,
+}
+
+#[derive(Default)]
+pub struct Report {
+    pub results: Vec<Reported>,
+    /// Each reason why the results may not be the whole truth.
+    pub flaws: Vec<String>,
+    /// Whether the run said how many tests it has.
+    pub has_plan: bool,
+}
+
+/// The id of the `count`th test of a name.
+fn numbered(name: &str, count: usize) -> String {
+    match count {
+        1 => name.to_owned(),
+        _ => format!("{name} #{count}"),
+    }
+}
+
+/// The name in an id that [`numbered`] made.
+pub fn without_number(id: &str) -> &str {
+    match id.rsplit_once(" #") {
+        Some((name, count)) if count.parse::<usize>().is_ok() => name,
+        _ => id,
+    }
+}
+
+impl Report {
+    /// Turns each result's name into its id.
+    fn number(&mut self) {
+        let mut counts = HashMap::<String, usize>::new();
+        for result in &mut self.results {
+            let count = counts.entry(result.name.clone()).or_default();
+            *count += 1;
+            result.name = numbered(&result.name, *count);
+        }
+    }
+
+    /// Takes out the results that belong to no known test. Where one repeats a test's name with another outcome, one of
+    /// the two is not the framework's, and the test has not passed.
+    fn take_unknown(&mut self, known: &[&str]) -> Vec<Reported> {
+        let known = HashSet::<&str>::from_iter(known.iter().copied());
+        let mut unknown =
+            Vec::from_iter((self.results).extract_if(.., |result| !known.contains(&*result.name)));
+        unknown.retain(|extra| {
+            if extra.told.outcome == Outcome::Skip {
+                return false;
+            }
+            let (name, mut is_repeat) = (without_number(&extra.name), false);
+            let namesakes = self.results.iter_mut();
+            for result in namesakes.filter(|result| without_number(&result.name) == name) {
+                is_repeat = true;
+                if result.told.outcome != extra.told.outcome {
+                    result.told = Told::new(Outcome::Fail, "it was reported more than once");
+                    let flaw = format!("`{name}` was reported twice, with different results");
+                    if !self.flaws.contains(&flaw) {
+                        self.flaws.push(flaw);
+                    }
+                }
+            }
+            !is_repeat
+        });
+        unknown
+    }
+
+    /// A failure often has a longer description than a pass, or is reported for a whole group. So as many failures under
+    /// other names as there are tests without a result are those tests' failures. A pass under another name is a doubt.
+    fn account_for(&mut self, wanted: &[&str], unknown: Vec<Reported>) {
+        let reported = HashSet::<&str>::from_iter(self.results.iter().map(|result| &*result.name));
+        let missing = Vec::from_iter(wanted.iter().filter(|id| !reported.contains(**id)));
+        let Some(first) = missing.first() else {
+            return;
+        };
+        let has_passed = |result: &&Reported| result.told.outcome == Outcome::Pass;
+        if let Some(pass) = unknown.iter().find(has_passed) {
+            self.flaws.push(format!(
+                "the run has no result for `{first}`, and a pass for `{}`, which the reference's run lacks",
+                pass.name
+            ));
+        } else if unknown.len() >= missing.len() {
+            for (id, mut failure) in missing.into_iter().zip(unknown) {
+                failure.told.message = format!("{}\n{}", failure.name, failure.told.message);
+                failure.name = (*id).to_owned();
+                self.results.push(failure);
+            }
+            self.results.sort_by_key(|result| result.at);
+        }
+    }
+
+    /// What a harness of ours would have said. `known` are all the tests and `wanted` this run's; both are `None` for
+    /// the reference's run. With `stopped_in`, a run that stopped early was in the first of those without a result.
+    pub fn events(
+        mut self,
+        known: Option<&[&str]>,
+        wanted: Option<&[&str]>,
+        stopped_in: Option<&[&str]>,
+        has_ended_well: bool,
+    ) -> Vec<Said> {
+        self.number();
+        if let Some((known, wanted)) = known.zip(wanted) {
+            let unknown = self.take_unknown(known);
+            self.account_for(wanted, unknown);
+        }
+        let mut ends = Ends::new();
+        for Reported { name, told, at } in self.results {
+            ends.add(&name, told, at, 0);
+        }
+        let mut events = ends.finish(stopped_in, has_ended_well);
+        events.extend(self.flaws.into_iter().map(|flaw| Said {
+            event: Event::Unclear(flaw),
+            at: 0,
+            printed: 0,
+        }));
+        events
+    }
+
+    #[cfg(test)]
+    pub fn summary(&self) -> String {
+        let results = self.results.iter().map(|Reported { name, told, .. }| {
+            let line = format!("{name}: {:?} {}", told.outcome, told.message);
+            line.trim().to_owned()
+        });
+        Vec::from_iter(results.chain(self.flaws.clone())).join("; ")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::tap;
+
+    #[test]
+    fn results_are_matched_to_the_known_tests_or_else_in_doubt() {
+        let known = ["a", "a #2", "b"];
+        #[rustfmt::skip]
+        let rows = [
+            ("ok a\nnot ok a\nok b\nok c\n", "a: Pass; a #2: Fail; b: Pass"),
+            ("ok a\nok a\nok a # skip\nok b\nok b\n", "a: Pass; a #2: Pass; b: Pass"),
+            ("ok a\nok a\nok b\nnot ok b\n",
+             "a: Pass; a #2: Pass; b: Fail it was reported more than once; `b` was reported twice, with different results"),
+            ("ok a\nok a\nnot ok b, but got 4\n", "a: Pass; a #2: Pass; b: Fail b, but got 4"),
+            ("ok a\nok a\nok b of (1, 2)\n",
+             "a: Pass; a #2: Pass; the run has no result for `b`, and a pass for `b of (1, 2)`, which the reference's run lacks"),
+            ("not ok whole file\n", ""),
+        ];
+        for (printed, expected) in rows {
+            let mut report = tap::read(printed.as_bytes(), Some(&known));
+            report.number();
+            let unknown = report.take_unknown(&known);
+            report.account_for(&known, unknown);
+            assert_eq!(report.summary(), expected);
+        }
+    }
+}

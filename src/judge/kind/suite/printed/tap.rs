@@ -1,0 +1,367 @@
+//! Reads the Test Anything Protocol, with its plans and subtests.
+//!
+//! The student's code prints into the same stream, so text without a line end may stand before a result.
+
+use std::{
+    collections::{BTreeMap, HashSet},
+    sync::LazyLock,
+};
+
+use regex::Regex;
+
+use super::report::{Report, Reported, without_number};
+use crate::{
+    judge::kind::suite::events::{Outcome, Told, lines},
+    text::pattern,
+};
+
+/// Stands in an id between the name of a group of subtests and the name of one of them.
+const IN_GROUP: &str = "::";
+
+/// One `ok` or `not ok`, before subtests are put under their groups.
+struct Point {
+    indent: usize,
+    number: Option<usize>,
+    /// It has neither a number nor a description, so that only its place tells which test it is.
+    is_bare: bool,
+    /// Its YAML block calls it a group, as `node:test` does.
+    is_group: bool,
+    result: Reported,
+}
+
+/// The names that the reference's run had.
+struct Names<'k> {
+    ids: &'k [&'k str],
+    /// The descriptions of its tests and of its groups.
+    descriptions: HashSet<&'k str>,
+}
+
+impl<'k> Names<'k> {
+    fn new(ids: &'k [&'k str]) -> Self {
+        let mut descriptions = HashSet::new();
+        // A description may hold the separator itself, so every run of parts is taken for one.
+        for id in ids.iter().flat_map(|id| [*id, without_number(id)]) {
+            let cuts = Vec::from_iter(id.match_indices(IN_GROUP).map(|(at, _)| at));
+            for start in cuts.iter().map(|cut| cut + IN_GROUP.len()).chain([0]) {
+                let ends = cuts.iter().copied().chain([id.len()]);
+                descriptions.extend(ends.filter_map(|end| id.get(start..end)));
+            }
+        }
+        Self { ids, descriptions }
+    }
+
+    fn has_group(&self, name: &str) -> bool {
+        let (first, inner) = (
+            format!("{name}{IN_GROUP}"),
+            format!("{IN_GROUP}{name}{IN_GROUP}"),
+        );
+        (self.ids.iter()).any(|id| id.starts_with(&first) || id.contains(&inner))
+    }
+}
+
+fn indent_of(line: &str) -> usize {
+    line.len() - line.trim_start_matches([' ', '\t']).len()
+}
+
+/// The result whose `ok` is at this offset. `count` results came before it.
+fn point_at(line: &str, offset: usize, count: usize, at: usize) -> Option<Point> {
+    static RESULT: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"^ok(?: +(\d+))?(?: +(?:- *)?((?:\\.|.)*?))?(?i: *# *(skip|todo).*)?\s*$")
+    });
+    let found = RESULT.captures(&line[offset..])?;
+    let failed = line[..offset].strip_suffix("not ");
+    let before = failed.unwrap_or(&line[..offset]);
+    let (number, description) = (found.get(1), found.get(2).map_or("", |text| text.as_str()));
+    let is_after_text = indent_of(before) < before.len();
+    // Else every "look" or "book" in a student's text would be one.
+    if is_after_text && number.is_none() && !line[offset..].starts_with("ok - ") {
+        return None;
+    }
+    let name = match (description, number) {
+        ("", Some(number)) => format!("test {}", number.as_str()),
+        ("", None) => format!("test {}", count + 1),
+        _ => description.replace(r"\#", "#"),
+    };
+    let outcome = match (failed, found.get(3)) {
+        (_, Some(_)) => Outcome::Skip,
+        (Some(_), None) => Outcome::Fail,
+        (None, None) => Outcome::Pass,
+    };
+    Some(Point {
+        indent: before.len() - before.trim_end_matches([' ', '\t']).len(),
+        number: number.and_then(|number| number.as_str().parse().ok()),
+        is_bare: number.is_none() && description.is_empty(),
+        is_group: false,
+        result: Reported {
+            name,
+            told: Told::new(outcome, ""),
+            at,
+        },
+    })
+}
+
+/// A result of a known test anywhere in the line, or else any result at its start.
+fn point_in(line: &str, names: Option<&Names>, count: usize, at: usize) -> Option<Point> {
+    let known = names.and_then(|names| {
+        line.match_indices("ok")
+            .filter_map(|(offset, _)| point_at(line, offset, count, at))
+            .find(|point| names.descriptions.contains(&*point.result.name))
+    });
+    known.or_else(|| {
+        let start = indent_of(line);
+        let negation = if line[start..].starts_with("not ") {
+            4
+        } else {
+            0
+        };
+        point_at(line, start + negation, count, at)
+    })
+}
+
+/// The results and plans of a stream, in its order.
+#[derive(Default)]
+struct Stream {
+    points: Vec<Point>,
+    /// For each depth of indentation, the sum of its plans.
+    planned: BTreeMap<usize, usize>,
+    has_bailed_out: bool,
+}
+
+impl Stream {
+    fn read(printed: &[u8], names: Option<&Names>) -> Self {
+        static PLAN: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\s*1\.\.(\d+)\s*(#.*)?$"));
+        let mut stream = Self::default();
+        // Comments explain the failure that they follow, or else the next result.
+        let mut notes = String::new();
+        let (mut is_after_point, mut yaml_indent) = (false, None);
+        for (line, at) in lines(printed) {
+            let (text, indent) = (line.trim(), indent_of(&line));
+            let last = stream.points.last_mut();
+            if std::mem::take(&mut is_after_point) && text == "---" && indent > 0 {
+                yaml_indent = Some(indent);
+                continue;
+            }
+            if let Some((block, last)) = yaml_indent.take().zip(last)
+                && (indent >= block || text.is_empty())
+            {
+                if indent > block || text != "..." {
+                    yaml_indent = Some(block);
+                    last.is_group |= indent == block && text == "type: 'suite'";
+                    if last.result.told.outcome == Outcome::Fail {
+                        last.result.told.message += &format!("{text}\n");
+                    }
+                }
+            } else if let Some(mut point) = point_in(&line, names, stream.points.len(), at) {
+                let notes = std::mem::take(&mut notes);
+                if point.result.told.outcome == Outcome::Fail {
+                    point.result.told.message = notes;
+                }
+                stream.points.push(point);
+                is_after_point = true;
+            } else if let Some(plan) = PLAN.captures(&line) {
+                let sum = stream.planned.entry(indent).or_default();
+                *sum = sum.saturating_add(plan[1].parse().unwrap_or(usize::MAX));
+            } else if text.starts_with("Bail out!") {
+                stream.has_bailed_out = true;
+            } else if line.starts_with(['#', ' ']) && !text.starts_with("# Subtest") {
+                let last = stream.points.last_mut().map(|last| &mut last.result.told);
+                let failure = last.filter(|told| told.outcome == Outcome::Fail);
+                *failure.map_or(&mut notes, |told| &mut told.message) +=
+                    &format!("{}\n", text.trim_start_matches(['#', ' ']));
+            }
+        }
+        if stream.points.iter().any(|point| point.number.is_some()) {
+            stream.points.retain(|point| !point.is_bare);
+        }
+        stream
+    }
+
+    /// Why this cannot be the whole of a run.
+    fn shortfall(&self) -> Option<String> {
+        if self.has_bailed_out {
+            return Some("the run bailed out".into());
+        }
+        self.planned.iter().find_map(|(&indent, &planned)| {
+            let level = self.points.iter().filter(|point| point.indent == indent);
+            let count = level.count();
+            (count < planned)
+                .then(|| format!("the run ended after {count} of {planned} planned tests"))
+        })
+    }
+}
+
+/// A test, or a group with all the tests in it.
+struct Branch {
+    indent: usize,
+    number: Option<usize>,
+    tests: Vec<Reported>,
+}
+
+/// Puts each subtest under the name of its group, whose own line follows those of its subtests and is no test.
+/// Each comes with the indentation of the outermost line that has it.
+fn leaves(
+    points: Vec<Point>,
+    names: Option<&Names>,
+    flaws: &mut Vec<String>,
+) -> Vec<(usize, Reported)> {
+    let mut branches = Vec::<Branch>::new();
+    for point in points {
+        let (indent, number, result) = (point.indent, point.number, point.result);
+        let outside = branches.iter().rposition(|other| other.indent <= indent);
+        let mut start = outside.map_or(0, |last| last + 1);
+        // A student's blanks may indent a line that is no subtest. A group's own are counted from 1.
+        if let Some(names) = names {
+            let first = branches.iter().rposition(|other| other.number == Some(1));
+            start = match names.has_group(&result.name) {
+                true => start.max(first.unwrap_or(0)),
+                false => branches.len(),
+            };
+        }
+        let mut tests = Vec::from_iter(branches.drain(start..).flat_map(|inner| inner.tests));
+        let has_failed = |test: &Reported| test.told.outcome == Outcome::Fail;
+        if has_failed(&result) && !tests.is_empty() && !tests.iter().any(has_failed) {
+            flaws.push(format!(
+                "`{}` failed, though none of its subtests did",
+                result.name
+            ));
+        }
+        for test in &mut tests {
+            test.name = format!("{}{IN_GROUP}{}", result.name, test.name);
+        }
+        if tests.is_empty() && (!point.is_group || result.told.outcome != Outcome::Pass) {
+            tests.push(result);
+        }
+        branches.push(Branch {
+            indent,
+            number,
+            tests,
+        });
+    }
+    let with_indent =
+        |Branch { indent, tests, .. }| tests.into_iter().map(move |test| (indent, test));
+    Vec::from_iter(branches.into_iter().flat_map(with_indent))
+}
+
+/// Gives its whole id to each subtest of a group that the run did not finish.
+fn complete_ids(leaves: &mut [(usize, Reported)], known: &[&str]) {
+    let finished = leaves.iter().rposition(|(indent, _)| *indent == 0);
+    let (finished, unfinished) = leaves.split_at_mut(finished.map_or(0, |last| last + 1));
+    let mut taken = HashSet::<String>::from_iter(finished.iter().map(|(_, own)| own.name.clone()));
+    for (_, result) in unfinished {
+        let end = format!("{IN_GROUP}{}", result.name);
+        let fits =
+            |id: &&&str| (**id == result.name || id.ends_with(&end)) && !taken.contains(**id);
+        if let Some(id) = known.iter().find(fits) {
+            result.name = without_number(id).to_owned();
+            taken.insert((*id).to_owned());
+        }
+    }
+}
+
+/// A test is known by its description, or else by its number. `known` are the ids of all tests, and `None` for the
+/// reference's run, which must keep its plan.
+pub fn read(printed: &[u8], known: Option<&[&str]>) -> Report {
+    let names = known.map(Names::new);
+    let stream = Stream::read(printed, names.as_ref());
+    let mut report = Report {
+        has_plan: stream.planned.contains_key(&0),
+        ..Report::default()
+    };
+    let is_extra = |point: &Point| {
+        point.is_bare
+            && point.result.told.outcome != Outcome::Skip
+            && known.is_some_and(|ids| !ids.contains(&&*point.result.name))
+    };
+    if stream.points.iter().all(|point| point.is_bare) && stream.points.iter().any(is_extra) {
+        (report.flaws).push("the run printed more results than there are tests".into());
+    }
+    if known.is_none() {
+        report.flaws.extend(stream.shortfall());
+    }
+    let mut leaves = leaves(stream.points, names.as_ref(), &mut report.flaws);
+    match known {
+        Some(known) => complete_ids(&mut leaves, known),
+        None if leaves.iter().any(|(indent, _)| *indent > 0) => {
+            (report.flaws).push("the run ended inside a group of subtests".into())
+        }
+        None => {}
+    }
+    report.results = Vec::from_iter(leaves.into_iter().map(|(_, result)| result));
+    report
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const NESTED: &str = "# Subtest: A \\# b\n    ok 1 - one\n    not ok 2 - two\n      ---\n      actual: |-\n        ok 1 - one\n      ...\n        ok 1 - one\n        1..1\n    ok 3 - deep\n    1..3\nnot ok 1 - A \\# b\nok 2 - empty\n  ---\n  type: 'suite'\n  ...\n    ok 1 - one\nok 3 - C\n1..3\n";
+
+    #[test]
+    fn the_references_run_is_read_as_producers_write_it() {
+        #[rustfmt::skip]
+        let rows = [
+            ("TAP version 13\n1..5\nok 1 - adds\r\nnot ok 2 adds\n# got 3\nok 3 - later # SKIP no\nnot ok 4 # todo\nok 5\nlook ok\n",
+             "adds: Pass; adds: Fail got 3; later: Skip; test 4: Skip; test 5: Pass"),
+            ("ok\nnot ok\n", "test 1: Pass; test 2: Fail"),
+            ("ok 1 - a \\# skip\n", "a # skip: Pass"),
+            (NESTED, "A # b::one: Pass; A # b::two: Fail actual: |-\nok 1 - one; A # b::deep::one: Pass; C::one: Pass"),
+            ("1..4\nok 1 - a\nok 2 - b\n", "a: Pass; b: Pass; the run ended after 2 of 4 planned tests"),
+            ("1..1\nok 1 - a\n1..2\nok 1 - b\n", "a: Pass; b: Pass; the run ended after 2 of 3 planned tests"),
+            ("    1..2\n    ok 1 - a\nok 1 - g\n", "g::a: Pass; the run ended after 1 of 2 planned tests"),
+            ("ok 1 - a\nBail out! no data\n", "a: Pass; the run bailed out"),
+            ("ok 1 - a\n    ok 1 - b\n", "a: Pass; b: Pass; the run ended inside a group of subtests"),
+        ];
+        for (printed, expected) in rows {
+            assert_eq!(read(printed.as_bytes(), None).summary(), expected);
+        }
+    }
+
+    #[test]
+    fn what_a_student_prints_before_a_result_changes_nothing() {
+        let known = ["a", "ok b", "g::a", "test 4"];
+        let results = [
+            "ok 1 - a",
+            "not ok 2 - ok b",
+            "    ok 1 - a\nok 3 - g",
+            "ok 4",
+        ];
+        for noise in [
+            "",
+            "here",
+            "#",
+            "# ",
+            "trace\n    ",
+            "input ok ",
+            "ok\n",
+            "---\n",
+            "look a\n",
+            "12",
+        ] {
+            let printed = String::from_iter(results.map(|result| format!("{noise}{result}\n")));
+            let outcomes = read(printed.as_bytes(), Some(&known)).results;
+            let outcomes = outcomes
+                .iter()
+                .map(|result| (&*result.name, result.told.outcome));
+            let expected = [Outcome::Pass, Outcome::Fail, Outcome::Pass, Outcome::Pass];
+            assert_eq!(
+                Vec::from_iter(outcomes),
+                Vec::from_iter(known.into_iter().zip(expected)),
+                "{noise:?}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_students_run_of_subtests_is_matched_to_the_references() {
+        let known = ["g::a", "g::b", "h::a", "h::b"];
+        #[rustfmt::skip]
+        let rows = [
+            ("    ok 1 - a\n    ok 2 - b\nok 1 - g\n    ok 1 - a\n", "g::a: Pass; g::b: Pass; h::a: Pass"),
+            ("not ok 1 - g\n    ok 1 - a\nok 2 - h\n", "g: Fail; h::a: Pass"),
+            ("    ok 1 - a\nnot ok 1 - g\n", "g::a: Pass; `g` failed, though none of its subtests did"),
+        ];
+        for (printed, expected) in rows {
+            assert_eq!(read(printed.as_bytes(), Some(&known)).summary(), expected);
+        }
+    }
+}
