@@ -159,10 +159,13 @@ impl<'w> Grading<'w> {
                     let (time, left_out) = grading.derive_time_limit(&problem, rule)?;
                     problem.allowance.limits.time = time;
                     if !left_out.is_empty() {
-                        grading.warnings.push(format!(
-                            "{}: the time limit of {} s was derived without {}, which cannot be timed here; put the limit in .timelimit",
-                            problem.name, time.as_secs_f64(), left_out.join(", ")
-                        ));
+                        let doubt = format!(
+                            "the time limit of {} s was derived without {}, which cannot be timed here; put the limit in .timelimit",
+                            time.as_secs_f64(),
+                            left_out.join(", ")
+                        );
+                        grading.warnings.push(format!("{}: {doubt}", problem.name));
+                        problem.allowance.time_doubt = Some(doubt);
                     }
                 }
             }

@@ -5,6 +5,7 @@ use std::{collections::HashMap, sync::atomic::Ordering};
 use super::{
     Judge, Prepared,
     plan::{Group, Plan},
+    settings,
     twins::OwnName,
 };
 use crate::{
@@ -186,7 +187,15 @@ impl<'a> Judge<'a> {
         entries
             .into_iter()
             .zip(plans)
-            .map(|(entry, plan)| self.conclude(entry, plan))
+            .map(|(entry, plan)| {
+                let problem = entry.prepared.problem;
+                let mut result = self.conclude(entry, plan);
+                let program = result.program.as_ref();
+                let language =
+                    program.and_then(|own| self.builder.languages.get(&own.language).ok());
+                settings::ask_about(problem, language, &mut result);
+                result
+            })
             .collect()
     }
 }

@@ -10,8 +10,8 @@ use super::{
     disk,
     machine::available_bytes,
     verdict::{
-        CROWDED_GRACE, Evidence, GRACE, decide, may_have_waited_for_memory, second_chances,
-        was_crowded,
+        CROWDED_GRACE, Evidence, GRACE, decide, is_unconfirmed_timeout, may_have_waited_for_memory,
+        second_chances, was_crowded,
     },
 };
 use crate::{
@@ -255,7 +255,7 @@ impl Job<'_, '_> {
             folder,
             exit_status,
             has_written: facts.has_written,
-            is_unconfirmed: facts.time > limits.time && was_crowded(&facts),
+            is_unconfirmed: is_unconfirmed_timeout(&facts, limits.time),
             ..Run::default()
         };
         if let Some((verdict, mut message)) = decided {

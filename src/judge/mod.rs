@@ -19,6 +19,7 @@ mod queue;
 mod same_output;
 mod sampling;
 mod score;
+mod settings;
 mod shared;
 mod tools;
 mod tricks;
@@ -29,7 +30,7 @@ use std::{
     path::PathBuf,
     sync::{
         OnceLock, RwLock,
-        atomic::{AtomicBool, AtomicUsize, Ordering},
+        atomic::{AtomicUsize, Ordering},
     },
 };
 
@@ -126,8 +127,6 @@ pub struct Judge<'a> {
     events: &'a (dyn Fn(Event) + Sync),
     ran: AtomicUsize,
     reused: AtomicUsize,
-    /// Of timeouts on a busy machine.
-    has_warned: AtomicBool,
 }
 
 impl<'a> Judge<'a> {
@@ -155,7 +154,6 @@ impl<'a> Judge<'a> {
             events,
             ran: AtomicUsize::new(0),
             reused: AtomicUsize::new(0),
-            has_warned: AtomicBool::new(false),
         })
     }
 

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     language::Build,
-    model::{Event, Verdict},
+    model::{Event, Question, QuestionKind, Verdict},
     submission::Work,
 };
 
@@ -122,8 +122,9 @@ impl<'a> Judge<'a> {
         Attempt { mut result, run }: Attempt,
     ) {
         twins::texts_of(&mut result).for_each(|text| plan.name.hide(text));
-        if run.is_unconfirmed && !self.has_warned.swap(true, Ordering::Relaxed) {
-            (self.events)(Event::Warning("the machine was busy while some cases timed out, so they are not confirmed; run the command again when it is quiet".into()));
+        if run.is_unconfirmed && group.tier.is_some() && result.verdict != Verdict::JudgeError {
+            const BUSY: &str = "a case was a little too slow while the machine was busy; grade again when it is quiet";
+            result.doubt = Some(Question::new(QuestionKind::BusyMachine, BUSY).into());
         }
         // Outputs that were handed in have no key.
         if !plan.key.is_empty() && result.verdict != Verdict::JudgeError && !run.is_unconfirmed {

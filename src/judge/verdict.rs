@@ -19,6 +19,13 @@ pub fn was_crowded(facts: &Facts) -> bool {
     facts.waited > (facts.time / 4).max(Duration::from_millis(50))
 }
 
+/// Whether a run that went over its limit might have kept to it on a quiet machine.
+pub fn is_unconfirmed_timeout(facts: &Facts, limit: Duration) -> bool {
+    // Only a run that was given `CROWDED_GRACE` is stopped this late.
+    let is_slow_anywhere = facts.ending == Ending::Stopped(Stop::Time) && facts.time > limit * 2;
+    facts.time > limit && was_crowded(facts) && !is_slow_anywhere
+}
+
 pub struct Evidence<'a> {
     pub facts: Facts,
     pub limits: Limits,
@@ -254,6 +261,15 @@ mod tests {
             .0
         };
         let stopped = Ending::Stopped(Stop::Time);
+        for (facts, is_unconfirmed) in [
+            (facts(Ending::Exited(0), 3000, 2000), true),
+            (facts(stopped, 2500, 2000), true),
+            (facts(stopped, 5000, 2000), false),
+            (facts(Ending::Exited(0), 3000, 100), false),
+            (facts(Ending::Exited(0), 1900, 2000), false),
+        ] {
+            assert_eq!(is_unconfirmed_timeout(&facts, limits.time), is_unconfirmed);
+        }
         assert_eq!(
             [100, 2000].map(|waited| second_chances(&facts(stopped, 2500, waited), limits.time)),
             [0, 1]

@@ -25,6 +25,13 @@ pub enum Driver {
 }
 
 impl Driver {
+    /// Whether no method in its language can have this name. Only Python and C++ reserve words that Java, in which an
+    /// interface is written, does not; Rust can escape its own.
+    pub fn forbids_name(self, name: &str) -> bool {
+        let mut reserved = self.dialect().reserved_words().split_whitespace();
+        matches!(self, Self::Python | Self::Cpp) && reserved.any(|word| word == name)
+    }
+
     pub fn dialect(self) -> &'static dyn Dialect {
         match self {
             Self::Java => &Java,

@@ -17,6 +17,10 @@ pub(crate) enum QuestionKind {
     UnclearResults,
     /// One output passes cases that have different answers.
     SameOutput,
+    /// A setting of the problem may have cost points that the work deserves.
+    ProblemSetting,
+    /// A case was a little too slow while the machine was busy.
+    BusyMachine,
 }
 
 /// A doubt about one result. The result has no score while the question is open.

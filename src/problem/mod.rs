@@ -93,6 +93,8 @@ pub struct Allowance {
     pub limits: Limits,
     /// Set where the time limit is still to be worked out from the accepted solutions.
     pub derive_time: Option<TimeRule>,
+    /// Why the limit that was worked out may be too low.
+    pub time_doubt: Option<String>,
     pub time_multipliers: BTreeMap<String, f64>,
     /// Whether programs had a folder to write in under the releases where not all did. It changes no run, but it is
     /// part of the fingerprint that stored reports hold.
@@ -268,6 +270,7 @@ impl Problem {
                     output_mib: 64,
                 },
                 derive_time: None,
+                time_doubt: None,
                 time_multipliers: BTreeMap::new(),
                 had_scratch: false,
             },

@@ -72,7 +72,7 @@ pub fn load(mut problem: Problem, loading: &Loading) -> Result<Problem> {
             .into_iter()
             .map(Case::sealed)
             .collect();
-        let mut warnings = Vec::new();
+        let (mut warnings, mut gap) = (Vec::new(), None);
         for tier in &mut tiers {
             let folder = problem.folder.join(format!("tier{}", tier.number));
             let found_before = findings.len();
@@ -80,7 +80,8 @@ pub fn load(mut problem: Problem, loading: &Loading) -> Result<Problem> {
             if findings.len() == found_before && !declared.interface_is_broken {
                 findings.extend(lack_of_cases(&cases, &folder));
             }
-            warnings.extend(oddities(tier, &cases, &folder));
+            gap = gap.or(gap_in_cases(tier, &cases, &folder));
+            warnings.extend(oddities(tier, &cases));
             let worth = match tier.scoring {
                 Scoring::Each => Worth::UpTo(tier.points / cases.len() as f64),
                 Scoring::Methods => Worth::ByMethod,
@@ -94,6 +95,7 @@ pub fn load(mut problem: Problem, loading: &Loading) -> Result<Problem> {
             }
         }
         problem.samples = samples;
+        problem.kit.unfinished = problem.kit.unfinished.take().or(gap);
         problem.warnings.extend(warnings);
     }
     problem.tiers = tiers;
@@ -163,27 +165,47 @@ fn check_names(problem: &mut Problem, findings: &mut Vec<String>) -> Result<()> 
         .into_iter()
         .find(is_meant)
         {
-            problem
-                .warnings
-                .push(format!("{place} is not read; rename it to {known}"));
+            let slip = format!("{place} is not read; rename it to {known}");
+            // Without these, hand-ins would be built or judged in another way than the staff meant.
+            let decides_scores = ["tools", "lib", "driver", "suite"].contains(&known);
+            if decides_scores && path.is_dir() && !problem.folder.join(known).exists() {
+                problem.kit.unfinished = Some(slip);
+            } else {
+                problem.warnings.push(slip);
+            }
         }
     }
     Ok(())
 }
 
-/// What is allowed, but is more often a slip. A failed redirection, for one, leaves an empty file.
-fn oddities(tier: &Tier, cases: &[Case], folder: &Path) -> Vec<String> {
-    let mut warnings = Vec::new();
-    if let Some(name) = tier
-        .generate
-        .keys()
-        .find(|&name| cases.iter().all(|case| case.name != *name))
-    {
-        warnings.push(format!(
+/// Why a tier's cases would give other scores than the staff meant.
+fn gap_in_cases(tier: &Tier, cases: &[Case], folder: &Path) -> Option<String> {
+    let is_lacking = |name: &&String| cases.iter().all(|case| case.name != **name);
+    if let Some(name) = tier.generate.keys().find(is_lacking) {
+        return Some(format!(
             "{} lacks {name}, which problem.toml lists; run `grader generate`, or remove the line",
             folder.display()
         ));
     }
+    let passes_anything = |case: &&Case| {
+        case.checker == Checker::BuiltIn(Rule::Loose(Loose::Contains))
+            && case.script.is_none()
+            && !case.setup.is_stated
+            && case
+                .answer()
+                .is_ok_and(|answer| answer.trim_ascii().is_empty())
+    };
+    cases.iter().find(passes_anything).map(|case| {
+        format!(
+            "{}: its answer is blank, and every output contains that; write what must appear",
+            case.path.display()
+        )
+    })
+}
+
+/// What is allowed, but is more often a slip. A failed redirection, for one, leaves an empty file.
+fn oddities(tier: &Tier, cases: &[Case]) -> Vec<String> {
+    let mut warnings = Vec::new();
     let mut warn = |test: &dyn Fn(&Case) -> bool, words: &str| {
         let mut written = cases
             .iter()
@@ -207,16 +229,6 @@ fn oddities(tier: &Tier, cases: &[Case], folder: &Path) -> Vec<String> {
                 && !case.setup.is_stated
         },
         "this input file is empty; if no input is meant, put an empty line in it",
-    );
-    warn(
-        &|case| {
-            case.checker == Checker::BuiltIn(Rule::Loose(Loose::Contains))
-                && !case.setup.is_stated
-                && case
-                    .answer()
-                    .is_ok_and(|answer| answer.trim_ascii().is_empty())
-        },
-        "its answer is blank, and every output contains that; write what must appear",
     );
     let is_from_windows = |file: &File| {
         file.is_text()

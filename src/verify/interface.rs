@@ -84,7 +84,6 @@ pub(super) fn check_exceptions(judge: &Judge, results: &[StudentResult], finding
     }
 }
 
-/// Rust is no matter here, since it can escape a reserved word.
 pub(super) fn check_method_names(findings: &mut Findings) {
     for method in findings
         .problem
@@ -95,13 +94,10 @@ pub(super) fn check_method_names(findings: &mut Findings) {
     {
         let name = &method.name;
         let languages = [("Python", Driver::Python), ("C++", Driver::Cpp)];
-        for (language, _) in languages.into_iter().filter(|&(_, driver)| {
-            driver
-                .dialect()
-                .reserved_words()
-                .split_whitespace()
-                .any(|word| word == name)
-        }) {
+        for (language, _) in languages
+            .into_iter()
+            .filter(|(_, driver)| driver.forbids_name(name))
+        {
             findings.add(
                 false,
                 format!("`{name}` is a reserved word in {language}, so no hand-in in it can pass; rename the method"),

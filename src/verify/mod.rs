@@ -69,10 +69,7 @@ pub fn verify<'a>(
     interface::check_method_names(&mut findings);
     interface::check_order(&mut findings);
     if let Some(lack) = &problem.kit.unfinished {
-        findings.add(
-            false,
-            format!("only the samples were run, and no student can be graded yet: {lack}"),
-        );
+        findings.add(false, format!("no student can be graded yet: {lack}"));
     }
     for name in &problem.kit.lost_solutions {
         findings.add(

@@ -170,7 +170,7 @@ fn a_package_with_only_samples_can_be_verified_but_grades_nobody() {
     workspace
         .grader("verify")
         .exits(0)
-        .says("only the samples were run");
+        .says("no student can be graded yet");
     workspace
         .write("a.c", right)
         .grader("run a.c")

@@ -542,3 +542,32 @@ fn a_python_import_goes_on_after_a_statement_that_fails() {
     let first = format!("name = input()\ndef one(): return 1\n{right}");
     assert_full_marks(&grade(&workspace, "a.py", first, ""));
 }
+
+#[test]
+fn points_that_a_setting_may_have_cost_are_a_question() {
+    needs!("python3");
+    let third = problem(
+        "functions = ['double part(int n)']",
+        &[("a", "part 3\n", "0.3\n")],
+    );
+    let score = |body: &str| grade(&third, "a.py", format!("def part(n): return {body}"), "");
+    assert_full_marks(&score("n / 10"));
+    assert_eq!(score("0.31")["score"], 0);
+    assert_eq!(score("n * 0.1")["questions"][0]["kind"], "problem-setting");
+    let manifest = third.read("problems/p/problem.toml");
+    third.write(
+        "problems/p/problem.toml",
+        format!("checker = 'exact'\n{manifest}"),
+    );
+    assert_eq!(score("n * 0.1")["score"], 0);
+
+    let reserved = problem(
+        "functions = ['int pass(int n)']",
+        &[("a", "pass 3\n", "3\n")],
+    );
+    let result = grade(&reserved, "a.py", "def pass_on(n): return n", "");
+    assert_eq!(
+        result["questions"][0]["kind"], "problem-setting",
+        "{result:#}"
+    );
+}

@@ -4,15 +4,15 @@ use serde_json::Value;
 
 use super::{Answer, Attempt, Job, Judge, Kind, Prepared, Run, by_method, driver_time, replies};
 use crate::{
-    check::{Form, Loose, Rule, answer_lines, diff, loose, values},
+    check::{Form, Loose, Rule, Tolerance, answer_lines, diff, loose, values},
     error::{Result, fault},
     judge::attempt::accepted,
     language::{Driver, Mode},
-    model::{CaseResult, Verdict},
+    model::{CaseResult, Question, QuestionKind, Verdict},
     problem::{
         Case, Checker, Listing, Problem, Script, Worth,
         answers::Answers,
-        interface::{Interface, Slot},
+        interface::{Interface, Slot, Type},
     },
     sandbox::Input,
 };
@@ -85,6 +85,25 @@ impl<'c> Comparison<'c> {
     /// Those that are wrong, lacking or too many.
     fn wrong(&self) -> impl Iterator<Item = Line<'c>> {
         self.lines().filter(|&line| !self.is_same(line))
+    }
+
+    /// A question, if every wrong answer is a `double` that differs only in its last digits, and no checker is stated.
+    fn rounding_doubt(&self) -> Option<Box<Question>> {
+        const ROUNDING: Tolerance = Tolerance {
+            absolute: Some(1e-12),
+            relative: Some(1e-12),
+        };
+        const DOUBT: &str = "a `double` differs from its answer only in the last digits; set checker = \"float\" to accept that, or \"exact\" not to";
+        let is_rounded = |line: Line| match (line.slot, line.answers) {
+            (Some((_, slot)), [Some(wanted), Some(given)]) => {
+                self.interface
+                    .reaches(slot.kind(), &|kind| *kind == Type::Double)
+                    && values::read_the_same(wanted, given, ROUNDING)
+            }
+            _ => false,
+        };
+        let is_doubtful = self.rule == Rule::Lines && self.wrong().all(is_rounded);
+        is_doubtful.then(|| Question::new(QuestionKind::ProblemSetting, DOUBT).into())
     }
 
     fn diff(&self, first: Line) -> String {
@@ -214,6 +233,7 @@ impl Kind for Calls {
                         CaseResult {
                             hint,
                             diff: Some(comparison.diff(first)),
+                            doubt: comparison.rounding_doubt(),
                             ..run.rejected(message)
                         },
                     )

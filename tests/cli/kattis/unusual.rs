@@ -141,3 +141,18 @@ sys.exit(42 if is_whole else 43)";
     package.file("output_validator/validator.py", validator);
     package.run(&printing("a + b")).exits(0);
 }
+
+#[test]
+fn a_timeout_is_a_question_where_the_limit_was_derived_without_a_solution() {
+    let package = with_a_case(&format!("{MODERN}limits: {{time_resolution: 0.2}}\n"));
+    std::fs::remove_file(package.0.path("problems/sum/.timelimit")).unwrap();
+    package.file("submissions/accepted/other.kt", "fun main() {}");
+    let result = |body| package.run(&c_program(body)).json()["results"][0].take();
+    assert_eq!(result("puts(\"0\")")["score"], 0);
+    assert_eq!(
+        result("sleep(60)")["questions"][0]["kind"],
+        "problem-setting"
+    );
+    package.file(".timelimit", "0.2");
+    assert_eq!(result("sleep(60)")["score"], 0);
+}

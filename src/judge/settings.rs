@@ -1,0 +1,43 @@
+//! Questions about a lost score that the problem's own settings may have caused.
+
+use crate::{
+    language::Language,
+    model::{QuestionKind, StudentResult, Verdict},
+    problem::Problem,
+};
+
+/// The text of a question, if the interface has a method that no code in this language can define.
+fn reserved_method(problem: &Problem, language: &Language) -> Option<String> {
+    let (interface, driver) = problem.task.interface.as_ref().zip(language.driver)?;
+    let method = interface
+        .methods
+        .iter()
+        .find(|method| driver.forbids_name(&method.name))?;
+    Some(format!(
+        "`{}` is a reserved word in {}, so no hand-in in it can have that method; rename the method, or leave the language out with `languages`",
+        method.name, language.name
+    ))
+}
+
+/// Asks about a result that lost points, where another setting might not have cost them.
+pub fn ask_about(problem: &Problem, language: Option<&Language>, result: &mut StudentResult) {
+    if result
+        .raw_score
+        .is_none_or(|score| score >= result.max_score)
+    {
+        return;
+    }
+    let has_timed_out = result
+        .cases()
+        .any(|(_, case)| case.verdict == Verdict::TimeLimit);
+    if has_timed_out && let Some(doubt) = &problem.allowance.time_doubt {
+        result.ask(
+            QuestionKind::ProblemSetting,
+            format!("a case timed out, and {doubt}"),
+        );
+    }
+    let language = language.filter(|language| language.is_allowed_in(problem));
+    if let Some(doubt) = language.and_then(|language| reserved_method(problem, language)) {
+        result.ask(QuestionKind::ProblemSetting, doubt);
+    }
+}
