@@ -15,7 +15,7 @@ use crate::{
     error::{AtPath, Error, Result, fault, refuse_all, suggest, usage},
     file_name::{extension, stem},
     language::Languages,
-    model::{MIB, ProblemInfo, Report},
+    model::MIB,
     problem::{self, Loading, Problem},
     submission::{Claim, Reader},
 };
@@ -241,15 +241,9 @@ impl Workspace {
                     .is_ok_and(|real| !real.starts_with("/usr"))
             });
             let assignments = Course::read(&self.root).unwrap_or_default().assignments;
-            let class = Report::read(&self.root.join(REPORTS).join("class.json"));
-            let graded = class
-                .iter()
-                .flat_map(|class| &class.problems)
-                .flat_map(ProblemInfo::downloads);
             let downloads = assignments
                 .into_iter()
-                .flat_map(|assignment| assignment.hand_ins)
-                .chain(graded);
+                .flat_map(|assignment| assignment.hand_ins);
             Vec::from_iter(
                 own.into_iter()
                     .chain(links)

@@ -16,8 +16,8 @@ use zip::{ZipWriter, write::SimpleFileOptions};
 
 use crate::{
     Workspace,
-    class::workspace_of,
-    course::{Assignment, Course, Flags, is_chosen, late::Rate},
+    class::{grades::open_course, workspace_of},
+    course::{Assignment, Flags, is_chosen, late::Rate},
     error::{AtPath, Result, fault, refuse_all, usage},
     judge::OVERHEAD_MIB,
     model::{Points, Told, Visibility},
@@ -189,16 +189,13 @@ fn advice(problems: &[&Problem], assignment: &Assignment, told: &mut Told) {
 
 impl Order<'_> {
     pub fn pack(self, told: &mut Told) -> Result<Packed> {
-        let course = Course::read(self.root)?;
+        let course = open_course(self.root, self.out)?;
         let flags = Flags {
             assignment: self.assignment,
             problems: self.problems.to_vec(),
             ..Flags::default()
         };
-        let assignment = course
-            .find(&flags.wanted())?
-            .cloned()
-            .unwrap_or_else(|| flags.unnamed(&course));
+        let assignment = course.find(&flags.wanted())?;
         let workspace = workspace_of(&course, &assignment, None)?;
         let problems = Vec::from_iter(
             workspace
@@ -250,7 +247,7 @@ impl Order<'_> {
             .finish()
             .map_err(|cause| fault!("cannot make the zip: {cause}"))?;
         Ok(Packed {
-            folder: course.reports(assignment.name.as_deref(), self.out),
+            folder: course.reports(&assignment.name, self.out),
             bytes: bytes.into_inner(),
         })
     }

@@ -4,9 +4,12 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::{freshness::Standing, lookup, plan};
+use super::{
+    grades::{Grades, open_course},
+    lookup,
+};
 use crate::{
-    course::{Assignment, Course, Wanted, is_chosen},
+    course::{Assignment, Wanted, is_chosen},
     error::{Result, usage},
     model::{Change, ProblemInfo, StudentResult},
     report::history::History,
@@ -24,15 +27,8 @@ pub struct Account {
 }
 
 /// The inner error says that the student is not there, which is no error while another assignment has them.
-fn account(
-    course: &Course,
-    assignment: Option<&Assignment>,
-    id: &str,
-    wanted: &Wanted,
-    out: Option<&Path>,
-) -> Result<Option<Result<Account>>> {
-    let name = assignment.and_then(|assignment| assignment.name.clone());
-    let (folder, Some(mut class)) = plan::standing(course, name.as_deref(), out)? else {
+fn account(mut grades: Grades, id: &str, wanted: &Wanted) -> Result<Option<Result<Account>>> {
+    let Some(mut class) = grades.class.take() else {
         return Ok(None);
     };
     class.keep_problems(|problem| is_chosen(wanted.problems, problem));
@@ -44,15 +40,11 @@ fn account(
             ))));
         }
     };
-    let standing = Standing {
-        course,
-        assignment,
-        class: &class,
-    };
+    let standing = grades.with(&class);
     let overrides = standing
         .changed_by_hand()
         .unwrap_or_else(|error| Some(error.to_string()));
-    let mut history = History::read(&folder)?.changes;
+    let mut history = History::read(&grades.folder)?.changes;
     history.retain(|change| {
         results
             .iter()
@@ -60,7 +52,7 @@ fn account(
     });
     let warnings = standing.changes().into_iter().chain(overrides).collect();
     Ok(Some(Ok(Account {
-        assignment: name,
+        assignment: class.assignment_title().map(Into::into),
         problems: class.problems,
         results,
         history,
@@ -75,19 +67,14 @@ pub fn accounts(
     wanted: &Wanted,
     out: Option<&Path>,
 ) -> Result<Vec<Account>> {
-    let course = Course::read(root)?;
-    let assignments = match (wanted.name, wanted.problems, out) {
-        (None, [], None) => course
-            .assignments
-            .iter()
-            .map(Some)
-            .chain(course.assignments.is_empty().then_some(None))
-            .collect(),
+    let course = open_course(root, out)?;
+    let assignments: Vec<Assignment> = match (wanted.name, wanted.problems, out) {
+        (None, [], None) if !course.assignments.is_empty() => course.assignments.clone(),
         _ => vec![course.find(wanted)?],
     };
     let (mut accounts, mut lack) = (Vec::new(), None);
     for assignment in assignments {
-        match account(&course, assignment, id, wanted, out)? {
+        match account(Grades::of(course.clone(), assignment, out)?, id, wanted)? {
             Some(Ok(account)) => accounts.push(account),
             Some(Err(error)) => lack = Some(error),
             None => {}

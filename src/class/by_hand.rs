@@ -36,15 +36,13 @@ impl ByHand {
 
 impl Standing<'_> {
     /// Whether or not it is there.
-    pub fn overrides_path(&self, info: &ProblemInfo) -> PathBuf {
-        let named = self
-            .assignment
-            .map_or(&info.overrides, |assignment| &assignment.overrides);
-        named.clone().unwrap_or(overrides::DEFAULT_FILE.into())
+    pub fn overrides_path(&self) -> PathBuf {
+        let named = self.assignment.overrides.clone();
+        named.unwrap_or(overrides::DEFAULT_FILE.into())
     }
 
-    fn overrides_file(&self, info: &ProblemInfo) -> Option<PathBuf> {
-        Some(self.overrides_path(info)).filter(|path| self.course.root.join(path).exists())
+    fn overrides_file(&self) -> Option<PathBuf> {
+        Some(self.overrides_path()).filter(|path| self.course.root.join(path).exists())
     }
 
     /// Gives `read` what the files may name of one problem.
@@ -55,13 +53,13 @@ impl Standing<'_> {
             students: &Register::new(self.class.results_on(&info.name).map(StudentResult::ids)),
             problems: std::slice::from_ref(info),
             all_problems: None,
-            is_whole_class: self.assignment.is_some(),
+            is_whole_class: true,
         })
     }
 
     fn by_hand(&self, info: &ProblemInfo) -> Result<ByHand> {
         self.with_known(info, |known| {
-            ByHand::read(known, self.overrides_file(info).as_deref())
+            ByHand::read(known, self.overrides_file().as_deref())
         })
     }
 
@@ -70,7 +68,7 @@ impl Standing<'_> {
         let mut class = self.class.clone();
         for info in &mut class.problems {
             let now = self.by_hand(info)?;
-            info.overrides = self.overrides_file(info);
+            info.overrides = self.overrides_file();
             for result in class
                 .results
                 .iter_mut()
@@ -119,7 +117,7 @@ impl Standing<'_> {
             let file = info
                 .overrides
                 .as_ref()
-                .filter(|_| self.overrides_file(info).is_none())?;
+                .filter(|_| self.overrides_file().is_none())?;
             Some(format!(
                 "{} is gone, but the last batch's overrides on {} still count",
                 file.display(),
@@ -152,7 +150,7 @@ impl Standing<'_> {
                 !(within(&now, before) && within(before, &now))
             };
             let results = || self.class.results_on(&info.name);
-            let what = match self.overrides_file(info) {
+            let what = match self.overrides_file() {
                 Some(file) if results().any(has_other_override) => {
                     format!("{} has", file.display())
                 }

@@ -119,9 +119,9 @@ impl<'r> Comparison<'r> {
         ))
     }
 
-    /// Without an assignment, a batch of other students is the next class.
+    /// In `default`, a batch of other students is the next class.
     pub fn is_another_class(&self) -> bool {
-        self.batch.assignment.is_none()
+        self.batch.assignment_title().is_none()
             && self.students_before > 0
             && !is_same_class(
                 self.students_shared,
@@ -174,7 +174,7 @@ impl<'r> Comparison<'r> {
     pub fn hold(&self) -> Option<Hold> {
         let (lost, (leaves_out, is_within)) = (self.lost(), self.downloads());
         let (is_named, now) = (
-            self.batch.assignment.is_some(),
+            self.batch.assignment_title().is_some(),
             self.batch.students().count(),
         );
         let is_spoiled = |old, index| self.pair(old, index).is_some_and(|pair| pair.is_spoiled());

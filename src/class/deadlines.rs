@@ -183,12 +183,10 @@ impl<'d> Deadlines<'d> {
     }
 
     fn how_to_state(&self, download: &str) -> String {
-        match &self.assignment.name {
-            Some(name) => format!(
-                "say when it came, under [assignment.{name}.handed_in] in {FILE}: \"ID in {download}\" = a time, \"late\" or \"on time\""
-            ),
-            None => "set the final score, less any penalty, in overrides.csv".to_owned(),
-        }
+        format!(
+            "say when it came, under [assignment.{}.handed_in] in {FILE}: \"ID in {download}\" = a time, \"late\" or \"on time\"",
+            self.assignment.name
+        )
     }
 
     /// One for each of the student's attempts.
@@ -241,17 +239,7 @@ impl<'d> Deadlines<'d> {
     pub fn check(&self, rules: &LateRules) -> Result<()> {
         let (at, due) = (self.assignment.at("due"), self.assignment.setting("due"));
         let earliest = self.days_from_due(rules).into_iter().min();
-        if matches!(rules.rate, Rate::Daily(_)) && rules.due.is_none() {
-            Err(usage!("--late-penalty: a penalty for each day needs --due"))
-        } else if rules.due.is_some()
-            && rules.rate != Rate::None
-            && !self.has_times
-            && self.assignment.name.is_none()
-        {
-            Err(usage!(
-                "--due: these hand-ins carry no times; add --assignment NAME, so that {FILE} can state them"
-            ))
-        } else if let Some(days) =
+        if let Some(days) =
             earliest.filter(|&days| days > IMPLAUSIBLE_DAYS && rules.rate != Rate::None)
         {
             Err(usage!(
@@ -354,7 +342,7 @@ impl<'d> Deadlines<'d> {
         let assignment = self.assignment;
         let due = rules
             .due
-            .filter(|_| assignment.name.is_some() && !assignment.has_time_zone && self.has_times)?;
+            .filter(|_| !assignment.has_time_zone && self.has_times)?;
         let what = match (!self.has_absolute_times(), assignment.due_has_offset) {
             (true, true) => {
                 "the platform's times name no zone, and were read at the deadline's offset"

@@ -1,20 +1,13 @@
 //! What the first batch of an assignment leaves unsaid, and `course.toml` must state.
 
-use std::path::Path;
-
-use super::inputs;
+use super::{inputs, plan::problems_of_default};
 use crate::{
     Workspace,
-    course::{
-        Course, Flags,
-        late::{LateRules, Moment},
-        overrides, problem_name,
-    },
+    course::{Course, Edit, Flags, is_chosen},
     error::{Result, usage},
     grading::selector_of,
-    model::ProblemInfo,
+    model::DEFAULT_ASSIGNMENT,
     problem::Loading,
-    report::Store,
     submission::Work,
     text,
 };
@@ -31,7 +24,8 @@ fn problems_handed_in(course: &Course, name: &str, flags: &Flags) -> Result<Vec<
     )?;
     let selector = selector_of(&workspace);
     let reader = workspace.reader()?;
-    let downloads = inputs::read_downloads(course, &flags.unnamed(course), &reader, &selector)?;
+    let (assignment, _) = flags.laid_over(course, &course.blank_default());
+    let downloads = inputs::read_downloads(course, &assignment, &reader, &selector)?;
     let works: Vec<Vec<Work>> = downloads
         .iter()
         .flat_map(|download| &download.hand_ins)
@@ -43,7 +37,7 @@ fn problems_handed_in(course: &Course, name: &str, flags: &Flags) -> Result<Vec<
             .iter()
             .filter(|works| matches!(works[index], Work::Program(_) | Work::Choice(_)))
             .count();
-        let is_free = course.having(&problem.name).next().is_none();
+        let is_free = course.having(&problem.name).all(|owner| owner.is_default());
         free.extend(is_free.then(|| problem.name.clone()));
         if count * 2 > works.len() {
             by_most.push(problem.name.clone());
@@ -76,58 +70,50 @@ fn problems_handed_in(course: &Course, name: &str, flags: &Flags) -> Result<Vec<
     }
 }
 
-/// Where the same downloads were graded without an assignment, its rules come along.
-fn with_earlier_rules(course: &Course, mut flags: Flags) -> Result<Flags> {
-    let Some(class) = Store::class(&course.reports(None, None))? else {
-        return Ok(flags);
-    };
-    let is_same = |problem: &&ProblemInfo| {
-        flags
-            .problems
-            .iter()
-            .any(|typed| problem_name(typed) == problem.name)
-            && flags
-                .hand_ins
-                .iter()
-                .all(|path| course.lists(&problem.downloads(), path))
-    };
-    let Some(earlier) = class.problems.iter().find(is_same) else {
-        return Ok(flags);
-    };
-    flags.hand_ins = earlier.downloads();
-    flags.roster = flags.roster.or(earlier
-        .roster
-        .clone()
-        .filter(|path| course.root.join(path).exists()));
-    flags.groups = flags.groups.or(earlier.groups.clone());
-    flags.overrides = flags.overrides.or(earlier
-        .overrides
-        .clone()
-        .filter(|path| path != Path::new(overrides::DEFAULT_FILE)));
-    if flags.ignore_methods.is_empty() {
-        flags.ignore_methods = earlier.ignored_methods.clone();
+/// The edits that start the assignment. Where `default` graded the same downloads, its rules come along, and it
+/// gives up these problems.
+pub fn edits(course: &Course, name: &str, flags: &Flags) -> Result<Vec<Edit>> {
+    let (mut flags, blank) = (flags.clone(), course.blank_default());
+    let earlier = course.named(DEFAULT_ASSIGNMENT);
+    if flags.hand_ins.is_empty() {
+        flags.hand_ins = earlier.unwrap_or(&blank).hand_ins.clone();
     }
-    if let Some(rules) = earlier
-        .late_policy
-        .as_ref()
-        .map(LateRules::of)
-        .filter(|_| flags.late_penalty.is_none())
-    {
-        (flags.late_penalty, flags.due) = (
-            Some(rules.rate),
-            rules.due.map(|due| Moment::at(due, &rules.zone)),
-        );
-    }
-    Ok(flags)
-}
-
-pub fn completed(course: &Course, name: &str, flags: &Flags) -> Result<Flags> {
-    let mut flags = Flags {
-        hand_ins: flags.hand_ins_or_default(),
-        ..flags.clone()
-    };
     if flags.problems.is_empty() {
         flags.problems = problems_handed_in(course, name, &flags)?;
     }
-    with_earlier_rules(course, flags)
+    let taken = match earlier {
+        Some(earlier) if flags.new_hand_ins(course, earlier).is_empty() => {
+            problems_of_default(course, None)?
+        }
+        _ => Vec::new(),
+    };
+    let (moved, left): (Vec<_>, Vec<_>) = taken
+        .into_iter()
+        .partition(|problem| is_chosen(&flags.problems, problem));
+    let Some(earlier) = earlier.filter(|_| !moved.is_empty()) else {
+        flags
+            .roster
+            .take_if(|roster| course.lists(course.roster.as_slice(), roster));
+        return Ok(vec![course.setting(name, &flags)]);
+    };
+    let own = Flags {
+        problems: flags.problems.clone(),
+        hand_ins: earlier.hand_ins.clone(),
+        ..flags.changes_to(course, earlier)
+    };
+    let from = DEFAULT_ASSIGNMENT.to_owned();
+    let rest = if left.is_empty() {
+        Edit::Remove { name: from.clone() }
+    } else {
+        let flags = Flags {
+            problems: left,
+            ..Flags::default()
+        };
+        course.setting(&from, &flags)
+    };
+    let copy = Edit::Copy {
+        name: name.to_owned(),
+        from,
+    };
+    Ok(vec![copy, course.setting(name, &own), rest])
 }

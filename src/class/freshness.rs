@@ -15,24 +15,21 @@ use crate::{
 /// Standing grades, and the files that they should follow from.
 pub struct Standing<'s> {
     pub course: &'s Course,
-    /// `None` where flags gave the rules, and the report alone knows them.
-    pub assignment: Option<&'s Assignment>,
+    pub assignment: &'s Assignment,
     pub class: &'s Report,
 }
 
 impl Standing<'_> {
-    /// Only an assignment's command is sure to read the same hand-ins again.
+    /// The advice that brings the grades up to date.
     pub fn regrade(&self) -> String {
-        match self
-            .assignment
-            .and_then(|assignment| assignment.name.as_deref())
+        let name = &self.assignment.name;
+        if self.assignment.is_default()
+            && self.course.assignments.iter().all(Assignment::is_default)
         {
-            Some(name) => format!(
-                "run `grader batch --assignment {}`",
-                shlex::try_quote(name).unwrap_or(name.into())
-            ),
-            None => "run the same `grader batch` command as before".into(),
+            return "run `grader batch`".into();
         }
+        let name = shlex::try_quote(name).unwrap_or(name.into());
+        format!("run `grader batch --assignment {name}`")
     }
 
     /// The problem as its files have it now, under the batch's flags.
@@ -72,41 +69,32 @@ impl Standing<'_> {
         let Some(inputs) = &info.inputs else {
             return Vec::new();
         };
-        let downloads = self.assignment.map_or_else(
-            || info.downloads(),
-            |assignment| assignment.hand_ins.clone(),
-        );
+        let downloads = &self.assignment.hand_ins;
         let names = text::listed(downloads.iter().map(|path| {
             path.file_name()
                 .unwrap_or(path.as_os_str())
                 .to_string_lossy()
         }));
-        let members = inputs::Lists::of(self.assignment, Some(info))
-            .read(self.course)
+        let members = inputs::read_roster(self.course, self.assignment)
             .map(|roster| roster.map(|roster| roster.digest()));
         vec![
-            inputs::digest_of(self.course, &downloads).map(|now| {
+            inputs::digest_of(self.course, downloads).map(|now| {
                 (now != inputs.hand_ins).then(|| format!("the hand-ins ({names}) have changed"))
             }),
             members.map(|now| {
                 (now != inputs.roster)
                     .then(|| "the students on the roster have changed, or their groups".into())
             }),
-            Ok(
-                (self.assignment.and_then(Assignment::digest) != inputs.rules)
-                    .then(|| format!("the rules in {FILE} have changed")),
-            ),
+            Ok((Some(self.assignment.digest()) != inputs.rules)
+                .then(|| format!("the rules in {FILE} have changed"))),
         ]
     }
 
     pub fn has_other_hand_ins(&self) -> bool {
         let differs = |info: &ProblemInfo| {
-            let downloads = self.assignment.map_or_else(
-                || info.downloads(),
-                |assignment| assignment.hand_ins.clone(),
-            );
+            let downloads = &self.assignment.hand_ins;
             info.inputs.as_ref().is_some_and(|inputs| {
-                inputs::digest_of(self.course, &downloads).is_ok_and(|now| now != inputs.hand_ins)
+                inputs::digest_of(self.course, downloads).is_ok_and(|now| now != inputs.hand_ins)
             })
         };
         self.class.problems.iter().any(differs)

@@ -7,20 +7,19 @@ use super::{
     by_hand::ByHand,
     deadlines::Deadlines,
     enrol::{self, Class, Student},
-    inputs::{Lists, digest_of, overrides_file, read_downloads},
+    inputs::{digest_of, overrides_file, read_downloads, read_roster},
     plan::Plan,
-    remembered::Remembered,
 };
 use crate::{
     course::{
         Assignment, Counting, Known, is_chosen,
         late::{LateRules, Rate},
     },
-    error::{AtPath, Result, usage},
+    error::{Result, usage},
     grading::Grading,
     model::{AssignmentInfo, Inputs, Lateness, Mark, Override, ProblemInfo, Report, RubricItem},
     roster::{Register, Roster},
-    submission::{Download, Reader},
+    submission::Reader,
     text,
 };
 
@@ -43,60 +42,6 @@ pub struct Gathered {
     pub students: Vec<(Student, Vec<Terms>)>,
 }
 
-/// The class, with the last batch's roster where this one names none.
-struct Enrolled<'p> {
-    class: Class,
-    lists: Lists,
-    roster: Option<Roster>,
-    /// Of the roster, as it was read.
-    digest: Option<String>,
-    remembered: Remembered<'p>,
-}
-
-fn enrolled<'p>(plan: &'p Plan, downloads: &[Download], report: &Report) -> Result<Enrolled<'p>> {
-    let with = |lists: &Lists| -> Result<_> {
-        let mut roster = lists.read(&plan.course)?;
-        let digest = roster.as_ref().map(Roster::digest);
-        Ok((enrol::enrol(downloads, roster.as_mut())?, roster, digest))
-    };
-    let mut lists = Lists::of(Some(&plan.assignment), None);
-    let (mut class, mut roster, mut digest) = with(&lists)?;
-    let standing = plan
-        .standing
-        .as_ref()
-        .filter(|_| plan.assignment.name.is_none());
-    let remembered = Remembered::of(
-        standing,
-        report
-            .problems
-            .iter()
-            .map(|problem| problem.name.clone())
-            .collect(),
-        &class,
-    );
-    let last_roster = remembered
-        .roster()
-        .filter(|path| lists.roster.is_none() && plan.course.root.join(path).exists());
-    let last_groups = remembered.groups().filter(|_| lists.groups.is_none());
-    if last_roster.is_some() || last_groups.is_some() {
-        lists = Lists {
-            roster: lists.roster.or(last_roster),
-            groups: lists.groups.or(last_groups),
-        };
-        (class, roster, digest) = with(&lists)?;
-    }
-    if roster.is_none() {
-        remembered.fill_in(&mut class);
-    }
-    Ok(Enrolled {
-        class,
-        lists,
-        roster,
-        digest,
-        remembered,
-    })
-}
-
 /// `--student`, by position in the class.
 fn chosen(typed: &[String], students: &Register, size: usize) -> Result<Vec<usize>> {
     let find = |id: &String| match students
@@ -115,18 +60,21 @@ fn chosen(typed: &[String], students: &Register, size: usize) -> Result<Vec<usiz
 /// With the assignment's problems, and the reasons for a trial that show without the hand-ins.
 fn blank_report(plan: &Plan, request: &Request, grading: &Grading) -> Report {
     let mut report = grading.report("batch", Vec::new());
-    let problems = Vec::from_iter(
-        grading
-            .workspace
-            .problems
-            .iter()
-            .map(|problem| problem.name.clone()),
-    );
-    report.assignment = plan
-        .assignment
-        .name
-        .clone()
-        .map(|name| AssignmentInfo { name, problems });
+    let (workspace, assignment) = (grading.workspace, &plan.assignment);
+    let stated = plan.course.named(&assignment.name);
+    let problems = match stated.filter(|stated| !stated.problems.is_empty()) {
+        Some(_) => Vec::from_iter(
+            workspace
+                .problems
+                .iter()
+                .map(|problem| problem.name.clone()),
+        ),
+        None => plan
+            .course
+            .unassigned(workspace.claims.iter().map(|claim| claim.problem.clone())),
+    };
+    let name = assignment.name.clone();
+    report.assignment = Some(AssignmentInfo { name, problems });
     report.keep_problems(|name| is_chosen(&plan.problems, name));
     report
         .problems
@@ -145,18 +93,11 @@ fn blank_report(plan: &Plan, request: &Request, grading: &Grading) -> Report {
 /// Notes in the report which files it came from, and their hashes.
 fn note_inputs(
     report: &mut Report,
-    plan: &Plan,
+    assignment: &Assignment,
     hand_ins: String,
-    lists: &Lists,
     roster: Option<String>,
-) -> Result<()> {
-    let mut paths = plan.assignment.hand_ins.clone();
-    if plan.assignment.name.is_none() {
-        paths = paths
-            .iter()
-            .map(|path| plan.course.root.join(path).canonicalize().reading(path))
-            .collect::<Result<_>>()?;
-    }
+) {
+    let paths = &assignment.hand_ins;
     // JSON holds only UTF-8.
     let paths: Vec<PathBuf> = paths
         .iter()
@@ -165,48 +106,24 @@ fn note_inputs(
     let inputs = Inputs {
         hand_ins,
         roster,
-        rules: plan.assignment.digest(),
+        rules: Some(assignment.digest()),
     };
     for problem in &mut report.problems {
         problem.hand_ins = paths.first().cloned();
         problem.more_hand_ins = paths.iter().skip(1).cloned().collect();
-        [problem.roster, problem.groups] = [&lists.roster, &lists.groups]
+        [problem.roster, problem.groups] = [&assignment.roster, &assignment.groups]
             .map(|path| Some(path.as_ref()?.to_string_lossy().as_ref().into()));
         problem.inputs = Some(inputs.clone());
     }
-    Ok(())
 }
 
-/// The flag's or the assignment's rules, or else those that each problem had in the last batch.
-fn late_rules(plan: &Plan, request: &Request, remembered: &Remembered, problem: &str) -> LateRules {
-    let stated = &plan.assignment.late;
-    match remembered
-        .late_policy(problem)
-        .filter(|_| request.flags.late_penalty.is_none())
-    {
-        Some(policy) => LateRules {
-            zone: stated.zone.clone(),
-            ..LateRules::of(policy)
-        },
-        None => stated.clone(),
-    }
-}
-
-/// Of problems with different rules, those with a penalty are the ones that were set.
 fn lateness_warnings(
     deadlines: &Deadlines,
-    rules: &[LateRules],
+    late: &LateRules,
     request: &Request,
     roster: Option<&Roster>,
 ) -> Result<Vec<String>> {
-    rules.iter().try_for_each(|late| deadlines.check(late))?;
-    let Some(late) = rules
-        .iter()
-        .find(|late| late.rate != Rate::None)
-        .or(rules.first())
-    else {
-        return Ok(Vec::new());
-    };
+    deadlines.check(late)?;
     let mut warnings = deadlines.oddities(late);
     // Servers and containers are often on UTC, and a class seldom is.
     if request.flags.due.is_some_and(|due| {
@@ -270,37 +187,26 @@ pub fn gather(
     report.partial = !report.trial.is_empty();
     let has_all_hand_ins = !is_one_student
         && course
-            .named(assignment.name.as_deref().unwrap_or_default())
+            .named(&assignment.name)
             .is_none_or(|stated| stated.hand_ins == assignment.hand_ins);
 
-    let Enrolled {
-        mut class,
-        lists,
-        roster,
-        digest: members,
-        remembered,
-    } = enrolled(plan, &downloads, &report)?;
-    note_inputs(&mut report, plan, digest?, &lists, members)?;
+    let mut roster = read_roster(course, assignment)?;
+    note_inputs(
+        &mut report,
+        assignment,
+        digest?,
+        roster.as_ref().map(Roster::digest),
+    );
+    let mut class = enrol::enrol(&downloads, roster.as_mut())?;
     report.unmatched = std::mem::take(&mut class.unmatched);
     report.warnings.append(&mut class.warnings);
-    report.warnings.extend(
-        remembered
-            .warnings
-            .iter()
-            .filter(|_| request.flags.late_penalty.is_none())
-            .cloned(),
-    );
     let ids = class
         .students
         .iter()
         .map(|student| student.person.ids(&student.id));
-    let students = Register::new(ids.chain(remembered.others(&class)));
+    let students = Register::new(ids);
 
-    let file = overrides_file(
-        course,
-        assignment.overrides.clone().or(remembered.overrides()),
-    )
-    .filter(|_| has_all_tiers);
+    let file = overrides_file(course, assignment.overrides.clone()).filter(|_| has_all_tiers);
     for problem in &mut report.problems {
         problem.overrides = file.clone();
         problem.rubric.retain(|_| has_all_tiers);
@@ -315,7 +221,7 @@ pub fn gather(
     );
     let known = Known {
         course,
-        assignment: assignment.name.as_deref(),
+        assignment: &assignment.name,
         students: &students,
         problems: &report.problems,
         all_problems,
@@ -335,21 +241,19 @@ pub fn gather(
             .filter(|_| has_all_hand_ins)
             .cloned(),
     );
-    let of_problem = |problem: &ProblemInfo| {
-        if has_all_tiers {
-            late_rules(plan, request, &remembered, &problem.name)
-        } else {
-            LateRules::default()
-        }
+    let no_rules = LateRules::default();
+    let late = if has_all_tiers {
+        &assignment.late
+    } else {
+        &no_rules
     };
-    let rules: Vec<LateRules> = report.problems.iter().map(of_problem).collect();
-    for (problem, late) in report.problems.iter_mut().zip(&rules) {
+    for problem in &mut report.problems {
         problem.late_policy = late.policy();
     }
     if has_all_tiers && has_all_hand_ins {
         report.warnings.extend(lateness_warnings(
             &deadlines,
-            &rules,
+            late,
             request,
             roster.as_ref(),
         )?);
@@ -365,7 +269,7 @@ pub fn gather(
         }
     };
     let with_terms = |(_, student): (usize, &Student)| {
-        let terms = |(problem, late): (&ProblemInfo, &LateRules)| Terms {
+        let terms = |problem: &ProblemInfo| Terms {
             lateness: deadlines.lateness(late, student),
             stated: (0..student.attempts.len())
                 .filter(|&position| deadlines.is_stated(student, position))
@@ -374,10 +278,7 @@ pub fn gather(
             rubric: problem.rubric.clone(),
             marks: by_hand.marks.of(&student.id, &problem.name),
         };
-        (
-            student.clone(),
-            report.problems.iter().zip(&rules).map(terms).collect(),
-        )
+        (student.clone(), report.problems.iter().map(terms).collect())
     };
     let students = class
         .students

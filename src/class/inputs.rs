@@ -6,7 +6,6 @@ use crate::{
     cache::Key,
     course::{Assignment, Course, overrides},
     error::{Result, usage},
-    model::ProblemInfo,
     roster::Roster,
     submission::{self, Download, Reader, Selector},
 };
@@ -19,18 +18,19 @@ pub fn read_downloads(
 ) -> Result<Vec<Download>> {
     let read = |path: &PathBuf| {
         let path = course.root.join(path);
-        match (path.exists(), &assignment.name) {
-            (true, _) => submission::read_class(reader, selector, &path),
-            (false, None) => Err(usage!(
+        if path.exists() {
+            return submission::read_class(reader, selector, &path);
+        }
+        Err(match &*assignment.at("hand_ins") {
+            "" => usage!(
                 "{}: there is no such folder or archive; name the class's hand-ins, as in `grader batch submissions.zip`",
                 path.display()
-            )),
-            (false, Some(_)) => Err(usage!(
-                "{}there is no folder or archive {}; put the download there, or correct its name",
-                assignment.at("hand_ins"),
+            ),
+            at => usage!(
+                "{at}there is no folder or archive {}; put the download there, or correct its name",
                 path.display()
-            )),
-        }
+            ),
+        })
     };
     assignment.hand_ins.iter().map(read).collect()
 }
@@ -48,27 +48,8 @@ pub fn overrides_file(course: &Course, named: Option<PathBuf>) -> Option<PathBuf
     })
 }
 
-/// The files that say who is in the class.
-#[derive(Default)]
-pub struct Lists {
-    pub roster: Option<PathBuf>,
-    pub groups: Option<PathBuf>,
-}
-
-impl Lists {
-    /// The assignment's, or else those that a problem was graded with.
-    pub fn of(assignment: Option<&Assignment>, graded: Option<&ProblemInfo>) -> Self {
-        let stated = assignment.map(|own| (&own.roster, &own.groups));
-        let paths = stated.or(graded.map(|info| (&info.roster, &info.groups)));
-        paths
-            .map(|(roster, groups)| Self {
-                roster: roster.clone(),
-                groups: groups.clone(),
-            })
-            .unwrap_or_default()
-    }
-
-    pub fn read(&self, course: &Course) -> Result<Option<Roster>> {
-        Roster::with_groups(&course.root, self.roster.as_deref(), self.groups.as_deref())
-    }
+/// The assignment's roster, with its groups.
+pub fn read_roster(course: &Course, assignment: &Assignment) -> Result<Option<Roster>> {
+    let (roster, groups) = (assignment.roster.as_deref(), assignment.groups.as_deref());
+    Roster::with_groups(&course.root, roster, groups)
 }

@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use super::{
     enrol::{self, Student},
-    freshness::Standing,
-    inputs, plan,
+    grades::{Grades, open_course},
+    inputs,
 };
 use crate::{
     Workspace,
-    course::{Assignment, Course, Flags, is_chosen},
+    course::{Course, Flags, REPORTS, is_chosen},
     error::{Result, usage},
     grading::{Grading, Handed},
     judge::Judge,
@@ -21,13 +21,10 @@ use crate::{
 pub const REFERENCE: &str = "reference";
 
 /// Where students are looked up. Paths alone need no course.
-#[derive(Default)]
 pub struct Scope {
-    course: Course,
-    assignment: Assignment,
+    grades: Grades,
     /// The problems that the command line narrows the assignment to.
     flags: Flags,
-    standing: Option<Report>,
 }
 
 /// The inner error suggests other ids for one that nobody has.
@@ -50,64 +47,65 @@ impl Scope {
         let names_a_student = |word: &&Path| {
             !word.exists() && *word != Path::new(REFERENCE) && word.components().count() == 1
         };
-        let course = if flags.assignment.is_some() || words.iter().any(names_a_student) {
-            Course::read(root)?
+        let out = out.filter(|folder| folder.join("class.json").exists());
+        let student = words.iter().copied().find(names_a_student);
+        let needs_course = flags.assignment.is_some() || student.is_some();
+        let course = if needs_course {
+            open_course(root, out)?
         } else {
-            return Ok(Self {
-                assignment: flags.unnamed(&Course::default()),
-                flags,
-                ..Self::default()
-            });
+            Course::default()
         };
-        let assignment = match course.find(&flags.wanted()) {
-            Ok(Some(stated)) => flags.laid_over(&course, stated).0,
-            Ok(None) => flags.unnamed(&course),
-            Err(error) if flags.assignment.is_some() => return Err(error),
-            Err(error) => {
-                return Err(usage!(
-                    "{} is no file; if it is a student, {error}",
-                    words
-                        .iter()
-                        .find(|word| names_a_student(word))
-                        .map_or(Path::new(""), |word| word)
-                        .display()
-                ));
+        let stated = course
+            .find(&flags.wanted())
+            .map_err(|error| match student {
+                Some(word) if flags.assignment.is_none() => {
+                    usage!("{} is no file; if it is a student, {error}", word.display())
+                }
+                _ => error,
+            })?;
+        let (assignment, _) = flags.laid_over(&course, &stated);
+        let grades = if needs_course {
+            Grades::of(course, assignment, out)?
+        } else {
+            Grades {
+                folder: REPORTS.into(),
+                class: None,
+                course,
+                assignment,
             }
         };
-        let name = assignment.name.as_deref();
-        let out = out.filter(|folder| folder.join("class.json").exists());
-        let standing = plan::standing(&course, name, out)?.1;
-        Ok(Self {
-            course,
-            assignment,
-            flags,
-            standing,
-        })
+        Ok(Self { grades, flags })
     }
 
     pub fn workspace(&self) -> Result<Workspace> {
-        super::workspace_of(&self.course, &self.assignment, self.flags.time_limit)
+        super::workspace_of(
+            &self.grades.course,
+            &self.grades.assignment,
+            self.flags.time_limit,
+        )
     }
 
     pub fn accepts_outputs(&self) -> bool {
-        self.assignment.accept_outputs
+        self.grades.assignment.accept_outputs
     }
 
     pub fn reports(&self, out: Option<&Path>) -> PathBuf {
-        self.course.reports(self.assignment.name.as_deref(), out)
+        out.unwrap_or(&self.grades.folder).to_owned()
     }
 
-    /// The student's hand-in in these downloads: the attempt that counted, or else the last.
+    /// The student's hand-in: the attempt that counted, or else the last.
     fn hand_in(
         &self,
         grading: &Grading,
         reader: &Reader,
-        source: &Assignment,
         id: &str,
         counted: Option<usize>,
     ) -> Result<Option<HandIn>> {
-        let downloads = inputs::read_downloads(&self.course, source, reader, &grading.selector())?;
-        let mut roster = inputs::Lists::of(Some(source), None).read(&self.course)?;
+        let Grades {
+            course, assignment, ..
+        } = &self.grades;
+        let downloads = inputs::read_downloads(course, assignment, reader, &grading.selector())?;
+        let mut roster = inputs::read_roster(course, assignment)?;
         let mut students = enrol::enrol(&downloads, roster.as_mut())?.students;
         let register = Register::new(
             students
@@ -132,27 +130,17 @@ impl Scope {
         &self,
         grading: &Grading,
         reader: &Reader,
-        class: &Report,
         result: &StudentResult,
         index: usize,
     ) -> Result<Work> {
-        let info = class.problem(&result.problem).cloned().unwrap_or_default();
         Ok(match (&result.program, result.status) {
             (Some(program), _) if program.data.is_empty() => Work::Program(program.clone()),
             (_, Status::Missing) => Work::Missing(None),
             (_, Status::Unreadable) => Work::Unreadable(result.message.clone().unwrap_or_default()),
             _ => {
-                let mut source = self.assignment.clone();
-                (source.hand_ins, source.roster, source.groups) =
-                    (info.downloads(), info.roster, info.groups);
                 let counted = result.attempts.iter().position(|attempt| attempt.counts);
-                let hand_in = self.hand_in(
-                    grading,
-                    reader,
-                    &source,
-                    &format!("id:{}", result.student),
-                    counted,
-                )?;
+                let hand_in =
+                    self.hand_in(grading, reader, &format!("id:{}", result.student), counted)?;
                 match hand_in.map(|hand_in| grading.selector().select(&hand_in).swap_remove(index))
                 {
                     Some(Work::Missing(_) | Work::Doubtful(_)) | None => Work::Unreadable(
@@ -175,19 +163,10 @@ impl Scope {
         for (index, problem) in grading.problems.iter().enumerate() {
             let result = results.iter().find(|result| result.problem == problem.name);
             works.push(result.map_or(Ok(Work::Missing(None)), |result| {
-                self.graded_work(grading, reader, class, result, index)
+                self.graded_work(grading, reader, result, index)
             })?);
         }
-        let standing = Standing {
-            course: &self.course,
-            assignment: self
-                .assignment
-                .name
-                .as_deref()
-                .and_then(|name| self.course.named(name)),
-            class,
-        };
-        if standing.has_other_hand_ins() {
+        if self.grades.with(class).has_other_hand_ins() {
             grading.warn(format!("the hand-ins have changed since the last batch; this is {}'s work as it was graded then", results[0].student));
         }
         Ok(Handed {
@@ -199,17 +178,13 @@ impl Scope {
 
     fn student(&self, grading: &Grading, reader: &Reader, id: &str) -> Result<Handed> {
         let mut suggestion = "there is no batch yet".to_owned();
-        if let Some(class) = &self.standing {
+        if let Some(class) = &self.grades.class {
             match results_of(class, id)? {
                 Ok(results) => return self.graded(grading, reader, class, results),
                 Err(others) => suggestion = others,
             }
         }
-        match self
-            .hand_in(grading, reader, &self.assignment, id, None)
-            .ok()
-            .flatten()
-        {
+        match self.hand_in(grading, reader, id, None).ok().flatten() {
             Some(hand_in) => Ok(grading.handed(&hand_in)),
             None => Err(usage!(
                 "{id}: this is no file, and no student of the last batch; {suggestion}"

@@ -13,6 +13,7 @@ mod explain;
 mod first_batch;
 pub mod freshness;
 mod gather;
+pub mod grades;
 mod groups;
 mod inputs;
 pub mod lookup;
@@ -20,11 +21,10 @@ pub mod marks;
 mod new_cases;
 mod owners;
 mod pairing;
-pub mod plan;
+mod plan;
 mod publish;
 pub mod questions;
 mod reconcile;
-mod remembered;
 mod second_look;
 mod shard;
 pub mod similar;
@@ -32,17 +32,19 @@ mod slurm;
 mod tasks;
 #[cfg(test)]
 mod tests;
+mod upgrade;
 pub mod weak_tests;
 
 use std::{
+    fs::{File, TryLockError},
     path::{Path, PathBuf},
     time::Duration,
 };
 
 use crate::{
     Report, Workspace,
-    cache::{Key, replace_file},
-    course::{Assignment, Course, Edit, FILE, Flags},
+    cache::{Cache, Key, replace_file},
+    course::{Assignment, Course, FILE, Flags},
     error::{AtPath, Result, usage},
     grading::{Grading, Settings},
     model::{Event, Shard},
@@ -50,6 +52,7 @@ use crate::{
     report::Store,
     submission::Reader,
 };
+use grades::Grades;
 use plan::Plan;
 use publish::Manner;
 use tasks::Task;
@@ -105,21 +108,31 @@ pub fn workspace_of(
         problems_at: assignment.at("problems"),
         ignored_at: assignment.at("ignore_methods"),
     };
-    Workspace::select(&course.root, &assignment.problems, &loading)
+    let mut workspace = Workspace::select(&course.root, &assignment.problems, &loading)?;
+    if assignment.problems.is_empty() {
+        let own = course.unassigned(
+            workspace
+                .problems
+                .iter()
+                .map(|problem| problem.name.clone()),
+        );
+        workspace
+            .problems
+            .retain(|problem| own.contains(&problem.name));
+    }
+    Ok(workspace)
 }
 
 /// A new assignment is written once its files are known to be readable, and before any shard needs it.
 fn start_assignment(plan: &Plan, report: &mut Report, grading: &Grading) -> Result<()> {
-    let Some(edit @ Edit::NewAssignment { name, .. }) = &plan.edit else {
-        return Ok(());
-    };
+    let name = &plan.assignment.name;
     if report.partial {
         report.warnings.push(format!(
             "a trial writes nothing to {FILE}, so there is no assignment {name} yet"
         ));
         return Ok(());
     }
-    grading.tell(Event::Note(plan.course.save(edit)?));
+    grading.tell(Event::Note(plan.course.save(&plan.edits)?));
     let shares = |other: &&Assignment| {
         other.name != plan.assignment.name
             && plan
@@ -128,13 +141,7 @@ fn start_assignment(plan: &Plan, report: &mut Report, grading: &Grading) -> Resu
                 .iter()
                 .any(|path| plan.course.lists(&other.hand_ins, path))
     };
-    if let Some(other) = plan
-        .course
-        .assignments
-        .iter()
-        .find(shares)
-        .and_then(|other| other.name.as_ref())
-    {
+    if let Some(Assignment { name: other, .. }) = plan.course.assignments.iter().find(shares) {
         grading.warn(format!("{other} reads the same hand-ins as {name}; keep each assignment's download under a name of its own, or {other} cannot be graded again"));
     }
     Ok(())
@@ -182,7 +189,9 @@ fn judged(
     )?;
     let gathered = gather::gather(plan, request, grading, &reader)?;
     let mut report = gathered.report.clone();
-    start_assignment(plan, &mut report, grading)?;
+    if plan.is_first_batch {
+        start_assignment(plan, &mut report, grading)?;
+    }
     let mut tasks = tasks::tasks(&gathered, grading, &judge, plan.assignment.attempt);
     match &request.spread {
         Spread::Here => {}
@@ -203,13 +212,33 @@ fn judged(
     Ok((report, Some(judge.tally())))
 }
 
+/// Batches of one assignment take turns, so that each starts from what the one before wrote. Shards write no grades.
+fn plan_in_turn(
+    root: &Path,
+    request: &Request,
+    settings: &Settings,
+) -> Result<(Plan, Option<File>)> {
+    let plan = Plan::of(root, request)?;
+    if matches!(request.spread, Spread::Shard { .. }) {
+        return Ok((plan, None));
+    }
+    let name = &plan.assignment.name;
+    let path = Cache::open(root)?.root().join(format!("{name}.lock"));
+    let lock = File::create(&path).writing(&path)?;
+    if matches!(lock.try_lock(), Err(TryLockError::WouldBlock)) {
+        (settings.events)(Event::Note(format!("Waiting for another batch of {name}.")));
+        lock.lock().writing(&path)?;
+    }
+    Ok((Plan::of(root, request)?, Some(lock)))
+}
+
 pub fn grade(root: &Path, request: &Request, mut settings: Settings) -> Result<Graded> {
     if request.flags.adds && matches!(request.spread, Spread::Shard { into: None, .. }) {
         return Err(usage!(
             "--add: a shard cannot add hand-ins; list the download under `hand_ins` in {FILE}, or name all downloads"
         ));
     }
-    let mut plan = Plan::of(root, request)?;
+    let (plan, _lock) = plan_in_turn(root, request, &settings)?;
     let workspace = workspace_of(&plan.course, &plan.assignment, request.flags.time_limit)?;
     settings.accept_outputs = plan.assignment.accept_outputs;
     // With Slurm, students' code runs on the nodes, which check for themselves.
@@ -232,22 +261,28 @@ pub fn grade(root: &Path, request: &Request, mut settings: Settings) -> Result<G
     }
     // An unwritable folder shows before the grading, not after it.
     Store::open(&plan.out)?;
+    if let Some(note) = plan.note_on_rules() {
+        grading.tell(Event::Note(note));
+    }
     let (report, tally) = judged(&plan, request, &grading)?;
-    plan.standing = None;
-    let add_hand_ins = || match &plan.edit {
-        Some(edit @ Edit::MoreHandIns { .. }) => plan
-            .course
-            .save(edit)
-            .map(|words| grading.tell(Event::Note(words))),
-        _ => Ok(()),
+    let save_edits = || {
+        if !plan.is_first_batch && !plan.edits.is_empty() {
+            grading.tell(Event::Note(plan.course.save(&plan.edits)?));
+        }
+        Ok(())
     };
+    // `grader merge` has no flags, so the rules must be in the file by then.
+    if report.shard.as_ref().is_some_and(|shard| !shard.is_partial) {
+        save_edits()?;
+    }
     let mut published = publish::publish(
+        &plan.course,
         &plan.out,
         report,
         &Manner {
             replaces: request.replaces,
             could_add: plan.could_add,
-            before_commit: Some(&add_hand_ins),
+            before_commit: Some(&save_edits),
         },
     )?;
     published.attention.splice(
@@ -264,12 +299,6 @@ pub fn grade(root: &Path, request: &Request, mut settings: Settings) -> Result<G
             .attention
             .push("the hand-ins were NOT added; once the above is settled, add them again".into());
     }
-    if plan.assignment.name.is_none()
-        && request.flags.late_penalty.is_some()
-        && !published.report.partial
-    {
-        grading.tell(Event::Note(format!("Only class.json remembers the late penalty. Add --assignment NAME to keep it in {FILE}, for you and any other TA.")));
-    }
     Ok(Graded::Published(Box::new(published), tally))
 }
 
@@ -284,26 +313,24 @@ pub fn merge(
     let read = |path: PathBuf| Report::read(&path).map(|report| (path, report));
     let merged = shard::merge(shards.into_iter().map(read).collect::<Result<_>>()?)?;
     let own = merged.assignment_name();
-    if let Some(name) = name.filter(|&name| own != Some(name)) {
+    if let Some(name) = name.filter(|&name| own != name) {
         return Err(usage!(
-            "--assignment {name}: these are the shards of {}; name {name}'s own",
-            own.unwrap_or("a batch without an assignment")
+            "--assignment {name}: these are the shards of {own}; name {name}'s own"
         ));
     }
-    let course = Course::read(root)?;
-    let (folder, _) = plan::standing(&course, own, out)?;
-    let assignment = own.and_then(|name| course.named(name));
+    let course = grades::open_course(root, out)?;
     // Shards from elsewhere are of files that this machine need not have, unless it holds the assignment.
-    let changes = assignment.filter(|_| !merged.partial).map(|_| {
-        freshness::Standing {
-            course: &course,
-            assignment,
-            class: &merged,
-        }
-        .changes()
+    let is_stated = course.named(own).is_some();
+    let assignment = course.assignment(own).unwrap_or_else(|_| {
+        let mut unknown = course.blank_default();
+        unknown.name = own.to_owned();
+        unknown
     });
+    let grades = Grades::of(course, assignment, out)?;
+    let changes = (is_stated && !merged.partial).then(|| grades.with(&merged).changes());
     let mut published = publish::publish(
-        &folder,
+        &grades.course,
+        &grades.folder,
         merged,
         &Manner {
             replaces,
@@ -324,7 +351,7 @@ pub fn merge(
 
 impl Workspace {
     /// Grades a class and writes its reports, as `grader batch --assignment NAME` does. Without a name, it
-    /// takes the only assignment of `course.toml`, or else `submissions/`. A batch that does not stand is
+    /// takes the only assignment of `course.toml`, or else `default`. A batch that does not stand is
     /// an error. `launcher` is as for [`Workspace::grade`].
     pub fn grade_class(&self, assignment: Option<&str>, launcher: &Path) -> Result<Report> {
         let request = Request {
@@ -334,7 +361,7 @@ impl Workspace {
             },
             ..Request::default()
         };
-        Course::read(&self.root)?.find(&request.flags.wanted())?;
+        grades::open_course(&self.root, None)?.find(&request.flags.wanted())?;
         match grade(&self.root, &request, Settings::of_library(launcher))? {
             Graded::Published(published, _) if !published.report.partial => Ok(published.report),
             Graded::Published(published, _) => Err(usage!("{}", published.attention.join("\n"))),

@@ -103,7 +103,7 @@ impl Saver<'_> {
             .course
             .having(problem)
             .filter(|other| other.name != self.plan.assignment.name);
-        let names = Vec::from_iter(others.filter_map(|other| other.name.as_ref()));
+        let names = Vec::from_iter(others.map(|other| &other.name));
         (!names.is_empty()).then(|| format!("{problem} is set in {} too, whose next batch may move scores that are not listed here", text::listed(names)))
     }
 

@@ -1,18 +1,23 @@
 //! Which assignment a batch is for, whether it is a trial, and what it writes into `course.toml`.
+//!
+//! A named assignment's first batch writes its flags there, and a later batch with other flags is a trial.
+//! The flags of `default` are written there each time.
 
 use std::path::{Path, PathBuf};
 
-use super::{Request, first_batch};
+use super::{
+    Request, first_batch,
+    grades::{Grades, open_course},
+};
 use crate::{
-    course::{Assignment, Course, Edit, FILE, Flags, is_chosen, problem_name},
-    error::{Error, Result, usage},
-    model::Report,
-    report::Store,
+    course::{Assignment, Course, Edit, FILE, Flags, is_chosen, late::Rate, problem_name},
+    error::{Result, usage},
+    model::{DEFAULT_ASSIGNMENT, Status},
     text,
 };
 
 pub struct Plan {
-    /// As it will be once `edit` is saved.
+    /// As it will be once `edits` are saved.
     pub course: Course,
     pub assignment: Assignment,
     /// The problems to grade; all of the assignment's, if empty.
@@ -21,146 +26,173 @@ pub struct Plan {
     pub departures: Vec<String>,
     /// Only `--add` is lacking for the hand-ins to count.
     pub could_add: bool,
-    pub edit: Option<Edit>,
+    pub edits: Vec<Edit>,
+    /// The edits start a named assignment.
+    pub is_first_batch: bool,
     pub out: PathBuf,
-    pub standing: Option<Report>,
 }
 
-/// The standing grades of an assignment. `--out` must not mix two assignments in one folder.
-pub fn standing(
-    course: &Course,
-    name: Option<&str>,
-    out: Option<&Path>,
-) -> Result<(PathBuf, Option<Report>)> {
-    let folder = course.reports(name, out);
-    match Store::class(&folder)? {
-        Some(class) if out.is_some() && class.assignment_name() != name => Err(usage!(
-            "{}: it holds the grades of {}; leave out --out, or give each assignment a folder of its own",
-            folder.display(),
-            class
-                .assignment_name()
-                .unwrap_or("a batch without an assignment")
-        )),
-        class => Ok((folder, class)),
+/// The problems that `default` is in use for: those that its table lists, or else those that somebody handed in.
+pub fn problems_of_default(course: &Course, out: Option<&Path>) -> Result<Vec<String>> {
+    let stated = course.assignment(DEFAULT_ASSIGNMENT)?;
+    if !stated.problems.is_empty() {
+        return Ok(stated.problems);
     }
-}
-
-pub fn no_class(folder: &Path) -> Error {
-    usage!(
-        "{}: there is no class.json here; grade the whole class with `grader batch` first, since a trial does not count",
-        folder.display()
-    )
-}
-
-/// The downloads that the standing grades on these problems came from.
-fn standing_downloads(standing: Option<&Report>, flags: &Flags) -> Result<Vec<PathBuf>> {
-    let problems = standing
-        .iter()
-        .flat_map(|class| &class.problems)
-        .filter(|problem| is_chosen(&flags.problems, &problem.name));
-    let mut lists: Vec<Vec<PathBuf>> = problems.map(|problem| problem.downloads()).collect();
-    lists.dedup();
-    match lists.len() {
-        0 => Err(usage!(
-            "--add: there are no grades to add to; name all downloads, oldest first, as in `grader batch hw1.zip late.zip`"
-        )),
-        1 => Ok(lists.remove(0)),
-        _ => Err(usage!(
-            "--add: the problems were graded from different downloads; name this assignment's problems with --problem"
-        )),
-    }
-}
-
-fn unnamed(course: Course, request: &Request) -> Result<Plan> {
-    let flags = &request.flags;
-    let (out, standing) = standing(&course, None, request.out.as_deref())?;
-    let mut assignment = flags.unnamed(&course);
-    if flags.adds {
-        let earlier = standing_downloads(standing.as_ref(), flags)?;
-        assignment
-            .hand_ins
-            .retain(|path| !course.lists(&earlier, path));
-        assignment.hand_ins.splice(0..0, earlier);
-    }
-    Ok(Plan {
-        course,
-        assignment,
-        problems: Vec::new(),
-        departures: Vec::new(),
-        could_add: false,
-        edit: None,
-        out,
-        standing,
-    })
-}
-
-fn named(course: Course, name: &str, edit: Option<Edit>, request: &Request) -> Result<Plan> {
-    let course = match &edit {
-        Some(edit) => course.edited(edit)?,
-        None => course,
-    };
-    let stated = course
-        .named(name)
-        .ok_or_else(|| usage!("{FILE}: it has no assignment {name}"))?;
-    let (assignment, departures) = request.flags.laid_over(&course, stated);
-    let (out, standing) = standing(&course, Some(name), request.out.as_deref())?;
-    let could_add =
-        departures.len() == 1 && !request.flags.new_hand_ins(&course, stated).is_empty();
-    let problems = request
-        .flags
-        .problems
-        .iter()
-        .map(|typed| problem_name(typed).to_owned())
-        .collect();
-    Ok(Plan {
-        assignment,
-        problems,
-        departures,
-        could_add,
-        edit,
-        out,
-        standing,
-        course,
-    })
+    let class = Grades::of(course.clone(), stated, out)?.class;
+    let results = class.into_iter().flat_map(|class| class.results);
+    let handed_in = results.filter(|result| result.status != Status::Missing);
+    let mut problems = Vec::from_iter(handed_in.map(|result| result.problem));
+    problems.sort();
+    problems.dedup();
+    problems.retain(|problem| course.having(problem).next().is_none());
+    Ok(problems)
 }
 
 impl Plan {
     pub fn of(root: &Path, request: &Request) -> Result<Self> {
-        let (course, flags) = (Course::read(root)?, &request.flags);
+        let (course, flags) = (open_course(root, request.out.as_deref())?, &request.flags);
         // A slip of the finger must not start an assignment.
         let is_new = |name: &&String| {
-            course
-                .names()
-                .iter()
-                .all(|known| text::squashed(known) != text::squashed(name))
-                && (course.assignments.is_empty() || !flags.hand_ins.is_empty())
+            let mut known = course.names().into_iter().chain([DEFAULT_ASSIGNMENT]);
+            known.all(|known| text::squashed(known) != text::squashed(name))
+                && (course.assignments.iter().all(Assignment::is_default)
+                    || !flags.hand_ins.is_empty())
         };
         if let Some(name) = flags.assignment.as_ref().filter(is_new) {
-            let edit = course.new_assignment(name, &first_batch::completed(&course, name, flags)?);
-            return named(course, name, Some(edit), request);
+            return Self::starting(course, name, request);
         }
         let mut wanted = flags.wanted();
         if flags.adds {
             wanted.hand_ins = &[];
         }
-        let Some((name, stated)) = course
-            .find(&wanted)?
-            .and_then(|stated| Some((stated.name.clone()?, stated)))
-        else {
-            return unnamed(course, request);
-        };
-        let added = flags.new_hand_ins(&course, stated);
+        // No download is named, so a batch of `default` can spoil nothing.
+        if flags.hand_ins.is_empty()
+            && flags.problems.is_empty()
+            && course.named(DEFAULT_ASSIGNMENT).is_some()
+        {
+            wanted.name = wanted.name.or(Some(DEFAULT_ASSIGNMENT));
+        }
+        let stated = course.find(&wanted)?;
+        let added = flags.new_hand_ins(&course, &stated);
         let has_one = |other: &&Assignment| {
             flags.adds && added.iter().any(|path| course.lists(&other.hand_ins, path))
         };
         if let Some(other) = course.assignments.iter().find(has_one) {
             return Err(usage!(
-                "{}these are the hand-ins of {}, so they are not added to {name}; check the download's name",
+                "{}these are the hand-ins of {}, so they are not added to {}; check the download's name",
                 other.at("hand_ins"),
-                other.name.as_deref().unwrap_or_default()
+                other.name,
+                stated.name
             ));
         }
-        let edit = (flags.adds && !added.is_empty()).then(|| course.more_hand_ins(&name, &added));
-        named(course, &name, edit, request)
+        if stated.is_default() {
+            return Self::of_default(course, request);
+        }
+        let edit = (flags.adds && !added.is_empty())
+            .then(|| course.appending(&stated.name, "hand_ins", &added));
+        Self::with_edits(course, &stated.name, Vec::from_iter(edit), request)
+    }
+
+    fn starting(course: Course, name: &str, request: &Request) -> Result<Self> {
+        let edits = first_batch::edits(&course, name, &request.flags)?;
+        Ok(Self {
+            is_first_batch: true,
+            ..Self::with_edits(course, name, edits, request)?
+        })
+    }
+
+    fn of_default(course: Course, request: &Request) -> Result<Self> {
+        let (flags, stated) = (&request.flags, &course.assignment(DEFAULT_ASSIGNMENT)?);
+        let mut changes = flags.changes_to(&course, stated);
+        if flags.adds && !changes.hand_ins.is_empty() {
+            if !stated
+                .hand_ins
+                .iter()
+                .all(|path| course.root.join(path).exists())
+                && course.named(&stated.name).is_none()
+            {
+                return Err(usage!(
+                    "--add: there are no grades to add to; name all downloads, oldest first, as in `grader batch hw1.zip late.zip`"
+                ));
+            }
+            changes.hand_ins =
+                [stated.hand_ins.clone(), flags.new_hand_ins(&course, stated)].concat();
+        } else if request.replaces
+            && !flags.hand_ins.is_empty()
+            && flags.hand_ins != stated.hand_ins
+        {
+            changes.hand_ins = flags.hand_ins.clone();
+        }
+        let has_new_rules = changes != Flags::default();
+        if let [first, ..] = &flags.problems[..] {
+            let taken = problems_of_default(&course, request.out.as_deref())?;
+            let is_apart =
+                !taken.is_empty() && !taken.iter().any(|name| is_chosen(&flags.problems, name));
+            if is_apart && has_new_rules && flags.assignment.is_none() {
+                // Other problems under other rules are another assignment, and must not change the grades of this one.
+                let name = problem_name(first);
+                return match course.named(name) {
+                    None => Self::starting(course, name, request),
+                    Some(_) => Err(usage!("give this assignment a name, with --assignment")),
+                };
+            }
+            let typed = flags
+                .problems
+                .iter()
+                .map(|typed| problem_name(typed).to_owned());
+            let mut problems = Vec::from_iter(typed);
+            if changes.hand_ins.is_empty() || flags.adds {
+                problems.retain(|name| !taken.contains(name));
+                problems.splice(0..0, taken);
+            }
+            if (has_new_rules || !stated.problems.is_empty()) && problems != stated.problems {
+                changes.problems = problems;
+            }
+        }
+        let edit = (changes != Flags::default()).then(|| course.setting(&stated.name, &changes));
+        Self::with_edits(course, &stated.name, Vec::from_iter(edit), request)
+    }
+
+    fn with_edits(course: Course, name: &str, edits: Vec<Edit>, request: &Request) -> Result<Self> {
+        let flags = &request.flags;
+        let has_due =
+            flags.due.is_some() || course.named(name).is_some_and(|own| own.late.due.is_some());
+        if matches!(flags.late_penalty, Some(Rate::Daily(_))) && !has_due {
+            return Err(usage!("--late-penalty: a penalty for each day needs --due"));
+        }
+        let course = course.edited(&edits)?;
+        let stated = course.find(&crate::course::Wanted {
+            name: Some(name),
+            ..flags.wanted()
+        })?;
+        let (assignment, departures) = flags.laid_over(&course, &stated);
+        let could_add = departures.len() == 1 && !flags.new_hand_ins(&course, &stated).is_empty();
+        let problems = flags
+            .problems
+            .iter()
+            .map(|typed| problem_name(typed).to_owned());
+        let grades = Grades::of(course, assignment, request.out.as_deref())?;
+        Ok(Self {
+            course: grades.course,
+            assignment: grades.assignment,
+            problems: problems.collect(),
+            departures,
+            could_add,
+            edits,
+            is_first_batch: false,
+            out: grades.folder,
+        })
+    }
+
+    /// Tells a TA who gave no flags that `default` still has those of earlier batches.
+    pub fn note_on_rules(&self) -> Option<String> {
+        let is_stated =
+            self.assignment.is_default() && self.course.named(DEFAULT_ASSIGNMENT).is_some();
+        is_stated.then(|| {
+            format!(
+                "Grading by [assignment.{DEFAULT_ASSIGNMENT}] in {FILE}: {}.",
+                self.assignment.summary()
+            )
+        })
     }
 }

@@ -9,12 +9,13 @@ use jiff::Timestamp;
 
 use super::{
     comparison::Hold,
-    plan::no_class,
+    grades::no_class,
     questions,
     reconcile::{Batch, Decision, reconcile},
+    upgrade,
 };
 use crate::{
-    course::FILE,
+    course::{Course, FILE},
     error::Result,
     model::{Change, Report},
     report::{
@@ -64,12 +65,8 @@ fn why(hold: &Hold, report: &Report) -> String {
             text::listed(lost)
         ),
         Hold::Emptied { lost } => {
-            let list = match report.assignment_name() {
-                Some(_) => format!("list both under `hand_ins` in {FILE}"),
-                None => "name both, as in `grader batch hw1.zip late.zip`".into(),
-            };
             format!(
-                "most students with points would lose them, since {these} lacks their hand-ins ({}). If it took the place of an earlier download, put that back, give the new one a name of its own, and {list}",
+                "most students with points would lose them, since {these} lacks their hand-ins ({}). If it took the place of an earlier download, put that back, give the new one a name of its own, and list both under `hand_ins` in {FILE}",
                 text::listed(lost)
             )
         }
@@ -142,9 +139,13 @@ pub fn outdated_exports(folder: &Path) -> Option<String> {
 }
 
 /// Lets what `change` makes of the standing grades stand, with no batch. Returns whether a score moved.
-pub fn amend(folder: &Path, change: impl FnOnce(&Report) -> Result<Report>) -> Result<bool> {
+pub fn amend(
+    course: &Course,
+    folder: &Path,
+    change: impl FnOnce(&Report) -> Result<Report>,
+) -> Result<bool> {
     let mut store = Store::open(folder)?;
-    let standing = Store::class(folder)?.ok_or_else(|| no_class(folder))?;
+    let standing = upgrade::read_class(course, folder)?.ok_or_else(|| no_class(folder))?;
     let decision = reconcile(
         Some(&standing),
         Batch::Whole(change(&standing)?),
@@ -162,9 +163,14 @@ pub fn amend(folder: &Path, change: impl FnOnce(&Report) -> Result<Report>) -> R
     store.commit().map(|()| !moved.is_empty())
 }
 
-pub fn publish(folder: &Path, report: Report, manner: &Manner) -> Result<Published> {
+pub fn publish(
+    course: &Course,
+    folder: &Path,
+    report: Report,
+    manner: &Manner,
+) -> Result<Published> {
     let mut store = Store::open(folder)?;
-    let standing = Store::class(folder)?;
+    let standing = upgrade::read_class(course, folder)?;
     let decision = reconcile(standing.as_ref(), report.into(), manner.replaces, now());
     let verdict = verdict_on_batch(&decision, manner.could_add);
     let Decision {

@@ -228,30 +228,10 @@ fn files_for_no_problem(report: &Report) -> Option<String> {
     (!students.is_empty()).then(|| format!("these handed in files, but only for other problems, and get 0; look at what the files hold: {}", text::listed(students)))
 }
 
-/// Without an assignment, such a batch stands.
-fn other_judging(problem: &ProblemInfo) -> Option<String> {
-    let time = problem
-        .time_limit_given
-        .then(|| format!("--time-limit {}", problem.time_limit));
-    let flags: Vec<String> = time
-        .into_iter()
-        .chain(
-            problem
-                .ignored_methods
-                .iter()
-                .map(|name| format!("--ignore-method {name}")),
-        )
-        .collect();
-    (!flags.is_empty()).then(|| format!("the standing grades on {} were made with {}, not by the problem's own rules; if that was only a try, run the batch again without it", problem.name, flags.join(" ")))
-}
-
 /// All but [`unscored`], which the pages show in their own way.
 pub fn about(report: &Report) -> Vec<String> {
     let mut questions = Vec::new();
     for problem in &report.problems {
-        questions.extend(
-            other_judging(problem).filter(|_| report.assignment.is_none() && !report.partial),
-        );
         questions.extend(cases_that_nearly_all_fail(report, problem));
         questions.extend(shared_causes(report, problem));
         questions.extend(about_breaches(report, problem));

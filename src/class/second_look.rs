@@ -1,6 +1,6 @@
 //! Grades some students again, once a person has said which of their files is meant, and leaves all others alone.
 
-use std::{path::Path, time::Duration};
+use std::path::Path;
 
 use super::{Request, freshness::Standing, judged, plan::Plan, workspace_of};
 use crate::{
@@ -11,46 +11,24 @@ use crate::{
 };
 
 impl Standing<'_> {
-    /// Those of the batch that the problem's grades came from.
-    fn flags_of(&self, info: &ProblemInfo) -> Flags {
-        if let Some(assignment) = self.assignment {
-            return Flags {
-                assignment: assignment.name.clone(),
-                ..Flags::default()
-            };
-        }
-        let together = self.class.problems.iter().filter(|other| {
-            (
-                other.downloads(),
-                &other.ignored_methods,
-                other.time_limit_given,
-            ) == (
-                info.downloads(),
-                &info.ignored_methods,
-                info.time_limit_given,
-            )
-        });
-        Flags {
-            problems: together.map(|problem| problem.name.clone()).collect(),
-            hand_ins: info.downloads(),
-            ignore_methods: info.ignored_methods.clone(),
-            time_limit: Duration::try_from_secs_f64(info.time_limit)
-                .ok()
-                .filter(|_| info.time_limit_given),
-            ..Flags::default()
-        }
-    }
-
     /// A trial of these students, under the files as they are now. `folder` holds the standing grades.
     pub fn grade_again(
         &self,
-        info: &ProblemInfo,
         students: &[String],
         folder: &Path,
         mut settings: Settings,
     ) -> Result<Report> {
         let request = Request {
-            flags: self.flags_of(info),
+            flags: Flags {
+                assignment: Some(self.assignment.name.clone()),
+                problems: self
+                    .class
+                    .problems
+                    .iter()
+                    .map(|info| info.name.clone())
+                    .collect(),
+                ..Flags::default()
+            },
             students: students.iter().map(|id| format!("id:{id}")).collect(),
             out: Some(folder.to_owned()),
             ..Request::default()

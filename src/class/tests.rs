@@ -97,7 +97,7 @@ impl Files {
 
     fn assignment(&self) -> Assignment {
         let mut assignment = Assignment::default();
-        assignment.name = Some("hw1".into());
+        assignment.name = "hw1".into();
         assignment.attempt = self.counting;
         assignment.late = LateRules {
             rate: Rate::Daily(Penalty::Percent(self.daily_percent.into())),
@@ -208,7 +208,7 @@ impl Files {
         let inputs = Inputs {
             hand_ins: String::new(),
             roster: None,
-            rules: assignment.digest(),
+            rules: Some(assignment.digest()),
         };
         report.problems.push(ProblemInfo {
             name: "sum".into(),

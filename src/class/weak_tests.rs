@@ -8,9 +8,9 @@ use std::{
 
 use serde::Serialize;
 
-use super::{Request, judged, new_cases::Saver, plan::Plan, workspace_of};
+use super::{Request, grades::open_course, judged, new_cases::Saver, plan::Plan, workspace_of};
 use crate::{
-    course::{Course, Flags, is_chosen},
+    course::{Flags, is_chosen},
     error::{Error, Result, usage},
     grading::{Grading, Settings},
     model::{Points, REPORT_FORMAT, StudentResult},
@@ -49,20 +49,13 @@ pub struct Found {
 
 impl Search {
     fn plan(&self, root: &Path) -> Result<(Plan, Request)> {
-        let course = Course::read(root)?;
         // This starts no assignment.
-        let stated = course.find(&self.flags.wanted())?;
-        let mut request = Request {
+        open_course(root, self.out.as_deref())?.find(&self.flags.wanted())?;
+        let request = Request {
             flags: self.flags.clone(),
             out: self.out.clone(),
             ..Request::default()
         };
-        if stated.is_none() && self.flags.hand_ins.is_empty() {
-            let standing = super::plan::standing(&course, None, self.out.as_deref())?.1;
-            request.flags.hand_ins = standing
-                .and_then(|class| Some(class.problems.first()?.downloads()))
-                .unwrap_or_default();
-        }
         Ok((Plan::of(root, &request)?, request))
     }
 

@@ -20,15 +20,33 @@ use crate::{
     text,
 };
 
+/// A change to the table of the assignment `name`. Making it twice does no more than making it once.
 #[derive(Debug, Clone)]
 pub enum Edit {
-    NewAssignment { name: String, table: Table },
-    MoreHandIns { name: String, paths: Vec<String> },
+    /// Sets keys, and starts the table if there is none.
+    Set {
+        name: String,
+        keys: Table,
+    },
+    /// Extends the list under a key.
+    Append {
+        name: String,
+        key: &'static str,
+        values: Vec<String>,
+    },
+    /// Starts the table as a copy of another assignment's.
+    Copy {
+        name: String,
+        from: String,
+    },
+    Remove {
+        name: String,
+    },
 }
 
 impl Course {
     /// From the course's own folder where it lies inside it, so that the file serves on another machine.
-    fn spell(&self, path: &Path) -> String {
+    pub fn spell(&self, path: &Path) -> String {
         let root = self.root.join(".").canonicalize().unwrap_or_default();
         let path: PathBuf = path
             .strip_prefix(root)
@@ -43,46 +61,49 @@ impl Course {
             .into_owned()
     }
 
-    pub fn more_hand_ins(&self, name: &str, paths: &[PathBuf]) -> Edit {
-        Edit::MoreHandIns {
+    pub fn appending(&self, name: &str, key: &'static str, paths: &[PathBuf]) -> Edit {
+        Edit::Append {
             name: name.to_owned(),
-            paths: paths.iter().map(|path| self.spell(path)).collect(),
+            key,
+            values: paths.iter().map(|path| self.spell(path)).collect(),
         }
     }
 
-    /// The table that says what the flags say.
-    pub fn new_assignment(&self, name: &str, flags: &Flags) -> Edit {
-        let mut table = Table::new();
-        table["problems"] = value(Array::from_iter(
-            flags
+    /// Sets a key for each of the flags that is given.
+    pub fn setting(&self, name: &str, flags: &Flags) -> Edit {
+        let mut keys = Table::new();
+        if !flags.problems.is_empty() {
+            let names = flags
                 .problems
                 .iter()
-                .map(|typed| super::problem_name(typed)),
-        ));
-        table["hand_ins"] = value(Array::from_iter(
-            flags.hand_ins.iter().map(|path| self.spell(path)),
-        ));
-        let is_own = |roster: &&PathBuf| !self.lists(self.roster.as_slice(), roster);
+                .map(|typed| super::problem_name(typed));
+            keys["problems"] = value(Array::from_iter(names));
+        }
+        if !flags.hand_ins.is_empty() {
+            let paths = flags.hand_ins.iter().map(|path| self.spell(path));
+            keys["hand_ins"] = value(Array::from_iter(paths));
+        }
         for (key, path) in [
-            ("roster", flags.roster.as_ref().filter(is_own)),
-            ("groups", flags.groups.as_ref()),
-            ("overrides", flags.overrides.as_ref()),
+            ("roster", &flags.roster),
+            ("groups", &flags.groups),
+            ("overrides", &flags.overrides),
         ] {
             if let Some(path) = path {
-                table[key] = value(self.spell(path));
+                keys[key] = value(self.spell(path));
             }
         }
         if let Some(due) = flags.due {
-            table["due"] = Item::Value(
+            keys["due"] = Item::Value(
                 due.to_string()
                     .parse()
                     .unwrap_or_else(|_| Value::from(due.to_string())),
             );
             // A second TA's machine may be in another zone.
-            if self.time_zone.is_none() {
+            let has_zone = self.named(name).is_some_and(|own| own.has_time_zone);
+            if self.time_zone.is_none() && !has_zone {
                 let zone = TimeZone::system();
                 let offset = late::spell_offset(zone.to_offset(due.in_zone(&zone)));
-                table["time_zone"] = value(
+                keys["time_zone"] = value(
                     zone.iana_name()
                         .filter(|name| late::parse_zone(name).is_ok())
                         .unwrap_or(&offset),
@@ -90,7 +111,7 @@ impl Course {
             }
         }
         if let Some(rate) = flags.late_penalty {
-            table["late_penalty"] = value(match rate {
+            keys["late_penalty"] = value(match rate {
                 Rate::Once(Penalty::Points(points)) if points < 1.0 => format!("{points} points"),
                 Rate::Daily(Penalty::Points(points)) if points < 1.0 => {
                     format!("{points} points/day")
@@ -99,29 +120,46 @@ impl Course {
             });
         }
         if !flags.ignore_methods.is_empty() {
-            table["ignore_methods"] = value(Array::from_iter(&flags.ignore_methods));
+            keys["ignore_methods"] = value(Array::from_iter(&flags.ignore_methods));
         }
         if flags.accept_outputs {
-            table["accept_outputs"] = value(true);
+            keys["accept_outputs"] = value(true);
         }
-        Edit::NewAssignment {
+        Edit::Set {
             name: name.to_owned(),
-            table,
+            keys,
         }
     }
 
-    /// The course as it will be once the edit is saved.
-    pub fn edited(&self, edit: &Edit) -> Result<Self> {
-        Self::parse(&self.root, &edit.applied(&file::read_text(&self.root)?)?)
+    fn text_after(&self, edits: &[Edit]) -> Result<String> {
+        let text = file::read_text(&self.root)?;
+        edits
+            .iter()
+            .try_fold(text, |text, edit| edit.applied(&text))
+    }
+
+    /// The course as it will be once the edits are saved.
+    pub fn edited(&self, edits: &[Edit]) -> Result<Self> {
+        let mut course = Self::parse(&self.root, &self.text_after(edits)?)?;
+        // No message may point to a line that the file does not have yet.
+        for assignment in &mut course.assignments {
+            let is_set = |key: &str| {
+                edits.iter().any(|edit| {
+                    matches!(edit, Edit::Set { name, keys } if *name == assignment.name && keys.contains_key(key))
+                })
+            };
+            assignment.places.retain(|key, _| !is_set(key));
+        }
+        Ok(course)
     }
 
     /// Reads the file afresh and under a lock, so that nobody's change is lost. Says what it wrote.
-    pub fn save(&self, edit: &Edit) -> Result<String> {
+    pub fn save(&self, edits: &[Edit]) -> Result<String> {
         let named = self.root.join(FILE);
         let _lock = lock_folder(Cache::open(&self.root)?.root()).writing(&named)?;
         let path = named.canonicalize().unwrap_or(named.clone());
         let before = fs::read(&path).unwrap_or_default();
-        let mut text = edit.applied(&file::read_text(&self.root)?)?;
+        let mut text = self.text_after(edits)?;
         if text::decode_exactly(&before).contains("\r\n") {
             text = text.replace('\n', "\r\n");
         }
@@ -129,72 +167,105 @@ impl Course {
             text.insert(0, '\u{feff}');
         }
         replace_file(&path, text.as_bytes())?;
-        Ok(match edit {
-            Edit::NewAssignment { name, table } => {
-                format!("Wrote to {}:\n\n{}", named.display(), spelled(name, table))
+        let file = named.display();
+        let account = edits.iter().map(|edit| match edit {
+            Edit::Set { name, keys } => format!("Wrote to {file}:\n\n{}", spelled(name, keys)),
+            Edit::Append { name, key, values } => {
+                format!(
+                    "Added {} to the {key} of {name} in {file}.",
+                    values.join(" and ")
+                )
             }
-            Edit::MoreHandIns { name, paths } => format!(
-                "Added {} to the hand_ins of {name} in {}.",
-                paths.join(" and "),
-                named.display()
-            ),
-        })
+            Edit::Copy { name, from } => format!("{name} takes over the rules of {from}."),
+            Edit::Remove { name } => format!("Took [assignment.{name}] out of {file}."),
+        });
+        Ok(Vec::from_iter(account).join("\n"))
     }
 }
 
-fn spelled(name: &str, table: &Table) -> String {
-    format!("[assignment.{}]\n{table}", toml_edit::Key::new(name))
+fn spelled(name: &str, keys: &Table) -> String {
+    format!("[assignment.{}]\n{keys}", toml_edit::Key::new(name))
+}
+
+/// Adds the table as text, so that comments at the file's end stay above it.
+fn with_new_table(text: &str, name: &str, keys: &Table) -> String {
+    let start = match text.trim_end() {
+        "" => format!("format = {FORMAT}"),
+        text => text.to_owned(),
+    };
+    format!("{start}\n\n{}", spelled(name, keys))
+}
+
+/// Keeps the comment behind the old value.
+fn replace(item: &mut Item, mut new: Value) {
+    if let Some(old) = item.as_value() {
+        *new.decor_mut() = old.decor().clone();
+    }
+    *item = Item::Value(new);
+}
+
+fn append(item: &mut Item, values: &[String]) -> Option<()> {
+    if !item.is_array() {
+        replace(item, Array::from_iter(item.as_str()).into());
+    }
+    let list = item.as_array_mut()?;
+    for value in values {
+        if list.iter().all(|listed| listed.as_str() != Some(value)) {
+            list.push(value);
+        }
+    }
+    Some(())
 }
 
 impl Edit {
-    fn applied(&self, text: &str) -> Result<String> {
-        let by_hand = |what: &str| {
-            usage!("{FILE}: the grader cannot edit it as it is laid out; add {what} yourself")
-        };
-        let mut document: DocumentMut = text.parse().map_err(|_| by_hand("the change"))?;
+    fn name(&self) -> &str {
         match self {
-            // The shards of one batch all write the same table.
-            Self::NewAssignment { name, .. }
-                if document
-                    .get("assignment")
-                    .is_some_and(|all| all.get(name).is_some()) =>
-            {
-                Ok(text.to_owned())
-            }
-            // Appended as text, so that comments at the file's end stay above it.
-            Self::NewAssignment { name, table } => {
-                file::check_name(name).map_err(|cause| usage!("--assignment: {cause}"))?;
-                let start = if text.trim().is_empty() {
-                    format!("format = {FORMAT}")
-                } else {
-                    text.trim_end().to_owned()
-                };
-                let whole = format!("{start}\n\n{}", spelled(name, table));
-                whole
-                    .parse::<DocumentMut>()
-                    .map_err(|_| by_hand(&format!("[assignment.{name}]")))?;
-                Ok(whole)
-            }
-            Self::MoreHandIns { name, paths } => {
-                let item = document
-                    .get_mut("assignment")
-                    .and_then(|all| all.get_mut(name)?.get_mut("hand_ins")?.as_value_mut());
-                let item = item.ok_or_else(|| by_hand(&paths.join(" and ")))?;
-                if let Some(only) = item.as_str() {
-                    let decor = item.decor().clone();
-                    *item = Array::from_iter([only]).into();
-                    *item.decor_mut() = decor;
-                }
-                let list = item
-                    .as_array_mut()
-                    .ok_or_else(|| by_hand(&paths.join(" and ")))?;
-                for path in paths {
-                    if list.iter().all(|listed| listed.as_str() != Some(path)) {
-                        list.push(path);
-                    }
-                }
-                Ok(document.to_string())
-            }
+            Self::Set { name, .. }
+            | Self::Append { name, .. }
+            | Self::Copy { name, .. }
+            | Self::Remove { name } => name,
         }
+    }
+
+    /// `None` where the file is laid out in a way that leaves no place for the change.
+    fn apply(&self, text: &str) -> Option<String> {
+        let mut document: DocumentMut = text.parse().ok()?;
+        let name = self.name();
+        let is_stated = document
+            .get("assignment")
+            .is_some_and(|all| all.get(name).is_some());
+        match self {
+            Self::Set { keys, .. } if !is_stated => return Some(with_new_table(text, name, keys)),
+            Self::Append { .. } if !is_stated => {
+                document = with_new_table(text, name, &Table::new()).parse().ok()?
+            }
+            Self::Remove { .. } if !is_stated => return Some(text.to_owned()),
+            _ => {}
+        }
+        let all = document.get_mut("assignment")?.as_table_like_mut()?;
+        match self {
+            Self::Set { keys, .. } => {
+                let table = all.get_mut(name)?;
+                for (key, new) in keys {
+                    replace(&mut table[key], new.as_value()?.clone());
+                }
+            }
+            Self::Append { key, values, .. } => append(&mut all.get_mut(name)?[key], values)?,
+            Self::Copy { .. } if is_stated => {}
+            Self::Copy { from, .. } => drop(all.insert(name, all.get(from)?.clone())),
+            Self::Remove { .. } => drop(all.remove(name)),
+        }
+        Some(document.to_string())
+    }
+
+    fn applied(&self, text: &str) -> Result<String> {
+        file::check_name(self.name()).map_err(|cause| usage!("--assignment: {cause}"))?;
+        let edited = self.apply(text);
+        edited.filter(|text| text.parse::<DocumentMut>().is_ok()).ok_or_else(|| {
+            usage!(
+                "{FILE}: the grader cannot edit it as it is laid out; give {0} a heading of its own, [assignment.{0}]",
+                self.name()
+            )
+        })
     }
 }

@@ -11,6 +11,7 @@ use super::{
 };
 use crate::{
     error::{AtPath, Result, refuse_all, usage},
+    model::DEFAULT_ASSIGNMENT,
     section::{Document, Section},
     sheet::{half_width, heading_key},
     text,
@@ -30,7 +31,7 @@ const KEYS_WITH_PLACES: [&str; 8] = [
     "column",
 ];
 
-/// The name becomes a folder in `reports/`, beside the unnamed assignment's files.
+/// The name becomes a folder in `reports/`, beside the files of `default`.
 pub fn check_name(name: &str) -> Result<(), String> {
     let is_plain = name.starts_with(char::is_alphanumeric)
         && name
@@ -90,10 +91,11 @@ fn path(table: &mut Section, key: &str) -> Option<PathBuf> {
         .map(|text| path_of(&text))
 }
 
-fn required(table: &mut Section, key: &str, example: &str) -> Vec<String> {
+/// A list that every assignment but `default` must have.
+fn required(table: &mut Section, name: &str, key: &str, example: &str) -> Vec<String> {
     let is_given = table.keys().iter().any(|own| own == key);
     let texts = table.texts(key, &format!("a list such as {example}"));
-    if !is_given || texts.as_ref().is_some_and(Vec::is_empty) {
+    if (!is_given && name != DEFAULT_ASSIGNMENT) || texts.as_ref().is_some_and(Vec::is_empty) {
         table.complain(
             key,
             format!("an assignment needs `{key}`, as in {key} = {example}"),
@@ -219,16 +221,17 @@ fn assignment(name: &str, mut table: Section, course: &Course) -> Assignment {
             "a penalty for each day needs `due`, as in due = 2031-03-09T21:00:00",
         );
     }
+    let hand_ins = match &required(&mut table, name, "hand_ins", "[\"hw1.zip\"]")[..] {
+        [] => course.blank_default().hand_ins,
+        texts => texts.iter().map(|text| path_of(text)).collect(),
+    };
     Assignment {
-        name: Some(name.to_owned()),
-        problems: required(&mut table, "problems", "[\"boardgame\"]")
+        name: name.to_owned(),
+        problems: required(&mut table, name, "problems", "[\"boardgame\"]")
             .iter()
             .map(|name| problem_name(name).to_owned())
             .collect(),
-        hand_ins: required(&mut table, "hand_ins", "[\"hw1.zip\"]")
-            .iter()
-            .map(|text| path_of(text))
-            .collect(),
+        hand_ins,
         roster: path(&mut table, "roster").or(course.roster.clone()),
         groups: path(&mut table, "groups"),
         overrides: path(&mut table, "overrides"),

@@ -1,16 +1,15 @@
-//! The rules that a command line states, read into the same types as `course.toml`.
+//! The rules that a command line states, and how they differ from those in `course.toml`.
 
 use std::{path::PathBuf, time::Duration};
 
 use super::{
     Assignment, Course, FILE, Wanted,
-    late::{LateRules, Moment, Rate},
+    late::{Moment, Rate},
     overrides,
 };
+use crate::text;
 
-const DEFAULT_HAND_INS: &str = "submissions";
-
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Flags {
     pub assignment: Option<String>,
     pub problems: Vec<String>,
@@ -37,38 +36,6 @@ impl Flags {
         }
     }
 
-    pub fn hand_ins_or_default(&self) -> Vec<PathBuf> {
-        if self.hand_ins.is_empty() {
-            vec![DEFAULT_HAND_INS.into()]
-        } else {
-            self.hand_ins.clone()
-        }
-    }
-
-    /// The assignment that the flags alone describe.
-    pub fn unnamed(&self, course: &Course) -> Assignment {
-        let zone = course
-            .time_zone
-            .clone()
-            .unwrap_or_else(jiff::tz::TimeZone::system);
-        Assignment {
-            problems: self.problems.clone(),
-            hand_ins: self.hand_ins_or_default(),
-            roster: self.roster.clone().or(course.roster.clone()),
-            groups: self.groups.clone(),
-            overrides: self.overrides.clone(),
-            ignore_methods: self.ignore_methods.clone(),
-            accept_outputs: self.accept_outputs,
-            late: LateRules {
-                rate: self.late_penalty.unwrap_or_default(),
-                due: self.due.map(|due| due.in_zone(&zone)),
-                grace_minutes: 0,
-                zone,
-            },
-            ..Assignment::default()
-        }
-    }
-
     /// The hand-ins that are not among the assignment's.
     pub fn new_hand_ins(&self, course: &Course, stated: &Assignment) -> Vec<PathBuf> {
         self.hand_ins
@@ -78,8 +45,43 @@ impl Flags {
             .collect()
     }
 
+    /// Only those of the flags that would change a key of the assignment, each with that key's new value.
+    /// Naming some of the assignment's own downloads changes nothing: it says which assignment is meant.
+    pub fn changes_to(&self, course: &Course, stated: &Assignment) -> Self {
+        let other_file = |given: &Option<PathBuf>, own: &Option<PathBuf>| {
+            given
+                .clone()
+                .filter(|path| !course.lists(own.as_slice(), path))
+        };
+        let usual_overrides = stated.overrides.clone();
+        let usual_overrides = usual_overrides.or(Some(overrides::DEFAULT_FILE.into()));
+        let minute = |due: jiff::Timestamp| due.as_second().div_euclid(60);
+        let is_other_due = |due: &Moment| {
+            Some(minute(due.in_zone(&stated.late.zone))) != stated.late.due.map(minute)
+        };
+        let mut changes = Self {
+            roster: other_file(&self.roster, &stated.roster),
+            groups: other_file(&self.groups, &stated.groups),
+            overrides: other_file(&self.overrides, &usual_overrides),
+            late_penalty: self.late_penalty.filter(|&rate| rate != stated.late.rate),
+            due: self.due.filter(is_other_due),
+            accept_outputs: self.accept_outputs && !stated.accept_outputs,
+            ..Self::default()
+        };
+        let is_new = |name: &&String| !stated.ignore_methods.contains(name);
+        let more_ignored = Vec::from_iter(self.ignore_methods.iter().filter(is_new).cloned());
+        if !more_ignored.is_empty() {
+            changes.ignore_methods = [stated.ignore_methods.clone(), more_ignored].concat();
+        }
+        if !self.new_hand_ins(course, stated).is_empty() {
+            changes.hand_ins = self.hand_ins.clone();
+        }
+        changes
+    }
+
     /// The stated assignment with the flags laid over it, and each way in which they depart from it.
     pub fn laid_over(&self, course: &Course, stated: &Assignment) -> (Assignment, Vec<String>) {
+        let changes = self.changes_to(course, stated);
         let (mut tried, mut departures) = (stated.clone(), Vec::new());
         let mut depart = |flag: &str, key: &str| {
             departures.push(format!(
@@ -87,74 +89,44 @@ impl Flags {
                 stated.setting(key)
             ))
         };
-        if let Some(roster) = self
-            .roster
-            .as_ref()
-            .filter(|path| !course.lists(stated.roster.as_slice(), path))
-        {
-            tried.roster = Some(roster.clone());
-            depart("--roster", "roster");
+        for (key, changed, own) in [
+            ("roster", changes.roster, &mut tried.roster),
+            ("groups", changes.groups, &mut tried.groups),
+            ("overrides", changes.overrides, &mut tried.overrides),
+        ] {
+            if changed.is_some() {
+                *own = changed;
+                depart(&format!("--{key}"), key);
+            }
         }
-        if let Some(groups) = self
-            .groups
-            .as_ref()
-            .filter(|path| !course.lists(stated.groups.as_slice(), path))
-        {
-            tried.groups = Some(groups.clone());
-            depart("--groups", "groups");
-        }
-        let usual = stated
-            .overrides
-            .clone()
-            .unwrap_or(overrides::DEFAULT_FILE.into());
-        if let Some(file) = self
-            .overrides
-            .as_ref()
-            .filter(|path| !course.is_same_file(path, &usual))
-        {
-            tried.overrides = Some(file.clone());
-            depart("--overrides", "overrides");
-        }
-        if let Some(rate) = self.late_penalty.filter(|&rate| rate != stated.late.rate) {
+        if let Some(rate) = changes.late_penalty {
             tried.late.rate = rate;
             depart("--late-penalty", "late_penalty");
         }
-        let minute = |due: jiff::Timestamp| due.as_second().div_euclid(60);
-        if let Some(due) = self
-            .due
-            .map(|due| due.in_zone(&stated.late.zone))
-            .filter(|&due| Some(minute(due)) != stated.late.due.map(minute))
-        {
-            tried.late.due = Some(due);
+        if let Some(due) = changes.due {
+            tried.late.due = Some(due.in_zone(&stated.late.zone));
             depart("--due", "due");
         }
-        let more_ignored: Vec<&String> = self
-            .ignore_methods
-            .iter()
-            .filter(|name| !stated.ignore_methods.contains(name))
-            .collect();
-        if !more_ignored.is_empty() {
-            tried
-                .ignore_methods
-                .extend(more_ignored.into_iter().cloned());
+        if !changes.ignore_methods.is_empty() {
+            tried.ignore_methods = changes.ignore_methods;
             depart("--ignore-method", "ignore_methods");
         }
-        if self.accept_outputs && !stated.accept_outputs {
+        if changes.accept_outputs {
             tried.accept_outputs = true;
             depart("--accept-outputs", "accept_outputs");
         }
         if self.time_limit.is_some() {
             departures.push("--time-limit is not the problem's own; to make it count, set `time_limit` in problem.toml".into());
         }
-        // Naming some of the assignment's own downloads only says which assignment is meant.
-        let new = self.new_hand_ins(course, stated);
-        if !new.is_empty() {
-            tried.hand_ins = self.hand_ins.clone();
-            let names = crate::text::listed(new.iter().map(|path| path.to_string_lossy()));
+        if !changes.hand_ins.is_empty() {
+            let new = self.new_hand_ins(course, stated);
             departures.push(format!(
-                "{names} is not among the hand_ins of {} in {FILE}",
-                stated.name.as_deref().unwrap_or_default()
+                "{} is not among the hand_ins of {} in {FILE}",
+                text::listed(new.iter().map(|path| path.to_string_lossy())),
+                stated.name
             ));
+            tried.hand_ins = changes.hand_ins;
+            tried.places.remove("hand_ins");
         }
         (tried, departures)
     }

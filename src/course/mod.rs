@@ -22,6 +22,7 @@ use jiff::tz::TimeZone;
 use crate::{
     cache::Key,
     error::{Result, suggest, usage},
+    model::DEFAULT_ASSIGNMENT,
     sheet::heading_key,
     stored_form::{StoredForm, tuple},
     text,
@@ -34,6 +35,7 @@ pub use rows::Known;
 
 pub const FILE: &str = "course.toml";
 pub const REPORTS: &str = "reports";
+const DEFAULT_HAND_INS: &str = "submissions";
 
 #[derive(Debug, Clone, Default)]
 pub struct Course {
@@ -73,9 +75,8 @@ pub struct Stated<T> {
 
 #[derive(Debug, Clone, Default)]
 pub struct Assignment {
-    /// `None` for the one that flags alone describe.
-    pub name: Option<String>,
-    /// All, if empty.
+    pub name: String,
+    /// Only `default` may list none. It then has all that no other assignment has.
     pub problems: Vec<String>,
     pub hand_ins: Vec<PathBuf>,
     pub roster: Option<PathBuf>,
@@ -99,7 +100,11 @@ pub struct Assignment {
 }
 
 impl Assignment {
-    /// "course.toml:7: ", to start a message with; empty where flags made the assignment.
+    pub fn is_default(&self) -> bool {
+        self.name == DEFAULT_ASSIGNMENT
+    }
+
+    /// "course.toml:7: ", to start a message with; empty where the file does not have the key yet.
     pub fn at(&self, key: &str) -> String {
         self.places
             .get(key)
@@ -107,17 +112,33 @@ impl Assignment {
             .unwrap_or_default()
     }
 
-    /// A key, or the flag that stands for it.
+    /// Where a key belongs, for a message.
     pub fn setting(&self, key: &str) -> String {
-        match &self.name {
-            Some(name) => format!("`{key}` under [assignment.{name}] in {FILE}"),
-            None => format!("--{}", key.replace('_', "-")),
-        }
+        format!("`{key}` under [assignment.{}] in {FILE}", self.name)
     }
 
-    /// A hash of the rules that can move a score; `None` where no file holds them.
-    pub fn digest(&self) -> Option<String> {
-        self.name.as_ref()?;
+    /// The keys that flags can set, in a few words.
+    pub fn summary(&self) -> String {
+        let paths =
+            |paths: &[PathBuf]| text::listed(paths.iter().map(|path| path.to_string_lossy()));
+        let has_penalty = self.late.rate != late::Rate::None;
+        let keys = [
+            ("hand_ins", paths(&self.hand_ins)),
+            ("roster", paths(self.roster.as_slice())),
+            ("groups", paths(self.groups.as_slice())),
+            ("overrides", paths(self.overrides.as_slice())),
+            (
+                "late_penalty",
+                String::from_iter(has_penalty.then(|| self.late.rate.to_string())),
+            ),
+            ("ignore_methods", text::listed(&self.ignore_methods)),
+        ];
+        let given = keys.iter().filter(|(_, value)| !value.is_empty());
+        Vec::from_iter(given.map(|(key, value)| format!("{key} {value}"))).join("; ")
+    }
+
+    /// A hash of the rules that can move a score. Reports store it.
+    pub fn digest(&self) -> String {
         let LateRules {
             rate,
             due,
@@ -129,6 +150,8 @@ impl Assignment {
             .map(|due| (zone.iana_name(), zone.to_offset(due).seconds()));
         let mut problems = self.problems.clone();
         problems.sort();
+        // Which problems `default` grades changes none of their scores, and a batch may extend the list.
+        problems.retain(|_| !self.is_default());
         let mut key = Key::default()
             .with(rate.to_string())
             .with(tuple(&[due, grace_minutes, &zone, &self.attempt]))
@@ -148,16 +171,20 @@ impl Assignment {
         for arrival in &self.handed_in {
             key = key.with(&arrival.student).with(arrival.value.stored_form());
         }
-        Some(key.finish())
+        key.finish()
+    }
+
+    fn has_download_called(&self, title: &str) -> bool {
+        let title = heading_key(crate::sheet::without_number(title));
+        let mut stems = self.hand_ins.iter().filter_map(|path| path.file_stem());
+        stems.any(|stem| heading_key(&stem.to_string_lossy()) == title)
     }
 
     /// Whether a column of a gradebook with this title is this assignment's.
     pub fn has_column(&self, title: &str) -> bool {
-        let own = self.column.as_ref().or(self.name.as_ref());
-        own.is_some_and(|own| {
-            heading_key(crate::sheet::without_number(own))
-                == heading_key(crate::sheet::without_number(title))
-        })
+        let own = self.column.as_ref().unwrap_or(&self.name);
+        heading_key(crate::sheet::without_number(own))
+            == heading_key(crate::sheet::without_number(title))
     }
 }
 
@@ -189,14 +216,14 @@ impl Course {
     pub fn names(&self) -> Vec<&str> {
         self.assignments
             .iter()
-            .filter_map(|assignment| assignment.name.as_deref())
+            .map(|assignment| assignment.name.as_str())
             .collect()
     }
 
     pub fn named(&self, name: &str) -> Option<&Assignment> {
         self.assignments
             .iter()
-            .find(|assignment| assignment.name.as_deref() == Some(name))
+            .find(|assignment| assignment.name == name)
     }
 
     pub fn having<'c>(&'c self, problem: &'c str) -> impl Iterator<Item = &'c Assignment> {
@@ -208,15 +235,50 @@ impl Course {
         })
     }
 
-    /// `--out`, or else `reports/NAME`.
-    pub fn reports(&self, name: Option<&str>, out: Option<&Path>) -> PathBuf {
-        let usual = || {
-            [self.root.as_path(), Path::new(REPORTS)]
-                .into_iter()
-                .chain(name.map(Path::new))
-                .collect()
-        };
-        out.map_or_else(usual, Path::to_owned)
+    /// The problems of a `default` that lists none: those that no other assignment has, or all if there are none such.
+    pub fn unassigned(&self, problems: impl Iterator<Item = String>) -> Vec<String> {
+        let (free, taken): (Vec<_>, Vec<_>) =
+            problems.partition(|name| self.having(name).next().is_none());
+        if free.is_empty() { taken } else { free }
+    }
+
+    /// `default` as it is while the file has no table for it.
+    pub fn blank_default(&self) -> Assignment {
+        Assignment {
+            name: DEFAULT_ASSIGNMENT.into(),
+            hand_ins: vec![DEFAULT_HAND_INS.into()],
+            roster: self.roster.clone(),
+            late: LateRules {
+                zone: self.time_zone.clone().unwrap_or_else(TimeZone::system),
+                ..LateRules::default()
+            },
+            has_time_zone: self.time_zone.is_some(),
+            ..Assignment::default()
+        }
+    }
+
+    pub fn assignment(&self, name: &str) -> Result<Assignment> {
+        match self.named(name) {
+            Some(stated) => Ok(stated.clone()),
+            None if name == DEFAULT_ASSIGNMENT => Ok(self.blank_default()),
+            None => Err(usage!(
+                "--assignment {name}: {FILE} has no such assignment; {}",
+                suggest(name, &self.names())
+            )),
+        }
+    }
+
+    /// `--out`, or else `reports/NAME`. Those of `default` are in `reports/` itself, unless an older release
+    /// stored a class under that name.
+    pub fn reports(&self, name: &str, out: Option<&Path>) -> PathBuf {
+        let own = self.root.join(REPORTS).join(name);
+        match out {
+            Some(out) => out.to_owned(),
+            None if name == DEFAULT_ASSIGNMENT && !own.join("class.json").exists() => {
+                self.root.join(REPORTS)
+            }
+            None => own,
+        }
     }
 
     pub fn is_same_file(&self, a: &Path, b: &Path) -> bool {
@@ -228,61 +290,59 @@ impl Course {
         paths.iter().any(|listed| self.is_same_file(listed, path))
     }
 
-    /// `None` stands for the unnamed assignment: there is no other, or the problems belong to no other.
-    pub fn find(&self, wanted: &Wanted) -> Result<Option<&Assignment>> {
-        let has = |assignment: &Assignment, problem: &String| {
-            assignment
-                .problems
-                .iter()
-                .any(|own| own == problem_name(problem))
-        };
+    /// The assignment that a command line means. Without a name, that is the only one that fits, or `default` for
+    /// problems that no assignment has. `default` then has just those problems.
+    pub fn find(&self, wanted: &Wanted) -> Result<Assignment> {
         let has_problems = |assignment: &&Assignment| {
-            wanted
+            let mut problems = wanted.problems.iter();
+            problems.all(|typed| {
+                assignment
+                    .problems
+                    .iter()
+                    .any(|own| own == problem_name(typed))
+            })
+        };
+        let are_all_free = !wanted.problems.is_empty()
+            && wanted
                 .problems
                 .iter()
-                .all(|problem| has(assignment, problem))
-        };
-        if let Some(name) = wanted.name {
-            let found = self.named(name).ok_or_else(|| {
-                usage!(
-                    "--assignment {name}: {FILE} has no such assignment; {}",
-                    suggest(name, &self.names())
-                )
-            })?;
-            return match has_problems(&found) {
-                true => Ok(Some(found)),
-                false => Err(usage!(
+                .all(|problem| self.having(problem).next().is_none());
+        let is_default = self.assignments.is_empty() || are_all_free;
+        if let Some(name) = wanted.name.or(is_default.then_some(DEFAULT_ASSIGNMENT)) {
+            let mut found = self.assignment(name)?;
+            if found.is_default() && !has_problems(&&found) {
+                let typed = wanted.problems.iter();
+                found.problems = typed.map(|typed| problem_name(typed).to_owned()).collect();
+                found.places.remove("problems");
+            } else if !has_problems(&&found) {
+                return Err(usage!(
                     "{}--problem names a problem that is not {name}'s; its problems are: {}",
                     found.at("problems"),
                     text::listed(&found.problems)
-                )),
-            };
-        }
-        let are_all_free = wanted
-            .problems
-            .iter()
-            .all(|problem| self.having(problem).next().is_none());
-        if self.assignments.is_empty() || (!wanted.problems.is_empty() && are_all_free) {
-            return Ok(None);
+                ));
+            }
+            return Ok(found);
         }
         let mut fitting: Vec<&Assignment> = self.assignments.iter().filter(has_problems).collect();
-        if fitting.len() > 1 && (!wanted.hand_ins.is_empty() || wanted.column.is_some()) {
+        if fitting.len() > 1 {
             fitting.retain(|assignment| {
-                wanted
-                    .hand_ins
-                    .iter()
-                    .all(|path| self.lists(&assignment.hand_ins, path))
-                    && wanted
-                        .column
-                        .is_none_or(|title| assignment.has_column(title))
+                let mut hand_ins = wanted.hand_ins.iter();
+                let is_meant =
+                    |title| assignment.has_column(title) || assignment.has_download_called(title);
+                hand_ins.all(|path| self.lists(&assignment.hand_ins, path))
+                    && wanted.column.is_none_or(is_meant)
             });
         }
         match fitting[..] {
-            [only] => Ok(Some(only)),
+            [only] => Ok(only.clone()),
             _ => Err(usage!(
                 "say which assignment is meant, with --assignment; {FILE} has: {}",
                 self.names().join(", ")
             )),
         }
+    }
+
+    pub fn check_name(name: &str) -> Result<(), String> {
+        file::check_name(name)
     }
 }

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     error::Result,
-    model::{Mark, Override},
+    model::{DEFAULT_ASSIGNMENT, Mark, Override},
     sheet::{Draft, id_in},
 };
 
@@ -37,8 +37,11 @@ fn start_row(draft: &mut Draft, known: &Known, student: &str) -> u64 {
         &format!("{}{student}", if is_plain { "" } else { "id:" }),
     );
     draft.set_text(line, &["problem"], &known.problems[0].name);
-    // A later assignment may take up the same problem.
-    draft.set_text(line, &["assignment"], known.assignment.unwrap_or_default());
+    // A later assignment may take up the same problem, and `default` may later get a name.
+    let is_shared = known.course.having(&known.problems[0].name).count() > 1;
+    if known.assignment != DEFAULT_ASSIGNMENT || is_shared {
+        draft.set_text(line, &["assignment"], known.assignment);
+    }
     line
 }
 

@@ -3,7 +3,7 @@
 use super::Course;
 use crate::{
     error::suggest,
-    model::{Points, ProblemInfo},
+    model::{DEFAULT_ASSIGNMENT, Points, ProblemInfo},
     roster::Register,
     sheet::{Row, Sheet, half_width, id_in, unguarded},
 };
@@ -14,7 +14,7 @@ pub const POINTS: &[&str] = &["points", "score"];
 /// Whom and what a sheet may name.
 pub struct Known<'k> {
     pub course: &'k Course,
-    pub assignment: Option<&'k str>,
+    pub assignment: &'k str,
     pub students: &'k Register,
     /// Those being graded.
     pub problems: &'k [ProblemInfo],
@@ -122,29 +122,26 @@ impl Known<'_> {
         let owners: Vec<&str> = self
             .course
             .having(&problem.name)
-            .filter_map(|owner| owner.name.as_deref())
+            .map(|owner| owner.name.as_str())
             .collect();
-        match self.assignment {
-            // A column of this name in an older file is the TA's own note.
-            None => Ok(Some(problem)),
-            Some(_) if assignment.is_empty() && owners.len() > 1 => Err(format!(
+        let is_owner = |owner: &&str| owner.eq_ignore_ascii_case(assignment);
+        if assignment.is_empty() && owners.len() > 1 {
+            Err(format!(
                 "{name} is a problem of {}; say which is meant, in a column headed `assignment`",
                 owners.join(" and ")
-            )),
-            Some(own) if assignment.is_empty() || own.eq_ignore_ascii_case(assignment) => {
-                Ok(Some(problem))
-            }
-            Some(_)
-                if owners
-                    .iter()
-                    .any(|owner| owner.eq_ignore_ascii_case(assignment)) =>
-            {
-                Ok(None)
-            }
-            Some(_) => Err(format!(
+            ))
+        } else if assignment.is_empty() || is_owner(&self.assignment) {
+            Ok(Some(problem))
+        } else if owners.iter().any(is_owner) {
+            Ok(None)
+        } else if self.assignment == DEFAULT_ASSIGNMENT {
+            // In a course without assignments, a column of this name is the TA's own note.
+            Ok(Some(problem))
+        } else {
+            Err(format!(
                 "no assignment `{assignment}` has the problem {name}; {}",
                 suggest(assignment, &owners)
-            )),
+            ))
         }
     }
 

@@ -4,8 +4,7 @@ use super::Class;
 use crate::{
     error::{Result, suggest, usage},
     model::{Points, ProblemInfo, Status},
-    sheet::{Sheet, assignment_title, heading_key, without_number},
-    submission::names,
+    sheet::{Sheet, assignment_title, heading_key},
 };
 
 /// A column to fill with the sum of some problems.
@@ -67,7 +66,7 @@ pub fn problems_to_export<'c>(
         .report
         .problems
         .iter()
-        .partition(|problem| class.assignment.is_some() || is_handed_in(problem));
+        .partition(|problem| !class.assignment.problems.is_empty() || is_handed_in(problem));
     warnings.extend(
         unset
             .iter()
@@ -100,48 +99,7 @@ impl Target<'_> {
 
     /// Whether somebody said that these problems count together.
     fn is_stated(&self, class: &Class) -> bool {
-        self.problems.len() == 1 || class.assignment.is_some() || !class.request.problems.is_empty()
-    }
-
-    /// Problems from different downloads are different assignments, unless they add up to the column's
-    /// maximum. The column then takes the download that has its name.
-    pub fn of_one_assignment(mut self, class: &Class, sheet: &Sheet) -> Result<Self> {
-        let source = |problem: &ProblemInfo| {
-            (
-                problem.downloads(),
-                problem
-                    .inputs
-                    .as_ref()
-                    .map(|inputs| inputs.hand_ins.clone()),
-            )
-        };
-        let is_one = |problems: &[&ProblemInfo]| {
-            problems
-                .iter()
-                .all(|problem| source(problem) == source(problems[0]))
-        };
-        if self.is_stated(class) || is_one(&self.problems) {
-            return Ok(self);
-        }
-        let heading = sheet.header.cell(self.column);
-        let is_named = |problem: &&ProblemInfo| {
-            problem
-                .hand_ins
-                .as_ref()
-                .and_then(|path| path.file_name())
-                .is_some_and(|name| names(&name.to_string_lossy(), without_number(heading)))
-        };
-        let named: Vec<&ProblemInfo> = self.problems.iter().copied().filter(is_named).collect();
-        if !named.is_empty() && is_one(&named) {
-            self.problems = named;
-        } else if self.most.is_none() || self.other_maximum().is_some() {
-            return Err(usage!(
-                "{}: {} were graded from different hand-ins, so they may be different assignments; name the problems that count in `{heading}` with --problem",
-                sheet.path.display(),
-                self.problem_names()
-            ));
-        }
-        Ok(self)
+        self.problems.len() == 1 || !class.assignment.problems.is_empty()
     }
 
     /// What a score is multiplied by to be out of the sheet's maximum.
@@ -149,10 +107,7 @@ impl Target<'_> {
         let Some(most) = self.other_maximum() else {
             return Ok(1.0);
         };
-        let (ours, scales) = (
-            self.ours(),
-            class.request.scale || class.assignment.is_some_and(|assignment| assignment.scale),
-        );
+        let (ours, scales) = (self.ours(), class.request.scale || class.assignment.scale);
         let fix = match most > 0.0 && ours.value() > 0.0 {
             true if scales => return Ok(most / ours.value()),
             true if self.is_stated(class) => "add --scale, if this is the column for these scores",

@@ -9,7 +9,7 @@ use zip::{ZipWriter, write::SimpleFileOptions};
 
 use super::{Class, Make, Written, mail};
 use crate::{
-    class::{freshness::Standing, questions},
+    class::questions,
     error::{Result, fault, usage},
     model::{IdKind, Platform, StudentResult, Told, Upload},
     report::pages::Feedback,
@@ -249,12 +249,7 @@ fn settled<'c>(class: &'c Class, told: &mut Told) -> Result<Vec<&'c [StudentResu
 }
 
 fn hand_back(class: &Class, told: &mut Told) -> Result<Written> {
-    let standing = Standing {
-        course: class.course,
-        assignment: class.assignment,
-        class: &class.report,
-    };
-    if let Some(change) = standing.changed_comments()? {
+    if let Some(change) = class.standing().changed_comments()? {
         return Err(usage!("{change}"));
     }
     let students = settled(class, told)?;

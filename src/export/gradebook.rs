@@ -331,9 +331,7 @@ fn write(
 }
 
 fn read_sheet(class: &Class, gradebook: &Gradebook) -> Result<Roster> {
-    let stated = class
-        .assignment
-        .map_or(&class.course.roster, |assignment| &assignment.roster);
+    let stated = &class.assignment.roster;
     let lack = || {
         usage!(
             "give the platform's sheet with --roster; it comes from {}",
@@ -377,10 +375,7 @@ pub fn fill(class: &Class, gradebook: &Gradebook, told: &mut Told) -> Result<Vec
         &roster.sheet,
         columns::problems_to_export(class, &mut told.warnings)?,
     );
-    let targets = (gradebook.targets)(class, sheet, problems)?
-        .into_iter()
-        .map(|target| target.of_one_assignment(class, sheet));
-    let targets = targets.collect::<Result<Vec<_>>>()?;
+    let targets = (gradebook.targets)(class, sheet, problems)?;
     let mut rows = sheet.rows.clone();
     for target in &targets {
         fill_column(class, gradebook, &roster, target, &mut rows, told)?;

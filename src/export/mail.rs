@@ -47,7 +47,7 @@ fn draft(class: &Class, results: &[StudentResult]) -> std::io::Result<Vec<u8>> {
     );
     let about = class
         .report
-        .assignment_name()
+        .assignment_title()
         .map_or(titles.join(", "), Into::into);
     let mut message = MessageBuilder::new()
         .subject(text::visible_line(format!(

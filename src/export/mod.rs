@@ -18,7 +18,8 @@ use std::{io::Write, path::PathBuf};
 
 use crate::{
     autograder::Packed,
-    course::Course,
+    class::grades::Grades,
+    course::Wanted,
     error::{Result, usage},
     model::{Told, Visibility},
     report::Store,
@@ -103,8 +104,14 @@ impl Request {
         told: &mut Told,
         make: impl FnOnce(&Class, &mut Told) -> Result<Written>,
     ) -> Result<(PathBuf, Written)> {
-        let course = Course::read(&self.root)?;
-        let class = Class::read(self, &course)?;
+        let wanted = Wanted {
+            name: self.assignment.as_deref(),
+            problems: &self.problems,
+            column: self.column.as_deref(),
+            ..Wanted::default()
+        };
+        let grades = Grades::open(&self.root, &wanted, self.out.as_deref())?;
+        let class = Class::read(self, &grades)?;
         let written = make(&class, told)?;
         told.warnings.extend(class.warnings);
         Ok((class.folder, written))

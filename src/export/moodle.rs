@@ -34,9 +34,7 @@ fn targets<'r>(
     problems: Vec<&'r ProblemInfo>,
 ) -> Result<Vec<Target<'r>>> {
     let path = sheet.path.display();
-    let stated = class
-        .assignment
-        .and_then(|assignment| assignment.column.as_deref());
+    let stated = class.assignment.column.as_deref();
     let column = match (&class.request.column, sheet.column(&["grade"]), stated) {
         (Some(name), ..) => named_column(sheet, name)?,
         (None, Some(grade), _) => grade,

@@ -7,8 +7,8 @@ use std::{
 
 use super::Request;
 use crate::{
-    class::{freshness::Standing, plan, questions},
-    course::{Assignment, Course, Wanted, problem_name},
+    class::{freshness::Standing, grades::Grades, questions},
+    course::{Assignment, Course, problem_name},
     error::{Result, fault, suggest, usage},
     model::{Report, Status},
     report::{Store, history::History},
@@ -39,7 +39,7 @@ fn narrowed(mut report: Report, request: &Request) -> Result<Report> {
 pub struct Class<'c> {
     pub request: &'c Request,
     pub course: &'c Course,
-    pub assignment: Option<&'c Assignment>,
+    pub assignment: &'c Assignment,
     pub report: Report,
     pub folder: PathBuf,
     /// Students whose last change of score was that their hand-in went away.
@@ -50,22 +50,16 @@ pub struct Class<'c> {
 
 impl<'c> Class<'c> {
     /// Refuses grades that are known to be wrong, and warns of those that may be.
-    pub fn read(request: &'c Request, course: &'c Course) -> Result<Self> {
-        let assignment = course.find(&Wanted {
-            name: request.assignment.as_deref(),
-            problems: &request.problems,
-            column: request.column.as_deref(),
-            ..Wanted::default()
-        })?;
-        let name = assignment.and_then(|assignment| assignment.name.as_deref());
-        let (folder, standing) = plan::standing(course, name, request.out.as_deref())?;
-        let report = narrowed(standing.ok_or_else(|| plan::no_class(&folder))?, request)?;
-        let standing = Standing {
+    pub fn read(request: &'c Request, grades: &'c Grades) -> Result<Self> {
+        let Grades {
             course,
             assignment,
-            class: &report,
-        };
-        if let Some(assignment) = assignment.filter(|_| request.problems.is_empty()) {
+            folder,
+            ..
+        } = grades;
+        let report = narrowed(grades.standing()?.class.clone(), request)?;
+        let standing = grades.with(&report);
+        if request.problems.is_empty() && !assignment.problems.is_empty() {
             let graded: Vec<&String> = report
                 .problems
                 .iter()
@@ -98,11 +92,19 @@ impl<'c> Class<'c> {
             request,
             course,
             assignment,
-            bereft: History::read(&folder)?.bereft(),
+            bereft: History::read(folder)?.bereft(),
             report,
-            folder,
+            folder: folder.clone(),
             warnings,
         })
+    }
+
+    pub fn standing(&self) -> Standing<'_> {
+        Standing {
+            course: self.course,
+            assignment: self.assignment,
+            class: &self.report,
+        }
     }
 }
 

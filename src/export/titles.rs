@@ -80,39 +80,33 @@ pub fn targets<'r>(
             .course
             .assignments
             .iter()
-            .filter(|other| other.name.as_deref() != class.report.assignment_name())
+            .filter(|other| other.name != class.assignment.name)
     });
     let owner = |title: &str| {
         others()
             .find(|other| other.has_column(title))
-            .filter(|_| !own.is_some_and(|own| own.has_column(title)))
+            .filter(|_| !own.has_column(title))
     };
     let free: Vec<(usize, &str)> = all
         .iter()
         .copied()
         .filter(|(_, title)| owner(title).is_none())
         .collect();
-    let stated = class
-        .request
-        .column
-        .as_ref()
-        .or(own.and_then(|own| own.column.as_ref()));
-    let column = match (stated, own.and_then(|own| by_name(&free, own)), all) {
+    let stated = class.request.column.as_ref().or(own.column.as_ref());
+    let column = match (stated, by_name(&free, own), all) {
         (Some(name), ..) => named_column(sheet, name)?,
         (None, Some(column), _) => column,
         // In a course of several assignments, an only column may be last week's.
         (None, None, [(only, _)]) if others().next().is_none() => *only,
         _ => {
-            let how = own
-                .map(|own| format!(" or {}", own.setting("column")))
-                .unwrap_or_default();
+            let how = own.setting("column");
             let lack = || {
                 usage!(
-                    "{path}: no column is plainly the one for these scores; export the gradebook again if it is not among these, and choose with --column{how}: {titles}"
+                    "{path}: no column is plainly the one for these scores; export the gradebook again if it is not among these, and choose with --column or {how}: {titles}"
                 )
             };
-            // An assignment can state its column, so a word in a title is not enough.
-            let fits = if own.is_some() {
+            // A named assignment can state its column, so a word in a title is not enough.
+            let fits = if !own.is_default() {
                 |title: &str, name: &str| heading_key(title) == heading_key(name)
             } else {
                 names
@@ -133,7 +127,7 @@ pub fn targets<'r>(
         return Err(usage!(
             "{}`{heading}` is the column of {}; say which assignment is meant with --assignment, and give it its own column",
             other.at("column"),
-            other.name.as_deref().unwrap_or_default()
+            other.name
         ));
     }
     Ok(vec![target((column, problems))])

@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::{LatePolicy, Points, RubricItem, Status, StudentResult, TierResult, Verdict};
 
 pub(crate) const REPORT_FORMAT: u32 = 1;
+/// The assignment of a batch that names none.
+pub(crate) const DEFAULT_ASSIGNMENT: &str = "default";
 
 /// The results of one grading command.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -73,10 +75,14 @@ impl Report {
         }
     }
 
-    pub(crate) fn assignment_name(&self) -> Option<&str> {
-        self.assignment
-            .as_ref()
-            .map(|assignment| assignment.name.as_str())
+    pub(crate) fn assignment_name(&self) -> &str {
+        self.assignment_title().unwrap_or(DEFAULT_ASSIGNMENT)
+    }
+
+    /// The assignment's name, where that means something to a reader.
+    pub(crate) fn assignment_title(&self) -> Option<&str> {
+        let name = &self.assignment.as_ref()?.name;
+        (name != DEFAULT_ASSIGNMENT).then_some(name)
     }
 
     pub(crate) fn results_on<'r>(

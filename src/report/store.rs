@@ -44,7 +44,7 @@ impl Report {
         let text = crate::text::decode_exactly(&bytes);
         let broken = |cause| {
             usage!(
-                "{}: this is no report of the grader's ({cause}); remove it and grade again, with every flag of the first batch: without course.toml, it alone held the late penalty and the roster",
+                "{}: this is no report of the grader's ({cause}); remove it, and grade again",
                 path.display()
             )
         };

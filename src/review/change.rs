@@ -47,7 +47,7 @@ fn save(desk: &mut Desk, problem: &str, rows: &[(String, Row)]) -> Result<()> {
     let standing = desk.standing();
     let info = desk.graded.problem(problem).ok_or_else(no_longer_there)?;
     standing.with_known(info, |known| {
-        let mut pen = Pen::new(known, &standing.overrides_path(info));
+        let mut pen = Pen::new(known, &standing.overrides_path());
         for (student, row) in rows {
             match row {
                 Row::Mark(mark) => pen.mark(student, mark)?,
@@ -236,12 +236,9 @@ impl Change {
         save(desk, &info.name, &rows)?;
         drop(lock);
         if let Self::Files { .. } = self {
-            let trial = desk.standing().grade_again(
-                &info,
-                &students,
-                &desk.folder,
-                (desk.request.settings)(),
-            );
+            let trial =
+                desk.standing()
+                    .grade_again(&students, &desk.folder, (desk.request.settings)());
             trial
                 .and_then(|trial| desk.publish(Some(&trial)))
                 .map_err(|error| {

@@ -10,12 +10,16 @@ use std::{
 use super::{Request, watch::Watch};
 use crate::{
     cache::Key,
-    class::{self, freshness::Standing, marks::is_to_do, plan},
-    course::{self, Course, Wanted, is_chosen, marks, problem_name},
+    class::{
+        self,
+        freshness::Standing,
+        grades::{Grades, no_class},
+        marks::is_to_do,
+    },
+    course::{self, Assignment, Course, Wanted, is_chosen, marks, problem_name},
     error::{Result, suggest, usage},
     language::Languages,
     model::{Report, StudentResult, Told},
-    report::Store,
 };
 
 /// A class's pages are written again only once the typing pauses.
@@ -24,6 +28,7 @@ const PAUSE: Duration = Duration::from_millis(700);
 pub struct Desk {
     pub request: Request,
     pub course: Course,
+    assignment: Assignment,
     pub folder: PathBuf,
     /// The marks file that new rows go to.
     pub sheet: String,
@@ -44,15 +49,6 @@ pub struct Desk {
     has_moved: bool,
     /// Of `class.json`, and of the staff's files.
     stamps: [String; 2],
-}
-
-pub fn standing<'s>(course: &'s Course, class: &'s Report) -> Standing<'s> {
-    let assignment = class.assignment_name().and_then(|name| course.named(name));
-    Standing {
-        course,
-        assignment,
-        class,
-    }
 }
 
 /// Marks are only for grades that today's batch would have made.
@@ -88,18 +84,14 @@ fn check(standing: &Standing, typed: &[String]) -> Result<()> {
 
 impl Desk {
     pub fn open(request: Request) -> Result<Self> {
-        let course = Course::read(&request.root)?;
         let wanted = Wanted {
             name: request.assignment.as_deref(),
             problems: &request.problems,
             ..Wanted::default()
         };
-        let name = course
-            .find(&wanted)?
-            .and_then(|found| found.name.as_deref());
-        let (folder, graded) = plan::standing(&course, name, request.out.as_deref())?;
-        let graded = graded.ok_or_else(|| plan::no_class(&folder))?;
-        check(&standing(&course, &graded), &request.problems)?;
+        let grades = Grades::open(&request.root, &wanted, request.out.as_deref())?;
+        check(&grades.standing()?, &request.problems)?;
+        let graded = grades.standing()?.class.clone();
         let mut desk = Self {
             sheet: marks::file_of(request.marker.as_deref())?,
             languages: Languages::load(&request.root.join("languages"))?,
@@ -107,8 +99,9 @@ impl Desk {
             class: graded.clone(),
             graded,
             request,
-            course,
-            folder,
+            course: grades.course,
+            assignment: grades.assignment,
+            folder: grades.folder,
             trouble: None,
             revision: 0,
             outdated: Vec::new(),
@@ -121,7 +114,25 @@ impl Desk {
     }
 
     pub fn standing(&self) -> Standing<'_> {
-        standing(&self.course, &self.graded)
+        self.with(&self.graded)
+    }
+
+    fn with<'s>(&'s self, class: &'s Report) -> Standing<'s> {
+        Standing {
+            course: &self.course,
+            assignment: &self.assignment,
+            class,
+        }
+    }
+
+    fn read_graded(&mut self) -> Result<()> {
+        let grades = Grades::of(
+            self.course.clone(),
+            self.assignment.clone(),
+            Some(&self.folder),
+        )?;
+        self.graded = grades.class.ok_or_else(|| no_class(&self.folder))?;
+        Ok(())
     }
 
     /// Those that the command line chose.
@@ -133,11 +144,7 @@ impl Desk {
     }
 
     fn sheets(&self) -> Vec<PathBuf> {
-        let overrides = self
-            .graded
-            .problems
-            .iter()
-            .map(|info| self.standing().overrides_path(info));
+        let overrides = [self.standing().overrides_path()];
         let mut names = Vec::from_iter(
             marks::files(&self.course)
                 .0
@@ -200,12 +207,10 @@ impl Desk {
         let has_other_class = stamps[0] != self.stamps[0];
         let was_read = !self.stamps[0].is_empty();
         (self.stamps, self.revision) = (stamps, self.revision + 1);
-        if has_other_class {
-            self.graded =
-                Store::class(&self.folder)?.ok_or_else(|| plan::no_class(&self.folder))?;
-        }
         self.course = Course::read(&self.course.root)?;
+        self.assignment = self.course.assignment(&self.assignment.name)?;
         if has_other_class {
+            self.read_graded()?;
             self.outdated = self.standing().changes();
         }
         self.class = self.standing().restated()?;
@@ -243,15 +248,15 @@ impl Desk {
 
     /// `trial` has hand-ins that were graded again.
     pub fn publish(&mut self, trial: Option<&Report>) -> Result<()> {
-        self.has_moved |= class::amend(&self.folder, |graded| {
+        self.has_moved |= class::amend(&self.course, &self.folder, |graded| {
             let graded = trial.map_or(Ok(graded.clone()), |trial| {
-                standing(&self.course, graded).with_files_of(trial)
+                self.with(graded).with_files_of(trial)
             })?;
-            standing(&self.course, &graded).restated_as_graded()
+            self.with(&graded).restated_as_graded()
         })?;
         // The problems and hand-ins need no second look for a change of one's own.
         let stamp = self.stamps_now()[0].clone();
-        self.graded = Store::class(&self.folder)?.ok_or_else(|| plan::no_class(&self.folder))?;
+        self.read_graded()?;
         (self.stamps, self.unpublished) = ([stamp, String::new()], None);
         self.refresh();
         Ok(())

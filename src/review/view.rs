@@ -62,7 +62,7 @@ impl<'d> Labels<'d> {
         let mut students = Vec::from_iter(desk.class.students().map(|results| &results[0]));
         if hides_names {
             students.sort_by_cached_key(|result| {
-                token(&(&result.student, desk.class.assignment_name()))
+                token(&(&result.student, desk.class.assignment_title()))
             });
         }
         let label = |(index, result): (usize, &'d StudentResult)| {
@@ -249,7 +249,7 @@ pub fn state(desk: &Desk, sight: &Sight) -> Value {
     });
     json!({
         "revision": desk.revision,
-        "assignment": desk.class.assignment_name(),
+        "assignment": desk.class.assignment_title(),
         "sheet": desk.sheet,
         "trouble": desk.trouble,
         "notices": desk.notices(),

@@ -255,12 +255,13 @@ fn an_assignment_takes_over_the_rules_that_flags_gave_its_hand_ins() {
     workspace
         .grader("batch hw1.zip late.zip --roster gradebook.csv --late-penalty 10%")
         .exits(0)
-        .says("Add --assignment NAME");
+        .says("[assignment.default]");
     batch(&workspace, "hw1.zip --assignment hw1");
     assert_eq!(
         standing(&workspace, "reports/hw1"),
         "101 90, 102 90, 103 missing, 104 missing"
     );
+    assert!(!workspace.read("course.toml").contains("default"));
 }
 
 #[test]

@@ -34,7 +34,7 @@ fn assert_holds(now: &Value, then: &Value, place: &str) {
             .zip(then)
             .for_each(|(now, then)| assert_holds(now, then, place)),
         _ => assert!(
-            now == then || ["isolation", "grader", "warnings"].contains(&place),
+            now == then || ["isolation", "grader", "warnings", "hand_ins"].contains(&place),
             "{place}: {now}, not {then}"
         ),
     }

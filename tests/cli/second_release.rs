@@ -1,5 +1,6 @@
 //! The folders in `second_release/` are workspaces as the release at bc5c03e left them, less their pages.
 //! In `assignments/`, hw1 has late rules, marks, an override and a history, and hw2 has one problem of each kind.
+//! In `no_assignment/`, two problems were graded in `/course`, each from its own download and under its own penalty.
 
 use crate::{hand_ins::kit::standing, workspace::Workspace};
 
@@ -67,4 +68,32 @@ fn a_new_batch_moves_none_of_its_scores() {
     assert_eq!(workspace.json("reports/hw1/history.json"), history);
     let page = workspace.read("reports/hw1/feedback/101.html");
     assert!(page.contains("Check what scanf returns."));
+}
+
+#[test]
+fn the_rules_of_a_class_without_an_assignment_move_to_the_course_once() {
+    let workspace = stored("no_assignment");
+    let grades = || {
+        [
+            standing(&workspace, "reports"),
+            standing(&workspace, "reports/product"),
+        ]
+    };
+    let expected = ["101 100, 102 90", "101 75, 102 0"]
+        .map(|some| format!("{some}, 103 missing, 104 missing, 105 missing"));
+    let shown = workspace.grader("show 101").exits(0).never_says("changed");
+    shown
+        .says("100 / 100")
+        .says("75 / 100")
+        .says("first graded");
+    assert_eq!(grades(), expected);
+    let course = workspace.read("course.toml");
+    assert!(course.contains("[assignment.default]\nproblems = [\"sum\"]\nhand_ins = [\"hw1\"]\n"));
+    workspace.grader("export xlsx --problem product").exits(0);
+    assert_eq!(workspace.read("course.toml"), course);
+
+    std::fs::remove_dir_all(workspace.path("reports")).unwrap();
+    workspace.grader("batch").exits(0);
+    workspace.grader("batch --problem product").exits(0);
+    assert_eq!(grades(), expected);
 }

@@ -1,4 +1,4 @@
-//! Everyday slips without an assignment. None may lead to a wrong grade unseen.
+//! Everyday slips in the assignment `default`. None may lead to a wrong grade unseen.
 
 use std::fs;
 
@@ -68,7 +68,7 @@ fn late_hand_ins_are_added_by_following_the_advice() {
     workspace
         .grader("batch hw1.zip --problem sum")
         .exits(0)
-        .says("DOES NOT COUNT");
+        .says("hand_ins hw1.zip, late.zip");
     workspace
         .grader("export canvas --roster gradebook.csv --column HW1")
         .exits(0);
@@ -89,7 +89,7 @@ fn two_assignments_are_never_scaled_into_one_column() {
         .grader("export canvas --roster gradebook.csv --column HW2 --scale")
         .exits(0);
     assert_eq!(
-        exported(&workspace, "reports"),
+        exported(&workspace, "reports/product"),
         "HW2 (2)|100.00|50.00|100.00|0.00"
     );
     workspace.write("gradebook.csv", GRADEBOOK.replace("HW2", "Lab"));
@@ -99,25 +99,25 @@ fn two_assignments_are_never_scaled_into_one_column() {
                 "export canvas --roster gradebook.csv --column Lab {scale}"
             ))
             .exits(2)
-            .says("with --problem")
+            .says("with --assignment")
             .never_says("--scale");
     }
 }
 
 #[test]
-fn a_student_who_has_only_an_override_stays_without_the_roster() {
+fn a_student_who_has_only_an_override_is_not_dropped_with_the_roster() {
     let workspace = graded();
     workspace.write(
         "overrides.csv",
         "student,problem,points\nd@uni.example,sum,70\n",
     );
-    for _ in 0..2 {
-        assert_eq!(
-            batch(&workspace, "hw1.zip --problem sum")["results"][3]["score"],
-            70
-        );
-        let _ = fs::remove_file(workspace.path("gradebook.csv"));
-    }
+    assert_eq!(batch(&workspace, "")["results"][3]["score"], 70);
+    fs::remove_file(workspace.path("gradebook.csv")).unwrap();
+    workspace.grader("batch").exits(2).says("gradebook.csv");
+    assert_eq!(
+        workspace.json("reports/class.json")["results"][3]["score"],
+        70
+    );
 }
 
 #[test]
@@ -173,8 +173,9 @@ fn last_years_deadline_never_applies() {
     workspace
         .write("hw.zip", class(&["bo", "cy"], "2032-03-08-20-00-00"))
         .grader("batch hw.zip")
-        .exits(0)
-        .says("NOT applied");
+        .exits(2)
+        .says("364 days before the first hand-in");
+    batch(&workspace, "--late-penalty 10%/day --due 2032-03-09");
     assert_eq!(standing(&workspace, "reports"), "bo 100, cy 100");
 }
 
@@ -236,15 +237,17 @@ fn a_grade_never_goes_to_a_like_number_of_another_kind() {
 }
 
 #[test]
-fn batch_and_export_both_tell_of_another_time_limit() {
+fn another_time_limit_is_a_trial() {
     let workspace = graded();
-    for command in ["batch hw1.zip --problem sum --time-limit 5", "export xlsx"] {
-        workspace
-            .grader(command)
-            .exits(0)
-            .says("were made with --time-limit 5")
-            .never_says("has changed");
-    }
+    let before = ["course.toml", "reports/class.json"].map(|name| workspace.read(name));
+    workspace
+        .grader("batch --time-limit 5 --late-penalty 50%")
+        .exits(0)
+        .says("TRIAL");
+    assert_eq!(
+        ["course.toml", "reports/class.json"].map(|name| workspace.read(name)),
+        before
+    );
 }
 
 #[test]
@@ -329,11 +332,14 @@ fn one_student_is_no_reason_to_doubt_the_penalty() {
 }
 
 #[test]
-fn the_history_outlives_class_json() {
+fn the_rules_and_the_history_outlive_class_json() {
     let workspace = graded();
     fs::remove_file(workspace.path("reports/class.json")).unwrap();
+    batch(&workspace, "hw1.zip --problem sum");
+    assert_eq!(standing(&workspace, "reports"), FIRST);
+    fs::remove_file(workspace.path("reports/class.json")).unwrap();
     workspace
-        .grader("batch hw1.zip --problem sum")
+        .grader("batch --late-penalty none")
         .exits(0)
         .says("102 sum: 90 → 100")
         .says("1 hand-in marked late, with no penalty");
@@ -341,4 +347,44 @@ fn the_history_outlives_class_json() {
         .grader("show 102")
         .exits(0)
         .says("earlier    90 since");
+}
+
+#[test]
+fn only_what_must_be_remembered_is_written() {
+    let workspace = sum_and_product();
+    workspace
+        .write("submissions/a/sum.c", right())
+        .write("hw1/a/sum.c", right());
+    for arguments in ["", "submissions", "--problem sum", "--late-penalty none"] {
+        batch(&workspace, arguments);
+        assert!(!workspace.path("course.toml").exists());
+    }
+    batch(&workspace, "hw1");
+    assert_eq!(
+        workspace.read("course.toml"),
+        "format = 1\n\n[assignment.default]\nhand_ins = [\"hw1\"]\n"
+    );
+    assert!(workspace.path("reports/index.html").exists());
+}
+
+#[test]
+fn two_downloads_that_are_added_at_once_both_count() {
+    let workspace = graded();
+    workspace
+        .write("one.zip", canvas_zip(&[(104, false, right())]))
+        .write("other.zip", canvas_zip(&[(103, true, printing("b + a"))]));
+    std::thread::scope(|scope| {
+        for download in ["one.zip", "other.zip"] {
+            let workspace = &workspace;
+            scope.spawn(move || {
+                workspace
+                    .grader(&format!("batch {download} --add"))
+                    .exits(0)
+            });
+        }
+    });
+    assert_eq!(
+        standing(&workspace, "reports"),
+        "101 100, 102 90, 103 90, 104 100"
+    );
 }

@@ -5,11 +5,14 @@ mod evidence;
 
 use std::path::{Path, PathBuf};
 
-use super::{inputs, plan};
+use super::{
+    grades::{Grades, open_course},
+    inputs,
+};
 use crate::{
     Workspace,
     authoring::starter,
-    course::{Course, Flags},
+    course::Flags,
     error::{Result, usage},
     grading::selector_of,
     model::Source,
@@ -171,32 +174,24 @@ fn compare_on(
 
 /// With the folder that its files belong in. It runs nothing, and changes no grade.
 pub fn find(root: &Path, request: &Request) -> Result<(Similar, PathBuf)> {
-    let (course, flags) = (Course::read(root)?, &request.flags);
-    let mut assignment = match course.find(&flags.wanted()) {
-        Ok(Some(stated)) => flags.laid_over(&course, stated).0,
-        Err(error) if flags.assignment.is_some() || flags.hand_ins.is_empty() => return Err(error),
-        _ => flags.unnamed(&course),
+    let (flags, out) = (&request.flags, request.out.as_deref());
+    let course = open_course(root, out)?;
+    let stated = match course.find(&flags.wanted()) {
+        // Hand-ins of no assignment can be compared too.
+        Err(_) if flags.assignment.is_none() && !flags.hand_ins.is_empty() => {
+            let mut blank = course.blank_default();
+            blank.problems = flags.problems.clone();
+            blank
+        }
+        found => found?,
     };
-    let (out, standing) =
-        plan::standing(&course, assignment.name.as_deref(), request.out.as_deref())?;
-    // Without course.toml, the last batch alone knows where the class and its groups are.
-    if let Some(graded) = standing
-        .iter()
-        .flat_map(|class| &class.problems)
-        .find(|graded| assignment.name.is_none() && graded.hand_ins.is_some())
-    {
-        if flags.hand_ins.is_empty() {
-            assignment.hand_ins = graded.downloads();
-        }
-        if assignment
-            .hand_ins
-            .iter()
-            .all(|path| course.lists(&graded.downloads(), path))
-        {
-            assignment.roster = assignment.roster.or(graded.roster.clone());
-            assignment.groups = assignment.groups.or(graded.groups.clone());
-        }
-    }
+    let (assignment, _) = flags.laid_over(&course, &stated);
+    let Grades {
+        course,
+        assignment,
+        folder: out,
+        class: standing,
+    } = Grades::of(course, assignment, out)?;
     let workspace = match request.all_files {
         true => Workspace::without_problems(root)?,
         false => Workspace::select(
@@ -220,7 +215,7 @@ pub fn find(root: &Path, request: &Request) -> Result<(Similar, PathBuf)> {
     };
 
     let downloads = inputs::read_downloads(&course, &assignment, &reader, &selector)?;
-    let mut roster = inputs::Lists::of(Some(&assignment), None).read(&course)?;
+    let mut roster = inputs::read_roster(&course, &assignment)?;
     let class = super::enrol::enrol(&downloads, roster.as_mut())?;
     let mut authors = Author::all_of(
         class.students,

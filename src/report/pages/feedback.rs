@@ -35,7 +35,7 @@ impl<'r> Feedback<'r> {
             whom: &results[0].student,
             name: results[0].person.name.as_deref(),
             preface: None,
-            assignment: report.assignment_name(),
+            assignment: report.assignment_title(),
             total: scores::total(results),
             most: results.iter().map(|result| result.max_score).sum(),
             views: results.iter().map(view).collect(),
