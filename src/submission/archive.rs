@@ -2,6 +2,7 @@
 //! files, so no name or link can lead anywhere.
 
 use std::{
+    collections::HashSet,
     fs::File,
     io::{self, BufReader, Read},
     os::unix::fs::FileExt,
@@ -9,6 +10,7 @@ use std::{
 };
 
 use flate2::read::MultiGzDecoder;
+use zip::{ZipReadOptions, unstable::read::ZipIterable};
 
 use super::data::MOST_DATA_BYTES;
 use crate::model::MIB;
@@ -89,15 +91,19 @@ pub fn strip_ending(name: &str) -> Option<&str> {
 #[derive(Debug, Clone, Copy)]
 pub struct Allowance {
     pub entries: usize,
+    /// Of the files and folders that lie side by side at an archive's top.
+    pub top_entries: usize,
     pub bytes: u64,
 }
 
 pub const FOR_A_STUDENT: Allowance = Allowance {
     entries: 20_000,
+    top_entries: 20_000,
     bytes: 256 * MIB,
 };
 pub const FOR_A_CLASS: Allowance = Allowance {
     entries: 500_000,
+    top_entries: 50_000,
     bytes: 8192 * MIB,
 };
 
@@ -129,6 +135,21 @@ pub enum Failure {
 
 fn damaged(cause: impl std::fmt::Display) -> Failure {
     Failure::Archive(format!("it is damaged, or no zip or tar archive: {cause}"))
+}
+
+/// How many files and folders lie side by side at the top, below any folders that hold everything.
+fn count_top_entries(names: &[&[u8]]) -> usize {
+    const MOST_WRAPPERS: usize = 8;
+    let count_at = |depth| {
+        let parts = names
+            .iter()
+            .filter_map(|name| name.split(|&byte| byte == b'/').nth(depth));
+        HashSet::<&[u8]>::from_iter(parts.filter(|part| !part.is_empty())).len()
+    };
+    (0..MOST_WRAPPERS)
+        .map(count_at)
+        .find(|&count| count > 1)
+        .unwrap_or(1)
 }
 
 pub struct Unpacker<'a> {
@@ -220,31 +241,37 @@ impl Unpacker<'_> {
         }
     }
 
-    fn zip(&mut self, file: BufReader<File>) -> Result<Vec<(Vec<u8>, Content)>, Failure> {
-        let mut archive = zip::ZipArchive::new(file)
-            .map_err(|_| damaged("its table of contents cannot be read"))?;
+    /// Unlike `ZipArchive`, `ZipIterable` gives each of several entries that have one name.
+    fn zip(&mut self, mut file: BufReader<File>) -> Result<Vec<(Vec<u8>, Content)>, Failure> {
+        let unlisted = |_| damaged("its table of contents cannot be read");
+        let mut archive = ZipIterable::try_new(&mut file, Default::default()).map_err(unlisted)?;
         self.count_entries(archive.len())?;
+        let listed = archive.files().and_then(Iterator::collect);
+        let listed: Vec<_> = listed.map_err(unlisted)?;
+        let names = Vec::from_iter(listed.iter().map(|entry| entry.name_raw()));
+        if count_top_entries(&names) > self.stated.top_entries {
+            return Err(Failure::Archive(format!(
+                "it has more than {} files side by side, which is no class's hand-ins",
+                self.stated.top_entries
+            )));
+        }
         let mut entries = Vec::new();
-        for index in 0..archive.len() {
-            let raw = archive.by_index_raw(index).map_err(damaged)?;
-            let (name, is_link, size) = (raw.name_raw().to_vec(), raw.is_symlink(), raw.size());
-            drop(raw);
-            let content = if name.ends_with(b"/") {
-                Content::Folder
-            } else if is_link {
-                Content::Link
-            } else {
-                match (self.is_wanted)(&name) {
-                    Want::Whole => match archive.by_index(index) {
-                        Ok(entry) => self.store(entry, size)?,
-                        Err(cause) => Content::Damaged(format!("it cannot be unpacked ({cause})")),
-                    },
-                    Want::IfSmall => match archive.by_index(index) {
-                        Ok(entry) => self.store_data(entry, size)?,
-                        Err(_) => Content::Skipped,
-                    },
-                    Want::Nothing => Content::Skipped,
-                }
+        for entry in listed {
+            let (name, size) = (entry.name_raw().to_vec(), entry.size());
+            let is_link = entry.is_symlink();
+            let open = || entry.with_reader(&mut file, ZipReadOptions::new());
+            let content = match (self.is_wanted)(&name) {
+                _ if name.ends_with(b"/") => Content::Folder,
+                _ if is_link => Content::Link,
+                Want::Whole => match open() {
+                    Ok(entry) => self.store(entry, size)?,
+                    Err(cause) => Content::Damaged(format!("it cannot be unpacked ({cause})")),
+                },
+                Want::IfSmall => match open() {
+                    Ok(entry) => self.store_data(entry, size)?,
+                    Err(_) => Content::Skipped,
+                },
+                Want::Nothing => Content::Skipped,
             };
             entries.push((name, content));
         }

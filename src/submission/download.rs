@@ -20,6 +20,9 @@ use crate::{
     text,
 };
 
+/// A download with more is some other collection of files.
+const MOST_HAND_INS: usize = 20_000;
+
 #[derive(Debug, Clone, Default)]
 pub struct Download {
     /// Its file or folder, without the folders above.
@@ -251,6 +254,13 @@ pub fn read_class(reader: &Reader, selector: &Selector, path: &Path) -> Result<D
                 .or_default()
                 .push((owner, file.state.clone()));
         }
+    }
+    if students.len() > MOST_HAND_INS {
+        return Err(usage!(
+            "{}: this would be {} hand-ins, and a download may have {MOST_HAND_INS}; check that it is the class's",
+            path.display(),
+            students.len()
+        ));
     }
     class.hand_ins = students
         .into_par_iter()

@@ -50,6 +50,24 @@ pub enum State {
     EditedCheck(PathBuf),
 }
 
+impl State {
+    /// The state of a name that an archive has twice. Nothing tells which of two different files is meant.
+    fn merged_with(&self, other: &Self) -> Self {
+        let are_same = |first, second| fs::read(first).ok() == fs::read(second).ok();
+        match (self, other) {
+            (Self::Folder, state) | (state, Self::Folder) => state.clone(),
+            (Self::At(first), Self::At(second)) | (Self::Data(first), Self::Data(second))
+                if are_same(first, second) =>
+            {
+                self.clone()
+            }
+            _ if self == other => self.clone(),
+            (Self::Data(_) | Self::Unread, Self::Data(_) | Self::Unread) => Self::Unread,
+            _ => Self::Damaged("the archive has two different files of this name".into()),
+        }
+    }
+}
+
 impl HandedFile {
     pub(super) fn added_to(&self, key: Key) -> Key {
         let hash = |path| {
@@ -174,7 +192,13 @@ fn with_decoded_names(entries: Vec<(Vec<u8>, State)>) -> Vec<HandedFile> {
     };
     let mut files: Vec<HandedFile> = entries.into_iter().filter_map(decode).collect();
     files.sort_by(|a, b| a.name.cmp(&b.name));
-    files.dedup_by(|a, b| a.name == b.name && a.state == State::Skipped);
+    files.dedup_by(|later, kept| {
+        let have_one_name = later.name == kept.name;
+        if have_one_name {
+            kept.state = kept.state.merged_with(&later.state);
+        }
+        have_one_name
+    });
     files
 }
 
