@@ -90,15 +90,21 @@ fn results(report: &Report) -> Value {
             .chain(result.compile_output.clone())
             .chain(left_out)
     });
+    let cases = report.tiers().flat_map(|(_, tier)| &tier.cases);
+    let leaderboard = Vec::from_iter(cases.filter_map(|case| case.leaderboard.as_ref()));
     // The default format would read `vector<int>` as a tag.
-    json!({
+    let mut all = json!({
         "score": scores::total(&report.results),
         "output": Vec::from_iter(notes).join("\n\n"),
         "output_format": "text",
         "test_output_format": "text",
         "test_name_format": "text",
         "tests": report.tiers().flat_map(tests).collect::<Vec<_>>(),
-    })
+    });
+    if !leaderboard.is_empty() {
+        all["leaderboard"] = json!(leaderboard);
+    }
+    all
 }
 
 /// A sample has a status and no score.

@@ -97,10 +97,7 @@ impl Run {
     pub fn judged(mut self, case: &Case, mut result: CaseResult) -> Attempt {
         self.folder = None;
         let is_accepted = result.verdict == Verdict::Accepted;
-        let is_full = |score: f64| {
-            matches!(case.worth, Worth::UpTo(most) if score >= most)
-                || case.test.is_some() && score >= 1.0
-        };
+        let is_full = |score: f64| matches!(case.worth, Worth::UpTo(most) if score >= most);
         if !is_accepted || !result.score.is_none_or(is_full) {
             if let Some(excuse) = &self.excuse {
                 result = Attempt::fault(case, excuse).result;

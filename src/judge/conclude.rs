@@ -20,7 +20,7 @@ fn hold_to_rules(
         .rules
         .as_ref()
         .and_then(|(_, penalty)| *penalty);
-    let mut doubt = tricks::doubt(problem, program);
+    let mut doubt = None;
     match breaches {
         Ok(breaches) => result.breaches = breaches,
         Err(unchecked) if penalty.is_some() => doubt = Some(unchecked),
@@ -32,6 +32,9 @@ fn hold_to_rules(
         }
     }
     let total = total?;
+    if let Some(text) = tricks::question(problem, program).filter(|_| total > 0.0) {
+        result.ask(QuestionKind::Tampering, text);
+    }
     if doubt.is_some() && total > 0.0 {
         (result.status, result.message) = (Status::Unreadable, doubt);
         result.tiers.iter_mut().for_each(|tier| tier.score = None);
@@ -119,6 +122,10 @@ impl Judge<'_> {
                 }
                 result.tiers.push(tier_result);
             }
+        }
+        // A unit test's penalty takes away no more than the others gave.
+        if problem.task.suite.is_some() {
+            total = total.map(|total| f64::max(total, 0.0));
         }
         result.status = if total.is_some() {
             Status::Graded

@@ -143,7 +143,9 @@ pub fn tier_result(
         .as_ref()
         .map(|need| format!("no points, since {need} did not pass"));
     let mut points = Some(if failed_need.is_some() { 0.0 } else { points });
-    if points.is_some_and(|points| points > tier.points + 1e-6) {
+    // A unit test may give a bonus, as it does on Gradescope.
+    let is_bounded = cases.iter().all(|case| case.test.is_none());
+    if is_bounded && points.is_some_and(|points| points > tier.points + 1e-6) {
         (points, message) = (
             None,
             Some(format!(

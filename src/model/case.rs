@@ -85,6 +85,9 @@ pub struct CaseResult {
     /// Where the case is a unit test.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) test: Option<Box<AboutTest>>,
+    /// What a `@leaderboard` test measured.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) leaderboard: Option<Box<LeaderboardEntry>>,
     /// Why the verdict may be wrong. It is cached with the case, and moves to the result's questions when that is made.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) doubt: Option<Box<Question>>,
@@ -94,11 +97,24 @@ pub struct CaseResult {
 pub(crate) struct AboutTest {
     /// Its share of its tier.
     pub points: f64,
+    /// The points for each unit of a score that the test gives itself. Only grading needs it.
+    #[serde(skip)]
+    pub scale: f64,
     /// What students see in place of a name that would tell too much.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub public_name: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub visibility: Option<Visibility>,
+}
+
+/// One column of Gradescope's leaderboard, as `results.json` has it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct LeaderboardEntry {
+    pub name: String,
+    /// A number or a text; `null` where the test set none.
+    pub value: serde_json::Value,
+    /// "asc" or "desc".
+    pub order: String,
 }
 
 /// Gradescope's `@visibility`.
@@ -154,6 +170,7 @@ impl CaseResult {
             rerun: false,
             lost_methods: Vec::new(),
             test: None,
+            leaderboard: None,
             doubt: None,
         }
     }

@@ -198,7 +198,7 @@ impl Case {
         Self {
             name: test.name.clone(),
             key: Key::default()
-                .with_debug(&(&test.id, about.points, sanitizes))
+                .with_debug(&(&test.id, about.points, about.scale, sanitizes))
                 .finish(),
             sanitizes,
             test: Some((test.id.clone(), about)),

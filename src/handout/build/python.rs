@@ -54,16 +54,10 @@ pub fn program(subject: &Subject, own: &[Source]) -> Result<(Vec<File>, Data)> {
 
 pub fn suite(subject: &Subject, own: &[Source], tests: &[File]) -> (Vec<File>, Data) {
     let mut given = given_to_tests(subject, tests);
-    given.extend([
-        file(
-            "support/suite.py",
-            include_str!("../../language/python/driver/suite.py"),
-        ),
-        file(
-            "support/sample_test.py",
-            include_str!("../check/python/sample_test.py"),
-        ),
-    ]);
+    given.push(file(
+        "support/sample_test.py",
+        include_str!("../check/python/sample_test.py"),
+    ));
     let is_package = |folder: &str| {
         own.iter()
             .any(|own| own.name == format!("{folder}/__init__.py"))

@@ -2,6 +2,8 @@
 
 use std::{collections::BTreeSet, path::Path};
 
+use walkdir::WalkDir;
+
 use super::{Python, declare_utf8};
 use crate::{
     error::{Result, fault},
@@ -14,48 +16,81 @@ use crate::{
     },
     problem::{
         File,
-        suite::{Framework, Suite, has_examples},
+        suite::{Framework, has_examples, imports, is_program},
     },
     sandbox::Streams,
 };
 
+/// Each module of the harness, under its name in `driver/`.
+macro_rules! harness {
+    ($($name:literal),+) => {
+        [$(($name, include_str!(concat!("driver/", $name)))),+]
+    };
+}
+
+const HARNESS: [(&str, &str); 13] = harness![
+    "suite.py",
+    "grader_suite/__init__.py",
+    "grader_suite/controls.py",
+    "grader_suite/examples.py",
+    "grader_suite/files.py",
+    "grader_suite/gradescope.py",
+    "grader_suite/imports.py",
+    "grader_suite/randomness.py",
+    "grader_suite/reports.py",
+    "grader_suite/session.py",
+    "grader_suite/with_doctest.py",
+    "grader_suite/with_pytest.py",
+    "grader_suite/with_unittest.py"
+];
+
+/// A run cannot write to the harness, and may see its files with other times.
+const COMPILE_HARNESS: &str = "import compileall, py_compile as p; \
+    p.compile('suite.py', 'suite.pyc', doraise=True); \
+    assert compileall.compile_dir('grader_suite', quiet=1, invalidation_mode=p.PycInvalidationMode.UNCHECKED_HASH)";
+
 /// Without importing pytest, which takes longer than a regrade.
 const ASK_VERSION: &str = "from importlib.util import find_spec as f; import os; \
     exec(open(os.path.join(os.path.dirname(f('_pytest').origin), '_version.py')).read()); print(version)";
+const ASK_GRADESCOPE: &str = "import gradescope_utils; print('installed')";
 
 fn folder_of(name: &str) -> &str {
     name.rsplit_once('/').map_or(".", |(folder, _)| folder)
 }
 
-fn test_files(suite: &Suite) -> Vec<String> {
-    let has_test_name = |name: &&str| base_name(name).to_lowercase().contains("test");
-    let mut names = Vec::from_iter(suite.test_texts().map(|(name, _)| name));
-    if suite.framework != Framework::Doctest {
-        // The others are helpers.
-        if names.iter().any(has_test_name) {
-            names.retain(has_test_name);
+/// Whether a file is code that something may start, and so may be a test runner that we do not know.
+fn may_be_runner(file: &File) -> bool {
+    let is_script = ["py", "sh"].contains(&extension(&file.name)) || file.bytes.starts_with(b"#!");
+    let is_zip_app = extension(&file.name).is_empty() && file.bytes.starts_with(b"PK");
+    (is_script || is_zip_app || is_program(file) || base_name(&file.name) == "Makefile")
+        && stem(&file.name) != "__init__"
+}
+
+/// The harness's `KIND=FILE` arguments, which driver/grader_suite/files.py describes.
+fn listed_files(bench: &Bench) -> Vec<String> {
+    let (suite, staff) = (bench.suite, bench.staff());
+    let data = bench.data.iter().flat_map(|data| {
+        let work = data.join("work");
+        let entries = WalkDir::new(&work).sort_by_file_name().into_iter();
+        let files = entries.flatten().filter(|own| !own.file_type().is_dir());
+        files.filter_map(move |own| Some(own.path().strip_prefix(&work).ok()?.to_str()?.to_owned()))
+    });
+    let own = bench.own.iter().map(|file| file.name.clone()).chain(data);
+    let own = own.filter(|name| staff.iter().all(|file| file.name != *name));
+    let is_doctest = suite.framework == Framework::Doctest;
+    let kind_of = |file: &File| {
+        // Beside another framework's tests, the examples in a README are no tests.
+        let has_doctests = has_examples(file) && !["md", "rst"].contains(&extension(&file.name));
+        if suite.framework.has_tests(file) || has_doctests {
+            Some("tests")
+        } else {
+            (is_doctest && !suite.is_framework_stated && may_be_runner(file)).then_some("program")
         }
-        let is_doctest = |file: &&File| {
-            base_name(&file.name).starts_with("test")
-                && extension(&file.name) == "txt"
-                && has_examples(file)
-        };
-        names.extend(
-            suite
-                .files
-                .iter()
-                .filter(is_doctest)
-                .map(|file| file.name.as_str()),
-        );
-    }
-    let examples = suite
-        .stand_ins
-        .iter()
-        .map(|file| format!(".examples/{}", file.name));
-    names
-        .into_iter()
-        .map(String::from)
-        .chain(examples)
+    };
+    let staffs = suite.files.iter();
+    let staffs = staffs.filter_map(|file| Some(format!("{}={}", kind_of(file)?, file.name)));
+    own.map(|name| format!("own={name}"))
+        .chain(staffs)
         .collect()
 }
 
@@ -67,26 +102,36 @@ impl Tester for Python {
         framework: &Framework,
         files: &[&File],
     ) -> Result<Found> {
-        let is_pytest = |file: &&File| {
-            file.name.starts_with("_pytest/")
-                || file.name.starts_with("pytest-") && extension(&file.name) == "whl"
+        let is_given = |folder: &str, wheel: &str| {
+            files.iter().any(|file| {
+                file.name.starts_with(folder)
+                    || file.name.starts_with(wheel) && extension(&file.name) == "whl"
+            })
+        };
+        let ask = |code: &str| -> Result<String> {
+            let command = setting.command(&words(["{python}", "-s", "-B", "-c", code]));
+            let streams = Streams {
+                merged: false,
+                side: false,
+            };
+            let asked = builder.sandbox.run(&command, &[], streams)?;
+            Ok(String::from_utf8_lossy(&asked.stdout).trim().to_owned())
         };
         let mut version = setting.toolchain.version.clone();
-        if *framework == Framework::Pytest && !files.iter().any(is_pytest) {
-            let command = setting.command(&words(["{python}", "-s", "-B", "-c", ASK_VERSION]));
-            let asked = builder.sandbox.run(
-                &command,
-                &[],
-                Streams {
-                    merged: false,
-                    side: false,
-                },
-            )?;
-            version = String::from_utf8_lossy(&asked.stdout).trim().to_owned();
+        if *framework == Framework::Pytest && !is_given("_pytest/", "pytest-") {
+            version = ask(ASK_VERSION)?;
         }
         if version.is_empty() {
             return Err(fault!(
                 "pytest is not installed; install it for the python3 on your PATH (python3 -m pip install pytest; Debian, Ubuntu: sudo apt install python3-pytest)"
+            ));
+        }
+        if files.iter().any(|file| imports(file, "gradescope_utils"))
+            && !is_given("gradescope_utils/", "gradescope_utils-")
+            && ask(ASK_GRADESCOPE)?.is_empty()
+        {
+            return Err(fault!(
+                "the suite uses gradescope-utils, which is not installed; install it for the python3 on your PATH (python3 -m pip install gradescope-utils), or into the problem's folder (python3 -m pip install --target lib gradescope-utils)"
             ));
         }
         Ok(Found {
@@ -97,16 +142,11 @@ impl Tester for Python {
 
     fn prepare(&self, bench: &mut Bench) -> Result<()> {
         let builder = bench.builder;
-        let harness = [File {
-            name: "suite.py".into(),
-            bytes: include_bytes!("driver/suite.py").into(),
-        }];
-        let compile = words([
-            "{python}",
-            "-S",
-            "-c",
-            "import py_compile; py_compile.compile('suite.py', 'suite.pyc', doraise=True)",
-        ]);
+        let harness = HARNESS.map(|(name, text)| File {
+            name: name.into(),
+            bytes: text.into(),
+        });
+        let compile = words(["{python}", "-S", "-c", COMPILE_HARNESS]);
         let plain = Setting {
             flags: Vec::new(),
             ..bench.setting.clone()
@@ -189,7 +229,7 @@ impl Tester for Python {
             &Vec::from_iter(path).join(":"),
             &modules.join(":"),
         ]);
-        launch.extend(test_files(suite));
+        launch.extend(listed_files(bench));
         Ok(Built {
             launches: vec![Launch {
                 file: String::new(),

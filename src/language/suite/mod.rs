@@ -260,6 +260,7 @@ impl<'a> Builder<'a> {
             .map(|about| (about.len(), about.modified().ok()));
         Ok(key
             .with(&self.toolchain(language)?.key)
+            .with([u8::from(suite.is_framework_stated)])
             // A build is relocated only between paths of one length.
             .with(self.cache.area().as_os_str().len().to_le_bytes())
             .with_debug(&(&found, Vec::from_iter(stamps))))

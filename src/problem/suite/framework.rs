@@ -103,7 +103,27 @@ pub fn has_examples(file: &File) -> bool {
     Framework::Doctest.has_tests(file)
 }
 
+/// Whether a Python file imports this top-level package.
+pub fn imports(file: &File, package: &str) -> bool {
+    extension(&file.name) == "py"
+        && memchr::memmem::find(&file.bytes, package.as_bytes()).is_some()
+        && holds(file, &format!(r"^\s*(from|import( [\w.]+,)*) {package}\b"))
+}
+
+/// Whether pytest takes its settings or plugins from a file.
+fn configures_pytest(file: &File) -> bool {
+    match base_name(&file.name) {
+        "conftest.py" | "pytest.ini" | ".pytest.ini" | "pytest.toml" | ".pytest.toml" => true,
+        "pyproject.toml" | "tox.ini" | "setup.cfg" => holds(file, r"^\[(tool[.:])?pytest\b"),
+        _ => false,
+    }
+}
+
 impl Framework {
+    pub fn is_for_python(&self) -> bool {
+        matches!(self, Self::Pytest | Self::Unittest | Self::Doctest)
+    }
+
     pub fn built_in() -> impl Iterator<Item = &'static Self> {
         SIGNS.iter().map(|sign| &sign.0)
     }
@@ -154,17 +174,20 @@ impl Framework {
             })
     }
 
-    /// Where unittest can run every test, no pytest is needed.
+    /// Where unittest can run every test, no pytest is needed. Should this be wrong, the listing refuses the suite.
     fn of_python(files: &[File]) -> Self {
         let needs_pytest = |file: &File| {
-            ["conftest.py", "pytest.ini"].contains(&base_name(&file.name))
+            configures_pytest(file)
                 || Self::Pytest.has_tests(file)
-                    && holds(
-                        file,
-                        r"^\s*(import|from) pytest|^(async )?def test|^class Test\w*(\(\)|\(object\))?:",
-                    )
+                    && (imports(file, "pytest")
+                        || holds(
+                            file,
+                            r"^(async )?def test|^class Test\w*(\(\)|\(object\))?:",
+                        ))
         };
-        if files.iter().any(needs_pytest) {
+        let has_test_case = |file: &File| holds(file, r"TestCase|\bload_tests\b|\bunittest\b");
+        let is_for_unittest = |file: &File| extension(&file.name) == "py" && has_test_case(file);
+        if files.iter().any(needs_pytest) || !files.iter().any(is_for_unittest) {
             Self::Pytest
         } else {
             Self::Unittest
@@ -178,7 +201,11 @@ impl Framework {
                 .any(|file| holds(file, &format!(r#"^\s*#\s*include\s*["<].*{pattern}"#)))
         };
         let is_used = |framework: &&Self| {
-            files.iter().any(|file| framework.has_tests(file))
+            // pytest's configuration can make a test of anything.
+            let is_sign = |file: &File| {
+                framework.has_tests(file) || **framework == Self::Pytest && configures_pytest(file)
+            };
+            files.iter().any(is_sign)
                 && match framework {
                     Self::Pytest | Self::Unittest => **framework == Self::of_python(files),
                     Self::Catch2 => includes("catch"),

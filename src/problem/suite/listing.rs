@@ -20,6 +20,10 @@ pub struct Test {
     pub name: String,
     pub weight: Option<f64>,
     pub visibility: Option<Visibility>,
+    /// What `@hide_errors` has a student read in place of the message.
+    pub error_text: Option<String>,
+    /// Its column on Gradescope's leaderboard, and that column's order.
+    pub leaderboard: Option<(String, String)>,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -29,6 +33,17 @@ pub struct Listing {
     pub skipped: Vec<String>,
     /// The names of those that pass with empty files.
     pub free: Vec<String>,
+    #[serde(default)]
+    pub baseline: Baseline,
+}
+
+/// What the reference's run showed beside its results. A student's run that shows more raises a question.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Baseline {
+    /// The id of every test that the framework collected, whether it ran or not.
+    pub collected: BTreeSet<String>,
+    /// The signs of tampering that the suite has by design, such as an expected value that equals everything.
+    pub tampering: BTreeSet<String>,
 }
 
 /// Without its parameters.
@@ -190,12 +205,14 @@ impl Problem {
         }
         refuse_all(findings)?;
 
-        let case = |index: usize, points: Option<f64>, sanitizes: bool| {
+        // `scale` is what one unit of weight is worth in the test's tier; a sample has none.
+        let case = |index: usize, scale: Option<f64>, sanitizes: bool| {
             let about = AboutTest {
-                public_name: points
+                public_name: scale
                     .and_then(|_| public_name(&suite.framework, &tests[index], tests)),
                 visibility: tests[index].visibility,
-                points: points.unwrap_or(0.0),
+                points: scale.unwrap_or(0.0) * weight(index),
+                scale: scale.unwrap_or(0.0),
             };
             Case::of_test(self, &tests[index], about, sanitizes)
         };
@@ -206,16 +223,11 @@ impl Problem {
             } else {
                 tier.points
             };
-            let share = |index| {
-                if whole > 0.0 {
-                    points * weight(index) / whole
-                } else {
-                    0.0
-                }
-            };
+            // A tier of bonuses and penalties alone has no weight to share its points by.
+            let scale = if whole > 0.0 { points / whole } else { 1.0 };
             let cases = own
                 .iter()
-                .map(|&index| case(index, Some(share(index)), tier.sanitizes));
+                .map(|&index| case(index, Some(scale), tier.sanitizes));
             Tier {
                 points,
                 cases: cases.collect(),
@@ -250,7 +262,7 @@ impl Problem {
                 "are skipped for the reference, and count for nobody; switch them on if they should",
             ),
             (
-                listing.free.clone(),
+                those(&|index| weight(index) > 0.0 && listing.free.contains(names[index])),
                 "pass with empty files, so their points are free; check that they use the student's code",
             ),
             (
@@ -277,10 +289,9 @@ impl Problem {
             })
             .collect();
         (self.tiers, self.samples) = (tiers, samples);
-        self.task
-            .suite
-            .iter_mut()
-            .for_each(|suite| suite.tests = tests.clone());
+        if let Some(suite) = &mut self.task.suite {
+            (suite.tests, suite.baseline) = (tests.clone(), listing.baseline.clone());
+        }
         Ok(warnings)
     }
 }

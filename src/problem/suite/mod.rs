@@ -18,12 +18,14 @@ use crate::{
     stored_form::{StoredForm, tuple},
 };
 
-pub use framework::{Framework, has_examples};
-pub use listing::{Listing, Test};
+pub use framework::{Framework, has_examples, imports};
+pub use listing::{Baseline, Listing, Test};
 
 #[derive(Debug, Clone)]
 pub struct Suite {
     pub framework: Framework,
+    /// `problem.toml` names it, so it is no guess from the files.
+    pub is_framework_stated: bool,
     /// The staff's, without those that students hand in.
     pub files: Vec<File>,
     /// The reference's, which students hand in.
@@ -34,6 +36,7 @@ pub struct Suite {
     pub samples: Vec<String>,
     /// In the order in which they run. Empty until the reference has run.
     pub tests: Vec<Test>,
+    pub baseline: Baseline,
     /// What keeps the suite from running on this machine.
     pub fault: Option<Error>,
     /// A hash of all that decides the tests and their points, since those are not known without a run.
@@ -145,7 +148,7 @@ pub fn is_program(file: &File) -> bool {
 /// Whether a file is what a build of the staff's own solution leaves behind, with which every student would pass.
 /// `sources` are the names of the suite's and the reference's text files, without their endings. A program is kept,
 /// since nothing tells the course's own checker from a leftover.
-fn is_built(file: &File, sources: &[&str], has_own_commands: bool) -> bool {
+fn is_built(file: &File, sources: &[&str]) -> bool {
     const BUILD_FOLDERS: [&str; 6] = [
         ".git",
         ".gradle",
@@ -164,14 +167,59 @@ fn is_built(file: &File, sources: &[&str], has_own_commands: bool) -> bool {
         || name.starts_with("target/")
         || match extension(name) {
             "gch" => true,
-            "class" | "pyc" => {
-                !has_own_commands || sources.contains(&own.split('$').next().unwrap_or(own))
-            }
+            "class" | "pyc" => sources.contains(&own.split('$').next().unwrap_or(own)),
             "o" | "a" | "so" => {
                 sources.contains(&own) || sources.contains(&own.trim_start_matches("lib"))
             }
             _ => false,
         }
+}
+
+/// Whether the suite's code has a file's name at the end of a string.
+fn is_named_in(suite: &[File], file: &File) -> bool {
+    let quoted = ['"', '\''].map(|quote| format!("{}{quote}", base_name(&file.name)));
+    let code = suite.iter().filter(|own| !is_configuration(&own.name));
+    code.flat_map(|own| quoted.iter().map(move |name| (own, name)))
+        .any(|(own, name)| memchr::memmem::find(&own.bytes, name.as_bytes()).is_some())
+}
+
+/// A built-in framework builds from sources alone. So a class file is dropped where a source declares that class, and
+/// is an error otherwise.
+fn drop_classes(files: &mut Vec<File>, expected: &[File], folder: &Path) -> Result<()> {
+    let classes = Vec::from_iter(files.extract_if(.., |file| extension(&file.name) == "class"));
+    let sources = files.iter().chain(expected);
+    let sources = sources.filter(|file| extension(&file.name) == "java");
+    let texts = Vec::from_iter(sources.map(|file| String::from_utf8_lossy(&file.bytes)));
+    let is_declared = |class: &File| {
+        let name = stem(&class.name).split('$').next().unwrap_or_default();
+        let declaration = crate::text::pattern(&format!(
+            r"\b(class|interface|enum|record)\s+{}\b",
+            regex::escape(name)
+        ));
+        texts.iter().any(|text| declaration.is_match(text))
+    };
+    match classes.iter().find(|class| !is_declared(class)) {
+        Some(class) => Err(usage!(
+            "{}: a compiled class cannot be used here; add its source, put it into a jar in lib/, or remove it",
+            folder.join(&class.name).display()
+        )),
+        None => Ok(()),
+    }
+}
+
+/// A script that starts gradescope-utils's runner is not run, so whatever it does to the scores would be lost.
+fn refuse_post_processor(files: &[File], folder: &Path) -> Result<()> {
+    let changes_scores = |file: &&File| {
+        imports(file, "gradescope_utils")
+            && memchr::memmem::find(&file.bytes, b"post_processor").is_some()
+    };
+    match files.iter().find(changes_scores) {
+        Some(file) => Err(usage!(
+            "{}: its post_processor is not run, so the scores would differ from Gradescope's; remove it, and state a late penalty in course.toml",
+            folder.join(&file.name).display()
+        )),
+        None => Ok(()),
+    }
 }
 
 /// Makes each link from one of the folder's files to another a link again in a run. A script that is started
@@ -194,7 +242,7 @@ fn keep_links(files: &mut [File], folder: &Path) {
 
 /// A file that tells how to build or test. It is the staff's wherever it lies.
 pub fn is_configuration(name: &str) -> bool {
-    const NAMES: [&str; 15] = [
+    const NAMES: [&str; 18] = [
         "makefile",
         "gnumakefile",
         "cmakelists.txt",
@@ -205,6 +253,9 @@ pub fn is_configuration(name: &str) -> bool {
         "settings.gradle",
         "conftest.py",
         "pytest.ini",
+        ".pytest.ini",
+        "pytest.toml",
+        ".pytest.toml",
         "tox.ini",
         "setup.cfg",
         "pyproject.toml",
@@ -265,16 +316,41 @@ impl Suite {
         );
         let sources = Vec::from_iter(sources.iter().map(String::as_str));
         let has_own_commands = matches!(stated.framework, Some(Framework::Other(_)));
-        files.retain(|file| !is_built(file, &sources, has_own_commands));
+        files.retain(|file| !is_built(file, &sources));
         if has_own_commands {
             keep_links(&mut files, &folder);
         }
-        expected.retain(|file| !is_built(file, &sources, false) && !file.bytes.contains(&0));
+        // The tests may ask for a report or a picture, which only the student can supply.
+        let is_asked_binary = |file: &File| {
+            is_named_in(&files, file)
+                && !is_program(file)
+                && files
+                    .iter()
+                    .all(|own| base_name(&own.name) != base_name(&file.name))
+        };
+        expected.retain(|file| {
+            !is_built(file, &sources) && (!file.bytes.contains(&0) || is_asked_binary(file))
+        });
+        let is_framework_stated = stated.framework.is_some();
         let framework = match stated.framework {
             Some(framework) => framework,
             None => {
                 Framework::of(&files).map_err(|cause| usage!("{}: {cause}", folder.display()))?
             }
+        };
+        if !has_own_commands {
+            drop_classes(&mut files, &expected, &folder)?;
+        }
+        if framework.is_for_python() {
+            refuse_post_processor(&files, &folder)?;
+        }
+        // A test that looks for a README means the student's, and Python's frameworks read no Makefile.
+        let is_asked_for = |file: &File| {
+            (extension(&file.name) == "md"
+                || framework.is_for_python()
+                    && ["makefile", "requirements.txt"]
+                        .contains(&&*base_name(&file.name).to_lowercase()))
+                && is_named_in(&files, file)
         };
         // A whole project may have been copied to both places.
         let is_copied_test = |file: &File| {
@@ -285,7 +361,7 @@ impl Suite {
                 && file.name.to_lowercase().contains("test")
         };
         let staffs = Vec::from_iter(expected.extract_if(.., |file| {
-            is_configuration(&file.name) || is_copied_test(file)
+            (is_configuration(&file.name) || is_copied_test(file)) && !is_asked_for(file)
         }));
         for file in staffs
             .into_iter()
@@ -313,7 +389,9 @@ impl Suite {
             "h" | "hpp" => expected.iter().any(|own| {
                 stem(&own.name) == stem(&file.name) && extension(&own.name).starts_with('c')
             }),
-            "py" => framework == Framework::Doctest,
+            "py" => {
+                framework == Framework::Doctest || framework.is_for_python() && has_examples(file)
+            }
             _ => false,
         });
         let tiers = Vec::from_iter(problem.tiers.iter().map(TierSettings));
@@ -321,11 +399,13 @@ impl Suite {
         let suite = Self {
             key: with_files(key, files.iter().chain(&expected).chain(&stand_ins)).finish(),
             framework,
+            is_framework_stated,
             files,
             expected,
             stand_ins,
             samples: stated.samples,
             tests: Vec::new(),
+            baseline: Baseline::default(),
             fault: None,
         };
         Ok(suite)

@@ -2,9 +2,11 @@
 
 mod commands;
 mod compiled;
+mod differential;
 mod files;
 mod java;
 mod python;
+mod python_plain;
 mod settings;
 
 use serde_json::Value;

@@ -7,6 +7,10 @@ use crate::workspace::{Workspace, cases, has, needs};
 
 pub const CALC: &str = "def add(a, b):\n    return a + b\n\ndef half(a):\n    return a // 2\n";
 
+pub fn has_package(name: &str) -> bool {
+    has(name, &format!("python3 -c 'import {name}'"))
+}
+
 fn with_add(body: &str) -> String {
     CALC.replace("return a + b", &format!("{body}\n    return a + b"))
 }
@@ -67,7 +71,7 @@ const LIMITS: &str = "time_limit = 1\nmemory_limit = 128\n";
 
 #[test]
 fn pytest_runs_as_it_is_and_a_misdeed_costs_one_test() {
-    if !has("pytest", "python3 -c 'import pytest'") {
+    if !has_package("pytest") {
         return;
     }
     let tests = r#"
@@ -253,7 +257,9 @@ fn doctest_takes_its_examples_from_the_staff() {
 
 #[test]
 fn gradescopes_weights_and_visibility_are_kept() {
-    needs!("python3");
+    if !has_package("gradescope_utils") {
+        return;
+    }
     let tests = r#"
 import unittest
 from gradescope_utils.autograder_utils.decorators import weight, visibility, number, partial_credit, hide_errors

@@ -15,7 +15,14 @@ import sys
 import traceback
 import unittest
 
-from suite import stand_in_for_gradescope
+
+def point_gradescope_here() -> None:
+    """Makes `check_submitted_files` look among the student's files, where gradescope-utils is installed."""
+    try:
+        files = importlib.import_module("gradescope_utils.autograder_utils.files")
+    except ImportError:
+        return
+    files.check_submitted_files.__defaults__ = (os.getcwd(),)
 
 
 def unittest_failure(path: str, names: list[str]) -> str:
@@ -52,9 +59,8 @@ def main() -> None:
     folders, path, *names = sys.argv[1:]
     replies = os.path.abspath("../replies")
     shutil.copytree("../build", ".", dirs_exist_ok=True)
-    stand_in_for_gradescope()
+    point_gradescope_here()
     random.seed(0)
-    del sys.modules["suite"]
     sys.path[:1] = [os.path.abspath(folder) for folder in folders.split(":")]
     sys.argv = ["unittest"]
     # A student's module may have the name of one that is loaded.
@@ -64,6 +70,8 @@ def main() -> None:
         failure = unittest_failure(path, names) if path.endswith(".py") else doctest_failure(path)
     except BaseException:
         failure = traceback.format_exc()
+        if "No module named 'gradescope_utils'" in failure:
+            failure = "this test needs a package; install it with: python3 -m pip install gradescope-utils"
     print(failure.replace(os.getcwd() + os.sep, ""), file=sys.stderr, flush=True)
     with open(replies, "wb") as file:
         file.write(b"fail\n" if failure else b"pass\n")

@@ -3,7 +3,7 @@
 
 use super::{
     events::Outcome,
-    sitting::{Order, Place, Sitting},
+    sitting::{Ended, Order, Place, Sitting},
     telling::absent,
 };
 use crate::{
@@ -11,7 +11,7 @@ use crate::{
     judge::{Attempt, Job, attempt::Run},
     language::suite::{Harness, Protocol},
     model::{CaseResult, Question, QuestionKind, Verdict},
-    problem::suite::Test,
+    problem::suite::{Baseline, Test},
     sandbox::{Ending, Stop},
 };
 
@@ -38,6 +38,8 @@ pub struct Course<'c, 'j, 'a> {
     pub settled: Vec<Settled>,
     /// Each reason why the results so far may not be the whole truth.
     unclear: Vec<String>,
+    /// The first sign of tampering that the reference does not have.
+    tampering: Option<String>,
 }
 
 impl<'c, 'j, 'a> Course<'c, 'j, 'a> {
@@ -55,6 +57,7 @@ impl<'c, 'j, 'a> Course<'c, 'j, 'a> {
             known: tests.iter().map(|test| test.id.as_str()).collect(),
             settled: vec![Settled::default(); tests.len()],
             unclear: Vec::new(),
+            tampering: None,
         }
     }
 
@@ -84,6 +87,12 @@ impl<'c, 'j, 'a> Course<'c, 'j, 'a> {
             self.settled[index].result = Some(result.clone());
             self.settled[index].is_unconfirmed = run.is_unconfirmed;
         }
+    }
+
+    /// A test's weight and texts are those of the reference's run, since a student's code could change them.
+    fn attempt_of(&self, index: usize, ended: Ended) -> Result<Attempt> {
+        let test = self.tests[index].clone();
+        self.job.attempt_of(Ended { test, ..ended })
     }
 
     fn starting_with(&self, start: &str, among: &[usize]) -> Vec<usize> {
@@ -122,16 +131,36 @@ impl<'c, 'j, 'a> Course<'c, 'j, 'a> {
         Ok(())
     }
 
+    /// Notes what a run showed and the reference's did not. It returns whether the run collected other tests.
+    fn compare_with_reference(&mut self, seen: &Baseline) -> bool {
+        let Some(suite) = &self.job.prepared.problem.task.suite else {
+            return false;
+        };
+        let sign = seen.tampering.difference(&suite.baseline.tampering).next();
+        self.tampering = self.tampering.take().or(sign.cloned());
+        let other = seen.collected.difference(&suite.baseline.collected).next();
+        self.unclear.extend(other.map(|id| {
+            format!(
+                "with this code the suite has the test {id}, which it lacks with the reference, so the tests cannot be matched; see what the suite makes its tests from"
+            )
+        }));
+        other.is_some()
+    }
+
     fn take_in(&mut self, sitting: Sitting, chosen: &[usize]) -> Result<()> {
         let Sitting {
             ended,
             broken,
             unclear,
+            seen,
             stopped_in,
             rest,
+            ..
         } = sitting;
         self.unclear.extend(unclear);
+        let has_other_tests = self.compare_with_reference(&seen);
         let is_silent = ended.is_empty()
+            && !has_other_tests
             && broken.is_empty()
             && stopped_in.is_none()
             && self.harness.unbuilt.is_empty();
@@ -171,11 +200,26 @@ impl<'c, 'j, 'a> Course<'c, 'j, 'a> {
             {
                 self.settled[index].has_ended =
                     !matches!(ended.told.outcome, Outcome::Memory | Outcome::Timeout);
-                self.settle(&[index], job.attempt_of(ended)?);
+                self.settle(&[index], self.attempt_of(index, ended)?);
                 has_run_one = true;
             }
         }
         for (start, told, peak_bytes) in broken {
+            let under = Vec::from_iter(
+                chosen
+                    .iter()
+                    .filter(|&&index| self.known[index].starts_with(&start)),
+            );
+            let has_passed = |&&index: &&usize| {
+                let result = self.settled[index].result.as_ref();
+                result.is_some_and(|result| result.verdict == Verdict::Accepted)
+            };
+            if told.outcome != Outcome::Skip && !under.is_empty() && under.iter().all(has_passed) {
+                self.unclear.push(format!(
+                    "the tests passed, but what runs after them failed, and no one test is to blame: {}",
+                    told.message.lines().next().unwrap_or_default()
+                ));
+            }
             let result = CaseResult {
                 for_staff_only: true,
                 ..job.result_of(&told, &[], peak_bytes)?
@@ -263,6 +307,7 @@ impl<'c, 'j, 'a> Course<'c, 'j, 'a> {
                     .filter(|index| self.settled[*index].has_ended || doubtful.contains(index)),
             );
             let (sitting, count) = (self.sit(self.words, &chosen)?, doubtful.len());
+            self.compare_with_reference(&sitting.seen);
             let mut take = |known: &[&str], test: &Test| {
                 doubtful
                     .extract_if(.., |index| known[*index] == test.id)
@@ -270,7 +315,7 @@ impl<'c, 'j, 'a> Course<'c, 'j, 'a> {
             };
             for ended in sitting.ended {
                 if let Some(index) = take(&self.known, &ended.test) {
-                    let attempt = self.job.attempt_of(ended)?;
+                    let attempt = self.attempt_of(index, ended)?;
                     self.settled[index].has_ended = true;
                     if attempt.result.verdict == Verdict::Accepted {
                         self.settle(&[index], attempt);
@@ -304,6 +349,19 @@ impl<'c, 'j, 'a> Course<'c, 'j, 'a> {
                 self.run(self.words, &self.open(&needed))?;
             }
             self.retry_in_company()?;
+        }
+        if let Some(sign) = &self.tampering {
+            let text = format!(
+                "the code may pass tests without being right, since {}; read it",
+                crate::text::visible_line(sign)
+            );
+            let results = self.settled.iter_mut().flat_map(|own| &mut own.result);
+            // Tampering that earned nothing leaves no doubt about the score.
+            for result in results.filter(|own| {
+                own.verdict == Verdict::Accepted || own.score.is_some_and(|score| score > 0.0)
+            }) {
+                result.doubt = Some(Question::new(QuestionKind::Tampering, &text).into());
+            }
         }
         if let Some(cause) = self.unclear.first() {
             let question = Question::new(

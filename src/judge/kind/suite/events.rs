@@ -4,6 +4,8 @@
 //! reports on descriptor 3, a line each: the secret, a word, how much has been printed, and that word's fields, with
 //! tabs between. A line without the secret is not the harness's. Tabs, line ends and backslashes are escaped as in C.
 
+use serde_json::Value;
+
 use crate::{model::Visibility, problem::suite::Test};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -24,10 +26,10 @@ pub enum Outcome {
 pub struct Told {
     pub outcome: Outcome,
     pub message: String,
-    /// What a `@partial_credit` test gave, out of its weight.
+    /// What a `@partial_credit` test gave, in the units of its weight. It may be more than that, or less than 0.
     pub score: Option<f64>,
-    /// What `@hide_errors` has a student read in place of the message.
-    pub for_student: Option<String>,
+    /// What a `@leaderboard` test measured: a number, a text or `null`.
+    pub measured: Value,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -42,6 +44,12 @@ pub enum Event {
     End(String, Told),
     /// Why the results may not be the whole truth.
     Unclear(String),
+    /// The ids of the tests that the framework has found, also those that are not to run.
+    Collected(Vec<String>),
+    /// A sign that a pass means nothing, such as a control assertion that did not fail.
+    Tampering(String),
+    /// One of the suite's files, and why it cannot be used. Only the reference's first run tells that.
+    Unusable(String),
     Done,
 }
 
@@ -114,6 +122,15 @@ fn unescaped(field: &str) -> String {
     text
 }
 
+fn leaderboard_value(field: &str) -> Value {
+    const MOST_BYTES: usize = 100;
+    match field.parse() {
+        Ok(number) => Value::Number(number),
+        Err(_) if field.is_empty() => Value::Null,
+        Err(_) => crate::text::shorten(field, MOST_BYTES).into(),
+    }
+}
+
 fn event(word: &str, fields: &[String]) -> Option<Event> {
     let field = |index: usize| fields.get(index).cloned().unwrap_or_default();
     let told = || Told {
@@ -130,7 +147,7 @@ fn event(word: &str, fields: &[String]) -> Option<Event> {
             .parse()
             .ok()
             .filter(|score: &f64| score.is_finite()),
-        for_student: Some(field(4)).filter(|words| !words.is_empty()),
+        measured: leaderboard_value(&field(4)),
     };
     Some(match word {
         "ready" => Event::Ready,
@@ -147,9 +164,14 @@ fn event(word: &str, fields: &[String]) -> Option<Event> {
                 "after_published" => Some(Visibility::AfterPublished),
                 _ => Some(Visibility::Hidden),
             },
+            error_text: Some(field(4)).filter(|words| !words.is_empty()),
+            leaderboard: (!field(5).is_empty()).then(|| (field(5), field(6))),
         }),
         "end" => Event::End(field(0), told()),
         "unclear" => Event::Unclear(field(0)),
+        "collected" => Event::Collected(fields.to_vec()),
+        "tampering" => Event::Tampering(field(0)),
+        "unusable" => Event::Unusable(field(0)),
         "done" => Event::Done,
         _ => return None,
     })

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     cache::{Key, write_file},
-    error::{AtPath, Error, Result, fault, usage},
+    error::{AtPath, Error, Result, fault, refuse_all, usage},
     file_name::stem,
     judge::{Entry, Judge, Prepared},
     language::Build,
@@ -93,6 +93,13 @@ impl<'a> Judge<'a> {
                     is_patient: false,
                 },
             )?;
+            let folder = problem.folder.join("suite");
+            let unusable = sitting.unusable.iter();
+            refuse_all(Vec::from_iter(unusable.map(|cause| {
+                format!("{}: {}", folder.display(), text::visible_line(cause))
+            })))?;
+            listing.baseline.collected.extend(sitting.seen.collected);
+            listing.baseline.tampering.extend(sitting.seen.tampering);
             let refusals = sitting.rest.finished.refusals.clone();
             refused += &refusals.remark();
             let is_empty = sitting.ended.is_empty() && sitting.broken.is_empty();

@@ -95,7 +95,7 @@ impl Kind for Suite {
             let mut result = own
                 .result
                 .unwrap_or_else(|| telling::absent(harness, &events::named(&id)));
-            result.score = result.score.map(|share| share * about.points);
+            result.score = result.score.map(|score| score * about.scale);
             Attempt {
                 result,
                 run: Run {

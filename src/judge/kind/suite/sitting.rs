@@ -14,7 +14,7 @@ use crate::{
         job::{GREETING, Process},
     },
     language::suite::{Harness, Protocol},
-    problem::suite::{Results, Test},
+    problem::suite::{Baseline, Results, Test},
     sandbox::{Command, Ending, Facts, Finished, Lapped, Laps, Stop},
 };
 
@@ -55,6 +55,10 @@ pub struct Sitting {
     pub broken: Vec<(String, Told, u64)>,
     /// Each reason why its results may not be the whole truth.
     pub unclear: Vec<String>,
+    /// What it collected, and its signs of tampering.
+    pub seen: Baseline,
+    /// Each of the suite's files that it cannot use, with the cause.
+    pub unusable: Vec<String>,
     /// `None` where it ran all that it had.
     pub stopped_in: Option<Place>,
     /// What came after the last test that ended.
@@ -97,6 +101,7 @@ impl Sitting {
             folder: None,
         };
         let (mut ended, mut broken, mut unclear) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut seen, mut unusable) = (Baseline::default(), Vec::new());
         let (mut open, mut within, mut is_done, mut since) =
             (None::<Test>, String::new(), false, (0, 0));
         for Said { event, at, printed } in all {
@@ -127,6 +132,12 @@ impl Sitting {
                     unclear.push(cause);
                     continue;
                 }
+                Event::Tampering(sign) => {
+                    seen.tampering.insert(sign);
+                    continue;
+                }
+                Event::Collected(ids) => seen.collected.extend(ids),
+                Event::Unusable(cause) => unusable.push(cause),
                 Event::Ready => {}
             }
             since = (at, printed);
@@ -135,6 +146,8 @@ impl Sitting {
             ended,
             broken,
             unclear,
+            seen,
+            unusable,
             stopped_in: open
                 .map(Place::Test)
                 .or((!is_done).then_some(Place::Before(within))),

@@ -16,7 +16,7 @@ use crate::{
         crash::{Crash, exception_name},
         suite::{Harness, Protocol},
     },
-    model::{CaseResult, Verdict},
+    model::{CaseResult, LeaderboardEntry, Verdict},
     problem::suite::Test,
     sandbox::check_process_ceiling,
     text,
@@ -92,7 +92,7 @@ impl Job<'_, '_> {
             MOST_MESSAGE_BYTES,
         );
         let limits = self.limits();
-        let mut result = match told.outcome {
+        Ok(match told.outcome {
             Outcome::Pass => CaseResult::new("", Verdict::Accepted, ""),
             Outcome::Fail => CaseResult {
                 hint: Some("an assertion failed".into()),
@@ -111,18 +111,10 @@ impl Job<'_, '_> {
                 )
             }
             Outcome::Timeout => plainly(Verdict::TimeLimit, "took longer than the test allows"),
-        };
-        if let Some(words) = told
-            .for_student
-            .as_ref()
-            .filter(|_| told.outcome != Outcome::Pass)
-        {
-            (result.hint, result.for_staff_only) = (Some(text::visible(words)), true);
-        }
-        Ok(result)
+        })
     }
 
-    /// Its `score` is a share of the test's points.
+    /// Its `score` is the test's own, in the units of its weight.
     pub(super) fn attempt_of(
         &self,
         Ended {
@@ -138,20 +130,27 @@ impl Job<'_, '_> {
             Some(over_limit) => return Ok(self.judged(run, over_limit)),
             None => self.result_of(&told, &run.debug, peak_bytes)?,
         };
-        if let Some((score, weight)) = told
-            .score
-            .zip(test.weight)
-            .filter(|&(_, weight)| weight > 0.0 && told.outcome != Outcome::Skip)
-        {
-            if score < weight && told.outcome == Outcome::Pass {
-                result = plainly(
-                    Verdict::WrongAnswer,
-                    &format!("the test gave {score} of {weight}"),
-                );
-            }
-            result.score = Some(score.max(0.0) / weight);
+        if let Some(words) = test.error_text.filter(|_| told.outcome != Outcome::Pass) {
+            (result.hint, result.for_staff_only) = (Some(text::visible(&words)), true);
         }
-        Ok(self.judged(run, result))
+        let score = told.score.filter(|_| told.outcome != Outcome::Skip);
+        let weight = test.weight.unwrap_or(0.0);
+        if let Some(score) = score.filter(|&score| score < weight && told.outcome == Outcome::Pass)
+        {
+            result = plainly(
+                Verdict::WrongAnswer,
+                &format!("the test gave {score} of {weight}"),
+            );
+        }
+        let mut attempt = self.judged(run, result);
+        if attempt.result.verdict != Verdict::JudgeError {
+            attempt.result.score = score;
+            attempt.result.leaderboard = test.leaderboard.map(|(name, order)| {
+                let value = told.measured;
+                Box::new(LeaderboardEntry { name, value, order })
+            });
+        }
+        Ok(attempt)
     }
 
     /// For the test or tests that a process's end has cost.
