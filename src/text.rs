@@ -163,6 +163,13 @@ pub fn visible_line(text: impl AsRef<[u8]>) -> String {
     escape(text.as_ref(), &[])
 }
 
+/// A person's name that [`visible_line`] has spelled out, with its joiners again. Persian and Indic names are
+/// written with them.
+pub fn with_joiners(name: &str) -> String {
+    name.replace("\\u{200c}", "\u{200c}")
+        .replace("\\u{200d}", "\u{200d}")
+}
+
 /// At most `most` characters, with an ellipsis where some were cut.
 pub fn shorten(text: &str, most: usize) -> String {
     match text.char_indices().nth(most) {

@@ -2,7 +2,7 @@
 
 use crate::model::{Adjustment, AdjustmentKind, Lateness, Points, StudentResult};
 
-fn less_penalty(raw: Points, lateness: Option<&Lateness>) -> Points {
+pub fn less_penalty(raw: Points, lateness: Option<&Lateness>) -> Points {
     let lost = match lateness {
         Some(Lateness::Late {
             penalty: Some(penalty),
@@ -13,11 +13,11 @@ fn less_penalty(raw: Points, lateness: Option<&Lateness>) -> Points {
     Points::new((raw.value() - lost).max(0.0))
 }
 
-/// The score that the result has without its override.
+/// The score that the result has without its override, once its questions are answered.
 pub fn earned(result: &StudentResult) -> Option<Points> {
     let raw = result.raw_score?;
-    let is_in_doubt = result.open_questions().next().is_some()
-        || matches!(result.lateness, Some(Lateness::Unknown { .. })) && raw.value() > 0.0;
+    let is_in_doubt =
+        matches!(result.lateness, Some(Lateness::Unknown { .. })) && raw.value() > 0.0;
     (!is_in_doubt).then(|| less_penalty(raw, result.lateness.as_ref()))
 }
 
@@ -35,7 +35,11 @@ pub fn settle(result: &mut StudentResult) {
     let added = |earned: Points| {
         Points::new((earned.value() + by_hand.add.unwrap_or_default().value()).max(0.0))
     };
-    result.score = by_hand.points.or(earned(result).map(added));
+    let is_settled = result.open_questions().next().is_none();
+    result.score = by_hand
+        .points
+        .or(earned(result).map(added))
+        .filter(|_| is_settled);
 
     let costs = |lateness: &&Lateness| {
         matches!(

@@ -2,11 +2,14 @@
 
 use std::fs;
 
+use jiff::{Timestamp, tz::TimeZone};
+
 use super::{adjust, gather::Terms};
 use crate::{
     cache::Key,
     course::Counting,
-    model::{self, Lateness, Platform, Status, StudentResult},
+    model::{self, IdKind, Lateness, Platform, Question, QuestionKind, Status, StudentResult},
+    roster::WorksheetEntry,
     submission::{Condition, Download, HandIn, Named, Selector, Work},
 };
 
@@ -17,6 +20,8 @@ pub struct Attempt {
     /// The download's place among the class's.
     pub listed: usize,
     pub platform: Option<Platform>,
+    /// What the roster says of it, where that is a Moodle worksheet.
+    pub worksheet: Option<WorksheetEntry>,
 }
 
 impl Attempt {
@@ -30,6 +35,7 @@ impl Attempt {
             download: download.name.clone(),
             listed,
             platform: download.platform,
+            worksheet: None,
         };
         hand_ins.into_iter().map(attempt).collect()
     }
@@ -38,7 +44,26 @@ impl Attempt {
         Some(model::Upload {
             platform: self.platform?,
             name: self.hand_in.address.clone()?,
+            is_participants: self.hand_in.ids()[0].kind == IdKind::Moodle,
         })
+    }
+
+    /// `zone` is that of times that name none.
+    pub fn time(&self, zone: &TimeZone) -> Option<Timestamp> {
+        let listed = || zone.to_timestamp(self.worksheet?.time?).ok();
+        self.hand_in.person.submitted_at.or_else(listed)
+    }
+
+    pub fn is_marked_late(&self) -> bool {
+        self.hand_in.person.late
+            || self
+                .worksheet
+                .is_some_and(|entry| entry.is_late == Some(true))
+    }
+
+    /// Whether it is known to be late or not, even without a deadline.
+    pub fn tells_if_late(&self) -> bool {
+        self.platform.is_some_and(Platform::marks_late) || self.is_marked_late()
     }
 
     /// Whether its download has neither times nor marks.
@@ -46,7 +71,7 @@ impl Attempt {
         matches!(
             self.platform,
             None | Some(Platform::Moodle | Platform::Autolab)
-        )
+        ) && self.worksheet.is_none()
     }
 
     fn is_copy_of(&self, other: &Self) -> bool {
@@ -90,16 +115,23 @@ pub fn put_in_order(attempts: &mut Vec<Attempt>) {
 }
 
 /// An attempt that a TA may expect to be the last, and that is not: it was listed later, or put in a folder by hand.
-pub fn passed_over(attempts: &[Attempt]) -> Option<String> {
+pub fn passed_over(attempts: &[Attempt]) -> Option<Question> {
     let (last, earlier) = attempts.split_last()?;
     let is_unexpected = |attempt: &&Attempt| {
-        attempt.listed > last.listed || (attempt.platform.is_none() && last.platform.is_some())
+        // These two list every attempt with its time, while others list the one that is in force, which may be an older one.
+        let is_listed_in_full = matches!(
+            attempt.platform,
+            Some(Platform::Blackboard | Platform::Brightspace)
+        );
+        (attempt.listed > last.listed && !is_listed_in_full)
+            || (attempt.platform.is_none() && last.platform.is_some())
     };
-    Some(format!(
-        "the attempt in {} counts as later than that in {}",
+    let text = format!(
+        "the attempt in {} counts as later than that in {}, which is NOT graded; if that is wrong, take out a download that does not belong, or add the right files in a new folder",
         last.download,
         earlier.iter().rfind(is_unexpected)?.download
-    ))
+    );
+    Some(Question::new(QuestionKind::WhichAttempt, text).unless("the later one is to count"))
 }
 
 /// The last attempt's work on each problem. It may be only a part of the work where Brightspace, which keeps each upload
@@ -218,7 +250,8 @@ pub fn counting_result(
     mut graded: Vec<(usize, StudentResult)>,
 ) -> StudentResult {
     for (position, result) in &mut graded {
-        if let Some(Attempt { hand_in, .. }) = attempts.get(*position) {
+        if let Some(attempt @ Attempt { hand_in, .. }) = attempts.get(*position) {
+            result.added_in = (attempt.listed > 0).then(|| attempt.download.clone());
             (result.person.late, result.person.submitted_at) =
                 (hand_in.person.late, hand_in.person.submitted_at);
             result.time_is_stated = terms.stated.contains(position);

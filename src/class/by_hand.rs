@@ -1,16 +1,17 @@
 //! What the staff state by hand, overrides and marks, beside the standing grades.
 
-use std::path::{Path, PathBuf};
+use std::{collections::BTreeSet, path::PathBuf};
 
-use super::{freshness::Standing, marks};
+use super::{
+    freshness::Standing,
+    marks,
+    questions::{self, Answers},
+    upgrade,
+};
 use crate::{
-    course::{
-        Known,
-        marks::Marks,
-        overrides::{self, Overrides},
-    },
+    course::{Assignment, Known, confirmed, marks::Marks, overrides::Overrides, pen::Pen},
     error::Result,
-    model::{Override, ProblemInfo, Report, StudentResult},
+    model::{Mark, Override, ProblemInfo, Report, StudentResult},
     roster::Register,
 };
 
@@ -21,64 +22,72 @@ pub struct ByHand {
 }
 
 impl ByHand {
-    pub fn read(known: &Known, overrides: Option<&Path>) -> Result<Self> {
-        let read = |file| Overrides::read(&known.course.root.join(file), known);
-        Ok(Self {
-            overrides: overrides.map(read).transpose()?.unwrap_or_default(),
-            marks: Marks::read(known)?,
-        })
-    }
-
-    pub fn warnings(&self) -> Vec<String> {
-        [&self.overrides.warnings[..], &self.marks.warnings].concat()
+    /// `standing` has the notes that were private so far.
+    pub fn read(known: &Known, assignment: &Assignment, standing: Option<&Report>) -> Result<Self> {
+        let mut overrides = Overrides::default();
+        for file in assignment.overrides_files(known.course)? {
+            let sheet = upgrade::read_overrides(&known.course.root.join(file), standing)?;
+            overrides.add_sheet(&sheet, known)?;
+        }
+        let marks = Marks::read(known)?;
+        Ok(Self { overrides, marks })
     }
 }
 
+fn are_the_same(some: &[Mark], others: &[Mark]) -> bool {
+    let within = |some: &[Mark], all: &[Mark]| {
+        some.iter()
+            .all(|mark| all.iter().any(|other| other.says_the_same(mark)))
+    };
+    within(some, others) && within(others, some)
+}
+
 impl Standing<'_> {
-    /// Whether or not it is there.
-    pub fn overrides_path(&self) -> PathBuf {
-        let named = self.assignment.overrides.clone();
-        named.unwrap_or(overrides::DEFAULT_FILE.into())
-    }
-
-    fn overrides_file(&self) -> Option<PathBuf> {
-        Some(self.overrides_path()).filter(|path| self.course.root.join(path).exists())
-    }
-
-    /// Gives `read` what the files may name of one problem.
-    pub fn with_known<T>(&self, info: &ProblemInfo, read: impl FnOnce(&Known) -> T) -> T {
-        read(&Known {
+    /// Gives `work` the rows of one problem, and a way to change them.
+    pub fn with_rows<T>(
+        &self,
+        info: &ProblemInfo,
+        work: impl FnOnce(&ByHand, Pen) -> Result<T>,
+    ) -> Result<T> {
+        let known = Known {
             course: self.course,
-            assignment: self.class.assignment_name(),
+            assignment: &self.assignment.name,
             students: &Register::new(self.class.results_on(&info.name).map(StudentResult::ids)),
             problems: std::slice::from_ref(info),
             all_problems: None,
             is_whole_class: true,
-        })
+        };
+        let rows = ByHand::read(&known, self.assignment, Some(self.class))?;
+        work(
+            &rows,
+            Pen::new(&known, &self.assignment.overrides_file(), &rows.overrides),
+        )
     }
 
-    fn by_hand(&self, info: &ProblemInfo) -> Result<ByHand> {
-        self.with_known(info, |known| {
-            ByHand::read(known, self.overrides_file().as_deref())
-        })
-    }
-
-    /// The grades under today's marks and overrides, as if the files that they name were those that were graded.
+    /// The grades under today's marks, overrides and answers, as if the files that they name were those that were graded.
     pub fn restated(&self) -> Result<Report> {
         let mut class = self.class.clone();
         for info in &mut class.problems {
-            let now = self.by_hand(info)?;
-            info.overrides = self.overrides_file();
-            for result in class
-                .results
-                .iter_mut()
-                .filter(|result| result.problem == info.name)
-            {
-                result.by_hand = now.overrides.of(&result.student, &info.name).cloned();
-                let marks = marks::dated(now.marks.of(&result.student, &info.name), result, result);
-                marks::apply(result, &info.rubric, marks);
-            }
+            info.overrides = self
+                .assignment
+                .overrides_files(self.course)?
+                .into_iter()
+                .next();
+            self.with_rows(info, |now, _| {
+                for result in class
+                    .results
+                    .iter_mut()
+                    .filter(|result| result.problem == info.name)
+                {
+                    result.by_hand = now.overrides.of(&result.student, &info.name).cloned();
+                    let marks =
+                        marks::dated(now.marks.of(&result.student, &info.name), result, result);
+                    marks::apply(result, &info.rubric, marks);
+                }
+                Ok(())
+            })?;
         }
+        questions::settle(&mut class, &Answers::read(self.course, self.assignment)?);
         Ok(class)
     }
 
@@ -97,71 +106,127 @@ impl Standing<'_> {
 
     /// Says so, if an override has another comment for its student than the pages have.
     pub fn changed_comments(&self) -> Result<Option<String>> {
-        let comment = |result: &StudentResult| result.by_hand.clone().unwrap_or_default().comment;
-        let is_same = self.restated()?.results.iter().map(comment).eq(self
-            .class
-            .results
-            .iter()
-            .map(comment));
-        Ok((!is_same).then(|| {
-            format!(
-                "the overrides' comments have changed since the last batch; {}",
-                self.regrade()
+        let comments = |class: &Report| {
+            Vec::from_iter(
+                class
+                    .results
+                    .iter()
+                    .map(|result| result.by_hand.clone().unwrap_or_default().comment),
             )
-        }))
-    }
-
-    /// An overrides file that counted in the batch, and is gone.
-    pub fn lost_overrides(&self) -> Vec<String> {
-        let lost = |info: &ProblemInfo| {
-            let file = info
-                .overrides
-                .as_ref()
-                .filter(|_| self.overrides_file().is_none())?;
-            Some(format!(
-                "{} is gone, but the last batch's overrides on {} still count",
-                file.display(),
-                info.name
-            ))
         };
-        self.class.problems.iter().filter_map(lost).collect()
+        Ok(
+            (comments(&self.restated()?) != comments(self.class)).then(|| {
+                format!(
+                    "the overrides' comments have changed since the last batch; {}",
+                    self.regrade()
+                )
+            }),
+        )
     }
 
-    /// Says so, if the overrides would now give someone another score, or if the marks have changed.
+    /// Says so, if the marks have changed, or if the overrides or the answers would now give someone another grade.
     pub fn changed_by_hand(&self) -> Result<Option<String>> {
-        for info in &self.class.problems {
-            let now = self.by_hand(info)?;
-            let rest = |by_hand: Option<&Override>| {
-                by_hand
-                    .map(|by_hand| (by_hand.add, by_hand.file.clone()))
-                    .unwrap_or_default()
-            };
-            let has_other_override = |result: &StudentResult| {
-                let now = now.overrides.of(&result.student, &info.name);
-                (now.and_then(|now| now.points), rest(now))
-                    != (result.final_points(), rest(result.by_hand.as_ref()))
-            };
-            let has_other_marks = |result: &StudentResult| {
-                let (now, before) = (now.marks.of(&result.student, &info.name), &result.marks);
-                let within = |some: &[_], all: &[crate::model::Mark]| {
-                    some.iter()
-                        .all(|mark| all.iter().any(|other| other.says_the_same(mark)))
-                };
-                !(within(&now, before) && within(before, &now))
-            };
-            let results = || self.class.results_on(&info.name);
-            let what = match self.overrides_file() {
-                Some(file) if results().any(has_other_override) => {
-                    format!("{} has", file.display())
-                }
-                _ if results().any(has_other_marks) => "the marks have".into(),
-                _ => continue,
-            };
-            return Ok(Some(format!(
-                "{what} changed since the last batch; {}, which takes moments",
-                self.regrade()
-            )));
-        }
-        Ok(None)
+        let now = self.restated()?;
+        let pairs = || now.results.iter().zip(&self.class.results);
+        let moving = |result: &StudentResult| {
+            let add = result.by_hand.as_ref().and_then(|row| row.add);
+            (result.final_points(), add, result.named_file().to_owned())
+        };
+        let waiting = |result: &StudentResult| {
+            result
+                .questions
+                .iter()
+                .any(|question| !question.is_answered)
+        };
+        // The first release stored too little to work a score out again.
+        let is_whole = self.class.problems.iter().all(|info| info.inputs.is_some());
+        let change = if pairs().any(|(now, then)| moving(now) != moving(then)) {
+            format!("{} has changed", self.assignment.overrides_file().display())
+        } else if pairs().any(|(now, then)| !are_the_same(&now.marks, &then.marks)) {
+            "the marks have changed".into()
+        } else if is_whole
+            && pairs()
+                .any(|(now, then)| now.score != then.score || (waiting(then) && !waiting(now)))
+        {
+            format!(
+                "the open questions, or their answers in {}, have changed",
+                confirmed::FILE
+            )
+        } else {
+            return Ok(None);
+        };
+        Ok(Some(format!(
+            "{change} since the last batch; {}, which takes moments",
+            self.regrade()
+        )))
     }
+
+    /// Writes into the course's files what the next TA needs to get these grades: the versions that the batch gave to
+    /// rows, and the names of the files of overrides. Says what it added to `course.toml`.
+    pub fn record(&self) -> Result<Option<String>> {
+        let mut files = BTreeSet::new();
+        let has_rows = |info: &&ProblemInfo| {
+            let mut results = self.class.results_on(&info.name);
+            results.any(|result| result.by_hand.is_some() || !result.marks.is_empty())
+        };
+        for info in self.class.problems.iter().filter(has_rows) {
+            self.with_rows(info, |rows, mut pen| {
+                for result in self.class.results_on(&info.name) {
+                    write_versions(result, rows, &mut pen)?;
+                }
+                files.extend(rows.overrides.files().map(|file| {
+                    file.strip_prefix(&self.course.root)
+                        .unwrap_or(file)
+                        .to_owned()
+                }));
+                pen.save()
+            })?;
+        }
+        let own = self.assignment;
+        let listed = [own.overrides.as_slice(), &own.required_files].concat();
+        let new: Vec<PathBuf> = files
+            .into_iter()
+            .filter(|file| !self.course.lists(&listed, file))
+            .collect();
+        let edit = self.course.appending(&own.name, "required_files", &new);
+        (!new.is_empty())
+            .then(|| self.course.save(&[edit]))
+            .transpose()
+    }
+}
+
+/// The files were read again, since the staff may have changed them while the batch ran.
+fn write_versions(result: &StudentResult, rows: &ByHand, pen: &mut Pen) -> Result<()> {
+    for row in rows
+        .marks
+        .of(&result.student, &result.problem)
+        .iter()
+        .filter(|row| row.version.is_none())
+    {
+        let is_the_row = |mark: &&Mark| {
+            let version = mark.version.clone();
+            (&mark.sheet, mark.row) == (&row.sheet, row.row)
+                && mark.says_the_same(&Mark {
+                    version,
+                    ..row.clone()
+                })
+        };
+        if let Some(version) = result
+            .marks
+            .iter()
+            .find(is_the_row)
+            .and_then(|mark| mark.version.as_ref())
+        {
+            pen.set_mark_version(row, version)?;
+        }
+    }
+    if let (Some(row), Some(graded)) = (
+        rows.overrides.of(&result.student, &result.problem),
+        &result.by_hand,
+    ) && let (None, Some(version)) = (&row.version, &graded.version)
+        && (row.points, row.add) == (graded.points, graded.add)
+    {
+        pen.set_override_version(&result.student, version)?;
+    }
+    Ok(())
 }

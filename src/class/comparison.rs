@@ -1,4 +1,4 @@
-//! The standing grades beside a batch: whether it would do harm, what it changes, and what that gives cause to ask.
+//! The standing grades beside a batch: whether it would do harm, what it changes, and what is worth telling of that.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use super::{
     marks,
-    pairing::{Pair, Side},
+    pairing::{Pair, Side, has_hand_in},
 };
 use crate::{
     model::{Change, Person, Report, Status, StudentResult},
@@ -103,8 +103,19 @@ impl<'r> Comparison<'r> {
             .filter_map(|&(old, index)| Some((index?, self.pair(old, index)?)))
     }
 
+    /// For each of the batch's results that has a standing one, that one's position among the standing results.
+    pub fn old_results(&self) -> HashMap<usize, usize> {
+        let is_compared =
+            |(_, old): &(usize, &StudentResult)| self.batch.problem(&old.problem).is_some();
+        let positions = self.standing.results.iter().enumerate().filter(is_compared);
+        let pairs = positions.zip(&self.results);
+        pairs
+            .filter_map(|((position, _), (_, index))| Some(((*index)?, position)))
+            .collect()
+    }
+
     fn is_lost(&self, old: &StudentResult, index: Option<usize>) -> bool {
-        old.status != Status::Missing
+        has_hand_in(old)
             && index.is_none_or(|index| self.batch.results[index].status == Status::Missing)
     }
 
@@ -254,7 +265,7 @@ impl<'r> Comparison<'r> {
             .collect()
     }
 
-    pub fn questions(&self) -> Vec<String> {
+    pub fn notices(&self) -> Vec<String> {
         let who = |test: &dyn Fn(&Pair) -> bool| {
             BTreeSet::from_iter(
                 self.pairs()
@@ -286,28 +297,6 @@ impl<'r> Comparison<'r> {
             ask(
                 who(&|pair| pair.is_spoiled()),
                 "these now have other files, which score less; check that they are for this assignment, and that no download was overwritten",
-            );
-            let by_hand = |result: &StudentResult| {
-                (
-                    result.final_points(),
-                    result.by_hand.as_ref().and_then(|by_hand| by_hand.add),
-                )
-            };
-            let is_still_overridden = |Pair { old, new }: &Pair| {
-                by_hand(old.result) != (None, None) && by_hand(old.result) == by_hand(new.result)
-            };
-            ask(
-                who(&|pair| !pair.is_unchanged() && is_still_overridden(pair)),
-                "these have a new hand-in, but an override from before it still counts",
-            );
-            let is_still_stated = |Pair { old, new }: &Pair| {
-                old.result.time_is_stated
-                    && new.result.time_is_stated
-                    && old.result.attempts.len() == new.result.attempts.len()
-            };
-            ask(
-                who(&|pair| !pair.is_unchanged() && is_still_stated(pair)),
-                "these have other files, but `handed_in` still gives the time of the earlier ones",
             );
             let gone = Vec::from_iter(
                 self.pairs()

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     error::{Result, usage},
-    model::{IdKind, Person, Platform},
+    model::{IdKind, Person, Platform, Question, QuestionKind},
     roster::{self, Member, Roster},
     submission::{Download, HandIn, HandedFile},
 };
@@ -23,6 +23,8 @@ pub struct Student {
     pub attempts: Vec<Attempt>,
     /// Why having no attempt may not mean that nothing was handed in.
     pub doubt: Option<String>,
+    /// What is in doubt about any work that they have.
+    pub questions: Vec<Question>,
     /// Their group, even where its members handed in apart.
     pub team: Option<String>,
 }
@@ -193,8 +195,22 @@ impl<'r> Enrolment<'r> {
         let signs = std::mem::take(&mut self.groups);
         self.warnings
             .extend(groups::apply(roster, signs, &mut self.members));
-        for student in &mut self.members {
+        for (student, member) in self.members.iter_mut().zip(&roster.members) {
             student.doubt = student.doubt.take().or(self.unplaced.clone());
+            // A row gives the time of one upload, and does not say which of several that is.
+            let uploads = || {
+                student
+                    .attempts
+                    .iter()
+                    .filter(|attempt| attempt.platform == Some(Platform::Moodle))
+            };
+            if BTreeSet::from_iter(uploads().map(|attempt| attempt.hand_in.digest())).len() == 1 {
+                let uploads = student
+                    .attempts
+                    .iter_mut()
+                    .filter(|attempt| attempt.platform == Some(Platform::Moodle));
+                uploads.for_each(|attempt| attempt.worksheet = roster.worksheet_entry(member));
+            }
         }
         Ok(())
     }
@@ -229,9 +245,11 @@ pub fn enrol(downloads: &[Download], mut roster: Option<&mut Roster>) -> Result<
         .iter()
         .flat_map(|download| &download.titles)
         .collect();
-    if titles.len() > 1 {
-        enrolment.warnings.push(format!("these hand-ins are from DIFFERENT assignments of the platform ({}); check that all belong here", crate::text::listed(titles)));
-    }
+    let mixed = (titles.len() > 1).then(|| {
+        let titles = crate::text::listed(titles);
+        let text = format!("the hand-ins are from DIFFERENT assignments of the platform ({titles}); take out a download that does not belong");
+        Question::new(QuestionKind::MixedDownloads, text).for_all(titles).unless("all belong here")
+    });
     let mut unmatched = Vec::new();
     if let Some(roster) = roster {
         enrolment.name_members(roster)?;
@@ -248,9 +266,15 @@ pub fn enrol(downloads: &[Download], mut roster: Option<&mut Roster>) -> Result<
         .chain(enrolment.strangers)
         .collect();
     groups::share_added_folders(&mut students);
-    students
-        .iter_mut()
-        .for_each(|student| attempts::put_in_order(&mut student.attempts));
+    for student in &mut students {
+        attempts::put_in_order(&mut student.attempts);
+        student.questions.extend(mixed.clone());
+        student.person.name = student
+            .person
+            .name
+            .as_deref()
+            .map(crate::text::with_joiners);
+    }
     students.sort_by(|a, b| a.id.cmp(&b.id));
     if let Some(pair) = students.windows(2).find(|pair| pair[0].id == pair[1].id) {
         let place = roster

@@ -1,26 +1,24 @@
 //! Reads all that a batch's grades follow from, and refuses what is wrong with it before anything runs.
 
-use std::{collections::BTreeMap, path::PathBuf};
+use std::path::PathBuf;
 
 use super::{
     Request, attempts,
     by_hand::ByHand,
-    deadlines::Deadlines,
-    enrol::{self, Class, Student},
-    inputs::{digest_of, overrides_file, read_downloads, read_roster},
+    deadlines::{Deadlines, Doubts},
+    enrol::{self, Student},
+    inputs::{digest_of, read_downloads, read_roster, roster_digest},
     plan::Plan,
 };
 use crate::{
-    course::{
-        Assignment, Counting, Known, is_chosen,
-        late::{LateRules, Rate},
-    },
+    course::{Assignment, Counting, Known, is_chosen, late::LateRules},
     error::{Result, usage},
     grading::Grading,
-    model::{AssignmentInfo, Inputs, Lateness, Mark, Override, ProblemInfo, Report, RubricItem},
-    roster::{Register, Roster},
+    model::{
+        AssignmentInfo, Inputs, Lateness, Mark, Override, ProblemInfo, Question, Report, RubricItem,
+    },
+    roster::Register,
     submission::Reader,
-    text,
 };
 
 /// What the rules say of one student on one problem.
@@ -33,6 +31,10 @@ pub struct Terms {
     pub by_hand: Option<Override>,
     pub rubric: Vec<RubricItem>,
     pub marks: Vec<Mark>,
+    /// What is in doubt about the student's attempts and their lateness.
+    pub questions: Vec<Question>,
+    /// Whether a broken rule costs points.
+    pub has_rule_penalty: bool,
 }
 
 pub struct Gathered {
@@ -117,52 +119,24 @@ fn note_inputs(
     }
 }
 
-fn lateness_warnings(
-    deadlines: &Deadlines,
-    late: &LateRules,
-    request: &Request,
-    roster: Option<&Roster>,
-) -> Result<Vec<String>> {
-    deadlines.check(late)?;
-    let mut warnings = deadlines.oddities(late);
-    // Servers and containers are often on UTC, and a class seldom is.
-    if request.flags.due.is_some_and(|due| {
-        due.offset.is_none() && late.zone.to_offset(due.in_zone(&late.zone)).is_zero()
-    }) && deadlines.has_absolute_times()
+/// The questions about the attempts that may count, each once.
+fn questions_about(student: &Student, counting: Counting, doubts: &Doubts) -> Vec<Question> {
+    let mut questions = student.questions.clone();
+    let first = match counting {
+        Counting::Best => 0,
+        Counting::Last => {
+            questions.extend(attempts::passed_over(&student.attempts));
+            student.attempts.len().saturating_sub(1)
+        }
+    };
+    for question in
+        (first..student.attempts.len()).flat_map(|position| doubts.about(student, position))
     {
-        warnings.push("--due was read as UTC, this machine's zone; if the class is elsewhere, give the deadline with its offset, or correct `time_zone`".into());
-    }
-    let said_late = roster
-        .filter(|_| late.rate != Rate::None)
-        .map(Roster::said_to_be_late)
-        .unwrap_or_default();
-    if !said_late.is_empty() {
-        warnings.push(format!(
-            "the worksheet's Status calls these late, which by itself costs them nothing: {}",
-            text::listed(said_late)
-        ));
-    }
-    Ok(warnings)
-}
-
-fn order_warnings(class: &Class, assignment: &Assignment) -> Vec<String> {
-    let mut by_order: BTreeMap<String, Vec<&str>> = BTreeMap::new();
-    for student in class
-        .students
-        .iter()
-        .filter(|_| assignment.attempt == Counting::Last)
-    {
-        if let Some(order) = attempts::passed_over(&student.attempts) {
-            by_order.entry(order).or_default().push(&student.id);
+        if !questions.contains(&question) {
+            questions.push(question);
         }
     }
-    let line = |(order, who)| {
-        format!(
-            "for {}, {order}, which is NOT graded; if that is wrong, take out a download that does not belong, or add the right files in a new folder",
-            text::listed::<&str>(who)
-        )
-    };
-    by_order.into_iter().map(line).collect()
+    questions
 }
 
 pub fn gather(
@@ -195,7 +169,7 @@ pub fn gather(
         &mut report,
         assignment,
         digest?,
-        roster.as_ref().map(Roster::digest),
+        roster_digest(roster.as_ref(), assignment),
     );
     let mut class = enrol::enrol(&downloads, roster.as_mut())?;
     report.unmatched = std::mem::take(&mut class.unmatched);
@@ -206,7 +180,11 @@ pub fn gather(
         .map(|student| student.person.ids(&student.id));
     let students = Register::new(ids);
 
-    let file = overrides_file(course, assignment.overrides.clone()).filter(|_| has_all_tiers);
+    let file = assignment
+        .overrides_files(course)?
+        .into_iter()
+        .next()
+        .filter(|_| has_all_tiers);
     for problem in &mut report.problems {
         problem.overrides = file.clone();
         problem.rubric.retain(|_| has_all_tiers);
@@ -228,10 +206,12 @@ pub fn gather(
         is_whole_class: has_all_hand_ins,
     };
     let by_hand = match has_all_tiers {
-        true => ByHand::read(&known, file.as_deref())?,
+        true => ByHand::read(&known, assignment, plan.standing.as_ref())?,
         false => ByHand::default(),
     };
-    report.warnings.extend(by_hand.warnings());
+    report
+        .warnings
+        .extend(by_hand.marks.warnings.iter().cloned());
 
     let deadlines = Deadlines::new(assignment, &class, &students, roster.is_some())?;
     report.warnings.extend(
@@ -251,14 +231,16 @@ pub fn gather(
         problem.late_policy = late.policy();
     }
     if has_all_tiers && has_all_hand_ins {
-        report.warnings.extend(lateness_warnings(
-            &deadlines,
-            late,
-            request,
-            roster.as_ref(),
-        )?);
-        report.warnings.extend(order_warnings(&class, assignment));
+        deadlines.check(late)?;
+        report.warnings.extend(deadlines.unpenalised(late));
     }
+    let doubts = Doubts::new(&deadlines, late);
+    let has_rule_penalty = |name: &str| {
+        let mut problems = grading.problems.iter();
+        problems.any(|problem| {
+            problem.name == name && matches!(problem.judging.rules, Some((_, Some(_))))
+        })
+    };
 
     let chosen = chosen(&request.students, &students, class.students.len())?;
     let is_wanted = |&(index, student): &(usize, &Student)| {
@@ -277,6 +259,8 @@ pub fn gather(
             by_hand: by_hand.overrides.of(&student.id, &problem.name).cloned(),
             rubric: problem.rubric.clone(),
             marks: by_hand.marks.of(&student.id, &problem.name),
+            questions: questions_about(student, assignment.attempt, &doubts),
+            has_rule_penalty: has_rule_penalty(&problem.name),
         };
         (student.clone(), report.problems.iter().map(terms).collect())
     };

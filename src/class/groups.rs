@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{attempts::Attempt, enrol::Student};
 use crate::{
-    model::Platform,
+    model::{Platform, Question, QuestionKind},
     roster::{Grouping, NO_GROUPS, Roster},
     text,
 };
@@ -39,13 +39,8 @@ fn have_no_order(attempts: &[Attempt]) -> bool {
     works.values().any(|works| works.len() > 1)
 }
 
-/// Returns a warning if the members' hand-ins cannot be taken as one group's.
-fn share(
-    group: &str,
-    members: &[usize],
-    own: Vec<Attempt>,
-    students: &mut [Student],
-) -> Option<String> {
+/// Gives each member the attempts of all, or asks if nothing tells which is the group's work.
+fn share(group: &str, members: &[usize], own: Vec<Attempt>, students: &mut [Student]) {
     for &member in members {
         students[member].team = Some(group.to_owned());
     }
@@ -57,10 +52,14 @@ fn share(
         let question = format!(
             "members of {group} handed in different work, and nothing tells which is the group's; keep one, or add it in a new folder"
         );
-        members
-            .iter()
-            .for_each(|&member| students[member].doubt = Some(question.clone()));
-        return Some(format!("{question}. For now each is graded on their own"));
+        for &member in members {
+            let asked = Question::new(QuestionKind::GroupWork, &question).for_all(group);
+            students[member]
+                .questions
+                .push(asked.unless("each is to be graded on their own"));
+            students[member].doubt = Some(question.clone());
+        }
+        return;
     }
     let mut all = Vec::from_iter(
         members
@@ -73,7 +72,6 @@ fn share(
         students[member].attempts = all.clone();
         students[member].person.group = Some(group.to_owned());
     }
-    None
 }
 
 /// `students` has one for each member of the roster. Returns warnings.
@@ -136,7 +134,7 @@ pub fn apply(roster: &Roster, mut signs: Signs, students: &mut [Student]) -> Vec
                     "nobody else is in the group {group}; correct its spelling, or leave it out if they work alone"
                 ));
             }
-            warnings.extend(share(group, &members, own.unwrap_or_default(), students));
+            share(group, &members, own.unwrap_or_default(), students);
         } else if may_be_teams && works(&members, students) > 0 {
             let question = format!(
                 "another member of the group {group} handed in, perhaps for all; {} (the roster itself will do as that file)",

@@ -1,10 +1,10 @@
-//! The files that a batch reads: the downloads, the lists of students, and the overrides.
+//! The files that a batch reads: the downloads, and the lists of students.
 
 use std::path::PathBuf;
 
 use crate::{
     cache::Key,
-    course::{Assignment, Course, overrides},
+    course::{Assignment, Course, late::Rate},
     error::{Result, usage},
     roster::Roster,
     submission::{self, Download, Reader, Selector},
@@ -41,15 +41,12 @@ pub fn digest_of(course: &Course, downloads: &[PathBuf]) -> Result<String> {
     Ok(downloads.iter().try_fold(Key::default(), add)?.finish())
 }
 
-/// The file that is named, or else the usual one if it is there.
-pub fn overrides_file(course: &Course, named: Option<PathBuf>) -> Option<PathBuf> {
-    named.or_else(|| {
-        Some(PathBuf::from(overrides::DEFAULT_FILE)).filter(|path| course.root.join(path).exists())
-    })
-}
-
 /// The assignment's roster, with its groups.
 pub fn read_roster(course: &Course, assignment: &Assignment) -> Result<Option<Roster>> {
     let (roster, groups) = (assignment.roster.as_deref(), assignment.groups.as_deref());
     Roster::with_groups(&course.root, roster, groups)
+}
+
+pub fn roster_digest(roster: Option<&Roster>, assignment: &Assignment) -> Option<String> {
+    Some(roster?.digest(assignment.late.rate != Rate::None))
 }

@@ -130,7 +130,9 @@ pub fn is_to_do(result: &StudentResult) -> bool {
         (Status::Graded, []) => result.marks.is_empty() && result.by_hand.is_none(),
         (_, items) => items.iter().any(|item| item.score.is_none()),
     };
-    result.has_stale_marks() || (is_unread && result.final_points().is_none())
+    result.has_stale_marks()
+        || result.has_stale_override()
+        || (is_unread && result.final_points().is_none())
 }
 
 fn is_astray(mark: &Mark, result: &StudentResult) -> bool {
@@ -143,32 +145,15 @@ fn is_astray(mark: &Mark, result: &StudentResult) -> bool {
     })
 }
 
-pub fn questions(report: &Report) -> Vec<String> {
-    let who = |test: &dyn Fn(&StudentResult) -> bool| {
-        let results = report.results.iter().filter(|result| test(result));
-        BTreeSet::from_iter(results.map(super::questions::who))
-    };
-    let astray = report.results.iter().flat_map(|result| {
+pub fn comments_astray(report: &Report) -> Option<String> {
+    let astray = BTreeSet::from_iter(report.results.iter().flat_map(|result| {
         let marks = result.marks.iter().filter(|mark| is_astray(mark, result));
         marks.map(|mark| format!("{}:{}", mark.sheet, mark.row))
-    });
-    let has_points = |mark: &Mark| mark.points.is_some_and(|points| points.value() > 0.0);
-    let findings = [
-        (
-            who(&StudentResult::has_stale_marks),
-            "the hand-ins of these have CHANGED since they were marked, and the marks still count; check them in `grader review`",
-        ),
-        (
-            who(&|result| result.status == Status::Missing && result.marks.iter().any(has_points)),
-            "these handed in nothing, but have rubric points, which count; check the ids in the marks",
-        ),
-        (
-            astray.collect(),
-            "these comments name a file or a line that the graded program lacks; check their students, and put text that holds a comma in double quotes",
-        ),
-    ];
-    let findings = findings.into_iter().filter(|(who, _)| !who.is_empty());
-    findings
-        .map(|(who, what)| format!("{what}: {}", text::listed(who)))
-        .collect()
+    }));
+    (!astray.is_empty()).then(|| {
+        format!(
+            "these comments name a file or a line that the graded program lacks; check their students, and put text that holds a comma in double quotes: {}",
+            text::listed(astray)
+        )
+    })
 }

@@ -33,6 +33,7 @@ mod tasks;
 #[cfg(test)]
 mod tests;
 mod upgrade;
+mod versions;
 pub mod weak_tests;
 
 use std::{
@@ -238,7 +239,7 @@ pub fn grade(root: &Path, request: &Request, mut settings: Settings) -> Result<G
             "--add: a shard cannot add hand-ins; list the download under `hand_ins` in {FILE}, or name all downloads"
         ));
     }
-    let (plan, _lock) = plan_in_turn(root, request, &settings)?;
+    let (mut plan, _lock) = plan_in_turn(root, request, &settings)?;
     let workspace = workspace_of(&plan.course, &plan.assignment, request.flags.time_limit)?;
     settings.accept_outputs = plan.assignment.accept_outputs;
     // With Slurm, students' code runs on the nodes, which check for themselves.
@@ -265,6 +266,7 @@ pub fn grade(root: &Path, request: &Request, mut settings: Settings) -> Result<G
         grading.tell(Event::Note(note));
     }
     let (report, tally) = judged(&plan, request, &grading)?;
+    plan.standing = None;
     let save_edits = || {
         if !plan.is_first_batch && !plan.edits.is_empty() {
             grading.tell(Event::Note(plan.course.save(&plan.edits)?));
@@ -276,7 +278,7 @@ pub fn grade(root: &Path, request: &Request, mut settings: Settings) -> Result<G
         save_edits()?;
     }
     let mut published = publish::publish(
-        &plan.course,
+        (&plan.course, &plan.assignment),
         &plan.out,
         report,
         &Manner {
@@ -294,6 +296,9 @@ pub fn grade(root: &Path, request: &Request, mut settings: Settings) -> Result<G
             .skip(grading.warnings.len())
             .cloned(),
     );
+    if let Some(note) = published.recorded.take() {
+        grading.tell(Event::Note(note));
+    }
     if request.flags.adds && published.report.partial {
         published
             .attention
@@ -329,7 +334,7 @@ pub fn merge(
     let grades = Grades::of(course, assignment, out)?;
     let changes = (is_stated && !merged.partial).then(|| grades.with(&merged).changes());
     let mut published = publish::publish(
-        &grades.course,
+        (&grades.course, &grades.assignment),
         &grades.folder,
         merged,
         &Manner {

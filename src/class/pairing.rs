@@ -4,7 +4,8 @@ use super::marks;
 use crate::{
     cache::Key,
     model::{
-        HAND_IN_GONE, Kept, Lateness, Mark, Override, Person, ProblemInfo, Status, StudentResult,
+        HAND_IN_GONE, Kept, Lateness, Origin, Override, Person, ProblemInfo, Question,
+        QuestionKind, Status, StudentResult,
     },
 };
 
@@ -18,6 +19,16 @@ pub struct Side<'r> {
 pub struct Pair<'r> {
     pub old: Side<'r>,
     pub new: Side<'r>,
+}
+
+pub fn hand_in_gone() -> Question {
+    let text = "they had a hand-in in an earlier batch, and now have none; put it back";
+    Question::new(QuestionKind::HandInGone, text).unless("the 0 is right")
+}
+
+/// A student whose group was in doubt had no score, and no files either.
+pub fn has_hand_in(result: &StudentResult) -> bool {
+    result.status != Status::Missing && (result.hand_in.is_some() || !result.tiers.is_empty())
 }
 
 impl Side<'_> {
@@ -81,6 +92,12 @@ impl Pair<'_> {
             by_hand: new.by_hand.clone(),
             hand_in: new.hand_in.clone(),
             upload: new.upload.clone(),
+            questions: old
+                .questions
+                .iter()
+                .filter(|own| own.kind.origin() == Origin::Judging)
+                .cloned()
+                .collect(),
             kept: Some(Kept {
                 fault: new.message.clone().unwrap_or_default(),
                 is_outdated: basis != self.new.basis(),
@@ -101,16 +118,43 @@ impl Pair<'_> {
                 ..kept.person
             };
         }
+        let gathered = new
+            .questions
+            .iter()
+            .filter(|own| own.kind.origin() == Origin::Gathering);
+        kept.questions.extend(gathered.cloned());
         marks::apply(&mut kept, &self.new.problem.rubric, new.marks.clone());
         Some(kept)
     }
 
-    pub fn dated_marks(&self) -> Vec<Mark> {
-        marks::dated(
-            self.new.result.marks.clone(),
-            self.old.result,
-            self.new.result,
-        )
+    /// The questions that the change between the two gives cause for. Each stays for as long as its cause does.
+    pub fn questions(&self) -> Vec<Question> {
+        let (old, new) = (self.old.result, self.new.result);
+        let was_asked = |kind| old.questions.iter().any(|question| question.kind == kind);
+        let is_gone = new.status == Status::Missing
+            && (has_hand_in(old) || was_asked(QuestionKind::HandInGone));
+        let is_same_line =
+            old.time_is_stated && new.time_is_stated && old.attempts.len() == new.attempts.len();
+        let has_old_time = is_same_line
+            && old.lateness == new.lateness
+            && self.new.problem.late_policy.is_some()
+            && (!self.is_unchanged() || was_asked(QuestionKind::StatedTime));
+        let text = "the files have changed since `handed_in` gave their time; correct that line of course.toml";
+        let old_time = Question::new(QuestionKind::StatedTime, text).unless("it still holds");
+        [is_gone.then(hand_in_gone), has_old_time.then_some(old_time)]
+            .into_iter()
+            .flatten()
+            .collect()
+    }
+
+    fn cause_in_questions(&self) -> Option<String> {
+        let open =
+            |side: Side| Vec::from_iter(side.result.open_questions().map(|question| question.kind));
+        let (before, now) = (open(self.old), open(self.new));
+        match now.iter().find(|kind| !before.contains(kind)) {
+            Some(kind) => Some(format!("a question is open: {}", kind.word())),
+            None => (now.len() < before.len()).then(|| "a question was answered".into()),
+        }
     }
 
     fn cause_in_rubric(&self) -> Option<String> {
@@ -137,7 +181,10 @@ impl Pair<'_> {
         let (before, now) = (self.old.problem, self.new.problem);
         Some(
             match new.status {
-                Status::Missing if old.status != Status::Missing => HAND_IN_GONE,
+                Status::Missing if has_hand_in(old) => HAND_IN_GONE,
+                Status::Missing if old.status != Status::Missing => {
+                    "they are known to have handed in nothing"
+                }
                 _ if old.status == Status::Missing && new.status != Status::Missing => {
                     "the hand-in arrived"
                 }
@@ -158,7 +205,14 @@ impl Pair<'_> {
                     "the problem changed"
                 }
                 Status::Error => "a fault of the grader",
-                _ if old.status == Status::Error => "the grader's fault was mended",
+                // The fault may have lain in the problem's reference, which is no part of its fingerprint.
+                _ if old.status == Status::Error => {
+                    let fault = old.message.as_deref().unwrap_or_default().lines().next();
+                    return Some(format!(
+                        "it can now be graded; before, {}",
+                        fault.unwrap_or("there was a fault")
+                    ));
+                }
                 _ => "the same hand-in got other verdicts",
             }
             .to_owned(),
@@ -192,7 +246,8 @@ impl Pair<'_> {
             .filter(|_| new.final_points().is_none());
         let causes: Vec<String> = causes.chain(overridden).collect();
         if causes.is_empty() {
-            "the late penalty changed".into()
+            self.cause_in_questions()
+                .unwrap_or("the late penalty changed".into())
         } else {
             causes.join("; ")
         }

@@ -12,7 +12,7 @@ use super::{
 use crate::{
     course::{Assignment, Course, Edit, FILE, Flags, is_chosen, late::Rate, problem_name},
     error::{Result, usage},
-    model::{DEFAULT_ASSIGNMENT, Status},
+    model::{DEFAULT_ASSIGNMENT, Report, Status},
     text,
 };
 
@@ -30,6 +30,7 @@ pub struct Plan {
     /// The edits start a named assignment.
     pub is_first_batch: bool,
     pub out: PathBuf,
+    pub standing: Option<Report>,
 }
 
 /// The problems that `default` is in use for: those that its table lists, or else those that somebody handed in.
@@ -181,6 +182,7 @@ impl Plan {
             edits,
             is_first_batch: false,
             out: grades.folder,
+            standing: grades.class,
         })
     }
 

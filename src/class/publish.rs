@@ -9,13 +9,14 @@ use jiff::Timestamp;
 
 use super::{
     comparison::Hold,
+    freshness::Standing,
     grades::no_class,
-    questions,
+    questions::{self, Answers},
     reconcile::{Batch, Decision, reconcile},
     upgrade,
 };
 use crate::{
-    course::{Course, FILE},
+    course::{Assignment, Course, FILE},
     error::Result,
     model::{Change, Report},
     report::{
@@ -30,6 +31,8 @@ pub struct Published {
     pub folder: PathBuf,
     /// The scores that had another value before.
     pub moved: Vec<Change>,
+    /// What was added to `course.toml` for the next TA.
+    pub recorded: Option<String>,
     /// What needs a person, the weightiest last.
     pub attention: Vec<String>,
     /// The batch was meant to stand, and would have wrecked the standing grades.
@@ -140,7 +143,7 @@ pub fn outdated_exports(folder: &Path) -> Option<String> {
 
 /// Lets what `change` makes of the standing grades stand, with no batch. Returns whether a score moved.
 pub fn amend(
-    course: &Course,
+    (course, assignment): (&Course, &Assignment),
     folder: &Path,
     change: impl FnOnce(&Report) -> Result<Report>,
 ) -> Result<bool> {
@@ -149,10 +152,17 @@ pub fn amend(
     let decision = reconcile(
         Some(&standing),
         Batch::Whole(change(&standing)?),
+        &Answers::read(course, assignment)?,
         true,
         now(),
     );
     let class = decision.standing.unwrap_or(standing);
+    Standing {
+        course,
+        assignment,
+        class: &class,
+    }
+    .record()?;
     let moved = add_class(
         &mut store,
         folder,
@@ -164,14 +174,21 @@ pub fn amend(
 }
 
 pub fn publish(
-    course: &Course,
+    (course, assignment): (&Course, &Assignment),
     folder: &Path,
     report: Report,
     manner: &Manner,
 ) -> Result<Published> {
     let mut store = Store::open(folder)?;
     let standing = upgrade::read_class(course, folder)?;
-    let decision = reconcile(standing.as_ref(), report.into(), manner.replaces, now());
+    let answers = Answers::read(course, assignment)?;
+    let decision = reconcile(
+        standing.as_ref(),
+        report.into(),
+        &answers,
+        manner.replaces,
+        now(),
+    );
     let verdict = verdict_on_batch(&decision, manner.could_add);
     let Decision {
         report,
@@ -180,10 +197,10 @@ pub fn publish(
         changes,
         renamed,
         drops_results,
-        questions: raised,
+        notices,
     } = decision;
 
-    let mut moved = Vec::new();
+    let (mut moved, mut recorded) = (Vec::new(), None);
     store.add_report(&report)?;
     if let Some(shard) = &report.shard {
         store.add_json(
@@ -197,6 +214,12 @@ pub fn publish(
             store.add_json("class.previous.json", &previous)?;
         }
         manner.before_commit.map_or(Ok(()), |step| step())?;
+        recorded = Standing {
+            course,
+            assignment,
+            class: &report,
+        }
+        .record()?;
     } else {
         store.add_pages("partial/", &report)?;
     }
@@ -204,7 +227,7 @@ pub fn publish(
 
     let mut attention = [
         &report.questions[..],
-        &raised,
+        &notices,
         &questions::unscored(&report),
     ]
     .concat();
@@ -216,6 +239,7 @@ pub fn publish(
         report,
         folder: folder.to_owned(),
         moved,
+        recorded,
         attention,
         is_refused,
     })

@@ -7,9 +7,10 @@ use jiff::Timestamp;
 
 use super::{
     comparison::{Comparison, Hold},
-    questions,
+    questions::{self, Answers, notices},
+    versions,
 };
-use crate::model::{Change, Report, StudentResult};
+use crate::model::{Change, Origin, Report, StudentResult};
 
 pub enum Batch {
     /// Every student and tier, under the class's own rules.
@@ -39,8 +40,8 @@ pub struct Decision {
     pub renamed: HashMap<String, String>,
     /// Standing results are gone, so a copy of them is to be kept.
     pub drops_results: bool,
-    /// Those that only the two side by side raise; the report holds the others.
-    pub questions: Vec<String>,
+    /// Those that only the two side by side give; the report holds the others.
+    pub notices: Vec<String>,
 }
 
 /// The batch, with the standing results on every other problem that still belongs with it.
@@ -66,16 +67,17 @@ fn joined(batch: &Report, standing: Option<&Report>) -> Report {
         class.results.extend(rest.results);
         class.excerpts.extend(rest.excerpts);
         class.sort();
-        class.questions = questions::about(&class);
+        class.questions = notices::about(&class);
     }
     class
 }
 
 impl Decision {
-    fn aside(mut report: Report, hold: Option<Hold>) -> Self {
+    fn aside(mut report: Report, answers: &Answers, hold: Option<Hold>) -> Self {
         report.partial = true;
         if report.shard.is_none() {
-            report.questions = questions::about(&report);
+            questions::settle(&mut report, answers);
+            report.questions = notices::about(&report);
         }
         Self {
             report,
@@ -84,7 +86,7 @@ impl Decision {
             changes: Vec::new(),
             renamed: HashMap::new(),
             drops_results: false,
-            questions: Vec::new(),
+            notices: Vec::new(),
         }
     }
 }
@@ -93,39 +95,45 @@ impl Decision {
 pub fn reconcile(
     standing: Option<&Report>,
     batch: Batch,
+    answers: &Answers,
     replaces: bool,
     date: Timestamp,
 ) -> Decision {
     let nothing = Report::new("batch", Vec::new());
     let before = standing.unwrap_or(&nothing);
     let mut report = match batch {
-        Batch::Shard(report) => return Decision::aside(report, None),
+        Batch::Shard(report) => return Decision::aside(report, answers, None),
         Batch::Trial(report) => {
             // Of a trial it matters only whether adding its hand-ins would do harm.
             let hold = Comparison::new(before, &report)
                 .hold()
                 .filter(|hold| matches!(hold, Hold::OtherHandIns { .. }));
-            return Decision::aside(report, hold);
+            return Decision::aside(report, answers, hold);
         }
         Batch::Whole(report) => report,
     };
     let comparison = Comparison::new(before, &report);
     if let Some(hold) = comparison.hold().filter(|_| !replaces) {
-        return Decision::aside(report, Some(hold));
+        return Decision::aside(report, answers, Some(hold));
     }
-    let carried = Vec::from_iter(
-        comparison
-            .pairs()
-            .map(|(index, pair)| (index, pair.kept(), pair.dated_marks())),
-    );
-    for (index, kept, marks) in carried {
-        let result = &mut report.results[index];
+    let carried = comparison
+        .pairs()
+        .map(|(index, pair)| (index, (pair.kept(), pair.questions())));
+    let mut carried: HashMap<usize, _> = carried.collect();
+    let olds = comparison.old_results();
+    for (index, result) in report.results.iter_mut().enumerate() {
+        let (kept, questions) = carried.remove(&index).unwrap_or_default();
         if let Some(kept) = kept {
             *result = kept;
         }
-        result.marks = marks;
+        result
+            .questions
+            .retain(|question| question.kind.origin() != Origin::History);
+        result.questions.extend(questions);
+        versions::add_versions(result, olds.get(&index).map(|&old| &before.results[old]));
     }
-    report.questions = questions::about(&report);
+    questions::settle(&mut report, answers);
+    report.questions = notices::about(&report);
 
     let comparison = Comparison::new(before, &report);
     let class = joined(
@@ -167,7 +175,7 @@ pub fn reconcile(
             || !dropped.is_empty()
             || !comparison.lost().is_empty()
             || comparison.pairs().any(|(_, pair)| pair.is_spoiled()),
-        questions: comparison.questions(),
+        notices: comparison.notices(),
         report,
     }
 }

@@ -11,7 +11,7 @@ use crate::{
     course::Counting,
     grading::Grading,
     judge::{Entry, Judge, Prepared},
-    model::{ProblemInfo, Status, StudentResult},
+    model::{ProblemInfo, Question, QuestionKind, Status, StudentResult},
     submission::{Named, Selector, Work},
     text,
 };
@@ -66,6 +66,29 @@ impl<'t> Task<'t> {
         let mut result = attempts::counting_result(&self.student.attempts, self.terms, graded);
         (result.hand_in, result.by_hand) = (self.digest.clone(), self.terms.by_hand.clone());
         result.upload = self.student.attempts.iter().rev().find_map(Attempt::upload);
+        if matches!(result.status, Status::Graded | Status::Error) {
+            // No other attempt can do better than full marks on time.
+            let is_unbeaten = result.is_flawless() && result.score == result.raw_score;
+            let matters = |question: &&Question| {
+                !(is_unbeaten && question.kind == QuestionKind::WhichAttempt)
+            };
+            result
+                .questions
+                .extend(self.terms.questions.iter().filter(matters).cloned());
+        }
+        // A sure breach has cost the penalty already, and it comes off only once.
+        if let Some(breach) = result
+            .breaches
+            .first()
+            .filter(|_| self.terms.has_rule_penalty && result.rules_penalty.is_none())
+        {
+            let text = format!(
+                "the code may break a rule; read {breach}, and take the penalty off with `add` in the overrides"
+            );
+            result.questions.push(
+                Question::new(QuestionKind::MayBreakRule, text).unless("the score is then right"),
+            );
+        }
         marks::apply(&mut result, &self.terms.rubric, self.terms.marks.clone());
         result
     }

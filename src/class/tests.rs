@@ -10,6 +10,7 @@ use super::{
     deadlines::Deadlines,
     enrol::enrol,
     gather::Terms,
+    questions::Answers,
     reconcile::{Batch, Decision, reconcile},
     tasks::Task,
 };
@@ -190,6 +191,8 @@ impl Files {
                 by_hand: self.overrides.get(&number).cloned(),
                 rubric: Vec::new(),
                 marks: Vec::new(),
+                questions: Vec::new(),
+                has_rule_penalty: false,
             };
             let task = Task::new(student, &terms, 0, &Vec::from_iter(&works), self.counting);
             report.results.push(
@@ -316,7 +319,13 @@ impl Term {
     }
 
     fn decide(&self, batch: Batch, replaces: bool) -> Decision {
-        reconcile(Some(&self.standing), batch, replaces, at(0))
+        reconcile(
+            Some(&self.standing),
+            batch,
+            &Answers::default(),
+            replaces,
+            at(0),
+        )
     }
 
     fn grade(&mut self, faulty: u8) {
@@ -350,6 +359,26 @@ impl Term {
             {
                 assert_eq!(score.value(), self.files.by_hand(student), "{result:?}");
             }
+            // Every score that is withheld has a fault or a question, and each question has a line that answers it.
+            assert!(
+                result.score.is_some()
+                    || result.status == Status::Error
+                    || result.open_questions().next().is_some()
+            );
+            assert!(
+                result
+                    .open_questions()
+                    .all(|question| result.score.is_none() && !question.line.is_empty())
+            );
+            let row = self.files.overrides.get(&student);
+            let is_for_other_work = |old: &StudentResult| {
+                old.by_hand.as_ref() == row && old.version() != result.version()
+            };
+            if row.is_some_and(|row| row.version.is_none())
+                && before.results.get(student).is_some_and(is_for_other_work)
+            {
+                assert_eq!(result.score, None, "an override counted for other work");
+            }
             let last = self
                 .history
                 .changes
@@ -362,6 +391,10 @@ impl Term {
             );
         }
         assert_eq!(self.standing.has_fault(), faulty != 0);
+        // A batch writes the versions that it gave into the overrides.
+        for (student, row) in &mut self.files.overrides {
+            *row = self.standing.results[*student].by_hand.clone().unwrap();
+        }
         self.graded = self.files.clone();
     }
 
@@ -441,7 +474,7 @@ proptest! {
         let mut term = Term::new();
         steps.into_iter().for_each(|step| term.take(step));
         term.grade(0);
-        let fresh = reconcile(None, term.files.batch(0).into(), false, at(0)).standing.unwrap();
+        let fresh = reconcile(None, term.files.batch(0).into(), &Answers::default(), false, at(0)).standing.unwrap();
         prop_assert_eq!(scores(&term.standing), scores(&fresh));
         prop_assert_eq!(serde_json::to_value(&term.standing).unwrap(), serde_json::to_value(&fresh).unwrap());
     }

@@ -1,12 +1,15 @@
-//! Brings the classes that older releases stored without an assignment up to date.
+//! Brings what older releases stored up to date.
 //!
-//! Such a `class.json` alone held the downloads, the roster and the late penalty, and each problem could have its own.
+//! The `class.json` of a batch without an assignment alone held the downloads, the roster and the late penalty, and each problem could have its own.
 //! They move into `course.toml` once: the first problems become the assignment `default`, and any that were graded
 //! under other rules become an assignment that is named after them.
 
-use std::path::{Path, PathBuf};
+use std::{
+    cell::LazyCell,
+    path::{Path, PathBuf},
+};
 
-use super::inputs;
+use super::{inputs, pairing};
 use crate::{
     cache::replace_file,
     course::{
@@ -15,11 +18,15 @@ use crate::{
         overrides,
     },
     error::{AtPath, Result},
-    model::{AssignmentInfo, DEFAULT_ASSIGNMENT, ProblemInfo, Report, Status},
+    model::{
+        AssignmentInfo, Change, DEFAULT_ASSIGNMENT, HAND_IN_GONE, ProblemInfo, Report, Status,
+        StudentResult,
+    },
     report::{
         Store,
         history::{self, History},
     },
+    sheet::{Draft, Sheet},
 };
 
 /// The first release stored the students of its roster, and not the roster's name.
@@ -221,13 +228,67 @@ pub fn with_old_rules(course: Course, out: Option<&Path>) -> Result<Course> {
 
 /// The standing grades in a folder of reports.
 pub fn read_class(course: &Course, folder: &Path) -> Result<Option<Report>> {
-    let Some(class) = Store::class(folder)? else {
+    let Some(mut class) = Store::class(folder)? else {
         return Ok(None);
     };
+    ask_about_lost_hand_ins(&mut class, folder);
     if class.assignment.is_none()
         && let [only] = &parts(course, &class)[..]
     {
         return only.class(course, &class).map(Some);
     }
     Ok(Some(class))
+}
+
+/// Older releases stored a 0 for a hand-in that had gone, and only their history tells it from another 0.
+fn ask_about_lost_hand_ins(class: &mut Report, folder: &Path) {
+    let is_zero = |result: &&mut StudentResult| {
+        result.status == Status::Missing
+            && result.questions.is_empty()
+            && result.final_points().is_none()
+    };
+    let history = LazyCell::new(|| History::read(folder).unwrap_or_default());
+    for result in class.results.iter_mut().filter(is_zero) {
+        let is_own = |change: &&Change| {
+            (&change.student, &change.problem) == (&result.student, &result.problem)
+        };
+        if history
+            .changes
+            .iter()
+            .rfind(is_own)
+            .is_some_and(|change| change.cause.starts_with(HAND_IN_GONE))
+        {
+            result.questions.push(pairing::hand_in_gone());
+            result.score = None;
+        }
+    }
+}
+
+/// Reads a file of overrides. The first release took `comment` for the staff's own note, and later ones show it to
+/// students once the file has further columns. So that heading is changed to `reason` before any column is added.
+/// A spreadsheet may save the old heading again, which the notes in `standing` then give away.
+pub fn read_overrides(path: &Path, standing: Option<&Report>) -> Result<Sheet> {
+    let sheet = Sheet::read(path, overrides::is_heading)?;
+    let notes = standing
+        .into_iter()
+        .flat_map(|class| &class.results)
+        .filter_map(|result| {
+            let told = result
+                .adjustment
+                .as_ref()
+                .and_then(|own| own.reason.strip_prefix("override: "));
+            result.by_hand.as_ref().map(|row| &*row.reason).or(told)
+        });
+    let notes = Vec::from_iter(notes.filter(|note| !note.is_empty()));
+    let is_private = overrides::comment_as_reason(&sheet);
+    let Some(column) = is_private.or_else(|| overrides::comment_with_note(&sheet, &notes)) else {
+        return Ok(sheet);
+    };
+    let mut draft = Draft::open(path, overrides::HEADER, overrides::is_heading)?;
+    draft.rename(column, overrides::REASON[0]);
+    match draft.save() {
+        // A file that cannot be written is safe for as long as it has the old columns.
+        Err(_) if is_private.is_some() => Ok(sheet),
+        saved => saved.and_then(|()| draft.outcome()),
+    }
 }

@@ -98,11 +98,12 @@ impl Course {
                     .parse()
                     .unwrap_or_else(|_| Value::from(due.to_string())),
             );
-            // A second TA's machine may be in another zone.
+            // A second TA's machine may be in another zone. Servers are often on UTC, and a class seldom is.
             let has_zone = self.named(name).is_some_and(|own| own.has_time_zone);
-            if self.time_zone.is_none() && !has_zone {
-                let zone = TimeZone::system();
-                let offset = late::spell_offset(zone.to_offset(due.in_zone(&zone)));
+            let zone = TimeZone::system();
+            let offset = zone.to_offset(due.in_zone(&zone));
+            if self.time_zone.is_none() && !has_zone && !offset.is_zero() {
+                let offset = late::spell_offset(offset);
                 keys["time_zone"] = value(
                     zone.iana_name()
                         .filter(|name| late::parse_zone(name).is_ok())

@@ -20,7 +20,8 @@ use crate::{
 pub const FORMAT: u32 = 1;
 const MAX_BYTES: u64 = 1 << 20;
 const MOST_GRACE_MINUTES: u32 = 7 * 24 * 60;
-const KEYS_WITH_PLACES: [&str; 8] = [
+const KEYS_WITH_PLACES: [&str; 9] = [
+    "required_files",
     "problems",
     "hand_ins",
     "roster",
@@ -235,6 +236,13 @@ fn assignment(name: &str, mut table: Section, course: &Course) -> Assignment {
         roster: path(&mut table, "roster").or(course.roster.clone()),
         groups: path(&mut table, "groups"),
         overrides: path(&mut table, "overrides"),
+        required_files: Vec::from_iter(
+            table
+                .texts("required_files", "a list of files' names")
+                .iter()
+                .flatten()
+                .map(|text| path_of(text)),
+        ),
         column: table.get("column", "the column's heading in quotes"),
         scale: table.get("scale", "true or false").unwrap_or(false),
         ignore_methods: table

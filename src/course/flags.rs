@@ -5,7 +5,6 @@ use std::{path::PathBuf, time::Duration};
 use super::{
     Assignment, Course, FILE, Wanted,
     late::{Moment, Rate},
-    overrides,
 };
 use crate::text;
 
@@ -53,8 +52,7 @@ impl Flags {
                 .clone()
                 .filter(|path| !course.lists(own.as_slice(), path))
         };
-        let usual_overrides = stated.overrides.clone();
-        let usual_overrides = usual_overrides.or(Some(overrides::DEFAULT_FILE.into()));
+        let usual_overrides = Some(stated.overrides_file());
         let minute = |due: jiff::Timestamp| due.as_second().div_euclid(60);
         let is_other_due = |due: &Moment| {
             Some(minute(due.in_zone(&stated.late.zone))) != stated.late.due.map(minute)

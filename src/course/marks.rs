@@ -1,14 +1,11 @@
 //! `marks.csv`, and each TA's own `marks-NAME.csv`: rubric points and comments.
 
-use std::{
-    collections::BTreeMap,
-    fs,
-    path::{Path, PathBuf},
-};
+use std::collections::BTreeMap;
 
 use super::{
     Course,
     rows::{Known, POINTS, STUDENT, Subject, cell, check_width, comment_in, number_cell, points},
+    sheets::{Found, refusal},
 };
 use crate::{
     error::{Result, refuse_all, suggest, usage},
@@ -65,26 +62,9 @@ pub fn file_of(marker: Option<&str>) -> Result<String> {
     }
 }
 
-/// The marks files of a course, and then the files that are only named much like one.
-pub fn files(course: &Course) -> (Vec<String>, Vec<String>) {
-    let entries = fs::read_dir(course.folder())
-        .into_iter()
-        .flatten()
-        .flatten();
-    let mut names =
-        Vec::from_iter(entries.map(|entry| entry.file_name().to_string_lossy().into_owned()));
-    names.sort();
-    names.retain(|name| {
-        let name = name.to_lowercase();
-        name.starts_with("marks")
-            && [".csv", ".tsv", ".xlsx", ".xls", ".ods", ".txt"]
-                .iter()
-                .any(|ending| name.ends_with(ending))
-    });
-    names.into_iter().partition(|name| {
-        let name = name.to_lowercase();
-        name == DEFAULT_FILE || name.starts_with("marks-") && name.ends_with(".csv")
-    })
+/// The marks files of a course.
+pub fn files(course: &Course) -> Vec<String> {
+    Found::of(course, "marks").read
 }
 
 struct Columns {
@@ -235,15 +215,10 @@ impl Marks {
 
     pub fn read(known: &Known) -> Result<Self> {
         let course = known.course;
-        let other_jobs = known
-            .problems
-            .iter()
-            .flat_map(|problem| [&problem.overrides, &problem.roster, &problem.groups]);
-        let other_jobs: Vec<PathBuf> = other_jobs.flatten().cloned().collect();
-        let is_free = |name: &&String| !course.lists(&other_jobs, Path::new(name));
-        let ((names, alike), mut marks) = (files(course), Self::default());
+        let (Found { read: names, alike }, mut marks) =
+            (Found::of(course, "marks"), Self::default());
         let mut findings = Vec::new();
-        for name in names.iter().filter(is_free) {
+        for name in &names {
             let sheet = Sheet::read(&course.root.join(name), is_heading);
             findings.extend(
                 sheet
@@ -256,13 +231,10 @@ impl Marks {
             .problems
             .iter()
             .any(|problem| !problem.rubric.is_empty());
-        let unread = alike
-            .iter()
-            .filter(is_free)
-            .filter(|_| has_rubric || !names.is_empty());
-        marks.warnings.extend(unread.map(|name| {
-            format!("{name} is NOT READ; marks are read from {DEFAULT_FILE} and marks-NAME.csv, saved as CSV")
-        }));
+        // A course without marks may have such a file for something else.
+        if has_rubric || !names.is_empty() {
+            findings.extend(alike.iter().map(|name| refusal(name, "marks")));
+        }
         refuse_all(findings).map(|()| marks)
     }
 }

@@ -1,6 +1,7 @@
 //! A course's rules: `course.toml`, `overrides.csv`, `marks.csv`, and the flags that say the same things.
 //! It knows nothing of running.
 
+pub mod confirmed;
 mod edit;
 mod file;
 mod flags;
@@ -9,6 +10,7 @@ pub mod marks;
 pub mod overrides;
 pub mod pen;
 pub mod rows;
+mod sheets;
 #[cfg(test)]
 mod tests;
 
@@ -83,6 +85,8 @@ pub struct Assignment {
     /// A file, or `none`.
     pub groups: Option<PathBuf>,
     pub overrides: Option<PathBuf>,
+    /// Files of overrides that a batch has used. Grading without one of them would lose its rows unseen.
+    pub required_files: Vec<PathBuf>,
     pub column: Option<String>,
     pub scale: bool,
     pub ignore_methods: Vec<String>,

@@ -1,7 +1,8 @@
-//! `overrides.csv`: scores that the staff set or move by hand.
+//! `overrides.csv`, and each TA's own `overrides-NAME.csv`: scores that the staff set or move by hand.
 
-use std::{collections::BTreeMap, path::Path};
+use std::{collections::BTreeMap, path::PathBuf};
 
+use super::marks::VERSION;
 use super::rows::{
     Known, POINTS, STUDENT, Subject, cell, check_width, comment_in, number, number_cell, points,
 };
@@ -15,13 +16,20 @@ use crate::{
 pub const DEFAULT_FILE: &str = "overrides.csv";
 pub const HEADER: &str = "student,problem,points,add,reason,comment";
 pub const REASON: &[&str] = &["reason", "note"];
-const OTHERS: &[&str] = &["problem", "add", "comment", "assignment", "file"];
+const OTHERS: &[&str] = &["problem", "add", "comment", "assignment", "file", "version"];
+
+/// An override, and where it stands.
+#[derive(Debug)]
+pub struct Entry {
+    pub by_hand: Override,
+    pub file: PathBuf,
+    pub line: u64,
+}
 
 #[derive(Debug, Default)]
 pub struct Overrides {
-    /// By student and problem, each with its line.
-    rows: BTreeMap<(String, String), (Override, u64)>,
-    pub warnings: Vec<String>,
+    /// By student and problem.
+    rows: BTreeMap<(String, String), Entry>,
 }
 
 pub fn is_heading(heading: &str) -> bool {
@@ -30,7 +38,16 @@ pub fn is_heading(heading: &str) -> bool {
         .contains(&heading)
 }
 
-/// The `comment` column, where it holds the staff's own notes.
+/// The `comment` column of a file that has no `reason`, where it holds one of the staff's own notes.
+pub fn comment_with_note(sheet: &Sheet, notes: &[&str]) -> Option<usize> {
+    let column = sheet
+        .column(&["comment"])
+        .filter(|_| sheet.column(REASON).is_none())?;
+    let is_note = |row: &Row| notes.contains(&&*text::visible_line(row.cell(column)));
+    sheet.rows.iter().any(is_note).then_some(column)
+}
+
+/// The `comment` column, where the file's headings make it the staff's own notes.
 pub fn comment_as_reason(sheet: &Sheet) -> Option<usize> {
     Columns::of(sheet)?
         .reason
@@ -105,6 +122,7 @@ fn override_in(
         reason: text::visible_line(cell(row, columns.reason)),
         file: text::visible_line(cell(row, columns.file)),
         comment: comment_in(row, columns.comment),
+        version: filled(sheet.column(VERSION)).map(|column| row.cell(column).to_lowercase()),
     };
     check(&by_hand).map(|()| by_hand)
 }
@@ -119,10 +137,10 @@ pub fn check(by_hand: &Override) -> Result<(), String> {
 
 impl Overrides {
     pub fn of(&self, student: &str, problem: &str) -> Option<&Override> {
-        self.row_of(student, problem).map(|(by_hand, _)| by_hand)
+        self.row_of(student, problem).map(|entry| &entry.by_hand)
     }
 
-    pub fn row_of(&self, student: &str, problem: &str) -> Option<&(Override, u64)> {
+    pub fn row_of(&self, student: &str, problem: &str) -> Option<&Entry> {
         self.rows.get(&(student.to_owned(), problem.to_owned()))
     }
 
@@ -140,43 +158,54 @@ impl Overrides {
         let Some(student) = known.student_of(row, &columns.subject)? else {
             return Ok(());
         };
-        match self.rows.insert(
+        let (key, typed) = (
             (student.to_owned(), problem.name.clone()),
-            (by_hand, row.line),
-        ) {
-            Some(_) => Err(format!(
-                "{} has an override for {} above; make the two rows one",
-                row.cell(columns.subject.student),
+            row.cell(columns.subject.student),
+        );
+        match self.rows.get(&key) {
+            Some(other) if other.file == sheet.path => Err(format!(
+                "{typed} has an override for {} above; make the two rows one",
                 problem.name
             )),
-            None => Ok(()),
+            Some(other) => Err(format!(
+                "{typed} has an override for {} in {}:{} too; make the two rows one",
+                problem.name,
+                other.file.display(),
+                other.line
+            )),
+            None => {
+                let (file, line) = (sheet.path.clone(), row.line);
+                self.rows.insert(
+                    key,
+                    Entry {
+                        by_hand,
+                        file,
+                        line,
+                    },
+                );
+                Ok(())
+            }
         }
     }
 
-    pub fn read(path: &Path, known: &Known) -> Result<Self> {
-        Self::of_sheet(&Sheet::read(path, is_heading)?, known)
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.rows.values().map(|entry| &entry.file)
     }
 
-    pub fn of_sheet(sheet: &Sheet, known: &Known) -> Result<Self> {
-        let path = &sheet.path;
-        let mut overrides = Self::default();
+    pub fn add_sheet(&mut self, sheet: &Sheet, known: &Known) -> Result<()> {
         if sheet.header.cells.is_empty() && sheet.rows.is_empty() {
-            return Ok(overrides);
+            return Ok(());
         }
         let columns = Columns::of(sheet)
-            .ok_or_else(|| usage!("{}: start it with the line {HEADER}", path.display()))?;
-        if comment_as_reason(sheet).is_some() {
-            overrides.warnings.push(format!("{}: with no `reason` column, `comment` is taken for the staff's own note; to show comments to students, add a `reason` column", path.display()));
-        }
-        let mut findings = Vec::new();
-        for row in sheet.rows.iter().filter(|row| !row.is_comment()) {
-            findings.extend(
-                overrides
-                    .take(sheet, row, &columns, known)
-                    .err()
-                    .map(|cause| sheet.error(row, cause).to_string()),
-            );
-        }
-        refuse_all(findings).map(|()| overrides)
+            .ok_or_else(|| usage!("{}: start it with the line {HEADER}", sheet.path.display()))?;
+        let rows = sheet.rows.iter().filter(|row| !row.is_comment());
+        let finding = |row| {
+            Some(
+                sheet
+                    .error(row, self.take(sheet, row, &columns, known).err()?)
+                    .to_string(),
+            )
+        };
+        refuse_all(rows.filter_map(finding).collect())
     }
 }

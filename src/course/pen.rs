@@ -20,8 +20,11 @@ use crate::{
 /// Holds changes to the rows of one problem. Nothing shows until [`Pen::save`].
 pub struct Pen<'p> {
     known: &'p Known<'p>,
+    /// The file that takes new overrides.
     overrides_file: PathBuf,
-    overrides: Option<Draft>,
+    /// The rows that the files of overrides had.
+    old_overrides: &'p Overrides,
+    overrides: BTreeMap<PathBuf, Draft>,
     /// By their files' names.
     marks: BTreeMap<String, Draft>,
 }
@@ -47,28 +50,62 @@ fn start_row(draft: &mut Draft, known: &Known, student: &str) -> u64 {
 
 impl<'p> Pen<'p> {
     /// `known` has one problem.
-    pub fn new(known: &'p Known<'p>, overrides_file: &Path) -> Self {
+    pub fn new(known: &'p Known<'p>, overrides_file: &Path, old_overrides: &'p Overrides) -> Self {
         Self {
             known,
             overrides_file: known.course.root.join(overrides_file),
-            overrides: None,
+            old_overrides,
+            overrides: BTreeMap::new(),
             marks: BTreeMap::new(),
         }
     }
 
-    /// Puts a mark in its own row, or in a new one where that is 0. One that says nothing loses its row.
-    pub fn mark(&mut self, student: &str, mark: &Mark) -> Result<()> {
-        let draft = match self.marks.remove(&mark.sheet) {
+    fn marks_draft(&mut self, sheet: &str) -> Result<&mut Draft> {
+        let draft = match self.marks.remove(sheet) {
             Some(draft) => draft,
             None => Draft::open(
-                &self.known.course.root.join(&mark.sheet),
+                &self.known.course.root.join(sheet),
                 marks::HEADER,
                 marks::is_heading,
             )?,
         };
-        let draft = self.marks.entry(mark.sheet.clone()).or_insert(draft);
+        Ok(self.marks.entry(sheet.to_owned()).or_insert(draft))
+    }
+
+    /// The file that has the student's override or is to get it, and the line of its row.
+    fn override_row(&mut self, student: &str) -> Result<(&mut Draft, u64)> {
+        let old = self
+            .old_overrides
+            .row_of(student, &self.known.problems[0].name);
+        let file = old.map_or(&self.overrides_file, |old| &old.file);
+        let draft = match self.overrides.remove(file) {
+            Some(draft) => draft,
+            None => Draft::open(file, overrides::HEADER, overrides::is_heading)?,
+        };
+        let draft = self.overrides.entry(file.clone()).or_insert(draft);
+        let line = old.map_or_else(|| start_row(draft, self.known, student), |old| old.line);
+        Ok((draft, line))
+    }
+
+    /// Changes nothing else in the row.
+    pub fn set_mark_version(&mut self, mark: &Mark, version: &str) -> Result<()> {
+        self.marks_draft(&mark.sheet)?
+            .set_text(mark.row, VERSION, version);
+        Ok(())
+    }
+
+    pub fn set_override_version(&mut self, student: &str, version: &str) -> Result<()> {
+        let (draft, line) = self.override_row(student)?;
+        draft.set_text(line, VERSION, version);
+        Ok(())
+    }
+
+    /// Puts a mark in its own row, or in a new one where that is 0. One that says nothing loses its row.
+    pub fn mark(&mut self, student: &str, mark: &Mark) -> Result<()> {
+        let known = self.known;
+        let draft = self.marks_draft(&mark.sheet)?;
         let line = match mark.row {
-            0 => start_row(draft, self.known, student),
+            0 => start_row(draft, known, student),
             line => line,
         };
         draft.set_text(line, ITEM, &mark.item);
@@ -89,20 +126,7 @@ impl<'p> Pen<'p> {
 
     /// Takes the place of the student's override. An empty one loses its row.
     pub fn set_override(&mut self, student: &str, by_hand: &Override) -> Result<()> {
-        let draft = match self.overrides.take() {
-            Some(draft) => draft,
-            None => Draft::open(
-                &self.overrides_file,
-                overrides::HEADER,
-                overrides::is_heading,
-            )?,
-        };
-        let draft = self.overrides.insert(draft);
-        let old = Overrides::of_sheet(&draft.sheet, self.known)?;
-        let line = match old.row_of(student, &self.known.problems[0].name) {
-            Some(&(_, line)) => line,
-            None => start_row(draft, self.known, student),
-        };
+        let (draft, line) = self.override_row(student)?;
         // Further columns must show students no note that was the staff's own, and hide no comment.
         if let Some(column) = overrides::comment_as_reason(&draft.sheet) {
             draft.rename(column, REASON[0]);
@@ -113,6 +137,11 @@ impl<'p> Pen<'p> {
         draft.set_text(line, REASON, &by_hand.reason);
         draft.set_text(line, &["comment"], &by_hand.comment);
         draft.set_text(line, &["file"], &by_hand.file);
+        draft.set_text(
+            line,
+            VERSION,
+            by_hand.version.as_deref().unwrap_or_default(),
+        );
         if *by_hand == Override::default() {
             draft.remove_row(line);
         }
@@ -124,12 +153,12 @@ impl<'p> Pen<'p> {
         for draft in self.marks.values() {
             Marks::default().add_sheet(&draft.outcome()?, self.known)?;
         }
-        if let Some(draft) = &self.overrides {
-            Overrides::of_sheet(&draft.outcome()?, self.known)?;
+        for draft in self.overrides.values() {
+            Overrides::default().add_sheet(&draft.outcome()?, self.known)?;
         }
         self.marks
             .values()
-            .chain(&self.overrides)
+            .chain(self.overrides.values())
             .try_for_each(Draft::save)
     }
 }

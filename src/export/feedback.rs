@@ -11,7 +11,7 @@ use super::{Class, Make, Written, mail};
 use crate::{
     class::questions,
     error::{Result, fault, usage},
-    model::{IdKind, Platform, StudentResult, Told, Upload},
+    model::{IdKind, Platform, StudentResult, Told},
     report::pages::Feedback,
     text,
 };
@@ -98,20 +98,38 @@ impl Destination {
 }
 
 impl Route {
-    /// Moodle's worksheet also numbers those who handed in nothing.
-    fn address(&self, results: &[StudentResult]) -> Option<String> {
-        let is_own = |upload: &&Upload| upload.platform == self.platform;
-        let uploaded = results
-            .iter()
-            .find_map(|result| result.upload.as_ref().filter(is_own));
-        let participant = results[0]
-            .ids()
-            .into_iter()
-            .find(|id| id.kind == IdKind::Moodle);
-        match self.platform {
-            Platform::Moodle => participant.map(|id| id.text),
-            _ => uploaded.map(|upload| upload.name.clone()),
+    /// The students by what the platform takes their page under. Those who share an upload share a page.
+    fn addresses<'c>(
+        &self,
+        class: &'c Class,
+    ) -> BTreeMap<Option<String>, Vec<&'c [StudentResult]>> {
+        let upload = |results: &'c [StudentResult]| {
+            let mut uploads = results.iter().filter_map(|result| result.upload.as_ref());
+            uploads.find(|upload| upload.platform == self.platform)
+        };
+        let uploads = Vec::from_iter(class.report.students().filter_map(upload));
+        // Moodle's worksheet also numbers those who handed in nothing. Among teams, such a number may be another team's.
+        let goes_by_participant = self.platform == Platform::Moodle
+            && uploads.iter().all(|upload| upload.is_participants);
+        let address = |results: &'c [StudentResult]| {
+            if goes_by_participant {
+                let mut ids = results[0].ids().into_iter();
+                return Some(ids.find(|id| id.kind == IdKind::Moodle)?.text);
+            }
+            let own = upload(results)?.shared_name();
+            Some(
+                uploads
+                    .iter()
+                    .find(|first| first.shared_name() == own)?
+                    .name
+                    .clone(),
+            )
+        };
+        let mut addresses: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for results in class.report.students() {
+            addresses.entry(address(results)).or_default().push(results);
         }
+        addresses
     }
 
     /// `None` where those who share a hand-in have pages that differ, which all of them would get.
@@ -140,13 +158,7 @@ impl Route {
         students: &[&[StudentResult]],
         told: &mut Told,
     ) -> Result<Vec<u8>> {
-        let mut by_address: BTreeMap<Option<String>, Vec<&[StudentResult]>> = BTreeMap::new();
-        for results in class.report.students() {
-            by_address
-                .entry(self.address(results))
-                .or_default()
-                .push(results);
-        }
+        let mut by_address = self.addresses(class);
         let unplaced = by_address.remove(&None).unwrap_or_default();
         if by_address.is_empty() {
             return Err(usage!(
@@ -222,11 +234,7 @@ impl Route {
 
 /// A page goes out only with scores that a gradebook would take.
 fn settled<'c>(class: &'c Class, told: &mut Told) -> Result<Vec<&'c [StudentResult]>> {
-    let is_settled = |result: &StudentResult| {
-        result.score.is_some()
-            && result.kept.as_ref().is_none_or(|kept| !kept.is_outdated)
-            && !(class.bereft.contains(&result.student) && result.final_points().is_none())
-    };
+    let is_settled = |result: &StudentResult| result.score.is_some();
     let (ready, held): (Vec<_>, Vec<_>) = class
         .report
         .students()
@@ -238,7 +246,6 @@ fn settled<'c>(class: &'c Class, told: &mut Told) -> Result<Vec<&'c [StudentResu
             causes.join("\n")
         ));
     }
-    told.warnings.extend(causes);
     told.warnings.extend((!held.is_empty()).then(|| {
         format!(
             "NO PAGE for these, whose scores are not settled: {}",

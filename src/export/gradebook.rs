@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     error::{Result, fault, usage},
-    model::{IdKind, Platform, ProblemInfo, Status, StudentResult, Told},
+    model::{IdKind, Platform, ProblemInfo, QuestionKind, Status, StudentResult, Told},
     report::scores,
     roster::Roster,
     sheet::{BOM, Row, Sheet},
@@ -39,13 +39,18 @@ fn has_grade(cell: &str) -> bool {
 
 /// The cell's new value, or why it stays as it was.
 fn new_value(
-    class: &Class,
+    gradebook: &Gradebook,
     old: &str,
     results: &[&StudentResult],
     wanted: usize,
 ) -> Result<f64, &'static str> {
-    let is_outdated = |result: &&StudentResult| {
-        result.kept.as_ref().is_some_and(|kept| kept.is_outdated) && result.final_points().is_none()
+    let may_be_deducted_twice = |result: &&StudentResult| {
+        let mut open = result
+            .questions
+            .iter()
+            .filter(|question| !question.is_answered);
+        gradebook.platform == Platform::Canvas
+            && open.any(|question| question.kind == QuestionKind::CanvasLatePolicy)
     };
     match scores::total(results.iter().copied()) {
         _ if results.len() < wanted => Err(
@@ -58,18 +63,11 @@ fn new_value(
             Err("not marked yet, or their marks conflict")
         }
         None => Err("no score, and need your attention"),
-        Some(_) if results.iter().any(is_outdated) => {
-            Err("their scores are from before the problem or the rules changed")
+        Some(_) if results.iter().any(may_be_deducted_twice) => {
+            Err("late, and Canvas may deduct for that too")
         }
         Some(_) if results.iter().copied().all(is_missing) && has_grade(old) => {
             Err("nothing handed in, and already graded")
-        }
-        Some(_)
-            if results
-                .iter()
-                .any(|result| is_missing(result) && class.bereft.contains(&result.student)) =>
-        {
-            Err("their hand-ins are gone; put them back, or give the 0 as an override")
         }
         Some(_) if old.eq_ignore_ascii_case("EX") || old == "N/A" => {
             Err("excused, or not given this assignment")
@@ -255,7 +253,7 @@ fn fill_column(
                     &result.student
                 }),
         );
-        let value = match new_value(class, old, &results, target.problems.len()) {
+        let value = match new_value(gradebook, old, &results, target.problems.len()) {
             Ok(value) => value * factor,
             Err(why) => {
                 outcome

@@ -1,17 +1,14 @@
 //! What an export is made from: a class's standing grades, or one submission's run.
 
-use std::{
-    collections::BTreeSet,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use super::Request;
 use crate::{
     class::{freshness::Standing, grades::Grades, questions},
     course::{Assignment, Course, problem_name},
-    error::{Result, fault, suggest, usage},
+    error::{Result, fault, refuse_all, suggest, usage},
     model::{Report, Status},
-    report::{Store, history::History},
+    report::Store,
     text,
 };
 
@@ -42,14 +39,12 @@ pub struct Class<'c> {
     pub assignment: &'c Assignment,
     pub report: Report,
     pub folder: PathBuf,
-    /// Students whose last change of score was that their hand-in went away.
-    pub bereft: BTreeSet<String>,
-    /// What still needs a person, and what has changed since the batch.
+    /// What still needs a person.
     pub warnings: Vec<String>,
 }
 
 impl<'c> Class<'c> {
-    /// Refuses grades that are known to be wrong, and warns of those that may be.
+    /// Refuses grades that a new batch might change.
     pub fn read(request: &'c Request, grades: &'c Grades) -> Result<Self> {
         let Grades {
             course,
@@ -79,20 +74,17 @@ impl<'c> Class<'c> {
                 ));
             }
         }
-        if let Some(change) = standing.changed_by_hand()? {
+        let freshness = standing.freshness();
+        refuse_all(freshness.changes)?;
+        if let Some(change) = grades.standing()?.changed_by_hand()? {
             return Err(usage!("{change}"));
         }
-        let warnings = [
-            questions::about(&report),
-            standing.lost_overrides(),
-            standing.changes(),
-        ]
-        .concat();
+        let mut warnings = [questions::notices::about(&report), freshness.unchecked].concat();
+        warnings.extend(questions::unscored(&report));
         Ok(Self {
             request,
             course,
             assignment,
-            bereft: History::read(folder)?.bereft(),
             report,
             folder: folder.clone(),
             warnings,

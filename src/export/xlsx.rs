@@ -4,7 +4,6 @@ use rust_xlsxwriter::{Format, Workbook, XlsxError};
 
 use super::Make;
 use crate::{
-    class::questions,
     error::fault,
     model::Report,
     report::scores::{self, Cell},
@@ -14,8 +13,7 @@ pub const FORMAT: super::Format = super::Format {
     name: "xlsx",
     about: "A workbook of the class's scores",
     file: "xlsx.xlsx",
-    make: Make::FromClass(|class, told| {
-        told.warnings.extend(questions::unscored(&class.report));
+    make: Make::FromClass(|class, _| {
         workbook(&class.report).map_err(|cause| fault!("cannot make the workbook: {cause}"))
     }),
 };

@@ -21,6 +21,100 @@ pub(crate) enum QuestionKind {
     ProblemSetting,
     /// A case was a little too slow while the machine was busy.
     BusyMachine,
+    /// The syntax does not tell whether the code breaks a rule that costs points.
+    MayBreakRule,
+    /// Another attempt than the one that counts may be meant as the last.
+    WhichAttempt,
+    /// The members of a group handed in different work.
+    GroupWork,
+    /// The downloads are of different assignments on the platform.
+    MixedDownloads,
+    /// There is a late penalty, and the download has no times.
+    NoTimes,
+    /// The deadline, its zone or an exception to it may be wrong.
+    Deadline,
+    /// Canvas may deduct for lateness too. Only the grade that goes to Canvas waits for the answer.
+    CanvasLatePolicy,
+    /// There was a hand-in in the last batch, and now there is none.
+    HandInGone,
+    /// The hand-in has changed since `handed_in` gave its time.
+    StatedTime,
+    /// It is unknown how late the hand-in was.
+    Lateness,
+    /// The marks were given for other work.
+    StaleMarks,
+    /// The override was written for other work.
+    StaleOverride,
+    /// There are rubric points, and no hand-in.
+    MarksWithoutWork,
+    /// The file that the overrides name may not be the work in the newest attempt.
+    NamedFile,
+    /// An addition looks like a final score.
+    LargeAddition,
+    /// With the marks, another attempt would be the best.
+    BetterAttempt,
+    /// The result is from before the problem or the rules changed.
+    Outdated,
+    /// All that was handed in is for problems of other assignments.
+    OtherProblem,
+    /// A hand-in that matches nobody may be this student's.
+    Unmatched,
+    /// Many hand-ins lack the same thing.
+    SharedCause,
+    /// Nearly everyone gives the same wrong output.
+    SharedOutput,
+    /// Nearly everyone breaks the same rule.
+    SharedBreach,
+    /// Every hand-in in a language gets 0.
+    AllZero,
+}
+
+/// The step of a batch that asks a kind of question. Each step replaces its own questions, and leaves the others.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Origin {
+    /// Choosing and judging the work.
+    Judging,
+    /// Reading the class's downloads, roster and rules.
+    Gathering,
+    /// Comparing the batch with the one before.
+    History,
+    /// Looking at the finished results, which is done again after each new mark.
+    Report,
+}
+
+impl QuestionKind {
+    pub fn origin(self) -> Origin {
+        use QuestionKind::*;
+        match self {
+            WhichAttempt | GroupWork | MixedDownloads | NoTimes | Deadline | CanvasLatePolicy => {
+                Origin::Gathering
+            }
+            HandInGone | StatedTime => Origin::History,
+            Lateness | StaleMarks | StaleOverride | MarksWithoutWork | NamedFile
+            | LargeAddition | BetterAttempt | Outdated | OtherProblem | Unmatched | SharedCause
+            | SharedOutput | SharedBreach | AllZero => Origin::Report,
+            _ => Origin::Judging,
+        }
+    }
+
+    pub fn withholds_score(self) -> bool {
+        self != Self::CanvasLatePolicy
+    }
+
+    /// Whether the answer can only move a penalty, and so cannot change a raw score of 0.
+    pub fn is_about_penalty(self) -> bool {
+        use QuestionKind::*;
+        matches!(
+            self,
+            Lateness | NoTimes | Deadline | CanvasLatePolicy | StatedTime | MayBreakRule
+        )
+    }
+
+    /// Its name in reports and in `confirmed.txt`.
+    pub fn word(self) -> String {
+        let name = serde_json::to_value(self).unwrap_or_default();
+        name.as_str().unwrap_or_default().to_owned()
+    }
 }
 
 /// A doubt about one result. The result has no score while the question is open.
@@ -29,9 +123,18 @@ pub(crate) struct Question {
     pub kind: QuestionKind,
     /// What is in doubt, and what to look at. It is for the staff alone.
     pub text: String,
-    /// The line that answers it, and the file where that goes. A batch fills it in, since only a class has such files.
+    /// Where many results have this question: what tells it from others of its kind. One line answers it for all.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub subject: Option<String>,
+    /// What must be true for the score to stand, where more can be said than that it is right.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub condition: Option<String>,
+    /// Where `line` goes. A batch fills in both, since only a class has the files.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub answer: String,
+    /// The line that answers the question.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub line: String,
     /// Whether the course's files have that line.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_answered: bool,
@@ -42,8 +145,26 @@ impl Question {
         Self {
             kind,
             text: text.into(),
+            subject: None,
+            condition: None,
             answer: String::new(),
+            line: String::new(),
             is_answered: false,
+        }
+    }
+
+    pub fn for_all(self, subject: impl Into<String>) -> Self {
+        Self {
+            subject: Some(subject.into()),
+            ..self
+        }
+    }
+
+    /// The doubt stands unless the staff confirm this condition.
+    pub fn unless(self, condition: &str) -> Self {
+        Self {
+            condition: Some(condition.into()),
+            ..self
         }
     }
 }

@@ -70,6 +70,9 @@ pub struct StudentResult {
     /// The newest that came through a platform.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) upload: Option<Upload>,
+    /// The download that has the attempt that counts, unless that is the assignment's first.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) added_in: Option<String>,
     /// Oldest first, where there are several.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) attempts: Vec<Attempt>,
@@ -124,6 +127,7 @@ impl StudentResult {
             marks: Vec::new(),
             hand_in: None,
             upload: None,
+            added_in: None,
             attempts: Vec::new(),
             kept: None,
             questions: Vec::new(),
@@ -147,10 +151,11 @@ impl StudentResult {
         self.score = None;
     }
 
+    /// Those that the score waits for.
     pub(crate) fn open_questions(&self) -> impl Iterator<Item = &Question> {
         self.questions
             .iter()
-            .filter(|question| !question.is_answered)
+            .filter(|question| !question.is_answered && question.kind.withholds_score())
     }
 
     /// Samples first, under `None`, then each tier's cases under its number.
@@ -203,6 +208,23 @@ impl StudentResult {
         }
     }
 
+    pub(crate) fn has_stale_override(&self) -> bool {
+        let row = self.by_hand.as_ref().filter(|row| row.moves_score());
+        row.and_then(|row| row.version.as_ref())
+            .is_some_and(|version| *version != self.version())
+    }
+
+    /// Where there are several attempts, the download of the one that counts.
+    pub(crate) fn counting_download(&self) -> Option<&str> {
+        Some(
+            &self
+                .attempts
+                .iter()
+                .find(|attempt| attempt.counts)?
+                .download,
+        )
+    }
+
     /// The program's files, or else those that could be meant.
     pub(crate) fn code(&self) -> &[Source] {
         self.program
@@ -227,7 +249,11 @@ impl StudentResult {
     /// Whether one hand-in counts for both, as it does for a group.
     pub(crate) fn is_shared_with(&self, other: &Self) -> bool {
         let is_one_team = (self.person.group.is_some() && self.person.group == other.person.group)
-            || (self.upload.is_some() && self.upload == other.upload);
+            || self
+                .upload
+                .as_ref()
+                .zip(other.upload.as_ref())
+                .is_some_and(|(a, b)| a.shared_name() == b.shared_name());
         is_one_team && self.problem == other.problem && self.version() == other.version()
     }
 
@@ -304,6 +330,13 @@ impl StudentResult {
         match self.status {
             _ if is_disputed && self.score.is_none() => "marks differ".into(),
             Status::Graded if self.open_marks().is_some() => "unmarked".into(),
+            Status::Graded | Status::Missing
+                if self
+                    .open_questions()
+                    .any(|question| question.kind != QuestionKind::Lateness) =>
+            {
+                "needs an answer".into()
+            }
             Status::Graded => self.breach_remark().or(self.remark()).unwrap_or_default(),
             status => status.word().into(),
         }

@@ -31,6 +31,19 @@ pub(crate) struct Upload {
     pub platform: Platform,
     /// Canvas's numbers for the student and the file, Moodle's for the participant, or the hand-in's folder.
     pub name: String,
+    /// Moodle's number is known to be one participant's. A team's number may equal that of a member of another team.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_participants: bool,
+}
+
+impl Upload {
+    /// What all who share the upload have in common. Canvas may list a group's file once for each member.
+    pub fn shared_name(&self) -> &str {
+        match self.name.split_once('_') {
+            Some((_student, file)) if self.platform == Platform::Canvas => file,
+            _ => &self.name,
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]

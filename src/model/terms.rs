@@ -107,6 +107,9 @@ pub(crate) struct Override {
     /// For the student.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub comment: String,
+    /// The version of the work that it was written for, where the row states one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub version: Option<String>,
 }
 
 /// One of several times that a student handed in.
@@ -154,6 +157,10 @@ impl Lateness {
 }
 
 impl Override {
+    pub fn moves_score(&self) -> bool {
+        self.points.is_some() || self.add.is_some()
+    }
+
     /// `None` for a row that is only a comment.
     pub fn words(&self, for_staff: bool) -> Option<String> {
         let what = match (self.points, self.add) {

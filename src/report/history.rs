@@ -1,15 +1,12 @@
 //! `history.json`: every change of a standing score, oldest first. It only grows.
 
-use std::{
-    collections::{BTreeSet, HashMap},
-    path::Path,
-};
+use std::{collections::HashMap, path::Path};
 
 use serde::{Deserialize, Serialize};
 
 use crate::{
     error::{Result, usage},
-    model::{Change, HAND_IN_GONE, Points},
+    model::{Change, Points},
     text,
 };
 
@@ -48,19 +45,6 @@ impl History {
                 path.display()
             )),
         }
-    }
-
-    /// The students whose score last moved because their hand-in was gone.
-    pub fn bereft(&self) -> BTreeSet<String> {
-        let last: HashMap<_, _> = self
-            .changes
-            .iter()
-            .map(|change| ((&change.student, &change.problem), &change.cause))
-            .collect();
-        last.into_iter()
-            .filter(|(_, cause)| cause.starts_with(HAND_IN_GONE))
-            .map(|((student, _), _)| student.clone())
-            .collect()
     }
 
     /// Returns the changes as recorded: where `class.json` was lost, a first score may be no first.

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     cache::lock_folder,
-    course::{marks::points_for, overrides, pen::Pen},
+    course::{marks::points_for, overrides},
     error::{AtPath, Error, Result, usage},
     model::{Override, Points, ProblemInfo, StudentResult},
 };
@@ -37,7 +37,7 @@ pub enum Change {
     Files {
         files: Vec<usize>,
     },
-    /// The marks hold for the hand-in as it is now.
+    /// The marks and the override hold for the hand-in as it is now.
     Confirm,
     Restore,
     Forget,
@@ -46,8 +46,7 @@ pub enum Change {
 fn save(desk: &mut Desk, problem: &str, rows: &[(String, Row)]) -> Result<()> {
     let standing = desk.standing();
     let info = desk.graded.problem(problem).ok_or_else(no_longer_there)?;
-    standing.with_known(info, |known| {
-        let mut pen = Pen::new(known, &standing.overrides_path());
+    standing.with_rows(info, |_, mut pen| {
         for (student, row) in rows {
             match row {
                 Row::Mark(mark) => pen.mark(student, mark)?,
@@ -143,9 +142,15 @@ impl Change {
                     .marks
                     .iter()
                     .filter(|mark| mark.is_stale(&member.version()));
-                stale
-                    .map(|mark| confirmed(mark, member.version()))
-                    .collect()
+                let mut rows =
+                    Vec::from_iter(stale.map(|mark| Row::Mark(confirmed(mark, member.version()))));
+                let version = Some(member.version());
+                rows.extend(
+                    member
+                        .has_stale_override()
+                        .then(|| Row::Override(Override { version, ..by_hand })),
+                );
+                return Ok(rows);
             }
             Self::Override {
                 points,
@@ -164,9 +169,12 @@ impl Change {
                     add: typed(add, |add| overrides::addition(add, info.max_score()))?,
                     reason: String::new(),
                     comment: comment.trim().into(),
+                    version: None,
                     ..by_hand
                 };
                 if new != Override::default() {
+                    new.version = (by_hand.version.is_some() || member.added_in.is_some())
+                        .then(|| member.version());
                     new.reason = reason.trim().into();
                     overrides::check(&new).map_err(Error::Usage)?;
                 }
@@ -182,6 +190,7 @@ impl Change {
                 };
                 let is_idle = Override {
                     reason: String::new(),
+                    version: None,
                     ..new.clone()
                 } == Override::default();
                 return Ok(vec![Row::Override(if is_idle {

@@ -64,7 +64,7 @@ fn check(standing: &Standing, typed: &[String]) -> Result<()> {
             suggest(name, &names)
         ));
     }
-    let of_problem = problems.iter().filter_map(|info| match info.inputs {
+    let mut of_problem = problems.iter().filter_map(|info| match info.inputs {
         None => Some("these grades are from an earlier version of the grader".into()),
         Some(_) => standing.has_other_rubric(info).then(|| {
             format!(
@@ -73,7 +73,7 @@ fn check(standing: &Standing, typed: &[String]) -> Result<()> {
             )
         }),
     });
-    match of_problem.chain(standing.lost_overrides()).next() {
+    match of_problem.next() {
         Some(cause) => Err(usage!(
             "{cause}; {} first, which takes moments",
             standing.regrade()
@@ -144,13 +144,12 @@ impl Desk {
     }
 
     fn sheets(&self) -> Vec<PathBuf> {
-        let overrides = [self.standing().overrides_path()];
-        let mut names = Vec::from_iter(
-            marks::files(&self.course)
-                .0
-                .into_iter()
-                .map(PathBuf::from)
-                .chain(overrides),
+        let mut names = Vec::from_iter(marks::files(&self.course).into_iter().map(PathBuf::from));
+        names.push(self.assignment.overrides_file());
+        names.extend(
+            self.assignment
+                .overrides_files(&self.course)
+                .unwrap_or_default(),
         );
         names.dedup();
         names
@@ -176,7 +175,7 @@ impl Desk {
         let files = self
             .sheets()
             .into_iter()
-            .chain([self.course.root.join(course::FILE)]);
+            .chain([course::FILE, course::confirmed::FILE].map(|name| self.course.root.join(name)));
         let key = files.fold(Key::default(), |key, path| {
             key.with_debug(&path)
                 .with(fs::read(path).unwrap_or_default())
@@ -222,6 +221,11 @@ impl Desk {
             let by_hand = result.by_hand.clone().unwrap_or_default();
             (
                 result.marks.clone(),
+                result
+                    .questions
+                    .iter()
+                    .filter(|question| question.is_answered)
+                    .count(),
                 crate::model::Override {
                     file: String::new(),
                     ..by_hand
@@ -248,7 +252,7 @@ impl Desk {
 
     /// `trial` has hand-ins that were graded again.
     pub fn publish(&mut self, trial: Option<&Report>) -> Result<()> {
-        self.has_moved |= class::amend(&self.course, &self.folder, |graded| {
+        self.has_moved |= class::amend((&self.course, &self.assignment), &self.folder, |graded| {
             let graded = trial.map_or(Ok(graded.clone()), |trial| {
                 self.with(graded).with_files_of(trial)
             })?;
@@ -329,13 +333,14 @@ impl Desk {
             )
         });
         let exports = class::outdated_exports(&self.folder).filter(|_| self.has_moved);
-        let disputes = self
-            .class
-            .results
-            .iter()
-            .filter(|result| result.items().iter().any(|item| item.is_disputed));
-        let disputes =
-            disputes.map(|result| format!("{}: {}", class::questions::who(result), result.note()));
+        let is_in_doubt = |result: &&StudentResult| {
+            result.items().iter().any(|item| item.is_disputed)
+                || result.open_questions().next().is_some()
+        };
+        let disputes = class::questions::unscored(&Report::new(
+            "batch",
+            self.results().filter(is_in_doubt).cloned().collect(),
+        ));
         Ok(Told {
             lines: vec![
                 String::new(),

@@ -4,6 +4,7 @@ mod directory;
 mod groups;
 mod matching;
 mod names;
+mod worksheet;
 
 use std::{collections::HashMap, path::Path};
 
@@ -12,6 +13,7 @@ use crate::{
     error::{Result, refuse_all, usage},
     model::{IdKind, Platform},
     sheet::{Row, Sheet, heading_key, id_in},
+    stored_form::StoredForm,
     text,
 };
 
@@ -19,6 +21,7 @@ pub use directory::{Directory, Register};
 pub use groups::{Grouping, NO_GROUPS};
 pub use matching::recognise;
 pub use names::sounds_like_a_group;
+pub use worksheet::WorksheetEntry;
 
 pub const ANONYMOUS: &str = "the hand-ins have Canvas's anonymous ids, which no sheet has; once the names may be seen, download the hand-ins again, and grade those";
 
@@ -351,36 +354,20 @@ impl Roster {
         })
     }
 
-    /// The ids of those whom an English Moodle worksheet calls late.
-    pub fn said_to_be_late(&self) -> Vec<&str> {
-        let Some(status) = self
-            .sheet
-            .column(&["status"])
-            .filter(|_| self.platform == Some(Platform::Moodle))
-        else {
-            return Vec::new();
-        };
-        let is_late = |member: &&Member| {
-            self.sheet.rows[member.row]
-                .cell(status)
-                .split(' ')
-                .any(|word| word == "late")
-        };
-        self.members
-            .iter()
-            .filter(is_late)
-            .map(|member| member.ids[0].as_str())
-            .collect()
-    }
-
-    /// Of the students alone: a gradebook's other columns change all term.
-    pub fn digest(&self) -> String {
+    /// Of the students alone, since a gradebook's other columns change all term. Under a late penalty, also of what a
+    /// worksheet says of their lateness.
+    pub fn digest(&self, has_late_penalty: bool) -> String {
         let of = |member: &Member| {
+            let entry = self.worksheet_entry(member).filter(|_| has_late_penalty);
+            let entry = entry.map(|entry| {
+                (entry.time.map(|time| time.to_string()), entry.is_late).stored_form()
+            });
             member
                 .ids
                 .iter()
                 .chain(&member.group)
                 .chain(member.is_unlisted.then_some(&String::new()))
+                .chain(&entry)
                 .fold(Key::default(), Key::with)
                 .finish()
         };

@@ -231,6 +231,13 @@ impl Sheet {
             ));
         }
         let text = decoded(bytes);
+        if let Some(index) = text.lines().position(|line| line.starts_with("<<<<<<< ")) {
+            return Err(usage!(
+                "{}:{}: a merge conflict starts here; keep the right rows, and remove the lines with <<<<<<<, ======= and >>>>>>>",
+                path.display(),
+                index + 1
+            ));
+        }
         // Of equal fits, the last wins.
         let readings = [b'|', b'\t', b';', b',']
             .into_iter()

@@ -124,7 +124,29 @@ fn rows(result: &StudentResult, problem: Option<&ProblemInfo>) -> Vec<(String, S
         "status",
         (result.status != Status::Graded).then(|| result.status.word().into()),
     );
-    row("why", result.cause().map(Into::into));
+    let open = Vec::from_iter(
+        result
+            .questions
+            .iter()
+            .filter(|question| !question.is_answered),
+    );
+    let is_asked = |cause: &&str| open.iter().any(|question| question.text == *cause);
+    row(
+        "why",
+        result
+            .cause()
+            .filter(|cause| !is_asked(cause))
+            .map(Into::into),
+    );
+    for question in open {
+        row(
+            "question",
+            Some(format!(
+                "{}. {}\n{}",
+                question.text, question.answer, question.line
+            )),
+        );
+    }
     row("compiler", result.compile_output.clone());
     rows.extend(result.tiers.iter().map(tier));
     let mut row =

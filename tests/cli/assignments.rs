@@ -2,8 +2,8 @@
 
 use crate::{
     hand_ins::kit::{
-        GRADEBOOK, batch, blackboard_zip, canvas_zip, exported, half_right, outcomes, printing,
-        right, standing, sum_and_product, two_tiers, utf16, wrong,
+        GRADEBOOK, NO_CANVAS_POLICY, batch, blackboard_zip, canvas_zip, exported, half_right,
+        outcomes, printing, right, standing, sum_and_product, two_tiers, utf16, wrong,
     },
     workspace::Workspace,
 };
@@ -373,7 +373,7 @@ fn points_are_added_after_the_penalty_and_stop_at_zero() {
         "overrides.csv",
         "student;problem;add;comment\n101;sum;+2,5;\n102;sum;−50;\n103;sum;;Neat\n104;sum;5;\n",
     );
-    batch(&workspace, "");
+    batch(workspace.write("confirmed.txt", NO_CANVAS_POLICY), "");
     workspace.grader("export canvas").exits(0);
     assert_eq!(
         exported(&workspace, "reports/hw1"),
@@ -469,7 +469,7 @@ fn a_download_that_does_not_do_what_the_ta_expects_is_told() {
     workspace
         .grader("batch hw1 --add")
         .exits(0)
-        .says("for 101, the attempt in lab counts as later than that in hw1");
+        .says("NO SCORE for 101 (sum): the attempt in lab counts as later than that in hw1");
 
     let workspace = with_rules("[\"one\", \"two\"]", "");
     workspace
@@ -494,7 +494,7 @@ fn a_hand_in_that_went_away_is_not_exported_as_a_zero() {
     workspace
         .grader("export canvas")
         .exits(0)
-        .says("their hand-ins are gone");
+        .says("hw1 hand-in-gone sum 103 none");
     assert_eq!(
         exported(&workspace, "reports/hw1"),
         "HW1 (1)|100.00|100.00||0.00"

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::{
-    hand_ins::kit::{BROKEN_MACHINE, batch, exported, standing},
+    hand_ins::kit::{BROKEN_MACHINE, NO_CANVAS_POLICY, batch, exported, standing},
     workspace::{Workspace, without_measurements},
 };
 
@@ -66,6 +66,7 @@ fn its_commands_give_the_same_report() {
     let then = without_measurements(workspace.json("reports/class.json"));
     let [scores, sheet] =
         ["scores.csv", "canvas.csv"].map(|name| workspace.read(&format!("reports/{name}")));
+    workspace.write("confirmed.txt", NO_CANVAS_POLICY);
     for command in workspace.read("commands.txt").lines() {
         workspace.grader(command).exits(0).never_says("moved");
     }
@@ -90,7 +91,7 @@ fn its_rules_and_its_scores_outlast_a_regrade_a_fault_and_the_move_to_an_assignm
     let workspace = workspace();
     workspace.grader_with(BROKEN_MACHINE, "batch").exits(3);
     assert_eq!(standing(&workspace, "reports"), GRADES);
-    batch(&workspace, "");
+    batch(workspace.write("confirmed.txt", NO_CANVAS_POLICY), "");
     assert_eq!(standing(&workspace, "reports"), GRADES);
     batch(&workspace, "--assignment hw1 --roster gradebook.csv");
     workspace.grader("export canvas").exits(0);

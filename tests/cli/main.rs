@@ -20,6 +20,7 @@ mod hand_back;
 mod hand_ins;
 mod marks;
 mod pages;
+mod questions;
 mod regrade;
 mod review;
 mod roster;

@@ -2,7 +2,8 @@
 
 use crate::{
     hand_ins::kit::{
-        GRADEBOOK, canvas_zip, exported, half_right, right, standing, two_tiers, wrong,
+        GRADEBOOK, NO_CANVAS_POLICY, canvas_zip, exported, half_right, right, standing, two_tiers,
+        wrong,
     },
     workspace::Workspace,
 };
@@ -23,6 +24,7 @@ pub fn course() -> Workspace {
             ]),
         )
         .write("gradebook.csv", GRADEBOOK.replace(",100,100", ",120,100"))
+        .write("confirmed.txt", NO_CANVAS_POLICY)
         .grader("batch hw1.zip --assignment hw1 --roster gradebook.csv --late-penalty 10%")
         .exits(0)
         .says("not marked yet: Style");
@@ -88,7 +90,7 @@ fn marks_count_once_they_are_all_there_and_agree() {
         ]),
     );
     for command in ["batch", "batch", "export canvas"] {
-        workspace.grader(command).exits(0).says("CHANGED since they were marked, and the marks still count; check them in `grader review`: 103 (sum)");
+        workspace.grader(command).exits(0).says("NO SCORE for 103 (sum): the hand-in has CHANGED since it was marked");
     }
     workspace
         .write("marks.csv", HEADER)

@@ -4,8 +4,8 @@ use std::fs;
 
 use crate::{
     hand_ins::kit::{
-        BROKEN_MACHINE, GRADEBOOK, batch, blackboard_zip, canvas_zip, exported, half_right,
-        printing, right, standing, sum_and_product, two_tiers, wrong,
+        BROKEN_MACHINE, GRADEBOOK, NO_CANVAS_POLICY, batch, blackboard_zip, canvas_zip, exported,
+        half_right, printing, right, standing, sum_and_product, two_tiers, wrong,
     },
     workspace::{Workspace, needs},
 };
@@ -24,6 +24,7 @@ fn graded() -> Workspace {
     };
     workspace
         .write("gradebook.csv", GRADEBOOK)
+        .write("confirmed.txt", NO_CANVAS_POLICY)
         .write("hw1.zip", class(right()))
         .write("hw2.zip", class(printing("a * b")));
     batch(
@@ -150,7 +151,7 @@ fn a_fault_leaves_the_score_of_an_unchanged_hand_in() {
     workspace
         .grader("export canvas --roster gradebook.csv --column HW1")
         .exits(0)
-        .says("from before the problem or the rules changed): 101, 102");
+        .says("NO SCORE for 101 (sum), 102 (sum): the problem or the rules have changed");
 }
 
 #[test]
@@ -261,12 +262,9 @@ fn an_export_lists_each_grade_that_it_replaces_and_each_file_that_changed() {
         "Student,ID,Section,HW1 (1)\nA,101,S,85\nB,102,S,40\n",
     );
     batch(&workspace, "--roster sheet.csv");
-    let export = || {
-        workspace
-            .grader("export canvas --roster sheet.csv")
-            .exits(0)
-    };
+    let export = || workspace.grader("export canvas --roster sheet.csv");
     export()
+        .exits(0)
         .says("101 A: 85 → 0.00")
         .never_says("102 B")
         .never_says("changed");
@@ -274,6 +272,7 @@ fn an_export_lists_each_grade_that_it_replaces_and_each_file_that_changed() {
         .write("submissions/101.c", right())
         .append("sheet.csv", "C,103,S,\n");
     export()
+        .exits(2)
         .says("the hand-ins (submissions) have changed")
         .says("the students on the roster have changed");
 }

@@ -4,8 +4,8 @@ use std::{fs, process::Stdio, thread, time::Duration};
 
 use crate::{
     hand_ins::kit::{
-        BROKEN_MACHINE, GRADEBOOK, blackboard_zip, canvas_zip, exported, half_right, printing,
-        right, standing, two_tiers,
+        BROKEN_MACHINE, GRADEBOOK, NO_CANVAS_POLICY, blackboard_zip, canvas_zip, exported,
+        half_right, printing, right, standing, two_tiers,
     },
     workspace::Workspace,
 };
@@ -31,6 +31,7 @@ fn every_grade_is_right_at_every_step() {
         .write("problems/sum/solutions/reference.c", right())
         .case("sum/tier2/b", "70001 -3\n", "69989\n")
         .write("gradebook.csv", GRADEBOOK)
+        .write("confirmed.txt", NO_CANVAS_POLICY)
         .write(
             "course.toml",
             "# Algorithms, spring\nroster = \"gradebook.csv\"  # from Grades > Export\n",
@@ -63,10 +64,11 @@ fn every_grade_is_right_at_every_step() {
         .grader("batch")
         .exits(0)
         .says("101 sum: 40 → 60 (override: asked nicely)");
+    course.grader("export canvas").exits(0);
     course
         .case("sum/tier2/b", "70001 -3\n", "69998\n")
         .grader("export canvas")
-        .exits(0)
+        .exits(2)
         .says("the problem sum has changed");
     course
         .grader("batch")
@@ -75,7 +77,7 @@ fn every_grade_is_right_at_every_step() {
         .says("override for 101 (sum) sets 60, but the hand-in earns 100")
         .says("export again");
     assert_eq!(hw1(), "101 60, 102 40, 103 90, 104 missing");
-    course.write("overrides.csv", "student,problem,points,add,reason,comment\nb01,sum,,5,found our typo,Thanks <b>a lot</b>\n").grader("batch").exits(0).says("past the maximum");
+    course.write("overrides.csv", "student,problem,points,add,reason,comment\nb01,sum,,5,found our typo,Thanks <b>a lot</b>\n").grader("batch").exits(0);
     assert_eq!(hw1(), "101 105, 102 40, 103 90, 104 missing");
     let page = course.read("reports/hw1/feedback/101.html");
     assert!(
@@ -108,7 +110,7 @@ fn every_grade_is_right_at_every_step() {
             "[assignment.hw1.extensions]\n\"c@uni.example\" = \"on time\"\n",
         )
         .grader("export xlsx")
-        .exits(0)
+        .exits(2)
         .says("the rules in course.toml have changed");
     course
         .grader("batch")
@@ -159,7 +161,7 @@ fn every_grade_is_right_at_every_step() {
         .says("DOES NOT COUNT");
     course
         .grader("export canvas --assignment hw1")
-        .exits(0)
+        .exits(2)
         .says("the hand-ins (hw1.zip, late.zip) have changed");
     course
         .write("hw1.zip", first)
@@ -196,6 +198,7 @@ fn every_grade_is_right_at_every_step() {
         &[
             "gradebook.csv",
             "overrides.csv",
+            "confirmed.txt",
             "hw1.zip",
             "late.zip",
             "hw2.zip",
@@ -260,10 +263,11 @@ fn whenever_a_batch_is_killed_the_files_agree_with_each_other() {
     );
     let rules = |points: u64| {
         format!(
-            "[assignment.hw1]\nproblems = [\"sum\"]\nhand_ins = [\"hw1.zip\"]\ndue = 2031-03-09\nlate_penalty = {points}\n"
+            "[assignment.hw1]\nproblems = [\"sum\"]\nhand_ins = [\"hw1.zip\"]\ntime_zone = \"UTC\"\ndue = 2031-03-09\nlate_penalty = {points}\n"
         )
     };
     course
+        .write("confirmed.txt", "hw1 deadline 2031-03-09T23:59:59Z\n")
         .write("course.toml", rules(50))
         .grader("batch")
         .exits(0);

@@ -129,7 +129,7 @@ fn a_rosters_groups_are_shared_only_where_they_are_known_to_be_teams() {
         (
             "team",
             &["a/m.c", "b/n.c"],
-            "a 100, b 100, c unreadable, d missing, e missing",
+            "a null, b null, c unreadable, d missing, e missing",
         ),
     ];
     for (heading, files, expected) in table {

@@ -198,3 +198,6 @@ pub fn exported(workspace: &Workspace, folder: &str) -> String {
 
 /// No compiler is found under it.
 pub const BROKEN_MACHINE: (&str, &str) = ("PATH", "/nowhere");
+
+/// The line of `confirmed.txt` without which no late student's grade goes to Canvas.
+pub const NO_CANVAS_POLICY: &str = "canvas has no late policy\n";

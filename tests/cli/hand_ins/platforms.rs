@@ -236,10 +236,5 @@ submission_3:
             "d@uni.example 0"
         ]
     );
-    assert!(
-        report["warnings"][0]
-            .as_str()
-            .unwrap()
-            .contains("1 hand-in without a time")
-    );
+    assert_eq!(report["results"][3]["questions"][0]["kind"], "no-times");
 }

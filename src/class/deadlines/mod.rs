@@ -1,4 +1,6 @@
-//! How late each attempt of a class is, and what is odd about the class's lateness as a whole.
+//! How late each attempt of a class is.
+
+mod doubts;
 
 use std::collections::BTreeMap;
 
@@ -8,8 +10,8 @@ use super::{
 };
 use crate::{
     course::{
-        Assignment, FILE, Stated,
-        late::{self, Arrival, Extension, IMPLAUSIBLE_DAYS, LateRules, Rate},
+        Assignment, Stated,
+        late::{Arrival, Extension, IMPLAUSIBLE_DAYS, LateRules, Rate},
     },
     error::{Result, refuse_all, usage},
     file_name::base_name,
@@ -17,6 +19,8 @@ use crate::{
     roster::Register,
     text,
 };
+
+pub use doubts::Doubts;
 
 pub struct Deadlines<'d> {
     assignment: &'d Assignment,
@@ -26,6 +30,8 @@ pub struct Deadlines<'d> {
     handed_in: BTreeMap<(String, usize), Arrival>,
     has_marks: bool,
     has_times: bool,
+    /// The students whose lines in `course.toml` fit no hand-in.
+    unused: Vec<String>,
     pub warnings: Vec<String>,
 }
 
@@ -35,6 +41,7 @@ struct Naming<'n> {
     /// Without a roster, a student who is yet to hand in is unknown, and no mistake.
     is_listed: bool,
     findings: Vec<String>,
+    unused: Vec<String>,
     warnings: Vec<String>,
 }
 
@@ -46,6 +53,7 @@ impl Naming<'_> {
             .map_err(|cause| self.findings.push(format!("{place}: {cause}")))
             .ok()?;
         if found.is_none() {
+            self.unused.push(student.to_owned());
             let complaints = if self.is_listed {
                 &mut self.findings
             } else {
@@ -117,7 +125,7 @@ impl Naming<'_> {
             if fitting.len() > 1 {
                 fitting.retain(|(_, attempt)| {
                     attempt.tells_nothing()
-                        || (attempt.hand_in.person.late && matches!(value, Arrival::At(_)))
+                        || (attempt.is_marked_late() && matches!(value, Arrival::At(_)))
                 });
             }
             match fitting[..] {
@@ -143,6 +151,7 @@ impl<'d> Deadlines<'d> {
             students,
             is_listed,
             findings: Vec::new(),
+            unused: Vec::new(),
             warnings: Vec::new(),
         };
         let (extensions, handed_in) = (
@@ -150,7 +159,10 @@ impl<'d> Deadlines<'d> {
             naming.handed_in(&assignment.handed_in, class),
         );
         let Naming {
-            findings, warnings, ..
+            findings,
+            unused,
+            warnings,
+            ..
         } = naming;
         refuse_all(findings)?;
         Ok(Self {
@@ -159,20 +171,21 @@ impl<'d> Deadlines<'d> {
             extensions,
             handed_in,
             has_marks: attempts().any(|attempt| attempt.platform.is_some_and(Platform::marks_late)),
-            has_times: attempts().any(|attempt| attempt.hand_in.person.submitted_at.is_some()),
+            has_times: attempts().any(|attempt| attempt.time(&assignment.late.zone).is_some()),
+            unused,
             warnings,
         })
     }
 
     /// A time that can be held against a deadline beats the platform's mark.
     fn arrival(&self, rules: &LateRules, student: &Student, position: usize) -> Arrival {
-        let attempt @ Attempt { hand_in, .. } = &student.attempts[position];
+        let attempt = &student.attempts[position];
         let stated = self.handed_in.get(&(student.id.clone(), position));
         let others_tell = self.has_marks || (self.has_times && rules.due.is_some());
-        match (stated, hand_in.person.submitted_at) {
+        match (stated, attempt.time(&rules.zone)) {
             (Some(&stated), _) => stated,
             (_, Some(time)) if rules.due.is_some() => Arrival::At(time),
-            _ if hand_in.person.late => Arrival::MarkedLate,
+            _ if attempt.is_marked_late() => Arrival::MarkedLate,
             _ if others_tell && attempt.tells_nothing() => Arrival::Unknown,
             _ => Arrival::OnTime,
         }
@@ -182,42 +195,22 @@ impl<'d> Deadlines<'d> {
         self.handed_in.contains_key(&(student.id.clone(), position))
     }
 
-    fn how_to_state(&self, download: &str) -> String {
-        format!(
-            "say when it came, under [assignment.{}.handed_in] in {FILE}: \"ID in {download}\" = a time, \"late\" or \"on time\"",
-            self.assignment.name
-        )
-    }
-
     /// One for each of the student's attempts.
     pub fn lateness(&self, rules: &LateRules, student: &Student) -> Vec<Option<Lateness>> {
         let extension = self.extensions.get(&student.id).copied();
-        let of = |(position, attempt): (usize, &Attempt)| match rules
-            .lateness(self.arrival(rules, student, position), extension)?
-        {
-            Lateness::Unknown { question } => Some(Lateness::Unknown {
-                question: format!("{question}; {}", self.how_to_state(&attempt.download)),
-            }),
-            known => Some(known),
-        };
-        student.attempts.iter().enumerate().map(of).collect()
+        let of = |position| rules.lateness(self.arrival(rules, student, position), extension);
+        (0..student.attempts.len()).map(of).collect()
     }
 
-    /// Those whose last attempt passes the test.
-    fn who(&self, test: impl Fn(&Student, usize) -> bool) -> Vec<&str> {
-        let fits = |student: &&Student| {
-            student
-                .attempts
-                .len()
-                .checked_sub(1)
-                .is_some_and(|last| test(student, last))
+    /// Those whose last attempt is late.
+    fn late_students(&self, rules: &LateRules) -> Vec<&Student> {
+        let is_late = |student: &&Student| {
+            matches!(
+                self.lateness(rules, student).pop(),
+                Some(Some(Lateness::Late { .. }))
+            )
         };
-        self.class
-            .students
-            .iter()
-            .filter(fits)
-            .map(|student| student.id.as_str())
-            .collect()
+        self.class.students.iter().filter(is_late).collect()
     }
 
     /// How many days after the deadline each attempt with a time came.
@@ -229,7 +222,7 @@ impl<'d> Deadlines<'d> {
             .filter(|student| !self.extensions.contains_key(&student.id));
         let times = students
             .flat_map(|student| &student.attempts)
-            .filter_map(|attempt| attempt.hand_in.person.submitted_at);
+            .filter_map(|attempt| attempt.time(&rules.zone));
         times
             .filter_map(|time| Some((time.as_second() - rules.due?.as_second()) / (24 * 60 * 60)))
             .collect()
@@ -250,110 +243,15 @@ impl<'d> Deadlines<'d> {
         }
     }
 
-    /// Lateness that would otherwise pass unseen, or rest on the machine's settings.
-    pub fn oddities(&self, rules: &LateRules) -> Vec<String> {
-        let (assignment, hand_ins) = (self.assignment, |who: &[&str]| {
-            text::count(who.len(), "hand-in")
-        });
-        let (due, penalty) = (
-            assignment.setting("due"),
-            assignment.setting("late_penalty"),
-        );
-        let late = self.who(|student, last| {
-            matches!(
-                self.lateness(rules, student)[last],
-                Some(Lateness::Late { .. })
+    /// Tells of lateness that costs nothing.
+    pub fn unpenalised(&self, rules: &LateRules) -> Option<String> {
+        let late = self.late_students(rules).len();
+        (rules.rate == Rate::None && late > 0).then(|| {
+            let penalty = self.assignment.setting("late_penalty");
+            format!(
+                "{} marked late, with no penalty; {penalty} sets one",
+                text::count(late, "hand-in")
             )
-        });
-        if rules.rate == Rate::None {
-            return Vec::from_iter((!late.is_empty()).then(|| {
-                format!(
-                    "{} marked late, with no penalty; {penalty} sets one",
-                    hand_ins(&late)
-                )
-            }));
-        }
-
-        let untimed = self.who(|student, last| {
-            !student.attempts[last]
-                .platform
-                .is_some_and(Platform::marks_late)
-                && !self.is_stated(student, last)
-                && self.arrival(rules, student, last) == Arrival::OnTime
-        });
-        let marked = self.who(|student, last| {
-            !self.is_stated(student, last)
-                && !self.extensions.contains_key(&student.id)
-                && self.arrival(rules, student, last) == Arrival::MarkedLate
-        });
-        let days = self.days_from_due(rules);
-        let mut oddities = Vec::new();
-        let fix = format!("for one that was late, {}", self.how_to_state("DOWNLOAD"));
-        if rules.due.is_none() && !untimed.is_empty() && late.is_empty() {
-            let fix = if self.has_times {
-                format!("add {due}")
-            } else {
-                fix
-            };
-            oddities.push(format!(
-                "no hand-in is marked late, so the penalty is not used; {fix}"
-            ));
-        } else if !untimed.is_empty() {
-            oddities.push(format!(
-                "{} without a time, taken as ON TIME: {}; {fix}",
-                hand_ins(&untimed),
-                text::listed(&untimed)
-            ));
-        }
-        if rules.grace_minutes > 0 && !marked.is_empty() {
-            oddities.push(format!("the platform marks these late without a time, so the grace could not be applied: {}", text::listed(&marked)));
-        }
-        if days
-            .iter()
-            .max()
-            .is_some_and(|&days| days < -IMPLAUSIBLE_DAYS)
-        {
-            oddities.push(format!(
-                "every hand-in came over {IMPLAUSIBLE_DAYS} days before the deadline; check {due}"
-            ));
-        } else if days.iter().any(|&days| days > IMPLAUSIBLE_DAYS) {
-            oddities.push(format!("some hand-ins came over {IMPLAUSIBLE_DAYS} days after the deadline; check that they are this class's"));
-        } else if !days.is_empty() && late.len() > 2 && late.len() * 2 > self.who(|_, _| true).len()
-        {
-            oddities.push(format!(
-                "most of the class is late; check {due}, and its time zone"
-            ));
-        }
-        oddities.extend(self.zone_oddity(rules));
-        oddities
-    }
-
-    /// Whether the platform's times name their zone.
-    pub fn has_absolute_times(&self) -> bool {
-        let mut attempts = self
-            .class
-            .students
-            .iter()
-            .flat_map(|student| &student.attempts);
-        attempts.any(|attempt| attempt.platform == Some(Platform::Gradescope))
-    }
-
-    fn zone_oddity(&self, rules: &LateRules) -> Option<String> {
-        let assignment = self.assignment;
-        let due = rules
-            .due
-            .filter(|_| !assignment.has_time_zone && self.has_times)?;
-        let what = match (!self.has_absolute_times(), assignment.due_has_offset) {
-            (true, true) => {
-                "the platform's times name no zone, and were read at the deadline's offset"
-            }
-            (false, false) => "the deadline names no zone, and was read in this machine's",
-            _ => return None,
-        };
-        Some(format!(
-            "{}{what}, {}; state `time_zone` in {FILE}, so that every TA gets the same grades",
-            assignment.at("due"),
-            late::spell_offset(rules.zone.to_offset(due))
-        ))
+        })
     }
 }

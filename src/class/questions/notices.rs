@@ -1,4 +1,4 @@
-//! What a person should look at before a report's grades leave.
+//! What is worth knowing about a class's results, and puts no score in doubt.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -7,47 +7,13 @@ use std::{
 
 use regex::Regex;
 
-use super::{adjust, marks};
+use super::{is_nearly_all, told, unanswered, who};
 use crate::{
+    class::{adjust, marks},
     model::{ProblemInfo, Report, Status, StudentResult, Verdict},
     report::statistics,
     text::{self, pattern},
 };
-
-/// Results without a score, and hand-ins without a student. Students with one cause share a line.
-pub fn unscored(report: &Report) -> Vec<String> {
-    let mut by_cause: BTreeMap<&str, Vec<String>> = BTreeMap::new();
-    for result in report
-        .results
-        .iter()
-        .filter(|result| result.score.is_none() || result.status == Status::Error)
-    {
-        by_cause
-            .entry(result.cause().unwrap_or_default())
-            .or_default()
-            .push(who(result));
-    }
-    let mut lines: Vec<String> = by_cause
-        .into_iter()
-        .map(|(cause, who)| format!("NO SCORE for {}: {cause}", text::listed(who)))
-        .collect();
-    if !report.unmatched.is_empty() {
-        lines.push(format!(
-            "these hand-ins match NOBODY on the roster, and may belong to a missing student: {}",
-            report.unmatched.join(", ")
-        ));
-    }
-    lines
-}
-
-pub fn who(result: &StudentResult) -> String {
-    format!("{} ({})", result.student, result.problem)
-}
-
-/// Four in five.
-pub fn is_nearly_all(some: usize, all: usize) -> bool {
-    some >= 2 && some * 5 >= all * 4
-}
 
 fn cases_that_nearly_all_fail(report: &Report, problem: &ProblemInfo) -> Option<String> {
     let hard = statistics::hardest_cases(report)
@@ -60,7 +26,7 @@ fn cases_that_nearly_all_fail(report: &Report, problem: &ProblemInfo) -> Option<
 }
 
 /// What a hand-in lacks, or else the compiler's first complaint, in words that are the same for all who share it.
-fn causes(result: &StudentResult) -> BTreeSet<String> {
+pub fn causes(result: &StudentResult) -> BTreeSet<String> {
     static LACK: LazyLock<Regex> = LazyLock::new(|| {
         pattern(concat!(
             r"missing (?:method|function|class): [^;\n]*|No module named '[^'\n]*'|cannot import name '[^'\n]*'|package \S+ does not exist|",
@@ -155,11 +121,9 @@ fn about_breaches(report: &Report, problem: &ProblemInfo) -> Vec<String> {
                 .or_default()
                 .insert(&result.student);
         }
-        if let Some(breach) = result
-            .breaches
-            .first()
-            .filter(|_| result.breaches.iter().all(|breach| breach.is_doubtful))
-        {
+        if let Some(breach) = result.breaches.first().filter(|_| {
+            result.questions.is_empty() && result.breaches.iter().all(|breach| breach.is_doubtful)
+        }) {
             questions.push(format!(
                 "{} may break a rule, and has lost nothing for it; read {breach}",
                 who(result)
@@ -175,80 +139,47 @@ fn about_breaches(report: &Report, problem: &ProblemInfo) -> Vec<String> {
 
 fn costly_override(result: &StudentResult) -> Option<String> {
     let (points, earned) = (result.by_hand.as_ref()?.points?, adjust::earned(result)?);
-    (points < earned).then(|| format!("the override for {} sets {points}, but the hand-in earns {earned}; remove its row, unless it is meant to cost points", who(result)))
-}
-
-/// A row that was written for one attempt also picks the old file out of a later one.
-fn named_file_among_attempts(result: &StudentResult) -> Option<String> {
-    let file = &result.by_hand.as_ref()?.file;
-    let may_cost = result.attempts.len() > 1 && result.test_score()? < result.max_test_score();
-    (may_cost && !file.is_empty()).then(|| format!("the overrides name `{file}` for {}, who has several attempts; check that it is still the work in the newest", who(result)))
+    (points < earned && result.score.is_some()).then(|| format!("the override for {} sets {points}, but the hand-in earns {earned}; remove its row, unless it is meant to cost points", who(result)))
 }
 
 fn kept_scores(report: &Report) -> Vec<String> {
-    let mut by_fault: BTreeMap<(&str, bool), Vec<String>> = BTreeMap::new();
-    for (result, kept) in report
-        .results
-        .iter()
-        .filter_map(|result| Some((result, result.kept.as_ref()?)))
-    {
-        by_fault
-            .entry((&kept.fault, kept.is_outdated))
-            .or_default()
-            .push(who(result));
+    let mut by_fault: BTreeMap<&str, Vec<String>> = BTreeMap::new();
+    for result in &report.results {
+        if let Some(kept) = result.kept.as_ref().filter(|kept| !kept.is_outdated) {
+            by_fault.entry(&kept.fault).or_default().push(who(result));
+        }
     }
-    let line = |((fault, is_outdated), who): ((&str, bool), Vec<String>)| {
-        let since = if is_outdated {
-            ", though the problem or the rules have changed since"
-        } else {
-            ""
-        };
+    let line = |(fault, who): (&str, Vec<String>)| {
         format!(
-            "{} could not be graded again, and keep their earlier scores{since}: {fault}",
+            "{} could not be graded again, and keep their earlier scores: {fault}",
             text::listed(who)
         )
     };
     by_fault.into_iter().map(line).collect()
 }
 
-/// Those who get 0 although they handed in files.
-fn files_for_no_problem(report: &Report) -> Option<String> {
-    let has_only_other_files = |results: &&[StudentResult]| {
-        results.iter().all(|result| {
-            result.status == Status::Missing
-                && result.hand_in.is_some()
-                && result.score == result.raw_score
-        })
-    };
-    let students: Vec<&str> = report
-        .students()
-        .filter(has_only_other_files)
-        .map(|results| results[0].student.as_str())
-        .collect();
-    (!students.is_empty()).then(|| format!("these handed in files, but only for other problems, and get 0; look at what the files hold: {}", text::listed(students)))
-}
-
-/// All but [`unscored`], which the pages show in their own way.
 pub fn about(report: &Report) -> Vec<String> {
-    let mut questions = Vec::new();
+    let mut notices = Vec::new();
     for problem in &report.problems {
-        questions.extend(cases_that_nearly_all_fail(report, problem));
-        questions.extend(shared_causes(report, problem));
-        questions.extend(about_breaches(report, problem));
+        // A question about the whole class says the same, and more.
+        let is_asked = |result: &StudentResult| {
+            let mut questions = result.questions.iter();
+            questions.any(|question| {
+                question
+                    .subject
+                    .as_ref()
+                    .is_some_and(|own| own.starts_with(&format!("{} ", problem.name)))
+            })
+        };
+        if !report.results_on(&problem.name).any(is_asked) {
+            notices.extend(cases_that_nearly_all_fail(report, problem));
+            notices.extend(shared_causes(report, problem));
+            notices.extend(about_breaches(report, problem));
+        }
     }
-    questions.extend(files_for_no_problem(report));
-    questions.extend(report.results.iter().filter_map(costly_override));
-    questions.extend(report.results.iter().filter_map(named_file_among_attempts));
-    let is_over =
-        |result: &&StudentResult| result.score.is_some_and(|score| score > result.max_score);
-    let over: Vec<String> = report.results.iter().filter(is_over).map(who).collect();
-    questions.extend((!over.is_empty()).then(|| {
-        format!(
-            "`add` takes these past the maximum; check that it is not meant as `points`: {}",
-            text::listed(over)
-        )
-    }));
-    questions.extend(kept_scores(report));
-    questions.extend(marks::questions(report));
-    questions
+    notices.extend(report.results.iter().filter_map(costly_override));
+    notices.extend(kept_scores(report));
+    notices.extend(marks::comments_astray(report));
+    notices.extend(told("NO CANVAS GRADE", unanswered(report, false)));
+    notices
 }

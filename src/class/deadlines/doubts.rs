@@ -1,0 +1,234 @@
+//! The questions about a class's lateness: where a penalty, or the lack of one, rests on something that nobody stated.
+
+use jiff::SignedDuration;
+
+use super::Deadlines;
+use crate::{
+    cache::Key,
+    class::enrol::Student,
+    course::{
+        FILE,
+        late::{self, Arrival, Extension, IMPLAUSIBLE_DAYS, LateRules, Rate},
+    },
+    model::{Lateness, Platform, Question, QuestionKind},
+};
+
+/// No time zone is further than this from another that is mistaken for it.
+const ZONE_ERROR: SignedDuration = SignedDuration::from_hours(14);
+/// With fewer late hand-ins than this, most of a small class may well be late.
+const FEWEST_LATE: usize = 5;
+
+pub struct Doubts<'d> {
+    deadlines: &'d Deadlines<'d>,
+    rules: &'d LateRules,
+    is_all_early: bool,
+    is_most_late: bool,
+}
+
+/// One attempt, and what is known of its lateness.
+struct Timed<'t> {
+    student: &'t Student,
+    position: usize,
+    arrival: Arrival,
+    extension: Option<Extension>,
+    is_late: bool,
+}
+
+impl<'d> Doubts<'d> {
+    pub fn new(deadlines: &'d Deadlines<'d>, rules: &'d LateRules) -> Self {
+        let (days, late) = (
+            deadlines.days_from_due(rules),
+            deadlines.late_students(rules).len(),
+        );
+        let handed_in = deadlines
+            .class
+            .students
+            .iter()
+            .filter(|student| !student.attempts.is_empty());
+        Self {
+            deadlines,
+            rules,
+            is_all_early: days
+                .iter()
+                .max()
+                .is_some_and(|&days| days < -IMPLAUSIBLE_DAYS),
+            is_most_late: !days.is_empty() && late >= FEWEST_LATE && late * 2 > handed_in.count(),
+        }
+    }
+
+    fn without_time(&self, timed: &Timed) -> Option<Question> {
+        let (attempt, assignment) = (
+            &timed.student.attempts[timed.position],
+            self.deadlines.assignment,
+        );
+        if timed.arrival != Arrival::OnTime || attempt.tells_if_late() {
+            return None;
+        }
+        let download = &attempt.download;
+        let text = if attempt.time(&self.rules.zone).is_some() {
+            format!(
+                "there is a late penalty, and no deadline to hold the times in {download} against; add {}",
+                assignment.setting("due")
+            )
+        } else {
+            format!(
+                "there is a late penalty, and {download} does not say when its hand-ins came; list the late ones under [assignment.{}.handed_in] in {FILE}, as in \"ID\" = \"late\"",
+                assignment.name
+            )
+        };
+        Some(
+            Question::new(QuestionKind::NoTimes, text)
+                .for_all(download)
+                .unless("the others were on time"),
+        )
+    }
+
+    fn grace(&self, timed: &Timed) -> Option<Question> {
+        let applies = self.rules.grace_minutes > 0
+            && timed.arrival == Arrival::MarkedLate
+            && timed.extension.is_none();
+        let text = format!(
+            "the platform marks it late without a time, so the grace cannot be applied; list those within it under [assignment.{}.handed_in] in {FILE}, as in \"ID\" = \"on time\"",
+            self.deadlines.assignment.name
+        );
+        applies.then(|| {
+            Question::new(QuestionKind::Deadline, text)
+                .for_all("grace")
+                .unless("the others came after it")
+        })
+    }
+
+    fn odd_deadline(&self, timed: &Timed) -> Option<Question> {
+        let (Arrival::At(time), Some(due), None) = (timed.arrival, self.rules.due, timed.extension)
+        else {
+            return None;
+        };
+        let oddity = if self.is_all_early {
+            format!("every hand-in came over {IMPLAUSIBLE_DAYS} days before the deadline")
+        } else if time.duration_since(due).as_hours() / 24 > IMPLAUSIBLE_DAYS {
+            format!("it came over {IMPLAUSIBLE_DAYS} days after the deadline")
+        } else if self.is_most_late && timed.is_late {
+            "most of the class is late".into()
+        } else {
+            return None;
+        };
+        let text = format!(
+            "{oddity}; check {}, and its time zone",
+            self.deadlines.assignment.setting("due")
+        );
+        Some(
+            Question::new(QuestionKind::Deadline, text)
+                .for_all(due.to_string())
+                .unless("the deadline is right"),
+        )
+    }
+
+    /// Only the hand-ins that another zone would make more or less late are in doubt.
+    fn unstated_zone(&self, timed: &Timed) -> Option<Question> {
+        let (assignment, rules) = (self.deadlines.assignment, self.rules);
+        let (Arrival::At(time), Some(due), false) =
+            (timed.arrival, rules.due, assignment.has_time_zone)
+        else {
+            return None;
+        };
+        let has_zone =
+            timed.student.attempts[timed.position].platform == Some(Platform::Gradescope);
+        let what = match (has_zone, assignment.due_has_offset) {
+            (false, true) => {
+                "the platform's times name no zone, and were read at the deadline's offset"
+            }
+            (true, false) => "the deadline names no zone, and was read in this machine's",
+            _ => return None,
+        };
+        let lateness = |shift| {
+            rules.lateness(
+                Arrival::At(time.checked_add(shift).unwrap_or(time)),
+                timed.extension,
+            )
+        };
+        let offset = late::spell_offset(rules.zone.to_offset(due));
+        let text = format!("{what}, {offset}; state the class's as `time_zone` in {FILE}");
+        let question =
+            Question::new(QuestionKind::Deadline, text).for_all(format!("zone {offset}"));
+        (lateness(ZONE_ERROR) != lateness(-ZONE_ERROR))
+            .then(|| question.unless("that is the class's zone"))
+    }
+
+    /// Moodle knows of extensions that `course.toml` may lack.
+    fn other_status(&self, timed: &Timed) -> Option<Question> {
+        let status = timed.student.attempts[timed.position].worksheet?.is_late?;
+        let (says, rule) = if status {
+            ("late", "on time")
+        } else {
+            ("on time", "late")
+        };
+        let text = format!(
+            "the worksheet's Status calls it {says}, but by `due` it is {rule}; correct `due`, or give an extension"
+        );
+        let differs = timed.extension.is_none() && status != timed.is_late;
+        differs.then(|| {
+            Question::new(QuestionKind::Deadline, text)
+                .for_all(format!("status {says}"))
+                .unless("`due` is to decide")
+        })
+    }
+
+    /// A line of `course.toml` that fits nobody may be a mistyped one that was meant for this student.
+    fn unused_line(&self, timed: &Timed) -> Option<Question> {
+        let unused = &self.deadlines.unused;
+        let text = format!(
+            "it is late, and a line for {} in {FILE} fits no hand-in; correct that line, or remove it",
+            crate::text::listed(unused)
+        );
+        let hash = unused.iter().fold(Key::default(), Key::with).finish();
+        let question =
+            Question::new(QuestionKind::Deadline, text).for_all(format!("unused {}", &hash[..8]));
+        (timed.is_late && !unused.is_empty())
+            .then(|| question.unless("it is not meant for any of these"))
+    }
+
+    /// Canvas applies a course's late policy to an imported grade too, and its files do not show whether there is one.
+    fn canvas_policy(&self, timed: &Timed) -> Option<Question> {
+        let attempt = &timed.student.attempts[timed.position];
+        let text = "a late policy of the Canvas course would deduct a second time; if it has one, set `late_penalty = \"none\"`";
+        let question = Question::new(QuestionKind::CanvasLatePolicy, text).unless("it has none");
+        (timed.is_late && attempt.hand_in.person.late && attempt.platform == Some(Platform::Canvas))
+            .then_some(question)
+    }
+
+    /// Those about one of the student's attempts.
+    pub fn about(&self, student: &Student, position: usize) -> Vec<Question> {
+        let (deadlines, rules) = (self.deadlines, self.rules);
+        let (arrival, extension) = (
+            deadlines.arrival(rules, student, position),
+            deadlines.extensions.get(&student.id).copied(),
+        );
+        if rules.rate == Rate::None || extension == Some(Extension::NeverLate) {
+            return Vec::new();
+        }
+        let is_late = matches!(
+            rules.lateness(arrival, extension),
+            Some(Lateness::Late { .. })
+        );
+        let timed = Timed {
+            student,
+            position,
+            arrival,
+            extension,
+            is_late,
+        };
+        let mut questions = Vec::from_iter(self.canvas_policy(&timed));
+        if !deadlines.is_stated(student, position) {
+            let rules = [
+                Self::without_time,
+                Self::grace,
+                Self::odd_deadline,
+                Self::unstated_zone,
+                Self::other_status,
+                Self::unused_line,
+            ];
+            questions.extend(rules.iter().filter_map(|rule| rule(self, &timed)));
+        }
+        questions
+    }
+}

@@ -1,0 +1,107 @@
+//! The questions that one result gives cause for, with its marks, its override and its attempts.
+
+use crate::{
+    class::adjust,
+    model::{Lateness, Points, Question, QuestionKind, Status, StudentResult},
+};
+
+fn lateness(result: &StudentResult) -> Option<Question> {
+    match &result.lateness {
+        Some(Lateness::Unknown { question }) => {
+            Some(Question::new(QuestionKind::Lateness, question))
+        }
+        _ => None,
+    }
+}
+
+fn marks(result: &StudentResult) -> Option<Question> {
+    let mut with_points = result.marks.iter().filter(|mark| mark.points.is_some());
+    if result.status == Status::Missing {
+        let text = "they handed in nothing, but have rubric points; check the ids in the marks";
+        let has_points = with_points.any(|mark| mark.points > Some(Points::default()));
+        return has_points.then(|| Question::new(QuestionKind::MarksWithoutWork, text));
+    }
+    let text = "the hand-in has CHANGED since it was marked; mark it again in `grader review`";
+    let is_stale = with_points.any(|mark| mark.is_stale(&result.version()));
+    is_stale.then(|| Question::new(QuestionKind::StaleMarks, text).unless("the marks still hold"))
+}
+
+fn stale_override(result: &StudentResult) -> Option<Question> {
+    let text = "their override was written for an earlier hand-in; remove its row, or change it in `grader review`";
+    let question = Question::new(QuestionKind::StaleOverride, text).unless("it still holds");
+    result.has_stale_override().then_some(question)
+}
+
+/// A row that was written for one attempt also picks the old file out of a later one.
+fn named_file(result: &StudentResult) -> Option<Question> {
+    let may_cost = result.attempts.len() > 1 && result.test_score()? < result.max_test_score();
+    (may_cost && !result.named_file().is_empty()).then(|| {
+        let text = format!(
+            "the overrides name `{}`, and there are several attempts",
+            result.named_file()
+        );
+        Question::new(QuestionKind::NamedFile, text)
+            .unless("that file is still the work in the newest")
+    })
+}
+
+/// A small bonus may pass the maximum. One of half the points or more is likely a score in the wrong column.
+fn large_addition(result: &StudentResult) -> Option<Question> {
+    let (add, most) = (
+        result.by_hand.as_ref()?.add?.value(),
+        result.max_score.value(),
+    );
+    let is_large = add * 2.0 >= most && adjust::earned(result)?.value() + add > most;
+    is_large.then(|| {
+        let text = format!(
+            "`add` {add} takes the score far past the maximum; a final score belongs under `points`"
+        );
+        Question::new(QuestionKind::LargeAddition, text).unless("the bonus is meant")
+    })
+}
+
+/// The tests alone choose among attempts, since only one is marked. A late penalty also comes off the marks.
+fn better_attempt(result: &StudentResult) -> Option<Question> {
+    let marks: Points = result
+        .items()
+        .iter()
+        .map(|item| item.score)
+        .sum::<Option<_>>()?;
+    let own = adjust::earned(result)?;
+    let others = (1..)
+        .zip(&result.attempts)
+        .filter(|(_, attempt)| !attempt.counts);
+    let with_marks = others.filter_map(|(number, attempt)| {
+        let raw = [attempt.raw_score?, marks].into_iter().sum();
+        Some((number, adjust::less_penalty(raw, attempt.lateness.as_ref())))
+    });
+    let (number, score) = with_marks.max_by(|a, b| a.1.value().total_cmp(&b.1.value()))?;
+    (marks.value() > 0.0 && score > own).then(|| {
+        let text = format!(
+            "the attempt that was marked earns {own}, and attempt {number} would earn {score} with the same marks; give that as `points` in the overrides"
+        );
+        Question::new(QuestionKind::BetterAttempt, text).unless("the marked attempt is to count")
+    })
+}
+
+fn outdated(result: &StudentResult) -> Option<Question> {
+    let kept = result.kept.as_ref().filter(|kept| kept.is_outdated)?;
+    let text = format!(
+        "the problem or the rules have changed since it was graded, and a fault kept it from being graded again: {}",
+        kept.fault
+    );
+    Some(Question::new(QuestionKind::Outdated, text).unless("the earlier score is to stand"))
+}
+
+pub fn questions(result: &StudentResult) -> Vec<Question> {
+    let rules = [
+        lateness,
+        marks,
+        stale_override,
+        named_file,
+        large_addition,
+        better_attempt,
+        outdated,
+    ];
+    rules.iter().filter_map(|rule| rule(result)).collect()
+}

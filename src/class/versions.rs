@@ -1,0 +1,54 @@
+//! Ties each mark and override to the version of the work that it was written for.
+//!
+//! A row needs no version while its student has handed in one thing. Once there is other work, a batch writes the
+//! version into the row, so that any TA who has the files is asked whether the row still holds.
+
+use crate::model::{Override, StudentResult};
+
+/// The version of a row that may have been written before or after a download was added.
+const UNKNOWN: &str = "unknown";
+
+/// The version to write into a row that has none, if it needs one. `read` is the version that its writer could read.
+fn to_write(read: Option<String>, new: &StudentResult) -> Option<String> {
+    let is_added = new.added_in.is_some();
+    match read {
+        Some(read) => (is_added || read != new.version()).then_some(read),
+        None => is_added.then(|| UNKNOWN.into()),
+    }
+}
+
+/// A new row may also be about work that arrives with it, if there was none to read before.
+fn read_by_override(row: &Override, old: &StudentResult, new: &StudentResult) -> String {
+    let is_known = old
+        .by_hand
+        .as_ref()
+        .is_some_and(|known| (known.points, known.add) == (row.points, row.add));
+    let is_about_old = is_known || old.program.is_some() || row.points.is_some();
+    let is_same_choice = old.named_file() == new.named_file();
+    if is_about_old && is_same_choice {
+        old.version()
+    } else {
+        new.version()
+    }
+}
+
+/// Gives a version to those of the new result's rows that need one. `old` is the student's standing result.
+pub fn add_versions(new: &mut StudentResult, old: Option<&StudentResult>) {
+    let mut marks = match old {
+        Some(old) => super::marks::dated(new.marks.clone(), old, new),
+        None => new.marks.clone(),
+    };
+    for mark in marks.iter_mut().filter(|mark| mark.version.is_none()) {
+        let read = mark.earlier_version.take().or(old.map(|_| new.version()));
+        mark.version = to_write(read, new);
+    }
+    new.marks = marks;
+    if let Some(mut row) = new
+        .by_hand
+        .clone()
+        .filter(|row| row.version.is_none() && row.moves_score())
+    {
+        row.version = to_write(old.map(|old| read_by_override(&row, old, new)), new);
+        new.by_hand = Some(row);
+    }
+}

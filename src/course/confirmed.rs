@@ -1,0 +1,51 @@
+//! `confirmed.txt`: one line for each question whose score the staff have checked, and found to be right.
+
+use std::collections::HashSet;
+
+use super::Course;
+use crate::{error::Result, sheet::half_width, text};
+
+pub const FILE: &str = "confirmed.txt";
+
+#[derive(Debug, Default)]
+pub struct Confirmed(HashSet<String>);
+
+/// Blanks, letter case and a remark behind ` # ` mean nothing.
+fn words_of(line: &str) -> String {
+    let line = half_width(line).to_lowercase();
+    let words = line.split_whitespace().take_while(|word| *word != "#");
+    Vec::from_iter(words).join(" ")
+}
+
+impl Confirmed {
+    pub fn parse(text: &str) -> Self {
+        Self(text.split(['\n', '\r']).map(words_of).collect())
+    }
+
+    pub fn read(course: &Course) -> Result<Self> {
+        let path = course.root.join(FILE);
+        if !path.exists() {
+            return Ok(Self::default());
+        }
+        Ok(Self::parse(&text::read(&path)?))
+    }
+
+    pub fn has(&self, line: &str) -> bool {
+        self.0.contains(&words_of(line))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_counts_however_it_was_pasted_and_only_whole() {
+        let confirmed = Confirmed::parse(
+            "# hw1 all-zero sum\r\n\r\n    HW1  no-times\thw1.zip # asked them\r\n",
+        );
+        assert!(confirmed.has("hw1 no-times hw1.zip"));
+        assert!(!confirmed.has("hw1 no-times"));
+        assert!(!confirmed.has("hw1 all-zero sum"));
+    }
+}

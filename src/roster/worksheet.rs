@@ -1,0 +1,65 @@
+//! What a Moodle grading worksheet says of when each hand-in came. Moodle's download does not say.
+
+use jiff::civil::DateTime;
+
+use super::{Member, Roster};
+use crate::model::Platform;
+
+/// How Moodle's English language packs write a time, less the weekday.
+const TIME_FORMS: [&str; 4] = [
+    "%d %B %Y, %I:%M %p",
+    "%d %B %Y, %H:%M",
+    "%B %d, %Y, %I:%M %p",
+    "%B %d, %Y, %H:%M",
+];
+
+/// One student's row. Only an English worksheet is understood.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct WorksheetEntry {
+    /// In the zone of the TA who downloaded it.
+    pub time: Option<DateTime>,
+    /// `None` unless the Status calls it late, or names an extension. Not every Moodle says more.
+    pub is_late: Option<bool>,
+}
+
+fn time_in(cell: &str) -> Option<DateTime> {
+    let (_weekday, rest) = cell.split_once(',')?;
+    let rest = Vec::from_iter(rest.split_whitespace()).join(" ");
+    TIME_FORMS
+        .iter()
+        .find_map(|form| DateTime::strptime(form, &rest).ok())
+}
+
+impl Roster {
+    pub fn worksheet_entry(&self, member: &Member) -> Option<WorksheetEntry> {
+        let cell = |heading| Some(self.sheet.rows[member.row].cell(self.sheet.column(&[heading])?));
+        let status = cell("status").unwrap_or_default().to_lowercase();
+        let says = |word| status.split(' ').any(|own| own == word);
+        let entry = WorksheetEntry {
+            time: cell("lastmodifiedsubmission").and_then(time_in),
+            is_late: (says("late") || says("extension")).then(|| says("late")),
+        };
+        let is_told = entry.time.is_some() || entry.is_late.is_some();
+        (self.platform == Some(Platform::Moodle) && is_told).then_some(entry)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_time_is_read_in_each_english_form_and_in_no_other() {
+        let evening = Some(jiff::civil::date(2031, 3, 9).at(20, 5, 0, 0));
+        for (cell, time) in [
+            ("Sunday, 9 March 2031, 8:05 PM", evening),
+            ("Sunday, 9 March 2031, 8:05\u{202f}pm", evening),
+            ("Sunday,  9 March 2031, 20:05", evening),
+            ("Sunday, March 9, 2031, 8:05 PM", evening),
+            ("Sonntag, 9. März 2031, 20:05", None),
+            ("-", None),
+        ] {
+            assert_eq!(time_in(cell), time, "{cell}");
+        }
+    }
+}

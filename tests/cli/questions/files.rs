@@ -1,0 +1,174 @@
+//! The grades follow from the course's files, and no file is passed over unseen.
+
+use std::fs;
+
+use crate::{
+    hand_ins::kit::{batch, right, standing, two_tiers, wrong},
+    workspace::Workspace,
+};
+
+const ROW: &str = "student,problem,points\na,sum,70\n";
+
+fn class() -> Workspace {
+    let workspace = two_tiers("");
+    workspace
+        .write("submissions/a.c", wrong())
+        .write("submissions/b.c", right());
+    workspace
+}
+
+#[test]
+fn each_ta_may_have_a_file_of_overrides() {
+    let workspace = class();
+    workspace
+        .write("overrides.csv", ROW)
+        .write("overrides-second.csv", "student,problem,add\nb,sum,-5\n");
+    batch(&workspace, "");
+    assert_eq!(standing(&workspace, "reports"), "a 70, b 95");
+    workspace.write("overrides-third.csv", ROW);
+    workspace
+        .grader("batch")
+        .exits(2)
+        .says("overrides-third.csv:2")
+        .says("overrides.csv:2");
+}
+
+#[test]
+fn a_file_that_is_only_named_like_the_overrides_is_refused() {
+    for name in [
+        "Overrides.csv",
+        "overrides (1).csv",
+        "overrides.csv.txt",
+        "overrides.xlsx",
+        "overrides_ta.csv",
+    ] {
+        let workspace = class();
+        batch(&workspace, "");
+        workspace.write(name, ROW);
+        for command in ["batch", "export xlsx"] {
+            workspace
+                .grader(command)
+                .exits(2)
+                .says(name)
+                .says("NOT be read");
+        }
+    }
+}
+
+#[test]
+fn a_ta_who_lacks_the_overrides_gets_no_grades() {
+    for (arguments, name) in [
+        ("", "overrides.csv"),
+        ("--assignment hw1", "overrides-ta.csv"),
+    ] {
+        let workspace = class();
+        batch(workspace.write(name, ROW), arguments);
+        fs::remove_file(workspace.path(name)).unwrap();
+        workspace
+            .grader("export xlsx")
+            .exits(2)
+            .says(&format!("{name} is missing"));
+        fs::remove_dir_all(workspace.path("reports")).unwrap();
+        workspace
+            .grader("batch")
+            .exits(2)
+            .says(&format!("{name} is missing"));
+    }
+}
+
+#[test]
+fn a_note_that_was_private_never_becomes_public() {
+    let note = "a,sum,0,copied from b";
+    let workspace = class();
+    batch(
+        workspace.write(
+            "overrides.csv",
+            format!("student,problem,points,comment\n{note}\n"),
+        ),
+        "",
+    );
+    let renamed = format!("student,problem,points,reason\n{note}\n");
+    assert_eq!(workspace.read("overrides.csv"), renamed);
+    // A spreadsheet still has the old heading, and saves it with a new column.
+    workspace.write(
+        "overrides.csv",
+        format!("student,problem,points,comment,add\n{note},\nb,sum,,,5\n"),
+    );
+    batch(&workspace, "");
+    assert_eq!(standing(&workspace, "reports"), "a 0, b 105");
+    assert!(!workspace.read("reports/feedback/a.html").contains("copied"));
+    assert!(
+        workspace
+            .read("overrides.csv")
+            .starts_with("student,problem,points,reason,add\n")
+    );
+}
+
+#[test]
+fn no_export_writes_grades_from_before_a_change() {
+    for (file, content, words) in [
+        (
+            "problems/sum/tier1/a.ans",
+            "4\n",
+            "the problem sum has changed",
+        ),
+        (
+            "problems/sum/problem.toml",
+            "time_limit = ",
+            "the problem sum has broken",
+        ),
+        (
+            "submissions/a.c",
+            &right(),
+            "the hand-ins (submissions) have changed",
+        ),
+        (
+            "course.toml",
+            "[assignment.default]\nlate_penalty = 5\n",
+            "the rules in course.toml have changed",
+        ),
+        (
+            "course.toml",
+            "[assignment.default]\nhand_ins = [\"submissions\", \"x.zip\"]\n",
+            "x.zip) have changed",
+        ),
+    ] {
+        let workspace = class();
+        batch(&workspace, "");
+        workspace.write(file, content);
+        for format in ["xlsx", "feedback"] {
+            workspace
+                .grader(&format!("export {format}"))
+                .exits(2)
+                .says(words);
+        }
+        assert!(!workspace.path("reports/xlsx.xlsx").exists());
+    }
+}
+
+#[test]
+fn a_merge_conflict_is_named() {
+    let workspace = two_tiers("[[rubric]]\nname = \"Style\"\npoints = 20\n");
+    batch(workspace.write("submissions/a.c", right()), "");
+    let rows = "<<<<<<< HEAD\na,sum,Style,5\n=======\na,sum,Style,7\n>>>>>>> theirs\n";
+    workspace.write("marks.csv", format!("student,problem,item,points\n{rows}"));
+    for command in ["batch", "review --no-open"] {
+        workspace
+            .grader(command)
+            .exits(2)
+            .says("marks.csv:2: a merge conflict");
+    }
+}
+
+#[test]
+fn a_name_keeps_its_joiner() {
+    let (workspace, name) = (
+        class(),
+        "\u{639}\u{644}\u{6cc}\u{200c}\u{631}\u{636}\u{627}",
+    );
+    batch(
+        workspace.write("roster.csv", format!("id,name\na,{name}\nb,B\n")),
+        "--roster roster.csv",
+    );
+    assert!(workspace.read("reports/scores.csv").contains(name));
+}

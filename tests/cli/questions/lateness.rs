@@ -1,0 +1,199 @@
+//! Questions about lateness and attempts, and what the platforms' own files answer.
+
+use super::{asked, confirm};
+use crate::{
+    hand_ins::kit::{
+        GRADEBOOK, batch, canvas_zip, exported, right, standing, two_tiers, wrong, zip,
+    },
+    workspace::Workspace,
+};
+
+const WORKSHEET: &str = "Identifier,Full name,Email address,Status,Grade,Maximum Grade,Grade can be changed,Last modified (submission),Last modified (grade)\n";
+
+/// Each row is a Status and a time.
+fn moodle(rows: &[(&str, &str)]) -> Workspace {
+    let workspace = two_tiers("");
+    workspace.write("worksheet.csv", WORKSHEET);
+    for (id, (status, time)) in (1..).zip(rows) {
+        workspace
+            .append("worksheet.csv", &format!("Participant {id},Student {id},s{id}@uni.example,{status},,100.00,Yes,\"{time}\",-\n"))
+            .write(&format!("submissions/Student {id}_{id}_assignsubmission_file/sum.c"), right());
+    }
+    workspace
+}
+
+#[test]
+fn a_moodle_worksheet_gives_the_times() {
+    let workspace = moodle(&[
+        ("Submitted for grading", "Sunday, 9 March 2031, 9:00 PM"),
+        (
+            "Submitted for grading - 1 day 2 hours late",
+            "Monday, 10 March 2031, 11:00 PM",
+        ),
+        (
+            "Submitted for grading - Extension granted until: Friday",
+            "Monday, 10 March 2031, 8:00 PM",
+        ),
+        ("Zur Bewertung abgegeben", "Montag, 10. März 2031, 20:00"),
+    ]);
+    batch(
+        &workspace,
+        "--roster worksheet.csv --late-penalty 10%/day --due 2031-03-09T21:00",
+    );
+    assert_eq!(
+        standing(&workspace, "reports"),
+        "1 100, 2 80, 3 null, 4 null"
+    );
+    assert_eq!(asked(&workspace), "3 deadline, 4 lateness");
+    workspace
+        .grader("show 4")
+        .says("[assignment.default.handed_in]")
+        .says("4 = TIME");
+
+    let later = workspace
+        .read("worksheet.csv")
+        .replace("9:00 PM", "9:30 PM");
+    workspace
+        .write("worksheet.csv", later)
+        .grader("export xlsx")
+        .exits(2)
+        .says("times");
+}
+
+#[test]
+fn hand_ins_without_a_time_are_one_question_under_a_penalty() {
+    let workspace = two_tiers("");
+    for (student, program) in [("a", right()), ("b", right()), ("c", wrong())] {
+        workspace.write(&format!("submissions/{student}.c"), program);
+    }
+    batch(&workspace, "--late-penalty 10%");
+    assert_eq!(standing(&workspace, "reports"), "a null, b null, c 0");
+    batch(
+        workspace.append(
+            "course.toml",
+            "[assignment.default.handed_in]\nb = \"late\"\n",
+        ),
+        "",
+    );
+    assert_eq!(confirm(&workspace), "a 100, b 90, c 0");
+}
+
+#[test]
+fn the_ta_says_once_that_canvas_does_not_deduct_too() {
+    let workspace = two_tiers("");
+    let uploads = canvas_zip(&[(101, false, right()), (102, true, right())]);
+    workspace
+        .write("gradebook.csv", GRADEBOOK)
+        .write("hw1.zip", &uploads)
+        .write("hw2.zip", &uploads);
+    batch(
+        &workspace,
+        "hw1.zip --roster gradebook.csv --late-penalty 10%",
+    );
+    assert_eq!(
+        standing(&workspace, "reports"),
+        "101 100, 102 90, 103 missing, 104 missing"
+    );
+    workspace
+        .grader("export canvas --column HW1")
+        .exits(0)
+        .says("Canvas may deduct for that too): 102");
+    assert_eq!(exported(&workspace, "reports"), "HW1 (1)|100.00||0.00|0.00");
+    confirm(&workspace);
+    batch(
+        &workspace,
+        "hw2.zip -a hw2 -p sum --roster gradebook.csv --late-penalty 20%",
+    );
+    workspace.grader("export canvas -a hw2").exits(0);
+    assert_eq!(
+        exported(&workspace, "reports/hw2"),
+        "HW2 (2)|100.00|80.00|0.00|0.00"
+    );
+}
+
+#[test]
+fn an_older_attempt_in_a_newer_download_is_a_question() {
+    let gradescope = |number: u32, hour: u32, program: String| {
+        let index = format!(
+            "submission_{number}:\n  :submitters:\n  - :name: A\n    :sid: a\n    :email: a@uni.example\n  :created_at: 2031-03-09 {hour}:00:00.000000000 Z\n"
+        );
+        zip(&[
+            ("e/submission_metadata.yml".to_owned(), index),
+            (format!("e/submission_{number}/sum.c"), program),
+        ])
+    };
+    let workspace = two_tiers("");
+    workspace
+        .write("hw1.zip", gradescope(2, 20, wrong()))
+        .write("final.zip", gradescope(1, 18, right()));
+    batch(&workspace, "hw1.zip");
+    batch(&workspace, "final.zip --add");
+    assert_eq!(asked(&workspace), "a which-attempt");
+    batch(&workspace, "final.zip --replace-class");
+    assert_eq!(standing(&workspace, "reports"), "a 100");
+}
+
+fn pages(workspace: &Workspace) -> Vec<String> {
+    let file = std::fs::File::open(workspace.path("reports/feedback.zip")).unwrap();
+    let mut archive = ::zip::ZipArchive::new(file).unwrap();
+    let count = archive.len();
+    let name =
+        |index| String::from_utf8_lossy(archive.by_index(index).unwrap().name_raw()).into_owned();
+    (0..count).map(name).collect()
+}
+
+#[test]
+fn a_moodle_team_gets_one_page_under_its_own_number() {
+    let workspace = two_tiers("");
+    workspace.write(
+        "worksheet.csv",
+        WORKSHEET.replace("Status,", "Status,Group,"),
+    );
+    for (id, team) in [
+        (7, "North"),
+        (8, "North"),
+        (9, "South"),
+        (10, "South"),
+        (6, "West"),
+    ] {
+        workspace.append(
+            "worksheet.csv",
+            &format!("Participant {id},Student {id},s{id}@uni.example,-,{team},,100.00,Yes,-,-\n"),
+        );
+    }
+    workspace
+        .write("submissions/North_6_assignsubmission_file/sum.c", right())
+        .write("submissions/South_7_assignsubmission_file/sum.c", wrong());
+    batch(&workspace, "--roster worksheet.csv");
+    workspace.grader("export feedback").exits(0);
+    assert_eq!(
+        pages(&workspace),
+        [6, 7].map(|team| format!("Participant_{team}_assignsubmission_file_feedback.html"))
+    );
+}
+
+#[test]
+fn those_who_share_a_canvas_attachment_share_a_page() {
+    let workspace = two_tiers("");
+    for name in ["a_101_90", "b_102_90", "c_103_91"] {
+        workspace.write(&format!("submissions/{name}_sum.c"), right());
+    }
+    batch(&workspace, "");
+    workspace.grader("export feedback").exits(0);
+    assert_eq!(
+        pages(&workspace),
+        [
+            "feedback_101_90_feedback.html",
+            "feedback_103_91_feedback.html"
+        ]
+    );
+    batch(
+        workspace.write("overrides.csv", "student,problem,points\n102,sum,40\n"),
+        "",
+    );
+    workspace
+        .grader("export feedback")
+        .exits(0)
+        .says("use --to eml: 101, 102");
+    assert_eq!(pages(&workspace), ["feedback_103_91_feedback.html"]);
+}

@@ -1,0 +1,316 @@
+//! A doubt about a score is a question: it withholds the score everywhere, until the line that it names answers it.
+
+mod files;
+mod lateness;
+
+use serde_json::Value;
+
+use crate::{
+    hand_ins::kit::{
+        GRADEBOOK, batch, canvas_zip, half_right, printing, right, standing, two_tiers, wrong, zip,
+    },
+    workspace::Workspace,
+};
+
+const RUBRIC: &str = "[[rubric]]\nname = \"Style\"\npoints = 20\n";
+
+/// The open questions of the standing grades in `reports/`, each with its student.
+fn open(workspace: &Workspace) -> Vec<(String, Value)> {
+    let class = workspace.json("reports/class.json");
+    let of_result = |result: &Value| {
+        let questions = result["questions"].as_array().cloned().unwrap_or_default();
+        let student = result["student"].as_str().unwrap().to_owned();
+        let open = questions
+            .into_iter()
+            .filter(|question| question["is_answered"] != true);
+        open.map(move |question| (student.clone(), question))
+    };
+    class["results"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .flat_map(of_result)
+        .collect()
+}
+
+/// As "101 stale-marks, 102 deadline".
+pub fn asked(workspace: &Workspace) -> String {
+    let kinds = open(workspace).into_iter();
+    let kinds = kinds
+        .map(|(student, question)| format!("{student} {}", question["kind"].as_str().unwrap()));
+    Vec::from_iter(kinds).join(", ")
+}
+
+/// Holds that every command shows the one line that answers the open questions, and that the line does.
+#[track_caller]
+pub fn confirm(workspace: &Workspace) -> String {
+    let (student, question) = open(workspace).remove(0);
+    let line = question["line"].as_str().unwrap();
+    for command in ["batch", "export xlsx", &format!("show {student}")] {
+        workspace
+            .grader(command)
+            .exits(0)
+            .says(line)
+            .says("confirmed.txt");
+    }
+    assert!(workspace.read("reports/index.html").contains(line));
+    assert!(
+        !workspace
+            .read(&format!("reports/feedback/{student}.html"))
+            .contains(line)
+    );
+    workspace.write("confirmed.txt", format!("    {line}\r\n"));
+    workspace
+        .grader("export xlsx")
+        .exits(2)
+        .says("confirmed.txt");
+    batch(workspace, "");
+    assert_eq!(asked(workspace), "");
+    standing(workspace, "reports")
+}
+
+/// What a TA gets who has the course's files, and none of the reports.
+fn for_another_ta(workspace: &Workspace) -> String {
+    std::fs::remove_dir_all(workspace.path("reports")).unwrap();
+    batch(workspace, "");
+    standing(workspace, "reports")
+}
+
+#[test]
+fn a_clean_class_has_no_question() {
+    let workspace = two_tiers("");
+    let uploads = [
+        (101, false, right()),
+        (102, true, half_right()),
+        (103, false, wrong()),
+    ];
+    workspace
+        .write("gradebook.csv", GRADEBOOK)
+        .write("hw1.zip", canvas_zip(&uploads));
+    workspace
+        .grader("batch hw1.zip --roster gradebook.csv")
+        .exits(0)
+        .never_says("NO SCORE");
+    assert_eq!(asked(&workspace), "");
+}
+
+#[test]
+fn an_override_or_a_mark_does_not_pass_to_a_new_hand_in() {
+    for (rubric, file, rows, kind, confirmed) in [
+        (
+            "",
+            "overrides.csv",
+            "student,problem,points\na,sum,0\n",
+            "stale-override",
+            "a 0",
+        ),
+        (
+            "",
+            "overrides.csv",
+            "student,problem,add\na,sum,-5\n",
+            "stale-override",
+            "a 95",
+        ),
+        (
+            RUBRIC,
+            "marks.csv",
+            "student,problem,item,points\na,sum,Style,5\n",
+            "stale-marks",
+            "a 105",
+        ),
+    ] {
+        // The new work takes the old one's place, or comes in a download of its own.
+        for (path, arguments) in [("submissions/a.c", ""), ("later/a.c", "later --add")] {
+            let workspace = two_tiers(rubric);
+            batch(
+                workspace
+                    .write("submissions/a.c", wrong())
+                    .write(file, rows),
+                "",
+            );
+            assert_eq!(asked(&workspace), "");
+            batch(workspace.write(path, right()), arguments);
+            assert_eq!(standing(&workspace, "reports"), "a null");
+            assert_eq!(for_another_ta(&workspace), "a null");
+            assert_eq!(asked(&workspace), format!("a {kind}"));
+            assert_eq!(confirm(&workspace), confirmed);
+
+            batch(workspace.write(path, printing("b + a")), "");
+            assert_eq!(
+                asked(&workspace),
+                format!("a {kind}"),
+                "an answer is about one hand-in"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_row_that_follows_an_added_download_holds_for_every_ta_and_one_of_unknown_age_for_none() {
+    let workspace = two_tiers("");
+    workspace
+        .write("submissions/a.c", wrong())
+        .write("later/a.c", right());
+    batch(&workspace, "submissions later");
+    let row = "student,problem,points\na,sum,70\n";
+    batch(workspace.write("overrides.csv", row), "");
+    assert_eq!(for_another_ta(&workspace), "a 70");
+    assert_eq!(
+        for_another_ta(workspace.write("overrides.csv", row)),
+        "a null"
+    );
+    assert_eq!(confirm(&workspace), "a 70");
+}
+
+#[test]
+fn the_best_attempt_is_asked_about_once_the_marks_make_it_another() {
+    let workspace = two_tiers("[[rubric]]\nname = \"Style\"\npoints = 400\n");
+    workspace
+        .write("hw1/a.c", half_right())
+        .write("late/a.c", right())
+        .write("course.toml", "[assignment.default]\nhand_ins = [\"hw1\", \"late\"]\nattempt = \"best\"\nlate_penalty = \"30%\"\nhanded_in = { \"a in hw1\" = \"on time\", \"a in late\" = \"late\" }\n");
+    batch(&workspace, "");
+    batch(
+        workspace.write("marks.csv", "student,problem,item,points\na,sum,Style,10\n"),
+        "",
+    );
+    assert_eq!(standing(&workspace, "reports"), "a 77");
+    workspace.write(
+        "marks.csv",
+        "student,problem,item,points\na,sum,Style,400\n",
+    );
+    workspace
+        .grader("batch")
+        .says("earns 350, and attempt 1 would earn 440");
+    assert_eq!(confirm(&workspace), "a 350");
+}
+
+#[test]
+fn a_class_that_agrees_on_another_answer_is_one_question() {
+    let workspace = two_tiers("");
+    workspace.case("sum/tier2/b", "7 -3\n", "5\n");
+    for student in 1..=5 {
+        workspace.write(
+            &format!("submissions/s{student}.c"),
+            printing(&format!("a + b + 0 * {student}")),
+        );
+    }
+    workspace.write("submissions/z.c", printing("a < 5 ? 3 : 5"));
+    workspace
+        .grader("batch")
+        .says("the same wrong output on tier2/b");
+    assert_eq!(
+        standing(&workspace, "reports"),
+        "s1 null, s2 null, s3 null, s4 null, s5 null, z 100"
+    );
+    assert_eq!(
+        confirm(&workspace),
+        "s1 40, s2 40, s3 40, s4 40, s5 40, z 100"
+    );
+}
+
+#[test]
+fn a_class_that_lacks_one_file_or_gets_nothing_is_one_question() {
+    for (opening, kind) in [("#include \"given.h\"\n", "shared-cause"), ("", "all-zero")] {
+        let workspace = two_tiers("");
+        for student in 1..=5 {
+            workspace.write(
+                &format!("submissions/s{student}.c"),
+                opening.to_owned() + &printing(&format!("-{student}")),
+            );
+        }
+        batch(&workspace, "");
+        assert!(asked(&workspace).ends_with(&format!("s5 {kind}")));
+        assert_eq!(confirm(&workspace), "s1 0, s2 0, s3 0, s4 0, s5 0");
+    }
+}
+
+#[test]
+fn nobody_gets_a_0_while_a_hand_in_may_be_theirs_or_has_gone() {
+    let workspace = two_tiers("");
+    workspace.write("roster.csv", "id\nann\nbo\ncy\ndi\n");
+    for student in ["ann", "cy", "di", "robert"] {
+        workspace.write(&format!("submissions/{student}.c"), right());
+    }
+    batch(&workspace, "--roster roster.csv");
+    assert_eq!(asked(&workspace), "bo unmatched");
+    confirm(&workspace);
+    for student in ["robert", "ann"] {
+        std::fs::remove_file(workspace.path(&format!("submissions/{student}.c"))).unwrap();
+    }
+    batch(&workspace, "--replace-class");
+    assert_eq!(asked(&workspace), "ann hand-in-gone");
+    confirm(&workspace);
+    assert_eq!(
+        workspace.json("reports/class.json")["results"][0]["score"],
+        0
+    );
+}
+
+#[test]
+fn a_student_whose_group_was_in_doubt_had_no_hand_in_to_lose() {
+    let workspace = two_tiers("");
+    let uploads = [("team4_101_1_main.c", right()), ("b_102_2_main.c", right())];
+    workspace
+        .write("gradebook.csv", GRADEBOOK)
+        .write("hw1.zip", zip(&uploads));
+    batch(&workspace, "hw1.zip --roster gradebook.csv");
+    assert_eq!(
+        standing(&workspace, "reports"),
+        "101 100, 102 100, 103 unreadable, 104 unreadable"
+    );
+    workspace
+        .grader("batch --groups none")
+        .exits(0)
+        .never_says("gone")
+        .never_says("NONE");
+    workspace
+        .grader("export canvas --column HW1")
+        .exits(0)
+        .says("103 C: empty → 0.00");
+}
+
+#[test]
+fn the_row_that_names_a_file_fits_the_overrides_as_they_are() {
+    for heading in [
+        "",
+        "Problem;Student;Points\n",
+        "student,problem,file,reason\n",
+    ] {
+        let workspace = two_tiers("");
+        workspace
+            .write("submissions/a/one.c", half_right())
+            .write("submissions/a/two.c", printing("a + (b < 0 ? 0 : b)"));
+        batch(workspace.write("overrides.csv", heading), "");
+        let (_, question) = open(&workspace).remove(0);
+        let heading = match heading {
+            "" => "student,problem,points,add,reason,comment,file\n".into(),
+            heading => heading.replace("Points", "Points;file"),
+        };
+        assert!(
+            !question["answer"]
+                .as_str()
+                .unwrap()
+                .contains("confirmed.txt")
+        );
+        let row = question["line"].as_str().unwrap().replace("FILE", "two.c");
+        batch(workspace.write("overrides.csv", heading + &row), "");
+        assert_eq!(standing(&workspace, "reports"), "a 40");
+    }
+}
+
+#[test]
+fn a_final_score_in_the_column_for_additions_is_a_question() {
+    let workspace = two_tiers("");
+    workspace
+        .write("submissions/a.c", right())
+        .write("submissions/b.c", right());
+    batch(
+        workspace.write(
+            "overrides.csv",
+            "student,problem,add\na,sum,87.5\nb,sum,5\n",
+        ),
+        "",
+    );
+    assert_eq!(standing(&workspace, "reports"), "a null, b 105");
+}
