@@ -77,8 +77,10 @@ fn allows(grammar: Grammar, entry: &Entry, parts: &[&str]) -> bool {
         Grammar::Rust if at == 1 && parts[0] == "std" => true,
         _ => at == 0 || parts[at].starts_with(char::is_uppercase),
     };
-    !entry.parts.is_empty()
-        && (0..parts.len()).any(|at| may_start(at) && parts[at..].starts_with(&entry.parts))
+    let is_its_module = grammar == Grammar::Java && entry.parts == ["java", "base"];
+    is_its_module && uses::is_in_java_base(parts)
+        || !entry.parts.is_empty()
+            && (0..parts.len()).any(|at| may_start(at) && parts[at..].starts_with(&entry.parts))
 }
 
 /// What to tell the student, if the use is an import that is not allowed.

@@ -131,6 +131,10 @@ fn only_listed_imports_are_allowed() {
         ("",
          "import com.me.B;\nimport com.me.*;\nimport com.other.C;\n--- B.java\npackage com.me; public class B {}",
          "3"),
+        ("java.util.Scanner", "// import module a;\nimport  module java.base;\nimport module java.sql;\nclass A {}", "2 3"),
+        ("java.base", "import module java.base;\nimport java.util.List;\nimport java.sql.Date;\nclass A {}", "3"),
+        ("java.util.Scanner", "void main() {\nnew Scanner(System.in);\nnew TreeMap<>();\nArrays.sort(a);\nIO.println(StackWalker.class); }", "3 4"),
+        ("java.util.*", "record Path() {} void main() {\nnew TreeMap<Path, Lib>();\nFiles.delete(a); }", "3"),
     ];
     check(Grammar::Java, allowing, &rows);
 }

@@ -1,11 +1,17 @@
 //! Reads Java.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::{
+    Used,
     library::is_java_root,
     nodes::Node,
     program::*,
     reader::{Reader, is_capitalised},
 };
+use crate::text::pattern;
 
 /// The commonest of the packages that a file without a class, or `import module java.base`, brings in.
 const BASE_PACKAGES: [&str; 5] = [
@@ -15,6 +21,18 @@ const BASE_PACKAGES: [&str; 5] = [
     "java.io",
     "java.math",
 ];
+
+/// The name in an `import module` that starts at this node. The grammar does not know that form.
+fn imported_module<'t>(reader: &Reader<'_, 't>, node: Node) -> Option<&'t str> {
+    static IMPORT: LazyLock<Regex> = LazyLock::new(|| pattern(r"^import\s+module\s+([\w.]+)\s*;"));
+    let source = reader.program.files[reader.file].source;
+    Some(
+        IMPORT
+            .captures(source.text.get(node.start()..)?)?
+            .get(1)?
+            .as_str(),
+    )
+}
 
 /// Puts the file's scope inside its package's.
 fn file(reader: &mut Reader, root: Node) {
@@ -34,10 +52,23 @@ fn file(reader: &mut Reader, root: Node) {
     let scope = reader.program.open(package, Kind::File, None, reader.file);
     reader.enter(root, scope);
     reader.skip(declaration);
-    let imports_base = |part: Node| {
-        part.kind() == "method_declaration" || reader.text(part).starts_with("import module ")
-    };
-    if root.children().any(imports_base) {
+    let is_compact = root
+        .children()
+        .any(|part| part.kind() == "method_declaration");
+    reader.program.files[reader.file].is_compact = is_compact;
+    let mut imports_module = false;
+    for part in root.children() {
+        if let Some(module) = imported_module(reader, part) {
+            let import = Used::Import {
+                parts: module.split('.').collect(),
+                is_wildcard: false,
+            };
+            let spot = reader.spot(part.start());
+            reader.program.plain_uses.push((spot, import));
+            imports_module = true;
+        }
+    }
+    if is_compact || imports_module {
         for name in BASE_PACKAGES {
             let term = reader.program.add(Term::Library(name));
             reader.program.wildcards.push((scope, term));
@@ -58,7 +89,7 @@ fn import(reader: &mut Reader, node: Node) {
         };
         (term, last) = (Some(reader.program.add(next)), word);
     }
-    let Some(term) = term.filter(|_| !reader.text(node).starts_with("import module ")) else {
+    let Some(term) = term.filter(|_| imported_module(reader, node).is_none()) else {
         return;
     };
     let is_wildcard = node.has_token("asterisk");

@@ -24,8 +24,8 @@ mod tokens;
 use std::collections::{BTreeSet, HashSet};
 
 pub use library::{
-    header_name, is_in_header, is_limit, is_python_builtin, is_standard, is_type, streams_from,
-    supertypes,
+    header_name, is_in_header, is_in_java_base, is_limit, is_python_builtin, is_standard, is_type,
+    streams_from, supertypes,
 };
 
 use super::Grammar;

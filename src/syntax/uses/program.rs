@@ -154,6 +154,8 @@ pub struct File<'t> {
     pub source: &'t Source,
     pub is_given: bool,
     pub is_checked: bool,
+    /// Java: it declares no class, and so imports the module `java.base` without saying so.
+    pub is_compact: bool,
     /// For each byte, whether a use that starts there is doubtful.
     pub doubts: Vec<bool>,
     /// In Python its folder, where imports are looked for; in C and C++ its own scope.
@@ -200,6 +202,7 @@ impl<'t> Program<'t> {
             source,
             is_given: index < given.len(),
             is_checked: index >= given.len(),
+            is_compact: false,
             doubts: vec![false; source.text.len() + 1],
             top: ROOT,
         };

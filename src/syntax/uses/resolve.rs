@@ -80,7 +80,12 @@ impl<'t> Resolver<'_, 't> {
     }
 
     /// Notes a word as a use, if what it stands for is not the student's.
-    pub fn noted(&mut self, mention: Mention, value: Value<'t>, is_doubtful: bool) -> Value<'t> {
+    pub fn noted(
+        &mut self,
+        mention: Mention<'t>,
+        value: Value<'t>,
+        is_doubtful: bool,
+    ) -> Value<'t> {
         let Program {
             grammar,
             scopes,
@@ -108,6 +113,18 @@ impl<'t> Resolver<'_, 't> {
             }
             _ => return value,
         };
+        // A compact Java source imports each class that it takes from `java.base` without a word.
+        if let Used::Name { paths, .. } = &used
+            && files[mention.spot.file].is_compact
+            && paths
+                .first()
+                .is_some_and(|path| path.implied + 1 == path.parts.len() && path.is_guess)
+            && let Some(package) = library::package_in_java_base(mention.name)
+        {
+            let parts = package.split('.').chain([mention.name]).collect();
+            let is_wildcard = false;
+            self.note(mention, Used::Import { parts, is_wildcard }, is_doubtful);
+        }
         self.note(mention, used, is_doubtful);
         value
     }

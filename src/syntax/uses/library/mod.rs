@@ -1,7 +1,9 @@
 //! What is known of the standard libraries without reading them.
 
+mod java_base;
 mod tables;
 
+pub use java_base::{is_in_java_base, package_in_java_base};
 use tables::*;
 
 use super::{Path, program::*, reader::is_capitalised};
