@@ -197,3 +197,33 @@ fn a_module_that_the_driver_never_reaches_gets_no_score() {
         rows,
     );
 }
+
+#[test]
+fn a_java_drivers_assertions_are_on_and_the_students_are_not() {
+    needs!("javac");
+    let main = "public class Main { static class Inner { static void check() { assert Calc.add(1, 2) == 3; } }\n\
+        public static void main(String[] a) { Inner.check(); Checks.more(); System.out.println(3); } }";
+    let workspace = with_driver(&[("Main.java", main)]);
+    workspace.write(
+        "problems/sum/lib/Checks.java",
+        "class Checks { static int seen; static void more() { assert seen == 1; } }",
+    );
+    let calc = |body: &str| format!("class Calc {{ static int add(int a, int b) {{ {body} }} }}");
+    let rows: &[Row] = &[
+        (
+            "right",
+            &[(
+                "Calc.java",
+                &calc("assert a > b; Checks.seen++; return a + b;"),
+            )],
+            "100",
+        ),
+        (
+            "wrong",
+            &[("Calc.java", &calc("Checks.seen++; return a * b;"))],
+            "0",
+        ),
+        ("unseen", &[("Calc.java", &calc("return a + b;"))], "0"),
+    ];
+    check(&workspace, "", rows);
+}

@@ -34,10 +34,10 @@ struct Part {
 }
 
 const JUNIT_4: &str = r"\borg\.junit\.([A-Z*]|runner|rules|experimental)|\bjunit\.framework\.";
-const JUNIT_5: &str = r"\borg\.junit\.jupiter\.";
+const JUNIT_5: &str = r"\borg\.junit\.(jupiter|platform)\.|\bnet\.jqwik\.";
 
 #[rustfmt::skip]
-const PARTS: [Part; 17] = [
+const PARTS: [Part; 18] = [
     Part { sign: JUNIT_4, package: "org.junit.runners", jars: &["junit4", "junit"], install: "junit4" },
     Part { sign: JUNIT_4, package: "org.hamcrest", jars: &["hamcrest", "hamcrest-core", "hamcrest/hamcrest"], install: "junit4" },
     Part { sign: JUNIT_5, package: "org.junit.jupiter.api", jars: &["junit-jupiter-api"], install: "junit5" },
@@ -55,6 +55,7 @@ const PARTS: [Part; 17] = [
     Part { sign: r"\borg\.mockito\.", package: "net.bytebuddy.agent", jars: &["byte-buddy-agent"], install: "" },
     Part { sign: r"\borg\.(mockito|assertj)\.", package: "net.bytebuddy.dynamic", jars: &["byte-buddy"], install: "" },
     Part { sign: r"\bcom\.google\.common\.truth\.", package: "com.google.common.truth", jars: &["truth"], install: "libtruth-java" },
+    Part { sign: r"\bcom\.google\.common\.", package: "com.google.common.collect", jars: &["guava"], install: "libguava-java" },
 ];
 
 fn is_used(sign: &str, files: &[&File]) -> bool {
@@ -87,8 +88,9 @@ pub fn find(files: &[&File]) -> Result<Found> {
             Some(path) if !found.paths.contains(&path) => found.paths.push(path),
             None if !part.install.is_empty() => {
                 return Err(fault!(
-                    "the tests need {}, which is not installed; put its jar in the problem's lib/ (Debian, Ubuntu: sudo apt install {})",
+                    "the tests need {}, which is not installed; put its {}.jar in the problem's lib/ (Debian, Ubuntu: sudo apt install {})",
                     part.package,
+                    part.jars[0],
                     part.install
                 ));
             }

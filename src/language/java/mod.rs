@@ -57,12 +57,42 @@ impl Dialect for Java {
     fn stage(&self, staging: &mut Staging) -> Result<(), String> {
         give_way_to_driver(staging);
         staging.staged.entry = entry(&mut staging.sources, staging.interface)?;
+        if staging.driver_files > 0 {
+            for class in staff_classes(staging) {
+                staging.staged.entry += &format!(",{class}");
+            }
+        }
         Ok(())
     }
 
     fn greets(&self) -> bool {
         true
     }
+}
+
+/// The full names of the outermost classes in some sources.
+fn class_names(sources: &[Source]) -> Vec<String> {
+    let of_source = |source: &Source| {
+        let outline = Outline::of(Grammar::Java, &source.text);
+        let outermost = outline.types.iter().filter(|class| class.scopes.is_empty());
+        Vec::from_iter(outermost.map(|class| {
+            [&outline.package[..], std::slice::from_ref(&class.name)]
+                .concat()
+                .join(".")
+        }))
+    };
+    sources.iter().flat_map(of_source).collect()
+}
+
+/// Those of the staff's driver and of `lib/`. Their `assert` statements are switched on, since a driver may test with them.
+fn staff_classes(staging: &Staging) -> Vec<String> {
+    let lib = suite::sources_of(staging.lib.iter().map(|lib| &lib.file));
+    let (driver, own) = staging.sources.split_at(staging.driver_files);
+    let (mut of_lib, own) = (class_names(&lib), class_names(own));
+    of_lib.retain(|class| !own.contains(class));
+    // A compact source file's class is named by the entry alone.
+    let start = vec![staging.staged.entry.clone()];
+    [start, class_names(driver), of_lib].concat()
 }
 
 /// javac wants a public class in a file of its name.

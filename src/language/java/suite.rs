@@ -2,10 +2,10 @@
 
 use std::{collections::BTreeSet, path::Path};
 
-use super::{Java, junit};
+use super::{Java, class_names, junit};
 use crate::{
-    error::{Result, fault},
-    file_name::stem,
+    error::{Result, fault, usage},
+    file_name::{extension, stem},
     language::{
         Builder,
         build::write_files,
@@ -19,7 +19,7 @@ use crate::{
     text,
 };
 
-fn sources_of<'f>(files: impl IntoIterator<Item = &'f File>) -> Vec<Source> {
+pub(super) fn sources_of<'f>(files: impl IntoIterator<Item = &'f File>) -> Vec<Source> {
     let sources = files
         .into_iter()
         .filter(|file| file.name.ends_with(".java") && stem(&file.name) != "module-info");
@@ -73,19 +73,6 @@ fn name_after_class(source: &mut Source) {
             .map(|(folder, _)| format!("{folder}/"));
         source.name = format!("{}{}.java", folder.unwrap_or_default(), class.name);
     }
-}
-
-fn class_names(sources: &[Source]) -> Vec<String> {
-    let of_source = |source: &Source| {
-        let outline = Outline::of(Grammar::Java, &source.text);
-        let outermost = outline.types.iter().filter(|class| class.scopes.is_empty());
-        Vec::from_iter(outermost.map(|class| {
-            [&outline.package[..], std::slice::from_ref(&class.name)]
-                .concat()
-                .join(".")
-        }))
-    };
-    sources.iter().flat_map(of_source).collect()
 }
 
 /// `None` where it built, else javac's words.
@@ -154,6 +141,13 @@ impl Tester for Java {
             .iter_mut()
             .filter(|file| file.name.ends_with(".java"))
             .for_each(name_after_class);
+        let is_foreign = |file: &&File| ["kt", "groovy", "scala"].contains(&extension(&file.name));
+        if let Some(file) = bench.suite.files.iter().find(is_foreign) {
+            return Err(usage!(
+                "suite/{}: only Java is compiled for JUnit; remove it, or give commands of your own under [suite]",
+                file.name
+            ));
+        }
         junit::prepare(bench)
     }
 
@@ -199,11 +193,7 @@ impl Tester for Java {
                 });
                 unbuilt.push(bench.unbuilt(&test.name, Vec::from_iter(lines).join("\n")));
             }
-            if !bench
-                .suite
-                .test_texts()
-                .any(|(name, _)| tests.iter().any(|test| test.name == name))
-            {
+            if tests.is_empty() {
                 return Ok(Built {
                     launches: Vec::new(),
                     unbuilt,

@@ -113,3 +113,49 @@ fn junit_runs_as_it_is_and_a_test_class_that_does_not_compile_costs_its_own() {
     );
     assert_pages_keep_the_secret(&workspace, &class);
 }
+
+#[test]
+fn graded_tests_have_their_weights_and_a_gathering_class_prepares_for_its_members() {
+    if !has(
+        "JUnit",
+        "command -v javac && cd /usr/share/java && ls junit4.jar junit-jupiter-api.jar",
+    ) {
+        return;
+    }
+    let suite = [
+        ("GradedTest.java", r#"package hw; import java.lang.annotation.*;
+            @Retention(RetentionPolicy.RUNTIME) @interface GradedTest { double max_score() default 1; String visibility() default "visible"; }"#),
+        ("All.java", "package hw; import org.junit.runners.Suite;
+            @org.junit.runner.RunWith(Suite.class) @Suite.SuiteClasses(AddTest.class)
+            public class All { static Calc calc; @org.junit.BeforeClass public static void prepare() { calc = new Calc(); } }"),
+        ("AddTest.java", r#"package hw; import org.junit.*; public class AddTest {
+            @Test @GradedTest public void zero() { Assert.assertEquals(0, All.calc.add(0, 0)); }
+            @Test @GradedTest(max_score = 6.5, visibility = "hidden") public void secret() { Assert.assertEquals(4711, All.calc.add(1, 4710)); } }"#),
+        ("HalfTest.java", "package hw; class HalfTest {
+            @org.junit.jupiter.api.Test @GradedTest(max_score = 2.5) void halves() { assert new Calc().half(4) == 2; } }"),
+        // The names of its runs are alike, and change from one process to the next.
+        ("Rows.java", r#"package hw; import org.junit.runners.Parameterized;
+            @org.junit.runner.RunWith(Parameterized.class) public class Rows {
+            @Parameterized.Parameters(name = "{0}") public static Object[][] rows() {
+                long now = System.nanoTime(); return new Object[][] {{now, 0}, {now, 1}}; }
+            @Parameterized.Parameter(0) public long now; @Parameterized.Parameter(1) public int b;
+            @org.junit.Test @GradedTest(max_score = 5) public void row() { assert new Calc().add(0, b) == b; } }"#),
+    ];
+    let workspace = with_suite("", &suite, &[("Calc.java", CALC)]);
+    hand_in(
+        &workspace,
+        "wrong",
+        &[("Calc.java", &CALC.replace('+', "-"))],
+    );
+    let class = Class::of(&workspace);
+    class.scores("wrong", 8.5);
+    assert_eq!(class.result("wrong")["max_score"], 20);
+    assert!(!super::page(&workspace, "wrong").contains("secret"));
+    assert_pages_keep_the_secret(&workspace, &class);
+
+    workspace.write("problems/calc/suite/MoreTest.kt", "");
+    workspace
+        .grader("run")
+        .exits(2)
+        .says("MoreTest.kt: only Java is compiled");
+}

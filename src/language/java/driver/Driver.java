@@ -38,7 +38,10 @@ public final class Driver implements Runnable, Thread.UncaughtExceptionHandler {
     /** Made beforehand, for when the student's static fields have left no room to build a message. */
     private static final byte[] OUT_OF_MEMORY = "\n[crash]\njava.lang.OutOfMemoryError\n".getBytes(StandardCharsets.UTF_8);
     private static String[] arguments;
-    /** The class to start from; for functions, all that may have them, with commas between. */
+    /**
+     * With commas between, the class to start from and then: for functions, all others that may have them; for a program,
+     * those whose assertions are switched on.
+     */
     private static String classNames;
 
     private final Class<?> submission;
@@ -61,8 +64,13 @@ public final class Driver implements Runnable, Thread.UncaughtExceptionHandler {
         }
         arguments = java.util.Arrays.copyOfRange(args, 3, args.length);
         // Up to "ready" none of the student's code has run, so a failure is the grader's own.
-        Class<?> submission = loader(args[1]).loadClass(className);
+        ClassLoader loader = loader(args[1]);
         boolean stdio = args[0].equals("stdio");
+        String[] names = classNames.split(",");
+        for (int i = 1; stdio && i < names.length; i++) {
+            loader.setClassAssertionStatus(names[i], true);
+        }
+        Class<?> submission = loader.loadClass(className);
         Calls calls = stdio ? null : new Calls(System.in.readAllBytes(), new BufferedOutputStream(side));
         side.write("ready\n".getBytes(StandardCharsets.UTF_8));
         Driver driver = new Driver(submission, calls);

@@ -1,25 +1,43 @@
 package grader;
 
+import java.lang.reflect.Field;
 import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.junit.runner.Description;
 import org.junit.runner.JUnitCore;
 import org.junit.runner.Request;
 import org.junit.runner.RunWith;
+import org.junit.runner.Runner;
 import org.junit.runner.manipulation.Filter;
 import org.junit.runner.notification.Failure;
 import org.junit.runner.notification.RunListener;
+import org.junit.runners.Parameterized;
 
-/** JUnit 4, which runs JUnit 3's tests too. */
+/**
+ * JUnit 4, which runs JUnit 3's tests too. The name of a parameterized test may hold what a student's toString gives,
+ * so its id has its number in place of its parameters.
+ */
 public final class Junit4 extends RunListener implements Suite.Runner {
     /** What JUnit calls the one test of a class that it cannot set up. */
     private static final String SET_UP_ERROR = "initializationError";
 
+    /** The ids of the tests that JUnit has started or skipped. */
     private final Set<String> begun = new HashSet<>();
+    /** The ids of the running class's tests. Tests of one name have equal descriptions, and take their ids in turn. */
+    private final Map<Description, Deque<String>> ids = new HashMap<>();
+    /** The running class, and those that it gathers. */
+    private final Set<String> runningClasses = new LinkedHashSet<>();
     private Suite suite;
-    private Class<?> running;
+    private String runningTest;
     private Failure failure;
     private boolean isSkip;
 
@@ -35,11 +53,43 @@ public final class Junit4 extends RunListener implements Suite.Runner {
         return Example.class;
     }
 
+    /** Whether the class runs other classes' tests. */
+    private static boolean gathers(Class<?> type) {
+        RunWith runner = type.getAnnotation(RunWith.class);
+        if (runner != null) {
+            return org.junit.runners.Suite.class.isAssignableFrom(runner.value())
+                    && !Parameterized.class.isAssignableFrom(runner.value());
+        }
+        for (Method method : type.getMethods()) {
+            if (method.getName().equals("suite") && Modifier.isStatic(method.getModifiers())
+                    && junit.framework.Test.class.isAssignableFrom(method.getReturnType())) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Whether the tests that a class gathers may rest on what it prepares for them. */
+    private static boolean prepares(Class<?> type) {
+        for (Field field : type.getFields()) {
+            if (field.isAnnotationPresent(org.junit.ClassRule.class)) {
+                return true;
+            }
+        }
+        for (Method method : type.getMethods()) {
+            if (method.isAnnotationPresent(org.junit.BeforeClass.class) || method.isAnnotationPresent(org.junit.ClassRule.class)) {
+                return true;
+            }
+        }
+        return !type.isAnnotationPresent(RunWith.class);
+    }
+
+    /** JUnit 4 runs the classes that it is given, and fails a helper for its lack of tests. These are the ones it takes. */
     private static boolean hasTests(Class<?> type) {
         RunWith runner = type.getAnnotation(RunWith.class);
         if (runner != null) {
-            // The classes that these gather are run by themselves.
-            return runner.value() != org.junit.runners.Suite.class && !runner.value().getSimpleName().equals("Enclosed");
+            // That one runs JUnit 5's tests, which have a runner of their own here.
+            return !runner.value().getSimpleName().equals("JUnitPlatform");
         }
         for (Class<?> own = type; own != null; own = own.getSuperclass()) {
             for (Method method : own.getDeclaredMethods()) {
@@ -51,27 +101,82 @@ public final class Junit4 extends RunListener implements Suite.Runner {
         return junit.framework.TestCase.class.isAssignableFrom(type);
     }
 
-    private static String id(Description test) {
-        return test.getClassName() + "." + test.getMethodName();
+    private static String name(Description test) {
+        return test.getMethodName() == null ? test.getClassName() : test.getClassName() + "." + test.getMethodName();
     }
 
-    private boolean isWanted(Description test) {
-        for (Description child : test.getChildren()) {
+    /** Gives an id to each test under `node`. `counts` has how many runs of each method were seen. */
+    private void addIds(Description node, Map<String, Integer> counts) {
+        if (node.getMethodName() == null) {
+            // A class that is gathered twice has the same tests both times.
+            counts.keySet().removeIf(method -> method.startsWith(node.getClassName() + "."));
+        }
+        for (Description child : node.getChildren()) {
+            addIds(child, counts);
+        }
+        if (node.isTest()) {
+            String id = name(node);
+            if (node.getMethodName() != null) {
+                String method = node.getClassName() + "." + node.getMethodName().split("[^\\p{javaJavaIdentifierPart}]", 2)[0];
+                int count = counts.merge(method, 1, Integer::sum);
+                id = count == 1 && method.equals(id) ? id : method + "[#" + count + "]";
+                runningClasses.add(node.getClassName());
+            }
+            ids.computeIfAbsent(node, same -> new ArrayDeque<>()).add(id);
+        }
+    }
+
+    private String takeId(Description test) {
+        Deque<String> left = ids.get(test);
+        String id = left == null || left.isEmpty() ? name(test) : left.remove();
+        begun.add(id);
+        return id;
+    }
+
+    private boolean isWanted(Description node) {
+        for (Description child : node.getChildren()) {
             if (isWanted(child)) {
                 return true;
             }
         }
-        return test.isTest() && !begun.contains(id(test)) && (suite.wanted == null
-                || SET_UP_ERROR.equals(test.getMethodName()) || suite.wanted.contains(Suite.escaped(id(test))));
+        for (String id : ids.getOrDefault(node, new ArrayDeque<>())) {
+            if (!begun.contains(id) && (suite.wanted == null || suite.wanted.contains(Suite.escaped(id)))) {
+                return true;
+            }
+        }
+        return SET_UP_ERROR.equals(node.getMethodName());
     }
 
+    /** It is asked first, since JUnit's description of a class may already run the student's code. */
     private boolean wantsSome(Class<?> type) {
+        boolean mayHaveAny = gathers(type);
         for (String id : suite.wanted) {
-            if (id.startsWith(type.getName() + ".") || id.startsWith(type.getName() + "$")) {
+            if (!begun.contains(id) && !id.startsWith("[")
+                    && (mayHaveAny || id.startsWith(type.getName() + ".") || id.startsWith(type.getName() + "$"))) {
                 return true;
             }
         }
         return false;
+    }
+
+    /**
+     * Each test runs once. A class that gathers others goes first if it prepares anything for them. Else it goes last,
+     * for those that lie in a jar, so that one class's crash costs no other its tests.
+     */
+    private static List<Class<?>> inOrder(List<Class<?>> classes) {
+        List<Class<?>> first = new ArrayList<>();
+        List<Class<?>> plain = new ArrayList<>();
+        List<Class<?>> last = new ArrayList<>();
+        for (Class<?> type : classes) {
+            if (gathers(type)) {
+                (prepares(type) ? first : last).add(type);
+            } else if (hasTests(type)) {
+                plain.add(type);
+            }
+        }
+        first.addAll(plain);
+        first.addAll(last);
+        return first;
     }
 
     @Override
@@ -90,11 +195,17 @@ public final class Junit4 extends RunListener implements Suite.Runner {
                 return "the wanted tests";
             }
         };
-        for (Class<?> type : classes) {
-            if (hasTests(type) && (suite.wanted == null || wantsSome(type))) {
-                running = type;
+        for (Class<?> type : inOrder(classes)) {
+            if (suite.wanted == null || wantsSome(type)) {
                 suite.say("enter", type.getName() + ".");
-                core.run(Request.aClass(type).filterWith(filter));
+                Runner runner = Request.aClass(type).getRunner();
+                ids.clear();
+                runningClasses.clear();
+                runningClasses.add(type.getName());
+                addIds(runner.getDescription(), new HashMap<>());
+                if (isWanted(runner.getDescription())) {
+                    core.run(Request.runner(runner).filterWith(filter));
+                }
             }
         }
     }
@@ -107,20 +218,26 @@ public final class Junit4 extends RunListener implements Suite.Runner {
     public void testStarted(Description test) {
         failure = null;
         if (!isWholeClass(test)) {
-            begun.add(id(test));
-            suite.say("begin", id(test), id(test));
+            runningTest = takeId(test);
+            suite.begin(runningTest, name(test), test.getAnnotations());
         }
     }
 
     private void note(Failure next, boolean skips) {
-        if (isWholeClass(next.getDescription())) {
-            // A filter that leaves nothing is told as an error of its own.
-            if (!next.getDescription().getClassName().equals(Filter.class.getName())) {
-                suite.fail("broken", running.getName() + ".", next.getException(), skips);
+        String failed = next.getDescription().getClassName();
+        if (!isWholeClass(next.getDescription())) {
+            if (failure == null) {
+                failure = next;
+                isSkip = skips;
             }
-        } else if (failure == null) {
-            failure = next;
-            isSkip = skips;
+            return;
+        }
+        // The first is the class that was run, whose failure is that of all it gathers.
+        boolean isMember = runningClasses.contains(failed) && !failed.equals(runningClasses.iterator().next());
+        for (String type : runningClasses) {
+            if (!isMember || type.equals(failed)) {
+                suite.fail("broken", type + ".", next.getException(), skips);
+            }
         }
     }
 
@@ -136,8 +253,8 @@ public final class Junit4 extends RunListener implements Suite.Runner {
 
     @Override
     public void testIgnored(Description test) {
-        String id = isWholeClass(test) ? test.getClassName() : id(test);
-        suite.say("begin", id, id);
+        String id = takeId(test);
+        suite.say("begin", id, name(test));
         suite.say("end", id, "skip");
     }
 
@@ -146,9 +263,9 @@ public final class Junit4 extends RunListener implements Suite.Runner {
         if (isWholeClass(test)) {
             return;
         } else if (failure == null) {
-            suite.say("end", id(test), "pass");
+            suite.say("end", runningTest, "pass");
         } else {
-            suite.fail("end", id(test), failure.getException(), isSkip);
+            suite.fail("end", runningTest, failure.getException(), isSkip);
         }
     }
 }

@@ -1,9 +1,13 @@
 package grader;
 
+import java.lang.annotation.Annotation;
+import java.lang.reflect.Method;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.junit.platform.commons.support.ReflectionSupport;
 import org.junit.platform.engine.DiscoverySelector;
 import org.junit.platform.engine.TestExecutionResult;
 import org.junit.platform.engine.TestSource;
@@ -11,6 +15,7 @@ import org.junit.platform.engine.UniqueId;
 import org.junit.platform.engine.discovery.DiscoverySelectors;
 import org.junit.platform.engine.support.descriptor.ClassSource;
 import org.junit.platform.engine.support.descriptor.MethodSource;
+import org.junit.platform.launcher.EngineFilter;
 import org.junit.platform.launcher.TestExecutionListener;
 import org.junit.platform.launcher.TestIdentifier;
 import org.junit.platform.launcher.core.LauncherConfig;
@@ -44,20 +49,41 @@ public final class Junit5 implements Suite.Runner, TestExecutionListener {
             }
         } else {
             for (String id : suite.wanted) {
-                if (id.startsWith("[engine:") && Suite.isBuilt(UniqueId.parse(id).getSegments().get(1).getValue())) {
+                if (id.startsWith("[engine:") && isBuilt(UniqueId.parse(id).getSegments().get(1))) {
                     selectors.add(DiscoverySelectors.selectUniqueId(id));
                 }
             }
         }
-        LauncherConfig onlyJupiter = LauncherConfig.builder()
-                .enableTestEngineAutoRegistration(false)
-                .enableTestExecutionListenerAutoRegistration(false)
-                .addTestEngines(new org.junit.jupiter.engine.JupiterTestEngine())
-                .build();
-        LauncherFactory.create(onlyJupiter).execute(LauncherDiscoveryRequestBuilder.request()
+        LauncherConfig config = LauncherConfig.builder().enableTestExecutionListenerAutoRegistration(false).build();
+        // Every engine on the class path finds its tests, but for the two that would run other runners' tests again.
+        LauncherFactory.create(config).execute(LauncherDiscoveryRequestBuilder.request()
                 .selectors(selectors)
+                .filters(EngineFilter.excludeEngines("junit-vintage", "junit-platform-suite"))
                 .configurationParameter("junit.jupiter.execution.parallel.enabled", "false")
                 .build(), this);
+    }
+
+    private static boolean isBuilt(UniqueId.Segment outermost) {
+        return !outermost.getType().equals("class") || Suite.isBuilt(outermost.getValue());
+    }
+
+    /** Those of the test's method. */
+    private static List<Annotation> annotations(TestIdentifier test) {
+        List<Annotation> annotations = new ArrayList<>();
+        if (test.getSource().orElse(null) instanceof MethodSource) {
+            MethodSource source = (MethodSource) test.getSource().get();
+            try {
+                Class<?> type = Class.forName(source.getClassName(), false, Junit5.class.getClassLoader());
+                String types = source.getMethodParameterTypes();
+                Method method = ReflectionSupport.findMethod(type, source.getMethodName(), types == null ? "" : types).orElse(null);
+                if (method != null) {
+                    annotations.addAll(Arrays.asList(method.getAnnotations()));
+                }
+            } catch (ClassNotFoundException absent) {
+                // A dynamic test may name any source.
+            }
+        }
+        return annotations;
     }
 
     /** "CalcTest.adds", and "CalcTest.adds[2]" for one of its runs. */
@@ -81,7 +107,7 @@ public final class Junit5 implements Suite.Runner, TestExecutionListener {
     public void executionStarted(TestIdentifier test) {
         String name = name(test);
         if (test.isTest()) {
-            suite.say("begin", test.getUniqueId(), name);
+            suite.begin(test.getUniqueId(), name, annotations(test));
         } else {
             suite.say("enter", test.getUniqueId());
         }

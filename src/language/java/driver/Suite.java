@@ -5,10 +5,13 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.lang.annotation.Annotation;
+import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
 
 /**
@@ -118,6 +121,34 @@ public final class Suite {
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }
+    }
+
+    /** An element of an annotation whose class is the course's own, or null if it has none of this name. */
+    private static Object element(Annotation annotation, String name) {
+        try {
+            Method element = annotation.annotationType().getDeclaredMethod(name);
+            element.setAccessible(true);
+            return element.invoke(annotation);
+        } catch (ReflectiveOperationException absent) {
+            return null;
+        }
+    }
+
+    /** Begins a test, with the weight and the visibility that Gradescope's `@GradedTest` gives it. */
+    void begin(String id, String name, Collection<Annotation> annotations) {
+        String weight = "";
+        String visibility = "";
+        for (Annotation annotation : annotations) {
+            if (annotation.annotationType().getSimpleName().equals("GradedTest")) {
+                Object stated = element(annotation, "max_score");
+                // JGrade calls it so. An annotation with neither gives "null", which the grader refuses.
+                weight = String.valueOf(stated == null ? element(annotation, "points") : stated);
+                stated = element(annotation, "visibility");
+                visibility = stated == null ? "" : stated.toString().toLowerCase(java.util.Locale.ROOT);
+            }
+        }
+        // That is the annotation's default, so it does not show that the staff meant to publish the test.
+        say("begin", id, name, weight, visibility.equals("visible") ? "" : visibility);
     }
 
     /** Ends a test, or with `kind` "broken" all that are left of a class. */
