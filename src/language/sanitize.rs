@@ -4,16 +4,22 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Build, Builder, Executable, Language, Mode, Target, compile::COMPILE, crash::Crash};
+use super::{
+    Build, Builder, Executable, Language, Mode, Target,
+    compile::{COMPILE, Setting},
+    crash::Crash,
+    template::Variables,
+};
 use crate::{
     error::{Result, fault},
     model::{Limits, Program, Source},
+    problem::File,
     sandbox::Ending,
     text::{self, pattern},
 };
 
 /// The optimiser would remove an allocation or a store that is never used, and its error with it.
-pub const FLAGS: [&str; 8] = [
+const FLAGS: [&str; 11] = [
     "-fsanitize=address,undefined",
     "-fno-sanitize-recover=all",
     "-fno-omit-frame-pointer",
@@ -22,7 +28,15 @@ pub const FLAGS: [&str; 8] = [
     "-fno-builtin",
     "-fno-tree-dce",
     "-fno-tree-dse",
+    "-Wl,--wrap=main",
+    "-Xlinker",
+    "{leak_support}/stale_pointers.o",
 ];
+
+/// What a compiler is given. `variables` are those of a setting for a target with the sanitizers.
+pub fn flags(variables: &Variables) -> [String; FLAGS.len()] {
+    FLAGS.map(|flag| variables.fill(flag))
+}
 
 pub const ENVIRONMENT: [&str; 2] = [
     "ASAN_OPTIONS=detect_leaks=1:disable_coredump=0:allocator_may_return_null=1:verify_asan_link_order=0:print_legend=0:quarantine_size_mb=64",
@@ -131,7 +145,18 @@ impl Executable<'_> {
     }
 }
 
-impl Builder<'_> {
+impl<'a> Builder<'a> {
+    /// Adds the object that the sanitizers' flags name, without which the leak check misses many leaks.
+    pub(super) fn with_leak_support(&self, setting: Setting<'a>) -> Result<Setting<'a>> {
+        let source = File {
+            name: "stale_pointers.c".into(),
+            bytes: include_str!("c/driver/stale_pointers.c").into(),
+        };
+        let build = ["{compiler}", "-O1", "-fPIC", "-c", "-xc", &source.name].map(String::from);
+        let folder = self.shared_folder("the leak check's support", &setting, &[source], &build)?;
+        Ok(setting.with_folder("leak_support", folder))
+    }
+
     /// A leak must be found, and a sound program must pass. A machine that forbids ptrace can do neither.
     pub fn prove_sanitizers(&self, language: &Language) -> Result<()> {
         const SOURCE: &str = "#include <stdlib.h>\nint main(int count, char **words) { while (--count) words[0] = (char *) malloc(9); return 0; }\n";

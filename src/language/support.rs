@@ -150,6 +150,9 @@ impl<'a> Builder<'a> {
         if language.driver == Some(Driver::Java) {
             setting = self.with_java_libraries(setting, target)?;
         }
+        if target.sanitizes(language) {
+            setting = self.with_leak_support(setting)?;
+        }
         Ok(setting)
     }
 }

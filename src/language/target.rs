@@ -52,10 +52,10 @@ impl<'a> Target<'a> {
             .sampling_flags
             .iter()
             .filter(|_| self.is_for_sampling);
-        let sanitizers = sanitize::FLAGS.iter().filter(|_| self.sanitizes(language));
+        let sanitizers = self.sanitizes(language).then(|| sanitize::flags(variables));
         let stated = self.stated_flags(language).iter().cloned();
         stated
-            .chain(sanitizers.map(|flag| (*flag).into()))
+            .chain(sanitizers.into_iter().flatten())
             .chain(sampling.map(|flag| variables.fill(flag)))
             .collect()
     }

@@ -82,6 +82,27 @@ fn a_student_reads_one_sentence_and_their_own_lines() {
 }
 
 #[test]
+fn a_leak_is_found_though_its_address_was_left_on_the_stack() {
+    let workspace = with_case("", "3\n", "3\n");
+    let echo = |main: &str| {
+        format!(
+            "#include <stdio.h>\n#include <stdlib.h>\nint main(void) {{ char *word = malloc(8); scanf(\"%7s\", word); puts(word); {main} }}"
+        )
+    };
+    hand_in(&workspace, "leaks", &[("a.c", &echo(""))]);
+    hand_in(&workspace, "frees", &[("a.c", &echo("free(word);"))]);
+    hand_in(
+        &workspace,
+        "holds",
+        &[("a.c", &echo("if (*word) exit(0); free(word);"))],
+    );
+    Class::of(&workspace)
+        .gets("leaks", "AC RE")
+        .gets("frees", "AC AC")
+        .gets("holds", "AC AC");
+}
+
+#[test]
 fn what_the_driver_gives_and_takes_is_no_leak_but_a_lacking_destructor_is() {
     needs!("g++");
     let interface = "[interface]\nclass = \"Calc\"\nconstructor = \"()\"\nmethods = [\"String name(int[] values)\"]";

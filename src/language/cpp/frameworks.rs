@@ -20,8 +20,6 @@ pub struct Parts {
     pub unit: String,
     /// For a suite that has none.
     pub main: &'static str,
-    /// What the staff's own `main` for the tests holds.
-    pub main_sign: &'static str,
     /// The start of the names of the framework's own files, where the problem brings them.
     pub vendored: Vec<String>,
     pub libraries: Vec<String>,
@@ -80,7 +78,6 @@ fn catch2(places: &Places) -> Result<Parts> {
     const LISTENER: &str = "#include \"grader_catch2.hpp\"\n";
     let mut parts = Parts {
         main: "int main(int count, char **words) { return Catch::Session().run(count, words); }\n",
-        main_sign: "Catch::Session",
         ..Parts::default()
     };
     let (second, third) = (
@@ -152,7 +149,6 @@ fn googletest(places: &Places) -> Result<Parts> {
                 "int main(int count, char **words) { testing::InitGoogleTest(&count, words); return RUN_ALL_TESTS(); }\n"
             }
         },
-        main_sign: "RUN_ALL_TESTS",
         ..Parts::default()
     };
     parts.unit = parts.opening.clone();
@@ -188,9 +184,8 @@ fn unity(places: &Places) -> Result<Parts> {
     Ok(Parts {
         opening: format!("#include \"{header}\"\n"),
         unit: format!(
-            "#define UnityDefaultTestRun grader_unitys_own_run\n#include \"{source}\"\n#include \"grader_unity.h\"\n"
+            "#define UnityDefaultTestRun grader_unitys_own_run\n#define UnityConcludeTest grader_unitys_own_conclusion\n#include \"{source}\"\n#include \"grader_unity.h\"\n"
         ),
-        main_sign: "RUN_TEST",
         vendored: vec![header.into(), source.into()],
         ..Parts::default()
     })

@@ -4,6 +4,7 @@ mod frameworks;
 mod glue;
 mod snippet;
 mod suite;
+mod undefined;
 mod units;
 
 use super::{

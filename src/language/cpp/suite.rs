@@ -13,6 +13,7 @@ use regex::Regex;
 use super::{
     Cpp,
     frameworks::{self, LISTENERS, Parts},
+    undefined,
     units::{Tree, Unit, includes},
 };
 use crate::{
@@ -31,13 +32,16 @@ use crate::{
 const OPENING: &str = "grader_opening.h";
 /// Our own unit, which takes none of the problem's flags.
 const REPORTER: &str = "grader_suite.";
+const ARCHIVE: &str = "helpers.a";
+/// Has the linker name symbols as objects do.
+const MANGLED: &str = "-Wl,--no-demangle";
 
 /// One hand-in's files with the staff's.
 struct Project<'p, 'a> {
     bench: &'p Bench<'p, 'a>,
     parts: Parts,
     tree: Tree<'p>,
-    /// The staff's files that start the tests.
+    /// The staff's files that start the tests: those that use the framework and have a `main`.
     mains: Vec<String>,
     /// The files that included the framework, which the opening now does for them.
     users: BTreeSet<String>,
@@ -104,7 +108,7 @@ impl<'p, 'a> Project<'p, 'a> {
             mains: Vec::new(),
             users: BTreeSet::new(),
         };
-        let mut settings = BTreeSet::new();
+        let (mut settings, mut may_have_main) = (BTreeSet::new(), Vec::new());
         let own = bench
             .own
             .iter()
@@ -136,27 +140,32 @@ impl<'p, 'a> Project<'p, 'a> {
             if !project.parts.vendored.is_empty() {
                 text = CATCH_3.replace_all(&text, "").into_owned();
             }
-            if let Some(language) = bench
-                .builder
-                .languages
-                .of_source(name)
-                .filter(|_| text.contains("main"))
-            {
-                if !is_own
-                    && text.contains(project.parts.main_sign)
-                    && !language.outline(&text).mains.is_empty()
-                {
-                    project.mains.push(name.clone());
-                } else {
-                    text = without_main(language, text);
-                }
+            if text.contains("main") {
+                may_have_main.push((name, is_own));
             }
             project.tree.insert(name, text);
+        }
+        for (name, is_own) in may_have_main {
+            let Some(language) = bench.builder.languages.of_source(name) else {
+                continue;
+            };
+            let text = String::from_utf8_lossy(&project.tree.0[name]).into_owned();
+            if is_own || !project.uses_framework(name) {
+                project.tree.insert(name, without_main(language, text));
+            } else if !language.outline(&text).mains.is_empty() {
+                project.mains.push(name.clone());
+            }
         }
         let settings = String::from_iter(settings);
         project.parts.opening.insert_str(0, &settings);
         project.parts.unit.insert_str(0, &settings);
         Ok(project)
+    }
+
+    /// Whether a file includes the framework, by itself or through others.
+    fn uses_framework(&self, name: &str) -> bool {
+        let mut reached = self.tree.reached_from(name).into_iter();
+        reached.any(|name| self.users.contains(name))
     }
 
     fn is_vendored(&self, name: &str) -> bool {
@@ -221,9 +230,13 @@ impl<'p, 'a> Project<'p, 'a> {
         self.bench.setting.language.driver == Some(Driver::Cpp)
     }
 
+    fn ending(&self) -> &'static str {
+        if self.is_cpp() { "cpp" } else { "c" }
+    }
+
     /// The framework with our listener, and with `main` where that is not built apart.
     fn framework(&self, main: &str) -> Result<[PathBuf; 2]> {
-        let ending = if self.is_cpp() { "cpp" } else { "c" };
+        let ending = self.ending();
         let unit = format!("{}{main}", self.parts.unit);
         Ok([
             self.shared(
@@ -251,12 +264,7 @@ impl<'p, 'a> Project<'p, 'a> {
             setting.flags = bench.target.flags(language, &setting.variables);
         }
         let (mut tree, mut options) = (Cow::Borrowed(&self.tree), Vec::new());
-        if self
-            .tree
-            .reached_from(name)
-            .iter()
-            .any(|reached| self.users.contains(*reached))
-        {
+        if self.uses_framework(name) {
             let kind = if self.is_cpp() {
                 "-xc++-header"
             } else {
@@ -291,14 +299,19 @@ impl<'p, 'a> Project<'p, 'a> {
         .compile(bench, &setting)
     }
 
-    /// `None` where it linked, else the linker's words.
-    fn link(&self, objects: &[&PathBuf], program: &str, folder: &Path) -> Result<Option<String>> {
+    /// `None` where it linked, else the linker's words. `inputs` are objects, archives and options.
+    fn link_once(
+        &self,
+        inputs: &[PathBuf],
+        program: &str,
+        folder: &Path,
+    ) -> Result<Option<String>> {
         let mut setting = self.bench.setting.clone();
         setting
             .read
-            .extend(objects.iter().map(|&object| object.clone()));
+            .extend(inputs.iter().filter(|input| input.is_absolute()).cloned());
         let mut command = words(["{compiler}", "{options}", "-o", program]);
-        command.extend(objects.iter().map(|object| object.display().to_string()));
+        command.extend(inputs.iter().map(|input| input.display().to_string()));
         command.extend(words([
             "{support}/crash.o",
             "-Wl,--wrap=main,--wrap=mkstemp",
@@ -309,6 +322,58 @@ impl<'p, 'a> Project<'p, 'a> {
         ]));
         command.extend(self.parts.libraries.clone());
         self.bench.compile(&setting, &command, folder)
+    }
+
+    /// As [`Self::link_once`], but a function that nobody defines gets a stand-in.
+    fn link(&self, inputs: &[PathBuf], program: &str, folder: &Path) -> Result<Option<String>> {
+        let Some(first) = self.link_once(inputs, program, folder)? else {
+            return Ok(None);
+        };
+        let lacking = Vec::from_iter(undefined::symbols(&first));
+        if lacking.is_empty() || !lacking.into_iter().all(undefined::can_stand_in) {
+            return Ok(Some(first));
+        }
+        // The linker's words are cut where there are many, so it may take several rounds to learn all symbols.
+        let (mut symbols, mut more) = (BTreeSet::new(), vec![PathBuf::from(MANGLED)]);
+        while let Some(words) = self.link_once(&[inputs, &more].concat(), program, folder)? {
+            let count = symbols.len();
+            symbols.extend(undefined::symbols(&words).map(String::from));
+            if symbols.len() == count {
+                return Ok(Some(first));
+            }
+            let name = format!("{REPORTER}undefined.{}", self.ending());
+            let object = self.shared(&name, undefined::stand_ins(&symbols), &["-g0"], "unit.o")?;
+            more = vec![MANGLED.into(), object];
+        }
+        Ok(None)
+    }
+
+    /// An archive of these objects, from which a program takes only those that it needs.
+    fn archive(&self, objects: &[PathBuf], folder: &Path) -> Result<PathBuf> {
+        let mut setting = self.bench.setting.clone();
+        setting.flags.clear();
+        setting.read.extend_from_slice(objects);
+        let mut command = words(["ar", "qcs", ARCHIVE]);
+        command.extend(objects.iter().map(|object| object.display().to_string()));
+        match self.bench.compile(&setting, &command, folder)? {
+            None => Ok(ARCHIVE.into()),
+            Some(words) => Err(fault!("ar cannot pack the suite's helpers:\n{words}")),
+        }
+    }
+
+    /// Takes Catch2's `main` files out of those that are built apart, since its session is declared only where the
+    /// framework is built. It gives the lines that include them there. The first starts the tests of all.
+    fn embed_mains(&mut self) -> (Vec<String>, String) {
+        if self.bench.suite.framework != Framework::Catch2 {
+            return Default::default();
+        }
+        let embedded = std::mem::take(&mut self.mains);
+        let include = |(index, name): (usize, &String)| match index {
+            0 => format!("#include \"{name}\"\n"),
+            _ => format!("#define main unused_main_{index}\n#include \"{name}\"\n#undef main\n"),
+        };
+        let lines = embedded.iter().enumerate().map(include).collect();
+        (embedded, lines)
     }
 }
 
@@ -351,65 +416,58 @@ impl Tester for Cpp {
 
     fn build(&self, bench: &Bench, folder: &Path) -> Result<Built> {
         let mut project = Project::new(bench)?;
-        // Catch2's session is declared only where the framework is built.
-        let embedded = Vec::from_iter(
-            project
-                .mains
-                .extract_if(.., |_| bench.suite.framework == Framework::Catch2),
-        );
-        let main = match embedded.first() {
-            Some(name) => format!("#include \"{name}\"\n"),
-            None if project.mains.is_empty() => project.parts.main.into(),
-            None => String::new(),
-        };
+        let (embedded, mut main) = project.embed_mains();
         let is_own = |name: &str| bench.own.iter().any(|file| file.name == name);
-        let has_tests = |name: &str| bench.suite.test_texts().any(|(test, _)| test == name);
         let mut units = project.units();
         units.retain(|name| embedded.iter().all(|main| main != name));
         // Of a template that both use, the linker keeps the first, which is so the optimised one.
         units.sort_by_key(|name| !is_own(name));
-        let (mut built, mut objects) = (Built::default(), Vec::new());
+        // Any of the staff's files that uses the framework may have tests, however they are made.
+        let (mut common, mut with_tests, mut starts) = (Vec::new(), Vec::new(), Vec::new());
+        let mut built = Built::default();
         for name in units {
+            let may_have_tests = !is_own(name) && project.uses_framework(name);
             match project.object(name)? {
-                Ok(object) => objects.push((name, object)),
-                Err(words) if has_tests(name) => built.unbuilt.push(bench.unbuilt(name, words)),
+                Ok(object) if project.mains.iter().any(|main| main == name) => {
+                    starts.push((name, Some(object)))
+                }
+                Ok(object) if may_have_tests => with_tests.push(object),
+                Ok(object) => common.push(object),
+                Err(words) if may_have_tests => built.unbuilt.push(bench.unbuilt(name, words)),
                 Err(words) => return Ok(bench.rejected(words)),
             }
         }
-        if embedded.is_empty()
-            && !objects.iter().any(|(name, _)| has_tests(name))
-            && !built.unbuilt.is_empty()
+        // The first program has the tests of the files without a `main`. If its own does not build, ours may serve.
+        let first = project.mains.first().map_or("", String::as_str);
+        let has_others = !with_tests.is_empty() && !project.parts.main.is_empty();
+        if starts.iter().all(|(name, _)| *name != first)
+            && (has_others || built.unbuilt.is_empty() || !embedded.is_empty())
         {
-            return Ok(built);
+            starts.push((first, None));
         }
-        let framework = project.framework(&main)?;
-        let is_main = |name: &str| project.mains.iter().any(|main| main == name);
-        let starts = if project.mains.is_empty() {
-            vec![""]
-        } else {
-            objects
-                .iter()
-                .map(|(name, _)| *name)
-                .filter(|name| is_main(name))
-                .collect()
-        };
-        for (number, start) in starts.into_iter().enumerate() {
-            let belongs = |name: &str| {
-                name == start
-                    || !is_main(name)
-                        && (!has_tests(name)
-                            || project.mains.first().is_none_or(|first| first == start))
-            };
-            let own = objects
-                .iter()
-                .filter(|(name, _)| belongs(name))
-                .map(|(_, object)| object);
+        if embedded.is_empty() {
+            main = project.parts.main.into();
+        }
+        let mut archive = None;
+        for (number, (start, object)) in starts.into_iter().enumerate() {
+            let framework = project.framework(if object.is_some() { "" } else { &main })?;
+            let mut inputs = common.clone();
+            inputs.extend(object);
+            if start == first {
+                inputs.extend_from_slice(&with_tests);
+            } else if !with_tests.is_empty() {
+                if archive.is_none() {
+                    archive = Some(project.archive(&with_tests, folder)?);
+                }
+                inputs.extend(archive.clone());
+            }
+            inputs.extend(framework);
             // A crash's lines are looked up in `program`.
             let (program, file) = match project.mains.len() {
                 2.. => (format!("tests{number}"), start),
                 _ => ("program".into(), ""),
             };
-            match project.link(&Vec::from_iter(own.chain(&framework)), &program, folder)? {
+            match project.link(&inputs, &program, folder)? {
                 Some(words) => built.unbuilt.push(bench.unbuilt(file, words)),
                 None => built.launches.push(Launch {
                     file: file.into(),

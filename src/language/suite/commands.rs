@@ -42,6 +42,7 @@ fn names_in(words: &[String]) -> impl Iterator<Item = &str> {
 
 /// A compiler for each of these names that adds the sanitizers, whatever a Makefile says.
 fn sanitizing_compilers(bench: &Bench) -> Result<PathBuf> {
+    let flags = sanitize::flags(&bench.setting.variables);
     let script = |name: &str| {
         let real = bench
             .setting
@@ -51,7 +52,7 @@ fn sanitizing_compilers(bench: &Bench) -> Result<PathBuf> {
         let text = format!(
             "#!/bin/sh\nexec {} \"$@\" -no-pie {}\n",
             shlex::try_quote(&real).ok()?,
-            sanitize::FLAGS.join(" ")
+            shlex::try_join(flags.iter().map(String::as_str)).ok()?
         );
         real.contains('/').then(|| File {
             name: name.into(),

@@ -170,3 +170,72 @@ TEST(CalcDeathTest, Safe) { testing::FLAGS_gtest_death_test_style = "threadsafe"
         .gets("right", "AC AC")
         .gets("wrong", "WA WA");
 }
+
+#[test]
+fn a_function_that_is_never_defined_costs_only_the_tests_that_call_it() {
+    if !has("GoogleTest", "test -e /usr/include/gtest/gtest.h") {
+        return;
+    }
+    let header = "int add(int, int);\nint at(int);\nstruct Shape { virtual int area(); };\n";
+    let tests = r#"#include <gtest/gtest.h>
+#include "calc.h"
+TEST(Calc, At) { EXPECT_EQ(at(4711), 4711); }
+TEST(Calc, Dies) { EXPECT_DEATH(at(-1), ""); }
+TEST(Calc, Area) { Shape shape, *volatile any = &shape; EXPECT_EQ(any->area(), 0); }
+TEST(Calc, Adds) { EXPECT_EQ(add(1, 2), 3); }
+"#;
+    let add = "#include <cassert>\n#include \"calc.h\"\nint add(int a, int b) { return a + b; }\n";
+    let all = format!(
+        "{add}int at(int i) {{ assert(i >= 0); return i; }}\nint Shape::area() {{ return 0; }}\n"
+    );
+    let workspace = with_suite(
+        "",
+        &[("tests.cpp", tests)],
+        &[("calc.cpp", &all), ("calc.h", header)],
+    );
+    hand_in(
+        &workspace,
+        "begun",
+        &[("calc.cpp", add), ("calc.h", header)],
+    );
+    Class::of(&workspace).gets("begun", "RE WA RE AC").tells(
+        "begun",
+        "At",
+        "message",
+        "at(int) is declared and never defined",
+    );
+}
+
+#[test]
+fn two_programs_share_a_helper_and_a_failed_tear_down_is_a_question() {
+    if !has("GoogleTest", "test -e /usr/include/gtest/gtest.h") {
+        return;
+    }
+    let opening = "#include <gtest/gtest.h>\n#include \"calc.h\"\nvoid check(int);\n";
+    let main = "int main(int count, char **words) { testing::InitGoogleTest(&count, words); return RUN_ALL_TESTS(); }";
+    let first = format!("{opening}TEST(First, Adds) {{ check(1); }}\n{main}");
+    let second = format!(
+        "{opening}struct Second : testing::Test {{ static void TearDownTestSuite() {{ check(3); }} }};\nTEST_F(Second, Adds) {{ check(2); }}\n{main}"
+    );
+    let helper = format!("{opening}void check(int a) {{ EXPECT_EQ(add(a, 1), a + 1); }}");
+    let suite = [
+        ("a.cpp", &*first),
+        ("b.cpp", &second),
+        ("helper.cpp", &helper),
+    ];
+    let workspace = with_suite("", &suite, &[("calc.cpp", SOURCE), ("calc.h", HEADER)]);
+    for (student, deed) in [
+        ("wrong", "if (a == 2) b = 0;"),
+        ("late", "if (a == 3) b = 0;"),
+    ] {
+        hand_in(
+            &workspace,
+            student,
+            &[("calc.cpp", &with_deeds(deed)), ("calc.h", HEADER)],
+        );
+    }
+    Class::of(&workspace)
+        .scores("wrong", 50)
+        .gets("late", "AC AC")
+        .scores("late", serde_json::Value::Null);
+}

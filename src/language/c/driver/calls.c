@@ -20,6 +20,7 @@ __attribute__((weak)) void __lsan_ignore_object(const void *memory);
 __attribute__((weak)) void __lsan_disable(void);
 __attribute__((weak)) void __lsan_enable(void);
 __attribute__((weak)) void __lsan_do_leak_check(void);
+__attribute__((weak)) void grader_clear_stack(void);
 #ifdef __cplusplus
 }
 #endif
@@ -202,6 +203,7 @@ int __wrap_main(void) {
     if (__lsan_do_leak_check) {
         /* No method has this number: the C++ glue destroys its object. */
         grader_dispatch(-1);
+        if (grader_clear_stack) grader_clear_stack();
         __lsan_do_leak_check();
     }
     finish(0);

@@ -8,12 +8,15 @@
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+#ifdef __cplusplus
+#include <cxxabi.h>
+#endif
 
 enum { SIDE_CHANNEL = 3, MOST_BYTES = 4000 };
 
 static char secret[64], line[8 * MOST_BYTES];
 static const char *wanted;
-static long length;
+static long length, own_process;
 
 static void add_field(const char *text) {
     line[length++] = '\t';
@@ -42,6 +45,7 @@ static int is_started_by_a_test(int count) { return count > 1; }
 /* Before the student's globals are made, since one of them might read standard input, or crash. */
 __attribute__((constructor(102))) static void read_plan(int count) {
     if (is_started_by_a_test(count)) return;
+    own_process = syscall(SYS_getpid);
     long size = syscall(SYS_lseek, 0, 0L, SEEK_END);
     /* The zeros after it end it. */
     char *plan = (char *) syscall(SYS_mmap, 0L, size + 1, (long) (PROT_READ | PROT_WRITE), (long) (MAP_PRIVATE | MAP_ANONYMOUS), -1L, 0L);
@@ -55,9 +59,33 @@ __attribute__((constructor(102))) static void read_plan(int count) {
 
 const char *grader_wanted(void) { return wanted; }
 
-void grader_begin(const char *test) { say("begin", test, test, ""); }
+int grader_is_wanted(const char *test) {
+    const char *rest = wanted;
+    while (rest && *rest) {
+        const char *own = test;
+        while (*own && *own == *rest) own++, rest++;
+        if (!*own && *rest == '\n') return 1;
+        while (*rest++ != '\n') {}
+    }
+    return !rest;
+}
+
+void grader_begin(const char *test, const char *name) { say("begin", test, name, ""); }
 
 void grader_end(const char *test, const char *outcome, const char *message) { say("end", test, outcome, message); }
+
+void grader_unclear(const char *cause) { say("unclear", cause, "", ""); }
+
+void grader_undefined(const char *symbol) {
+#ifdef __cplusplus
+    const char *plain = symbol[0] == '_' ? abi::__cxa_demangle(symbol, 0, 0, 0) : 0;
+    if (plain) symbol = plain;
+#endif
+    fflush(NULL);
+    dprintf(2, "\n[crash]\nmissing function: %s is declared and never defined\n", symbol);
+    /* In a death test's child, any other status would pass for the death that it expects. */
+    syscall(SYS_exit_group, syscall(SYS_getpid) == own_process);
+}
 
 /* The linker's --wrap sends these calls here. */
 #ifdef __cplusplus
@@ -78,10 +106,14 @@ int __wrap_mkstemp(char *pattern) {
     return __real_mkstemp(pattern);
 }
 
+/* Null, unless the program has the sanitizers. */
+__attribute__((weak)) void grader_clear_stack(void);
+
 int __wrap_main(int count, char **words) {
     if (is_started_by_a_test(count)) return __real_main(count, words);
     grader_run_tests(words[0]);
     say("done", "", "", "");
+    if (grader_clear_stack) grader_clear_stack();
     return 0;
 }
 

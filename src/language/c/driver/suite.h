@@ -11,8 +11,13 @@ int __real_main(int count, char **words);
 
 /* The ids of the tests to run, each ending in a line break; null for all. */
 const char *grader_wanted(void);
-void grader_begin(const char *test);
+int grader_is_wanted(const char *test);
+void grader_begin(const char *test, const char *name);
 void grader_end(const char *test, const char *outcome, const char *message);
+/* Says why the results may not be the whole truth. */
+void grader_unclear(const char *cause);
+/* Ends the process, which has called a function that the hand-in never defines. */
+void grader_undefined(const char *symbol);
 
 #ifdef __cplusplus
 }

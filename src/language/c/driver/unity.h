@@ -1,24 +1,22 @@
-/* Follows Unity's own source, in which UnityDefaultTestRun was renamed, and stands in for that function. */
+/* Follows Unity's own source, in which two functions were renamed, and stands in for those. */
 #pragma GCC system_header
 #undef UnityDefaultTestRun
+#undef UnityConcludeTest
 #include "suite.h"
 
-static int grader_is_wanted(const char *test) {
-    const char *rest = grader_wanted();
-    while (rest && *rest) {
-        const char *own = test;
-        while (*own && *own == *rest) own++, rest++;
-        if (!*own && *rest == '\n') return 1;
-        while (*rest++ != '\n') {}
-    }
-    return !rest;
+/* Only a runner that Unity's script has generated calls this from outside, and no test can be picked out of its run. */
+void UnityConcludeTest(void);
+void UnityConcludeTest(void) {
+    static int has_told;
+    if (!has_told++) grader_unclear("a generated runner runs tests past Unity's RUN_TEST; write a main that calls RUN_TEST for each");
+    grader_unitys_own_conclusion();
 }
 
 void UnityDefaultTestRun(UnityTestFunction function, const char *test, const int line);
 void UnityDefaultTestRun(UnityTestFunction function, const char *test, const int line) {
     UNITY_COUNTER_TYPE failures = Unity.TestFailures, ignores = Unity.TestIgnores;
     if (!grader_is_wanted(test)) return;
-    grader_begin(test);
+    grader_begin(test, test);
     grader_unitys_own_run(function, test, line);
     /* Unity has printed the message. */
     grader_end(test, Unity.TestFailures != failures ? "fail" : Unity.TestIgnores != ignores ? "skip" : "pass", "");

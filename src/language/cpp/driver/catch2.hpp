@@ -21,11 +21,11 @@ struct Listener : ListenerBase {
     using ListenerBase::ListenerBase;
     std::string test, message;
     const char *outcome = "pass";
-    bool has_crashed = false;
+    bool has_crashed = false, should_fail = false;
 
     void testCaseStarting(const Catch::TestCaseInfo &about) override {
-        test = about.name, message = "", outcome = "pass";
-        grader_begin(test.c_str());
+        test = about.name, message = "", outcome = "pass", should_fail = about.expectedToFail();
+        grader_begin(test.c_str(), test.c_str());
     }
 
     AssertionReply assertionEnded(const Catch::AssertionStats &stats) override {
@@ -50,8 +50,11 @@ struct Listener : ListenerBase {
         // After a signal, the test stays open, and the process's end tells the rest.
         if (has_crashed) return;
         const Catch::Counts &count = stats.totals.testCases;
-        if (count.passed) message = "";
-        grader_end(test.c_str(), count.passed ? "pass" : !count.failed ? "skip" : message.empty() ? "fail" : outcome, message.c_str());
+        // A test that only may fail has not passed if it does.
+        bool has_passed = count.passed || (should_fail && count.failedButOk);
+        bool has_failed = count.failed || count.failedButOk;
+        if (has_passed) message = "";
+        grader_end(test.c_str(), has_passed ? "pass" : !has_failed ? "skip" : message.empty() ? "fail" : outcome, message.c_str());
     }
 };
 
@@ -65,6 +68,8 @@ int grader_run_tests(char *program) {
     for (const char *next = grader_wanted(); next && *next; next++) {
         // The plan doubles a backslash as Catch2 does.
         bool is_special = std::string(",[]*~\"").find(*next) != std::string::npos;
+        // Else the whole choice would be taken for an option.
+        is_special |= choice.empty() && *next == '-';
         choice += *next == '\n' ? (next[1] ? "," : "") : std::string(is_special ? "\\" : "") + *next;
     }
     std::vector<const char *> words = {program, "--order", "decl", "--rng-seed", "1", "--out", "/dev/null"};
