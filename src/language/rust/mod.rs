@@ -3,6 +3,7 @@
 mod glue;
 mod snippet;
 pub mod suite;
+mod test_targets;
 
 use super::{
     c::CRASH,

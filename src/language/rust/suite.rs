@@ -1,10 +1,10 @@
 //! Rust's `#[test]`, built as cargo builds it: the hand-in as a library, and each file of tests as a program.
 
-use std::{borrow::Cow, path::Path, sync::LazyLock};
+use std::{borrow::Cow, collections::BTreeSet, path::Path, sync::LazyLock};
 
 use regex::Regex;
 
-use super::Rust;
+use super::{Rust, test_targets::test_targets};
 use crate::{
     cache::write_file,
     error::{AtPath, Result},
@@ -25,6 +25,24 @@ pub struct Package {
     pub name: Option<String>,
     pub version: String,
     pub edition: Option<String>,
+    /// Those that are on by default.
+    features: BTreeSet<String>,
+}
+
+/// The feature `default`, and all that it switches on.
+fn default_features(manifest: &toml::Table) -> BTreeSet<String> {
+    let (mut found, mut open) = (BTreeSet::new(), vec!["default"]);
+    while let Some(name) = open.pop() {
+        let others = manifest
+            .get("features")
+            .and_then(|all| all.get(name)?.as_array());
+        if let Some(others) = others
+            && found.insert(name.to_owned())
+        {
+            open.extend(others.iter().filter_map(toml::Value::as_str));
+        }
+    }
+    found
 }
 
 impl Package {
@@ -48,6 +66,7 @@ impl Package {
             name: get("lib", "name").or(get("package", "name")),
             version: get("package", "version").unwrap_or("0.1.0".into()),
             edition: get("package", "edition"),
+            features: manifest.as_ref().map(default_features).unwrap_or_default(),
         }
     }
 }
@@ -154,6 +173,11 @@ impl Package {
             "-Cstrip=debuginfo",
             "-L.",
         ]);
+        common.extend(
+            self.features
+                .iter()
+                .map(|name| format!("--cfg=feature=\"{name}\"")),
+        );
         for crate_file in staff.iter().filter(|file| file.name.ends_with(".rlib")) {
             let name = stem(&crate_file.name)
                 .trim_start_matches("lib")
@@ -170,8 +194,23 @@ impl Package {
             )
         };
 
-        let tests = Vec::from_iter(bench.suite.test_texts());
-        let name = self.library_used_by(&tests);
+        let tests = test_targets(&bench.suite.files, &bench.suite.expected);
+        let tests = Vec::from_iter(
+            tests
+                .into_iter()
+                .map(|(name, text)| (name, Cow::Owned(text))),
+        );
+        // A test may reach the library through a helper alone.
+        let sources = bench
+            .suite
+            .files
+            .iter()
+            .filter(|file| file.name.ends_with(".rs"));
+        let helpers =
+            sources.map(|file| (file.name.as_str(), String::from_utf8_lossy(&file.bytes)));
+        let name = self
+            .library_used_by(&tests)
+            .or_else(|| self.library_used_by(&Vec::from_iter(helpers)));
         if let Some(name) = &name
             && let Some(words) = compile(words([
                 "-Copt-level=2",
