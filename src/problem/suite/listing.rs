@@ -258,7 +258,11 @@ impl Problem {
         };
         let warnings = [
             (
-                listing.skipped.clone(),
+                [
+                    listing.skipped.clone(),
+                    super::switched_off::places(suite, listing),
+                ]
+                .concat(),
                 "are skipped for the reference, and count for nobody; switch them on if they should",
             ),
             (

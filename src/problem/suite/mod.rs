@@ -2,6 +2,7 @@
 
 mod framework;
 mod listing;
+mod switched_off;
 
 use std::path::Path;
 
