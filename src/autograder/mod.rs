@@ -2,6 +2,7 @@
 
 mod packages;
 mod submission;
+mod test_list;
 
 use std::{
     fs,
@@ -19,16 +20,18 @@ use crate::{
     class::{grades::open_course, workspace_of},
     course::{Assignment, Flags, is_chosen, late::Rate},
     error::{AtPath, Result, fault, refuse_all, usage},
+    grading::{Grading, Settings},
     judge::OVERHEAD_MIB,
     model::{Points, Told, Visibility},
     problem::Problem,
     text,
 };
 
-pub use submission::grade;
+pub use submission::{check_tests, grade};
 
 /// The staff's own installing, which runs after ours.
 const OWN_SETUP: &str = "gradescope-setup.sh";
+const OWN_BINARY: &str = "/proc/self/exe";
 /// Ubuntu 22.04's.
 const NEWEST_GLIBC: u32 = 35;
 
@@ -99,6 +102,7 @@ fn setup_script(problems: &[&Problem], workspace: &Workspace) -> Result<String> 
             "@PACKAGES@",
             &quoted(packages::needed(problems, &workspace.languages))?,
         )
+        .replace("@PYTHON_PACKAGES@", &quoted(packages::from_pypi(problems))?)
         .replace("@PROBLEMS@", &quoted(proven)?))
 }
 
@@ -187,6 +191,19 @@ fn advice(problems: &[&Problem], assignment: &Assignment, told: &mut Told) {
         }));
 }
 
+/// The workspace's problems. Only a run of the reference tells a suite's tests and their weights.
+fn with_tests(workspace: &Workspace) -> Result<Vec<Problem>> {
+    let mut problems = workspace.problems.iter();
+    if problems.all(|problem| problem.task.suite.is_none()) {
+        return Ok(workspace.problems.clone());
+    }
+    let settings = Settings {
+        runs_students: false,
+        ..Settings::of_library(Path::new(OWN_BINARY))
+    };
+    Ok(Grading::new(workspace, settings)?.problems)
+}
+
 impl Order<'_> {
     pub fn pack(self, told: &mut Told) -> Result<Packed> {
         let course = open_course(self.root, self.out)?;
@@ -196,20 +213,17 @@ impl Order<'_> {
             ..Flags::default()
         };
         let assignment = course.find(&flags.wanted())?;
-        let workspace = workspace_of(&course, &assignment, None)?;
-        let problems = Vec::from_iter(
-            workspace
-                .problems
-                .iter()
-                .filter(|problem| is_chosen(self.problems, &problem.name)),
-        );
+        let mut workspace = workspace_of(&course, &assignment, None)?;
+        (workspace.problems).retain(|problem| is_chosen(self.problems, &problem.name));
+        let listed = with_tests(&workspace)?;
+        let problems = Vec::from_iter(&listed);
         refuse_all(
             problems
                 .iter()
                 .filter_map(|problem| problem.kit.unfinished.clone())
                 .collect(),
         )?;
-        let binary_path = self.binary.unwrap_or(Path::new("/proc/self/exe"));
+        let binary_path = self.binary.unwrap_or(Path::new(OWN_BINARY));
         let binary = fs::read(binary_path).reading(binary_path)?;
         told.warnings.extend(check_binary(binary_path, &binary)?);
 
@@ -225,6 +239,12 @@ impl Order<'_> {
             true,
         )?;
         archive.add("grader", &binary, true)?;
+        let tests = test_list::text_of(&listed)?;
+        archive.add(
+            &format!("course/{}", test_list::FILE),
+            tests.as_bytes(),
+            false,
+        )?;
         if self.root.join(OWN_SETUP).exists() {
             archive.add(
                 OWN_SETUP,

@@ -1,10 +1,13 @@
-//! The Ubuntu packages that some problems need.
+//! The Ubuntu and Python packages that some problems need.
 
 use std::collections::BTreeSet;
 
 use crate::{
     language::{Language, Languages},
-    problem::{Problem, suite::Framework},
+    problem::{
+        Problem,
+        suite::{Framework, imports},
+    },
 };
 
 fn of_language(language: &Language) -> &'static [&'static str] {
@@ -63,5 +66,24 @@ pub fn needed(problems: &[&Problem], languages: &Languages) -> BTreeSet<&'static
             .any(|library| library.package == "org.json.simple");
         packages.extend(promises_json.then_some("libjson-simple-java"));
     }
+    packages.extend((!from_pypi(problems).is_empty()).then_some("python3-pip"));
     packages
+}
+
+/// The libraries for writing tests that the suites import, unless `lib/` has them.
+pub fn from_pypi(problems: &[&Problem]) -> BTreeSet<&'static str> {
+    let is_needed = |module: &str, problem: &Problem| {
+        let mut files = problem.task.suite.iter().flat_map(|suite| &suite.files);
+        let mut lib = problem.task.lib.iter();
+        files.any(|file| imports(file, module))
+            && !lib.any(|lib| lib.file.name.starts_with(&format!("{module}/")))
+    };
+    let known = [
+        ("gradescope_utils", "gradescope-utils"),
+        ("hypothesis", "hypothesis"),
+    ];
+    let needed = known
+        .into_iter()
+        .filter(|(module, _)| problems.iter().any(|problem| is_needed(module, problem)));
+    needed.map(|(_, package)| package).collect()
 }

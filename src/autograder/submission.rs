@@ -4,6 +4,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
+use super::test_list;
 use crate::{
     Workspace,
     cache::replace_file,
@@ -30,9 +31,18 @@ fn write(path: &Path, results: &Value) -> Result<()> {
     replace_file(path, format!("{results:#}\n").as_bytes())
 }
 
+/// Fails unless this machine finds the same unit tests as the one that made the zip.
+pub fn check_tests(workspace: &Workspace, settings: Settings) -> Result<()> {
+    test_list::check(
+        &workspace.root,
+        &Grading::new(workspace, settings)?.problems,
+    )
+}
+
 /// Unlike a plain run, it has a result for a problem without a file, so that the maximum is the same for everyone.
 fn graded(workspace: &Workspace, settings: Settings, hand_in: &Path) -> Result<Report> {
     let grading = Grading::new(workspace, settings)?;
+    test_list::check(&workspace.root, &grading.problems)?;
     let (judge, reader, prepared) = (grading.judge()?, grading.reader()?, grading.prepared());
     let handed = grading.handed(&read_one(&reader, hand_in)?);
     let entry = |(prepared, work)| Entry {

@@ -27,9 +27,13 @@ pub fn parse_visibility(text: &str) -> Result<Visibility, String> {
 #[command(after_help = "Examples:
   grader autograde /autograder/submission --results /autograder/results/results.json")]
 pub struct Autograde {
-    path: PathBuf,
-    #[arg(long, value_name = "FILE")]
-    results: PathBuf,
+    #[arg(required_unless_present = "check_tests")]
+    path: Option<PathBuf>,
+    #[arg(long, value_name = "FILE", required_unless_present = "check_tests")]
+    results: Option<PathBuf>,
+    /// Only check that this machine finds the unit tests that the export found
+    #[arg(long, conflicts_with_all = ["path", "results"])]
+    check_tests: bool,
     #[arg(long, value_name = "WHEN", default_value = "visible", value_parser = parse_visibility)]
     visibility: Visibility,
     #[command(flatten)]
@@ -43,7 +47,12 @@ impl Autograde {
             results,
             visibility,
             shared,
+            check_tests: _,
         } = self;
+        let Some((path, results)) = path.zip(results) else {
+            autograder::check_tests(&shared.workspace()?, shared.settings(false))?;
+            return Ok(Outcome::Done);
+        };
         autograder::grade(
             || shared.workspace(),
             shared.settings(true),

@@ -8,7 +8,8 @@ use crate::{
     hand_ins::kit::{half_right, printing, right, two_tiers},
     run::support::c_main,
     sandbox::machine::Machine,
-    workspace::{Ran, Workspace, needs},
+    suites::with_suite,
+    workspace::{Ran, Workspace, has, needs},
 };
 
 fn script(container: &Workspace, name: &str) -> Ran {
@@ -26,6 +27,81 @@ fn submit(container: &Workspace, files: &[(&str, String)], status: i32) -> Value
     }
     script(container, "source/run_autograder").exits(status);
     container.json("results/results.json")
+}
+
+fn unpacked(course: &Workspace, reports: &str) -> Workspace {
+    let container = Workspace::new();
+    let zip = fs::File::open(course.path(reports).join("gradescope-autograder.zip")).unwrap();
+    let mut archive = zip::ZipArchive::new(zip).unwrap();
+    archive.extract(container.path("source")).unwrap();
+    container
+}
+
+#[test]
+fn the_points_to_set_are_the_weights() {
+    if !cfg!(target_arch = "x86_64")
+        || !has("gradescope-utils", "python3 -c 'import gradescope_utils'")
+    {
+        return;
+    }
+    let tests = "import unittest, calc
+from gradescope_utils.autograder_utils.decorators import weight
+class Calc(unittest.TestCase):
+    @weight(10)
+    def test_adds(self): self.assertEqual(calc.add(1, 2), 3)
+";
+    let course = with_suite(
+        "",
+        &[("test_calc.py", tests)],
+        &[("calc.py", "def add(a, b): return a + b")],
+    );
+    course
+        .grader("export gradescope-autograder")
+        .exits(0)
+        .says("points to 10,");
+    let setup = unpacked(&course, "reports").read("source/setup.sh");
+    assert!(
+        setup.contains("python_packages=(gradescope-utils)"),
+        "{setup}"
+    );
+}
+
+#[test]
+fn an_image_with_other_tests_is_not_built() {
+    needs!("python3", "dpkg");
+    if !cfg!(target_arch = "x86_64") {
+        return;
+    }
+    let tests = "import unittest, calc
+class Calc(unittest.TestCase):
+    def test_small(self): self.assertEqual(calc.add(1, 2), 3)
+    @unittest.skipIf(False, 'a plugin is lacking')
+    def test_large(self): self.assertEqual(calc.add(9, 9), 18)
+";
+    let course = with_suite(
+        "",
+        &[("test_calc.py", tests)],
+        &[("calc.py", "def add(a, b): return a + b")],
+    );
+    course
+        .grader("export gradescope-autograder")
+        .exits(0)
+        .says("points to 100,");
+    let container = unpacked(&course, "reports");
+    script(&container, "source/setup.sh").exits(0);
+    container.write(
+        "source/course/problems/calc/suite/test_calc.py",
+        tests.replace("False", "True"),
+    );
+    script(&container, "source/setup.sh")
+        .exits(3)
+        .says("not run here: calc: test_calc.Calc.test_large");
+    let results = submit(
+        &container,
+        &[("calc.py", "def add(a, b): return 3".into())],
+        3,
+    );
+    assert!(results.get("score").is_none(), "{results}");
 }
 
 #[test]
@@ -52,12 +128,7 @@ fn the_zip_grades_by_itself_and_never_turns_a_fault_into_a_score() {
         .says("points to 200")
         .says("nothing for lateness");
 
-    let container = Workspace::new();
-    let zip = fs::File::open(course.path("reports/hw1/gradescope-autograder.zip")).unwrap();
-    zip::ZipArchive::new(zip)
-        .unwrap()
-        .extract(container.path("source"))
-        .unwrap();
+    let container = unpacked(&course, "reports/hw1");
     assert!(!container.path("source/course/problems/exam").exists());
     Machine::CONTAINER.run(|_| {
         script(&container, "source/setup.sh").exits(0);
