@@ -4,6 +4,7 @@ mod commands;
 mod compiled;
 mod differential;
 mod files;
+mod frameworks;
 mod java;
 mod python;
 mod python_plain;
