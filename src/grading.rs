@@ -78,7 +78,7 @@ impl Settings {
 
 pub fn selector_of(workspace: &Workspace) -> Selector<'_> {
     Selector {
-        given: crate::authoring::starter::given_to_all,
+        given: submission::Given::new(crate::authoring::starter::in_every_language),
         languages: &workspace.languages,
         cache: &workspace.cache,
         claims: workspace.claims.clone(),

@@ -201,6 +201,7 @@ impl Workspace {
                 let (wanted, methods) = Problem::wanted_in(&path);
                 Claim {
                     files: problem::suite::expected_names(&path),
+                    hand_in: Problem::hand_in_of(&path),
                     problem,
                     wanted,
                     methods,
@@ -222,6 +223,11 @@ impl Workspace {
             scratch: self.cache.temporary()?,
             zone: jiff::tz::TimeZone::system(),
             reads_any_text: false,
+            stated: self
+                .problems
+                .iter()
+                .flat_map(|problem| &problem.task.hand_in)
+                .collect(),
         })
     }
 

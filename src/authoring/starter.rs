@@ -7,7 +7,7 @@ use crate::{
     error::{Result, suggest, usage},
     language::{Language, Languages, snippet::Start},
     model::Source,
-    problem::{Loading, Problem, interface::Interface, read_whole_folder},
+    problem::{Loading, Problem, interface::Interface},
     text,
 };
 
@@ -48,38 +48,27 @@ fn given<'p>(
     given
 }
 
-/// The problem's own code that students see, and the starter in each language that has one.
-pub fn given_to_all(problem: &Problem, languages: &Languages) -> Result<Vec<Source>> {
-    let (task, in_folder) = (
-        &problem.task,
-        read_whole_folder(&problem.folder.join("starter"))?,
-    );
-    let of_suite = task
-        .suite
-        .iter()
-        .flat_map(|suite| suite.files.iter().chain(&suite.stand_ins));
-    let files = task
-        .lib
-        .iter()
-        .map(|lib| &lib.file)
-        .chain(&task.driver)
-        .chain(of_suite)
-        .chain(&in_folder);
-    let own = files
-        .filter(|file| languages.of_source(&file.name).is_some())
-        .map(|file| Source {
-            name: file.name.clone(),
-            text: text::decode(&file.bytes),
-        });
+/// The starter in each language that has one.
+pub fn in_every_language(problem: &Problem, languages: &Languages) -> Vec<Source> {
     let generated = |language: &Language| {
         Some(Source {
             name: format!("starter.{}", language.extensions.first()?),
             text: in_language(problem, languages, &language.id).ok()?,
         })
     };
-    Ok(own
-        .chain(languages.all().iter().filter_map(generated))
-        .collect())
+    languages.all().iter().filter_map(generated).collect()
+}
+
+/// The problem's own code that students see, and its starters.
+pub fn given_to_all(problem: &Problem, languages: &Languages) -> Result<Vec<Source>> {
+    let files = problem.given_files()?.into_iter();
+    let own = files
+        .filter(|file| languages.of_source(&file.name).is_some())
+        .map(|file| Source {
+            text: text::decode(&file.bytes),
+            name: file.name,
+        });
+    Ok(own.chain(in_every_language(problem, languages)).collect())
 }
 
 pub fn starter(problem: String, wanted: &String) -> Result<String> {

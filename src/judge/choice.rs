@@ -3,8 +3,8 @@
 use super::{Entry, Judge, Prepared, grade::Cases};
 use crate::{
     error::{Result, fault},
-    model::{Person, Program, Status, StudentResult, Verdict},
-    submission::{Choice, NAME_THE_FILE, Start, Work},
+    model::{Person, Program, QuestionKind, Status, StudentResult, Verdict},
+    submission::{Choice, Condition, Start, Work},
     text,
 };
 
@@ -67,12 +67,17 @@ fn pick(choice: &Choice, tried: &[StudentResult], evidence: &str) -> Pick {
         own == other
             || (starts[outer].is_called_main && other.iter().all(|text| own.contains(text)))
     };
-    let cause = choice
-        .condition
-        .as_ref()
-        .map(|condition| condition.cause.clone());
+    let cause_of = |index: usize| Some(starts[index].conditions.first()?.cause.clone());
+    let cause = likely.iter().find_map(|&index| cause_of(index));
+    // Tells the TA how to settle it for the whole class.
+    let borrowed = |indexes: &[usize]| {
+        let cause = indexes
+            .iter()
+            .find_map(|&index| starts[index].borrowed.as_ref());
+        cause.map(|cause| format!("; {cause}")).unwrap_or_default()
+    };
     match (&passing[..], &likely[..]) {
-        ([only], _) if all.len() == 1 => Pick::Starts(vec![*only], cause),
+        ([only], _) if all.len() == 1 => Pick::Starts(vec![*only], cause_of(*only)),
         ([only], _) => Pick::Starts(
             vec![*only],
             Some(format!(
@@ -82,12 +87,20 @@ fn pick(choice: &Choice, tried: &[StudentResult], evidence: &str) -> Pick {
             )),
         ),
         ([], _) if cause.is_some() => Pick::Doubt(format!(
-            "{}, and the program then fails {evidence}; {NAME_THE_FILE}",
+            "{}, and the program then fails {evidence}",
             cause.unwrap_or_default()
         )),
+        ([], [first, ..])
+            if likely.iter().all(|&index| {
+                texts(&tried[index]) == texts(&tried[*first])
+                    && tried[index].compile_output.is_none()
+            }) =>
+        {
+            Pick::Starts(likely, None)
+        }
         ([], [only]) => Pick::Starts(vec![*only], None),
         ([], _) => Pick::Doubt(format!(
-            "{} could each be meant, and none passes {evidence}; {NAME_THE_FILE}",
+            "{} could each be meant, and none passes {evidence}",
             names(&likely)
         )),
         _ if passing
@@ -97,8 +110,9 @@ fn pick(choice: &Choice, tried: &[StudentResult], evidence: &str) -> Pick {
             Pick::Starts(passing, None)
         }
         _ => Pick::Doubt(format!(
-            "{} could each be meant, and each passes {evidence}; {NAME_THE_FILE}",
-            names(&passing)
+            "{} could each be meant, and each passes {evidence}{}",
+            names(&passing),
+            borrowed(&passing)
         )),
     }
 }
@@ -150,7 +164,7 @@ impl<'a> Judge<'a> {
     /// `None` for an entry that is no choice.
     fn picks(&self, entries: &[Entry<'_, 'a>]) -> Vec<Option<(Pick, Vec<StudentResult>)>> {
         let needs_evidence =
-            |choice: &Choice| choice.starts.len() > 1 || choice.condition.is_some();
+            |choice: &Choice| choice.starts.len() > 1 || !choice.starts[0].conditions.is_empty();
         let mut tries = Vec::new();
         for entry in entries {
             if let Work::Choice(choice) = &entry.work
@@ -192,7 +206,7 @@ impl<'a> Judge<'a> {
                     }))
                 }
                 (_, Some((Pick::Doubt(doubt), _))) => {
-                    plain.push(with_work(entry, Work::Unreadable(doubt.clone())))
+                    plain.push(with_work(entry, Work::Doubtful(doubt.clone())))
                 }
                 (_, Some((Pick::Fault(_), _))) => {
                     plain.push(with_work(entry, Work::Unreadable(String::new())))
@@ -208,10 +222,9 @@ impl<'a> Judge<'a> {
             .into_iter()
             .zip(&tries);
         let mut plain = plain.into_iter();
-        let result = |(pick, entry): (Option<(Pick, Vec<StudentResult>)>, &Entry)| match pick {
+        let result = |pick: Option<(Pick, Vec<StudentResult>)>| match pick {
             Some((Pick::Starts(indexes, note), _)) => {
                 agreed(chosen.by_ref().take(indexes.len()).collect(), note)
-                    .map(|result| held_to_condition(result, &entry.work))
             }
             Some((Pick::Fault(index), mut tried)) => {
                 let StudentResult {
@@ -226,7 +239,7 @@ impl<'a> Judge<'a> {
             }
             _ => plain.next(),
         };
-        picks.into_iter().zip(&entries).filter_map(result).collect()
+        picks.into_iter().filter_map(result).collect()
     }
 
     /// The program that a choice comes to, or why it comes to none. Other work stays as it is.
@@ -259,54 +272,41 @@ impl<'t, 'a> Try<'t, 'a> {
 fn agreed(mut graded: Vec<(StudentResult, &Try)>, note: Option<String>) -> Option<StudentResult> {
     graded.sort_by_key(|(result, _)| (result.status == Status::Error, texts(result).len()));
     let names = text::listed(graded.iter().map(|(_, one)| &one.start.name));
-    let (result, _) = graded.pop()?;
-    if result.status == Status::Error
-        || graded
-            .iter()
-            .all(|(other, _)| other.raw_score == result.raw_score)
-    {
-        return Some(StudentResult {
-            message: result.message.clone().or(note),
-            ..result
-        });
+    let (mut result, Try { start, .. }) = graded.pop()?;
+    let differs = |(other, _): &(StudentResult, _)| other.raw_score != result.raw_score;
+    if result.status != Status::Error && graded.iter().any(differs) {
+        let cause = format!("{names} could each be meant, and get different scores");
+        return Some(in_doubt(result, &cause));
     }
-    Some(in_doubt(
-        result,
-        &format!("{names} could each be meant, and get different scores"),
-    ))
+    result.message = result.message.or(note);
+    Some(match unmet_condition(&result, start) {
+        Some(cause) => in_doubt(result, &cause),
+        None => result,
+    })
 }
 
-fn held_to_condition(result: StudentResult, work: &Work) -> StudentResult {
-    match work {
-        Work::Choice(Choice {
-            condition: Some(condition),
-            ..
-        }) if condition.needs_full_marks
-            && result
-                .raw_score
-                .is_some_and(|score| score < result.max_score) =>
-        {
-            in_doubt(
-                result,
-                &format!(
-                    "{}, and the program does not get full marks",
-                    condition.cause
-                ),
-            )
+/// Why the score that this start got may not be the student's.
+fn unmet_condition(result: &StudentResult, start: &Start) -> Option<String> {
+    let score = result.raw_score?;
+    let condition = start.conditions.iter().find(|own| own.needs_full_marks);
+    match (&start.borrowed, condition) {
+        (Some(cause), _) if score.value() > 0.0 => Some(format!("{cause}, and it earns points")),
+        (_, Some(Condition { cause, .. })) if score < result.max_score => {
+            Some(format!("{cause}, and the program does not get full marks"))
         }
-        _ => result,
+        _ => None,
     }
 }
 
-fn in_doubt(result: StudentResult, cause: &str) -> StudentResult {
-    StudentResult {
-        status: Status::Unreadable,
-        message: Some(format!("{cause}; {NAME_THE_FILE}")),
-        ..StudentResult::new(
-            result.student,
-            result.person,
-            &result.problem,
-            result.max_score,
-        )
-    }
+/// A result that asks which file is meant, in place of this one.
+fn in_doubt(graded: StudentResult, cause: &str) -> StudentResult {
+    let mut result = StudentResult::new(
+        graded.student,
+        graded.person,
+        &graded.problem,
+        graded.max_score,
+    );
+    result.ask(QuestionKind::WhichFile, cause);
+    (result.status, result.message) = (Status::Unreadable, Some(cause.into()));
+    result
 }

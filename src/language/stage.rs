@@ -253,6 +253,10 @@ pub fn stage(language: &Language, target: &Target, program: &Program) -> Result<
         .filter(is_unit)
         .cloned()
         .collect();
+    // A compiler that cares for the order, as OCaml's and Fortran's do, wants each file before those that use it.
+    if language.driver.is_none() {
+        staged.sources.reverse();
+    }
     staged.files.extend(
         sources
             .into_iter()

@@ -51,6 +51,9 @@ impl Problem {
 
     pub fn fingerprint(&self) -> String {
         let mut key = self.with_rules(Key::default());
+        for pattern in &self.task.hand_in {
+            key = key.with("hand_in").with(&pattern.text);
+        }
         if let Some(rules) = &self.judging.rules {
             key = key.with(rules.stored_form());
         }

@@ -5,8 +5,8 @@ use std::{collections::BTreeMap, path::PathBuf, time::Duration};
 use serde::Deserialize;
 
 use super::{
-    Checker, Expectation, Library, Problem, Scoring, Tier, Tool, files::named_file, interface,
-    suite,
+    Checker, Expectation, Library, Problem, Scoring, Tier, Tool, files::named_file, hand_in,
+    interface, suite,
 };
 use crate::{
     check::{Loose, Rule, Tokens, Tolerance},
@@ -67,6 +67,7 @@ pub fn read(mut root: Section, problem: &mut Problem) -> Declared {
     );
     problem.task.read = read.unwrap_or_default();
     problem.judging.show_cases = root.get("show_cases", "true or false").unwrap_or(false);
+    problem.task.hand_in = hand_in::read(&mut root);
     problem.task.accept_outputs = root.get("accept_outputs", "true or false").unwrap_or(false);
     if let Some(stress) = root.get_if(
         "stress",

@@ -9,6 +9,7 @@ pub mod course_json;
 mod discover;
 mod files;
 mod fingerprint;
+mod hand_in;
 pub mod interface;
 mod kattis;
 mod kit;
@@ -43,6 +44,7 @@ pub use case::{Case, Worth};
 pub use conventions::Conventions;
 pub use discover::cases_without_answers;
 pub use files::{File, Tool, read_whole_folder, with_files};
+pub use hand_in::Pattern;
 pub use kit::{Expectation, Kit, Solution, glob_matches};
 pub use scoring::{Aggregate, Group, Node, Scoring};
 pub use script::{Listing, Script, Step, Steps};
@@ -70,6 +72,8 @@ pub struct Problem {
 /// What students hand in, and what it is built with.
 #[derive(Debug, Clone, Default)]
 pub struct Task {
+    /// The files that students hand in. If it is empty, they are found by their names and their content.
+    pub hand_in: Vec<Pattern>,
     pub interface: Option<Interface>,
     pub lib: Vec<LibFile>,
     pub libraries: Vec<Library>,

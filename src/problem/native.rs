@@ -10,8 +10,7 @@ use super::{
     Case, Checker, Expectation, File, LibFile, Loading, Problem, Scoring, Solution, Tier, Tool,
     Worth, discover,
     files::{files_under, is_note_or_header, named_file, read_folder, sorted_entries},
-    manifest,
-    suite::{self, Suite},
+    hand_in, manifest, suite,
 };
 use crate::{
     check::{Loose, Rule},
@@ -110,7 +109,7 @@ pub fn load(mut problem: Problem, loading: &Loading) -> Result<Problem> {
     );
     refuse_all(findings)?;
     if has_suite {
-        problem.task.suite = Some(Suite::read(&problem, declared.suite)?);
+        problem.task.suite = Some(hand_in::read_suite(&mut problem, declared.suite)?);
     }
     Ok(problem)
 }

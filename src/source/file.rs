@@ -10,6 +10,26 @@ use crate::{
     text,
 };
 
+/// Whose code a file holds.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Origin {
+    /// The student wrote or changed it.
+    Own,
+    /// It is not known to be given, but most of the class has the same file.
+    Common,
+    /// It was handed out, and has come back with at most its blanks and comments changed.
+    Given,
+    /// It has no code.
+    Blank,
+}
+
+impl Origin {
+    /// Whether the file may be the student's work.
+    pub fn is_work(self) -> bool {
+        matches!(self, Self::Own | Self::Common)
+    }
+}
+
 pub struct SourceFile<'a> {
     /// Its path, with `/` between folders.
     pub name: String,
@@ -18,6 +38,8 @@ pub struct SourceFile<'a> {
     pub text: String,
     pub language: &'a Language,
     pub outline: Outline,
+    /// [`Origin::Own`], until whoever knows what was handed out says otherwise.
+    pub origin: Origin,
     /// In a language without a grammar, which has no outline: every word of the text, in lower case.
     pub(super) plain_words: BTreeSet<String>,
 }
@@ -77,6 +99,7 @@ impl<'a> SourceFile<'a> {
             text,
             language,
             outline,
+            origin: Origin::Own,
             plain_words,
         })
     }

@@ -66,6 +66,17 @@ impl<'g> Graph<'g> {
         self.reach(roots, |user, file| user.need_of(file).is_some())
     }
 
+    /// Its first file, and then the others, each before those that it needs as far as cycles allow.
+    pub fn users_first(mut self) -> Files<'g> {
+        for done in 1..self.files.len() {
+            let rest = &self.files[done..];
+            let is_unneeded = |file: &&SourceFile| rest.iter().all(|user| !user.refers_to(file));
+            let next = rest.iter().position(is_unneeded).unwrap_or(0);
+            self.files[done..=done + next].rotate_right(1);
+        }
+        self.files
+    }
+
     /// The program that has these roots: they, and one version of each file that they need, directly or not.
     /// The error has two versions of a file between which nothing decides.
     pub fn resolve(
@@ -82,12 +93,14 @@ impl<'g> Graph<'g> {
         let mut chosen = roots.to_vec();
         let mut user = 0;
         while let Some(&Helper { file: by, root, .. }) = program.get(user) {
-            // Of two versions of a helper, the student's own build took the one nearer to the root.
+            // Of two versions of a helper, the student's own build took the one nearer to the root. Where both are
+            // as near, their own is meant, and not the one that they were given.
             let rank = |file: &SourceFile| {
                 (
                     how.preferred.contains(&file.name),
                     root.shared_folder(file).len(),
                     file.folder() == root.folder(),
+                    file.origin.is_work(),
                 )
             };
             let mut needed = self.select(|file| {

@@ -4,6 +4,6 @@ mod file;
 mod graph;
 mod need;
 
-pub use file::{Files, SourceFile};
+pub use file::{Files, Origin, SourceFile};
 pub use graph::{Graph, Helper, Resolution};
 pub use need::supplies;

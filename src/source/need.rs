@@ -72,7 +72,11 @@ impl SourceFile<'_> {
                     || (imports.contains(other.package()) || self.outline.has_relative_import)
                         && self.mentions(other.module())
             }
-            None => self.text.contains(other.module()),
+            // Languages differ in how they spell a file's name: OCaml knows `utils.ml` as `Utils`.
+            None if self.module() == other.module() => other.is_header(),
+            None => {
+                words(other.module()).all(|word| self.plain_words.contains(&word.to_lowercase()))
+            }
         }
     }
 

@@ -3,7 +3,10 @@
 use super::Selector;
 use crate::{
     file_name::{base_name, extension, unnumbered},
-    problem::interface::{Wanted, spellings},
+    problem::{
+        Pattern,
+        interface::{Wanted, spellings},
+    },
     syntax::Outline,
     text::squashed,
 };
@@ -16,6 +19,8 @@ pub struct Claim {
     pub methods: Vec<String>,
     /// The names of the files that its suite needs.
     pub files: Vec<String>,
+    /// The files that it states.
+    pub hand_in: Vec<Pattern>,
 }
 
 /// Whether some of the name's words in a row spell `wanted`: `hw1_Board-Game.sol.py` names `boardgame`.
@@ -80,9 +85,24 @@ impl Selector<'_> {
         named_by(path, &Vec::from_iter(&self.claims)).map(|claim| claim.problem.as_str())
     }
 
-    /// By the classes and methods that it declares, else by its name or folder, else the only problem selected.
+    /// By the problems that state its name, else by the classes and methods that it declares, else by its name or folder, else the only problem selected.
     pub fn problems_of(&self, context: &str, name: &str, outline: &Outline) -> Vec<&str> {
-        let all = Vec::from_iter(&self.claims);
+        let mut all = Vec::from_iter(&self.claims);
+        let (plain, in_folder) = (
+            unnumbered(name),
+            named_by(&name[..name.len() - base_name(name).len()], &all),
+        );
+        let stating = those(&all, |claim| {
+            let mut literals = claim.hand_in.iter().filter(|own| own.is_literal());
+            in_folder.is_none_or(|named| named.problem == claim.problem)
+                && literals.any(|own| own.split(&plain).is_some())
+        });
+        if !stating.is_empty() {
+            all = stating;
+            if let [only] = all[..] {
+                return vec![&only.problem];
+            }
+        }
         let mut declared = those(&all, |claim| {
             claim
                 .wanted

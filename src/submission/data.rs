@@ -2,11 +2,17 @@
 
 use std::{fs, path::Path};
 
-use super::{Condition, HandedFile, State, Work, archive, search::Search};
+use super::{
+    HandedFile, State, archive,
+    choose::{Candidate, Search, place_beside, short_name},
+};
 use crate::{
     file_name::{base_name, extension, stem, unnumbered},
-    model::{DataFile, MIB, Program},
-    problem::{Setup, suite::is_configuration},
+    model::{DataFile, MIB, Program, Source},
+    problem::{
+        Setup,
+        suite::{Suite, is_configuration},
+    },
     source::SourceFile,
     text,
 };
@@ -116,12 +122,13 @@ impl Code<'_> {
     }
 }
 
-impl Search<'_> {
+impl<'s> Search<'s> {
     /// The folder of the hand-in that the program's names start from.
     fn root_of(&self, program: &Program) -> Option<&str> {
         let start = program.files.first()?;
         let same = || {
-            self.sources
+            self.contents
+                .sources
                 .iter()
                 .filter(|source| source.text == start.text)
         };
@@ -182,7 +189,12 @@ impl Search<'_> {
     /// Something of the hand-in that the code names, and that can be no data: an archive, which was unpacked in its
     /// place, or a second program, which nothing builds.
     fn unusable(&self, code: Code) -> Option<String> {
-        let parts = self.files.iter().flat_map(|file| file.name.split('/'));
+        let parts = self
+            .contents
+            .hand_in
+            .files
+            .iter()
+            .flat_map(|file| file.name.split('/'));
         let archive = parts
             .filter(|part| archive::strip_ending(part).is_some())
             .find(|part| code.quotes(part));
@@ -193,7 +205,7 @@ impl Search<'_> {
                 && code.quotes(stem(&file.name))
                 && code.0.iter().all(|own| own.text != file.text)
         };
-        let program = self.sources.iter().find(is_started);
+        let program = self.contents.sources.iter().find(is_started);
         let archive =
             archive.map(|name| format!("{name} was unpacked, and so is not beside the code"));
         archive.or(program.map(|file| {
@@ -208,10 +220,14 @@ impl Search<'_> {
     fn add_data_files(&self, program: &mut Program) -> Option<String> {
         let is_in_program =
             |file: &&SourceFile| program.files.iter().any(|own| own.text == file.text);
-        let sources = Vec::from_iter(self.sources.iter().filter(is_in_program));
+        let sources = Vec::from_iter(self.contents.sources.iter().filter(is_in_program));
         let (root, code) = (self.root_of(program)?, Code(&sources));
         let mut offers = Vec::new();
-        for file in self.unread().filter(|file| may_be_data(&file.name)) {
+        for file in self
+            .other_files()
+            .map(|other| other.file)
+            .filter(|file| may_be_data(&file.name))
+        {
             let names = self.offered_names(code, root, &file.name).into_iter();
             offers
                 .extend(names.map(|(distance, name)| {
@@ -244,6 +260,8 @@ impl Search<'_> {
             }
         }
         for folder in self
+            .contents
+            .hand_in
             .folders
             .iter()
             .filter(|folder| may_be_data(folder) && code.may_open(base_name(folder)))
@@ -265,28 +283,92 @@ impl Search<'_> {
         lack
     }
 
-    pub fn with_data(&self, mut work: Work) -> Work {
-        let programs = match &mut work {
-            Work::Program(program) => vec![program],
-            Work::Choice(choice) => Vec::from_iter(
-                choice
-                    .starts
-                    .iter_mut()
-                    .flat_map(|start| &mut start.programs),
-            ),
-            _ => Vec::new(),
+    /// Where a file that is no source belongs in a suite's build, if the reference has it too or the code names it.
+    fn place_in_build(
+        &self,
+        suite: &'s Suite,
+        file: &HandedFile,
+        candidate: &Candidate,
+    ) -> Option<String> {
+        let name = unnumbered(&file.name);
+        let mut expected = suite.expected.iter();
+        if let Some(own) = expected.find(|own| short_name(&own.name) == short_name(&name)) {
+            return Some(own.name.clone());
+        }
+        // Java finds a bundle by its stem.
+        let is_quoted = |user: &SourceFile| {
+            user.quotes(base_name(&name))
+                || name.ends_with(".properties") && user.quotes(stem(&name))
         };
-        let lacks = Vec::from_iter(
-            programs
-                .into_iter()
-                .filter_map(|program| self.add_data_files(program)),
-        );
-        match lacks.into_iter().next() {
-            Some(cause) => work.only_if(Condition {
-                cause,
-                needs_full_marks: true,
-            }),
-            None => work,
+        let mut users = candidate
+            .sources
+            .iter()
+            .zip(&candidate.start.programs[0].files);
+        let (user, placed) = users.find(|(user, _)| is_quoted(user))?;
+        let is_barred = (is_configuration(&name) || self.staffs(suite, &name).is_some())
+            && !name.ends_with(".md");
+        (!is_barred).then(|| match name.rsplit_once("resources/") {
+            Some((_, inside)) => inside.to_owned(),
+            None => place_beside(&name, user, &placed.name),
+        })
+    }
+
+    /// Adds the files that a suite's build may read. Gives one that cannot be read, or has several versions.
+    fn add_to_build(&self, suite: &'s Suite, candidate: &mut Candidate) -> Option<&'s String> {
+        let mut left_out = None;
+        for file in self.other_files().map(|other| other.file) {
+            let Some(name) = self.place_in_build(suite, file, candidate) else {
+                continue;
+            };
+            let program = &mut candidate.start.programs[0];
+            let text = file.source_text().filter(|text| !text.contains('\0'));
+            let is_new_data = may_be_data(&name) && program.data.iter().all(|own| own.name != name);
+            match (text, program.files.iter().find(|own| own.name == name)) {
+                (Some(text), None) => program.files.push(Source { name, text }),
+                (Some(text), Some(own)) if own.text == text => {}
+                (None, None) if is_new_data => match file.as_data(&name, MOST_DATA_BYTES) {
+                    Some(data) => program.data.push(data),
+                    None => left_out = Some(&file.name),
+                },
+                _ => left_out = Some(&file.name),
+            }
+        }
+        left_out
+    }
+
+    /// Adds the files that `hand_in` states and that the program does not hold as text. Gives one that is too large.
+    fn add_stated(candidate: &mut Candidate<'s>) -> Option<&'s String> {
+        let (program, mut room) = (&mut candidate.start.programs[0], MOST_DATA_BYTES);
+        for (other, place) in &candidate.stated {
+            if program.files.iter().all(|own| own.name != *place) {
+                let Some(data) = other.file.as_data(place, room) else {
+                    return Some(&other.file.name);
+                };
+                room = room.saturating_sub(data.path.as_deref().map_or(0, size_of));
+                program.data.push(data);
+            }
+        }
+        None
+    }
+
+    /// Gives a candidate's programs their data. If they lack some, only full marks stand.
+    pub fn add_data(&self, candidate: &mut Candidate<'s>) {
+        let task = &self.problem.task;
+        let left_out = match &task.suite {
+            _ if !task.hand_in.is_empty() => Self::add_stated(candidate),
+            Some(suite) => self
+                .add_to_build(suite, candidate)
+                .filter(|_| self.named.is_empty()),
+            None => None,
+        };
+        let mut lack = left_out.map(|name| format!("{name} could not be put beside the code"));
+        if task.hand_in.is_empty() {
+            for program in &mut candidate.start.programs {
+                lack = lack.or(self.add_data_files(program));
+            }
+        }
+        if let Some(cause) = lack {
+            candidate.require_full_marks(cause);
         }
     }
 }

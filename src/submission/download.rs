@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use super::{
     HandIn, HandedFile, Reader, Selector, archive,
     files::{State, without_clutter},
+    given::note_common_files,
     platform::{self, Owner},
 };
 use crate::{
@@ -230,11 +231,10 @@ pub fn read_class(reader: &Reader, selector: &Selector, path: &Path) -> Result<D
     let mut students: BTreeMap<String, Vec<(Owner, State)>> = BTreeMap::new();
     for (file, mut owners) in files.into_iter().zip(owners) {
         if owners.is_empty() {
-            let may_be_an_essay = reader.reads_any_text
-                && file.name.ends_with(".md")
+            let is_essay = reader.reads_any_text && file.name.ends_with(".md");
+            let may_be_work = (is_essay || reader.is_of_a_stated_type(&file.name))
                 && !stem(&file.name).eq_ignore_ascii_case("readme");
-            if file.state != State::Folder && platform::is_paperwork(&file.name) && !may_be_an_essay
-            {
+            if file.state != State::Folder && platform::is_paperwork(&file.name) && !may_be_work {
                 if !stem(&file.name).eq_ignore_ascii_case("readme") {
                     class.warnings.push(format!(
                         "{} is taken for a file of yours, not for a hand-in",
@@ -264,8 +264,9 @@ pub fn read_class(reader: &Reader, selector: &Selector, path: &Path) -> Result<D
     }
     class.hand_ins = students
         .into_par_iter()
-        .map(|(id, entries)| newest_attempt(reader, id, entries))
+        .map(|(id, entries)| newest_attempt(reader, platform, id, entries))
         .collect::<Result<_>>()?;
+    note_common_files(&mut class.hand_ins, reader.languages);
     if class.hand_ins.is_empty() {
         return Err(usage!(
             "{}: there are no hand-ins here; add <student>/, <student>.<ext> or <student>.zip",
@@ -309,7 +310,12 @@ fn attempt(reader: &Reader, id: &str, entries: Vec<(Owner, State)>) -> Result<Ha
     Ok(hand_in)
 }
 
-fn newest_attempt(reader: &Reader, id: String, entries: Vec<(Owner, State)>) -> Result<HandIn> {
+fn newest_attempt(
+    reader: &Reader,
+    platform: Option<Platform>,
+    id: String,
+    entries: Vec<(Owner, State)>,
+) -> Result<HandIn> {
     let mut by_attempt: BTreeMap<i128, Vec<(Owner, State)>> = BTreeMap::new();
     for entry in entries {
         by_attempt.entry(entry.0.attempt).or_default().push(entry);
@@ -318,6 +324,9 @@ fn newest_attempt(reader: &Reader, id: String, entries: Vec<(Owner, State)>) -> 
         .into_values()
         .map(|entries| attempt(reader, &id, entries));
     let mut earlier = attempts.collect::<Result<Vec<_>>>()?;
+    for attempt in &mut earlier {
+        attempt.has_forced_names = platform == Some(Platform::Autolab);
+    }
     let newest = earlier.pop().unwrap_or_default();
     Ok(HandIn { earlier, ..newest })
 }

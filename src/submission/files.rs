@@ -20,6 +20,7 @@ use crate::{
     error::{AtPath, Result, usage},
     file_name::{base_name, extension},
     language::Languages,
+    problem::Pattern,
     text,
 };
 
@@ -85,7 +86,7 @@ impl HandedFile {
     pub(super) fn source_text(&self) -> Option<String> {
         let is_small = |path: &&Path| {
             path.metadata()
-                .is_ok_and(|file| file.len() <= super::select::MAX_SOURCE_BYTES)
+                .is_ok_and(|file| file.len() <= super::MAX_SOURCE_BYTES)
         };
         text::read(self.path().filter(is_small)?).ok()
     }
@@ -210,6 +211,8 @@ pub struct Reader<'a> {
     pub zone: jiff::tz::TimeZone,
     /// It unpacks all that may be text, and not only what can be graded.
     pub reads_any_text: bool,
+    /// What the problems state in `hand_in`. Files of those types are unpacked too.
+    pub stated: Vec<&'a Pattern>,
 }
 
 impl Reader<'_> {
@@ -227,10 +230,15 @@ impl Reader<'_> {
         }
     }
 
+    pub(super) fn is_of_a_stated_type(&self, name: &str) -> bool {
+        self.stated.iter().any(|own| own.takes_ending_of(name))
+    }
+
     fn is_wanted(&self, raw_name: &[u8]) -> Want {
         let name = String::from_utf8_lossy(raw_name);
         let is_read = self.languages.of_source(&name).is_some()
             || ["out", "txt", "yml"].contains(&extension(&name))
+            || self.is_of_a_stated_type(&name)
             || self.reads_any_text
                 && !NO_TEXT
                     .split(' ')

@@ -1,23 +1,16 @@
 //! Finds the students and their files. It changes no original and knows nothing of running.
 
 mod archive;
-mod candidate;
+mod choose;
 mod claims;
+mod contents;
 mod data;
 mod download;
 mod files;
-mod for_suite;
-mod outputs;
+mod given;
 mod platform;
-mod search;
 mod select;
 mod self_check;
-mod sources;
-mod starts;
-#[cfg(test)]
-mod tests;
-mod unread;
-mod untouched;
 mod uploads;
 
 use std::{collections::BTreeMap, path::PathBuf};
@@ -27,15 +20,14 @@ use crate::{
     model::{Id, Person, Program},
 };
 
+pub use choose::{program_for_suite, program_of_tool};
 pub use claims::{Claim, names};
+pub use contents::{MAX_SOURCE_BYTES, MAX_SOURCES};
 pub use download::{Download, digest_of, read_class, read_one};
-
 pub use files::{HandedFile, Reader, State};
-
-pub use for_suite::program_for_suite;
-pub use select::{MAX_SOURCE_BYTES, MAX_SOURCES, NAME_THE_FILE, Named, Selector};
+pub use given::Given;
+pub use select::{Named, Selector};
 pub use self_check::sealed;
-pub use starts::program_of_tool;
 
 /// What one student handed in at one time.
 #[derive(Debug, Clone, Default)]
@@ -53,6 +45,10 @@ pub struct HandIn {
     pub earlier: Vec<HandIn>,
     /// The folders above the files, nearest last, for the problem that they may name.
     pub context: String,
+    /// The names of its sources that most hand-ins of its download have too.
+    pub common: Vec<String>,
+    /// Its platform gives every hand-in one file name, so an ending may not be the student's.
+    pub has_forced_names: bool,
 }
 
 impl HandIn {
@@ -87,10 +83,25 @@ pub enum Work {
 #[derive(Debug, Clone)]
 pub struct Choice {
     pub starts: Vec<Start>,
-    pub condition: Option<Condition>,
 }
 
-/// Why even an only start may not be the work, and what would show that it is.
+impl Choice {
+    /// A plain program, if there is nothing to choose or to check.
+    fn into_work(mut self) -> Work {
+        match &mut self.starts[..] {
+            [only]
+                if only.programs.len() == 1
+                    && only.conditions.is_empty()
+                    && only.borrowed.is_none() =>
+            {
+                Work::Program(only.programs.remove(0))
+            }
+            _ => Work::Choice(self),
+        }
+    }
+}
+
+/// Why a program may not be all of the work, and what would show that it is.
 #[derive(Debug, Clone)]
 pub struct Condition {
     pub cause: String,
@@ -101,23 +112,15 @@ pub struct Condition {
 impl Work {
     /// The same work, with no score unless it meets the condition.
     pub fn only_if(self, condition: Condition) -> Self {
-        let starts = match self {
-            Self::Program(program) => vec![Start {
-                name: program.files[0].name.clone(),
-                is_likely: true,
-                is_called_main: false,
-                programs: vec![program],
-            }],
-            Self::Choice(Choice {
-                starts,
-                condition: None,
-            }) => starts,
+        let mut starts = match self {
+            Self::Program(program) => vec![Start::new(vec![program])],
+            Self::Choice(choice) => choice.starts,
             other => return other,
         };
-        Self::Choice(Choice {
-            starts,
-            condition: Some(condition),
-        })
+        for start in &mut starts {
+            start.conditions.push(condition.clone());
+        }
+        Self::Choice(Choice { starts })
     }
 }
 
@@ -130,4 +133,21 @@ pub struct Start {
     pub is_called_main: bool,
     /// The first that builds counts.
     pub programs: Vec<Program>,
+    /// It has no score unless it meets them all.
+    pub conditions: Vec<Condition>,
+    /// Why its points may come from code that is not the student's. It then has no score unless it earns none.
+    pub borrowed: Option<String>,
+}
+
+impl Start {
+    fn new(programs: Vec<Program>) -> Self {
+        Self {
+            name: programs[0].files[0].name.clone(),
+            is_likely: true,
+            is_called_main: false,
+            programs,
+            conditions: Vec::new(),
+            borrowed: None,
+        }
+    }
 }

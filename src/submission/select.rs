@@ -1,19 +1,13 @@
-//! Reads a hand-in's sources, and sorts them by the problems that they are for.
+//! From a hand-in to its work on each problem: read it, choose its files, and add their data.
 
-use std::fs;
-
-use super::{HandIn, HandedFile, Work, claims::Claim, files::State, search::Search};
-use crate::{
-    cache::Cache,
-    language::Languages,
-    model::{MIB, Source},
-    problem::Problem,
-    source::SourceFile,
-    text,
+use super::{
+    Choice, HandIn, HandedFile, Work,
+    choose::{Found, Search, choose},
+    claims::Claim,
+    contents::Contents,
+    given::Given,
 };
-
-pub const MAX_SOURCE_BYTES: u64 = MIB;
-pub const MAX_SOURCES: usize = 500;
+use crate::{cache::Cache, language::Languages, model::Source, problem::Problem, text};
 
 pub struct Selector<'a> {
     pub languages: &'a Languages,
@@ -22,13 +16,9 @@ pub struct Selector<'a> {
     pub claims: Vec<Claim>,
     pub selected: &'a [Problem],
     pub accept_outputs: bool,
-    /// The code that every student was given for a problem.
-    pub given: fn(&Problem, &Languages) -> crate::error::Result<Vec<Source>>,
+    /// The code that every student was given for the selected problems.
+    pub given: Given,
 }
-
-/// How a TA settles which file is meant.
-pub const NAME_THE_FILE: &str =
-    "name the one that counts in overrides.csv, in a column headed `file`";
 
 /// The files that the TA named for a problem, with `;` between them.
 pub struct Named<'n> {
@@ -66,56 +56,6 @@ impl Named<'_> {
 }
 
 impl Selector<'_> {
-    /// The sources, and what keeps some of the hand-in from being read.
-    fn read_sources(&self, files: &[HandedFile]) -> (Vec<SourceFile<'_>>, Option<String>) {
-        let read = |file: &HandedFile| {
-            let name = &file.name;
-            if let State::Damaged(cause) = &file.state {
-                return Err(format!("{name}: {cause}; ask for it again"));
-            }
-            let Some(path) = file
-                .path()
-                .filter(|_| self.languages.of_source(name).is_some())
-            else {
-                return Ok(None);
-            };
-            if path
-                .metadata()
-                .is_ok_and(|about| about.len() > MAX_SOURCE_BYTES)
-            {
-                return Err(format!(
-                    "{name}: a source file may be {} MiB at most; ask for a smaller one",
-                    MAX_SOURCE_BYTES / MIB
-                ));
-            }
-            let bytes = fs::read(path).map_err(|cause| {
-                format!("{name}: it cannot be read ({cause}); check its permissions")
-            })?;
-            Ok(SourceFile::cached(self.languages, self.cache, name, &bytes))
-        };
-        let (mut candidates, mut trouble) = (Vec::new(), None);
-        if files
-            .iter()
-            .filter(|file| self.languages.of_source(&file.name).is_some())
-            .count()
-            > MAX_SOURCES
-        {
-            return (
-                candidates,
-                Some(format!(
-                    "there are more than {MAX_SOURCES} source files; keep the student's own"
-                )),
-            );
-        }
-        for file in files {
-            match read(file) {
-                Ok(candidate) => candidates.extend(candidate),
-                Err(cause) => trouble = trouble.or(Some(cause)),
-            }
-        }
-        (candidates, trouble)
-    }
-
     /// The sources for a person to choose among, as far as a report can hold them.
     pub fn sources_to_show(&self, hand_in: &HandIn) -> Vec<Source> {
         const MOST_FILES: usize = 60;
@@ -144,60 +84,20 @@ impl Selector<'_> {
             .iter()
             .filter_map(|named| Some((named.problem, named.found_in(hand_in)?)))
             .collect();
-        let mut files = hand_in.files.clone();
-        for file in &mut files {
-            if let State::EditedCheck(path) = &file.state
-                && named.iter().any(|(_, names)| names.contains(&file.name))
-            {
-                file.state = State::At(path.clone());
-            }
-        }
-        let (files, context) = (&files[..], hand_in.context.as_str());
-        let (sources, trouble) = self.read_sources(files);
-        let owners_of = |file: &SourceFile| {
-            let stated: Vec<&str> = named
-                .iter()
-                .filter(|(_, names)| names.contains(&file.name))
-                .map(|(problem, _)| *problem)
-                .collect();
-            if stated.is_empty() {
-                self.problems_of(context, &file.name, &file.outline)
-            } else {
-                stated
+        let contents = Contents::read(self, hand_in, &named);
+        let work = |(problem, found)| match found {
+            Found::Settled(work) => work,
+            Found::Candidates(mut candidates) => {
+                let search = Search::new(self, &contents, problem);
+                candidates.iter_mut().for_each(|own| search.add_data(own));
+                let starts = candidates.into_iter().map(|own| own.start).collect();
+                Choice { starts }.into_work()
             }
         };
-        let owners: Vec<Vec<&str>> = sources.iter().map(owners_of).collect();
-        let work = |problem: &Problem| {
-            let named = named
-                .iter()
-                .find(|(name, _)| *name == problem.name)
-                .map_or(&[][..], |(_, names)| names);
-            match (
-                &trouble,
-                named
-                    .iter()
-                    .find(|name| sources.iter().all(|file| file.name != **name)),
-            ) {
-                (Some(cause), unread) if named.is_empty() || unread.is_some() => {
-                    Work::Unreadable(cause.clone())
-                }
-                (_, Some(name)) => Work::Unreadable(format!(
-                    "{name}, which the overrides name, is no source file in a known language"
-                )),
-                _ => Search {
-                    selector: self,
-                    problem,
-                    wanted: problem.wanted(),
-                    files,
-                    folders: &hand_in.folders,
-                    context,
-                    sources: &sources,
-                    owners: &owners,
-                    named,
-                }
-                .work_beyond_the_starter(),
-            }
-        };
-        self.selected.iter().map(work).collect()
+        self.selected
+            .iter()
+            .zip(choose(self, &contents))
+            .map(work)
+            .collect()
     }
 }

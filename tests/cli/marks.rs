@@ -90,7 +90,10 @@ fn marks_count_once_they_are_all_there_and_agree() {
         ]),
     );
     for command in ["batch", "batch", "export canvas"] {
-        workspace.grader(command).exits(0).says("NO SCORE for 103 (sum): the hand-in has CHANGED since it was marked");
+        workspace
+            .grader(command)
+            .exits(0)
+            .says("NO SCORE for 103 (sum): the hand-in has CHANGED since it was marked");
     }
     workspace
         .write("marks.csv", HEADER)

@@ -261,7 +261,7 @@ fn python_helpers_are_gathered() {
                 ("sum/a.py", "from itertools import b\ninput()"),
                 ("sum/b.py", whole),
             ],
-            "missing 100",
+            "unreadable 100",
         ),
     ];
     check(&sum_and_product(), "", rows);

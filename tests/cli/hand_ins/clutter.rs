@@ -1,4 +1,4 @@
-//! Whatever lies beside a right program, its score is full or there is none.
+//! Whatever lies beside a program, it gets its own score or none.
 
 use proptest::{
     prelude::Strategy, sample::subsequence, strategy::ValueTree, test_runner::TestRunner,
@@ -168,5 +168,87 @@ fn clutter_leaves_a_right_program_its_full_score_or_none() {
     assert!(
         full * 2 > students,
         "only {full} of {students} have a score"
+    );
+}
+
+/// Starters and demos that everyone was given. Each program among them passes the sample, and some pass every case.
+fn given() -> Files {
+    let calls = format!("#include \"add.h\"\n{}", printing("add(b, a)"));
+    let texts = [
+        ("adder.py", "input()\nprint(3)"),
+        ("solved.py", "print(sum(map(int, input().split())))"),
+        (
+            "demo.py",
+            "import util\na, b = input().split()\nprint(int(a) + int(b))",
+        ),
+        ("show.py", "import adder\nprint(3)"),
+        ("util.py", "def add(x, y): return x + y"),
+        ("add.c", "int add(int x, int y) { return x + y; }"),
+        ("plus.c", "int add(int x, int y) { return 3; }"),
+        ("demo.c", &calls),
+        ("sum.c", &printing("3")),
+        ("example.c", &printing("b + a")),
+        ("Main.java", &java("Main", "3")),
+        ("Demo.java", &java("Demo", "b + a")),
+        (
+            "Util.java",
+            "class Util { static int add(int x, int y) { return x + y; } }",
+        ),
+    ];
+    texts.map(|(name, text)| (name, text.to_owned())).into()
+}
+
+#[test]
+fn given_code_leaves_a_program_its_own_score_or_none() {
+    needs!("python3", "javac");
+    let students = std::env::var("CLUTTERED_HAND_INS").map_or(80, |count| count.parse().unwrap());
+    // Each is what the student wrote in place of `a + b`, and its score. The second fails only the sample.
+    let sums = [
+        ("a + b", 100),
+        ("a + b + 1 / a", 100),
+        ("a - b", 0),
+        ("a + ", 0),
+    ];
+    let hand_in = (
+        proptest::sample::select(right_programs()),
+        proptest::sample::select(sums.to_vec()),
+        proptest::sample::select(&FOLDERS[..4]),
+        subsequence(given(), 1..=4),
+        proptest::array::uniform4(proptest::sample::select(&["", "", "src/", "examples/"][..])),
+    );
+    let (workspace, mut runner) = (Workspace::with_sum(""), TestRunner::deterministic());
+    workspace
+        .case("sum/samples/a", "1 2\n", "3\n")
+        .case("sum/tier1/a", "20 22\n", "42\n");
+    for (name, text) in given() {
+        workspace.write(&format!("problems/sum/starter/{name}"), text);
+    }
+    let mut drawn = Vec::new();
+    for student in 0..students {
+        let (own, (sum, score), home, given, folders) =
+            hand_in.new_tree(&mut runner).unwrap().current();
+        let mut names = Vec::new();
+        let own = own.into_iter().map(|file| (home, file));
+        for (folder, (name, text)) in folders.into_iter().zip(given).chain(own) {
+            let sum = if name.ends_with(".py") {
+                sum.replace('/', "//")
+            } else {
+                sum.into()
+            };
+            let path = format!("submissions/s{student:04}/{folder}{name}");
+            workspace.write(&path, text.replace("a + b", &sum));
+            names.push(format!("{folder}{name}"));
+        }
+        drawn.push((format!("s{student:04} {score}"), sum, names));
+    }
+    let all = outcomes(&batch(&workspace, ""));
+    let scored = all.iter().zip(&drawn);
+    let scored = Vec::from_iter(scored.filter(|(outcome, _)| !outcome.ends_with(" unreadable")));
+    let wrong = Vec::from_iter(scored.iter().filter(|(outcome, own)| **outcome != own.0));
+    assert!(wrong.is_empty(), "{wrong:?}");
+    assert!(
+        scored.len() * 2 > students,
+        "only {} of {students} have a score",
+        scored.len()
     );
 }

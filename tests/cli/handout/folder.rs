@@ -161,7 +161,7 @@ fn an_unchanged_starter_beside_other_work_is_no_zero() {
     workspace
         .write("submissions/a/add.h", "// Your code here.\n")
         .write("submissions/a/mine.c", work);
-    assert_eq!(outcomes(&batch(&workspace, "")), ["a unreadable"]);
+    assert_eq!(outcomes(&batch(&workspace, "")), ["a 100"]);
 }
 
 #[test]

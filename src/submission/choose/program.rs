@@ -1,46 +1,28 @@
-//! What one hand-in has for one problem.
+//! What a hand-in has for a problem with cases: a whole program, a class, functions, or what a driver calls.
 
 use super::{
-    Condition, HandedFile, NAME_THE_FILE, Selector, Work,
-    claims::names,
-    files::State,
-    sources::Goal,
+    Candidate, Search,
+    assemble::Goal,
+    listed,
     starts::{self, Staff},
-    unread::{describe, listed},
+    unused::describe,
 };
 use crate::{
     file_name::{base_name, extension},
     language::{Driver, StaffDriver, Target},
-    problem::{File, Problem, interface::Wanted},
-    source::{Graph, SourceFile},
+    problem::{File, interface::Wanted},
+    source::{Files, Graph, Origin, SourceFile},
+    submission::{State, claims::names},
     text,
 };
 
-/// One hand-in, seen from one problem.
-pub struct Search<'s> {
-    pub selector: &'s Selector<'s>,
-    pub problem: &'s Problem,
-    pub wanted: Wanted,
-    pub files: &'s [HandedFile],
-    pub folders: &'s [String],
-    pub context: &'s str,
-    pub sources: &'s [SourceFile<'s>],
-    /// The problems that each source is for.
-    pub owners: &'s [Vec<&'s str>],
-    /// The files that the TA named for this problem.
-    pub named: &'s [String],
-}
-
 impl<'s> Search<'s> {
-    pub fn work(&self) -> Work {
-        if let Some(suite) = &self.problem.task.suite {
-            return self.work_for(suite).unwrap_or_else(Work::Unreadable);
-        }
-        let name = self.problem.name.as_str();
+    /// Empty if no source is for this problem.
+    pub(super) fn programs(&self) -> Result<Vec<Candidate<'s>>, String> {
         let mut ours =
-            self.without_others_helpers(self.sources_owned(|owners| owners.contains(&name)));
+            self.without_others_helpers(self.sources_owned(|owners| self.is_ours(owners)));
         if ours.is_empty() {
-            return self.without_source();
+            return Ok(Vec::new());
         }
         // Compilers leave an `a.out` behind.
         if self.named.is_empty()
@@ -49,20 +31,20 @@ impl<'s> Search<'s> {
                 .outputs(|file| base_name(&file.name) != "a.out")
                 .is_some()
         {
-            return Work::Unreadable(
+            return Err(
                 "both a program and outputs are here, and either could be meant; keep one".into(),
             );
         }
         ours.extend(self.rivals());
-        self.program(ours).unwrap_or_else(Work::Unreadable)
+        self.candidates_among(ours)
     }
 
-    fn has_driver(&self) -> bool {
+    pub(super) fn has_driver(&self) -> bool {
         !self.problem.task.driver.is_empty()
     }
 
     /// Why this file's language cannot be graded here, if it cannot.
-    fn lack_of_language(&self, file: &SourceFile) -> Option<String> {
+    pub(super) fn lack_of_language(&self, file: &SourceFile) -> Option<String> {
         let task = &self.problem.task;
         let languages =
             self.selector.languages.all().iter().filter(|language| {
@@ -90,29 +72,14 @@ impl<'s> Search<'s> {
         })
     }
 
-    pub fn sources_owned(&self, test: impl Fn(&[&str]) -> bool) -> Vec<&'s SourceFile<'s>> {
-        self.sources
-            .iter()
-            .zip(self.owners)
-            .filter(|(_, owners)| test(owners))
-            .map(|(file, _)| file)
-            .collect()
-    }
-
-    pub fn is_anothers(&self, owners: &[&str]) -> bool {
-        !owners.is_empty() && !owners.contains(&self.problem.name.as_str())
-    }
-
     /// The other problems' files, and all that those need.
-    fn others_files(&self) -> Vec<&'s SourceFile<'s>> {
-        Graph::new(self.sources).with_needed(self.sources_owned(|owners| self.is_anothers(owners)))
+    fn others_files(&self) -> Files<'s> {
+        Graph::new(&self.contents.sources)
+            .with_needed(self.sources_owned(|owners| self.is_anothers(owners)))
     }
 
     /// Helpers and tests of another problem's file are no hand-in for this one.
-    pub fn without_others_helpers(
-        &self,
-        mut files: Vec<&'s SourceFile<'s>>,
-    ) -> Vec<&'s SourceFile<'s>> {
+    fn without_others_helpers(&self, mut files: Files<'s>) -> Files<'s> {
         let others = self.others_files();
         let is_plainly_work = |file: &SourceFile| {
             let mut classes = self
@@ -141,7 +108,7 @@ impl<'s> Search<'s> {
     }
 
     /// Files of no problem that may be the program all the same, such as `main.c` beside `sum_old.c`.
-    fn rivals(&self) -> Vec<&'s SourceFile<'s>> {
+    fn rivals(&self) -> Files<'s> {
         let unowned = self.sources_owned(|owners| owners.is_empty() && self.wanted.is_program());
         self.without_others_helpers(unowned)
             .into_iter()
@@ -172,7 +139,7 @@ impl<'s> Search<'s> {
         })
     }
 
-    fn staff(&self) -> Staff {
+    pub(super) fn staff(&self) -> Staff {
         let has_main = |lib: &File| {
             SourceFile::new(self.selector.languages, &lib.name, &lib.bytes)
                 .is_some_and(|file| file.is_c_family() && !file.lacks_main())
@@ -186,43 +153,44 @@ impl<'s> Search<'s> {
         }
     }
 
-    /// What may be the work in place of the sources that were read.
-    pub fn hidden_work(&self) -> Option<Condition> {
-        let is_packed =
-            |file: &HandedFile| ["rar", "7z"].contains(&&*extension(&file.name).to_lowercase());
-        let hidden = self
-            .unread()
-            .filter(|file| is_packed(file) || self.is_misnamed_source(file));
-        listed(hidden.map(describe)).map(|hidden| Condition {
-            cause: format!("{hidden} may hold the work but cannot be graded"),
-            needs_full_marks: true,
-        })
-    }
-
-    fn condition(&self) -> Option<Condition> {
+    /// Why a failure on the samples may not be the student's, in a program that starts in `main`.
+    fn doubt_about(
+        &self,
+        main: &SourceFile,
+        is_plainly_it: bool,
+        given: &[&SourceFile],
+    ) -> Option<String> {
         let differs = |file: &SourceFile| {
             self.replacement(file).is_some_and(|lib| {
                 !text::differ_only_in_blanks(&text::decode(&lib.bytes), &file.text)
             })
         };
-        let is_ours = |(_, owners): &(&SourceFile, &Vec<&str>)| !self.is_anothers(owners);
-        if let Some(condition) = self.hidden_work() {
-            return Some(condition);
+        let ours = self.sources_owned(|owners| !self.is_anothers(owners));
+        let could_run = is_plainly_it
+            || self.wanted.is_program() && !main.lacks_main()
+            || given.iter().any(|file| main.is_rewrite_of(file));
+        let name = &main.name;
+        if ours.into_iter().any(differs) {
+            Some("a file in the problem's lib/ took the place of the student's of that name".into())
+        } else if self.contents.hand_in.has_forced_names
+            && main.outline.has_errors
+            && self.problem.task.languages.len() != 1
+        {
+            Some(format!(
+                "{name} is no valid {}, and may be in another language, since the platform chose its ending (`languages` in problem.toml can rule that out)",
+                main.language.name
+            ))
+        } else if !could_run && main.origin.is_work() {
+            let given = listed(given.iter().map(|file| &file.name))?;
+            Some(format!(
+                "{name} does not look like the work, but {given} has only the code that was handed out"
+            ))
+        } else {
+            None
         }
-        let is_replaced = self
-            .sources
-            .iter()
-            .zip(self.owners)
-            .filter(is_ours)
-            .any(|(file, _)| differs(file));
-        is_replaced.then(|| Condition {
-            cause: "a file in the problem's lib/ took the place of the student's of that name"
-                .into(),
-            needs_full_marks: false,
-        })
     }
 
-    fn program(&self, mut choices: Vec<&'s SourceFile<'s>>) -> Result<Work, String> {
+    fn candidates_among(&self, mut choices: Files<'s>) -> Result<Vec<Candidate<'s>>, String> {
         let taken = self.sources_owned(|owners| self.is_anothers(owners));
         let is_free = |file: &SourceFile| taken.iter().all(|other| other.name != file.name);
         let driver = starts::driver_of(self.selector.languages, self.problem);
@@ -237,9 +205,19 @@ impl<'s> Search<'s> {
         choices.retain(|file| self.replacement(file).is_none());
         if choices.is_empty() {
             return Err(format!(
-                "{first} has the name of a file in the problem's lib/, which takes its place; if it is the work, {NAME_THE_FILE}"
+                "{first} has the name of a file in the problem's lib/, which takes its place"
             ));
         }
+        let sources = self.contents.sources.iter();
+        let graph = Graph::new(sources.filter(|file| self.replacement(file).is_none()));
+        let given = Graph::new(choices.clone()).select(|file| {
+            let could_lead = match self.has_driver() {
+                true => goal.is_driven(file),
+                false => file.provides(&self.wanted) || file.can_start() || !file.lacks_main(),
+            };
+            file.origin == Origin::Given && could_lead
+        });
+        let mut choices = self.without_stand_ins(choices, &graph, &goal);
         // A file in a language that is ruled out gets its 0 only where there is no other.
         for is_usable in [
             &(|file: &SourceFile| file.is_header() || file.language.is_allowed_in(self.problem))
@@ -277,43 +255,31 @@ impl<'s> Search<'s> {
             Wanted::Program => file.can_start() || goal.is_driven(file),
             _ => file.provides(&self.wanted),
         };
-        if let Some(unread) = listed(
-            self.unread()
-                .filter(|file| {
-                    self.may_hold_code(file)
-                        || base_name(&file.name) == self.problem.name && file.state != State::Folder
-                })
-                .map(describe),
-        )
-        .filter(|_| self.named.is_empty() && !possible.iter().any(is_plainly_it))
+        let unread = self.other_files().filter(|other| {
+            let is_named_for_us = base_name(&other.file.name) == self.problem.name;
+            self.may_hold_code(other) || is_named_for_us && other.file.state != State::Folder
+        });
+        if self.named.is_empty()
+            && !possible.iter().any(is_plainly_it)
+            && let Some(unread) = listed(unread.map(describe))
         {
             return Err(format!(
                 "{} does not look like the work, and {unread} cannot be read; ask for the source",
                 possible[0].name
             ));
         }
-        let all = Graph::new(
-            self.sources
-                .iter()
-                .filter(|file| self.replacement(file).is_none()),
-        );
-        let work = starts::work(&possible, &all, &goal, staff)
-            .map_err(|doubt| format!("{doubt}; {NAME_THE_FILE}"))?;
-        let unreached = self
-            .is_out_of_drivers_reach(&goal, &possible)
-            .then(|| Condition {
-                cause: format!("the driver does not import {}", possible[0].name),
-                needs_full_marks: false,
-            });
-        Ok(
-            match self
-                .condition()
-                .filter(|_| self.named.is_empty())
-                .or(unreached)
+        let mut candidates = starts::candidates(&possible, &graph, &goal, staff)?;
+        let is_unreached = self.is_out_of_drivers_reach(&goal, &possible);
+        for candidate in &mut candidates {
+            let main = candidate.sources[0];
+            if self.named.is_empty()
+                && let Some(cause) = self.doubt_about(main, is_plainly_it(&main), &given)
             {
-                Some(condition) => work.only_if(condition),
-                None => work,
-            },
-        )
+                candidate.require_samples(cause);
+            } else if is_unreached {
+                candidate.require_samples(format!("the driver does not import {}", main.name));
+            }
+        }
+        Ok(candidates)
     }
 }

@@ -1,13 +1,28 @@
 //! Puts a program together from the file that it starts in and the helpers that this one needs.
 
+use super::Candidate;
 use crate::{
     file_name::{base_name, extension, stem},
-    language::{Driver, Languages},
+    language::{Driver, Language, Languages},
     model::{Program, Source},
-    problem::interface::Wanted,
-    source::{Files, Graph, Resolution, SourceFile, supplies},
+    problem::interface::{Wanted, spellings},
+    source::{Files, Graph, Origin, Resolution, SourceFile, supplies},
     text,
 };
+
+impl SourceFile<'_> {
+    /// Whether it defines a function or a method under any spelling of that name.
+    pub(super) fn defines(&self, function: &str) -> bool {
+        let (names, mut signatures) = (spellings(function), self.outline.signatures.iter());
+        signatures.any(|own| own.has_body && names.contains(&own.name))
+    }
+
+    /// Whether it holds the class that a problem asks for, or one of the functions.
+    pub(super) fn provides(&self, wanted: &Wanted) -> bool {
+        wanted.class().is_some_and(|class| self.declares(class))
+            || wanted.functions().iter().any(|name| self.defines(name))
+    }
+}
 
 /// What a program is put together for.
 pub struct Goal<'g> {
@@ -28,15 +43,10 @@ impl Goal<'_> {
             own.language.id == file.language.id || own.is_c_family() && file.is_header()
         }));
         match file.language.driver {
-            Some(Driver::Java) => file
-                .outline
-                .types
-                .iter()
-                .filter(|class| class.scopes.is_empty())
-                .any(|class| {
-                    driver.iter().any(|own| own.mentions(&class.name))
-                        && !driver.iter().any(|own| own.declares(&class.name))
-                }),
+            Some(Driver::Java) => file.outermost_types().any(|class| {
+                driver.iter().any(|own| own.mentions(class))
+                    && !driver.iter().any(|own| own.declares(class))
+            }),
             _ => {
                 let name = base_name(&file.unnumbered);
                 let is_named = |import: &String| {
@@ -51,7 +61,7 @@ impl Goal<'_> {
                     && driver
                         .iter()
                         .any(|own| own.refers_to(file) || own.outline.imports.iter().any(is_named))
-                    || file.is_c_family() && !file.is_header() && supplies(file, &driver)
+                    || supplies(file, &driver)
             }
         }
     }
@@ -67,7 +77,7 @@ impl Goal<'_> {
         };
         let are_java = [entry, file]
             .iter()
-            .all(|own| own.language.driver == Some(Driver::Java));
+            .all(|own| own.language.driver == Some(Driver::Java) && own.origin != Origin::Given);
         let fits = entry.language.id == file.language.id || entry.is_c_family() && file.is_header();
         (self.is_free)(file)
             && !entry.is_rewrite_of(file)
@@ -110,7 +120,17 @@ fn is_linked_unit(
     !has_own_purpose && (chosen.iter().any(implements) || lies_beside())
 }
 
-/// Which of the C or C++ files round the entry are linked with it.
+/// Whether the compiler may want a file that nothing names, as Go and Kotlin do. Only a language without a grammar
+/// leaves that open.
+fn may_be_compiled_along(file: &SourceFile, entry: &SourceFile, goal: &Goal) -> bool {
+    entry.language.grammar().is_none()
+        && file.language.id == entry.language.id
+        && file.folder() == entry.folder()
+        && !file.is_named_as_test()
+        && (goal.is_free)(file)
+}
+
+/// Which of the files round the entry are built with it.
 #[derive(Clone, Copy, PartialEq)]
 enum Linking {
     Needed,
@@ -131,13 +151,42 @@ fn gather<'c>(
         preferred: goal.named,
         may_link: &may_link,
         belongs: &|file, chosen| {
-            goal.needs_beside(entry, file) || linking == Linking::All && may_link(file, chosen)
+            let is_in_reach = || may_link(file, chosen) || may_be_compiled_along(file, entry, goal);
+            goal.needs_beside(entry, file) || linking == Linking::All && is_in_reach()
         },
     };
     match graph.resolve(&[entry], &how) {
-        Ok(program) => Ok(program.iter().map(|helper| helper.file).collect()),
+        Ok(program) => {
+            let files = Graph::new(program.iter().map(|helper| helper.file));
+            Ok(match entry.language.grammar() {
+                Some(_) => files.files,
+                None => files.users_first(),
+            })
+        }
         Err(versions) => Err(could_be_meant(&versions)),
     }
+}
+
+/// The entry, and all that it needs.
+pub fn sources_of<'c>(
+    entry: &'c SourceFile<'c>,
+    graph: &Graph<'c>,
+    goal: &Goal,
+) -> Result<Files<'c>, String> {
+    gather(entry, graph, goal, Linking::Needed)
+}
+
+/// The other of C and C++, where the includes contradict the ending. Windows ignores the case of `.C`.
+fn other_c_language<'l>(file: &SourceFile, languages: &'l Languages) -> Option<&'l Language> {
+    let mut headers = file.outline.imports.iter();
+    let includes_cpp = headers.any(|header| !header.contains('.') || header == "stdc++.h");
+    let driver = match file.language.driver? {
+        Driver::Cpp if file.name.ends_with(".C") && !includes_cpp => Driver::C,
+        Driver::C if includes_cpp => Driver::Cpp,
+        _ => return None,
+    };
+    let mut all = languages.all().iter();
+    all.find(|language| language.driver == Some(driver))
 }
 
 /// The name under which the other files look for this one.
@@ -181,13 +230,13 @@ fn program(files: &[&SourceFile]) -> Program {
 }
 
 /// The program that starts in `entry`, and after it other ways to read the same work, for when that does not build.
-pub fn programs<'a>(
+pub fn candidate<'a>(
     entry: &'a SourceFile<'a>,
     all: &Graph<'a>,
     goal: &Goal,
-) -> Result<Vec<Program>, String> {
+) -> Result<Candidate<'a>, String> {
     const MOST_LEFT_OUT: usize = 4;
-    let files = gather(entry, all, goal, Linking::Needed)?;
+    let files = sources_of(entry, all, goal)?;
     if let Some(unused) = goal
         .named
         .iter()
@@ -206,6 +255,7 @@ pub fn programs<'a>(
                 || file.folder() != entry.folder()
                 || !files.iter().any(|user| user.imports(file))
         }
+        None => true,
         _ => file.is_c_family() && !files.iter().any(|user| user.imports(file)),
     };
     for stray in files[1..].iter().filter(may_be_stray).take(MOST_LEFT_OUT) {
@@ -220,8 +270,7 @@ pub fn programs<'a>(
             .filter(|more| more.len() > files.len())
             .map(|more| program(&more)),
     );
-    if let Some(language) = entry
-        .other_language(goal.languages)
+    if let Some(language) = other_c_language(entry, goal.languages)
         .filter(|language| language.driver != Some(Driver::C) || goal.wanted.class().is_none())
         .filter(|_| goal.driver.is_empty())
     {
@@ -242,5 +291,5 @@ pub fn programs<'a>(
         }
         programs.push(other);
     }
-    Ok(programs)
+    Ok(Candidate::new(files, programs))
 }

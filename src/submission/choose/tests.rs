@@ -1,7 +1,12 @@
 //! Which files are chosen for which problem. Nothing is built or run here.
 
-use super::{HandIn, Named, Work, read_one};
-use crate::{Workspace, cache::write_file, grading::selector_of, model::Program};
+use crate::{
+    Workspace,
+    cache::write_file,
+    grading::selector_of,
+    model::Program,
+    submission::{HandIn, Named, Work, read_one},
+};
 
 type Files<'f> = &'f [(&'f str, &'f str)];
 
@@ -57,13 +62,15 @@ fn names(program: &Program) -> String {
 }
 
 /// A program is its files' names, with `+` before data. `|` separates programs that running must choose between, of
-/// which the unlikely are in parentheses. `?` marks a score that stands only on a condition.
+/// which the unlikely are in parentheses. `?` marks a score that stands only on a condition, and `!` points that may not
+/// be the student's.
 fn described(work: &Work) -> String {
     match work {
         Work::Program(program) => names(program),
         Work::Choice(choice) => {
             let starts = choice.starts.iter().map(|start| {
-                let mark = if choice.condition.is_some() { "?" } else { "" };
+                let mark = "?".repeat(start.conditions.len().min(1))
+                    + if start.borrowed.is_some() { "!" } else { "" };
                 match start.is_likely {
                     true => format!("{}{mark}", names(&start.programs[0])),
                     false => format!("({}{mark})", names(&start.programs[0])),
@@ -89,6 +96,7 @@ impl Course {
 
     fn hand_in(&self, files: Files) -> HandIn {
         let folder = tempfile::tempdir_in(self.folder.path()).unwrap().keep();
+        std::fs::create_dir(folder.join("s")).unwrap();
         for (name, text) in files {
             write_file(&folder.join("s").join(name), text.as_bytes()).unwrap();
         }
@@ -324,4 +332,207 @@ fn the_named_files_are_graded() {
         };
         assert_eq!(described(&course.works(files, &[named])[0]), expected);
     }
+}
+
+#[test]
+fn given_code_never_stands_in_for_the_students_file() {
+    let demo = ("examples/demo.py", PY_MAIN);
+    let (stub, caller) = (("sum.py", "print(input())"), ("main.py", PY_CALLER));
+    let stub_helper = ("util.py", "def add(a, b): pass");
+    let starter: Files = &[
+        ("problems/sum/starter/examples/demo.py", demo.1),
+        ("problems/sum/starter/sum.py", stub.1),
+        ("problems/sum/starter/main.py", caller.1),
+        ("problems/sum/starter/util.py", stub_helper.1),
+    ];
+    let commented = &format!("# By me\n{PY_MAIN}");
+    Course::with(&[SUM, starter]).check(&[
+        (&[demo, ("sum.py", PY_OTHER)], "sum.py"),
+        (&[("a.py", commented), ("b.py", PY_OTHER)], "b.py"),
+        (&[demo, ("sum.py", "# To do")], "sum.py"),
+        (&[demo, ("sum.py", "print(input()")], "sum.py"),
+        (&[demo, stub, ("mine.py", PY_OTHER)], "mine.py"),
+        (&[demo, stub], "missing"),
+        (&[demo], "demo.py!"),
+        (&[stub, ("sum.ipynb", "{}")], "ask"),
+        (&[stub, ("notes.py", PY_ADD)], "notes.py?"),
+        (&[demo, caller, ("util.py", PY_ADD)], "main.py util.py"),
+        (
+            &[caller, stub_helper, ("util (1).py", PY_ADD)],
+            "main.py util.py",
+        ),
+        (&[caller, stub_helper, ("src/util.py", PY_ADD)], "util.py?"),
+        (
+            &[caller, ("util.py", PY_ADD), ("sum.py", PY_OTHER)],
+            "sum.py | main.py util.py!",
+        ),
+        (
+            &[
+                ("a.py", "import util\ninput()"),
+                stub_helper,
+                ("src/util.py", PY_ADD),
+            ],
+            "a.py util.py?!",
+        ),
+    ]);
+}
+
+#[test]
+fn a_given_helper_in_c_does_not_fill_in_for_the_students() {
+    let (main, header) = (("m.c", C_CALLER), ("add.h", C_HEADER));
+    let demo = ("examples/demo.c", C_ADD);
+    let starter: Files = &[
+        ("problems/sum/starter/m.c", main.1),
+        ("problems/sum/starter/examples/demo.c", demo.1),
+    ];
+    let (own_main, misspelt) = (
+        &format!("int x;\n{C_CALLER}"),
+        "int ad(int a) { return a; }",
+    );
+    Course::with(&[SUM, starter]).check(&[
+        (
+            &[main, header, demo, ("add.c", C_OLD_ADD)],
+            "m.c add.c add.h",
+        ),
+        (
+            &[("m.c", own_main), header, demo, ("add.c", misspelt)],
+            "m.c add.h examples/demo.c?!",
+        ),
+    ]);
+}
+
+#[test]
+fn a_suite_is_run_on_the_students_version_of_a_given_file() {
+    let (stub, demo) = (
+        ("calc.py", "def add(a, b): pass"),
+        ("examples/calc.py", PY_ADD),
+    );
+    let starter: Files = &[
+        ("problems/calc/starter/calc.py", stub.1),
+        ("problems/calc/starter/examples/calc.py", demo.1),
+    ];
+    let course = Course::with(&[CALC_SUITE, starter]);
+    for (files, text) in [
+        ([demo, ("calc.py", PY_OLD_ADD)], PY_OLD_ADD),
+        ([demo, ("calc.py", "")], ""),
+        ([stub, ("mine.py", PY_OLD_ADD)], PY_OLD_ADD),
+    ] {
+        match &course.works(&files, &[])[0] {
+            Work::Program(program) => assert_eq!(program.files[0].text, text),
+            other => panic!("{other:?}"),
+        }
+    }
+    course.check(&[(&[stub, demo], "missing"), (&[demo], "calc.py!")]);
+}
+
+#[test]
+fn a_source_that_no_problem_uses_makes_a_lacking_one_a_question() {
+    let first = ("sum/p1.py", PY_MAIN);
+    let starter: Files = &[("problems/product/starter/product.py", "print(input())")];
+    Course::with(&[PRODUCT, SUM, starter]).check(&[
+        (&[first, ("sum/p2.py", PY_OTHER)], "ask; p1.py | p2.py"),
+        (&[first, ("sum/p2.py", PY_ADD)], "ask; p1.py"),
+        (&[first, ("sum/p2.kt", "")], "ask; p1.py +p2.kt +sum/p2.kt"),
+        (
+            &[
+                first,
+                ("sum/p2.py", PY_OTHER),
+                ("product.py", "print(input())"),
+            ],
+            "ask; p1.py | p2.py",
+        ),
+        (&[first, ("sum/copy.py", PY_MAIN)], "missing; p1.py"),
+        (&[first, ("sum/empty.py", "")], "missing; p1.py"),
+        (
+            &[("sum/p1.py", PY_CALLER), ("sum/util.py", PY_ADD)],
+            "missing; p1.py util.py",
+        ),
+    ]);
+}
+
+#[test]
+fn a_language_without_a_grammar_takes_the_files_that_are_named() {
+    let ocaml: Files = &[("languages/ocaml.toml", "extensions = ['ml']\nrun = ['./a']")];
+    let (main, utils) = (
+        ("sum.ml", "Io.print (Utils.add 1 2)"),
+        ("utils.ml", "let add = Io.plus"),
+    );
+    let io = ("io.ml", "let print = print_int");
+    Course::with(&[SUM, ocaml]).check(&[
+        (&[main, utils], "sum.ml utils.ml | (utils.ml)"),
+        (
+            &[main, utils, io],
+            "sum.ml utils.ml io.ml | (io.ml) | (utils.ml io.ml)",
+        ),
+    ]);
+}
+
+#[test]
+fn stated_files_are_taken_and_no_others() {
+    let manifest = "hand_in = ['m.c', 'add.c', 'add.h', 'queries/*.sql']";
+    let stated: Files = &[
+        ("problems/sum/problem.toml", manifest),
+        ("problems/sum/starter/add.c", C_OLD_ADD),
+    ];
+    let (main, header, add) = (("m.c", C_CALLER), ("add.h", C_HEADER), ("add.c", C_ADD));
+    let query = ("queries/1.sql", "select 1");
+    let whole = "m.c add.c add.h +queries/1.sql";
+    Course::with(&[SUM, stated]).check(&[
+        (&[main, header, add, query], whole),
+        (
+            &[main, header, add, query, ("sum.c", C_MAIN), ("w.txt", "")],
+            whole,
+        ),
+        (&[main, header, ("add-1.c", C_ADD), query], whole),
+        (
+            &[
+                main,
+                header,
+                ("add.c", C_OLD_ADD),
+                ("src/add.c", C_ADD),
+                query,
+            ],
+            whole,
+        ),
+        (
+            &[("hw/m.c", C_MAIN), ("hw/queries/1.sql", "1")],
+            "m.c +queries/1.sql",
+        ),
+        (&[main, header, add], "m.c add.c add.h"),
+        (
+            &[main, header, add, ("1.sql", "select 1")],
+            "m.c add.c add.h?",
+        ),
+        (&[main, header, ("plus.c", C_ADD)], "m.c add.h?"),
+        (&[("m.c", C_MAIN), ("old/m.c", C_OTHER)], "m.c?"),
+        (&[("a/m.c", C_MAIN), ("b/m.c", C_OTHER)], "ask"),
+        (&[("m.c", C_MAIN), ("m-1.c", C_OTHER)], "ask"),
+        (&[("sum.c", C_MAIN)], "ask"),
+        (&[("add.c", C_OLD_ADD)], "add.c!"),
+        (&[], "missing"),
+    ]);
+}
+
+#[test]
+fn problems_that_state_their_files_take_none_of_each_others() {
+    let stated: Files = &[
+        (
+            "problems/product/problem.toml",
+            "hand_in = ['b.py', 'main.py']",
+        ),
+        ("problems/sum/problem.toml", "hand_in = ['a.py', 'main.py']"),
+    ];
+    let course = Course::with(&[PRODUCT, SUM, stated]);
+    course.check(&[
+        (&[("a.py", PY_MAIN), ("b.py", PY_OTHER)], "b.py; a.py"),
+        (&[("a.py", PY_MAIN)], "missing; a.py"),
+        (&[("sum/main.py", PY_MAIN)], "missing; main.py"),
+        (&[("a.py", PY_MAIN), ("c.py", PY_OTHER)], "ask; a.py?"),
+    ]);
+    let named = Named {
+        problem: "sum",
+        files: "A.py",
+    };
+    let works = course.works(&[("A.py", PY_MAIN)], &[named]);
+    assert_eq!(described(&works[1]), "a.py");
 }

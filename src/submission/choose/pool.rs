@@ -2,27 +2,15 @@
 
 use std::collections::BTreeSet;
 
+use super::{Candidate, assemble::could_be_meant, suite::short_name};
 use crate::{
     file_name::{base_name, stem},
     language::Driver,
     model::{Program, Source},
-    source::{Files, Graph, Helper, Resolution, SourceFile},
-    submission::{Start, sources::could_be_meant},
+    source::{Files, Graph, Helper, Origin, Resolution, SourceFile},
 };
 
 const MOST_VERSIONS: usize = 12;
-
-/// Many packages have an `__init__.py`, so there the folder is a part of the name.
-pub fn short_name(name: &str) -> String {
-    let parts = if ["__init__", "mod"].contains(&stem(name)) {
-        2
-    } else {
-        1
-    };
-    Vec::from_iter(name.rsplit('/').take(parts))
-        .join("/")
-        .to_lowercase()
-}
 
 /// A package may stand for a module.
 fn is_package_for(file: &SourceFile, expected: &SourceFile) -> bool {
@@ -69,13 +57,14 @@ pub fn place_beside(name: &str, user: &SourceFile, place: &str) -> String {
 }
 
 /// A file of the hand-in, and its name in the program.
-pub type Placed<'p> = (&'p SourceFile<'p>, String);
+type Placed<'p> = (&'p SourceFile<'p>, String);
 
-pub struct Pool<'p> {
+/// `'p` is the life of the hand-in's files, and `'r` that of the reference's.
+pub struct Pool<'p, 'r> {
     /// The reference's files that the suite uses by name. Its other files are its own affair.
-    pub expected: Files<'p>,
-    /// All of the reference's.
-    pub reference: &'p [SourceFile<'p>],
+    pub expected: Files<'r>,
+    /// The id of the language that the suite is run in.
+    pub language: String,
     /// The hand-in's sources, without those that the staff's replace.
     pub files: Files<'p>,
     /// The student's own tests, which come along only where their code imports them.
@@ -83,7 +72,7 @@ pub struct Pool<'p> {
     pub named: &'p [String],
 }
 
-impl<'p> Pool<'p> {
+impl<'p> Pool<'p, '_> {
     fn those(&self, test: impl Fn(&SourceFile) -> bool) -> Files<'p> {
         self.files
             .iter()
@@ -98,7 +87,7 @@ impl<'p> Pool<'p> {
             .all(|expected| !has_name(file, expected))
     }
 
-    /// Those with its content under another name, that are no part of one with its name.
+    /// The student's own with its content under another name, that are no part of one with its name.
     pub fn renamed(&self, expected: &SourceFile) -> Files<'p> {
         let named = self.those(|file| has_name(file, expected));
         let is_part = |file: &SourceFile| {
@@ -106,10 +95,16 @@ impl<'p> Pool<'p> {
                 .iter()
                 .any(|own| own.imports(file) || file.imports(own) && !file.is_c_family())
         };
-        self.those(|file| self.is_spare(file) && has_content(file, expected) && !is_part(file))
+        self.those(|file| {
+            file.origin.is_work()
+                && self.is_spare(file)
+                && has_content(file, expected)
+                && !is_part(file)
+        })
     }
 
     /// Those that the TA named, else those with its name, else those with its content, else the only one.
+    /// Given code counts only where the student has no file of their own.
     fn versions(&self, expected: &SourceFile) -> Files<'p> {
         let is_alike = |file: &SourceFile| {
             file.language.id == expected.language.id && file.is_header() == expected.is_header()
@@ -119,14 +114,19 @@ impl<'p> Pool<'p> {
             has_name(file, expected)
                 || self.is_spare(file) && (has_content(file, expected) || is_only && is_alike(file))
         };
-        let lone = Some(self.those(is_alike)).filter(|all| {
-            all.len() == 1 && is_only && self.files.iter().all(|file| self.is_spare(file))
-        });
+        let work = self.those(|file| file.origin.is_work());
+        let lone = Vec::from_iter(work.iter().copied().filter(|file| is_alike(file)));
+        let is_lone = lone.len() == 1 && is_only && work.iter().all(|file| self.is_spare(file));
+        let by_name = self.those(|file| has_name(file, expected));
+        let with_origin =
+            |test: fn(Origin) -> bool| Graph::new(by_name.clone()).select(|file| test(file.origin));
         let choices = [
             self.those(|file| self.named.contains(&file.name) && fits(file)),
-            self.those(|file| has_name(file, expected)),
+            with_origin(Origin::is_work),
             self.renamed(expected),
-            lone.unwrap_or_default(),
+            with_origin(|origin| origin == Origin::Blank),
+            by_name.clone(),
+            if is_lone { lone } else { Vec::new() },
         ];
         choices
             .into_iter()
@@ -242,23 +242,17 @@ impl<'p> Pool<'p> {
                 text,
             });
         }
-        let first = self
-            .reference
-            .iter()
-            .find(|file| !file.is_header())
-            .or(self.reference.first());
-        Program {
-            data: Vec::new(),
-            language: first
-                .map(|file| file.language.id.clone())
-                .unwrap_or_default(),
-            files,
-        }
+        Program::new(&self.language, files)
     }
 
-    /// One for each version of the first file that the hand-in has several of, each with its files.
-    pub fn starts(&self) -> Result<Vec<(Start, Vec<Placed<'p>>)>, String> {
-        let all = Vec::from_iter(self.expected.iter().map(|expected| self.versions(expected)));
+    /// One for each version of the first file that the hand-in has several of.
+    pub fn candidates(&self) -> Result<Vec<Candidate<'p>>, String> {
+        let mut all = Vec::from_iter(self.expected.iter().map(|expected| self.versions(expected)));
+        // Running must not choose between versions of given code, since a demo would win.
+        let is_work = |versions: &Files| versions.iter().any(|file| file.origin.is_work());
+        if all.iter().any(is_work) {
+            all.retain(is_work);
+        }
         let differ = |versions: &&Files| versions.iter().any(|file| file.text != versions[0].text);
         let versions = all
             .iter()
@@ -269,22 +263,21 @@ impl<'p> Pool<'p> {
         if versions.len() > MOST_VERSIONS {
             return Err(could_be_meant(&versions));
         }
-        let mut starts = Vec::<(Start, _)>::new();
+        let mut candidates = Vec::<Candidate>::new();
         for anchor in versions {
             let placed = self.placed(anchor)?;
             let program = self.program(&placed);
-            if starts.iter().all(|(start, _)| start.programs[0] != program) {
-                starts.push((
-                    Start {
-                        name: anchor.name.clone(),
-                        is_likely: true,
-                        is_called_main: false,
-                        programs: vec![program],
-                    },
-                    placed,
-                ));
+            if candidates
+                .iter()
+                .all(|own| own.start.programs[0] != program)
+            {
+                let sources = placed.into_iter().map(|(file, _)| file).collect();
+                let mut candidate = Candidate::new(sources, vec![program]);
+                (candidate.start.name, candidate.start.is_called_main) =
+                    (anchor.name.clone(), false);
+                candidates.push(candidate);
             }
         }
-        Ok(starts)
+        Ok(candidates)
     }
 }

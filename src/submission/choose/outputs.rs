@@ -2,8 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::{HandedFile, Work};
-use crate::{file_name::base_name, model::case_label, problem::Problem};
+use crate::{
+    file_name::base_name,
+    model::case_label,
+    problem::Problem,
+    submission::{HandedFile, Work},
+};
 
 /// `tier1/a`, or a plain `a`, which may fit a case in several tiers.
 fn fits(name: &str, tier: Option<usize>, case: &str) -> bool {

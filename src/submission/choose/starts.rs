@@ -1,9 +1,8 @@
 //! Which files a program could start in. Names and shapes only rule out; among the rest, running decides.
 
 use super::{
-    Choice, Start, Work,
-    data::may_be_data,
-    sources::{self, Goal, could_be_meant},
+    Candidate,
+    assemble::{self, Goal, could_be_meant},
 };
 use crate::{
     file_name::stem,
@@ -11,10 +10,11 @@ use crate::{
     model::{DataFile, Program},
     problem::{File, Problem, Tool},
     source::{Files, Graph, SourceFile},
+    submission::data::may_be_data,
     text,
 };
 
-/// More are no hand-in that evidence should sort out.
+/// With more candidate main files than this, the TA is asked instead of trying each one.
 const MOST_STARTS: usize = 12;
 
 /// Keeps the files that pass the test, unless none does.
@@ -80,10 +80,14 @@ fn likely<'c>(possible: &Files<'c>, goal: &Goal, staff: Staff) -> Files<'c> {
         });
     }
     let is_helper = |file: &SourceFile| {
-        !file.outline.reads_input()
-            && possible
-                .iter()
-                .any(|user| user.outline.reads_input() && user.refers_to(file))
+        // Without a grammar, nothing tells which file reads the input.
+        let leads = |user: &SourceFile| match user.language.grammar() {
+            Some(_) => user.outline.reads_input() && !file.outline.reads_input(),
+            None => !file.refers_to(user),
+        };
+        possible
+            .iter()
+            .any(|user| user.refers_to(file) && leads(user))
     };
     let files = narrow(possible.clone(), |file| {
         file.lacks_main() == (staff.starts && file.is_c_family())
@@ -93,78 +97,55 @@ fn likely<'c>(possible: &Files<'c>, goal: &Goal, staff: Staff) -> Files<'c> {
     })
 }
 
-pub fn work<'a>(
+/// The likely ones that no other imports, for where nothing is run to choose among them.
+pub fn unimported<'c>(files: Files<'c>, goal: &Goal, staff: Staff) -> Files<'c> {
+    let likely = likely(&possible(files, goal, staff), goal, staff);
+    narrow(likely.clone(), |file| {
+        !likely.iter().any(|user| user.imports(file))
+    })
+}
+
+/// One for each of the possible main files, the likely first. Copies of one program count once.
+pub fn candidates<'a>(
     possible: &Files<'a>,
     all: &Graph<'a>,
     goal: &Goal,
     staff: Staff,
-) -> Result<Work, String> {
+) -> Result<Vec<Candidate<'a>>, String> {
     let likely = likely(possible, goal, staff);
-    let mut starts: Vec<Start> = Vec::new();
-    for &entry in likely.iter().chain(
-        possible
-            .iter()
-            .filter(|file| likely.iter().all(|own| own.name != file.name)),
-    ) {
-        let programs = sources::programs(entry, all, goal)?;
-        // Copies leave nothing to choose, if their helpers are copies too.
-        let texts = |program: &Program| {
-            let mut texts = Vec::from_iter(program.files.iter().map(|file| file.text.clone()));
-            // There it makes no difference which file comes first.
-            if !goal.driver.is_empty()
-                || !goal.wanted.functions().is_empty() && program.language == "java"
-            {
-                texts.sort();
-            }
-            texts
-        };
-        if starts
-            .iter()
-            .all(|start| texts(&start.programs[0]) != texts(&programs[0]))
-        {
-            let is_likely = likely.iter().any(|file| file.name == entry.name);
-            starts.push(Start {
-                name: entry.name.clone(),
-                is_likely,
-                is_called_main: entry.is_called_main(),
-                programs,
-            });
+    let texts = |candidate: &Candidate<'a>| {
+        let mut texts = Vec::from_iter(candidate.sources.iter().map(|&file| &file.text));
+        let is_java = candidate.sources[0].language.id == "java";
+        // There it makes no difference which file comes first.
+        if !goal.driver.is_empty() || !goal.wanted.functions().is_empty() && is_java {
+            texts.sort();
         }
-        if starts.len() > MOST_STARTS {
+        texts
+    };
+    let mut candidates = Vec::<Candidate>::new();
+    let unlikely = possible.iter().filter(|file| !likely.contains(file));
+    for &entry in likely.iter().chain(unlikely) {
+        let mut candidate = assemble::candidate(entry, all, goal)?;
+        candidate.start.is_likely = likely.contains(&entry);
+        if candidates.iter().all(|own| texts(own) != texts(&candidate)) {
+            candidates.push(candidate);
+        }
+        if candidates.len() > MOST_STARTS {
             return Err(could_be_meant(possible));
         }
     }
-    let has = |start: &Start, name: &String| {
-        possible.iter().any(|file| {
-            file.defines(name)
-                && start.programs[0]
-                    .files
-                    .iter()
-                    .any(|own| own.text == file.text)
-        })
+    let define = |files: &Files, name: &String| files.iter().any(|file| file.defines(name));
+    let is_whole = |candidate: &Candidate| {
+        let mut functions = goal.wanted.functions().iter();
+        functions.all(|name| define(&candidate.sources, name) || !define(possible, name))
     };
-    let written = Vec::from_iter(
-        goal.wanted
-            .functions()
-            .iter()
-            .filter(|name| possible.iter().any(|file| file.defines(name))),
-    );
-    if !starts
-        .iter()
-        .any(|start| written.iter().all(|name| has(start, name)))
-    {
+    if !candidates.iter().any(is_whole) {
         return Err(format!(
             "the functions are spread over {}, and none of these uses the others",
-            crate::text::listed(possible.iter().map(|file| &file.name))
+            text::listed(possible.iter().map(|file| &file.name))
         ));
     }
-    Ok(match &mut starts[..] {
-        [only] if only.programs.len() == 1 => Work::Program(only.programs.remove(0)),
-        _ => Work::Choice(Choice {
-            starts,
-            condition: None,
-        }),
-    })
+    Ok(candidates)
 }
 
 pub fn driver_of<'a>(languages: &'a Languages, problem: &Problem) -> Vec<SourceFile<'a>> {
@@ -235,25 +216,12 @@ pub fn program_of_tool(
     let choices = narrow(narrow(choices, is_entry), |file| {
         stem(&file.name) == "__main__"
     });
-    let left = likely(
-        &possible(choices, &goal, Staff::default()),
-        &goal,
-        Staff::default(),
-    );
-    match narrow(left.clone(), |file| {
-        !left.iter().any(|user| user.imports(file))
-    })[..]
-    {
-        [only] => sources::programs(only, &all, &goal)
-            .map(whole)
-            .map(with_data),
-        [first, ..] if !driver.is_empty() || wanted.functions().len() > 1 => {
-            sources::programs(first, &all, &goal)
-                .map(whole)
-                .map(with_data)
-        }
-        _ => Err(format!("{}; keep one", could_be_meant(&left))),
+    let left = unimported(choices, &goal, Staff::default());
+    if left.len() > 1 && driver.is_empty() && wanted.functions().len() < 2 {
+        return Err(format!("{}; keep one", could_be_meant(&left)));
     }
+    let candidate = assemble::candidate(left[0], &all, &goal)?;
+    Ok(with_data(whole(candidate.start.programs)))
 }
 
 /// Staff keep no stray files, so all that can be linked belongs.

@@ -1,0 +1,175 @@
+//! The files that students hand in, where a problem states them, and the files that they were given.
+
+use globset::{GlobBuilder, GlobMatcher};
+
+use super::{
+    File, Problem, Solution,
+    files::read_whole_folder,
+    suite::{self, Suite, is_configuration},
+};
+use crate::{
+    error::{Result, usage},
+    file_name::extension,
+    section::Section,
+};
+
+/// One entry of `hand_in`: a path or a glob, from the top folder of the student's work.
+#[derive(Debug, Clone)]
+pub struct Pattern {
+    pub text: String,
+    glob: GlobMatcher,
+}
+
+impl Pattern {
+    /// The error says what is wrong with it.
+    pub fn new(text: &str) -> Result<Self, String> {
+        let text = text.trim_start_matches("./");
+        if text.split('/').any(|part| ["", ".."].contains(&part)) || text.starts_with("**") {
+            return Err(
+                "write a path inside the hand-in, such as \"bits.c\" or \"src/**/*.c\"".into(),
+            );
+        } else if text.split('/').any(|part| part.starts_with('.')) {
+            return Err("names that start with a dot are never read".into());
+        }
+        let glob = GlobBuilder::new(text).literal_separator(true).build();
+        let glob = glob.map_err(|error| error.kind().to_string())?;
+        Ok(Self {
+            text: text.to_owned(),
+            glob: glob.compile_matcher(),
+        })
+    }
+
+    /// Whether it names one file, and is no glob.
+    pub fn is_literal(&self) -> bool {
+        !self.text.contains(['*', '?', '[', '{'])
+    }
+
+    /// If the path ends in a match: the folders before that, and the match.
+    pub fn split<'p>(&self, path: &'p str) -> Option<(&'p str, &'p str)> {
+        let after_slashes = path.match_indices('/').map(|(at, _)| at + 1);
+        let mut splits = [0]
+            .into_iter()
+            .chain(after_slashes)
+            .map(|at| path.split_at(at));
+        splits.find(|(_, rest)| self.glob.is_match(rest))
+    }
+
+    /// Whether a file of this name could match, if it were renamed and kept its ending.
+    pub fn takes_ending_of(&self, name: &str) -> bool {
+        let own = extension(&self.text);
+        own.eq_ignore_ascii_case(extension(name))
+            || own.contains(['*', '?', '[', '{'])
+            || self.text.ends_with('*')
+    }
+}
+
+/// Reads `hand_in` from the top table of `problem.toml`.
+pub fn read(root: &mut Section) -> Vec<Pattern> {
+    const FORM: &str = "a list such as [\"bits.c\", \"queries/*.sql\"]";
+    let Some(texts) = root.texts("hand_in", FORM) else {
+        return Vec::new();
+    };
+    if texts.is_empty() {
+        root.complain("hand_in", format!("`hand_in` must be {FORM}"));
+    }
+    let mut patterns = Vec::new();
+    for text in texts {
+        match Pattern::new(&text) {
+            Ok(pattern) => patterns.push(pattern),
+            Err(cause) => root.complain("hand_in", format!("`hand_in` has `{text}`: {cause}")),
+        }
+    }
+    patterns
+}
+
+/// Reads the problem's suite. Where the problem states its files, exactly those are expected from students.
+pub fn read_suite(problem: &mut Problem, stated: suite::Stated) -> Result<Suite> {
+    let patterns = problem.task.hand_in.clone();
+    let mut solutions = problem.kit.solutions.iter_mut();
+    let reference = solutions.find(|own| own.is_reference && own.tool.path.is_dir());
+    let (Some(Solution { tool, .. }), [_, ..]) = (reference, &patterns[..]) else {
+        return Suite::read(problem, stated);
+    };
+    let has_match = |own: &&Pattern| {
+        tool.files
+            .iter()
+            .any(|file| own.split(&file.name).is_some())
+    };
+    if let Some(lacking) = patterns.iter().find(|own| !has_match(own)) {
+        return Err(usage!(
+            "{}: it has no file for `{}`, which `hand_in` states; add one, or correct `hand_in`",
+            tool.path.display(),
+            lacking.text
+        ));
+    }
+    // A glob such as `*.py` does not make the reference's `conftest.py` the students' to write.
+    let is_stated = |name: &str| {
+        let may_be_globbed = !is_configuration(name) || extension(name) == "md";
+        let mut fitting = patterns
+            .iter()
+            .filter(|own| own.is_literal() || may_be_globbed);
+        fitting.any(|own| own.split(name).is_some())
+    };
+    tool.files
+        .retain(|file| is_stated(&file.name) || is_configuration(&file.name));
+    let mut configuration = tool.files.clone();
+    configuration.retain(|file| is_stated(&file.name) && is_configuration(&file.name));
+    let mut suite = Suite::read(problem, stated)?;
+    for file in configuration {
+        suite.files.retain(|own| own.name != file.name);
+        suite.expected.retain(|own| own.name != file.name);
+        suite.expected.push(file);
+    }
+    Ok(suite)
+}
+
+impl Problem {
+    /// The patterns of the problem in this folder, even where the rest of the problem is broken.
+    pub fn hand_in_of(folder: &std::path::Path) -> Vec<Pattern> {
+        #[derive(serde::Deserialize)]
+        struct Manifest {
+            hand_in: Vec<String>,
+        }
+        let text = crate::text::read(&folder.join("problem.toml")).unwrap_or_default();
+        let texts = toml::from_str(&text).map_or(Vec::new(), |own: Manifest| own.hand_in);
+        texts.iter().flat_map(|text| Pattern::new(text)).collect()
+    }
+
+    /// The problem's own files that students may have seen: `starter/`, `lib/`, `driver/` and the suite.
+    pub fn given_files(&self) -> Result<Vec<File>> {
+        let task = &self.task;
+        let suite = task.suite.iter();
+        let of_suite = suite.flat_map(|suite| suite.files.iter().chain(&suite.stand_ins));
+        let lib = task.lib.iter().map(|lib| &lib.file);
+        let mut files = Vec::from_iter(lib.chain(&task.driver).chain(of_suite).cloned());
+        files.extend(read_whole_folder(&self.folder.join("starter"))?);
+        Ok(files)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Pattern;
+
+    #[test]
+    fn a_pattern_matches_the_end_of_a_path() {
+        for (pattern, path, folders) in [
+            ("bits.c", "bits.c", Some("")),
+            ("./bits.c", "hw.zip/lab/bits.c", Some("hw.zip/lab/")),
+            ("bits.c", "my_bits.c", None),
+            ("q/*.sql", "hw/q/1.sql", Some("hw/")),
+            ("q/*.sql", "q/old/1.sql", None),
+            ("src/**/*.c", "hw/src/a/b.c", Some("hw/")),
+        ] {
+            let found = Pattern::new(pattern).unwrap().split(path);
+            assert_eq!(found.map(|(folders, _)| folders), folders, "{path}");
+        }
+    }
+
+    #[test]
+    fn a_pattern_that_can_match_nothing_is_refused() {
+        for pattern in ["", "/a.c", "../a.c", "src/", "**/a.c", "[a.c", ".env"] {
+            assert!(Pattern::new(pattern).is_err(), "{pattern}");
+        }
+    }
+}

@@ -1,0 +1,236 @@
+//! The files that no problem uses. A problem is missing only where none of them could be the work.
+
+use super::{Candidate, Found, Search, listed, outputs};
+use crate::{
+    file_name::{base_name, extension, stem},
+    problem::suite::is_configuration,
+    source::{Files, Graph, Origin, SourceFile},
+    submission::{HandedFile, State, Work, contents::OtherFile},
+    syntax::Outline,
+};
+
+/// Archives that the grader does not open, and languages that it may not know.
+const MAY_HOLD_CODE: &str = "rar 7z xz bz2 gz zst jar ipynb cs dart go hs jl js kt lua m ml pas php pl pyw r rb rkt scala swift ts zig";
+
+pub fn describe(other: &OtherFile) -> String {
+    let name = &other.file.name;
+    match other.file.state {
+        State::Link => format!("{name} (a link, not followed)"),
+        State::Skipped => format!("{name} (taken for clutter)"),
+        State::EditedCheck(_) => format!("{name} (the handout's own, edited)"),
+        _ => name.clone(),
+    }
+}
+
+/// A source of the student's that may end up in no problem's program.
+pub struct Unused<'s> {
+    file: &'s SourceFile<'s>,
+    /// It imports a file that a problem uses.
+    is_client: bool,
+}
+
+/// The sources that are in the program whichever likely candidate wins. A program that names no problem is not
+/// among them, since it may be meant for another.
+fn surely_used<'s>(search: &Search<'s>, candidates: &[Candidate<'s>]) -> Files<'s> {
+    let likely = Vec::from_iter(candidates.iter().filter(|own| own.start.is_likely));
+    let unowned = search.sources_owned(|owners| owners.is_empty());
+    let is_stated = !search.problem.task.hand_in.is_empty();
+    let mut used = likely.first().map_or(Vec::new(), |own| own.sources.clone());
+    used.retain(|file| {
+        let is_stray = |own: &Candidate| {
+            unowned.contains(file) && (own.sources[0] == *file || file.can_start())
+        };
+        is_stated
+            || likely
+                .iter()
+                .all(|own| own.sources.contains(file) && !is_stray(own))
+    });
+    used
+}
+
+/// The student's sources that no problem is sure to use, without tests, copies and other versions of helpers.
+pub fn sources<'s>(searches: &[Search<'s>], found: &[Found<'s>]) -> Vec<Unused<'s>> {
+    let Some(any) = searches.first() else {
+        return Vec::new();
+    };
+    let graph = Graph::new(&any.contents.sources);
+    // A problem that is not being graded, or that has a question, may use any file of its own.
+    let is_undecided = |problem: &&str| {
+        let index = searches.iter().position(|own| own.problem.name == *problem);
+        index.is_none_or(|index| matches!(found[index], Found::Settled(_)))
+    };
+    let mut used = graph.with_needed(any.sources_owned(|owners| owners.iter().any(is_undecided)));
+    let mut helpers = Vec::new();
+    for (search, found) in searches.iter().zip(found) {
+        if let Found::Candidates(candidates) = found {
+            used.extend(surely_used(search, candidates));
+            helpers.extend(candidates.iter().flat_map(|own| own.sources.iter().skip(1)));
+        }
+    }
+    let unused = graph.select(|file| {
+        let is_old_helper = |own: &&SourceFile| {
+            (file.lacks_main() && !file.can_start())
+                && base_name(&own.unnumbered) == base_name(&file.unnumbered)
+        };
+        file.origin.is_work()
+            && used.iter().all(|own| own.text != file.text)
+            && !helpers.iter().any(is_old_helper)
+            && !file.is_test(&used)
+            && !is_configuration(&file.name)
+    });
+    let unused = unused.into_iter().map(|file| Unused {
+        file,
+        is_client: used.iter().any(|own| file.imports(own)),
+    });
+    unused.collect()
+}
+
+impl<'s> Search<'s> {
+    pub(super) fn takes_outputs(&self) -> bool {
+        self.selector.accept_outputs || self.problem.task.accept_outputs
+    }
+
+    pub(super) fn outputs(&self, test: impl Fn(&HandedFile) -> bool) -> Option<Work> {
+        let hand_in = self.contents.hand_in;
+        let is_ours = |file: &&HandedFile| {
+            self.selector
+                .problems_of(&hand_in.context, &file.name, &Outline::default())
+                == [&self.problem.name]
+        };
+        let files = hand_in.files.iter();
+        let files = files.filter(|file| extension(&file.name) == "out" && test(file));
+        outputs::match_cases(self.problem, files.filter(is_ours))
+    }
+
+    /// Whether the work may be in this file. That goes for what a student typed into the platform's text box too.
+    pub(super) fn may_hold_code(&self, other: &OtherFile) -> bool {
+        let HandedFile { name, state } = other.file;
+        let languages = self.selector.languages;
+        let is_its_ending = |ending: &str| ending.eq_ignore_ascii_case(extension(name));
+        other.is_misnamed_source
+            || matches!(state, State::Link | State::EditedCheck(_))
+            || (*state == State::Unread && languages.of_source(name).is_some())
+            || MAY_HOLD_CODE.split(' ').any(is_its_ending)
+            || languages.of_source(stem(name)).is_some()
+            || ["text.html", "link.html", "onlinetext.html"].contains(&base_name(name))
+    }
+
+    /// What is graded may be only a draft, if the hand-in has code that cannot be graded.
+    pub(super) fn guard_against_hidden_work(&self, candidates: &mut [Candidate]) {
+        let is_hidden = |other: &&OtherFile| {
+            let ending = extension(&other.file.name).to_lowercase();
+            ["rar", "7z"].contains(&&*ending) || other.is_misnamed_source && other.text.is_none()
+        };
+        if let Some(hidden) = listed(self.other_files().filter(is_hidden).map(describe)) {
+            for candidate in candidates {
+                candidate
+                    .require_full_marks(format!("{hidden} may hold the work but cannot be graded"));
+            }
+        }
+    }
+
+    /// Decides what it means that the student wrote nothing for this problem, if that is so.
+    pub(super) fn settle_lack_of_work(&self, found: &mut Found<'s>, unused: &[Unused]) {
+        let candidates = match found {
+            Found::Candidates(candidates) if !candidates.iter().any(Candidate::has_work) => {
+                candidates
+            }
+            _ => return,
+        };
+        // A file that calls another problem's code only tries that out, unless it could be this one's work as well.
+        let is_called = self.has_driver() || self.problem.task.suite.is_some();
+        let could_be_it = |file: &SourceFile| {
+            self.wanted.is_program() && (is_called || file.can_start() || !file.lacks_main())
+        };
+        let unused = unused
+            .iter()
+            .filter(|own| !own.is_client || could_be_it(own.file));
+        let unused = Vec::from_iter(unused.map(|own| own.file.name.clone()));
+        let Some(first) = candidates.first() else {
+            *found = Found::Settled(self.without_source(&unused));
+            return;
+        };
+        let ungradable = self.code_that_cannot_be_graded();
+        let ungradable = ungradable.filter(|other| extension(&other.file.name) != "jar");
+        let untouched = format!("{} has only the code that was handed out", first.start.name);
+        let has_given = first.origins().any(|origin| origin == Origin::Given);
+        if let Some(others) = listed(unused.into_iter().chain(ungradable.map(describe))) {
+            let doubt = format!("{untouched}, so the work may be in {others}");
+            *found = Found::Settled(Work::Doubtful(doubt));
+        } else if candidates.len() > 1 && has_given {
+            *found = Found::Settled(Work::Missing(Some(untouched)));
+        }
+    }
+
+    /// Those in the folder of another problem of this batch count too, unless their own name is that problem's.
+    fn code_that_cannot_be_graded(&self) -> impl Iterator<Item = &'s OtherFile<'s>> {
+        self.contents.others.iter().filter(|other| {
+            let (name, selected) = (&other.file.name, self.selector.selected);
+            let named = self.selector.problem_named_by(name);
+            self.may_hold_code(other)
+                && other.origin != Origin::Given
+                && !self.names_another(base_name(name))
+                && named.is_none_or(|named| selected.iter().any(|own| own.name == named))
+        })
+    }
+
+    fn without_source(&self, unused: &[String]) -> Work {
+        match self.outputs(|_| true) {
+            Some(work) if self.takes_outputs() => return work,
+            Some(_) => {
+                return Work::Unreadable(
+                    "these are outputs, not a program; only if students were allowed to hand in outputs, add --accept-outputs".into(),
+                );
+            }
+            None => {}
+        }
+        let (selector, sources) = (self.selector, &self.contents.sources);
+        let names_us = |name: &str| selector.problem_named_by(name) == Some(&self.problem.name);
+        let are_outputs_for = |problem| {
+            outputs::match_cases(problem, self.other_files().map(|other| other.file)).is_some()
+        };
+        let named_for_us = sources.iter().filter(|file| file.origin.is_work());
+        let named_for_us = named_for_us.filter(|file| names_us(base_name(&file.name)));
+        let could_be_it = |other: &&OtherFile| {
+            sources.is_empty() || names_us(&other.file.name) || self.may_be_stated(other)
+        };
+        let unread = self.other_files().filter(could_be_it);
+        let mut unread = Vec::from_iter(
+            unread
+                .chain(self.code_that_cannot_be_graded())
+                .map(describe),
+        );
+        unread.sort();
+        unread.dedup();
+
+        if let Some(stated) = listed(self.problem.task.hand_in.iter().map(|own| &own.text))
+            && let Some(others) = listed(unused.iter().chain(&unread))
+        {
+            Work::Doubtful(format!(
+                "the problem asks for {stated}, and the hand-in has {others} instead"
+            ))
+        } else if let Some(unused) = listed(unused) {
+            Work::Doubtful(format!(
+                "there is no file for this problem, but no other is sure to use {unused}"
+            ))
+        } else if let Some(torn) = listed(named_for_us.map(|file| &file.name)) {
+            Work::Doubtful(format!(
+                "{torn} has this problem's name, but another's class"
+            ))
+        } else if selector.selected.iter().any(are_outputs_for) {
+            Work::Doubtful("cannot tell which problem these outputs are for".into())
+        } else if let Some(unread) = listed(unread) {
+            Work::Doubtful(format!(
+                "there is no source file in a known language, only {unread}; ask for the source"
+            ))
+        } else {
+            let passed_over = self
+                .other_files()
+                .filter(|other| other.file.state != State::Skipped);
+            let remark = listed(passed_over.map(describe));
+            Work::Missing(
+                remark.map(|files| format!("no file for this problem; not read: {files}")),
+            )
+        }
+    }
+}

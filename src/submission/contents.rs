@@ -1,0 +1,193 @@
+//! Reads all that the choice of a hand-in's files depends on, so that the choice itself reads nothing.
+
+use std::fs;
+
+use super::{
+    HandIn, HandedFile, Selector, State,
+    given::{origin_of_source, origin_of_text},
+};
+use crate::{
+    file_name::{extension, stem, unnumbered},
+    language::{Language, Languages},
+    model::{MIB, Source},
+    source::{Origin, SourceFile},
+};
+
+pub const MAX_SOURCE_BYTES: u64 = MIB;
+pub const MAX_SOURCES: usize = 500;
+
+/// One hand-in, read.
+pub struct Contents<'c> {
+    pub hand_in: &'c HandIn,
+    /// For each problem that the TA named files for, those files.
+    pub named: &'c [(&'c str, Vec<String>)],
+    pub sources: Vec<SourceFile<'c>>,
+    /// The problems that each source is for.
+    pub owners: Vec<Vec<&'c str>>,
+    /// The files that are no source.
+    pub others: Vec<OtherFile<'c>>,
+    /// What keeps a part of the hand-in from being read.
+    pub trouble: Option<String>,
+}
+
+/// A file in no known language, or one that cannot be read.
+pub struct OtherFile<'c> {
+    pub file: &'c HandedFile,
+    /// It is text that holds a program, and no copy of a source: `Main.java.txt`, or `sum.txt`.
+    pub is_misnamed_source: bool,
+    /// Only where it is text, and a problem's `hand_in` could take it.
+    pub text: Option<String>,
+    pub origin: Origin,
+}
+
+fn is_code(languages: &Languages, text: &str) -> bool {
+    let is_program_in = |language: &Language| {
+        let outline = language.outline(text);
+        !outline.has_errors
+            && (!outline.mains.is_empty()
+                || !outline.types.is_empty()
+                || (outline.runs && outline.reads_input()))
+    };
+    // The first test spares the parsers a file of data.
+    text.contains('(') && languages.all().iter().any(is_program_in)
+}
+
+impl<'c> Contents<'c> {
+    pub fn read(
+        selector: &'c Selector<'c>,
+        hand_in: &'c HandIn,
+        named: &'c [(&'c str, Vec<String>)],
+    ) -> Self {
+        let mut contents = Self {
+            hand_in,
+            named,
+            sources: Vec::new(),
+            owners: Vec::new(),
+            others: Vec::new(),
+            trouble: None,
+        };
+        let is_source = |file: &&HandedFile| selector.languages.of_source(&file.name).is_some();
+        if hand_in.files.iter().filter(is_source).count() > MAX_SOURCES {
+            contents.trouble = Some(format!(
+                "there are more than {MAX_SOURCES} source files; keep the student's own"
+            ));
+            return contents;
+        }
+        let mut others = Vec::new();
+        for file in &hand_in.files {
+            match contents.read_source(selector, file) {
+                Ok(Some(source)) => contents.sources.push(source),
+                Ok(None) => others.push(file),
+                Err(cause) => drop(contents.trouble.get_or_insert(cause)),
+            }
+        }
+        let owners_of = |file: &SourceFile| match contents.named_for(&file.name) {
+            named if named.is_empty() => {
+                selector.problems_of(&hand_in.context, &file.name, &file.outline)
+            }
+            named => named,
+        };
+        contents.owners = contents.sources.iter().map(owners_of).collect();
+        let given = contents.given(selector);
+        for index in 0..contents.sources.len() {
+            let file = &contents.sources[index];
+            if contents.named_for(&file.name).is_empty() {
+                let is_common = hand_in.common.contains(&file.name);
+                contents.sources[index].origin = origin_of_source(file, &given, is_common);
+            }
+        }
+        let read = |file| contents.read_other(selector, file, &given);
+        contents.others = others.into_iter().map(read).collect();
+        contents
+    }
+
+    /// The problems that the TA named this file for.
+    fn named_for(&self, name: &String) -> Vec<&'c str> {
+        let naming = self.named.iter().filter(|(_, names)| names.contains(name));
+        naming.map(|(problem, _)| *problem).collect()
+    }
+
+    fn read_source(
+        &self,
+        selector: &'c Selector<'c>,
+        file: &HandedFile,
+    ) -> Result<Option<SourceFile<'c>>, String> {
+        let name = &file.name;
+        let path = match &file.state {
+            State::Damaged(cause) => return Err(format!("{name}: {cause}; ask for it again")),
+            _ if selector.languages.of_source(name).is_none() => return Ok(None),
+            State::At(path) => path,
+            State::EditedCheck(path) if !self.named_for(name).is_empty() => path,
+            _ => return Ok(None),
+        };
+        let size = path.metadata().map_or(0, |about| about.len());
+        if size > MAX_SOURCE_BYTES {
+            return Err(format!(
+                "{name}: a source file may be {} MiB at most; ask for a smaller one",
+                MAX_SOURCE_BYTES / MIB
+            ));
+        }
+        let bytes = fs::read(path).map_err(|cause| {
+            format!("{name}: it cannot be read ({cause}); check its permissions")
+        })?;
+        Ok(SourceFile::cached(
+            selector.languages,
+            selector.cache,
+            name,
+            &bytes,
+        ))
+    }
+
+    /// The code that was handed out. A generated starter earns nothing, so it matters only beside another file.
+    fn given(&self, selector: &'c Selector<'c>) -> Vec<&'c Source> {
+        let Selector {
+            given,
+            selected,
+            languages,
+            ..
+        } = selector;
+        let mut sole_owners = Vec::from_iter(self.owners.iter().filter(|own| own.len() == 1));
+        sole_owners.sort();
+        sole_owners.dedup();
+        let count = self.hand_in.files.len();
+        let generated = match count > 1 && sole_owners.len() < count {
+            true => given.generated(selected, languages),
+            false => &[],
+        };
+        given.files(selected).iter().chain(generated).collect()
+    }
+
+    fn read_other(
+        &self,
+        selector: &Selector,
+        file: &'c HandedFile,
+        given: &[&Source],
+    ) -> OtherFile<'c> {
+        let (languages, name) = (selector.languages, &file.name);
+        let ending = extension(name).to_lowercase();
+        // A file without an ending is mostly a Makefile or a build. It is worth a look if a source is no work.
+        let may_be_source = ending == "txt"
+            || ending.is_empty() && self.sources.iter().any(|own| !own.origin.is_work());
+        let mut patterns = selector.selected.iter().flat_map(|own| &own.task.hand_in);
+        let may_be_stated = patterns.any(|own| own.takes_ending_of(&unnumbered(name)));
+        let text = (may_be_source || may_be_stated).then(|| file.source_text());
+        let text = text.flatten().filter(|text| !text.contains('\0'));
+        let is_misnamed_source = may_be_source
+            && self
+                .sources
+                .iter()
+                .all(|own| Some(&own.text) != text.as_ref())
+            && (languages.of_source(stem(name)).is_some()
+                || text.as_ref().is_some_and(|text| is_code(languages, text)));
+        let origin = match &text {
+            Some(text) if self.named_for(name).is_empty() => origin_of_text(name, text, given),
+            _ => Origin::Own,
+        };
+        OtherFile {
+            file,
+            is_misnamed_source,
+            text: text.filter(|_| may_be_stated),
+            origin,
+        }
+    }
+}
