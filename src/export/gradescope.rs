@@ -8,27 +8,21 @@ use crate::{
         CaseResult, Points, ProblemInfo, Report, Status, StudentResult, TierResult, Verdict,
         Visibility,
     },
-    report::{pages::told_to_student, scores},
+    report::scores,
 };
 
 pub const FORMAT: Format = Format {
     name: "gradescope",
     about: "The last `grader run`, as Gradescope's results.json",
     file: "gradescope.json",
-    make: Make::FromRun(|run, _| Ok(format!("{:#}\n", results(&run.report)).into_bytes())),
+    make: Make::FromRun(|run, _| {
+        Ok(format!("{:#}\n", results(&run.report.for_students())).into_bytes())
+    }),
 };
 
 fn of_tier(problem: &ProblemInfo, tier: &TierResult) -> Value {
     let failures = tier.cases.iter().filter(|case| case.has_failed());
-    let lines = failures.map(|case| {
-        let is_open = case.is_open(problem.show_cases);
-        format!(
-            "{}: {} {}",
-            case.name_for_student(is_open),
-            case.verdict,
-            told_to_student(case, is_open)
-        )
-    });
+    let lines = failures.map(|case| format!("{}: {} {}", case.name, case.verdict, case.message));
     json!({
         "name": format!("{}, tier {}", problem.title, tier.tier),
         "score": tier.score,
@@ -39,21 +33,18 @@ fn of_tier(problem: &ProblemInfo, tier: &TierResult) -> Value {
 }
 
 /// `None` for a case that is no unit test. Gradescope itself keeps one back for as long as its `@visibility` says.
-fn of_test(problem: &ProblemInfo, case: &CaseResult) -> Option<(f64, Value)> {
+fn of_test(case: &CaseResult) -> Option<(f64, Value)> {
     let about = case.test.as_ref()?;
-    let (is_open, passes) = (
-        about.visibility.is_some() || problem.show_cases,
-        case.verdict == Verdict::Accepted,
-    );
+    let passes = case.verdict == Verdict::Accepted;
     let score = case
         .score
         .unwrap_or(if passes { about.points } else { 0.0 });
     let mut test = json!({
-        "name": case.name_for_student(is_open),
+        "name": case.name,
         "score": Points::new(score),
         "max_score": Points::new(about.points),
         "status": if passes { "passed" } else { "failed" },
-        "output": if passes { String::new() } else { format!("{} {}", case.verdict, told_to_student(case, is_open)) },
+        "output": if passes { String::new() } else { format!("{} {}", case.verdict, case.message) },
     });
     if let Some(visibility) = about.visibility {
         test["visibility"] = json!(visibility);
@@ -63,18 +54,14 @@ fn of_test(problem: &ProblemInfo, case: &CaseResult) -> Option<(f64, Value)> {
 
 /// Unit tests stand by themselves, unless their tier is won or lost as a whole.
 fn tests((problem, tier): (&ProblemInfo, &TierResult)) -> Vec<Value> {
-    let own: Option<(Vec<f64>, Vec<Value>)> = tier
-        .cases
-        .iter()
-        .map(|case| of_test(problem, case))
-        .collect();
+    let own: Option<(Vec<f64>, Vec<Value>)> = tier.cases.iter().map(of_test).collect();
     match own {
         Some((scores, tests)) if tier.score == Some(Points::new(scores.iter().sum())) => tests,
         _ => vec![of_tier(problem, tier)],
     }
 }
 
-/// Students read this, so it holds no more than their feedback page.
+/// Students read this, so `report` must be one that [`Report::for_students`] made.
 fn results(report: &Report) -> Value {
     let notes = report.results.iter().flat_map(|result| {
         let breaches =
@@ -109,12 +96,8 @@ fn results(report: &Report) -> Value {
 
 /// A sample has a status and no score.
 fn of_sample(problem: &ProblemInfo, case: &CaseResult) -> Value {
-    let shows_output = !case.for_staff_only;
-    let details = [&case.diff, &case.talk, &case.debug]
-        .into_iter()
-        .flatten()
-        .filter(|_| shows_output);
-    let told = format!("{} {}", case.verdict, told_to_student(case, true));
+    let details = [&case.diff, &case.talk, &case.debug].into_iter().flatten();
+    let told = format!("{} {}", case.verdict, case.message);
     json!({
         "name": format!("{}, sample {}", problem.title, case.name),
         "status": if case.verdict == Verdict::Accepted { "passed" } else { "failed" },
@@ -150,6 +133,7 @@ fn checks(problem: &ProblemInfo, result: &StudentResult) -> Vec<Value> {
 
 /// `visibility` is for the scored tests that state none of their own.
 pub fn for_autograder(report: &Report, visibility: Visibility) -> Value {
+    let report = &report.for_students();
     let mut all = results(report);
     let of_result = |result: &StudentResult| Some(checks(report.problem(&result.problem)?, result));
     if let Some(tests) = all["tests"].as_array_mut() {

@@ -12,8 +12,8 @@ use super::{
 use crate::{
     cache::write_file,
     error::{AtPath, Result, fault},
-    model::{CaseResult, Verdict},
-    problem::{Case, Checker, Worth},
+    model::{CaseResult, Hint, Verdict},
+    problem::{Case, Checker, Problem, Worth},
     sandbox::{Command, Ending, Finished, Place},
     text,
 };
@@ -34,6 +34,20 @@ fn feedback(folder: &Path, name: &str) -> Option<String> {
         .read_to_end(&mut bytes)
         .ok()?;
     Some(text::excerpt(bytes.trim_ascii(), 1500))
+}
+
+/// A checker's message as a hint, if its source has all of it as one string. Any other may quote the case, or what the
+/// student's program printed.
+fn fixed_text(problem: &Problem, message: &str) -> Option<Hint> {
+    let literal = format!(r#"["']{}(\\n)?["']"#, regex::escape(message));
+    let literal = regex::bytes::Regex::new(&literal).ok()?;
+    let mut files = problem
+        .judging
+        .checker_tools
+        .iter()
+        .flat_map(|tool| &tool.files);
+    let is_fixed = files.any(|file| literal.is_match(&file.bytes));
+    is_fixed.then(|| Hint::known_to_student(message))
 }
 
 /// The points that a checker's `score.txt` or `score_multiplier.txt` gives; `Err` says what is odd.
@@ -229,10 +243,10 @@ impl Desk {
             }
         };
         let note = |name| feedback(&self.0.path().join(NOTES), name);
-        let hint = note("teammessage.txt").filter(|words| !words.is_empty());
+        let team_message = note("teammessage.txt").filter(|words| !words.is_empty());
         let words = note("judgemessage.txt")
             .filter(|words| !words.is_empty())
-            .or(hint.clone());
+            .or(team_message.clone());
         let result = if accepted {
             CaseResult::new("", Verdict::Accepted, words.clone().unwrap_or_default())
         } else {
@@ -258,8 +272,11 @@ impl Desk {
                 note("score_multiplier.txt"),
             )
             .map_err(odd)?,
-            for_staff_only: words != hint,
-            hint,
+            for_staff_only: words != team_message,
+            hint: team_message
+                .as_deref()
+                .and_then(|words| fixed_text(prepared.problem, words)),
+            team_message: team_message.filter(|own| Some(own) != words.as_ref()),
             ..result
         })
     }

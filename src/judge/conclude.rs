@@ -1,6 +1,6 @@
 //! From one entry's cases to its result.
 
-use super::{Entry, Judge, plan::Plan, same_output, score, tricks, twins};
+use super::{Entry, Judge, peeking, plan::Plan, same_output, sanitizers, score, twins};
 use crate::{
     model::{Breach, Points, Program, QuestionKind, Status, StudentResult, Verdict, case_label},
     problem::Problem,
@@ -32,7 +32,8 @@ fn hold_to_rules(
         }
     }
     let total = total?;
-    if let Some(text) = tricks::question(problem, program).filter(|_| total > 0.0) {
+    let signs = [sanitizers::question, peeking::question].map(|find| find(problem, program));
+    for text in signs.into_iter().flatten().filter(|_| total > 0.0) {
         result.ask(QuestionKind::Tampering, text);
     }
     if doubt.is_some() && total > 0.0 {
@@ -66,6 +67,7 @@ impl Judge<'_> {
             .compile_output
             .iter_mut()
             .for_each(|words| plan.name.show(words));
+        result.compile_output_for_student = plan.compile_output_for_student.into_inner();
         result.message = plan.fault.into_inner();
         let mut total = Some(0.0);
         let mut failed: Vec<usize> = Vec::new();

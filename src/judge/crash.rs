@@ -3,8 +3,8 @@
 use super::{Attempt, Job};
 use crate::{
     error::{Result, fault},
-    language::crash::{Crash, exception_name},
-    model::{Limits, Verdict},
+    language::crash::Crash,
+    model::{CaseResult, Hint, Limits, SourceLine, Verdict},
     sandbox::{Isolation, Streams},
     text,
 };
@@ -67,39 +67,29 @@ impl Job<'_, '_> {
         Some(String::from_utf8_lossy(&located.stdout).into_owned())
     }
 
-    /// The message for staff, and the part of it that cannot quote a hidden input.
-    pub(super) fn describe_crash(&self, crash: &Crash, ending: String) -> (String, String) {
+    /// Adds to a crash's result what its runtime said. `ending` tells how the process ended.
+    pub(super) fn describe_crash(&self, crash: &Crash, ending: CaseResult) -> CaseResult {
         let (executable, limits) = (self.executable, self.limits());
+        if crash.is_sanitizers {
+            return CaseResult::hinted(ending.verdict, Hint::known_to_student(&crash.words));
+        }
         let mut message = if crash.words.is_empty() {
-            ending.clone()
+            ending.message
         } else {
             text::excerpt(crash.words.as_bytes(), 1500)
         };
-        if crash.is_sanitizers {
-            return (message.clone(), message);
-        }
         if let Some(located) = self.locate(limits, None, &crash.addresses) {
-            let mut places: Vec<String> = located
-                .lines()
-                .filter_map(|line| executable.first_place(line))
-                .collect();
+            let mut places = Vec::from_iter(SourceLine::all_in(&located, &executable.sources));
             places.dedup();
             message.extend(places.iter().take(6).map(|place| format!("\nat {place}")));
         }
-        let hint = match (
-            exception_name(&crash.words),
-            executable.first_place(&message),
-        ) {
-            // The drivers' own words, whose first line has only signatures in it.
-            _ if ["method", "function", "class"]
-                .iter()
-                .any(|what| crash.words.starts_with(&format!("missing {what}: "))) =>
-            {
-                message.lines().next().unwrap_or_default().to_owned()
-            }
-            (name, Some(place)) => format!("{} at {place}", name.unwrap_or(&ending)),
-            (name, None) => name.map_or(ending, Into::into),
-        };
-        (message, hint)
+        let interface = self.prepared.problem.task.interface.as_ref();
+        let missing = interface.and_then(|own| executable.missing_part(own, &crash.words));
+        let class = executable.exception_class(&crash.words).map(Hint::from);
+        let what = class.or(ending.hint);
+        CaseResult {
+            hint: missing.or(what.map(|what| what.at(executable.first_place(&message)))),
+            ..CaseResult::new("", ending.verdict, message)
+        }
     }
 }

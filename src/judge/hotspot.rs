@@ -8,7 +8,7 @@ use std::{
 use crate::{
     file_name::base_name,
     language::stacks::Place,
-    model::Source,
+    model::{Hint, Source, SourceLine},
     syntax::{Grammar, Scope, scopes},
     text,
 };
@@ -43,7 +43,7 @@ impl Presence {
 }
 
 /// "count at sum.py:12": the innermost function that most samples pass through, and its line or loop.
-pub fn hotspot(grammar: Grammar, sources: &[Source], stacks: &[Vec<Place>]) -> Option<String> {
+pub fn hotspot(grammar: Grammar, sources: &[Source], stacks: &[Vec<Place>]) -> Option<Hint> {
     let scopes = Vec::from_iter(sources.iter().map(|source| scopes(grammar, &source.text)));
     let mut functions = BTreeMap::<(usize, Option<usize>), Presence>::new();
     for stack in stacks {
@@ -71,11 +71,9 @@ pub fn hotspot(grammar: Grammar, sources: &[Source], stacks: &[Vec<Place>]) -> O
         .line(&scopes[file])
         .or(whole.map(|scope| *scope.lines.start()))?;
     let name = function.and_then(|scope| scope.function.as_deref());
-    Some(format!(
-        "{} at {}:{line}",
-        text::shorten(&text::visible_line(name.unwrap_or("the code")), 80),
-        base_name(&sources[file].name)
-    ))
+    let name = text::shorten(&text::visible_line(name.unwrap_or("the code")), 80);
+    let line = SourceLine::new(sources, base_name(&sources[file].name), line)?;
+    Some(Hint::known_to_student(name).at(Some(line)))
 }
 
 #[cfg(test)]
@@ -99,6 +97,7 @@ mod tests {
             }],
             &places,
         )
+        .map(|hint| hint.as_str().to_owned())
     }
 
     #[test]
@@ -116,6 +115,7 @@ mod tests {
         for hits in [
             &[(5, 20), (8, 12)][..],
             &[(5, 20), (0, 12)],
+            &[(98765, 32)],
             &[(9, 16), (10, 16)],
             &[],
         ] {
@@ -132,7 +132,7 @@ mod tests {
         }];
         let told = |stacks: [[usize; 3]; 2]| {
             let stacks = stacks.map(|lines| lines.map(|line| Place { file: 0, line }).to_vec());
-            hotspot(Grammar::Python, &sources, &stacks)
+            hotspot(Grammar::Python, &sources, &stacks).map(|hint| hint.as_str().to_owned())
         };
         assert_eq!(told([[1, 5, 8], [2, 6, 8]]).as_deref(), Some("f at a:4"));
         assert_eq!(told([[2, 6, 8], [2, 7, 8]]).as_deref(), Some("b at a:2"));

@@ -258,25 +258,22 @@ impl Job<'_, '_> {
             is_unconfirmed: is_unconfirmed_timeout(&facts, limits.time),
             ..Run::default()
         };
-        if let Some((verdict, mut message)) = decided {
-            if verdict == Verdict::TimeLimit
+        if let Some(mut failure) = decided {
+            if failure.verdict == Verdict::TimeLimit
                 && let Some(place) = self.describe_time(&finished.samples)
+                && let Some(hint) = failure.hint.take()
             {
-                message = format!("{message}; {place}");
+                failure = CaseResult::hinted(failure.verdict, hint.and("; ").and(place));
             }
-            let mut hint = message.clone();
-            if verdict == Verdict::RuntimeError {
+            if failure.verdict == Verdict::RuntimeError {
                 judge.cache.check_again(&self.executable.folder)?;
                 self.clear_the_machine(&crash)?;
-                (message, hint) = self.describe_crash(&crash, message);
+                failure = self.describe_crash(&crash, failure);
                 if has_failed {
                     run.debug = crash.debug.into_bytes();
                 }
             }
-            run.failure = Some(CaseResult {
-                hint: Some(hint),
-                ..CaseResult::new("", verdict, message)
-            });
+            run.failure = Some(failure);
         }
         Ok(run)
     }

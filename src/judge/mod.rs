@@ -14,15 +14,16 @@ mod job;
 mod kind;
 mod machine;
 mod outputs;
+mod peeking;
 mod plan;
 mod queue;
 mod same_output;
 mod sampling;
+mod sanitizers;
 mod score;
 mod settings;
 mod shared;
 mod tools;
-mod tricks;
 mod twins;
 mod verdict;
 
@@ -49,6 +50,7 @@ pub use attempt::Attempt;
 pub use findings::{Finding, Findings};
 pub use grade::Entry;
 pub use job::Job;
+use kind::suite::open;
 pub use machine::{OVERHEAD_MIB, default_jobs};
 pub use shared::Runner;
 pub use tools::{BuiltTool, Validity};
@@ -78,6 +80,7 @@ pub struct Prepared<'a> {
     pub kind: &'static dyn kind::Kind,
     rules: Key,
     checkers: OnceLock<Result<Vec<BuiltTool<'a>>>>,
+    open_files: OnceLock<Vec<open::OpenFile>>,
 }
 
 impl<'a> Prepared<'a> {
@@ -94,16 +97,18 @@ impl<'a> Prepared<'a> {
             .iter()
             .filter(|solution| asks_reference && solution.is_reference);
         let target = Target::of(problem);
+        let rules = open::with_open_tests(problem.with_rules(Key::default()), problem);
         Self {
             problem,
             sanitized: target.sanitized(),
             target,
             kind: kind::of(problem),
             rules: with_files(
-                same_output::with_other_cases(problem.with_rules(Key::default()), problem),
+                same_output::with_other_cases(rules, problem),
                 consulted.flat_map(|solution| &solution.tool.files),
             ),
             checkers: OnceLock::new(),
+            open_files: OnceLock::new(),
         }
     }
 

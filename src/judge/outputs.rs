@@ -21,10 +21,8 @@ impl<'a> Judge<'a> {
     ) -> Attempt {
         let Some(path) = outputs.get(&(tier, case.name.clone())) else {
             let message = format!("there is no {}.out", case_label(tier, &case.name));
-            let lacking = CaseResult {
-                hint: Some(message.clone()),
-                ..CaseResult::new("", Verdict::WrongAnswer, message)
-            };
+            let lacking = CaseResult::hinted(Verdict::WrongAnswer, "no output was handed in")
+                .with_message(message);
             return Run::default().judged(case, lacking);
         };
         let most = case.output_mib(prepared.problem.allowance.limits.output_mib);

@@ -90,6 +90,7 @@ pub struct Plan<'a> {
     /// Its language has the sanitizers.
     pub can_sanitize: bool,
     pub compile_output: OnceLock<String>,
+    pub compile_output_for_student: OnceLock<String>,
     pub fault: OnceLock<String>,
     /// The program's breaches of the rules, or why they are not known.
     pub breaches: Option<Result<Vec<Breach>, String>>,
@@ -139,6 +140,10 @@ impl<'a> Plan<'a> {
         }
         for (own, done) in [
             (&self.compile_output, &twin.compile_output),
+            (
+                &self.compile_output_for_student,
+                &twin.compile_output_for_student,
+            ),
             (&self.fault, &twin.fault),
         ] {
             done.get()

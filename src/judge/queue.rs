@@ -44,7 +44,6 @@ impl<'a> Judge<'a> {
         let mut ranked = Vec::from_iter(ranks.into_iter().zip(needed));
         ranked.sort_by(|(a, _), (b, _)| a.cmp(b));
         self.stage("building", &ranked, |&(_, (prepared, program, plan))| {
-            let _beside_others = self.floor.read();
             let checked = |build| match build {
                 Build::Rejected(_) => self.check_driver(prepared, program).map(|()| build),
                 ready => Ok(ready),
@@ -53,12 +52,13 @@ impl<'a> Judge<'a> {
                 .into_iter()
                 .filter(|&sanitizes| plan.open_groups(sanitizes).next().is_some())
             {
-                let built = self.builder.build(
-                    prepared.target_for(sanitizes),
-                    program,
-                    self.options.use_cache,
-                );
-                match built.and_then(checked) {
+                let built = {
+                    let _beside_others = self.floor.read();
+                    let target = prepared.target_for(sanitizes);
+                    let built = self.builder.build(target, program, self.options.use_cache);
+                    built.and_then(checked)
+                };
+                match built {
                     Ok(Build::Ready(executable)) => {
                         drop(plan.executable(sanitizes).set(executable))
                     }
@@ -70,6 +70,11 @@ impl<'a> Judge<'a> {
                             ));
                         }
                         plan.settle_all(Verdict::CompileError, "");
+                        if let Some(told) =
+                            self.compile_output_for_student(prepared, program, &words)
+                        {
+                            let _ = plan.compile_output_for_student.set(told);
+                        }
                         let _ = plan.compile_output.set(words);
                     }
                     Err(error) => plan.fail(&error),
@@ -147,12 +152,15 @@ impl<'a> Judge<'a> {
                 .prepared
                 .kind
                 .attempt_together(self.job(entry.prepared, executable, first), &cases);
-            let attempts = attempts.unwrap_or_else(|error| {
+            let mut attempts: Vec<Attempt> = attempts.unwrap_or_else(|error| {
                 cases
                     .iter()
                     .map(|case| Attempt::fault(case, &error))
                     .collect()
             });
+            if let Work::Program(program) = &entry.work {
+                self.disclose_open_tests(entry.prepared, program, &cases, &mut attempts);
+            }
             for ((group, index), attempt) in open.into_iter().zip(attempts) {
                 self.record(plan, group, index, attempt);
             }

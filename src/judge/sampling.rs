@@ -6,7 +6,7 @@ use super::{Job, hotspot::hotspot};
 use crate::{
     error::Result,
     language::{Build, Executable},
-    model::Limits,
+    model::{Hint, Limits},
     sandbox::{Ending, Finished, Samples, Stop},
 };
 
@@ -63,7 +63,7 @@ impl<'a> Job<'_, 'a> {
     }
 
     /// What follows a TLE's own words.
-    pub(super) fn describe_time(&self, samples: &[Samples]) -> Option<String> {
+    pub(super) fn describe_time(&self, samples: &[Samples]) -> Option<Hint> {
         let ([late, midway], rebuilt) = (samples.first_chunk()?, self.rebuilt());
         let executable = rebuilt.as_deref().unwrap_or(self.executable);
         let job = Job {
@@ -83,6 +83,6 @@ impl<'a> Job<'_, 'a> {
         }
         let stacks = Vec::from_iter(moments.iter().flat_map(|stacks| &stacks[..count]).cloned());
         let place = hotspot(executable.language.grammar()?, &executable.sources, &stacks)?;
-        Some(format!("most of the time went to {place}"))
+        Some(Hint::from("most of the time went to ").and(place))
     }
 }

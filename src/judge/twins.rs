@@ -3,7 +3,7 @@
 
 use crate::{
     file_name::{extension, stem},
-    model::{CaseResult, Program},
+    model::{CaseResult, Hint, Program},
     problem::Problem,
     text,
 };
@@ -72,9 +72,10 @@ impl OwnName {
 }
 
 pub fn texts_of(case: &mut CaseResult) -> impl Iterator<Item = &mut String> {
-    [&mut case.hint, &mut case.diff, &mut case.debug]
+    [&mut case.team_message, &mut case.diff, &mut case.debug]
         .into_iter()
         .flatten()
+        .chain(case.hint.as_mut().map(Hint::text_mut))
         .chain([&mut case.message])
         .chain(case.lost_methods.iter_mut().map(|loss| &mut loss.message))
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::{
     language::crash::Crash,
-    model::{Limits, MIB, Verdict},
+    model::{CaseResult, Hint, Limits, MIB, Verdict},
     sandbox::{Ending, Facts, MAX_THREADS, Stop},
 };
 
@@ -60,39 +60,47 @@ pub fn second_chances(facts: &Facts, limit: Duration) -> usize {
     }
 }
 
-fn signal_words(signal: i32) -> String {
+fn killed_by(signal: i32) -> CaseResult {
+    let crashed = |words| CaseResult::hinted(Verdict::RuntimeError, words);
     match signal {
         libc::SIGSEGV | libc::SIGBUS => {
-            "segmentation fault: a bad index or pointer, or recursion without end".into()
+            crashed("segmentation fault: a bad index or pointer, or recursion without end")
         }
-        libc::SIGFPE => "arithmetic error: an integer divided by zero".into(),
-        libc::SIGABRT => "aborted".into(),
+        libc::SIGFPE => crashed("arithmetic error: an integer divided by zero"),
+        libc::SIGABRT => crashed("aborted"),
         libc::SIGILL | libc::SIGTRAP => {
-            "illegal instruction: often a function that ends without its return".into()
+            crashed("illegal instruction: often a function that ends without its return")
         }
-        _ => format!("killed by signal {signal}"),
+        _ => crashed("killed by a signal").with_message(format!("killed by signal {signal}")),
     }
 }
 
-/// An MLE's words. `ending` follows the amount.
-fn needed_more(limits: Limits, memory_bound: u64, peak_bytes: u64, ending: &str) -> String {
+/// `words` name a limit, and nothing that the run used.
+fn over_limit(verdict: Verdict, words: String) -> CaseResult {
+    CaseResult::hinted(verdict, Hint::known_to_student(words))
+}
+
+/// An MLE. In its message, `ending` follows the amount that was used.
+fn needed_more(limits: Limits, memory_bound: u64, peak_bytes: u64, ending: &str) -> CaseResult {
     let (limit, peak) = (limits.memory_mib, peak_bytes.div_ceil(MIB));
     let whose = if memory_bound > limit * MIB {
         " with its runtime"
     } else {
         ""
     };
-    format!("needed more than {limit} MiB of memory; it used {peak} MiB{whose}{ending}")
+    let needed = format!("needed more than {limit} MiB of memory");
+    let message = format!("{needed}; it used {peak} MiB{whose}{ending}");
+    over_limit(Verdict::MemoryLimit, needed).with_message(message)
 }
 
-/// The size that was refused is not told, since it may come from a hidden input.
-pub fn memory_refused(limits: Limits, memory_bound: u64, peak_bytes: u64) -> String {
+/// The MLE of a run that asked for memory, and got none.
+pub fn memory_refused(limits: Limits, memory_bound: u64, peak_bytes: u64) -> CaseResult {
     let ending = ", and then asked for more than was left";
     needed_more(limits, memory_bound, peak_bytes, ending)
 }
 
 /// `None` leaves it to the checker. Limits come before signals, since going over one ends in a kill.
-pub fn decide(evidence: &Evidence) -> Option<(Verdict, String)> {
+pub fn decide(evidence: &Evidence) -> Option<CaseResult> {
     let Evidence {
         facts,
         limits,
@@ -100,12 +108,9 @@ pub fn decide(evidence: &Evidence) -> Option<(Verdict, String)> {
         ..
     } = evidence;
     let failed = facts.ending != Ending::Exited(0);
-    let fault = |words: &str| (Verdict::JudgeError, words.to_owned());
+    let fault = |words: &str| CaseResult::new("", Verdict::JudgeError, words);
     let (bound, peak_bytes) = (evidence.memory_bound, facts.peak_bytes);
-    let over_memory = |ending| {
-        let words = needed_more(*limits, bound, peak_bytes, ending);
-        (Verdict::MemoryLimit, words)
-    };
+    let over_memory = |ending| needed_more(*limits, bound, peak_bytes, ending);
     Some(match facts.ending {
         Ending::Stopped(Stop::Starved | Stop::Asked) => {
             fault("the machine is too busy to time this run; try again, or with fewer --jobs")
@@ -121,40 +126,43 @@ pub fn decide(evidence: &Evidence) -> Option<(Verdict, String)> {
         }
         Ending::Stopped(Stop::Memory) => over_memory(" before it was stopped"),
         _ if peak_bytes > bound => over_memory(""),
-        _ if failed && crash.out_of_memory => (
-            Verdict::MemoryLimit,
-            memory_refused(*limits, bound, peak_bytes),
-        ),
-        Ending::Stopped(Stop::Output) if evidence.returns_values => (
-            Verdict::OutputLimit,
-            format!("printed or returned more than {} MiB", limits.output_mib),
-        ),
-        Ending::Stopped(Stop::Output) => (
-            Verdict::OutputLimit,
-            format!("printed more than {} MiB", limits.output_mib),
-        ),
-        Ending::Stopped(Stop::Disk) => (
-            Verdict::OutputLimit,
-            format!("wrote more than {} MiB of files", limits.disk_mib()),
-        ),
+        _ if failed && crash.out_of_memory => memory_refused(*limits, bound, peak_bytes),
+        Ending::Stopped(Stop::Output) => {
+            let did = if evidence.returns_values {
+                "printed or returned"
+            } else {
+                "printed"
+            };
+            // A case with a long answer has a higher limit, which would tell that answer's length.
+            CaseResult::hinted(Verdict::OutputLimit, Hint::from(did).and(" too much"))
+                .with_message(format!("{did} more than {} MiB", limits.output_mib))
+        }
+        Ending::Stopped(Stop::Disk) => {
+            CaseResult::hinted(Verdict::OutputLimit, "wrote too much to files").with_message(
+                format!("wrote more than {} MiB of files", limits.disk_mib()),
+            )
+        }
         Ending::Exited(0) if facts.time > limits.time && facts.waited > facts.time * 2 => fault(
             "this run was too slow, but the machine is too busy to time it; try again when it is quiet",
         ),
-        ending if ending == Ending::Stopped(Stop::Time) || facts.time > limits.time => (
+        ending if ending == Ending::Stopped(Stop::Time) || facts.time > limits.time => over_limit(
             Verdict::TimeLimit,
             format!("took more than {} s", limits.seconds()),
         ),
-        Ending::Stopped(_) => (
+        Ending::Stopped(_) => over_limit(
             Verdict::RuntimeError,
             format!("started more than {MAX_THREADS} threads or processes"),
         ),
-        Ending::Signalled(signal) => (Verdict::RuntimeError, signal_words(signal)),
+        Ending::Signalled(signal) => killed_by(signal),
         Ending::Exited(0) if evidence.completed => return None,
-        Ending::Exited(0) => (
+        Ending::Exited(0) => CaseResult::hinted(
             Verdict::RuntimeError,
-            "the program exited instead of returning".into(),
+            "the program exited instead of returning",
         ),
-        Ending::Exited(status) => (Verdict::RuntimeError, format!("exit status {status}")),
+        Ending::Exited(status) => {
+            CaseResult::hinted(Verdict::RuntimeError, "the program ended with an error")
+                .with_message(format!("exit status {status}"))
+        }
     })
 }
 
@@ -186,7 +194,7 @@ mod tests {
             completed: true,
             returns_values: false,
         };
-        decide(&evidence).map(|(verdict, _)| verdict)
+        decide(&evidence).map(|result| result.verdict)
     }
 
     #[test]
@@ -258,7 +266,7 @@ mod tests {
                 returns_values: false,
             })
             .unwrap()
-            .0
+            .verdict
         };
         let stopped = Ending::Stopped(Stop::Time);
         for (facts, is_unconfirmed) in [

@@ -22,7 +22,6 @@ use super::{
 use crate::{
     cache::{Cache, Key, Memo, write_file},
     error::{AtPath, Result, fault},
-    file_name::base_name,
     model::Program,
     sandbox::Sandbox,
     text,
@@ -239,14 +238,9 @@ impl<'a> Builder<'a> {
             data,
             ..
         } = setting;
-        let file_names = staged
-            .told_files()
-            .map(|(name, _)| base_name(name).into())
-            .collect();
         Ok(Build::Ready(Arc::new(Executable {
             language,
             folder,
-            file_names,
             sources: staged.own_sources(target, program),
             to_rebuild: target.left_to_rebuild(language, program),
             spellings: staged.spellings,

@@ -4,8 +4,10 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::Executable;
+use super::{Executable, fit::Code};
 use crate::{
+    model::{ExceptionClass, Hint, SourceLine},
+    problem::interface::Interface,
     sandbox::without_own_folders,
     text::{self, pattern},
 };
@@ -21,7 +23,7 @@ pub struct Crash {
     pub out_of_memory: bool,
     /// A line which says that the machine failed, not the program.
     pub machine_fault: Option<String>,
-    /// The words are ours, for a sanitizer's report, and quote nothing.
+    /// A sanitizer stopped it. The words are then a fixed sentence and lines that the student's files have.
     pub is_sanitizers: bool,
 }
 
@@ -77,19 +79,42 @@ impl Executable<'_> {
         }
     }
 
-    /// The first `File.ext:line` in `text` that lies in the student's own files.
-    pub fn first_place(&self, text: &str) -> Option<String> {
-        let (name, line) = text::first_place(text, self.file_names.iter().map(String::as_str))?;
-        Some(format!("{name}:{line}"))
+    /// The first `File.ext:line` in `text` that the student's own files have.
+    pub fn first_place(&self, text: &str) -> Option<SourceLine> {
+        SourceLine::all_in(text, &self.sources).next()
     }
-}
 
-/// The exception's name alone: its message might quote a hidden input.
-pub fn exception_name(words: &str) -> Option<&str> {
-    static NAME: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(
-            r"(?-u)\b[A-Za-z]{1,40}(Error|Exception)\b|SystemExit|StopIteration|std::[a-z_]{1,30}|panicked",
-        )
-    });
-    Some(NAME.find(words.lines().next()?)?.as_str())
+    /// The class of the exception that a crash report starts with.
+    pub fn exception_class(&self, report: &str) -> Option<ExceptionClass> {
+        ExceptionClass::first_in(report, &self.language.exceptions, &self.sources)
+    }
+
+    /// Where a driver reports that the code lacks a part of the interface: which part, and what the code has instead.
+    /// The report only picks the method, since the student's code can forge one.
+    pub fn missing_part(&self, interface: &Interface, report: &str) -> Option<Hint> {
+        let (kind, complaint) = report.lines().next()?.split_once(": ")?;
+        if !["missing method", "missing function", "missing class"].contains(&kind) {
+            return None;
+        }
+        let wanted = complaint.split("; ").next()?;
+        let called = wanted
+            .split_once('(')
+            .and_then(|(head, _)| text::words(head).last());
+        let method = interface.methods.iter().find(|method| {
+            let name = match &interface.class {
+                Some(class) if method.is_constructor() => class,
+                _ => &method.name,
+            };
+            called.is_some_and(|called| text::squashed(called) == text::squashed(name))
+        });
+        let Some((method, grammar)) = method.zip(self.language.grammar()) else {
+            return Some(
+                "missing part: a class, a constructor or a field is not as the task declares it"
+                    .into(),
+            );
+        };
+        let files = self.sources.iter().map(|file| (&*file.name, &*file.text));
+        let lack = Code::of(grammar, files).lack(interface, method, &method.to_string());
+        Some(Hint::known_to_student(text::visible_line(lack)))
+    }
 }

@@ -31,8 +31,6 @@ pub enum Mode {
 pub struct Executable<'a> {
     pub language: &'a Language,
     pub folder: PathBuf,
-    /// The student's own files, as messages name them.
-    pub file_names: Vec<String>,
     /// The student's own files as they were built, without the problem's.
     pub sources: Vec<Source>,
     /// Its program, where it takes another build to tell where its time goes.

@@ -58,7 +58,6 @@ impl<'a> Builder<'a> {
             Executable {
                 language: &SCRIPT,
                 folder,
-                file_names: Vec::new(),
                 sources: Vec::new(),
                 to_rebuild: None,
                 spellings: Vec::new(),

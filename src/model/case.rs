@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Points, Question, Verdict};
+use super::{Hint, Points, Question, Verdict};
 
 /// "tier3/ring-01" or "samples/example-1".
 pub(crate) fn case_label(tier: Option<usize>, name: &str) -> String {
@@ -53,7 +53,7 @@ pub struct CaseResult {
     pub message: String,
     /// What a student may be told even of a hidden case.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) hint: Option<String>,
+    pub(crate) hint: Option<Hint>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) diff: Option<String>,
     /// The last lines that passed between the program and the interactor.
@@ -76,6 +76,12 @@ pub struct CaseResult {
     /// The message is a checker's note to staff, which no student sees even of an open case.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) for_staff_only: bool,
+    /// A checker's note to the student, which they read of an open case in place of a note to staff.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) team_message: Option<String>,
+    /// For a unit test: its message and output come from a run that had no hidden test within reach.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) ran_without_hidden_tests: bool,
     /// It ended just over the limit, and this is its second run, alone.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) rerun: bool,
@@ -115,6 +121,17 @@ pub(crate) struct LeaderboardEntry {
     pub value: serde_json::Value,
     /// "asc" or "desc".
     pub order: String,
+}
+
+impl AboutTest {
+    /// Whether students may see all of the test, given that they may see `others` of its tier.
+    pub fn is_open(&self, others: bool) -> bool {
+        match self.visibility {
+            Some(Visibility::Visible) => true,
+            Some(Visibility::Hidden) => false,
+            _ => others,
+        }
+    }
 }
 
 /// Gradescope's `@visibility`.
@@ -167,11 +184,30 @@ impl CaseResult {
             passing_output: None,
             score: None,
             for_staff_only: false,
+            team_message: None,
+            ran_without_hidden_tests: false,
             rerun: false,
             lost_methods: Vec::new(),
             test: None,
             leaderboard: None,
             doubt: None,
+        }
+    }
+
+    /// A result, not yet named, of which the staff and the student read the same words.
+    pub(crate) fn hinted(verdict: Verdict, hint: impl Into<Hint>) -> Self {
+        let hint = hint.into();
+        Self {
+            hint: Some(hint.clone()),
+            ..Self::new("", verdict, hint.as_str())
+        }
+    }
+
+    /// The same, with other words for the staff and for an open case.
+    pub(crate) fn with_message(self, message: impl Into<String>) -> Self {
+        Self {
+            message: message.into(),
+            ..self
         }
     }
 
@@ -183,14 +219,12 @@ impl CaseResult {
 
     /// Whether students may see all of it, given that they may see `others` of its tier.
     pub(crate) fn is_open(&self, others: bool) -> bool {
-        match self.test.as_ref().and_then(|test| test.visibility) {
-            Some(Visibility::Visible) => true,
-            Some(Visibility::Hidden) => false,
-            _ => others,
-        }
+        self.test
+            .as_ref()
+            .map_or(others, |test| test.is_open(others))
     }
 
-    pub(crate) fn name_for_student(&self, is_open: bool) -> &str {
+    pub(super) fn name_for_student(&self, is_open: bool) -> &str {
         let public = self
             .test
             .as_ref()

@@ -2,7 +2,9 @@
 
 mod breach;
 mod case;
+mod for_student;
 mod growth;
+mod hint;
 mod marks;
 mod program;
 mod question;
@@ -19,6 +21,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use breach::*;
 pub use case::*;
 pub(crate) use growth::*;
+pub(crate) use hint::*;
 pub(crate) use marks::*;
 pub(crate) use program::*;
 pub(crate) use question::*;

@@ -84,6 +84,9 @@ pub struct StudentResult {
     pub(crate) message: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) compile_output: Option<String>,
+    /// What the student reads instead, where the compiler may have quoted hidden tests.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) compile_output_for_student: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) breaches: Vec<Breach>,
     /// What they cost. It is off the raw score already, and not off the tiers'.
@@ -133,6 +136,7 @@ impl StudentResult {
             questions: Vec::new(),
             message: None,
             compile_output: None,
+            compile_output_for_student: None,
             breaches: Vec::new(),
             rules_penalty: None,
             tiers: Vec::new(),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::model::{CaseResult, Place, Report, Status, StudentResult, Verdict, case_label};
+use crate::model::{CaseResult, Hint, Place, Report, Status, StudentResult, Verdict, case_label};
 
 pub struct HardCase<'r> {
     pub problem: &'r str,
@@ -107,7 +107,11 @@ fn crashes_of(result: &StudentResult) -> Vec<Crash<'_>> {
         .cases()
         .filter(|(_, case)| case.verdict == Verdict::RuntimeError)
     {
-        let Some((program, hint)) = result.program.as_ref().zip(case.hint.as_deref()) else {
+        let Some((program, hint)) = result
+            .program
+            .as_ref()
+            .zip(case.hint.as_ref().map(Hint::as_str))
+        else {
             continue;
         };
         let Some((place, (what, _))) = program.place_in(hint).zip(hint.rsplit_once(" at ")) else {

@@ -9,6 +9,12 @@ use crate::{
 
 const MOST_LISTED: usize = 12;
 const MOST_CHARACTERS: usize = 200;
+/// What a program prints when a call has been refused.
+const DENIALS: [&str; 3] = [
+    "Permission denied",
+    "Operation not permitted",
+    "Function not implemented",
+];
 
 /// Something that an ordinary machine has, and that the sandbox cannot give everywhere.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -22,6 +28,8 @@ pub enum Ability {
     SharedMemory,
     /// Moving a file to another folder, which the first version of Landlock forbids.
     MovingFiles,
+    /// Any of the above, where only the program's own report tells of the refusal.
+    Unseen,
     /// Software that is installed outside the system's folders and the toolchain's.
     OtherSoftware,
     /// The calls whose arguments the sandbox reads only in their 64-bit form.
@@ -94,32 +102,42 @@ impl Refusals {
         }
     }
 
+    /// Where the sandbox could not see the run's calls: the first line that reports a denial, and its offset.
+    fn denial_in(&self, printed: &[u8]) -> Option<(String, usize)> {
+        if !self.is_incomplete {
+            return None;
+        }
+        let find = |denial| memchr::memmem::find(printed, str::as_bytes(denial));
+        let found = DENIALS.into_iter().filter_map(find).min()?;
+        let start = memchr::memrchr(b'\n', &printed[..found]).map_or(0, |end| end + 1);
+        let line = printed[start..].split(|&byte| byte == b'\n').next()?;
+        let line = text::visible_line(line);
+        Some((
+            format!("a call ({})", text::shorten(&line, MOST_CHARACTERS)),
+            start,
+        ))
+    }
+
+    /// Takes a denial that a run reported on descriptor 3 for a refusal at that point. A suite's own commands print there.
+    pub fn add_reported(&mut self, side: &[u8]) {
+        if let Some((what, offset)) = self.denial_in(side) {
+            self.add(&what, Some(Ability::Unseen), offset as u64);
+        }
+    }
+
     /// Why a failure of this run is not the program's fault, if it is not. `printed` is consulted only
     /// where the sandbox could not see the run's calls.
     pub fn excuse(&self, printed: &[u8]) -> Option<Error> {
-        const DENIALS: [&str; 3] = [
-            "Permission denied",
-            "Operation not permitted",
-            "Function not implemented",
-        ];
         let excusing = self
             .all
             .iter()
             .filter_map(|one| Some((&one.what, one.ability?)));
         // A library may look for software that it can do without, so any other refusal is the likelier cause.
-        let (what, remedy) = match excusing
-            .min_by_key(|(_, ability)| *ability == Ability::OtherSoftware)
-        {
-            Some((what, ability)) => (what.clone(), ability.remedy()),
-            None if self.is_incomplete => {
-                let printed = String::from_utf8_lossy(printed);
-                let is_denial = |line: &&str| DENIALS.iter().any(|denial| line.contains(denial));
-                let line = text::visible_line(printed.lines().find(is_denial)?);
-                let line = text::shorten(&line, MOST_CHARACTERS);
-                (format!("a call ({line})"), Ability::HOW_TO_GET_ALL)
-            }
-            None => return None,
-        };
+        let (what, remedy) =
+            match excusing.min_by_key(|(_, ability)| *ability == Ability::OtherSoftware) {
+                Some((what, ability)) => (what.clone(), ability.remedy()),
+                None => (self.denial_in(printed)?.0, Ability::HOW_TO_GET_ALL),
+            };
         Some(fault!(
             "the run failed after the sandbox refused {what}, which an ordinary machine allows; {remedy}"
         ))
@@ -142,5 +160,18 @@ mod tests {
         let excuse = refusals.before(8).excuse(b"").unwrap().to_string();
         assert!(excuse.contains("bind 127.0.0.1:80") && excuse.contains("user namespaces"));
         assert!(refusals.before(7).excuse(b"").is_none());
+    }
+
+    #[test]
+    fn a_denial_among_printed_results_excuses_the_tests_after_it() {
+        for is_incomplete in [false, true] {
+            let mut refusals = Refusals {
+                is_incomplete,
+                ..Refusals::default()
+            };
+            refusals.add_reported(b"not ok 1\nbind: Permission denied\nnot ok 2\n");
+            assert!(refusals.before(9).excuse(b"").is_none());
+            assert_eq!(refusals.before(42).excuse(b"").is_some(), is_incomplete);
+        }
     }
 }

@@ -85,11 +85,7 @@ impl<'a> Stress<'_, 'a> {
         let result = attempt.result;
         Ok(Example {
             verdict: result.verdict,
-            message: if result.for_staff_only {
-                result.hint.unwrap_or_default()
-            } else {
-                result.message
-            },
+            message: result.message_for_student(true).to_owned(),
             drawing: drawing.map(|drawing| text::excerpt(drawing.trim_ascii_end(), 8000)),
             input,
             answer,

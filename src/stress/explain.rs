@@ -14,7 +14,7 @@ use crate::{
     judge::{Finding, Findings, OwnName},
     language::{Build, Executable},
     model::{Example, Program, StudentResult, Verdict},
-    problem::Case,
+    problem::{Case, Problem},
 };
 
 pub(super) const SEED: u64 = 1;
@@ -39,11 +39,9 @@ pub enum Explained {
     By(Box<Example>),
 }
 
-/// A failed case to start from.
-#[derive(Clone, Copy)]
-struct Start<'c> {
-    case: &'c Case,
-    is_open: bool,
+/// Whether students may see the cases of this tier, or with `None` the samples.
+fn is_open(problem: &Problem, tier: Option<usize>) -> bool {
+    tier.is_none() || problem.judging.show_cases
 }
 
 impl<'s, 'a> Explainer<'s, 'a> {
@@ -94,35 +92,22 @@ impl<'s, 'a> Explainer<'s, 'a> {
         }
     }
 
-    fn can_shrink_cases(&self) -> bool {
-        let tools = &self.tools;
-        tools.prepared.problem.task.interface.is_some()
-            && !tools.validators.is_empty()
-            && tools.why_not_generated().is_none()
-    }
-
-    /// Their smallest failing case, shrunk, or else a generated one.
-    /// A stdin/stdout case cannot be shrunk, so there a hidden one is never used.
+    /// Their smallest failing open case, shrunk, or else a generated one. A hidden case is never the start: the
+    /// student's code decides what a shrunk case keeps of it.
     pub fn example(&self, result: &StudentResult) -> Result<Explained> {
         let (judge, prepared) = (self.tools.judge, self.tools.prepared);
         let failed = self.cases_with(result, can_shrink);
         let start = failed
             .iter()
-            .map(|&(tier, case)| Start {
-                case,
-                is_open: prepared.problem.judging.show_cases || tier.is_none(),
-            })
-            .filter(|start| start.is_open || self.can_shrink_cases())
-            .min_by_key(|start| size_of(start.case));
+            .filter(|(tier, _)| is_open(prepared.problem, *tier))
+            .map(|&(_, case)| case)
+            .min_by_key(|case| size_of(case));
         let can_search = start.is_some() || !failed.is_empty() && self.tools.generator().is_ok();
         let Some(program) = result.program.as_ref().filter(|_| can_search) else {
             return Ok(Explained::NotSearched);
         };
         let name = OwnName::of(program, prepared.problem);
-        let question = (
-            self.steps,
-            start.map(|start| (&start.case.key, start.is_open)),
-        );
+        let question = (self.steps, start.map(|start| &start.key));
         let question = self.key.clone().with_debug(&question);
         let found = self
             .examples
@@ -142,7 +127,7 @@ impl<'s, 'a> Explainer<'s, 'a> {
     fn search(
         &self,
         executable: &Executable<'a>,
-        start: Option<Start>,
+        start: Option<&Case>,
     ) -> Result<Finding<Option<Example>>> {
         // Each part has its own, so that a large case that hardly shrinks leaves the others their chance.
         let budgets = [(); 3].map(|()| Budget::of_work(self.steps));
@@ -162,14 +147,14 @@ impl<'s, 'a> Explainer<'s, 'a> {
         })
     }
 
-    /// Where it gets small, and may be shown. Also says whether the shrinking came to an end.
+    /// Where it gets small enough to show. Also says whether the shrinking came to an end.
     fn shrink_own(
         &self,
         executable: &Executable<'a>,
-        start: Start,
+        start: &Case,
         budget: &Budget,
     ) -> Option<(Failure, bool)> {
-        let (tools, mut case) = (&self.tools, start.case.clone());
+        let (tools, mut case) = (&self.tools, start.clone());
         case.validator_args.clear();
         let attempt = tools.judge.job(tools.prepared, executable, &case).attempt();
         budget.charge_run(&attempt, false);
@@ -177,10 +162,20 @@ impl<'s, 'a> Explainer<'s, 'a> {
             return None;
         }
         let (small, is_done) = tools.shrink(executable, Failure { case, attempt }, budget);
-        // One that did not shrink is still the hidden case itself.
-        let (size, before) = (size_of(&small.case), size_of(start.case));
-        let has_shrunk = is_done && size < before || size * 2 < before;
-        (size <= MOST_EXAMPLE_BYTES && (has_shrunk || start.is_open)).then_some((small, is_done))
+        (size_of(&small.case) <= MOST_EXAMPLE_BYTES).then_some((small, is_done))
+    }
+
+    /// Whether a generated case has a hidden one's input, as when both came from the same arguments of the generator.
+    fn is_hidden(&self, generated: &Case) -> Result<bool> {
+        let problem = self.tools.prepared.problem;
+        for (_, case) in problem.cases().filter(|(tier, _)| !is_open(problem, *tier)) {
+            if case.openings()[0] == generated.openings()[0]
+                && case.input()? == generated.input()?
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// Among the cases that `grader stress` tries, each of which is made once for the whole class.
@@ -200,6 +195,9 @@ impl<'s, 'a> Explainer<'s, 'a> {
                 _ => make(),
             }?;
             budget.charge_generated(size_of(&case));
+            if self.is_hidden(&case)? {
+                continue;
+            }
             runner.share_again();
             let attempt = runner.attempt(&case);
             budget.charge_run(&attempt, starts_jvm);

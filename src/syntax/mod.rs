@@ -2,6 +2,7 @@
 //! outline too. It knows nothing of problems.
 
 pub mod colours;
+mod cut;
 mod declarations;
 mod links;
 mod scopes;
@@ -16,6 +17,7 @@ use std::{collections::BTreeSet, ops::Range};
 
 use serde::{Deserialize, Serialize};
 
+pub use cut::with_only_tests;
 pub use scopes::{Scope, scopes};
 pub use signatures::Signature;
 

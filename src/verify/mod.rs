@@ -65,6 +65,13 @@ pub fn verify<'a>(
             check_variety(tier, &mut findings)?;
         }
     }
+    let inseparable = judge.inseparable_tests(prepared);
+    if !inseparable.is_empty() {
+        findings.add(false, format!(
+            "these open tests cannot run without the hidden ones, so students get only a hint of how they fail: {}; give them a file of their own, and move what else they use to lib/",
+            crate::text::listed(inseparable)
+        ));
+    }
     interface::check_doubles(&mut findings);
     interface::check_method_names(&mut findings);
     interface::check_order(&mut findings);

@@ -153,7 +153,12 @@ fn functions_change_their_arguments_and_print() {
             "{result:#}"
         );
         assert_case(&result, "gcd", "RE", has);
-        assert!(case(&result, "gcd")["hint"].as_str().unwrap().contains(has));
+        let hint = case(&result, "gcd")["hint"].as_str().unwrap();
+        let lack = "missing function: there is no int gcd(int a, int b); the code has ";
+        assert!(
+            hint.starts_with(lack) && !hint.ends_with("none at all"),
+            "{hint}"
+        );
     }
     let copying = grade(
         &workspace,

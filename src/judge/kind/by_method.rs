@@ -298,7 +298,7 @@ pub fn apportion(job: Job, attempt: &mut Attempt) -> Result<()> {
                     || failure
                         .hint
                         .as_ref()
-                        .is_some_and(|hint| hint.starts_with("missing ")),
+                        .is_some_and(|hint| hint.as_str().starts_with("missing ")),
             )?,
             None => false,
         };

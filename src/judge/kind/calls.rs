@@ -8,7 +8,7 @@ use crate::{
     error::{Result, fault},
     judge::attempt::accepted,
     language::{Driver, Mode},
-    model::{CaseResult, Question, QuestionKind, Verdict},
+    model::{CaseResult, Hint, Question, QuestionKind, Verdict},
     problem::{
         Case, Checker, Listing, Problem, Script, Worth,
         answers::Answers,
@@ -115,7 +115,7 @@ impl<'c> Comparison<'c> {
     }
 
     /// The message and the hint for a wrong answer.
-    fn words(&self, line: Line) -> (String, Option<String>) {
+    fn words(&self, line: Line) -> (String, Option<Hint>) {
         let Some((step, slot)) = line.slot else {
             return ("there are more answers than calls".into(), None);
         };
@@ -131,7 +131,7 @@ impl<'c> Comparison<'c> {
         };
         (
             format!("{place} {did} {given}, expected {wanted}"),
-            Some(format!("{method} {hint}")),
+            Some(Hint::known_to_student(format!("{method} {hint}"))),
         )
     }
 
@@ -249,10 +249,8 @@ impl Kind for Calls {
         };
         if let Some((step, what)) = run.misthrown.first().filter(is_first) {
             let listing = script.listing()?;
-            let hint = Some(format!(
-                "{} did not throw as it should: it {what}",
-                interface.methods[listing.steps.at(*step).method].name
-            ));
+            let method = &interface.methods[listing.steps.at(*step).method].name;
+            let hint = Some(Hint::known_to_student(method).and(" did not throw as it should"));
             wrong = Some((
                 Some(*step),
                 CaseResult {

@@ -112,10 +112,7 @@ impl Round<'_, '_> {
         let result = match run.failure.take().filter(|_| !is_settled) {
             _ if talk.is_endless => {
                 let message = "the program kept the talk going until the judge's own time was over";
-                CaseResult {
-                    hint: Some(message.into()),
-                    ..CaseResult::new("", Verdict::TimeLimit, message)
-                }
+                CaseResult::hinted(Verdict::TimeLimit, message)
             }
             Some(failure) if talk.is_deadlock => {
                 let message = "the program and the judge each waited for the other; flush the output after each line, and read no more than is sent";

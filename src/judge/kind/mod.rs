@@ -6,7 +6,7 @@ mod driver_time;
 mod interactive;
 pub mod replies;
 mod streams;
-mod suite;
+pub(super) mod suite;
 
 use super::{Attempt, Job, Judge, Prepared, attempt::Run, same_output};
 use crate::{

@@ -47,14 +47,13 @@ fn check_file<'a>(
         folder.join(&expected.name),
     );
     let most = case.output_mib(prepared.problem.allowance.limits.output_mib);
-    let told = |verdict, message: String| CaseResult {
-        hint: Some(message.clone()),
-        ..CaseResult::new("", verdict, message)
-    };
+    // The file's name belongs to the case, so no hint has it.
+    let told = |verdict, hint, message| CaseResult::hinted(verdict, hint).with_message(message);
     let bytes = match path.symlink_metadata() {
         Ok(about) if about.len() > most * MIB => {
             return Ok(told(
                 Verdict::OutputLimit,
+                "a file is too large",
                 format!("{name} is over {most} MiB"),
             ));
         }
@@ -63,6 +62,7 @@ fn check_file<'a>(
         _ => {
             return Ok(told(
                 Verdict::WrongAnswer,
+                "the program did not write a file that it should",
                 format!("the program did not write {name}"),
             ));
         }
@@ -83,7 +83,7 @@ fn check_file<'a>(
             hint: result
                 .hint
                 .clone()
-                .or(Some(format!("{name} is not as it should be"))),
+                .or(Some("a file is not as it should be".into())),
             ..result
         },
     })
@@ -104,7 +104,7 @@ impl Kind for Streams {
     ) -> Result<CaseResult> {
         let (setup, status) = (&case.setup, run.exit_status);
         if run.usage.is_some() && !setup.exit.allows(status) {
-            let hint = Some(format!("the exit status, {status}, is wrong"));
+            let hint = Some("the exit status is wrong".into());
             return Ok(CaseResult {
                 hint,
                 ..run.rejected(format!("exit status {status}, expected {}", setup.exit))

@@ -28,7 +28,7 @@ macro_rules! harness {
     };
 }
 
-const HARNESS: [(&str, &str); 13] = harness![
+const HARNESS: [(&str, &str); 14] = harness![
     "suite.py",
     "grader_suite/__init__.py",
     "grader_suite/controls.py",
@@ -36,6 +36,7 @@ const HARNESS: [(&str, &str); 13] = harness![
     "grader_suite/files.py",
     "grader_suite/gradescope.py",
     "grader_suite/imports.py",
+    "grader_suite/peeking.py",
     "grader_suite/randomness.py",
     "grader_suite/reports.py",
     "grader_suite/session.py",

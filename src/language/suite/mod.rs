@@ -1,5 +1,6 @@
 //! Builds a hand-in with a problem's suite. Each framework's part is in its language's folder, and has a line in [`tester`].
 
+mod alone;
 mod commands;
 mod messages;
 mod running;
@@ -20,7 +21,7 @@ use crate::{
     cache::{Key, write_file},
     error::{AtPath, Result, fault},
     file_name::base_name,
-    model::{Program, Source},
+    model::{Hint, Program, Source},
     problem::{
         File,
         suite::{Framework, Suite},
@@ -28,7 +29,8 @@ use crate::{
 };
 
 pub use commands::xml_files;
-pub(super) use messages::{blames, without_tests_lines};
+pub(super) use messages::blames;
+pub use messages::{hint_for_build, lacking_name};
 pub use running::{Harness, Launch, Protocol};
 
 const OUTCOME: &str = ".outcome";
@@ -46,8 +48,8 @@ pub struct Found {
 pub struct Unbuilt {
     pub file: String,
     pub words: String,
-    /// The words without the tests' lines and values.
-    pub hint: String,
+    /// What a student may be told in their place.
+    pub hint: Hint,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -137,7 +139,7 @@ impl<'b> Bench<'b, '_> {
     pub fn unbuilt(&self, file: &str, words: String) -> Unbuilt {
         Unbuilt {
             file: file.to_owned(),
-            hint: without_tests_lines(&words, &self.own),
+            hint: hint_for_build(self.suite, self.setting.language, &self.own, &words),
             words,
         }
     }
@@ -307,13 +309,7 @@ impl<'a> Builder<'a> {
             serde_json::from_slice(&fs::read(folder.join(OUTCOME)).writing(&folder)?)
                 .writing(&folder)?;
         if built.launches.is_empty() {
-            let told = built.unbuilt.into_iter().map(|unbuilt| {
-                if target.is_for_staff {
-                    unbuilt.words
-                } else {
-                    unbuilt.hint
-                }
-            });
+            let told = built.unbuilt.into_iter().map(|unbuilt| unbuilt.words);
             return Ok(Build::Rejected(Vec::from_iter(told).join("\n")));
         }
         let harness = Harness::new(&bench, program, built);
@@ -326,11 +322,6 @@ impl<'a> Builder<'a> {
         Ok(Build::Ready(Arc::new(Executable {
             language,
             folder,
-            file_names: bench
-                .own
-                .iter()
-                .map(|file| base_name(&file.name).to_owned())
-                .collect(),
             sources: bench.own,
             to_rebuild: target.left_to_rebuild(language, program),
             spellings: Vec::new(),

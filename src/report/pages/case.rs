@@ -1,8 +1,7 @@
-//! One case of a result, with no more than its reader may see.
+//! One case of a result.
 
 use askama::Template;
 
-use super::told_to_student;
 use crate::model::{CaseResult, Place, Program, case_label};
 
 #[derive(Clone, Copy, Template)]
@@ -11,8 +10,6 @@ pub struct CaseView<'r> {
     pub case: &'r CaseResult,
     /// `None` for a sample.
     pub tier: Option<usize>,
-    /// Whether its input, its answer and what the program printed may be shown.
-    pub is_open: bool,
     pub for_staff: bool,
     pub program: Option<&'r Program>,
     /// Words that stand above it already.
@@ -23,31 +20,24 @@ impl askama::filters::HtmlSafe for CaseView<'_> {}
 
 impl<'r> CaseView<'r> {
     pub fn label(&self) -> String {
-        case_label(self.tier, self.case.name_for_student(self.is_open))
-    }
-
-    pub fn message(&self) -> &'r str {
-        match self.for_staff {
-            true => &self.case.message,
-            false => told_to_student(self.case, self.is_open),
-        }
+        case_label(self.tier, &self.case.name)
     }
 
     /// What any student may be told of it.
     pub fn hint(&self) -> &'r str {
-        told_to_student(self.case, false)
+        self.case.message_for_student(false)
     }
 
     pub fn place(&self) -> Option<Place> {
         let program = self.program?;
         program
             .place_in(self.hint())
-            .or_else(|| program.place_in(self.message()))
+            .or_else(|| program.place_in(&self.case.message))
     }
 
-    /// A note for staff alone may come with what several tests printed.
-    pub fn shows_output(&self) -> bool {
-        self.for_staff || self.is_open && !(self.case.test.is_some() && self.case.for_staff_only)
+    /// Whether it has more to show than its name and its hint.
+    pub fn has_details(&self) -> bool {
+        self.case.time_ms.is_some() || self.case.message != self.hint()
     }
 }
 

@@ -24,13 +24,15 @@ pub struct Feedback<'r> {
     assignment: Option<&'r str>,
     total: Option<Points>,
     most: Points,
-    views: Vec<ResultView<'r>>,
+    report: &'r Report,
+    /// Only what the student may see of each.
+    results: Vec<StudentResult>,
 }
 
 impl<'r> Feedback<'r> {
     /// `results` are one student's.
     pub fn new(report: &'r Report, results: &'r [StudentResult]) -> Self {
-        let view = |result| ResultView::new(report, result, Reader::Student);
+        let shown = |result: &StudentResult| result.for_student(report.problem(&result.problem));
         Self {
             whom: &results[0].student,
             name: results[0].person.name.as_deref(),
@@ -38,8 +40,14 @@ impl<'r> Feedback<'r> {
             assignment: report.assignment_title(),
             total: scores::total(results),
             most: results.iter().map(|result| result.max_score).sum(),
-            views: results.iter().map(view).collect(),
+            report,
+            results: results.iter().map(shown).collect(),
         }
+    }
+
+    fn views(&self) -> Vec<ResultView<'_>> {
+        let view = |result| ResultView::new(self.report, result, Reader::Student);
+        self.results.iter().map(view).collect()
     }
 }
 

@@ -17,7 +17,7 @@ pub struct Cause<'r> {
 impl Cause<'_> {
     /// A hidden case adds only its name.
     pub fn in_sight(&self) -> Option<&CaseView<'_>> {
-        self.cases.first().filter(|first| first.shows_output())
+        self.cases.first().filter(|first| first.has_details())
     }
 
     pub fn folded(&self) -> &[CaseView<'_>] {
@@ -76,7 +76,7 @@ fn cause<'r>(mut cases: Vec<CaseView<'r>>, sections: &[Section]) -> Cause<'r> {
         .iter()
         .find_map(|view| Some((view.hint(), view.place()?)));
     let words = placed.map_or(cases[0].hint(), |(words, _)| words);
-    cases.sort_by_key(|view| !view.shows_output());
+    cases.sort_by_key(|view| !view.has_details());
     cases.iter_mut().for_each(|view| view.heading = words);
     Cause {
         verdict: cases[0].case.verdict,

@@ -10,10 +10,7 @@ mod losses;
 pub mod result;
 mod sections;
 
-use crate::{
-    cache::Key,
-    model::{CaseResult, Points, Verdict},
-};
+use crate::{cache::Key, model::Points};
 
 pub use feedback::{Feedback, write_feedback};
 pub use index::write_index;
@@ -40,16 +37,6 @@ pub fn feedback_name(student: &str) -> String {
 /// Whether the grader wrote this page.
 pub fn is_feedback(page: &[u8]) -> bool {
     String::from_utf8_lossy(&page[..page.len().min(1000)]).contains("<title>Feedback for ")
-}
-
-/// Of a hidden case, nothing that could quote its input or its answer.
-pub fn told_to_student(case: &CaseResult, is_open: bool) -> &str {
-    match case.verdict {
-        Verdict::JudgeError => "",
-        Verdict::Skipped => &case.message,
-        _ if is_open && !case.for_staff_only => &case.message,
-        _ => case.hint.as_deref().unwrap_or_default(),
-    }
 }
 
 pub fn shown(score: Option<Points>) -> String {

@@ -8,13 +8,11 @@ use super::{
     sections::Section,
     shown, standing,
 };
-use crate::model::{
-    Adjustment, AdjustmentKind, ItemResult, Lateness, Mark, Place, Report, Status, StudentResult,
-    Verdict,
-};
+use crate::model::{ItemResult, Lateness, Mark, Place, Report, Status, StudentResult, Verdict};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Reader {
+    /// The result must be one that [`StudentResult::for_student`] made.
     Student,
     Staff,
     /// The marking page has the marks and the code in places of their own.
@@ -168,17 +166,12 @@ impl<'r> ResultView<'r> {
                 .and_then(|by_hand| by_hand.words(self.for_staff)),
         ];
         let steps: Vec<String> = steps.into_iter().flatten().collect();
-        match &result.adjustment {
-            _ if !steps.is_empty() => Some(steps.join("; ")),
-            // A result that the first release stored has only its adjustment.
-            Some(Adjustment {
-                kind: AdjustmentKind::Override,
-                ..
-            }) if !self.for_staff => Some("the staff set the final score".into()),
-            adjustment => adjustment
-                .as_ref()
-                .map(|adjustment| adjustment.reason.clone()),
+        if !steps.is_empty() {
+            return Some(steps.join("; "));
         }
+        // A result that the first release stored has only its adjustment.
+        let adjustment = result.adjustment.as_ref()?;
+        Some(adjustment.reason.clone())
     }
 
     fn comment(&self) -> Option<&str> {
@@ -201,23 +194,9 @@ impl<'r> ResultView<'r> {
 
     fn status_line(&self) -> Option<&str> {
         match self.result.status {
-            Status::Error if !self.for_staff => Some(
-                "The grader could not finish. That is no fault of yours, and the staff will look at it.",
-            ),
-            Status::Unreadable if !self.for_staff && self.result.program.is_some() => {
-                Some("The staff have yet to settle this score.")
-            }
-            Status::Unreadable if !self.for_staff => Some(
-                "The grader could not open your hand-in, or tell which file to grade. The staff will look at it.",
-            ),
-            Status::Missing if !self.for_staff || self.result.message.is_none() => {
+            _ if !self.for_staff => self.result.message.as_deref(),
+            Status::Missing if self.result.message.is_none() => {
                 Some("Nothing was handed in for this problem.")
-            }
-            Status::Graded if !self.for_staff && self.result.open_marks().is_some() => {
-                Some("The staff have yet to finish marking this by hand.")
-            }
-            Status::Graded if !self.for_staff && self.result.score.is_none() => {
-                Some("The staff have yet to settle whether this was late.")
             }
             _ if !self.shows_marks && self.result.open_marks().is_some() => None,
             _ => self.result.cause(),

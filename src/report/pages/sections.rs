@@ -22,11 +22,9 @@ impl<'r> Section<'r> {
             let info = problem
                 .zip(number)
                 .and_then(|(problem, number)| problem.tier(number));
-            let shows_cases = tier.is_none() || problem.is_some_and(|problem| problem.show_cases);
             let view = |case: &'r CaseResult| CaseView {
                 case,
                 tier: number,
-                is_open: for_staff || case.is_open(shows_cases),
                 for_staff,
                 program: result.program.as_ref(),
                 heading: "",

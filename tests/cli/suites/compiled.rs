@@ -144,7 +144,7 @@ fn rusts_tests_run_as_cargo_runs_them() {
     class
         .tells("stops", "adds::adds3", "hint", "panicked at lib.rs:2")
         .tells("stops", "adds::adds4", "hint", "went to add at lib.rs:2")
-        .tells("lacks", "overflows", "hint", "cannot find function `half`");
+        .tells("lacks", "overflows", "hint", "the code has no `half`");
     assert_pages_keep_the_secret(&workspace, &class);
 }
 

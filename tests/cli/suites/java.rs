@@ -92,12 +92,7 @@ fn junit_runs_as_it_is_and_a_test_class_that_does_not_compile_costs_its_own() {
         .gets("lacks", "CE CE AC AC AC AC AC AC AC")
         .scores("lacks", 77.7778)
         .scores("typo", 0);
-    class.tells(
-        "lacks",
-        "hw.HalfTest.a",
-        "hint",
-        "symbol:   method half(int)",
-    );
+    class.tells("lacks", "hw.HalfTest.a", "hint", "the code has no `half`");
     class.tells("stops", "adds[4]", "hint", "went to add at Calc.java:3");
     class.tells(
         "fails",

@@ -220,10 +220,7 @@ impl<'c, 'j, 'a> Course<'c, 'j, 'a> {
                     told.message.lines().next().unwrap_or_default()
                 ));
             }
-            let result = CaseResult {
-                for_staff_only: true,
-                ..job.result_of(&told, &[], peak_bytes)?
-            };
+            let result = job.result_of(&told, &[], peak_bytes)?;
             self.settle(
                 &self.starting_with(&start, chosen),
                 Attempt {

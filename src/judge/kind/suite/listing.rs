@@ -58,7 +58,7 @@ fn failure(name: &str, result: &CaseResult) -> Result<String> {
 }
 
 impl<'a> Judge<'a> {
-    fn run_reference(
+    pub(super) fn run_reference(
         &self,
         problem: &'a Problem,
         reference: &Program,

@@ -4,6 +4,7 @@ mod course;
 mod events;
 mod foreign;
 mod listing;
+pub mod open;
 mod printed;
 mod sitting;
 mod telling;

@@ -232,7 +232,10 @@ impl Job<'_, '_> {
             ),
             Protocol::Printed(_) => {}
         }
-        let run = self.judge.sandbox.run_in_laps(&command, &input)?;
+        let mut run = self.judge.sandbox.run_in_laps(&command, &input)?;
+        if let Protocol::Printed(_) = harness.protocol {
+            run.refusals.add_reported(&run.side);
+        }
         let has_exited = matches!(run.facts.ending, Ending::Exited(_));
         let said = match harness.protocol {
             Protocol::Events => events::read(&secret, &run.side),

@@ -10,63 +10,80 @@ use super::{
 };
 use crate::{
     error::Result,
-    file_name::stem,
+    file_name::{base_name, stem},
     judge::{Attempt, Job, attempt::Run, job::Process, verdict::memory_refused},
     language::{
-        crash::{Crash, exception_name},
-        suite::{Harness, Protocol},
+        crash::Crash,
+        suite::{Harness, Protocol, lacking_name},
     },
-    model::{CaseResult, LeaderboardEntry, Verdict},
+    model::{CaseResult, Hint, LeaderboardEntry, SourceLine, Verdict},
     problem::suite::Test,
     sandbox::check_process_ceiling,
+    syntax::{Grammar, Scope, scopes},
     text,
 };
 
 const MOST_MESSAGE_BYTES: usize = 1500;
 
-fn plainly(verdict: Verdict, words: &str) -> CaseResult {
-    CaseResult {
-        hint: Some(words.to_owned()),
-        ..CaseResult::new("", verdict, words)
-    }
-}
-
 impl Job<'_, '_> {
+    /// Where an error outside any test passed through top-level code of a Python hand-in: how to keep that from running.
+    fn advice_on_import(&self, message: &str) -> Option<Hint> {
+        let (language, sources) = (self.executable.language, &self.executable.sources);
+        let outermost = SourceLine::all_in(message, sources).last()?;
+        let source = sources
+            .iter()
+            .find(|source| base_name(&source.name) == outermost.file())?;
+        let is_in_function =
+            |scope: &Scope| scope.function.is_some() && scope.lines.contains(&outermost.number());
+        let is_top_level = language.grammar() == Some(Grammar::Python)
+            && !scopes(Grammar::Python, &source.text)
+                .iter()
+                .any(is_in_function);
+        is_top_level.then(|| {
+            Hint::from(outermost).and(" runs as soon as the tests import the file; put code that starts your program under `if __name__ == \"__main__\":`")
+        })
+    }
+
     fn explain_error(&self, message: &str) -> Result<CaseResult> {
-        // These name only what the student should have written.
-        static LACK: LazyLock<Regex> = LazyLock::new(|| {
-            text::pattern(
-                r"^\w+: (cannot import name '\w+' from '[\w.]+'|No module named '[\w.]+'|(module '[\w.]+'|'\w+' object) has no attribute '\w+')",
-            )
-        });
         self.clear_the_machine(&Crash {
             words: message.to_owned(),
             ..Crash::default()
         })?;
         check_process_ceiling(message.as_bytes())?;
-        let what = LACK
-            .find(message)
-            .map(|lack| lack.as_str())
-            .or(exception_name(message))
-            .unwrap_or("an exception");
-        let place = self.executable.first_place(message);
-        let is_syntax = ["SyntaxError", "IndentationError", "TabError"].contains(&what)
-            && self
-                .executable
-                .first_place(message.lines().nth(1).unwrap_or_default())
-                .is_some();
-        Ok(CaseResult {
-            hint: Some(place.map_or(what.to_owned(), |place| format!("{what} at {place}"))),
-            ..CaseResult::new(
-                "",
-                if is_syntax {
-                    Verdict::CompileError
-                } else {
-                    Verdict::RuntimeError
-                },
-                message,
-            )
-        })
+        let class = self.executable.exception_class(message);
+        let is_any = |names: &[&str]| {
+            class
+                .as_ref()
+                .is_some_and(|class| names.contains(&class.as_str()))
+        };
+        let second_line = message.lines().nth(1).unwrap_or_default();
+        let is_syntax = is_any(&["SyntaxError", "IndentationError", "TabError"])
+            && self.executable.first_place(second_line).is_some();
+        let advice = if is_syntax || is_any(&["ImportError", "ModuleNotFoundError"]) {
+            None
+        } else {
+            self.advice_on_import(message)
+        };
+        let mut hint = class.map_or("an exception".into(), Hint::from);
+        hint = hint.at(self.executable.first_place(message));
+        if let Some(suite) = &self.prepared.problem.task.suite {
+            let first_line = message.lines().next().unwrap_or_default();
+            let (language, own) = (self.executable.language, &self.executable.sources);
+            if let Some(lack) = lacking_name(suite, language, own, first_line) {
+                hint = hint.and("; ").and(lack);
+            }
+        }
+        let mut message = message.to_owned();
+        if let Some(advice) = advice {
+            message += &format!("\n{}", advice.as_str());
+            hint = hint.and("; ").and(advice);
+        }
+        let verdict = if is_syntax {
+            Verdict::CompileError
+        } else {
+            Verdict::RuntimeError
+        };
+        Ok(CaseResult::hinted(verdict, hint).with_message(message))
     }
 
     /// `printed` stands in for a message that the framework only printed.
@@ -99,18 +116,17 @@ impl Job<'_, '_> {
                 ..Run::of_output(message.clone().into()).rejected(message)
             },
             Outcome::Error => self.explain_error(&message)?,
-            Outcome::Skip => plainly(
+            Outcome::Skip => CaseResult::hinted(
                 Verdict::WrongAnswer,
                 "the test was skipped, so it has not passed",
             ),
             Outcome::Memory => {
                 let bound = self.executable.memory_bound(limits);
-                plainly(
-                    Verdict::MemoryLimit,
-                    &memory_refused(limits, bound, peak_bytes),
-                )
+                memory_refused(limits, bound, peak_bytes)
             }
-            Outcome::Timeout => plainly(Verdict::TimeLimit, "took longer than the test allows"),
+            Outcome::Timeout => {
+                CaseResult::hinted(Verdict::TimeLimit, "took longer than the test allows")
+            }
         })
     }
 
@@ -131,16 +147,15 @@ impl Job<'_, '_> {
             None => self.result_of(&told, &run.debug, peak_bytes)?,
         };
         if let Some(words) = test.error_text.filter(|_| told.outcome != Outcome::Pass) {
-            (result.hint, result.for_staff_only) = (Some(text::visible(&words)), true);
+            (result.hint, result.for_staff_only) =
+                (Some(Hint::known_to_student(text::visible(&words))), true);
         }
         let score = told.score.filter(|_| told.outcome != Outcome::Skip);
         let weight = test.weight.unwrap_or(0.0);
         if let Some(score) = score.filter(|&score| score < weight && told.outcome == Outcome::Pass)
         {
-            result = plainly(
-                Verdict::WrongAnswer,
-                &format!("the test gave {score} of {weight}"),
-            );
+            result = CaseResult::hinted(Verdict::WrongAnswer, "the test gave a part of its points")
+                .with_message(format!("the test gave {score} of {weight}"));
         }
         let mut attempt = self.judged(run, result);
         if attempt.result.verdict != Verdict::JudgeError {
@@ -161,18 +176,13 @@ impl Job<'_, '_> {
         is_in_test: bool,
     ) -> Result<Attempt> {
         let mut run = self.read(process, false)?;
-        let mut result = run
-            .failure
-            .take()
-            .unwrap_or_else(|| plainly(Verdict::RuntimeError, "the tests stopped early"));
+        let mut result = run.failure.take().unwrap_or_else(|| {
+            CaseResult::hinted(Verdict::RuntimeError, "the tests stopped early")
+        });
         if !is_in_test && !matches!(harness.protocol, Protocol::Printed(_)) {
-            for words in result.hint.iter_mut().chain([&mut result.message]) {
-                words.insert_str(0, "before the test could start: ");
-            }
-        }
-        // There the log is not this test's alone.
-        if !is_in_test || matches!(harness.protocol, Protocol::Printed(_)) {
-            result.for_staff_only = true;
+            const BEFORE: &str = "before the test could start: ";
+            result.hint = result.hint.map(|hint| Hint::from(BEFORE).and(hint));
+            result.message.insert_str(0, BEFORE);
         }
         Ok(self.judged(run, result))
     }
@@ -188,19 +198,13 @@ pub fn absent(harness: &Harness, test: &Test) -> CaseResult {
         .or(harness.unbuilt.first())
     {
         Some(unbuilt) => {
-            let told = |words: &str| {
-                format!(
-                    "the test does not build with this code:\n{}",
-                    text::excerpt(words.as_bytes(), MOST_MESSAGE_BYTES)
-                )
-            };
-            CaseResult {
-                hint: Some(told(&unbuilt.hint)),
-                for_staff_only: true,
-                ..CaseResult::new("", Verdict::CompileError, told(&unbuilt.words))
-            }
+            const UNBUILT: &str = "the test does not build with this code";
+            let words = text::excerpt(unbuilt.words.as_bytes(), MOST_MESSAGE_BYTES);
+            let hint = Hint::from(UNBUILT).and(unbuilt.hint.clone());
+            CaseResult::hinted(Verdict::CompileError, hint)
+                .with_message(format!("{UNBUILT}:\n{words}"))
         }
-        None => plainly(
+        None => CaseResult::hinted(
             Verdict::WrongAnswer,
             "the test did not run with this code, so it has not passed",
         ),
@@ -208,7 +212,7 @@ pub fn absent(harness: &Harness, test: &Test) -> CaseResult {
 }
 
 pub fn unreached() -> CaseResult {
-    plainly(
+    CaseResult::hinted(
         Verdict::RuntimeError,
         "the run ended before this test was reached",
     )

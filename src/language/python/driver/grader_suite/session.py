@@ -9,6 +9,7 @@ from . import gradescope, randomness
 from .controls import Controls
 from .examples import StaffExamples
 from .files import Files, relative
+from .peeking import Peeking
 from .reports import Reports, describe, outcome_of
 
 UNKNOWN_RUNNER = (
@@ -21,6 +22,7 @@ class Session:
     def __init__(self, reports: Reports, files: Files, examples: StaffExamples) -> None:
         self.reports, self.files, self.examples = reports, files, examples
         self.controls = Controls(reports, files)
+        self.peeking = Peeking(self.controls, files)
         # The running test, and the first thing that has gone wrong in it.
         self.test: str | None = None
         self.function: object = None
