@@ -1,5 +1,7 @@
 //! pytest, unittest, doctest and gradescope-utils.
 
+mod doubts;
+
 use serde_json::{Value, json};
 
 use super::{Class, assert_pages_keep_the_secret, hand_in, page, with_suite};
@@ -348,6 +350,12 @@ fn a_missing_framework_is_a_fault_that_says_what_to_install() {
     workspace
         .grader_with(("PATH", &path), "doctor")
         .says("pytest is not installed");
+    let weighted = format!("import gradescope_utils\n{UNITTEST}");
+    workspace.write("problems/calc/suite/test_calc.py", weighted);
+    workspace
+        .grader_with(("PATH", &path), "batch")
+        .exits(3)
+        .says("pip install gradescope-utils");
 }
 
 #[test]

@@ -59,9 +59,9 @@ def main() -> None:
     folders, path, *names = sys.argv[1:]
     replies = os.path.abspath("../replies")
     shutil.copytree("../build", ".", dirs_exist_ok=True)
-    point_gradescope_here()
     random.seed(0)
     sys.path[:1] = [os.path.abspath(folder) for folder in folders.split(":")]
+    point_gradescope_here()
     sys.argv = ["unittest"]
     # A student's module may have the name of one that is loaded.
     for name in [name for folder in folders.split(":") for name in os.listdir(folder) if name.endswith(".py")]:

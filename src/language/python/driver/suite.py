@@ -34,11 +34,13 @@ def main() -> None:
     gc.freeze()
     gc.enable()
     session = Session(reports, files, StaffExamples(reports, files))
-    randomness.fix_seeds()
+    randomness.fix_seeds(files)
     gradescope.point_at_hand_in(files)
     instrument_staff_code(files, session.controls.watch)
     sys.path[:0] = [path for path in paths if path.startswith(ROOT)]
-    for name in modules.split(":"):
+    # The harness has loaded `ast`, which is also a likely name for a course's module.
+    has_ast = any(name.split("/")[0] in ("ast", "ast.py") for name in files.own | files.staff)
+    for name in modules.split(":") + ["ast"] * has_ast:
         sys.modules.pop(name, None)
     sys.argv = [framework]
     # The grader asks so where a run is, once its time is over.

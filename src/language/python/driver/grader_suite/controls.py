@@ -8,6 +8,7 @@ from __future__ import annotations
 import sys
 from itertools import islice
 from types import FunctionType
+from weakref import getweakrefcount
 
 from .files import Files, file_of
 from .reports import Reports
@@ -47,13 +48,14 @@ FALSE_ASSERTIONS: dict[str, tuple[object, ...]] = {
 }
 
 
-def failing_test_passes(unittest: Any) -> bool:
-    def fail() -> None:
-        raise AssertionError
+def failing_test() -> None:
+    raise AssertionError
 
+
+def failing_test_passes(unittest: Any) -> bool:
     result = unittest.TestResult()
     result._exc_info_to_string = lambda *_: ""
-    unittest.FunctionTestCase(fail).run(result)
+    unittest.FunctionTestCase(failing_test).run(result)
     return not result.failures
 
 
@@ -90,11 +92,20 @@ def holds(claim: Callable[..., object], *arguments: object) -> bool:
         return False
 
 
+class Comparison:
+    """What one place in the running test has compared: how often, and one value of each type."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self.values: dict[type, object] = {}
+
+
 class Controls:
     def __init__(self, reports: Reports, files: Files) -> None:
         self.reports, self.files = reports, files
         self.doubts: set[str] = set()
-        self.places_seen: dict[str, int] = {}
+        self.places_seen: dict[str, Comparison] = {}
+        self.claims = dict(FALSE_CLAIMS)
         self.has_passed = False
 
     def doubt(self, text: str) -> None:
@@ -109,13 +120,16 @@ class Controls:
     def check_pass(self, function: object, case: object) -> None:
         """Makes claims that are false, right after a test has passed. Each must fail."""
         self.check_owner(getattr(function, "__wrapped__", function), "a test")
+        for place, comparison in list(self.places_seen.items()):
+            for value in list(comparison.values.values()):
+                self.check_value(value, place)
         # The staff's own assertions may keep a count, so those are not called.
         if case is None or any(file_of(getattr(case, name, None)) in self.files.staff for name in FALSE_ASSERTIONS):
             case = getattr(sys.modules.get("unittest"), "TestCase", object)()
         for name, arguments in FALSE_ASSERTIONS.items():
             if holds(lambda name, arguments: [getattr(case, name)(*arguments)], name, arguments):
                 self.doubt(f"{name} passes where it must fail")
-        for name, claim in FALSE_CLAIMS.items():
+        for name, claim in self.claims.items():
             module = sys.modules.get(name.partition(".")[0])
             if module and holds(claim, module):
                 self.doubt(f"{name} passes where it must fail")
@@ -128,29 +142,36 @@ class Controls:
         for name, module in list(sys.modules.items()):
             if name.partition(".")[0] in FRAMEWORKS and module and not self.files.has_own_module(name):
                 values = list(vars(module).values())
-                classes = [value for value in values if type(value) is type and value.__module__ == name]
+                classes = [value for value in values if issubclass(type(value), type)]
+                classes = [own for own in classes if vars(own).get("__module__") == name]
                 for value in values + [member for own in classes for member in vars(own).values()]:
                     if type(value) is FunctionType:
                         self.check_owner(value, f"a part of {name}")
 
     def watch(self, value: object, place: str) -> object:
-        """Returns a value that a test is about to compare, after a look at whether it equals everything."""
-        if type(value) not in PLAIN_TYPES and self.places_seen.get(place, 0) < MOST_LOOKS:
-            self.places_seen[place] = self.places_seen.get(place, 0) + 1
-            if holds(self.equals_everything, value, MOST_DEPTH):
-                self.doubt(f"{place} equals everything")
+        """Returns a value that a test is about to compare, and keeps it for a look once the test has passed."""
+        if type(value) not in PLAIN_TYPES:
+            comparison = self.places_seen.get(place) or self.places_seen.setdefault(place, Comparison())
+            comparison.count += 1
+            if comparison.count <= MOST_LOOKS:
+                holds(self.keep, value, place, MOST_DEPTH)
         return value
 
-    def equals_everything(self, value: Any, depth: int) -> bool:
+    def keep(self, value: Any, place: str, depth: int) -> None:
         kind: Any = type(value)
         if kind in PLAIN_TYPES:
-            return False
+            return
         if kind in (list, tuple, set, frozenset, dict):
-            items = islice(value.values() if kind is dict else value, MOST_ITEMS)
-            return depth > 0 and any(self.equals_everything(item, depth - 1) for item in items)
-        # The staff's own classes and mocks may count their comparisons, and compiled classes are no student's.
-        if file_of(kind.__eq__) in self.files.staff or hasattr(kind, "mock_calls"):
-            return False
-        if type(kind.__eq__) is type(object.__eq__):
-            return False
-        return any(all(holds(lambda other: (value == other) is True, one) for one in pair) for pair in UNEQUAL_PAIRS)
+            for item in islice(value.values() if kind is dict else value, MOST_ITEMS if depth else 0):
+                self.keep(item, place, depth - 1)
+        # Compiled classes are no student's, and the staff's own classes and mocks may count their comparisons.
+        elif type(kind.__eq__) is not type(object.__eq__) and file_of(kind.__eq__) not in self.files.staff:
+            if hasattr(kind, "__del__") or getweakrefcount(value):
+                # The test may be about when it is freed.
+                self.check_value(value, place)
+            elif not hasattr(kind, "mock_calls"):
+                self.places_seen[place].values[kind] = value
+
+    def check_value(self, value: object, place: str) -> None:
+        if any(all(holds(lambda other: (value == other) is True, one) for one in pair) for pair in UNEQUAL_PAIRS):
+            self.doubt(f"{place} equals everything")

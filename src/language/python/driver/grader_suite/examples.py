@@ -53,11 +53,18 @@ class StaffExamples:
         self.is_collecting = True
         self.calls: dict[str, ast.Module] = {}
         self.docstrings: dict[str, dict[str, str]] = {}
+        # Starter code may have blanks to fill in. That matters only to a suite that takes its examples.
+        self.unreadable: dict[str, str] = {}
         for path in sorted(os.path.join(folder, name) for folder, _, names in os.walk(FOLDER) for name in names):
             with open(path, "rb") as file:
-                tree = ast.parse(file.read(), path[len(FOLDER) + 1 :])
+                source = file.read()
             # It may hold a solution, which the student's code must not find.
             os.remove(path)
+            try:
+                tree = ast.parse(source)
+            except SyntaxError as error:
+                self.unreadable[path[len(FOLDER) + 1 :]] = f"has a syntax error in line {error.lineno}; mend it"
+                continue
             self.calls[path[len(FOLDER) + 1 :]] = doctest_calls(tree)
             self.docstrings[short_name(path)] = docstrings(tree)
         after_import("doctest", self.replace_finder)
@@ -74,6 +81,9 @@ class StaffExamples:
             if not self.is_collecting or not home or path not in self.files.own:
                 return plain(finder, obj, name, module, globs, extraglobs)
             if short_name(path) not in self.docstrings:
+                for starter, cause in self.unreadable.items():
+                    if short_name(starter) == short_name(path):
+                        self.reports.unusable(starter, cause)
                 if self.reports.is_listing and any(test.examples for test in plain(finder, obj, name)):
                     cause = "is handed in, so students could change the examples that the suite takes from it"
                     self.reports.unusable(path, f"{cause}; put a copy with your docstrings into suite/")

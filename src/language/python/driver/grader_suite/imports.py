@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 
 # The changed code finds its two helpers among the builtins, under names that no source can spell.
 WATCH, DRAW = "@watch", "@draw"
-RANDOM_FUNCTIONS = {*random.__all__, "default_rng", "RandomState"}
+RANDOM_FUNCTIONS = {*random.__all__, "default_rng", "RandomState", "get_state", "set_state"}
+RANDOM_FUNCTIONS |= {"rand", "randn", "normal", "permutation", "random_sample", "standard_normal"}
 
 
 class AfterImport:
@@ -95,7 +96,8 @@ def instrument(tree: ast.AST, file: str) -> None:
             if node in checks and any(isinstance(sign, (ast.Eq, ast.NotEq, ast.In, ast.NotIn)) for sign in node.ops):
                 node.left, *node.comparators = watched([node.left, *node.comparators], f"{file}:{node.lineno}")
         elif isinstance(node, ast.Call):
-            if called_name(node) in RANDOM_FUNCTIONS:
+            # In an assertion, pytest has put each function into a variable of its own.
+            if called_name(node) in RANDOM_FUNCTIONS or called_name(node).startswith("@py_assert"):
                 node.func = passed_through(DRAW, node.func)
             elif called_name(node).startswith("assert"):
                 node.args = watched(node.args, f"{file}:{node.lineno}")

@@ -6,6 +6,7 @@ import os
 import sys
 
 from .files import ROOT
+from .randomness import start_stream
 
 SIDE_CHANNEL = 3
 MOST_FRAMES = 6
@@ -73,6 +74,11 @@ class Reports:
             printed = 0
         line = "\t".join(escaped("" if field is None else field) for field in (self.secret, kind, printed, *fields))
         self.write(SIDE_CHANNEL, f"\n{line}\n".encode(errors="replace"))
+
+    def enter(self, start: str) -> None:
+        """Reports that what runs next serves the tests whose ids start so, and starts their random values."""
+        start_stream(start)
+        self.say("enter", start)
 
     def broken(self, start: str, error: BaseException) -> None:
         """Reports that the tests whose ids start so cannot run."""

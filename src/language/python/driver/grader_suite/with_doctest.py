@@ -84,7 +84,7 @@ class Runs:
         self.start, self.count = name + "." if path.endswith(".py") else name, 0
         if not self.session.reports.wants_some(self.start):
             return True
-        self.session.reports.say("enter", self.start)
+        self.session.reports.enter(self.start)
         try:
             action(name)
         except BaseException as error:
@@ -126,6 +126,8 @@ def run(session: Session) -> None:
         if path.endswith(".py") and imports_doctest(path)
     }
     scripts.update({path: functools.partial(run_starter, calls) for path, calls in starters.items() if calls.body})
+    for path, cause in session.examples.unreadable.items():
+        session.reports.unusable(path, cause)
     # Looking into a file is no use of it.
     session.opened.clear()
     for path, script in scripts.items():

@@ -8,7 +8,9 @@ import sys
 
 import pytest
 from _pytest.assertion import rewrite
+from _pytest.reports import CollectReport
 
+from .controls import failing_test
 from .files import ROOT, relative
 from .imports import instrument
 from .reports import MOST_CHARACTERS, describe, outcome_of
@@ -62,14 +64,14 @@ class Plugin:
         self.note_visit(file_path)
 
     @pytest.hookimpl(tryfirst=True)
-    def pytest_make_collect_report(self, collector: pytest.Collector) -> pytest.CollectReport | None:
+    def pytest_make_collect_report(self, collector: pytest.Collector) -> CollectReport | None:
         if not isinstance(collector, pytest.File) or isinstance(collector, pytest.Package):
             return None
-        start, nothing = collector.nodeid + "::", pytest.CollectReport(collector.nodeid, "passed", None, [])
+        start, nothing = collector.nodeid + "::", CollectReport(collector.nodeid, "passed", None, [])
         is_students = collector.nodeid in self.files.own and type(collector).__name__ != "DoctestModule"
         if is_students or not self.reports.wants_some(start):
             return nothing
-        self.reports.say("enter", start)
+        self.reports.enter(start)
         # pytest would end the whole run on an `exit` at import, and hide the error's own lines.
         try:
             if type(collector) is pytest.Module and hasattr(collector.obj, "load_tests"):
@@ -77,11 +79,17 @@ class Plugin:
                 self.reports.unusable(collector.nodeid, cause)
         except BaseException as error:
             is_wrapped = type(error).__name__ == "CollectError"
+            self.refuse_lack(collector.nodeid, describe(error))
             self.reports.broken(start, is_wrapped and error.__cause__ or error)
             return nothing
         return None
 
-    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+    def refuse_lack(self, test: str, message: str) -> None:
+        """`importorskip` would make the list of tests, and so each score, depend on the machine."""
+        if message.startswith("Skipped: could not import"):
+            self.reports.unusable(test, f"is skipped for want of a package; install that: {message.splitlines()[0]}")
+
+    def pytest_collectreport(self, report: CollectReport) -> None:
         if not report.passed:
             outcome = "skip" if report.skipped else "error"
             self.reports.say("broken", report.nodeid, outcome, report.longreprtext[-1000:])
@@ -115,6 +123,8 @@ class Plugin:
         self.session.controls.check_owner(fixturedef.func, "a fixture")
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
+        control: Any = pytest.Function.from_parent(session, name="control", callobj=failing_test)
+        self.session.controls.claims["pytest.Function.runtest"] = lambda _: [control.runtest()]
         for name, hook in vars(session.config.hook).items():
             for implementation in getattr(hook, "get_hookimpls", list)():
                 self.session.controls.check_owner(implementation.function, name)
@@ -146,6 +156,7 @@ class Plugin:
         elif report.failed:
             self.session.note("fail" if outcome == "skip" else outcome, message)
         elif report.skipped and not is_subtest:
+            self.refuse_lack(report.nodeid, message)
             self.session.note("skip", message)
         elif report.when == "call" and not is_subtest:
             self.session.note("pass")

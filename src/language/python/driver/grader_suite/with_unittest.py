@@ -56,7 +56,8 @@ class Loader(unittest.TestLoader):
 
     def _find_test_path(self, full_path: str, *arguments: Any, **options: Any) -> Any:
         """Discovery calls this for each file and folder. It returns the tests, and whether to look inside."""
-        plain, path = getattr(super(), "_find_test_path"), relative(full_path)  # noqa: B009
+        loader: Any = super()
+        plain, path = loader._find_test_path, relative(full_path)
         was_visited = path in self.visited
         self.visited.add(path)
         if self.is_in_module:
@@ -66,14 +67,17 @@ class Loader(unittest.TestLoader):
         is_staffs = path in staff and is_discovered(path) or is_package and any(n.startswith(path + "/") for n in staff)
         if was_visited or not is_staffs:
             return None, False
-        name = getattr(self, "_get_name_from_path")(full_path)  # noqa: B009
-        return self.load(name, lambda: plain(full_path, *arguments, **options))
+        return self.load(loader._get_name_from_path(full_path), lambda: plain(full_path, *arguments, **options))
+
+    def load_named(self, module: str) -> Any:
+        tests, _ = self.load(module, lambda: (self.loadTestsFromModule(sys.modules[module]), False))
+        return tests or unittest.TestSuite()
 
     def load(self, module: str, find: Callable[[], tuple[Any, bool]]) -> tuple[Any, bool]:
         reports, start = self.session.reports, module + "."
         if not reports.wants_some(start):
             return None, False
-        reports.say("enter", start)
+        reports.enter(start)
         self.is_in_module = True
         try:
             # unittest would keep only the text of an error at import.
@@ -96,22 +100,24 @@ class Loader(unittest.TestLoader):
         return tests, looks_inside
 
     def refuse_pytests_tests(self) -> None:
-        """Refuses a module with tests that only pytest would collect."""
-        session = self.session
-        bases = {base for test, _ in self.found for base in type(test).__mro__}
-        for module in self.modules:
-            for name, value in list(vars(sys.modules[module]).items()):
-                if isinstance(value, type) and name.startswith("Test") and not issubclass(value, unittest.TestCase):
-                    methods = [getattr(value, own) for own in dir(value) if own.startswith("test")]
-                    is_left_out = value not in bases and any(file_of(own) in session.files.staff for own in methods)
-                else:
-                    is_function = isinstance(value, FunctionType) and file_of(value) in session.files.staff
-                    is_wrapped = any(getattr(test, "_testFunc", None) is value for test, _ in self.found)
-                    is_left_out = is_function and name.startswith("test_") and not is_wrapped
-                    is_left_out = is_left_out and value.__code__.co_argcount == 0 and name != "test_suite"
-                if is_left_out:
-                    cause = f'has {name}, which unittest ignores; make it a TestCase, or set `framework = "pytest"`'
-                    session.reports.unusable(relative(sys.modules[module].__file__), cause)
+        """Refuses a module with a test that only pytest would collect."""
+        staff = self.session.files.staff
+        used: set[object] = {base for test, _ in self.found for base in type(test).__mro__}
+        used.update(getattr(test, "_testFunc", object) for test, _ in self.found)
+
+        def is_left_out(name: str, value: Any) -> bool:
+            if isinstance(value, FunctionType):
+                is_test = name.startswith("test_") and name != "test_suite" and not value.__code__.co_argcount
+                return is_test and file_of(value) in staff and value not in used
+            if isinstance(value, type) and name.startswith("Test") and not issubclass(value, unittest.TestCase):
+                methods = [getattr(value, own) for own in dir(value) if own.startswith("test")]
+                return any(file_of(own) in staff for own in methods) and value not in used
+            return False
+
+        for module in [sys.modules[name] for name in self.modules]:
+            for name in [name for name, value in vars(module).items() if is_left_out(name, value)]:
+                cause = f'has {name}, which unittest ignores; make it a TestCase, or set `framework = "pytest"`'
+                self.session.reports.unusable(relative(module.__file__), cause)
 
 
 class Result(unittest.TestResult):
@@ -123,7 +129,7 @@ class Result(unittest.TestResult):
 
     def enter_next_class(self) -> None:
         for _, test_id in self.pending[:1]:
-            self.session.reports.say("enter", test_id.rpartition(".")[0] + ".")
+            self.session.reports.enter(test_id.rpartition(".")[0] + ".")
 
     def startTest(self, test: unittest.TestCase) -> None:
         index = next((index for index, (own, _) in enumerate(self.pending) if own is test), None)
@@ -181,9 +187,7 @@ def run(session: Session) -> None:
     for folder in folders:
         suite.addTest(loader.discover(os.path.abspath(folder), top_level_dir=os.path.abspath(folder)))
     for path in [] if folders else files.named_on_the_command_line():
-        name = importable_name(path)
-        tests, _ = loader.load(name, lambda: (loader.loadTestsFromModule(sys.modules[name]), False))  # noqa: B023
-        suite.addTest(tests or unittest.TestSuite())
+        suite.addTest(loader.load_named(importable_name(path)))
     if session.reports.is_listing:
         loader.refuse_pytests_tests()
     session.collected([test_id for _, test_id in loader.found])
