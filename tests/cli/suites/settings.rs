@@ -131,3 +131,17 @@ fn the_new_suite_verifies() {
         .exits(0)
         .says("0 failures, 0 warnings");
 }
+
+#[test]
+fn a_compiled_class_without_a_source_is_an_error() {
+    let suite = [
+        ("CalcTest.java", "import org.junit.Test; class Node {}"),
+        ("Node$1.class", "\0"),
+        ("Secret.class", "\0"),
+    ];
+    let workspace = with_suite("", &suite, &[("Calc.java", "class Calc {}")]);
+    let refused = workspace
+        .grader("verify")
+        .says("Secret.class: a compiled class cannot be used");
+    assert_ne!(refused.status, Some(0));
+}

@@ -117,6 +117,18 @@ fn files_with_other_names_are_the_tests_where_the_framework_finds_none() {
 }
 
 #[test]
+fn a_test_file_that_was_copied_to_the_reference_too_stays_the_staffs() {
+    needs!("python3");
+    let laws = "class Laws:\n    def test_add(self): assert self.add(1, 2) == 3\n";
+    let inherits = "import calc, laws, unittest as u\nbase = u.TestCase\nclass Add(laws.Laws, base): add = staticmethod(calc.add)\n";
+    let copied = ("test_add.py", inherits);
+    let suite = [copied, ("laws.py", laws), ("test_calc.py", UNITTEST)];
+    let workspace = with_suite("", &suite, &[("calc.py", CALC), copied]);
+    hand_in(&workspace, "ann", &[("calc.py", &CALC.replace('+', "*"))]);
+    Class::of(&workspace).gets("ann", "WA WA WA AC AC");
+}
+
+#[test]
 fn any_framework_takes_the_examples_from_the_staff_and_no_test_from_a_student() {
     if !has_package("pytest") {
         return;
