@@ -235,3 +235,26 @@ pub fn prepare(bench: &mut Bench) -> Result<()> {
         .with_list("archive", Vec::from_iter(option));
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn truth_needs_guava() {
+        let files = [
+            ("A.java", "import com.google.common.truth.Truth;"),
+            ("truth.jar", "com/google/common/truth/Truth.class"),
+        ];
+        let files = files.map(|(name, text)| File {
+            name: name.into(),
+            bytes: text.into(),
+        });
+        // This machine may have it or not.
+        let told = match find(&files.each_ref()) {
+            Ok(found) => format!("{:?}", found.paths),
+            Err(lack) => lack.to_string(),
+        };
+        assert!(told.contains("guava"), "{told}");
+    }
+}

@@ -110,9 +110,14 @@ impl Tester for Rust {
 
 /// Whether a file of tests is a module of the hand-in, and not a program of its own.
 pub fn is_module(test: &str, own: &[Source]) -> bool {
-    static IS_MODULE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^use (super|crate)::"));
+    static IS_MODULE: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?m)^use (?:super|crate)::(\w*)"));
+    // A program of tests reaches its own modules by `crate::` too.
+    let is_outside = |found: regex::Captures| {
+        found[1].is_empty() || !pattern(&format!(r"\bmod\s+{}\b", &found[1])).is_match(test)
+    };
     let is_declared = |own: &Source| test.contains(&format!("mod {};", stem(&own.name)));
-    IS_MODULE.is_match(test) && !own.iter().any(is_declared)
+    IS_MODULE.captures_iter(test).any(is_outside) && !own.iter().any(is_declared)
 }
 
 impl Package {

@@ -47,14 +47,11 @@ pub fn test_targets<'f>(files: &'f [File], expected: &[File]) -> Vec<(&'f str, S
             // Cargo builds a helper in tests/ by itself too, which only matters if there are tests in it.
             return is_cargos(name) && has_own_tests;
         }
-        let is_data = name
-            .split('/')
-            .rev()
-            .skip(1)
-            .any(|folder| folder == "tests");
+        let mut folders = name.split('/').rev().skip(1);
+        let is_aside = folders.any(|folder| ["tests", "benches", "examples"].contains(&folder));
         let is_given_code =
             text.contains("fn main(") || own.iter().any(|source| takes_in(source, name));
-        is_cargos(name) || has_own_tests || !is_data && !is_given_code
+        is_cargos(name) || has_own_tests || !is_aside && !is_given_code
     };
     sources.iter().filter(is_target).cloned().collect()
 }
@@ -84,6 +81,7 @@ mod tests {
             ("tests/folder/main.rs", "include!(\"cases.rs\");"),
             ("tests/folder/cases.rs", "#[test] fn included() {}"),
             ("tests/data/sample.rs", "not even Rust"),
+            ("benches/speed.rs", "criterion_main!(all);"),
             ("src/given.rs", "pub fn given() {}"),
             ("src/checks.rs", "use super::*; cases!(c);"),
             ("src/main.rs", "fn main() {}"),

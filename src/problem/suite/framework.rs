@@ -215,6 +215,15 @@ impl Framework {
                 }
         };
         let mut used = Vec::from_iter(Self::built_in().filter(is_used));
+        // Macros may make every test, so that only the framework's header tells.
+        if used.iter().all(|framework| **framework == Self::Doctest) {
+            used.extend(Self::built_in().filter(|framework| match framework {
+                Self::Catch2 => includes(r"\bcatch(2/|(2|_amalgamated)?\.hpp)"),
+                Self::GoogleTest => includes(r"(gtest|gmock)\.h"),
+                Self::Unity => includes(r"\bunity\.h"),
+                _ => false,
+            }));
+        }
         // A helper or a note may have examples in it.
         if used.len() > 1 {
             used.retain(|framework| **framework != Self::Doctest);
@@ -229,6 +238,26 @@ impl Framework {
                 "there are tests for {}; keep one kind, or name the `framework` under [suite] in problem.toml",
                 text::listed(used.iter().map(|framework| framework.name()))
             )),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_header_tells_the_framework_of_tests_that_macros_make() {
+        for (header, framework) in [
+            ("<catch2/catch_all.hpp>", Some(Framework::Catch2)),
+            ("<gtest/gtest.h>", Some(Framework::GoogleTest)),
+            ("\"catcher.h\"", None),
+        ] {
+            let file = File {
+                name: "checks.cpp".into(),
+                bytes: format!("#include {header}\nADDS(1, 2)").into(),
+            };
+            assert_eq!(Framework::of(&[file]).ok(), framework);
         }
     }
 }

@@ -161,6 +161,8 @@ fn catch2() {
             struct Two { int two = add(1, 1); };
             TEST_CASE("-first, *odd* [name]") { CHECK(add(0, 0) == 0); }
             TEST_CASE_METHOD(Two, "fixture") { REQUIRE(two == 2); }
+            struct One { int one = half(3); };
+            TEST_CASE_METHOD(One, "fixture") { REQUIRE(one == 1); }
             TEMPLATE_TEST_CASE("typed", "", char, long) { CHECK(add(sizeof(TestType), 1) == sizeof(TestType) + 1); }
             SCENARIO("sections") { GIVEN("one") { CHECK(half(2) == 1); } GIVEN("less") { CHECK(half(-1) == 0); } }
             TEST_CASE("generated") { int a = GENERATE(0, 1, 2); CHECK(add(a, 0) == a); }
@@ -243,10 +245,13 @@ fn cargo() {
             "tests/made.rs",
             "#[macro_use] mod common;\nhalves!(even, 4, 2);\nhalves!(odd, -3, -1);\n",
         ),
-        ("tests/parts/main.rs", "mod inner;\n"),
+        (
+            "tests/parts/main.rs",
+            "mod inner;\nuse crate::inner::add;\n",
+        ),
         (
             "tests/parts/inner.rs",
-            r#"use calc::add;
+            r#"pub use calc::add;
             #[test] #[should_panic(expected = "overflow")] fn overflows() { add(i32::MAX, 1); }
             #[test] fn returns() -> Result<(), i32> { match add(1, 2) { 3 => Ok(()), other => Err(other) } }
             #[cfg(feature = "more")] #[test] fn by_default() { assert_eq!(add(2, 2), 4); }

@@ -12,7 +12,7 @@
 #include <cxxabi.h>
 #endif
 
-enum { SIDE_CHANNEL = 3, MOST_BYTES = 4000 };
+enum { SIDE_CHANNEL = 3, MOST_BYTES = 4000, MOST_TESTS = 5000 };
 
 static char secret[64], line[8 * MOST_BYTES];
 static const char *wanted;
@@ -68,6 +68,21 @@ int grader_is_wanted(const char *test) {
         while (*rest++ != '\n') {}
     }
     return !rest;
+}
+
+const char *grader_next_id(const char *name) {
+    /* A name may lie in a buffer that the next one overwrites, so its FNV-1a hash is kept. */
+    static unsigned long long seen[MOST_TESTS];
+    static int count;
+    static char id[MOST_BYTES];
+    unsigned long long hash = 14695981039346656037ULL;
+    int number = 1;
+    for (const char *letter = name; *letter; letter++) hash = (hash ^ (unsigned char) *letter) * 1099511628211ULL;
+    for (int index = 0; index < count; index++) number += seen[index] == hash;
+    if (count < MOST_TESTS) seen[count++] = hash;
+    if (number == 1) return name;
+    snprintf(id, sizeof id, "%s%c%d", name, GRADER_NUMBER, number);
+    return id;
 }
 
 void grader_begin(const char *test, const char *name) { say("begin", test, name, ""); }

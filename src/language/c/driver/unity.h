@@ -15,11 +15,12 @@ void UnityConcludeTest(void) {
 void UnityDefaultTestRun(UnityTestFunction function, const char *test, const int line);
 void UnityDefaultTestRun(UnityTestFunction function, const char *test, const int line) {
     UNITY_COUNTER_TYPE failures = Unity.TestFailures, ignores = Unity.TestIgnores;
-    if (!grader_is_wanted(test)) return;
-    grader_begin(test, test);
+    const char *id = grader_next_id(test);
+    if (!grader_is_wanted(id)) return;
+    grader_begin(id, test);
     grader_unitys_own_run(function, test, line);
     /* Unity has printed the message. */
-    grader_end(test, Unity.TestFailures != failures ? "fail" : Unity.TestIgnores != ignores ? "skip" : "pass", "");
+    grader_end(id, Unity.TestFailures != failures ? "fail" : Unity.TestIgnores != ignores ? "skip" : "pass", "");
 }
 
 int grader_run_tests(char *program) {

@@ -24,8 +24,8 @@ struct Listener : ListenerBase {
     bool has_crashed = false, should_fail = false;
 
     void testCaseStarting(const Catch::TestCaseInfo &about) override {
-        test = about.name, message = "", outcome = "pass", should_fail = about.expectedToFail();
-        grader_begin(test.c_str(), test.c_str());
+        test = grader_next_id(about.name.c_str()), message = "", outcome = "pass", should_fail = about.expectedToFail();
+        grader_begin(test.c_str(), about.name.c_str());
     }
 
     AssertionReply assertionEnded(const Catch::AssertionStats &stats) override {
@@ -66,6 +66,8 @@ CATCH_REGISTER_LISTENER(GraderListener)
 int grader_run_tests(char *program) {
     std::string choice;
     for (const char *next = grader_wanted(); next && *next; next++) {
+        // Tests of one name can only be chosen together.
+        if (*next == GRADER_NUMBER) while (*next != '\n') next++;
         // The plan doubles a backslash as Catch2 does.
         bool is_special = std::string(",[]*~\"").find(*next) != std::string::npos;
         // Else the whole choice would be taken for an option.
