@@ -26,11 +26,8 @@ impl Judge<'_> {
         let language = languages
             .get(&program.language)
             .map_err(|error| error.to_string())?;
-        let unchecked = |cause: String| {
-            format!(
-                "the rules cannot be checked, since {cause}; read the code, and give the score as an override"
-            )
-        };
+        let unchecked =
+            |cause: String| format!("the rules cannot be checked, since {cause}; read the code");
         let grammar = language
             .grammar()
             .ok_or_else(|| unchecked(format!("{} has no grammar here", language.name)))?;

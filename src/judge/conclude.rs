@@ -36,10 +36,8 @@ fn hold_to_rules(
     for text in signs.into_iter().flatten().filter(|_| total > 0.0) {
         result.ask(QuestionKind::Tampering, text);
     }
-    if doubt.is_some() && total > 0.0 {
-        (result.status, result.message) = (Status::Unreadable, doubt);
-        result.tiers.iter_mut().for_each(|tier| tier.score = None);
-        return None;
+    if let Some(text) = doubt.filter(|_| total > 0.0) {
+        result.ask(QuestionKind::MayBreakRule, text);
     }
     let is_sure = result.breaches.iter().any(|breach| !breach.is_doubtful);
     let lost = penalty.filter(|_| is_sure).map(|penalty| penalty.of(total));
