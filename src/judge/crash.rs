@@ -86,7 +86,10 @@ impl Job<'_, '_> {
         let interface = self.prepared.problem.task.interface.as_ref();
         let missing = interface.and_then(|own| executable.missing_part(own, &crash.words));
         let class = executable.exception_class(&crash.words).map(Hint::from);
-        let what = class.or(ending.hint);
+        let is_undefined = crash.words.ends_with(" is declared and never defined");
+        let undefined =
+            is_undefined.then(|| "it needs a function that is declared and never defined".into());
+        let what = undefined.or(class).or(ending.hint);
         CaseResult {
             hint: missing.or(what.map(|what| what.at(executable.first_place(&message)))),
             ..CaseResult::new("", ending.verdict, message)

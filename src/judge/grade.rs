@@ -3,7 +3,7 @@
 use std::{collections::HashMap, sync::atomic::Ordering};
 
 use super::{
-    Judge, Prepared,
+    Judge, Prepared, missing_return,
     plan::{Group, Plan},
     settings,
     twins::OwnName,
@@ -184,7 +184,8 @@ impl<'a> Judge<'a> {
         plans
             .iter()
             .for_each(|plan| plan.twin.iter().for_each(|&twin| plan.copy(&plans[twin])));
-        entries
+        let problems = Vec::from_iter(entries.iter().map(|entry| entry.prepared));
+        let mut results: Vec<StudentResult> = entries
             .into_iter()
             .zip(plans)
             .map(|(entry, plan)| {
@@ -196,6 +197,17 @@ impl<'a> Judge<'a> {
                 settings::ask_about(problem, language, &mut result);
                 result
             })
-            .collect()
+            .collect();
+        if cases == Cases::Selected {
+            let graded = Vec::from_iter(problems.into_iter().zip(&results));
+            let lines = self.in_parallel(&graded, |(problem, result)| {
+                self.missing_return(problem, result)
+            });
+            for (result, line) in results.iter_mut().zip(lines) {
+                line.into_iter()
+                    .for_each(|line| missing_return::explain(result, line));
+            }
+        }
+        results
     }
 }

@@ -13,6 +13,7 @@ mod hotspot;
 mod job;
 mod kind;
 mod machine;
+mod missing_return;
 mod outputs;
 mod peeking;
 mod plan;

@@ -24,6 +24,7 @@ pub struct Target<'a> {
     pub(super) is_traced: bool,
     is_sanitized: bool,
     is_for_sampling: bool,
+    requires_returns: bool,
     flags: Option<&'a BTreeMap<String, Vec<String>>>,
     pub lib_label: String,
     pub java_files: Vec<File>,
@@ -56,6 +57,7 @@ impl<'a> Target<'a> {
         let stated = self.stated_flags(language).iter().cloned();
         stated
             .chain(sanitizers.into_iter().flatten())
+            .chain(self.requires_returns.then(|| "-Werror=return-type".into()))
             .chain(sampling.map(|flag| variables.fill(flag)))
             .collect()
     }
@@ -87,6 +89,15 @@ impl<'a> Target<'a> {
         Self {
             is_for_sampling: true,
             key: format!("{} for sampling", self.key),
+            ..self.clone()
+        }
+    }
+
+    /// The same, where a C or C++ function that can end without its `return` does not build.
+    pub fn requiring_returns(&self) -> Self {
+        Self {
+            requires_returns: true,
+            key: format!("{} requiring returns", self.key),
             ..self.clone()
         }
     }

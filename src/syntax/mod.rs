@@ -5,6 +5,7 @@ pub mod colours;
 mod cut;
 mod declarations;
 mod links;
+mod returns;
 mod scopes;
 pub mod shape;
 mod signatures;
@@ -18,6 +19,7 @@ use std::{collections::BTreeSet, ops::Range};
 use serde::{Deserialize, Serialize};
 
 pub use cut::with_only_tests;
+pub use returns::may_lack_return;
 pub use scopes::{Scope, scopes};
 pub use signatures::Signature;
 

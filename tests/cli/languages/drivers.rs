@@ -174,3 +174,22 @@ fn rust() {
         fn main() { std::process::exit(1) }";
     drives("echo.rs", echo, class, "index out of bounds");
 }
+
+#[test]
+fn a_failure_is_told_with_a_return_that_the_compiler_misses() {
+    needs!("g++");
+    let workspace = Workspace::with_sum("");
+    for (file, body, is_told) in [
+        ("a.cpp", "if (a > b) return a + b;\n", true),
+        ("b.c", "if (a > b) return a + b;\n", true),
+        ("c.cpp", "for (;;) if (--a < b) return 0;\n", false),
+    ] {
+        let source = format!(
+            "#include <stdio.h>\nint add(int a, int b) {{ {body}}}\nint main() {{ int a, b; scanf(\"%d %d\", &a, &b); printf(\"-%d\", add(a, b)); }}"
+        );
+        let result = grade(&workspace, file, source, "");
+        let hint = case(&result, "a")["hint"].to_string();
+        let words = format!("without its `return` at {file}:3");
+        assert_eq!(hint.contains(&words), is_told, "{result:#}");
+    }
+}

@@ -198,12 +198,15 @@ TEST(Calc, Adds) { EXPECT_EQ(add(1, 2), 3); }
         "begun",
         &[("calc.cpp", add), ("calc.h", header)],
     );
-    Class::of(&workspace).gets("begun", "RE WA RE AC").tells(
-        "begun",
-        "At",
-        "message",
-        "at(int) is declared and never defined",
-    );
+    Class::of(&workspace)
+        .gets("begun", "RE WA RE AC")
+        .tells("begun", "Area", "hint", "never defined")
+        .tells(
+            "begun",
+            "At",
+            "message",
+            "at(int) is declared and never defined",
+        );
 }
 
 #[test]

@@ -1,0 +1,61 @@
+//! Tells a student that a C or C++ function lacks its `return`.
+//!
+//! An optimised program may then do anything, such as loop for ever, so its verdict points nowhere near the cause. Such
+//! a program may also work, so this only explains a failure, and changes no verdict.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::{Judge, Prepared};
+use crate::{
+    language::Build,
+    model::{CaseResult, Hint, SourceLine, StudentResult},
+    syntax::{Grammar, may_lack_return},
+    text::pattern,
+};
+
+impl<'a> Judge<'a> {
+    /// Where the compiler finds the end of such a function, in a program that has failed a case.
+    pub(super) fn missing_return(
+        &self,
+        prepared: &Prepared<'a>,
+        result: &StudentResult,
+    ) -> Option<SourceLine> {
+        static ERROR: LazyLock<Regex> = LazyLock::new(|| {
+            pattern("error: (no return statement in function|control reaches end of non-void)")
+        });
+        result.cases().find(|(_, case)| case.verdict.is_failure())?;
+        let program = result.program.as_ref()?;
+        let language = self.builder.languages.get(&program.language).ok()?;
+        let grammar @ (Grammar::C | Grammar::Cpp) = language.grammar()? else {
+            return None;
+        };
+        (program.files.iter()).find(|file| may_lack_return(grammar, &file.text))?;
+        let _beside_others = self.floor.read();
+        let target = prepared.target.requiring_returns();
+        let Ok(Build::Rejected(words)) =
+            self.builder.build(&target, program, self.options.use_cache)
+        else {
+            return None;
+        };
+        let mut errors = words.lines().filter(|line| ERROR.is_match(line));
+        errors.find_map(|error| SourceLine::all_in(error, &program.files).next())
+    }
+}
+
+/// Adds the line to the words of each failed case.
+pub(super) fn explain(result: &mut StudentResult, line: SourceLine) {
+    let note = Hint::from("a function can end without its `return`")
+        .at(Some(line))
+        .and(", which may be the cause");
+    let tiers = result.tiers.iter_mut().flat_map(|tier| &mut tier.cases);
+    let has_failed = |case: &&mut CaseResult| case.verdict.is_failure();
+    for case in tiers.chain(&mut result.samples).filter(has_failed) {
+        case.message += &format!("\n{}", note.as_str());
+        case.hint = Some(match case.hint.take() {
+            Some(hint) => hint.and("; ").and(note.clone()),
+            None => note.clone(),
+        });
+    }
+}
