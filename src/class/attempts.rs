@@ -131,7 +131,7 @@ pub fn passed_over(attempts: &[Attempt]) -> Option<Question> {
         last.download,
         earlier.iter().rfind(is_unexpected)?.download
     );
-    Some(Question::new(QuestionKind::WhichAttempt, text).unless("the later one is to count"))
+    Some(Question::new(QuestionKind::WhichAttempt, text).unless("that order is right"))
 }
 
 /// The last attempt's work on each problem. It may be only a part of the work where Brightspace, which keeps each upload

@@ -295,8 +295,8 @@ impl<'r> Comparison<'r> {
             );
         } else {
             ask(
-                who(&|pair| pair.is_spoiled()),
-                "these now have other files, which score less; check that they are for this assignment, and that no download was overwritten",
+                who(&|pair| pair.is_spoiled() && pair.new.result.score.is_some()),
+                "these now have other files, which score less",
             );
             let gone = Vec::from_iter(
                 self.pairs()

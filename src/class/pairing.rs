@@ -141,9 +141,19 @@ impl Pair<'_> {
             && (!self.is_unchanged() || was_asked(QuestionKind::StatedTime));
         let text = "the files have changed since `handed_in` gave their time; correct that line of course.toml";
         let old_time = Question::new(QuestionKind::StatedTime, text).unless("it still holds");
-        [is_gone.then(hand_in_gone), has_old_time.then_some(old_time)]
+        let is_zero = new.status == Status::Graded
+            && new.test_score().is_some_and(|score| score.value() == 0.0);
+        let fails = is_zero && (self.is_spoiled() || was_asked(QuestionKind::NewHandInFails));
+        let text = "their earlier files had points, and the new ones get none; check that they are for this assignment";
+        let failing = Question::new(QuestionKind::NewHandInFails, text).unless("the 0 is right");
+        let questions = [
+            (is_gone, hand_in_gone()),
+            (has_old_time, old_time),
+            (fails, failing),
+        ];
+        questions
             .into_iter()
-            .flatten()
+            .filter_map(|(is_asked, question)| is_asked.then_some(question))
             .collect()
     }
 

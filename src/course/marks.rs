@@ -202,15 +202,7 @@ impl Marks {
             }));
             return Ok(());
         };
-        let rows = sheet.rows.iter().filter(|row| !row.is_comment());
-        let finding = |row| {
-            Some(
-                sheet
-                    .error(row, self.take(sheet, row, &columns, known).err()?)
-                    .to_string(),
-            )
-        };
-        refuse_all(rows.filter_map(finding).collect())
+        sheet.read_rows(|row| self.take(sheet, row, &columns, known))
     }
 
     pub fn read(known: &Known) -> Result<Self> {

@@ -7,7 +7,7 @@ use super::rows::{
     Known, POINTS, STUDENT, Subject, cell, check_width, comment_in, number, number_cell, points,
 };
 use crate::{
-    error::{Result, refuse_all, usage},
+    error::{Result, usage},
     model::{Override, Points},
     sheet::{Row, Sheet, half_width},
     text,
@@ -198,14 +198,6 @@ impl Overrides {
         }
         let columns = Columns::of(sheet)
             .ok_or_else(|| usage!("{}: start it with the line {HEADER}", sheet.path.display()))?;
-        let rows = sheet.rows.iter().filter(|row| !row.is_comment());
-        let finding = |row| {
-            Some(
-                sheet
-                    .error(row, self.take(sheet, row, &columns, known).err()?)
-                    .to_string(),
-            )
-        };
-        refuse_all(rows.filter_map(finding).collect())
+        sheet.read_rows(|row| self.take(sheet, row, &columns, known))
     }
 }

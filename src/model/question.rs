@@ -39,6 +39,8 @@ pub(crate) enum QuestionKind {
     HandInGone,
     /// The hand-in has changed since `handed_in` gave its time.
     StatedTime,
+    /// Other files have taken the place of a hand-in that had points, and they get none.
+    NewHandInFails,
     /// It is unknown how late the hand-in was.
     Lateness,
     /// The marks were given for other work.
@@ -89,7 +91,7 @@ impl QuestionKind {
             WhichAttempt | GroupWork | MixedDownloads | NoTimes | Deadline | CanvasLatePolicy => {
                 Origin::Gathering
             }
-            HandInGone | StatedTime => Origin::History,
+            HandInGone | StatedTime | NewHandInFails => Origin::History,
             Lateness | StaleMarks | StaleOverride | MarksWithoutWork | NamedFile
             | LargeAddition | BetterAttempt | Outdated | OtherProblem | Unmatched | SharedCause
             | SharedOutput | SharedBreach | AllZero => Origin::Report,

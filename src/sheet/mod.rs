@@ -8,7 +8,7 @@ use std::{
 };
 
 use crate::{
-    error::{AtPath, Error, Result, usage},
+    error::{AtPath, Error, Result, refuse_all, usage},
     text,
 };
 
@@ -304,6 +304,13 @@ impl Sheet {
 
     pub fn column(&self, headings: &[&str]) -> Option<usize> {
         self.columns(headings).first().copied()
+    }
+
+    /// Gives `read` each row that is no comment, and reports every row that it refuses, with its line.
+    pub fn read_rows(&self, mut read: impl FnMut(&Row) -> Result<(), String>) -> Result<()> {
+        let rows = self.rows.iter().filter(|row| !row.is_comment());
+        let finding = |row| Some(self.error(row, read(row).err()?).to_string());
+        refuse_all(rows.filter_map(finding).collect())
     }
 
     pub fn error(&self, row: &Row, cause: impl std::fmt::Display) -> Error {

@@ -1,7 +1,7 @@
 //! The questions that one result gives cause for, with its marks, its override and its attempts.
 
 use crate::{
-    class::adjust,
+    class::{adjust, versions::UNKNOWN},
     model::{Lateness, Points, Question, QuestionKind, Status, StudentResult},
 };
 
@@ -21,13 +21,22 @@ fn marks(result: &StudentResult) -> Option<Question> {
         let has_points = with_points.any(|mark| mark.points > Some(Points::default()));
         return has_points.then(|| Question::new(QuestionKind::MarksWithoutWork, text));
     }
-    let text = "the hand-in has CHANGED since it was marked; mark it again in `grader review`";
-    let is_stale = with_points.any(|mark| mark.is_stale(&result.version()));
-    is_stale.then(|| Question::new(QuestionKind::StaleMarks, text).unless("the marks still hold"))
+    let stale = with_points.find(|mark| mark.is_stale(&result.version()))?;
+    let text = match stale.version.as_deref() {
+        Some(UNKNOWN) => {
+            "the marks may be from before the hand-in was added; check them in `grader review`"
+        }
+        _ => "the hand-in has CHANGED since it was marked; mark it again in `grader review`",
+    };
+    Some(Question::new(QuestionKind::StaleMarks, text).unless("the marks still hold"))
 }
 
 fn stale_override(result: &StudentResult) -> Option<Question> {
-    let text = "their override was written for an earlier hand-in; remove its row, or change it in `grader review`";
+    let is_sure = result.by_hand.as_ref()?.version.as_deref() != Some(UNKNOWN);
+    let was = if is_sure { "was" } else { "may have been" };
+    let text = format!(
+        "their override {was} written for an earlier hand-in; remove its row, or change it in `grader review`"
+    );
     let question = Question::new(QuestionKind::StaleOverride, text).unless("it still holds");
     result.has_stale_override().then_some(question)
 }

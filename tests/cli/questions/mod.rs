@@ -131,6 +131,8 @@ fn an_override_or_a_mark_does_not_pass_to_a_new_hand_in() {
             assert_eq!(asked(&workspace), "");
             batch(workspace.write(path, right()), arguments);
             assert_eq!(standing(&workspace, "reports"), "a null");
+            // A spreadsheet saves the row as it was before the batch.
+            batch(workspace.write(file, rows), "");
             assert_eq!(for_another_ta(&workspace), "a null");
             assert_eq!(asked(&workspace), format!("a {kind}"));
             assert_eq!(confirm(&workspace), confirmed);
@@ -313,4 +315,19 @@ fn a_final_score_in_the_column_for_additions_is_a_question() {
         "",
     );
     assert_eq!(standing(&workspace, "reports"), "a null, b 105");
+}
+
+#[test]
+fn one_added_hand_in_that_is_for_another_assignment_costs_nothing_unasked() {
+    let workspace = two_tiers("");
+    for student in ["a", "b", "c"] {
+        workspace.write(&format!("submissions/{student}.c"), right());
+    }
+    batch(&workspace, "");
+    batch(
+        workspace.write("later/a.c", printing("a * b")),
+        "later --add",
+    );
+    assert_eq!(asked(&workspace), "a new-hand-in-fails");
+    assert_eq!(confirm(&workspace), "a 0, b 100, c 100");
 }
