@@ -56,7 +56,12 @@ impl Standing<'_> {
 
     fn problem_change(&self, info: &ProblemInfo) -> Result<Option<String>> {
         let problem = self.problem_now(info)?;
-        let is_same = problem.fingerprint() == info.fingerprint && problem.rubric == info.rubric;
+        let is_same = problem.fingerprint() == info.fingerprint
+            && problem.rubric == info.rubric
+            && info
+                .starter
+                .as_ref()
+                .is_none_or(|then| *then == problem.starter_hash());
         Ok((!is_same).then(|| match info.time_limit_given {
             true => format!(
                 "--time-limit {} counts no more, and the problem {} has changed or has another",

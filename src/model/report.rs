@@ -185,6 +185,9 @@ pub(crate) struct ProblemInfo {
     pub title: String,
     /// A hash of the cases, limits, checker and scoring.
     pub fingerprint: String,
+    /// A hash of `starter/`, which decides which of a student's files are their own. Older releases stored none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub starter: Option<String>,
     pub time_limit: f64,
     /// It came from `--time-limit`.
     #[serde(skip_serializing_if = "std::ops::Not::not")]

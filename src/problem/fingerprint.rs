@@ -4,6 +4,7 @@
 use super::{
     Aggregate, Checker, Exit, Group, Library, Node, Problem, Scoring, Worth,
     interface::{Interface, Method, Parameter, Record, Type},
+    read_whole_folder,
     suite::{Framework, Results},
     with_files,
 };
@@ -47,6 +48,12 @@ impl Problem {
         }
         let checkers = judging.checker_tools.iter();
         with_files(key, checkers.flat_map(|tool| &tool.files))
+    }
+
+    /// It is no part of the fingerprint, since reports of older releases must still match that.
+    pub fn starter_hash(&self) -> String {
+        let files = read_whole_folder(&self.folder.join("starter")).unwrap_or_default();
+        with_files(Key::default(), &files).finish()
     }
 
     pub fn fingerprint(&self) -> String {

@@ -333,6 +333,7 @@ impl Problem {
             name: self.name.clone(),
             title: self.title.clone(),
             fingerprint: self.fingerprint(),
+            starter: Some(self.starter_hash()),
             time_limit: self.allowance.limits.time.as_secs_f64(),
             memory_limit: self.allowance.limits.memory_mib,
             show_cases: self.judging.show_cases,

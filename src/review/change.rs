@@ -145,11 +145,9 @@ impl Change {
                 let mut rows =
                     Vec::from_iter(stale.map(|mark| Row::Mark(confirmed(mark, member.version()))));
                 let version = Some(member.version());
-                rows.extend(
-                    member
-                        .has_stale_override()
-                        .then(|| Row::Override(Override { version, ..by_hand })),
-                );
+                if member.has_stale_override() {
+                    rows.push(Row::Override(Override { version, ..by_hand }));
+                }
                 return Ok(rows);
             }
             Self::Override {

@@ -45,13 +45,11 @@ fn a_breach_is_told_with_its_line_and_costs_the_penalty_once() {
         .scores("plain", 100)
         .scores("sorts", 50)
         .scores("half", 25)
-        .scores("unsure", 100)
+        .scores("unsure", Value::Null)
         .scores("shell", Value::Null);
-    assert!(
-        class.0["questions"]
-            .to_string()
-            .contains("unsure (calc) may break a rule")
-    );
+    let unsure = crate::workspace::result(&class.0, "unsure", "calc");
+    assert_eq!(unsure["raw_score"], 100);
+    assert_eq!(unsure["questions"][0]["kind"], "may-break-rule");
     for page in [
         page(&workspace, "sorts"),
         workspace.read("reports/index.html"),

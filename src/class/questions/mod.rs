@@ -49,7 +49,7 @@ pub fn settle(report: &mut Report, answers: &Answers) {
 
 /// One entry for each cause, with its students and the lines that answer it.
 fn told(effect: &str, questions: Vec<(&StudentResult, &Question)>) -> Vec<String> {
-    let mut entries: BTreeMap<(&str, &str), (Vec<String>, BTreeSet<&str>)> = BTreeMap::new();
+    let mut entries: BTreeMap<_, (Vec<String>, BTreeSet<&str>)> = BTreeMap::new();
     for (result, question) in questions {
         let (students, lines) = entries
             .entry((&question.text, &question.answer))

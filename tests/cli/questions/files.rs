@@ -108,6 +108,11 @@ fn a_note_that_was_private_never_becomes_public() {
 fn no_export_writes_grades_from_before_a_change() {
     for (file, content, words) in [
         (
+            "problems/sum/starter/a.c",
+            "int main() {}",
+            "the problem sum has changed",
+        ),
+        (
             "problems/sum/tier1/a.ans",
             "4\n",
             "the problem sum has changed",
