@@ -79,7 +79,7 @@ pub struct Language {
     out_of_memory: Vec<String>,
     machine_faults: Vec<String>,
     pub crash_starts: Vec<String>,
-    exceptions: Vec<String>,
+    pub exceptions: Vec<String>,
     precompile: Option<precompile::Precompile>,
     self_test: Option<SelfTest>,
 }

@@ -5,7 +5,7 @@
 //! added.
 
 use super::{
-    Adjustment, AdjustmentKind, CaseResult, Hint, Lateness, Override, ProblemInfo, Report,
+    Adjustment, AdjustmentKind, Attempt, CaseResult, Hint, Lateness, Override, ProblemInfo, Report,
     RubricResult, Status, StudentResult, TierResult, Verdict,
 };
 
@@ -122,7 +122,11 @@ impl StudentResult {
         });
         shown.marks = self.marks.clone();
         shown.hand_in = self.hand_in.clone();
-        shown.attempts = self.attempts.clone();
+        let attempts = self.attempts.iter().cloned();
+        shown.attempts = Vec::from_iter(attempts.map(|attempt| Attempt {
+            lateness: None,
+            ..attempt
+        }));
         shown.compile_output = self
             .compile_output_for_student
             .clone()

@@ -576,3 +576,20 @@ fn points_that_a_setting_may_have_cost_are_a_question() {
         "{result:#}"
     );
 }
+
+#[test]
+fn an_exception_that_only_other_languages_have_is_a_question() {
+    needs!("python3");
+    for (names, body, is_question) in [
+        ("NoSuchElementException", "[].pop()", true),
+        ("NoSuchElementException", "0", false),
+        ("NoSuchElementException KeyError", "[].pop()", false),
+        ("EmptyError", "[].pop()", false),
+    ] {
+        let calls = format!("pop throws {names}\n");
+        let workspace = problem("functions = ['int pop()']", &[("a", &calls, "")]);
+        let result = grade(&workspace, "a.py", format!("def pop(): return {body}"), "");
+        assert_case(&result, "a", "WA", "");
+        assert_eq!(result["score"].is_null(), is_question, "{result:#}");
+    }
+}

@@ -7,7 +7,7 @@ use crate::{
     check::{Form, Loose, Rule, Tolerance, answer_lines, diff, loose, values},
     error::{Result, fault},
     judge::attempt::accepted,
-    language::{Driver, Mode},
+    language::{Driver, Language, Mode},
     model::{CaseResult, Hint, Question, QuestionKind, Verdict},
     problem::{
         Case, Checker, Listing, Problem, Script, Worth,
@@ -161,6 +161,41 @@ fn misthrown(listing: &Listing, step: usize, what: &str) -> String {
     format!("{}, but it {what}", listing.place(step))
 }
 
+/// A question, if a call threw another class than the case names, and all of those belong to other languages.
+fn foreign_exception_doubt(job: Job, run: &Run) -> Result<Option<Box<Question>>> {
+    let (_, script) = parts_of(job.prepared.problem, job.case)?;
+    let (language, languages) = (job.executable.language, job.judge.builder.languages);
+    let last_part = |class: &str| class.rsplit(['.', ':']).next().map(str::to_owned);
+    let has = |language: &Language, name: &str| {
+        language
+            .exceptions
+            .iter()
+            .any(|own| last_part(own) == last_part(name))
+    };
+    let is_foreign = |name: &String| {
+        !has(language, name) && languages.all().iter().any(|other| has(other, name))
+    };
+    for (step, _) in run
+        .misthrown
+        .iter()
+        .filter(|(_, what)| what != replies::THREW_NOTHING)
+    {
+        let steps = script.steps()?;
+        let names = steps.at(*step).throws.unwrap_or_default();
+        if !names.is_empty() && names.iter().all(is_foreign) {
+            let text = format!(
+                "a call must throw {}, which {} does not have; add its own class after `throws`, or leave it out with `languages`",
+                names.join(" or "),
+                language.name
+            );
+            return Ok(Some(
+                Question::new(QuestionKind::ProblemSetting, text).into(),
+            ));
+        }
+    }
+    Ok(None)
+}
+
 impl Kind for Calls {
     fn run(&self, job: Job) -> Result<Run> {
         let (interface, script) = parts_of(job.prepared.problem, job.case)?;
@@ -269,6 +304,9 @@ impl Kind for Calls {
         let mut attempt = job
             .judge
             .judge_run(job.prepared, job.case, self.run(job)?)?;
+        if attempt.result.verdict == Verdict::WrongAnswer && attempt.result.doubt.is_none() {
+            attempt.result.doubt = foreign_exception_doubt(job, &attempt.run)?;
+        }
         if attempt.result.verdict == Verdict::TimeLimit {
             driver_time::check_timeout(job, job.case.worth)?;
         }

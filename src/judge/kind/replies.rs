@@ -12,6 +12,8 @@ use crate::{
     text,
 };
 
+pub const THREW_NOTHING: &str = "threw nothing";
+
 /// `java.util.NoSuchElementException`, `Deque$Empty` and `std::out_of_range` also go by their last parts.
 fn is_called(class: &str, name: &str) -> bool {
     let (class, name) = (class.replace('$', "."), name.replace('$', "."));
@@ -24,7 +26,7 @@ fn is_called(class: &str, name: &str) -> bool {
 fn misthrow(names: &[String], line: &[u8]) -> Option<String> {
     let line = String::from_utf8_lossy(line);
     let Some(classes) = line.strip_prefix('!') else {
-        return Some("threw nothing".into());
+        return Some(THREW_NOTHING.into());
     };
     let mut classes = classes.split(' ');
     let is_named = |class: &str| class == "*" || names.iter().any(|name| is_called(class, name));

@@ -64,19 +64,28 @@ fn source_names(test: &Test) -> impl Iterator<Item = &str> {
     text::words(bare).last().into_iter().chain([&*test.name])
 }
 
-/// Whether a file of the suite is part of its framework or of its settings, and so holds no test's values.
-fn is_support(file: &File) -> bool {
-    const FRAMEWORK_FILES: [&str; 6] = [
-        "catch.hpp",
-        "catch_amalgamated.hpp",
-        "catch_amalgamated.cpp",
-        "unity.c",
-        "unity.h",
-        "unity_internals.h",
-    ];
+/// Whether a file of the suite belongs to its framework, and so holds no test's values.
+fn is_support(framework: &Framework, file: &File) -> bool {
+    let name = base_name(&file.name);
+    let is_any = |names: &[&str]| names.iter().any(|own| own.eq_ignore_ascii_case(name));
     file.bytes.is_empty()
-        || FRAMEWORK_FILES.contains(&base_name(&file.name))
-        || is_configuration(&file.name) && !["py", "md"].contains(&extension(&file.name))
+        || match framework {
+            Framework::Pytest => {
+                is_configuration(name) && ["ini", "toml", "cfg"].contains(&extension(name))
+            }
+            Framework::Junit => {
+                let makers = ["junit", "hamcrest", "opentest4j", "apiguardian", "assertj"];
+                makers.iter().any(|maker| name.starts_with(maker))
+            }
+            Framework::Catch2 => is_any(&[
+                "catch.hpp",
+                "catch_amalgamated.hpp",
+                "catch_amalgamated.cpp",
+            ]),
+            Framework::Unity => is_any(&["unity.c", "unity.h", "unity_internals.h", "Makefile"]),
+            Framework::Rust => is_any(&["Cargo.toml"]),
+            _ => false,
+        }
 }
 
 impl OpenFile {
@@ -88,7 +97,7 @@ impl OpenFile {
             let is_header = |file: &File| extension(&file.name).starts_with('h');
             suite
                 .files
-                .retain(|file| is_support(file) || file.name == self.name);
+                .retain(|file| is_support(&suite.framework, file) || file.name == self.name);
             suite
                 .stand_ins
                 .retain(|file| is_header(file) || file.name == self.name);
@@ -133,7 +142,7 @@ impl<'a> Judge<'a> {
         // Another file's tests may be inherited from this one, or take their values from it.
         let is_used_by = |other: &File| {
             other.name != file.name
-                && !is_support(other)
+                && extension(&other.name) == extension(&file.name)
                 && text::words(&String::from_utf8_lossy(&other.bytes))
                     .any(|word| word == stem(&file.name))
         };
@@ -171,7 +180,7 @@ impl<'a> Judge<'a> {
     fn find_open_files(&self, problem: &Problem, suite: &Suite) -> Result<Vec<OpenFile>> {
         let mut found = Vec::new();
         for file in suite.files.iter().chain(&suite.stand_ins) {
-            if !file.is_text() || is_support(file) {
+            if !file.is_text() || is_support(&suite.framework, file) {
                 continue;
             }
             for text in self.versions_to_try(problem, suite, file) {
