@@ -148,12 +148,7 @@ def test_off(): pass
         "assert 0 == (4711 + 1)",
     );
     class.tells("raises", "[4711]", "hint", "ZeroDivisionError at calc.py:3");
-    class.tells(
-        "lacks",
-        "[1]",
-        "hint",
-        "cannot import name 'add' from 'calc'",
-    );
+    class.tells("lacks", "[1]", "hint", "the code has no `add`");
     assert!(
         class.0["warnings"][0]
             .as_str()

@@ -193,7 +193,11 @@ def test_named(f, a): assert f(a) == 4
         ..of_calc(&[], pytest)
     };
     let (_, class) = Comparison {
-        suite: &[("test_calc.py", tests), ("conftest.py", hooks)],
+        suite: &[
+            ("test_calc.py", tests),
+            ("conftest.py", hooks),
+            ("pytest.ini", "[pytest]\nlog_cli = true\n"),
+        ],
         ..comparison
     }
     .assert_same();

@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::{CALC, UNITTEST, has_package};
 use crate::{
+    sandbox::machine::Machine,
     suites::{Class, Files, hand_in, with_suite},
     workspace::{cases, needs},
 };
@@ -330,4 +331,24 @@ class T(unittest.TestCase):
     Class::of(&workspace)
         .gets("all", "AC AC AC")
         .gets("code", "AC WA WA");
+}
+
+#[test]
+fn without_namespaces_pytest_reads_no_configuration_from_above_its_run() {
+    if !has_package("pytest") || !has_package("gradescope_utils") {
+        return;
+    }
+    let machine = Machine {
+        isolation: "landlock",
+        ..Machine::CONTAINER
+    };
+    machine.run(|_| {
+        let tests = format!(
+            "{PYTEST}from gradescope_utils.autograder_utils.files import *\ndef test_files(): assert not check_submitted_files(['calc.py'])\n"
+        );
+        let workspace = with_suite("", &[("test_calc.py", &tests)], &[("calc.py", CALC)]);
+        workspace.write("pytest.ini", "[pytest]\naddopts = -k half\n");
+        hand_in(&workspace, "ann", &[("calc.py", &CALC.replace('+', "*"))]);
+        Class::of(&workspace).gets("ann", "WA AC AC");
+    });
 }

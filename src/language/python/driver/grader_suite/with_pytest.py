@@ -41,6 +41,8 @@ class Plugin:
     def pytest_cmdline_main(self, config: pytest.Config) -> Iterator[None]:
         # The workers of pytest-xdist would run the tests where this plugin does not see them.
         vars(config.option).update(numprocesses=0, dist="no", tx=[])
+        # Live logs would put pytest's own progress among what the code printed.
+        config.option.log_cli_level = None
         yield
 
     def pytest_sessionstart(self, session: pytest.Session) -> None:
@@ -204,7 +206,7 @@ def run(session: Session) -> None:
         file.write("[pytest]\n")
     extend_rewriting(session)
     options = [f"--rootdir={ROOT}", f"--confcutdir={ROOT}", "--maxfail=0", "--continue-on-collection-errors"]
-    options += ["--capture=no", "--verbosity=-2", "--tb=short", "--no-header", "--no-summary"]
+    options += ["--capture=no", "--verbosity=-2", "--tb=short", "--no-header", "--no-summary", "-olog_cli=false"]
     options += [f"-pno:{name}" for name in ("faulthandler", "randomly", "random_order", "pastebin")]
     plugin = Plugin if hasattr(pytest, "version_tuple") else PluginBefore7
     status = pytest.main(options, plugins=[plugin(session)])
