@@ -33,6 +33,9 @@ const FLAGS: [&str; 11] = [
     "{leak_support}/stale_pointers.o",
 ];
 
+/// The object that the flags name.
+pub const LEAK_SUPPORT: &str = "stale_pointers.o";
+
 /// What a compiler is given. `variables` are those of a setting for a target with the sanitizers.
 pub fn flags(variables: &Variables) -> [String; FLAGS.len()] {
     FLAGS.map(|flag| variables.fill(flag))

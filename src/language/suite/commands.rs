@@ -42,7 +42,10 @@ fn names_in(words: &[String]) -> impl Iterator<Item = &str> {
 
 /// A compiler for each of these names that adds the sanitizers, whatever a Makefile says.
 fn sanitizing_compilers(bench: &Bench) -> Result<PathBuf> {
-    let flags = sanitize::flags(&bench.setting.variables);
+    // The cache has another path inside the sandbox, so the scripts take the flags' object from their own folder.
+    let variables = &bench.setting.variables;
+    let object = PathBuf::from(variables.fill("{leak_support}")).join(sanitize::LEAK_SUPPORT);
+    let flags = sanitize::flags(&variables.clone().with("leak_support", "\"${0%/*}\"")).join(" ");
     let script = |name: &str| {
         let real = bench
             .setting
@@ -50,16 +53,19 @@ fn sanitizing_compilers(bench: &Bench) -> Result<PathBuf> {
             .resolve(vec![name.to_owned()])
             .remove(0);
         let text = format!(
-            "#!/bin/sh\nexec {} \"$@\" -no-pie {}\n",
+            "#!/bin/sh\nexec {} \"$@\" -no-pie {flags}\n",
             shlex::try_quote(&real).ok()?,
-            shlex::try_join(flags.iter().map(String::as_str)).ok()?
         );
         real.contains('/').then(|| File {
             name: name.into(),
             bytes: text.into(),
         })
     };
-    let files = Vec::from_iter(["cc", "c++", "gcc", "g++"].into_iter().filter_map(script));
+    let mut files = Vec::from_iter(["cc", "c++", "gcc", "g++"].into_iter().filter_map(script));
+    files.push(File {
+        name: sanitize::LEAK_SUPPORT.into(),
+        bytes: fs::read(&object).reading(&object)?,
+    });
     bench
         .builder
         .shared_folder("the sanitizing compilers", &bench.setting, &files, &[])

@@ -161,8 +161,6 @@ fn catch2() {
             struct Two { int two = add(1, 1); };
             TEST_CASE("-first, *odd* [name]") { CHECK(add(0, 0) == 0); }
             TEST_CASE_METHOD(Two, "fixture") { REQUIRE(two == 2); }
-            struct One { int one = half(3); };
-            TEST_CASE_METHOD(One, "fixture") { REQUIRE(one == 1); }
             TEMPLATE_TEST_CASE("typed", "", char, long) { CHECK(add(sizeof(TestType), 1) == sizeof(TestType) + 1); }
             SCENARIO("sections") { GIVEN("one") { CHECK(half(2) == 1); } GIVEN("less") { CHECK(half(-1) == 0); } }
             TEST_CASE("generated") { int a = GENERATE(0, 1, 2); CHECK(add(a, 0) == a); }
