@@ -67,8 +67,12 @@ impl<'t> Task<'t> {
         (result.hand_in, result.by_hand) = (self.digest.clone(), self.terms.by_hand.clone());
         result.upload = self.student.attempts.iter().rev().find_map(Attempt::upload);
         if matches!(result.status, Status::Graded | Status::Error) {
-            // No other attempt can do better than full marks on time.
-            let is_unbeaten = result.is_flawless() && result.score == result.raw_score;
+            // No other attempt can do better than full marks on time, unless a unit test may give a bonus.
+            let may_give_bonus = result
+                .cases()
+                .any(|(_, case)| case.test.is_some() && case.score.is_some());
+            let is_unbeaten =
+                result.is_flawless() && result.score == result.raw_score && !may_give_bonus;
             let matters = |question: &&Question| {
                 !(is_unbeaten && question.kind == QuestionKind::WhichAttempt)
             };

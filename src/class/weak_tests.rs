@@ -91,7 +91,7 @@ impl Search {
                     && result
                         .tiers
                         .iter()
-                        .all(|tier| tier.score == Some(tier.max_score))
+                        .all(|tier| tier.score >= Some(tier.max_score))
             };
             let full = Vec::from_iter(
                 before

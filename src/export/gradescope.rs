@@ -27,7 +27,7 @@ fn of_tier(problem: &ProblemInfo, tier: &TierResult) -> Value {
         "name": format!("{}, tier {}", problem.title, tier.tier),
         "score": tier.score,
         "max_score": tier.max_score,
-        "status": if tier.score == Some(tier.max_score) { "passed" } else { "failed" },
+        "status": if tier.score >= Some(tier.max_score) { "passed" } else { "failed" },
         "output": tier.message.iter().cloned().chain(lines).collect::<Vec<_>>().join("\n"),
     })
 }

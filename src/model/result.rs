@@ -361,8 +361,9 @@ impl StudentResult {
         parts.into_iter().flatten().collect::<Vec<_>>().join("; ")
     }
 
+    /// Whether every case passes, with full marks or, after a unit test's bonus, more.
     pub(crate) fn is_flawless(&self) -> bool {
-        self.test_score() == Some(self.max_test_score())
+        self.test_score() >= Some(self.max_test_score())
             && self
                 .cases()
                 .all(|(_, case)| case.verdict == Verdict::Accepted)

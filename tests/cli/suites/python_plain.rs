@@ -333,7 +333,9 @@ class T(unittest.TestCase):
     class.scores("reference", 15.5).scores("subtracts", 4);
     assert_eq!(class.result("reference")["max_score"], 11);
 
-    workspace.grader("run submissions/subtracts");
+    workspace.grader("verify").exits(0);
+    workspace.grader("run submissions/reference").exits(0);
+    workspace.grader("run submissions/subtracts").exits(1);
     workspace.grader("export gradescope").exits(0);
     let exported = workspace.json("reports/gradescope.json");
     assert_eq!(exported["score"], 4);
