@@ -97,7 +97,8 @@ fn going_over_the_memory_limit_tells_the_amount() {
             " {} MiB",
             case["memory_kib"].as_u64().unwrap().div_ceil(1024)
         );
-        let (_, told) = case["hint"].as_str().unwrap().split_once("; ").unwrap();
+        let (limit, told) = case["message"].as_str().unwrap().split_once("; ").unwrap();
+        assert_eq!(case["hint"], limit);
         assert!(told.contains(&amount), "{case}");
         told.contains("asked for more")
     };

@@ -398,6 +398,12 @@ fn a_hand_in_that_reads_its_answers_from_the_suite_gets_no_score() {
             "int(re.search(r', (.)\\)', os.popen('cat test_calc.py').read())[1])",
             true,
         ),
+        ("module", "__import__('test_calc').T and 5", true),
+        (
+            "guarded",
+            "len(word)\nif __name__ == '__main__':\n    import test_calc",
+            false,
+        ),
         ("input", "len(word + open('table.txt').read())", false),
         (
             "warns",
