@@ -43,6 +43,22 @@ impl Student {
         (&self.id, &self.person)
     }
 
+    /// A file that was taken for the TA's own may be the hand-in of the student whose id is in its name.
+    fn doubt_about_paperwork(&self, downloads: &[Download]) -> Option<String> {
+        if !self.attempts.is_empty() {
+            return None;
+        }
+        let ids = self.person.ids(&self.id);
+        let mut files = downloads.iter().flat_map(|download| &download.paperwork);
+        let file = files.find(|file| {
+            ids.iter()
+                .any(|id| crate::submission::names(file, &id.text))
+        })?;
+        Some(format!(
+            "{file} was taken for a file of yours, but may be this student's hand-in"
+        ))
+    }
+
     fn take(&mut self, hand_in: HandIn, download: (usize, &Download)) {
         if self.id.is_empty() {
             self.id = hand_in.id.clone();
@@ -233,7 +249,11 @@ pub fn enrol(downloads: &[Download], mut roster: Option<&mut Roster>) -> Result<
         ..Enrolment::default()
     };
     for download in downloads {
-        enrolment.warnings.extend_from_slice(&download.warnings);
+        if !download.paperwork.is_empty() {
+            let names = crate::text::listed(&download.paperwork);
+            let warning = format!("these are taken for files of yours, not for hand-ins: {names}");
+            enrolment.warnings.push(warning);
+        }
         let strangers = match roster {
             Some(roster) => enrolment.add_members(roster, download),
             None => download.hand_ins.clone(),
@@ -269,6 +289,10 @@ pub fn enrol(downloads: &[Download], mut roster: Option<&mut Roster>) -> Result<
     for student in &mut students {
         attempts::put_in_order(&mut student.attempts);
         student.questions.extend(mixed.clone());
+        student.doubt = student
+            .doubt
+            .take()
+            .or_else(|| student.doubt_about_paperwork(downloads));
         student.person.name = student
             .person
             .name

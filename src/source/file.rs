@@ -6,7 +6,7 @@ use crate::{
     cache::{Cache, Key},
     file_name::{base_name, stem, unnumbered},
     language::{Driver, Language, Languages},
-    syntax::{Outline, colours::without_comments},
+    syntax::{Outline, is_same_code},
     text,
 };
 
@@ -17,7 +17,7 @@ pub enum Origin {
     Own,
     /// It is not known to be given, but most of the class has the same file.
     Common,
-    /// It was handed out, and has come back with at most its blanks and comments changed.
+    /// It was handed out, and has come back with at most its layout and comments changed.
     Given,
     /// It has no code.
     Blank,
@@ -202,15 +202,14 @@ impl<'a> SourceFile<'a> {
         }
     }
 
-    /// Whether it has the same code as this text, whatever its blanks, and its comments where it has a grammar.
+    /// Whether it has the same code as this text, whatever its layout, and its comments where it has a grammar.
     pub fn has_the_code_of(&self, text: &str) -> bool {
-        let code = |text: &str| match self.language.grammar() {
-            Some(grammar) => without_comments(grammar, text),
-            None => text.to_owned(),
+        let Some(grammar) = self.language.grammar() else {
+            return text::differ_only_in_blanks(&self.text, text);
         };
         // The first test spares most files the parser.
         self.outline.words.iter().all(|word| text.contains(word))
-            && text::differ_only_in_blanks(&code(&self.text), &code(text))
+            && is_same_code(grammar, &self.text, text)
     }
 
     pub fn is_called_main(&self) -> bool {

@@ -26,6 +26,8 @@ pub struct Contents<'c> {
     pub owners: Vec<Vec<&'c str>>,
     /// The files that are no source.
     pub others: Vec<OtherFile<'c>>,
+    /// The code that everyone was given.
+    pub given: Vec<&'c Source>,
     /// What keeps a part of the hand-in from being read.
     pub trouble: Option<String>,
 }
@@ -64,6 +66,7 @@ impl<'c> Contents<'c> {
             sources: Vec::new(),
             owners: Vec::new(),
             others: Vec::new(),
+            given: Vec::new(),
             trouble: None,
         };
         let is_source = |file: &&HandedFile| selector.languages.of_source(&file.name).is_some();
@@ -88,7 +91,7 @@ impl<'c> Contents<'c> {
             named => named,
         };
         contents.owners = contents.sources.iter().map(owners_of).collect();
-        let given = contents.given(selector);
+        let given = contents.read_given(selector);
         for index in 0..contents.sources.len() {
             let file = &contents.sources[index];
             if contents.named_for(&file.name).is_empty() {
@@ -98,6 +101,7 @@ impl<'c> Contents<'c> {
         }
         let read = |file| contents.read_other(selector, file, &given);
         contents.others = others.into_iter().map(read).collect();
+        contents.given = given;
         contents
     }
 
@@ -139,7 +143,7 @@ impl<'c> Contents<'c> {
     }
 
     /// The code that was handed out. A generated starter earns nothing, so it matters only beside another file.
-    fn given(&self, selector: &'c Selector<'c>) -> Vec<&'c Source> {
+    fn read_given(&self, selector: &'c Selector<'c>) -> Vec<&'c Source> {
         let Selector {
             given,
             selected,

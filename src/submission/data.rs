@@ -322,7 +322,10 @@ impl<'s> Search<'s> {
             };
             let program = &mut candidate.start.programs[0];
             let text = file.source_text().filter(|text| !text.contains('\0'));
-            let is_new_data = may_be_data(&name) && program.data.iter().all(|own| own.name != name);
+            // The tests may ask for a file that is no program's data, such as a report.
+            let is_expected = suite.expected.iter().any(|own| own.name == name);
+            let is_new_data = (is_expected || may_be_data(&name))
+                && program.data.iter().all(|own| own.name != name);
             match (text, program.files.iter().find(|own| own.name == name)) {
                 (Some(text), None) => program.files.push(Source { name, text }),
                 (Some(text), Some(own)) if own.text == text => {}

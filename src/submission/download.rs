@@ -35,7 +35,8 @@ pub struct Download {
     pub titles: BTreeSet<String>,
     /// The path was one student's work, not a class's.
     pub is_one_student: bool,
-    pub warnings: Vec<String>,
+    /// The files at its top that were taken for the TA's own, apart from a README.
+    pub paperwork: Vec<String>,
 }
 
 /// A file, a folder or an archive, as one student's work.
@@ -236,10 +237,7 @@ pub fn read_class(reader: &Reader, selector: &Selector, path: &Path) -> Result<D
                 && !stem(&file.name).eq_ignore_ascii_case("readme");
             if file.state != State::Folder && platform::is_paperwork(&file.name) && !may_be_work {
                 if !stem(&file.name).eq_ignore_ascii_case("readme") {
-                    class.warnings.push(format!(
-                        "{} is taken for a file of yours, not for a hand-in",
-                        file.name
-                    ));
+                    class.paperwork.push(file.name);
                 }
                 continue;
             } else if platform.is_some() && file.state == State::Folder {

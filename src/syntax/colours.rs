@@ -76,17 +76,6 @@ pub fn colours(grammar: Grammar, text: &str) -> Vec<(Range<usize>, Colour)> {
     }
 }
 
-pub fn without_comments(grammar: Grammar, text: &str) -> String {
-    let (mut code, mut start) = (String::new(), 0);
-    for (range, colour) in colours(grammar, text) {
-        if colour == Colour::Comment {
-            code.extend([text.get(start..range.start).unwrap_or_default(), " "]);
-            start = range.end;
-        }
-    }
-    code + text.get(start..).unwrap_or_default()
-}
-
 #[cfg(test)]
 mod tests {
     use super::{Colour::*, *};
@@ -108,8 +97,6 @@ mod tests {
             let last = Vec::from_iter(found[found.len() - 5..].iter().map(|(_, colour)| *colour));
             assert_eq!(last, [Name, Keyword, Text, Number, Comment], "{text}");
             assert_eq!(&text[found[found.len() - 4].0.clone()], "return");
-            let code = without_comments(grammar, text);
-            assert!(code.contains(" 2") && !code.contains('b'), "{code}");
         }
     }
 }

@@ -4,6 +4,7 @@
 pub mod colours;
 mod cut;
 mod declarations;
+mod layout;
 mod links;
 mod returns;
 mod scopes;
@@ -19,6 +20,7 @@ use std::{collections::BTreeSet, ops::Range};
 use serde::{Deserialize, Serialize};
 
 pub use cut::with_only_tests;
+pub use layout::is_same_code;
 pub use returns::may_lack_return;
 pub use scopes::{Scope, scopes};
 pub use signatures::Signature;

@@ -59,7 +59,7 @@ pub struct Token<'t> {
 }
 
 /// Whether a node is text for people, or a literal, and so holds no code. Python's f-strings do hold some.
-fn is_opaque(kind: &str) -> bool {
+pub fn is_opaque(kind: &str) -> bool {
     kind.ends_with("comment")
         || matches!(
             kind,

@@ -170,7 +170,7 @@ fn the_zip_grades_by_itself_and_never_turns_a_fault_into_a_score() {
         fs::remove_file(answer).unwrap();
         let broken = submit(&container, &[("sum.c", right())], 2);
         for (results, words) in [
-            (unclear, "which is your work on sum"),
+            (unclear, "which is your work on product and sum"),
             (broken, "no fault of yours"),
         ] {
             assert!(

@@ -6,8 +6,9 @@ use super::{
     listed,
 };
 use crate::{
-    file_name::{extension, stem},
+    file_name::{base_name, extension, stem},
     source::{Files, Graph, Origin, SourceFile},
+    submission::names,
 };
 
 /// Whether the student's file may be their version of the given one, in a program with these files.
@@ -54,6 +55,29 @@ impl<'s> Search<'s> {
         choices
     }
 
+    /// A given file that the student has changed may be their work, or a demo that they tried out. It may be the
+    /// demo if another file of theirs is called after the problem, and it is not.
+    fn guard_edited_demo(&self, candidate: &mut Candidate, left_out: &[&SourceFile]) {
+        let names_us = |file: &&&SourceFile| names(stem(&file.name), &self.problem.name);
+        let is_given = |file: &SourceFile| {
+            let mut given = self.contents.given.iter();
+            given.any(|own| base_name(&own.name) == base_name(&file.unnumbered))
+        };
+        if let Some(main) = candidate.sources.first()
+            && self.problem.task.hand_in.is_empty()
+            && self.problem.task.suite.is_none()
+            && is_given(main)
+            && !candidate.sources.iter().any(|file| names_us(&file))
+            && let Some(own) = left_out.iter().find(names_us)
+        {
+            let cause = format!(
+                "a file called {} was handed out, so the work may be in {}",
+                main.name, own.name
+            );
+            candidate.start.borrowed = Some(cause);
+        }
+    }
+
     /// Withholds the score of each candidate in which given code may have taken the place of the student's.
     pub(super) fn guard_against_given_code(&self, candidates: &mut [Candidate<'s>]) {
         let ours = self.sources_owned(|owners| !self.is_anothers(owners));
@@ -74,6 +98,7 @@ impl<'s> Search<'s> {
             if self.wanted.is_program() && !self.has_driver() && self.problem.task.suite.is_none() {
                 guard_main(candidate, &own_mains);
             }
+            self.guard_edited_demo(candidate, &left_out);
             if !candidate.has_work() && candidate.origins().any(|own| own == Origin::Given) {
                 let name = &candidate.start.name;
                 let cause = format!("{name} has only the code that was handed out");

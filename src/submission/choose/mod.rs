@@ -3,6 +3,7 @@
 
 mod assemble;
 mod given;
+mod matching;
 mod outputs;
 mod pool;
 mod program;

@@ -345,6 +345,7 @@ fn given_code_never_stands_in_for_the_students_file() {
         ("problems/sum/starter/main.py", caller.1),
         ("problems/sum/starter/util.py", stub_helper.1),
     ];
+    let edited = &format!("{PY_MAIN}\nprint()");
     let commented = &format!("# By me\n{PY_MAIN}");
     Course::with(&[SUM, starter]).check(&[
         (&[demo, ("sum.py", PY_OTHER)], "sum.py"),
@@ -353,6 +354,10 @@ fn given_code_never_stands_in_for_the_students_file() {
         (&[demo, ("sum.py", "print(input()")], "sum.py"),
         (&[demo, stub, ("mine.py", PY_OTHER)], "mine.py"),
         (&[demo, stub], "missing"),
+        (
+            &[(demo.0, edited), ("sum.py", PY_OTHER)],
+            "sum.py | demo.py!",
+        ),
         (&[demo], "demo.py!"),
         (&[stub, ("sum.ipynb", "{}")], "ask"),
         (&[stub, ("notes.py", PY_ADD)], "notes.py?"),
@@ -510,6 +515,20 @@ fn stated_files_are_taken_and_no_others() {
         (&[("sum.c", C_MAIN)], "ask"),
         (&[("add.c", C_OLD_ADD)], "add.c!"),
         (&[], "missing"),
+    ]);
+}
+
+#[test]
+fn a_glob_gives_a_suite_no_tests_and_asks_about_a_misnamed_file() {
+    let stated: Files = &[("problems/calc/problem.toml", "hand_in = ['*.py']")];
+    let calc = ("calc.py", PY_ADD);
+    Course::with(&[CALC_SUITE, stated]).check(&[
+        (&[calc, ("util.py", PY_OLD_ADD)], "calc.py util.py"),
+        (
+            &[calc, ("conftest.py", "a = 1"), ("test_calc.py", "b = 1")],
+            "calc.py",
+        ),
+        (&[("Calc.py", PY_ADD)], "Calc.py?"),
     ]);
 }
 

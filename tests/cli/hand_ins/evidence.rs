@@ -135,9 +135,9 @@ fn every_usual_packing_of_a_tar_is_opened() {
 fn a_student_whose_id_is_part_of_a_strangers_gets_no_zero() {
     let workspace = Workspace::with_sum("");
     workspace
-        .write("roster.csv", "id\nb01\nb02\nb03\nb04\nb05\nb06\n")
+        .write("roster.csv", "id\nb01\nb02\nb03\nb04\nb05\nb06\nb07\n")
         .write("submissions/b01.c", right());
-    for name in ["b02.tar.lz", "hw_b03 (1).c", "b04_b05/main.c"] {
+    for name in ["b02.tar.lz", "hw_b03 (1).c", "b04_b05/main.c", "b07.md"] {
         workspace.write(&format!("submissions/{name}"), right());
     }
     let all = outcomes(&batch(&workspace, "--roster roster.csv"));
@@ -150,7 +150,8 @@ fn a_student_whose_id_is_part_of_a_strangers_gets_no_zero() {
             "b03 unreadable",
             "b04 unreadable",
             "b05 unreadable",
-            "b06 missing"
+            "b06 missing",
+            "b07 unreadable"
         ]
     );
 }

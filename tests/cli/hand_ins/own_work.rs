@@ -23,24 +23,19 @@ fn a_starter_that_passes_the_sample_loses_to_a_file_that_fails_it() {
 #[test]
 fn a_demo_earns_nobody_points() {
     let (demo, wrong) = (("examples/demo.c", &*right()), wrong());
-    let rows = |outcome| -> [(&str, Vec<(&str, &str)>, &str); 3] {
-        [
-            ("wrong", vec![demo, ("sum.c", &wrong)], outcome),
-            ("empty", vec![demo, ("sum.c", "// To do")], outcome),
-            ("broken", vec![demo, ("sum.c", "int main( {")], outcome),
-        ]
-    };
     // Without `starter/`, only the rest of the class shows that it may have been given.
     for (is_in_starter, outcome) in [(true, "0"), (false, "unreadable")] {
-        let (workspace, rows) = (two_tiers(""), rows(outcome));
+        let workspace = two_tiers("");
         if is_in_starter {
             workspace.write("problems/sum/starter/examples/demo.c", demo.1);
             check(&workspace, "", &[("alone", &[demo], "unreadable")]);
         }
-        let rows = rows
-            .iter()
-            .map(|(name, files, outcome)| (*name, &files[..], *outcome));
-        check(&workspace, "", &Vec::from_iter(rows));
+        let rows: &[Row] = &[
+            ("wrong", &[demo, ("sum.c", &wrong)], outcome),
+            ("empty", &[demo, ("sum.c", "// To do")], outcome),
+            ("broken", &[demo, ("sum.c", "int main( {")], outcome),
+        ];
+        check(&workspace, "", rows);
     }
 }
 
