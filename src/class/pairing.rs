@@ -143,7 +143,9 @@ impl Pair<'_> {
         let old_time = Question::new(QuestionKind::StatedTime, text).unless("it still holds");
         let is_zero = new.status == Status::Graded
             && new.test_score().is_some_and(|score| score.value() == 0.0);
-        let fails = is_zero && (self.is_spoiled() || was_asked(QuestionKind::NewHandInFails));
+        let fails = is_zero
+            && old.named_file() == new.named_file()
+            && (self.is_spoiled() || was_asked(QuestionKind::NewHandInFails));
         let text = "their earlier files had points, and the new ones get none; check that they are for this assignment";
         let failing = Question::new(QuestionKind::NewHandInFails, text).unless("the 0 is right");
         let questions = [

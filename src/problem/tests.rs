@@ -115,7 +115,7 @@ fn a_bad_interface_says_what_is_wrong() {
 fn stored_hashes_of_a_plain_interface_stay() {
     let interface = Interface::of("class = 'A'\nmethods = ['int f(char[] a)']").unwrap();
     assert_eq!(
-        format!("{interface:?}"),
+        crate::stored_form::StoredForm::stored_form(&interface),
         r#"Interface { class: "A", methods: [Method { name: "new", parameters: [], returns: None }, Method { name: "f", parameters: [Parameter { name: "a", kind: Array(Char) }], returns: Some(Int) }] }"#
     );
 }

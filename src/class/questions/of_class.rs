@@ -13,6 +13,8 @@ use crate::{
 
 /// Fewer different programs than this may fail alike by chance, and get only a notice.
 const FEWEST_PROGRAMS: usize = 5;
+/// Zeros have no cause in common, so it takes more of them.
+const FEWEST_ZEROS: usize = 10;
 
 /// A result, with its position in the report.
 type Placed<'r> = (usize, &'r StudentResult);
@@ -69,7 +71,7 @@ fn shared_failure<'r>(problem: &ProblemInfo, results: &[Placed<'r>]) -> Vec<Aske
                 .test_score()
                 .is_some_and(|score| score.value() == 0.0)
         };
-        if are_many(&results) && results.iter().all(is_zero) {
+        if results.len() >= FEWEST_ZEROS && are_many(&results) && results.iter().all(is_zero) {
             let text = format!(
                 "all {language} hand-ins get 0; check that the download and the problem belong together"
             );

@@ -109,7 +109,11 @@ fn an_upload_that_only_adds_a_file_is_no_zero() {
     batch(&workspace, "one.zip -a hw --roster roster.csv");
     assert_eq!(
         outcomes(&batch(&workspace, "two.zip -a hw --add")),
-        ["1 unreadable", "2 100", "3 0"]
+        ["1 unreadable", "2 100", "3 null"]
+    );
+    assert_eq!(
+        workspace.json("reports/hw/class.json")["results"][2]["raw_score"],
+        0
     );
 
     let entries = [

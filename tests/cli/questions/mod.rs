@@ -215,15 +215,18 @@ fn a_class_that_agrees_on_another_answer_is_one_question() {
 fn a_class_that_lacks_one_file_or_gets_nothing_is_one_question() {
     for (opening, kind) in [("#include \"given.h\"\n", "shared-cause"), ("", "all-zero")] {
         let workspace = two_tiers("");
-        for student in 1..=5 {
+        for student in 0..10 {
             workspace.write(
                 &format!("submissions/s{student}.c"),
                 opening.to_owned() + &printing(&format!("-{student}")),
             );
         }
         batch(&workspace, "");
-        assert!(asked(&workspace).ends_with(&format!("s5 {kind}")));
-        assert_eq!(confirm(&workspace), "s1 0, s2 0, s3 0, s4 0, s5 0");
+        assert!(asked(&workspace).ends_with(&format!("s9 {kind}")));
+        assert_eq!(
+            confirm(&workspace),
+            Vec::from_iter((0..10).map(|student| format!("s{student} 0"))).join(", ")
+        );
     }
 }
 
