@@ -81,12 +81,12 @@ pub fn edits(course: &Course, name: &str, flags: &Flags) -> Result<Vec<Edit>> {
     if flags.problems.is_empty() {
         flags.problems = problems_handed_in(course, name, &flags)?;
     }
-    let taken = match earlier {
-        Some(earlier) if flags.new_hand_ins(course, earlier).is_empty() => {
-            problems_of_default(course, None)?
-        }
-        _ => Vec::new(),
-    };
+    let earlier = earlier.filter(|earlier| flags.new_hand_ins(course, earlier).is_empty());
+    let mut taken = problems_of_default(course, None)?;
+    // Without its reports, a `default` that lists no problems is for those that its downloads are for.
+    if taken.is_empty() {
+        taken = flags.problems.clone();
+    }
     let (moved, left): (Vec<_>, Vec<_>) = taken
         .into_iter()
         .partition(|problem| is_chosen(&flags.problems, problem));

@@ -240,6 +240,12 @@ pub fn grade(root: &Path, request: &Request, mut settings: Settings) -> Result<G
         ));
     }
     let (mut plan, _lock) = plan_in_turn(root, request, &settings)?;
+    let is_trial = !(plan.departures.is_empty()
+        && request.students.is_empty()
+        && settings.options.tiers.is_empty());
+    if !is_trial && !request.replaces {
+        plan.check_dropped()?;
+    }
     let workspace = workspace_of(&plan.course, &plan.assignment, request.flags.time_limit)?;
     settings.accept_outputs = plan.assignment.accept_outputs;
     // With Slurm, students' code runs on the nodes, which check for themselves.

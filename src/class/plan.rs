@@ -29,6 +29,8 @@ pub struct Plan {
     pub edits: Vec<Edit>,
     /// The edits start a named assignment.
     pub is_first_batch: bool,
+    /// The downloads of `default` that the edits take out.
+    pub dropped: Vec<PathBuf>,
     pub out: PathBuf,
     pub standing: Option<Report>,
 }
@@ -151,7 +153,28 @@ impl Plan {
             }
         }
         let edit = (changes != Flags::default()).then(|| course.setting(&stated.name, &changes));
-        Self::with_edits(course, &stated.name, Vec::from_iter(edit), request)
+        let listed = course
+            .named(&stated.name)
+            .into_iter()
+            .flat_map(|own| &own.hand_ins);
+        let is_dropped = |path: &&PathBuf| {
+            !changes.hand_ins.is_empty() && !course.lists(&changes.hand_ins, path)
+        };
+        Ok(Self {
+            dropped: listed.filter(is_dropped).cloned().collect(),
+            ..Self::with_edits(course, &stated.name, Vec::from_iter(edit), request)?
+        })
+    }
+
+    /// Standing grades show what a batch would lose by leaving a download out. Without them, the TA must say.
+    pub fn check_dropped(&self) -> Result<()> {
+        if self.dropped.is_empty() || self.standing.is_some() {
+            return Ok(());
+        }
+        Err(usage!(
+            "{FILE} has {} as this class's hand-ins. If these come on top, run the same command with --add; if they take its place, with --replace-class; if they are another assignment's, with --assignment NAME",
+            text::listed(self.dropped.iter().map(|path| path.to_string_lossy()))
+        ))
     }
 
     fn with_edits(course: Course, name: &str, edits: Vec<Edit>, request: &Request) -> Result<Self> {
@@ -181,6 +204,7 @@ impl Plan {
             could_add,
             edits,
             is_first_batch: false,
+            dropped: Vec::new(),
             out: grades.folder,
             standing: grades.class,
         })

@@ -1,19 +1,18 @@
 //! Ties each mark and override to the version of the work that it was written for.
 //!
-//! A row needs no version while its student has handed in one thing. Once there is other work, a batch writes the
-//! version into the row, so that any TA who has the files is asked whether the row still holds.
+//! The first batch that counts a row writes the version into it. So any TA who has the course's files is asked
+//! whether the row still holds, once the student has handed in other work.
 
 use crate::model::{Mark, Override, StudentResult};
 
 /// The version of a row that may have been written before or after a download was added.
 pub const UNKNOWN: &str = "unknown";
 
-/// The version to write into a row that has none, if it needs one. `read` is the version that its writer could read.
-fn to_write(read: Option<String>, new: &StudentResult) -> Option<String> {
-    let is_added = new.added_in.is_some();
-    match read {
-        Some(read) => (is_added || read != new.version()).then_some(read),
-        None => is_added.then(|| UNKNOWN.into()),
+/// The version for a row of a student who has no standing result, so that nothing shows what its writer could read.
+fn first_version(new: &StudentResult) -> String {
+    match new.added_in {
+        Some(_) => UNKNOWN.into(),
+        None => new.version(),
     }
 }
 
@@ -47,16 +46,17 @@ fn read_by_override(row: &Override, old: &StudentResult, new: &StudentResult) ->
     }
 }
 
-/// Gives a version to those of the new result's rows that need one. `old` is the student's standing result.
+/// Gives a version to each of the new result's rows that has none. `old` is the student's standing result.
 pub fn add_versions(new: &mut StudentResult, old: Option<&StudentResult>) {
     let mut marks = match old {
         Some(old) => super::marks::dated(new.marks.clone(), old, new),
         None => new.marks.clone(),
     };
     for mark in marks.iter_mut().filter(|mark| mark.version.is_none()) {
-        let read = mark.earlier_version.take().or(old.map(|_| new.version()));
-        let read = old.and_then(|old| version_it_had(mark, old)).or(read);
-        mark.version = to_write(read, new);
+        let read = mark.earlier_version.take().unwrap_or(new.version());
+        mark.version = Some(old.map_or(first_version(new), |old| {
+            version_it_had(mark, old).unwrap_or(read)
+        }));
     }
     new.marks = marks;
     if let Some(mut row) = new
@@ -64,7 +64,7 @@ pub fn add_versions(new: &mut StudentResult, old: Option<&StudentResult>) {
         .clone()
         .filter(|row| row.version.is_none() && row.moves_score())
     {
-        row.version = to_write(old.map(|old| read_by_override(&row, old, new)), new);
+        row.version = Some(old.map_or(first_version(new), |old| read_by_override(&row, old, new)));
         new.by_hand = Some(row);
     }
 }

@@ -171,8 +171,7 @@ impl Change {
                     ..by_hand
                 };
                 if new != Override::default() {
-                    new.version = (by_hand.version.is_some() || member.added_in.is_some())
-                        .then(|| member.version());
+                    new.version = new.moves_score().then(|| member.version());
                     new.reason = reason.trim().into();
                     overrides::check(&new).map_err(Error::Usage)?;
                 }

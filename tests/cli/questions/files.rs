@@ -87,8 +87,8 @@ fn a_note_that_was_private_never_becomes_public() {
         ),
         "",
     );
-    let renamed = format!("student,problem,points,reason\n{note}\n");
-    assert_eq!(workspace.read("overrides.csv"), renamed);
+    let renamed = format!("student,problem,points,reason,version\n{note},v");
+    assert!(workspace.read("overrides.csv").starts_with(&renamed));
     // A spreadsheet still has the old heading, and saves it with a new column.
     workspace.write(
         "overrides.csv",
@@ -100,7 +100,7 @@ fn a_note_that_was_private_never_becomes_public() {
     assert!(
         workspace
             .read("overrides.csv")
-            .starts_with("student,problem,points,reason,add\n")
+            .starts_with("student,problem,points,reason,add,")
     );
 }
 
@@ -176,4 +176,32 @@ fn a_name_keeps_its_joiner() {
         "--roster roster.csv",
     );
     assert!(workspace.read("reports/scores.csv").contains(name));
+}
+
+#[test]
+fn a_ta_without_the_reports_loses_no_download_and_no_rule() {
+    let workspace = two_tiers("");
+    workspace
+        .write("hw1/a.c", right())
+        .write("late/b.c", right());
+    batch(&workspace, "hw1 --late-penalty 10");
+    workspace.append(
+        "course.toml",
+        "handed_in = { a = \"late\", b = \"late\" }\n",
+    );
+    fs::remove_dir_all(workspace.path("reports")).unwrap();
+    workspace.grader("batch late").exits(2).says("with --add");
+    batch(&workspace, "late --add");
+    fs::remove_dir_all(workspace.path("reports")).unwrap();
+    batch(&workspace, "hw1 --assignment hw1");
+    assert_eq!(standing(&workspace, "reports/hw1"), "a 90, b 90");
+}
+
+#[test]
+fn a_ta_without_the_reports_is_asked_about_an_override_for_other_files() {
+    let workspace = class();
+    batch(workspace.write("overrides.csv", ROW), "");
+    fs::remove_dir_all(workspace.path("reports")).unwrap();
+    batch(workspace.write("submissions/a.c", right()), "");
+    assert_eq!(standing(&workspace, "reports"), "a null, b 100");
 }
