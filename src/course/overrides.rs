@@ -102,6 +102,18 @@ pub fn addition(written: &str, most: Points) -> Result<Points, String> {
         .ok_or_else(|| format!("`{written}` is no number to add; write points, such as 5 or -2.5"))
 }
 
+/// Whether a comma in the reason has pushed its end into the comment. A sentence has a blank after its comma, and
+/// the row's other cells then have none before them.
+fn runs_on(row: &Row, reason: usize, comment: usize) -> bool {
+    let is_spaced = |column: usize| {
+        row.cells
+            .get(column)
+            .is_some_and(|cell| cell.starts_with(' '))
+    };
+    let are_filled = !row.cell(reason).is_empty() && !row.cell(comment).is_empty();
+    comment > reason && are_filled && is_spaced(comment) && !is_spaced(reason)
+}
+
 fn override_in(
     sheet: &Sheet,
     row: &Row,
@@ -109,8 +121,17 @@ fn override_in(
     most: Points,
 ) -> Result<Override, String> {
     let filled = |column: Option<usize>| column.filter(|&column| !row.cell(column).is_empty());
-    if columns.comment.is_some() {
+    if let Some(comment) = columns.comment {
         check_width(sheet, row)?;
+        if columns
+            .reason
+            .is_some_and(|reason| runs_on(row, reason, comment))
+        {
+            return Err(format!(
+                "`{}` would be shown to the student, and looks like the rest of the reason; put a reason that holds a comma in double quotes, or remove the blank before the comment",
+                row.cell(comment)
+            ));
+        }
     }
     let by_hand = Override {
         points: filled(columns.points)

@@ -24,13 +24,19 @@ impl Found {
             .iter()
             .flat_map(|own| [&own.overrides, &own.roster, &own.groups]);
         let stated = Vec::from_iter(stated.chain([&course.roster]).flatten().cloned());
+        // `mark` also starts words such as `marking`, which are for something else.
+        let singular = if word == "overrides" {
+            "override"
+        } else {
+            word
+        };
         let is_table = |name: &String| {
             let name = name.to_lowercase();
             let endings = [
                 ".csv", ".tsv", ".xlsx", ".xls", ".ods", ".numbers", ".csv.txt",
             ];
             let has_ending = endings.iter().any(|ending| name.ends_with(ending));
-            (name.starts_with(word) && has_ending) || name == format!("{word}.txt")
+            (name.starts_with(singular) && has_ending) || name == format!("{word}.txt")
         };
         let entries = fs::read_dir(course.folder())
             .into_iter()
@@ -41,7 +47,8 @@ impl Found {
         names.retain(|name| !course.lists(&stated, Path::new(name)));
         names.sort();
         let (read, alike) = names.into_iter().partition(|name| {
-            let rest = name.to_lowercase().split_off(word.len());
+            let name = name.to_lowercase();
+            let rest = name.strip_prefix(word).unwrap_or_default();
             rest == ".csv" || (rest.starts_with('-') && rest.ends_with(".csv"))
         });
         Self { read, alike }

@@ -37,6 +37,7 @@ fn each_ta_may_have_a_file_of_overrides() {
 fn a_file_that_is_only_named_like_the_overrides_is_refused() {
     for name in [
         "Overrides.csv",
+        "override.csv",
         "overrides (1).csv",
         "overrides.csv.txt",
         "overrides.xlsx",
@@ -204,4 +205,25 @@ fn a_ta_without_the_reports_is_asked_about_an_override_for_other_files() {
     fs::remove_dir_all(workspace.path("reports")).unwrap();
     batch(workspace.write("submissions/a.c", right()), "");
     assert_eq!(standing(&workspace, "reports"), "a null, b 100");
+}
+
+#[test]
+fn the_end_of_a_reason_does_not_become_a_comment() {
+    let (workspace, header) = (class(), "student,problem,points,add,reason,comment\n");
+    workspace.write(
+        "overrides.csv",
+        format!("{header}a,sum,0,,copied from b, reported\n"),
+    );
+    workspace
+        .grader("batch")
+        .exits(2)
+        .says("`reported` would be shown to the student");
+    batch(
+        workspace.write(
+            "overrides.csv",
+            format!("{header}a, sum, 0, , copied from b, See me\n"),
+        ),
+        "",
+    );
+    assert!(workspace.read("reports/feedback/a.html").contains("See me"));
 }
