@@ -48,10 +48,14 @@ impl Attempt {
         })
     }
 
-    /// `zone` is that of times that name none.
-    pub fn time(&self, zone: &TimeZone) -> Option<Timestamp> {
+    /// Takes the worksheet's time as its own. `zone` is the one that the worksheet is read in.
+    pub fn take_listed_time(&mut self, zone: &TimeZone) {
         let listed = || zone.to_timestamp(self.worksheet?.time?).ok();
-        self.hand_in.person.submitted_at.or_else(listed)
+        self.hand_in.person.submitted_at = self.time().or_else(listed);
+    }
+
+    pub fn time(&self) -> Option<Timestamp> {
+        self.hand_in.person.submitted_at
     }
 
     pub fn is_marked_late(&self) -> bool {

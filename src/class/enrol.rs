@@ -71,6 +71,31 @@ impl Student {
         self.attempts.extend(Attempt::all_of(hand_in, download));
     }
 
+    /// A worksheet's row gives the time of one upload for one assignment. It does not say which of several that is.
+    fn take_worksheet_row(&mut self, roster: &Roster, member: &Member) {
+        let is_upload = |attempt: &Attempt| attempt.platform == Some(Platform::Moodle);
+        let uploads = Vec::from_iter(self.attempts.iter().filter(|attempt| is_upload(attempt)));
+        let is_for_this_assignment = uploads.iter().all(|attempt| {
+            let id = &attempt.hand_in.ids()[0];
+            id.kind != IdKind::Moodle
+                || roster.members.iter().any(|member| member.ids[0] == id.text)
+        });
+        let works = BTreeSet::from_iter(uploads.iter().map(|attempt| attempt.hand_in.digest()));
+        if works.len() == 1 && is_for_this_assignment {
+            for attempt in self
+                .attempts
+                .iter_mut()
+                .filter(|attempt| is_upload(attempt))
+            {
+                attempt.worksheet = roster.worksheet_entry(member);
+            }
+        }
+        if self.attempts.is_empty() && roster.says_submitted(member) {
+            let doubt = "the worksheet says that they submitted, and the download has nothing of theirs; download the hand-ins again";
+            self.doubt.get_or_insert(doubt.into());
+        }
+    }
+
     /// Takes the roster's name and ids.
     fn name_as(&mut self, roster: &Roster, member: &Member, best_id: usize) {
         let mut ids = roster.ids_of(member);
@@ -213,20 +238,7 @@ impl<'r> Enrolment<'r> {
             .extend(groups::apply(roster, signs, &mut self.members));
         for (student, member) in self.members.iter_mut().zip(&roster.members) {
             student.doubt = student.doubt.take().or(self.unplaced.clone());
-            // A row gives the time of one upload, and does not say which of several that is.
-            let uploads = || {
-                student
-                    .attempts
-                    .iter()
-                    .filter(|attempt| attempt.platform == Some(Platform::Moodle))
-            };
-            if BTreeSet::from_iter(uploads().map(|attempt| attempt.hand_in.digest())).len() == 1 {
-                let uploads = student
-                    .attempts
-                    .iter_mut()
-                    .filter(|attempt| attempt.platform == Some(Platform::Moodle));
-                uploads.for_each(|attempt| attempt.worksheet = roster.worksheet_entry(member));
-            }
+            student.take_worksheet_row(roster, member);
         }
         Ok(())
     }

@@ -172,6 +172,13 @@ pub fn gather(
         roster_digest(roster.as_ref(), assignment),
     );
     let mut class = enrol::enrol(&downloads, roster.as_mut())?;
+    for attempt in class
+        .students
+        .iter_mut()
+        .flat_map(|student| &mut student.attempts)
+    {
+        attempt.take_listed_time(&assignment.late.zone);
+    }
     report.unmatched = std::mem::take(&mut class.unmatched);
     report.warnings.append(&mut class.warnings);
     let ids = class

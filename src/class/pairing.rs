@@ -4,7 +4,7 @@ use super::marks;
 use crate::{
     cache::Key,
     model::{
-        HAND_IN_GONE, Kept, Lateness, Origin, Override, Person, ProblemInfo, Question,
+        HAND_IN_GONE, Kept, Lateness, Origin, Override, Person, Platform, ProblemInfo, Question,
         QuestionKind, Status, StudentResult,
     },
 };
@@ -127,6 +127,35 @@ impl Pair<'_> {
         Some(kept)
     }
 
+    /// A Moodle upload and its time come in two downloads, and either may be the older one.
+    fn is_worksheet_out_of_step(&self) -> bool {
+        let (old, new) = (self.old.result, self.new.result);
+        let time = |result: &StudentResult| {
+            let is_moodle = result.upload.as_ref()?.platform == Platform::Moodle;
+            result
+                .person
+                .submitted_at
+                .filter(|_| is_moodle && !result.time_is_stated)
+        };
+        let (Some(before), Some(now), Some(policy)) =
+            (time(old), time(new), &self.new.problem.late_policy)
+        else {
+            return false;
+        };
+        let was_asked = old
+            .questions
+            .iter()
+            .any(|own| own.kind == QuestionKind::WorksheetTime);
+        let has_same_rules = self.old.problem.inputs.as_ref().map(|own| &own.rules)
+            == self.new.problem.inputs.as_ref().map(|own| &own.rules);
+        match (self.is_unchanged(), before == now) {
+            (true, true) => was_asked,
+            (false, false) => false,
+            (false, true) => !was_asked && policy.due.is_some(),
+            (true, false) => !was_asked && has_same_rules && old.lateness != new.lateness,
+        }
+    }
+
     /// The questions that the change between the two gives cause for. Each stays for as long as its cause does.
     pub fn questions(&self) -> Vec<Question> {
         let (old, new) = (self.old.result, self.new.result);
@@ -148,10 +177,14 @@ impl Pair<'_> {
             && (self.is_spoiled() || was_asked(QuestionKind::NewHandInFails));
         let text = "their earlier files had points, and the new ones get none; check that they are for this assignment";
         let failing = Question::new(QuestionKind::NewHandInFails, text).unless("the 0 is right");
+        let text = "of their files and their time in the worksheet, only one has changed; download the hand-ins and the worksheet together";
+        let out_of_step = Question::new(QuestionKind::WorksheetTime, text)
+            .unless("the time is that of these files");
         let questions = [
             (is_gone, hand_in_gone()),
             (has_old_time, old_time),
             (fails, failing),
+            (self.is_worksheet_out_of_step(), out_of_step),
         ];
         questions
             .into_iter()

@@ -39,6 +39,8 @@ pub(crate) enum QuestionKind {
     HandInGone,
     /// The hand-in has changed since `handed_in` gave its time.
     StatedTime,
+    /// Of the files and the time that a Moodle worksheet gives them, only one has changed.
+    WorksheetTime,
     /// Other files have taken the place of a hand-in that had points, and they get none.
     NewHandInFails,
     /// It is unknown how late the hand-in was.
@@ -91,7 +93,7 @@ impl QuestionKind {
             WhichAttempt | GroupWork | MixedDownloads | NoTimes | Deadline | CanvasLatePolicy => {
                 Origin::Gathering
             }
-            HandInGone | StatedTime | NewHandInFails => Origin::History,
+            HandInGone | StatedTime | WorksheetTime | NewHandInFails => Origin::History,
             Lateness | StaleMarks | StaleOverride | MarksWithoutWork | NamedFile
             | LargeAddition | BetterAttempt | Outdated | OtherProblem | Unmatched | SharedCause
             | SharedOutput | SharedBreach | AllZero => Origin::Report,
@@ -108,7 +110,13 @@ impl QuestionKind {
         use QuestionKind::*;
         matches!(
             self,
-            Lateness | NoTimes | Deadline | CanvasLatePolicy | StatedTime | MayBreakRule
+            Lateness
+                | NoTimes
+                | Deadline
+                | CanvasLatePolicy
+                | StatedTime
+                | WorksheetTime
+                | MayBreakRule
         )
     }
 

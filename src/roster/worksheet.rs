@@ -31,6 +31,18 @@ fn time_in(cell: &str) -> Option<DateTime> {
 }
 
 impl Roster {
+    /// Whether a worksheet has an upload of theirs, with its time.
+    pub fn says_submitted(&self, member: &Member) -> bool {
+        let status = self
+            .sheet
+            .column(&["status"])
+            .map(|column| self.sheet.rows[member.row].cell(column));
+        let has_time = self
+            .worksheet_entry(member)
+            .is_some_and(|entry| entry.time.is_some());
+        has_time && status.is_some_and(|status| status.starts_with("Submitted"))
+    }
+
     pub fn worksheet_entry(&self, member: &Member) -> Option<WorksheetEntry> {
         let cell = |heading| Some(self.sheet.rows[member.row].cell(self.sheet.column(&[heading])?));
         let status = cell("status").unwrap_or_default().to_lowercase();

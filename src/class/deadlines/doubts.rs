@@ -65,7 +65,7 @@ impl<'d> Doubts<'d> {
             return None;
         }
         let download = &attempt.download;
-        let text = if attempt.time(&self.rules.zone).is_some() {
+        let text = if attempt.time().is_some() {
             format!(
                 "there is a late penalty, and no deadline to hold the times in {download} against; add {}",
                 assignment.setting("due")

@@ -171,7 +171,7 @@ impl<'d> Deadlines<'d> {
             extensions,
             handed_in,
             has_marks: attempts().any(|attempt| attempt.platform.is_some_and(Platform::marks_late)),
-            has_times: attempts().any(|attempt| attempt.time(&assignment.late.zone).is_some()),
+            has_times: attempts().any(|attempt| attempt.time().is_some()),
             unused,
             warnings,
         })
@@ -182,7 +182,7 @@ impl<'d> Deadlines<'d> {
         let attempt = &student.attempts[position];
         let stated = self.handed_in.get(&(student.id.clone(), position));
         let others_tell = self.has_marks || (self.has_times && rules.due.is_some());
-        match (stated, attempt.time(&rules.zone)) {
+        match (stated, attempt.time()) {
             (Some(&stated), _) => stated,
             (_, Some(time)) if rules.due.is_some() => Arrival::At(time),
             _ if attempt.is_marked_late() => Arrival::MarkedLate,
@@ -222,7 +222,7 @@ impl<'d> Deadlines<'d> {
             .filter(|student| !self.extensions.contains_key(&student.id));
         let times = students
             .flat_map(|student| &student.attempts)
-            .filter_map(|attempt| attempt.time(&rules.zone));
+            .filter_map(|attempt| attempt.time());
         times
             .filter_map(|time| Some((time.as_second() - rules.due?.as_second()) / (24 * 60 * 60)))
             .collect()

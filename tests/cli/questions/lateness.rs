@@ -197,3 +197,51 @@ fn those_who_share_a_canvas_attachment_share_a_page() {
         .says("use --to eml: 101, 102");
     assert_eq!(pages(&workspace), ["feedback_103_91_feedback.html"]);
 }
+
+#[test]
+fn a_worksheet_that_does_not_belong_with_the_download_gives_no_score() {
+    let graded = || {
+        let workspace = moodle(&[("Submitted for grading", "Sunday, 9 March 2031, 8:00 PM"); 2]);
+        batch(
+            &workspace,
+            "--roster worksheet.csv --late-penalty 10%/day --due 2031-03-09T21:00",
+        );
+        workspace
+    };
+    let (upload, new_code) = (
+        "submissions/Student 1_1_assignsubmission_file/sum.c",
+        right() + "// new",
+    );
+    let later = |workspace: &Workspace| {
+        workspace
+            .read("worksheet.csv")
+            .replacen("Sunday, 9", "Monday, 10", 1)
+    };
+    for is_worksheet_first in [false, true] {
+        let workspace = graded();
+        let mut changes = [
+            (upload, new_code.clone()),
+            ("worksheet.csv", later(&workspace)),
+        ];
+        changes.rotate_left(is_worksheet_first.into());
+        batch(workspace.write(changes[0].0, &changes[0].1), "");
+        assert_eq!(asked(&workspace), "1 worksheet-time");
+        batch(workspace.write(changes[1].0, &changes[1].1), "");
+        assert_eq!(standing(&workspace, "reports"), "1 90, 2 100");
+    }
+
+    let workspace = graded();
+    let row = "Participant 3,Student 3,s3@uni.example,Submitted for grading,,100.00,Yes,\"Monday, 10 March 2031, 8:00 PM\",-\n";
+    batch(workspace.append("worksheet.csv", row), "");
+    assert_eq!(
+        standing(&workspace, "reports"),
+        "1 100, 2 100, 3 unreadable"
+    );
+
+    let workspace = graded();
+    let of_another_assignment = workspace
+        .read("worksheet.csv")
+        .replace("Participant ", "Participant 7");
+    batch(workspace.write("worksheet.csv", of_another_assignment), "");
+    assert_eq!(asked(&workspace), "1 no-times, 2 no-times");
+}
