@@ -139,7 +139,7 @@ pub fn passed_over(attempts: &[Attempt]) -> Option<Question> {
 }
 
 /// The last attempt's work on each problem. It may be only a part of the work where Brightspace, which keeps each upload
-/// apart, took it, or where another member of the group handed in the one before.
+/// apart, took it, where another member of the group handed in the one before, or where it needs an earlier one's file.
 pub fn works_in(attempts: &[Attempt], selector: &Selector, named: &[Named]) -> Vec<Work> {
     let Some((last, earlier)) = attempts.split_last() else {
         return Vec::new();
@@ -163,16 +163,28 @@ pub fn works_in(attempts: &[Attempt], selector: &Selector, named: &[Named]) -> V
             || last.platform.is_some() && before.hand_in.person.name != last.hand_in.person.name)
             && last.hand_in.only_adds_to(&before.hand_in)
     });
+    let all_earlier = Vec::from_iter(earlier.iter().map(|other| &other.hand_in));
+    let lacks_helper = whole.is_none()
+        && !earlier.is_empty()
+        && selector
+            .with_earlier_helpers(&last.hand_in, &all_earlier)
+            .files
+            .len()
+            > last.hand_in.files.len();
+    let cause = match (may_be_a_part, lacks_helper) {
+        (true, _) => "the newest upload has none of the files of the one before",
+        (false, true) => "the newest attempt needs a file that only an earlier one has",
+        (false, false) => return works,
+    };
     let held = |(work, problem): (Work, &crate::problem::Problem)| {
-        if !may_be_a_part
-            || named.iter().any(|named| {
-                named.problem == problem.name && named.found_in(&last.hand_in).is_some()
-            })
+        if named
+            .iter()
+            .any(|named| named.problem == problem.name && named.found_in(&last.hand_in).is_some())
         {
             return work;
         }
         work.only_if(Condition {
-            cause: "the newest upload has none of the files of the one before".into(),
+            cause: cause.into(),
             needs_full_marks: false,
         })
     };
@@ -212,7 +224,8 @@ pub fn digest(attempts: &[Attempt], works: &[&Work]) -> Option<String> {
 }
 
 /// The attempts to grade on one problem, each by its position. `works` is not empty.
-pub fn to_grade(works: &[&Work], counting: Counting) -> Vec<(usize, Work)> {
+/// `is_named` says that the overrides name the file, which settles that an earlier attempt with that file counts.
+pub fn to_grade(works: &[&Work], counting: Counting, is_named: bool) -> Vec<(usize, Work)> {
     let has_work = |work: &Work| !matches!(work, Work::Missing(_));
     let last = works.len() - 1;
     let with_work = || works.iter().enumerate().filter(|(_, work)| has_work(work));
@@ -221,7 +234,10 @@ pub fn to_grade(works: &[&Work], counting: Counting) -> Vec<(usize, Work)> {
             .map(|(position, &work)| (position, work.clone()))
             .collect(),
         Counting::Last if !has_work(works[last]) && with_work().next().is_some() => {
-            let doubt = "the newest attempt has no file for this problem, but an earlier one has; decide which counts";
+            if let Some((position, &work)) = with_work().next_back().filter(|_| is_named) {
+                return vec![(position, work.clone())];
+            }
+            let doubt = "the newest attempt has no file for this problem, but an earlier one has; name that file if it is to count";
             vec![(last, Work::Doubtful(doubt.into()))]
         }
         _ => vec![(last, works[last].clone())],

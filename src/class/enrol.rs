@@ -163,6 +163,14 @@ impl<'r> Enrolment<'r> {
         self.groups.unknown.append(&mut owners.unknown_groups);
         self.groups.other_names.append(&mut owners.other_names);
         self.unplaced = self.unplaced.take().or(owners.unplaced.pop());
+        for (member, name) in owners.copies {
+            let text = format!(
+                "the hand-in {name} matches nobody on the roster, and may be a newer one of theirs; if so, add it under their id"
+            );
+            let question =
+                Question::new(QuestionKind::WhichAttempt, text).unless("it is not to count");
+            self.members[member].questions.push(question);
+        }
         for (member, question) in owners.doubts {
             self.members[member].doubt.get_or_insert(question);
         }

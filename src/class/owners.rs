@@ -23,6 +23,8 @@ pub struct Owners<'r> {
     pub best_id: Option<usize>,
     /// Members who may be behind a hand-in, each with the question.
     pub doubts: Vec<(usize, String)>,
+    /// Members whose id is a part of such a hand-in's name, each with that name. It may be a newer attempt of theirs.
+    pub copies: Vec<(usize, String)>,
     /// Hand-ins that look like those of a group that the roster does not know.
     pub unknown_groups: Vec<String>,
     /// Members' hand-ins under names that are not theirs, which may be groups' names.
@@ -217,11 +219,15 @@ impl<'r> Owners<'r> {
                         .into_iter()
                         .filter(|_| kind != roster.kinds[0] || !kind.is_platforms()),
                 );
-                alike.extend(
+                let by_id = Vec::from_iter(
                     pieces(&hand_in.id)
                         .filter(|_| !kind.is_platforms() && !hand_in.id.contains('@'))
                         .flat_map(|piece| ids.find(piece)),
                 );
+                owners
+                    .copies
+                    .extend(by_id.iter().map(|&member| (member, hand_in.id.clone())));
+                alike.extend(by_id);
                 let question = format!(
                     "the hand-in {} may be this student's{}; {}",
                     hand_in.id,

@@ -50,7 +50,14 @@ impl<'t> Task<'t> {
             works: if works.is_empty() {
                 vec![(0, nothing())]
             } else {
-                attempts::to_grade(works, counting)
+                attempts::to_grade(
+                    works,
+                    counting,
+                    terms
+                        .by_hand
+                        .as_ref()
+                        .is_some_and(|row| !row.file.is_empty()),
+                )
             },
         }
     }

@@ -62,11 +62,18 @@ fn named_by_part<'c>(part: &str, among: &[&'c Claim]) -> Option<&'c Claim> {
     }
 }
 
-/// The file's own name is asked first, then its folders, nearest first.
+/// The file's own name is asked first, then its folders, nearest first. `lab-2.py` may be for `lab2`, or a platform's
+/// second copy of `lab.py`, so it names neither where both are problems.
 fn named_by<'c>(path: &str, among: &[&'c Claim]) -> Option<&'c Claim> {
-    path[..path.len() - extension(path).len()]
-        .rsplit('/')
-        .find_map(|part| named_by_part(part, among))
+    let by_parts = |path: &str| {
+        let mut parts = path[..path.len() - extension(path).len()].rsplit('/');
+        parts.find_map(|part| named_by_part(part, among))
+    };
+    let named = by_parts(path)?;
+    let is_another = |other: &Claim| other.problem != named.problem;
+    let is_sure =
+        path.contains(&named.problem) || !by_parts(&unnumbered(path)).is_some_and(is_another);
+    is_sure.then_some(named)
 }
 
 impl Selector<'_> {

@@ -2,6 +2,7 @@
 
 mod files;
 mod lateness;
+mod work;
 
 use serde_json::Value;
 
