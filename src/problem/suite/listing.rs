@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, sync::LazyLock};
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-use super::Framework;
+use super::{Framework, made_up_names};
 use crate::{
     error::{Error, Result, refuse_all, suggest},
     model::{AboutTest, Visibility},
@@ -76,8 +76,14 @@ fn matches(glob: &str, name: &str) -> bool {
         })
 }
 
-/// A parameter in a name is a hidden test's value, so it is told by its number.
-fn public_name(framework: &Framework, test: &Test, all: &[Test]) -> Option<String> {
+/// A parameter in a name is a hidden test's value, so it is told by its number. `in_python` is the name that a Python
+/// test gets for that reason.
+fn public_name(
+    framework: &Framework,
+    test: &Test,
+    all: &[Test],
+    in_python: Option<&str>,
+) -> Option<String> {
     static VALUE: LazyLock<Regex> = LazyLock::new(|| text::pattern(r#"\b[0-9]|["'=]"#));
     let stem = |name| match framework {
         Framework::GoogleTest => str::rsplit_once(name, '/')
@@ -97,6 +103,8 @@ fn public_name(framework: &Framework, test: &Test, all: &[Test]) -> Option<Strin
             "hidden test {}",
             number(&|other| other.visibility == test.visibility)
         ))
+    } else if framework.is_for_python() {
+        in_python.map(String::from)
     } else if matches!(framework, Framework::Other(_)) && VALUE.is_match(bare(&test.name)) {
         // There a description is often the assertion itself.
         Some(format!("test {}", number(&|_| true)))
@@ -205,11 +213,19 @@ impl Problem {
         }
         refuse_all(findings)?;
 
+        let files = suite.files.iter().chain(&suite.stand_ins);
+        let in_python = made_up_names::replacements(&names, files.chain(&suite.expected));
         // `scale` is what one unit of weight is worth in the test's tier; a sample has none.
         let case = |index: usize, scale: Option<f64>, sanitizes: bool| {
             let about = AboutTest {
-                public_name: scale
-                    .and_then(|_| public_name(&suite.framework, &tests[index], tests)),
+                public_name: scale.and_then(|_| {
+                    public_name(
+                        &suite.framework,
+                        &tests[index],
+                        tests,
+                        in_python[index].as_deref(),
+                    )
+                }),
                 visibility: tests[index].visibility,
                 points: scale.unwrap_or(0.0) * weight(index),
                 scale: scale.unwrap_or(0.0),
@@ -263,7 +279,7 @@ impl Problem {
                     super::switched_off::places(suite, listing),
                 ]
                 .concat(),
-                "are skipped for the reference, and count for nobody; switch them on if they should",
+                "are skipped or expected to fail, and count for nobody; if they should count, switch them on or remove that mark",
             ),
             (
                 those(&|index| weight(index) > 0.0 && listing.free.contains(names[index])),

@@ -3,6 +3,7 @@
 mod files;
 mod framework;
 mod listing;
+mod made_up_names;
 mod switched_off;
 
 use std::path::Path;

@@ -116,6 +116,29 @@ fn with_unittest_in_several_files() {
 }
 
 #[test]
+fn with_names_that_the_suite_makes_up() {
+    if !has("pytest", "python3 -m pytest --version") {
+        return;
+    }
+    let tests = format!(
+        "{UNITTEST}    def check(self): self.assertEqual(size('WORD'), 11)
+    def test_named(self): self.check()
+    def id(self): return super().id() + '(NUMBER)'
+setattr(T, 'test_named_1_WORD', T.check)
+globals()['T_0_WORD'] = type('T_0_WORD', (T,), {{}})"
+    );
+    for framework in ["unittest", "pytest"] {
+        let markers = Markers::new();
+        let manifest = format!("[suite]\nframework = '{framework}'");
+        let suite = [("test_calc.py", &*tests)];
+        let workspace = marked_suite(&markers, &manifest, &suite, &[("calc.py", PYTHON)]);
+        hand_in(&workspace, "tells", &[("calc.py", "def size(word): pass")]);
+        assert_kept(&markers, &workspace, false);
+        assert!(page(&workspace, "tells").contains("test_named #2"));
+    }
+}
+
+#[test]
 fn with_a_table_that_the_sample_shares() {
     needs!("python3");
     let tests = format!(
