@@ -9,7 +9,7 @@ use super::{
     differential::{Comparison, Plain, shell},
     python::{CALC, has_package},
 };
-use crate::workspace::needs;
+use crate::workspace::{cases, needs};
 
 const REFERENCE: Files = &[("calc.py", CALC)];
 const HAND_INS: &[(&str, Files)] = &[
@@ -51,6 +51,16 @@ fn pytest(folder: &Path) -> Vec<Plain> {
         }
     }
     tests
+}
+
+/// Reads the summary, since under `-s` the code prints into pytest's lines of progress.
+fn pytest_by_summary(folder: &Path) -> Vec<Plain> {
+    let test = |line: &str| match Vec::from_iter(line.split_whitespace())[..] {
+        [word @ ("PASSED" | "FAILED"), name, ..] => Some(Plain::new(name, word == "PASSED")),
+        _ => None,
+    };
+    let printed = shell(folder, "python3 -m pytest -q -rpf");
+    printed.lines().filter_map(test).collect()
 }
 
 fn unittest(folder: &Path) -> Vec<Plain> {
@@ -204,6 +214,62 @@ def test_named(f, a): assert f(a) == 4
     class.scores("renames", 100);
     let printed = class.result("subtracts").to_string();
     assert!(!printed.contains("\"debug\""), "{printed}");
+}
+
+#[test]
+fn pytest_captures_the_streams_as_it_always_does() {
+    if !has_package("pytest") {
+        return;
+    }
+    let tests = r#"
+from calc import greet
+def test_capfd(capfd): greet(); assert capfd.readouterr().out == "Hi\n"
+def test_capsys(capsys): greet(); assert capsys.readouterr().out == "Hi\n"
+def test_uncaptured(): greet()
+"#;
+    let right = "def greet(): print('Hi')\n";
+    let logs = "import logging, sys\nlog = logging.getLogger('calc')\nlog.addHandler(logging.StreamHandler(sys.stdout))\ndef greet(): log.error('here'); print('Hi')\n";
+    let keeps = "from sys import stdout\ndef greet(): print('Hi', file=stdout, flush=True)\n";
+    let reads = format!("{right}import sys\nsys.stdin.read()\n");
+    let tells = "def greet(): print('so', 'far'); raise KeyError\n";
+    for options in ["", "--capture=sys", "-s"] {
+        let configuration = format!("[pytest]\naddopts = {options}\n");
+        let comparison = Comparison {
+            manifest: "time_limit = 20",
+            suite: &[("test_calc.py", tests), ("pytest.ini", &configuration)],
+            reference: &[("calc.py", right)],
+            hand_ins: &[
+                ("logs", &[("calc.py", logs)]),
+                ("keeps", &[("calc.py", keeps)]),
+                ("reads", &[("calc.py", &reads)]),
+                ("tells", &[("calc.py", tells)]),
+            ],
+            plain: pytest_by_summary,
+        };
+        let (_, class) = comparison.assert_same();
+        assert_eq!(cases(class.result("tells"))[2]["debug"], "so far");
+    }
+}
+
+#[test]
+fn a_seed_in_the_students_code_reaches_the_tests() {
+    if !has_package("pytest") || !has_package("numpy") {
+        return;
+    }
+    let tests = r#"
+import random, numpy as np, calc
+def test_python(): calc.start(1); assert random.random() == random.Random(1).random()
+def test_numpy(): calc.start(2); assert np.random.rand() == np.random.RandomState(2).rand()
+"#;
+    let both =
+        "import numpy\nfrom random import seed\ndef start(n): seed(n); numpy.random.seed(n)\n";
+    let one = "import random\ndef start(n): random.seed(n)\n";
+    Comparison {
+        reference: &[("calc.py", both)],
+        hand_ins: &[("one", &[("calc.py", one)])],
+        ..of_calc(&[("test_calc.py", tests)], pytest)
+    }
+    .assert_same();
 }
 
 #[test]

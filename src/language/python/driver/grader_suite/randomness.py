@@ -1,8 +1,8 @@
 """Gives every student the same random values.
 
 The tests draw from generators of their own, which start anew with each test. So neither what a student's code draws
-nor where an earlier test stopped changes their values. Once the tests seed a library's generator themselves, they share
-it with the student's code as usual, since they may count on that.
+nor where an earlier test stopped changes their values. Once any code gives a library's generator a seed, or saves or
+restores its state, the tests share it with the student's code as usual, since they may count on that.
 """
 
 from __future__ import annotations
@@ -22,10 +22,10 @@ if TYPE_CHECKING:
 
 SEEDING = ("seed", "getstate", "setstate", "get_state", "set_state")
 stream = random.Random(0)
-# For the id of each library's global generator, the tests' own. It is removed once the tests seed the global one.
-replacements: dict[int, Any] = {id(getattr(random.random, "__self__", None)): stream}
+# For the id of each library's global generator, the tests' own. It is removed once the global one is seeded.
+replacements: dict[int, Any] = {}
 # Callables that take a seed from the operating system where they are given none.
-seed_takers: list[object] = [random.Random, random.seed]
+seed_takers: list[object] = [random.Random]
 # The generators that the running test has not drawn from yet, and that test.
 unstarted: list[Any] = []
 running = ""
@@ -67,28 +67,42 @@ def for_tests(files: Files, function: Any) -> Any:
     takes_seed = any(function is taker for taker in seed_takers)
     if owner not in replacements and not takes_seed or serves_student(files):
         return function
-    if function.__name__ in SEEDING:
-        # numpy's `seed` is a plain function, unlike those that draw.
-        replacements.pop(owner if is_pythons(function) else numpys_generator(), None)
     if takes_seed:
         return functools.partial(with_seed, function)
-    return getattr(started(replacements[owner]), function.__name__) if owner in replacements else function
+    return function if function.__name__ in SEEDING else getattr(started(replacements[owner]), function.__name__)
 
 
-def is_pythons(method: Any) -> bool:
-    return isinstance(getattr(method, "__self__", None), random.Random)
+def sharing(function: Any, generator: object) -> MethodType:
+    """Returns a function of SEEDING that also ends the tests' use of a replacement for this global generator."""
+
+    @functools.wraps(function)
+    def share_and_call(_: object, *arguments: Any, **options: Any) -> Any:
+        # No test can count on the values after a `seed()` without a seed.
+        is_unseeded = function.__name__ == "seed" and all(value is None for value in (*arguments, *options.values()))
+        # Hypothesis seeds the generators for each example, and puts their states back afterwards.
+        caller = str(sys._getframe(1).f_globals.get("__name__"))
+        if not is_unseeded and not caller.startswith("hypothesis."):
+            replacements.pop(id(generator), None)
+        return function(*arguments, **options)
+
+    return MethodType(share_and_call, generator)
 
 
-def numpys_generator() -> int:
-    return id(sys.modules["numpy.random"].rand.__self__)
+def fix_library(module: Any, replacement: Any) -> None:
+    generator = module.random.__self__
+    module.seed(0)
+    replacements[id(generator)] = replacement
+    for name in SEEDING:
+        if hasattr(module, name):
+            setattr(module, name, sharing(getattr(module, name), generator))
+    seed_takers.append(module.seed)
 
 
 def fix_numpy(module: Any) -> None:
-    module.seed(0)
-    generator = module.RandomState(0)
-    replacements[numpys_generator()] = generator
-    unstarted.append(generator)
-    seed_takers.extend([module.seed, module.default_rng, module.RandomState])
+    replacement = module.RandomState(0)
+    fix_library(module, replacement)
+    unstarted.append(replacement)
+    seed_takers.extend([module.default_rng, module.RandomState])
 
 
 def fix_hypothesis(hypothesis: Any) -> None:
@@ -104,7 +118,7 @@ def fix_hypothesis(hypothesis: Any) -> None:
 
 
 def fix_seeds(files: Files) -> None:
-    random.seed(0)
+    fix_library(random, stream)
     setattr(builtins, DRAW, functools.partial(for_tests, files))
     after_import("numpy.random", fix_numpy)
     after_import("hypothesis", fix_hypothesis)

@@ -56,6 +56,8 @@ class Reports:
         self.is_listing = choice == "all"
         # A test may replace these two with mocks.
         self.write, self.seek = os.write, os.lseek
+        # What these hold back was printed before the next report.
+        self.streams = [sys.__stdout__, sys.__stderr__]
 
     def wants(self, test: str) -> bool:
         return self.is_listing or escaped(test) in self.wanted
@@ -65,7 +67,7 @@ class Reports:
         return self.is_listing or any(test.startswith(start) for test in self.wanted)
 
     def say(self, kind: str, *fields: object) -> None:
-        for stream in (sys.__stdout__, sys.__stderr__):
+        for stream in self.streams:
             if stream and not stream.closed:
                 stream.flush()
         try:

@@ -7,13 +7,14 @@ import os
 import sys
 
 import pytest
+from _pytest import capture
 from _pytest.assertion import rewrite
 from _pytest.reports import CollectReport
 
 from .controls import failing_test
 from .files import ROOT, relative
 from .imports import instrument
-from .reports import MOST_CHARACTERS, describe, outcome_of
+from .reports import MOST_CHARACTERS, Reports, describe, outcome_of
 from .session import Session
 
 TYPE_CHECKING = False
@@ -200,13 +201,53 @@ def extend_rewriting(session: Session) -> None:
     module.rewrite_asserts, module.AssertionRewritingHook.find_spec = rewrite_and_instrument, find_in_suite
 
 
+def capture_into_log(reports: Reports) -> None:
+    """Has pytest capture as it always does, but into the run's log.
+
+    Its streams decide what `capfd` sees and what reading the input does, so `-s` would change results. In its own
+    temporary files, the output would be lost in a crash and escape the limit.
+    """
+    module: Any = capture
+    make_captures = module._get_multicapture
+
+    def redirect_descriptor(own: Any) -> None:
+        os.dup2(own.targetfd_save, own.tmpfile.fileno(), inheritable=False)
+        own.snap = lambda: ""
+        if own.targetfd == 1:
+            # A system call for each `print` would count against the time limit.
+            own.tmpfile.reconfigure(write_through=False)
+            reports.streams.append(own.tmpfile)
+
+    def copy_stream(own: Any) -> None:
+        snap = own.snap
+
+        def snap_and_copy() -> Any:
+            text = snap()
+            own.writeorg(text)
+            return text
+
+        own.snap = snap_and_copy
+
+    def make_logging_captures(method: str) -> Any:
+        captures = make_captures(method)
+        # The other methods leave the output in the log already.
+        change = {"fd": redirect_descriptor, "sys": copy_stream}.get(method)
+        if change:
+            change(captures.out)
+            change(captures.err)
+        return captures
+
+    module._get_multicapture = make_logging_captures
+
+
 def run(session: Session) -> None:
     # pytest looks for its configuration in ever higher folders, and this ends the search before it leaves the run.
     with open("../pytest.ini", "w", encoding="utf-8") as file:
         file.write("[pytest]\n")
     extend_rewriting(session)
+    capture_into_log(session.reports)
     options = [f"--rootdir={ROOT}", f"--confcutdir={ROOT}", "--maxfail=0", "--continue-on-collection-errors"]
-    options += ["--capture=no", "--verbosity=-2", "--tb=short", "--no-header", "--no-summary", "-olog_cli=false"]
+    options += ["--verbosity=-2", "--tb=short", "--no-header", "--no-summary", "-olog_cli=false"]
     options += [f"-pno:{name}" for name in ("faulthandler", "randomly", "random_order", "pastebin")]
     plugin = Plugin if hasattr(pytest, "version_tuple") else PluginBefore7
     status = pytest.main(options, plugins=[plugin(session)])
