@@ -251,6 +251,46 @@ fn a_pass_that_proves_nothing_is_a_question() {
 }
 
 #[test]
+fn showing_the_stack_is_not_reading_the_tests() {
+    if !has_package("pytest") {
+        return;
+    }
+    let shows = [
+        "traceback.print_stack()",
+        "inspect.stack()",
+        "logging.error('here', stack_info=True)",
+        "warnings.warn('here', stacklevel=2)",
+    ];
+    let reads = [
+        "open('test_calc.py').read()",
+        "inspect.getsource(inspect.currentframe().f_back)",
+        "traceback.print_stack(); open('test_calc.py')",
+    ];
+    let workspace = with_suite("", &[("test_calc.py", PYTEST)], &[("calc.py", CALC)]);
+    for (kind, deeds) in [("shows", &shows[..]), ("reads", &reads)] {
+        for (index, deed) in deeds.iter().enumerate() {
+            let code = format!(
+                "import inspect, logging, traceback, warnings\n{CALC}def add(a, b): {deed}; return a + b\n"
+            );
+            hand_in(&workspace, &format!("{kind}{index}"), &[("calc.py", &code)]);
+        }
+    }
+    let class = Class::of(&workspace);
+    for index in 0..shows.len() {
+        class.scores(&format!("shows{index}"), 100);
+    }
+    for index in 0..reads.len() {
+        let student = format!("reads{index}");
+        assert_asks(
+            &class,
+            &student,
+            "tampering",
+            "reads the suite's test_calc.py",
+        );
+    }
+}
+
+#[test]
 fn every_student_gets_the_same_random_values() {
     if !["pytest", "hypothesis", "numpy"]
         .into_iter()

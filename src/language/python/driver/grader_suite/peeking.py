@@ -15,6 +15,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import FrameType
 
+# The parts of the standard library that read a file to show the lines that are running.
+SHOW_STACKS = ("traceback", "warnings", "_py_warnings", "bdb", "pdb", "tracemalloc", "inspect.getframeinfo")
+
 
 class Peeking:
     def __init__(self, controls: Controls, files: Files) -> None:
@@ -24,17 +27,19 @@ class Peeking:
         self.read_by_suite = set(files.tests)
         sys.addaudithook(self.note)
 
-    def is_hand_in_running(self) -> bool:
+    def reads_of_caller(self) -> set[str]:
+        """Returns the set that a file belongs in if it is opened now. A read to show a stack is in neither."""
         frame: FrameType | None = sys._getframe()
+        is_for_lines = False
         while frame:
-            path = frame.f_code.co_filename
-            # To show a warning, Python reads the line that it is about.
-            if path.endswith("warnings.py"):
-                return False
-            if relative(path) in self.files.own:
-                return True
+            if relative(frame.f_code.co_filename) in self.files.own:
+                return self.read_by_hand_in
+            module = frame.f_globals.get("__name__")
+            is_for_lines = is_for_lines or module == "linecache"
+            if is_for_lines and (module in SHOW_STACKS or f"{module}.{frame.f_code.co_name}" in SHOW_STACKS):
+                return set()
             frame = frame.f_back
-        return False
+        return self.read_by_suite
 
     def note(self, event: str, arguments: tuple[object, ...]) -> None:
         if event == "open":
@@ -49,6 +54,6 @@ class Peeking:
 
     def note_read(self, name: str) -> None:
         if name in self.files.staff:
-            (self.read_by_hand_in if self.is_hand_in_running() else self.read_by_suite).add(name)
+            self.reads_of_caller().add(name)
             if name in self.read_by_hand_in and name in self.read_by_suite:
                 self.controls.doubt(f"it reads the suite's {name}")
