@@ -511,6 +511,27 @@ fn a_failed_statement_is_blamed_only_for_the_functions_that_it_would_define() {
 }
 
 #[test]
+fn a_python_number_of_any_class_is_right_if_it_equals_the_answer() {
+    needs!("python3");
+    let workspace = problem(
+        "functions = ['long whole()', 'double[] parts()']",
+        &[("a", "whole\nparts\n", "100000000000000000\n[1.5,2.0]\n")],
+    );
+    for (whole, parts, verdict) in [
+        ("Fraction(10**17)", "Fraction(3, 2), Fraction(2)", "AC"),
+        ("Decimal(10**17)", "Decimal('1.50'), 2 + 0j", "AC"),
+        ("10**17 + Fraction(1, 2)", "1.5, 2", "WA"),
+        ("Decimal('NaN')", "1.5, 2", "WA"),
+        ("10**17", "1.5, 2 + 1j", "WA"),
+    ] {
+        let source = format!(
+            "from decimal import Decimal\nfrom fractions import Fraction\ndef whole(): return {whole}\ndef parts(): return {parts}"
+        );
+        assert_case(&grade(&workspace, "a.py", source, ""), "a", verdict, "");
+    }
+}
+
+#[test]
 fn a_python_import_goes_on_after_a_statement_that_fails() {
     needs!("python3");
     let workspace = problem(

@@ -159,6 +159,20 @@ def hashable(value: object) -> object:
     return frozenset(value) if isinstance(value, set) else value
 
 
+def plain_number(value: "Any", kind: Kind) -> "float | None":
+    """The int or float for a number of another class, such as a Fraction. It is rounded only where a double is due."""
+    if isinstance(value, complex):
+        return None if value.imag else value.real
+    if not hasattr(type(value), "as_integer_ratio"):
+        return None
+    try:
+        if kind.tag == "d":
+            return float(value)
+        return int(value) if int(value) == value else None
+    except (ArithmeticError, TypeError, ValueError):
+        return None
+
+
 def in_parts(items: "Iterable[Item]") -> "Iterable[Iterable[Item]]":
     """A string for each item of a long answer at once would take more of the student's memory than the answer does."""
     if (type(items) is list or type(items) is tuple) and len(items) <= ITEMS_AT_ONCE:
@@ -284,7 +298,8 @@ class Values:
                 ]
                 shown.append(",".join(texts))
         else:
-            return self.show(f"<{type(value).__name__} object>", kind, depth)
+            number = plain_number(value, kind)
+            return self.show(f"<{type(value).__name__} object>" if number is None else number, kind, depth)
         return f"[{','.join(shown)}]"
 
     def answer(self, value: object, kind: Kind) -> str:
