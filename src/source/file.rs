@@ -119,7 +119,7 @@ impl<'a> SourceFile<'a> {
     }
 
     /// The name of the folder that it lies in.
-    pub(super) fn package(&self) -> &str {
+    pub fn package(&self) -> &str {
         base_name(self.folder().trim_end_matches('/'))
     }
 

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use super::{Files, SourceFile, supplies};
+use crate::file_name::base_name;
 
 /// A set of files. The edges between them are [`SourceFile::need_of`].
 #[derive(Clone)]
@@ -18,6 +19,9 @@ pub struct Helper<'g> {
     pub user: usize,
     /// The root that it descends from.
     root: &'g SourceFile<'g>,
+    /// A file of the student's with another name that could take its place. Nearness is only a guess between the two,
+    /// since no import or include says which of them the student built with.
+    pub rival: Option<&'g SourceFile<'g>>,
 }
 
 /// A test of a file, given the files that the program has so far.
@@ -31,6 +35,8 @@ pub struct Resolution<'r> {
     pub may_link: Test<'r>,
     /// Whether a file belongs to the program although none of its files needs it.
     pub belongs: Test<'r>,
+    /// Whether a file belongs to no other problem.
+    pub is_free: &'r dyn Fn(&SourceFile) -> bool,
 }
 
 impl<'g> Graph<'g> {
@@ -88,6 +94,7 @@ impl<'g> Graph<'g> {
             file,
             user,
             root: file,
+            rival: None,
         };
         let mut program = Vec::from_iter(roots.iter().enumerate().map(as_root));
         let mut chosen = roots.to_vec();
@@ -111,14 +118,28 @@ impl<'g> Graph<'g> {
             });
             needed.sort_by_key(|file| (Reverse(rank(file)), file.name.len()));
             for file in needed {
-                match chosen.iter().find(|own| own.is_version_of(file, &chosen)) {
+                let version = chosen
+                    .iter()
+                    .position(|own| own.is_version_of(file, &chosen));
+                match version.map(|index| (index, chosen[index])) {
                     None => {
                         chosen.push(file);
-                        program.push(Helper { file, user, root });
+                        program.push(Helper {
+                            file,
+                            user,
+                            root,
+                            rival: None,
+                        });
                     }
-                    Some(&own) if roots.contains(&own) || own.text == file.text => {}
-                    Some(&own) if rank(own) <= rank(file) => return Err([own, file]),
-                    Some(_) => {}
+                    Some((_, own)) if roots.contains(&own) || own.text == file.text => {}
+                    Some((_, own)) if rank(own) <= rank(file) => return Err([own, file]),
+                    Some((index, own)) => {
+                        let is_guess = base_name(&own.unnumbered) != base_name(&file.unnumbered)
+                            && !how.preferred.contains(&own.name);
+                        if is_guess && file.origin.is_work() && (how.is_free)(file) {
+                            program[index].rival = Some(file);
+                        }
+                    }
                 }
             }
             user += 1;

@@ -80,6 +80,13 @@ impl SourceFile<'_> {
         }
     }
 
+    /// Whether it imports the other from a folder that it names, as `from impl.calc import add` does.
+    pub fn imports_by_folder(&self, other: &SourceFile) -> bool {
+        self.package() != other.package()
+            && self.outline.imports.contains(other.package())
+            && self.imports(other)
+    }
+
     fn names(&self, other: &SourceFile) -> bool {
         let file_name = base_name(&other.unnumbered);
         let quotes_the_file = file_name != base_name(&self.unnumbered) && self.quotes(file_name);

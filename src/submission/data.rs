@@ -4,7 +4,7 @@ use std::{fs, path::Path};
 
 use super::{
     HandedFile, State, archive,
-    choose::{Candidate, Search, place_beside, short_name},
+    choose::{Candidate, PathMatch, Search, place_beside, short_name},
 };
 use crate::{
     file_name::{base_name, extension, stem, unnumbered},
@@ -291,8 +291,9 @@ impl<'s> Search<'s> {
         candidate: &Candidate,
     ) -> Option<String> {
         let name = unnumbered(&file.name);
-        let mut expected = suite.expected.iter();
-        if let Some(own) = expected.find(|own| short_name(&own.name) == short_name(&name)) {
+        let expected = suite.expected.iter();
+        let namesakes = expected.filter(|own| short_name(&own.name) == short_name(&name));
+        if let Some(own) = namesakes.max_by_key(|own| PathMatch::new(&name, &own.name)) {
             return Some(own.name.clone());
         }
         // Java finds a bundle by its stem.

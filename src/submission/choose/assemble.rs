@@ -6,7 +6,7 @@ use crate::{
     language::{Driver, Language, Languages},
     model::{Program, Source},
     problem::interface::{Wanted, spellings},
-    source::{Files, Graph, Origin, Resolution, SourceFile, supplies},
+    source::{Files, Graph, Helper, Origin, Resolution, SourceFile, supplies},
     text,
 };
 
@@ -93,6 +93,17 @@ pub fn could_be_meant(files: &[&SourceFile]) -> String {
     )
 }
 
+/// Why a helper of this program may be the wrong one.
+pub fn doubt_about_helpers(program: &[Helper]) -> Option<String> {
+    program.iter().find_map(|Helper { file, rival, .. }| {
+        Some(format!(
+            "{} may be meant in place of {}",
+            (*rival)?.name,
+            file.name
+        ))
+    })
+}
+
 /// A C or C++ file that nothing includes, but that the linker may need.
 fn is_linked_unit(
     file: &SourceFile,
@@ -137,18 +148,20 @@ enum Linking {
     All,
 }
 
-/// Leaves out what the entry does not need, such as a student's own tests, which may not even build.
+/// Leaves out what the entry does not need, such as a student's own tests, which may not even build. Gives the
+/// files, and any doubt about them.
 fn gather<'c>(
     entry: &'c SourceFile<'c>,
     graph: &Graph<'c>,
     goal: &Goal,
     linking: Linking,
-) -> Result<Files<'c>, String> {
+) -> Result<(Files<'c>, Option<String>), String> {
     let may_link = |file: &SourceFile, chosen: &[&SourceFile]| {
         is_linked_unit(file, chosen, &graph.files, goal, linking)
     };
     let how = Resolution {
         preferred: goal.named,
+        is_free: goal.is_free,
         may_link: &may_link,
         belongs: &|file, chosen| {
             let is_in_reach = || may_link(file, chosen) || may_be_compiled_along(file, entry, goal);
@@ -158,10 +171,11 @@ fn gather<'c>(
     match graph.resolve(&[entry], &how) {
         Ok(program) => {
             let files = Graph::new(program.iter().map(|helper| helper.file));
-            Ok(match entry.language.grammar() {
+            let files = match entry.language.grammar() {
                 Some(_) => files.files,
                 None => files.users_first(),
-            })
+            };
+            Ok((files, doubt_about_helpers(&program)))
         }
         Err(versions) => Err(could_be_meant(&versions)),
     }
@@ -173,7 +187,7 @@ pub fn sources_of<'c>(
     graph: &Graph<'c>,
     goal: &Goal,
 ) -> Result<Files<'c>, String> {
-    gather(entry, graph, goal, Linking::Needed)
+    gather(entry, graph, goal, Linking::Needed).map(|(files, _)| files)
 }
 
 /// The other of C and C++, where the includes contradict the ending. Windows ignores the case of `.C`.
@@ -236,7 +250,7 @@ pub fn candidate<'a>(
     goal: &Goal,
 ) -> Result<Candidate<'a>, String> {
     const MOST_LEFT_OUT: usize = 4;
-    let files = sources_of(entry, all, goal)?;
+    let (files, doubt) = gather(entry, all, goal, Linking::Needed)?;
     if let Some(unused) = goal
         .named
         .iter()
@@ -267,8 +281,8 @@ pub fn candidate<'a>(
     programs.extend(
         gather(entry, all, goal, Linking::All)
             .ok()
-            .filter(|more| more.len() > files.len())
-            .map(|more| program(&more)),
+            .filter(|(more, _)| more.len() > files.len())
+            .map(|(more, _)| program(&more)),
     );
     if let Some(language) = other_c_language(entry, goal.languages)
         .filter(|language| language.driver != Some(Driver::C) || goal.wanted.class().is_none())
@@ -291,5 +305,9 @@ pub fn candidate<'a>(
         }
         programs.push(other);
     }
-    Ok(Candidate::new(files, programs))
+    let mut candidate = Candidate::new(files, programs);
+    if let Some(cause) = doubt {
+        candidate.require_full_marks(cause);
+    }
+    Ok(candidate)
 }

@@ -3,6 +3,7 @@
 
 mod assemble;
 mod given;
+mod layout;
 mod matching;
 mod outputs;
 mod pool;
@@ -25,7 +26,7 @@ use crate::{
     text,
 };
 
-pub use pool::place_beside;
+pub use layout::{PathMatch, place_beside};
 pub use starts::program_of_tool;
 pub use suite::{program_for_suite, short_name};
 

@@ -2,7 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use super::{Candidate, assemble::could_be_meant, suite::short_name};
+use super::{
+    Candidate,
+    assemble::{could_be_meant, doubt_about_helpers},
+    layout::{PathMatch, Placed, place_of_helper},
+    matching::keep_best,
+    suite::short_name,
+};
 use crate::{
     file_name::{base_name, stem},
     language::Driver,
@@ -37,28 +43,6 @@ pub fn has_content(file: &SourceFile, expected: &SourceFile) -> bool {
     }
 }
 
-/// Where the hand-in's file `name` lies in the program, given that `user` lies at `place`.
-pub fn place_beside(name: &str, user: &SourceFile, place: &str) -> String {
-    let parts = user
-        .folder()
-        .split_inclusive('/')
-        .zip(name.split_inclusive('/'));
-    let shared: usize = parts
-        .take_while(|(a, b)| a == b)
-        .map(|(part, _)| part.len())
-        .sum();
-    let folders = Vec::from_iter(
-        place
-            .split_inclusive('/')
-            .filter(|part| part.ends_with('/')),
-    );
-    let steps_up = user.folder()[shared..].matches('/').count();
-    folders[..folders.len().saturating_sub(steps_up)].concat() + &name[shared..]
-}
-
-/// A file of the hand-in, and its name in the program.
-type Placed<'p> = (&'p SourceFile<'p>, String);
-
 /// `'p` is the life of the hand-in's files, and `'r` that of the reference's.
 pub struct Pool<'p, 'r> {
     /// The reference's files that the suite uses by name. Its other files are its own affair.
@@ -87,6 +71,26 @@ impl<'p> Pool<'p, '_> {
             .all(|expected| !has_name(file, expected))
     }
 
+    /// Whether the file has the name of `expected`, and its path is no closer to another of the reference's.
+    pub fn stands_for(&self, file: &SourceFile, expected: &SourceFile) -> bool {
+        let is_closer = |other: &&SourceFile| {
+            has_name(file, other) && PathMatch::of(file, other) > PathMatch::of(file, expected)
+        };
+        has_name(file, expected) && !self.expected.iter().any(is_closer)
+    }
+
+    /// The files that stand for `expected`, without those that are only a helper of another of them.
+    fn namesakes(&self, expected: &SourceFile, among: impl Fn(&SourceFile) -> bool) -> Files<'p> {
+        let all = Graph::new(self.those(|file| among(file) && self.stands_for(file, expected)));
+        all.select(|file| {
+            !all.files.iter().any(|user| {
+                user.imports_by_folder(file)
+                    && !file.imports_by_folder(user)
+                    && PathMatch::of(user, expected) >= PathMatch::of(file, expected)
+            })
+        })
+    }
+
     /// The student's own with its content under another name, that are no part of one with its name.
     pub fn renamed(&self, expected: &SourceFile) -> Files<'p> {
         let named = self.those(|file| has_name(file, expected));
@@ -103,29 +107,37 @@ impl<'p> Pool<'p, '_> {
         })
     }
 
-    /// Those that the TA named, else those with its name, else those with its content, else the only one.
+    /// Those that the TA named, else those at its path, else those with its name, else those with its content, else
+    /// the only one.
     /// Given code counts only where the student has no file of their own.
     fn versions(&self, expected: &SourceFile) -> Files<'p> {
         let is_alike = |file: &SourceFile| {
             file.language.id == expected.language.id && file.is_header() == expected.is_header()
         };
         let is_only = self.expected.iter().filter(|other| is_alike(other)).count() == 1;
+        let is_named = |file: &SourceFile| self.named.contains(&file.name);
         let fits = |file: &SourceFile| {
-            has_name(file, expected)
-                || self.is_spare(file) && (has_content(file, expected) || is_only && is_alike(file))
+            self.is_spare(file) && (has_content(file, expected) || is_only && is_alike(file))
         };
         let work = self.those(|file| file.origin.is_work());
         let lone = Vec::from_iter(work.iter().copied().filter(|file| is_alike(file)));
         let is_lone = lone.len() == 1 && is_only && work.iter().all(|file| self.is_spare(file));
-        let by_name = self.those(|file| has_name(file, expected));
-        let with_origin =
-            |test: fn(Origin) -> bool| Graph::new(by_name.clone()).select(|file| test(file.origin));
+        let by_name = Graph::new(self.namesakes(expected, |_| true));
+        let with_origin = |test: fn(Origin) -> bool| {
+            let mut files = by_name.select(|file| test(file.origin));
+            keep_best(&mut files, |file| PathMatch::of(file, expected).is_whole);
+            files
+        };
         let choices = [
-            self.those(|file| self.named.contains(&file.name) && fits(file)),
+            [
+                self.namesakes(expected, is_named),
+                self.those(|file| is_named(file) && fits(file)),
+            ]
+            .concat(),
             with_origin(Origin::is_work),
             self.renamed(expected),
             with_origin(|origin| origin == Origin::Blank),
-            by_name.clone(),
+            with_origin(|_| true),
             if is_lone { lone } else { Vec::new() },
         ];
         choices
@@ -160,8 +172,12 @@ impl<'p> Pool<'p, '_> {
         }
     }
 
-    /// Adds all that the chosen files need, each where its user looks for it.
-    fn add_helpers(&self, chosen: &mut Vec<Placed<'p>>, spare: Files<'p>) -> Result<(), String> {
+    /// Adds all that the chosen files need, each where its user looks for it. Gives any doubt about them.
+    fn add_helpers(
+        &self,
+        chosen: &mut Vec<Placed<'p>>,
+        spare: Files<'p>,
+    ) -> Result<Option<String>, String> {
         // The reference may keep in one file the classes that a student keeps in several.
         let is_in_reference = |file: &SourceFile| {
             let class = stem(&file.unnumbered);
@@ -170,37 +186,41 @@ impl<'p> Pool<'p, '_> {
         };
         let how = Resolution {
             preferred: self.named,
+            is_free: &|_| true,
             may_link: &|file, _| file.lacks_main() && !self.tests.contains(&file),
             belongs: &|file, _| is_in_reference(file),
         };
         let roots = Vec::from_iter(chosen.iter().map(|(file, _)| *file));
         let program = Graph::new(spare).resolve(&roots, &how);
         let program = program.map_err(|versions| could_be_meant(&versions))?;
+        let files = Vec::from_iter(program.iter().map(|helper| helper.file));
         for &Helper { file, user, .. } in &program[roots.len()..] {
-            let (user, users_place) = &chosen[user];
-            let name = match user.text.contains(base_name(&file.name)) {
-                true => &file.name,
-                false => &file.unnumbered,
-            };
-            let name = match file.is_loose_module(&[user]) {
-                true => format!("{}{}", user.folder(), base_name(name)),
-                false => name.clone(),
-            };
-            chosen.push((file, place_beside(&name, user, users_place)));
+            chosen.push((
+                file,
+                place_of_helper(file, &chosen[user], &files, &self.expected),
+            ));
         }
         let mut places = BTreeSet::new();
         chosen.retain(|(_, place)| places.insert(place.clone()));
-        Ok(())
+        Ok(doubt_about_helpers(&program))
     }
 
-    fn placed(&self, anchor: &SourceFile) -> Result<Vec<Placed<'p>>, String> {
+    /// The program that has `anchor`, and any doubt about its helpers.
+    fn placed(&self, anchor: &SourceFile) -> Result<(Vec<Placed<'p>>, Option<String>), String> {
         let (mut chosen, mut spare) = (
             Vec::<Placed>::new(),
             [&self.files[..], &self.tests].concat(),
         );
         for expected in &self.expected {
             let versions = self.versions(expected);
-            spare.retain(|file| versions.iter().all(|version| version.name != file.name));
+            // Another file with its name is a helper only where an import says which folder it is in.
+            let is_version = |file: &SourceFile| {
+                versions.contains(&file)
+                    || self.stands_for(file, expected)
+                        && file.language.driver == Some(Driver::Python)
+                        && !self.files.iter().any(|user| user.imports_by_folder(file))
+            };
+            spare.retain(|file| !is_version(file));
             let own = self
                 .nearest(versions, anchor)?
                 .filter(|own| chosen.iter().all(|(taken, _)| taken.name != own.name));
@@ -212,7 +232,8 @@ impl<'p> Pool<'p, '_> {
                 false => (own, expected.name.clone()),
             }));
         }
-        self.add_helpers(&mut chosen, spare).map(|()| chosen)
+        self.add_helpers(&mut chosen, spare)
+            .map(|doubt| (chosen, doubt))
     }
 
     fn program(&self, chosen: &[Placed]) -> Program {
@@ -265,7 +286,7 @@ impl<'p> Pool<'p, '_> {
         }
         let mut candidates = Vec::<Candidate>::new();
         for anchor in versions {
-            let placed = self.placed(anchor)?;
+            let (placed, doubt) = self.placed(anchor)?;
             let program = self.program(&placed);
             if candidates
                 .iter()
@@ -275,6 +296,9 @@ impl<'p> Pool<'p, '_> {
                 let mut candidate = Candidate::new(sources, vec![program]);
                 (candidate.start.name, candidate.start.is_called_main) =
                     (anchor.name.clone(), false);
+                if let Some(cause) = doubt {
+                    candidate.require_full_marks(cause);
+                }
                 candidates.push(candidate);
             }
         }

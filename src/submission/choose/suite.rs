@@ -1,12 +1,14 @@
 //! What a hand-in has for a suite, which imports or includes the reference's files by name.
 
 use super::{
-    Candidate, Search, listed,
+    Candidate, Search,
+    layout::{as_module, folder_of, import_root},
+    listed,
     pool::{Pool, has_content, has_name},
 };
 use crate::{
     file_name::{base_name, stem, unnumbered},
-    language::{Driver, Languages},
+    language::{Driver, Languages, is_standard_module},
     model::{DataFile, Program, Source},
     problem::{
         File, Pattern, Problem, Solution,
@@ -98,6 +100,40 @@ fn is_students_test(suite: &Suite, file: &SourceFile) -> bool {
             name: file.name.clone(),
             bytes: file.text.clone().into(),
         })
+}
+
+/// Why the tests may not find the files where they were put. Naming a file does not settle that.
+fn doubt_about_places(suite: &Suite, pool: &Pool, candidate: &Candidate) -> Option<String> {
+    let placed = &candidate.start.programs[0].files;
+    for (file, place) in candidate.sources.iter().zip(placed) {
+        let meant = pool
+            .expected
+            .iter()
+            .filter(|own| pool.stands_for(file, own));
+        let meant = Vec::from_iter(meant.map(|own| &own.name));
+        if file.origin.is_work() && meant.len() > 1 && meant.contains(&&place.name) {
+            let meant = text::listed(meant);
+            return Some(format!("{} could be meant as any of {meant}", file.name));
+        }
+        // Python does not import a module again that the test framework has loaded already.
+        let module = as_module(&place.name);
+        let is_root =
+            |own: &&SourceFile| import_root(&own.name, &pool.expected) == folder_of(&module);
+        if file.language.driver == Some(Driver::Python)
+            && is_standard_module(stem(&module))
+            && (folder_of(&module).is_empty() || pool.expected.iter().any(is_root))
+            && suite
+                .expected
+                .iter()
+                .all(|own| as_module(&own.name) != module)
+        {
+            return Some(format!(
+                "{} has the name of one of Python's own modules, which may be imported in its place",
+                file.name
+            ));
+        }
+    }
+    None
 }
 
 /// A solution of the staff's, where the problem states its files.
@@ -202,14 +238,18 @@ impl<'s> Search<'s> {
         let (sources, placed) = (&candidate.sources, &candidate.start.programs[0].files);
         let is_unused = |file: &&SourceFile| sources.iter().all(|own| own.text != file.text);
         for expected in &pool.expected {
-            if let Some(rival) = pool.renamed(expected).into_iter().find(is_unused) {
+            let namesakes = pool.files.iter().copied();
+            let namesakes =
+                namesakes.filter(|file| file.origin.is_work() && pool.stands_for(file, expected));
+            if let Some(rival) = namesakes.chain(pool.renamed(expected)).find(is_unused) {
                 return Some(format!("{} may be meant as {}", rival.name, expected.name));
             }
             // The student may have had no need to change this one of several files.
-            let is_untouched =
-                |file: &&SourceFile| file.origin == Origin::Given && has_name(file, expected);
+            let is_untouched = |file: &&SourceFile| {
+                file.origin == Origin::Given && pool.stands_for(file, expected)
+            };
             if pool.expected.len() > 1
-                && !sources.iter().any(|own| has_name(own, expected))
+                && !sources.iter().any(|own| pool.stands_for(own, expected))
                 && let Some(given) = pool.files.iter().copied().find(is_untouched)
             {
                 return Some(format!(
@@ -290,9 +330,10 @@ impl<'s> Search<'s> {
         }
         let names = text::listed(candidates.iter().map(|own| &own.start.name));
         let rivalry = (candidates.len() > 1).then(|| format!("{names} could each be meant"));
-        for candidate in candidates.iter_mut().filter(|_| self.named.is_empty()) {
+        for candidate in &mut candidates {
             let doubt = self.doubt_about_files(suite, &pool, candidate, &replaced);
-            if let Some(cause) = rivalry.clone().or(doubt) {
+            let doubt = rivalry.clone().or(doubt).filter(|_| self.named.is_empty());
+            if let Some(cause) = doubt.or_else(|| doubt_about_places(suite, &pool, candidate)) {
                 candidate.require_full_marks(cause);
             }
         }

@@ -203,6 +203,10 @@ fn c_takes_what_is_included_and_what_links() {
             &[main, header, ("v1/add.c", C_OLD_ADD), ("v2/add.c", C_ADD)],
             "ask",
         ),
+        (
+            &[main, header, ("src/add.c", C_ADD), ("add_old.c", C_OLD_ADD)],
+            "m.c add.h add_old.c?",
+        ),
         (&[("sum.c", C_MAIN), ("old.c", C_ADD)], "sum.c"),
     ]);
 }
@@ -308,7 +312,110 @@ fn a_suite_gets_the_files_under_the_references_names() {
             "calc.py? | calc.py?",
         ),
         (&[("Calc.java", "class Calc {}")], "ask"),
+        (
+            &[
+                ("calc.py", "from impl.calc import add"),
+                ("impl/calc.py", PY_ADD),
+            ],
+            "calc.py impl/calc.py",
+        ),
+        (
+            &[("calc.py", "from random import add"), ("random.py", PY_ADD)],
+            "calc.py random.py?",
+        ),
     ]);
+}
+
+#[test]
+fn a_suite_finds_a_helper_where_the_students_import_looks() {
+    let suite: Files = &[
+        (
+            "problems/shop/suite/test_cart.py",
+            "from shop.cart import add\ndef test_add(): add(1, 2)",
+        ),
+        ("problems/shop/solutions/reference/shop/__init__.py", ""),
+        ("problems/shop/solutions/reference/shop/cart.py", PY_ADD),
+    ];
+    let (bare, in_package) = ("from util import add", "from shop.util import add");
+    let (cart, util) = (("shop/cart.py", bare), ("util.py", PY_ADD));
+    let adds_folder = &format!("sys.path.append(dirname(__file__) + '/../lib')\n{bare}");
+    Course::with(&[suite]).check(&[
+        (&[cart, util], "shop/cart.py util.py"),
+        (
+            &[("hw/shop/cart.py", bare), ("hw/util.py", PY_ADD)],
+            "shop/cart.py util.py",
+        ),
+        (&[cart, ("lib/util.py", PY_ADD)], "shop/cart.py util.py"),
+        (
+            &[(cart.0, adds_folder), ("lib/util.py", PY_ADD)],
+            "shop/cart.py lib/util.py",
+        ),
+        (&[("cart.py", bare), util], "shop/cart.py util.py"),
+        (
+            &[("cart.py", in_package), util],
+            "shop/cart.py shop/util.py",
+        ),
+        (
+            &[
+                (cart.0, "from .types import add"),
+                ("shop/types.py", PY_ADD),
+            ],
+            "shop/cart.py shop/types.py",
+        ),
+        (
+            &[(cart.0, PY_ADD), ("old/cart.py", PY_OLD_ADD)],
+            "shop/cart.py?",
+        ),
+        (
+            &[(cart.0, PY_ADD), ("cart.py", "from shop.cart import add")],
+            "shop/cart.py?",
+        ),
+    ]);
+}
+
+#[test]
+fn files_of_one_name_are_told_apart_by_their_paths() {
+    let suite: Files = &[
+        (
+            "problems/shop/suite/test_models.py",
+            "import users.models, orders.models\ndef test_it(): pass",
+        ),
+        ("problems/shop/solutions/reference/orders/models.py", PY_ADD),
+        (
+            "problems/shop/solutions/reference/users/models.py",
+            PY_OLD_ADD,
+        ),
+    ];
+    let (orders, users) = (
+        ("orders/models.py", PY_ADD),
+        ("users/models.py", PY_OLD_ADD),
+    );
+    let both = "orders/models.py users/models.py";
+    let course = Course::with(&[suite]);
+    course.check(&[
+        (&[orders, users], both),
+        (&[users], "users/models.py"),
+        (&[("models.py", PY_ADD)], "orders/models.py?"),
+        (
+            &[
+                (orders.0, "from orders.util import add"),
+                (users.0, "from users.util import add"),
+                ("orders/util.py", PY_ADD),
+                ("users/util.py", PY_OLD_ADD),
+            ],
+            "orders/models.py users/models.py orders/util.py users/util.py",
+        ),
+    ]);
+    for files in [orders.0, users.0] {
+        let named = Named {
+            problem: "shop",
+            files,
+        };
+        assert_eq!(
+            described(&course.works(&[orders, users], &[named])[0]),
+            both
+        );
+    }
 }
 
 #[test]
