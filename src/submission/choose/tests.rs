@@ -136,7 +136,7 @@ fn a_file_goes_to_the_problem_that_it_names() {
         (&[("sum.c", C_MAIN), ("report.pdf", "")], "missing; sum.c"),
         (
             &[("sum.c", C_MAIN), ("hw2.c", C_OTHER)],
-            "ask; hw2.c | sum.c",
+            "ask; hw2.c! | sum.c",
         ),
         (&[("sum_and_product.c", C_MAIN)], "ask; ask"),
         (
