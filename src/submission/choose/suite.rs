@@ -128,7 +128,7 @@ fn doubt_about_places(suite: &Suite, pool: &Pool, candidate: &Candidate) -> Opti
                 .all(|own| as_module(&own.name) != module)
         {
             return Some(format!(
-                "{} has the name of one of Python's own modules, which may be imported in its place",
+                "{} has the name of one of Python's own modules, which may be imported in its place whichever file you name",
                 file.name
             ));
         }
