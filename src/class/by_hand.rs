@@ -13,6 +13,7 @@ use crate::{
     error::Result,
     model::{Mark, Override, ProblemInfo, Report, StudentResult},
     roster::Register,
+    text,
 };
 
 #[derive(Default)]
@@ -141,7 +142,13 @@ impl Standing<'_> {
         // The first release stored too little to work a score out again.
         let is_whole = self.class.problems.iter().all(|info| info.inputs.is_some());
         let change = if pairs().any(|(now, then)| moving(now) != moving(then)) {
-            format!("{} has changed", self.assignment.overrides_file().display())
+            match &self.assignment.overrides_files(self.course)?[..] {
+                [only] => format!("{} has changed", only.display()),
+                files => {
+                    let names = text::listed(files.iter().map(|file| file.to_string_lossy()));
+                    format!("the overrides ({names}) have changed")
+                }
+            }
         } else if pairs().any(|(now, then)| !are_the_same(&now.marks, &then.marks)) {
             "the marks have changed".into()
         } else if is_whole

@@ -3,7 +3,7 @@
 use super::{inputs, plan::problems_of_default};
 use crate::{
     Workspace,
-    course::{Course, Edit, Flags, is_chosen},
+    course::{Assignment, Course, Edit, Flags, is_chosen},
     error::{Result, usage},
     grading::selector_of,
     model::DEFAULT_ASSIGNMENT,
@@ -70,19 +70,43 @@ fn problems_handed_in(course: &Course, name: &str, flags: &Flags) -> Result<Vec<
     }
 }
 
-/// The edits that start the assignment. Where `default` graded the same downloads, its rules come along, and it
-/// gives up these problems.
+/// The assignment that has graded some of these downloads for want of a name: `default`, or one that the grader
+/// named after its first problem.
+fn predecessor<'c>(course: &'c Course, flags: &Flags) -> Option<&'c Assignment> {
+    course.assignments.iter().find(|earlier| {
+        let is_unnamed = earlier.is_default() || earlier.problems.first() == Some(&earlier.name);
+        is_unnamed
+            && flags
+                .hand_ins
+                .iter()
+                .any(|path| course.lists(&earlier.hand_ins, path))
+    })
+}
+
+/// The edits that start the assignment. It takes over the rules and the downloads of its predecessor, which gives up
+/// these problems.
 pub fn edits(course: &Course, name: &str, flags: &Flags) -> Result<Vec<Edit>> {
-    let (mut flags, blank) = (flags.clone(), course.blank_default());
-    let earlier = course.named(DEFAULT_ASSIGNMENT);
+    if flags.adds {
+        return Err(usage!(
+            "--add: there is no assignment {name} to add to yet; first grade its earlier downloads with --assignment {name}, which keeps their rules"
+        ));
+    }
+    let mut flags = flags.clone();
     if flags.hand_ins.is_empty() {
-        flags.hand_ins = earlier.unwrap_or(&blank).hand_ins.clone();
+        flags.hand_ins = course.assignment(DEFAULT_ASSIGNMENT)?.hand_ins;
     }
+    let earlier = predecessor(course, &flags);
+    let mut taken = match earlier {
+        Some(earlier) if earlier.is_default() => problems_of_default(course, None)?,
+        Some(earlier) => earlier.problems.clone(),
+        None => Vec::new(),
+    };
     if flags.problems.is_empty() {
-        flags.problems = problems_handed_in(course, name, &flags)?;
+        flags.problems = match earlier.filter(|earlier| !earlier.is_default()) {
+            Some(_) => taken.clone(),
+            None => problems_handed_in(course, name, &flags)?,
+        };
     }
-    let earlier = earlier.filter(|earlier| flags.new_hand_ins(course, earlier).is_empty());
-    let mut taken = problems_of_default(course, None)?;
     // Without its reports, a `default` that lists no problems is for those that its downloads are for.
     if taken.is_empty() {
         taken = flags.problems.clone();
@@ -98,10 +122,14 @@ pub fn edits(course: &Course, name: &str, flags: &Flags) -> Result<Vec<Edit>> {
     };
     let own = Flags {
         problems: flags.problems.clone(),
-        hand_ins: earlier.hand_ins.clone(),
+        hand_ins: [
+            earlier.hand_ins.clone(),
+            flags.new_hand_ins(course, earlier),
+        ]
+        .concat(),
         ..flags.changes_to(course, earlier)
     };
-    let from = DEFAULT_ASSIGNMENT.to_owned();
+    let from = earlier.name.clone();
     let rest = if left.is_empty() {
         Edit::Remove { name: from.clone() }
     } else {

@@ -47,7 +47,7 @@ impl Grades {
             && other != assignment.name
         {
             return Err(usage!(
-                "{}: it holds the grades of {other}; leave out --out, or give each assignment a folder of its own",
+                "{}: it holds the grades of {other}; add --assignment {other} if that is meant, leave out --out, or give each assignment a folder of its own",
                 folder.display(),
             ));
         }

@@ -244,7 +244,7 @@ pub fn grade(root: &Path, request: &Request, mut settings: Settings) -> Result<G
         && request.students.is_empty()
         && settings.options.tiers.is_empty());
     if !is_trial && !request.replaces {
-        plan.check_dropped()?;
+        plan.check_dropped(matches!(request.spread, Spread::Shard { into: None, .. }))?;
     }
     let workspace = workspace_of(&plan.course, &plan.assignment, request.flags.time_limit)?;
     settings.accept_outputs = plan.assignment.accept_outputs;

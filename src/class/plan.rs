@@ -166,9 +166,10 @@ impl Plan {
         })
     }
 
-    /// Standing grades show what a batch would lose by leaving a download out. Without them, the TA must say.
-    pub fn check_dropped(&self) -> Result<()> {
-        if self.dropped.is_empty() || self.standing.is_some() {
+    /// Standing grades show what a batch would lose by leaving a download out. Without them, the TA must say. So they
+    /// must for a shard, which writes its flags before anything is compared.
+    pub fn check_dropped(&self, is_shard: bool) -> Result<()> {
+        if self.dropped.is_empty() || (self.standing.is_some() && !is_shard) {
             return Ok(());
         }
         Err(usage!(

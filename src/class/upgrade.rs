@@ -2,7 +2,8 @@
 //!
 //! The `class.json` of a batch without an assignment alone held the downloads, the roster and the late penalty, and each problem could have its own.
 //! They move into `course.toml` once: the first problems become the assignment `default`, and any that were graded
-//! under other rules become an assignment that is named after them.
+//! under other rules become an assignment that is named after them. Where `default` is another class, one that
+//! `--out` kept apart is named after its folder.
 
 use std::{
     cell::LazyCell,
@@ -13,7 +14,7 @@ use super::{inputs, pairing};
 use crate::{
     cache::replace_file,
     course::{
-        Course, Edit, Flags,
+        Assignment, Course, Edit, Flags,
         late::{LateRules, Moment},
         overrides,
     },
@@ -95,9 +96,21 @@ struct Part {
 }
 
 /// Problems that have since joined an assignment are left out, and so are parts that nobody handed in.
-fn parts(course: &Course, class: &Report) -> Vec<Part> {
+fn parts(course: &Course, class: &Report, folder: &Path) -> Vec<Part> {
     let mut parts: Vec<Part> = Vec::new();
-    let is_free = |info: &&ProblemInfo| course.having(&info.name).all(|owner| owner.is_default());
+    let usual_folder = course.reports(DEFAULT_ASSIGNMENT, None);
+    let is_apart = folder.canonicalize().ok() != usual_folder.canonicalize().ok();
+    let is_free = |info: &&ProblemInfo| {
+        // Classes that were kept apart may share their problems.
+        let has_its_downloads = |owner: &Assignment| {
+            downloads(course, info)
+                .iter()
+                .any(|path| course.lists(&owner.hand_ins, path))
+        };
+        course
+            .having(&info.name)
+            .all(|owner| owner.is_default() || (is_apart && !has_its_downloads(owner)))
+    };
     for info in class.problems.iter().filter(is_free) {
         let rules = rules_of(course, class, info);
         match parts.iter_mut().find(|part| part.rules == rules) {
@@ -112,19 +125,44 @@ fn parts(course: &Course, class: &Report) -> Vec<Part> {
     parts.retain(|part| part.problems.iter().any(|name| has_hand_ins(class, name)));
     // `submissions/` comes first, and hw1.zip before hw2.zip.
     parts.sort_by(|a, b| a.rules.hand_ins.cmp(&b.rules.hand_ins));
+    let is_default_taken = parts.first().is_some_and(|first| {
+        let own = class
+            .problem(&first.problems[0])
+            .map(|info| downloads(course, info));
+        let stated = course.named(DEFAULT_ASSIGNMENT);
+        is_apart
+            && (usual_folder.join("class.json").exists()
+                || stated.is_some_and(|stated| own.as_ref() != Some(&stated.hand_ins)))
+    });
+    if let Some(first) = parts.first_mut().filter(|_| is_default_taken) {
+        first.name = folder
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned();
+    }
     for part in &mut parts {
         if course.named(&part.name).is_some() || Course::check_name(&part.name).is_err() {
             let letters = part.name.chars().filter(|c| c.is_alphanumeric()).take(20);
-            part.name = format!("problem-{}", String::from_iter(letters));
+            let stem = String::from_iter(letters);
+            let mut names = (2..).map(|number| format!("{stem}{number}"));
+            part.name = names
+                .find(|name| course.named(name).is_none())
+                .unwrap_or_default();
         }
     }
-    if let Some(first) = parts.first_mut() {
+    if let Some(first) = parts.first_mut().filter(|_| !is_default_taken) {
         first.name = DEFAULT_ASSIGNMENT.into();
     }
     parts
 }
 
 impl Part {
+    /// Whether it is `default` as that is without a table.
+    fn needs_no_table(&self) -> bool {
+        self.rules == Flags::default() && self.name == DEFAULT_ASSIGNMENT
+    }
+
     fn edit(&self, course: &Course) -> Edit {
         let mut flags = Flags {
             problems: self.problems.clone(),
@@ -139,7 +177,7 @@ impl Part {
     /// The part's results, as a batch of its assignment would have stored them.
     fn class(&self, course: &Course, whole: &Report) -> Result<Report> {
         let name = self.name.clone();
-        let assignment = if self.rules == Flags::default() && name == DEFAULT_ASSIGNMENT {
+        let assignment = if self.needs_no_table() {
             course.blank_default()
         } else {
             let edits = [Edit::Remove { name: name.clone() }, self.edit(course)];
@@ -202,8 +240,8 @@ pub fn with_old_rules(course: Course, out: Option<&Path>) -> Result<Course> {
     let Some(whole) = Store::class(&folder)?.filter(|class| class.assignment.is_none()) else {
         return Ok(course);
     };
-    let parts = parts(&course, &whole);
-    if parts.iter().all(|part| part.rules == Flags::default()) {
+    let parts = parts(&course, &whole, &folder);
+    if parts.iter().all(Part::needs_no_table) {
         return Ok(course);
     }
     let history = History::read(&folder)?;
@@ -221,7 +259,20 @@ pub fn with_old_rules(course: Course, out: Option<&Path>) -> Result<Course> {
     let unstated = parts
         .iter()
         .filter(|part| course.named(&part.name).is_none());
-    course.save(&Vec::from_iter(unstated.map(|part| part.edit(&course))))?;
+    let mut edits = Vec::new();
+    for part in unstated {
+        edits.push(part.edit(&course));
+        let mut results = whole
+            .results
+            .iter()
+            .filter(|result| part.problems.contains(&result.problem));
+        let has_overrides = results.any(|result| result.by_hand.is_some());
+        let usual = PathBuf::from(overrides::DEFAULT_FILE);
+        if has_overrides && part.rules.overrides.is_none() {
+            edits.push(course.appending(&part.name, "required_files", &[usual]));
+        }
+    }
+    course.save(&edits)?;
     store(&class, history, &folder)?;
     Course::read(&course.root)
 }
@@ -233,7 +284,7 @@ pub fn read_class(course: &Course, folder: &Path) -> Result<Option<Report>> {
     };
     ask_about_lost_hand_ins(&mut class, folder);
     if class.assignment.is_none()
-        && let [only] = &parts(course, &class)[..]
+        && let [only] = &parts(course, &class, folder)[..]
     {
         return only.class(course, &class).map(Some);
     }

@@ -37,6 +37,10 @@ fn read_by_override(row: &Override, old: &StudentResult, new: &StudentResult) ->
     if let Some(version) = known.and_then(|known| known.version.clone()) {
         return version;
     }
+    // An older release stored no version, and the row may be from before the download that was added last.
+    if known.is_some() && old.version() == new.version() && new.added_in.is_some() {
+        return UNKNOWN.into();
+    }
     let is_about_old = known.is_some() || old.program.is_some() || row.points.is_some();
     let is_same_choice = old.named_file() == new.named_file();
     if is_about_old && is_same_choice {

@@ -515,3 +515,38 @@ fn a_hand_in_that_went_away_is_not_exported_as_a_zero() {
     }
     assert!(exported(&workspace, "reports/hw1").starts_with("HW1: Sums"));
 }
+
+#[test]
+fn a_class_keeps_its_rules_however_it_gets_its_name() {
+    let workspace = two_tiers("");
+    workspace.case("product/tier1/a", "2 5\n", "10\n");
+    let late = |id, program| canvas_zip(&[(id, true, program)]);
+    workspace
+        .write("hw1.zip", late(101, right()))
+        .write("late.zip", late(102, right()))
+        .write(
+            "hw2.zip",
+            late(101, crate::hand_ins::kit::printing("a * b")),
+        );
+    batch(&workspace, "hw1.zip -p sum --late-penalty 10%");
+    batch(&workspace, "hw2.zip -p product --late-penalty 50%");
+    workspace
+        .grader("batch late.zip --add -a hw1 -p sum")
+        .exits(2)
+        .says("no assignment hw1 to add to");
+    workspace
+        .grader("batch late.zip -p sum --shard 1/2")
+        .exits(2)
+        .says("--replace-class");
+    batch(&workspace, "hw1.zip late.zip -a hw1 -p sum");
+    batch(&workspace, "hw2.zip -a hw2");
+    assert_eq!(standing(&workspace, "reports/hw1"), "101 90, 102 90");
+    assert_eq!(standing(&workspace, "reports/hw2"), "101 50");
+    assert_eq!(
+        workspace
+            .read("course.toml")
+            .matches("[assignment.")
+            .count(),
+        2
+    );
+}

@@ -89,6 +89,10 @@ fn the_rules_of_a_class_without_an_assignment_move_to_the_course_once() {
     assert_eq!(grades(), expected);
     let course = workspace.read("course.toml");
     assert!(course.contains("[assignment.default]\nproblems = [\"sum\"]\nhand_ins = [\"hw1\"]\n"));
+    assert!(
+        course.ends_with("required_files = [\"overrides.csv\"]\n"),
+        "{course}"
+    );
     workspace.grader("export xlsx --problem product").exits(0);
     assert_eq!(workspace.read("course.toml"), course);
 
@@ -96,4 +100,48 @@ fn the_rules_of_a_class_without_an_assignment_move_to_the_course_once() {
     workspace.grader("batch").exits(0);
     workspace.grader("batch --problem product").exits(0);
     assert_eq!(grades(), expected);
+}
+
+#[test]
+fn a_class_that_was_kept_apart_keeps_its_own_rules() {
+    let workspace = stored("no_assignment");
+    let whole = workspace.json("reports/class.json");
+    for (folder, problem) in [("one", "sum"), ("two", "product")] {
+        let mut class = whole.clone();
+        for (list, key) in [("problems", "name"), ("results", "problem")] {
+            class[list]
+                .as_array_mut()
+                .unwrap()
+                .retain(|own| own[key] == problem);
+        }
+        workspace.write(&format!("{folder}/class.json"), class.to_string());
+    }
+    std::fs::remove_dir_all(workspace.path("reports")).unwrap();
+    workspace
+        .grader("show 101 --out one")
+        .exits(0)
+        .says("100 / 100");
+    workspace
+        .grader("batch --out two")
+        .exits(2)
+        .says("--assignment two");
+    workspace
+        .grader("batch hw2 --problem product --out two")
+        .exits(0)
+        .never_says("moved");
+    assert!(standing(&workspace, "two").starts_with("101 75, 102 0"));
+}
+
+#[test]
+fn an_override_that_may_be_older_than_an_added_hand_in_is_asked_about() {
+    let workspace = stored("assignments");
+    let mut class = workspace.json("reports/hw1/class.json");
+    class["results"][1]["override"] = serde_json::json!({"points": 60});
+    workspace
+        .write("reports/hw1/class.json", class.to_string())
+        .append("overrides.csv", "102,sum,60,,,\n");
+    workspace
+        .grader("batch -a hw1")
+        .exits(0)
+        .says("hw1 stale-override sum 102");
 }

@@ -35,7 +35,7 @@ fn stale_override(result: &StudentResult) -> Option<Question> {
     let is_sure = result.by_hand.as_ref()?.version.as_deref() != Some(UNKNOWN);
     let was = if is_sure { "was" } else { "may have been" };
     let text = format!(
-        "their override {was} written for an earlier hand-in; remove its row, or change it in `grader review`"
+        "their override {was} written for other work than this hand-in; remove its row, or change it in `grader review`"
     );
     let question = Question::new(QuestionKind::StaleOverride, text).unless("it still holds");
     result.has_stale_override().then_some(question)
