@@ -111,7 +111,7 @@ fn runs_on(row: &Row, reason: usize, comment: usize) -> bool {
             .is_some_and(|cell| cell.starts_with(' '))
     };
     let are_filled = !row.cell(reason).is_empty() && !row.cell(comment).is_empty();
-    comment > reason && are_filled && is_spaced(comment) && !is_spaced(reason)
+    comment > reason && are_filled && is_spaced(comment) && !(0..=reason).any(is_spaced)
 }
 
 fn override_in(

@@ -221,7 +221,7 @@ fn the_end_of_a_reason_does_not_become_a_comment() {
     batch(
         workspace.write(
             "overrides.csv",
-            format!("{header}a, sum, 0, , copied from b, See me\n"),
+            format!("{header}a, sum, 0, , \"copied, from b\", See me\n"),
         ),
         "",
     );
