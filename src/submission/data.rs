@@ -296,9 +296,10 @@ impl<'s> Search<'s> {
         if let Some(own) = namesakes.max_by_key(|own| PathMatch::new(&name, &own.name)) {
             return Some(own.name.clone());
         }
-        // Java finds a bundle by its stem.
+        // A name may be put together from its ending, as in `f"{level}.txt"`. Java finds a bundle by its stem.
         let is_quoted = |user: &SourceFile| {
             user.quotes(base_name(&name))
+                || !extension(&name).is_empty() && user.quotes(&format!(".{}", extension(&name)))
                 || name.ends_with(".properties") && user.quotes(stem(&name))
         };
         let mut users = candidate

@@ -323,6 +323,28 @@ fn a_suite_gets_the_files_under_the_references_names() {
             &[("calc.py", "from random import add"), ("random.py", PY_ADD)],
             "calc.py random.py?",
         ),
+        (
+            &[
+                ("calc.py", "open(f'{level}.json')"),
+                ("one.json", "1"),
+                ("notes.txt", ""),
+            ],
+            "calc.py one.json",
+        ),
+    ]);
+}
+
+#[test]
+fn a_notebook_that_is_named_for_the_problem_may_hold_the_work() {
+    Course::with(&[SUM]).check(&[
+        (
+            &[("sum.py", PY_MAIN), ("sum_final.ipynb", "{}")],
+            "sum.py +sum_final.ipynb?",
+        ),
+        (
+            &[("sum.py", PY_MAIN), ("notes.ipynb", "{}")],
+            "sum.py +notes.ipynb",
+        ),
     ]);
 }
 

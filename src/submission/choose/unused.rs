@@ -119,7 +119,11 @@ impl<'s> Search<'s> {
     pub(super) fn guard_against_hidden_work(&self, candidates: &mut [Candidate]) {
         let is_hidden = |other: &&OtherFile| {
             let ending = extension(&other.file.name).to_lowercase();
-            ["rar", "7z"].contains(&&*ending) || other.is_misnamed_source && other.text.is_none()
+            let is_its_notebook = ending == "ipynb"
+                && self.selector.problem_named_by(&other.file.name) == Some(&self.problem.name);
+            is_its_notebook
+                || ["rar", "7z"].contains(&&*ending)
+                || other.is_misnamed_source && other.text.is_none()
         };
         if let Some(hidden) = listed(self.other_files().filter(is_hidden).map(describe)) {
             for candidate in candidates {
