@@ -42,7 +42,7 @@ long long total(void) { return sum; }
 SUITE_STUDENTS = 40
 # A larger class is graded once.
 MOST_FOR_TURNS = 24
-MADE = (".grader", "reports")
+MADE = (".grader", "reports", "course.toml")
 ALL_GET_100 = """import json
 assert {result["score"] for result in json.load(open("reports/report.json"))["results"]} == {100}
 """
@@ -218,6 +218,7 @@ class Bench:
         def measure(grader: str) -> tuple[float, int]:
             for made in removing:
                 shutil.rmtree(folder / made, ignore_errors=True)
+                (folder / made).unlink(missing_ok=True)
             measured = timed([grader, *arguments, "--jobs", str(self.jobs)], folder)
             # In a process of its own, since a child inherits its parent's memory peak.
             timed([sys.executable, "-c", ALL_GET_100], folder)
