@@ -68,12 +68,9 @@ impl Standing<'_> {
     /// The grades under today's marks, overrides and answers, as if the files that they name were those that were graded.
     pub fn restated(&self) -> Result<Report> {
         let mut class = self.class.clone();
+        let files = self.assignment.overrides_files(self.course)?;
         for info in &mut class.problems {
-            info.overrides = self
-                .assignment
-                .overrides_files(self.course)?
-                .into_iter()
-                .next();
+            info.overrides = files.first().cloned();
             self.with_rows(info, |now, _| {
                 for result in class
                     .results
@@ -211,12 +208,7 @@ fn write_versions(result: &StudentResult, rows: &ByHand, pen: &mut Pen) -> Resul
         .filter(|row| row.version.is_none())
     {
         let is_the_row = |mark: &&Mark| {
-            let version = mark.version.clone();
-            (&mark.sheet, mark.row) == (&row.sheet, row.row)
-                && mark.says_the_same(&Mark {
-                    version,
-                    ..row.clone()
-                })
+            (&mark.sheet, mark.row) == (&row.sheet, row.row) && mark.has_the_same_content(row)
         };
         if let Some(version) = result
             .marks

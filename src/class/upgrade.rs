@@ -14,7 +14,7 @@ use super::{inputs, pairing};
 use crate::{
     cache::replace_file,
     course::{
-        Assignment, Course, Edit, Flags,
+        Assignment, Course, Edit, Flags, check_name,
         late::{LateRules, Moment},
         overrides,
     },
@@ -142,7 +142,7 @@ fn parts(course: &Course, class: &Report, folder: &Path) -> Vec<Part> {
             .into_owned();
     }
     for part in &mut parts {
-        if course.named(&part.name).is_some() || Course::check_name(&part.name).is_err() {
+        if course.named(&part.name).is_some() || check_name(&part.name).is_err() {
             let letters = part.name.chars().filter(|c| c.is_alphanumeric()).take(20);
             let stem = String::from_iter(letters);
             let mut names = (2..).map(|number| format!("{stem}{number}"));

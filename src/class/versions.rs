@@ -18,13 +18,7 @@ fn first_version(new: &StudentResult) -> String {
 
 /// A spreadsheet that had the file open saves a row without the version that a batch gave it.
 fn version_it_had(mark: &Mark, old: &StudentResult) -> Option<String> {
-    let is_the_row = |known: &&Mark| {
-        let version = known.version.clone();
-        known.says_the_same(&Mark {
-            version,
-            ..mark.clone()
-        })
-    };
+    let is_the_row = |known: &&Mark| known.has_the_same_content(mark);
     old.marks.iter().find(is_the_row)?.version.clone()
 }
 

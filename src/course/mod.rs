@@ -32,6 +32,7 @@ use crate::{
 use late::{Arrival, Extension, LateRules};
 
 pub use edit::Edit;
+pub use file::check_name;
 pub use flags::Flags;
 pub use rows::Known;
 
@@ -344,9 +345,5 @@ impl Course {
                 self.names().join(", ")
             )),
         }
-    }
-
-    pub fn check_name(name: &str) -> Result<(), String> {
-        file::check_name(name)
     }
 }

@@ -49,20 +49,23 @@ pub(crate) struct Mark {
 impl Mark {
     /// Wherever the two rows stand.
     pub fn says_the_same(&self, other: &Self) -> bool {
+        self.has_the_same_content(other) && self.version == other.version
+    }
+
+    /// Whether the two rows say the same, whichever work each is about.
+    pub fn has_the_same_content(&self, other: &Self) -> bool {
         (
             &self.item,
             self.points,
             &self.comment,
             &self.file,
             self.line,
-            &self.version,
         ) == (
             &other.item,
             other.points,
             &other.comment,
             &other.file,
             other.line,
-            &other.version,
         )
     }
 
