@@ -118,16 +118,19 @@ pub fn put_in_order(attempts: &mut Vec<Attempt>) {
     *attempts = distinct;
 }
 
-/// An attempt that a TA may expect to be the last, and that is not: it was listed later, or put in a folder by hand.
+/// An attempt that a TA may expect to be the last, and that is not: it was listed later, it was put in a folder by hand,
+/// or what follows it is only a copy of an attempt before it.
 pub fn passed_over(attempts: &[Attempt]) -> Option<Question> {
     let (last, earlier) = attempts.split_last()?;
+    let is_copy = earlier.iter().any(|attempt| attempt.is_copy_of(last));
     let is_unexpected = |attempt: &&Attempt| {
         // These two list every attempt with its time, while others list the one that is in force, which may be an older one.
         let is_listed_in_full = matches!(
             attempt.platform,
             Some(Platform::Blackboard | Platform::Brightspace)
         );
-        (attempt.listed > last.listed && !is_listed_in_full)
+        is_copy && !attempt.is_copy_of(last)
+            || (attempt.listed > last.listed && !is_listed_in_full)
             || (attempt.platform.is_none() && last.platform.is_some())
     };
     let text = format!(
@@ -224,23 +227,32 @@ pub fn digest(attempts: &[Attempt], works: &[&Work]) -> Option<String> {
 }
 
 /// The attempts to grade on one problem, each by its position. `works` is not empty.
-/// `is_named` says that the overrides name the file, which settles that an earlier attempt with that file counts.
-pub fn to_grade(works: &[&Work], counting: Counting, is_named: bool) -> Vec<(usize, Work)> {
+/// `named` is the last attempt that has the file which the overrides name, and that settles that it counts.
+pub fn to_grade(works: &[&Work], counting: Counting, named: Option<usize>) -> Vec<(usize, Work)> {
     let has_work = |work: &Work| !matches!(work, Work::Missing(_));
     let last = works.len() - 1;
     let with_work = || works.iter().enumerate().filter(|(_, work)| has_work(work));
+    let is_program = |work: &Work| matches!(work, Work::Program(_) | Work::Choice(_));
     match counting {
         Counting::Best if with_work().next().is_some() => with_work()
             .map(|(position, &work)| (position, work.clone()))
             .collect(),
+        Counting::Last if !is_program(works[last]) && named.is_some() => {
+            Vec::from_iter(named.map(|position| (position, works[position].clone())))
+        }
         Counting::Last if !has_work(works[last]) && with_work().next().is_some() => {
-            if let Some((position, &work)) = with_work().next_back().filter(|_| is_named) {
-                return vec![(position, work.clone())];
-            }
             let doubt = "the newest attempt has no file for this problem, but an earlier one has; name that file if it is to count";
             vec![(last, Work::Doubtful(doubt.into()))]
         }
-        _ => vec![(last, works[last].clone())],
+        _ => match works[last] {
+            Work::Doubtful(doubt) if works[..last].iter().any(|work| is_program(work)) => {
+                let doubt = format!(
+                    "{doubt}; an earlier attempt has a program, whose file you may name too"
+                );
+                vec![(last, Work::Doubtful(doubt))]
+            }
+            work => vec![(last, work.clone())],
+        },
     }
 }
 

@@ -140,6 +140,7 @@ impl Standing<'_> {
         let is_whole = self.class.problems.iter().all(|info| info.inputs.is_some());
         let change = if pairs().any(|(now, then)| moving(now) != moving(then)) {
             match &self.assignment.overrides_files(self.course)?[..] {
+                [] => "the overrides are gone".into(),
                 [only] => format!("{} has changed", only.display()),
                 files => {
                     let names = text::listed(files.iter().map(|file| file.to_string_lossy()));
@@ -205,18 +206,13 @@ fn write_versions(result: &StudentResult, rows: &ByHand, pen: &mut Pen) -> Resul
         .marks
         .of(&result.student, &result.problem)
         .iter()
-        .filter(|row| row.version.is_none())
+        .filter(|row| row.version.is_none() || row.points.is_some() && row.out_of.is_none())
     {
         let is_the_row = |mark: &&Mark| {
             (&mark.sheet, mark.row) == (&row.sheet, row.row) && mark.has_the_same_content(row)
         };
-        if let Some(version) = result
-            .marks
-            .iter()
-            .find(is_the_row)
-            .and_then(|mark| mark.version.as_ref())
-        {
-            pen.set_mark_version(row, version)?;
+        if let Some(graded) = result.marks.iter().find(is_the_row) {
+            pen.complete_mark(row, graded)?;
         }
     }
     if let (Some(row), Some(graded)) = (

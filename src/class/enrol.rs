@@ -306,6 +306,7 @@ pub fn enrol(downloads: &[Download], mut roster: Option<&mut Roster>) -> Result<
         .chain(enrolment.strangers)
         .collect();
     groups::share_added_folders(&mut students);
+    groups::ask_about_former_members(&mut students);
     for student in &mut students {
         attempts::put_in_order(&mut student.attempts);
         student.questions.extend(mixed.clone());

@@ -167,6 +167,41 @@ pub fn apply(roster: &Roster, mut signs: Signs, students: &mut [Student]) -> Vec
     warnings
 }
 
+/// Asks about each student who was in a Gradescope group, if a later export has another of its members and not them.
+/// An export lists every member, so they were taken out of the group.
+pub fn ask_about_former_members(students: &mut [Student]) {
+    fn exports(student: &Student) -> impl DoubleEndedIterator<Item = &Attempt> {
+        let attempts = student.attempts.iter();
+        attempts.filter(|attempt| attempt.platform == Some(Platform::Gradescope))
+    }
+    let submission = |attempt: &Attempt| (attempt.listed, attempt.hand_in.address.clone());
+    let mut last_export_of_group = BTreeMap::new();
+    for student in students.iter() {
+        let last = exports(student).next_back();
+        let last = last.map(|attempt| (attempt.listed, attempt.download.clone()));
+        for attempt in exports(student) {
+            let known: &mut Option<_> =
+                last_export_of_group.entry(submission(attempt)).or_default();
+            *known = known.take().max(last.clone());
+        }
+    }
+    for student in students {
+        if let Some(own) = student.attempts.last()
+            && let Some(Some((listed, download))) = last_export_of_group.get(&submission(own))
+            && *listed > own.listed
+        {
+            let text = format!(
+                "they are in a group in {}, and {download} has that group's other members without them; if they left the group, set their score",
+                own.download
+            );
+            let question = Question::new(QuestionKind::GroupWork, text);
+            student
+                .questions
+                .push(question.unless("the group's work is theirs too"));
+        }
+    }
+}
+
 /// A folder that is added for one member of a Gradescope group is the others' attempt too.
 pub fn share_added_folders(students: &mut [Student]) {
     let submission = |student: &Student| {

@@ -172,7 +172,9 @@ impl Pair<'_> {
         let old_time = Question::new(QuestionKind::StatedTime, text).unless("it still holds");
         let is_zero = new.status == Status::Graded
             && new.test_score().is_some_and(|score| score.value() == 0.0);
+        let is_asked = |own: &Question| own.kind == QuestionKind::LastAttemptFails;
         let fails = is_zero
+            && !new.questions.iter().any(is_asked)
             && old.named_file() == new.named_file()
             && (self.is_spoiled() || was_asked(QuestionKind::NewHandInFails));
         let text = "their earlier files had points, and the new ones get none; check that they are for this assignment";
@@ -198,7 +200,14 @@ impl Pair<'_> {
         let (before, now) = (open(self.old), open(self.new));
         match now.iter().find(|kind| !before.contains(kind)) {
             Some(kind) => Some(format!("a question is open: {}", kind.word())),
-            None => (now.len() < before.len()).then(|| "a question was answered".into()),
+            None => {
+                let kind = before.iter().find(|kind| !now.contains(kind))?;
+                let mut asked = self.new.result.questions.iter();
+                Some(match asked.any(|question| question.kind == *kind) {
+                    true => "a question was answered".into(),
+                    false => format!("a question no longer arises: {}", kind.word()),
+                })
+            }
         }
     }
 

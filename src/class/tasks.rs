@@ -25,6 +25,8 @@ pub struct Task<'t> {
     pub digest: Option<String>,
     /// Each with its attempt's position.
     pub works: Vec<(usize, Work)>,
+    /// The work in the attempts before the one that is graded. It is tried only if that one gets no points.
+    earlier: Vec<Work>,
 }
 
 impl<'t> Task<'t> {
@@ -42,23 +44,29 @@ impl<'t> Task<'t> {
                 .clone()
                 .map_or(Work::Missing(None), Work::Doubtful)
         };
+        let named = terms.by_hand.as_ref().and_then(|row| {
+            let named = Named {
+                problem: "",
+                files: &row.file,
+            };
+            let has_file = |attempt: &Attempt| named.found_in(&attempt.hand_in).is_some();
+            student.attempts.iter().rposition(has_file)
+        });
+        let to_grade = match works {
+            [] => vec![(0, nothing())],
+            _ => attempts::to_grade(works, counting, named),
+        };
+        let earlier = match counting {
+            Counting::Last => &works[..to_grade[0].0],
+            Counting::Best => &[],
+        };
         Self {
             student,
             terms,
             problem,
             digest: attempts::digest(&student.attempts, works),
-            works: if works.is_empty() {
-                vec![(0, nothing())]
-            } else {
-                attempts::to_grade(
-                    works,
-                    counting,
-                    terms
-                        .by_hand
-                        .as_ref()
-                        .is_some_and(|row| !row.file.is_empty()),
-                )
-            },
+            earlier: earlier.iter().copied().cloned().collect(),
+            works: to_grade,
         }
     }
 
@@ -212,16 +220,16 @@ pub fn judge<'a>(
     tasks: &[Task],
     selector: &Selector,
 ) -> Vec<StudentResult> {
-    let mut entries = Vec::new();
-    for task in tasks {
-        entries.extend(task.works.iter().map(|(_, work)| Entry {
-            student: task.student.id.clone(),
-            person: task.student.person.clone(),
-            prepared: &prepared[task.problem],
-            work: work.clone(),
-        }));
-    }
-    let mut judged = judge.grade(entries).into_iter();
+    let entry = |task: &Task, work: &Work| Entry {
+        student: task.student.id.clone(),
+        person: task.student.person.clone(),
+        prepared: &prepared[task.problem],
+        work: work.clone(),
+    };
+    let entries = tasks
+        .iter()
+        .flat_map(|task| task.works.iter().map(|(_, work)| entry(task, work)));
+    let mut judged = judge.grade(entries.collect()).into_iter();
     let result = |task: &Task| {
         let mut result = task.result(&mut judged);
         if let Some(attempt) = task.attempt_to_choose_in(&result) {
@@ -229,5 +237,34 @@ pub fn judge<'a>(
         }
         result
     };
-    tasks.iter().map(result).collect()
+    let mut results = Vec::from_iter(tasks.iter().map(result));
+
+    // A last upload that earns nothing may be a slip, such as the starter or a partner's placeholder.
+    let has_points = |result: &StudentResult| result.test_score().map(|score| score.value() > 0.0);
+    let failing = tasks.iter().zip(&mut results).filter(|(task, result)| {
+        let is_asked = |own: &Question| own.kind == QuestionKind::WhichAttempt;
+        !task.earlier.is_empty()
+            && !result.questions.iter().any(is_asked)
+            && result.status == Status::Graded
+            && has_points(result) == Some(false)
+    });
+    let failing = Vec::from_iter(failing);
+    if !failing.is_empty() {
+        let entries = failing
+            .iter()
+            .flat_map(|(task, _)| task.earlier.iter().map(|work| entry(task, work)));
+        let mut judged = judge.grade(entries.collect()).into_iter();
+        for (task, result) in failing {
+            let earlier = Vec::from_iter(judged.by_ref().take(task.earlier.len()));
+            if let Some(better) = earlier.iter().rfind(|own| has_points(own) == Some(true)) {
+                let text = format!(
+                    "their last attempt gets no points, and an earlier one gets {} in the tests; look at whether the last was meant as the work",
+                    better.test_score().unwrap_or_default()
+                );
+                let question = Question::new(QuestionKind::LastAttemptFails, text);
+                result.questions.push(question.unless("the 0 is right"));
+            }
+        }
+    }
+    results
 }

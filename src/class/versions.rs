@@ -3,7 +3,7 @@
 //! The first batch that counts a row writes the version into it. So any TA who has the course's files is asked
 //! whether the row still holds, once the student has handed in other work.
 
-use crate::model::{Mark, Override, StudentResult};
+use crate::model::{Mark, Override, Points, StudentResult};
 
 /// The version of a row that may have been written before or after a download was added.
 pub const UNKNOWN: &str = "unknown";
@@ -20,6 +20,20 @@ fn first_version(new: &StudentResult) -> String {
 fn version_it_had(mark: &Mark, old: &StudentResult) -> Option<String> {
     let is_the_row = |known: &&Mark| known.has_the_same_content(mark);
     old.marks.iter().find(is_the_row)?.version.clone()
+}
+
+/// The maximum that a row's points were given out of: that which stood when it was written, unless they exceed it.
+fn maximum_of(mark: &Mark, new: &StudentResult, old: Option<&StudentResult>) -> Option<Points> {
+    let points = mark.points?;
+    let in_result = |result: &StudentResult| {
+        let item = result.items().iter().find(|item| item.name == mark.item)?;
+        Some(item.max_score)
+    };
+    let earlier = old.and_then(|old| {
+        let known = old.marks.iter().find(|own| own.has_the_same_content(mark));
+        known.and_then(|known| known.out_of).or(in_result(old))
+    });
+    earlier.filter(|&most| points <= most).or(in_result(new))
 }
 
 /// A new row may also be about work that arrives with it, if there was none to read before.
@@ -44,7 +58,8 @@ fn read_by_override(row: &Override, old: &StudentResult, new: &StudentResult) ->
     }
 }
 
-/// Gives a version to each of the new result's rows that has none. `old` is the student's standing result.
+/// Gives a version to each of the new result's rows that has none, and a maximum to each mark.
+/// `old` is the student's standing result.
 pub fn add_versions(new: &mut StudentResult, old: Option<&StudentResult>) {
     let mut marks = match old {
         Some(old) => super::marks::dated(new.marks.clone(), old, new),
@@ -55,6 +70,9 @@ pub fn add_versions(new: &mut StudentResult, old: Option<&StudentResult>) {
         mark.version = Some(old.map_or(first_version(new), |old| {
             version_it_had(mark, old).unwrap_or(read)
         }));
+    }
+    for mark in marks.iter_mut().filter(|mark| mark.out_of.is_none()) {
+        mark.out_of = maximum_of(mark, new, old);
     }
     new.marks = marks;
     if let Some(mut row) = new

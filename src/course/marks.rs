@@ -21,6 +21,7 @@ pub const COMMENT: &[&str] = &["comment", "comments", "feedback"];
 pub const FILE: &[&str] = &["file"];
 pub const LINE: &[&str] = &["line"];
 pub const VERSION: &[&str] = &["version"];
+pub const OUT_OF: &[&str] = &["out_of", "outof"];
 const MOST_COMMENT_CHARS: usize = 10_000;
 
 #[derive(Debug, Default)]
@@ -39,6 +40,7 @@ pub fn is_heading(heading: &str) -> bool {
         FILE,
         LINE,
         VERSION,
+        OUT_OF,
         &["problem", "assignment"],
     ]
     .concat()
@@ -75,6 +77,7 @@ struct Columns {
     file: Option<usize>,
     line: Option<usize>,
     version: Option<usize>,
+    out_of: Option<usize>,
 }
 
 impl Columns {
@@ -90,6 +93,7 @@ impl Columns {
             file,
             line,
             version,
+            out_of: sheet.column(OUT_OF),
         })
     }
 }
@@ -136,6 +140,10 @@ fn mark_in(
         let number = id_in(written).parse().ok().filter(|&line| line > 0);
         number.ok_or_else(|| format!("`{written}` is no line; write one number from 1, and put text that holds a comma in double quotes"))
     });
+    let out_of = filled(columns.out_of).filter(|_| points.is_some()).map(|written| {
+        let number = half_width(written).replace(',', ".").parse().map(Points::new);
+        number.map_err(|_| format!("`{written}` under `out_of` is no number; write the item's maximum, or leave it empty"))
+    });
     let comment = comment_in(row, columns.comment);
     if comment.chars().count() > MOST_COMMENT_CHARS {
         return Err(format!(
@@ -145,6 +153,7 @@ fn mark_in(
     Ok(Mark {
         item: item.map(|item| item.name.clone()).unwrap_or_default(),
         points,
+        out_of: out_of.transpose()?,
         comment,
         file: text::visible_line(filled(columns.file).unwrap_or_default()),
         line: line.transpose()?,

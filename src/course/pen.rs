@@ -7,7 +7,7 @@ use std::{
 
 use super::{
     Known,
-    marks::{self, COMMENT, FILE, ITEM, LINE, Marks, VERSION},
+    marks::{self, COMMENT, FILE, ITEM, LINE, Marks, OUT_OF, VERSION},
     overrides::{self, Overrides, REASON},
     rows::{POINTS, STUDENT},
 };
@@ -87,10 +87,15 @@ impl<'p> Pen<'p> {
         Ok((draft, line))
     }
 
-    /// Changes nothing else in the row.
-    pub fn set_mark_version(&mut self, mark: &Mark, version: &str) -> Result<()> {
-        self.marks_draft(&mark.sheet)?
-            .set_text(mark.row, VERSION, version);
+    /// Writes what a batch has found out about a row: its version, and its item's maximum. Nothing else changes.
+    pub fn complete_mark(&mut self, row: &Mark, graded: &Mark) -> Result<()> {
+        let draft = self.marks_draft(&row.sheet)?;
+        if let (None, Some(version)) = (&row.version, &graded.version) {
+            draft.set_text(row.row, VERSION, version);
+        }
+        if row.out_of.is_none() {
+            draft.set_points(row.row, OUT_OF, graded.out_of);
+        }
         Ok(())
     }
 
@@ -118,6 +123,7 @@ impl<'p> Pen<'p> {
             &mark.line.map(|line| line.to_string()).unwrap_or_default(),
         );
         draft.set_text(line, VERSION, mark.version.as_deref().unwrap_or_default());
+        draft.set_points(line, OUT_OF, mark.points.and(mark.out_of));
         if mark.points.is_none() && mark.comment.is_empty() {
             draft.remove_row(line);
         }

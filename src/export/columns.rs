@@ -108,7 +108,15 @@ impl Target<'_> {
             return Ok(1.0);
         };
         let (ours, scales) = (self.ours(), class.request.scale || class.assignment.scale);
+        let is_a_part = self.problems.len() < class.assignment.problems.len();
         let fix = match most > 0.0 && ours.value() > 0.0 {
+            // The assignment's `scale` is about all of its problems together.
+            true if is_a_part
+                && !class.request.problems.is_empty()
+                && class.request.column.is_none() =>
+            {
+                "leave out --problem, or name the column for that part with --column"
+            }
             true if scales => return Ok(most / ours.value()),
             true if self.is_stated(class) => "add --scale, if this is the column for these scores",
             true => "name the problems that count in it with --problem",

@@ -30,7 +30,7 @@ pub struct Gradebook {
 }
 
 fn is_missing(result: &StudentResult) -> bool {
-    result.status == Status::Missing && result.adjustment.is_none()
+    result.status == Status::Missing && result.final_points().is_none()
 }
 
 fn has_grade(cell: &str) -> bool {
@@ -43,6 +43,7 @@ fn new_value(
     old: &str,
     results: &[&StudentResult],
     wanted: usize,
+    has_new_upload: bool,
 ) -> Result<f64, &'static str> {
     let may_be_deducted_twice = |result: &&StudentResult| {
         let mut open = result
@@ -55,6 +56,9 @@ fn new_value(
     match scores::total(results.iter().copied()) {
         _ if results.len() < wanted => Err(
             "not in the last batch, which needs this sheet as its roster to count them as missing",
+        ),
+        _ if has_new_upload => Err(
+            "the sheet shows an upload that the batch did not have; download the hand-ins again, make this sheet the roster, and run the batch",
         ),
         None if results
             .iter()
@@ -69,8 +73,8 @@ fn new_value(
         Some(_) if results.iter().copied().all(is_missing) && has_grade(old) => {
             Err("nothing handed in, and already graded")
         }
-        Some(_) if old.eq_ignore_ascii_case("EX") || old == "N/A" => {
-            Err("excused, or not given this assignment")
+        Some(_) if has_grade(old) && number(old).is_none() => {
+            Err("the cell holds text, as for one who is excused")
         }
         Some(score) => Ok(score.value()),
     }
@@ -238,6 +242,9 @@ fn fill_column(
 ) -> Result<()> {
     let sheet = &roster.sheet;
     let (factor, decimal_mark) = (target.factor(class, sheet)?, decimal_mark(sheet, target));
+    let of_batch = class.assignment.roster.as_ref();
+    let of_batch = of_batch.map(|path| Roster::read(&class.course.root.join(path)));
+    let of_batch = of_batch.transpose()?;
     let mut outcome = Outcome::default();
     for (member, results) in roster
         .members
@@ -253,7 +260,16 @@ fn fill_column(
                     &result.student
                 }),
         );
-        let value = match new_value(gradebook, old, &results, target.problems.len()) {
+        let has_new_upload = match results.iter().copied().all(is_missing) {
+            true => {
+                roster.says_submitted(member) && results.iter().all(|own| own.hand_in.is_none())
+            }
+            false => of_batch
+                .as_ref()
+                .is_some_and(|earlier| roster.has_other_upload_than(earlier, member)),
+        };
+        let wanted = target.problems.len();
+        let value = match new_value(gradebook, old, &results, wanted, has_new_upload) {
             Ok(value) => value * factor,
             Err(why) => {
                 outcome

@@ -27,6 +27,9 @@ pub(crate) struct Mark {
     pub item: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub points: Option<Points>,
+    /// The item's maximum when the points were given.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub out_of: Option<Points>,
     /// For the student.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub comment: String,

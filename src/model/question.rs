@@ -25,6 +25,8 @@ pub(crate) enum QuestionKind {
     MayBreakRule,
     /// Another attempt than the one that counts may be meant as the last.
     WhichAttempt,
+    /// The last attempt gets no points, and an earlier one does.
+    LastAttemptFails,
     /// The members of a group handed in different work.
     GroupWork,
     /// The downloads are of different assignments on the platform.
@@ -49,6 +51,8 @@ pub(crate) enum QuestionKind {
     StaleMarks,
     /// The override was written for other work.
     StaleOverride,
+    /// The marks were given when their item had another maximum.
+    OtherMaximum,
     /// There are rubric points, and no hand-in.
     MarksWithoutWork,
     /// The file that the overrides name may not be the work in the newest attempt.
@@ -94,7 +98,7 @@ impl QuestionKind {
                 Origin::Gathering
             }
             HandInGone | StatedTime | WorksheetTime | NewHandInFails => Origin::History,
-            Lateness | StaleMarks | StaleOverride | MarksWithoutWork | NamedFile
+            Lateness | StaleMarks | OtherMaximum | StaleOverride | MarksWithoutWork | NamedFile
             | LargeAddition | BetterAttempt | Outdated | OtherProblem | Unmatched | SharedCause
             | SharedOutput | SharedBreach | AllZero => Origin::Report,
             _ => Origin::Judging,

@@ -92,6 +92,7 @@ pub fn point_rows(
             true => without_points(mark),
             false => Mark {
                 points,
+                out_of: Some(item.max_score),
                 version: Some(version.clone()),
                 ..mark.clone()
             },
@@ -101,6 +102,7 @@ pub fn point_rows(
         rows.push(Mark {
             item: item.name.clone(),
             points,
+            out_of: Some(item.max_score),
             ..blank(result, sheet)
         });
     }

@@ -43,6 +43,17 @@ impl Roster {
         has_time && status.is_some_and(|status| status.starts_with("Submitted"))
     }
 
+    /// Whether this worksheet gives the member's upload another time than `earlier` does.
+    pub fn has_other_upload_than(&self, earlier: &Roster, member: &Member) -> bool {
+        let time = |roster: &Roster, member| roster.worksheet_entry(member)?.time;
+        let before = earlier
+            .members
+            .iter()
+            .find(|own| own.ids[0] == member.ids[0]);
+        let before = before.and_then(|own| time(earlier, own));
+        before.is_some() && before != time(self, member)
+    }
+
     pub fn worksheet_entry(&self, member: &Member) -> Option<WorksheetEntry> {
         let cell = |heading| Some(self.sheet.rows[member.row].cell(self.sheet.column(&[heading])?));
         let status = cell("status").unwrap_or_default().to_lowercase();

@@ -48,6 +48,7 @@ fn is_code(languages: &Languages, text: &str) -> bool {
         !outline.has_errors
             && (!outline.mains.is_empty()
                 || !outline.types.is_empty()
+                || !outline.functions.is_empty()
                 || (outline.runs && outline.reads_input()))
     };
     // The first test spares the parsers a file of data.
@@ -169,9 +170,7 @@ impl<'c> Contents<'c> {
     ) -> OtherFile<'c> {
         let (languages, name) = (selector.languages, &file.name);
         let ending = extension(name).to_lowercase();
-        // A file without an ending is mostly a Makefile or a build. It is worth a look if a source is no work.
-        let may_be_source = ending == "txt"
-            || ending.is_empty() && self.sources.iter().any(|own| !own.origin.is_work());
+        let may_be_source = ending == "txt" || ending.is_empty();
         let mut patterns = selector.selected.iter().flat_map(|own| &own.task.hand_in);
         let may_be_stated = patterns.any(|own| own.takes_ending_of(&unnumbered(name)));
         let text = (may_be_source || may_be_stated).then(|| file.source_text());

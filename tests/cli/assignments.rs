@@ -35,7 +35,7 @@ fn the_best_attempt_is_the_best_after_penalties() {
             ("a", on_time, half_right()),
             ("b", on_time, half_right()),
             ("c", "2031-03-08-20-00-00", right()),
-            ("c", on_time, wrong()),
+            ("c", on_time, half_right()),
         ]),
     );
     workspace.write(
@@ -45,7 +45,7 @@ fn the_best_attempt_is_the_best_after_penalties() {
             ("b", "2031-03-12-09-00-00", right()),
         ]),
     );
-    assert_eq!(graded(&workspace), "a 75, b 25, c 0");
+    assert_eq!(graded(&workspace), "a 75, b 25, c 40");
     assert_eq!(
         graded(workspace.append("course.toml", "attempt = \"best\"\n")),
         "a 75, b 40, c 100"

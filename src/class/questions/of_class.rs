@@ -94,15 +94,21 @@ fn shared_output<'r>(problem: &ProblemInfo, results: &[Placed<'r>]) -> Option<As
             Some((case_label(tier, &case.name), case.output_hash.as_ref()?))
         })
     };
-    let ran = results
-        .iter()
-        .filter(|(_, result)| result.compile_output.is_none())
-        .count();
+    let mut passes = BTreeMap::<String, usize>::new();
+    for (tier, case) in results.iter().flat_map(|(_, result)| result.cases()) {
+        if case.verdict == Verdict::Accepted {
+            *passes.entry(case_label(tier, &case.name)).or_default() += 1;
+        }
+    }
     let mut outputs = grouped(results, wrong_outputs);
-    outputs.retain(|_, some| is_nearly_all(some.len(), ran) && are_many(some));
+    // Programs that fail in other ways speak for neither output, so they do not count.
+    outputs.retain(|(case, _), some| {
+        let passing = passes.get(case).copied().unwrap_or_default();
+        is_nearly_all(some.len(), some.len() + passing) && are_many(some)
+    });
     let cases = text::listed(outputs.keys().map(|(case, _)| case));
     let text = format!(
-        "nearly everyone gives the same wrong output on {cases}; check the .ans against the statement"
+        "many give the same wrong output on {cases}, and hardly anyone gives the expected one; check the .ans against the statement"
     );
     let question =
         about(problem, QuestionKind::SharedOutput, text, "").unless("the answers are right");

@@ -31,6 +31,25 @@ fn marks(result: &StudentResult) -> Option<Question> {
     Some(Question::new(QuestionKind::StaleMarks, text).unless("the marks still hold"))
 }
 
+/// Full marks out of 20 are half marks once the item is out of 40. Nobody loses by that who had none.
+fn other_maximum(result: &StudentResult) -> Option<Question> {
+    let (mark, before, item) = result.marks.iter().find_map(|mark| {
+        let item = result.items().iter().find(|item| item.name == mark.item)?;
+        let before = mark
+            .out_of
+            .filter(|_| mark.points > Some(Points::default()))?;
+        ((before.value() - item.max_score.value()).abs() > 0.005).then_some((mark, before, item))
+    })?;
+    let (name, now) = (&item.name, item.max_score);
+    let text = format!(
+        "{name} was marked out of {before}, and is now out of {now}; mark it again, or correct `points` and `out_of` in {}",
+        mark.sheet
+    );
+    let subject = format!("{} {name} {before} to {now}", result.problem);
+    let question = Question::new(QuestionKind::OtherMaximum, text).for_all(subject);
+    Some(question.unless("the points hold as they are"))
+}
+
 fn stale_override(result: &StudentResult) -> Option<Question> {
     let is_sure = result.by_hand.as_ref()?.version.as_deref() != Some(UNKNOWN);
     let was = if is_sure { "was" } else { "may have been" };
@@ -106,6 +125,7 @@ pub fn questions(result: &StudentResult) -> Vec<Question> {
     let rules = [
         lateness,
         marks,
+        other_maximum,
         stale_override,
         named_file,
         large_addition,

@@ -9,7 +9,6 @@ use crate::{
     file_name::{base_name, extension, stem},
     source::{Files, Graph, Origin, SourceFile},
     submission::names,
-    text::squashed,
 };
 
 /// Whether the student's file may be their version of the given one, in a program with these files.
@@ -57,8 +56,7 @@ impl<'s> Search<'s> {
     }
 
     /// A given file that the student has changed may be their work, or a demo that they tried out. It may be the
-    /// demo if another file of theirs is called after the problem, and it is not. So may any file that wins over a
-    /// program with the problem's very name, since not all that a course hands out is in `starter/`.
+    /// demo if another file of theirs is called after the problem, and it is not.
     fn guard_edited_demo(&self, candidate: &mut Candidate, left_out: &[&SourceFile]) {
         let names_us = |file: &&&SourceFile| names(stem(&file.name), &self.problem.name);
         let is_given = |file: &SourceFile| {
@@ -74,28 +72,12 @@ impl<'s> Search<'s> {
         {
             return;
         }
-        let may_be_its_next_version =
-            squashed(stem(&main.name)).contains(&squashed(&self.problem.name));
-        let is_the_named_program = |file: &&&SourceFile| {
-            squashed(stem(&file.unnumbered)) == squashed(&self.problem.name)
-                && file.outline.reads_input()
-        };
         if let Some(own) = left_out.iter().find(names_us).filter(|_| is_given(main)) {
             let cause = format!(
                 "a file called {} was handed out, so the work may be in {}",
                 main.name, own.name
             );
             candidate.start.borrowed = Some(cause);
-        } else if let Some(own) = left_out
-            .iter()
-            .find(is_the_named_program)
-            .filter(|_| !may_be_its_next_version)
-        {
-            let cause = format!(
-                "{} has the problem's name, so {} may be only an example",
-                own.name, main.name
-            );
-            candidate.start.borrowed.get_or_insert(cause);
         }
     }
 

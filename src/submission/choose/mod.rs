@@ -14,6 +14,7 @@ mod suite;
 #[cfg(test)]
 mod tests;
 mod unused;
+mod versions;
 
 use super::{
     Condition, Selector, Start, Work,
@@ -153,6 +154,8 @@ impl<'s> Search<'s> {
             Ok(mut candidates) => {
                 if self.named.is_empty() {
                     self.guard_against_given_code(&mut candidates);
+                    self.guard_against_other_versions(&mut candidates);
+                    self.guard_against_misnamed_work(&mut candidates);
                     self.guard_against_hidden_work(&mut candidates);
                 }
                 Found::Candidates(candidates)

@@ -156,9 +156,12 @@ fn every_file_that_could_be_the_main_one_is_offered() {
     Course::with(&[SUM]).check(&[
         (
             &[("sum.c", C_OTHER), ("sum-1.c", C_MAIN)],
-            "sum.c | sum-1.c",
+            "sum.c! | sum-1.c!",
         ),
-        (&[("sum.c", C_MAIN), ("sum.py", PY_MAIN)], "sum.c | sum.py"),
+        (
+            &[("sum.c", C_MAIN), ("sum.py", PY_MAIN)],
+            "sum.c! | sum.py!",
+        ),
         (&[("sum.c", C_MAIN), ("backup/sum.c", C_MAIN)], "sum.c"),
         (&[("a.py", PY_MAIN), ("__init__.py", "")], "a.py"),
         (
@@ -171,6 +174,20 @@ fn every_file_that_could_be_the_main_one_is_offered() {
         ),
         (&[("util.c", "int one;"), ("work.7z", "")], "ask"),
         (&[(".work/main.c", C_MAIN)], "ask"),
+    ]);
+}
+
+#[test]
+fn the_samples_do_not_choose_between_versions_of_the_work() {
+    let pair = |first, second| [(first, PY_OTHER), (second, PY_MAIN)];
+    Course::with(&[SUM]).check(&[
+        (&pair("sum.py", "old/sum.py"), "sum.py | sum.py!"),
+        (&pair("main.py", "old/main.py"), "main.py | main.py!"),
+        (&pair("v1/sum.py", "v2/sum.py"), "sum.py! | sum.py!"),
+        (&pair("sum.py", "sum_v1.py"), "sum.py | sum_v1.py!"),
+        (&pair("sum_v1.py", "sum_v2.py"), "sum_v1.py! | sum_v2.py!"),
+        (&pair("sum_v2.py", "old/sum.py"), "sum_v2.py! | sum.py!"),
+        (&pair("sum.py", "sum_final"), "sum.py +sum_final?"),
     ]);
 }
 
@@ -309,7 +326,7 @@ fn a_suite_gets_the_files_under_the_references_names() {
         (&[("calc.py", PY_OLD_ADD), ("final.py", PY_ADD)], "calc.py?"),
         (
             &[("a/calc.py", PY_OLD_ADD), ("b/calc.py", PY_ADD)],
-            "calc.py? | calc.py?",
+            "calc.py?! | calc.py?!",
         ),
         (&[("Calc.java", "class Calc {}")], "ask"),
         (

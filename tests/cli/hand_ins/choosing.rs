@@ -73,7 +73,7 @@ fn a_zero_is_given_only_where_nothing_could_be_the_work() {
         (
             "second",
             &[("sum.c", &wrong()), ("sum2.c", sum)],
-            "unreadable 100",
+            "unreadable unreadable",
         ),
     ];
     check(&sum_and_product(), "", rows);
@@ -92,7 +92,11 @@ fn a_file_for_another_problem_is_never_graded_as_the_selected_one() {
 fn of_files_that_could_be_meant_only_one_that_alone_passes_gets_a_score() {
     let (right, wrong) = (&right(), &wrong());
     let rows: &[Row] = &[
-        ("versions", &[("sum.c", wrong), ("sum-1.c", right)], "100"),
+        (
+            "versions",
+            &[("sum.c", wrong), ("sum-1.c", right)],
+            "unreadable",
+        ),
         (
             "both-pass",
             &[("sum.c", right), ("sum-1.c", &printing("b + a"))],
@@ -106,8 +110,9 @@ fn of_files_that_could_be_meant_only_one_that_alone_passes_gets_a_score() {
         (
             "languages",
             &[("sum.c", right), ("sum.py", "print(input())")],
-            "100",
+            "unreadable",
         ),
+        ("old-one", &[("sum.c", right), ("old/sum.c", wrong)], "100"),
         ("called-test", &[("test.c", right), ("old.c", wrong)], "100"),
         (
             "copies",

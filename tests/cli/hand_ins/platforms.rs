@@ -167,15 +167,15 @@ fn autolab() {
         ("annotated_s_a@uni.example_11_handin.c", wrong()),
         ("archive/s_a@uni.example_12_handin.c", wrong()),
         ("3_b@uni.example_two_sum.c", right()),
-        ("c@uni.example/1_handin.c", right()),
-        ("c@uni.example/2_handin.c", wrong()),
+        ("c@uni.example/1_handin.c", wrong()),
+        ("c@uni.example/2_handin.c", right()),
         ("c@uni.example/2_autograde.txt", String::new()),
         ("d@uni.example_d@uni.example_3_handin.c", right()),
         ("e@uni.example_3_e@uni.example_two_sum.c", right()),
     ];
     let expected = [
         "b@uni.example 100",
-        "c@uni.example 0",
+        "c@uni.example 100",
         "d@uni.example 100",
         "e@uni.example 100",
         "s_a@uni.example 100",

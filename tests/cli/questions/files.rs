@@ -3,7 +3,7 @@
 use std::fs;
 
 use crate::{
-    hand_ins::kit::{batch, right, standing, two_tiers, wrong},
+    hand_ins::kit::{GRADEBOOK, batch, canvas_zip, exported, right, standing, two_tiers, wrong},
     workspace::Workspace,
 };
 
@@ -226,4 +226,44 @@ fn the_end_of_a_reason_does_not_become_a_comment() {
         "",
     );
     assert!(workspace.read("reports/feedback/a.html").contains("See me"));
+}
+
+#[test]
+fn an_export_replaces_no_text_and_no_grade_of_a_student_without_a_hand_in() {
+    let workspace = two_tiers("");
+    let sheet = "Student,ID,SIS User ID,SIS Login ID,Section,HW1 (1)\nPoints Possible,,,,,100\nA,101,,a,S,Excused\nB,102,,b,S,70\n";
+    workspace
+        .write("gradebook.csv", sheet)
+        .write("hw1.zip", canvas_zip(&[(101, false, right())]))
+        .write("overrides.csv", "student,problem,add\n102,sum,5\n");
+    batch(&workspace, "hw1.zip --roster gradebook.csv");
+    workspace
+        .grader("export canvas")
+        .exits(0)
+        .says("101 (Excused)")
+        .says("102 (70)");
+    assert_eq!(exported(&workspace, "reports"), "HW1 (1)|Excused|70");
+}
+
+#[test]
+fn one_problem_is_not_scaled_up_to_the_column_of_its_assignment() {
+    let workspace = two_tiers("");
+    let course = "[assignment.hw1]\nproblems = ['sum', 'product']\nhand_ins = ['hw1']\nroster = 'gradebook.csv'\nscale = true\n";
+    workspace
+        .case("product/tier1/a", "2 3\n", "6\n")
+        .write("course.toml", course)
+        .write(
+            "gradebook.csv",
+            GRADEBOOK.replace("100.00", "10").replace(",100", ",10"),
+        )
+        .write("hw1/101/sum.c", right());
+    batch(&workspace, "");
+    workspace
+        .grader("export canvas --problem sum")
+        .exits(2)
+        .says("leave out --problem");
+    workspace
+        .grader("export canvas")
+        .exits(0)
+        .says("empty → 5.00");
 }

@@ -61,6 +61,49 @@ fn a_moodle_worksheet_gives_the_times() {
 }
 
 #[test]
+fn an_export_leaves_out_whoever_has_uploaded_since_the_batch() {
+    let submitted = ("Submitted for grading", "Sunday, 9 March 2031, 9:00 PM");
+    let workspace = moodle(&[submitted, submitted]);
+    let row = |id, (status, time)| {
+        format!(
+            "Participant {id},Student {id},s{id}@uni.example,{status},,100.00,Yes,\"{time}\",-\n"
+        )
+    };
+    workspace.append("worksheet.csv", &row(3, ("No submission", "-")));
+    batch(&workspace, "--roster worksheet.csv");
+    let later = ("Submitted for grading", "Monday, 10 March 2031, 9:00 PM");
+    let rows = [row(1, submitted), row(2, later), row(3, later)].concat();
+    workspace
+        .write("fresh.csv", WORKSHEET.to_owned() + &rows)
+        .grader("export moodle --roster fresh.csv")
+        .exits(0)
+        .says("1 score from")
+        .says("and run the batch): 2, 3");
+}
+
+#[test]
+fn a_student_who_has_left_a_gradescope_group_is_asked_about() {
+    let export = |members: &[&str]| {
+        let member = |id| format!("  - :sid: {id}\n    :email: {id}@uni.example\n");
+        let members = String::from_iter(members.iter().map(member));
+        let index = format!(
+            "submission_1:\n  :submitters:\n{members}  :created_at: 2031-03-09 20:00:00.000000000 Z\n"
+        );
+        zip(&[
+            ("e/submission_metadata.yml", index),
+            ("e/submission_1/sum.c", right()),
+        ])
+    };
+    let workspace = two_tiers("");
+    workspace
+        .write("hw1.zip", export(&["a", "b"]))
+        .write("final.zip", export(&["a"]));
+    batch(&workspace, "hw1.zip final.zip");
+    assert_eq!(asked(&workspace), "b group-work");
+    assert_eq!(confirm(&workspace), "a 100, b 100");
+}
+
+#[test]
 fn hand_ins_without_a_time_are_one_question_under_a_penalty() {
     let workspace = two_tiers("");
     for (student, program) in [("a", right()), ("b", right()), ("c", wrong())] {

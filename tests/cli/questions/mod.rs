@@ -199,16 +199,21 @@ fn a_class_that_agrees_on_another_answer_is_one_question() {
         );
     }
     workspace.write("submissions/z.c", printing("a < 5 ? 3 : 5"));
+    // Other mistakes do not make the answer any likelier.
+    for student in 1..=3 {
+        let program = printing(&format!("-{student}"));
+        workspace.write(&format!("submissions/t{student}.c"), program);
+    }
     workspace
         .grader("batch")
         .says("the same wrong output on tier2/b");
     assert_eq!(
         standing(&workspace, "reports"),
-        "s1 null, s2 null, s3 null, s4 null, s5 null, z 100"
+        "s1 null, s2 null, s3 null, s4 null, s5 null, t1 0, t2 0, t3 0, z 100"
     );
     assert_eq!(
         confirm(&workspace),
-        "s1 40, s2 40, s3 40, s4 40, s5 40, z 100"
+        "s1 40, s2 40, s3 40, s4 40, s5 40, t1 0, t2 0, t3 0, z 100"
     );
 }
 
@@ -322,16 +327,80 @@ fn a_final_score_in_the_column_for_additions_is_a_question() {
 }
 
 #[test]
-fn one_added_hand_in_that_is_for_another_assignment_costs_nothing_unasked() {
+fn one_new_hand_in_that_is_for_another_assignment_costs_nothing_unasked() {
     let workspace = two_tiers("");
     for student in ["a", "b", "c"] {
         workspace.write(&format!("submissions/{student}.c"), right());
     }
     batch(&workspace, "");
-    batch(
-        workspace.write("later/a.c", printing("a * b")),
-        "later --add",
-    );
+    batch(workspace.write("submissions/a.c", printing("a * b")), "");
     assert_eq!(asked(&workspace), "a new-hand-in-fails");
     assert_eq!(confirm(&workspace), "a 0, b 100, c 100");
+}
+
+#[test]
+fn a_last_attempt_without_points_is_a_question_if_an_earlier_one_has_some() {
+    let workspace = two_tiers("");
+    for (student, first) in [("a", right()), ("b", printing("a * b"))] {
+        workspace
+            .write(&format!("hw1/{student}.c"), first)
+            .write(&format!("later/{student}.c"), "// My partner handed it in.");
+    }
+    batch(&workspace, "hw1 later");
+    assert_eq!(asked(&workspace), "a last-attempt-fails");
+    assert_eq!(confirm(&workspace), "a 0, b 0");
+}
+
+#[test]
+fn a_second_copy_of_a_folder_undoes_no_fix_unasked() {
+    let workspace = two_tiers("");
+    workspace
+        .write("hw1/a.c", half_right())
+        .write("fix/a.c", right())
+        .write("again/a.c", half_right());
+    batch(&workspace, "hw1 fix again");
+    assert_eq!(asked(&workspace), "a which-attempt");
+}
+
+#[test]
+fn the_file_of_an_earlier_attempt_can_be_named_where_the_last_is_only_a_report() {
+    let workspace = two_tiers("");
+    workspace
+        .write("hw1/a/sum.c", right())
+        .write("later/a/report.pdf", "%PDF-1.4");
+    batch(&workspace, "hw1 later");
+    assert_eq!(asked(&workspace), "a which-file");
+    workspace.write("overrides.csv", "student,problem,file\na,sum,sum.c\n");
+    batch(&workspace, "");
+    assert_eq!(standing(&workspace, "reports"), "a 100");
+}
+
+#[test]
+fn marks_do_not_pass_to_an_item_with_another_maximum() {
+    let workspace = two_tiers(RUBRIC);
+    workspace
+        .write("submissions/a.c", right())
+        .write("marks.csv", "student,problem,item,points\na,sum,Style,20\n");
+    batch(&workspace, "");
+    let manifest = workspace.read("problems/sum/problem.toml");
+    workspace.write(
+        "problems/sum/problem.toml",
+        manifest.replace("points = 20", "points = 30"),
+    );
+    assert_eq!(for_another_ta(&workspace), "a null");
+    assert_eq!(asked(&workspace), "a other-maximum");
+    assert_eq!(confirm(&workspace), "a 120");
+}
+
+#[test]
+fn a_program_that_names_no_problem_gets_no_0_beside_one_that_is_not_graded() {
+    let workspace = two_tiers("");
+    workspace
+        .case("product/tier1/a", "2 3\n", "6\n")
+        .write("submissions/a/product.c", right())
+        .write("submissions/a/hello.c", printing("42"))
+        .write("submissions/b/product.c", printing("a * b"))
+        .write("submissions/b/main.c", right());
+    batch(&workspace, "--problem sum");
+    assert_eq!(standing(&workspace, "reports"), "a unreadable, b 100");
 }

@@ -32,7 +32,10 @@ fn an_example_does_not_win_over_the_file_with_the_problems_name() {
         .write("submissions/b/sum.c", wrong())
         .write("submissions/b/sum_final.c", printing("b + a"));
     batch(&workspace, "");
-    assert_eq!(standing(&workspace, "reports"), "a unreadable, b 100");
+    assert_eq!(
+        standing(&workspace, "reports"),
+        "a unreadable, b unreadable"
+    );
 }
 
 #[test]
