@@ -78,7 +78,7 @@ impl Settings {
 
 pub fn selector_of(workspace: &Workspace) -> Selector<'_> {
     Selector {
-        given: submission::Given::new(crate::authoring::starter::in_every_language),
+        given: submission::Given::default(),
         languages: &workspace.languages,
         cache: &workspace.cache,
         claims: workspace.claims.clone(),

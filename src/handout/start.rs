@@ -2,10 +2,9 @@
 
 use super::Subject;
 use crate::{
-    authoring::starter,
     error::Result,
     file_name::{base_name, extension, stem},
-    language::{Driver, Language, Languages, StaffDriver, stage::is_source},
+    language::{Driver, Language, Languages, StaffDriver, stage::is_source, starter},
     model::{Source, Told},
     problem::{
         File, LibFile, Problem,

@@ -24,6 +24,7 @@ mod software;
 pub mod stacks;
 mod staff_driver;
 pub mod stage;
+pub mod starter;
 pub mod suite;
 mod support;
 mod target;

@@ -11,32 +11,21 @@ use super::{HandIn, HandedFile};
 use crate::{
     cache::Key,
     file_name::{base_name, extension},
-    language::Languages,
+    language::{Languages, starter},
     model::Source,
     problem::Problem,
     source::{Origin, SourceFile},
     text,
 };
 
-/// Makes a problem's starter in each language that has one.
-type Generator = fn(&Problem, &Languages) -> Vec<Source>;
-
 /// The code that was handed out for some problems. It is read when it is first needed.
+#[derive(Default)]
 pub struct Given {
-    generate: Generator,
     files: OnceLock<Vec<Source>>,
     generated: OnceLock<Vec<Source>>,
 }
 
 impl Given {
-    pub fn new(generate: Generator) -> Self {
-        Self {
-            generate,
-            files: OnceLock::new(),
-            generated: OnceLock::new(),
-        }
-    }
-
     /// The text files in the problems' folders.
     pub(super) fn files(&self, problems: &[Problem]) -> &[Source] {
         self.files.get_or_init(|| {
@@ -51,7 +40,7 @@ impl Given {
 
     /// What `grader starter` prints. Making that reads every case.
     pub(super) fn generated(&self, problems: &[Problem], languages: &Languages) -> &[Source] {
-        let generate = |problem| (self.generate)(problem, languages);
+        let generate = |problem| starter::in_every_language(problem, languages);
         self.generated
             .get_or_init(|| problems.iter().flat_map(generate).collect())
     }

@@ -11,10 +11,10 @@ use super::{
 };
 use crate::{
     Workspace,
-    authoring::starter,
     course::Flags,
     error::{Result, usage},
     grading::selector_of,
+    language::starter,
     model::Source,
     model::{REPORT_FORMAT, Similar, SimilarOn, SimilarPair},
     problem::{Loading, Problem, interface::spellings},
