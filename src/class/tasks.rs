@@ -1,5 +1,7 @@
 //! Has each student's attempts judged, and makes one result of them for each problem.
 
+use std::collections::BTreeSet;
+
 use super::{
     attempts::{self, Attempt},
     enrol::Student,
@@ -96,17 +98,8 @@ impl<'t> Task<'t> {
                 .extend(self.terms.questions.iter().filter(matters).cloned());
         }
         // A sure breach has cost the penalty already, and it comes off only once.
-        if let Some(breach) = result
-            .breaches
-            .first()
-            .filter(|_| self.terms.has_rule_penalty && result.rules_penalty.is_none())
-        {
-            let text = format!(
-                "the code may break a rule; read {breach}, and take the penalty off with `add` in the overrides"
-            );
-            result.questions.push(
-                Question::new(QuestionKind::MayBreakRule, text).unless("the score is then right"),
-            );
+        if self.terms.has_rule_penalty && result.rules_penalty.is_none() {
+            result.questions.extend(about_doubtful_breaches(&result));
         }
         marks::apply(&mut result, &self.terms.rubric, self.terms.marks.clone());
         result
@@ -123,6 +116,26 @@ impl<'t> Task<'t> {
             .get(counting.unwrap_or(0))
             .filter(|_| is_open || is_named)
     }
+}
+
+/// One line answers for the whole class where the only doubt is about lines of the starter.
+fn about_doubtful_breaches(result: &StudentResult) -> Option<Question> {
+    let breach = result.breaches.iter().min_by_key(|own| own.is_in_starter)?;
+    let ask = |text| Question::new(QuestionKind::MayBreakRule, text);
+    if !breach.is_in_starter {
+        let text = format!(
+            "the code may break a rule; read {breach}, and take the penalty off with `add` in the overrides"
+        );
+        return Some(ask(text).unless("the score is then right"));
+    }
+    let rules = text::listed(BTreeSet::from_iter(
+        result.breaches.iter().map(|own| &own.rule),
+    ));
+    let text = format!(
+        "the code breaks a rule ({rules}) only in lines that the starter has too; if they had to replace those, take the penalty off with `add` in the overrides"
+    );
+    let question = ask(text).for_all(format!("{} starter {rules}", result.problem));
+    Some(question.unless("the score is then right"))
 }
 
 /// For each attempt, one for each of the selector's problems. A named file that no attempt has is a question.

@@ -11,6 +11,7 @@ mod plan;
 mod program;
 mod refusal;
 mod samples;
+mod solution;
 mod start;
 mod suite;
 
@@ -131,6 +132,9 @@ pub fn write(request: &Request) -> Result<Told> {
     refusal::check(&subject)?;
     let mut told = Told::default();
     let files = files_of(&subject, &mut told)?;
+    if let Some(cause) = solution::among(&subject, &files) {
+        return Err(refusal::because(problem, cause));
+    }
     folder::write(&request.out, &files, request.may_replace, &mut told)?;
     told.lines.push(format!(
         "Wrote {} ({}, {}). In it, students run: {}",

@@ -8,7 +8,7 @@ use crate::{
     problem::{Checker, Problem, suite::Framework},
 };
 
-fn because(problem: &Problem, cause: impl AsRef<str>) -> crate::Error {
+pub fn because(problem: &Problem, cause: impl AsRef<str>) -> crate::Error {
     usage!(
         "{}: there can be no handout, since {}",
         problem.name,

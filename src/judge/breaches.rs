@@ -1,9 +1,13 @@
 //! A program's breaches of its problem's `[rules]`.
 
-use super::Judge;
+use std::collections::HashSet;
+
+use super::{Judge, Prepared};
 use crate::{
+    language::{Languages, starter},
     model::{Breach, Program, Source},
-    problem::{File, Problem},
+    problem::{File, Problem, read_whole_folder},
+    rules::ALLOW_IMPORTS,
     text,
 };
 
@@ -12,13 +16,63 @@ const MOST_GIVEN_BYTES: usize = 100 << 10;
 /// More lines tell a student nothing more.
 const MOST_BREACHES: usize = 50;
 
+fn without_blanks(line: &str) -> String {
+    line.split_whitespace().collect()
+}
+
+/// The lines that students may have been given, without their blanks.
+pub struct StarterLines {
+    /// Those of `starter/`.
+    given: HashSet<String>,
+    /// Those that `grader starter` prints for an interface. Nothing tells whether students got that.
+    generated: HashSet<String>,
+}
+
+impl StarterLines {
+    fn read(problem: &Problem, languages: &Languages) -> Self {
+        let lines = |text: String| Vec::from_iter(text.lines().map(without_blanks));
+        let files = read_whole_folder(&problem.folder.join("starter")).unwrap_or_default();
+        let generated = match problem.task.interface {
+            Some(_) => starter::in_every_language(problem, languages),
+            None => Vec::new(),
+        };
+        Self {
+            given: files
+                .iter()
+                .flat_map(|file| lines(text::decode(&file.bytes)))
+                .collect(),
+            generated: generated
+                .into_iter()
+                .flat_map(|file| lines(file.text))
+                .collect(),
+        }
+    }
+
+    /// An import that students were given is allowed. Any other breach in a starter's line is doubtful: it may be the
+    /// staff's own code, or a placeholder that students were to replace.
+    fn excuse(&self, found: &mut Vec<Breach>, program: &Program) {
+        found.retain_mut(|breach| {
+            let file = program.files.iter().find(|file| file.name == breach.file);
+            let line = file.and_then(|file| file.text.lines().nth(breach.line - 1));
+            let Some(line) = line.map(without_blanks) else {
+                return true;
+            };
+            let is_given = self.given.contains(&line);
+            breach.is_in_starter = is_given || self.generated.contains(&line);
+            breach.is_doubtful |= breach.is_in_starter;
+            !(is_given && breach.rule == ALLOW_IMPORTS)
+        });
+    }
+}
+
 impl Judge<'_> {
     /// The error says why they cannot be known.
     pub(super) fn breaches(
         &self,
-        problem: &Problem,
+        prepared: &Prepared,
         program: &Program,
     ) -> Result<Vec<Breach>, String> {
+        let problem = prepared.problem;
         let Some((rules, _)) = &problem.judging.rules else {
             return Ok(Vec::new());
         };
@@ -67,6 +121,12 @@ impl Judge<'_> {
         let mut found = rules
             .breaches(grammar, &own, &given)
             .map_err(|file| unchecked(format!("{} is too involved", text::visible_line(file))))?;
+        if !found.is_empty() {
+            let lines = prepared
+                .starter_lines
+                .get_or_init(|| StarterLines::read(problem, languages));
+            lines.excuse(&mut found, program);
+        }
         if found.len() > MOST_BREACHES {
             found.sort_by_key(|breach| breach.is_doubtful);
             found.truncate(MOST_BREACHES);

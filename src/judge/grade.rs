@@ -3,14 +3,14 @@
 use std::{collections::HashMap, sync::atomic::Ordering};
 
 use super::{
-    Judge, Prepared, missing_return,
+    Judge, Prepared, layout, missing_return,
     plan::{Group, Plan},
     settings,
     twins::OwnName,
 };
 use crate::{
     error::Result,
-    model::{CaseResult, Person, Program, StudentResult, Verdict},
+    model::{CaseResult, Person, Program, QuestionKind, StudentResult, Verdict},
     problem::{Case, Problem, Tier},
     submission::Work,
 };
@@ -108,7 +108,7 @@ impl<'a> Judge<'a> {
             plan.fail(fault);
             return plan;
         }
-        plan.breaches = (cases == Cases::Selected).then(|| self.breaches(problem, program));
+        plan.breaches = (cases == Cases::Selected).then(|| self.breaches(entry.prepared, program));
         if let Some(words) = self.refusal(problem, program) {
             plan.settle_all(Verdict::CompileError, "");
             let _ = plan.compile_output.set(words);
@@ -194,6 +194,9 @@ impl<'a> Judge<'a> {
                 let program = result.program.as_ref();
                 let language =
                     program.and_then(|own| self.builder.languages.get(&own.language).ok());
+                if let Some(text) = language.and_then(|own| layout::question(&result, own)) {
+                    result.ask(QuestionKind::Layout, text);
+                }
                 settings::ask_about(problem, language, &mut result);
                 result
             })

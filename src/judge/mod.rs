@@ -12,6 +12,7 @@ mod grade;
 mod hotspot;
 mod job;
 mod kind;
+mod layout;
 mod machine;
 mod missing_return;
 mod outputs;
@@ -82,6 +83,7 @@ pub struct Prepared<'a> {
     rules: Key,
     checkers: OnceLock<Result<Vec<BuiltTool<'a>>>>,
     open_files: OnceLock<Vec<open::OpenFile>>,
+    starter_lines: OnceLock<breaches::StarterLines>,
 }
 
 impl<'a> Prepared<'a> {
@@ -110,6 +112,7 @@ impl<'a> Prepared<'a> {
             ),
             checkers: OnceLock::new(),
             open_files: OnceLock::new(),
+            starter_lines: OnceLock::new(),
         }
     }
 

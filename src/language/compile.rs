@@ -59,6 +59,8 @@ pub struct Setting<'a> {
     pub is_traced: bool,
     /// What it builds may hold the path of the folder that it was built in, and must find itself there in a run.
     pub is_relocated: bool,
+    /// It builds a test framework for all hand-ins. That may take longer, and going over a limit is a fault.
+    pub is_framework: bool,
     /// The folder of the student's data files, which code may include.
     pub data: Option<PathBuf>,
 }
@@ -68,6 +70,10 @@ impl Setting<'_> {
         self.variables = self.variables.with(name, folder.display());
         self.read.push(folder);
         self
+    }
+
+    fn time_limit(&self) -> Duration {
+        COMPILE.time * if self.is_framework { 5 } else { 1 }
     }
 
     /// It runs in an empty folder.
@@ -93,7 +99,7 @@ impl Setting<'_> {
             is_traced: self.is_traced,
             has_pipes: false,
             bounds: Bounds {
-                time: Some(COMPILE.time),
+                time: Some(self.time_limit()),
                 memory_bytes: COMPILE.memory_mib * MIB,
                 stack_bytes: 64 * MIB,
                 output_bytes: COMPILE.output_mib * MIB,
@@ -185,11 +191,11 @@ impl Builder<'_> {
             MOST_MESSAGE_BYTES,
         );
         let over = |limit: String| {
-            Ok(Some(
-                format!("the compiler went over its limit of {limit}\n{words}")
-                    .trim_end()
-                    .to_owned(),
-            ))
+            let words = format!("the compiler went over its limit of {limit}\n{words}");
+            match setting.is_framework {
+                true => Err(fault!("the test framework does not build here: {words}")),
+                false => Ok(Some(words.trim_end().to_owned())),
+            }
         };
         let says = |sign: &str| says(&log, sign, sources);
         let signs = || {
@@ -206,7 +212,7 @@ impl Builder<'_> {
         }
         match run.facts.ending {
             Ending::Exited(0) => Ok(None),
-            Ending::Stopped(Stop::Time) => over(format!("{} s", COMPILE.time.as_secs())),
+            Ending::Stopped(Stop::Time) => over(format!("{} s", setting.time_limit().as_secs())),
             Ending::Stopped(Stop::Memory) => over(format!("{} MiB of memory", COMPILE.memory_mib)),
             Ending::Stopped(Stop::Disk) => over(format!("{DISK_MIB} MiB for all files")),
             Ending::Stopped(Stop::Threads) => Err(fault!(

@@ -92,10 +92,14 @@ impl Code {
 
     /// The outermost function of that name that has a body.
     pub fn function(&self, name: &str) -> Option<(usize, &Signature)> {
-        let defined = self
-            .signatures()
-            .filter(|(_, signature)| signature.name == name && signature.has_body);
-        defined.min_by_key(|(_, signature)| signature.scopes.len())
+        self.definitions(name)
+            .min_by_key(|(_, signature)| signature.scopes.len())
+    }
+
+    /// Every function of that name that has a body. Under `#if`, there may be several.
+    pub fn definitions(&self, name: &str) -> impl Iterator<Item = (usize, &Signature)> {
+        self.signatures()
+            .filter(move |(_, signature)| signature.name == name && signature.has_body)
     }
 
     /// A library's function of that name must not earn the points. A macro or a variable may hide one from the parser.

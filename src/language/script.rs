@@ -44,6 +44,7 @@ impl<'a> Builder<'a> {
             flags: Vec::new(),
             is_traced: false,
             is_relocated: false,
+            is_framework: false,
             data: None,
         };
         let words = if files.iter().any(|file| file.name == "build") {

@@ -205,6 +205,11 @@ pub fn stage(language: &Language, target: &Target, program: &Program) -> Result<
         driver.take_the_lead(target, &mut sources, &mut staged)
     });
     add_lib(language, target, &mut sources, &mut staged);
+    let is_c = matches!(language.driver, Some(Driver::C | Driver::Cpp));
+    if is_c {
+        let others = Vec::from_iter(staged.files.keys().map(String::as_str));
+        super::c::correct_includes(&mut sources, &others);
+    }
     if sources.is_empty() {
         return Err("there is no source file".into());
     }
@@ -237,7 +242,6 @@ pub fn stage(language: &Language, target: &Target, program: &Program) -> Result<
         ..
     } = staging;
     staged.main = sources[0].name.clone();
-    let is_c = matches!(language.driver, Some(Driver::C | Driver::Cpp));
     let included: Vec<String> = sources
         .iter()
         .filter(|_| is_c)

@@ -14,6 +14,9 @@ pub(crate) struct Breach {
     /// The code does not tell whether this is one. It costs nothing, and the TA is asked.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_doubtful: bool,
+    /// The starter has the same line, so it may be the staff's own. Such a breach is doubtful.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_in_starter: bool,
 }
 
 impl std::fmt::Display for Breach {

@@ -11,6 +11,8 @@ pub(crate) enum QuestionKind {
     WhichFile,
     /// The hand-in cannot be read, or it is unclear whose it is.
     Unreadable,
+    /// The compiler misses something that the hand-in has.
+    Layout,
     /// The code may have changed how it is tested.
     Tampering,
     /// The tests' own report can be read in more than one way.

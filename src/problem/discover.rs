@@ -12,6 +12,7 @@ use super::{Case, Checker, Exit, Problem, Setup, files::files_under, interface::
 use crate::{
     check::{Loose, Rule, answer_lines, loose, values},
     error::{Result, usage},
+    file_name::base_name,
 };
 
 /// One case's files. Either may be lacking, where the case can do without.
@@ -38,6 +39,16 @@ fn is_settings(path: &Path) -> bool {
     table.is_some_and(|table| table.contains_key("args") || table.contains_key("exit"))
 }
 
+/// Whether the name is one that courses give to an input or an answer, such as `input2.txt` or `3.expected`.
+fn is_named_like_a_case(name: &str) -> bool {
+    let name = base_name(name).to_lowercase();
+    let mut words = name.split(|letter: char| !letter.is_alphabetic());
+    ["input", "output", "answer", "expected"]
+        .iter()
+        .any(|word| name.contains(word))
+        || words.any(|word| ["in", "out", "ans", "stdin", "stdout"].contains(&word))
+}
+
 fn by_name(folder: &Path, findings: &mut Vec<String>) -> Vec<(String, Found)> {
     let files = files_under(folder).unwrap_or_else(|error| {
         findings.push(error.to_string());
@@ -54,9 +65,7 @@ fn by_name(folder: &Path, findings: &mut Vec<String>) -> Vec<(String, Found)> {
                 Some(folder.join(&name[..end + length - 1]));
             continue;
         }
-        let Some((stem, ending)) = name.rsplit_once('.') else {
-            continue;
-        };
+        let (stem, ending) = name.rsplit_once('.').unwrap_or((&name, ""));
         let place = path.display().to_string();
         let content = |path: &Path| fs::read(path).ok().map(crate::text::clean_case_file);
         let is_misnamed = [".in", ".ans", ".out", ".toml"]
@@ -72,6 +81,15 @@ fn by_name(folder: &Path, findings: &mut Vec<String>) -> Vec<(String, Found)> {
             "txt" if is_misnamed => {
                 findings.push(format!(
                     "{place}: an editor added .txt; rename it to {stem}"
+                ));
+                continue;
+            }
+            "" | "txt" | "dat" | "input" | "output" | "answer" | "expected" | "stdin"
+            | "stdout"
+                if is_named_like_a_case(&name) =>
+            {
+                findings.push(format!(
+                    "{place}: this would be left out; a case is NAME.in with NAME.ans, so rename it, or move it away"
                 ));
                 continue;
             }

@@ -19,7 +19,7 @@ use crate::{
     text::{shorten, visible_line},
 };
 
-const ALLOW_IMPORTS: &str = "allow_imports";
+pub const ALLOW_IMPORTS: &str = "allow_imports";
 const MOST_LETTERS: usize = 80;
 
 #[derive(Debug, Clone, Default)]
@@ -187,6 +187,7 @@ impl Rules {
                     message
                 },
                 is_doubtful,
+                is_in_starter: false,
             });
         Ok(breaches.collect())
     }

@@ -60,9 +60,10 @@ impl SourceFile<'_> {
         let imports = &self.outline.imports;
         match self.language.driver {
             _ if self.name == other.name => false,
-            Some(Driver::C | Driver::Cpp) => [&other.name, &other.unnumbered]
-                .iter()
-                .any(|name| imports.contains(base_name(name))),
+            Some(Driver::C | Driver::Cpp) => [&other.name, &other.unnumbered].iter().any(|name| {
+                let mut included = imports.iter().filter_map(|own| own.rsplit('\\').next());
+                included.any(|own| own.eq_ignore_ascii_case(base_name(name)))
+            }),
             _ if self.language.id != other.language.id => false,
             Some(Driver::Java) => other
                 .outermost_types()

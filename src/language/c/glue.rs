@@ -327,12 +327,10 @@ pub fn write(interface: &Interface, code: &Code) -> Glue {
             ),
             '"',
         );
-        let own = code
-            .function(&code.spelling(&method.name))
-            .map(|(_, own)| own);
-        let bodies = own
-            .and_then(|own| writer.call(method, own))
-            .into_iter()
+        let name = code.spelling(&method.name);
+        let bodies = code
+            .definitions(&name)
+            .filter_map(|(_, own)| writer.call(method, own))
             .chain(["grader_misfit(\"\");".into()]);
         glue.add_choice(
             2,

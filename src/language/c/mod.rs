@@ -1,6 +1,7 @@
 //! C: generated glue follows the student's code, and is written after their own signatures.
 
 mod glue;
+mod includes;
 mod snippet;
 
 use super::stage::Staging;
@@ -14,6 +15,8 @@ use crate::{
     problem::interface::{Interface, Method, Type},
     syntax::{Grammar, Outline},
 };
+
+pub use includes::correct_includes;
 
 pub const CRASH: (&str, &str) = ("crash.c", include_str!("driver/crash.c"));
 

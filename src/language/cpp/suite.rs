@@ -213,6 +213,7 @@ impl<'p, 'a> Project<'p, 'a> {
             lasting: true,
         };
         let mut setting = self.bench.setting.clone();
+        setting.is_framework = true;
         // The course's warnings are not meant for it.
         setting.flags.retain(|flag| {
             !flag.starts_with("-W") && !flag.starts_with("-pedantic") && !name.starts_with(REPORTER)

@@ -280,13 +280,21 @@ impl<'a> Builder<'a> {
             name: safe_path(&file.name),
             text: file.text.clone(),
         });
+        let mut own = Vec::from_iter(own);
+        if matches!(language.driver, Some(Driver::C | Driver::Cpp)) {
+            let others = suite
+                .files
+                .iter()
+                .chain(target.lib.iter().map(|lib| &lib.file));
+            super::c::correct_includes(&mut own, &Vec::from_iter(others.map(|file| &*file.name)));
+        }
         let mut bench = Bench {
             builder: self,
             target,
             suite,
             setting: self.setting(language, target)?,
             found: self.find(language, target, suite)?,
-            own: own.collect(),
+            own,
             data: self.data_folder(program)?,
             lasting,
         };

@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, sync::LazyLock};
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-use super::{Framework, made_up_names};
+use super::{Framework, Suite, made_up_names};
 use crate::{
     error::{Error, Result, refuse_all, suggest},
     model::{AboutTest, Visibility},
@@ -76,15 +76,27 @@ fn matches(glob: &str, name: &str) -> bool {
         })
 }
 
+/// Whether the suite's files have each part of a name as it stands, so that no code put values into it.
+fn is_written_out(name: &str, suite: &Suite) -> bool {
+    let has = |part: &str| {
+        let finder = memchr::memmem::Finder::new(part);
+        let mut files = suite.files.iter();
+        files.any(|file| file.name.contains(part) || finder.find(&file.bytes).is_some())
+    };
+    let is_path = |part: &str| !part.contains(' ') && part.split(['.', '/']).all(has);
+    name.split("::").all(|part| has(part) || is_path(part))
+}
+
 /// A parameter in a name is a hidden test's value, so it is told by its number. `in_python` is the name that a Python
 /// test gets for that reason.
 fn public_name(
-    framework: &Framework,
+    suite: &Suite,
     test: &Test,
     all: &[Test],
     in_python: Option<&str>,
 ) -> Option<String> {
     static VALUE: LazyLock<Regex> = LazyLock::new(|| text::pattern(r#"\b[0-9]|["'=]"#));
+    let framework = &suite.framework;
     let stem = |name| match framework {
         Framework::GoogleTest => str::rsplit_once(name, '/')
             .filter(|(_, last)| !last.contains('.'))
@@ -105,8 +117,10 @@ fn public_name(
         ))
     } else if framework.is_for_python() {
         in_python.map(String::from)
-    } else if matches!(framework, Framework::Other(_)) && VALUE.is_match(bare(&test.name)) {
-        // There a description is often the assertion itself.
+    } else if matches!(framework, Framework::Other(_))
+        && (VALUE.is_match(bare(&test.name)) || !is_written_out(bare(&test.name), suite))
+    {
+        // There a description is often the assertion itself, or is made from the test's data.
         Some(format!("test {}", number(&|_| true)))
     } else {
         let own = stem(&test.name);
@@ -168,6 +182,25 @@ impl Problem {
                 .iter()
                 .map(|tier| &named_by(&tier.tests) - &samples),
         );
+        // A hidden test that shares a sample's name would be shown to students, and lose its points.
+        for name in suite
+            .samples
+            .iter()
+            .filter(|name| !name.contains(['*', '?', '{']))
+        {
+            let named = names
+                .iter()
+                .filter(|own| matches(name, own))
+                .map(|own| bare(own));
+            let named = BTreeSet::from_iter(named);
+            if named.len() > 1 {
+                findings.push(format!(
+                    "{}: the sample `{name}` could be {}; write the whole name of each that students may see",
+                    manifest.display(),
+                    text::listed(named)
+                ));
+            }
+        }
         let scored = BTreeSet::from_iter((0..tests.len()).filter(|index| !samples.contains(index)));
         let stated = members.clone();
         for (tier, own) in self
@@ -219,12 +252,7 @@ impl Problem {
         let case = |index: usize, scale: Option<f64>, sanitizes: bool| {
             let about = AboutTest {
                 public_name: scale.and_then(|_| {
-                    public_name(
-                        &suite.framework,
-                        &tests[index],
-                        tests,
-                        in_python[index].as_deref(),
-                    )
+                    public_name(suite, &tests[index], tests, in_python[index].as_deref())
                 }),
                 visibility: tests[index].visibility,
                 points: scale.unwrap_or(0.0) * weight(index),

@@ -156,6 +156,7 @@ impl<'s> Search<'s> {
                     self.guard_against_given_code(&mut candidates);
                     self.guard_against_other_versions(&mut candidates);
                     self.guard_against_misnamed_work(&mut candidates);
+                    self.guard_against_parts_left_out(&mut candidates);
                     self.guard_against_hidden_work(&mut candidates);
                 }
                 Found::Candidates(candidates)

@@ -166,11 +166,23 @@ impl<'s> Search<'s> {
             })
         };
         let ours = self.sources_owned(|owners| !self.is_anothers(owners));
+        let replaced_by_driver = ours.iter().find(|file| {
+            let is_other = |own: &File| {
+                base_name(&own.name) == base_name(&file.unnumbered)
+                    && !text::differ_only_in_blanks(&text::decode(&own.bytes), &file.text)
+            };
+            main.imports(file) && self.problem.task.driver.iter().any(is_other)
+        });
         let could_run = is_plainly_it
             || self.wanted.is_program() && !main.lacks_main()
             || given.iter().any(|file| main.is_rewrite_of(file));
         let name = &main.name;
-        if ours.into_iter().any(differs) {
+        if let Some(file) = replaced_by_driver {
+            Some(format!(
+                "a file in the problem's driver/ took the place of the student's {}",
+                file.name
+            ))
+        } else if ours.iter().copied().any(differs) {
             Some("a file in the problem's lib/ took the place of the student's of that name".into())
         } else if self.contents.hand_in.has_forced_names
             && main.outline.has_errors

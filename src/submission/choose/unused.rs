@@ -4,7 +4,7 @@ use super::{Candidate, Found, Search, listed, outputs};
 use crate::{
     file_name::{base_name, extension, stem},
     problem::suite::is_configuration,
-    source::{Files, Graph, Origin, SourceFile},
+    source::{Files, Graph, Origin, SourceFile, supplies},
     submission::{HandedFile, State, Work, contents::OtherFile},
     syntax::Outline,
 };
@@ -129,6 +129,27 @@ impl<'s> Search<'s> {
             for candidate in candidates {
                 candidate
                     .require_full_marks(format!("{hidden} may hold the work but cannot be graded"));
+            }
+        }
+    }
+
+    /// A C or C++ file with a `main` is left out beside the staff's own, and so is all else that it defines.
+    pub(super) fn guard_against_parts_left_out(&self, candidates: &mut [Candidate]) {
+        let ours = self.sources_owned(|owners| !self.is_anothers(owners));
+        for candidate in candidates {
+            let is_needed = |file: &&&SourceFile| {
+                file.origin.is_work()
+                    && !candidate.sources.contains(file)
+                    && supplies(file, &candidate.sources)
+            };
+            let is_called = self.has_driver() || self.problem.task.suite.is_some();
+            if is_called
+                && let Some(file) = ours.iter().filter(|own| own.is_c_family()).find(is_needed)
+            {
+                let name = &file.name;
+                candidate.require_full_marks(format!(
+                    "{name} is left out, and defines something that the rest lacks"
+                ));
             }
         }
     }

@@ -2,6 +2,8 @@
 
 mod files;
 mod lateness;
+mod layouts;
+mod problems;
 mod work;
 
 use serde_json::Value;

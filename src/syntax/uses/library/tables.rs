@@ -62,6 +62,7 @@ tables! {
         "builtins.str": ["capitalize center count endswith find format index isalnum isalpha isdigit islower
           isnumeric isspace isupper join ljust lower lstrip partition replace rfind rindex rjust rsplit rstrip
           split splitlines startswith strip swapcase title translate upper zfill"],
+        "re.Pattern": ["split"],
         "builtins.dict": ["clear copy get items keys pop popitem setdefault update values"],
         "builtins.set": ["add clear copy difference discard intersection issubset issuperset pop remove
           symmetric_difference union update"]

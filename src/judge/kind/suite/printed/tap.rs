@@ -26,6 +26,8 @@ struct Point {
     is_bare: bool,
     /// Its YAML block calls it a group, as `node:test` does.
     is_group: bool,
+    /// Its `not` follows an "or", so it may be the end of a student's sentence.
+    is_unclear: bool,
     result: Reported,
 }
 
@@ -92,6 +94,9 @@ fn point_at(line: &str, offset: usize, count: usize, at: usize) -> Option<Point>
         number: number.and_then(|number| number.as_str().parse().ok()),
         is_bare: number.is_none() && description.is_empty(),
         is_group: false,
+        is_unclear: failed
+            .and_then(|text| text.strip_suffix(' '))
+            .is_some_and(|text| text.ends_with(" or")),
         result: Reported {
             name,
             told: Told::new(outcome, ""),
@@ -275,6 +280,12 @@ pub fn read(printed: &[u8], known: Option<&[&str]>) -> Report {
     if stream.points.iter().all(|point| point.is_bare) && stream.points.iter().any(is_extra) {
         (report.flaws).push("the run printed more results than there are tests".into());
     }
+    if let Some(point) = stream.points.iter().find(|point| point.is_unclear) {
+        let name = &point.result.name;
+        (report.flaws).push(format!(
+            "the `not` before the result of `{name}` may be the student's text"
+        ));
+    }
     if known.is_none() {
         report.flaws.extend(stream.shortfall());
     }
@@ -357,6 +368,7 @@ mod tests {
         #[rustfmt::skip]
         let rows = [
             ("    ok 1 - a\n    ok 2 - b\nok 1 - g\n    ok 1 - a\n", "g::a: Pass; g::b: Pass; h::a: Pass"),
+            ("null or not not ok 1 - g\nnull or not ok 2 - h\n", "g: Fail; h: Fail; the `not` before the result of `h` may be the student's text"),
             ("not ok 1 - g\n    ok 1 - a\nok 2 - h\n", "g: Fail; h::a: Pass"),
             ("    ok 1 - a\nnot ok 1 - g\n", "g::a: Pass; `g` failed, though none of its subtests did"),
         ];

@@ -1,0 +1,141 @@
+//! Code that builds in the student's own layout gets its score, or a question.
+
+use super::asked;
+use crate::{
+    hand_ins::kit::printing,
+    suites::{Class, hand_in, with_suite},
+    workspace::{Workspace, has, needs},
+};
+
+const HEADER: &str = "int add(int, int);\nint twice(int);\n";
+
+fn unit(header: &str) -> String {
+    format!("#include \"{header}\"\nint add(int a, int b) {{ return a + b; }}\n")
+}
+
+fn score(workspace: &Workspace, student: &str) -> serde_json::Value {
+    let class = workspace.json("reports/class.json");
+    crate::workspace::result(&class, student, "sum")["score"].clone()
+}
+
+#[test]
+fn an_include_finds_its_header_under_a_suite() {
+    needs!("make");
+    let test = "#include <stdio.h>\n#include \"calc.h\"\nint main() { printf(\"1..1\\n%sok 1 - adds\\n\", add(1, 2) == 3 ? \"\" : \"not \"); }";
+    let workspace = with_suite(
+        "[suite]\nbuild = 'gcc test.c calc.c -o test'\nrun = ['./test']\nresults = 'tap'",
+        &[("test.c", test)],
+        &[("calc.c", &unit("calc.h")), ("calc.h", HEADER)],
+    );
+    let files = [
+        ("src/calc.c", &*unit("../include/calc.h")),
+        ("include/calc.h", HEADER),
+    ];
+    hand_in(&workspace, "folders", &files);
+    Class::of(&workspace).scores("folders", 100);
+}
+
+#[test]
+fn an_include_finds_its_header_without_folders_and_in_any_letter_case() {
+    let workspace = Workspace::with_sum("");
+    for (student, header) in [("flat", "../include/calc.h"), ("windows", "Calc.h")] {
+        let main = format!("#include \"{header}\"\n{}", printing("add(a, b)"));
+        let files = [
+            ("main.c", &*main),
+            ("calc.c", &unit(header)),
+            ("calc.h", HEADER),
+        ];
+        hand_in(&workspace, student, &files);
+    }
+    workspace.grader("batch").exits(0);
+    assert_eq!(
+        [score(&workspace, "flat"), score(&workspace, "windows")],
+        [100, 100]
+    );
+}
+
+#[test]
+fn a_driver_takes_nothing_of_the_students_away_unasked() {
+    let workspace = Workspace::with_sum("");
+    let main = format!("#include \"calc.h\"\n{}", printing("add(a, b) + twice(0)"));
+    workspace
+        .write("problems/sum/driver/main.c", main)
+        .write("problems/sum/driver/calc.h", HEADER);
+    let twice = "int twice(int a) { return 2 * a; }\n";
+    let whole = unit("../include/calc.h") + twice;
+    hand_in(
+        &workspace,
+        "folders",
+        &[("src/calc.c", &whole), ("include/calc.h", HEADER)],
+    );
+    let with_macro = unit("calc.h") + "int twice(int a) { return TWO * a; }";
+    let header = format!("#define TWO 2\n{HEADER}");
+    hand_in(
+        &workspace,
+        "macro",
+        &[("calc.c", &with_macro), ("calc.h", &header)],
+    );
+    let caller = unit("calc.h") + "int two(void);\nint twice(int a) { return two() * a; }";
+    let files = [
+        ("calc.c", &*caller),
+        ("main.c", "int two(void) { return 2; }\nint main() {}"),
+    ];
+    hand_in(&workspace, "spread", &files);
+    workspace.grader("batch").exits(0);
+    assert_eq!(score(&workspace, "folders"), 100);
+    assert_eq!(asked(&workspace), "macro which-file, spread which-file");
+}
+
+#[test]
+fn a_draft_that_the_preprocessor_leaves_out_hides_no_function() {
+    let workspace = Workspace::new();
+    workspace
+        .write(
+            "problems/sum/problem.toml",
+            "[interface]\nfunctions = ['int add(int a, int b)']",
+        )
+        .case("sum/tier1/a", "add 1 2\n", "3\n");
+    let code =
+        "#if 0\nint add(int a) { return a; }\n#endif\nint add(int a, int b) { return a + b; }\n";
+    hand_in(&workspace, "draft", &[("sum.c", code)]);
+    workspace.grader("batch").exits(0);
+    assert_eq!(score(&workspace, "draft"), 100);
+}
+
+#[test]
+fn java_that_needs_its_own_packages_gets_no_0_under_a_suite() {
+    if !has("JUnit", "command -v javac && ls /usr/share/java/junit4.jar") {
+        return;
+    }
+    let test = "public class CalcTest { @org.junit.Test public void adds() { org.junit.Assert.assertEquals(3, Calc.add(1, 2)); } }";
+    let calc = |opening: &str, sum: &str| {
+        format!(
+            "{opening}\npublic class Calc {{ public static int add(int a, int b) {{ return {sum}; }} }}"
+        )
+    };
+    let workspace = with_suite(
+        "",
+        &[("CalcTest.java", test)],
+        &[("Calc.java", &calc("", "a + b"))],
+    );
+    let util =
+        |package| format!("package {package};\npublic class Util {{ public static int ZERO; }}");
+    for (student, opening, sum, package) in [
+        ("named", "package hw;", "a + b + hw.Util.ZERO", "hw"),
+        (
+            "two",
+            "package hw.model; import hw.util.Util;",
+            "a + b + Util.ZERO",
+            "hw.util",
+        ),
+        ("typo", "package hw;", "a + b + Util.ZERO +", "hw"),
+    ] {
+        let files = [
+            ("Calc.java", &*calc(opening, sum)),
+            ("Util.java", &util(package)),
+        ];
+        hand_in(&workspace, student, &files);
+    }
+    Class::of(&workspace).scores("typo", 0);
+    assert_eq!(asked(&workspace), "named layout, two layout");
+}

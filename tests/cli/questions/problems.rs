@@ -1,0 +1,109 @@
+//! A slip in setting up a problem is refused or asked about, and costs no student anything.
+
+use super::{asked, confirm};
+use crate::{
+    hand_ins::kit::batch,
+    suites::{Class, hand_in, page, with_suite},
+    workspace::{Workspace, needs},
+};
+
+const SUM: &str = "print(sum(map(int, input().split())))\n";
+
+#[test]
+fn a_file_that_is_named_like_a_case_is_not_left_out() {
+    for name in ["input2.txt", "2.expected", "out2"] {
+        let workspace = Workspace::with_sum("");
+        workspace
+            .write("problems/sum/tier1/notes.txt", "")
+            .write(&format!("problems/sum/tier1/{name}"), "1 2")
+            .write("submissions/a.py", SUM)
+            .grader("batch")
+            .exits(2)
+            .says(&format!("{name}: this would be left out"))
+            .never_says("notes.txt");
+    }
+}
+
+#[test]
+fn a_samples_name_takes_no_hidden_test_of_that_name() {
+    needs!("python3");
+    let test = "import unittest, calc\nclass T(unittest.TestCase):\n  def test_add(self): assert calc.add(1, 2) == 3\n  def test_more(self): assert calc.add(2, 2) == 4\n";
+    let calc = [("calc.py", "def add(a, b): return a + b")];
+    let suite = [("test_open.py", test), ("test_hidden.py", test)];
+    let workspace = with_suite("[samples]\ntests = ['test_add']", &suite, &calc);
+    hand_in(&workspace, "a", &calc);
+    workspace
+        .grader("batch")
+        .exits(2)
+        .says("the sample `test_add` could be test_hidden.T.test_add, test_open.T.test_add");
+}
+
+#[test]
+fn a_name_that_a_suite_makes_from_its_data_is_not_shown() {
+    needs!("python3");
+    let test = "import calc\nprint('1..2')\nfor word in ['zebra']:\n  print('ok' if calc.up(word) == word.upper() else 'not ok', '- raises', word)\nprint('ok' if calc.up('') == '' else 'not ok', '- takes nothing')\n";
+    let workspace = with_suite(
+        "[suite]\nrun = ['python3', 'check.py']\nresults = 'tap'",
+        &[("check.py", test)],
+        &[("calc.py", "up = str.upper")],
+    );
+    hand_in(&workspace, "a", &[("calc.py", "def up(word): return 'x'")]);
+    Class::of(&workspace).scores("a", 0);
+    let page = page(&workspace, "a");
+    assert!(
+        page.contains("takes nothing") && !page.contains("zebra"),
+        "{page}"
+    );
+}
+
+#[test]
+fn a_line_of_the_starter_costs_no_penalty_unasked() {
+    needs!("python3");
+    let rules = "[rules]\nban = ['sorted']\nallow_imports = []\npenalty = '50%'";
+    let (workspace, given) = (
+        Workspace::with_sum(rules),
+        "import math\nassert sorted([1])\n",
+    );
+    workspace
+        .write("problems/sum/starter/sum.py", given)
+        .write("submissions/a.py", format!("{given}{SUM}"))
+        .write("submissions/b.py", format!("{given}{SUM}x = 1\n"))
+        .write("submissions/c.py", format!("{given}{SUM}x = sorted([2])\n"))
+        .write("submissions/d.py", format!("import math\n{SUM}"));
+    batch(&workspace, "");
+    assert_eq!(asked(&workspace), "a may-break-rule, b may-break-rule");
+    assert_eq!(confirm(&workspace), "a 100, b 100, c 50, d 100");
+}
+
+#[test]
+fn an_import_of_the_generated_starter_costs_no_penalty_unasked() {
+    needs!("python3");
+    let manifest = "[interface]\nfunctions = ['int x(Spot at)']\nrecords = { Spot = '(int x)' }\n[rules]\nallow_imports = []\npenalty = '50%'";
+    let code = "from dataclasses import dataclass\n@dataclass\nclass Spot:\n    x: int\ndef x(at): return at.x\n";
+    let workspace = Workspace::new();
+    workspace
+        .write("problems/sum/problem.toml", manifest)
+        .case("sum/tier1/a", "x [3]\n", "3\n")
+        .write("submissions/a.py", code);
+    batch(&workspace, "");
+    assert_eq!(confirm(&workspace), "a 100");
+}
+
+#[test]
+fn a_handout_holds_no_solution_that_was_left_in_the_starter() {
+    let marked = format!("### BEGIN SOLUTION\nx = 1\n### END SOLUTION\n{SUM}");
+    for (starter, cause) in [
+        (SUM, "your reference, as mine.py"),
+        (&marked, "BEGIN SOLUTION"),
+    ] {
+        let workspace = Workspace::with_sum("");
+        workspace
+            .case("sum/samples/a", "1 1\n", "2\n")
+            .write("problems/sum/solutions/reference.py", SUM)
+            .write("problems/sum/starter/mine.py", starter)
+            .grader("handout sum python --out given")
+            .exits(2)
+            .says(cause);
+        assert!(!workspace.path("given").exists());
+    }
+}
