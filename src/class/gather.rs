@@ -236,6 +236,7 @@ pub fn gather(
     };
     for problem in &mut report.problems {
         problem.late_policy = late.policy();
+        problem.takes_best_attempt = assignment.attempt == Counting::Best;
     }
     if has_all_tiers && has_all_hand_ins {
         deadlines.check(late)?;

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{attempts::Attempt, enrol::Student};
 use crate::{
     model::{Platform, Question, QuestionKind},
-    roster::{Grouping, NO_GROUPS, Roster},
+    roster::{Directory, Grouping, NO_GROUPS, Roster},
     text,
 };
 
@@ -74,6 +74,31 @@ fn share(group: &str, members: &[usize], own: Vec<Attempt>, students: &mut [Stud
     }
 }
 
+/// A sheet may give each student's partner in place of a group. Neither of the two then gets a 0 for lacking a hand-in.
+fn doubt_about_partners(roster: &Roster, students: &mut [Student]) {
+    let ids = Directory::new(roster.members.iter().map(|own| own.ids.clone()).collect());
+    for (index, member) in roster.members.iter().enumerate() {
+        let partner = member
+            .group
+            .as_ref()
+            .and_then(|name| Some((name, ids.find_one(name)?)));
+        let Some((name, partner)) =
+            partner.filter(|&(_, partner)| roster.members[partner].group != member.group)
+        else {
+            continue;
+        };
+        let question = format!(
+            "the group of {} is {name}, which is a student's id; give partners one name for their group",
+            students[index].id
+        );
+        for (own, other) in [(index, partner), (partner, index)] {
+            if !students[other].attempts.is_empty() {
+                students[own].doubt.get_or_insert(question.clone());
+            }
+        }
+    }
+}
+
 /// `students` has one for each member of the roster. Returns warnings.
 pub fn apply(roster: &Roster, mut signs: Signs, students: &mut [Student]) -> Vec<String> {
     let mut groups: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
@@ -111,12 +136,16 @@ pub fn apply(roster: &Roster, mut signs: Signs, students: &mut [Student]) -> Vec
     {
         signs.unknown.append(&mut signs.other_names);
     }
+    let are_teams = match roster.grouping {
+        Grouping::Listed => may_be_teams,
+        grouping => grouping == Grouping::Teams,
+    };
     let mut warnings = Vec::new();
     for (group, members) in groups {
         let own = signs.named.remove(group);
         let doubt = roster
             .doubt_about(group, &members, usual_size)
-            .filter(|_| own.is_none() && roster.grouping == Grouping::Teams);
+            .filter(|_| own.is_none() && are_teams);
         if let Some(cause) = doubt {
             let question = format!(
                 "{group} may not be one team, since {cause}; give each team a name of its own in a file of groups, and those who work alone none"
@@ -125,7 +154,7 @@ pub fn apply(roster: &Roster, mut signs: Signs, students: &mut [Student]) -> Vec
                 .iter()
                 .for_each(|&member| students[member].doubt = Some(question.clone()));
             warnings.push(format!("{question}. For now each is graded on their own"));
-        } else if own.is_some() || roster.grouping == Grouping::Teams {
+        } else if own.is_some() || are_teams {
             if let [only] = members[..]
                 && sizes.last() > Some(&1)
                 && roster.platform != Some(Platform::Moodle)
@@ -135,6 +164,18 @@ pub fn apply(roster: &Roster, mut signs: Signs, students: &mut [Student]) -> Vec
                 ));
             }
             share(group, &members, own.unwrap_or_default(), students);
+        } else if roster.grouping == Grouping::Listed && works(&members, students) > 0 {
+            let question = format!(
+                "the roster has teams, but in most of them the members handed in different work; {} (the roster itself will do as that file)",
+                how_to_state()
+            );
+            let asked = Question::new(QuestionKind::GroupWork, &question).for_all("roster");
+            for &member in &members {
+                students[member]
+                    .questions
+                    .push(asked.clone().unless("each is to be graded on their own"));
+                students[member].doubt = Some(question.clone());
+            }
         } else if may_be_teams && works(&members, students) > 0 {
             let question = format!(
                 "another member of the group {group} handed in, perhaps for all; {} (the roster itself will do as that file)",
@@ -145,6 +186,7 @@ pub fn apply(roster: &Roster, mut signs: Signs, students: &mut [Student]) -> Vec
                 .for_each(|&member| students[member].doubt = Some(question.clone()));
         }
     }
+    doubt_about_partners(roster, students);
     for (student, member) in students
         .iter_mut()
         .zip(&roster.members)
@@ -153,7 +195,7 @@ pub fn apply(roster: &Roster, mut signs: Signs, students: &mut [Student]) -> Vec
         if member.is_unlisted {
             student.doubt = Some("the file of groups has no row for this student; add one, without a group if they work alone".into());
         } else if !signs.unknown.is_empty() && roster.grouping != Grouping::Alone {
-            let fix = if roster.grouping == Grouping::Teams {
+            let fix = if are_teams {
                 "name the groups as the download does".into()
             } else {
                 how_to_state()

@@ -219,8 +219,14 @@ impl<'r> Owners<'r> {
                         .into_iter()
                         .filter(|_| kind != roster.kinds[0] || !kind.is_platforms()),
                 );
-                let by_id = Vec::from_iter(
+                let by_id = BTreeSet::from_iter(
                     pieces(&hand_in.id)
+                        .chain(
+                            hand_in
+                                .files
+                                .iter()
+                                .filter_map(|file| file.name.split(['/', '.']).next()),
+                        )
                         .filter(|_| !kind.is_platforms() && !hand_in.id.contains('@'))
                         .flat_map(|piece| ids.find(piece)),
                 );

@@ -1,6 +1,6 @@
 //! One student's standing result beside the new one: what a fault leaves of it, and why its score moved.
 
-use super::marks;
+use super::{adjust, marks};
 use crate::{
     cache::Key,
     model::{
@@ -182,7 +182,23 @@ impl Pair<'_> {
         let text = "of their files and their time in the worksheet, only one has changed; download the hand-ins and the worksheet together";
         let out_of_step = Question::new(QuestionKind::WorksheetTime, text)
             .unless("the time is that of these files");
+        let worth = |result: &StudentResult| {
+            Some(adjust::less_penalty(
+                result.test_score()?,
+                result.lateness.as_ref(),
+            ))
+        };
+        let has_lost_best = self.new.problem.takes_best_attempt
+            && new.status == Status::Graded
+            && match self.is_unchanged() {
+                true => was_asked(QuestionKind::BestAttemptGone),
+                false => worth(new) < worth(old),
+            };
+        let text = "an earlier batch had a better attempt than any of these; if a download was saved over another, put that back";
+        let best_gone = Question::new(QuestionKind::BestAttemptGone, text)
+            .unless("that attempt is not to count");
         let questions = [
+            (has_lost_best && !fails, best_gone),
             (is_gone, hand_in_gone()),
             (has_old_time, old_time),
             (fails, failing),

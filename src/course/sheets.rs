@@ -8,7 +8,7 @@ use std::{
 use super::{Assignment, Course, overrides};
 use crate::error::{Result, refuse_all};
 
-/// The files in the course's folder whose names start with a word, such as `marks`, and that hold tables.
+/// The files in the course's folder whose names have a word, such as `marks`, and that hold tables.
 pub struct Found {
     /// `WORD.csv` and `WORD-NAME.csv`.
     pub read: Vec<String>,
@@ -24,11 +24,15 @@ impl Found {
             .iter()
             .flat_map(|own| [&own.overrides, &own.roster, &own.groups]);
         let stated = Vec::from_iter(stated.chain([&course.roster]).flatten().cloned());
-        // `mark` also starts words such as `marking`, which are for something else.
-        let singular = if word == "overrides" {
-            "override"
-        } else {
-            word
+        // `mark` is also a part of words such as `marking` and `benchmarks`, which are for something else.
+        let has_word = |name: &str| match word {
+            "overrides" => name.contains("overrid") || name.contains("overid"),
+            _ => {
+                name.starts_with(word)
+                    || name
+                        .split(|own: char| !own.is_alphabetic())
+                        .any(|own| own == word)
+            }
         };
         let is_table = |name: &String| {
             let name = name.to_lowercase();
@@ -36,7 +40,7 @@ impl Found {
                 ".csv", ".tsv", ".xlsx", ".xls", ".ods", ".numbers", ".csv.txt",
             ];
             let has_ending = endings.iter().any(|ending| name.ends_with(ending));
-            (name.starts_with(singular) && has_ending) || name == format!("{word}.txt")
+            (has_word(&name) && has_ending) || name == format!("{word}.txt")
         };
         let entries = fs::read_dir(course.folder())
             .into_iter()

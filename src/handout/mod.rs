@@ -92,6 +92,9 @@ fn files_of(subject: &Subject, told: &mut Told) -> Result<Vec<File>> {
         under("samples", &tests),
     ]
     .concat();
+    if let Some(cause) = solution::among(subject, &files) {
+        return Err(refusal::because(subject.problem, cause));
+    }
     files.extend([
         papers::readme(subject, &own),
         program::of(subject.driver),
@@ -132,9 +135,6 @@ pub fn write(request: &Request) -> Result<Told> {
     refusal::check(&subject)?;
     let mut told = Told::default();
     let files = files_of(&subject, &mut told)?;
-    if let Some(cause) = solution::among(&subject, &files) {
-        return Err(refusal::because(problem, cause));
-    }
     folder::write(&request.out, &files, request.may_replace, &mut told)?;
     told.lines.push(format!(
         "Wrote {} ({}, {}). In it, students run: {}",

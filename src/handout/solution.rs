@@ -2,30 +2,42 @@
 
 use super::Subject;
 use crate::{
+    file_name::{base_name, extension, stem},
     problem::File,
-    text::{decode, differ_only_in_blanks, listed},
+    source::SourceFile,
+    text::{decode, listed},
 };
 
-/// The comment with which nbgrader, otter and many a course's own script open a solution inside a starter.
-const MARKER: &str = "BEGIN SOLUTION";
+/// The comments with which nbgrader, otter and many a course's own script mark what students must not get.
+const MARKERS: [&str; 2] = ["BEGIN SOLUTION", "BEGIN HIDDEN TESTS"];
+
+fn without_blanks(text: &str) -> String {
+    text.split_whitespace().collect()
+}
+
+/// Whether the file has the solution's code, with other comments, among other code, or compiled.
+fn holds(file: &File, solution: &SourceFile) -> bool {
+    if ["pyc", "class"].contains(&extension(&file.name)) {
+        return base_name(&file.name).split('.').next() == Some(stem(&solution.name));
+    }
+    let (text, code) = (decode(&file.bytes), without_blanks(&solution.text));
+    !code.is_empty() && without_blanks(&text).contains(&code) || solution.has_the_code_of(&text)
+}
 
 /// Says which of the handout's files give the solution away, if any do.
 pub fn among(subject: &Subject, files: &[File]) -> Option<String> {
-    let is_source = |file: &&File| subject.languages.of_source(&file.name).is_some();
-    let sources = files.iter().filter(is_source);
-    let sources = Vec::from_iter(sources.map(|file| (&file.name, decode(&file.bytes))));
-    if let Some((name, _)) = sources.iter().find(|(_, text)| text.contains(MARKER)) {
-        return Some(format!(
-            "{name} has a part that is marked {MARKER}; take that out"
-        ));
+    for (file, marker) in files
+        .iter()
+        .flat_map(|file| MARKERS.map(|marker| (file, marker)))
+    {
+        if memchr::memmem::find(&file.bytes, marker.as_bytes()).is_some() {
+            return Some(format!(
+                "{} has a part that is marked {marker}; take that out",
+                file.name
+            ));
+        }
     }
-    let copy_of = |own: &File| {
-        let own = decode(&own.bytes);
-        let copy = sources
-            .iter()
-            .find(|(_, text)| differ_only_in_blanks(text, &own));
-        copy.map(|(name, _)| *name)
-    };
+    let copy_of = |own: SourceFile| Some(&files.iter().find(|file| holds(file, &own))?.name);
     // A reference may share some files with the starter, such as a header, but not all.
     let references = subject
         .problem
@@ -34,8 +46,10 @@ pub fn among(subject: &Subject, files: &[File]) -> Option<String> {
         .iter()
         .filter(|own| own.is_reference);
     let copies = references.filter_map(|reference| {
-        let files = reference.tool.files.iter().filter(is_source);
-        files.map(copy_of).collect::<Option<Vec<_>>>()
+        let files = reference.tool.files.iter();
+        let sources =
+            files.filter_map(|file| SourceFile::new(subject.languages, &file.name, &file.bytes));
+        sources.map(copy_of).collect::<Option<Vec<_>>>()
     });
     let copies = Vec::from_iter(copies.flatten());
     (!copies.is_empty()).then(|| {

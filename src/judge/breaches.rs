@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::{Judge, Prepared};
 use crate::{
-    language::{Languages, starter},
+    language::{Languages, is_in_main_block, starter},
     model::{Breach, Program, Source},
     problem::{File, Problem, read_whole_folder},
     rules::ALLOW_IMPORTS,
@@ -121,6 +121,14 @@ impl Judge<'_> {
         let mut found = rules
             .breaches(grammar, &own, &given)
             .map_err(|file| unchecked(format!("{} is too involved", text::visible_line(file))))?;
+        // Where the staff's code calls the student's, the student's own checks do not run.
+        if task.interface.is_some() || task.suite.is_some() || !task.driver.is_empty() {
+            for breach in &mut found {
+                let file = own.iter().find(|file| file.name == breach.file);
+                breach.is_doubtful |=
+                    file.is_some_and(|file| is_in_main_block(&file.text, breach.line));
+            }
+        }
         if !found.is_empty() {
             let lines = prepared
                 .starter_lines

@@ -47,7 +47,7 @@ pub use build::{Build, Builder};
 pub use demands::with_flags;
 pub use dialect::Driver;
 pub use executable::{CaseFiles, Executable, Mode};
-pub use python::is_standard_module;
+pub use python::{is_in_main_block, is_standard_module};
 pub use rust::suite::{Package, is_module};
 pub use staff_driver::StaffDriver;
 pub use target::Target;

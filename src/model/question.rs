@@ -41,6 +41,8 @@ pub(crate) enum QuestionKind {
     CanvasLatePolicy,
     /// There was a hand-in in the last batch, and now there is none.
     HandInGone,
+    /// The best attempt counts, and a better one than any of today's was in the last batch.
+    BestAttemptGone,
     /// The hand-in has changed since `handed_in` gave its time.
     StatedTime,
     /// Of the files and the time that a Moodle worksheet gives them, only one has changed.
@@ -99,7 +101,9 @@ impl QuestionKind {
             WhichAttempt | GroupWork | MixedDownloads | NoTimes | Deadline | CanvasLatePolicy => {
                 Origin::Gathering
             }
-            HandInGone | StatedTime | WorksheetTime | NewHandInFails => Origin::History,
+            HandInGone | BestAttemptGone | StatedTime | WorksheetTime | NewHandInFails => {
+                Origin::History
+            }
             Lateness | StaleMarks | OtherMaximum | StaleOverride | MarksWithoutWork | NamedFile
             | LargeAddition | BetterAttempt | Outdated | OtherProblem | Unmatched | SharedCause
             | SharedOutput | SharedBreach | AllZero => Origin::Report,

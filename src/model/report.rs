@@ -214,6 +214,9 @@ pub(crate) struct ProblemInfo {
     pub overrides: Option<PathBuf>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub late_policy: Option<LatePolicy>,
+    /// Whether each student's best attempt counts, and not the last.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub takes_best_attempt: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub inputs: Option<Inputs>,
 }

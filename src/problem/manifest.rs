@@ -28,6 +28,7 @@ pub struct Declared {
     pub solutions: BTreeMap<String, Expectation>,
     /// Cases cannot be read against a broken interface.
     pub interface_is_broken: bool,
+    pub has_time_limit: bool,
 }
 
 pub fn read(mut root: Section, problem: &mut Problem) -> Declared {
@@ -127,6 +128,7 @@ pub fn read(mut root: Section, problem: &mut Problem) -> Declared {
         suite: suite::Stated::read(&mut root, &problem.folder),
         solutions: root.table("solutions").map(solutions).unwrap_or_default(),
         interface_is_broken,
+        has_time_limit: seconds.is_some(),
     }
 }
 

@@ -109,7 +109,11 @@ pub fn load(mut problem: Problem, loading: &Loading) -> Result<Problem> {
     );
     refuse_all(findings)?;
     if has_suite {
-        problem.task.suite = Some(hand_in::read_suite(&mut problem, declared.suite)?);
+        let suite = hand_in::read_suite(&mut problem, declared.suite)?;
+        if !declared.has_time_limit {
+            problem.allowance.time_doubt = suite.doubt_about_default(problem.allowance.limits.time);
+        }
+        problem.task.suite = Some(suite);
     }
     Ok(problem)
 }

@@ -1,6 +1,9 @@
 //! Which of a roster's members work together.
 
-use std::{collections::HashMap, path::Path};
+use std::{
+    collections::{BTreeSet, HashMap},
+    path::Path,
+};
 
 use super::{Member, Roster};
 use crate::{
@@ -17,6 +20,8 @@ pub const NO_GROUPS: &str = "none";
 pub enum Grouping {
     /// If there are any, they may be teams or tutorials.
     Unstated,
+    /// The roster calls them teams, but they may be those of another assignment.
+    Listed,
     /// Each hands in as one.
     Teams,
     Alone,
@@ -33,6 +38,22 @@ fn words(name: &str) -> String {
 /// What people write for a student without a group, and what Moodle calls those in some of its languages.
 const NONE: &str = "|n a|na|none|no|no group|no team|null|nan|solo|alone|individual|default group|standardgruppe|groupe par défaut|\
     grupo por defecto|grupo predeterminado|gruppo di default|standaardgroep|grupo padrão";
+
+/// A name with one of these words may stand for no group, as `no partner` does.
+const NO_TEAM_WORDS: [&str; 12] = [
+    "no",
+    "not",
+    "none",
+    "alone",
+    "solo",
+    "self",
+    "individual",
+    "individually",
+    "dropped",
+    "tbd",
+    "tba",
+    "unassigned",
+];
 
 pub(super) fn named_in(cell: &str) -> Option<String> {
     let name = words(cell);
@@ -70,7 +91,15 @@ impl Roster {
         {
             *by_section.entry(section).or_default() += 1;
         }
-        if ["0", "tbd", "tba", "unassigned"].contains(&words(group).as_str()) {
+        let has_number = |name: &str| name.contains(|letter: char| letter.is_numeric());
+        let names = BTreeSet::from_iter(self.members.iter().filter_map(|own| own.group.as_deref()));
+        let numbered = names.iter().filter(|name| has_number(name)).count();
+        let is_odd_one = !has_number(group) && numbered * 2 > names.len();
+        let name = words(group);
+        if is_odd_one
+            || name == "0"
+            || !has_number(group) && name.split(' ').any(|word| NO_TEAM_WORDS.contains(&word))
+        {
             Some("its name may stand for no group")
         } else if usual_size.is_some_and(|usual| members.len() > 3 * usual.max(2)) {
             Some("it is far larger than the others")

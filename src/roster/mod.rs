@@ -60,6 +60,7 @@ const GROUP_HEADINGS: &[&str] = &[
     "grupo",
     "gruppo",
     "groep",
+    "partner",
 ];
 
 #[derive(Debug)]
@@ -339,14 +340,13 @@ impl Roster {
         }
         groups::spell_alike(&mut members);
         // A worksheet has the column only where the assignment is for teams.
-        let has_teams = layout.group.is_some()
-            && (layout.platform == Some(Platform::Moodle) || sheet.column(TEAM_HEADINGS).is_some());
+        let grouping = match layout.group {
+            Some(_) if layout.platform == Some(Platform::Moodle) => Grouping::Teams,
+            Some(_) if sheet.column(TEAM_HEADINGS).is_some() => Grouping::Listed,
+            _ => Grouping::Unstated,
+        };
         Ok(Self {
-            grouping: if has_teams {
-                Grouping::Teams
-            } else {
-                Grouping::Unstated
-            },
+            grouping,
             sheet,
             members,
             kinds: layout.kinds,

@@ -1,6 +1,6 @@
 //! What a Moodle grading worksheet says of when each hand-in came. Moodle's download does not say.
 
-use jiff::civil::DateTime;
+use jiff::{SignedDuration, civil::DateTime};
 
 use super::{Member, Roster};
 use crate::model::Platform;
@@ -18,8 +18,11 @@ const TIME_FORMS: [&str; 4] = [
 pub struct WorksheetEntry {
     /// In the zone of the TA who downloaded it.
     pub time: Option<DateTime>,
-    /// `None` unless the Status calls it late, or names an extension. Not every Moodle says more.
+    /// `None` unless the Status calls it late, or names an extension.
     pub is_late: Option<bool>,
+    /// By how much the Status calls it late. Moodle gives the two largest units.
+    pub late_by: Option<SignedDuration>,
+    pub has_extension: bool,
 }
 
 fn time_in(cell: &str) -> Option<DateTime> {
@@ -28,6 +31,17 @@ fn time_in(cell: &str) -> Option<DateTime> {
     TIME_FORMS
         .iter()
         .find_map(|form| DateTime::strptime(form, &rest).ok())
+}
+
+/// The time before "late" in a Status such as "submitted for grading - 1 day 2 hours late".
+fn late_by(status: &str) -> Option<SignedDuration> {
+    const UNITS: [(&str, i64); 4] = [("day", 86_400), ("hour", 3600), ("min", 60), ("sec", 1)];
+    let words = Vec::from_iter(status.split_once(" late")?.0.split_whitespace());
+    let seconds = words.windows(2).filter_map(|pair| {
+        let (_, seconds) = UNITS.iter().find(|(unit, _)| pair[1].starts_with(unit))?;
+        Some(i64::from(pair[0].parse::<u16>().ok()?) * seconds)
+    });
+    seconds.reduce(|a, b| a + b).map(SignedDuration::from_secs)
 }
 
 impl Roster {
@@ -61,6 +75,8 @@ impl Roster {
         let entry = WorksheetEntry {
             time: cell("lastmodifiedsubmission").and_then(time_in),
             is_late: (says("late") || says("extension")).then(|| says("late")),
+            late_by: late_by(&status),
+            has_extension: says("extension"),
         };
         let is_told = entry.time.is_some() || entry.is_late.is_some();
         (self.platform == Some(Platform::Moodle) && is_told).then_some(entry)

@@ -115,6 +115,27 @@ impl Code<'_> {
         name.is_empty() || self.quotes(name) || self.0.iter().any(|source| source.mentions(name))
     }
 
+    /// The path as its strings spell it, where only Windows would find the file so: in another letter case, or with `\`.
+    fn windows_spellings(self, path: &str) -> Vec<String> {
+        let as_quoted = |part: &str| {
+            let mut quoted = self.0.iter().flat_map(|source| &source.outline.quoted);
+            let other = quoted.find(|own| own.eq_ignore_ascii_case(part));
+            other
+                .filter(|_| !self.quotes(part))
+                .cloned()
+                .unwrap_or(part.into())
+        };
+        let parts = Vec::from_iter(path.split('/').map(as_quoted));
+        let is_written = |separator: &str| {
+            let written = parts.join(separator);
+            self.0.iter().any(|source| source.text.contains(&written))
+        };
+        let mut spellings = vec![parts.join("/")];
+        spellings.extend((is_written("\\") || is_written("\\\\")).then(|| parts.join("\\")));
+        spellings.retain(|spelling| spelling != path);
+        spellings
+    }
+
     /// Whether it could make a part of this path from one of its strings.
     fn may_open(self, path: &str) -> bool {
         let is_quoted = |part| self.0.iter().any(|source| source.quotes_stem_of(part));
@@ -178,6 +199,10 @@ impl<'s> Search<'s> {
     /// The names under which the program is offered a file or a folder of the hand-in.
     fn offered_names(&self, code: Code, root: &str, file: &str) -> Vec<(usize, String)> {
         let mut names = names_from(root, file, |folder| code.names_folder(folder));
+        for (distance, name) in names.clone() {
+            let spellings = code.windows_spellings(&name).into_iter();
+            names.extend(spellings.map(|spelling| (distance + 1, spelling)));
+        }
         // A framework reads files of its own accord, so there the student's code must have asked for one.
         names.retain(|(_, name)| {
             (self.problem.task.suite.is_none() || code.may_open(name))

@@ -18,6 +18,7 @@ pub mod uses;
 use std::{collections::BTreeSet, ops::Range};
 
 use serde::{Deserialize, Serialize};
+use tree_sitter::Node;
 
 pub use cut::with_only_tests;
 pub use layout::is_same_code;
@@ -85,6 +86,28 @@ pub struct Main {
     pub is_void: bool,
 }
 
+/// The part of a C or C++ `#if` that is built only with a macro of the student's own, as in `#ifdef TEST`, or never.
+fn switched_off_part(node: Node, text: &str) -> Option<Range<usize>> {
+    let field = match node.kind() {
+        "preproc_if" => "condition",
+        "preproc_ifdef" if node.child(0)?.kind() == "#ifdef" => "name",
+        _ => return None,
+    };
+    let condition = tree::text_of(node.child_by_field_name(field)?, text);
+    let mut words = crate::text::words(condition).filter(|word| *word != "defined");
+    let name = words
+        .next()
+        .filter(|_| words.next().is_none() && !condition.contains('!'))?;
+    let is_set = name == "1"
+        || name == "ONLINE_JUDGE"
+        || name.starts_with('_')
+        || text.contains(&format!("define {name}"));
+    let end = node
+        .child_by_field_name("alternative")
+        .map_or(node.end_byte(), |own| own.start_byte());
+    (!is_set).then(|| node.start_byte()..end)
+}
+
 impl Outline {
     pub fn of(grammar: Grammar, text: &str) -> Self {
         let Some(tree) = tree::parse(grammar, text) else {
@@ -97,11 +120,15 @@ impl Outline {
             has_errors: tree.root_node().has_error(),
             ..Self::default()
         };
+        let mut switched_off = Vec::new();
         let tokens = tree::tokens(&tree, text, |place| {
+            switched_off.extend(switched_off_part(place.node, text));
             links::note(&mut outline, grammar, place, text);
             signatures::note(&mut outline, grammar, place, text);
         });
         declarations::note(&mut outline, grammar, &tokens);
+        let is_built = |main: &Main| switched_off.iter().all(|part| !part.contains(&main.offset));
+        outline.mains.retain(is_built);
         outline
     }
 

@@ -1,5 +1,7 @@
 //! The questions about a class's lateness: where a penalty, or the lack of one, rests on something that nobody stated.
 
+use std::collections::BTreeMap;
+
 use jiff::SignedDuration;
 
 use super::Deadlines;
@@ -15,6 +17,8 @@ use crate::{
 
 /// No time zone is further than this from another that is mistaken for it.
 const ZONE_ERROR: SignedDuration = SignedDuration::from_hours(14);
+/// A Moodle Status may drop this much from how late a hand-in was.
+const STATUS_ERROR: SignedDuration = SignedDuration::from_mins(62);
 /// With fewer late hand-ins than this, most of a small class may well be late.
 const FEWEST_LATE: usize = 5;
 
@@ -23,6 +27,8 @@ pub struct Doubts<'d> {
     rules: &'d LateRules,
     is_all_early: bool,
     is_most_late: bool,
+    /// For each download, a hash of who handed in. An answer about their times does not cover one who comes later.
+    senders: BTreeMap<&'d String, String>,
 }
 
 /// One attempt, and what is known of its lateness.
@@ -45,9 +51,20 @@ impl<'d> Doubts<'d> {
             .students
             .iter()
             .filter(|student| !student.attempts.is_empty());
+        let mut keys = BTreeMap::<_, Key>::new();
+        for student in &deadlines.class.students {
+            for attempt in &student.attempts {
+                let key = keys.entry(&attempt.download).or_default();
+                *key = std::mem::take(key).with(&attempt.hand_in.id);
+            }
+        }
         Self {
             deadlines,
             rules,
+            senders: keys
+                .into_iter()
+                .map(|(download, key)| (download, key.finish()))
+                .collect(),
             is_all_early: days
                 .iter()
                 .max()
@@ -78,7 +95,7 @@ impl<'d> Doubts<'d> {
         };
         Some(
             Question::new(QuestionKind::NoTimes, text)
-                .for_all(download)
+                .for_all(format!("{download} {}", &self.senders[download][..8]))
                 .unless("the others were on time"),
         )
     }
@@ -154,23 +171,30 @@ impl<'d> Doubts<'d> {
             .then(|| question.unless("that is the class's zone"))
     }
 
-    /// Moodle knows of extensions that `course.toml` may lack.
+    /// Moodle knows of extensions and of students' own deadlines, which `course.toml` may lack.
     fn other_status(&self, timed: &Timed) -> Option<Question> {
-        let status = timed.student.attempts[timed.position].worksheet?.is_late?;
-        let (says, rule) = if status {
-            ("late", "on time")
-        } else {
-            ("on time", "late")
+        let entry = timed.student.attempts[timed.position].worksheet?;
+        let (status, is_late) = (entry.is_late.unwrap_or(false), timed.is_late);
+        let since_due = match (timed.arrival, self.rules.due) {
+            (Arrival::At(time), Some(due)) => Some(time.duration_since(due)),
+            _ => None,
         };
-        let text = format!(
-            "the worksheet's Status calls it {says}, but by `due` it is {rule}; correct `due`, or give an extension"
-        );
-        let differs = timed.extension.is_none() && status != timed.is_late;
-        differs.then(|| {
-            Question::new(QuestionKind::Deadline, text)
-                .for_all(format!("status {says}"))
-                .unless("`due` is to decide")
-        })
+        let has_other_deadline = entry.has_extension
+            || since_due
+                .zip(entry.late_by)
+                .is_some_and(|(ours, its)| (ours - its).abs() > STATUS_ERROR);
+        let (says, difference) = match (status, is_late) {
+            _ if timed.extension.is_some() => return None,
+            (true, false) => ("late", "calls it late, but by `due` it is on time"),
+            (false, true) => ("on time", "does not call it late, but by `due` it is"),
+            (true, true) if has_other_deadline => ("later", "shows another deadline than `due`"),
+            _ => return None,
+        };
+        let text =
+            format!("the worksheet's Status {difference}; correct `due`, or give an extension");
+        let question =
+            Question::new(QuestionKind::Deadline, text).for_all(format!("status {says}"));
+        Some(question.unless("`due` is to decide"))
     }
 
     /// A line of `course.toml` that fits nobody may be a mistyped one that was meant for this student.

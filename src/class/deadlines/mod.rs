@@ -122,7 +122,8 @@ impl Naming<'_> {
                 .enumerate()
                 .filter(|(_, attempt)| download.is_none_or(|name| attempt.download == name))
                 .collect();
-            if fitting.len() > 1 {
+            let has_several = fitting.len() > 1;
+            if has_several {
                 fitting.retain(|(_, attempt)| {
                     attempt.tells_nothing()
                         || (attempt.is_marked_late() && matches!(value, Arrival::At(_)))
@@ -130,6 +131,7 @@ impl Naming<'_> {
             }
             match fitting[..] {
                 [(position, _)] => self.insert(&mut arrivals, (student.id.clone(), position), *value, place),
+                [] if has_several => self.findings.push(format!("{place}: {id} has several attempts, each with a time of its own; name the download, as in \"{id} in {}\", or give an extension in place of this line", student.attempts[0].download)),
                 [] => self.warnings.push(format!("{place}: {id} has no attempt whose time this line could give, so it is NOT used; to excuse lateness, give an extension")),
                 [(_, first), ..] => self.findings.push(format!("{place}: {id} has several attempts that this could be about; name the download, as in \"{id} in {}\"", first.download)),
             }

@@ -82,3 +82,11 @@ pub fn is_standard_module(name: &str) -> bool {
         urllib uuid warnings weakref xml zipfile zlib";
     MODULES.split(' ').any(|module| module == name)
 }
+
+/// Whether the line, counted from 1, lies under a top-level `if __name__ == "__main__":`.
+pub fn is_in_main_block(text: &str, line: usize) -> bool {
+    let is_top_level =
+        |own: &&str| own.starts_with(|letter: char| !letter.is_whitespace() && letter != '#');
+    let opening = text.lines().take(line).filter(is_top_level).last();
+    opening.is_some_and(|own| own.starts_with("if __name__"))
+}

@@ -201,6 +201,14 @@ impl Problem {
                 ));
             }
         }
+        let is_hidden = |index: &&usize| tests[**index].visibility == Some(Visibility::Hidden);
+        if let Some(&index) = samples.iter().find(is_hidden) {
+            findings.push(format!(
+                "{}: [samples] takes {}, which its suite marks as hidden; name the samples so that it is not among them",
+                manifest.display(),
+                names[index]
+            ));
+        }
         let scored = BTreeSet::from_iter((0..tests.len()).filter(|index| !samples.contains(index)));
         let stated = members.clone();
         for (tier, own) in self

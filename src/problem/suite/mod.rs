@@ -5,6 +5,7 @@ mod framework;
 mod listing;
 mod made_up_names;
 mod switched_off;
+mod timeouts;
 
 use std::path::Path;
 

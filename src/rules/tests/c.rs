@@ -42,6 +42,8 @@ fn the_students_names_are_no_use() {
         ("std::sort", "using namespace std; void sort(vector<int>& v) {\nsort(v.begin(), v.end());\nsort(v); }", "2"),
         ("std::sort", "#define all(v) v.begin(), v.end()\nvoid sort(V& v) { sort(all(v)); }", "2"),
         ("std::sort", "using namespace std; void sort(int* a, int n) {\nsort(a, a + n); }", "2?"),
+        ("sort", "void sort(V& a, int lo, int hi) {\nsort(a.begin() + lo, a.begin() + hi, less<int>()); }", "2?"),
+        ("sort", "void sort(int* a, int* b) {}\nvoid f() { sort(v.begin(), v.end()); }", "2?"),
         ("sort", "void sort(int*, int = 0);\nvoid f() { sort(a); }\nvoid sort(int* a, int n) {}", ""),
         ("sort", "template <class I> void sort(I a, I b) {}\nvoid f() { sort(v.begin(), v.end()); }", ""),
         ("sort", "struct A { void f() { sort(); this->sort(); } void sort(); };\nvoid A::sort() { sort(); }", ""),

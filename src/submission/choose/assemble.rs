@@ -3,7 +3,7 @@
 use super::Candidate;
 use crate::{
     file_name::{base_name, extension, stem},
-    language::{Driver, Language, Languages},
+    language::{Driver, Language, Languages, is_standard_module},
     model::{Program, Source},
     problem::interface::{Wanted, spellings},
     source::{Files, Graph, Helper, Origin, Resolution, SourceFile, supplies},
@@ -236,11 +236,30 @@ fn program(files: &[&SourceFile]) -> Program {
         name: name_in_program(file, files, root),
         text: file.text.clone(),
     };
+    let package = outer_package(files, &files[0].name[..root]);
     Program {
         data: Vec::new(),
         language: files[0].language.id.clone(),
-        files: files.iter().map(source).collect(),
+        files: files.iter().map(source).chain(package).collect(),
     }
+}
+
+/// Python code in `src/` may import its own files as `src.util`, since an IDE runs it from the folder above. This module
+/// stands for that package.
+fn outer_package(files: &[&SourceFile], root: &str) -> Option<Source> {
+    let package = base_name(root.trim_end_matches('/'));
+    let is_imported = files[0].language.driver == Some(Driver::Python)
+        && !is_standard_module(package)
+        && files
+            .iter()
+            .any(|file| file.outline.imports.contains(package))
+        && files
+            .iter()
+            .all(|file| !file.name[root.len()..].starts_with(package));
+    is_imported.then(|| Source {
+        name: format!("{package}.py"),
+        text: "__path__ = [__file__.rpartition('/')[0] or '.']\n".into(),
+    })
 }
 
 /// The program that starts in `entry`, and after it other ways to read the same work, for when that does not build.

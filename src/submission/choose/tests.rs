@@ -166,7 +166,7 @@ fn every_file_that_could_be_the_main_one_is_offered() {
         (&[("a.py", PY_MAIN), ("__init__.py", "")], "a.py"),
         (
             &[("a.py", PY_MAIN), ("test.py", PY_OTHER)],
-            "a.py | test.py",
+            "a.py! | test.py!",
         ),
         (
             &[("a.py", PY_MAIN), ("test_a.py", "import a\nprint(a)")],
@@ -181,10 +181,18 @@ fn every_file_that_could_be_the_main_one_is_offered() {
 fn the_samples_do_not_choose_between_versions_of_the_work() {
     let pair = |first, second| [(first, PY_OTHER), (second, PY_MAIN)];
     Course::with(&[SUM]).check(&[
-        (&pair("sum.py", "old/sum.py"), "sum.py | sum.py!"),
-        (&pair("main.py", "old/main.py"), "main.py | main.py!"),
+        (&pair("sum.py", "old/sum.py"), "sum.py! | sum.py!"),
+        (&pair("main.py", "old/main.py"), "main.py! | main.py!"),
         (&pair("v1/sum.py", "v2/sum.py"), "sum.py! | sum.py!"),
-        (&pair("sum.py", "sum_v1.py"), "sum.py | sum_v1.py!"),
+        (&pair("sum.py", "SumFinal.py"), "sum.py! | SumFinal.py!"),
+        (&pair("hw1.py", "old.py"), "hw1.py! | old.py!"),
+        (
+            &[
+                ("sum.py", PY_MAIN),
+                ("lecture.py", "name = input()\ngreet(name)"),
+            ],
+            "sum.py | lecture.py!",
+        ),
         (&pair("sum_v1.py", "sum_v2.py"), "sum_v1.py! | sum_v2.py!"),
         (&pair("sum_v2.py", "old/sum.py"), "sum_v2.py! | sum.py!"),
         (&pair("sum.py", "sum_final"), "sum.py +sum_final?"),
@@ -225,6 +233,17 @@ fn c_takes_what_is_included_and_what_links() {
             "m.c add.h add_old.c?",
         ),
         (&[("sum.c", C_MAIN), ("old.c", C_ADD)], "sum.c"),
+        (
+            &[
+                main,
+                header,
+                (
+                    "add.c",
+                    &format!("{C_ADD}\n#ifdef TEST\nint main() {{}}\n#endif\n"),
+                ),
+            ],
+            "m.c add.c add.h",
+        ),
     ]);
 }
 
@@ -262,6 +281,17 @@ fn python_takes_what_is_imported_loaded_or_started() {
         (
             &[("sum.py", "print(input() == 'util')"), ("util.py", PY_ADD)],
             "sum.py",
+        ),
+        (
+            &[("main.py", "print('Hi')"), (".venv/sum.py", PY_MAIN)],
+            "main.py?",
+        ),
+        (
+            &[
+                ("sum.py", "from .util import add\ninput()"),
+                ("util.py", PY_ADD),
+            ],
+            "sum.py util.py?",
         ),
         (
             &[("sum.py", "input(open('w.txt'))"), ("w.txt", "3")],
@@ -502,7 +532,7 @@ fn given_code_never_stands_in_for_the_students_file() {
         (&[demo, stub], "missing"),
         (
             &[(demo.0, edited), ("sum.py", PY_OTHER)],
-            "sum.py | demo.py!",
+            "sum.py! | demo.py!",
         ),
         (&[demo], "demo.py!"),
         (&[stub, ("sum.ipynb", "{}")], "ask"),
@@ -581,7 +611,7 @@ fn a_source_that_no_problem_uses_makes_a_lacking_one_a_question() {
     let first = ("sum/p1.py", PY_MAIN);
     let starter: Files = &[("problems/product/starter/product.py", "print(input())")];
     Course::with(&[PRODUCT, SUM, starter]).check(&[
-        (&[first, ("sum/p2.py", PY_OTHER)], "ask; p1.py | p2.py"),
+        (&[first, ("sum/p2.py", PY_OTHER)], "ask; p1.py! | p2.py!"),
         (&[first, ("sum/p2.py", PY_ADD)], "ask; p1.py"),
         (&[first, ("sum/p2.kt", "")], "ask; p1.py +p2.kt +sum/p2.kt"),
         (
@@ -590,7 +620,7 @@ fn a_source_that_no_problem_uses_makes_a_lacking_one_a_question() {
                 ("sum/p2.py", PY_OTHER),
                 ("product.py", "print(input())"),
             ],
-            "ask; p1.py | p2.py",
+            "ask; p1.py! | p2.py!",
         ),
         (&[first, ("sum/copy.py", PY_MAIN)], "missing; p1.py"),
         (&[first, ("sum/empty.py", "")], "missing; p1.py"),

@@ -133,23 +133,31 @@ impl<'s> Search<'s> {
         }
     }
 
-    /// A C or C++ file with a `main` is left out beside the staff's own, and so is all else that it defines.
+    /// A C or C++ file with a `main` is left out beside another `main`, and so is all else that it defines.
     pub(super) fn guard_against_parts_left_out(&self, candidates: &mut [Candidate]) {
         let ours = self.sources_owned(|owners| !self.is_anothers(owners));
         for candidate in candidates {
             let is_needed = |file: &&&SourceFile| {
                 file.origin.is_work()
                     && !candidate.sources.contains(file)
+                    && file
+                        .outline
+                        .linked_functions
+                        .iter()
+                        .any(|name| name != "main")
                     && supplies(file, &candidate.sources)
             };
-            let is_called = self.has_driver() || self.problem.task.suite.is_some();
-            if is_called
-                && let Some(file) = ours.iter().filter(|own| own.is_c_family()).find(is_needed)
-            {
-                let name = &file.name;
-                candidate.require_full_marks(format!(
-                    "{name} is left out, and defines something that the rest lacks"
-                ));
+            let Some(file) = ours.iter().filter(|own| own.is_c_family()).find(is_needed) else {
+                continue;
+            };
+            let cause = format!(
+                "{} is left out, and defines something that the rest lacks",
+                file.name
+            );
+            // Under a suite, a function that is never defined costs only the tests that call it.
+            match self.problem.task.suite {
+                Some(_) => candidate.require_full_marks(cause),
+                None => candidate.require_samples(cause),
             }
         }
     }

@@ -1,36 +1,27 @@
 //! The samples tell a program from a stray file. They do not tell which version of their work a student meant to hand in.
 
 use super::{Candidate, Search, listed};
-use crate::{
-    file_name::{base_name, stem},
-    source::SourceFile,
-    submission::names,
-    text::squashed,
-};
+use crate::{file_name::stem, source::SourceFile, text::squashed};
 
 impl<'s> Search<'s> {
     fn is_named_for_problem(&self, file: &SourceFile) -> bool {
-        names(stem(&file.name), &self.problem.name)
+        squashed(stem(&file.name)).contains(&squashed(&self.problem.name))
     }
 
-    fn has_problems_name(&self, file: &SourceFile) -> bool {
-        squashed(stem(&file.unnumbered)) == squashed(&self.problem.name)
+    /// Whether `rival` may be another try at what `main` does: it is named for the problem, or the two have half of
+    /// their words in common. A file that reads no input where `main` does, or that calls `main`, only tries things out.
+    fn may_be_version_of(&self, rival: &SourceFile, main: &SourceFile) -> bool {
+        let (own, others) = (&rival.outline.words, &main.outline.words);
+        let is_alike = own.intersection(others).count() * 2 >= own.union(others).count();
+        // Beside a file that is named for one of several problems, another is more likely for one of the others.
+        let is_alike =
+            is_alike && (self.selector.selected.len() == 1 || !self.is_named_for_problem(main));
+        let is_whole = rival.outline.reads_input() || !main.outline.reads_input();
+        is_whole && !rival.imports(main) && (is_alike || self.is_named_for_problem(rival))
     }
 
-    /// Whether the names and folders leave it open that the student meant `rival` in place of `file`.
-    fn may_be_meant_instead(&self, rival: &SourceFile, file: &SourceFile) -> bool {
-        let is_above = rival.folder() != file.folder() && rival.folder().starts_with(file.folder());
-        if base_name(&rival.unnumbered) == base_name(&file.unnumbered) {
-            !is_above
-        } else if self.has_problems_name(file) && !self.has_problems_name(rival) {
-            self.is_named_for_problem(rival) && !rival.folder().starts_with(file.folder())
-        } else {
-            self.is_named_for_problem(rival)
-        }
-    }
-
-    /// Withholds the points of each candidate that may be an old version of another, such as `old/sum.py` or
-    /// `sum_v1.py` beside `sum.py`. Otherwise a student who hands in several versions would get the best score of them.
+    /// Withholds the points of each candidate that has another version. Otherwise a student who hands in several would
+    /// get the best score of them.
     pub(super) fn guard_against_other_versions(&self, candidates: &mut [Candidate<'s>]) {
         let main_of = |candidate: &Candidate<'s>| {
             let mut sources = candidate.sources.iter().copied();
@@ -45,7 +36,7 @@ impl<'s> Search<'s> {
             let is_rival = |rival: &&&SourceFile| {
                 rival.origin.is_work()
                     && candidate.sources.iter().all(|own| own.text != rival.text)
-                    && self.may_be_meant_instead(rival, main)
+                    && self.may_be_version_of(rival, main)
             };
             if let Some(rival) = mains.iter().find(is_rival) {
                 let cause = format!("{} may be meant in place of {}", rival.name, main.name);

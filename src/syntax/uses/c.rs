@@ -84,7 +84,10 @@ fn call<'t>(reader: &mut Reader<'_, 't>, widths: &Widths<'t>, node: Node) {
             .then(|| widths.get(reader.text(word)).copied())
             .flatten()
     };
-    let is_begin = |argument: &Node| {
+    let is_begin = |mut argument: Node| {
+        while let Some(left) = argument.field("left") {
+            argument = left;
+        }
         argument
             .field("function")
             .is_some_and(|callee| reader.text(callee).ends_with("begin"))
@@ -99,7 +102,7 @@ fn call<'t>(reader: &mut Reader<'_, 't>, widths: &Widths<'t>, node: Node) {
     let passes_range = match &arguments[..] {
         [first, ..] if width(first) == Some(2) => true,
         [first, second, ..] => {
-            is_begin(first)
+            is_begin(*first)
                 || second.has_token("+")
                     && origin(*first).is_some()
                     && origin(*first) == origin(*second)
@@ -114,6 +117,7 @@ fn call<'t>(reader: &mut Reader<'_, 't>, widths: &Widths<'t>, node: Node) {
         Grammar::Cpp => Call {
             arguments: is_countable.then_some(count),
             passes_range,
+            passes_iterator: arguments.first().is_some_and(|first| is_begin(*first)),
         },
         _ => Call::default(),
     };

@@ -68,6 +68,7 @@ pub fn function(reader: &Reader, result: TermId, parameters: Node) -> Function {
         },
         takes_range: is_variadic
             || matches!(&all[..], [first, second, ..] if shape(first) == shape(second)),
+        takes_pointer: all.first().is_some_and(|first| shape(first).1),
         ..Function::giving(result)
     }
 }

@@ -115,7 +115,11 @@ impl<'t> Resolver<'_, 't> {
                     if !is_defined || !fits(function, call) {
                         continue;
                     }
-                    if call.is_some_and(|call| call.passes_range) && !function.takes_range {
+                    let may_not_fit = |call: Call| {
+                        call.passes_range && !function.takes_range
+                            || call.passes_iterator && function.takes_pointer
+                    };
+                    if call.is_some_and(may_not_fit) {
                         outside.is_doubtful = true;
                         continue;
                     }

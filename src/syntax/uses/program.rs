@@ -45,6 +45,8 @@ pub struct Call {
     pub arguments: Option<usize>,
     /// C++: the arguments start with what look like two iterators.
     pub passes_range: bool,
+    /// C++: the first argument comes from a `begin`, and so is seldom a pointer.
+    pub passes_iterator: bool,
 }
 
 /// A word where it is used.
@@ -95,6 +97,8 @@ pub struct Function {
     pub arguments: RangeInclusive<usize>,
     /// Its first two parameters are of one type.
     pub takes_range: bool,
+    /// C++: its first parameter is a pointer.
+    pub takes_pointer: bool,
     pub is_prototype: bool,
 }
 
@@ -104,6 +108,7 @@ impl Function {
             result,
             arguments: 0..=usize::MAX,
             takes_range: true,
+            takes_pointer: false,
             is_prototype: false,
         }
     }

@@ -87,6 +87,7 @@ pub fn read<'t>(
             sees: token.offset,
             call: is_called.then(|| Call {
                 arguments: None,
+                passes_iterator: false,
                 passes_range: grammar == Grammar::Cpp && at(index + 4).text == "begin",
             }),
             is_quiet: false,

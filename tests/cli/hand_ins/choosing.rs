@@ -112,8 +112,16 @@ fn of_files_that_could_be_meant_only_one_that_alone_passes_gets_a_score() {
             &[("sum.c", right), ("sum.py", "print(input())")],
             "unreadable",
         ),
-        ("old-one", &[("sum.c", right), ("old/sum.c", wrong)], "100"),
-        ("called-test", &[("test.c", right), ("old.c", wrong)], "100"),
+        (
+            "old-one",
+            &[("sum.c", right), ("old/sum.c", wrong)],
+            "unreadable",
+        ),
+        (
+            "called-test",
+            &[("test.c", right), ("old.c", wrong)],
+            "unreadable",
+        ),
         (
             "copies",
             &[("sum.c", right), ("backup/sum.c", right)],

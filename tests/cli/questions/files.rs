@@ -38,6 +38,7 @@ fn a_file_that_is_only_named_like_the_overrides_is_refused() {
     for name in [
         "Overrides.csv",
         "override.csv",
+        "hw1-overrides.csv",
         "overrides (1).csv",
         "overrides.csv.txt",
         "overrides.xlsx",

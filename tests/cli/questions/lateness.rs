@@ -3,7 +3,8 @@
 use super::{asked, confirm};
 use crate::{
     hand_ins::kit::{
-        GRADEBOOK, batch, canvas_zip, exported, right, standing, two_tiers, wrong, zip,
+        GRADEBOOK, batch, blackboard_zip, canvas_zip, exported, half_right, right, standing,
+        two_tiers, wrong, zip,
     },
     workspace::Workspace,
 };
@@ -58,6 +59,57 @@ fn a_moodle_worksheet_gives_the_times() {
         .grader("export xlsx")
         .exits(2)
         .says("times");
+}
+
+#[test]
+fn a_deadline_that_only_moodle_knows_is_a_question() {
+    let time = "Thursday, 13 March 2031, 11:00 PM";
+    let workspace = moodle(&[
+        ("Submitted for grading - 4 days 2 hours late", time),
+        ("Submitted for grading - 2 hours late", time),
+        (
+            "Submitted for grading - 4 days 2 hours late - Extension granted until: Thursday",
+            time,
+        ),
+        ("Submitted for grading", time),
+    ]);
+    batch(
+        &workspace,
+        "--roster worksheet.csv --late-penalty 10%/day --due 2031-03-09T21:00",
+    );
+    assert_eq!(
+        standing(&workspace, "reports"),
+        "1 50, 2 null, 3 null, 4 null"
+    );
+}
+
+#[test]
+fn a_stated_time_is_not_dropped_when_another_attempt_comes() {
+    let workspace = two_tiers("");
+    let course = "[assignment.default]\nhand_ins = ['hw1.zip']\nlate_penalty = '10%'\ndue = 2031-03-09T21:00:00\nhanded_in = { a = 'on time' }\n";
+    let uploads = [
+        ("a", "2031-03-10-09-00-00", right()),
+        ("a", "2031-03-11-09-00-00", wrong()),
+    ];
+    workspace
+        .write("course.toml", course)
+        .write("hw1.zip", blackboard_zip(&uploads))
+        .grader("batch")
+        .exits(2)
+        .says("a has several attempts");
+}
+
+#[test]
+fn a_best_attempt_that_was_saved_over_is_a_question() {
+    let workspace = two_tiers("");
+    workspace.write("course.toml", "[assignment.default]\nattempt = 'best'\n");
+    for student in ["a", "b", "c"] {
+        workspace.write(&format!("submissions/{student}.c"), right());
+    }
+    batch(&workspace, "");
+    batch(workspace.write("submissions/a.c", half_right()), "");
+    assert_eq!(asked(&workspace), "a best-attempt-gone");
+    assert_eq!(confirm(&workspace), "a 40, b 100, c 100");
 }
 
 #[test]
@@ -119,6 +171,8 @@ fn hand_ins_without_a_time_are_one_question_under_a_penalty() {
         "",
     );
     assert_eq!(confirm(&workspace), "a 100, b 90, c 0");
+    batch(workspace.write("submissions/d.c", right()), "");
+    assert!(asked(&workspace).ends_with("d no-times"));
 }
 
 #[test]
@@ -259,6 +313,7 @@ fn a_worksheet_that_does_not_belong_with_the_download_gives_no_score() {
         workspace
             .read("worksheet.csv")
             .replacen("Sunday, 9", "Monday, 10", 1)
+            .replacen("for grading", "for grading - 23 hours late", 1)
     };
     for is_worksheet_first in [false, true] {
         let workspace = graded();

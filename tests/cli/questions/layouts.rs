@@ -139,3 +139,27 @@ fn java_that_needs_its_own_packages_gets_no_0_under_a_suite() {
     Class::of(&workspace).scores("typo", 0);
     assert_eq!(asked(&workspace), "named layout, two layout");
 }
+
+#[test]
+fn python_finds_what_it_found_in_an_ide_or_on_windows() {
+    needs!("python3");
+    let workspace = Workspace::with_sum("");
+    let adds = "\nprint(sum(map(int, input().split())))";
+    let main = format!("from src.util import zero{adds}");
+    hand_in(
+        &workspace,
+        "package",
+        &[("hw/src/main.py", &main), ("hw/src/util.py", "zero = 0")],
+    );
+    let main = format!("open('head.txt'), open('data\\\\Rows.txt'){adds}");
+    hand_in(
+        &workspace,
+        "windows",
+        &[("main.py", &main), ("Head.TXT", ""), ("data/rows.txt", "")],
+    );
+    workspace.grader("batch").exits(0);
+    assert_eq!(
+        [score(&workspace, "package"), score(&workspace, "windows")],
+        [100, 100]
+    );
+}

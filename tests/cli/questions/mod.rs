@@ -1,6 +1,7 @@
 //! A doubt about a score is a question: it withholds the score everywhere, until the line that it names answers it.
 
 mod files;
+mod groups;
 mod lateness;
 mod layouts;
 mod problems;

@@ -4,7 +4,7 @@ use super::{asked, confirm};
 use crate::{
     hand_ins::kit::batch,
     suites::{Class, hand_in, page, with_suite},
-    workspace::{Workspace, needs},
+    workspace::{Workspace, has, needs},
 };
 
 const SUM: &str = "print(sum(map(int, input().split())))\n";
@@ -92,18 +92,82 @@ fn an_import_of_the_generated_starter_costs_no_penalty_unasked() {
 #[test]
 fn a_handout_holds_no_solution_that_was_left_in_the_starter() {
     let marked = format!("### BEGIN SOLUTION\nx = 1\n### END SOLUTION\n{SUM}");
-    for (starter, cause) in [
-        (SUM, "your reference, as mine.py"),
-        (&marked, "BEGIN SOLUTION"),
+    let (documented, longer) = (
+        format!("'Adds.'\n# To do\n{SUM}"),
+        format!("{SUM}print()\n"),
+    );
+    for (name, text, cause) in [
+        ("starter/mine.py", &documented, "your reference, as mine.py"),
+        ("lib/sum.py.orig", &longer, "your reference, as sum.py.orig"),
+        (
+            "lib/reference.pyc",
+            &marked.replace("BEGIN", ""),
+            "as reference.pyc",
+        ),
+        ("starter/mine.py", &marked, "BEGIN SOLUTION"),
     ] {
         let workspace = Workspace::with_sum("");
         workspace
             .case("sum/samples/a", "1 1\n", "2\n")
             .write("problems/sum/solutions/reference.py", SUM)
-            .write("problems/sum/starter/mine.py", starter)
+            .write(&format!("problems/sum/{name}"), text)
             .grader("handout sum python --out given")
             .exits(2)
             .says(cause);
         assert!(!workspace.path("given").exists());
     }
+}
+
+#[test]
+fn a_students_own_check_of_their_function_costs_no_penalty_unasked() {
+    needs!("python3");
+    let manifest =
+        "[interface]\nfunctions = ['int one()']\n[rules]\nban = ['sorted']\npenalty = '50%'";
+    let code = "def one(): return 1\nif __name__ == '__main__':\n\n    assert sorted([one()])\n";
+    let workspace = Workspace::new();
+    workspace
+        .write("problems/sum/problem.toml", manifest)
+        .case("sum/tier1/a", "one\n", "1\n")
+        .write("submissions/a.py", code)
+        .write("submissions/b.py", format!("{code}x = sorted([])\n"));
+    batch(&workspace, "");
+    assert_eq!(confirm(&workspace), "a 100, b 50");
+}
+
+#[test]
+fn a_tests_own_timeout_is_not_cut_short_unasked() {
+    needs!("python3");
+    let test = "import unittest, calc\nTIMEOUT = 30\nclass T(unittest.TestCase):\n  def test_add(self): assert calc.add(1, 2) == 3\n";
+    let workspace = with_suite(
+        "",
+        &[("test_calc.py", test)],
+        &[("calc.py", "def add(a, b): return a + b")],
+    );
+    hand_in(
+        &workspace,
+        "a",
+        &[("calc.py", "def add(a, b):\n  while True: pass")],
+    );
+    workspace
+        .grader("batch")
+        .exits(0)
+        .says("seems to allow a test 30 s");
+    assert_eq!(asked(&workspace), "a problem-setting");
+    Class::of(workspace.write("problems/calc/problem.toml", "time_limit = 0.5")).scores("a", 0);
+}
+
+#[test]
+fn a_test_that_is_marked_hidden_is_no_sample() {
+    let test = "import unittest, calc\nfrom gradescope_utils.autograder_utils.decorators import visibility\nclass T(unittest.TestCase):\n  @visibility('hidden')\n  def test_add(self): assert calc.add(1, 2) == 3\n  def test_more(self): assert calc.add(2, 2) == 4\n";
+    if !has("gradescope-utils", "python3 -c 'import gradescope_utils'") {
+        return;
+    }
+    let calc = [("calc.py", "def add(a, b): return a + b")];
+    let workspace = with_suite(
+        "[samples]\ntests = ['*add']",
+        &[("test_calc.py", test)],
+        &calc,
+    );
+    hand_in(&workspace, "a", &calc);
+    workspace.grader("batch").exits(2).says("marks as hidden");
 }

@@ -1,0 +1,69 @@
+//! Nobody gets another student's score, or a 0, from a guess about groups.
+
+use super::asked;
+use crate::hand_ins::kit::{batch, blackboard_zip, half_right, right, standing, two_tiers, wrong};
+
+/// Students a, c and e hand in, and b, d and f do not.
+fn scores_with(groups: &str) -> String {
+    let workspace = two_tiers("");
+    for student in ["a", "c", "e"] {
+        workspace.write(&format!("submissions/{student}.c"), right());
+    }
+    batch(workspace.write("groups.csv", groups), "--groups groups.csv");
+    standing(&workspace, "reports")
+}
+
+#[test]
+fn a_name_that_may_stand_for_no_group_shares_nothing() {
+    for [first, second, third] in [["1", "2", "x"], ["Red", "Blue", "no partner"]] {
+        let groups = format!(
+            "id,group\na,{first}\nb,{first}\nc,{second}\nd,{second}\ne,{third}\nf,{third}\n"
+        );
+        assert_eq!(
+            scores_with(&groups),
+            "a 100, b 100, c 100, d 100, e 100, f unreadable"
+        );
+    }
+}
+
+#[test]
+fn partners_who_are_listed_by_each_others_ids_get_no_0() {
+    assert_eq!(
+        scores_with("id,group\na,b\nb,a\nc,d\nd,\ne,\nf,\n"),
+        "a 100, b unreadable, c 100, d unreadable, e 100, f missing"
+    );
+}
+
+#[test]
+fn a_rosters_teams_share_nothing_where_everyone_hands_in_their_own() {
+    let workspace = two_tiers("");
+    let (first, last) = ("2031-03-09-19-00-00", "2031-03-09-20-00-00");
+    let uploads = [
+        ("a", first, right()),
+        ("b", last, half_right()),
+        ("c", first, wrong()),
+        ("d", last, right()),
+    ];
+    workspace
+        .write("roster.csv", "id,team\na,1\nb,1\nc,2\nd,2\n")
+        .write("hw1.zip", blackboard_zip(&uploads));
+    batch(&workspace, "hw1.zip --roster roster.csv");
+    assert_eq!(
+        standing(&workspace, "reports"),
+        "a null, b null, c null, d null"
+    );
+    batch(&workspace, "--groups none");
+    assert_eq!(standing(&workspace, "reports"), "a 100, b 40, c 0, d 100");
+}
+
+#[test]
+fn a_folder_of_further_hand_ins_is_asked_about() {
+    let workspace = two_tiers("");
+    workspace
+        .write("roster.csv", "id\nann\nbo\n")
+        .write("submissions/ann.c", half_right())
+        .write("submissions/bo.c", half_right())
+        .write("submissions/again/ann/sum.c", right());
+    batch(&workspace, "--roster roster.csv");
+    assert_eq!(asked(&workspace), "ann which-attempt");
+}
