@@ -10,7 +10,7 @@ use crate::{
     course::Counting,
     model::{self, IdKind, Lateness, Platform, Question, QuestionKind, Status, StudentResult},
     roster::WorksheetEntry,
-    submission::{Condition, Download, HandIn, Named, Selector, Work},
+    submission::{Condition, Download, HandIn, Named, Proof, Selector, Work},
 };
 
 #[derive(Debug, Clone, Default)]
@@ -188,7 +188,7 @@ pub fn works_in(attempts: &[Attempt], selector: &Selector, named: &[Named]) -> V
         }
         work.only_if(Condition {
             cause: cause.into(),
-            needs_full_marks: false,
+            proof: Proof::Samples,
         })
     };
     works.into_iter().zip(selector.selected).map(held).collect()

@@ -137,7 +137,7 @@ pub fn apply(roster: &Roster, mut signs: Signs, students: &mut [Student]) -> Vec
         signs.unknown.append(&mut signs.other_names);
     }
     let are_teams = match roster.grouping {
-        Grouping::Listed => may_be_teams,
+        Grouping::Listed => counts.iter().all(|&count| count <= 1),
         grouping => grouping == Grouping::Teams,
     };
     let mut warnings = Vec::new();
@@ -166,7 +166,7 @@ pub fn apply(roster: &Roster, mut signs: Signs, students: &mut [Student]) -> Vec
             share(group, &members, own.unwrap_or_default(), students);
         } else if roster.grouping == Grouping::Listed && works(&members, students) > 0 {
             let question = format!(
-                "the roster has teams, but in most of them the members handed in different work; {} (the roster itself will do as that file)",
+                "the roster has teams, but some members handed in different work, so this may not be group work; {} (the roster itself will do as that file)",
                 how_to_state()
             );
             let asked = Question::new(QuestionKind::GroupWork, &question).for_all("roster");

@@ -84,6 +84,34 @@ fn pieces(name: &str) -> impl Iterator<Item = &str> {
     })
 }
 
+/// Students type their own number into Gradescope. One that is a classmate's is dropped, and the email, which Gradescope
+/// has checked, is left to tell whose the hand-in is.
+fn drop_mistyped_numbers(roster: &Roster, hand_ins: &mut [HandIn]) {
+    let by_kind = |kind| {
+        let only =
+            |own: &HandIn| Vec::from_iter(own.ids().into_iter().filter(|id| id.kind == kind));
+        roster
+            .identify(&Vec::from_iter(hand_ins.iter().map(only)))
+            .members
+    };
+    let (by_number, by_email) = (by_kind(IdKind::Number), by_kind(IdKind::Email));
+    let by_name = roster.namesakes(&Vec::from_iter(hand_ins.iter().map(name_of)));
+    for (index, hand_in) in hand_ins.iter_mut().enumerate() {
+        let is_anothers = by_number[index].is_some_and(|member| match by_email[index] {
+            Some(other) => other != member,
+            None => !by_name[index].is_empty() && !by_name[index].contains(&member),
+        });
+        let email = hand_in
+            .ids()
+            .into_iter()
+            .find(|id| id.kind == IdKind::Email);
+        if let Some(email) = email.filter(|_| is_anothers) {
+            hand_in.id = email.text.clone();
+            (hand_in.person.other_ids, hand_in.person.id_kinds) = (Vec::new(), vec![email]);
+        }
+    }
+}
+
 impl<'r> Owners<'r> {
     /// By their ids, or else by their names.
     fn members(
@@ -205,6 +233,9 @@ impl<'r> Owners<'r> {
                 let whole = std::mem::replace(&mut hand_in.id, rest);
                 hand_in.person.other_ids.push(whole);
             }
+        }
+        if download.platform == Some(Platform::Gradescope) {
+            drop_mistyped_numbers(roster, &mut hand_ins);
         }
         let (members, best_id) = owners.members(roster, download, &hand_ins);
         let namesakes = roster.namesakes(&Vec::from_iter(hand_ins.iter().map(name_of)));

@@ -3,6 +3,7 @@
 //! The first batch that counts a row writes the version into it. So any TA who has the course's files is asked
 //! whether the row still holds, once the student has handed in other work.
 
+use crate::course::marks::DEFAULT_FILE;
 use crate::model::{Mark, Override, Points, StudentResult};
 
 /// The version of a row that may have been written before or after a download was added.
@@ -46,7 +47,11 @@ fn read_by_override(row: &Override, old: &StudentResult, new: &StudentResult) ->
         return version;
     }
     // An older release stored no version, and the row may be from before the download that was added last.
-    if known.is_some() && old.version() == new.version() && new.added_in.is_some() {
+    // So may one that comes from another TA.
+    if (known.is_some() || row.may_be_older)
+        && old.version() == new.version()
+        && new.added_in.is_some()
+    {
         return UNKNOWN.into();
     }
     let is_about_old = known.is_some() || old.program.is_some() || row.points.is_some();
@@ -66,7 +71,14 @@ pub fn add_versions(new: &mut StudentResult, old: Option<&StudentResult>) {
         None => new.marks.clone(),
     };
     for mark in marks.iter_mut().filter(|mark| mark.version.is_none()) {
-        let read = mark.earlier_version.take().unwrap_or(new.version());
+        // Another TA may have marked in a copy of the course that lacked the last download.
+        let read = mark
+            .earlier_version
+            .take()
+            .unwrap_or(match mark.sheet == DEFAULT_FILE {
+                true => new.version(),
+                false => first_version(new),
+            });
         mark.version = Some(old.map_or(first_version(new), |old| {
             version_it_had(mark, old).unwrap_or(read)
         }));
@@ -81,6 +93,7 @@ pub fn add_versions(new: &mut StudentResult, old: Option<&StudentResult>) {
         .filter(|row| row.version.is_none() && row.moves_score())
     {
         row.version = Some(old.map_or(first_version(new), |old| read_by_override(&row, old, new)));
+        row.may_be_older = false;
         new.by_hand = Some(row);
     }
 }

@@ -133,7 +133,10 @@ fn override_in(
             ));
         }
     }
+    let file_name = sheet.path.file_name().unwrap_or_default().to_string_lossy();
     let by_hand = Override {
+        may_be_older: file_name.starts_with("overrides-")
+            && filled(sheet.column(VERSION)).is_none(),
         points: filled(columns.points)
             .map(|column| final_score(number_cell(sheet, row, column)?, most))
             .transpose()?,

@@ -92,7 +92,7 @@ fn files_of(subject: &Subject, told: &mut Told) -> Result<Vec<File>> {
         under("samples", &tests),
     ]
     .concat();
-    if let Some(cause) = solution::among(subject, &files) {
+    if let Some(cause) = solution::among(subject, &files, &tests) {
         return Err(refusal::because(subject.problem, cause));
     }
     files.extend([

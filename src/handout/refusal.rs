@@ -77,7 +77,8 @@ pub fn language<'l>(
 fn against_problem(subject: &Subject) -> Option<String> {
     const INSTEAD: &str = "give students the statement and `grader starter`";
     let (problem, lib) = (subject.problem, || subject.lib.iter());
-    let is_compiled = |name: &str| ["o", "a", "so", "rlib", "whl"].contains(&extension(name));
+    let is_compiled =
+        |name: &str| ["o", "a", "so", "rlib", "whl", "pyc"].contains(&extension(name));
     if problem.judging.is_interactive || problem.judging.most_passes > 1 {
         Some(format!(
             "a program of yours talks to the student's, and it must stay hidden; {INSTEAD}"

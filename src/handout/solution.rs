@@ -2,7 +2,7 @@
 
 use super::Subject;
 use crate::{
-    file_name::{base_name, extension, stem},
+    file_name::{extension, stem},
     problem::File,
     source::SourceFile,
     text::{decode, listed},
@@ -17,15 +17,16 @@ fn without_blanks(text: &str) -> String {
 
 /// Whether the file has the solution's code, with other comments, among other code, or compiled.
 fn holds(file: &File, solution: &SourceFile) -> bool {
-    if ["pyc", "class"].contains(&extension(&file.name)) {
-        return base_name(&file.name).split('.').next() == Some(stem(&solution.name));
+    if extension(&file.name) == "class" {
+        return stem(&file.name) == stem(&solution.name);
     }
     let (text, code) = (decode(&file.bytes), without_blanks(&solution.text));
     !code.is_empty() && without_blanks(&text).contains(&code) || solution.has_the_code_of(&text)
 }
 
-/// Says which of the handout's files give the solution away, if any do.
-pub fn among(subject: &Subject, files: &[File]) -> Option<String> {
+/// Says which of the handout's files give the solution or the hidden tests away, if any do.
+/// `samples` are the files of tests that students are to get.
+pub fn among(subject: &Subject, files: &[File], samples: &[File]) -> Option<String> {
     for (file, marker) in files
         .iter()
         .flat_map(|file| MARKERS.map(|marker| (file, marker)))
@@ -38,6 +39,20 @@ pub fn among(subject: &Subject, files: &[File]) -> Option<String> {
         }
     }
     let copy_of = |own: SourceFile| Some(&files.iter().find(|file| holds(file, &own))?.name);
+    let hidden = subject.problem.task.suite.iter().flat_map(|suite| {
+        let tests = suite
+            .files
+            .iter()
+            .filter(|file| suite.framework.has_tests(file));
+        tests.filter(|file| samples.iter().all(|sample| sample.name != file.name))
+    });
+    let mut hidden =
+        hidden.filter_map(|file| SourceFile::new(subject.languages, &file.name, &file.bytes));
+    if let Some(name) = hidden.find_map(copy_of) {
+        return Some(format!(
+            "it would hold hidden tests, as {name}; take that out of starter/ or lib/"
+        ));
+    }
     // A reference may share some files with the starter, such as a header, but not all.
     let references = subject
         .problem

@@ -9,7 +9,6 @@ use crate::{
     problem::{
         File, LibFile, Problem,
         interface::{Wanted, snake_case},
-        read_whole_folder,
     },
     text,
 };
@@ -145,7 +144,7 @@ fn is_given(subject: &Subject, name: &str) -> bool {
 /// This language's code in the problem's `starter/`.
 fn of_staff(subject: &Subject) -> Result<Vec<Source>> {
     let (problem, language) = (subject.problem, subject.language);
-    let mut files = read_whole_folder(&problem.folder.join("starter"))?;
+    let mut files = problem.starter_files()?;
     files.retain(|file| is_code(language, &file.name) && !is_given(subject, &file.name));
     let source = |file: &File| Source {
         name: match problem.task.suite {

@@ -6,7 +6,7 @@ use super::{Judge, Prepared};
 use crate::{
     language::{Languages, is_in_main_block, starter},
     model::{Breach, Program, Source},
-    problem::{File, Problem, read_whole_folder},
+    problem::{File, Problem},
     rules::ALLOW_IMPORTS,
     text,
 };
@@ -31,7 +31,7 @@ pub struct StarterLines {
 impl StarterLines {
     fn read(problem: &Problem, languages: &Languages) -> Self {
         let lines = |text: String| Vec::from_iter(text.lines().map(without_blanks));
-        let files = read_whole_folder(&problem.folder.join("starter")).unwrap_or_default();
+        let files = problem.starter_files().unwrap_or_default();
         let generated = match problem.task.interface {
             Some(_) => starter::in_every_language(problem, languages),
             None => Vec::new(),

@@ -4,7 +4,7 @@ use super::{Entry, Judge, Prepared, grade::Cases};
 use crate::{
     error::{Result, fault},
     model::{Person, Program, QuestionKind, Status, StudentResult, Verdict},
-    submission::{Choice, Condition, Start, Work},
+    submission::{Choice, Condition, Proof, Start, Work},
     text,
 };
 
@@ -67,7 +67,12 @@ fn pick(choice: &Choice, tried: &[StudentResult], evidence: &str) -> Pick {
         own == other
             || (starts[outer].is_called_main && other.iter().all(|text| own.contains(text)))
     };
-    let cause_of = |index: usize| Some(starts[index].conditions.first()?.cause.clone());
+    let cause_of = |index: usize| {
+        let is_built = tried[index].compile_output.is_none();
+        let mut conditions = starts[index].conditions.iter();
+        let condition = conditions.find(|own| own.proof != Proof::Build || !is_built)?;
+        Some(condition.cause.clone())
+    };
     let cause = likely.iter().find_map(|&index| cause_of(index));
     // Tells the TA how to settle it for the whole class.
     let borrowed = |indexes: &[usize]| {
@@ -288,7 +293,10 @@ fn agreed(mut graded: Vec<(StudentResult, &Try)>, note: Option<String>) -> Optio
 /// Why the score that this start got may not be the student's.
 fn unmet_condition(result: &StudentResult, start: &Start) -> Option<String> {
     let score = result.raw_score?;
-    let condition = start.conditions.iter().find(|own| own.needs_full_marks);
+    let condition = start
+        .conditions
+        .iter()
+        .find(|own| own.proof == Proof::FullMarks);
     match (&start.borrowed, condition) {
         (Some(cause), _) if score.value() > 0.0 => Some(format!("{cause}, and it earns points")),
         (_, Some(Condition { cause, .. })) if score < result.max_score => {

@@ -42,6 +42,10 @@ pub fn question(result: &StudentResult, language: &Language) -> Option<String> {
     if said.is_empty() {
         return None;
     }
+    // Cargo's projects state an edition of their own.
+    if said.contains("Rust 2024") {
+        return Some("the code needs Rust 2024, and the grader builds it as Rust 2021; try it with Cargo, and set the score".into());
+    }
     let parts = parts_of(result.program.as_ref()?, language);
     let (part, _) = parts.iter().find(|(_, sign)| said.contains(sign))?;
     Some(format!(

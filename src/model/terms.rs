@@ -110,6 +110,9 @@ pub(crate) struct Override {
     /// The version of the work that it was written for, where the row states one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub version: Option<String>,
+    /// It states no version, and is in a TA's own file, which they may have written in their copy of the course.
+    #[serde(skip)]
+    pub may_be_older: bool,
 }
 
 /// One of several times that a student handed in.

@@ -4,7 +4,6 @@
 use super::{
     Aggregate, Checker, Exit, Group, Library, Node, Problem, Scoring, Worth,
     interface::{Interface, Method, Parameter, Record, Type},
-    read_whole_folder,
     suite::{Framework, Results},
     with_files,
 };
@@ -52,7 +51,7 @@ impl Problem {
 
     /// It is no part of the fingerprint, since reports of older releases must still match that.
     pub fn starter_hash(&self) -> String {
-        let files = read_whole_folder(&self.folder.join("starter")).unwrap_or_default();
+        let files = self.starter_files().unwrap_or_default();
         with_files(Key::default(), &files).finish()
     }
 

@@ -135,6 +135,10 @@ impl Problem {
         texts.iter().flat_map(|text| Pattern::new(text)).collect()
     }
 
+    pub fn starter_files(&self) -> Result<Vec<File>> {
+        read_whole_folder(&self.folder.join("starter"))
+    }
+
     /// The problem's own files that students may have seen: `starter/`, `lib/`, `driver/` and the suite.
     pub fn given_files(&self) -> Result<Vec<File>> {
         let task = &self.task;
@@ -142,7 +146,7 @@ impl Problem {
         let of_suite = suite.flat_map(|suite| suite.files.iter().chain(&suite.stand_ins));
         let lib = task.lib.iter().map(|lib| &lib.file);
         let mut files = Vec::from_iter(lib.chain(&task.driver).chain(of_suite).cloned());
-        files.extend(read_whole_folder(&self.folder.join("starter"))?);
+        files.extend(self.starter_files()?);
         Ok(files)
     }
 }

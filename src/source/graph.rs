@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 
 use super::{Files, SourceFile, supplies};
-use crate::file_name::base_name;
 
 /// A set of files. The edges between them are [`SourceFile::need_of`].
 #[derive(Clone)]
@@ -19,8 +18,7 @@ pub struct Helper<'g> {
     pub user: usize,
     /// The root that it descends from.
     root: &'g SourceFile<'g>,
-    /// A file of the student's with another name that could take its place. Nearness is only a guess between the two,
-    /// since no import or include says which of them the student built with.
+    /// Another version that the student wrote, and that could take its place.
     pub rival: Option<&'g SourceFile<'g>>,
 }
 
@@ -134,9 +132,8 @@ impl<'g> Graph<'g> {
                     Some((_, own)) if roots.contains(&own) || own.text == file.text => {}
                     Some((_, own)) if rank(own) <= rank(file) => return Err([own, file]),
                     Some((index, own)) => {
-                        let is_guess = base_name(&own.unnumbered) != base_name(&file.unnumbered)
-                            && !how.preferred.contains(&own.name);
-                        if is_guess && file.origin.is_work() && (how.is_free)(file) {
+                        let is_open = !how.preferred.contains(&own.name);
+                        if is_open && file.origin.is_work() && (how.is_free)(file) {
                             program[index].rival = Some(file);
                         }
                     }

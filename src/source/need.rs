@@ -95,9 +95,16 @@ impl SourceFile<'_> {
             // A macro may hold the name of a header.
             Some(Driver::C | Driver::Cpp) => other.is_header() && quotes_the_file,
             _ if self.language.id != other.language.id => false,
-            Some(Driver::Java) => other
-                .outermost_types()
-                .any(|class| self.quotes(class) && !self.declares(class)),
+            Some(Driver::Java) => {
+                // A string names a class only to reflection, or to a second JVM.
+                let can_load = ["forName", "loadClass", "ProcessBuilder", "exec"]
+                    .iter()
+                    .any(|word| self.mentions(word));
+                can_load
+                    && other
+                        .outermost_types()
+                        .any(|class| self.quotes(class) && !self.declares(class))
+            }
             _ => {
                 let is_below = other.folder().len() > self.folder().len()
                     && other.folder().starts_with(self.folder());

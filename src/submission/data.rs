@@ -3,7 +3,7 @@
 use std::{fs, path::Path};
 
 use super::{
-    HandedFile, State, archive,
+    HandedFile, Proof, State, archive,
     choose::{Candidate, PathMatch, Search, place_beside, short_name},
 };
 use crate::{
@@ -398,7 +398,7 @@ impl<'s> Search<'s> {
             }
         }
         if let Some(cause) = lack {
-            candidate.require_full_marks(cause);
+            candidate.require(Proof::FullMarks, cause);
         }
     }
 }

@@ -13,7 +13,7 @@ use crate::{
     file_name::{base_name, extension},
     language::{Languages, starter},
     model::Source,
-    problem::Problem,
+    problem::{File, Problem},
     source::{Origin, SourceFile},
     text,
 };
@@ -23,6 +23,7 @@ use crate::{
 pub struct Given {
     files: OnceLock<Vec<Source>>,
     generated: OnceLock<Vec<Source>>,
+    starters: OnceLock<BTreeMap<String, Vec<File>>>,
 }
 
 impl Given {
@@ -36,6 +37,15 @@ impl Given {
             });
             sources.collect()
         })
+    }
+
+    /// The files in the `starter/` of one of the problems.
+    pub(super) fn starter(&self, problems: &[Problem], problem: &Problem) -> &[File] {
+        let read = |own: &Problem| (own.name.clone(), own.starter_files().unwrap_or_default());
+        let starters = self
+            .starters
+            .get_or_init(|| problems.iter().map(read).collect());
+        starters.get(&problem.name).map_or(&[], Vec::as_slice)
     }
 
     /// What `grader starter` prints. Making that reads every case.

@@ -105,8 +105,15 @@ impl Choice {
 #[derive(Debug, Clone)]
 pub struct Condition {
     pub cause: String,
-    /// Or else only the samples.
-    pub needs_full_marks: bool,
+    pub proof: Proof,
+}
+
+/// What a program must do to show that nothing of the work is lacking.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Proof {
+    Build,
+    Samples,
+    FullMarks,
 }
 
 impl Work {

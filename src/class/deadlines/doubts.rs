@@ -9,7 +9,7 @@ use crate::{
     cache::Key,
     class::enrol::Student,
     course::{
-        FILE,
+        Counting, FILE,
         late::{self, Arrival, Extension, IMPLAUSIBLE_DAYS, LateRules, Rate},
     },
     model::{Lateness, Platform, Question, QuestionKind},
@@ -197,6 +197,39 @@ impl<'d> Doubts<'d> {
         Some(question.unless("`due` is to decide"))
     }
 
+    /// An extension is one student's own, but may have been meant for their group.
+    fn partners_extension(&self, timed: &Timed) -> Option<Question> {
+        let deadlines = self.deadlines;
+        let partner = deadlines
+            .partners(timed.student)
+            .find(|own| deadlines.extensions.contains_key(&own.id))?;
+        let text = format!(
+            "it is late, and their partner {} has an extension; give them one too",
+            partner.id
+        );
+        let question = Question::new(QuestionKind::Deadline, text)
+            .for_all(format!("extension {}", partner.id));
+        (timed.is_late && timed.extension.is_none())
+            .then(|| question.unless("it is not for the group"))
+    }
+
+    /// A student who uploads the same files again after the deadline has not worked any longer.
+    fn same_work_earlier(&self, timed: &Timed) -> Option<Question> {
+        let (student, position) = (timed.student, timed.position);
+        if !timed.is_late || position == 0 || self.deadlines.assignment.attempt == Counting::Best {
+            return None;
+        }
+        let (lateness, attempts) = (
+            self.deadlines.lateness(self.rules, student),
+            &student.attempts,
+        );
+        let is_same =
+            attempts[position - 1].hand_in.digest() == attempts[position].hand_in.digest();
+        let text = "their last attempt is late, and has the same files as the one before; to count that one's time, give an extension";
+        let question = Question::new(QuestionKind::Deadline, text).unless("the penalty is right");
+        (is_same && lateness[position - 1] != lateness[position]).then_some(question)
+    }
+
     /// A line of `course.toml` that fits nobody may be a mistyped one that was meant for this student.
     fn unused_line(&self, timed: &Timed) -> Option<Question> {
         let unused = &self.deadlines.unused;
@@ -242,6 +275,7 @@ impl<'d> Doubts<'d> {
             is_late,
         };
         let mut questions = Vec::from_iter(self.canvas_policy(&timed));
+        questions.extend(self.partners_extension(&timed));
         if !deadlines.is_stated(student, position) {
             let rules = [
                 Self::without_time,
@@ -249,6 +283,7 @@ impl<'d> Doubts<'d> {
                 Self::odd_deadline,
                 Self::unstated_zone,
                 Self::other_status,
+                Self::same_work_earlier,
                 Self::unused_line,
             ];
             questions.extend(rules.iter().filter_map(|rule| rule(self, &timed)));

@@ -188,9 +188,32 @@ impl<'d> Deadlines<'d> {
             (Some(&stated), _) => stated,
             (_, Some(time)) if rules.due.is_some() => Arrival::At(time),
             _ if attempt.is_marked_late() => Arrival::MarkedLate,
-            _ if others_tell && attempt.tells_nothing() => Arrival::Unknown,
+            _ if attempt.tells_nothing()
+                && (others_tell || self.has_partners_time(student, attempt)) =>
+            {
+                Arrival::Unknown
+            }
             _ => Arrival::OnTime,
         }
+    }
+
+    /// The other members of the student's group.
+    fn partners(&self, student: &Student) -> impl Iterator<Item = &Student> {
+        let group = &student.person.group;
+        let all = self.class.students.iter();
+        all.filter(move |other| {
+            group.is_some() && other.person.group == *group && other.id != student.id
+        })
+    }
+
+    /// Whether `course.toml` gives this attempt a time for another member of the group, which may hold for all.
+    fn has_partners_time(&self, student: &Student, attempt: &Attempt) -> bool {
+        self.partners(student).any(|partner| {
+            let mut attempts = partner.attempts.iter().enumerate();
+            attempts.any(|(position, own)| {
+                own.listed == attempt.listed && self.is_stated(partner, position)
+            })
+        })
     }
 
     pub fn is_stated(&self, student: &Student, position: usize) -> bool {

@@ -73,16 +73,17 @@ fn named_file(result: &StudentResult) -> Option<Question> {
     })
 }
 
-/// A small bonus may pass the maximum. One of half the points or more is likely a score in the wrong column.
+/// A bonus may pass the maximum by a tenth. More is likely a score in the wrong column, or points that made up for a
+/// case which has since been mended.
 fn large_addition(result: &StudentResult) -> Option<Question> {
     let (add, most) = (
         result.by_hand.as_ref()?.add?.value(),
         result.max_score.value(),
     );
-    let is_large = add * 2.0 >= most && adjust::earned(result)?.value() + add > most;
+    let is_large = add > 0.0 && adjust::earned(result)?.value() + add > most * 1.1 + 0.005;
     is_large.then(|| {
         let text = format!(
-            "`add` {add} takes the score far past the maximum; a final score belongs under `points`"
+            "`add` {add} takes the score far past the maximum; a final score belongs under `points`, and points for a case that is now mended should go"
         );
         Question::new(QuestionKind::LargeAddition, text).unless("the bonus is meant")
     })

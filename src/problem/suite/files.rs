@@ -37,7 +37,7 @@ pub(super) fn is_built(file: &File, sources: &[&str]) -> bool {
         || match extension(name) {
             "gch" => true,
             "class" | "pyc" => sources.contains(&own.split('$').next().unwrap_or(own)),
-            "o" | "a" | "so" => {
+            "o" | "a" | "so" | "s" | "i" | "ii" => {
                 sources.contains(&own) || sources.contains(&own.trim_start_matches("lib"))
             }
             _ => false,

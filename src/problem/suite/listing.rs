@@ -76,17 +76,6 @@ fn matches(glob: &str, name: &str) -> bool {
         })
 }
 
-/// Whether the suite's files have each part of a name as it stands, so that no code put values into it.
-fn is_written_out(name: &str, suite: &Suite) -> bool {
-    let has = |part: &str| {
-        let finder = memchr::memmem::Finder::new(part);
-        let mut files = suite.files.iter();
-        files.any(|file| file.name.contains(part) || finder.find(&file.bytes).is_some())
-    };
-    let is_path = |part: &str| !part.contains(' ') && part.split(['.', '/']).all(has);
-    name.split("::").all(|part| has(part) || is_path(part))
-}
-
 /// A parameter in a name is a hidden test's value, so it is told by its number. `in_python` is the name that a Python
 /// test gets for that reason.
 fn public_name(
@@ -118,7 +107,8 @@ fn public_name(
     } else if framework.is_for_python() {
         in_python.map(String::from)
     } else if matches!(framework, Framework::Other(_))
-        && (VALUE.is_match(bare(&test.name)) || !is_written_out(bare(&test.name), suite))
+        && (VALUE.is_match(bare(&test.name))
+            || !made_up_names::is_written_out(bare(&test.name), &suite.files))
     {
         // There a description is often the assertion itself, or is made from the test's data.
         Some(format!("test {}", number(&|_| true)))

@@ -1,4 +1,4 @@
-//! Cuts the values out of the names that Python code makes up for its tests.
+//! Keeps values out of the names that code makes up for its tests.
 //!
 //! Libraries such as ddt and parameterized put a test's input and answer into its name, each in a way of its own. So
 //! only the start of a name that the staff have written out is kept.
@@ -71,9 +71,65 @@ pub(super) fn replacements<'f>(
     names.iter().map(replacement).collect()
 }
 
+/// Whether the text at this offset lies in a list, a table or a tuple, and not among the arguments of a call.
+fn is_among_data(code: &str, offset: usize) -> bool {
+    let mut depth = 0;
+    for (at, sign) in code[..offset].rmatch_indices(['(', '[', '{', ')', ']', '}']) {
+        match sign {
+            ")" | "]" | "}" => depth += 1,
+            _ if depth > 0 => depth -= 1,
+            "(" => return !code[..at].ends_with(|own: char| own.is_alphanumeric() || own == '_'),
+            _ => return true,
+        }
+    }
+    false
+}
+
+/// For a suite with its own commands: whether its code has each part of a test's name as it stands, and not as data.
+pub(super) fn is_written_out(name: &str, files: &[File]) -> bool {
+    const DATA: [&str; 9] = [
+        "txt", "csv", "tsv", "dat", "in", "ans", "json", "yml", "yaml",
+    ];
+    let has = |part: &str| {
+        let mut code = files
+            .iter()
+            .filter(|file| !DATA.contains(&extension(&file.name)));
+        code.any(|file| {
+            let text = String::from_utf8_lossy(&file.bytes);
+            let is_name = |(at, _): (usize, &str)| {
+                let is_string = text[..at].ends_with(['"', '\'', '`']);
+                !(is_string && is_among_data(&text, at))
+            };
+            file.name.contains(part) || text.match_indices(part).any(is_name)
+        })
+    };
+    let is_path = |part: &str| !part.contains(' ') && part.split(['.', '/']).all(has);
+    name.split("::").all(|part| has(part) || is_path(part))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_name_that_is_a_tests_data_is_not_written_out() {
+        let code = "const rows = [['racecar', f(1)], ('abca', 0)];\ndescribe('words', () => { test('takes nothing', run) })";
+        let files = [("a.js", code), ("more.txt", "level")].map(|(name, text)| File {
+            name: name.into(),
+            bytes: text.into(),
+        });
+        let names = [
+            "words::takes nothing",
+            "racecar",
+            "words::abca",
+            "level",
+            "adds 1",
+        ];
+        assert_eq!(
+            names.map(|name| is_written_out(name, &files)),
+            [true, false, false, false, false]
+        );
+    }
 
     #[test]
     fn only_the_written_start_of_a_name_is_kept() {

@@ -24,6 +24,7 @@ fn no_alias_hides_a_use() {
 fn scopes_tell_the_students_names() {
     #[rustfmt::skip]
     let rows = [
+        ("min", "import sys, datetime\nsys.float_info.min, datetime.date.min\nmin(a)", "3"),
         ("sorted", "# sorted(a)\n'sorted(a)'\nf(sorted=1)\nobj.sorted\nobj.sorted()", ""),
         ("sorted", "def g(): return sorted(a)\ndef sorted(a): return sorted(a[1:])\nsorted(a)", ""),
         ("sorted", "def f(sorted): return sorted\ndef g(a): return sorted(a)", "2"),

@@ -7,6 +7,7 @@ use crate::{
     model::{Program, Source},
     problem::interface::{Wanted, spellings},
     source::{Files, Graph, Helper, Origin, Resolution, SourceFile, supplies},
+    submission::Proof,
     text,
 };
 
@@ -93,15 +94,33 @@ pub fn could_be_meant(files: &[&SourceFile]) -> String {
     )
 }
 
-/// Why a helper of this program may be the wrong one.
-pub fn doubt_about_helpers(program: &[Helper]) -> Option<String> {
-    program.iter().find_map(|Helper { file, rival, .. }| {
-        Some(format!(
-            "{} may be meant in place of {}",
-            (*rival)?.name,
-            file.name
-        ))
-    })
+/// Why a helper of a program may be the wrong one.
+pub struct HelperDoubt {
+    cause: String,
+    /// The helper lies beside the file that uses it, and its rival is a copy in a folder below.
+    is_slight: bool,
+}
+
+impl HelperDoubt {
+    pub fn about(program: &[Helper]) -> Option<Self> {
+        let doubts = program.iter().filter_map(|helper| {
+            let (file, rival) = (helper.file, helper.rival?);
+            Some(Self {
+                cause: format!("{} may be meant in place of {}", rival.name, file.name),
+                is_slight: file.folder() == program[helper.user].file.folder()
+                    && rival.folder().starts_with(file.folder())
+                    && base_name(&rival.unnumbered) == base_name(&file.unnumbered),
+            })
+        });
+        doubts.min_by_key(|doubt| doubt.is_slight)
+    }
+
+    pub fn apply(self, candidate: &mut Candidate) {
+        match self.is_slight {
+            true => candidate.require(Proof::FullMarks, self.cause),
+            false => candidate.withhold(self.cause),
+        }
+    }
 }
 
 /// A C or C++ file that nothing includes, but that the linker may need.
@@ -155,7 +174,7 @@ fn gather<'c>(
     graph: &Graph<'c>,
     goal: &Goal,
     linking: Linking,
-) -> Result<(Files<'c>, Option<String>), String> {
+) -> Result<(Files<'c>, Option<HelperDoubt>), String> {
     let may_link = |file: &SourceFile, chosen: &[&SourceFile]| {
         is_linked_unit(file, chosen, &graph.files, goal, linking)
     };
@@ -175,7 +194,7 @@ fn gather<'c>(
                 Some(_) => files.files,
                 None => files.users_first(),
             };
-            Ok((files, doubt_about_helpers(&program)))
+            Ok((files, HelperDoubt::about(&program)))
         }
         Err(versions) => Err(could_be_meant(&versions)),
     }
@@ -325,8 +344,8 @@ pub fn candidate<'a>(
         programs.push(other);
     }
     let mut candidate = Candidate::new(files, programs);
-    if let Some(cause) = doubt {
-        candidate.require_full_marks(cause);
+    if let Some(doubt) = doubt {
+        doubt.apply(&mut candidate);
     }
     Ok(candidate)
 }

@@ -8,7 +8,7 @@ use super::{
 use crate::{
     file_name::{base_name, extension, stem},
     source::{Files, Graph, Origin, SourceFile},
-    submission::names,
+    submission::{Proof, names},
 };
 
 /// Whether the student's file may be their version of the given one, in a program with these files.
@@ -123,8 +123,7 @@ fn guard_helpers(candidate: &mut Candidate, left_out: &[&SourceFile]) {
                 "{} has only the code that was handed out, and {} may be meant in its place",
                 given.name, own.name
             );
-            candidate.start.borrowed = Some(cause.clone());
-            candidate.require_full_marks(cause);
+            candidate.withhold(cause);
             return;
         }
     }
@@ -161,7 +160,7 @@ fn guard_main(candidate: &mut Candidate, own_mains: &[&SourceFile]) {
             main.name, own.name
         );
         if candidate.sources.contains(own) {
-            candidate.require_full_marks(cause);
+            candidate.require(Proof::FullMarks, cause);
         } else {
             candidate.start.borrowed = Some(cause);
         }

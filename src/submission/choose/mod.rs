@@ -3,6 +3,7 @@
 
 mod assemble;
 mod given;
+mod lacking;
 mod layout;
 mod matching;
 mod outputs;
@@ -17,7 +18,7 @@ mod unused;
 mod versions;
 
 use super::{
-    Condition, Selector, Start, Work,
+    Condition, Proof, Selector, Start, Work,
     contents::{Contents, OtherFile},
 };
 use crate::{
@@ -65,20 +66,16 @@ impl<'s> Candidate<'s> {
         self.origins().any(Origin::is_work)
     }
 
-    /// Leaves it without a score unless it gets full marks.
-    pub fn require_full_marks(&mut self, cause: impl Into<String>) {
-        self.start.conditions.push(Condition {
-            cause: cause.into(),
-            needs_full_marks: true,
-        });
+    /// Leaves it without a score unless it gives this proof.
+    pub fn require(&mut self, proof: Proof, cause: impl Into<String>) {
+        let cause = cause.into();
+        self.start.conditions.push(Condition { cause, proof });
     }
 
-    /// Leaves it without a score unless it passes the samples.
-    fn require_samples(&mut self, cause: impl Into<String>) {
-        self.start.conditions.push(Condition {
-            cause: cause.into(),
-            needs_full_marks: false,
-        });
+    /// Leaves it without a score, whatever it earns.
+    fn withhold(&mut self, cause: String) {
+        self.start.borrowed = Some(cause.clone());
+        self.require(Proof::FullMarks, cause);
     }
 }
 
@@ -158,6 +155,15 @@ impl<'s> Search<'s> {
                     self.guard_against_misnamed_work(&mut candidates);
                     self.guard_against_parts_left_out(&mut candidates);
                     self.guard_against_hidden_work(&mut candidates);
+                    candidates
+                        .iter_mut()
+                        .for_each(|own| self.guard_against_sources_left_out(own));
+                }
+                for candidate in &mut candidates {
+                    self.guard_against_lacking_starter(candidate);
+                    if let Some(suite) = &task.suite {
+                        self.guard_against_suites_code(suite, candidate);
+                    }
                 }
                 Found::Candidates(candidates)
             }

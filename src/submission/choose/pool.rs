@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{
     Candidate,
-    assemble::{could_be_meant, doubt_about_helpers},
+    assemble::{HelperDoubt, could_be_meant},
     layout::{PathMatch, Placed, place_of_helper},
     matching::keep_best,
     suite::short_name,
@@ -177,7 +177,7 @@ impl<'p> Pool<'p, '_> {
         &self,
         chosen: &mut Vec<Placed<'p>>,
         spare: Files<'p>,
-    ) -> Result<Option<String>, String> {
+    ) -> Result<Option<HelperDoubt>, String> {
         // The reference may keep in one file the classes that a student keeps in several.
         let is_in_reference = |file: &SourceFile| {
             let class = stem(&file.unnumbered);
@@ -202,11 +202,14 @@ impl<'p> Pool<'p, '_> {
         }
         let mut places = BTreeSet::new();
         chosen.retain(|(_, place)| places.insert(place.clone()));
-        Ok(doubt_about_helpers(&program))
+        Ok(HelperDoubt::about(&program))
     }
 
     /// The program that has `anchor`, and any doubt about its helpers.
-    fn placed(&self, anchor: &SourceFile) -> Result<(Vec<Placed<'p>>, Option<String>), String> {
+    fn placed(
+        &self,
+        anchor: &SourceFile,
+    ) -> Result<(Vec<Placed<'p>>, Option<HelperDoubt>), String> {
         let (mut chosen, mut spare) = (
             Vec::<Placed>::new(),
             [&self.files[..], &self.tests].concat(),
@@ -296,8 +299,8 @@ impl<'p> Pool<'p, '_> {
                 let mut candidate = Candidate::new(sources, vec![program]);
                 (candidate.start.name, candidate.start.is_called_main) =
                     (anchor.name.clone(), false);
-                if let Some(cause) = doubt {
-                    candidate.require_full_marks(cause);
+                if let Some(doubt) = doubt {
+                    doubt.apply(&mut candidate);
                 }
                 candidates.push(candidate);
             }

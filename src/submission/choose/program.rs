@@ -12,7 +12,7 @@ use crate::{
     language::{Driver, StaffDriver, Target},
     problem::{File, interface::Wanted},
     source::{Files, Graph, Origin, SourceFile},
-    submission::{State, claims::names},
+    submission::{Proof, State, claims::names},
     text,
 };
 
@@ -298,9 +298,12 @@ impl<'s> Search<'s> {
             if self.named.is_empty()
                 && let Some(cause) = self.doubt_about(main, is_plainly_it(&main), &given)
             {
-                candidate.require_samples(cause);
+                candidate.require(Proof::Samples, cause);
             } else if is_unreached {
-                candidate.require_samples(format!("the driver does not import {}", main.name));
+                candidate.require(
+                    Proof::Samples,
+                    format!("the driver does not import {}", main.name),
+                );
             }
         }
         Ok(candidates)

@@ -13,6 +13,7 @@ use crate::{
     model::{Program, Source},
     problem::Pattern,
     source::{Files, SourceFile},
+    submission::Proof,
     submission::State,
 };
 
@@ -87,7 +88,7 @@ impl<'s> Search<'s> {
         }
         let mut candidate = self.candidate_of(&taken, &matches)?;
         if let Some(cause) = self.left_out(&candidate, &taken, &items, &matches) {
-            candidate.require_full_marks(cause);
+            candidate.require(Proof::FullMarks, cause);
         }
         Ok(vec![candidate])
     }

@@ -15,6 +15,7 @@ use crate::{
         suite::{Suite, is_configuration},
     },
     source::{Files, Origin, SourceFile},
+    submission::Proof,
     text,
 };
 
@@ -334,7 +335,7 @@ impl<'s> Search<'s> {
             let doubt = self.doubt_about_files(suite, &pool, candidate, &replaced);
             let doubt = rivalry.clone().or(doubt).filter(|_| self.named.is_empty());
             if let Some(cause) = doubt.or_else(|| doubt_about_places(suite, &pool, candidate)) {
-                candidate.require_full_marks(cause);
+                candidate.require(Proof::FullMarks, cause);
             }
         }
         Ok(candidates)

@@ -5,7 +5,7 @@ use crate::{
     cache::write_file,
     grading::selector_of,
     model::Program,
-    submission::{HandIn, Named, Work, read_one},
+    submission::{HandIn, Named, Proof, Work, read_one},
 };
 
 type Files<'f> = &'f [(&'f str, &'f str)];
@@ -62,14 +62,18 @@ fn names(program: &Program) -> String {
 }
 
 /// A program is its files' names, with `+` before data. `|` separates programs that running must choose between, of
-/// which the unlikely are in parentheses. `?` marks a score that stands only on a condition, and `!` points that may not
+/// which the unlikely are in parentheses. `?` marks a score that needs more than a build, and `!` points that may not
 /// be the student's.
 fn described(work: &Work) -> String {
     match work {
         Work::Program(program) => names(program),
         Work::Choice(choice) => {
             let starts = choice.starts.iter().map(|start| {
-                let mark = "?".repeat(start.conditions.len().min(1))
+                let conditions = start
+                    .conditions
+                    .iter()
+                    .filter(|own| own.proof != Proof::Build);
+                let mark = "?".repeat(conditions.count().min(1))
                     + if start.borrowed.is_some() { "!" } else { "" };
                 match start.is_likely {
                     true => format!("{}{mark}", names(&start.programs[0])),
@@ -170,7 +174,7 @@ fn every_file_that_could_be_the_main_one_is_offered() {
         ),
         (
             &[("a.py", PY_MAIN), ("test_a.py", "import a\nprint(a)")],
-            "a.py | (test_a.py a.py)",
+            "a.py | (test_a.py a.py!)",
         ),
         (&[("util.c", "int one;"), ("work.7z", "")], "ask"),
         (&[(".work/main.c", C_MAIN)], "ask"),
@@ -195,6 +199,7 @@ fn the_samples_do_not_choose_between_versions_of_the_work() {
         ),
         (&pair("sum_v1.py", "sum_v2.py"), "sum_v1.py! | sum_v2.py!"),
         (&pair("sum_v2.py", "old/sum.py"), "sum_v2.py! | sum.py!"),
+        (&pair("test.py", "sum.pyw"), "test.py +sum.pyw?"),
         (&pair("sum.py", "sum_final"), "sum.py +sum_final?"),
     ]);
 }
@@ -222,7 +227,7 @@ fn c_takes_what_is_included_and_what_links() {
         ),
         (
             &[main, header, ("add.c", C_ADD), ("old/add.c", C_OLD_ADD)],
-            "m.c add.c add.h",
+            "m.c add.c add.h?",
         ),
         (
             &[main, header, ("v1/add.c", C_OLD_ADD), ("v2/add.c", C_ADD)],
@@ -230,7 +235,7 @@ fn c_takes_what_is_included_and_what_links() {
         ),
         (
             &[main, header, ("src/add.c", C_ADD), ("add_old.c", C_OLD_ADD)],
-            "m.c add.h add_old.c?",
+            "m.c add.h add_old.c?!",
         ),
         (&[("sum.c", C_MAIN), ("old.c", C_ADD)], "sum.c"),
         (
@@ -251,6 +256,14 @@ fn c_takes_what_is_included_and_what_links() {
 fn python_takes_what_is_imported_loaded_or_started() {
     let main = ("sum.py", PY_CALLER);
     Course::with(&[SUM]).check(&[
+        (
+            &[
+                ("hw/sum.py", PY_CALLER),
+                ("hw/util.py", PY_OLD_ADD),
+                ("util.py", PY_ADD),
+            ],
+            "sum.py util.py?!",
+        ),
         (&[main, ("util-1.py", PY_ADD)], "sum.py util.py"),
         (&[main, ("lib/util.py", PY_ADD)], "sum.py util.py"),
         (
@@ -312,6 +325,13 @@ fn a_class_is_found_by_what_declares_it() {
         (
             &[calc, util, ("UtilNew.java", JAVA_OLD_UTIL)],
             "ask; missing",
+        ),
+        (
+            &[
+                ("Calc.java", "class Calc { String name = \"Util\"; }"),
+                util,
+            ],
+            "Calc.java; ask",
         ),
         (&[("sum.java", JAVA_CALC), util], "sum.java Util.java; ask"),
         (
@@ -613,7 +633,7 @@ fn a_source_that_no_problem_uses_makes_a_lacking_one_a_question() {
     Course::with(&[PRODUCT, SUM, starter]).check(&[
         (&[first, ("sum/p2.py", PY_OTHER)], "ask; p1.py! | p2.py!"),
         (&[first, ("sum/p2.py", PY_ADD)], "ask; p1.py"),
-        (&[first, ("sum/p2.kt", "")], "ask; p1.py +p2.kt +sum/p2.kt"),
+        (&[first, ("sum/p2.kt", "")], "ask; p1.py +p2.kt +sum/p2.kt?"),
         (
             &[
                 first,

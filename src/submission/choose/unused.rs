@@ -5,7 +5,7 @@ use crate::{
     file_name::{base_name, extension, stem},
     problem::suite::is_configuration,
     source::{Files, Graph, Origin, SourceFile, supplies},
-    submission::{HandedFile, State, Work, contents::OtherFile},
+    submission::{HandedFile, Proof, State, Work, contents::OtherFile},
     syntax::Outline,
 };
 
@@ -119,16 +119,19 @@ impl<'s> Search<'s> {
     pub(super) fn guard_against_hidden_work(&self, candidates: &mut [Candidate]) {
         let is_hidden = |other: &&OtherFile| {
             let ending = extension(&other.file.name).to_lowercase();
-            let is_its_notebook = ending == "ipynb"
+            let is_named_for_it = !["jar", "txt"].contains(&&*ending)
+                && self.may_hold_code(other)
                 && self.selector.problem_named_by(&other.file.name) == Some(&self.problem.name);
-            is_its_notebook
+            is_named_for_it
                 || ["rar", "7z"].contains(&&*ending)
                 || other.is_misnamed_source && other.text.is_none()
         };
         if let Some(hidden) = listed(self.other_files().filter(is_hidden).map(describe)) {
             for candidate in candidates {
-                candidate
-                    .require_full_marks(format!("{hidden} may hold the work but cannot be graded"));
+                candidate.require(
+                    Proof::FullMarks,
+                    format!("{hidden} may hold the work but cannot be graded"),
+                );
             }
         }
     }
@@ -156,8 +159,8 @@ impl<'s> Search<'s> {
             );
             // Under a suite, a function that is never defined costs only the tests that call it.
             match self.problem.task.suite {
-                Some(_) => candidate.require_full_marks(cause),
-                None => candidate.require_samples(cause),
+                Some(_) => candidate.require(Proof::FullMarks, cause),
+                None => candidate.require(Proof::Samples, cause),
             }
         }
     }
@@ -254,7 +257,7 @@ impl<'s> Search<'s> {
             Work::Doubtful("cannot tell which problem these outputs are for".into())
         } else if let Some(unread) = listed(unread) {
             Work::Doubtful(format!(
-                "there is no source file in a known language, only {unread}; ask for the source"
+                "for this problem there is no source file in a known language, only {unread}; ask for the source"
             ))
         } else {
             let passed_over = self

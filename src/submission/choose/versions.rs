@@ -1,7 +1,7 @@
 //! The samples tell a program from a stray file. They do not tell which version of their work a student meant to hand in.
 
 use super::{Candidate, Search, listed};
-use crate::{file_name::stem, source::SourceFile, text::squashed};
+use crate::{file_name::stem, source::SourceFile, submission::Proof, text::squashed};
 
 impl<'s> Search<'s> {
     fn is_named_for_problem(&self, file: &SourceFile) -> bool {
@@ -30,9 +30,16 @@ impl<'s> Search<'s> {
         let likely = candidates.iter().filter(|own| own.start.is_likely);
         let mains = Vec::from_iter(likely.filter_map(main_of));
         for candidate in candidates {
-            let Some(main) = main_of(candidate).filter(|_| candidate.start.is_likely) else {
+            let Some(main) = main_of(candidate) else {
                 continue;
             };
+            if let Some(tested) = mains.iter().find(|own| main.is_test(&[own])) {
+                let cause = format!("{} may be only a test of {}", main.name, tested.name);
+                candidate.start.borrowed.get_or_insert(cause);
+            }
+            if !candidate.start.is_likely {
+                continue;
+            }
             let is_rival = |rival: &&&SourceFile| {
                 rival.origin.is_work()
                     && candidate.sources.iter().all(|own| own.text != rival.text)
@@ -65,9 +72,10 @@ impl<'s> Search<'s> {
                 && let Some(others) = listed(others.map(|file| &file.name))
             {
                 let name = &candidate.start.name;
-                candidate.require_samples(format!(
-                    "{name} is not named for this problem, so the work may be in {others}"
-                ));
+                candidate.require(
+                    Proof::Samples,
+                    format!("{name} is not named for this problem, so the work may be in {others}"),
+                );
             }
         }
     }

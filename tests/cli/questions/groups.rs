@@ -67,3 +67,48 @@ fn a_folder_of_further_hand_ins_is_asked_about() {
     batch(&workspace, "--roster roster.csv");
     assert_eq!(asked(&workspace), "ann which-attempt");
 }
+
+#[test]
+fn a_time_or_an_extension_for_one_partner_is_asked_about_for_the_other() {
+    let workspace = two_tiers("");
+    let course = "[assignment.default]\ngroups = 'groups.csv'\nlate_penalty = '10%'\ndue = 2031-03-09T21:00:00\nhanded_in = { a = 'late', c = 'late', d = 'late' }\nextensions = { c = 2031-03-12T21:00:00 }\n";
+    workspace
+        .write("groups.csv", "id,group\na,1\nb,1\nc,2\nd,2\n")
+        .write("course.toml", course)
+        .write("submissions/a.c", right())
+        .write("submissions/c.c", right());
+    batch(&workspace, "");
+    assert_eq!(asked(&workspace), "b lateness, c lateness, d deadline");
+}
+
+#[test]
+fn a_number_that_is_mistyped_into_gradescope_moves_no_hand_in() {
+    for (roster, scores) in [
+        (
+            "student id,name,email\n11,Cy C,cy@uni.example\n12,Di D,di@uni.example\n",
+            "cy@uni.example 100, di@uni.example missing",
+        ),
+        (
+            "student id,name\n11,Cy C\n12,Di D\n13,Ed E\n",
+            "11 unreadable, 12 missing, 13 100, cy@uni.example 100",
+        ),
+    ] {
+        let record = |number, name, sid, user| {
+            format!(
+                "submission_{number}:\n  :submitters:\n  - :name: {name}\n    :sid: '{sid}'\n    :email: {user}@uni.example\n"
+            )
+        };
+        let workspace = two_tiers("");
+        let mut index = record(1, "Cy C", 12, "cy");
+        if roster.contains("Ed") {
+            index += &record(2, "Ed E", 13, "ed");
+            workspace.write("hw1/submission_2/sum.c", right());
+        }
+        workspace
+            .write("hw1/submission_metadata.yml", index)
+            .write("hw1/submission_1/sum.c", right())
+            .write("roster.csv", roster);
+        batch(&workspace, "hw1 --roster roster.csv");
+        assert_eq!(standing(&workspace, "reports"), scores);
+    }
+}

@@ -163,3 +163,64 @@ fn python_finds_what_it_found_in_an_ide_or_on_windows() {
         [100, 100]
     );
 }
+
+#[test]
+fn a_file_of_the_starter_that_was_not_handed_back_costs_nothing_unasked() {
+    needs!("python3");
+    for manifest in ["", "hand_in = ['util.py']"] {
+        let workspace = Workspace::with_sum(manifest);
+        workspace
+            .write(
+                "problems/sum/starter/main.py",
+                "import util\nprint(util.add(*map(int, input().split())))",
+            )
+            .write("problems/sum/starter/util.py", "def add(a, b): pass")
+            .write("submissions/a/util.py", "def add(a, b): return a + b");
+        workspace
+            .grader("batch")
+            .exits(0)
+            .says("lacks main.py of the starter");
+        assert_eq!(asked(&workspace), "a which-file");
+    }
+}
+
+#[test]
+fn a_cargo_project_that_does_not_build_here_gets_no_0() {
+    needs!("rustc");
+    let workspace = Workspace::with_sum("");
+    let main = "fn main() { println!(\"{}\", hw::three()); }";
+    hand_in(
+        &workspace,
+        "library",
+        &[
+            ("src/main.rs", main),
+            ("src/lib.rs", "pub fn three() -> i32 { 3 }"),
+        ],
+    );
+    let chain = "fn main() { if let Some(a) = Some(3) && a > 0 { println!(\"{a}\"); } }";
+    hand_in(&workspace, "newer", &[("src/main.rs", chain)]);
+    hand_in(
+        &workspace,
+        "typo",
+        &[("src/main.rs", "fn main() { three }")],
+    );
+    workspace.grader("batch").exits(0);
+    assert_eq!(asked(&workspace), "library which-file, newer layout");
+}
+
+#[test]
+fn a_loop_that_asks_for_input_until_it_gets_some_stops_no_import() {
+    needs!("python3");
+    let workspace = Workspace::new();
+    let code = "while True:\n    try:\n        int(input())\n        break\n    except:\n        print('again')\ndef add(a, b): return a + b\n";
+    workspace
+        .write(
+            "problems/sum/problem.toml",
+            "[interface]\nfunctions = ['int add(int a, int b)']",
+        )
+        .case("sum/tier1/a", "add 1 2\n", "3\n")
+        .write("submissions/menu.py", code)
+        .grader("batch")
+        .exits(0);
+    assert_eq!(score(&workspace, "menu"), 100);
+}

@@ -407,3 +407,54 @@ fn a_program_that_names_no_problem_gets_no_0_beside_one_that_is_not_graded() {
     batch(&workspace, "--problem sum");
     assert_eq!(standing(&workspace, "reports"), "a unreadable, b 100");
 }
+
+#[test]
+fn another_tas_rows_that_come_after_a_download_are_asked_about() {
+    for (rubric, file, rows, kind) in [
+        (
+            RUBRIC,
+            "marks-second.csv",
+            "student,problem,item,points\na,sum,Style,5\n",
+            "stale-marks",
+        ),
+        (
+            "",
+            "overrides-second.csv",
+            "student,problem,add\na,sum,5\n",
+            "stale-override",
+        ),
+    ] {
+        let workspace = two_tiers(rubric);
+        workspace
+            .write("hw1/a.c", half_right())
+            .write("later/a.c", right());
+        batch(&workspace, "hw1 later");
+        batch(workspace.write(file, rows), "");
+        assert_eq!(asked(&workspace), format!("a {kind}"));
+    }
+}
+
+#[test]
+fn points_that_made_up_for_a_wrong_answer_are_asked_about_once_that_is_mended() {
+    let workspace = two_tiers("");
+    workspace
+        .case("sum/tier1/unfair", "2 2\n", "5\n")
+        .write("submissions/a.c", right())
+        .write("overrides.csv", "student,problem,add\na,sum,40\n");
+    batch(&workspace, "");
+    batch(workspace.case("sum/tier1/unfair", "2 2\n", "4\n"), "");
+    assert_eq!(asked(&workspace), "a large-addition");
+    assert_eq!(confirm(&workspace), "a 140");
+}
+
+#[test]
+fn the_same_files_again_after_the_deadline_cost_nothing_unasked() {
+    let workspace = two_tiers("");
+    let uploads = ["2031-03-09-20-00-00", "2031-03-10-09-00-00"].map(|time| ("a", time, right()));
+    workspace.write("hw1.zip", crate::hand_ins::kit::blackboard_zip(&uploads));
+    batch(
+        &workspace,
+        "hw1.zip --late-penalty 10% --due 2031-03-09T21:00",
+    );
+    assert_eq!(confirm(&workspace), "a 90");
+}

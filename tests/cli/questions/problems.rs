@@ -102,7 +102,7 @@ fn a_handout_holds_no_solution_that_was_left_in_the_starter() {
         (
             "lib/reference.pyc",
             &marked.replace("BEGIN", ""),
-            "as reference.pyc",
+            "reference.pyc is built",
         ),
         ("starter/mine.py", &marked, "BEGIN SOLUTION"),
     ] {
@@ -170,4 +170,69 @@ fn a_test_that_is_marked_hidden_is_no_sample() {
     );
     hand_in(&workspace, "a", &calc);
     workspace.grader("batch").exits(2).says("marks as hidden");
+}
+
+const TEST_OF_ADD: &str = "import unittest, calc\nclass T(unittest.TestCase):\n  def test_add(self): assert calc.add(1, 2) == 3\n";
+
+#[test]
+fn a_suites_model_answer_earns_no_student_points() {
+    needs!("python3");
+    let (right, borrowing) = ("def add(a, b): return a + b", "from model import add");
+    let workspace = with_suite(
+        "",
+        &[("test_calc.py", TEST_OF_ADD), ("model.py", right)],
+        &[("calc.py", right)],
+    );
+    hand_in(&workspace, "a", &[("calc.py", borrowing)]);
+    hand_in(
+        &workspace,
+        "b",
+        &[("calc.py", borrowing), ("model.py", "def add(a, b): pass")],
+    );
+    hand_in(
+        &workspace,
+        "c",
+        &[("calc.py", "def add(a, b): return b + a")],
+    );
+    Class::of(&workspace).scores("c", 100);
+    assert_eq!(asked(&workspace), "a which-file, b which-file");
+}
+
+#[test]
+fn a_handout_holds_no_hidden_tests_that_were_copied_into_the_starter() {
+    needs!("python3");
+    let suite = [
+        ("test_open.py", &*TEST_OF_ADD.replace("1, 2", "2, 1")),
+        ("test_calc.py", TEST_OF_ADD),
+    ];
+    with_suite(
+        "[samples]\ntests = ['test_open.*']",
+        &suite,
+        &[("calc.py", "def add(a, b): return a + b")],
+    )
+    .write("problems/calc/starter/test_calc.py", TEST_OF_ADD)
+    .grader("handout calc python --out given")
+    .exits(2)
+    .says("hidden tests, as test_calc.py");
+}
+
+#[test]
+fn a_test_that_run_one_cannot_find_is_not_failed_unasked() {
+    needs!("python3");
+    let script = "import calc, sys\nprint('1..2', flush=True)\nif sys.argv[1:]:\n  print('ok 1 - first # SKIP\\nok 2 - second # SKIP')\nelse:\n  calc.add(1, 2)\n  print('ok 1 - first\\nok 2 - second')\n";
+    let manifest = "[suite]\nrun = ['python3', 'check.py']\nrun_one = ['python3', 'check.py', '{test}']\nresults = 'tap'";
+    let workspace = with_suite(
+        manifest,
+        &[("check.py", script)],
+        &[("calc.py", "def add(a, b): return a + b")],
+    );
+    hand_in(
+        &workspace,
+        "a",
+        &[("calc.py", "def add(a, b): raise SystemExit(1)")],
+    );
+    workspace
+        .grader("batch")
+        .exits(0)
+        .says("`run_one` skipped `second`");
 }

@@ -24,6 +24,8 @@ pub struct Settled {
     pub has_ended: bool,
     /// The framework gave it a result.
     pub is_reported: bool,
+    /// That result is that it was skipped.
+    pub is_skipped: bool,
     /// The first of the tests that ran in its process.
     company_from: usize,
 }
@@ -190,6 +192,7 @@ impl<'c, 'j, 'a> Course<'c, 'j, 'a> {
                 continue;
             };
             self.settled[index].is_reported = true;
+            self.settled[index].is_skipped = ended.told.outcome == Outcome::Skip;
             // What earlier tests left in memory is not this one's.
             if ended.told.outcome == Outcome::Memory && has_run_one && can_choose {
                 put_off.push(index);

@@ -33,6 +33,7 @@ ITEMS_AT_ONCE = 1000
 FEW = 16
 FEW_WORDS = [Struct(f"<8x{count}q").unpack_from for count in range(FEW)]
 INNER_KINDS = {"[": 1, "L": 1, "S": 1, "?": 1, "M": 2}
+MOST_RETRIES = 100
 DEEPEST_VALUE = 1000
 MODULE = "submission"
 # The compiler's flag for `from __future__ import annotations`.
@@ -399,12 +400,35 @@ def statements_after(error: BaseException, path: str, names: "dict[str, object]"
             yield compile(_ast.Module([statement], []), path, "exec", code.co_flags & FUTURE_ANNOTATIONS)
 
 
+def end_retry_loops() -> None:
+    """Makes `input` end a loop that catches its error and asks again, which would never end once the input has."""
+    real_input, failures = builtins.input, iter(range(MOST_RETRIES))
+
+    def stop(_frame: object, event: str, _argument: object) -> "Any":
+        if event == "line":
+            raise EOFError("there is no more input")
+        return stop
+
+    def counting_input(*prompt: object) -> str:
+        try:
+            return real_input(*prompt)
+        except EOFError:
+            # The caller's next line is that of its handler, where nothing catches an error.
+            if next(failures, None) is None:
+                sys._getframe(1).f_trace = stop
+                sys.settrace(lambda *_: None)
+            raise
+
+    vars(builtins)["input"] = counting_input
+
+
 def load(path: str, wanted: "list[str]") -> "tuple[dict[str, object], BaseException | None]":
     """Imports the student's file, and gives its names and the first error.
 
     Top-level code is the student's own main, which must do no harm. So the import goes on after a statement that fails.
     """
     names = new_module(MODULE)
+    end_retry_loops()
     try:
         execute(path, names)
     except BaseException as error:

@@ -276,10 +276,13 @@ pub fn streams_from(grammar: Grammar, method: &str) -> impl Iterator<Item = Path
     types.filter(move |_| grammar == Grammar::Java).map(path)
 }
 
-/// Whether it is a C++ type's greatest or least value, which only shares its name with `std::max`.
+/// Whether it is a type's greatest or least value, which only shares its name with the function `max` or `min`.
 pub fn is_limit(grammar: Grammar, path: &Path) -> bool {
-    grammar == Grammar::Cpp
-        && matches!(path.parts[..], [.., owner, "max" | "min"] if CPP_HAS_LIMITS.has(owner))
+    match (grammar, &path.parts[..]) {
+        (Grammar::Cpp, [.., owner, "max" | "min"]) => CPP_HAS_LIMITS.has(owner),
+        (Grammar::Python, ["sys" | "datetime", .., "max" | "min"]) => true,
+        _ => false,
+    }
 }
 
 /// The types whose methods a standard type has too.

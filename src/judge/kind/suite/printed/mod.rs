@@ -109,6 +109,13 @@ impl Course<'_, '_, '_> {
                     _ => word.clone(),
                 });
                 self.run(&Vec::from_iter(filled), &[index])?;
+                if self.settled[index].is_skipped {
+                    let text = format!(
+                        "`run_one` skipped `{}` when it was given that name, so the test might pass; check that command",
+                        text::visible_line(self.known[index])
+                    );
+                    self.doubt(&[index], QuestionKind::UnclearResults, &text);
+                }
             }
         }
         Ok(())

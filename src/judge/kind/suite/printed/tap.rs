@@ -26,6 +26,8 @@ struct Point {
     is_bare: bool,
     /// Its YAML block calls it a group, as `node:test` does.
     is_group: bool,
+    /// Its YAML block says that it was cancelled, as `node:test` does with all that follows a test which never settles.
+    is_cancelled: bool,
     /// Its `not` follows an "or", so it may be the end of a student's sentence.
     is_unclear: bool,
     result: Reported,
@@ -94,6 +96,7 @@ fn point_at(line: &str, offset: usize, count: usize, at: usize) -> Option<Point>
         number: number.and_then(|number| number.as_str().parse().ok()),
         is_bare: number.is_none() && description.is_empty(),
         is_group: false,
+        is_cancelled: false,
         is_unclear: failed
             .and_then(|text| text.strip_suffix(' '))
             .is_some_and(|text| text.ends_with(" or")),
@@ -152,6 +155,7 @@ impl Stream {
                 if indent > block || text != "..." {
                     yaml_indent = Some(block);
                     last.is_group |= indent == block && text == "type: 'suite'";
+                    last.is_cancelled |= text == "failureType: 'cancelledByParent'";
                     if last.result.told.outcome == Outcome::Fail {
                         last.result.told.message += &format!("{text}\n");
                     }
@@ -175,6 +179,9 @@ impl Stream {
                     &format!("{}\n", text.trim_start_matches(['#', ' ']));
             }
         }
+        stream
+            .points
+            .retain(|point| !point.is_cancelled || names.is_none());
         if stream.points.iter().any(|point| point.number.is_some()) {
             stream.points.retain(|point| !point.is_bare);
         }
@@ -369,6 +376,7 @@ mod tests {
         let rows = [
             ("    ok 1 - a\n    ok 2 - b\nok 1 - g\n    ok 1 - a\n", "g::a: Pass; g::b: Pass; h::a: Pass"),
             ("null or not not ok 1 - g\nnull or not ok 2 - h\n", "g: Fail; h: Fail; the `not` before the result of `h` may be the student's text"),
+            ("not ok 1 - g\n  ---\n  failureType: 'cancelledByParent'\n  ...\nnot ok 2 - h\n", "h: Fail"),
             ("not ok 1 - g\n    ok 1 - a\nok 2 - h\n", "g: Fail; h::a: Pass"),
             ("    ok 1 - a\nnot ok 1 - g\n", "g::a: Pass; `g` failed, though none of its subtests did"),
         ];
