@@ -25,6 +25,8 @@ pub struct Student {
     pub doubt: Option<String>,
     /// What is in doubt about any work that they have.
     pub questions: Vec<Question>,
+    /// A Moodle worksheet names an extension of theirs.
+    pub has_extension_on_platform: bool,
     /// Their group, even where its members handed in apart.
     pub team: Option<String>,
 }
@@ -90,6 +92,9 @@ impl Student {
                 attempt.worksheet = roster.worksheet_entry(member);
             }
         }
+        self.has_extension_on_platform = roster
+            .worksheet_entry(member)
+            .is_some_and(|entry| entry.has_extension);
         if self.attempts.is_empty() && roster.says_submitted(member) {
             let doubt = "the worksheet says that they submitted, and the download has nothing of theirs; download the hand-ins again";
             self.doubt.get_or_insert(doubt.into());

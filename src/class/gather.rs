@@ -122,10 +122,13 @@ fn note_inputs(
 /// The questions about the attempts that may count, each once.
 fn questions_about(student: &Student, counting: Counting, doubts: &Doubts) -> Vec<Question> {
     let mut questions = student.questions.clone();
+    questions.extend(doubts.about_lacking_hand_in(student));
     let first = match counting {
         Counting::Best => 0,
         Counting::Last => {
-            questions.extend(attempts::passed_over(&student.attempts));
+            questions.extend(
+                attempts::passed_over(&student.attempts).or_else(|| doubts.about_order(student)),
+            );
             student.attempts.len().saturating_sub(1)
         }
     };

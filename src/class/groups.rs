@@ -144,7 +144,7 @@ pub fn apply(roster: &Roster, mut signs: Signs, students: &mut [Student]) -> Vec
     for (group, members) in groups {
         let own = signs.named.remove(group);
         let doubt = roster
-            .doubt_about(group, &members, usual_size)
+            .doubt_about(group, &members, usual_size, works(&members, students) > 1)
             .filter(|_| own.is_none() && are_teams);
         if let Some(cause) = doubt {
             let question = format!(
@@ -156,7 +156,6 @@ pub fn apply(roster: &Roster, mut signs: Signs, students: &mut [Student]) -> Vec
             warnings.push(format!("{question}. For now each is graded on their own"));
         } else if own.is_some() || are_teams {
             if let [only] = members[..]
-                && sizes.last() > Some(&1)
                 && roster.platform != Some(Platform::Moodle)
             {
                 students[only].doubt = Some(format!(
@@ -187,6 +186,17 @@ pub fn apply(roster: &Roster, mut signs: Signs, students: &mut [Student]) -> Vec
         }
     }
     doubt_about_partners(roster, students);
+    // A spreadsheet saves a cell that spans a team's rows into the first of them alone.
+    if roster.grouping == Grouping::Teams
+        && sizes.last() == Some(&1)
+        && roster.platform != Some(Platform::Moodle)
+    {
+        for student in students.iter_mut() {
+            student.doubt.get_or_insert(
+                "no group has two members; write each member's group in their own row".into(),
+            );
+        }
+    }
     for (student, member) in students
         .iter_mut()
         .zip(&roster.members)

@@ -96,6 +96,13 @@ impl<'t> Task<'t> {
             result
                 .questions
                 .extend(self.terms.questions.iter().filter(matters).cloned());
+        } else if result.status == Status::Missing {
+            let questions = self.terms.questions.iter();
+            result.questions.extend(
+                questions
+                    .filter(|own| own.kind == QuestionKind::Extension)
+                    .cloned(),
+            );
         }
         // A sure breach has cost the penalty already, and it comes off only once.
         if self.terms.has_rule_penalty && result.rules_penalty.is_none() {

@@ -5,6 +5,7 @@ use crate::{
     error::{Result, suggest, usage},
     model::{Points, ProblemInfo, Status},
     sheet::{Sheet, assignment_title, heading_key},
+    submission::names,
 };
 
 /// A column to fill with the sum of some problems.
@@ -104,19 +105,31 @@ impl Target<'_> {
 
     /// What a score is multiplied by to be out of the sheet's maximum.
     pub fn factor(&self, class: &Class, sheet: &Sheet) -> Result<f64> {
+        let heading = sheet.header.cell(self.column);
+        let (request, assignment) = (class.request, class.assignment);
+        let is_a_part =
+            !request.problems.is_empty() && self.problems.len() < assignment.problems.len();
+        let is_its_column = request.column.is_some()
+            || self
+                .problems
+                .iter()
+                .all(|own| names(heading, &own.name) || names(heading, &own.title));
+        // The problems of `default` need not be one assignment.
+        if is_a_part
+            && !is_its_column
+            && (!assignment.is_default() || self.other_maximum().is_some())
+        {
+            return Err(usage!(
+                "{}: `{heading}` seems to be for the whole assignment; leave out --problem, or name the column for {} with --column",
+                sheet.path.display(),
+                self.problem_names()
+            ));
+        }
         let Some(most) = self.other_maximum() else {
             return Ok(1.0);
         };
         let (ours, scales) = (self.ours(), class.request.scale || class.assignment.scale);
-        let is_a_part = self.problems.len() < class.assignment.problems.len();
         let fix = match most > 0.0 && ours.value() > 0.0 {
-            // The assignment's `scale` is about all of its problems together.
-            true if is_a_part
-                && !class.request.problems.is_empty()
-                && class.request.column.is_none() =>
-            {
-                "leave out --problem, or name the column for that part with --column"
-            }
             true if scales => return Ok(most / ours.value()),
             true if self.is_stated(class) => "add --scale, if this is the column for these scores",
             true => "name the problems that count in it with --problem",

@@ -70,7 +70,11 @@ fn new_value(
         Some(_) if results.iter().any(may_be_deducted_twice) => {
             Err("late, and Canvas may deduct for that too")
         }
-        Some(_) if results.iter().copied().all(is_missing) && has_grade(old) => {
+        Some(_)
+            if results.iter().copied().all(is_missing)
+                && has_grade(old)
+                && number(old) != Some(0.0) =>
+        {
             Err("nothing handed in, and already graded")
         }
         Some(_) if has_grade(old) && number(old).is_none() => {

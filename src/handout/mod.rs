@@ -92,6 +92,15 @@ fn files_of(subject: &Subject, told: &mut Told) -> Result<Vec<File>> {
         under("samples", &tests),
     ]
     .concat();
+    let mut data = subject.problem.starter_files()?;
+    data.retain(|file| {
+        let is_opened = own.iter().any(|source| source.text.contains(&file.name))
+            || subject.problem.is_in_reference(&file.name);
+        subject.languages.of_source(&file.name).is_none()
+            && is_opened
+            && files.iter().all(|other| other.name != file.name)
+    });
+    files.extend(data);
     if let Some(cause) = solution::among(subject, &files, &tests) {
         return Err(refusal::because(subject.problem, cause));
     }

@@ -69,7 +69,7 @@ pub fn among(subject: &Subject, files: &[File], samples: &[File]) -> Option<Stri
     let copies = Vec::from_iter(copies.flatten());
     (!copies.is_empty()).then(|| {
         format!(
-            "it would hold your reference, as {}; take that out of starter/ or lib/",
+            "it would hold your reference, as {}; take what students are to write out of starter/ or lib/",
             listed(copies)
         )
     })

@@ -37,6 +37,8 @@ pub(crate) enum QuestionKind {
     NoTimes,
     /// The deadline, its zone or an exception to it may be wrong.
     Deadline,
+    /// They have an extension, and no hand-in yet.
+    Extension,
     /// Canvas may deduct for lateness too. Only the grade that goes to Canvas waits for the answer.
     CanvasLatePolicy,
     /// There was a hand-in in the last batch, and now there is none.
@@ -98,9 +100,8 @@ impl QuestionKind {
     pub fn origin(self) -> Origin {
         use QuestionKind::*;
         match self {
-            WhichAttempt | GroupWork | MixedDownloads | NoTimes | Deadline | CanvasLatePolicy => {
-                Origin::Gathering
-            }
+            WhichAttempt | Extension | GroupWork | MixedDownloads | NoTimes | Deadline
+            | CanvasLatePolicy => Origin::Gathering,
             HandInGone | BestAttemptGone | StatedTime | WorksheetTime | NewHandInFails => {
                 Origin::History
             }

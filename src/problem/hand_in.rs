@@ -135,6 +135,14 @@ impl Problem {
         texts.iter().flat_map(|text| Pattern::new(text)).collect()
     }
 
+    /// Whether a reference has a file of this name.
+    pub fn is_in_reference(&self, name: &str) -> bool {
+        let references = self.kit.solutions.iter().filter(|own| own.is_reference);
+        references
+            .flat_map(|own| &own.tool.files)
+            .any(|file| file.name == name)
+    }
+
     pub fn starter_files(&self) -> Result<Vec<File>> {
         read_whole_folder(&self.folder.join("starter"))
     }

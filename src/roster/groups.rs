@@ -83,12 +83,18 @@ impl Roster {
         group: &str,
         members: &[usize],
         usual_size: Option<usize>,
+        has_several_works: bool,
     ) -> Option<&'static str> {
         let mut by_section: HashMap<&String, usize> = HashMap::new();
-        for section in members
-            .iter()
-            .flat_map(|&member| &self.members[member].section)
-        {
+        // A team may well span the class list's sections, so those count only where it handed in twice.
+        let sections = members.iter().flat_map(|&member| {
+            let member = &self.members[member];
+            member
+                .section
+                .as_ref()
+                .or(member.listed_section.as_ref().filter(|_| has_several_works))
+        });
+        for section in sections {
             *by_section.entry(section).or_default() += 1;
         }
         let has_number = |name: &str| name.contains(|letter: char| letter.is_numeric());
@@ -134,7 +140,17 @@ impl Roster {
             grouping: Grouping::Teams,
             ..read(path)?
         };
-        if groups.members.iter().all(|member| member.group.is_none()) {
+        let headings = groups.sheet.header.cells.iter();
+        let columns = Vec::from_iter(headings.filter(|own| {
+            super::sounds_like_a_group(own, None) && !heading_key(own).ends_with("id")
+        }));
+        if columns.len() > 1 {
+            return Err(usage!(
+                "{}: the groups could be those under {}; keep this assignment's column alone",
+                path.display(),
+                crate::text::listed(columns)
+            ));
+        } else if groups.members.iter().all(|member| member.group.is_none()) {
             return Err(usage!(
                 "{}: it puts nobody in a group; give it a row for each student, under the headings `id` and `group`",
                 path.display()
@@ -160,6 +176,7 @@ impl Roster {
         self.grouping = Grouping::Teams;
         for member in &mut self.members {
             (member.group, member.is_unlisted) = (None, true);
+            member.listed_section = member.section.take();
         }
         for (row, member) in groups.members.iter().zip(found) {
             let Some(member) = member.map(|member| &mut self.members[member]) else {

@@ -72,6 +72,8 @@ pub struct Member {
     pub name: Option<String>,
     pub group: Option<String>,
     pub section: Option<String>,
+    /// Their section on the class list, where a file of groups has taken over `section`.
+    pub listed_section: Option<String>,
     /// A file states the groups, and has no row for this member.
     pub is_unlisted: bool,
 }
@@ -244,6 +246,7 @@ impl Layout {
                 .group
                 .and_then(|column| groups::named_in(row.cell(column))),
             section: self.section.and_then(|column| filled(row.cell(column))),
+            listed_section: None,
             is_unlisted: false,
         }
     }

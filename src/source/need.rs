@@ -115,10 +115,11 @@ impl SourceFile<'_> {
         }
     }
 
-    /// Whether it imports by names that it makes as it runs, and has this word in a string.
+    /// Whether it imports by names that it makes as it runs, and has this word, or its start, in a string.
     fn loads(&self, module: &str) -> bool {
         let mut quoted = self.outline.quoted.iter().flat_map(|part| words(part));
-        self.outline.imports_at_run_time && quoted.any(|word| word == module)
+        self.outline.imports_at_run_time
+            && quoted.any(|word| word == module || word.len() > 2 && module.starts_with(word))
     }
 
     /// Whether it is a Python module that `users` import by its bare name, as if an IDE had put its folder on the path.

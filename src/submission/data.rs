@@ -136,6 +136,15 @@ impl Code<'_> {
         spellings
     }
 
+    /// Whether it opens files at all. It may then put their names together in any way, or read them from another file.
+    fn opens_files(self) -> bool {
+        const OPENERS: &str =
+            "open fopen ifstream fstream File FileReader FileInputStream Files Path read_to_string";
+        OPENERS
+            .split(' ')
+            .any(|word| self.0.iter().any(|source| source.mentions(word)))
+    }
+
     /// Whether it could make a part of this path from one of its strings.
     fn may_open(self, path: &str) -> bool {
         let is_quoted = |part| self.0.iter().any(|source| source.quotes_stem_of(part));
@@ -203,9 +212,12 @@ impl<'s> Search<'s> {
             let spellings = code.windows_spellings(&name).into_iter();
             names.extend(spellings.map(|spelling| (distance + 1, spelling)));
         }
-        // A framework reads files of its own accord, so there the student's code must have asked for one.
+        // A framework reads files of its own accord, such as `test.txt`, so there the student's code must have a use for one.
         names.retain(|(_, name)| {
-            (self.problem.task.suite.is_none() || code.may_open(name))
+            let is_inert = !base_name(name).starts_with("test");
+            (self.problem.task.suite.is_none()
+                || code.may_open(name)
+                || is_inert && code.opens_files())
                 && !self.is_the_problems(name)
         });
         names

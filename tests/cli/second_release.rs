@@ -60,7 +60,9 @@ fn a_change_to_any_kind_of_stored_problem_is_noticed() {
 fn a_new_batch_moves_none_of_its_scores() {
     let workspace = stored("assignments");
     let history = workspace.json("reports/hw1/history.json");
+    // 104 has an extension and no hand-in, which that release did not ask about.
     workspace
+        .write("confirmed.txt", "hw1 extension sum 104 none\n")
         .grader("batch -a hw1")
         .exits(0)
         .never_says("moved");

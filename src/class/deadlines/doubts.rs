@@ -7,7 +7,7 @@ use jiff::SignedDuration;
 use super::Deadlines;
 use crate::{
     cache::Key,
-    class::enrol::Student,
+    class::{attempts::Attempt, enrol::Student},
     course::{
         Counting, FILE,
         late::{self, Arrival, Extension, IMPLAUSIBLE_DAYS, LateRules, Rate},
@@ -27,8 +27,8 @@ pub struct Doubts<'d> {
     rules: &'d LateRules,
     is_all_early: bool,
     is_most_late: bool,
-    /// For each download, a hash of who handed in. An answer about their times does not cover one who comes later.
-    senders: BTreeMap<&'d String, String>,
+    /// For each download, a hash of its hand-ins without a time. An answer about those does not cover later work.
+    hashes: BTreeMap<&'d String, String>,
 }
 
 /// One attempt, and what is known of its lateness.
@@ -53,15 +53,22 @@ impl<'d> Doubts<'d> {
             .filter(|student| !student.attempts.is_empty());
         let mut keys = BTreeMap::<_, Key>::new();
         for student in &deadlines.class.students {
-            for attempt in &student.attempts {
+            let may_be_asked = |own: &&Attempt| {
+                rules.rate != Rate::None
+                    && !own.tells_if_late()
+                    && (own.time().is_none() || rules.due.is_none())
+            };
+            for attempt in student.attempts.iter().filter(may_be_asked) {
                 let key = keys.entry(&attempt.download).or_default();
-                *key = std::mem::take(key).with(&attempt.hand_in.id);
+                *key = std::mem::take(key)
+                    .with(&attempt.hand_in.id)
+                    .with(attempt.hand_in.digest());
             }
         }
         Self {
             deadlines,
             rules,
-            senders: keys
+            hashes: keys
                 .into_iter()
                 .map(|(download, key)| (download, key.finish()))
                 .collect(),
@@ -95,7 +102,7 @@ impl<'d> Doubts<'d> {
         };
         Some(
             Question::new(QuestionKind::NoTimes, text)
-                .for_all(format!("{download} {}", &self.senders[download][..8]))
+                .for_all(format!("{download} {}", &self.hashes.get(download)?[..8]))
                 .unless("the others were on time"),
         )
     }
@@ -251,6 +258,37 @@ impl<'d> Doubts<'d> {
         let question = Question::new(QuestionKind::CanvasLatePolicy, text).unless("it has none");
         (timed.is_late && attempt.hand_in.person.late && attempt.platform == Some(Platform::Canvas))
             .then_some(question)
+    }
+
+    /// Attempts are put in order before `course.toml` is asked for their times, which may say otherwise.
+    pub fn about_order(&self, student: &Student) -> Option<Question> {
+        let (last, earlier) = student.attempts.split_last()?;
+        let arrival = |position| self.deadlines.arrival(self.rules, student, position);
+        let time = |position: usize| match arrival(position) {
+            Arrival::At(time) => Some(time),
+            _ => student.attempts[position].time(),
+        };
+        let is_stated = |position| self.deadlines.is_stated(student, position);
+        let is_later = |&position: &usize| {
+            let times = time(position).zip(time(earlier.len()));
+            (is_stated(position) || is_stated(earlier.len()))
+                && times.is_some_and(|(own, last)| own > last)
+        };
+        let later = &earlier[(0..earlier.len()).find(is_later)?];
+        let text = format!(
+            "the attempt in {} is graded, but by `handed_in` that in {} came later; list the downloads in their order under `hand_ins`",
+            last.download, later.download
+        );
+        Some(Question::new(QuestionKind::WhichAttempt, text).unless("the graded one is to count"))
+    }
+
+    /// A student with an extension may still be working.
+    pub fn about_lacking_hand_in(&self, student: &Student) -> Option<Question> {
+        let has_extension = student.has_extension_on_platform
+            || self.deadlines.extensions.contains_key(&student.id);
+        let text = "they have an extension, and have handed in nothing so far; add their work when it comes";
+        let question = Question::new(QuestionKind::Extension, text).unless("the extension is over");
+        (has_extension && student.attempts.is_empty()).then_some(question)
     }
 
     /// Those about one of the student's attempts.

@@ -71,21 +71,22 @@ pub(super) fn replacements<'f>(
     names.iter().map(replacement).collect()
 }
 
-/// Whether the text at this offset lies in a list, a table or a tuple, and not among the arguments of a call.
-fn is_among_data(code: &str, offset: usize) -> bool {
+/// Whether the text at this offset is among the arguments of a call, and not in a list, a table or a tuple.
+fn is_argument(code: &str, offset: usize) -> bool {
     let mut depth = 0;
     for (at, sign) in code[..offset].rmatch_indices(['(', '[', '{', ')', ']', '}']) {
         match sign {
             ")" | "]" | "}" => depth += 1,
             _ if depth > 0 => depth -= 1,
-            "(" => return !code[..at].ends_with(|own: char| own.is_alphanumeric() || own == '_'),
-            _ => return true,
+            "(" => return code[..at].ends_with(|own: char| own.is_alphanumeric() || own == '_'),
+            _ => return false,
         }
     }
     false
 }
 
-/// For a suite with its own commands: whether its code has each part of a test's name as it stands, and not as data.
+/// For a suite with its own commands: whether its code has each part of a test's name where names stand: as a
+/// function, as a string that is given to one, or after the dash of a result. Anywhere else it may be data.
 pub(super) fn is_written_out(name: &str, files: &[File]) -> bool {
     const DATA: [&str; 9] = [
         "txt", "csv", "tsv", "dat", "in", "ans", "json", "yml", "yaml",
@@ -98,7 +99,8 @@ pub(super) fn is_written_out(name: &str, files: &[File]) -> bool {
             let text = String::from_utf8_lossy(&file.bytes);
             let is_name = |(at, _): (usize, &str)| {
                 let is_string = text[..at].ends_with(['"', '\'', '`']);
-                !(is_string && is_among_data(&text, at))
+                let is_function = text[at + part.len()..].starts_with(['(', '.']);
+                is_string && is_argument(&text, at) || is_function || text[..at].ends_with("- ")
             };
             file.name.contains(part) || text.match_indices(part).any(is_name)
         })
@@ -113,7 +115,7 @@ mod tests {
 
     #[test]
     fn a_name_that_is_a_tests_data_is_not_written_out() {
-        let code = "const rows = [['racecar', f(1)], ('abca', 0)];\ndescribe('words', () => { test('takes nothing', run) })";
+        let code = "const rows = [['racecar', f(1)], ('abca', 0)];\ndescribe('words', () => { test('takes nothing', run) })\ncheck lemur \"a b\"";
         let files = [("a.js", code), ("more.txt", "level")].map(|(name, text)| File {
             name: name.into(),
             bytes: text.into(),
@@ -124,10 +126,12 @@ mod tests {
             "words::abca",
             "level",
             "adds 1",
+            "lemur",
+            "a b",
         ];
         assert_eq!(
             names.map(|name| is_written_out(name, &files)),
-            [true, false, false, false, false]
+            [true, false, false, false, false, false, false]
         );
     }
 

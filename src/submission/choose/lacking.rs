@@ -3,6 +3,8 @@
 use super::{Candidate, Search, listed};
 use crate::{
     file_name::{base_name, stem},
+    language::Driver,
+    model::Source,
     problem::{File, suite::Suite},
     source::{SourceFile, supplies},
     submission::Proof,
@@ -39,11 +41,17 @@ impl<'s> Search<'s> {
             };
             is_linked || candidate.sources.iter().any(is_tied)
         };
+        let is_opened = |file: &File| {
+            let (name, mut files) = (base_name(&file.name), self.contents.hand_in.files.iter());
+            candidate.sources.iter().any(|own| own.quotes(name))
+                && files.all(|own| base_name(&own.name) != name)
+        };
         let lacking = self.starter().iter().filter(is_lacking);
-        let needed = lacking
-            .filter_map(|file| self.parsed(file))
-            .filter(is_needed);
-        if let Some(names) = listed(needed.map(|file| file.name)) {
+        let needed = lacking.filter(|file| {
+            self.parsed(file)
+                .map_or(is_opened(file), |own| is_needed(&own))
+        });
+        if let Some(names) = listed(needed.map(|file| &file.name)) {
             let cause = format!(
                 "the program lacks {names} of the starter (what students need not hand in belongs in lib/, or in driver/ if it starts the program)"
             );
@@ -53,6 +61,34 @@ impl<'s> Search<'s> {
                 Proof::Samples
             };
             candidate.require(proof, cause);
+        }
+    }
+
+    /// Python code may count on being imported as a part of a package, from a folder above those that the program keeps.
+    pub(super) fn guard_against_lacking_package(&self, candidate: &mut Candidate<'s>) {
+        let Some(main) = candidate
+            .sources
+            .first()
+            .filter(|_| self.problem.task.suite.is_none())
+        else {
+            return;
+        };
+        let placed = &candidate.start.programs[0].files;
+        let is_lost = |folder: &str| {
+            let is_kept = |own: &Source| {
+                own.name.starts_with(&format!("{folder}/"))
+                    || own.name == format!("{folder}.py") && own.text != main.text
+            };
+            let mut sources = candidate.sources.iter();
+            sources.any(|own| own.outline.imports.contains(folder)) && !placed.iter().any(is_kept)
+        };
+        let is_python = main.language.driver == Some(Driver::Python);
+        if is_python && (main.outline.has_relative_import || main.folder().split('/').any(is_lost))
+        {
+            candidate.require(
+                Proof::Samples,
+                format!("{} may run only as a part of its package", main.name),
+            );
         }
     }
 

@@ -152,6 +152,7 @@ impl<'s> Search<'s> {
                 if self.named.is_empty() {
                     self.guard_against_given_code(&mut candidates);
                     self.guard_against_other_versions(&mut candidates);
+                    self.guard_against_unused_versions(&mut candidates);
                     self.guard_against_misnamed_work(&mut candidates);
                     self.guard_against_parts_left_out(&mut candidates);
                     self.guard_against_hidden_work(&mut candidates);
@@ -161,6 +162,7 @@ impl<'s> Search<'s> {
                 }
                 for candidate in &mut candidates {
                     self.guard_against_lacking_starter(candidate);
+                    self.guard_against_lacking_package(candidate);
                     if let Some(suite) = &task.suite {
                         self.guard_against_suites_code(suite, candidate);
                     }

@@ -192,10 +192,6 @@ impl<'s> Search<'s> {
                 "{name} is no valid {}, and may be in another language, since the platform chose its ending (`languages` in problem.toml can rule that out)",
                 main.language.name
             ))
-        } else if main.outline.has_relative_import && self.wanted.is_program() {
-            Some(format!(
-                "{name} has a relative import, and so may run only as a part of its package"
-            ))
         } else if !is_plainly_it
             && self.wanted.is_program()
             && let Some(unread) = listed(self.other_files().map(describe))

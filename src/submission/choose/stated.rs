@@ -154,13 +154,14 @@ impl<'s> Search<'s> {
     ) -> Option<String> {
         let task = &self.problem.task;
         let anothers = self.sources_owned(|owners| self.is_anothers(owners));
-        let rest = items.iter().copied().filter(|item| {
-            taken.iter().all(|own| !own.item.is_copy_of(*item))
-                && !self.names_another(item.name())
-                && !self.is_staffs(item.name())
-                && !matches!(item, Item::Source(file) if anothers.contains(file))
+        let untaken = items.iter().copied().filter(|item| {
+            taken.iter().all(|own| !own.item.is_copy_of(*item)) && !self.is_staffs(item.name())
         });
-        let rest = Vec::from_iter(rest);
+        let untaken = Vec::from_iter(untaken);
+        let rest = Vec::from_iter(untaken.iter().copied().filter(|item| {
+            !self.names_another(item.name())
+                && !matches!(item, Item::Source(file) if anothers.contains(file))
+        }));
         let is_needed = |item: &&Item| {
             let name = unnumbered(base_name(item.name()));
             let needs = |user: &&SourceFile| match item {
@@ -202,7 +203,9 @@ impl<'s> Search<'s> {
                 "there is no {lacking}, which {} may stand for",
                 other.item.name()
             ))
-        } else if let Some(needed) = listed(rest.iter().filter(is_needed).map(|item| item.name())) {
+        } else if let Some(needed) =
+            listed(untaken.iter().filter(is_needed).map(|item| item.name()))
+        {
             Some(format!(
                 "the code needs {needed}, which `hand_in` leaves out"
             ))

@@ -396,7 +396,7 @@ fn a_suite_gets_the_files_under_the_references_names() {
                 ("one.json", "1"),
                 ("notes.txt", ""),
             ],
-            "calc.py one.json",
+            "calc.py one.json +notes.txt",
         ),
     ]);
 }
@@ -750,4 +750,48 @@ fn problems_that_state_their_files_take_none_of_each_others() {
     };
     let works = course.works(&[("A.py", PY_MAIN)], &[named]);
     assert_eq!(described(&works[1]), "a.py");
+}
+
+#[test]
+fn a_file_that_is_left_out_may_still_be_a_part_of_the_work() {
+    let stating = [
+        ("problems/sum/problem.toml", "hand_in = ['sum.py']"),
+        ("problems/product/problem.toml", "hand_in = ['util.py']"),
+    ];
+    Course::with(&[SUM, PRODUCT, &stating]).check(&[
+        (
+            &[("sum.py", PY_CALLER), ("util.py", PY_ADD)],
+            "util.py; sum.py?",
+        ),
+        (
+            &[("sum.py", PY_OTHER), ("sum 2.py", PY_MAIN)],
+            "ask; sum.py?",
+        ),
+    ]);
+    let class = "class Calc:\n  def add(self, a, b): return a + b";
+    let in_package = format!("from .util import add\n{class}");
+    let two_up = format!("from src.app.util import add\n{class}");
+    Course::with(&[CALC_CLASS]).check(&[
+        (
+            &[("calc.py", "class Mine: pass"), ("lecture/demo.py", class)],
+            "demo.py?!",
+        ),
+        (
+            &[("pkg/calc.py", &in_package), ("pkg/util.py", PY_ADD)],
+            "calc.py util.py?",
+        ),
+        (
+            &[("src/app/calc.py", &two_up), ("src/app/util.py", PY_ADD)],
+            "calc.py util.py app.py?",
+        ),
+    ]);
+    let stated = [
+        (
+            "problems/calc/problem.toml",
+            "hand_in = ['calc.js']\n[suite]\nrun = ['node']\nresults = 'tap'",
+        ),
+        ("problems/calc/suite/test.js", ""),
+        ("problems/calc/solutions/reference/calc.js", "1"),
+    ];
+    Course::with(&[&stated]).check(&[(&[("calc.js", "2")], "calc.js")]);
 }

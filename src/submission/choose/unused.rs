@@ -126,8 +126,17 @@ impl<'s> Search<'s> {
                 || ["rar", "7z"].contains(&&*ending)
                 || other.is_misnamed_source && other.text.is_none()
         };
-        if let Some(hidden) = listed(self.other_files().filter(is_hidden).map(describe)) {
-            for candidate in candidates {
+        for candidate in candidates {
+            let is_stated = |other: &&OtherFile| {
+                candidate
+                    .stated
+                    .iter()
+                    .any(|(own, _)| own.file.name == other.file.name)
+            };
+            let hidden = self
+                .other_files()
+                .filter(|other| is_hidden(other) && !is_stated(other));
+            if let Some(hidden) = listed(hidden.map(describe)) {
                 candidate.require(
                     Proof::FullMarks,
                     format!("{hidden} may hold the work but cannot be graded"),

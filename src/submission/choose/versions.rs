@@ -1,15 +1,21 @@
 //! The samples tell a program from a stray file. They do not tell which version of their work a student meant to hand in.
 
 use super::{Candidate, Search, listed};
-use crate::{file_name::stem, source::SourceFile, submission::Proof, text::squashed};
+use crate::{
+    file_name::{extension, stem},
+    source::SourceFile,
+    submission::Proof,
+    text::squashed,
+};
 
 impl<'s> Search<'s> {
     fn is_named_for_problem(&self, file: &SourceFile) -> bool {
-        squashed(stem(&file.name)).contains(&squashed(&self.problem.name))
+        let mut names = self.wanted.class().into_iter().chain([&*self.problem.name]);
+        names.any(|name| squashed(stem(&file.name)).contains(&squashed(name)))
     }
 
-    /// Whether `rival` may be another try at what `main` does: it is named for the problem, or the two have half of
-    /// their words in common. A file that reads no input where `main` does, or that calls `main`, only tries things out.
+    /// Whether `rival` may be another try at what `main` does: it is named for the problem, `main` is not, or the two have
+    /// half of their words in common. A file that reads no input where `main` does, or that calls `main`, only tries things out.
     fn may_be_version_of(&self, rival: &SourceFile, main: &SourceFile) -> bool {
         let (own, others) = (&rival.outline.words, &main.outline.words);
         let is_alike = own.intersection(others).count() * 2 >= own.union(others).count();
@@ -17,7 +23,9 @@ impl<'s> Search<'s> {
         let is_alike =
             is_alike && (self.selector.selected.len() == 1 || !self.is_named_for_problem(main));
         let is_whole = rival.outline.reads_input() || !main.outline.reads_input();
-        is_whole && !rival.imports(main) && (is_alike || self.is_named_for_problem(rival))
+        is_whole
+            && !rival.imports(main)
+            && (is_alike || self.is_named_for_problem(rival) || !self.is_named_for_problem(main))
     }
 
     /// Withholds the points of each candidate that has another version. Otherwise a student who hands in several would
@@ -48,6 +56,54 @@ impl<'s> Search<'s> {
             if let Some(rival) = mains.iter().find(is_rival) {
                 let cause = format!("{} may be meant in place of {}", rival.name, main.name);
                 candidate.start.borrowed.get_or_insert(cause);
+            }
+        }
+    }
+
+    /// A source that could not be the program, or that `hand_in` leaves out, may still be what the student meant: a
+    /// later version of one of its files, or the file that is named for the problem.
+    pub(super) fn guard_against_unused_versions(&self, candidates: &mut [Candidate<'s>]) {
+        let mut unused = self.sources_owned(|owners| !self.is_anothers(owners));
+        unused.retain(|file| {
+            let mut used = candidates.iter().flat_map(|own| &own.sources);
+            file.origin.is_work()
+                && !file.is_named_as_test()
+                && !self.is_staffs(&file.name)
+                && used.all(|own| {
+                    own.text != file.text && !file.imports(own)
+                        || file.is_c_family() && own.is_header()
+                })
+        });
+        for candidate in candidates {
+            let is_unnamed = self.wanted.class().is_some()
+                && candidate
+                    .sources
+                    .iter()
+                    .all(|own| !self.is_named_for_problem(own));
+            let named = unused
+                .iter()
+                .find(|file| is_unnamed && self.is_named_for_problem(file));
+            let version = unused.iter().find_map(|file| {
+                let is_older = |own: &&&SourceFile| {
+                    let has_longer_name =
+                        stem(&file.name).starts_with(stem(&own.name)) && stem(&own.name).len() > 2;
+                    own.text != file.text
+                        && extension(&own.name) == extension(&file.name)
+                        && (has_longer_name || file.redefines(own))
+                };
+                Some((&file.name, &candidate.sources.iter().find(is_older)?.name))
+            });
+            if let Some(file) = named {
+                let cause = format!(
+                    "{} may be meant in place of {}",
+                    file.name, candidate.start.name
+                );
+                candidate.withhold(cause);
+            } else if let Some((file, own)) = version {
+                candidate.require(
+                    Proof::FullMarks,
+                    format!("{file} may be meant in place of {own}"),
+                );
             }
         }
     }

@@ -271,7 +271,7 @@ fn python_helpers_are_gathered() {
         (
             "itertools",
             &[
-                ("sum/a.py", "from itertools import b\ninput()"),
+                ("sum/a.py", "from itertools import b\nprint(b)"),
                 ("sum/b.py", whole),
             ],
             "unreadable 100",

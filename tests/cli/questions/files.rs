@@ -232,18 +232,21 @@ fn the_end_of_a_reason_does_not_become_a_comment() {
 #[test]
 fn an_export_replaces_no_text_and_no_grade_of_a_student_without_a_hand_in() {
     let workspace = two_tiers("");
-    let sheet = "Student,ID,SIS User ID,SIS Login ID,Section,HW1 (1)\nPoints Possible,,,,,100\nA,101,,a,S,Excused\nB,102,,b,S,70\n";
+    let sheet = "Student,ID,SIS User ID,SIS Login ID,Section,HW1 (1)\nPoints Possible,,,,,100\nA,101,,a,S,Excused\nB,102,,b,S,70\nC,103,,c,S,0.00\n";
     workspace
         .write("gradebook.csv", sheet)
         .write("hw1.zip", canvas_zip(&[(101, false, right())]))
-        .write("overrides.csv", "student,problem,add\n102,sum,5\n");
+        .write(
+            "overrides.csv",
+            "student,problem,add\n102,sum,5\n103,sum,5\n",
+        );
     batch(&workspace, "hw1.zip --roster gradebook.csv");
     workspace
         .grader("export canvas")
         .exits(0)
         .says("101 (Excused)")
         .says("102 (70)");
-    assert_eq!(exported(&workspace, "reports"), "HW1 (1)|Excused|70");
+    assert_eq!(exported(&workspace, "reports"), "HW1 (1)|Excused|70|5.00");
 }
 
 #[test]
@@ -267,4 +270,9 @@ fn one_problem_is_not_scaled_up_to_the_column_of_its_assignment() {
         .grader("export canvas")
         .exits(0)
         .says("empty → 5.00");
+    workspace
+        .write("fresh.csv", GRADEBOOK)
+        .grader("export canvas --problem sum --roster fresh.csv")
+        .exits(2)
+        .says("leave out --problem");
 }

@@ -30,7 +30,7 @@ fn a_name_that_may_stand_for_no_group_shares_nothing() {
 fn partners_who_are_listed_by_each_others_ids_get_no_0() {
     assert_eq!(
         scores_with("id,group\na,b\nb,a\nc,d\nd,\ne,\nf,\n"),
-        "a 100, b unreadable, c 100, d unreadable, e 100, f missing"
+        "a 100, b unreadable, c 100, d unreadable, e 100, f unreadable"
     );
 }
 
@@ -111,4 +111,39 @@ fn a_number_that_is_mistyped_into_gradescope_moves_no_hand_in() {
         batch(&workspace, "hw1 --roster roster.csv");
         assert_eq!(standing(&workspace, "reports"), scores);
     }
+}
+
+#[test]
+fn a_file_of_groups_that_may_be_misread_gives_no_0() {
+    assert_eq!(
+        scores_with("id,group\na,1\nb,\nc,2\nd,\ne,3\nf,\n"),
+        "a 100, b unreadable, c 100, d unreadable, e 100, f unreadable"
+    );
+    two_tiers("")
+        .write("submissions/a.c", right())
+        .write("groups.csv", "id,group,hw2 group\na,1,2\nb,1,3\n")
+        .grader("batch --groups groups.csv")
+        .exits(2)
+        .says("group, hw2 group");
+}
+
+#[test]
+fn two_sections_groups_of_one_name_do_not_share_their_work() {
+    let workspace = two_tiers("");
+    let uploads = [
+        ("a", "2031-03-09-19-00-00", right()),
+        ("c", "2031-03-09-20-00-00", half_right()),
+    ];
+    workspace
+        .write("roster.csv", "id,section\na,A\nb,A\nc,B\nd,B\n")
+        .write("groups.csv", "id,group\na,1\nb,1\nc,1\nd,1\n")
+        .write("hw1.zip", blackboard_zip(&uploads));
+    batch(
+        &workspace,
+        "hw1.zip --roster roster.csv --groups groups.csv",
+    );
+    assert_eq!(
+        standing(&workspace, "reports"),
+        "a 100, b unreadable, c 40, d unreadable"
+    );
 }

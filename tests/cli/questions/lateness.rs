@@ -171,8 +171,8 @@ fn hand_ins_without_a_time_are_one_question_under_a_penalty() {
         "",
     );
     assert_eq!(confirm(&workspace), "a 100, b 90, c 0");
-    batch(workspace.write("submissions/d.c", right()), "");
-    assert!(asked(&workspace).ends_with("d no-times"));
+    batch(workspace.write("submissions/c.c", right()), "");
+    assert!(asked(&workspace).ends_with("c no-times"));
 }
 
 #[test]
@@ -342,4 +342,38 @@ fn a_worksheet_that_does_not_belong_with_the_download_gives_no_score() {
         .replace("Participant ", "Participant 7");
     batch(workspace.write("worksheet.csv", of_another_assignment), "");
     assert_eq!(asked(&workspace), "1 no-times, 2 no-times");
+}
+
+#[test]
+fn a_student_with_an_extension_gets_no_0_before_it_is_over() {
+    let workspace = two_tiers("");
+    workspace
+        .write(
+            "course.toml",
+            "roster = 'roster.csv'\n[assignment.default]\nextensions = { b = 'on time' }\n",
+        )
+        .write("roster.csv", "id\na\nb\nc\n")
+        .write("submissions/a.c", right());
+    batch(&workspace, "");
+    assert_eq!(asked(&workspace), "b extension");
+    confirm(&workspace);
+    assert_eq!(
+        workspace.json("reports/class.json")["results"][1]["score"],
+        0
+    );
+}
+
+#[test]
+fn a_draft_whose_stated_time_is_earlier_does_not_count_unasked() {
+    let workspace = two_tiers("");
+    let course = "[assignment.default]\nhand_ins = ['hw1.zip', 'mail']\ndue = 2031-03-09T21:00:00\nhanded_in = { a = 2031-03-07T09:00:00 }\n";
+    workspace
+        .write("course.toml", course)
+        .write(
+            "hw1.zip",
+            blackboard_zip(&[("a", "2031-03-09-20-00-00", right())]),
+        )
+        .write("mail/a.c", half_right());
+    batch(&workspace, "");
+    assert_eq!(asked(&workspace), "a which-attempt");
 }

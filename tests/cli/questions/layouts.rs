@@ -224,3 +224,33 @@ fn a_loop_that_asks_for_input_until_it_gets_some_stops_no_import() {
         .exits(0);
     assert_eq!(score(&workspace, "menu"), 100);
 }
+
+#[test]
+fn a_suite_gives_code_the_files_whose_names_it_makes_as_it_runs() {
+    needs!("python3");
+    let test = "import unittest, calc\nclass T(unittest.TestCase):\n  def test_add(self): assert calc.add(1, 2) == 3\n";
+    let workspace = with_suite(
+        "",
+        &[("test_calc.py", test)],
+        &[("calc.py", "def add(a, b): return a + b")],
+    );
+    workspace.write("problems/calc/starter/three.dat", "3");
+    let reads = |name| format!("def add(a, b): return int(open({name}).read())");
+    hand_in(
+        &workspace,
+        "format",
+        &[("calc.py", &reads("'%s.txt' % b")), ("2.txt", "3")],
+    );
+    let loads =
+        "import importlib\ndef add(a, b): return importlib.import_module('part_' + str(b)).SUM";
+    hand_in(
+        &workspace,
+        "module",
+        &[("calc.py", loads), ("part_2.py", "SUM = 3")],
+    );
+    hand_in(&workspace, "starter", &[("calc.py", &reads("'three.dat'"))]);
+    Class::of(&workspace)
+        .scores("format", 100)
+        .scores("module", 100);
+    assert_eq!(asked(&workspace), "starter which-file");
+}
