@@ -42,7 +42,7 @@ pub struct Order<'o> {
     /// The running one, if `None`.
     pub binary: Option<&'o Path>,
     /// Of the scored tests.
-    pub visibility: Visibility,
+    pub visibility: Option<Visibility>,
     pub out: Option<&'o Path>,
 }
 
@@ -204,6 +204,21 @@ fn with_tests(workspace: &Workspace) -> Result<Vec<Problem>> {
     Ok(Grading::new(workspace, settings)?.problems)
 }
 
+/// Says so, if a suite's own runner holds results back from students. That script is not run.
+fn runners_visibility(problem: &Problem) -> Option<String> {
+    let setting = crate::text::pattern(r#"\bvisibility\s*=\s*["'](hidden|after_\w+)"#);
+    problem.task.suite.as_ref()?.files.iter().find_map(|file| {
+        let text = crate::text::decode(&file.bytes);
+        let found = setting
+            .captures(&text)
+            .filter(|_| text.contains("JSONTestRunner"))?;
+        Some(format!(
+            "{}: suite/{} shows results as `{}`, and is not run; add --visibility {2}, or another",
+            problem.name, file.name, &found[1]
+        ))
+    })
+}
+
 impl Order<'_> {
     pub fn pack(self, told: &mut Told) -> Result<Packed> {
         let course = open_course(self.root, self.out)?;
@@ -223,6 +238,9 @@ impl Order<'_> {
                 .filter_map(|problem| problem.kit.unfinished.clone())
                 .collect(),
         )?;
+        if self.visibility.is_none() {
+            refuse_all(listed.iter().filter_map(runners_visibility).collect())?;
+        }
         let binary_path = self.binary.unwrap_or(Path::new(OWN_BINARY));
         let binary = fs::read(binary_path).reading(binary_path)?;
         told.warnings.extend(check_binary(binary_path, &binary)?);
@@ -235,7 +253,7 @@ impl Order<'_> {
         )?;
         archive.add(
             "run_autograder",
-            run_script(&assignment, self.visibility)?.as_bytes(),
+            run_script(&assignment, self.visibility.unwrap_or(Visibility::Visible))?.as_bytes(),
             true,
         )?;
         archive.add("grader", &binary, true)?;

@@ -218,10 +218,11 @@ fn write_versions(result: &StudentResult, rows: &ByHand, pen: &mut Pen) -> Resul
     if let (Some(row), Some(graded)) = (
         rows.overrides.of(&result.student, &result.problem),
         &result.by_hand,
-    ) && let (None, Some(version)) = (&row.version, &graded.version)
+    ) && row.moves_score()
+        && (row.version.is_none() || row.out_of.is_none())
         && (row.points, row.add) == (graded.points, graded.add)
     {
-        pen.set_override_version(&result.student, version)?;
+        pen.complete_override(&result.student, graded)?;
     }
     Ok(())
 }

@@ -6,6 +6,7 @@ use crate::{
     model::{Id, IdKind, Platform},
     roster::{Directory, Roster, sounds_like_a_group},
     submission::{Download, HandIn},
+    text,
 };
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -23,7 +24,7 @@ pub struct Owners<'r> {
     pub best_id: Option<usize>,
     /// Members who may be behind a hand-in, each with the question.
     pub doubts: Vec<(usize, String)>,
-    /// Members whose id is a part of such a hand-in's name, each with that name. It may be a newer attempt of theirs.
+    /// Members whose id or name is a part of such a hand-in's name, each with that name. It may be a newer attempt of theirs.
     pub copies: Vec<(usize, String)>,
     /// Hand-ins that look like those of a group that the roster does not know.
     pub unknown_groups: Vec<String>,
@@ -250,7 +251,7 @@ impl<'r> Owners<'r> {
                         .into_iter()
                         .filter(|_| kind != roster.kinds[0] || !kind.is_platforms()),
                 );
-                let by_id = BTreeSet::from_iter(
+                let mut by_id = BTreeSet::from_iter(
                     pieces(&hand_in.id)
                         .chain(
                             hand_in
@@ -261,6 +262,17 @@ impl<'r> Owners<'r> {
                         .filter(|_| !kind.is_platforms() && !hand_in.id.contains('@'))
                         .flat_map(|piece| ids.find(piece)),
                 );
+                let has_their_name = |&member: &usize| {
+                    let name = roster.members[member].name.as_deref().unwrap_or_default();
+                    let (mut words, id) = (
+                        text::words(name).map(text::squashed),
+                        text::squashed(&hand_in.id),
+                    );
+                    download.platform.is_none()
+                        && text::words(name).count() > 1
+                        && words.all(|word| id.contains(&word))
+                };
+                by_id.extend((0..roster.members.len()).filter(has_their_name));
                 owners
                     .copies
                     .extend(by_id.iter().map(|&member| (member, hand_in.id.clone())));

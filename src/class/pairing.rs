@@ -151,7 +151,9 @@ impl Pair<'_> {
         match (self.is_unchanged(), before == now) {
             (true, true) => was_asked,
             (false, false) => false,
-            (false, true) => !was_asked && policy.due.is_some(),
+            (false, true) => {
+                !was_asked && policy.due.is_some() && old.named_file() == new.named_file()
+            }
             (true, false) => !was_asked && has_same_rules && old.lateness != new.lateness,
         }
     }

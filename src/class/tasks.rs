@@ -13,7 +13,7 @@ use crate::{
     course::Counting,
     grading::Grading,
     judge::{Entry, Judge, Prepared},
-    model::{ProblemInfo, Question, QuestionKind, Status, StudentResult},
+    model::{ProblemInfo, Question, QuestionKind, Source, Status, StudentResult},
     submission::{Named, Selector, Work},
     text,
 };
@@ -112,16 +112,19 @@ impl<'t> Task<'t> {
         result
     }
 
-    /// The attempt that counts, where the grader could not tell which file is meant, or was told.
-    fn attempt_to_choose_in(&self, result: &StudentResult) -> Option<&Attempt> {
+    /// The sources to choose among, where the grader could not tell which file is meant, or was told: those of the
+    /// attempt that counts, or else of the last one before it that has any.
+    fn sources_to_show(&self, result: &StudentResult, selector: &Selector) -> Vec<Source> {
         let is_open = result.program.is_none()
             && matches!(result.status, Status::Unreadable | Status::Missing);
         let is_named = !result.named_file().is_empty();
         let counting = result.attempts.iter().position(|attempt| attempt.counts);
-        self.student
-            .attempts
-            .get(counting.unwrap_or(0))
-            .filter(|_| is_open || is_named)
+        let attempts = self.student.attempts.iter().take(counting.unwrap_or(0) + 1);
+        let sources = attempts.rev().filter(|_| is_open || is_named);
+        let mut sources = sources.map(|attempt| selector.sources_to_show(&attempt.hand_in));
+        sources
+            .find(|sources| !sources.is_empty())
+            .unwrap_or_default()
     }
 }
 
@@ -252,9 +255,7 @@ pub fn judge<'a>(
     let mut judged = judge.grade(entries.collect()).into_iter();
     let result = |task: &Task| {
         let mut result = task.result(&mut judged);
-        if let Some(attempt) = task.attempt_to_choose_in(&result) {
-            result.sources = selector.sources_to_show(&attempt.hand_in);
-        }
+        result.sources = task.sources_to_show(&result, selector);
         result
     };
     let mut results = Vec::from_iter(tasks.iter().map(result));

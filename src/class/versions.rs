@@ -96,4 +96,19 @@ pub fn add_versions(new: &mut StudentResult, old: Option<&StudentResult>) {
         row.may_be_older = false;
         new.by_hand = Some(row);
     }
+    let most = new.max_score;
+    if let Some(row) = new
+        .by_hand
+        .as_mut()
+        .filter(|row| row.out_of.is_none() && row.moves_score())
+    {
+        let known = old.and_then(|old| {
+            let known = old
+                .by_hand
+                .as_ref()
+                .filter(|own| (own.points, own.add) == (row.points, row.add))?;
+            known.out_of.or(Some(old.max_score))
+        });
+        row.out_of = known.or(Some(most));
+    }
 }

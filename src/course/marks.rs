@@ -114,6 +114,17 @@ pub fn points_for(item: &RubricItem, written: &str) -> Result<Points, String> {
     })
 }
 
+/// What a cell under `out_of` holds.
+pub fn maximum_in(written: &str) -> Result<Points, String> {
+    let number = half_width(written)
+        .replace(',', ".")
+        .parse()
+        .map(Points::new);
+    number.map_err(|_| {
+        format!("`{written}` under `out_of` is no number; write the maximum, or leave it empty")
+    })
+}
+
 fn mark_in(
     sheet: &Sheet,
     row: &Row,
@@ -140,10 +151,9 @@ fn mark_in(
         let number = id_in(written).parse().ok().filter(|&line| line > 0);
         number.ok_or_else(|| format!("`{written}` is no line; write one number from 1, and put text that holds a comma in double quotes"))
     });
-    let out_of = filled(columns.out_of).filter(|_| points.is_some()).map(|written| {
-        let number = half_width(written).replace(',', ".").parse().map(Points::new);
-        number.map_err(|_| format!("`{written}` under `out_of` is no number; write the item's maximum, or leave it empty"))
-    });
+    let out_of = filled(columns.out_of)
+        .filter(|_| points.is_some())
+        .map(maximum_in);
     let comment = comment_in(row, columns.comment);
     if comment.chars().count() > MOST_COMMENT_CHARS {
         return Err(format!(

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, path::PathBuf};
 
-use super::marks::VERSION;
+use super::marks::{OUT_OF, VERSION, maximum_in};
 use super::rows::{
     Known, POINTS, STUDENT, Subject, cell, check_width, comment_in, number, number_cell, points,
 };
@@ -16,7 +16,15 @@ use crate::{
 pub const DEFAULT_FILE: &str = "overrides.csv";
 pub const HEADER: &str = "student,problem,points,add,reason,comment";
 pub const REASON: &[&str] = &["reason", "note"];
-const OTHERS: &[&str] = &["problem", "add", "comment", "assignment", "file", "version"];
+const OTHERS: &[&str] = &[
+    "problem",
+    "add",
+    "comment",
+    "assignment",
+    "file",
+    "version",
+    "outof",
+];
 
 /// An override, and where it stands.
 #[derive(Debug)]
@@ -135,6 +143,9 @@ fn override_in(
     }
     let file_name = sheet.path.file_name().unwrap_or_default().to_string_lossy();
     let by_hand = Override {
+        out_of: filled(sheet.column(OUT_OF))
+            .map(|column| maximum_in(row.cell(column)))
+            .transpose()?,
         may_be_older: file_name.starts_with("overrides-")
             && filled(sheet.column(VERSION)).is_none(),
         points: filled(columns.points)

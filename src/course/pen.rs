@@ -99,9 +99,11 @@ impl<'p> Pen<'p> {
         Ok(())
     }
 
-    pub fn set_override_version(&mut self, student: &str, version: &str) -> Result<()> {
+    /// Writes the version and the maximum that a batch has given an override.
+    pub fn complete_override(&mut self, student: &str, graded: &Override) -> Result<()> {
         let (draft, line) = self.override_row(student)?;
-        draft.set_text(line, VERSION, version);
+        draft.set_text(line, VERSION, graded.version.as_deref().unwrap_or_default());
+        draft.set_points(line, OUT_OF, graded.out_of);
         Ok(())
     }
 
@@ -148,6 +150,7 @@ impl<'p> Pen<'p> {
             VERSION,
             by_hand.version.as_deref().unwrap_or_default(),
         );
+        draft.set_points(line, OUT_OF, by_hand.out_of);
         if *by_hand == Override::default() {
             draft.remove_row(line);
         }

@@ -1,7 +1,7 @@
 //! The zip that Gradescope builds an autograder from.
 
 use super::Make;
-use crate::{autograder::Order, model::Visibility};
+use crate::autograder::Order;
 
 pub const FORMAT: super::Format = super::Format {
     name: "gradescope-autograder",
@@ -13,7 +13,7 @@ pub const FORMAT: super::Format = super::Format {
             assignment: request.assignment.clone(),
             problems: &request.problems,
             binary: request.binary.as_deref(),
-            visibility: request.visibility.unwrap_or(Visibility::Visible),
+            visibility: request.visibility,
             out: request.out.as_deref(),
         };
         order.pack(told)

@@ -110,6 +110,9 @@ pub(crate) struct Override {
     /// The version of the work that it was written for, where the row states one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub version: Option<String>,
+    /// The problem's maximum when the row was written.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub out_of: Option<Points>,
     /// It states no version, and is in a TA's own file, which they may have written in their copy of the course.
     #[serde(skip)]
     pub may_be_older: bool,

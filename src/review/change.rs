@@ -168,10 +168,12 @@ impl Change {
                     reason: String::new(),
                     comment: comment.trim().into(),
                     version: None,
+                    out_of: None,
                     ..by_hand
                 };
                 if new != Override::default() {
                     new.version = new.moves_score().then(|| member.version());
+                    new.out_of = new.moves_score().then(|| info.max_score());
                     new.reason = reason.trim().into();
                     overrides::check(&new).map_err(Error::Usage)?;
                 }

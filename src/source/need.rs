@@ -65,9 +65,9 @@ impl SourceFile<'_> {
                 included.any(|own| own.eq_ignore_ascii_case(base_name(name)))
             }),
             _ if self.language.id != other.language.id => false,
-            Some(Driver::Java) => other
-                .outermost_types()
-                .any(|class| self.mentions(class) && !self.declares(class)),
+            Some(Driver::Java) => other.outermost_types().any(|class| {
+                self.mentions(class) && !self.declares(class) && !self.imports_from_java(class)
+            }),
             Some(Driver::Python | Driver::Rust) => {
                 imports.contains(other.module())
                     || (imports.contains(other.package()) || self.outline.has_relative_import)
@@ -79,6 +79,19 @@ impl SourceFile<'_> {
                 words(other.module()).all(|word| self.plain_words.contains(&word.to_lowercase()))
             }
         }
+    }
+
+    /// Whether it imports a class of this name from Java's own library, which hides any class of the student's.
+    fn imports_from_java(&self, class: &str) -> bool {
+        let ending = format!(".{class}");
+        let mut statements = self.text.split(';').map(str::trim);
+        statements.any(|own| {
+            own.ends_with(&ending)
+                && own
+                    .rsplit('\n')
+                    .next()
+                    .is_some_and(|line| line.trim().starts_with("import java"))
+        })
     }
 
     /// Whether it imports the other from a folder that it names, as `from impl.calc import add` does.
@@ -108,7 +121,12 @@ impl SourceFile<'_> {
             _ => {
                 let is_below = other.folder().len() > self.folder().len()
                     && other.folder().starts_with(self.folder());
-                quotes_the_file
+                // A message may name a file too, so the code must have a way to run or to read one.
+                const USERS: &str =
+                    "subprocess os runpy exec open importlib multiprocessing Path Command";
+                let can_use = self.language.grammar().is_none()
+                    || USERS.split(' ').any(|word| self.mentions(word));
+                quotes_the_file && can_use
                     || self.loads(other.module())
                     || is_below && self.loads(other.package())
             }

@@ -13,7 +13,10 @@ mod select;
 mod self_check;
 mod uploads;
 
-use std::{collections::BTreeMap, path::PathBuf};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::PathBuf,
+};
 
 use crate::{
     cache::Key,
@@ -55,6 +58,18 @@ impl HandIn {
     /// Its own id first.
     pub fn ids(&self) -> Vec<Id> {
         self.person.ids(&self.id)
+    }
+
+    /// A hash of each file's content, whatever a platform has renamed it to.
+    pub fn contents(&self) -> BTreeSet<String> {
+        let unnamed = |file: &HandedFile| HandedFile {
+            name: String::new(),
+            ..file.clone()
+        };
+        self.files
+            .iter()
+            .map(|file| unnamed(file).added_to(Key::default()).finish())
+            .collect()
     }
 
     pub fn digest(&self) -> String {

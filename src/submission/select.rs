@@ -1,5 +1,7 @@
 //! From a hand-in to its work on each problem: read it, choose its files, and add their data.
 
+use std::borrow::Cow;
+
 use super::{
     Choice, HandIn, HandedFile, Work,
     choose::{Found, Search, choose},
@@ -84,14 +86,34 @@ impl Selector<'_> {
             .iter()
             .filter_map(|named| Some((named.problem, named.found_in(hand_in)?)))
             .collect();
-        let contents = Contents::read(self, hand_in, &named);
+        let chosen = self.choose_in(hand_in, &named).into_iter().enumerate();
+        let completed = chosen.map(|(index, (mut work, mut lacking))| {
+            // A file of the starter may need further ones. Each round adds at least one, or is the last.
+            let mut whole = Cow::Borrowed(hand_in);
+            while !lacking.is_empty() {
+                whole.to_mut().files.append(&mut lacking);
+                (work, lacking) = self.choose_in(&whole, &named).swap_remove(index);
+            }
+            work
+        });
+        completed.collect()
+    }
+
+    /// For each selected problem, the work, and the files of the starter that would complete it.
+    fn choose_in(
+        &self,
+        hand_in: &HandIn,
+        named: &[(&str, Vec<String>)],
+    ) -> Vec<(Work, Vec<HandedFile>)> {
+        let contents = Contents::read(self, hand_in, named);
         let work = |(problem, found)| match found {
-            Found::Settled(work) => work,
+            Found::Settled(work) => (work, Vec::new()),
             Found::Candidates(mut candidates) => {
                 let search = Search::new(self, &contents, problem);
+                let lacking = search.starter_to_add(&candidates);
                 candidates.iter_mut().for_each(|own| search.add_data(own));
                 let starts = candidates.into_iter().map(|own| own.start).collect();
-                Choice { starts }.into_work()
+                (Choice { starts }.into_work(), lacking)
             }
         };
         self.selected

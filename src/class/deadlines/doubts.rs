@@ -230,8 +230,10 @@ impl<'d> Doubts<'d> {
             self.deadlines.lateness(self.rules, student),
             &student.attempts,
         );
-        let is_same =
-            attempts[position - 1].hand_in.digest() == attempts[position].hand_in.digest();
+        let is_same = attempts[position]
+            .hand_in
+            .contents()
+            .is_subset(&attempts[position - 1].hand_in.contents());
         let text = "their last attempt is late, and has the same files as the one before; to count that one's time, give an extension";
         let question = Question::new(QuestionKind::Deadline, text).unless("the penalty is right");
         (is_same && lateness[position - 1] != lateness[position]).then_some(question)

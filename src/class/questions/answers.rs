@@ -138,7 +138,13 @@ impl Answers {
                 (format!("If {condition}, add to {}:", confirmed::FILE), line)
             }
         };
-        let is_overridden = result.final_points().is_some() && kind != QuestionKind::StaleOverride;
+        let is_about_override = kind == QuestionKind::StaleOverride
+            || kind == QuestionKind::OtherMaximum
+                && result
+                    .by_hand
+                    .as_ref()
+                    .is_some_and(|row| row.out_of != Some(result.max_score));
+        let is_overridden = result.final_points().is_some() && !is_about_override;
         let has_nothing_to_lose =
             kind.is_about_penalty() && result.raw_score.is_some_and(|raw| raw.value() == 0.0);
         Question {

@@ -50,6 +50,23 @@ fn other_maximum(result: &StudentResult) -> Option<Question> {
     Some(question.unless("the points hold as they are"))
 }
 
+/// Likewise, an override of 8 out of 10 is no 8 out of 100.
+fn overrides_maximum(result: &StudentResult) -> Option<Question> {
+    let row = result.by_hand.as_ref()?;
+    let (before, now) = (row.out_of?, result.max_score);
+    let has_points = row
+        .points
+        .or(row.add)
+        .is_some_and(|points| points.value() != 0.0);
+    let text = format!(
+        "their override was written when the problem was out of {before}, and it is now out of {now}; correct its number and its `out_of`"
+    );
+    let question = Question::new(QuestionKind::OtherMaximum, text)
+        .for_all(format!("{} overrides {before} to {now}", result.problem));
+    (has_points && (before.value() - now.value()).abs() > 0.005)
+        .then(|| question.unless("the numbers hold as they are"))
+}
+
 fn stale_override(result: &StudentResult) -> Option<Question> {
     let is_sure = result.by_hand.as_ref()?.version.as_deref() != Some(UNKNOWN);
     let was = if is_sure { "was" } else { "may have been" };
@@ -62,7 +79,8 @@ fn stale_override(result: &StudentResult) -> Option<Question> {
 
 /// A row that was written for one attempt also picks the old file out of a later one.
 fn named_file(result: &StudentResult) -> Option<Question> {
-    let may_cost = result.attempts.len() > 1 && result.test_score()? < result.max_test_score();
+    let is_last = result.attempts.last().is_some_and(|attempt| attempt.counts);
+    let may_cost = is_last && result.test_score()? < result.max_test_score();
     (may_cost && !result.named_file().is_empty()).then(|| {
         let text = format!(
             "the overrides name `{}`, and there are several attempts",
@@ -127,6 +145,7 @@ pub fn questions(result: &StudentResult) -> Vec<Question> {
         lateness,
         marks,
         other_maximum,
+        overrides_maximum,
         stale_override,
         named_file,
         large_addition,

@@ -133,6 +133,15 @@ impl<'b> Bench<'b, '_> {
         };
         let mut files = staff_files(self.target, self.suite);
         files.extend(self.suite.stand_ins.iter().filter(is_lacking));
+        // A file of `lib/` that the reference has too fills in likewise.
+        let lib = self.target.lib.iter().map(|lib| &lib.file);
+        let is_new = |file: &&File| {
+            files
+                .iter()
+                .all(|own| base_name(&own.name) != base_name(&file.name))
+        };
+        let lib = Vec::from_iter(lib.filter(|file| is_lacking(file) && is_new(file)));
+        files.extend(lib);
         files
     }
 

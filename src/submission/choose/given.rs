@@ -149,8 +149,10 @@ fn guard_main(candidate: &mut Candidate, own_mains: &[&SourceFile]) {
     let Some(main) = candidate.sources.first() else {
         return;
     };
+    // A main that reads no input, where the given one does, only tries the code out.
     let rival = own_mains
         .iter()
+        .filter(|own| own.outline.reads_input() || !main.outline.reads_input())
         .min_by_key(|own| candidate.sources.contains(own));
     if main.origin == Origin::Given
         && let Some(own) = rival

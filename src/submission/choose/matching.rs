@@ -119,8 +119,10 @@ impl<'s> Search<'s> {
             (exact, plain) => exact.or(plain)?,
         };
         // A glob takes none of the files that decide how the student is tested.
-        let is_for_tests = self.problem.task.suite.is_some()
-            && (is_configuration(place) || item.is_named_as_test());
+        let is_for_tests = match self.problem.task.suite {
+            Some(_) => is_configuration(place) || item.is_named_as_test(),
+            None => matches!(item, Item::Source(file) if file.is_framework_test()),
+        };
         let is_barred = (is_for_tests || self.is_staffs(place))
             && !pattern.is_literal()
             && !is_in_reference(place);

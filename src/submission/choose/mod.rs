@@ -3,12 +3,13 @@
 
 mod assemble;
 mod given;
-mod lacking;
 mod layout;
 mod matching;
+mod misplaced;
 mod outputs;
 mod pool;
 mod program;
+mod staff_files;
 mod starts;
 mod stated;
 mod suite;
@@ -156,9 +157,10 @@ impl<'s> Search<'s> {
                     self.guard_against_misnamed_work(&mut candidates);
                     self.guard_against_parts_left_out(&mut candidates);
                     self.guard_against_hidden_work(&mut candidates);
-                    candidates
-                        .iter_mut()
-                        .for_each(|own| self.guard_against_sources_left_out(own));
+                    for candidate in &mut candidates {
+                        self.guard_against_sources_left_out(candidate);
+                        self.guard_against_chance_helpers(candidate);
+                    }
                 }
                 for candidate in &mut candidates {
                     self.guard_against_lacking_starter(candidate);

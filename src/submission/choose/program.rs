@@ -12,7 +12,7 @@ use crate::{
     language::{Driver, StaffDriver, Target},
     problem::{File, interface::Wanted},
     source::{Files, Graph, Origin, SourceFile},
-    submission::{Proof, State, claims::names},
+    submission::{Proof, State, claims::names, contents::OtherFile},
     text,
 };
 
@@ -177,6 +177,10 @@ impl<'s> Search<'s> {
             || self.wanted.is_program() && !main.lacks_main()
             || given.iter().any(|file| main.is_rewrite_of(file));
         let name = &main.name;
+        let is_unread = |other: &&OtherFile| {
+            other.file.state == State::Skipped
+                || extension(&other.file.name).starts_with(char::is_numeric)
+        };
         if let Some(file) = replaced_by_driver {
             Some(format!(
                 "a file in the problem's driver/ took the place of the student's {}",
@@ -192,9 +196,11 @@ impl<'s> Search<'s> {
                 "{name} is no valid {}, and may be in another language, since the platform chose its ending (`languages` in problem.toml can rule that out)",
                 main.language.name
             ))
-        } else if !is_plainly_it
-            && self.wanted.is_program()
-            && let Some(unread) = listed(self.other_files().map(describe))
+        } else if self.wanted.is_program()
+            && ours
+                .iter()
+                .all(|file| !file.can_start() && !names(&file.name, &self.problem.name))
+            && let Some(unread) = listed(self.other_files().filter(is_unread).map(describe))
         {
             Some(format!(
                 "{name} reads no input, so the work may be in {unread}"

@@ -68,7 +68,7 @@ pub fn possible<'c>(files: Files<'c>, goal: &Goal, staff: Staff) -> Files<'c> {
     files
 }
 
-/// Without tests and helpers. Where no file passes, only one that stands alone here gets a score.
+/// Without tests, helpers and demos. Where no file passes, only one that stands alone here gets a score.
 fn likely<'c>(possible: &Files<'c>, goal: &Goal, staff: Staff) -> Files<'c> {
     if !goal.driver.is_empty() {
         let files = narrow(
@@ -92,8 +92,12 @@ fn likely<'c>(possible: &Files<'c>, goal: &Goal, staff: Staff) -> Files<'c> {
     let files = narrow(possible.clone(), |file| {
         file.lacks_main() == (staff.starts && file.is_c_family())
     });
-    narrow(narrow(files, |file| !file.is_test(possible)), |file| {
+    let files = narrow(narrow(files, |file| !file.is_test(possible)), |file| {
         !is_helper(file)
+    });
+    // Beside a program that reads input, one that reads none is a demo, or an IDE's sample.
+    narrow(files, |file| {
+        goal.wanted.is_program() && file.outline.reads_input()
     })
 }
 

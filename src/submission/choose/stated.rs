@@ -11,7 +11,7 @@ use super::{
 use crate::{
     file_name::{base_name, unnumbered},
     model::{Program, Source},
-    problem::Pattern,
+    problem::{Pattern, Problem},
     source::{Files, SourceFile},
     submission::Proof,
     submission::State,
@@ -33,6 +33,9 @@ impl<'s> Search<'s> {
             named: self.named,
         };
         let mut choices = sources.clone();
+        keep_best(&mut choices, |file| {
+            self.named.contains(&file.name) || !self.names_another(&file.name)
+        });
         keep_best(&mut choices, |file| {
             self.named.contains(&file.name) && !file.lacks_main()
         });
@@ -90,7 +93,39 @@ impl<'s> Search<'s> {
         if let Some(cause) = self.left_out(&candidate, &taken, &items, &matches) {
             candidate.require(Proof::FullMarks, cause);
         }
+        if let Some(cause) = self.rival_problem(&candidate) {
+            candidate.withhold(cause);
+        }
         Ok(vec![candidate])
+    }
+
+    /// One whole program cannot solve two problems. Where both state its name, only its path tells which it is for.
+    fn rival_problem(&self, candidate: &Candidate) -> Option<String> {
+        let is_whole = |problem: &Problem| {
+            problem.wanted().is_program()
+                && problem.task.suite.is_none()
+                && problem.task.driver.is_empty()
+        };
+        let (name, context) = (
+            &candidate.sources.first()?.name,
+            &self.contents.hand_in.context,
+        );
+        let named = self.selector.problem_named_by(&format!("{context}/{name}"));
+        if !is_whole(self.problem) || !self.named.is_empty() || named == Some(&self.problem.name) {
+            return None;
+        }
+        let other = self.selector.selected.iter().find(|other| {
+            let states_it = other
+                .task
+                .hand_in
+                .iter()
+                .any(|own| own.split(name).is_some());
+            other.name != self.problem.name && is_whole(other) && states_it
+        })?;
+        Some(format!(
+            "{name} may be meant for {}, whose `hand_in` takes it too",
+            other.name
+        ))
     }
 
     fn candidate_of(

@@ -176,6 +176,10 @@ fn every_file_that_could_be_the_main_one_is_offered() {
             &[("a.py", PY_MAIN), ("test_a.py", "import a\nprint(a)")],
             "a.py | (test_a.py a.py!)",
         ),
+        (
+            &[("sum.py", PY_MAIN), ("main.py", "print('Hi')")],
+            "sum.py | (main.py!)",
+        ),
         (&[("util.c", "int one;"), ("work.7z", "")], "ask"),
         (&[(".work/main.c", C_MAIN)], "ask"),
     ]);
@@ -357,7 +361,7 @@ fn a_driver_gets_the_module_that_it_imports() {
         (&[("hw.py", PY_ADD), ("main.py", PY_CALLER)], "hw.py"),
         (
             &[("util.py", PY_OLD_ADD), ("final.py", PY_ADD)],
-            "util.py | (final.py)",
+            "util.py | (final.py!)",
         ),
         (&[("util.rs", "pub fn add() {}")], "ask"),
     ]);
@@ -633,7 +637,7 @@ fn a_source_that_no_problem_uses_makes_a_lacking_one_a_question() {
     Course::with(&[PRODUCT, SUM, starter]).check(&[
         (&[first, ("sum/p2.py", PY_OTHER)], "ask; p1.py! | p2.py!"),
         (&[first, ("sum/p2.py", PY_ADD)], "ask; p1.py"),
-        (&[first, ("sum/p2.kt", "")], "ask; p1.py +p2.kt +sum/p2.kt?"),
+        (&[first, ("sum/p2.kt", "")], "ask; p1.py +p2.kt +sum/p2.kt"),
         (
             &[
                 first,
@@ -794,4 +798,46 @@ fn a_file_that_is_left_out_may_still_be_a_part_of_the_work() {
         ("problems/calc/solutions/reference/calc.js", "1"),
     ];
     Course::with(&[&stated]).check(&[(&[("calc.js", "2")], "calc.js")]);
+}
+
+#[test]
+fn a_file_that_only_shares_a_word_with_the_code_does_not_decide_the_score() {
+    let uses = |import| format!("{import}\nclass Calc {{ Stack<Integer> all; }}");
+    let old = ("lab2/Stack.java", "class Stack {}");
+    Course::with(&[CALC_CLASS]).check(&[
+        (
+            &[("hw/Calc.java", &uses("import java.util.Stack;")), old],
+            "Calc.java",
+        ),
+        (
+            &[("hw/Calc.java", &uses("import java.util.*;")), old],
+            "hw/Calc.java lab2/Stack.java?",
+        ),
+    ]);
+    Course::with(&[SUM]).check(&[(
+        &[("sum.py", "input('see add.py')"), ("add.py", PY_ADD)],
+        "sum.py",
+    )]);
+}
+
+#[test]
+fn a_stated_pattern_takes_no_test_and_no_other_problems_program() {
+    let stating = |pattern| {
+        ["problems/sum/problem.toml", "problems/product/problem.toml"].map(|file| (file, pattern))
+    };
+    let test = ("test_sum.py", "import unittest");
+    Course::with(&[SUM, PRODUCT, &stating("hand_in = ['*.py']")]).check(&[
+        (
+            &[("sum.py", PY_MAIN), ("product.py", PY_OTHER), test],
+            "product.py sum.py; sum.py product.py",
+        ),
+        (&[("sum.py", PY_MAIN)], "sum.py?!; sum.py"),
+    ]);
+    Course::with(&[SUM, PRODUCT, &stating("hand_in = ['main.py']")]).check(&[
+        (&[("main.py", PY_MAIN)], "main.py?!; main.py?!"),
+        (
+            &[("sum/main.py", PY_MAIN), ("product/main.py", PY_OTHER)],
+            "main.py; main.py",
+        ),
+    ]);
 }

@@ -5,7 +5,7 @@ use crate::{
     file_name::{base_name, extension, stem},
     problem::suite::is_configuration,
     source::{Files, Graph, Origin, SourceFile, supplies},
-    submission::{HandedFile, Proof, State, Work, contents::OtherFile},
+    submission::{HandedFile, Proof, State, Work, contents::OtherFile, names},
     syntax::Outline,
 };
 
@@ -121,8 +121,11 @@ impl<'s> Search<'s> {
             let ending = extension(&other.file.name).to_lowercase();
             let is_named_for_it = !["jar", "txt"].contains(&&*ending)
                 && self.may_hold_code(other)
+                && names(base_name(&other.file.name), &self.problem.name);
+            let is_its_notebook = ending == "ipynb"
                 && self.selector.problem_named_by(&other.file.name) == Some(&self.problem.name);
             is_named_for_it
+                || is_its_notebook
                 || ["rar", "7z"].contains(&&*ending)
                 || other.is_misnamed_source && other.text.is_none()
         };

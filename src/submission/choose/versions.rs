@@ -22,6 +22,8 @@ impl<'s> Search<'s> {
         // Beside a file that is named for one of several problems, another is more likely for one of the others.
         let is_alike =
             is_alike && (self.selector.selected.len() == 1 || !self.is_named_for_problem(main));
+        // So little code is alike in any two programs, as in an IDE's "Hello world".
+        let is_alike = is_alike && (rival.outline.reads_input() || !self.wanted.is_program());
         let is_whole = rival.outline.reads_input() || !main.outline.reads_input();
         is_whole
             && !rival.imports(main)
@@ -44,9 +46,6 @@ impl<'s> Search<'s> {
             if let Some(tested) = mains.iter().find(|own| main.is_test(&[own])) {
                 let cause = format!("{} may be only a test of {}", main.name, tested.name);
                 candidate.start.borrowed.get_or_insert(cause);
-            }
-            if !candidate.start.is_likely {
-                continue;
             }
             let is_rival = |rival: &&&SourceFile| {
                 rival.origin.is_work()

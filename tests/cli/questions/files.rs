@@ -89,7 +89,7 @@ fn a_note_that_was_private_never_becomes_public() {
         ),
         "",
     );
-    let renamed = format!("student,problem,points,reason,version\n{note},v");
+    let renamed = format!("student,problem,points,reason,version,out_of\n{note},v");
     assert!(workspace.read("overrides.csv").starts_with(&renamed));
     // A spreadsheet still has the old heading, and saves it with a new column.
     workspace.write(

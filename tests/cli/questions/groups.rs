@@ -60,12 +60,14 @@ fn a_rosters_teams_share_nothing_where_everyone_hands_in_their_own() {
 fn a_folder_of_further_hand_ins_is_asked_about() {
     let workspace = two_tiers("");
     workspace
-        .write("roster.csv", "id\nann\nbo\n")
+        .write("roster.csv", "id,name\nann,\nbo,\ncy,Student Three\n")
+        .write("submissions/cy.c", half_right())
+        .write("submissions/ThreeStudent_again.c", right())
         .write("submissions/ann.c", half_right())
         .write("submissions/bo.c", half_right())
         .write("submissions/again/ann/sum.c", right());
     batch(&workspace, "--roster roster.csv");
-    assert_eq!(asked(&workspace), "ann which-attempt");
+    assert_eq!(asked(&workspace), "ann which-attempt, cy which-attempt");
 }
 
 #[test]

@@ -32,7 +32,11 @@ fn an_include_finds_its_header_under_a_suite() {
         ("include/calc.h", HEADER),
     ];
     hand_in(&workspace, "folders", &files);
-    Class::of(&workspace).scores("folders", 100);
+    workspace.write("problems/calc/lib/calc.h", HEADER);
+    hand_in(&workspace, "lone", &[("calc.c", &unit("calc.h"))]);
+    Class::of(&workspace)
+        .scores("folders", 100)
+        .scores("lone", 100);
 }
 
 #[test]
@@ -167,7 +171,7 @@ fn python_finds_what_it_found_in_an_ide_or_on_windows() {
 #[test]
 fn a_file_of_the_starter_that_was_not_handed_back_costs_nothing_unasked() {
     needs!("python3");
-    for manifest in ["", "hand_in = ['util.py']"] {
+    for (manifest, question) in [("", ""), ("hand_in = ['util.py']", "a which-file")] {
         let workspace = Workspace::with_sum(manifest);
         workspace
             .write(
@@ -176,11 +180,9 @@ fn a_file_of_the_starter_that_was_not_handed_back_costs_nothing_unasked() {
             )
             .write("problems/sum/starter/util.py", "def add(a, b): pass")
             .write("submissions/a/util.py", "def add(a, b): return a + b");
-        workspace
-            .grader("batch")
-            .exits(0)
-            .says("lacks main.py of the starter");
-        assert_eq!(asked(&workspace), "a which-file");
+        workspace.grader("batch").exits(0);
+        assert_eq!(asked(&workspace), question);
+        assert_eq!(score(&workspace, "a") == 100, question.is_empty());
     }
 }
 
@@ -251,6 +253,6 @@ fn a_suite_gives_code_the_files_whose_names_it_makes_as_it_runs() {
     hand_in(&workspace, "starter", &[("calc.py", &reads("'three.dat'"))]);
     Class::of(&workspace)
         .scores("format", 100)
-        .scores("module", 100);
-    assert_eq!(asked(&workspace), "starter which-file");
+        .scores("module", 100)
+        .scores("starter", 100);
 }

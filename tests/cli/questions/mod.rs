@@ -458,3 +458,27 @@ fn the_same_files_again_after_the_deadline_cost_nothing_unasked() {
     );
     assert_eq!(confirm(&workspace), "a 90");
 }
+
+#[test]
+fn an_override_does_not_pass_to_a_problem_with_another_maximum() {
+    let workspace = two_tiers("");
+    workspace
+        .write("submissions/a.c", wrong())
+        .write("overrides.csv", "student,problem,points\na,sum,80\n");
+    batch(&workspace, "");
+    let manifest = workspace.read("problems/sum/problem.toml");
+    workspace.write("problems/sum/problem.toml", manifest.replace("40", "400"));
+    assert_eq!(for_another_ta(&workspace), "a null");
+    assert_eq!(confirm(&workspace), "a 80");
+}
+
+#[test]
+fn a_file_that_canvas_renamed_is_still_the_same_file() {
+    let workspace = two_tiers("");
+    workspace
+        .write("hw1.zip", zip(&[("a_101_7001_sum.c", right())]))
+        .write("late.zip", zip(&[("a_LATE_101_7002_sum-1.c", right())]))
+        .write("confirmed.txt", "canvas has no late policy\n");
+    batch(&workspace, "hw1.zip late.zip --late-penalty 10%");
+    assert_eq!(asked(&workspace), "101 deadline");
+}

@@ -236,3 +236,31 @@ fn a_test_that_run_one_cannot_find_is_not_failed_unasked() {
         .exits(0)
         .says("`run_one` skipped `second`");
 }
+
+#[test]
+fn parameters_that_the_students_code_reorders_are_not_matched_by_position() {
+    if !has("pytest", "python3 -c 'import pytest'") {
+        return;
+    }
+    let test = "import pytest, calc\n@pytest.mark.parametrize('unit', list(calc.UNITS))\ndef test_unit(unit): assert calc.UNITS[unit] == len(unit)\n";
+    let workspace = with_suite(
+        "",
+        &[("test_calc.py", test)],
+        &[("calc.py", "UNITS = {'m': 1, 'km': 2}")],
+    );
+    hand_in(&workspace, "a", &[("calc.py", "UNITS = {'km': 0, 'm': 1}")]);
+    hand_in(&workspace, "b", &[("calc.py", "UNITS = {'km': 2, 'm': 1}")]);
+    Class::of(&workspace).scores("b", 100);
+    assert_eq!(asked(&workspace), "a unclear-results");
+}
+
+#[test]
+fn an_autograder_does_not_show_what_the_courses_runner_holds_back() {
+    needs!("python3");
+    let runner = "if __name__ == '__main__':\n    JSONTestRunner(visibility='after_due_date')\n";
+    let suite = [("test_calc.py", TEST_OF_ADD), ("run_tests.py", runner)];
+    with_suite("", &suite, &[("calc.py", "def add(a, b): return a + b")])
+        .grader("export gradescope-autograder")
+        .exits(2)
+        .says("add --visibility after_due_date");
+}

@@ -40,6 +40,8 @@ pub struct Course<'c, 'j, 'a> {
     pub settled: Vec<Settled>,
     /// Each reason why the results so far may not be the whole truth.
     unclear: Vec<String>,
+    /// The first test that ran in the place of another of the reference's.
+    moved: Option<String>,
     /// The first sign of tampering that the reference does not have.
     tampering: Option<String>,
 }
@@ -59,6 +61,7 @@ impl<'c, 'j, 'a> Course<'c, 'j, 'a> {
             known: tests.iter().map(|test| test.id.as_str()).collect(),
             settled: vec![Settled::default(); tests.len()],
             unclear: Vec::new(),
+            moved: None,
             tampering: None,
         }
     }
@@ -191,6 +194,13 @@ impl<'c, 'j, 'a> Course<'c, 'j, 'a> {
             let Some(index) = find(&self.known, &ended.test) else {
                 continue;
             };
+            // Parameters are matched by their positions, which is wrong where the student's code reorders them.
+            let name = &ended.test.name;
+            if !self.tests[index].name.starts_with(name)
+                && self.tests.iter().any(|own| own.name == *name)
+            {
+                self.moved.get_or_insert_with(|| name.clone());
+            }
             self.settled[index].is_reported = true;
             self.settled[index].is_skipped = ended.told.outcome == Outcome::Skip;
             // What earlier tests left in memory is not this one's.
@@ -349,6 +359,20 @@ impl<'c, 'j, 'a> Course<'c, 'j, 'a> {
                 self.run(self.words, &self.open(&needed))?;
             }
             self.retry_in_company()?;
+        }
+        let passes = |own: &Settled| {
+            own.result
+                .as_ref()
+                .is_some_and(|result| result.verdict == Verdict::Accepted)
+        };
+        if let Some(name) = self
+            .moved
+            .as_ref()
+            .filter(|_| !self.settled.iter().all(passes))
+        {
+            self.unclear.push(format!(
+                "with this code {name} runs in another test's place, so the tests cannot be matched; see what the suite makes its tests from"
+            ));
         }
         if let Some(sign) = &self.tampering {
             let text = format!(

@@ -1,13 +1,11 @@
-//! Finds the programs that may fail, or pass, because of a file that is not where the student had it.
+//! The staff's files that a program uses: those of the starter that it lacks, and those of the suite that it must do without.
 
 use super::{Candidate, Search, listed};
 use crate::{
     file_name::{base_name, stem},
-    language::Driver,
-    model::Source,
     problem::{File, suite::Suite},
     source::{SourceFile, supplies},
-    submission::Proof,
+    submission::{HandedFile, Proof, State},
     text,
 };
 
@@ -23,8 +21,8 @@ impl<'s> Search<'s> {
             .starter(self.selector.selected, self.problem)
     }
 
-    /// A student may hand in only what they changed, and count on the rest of the starter being there.
-    pub(super) fn guard_against_lacking_starter(&self, candidate: &mut Candidate<'s>) {
+    /// The files of the starter that a program needs and lacks. A student may hand in only what they changed.
+    fn lacking_starter(&self, candidate: &Candidate<'s>) -> Vec<&'s File> {
         let task = &self.problem.task;
         let is_called = !self.wanted.is_program() || self.has_driver() || task.suite.is_some();
         let has_start = is_called || candidate.sources.iter().any(|own| own.can_start());
@@ -39,7 +37,11 @@ impl<'s> Search<'s> {
             let is_tied = |own: &&SourceFile| {
                 own.refers_to(given) || !has_start && given.need_of(own).is_some()
             };
-            is_linked || candidate.sources.iter().any(is_tied)
+            let is_alike = |own: &&SourceFile| {
+                own.language.id == given.language.id || own.is_c_family() && given.is_c_family()
+            };
+            candidate.sources.iter().any(is_alike)
+                && (is_linked || candidate.sources.iter().any(is_tied))
         };
         let is_opened = |file: &File| {
             let (name, mut files) = (base_name(&file.name), self.contents.hand_in.files.iter());
@@ -51,7 +53,49 @@ impl<'s> Search<'s> {
             self.parsed(file)
                 .map_or(is_opened(file), |own| is_needed(&own))
         });
-        if let Some(names) = listed(needed.map(|file| &file.name)) {
+        needed.collect()
+    }
+
+    /// Those files as a part of the hand-in, each where the starter has it beside the student's. A hand-in that has a
+    /// file of that name somewhere else gets no second one, and neither does one for a problem that states its files.
+    pub fn starter_to_add(&self, candidates: &[Candidate<'s>]) -> Vec<HandedFile> {
+        let Some(candidate) = candidates
+            .first()
+            .filter(|own| own.has_work() && self.problem.task.hand_in.is_empty())
+        else {
+            return Vec::new();
+        };
+        let Some(main) = candidate.sources.first() else {
+            return Vec::new();
+        };
+        let root = self.starter().iter().find_map(|file| {
+            main.name
+                .strip_suffix(&file.name)
+                .filter(|root| root.is_empty() || root.ends_with('/'))
+        });
+        let is_new = |file: &&File| {
+            let mut own = self.contents.hand_in.files.iter();
+            own.all(|own| base_name(&own.name) != base_name(&file.name))
+        };
+        let handed = |file: &File| HandedFile {
+            name: match root {
+                Some(root) => format!("{root}{}", file.name),
+                None => format!("{}{}", main.folder(), base_name(&file.name)),
+            },
+            state: State::At(self.problem.folder.join("starter").join(&file.name)),
+        };
+        self.lacking_starter(candidate)
+            .into_iter()
+            .filter(is_new)
+            .map(handed)
+            .collect()
+    }
+
+    /// For the files that cannot be added.
+    pub(super) fn guard_against_lacking_starter(&self, candidate: &mut Candidate<'s>) {
+        let task = &self.problem.task;
+        let lacking = self.lacking_starter(candidate);
+        if let Some(names) = listed(lacking.iter().map(|file| &file.name)) {
             let cause = format!(
                 "the program lacks {names} of the starter (what students need not hand in belongs in lib/, or in driver/ if it starts the program)"
             );
@@ -61,70 +105,6 @@ impl<'s> Search<'s> {
                 Proof::Samples
             };
             candidate.require(proof, cause);
-        }
-    }
-
-    /// Python code may count on being imported as a part of a package, from a folder above those that the program keeps.
-    pub(super) fn guard_against_lacking_package(&self, candidate: &mut Candidate<'s>) {
-        let Some(main) = candidate
-            .sources
-            .first()
-            .filter(|_| self.problem.task.suite.is_none())
-        else {
-            return;
-        };
-        let placed = &candidate.start.programs[0].files;
-        let is_lost = |folder: &str| {
-            let is_kept = |own: &Source| {
-                own.name.starts_with(&format!("{folder}/"))
-                    || own.name == format!("{folder}.py") && own.text != main.text
-            };
-            let mut sources = candidate.sources.iter();
-            sources.any(|own| own.outline.imports.contains(folder)) && !placed.iter().any(is_kept)
-        };
-        let is_python = main.language.driver == Some(Driver::Python);
-        if is_python && (main.outline.has_relative_import || main.folder().split('/').any(is_lost))
-        {
-            candidate.require(
-                Proof::Samples,
-                format!("{} may run only as a part of its package", main.name),
-            );
-        }
-    }
-
-    /// A program that does not build may need a source of the student's in a way that its text does not show.
-    pub(super) fn guard_against_sources_left_out(&self, candidate: &mut Candidate<'s>) {
-        let Some(main) = candidate
-            .sources
-            .first()
-            .filter(|_| self.problem.task.hand_in.is_empty())
-        else {
-            return;
-        };
-        let ours = self.sources_owned(|owners| !self.is_anothers(owners));
-        let left_out = ours.iter().filter(|file| {
-            file.origin.is_work()
-                && file.language.id == main.language.id
-                && !file.is_named_as_test()
-                && (file.lacks_main() && !file.can_start())
-                && candidate
-                    .sources
-                    .iter()
-                    .all(|own| own.text != file.text && !own.redefines(file))
-        });
-        if let Some(names) = listed(left_out.map(|file| &file.name)) {
-            candidate.require(
-                Proof::Build,
-                format!("{names} of the student's is not in the program"),
-            );
-        } else if let Some(test) = candidate.sources[1..]
-            .iter()
-            .find(|own| own.is_named_as_test())
-        {
-            candidate.require(
-                Proof::Build,
-                format!("{} may not belong to the program", test.name),
-            );
         }
     }
 
