@@ -95,6 +95,13 @@ impl Student {
         self.has_extension_on_platform = roster
             .worksheet_entry(member)
             .is_some_and(|entry| entry.has_extension);
+        if self.person.group.is_some() && !works.is_empty() && roster.says_no_submission(member) {
+            let text = "they would get their group's score, but the worksheet says that they have no submission; if this is no group work, set `groups = \"none\"`";
+            self.questions.push(
+                Question::new(QuestionKind::GroupWork, text)
+                    .unless("the group's work is theirs too"),
+            );
+        }
         if self.attempts.is_empty() && roster.says_submitted(member) {
             let doubt = "the worksheet says that they submitted, and the download has nothing of theirs; download the hand-ins again";
             self.doubt.get_or_insert(doubt.into());

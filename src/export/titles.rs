@@ -12,6 +12,7 @@ use crate::{
     model::ProblemInfo,
     sheet::{Sheet, heading_key},
     submission::names,
+    text::words,
 };
 
 /// The problems by the one assignment that names each, if each has one.
@@ -43,7 +44,14 @@ fn by_name(titles: &[(usize, &str)], assignment: &Assignment) -> Option<usize> {
         [&(column, _)] => Some(column),
         _ => None,
     };
+    let namesakes = titles
+        .iter()
+        .filter(|(_, title)| words(title).any(|word| word.eq_ignore_ascii_case(&assignment.name)))
+        .count();
     only(|title| title).or_else(|| {
+        if namesakes > 1 {
+            return None;
+        }
         only(|title| {
             title
                 .split_once(':')

@@ -57,6 +57,19 @@ impl Roster {
         has_time && status.is_some_and(|status| status.starts_with("Submitted"))
     }
 
+    /// Whether a worksheet says that they have handed in nothing.
+    pub fn says_no_submission(&self, member: &Member) -> bool {
+        let status = self
+            .sheet
+            .column(&["status"])
+            .filter(|_| self.platform == Some(Platform::Moodle));
+        status.is_some_and(|column| {
+            self.sheet.rows[member.row]
+                .cell(column)
+                .starts_with("No submission")
+        })
+    }
+
     /// Whether this worksheet gives the member's upload another time than `earlier` does.
     pub fn has_other_upload_than(&self, earlier: &Roster, member: &Member) -> bool {
         let time = |roster: &Roster, member| roster.worksheet_entry(member)?.time;

@@ -344,7 +344,8 @@ impl<'s> Search<'s> {
             .iter()
             .zip(&candidate.start.programs[0].files);
         let (user, placed) = users.find(|(user, _)| is_quoted(user))?;
-        let is_barred = (is_configuration(&name) || self.staffs(suite, &name).is_some())
+        // A file that the tests name may be one that the code is to write.
+        let is_barred = (self.is_the_problems(&name) || self.staffs(suite, &name).is_some())
             && !name.ends_with(".md");
         (!is_barred).then(|| match name.rsplit_once("resources/") {
             Some((_, inside)) => inside.to_owned(),

@@ -120,6 +120,15 @@ fn lateness_that_the_files_do_not_tell_is_a_question() {
         .write("later/b_LATE_102_9999_main.c", right());
     workspace
         .grader("batch late.zip --add")
+        .exits(2)
+        .says("name the download, as in \"103 in by-mail\"");
+    let course = workspace.read("course.toml");
+    workspace
+        .write(
+            "course.toml",
+            course.replace("103 =", "\"103 in by-mail\" ="),
+        )
+        .grader("batch late.zip --add")
         .exits(0)
         .says("NO SCORE for b03")
         .says("the attempt in late.zip counts as later than that in by-mail");

@@ -207,6 +207,9 @@ impl<'d> Doubts<'d> {
     /// An extension is one student's own, but may have been meant for their group.
     fn partners_extension(&self, timed: &Timed) -> Option<Question> {
         let deadlines = self.deadlines;
+        if !timed.is_late || timed.extension.is_some() {
+            return None;
+        }
         let partner = deadlines
             .partners(timed.student)
             .find(|own| deadlines.extensions.contains_key(&own.id))?;
@@ -216,8 +219,7 @@ impl<'d> Doubts<'d> {
         );
         let question = Question::new(QuestionKind::Deadline, text)
             .for_all(format!("extension {}", partner.id));
-        (timed.is_late && timed.extension.is_none())
-            .then(|| question.unless("it is not for the group"))
+        Some(question.unless("it is not for the group"))
     }
 
     /// A student who uploads the same files again after the deadline has not worked any longer.
@@ -281,7 +283,7 @@ impl<'d> Doubts<'d> {
             "the attempt in {} is graded, but by `handed_in` that in {} came later; list the downloads in their order under `hand_ins`",
             last.download, later.download
         );
-        Some(Question::new(QuestionKind::WhichAttempt, text).unless("the graded one is to count"))
+        Some(Question::new(QuestionKind::Deadline, text).unless("the graded one is to count"))
     }
 
     /// A student with an extension may still be working.

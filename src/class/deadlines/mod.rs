@@ -4,6 +4,8 @@ mod doubts;
 
 use std::collections::BTreeMap;
 
+use jiff::Timestamp;
+
 use super::{
     attempts::Attempt,
     enrol::{Class, Student},
@@ -97,6 +99,7 @@ impl Naming<'_> {
         &mut self,
         stated: &[Stated<Arrival>],
         class: &Class,
+        due: Option<Timestamp>,
     ) -> BTreeMap<(String, usize), Arrival> {
         let mut arrivals = BTreeMap::new();
         for Stated {
@@ -123,7 +126,14 @@ impl Naming<'_> {
                 .filter(|(_, attempt)| download.is_none_or(|name| attempt.download == name))
                 .collect();
             let has_several = fitting.len() > 1;
-            if has_several {
+            // The line may have been written to excuse a late attempt, before the one without a time came.
+            let is_late = |attempt: &Attempt| {
+                attempt.is_marked_late() || due.is_some() && attempt.time() > due
+            };
+            let may_excuse = download.is_none()
+                && fitting.iter().any(|(_, own)| is_late(own))
+                && fitting.iter().any(|(_, own)| own.tells_nothing());
+            if has_several && !may_excuse {
                 fitting.retain(|(_, attempt)| {
                     attempt.tells_nothing()
                         || (attempt.is_marked_late() && matches!(value, Arrival::At(_)))
@@ -158,7 +168,7 @@ impl<'d> Deadlines<'d> {
         };
         let (extensions, handed_in) = (
             naming.extensions(&assignment.extensions),
-            naming.handed_in(&assignment.handed_in, class),
+            naming.handed_in(&assignment.handed_in, class, assignment.late.due),
         );
         let Naming {
             findings,
@@ -197,12 +207,20 @@ impl<'d> Deadlines<'d> {
         }
     }
 
-    /// The other members of the student's group.
+    /// The other members of the student's group, as the course states it or as the platform's one submission shows it.
     fn partners(&self, student: &Student) -> impl Iterator<Item = &Student> {
-        let group = &student.person.group;
-        let all = self.class.students.iter();
-        all.filter(move |other| {
-            group.is_some() && other.person.group == *group && other.id != student.id
+        let submission = |student: &Student| {
+            let last = student.attempts.last()?;
+            match last.platform? {
+                Platform::Gradescope => last.hand_in.address.clone(),
+                Platform::Canvas => Some(last.hand_in.number.to_string()),
+                _ => None,
+            }
+        };
+        let (group, own) = (&student.person.group, submission(student));
+        self.class.students.iter().filter(move |other| {
+            let is_in_group = group.is_some() && other.person.group == *group;
+            other.id != student.id && (is_in_group || own.is_some() && submission(other) == own)
         })
     }
 

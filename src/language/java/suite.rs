@@ -75,6 +75,11 @@ fn name_after_class(source: &mut Source) {
     }
 }
 
+fn has_tests(bench: &Bench, source: &Source) -> bool {
+    let mut files = bench.suite.files.iter();
+    files.any(|file| file.name == source.name && bench.suite.framework.has_tests(file))
+}
+
 /// `None` where it built, else javac's words.
 fn compile(bench: &Bench, sources: &[&Source], folder: &Path) -> Result<Option<String>> {
     let staged = Staged {
@@ -161,6 +166,8 @@ impl Tester for Java {
         );
         move_to_expected_package(&mut own, &sources_of(&bench.suite.expected));
         let (mut tests, mut unbuilt) = (sources_of(&bench.suite.files), Vec::new());
+        // What javac said of the student's files that were left out, so that the tests of their other classes can run.
+        let mut own_errors: Option<String> = None;
         while let Some(words) = compile(bench, &Vec::from_iter(tests.iter().chain(&own)), folder)? {
             let program = Program {
                 data: Vec::new(),
@@ -172,12 +179,19 @@ impl Tester for Java {
             {
                 return Err(fault!("{lack}"));
             }
+            let broken = own
+                .extract_if(.., |file| blames(&words, &file.name))
+                .count();
+            if broken > 0 && !own.is_empty() {
+                own_errors.get_or_insert(words);
+                continue;
+            }
             let failed = Vec::from_iter(tests.extract_if(.., |test| blames(&words, &test.name)));
-            if failed.is_empty() || own.iter().any(|file| blames(&words, &file.name)) {
-                unbuilt.push(bench.unbuilt("", words));
+            let has_no_tests_left = !tests.iter().any(|test| has_tests(bench, test));
+            if failed.is_empty() || broken > 0 || own_errors.is_some() && has_no_tests_left {
                 return Ok(Built {
                     launches: Vec::new(),
-                    unbuilt,
+                    unbuilt: vec![bench.unbuilt("", own_errors.unwrap_or(words))],
                 });
             }
             for test in failed {
@@ -191,7 +205,10 @@ impl Tester for Java {
                     };
                     is_its
                 });
-                unbuilt.push(bench.unbuilt(&test.name, Vec::from_iter(lines).join("\n")));
+                let words = own_errors
+                    .clone()
+                    .unwrap_or_else(|| Vec::from_iter(lines).join("\n"));
+                unbuilt.push(bench.unbuilt(&test.name, words));
             }
             if tests.is_empty() {
                 return Ok(Built {

@@ -71,23 +71,25 @@ pub(super) fn replacements<'f>(
     names.iter().map(replacement).collect()
 }
 
-/// Whether the text at this offset is among the arguments of a call, and not in a list, a table or a tuple.
-fn is_argument(code: &str, offset: usize) -> bool {
-    let mut depth = 0;
-    for (at, sign) in code[..offset].rmatch_indices(['(', '[', '{', ')', ']', '}']) {
-        match sign {
-            ")" | "]" | "}" => depth += 1,
-            _ if depth > 0 => depth -= 1,
-            "(" => return code[..at].ends_with(|own: char| own.is_alphanumeric() || own == '_'),
-            _ => return false,
-        }
-    }
-    false
+/// Whether a string with this code before and after it stands where frameworks take a test's name: first in a call
+/// such as `test("…", …)`, or last after a condition, as in `ok(add(1, 2) == 3, "…")`.
+fn is_in_place_of_name(before: &str, after: &str) -> bool {
+    static DECLARATION: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?i)\b(test|it|describe|suite|subtest|run|test_case)\(\s*$"));
+    let line = before
+        .rsplit(['\n', ';'])
+        .next()
+        .unwrap_or_default()
+        .trim_end();
+    let follows_condition =
+        line.ends_with(',') && (line.contains("==") || line.matches('(').count() > 1);
+    DECLARATION.is_match(line) || follows_condition && after.starts_with(')')
 }
 
 /// For a suite with its own commands: whether its code has each part of a test's name where names stand: as a
-/// function, as a string that is given to one, or after the dash of a result. Anywhere else it may be data.
+/// function, as the string that names a test, or after the dash of a result. Anywhere else it may be data.
 pub(super) fn is_written_out(name: &str, files: &[File]) -> bool {
+    const QUOTES: [char; 3] = ['"', '\'', '`'];
     const DATA: [&str; 9] = [
         "txt", "csv", "tsv", "dat", "in", "ans", "json", "yml", "yaml",
     ];
@@ -98,11 +100,19 @@ pub(super) fn is_written_out(name: &str, files: &[File]) -> bool {
         code.any(|file| {
             let text = String::from_utf8_lossy(&file.bytes);
             let is_name = |(at, _): (usize, &str)| {
-                let is_string = text[..at].ends_with(['"', '\'', '`']);
-                let is_function = text[at + part.len()..].starts_with(['(', '.']);
-                is_string && is_argument(&text, at) || is_function || text[..at].ends_with("- ")
+                let (before, after) = (&text[..at], &text[at + part.len()..]);
+                match before.strip_suffix(QUOTES).zip(after.strip_prefix(QUOTES)) {
+                    Some((before, after)) => is_in_place_of_name(before, after),
+                    None => after.starts_with(['(', '.']) || before.ends_with("- "),
+                }
             };
-            file.name.contains(part) || text.match_indices(part).any(is_name)
+            let is_value = |(at, _): (usize, &str)| {
+                text[..at].ends_with(QUOTES)
+                    && text[at + part.len()..].starts_with(QUOTES)
+                    && !is_name((at, part))
+            };
+            let places = || text.match_indices(part);
+            file.name.contains(part) || places().any(is_name) && !places().any(is_value)
         })
     };
     let is_path = |part: &str| !part.contains(' ') && part.split(['.', '/']).all(has);
@@ -115,7 +125,7 @@ mod tests {
 
     #[test]
     fn a_name_that_is_a_tests_data_is_not_written_out() {
-        let code = "const rows = [['racecar', f(1)], ('abca', 0)];\ndescribe('words', () => { test('takes nothing', run) })\ncheck lemur \"a b\"";
+        let code = "const rows = [['racecar', f(1)], ('abca', 0)];\ndescribe('words', () => { test('takes nothing', run) })\nchk('zebra', 5); test('emu', () => up('emu')); ok(one() == 1, 'is one')\ncheck lemur \"a b\"";
         let files = [("a.js", code), ("more.txt", "level")].map(|(name, text)| File {
             name: name.into(),
             bytes: text.into(),
@@ -128,10 +138,15 @@ mod tests {
             "adds 1",
             "lemur",
             "a b",
+            "zebra",
+            "emu",
+            "is one",
         ];
         assert_eq!(
             names.map(|name| is_written_out(name, &files)),
-            [true, false, false, false, false, false, false]
+            [
+                true, false, false, false, false, false, false, false, false, true
+            ]
         );
     }
 

@@ -160,6 +160,7 @@ impl<'s> Search<'s> {
                     for candidate in &mut candidates {
                         self.guard_against_sources_left_out(candidate);
                         self.guard_against_chance_helpers(candidate);
+                        self.guard_against_renamed_starter(candidate);
                     }
                 }
                 for candidate in &mut candidates {

@@ -4,7 +4,7 @@ use super::{Candidate, Search, listed};
 use crate::{
     file_name::{base_name, stem},
     problem::{File, suite::Suite},
-    source::{SourceFile, supplies},
+    source::{Origin, SourceFile, supplies},
     submission::{HandedFile, Proof, State},
     text,
 };
@@ -25,7 +25,13 @@ impl<'s> Search<'s> {
     fn lacking_starter(&self, candidate: &Candidate<'s>) -> Vec<&'s File> {
         let task = &self.problem.task;
         let is_called = !self.wanted.is_program() || self.has_driver() || task.suite.is_some();
-        let has_start = is_called || candidate.sources.iter().any(|own| own.can_start());
+        // A main that reads no input, where the starter's does, only tries the code out.
+        let has_start = |given: &SourceFile| {
+            let starts = |own: &&SourceFile| {
+                own.can_start() && (own.outline.reads_input() || !given.outline.reads_input())
+            };
+            is_called || candidate.sources.iter().any(starts)
+        };
         let is_lacking = |file: &&File| {
             let mut own = candidate.sources.iter();
             !self.is_staffs(&file.name)
@@ -35,7 +41,7 @@ impl<'s> Search<'s> {
             let is_linked =
                 given.is_c_family() && given.lacks_main() && supplies(given, &candidate.sources);
             let is_tied = |own: &&SourceFile| {
-                own.refers_to(given) || !has_start && given.need_of(own).is_some()
+                own.refers_to(given) || !has_start(given) && given.need_of(own).is_some()
             };
             let is_alike = |own: &&SourceFile| {
                 own.language.id == given.language.id || own.is_c_family() && given.is_c_family()
@@ -75,7 +81,7 @@ impl<'s> Search<'s> {
         });
         let is_new = |file: &&File| {
             let mut own = self.contents.hand_in.files.iter();
-            own.all(|own| base_name(&own.name) != base_name(&file.name))
+            own.all(|own| !base_name(&own.name).eq_ignore_ascii_case(base_name(&file.name)))
         };
         let handed = |file: &File| HandedFile {
             name: match root {
@@ -105,6 +111,45 @@ impl<'s> Search<'s> {
                 Proof::Samples
             };
             candidate.require(proof, cause);
+        }
+    }
+
+    /// The starter's main does not find a helper that was renamed, and a stub of the starter's that was added may stand
+    /// where a renamed file of the student's should.
+    pub(super) fn guard_against_renamed_starter(&self, candidate: &mut Candidate<'s>) {
+        let (task, Some(main)) = (&self.problem.task, candidate.sources.first()) else {
+            return;
+        };
+        let ours = self.sources_owned(|owners| !self.is_anothers(owners));
+        let unused = ours.iter().filter(|file| {
+            file.origin.is_work()
+                && file.lacks_main()
+                && !file.is_named_as_test()
+                && !candidate.sources.contains(file)
+        });
+        let is_whole = self.wanted.is_program() && !self.has_driver() && task.suite.is_none();
+        let starts = |file: &&File| self.parsed(file).is_some_and(|own| own.can_start());
+        if is_whole
+            && main.origin.is_work()
+            && main.lacks_main()
+            && let Some(start) = self.starter().iter().find(starts)
+        {
+            let cause = format!(
+                "{} runs nothing, and may be meant for the starter's {}",
+                main.name, start.name
+            );
+            candidate.require(Proof::Samples, cause);
+        } else if let Some(given) = candidate
+            .sources
+            .iter()
+            .find(|own| own.origin == Origin::Given && !own.is_header())
+            && let Some(unused) = listed(unused.map(|file| &file.name))
+        {
+            let cause = format!(
+                "{} is the starter's, and {unused} may be meant in its place",
+                given.name
+            );
+            candidate.require(Proof::FullMarks, cause);
         }
     }
 

@@ -406,7 +406,7 @@ fn a_suite_gets_the_files_under_the_references_names() {
 }
 
 #[test]
-fn a_notebook_that_is_named_for_the_problem_may_hold_the_work() {
+fn a_notebook_may_hold_the_work() {
     Course::with(&[SUM]).check(&[
         (
             &[("sum.py", PY_MAIN), ("sum_final.ipynb", "{}")],
@@ -414,7 +414,7 @@ fn a_notebook_that_is_named_for_the_problem_may_hold_the_work() {
         ),
         (
             &[("sum.py", PY_MAIN), ("notes.ipynb", "{}")],
-            "sum.py +notes.ipynb",
+            "sum.py +notes.ipynb?",
         ),
     ]);
 }

@@ -122,11 +122,8 @@ impl<'s> Search<'s> {
             let is_named_for_it = !["jar", "txt"].contains(&&*ending)
                 && self.may_hold_code(other)
                 && names(base_name(&other.file.name), &self.problem.name);
-            let is_its_notebook = ending == "ipynb"
-                && self.selector.problem_named_by(&other.file.name) == Some(&self.problem.name);
             is_named_for_it
-                || is_its_notebook
-                || ["rar", "7z"].contains(&&*ending)
+                || ["rar", "7z", "ipynb"].contains(&&*ending)
                 || other.is_misnamed_source && other.text.is_none()
         };
         for candidate in candidates {

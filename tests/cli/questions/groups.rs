@@ -149,3 +149,28 @@ fn two_sections_groups_of_one_name_do_not_share_their_work() {
         "a 100, b unreadable, c 40, d unreadable"
     );
 }
+
+#[test]
+fn an_extension_is_asked_about_for_a_partner_whom_only_the_platform_shows() {
+    let workspace = two_tiers("");
+    let course = "[assignment.default]\nhand_ins = ['hw1']\nlate_penalty = '10%'\nextensions = { 101 = 'on time' }\n";
+    workspace
+        .write("course.toml", course)
+        .write("confirmed.txt", "canvas has no late policy\n")
+        .write("hw1/a_LATE_101_777_sum.c", right())
+        .write("hw1/b_LATE_102_777_sum.c", right());
+    batch(&workspace, "");
+    assert_eq!(asked(&workspace), "102 deadline");
+}
+
+#[test]
+fn a_student_without_a_submission_in_moodle_gets_no_groups_score_unasked() {
+    let workspace = two_tiers("");
+    let sheet = "Identifier,Full name,Status,Group,Grade,Maximum Grade\nParticipant 1,Student A,Submitted for grading,Lab 1,,100\nParticipant 2,Student B,No submission,Lab 1,,100\n";
+    workspace.write("worksheet.csv", sheet).write(
+        "submissions/Student A_1_assignsubmission_file/sum.c",
+        right(),
+    );
+    batch(&workspace, "--roster worksheet.csv");
+    assert_eq!(asked(&workspace), "2 group-work");
+}

@@ -373,7 +373,23 @@ fn a_draft_whose_stated_time_is_earlier_does_not_count_unasked() {
             "hw1.zip",
             blackboard_zip(&[("a", "2031-03-09-20-00-00", right())]),
         )
-        .write("mail/a.c", half_right());
+        .write("mail/a.c", right() + "// draft");
     batch(&workspace, "");
-    assert_eq!(asked(&workspace), "a which-attempt");
+    assert_eq!(asked(&workspace), "a deadline");
+}
+
+#[test]
+fn a_line_that_excused_one_attempt_does_not_pass_to_a_later_one() {
+    let workspace = two_tiers("");
+    let course = "[assignment.default]\nhand_ins = ['hw1.zip', 'mail']\nlate_penalty = '10%'\ndue = 2031-03-09T21:00:00\nhanded_in = { a = 'on time' }\n";
+    workspace
+        .write("course.toml", course)
+        .write(
+            "hw1.zip",
+            blackboard_zip(&[("a", "2031-03-10-09-00-00", half_right())]),
+        )
+        .write("mail/a.c", right())
+        .grader("batch")
+        .exits(2)
+        .says("name the download");
 }

@@ -256,3 +256,102 @@ fn a_suite_gives_code_the_files_whose_names_it_makes_as_it_runs() {
         .scores("module", 100)
         .scores("starter", 100);
 }
+
+#[test]
+fn a_file_of_the_starter_stands_in_for_no_renamed_one_and_yields_to_no_demo() {
+    needs!("python3");
+    let workspace = Workspace::with_sum("");
+    let main = format!("int add(int, int);\n{}", printing("add(a, b)"));
+    for (name, text) in [
+        (
+            "main.py",
+            "import util\nprint(util.add(*map(int, input().split())))",
+        ),
+        ("util.py", "def add(a, b): pass"),
+        ("main.c", &main),
+    ] {
+        workspace.write(&format!("problems/sum/starter/{name}"), text);
+    }
+    let adds = "def add(a, b): return a + b";
+    hand_in(&workspace, "alone", &[("mine.py", adds)]);
+    let edited = "import util\nprint(util.add(*[int(word) for word in input().split()]))";
+    hand_in(
+        &workspace,
+        "ending",
+        &[("main.py", edited), ("util.PY", adds)],
+    );
+    hand_in(
+        &workspace,
+        "renamed",
+        &[
+            ("main.py", edited),
+            ("part1.py", "def plus(a, b): return a + b"),
+        ],
+    );
+    let demo = "int add(int, int);\nint main() { return add(1, 1); }";
+    hand_in(
+        &workspace,
+        "tried",
+        &[
+            ("add.c", "int add(int a, int b) { return a + b; }"),
+            ("try.c", demo),
+        ],
+    );
+    workspace.grader("batch").exits(0);
+    assert_eq!(score(&workspace, "tried"), 100);
+    for student in ["alone", "ending", "renamed"] {
+        assert_ne!(score(&workspace, student), 0, "{student}");
+    }
+}
+
+#[test]
+fn a_class_that_does_not_compile_costs_no_test_of_another() {
+    if !has("JUnit", "command -v javac && ls /usr/share/java/junit4.jar") {
+        return;
+    }
+    let test = |class| {
+        format!(
+            "public class {class}Test {{ @org.junit.Test public void one() {{ org.junit.Assert.assertEquals(1, {class}.one()); }} }}"
+        )
+    };
+    let class =
+        |name, body| format!("public class {name} {{ static int one() {{ return {body}; }} }}");
+    let (first, second, broken) = (
+        class("First", "1"),
+        class("Second", "1"),
+        class("Second", "1 +"),
+    );
+    let workspace = with_suite(
+        "",
+        &[
+            ("FirstTest.java", &test("First")),
+            ("SecondTest.java", &test("Second")),
+        ],
+        &[("First.java", &first), ("Second.java", &second)],
+    );
+    hand_in(
+        &workspace,
+        "half",
+        &[("First.java", &first), ("Second.java", &broken)],
+    );
+    Class::of(&workspace)
+        .gets("half", "AC CE")
+        .scores("half", 50);
+}
+
+#[test]
+fn an_old_output_passes_no_test_that_is_to_write_it() {
+    needs!("python3");
+    let test = "import unittest, calc\nclass T(unittest.TestCase):\n  def test_save(self):\n    calc.save('out.txt')\n    assert open('out.txt').read() == '3'\n";
+    let saves = "def save(path):\n  with open(path, 'w') as file: file.write('3')";
+    let workspace = with_suite("", &[("test_calc.py", test)], &[("calc.py", saves)]);
+    hand_in(
+        &workspace,
+        "stale",
+        &[
+            ("calc.py", "def save(path='out.txt'): pass"),
+            ("out.txt", "3"),
+        ],
+    );
+    Class::of(&workspace).scores("stale", 0);
+}
