@@ -41,7 +41,7 @@ fn python_finds_the_students_module_under_any_name() {
         (
             "newer",
             &[("calc.py", wrong), ("calc_final.py", right)],
-            "100",
+            "unreadable",
         ),
         ("rust", &[("calc.rs", "pub fn add() {}")], "unreadable"),
     ];
