@@ -76,7 +76,9 @@ pub fn points(written: &str, most: Points) -> Result<Option<Points>, String> {
 pub fn number_cell<'r>(sheet: &Sheet, row: &'r Row, column: usize) -> Result<&'r str, String> {
     let (written, next) = (half_width(row.cell(column)), row.cell(column + 1));
     let digits = written.trim_start_matches(['\'', '+', '-', '−', '–', ' ']);
-    if sheet.separator == b',' && is_digits(digits) && is_digits(next) {
+    // `out_of` holds a number anyway. A split decimal there differs from the maximum, and so is asked about.
+    let is_maximum = sheet.column(super::marks::OUT_OF) == Some(column + 1);
+    if sheet.separator == b',' && is_digits(digits) && is_digits(next) && !is_maximum {
         return Err(format!(
             "`{digits},{next}` is two cells; write {digits}.{next}, or leave the second one empty"
         ));

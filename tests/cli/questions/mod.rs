@@ -462,9 +462,10 @@ fn the_same_files_again_after_the_deadline_cost_nothing_unasked() {
 #[test]
 fn an_override_does_not_pass_to_a_problem_with_another_maximum() {
     let workspace = two_tiers("");
-    workspace
-        .write("submissions/a.c", wrong())
-        .write("overrides.csv", "student,problem,points\na,sum,80\n");
+    workspace.write("submissions/a.c", wrong()).write(
+        "overrides.csv",
+        "student,problem,points,out_of\na,sum,80,100\n",
+    );
     batch(&workspace, "");
     let manifest = workspace.read("problems/sum/problem.toml");
     workspace.write("problems/sum/problem.toml", manifest.replace("40", "400"));
