@@ -246,9 +246,11 @@ fn fill_column(
 ) -> Result<()> {
     let sheet = &roster.sheet;
     let (factor, decimal_mark) = (target.factor(class, sheet)?, decimal_mark(sheet, target));
+    // The batch's roster may be gone, of which the export warns.
     let of_batch = class.assignment.roster.as_ref();
-    let of_batch = of_batch.map(|path| Roster::read(&class.course.root.join(path)));
-    let of_batch = of_batch.transpose()?;
+    let of_batch = of_batch.map(|path| class.course.root.join(path));
+    let of_batch = of_batch.filter(|path| path.exists());
+    let of_batch = of_batch.map(|path| Roster::read(&path)).transpose()?;
     let mut outcome = Outcome::default();
     for (member, results) in roster
         .members

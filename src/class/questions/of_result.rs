@@ -92,13 +92,18 @@ fn named_file(result: &StudentResult) -> Option<Question> {
 }
 
 /// A bonus may pass the maximum by a tenth. More is likely a score in the wrong column, or points that made up for a
-/// case which has since been mended.
+/// case which has since been mended. One of half the points or more may not pass it at all.
 fn large_addition(result: &StudentResult) -> Option<Question> {
     let (add, most) = (
         result.by_hand.as_ref()?.add?.value(),
         result.max_score.value(),
     );
-    let is_large = add > 0.0 && adjust::earned(result)?.value() + add > most * 1.1 + 0.005;
+    let allowed = if add * 2.0 >= most {
+        most
+    } else {
+        most * 1.1 + 0.005
+    };
+    let is_large = add > 0.0 && adjust::earned(result)?.value() + add > allowed;
     is_large.then(|| {
         let text = format!(
             "`add` {add} takes the score far past the maximum; a final score belongs under `points`, and points for a case that is now mended should go"

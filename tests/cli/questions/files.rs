@@ -3,7 +3,9 @@
 use std::fs;
 
 use crate::{
-    hand_ins::kit::{GRADEBOOK, batch, canvas_zip, exported, right, standing, two_tiers, wrong},
+    hand_ins::kit::{
+        GRADEBOOK, batch, canvas_zip, exported, half_right, right, standing, two_tiers, wrong,
+    },
     workspace::Workspace,
 };
 
@@ -275,4 +277,28 @@ fn one_problem_is_not_scaled_up_to_the_column_of_its_assignment() {
         .grader("export canvas --problem sum --roster fresh.csv")
         .exits(2)
         .says("leave out --problem");
+}
+
+#[test]
+fn an_export_to_a_fresh_sheet_does_without_the_batchs_roster() {
+    let workspace = two_tiers("");
+    workspace
+        .write("gradebook.csv", GRADEBOOK)
+        .write("hw1.zip", canvas_zip(&[(101, false, right())]));
+    batch(&workspace, "hw1.zip --roster gradebook.csv");
+    fs::rename(workspace.path("gradebook.csv"), workspace.path("fresh.csv")).unwrap();
+    workspace
+        .grader("export canvas --column HW1 --roster fresh.csv")
+        .exits(0)
+        .says("empty → 100.00");
+}
+
+#[test]
+fn an_addition_of_half_the_points_may_not_pass_the_maximum_at_all() {
+    let workspace = two_tiers("");
+    workspace
+        .write("submissions/a.c", half_right())
+        .write("overrides.csv", "student,problem,add\na,sum,65\n");
+    batch(&workspace, "");
+    assert_eq!(standing(&workspace, "reports"), "a null");
 }
