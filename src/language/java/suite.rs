@@ -75,6 +75,65 @@ fn name_after_class(source: &mut Source) {
     }
 }
 
+fn class_names_in(source: &Source) -> impl Iterator<Item = String> + use<> {
+    let types = Outline::of(Grammar::Java, &source.text).types.into_iter();
+    types
+        .filter(|own| own.scopes.is_empty())
+        .map(|own| own.name)
+}
+
+/// Empty classes with the names of those in a file that is lacking or does not compile. Without them, a class of the
+/// same name in `lib/` or in the JDK would earn the student's points.
+fn placeholder(source: &Source) -> Source {
+    let outline = Outline::of(Grammar::Java, &source.text);
+    let names = BTreeSet::from_iter(class_names_in(source).chain([stem(&source.name).to_owned()]));
+    let mut text = match outline.package.join(".") {
+        package if package.is_empty() => String::new(),
+        package => format!("package {package};"),
+    };
+    for name in names
+        .into_iter()
+        .filter(|name| outline.words.contains(name))
+    {
+        let access = if name == stem(&source.name) {
+            "public"
+        } else {
+            ""
+        };
+        text += &format!("{access} final class {name} {{ private {name}() {{}} }}");
+    }
+    Source {
+        name: source.name.clone(),
+        text,
+    }
+}
+
+/// Placeholders for the reference's classes that the tests use, and that neither the hand-in nor `lib/` has.
+fn placeholders_for_lacking(bench: &Bench, own: &[Source], tests: &[Source]) -> Vec<Source> {
+    let words_of = |files: &[Source]| {
+        BTreeSet::from_iter(
+            files
+                .iter()
+                .flat_map(|file| Outline::of(Grammar::Java, &file.text).words),
+        )
+    };
+    let (own_words, tested) = (words_of(own), words_of(tests));
+    let given = sources_of(&bench.target.java_files);
+    let declared = BTreeSet::from_iter(given.iter().chain(tests).flat_map(class_names_in));
+    let is_lacking = |file: &&Source| {
+        tested.contains(stem(&file.name))
+            && own.iter().all(|own| stem(&own.name) != stem(&file.name))
+            && class_names_in(file)
+                .all(|name| !own_words.contains(&name) && !declared.contains(&name))
+    };
+    let expected = sources_of(&bench.suite.expected);
+    expected
+        .iter()
+        .filter(is_lacking)
+        .map(placeholder)
+        .collect()
+}
+
 fn has_tests(bench: &Bench, source: &Source) -> bool {
     let mut files = bench.suite.files.iter();
     files.any(|file| file.name == source.name && bench.suite.framework.has_tests(file))
@@ -168,7 +227,12 @@ impl Tester for Java {
         let (mut tests, mut unbuilt) = (sources_of(&bench.suite.files), Vec::new());
         // What javac said of the student's files that were left out, so that the tests of their other classes can run.
         let mut own_errors: Option<String> = None;
-        while let Some(words) = compile(bench, &Vec::from_iter(tests.iter().chain(&own)), folder)? {
+        let mut placeholders = placeholders_for_lacking(bench, &own, &tests);
+        while let Some(words) = compile(
+            bench,
+            &Vec::from_iter(tests.iter().chain(&own).chain(&placeholders)),
+            folder,
+        )? {
             let program = Program {
                 data: Vec::new(),
                 language: String::new(),
@@ -179,9 +243,9 @@ impl Tester for Java {
             {
                 return Err(fault!("{lack}"));
             }
-            let broken = own
-                .extract_if(.., |file| blames(&words, &file.name))
-                .count();
+            let broken = Vec::from_iter(own.extract_if(.., |file| blames(&words, &file.name)));
+            placeholders.extend(broken.iter().map(placeholder));
+            let broken = broken.len();
             if broken > 0 && !own.is_empty() {
                 own_errors.get_or_insert(words);
                 continue;

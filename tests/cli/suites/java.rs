@@ -154,3 +154,28 @@ fn graded_tests_have_their_weights_and_a_gathering_class_prepares_for_its_member
         .exits(2)
         .says("MoreTest.kt: only Java is compiled");
 }
+
+#[test]
+fn no_library_class_stands_in_for_one_that_does_not_compile() {
+    if !has("JUnit", "command -v javac && ls /usr/share/java/junit4.jar") {
+        return;
+    }
+    let stack = "package hw; public class Stack<T> { public boolean isEmpty() { return true; } }";
+    let test = "package hw; import java.util.*; public class StackTest {
+        @org.junit.Test public void empty() { org.junit.Assert.assertTrue(new Stack<String>().isEmpty()); } }";
+    let workspace = with_suite(
+        "",
+        &[("HalfTest.java", FOURTH), ("StackTest.java", test)],
+        &[("Calc.java", CALC), ("Stack.java", stack)],
+    );
+    let broken = stack.replace("true;", "maybe;");
+    hand_in(
+        &workspace,
+        "broken",
+        &[("Calc.java", CALC), ("Stack.java", &broken)],
+    );
+    hand_in(&workspace, "lacking", &[("Calc.java", CALC)]);
+    Class::of(&workspace)
+        .gets("broken", "AC AC CE")
+        .gets("lacking", "AC AC CE");
+}
