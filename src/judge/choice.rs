@@ -283,7 +283,8 @@ fn agreed(mut graded: Vec<(StudentResult, &Try)>, note: Option<String>) -> Optio
         let cause = format!("{names} could each be meant, and get different scores");
         return Some(in_doubt(result, &cause));
     }
-    result.message = result.message.or(note);
+    let remarks = Vec::from_iter(note.into_iter().chain(start.remark.clone())).join("; ");
+    result.message = result.message.or((!remarks.is_empty()).then_some(remarks));
     Some(match unmet_condition(&result, start) {
         Some(cause) => in_doubt(result, &cause),
         None => result,

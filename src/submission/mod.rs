@@ -134,14 +134,16 @@ pub enum Proof {
 impl Work {
     /// The same work, with no score unless it meets the condition.
     pub fn only_if(self, condition: Condition) -> Self {
+        self.with_each_start(|start| start.conditions.push(condition.clone()))
+    }
+
+    fn with_each_start(self, change: impl FnMut(&mut Start)) -> Self {
         let mut starts = match self {
             Self::Program(program) => vec![Start::new(vec![program])],
             Self::Choice(choice) => choice.starts,
             other => return other,
         };
-        for start in &mut starts {
-            start.conditions.push(condition.clone());
-        }
+        starts.iter_mut().for_each(change);
         Self::Choice(Choice { starts })
     }
 }
@@ -159,6 +161,8 @@ pub struct Start {
     pub conditions: Vec<Condition>,
     /// Why its points may come from code that is not the student's. It then has no score unless it earns none.
     pub borrowed: Option<String>,
+    /// What its result says about the files that were graded.
+    pub remark: Option<String>,
 }
 
 impl Start {
@@ -170,6 +174,7 @@ impl Start {
             programs,
             conditions: Vec::new(),
             borrowed: None,
+            remark: None,
         }
     }
 }

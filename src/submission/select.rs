@@ -94,7 +94,13 @@ impl Selector<'_> {
                 whole.to_mut().files.append(&mut lacking);
                 (work, lacking) = self.choose_in(&whole, &named).swap_remove(index);
             }
-            work
+            let added = &whole.files[hand_in.files.len()..];
+            if added.is_empty() {
+                return work;
+            }
+            let names = text::listed(added.iter().map(|file| &file.name));
+            let remark = format!("not handed in, and taken from the starter: {names}");
+            work.with_each_start(|start| start.remark = Some(remark.clone()))
         });
         completed.collect()
     }

@@ -183,6 +183,10 @@ fn a_file_of_the_starter_that_was_not_handed_back_costs_nothing_unasked() {
         workspace.grader("batch").exits(0);
         assert_eq!(asked(&workspace), question);
         assert_eq!(score(&workspace, "a") == 100, question.is_empty());
+        let is_told = workspace
+            .read("reports/index.html")
+            .contains("taken from the starter: main.py");
+        assert_eq!(is_told, question.is_empty());
     }
 }
 
