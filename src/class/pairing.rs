@@ -4,8 +4,8 @@ use super::{adjust, marks};
 use crate::{
     cache::Key,
     model::{
-        HAND_IN_GONE, Kept, Lateness, Origin, Override, Person, Platform, ProblemInfo, Question,
-        QuestionKind, Status, StudentResult,
+        HAND_IN_GONE, ItemResult, Kept, Lateness, Origin, Override, Person, Platform, ProblemInfo,
+        Question, QuestionKind, Status, StudentResult,
     },
 };
 
@@ -142,10 +142,7 @@ impl Pair<'_> {
         else {
             return false;
         };
-        let was_asked = old
-            .questions
-            .iter()
-            .any(|own| own.kind == QuestionKind::WorksheetTime);
+        let was_asked = self.was_asked(QuestionKind::WorksheetTime);
         let has_same_rules = self.old.problem.inputs.as_ref().map(|own| &own.rules)
             == self.new.problem.inputs.as_ref().map(|own| &own.rules);
         match (self.is_unchanged(), before == now) {
@@ -158,10 +155,44 @@ impl Pair<'_> {
         }
     }
 
+    fn was_asked(&self, kind: QuestionKind) -> bool {
+        self.old.result.questions.iter().any(|own| own.kind == kind)
+    }
+
+    /// A row's version covers the code alone, and a mark may be for a report or another file that came later.
+    fn marks_before_attempt(&self) -> Option<Question> {
+        let (old, new) = (self.old.result, self.new.result);
+        let kind = QuestionKind::MarksBeforeAttempt;
+        let has_new_attempt = new.attempts.len() > old.attempts.len().max(1);
+        let has_lost_points =
+            |item: &ItemResult| item.score.is_some_and(|score| score < item.max_score);
+        let is_asked = (has_new_attempt || self.was_asked(kind))
+            && old.version() == new.version()
+            && old.items() == new.items()
+            && new.items().iter().any(has_lost_points);
+        let text = "they have handed in again since they were marked, with the same code; look at the other files of the new attempt";
+        is_asked.then(|| Question::new(kind, text).unless("the marks still hold"))
+    }
+
+    /// An `add` may have made up for a wrong case, and would count twice once the case is mended.
+    fn addition_before_regrade(&self) -> Option<Question> {
+        let (old, new) = (self.old.result, self.new.result);
+        let kind = QuestionKind::AdditionBeforeRegrade;
+        let add = new.by_hand.as_ref()?.add?;
+        let is_asked = add.value() > 0.0
+            && old.by_hand.as_ref()?.add == Some(add)
+            && old.version() == new.version()
+            && (new.test_score()? > old.test_score()? || self.was_asked(kind));
+        let text = format!(
+            "the tests give the same work more points than before, and its override still adds {add}; if that made up for the tests, remove it"
+        );
+        is_asked.then(|| Question::new(kind, text).unless("both are to count"))
+    }
+
     /// The questions that the change between the two gives cause for. Each stays for as long as its cause does.
     pub fn questions(&self) -> Vec<Question> {
         let (old, new) = (self.old.result, self.new.result);
-        let was_asked = |kind| old.questions.iter().any(|question| question.kind == kind);
+        let was_asked = |kind| self.was_asked(kind);
         let is_gone = new.status == Status::Missing
             && (has_hand_in(old) || was_asked(QuestionKind::HandInGone));
         let is_same_line =
@@ -209,6 +240,8 @@ impl Pair<'_> {
         questions
             .into_iter()
             .filter_map(|(is_asked, question)| is_asked.then_some(question))
+            .chain(self.marks_before_attempt())
+            .chain(self.addition_before_regrade())
             .collect()
     }
 

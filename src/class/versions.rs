@@ -11,10 +11,15 @@ pub const UNKNOWN: &str = "unknown";
 
 /// The version for a row of a student who has no standing result, so that nothing shows what its writer could read.
 fn first_version(new: &StudentResult) -> String {
-    match new.added_in {
-        Some(_) => UNKNOWN.into(),
-        None => new.version(),
+    match has_had_other_work(new) {
+        true => UNKNOWN.into(),
+        false => new.version(),
     }
+}
+
+/// Whether a TA with an older copy of the course may have read other work than this.
+fn has_had_other_work(result: &StudentResult) -> bool {
+    result.added_in.is_some() || result.is_replacement
 }
 
 /// A spreadsheet that had the file open saves a row without the version that a batch gave it.
@@ -50,7 +55,7 @@ fn read_by_override(row: &Override, old: &StudentResult, new: &StudentResult) ->
     // So may one that comes from another TA.
     if (known.is_some() || row.may_be_older)
         && old.version() == new.version()
-        && new.added_in.is_some()
+        && has_had_other_work(new)
     {
         return UNKNOWN.into();
     }
@@ -66,6 +71,12 @@ fn read_by_override(row: &Override, old: &StudentResult, new: &StudentResult) ->
 /// Gives a version to each of the new result's rows that has none, and a maximum to each mark.
 /// `old` is the student's standing result.
 pub fn add_versions(new: &mut StudentResult, old: Option<&StudentResult>) {
+    new.is_replacement = old.is_some_and(|old| {
+        let is_other_work = old.program.is_some()
+            && old.named_file() == new.named_file()
+            && old.version() != new.version();
+        old.is_replacement || is_other_work
+    });
     let mut marks = match old {
         Some(old) => super::marks::dated(new.marks.clone(), old, new),
         None => new.marks.clone(),

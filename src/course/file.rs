@@ -143,6 +143,9 @@ fn parse_extension(text: &str, rules: &LateRules) -> Result<Extension, String> {
     }
 }
 
+const NO_DUE: &str =
+    "a time needs a `due` to be held against; add one, or write \"late\" or \"on time\"";
+
 fn parse_arrival(text: &str, rules: &LateRules) -> Result<Arrival, String> {
     match &*heading_key(text) {
         "ontime" => Ok(Arrival::OnTime),
@@ -151,11 +154,17 @@ fn parse_arrival(text: &str, rules: &LateRules) -> Result<Arrival, String> {
             let moment = late::parse_moment(text)
                 .map_err(|fix| format!("{fix}; or \"on time\", or \"late\""))?;
             let time = moment.in_zone(&rules.zone);
-            match rules.due.map(|due| due.duration_since(time).as_hours() / 24) {
-    None => Err("a time needs a `due` to be held against; add one, or write \"late\" or \"on time\"".into()),
-    Some(days) if days > late::IMPLAUSIBLE_DAYS => Err(format!("that is {days} days before `due`; check the year")),
-    Some(_) => Ok(Arrival::At(time)),
-}
+            let due = rules.due.ok_or(NO_DUE)?;
+            let days = due.duration_since(time).as_hours() / 24;
+            if days > late::IMPLAUSIBLE_DAYS {
+                return Err(format!("that is {days} days before `due`; check the year"));
+            }
+            if crate::sheet::half_width(text).contains(':') {
+                return Ok(Arrival::At(time));
+            }
+            let local = moment.local.start_of_day();
+            let first = late::Moment { local, ..moment }.in_zone(&rules.zone);
+            Ok(Arrival::OnDay(first, time))
         }
     }
 }

@@ -165,6 +165,8 @@ pub enum Extension {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Arrival {
     At(Timestamp),
+    /// Only its day is known, which has these first and last seconds.
+    OnDay(Timestamp, Timestamp),
     MarkedLate,
     OnTime,
     /// Its download says nothing of it, though the class's other downloads do.
@@ -183,7 +185,7 @@ impl StoredForm for Extension {
 impl StoredForm for Arrival {
     fn stored_form(&self) -> String {
         match self {
-            Self::At(time) => variant("At", &[time]),
+            Self::At(time) | Self::OnDay(_, time) => variant("At", &[time]),
             Self::MarkedLate => "MarkedLate".into(),
             Self::OnTime => "OnTime".into(),
             Self::Unknown => "Unknown".into(),
@@ -286,6 +288,20 @@ impl LateRules {
             Arrival::At(time) => Some(self.days_after(self.due?, time))
                 .filter(|&days| days > 0)
                 .map(|days| self.late_by(Some(days))),
+            Arrival::OnDay(first, last) => {
+                let [early, late] =
+                    [first, last].map(|time| self.lateness(Arrival::At(time), extension));
+                let cost = |lateness: &Option<Lateness>| match lateness {
+                    Some(Lateness::Late { penalty, .. }) => *penalty,
+                    _ => None,
+                };
+                return match cost(&early) == cost(&late) {
+                    true => late,
+                    false => Some(unknown(
+                        "`handed_in` gives only its day, and the penalty depends on the hour",
+                    )),
+                };
+            }
             Arrival::MarkedLate => Some(self.late_by(None)),
             Arrival::OnTime => None,
             Arrival::Unknown => {

@@ -51,6 +51,10 @@ pub(crate) enum QuestionKind {
     WorksheetTime,
     /// Other files have taken the place of a hand-in that had points, and they get none.
     NewHandInFails,
+    /// The student has handed in again since they were marked, with the same code.
+    MarksBeforeAttempt,
+    /// The tests give the same work more points than they did when the override added some.
+    AdditionBeforeRegrade,
     /// It is unknown how late the hand-in was.
     Lateness,
     /// The marks were given for other work.
@@ -102,9 +106,13 @@ impl QuestionKind {
         match self {
             WhichAttempt | Extension | GroupWork | MixedDownloads | NoTimes | Deadline
             | CanvasLatePolicy => Origin::Gathering,
-            HandInGone | BestAttemptGone | StatedTime | WorksheetTime | NewHandInFails => {
-                Origin::History
-            }
+            HandInGone
+            | BestAttemptGone
+            | StatedTime
+            | WorksheetTime
+            | NewHandInFails
+            | MarksBeforeAttempt
+            | AdditionBeforeRegrade => Origin::History,
             Lateness | StaleMarks | OtherMaximum | StaleOverride | MarksWithoutWork | NamedFile
             | LargeAddition | BetterAttempt | Outdated | OtherProblem | Unmatched | SharedCause
             | SharedOutput | SharedBreach | AllZero => Origin::Report,

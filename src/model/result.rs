@@ -73,6 +73,9 @@ pub struct StudentResult {
     /// The download that has the attempt that counts, unless that is the assignment's first.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) added_in: Option<String>,
+    /// An earlier batch graded other work of the student's.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) is_replacement: bool,
     /// Oldest first, where there are several.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) attempts: Vec<Attempt>,
@@ -131,6 +134,7 @@ impl StudentResult {
             hand_in: None,
             upload: None,
             added_in: None,
+            is_replacement: false,
             attempts: Vec::new(),
             kept: None,
             questions: Vec::new(),

@@ -269,7 +269,7 @@ impl<'d> Doubts<'d> {
         let (last, earlier) = student.attempts.split_last()?;
         let arrival = |position| self.deadlines.arrival(self.rules, student, position);
         let time = |position: usize| match arrival(position) {
-            Arrival::At(time) => Some(time),
+            Arrival::At(time) | Arrival::OnDay(_, time) => Some(time),
             _ => student.attempts[position].time(),
         };
         let is_stated = |position| self.deadlines.is_stated(student, position);

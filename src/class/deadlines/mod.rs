@@ -136,7 +136,8 @@ impl Naming<'_> {
             if has_several && !may_excuse {
                 fitting.retain(|(_, attempt)| {
                     attempt.tells_nothing()
-                        || (attempt.is_marked_late() && matches!(value, Arrival::At(_)))
+                        || (attempt.is_marked_late()
+                            && matches!(value, Arrival::At(_) | Arrival::OnDay(..)))
                 });
             }
             match fitting[..] {

@@ -104,7 +104,8 @@ fn large_addition(result: &StudentResult) -> Option<Question> {
         most * 1.1 + 0.005
     };
     let is_large = add > 0.0 && adjust::earned(result)?.value() + add > allowed;
-    is_large.then(|| {
+    let is_asked = |own: &Question| own.kind == QuestionKind::AdditionBeforeRegrade;
+    (is_large && !result.questions.iter().any(is_asked)).then(|| {
         let text = format!(
             "`add` {add} takes the score far past the maximum; a final score belongs under `points`, and points for a case that is now mended should go"
         );

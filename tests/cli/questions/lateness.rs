@@ -393,3 +393,18 @@ fn a_line_that_excused_one_attempt_does_not_pass_to_a_later_one() {
         .exits(2)
         .says("name the download");
 }
+
+#[test]
+fn a_day_without_its_hour_is_a_question_where_the_hour_matters() {
+    let workspace = two_tiers("");
+    for student in ["a", "b", "c"] {
+        workspace.write(&format!("submissions/{student}.c"), right());
+    }
+    workspace.write(
+        "course.toml",
+        "format = 1\ntime_zone = 'UTC'\n[assignment.default]\ndue = 2031-03-09T17:00:00\nlate_penalty = 10\n\
+         [assignment.default.handed_in]\na = 2031-03-08\nb = 2031-03-09\nc = 2031-03-10\n",
+    );
+    batch(&workspace, "");
+    assert_eq!(standing(&workspace, "reports"), "a 100, b null, c 90");
+}

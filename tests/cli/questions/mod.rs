@@ -443,6 +443,8 @@ fn points_that_made_up_for_a_wrong_answer_are_asked_about_once_that_is_mended() 
         .write("overrides.csv", "student,problem,add\na,sum,40\n");
     batch(&workspace, "");
     batch(workspace.case("sum/tier1/unfair", "2 2\n", "4\n"), "");
+    assert_eq!(asked(&workspace), "a addition-before-regrade");
+    for_another_ta(&workspace);
     assert_eq!(asked(&workspace), "a large-addition");
     assert_eq!(confirm(&workspace), "a 140");
 }

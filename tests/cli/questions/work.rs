@@ -1,6 +1,6 @@
 //! Questions about which of a student's files and attempts is the work.
 
-use super::asked;
+use super::{asked, confirm};
 use crate::{
     hand_ins::kit::{
         batch, half_right, printing, right, standing, sum_and_product, two_tiers, wrong,
@@ -76,4 +76,61 @@ fn a_stray_hand_in_with_a_students_id_may_be_their_newer_one() {
         .write("submissions/bo_again/sum.c", right());
     batch(&workspace, "--roster roster.csv");
     assert_eq!(asked(&workspace), "bo which-attempt");
+}
+
+const REPORT: &str = "[[rubric]]\nname = \"Report\"\npoints = 20\n";
+
+#[test]
+fn marks_wait_for_a_look_at_an_attempt_that_adds_only_a_report() {
+    let workspace = two_tiers(REPORT);
+    workspace
+        .write("submissions/a/sum.c", right())
+        .write("marks.csv", "student,problem,item,points\na,sum,Report,0\n");
+    batch(&workspace, "");
+    workspace
+        .write("later/a/sum.c", right())
+        .write("later/a/report.md", "It adds.");
+    batch(&workspace, "later --add");
+    assert_eq!(asked(&workspace), "a marks-before-attempt");
+    assert_eq!(confirm(&workspace), "a 100");
+}
+
+#[test]
+fn another_tas_new_row_may_be_about_work_that_was_replaced() {
+    for (manifest, file, rows, question) in [
+        (
+            REPORT,
+            "marks-b.csv",
+            "student,problem,item,points\na,sum,Report,5\n",
+            "a stale-marks",
+        ),
+        (
+            "",
+            "overrides-b.csv",
+            "student,problem,points\na,sum,5\n",
+            "a stale-override",
+        ),
+    ] {
+        let workspace = two_tiers(manifest);
+        batch(workspace.write("submissions/a.c", wrong()), "");
+        batch(workspace.write("submissions/a.c", right()), "");
+        batch(workspace.write(file, rows), "");
+        assert_eq!(asked(&workspace), question);
+    }
+}
+
+#[test]
+fn an_addition_does_not_count_twice_once_its_case_is_mended() {
+    let workspace = Workspace::with_sum("[[tier]]\npoints = 100\nscoring = 'each'");
+    workspace
+        .case("sum/tier1/b", "2 2\n", "5\n")
+        .case("sum/tier1/c", "2 3\n", "6\n")
+        .case("sum/tier1/d", "2 4\n", "7\n")
+        .write("submissions/a.c", right())
+        .write("overrides.csv", "student,problem,add\na,sum,25\n");
+    batch(&workspace, "");
+    assert_eq!(standing(&workspace, "reports"), "a 50");
+    batch(workspace.case("sum/tier1/b", "2 2\n", "4\n"), "");
+    assert_eq!(asked(&workspace), "a addition-before-regrade");
+    assert_eq!(confirm(&workspace), "a 75");
 }
