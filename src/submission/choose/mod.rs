@@ -158,6 +158,7 @@ impl<'s> Search<'s> {
                     self.guard_against_parts_left_out(&mut candidates);
                     self.guard_against_hidden_work(&mut candidates);
                     for candidate in &mut candidates {
+                        self.guard_against_old_copies(candidate);
                         self.guard_against_sources_left_out(candidate);
                         self.guard_against_chance_helpers(candidate);
                         self.guard_against_renamed_starter(candidate);

@@ -46,8 +46,15 @@ impl<'s> Search<'s> {
             let is_alike = |own: &&SourceFile| {
                 own.language.id == given.language.id || own.is_c_family() && given.is_c_family()
             };
+            let is_tested = self
+                .reference_names()
+                .any(|name| base_name(name) == base_name(&given.name))
+                && candidate.start.programs[0]
+                    .files
+                    .iter()
+                    .all(|own| base_name(&own.name) != base_name(&given.name));
             candidate.sources.iter().any(is_alike)
-                && (is_linked || candidate.sources.iter().any(is_tied))
+                && (is_linked || is_tested || candidate.sources.iter().any(is_tied))
         };
         let is_opened = |file: &File| {
             let (name, mut files) = (base_name(&file.name), self.contents.hand_in.files.iter());

@@ -457,7 +457,7 @@ fn a_suite_finds_a_helper_where_the_students_import_looks() {
         ),
         (
             &[(cart.0, PY_ADD), ("old/cart.py", PY_OLD_ADD)],
-            "shop/cart.py?",
+            "shop/cart.py?!",
         ),
         (
             &[(cart.0, PY_ADD), ("cart.py", "from shop.cart import add")],
@@ -840,4 +840,53 @@ fn a_stated_pattern_takes_no_test_and_no_other_problems_program() {
             "main.py; main.py",
         ),
     ]);
+}
+
+#[test]
+fn a_copy_in_another_folder_earns_nothing_beside_a_version_that_is_broken() {
+    let broken = "def add(xs):\n    return sum(xs\nprint(add(input()))";
+    let uncalled = "def main():\n    pass";
+    Course::with(&[SUM]).check(&[
+        (
+            &[("main.py", broken), ("old/main.py", PY_MAIN)],
+            "main.py! | (main.py!)",
+        ),
+        (
+            &[("main.py", uncalled), ("old/draft.py", PY_MAIN)],
+            "draft.py!",
+        ),
+        (
+            &[("main.py", PY_MAIN), ("old/draft.py", uncalled)],
+            "main.py",
+        ),
+    ]);
+    let calc = "class Calc { int add(int a, int b) { return a + b; } }";
+    let typo = calc.replace("class", "public clas");
+    Course::with(&[CALC_CLASS]).check(&[
+        (
+            &[("src/Calc.java", &typo), ("backup/Calc.java", calc)],
+            "Calc.java!",
+        ),
+        (&[("Calc.java", ""), ("old/Calc.java", calc)], "Calc.java!"),
+    ]);
+    Course::with(&[CALC_SUITE]).check(&[(
+        &[("calc_final.py", PY_OLD_ADD), ("old/calc.py", PY_ADD)],
+        "calc.py?!",
+    )]);
+}
+
+#[test]
+fn the_starter_supplies_a_file_that_only_the_tests_import() {
+    let more: Files = &[
+        (
+            "problems/calc/suite/test_tax.py",
+            "import unittest, tax\nclass T(unittest.TestCase):\n  def test_rate(self): tax.rate()",
+        ),
+        (
+            "problems/calc/solutions/reference/tax.py",
+            "def rate(): return 1",
+        ),
+        ("problems/calc/starter/tax.py", "def rate(): pass"),
+    ];
+    Course::with(&[CALC_SUITE, more]).check(&[(&[("calc.py", PY_ADD)], "calc.py tax.py")]);
 }

@@ -3,7 +3,7 @@
 use super::{Candidate, Search, listed};
 use crate::{
     file_name::{extension, stem},
-    source::SourceFile,
+    source::{Origin, SourceFile},
     submission::Proof,
     text::squashed,
 };
@@ -56,6 +56,49 @@ impl<'s> Search<'s> {
                 let cause = format!("{} may be meant in place of {}", rival.name, main.name);
                 candidate.start.borrowed.get_or_insert(cause);
             }
+        }
+    }
+
+    /// Students keep old versions in a subfolder, and the newest may be too broken to look like a program. So a file
+    /// earns no points while another version of it lies anywhere but in its own folder or below.
+    pub(super) fn guard_against_old_copies(&self, candidate: &mut Candidate<'s>) {
+        let program = &candidate.sources;
+        let mut left_out = self.sources_owned(|owners| !self.is_anothers(owners));
+        left_out.retain(|file| {
+            file.origin != Origin::Given
+                && !file.is_named_as_test()
+                && !self.is_staffs(&file.name)
+                && program.iter().all(|own| own.text != file.text)
+        });
+        let is_suite = self.problem.task.suite.is_some();
+        let is_version = |file: &SourceFile, own: &SourceFile| {
+            let has_its_name = stem(&file.name).starts_with(stem(&own.unnumbered))
+                && own.module() == stem(&own.unnumbered);
+            let is_unnamed_and_below = !is_suite
+                && self.problem.task.hand_in.is_empty()
+                && !self.is_named_for_problem(own)
+                && !file.outline.functions.is_empty()
+                && own.folder().starts_with(file.folder());
+            extension(&own.name) == extension(&file.name)
+                && (!file.imports(own) || file.outline.has_errors)
+                && (has_its_name || file.redefines(own) || is_unnamed_and_below)
+        };
+        // The graph has weighed the versions of a main file's helpers.
+        let graded = program
+            .iter()
+            .take(if is_suite { program.len() } else { 1 });
+        let cause = graded.filter(|own| own.origin.is_work()).find_map(|own| {
+            let is_newer = |file: &&&SourceFile| {
+                !file.folder().starts_with(own.folder()) && is_version(file, own)
+            };
+            let file = left_out.iter().find(is_newer)?;
+            Some(format!(
+                "{} may be meant in place of {}",
+                file.name, own.name
+            ))
+        });
+        if let Some(cause) = cause {
+            candidate.start.borrowed.get_or_insert(cause);
         }
     }
 
