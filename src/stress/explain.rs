@@ -107,7 +107,9 @@ impl<'s, 'a> Explainer<'s, 'a> {
             return Ok(Explained::NotSearched);
         };
         let name = OwnName::of(program, prepared.problem);
-        let question = (self.steps, start.map(|start| &start.key));
+        // An example must not outlast the day on which it becomes a hidden case.
+        let cases = Vec::from_iter(prepared.problem.cases().map(|(_, case)| &case.key));
+        let question = (self.steps, start.map(|start| &start.key), cases);
         let question = self.key.clone().with_debug(&question);
         let found = self
             .examples
@@ -138,6 +140,11 @@ impl<'s, 'a> Explainer<'s, 'a> {
                 .first_failure(executable, for_hunt)?
                 .map(|failure| self.tools.shrink(executable, failure, for_generated))
                 .filter(|(small, _)| size_of(&small.case) <= MOST_EXAMPLE_BYTES);
+        }
+        if let Some((small, _)) = &found
+            && self.is_hidden(&small.case)?
+        {
+            found = None;
         }
         Ok(Finding {
             value: found
