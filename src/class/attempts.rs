@@ -22,6 +22,8 @@ pub struct Attempt {
     pub platform: Option<Platform>,
     /// What the roster says of it, where that is a Moodle worksheet.
     pub worksheet: Option<WorksheetEntry>,
+    /// Its download does not mark it as late, and a later one that has it too does.
+    pub is_late_in_later_copy: bool,
 }
 
 impl Attempt {
@@ -36,6 +38,7 @@ impl Attempt {
             listed,
             platform: download.platform,
             worksheet: None,
+            is_late_in_later_copy: false,
         };
         hand_ins.into_iter().map(attempt).collect()
     }
@@ -92,9 +95,12 @@ pub fn put_in_order(attempts: &mut Vec<Attempt>) {
             .iter()
             .position(|earlier| earlier.is_copy_of(&attempt))
         {
-            // A platform withdraws its mark when the deadline moves.
+            // A platform withdraws its mark when the deadline moves. A mark that is new may come from a corrected deadline,
+            // or from a download that is listed out of order.
             Some(index) if attempt.hand_in.number > 0 => {
-                distinct[index].hand_in.person.late &= attempt.hand_in.person.late
+                let (known, is_late) = (&mut distinct[index], attempt.hand_in.person.late);
+                known.is_late_in_later_copy = is_late && !known.hand_in.person.late;
+                known.hand_in.person.late &= is_late;
             }
             Some(index) if index + 1 == distinct.len() => {}
             _ => distinct.push(attempt),

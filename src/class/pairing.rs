@@ -174,19 +174,20 @@ impl Pair<'_> {
         is_asked.then(|| Question::new(kind, text).unless("the marks still hold"))
     }
 
-    /// An `add` may have made up for a wrong case, and would count twice once the case is mended.
+    /// An `add` may stand for a correction of a case, a mark or a late penalty, and counts twice once that is made.
     fn addition_before_regrade(&self) -> Option<Question> {
         let (old, new) = (self.old.result, self.new.result);
         let kind = QuestionKind::AdditionBeforeRegrade;
         let add = new.by_hand.as_ref()?.add?;
-        let is_asked = add.value() > 0.0
-            && old.by_hand.as_ref()?.add == Some(add)
-            && old.version() == new.version()
-            && (new.test_score()? > old.test_score()? || self.was_asked(kind));
+        let has_moved_along = adjust::earned(new)
+            .zip(adjust::earned(old))
+            .is_some_and(|(now, before)| (now.value() - before.value()) * add.value() > 0.0);
+        let was_asked = self.was_asked(kind) && old.by_hand.as_ref()?.add == Some(add);
         let text = format!(
-            "the tests give the same work more points than before, and its override still adds {add}; if that made up for the tests, remove it"
+            "the score of the same work has moved the same way as its `add` of {add}; if that stood for this correction, remove it"
         );
-        is_asked.then(|| Question::new(kind, text).unless("both are to count"))
+        (old.version() == new.version() && (has_moved_along || was_asked))
+            .then(|| Question::new(kind, text).unless("both are to count"))
     }
 
     /// The questions that the change between the two gives cause for. Each stays for as long as its cause does.

@@ -475,6 +475,12 @@ proptest! {
         steps.into_iter().for_each(|step| term.take(step));
         term.grade(0);
         let fresh = reconcile(None, term.files.batch(0).into(), &Answers::default(), false, at(0)).standing.unwrap();
+        // An earlier batch may only withhold a score, and date the rows that arrive later.
+        for result in &mut term.standing.results {
+            result.is_replacement = false;
+            result.questions.retain(|own| own.kind != crate::model::QuestionKind::AdditionBeforeRegrade);
+        }
+        super::questions::settle(&mut term.standing, &Answers::default());
         prop_assert_eq!(scores(&term.standing), scores(&fresh));
         prop_assert_eq!(serde_json::to_value(&term.standing).unwrap(), serde_json::to_value(&fresh).unwrap());
     }

@@ -166,6 +166,7 @@ pub fn check(by_hand: &Override) -> Result<(), String> {
     match (by_hand.points, by_hand.add) {
         (Some(_), Some(add)) if add.value() != 0.0 => Err("`points` is the final score, so nothing can be added to it; fill in `points` or `add`, not both".into()),
         (None, None) if by_hand.comment.is_empty() && by_hand.file.is_empty() => Err("`` is no score; fill in `points`, `add`, `comment` or `file`, or remove the row".into()),
+        (None, None) if by_hand.reason.parse::<f64>().is_ok() => Err(format!("the reason is `{}`, and the row has no score; move the number to `points` or `add`", by_hand.reason)),
         _ => Ok(()),
     }
 }

@@ -53,7 +53,7 @@ pub(crate) enum QuestionKind {
     NewHandInFails,
     /// The student has handed in again since they were marked, with the same code.
     MarksBeforeAttempt,
-    /// The tests give the same work more points than they did when the override added some.
+    /// The same work's score has moved the same way as its override's `add`.
     AdditionBeforeRegrade,
     /// It is unknown how late the hand-in was.
     Lateness,

@@ -199,6 +199,7 @@ impl<'d> Deadlines<'d> {
             (Some(&stated), _) => stated,
             (_, Some(time)) if rules.due.is_some() => Arrival::At(time),
             _ if attempt.is_marked_late() => Arrival::MarkedLate,
+            _ if attempt.is_late_in_later_copy => Arrival::Unknown,
             _ if attempt.tells_nothing()
                 && (others_tell || self.has_partners_time(student, attempt)) =>
             {

@@ -408,3 +408,30 @@ fn a_day_without_its_hour_is_a_question_where_the_hour_matters() {
     batch(&workspace, "");
     assert_eq!(standing(&workspace, "reports"), "a 100, b null, c 90");
 }
+
+#[test]
+fn a_late_mark_that_only_the_later_download_has_is_a_question() {
+    let workspace = two_tiers("");
+    workspace
+        .write("one.zip", zip(&[("ann_101_9001_sum.c", right())]))
+        .write("two.zip", zip(&[("ann_LATE_101_9001_sum.c", right())]));
+    batch(&workspace, "one.zip two.zip --late-penalty 10");
+    assert_eq!(asked(&workspace), "101 lateness");
+}
+
+#[test]
+fn an_addition_that_waived_a_penalty_does_not_count_beside_an_extension() {
+    let workspace = two_tiers("");
+    workspace
+        .write("hw1.zip", canvas_zip(&[(101, true, half_right())]))
+        .write("confirmed.txt", "canvas has no late policy\n");
+    batch(&workspace, "hw1.zip --late-penalty 10");
+    workspace
+        .write("overrides.csv", "student,problem,add\n101,sum,10\n")
+        .append(
+            "course.toml",
+            "[assignment.default.extensions]\n101 = 'on time'\n",
+        );
+    batch(&workspace, "");
+    assert_eq!(asked(&workspace), "101 addition-before-regrade");
+}

@@ -134,3 +134,13 @@ fn an_addition_does_not_count_twice_once_its_case_is_mended() {
     assert_eq!(asked(&workspace), "a addition-before-regrade");
     assert_eq!(confirm(&workspace), "a 75");
 }
+
+#[test]
+fn a_score_in_the_reasons_column_is_refused() {
+    let workspace = two_tiers("");
+    workspace.write("submissions/a.c", wrong()).write(
+        "overrides.csv",
+        "student,problem,points,add,reason,comment\na,sum,,,50,agreed\n",
+    );
+    workspace.grader("batch").exits(2).says("move the number");
+}
