@@ -1,10 +1,10 @@
 //! Where two graded submissions part, case by case.
 
 use crate::{
+    build::Build,
     error::{Result, usage},
     grading::{Grading, Handed},
     judge::{Entry, Judge, Prepared},
-    language::Build,
     model::{CaseResult, Difference, Person, Report, StudentResult, Verdict, case_label},
     problem::Case,
     submission::Work,

@@ -5,10 +5,11 @@ use std::path::Path;
 use serde::Serialize;
 
 use crate::{
+    build::{Builder, Target},
     cache::Cache,
     error::Result,
     judge::default_jobs,
-    language::{Builder, Language, Languages, Target},
+    languages::{Language, Languages},
     sandbox::{Ability, Isolation, Sandbox},
 };
 

@@ -7,9 +7,9 @@ use std::{
 
 use crate::{
     Workspace,
+    build::sanitize,
     error::{Error, Result, fault, refuse_all, usage},
     judge::{Entry, Judge, Options, Prepared, default_jobs},
-    language::sanitize,
     model::{Event, Person, Report, Status, StudentResult, Verdict},
     problem::{Problem, Solution, TimeRule},
     sandbox::{Isolation, Sandbox},

@@ -24,6 +24,7 @@ compile_error!(
 
 mod authoring;
 mod autograder;
+mod build;
 mod cache;
 mod check;
 mod class;
@@ -38,7 +39,7 @@ mod grading;
 mod handout;
 mod interrupt;
 mod judge;
-mod language;
+mod languages;
 mod model;
 mod problem;
 mod report;

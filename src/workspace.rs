@@ -14,7 +14,7 @@ use crate::{
     course::{Course, REPORTS},
     error::{AtPath, Error, Result, fault, refuse_all, suggest, usage},
     file_name::{extension, stem},
-    language::Languages,
+    languages::Languages,
     model::MIB,
     problem::{self, Loading, Problem},
     submission::{Claim, Reader},

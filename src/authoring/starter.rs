@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::{Workspace, error::Result, language::starter::in_language, problem::Loading};
+use crate::{Workspace, error::Result, languages::starter::in_language, problem::Loading};
 
 pub fn starter(problem: String, wanted: &String) -> Result<String> {
     // The cases tell where a null may stand, but the starter is also what the reference is written from.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::{
-    language::{Language, Languages},
+    languages::{Language, Languages},
     problem::{
         Problem,
         suite::{Framework, imports},

@@ -19,9 +19,10 @@ use std::path::{Path, PathBuf};
 
 use crate::{
     Workspace,
+    build::Target,
     error::Result,
     grading::{Grading, Settings},
-    language::{Driver, Language, Languages, Target},
+    languages::{Driver, Language, Languages},
     model::{Source, Told},
     problem::{File, LibFile, Loading, Problem},
     text::{count, listed},

@@ -6,7 +6,7 @@ use super::{Subject, file, program, under};
 use crate::{
     error::{AtPath, Result},
     file_name::{extension, stem},
-    language::Driver,
+    languages::Driver,
     model::{Source, Told},
     problem::{Case, Exit, File, Problem},
     text::listed,

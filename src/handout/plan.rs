@@ -10,7 +10,7 @@ use super::{
     patterns::{Pattern, Patterns},
 };
 use crate::{
-    language::Driver,
+    languages::Driver,
     model::{MIB, Source},
     problem::File,
 };

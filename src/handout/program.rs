@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::file;
-use crate::{language::Driver, problem::File, submission::sealed};
+use crate::{languages::Driver, problem::File, submission::sealed};
 
 macro_rules! source {
     ($name:literal) => {

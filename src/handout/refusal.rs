@@ -2,9 +2,10 @@
 
 use super::Subject;
 use crate::{
+    build::{StaffDriver, stage::is_source},
     error::{Result, suggest, usage},
     file_name::extension,
-    language::{Driver, Language, Languages, StaffDriver, stage::is_source},
+    languages::{Driver, Language, Languages},
     problem::{Checker, Problem, suite::Framework},
 };
 

@@ -8,7 +8,7 @@ use super::{
 use crate::{
     check::{self, Loose, Rule},
     error::{Result, fault, usage},
-    language::Driver,
+    languages::Driver,
     problem::{
         Case, Checker, Exit, Script,
         interface::{Interface, Slot},

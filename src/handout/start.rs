@@ -2,9 +2,10 @@
 
 use super::Subject;
 use crate::{
+    build::{StaffDriver, stage::is_source},
     error::Result,
     file_name::{base_name, extension, stem},
-    language::{Driver, Language, Languages, StaffDriver, stage::is_source, starter},
+    languages::{Driver, Language, Languages, starter},
     model::{Source, Told},
     problem::{
         File, LibFile, Problem,

@@ -8,7 +8,7 @@ use super::{
 use crate::{
     error::{Result, usage},
     file_name::{base_name, extension, stem},
-    language::Driver,
+    languages::Driver,
     problem::{
         Case, File,
         suite::{Suite, is_configuration},

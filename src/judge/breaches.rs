@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::{Judge, Prepared};
 use crate::{
-    language::{Languages, is_in_main_block, starter},
+    languages::{Languages, is_in_main_block, starter},
     model::{Breach, Program, Source},
     problem::{File, Problem},
     rules::ALLOW_IMPORTS,

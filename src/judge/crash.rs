@@ -2,8 +2,8 @@
 
 use super::{Attempt, Job};
 use crate::{
+    build::crash::Crash,
     error::{Result, fault},
-    language::crash::Crash,
     model::{CaseResult, Hint, Limits, SourceLine, Verdict},
     sandbox::{Isolation, Streams},
     text,

@@ -6,8 +6,8 @@ use std::{
 };
 
 use crate::{
+    build::stacks::Place,
     file_name::base_name,
-    language::stacks::Place,
     model::{Hint, Source, SourceLine},
     syntax::{Grammar, Scope, scopes},
     text,

@@ -15,9 +15,9 @@ use super::{
     },
 };
 use crate::{
+    build::{CaseFiles, Executable, Mode, crash::Crash, sanitize},
     cache::write_file,
     error::Result,
-    language::{CaseFiles, Executable, Mode, crash::Crash, sanitize},
     model::{CaseResult, Limits, Verdict},
     problem::{Case, Exit, File},
     sandbox::{Command, Ending, Facts, Finished, Input, Place, Stop, check_process_ceiling},

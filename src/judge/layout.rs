@@ -2,7 +2,7 @@
 
 use crate::{
     file_name::base_name,
-    language::Language,
+    languages::Language,
     model::{Program, StudentResult, Verdict},
 };
 

@@ -9,7 +9,7 @@ use regex::Regex;
 
 use super::{Judge, Prepared};
 use crate::{
-    language::Build,
+    build::Build,
     model::{CaseResult, Hint, SourceLine, StudentResult},
     syntax::{Grammar, may_lack_return},
     text::pattern,

@@ -40,19 +40,20 @@ use std::{
 use rayon::{ThreadPool, ThreadPoolBuilder, prelude::*};
 
 use crate::{
+    build::{Builder, Target},
     cache::{Cache, Key},
     error::{Result, fault},
-    language::{Builder, Languages, Target},
+    languages::Languages,
     model::Event,
     problem::{Problem, Scoring, with_files},
     sandbox::Sandbox,
 };
+use kind::suite::open;
 
 pub use attempt::Attempt;
 pub use findings::{Finding, Findings};
 pub use grade::Entry;
 pub use job::Job;
-use kind::suite::open;
 pub use machine::{OVERHEAD_MIB, default_jobs};
 pub use shared::Runner;
 pub use tools::{BuiltTool, Validity};

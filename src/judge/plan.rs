@@ -7,7 +7,7 @@ use std::sync::{
 
 use super::{score, twins::OwnName};
 use crate::{
-    language::Executable,
+    build::Executable,
     model::{Breach, CaseResult, Verdict},
     problem::{Case, Tier},
 };

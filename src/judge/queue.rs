@@ -8,7 +8,7 @@ use super::{
     twins,
 };
 use crate::{
-    language::Build,
+    build::Build,
     model::{Event, Question, QuestionKind, Verdict},
     submission::Work,
 };

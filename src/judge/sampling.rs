@@ -4,8 +4,8 @@ use std::{sync::Arc, time::Duration};
 
 use super::{Job, hotspot::hotspot};
 use crate::{
+    build::{Build, Executable},
     error::Result,
-    language::{Build, Executable},
     model::{Hint, Limits},
     sandbox::{Ending, Finished, Samples, Stop},
 };

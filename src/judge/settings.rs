@@ -1,7 +1,7 @@
 //! Questions about a lost score that the problem's own settings may have caused.
 
 use crate::{
-    language::Language,
+    languages::Language,
     model::{QuestionKind, StudentResult, Verdict},
     problem::Problem,
 };

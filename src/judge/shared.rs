@@ -11,7 +11,8 @@ use super::{
     kind::replies,
 };
 use crate::{
-    language::{Executable, Language, Mode},
+    build::{Executable, Mode},
+    languages::Language,
     model::{Limits, Verdict},
     problem::Case,
     sandbox::Session,

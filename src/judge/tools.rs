@@ -9,9 +9,9 @@ use tempfile::TempDir;
 
 use super::{Judge, Prepared, kind::Answer};
 use crate::{
+    build::{Build, CaseFiles, Executable, Mode, Target},
     error::{Result, fault, usage},
     file_name::stem,
-    language::{Build, CaseFiles, Executable, Mode, Target},
     model::{Limits, Program, Verdict},
     problem::{Case, File, Problem, Solution, Tool},
     sandbox::{Command, Ending, Finished, Streams},

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::{
-    language::crash::Crash,
+    build::crash::Crash,
     model::{CaseResult, Hint, Limits, MIB, Verdict},
     sandbox::{Ending, Facts, MAX_THREADS, Stop},
 };

@@ -18,7 +18,7 @@ use crate::{
     },
     course::{self, Assignment, Course, Wanted, is_chosen, marks, problem_name},
     error::{Result, suggest, usage},
-    language::Languages,
+    languages::Languages,
     model::{Report, StudentResult, Told},
 };
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::{
     cache::{Cache, Key},
     file_name::{base_name, stem, unnumbered},
-    language::{Driver, Language, Languages},
+    languages::{Driver, Language, Languages},
     syntax::{Outline, is_same_code},
     text,
 };

@@ -3,7 +3,7 @@
 use super::SourceFile;
 use crate::{
     file_name::{base_name, stem},
-    language::{Driver, is_standard_module},
+    languages::{Driver, is_standard_module},
     text::words,
 };
 

@@ -11,9 +11,9 @@ use serde::Serialize;
 
 use super::{CASES_OF_A_CLIMB, Failure, Stress, budget::Budget, cover, size_of};
 use crate::{
+    build::{Build, Executable},
     error::{Result, fault},
     judge::Validity,
-    language::{Build, Executable},
     model::{Example, Program, StudentResult, Verdict},
     problem::Case,
 };

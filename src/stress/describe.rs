@@ -2,9 +2,10 @@
 
 use super::{Failure, MOST_EXAMPLE_BYTES, Stress, budget::Budget};
 use crate::{
+    build::Executable,
     check::{answer_lines, diff},
     error::Result,
-    language::{Executable, snippet},
+    languages::snippet,
     model::{Example, Verdict},
     problem::calls,
     text,

@@ -9,10 +9,10 @@ use super::{
     sizes::Input,
 };
 use crate::{
+    build::{Build, Executable},
     cache::{Key, Memo},
     error::{Result, fault},
     judge::{Finding, Findings, OwnName},
-    language::{Build, Executable},
     model::{Example, Program, StudentResult, Verdict},
     problem::{Case, Problem},
 };

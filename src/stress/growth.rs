@@ -8,9 +8,9 @@ use super::{
     sizes::{Input, Series},
 };
 use crate::{
+    build::Executable,
     error::{Result, fault},
     judge::{Finding, Job, Validity},
-    language::Executable,
     model::{Growth, StudentResult, Verdict},
     problem::Case,
 };

@@ -8,9 +8,9 @@ use std::{
 
 use super::{Failure, Stress, budget::Budget, can_shrink, shrink::Shrinker, size_of};
 use crate::{
+    build::Executable,
     error::{Result, fault},
     judge::Attempt,
-    language::Executable,
     model::Verdict,
     problem::{Case, calls},
     text,

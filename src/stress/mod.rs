@@ -15,10 +15,10 @@ mod sizes;
 use std::{path::Path, sync::Arc};
 
 use crate::{
+    build::Executable,
     check::{Loose, Rule},
     error::{Result, usage},
     judge::{Attempt, BuiltTool, Judge, Prepared, Validity},
-    language::Executable,
     model::Verdict,
     problem::{Case, Checker, interface::Interface},
 };

@@ -9,11 +9,11 @@ use serde::Serialize;
 
 use super::{Stress, budget::Budget};
 use crate::{
+    build::Build,
     cache::{Key, replace_file},
     error::{Result, usage},
     grading::{Grading, Handed},
     judge::Judge,
-    language::Build,
     model::Example,
     submission::Work,
 };

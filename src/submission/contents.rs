@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     file_name::{extension, stem, unnumbered},
-    language::{Language, Languages},
+    languages::{Language, Languages},
     model::{MIB, Source},
     source::{Origin, SourceFile},
 };

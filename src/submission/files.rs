@@ -19,7 +19,7 @@ use crate::{
     cache::Key,
     error::{AtPath, Result, usage},
     file_name::{base_name, extension},
-    language::Languages,
+    languages::Languages,
     problem::Pattern,
     text,
 };

@@ -11,7 +11,7 @@ use super::{HandIn, HandedFile};
 use crate::{
     cache::Key,
     file_name::{base_name, extension},
-    language::{Languages, starter},
+    languages::{Languages, starter},
     model::Source,
     problem::{File, Problem},
     source::{Origin, SourceFile},

@@ -9,7 +9,7 @@ use super::{
     contents::Contents,
     given::Given,
 };
-use crate::{cache::Cache, language::Languages, model::Source, problem::Problem, text};
+use crate::{cache::Cache, languages::Languages, model::Source, problem::Problem, text};
 
 pub struct Selector<'a> {
     pub languages: &'a Languages,

@@ -4,7 +4,7 @@ use super::Findings;
 use crate::{
     check::{Loose, Rule},
     judge::Judge,
-    language::{Driver, Language},
+    languages::{Driver, Language},
     model::StudentResult,
     problem::{
         Checker,

@@ -8,9 +8,10 @@ use super::{
     put_rewrite, staged, support,
 };
 use crate::{
+    build::{stage::Staged, with_flags},
     error::Result,
     handout::{Subject, file, patterns::Patterns, plan::Data},
-    language::{Driver, stage::Staged, with_flags},
+    languages::Driver,
     model::Source,
     problem::File,
     text,

@@ -2,6 +2,7 @@
 
 use super::staged;
 use crate::{
+    build::stage::Staged,
     error::Result,
     handout::{
         Subject,
@@ -9,7 +10,6 @@ use crate::{
         plan::Data,
         start,
     },
-    language::stage::Staged,
     model::Source,
     text,
 };

@@ -2,9 +2,9 @@
 
 use super::{staged, support};
 use crate::{
+    build::{StaffDriver, with_flags},
     error::Result,
     handout::{Subject, file, plan::Data, under},
-    language::{StaffDriver, with_flags},
     model::Source,
     problem::{File, interface::Wanted},
 };

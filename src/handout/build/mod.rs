@@ -8,12 +8,10 @@ mod rust;
 
 use super::{Subject, file, patterns::Patterns, plan::Data, under};
 use crate::{
+    build::stage::{Staged, stage},
     error::{Result, fault, usage},
     file_name::extension,
-    language::{
-        Driver,
-        stage::{Staged, stage},
-    },
+    languages::Driver,
     model::{Program, Source},
     problem::File,
 };

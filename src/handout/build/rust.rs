@@ -8,10 +8,11 @@ use super::{
     patched, put_rewrite, staged,
 };
 use crate::{
+    build::{stage::Staged, with_flags},
     error::Result,
     file_name::{base_name, stem},
     handout::{Subject, patterns::Patterns, plan::Data, suite::program_of},
-    language::{Package, is_module, stage::Staged, with_flags},
+    languages::{Package, is_module},
     model::Source,
     problem::File,
 };

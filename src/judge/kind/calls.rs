@@ -4,10 +4,11 @@ use serde_json::Value;
 
 use super::{Answer, Attempt, Job, Judge, Kind, Prepared, Run, by_method, driver_time, replies};
 use crate::{
+    build::Mode,
     check::{Form, Loose, Rule, Tolerance, answer_lines, diff, loose, values},
     error::{Result, fault},
     judge::attempt::accepted,
-    language::{Driver, Language, Mode},
+    languages::{Driver, Language},
     model::{CaseResult, Hint, Question, QuestionKind, Verdict},
     problem::{
         Case, Checker, Listing, Problem, Script, Worth,

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::{Job, calls::parts_of};
 use crate::{
     error::{Result, fault},
-    language::Driver,
+    languages::Driver,
     model::Verdict,
     problem::Worth,
 };

@@ -2,6 +2,7 @@
 
 use super::{Answer, Attempt, Job, Judge, Kind, Prepared, Run, streams::Streams};
 use crate::{
+    build::Mode,
     check::diff::around,
     error::{Result, fault},
     judge::{
@@ -9,7 +10,6 @@ use crate::{
         checker::{ACCEPTED, Desk, REJECTED},
         job::Process,
     },
-    language::Mode,
     model::{CaseResult, Verdict},
     problem::{Case, Problem},
     sandbox::{Ending, Input, Talk, Talker},

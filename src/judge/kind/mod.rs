@@ -10,8 +10,8 @@ pub(super) mod suite;
 
 use super::{Attempt, Job, Judge, Prepared, attempt::Run, same_output};
 use crate::{
+    build::Executable,
     error::Result,
-    language::Executable,
     model::{CaseResult, Verdict},
     problem::{Case, File, Problem},
 };

@@ -4,10 +4,10 @@ use std::{fs, path::Path};
 
 use super::{Answer, Job, Judge, Kind, Prepared, Run};
 use crate::{
+    build::Mode,
     check::{Loose, Rule, loose},
     error::{Result, fault},
     judge::attempt::accepted,
-    language::Mode,
     model::{CaseResult, MIB, Verdict},
     problem::{Case, Checker, File, Problem, read_whole_folder},
     sandbox::Input,

@@ -3,7 +3,7 @@
 use super::Candidate;
 use crate::{
     file_name::{base_name, extension, stem},
-    language::{Driver, Language, Languages, is_standard_module},
+    languages::{Driver, Language, Languages, is_standard_module},
     model::{Program, Source},
     problem::interface::{Wanted, spellings},
     source::{Files, Graph, Helper, Origin, Resolution, SourceFile, supplies},

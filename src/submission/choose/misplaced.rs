@@ -2,7 +2,7 @@
 
 use super::{Candidate, Search, listed};
 use crate::{
-    file_name::base_name, language::Driver, model::Source, source::SourceFile, submission::Proof,
+    file_name::base_name, languages::Driver, model::Source, source::SourceFile, submission::Proof,
 };
 
 impl<'s> Search<'s> {

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     file_name::{base_name, stem},
-    language::Driver,
+    languages::Driver,
     model::{Program, Source},
     source::{Files, Graph, Helper, Origin, Resolution, SourceFile},
 };

@@ -8,8 +8,9 @@ use super::{
     unused::describe,
 };
 use crate::{
+    build::{StaffDriver, Target},
     file_name::{base_name, extension},
-    language::{Driver, StaffDriver, Target},
+    languages::Driver,
     problem::{File, interface::Wanted},
     source::{Files, Graph, Origin, SourceFile},
     submission::{Proof, State, claims::names, contents::OtherFile},

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     file_name::stem,
-    language::Languages,
+    languages::Languages,
     model::{DataFile, Program},
     problem::{File, Problem, Tool},
     source::{Files, Graph, SourceFile},

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     file_name::{base_name, stem, unnumbered},
-    language::{Driver, Languages, is_standard_module},
+    languages::{Driver, Languages, is_standard_module},
     model::{DataFile, Program, Source},
     problem::{
         File, Pattern, Problem, Solution,

@@ -7,9 +7,9 @@ use super::{
     telling::absent,
 };
 use crate::{
+    build::suite::{Harness, Protocol},
     error::{Result, fault},
     judge::{Attempt, Job, attempt::Run},
-    language::suite::{Harness, Protocol},
     model::{CaseResult, Question, QuestionKind, Verdict},
     problem::suite::{Baseline, Test},
     sandbox::{Ending, Stop},

@@ -8,11 +8,11 @@ use super::{
     sitting::{Order, Place},
 };
 use crate::{
+    build::Build,
     cache::{Key, write_file},
     error::{AtPath, Error, Result, fault, refuse_all, usage},
     file_name::stem,
     judge::{Entry, Judge, Prepared},
-    language::Build,
     model::{CaseResult, Person, Program, Status, Verdict},
     problem::{
         Case, Problem,

@@ -11,8 +11,8 @@ mod telling;
 
 use super::{Answer, Attempt, Job, Judge, Kind, Prepared, Run};
 use crate::{
+    build::suite::Launch,
     error::{Error, Result, usage},
-    language::suite::Launch,
     model::CaseResult,
     problem::{Case, Problem, suite::Test},
 };

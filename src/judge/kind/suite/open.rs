@@ -11,11 +11,11 @@ use serde::{Deserialize, Serialize};
 
 use super::IN_FILE;
 use crate::{
+    build::{Build, suite::hint_for_build},
     cache::{Key, write_file},
     error::{AtPath, Error, Result},
     file_name::{base_name, extension, stem},
     judge::{Attempt, Judge, Prepared},
-    language::{Build, suite::hint_for_build},
     model::{CaseResult, Hint, Program, SourceLine, Verdict},
     problem::{
         Case, File, Problem,

@@ -7,13 +7,13 @@ use super::{
     foreign, printed,
 };
 use crate::{
+    build::suite::{Harness, Protocol},
     cache::Key,
     error::Result,
     judge::{
         Job,
         job::{GREETING, Process},
     },
-    language::suite::{Harness, Protocol},
     problem::suite::{Baseline, Results, Test},
     sandbox::{Command, Ending, Facts, Finished, Lapped, Laps, Stop},
 };

@@ -9,13 +9,13 @@ use super::{
     sitting::Ended,
 };
 use crate::{
-    error::Result,
-    file_name::{base_name, stem},
-    judge::{Attempt, Job, attempt::Run, job::Process, verdict::memory_refused},
-    language::{
+    build::{
         crash::Crash,
         suite::{Harness, Protocol, lacking_name},
     },
+    error::Result,
+    file_name::{base_name, stem},
+    judge::{Attempt, Job, attempt::Run, job::Process, verdict::memory_refused},
     model::{CaseResult, Hint, LeaderboardEntry, SourceLine, Verdict},
     problem::suite::Test,
     sandbox::check_process_ceiling,

@@ -9,10 +9,10 @@ use regex::Regex;
 
 use super::report::without_number;
 use crate::{
+    build::Build,
     cache::{Key, write_file},
     error::{AtPath, Result},
     judge::{Job, Judge, Prepared, kind::suite::sitting::Order},
-    language::Build,
     model::Program,
     problem::{Case, File},
     text::pattern,

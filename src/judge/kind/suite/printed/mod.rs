@@ -12,8 +12,8 @@ use std::{path::Path, time::Duration};
 
 use super::{course::Course, events::Said, sitting::Order, telling::unreached};
 use crate::{
+    build::suite::{Protocol, xml_files},
     error::Result,
-    language::suite::{Protocol, xml_files},
     model::{Question, QuestionKind, Verdict},
     problem::suite::Results,
     sandbox::{Ending, Lapped},

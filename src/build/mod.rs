@@ -1,0 +1,31 @@
+//! Turns a program into something to run: toolchains, staging, compilers and their fast paths. It knows nothing of scores.
+
+pub mod builder;
+pub mod compile;
+pub mod crash;
+pub mod data;
+pub mod demands;
+pub mod executable;
+pub mod fit;
+pub mod glue;
+pub mod libraries;
+pub mod precompile;
+pub mod sanitize;
+pub mod script;
+pub mod self_test;
+pub mod software;
+pub mod stacks;
+pub mod staff_driver;
+pub mod stage;
+pub mod suite;
+pub mod support;
+pub mod target;
+pub mod template;
+pub mod toolchain;
+pub mod warming;
+
+pub use builder::{Build, Builder};
+pub use demands::with_flags;
+pub use executable::{CaseFiles, Executable, Mode};
+pub use staff_driver::StaffDriver;
+pub use target::Target;

@@ -1,0 +1,190 @@
+//! AddressSanitizer and UndefinedBehaviorSanitizer: how a program is built and run with them, and their reports in a sentence.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::{
+    Build, Builder, Executable, Mode, Target,
+    compile::{COMPILE, Setting},
+    crash::Crash,
+    template::Variables,
+};
+use crate::{
+    error::{Result, fault},
+    languages::Language,
+    model::{Limits, Program, Source},
+    problem::File,
+    sandbox::Ending,
+    text::{self, pattern},
+};
+
+/// The optimiser would remove an allocation or a store that is never used, and its error with it.
+const FLAGS: [&str; 11] = [
+    "-fsanitize=address,undefined",
+    "-fno-sanitize-recover=all",
+    "-fno-omit-frame-pointer",
+    "-O1",
+    "-g1",
+    "-fno-builtin",
+    "-fno-tree-dce",
+    "-fno-tree-dse",
+    "-Wl,--wrap=main",
+    "-Xlinker",
+    "{leak_support}/stale_pointers.o",
+];
+
+/// The object that the flags name.
+pub const LEAK_SUPPORT: &str = "stale_pointers.o";
+
+/// What a compiler is given. `variables` are those of a setting for a target with the sanitizers.
+pub fn flags(variables: &Variables) -> [String; FLAGS.len()] {
+    FLAGS.map(|flag| variables.fill(flag))
+}
+
+pub const ENVIRONMENT: [&str; 2] = [
+    "ASAN_OPTIONS=detect_leaks=1:disable_coredump=0:allocator_may_return_null=1:verify_asan_link_order=0:print_legend=0:quarantine_size_mb=64",
+    "UBSAN_OPTIONS=print_stacktrace=1:disable_coredump=0",
+];
+
+const MOST_PLACES: usize = 4;
+
+/// What the sanitizers cost comes on top.
+pub fn widened(limits: Limits) -> Limits {
+    Limits {
+        time: limits.time * 5,
+        memory_mib: limits.memory_mib * 4 + 256,
+        ..limits
+    }
+}
+
+/// By a word of the report's first line.
+#[rustfmt::skip]
+const SENTENCES: [(&str, &str); 26] = [
+    ("detected memory leaks", "memory leak: memory was allocated and never freed"),
+    ("heap-buffer-overflow", "an access outside a block of allocated memory"),
+    ("stack-buffer-", "an access outside a local array"),
+    ("global-buffer-overflow", "an access outside a global array or a string literal"),
+    ("heap-use-after-free", "memory was used after it was freed"),
+    ("stack-use-after-", "a local variable was used after its function or block had ended"),
+    ("double-free", "memory was freed twice"),
+    ("not malloc()-ed", "an address was freed that no allocation gave"),
+    ("alloc-dealloc-mismatch", "memory was freed in the wrong way: malloc goes with free, new with delete, and new[] with delete[]"),
+    ("new-delete-type-mismatch", "an object was deleted as another type; a base class may need a virtual destructor"),
+    ("-param-overlap", "a copy between ranges that overlap"),
+    ("negative-size-param", "a negative size was passed to a function that copies or fills memory"),
+    ("stack-overflow", "stack overflow: recursion without end, or too large a local array"),
+    ("signed integer overflow", "undefined behaviour: a signed integer overflowed"),
+    ("negation of", "undefined behaviour: a signed integer overflowed"),
+    ("division by zero", "undefined behaviour: an integer was divided by zero"),
+    ("shift", "undefined behaviour: a shift that is negative or too large"),
+    ("null pointer", "undefined behaviour: a null pointer was used"),
+    ("out of bounds", "undefined behaviour: an array's index is out of bounds"),
+    ("insufficient space", "undefined behaviour: an access outside an array or an object"),
+    ("misaligned", "undefined behaviour: a pointer that is invalid or not aligned"),
+    ("without returning a value", "undefined behaviour: a function ended without its return"),
+    ("not a valid value", "undefined behaviour: a bool or an enum was read that holds no valid value, and may never have been set"),
+    ("variable length array", "undefined behaviour: an array's length is not positive"),
+    ("runtime error", "undefined behaviour"),
+    ("AddressSanitizer", "an access to memory that the program does not own"),
+];
+
+impl Executable<'_> {
+    /// What a sanitizer found, as one sentence and the student's lines, if the log has a report.
+    pub fn read_sanitizers(&self, log: &str) -> Option<Crash> {
+        static START: LazyLock<Regex> = LazyLock::new(|| {
+            pattern(
+                r"==\d+== ?(ERROR: \w+Sanitizer|.*(Sanitizer has encountered|Shadow memory range|failed to allocate 0x\w+ \(\d+\) bytes at)).*|[^\s:]+:\d+(:\d+)?: runtime error: .*",
+            )
+        });
+        let start = START.find(log).filter(|_| self.is_sanitized)?;
+        let (first, report) = (start.as_str(), &log[start.start()..]);
+        let mut crash = Crash {
+            debug: log[..start.start()]
+                .trim_end_matches(['=', '\n'])
+                .to_owned(),
+            out_of_memory: ["allocation size", "out of memory", "out-of-memory"]
+                .iter()
+                .any(|sign| first.contains(sign)),
+            is_sanitizers: true,
+            ..Crash::default()
+        };
+        let Some((_, sentence)) = SENTENCES
+            .iter()
+            .find(|(sign, _)| first.contains(sign))
+            .filter(|_| !first.contains("failed to allocate"))
+        else {
+            crash.machine_fault = Some(format!(
+                "the sanitizer could not work here: {}",
+                text::visible_line(first)
+            ));
+            return Some(crash);
+        };
+        crash.words = (*sentence).to_owned();
+        let (mut lead, mut places) = ("at", 0);
+        for line in report
+            .lines()
+            .take_while(|line| !line.starts_with("SUMMARY"))
+        {
+            if line.starts_with("freed by") {
+                (lead, places) = ("freed at", MOST_PLACES - 1);
+            } else if line.contains("allocated by")
+                || line.starts_with("Direct leak")
+                || line.starts_with("Indirect leak")
+            {
+                (lead, places) = ("allocated at", MOST_PLACES - 1);
+            } else if line.contains("is located in stack") {
+                break;
+            } else if let Some(place) = self.first_place(line).filter(|_| places < MOST_PLACES) {
+                let told = format!("\n{lead} {place}");
+                if !format!("{}\n", crash.words).contains(&format!("{told}\n"))
+                    && crash.words.lines().count() <= 2 * MOST_PLACES
+                {
+                    crash.words += &told;
+                }
+                places += 1;
+            }
+        }
+        Some(crash)
+    }
+}
+
+impl<'a> Builder<'a> {
+    /// Adds the object that the sanitizers' flags name, without which the leak check misses many leaks.
+    pub fn with_leak_support(&self, setting: Setting<'a>) -> Result<Setting<'a>> {
+        let source = File {
+            name: "stale_pointers.c".into(),
+            bytes: include_str!("../languages/c/driver/stale_pointers.c").into(),
+        };
+        let build = ["{compiler}", "-O1", "-fPIC", "-c", "-xc", &source.name].map(String::from);
+        let folder = self.shared_folder("the leak check's support", &setting, &[source], &build)?;
+        Ok(setting.with_folder("leak_support", folder))
+    }
+
+    /// A leak must be found, and a sound program must pass. A machine that forbids ptrace can do neither.
+    pub fn prove_sanitizers(&self, language: &Language) -> Result<()> {
+        const SOURCE: &str = "#include <stdlib.h>\nint main(int count, char **words) { while (--count) words[0] = (char *) malloc(9); return 0; }\n";
+        self.self_tests.get(&format!("sanitizers of {}", language.id), || {
+            let failed = |cause: &str| fault!("the sanitizers do not work here; install GCC's libasan and libubsan, and allow ptrace\n{}", cause.trim_end());
+            let program = Program {
+data: Vec::new(),
+                language: language.id.clone(),
+                files: vec![Source { name: format!("main.{}", language.extensions[0]), text: SOURCE.into() }],
+            };
+            let executable = match self.build_checked(&Target::default().sanitized(), &program, true, false) {
+                Ok(Build::Ready(executable)) => executable,
+                Ok(Build::Rejected(words)) => return Err(failed(&words)),
+                Err(error) => return Err(failed(&error.to_string())),
+            };
+            for leaks in [0, 9] {
+                let command = executable.command(Mode::Stdio, COMPILE, &vec![String::new(); leaks]);
+                let run = self.sandbox.run(&command, &[], executable.streams(Mode::Stdio))?;
+                let has_leaked = executable.read_crash(&run.log).words.starts_with("memory leak");
+                if has_leaked != (leaks > 0) || !has_leaked && run.facts.ending != Ending::Exited(0) {
+                    return Err(failed(&text::excerpt(&run.log, 600)));
+                }
+            }
+            Ok(())
+        })
+    }
+}

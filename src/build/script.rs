@@ -1,0 +1,75 @@
+//! A Kattis program that brings its own `build` and `run` scripts. They get every toolchain of the
+//! machine.
+
+use std::sync::{Arc, LazyLock};
+
+use super::{Builder, Executable, compile::Setting, template::Variables, toolchain::Toolchain};
+use crate::{
+    cache::Key,
+    error::Result,
+    languages::Language,
+    problem::{Tool, with_files},
+};
+
+static SCRIPT: LazyLock<Language> = LazyLock::new(|| Language {
+    name: "script".into(),
+    build: vec!["./build".into()],
+    run: vec!["{dir}/run".into()],
+    ..Language::default()
+});
+
+impl<'a> Builder<'a> {
+    /// The build's key, and the build.
+    pub fn build_scripted(&self, tool: &Tool) -> Result<(String, Executable<'a>)> {
+        let mut all = Toolchain::default();
+        for toolchain in self
+            .languages
+            .all()
+            .iter()
+            .flat_map(|language| self.toolchain(language))
+        {
+            all.add(&toolchain);
+            all.path.extend(toolchain.path.iter().cloned());
+            all.key += &toolchain.key;
+        }
+        let files = &tool.files;
+        all.path.insert(0, ".".into());
+        let key = with_files(Key::default().with(&all.key), files).finish();
+        let setting = Setting {
+            language: &SCRIPT,
+            toolchain: Arc::new(all),
+            variables: Variables::default(),
+            read: Vec::new(),
+            flags: Vec::new(),
+            is_traced: false,
+            is_relocated: false,
+            is_framework: false,
+            data: None,
+        };
+        let words = if files.iter().any(|file| file.name == "build") {
+            &SCRIPT.build[..]
+        } else {
+            &[]
+        };
+        let folder =
+            self.shared_folder(&tool.path.display().to_string(), &setting, files, words)?;
+        Ok((
+            key,
+            Executable {
+                language: &SCRIPT,
+                folder,
+                sources: Vec::new(),
+                to_rebuild: None,
+                spellings: Vec::new(),
+                toolchain: setting.toolchain,
+                variables: Variables::default(),
+                read: Vec::new(),
+                lib: None,
+                data: None,
+                is_traced: false,
+                is_sanitized: false,
+                harness: None,
+            },
+        ))
+    }
+}

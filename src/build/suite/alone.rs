@@ -1,0 +1,48 @@
+//! Builds a hand-in without its problem's suite, for compiler's messages that cannot quote a test.
+
+use crate::{
+    build::{Build, Builder, Target},
+    error::Result,
+    file_name::{base_name, extension},
+    languages::Driver,
+    model::{Program, Source},
+    text,
+};
+
+impl<'a> Builder<'a> {
+    /// Builds it as a plain program, with the staff's headers that it lacks and, if it has none, an empty `main`.
+    pub fn build_without_suite(
+        &self,
+        target: &Target,
+        program: &Program,
+        lasting: bool,
+    ) -> Result<Build<'a>> {
+        let (language, mut alone) = (self.languages.get(&program.language)?, program.clone());
+        for header in target.suite.iter().flat_map(|suite| &suite.stand_ins) {
+            let is_own = |own: &Source| base_name(&own.name) == base_name(&header.name);
+            if extension(&header.name).starts_with('h') && !program.files.iter().any(is_own) {
+                alone.files.push(Source {
+                    name: header.name.clone(),
+                    text: text::decode(&header.bytes),
+                });
+            }
+        }
+        let has_main = |file: &Source| !language.outline(&file.text).mains.is_empty();
+        let driver = language
+            .driver
+            .filter(|_| !program.files.iter().any(has_main));
+        // C and C++ miss it only when they link, which is after the errors that matter here.
+        match (driver, alone.files.first_mut()) {
+            (Some(Driver::Rust), Some(root)) => root.text += "\nfn main() {}\n",
+            (Some(Driver::Java), _) => alone.files.push(Source {
+                name: "GraderMain.java".into(),
+                text: "class GraderMain { public static void main(String[] words) {} }".into(),
+            }),
+            _ => {}
+        }
+        let mut target = target.clone();
+        target.suite = None;
+        target.key += " without its suite";
+        self.build(&target, &alone, lasting)
+    }
+}

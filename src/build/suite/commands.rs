@@ -1,0 +1,254 @@
+//! Any other framework, by the suite's own commands.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::{Duration, SystemTime},
+};
+
+use walkdir::WalkDir;
+
+use super::{Bench, Built, Found, Launch, Tester};
+use crate::{
+    build::{
+        Builder,
+        builder::{make_executable, write_files},
+        compile::Setting,
+        sanitize, software,
+        toolchain::Toolchain,
+    },
+    error::{AtPath, Result, fault},
+    problem::{
+        File,
+        suite::{Commands, Framework, Results, is_program},
+    },
+};
+
+pub struct OwnCommands;
+
+fn commands(framework: &Framework) -> Result<&Commands> {
+    match framework {
+        Framework::Other(commands) => Ok(commands),
+        known => Err(fault!("{} has no commands of its own", known.name())),
+    }
+}
+
+/// All that a command may name as a program or a file. A line for the shell has them anywhere in it.
+fn names_in(words: &[String]) -> impl Iterator<Item = &str> {
+    let is_separator = |letter: char| letter.is_whitespace() || ";&|()<>`'\"".contains(letter);
+    words.iter().flat_map(move |word| word.split(is_separator))
+}
+
+/// A compiler for each of these names that adds the sanitizers, whatever a Makefile says.
+fn sanitizing_compilers(bench: &Bench) -> Result<PathBuf> {
+    // The cache has another path inside the sandbox, so the scripts take the flags' object from their own folder.
+    let variables = &bench.setting.variables;
+    let object = PathBuf::from(variables.fill("{leak_support}")).join(sanitize::LEAK_SUPPORT);
+    let flags = sanitize::flags(&variables.clone().with("leak_support", "\"${0%/*}\"")).join(" ");
+    let script = |name: &str| {
+        let real = bench
+            .setting
+            .toolchain
+            .resolve(vec![name.to_owned()])
+            .remove(0);
+        let text = format!(
+            "#!/bin/sh\nexec {} \"$@\" -no-pie {flags}\n",
+            shlex::try_quote(&real).ok()?,
+        );
+        real.contains('/').then(|| File {
+            name: name.into(),
+            bytes: text.into(),
+        })
+    };
+    let mut files = Vec::from_iter(["cc", "c++", "gcc", "g++"].into_iter().filter_map(script));
+    files.push(File {
+        name: sanitize::LEAK_SUPPORT.into(),
+        bytes: fs::read(&object).reading(&object)?,
+    });
+    bench
+        .builder
+        .shared_folder("the sanitizing compilers", &bench.setting, &files, &[])
+}
+
+/// The time that the suite's own programs are given.
+fn long_ago() -> SystemTime {
+    SystemTime::UNIX_EPOCH + Duration::from_secs(1 << 29)
+}
+
+/// `None` where it built, else the build's words. A build that goes on to run the tests, as `make test` often does,
+/// fails with any of them. So it counts as built if it has made the program that `run` starts.
+fn run_build(
+    bench: &Bench,
+    build: &[String],
+    run: &[String],
+    folder: &Path,
+) -> Result<Option<String>> {
+    let programs =
+        Vec::from_iter(names_in(run).filter(|name| name.contains('/') && !name.starts_with('/')));
+    let times = || {
+        let made_at = |name: &&str| {
+            fs::metadata(folder.join(name))
+                .and_then(|about| about.modified())
+                .ok()
+        };
+        Vec::from_iter(programs.iter().map(made_at))
+    };
+    let mut words = build.to_vec();
+    if !build.is_empty() && !programs.is_empty() {
+        // Else `make` would delete a program that crashes as its rule runs it.
+        let precious = programs
+            .iter()
+            .map(|name| format!("--eval=.PRECIOUS:{name} "));
+        words.splice(
+            0..0,
+            [
+                "env".into(),
+                format!("MAKEFLAGS={}", String::from_iter(precious)),
+            ],
+        );
+    }
+    let before = times();
+    let setting = Setting {
+        data: bench.data.clone(),
+        ..bench.setting.clone()
+    };
+    let rejection = bench.compile(&setting, &words, folder)?;
+    let after = times();
+    let has_made_one = after
+        .iter()
+        .zip(before)
+        .any(|(now, before)| now.is_some() && *now != before);
+    Ok(rejection.filter(|_| !has_made_one || after.contains(&Some(long_ago()))))
+}
+
+impl Tester for OwnCommands {
+    fn find(
+        &self,
+        _: &Builder,
+        setting: &Setting,
+        framework: &Framework,
+        _: &[&File],
+    ) -> Result<Found> {
+        let Commands {
+            build,
+            run,
+            run_one,
+            ..
+        } = commands(framework)?;
+        let find = |name: &str| software::find_program(name, &setting.toolchain.path);
+        let mut found = Found::default();
+        for words in [build, run, run_one] {
+            if let Some(name) = words
+                .first()
+                .filter(|name| !name.contains('/') && find(name).is_none())
+            {
+                return Err(fault!(
+                    "the suite's command {name} is not installed; install it, or write ./{name} for a file of the suite's"
+                ));
+            }
+            let is_installed =
+                |name: &&str| !name.is_empty() && (!name.contains('/') || name.starts_with('/'));
+            found
+                .paths
+                .extend(names_in(words).filter(is_installed).filter_map(find));
+        }
+        Ok(found)
+    }
+
+    /// The commands may use the languages of the suite's files, and each program that they name.
+    fn prepare(&self, bench: &mut Bench) -> Result<()> {
+        let builder = bench.builder;
+        let mut toolchain = Toolchain::clone(&bench.setting.toolchain);
+        let mut languages = Vec::from_iter(
+            bench
+                .suite
+                .files
+                .iter()
+                .filter_map(|file| builder.languages.of_file(&file.name)),
+        );
+        languages.dedup_by_key(|language| &language.id);
+        for other in languages
+            .into_iter()
+            .flat_map(|language| builder.toolchain(language))
+        {
+            toolchain.add(&other);
+        }
+        for program in &bench.found.paths {
+            toolchain.add_program(program, &builder.private);
+        }
+        if bench.target.sanitizes(bench.setting.language) {
+            let compilers = sanitizing_compilers(bench)?;
+            toolchain.path.insert(0, compilers.clone());
+            toolchain.read.push(compilers);
+        }
+        bench.setting.toolchain = Arc::new(toolchain);
+        bench.setting.flags.clear();
+        bench.setting.is_relocated = true;
+        Ok(())
+    }
+
+    fn build(&self, bench: &Bench, folder: &Path) -> Result<Built> {
+        let Commands {
+            build,
+            run,
+            results,
+            ..
+        } = commands(&bench.suite.framework)?;
+        write_files(
+            folder,
+            bench
+                .own
+                .iter()
+                .map(|file| (&file.name, file.text.as_bytes())),
+        )?;
+        write_files(
+            folder,
+            bench
+                .staff()
+                .into_iter()
+                .map(|file| (&file.name, file.bytes.as_slice())),
+        )?;
+        make_executable(folder)?;
+        // It may be what the staff's own solution built to, and `make` must then build it again.
+        for file in bench.staff().into_iter().filter(|file| is_program(file)) {
+            let program = fs::File::open(folder.join(&file.name));
+            program
+                .and_then(|program| program.set_modified(long_ago()))
+                .writing(folder)?;
+        }
+        if let Some(words) = run_build(bench, build, run, folder)? {
+            return Ok(bench.rejected(words));
+        }
+        if *results == Results::JunitXml {
+            remove_reports(folder)?;
+        }
+        Ok(Built {
+            launches: vec![Launch {
+                file: String::new(),
+                words: run.clone(),
+            }],
+            unbuilt: Vec::new(),
+        })
+    }
+}
+
+/// In the order of their names.
+pub fn xml_files(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    let entries = WalkDir::new(folder)
+        .sort_by_file_name()
+        .into_iter()
+        .flatten();
+    let paths = entries.map(walkdir::DirEntry::into_path);
+    paths.filter(|path| path.extension().is_some_and(|ending| ending == "xml"))
+}
+
+/// A report that is there before a run is not that run's.
+fn remove_reports(folder: &Path) -> Result<()> {
+    let is_report = |path: &PathBuf| {
+        fs::read(path).is_ok_and(|bytes| memchr::memmem::find(&bytes, b"<testcase").is_some())
+    };
+    xml_files(folder)
+        .filter(is_report)
+        .try_for_each(|path| fs::remove_file(&path).writing(&path))
+}

@@ -1,0 +1,89 @@
+//! Reads the errors of a build or a run that had hidden tests in it. They quote those freely, so students get none of their text.
+
+use std::{collections::BTreeSet, sync::LazyLock};
+
+use regex::Regex;
+
+use crate::{
+    file_name::stem,
+    languages::Language,
+    model::{Hint, Source, SourceLine},
+    problem::suite::Suite,
+    text::{self, pattern},
+};
+
+/// "calc.cpp:3:9: error: …" or "CalcTest.java:12: error: …".
+static PLACE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^([^:\s][^:]*\.\w+):(\d+:)?"));
+
+/// Whether an error lies in this file.
+pub fn blames(words: &str, file: &str) -> bool {
+    let mut errors = words.lines().filter(|line| line.contains(": error: "));
+    errors.any(|line| {
+        PLACE
+            .captures(line)
+            .is_some_and(|place| place[1].trim_start_matches("./") == file)
+    })
+}
+
+/// The names that a hand-in must have and that `words` mention: the reference's modules, types and functions, as far
+/// as the suite uses them. The task tells students these, so they give no test away.
+fn required_names<'w>(suite: &Suite, language: &Language, words: &'w str) -> Vec<&'w str> {
+    let mut declared = BTreeSet::new();
+    for file in &suite.expected {
+        let outline = language.outline(&text::decode(&file.bytes));
+        declared.extend(outline.functions);
+        declared.extend(outline.types.into_iter().map(|declared| declared.name));
+        declared.insert(stem(&file.name).to_owned());
+    }
+    let is_used = |name: &&str| {
+        let mut files = suite.files.iter().chain(&suite.stand_ins);
+        files.any(|file| {
+            text::words(&String::from_utf8_lossy(&file.bytes)).any(|word| word == *name)
+        })
+    };
+    let mentioned = text::words(words).filter(|word| declared.remove(*word));
+    mentioned.filter(is_used).collect()
+}
+
+/// "the code has no `half`", where `words` mention a name that the hand-in must have and does not.
+pub fn lacking_name(
+    suite: &Suite,
+    language: &Language,
+    own: &[Source],
+    words: &str,
+) -> Option<Hint> {
+    let has = |name: &str| {
+        own.iter().any(|file| {
+            stem(&file.name) == name || text::words(&file.text).any(|word| word == name)
+        })
+    };
+    let name = required_names(suite, language, words)
+        .into_iter()
+        .find(|name| !has(name))?;
+    Some(Hint::known_to_student(format!("the code has no `{name}`")))
+}
+
+/// What follows "does not build" for a student, in place of the compiler's `words`.
+pub fn hint_for_build(suite: &Suite, language: &Language, own: &[Source], words: &str) -> Hint {
+    if let Some(lack) = lacking_name(suite, language, own, words) {
+        return Hint::from("; ").and(lack);
+    }
+    let from_error = words.find("error").map_or(words, |at| {
+        &words[words[..at].rfind('\n').map_or(0, |end| end + 1)..]
+    });
+    // rustc names the place on the line after its complaint.
+    let complaint = Vec::from_iter(from_error.lines().take(2)).join("\n");
+    if let Some(line) = SourceLine::all_in(&complaint, own).next() {
+        return Hint::from("; the first error is").at(Some(line));
+    }
+    let is_file = |name: &&str| own.iter().any(|file| stem(&file.name) == *name);
+    match required_names(suite, language, &complaint)
+        .into_iter()
+        .find(|name| !is_file(name))
+    {
+        Some(name) => Hint::known_to_student(format!(
+            "; check that `{name}` is declared as the task says"
+        )),
+        None => "".into(),
+    }
+}

@@ -1,0 +1,160 @@
+//! What all of a language's programs share, built once: the driver, and Java's libraries.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use super::{
+    Builder, Target,
+    builder::{make_executable, write_files},
+    compile::Setting,
+    toolchain::Toolchain,
+};
+use crate::{
+    cache::Key,
+    error::{Result, fault},
+    languages::{Driver, Language},
+    problem::{File, with_files},
+};
+
+pub fn shared_key(toolchain: &Toolchain, what: &str, files: &[File]) -> Key {
+    with_files(Key::default().with(&toolchain.key).with(what), files)
+}
+
+impl<'a> Builder<'a> {
+    /// Something that all programs of a language use. It is no student's work, so a failure is a fault.
+    pub fn shared_folder(
+        &self,
+        what: &str,
+        setting: &Setting,
+        files: &[File],
+        words: &[String],
+    ) -> Result<PathBuf> {
+        let key = shared_key(&setting.toolchain, what, files);
+        self.shared(key, true, |folder| {
+            write_files(
+                folder,
+                files.iter().map(|file| (&file.name, file.bytes.as_slice())),
+            )?;
+            make_executable(folder)?;
+            match self.compile(setting, words, folder, &[])? {
+                None => make_executable(folder),
+                Some(words) => Err(fault!(
+                    "{what} does not build; run `grader doctor`\n{words}"
+                )),
+            }
+        })
+    }
+
+    /// A folder in the cache that is filled once, however many workers ask for it.
+    pub fn shared(
+        &self,
+        key: Key,
+        lasting: bool,
+        fill: impl FnOnce(&Path) -> Result<()>,
+    ) -> Result<PathBuf> {
+        let key = key.finish();
+        self.shared_folders
+            .get(&key, || self.cache.folder(&key, lasting, fill))
+    }
+
+    /// A language's toolchain, with the folders that the problem's `read` adds.
+    fn toolchain_for(&self, language: &Language, target: &Target) -> Result<Arc<Toolchain>> {
+        let mut toolchain = self.toolchain(language)?;
+        for path in target.read {
+            let refusal = |cause: &str| {
+                fault!(
+                    "the problem's `read` names {}, which {cause}",
+                    path.display()
+                )
+            };
+            let real = path
+                .canonicalize()
+                .map_err(|_| refusal("is not on this machine; install it, or correct the path"))?;
+            if self
+                .private
+                .iter()
+                .any(|private| private.starts_with(&real))
+            {
+                return Err(refusal(
+                    "holds the course or your home folder; name only the software's own folder",
+                ));
+            }
+            let toolchain = Arc::make_mut(&mut toolchain);
+            toolchain.read.push(path.clone());
+            toolchain
+                .path
+                .splice(0..0, Some(path.join("bin")).filter(|bin| bin.is_dir()));
+        }
+        Ok(toolchain)
+    }
+
+    pub fn setting(&self, language: &'a Language, target: &Target) -> Result<Setting<'a>> {
+        let toolchain = self.toolchain_for(language, target)?;
+        let setting = Setting {
+            language,
+            variables: toolchain.variables.clone(),
+            read: Vec::new(),
+            flags: Vec::new(),
+            is_traced: target.is_traced,
+            is_relocated: false,
+            is_framework: false,
+            data: None,
+            toolchain,
+        };
+        let support_files = language
+            .driver
+            .map_or(&[][..], |driver| driver.dialect().support_files())
+            .iter();
+        // The half of C's and C++'s driver that makes calls takes longer to build than most programs.
+        let is_needed =
+            |name: &str| target.interface.is_some() || !["calls.c", "calls.cpp"].contains(&name);
+        let words = Vec::from_iter(
+            language
+                .support
+                .iter()
+                .filter(|word| is_needed(word))
+                .cloned(),
+        );
+        let files: Vec<File> = support_files
+            .filter(|(name, _)| is_needed(name))
+            .map(|&(name, text)| File {
+                name: name.into(),
+                bytes: text.into(),
+            })
+            .collect();
+        let mut own = setting.clone();
+        own.variables = own.variables.with_list(
+            "sources",
+            files.iter().map(|file| file.name.clone()).collect(),
+        );
+        let support = self.shared_folder(
+            &format!("the {} driver", language.name),
+            &own,
+            &files,
+            &words,
+        )?;
+        let link = match target.interface {
+            Some(_) => vec![
+                format!("{}/calls.o", support.display()),
+                "-Wl,--wrap=main,--allow-multiple-definition".into(),
+            ],
+            // The staff's files come first, and so win.
+            None => Vec::from_iter(
+                (!target.driver.is_empty()).then(|| "-Wl,--allow-multiple-definition".into()),
+            ),
+        };
+        let mut setting = setting
+            .with_folder("support", support.clone())
+            .with_folder("precompiled", support);
+        setting.variables = setting.variables.with_list("driver_link", link);
+        if language.driver == Some(Driver::Java) {
+            setting = self.with_java_libraries(setting, target)?;
+        }
+        if target.sanitizes(language) {
+            setting = self.with_leak_support(setting)?;
+        }
+        Ok(setting)
+    }
+}

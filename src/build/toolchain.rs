@@ -1,0 +1,293 @@
+//! Finds a language's real binaries and folders, once, outside the sandbox.
+
+use std::{
+    env, fs,
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+};
+
+use super::{
+    libraries, software,
+    template::{Variables, placeholders},
+};
+use crate::{
+    cache::Key,
+    error::{Result, fault, suggest},
+    languages::Language,
+    sandbox::{Place, is_system_path},
+    text,
+};
+
+/// Serves a language that only names its program.
+const PLAIN_PROBE: &str = r#"
+program=$(readlink -f "$(command -v "$1")") || exit 1
+echo "program=$program"
+echo "file=$program"
+echo "read=$program"
+echo "path=${program%/*}"
+echo "version=$("$program" --version 2>&1 | grep -m 1 '[0-9]')"
+case $program in */bin/*) echo "prefix=${program%/bin/*}" ;; esac
+for part in lib lib64 libexec; do echo "read=${program%/bin/*}/$part"; done
+"#;
+
+const SYSTEM_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
+
+/// What the grader fills in; a probe's facts and a language's lists come on top.
+const PLACEHOLDERS: [&str; 12] = [
+    "main",
+    "sources",
+    "dir",
+    "tmp",
+    "entry",
+    "memory",
+    "mode",
+    "support",
+    "precompiled",
+    "header",
+    "libraries",
+    "driver_link",
+];
+
+#[derive(Debug, Clone, Default)]
+pub struct Toolchain {
+    pub version: String,
+    pub variables: Variables,
+    /// What its definition names, which programs and compilers may read whole.
+    pub read: Vec<PathBuf>,
+    /// The rest of its prefix, of which they may read what any account could.
+    pub software: Vec<PathBuf>,
+    pub path: Vec<PathBuf>,
+    /// `LD_LIBRARY_PATH=…`, where the toolchain needs some of the user's.
+    pub library_path: Option<String>,
+    /// The folders that packages are installed in.
+    pub packages: Vec<PathBuf>,
+    /// Changes with the language's definition, and when the toolchain is moved or upgraded.
+    pub key: String,
+}
+
+/// The probe's `name=value` lines. It fails only where the toolchain is not installed.
+pub fn probe(language: &Language) -> Result<String> {
+    let first_word = language
+        .build
+        .first()
+        .or(language.run.first())
+        .filter(|word| !word.contains('{'));
+    let program = language
+        .program
+        .as_ref()
+        .or(first_word)
+        .map_or("true", String::as_str);
+    let missing = |cause: &str| {
+        let fix = if language.install.is_empty() {
+            &format!("install {program}")
+        } else {
+            &language.install
+        };
+        let cause = cause
+            .trim()
+            .lines()
+            .last()
+            .map(|line| format!(" ({})", text::visible_line(line)))
+            .unwrap_or_default();
+        fault!("{} is not installed{cause}; {fix}", language.name)
+    };
+    let unasked = |cause: &str| {
+        let shortage = crate::sandbox::process_shortage()
+            .unwrap_or("check its memory, disk and limits".into());
+        fault!(
+            "the machine could not start the look-up of {} ({cause}); {shortage}",
+            language.name
+        )
+    };
+    // The probe's own tools must be found even under a bare PATH; the toolchain only on the user's.
+    let script = language.probe.as_deref().unwrap_or(PLAIN_PROBE);
+    let helpers = "for tool in readlink sed find grep tail; do eval \"$tool() { command -p $tool \\\"\\$@\\\"; }\"; done\n";
+    let probed = Command::new("/bin/sh")
+        .args(["-c", &format!("{helpers}{script}"), "probe", program])
+        .current_dir("/")
+        .stdin(Stdio::null())
+        .output()
+        .map_err(|cause| unasked(&cause.to_string()))?;
+    let complaints = String::from_utf8_lossy(&probed.stderr);
+    let is_the_machines = |line: &&str| {
+        [
+            "fork",
+            "Resource temporarily unavailable",
+            "Cannot allocate memory",
+            "No space left",
+            "Too many open files",
+        ]
+        .iter()
+        .any(|sign| line.contains(sign))
+    };
+    if let Some(line) = complaints.lines().find(is_the_machines) {
+        return Err(unasked(&text::visible_line(line)));
+    } else if !probed.status.success() {
+        return Err(missing(&complaints));
+    }
+    Ok(String::from_utf8_lossy(&probed.stdout).into_owned())
+}
+
+/// Left as it is, a mistyped placeholder would fail every student's program.
+fn check_placeholders(language: &Language, facts: &[(&str, &str)]) -> Result<()> {
+    let known: Vec<&str> = PLACEHOLDERS
+        .into_iter()
+        .chain(facts.iter().map(|(name, _)| *name))
+        .chain(language.lists.keys().map(String::as_str))
+        .collect();
+    let words = language
+        .build
+        .iter()
+        .chain(&language.run)
+        .chain(language.lists.values().flatten());
+    match words
+        .flat_map(|word| placeholders(word))
+        .find(|name| !known.contains(name))
+    {
+        Some(name) => Err(fault!(
+            "languages/{}.toml: nothing fills in {{{name}}}; {}",
+            language.id,
+            suggest(name, &known)
+        )),
+        None => Ok(()),
+    }
+}
+
+impl Toolchain {
+    /// Nothing in `private` may lie in a folder that the toolchain opens to programs.
+    pub fn find(language: &Language, private: &[PathBuf]) -> Result<Self> {
+        let facts = probe(language)?;
+        let facts: Vec<(&str, &str)> = facts
+            .lines()
+            .filter_map(|line| line.split_once('='))
+            .collect();
+        check_placeholders(language, &facts)?;
+        let all = |wanted: &'static str| {
+            facts
+                .iter()
+                .filter(move |(name, _)| *name == wanted)
+                .map(|(_, value)| *value)
+        };
+        let paths = |named: Vec<&str>| {
+            let mut paths: Vec<PathBuf> = Vec::new();
+            for path in named
+                .into_iter()
+                .filter(|path| path.starts_with('/'))
+                .flat_map(fs::canonicalize)
+            {
+                if !paths.iter().any(|earlier| path.starts_with(earlier)) {
+                    paths.push(path);
+                }
+            }
+            paths
+        };
+        let declared = language.read.iter().map(String::as_str);
+        let loaded = libraries::loaded_by(all("binary").chain(all("file")));
+        let libraries = loaded
+            .files
+            .iter()
+            .chain(&loaded.names)
+            .filter_map(|file| file.to_str());
+        // A run that sees only its own files needs the links to them too.
+        let with_links = |named: Vec<&str>| {
+            let is_link = |path: &PathBuf| {
+                path.is_absolute() && path.canonicalize().is_ok_and(|real| real != *path)
+            };
+            let links = Vec::from_iter(named.iter().map(PathBuf::from).filter(is_link));
+            [paths(named), links].concat()
+        };
+        let named = ["read", "build_read", "path"].into_iter().flat_map(all);
+        let mut read = with_links(declared.chain(named).chain(libraries).collect());
+        read.retain(|path| {
+            !is_system_path(path) || path.canonicalize().is_ok_and(|real| !is_system_path(&real))
+        });
+        let library_path = env::join_paths(&loaded.folders)
+            .ok()
+            .filter(|path| !path.is_empty());
+        let path = paths(all("path").chain(SYSTEM_PATH).collect());
+        for open in &read {
+            if let Some(inside) = private.iter().find(|private| private.starts_with(open)) {
+                let (inside, open, name) = (inside.display(), open.display(), &language.name);
+                return Err(fault!(
+                    "{inside} lies in {open}, which {name} programs must read; move it elsewhere"
+                ));
+            }
+        }
+        let stamps = all("file")
+            .flat_map(fs::metadata)
+            .map(|about| (about.len(), about.modified().ok()));
+        Ok(Self {
+            version: all("version").next().unwrap_or_default().trim().to_owned(),
+            variables: facts.iter().fold(
+                Variables::default().with("tmp", Place::Temporary.path()),
+                |variables, (name, value)| variables.with(name, value),
+            ),
+            key: Key::of_this_build()
+                .with_debug(&(language, &facts, &loaded.files, stamps.collect::<Vec<_>>()))
+                .finish(),
+            library_path: library_path
+                .map(|path| format!("LD_LIBRARY_PATH={}", path.to_string_lossy())),
+            packages: all("file")
+                .map(PathBuf::from)
+                .filter(|path| path.is_dir())
+                .collect(),
+            read,
+            software: all("prefix")
+                .flat_map(|prefix| software::folders_of_prefix(prefix.as_ref(), private))
+                .collect(),
+            path,
+        })
+    }
+
+    /// The sandbox searches no PATH, so a bare name is looked up here.
+    pub fn resolve(&self, mut argv: Vec<String>) -> Vec<String> {
+        if let Some(name) = argv.first_mut().filter(|name| !name.contains('/'))
+            && let Some(found) = software::find_program(name, &self.path)
+        {
+            *name = found.display().to_string();
+        }
+        argv
+    }
+
+    /// Lets programs use another toolchain too.
+    pub fn add(&mut self, other: &Self) {
+        self.read.extend(other.read.iter().cloned());
+        self.software.extend(other.software.iter().cloned());
+        self.path.splice(0..0, other.path.first().cloned());
+    }
+
+    /// Lets programs start an installed program by its name, wherever that lies.
+    pub fn add_program(&mut self, program: &Path, private: &[PathBuf]) {
+        let files = software::files_of_program(program);
+        for prefix in files.iter().filter_map(|file| software::prefix_of(file)) {
+            self.software
+                .extend(software::folders_of_prefix(prefix, private));
+        }
+        for folder in files.iter().filter_map(|file| file.parent()) {
+            if !self.path.iter().any(|known| known == folder) {
+                // Before the system's folders, as on the user's own PATH.
+                let first_of_system = self.path.iter().position(|known| is_system_path(known));
+                self.path
+                    .insert(first_of_system.unwrap_or(0), folder.to_owned());
+            }
+        }
+        self.read.extend(files);
+    }
+
+    /// The environment that all of its commands start from.
+    pub fn environment(&self) -> Vec<String> {
+        let usual = ["LANG=C.UTF-8".to_owned(), self.path_variable()];
+        usual.into_iter().chain(self.library_path.clone()).collect()
+    }
+
+    fn path_variable(&self) -> String {
+        format!(
+            "PATH={}",
+            self.path
+                .iter()
+                .map(|folder| Path::to_string_lossy(folder))
+                .collect::<Vec<_>>()
+                .join(":")
+        )
+    }
+}

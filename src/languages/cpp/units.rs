@@ -1,0 +1,120 @@
+//! Compiles one C or C++ file among only the files that it includes, so that its object serves every hand-in with
+//! the same ones.
+
+use std::{
+    borrow::Cow,
+    collections::{BTreeMap, BTreeSet},
+    fs,
+    path::PathBuf,
+    sync::LazyLock,
+};
+
+use regex::bytes::Regex;
+
+use crate::{
+    build::{
+        builder::write_files,
+        compile::Setting,
+        suite::{Bench, words},
+    },
+    cache::{Key, write_file},
+    error::{AtPath, Result},
+    file_name::base_name,
+};
+
+const REJECTION: &str = ".rejected";
+
+/// Files by their names.
+#[derive(Clone, Default)]
+pub struct Tree<'t>(pub BTreeMap<String, Cow<'t, [u8]>>);
+
+/// The base name of each file that it includes; `None` for one that a macro names.
+pub fn includes(text: &[u8]) -> impl Iterator<Item = Option<&str>> {
+    static INCLUDE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?m-u)^[ \t]*#[ \t]*include[ \t]*(?:["<]([^">\n]*))?"#)
+            .expect("a valid built-in pattern")
+    });
+    INCLUDE
+        .captures_iter(text)
+        .map(|found| Some(base_name(str::from_utf8(found.get(1)?.as_bytes()).ok()?)))
+}
+
+impl Tree<'_> {
+    pub fn insert(&mut self, name: &str, text: String) {
+        self.0.insert(name.to_owned(), text.into_bytes().into());
+    }
+
+    /// With all that it may include.
+    pub fn reached_from(&self, start: &str) -> BTreeSet<&str> {
+        let all = || self.0.keys().map(String::as_str);
+        let mut open = Vec::from_iter(all().filter(|name| *name == start));
+        let mut reached = BTreeSet::from_iter(open.clone());
+        while let Some(name) = open.pop() {
+            for included in includes(&self.0[name]) {
+                let fitting = all()
+                    .filter(|name| included.is_none_or(|included| base_name(name) == included));
+                open.extend(fitting.filter(|name| reached.insert(name)));
+            }
+        }
+        reached
+    }
+}
+
+pub struct Unit<'u> {
+    pub name: &'u str,
+    pub tree: &'u Tree<'u>,
+    /// The compiler's words after the language's usual ones.
+    pub options: Vec<String>,
+    pub made: &'u str,
+    pub lasting: bool,
+}
+
+impl Unit<'_> {
+    /// What was made, or else the compiler's words.
+    pub fn compile(&self, bench: &Bench, setting: &Setting) -> Result<Result<PathBuf, String>> {
+        let files = self.tree.reached_from(self.name);
+        let mut command = [words(["{compiler}", "{options}"]), self.options.clone()].concat();
+        let folders = files
+            .iter()
+            .flat_map(|name| name.match_indices('/').map(|(end, _)| &name[..end]));
+        for folder in BTreeSet::from_iter(folders.chain(["."])) {
+            // The problem's own GoogleTest is included as the system's would be.
+            let holds_framework = ["gtest", "gmock"].iter().any(|name| {
+                files.contains(format!("{folder}/{name}/{name}.h").trim_start_matches("./"))
+            });
+            command.extend(words([
+                "-iquote",
+                folder,
+                if holds_framework {
+                    "-isystem"
+                } else {
+                    "-idirafter"
+                },
+                folder,
+            ]));
+        }
+        command.extend(words(["-c", self.name, "-o", self.made]));
+        let key = Key::default().with(&setting.toolchain.key).with_debug(&(
+            &command,
+            &setting.flags,
+            &bench.found,
+        ));
+        let key = files
+            .iter()
+            .fold(key, |key, name| key.with(name).with(&self.tree.0[*name]));
+        let folder = bench.builder.shared(key, self.lasting, |folder| {
+            write_files(
+                folder,
+                files.iter().map(|name| (name, &*self.tree.0[*name])),
+            )?;
+            match bench.compile(setting, &command, folder)? {
+                Some(words) => write_file(&folder.join(REJECTION), words.as_bytes()),
+                None => Ok(()),
+            }
+        })?;
+        Ok(match folder.join(REJECTION) {
+            rejection if rejection.exists() => Err(fs::read_to_string(rejection).writing(&folder)?),
+            _ => Ok(folder.join(self.made)),
+        })
+    }
+}

@@ -1,0 +1,133 @@
+//! The class path, and the libraries that students were promised.
+
+use std::{fs, path::Path};
+
+use crate::{
+    build::{Builder, Target, compile::Setting},
+    error::{Result, fault},
+    file_name::base_name,
+    model::Program,
+    problem::{File, Library},
+};
+
+pub const SYSTEM_JARS: [&str; 2] = ["/usr/share/java", "/usr/local/share/java"];
+
+/// The problem's jars and Java files, and the system's jar for each promised library that it lacks.
+pub fn library_files(target: &Target) -> Vec<File> {
+    let is_java = |name: &str| name.ends_with(".java") || name.ends_with(".class");
+    let own = target.lib.iter().filter(|lib| {
+        lib.file.name.ends_with(".jar") || lib.include.is_none() && is_java(&lib.file.name)
+    });
+    let mut files: Vec<File> = own.map(|lib| lib.file.clone()).collect();
+    let of_suite = target.suite.iter().flat_map(|suite| &suite.files);
+    files.extend(of_suite.filter(|file| file.name.ends_with(".jar")).cloned());
+    for library in target.libraries {
+        let system = || {
+            SYSTEM_JARS
+                .iter()
+                .find_map(|folder| fs::read(Path::new(folder).join(base_name(&library.jar))).ok())
+        };
+        if !has_jar(&files, library)
+            && let Some(bytes) = system()
+        {
+            files.push(File {
+                name: base_name(&library.jar).to_owned(),
+                bytes,
+            });
+        }
+    }
+    files
+}
+
+/// A jar lists its entries' names uncompressed, so it is known by its package under any name.
+pub fn holds_package(file: &File, package: &str) -> bool {
+    let folder = format!("{}/", package.replace('.', "/"));
+    // A shaded copy lies deeper, under another package.
+    let starts_a_name = |at: usize| !file.bytes[..at].ends_with(b"/");
+    file.name.ends_with(".jar")
+        && memchr::memmem::find_iter(&file.bytes, &folder).any(starts_a_name)
+}
+
+fn has_jar(files: &[File], library: &Library) -> bool {
+    files
+        .iter()
+        .any(|file| holds_package(file, &library.package))
+}
+
+/// Says so where a build failed, or may have, for want of a library that students were promised.
+pub fn broken_promise(
+    target: &Target,
+    files: &[File],
+    program: &Program,
+    messages: &str,
+) -> Option<String> {
+    let lines: Vec<&str> = messages.lines().collect();
+    target.libraries.iter().filter(|library| !has_jar(files, library)).find_map(|library| {
+        let package = &library.package;
+        let is_unknown = |line: &str| line.ends_with("cannot find symbol") || line.ends_with("does not exist");
+        let named = lines.windows(2).find(|pair| is_unknown(pair[0]) && pair.iter().any(|line| line.contains(package)));
+        // Under `import package.*`, javac cannot say where an unknown class was meant to come from.
+        let imports_all = program.files.iter().any(|file| file.text.contains(&format!("{package}.*")));
+        let unknown_class = lines.iter().find_map(|line| {
+            let words: Vec<&str> = line.split_whitespace().collect();
+            let name = match words[..] {
+                ["symbol:", "class" | "variable", name] | [.., "package", name, "does", "not", "exist"] => name,
+                _ => return None,
+            };
+            (imports_all && name.starts_with(char::is_uppercase)).then(|| format!("{name}, under `import {package}.*`"))
+        });
+        let needed = named.map(|pair| format!("`{}`", pair[1].trim())).or(unknown_class)?;
+        Some(format!(
+            "{needed} needs the library {}, which students were promised and this machine lacks; put {} in {} \
+             (`grader init` writes out a built-in problem)",
+            library.name, library.jar, target.lib_label
+        ))
+    })
+}
+
+impl<'a> Builder<'a> {
+    /// The class path is the jars, then lib/'s own classes.
+    pub fn with_java_libraries(
+        &self,
+        mut setting: Setting<'a>,
+        target: &Target,
+    ) -> Result<Setting<'a>> {
+        let named = |ending| {
+            target
+                .java_files
+                .iter()
+                .map(|file| file.name.clone())
+                .filter(move |name| name.ends_with(ending))
+        };
+        let class_path = |folder: &Path| {
+            let entries = named(".jar")
+                .map(|jar| folder.join(jar))
+                .chain([folder.to_owned()]);
+            entries
+                .map(|entry| entry.display().to_string())
+                .collect::<Vec<_>>()
+                .join(":")
+        };
+        if self.cache.area().to_string_lossy().contains(':') {
+            return Err(fault!(
+                "{}: a Java class path cannot hold a colon; rename that folder",
+                self.cache.area().display()
+            ));
+        }
+        let sources: Vec<String> = named(".java").map(|name| format!("./{name}")).collect();
+        let words = if sources.is_empty() {
+            &[][..]
+        } else {
+            &setting.language.build
+        };
+        let mut own = setting.clone();
+        own.variables = own
+            .variables
+            .with("libraries", class_path(Path::new(".")))
+            .with_list("sources", sources);
+        let folder = self.shared_folder(&target.lib_label, &own, &target.java_files, words)?;
+        setting.variables = setting.variables.with("libraries", class_path(&folder));
+        setting.read.push(folder);
+        Ok(setting)
+    }
+}

@@ -1,0 +1,206 @@
+//! An interface, and calls to it, written in Java.
+
+use serde_json::Value;
+
+use super::Java;
+use crate::{
+    languages::snippet::{Line, Phrases, Start, Written, angled, indented, joined},
+    problem::interface::{Interface, Method, Parameter, Record, Type},
+};
+
+/// A snippet cannot count on the student's imports.
+fn in_full(kind: &Type) -> String {
+    let inside = |inner: &Type| in_full(&inner.clone().boxed());
+    match kind.bare() {
+        Type::Array(item) => format!("{}[]", in_full(item)),
+        Type::List(item) => format!("java.util.List<{}>", inside(item)),
+        Type::Set(item) => format!("java.util.Set<{}>", inside(item)),
+        Type::Map(key, value) => format!("java.util.Map<{}, {}>", inside(key), inside(value)),
+        _ => kind.to_string(),
+    }
+}
+
+fn literal(sketch: &Interface, kind: &Type, value: &Value) -> String {
+    let inside = |inner: &Type| in_full(&inner.clone().boxed());
+    match (
+        kind.bare(),
+        Written::of(sketch, kind, value, |kind, value| {
+            literal(sketch, kind, value)
+        }),
+    ) {
+        (_, Written::Null) => format!("({}) null", inside(kind)),
+        (_, Written::NonFinite(index)) => [
+            "Double.NaN",
+            "Double.POSITIVE_INFINITY",
+            "Double.NEGATIVE_INFINITY",
+        ][index]
+            .into(),
+        (Type::Long, Written::Plain(digits)) => digits + "L",
+        (_, Written::Plain(text)) => text,
+        (Type::List(item), Written::Items(items)) => format!(
+            "new java.util.ArrayList<>(java.util.Arrays.<{}>asList({items}))",
+            inside(item)
+        ),
+        (Type::Set(item), Written::Items(items)) => format!(
+            "new java.util.HashSet<>(java.util.Arrays.<{}>asList({items}))",
+            inside(item)
+        ),
+        (Type::Record(name), Written::Items(parts)) => format!("new {name}({parts})"),
+        (_, Written::Items(items)) => {
+            // An array of a generic type can only be made raw.
+            let name = in_full(kind);
+            let raw = name
+                .split_once('<')
+                .zip(name.rsplit_once('>'))
+                .map(|((before, _), (_, after))| format!("{before}{after}"));
+            format!("new {}{{{items}}}", raw.unwrap_or(name))
+        }
+        (_, Written::Entries(entries)) => {
+            let puts = String::from_iter(
+                entries
+                    .iter()
+                    .map(|(key, value)| format!(" put({key}, {value});")),
+            );
+            format!(
+                "new {}() {{{{{puts} }}}}",
+                in_full(kind).replacen("Map", "HashMap", 1)
+            )
+        }
+    }
+}
+
+/// An expression that prints well: an array does not, by itself.
+fn readable(expression: &str, kind: &Type, depth: usize) -> String {
+    let has_array = |kind: &Type| kind.has(&|inner| matches!(inner, Type::Array(_)));
+    match kind.bare() {
+        Type::Array(item) if item.is_primitive() => {
+            format!("java.util.Arrays.toString({expression})")
+        }
+        Type::Array(_) => format!("java.util.Arrays.deepToString({expression})"),
+        Type::List(item) | Type::Set(item) if has_array(item) => {
+            let each = readable(&format!("item{depth}"), item, depth + 1);
+            format!(
+                "java.util.Arrays.toString({expression}.stream().map(item{depth} -> {each}).toArray())"
+            )
+        }
+        Type::Map(_, item) if has_array(item) => {
+            let each = readable(&format!("item{depth}.getValue()"), item, depth + 1);
+            format!(
+                "java.util.Arrays.toString({expression}.entrySet().stream().map(item{depth} -> item{depth}.getKey() + \"=\" + {each}).toArray())"
+            )
+        }
+        _ => expression.to_owned(),
+    }
+}
+
+impl Phrases for Java {
+    fn argument(&self, sketch: &Interface, parameter: &Parameter, value: &Value) -> String {
+        literal(sketch, &parameter.kind, value)
+    }
+
+    fn hold(&self, line: &Line, parameter: &Parameter, value: &Value) -> (String, String) {
+        let name = line.variable(parameter);
+        (
+            format!(
+                "{} {name} = {};",
+                in_full(&parameter.kind),
+                literal(line.sketch, &parameter.kind, value)
+            ),
+            name,
+        )
+    }
+
+    fn construct(&self, sketch: &Interface, class: &str, arguments: &str) -> (String, String) {
+        let class = format!(
+            "{class}{}",
+            angled(joined(&sketch.generics, |(_, kind)| in_full(
+                &kind.clone().boxed()
+            )))
+        );
+        (format!("new {class}({arguments})"), class + " ")
+    }
+
+    fn print(&self, _: &Line, expression: &str, kind: &Type) -> String {
+        format!("System.out.println({});", readable(expression, kind, 1))
+    }
+
+    fn attempt(&self, expression: &str) -> String {
+        format!(
+            "try {{ {expression}; System.out.println(\"no exception\"); }} catch (Throwable thrown) {{ System.out.println(thrown); }}"
+        )
+    }
+}
+
+fn parameters(all: &[Parameter]) -> String {
+    joined(all, |Parameter { name, kind, .. }| format!("{kind} {name}"))
+}
+
+fn record(start: &Start, record: &Record) -> String {
+    let Record { name, parts } = record;
+    let each = |line: fn(&Parameter) -> String| String::from_iter(parts.iter().map(line));
+    let fields = each(|Parameter { name, kind, .. }| format!("    {kind} {name};\n"));
+    let sets = each(|Parameter { name, .. }| format!("        this.{name} = {name};\n"));
+    let all = format!(
+        "new Object[] {{{}}}",
+        joined(parts, |part| part.name.clone())
+    );
+    let mut overrides = vec![("String toString()", format!("Arrays.deepToString({all})"))];
+    if start.is_key(record) {
+        overrides.push((
+            "boolean equals(Object other)",
+            format!("other instanceof {name} && toString().equals(other.toString())"),
+        ));
+        overrides.push(("int hashCode()", "toString().hashCode()".into()));
+    }
+    let overrides = overrides.iter().map(|(head, value)| {
+        format!("\n    @Override\n    public {head} {{\n        return {value};\n    }}\n")
+    });
+    format!(
+        "\nclass {name} {{\n{fields}\n    {name}({}) {{\n{sets}    }}\n{}}}\n",
+        parameters(parts),
+        String::from_iter(overrides)
+    )
+}
+
+pub fn starter(start: &Start) -> String {
+    let class = start.sketch.class.as_deref().unwrap_or("Solution");
+    let modifiers = if start.sketch.class.is_some() {
+        "public"
+    } else {
+        "public static"
+    };
+    let empty = |method: &Method| {
+        let name = &method.name;
+        let (head, body) = match &method.returns {
+            None if method.is_constructor() => (class.to_owned(), "// Your code here.".into()),
+            None => (format!("void {name}"), "// Your code here.".into()),
+            Some(kind) => (
+                format!("{kind} {name}"),
+                format!("throw new UnsupportedOperationException(\"{name} is not written yet\");"),
+            ),
+        };
+        format!(
+            "{modifiers} {head}({}) {{\n    {body}\n}}\n",
+            parameters(&method.parameters)
+        )
+    };
+    let methods = indented(&Vec::from_iter(start.methods().iter().map(empty)).join("\n"));
+    let records = String::from_iter(
+        start
+            .own_records()
+            .into_iter()
+            .map(|own| record(start, own)),
+    );
+    let has_collections = start
+        .sketch
+        .uses(|kind| matches!(kind, Type::List(_) | Type::Set(_) | Type::Map(..)));
+    let import = if has_collections || !records.is_empty() {
+        "import java.util.*;\n\n"
+    } else {
+        ""
+    };
+    format!(
+        "{import}public class {class}{} {{\n{methods}}}\n{records}",
+        angled(start.variables(str::to_owned))
+    )
+}

@@ -1,0 +1,241 @@
+//! Languages as data, and how a program in one becomes something to run. It knows nothing of scores.
+
+pub mod built_in;
+pub mod c;
+pub mod cpp;
+pub mod java;
+pub mod python;
+pub mod rust;
+pub mod snippet;
+pub mod starter;
+
+use std::{collections::BTreeMap, fs, path::Path};
+
+use serde::Deserialize;
+
+use crate::{
+    build::{precompile, template, toolchain},
+    error::{Result, fault, usage},
+    file_name::extension,
+    syntax::{Grammar, Outline},
+    text,
+};
+
+pub use built_in::Driver;
+pub use python::{is_in_main_block, is_standard_module};
+pub use rust::suite::{Package, is_module};
+
+/// One TOML file; docs/languages.md describes the keys.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Language {
+    #[serde(skip)]
+    pub id: String,
+    pub name: String,
+    pub extensions: Vec<String>,
+    pub companions: Vec<String>,
+    pub install: String,
+    pub driver: Option<Driver>,
+    pub program: Option<String>,
+    pub probe: Option<String>,
+    pub read: Vec<String>,
+    pub support: Vec<String>,
+    pub build: Vec<String>,
+    pub warm_build: Vec<String>,
+    pub run: Vec<String>,
+    pub shared_run: Vec<String>,
+    pub locate: Vec<String>,
+    pub sampling_flags: Vec<String>,
+    pub env: BTreeMap<String, String>,
+    pub lists: BTreeMap<String, Vec<String>>,
+    pub stack: Option<u64>,
+    pub memory_overhead: u64,
+    pub out_of_memory: Vec<String>,
+    pub machine_faults: Vec<String>,
+    pub crash_starts: Vec<String>,
+    pub exceptions: Vec<String>,
+    pub precompile: Option<precompile::Precompile>,
+    pub self_test: Option<SelfTest>,
+}
+
+/// A program that prints the word that it reads.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SelfTest {
+    pub file: String,
+    pub source: String,
+}
+
+impl Language {
+    fn parse(id: &str, source: &str, origin: &Path) -> Result<Self> {
+        let place = origin.display();
+        let mut language: Self =
+            toml::from_str(source).map_err(|error| usage!("{place}: {error}"))?;
+        language.id = id.to_owned();
+        if language.name.is_empty() {
+            language.name = id.to_owned();
+        }
+        for extension in language
+            .extensions
+            .iter_mut()
+            .chain(&mut language.companions)
+        {
+            *extension = extension.trim_start_matches('.').to_owned();
+        }
+        // The program's files need not lie in its working folder.
+        for word in language
+            .run
+            .iter_mut()
+            .filter(|word| *word == "{main}" || word.starts_with("./"))
+        {
+            *word = format!("{{dir}}/{}", word.trim_start_matches("./"));
+        }
+        // A copy of an earlier definition lists the files that Java's driver had then.
+        if language.driver == Some(Driver::Java)
+            && language.support.iter().any(|word| word == "Calls.java")
+        {
+            language.support.retain(|word| !word.ends_with(".java"));
+            language.support.push("{sources}".into());
+        }
+        if language.extensions.is_empty() || language.run.is_empty() {
+            return Err(usage!(
+                "{place}: a language needs `extensions` and `run`, such as [\"rb\"] and [\"ruby\", \"{{main}}\"]"
+            ));
+        }
+        if language.memory_overhead.max(language.stack.unwrap_or(0)) > 65_536 {
+            return Err(usage!(
+                "{place}: `stack` and `memory_overhead` are in MiB, 65536 at most"
+            ));
+        }
+        Ok(language)
+    }
+
+    pub fn grammar(&self) -> Option<Grammar> {
+        Some(self.driver?.dialect().grammar())
+    }
+
+    /// Empty for a language without a grammar.
+    pub fn outline(&self, text: &str) -> Outline {
+        self.grammar()
+            .map(|grammar| Outline::of(grammar, text))
+            .unwrap_or_default()
+    }
+
+    /// The options in its commands to build and to run, but for those that depend on the machine.
+    pub fn fixed_options(&self) -> [Vec<String>; 2] {
+        [&self.build, &self.run].map(|command| {
+            let mut words = template::Variables::default().fill_command(command, &self.lists);
+            words.retain(|word| word.starts_with('-') && !word.contains('{'));
+            words
+        })
+    }
+
+    pub fn is_installed(&self) -> bool {
+        toolchain::probe(self).is_ok()
+    }
+
+    pub fn has_self_test(&self) -> bool {
+        self.self_test.is_some()
+    }
+
+    pub fn can_share(&self) -> bool {
+        self.driver == Some(Driver::Java) && !self.shared_run.is_empty()
+    }
+
+    /// The words that start a parent which forks runs like `run`, where it has one.
+    pub fn parent(&self, run: &[String]) -> Option<Vec<String>> {
+        self.driver?.dialect().parent(run)
+    }
+
+    pub fn can_fork(&self) -> bool {
+        self.parent(&self.run).is_some()
+    }
+
+    /// Whether its driver says "ready" before the student's code runs.
+    pub fn greets(&self) -> bool {
+        self.driver.is_some_and(|driver| driver.dialect().greets())
+    }
+
+    /// The names that a Kattis package may know it by; some name a library too.
+    pub fn is_called(&self, code: &str) -> bool {
+        let code = ["numpy", "algs4", "gmp"]
+            .into_iter()
+            .find_map(|library| code.strip_suffix(library))
+            .unwrap_or(code);
+        code.eq_ignore_ascii_case(&self.id)
+            || code.eq_ignore_ascii_case(&self.name)
+            || code == format!("{}3", self.id)
+    }
+
+    pub fn accompanies(&self, file_name: &str) -> bool {
+        self.companions
+            .iter()
+            .any(|known| known.eq_ignore_ascii_case(extension(file_name)))
+    }
+}
+
+const BUILT_IN: [(&str, &str); 5] = [
+    ("java", include_str!("java/definition.toml")),
+    ("python", include_str!("python/definition.toml")),
+    ("cpp", include_str!("cpp/definition.toml")),
+    ("c", include_str!("c/definition.toml")),
+    ("rust", include_str!("rust/definition.toml")),
+];
+
+/// A workspace's own languages come first, and replace built-in ones of the same id.
+#[derive(Debug)]
+pub struct Languages(Vec<Language>);
+
+impl Languages {
+    pub fn load(folder: &Path) -> Result<Self> {
+        let mut paths: Vec<_> = fs::read_dir(folder)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.path())
+            .collect();
+        paths.sort();
+        let mut languages = Vec::new();
+        for path in paths {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            if let Some(id) = name.strip_suffix(".toml").filter(|id| !id.starts_with('.')) {
+                languages.push(Language::parse(id, &text::read(&path)?, &path)?);
+            }
+        }
+        for (id, source) in BUILT_IN {
+            if languages.iter().all(|own| own.id != id) {
+                languages.push(Language::parse(id, source, Path::new(id))?);
+            }
+        }
+        Ok(Self(languages))
+    }
+
+    pub fn all(&self) -> &[Language] {
+        &self.0
+    }
+
+    pub fn get(&self, id: &str) -> Result<&Language> {
+        let found = self.0.iter().find(|language| language.id == id);
+        found
+            .ok_or_else(|| fault!("the language {id} is not defined here; add languages/{id}.toml"))
+    }
+
+    /// An exact ending wins, since `.C` is C++; then any letter case will do.
+    pub fn of_file(&self, name: &str) -> Option<&Language> {
+        let find = |same: fn(&str, &str) -> bool| {
+            self.0.iter().find(|language| {
+                language
+                    .extensions
+                    .iter()
+                    .any(|known| same(known, extension(name)))
+            })
+        };
+        find(|known, given| known == given).or_else(|| find(str::eq_ignore_ascii_case))
+    }
+
+    /// As [`Self::of_file`], but a header counts as its language's.
+    pub fn of_source(&self, name: &str) -> Option<&Language> {
+        self.of_file(name)
+            .or_else(|| self.0.iter().find(|language| language.accompanies(name)))
+    }
+}

@@ -1,0 +1,242 @@
+//! pytest, unittest and doctest.
+
+use std::{collections::BTreeSet, path::Path};
+
+use walkdir::WalkDir;
+
+use super::{Python, declare_utf8};
+use crate::{
+    build::{
+        Builder,
+        builder::write_files,
+        compile::Setting,
+        suite::{Bench, Built, Found, Launch, Tester, words},
+    },
+    error::{Result, fault},
+    file_name::{base_name, extension, stem},
+    problem::{
+        File,
+        suite::{Framework, has_examples, imports, is_program},
+    },
+    sandbox::Streams,
+};
+
+/// Each module of the harness, under its name in `driver/`.
+macro_rules! harness {
+    ($($name:literal),+) => {
+        [$(($name, include_str!(concat!("driver/", $name)))),+]
+    };
+}
+
+const HARNESS: [(&str, &str); 14] = harness![
+    "suite.py",
+    "grader_suite/__init__.py",
+    "grader_suite/controls.py",
+    "grader_suite/examples.py",
+    "grader_suite/files.py",
+    "grader_suite/gradescope.py",
+    "grader_suite/imports.py",
+    "grader_suite/peeking.py",
+    "grader_suite/randomness.py",
+    "grader_suite/reports.py",
+    "grader_suite/session.py",
+    "grader_suite/with_doctest.py",
+    "grader_suite/with_pytest.py",
+    "grader_suite/with_unittest.py"
+];
+
+/// A run cannot write to the harness, and may see its files with other times.
+const COMPILE_HARNESS: &str = "import compileall, py_compile as p; \
+    p.compile('suite.py', 'suite.pyc', doraise=True); \
+    assert compileall.compile_dir('grader_suite', quiet=1, invalidation_mode=p.PycInvalidationMode.UNCHECKED_HASH)";
+
+/// Without importing pytest, which takes longer than a regrade.
+const ASK_VERSION: &str = "from importlib.util import find_spec as f; import os; \
+    exec(open(os.path.join(os.path.dirname(f('_pytest').origin), '_version.py')).read()); print(version)";
+const ASK_GRADESCOPE: &str = "import gradescope_utils; print('installed')";
+
+fn folder_of(name: &str) -> &str {
+    name.rsplit_once('/').map_or(".", |(folder, _)| folder)
+}
+
+/// Whether a file is code that something may start, and so may be a test runner that we do not know.
+fn may_be_runner(file: &File) -> bool {
+    let is_script = ["py", "sh"].contains(&extension(&file.name)) || file.bytes.starts_with(b"#!");
+    let is_zip_app = extension(&file.name).is_empty() && file.bytes.starts_with(b"PK");
+    (is_script || is_zip_app || is_program(file) || base_name(&file.name) == "Makefile")
+        && stem(&file.name) != "__init__"
+}
+
+/// The harness's `KIND=FILE` arguments, which driver/grader_suite/files.py describes.
+fn listed_files(bench: &Bench) -> Vec<String> {
+    let (suite, staff) = (bench.suite, bench.staff());
+    let data = bench.data.iter().flat_map(|data| {
+        let work = data.join("work");
+        let entries = WalkDir::new(&work).sort_by_file_name().into_iter();
+        let files = entries.flatten().filter(|own| !own.file_type().is_dir());
+        files.filter_map(move |own| Some(own.path().strip_prefix(&work).ok()?.to_str()?.to_owned()))
+    });
+    let own = bench.own.iter().map(|file| file.name.clone()).chain(data);
+    let own = own.filter(|name| staff.iter().all(|file| file.name != *name));
+    let is_doctest = suite.framework == Framework::Doctest;
+    let kind_of = |file: &File| {
+        // Beside another framework's tests, the examples in a README are no tests.
+        let has_doctests = has_examples(file) && !["md", "rst"].contains(&extension(&file.name));
+        if suite.framework.has_tests(file) || has_doctests {
+            Some("tests")
+        } else {
+            (is_doctest && !suite.is_framework_stated && may_be_runner(file)).then_some("program")
+        }
+    };
+    let staffs = suite.files.iter();
+    let staffs = staffs.filter_map(|file| Some(format!("{}={}", kind_of(file)?, file.name)));
+    own.map(|name| format!("own={name}"))
+        .chain(staffs)
+        .collect()
+}
+
+impl Tester for Python {
+    fn find(
+        &self,
+        builder: &Builder,
+        setting: &Setting,
+        framework: &Framework,
+        files: &[&File],
+    ) -> Result<Found> {
+        let is_given = |folder: &str, wheel: &str| {
+            files.iter().any(|file| {
+                file.name.starts_with(folder)
+                    || file.name.starts_with(wheel) && extension(&file.name) == "whl"
+            })
+        };
+        let ask = |code: &str| -> Result<String> {
+            let command = setting.command(&words(["{python}", "-s", "-B", "-c", code]));
+            let streams = Streams {
+                merged: false,
+                side: false,
+            };
+            let asked = builder.sandbox.run(&command, &[], streams)?;
+            Ok(String::from_utf8_lossy(&asked.stdout).trim().to_owned())
+        };
+        let mut version = setting.toolchain.version.clone();
+        if *framework == Framework::Pytest && !is_given("_pytest/", "pytest-") {
+            version = ask(ASK_VERSION)?;
+        }
+        if version.is_empty() {
+            return Err(fault!(
+                "pytest is not installed; install it for the python3 on your PATH (python3 -m pip install pytest; Debian, Ubuntu: sudo apt install python3-pytest)"
+            ));
+        }
+        if files.iter().any(|file| imports(file, "gradescope_utils"))
+            && !is_given("gradescope_utils/", "gradescope_utils-")
+            && ask(ASK_GRADESCOPE)?.is_empty()
+        {
+            return Err(fault!(
+                "the suite uses gradescope-utils, which is not installed; install it for the python3 on your PATH (python3 -m pip install gradescope-utils), or into the problem's folder (python3 -m pip install --target lib gradescope-utils)"
+            ));
+        }
+        Ok(Found {
+            version,
+            paths: Vec::new(),
+        })
+    }
+
+    fn prepare(&self, bench: &mut Bench) -> Result<()> {
+        let builder = bench.builder;
+        let harness = HARNESS.map(|(name, text)| File {
+            name: name.into(),
+            bytes: text.into(),
+        });
+        let compile = words(["{python}", "-S", "-c", COMPILE_HARNESS]);
+        let plain = Setting {
+            flags: Vec::new(),
+            ..bench.setting.clone()
+        };
+        let harness = builder.shared_folder("the Python harness", &plain, &harness, &compile)?;
+        let lib = Vec::from_iter(bench.target.lib.iter().map(|lib| lib.file.clone()));
+        // A file that does not compile is no fault unless a test imports it.
+        let compile = words([
+            "{python}",
+            "-S",
+            "-c",
+            "import compileall; compileall.compile_dir('.', quiet=2)",
+        ]);
+        let lib = builder.shared_folder(
+            &bench.target.lib_label,
+            &plain,
+            &lib,
+            if lib.is_empty() { &[] } else { &compile },
+        )?;
+        bench.setting = plain
+            .with_folder("harness", harness)
+            .with_folder("lib", lib);
+        bench
+            .own
+            .iter_mut()
+            .for_each(|file| declare_utf8(&mut file.text));
+        Ok(())
+    }
+
+    fn build(&self, bench: &Bench, folder: &Path) -> Result<Built> {
+        // Of several files, a broken one costs only the tests that import it.
+        if let [only] = Vec::from_iter(
+            bench
+                .own
+                .iter()
+                .filter(|file| extension(&file.name) == "py"),
+        )[..]
+        {
+            write_files(folder, [(&only.name, only.text.as_bytes())])?;
+            let mut setting = bench.setting.clone();
+            setting.variables = setting.variables.with("main", &only.name);
+            if let Some(words) = bench.compile(&setting, &setting.language.build, folder)? {
+                return Ok(bench.rejected(words));
+            }
+        }
+        let (suite, mut folders, mut modules) = (bench.suite, BTreeSet::from(["."]), Vec::new());
+        for file in &suite.expected {
+            let own = folder_of(&file.name);
+            let is_package = |folder: &str| {
+                suite
+                    .expected
+                    .iter()
+                    .chain(&suite.files)
+                    .any(|file| file.name == format!("{folder}/__init__.py"))
+            };
+            let mut above = own;
+            while is_package(above) && above != "." {
+                above = folder_of(above);
+            }
+            folders.insert(above);
+            modules.extend((above == own).then(|| stem(&file.name)));
+        }
+        let wheels = bench
+            .target
+            .lib
+            .iter()
+            .map(|lib| &lib.file.name)
+            .filter(|name| extension(name) == "whl");
+        let path = folders
+            .into_iter()
+            .map(String::from)
+            .chain(["{lib}".into()])
+            .chain(wheels.map(|name| format!("{{lib}}/{name}")));
+        let mut launch = words([
+            "{python}",
+            "-s",
+            "-B",
+            "{harness}/suite.pyc",
+            suite.framework.name(),
+            &Vec::from_iter(path).join(":"),
+            &modules.join(":"),
+        ]);
+        launch.extend(listed_files(bench));
+        Ok(Built {
+            launches: vec![Launch {
+                file: String::new(),
+                words: launch,
+            }],
+            unbuilt: Vec::new(),
+        })
+    }
+}
