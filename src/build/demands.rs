@@ -66,7 +66,7 @@ impl Language {
             Some(Driver::C) if !self.build.iter().any(|word| word == "{driver_link}") => {
                 Some("a class or functions")
             }
-            Some(driver) => driver.dialect().cannot_take(interface),
+            Some(driver) => driver.built_in().cannot_take(interface),
         };
         lack.map(|lack| {
             format!(

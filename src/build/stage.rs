@@ -232,10 +232,10 @@ pub fn stage(language: &Language, target: &Target, program: &Program) -> Result<
     if let Some(driver) = language.driver {
         if let Some(interface) = target.interface {
             staging.staged.spellings = staging
-                .code(driver.dialect().grammar())
+                .code(driver.built_in().grammar())
                 .spellings(interface);
         }
-        driver.dialect().stage(&mut staging)?;
+        driver.built_in().stage(&mut staging)?;
     }
     let Staging {
         sources,

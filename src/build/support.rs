@@ -105,7 +105,7 @@ impl<'a> Builder<'a> {
         };
         let support_files = language
             .driver
-            .map_or(&[][..], |driver| driver.dialect().support_files())
+            .map_or(&[][..], |driver| driver.built_in().support_files())
             .iter();
         // The half of C's and C++'s driver that makes calls takes longer to build than most programs.
         let is_needed =

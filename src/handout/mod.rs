@@ -38,6 +38,15 @@ pub struct Request {
     pub launcher: PathBuf,
 }
 
+/// One language's self-check.
+pub trait SelfCheck {
+    /// What students type to run it.
+    fn commands(&self) -> &'static [&'static str];
+
+    /// What they must have installed, in a sentence for them.
+    fn needs(&self) -> &'static str;
+}
+
 /// One problem in one language.
 struct Subject<'s> {
     problem: &'s Problem,

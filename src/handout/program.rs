@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::file;
+use super::{SelfCheck, file};
 use crate::{languages::Driver, problem::File, submission::sealed};
 
 macro_rules! source {
@@ -68,25 +68,12 @@ pub fn of(driver: Driver) -> File {
 }
 
 pub fn commands(driver: Driver) -> &'static [&'static str] {
-    match driver {
-        Driver::Python => &["python3 check.py"],
-        Driver::Java => &["java Check.java"],
-        Driver::Cpp => &["g++ check.cpp -o check", "./check"],
-        Driver::C => &["gcc check.c -o check", "./check"],
-        Driver::Rust => &["rustc check.rs", "./check"],
-    }
+    driver
+        .built_in()
+        .self_check()
+        .map_or(&[], SelfCheck::commands)
 }
 
-/// For the student.
 pub fn needs(driver: Driver) -> &'static str {
-    match driver {
-        Driver::Python => "It needs Python 3.8 or later. On Windows, write `py` for `python3`.",
-        Driver::Java => "It needs a JDK, version 11 or later.",
-        Driver::Cpp | Driver::C => {
-            "It needs GCC or Clang; on Windows MinGW-w64, and there the second line is `.\\check`. That line compiles your code anew each time."
-        }
-        Driver::Rust => {
-            "It needs Rust 1.79 or later. On Windows, the second line is `.\\check`. That line compiles your code anew each time."
-        }
-    }
+    driver.built_in().self_check().map_or("", SelfCheck::needs)
 }

@@ -83,7 +83,8 @@ impl Judge<'_> {
         let unchecked =
             |cause: String| format!("the rules cannot be checked, since {cause}; read the code");
         let grammar = language
-            .grammar()
+            .driver
+            .map(|driver| driver.built_in().vocabulary().grammar)
             .ok_or_else(|| unchecked(format!("{} has no grammar here", language.name)))?;
         let is_code = |name: &str| {
             language.accompanies(name)

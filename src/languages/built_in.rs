@@ -10,7 +10,10 @@ use super::{
     rust::Rust,
     snippet::{Phrases, Start},
 };
-use crate::{build::stage::Staging, problem::interface::Interface, syntax::Grammar};
+use crate::{
+    build::stage::Staging, handout::SelfCheck, problem::interface::Interface, rules::Vocabulary,
+    syntax::Grammar,
+};
 
 /// Which of the built-in drivers a language's sources get.
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
@@ -27,11 +30,11 @@ impl Driver {
     /// Whether no method in its language can have this name. Only Python and C++ reserve words that Java, in which an
     /// interface is written, does not; Rust can escape its own.
     pub fn forbids_name(self, name: &str) -> bool {
-        let mut reserved = self.dialect().reserved_words().split_whitespace();
+        let mut reserved = self.built_in().reserved_words().split_whitespace();
         matches!(self, Self::Python | Self::Cpp) && reserved.any(|word| word == name)
     }
 
-    pub fn dialect(self) -> &'static dyn Dialect {
+    pub fn built_in(self) -> &'static dyn BuiltIn {
         match self {
             Self::Java => &Java,
             Self::Python => &Python,
@@ -45,8 +48,16 @@ impl Driver {
 /// Each file's name and text.
 pub type SupportFiles = &'static [(&'static str, &'static str)];
 
-pub trait Dialect {
+pub trait BuiltIn {
     fn grammar(&self) -> Grammar;
+
+    /// What `[rules]` needs to know of it.
+    fn vocabulary(&self) -> &'static Vocabulary;
+
+    /// The program that students run to check their work on the samples, if it has one.
+    fn self_check(&self) -> Option<&'static dyn SelfCheck> {
+        None
+    }
 
     /// What all its programs share, which is built once.
     fn support_files(&self) -> SupportFiles;

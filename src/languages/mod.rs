@@ -111,7 +111,7 @@ impl Language {
     }
 
     pub fn grammar(&self) -> Option<Grammar> {
-        Some(self.driver?.dialect().grammar())
+        Some(self.driver?.built_in().grammar())
     }
 
     /// Empty for a language without a grammar.
@@ -144,7 +144,7 @@ impl Language {
 
     /// The words that start a parent which forks runs like `run`, where it has one.
     pub fn parent(&self, run: &[String]) -> Option<Vec<String>> {
-        self.driver?.dialect().parent(run)
+        self.driver?.built_in().parent(run)
     }
 
     pub fn can_fork(&self) -> bool {
@@ -153,7 +153,7 @@ impl Language {
 
     /// Whether its driver says "ready" before the student's code runs.
     pub fn greets(&self) -> bool {
-        self.driver.is_some_and(|driver| driver.dialect().greets())
+        self.driver.is_some_and(|driver| driver.built_in().greets())
     }
 
     /// The names that a Kattis package may know it by; some name a library too.

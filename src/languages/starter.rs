@@ -104,12 +104,12 @@ pub fn in_language(problem: &Problem, all: &Languages, wanted: &String) -> Resul
                 .iter()
                 .filter(|lib| given.iter().any(|(_, name)| *name == lib.file.name));
             let given_code = files.map(|lib| text::decode(&lib.file.bytes)).collect();
-            driver.dialect().starter(&Start {
+            driver.built_in().starter(&Start {
                 sketch,
                 given,
                 given_code,
             })
         }
-        None => driver.dialect().empty_program().into(),
+        None => driver.built_in().empty_program().into(),
     })
 }

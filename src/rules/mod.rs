@@ -22,6 +22,11 @@ use crate::{
 pub const ALLOW_IMPORTS: &str = "allow_imports";
 const MOST_LETTERS: usize = 80;
 
+/// What the rules need to know of one language.
+pub struct Vocabulary {
+    pub grammar: Grammar,
+}
+
 #[derive(Debug, Clone, Default)]
 pub struct Rules {
     pub ban: Vec<String>,

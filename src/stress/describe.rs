@@ -70,7 +70,7 @@ impl<'a> Stress<'_, 'a> {
             };
             snippet = made.zip(sketch).map(|((made, driver), sketch)| {
                 snippet::calls(
-                    driver.dialect().phrases(),
+                    driver.built_in().phrases(),
                     &sketch,
                     &executable.spellings,
                     &made,

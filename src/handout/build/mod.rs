@@ -109,7 +109,7 @@ fn support(subject: &Subject, name: &str, changes: &[(&str, &str)]) -> Result<Ve
     };
     subject
         .driver
-        .dialect()
+        .built_in()
         .support_files()
         .iter()
         .map(one)

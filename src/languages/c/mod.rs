@@ -1,18 +1,22 @@
 //! C: generated glue follows the student's code, and is written after their own signatures.
 
 mod glue;
+pub mod handout;
 mod includes;
+pub mod rules;
 mod snippet;
 
 use super::{
-    built_in::{Dialect, SupportFiles},
+    built_in::{BuiltIn, SupportFiles},
     snippet::{Phrases, Start},
 };
 use crate::{
     build::stage::Staging,
     file_name::extension,
+    handout::SelfCheck,
     model::Source,
     problem::interface::{Interface, Method, Type},
+    rules::Vocabulary,
     syntax::{Grammar, Outline},
 };
 
@@ -25,7 +29,7 @@ pub const CALLS_HEADER: &str = include_str!("driver/calls.h");
 
 pub struct C;
 
-impl Dialect for C {
+impl BuiltIn for C {
     fn grammar(&self) -> Grammar {
         Grammar::C
     }
@@ -44,6 +48,14 @@ impl Dialect for C {
 
     fn reserved_words(&self) -> &'static str {
         snippet::RESERVED
+    }
+
+    fn vocabulary(&self) -> &'static Vocabulary {
+        &rules::VOCABULARY
+    }
+
+    fn self_check(&self) -> Option<&'static dyn SelfCheck> {
+        Some(&handout::Check)
     }
 
     fn support_files(&self) -> SupportFiles {

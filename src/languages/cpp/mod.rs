@@ -2,21 +2,23 @@
 
 mod frameworks;
 mod glue;
+pub mod handout;
+pub mod rules;
 mod snippet;
 mod suite;
 mod undefined;
 mod units;
 
 use super::{
-    built_in::{Dialect, SupportFiles},
+    built_in::{BuiltIn, SupportFiles},
     c::{self, CALLS, CRASH},
     snippet::{Phrases, Start},
 };
-use crate::{build::stage::Staging, syntax::Grammar};
+use crate::{build::stage::Staging, handout::SelfCheck, rules::Vocabulary, syntax::Grammar};
 
 pub struct Cpp;
 
-impl Dialect for Cpp {
+impl BuiltIn for Cpp {
     fn grammar(&self) -> Grammar {
         Grammar::Cpp
     }
@@ -35,6 +37,14 @@ impl Dialect for Cpp {
 
     fn reserved_words(&self) -> &'static str {
         snippet::RESERVED
+    }
+
+    fn vocabulary(&self) -> &'static Vocabulary {
+        &rules::VOCABULARY
+    }
+
+    fn self_check(&self) -> Option<&'static dyn SelfCheck> {
+        Some(&handout::Check)
     }
 
     fn support_files(&self) -> SupportFiles {

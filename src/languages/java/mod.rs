@@ -1,7 +1,9 @@
 //! Java: its driver finds the methods by reflection.
 
+pub mod handout;
 mod junit;
 mod libraries;
+pub mod rules;
 mod snippet;
 mod suite;
 mod warm;
@@ -9,14 +11,16 @@ mod warm;
 use std::collections::BTreeSet;
 
 use super::{
-    built_in::{Dialect, SupportFiles},
+    built_in::{BuiltIn, SupportFiles},
     snippet::{Phrases, Start},
 };
 use crate::{
     build::stage::{Staging, lacks_class, safe_path},
     file_name::stem,
+    handout::SelfCheck,
     model::Source,
     problem::interface::{Interface, Wanted, spellings},
+    rules::Vocabulary,
     syntax::{Grammar, Outline},
 };
 
@@ -25,7 +29,7 @@ pub use warm::WarmCompilers;
 
 pub struct Java;
 
-impl Dialect for Java {
+impl BuiltIn for Java {
     fn grammar(&self) -> Grammar {
         Grammar::Java
     }
@@ -40,6 +44,14 @@ impl Dialect for Java {
 
     fn phrases(&self) -> &'static dyn Phrases {
         &Java
+    }
+
+    fn vocabulary(&self) -> &'static Vocabulary {
+        &rules::VOCABULARY
+    }
+
+    fn self_check(&self) -> Option<&'static dyn SelfCheck> {
+        Some(&handout::Check)
     }
 
     fn support_files(&self) -> SupportFiles {

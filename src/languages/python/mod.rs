@@ -1,17 +1,19 @@
 //! Python: its driver runs the file as a module.
 
+pub mod handout;
+pub mod rules;
 mod snippet;
 mod suite;
 
 use super::{
-    built_in::{Dialect, SupportFiles},
+    built_in::{BuiltIn, SupportFiles},
     snippet::{Phrases, Start},
 };
-use crate::{build::stage::Staging, syntax::Grammar};
+use crate::{build::stage::Staging, handout::SelfCheck, rules::Vocabulary, syntax::Grammar};
 
 pub struct Python;
 
-impl Dialect for Python {
+impl BuiltIn for Python {
     fn grammar(&self) -> Grammar {
         Grammar::Python
     }
@@ -30,6 +32,14 @@ impl Dialect for Python {
 
     fn reserved_words(&self) -> &'static str {
         snippet::RESERVED
+    }
+
+    fn vocabulary(&self) -> &'static Vocabulary {
+        &rules::VOCABULARY
+    }
+
+    fn self_check(&self) -> Option<&'static dyn SelfCheck> {
+        Some(&handout::Check)
     }
 
     fn support_files(&self) -> SupportFiles {

@@ -1,20 +1,22 @@
 //! Rust: generated glue is a module of the student's crate.
 
 mod glue;
+pub mod handout;
+pub mod rules;
 mod snippet;
 pub mod suite;
 mod test_targets;
 
 use super::{
-    built_in::{Dialect, SupportFiles},
+    built_in::{BuiltIn, SupportFiles},
     c::CRASH,
     snippet::{Phrases, Start},
 };
-use crate::{build::stage::Staging, syntax::Grammar};
+use crate::{build::stage::Staging, handout::SelfCheck, rules::Vocabulary, syntax::Grammar};
 
 pub struct Rust;
 
-impl Dialect for Rust {
+impl BuiltIn for Rust {
     fn grammar(&self) -> Grammar {
         Grammar::Rust
     }
@@ -29,6 +31,14 @@ impl Dialect for Rust {
 
     fn phrases(&self) -> &'static dyn Phrases {
         &Rust
+    }
+
+    fn vocabulary(&self) -> &'static Vocabulary {
+        &rules::VOCABULARY
+    }
+
+    fn self_check(&self) -> Option<&'static dyn SelfCheck> {
+        Some(&handout::Check)
     }
 
     fn support_files(&self) -> SupportFiles {

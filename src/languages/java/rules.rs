@@ -1,0 +1,7 @@
+//! What `[rules]` needs to know of the language.
+
+use crate::{rules::Vocabulary, syntax::Grammar};
+
+pub static VOCABULARY: Vocabulary = Vocabulary {
+    grammar: Grammar::Java,
+};
