@@ -3,32 +3,19 @@
 use std::collections::BTreeSet;
 
 use crate::{
-    languages::{Language, Languages},
-    problem::{
-        Problem,
-        suite::{Framework, imports},
-    },
+    languages::{BUILT_IN, Language, Languages},
+    problem::{Problem, suite::Framework},
 };
 
 fn of_language(language: &Language) -> &'static [&'static str] {
-    match language.id.as_str() {
-        "c" => &["gcc", "libc6-dev"],
-        "cpp" => &["g++"],
-        "java" => &["default-jdk-headless"],
-        "python" => &["python3"],
-        "rust" => &["rustc", "gcc", "libc6-dev"],
-        _ => &[],
-    }
+    let built_in = BUILT_IN.iter().find(|own| own.grammar().id == language.id);
+    built_in.map_or(&[], |own| own.system_packages())
 }
 
 fn of_framework(framework: &Framework) -> &'static [&'static str] {
     match framework {
-        Framework::Pytest => &["python3-pytest"],
-        Framework::Junit => &["junit4", "junit5"],
-        Framework::Catch2 => &["catch2"],
-        Framework::GoogleTest => &["libgtest-dev", "libgmock-dev"],
+        Framework::BuiltIn(framework) => framework.system_packages,
         Framework::Other(_) => &["make", "g++"],
-        Framework::Unittest | Framework::Doctest | Framework::Unity | Framework::Rust => &[],
     }
 }
 
@@ -59,31 +46,21 @@ pub fn needed(problems: &[&Problem], languages: &Languages) -> BTreeSet<&'static
                 .iter()
                 .flat_map(|suite| of_framework(&suite.framework)),
         );
-        let promises_json = problem
-            .task
-            .libraries
-            .iter()
-            .any(|library| library.package == "org.json.simple");
-        packages.extend(promises_json.then_some("libjson-simple-java"));
+        packages.extend(
+            BUILT_IN
+                .iter()
+                .flat_map(|own| own.more_packages(problem).system),
+        );
     }
-    packages.extend((!from_pypi(problems).is_empty()).then_some("python3-pip"));
     packages
 }
 
 /// The libraries for writing tests that the suites import, unless `lib/` has them.
 pub fn from_pypi(problems: &[&Problem]) -> BTreeSet<&'static str> {
-    let is_needed = |module: &str, problem: &Problem| {
-        let mut files = problem.task.suite.iter().flat_map(|suite| &suite.files);
-        let mut lib = problem.task.lib.iter();
-        files.any(|file| imports(file, module))
-            && !lib.any(|lib| lib.file.name.starts_with(&format!("{module}/")))
+    let of_problem = |problem| {
+        BUILT_IN
+            .iter()
+            .flat_map(move |own| own.more_packages(problem).registry)
     };
-    let known = [
-        ("gradescope_utils", "gradescope-utils"),
-        ("hypothesis", "hypothesis"),
-    ];
-    let needed = known
-        .into_iter()
-        .filter(|(module, _)| problems.iter().any(|problem| is_needed(module, problem)));
-    needed.map(|(_, package)| package).collect()
+    problems.iter().copied().flat_map(of_problem).collect()
 }

@@ -17,14 +17,12 @@ use super::{
     stage::{Staged, stage},
     suite::Found,
     toolchain::Toolchain,
+    warm_compilers::WarmCompilers,
 };
 use crate::{
     cache::{Cache, Key, Memo, write_file},
     error::{AtPath, Result, fault},
-    languages::{
-        Language, Languages,
-        java::{self, WarmCompilers},
-    },
+    languages::{Language, Languages},
     model::Program,
     sandbox::Sandbox,
     text,
@@ -210,9 +208,9 @@ impl<'a> Builder<'a> {
                         .map(|(name, bytes)| (name, bytes.as_slice())),
                 )?;
                 if let Some(words) = self.compile_staged(&setting, &mut staged, program, folder)? {
-                    if let Some(lack) =
-                        java::broken_promise(target, &target.java_files, program, &words)
-                            .or_else(|| target.lack_of_gmp(&words))
+                    if let Some(lack) = language
+                        .built_in()
+                        .and_then(|own| own.lacking_library(target, program, &words))
                     {
                         return Err(fault!("{lack}"));
                     }

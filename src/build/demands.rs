@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::StaffDriver;
 use crate::{
     error::suggest,
-    languages::{Driver, Language, Languages},
+    languages::{Language, Languages},
     problem::{Problem, interface::Interface},
 };
 
@@ -60,13 +60,9 @@ pub fn with_flags(mut command: Vec<String>, flags: &[String]) -> Vec<String> {
 impl Language {
     /// Why the interface cannot be graded in this language, if it cannot.
     pub fn cannot_take(&self, interface: &Interface) -> Option<String> {
-        let lack = match self.driver {
+        let lack = match self.calls() {
             None => Some("a class or functions"),
-            // A copy of an earlier definition links no driver.
-            Some(Driver::C) if !self.build.iter().any(|word| word == "{driver_link}") => {
-                Some("a class or functions")
-            }
-            Some(driver) => driver.built_in().cannot_take(interface),
+            Some(calls) => calls.cannot_take(self, interface),
         };
         lack.map(|lack| {
             format!(
@@ -125,22 +121,16 @@ impl Languages {
         }
         for language in self.all() {
             let flags = task.flags.get(&language.id).map_or(&[][..], Vec::as_slice);
-            let is_too_old =
-                |flag: &String| flag.ends_with("++98") || flag.ends_with("++03") || flag == "-ansi";
-            if !flags.is_empty()
-                && (language.build.is_empty() || language.driver == Some(Driver::Python))
-            {
+            if !flags.is_empty() && (language.build.is_empty() || language.is_script()) {
                 findings.push(format!(
                     "{file}: [flags] has words for {}, which has no compiler; remove them",
                     language.name
                 ));
-            } else if language.driver == Some(Driver::Cpp)
-                && task.interface.is_some()
-                && flags.iter().any(is_too_old)
+            } else if let Some(finding) = language
+                .built_in()
+                .and_then(|own| own.check_flags(flags, problem))
             {
-                findings.push(format!(
-                    "{file}: an [interface] needs C++11 or later; correct [flags]"
-                ));
+                findings.push(format!("{file}: {finding}"));
             }
         }
         let drivers = Vec::from_iter(

@@ -9,7 +9,7 @@ use regex::Regex;
 
 use super::{data, sanitize, suite::Harness, template::Variables, toolchain::Toolchain};
 use crate::{
-    languages::{Driver, Language},
+    languages::Language,
     model::{Limits, MIB, Program, Source},
     problem::File,
     sandbox::{Bounds, Command, Place, Streams, Transfer, is_system_path},
@@ -82,7 +82,7 @@ impl Executable<'_> {
     /// a compiled program is kept apart from them. A script is only if the case needs one of its names, since it may
     /// look for those files by its own path.
     fn runs_in_place(&self, case: &CaseFiles) -> bool {
-        let is_script = matches!(self.language.driver, None | Some(Driver::Python));
+        let is_script = self.language.built_in().is_none() || self.language.is_script();
         let is_taken = |name: &&str| {
             self.folder.join(name).exists()
                 && !self.lib.as_ref().is_some_and(|lib| lib.join(name).exists())

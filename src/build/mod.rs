@@ -22,6 +22,7 @@ pub mod support;
 pub mod target;
 pub mod template;
 pub mod toolchain;
+pub mod warm_compilers;
 pub mod warming;
 
 pub use builder::{Build, Builder};

@@ -5,16 +5,12 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::{
-    Build, Builder, Executable, Mode, Target,
-    compile::{COMPILE, Setting},
-    crash::Crash,
-    template::Variables,
+    Build, Builder, Executable, Mode, Target, compile::COMPILE, crash::Crash, template::Variables,
 };
 use crate::{
     error::{Result, fault},
-    languages::Language,
+    languages::{BuiltIn, Language},
     model::{Limits, Program, Source},
-    problem::File,
     sandbox::Ending,
     text::{self, pattern},
 };
@@ -150,41 +146,48 @@ impl Executable<'_> {
 }
 
 impl<'a> Builder<'a> {
-    /// Adds the object that the sanitizers' flags name, without which the leak check misses many leaks.
-    pub fn with_leak_support(&self, setting: Setting<'a>) -> Result<Setting<'a>> {
-        let source = File {
-            name: "stale_pointers.c".into(),
-            bytes: include_str!("../languages/c/driver/stale_pointers.c").into(),
-        };
-        let build = ["{compiler}", "-O1", "-fPIC", "-c", "-xc", &source.name].map(String::from);
-        let folder = self.shared_folder("the leak check's support", &setting, &[source], &build)?;
-        Ok(setting.with_folder("leak_support", folder))
-    }
-
     /// A leak must be found, and a sound program must pass. A machine that forbids ptrace can do neither.
     pub fn prove_sanitizers(&self, language: &Language) -> Result<()> {
-        const SOURCE: &str = "#include <stdlib.h>\nint main(int count, char **words) { while (--count) words[0] = (char *) malloc(9); return 0; }\n";
-        self.self_tests.get(&format!("sanitizers of {}", language.id), || {
-            let failed = |cause: &str| fault!("the sanitizers do not work here; install GCC's libasan and libubsan, and allow ptrace\n{}", cause.trim_end());
-            let program = Program {
-data: Vec::new(),
-                language: language.id.clone(),
-                files: vec![Source { name: format!("main.{}", language.extensions[0]), text: SOURCE.into() }],
-            };
-            let executable = match self.build_checked(&Target::default().sanitized(), &program, true, false) {
+        let Some(source) = language.built_in().and_then(BuiltIn::leaking_program) else {
+            return Ok(());
+        };
+        let key = format!("sanitizers of {}", language.id);
+        self.self_tests
+            .get(&key, || self.try_sanitizers(language, source))
+    }
+
+    fn try_sanitizers(&self, language: &Language, source: &str) -> Result<()> {
+        const FIX: &str = "install GCC's libasan and libubsan, and allow ptrace";
+        let failed = |cause: &str| {
+            fault!(
+                "the sanitizers do not work here; {FIX}\n{}",
+                cause.trim_end()
+            )
+        };
+        let main = Source {
+            name: format!("main.{}", language.extensions[0]),
+            text: source.into(),
+        };
+        let program = Program::new(&language.id, vec![main]);
+        let executable =
+            match self.build_checked(&Target::default().sanitized(), &program, true, false) {
                 Ok(Build::Ready(executable)) => executable,
                 Ok(Build::Rejected(words)) => return Err(failed(&words)),
                 Err(error) => return Err(failed(&error.to_string())),
             };
-            for leaks in [0, 9] {
-                let command = executable.command(Mode::Stdio, COMPILE, &vec![String::new(); leaks]);
-                let run = self.sandbox.run(&command, &[], executable.streams(Mode::Stdio))?;
-                let has_leaked = executable.read_crash(&run.log).words.starts_with("memory leak");
-                if has_leaked != (leaks > 0) || !has_leaked && run.facts.ending != Ending::Exited(0) {
-                    return Err(failed(&text::excerpt(&run.log, 600)));
-                }
+        for leaks in [0, 9] {
+            let command = executable.command(Mode::Stdio, COMPILE, &vec![String::new(); leaks]);
+            let run = self
+                .sandbox
+                .run(&command, &[], executable.streams(Mode::Stdio))?;
+            let has_leaked = executable
+                .read_crash(&run.log)
+                .words
+                .starts_with("memory leak");
+            if has_leaked != (leaks > 0) || !has_leaked && run.facts.ending != Ending::Exited(0) {
+                return Err(failed(&text::excerpt(&run.log, 600)));
             }
-            Ok(())
-        })
+        }
+        Ok(())
     }
 }

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     file_name::{base_name, extension, stem, unnumbered},
-    languages::{Driver, Language, is_standard_module},
+    languages::{Language, Linking},
     model::Source,
     problem::File,
     text,
@@ -39,10 +39,12 @@ impl<'d> StaffDriver<'d> {
         let units = Vec::from_iter(
             (0..sources.len()).filter(|&index| is_source(language, &sources[index].name)),
         );
-        let could_start = |&index: &usize| match language.driver {
-            Some(Driver::Python) => outlines
-                .iter()
-                .all(|other| !other.imports.contains(stem(&sources[index].name))),
+        let could_start = |&index: &usize| match language.grammar() {
+            Some(_) if language.is_script() => {
+                let name = &sources[index].name;
+                let mut imports = outlines.iter().flat_map(|other| &other.imports);
+                imports.all(|import| import != stem(name) && import != base_name(name))
+            }
             Some(_) => !outlines[index].mains.is_empty(),
             None => units.len() == 1 || stem(&sources[index].name) == "main",
         };
@@ -68,25 +70,13 @@ impl<'d> StaffDriver<'d> {
     pub fn expected_files(&self, target: &Target) -> Vec<String> {
         let mut expected = Vec::new();
         for source in &self.sources {
-            let file_of = |import: String| match self.language.driver? {
-                Driver::Python => {
-                    let is_library = is_standard_module(&import)
-                        || target
-                            .libraries
-                            .iter()
-                            .any(|library| library.package == import);
-                    (!is_library && !source.text.contains(&format!(".{import} ")))
-                        .then(|| format!("{import}.py"))
-                }
-                Driver::C | Driver::Cpp => source
-                    .text
-                    .contains(&format!("\"{import}\""))
-                    .then_some(import),
-                Driver::Rust => source
-                    .text
-                    .contains(&format!("mod {import};"))
-                    .then(|| format!("{import}.rs")),
-                Driver::Java => None,
+            let file_of = |import: String| {
+                let is_library = target
+                    .libraries
+                    .iter()
+                    .any(|library| library.package == import);
+                (self.language.modules().imported_file)(&source.text, &import)
+                    .filter(|_| !is_library)
             };
             expected.extend(
                 self.language
@@ -125,11 +115,11 @@ impl<'d> StaffDriver<'d> {
             {
                 let known = lacking.remove(index);
                 // The student's other files include it by its own name.
-                if self.language.accompanies(&known) && known != source.name {
-                    aliases.push(Source {
-                        name: known,
-                        text: format!("#include \"{}\"\n", source.name),
-                    });
+                if self.language.accompanies(&known)
+                    && known != source.name
+                    && let Some(text) = (self.language.modules().alias)(&source.name)
+                {
+                    aliases.push(Source { name: known, text });
                 } else {
                     source.name = known;
                 }
@@ -157,15 +147,14 @@ impl<'d> StaffDriver<'d> {
         }
         // An included file's `main` would stand beside the driver's, where no linker chooses.
         for source in own.iter_mut().filter(|source| {
-            matches!(self.language.driver, Some(Driver::C | Driver::Cpp))
-                && expected.contains(&source.name)
+            self.language.linking() == Linking::Headers && expected.contains(&source.name)
         }) {
             for main in self.language.outline(&source.text).mains.iter().rev() {
                 source.text.insert_str(main.offset, "students_");
             }
         }
-        // Java's classes give way one by one.
-        own.retain(|source| !is_taken(&source.name) || self.language.driver == Some(Driver::Java));
+        // Where files are found by their classes, those give way one by one.
+        own.retain(|source| !is_taken(&source.name) || self.language.linking() == Linking::Classes);
         staged.driver_names = self
             .sources
             .iter()

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::{Target, fit::Code, glue::Glue, staff_driver::StaffDriver};
 use crate::{
     file_name::{base_name, extension, stem, unnumbered},
-    languages::{Driver, Language},
+    languages::{Language, Linking},
     model::{Program, Source},
     problem::{LibFile, interface::Interface},
     syntax::Grammar,
@@ -18,7 +18,7 @@ pub struct Staged {
     pub main: String,
     /// What the compiler is given.
     pub sources: Vec<String>,
-    /// Java's class to start from.
+    /// The class to start from, in a language that starts one.
     pub entry: String,
     /// Written beside the files, anew for each try.
     pub glue: Option<Glue>,
@@ -56,6 +56,7 @@ impl Staged {
 
 /// A program on its way to the compiler.
 pub struct Staging<'s> {
+    pub language: &'s Language,
     /// The first is the start.
     pub sources: Vec<Source>,
     pub staged: Staged,
@@ -70,9 +71,8 @@ pub struct Staging<'s> {
 impl Staging<'_> {
     /// The sources, and after them the problem's headers.
     pub fn code(&self, grammar: Grammar) -> Code {
-        let is_header = |name: &str| {
-            matches!(grammar, Grammar::C | Grammar::Cpp) && extension(name).starts_with('h')
-        };
+        let is_header =
+            |name: &str| self.language.accompanies(name) && extension(name).starts_with('h');
         let headers = self.staged.files.iter().filter(|(name, _)| is_header(name));
         let headers =
             headers.filter_map(|(name, bytes)| Some((name.as_str(), str::from_utf8(bytes).ok()?)));
@@ -140,9 +140,9 @@ pub fn is_source(language: &Language, name: &str) -> bool {
 /// A package's included file starts the program if it has the entry's name, or the only `main`.
 fn is_included_start(language: &Language, included: &Source, own: &[Source]) -> bool {
     let has_main = |source: &Source| !language.outline(&source.text).mains.is_empty();
-    let has_entry_name = match language.driver {
-        Some(Driver::Java) => stem(&included.name) == "Main" && has_main(included),
-        _ => ["__main__", "main"].contains(&stem(&included.name)),
+    let has_entry_name = match language.linking() {
+        Linking::Classes => stem(&included.name) == "Main" && has_main(included),
+        _ => stem(&included.name).trim_matches('_') == "main",
     };
     has_entry_name || (has_main(included) && !own.iter().any(has_main))
 }
@@ -156,14 +156,15 @@ fn add_lib(language: &Language, target: &Target, sources: &mut Vec<Source>, stag
     });
     for lib in target.lib {
         let (name, bytes) = (&lib.file.name, &lib.file.bytes);
-        let is_on_class_path = lib.include.is_none()
-            && ["java", "class"].contains(&extension(name))
-            || name.ends_with(".jar");
+        let is_library = target
+            .java_files
+            .iter()
+            .any(|own| own.name == *name && own.bytes == *bytes);
         let is_for_us = lib
             .include
             .as_ref()
             .is_none_or(|code| language.is_called(code) || code == "default" && !has_own_folder);
-        if is_on_class_path || !is_for_us {
+        if is_library || !is_for_us {
             continue;
         } else if lib.include.is_some() {
             sources.retain(|source| source.name != *name && unnumbered(&source.name) != *name);
@@ -206,10 +207,9 @@ pub fn stage(language: &Language, target: &Target, program: &Program) -> Result<
         driver.take_the_lead(target, &mut sources, &mut staged)
     });
     add_lib(language, target, &mut sources, &mut staged);
-    let is_c = matches!(language.driver, Some(Driver::C | Driver::Cpp));
-    if is_c {
+    if let Some(built_in) = language.built_in() {
         let others = Vec::from_iter(staged.files.keys().map(String::as_str));
-        crate::languages::c::correct_includes(&mut sources, &others);
+        built_in.correct_paths(&mut sources, &others);
     }
     if sources.is_empty() {
         return Err("there is no source file".into());
@@ -222,6 +222,7 @@ pub fn stage(language: &Language, target: &Target, program: &Program) -> Result<
         return Err(words);
     }
     let mut staging = Staging {
+        language,
         sources,
         staged,
         interface: target.interface,
@@ -229,13 +230,11 @@ pub fn stage(language: &Language, target: &Target, program: &Program) -> Result<
         own_files,
         lib: target.lib,
     };
-    if let Some(driver) = language.driver {
+    if let Some(built_in) = language.built_in() {
         if let Some(interface) = target.interface {
-            staging.staged.spellings = staging
-                .code(driver.built_in().grammar())
-                .spellings(interface);
+            staging.staged.spellings = staging.code(built_in.grammar()).spellings(interface);
         }
-        driver.built_in().stage(&mut staging)?;
+        built_in.stage(&mut staging)?;
     }
     let Staging {
         sources,
@@ -245,7 +244,7 @@ pub fn stage(language: &Language, target: &Target, program: &Program) -> Result<
     staged.main = sources[0].name.clone();
     let included: Vec<String> = sources
         .iter()
-        .filter(|_| is_c)
+        .filter(|_| language.linking() == Linking::Headers)
         .flat_map(|source| language.outline(&source.text).imports)
         .collect();
     let is_unit = |name: &&String| {
@@ -259,7 +258,7 @@ pub fn stage(language: &Language, target: &Target, program: &Program) -> Result<
         .cloned()
         .collect();
     // A compiler that cares for the order, as OCaml's and Fortran's do, wants each file before those that use it.
-    if language.driver.is_none() {
+    if language.linking() == Linking::Words {
         staged.sources.reverse();
     }
     staged.files.extend(

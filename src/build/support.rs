@@ -1,4 +1,4 @@
-//! What all of a language's programs share, built once: the driver, and Java's libraries.
+//! What all of a language's programs share, built once: the driver, and the problem's libraries.
 
 use std::{
     path::{Path, PathBuf},
@@ -14,7 +14,7 @@ use super::{
 use crate::{
     cache::Key,
     error::{Result, fault},
-    languages::{Driver, Language},
+    languages::{BuiltIn, Calls, Language},
     problem::{File, with_files},
 };
 
@@ -104,12 +104,12 @@ impl<'a> Builder<'a> {
             toolchain,
         };
         let support_files = language
-            .driver
-            .map_or(&[][..], |driver| driver.built_in().support_files())
+            .built_in()
+            .map_or(&[][..], BuiltIn::support_files)
             .iter();
-        // The half of C's and C++'s driver that makes calls takes longer to build than most programs.
-        let is_needed =
-            |name: &str| target.interface.is_some() || !["calls.c", "calls.cpp"].contains(&name);
+        // The half of a driver that makes calls can take longer to build than most programs.
+        let for_calls = language.calls().map_or(&[][..], Calls::own_support_files);
+        let is_needed = |name: &str| target.interface.is_some() || !for_calls.contains(&name);
         let words = Vec::from_iter(
             language
                 .support
@@ -135,26 +135,12 @@ impl<'a> Builder<'a> {
             &files,
             &words,
         )?;
-        let link = match target.interface {
-            Some(_) => vec![
-                format!("{}/calls.o", support.display()),
-                "-Wl,--wrap=main,--allow-multiple-definition".into(),
-            ],
-            // The staff's files come first, and so win.
-            None => Vec::from_iter(
-                (!target.driver.is_empty()).then(|| "-Wl,--allow-multiple-definition".into()),
-            ),
-        };
-        let mut setting = setting
+        let setting = setting
             .with_folder("support", support.clone())
             .with_folder("precompiled", support);
-        setting.variables = setting.variables.with_list("driver_link", link);
-        if language.driver == Some(Driver::Java) {
-            setting = self.with_java_libraries(setting, target)?;
+        match language.built_in() {
+            Some(built_in) => built_in.prepare(self, setting, target),
+            None => Ok(setting),
         }
-        if target.sanitizes(language) {
-            setting = self.with_leak_support(setting)?;
-        }
-        Ok(setting)
     }
 }

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, path::PathBuf};
 use super::{sanitize, template::Variables};
 use crate::{
     cache::Key,
-    languages::{Driver, Language, java},
+    languages::{BUILT_IN, Language},
     model::Program,
     problem::{File, LibFile, Library, Problem, interface::Interface, suite::Suite, with_files},
 };
@@ -28,20 +28,12 @@ pub struct Target<'a> {
     requires_returns: bool,
     flags: Option<&'a BTreeMap<String, Vec<String>>>,
     pub lib_label: String,
+    /// The libraries that a language builds once, and not with each program.
     pub java_files: Vec<File>,
     pub key: String,
 }
 
 impl<'a> Target<'a> {
-    /// A Kattis package may offer GMP, which no built-in language links.
-    pub fn lack_of_gmp(&self, messages: &str) -> Option<String> {
-        let is_offered = self.libraries.iter().any(|library| library.name == "GMP");
-        let is_lacking = ["gmp.h: No such", "gmpxx.h: No such", "__gmp"]
-            .iter()
-            .any(|sign| messages.contains(sign));
-        (is_offered && is_lacking).then(|| "students were promised GMP; install it, and add -lgmpxx and -lgmp to the build in a copy of the language's file under languages/".into())
-    }
-
     /// The problem's own, without the sanitizers'.
     pub fn stated_flags(&self, language: &Language) -> &'a [String] {
         self.flags
@@ -64,7 +56,7 @@ impl<'a> Target<'a> {
     }
 
     pub fn sanitizes(&self, language: &Language) -> bool {
-        self.is_sanitized && matches!(language.driver, Some(Driver::C | Driver::Cpp))
+        self.is_sanitized && language.has_sanitizers()
     }
 
     /// The same, with the sanitizers in the languages that have them.
@@ -94,7 +86,7 @@ impl<'a> Target<'a> {
         }
     }
 
-    /// The same, where a C or C++ function that can end without its `return` does not build.
+    /// The same, where a function that can end without its `return` does not build.
     pub fn requiring_returns(&self) -> Self {
         Self {
             requires_returns: true,
@@ -130,7 +122,11 @@ impl<'a> Target<'a> {
             lib_label: format!("problems/{}/lib/", problem.name),
             ..Self::default()
         };
-        target.java_files = java::library_files(&target);
+        target.java_files = Vec::from_iter(
+            BUILT_IN
+                .iter()
+                .flat_map(|language| language.library_files(&target)),
+        );
         let key = with_files(
             Key::default().with_debug(&(
                 target.interface,

@@ -6,7 +6,7 @@ use crate::{
     error::{Result, suggest, usage},
     file_name::extension,
     languages::{Driver, Language, Languages},
-    problem::{Checker, Problem, suite::Framework},
+    problem::{Checker, Problem},
 };
 
 pub fn because(problem: &Problem, cause: impl AsRef<str>) -> crate::Error {
@@ -26,9 +26,9 @@ fn against_language(problem: &Problem, language: &Language) -> Option<String> {
         ))
     } else if let Some(suite) = &task.suite {
         let framework = suite.framework.name();
-        let own = match suite.framework {
-            Framework::Unittest | Framework::Doctest => Driver::Python,
-            Framework::Rust => Driver::Rust,
+        let own = match &suite.framework {
+            own if own.is("unittest") || own.is("doctest") => Driver::Python,
+            own if own.is("rust") => Driver::Rust,
             _ => {
                 return Some(format!(
                     "its tests need {framework}, which does not come with a language as unittest, doctest and Rust's #[test] do; give students your sample tests yourself"

@@ -31,7 +31,7 @@ impl Job<'_, '_> {
     pub(super) fn with_refusals(self, mut attempt: Attempt) -> Attempt {
         let is_worth_it = match attempt.result.verdict {
             Verdict::RuntimeError => true,
-            Verdict::WrongAnswer => self.executable.language.driver.is_none(),
+            Verdict::WrongAnswer => self.executable.language.built_in().is_none(),
             _ => false,
         };
         let traced = Job {

@@ -102,7 +102,9 @@ mod tests {
 
     #[test]
     fn the_narrowest_place_that_dominates_is_named() {
-        let told = |hits| told(Grammar::Python, PYTHON, hits).unwrap_or_default();
+        let told = |hits| {
+            told(&crate::languages::python::syntax::GRAMMAR, PYTHON, hits).unwrap_or_default()
+        };
         assert_eq!(told(&[(5, 30), (4, 2)]), "count at a:5");
         assert_eq!(told(&[(5, 20), (4, 12)]), "count at a:4");
         assert_eq!(told(&[(5, 20), (3, 12)]), "count at a:3");
@@ -119,7 +121,11 @@ mod tests {
             &[(9, 16), (10, 16)],
             &[],
         ] {
-            assert_eq!(told(Grammar::Python, PYTHON, hits), None, "{hits:?}");
+            assert_eq!(
+                told(&crate::languages::python::syntax::GRAMMAR, PYTHON, hits),
+                None,
+                "{hits:?}"
+            );
         }
     }
 
@@ -132,7 +138,12 @@ mod tests {
         }];
         let told = |stacks: [[usize; 3]; 2]| {
             let stacks = stacks.map(|lines| lines.map(|line| Place { file: 0, line }).to_vec());
-            hotspot(Grammar::Python, &sources, &stacks).map(|hint| hint.as_str().to_owned())
+            hotspot(
+                &crate::languages::python::syntax::GRAMMAR,
+                &sources,
+                &stacks,
+            )
+            .map(|hint| hint.as_str().to_owned())
         };
         assert_eq!(told([[1, 5, 8], [2, 6, 8]]).as_deref(), Some("f at a:4"));
         assert_eq!(told([[2, 6, 8], [2, 7, 8]]).as_deref(), Some("b at a:2"));
@@ -142,10 +153,26 @@ mod tests {
     #[test]
     fn a_function_is_named_as_its_source_has_it() {
         for (grammar, text, name) in [
-            (Grammar::C, "char **split(void) {\n}", "split"),
-            (Grammar::Cpp, "int &Heap::top() const {\n}", "Heap::top"),
-            (Grammar::Java, "class Heap { Heap() {\n} }", "Heap"),
-            (Grammar::Rust, "impl Heap { fn top(&self) {\n} }", "top"),
+            (
+                &crate::languages::c::syntax::GRAMMAR,
+                "char **split(void) {\n}",
+                "split",
+            ),
+            (
+                &crate::languages::cpp::syntax::GRAMMAR,
+                "int &Heap::top() const {\n}",
+                "Heap::top",
+            ),
+            (
+                &crate::languages::java::syntax::GRAMMAR,
+                "class Heap { Heap() {\n} }",
+                "Heap",
+            ),
+            (
+                &crate::languages::rust::syntax::GRAMMAR,
+                "impl Heap { fn top(&self) {\n} }",
+                "top",
+            ),
         ] {
             assert_eq!(
                 told(grammar, text, &[(2, 32)]),

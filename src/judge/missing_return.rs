@@ -11,7 +11,6 @@ use super::{Judge, Prepared};
 use crate::{
     build::Build,
     model::{CaseResult, Hint, SourceLine, StudentResult},
-    syntax::{Grammar, may_lack_return},
     text::pattern,
 };
 
@@ -28,10 +27,8 @@ impl<'a> Judge<'a> {
         result.cases().find(|(_, case)| case.verdict.is_failure())?;
         let program = result.program.as_ref()?;
         let language = self.builder.languages.get(&program.language).ok()?;
-        let grammar @ (Grammar::C | Grammar::Cpp) = language.grammar()? else {
-            return None;
-        };
-        (program.files.iter()).find(|file| may_lack_return(grammar, &file.text))?;
+        let built_in = language.built_in()?;
+        (program.files.iter()).find(|file| built_in.may_lack_return(&file.text))?;
         let _beside_others = self.floor.read();
         let target = prepared.target.requiring_returns();
         let Ok(Build::Rejected(words)) =

@@ -8,11 +8,11 @@ use crate::{
 
 /// The text of a question, if the interface has a method that no code in this language can define.
 fn reserved_method(problem: &Problem, language: &Language) -> Option<String> {
-    let (interface, driver) = problem.task.interface.as_ref().zip(language.driver)?;
+    let interface = problem.task.interface.as_ref()?;
     let method = interface
         .methods
         .iter()
-        .find(|method| driver.forbids_name(&method.name))?;
+        .find(|method| language.forbids_name(&method.name))?;
     Some(format!(
         "`{}` is a reserved word in {}, so no hand-in in it can have that method; rename the method, or leave the language out with `languages`",
         method.name, language.name

@@ -24,7 +24,7 @@ const YOUNG_GENERATION_MIB: u64 = 32;
 /// A larger case would be held whole on both sides, and gains little.
 const MOST_SHARED_BYTES: usize = 8 << 20;
 
-struct Jvm {
+struct SharedProcess {
     session: Session,
     /// Charged to every case, as a process of its own would be.
     start_up: Duration,
@@ -35,7 +35,7 @@ pub struct Runner<'r, 'a> {
     judge: &'r Judge<'a>,
     prepared: &'r Prepared<'a>,
     executable: &'r Executable<'a>,
-    jvm: Option<Jvm>,
+    process: Option<SharedProcess>,
     is_dropped: bool,
 }
 
@@ -64,7 +64,7 @@ impl<'a> Judge<'a> {
             judge: self,
             prepared,
             executable,
-            jvm: None,
+            process: None,
             is_dropped: false,
         }
     }
@@ -100,14 +100,14 @@ impl Runner<'_, '_> {
             {
                 return attempt;
             }
-            (self.jvm, self.is_dropped) = (None, true);
+            (self.process, self.is_dropped) = (None, true);
         }
         self.judge
             .job(self.prepared, self.executable, case)
             .attempt()
     }
 
-    fn start(&self, limits: Limits) -> Option<Jvm> {
+    fn start(&self, limits: Limits) -> Option<SharedProcess> {
         let memory_mib = (limits.memory_mib / 4)
             .saturating_sub(YOUNG_GENERATION_MIB)
             .max(4);
@@ -121,7 +121,7 @@ impl Runner<'_, '_> {
         );
         let mut session = self.judge.sandbox.open(&command).ok()?;
         session.ask(&[], START_PATIENCE).ok()?;
-        Some(Jvm {
+        Some(SharedProcess {
             start_up: session.cpu().ok()?,
             session,
         })
@@ -142,18 +142,18 @@ impl Runner<'_, '_> {
                 .floor
                 .read()
                 .unwrap_or_else(PoisonError::into_inner);
-            if self.jvm.is_none() {
-                self.jvm = self.start(limits);
+            if self.process.is_none() {
+                self.process = self.start(limits);
             }
-            let jvm = self.jvm.as_mut()?;
-            let allowed = (limits.time / 4).checked_sub(jvm.start_up)?;
-            let answer = jvm
+            let process = self.process.as_mut()?;
+            let allowed = (limits.time / 4).checked_sub(process.start_up)?;
+            let answer = process
                 .session
                 .ask(&wire, allowed)
                 .ok()
                 .filter(|answer| answer.cpu <= allowed)?;
-            jvm.session.is_untouched().then_some(())?;
-            let time = jvm.start_up + answer.cpu;
+            process.session.is_untouched().then_some(())?;
+            let time = process.start_up + answer.cpu;
             (answer, time)
         };
         let replied = replies::read(

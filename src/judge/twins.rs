@@ -3,6 +3,7 @@
 
 use crate::{
     file_name::{extension, stem},
+    languages::file_kinds,
     model::{CaseResult, Hint, Program},
     problem::Problem,
     text,
@@ -28,7 +29,8 @@ impl OwnName {
             && name
                 .chars()
                 .all(|c| c.is_alphanumeric() || "_-.".contains(c));
-        let may_matter = program.language == "python"
+        let may_matter = file_kinds::language_of(name)
+            .is_some_and(|own| own.modules().search_path.is_some())
             && (!stem.contains(|c: char| c.is_ascii_digit())
                 || text::words(&only.text).any(|word| word == stem));
         Self(

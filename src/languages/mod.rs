@@ -3,7 +3,9 @@
 pub mod built_in;
 pub mod c;
 pub mod cpp;
+pub mod file_kinds;
 pub mod java;
+mod modules;
 pub mod python;
 pub mod rust;
 pub mod snippet;
@@ -17,12 +19,13 @@ use crate::{
     build::{precompile, template, toolchain},
     error::{Result, fault, usage},
     file_name::extension,
-    syntax::{Grammar, Outline},
+    syntax::{EntryPoint, Grammar, Outline},
     text,
 };
 
-pub use built_in::Driver;
-pub use python::{is_in_main_block, is_standard_module};
+pub use built_in::{BuiltIn, Calls, Driver};
+pub use modules::{Linking, Modules, SearchPath};
+pub use python::is_in_main_block;
 pub use rust::suite::{Package, is_module};
 
 /// One TOML file; docs/languages.md describes the keys.
@@ -90,13 +93,6 @@ impl Language {
         {
             *word = format!("{{dir}}/{}", word.trim_start_matches("./"));
         }
-        // A copy of an earlier definition lists the files that Java's driver had then.
-        if language.driver == Some(Driver::Java)
-            && language.support.iter().any(|word| word == "Calls.java")
-        {
-            language.support.retain(|word| !word.ends_with(".java"));
-            language.support.push("{sources}".into());
-        }
         if language.extensions.is_empty() || language.run.is_empty() {
             return Err(usage!(
                 "{place}: a language needs `extensions` and `run`, such as [\"rb\"] and [\"ruby\", \"{{main}}\"]"
@@ -110,8 +106,42 @@ impl Language {
         Ok(language)
     }
 
+    /// What it has beyond its definition, if its `driver` names a built-in language.
+    pub fn built_in(&self) -> Option<&'static dyn BuiltIn> {
+        Some(self.driver?.built_in())
+    }
+
+    /// Whether it has the same built-in support as the language with this id.
+    pub fn is_based_on(&self, id: &str) -> bool {
+        self.grammar().is_some_and(|grammar| grammar.id == id)
+    }
+
     pub fn grammar(&self) -> Option<Grammar> {
-        Some(self.driver?.built_in().grammar())
+        Some(self.built_in()?.grammar())
+    }
+
+    pub fn modules(&self) -> &'static Modules {
+        self.built_in().map_or(&Modules::PLAIN, BuiltIn::modules)
+    }
+
+    pub fn linking(&self) -> Linking {
+        self.modules().linking
+    }
+
+    pub fn calls(&self) -> Option<&'static dyn Calls> {
+        self.built_in()?.calls()
+    }
+
+    /// Whether its programs are known to start at their first line, and not in a `main`.
+    pub fn is_script(&self) -> bool {
+        self.grammar()
+            .is_some_and(|grammar| grammar.entry_point == EntryPoint::Script)
+    }
+
+    /// Whether no method of an interface can have this name in it.
+    pub fn forbids_name(&self, name: &str) -> bool {
+        let names = self.calls().map_or("", Calls::forbidden_names);
+        names.split_whitespace().any(|word| word == name)
     }
 
     /// Empty for a language without a grammar.
@@ -134,17 +164,21 @@ impl Language {
         toolchain::probe(self).is_ok()
     }
 
+    pub fn has_sanitizers(&self) -> bool {
+        self.built_in().and_then(BuiltIn::leaking_program).is_some()
+    }
+
     pub fn has_self_test(&self) -> bool {
         self.self_test.is_some()
     }
 
     pub fn can_share(&self) -> bool {
-        self.driver == Some(Driver::Java) && !self.shared_run.is_empty()
+        self.greets() && !self.can_fork() && !self.shared_run.is_empty()
     }
 
     /// The words that start a parent which forks runs like `run`, where it has one.
     pub fn parent(&self, run: &[String]) -> Option<Vec<String>> {
-        self.driver?.built_in().parent(run)
+        self.built_in()?.parent(run)
     }
 
     pub fn can_fork(&self) -> bool {
@@ -153,7 +187,7 @@ impl Language {
 
     /// Whether its driver says "ready" before the student's code runs.
     pub fn greets(&self) -> bool {
-        self.driver.is_some_and(|driver| driver.built_in().greets())
+        self.built_in().is_some_and(BuiltIn::greets)
     }
 
     /// The names that a Kattis package may know it by; some name a library too.
@@ -174,13 +208,9 @@ impl Language {
     }
 }
 
-const BUILT_IN: [(&str, &str); 5] = [
-    ("java", include_str!("java/definition.toml")),
-    ("python", include_str!("python/definition.toml")),
-    ("cpp", include_str!("cpp/definition.toml")),
-    ("c", include_str!("c/definition.toml")),
-    ("rust", include_str!("rust/definition.toml")),
-];
+/// The built-in languages. Where two know one ending, the earlier wins.
+pub static BUILT_IN: &[&dyn BuiltIn] =
+    &[&java::Java, &python::Python, &cpp::Cpp, &c::C, &rust::Rust];
 
 /// A workspace's own languages come first, and replace built-in ones of the same id.
 #[derive(Debug)]
@@ -202,9 +232,14 @@ impl Languages {
                 languages.push(Language::parse(id, &text::read(&path)?, &path)?);
             }
         }
-        for (id, source) in BUILT_IN {
+        Self::with_built_in(languages)
+    }
+
+    fn with_built_in(mut languages: Vec<Language>) -> Result<Self> {
+        for built_in in BUILT_IN {
+            let id = built_in.grammar().id;
             if languages.iter().all(|own| own.id != id) {
-                languages.push(Language::parse(id, source, Path::new(id))?);
+                languages.push(Language::parse(id, built_in.definition(), Path::new(id))?);
             }
         }
         Ok(Self(languages))

@@ -30,7 +30,7 @@ fn given<'p>(
         .filter(|file| is_ours(&file.name))
     {
         let outline = language.outline(&text::decode(&file.bytes));
-        // C's outline lists no types.
+        // Not every language's outline lists types.
         let has = |name: &String| {
             outline.find(name).is_some() || outline.types.is_empty() && outline.words.contains(name)
         };
@@ -77,7 +77,7 @@ pub fn in_language(problem: &Problem, all: &Languages, wanted: &String) -> Resul
     }
     let sketch = problem.sketch(None)?;
     let fits = |language: &&Language| {
-        language.driver.is_some()
+        language.built_in().is_some()
             && language.is_allowed_in(problem)
             && sketch
                 .as_ref()
@@ -87,7 +87,8 @@ pub fn in_language(problem: &Problem, all: &Languages, wanted: &String) -> Resul
     let named = languages
         .iter()
         .find(|language| language.is_called(wanted) || language.extensions.contains(wanted));
-    let Some((language, driver)) = named.and_then(|language| Some((language, language.driver?)))
+    let Some((language, built_in)) =
+        named.and_then(|language| Some((language, language.built_in()?)))
     else {
         let ids: Vec<&String> = languages.iter().map(|language| &language.id).collect();
         return Err(usage!(
@@ -95,8 +96,8 @@ pub fn in_language(problem: &Problem, all: &Languages, wanted: &String) -> Resul
             suggest(wanted, &ids)
         ));
     };
-    Ok(match &sketch {
-        Some(sketch) => {
+    Ok(match sketch.as_ref().zip(built_in.calls()) {
+        Some((sketch, calls)) => {
             let given = given(problem, sketch, all, language);
             let files = problem
                 .task
@@ -104,12 +105,12 @@ pub fn in_language(problem: &Problem, all: &Languages, wanted: &String) -> Resul
                 .iter()
                 .filter(|lib| given.iter().any(|(_, name)| *name == lib.file.name));
             let given_code = files.map(|lib| text::decode(&lib.file.bytes)).collect();
-            driver.built_in().starter(&Start {
+            calls.starter(&Start {
                 sketch,
                 given,
                 given_code,
             })
         }
-        None => driver.built_in().empty_program().into(),
+        None => built_in.empty_program().into(),
     })
 }

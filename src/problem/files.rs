@@ -10,6 +10,7 @@ use walkdir::{DirEntry, WalkDir};
 use crate::{
     cache::Key,
     error::{AtPath, Result},
+    languages::file_kinds,
 };
 
 #[derive(Debug, Clone, PartialEq)]
@@ -164,7 +165,9 @@ pub fn named_file(folder: &Path, stem: &str) -> Vec<PathBuf> {
 }
 
 pub fn is_note_or_header(name: &str) -> bool {
-    [".md", ".txt", ".h", ".hpp", ".class", ".pyc", ".o", "~"]
+    [".md", ".txt", ".o", "~"]
         .iter()
         .any(|ending| name.ends_with(ending))
+        || file_kinds::is_header(name)
+        || file_kinds::is_compiled(name)
 }

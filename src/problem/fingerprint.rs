@@ -292,14 +292,7 @@ impl StoredForm for Penalty {
 impl StoredForm for Framework {
     fn stored_form(&self) -> String {
         match self {
-            Self::Pytest => "Pytest".into(),
-            Self::Unittest => "Unittest".into(),
-            Self::Doctest => "Doctest".into(),
-            Self::Junit => "Junit".into(),
-            Self::Catch2 => "Catch2".into(),
-            Self::GoogleTest => "GoogleTest".into(),
-            Self::Unity => "Unity".into(),
-            Self::Rust => "Rust".into(),
+            Self::BuiltIn(framework) => framework.stored_name.into(),
             Self::Other(commands) => {
                 let fields: [(&str, &dyn StoredForm); 4] = [
                     ("build", &commands.build),

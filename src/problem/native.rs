@@ -15,6 +15,7 @@ use super::{
 use crate::{
     check::{Loose, Rule},
     error::{AtPath, Result, refuse_all, usage},
+    languages::file_kinds,
     section::Document,
     text,
 };
@@ -360,7 +361,7 @@ fn with_headers(mut tool: Tool) -> Result<Tool> {
         .transpose()?
         .unwrap_or_default()
     {
-        if name.ends_with(".h") || name.ends_with(".hpp") {
+        if file_kinds::is_header(&name) {
             tool.files.push(File {
                 name,
                 bytes: fs::read(&path).reading(&path)?,

@@ -7,7 +7,7 @@ use super::{
     spelled,
 };
 use crate::syntax::{
-    Grammar,
+    legacy::Grammar,
     uses::{self, Path, Receiver, Used, Uses},
 };
 

@@ -7,17 +7,16 @@ mod tests;
 
 use std::{cmp::Reverse, collections::BTreeMap};
 
-use ban::{Ban, Hit};
-use entry::Entry;
-
 use crate::{
     model::{Breach, Source},
     syntax::{
-        Grammar,
+        legacy::Grammar,
         uses::{self, Used, Uses},
     },
     text::{shorten, visible_line},
 };
+use ban::{Ban, Hit};
+use entry::Entry;
 
 pub const ALLOW_IMPORTS: &str = "allow_imports";
 const MOST_LETTERS: usize = 80;

@@ -3,7 +3,7 @@ use super::*;
 /// In each language: a function, the same in disguise with unused code, and another way to do it.
 const SOURCES: [(Grammar, [&str; 3]); 5] = [
     (
-        Grammar::Python,
+        &crate::languages::python::syntax::GRAMMAR,
         [
             "def best(xs):\n    top = xs[0]\n    for x in xs:\n        if x > top and x % 2 == 0:\n            top = x\n    return top * len(xs)\nprint(best([int(w) for w in input().split()]))\n",
             "import os\ndef spare(q):\n    while q: q = q // 7 - 1\n\ndef f(all: list) -> int:\n    \"\"\"Mine.\"\"\"\n    m = all[0]  # first\n    for v in all:\n        if v > m and v % 2 == 0: m = v\n    return m * len(all)\n\nprint(f([int(s) for s in input().split()]))\n",
@@ -11,7 +11,7 @@ const SOURCES: [(Grammar, [&str; 3]); 5] = [
         ],
     ),
     (
-        Grammar::Java,
+        &crate::languages::java::syntax::GRAMMAR,
         [
             "class A { static int sum(int[] a) { int s = 0; for (int i = 0; i < a.length; i++) s += a[i] * 3; return s; } public static void main(String[] x) { System.out.println(sum(new int[] {x.length, 2})); } }",
             "import java.util.*; public class B { public static void main(String[] args) { System.out.println(total(new int[] {args.length, 2})); }\n /** Adds. */ private static int total(final int[] v) { int t = 0; for (int k = 0; k < v.length; k++) { t += v[k] * 3; } return t; } void spare(long z) { while (z > 9) z /= 4; } }",
@@ -19,7 +19,7 @@ const SOURCES: [(Grammar, [&str; 3]); 5] = [
         ],
     ),
     (
-        Grammar::C,
+        &crate::languages::c::syntax::GRAMMAR,
         [
             "int gcd(int a, int b) { while (b) { int r = a % b; a = b; b = r; } return a; }\nint main() { int a, b; scanf(\"%d %d\", &a, &b); printf(\"%d\", gcd(a, b)); }",
             "#include <stdio.h>\n#define SPARE(x) ((x) * (x) + 17)\nstatic int f(const int p, int q) {\n while (q) { int t = p % q; p = q; q = t; } /* Euclid */ return p; }\nint main() { int m, n; scanf(\"%d %d\", &m, &n); printf(\"%d\", f(m, n)); }",
@@ -27,7 +27,7 @@ const SOURCES: [(Grammar, [&str; 3]); 5] = [
         ],
     ),
     (
-        Grammar::Cpp,
+        &crate::languages::cpp::syntax::GRAMMAR,
         [
             "struct S { std::vector<int> v; void add(int x) { if (v.empty() || v.back() < x) v.push_back(x); } }; int main() { S s; for (int x; std::cin >> x;) s.add(x); std::cout << s.v.size(); }",
             "using namespace std; struct T { vector<int> size; int spare() { return 3 * 14 - 1; } void put(int n) { if (size.empty() || size.back() < n) { size.push_back(n); } } }; int main() { T t; for (int n; cin >> n;) t.put(n); cout << t.size.size(); }",
@@ -35,7 +35,7 @@ const SOURCES: [(Grammar, [&str; 3]); 5] = [
         ],
     ),
     (
-        Grammar::Rust,
+        &crate::languages::rust::syntax::GRAMMAR,
         [
             "fn steps(mut n: u64) -> u32 { let mut c = 0; while n != 1 { n = if n % 2 == 0 { n / 2 } else { 3 * n + 1 }; c += 1; } c } fn main() { println!(\"{}\", steps(27)); }",
             "fn main() { println!(\"{}\", go(27)); }\n#[inline] pub fn go(mut x: u64) -> u32 { let mut k = 0; // count\n while x != 1 { x = if x % 2 == 0 { x / 2 } else { 3 * x + 1 }; k += 1; } k } fn spare(a: i8) -> i8 { a ^ 5 }",

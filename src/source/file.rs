@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::{
     cache::{Cache, Key},
     file_name::{base_name, stem, unnumbered},
-    languages::{Driver, Language, Languages},
+    languages::{BuiltIn, Language, Languages, Linking},
     syntax::{Outline, is_same_code},
     text,
 };
@@ -81,10 +81,9 @@ impl<'a> SourceFile<'a> {
         outline: impl FnOnce(&Language, &str) -> Outline,
     ) -> Option<Self> {
         let language = languages.of_source(name)?;
-        let text = if language.driver == Some(Driver::Python) {
-            text::decode_python(bytes)
-        } else {
-            text::decode(bytes)
+        let text = match language.built_in() {
+            Some(built_in) => built_in.decode(bytes),
+            None => text::decode(bytes),
         };
         let (mut outline, mut plain_words) = (outline(language, &text), BTreeSet::new());
         if language.grammar().is_none() {
@@ -125,18 +124,33 @@ impl<'a> SourceFile<'a> {
 
     /// The name by which other files import it.
     pub fn module(&self) -> &str {
-        match stem(&self.unnumbered) {
-            "__init__" | "mod" => self.package(),
-            module => module,
+        match self.is_folder_file() {
+            true => self.package(),
+            false => stem(&self.unnumbered),
         }
+    }
+
+    /// Whether it is imported by the name of its folder.
+    pub fn is_folder_file(&self) -> bool {
+        self.language.modules().is_folder_file(&self.unnumbered)
+    }
+
+    pub fn linking(&self) -> Linking {
+        self.language.linking()
+    }
+
+    /// Whether its language looks modules up along a path of folders.
+    pub fn has_search_path(&self) -> bool {
+        self.language.modules().search_path.is_some()
     }
 
     pub fn is_header(&self) -> bool {
         self.language.accompanies(&self.name)
     }
 
-    pub fn is_c_family(&self) -> bool {
-        matches!(self.language.driver, Some(Driver::C | Driver::Cpp))
+    /// Whether a linker joins it to other files, which may then be in another language that has one.
+    pub fn has_linker(&self) -> bool {
+        self.linking() == Linking::Headers
     }
 
     pub fn declares(&self, class: &str) -> bool {
@@ -172,7 +186,12 @@ impl<'a> SourceFile<'a> {
     pub fn redefines(&self, other: &SourceFile) -> bool {
         let others = &other.outline.functions;
         let shared = self.outline.functions.intersection(others);
-        let telling = shared.filter(|name| !["main", "new", "__init__"].contains(&name.as_str()));
+        let constructors = self
+            .language
+            .grammar()
+            .map_or(&[][..], |own| own.constructors);
+        let telling =
+            shared.filter(|name| *name != "main" && !constructors.contains(&name.as_str()));
         self.is_header() == other.is_header() && telling.count() * 2 > others.len()
     }
 
@@ -184,19 +203,19 @@ impl<'a> SourceFile<'a> {
             && !other.imports(self)
     }
 
-    /// Whether running it would do nothing: it has no `main` or, in Python, only definitions.
+    /// Whether running it would do nothing: it has no `main` or, as a script, only definitions.
     pub fn lacks_main(&self) -> bool {
-        match self.language.driver {
+        match self.language.grammar() {
             None => self.text.trim().is_empty(),
-            Some(Driver::Python) => !self.outline.runs,
+            Some(_) if self.language.is_script() => !self.outline.runs,
             Some(_) => self.outline.mains.is_empty(),
         }
     }
 
-    /// Whether it looks like a whole program: it has a `main` or, in Python, it reads input.
+    /// Whether it looks like a whole program: it has a `main` or, as a script, it reads input.
     pub fn can_start(&self) -> bool {
-        if self.language.driver == Some(Driver::Python) {
-            self.outline.reads_input()
+        if self.language.is_script() {
+            self.outline.reads_input
         } else {
             !self.lacks_main()
         }
@@ -220,18 +239,26 @@ impl<'a> SourceFile<'a> {
 
     /// Whether it is written for a test framework, which no solution is.
     pub fn is_framework_test(&self) -> bool {
-        const SIGNS: [&str; 6] = ["unittest", "pytest", "junit", "gtest", "TEST", "TEST_CASE"];
+        let frameworks = self
+            .language
+            .built_in()
+            .map_or(&[][..], BuiltIn::frameworks);
+        let mut signs = frameworks
+            .iter()
+            .flat_map(|framework| framework.telltale_words);
         self.is_named_as_test()
-            && SIGNS.iter().any(|sign| self.mentions(sign))
-            && !self.outline.reads_input()
+            && signs.any(|sign| self.mentions(sign))
+            && !self.outline.reads_input
     }
 
     pub fn is_named_as_test(&self) -> bool {
         let name = stem(&self.unnumbered);
         name.to_lowercase().starts_with("test")
-            || ["Test", "Tests", "Tester", "_test", "_tests"]
-                .iter()
-                .any(|ending| name.ends_with(ending))
+            || [
+                "Test", "Tests", "Tester", "_test", "_tests", ".test", ".spec",
+            ]
+            .iter()
+            .any(|ending| name.ends_with(ending))
     }
 
     /// Whether it tests one of the others. A name alone does not tell: many a solution is called `test.py`.

@@ -3,7 +3,7 @@
 use super::SourceFile;
 use crate::{
     file_name::{base_name, stem},
-    languages::{Driver, is_standard_module},
+    languages::Linking,
     text::words,
 };
 
@@ -18,7 +18,7 @@ pub enum Need {
     Link,
 }
 
-/// Whether a C or C++ file defines something that these files use and lack.
+/// Whether a file gives the linker something that these files use and lack.
 pub fn supplies(file: &SourceFile, users: &[&SourceFile]) -> bool {
     let is_used = |name: &str| {
         words(name).all(|word| word == "operator" || users.iter().any(|user| user.mentions(word)))
@@ -46,7 +46,7 @@ impl SourceFile<'_> {
         } else if self.names(other) {
             Some(Need::Name)
         } else {
-            let links = self.is_c_family() && other.lacks_main() && supplies(other, &[self]);
+            let links = self.has_linker() && other.lacks_main() && supplies(other, &[self]);
             links.then_some(Need::Link)
         }
     }
@@ -58,40 +58,45 @@ impl SourceFile<'_> {
 
     pub fn imports(&self, other: &SourceFile) -> bool {
         let imports = &self.outline.imports;
-        match self.language.driver {
+        match self.linking() {
             _ if self.name == other.name => false,
-            Some(Driver::C | Driver::Cpp) => [&other.name, &other.unnumbered].iter().any(|name| {
-                let mut included = imports.iter().filter_map(|own| own.rsplit('\\').next());
-                included.any(|own| own.eq_ignore_ascii_case(base_name(name)))
+            Linking::Headers => [&other.name, &other.unnumbered].iter().any(|name| {
+                imports
+                    .iter()
+                    .any(|own| own.eq_ignore_ascii_case(base_name(name)))
             }),
             _ if self.language.id != other.language.id => false,
-            Some(Driver::Java) => other.outermost_types().any(|class| {
-                self.mentions(class) && !self.declares(class) && !self.imports_from_java(class)
+            Linking::Classes => other.outermost_types().any(|class| {
+                self.mentions(class)
+                    && !self.declares(class)
+                    && !self.outline.library_names.contains(class)
             }),
-            Some(Driver::Python | Driver::Rust) => {
-                imports.contains(other.module())
+            Linking::Imports => {
+                let names = [
+                    other.module(),
+                    stem(&other.unnumbered),
+                    base_name(&other.unnumbered),
+                ];
+                names.iter().any(|name| imports.contains(*name))
                     || (imports.contains(other.package()) || self.outline.has_relative_import)
                         && self.mentions(other.module())
             }
+            Linking::Packages if self.folder() == other.folder() => self.shares_package_with(other),
+            Linking::Packages => imports.contains(other.package()) && !other.is_named_as_test(),
             // Languages differ in how they spell a file's name: OCaml knows `utils.ml` as `Utils`.
-            None if self.module() == other.module() => other.is_header(),
-            None => {
+            Linking::Words if self.module() == other.module() => other.is_header(),
+            Linking::Words => {
                 words(other.module()).all(|word| self.plain_words.contains(&word.to_lowercase()))
             }
         }
     }
 
-    /// Whether it imports a class of this name from Java's own library, which hides any class of the student's.
-    fn imports_from_java(&self, class: &str) -> bool {
-        let ending = format!(".{class}");
-        let mut statements = self.text.split(';').map(str::trim);
-        statements.any(|own| {
-            own.ends_with(&ending)
-                && own
-                    .rsplit('\n')
-                    .next()
-                    .is_some_and(|line| line.trim().starts_with("import java"))
-        })
+    /// Whether the other file of its folder is compiled with it. One with a `main` of its own is another program.
+    fn shares_package_with(&self, other: &SourceFile) -> bool {
+        self.outline.package == other.outline.package
+            && other.lacks_main()
+            && !other.is_framework_test()
+            && !other.redefines(self)
     }
 
     /// Whether it imports the other from a folder that it names, as `from impl.calc import add` does.
@@ -104,16 +109,16 @@ impl SourceFile<'_> {
     fn names(&self, other: &SourceFile) -> bool {
         let file_name = base_name(&other.unnumbered);
         let quotes_the_file = file_name != base_name(&self.unnumbered) && self.quotes(file_name);
-        match self.language.driver {
+        // A message may name a file or a class too, so the code must have a way to run or to read one.
+        let loaders = self.language.modules().loader_words;
+        let can_load =
+            || self.linking() == Linking::Words || loaders.iter().any(|word| self.mentions(word));
+        match self.linking() {
             // A macro may hold the name of a header.
-            Some(Driver::C | Driver::Cpp) => other.is_header() && quotes_the_file,
+            Linking::Headers => other.is_header() && quotes_the_file,
             _ if self.language.id != other.language.id => false,
-            Some(Driver::Java) => {
-                // A string names a class only to reflection, or to a second JVM.
-                let can_load = ["forName", "loadClass", "ProcessBuilder", "exec"]
-                    .iter()
-                    .any(|word| self.mentions(word));
-                can_load
+            Linking::Classes => {
+                can_load()
                     && other
                         .outermost_types()
                         .any(|class| self.quotes(class) && !self.declares(class))
@@ -121,12 +126,7 @@ impl SourceFile<'_> {
             _ => {
                 let is_below = other.folder().len() > self.folder().len()
                     && other.folder().starts_with(self.folder());
-                // A message may name a file too, so the code must have a way to run or to read one.
-                const USERS: &str =
-                    "subprocess os runpy exec open importlib multiprocessing Path Command";
-                let can_use = self.language.grammar().is_none()
-                    || USERS.split(' ').any(|word| self.mentions(word));
-                quotes_the_file && can_use
+                quotes_the_file && can_load()
                     || self.loads(other.module())
                     || is_below && self.loads(other.package())
             }
@@ -140,7 +140,7 @@ impl SourceFile<'_> {
             && quoted.any(|word| word == module || word.len() > 2 && module.starts_with(word))
     }
 
-    /// Whether it is a Python module that `users` import by its bare name, as if an IDE had put its folder on the path.
+    /// Whether it is a module that `users` import by its bare name, as if an IDE had put its folder on the path.
     pub fn is_loose_module(&self, users: &[&SourceFile]) -> bool {
         let package = self.package();
         let knows_its_folder = |user: &&SourceFile| {
@@ -149,26 +149,29 @@ impl SourceFile<'_> {
                 || user.need_of(self) == Some(Need::Name)
                     && (user.quotes(package) || user.loads(package))
         };
-        self.language.driver == Some(Driver::Python)
-            && stem(&self.name) != "__init__"
-            && !is_standard_module(self.module())
+        self.has_search_path()
+            && !self.is_folder_file()
+            && !self.language.modules().is_standard_module(self.module())
             && !users.iter().any(knows_its_folder)
     }
 
     /// Whether the two cannot both be part of a program that has these `users`.
     pub fn is_version_of(&self, other: &SourceFile, users: &[&SourceFile]) -> bool {
         let have_one_name = base_name(&self.unnumbered) == base_name(&other.unnumbered);
-        match self.language.driver {
-            Some(Driver::Java) => {
+        match self.linking() {
+            Linking::Classes => {
                 self.outline.package == other.outline.package
                     && self
                         .outermost_types()
                         .any(|own| other.outermost_types().any(|class| class == own))
             }
-            Some(Driver::C | Driver::Cpp) => have_one_name || self.clashes_with(other),
+            Linking::Headers => have_one_name || self.clashes_with(other),
             _ if self.unnumbered == other.unnumbered => true,
-            Some(_) => have_one_name && self.is_loose_module(users) && other.is_loose_module(users),
-            None => {
+            Linking::Packages => self.folder() == other.folder() && self.redefines(other),
+            Linking::Imports => {
+                have_one_name && self.is_loose_module(users) && other.is_loose_module(users)
+            }
+            Linking::Words => {
                 let is_told_apart = |file: &&SourceFile| {
                     let folder = file.package().to_lowercase();
                     users.iter().any(|user| user.plain_words.contains(&folder))
@@ -186,10 +189,10 @@ impl SourceFile<'_> {
         );
         let shared = own.intersection(others).filter(|name| *name != "main");
         let shared = shared.count();
-        // C++ may overload a name across files; a copy defines most of the same ones.
+        // Where a name may be overloaded across files, only a copy defines most of the same ones.
         let is_copy = shared * 2 > own.len().min(others.len());
         shared > 0
-            && (self.language.driver == Some(Driver::C) || is_copy)
+            && (!self.language.modules().has_overloads || is_copy)
             && !(self.is_header() || other.is_header())
             && !(self.imports(other) || other.imports(self))
     }

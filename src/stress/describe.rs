@@ -61,7 +61,7 @@ impl<'a> Stress<'_, 'a> {
             );
             let made = calls::parse(interface, &input)
                 .ok()
-                .zip(executable.language.driver)
+                .zip(executable.language.calls())
                 .filter(|_| is_small);
             let sketch = if made.is_some() {
                 self.prepared.problem.sketch(Some(&case))?
@@ -70,7 +70,7 @@ impl<'a> Stress<'_, 'a> {
             };
             snippet = made.zip(sketch).map(|((made, driver), sketch)| {
                 snippet::calls(
-                    driver.built_in().phrases(),
+                    driver.phrases(),
                     &sketch,
                     &executable.spellings,
                     &made,

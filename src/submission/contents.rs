@@ -49,7 +49,7 @@ fn is_code(languages: &Languages, text: &str) -> bool {
             && (!outline.mains.is_empty()
                 || !outline.types.is_empty()
                 || !outline.functions.is_empty()
-                || (outline.runs && outline.reads_input()))
+                || (outline.runs && outline.reads_input))
     };
     // The first test spares the parsers a file of data.
     text.contains('(') && languages.all().iter().any(is_program_in)

@@ -8,6 +8,7 @@ use super::{
 };
 use crate::{
     file_name::{base_name, extension, stem, unnumbered},
+    languages::file_kinds,
     model::{DataFile, MIB, Program, Source},
     problem::{
         Setup,
@@ -180,10 +181,7 @@ impl<'s> Search<'s> {
         if let Some(suite) = &self.problem.task.suite {
             let is_named =
                 |bytes: &[u8]| memchr::memmem::find(bytes, base_name(name).as_bytes()).is_some();
-            let configures = is_configuration(name)
-                || ["META-INF/", "-info/", "pytest."]
-                    .iter()
-                    .any(|part| name.contains(part));
+            let configures = is_configuration(name) || file_kinds::is_plugin(name);
             return configures
                 || suite
                     .files
@@ -236,7 +234,7 @@ impl<'s> Search<'s> {
             .filter(|part| archive::strip_ending(part).is_some())
             .find(|part| code.quotes(part));
         let is_started = |file: &&SourceFile| {
-            file.is_c_family()
+            file.has_linker()
                 && !file.lacks_main()
                 && code.quotes(".")
                 && code.quotes(stem(&file.name))

@@ -1,11 +1,10 @@
 //! What each stretch of a source is, so that a page can colour it.
 
-use std::ops::Range;
-
-use tree_sitter::TreeCursor;
+use std::{cmp::Reverse, ops::Range};
 
 use super::{Grammar, tree};
 
+/// The kinds of code that a page tells apart.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Colour {
     Comment,
@@ -17,63 +16,38 @@ pub enum Colour {
     Name,
 }
 
-fn colour_at(cursor: &TreeCursor, above: &str) -> Option<Colour> {
-    let node = cursor.node();
-    let kind = node.kind();
-    let is_word = || {
-        kind.trim_start_matches('#')
-            .starts_with(|c: char| c.is_ascii_alphabetic())
-    };
-    let names_code = || match cursor.field_name() {
-        Some("function") => true,
-        Some("name" | "declarator") => ["function", "method", "class", "constructor"]
-            .iter()
-            .any(|start| above.starts_with(start)),
-        _ => false,
-    };
-    Some(match kind {
-        _ if !node.is_named() => return is_word().then_some(Colour::Keyword),
-        "string" | "string_literal" | "raw_string_literal" | "char_literal"
-        | "character_literal" | "system_lib_string" => Colour::Text,
-        "integer" | "float" | "number_literal" | "float_literal" => Colour::Number,
-        "true" | "false" | "none" | "null" | "null_literal" | "this" | "self" | "super"
-        | "auto" | "mutable_specifier" => Colour::Keyword,
-        "type_identifier"
-        | "primitive_type"
-        | "void_type"
-        | "boolean_type"
-        | "integral_type"
-        | "floating_point_type" => Colour::Type,
-        "identifier" | "field_identifier" if names_code() => Colour::Name,
-        _ if kind.ends_with("comment") => Colour::Comment,
-        _ if kind.ends_with("integer_literal") || kind.ends_with("point_literal") => Colour::Number,
+/// The colour of a capture of a highlight query, such as `function.method`.
+fn colour_of(capture: &str) -> Option<Colour> {
+    Some(match capture.split('.').next()? {
+        "comment" => Colour::Comment,
+        "string" => Colour::Text,
+        "number" => Colour::Number,
+        "keyword" => Colour::Keyword,
+        "type" => Colour::Type,
+        "function" => Colour::Name,
+        _ if capture == "constant.builtin" => Colour::Number,
+        _ if capture == "variable.builtin" => Colour::Keyword,
         _ => return None,
     })
 }
 
-/// In order, and none inside another.
+/// The coloured ranges in order, none inside another.
 pub fn colours(grammar: Grammar, text: &str) -> Vec<(Range<usize>, Colour)> {
     let Some(tree) = tree::parse(grammar, text) else {
         return Vec::new();
     };
-    let (mut cursor, mut above, mut found) = (tree.walk(), Vec::new(), Vec::new());
-    loop {
-        let node = cursor.node();
-        match colour_at(&cursor, above.last().copied().unwrap_or_default()) {
-            Some(colour) => found.push((node.byte_range(), colour)),
-            None if cursor.goto_first_child() => {
-                above.push(node.kind());
-                continue;
-            }
-            None => {}
-        }
-        while !cursor.goto_next_sibling() {
-            if !cursor.goto_parent() {
-                return found;
-            }
-            above.pop();
-        }
-    }
+    let query = grammar.highlights.compiled(grammar);
+    let coloured = |(node, index): (tree_sitter::Node, usize)| {
+        Some((node.byte_range(), colour_of(query.capture_names()[index])?))
+    };
+    let mut found = Vec::from_iter(
+        tree::captured(query, &tree, text)
+            .into_iter()
+            .filter_map(coloured),
+    );
+    found.sort_by_key(|(range, _)| (range.start, Reverse(range.end)));
+    found.dedup_by(|(inner, _), (outer, _)| inner.start < outer.end);
+    found
 }
 
 #[cfg(test)]
@@ -83,14 +57,26 @@ mod tests {
     #[test]
     fn each_language_has_its_words_coloured() {
         let sources = [
-            (Grammar::Python, "def f(x): return 'a' * 2 # b"),
             (
-                Grammar::Java,
+                &crate::languages::python::syntax::GRAMMAR,
+                "def f(x): return 'a' * 2 # b",
+            ),
+            (
+                &crate::languages::java::syntax::GRAMMAR,
                 "class A { int f() { return \"a\" + 2; } } // b",
             ),
-            (Grammar::C, "int f() { return 'a' + 2; } // b"),
-            (Grammar::Cpp, "int f() { return 'a' + 2; } /* b */"),
-            (Grammar::Rust, "fn f() { return \"a\" + 2; } // b"),
+            (
+                &crate::languages::c::syntax::GRAMMAR,
+                "int f() { return \"a\" + 2; } // b",
+            ),
+            (
+                &crate::languages::cpp::syntax::GRAMMAR,
+                "int f() { return \"a\" + 2; } /* b */",
+            ),
+            (
+                &crate::languages::rust::syntax::GRAMMAR,
+                "fn f() { return \"a\" + 2; } // b",
+            ),
         ];
         for (grammar, text) in sources {
             let found = colours(grammar, text);

@@ -1,39 +1,22 @@
-//! Types and `main`s, each with the scopes round it.
+//! Finds a file's types and `main`s among its tokens, each with the scopes round it.
 //!
 //! The scopes follow the braces. A parser that recovers from an error may close a class too early or too
-//! late, and macros cause such errors in C++ that compiles.
+//! late, and macros cause such errors even in code that compiles.
 
-use super::{Declared, Grammar, Main, Outline, tree::Token};
-
-const TYPES: [&str; 8] = [
-    "class_declaration",
-    "interface_declaration",
-    "enum_declaration",
-    "record_declaration",
-    "class_definition",
-    "struct_item",
-    "class_specifier",
-    "struct_specifier",
-];
-const FUNCTIONS: [&str; 4] = [
-    "method_declaration",
-    "function_definition",
-    "function_item",
-    "function_signature_item",
-];
+use super::{Declared, EntryPoint, Grammar, Main, Outline, tree::Token};
 
 fn is_word(token: &str) -> bool {
     token.starts_with(|c: char| c.is_alphabetic() || c == '_' || c == '$')
 }
 
 /// A token among its neighbours.
-struct Spot<'s> {
+struct Position<'s> {
     grammar: Grammar,
     tokens: &'s [Token<'s>],
     index: usize,
 }
 
-impl Spot<'_> {
+impl Position<'_> {
     fn text(&self, step: isize) -> &str {
         self.index
             .checked_add_signed(step)
@@ -43,31 +26,17 @@ impl Spot<'_> {
 
     /// In broken code, the parser may have given up on a declaration whose keyword and name are there.
     fn names_a_type(&self, is_broken: bool) -> bool {
-        let follows_keyword = match self.grammar {
-            Grammar::Java => {
-                matches!(self.text(-1), "class" | "interface" | "enum") && self.text(-2) != "."
-            }
-            Grammar::Python => self.text(-1) == "class",
-            Grammar::Rust => self.text(-1) == "struct",
-            Grammar::Cpp => matches!(self.text(-1), "class" | "struct"),
-            Grammar::C => return false,
-        };
-        let is_parsed = self.tokens[self.index]
-            .names
-            .is_some_and(|kind| TYPES.contains(&kind));
+        let (keywords, body_starts) = (self.grammar.type_keywords, self.grammar.type_body_starts);
+        let follows_keyword = keywords.contains(&self.text(-1)) && self.text(-2) != ".";
+        let is_parsed = self.tokens[self.index].names_type && !keywords.is_empty();
         // `class A;` only promises one.
-        let has_body = self.grammar != Grammar::Cpp || matches!(self.text(1), "{" | ":" | "final");
+        let has_body = body_starts.is_empty() || body_starts.contains(&self.text(1));
         (is_parsed || (is_broken && follows_keyword)) && has_body && is_word(self.text(0))
     }
 
     /// The namespace or module that the next brace opens; an unnamed one is empty.
-    fn names_a_space(&self) -> Option<String> {
-        let keyword = match self.grammar {
-            Grammar::Cpp => "namespace",
-            Grammar::Rust => "mod",
-            _ => return None,
-        };
-        if self.text(0) != keyword {
+    fn namespace_name(&self) -> Option<String> {
+        if Some(self.text(0)) != self.grammar.namespace_keyword {
             return None;
         }
         let name = self.tokens[self.index + 1..]
@@ -80,11 +49,11 @@ impl Spot<'_> {
 
     fn is_main(&self, depth: usize) -> bool {
         (self.text(0), self.text(1)) == ("main", "(")
-            && match self.grammar {
-                Grammar::Java => self.text(-1) == "void",
-                Grammar::Rust => self.text(-1) == "fn" && depth == 0,
-                Grammar::C | Grammar::Cpp => depth == 0 && self.text(-1) != "::",
-                Grammar::Python => false,
+            && match self.grammar.entry_point {
+                EntryPoint::Method(keyword) => self.text(-1) == keyword,
+                EntryPoint::Function(Some(keyword)) => depth == 0 && self.text(-1) == keyword,
+                EntryPoint::Function(None) => depth == 0 && self.text(-1) != "::",
+                EntryPoint::Script => false,
             }
     }
 }
@@ -95,7 +64,7 @@ pub fn note(outline: &mut Outline, grammar: Grammar, tokens: &[Token]) {
     let (mut opening, mut is_public) = (None, false);
     let mut statement_start = 0;
     for (index, token) in tokens.iter().enumerate() {
-        let spot = Spot {
+        let position = Position {
             grammar,
             tokens,
             index,
@@ -103,7 +72,7 @@ pub fn note(outline: &mut Outline, grammar: Grammar, tokens: &[Token]) {
         let scopes =
             |open: &[Option<String>]| open.iter().cloned().collect::<Option<Vec<String>>>();
         match token.text {
-            "{" | "}" if grammar == Grammar::Python => {}
+            "{" | "}" if !grammar.has_braces => {}
             "{" => open.push(opening.take()),
             "}" => {
                 if let Some(name) = open.pop().flatten()
@@ -117,34 +86,27 @@ pub fn note(outline: &mut Outline, grammar: Grammar, tokens: &[Token]) {
             }
             ";" => opening = None,
             "public" => is_public = true,
-            name if spot.names_a_type(outline.has_errors) => {
+            name if position.names_a_type(outline.has_errors) => {
                 outline.types.extend(scopes(&open).map(|scopes| Declared {
                     name: name.to_owned(),
                     scopes,
                     is_public,
-                    is_generic: if grammar == Grammar::Cpp {
-                        spot.text(-2).ends_with('>')
-                    } else {
-                        spot.text(1) == "<"
-                    },
+                    is_generic: position.text(1) == "<" || position.text(-2).ends_with('>'),
                     span: statement_start..statement_start,
                 }));
                 opening = Some(name.to_owned());
             }
-            _ if spot.is_main(open.len()) => {
+            _ if position.is_main(open.len()) => {
                 outline.mains.extend(scopes(&open).map(|scopes| Main {
                     scopes,
                     offset: token.offset,
-                    is_void: spot.text(-1) == "void",
+                    is_void: position.text(-1) == "void",
                 }));
             }
-            _ => opening = spot.names_a_space().or(opening),
+            _ => opening = position.namespace_name().or(opening),
         }
         if matches!(token.text, "{" | "}" | ";") {
             (is_public, statement_start) = (false, token.offset + 1);
-        }
-        if token.names.is_some_and(|kind| FUNCTIONS.contains(&kind)) {
-            outline.functions.insert(token.text.to_owned());
         }
         if is_word(token.text) && !outline.words.contains(token.text) {
             outline.words.insert(token.text.to_owned());

@@ -1,28 +1,31 @@
 //! Code apart from its layout: two texts are the same code if only comments, docstrings and spacing differ.
 
-use super::{
-    Grammar,
-    tree::{self, Place, text_of},
-};
+use super::{Capture, Grammar, Parsed, tree::Visit};
 
-/// Each node's depth and kind, which in Python follow the indentation, each literal's content, and then each token.
+/// Each inner node's depth and kind, which may follow from indentation, each literal's content, and then each token.
 fn parts(grammar: Grammar, text: &str) -> Option<Vec<(usize, &str)>> {
-    let tree = tree::parse(grammar, text)?;
-    let (mut parts, mut docstring_end) = (Vec::new(), 0);
-    let tokens = tree::tokens(&tree, text, |Place { node, above }| {
-        let is_string = |child: tree_sitter::Node| child.kind() == "string";
-        match node.kind() {
-            _ if node.start_byte() < docstring_end => {}
-            "expression_statement" if node.child(0).is_some_and(is_string) => {
-                docstring_end = node.end_byte()
+    let (parsed, mut parts) = (Parsed::new(grammar, text)?, Vec::new());
+    let tokens = parsed.walk(
+        |Visit {
+             node,
+             captures,
+             above,
+             depth,
+         }| {
+            // Formatters change quotation marks.
+            if captures
+                .union(above)
+                .has_any([Capture::Docstring, Capture::Comment, Capture::Quote])
+            {
+                return;
             }
-            // Formatters change Python's quotation marks.
-            "string_start" | "string_end" => {}
-            kind if kind.ends_with("comment") => {}
-            kind if tree::is_opaque(kind) => parts.push((above.len(), text_of(node, text))),
-            kind => parts.push((above.len(), kind)),
-        }
-    });
+            if captures.is_opaque() {
+                parts.push((depth, parsed.text_of(node)));
+            } else if node.child_count() > 0 {
+                parts.push((depth, node.kind()));
+            }
+        },
+    );
     parts.extend(tokens.iter().map(|token| (0, token.text)));
     Some(parts)
 }
@@ -35,45 +38,56 @@ pub fn is_same_code(grammar: Grammar, first: &str, second: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::{Grammar::*, is_same_code};
+    use super::is_same_code;
+    use crate::languages::{c, java, python, rust};
 
     #[test]
     fn only_layout_and_comments_may_differ() {
         for (grammar, first, second, is_same) in [
             (
-                Python,
+                &python::syntax::GRAMMAR,
                 "f(a,'b')",
                 "\"\"\"By me\"\"\"\nf(a, \"b\")  # Now\r\n",
                 true,
             ),
             (
-                Python,
+                &python::syntax::GRAMMAR,
                 "def f():\n\tg()",
                 "def f():\n    'Calls g.'\n    g()",
                 true,
             ),
-            (Python, "if a:\n  b()\n  c()", "if a:\n  b()\nc()", false),
-            (Python, "f('a b')", "f('a  b')", false),
             (
-                C,
+                &python::syntax::GRAMMAR,
+                "if a:\n  b()\n  c()",
+                "if a:\n  b()\nc()",
+                false,
+            ),
+            (&python::syntax::GRAMMAR, "f('a b')", "f('a  b')", false),
+            (
+                &c::syntax::GRAMMAR,
                 "int f(){return 1+2;}",
                 "/* f */ int f()\n{\n  return 1 + 2;\n}",
                 true,
             ),
             (
-                C,
+                &c::syntax::GRAMMAR,
                 "int f() { return 1 + 2; }",
                 "int f() { return 1 - 2; }",
                 false,
             ),
-            (C, "#define A 1\n", "#define A 2\n", false),
+            (&c::syntax::GRAMMAR, "#define A 1\n", "#define A 2\n", false),
             (
-                Java,
+                &java::syntax::GRAMMAR,
                 "class A { char c = 'a'; }",
                 "class A { char c = 'b'; }",
                 false,
             ),
-            (Rust, "fn f(){}", "/// Mine.\nfn f() {}", true),
+            (
+                &rust::syntax::GRAMMAR,
+                "fn f(){}",
+                "/// Mine.\nfn f() {}",
+                true,
+            ),
         ] {
             assert_eq!(is_same_code(grammar, first, second), is_same, "{second}");
         }

@@ -4,12 +4,9 @@ use std::collections::HashMap;
 
 use tree_sitter::Node;
 
-use super::{
-    Grammar, Outline, Signature,
-    links::declared,
-    tree::{parse, text_of},
-};
+use super::{Capture, Captures, Grammar, Outline, Parsed, Signature};
 
+/// What a token does.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Role {
     /// A keyword, an operator or a literal.
@@ -21,6 +18,7 @@ pub enum Role {
     Named,
 }
 
+/// One token.
 #[derive(Debug, Clone, Copy)]
 pub struct Atom {
     /// Of its text.
@@ -44,6 +42,7 @@ pub struct Piece {
     pub atoms: Vec<Atom>,
 }
 
+/// A file's pieces. The first is the file's own.
 #[derive(Debug)]
 pub struct Shape(pub Vec<Piece>);
 
@@ -54,80 +53,22 @@ pub fn hash(text: &str) -> u32 {
     })
 }
 
-fn is_left_out(grammar: Grammar, node: Node, kind: &str, field: Option<&str>) -> bool {
-    match kind {
-        "{"
-        | "}"
-        | "::"
-        | "import_declaration"
-        | "package_declaration"
-        | "modifiers"
-        | "throws"
-        | "import_statement"
-        | "import_from_statement"
-        | "future_import_statement"
-        | "preproc_include"
-        | "using_declaration"
-        | "use_declaration"
-        | "visibility_modifier"
-        | "mutable_specifier"
-        | "type_qualifier"
-        | "storage_class_specifier"
-        | "access_specifier"
-        | "attribute_item"
-        | "pass_statement"
-        | "line_continuation"
-        | "namespace_identifier"
-        | "preproc_call"
-        | "\n" => true,
-        // A docstring, or an annotation.
-        "expression_statement" if grammar == Grammar::Python => {
-            node.child_count() == 1 && node.child(0).is_some_and(|only| only.kind() == "string")
-        }
-        "->" | ":" | ";" if grammar == Grammar::Python => true,
-        _ => {
-            kind.ends_with("comment")
-                || grammar == Grammar::Python && matches!(field, Some("type" | "return_type"))
-        }
+fn is_left_out(node: Node, captures: Captures) -> bool {
+    captures.has_any([
+        Capture::Ignored,
+        Capture::Comment,
+        Capture::Docstring,
+        Capture::ImportStatement,
+    ]) || !node.is_named() && matches!(node.kind(), "{" | "}" | "::" | "\n")
+}
+
+/// The name of the piece that this node starts, and whether that is a type.
+fn piece_of<'s>(parsed: &Parsed<'s>, node: Node, captures: Captures) -> Option<(&'s str, bool)> {
+    let is_type = captures.has_any([Capture::Type, Capture::Members]);
+    if !is_type && !captures.has_any([Capture::Function, Capture::Macro]) {
+        return None;
     }
-}
-
-fn is_literal(kind: &str) -> bool {
-    matches!(
-        kind,
-        "string_literal"
-            | "raw_string_literal"
-            | "char_literal"
-            | "character_literal"
-            | "string_content"
-    )
-}
-
-/// Its name, and whether it is a type.
-fn piece_of<'t>(node: Node, kind: &str, text: &'t str) -> Option<(&'t str, bool)> {
-    let field = |name| node.child_by_field_name(name);
-    let (name, is_type) = match kind {
-        "function_definition" => (
-            field("name").or_else(|| Some(declared(field("declarator")?).0))?,
-            false,
-        ),
-        "method_declaration"
-        | "function_item"
-        | "preproc_def"
-        | "preproc_function_def"
-        | "macro_definition" => (field("name")?, false),
-        "class_declaration"
-        | "interface_declaration"
-        | "enum_declaration"
-        | "record_declaration"
-        | "class_definition"
-        | "struct_item"
-        | "enum_item" => (field("name")?, true),
-        "class_specifier" | "struct_specifier" => (field("body").and(field("name"))?, true),
-        "impl_item" => (field("type")?, true),
-        _ => return None,
-    };
-    let name = text_of(name, text);
+    let name = parsed.text_of(parsed.name_of(node)?);
     let name = if is_type {
         name.split('<').next()
     } else {
@@ -136,56 +77,22 @@ fn piece_of<'t>(node: Node, kind: &str, text: &'t str) -> Option<(&'t str, bool)
     Some((name?.trim(), is_type))
 }
 
-fn is_implicit(name: &str, node: Node, text: &str) -> bool {
-    const CALLBACKS: [&str; 8] = [
-        "run",
-        "call",
-        "compare",
-        "compareTo",
-        "equals",
-        "hashCode",
-        "toString",
-        "iterator",
-    ];
-    let is_trait_method = || {
-        node.kind() == "function_item"
-            && node
-                .parent()
-                .and_then(|body| body.parent())
-                .is_some_and(|block| block.child_by_field_name("trait").is_some())
-    };
-    name.starts_with("__")
-        || name.starts_with("operator")
-        || name.starts_with('~')
-        || node.kind() == "method_declaration"
-            && (CALLBACKS.contains(&name) || text_of(node, text).starts_with("@Override"))
-        || is_trait_method()
+/// Whether a function's name is that of an operator, a destructor or a special method.
+fn is_special(name: &str) -> bool {
+    ["__", "operator", "~"]
+        .iter()
+        .any(|start| name.starts_with(start))
 }
 
-/// Whether the names under this field get their meaning there; `None` leaves it as it is above.
-fn declares(grammar: Grammar, above: &str, field: Option<&str>) -> Option<bool> {
+/// Whether the names in a node get their meaning there; `None` leaves it as it is above.
+fn declares(captures: Captures, parent: Captures, field: Option<&str>) -> Option<bool> {
+    if captures.has(Capture::Binding) {
+        return Some(true);
+    }
     Some(match field? {
-        "name"
-            if matches!(
-                above,
-                "method_invocation"
-                    | "qualified_identifier"
-                    | "scoped_identifier"
-                    | "scoped_type_identifier"
-                    | "template_function"
-                    | "template_type"
-                    | "template_method"
-                    | "keyword_argument"
-            ) =>
-        {
-            return None;
-        }
-        "name" | "declarator" | "pattern" | "alias" | "parameters" => true,
-        "left" => {
-            grammar == Grammar::Python
-                && matches!(above, "assignment" | "for_statement" | "for_in_clause")
-        }
+        "name" if parent.has(Capture::Reference) => return None,
         "attribute" => return None,
+        "name" | "declarator" | "pattern" | "alias" | "parameters" => true,
         _ => false,
     })
 }
@@ -197,10 +104,11 @@ fn aliases(import: &str) -> impl Iterator<Item = (u32, u32)> {
     Vec::from_iter(renamed.map(|three| (hash(three[2]), hash(three[0])))).into_iter()
 }
 
-/// Where the walk is.
+/// One of the nodes above the one that the walk has reached.
 #[derive(Clone, Copy)]
 struct Level {
     kind: &'static str,
+    captures: Captures,
     piece: usize,
     declares: bool,
 }
@@ -263,13 +171,14 @@ impl Shape {
 
     /// Code that does not compile has one too.
     pub fn of(grammar: Grammar, text: &str) -> Self {
-        let Some(tree) = parse(grammar, text) else {
+        let Some(parsed) = Parsed::new(grammar, text) else {
             return Self::of_words(text);
         };
-        let (mut pieces, mut cursor) = (vec![Piece::default()], tree.walk());
+        let (mut pieces, mut cursor) = (vec![Piece::default()], parsed.root().walk());
         let (mut above, mut outer) = (
             Level {
                 kind: "",
+                captures: Captures::default(),
                 piece: 0,
                 declares: false,
             },
@@ -283,24 +192,24 @@ impl Shape {
                 node.kind(),
                 node.is_named().then(|| cursor.field_name()).flatten(),
             );
-            if matches!(
-                kind,
-                "import_statement" | "import_from_statement" | "use_declaration"
-            ) {
-                originals.extend(aliases(text_of(node, text)));
+            let captures = parsed.captures(node);
+            if captures.has(Capture::ImportStatement) {
+                originals.extend(aliases(parsed.text_of(node)));
             }
             // `this.` is a matter of taste.
             if std::mem::replace(&mut previous, kind) == "this" && matches!(kind, "." | "->") {
                 pieces[above.piece].atoms.pop();
-            } else if !is_left_out(grammar, node, kind, field) && !node.is_missing() {
+            } else if !is_left_out(node, captures) && !node.is_missing() {
                 let mut level = Level {
                     kind,
+                    captures,
                     piece: above.piece,
-                    declares: declares(grammar, above.kind, field).unwrap_or(above.declares),
+                    declares: declares(captures, above.captures, field).unwrap_or(above.declares),
                 };
-                if let Some((name, is_type)) = piece_of(node, kind, text) {
+                if let Some((name, is_type)) = piece_of(&parsed, node, captures) {
                     level.piece = pieces.len();
-                    let is_implicit = !is_type && is_implicit(name, node, text);
+                    let is_implicit =
+                        !is_type && (is_special(name) || captures.has(Capture::Implicit));
                     pieces.push(Piece {
                         name: name.to_owned(),
                         is_type,
@@ -309,11 +218,14 @@ impl Shape {
                         atoms: Vec::new(),
                     });
                 }
-                if node.child_count() > 0 && !is_literal(kind) && cursor.goto_first_child() {
+                if node.child_count() > 0
+                    && !captures.has(Capture::Text)
+                    && cursor.goto_first_child()
+                {
                     outer.push(std::mem::replace(&mut above, level));
                     continue;
                 }
-                let (own, piece) = (text_of(node, text), &mut pieces[level.piece]);
+                let (own, piece) = (parsed.text_of(node), &mut pieces[level.piece]);
                 let is_before = |signs: &[char]| {
                     text.get(node.end_byte()..)
                         .is_some_and(|rest| rest.trim_start().starts_with(signs))
@@ -322,8 +234,10 @@ impl Shape {
                 let is_loose =
                     matches!(above.kind, "ERROR" | "parameters") && !is_before(&['(', '.']);
                 match kind {
-                    "preproc_arg" => piece.add_unparsed(own, node.start_byte()),
-                    "string_start" | "string_end" => {}
+                    _ if captures.has(Capture::Unparsed) => {
+                        piece.add_unparsed(own, node.start_byte())
+                    }
+                    _ if captures.has(Capture::Quote) => {}
                     _ if !kind.ends_with("identifier") => {
                         piece.add(own, node.start_byte(), Role::Fixed)
                     }

@@ -3,19 +3,16 @@
 use serde::{Deserialize, Serialize};
 use tree_sitter::Node;
 
-use super::{
-    Grammar, Outline,
-    links::declared,
-    tree::{Place, text_of},
-};
+use super::{Capture, Parsed, tree::Visit};
 
 /// Anything deeper is no part of an interface.
 const DEEPEST: usize = 24;
 
+/// The declaration of one function or method.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Signature {
     pub name: String,
-    /// The classes, namespaces or modules round it; in Rust also the type of its `impl`.
+    /// The classes, namespaces or modules round it, or the type that its block adds methods to.
     pub scopes: Vec<String>,
     /// On one line, without its body.
     pub text: String,
@@ -29,79 +26,75 @@ fn on_one_line(text: &str) -> String {
     Vec::from_iter(text.split_whitespace()).join(" ")
 }
 
-fn scope_name(node: Node, text: &str) -> Option<String> {
-    let field = match node.kind() {
-        "impl_item" => "type",
-        "mod_item"
-        | "namespace_definition"
-        | "class_specifier"
-        | "struct_specifier"
-        | "class_definition"
-        | "class_declaration"
-        | "interface_declaration"
-        | "enum_declaration"
-        | "record_declaration"
-        | "function_item"
-        | "function_definition" => "name",
-        _ => return None,
-    };
-    let name = text_of(node.child_by_field_name(field)?, text);
-    Some(name.split('<').next().unwrap_or(name).to_owned())
+fn without_type_arguments(name: &str) -> String {
+    name.split('<').next().unwrap_or(name).trim().to_owned()
 }
 
-fn read(grammar: Grammar, Place { node, above }: Place, text: &str) -> Option<Signature> {
-    let is_c = matches!(grammar, Grammar::C | Grammar::Cpp);
-    let is_function = match node.kind() {
-        "function_declarator" => !above
-            .iter()
-            .take(DEEPEST)
-            .any(|kind| matches!(*kind, "compound_statement" | "parameter_list")),
-        "method_declaration" | "function_item" | "function_definition" => !is_c,
-        _ => false,
+/// The name of the class, namespace or function that this node defines, if it does.
+fn scope_name(parsed: &Parsed, node: Node) -> Option<String> {
+    let captures = parsed.captures(node);
+    let name = if captures.has(Capture::Members) {
+        parsed.name_of(node)
+    } else if captures.has_any([Capture::Type, Capture::Namespace, Capture::Function]) {
+        node.child_by_field_name("name")
+    } else {
+        None
     };
-    if !is_function || above.len() > DEEPEST {
+    Some(without_type_arguments(parsed.text_of(name?)))
+}
+
+/// The signature that this node is, if it is one.
+pub fn read(parsed: &Parsed, visit: Visit) -> Option<Signature> {
+    let Visit {
+        node,
+        captures,
+        depth,
+        ..
+    } = visit;
+    if !captures.has(Capture::Signature) || depth > DEEPEST {
         return None;
     }
-    let name = if is_c {
-        declared(node).0
-    } else {
-        node.child_by_field_name("name")?
+    let outer_nodes = || std::iter::successors(node.parent(), Node::parent);
+    let is_declarator = captures.has(Capture::Declarator);
+    // Inside a function or a list of parameters, a declarator with parentheses declares a variable.
+    let is_local = |outer: Node| {
+        let is_body = outer
+            .parent()
+            .is_some_and(|owner| parsed.is(owner, Capture::Type));
+        parsed.is(outer, Capture::Local) && !is_body
     };
-    let mut whole = node;
-    while whole.kind().ends_with("declarator") {
-        whole = whole.parent()?;
+    if is_declarator && outer_nodes().any(is_local) {
+        return None;
     }
+    let (name, whole) = match is_declarator {
+        true => (
+            parsed.declared(node).0,
+            outer_nodes().find(|&outer| !parsed.is(outer, Capture::Declarator))?,
+        ),
+        false => (node.child_by_field_name("name")?, node),
+    };
     let body = whole.child_by_field_name("body");
-    let end = body
-        .filter(|_| !is_c)
-        .map_or(node.end_byte(), |body| body.start_byte());
-    let mut scopes = Vec::from_iter(
-        std::iter::successors(whole.parent(), Node::parent)
-            .filter_map(|outer| scope_name(outer, text)),
-    );
+    let end = match body {
+        Some(body) if !is_declarator => body.start_byte(),
+        _ => node.end_byte(),
+    };
+    let outer_scopes = std::iter::successors(whole.parent(), Node::parent);
+    let mut scopes = Vec::from_iter(outer_scopes.filter_map(|outer| scope_name(parsed, outer)));
     scopes.reverse();
-    scopes.extend(
-        text_of(name, text)
-            .split("::")
-            .map(|part| part.split('<').next().unwrap_or(part).trim().to_owned()),
-    );
+    scopes.extend(parsed.text_of(name).split("::").map(without_type_arguments));
     let list = node.child_by_field_name("parameters")?;
     let parameters = list
         .named_children(&mut list.walk())
         .filter(|part| !part.is_extra())
-        .map(|part| on_one_line(text_of(part, text)))
+        .map(|part| on_one_line(parsed.text_of(part)))
         .filter(|part| part != "void")
         .collect();
     Some(Signature {
         name: scopes.pop()?,
         scopes,
-        text: on_one_line(text.get(whole.start_byte()..end)?),
-        head: on_one_line(text.get(whole.start_byte()..name.start_byte())?),
+        text: on_one_line(parsed.text.get(whole.start_byte()..end)?),
+        head: on_one_line(parsed.text.get(whole.start_byte()..name.start_byte())?),
         parameters,
         has_body: body.is_some(),
     })
-}
-
-pub fn note(outline: &mut Outline, grammar: Grammar, place: Place, text: &str) {
-    outline.signatures.extend(read(grammar, place, text));
 }

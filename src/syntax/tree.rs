@@ -1,25 +1,25 @@
-//! Parses with tree-sitter, and walks the tree without recursion: students' code may nest without end.
+//! A syntax tree whose nodes carry the captures of the language's query.
+//!
+//! Trees are walked without recursion, since students' code may nest without end.
 
-use std::ops::ControlFlow;
+use std::{collections::HashMap, ops::ControlFlow};
 
-use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
+use tree_sitter::{
+    Node, ParseOptions, ParseState, Parser, Query, QueryCursor, StreamingIterator, Tree,
+};
 
-use super::Grammar;
+use super::{Capture, Captures, Grammar};
 
 /// The parser reports after every hundred steps. This is far more than the largest source needs, and
 /// unlike a time it is the same on every machine.
 const MOST_REPORTS: usize = 200_000;
+/// A query's cost grows with the square of the depth, and no real code nests this deep.
+const DEEPEST_MATCH: u32 = 400;
 
+/// `None` for a text that takes the parser too many steps.
 pub fn parse(grammar: Grammar, text: &str) -> Option<Tree> {
-    let language = match grammar {
-        Grammar::Java => tree_sitter_java::LANGUAGE,
-        Grammar::Python => tree_sitter_python::LANGUAGE,
-        Grammar::Cpp => tree_sitter_cpp::LANGUAGE,
-        Grammar::C => tree_sitter_c::LANGUAGE,
-        Grammar::Rust => tree_sitter_rust::LANGUAGE,
-    };
     let mut parser = Parser::new();
-    parser.set_language(&language.into()).ok()?;
+    parser.set_language(&(grammar.parser)()).ok()?;
     let mut reports = 0;
     let mut within_bounds = |_: &ParseState| {
         reports += 1;
@@ -41,74 +41,160 @@ pub fn text_of<'t>(node: Node, text: &'t str) -> &'t str {
     text.get(node.byte_range()).unwrap_or_default()
 }
 
-/// A node with children, a comment or a literal, and where it lies.
+/// Each node that the query captures, with the index of the capture.
+pub fn captured<'t>(query: &Query, tree: &'t Tree, text: &str) -> Vec<(Node<'t>, usize)> {
+    let (mut cursor, mut found) = (QueryCursor::new(), Vec::new());
+    cursor.set_max_start_depth(Some(DEEPEST_MATCH));
+    let mut matches = cursor.matches(query, tree.root_node(), text.as_bytes());
+    while let Some(one) = matches.next() {
+        found.extend(
+            one.captures
+                .iter()
+                .map(|own| (own.node, own.index as usize)),
+        );
+    }
+    found
+}
+
+/// A parsed source, with the captures of each node.
+pub struct Parsed<'s> {
+    pub grammar: Grammar,
+    pub text: &'s str,
+    tree: Tree,
+    /// By the node's id.
+    captures: HashMap<usize, Captures>,
+}
+
+/// A node that a walk has reached.
 #[derive(Clone, Copy)]
-pub struct Place<'p> {
-    pub node: Node<'p>,
-    /// The kinds of the nodes above it, outermost first.
-    pub above: &'p [&'static str],
+pub struct Visit<'t> {
+    pub node: Node<'t>,
+    pub captures: Captures,
+    /// The captures of all the nodes above it.
+    pub above: Captures,
+    /// How many nodes are above it.
+    pub depth: usize,
 }
 
 /// A word or a sign of the code itself.
-#[derive(Clone, Copy, Default)]
-pub struct Token<'t> {
-    pub text: &'t str,
+#[derive(Clone, Copy)]
+pub struct Token<'s> {
+    pub text: &'s str,
     pub offset: usize,
-    /// The kind of the node that this token is the name of.
-    pub names: Option<&'static str>,
+    /// Whether it is the name in the definition of a type.
+    pub names_type: bool,
 }
 
-/// Whether a node is text for people, or a literal, and so holds no code. Python's f-strings do hold some.
-pub fn is_opaque(kind: &str) -> bool {
-    kind.ends_with("comment")
-        || matches!(
-            kind,
-            "string_literal"
-                | "raw_string_literal"
-                | "char_literal"
-                | "character_literal"
-                | "system_lib_string"
-                | "string_content"
-                | "string_start"
-                | "string_end"
-                | "preproc_arg"
-        )
+impl Captures {
+    /// Whether the node is a comment or text, and so holds no code.
+    pub fn is_opaque(self) -> bool {
+        self.has_any([
+            Capture::Comment,
+            Capture::Text,
+            Capture::Quote,
+            Capture::Unparsed,
+        ])
+    }
 }
 
-/// The tokens in order. Each node above them, each comment and each literal is shown to `visit` on the way.
-pub fn tokens<'t>(tree: &Tree, text: &'t str, mut visit: impl FnMut(Place)) -> Vec<Token<'t>> {
-    let (mut cursor, mut above, mut tokens) = (tree.walk(), Vec::new(), Vec::new());
-    loop {
-        let node = cursor.node();
-        let kind = node.kind();
-        if is_opaque(kind) {
-            visit(Place {
-                node,
-                above: &above,
-            });
-        } else if cursor.goto_first_child() {
-            visit(Place {
-                node,
-                above: &above,
-            });
-            above.push(kind);
-            continue;
-        } else if !node.is_missing() {
-            let names = above
-                .last()
-                .copied()
-                .filter(|_| node.is_named() && cursor.field_name() == Some("name"));
-            tokens.push(Token {
-                text: text_of(node, text),
-                offset: node.start_byte(),
-                names,
-            });
-        }
-        while !cursor.goto_next_sibling() {
-            if !cursor.goto_parent() {
-                return tokens;
+impl<'s> Parsed<'s> {
+    pub fn new(grammar: Grammar, text: &'s str) -> Option<Self> {
+        let (tree, query) = (parse(grammar, text)?, grammar.structure.compiled(grammar));
+        let known = Vec::from_iter(
+            query
+                .capture_names()
+                .iter()
+                .map(|name| Capture::named(name)),
+        );
+        let mut captures = HashMap::<_, Captures>::new();
+        for (node, index) in captured(query, &tree, text) {
+            if let Some(capture) = known[index] {
+                captures.entry(node.id()).or_default().insert(capture);
             }
-            above.pop();
+        }
+        Some(Self {
+            grammar,
+            text,
+            tree,
+            captures,
+        })
+    }
+
+    pub fn root(&self) -> Node<'_> {
+        self.tree.root_node()
+    }
+
+    pub fn captures(&self, node: Node) -> Captures {
+        self.captures.get(&node.id()).copied().unwrap_or_default()
+    }
+
+    pub fn is(&self, node: Node, capture: Capture) -> bool {
+        self.captures(node).has(capture)
+    }
+
+    pub fn text_of(&self, node: Node) -> &'s str {
+        text_of(node, self.text)
+    }
+
+    /// The name inside a declarator such as `*add(int, int)`, and whether it is a function's. Any other node is its own name.
+    pub fn declared<'t>(&self, mut node: Node<'t>) -> (Node<'t>, bool) {
+        let mut is_function = false;
+        while self.is(node, Capture::Declarator) {
+            is_function |= self.is(node, Capture::Signature);
+            match node
+                .child_by_field_name("declarator")
+                .or_else(|| node.named_child(0))
+            {
+                Some(inner) => node = inner,
+                None => break,
+            }
+        }
+        (node, is_function)
+    }
+
+    /// The name of the function, type, macro or namespace that this node defines.
+    pub fn name_of<'t>(&self, definition: Node<'t>) -> Option<Node<'t>> {
+        let field = |name| definition.child_by_field_name(name);
+        match self.is(definition, Capture::Members) {
+            true => field("type"),
+            false => field("name").or_else(|| Some(self.declared(field("declarator")?).0)),
+        }
+    }
+
+    /// Shows each node to `visit`, in order, but none that lies inside a comment or text. It returns the tokens.
+    pub fn walk<'t>(&'t self, mut visit: impl FnMut(Visit<'t>)) -> Vec<Token<'s>> {
+        let (mut cursor, mut tokens) = (self.tree.walk(), Vec::new());
+        // For each node above the cursor: its own captures, and those together with all further up.
+        let mut path = Vec::<(Captures, Captures)>::new();
+        loop {
+            let node = cursor.node();
+            let captures = self.captures(node);
+            let (parent, above) = path.last().copied().unwrap_or_default();
+            visit(Visit {
+                node,
+                captures,
+                above,
+                depth: path.len(),
+            });
+            if !captures.is_opaque() {
+                if cursor.goto_first_child() {
+                    path.push((captures, above.union(captures)));
+                    continue;
+                } else if !node.is_missing() {
+                    tokens.push(Token {
+                        text: self.text_of(node),
+                        offset: node.start_byte(),
+                        names_type: parent.has(Capture::Type)
+                            && cursor.field_name() == Some("name"),
+                    });
+                }
+            }
+            while !cursor.goto_next_sibling() {
+                if !cursor.goto_parent() {
+                    return tokens;
+                }
+                path.pop();
+            }
         }
     }
 }

@@ -4,7 +4,7 @@ use super::Findings;
 use crate::{
     check::{Loose, Rule},
     judge::Judge,
-    languages::{Driver, Language},
+    languages::{Language, Languages, built_in::Exceptions},
     model::StudentResult,
     problem::{
         Checker,
@@ -61,10 +61,10 @@ pub(super) fn check_exceptions(judge: &Judge, results: &[StudentResult], finding
                     .as_ref()
                     .is_some_and(|program| program.language == language.id)
         };
-        matches!(
-            language.driver,
-            Some(Driver::Java | Driver::Python | Driver::Cpp)
-        ) && language.is_allowed_in(problem)
+        language
+            .calls()
+            .is_some_and(|calls| calls.exceptions() == Exceptions::Named)
+            && language.is_allowed_in(problem)
             && !results.iter().any(is_right_in_it)
     };
     let unproven = Vec::from_iter(
@@ -84,7 +84,7 @@ pub(super) fn check_exceptions(judge: &Judge, results: &[StudentResult], finding
     }
 }
 
-pub(super) fn check_method_names(findings: &mut Findings) {
+pub(super) fn check_method_names(findings: &mut Findings, languages: &Languages) {
     for method in findings
         .problem
         .task
@@ -93,11 +93,8 @@ pub(super) fn check_method_names(findings: &mut Findings) {
         .flat_map(|interface| &interface.methods)
     {
         let name = &method.name;
-        let languages = [("Python", Driver::Python), ("C++", Driver::Cpp)];
-        for (language, _) in languages
-            .into_iter()
-            .filter(|(_, driver)| driver.forbids_name(name))
-        {
+        for language in languages.all().iter().filter(|own| own.forbids_name(name)) {
+            let language = &language.name;
             findings.add(
                 false,
                 format!("`{name}` is a reserved word in {language}, so no hand-in in it can pass; rename the method"),

@@ -73,7 +73,7 @@ pub fn verify<'a>(
         ));
     }
     interface::check_doubles(&mut findings);
-    interface::check_method_names(&mut findings);
+    interface::check_method_names(&mut findings, judge.builder.languages);
     interface::check_order(&mut findings);
     if let Some(lack) = &problem.kit.unfinished {
         findings.add(false, format!("no student can be graded yet: {lack}"));

@@ -3,8 +3,7 @@
 use crate::{
     build::{Build, Builder, Target},
     error::Result,
-    file_name::{base_name, extension},
-    languages::Driver,
+    file_name::base_name,
     model::{Program, Source},
     text,
 };
@@ -20,7 +19,7 @@ impl<'a> Builder<'a> {
         let (language, mut alone) = (self.languages.get(&program.language)?, program.clone());
         for header in target.suite.iter().flat_map(|suite| &suite.stand_ins) {
             let is_own = |own: &Source| base_name(&own.name) == base_name(&header.name);
-            if extension(&header.name).starts_with('h') && !program.files.iter().any(is_own) {
+            if language.accompanies(&header.name) && !program.files.iter().any(is_own) {
                 alone.files.push(Source {
                     name: header.name.clone(),
                     text: text::decode(&header.bytes),
@@ -28,17 +27,10 @@ impl<'a> Builder<'a> {
             }
         }
         let has_main = |file: &Source| !language.outline(&file.text).mains.is_empty();
-        let driver = language
-            .driver
-            .filter(|_| !program.files.iter().any(has_main));
-        // C and C++ miss it only when they link, which is after the errors that matter here.
-        match (driver, alone.files.first_mut()) {
-            (Some(Driver::Rust), Some(root)) => root.text += "\nfn main() {}\n",
-            (Some(Driver::Java), _) => alone.files.push(Source {
-                name: "GraderMain.java".into(),
-                text: "class GraderMain { public static void main(String[] words) {} }".into(),
-            }),
-            _ => {}
+        if let Some(built_in) = language.built_in()
+            && !program.files.iter().any(has_main)
+        {
+            built_in.add_empty_main(&mut alone.files);
         }
         let mut target = target.clone();
         target.suite = None;

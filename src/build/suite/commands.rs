@@ -9,7 +9,7 @@ use std::{
 
 use walkdir::WalkDir;
 
-use super::{Bench, Built, Found, Launch, Tester};
+use super::{Bench, Built, Found, Launch, Runner};
 use crate::{
     build::{
         Builder,
@@ -122,7 +122,7 @@ fn run_build(
     Ok(rejection.filter(|_| !has_made_one || after.contains(&Some(long_ago()))))
 }
 
-impl Tester for OwnCommands {
+impl Runner for OwnCommands {
     fn find(
         &self,
         _: &Builder,

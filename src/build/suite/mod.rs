@@ -1,7 +1,9 @@
-//! Builds a hand-in with a problem's suite. Each framework's part is in its language's folder, and has a line in [`tester`].
+//! Builds a hand-in with a problem's suite. Each framework's part is in its language's folder.
 
 mod alone;
 mod commands;
+pub mod events;
+pub mod framework;
 mod messages;
 mod running;
 
@@ -18,7 +20,7 @@ use crate::{
     cache::{Key, write_file},
     error::{AtPath, Result, fault},
     file_name::base_name,
-    languages::{Driver, Language, cpp, java, python, rust},
+    languages::{Language, file_kinds},
     model::{Hint, Program, Source},
     problem::{
         File,
@@ -27,6 +29,7 @@ use crate::{
 };
 
 pub use commands::xml_files;
+pub use framework::Runner;
 pub use messages::blames;
 pub use messages::{hint_for_build, lacking_name};
 pub use running::{Harness, Launch, Protocol};
@@ -70,35 +73,12 @@ pub struct Bench<'b, 'a> {
     pub lasting: bool,
 }
 
-pub trait Tester {
-    /// `files` are the suite's and `lib/`'s. The error says what to install.
-    fn find(
-        &self,
-        builder: &Builder,
-        setting: &Setting,
-        framework: &Framework,
-        files: &[&File],
-    ) -> Result<Found>;
-
-    /// Adds what all hand-ins share to the bench's setting.
-    fn prepare(&self, _: &mut Bench) -> Result<()> {
-        Ok(())
-    }
-
-    fn build(&self, bench: &Bench, folder: &Path) -> Result<Built>;
-}
-
-/// With the language that the framework is for; without one, the hand-in's serves.
-fn tester(framework: &Framework) -> (&'static dyn Tester, Option<Driver>) {
-    match framework {
-        Framework::Pytest | Framework::Unittest | Framework::Doctest => {
-            (&python::Python, Some(Driver::Python))
+impl Framework {
+    pub fn runner(&self) -> &'static dyn Runner {
+        match self {
+            Self::BuiltIn(framework) => framework.runner,
+            Self::Other(_) => &commands::OwnCommands,
         }
-        Framework::Junit => (&java::Java, Some(Driver::Java)),
-        Framework::Catch2 | Framework::GoogleTest => (&cpp::Cpp, Some(Driver::Cpp)),
-        Framework::Unity => (&cpp::Cpp, Some(Driver::C)),
-        Framework::Rust => (&rust::Rust, Some(Driver::Rust)),
-        Framework::Other(_) => (&commands::OwnCommands, None),
     }
 }
 
@@ -123,7 +103,7 @@ impl<'b> Bench<'b, '_> {
     /// With the staff's header for each that the student lacks.
     pub fn staff(&self) -> Vec<&'b File> {
         let is_lacking = |file: &&File| {
-            !file.name.ends_with(".py")
+            !file_kinds::language_of(&file.name).is_some_and(Language::is_script)
                 && self
                     .own
                     .iter()
@@ -176,14 +156,14 @@ pub fn words<const N: usize>(words: [&str; N]) -> Vec<String> {
 
 impl<'a> Builder<'a> {
     fn language_for(&self, framework: &Framework, handed_in: &str) -> Result<&'a Language> {
-        let Some(driver) = tester(framework).1 else {
+        let Some(id) = framework.language_id() else {
             return self.languages.get(handed_in);
         };
         let fitting = || {
             self.languages
                 .all()
                 .iter()
-                .filter(|language| language.driver == Some(driver))
+                .filter(|language| language.is_based_on(id))
         };
         let found = fitting()
             .find(|language| language.id == handed_in)
@@ -200,7 +180,7 @@ impl<'a> Builder<'a> {
         self.frameworks
             .get(&format!("{} {}", language.id, target.key), || {
                 let setting = self.setting(language, target)?;
-                tester(&suite.framework).0.find(
+                suite.framework.runner().find(
                     self,
                     &setting,
                     &suite.framework,
@@ -211,45 +191,24 @@ impl<'a> Builder<'a> {
 
     /// Each framework's name, and its version or else what to install.
     pub fn frameworks(&self) -> Vec<(&'static str, Result<String>)> {
-        let samples = [
-            ("pytest", Framework::Pytest, "", ""),
-            ("unittest, doctest", Framework::Unittest, "", ""),
-            (
-                "JUnit 4",
-                Framework::Junit,
-                "A.java",
-                "import org.junit.Test;",
-            ),
-            (
-                "JUnit 5",
-                Framework::Junit,
-                "A.java",
-                "import org.junit.jupiter.api.Test;",
-            ),
-            ("Catch2", Framework::Catch2, "", ""),
-            ("GoogleTest", Framework::GoogleTest, "", ""),
-            ("Rust's #[test]", Framework::Rust, "", ""),
-        ];
-        let find = |framework: Framework, file: File| {
-            let setting = self.setting(self.language_for(&framework, "")?, &Target::default())?;
-            Ok(tester(&framework)
-                .0
-                .find(self, &setting, &framework, &[&file])?
+        let find = |framework: &Framework, file: File| {
+            let setting = self.setting(self.language_for(framework, "")?, &Target::default())?;
+            Ok(framework
+                .runner()
+                .find(self, &setting, framework, &[&file])?
                 .version)
         };
-        let row = |(label, framework, name, text): (_, _, &str, &str)| {
-            (
-                label,
-                find(
-                    framework,
-                    File {
-                        name: name.into(),
-                        bytes: text.into(),
-                    },
-                ),
-            )
-        };
-        samples.map(row).into()
+        let mut rows = Vec::new();
+        for framework in Framework::built_in() {
+            for &(label, name, text) in framework.doctor_rows {
+                let file = File {
+                    name: name.into(),
+                    bytes: text.into(),
+                };
+                rows.push((label, find(&Framework::BuiltIn(framework), file)));
+            }
+        }
+        rows
     }
 
     /// Adds the framework, as far as that is not the toolchain or the problem.
@@ -288,15 +247,12 @@ impl<'a> Builder<'a> {
             text: file.text.clone(),
         });
         let mut own = Vec::from_iter(own);
-        if matches!(language.driver, Some(Driver::C | Driver::Cpp)) {
+        if let Some(built_in) = language.built_in() {
             let others = suite
                 .files
                 .iter()
                 .chain(target.lib.iter().map(|lib| &lib.file));
-            crate::languages::c::correct_includes(
-                &mut own,
-                &Vec::from_iter(others.map(|file| &*file.name)),
-            );
+            built_in.correct_paths(&mut own, &Vec::from_iter(others.map(|file| &*file.name)));
         }
         let mut bench = Bench {
             builder: self,
@@ -309,12 +265,12 @@ impl<'a> Builder<'a> {
             lasting,
         };
         bench.setting.flags = target.flags(language, &bench.setting.variables);
-        let tester = tester(&suite.framework).0;
-        tester.prepare(&mut bench)?;
+        let runner = suite.framework.runner();
+        runner.prepare(&mut bench)?;
         let folder = self
             .cache
             .folder(&self.key(target, program)?, lasting, |folder| {
-                let built = tester.build(&bench, folder)?;
+                let built = runner.build(&bench, folder)?;
                 if !built.unbuilt.is_empty() {
                     self.self_test(language)?;
                 }

@@ -4,27 +4,30 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Bench, Built, Unbuilt, staff_files};
+use super::{Bench, Built, Unbuilt, events::Said, staff_files};
 use crate::{
     build::{Executable, Mode, Target, builder::make_executable},
     cache::write_file,
     error::Result,
-    file_name::extension,
-    languages::Driver,
+    languages::BUILT_IN,
     model::{Limits, Program, Source},
     problem::suite::{Framework, Results},
     sandbox::{Command, Place},
 };
 
 /// How a run tells of its tests.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy)]
 pub enum Protocol {
     /// Our harness reads a plan, and reports on descriptor 3.
     Events,
-    /// Rust's test program takes names, and logs to descriptor 3.
-    Libtest,
+    /// The framework's own program takes the names of tests as arguments, and logs to descriptor 3. This reads its log.
+    Log(ReadLog),
+    /// The suite's own commands print the results, or write them to files.
     Printed(Results),
 }
+
+/// Takes what was logged and what was printed, the ids of the tests that were to run, and whether the process exited.
+pub type ReadLog = fn(&[u8], &[u8], Option<&[&str]>, bool) -> Vec<Said>;
 
 /// One program with tests in it.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -53,8 +56,7 @@ impl Harness {
                 Protocol::Printed(commands.results),
                 commands.run_one.clone(),
             ),
-            Framework::Rust => (Protocol::Libtest, Vec::new()),
-            _ => (Protocol::Events, Vec::new()),
+            Framework::BuiltIn(framework) => (framework.runner.protocol(), Vec::new()),
         };
         Self {
             protocol,
@@ -106,7 +108,10 @@ impl Executable<'_> {
             command.given.push(build);
             command.keep = (results == Results::JunitXml).then(|| Place::Work.with(folder));
             // What waits in a buffer is lost in a crash, and earlier tests' results with it.
-            command.env.push("PYTHONUNBUFFERED=1".into());
+            let unbuffered = BUILT_IN.iter().flat_map(|own| own.unbuffered_environment());
+            command
+                .env
+                .extend(unbuffered.map(|&setting| setting.to_owned()));
             let by_lines = self.toolchain.resolve(super::words(["stdbuf", "-oL"]));
             if by_lines[0].contains('/') {
                 command.argv.splice(0..0, by_lines);
@@ -116,20 +121,12 @@ impl Executable<'_> {
         for file in &harness.own {
             write_file(&folder.join(&file.name), file.text.as_bytes())?;
         }
-        let is_python = self.language.driver == Some(Driver::Python);
-        let is_needed = |name: &str, is_lib: bool| match extension(name) {
-            "py" => is_python && !is_lib,
-            "c" | "cc" | "cpp" | "cxx" | "h" | "hpp" | "java" | "jar" | "class" | "rs" | "rlib"
-            | "so" | "whl" => false,
-            _ => !name.contains(".dist-info/"),
-        };
-        for (index, file) in staff_files(target, suite).into_iter().enumerate() {
-            if is_needed(&file.name, index >= suite.files.len()) {
-                write_file(&folder.join(&file.name), &file.bytes)?;
-            }
-        }
-        for file in suite.stand_ins.iter().filter(|_| is_python) {
-            write_file(&folder.join(".examples").join(&file.name), &file.bytes)?;
+        for (name, file) in suite
+            .framework
+            .runner()
+            .work_files(suite, &staff_files(target, suite))
+        {
+            write_file(&folder.join(name), &file.bytes)?;
         }
         make_executable(folder)?;
         command.given.push(Place::Work.with(folder));

@@ -8,7 +8,7 @@ use crate::{
     check::{Form, Loose, Rule, Tolerance, answer_lines, diff, loose, values},
     error::{Result, fault},
     judge::attempt::accepted,
-    languages::{Driver, Language},
+    languages::{Language, built_in::Exceptions},
     model::{CaseResult, Hint, Question, QuestionKind, Verdict},
     problem::{
         Case, Checker, Listing, Problem, Script, Worth,
@@ -200,9 +200,15 @@ fn foreign_exception_doubt(job: Job, run: &Run) -> Result<Option<Box<Question>>>
 impl Kind for Calls {
     fn run(&self, job: Job) -> Result<Run> {
         let (interface, script) = parts_of(job.prepared.problem, job.case)?;
-        if job.executable.language.driver == Some(Driver::C) && script.expects_exceptions() {
+        let language = job.executable.language;
+        if language
+            .calls()
+            .is_some_and(|calls| calls.exceptions() == Exceptions::None)
+            && script.expects_exceptions()
+        {
             return Err(fault!(
-                "this case expects an exception, and C has none; leave C out with `languages`, or grade it by hand"
+                "this case expects an exception, and {0} has none; leave {0} out with `languages`, or grade it by hand",
+                language.name
             ));
         }
         let process = job.execute(

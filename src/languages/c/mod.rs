@@ -1,24 +1,36 @@
 //! C: generated glue follows the student's code, and is written after their own signatures.
 
+pub mod frameworks;
 mod glue;
 pub mod handout;
 mod includes;
+pub mod native;
+pub mod returns;
 pub mod rules;
 mod snippet;
+pub mod syntax;
 
 use super::{
-    built_in::{BuiltIn, SupportFiles},
+    Language, Linking, Modules,
+    built_in::{BuiltIn, Calls, Exceptions, ProjectFiles, SupportFiles},
+    file_kinds,
     snippet::{Phrases, Start},
 };
 use crate::{
-    build::stage::Staging,
+    build::{
+        Builder, Target, compile::Setting, stacks::StackReader, stage::Staging,
+        suite::framework::TestFramework,
+    },
+    error::Result,
     file_name::extension,
     handout::SelfCheck,
-    model::Source,
-    problem::interface::{Interface, Method, Type},
+    model::{Program, Source},
+    problem::interface::{Interface, Method, Type, Wanted},
     rules::Vocabulary,
+    source::SourceFile,
     syntax::{Grammar, Outline},
 };
+use syntax::GRAMMAR;
 
 pub use includes::correct_includes;
 
@@ -29,25 +41,88 @@ pub const CALLS_HEADER: &str = include_str!("driver/calls.h");
 
 pub struct C;
 
+pub const MODULES: Modules = Modules {
+    linking: Linking::Headers,
+    imported_file: |source, import| {
+        source
+            .contains(&format!("\"{import}\""))
+            .then(|| import.into())
+    },
+    alias: |path| file_kinds::is_header(path).then(|| format!("#include \"{path}\"\n")),
+    ..Modules::PLAIN
+};
+
 impl BuiltIn for C {
-    fn grammar(&self) -> Grammar {
-        Grammar::C
+    fn definition(&self) -> &'static str {
+        include_str!("definition.toml")
     }
 
-    fn starter(&self, start: &Start) -> String {
-        snippet::starter(start)
+    fn modules(&self) -> &'static Modules {
+        &MODULES
+    }
+
+    fn system_packages(&self) -> &'static [&'static str] {
+        &["gcc", "libc6-dev"]
+    }
+
+    fn calls(&self) -> Option<&'static dyn Calls> {
+        Some(&C)
+    }
+
+    fn frameworks(&self) -> &'static [TestFramework] {
+        &frameworks::FRAMEWORKS
+    }
+
+    fn project_files(&self) -> &'static ProjectFiles {
+        &ProjectFiles {
+            library_endings: &["so"],
+            ..ProjectFiles::NONE
+        }
+    }
+
+    fn stack_reader(&self) -> Option<StackReader> {
+        Some(StackReader::Addresses)
+    }
+
+    fn prepare<'a>(
+        &self,
+        builder: &Builder<'a>,
+        setting: Setting<'a>,
+        target: &Target,
+    ) -> Result<Setting<'a>> {
+        native::prepare(builder, setting, target)
+    }
+
+    fn correct_paths(&self, sources: &mut [Source], others: &[&str]) {
+        correct_includes(sources, others);
+    }
+
+    fn lacking_library(&self, target: &Target, _: &Program, errors: &str) -> Option<String> {
+        native::lacking_gmp(target, errors)
+    }
+
+    fn doubt_about_build(&self, program: &Program, errors: &str) -> Option<String> {
+        native::missed_file(program, errors)
+    }
+
+    fn may_lack_return(&self, source: &str) -> bool {
+        returns::may_lack_return(&GRAMMAR, source)
+    }
+
+    fn leaking_program(&self) -> Option<&'static str> {
+        Some(native::LEAKING_PROGRAM)
+    }
+
+    fn other_language_of(&self, file: &SourceFile, _: &Wanted) -> Option<&'static str> {
+        native::includes_cpp(file).then_some("cpp")
+    }
+
+    fn grammar(&self) -> Grammar {
+        &GRAMMAR
     }
 
     fn empty_program(&self) -> &'static str {
         "#include <stdio.h>\n\nint main(void) {\n    return 0;\n}\n"
-    }
-
-    fn phrases(&self) -> &'static dyn Phrases {
-        &C
-    }
-
-    fn reserved_words(&self) -> &'static str {
-        snippet::RESERVED
     }
 
     fn vocabulary(&self) -> &'static Vocabulary {
@@ -67,13 +142,23 @@ impl BuiltIn for C {
             end_void_main_well(&mut staging.sources);
             return Ok(());
         };
-        let glue = glue::write(interface, &staging.code(Grammar::C));
+        let glue = glue::write(interface, &staging.code(&GRAMMAR));
         follow_with(staging, glue.file, "grader_main.c", "");
         staging.staged.glue = Some(glue);
         Ok(())
     }
+}
 
-    fn cannot_take(&self, interface: &Interface) -> Option<&'static str> {
+impl Calls for C {
+    fn starter(&self, start: &Start) -> String {
+        snippet::starter(start)
+    }
+
+    fn phrases(&self) -> &'static dyn Phrases {
+        &C
+    }
+
+    fn cannot_take(&self, language: &Language, interface: &Interface) -> Option<&'static str> {
         let is_too_deep = |kind: &Type| {
             kind.item()
                 .and_then(Type::item)
@@ -81,7 +166,10 @@ impl BuiltIn for C {
                 .is_some()
         };
         let parts = || interface.records.iter().flat_map(|record| &record.parts);
-        if interface.class.is_some() {
+        // An edited copy of the definition may link no driver.
+        if !language.build.iter().any(|word| word == "{driver_link}") {
+            Some("a class or functions")
+        } else if interface.class.is_some() {
             Some("a class")
         } else if interface.uses(|kind| matches!(kind, Type::Map(..))) {
             Some("a map")
@@ -98,12 +186,20 @@ impl BuiltIn for C {
                 .then_some("a record with an array in it")
         }
     }
+
+    fn exceptions(&self) -> Exceptions {
+        Exceptions::None
+    }
+
+    fn own_support_files(&self) -> &'static [&'static str] {
+        &["calls.c"]
+    }
 }
 
 /// `void main()` leaves whatever was in a register as the exit status, so another `main` calls it.
 fn end_void_main_well(sources: &mut Vec<Source>) {
     const CALLER: &str = "void students_main();\nint main(int count, char **words) { students_main(count, words); return 0; }\n";
-    let mains = Outline::of(Grammar::C, &sources[0].text).mains;
+    let mains = Outline::of(&GRAMMAR, &sources[0].text).mains;
     if mains.iter().any(|main| main.is_void) {
         mains
             .iter()

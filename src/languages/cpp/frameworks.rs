@@ -2,10 +2,18 @@
 
 use std::path::PathBuf;
 
+use super::Cpp;
 use crate::{
-    build::{compile::Setting, suite::Found},
+    build::{
+        compile::Setting,
+        suite::{
+            Found,
+            framework::{LinePattern, TestFramework},
+        },
+    },
     error::{Result, fault},
     file_name::base_name,
+    languages::c::frameworks::{evidence, is_any},
     problem::{File, suite::Framework},
     text,
 };
@@ -24,6 +32,44 @@ pub struct Parts {
     pub vendored: Vec<String>,
     pub libraries: Vec<String>,
 }
+
+pub static FRAMEWORKS: [TestFramework; 2] = [
+    TestFramework {
+        name: "Catch2",
+        keys: &["catch2"],
+        stored_name: "Catch2",
+        endings: &["cpp", "cc", "cxx"],
+        test_pattern: LinePattern::new(r"^\s*(TEMPLATE_\w*)?(TEST_CASE|SCENARIO)(_METHOD)?\s*\("),
+        telltale_words: &["TEST_CASE"],
+        evidence: |own, files| evidence(own, files, "catch", r"\bcatch(2/|(2|_amalgamated)?\.hpp)"),
+        is_support_file: |name| {
+            is_any(
+                name,
+                &[
+                    "catch.hpp",
+                    "catch_amalgamated.hpp",
+                    "catch_amalgamated.cpp",
+                ],
+            )
+        },
+        system_packages: &["catch2"],
+        doctor_rows: &[("Catch2", "", "")],
+        runner: &Cpp,
+    },
+    TestFramework {
+        name: "GoogleTest",
+        keys: &["gtest", "googletest"],
+        stored_name: "GoogleTest",
+        endings: &["cpp", "cc", "cxx"],
+        test_pattern: LinePattern::new(r"^\s*(TYPED_)?TEST(_F|_P)?\s*\("),
+        telltale_words: &["gtest", "TEST"],
+        evidence: |own, files| evidence(own, files, r"(gtest|gmock)\.h", r"(gtest|gmock)\.h"),
+        is_support_file: |_| false,
+        system_packages: &["libgtest-dev", "libgmock-dev"],
+        doctor_rows: &[("GoogleTest", "", "")],
+        runner: &Cpp,
+    },
+];
 
 pub const LISTENERS: [(&str, &str); 4] = [
     ("suite.h", include_str!("../c/driver/suite.h")),
@@ -195,8 +241,8 @@ fn unity(places: &Places) -> Result<Parts> {
 pub fn parts(setting: &Setting, framework: &Framework, files: &[&File]) -> Result<Parts> {
     let places = Places { setting, files };
     match framework {
-        Framework::Catch2 => catch2(&places),
-        Framework::GoogleTest => googletest(&places),
+        _ if framework.is("catch2") => catch2(&places),
+        _ if framework.is("gtest") => googletest(&places),
         _ => unity(&places),
     }
 }

@@ -6,37 +6,111 @@ pub mod handout;
 pub mod rules;
 mod snippet;
 mod suite;
+pub mod syntax;
 mod undefined;
 mod units;
 
 use super::{
-    built_in::{BuiltIn, SupportFiles},
+    Modules,
+    built_in::{BuiltIn, Calls, Exceptions, SupportFiles},
     c::{self, CALLS, CRASH},
     snippet::{Phrases, Start},
 };
-use crate::{build::stage::Staging, handout::SelfCheck, rules::Vocabulary, syntax::Grammar};
+use crate::{
+    build::{
+        Builder, Target, compile::Setting, stacks::StackReader, stage::Staging,
+        suite::framework::TestFramework,
+    },
+    error::Result,
+    handout::SelfCheck,
+    model::{Program, Source},
+    problem::{Problem, interface::Wanted},
+    rules::Vocabulary,
+    source::SourceFile,
+    syntax::Grammar,
+};
+use syntax::GRAMMAR;
 
 pub struct Cpp;
 
+static MODULES: Modules = Modules {
+    has_overloads: true,
+    ..c::MODULES
+};
+
 impl BuiltIn for Cpp {
-    fn grammar(&self) -> Grammar {
-        Grammar::Cpp
+    fn definition(&self) -> &'static str {
+        include_str!("definition.toml")
     }
 
-    fn starter(&self, start: &Start) -> String {
-        snippet::starter(start)
+    fn modules(&self) -> &'static Modules {
+        &MODULES
+    }
+
+    fn system_packages(&self) -> &'static [&'static str] {
+        &["g++"]
+    }
+
+    fn calls(&self) -> Option<&'static dyn Calls> {
+        Some(&Cpp)
+    }
+
+    fn frameworks(&self) -> &'static [TestFramework] {
+        &frameworks::FRAMEWORKS
+    }
+
+    fn stack_reader(&self) -> Option<StackReader> {
+        Some(StackReader::Addresses)
+    }
+
+    fn prepare<'a>(
+        &self,
+        builder: &Builder<'a>,
+        setting: Setting<'a>,
+        target: &Target,
+    ) -> Result<Setting<'a>> {
+        c::native::prepare(builder, setting, target)
+    }
+
+    fn correct_paths(&self, sources: &mut [Source], others: &[&str]) {
+        c::correct_includes(sources, others);
+    }
+
+    fn lacking_library(&self, target: &Target, _: &Program, errors: &str) -> Option<String> {
+        c::native::lacking_gmp(target, errors)
+    }
+
+    fn doubt_about_build(&self, program: &Program, errors: &str) -> Option<String> {
+        c::native::missed_file(program, errors)
+    }
+
+    fn may_lack_return(&self, source: &str) -> bool {
+        c::returns::may_lack_return(&GRAMMAR, source)
+    }
+
+    fn leaking_program(&self) -> Option<&'static str> {
+        Some(c::native::LEAKING_PROGRAM)
+    }
+
+    /// Windows ignores the case of `.C`.
+    fn other_language_of(&self, file: &SourceFile, wanted: &Wanted) -> Option<&'static str> {
+        (file.name.ends_with(".C") && !c::native::includes_cpp(file) && wanted.class().is_none())
+            .then_some("c")
+    }
+
+    fn check_flags(&self, flags: &[String], problem: &Problem) -> Option<String> {
+        let is_too_old =
+            |flag: &String| flag.ends_with("++98") || flag.ends_with("++03") || flag == "-ansi";
+        (problem.task.interface.is_some() && flags.iter().any(is_too_old))
+            .then(|| "an [interface] needs C++11 or later; correct [flags]".into())
+    }
+
+    fn grammar(&self) -> Grammar {
+        &GRAMMAR
     }
 
     fn empty_program(&self) -> &'static str {
         "#include <iostream>\n\nint main() {\n}\n"
-    }
-
-    fn phrases(&self) -> &'static dyn Phrases {
-        &Cpp
-    }
-
-    fn reserved_words(&self) -> &'static str {
-        snippet::RESERVED
     }
 
     fn vocabulary(&self) -> &'static Vocabulary {
@@ -60,7 +134,7 @@ impl BuiltIn for Cpp {
         let Some(interface) = staging.interface else {
             return Ok(());
         };
-        let code = staging.code(Grammar::Cpp);
+        let code = staging.code(&GRAMMAR);
         staging.check_class(&code)?;
         let macros = code.0.iter().flat_map(|(_, outline)| &outline.macros);
         let undefined = macros
@@ -83,5 +157,27 @@ impl BuiltIn for Cpp {
             "#include <string>\n#include <vector>\n",
         );
         Ok(())
+    }
+}
+
+impl Calls for Cpp {
+    fn starter(&self, start: &Start) -> String {
+        snippet::starter(start)
+    }
+
+    fn phrases(&self) -> &'static dyn Phrases {
+        &Cpp
+    }
+
+    fn exceptions(&self) -> Exceptions {
+        Exceptions::Named
+    }
+
+    fn forbidden_names(&self) -> &'static str {
+        snippet::RESERVED
+    }
+
+    fn own_support_files(&self) -> &'static [&'static str] {
+        &["calls.c", "calls.cpp"]
     }
 }

@@ -20,13 +20,16 @@ use crate::{
     build::{
         Builder,
         compile::Setting,
-        suite::{Bench, Built, Found, Launch, Tester, words},
+        suite::{Bench, Built, Found, Launch, Runner, framework::without_brackets, words},
     },
     error::{Result, fault},
     file_name::base_name,
-    languages::{Driver, Language},
+    languages::{Language, Linking, c::frameworks::unreported_tests},
     model::Source,
-    problem::{File, suite::Framework},
+    problem::{
+        File,
+        suite::{Framework, Suite},
+    },
     text::{self, pattern},
 };
 
@@ -50,7 +53,7 @@ struct Project<'p, 'a> {
 
 fn language_of<'a>(bench: &Bench<'_, 'a>, name: &str) -> Option<&'a Language> {
     let language = bench.builder.languages.of_file(name);
-    language.filter(|language| matches!(language.driver, Some(Driver::C | Driver::Cpp)))
+    language.filter(|language| language.linking() == Linking::Headers)
 }
 
 fn without_main(language: &Language, mut text: String) -> String {
@@ -229,7 +232,7 @@ impl<'p, 'a> Project<'p, 'a> {
     }
 
     fn is_cpp(&self) -> bool {
-        self.bench.setting.language.driver == Some(Driver::Cpp)
+        self.bench.setting.language.is_based_on("cpp")
     }
 
     fn ending(&self) -> &'static str {
@@ -366,7 +369,7 @@ impl<'p, 'a> Project<'p, 'a> {
     /// Takes Catch2's `main` files out of those that are built apart, since its session is declared only where the
     /// framework is built. It gives the lines that include them there. The first starts the tests of all.
     fn embed_mains(&mut self) -> (Vec<String>, String) {
-        if self.bench.suite.framework != Framework::Catch2 {
+        if !self.bench.suite.framework.is("catch2") {
             return Default::default();
         }
         let embedded = std::mem::take(&mut self.mains);
@@ -379,7 +382,7 @@ impl<'p, 'a> Project<'p, 'a> {
     }
 }
 
-impl Tester for Cpp {
+impl Runner for Cpp {
     fn find(
         &self,
         _: &Builder,
@@ -390,10 +393,24 @@ impl Tester for Cpp {
         Ok(frameworks::parts(setting, framework, files)?.found)
     }
 
+    fn unreported_tests(&self, suite: &Suite, reported: &[&str]) -> Vec<String> {
+        let in_file = |file| unreported_tests(&suite.framework, file, reported);
+        suite.files.iter().flat_map(in_file).collect()
+    }
+
+    /// GoogleTest puts a parameter after the last `/` of a name.
+    fn without_parameters<'n>(&self, framework: &Framework, name: &'n str) -> &'n str {
+        match name.rsplit_once('/') {
+            _ if !framework.is("gtest") => without_brackets(name),
+            Some((start, last)) if !last.contains('.') => start,
+            _ => name,
+        }
+    }
+
     /// Unity is set up by macros, which its suites keep in a Makefile. The problem's `[flags]` win.
     fn prepare(&self, bench: &mut Bench) -> Result<()> {
         let is_makefile = |file: &&File| {
-            bench.suite.framework == Framework::Unity
+            bench.suite.framework.is("unity")
                 && base_name(&file.name).eq_ignore_ascii_case("makefile")
         };
         let text = String::from_iter(

@@ -5,45 +5,155 @@ mod junit;
 mod libraries;
 pub mod rules;
 mod snippet;
+mod stacks;
 mod suite;
-mod warm;
+pub mod syntax;
 
 use std::collections::BTreeSet;
 
 use super::{
-    built_in::{BuiltIn, SupportFiles},
+    Linking, Modules,
+    built_in::{
+        BuiltIn, Calls, Exceptions, Packages, ProjectFiles, SupportFiles, not_found_in_layout,
+    },
     snippet::{Phrases, Start},
 };
 use crate::{
-    build::stage::{Staging, lacks_class, safe_path},
+    build::{
+        Builder, Target,
+        compile::Setting,
+        stacks::StackReader,
+        stage::{Staging, lacks_class, safe_path},
+        suite::framework::TestFramework,
+    },
+    error::Result,
     file_name::stem,
     handout::SelfCheck,
-    model::Source,
-    problem::interface::{Interface, Wanted, spellings},
+    model::{Program, Source},
+    problem::{
+        File, Problem,
+        interface::{Interface, Wanted, spellings},
+    },
     rules::Vocabulary,
     syntax::{Grammar, Outline},
 };
+use syntax::GRAMMAR;
 
-pub use libraries::{broken_promise, library_files};
-pub use warm::WarmCompilers;
+use libraries::{broken_promise, library_files};
 
 pub struct Java;
 
+static MODULES: Modules = Modules {
+    linking: Linking::Classes,
+    // A string names a class only to reflection, or to a second JVM.
+    loader_words: &["forName", "loadClass", "ProcessBuilder", "exec"],
+    ..Modules::PLAIN
+};
+
 impl BuiltIn for Java {
-    fn grammar(&self) -> Grammar {
-        Grammar::Java
+    fn definition(&self) -> &'static str {
+        include_str!("definition.toml")
     }
 
-    fn starter(&self, start: &Start) -> String {
-        snippet::starter(start)
+    fn modules(&self) -> &'static Modules {
+        &MODULES
+    }
+
+    fn system_packages(&self) -> &'static [&'static str] {
+        &["default-jdk-headless"]
+    }
+
+    fn calls(&self) -> Option<&'static dyn Calls> {
+        Some(&Java)
+    }
+
+    fn frameworks(&self) -> &'static [TestFramework] {
+        &suite::FRAMEWORKS
+    }
+
+    fn project_files(&self) -> &'static ProjectFiles {
+        &ProjectFiles {
+            configuration: &[
+                "pom.xml",
+                "build.gradle",
+                "settings.gradle",
+                "junit-platform.properties",
+                "*.jar",
+            ],
+            plugin_paths: &["META-INF/"],
+            library_endings: &["jar"],
+            compiled_endings: &["class"],
+            build_folders: &[".gradle", "/target"],
+        }
+    }
+
+    fn stack_reader(&self) -> Option<StackReader> {
+        Some(StackReader::Printed(stacks::read))
+    }
+
+    fn library_files(&self, target: &Target) -> Vec<File> {
+        library_files(target)
+    }
+
+    fn prepare<'a>(
+        &self,
+        builder: &Builder<'a>,
+        setting: Setting<'a>,
+        target: &Target,
+    ) -> Result<Setting<'a>> {
+        builder.with_java_libraries(setting, target)
+    }
+
+    fn lacking_library(&self, target: &Target, program: &Program, errors: &str) -> Option<String> {
+        broken_promise(target, &target.java_files, program, errors)
+    }
+
+    fn add_empty_main(&self, sources: &mut Vec<Source>) {
+        sources.push(Source {
+            name: "GraderMain.java".into(),
+            text: "class GraderMain { public static void main(String[] words) {} }".into(),
+        });
+    }
+
+    /// Only a class in a package can be out of another's sight.
+    fn doubt_about_build(&self, program: &Program, errors: &str) -> Option<String> {
+        let outlines = program
+            .files
+            .iter()
+            .map(|file| Outline::of(&GRAMMAR, &file.text));
+        for outline in outlines.filter(|outline| !outline.package.is_empty()) {
+            let package = format!("package {}", outline.package.join("."));
+            if errors.contains(&format!("{package} does not exist")) {
+                return Some(not_found_in_layout(&package));
+            }
+            for class in outline.types.iter().filter(|own| own.scopes.is_empty()) {
+                let is_missed = |kind| errors.contains(&format!("symbol: {kind} {} ", class.name));
+                if is_missed("class") || is_missed("variable") {
+                    return Some(not_found_in_layout(&format!("class {}", class.name)));
+                }
+            }
+        }
+        None
+    }
+
+    fn more_packages(&self, problem: &Problem) -> Packages {
+        let promises_json = problem
+            .task
+            .libraries
+            .iter()
+            .any(|library| library.package == "org.json.simple");
+        Packages {
+            system: Vec::from_iter(promises_json.then_some("libjson-simple-java")),
+            ..Packages::default()
+        }
+    }
+
+    fn grammar(&self) -> Grammar {
+        &GRAMMAR
     }
 
     fn empty_program(&self) -> &'static str {
         "import java.util.Scanner;\n\npublic class Main {\n    public static void main(String[] args) {\n        Scanner in = new Scanner(System.in);\n    }\n}\n"
-    }
-
-    fn phrases(&self) -> &'static dyn Phrases {
-        &Java
     }
 
     fn vocabulary(&self) -> &'static Vocabulary {
@@ -82,10 +192,24 @@ impl BuiltIn for Java {
     }
 }
 
+impl Calls for Java {
+    fn starter(&self, start: &Start) -> String {
+        snippet::starter(start)
+    }
+
+    fn phrases(&self) -> &'static dyn Phrases {
+        &Java
+    }
+
+    fn exceptions(&self) -> Exceptions {
+        Exceptions::Named
+    }
+}
+
 /// The full names of the outermost classes in some sources.
 fn class_names(sources: &[Source]) -> Vec<String> {
     let of_source = |source: &Source| {
-        let outline = Outline::of(Grammar::Java, &source.text);
+        let outline = Outline::of(&GRAMMAR, &source.text);
         let outermost = outline.types.iter().filter(|class| class.scopes.is_empty());
         Vec::from_iter(outermost.map(|class| {
             [&outline.package[..], std::slice::from_ref(&class.name)]
@@ -111,7 +235,7 @@ fn staff_classes(staging: &Staging) -> Vec<String> {
 fn entry(sources: &mut [Source], interface: Option<&Interface>) -> Result<String, String> {
     let outlines: Vec<Outline> = sources
         .iter()
-        .map(|source| Outline::of(Grammar::Java, &source.text))
+        .map(|source| Outline::of(&GRAMMAR, &source.text))
         .collect();
     let binary_name = |outline: &Outline, nesting: &[String]| {
         [&outline.package[..], &[nesting.join("$")]]
@@ -243,7 +367,7 @@ fn give_way_to_driver(staging: &mut Staging) {
     if driver.is_empty() && lib.is_empty() {
         return;
     }
-    let outline = |source: &Source| Outline::of(Grammar::Java, &source.text);
+    let outline = |source: &Source| Outline::of(&GRAMMAR, &source.text);
     let (ours, theirs) = (
         Vec::from_iter(driver.iter().map(outline)),
         Vec::from_iter(own.iter().map(outline)),

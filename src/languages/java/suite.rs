@@ -2,20 +2,24 @@
 
 use std::{collections::BTreeSet, path::Path};
 
-use super::{Java, class_names, junit};
+use super::{Java, class_names, junit, syntax::GRAMMAR};
 use crate::{
     build::{
         Builder,
         builder::write_files,
         compile::Setting,
         stage::Staged,
-        suite::{Bench, Built, Found, Launch, Tester, blames, words},
+        suite::{
+            Bench, Built, Found, Launch, Runner, blames,
+            framework::{LinePattern, TestFramework},
+            words,
+        },
     },
     error::{Result, fault, usage},
-    file_name::{extension, stem},
+    file_name::{base_name, extension, stem},
     model::{Program, Source},
     problem::{File, suite::Framework},
-    syntax::{Grammar, Outline},
+    syntax::Outline,
     text,
 };
 
@@ -32,7 +36,7 @@ pub(super) fn sources_of<'f>(files: impl IntoIterator<Item = &'f File>) -> Vec<S
 }
 
 fn package_of(source: &Source) -> String {
-    Outline::of(Grammar::Java, &source.text).package.join(".")
+    Outline::of(&GRAMMAR, &source.text).package.join(".")
 }
 
 /// An IDE puts a class in a package of its own choice, where the tests would not find it. Lines keep their numbers.
@@ -61,7 +65,7 @@ fn move_to_expected_package(own: &mut [Source], expected: &[Source]) {
 
 /// javac wants a public class in a file of its name.
 fn name_after_class(source: &mut Source) {
-    let outline = Outline::of(Grammar::Java, &source.text);
+    let outline = Outline::of(&GRAMMAR, &source.text);
     if let Some(class) = outline
         .types
         .iter()
@@ -76,7 +80,7 @@ fn name_after_class(source: &mut Source) {
 }
 
 fn class_names_in(source: &Source) -> impl Iterator<Item = String> + use<> {
-    let types = Outline::of(Grammar::Java, &source.text).types.into_iter();
+    let types = Outline::of(&GRAMMAR, &source.text).types.into_iter();
     types
         .filter(|own| own.scopes.is_empty())
         .map(|own| own.name)
@@ -85,7 +89,7 @@ fn class_names_in(source: &Source) -> impl Iterator<Item = String> + use<> {
 /// Empty classes with the names of those in a file that is lacking or does not compile. Without them, a class of the
 /// same name in `lib/` or in the JDK would earn the student's points.
 fn placeholder(source: &Source) -> Source {
-    let outline = Outline::of(Grammar::Java, &source.text);
+    let outline = Outline::of(&GRAMMAR, &source.text);
     let names = BTreeSet::from_iter(class_names_in(source).chain([stem(&source.name).to_owned()]));
     let mut text = match outline.package.join(".") {
         package if package.is_empty() => String::new(),
@@ -114,7 +118,7 @@ fn placeholders_for_lacking(bench: &Bench, own: &[Source], tests: &[Source]) -> 
         BTreeSet::from_iter(
             files
                 .iter()
-                .flat_map(|file| Outline::of(Grammar::Java, &file.text).words),
+                .flat_map(|file| Outline::of(&GRAMMAR, &file.text).words),
         )
     };
     let (own_words, tested) = (words_of(own), words_of(tests));
@@ -194,7 +198,64 @@ fn compile(bench: &Bench, sources: &[&Source], folder: &Path) -> Result<Option<S
     Ok(rejection)
 }
 
-impl Tester for Java {
+pub static FRAMEWORKS: [TestFramework; 1] = [TestFramework {
+    name: "JUnit",
+    keys: &["junit", "junit4", "junit5"],
+    stored_name: "Junit",
+    endings: &["java"],
+    test_pattern: LinePattern::new(r"\borg\.junit\.|\bjunit\.framework\."),
+    telltale_words: &["junit"],
+    evidence: TestFramework::evidence_of_tests,
+    is_support_file: is_junits_own,
+    system_packages: &["junit4", "junit5"],
+    doctor_rows: &[
+        ("JUnit 4", "A.java", "import org.junit.Test;"),
+        ("JUnit 5", "A.java", "import org.junit.jupiter.api.Test;"),
+    ],
+    runner: &Java,
+}];
+
+fn is_junits_own(name: &str) -> bool {
+    let makers = ["junit", "hamcrest", "opentest4j", "apiguardian", "assertj"];
+    makers.iter().any(|maker| name.starts_with(maker))
+}
+
+/// The tests are built from sources alone. So a class file is dropped where a source declares that class, and
+/// is an error otherwise.
+fn drop_classes(files: &mut Vec<File>, expected: &[File], folder: &Path) -> Result<()> {
+    let classes = Vec::from_iter(files.extract_if(.., |file| extension(&file.name) == "class"));
+    let sources = files.iter().chain(expected);
+    let sources = sources.filter(|file| extension(&file.name) == "java");
+    let texts = Vec::from_iter(sources.map(|file| String::from_utf8_lossy(&file.bytes)));
+    let is_declared = |class: &File| {
+        let name = stem(&class.name).split('$').next().unwrap_or_default();
+        let declaration = crate::text::pattern(&format!(
+            r"\b(class|interface|enum|record)\s+{}\b",
+            regex::escape(name)
+        ));
+        texts.iter().any(|text| declaration.is_match(text))
+    };
+    match classes.iter().find(|class| !is_declared(class)) {
+        Some(class) => Err(usage!(
+            "{}: a compiled class cannot be used here; add its source, put it into a jar in lib/, or remove it",
+            folder.join(&class.name).display()
+        )),
+        None => Ok(()),
+    }
+}
+
+impl Runner for Java {
+    fn check_files(&self, files: &mut Vec<File>, expected: &[File], folder: &Path) -> Result<()> {
+        drop_classes(files, expected, folder)
+    }
+
+    fn readable_names(&self, file: &File) -> Vec<String> {
+        vec![
+            base_name(&file.name).to_owned(),
+            format!("{}.class", stem(&file.name)),
+        ]
+    }
+
     fn find(&self, _: &Builder, _: &Setting, _: &Framework, files: &[&File]) -> Result<Found> {
         junit::find(files)
     }

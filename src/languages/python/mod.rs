@@ -1,37 +1,147 @@
 //! Python: its driver runs the file as a module.
 
+pub mod frameworks;
 pub mod handout;
 pub mod rules;
 mod snippet;
+mod stacks;
 mod suite;
+pub mod syntax;
+mod test_names;
 
 use super::{
-    built_in::{BuiltIn, SupportFiles},
+    Linking, Modules, SearchPath,
+    built_in::{BuiltIn, Calls, Exceptions, Packages, ProjectFiles, SupportFiles},
     snippet::{Phrases, Start},
 };
-use crate::{build::stage::Staging, handout::SelfCheck, rules::Vocabulary, syntax::Grammar};
+use crate::{
+    build::{stacks::StackReader, stage::Staging, suite::framework::TestFramework},
+    file_name::stem,
+    handout::SelfCheck,
+    problem::{File, Problem},
+    rules::Vocabulary,
+    syntax::{Grammar, Outline},
+    text,
+};
+use syntax::GRAMMAR;
 
 pub struct Python;
 
+static MODULES: Modules = Modules {
+    linking: Linking::Imports,
+    folder_file: Some("__init__.py"),
+    entry_file: Some("__main__.py"),
+    loader_words: &[
+        "subprocess",
+        "os",
+        "runpy",
+        "exec",
+        "open",
+        "importlib",
+        "multiprocessing",
+        "Path",
+    ],
+    search_path: Some(SearchPath {
+        is_standard_module,
+        own_folder_as_package: "__path__ = [__file__.rpartition('/')[0] or '.']\n",
+        own_file_word: "__file__",
+    }),
+    imported_file: |source, import| {
+        let is_member = source.contains(&format!(".{import} "));
+        (!is_standard_module(import) && !is_member).then(|| format!("{import}.py"))
+    },
+    alias: |path| {
+        Some(format!(
+            "import sys\nname = __name__[: __name__.rfind('.') + 1] + '{}'\n__import__(name)\nsys.modules[__name__] = sys.modules[name]\n",
+            stem(path)
+        ))
+    },
+    ..Modules::PLAIN
+};
+
 impl BuiltIn for Python {
-    fn grammar(&self) -> Grammar {
-        Grammar::Python
+    fn definition(&self) -> &'static str {
+        include_str!("definition.toml")
     }
 
-    fn starter(&self, start: &Start) -> String {
-        snippet::starter(start)
+    fn modules(&self) -> &'static Modules {
+        &MODULES
+    }
+
+    fn system_packages(&self) -> &'static [&'static str] {
+        &["python3"]
+    }
+
+    fn calls(&self) -> Option<&'static dyn Calls> {
+        Some(&Python)
+    }
+
+    fn frameworks(&self) -> &'static [TestFramework] {
+        &frameworks::FRAMEWORKS
+    }
+
+    fn project_files(&self) -> &'static ProjectFiles {
+        &ProjectFiles {
+            configuration: &[
+                "conftest.py",
+                "pytest.ini",
+                ".pytest.ini",
+                "pytest.toml",
+                ".pytest.toml",
+                "tox.ini",
+                "setup.cfg",
+                "pyproject.toml",
+                "requirements.txt",
+            ],
+            plugin_paths: &["-info/", "pytest."],
+            library_endings: &["whl"],
+            compiled_endings: &["pyc"],
+            build_folders: &[".venv", "venv", ".pytest_cache"],
+        }
+    }
+
+    fn stack_reader(&self) -> Option<StackReader> {
+        Some(StackReader::Printed(stacks::read))
+    }
+
+    fn decode(&self, bytes: &[u8]) -> String {
+        text::decode_python(bytes)
+    }
+
+    fn obsolete_version(&self, code: Option<&str>, files: &[File]) -> Option<&'static str> {
+        (code == Some("python2") || files.iter().any(is_python2)).then_some("Python 2")
+    }
+
+    fn unbuffered_environment(&self) -> &'static [&'static str] {
+        &["PYTHONUNBUFFERED=1"]
+    }
+
+    /// The libraries for writing tests that the suite imports, unless `lib/` has them.
+    fn more_packages(&self, problem: &Problem) -> Packages {
+        let is_needed = |module: &str| {
+            let mut files = problem.task.suite.iter().flat_map(|suite| &suite.files);
+            let mut lib = problem.task.lib.iter();
+            files.any(|file| frameworks::imports(file, module))
+                && !lib.any(|lib| lib.file.name.starts_with(&format!("{module}/")))
+        };
+        let known = [
+            ("gradescope_utils", "gradescope-utils"),
+            ("hypothesis", "hypothesis"),
+        ];
+        let needed = known.into_iter().filter(|(module, _)| is_needed(module));
+        let registry = Vec::from_iter(needed.map(|(_, package)| package));
+        Packages {
+            system: Vec::from_iter((!registry.is_empty()).then_some("python3-pip")),
+            registry,
+        }
+    }
+
+    fn grammar(&self) -> Grammar {
+        &GRAMMAR
     }
 
     fn empty_program(&self) -> &'static str {
         "import sys\n\nwords = sys.stdin.read().split()\n"
-    }
-
-    fn phrases(&self) -> &'static dyn Phrases {
-        &Python
-    }
-
-    fn reserved_words(&self) -> &'static str {
-        snippet::RESERVED
     }
 
     fn vocabulary(&self) -> &'static Vocabulary {
@@ -63,6 +173,24 @@ impl BuiltIn for Python {
 
     fn greets(&self) -> bool {
         true
+    }
+}
+
+impl Calls for Python {
+    fn starter(&self, start: &Start) -> String {
+        snippet::starter(start)
+    }
+
+    fn phrases(&self) -> &'static dyn Phrases {
+        &Python
+    }
+
+    fn exceptions(&self) -> Exceptions {
+        Exceptions::Named
+    }
+
+    fn forbidden_names(&self) -> &'static str {
+        snippet::RESERVED
     }
 }
 
@@ -98,4 +226,23 @@ pub fn is_in_main_block(text: &str, line: usize) -> bool {
         |own: &&str| own.starts_with(|letter: char| !letter.is_whitespace() && letter != '#');
     let opening = text.lines().take(line).filter(is_top_level).last();
     opening.is_some_and(|own| own.starts_with("if __name__"))
+}
+
+/// Whether a file is in Python 2, by its first line or by what only that version has.
+fn is_python2(file: &File) -> bool {
+    let text = String::from_utf8_lossy(&file.bytes);
+    let has_old_forms = || {
+        let outline = Outline::of(&GRAMMAR, &text);
+        let is_built_in = |name: &&str| {
+            outline.words.contains(*name)
+                && !text.contains(&format!("{name} ="))
+                && !outline.functions.contains(*name)
+        };
+        outline.is_obsolete || ["raw_input", "xrange"].iter().any(is_built_in)
+    };
+    match text.lines().next().filter(|line| line.starts_with("#!")) {
+        Some(line) if line.contains("python2") => true,
+        Some(line) if line.contains("python3") => false,
+        _ => file.name.ends_with(".py") && has_old_forms(),
+    }
 }

@@ -4,21 +4,31 @@ use std::{collections::BTreeSet, path::Path};
 
 use walkdir::WalkDir;
 
-use super::{Python, declare_utf8};
+use super::{
+    Python, declare_utf8,
+    frameworks::{has_examples, imports},
+    test_names,
+};
 use crate::{
     build::{
         Builder,
         builder::write_files,
         compile::Setting,
-        suite::{Bench, Built, Found, Launch, Tester, words},
+        suite::{
+            Bench, Built, Found, Launch, Runner,
+            framework::{ErrorCause, data_files},
+            words,
+        },
     },
-    error::{Result, fault},
+    error::{Result, fault, usage},
     file_name::{base_name, extension, stem},
+    model::Hint,
     problem::{
         File,
-        suite::{Framework, has_examples, imports, is_program},
+        suite::{Framework, Suite, is_program},
     },
     sandbox::Streams,
+    text,
 };
 
 /// Each module of the harness, under its name in `driver/`.
@@ -78,7 +88,7 @@ fn listed_files(bench: &Bench) -> Vec<String> {
     });
     let own = bench.own.iter().map(|file| file.name.clone()).chain(data);
     let own = own.filter(|name| staff.iter().all(|file| file.name != *name));
-    let is_doctest = suite.framework == Framework::Doctest;
+    let is_doctest = suite.framework.is("doctest");
     let kind_of = |file: &File| {
         // Beside another framework's tests, the examples in a README are no tests.
         let has_doctests = has_examples(file) && !["md", "rst"].contains(&extension(&file.name));
@@ -95,7 +105,111 @@ fn listed_files(bench: &Bench) -> Vec<String> {
         .collect()
 }
 
-impl Tester for Python {
+/// A script that starts gradescope-utils's runner is not run, so whatever it does to the scores would be lost.
+fn refuse_post_processor(files: &[File], folder: &Path) -> Result<()> {
+    let changes_scores = |file: &&File| {
+        imports(file, "gradescope_utils")
+            && memchr::memmem::find(&file.bytes, b"post_processor").is_some()
+    };
+    match files.iter().find(changes_scores) {
+        Some(file) => Err(usage!(
+            "{}: its post_processor is not run, so the scores would differ from Gradescope's; remove it, and state a late penalty in course.toml",
+            folder.join(&file.name).display()
+        )),
+        None => Ok(()),
+    }
+}
+
+/// The first line of Python that imports a module of tests, or has its name as a string. Code under the `__main__`
+/// guard does not run with the suite.
+fn import_of_tests<'n>(source: &str, names: &'n [String]) -> Option<(usize, &'n String)> {
+    let lines = (1..).zip(source.lines());
+    let mut running = lines.take_while(|(_, line)| !line.starts_with("if __name__"));
+    running.find_map(|(number, line)| {
+        let code = line.split('#').next()?;
+        let is_import = ["import ", "from "]
+            .iter()
+            .any(|word| code.trim_start().starts_with(word));
+        let is_named = |name: &&String| {
+            let module = stem(name);
+            // A string with only `test` or `tests` in it is too common to mean the module.
+            let is_string =
+                module.contains('_') && code.split(['"', '\'']).skip(1).any(|part| part == module);
+            extension(name) == "py"
+                && (is_string || is_import && text::words(code).any(|word| word == module))
+        };
+        Some((number, names.iter().find(is_named)?))
+    })
+}
+
+impl Runner for Python {
+    fn work_files<'f>(&self, suite: &'f Suite, staff: &[&'f File]) -> Vec<(String, &'f File)> {
+        let mut files = data_files(staff);
+        files.retain(|(name, _)| !name.contains(".dist-info/"));
+        // The modules of `lib/` are on the path, and so need no copy.
+        let modules = suite
+            .files
+            .iter()
+            .filter(|file| extension(&file.name) == "py");
+        files.extend(modules.map(|file| (file.name.clone(), file)));
+        files.extend(
+            suite
+                .stand_ins
+                .iter()
+                .map(|file| (format!(".examples/{}", file.name), file)),
+        );
+        files
+    }
+
+    fn check_files(&self, files: &mut Vec<File>, _: &[File], folder: &Path) -> Result<()> {
+        refuse_post_processor(files, folder)
+    }
+
+    /// These frameworks read no Makefile, and `check_submitted_files` may ask for a picture, which only the student has.
+    fn may_ask_for(&self, file: &File, suite_files: &[File]) -> bool {
+        match file.bytes.contains(&0) {
+            true => suite_files
+                .iter()
+                .any(|own| imports(own, "gradescope_utils")),
+            false => {
+                ["makefile", "requirements.txt"].contains(&&*base_name(&file.name).to_lowercase())
+            }
+        }
+    }
+
+    fn collects(&self, name: &str) -> bool {
+        name.starts_with("test_") && name.ends_with(".py") || name.ends_with("_test.py")
+    }
+
+    fn tests_staff_copy(&self, framework: &Framework, file: &File) -> bool {
+        extension(&file.name) == "py" && (framework.is("doctest") || has_examples(file))
+    }
+
+    fn public_names(&self, suite: &Suite, names: &[&String]) -> Option<Vec<Option<String>>> {
+        let files = suite.files.iter().chain(&suite.stand_ins);
+        Some(test_names::replacements(
+            names,
+            files.chain(&suite.expected),
+        ))
+    }
+
+    /// The harness sees a file being read, so only an import is looked for.
+    fn use_of_tests<'n>(&self, source: &str, names: &'n [String]) -> Option<(usize, &'n String)> {
+        import_of_tests(source, names)
+    }
+
+    fn cause_of_error(&self, class: &str) -> ErrorCause {
+        match class {
+            "SyntaxError" | "IndentationError" | "TabError" => ErrorCause::Syntax,
+            "ImportError" | "ModuleNotFoundError" => ErrorCause::Import,
+            _ => ErrorCause::Other,
+        }
+    }
+
+    fn advice_on_import(&self) -> Option<Hint> {
+        Some("put code that starts your program under `if __name__ == \"__main__\":`".into())
+    }
+
     fn find(
         &self,
         builder: &Builder,
@@ -119,7 +233,7 @@ impl Tester for Python {
             Ok(String::from_utf8_lossy(&asked.stdout).trim().to_owned())
         };
         let mut version = setting.toolchain.version.clone();
-        if *framework == Framework::Pytest && !is_given("_pytest/", "pytest-") {
+        if framework.is("pytest") && !is_given("_pytest/", "pytest-") {
             version = ask(ASK_VERSION)?;
         }
         if version.is_empty() {

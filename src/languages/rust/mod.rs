@@ -1,36 +1,97 @@
 //! Rust: generated glue is a module of the student's crate.
 
+mod frameworks;
 mod glue;
 pub mod handout;
+mod libtest;
 pub mod rules;
 mod snippet;
 pub mod suite;
+pub mod syntax;
 mod test_targets;
 
 use super::{
-    built_in::{BuiltIn, SupportFiles},
+    Linking, Modules,
+    built_in::{BuiltIn, Calls, Exceptions, ProjectFiles, SupportFiles},
     c::CRASH,
     snippet::{Phrases, Start},
 };
-use crate::{build::stage::Staging, handout::SelfCheck, rules::Vocabulary, syntax::Grammar};
+use crate::{
+    build::{stacks::StackReader, stage::Staging, suite::framework::TestFramework},
+    handout::SelfCheck,
+    model::{Program, Source},
+    rules::Vocabulary,
+    syntax::Grammar,
+};
+use syntax::GRAMMAR;
 
 pub struct Rust;
 
+static MODULES: Modules = Modules {
+    linking: Linking::Imports,
+    folder_file: Some("mod.rs"),
+    roots: &["lib", "main"],
+    loader_words: &["Command", "Path", "open", "exec"],
+    imported_file: |source, import| {
+        source
+            .contains(&format!("mod {import};"))
+            .then(|| format!("{import}.rs"))
+    },
+    ..Modules::PLAIN
+};
+
 impl BuiltIn for Rust {
-    fn grammar(&self) -> Grammar {
-        Grammar::Rust
+    fn definition(&self) -> &'static str {
+        include_str!("definition.toml")
     }
 
-    fn starter(&self, start: &Start) -> String {
-        snippet::starter(start)
+    fn modules(&self) -> &'static Modules {
+        &MODULES
+    }
+
+    fn system_packages(&self) -> &'static [&'static str] {
+        &["rustc", "gcc", "libc6-dev"]
+    }
+
+    fn calls(&self) -> Option<&'static dyn Calls> {
+        Some(&Rust)
+    }
+
+    fn frameworks(&self) -> &'static [TestFramework] {
+        &frameworks::FRAMEWORKS
+    }
+
+    fn project_files(&self) -> &'static ProjectFiles {
+        &ProjectFiles {
+            configuration: &["Cargo.toml", "Cargo.lock"],
+            library_endings: &["rlib"],
+            build_folders: &["/target"],
+            ..ProjectFiles::NONE
+        }
+    }
+
+    fn stack_reader(&self) -> Option<StackReader> {
+        Some(StackReader::Addresses)
+    }
+
+    fn add_empty_main(&self, sources: &mut Vec<Source>) {
+        if let Some(root) = sources.first_mut() {
+            root.text += "\nfn main() {}\n";
+        }
+    }
+
+    /// Cargo's projects state an edition of their own.
+    fn doubt_about_build(&self, _: &Program, errors: &str) -> Option<String> {
+        const DOUBT: &str = "the code needs Rust 2024, and the grader builds it as Rust 2021; try it with Cargo, and set the score";
+        errors.contains("Rust 2024").then(|| DOUBT.into())
+    }
+
+    fn grammar(&self) -> Grammar {
+        &GRAMMAR
     }
 
     fn empty_program(&self) -> &'static str {
         "fn main() {\n    let input = std::io::read_to_string(std::io::stdin()).unwrap();\n}\n"
-    }
-
-    fn phrases(&self) -> &'static dyn Phrases {
-        &Rust
     }
 
     fn vocabulary(&self) -> &'static Vocabulary {
@@ -49,7 +110,7 @@ impl BuiltIn for Rust {
         let Some(interface) = staging.interface else {
             return Ok(());
         };
-        let code = staging.code(Grammar::Rust);
+        let code = staging.code(&GRAMMAR);
         staging.check_class(&code)?;
         let (glue, start) = (glue::write(interface, &code), &mut staging.sources[0]);
         for main in code.0[0].1.mains.iter().rev() {
@@ -62,5 +123,19 @@ impl BuiltIn for Rust {
         );
         staging.staged.glue = Some(glue);
         Ok(())
+    }
+}
+
+impl Calls for Rust {
+    fn starter(&self, start: &Start) -> String {
+        snippet::starter(start)
+    }
+
+    fn phrases(&self) -> &'static dyn Phrases {
+        &Rust
+    }
+
+    fn exceptions(&self) -> Exceptions {
+        Exceptions::Unnamed
     }
 }

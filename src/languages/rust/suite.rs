@@ -4,19 +4,22 @@ use std::{borrow::Cow, collections::BTreeSet, path::Path, sync::LazyLock};
 
 use regex::Regex;
 
-use super::{Rust, test_targets::test_targets};
+use super::{Rust, frameworks::unreported_tests, libtest, test_targets::test_targets};
 use crate::{
     build::{
         Builder,
         builder::write_files,
         compile::Setting,
-        suite::{Bench, Built, Found, Launch, Tester, words},
+        suite::{Bench, Built, Found, Launch, Protocol, Runner, words},
     },
     cache::write_file,
     error::{AtPath, Result},
     file_name::{base_name, stem},
     model::Source,
-    problem::{File, suite::Framework},
+    problem::{
+        File,
+        suite::{Framework, Suite},
+    },
     text::{self, pattern},
 };
 
@@ -83,7 +86,24 @@ fn crate_used_by(test: &str) -> Option<String> {
         .find(is_other)
 }
 
-impl Tester for Rust {
+impl Runner for Rust {
+    fn protocol(&self) -> Protocol {
+        Protocol::Log(libtest::read_log)
+    }
+
+    fn unreported_tests(&self, suite: &Suite, reported: &[&str]) -> Vec<String> {
+        let behind_conditions = suite
+            .files
+            .iter()
+            .flat_map(|file| unreported_tests(file, reported));
+        // They are taken for the student's own tests.
+        let has_tests = |file: &&File| memchr::memmem::find(&file.bytes, b"#[test]").is_some();
+        let inner = suite.expected.iter().filter(has_tests);
+        behind_conditions
+            .chain(inner.map(|file| format!("those inside the reference's {}", file.name)))
+            .collect()
+    }
+
     fn find(&self, _: &Builder, setting: &Setting, _: &Framework, _: &[&File]) -> Result<Found> {
         Ok(Found {
             version: setting.toolchain.version.clone(),

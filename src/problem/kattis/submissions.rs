@@ -9,9 +9,9 @@ use super::{
 };
 use crate::{
     error::{Result, usage},
+    languages::BUILT_IN,
     model::Verdict,
-    problem::{Expectation, File, Problem, Solution, glob_matches},
-    syntax::{Grammar, Outline},
+    problem::{Expectation, Problem, Solution, glob_matches},
 };
 
 const ANY: &str = "AC WA TLE RTE";
@@ -96,25 +96,6 @@ fn expectations(rule: &Config, cases: Option<&str>, into: &mut Vec<Expectation>)
     Ok(())
 }
 
-/// By its first line, or by what only Python 2 has.
-fn is_python2(file: &File) -> bool {
-    let text = String::from_utf8_lossy(&file.bytes);
-    let has_old_forms = || {
-        let outline = Outline::of(Grammar::Python, &text);
-        let is_built_in = |name: &&str| {
-            outline.words.contains(*name)
-                && !text.contains(&format!("{name} ="))
-                && !outline.functions.contains(*name)
-        };
-        outline.is_python2 || ["raw_input", "xrange"].iter().any(is_built_in)
-    };
-    match text.lines().next().filter(|line| line.starts_with("#!")) {
-        Some(line) if line.contains("python2") => true,
-        Some(line) if line.contains("python3") => false,
-        _ => file.name.ends_with(".py") && has_old_forms(),
-    }
-}
-
 pub fn read(problem: &mut Problem, package: &Package) -> Result<()> {
     let root = problem.folder.join("submissions");
     let file = Config::read(&root.join("submissions.yaml"), &package.constants)?;
@@ -138,13 +119,14 @@ pub fn read(problem: &mut Problem, package: &Package) -> Result<()> {
             );
             let tool = package.tool(&path)?;
             let stated = |key| rules.iter().find_map(|rule| rule.words(key).pop());
-            let is_python2 = stated("language").is_some_and(|code| code == "python2")
-                || tool.files.iter().any(is_python2);
-            if rules.iter().all(|rule| rule.values.is_empty()) || is_python2 {
-                let cause = if is_python2 {
-                    "is Python 2"
-                } else {
-                    "is in no folder that says what it must get"
+            let code = stated("language");
+            let obsolete = BUILT_IN
+                .iter()
+                .find_map(|language| language.obsolete_version(code.as_deref(), &tool.files));
+            if rules.iter().all(|rule| rule.values.is_empty()) || obsolete.is_some() {
+                let cause = match obsolete {
+                    Some(version) => format!("is {version}"),
+                    None => "is in no folder that says what it must get".into(),
                 };
                 problem
                     .kit

@@ -1,263 +1,111 @@
-//! The test frameworks, and how a suite's files tell theirs.
+//! A suite's test framework, and how its files tell which one that is.
 
-use std::sync::LazyLock;
-
-use regex::bytes::Regex;
+use std::fmt;
 
 use super::Commands;
 use crate::{
-    file_name::{base_name, extension},
+    build::suite::framework::{Evidence, TestFramework},
+    languages::BUILT_IN,
     problem::File,
     text,
 };
 
+/// What builds and runs a suite.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Framework {
-    Pytest,
-    Unittest,
-    Doctest,
-    Junit,
-    Catch2,
-    GoogleTest,
-    Unity,
-    Rust,
+    BuiltIn(&'static TestFramework),
+    /// The commands that `problem.toml` states.
     Other(Commands),
 }
 
-/// Its word in `problem.toml`, its name, the endings of its files, and what a file with tests holds.
-type Sign = (
-    Framework,
-    &'static str,
-    &'static str,
-    &'static [&'static str],
-    &'static str,
-);
-
-const CPP: &[&str] = &["cpp", "cc", "cxx"];
-
-static SIGNS: [Sign; 8] = [
-    (
-        Framework::Pytest,
-        "pytest",
-        "pytest",
-        &["py"],
-        r"^\s*(async )?def test|^class \w+\(.*TestCase",
-    ),
-    (
-        Framework::Unittest,
-        "unittest",
-        "unittest",
-        &["py"],
-        r"^\s*(async )?def (test|load_tests)|^class \w+\(.*TestCase",
-    ),
-    (
-        Framework::Doctest,
-        "doctest",
-        "doctest",
-        &["py", "txt", "md", "rst", "doctest"],
-        r"^\s*>>> ",
-    ),
-    (
-        Framework::Junit,
-        "junit",
-        "JUnit",
-        &["java"],
-        r"\borg\.junit\.|\bjunit\.framework\.",
-    ),
-    (
-        Framework::Catch2,
-        "catch2",
-        "Catch2",
-        CPP,
-        r"^\s*(TEMPLATE_\w*)?(TEST_CASE|SCENARIO)(_METHOD)?\s*\(",
-    ),
-    (
-        Framework::GoogleTest,
-        "gtest",
-        "GoogleTest",
-        CPP,
-        r"^\s*(TYPED_)?TEST(_F|_P)?\s*\(",
-    ),
-    (
-        Framework::Unity,
-        "unity",
-        "Unity",
-        &["c"],
-        r"^\s*RUN_TEST\s*\(",
-    ),
-    (
-        Framework::Rust,
-        "rust",
-        "Rust's #[test]",
-        &["rs"],
-        r"#\[test\]",
-    ),
-];
-
-fn holds(file: &File, pattern: &str) -> bool {
-    Regex::new(&format!("(?m-u){pattern}")).is_ok_and(|pattern| pattern.is_match(&file.bytes))
+impl PartialEq for TestFramework {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
 }
 
-/// Whether a file has doctest's examples.
-pub fn has_examples(file: &File) -> bool {
-    Framework::Doctest.has_tests(file)
-}
-
-/// Whether a Python file imports this top-level package.
-pub fn imports(file: &File, package: &str) -> bool {
-    extension(&file.name) == "py"
-        && memchr::memmem::find(&file.bytes, package.as_bytes()).is_some()
-        && holds(file, &format!(r"^\s*(from|import( [\w.]+,)*) {package}\b"))
-}
-
-/// Whether pytest takes its settings or plugins from a file.
-fn configures_pytest(file: &File) -> bool {
-    match base_name(&file.name) {
-        "conftest.py" | "pytest.ini" | ".pytest.ini" | "pytest.toml" | ".pytest.toml" => true,
-        "pyproject.toml" | "tox.ini" | "setup.cfg" => holds(file, r"^\[(tool[.:])?pytest\b"),
-        _ => false,
+impl fmt::Debug for TestFramework {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name)
     }
 }
 
 impl Framework {
-    pub fn is_for_python(&self) -> bool {
-        matches!(self, Self::Pytest | Self::Unittest | Self::Doctest)
+    pub fn built_in() -> impl Iterator<Item = &'static TestFramework> {
+        BUILT_IN.iter().flat_map(|language| language.frameworks())
     }
 
-    pub fn built_in() -> impl Iterator<Item = &'static Self> {
-        SIGNS.iter().map(|sign| &sign.0)
+    /// The words that `framework` in `problem.toml` may be.
+    pub(super) fn keys() -> Vec<&'static str> {
+        Self::built_in()
+            .map(|framework| framework.keys[0])
+            .collect()
     }
 
-    pub(super) fn words() -> Vec<&'static str> {
-        SIGNS.iter().map(|sign| sign.1).collect()
+    pub fn named(key: &str) -> Option<Self> {
+        let is_its = |own: &&str| text::squashed(own) == text::squashed(key);
+        let found = Self::built_in().find(|framework| framework.keys.iter().any(is_its));
+        found.map(Self::BuiltIn)
     }
 
-    pub(super) fn named(word: &str) -> Option<Self> {
-        let word = match &*text::squashed(word) {
-            "junit4" | "junit5" => "junit".into(),
-            "googletest" => "gtest".into(),
-            "cargo" => "rust".into(),
-            word => word.to_owned(),
-        };
-        SIGNS
-            .iter()
-            .find(|sign| sign.1 == word)
-            .map(|sign| sign.0.clone())
+    /// Whether it is the built-in framework that `problem.toml` calls so.
+    pub fn is(&self, key: &str) -> bool {
+        matches!(self, Self::BuiltIn(framework) if framework.keys[0] == key)
     }
 
     pub fn name(&self) -> &'static str {
-        SIGNS
+        match self {
+            Self::BuiltIn(framework) => framework.name,
+            Self::Other(_) => "the suite's own commands",
+        }
+    }
+
+    /// The id of the built-in language that it is for. A suite's own commands may be for any.
+    pub fn language_id(&self) -> Option<&'static str> {
+        let Self::BuiltIn(own) = self else {
+            return None;
+        };
+        let language = BUILT_IN
             .iter()
-            .find(|sign| sign.0 == *self)
-            .map_or("the suite's own commands", |sign| sign.2)
+            .find(|language| language.frameworks().contains(own))?;
+        Some(language.grammar().id)
     }
 
+    /// A suite's own commands may run the tests of any framework, but hardly the examples in a document.
     pub fn has_tests(&self, file: &File) -> bool {
-        static PATTERNS: LazyLock<Vec<Option<Regex>>> = LazyLock::new(|| {
-            Vec::from_iter(
-                SIGNS
-                    .iter()
-                    .map(|sign| Regex::new(&format!("(?m-u){}", sign.4)).ok()),
-            )
-        });
-        let signs = SIGNS.iter().zip(PATTERNS.iter());
-        let is_asked =
-            |own: &Self| own == self || matches!(self, Self::Other(_)) && *own != Self::Doctest;
-        signs
-            .filter(|(sign, _)| is_asked(&sign.0))
-            .any(|(sign, pattern)| {
-                sign.3.contains(&extension(&file.name))
-                    && base_name(&file.name) != "conftest.py"
-                    && pattern
-                        .as_ref()
-                        .is_some_and(|pattern| pattern.is_match(&file.bytes))
-            })
-    }
-
-    /// Where unittest can run every test, no pytest is needed. Should this be wrong, the listing refuses the suite.
-    fn of_python(files: &[File]) -> Self {
-        let needs_pytest = |file: &File| {
-            configures_pytest(file)
-                || Self::Pytest.has_tests(file)
-                    && (imports(file, "pytest")
-                        || holds(
-                            file,
-                            r"^(async )?def test|^class Test\w*(\(\)|\(object\))?:",
-                        ))
+        let is_more_than_examples = |own: &TestFramework| {
+            (own.evidence)(own, std::slice::from_ref(file)) != Evidence::Examples
         };
-        let has_test_case = |file: &File| holds(file, r"TestCase|\bload_tests\b|\bunittest\b");
-        let is_for_unittest = |file: &File| extension(&file.name) == "py" && has_test_case(file);
-        if files.iter().any(needs_pytest) || !files.iter().any(is_for_unittest) {
-            Self::Pytest
-        } else {
-            Self::Unittest
+        match self {
+            Self::BuiltIn(framework) => framework.has_tests(file),
+            Self::Other(_) => {
+                Self::built_in().any(|own| own.has_tests(file) && is_more_than_examples(own))
+            }
         }
     }
 
-    pub(super) fn of(files: &[File]) -> Result<Self, String> {
-        let includes = |pattern: &str| {
-            files
-                .iter()
-                .any(|file| holds(file, &format!(r#"^\s*#\s*include\s*["<].*{pattern}"#)))
-        };
-        let is_used = |framework: &&Self| {
-            // pytest's configuration can make a test of anything.
-            let is_sign = |file: &File| {
-                framework.has_tests(file) || **framework == Self::Pytest && configures_pytest(file)
-            };
-            files.iter().any(is_sign)
-                && match framework {
-                    Self::Pytest | Self::Unittest => **framework == Self::of_python(files),
-                    Self::Catch2 => includes("catch"),
-                    Self::GoogleTest => includes(r"(gtest|gmock)\.h"),
-                    Self::Unity => includes(r"unity\.h"),
-                    _ => true,
-                }
-        };
-        let mut used = Vec::from_iter(Self::built_in().filter(is_used));
-        // Macros may make every test, so that only the framework's header tells.
-        if used.iter().all(|framework| **framework == Self::Doctest) {
-            used.extend(Self::built_in().filter(|framework| match framework {
-                Self::Catch2 => includes(r"\bcatch(2/|(2|_amalgamated)?\.hpp)"),
-                Self::GoogleTest => includes(r"(gtest|gmock)\.h"),
-                Self::Unity => includes(r"\bunity\.h"),
-                _ => false,
-            }));
-        }
-        // A helper or a note may have examples in it.
-        if used.len() > 1 {
-            used.retain(|framework| **framework != Self::Doctest);
-        }
-        match used[..] {
-            [only] => Ok(only.clone()),
+    /// The one framework that the files point to most strongly.
+    pub fn detect(files: &[File]) -> Result<Self, String> {
+        let weighed = Vec::from_iter(Self::built_in().map(|own| (own, (own.evidence)(own, files))));
+        let strongest = weighed.iter().map(|&(_, evidence)| evidence).max();
+        let used = weighed
+            .iter()
+            .filter(|&&(_, evidence)| Some(evidence) == strongest && evidence > Evidence::None);
+        match Vec::from_iter(used.map(|&(framework, _)| framework))[..] {
+            [only] => Ok(Self::BuiltIn(only)),
             [] => Err(format!(
                 "there is no test here for {}; for any other framework, give `run` and `results` under [suite] in problem.toml",
-                text::listed(Self::built_in().map(Self::name))
+                Vec::from_iter(Self::built_in().map(|own| own.name)).join(", ")
             )),
-            _ => Err(format!(
+            ref several => Err(format!(
                 "there are tests for {}; keep one kind, or name the `framework` under [suite] in problem.toml",
-                text::listed(used.iter().map(|framework| framework.name()))
+                text::listed(several.iter().map(|framework| framework.name))
             )),
         }
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_header_tells_the_framework_of_tests_that_macros_make() {
-        for (header, framework) in [
-            ("<catch2/catch_all.hpp>", Some(Framework::Catch2)),
-            ("<gtest/gtest.h>", Some(Framework::GoogleTest)),
-            ("\"catcher.h\"", None),
-        ] {
-            let file = File {
-                name: "checks.cpp".into(),
-                bytes: format!("#include {header}\nADDS(1, 2)").into(),
-            };
-            assert_eq!(Framework::of(&[file]).ok(), framework);
-        }
-    }
+/// Names the tests that stand behind a condition in a file, for the warning about skipped tests.
+pub fn unreported_place(condition: &str, file: &File) -> String {
+    text::visible_line(format!("those behind `{condition}` in {}", file.name))
 }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Framework, Suite, made_up_names};
 use crate::{
+    build::suite::framework::without_brackets,
     error::{Error, Result, refuse_all, suggest},
     model::{AboutTest, Visibility},
     problem::{Case, Problem, Tier},
@@ -46,13 +47,6 @@ pub struct Baseline {
     pub tampering: BTreeSet<String>,
 }
 
-/// Without its parameters.
-fn bare(name: &str) -> &str {
-    name.split_once('[')
-        .filter(|_| name.ends_with(']'))
-        .map_or(name, |(bare, _)| bare)
-}
-
 /// The file, module or class before a name may be left out, and so may the parameters after it.
 fn matches(glob: &str, name: &str) -> bool {
     let literal = glob
@@ -61,7 +55,7 @@ fn matches(glob: &str, name: &str) -> bool {
         .replace(']', r"\]")
         .replace('{', r"\{")
         .replace('}', r"\}");
-    let parts = bare(name)
+    let parts = without_brackets(name)
         .match_indices([':', '.', '/'])
         .map(|(at, _)| at + 1);
     let starts = Vec::from_iter([0].into_iter().chain(parts));
@@ -70,28 +64,29 @@ fn matches(glob: &str, name: &str) -> bool {
         .flat_map(globset::Glob::new)
         .any(|glob| {
             let glob = glob.compile_matcher();
-            starts
-                .iter()
-                .any(|&start| glob.is_match(&name[start..]) || glob.is_match(&bare(name)[start..]))
+            starts.iter().any(|&start| {
+                glob.is_match(&name[start..]) || glob.is_match(&without_brackets(name)[start..])
+            })
         })
 }
 
-/// A parameter in a name is a hidden test's value, so it is told by its number. `in_python` is the name that a Python
-/// test gets for that reason.
+/// Where the suite has tests that the reference's run did not report, as those behind an `#if`.
+fn unreported_tests(suite: &Suite, listing: &Listing) -> Vec<String> {
+    let ran = listing.tests.iter().map(|test| &test.name);
+    let reported = Vec::from_iter(ran.chain(&listing.skipped).map(String::as_str));
+    suite.framework.runner().unreported_tests(suite, &reported)
+}
+
+/// A parameter in a name is a hidden test's value, so it is told by its number. `by_runner` is the name that
+/// the framework's runner gives the test for that reason, if it renames tests.
 fn public_name(
     suite: &Suite,
     test: &Test,
     all: &[Test],
-    in_python: Option<&str>,
+    by_runner: Option<&Option<String>>,
 ) -> Option<String> {
     static VALUE: LazyLock<Regex> = LazyLock::new(|| text::pattern(r#"\b[0-9]|["'=]"#));
     let framework = &suite.framework;
-    let stem = |name| match framework {
-        Framework::GoogleTest => str::rsplit_once(name, '/')
-            .filter(|(_, last)| !last.contains('.'))
-            .map_or(name, |(stem, _)| stem),
-        _ => bare(name),
-    };
     let number = |is_alike: &dyn Fn(&Test) -> bool| {
         all.iter()
             .filter(|other| is_alike(other))
@@ -104,16 +99,16 @@ fn public_name(
             "hidden test {}",
             number(&|other| other.visibility == test.visibility)
         ))
-    } else if framework.is_for_python() {
-        in_python.map(String::from)
+    } else if let Some(name) = by_runner {
+        name.clone()
     } else if matches!(framework, Framework::Other(_))
-        && (VALUE.is_match(bare(&test.name))
-            || !made_up_names::is_written_out(bare(&test.name), &suite.files))
+        && (VALUE.is_match(without_brackets(&test.name))
+            || !made_up_names::is_written_out(without_brackets(&test.name), &suite.files))
     {
         // There a description is often the assertion itself, or is made from the test's data.
         Some(format!("test {}", number(&|_| true)))
     } else {
-        let own = stem(&test.name);
+        let own = framework.runner().without_parameters(framework, &test.name);
         (own != test.name).then(|| {
             format!(
                 "{own} #{}",
@@ -181,7 +176,7 @@ impl Problem {
             let named = names
                 .iter()
                 .filter(|own| matches(name, own))
-                .map(|own| bare(own));
+                .map(|own| without_brackets(own));
             let named = BTreeSet::from_iter(named);
             if named.len() > 1 {
                 findings.push(format!(
@@ -244,13 +239,17 @@ impl Problem {
         }
         refuse_all(findings)?;
 
-        let files = suite.files.iter().chain(&suite.stand_ins);
-        let in_python = made_up_names::replacements(&names, files.chain(&suite.expected));
+        let by_runner = suite.framework.runner().public_names(suite, &names);
         // `scale` is what one unit of weight is worth in the test's tier; a sample has none.
         let case = |index: usize, scale: Option<f64>, sanitizes: bool| {
             let about = AboutTest {
                 public_name: scale.and_then(|_| {
-                    public_name(suite, &tests[index], tests, in_python[index].as_deref())
+                    public_name(
+                        suite,
+                        &tests[index],
+                        tests,
+                        by_runner.as_ref().map(|names| &names[index]),
+                    )
                 }),
                 visibility: tests[index].visibility,
                 points: scale.unwrap_or(0.0) * weight(index),
@@ -300,11 +299,7 @@ impl Problem {
         };
         let warnings = [
             (
-                [
-                    listing.skipped.clone(),
-                    super::switched_off::places(suite, listing),
-                ]
-                .concat(),
+                [listing.skipped.clone(), unreported_tests(suite, listing)].concat(),
                 "are skipped or expected to fail, and count for nobody; if they should count, switch them on or remove that mark",
             ),
             (

@@ -4,7 +4,6 @@ mod files;
 mod framework;
 mod listing;
 mod made_up_names;
-mod switched_off;
 mod timeouts;
 
 use std::path::Path;
@@ -18,13 +17,14 @@ use crate::{
     cache::Key,
     error::{Error, Result, suggest, usage},
     file_name::{base_name, extension, stem},
+    languages::{Linking, file_kinds},
     section::Section,
     stored_form::{StoredForm, tuple},
 };
+use files::{is_built, is_named_in, keep_links};
 
-use files::{drop_classes, is_built, is_named_in, keep_links, refuse_post_processor};
 pub use files::{is_configuration, is_program};
-pub use framework::{Framework, has_examples, imports};
+pub use framework::{Framework, unreported_place};
 pub use listing::{Baseline, Listing, Test};
 
 #[derive(Debug, Clone)]
@@ -119,7 +119,7 @@ impl Stated {
         let mut stated = Self::default();
         if let Some(mut table) = root.table("suite") {
             let named = table.parsed("framework", |word| {
-                Framework::named(word).ok_or_else(|| suggest(word, &Framework::words()))
+                Framework::named(word).ok_or_else(|| suggest(word, &Framework::keys()))
             });
             let own = commands(&mut table).map(Framework::Other);
             if named.is_some() && own.is_some() {
@@ -152,7 +152,7 @@ pub fn expected_names(folder: &Path) -> Vec<String> {
     let files = solutions.and_then(Result::ok).unwrap_or_default();
     let own = files
         .iter()
-        .filter(|file| !is_configuration(&file.name) && stem(&file.name) != "__init__");
+        .filter(|file| !is_configuration(&file.name) && !file_kinds::is_package_file(&file.name));
     own.map(|file| base_name(&file.name).to_owned()).collect()
 }
 
@@ -191,7 +191,7 @@ impl Suite {
         let all = files.iter().chain(&expected);
         let sources = Vec::from_iter(
             // A course may give a library as a header and an object, without its source.
-            all.filter(|file| file.is_text() && !extension(&file.name).starts_with('h'))
+            all.filter(|file| file.is_text() && !file_kinds::is_header(&file.name))
                 .map(|file| stem(&file.name).to_owned()),
         );
         let sources = Vec::from_iter(sources.iter().map(String::as_str));
@@ -200,9 +200,15 @@ impl Suite {
         if has_own_commands {
             keep_links(&mut files, &folder);
         }
-        // `check_submitted_files` may ask for a picture, which only the student can supply.
+        let is_framework_stated = stated.framework.is_some();
+        let framework = match stated.framework {
+            Some(framework) => framework,
+            None => Framework::detect(&files)
+                .map_err(|cause| usage!("{}: {cause}", folder.display()))?,
+        };
+        let runner = framework.runner();
         let is_asked_binary = |file: &File| {
-            files.iter().any(|own| imports(own, "gradescope_utils"))
+            runner.may_ask_for(file, &files)
                 && is_named_in(&files, file)
                 && !is_program(file)
                 && files
@@ -212,35 +218,15 @@ impl Suite {
         expected.retain(|file| {
             !is_built(file, &sources) && (!file.bytes.contains(&0) || is_asked_binary(file))
         });
-        let is_framework_stated = stated.framework.is_some();
-        let framework = match stated.framework {
-            Some(framework) => framework,
-            None => {
-                Framework::of(&files).map_err(|cause| usage!("{}: {cause}", folder.display()))?
-            }
-        };
-        if !has_own_commands {
-            drop_classes(&mut files, &expected, &folder)?;
-        }
-        if framework.is_for_python() {
-            refuse_post_processor(&files, &folder)?;
-        }
-        // A test that looks for a README means the student's, and Python's frameworks read no Makefile.
+        runner.check_files(&mut files, &expected, &folder)?;
+        // A test that looks for a README means the student's.
         let is_asked_for = |file: &File| {
-            (extension(&file.name) == "md"
-                || framework.is_for_python()
-                    && ["makefile", "requirements.txt"]
-                        .contains(&&*base_name(&file.name).to_lowercase()))
+            (extension(&file.name) == "md" || runner.may_ask_for(file, &files))
                 && is_named_in(&files, file)
         };
         // A whole project may have been copied to both places.
         let is_copied_test = |file: &File| {
-            // Python's frameworks collect a file by its name, whatever its text.
-            let name = base_name(&file.name);
-            let is_collected = framework.is_for_python()
-                && (name.starts_with("test_") && name.ends_with(".py")
-                    || name.ends_with("_test.py"));
-            (is_collected || framework.has_tests(file))
+            (runner.collects(base_name(&file.name)) || framework.has_tests(file))
                 && files
                     .iter()
                     .any(|own| base_name(&own.name) == base_name(&file.name))
@@ -264,21 +250,25 @@ impl Suite {
             ));
         }
         let is_expected = |file: &File| {
-            expected.iter().any(|own| match stem(&own.name) {
-                "__init__" | "mod" => own.name == file.name,
-                _ => base_name(&own.name) == base_name(&file.name),
-            })
+            expected
+                .iter()
+                .any(|own| match file_kinds::is_folder_file(&own.name) {
+                    true => own.name == file.name,
+                    false => base_name(&own.name) == base_name(&file.name),
+                })
         };
         let mut stand_ins = Vec::from_iter(files.extract_if(.., |file| is_expected(file)));
         // A header without a source of its name is the work itself.
-        stand_ins.retain(|file| match extension(&file.name) {
-            "h" | "hpp" => expected.iter().any(|own| {
-                stem(&own.name) == stem(&file.name) && extension(&own.name).starts_with('c')
-            }),
-            "py" => {
-                framework == Framework::Doctest || framework.is_for_python() && has_examples(file)
-            }
-            _ => false,
+        let is_source_of = |own: &File, header: &File| {
+            stem(&own.name) == stem(&header.name)
+                && file_kinds::language_of(&own.name).is_some_and(|language| {
+                    language.linking() == Linking::Headers && !language.accompanies(&own.name)
+                })
+                && file_kinds::is_header(&header.name)
+        };
+        stand_ins.retain(|file| {
+            expected.iter().any(|own| is_source_of(own, file))
+                || runner.tests_staff_copy(&framework, file)
         });
         let tiers = Vec::from_iter(problem.tiers.iter().map(TierSettings));
         let key = Key::default().with(tuple(&[&framework, &stated.samples, &tiers]));

@@ -3,7 +3,7 @@
 use super::Candidate;
 use crate::{
     file_name::{base_name, extension, stem},
-    languages::{Driver, Language, Languages, is_standard_module},
+    languages::{Language, Languages, Linking},
     model::{Program, Source},
     problem::interface::{Wanted, spellings},
     source::{Files, Graph, Helper, Origin, Resolution, SourceFile, supplies},
@@ -41,10 +41,10 @@ impl Goal<'_> {
     /// Whether the staff's driver imports, includes or calls what the file holds.
     pub fn is_driven(&self, file: &SourceFile) -> bool {
         let driver = Vec::from_iter(self.driver.iter().filter(|own| {
-            own.language.id == file.language.id || own.is_c_family() && file.is_header()
+            own.language.id == file.language.id || own.has_linker() && file.is_header()
         }));
-        match file.language.driver {
-            Some(Driver::Java) => file.outermost_types().any(|class| {
+        match file.linking() {
+            Linking::Classes => file.outermost_types().any(|class| {
                 driver.iter().any(|own| own.mentions(class))
                     && !driver.iter().any(|own| own.declares(class))
             }),
@@ -69,20 +69,20 @@ impl Goal<'_> {
 
     /// Whether the file has a part of the work that the entry lacks, and need not use.
     fn needs_beside(&self, entry: &SourceFile, file: &SourceFile) -> bool {
-        // Java's driver looks for a function in every class.
+        // Where functions live in classes, the driver looks for one in every class.
         let has_more = || {
             self.wanted
                 .functions()
                 .iter()
                 .any(|name| file.defines(name) && !entry.defines(name))
         };
-        let are_java = [entry, file]
+        let have_classes = [entry, file]
             .iter()
-            .all(|own| own.language.driver == Some(Driver::Java) && own.origin != Origin::Given);
-        let fits = entry.language.id == file.language.id || entry.is_c_family() && file.is_header();
+            .all(|own| own.linking() == Linking::Classes && own.origin != Origin::Given);
+        let fits = entry.language.id == file.language.id || entry.has_linker() && file.is_header();
         (self.is_free)(file)
             && !entry.is_rewrite_of(file)
-            && (are_java && has_more() || fits && self.is_driven(file))
+            && (have_classes && has_more() || fits && self.is_driven(file))
     }
 }
 
@@ -123,16 +123,16 @@ impl HelperDoubt {
     }
 }
 
-/// A C or C++ file that nothing includes, but that the linker may need.
+/// A file that nothing includes, but that the linker may need.
 fn is_linked_unit(
     file: &SourceFile,
     chosen: &[&SourceFile],
     all: &[&SourceFile],
     goal: &Goal,
-    linking: Linking,
+    breadth: Breadth,
 ) -> bool {
     let entry = chosen[0];
-    if !file.is_c_family() || file.is_header() || file.language.id != entry.language.id {
+    if !file.has_linker() || file.is_header() || file.language.id != entry.language.id {
         return false;
     }
     let defines_methods = goal
@@ -145,12 +145,12 @@ fn is_linked_unit(
             && file.imports(header)
             && (file.folder() == header.folder() || (goal.is_free)(file))
     };
-    let is_in_reach = linking == Linking::Needed || file.folder() == entry.folder();
+    let is_in_reach = breadth == Breadth::Needed || file.folder() == entry.folder();
     let lies_beside = || goal.wanted.class().is_none() && is_in_reach && (goal.is_free)(file);
     !has_own_purpose && (chosen.iter().any(implements) || lies_beside())
 }
 
-/// Whether the compiler may want a file that nothing names, as Go and Kotlin do. Only a language without a grammar
+/// Whether the compiler may want a file that nothing names, as Kotlin's does. Only a language without a grammar
 /// leaves that open.
 fn may_be_compiled_along(file: &SourceFile, entry: &SourceFile, goal: &Goal) -> bool {
     entry.language.grammar().is_none()
@@ -162,7 +162,7 @@ fn may_be_compiled_along(file: &SourceFile, entry: &SourceFile, goal: &Goal) -> 
 
 /// Which of the files round the entry are built with it.
 #[derive(Clone, Copy, PartialEq)]
-enum Linking {
+enum Breadth {
     Needed,
     All,
 }
@@ -173,10 +173,10 @@ fn gather<'c>(
     entry: &'c SourceFile<'c>,
     graph: &Graph<'c>,
     goal: &Goal,
-    linking: Linking,
+    breadth: Breadth,
 ) -> Result<(Files<'c>, Option<HelperDoubt>), String> {
     let may_link = |file: &SourceFile, chosen: &[&SourceFile]| {
-        is_linked_unit(file, chosen, &graph.files, goal, linking)
+        is_linked_unit(file, chosen, &graph.files, goal, breadth)
     };
     let how = Resolution {
         preferred: goal.named,
@@ -184,7 +184,7 @@ fn gather<'c>(
         may_link: &may_link,
         belongs: &|file, chosen| {
             let is_in_reach = || may_link(file, chosen) || may_be_compiled_along(file, entry, goal);
-            goal.needs_beside(entry, file) || linking == Linking::All && is_in_reach()
+            goal.needs_beside(entry, file) || breadth == Breadth::All && is_in_reach()
         },
     };
     match graph.resolve(&[entry], &how) {
@@ -206,20 +206,19 @@ pub fn sources_of<'c>(
     graph: &Graph<'c>,
     goal: &Goal,
 ) -> Result<Files<'c>, String> {
-    gather(entry, graph, goal, Linking::Needed).map(|(files, _)| files)
+    gather(entry, graph, goal, Breadth::Needed).map(|(files, _)| files)
 }
 
-/// The other of C and C++, where the includes contradict the ending. Windows ignores the case of `.C`.
-fn other_c_language<'l>(file: &SourceFile, languages: &'l Languages) -> Option<&'l Language> {
-    let mut headers = file.outline.imports.iter();
-    let includes_cpp = headers.any(|header| !header.contains('.') || header == "stdc++.h");
-    let driver = match file.language.driver? {
-        Driver::Cpp if file.name.ends_with(".C") && !includes_cpp => Driver::C,
-        Driver::C if includes_cpp => Driver::Cpp,
-        _ => return None,
-    };
-    let mut all = languages.all().iter();
-    all.find(|language| language.driver == Some(driver))
+/// The language that a file may really be in, where its ending misleads.
+fn other_language<'l>(file: &SourceFile, goal: &Goal<'l>) -> Option<&'l Language> {
+    let id = file
+        .language
+        .built_in()?
+        .other_language_of(file, goal.wanted)?;
+    goal.languages
+        .all()
+        .iter()
+        .find(|language| language.is_based_on(id))
 }
 
 /// The name under which the other files look for this one.
@@ -263,12 +262,12 @@ fn program(files: &[&SourceFile]) -> Program {
     }
 }
 
-/// Python code in `src/` may import its own files as `src.util`, since an IDE runs it from the folder above. This module
+/// On a search path, code in `src/` may import its own files as `src.util`, since an IDE runs it from the folder above. This module
 /// stands for that package.
 fn outer_package(files: &[&SourceFile], root: &str) -> Option<Source> {
     let package = base_name(root.trim_end_matches('/'));
-    let is_imported = files[0].language.driver == Some(Driver::Python)
-        && !is_standard_module(package)
+    let search_path = files[0].language.modules().search_path.as_ref()?;
+    let is_imported = !(search_path.is_standard_module)(package)
         && files
             .iter()
             .any(|file| file.outline.imports.contains(package))
@@ -276,8 +275,8 @@ fn outer_package(files: &[&SourceFile], root: &str) -> Option<Source> {
             .iter()
             .all(|file| !file.name[root.len()..].starts_with(package));
     is_imported.then(|| Source {
-        name: format!("{package}.py"),
-        text: "__path__ = [__file__.rpartition('/')[0] or '.']\n".into(),
+        name: format!("{package}.{}", files[0].language.extensions[0]),
+        text: search_path.own_folder_as_package.into(),
     })
 }
 
@@ -288,7 +287,7 @@ pub fn candidate<'a>(
     goal: &Goal,
 ) -> Result<Candidate<'a>, String> {
     const MOST_LEFT_OUT: usize = 4;
-    let (files, doubt) = gather(entry, all, goal, Linking::Needed)?;
+    let (files, doubt) = gather(entry, all, goal, Breadth::Needed)?;
     if let Some(unused) = goal
         .named
         .iter()
@@ -301,14 +300,14 @@ pub fn candidate<'a>(
     }
     let mut programs = vec![program(&files)];
     // A file may have come along by a chance likeness of names.
-    let may_be_stray = |file: &&&SourceFile| match entry.language.driver {
-        Some(Driver::Java) => {
+    let may_be_stray = |file: &&&SourceFile| match entry.linking() {
+        Linking::Classes => {
             file.outline.has_errors
                 || file.folder() != entry.folder()
                 || !files.iter().any(|user| user.imports(file))
         }
-        None => true,
-        _ => file.is_c_family() && !files.iter().any(|user| user.imports(file)),
+        Linking::Words | Linking::Packages => true,
+        _ => file.has_linker() && !files.iter().any(|user| user.imports(file)),
     };
     for stray in files[1..].iter().filter(may_be_stray).take(MOST_LEFT_OUT) {
         programs.push(program(&Vec::from_iter(
@@ -317,14 +316,13 @@ pub fn candidate<'a>(
     }
     // The staff's files, or a macro, may call what the student's own do not name.
     programs.extend(
-        gather(entry, all, goal, Linking::All)
+        gather(entry, all, goal, Breadth::All)
             .ok()
             .filter(|(more, _)| more.len() > files.len())
             .map(|(more, _)| program(&more)),
     );
-    if let Some(language) = other_c_language(entry, goal.languages)
-        .filter(|language| language.driver != Some(Driver::C) || goal.wanted.class().is_none())
-        .filter(|_| goal.driver.is_empty())
+    if goal.driver.is_empty()
+        && let Some(language) = other_language(entry, goal)
     {
         let mut other = Program {
             language: language.id.clone(),

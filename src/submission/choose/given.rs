@@ -13,7 +13,7 @@ use crate::{
 
 /// Whether the student's file may be their version of the given one, in a program with these files.
 fn may_replace(own: &SourceFile, given: &SourceFile, program: &[&SourceFile]) -> bool {
-    let is_unit = |file: &SourceFile| file.is_c_family() && !file.is_header() && file.lacks_main();
+    let is_unit = |file: &SourceFile| file.has_linker() && !file.is_header() && file.lacks_main();
     // Only the linker took it, and the student's own may fail to define what it should.
     let is_only_linked = is_unit(given) && program.iter().all(|user| !user.imports(given));
     own.module().eq_ignore_ascii_case(given.module())
@@ -43,7 +43,7 @@ impl<'s> Search<'s> {
                     .map_or(true, |files| files.into_iter().any(is_work))
         };
         let is_left_empty =
-            |file: &&SourceFile| file.origin == Origin::Blank && stem(&file.name) != "__init__";
+            |file: &&SourceFile| file.origin == Origin::Blank && !file.is_folder_file();
         let leading = choices.iter().copied();
         let leading = Vec::from_iter(leading.filter(|file| is_work(file) || calls_work(file)));
         if !leading.is_empty() {
@@ -133,9 +133,7 @@ fn guard_helpers(candidate: &mut Candidate, left_out: &[&SourceFile]) {
 fn guard_common_code(candidate: &mut Candidate, left_out: &[&SourceFile]) {
     let is_common = candidate.origins().all(|own| own != Origin::Own)
         && candidate.origins().any(|own| own == Origin::Common);
-    let rivals = left_out
-        .iter()
-        .filter(|file| stem(&file.name) != "__init__");
+    let rivals = left_out.iter().filter(|file| !file.is_folder_file());
     if is_common && let Some(rivals) = listed(rivals.map(|file| &file.name)) {
         candidate.start.borrowed = Some(format!(
             "most hand-ins have the same {}, so the work may be in {rivals} (if everyone was given that file, put it in the problem's starter/)",
@@ -152,7 +150,7 @@ fn guard_main(candidate: &mut Candidate, own_mains: &[&SourceFile]) {
     // A main that reads no input, where the given one does, only tries the code out.
     let rival = own_mains
         .iter()
-        .filter(|own| own.outline.reads_input() || !main.outline.reads_input())
+        .filter(|own| own.outline.reads_input || !main.outline.reads_input)
         .min_by_key(|own| candidate.sources.contains(own));
     if main.origin == Origin::Given
         && let Some(own) = rival

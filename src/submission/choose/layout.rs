@@ -1,7 +1,8 @@
 //! How the paths of a hand-in correspond to the reference's, and where a helper lies in a suite's program.
 
 use crate::{
-    file_name::base_name,
+    file_name::{base_name, extension},
+    languages::file_kinds,
     source::{Files, SourceFile},
 };
 
@@ -31,9 +32,14 @@ impl PathMatch {
     }
 }
 
-/// The path that a Python package would have as a single file. Any other path stays as it is.
+/// The path that a package would have as a single file. Any other path stays as it is.
 pub fn as_module(path: &str) -> String {
-    path.replace("/__init__.py", ".py")
+    match path.rsplit_once('/') {
+        Some((folder, name)) if file_kinds::is_package_file(name) => {
+            format!("{folder}.{}", extension(name))
+        }
+        _ => path.to_owned(),
+    }
 }
 
 /// With its closing `/`, or empty.
@@ -41,12 +47,14 @@ pub fn folder_of(path: &str) -> &str {
     &path[..path.len() - base_name(path).len()]
 }
 
-/// The folder in which Python looks for what the file at `place` imports by a bare name: the nearest one that is no
+/// The folder in which the language looks for what the file at `place` imports by a bare name: the nearest one that is no
 /// package of the reference's.
 pub fn import_root<'n>(place: &'n str, expected: &Files) -> &'n str {
     let is_package = |folder: &str| {
-        let marker = format!("{folder}__init__.py");
-        !folder.is_empty() && expected.iter().any(|file| file.name == marker)
+        !folder.is_empty()
+            && expected
+                .iter()
+                .any(|file| file.folder() == folder && file.is_folder_file())
     };
     let mut folder = folder_of(place);
     while is_package(folder) {
@@ -70,7 +78,7 @@ pub fn place_beside(name: &str, user: &SourceFile, place: &str) -> String {
     folders[..folders.len().saturating_sub(steps_up)].concat() + &name[shared..]
 }
 
-/// Where a helper lies in the program. It keeps its place relative to the file that needs it, unless it is a Python
+/// Where a helper lies in the program. It keeps its place relative to the file that needs it, unless it is a
 /// module that a bare import would not find there.
 pub fn place_of_helper(
     file: &SourceFile,
@@ -92,9 +100,12 @@ pub fn place_of_helper(
         let package = base_name(folder_of(users_place).trim_end_matches('/'));
         user.package() == package || user.outline.imports.contains(package)
     } else {
-        // The student's code puts the folder on `sys.path`.
-        let adds_folder =
-            |own: &&SourceFile| own.mentions("__file__") && own.quotes(file.package());
+        // The student's code puts the folder on the search path.
+        let search_path = file.language.modules().search_path.as_ref();
+        let adds_folder = |own: &&SourceFile| {
+            search_path.is_some_and(|path| own.mentions(path.own_file_word))
+                && own.quotes(file.package())
+        };
         program.iter().any(adds_folder)
     };
     match is_found {

@@ -2,11 +2,15 @@
 
 use super::{Candidate, Search, listed};
 use crate::{
-    file_name::base_name, languages::Driver, model::Source, source::SourceFile, submission::Proof,
+    file_name::{base_name, extension},
+    languages::Linking,
+    model::Source,
+    source::SourceFile,
+    submission::Proof,
 };
 
 impl<'s> Search<'s> {
-    /// Python code may count on being imported as a part of a package, from a folder above those that the program keeps.
+    /// Code on a search path may count on being imported as a part of a package, from a folder above those that the program keeps.
     pub(super) fn guard_against_lacking_package(&self, candidate: &mut Candidate<'s>) {
         let Some(main) = candidate.sources.first() else {
             return;
@@ -15,19 +19,20 @@ impl<'s> Search<'s> {
         let is_lost = |folder: &str| {
             let is_kept = |own: &Source| {
                 format!("/{}", own.name).contains(&format!("/{folder}/"))
-                    || own.name == format!("{folder}.py") && own.text != main.text
+                    || own.name == format!("{folder}.{}", extension(&main.name))
+                        && own.text != main.text
             };
             let mut sources = candidate.sources.iter();
             sources.any(|own| own.outline.imports.contains(folder)) && !placed.iter().any(is_kept)
         };
-        let is_python = main.language.driver == Some(Driver::Python);
+        let has_search_path = main.has_search_path();
         let mut folders = candidate
             .sources
             .iter()
             .flat_map(|own| own.folder().split('/'));
         let is_loose = main.outline.has_relative_import
             && (self.problem.task.suite.is_none() || !placed[0].name.contains('/'));
-        if is_python && (is_loose || folders.any(is_lost)) {
+        if has_search_path && (is_loose || folders.any(is_lost)) {
             candidate.require(
                 Proof::Samples,
                 format!("{} may run only as a part of its package", main.name),
@@ -72,7 +77,7 @@ impl<'s> Search<'s> {
         }
     }
 
-    /// Java's classes and C's functions are found by their names, which a file of another piece of work may have too.
+    /// Classes and linked functions are found by their names, which a file of another piece of work may have too.
     pub(super) fn guard_against_chance_helpers(&self, candidate: &mut Candidate<'s>) {
         let Some((main, helpers)) = candidate
             .sources
@@ -81,19 +86,19 @@ impl<'s> Search<'s> {
         else {
             return;
         };
-        let is_java = main.language.driver == Some(Driver::Java);
-        let is_apart = |file: &SourceFile| match is_java {
+        let has_classes = main.linking() == Linking::Classes;
+        let is_apart = |file: &SourceFile| match has_classes {
             true => file.folder() != main.folder() && file.outline.package == main.outline.package,
             false => {
                 let is_tied = |own: &&SourceFile| file.imports(own) || own.imports(file);
-                file.is_c_family()
+                file.has_linker()
                     && file.folder() != main.folder()
                     && !candidate.sources.iter().any(is_tied)
             }
         };
         // A class such as `A` has the name of many a constant.
         let is_like_constant =
-            |file: &SourceFile| is_java && !file.module().contains(char::is_lowercase);
+            |file: &SourceFile| has_classes && !file.module().contains(char::is_lowercase);
         let is_expected = |file: &SourceFile| {
             self.reference_names()
                 .any(|name| base_name(name) == base_name(&file.name))
@@ -102,7 +107,7 @@ impl<'s> Search<'s> {
             .iter()
             .filter(|file| file.origin.is_work() && !is_expected(file));
         if let Some(file) = own.find(|file| is_apart(file) || is_like_constant(file)) {
-            let proof = if is_java && is_apart(file) {
+            let proof = if has_classes && is_apart(file) {
                 Proof::FullMarks
             } else {
                 Proof::Build

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     file_name::{base_name, stem},
-    languages::Driver,
+    languages::Linking,
     model::{Program, Source},
     source::{Files, Graph, Helper, Origin, Resolution, SourceFile},
 };
@@ -20,7 +20,9 @@ const MOST_VERSIONS: usize = 12;
 
 /// A package may stand for a module.
 fn is_package_for(file: &SourceFile, expected: &SourceFile) -> bool {
-    short_name(&file.unnumbered) == format!("__init__.py/{}", stem(&expected.name).to_lowercase())
+    file.has_search_path()
+        && file.is_folder_file()
+        && file.module().eq_ignore_ascii_case(stem(&expected.name))
 }
 
 pub fn has_name(file: &SourceFile, expected: &SourceFile) -> bool {
@@ -32,13 +34,13 @@ pub fn has_name(file: &SourceFile, expected: &SourceFile) -> bool {
 
 /// The same work under another name.
 pub fn has_content(file: &SourceFile, expected: &SourceFile) -> bool {
-    match expected.language.driver {
+    match expected.linking() {
         _ if file.language.id != expected.language.id
             || file.is_header() != expected.is_header() =>
         {
             false
         }
-        Some(Driver::Java) => file.declares(stem(&expected.name)),
+        Linking::Classes => file.declares(stem(&expected.name)),
         _ => file.redefines(expected),
     }
 }
@@ -97,7 +99,7 @@ impl<'p> Pool<'p, '_> {
         let is_part = |file: &SourceFile| {
             named
                 .iter()
-                .any(|own| own.imports(file) || file.imports(own) && !file.is_c_family())
+                .any(|own| own.imports(file) || file.imports(own) && !file.has_linker())
         };
         self.those(|file| {
             file.origin.is_work()
@@ -181,7 +183,7 @@ impl<'p> Pool<'p, '_> {
         // The reference may keep in one file the classes that a student keeps in several.
         let is_in_reference = |file: &SourceFile| {
             let class = stem(&file.unnumbered);
-            file.language.driver == Some(Driver::Java)
+            file.linking() == Linking::Classes
                 && self.expected.iter().any(|own| own.declares(class))
         };
         let how = Resolution {
@@ -220,7 +222,7 @@ impl<'p> Pool<'p, '_> {
             let is_version = |file: &SourceFile| {
                 versions.contains(&file)
                     || self.stands_for(file, expected)
-                        && file.language.driver == Some(Driver::Python)
+                        && file.has_search_path()
                         && !self.files.iter().any(|user| user.imports_by_folder(file))
             };
             spare.retain(|file| !is_version(file));
@@ -230,7 +232,12 @@ impl<'p> Pool<'p, '_> {
             chosen.extend(own.map(|own| match is_package_for(own, expected) {
                 true => (
                     own,
-                    format!("{}/__init__.py", expected.name.trim_end_matches(".py")),
+                    format!(
+                        "{}{}/{}",
+                        expected.folder(),
+                        stem(&expected.name),
+                        base_name(&own.unnumbered)
+                    ),
                 ),
                 false => (own, expected.name.clone()),
             }));
@@ -250,16 +257,8 @@ impl<'p> Pool<'p, '_> {
             .filter(|(file, _)| chosen.iter().any(|(user, _)| user.imports(file)))
         {
             let (own, known) = (base_name(&file.unnumbered), base_name(place));
-            let text = match file.language.driver {
-                _ if own == known => continue,
-                Some(Driver::Python) => format!(
-                    "import sys\nname = __name__[: __name__.rfind('.') + 1] + '{}'\n__import__(name)\nsys.modules[__name__] = sys.modules[name]\n",
-                    stem(known)
-                ),
-                Some(Driver::C | Driver::Cpp) if file.is_header() => {
-                    format!("#include \"{known}\"\n")
-                }
-                _ => continue,
+            let Some(text) = (file.language.modules().alias)(known).filter(|_| own != known) else {
+                continue;
             };
             files.push(Source {
                 name: format!("{}{own}", &place[..place.len() - known.len()]),

@@ -10,7 +10,7 @@ use super::{
 use crate::{
     build::{StaffDriver, Target},
     file_name::{base_name, extension},
-    languages::Driver,
+    languages::Linking,
     problem::{File, interface::Wanted},
     source::{Files, Graph, Origin, SourceFile},
     submission::{Proof, State, claims::names, contents::OtherFile},
@@ -66,11 +66,9 @@ impl<'s> Search<'s> {
             StaffDriver::of(file.language, &self.problem.task.driver)
                 .is_some_and(|driver| driver.expected_files(&Target::of(self.problem)).is_empty())
         };
-        possible.iter().all(|file| {
-            file.language.driver == Some(Driver::Python)
-                && !goal.is_driven(file)
-                && expects_none(file)
-        })
+        possible
+            .iter()
+            .all(|file| file.has_search_path() && !goal.is_driven(file) && expects_none(file))
     }
 
     /// The other problems' files, and all that those need.
@@ -143,13 +141,18 @@ impl<'s> Search<'s> {
     pub(super) fn staff(&self) -> Staff {
         let has_main = |lib: &File| {
             SourceFile::new(self.selector.languages, &lib.name, &lib.bytes)
-                .is_some_and(|file| file.is_c_family() && !file.lacks_main())
+                .is_some_and(|file| file.has_linker() && !file.lacks_main())
         };
         Staff {
             starts: self.wanted.is_program()
                 && self
                     .lib()
-                    .filter(|lib| extension(&lib.name).starts_with(['c', 'C']))
+                    .filter(|lib| {
+                        self.selector
+                            .languages
+                            .of_file(&lib.name)
+                            .is_some_and(|own| own.linking() == Linking::Headers)
+                    })
                     .any(has_main),
         }
     }

@@ -28,7 +28,7 @@ impl<'s> Search<'s> {
         // A main that reads no input, where the starter's does, only tries the code out.
         let has_start = |given: &SourceFile| {
             let starts = |own: &&SourceFile| {
-                own.can_start() && (own.outline.reads_input() || !given.outline.reads_input())
+                own.can_start() && (own.outline.reads_input || !given.outline.reads_input)
             };
             is_called || candidate.sources.iter().any(starts)
         };
@@ -39,12 +39,12 @@ impl<'s> Search<'s> {
         };
         let is_needed = |given: &SourceFile| {
             let is_linked =
-                given.is_c_family() && given.lacks_main() && supplies(given, &candidate.sources);
+                given.has_linker() && given.lacks_main() && supplies(given, &candidate.sources);
             let is_tied = |own: &&SourceFile| {
                 own.refers_to(given) || !has_start(given) && given.need_of(own).is_some()
             };
             let is_alike = |own: &&SourceFile| {
-                own.language.id == given.language.id || own.is_c_family() && given.is_c_family()
+                own.language.id == given.language.id || own.has_linker() && given.has_linker()
             };
             let is_tested = self
                 .reference_names()

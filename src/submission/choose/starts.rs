@@ -5,8 +5,8 @@ use super::{
     assemble::{self, Goal, could_be_meant},
 };
 use crate::{
-    file_name::stem,
-    languages::Languages,
+    file_name::{base_name, stem},
+    languages::{Languages, Linking},
     model::{DataFile, Program},
     problem::{File, Problem, Tool},
     source::{Files, Graph, SourceFile},
@@ -58,7 +58,7 @@ pub fn possible<'c>(files: Files<'c>, goal: &Goal, staff: Staff) -> Files<'c> {
             let could_run = |file: &SourceFile| {
                 !file.lacks_main()
                     || file.can_start()
-                    || (staff.starts && file.is_c_family() && !file.is_header())
+                    || (staff.starts && file.has_linker() && !file.is_header())
             };
             let files = narrow(narrow(files, |file| !file.is_framework_test()), could_run);
             narrow(files, |file| !file.text.trim().is_empty())
@@ -82,7 +82,7 @@ fn likely<'c>(possible: &Files<'c>, goal: &Goal, staff: Staff) -> Files<'c> {
     let is_helper = |file: &SourceFile| {
         // Without a grammar, nothing tells which file reads the input.
         let leads = |user: &SourceFile| match user.language.grammar() {
-            Some(_) => user.outline.reads_input() && !file.outline.reads_input(),
+            Some(_) => user.outline.reads_input && !file.outline.reads_input,
             None => !file.refers_to(user),
         };
         possible
@@ -90,14 +90,14 @@ fn likely<'c>(possible: &Files<'c>, goal: &Goal, staff: Staff) -> Files<'c> {
             .any(|user| user.refers_to(file) && leads(user))
     };
     let files = narrow(possible.clone(), |file| {
-        file.lacks_main() == (staff.starts && file.is_c_family())
+        file.lacks_main() == (staff.starts && file.has_linker())
     });
     let files = narrow(narrow(files, |file| !file.is_test(possible)), |file| {
         !is_helper(file)
     });
     // Beside a program that reads input, one that reads none is a demo, or an IDE's sample.
     narrow(files, |file| {
-        goal.wanted.is_program() && file.outline.reads_input()
+        goal.wanted.is_program() && file.outline.reads_input
     })
 }
 
@@ -119,9 +119,9 @@ pub fn candidates<'a>(
     let likely = likely(possible, goal, staff);
     let texts = |candidate: &Candidate<'a>| {
         let mut texts = Vec::from_iter(candidate.sources.iter().map(|&file| &file.text));
-        let is_java = candidate.sources[0].language.id == "java";
+        let has_classes = candidate.sources[0].linking() == Linking::Classes;
         // There it makes no difference which file comes first.
-        if !goal.driver.is_empty() || !goal.wanted.functions().is_empty() && is_java {
+        if !goal.driver.is_empty() || !goal.wanted.functions().is_empty() && has_classes {
             texts.sort();
         }
         texts
@@ -193,7 +193,7 @@ pub fn program_of_tool(
         is_free: &|_| true,
         named: &[],
     };
-    // Java's entry is a class, with its package.
+    // An entry may be a class, with its package.
     let is_entry = |file: &SourceFile| {
         entry.is_some_and(|entry| {
             file.name == entry
@@ -218,7 +218,7 @@ pub fn program_of_tool(
         }
     };
     let choices = narrow(narrow(choices, is_entry), |file| {
-        stem(&file.name) == "__main__"
+        file.language.modules().entry_file == Some(base_name(&file.name))
     });
     let left = unimported(choices, &goal, Staff::default());
     if left.len() > 1 && driver.is_empty() && wanted.functions().len() < 2 {

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     file_name::{base_name, stem, unnumbered},
-    languages::{Driver, Languages, is_standard_module},
+    languages::{Languages, Linking, file_kinds},
     model::{DataFile, Program, Source},
     problem::{
         File, Pattern, Problem, Solution,
@@ -19,9 +19,9 @@ use crate::{
     text,
 };
 
-/// Many packages have an `__init__.py`, so there the folder is a part of the name.
+/// Many folders have a file that stands for them, so there the folder is a part of the name.
 pub fn short_name(name: &str) -> String {
-    let parts = if ["__init__", "mod"].contains(&stem(name)) {
+    let parts = if file_kinds::is_folder_file(name) {
         2
     } else {
         1
@@ -32,7 +32,7 @@ pub fn short_name(name: &str) -> String {
 }
 
 /// The id of the language that a suite is run in: the reference's. Where students hand in no source, it is that of
-/// the suite's own files, or else Python.
+/// the suite's own files, or else the first scripting language, which needs no compiler.
 pub fn language_of(languages: &Languages, suite: &Suite) -> String {
     let names = || suite.expected.iter().map(|file| &file.name);
     let language = names().find_map(|name| languages.of_file(name));
@@ -45,7 +45,8 @@ pub fn language_of(languages: &Languages, suite: &Suite) -> String {
     };
     language
         .or_else(of_suite)
-        .map_or("python", |own| &own.id)
+        .or_else(|| languages.all().iter().find(|own| own.is_script()))
+        .map_or("", |own| &own.id)
         .to_owned()
 }
 
@@ -68,19 +69,18 @@ fn used_by<'c>(suite: &Suite, reference: &'c [SourceFile<'c>]) -> Files<'c> {
     let words = std::collections::HashSet::<&str>::from_iter(
         texts.iter().flat_map(|text| text::words(text)),
     );
-    let is_used = |file: &&SourceFile| match (file.language.driver, stem(&file.name)) {
-        (Some(Driver::Python), "__init__") => {
-            words.contains(base_name(file.folder().trim_end_matches('/')))
-        }
-        (Some(Driver::Rust), "lib" | "main") => true,
-        (Some(Driver::C | Driver::Cpp), _) if !file.is_header() => {
+    let is_used = |file: &&SourceFile| match (file.linking(), stem(&file.name)) {
+        _ if file.is_folder_file() && words.contains(file.package()) => true,
+        _ if file.is_folder_file() && file.has_search_path() => false,
+        (_, own) if file.language.modules().roots.contains(&own) => true,
+        (Linking::Headers | Linking::Packages, _) if !file.is_header() => {
             file.outline
                 .functions
                 .iter()
                 .any(|name| name != "main" && words.contains(name.as_str()))
                 || words.contains(stem(&file.name))
         }
-        (Some(Driver::Java), _) => file
+        (Linking::Classes, _) => file
             .outline
             .types
             .iter()
@@ -116,12 +116,11 @@ fn doubt_about_places(suite: &Suite, pool: &Pool, candidate: &Candidate) -> Opti
             let meant = text::listed(meant);
             return Some(format!("{} could be meant as any of {meant}", file.name));
         }
-        // Python does not import a module again that the test framework has loaded already.
+        // A module that the test framework has loaded already is not imported again.
         let module = as_module(&place.name);
         let is_root =
             |own: &&SourceFile| import_root(&own.name, &pool.expected) == folder_of(&module);
-        if file.language.driver == Some(Driver::Python)
-            && is_standard_module(stem(&module))
+        if file.language.modules().is_standard_module(stem(&module))
             && (folder_of(&module).is_empty() || pool.expected.iter().any(is_root))
             && suite
                 .expected
@@ -129,8 +128,8 @@ fn doubt_about_places(suite: &Suite, pool: &Pool, candidate: &Candidate) -> Opti
                 .all(|own| as_module(&own.name) != module)
         {
             return Some(format!(
-                "{} has the name of one of Python's own modules, which may be imported in its place whichever file you name",
-                file.name
+                "{} has the name of one of {}'s own modules, which may be imported in its place whichever file you name",
+                file.name, file.language.name
             ));
         }
     }

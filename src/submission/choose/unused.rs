@@ -145,7 +145,7 @@ impl<'s> Search<'s> {
         }
     }
 
-    /// A C or C++ file with a `main` is left out beside another `main`, and so is all else that it defines.
+    /// Under a linker, a file with a `main` is left out beside another `main`, and so is all else that it defines.
     pub(super) fn guard_against_parts_left_out(&self, candidates: &mut [Candidate]) {
         let ours = self.sources_owned(|owners| !self.is_anothers(owners));
         for candidate in candidates {
@@ -159,7 +159,7 @@ impl<'s> Search<'s> {
                         .any(|name| name != "main")
                     && supplies(file, &candidate.sources)
             };
-            let Some(file) = ours.iter().filter(|own| own.is_c_family()).find(is_needed) else {
+            let Some(file) = ours.iter().filter(|own| own.has_linker()).find(is_needed) else {
                 continue;
             };
             let cause = format!(

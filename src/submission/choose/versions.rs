@@ -23,8 +23,8 @@ impl<'s> Search<'s> {
         let is_alike =
             is_alike && (self.selector.selected.len() == 1 || !self.is_named_for_problem(main));
         // So little code is alike in any two programs, as in an IDE's "Hello world".
-        let is_alike = is_alike && (rival.outline.reads_input() || !self.wanted.is_program());
-        let is_whole = rival.outline.reads_input() || !main.outline.reads_input();
+        let is_alike = is_alike && (rival.outline.reads_input || !self.wanted.is_program());
+        let is_whole = rival.outline.reads_input || !main.outline.reads_input;
         is_whole
             && !rival.imports(main)
             && (is_alike || self.is_named_for_problem(rival) || !self.is_named_for_problem(main))
@@ -113,7 +113,7 @@ impl<'s> Search<'s> {
                 && !self.is_staffs(&file.name)
                 && used.all(|own| {
                     own.text != file.text && !file.imports(own)
-                        || file.is_c_family() && own.is_header()
+                        || file.has_linker() && own.is_header()
                 })
         });
         for candidate in candidates {

@@ -12,7 +12,7 @@ use super::{
     reader::{Reader, base_name},
     tokens,
 };
-use crate::syntax::Grammar;
+use crate::syntax::legacy::Grammar;
 
 /// For each macro of the program, how many arguments of a call it stands for: `all(v)` is often two.
 pub type Widths<'t> = HashMap<&'t str, usize>;

@@ -9,7 +9,7 @@ use super::{
     program::*,
     reader::Reader,
 };
-use crate::syntax::Grammar;
+use crate::syntax::legacy::Grammar;
 
 /// `static`, the type and the like are among so many of a declaration's first parts.
 const MOST_SPECIFIERS: usize = 8;

@@ -7,7 +7,7 @@ use super::{
     program::*,
     resolve::{Resolver, STEPS_OF_A_PATH, Step, Value},
 };
-use crate::syntax::Grammar;
+use crate::syntax::legacy::Grammar;
 
 /// Of a name that one scope binds more often, only the latest bindings count.
 const MOST_BINDINGS: usize = 32;

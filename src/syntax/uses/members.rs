@@ -8,7 +8,7 @@ use super::{
     program::*,
     resolve::{Resolver, STEPS_OF_A_PATH, Step, Value},
 };
-use crate::syntax::Grammar;
+use crate::syntax::legacy::Grammar;
 
 impl<'t> Resolver<'_, 't> {
     pub fn method_of(&mut self, types: Vec<Path<'t>>, mention: Mention<'t>, is_doubtful: bool) {

@@ -28,8 +28,8 @@ pub use library::{
     streams_from, supertypes,
 };
 
-use super::Grammar;
 use crate::model::Source;
+use crate::syntax::legacy::Grammar;
 
 /// A full name that a word may stand for.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]

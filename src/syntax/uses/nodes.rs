@@ -3,7 +3,7 @@
 
 use std::{iter::successors, ops::Range};
 
-use crate::syntax::{Grammar, tree};
+use crate::syntax::legacy::Grammar;
 
 struct Stored {
     kind: &'static str,
@@ -20,7 +20,7 @@ pub struct Nodes(Vec<Stored>);
 impl Nodes {
     /// Without comments, and without what the parser made up to mend an error.
     pub fn parse(grammar: Grammar, text: &str) -> Option<Self> {
-        let tree = tree::parse(grammar, text)?;
+        let tree = crate::syntax::legacy::parse(grammar, text)?;
         let (mut cursor, mut all, mut parent) = (tree.walk(), Vec::new(), 0);
         loop {
             let node = cursor.node();

@@ -7,7 +7,7 @@ use std::{
 };
 
 use super::Used;
-use crate::{model::Source, syntax::Grammar};
+use crate::{model::Source, syntax::legacy::Grammar};
 
 pub type ScopeId = usize;
 pub type TermId = usize;

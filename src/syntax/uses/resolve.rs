@@ -7,7 +7,7 @@ use std::{
 };
 
 use super::{Path, Use, Used, Uses, library, program::*};
-use crate::syntax::Grammar;
+use crate::syntax::legacy::Grammar;
 
 /// Far more than a megabyte of real code needs. It stops thousands of wildcards times thousands of names.
 const MOST_STEPS: usize = 100_000_000;

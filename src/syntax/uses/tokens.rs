@@ -1,7 +1,7 @@
 //! Reads the insides of macros, of which a tree has only the tokens.
 
 use super::{Used, library::is_rust_root, program::*};
-use crate::syntax::Grammar;
+use crate::syntax::legacy::Grammar;
 
 #[derive(Clone, Copy, Default)]
 pub struct Token<'t> {

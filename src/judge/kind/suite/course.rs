@@ -2,12 +2,11 @@
 //! process goes on with the next.
 
 use super::{
-    events::Outcome,
     sitting::{Ended, Order, Place, Sitting},
     telling::absent,
 };
 use crate::{
-    build::suite::{Harness, Protocol},
+    build::suite::{Harness, Protocol, events::Outcome},
     error::{Result, fault},
     judge::{Attempt, Job, attempt::Run},
     model::{CaseResult, Question, QuestionKind, Verdict},

@@ -4,11 +4,10 @@ use std::{collections::BTreeSet, fs, path::Path};
 
 use super::{
     IN_FILE,
-    events::Outcome,
     sitting::{Order, Place},
 };
 use crate::{
-    build::Build,
+    build::{Build, suite::events::Outcome},
     cache::{Key, write_file},
     error::{AtPath, Error, Result, fault, refuse_all, usage},
     file_name::stem,

@@ -1,8 +1,6 @@
 //! A problem whose cases are unit tests, which run together in one process.
 
 mod course;
-mod events;
-mod foreign;
 mod listing;
 pub mod open;
 mod printed;
@@ -11,7 +9,7 @@ mod telling;
 
 use super::{Answer, Attempt, Job, Judge, Kind, Prepared, Run};
 use crate::{
-    build::suite::Launch,
+    build::suite::{Launch, events},
     error::{Error, Result, usage},
     model::CaseResult,
     problem::{Case, Problem, suite::Test},

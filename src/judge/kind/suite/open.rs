@@ -16,10 +16,11 @@ use crate::{
     error::{AtPath, Error, Result},
     file_name::{base_name, extension, stem},
     judge::{Attempt, Judge, Prepared},
+    languages::file_kinds,
     model::{CaseResult, Hint, Program, SourceLine, Verdict},
     problem::{
         Case, File, Problem,
-        suite::{Framework, Suite, Test, is_configuration},
+        suite::{Framework, Suite, Test},
     },
     syntax::with_only_tests,
     text,
@@ -66,26 +67,8 @@ fn source_names(test: &Test) -> impl Iterator<Item = &str> {
 
 /// Whether a file of the suite belongs to its framework, and so holds no test's values.
 fn is_support(framework: &Framework, file: &File) -> bool {
-    let name = base_name(&file.name);
-    let is_any = |names: &[&str]| names.iter().any(|own| own.eq_ignore_ascii_case(name));
     file.bytes.is_empty()
-        || match framework {
-            Framework::Pytest => {
-                is_configuration(name) && ["ini", "toml", "cfg"].contains(&extension(name))
-            }
-            Framework::Junit => {
-                let makers = ["junit", "hamcrest", "opentest4j", "apiguardian", "assertj"];
-                makers.iter().any(|maker| name.starts_with(maker))
-            }
-            Framework::Catch2 => is_any(&[
-                "catch.hpp",
-                "catch_amalgamated.hpp",
-                "catch_amalgamated.cpp",
-            ]),
-            Framework::Unity => is_any(&["unity.c", "unity.h", "unity_internals.h", "Makefile"]),
-            Framework::Rust => is_any(&["Cargo.toml"]),
-            _ => false,
-        }
+        || matches!(framework, Framework::BuiltIn(own) if (own.is_support_file)(base_name(&file.name)))
 }
 
 impl OpenFile {
@@ -94,7 +77,7 @@ impl OpenFile {
         let mut problem = whole.clone();
         if let Some(suite) = &mut problem.task.suite {
             // A header is starter code. Any other stand-in is there for the examples in its docstrings.
-            let is_header = |file: &File| extension(&file.name).starts_with('h');
+            let is_header = |file: &File| file_kinds::is_header(&file.name);
             suite
                 .files
                 .retain(|file| is_support(&suite.framework, file) || file.name == self.name);

@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use super::{
-    events::{self, Event, Said, Told},
-    foreign, printed,
-};
+use super::printed;
 use crate::{
-    build::suite::{Harness, Protocol},
+    build::suite::{
+        Harness, Protocol,
+        events::{self, Event, Said, Told},
+    },
     cache::Key,
     error::Result,
     judge::{
@@ -190,7 +190,7 @@ impl Job<'_, '_> {
             _ if order.is_patient => lap * PATIENCE,
             _ => lap,
         };
-        let first = if protocol == Protocol::Events {
+        let first = if matches!(protocol, Protocol::Events) {
             START
         } else {
             lap
@@ -223,7 +223,7 @@ impl Job<'_, '_> {
         let mut input = Vec::new();
         match harness.protocol {
             Protocol::Events => input = events::plan(&secret, order.wanted),
-            Protocol::Libtest => command.argv.extend(
+            Protocol::Log(_) => command.argv.extend(
                 order
                     .wanted
                     .into_iter()
@@ -239,7 +239,7 @@ impl Job<'_, '_> {
         let has_exited = matches!(run.facts.ending, Ending::Exited(_));
         let said = match harness.protocol {
             Protocol::Events => events::read(&secret, &run.side),
-            Protocol::Libtest => foreign::libtest(&run.side, &run.log, order.wanted, has_exited),
+            Protocol::Log(read) => read(&run.side, &run.log, order.wanted, has_exited),
             Protocol::Printed(results) => {
                 printed::events(results, &run, order, folder.path(), limits.time)
             }

@@ -4,14 +4,16 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{
-    events::{Outcome, Told},
-    sitting::Ended,
-};
+use super::sitting::Ended;
 use crate::{
     build::{
         crash::Crash,
-        suite::{Harness, Protocol, lacking_name},
+        suite::{
+            Harness, Protocol, Runner,
+            events::{Outcome, Told},
+            framework::ErrorCause,
+            lacking_name,
+        },
     },
     error::Result,
     file_name::{base_name, stem},
@@ -19,15 +21,28 @@ use crate::{
     model::{CaseResult, Hint, LeaderboardEntry, SourceLine, Verdict},
     problem::suite::Test,
     sandbox::check_process_ceiling,
-    syntax::{Grammar, Scope, scopes},
+    syntax::{Scope, scopes},
     text,
 };
 
 const MOST_MESSAGE_BYTES: usize = 1500;
 
 impl Job<'_, '_> {
-    /// Where an error outside any test passed through top-level code of a Python hand-in: how to keep that from running.
+    fn runner(&self) -> Option<&'static dyn Runner> {
+        Some(
+            self.prepared
+                .problem
+                .task
+                .suite
+                .as_ref()?
+                .framework
+                .runner(),
+        )
+    }
+
+    /// Where an error passed through code at the top of a student's script: how to keep that from running.
     fn advice_on_import(&self, message: &str) -> Option<Hint> {
+        let advice = self.runner()?.advice_on_import()?;
         let (language, sources) = (self.executable.language, &self.executable.sources);
         let outermost = SourceLine::all_in(message, sources).last()?;
         let source = sources
@@ -35,12 +50,13 @@ impl Job<'_, '_> {
             .find(|source| base_name(&source.name) == outermost.file())?;
         let is_in_function =
             |scope: &Scope| scope.function.is_some() && scope.lines.contains(&outermost.number());
-        let is_top_level = language.grammar() == Some(Grammar::Python)
-            && !scopes(Grammar::Python, &source.text)
-                .iter()
-                .any(is_in_function);
+        let is_top_level = !scopes(language.grammar()?, &source.text)
+            .iter()
+            .any(is_in_function);
         is_top_level.then(|| {
-            Hint::from(outermost).and(" runs as soon as the tests import the file; put code that starts your program under `if __name__ == \"__main__\":`")
+            Hint::from(outermost)
+                .and(" runs as soon as the tests import the file; ")
+                .and(advice)
         })
     }
 
@@ -51,15 +67,14 @@ impl Job<'_, '_> {
         })?;
         check_process_ceiling(message.as_bytes())?;
         let class = self.executable.exception_class(message);
-        let is_any = |names: &[&str]| {
-            class
-                .as_ref()
-                .is_some_and(|class| names.contains(&class.as_str()))
+        let cause = match (&class, self.runner()) {
+            (Some(class), Some(runner)) => runner.cause_of_error(class.as_str()),
+            _ => ErrorCause::Other,
         };
         let second_line = message.lines().nth(1).unwrap_or_default();
-        let is_syntax = is_any(&["SyntaxError", "IndentationError", "TabError"])
-            && self.executable.first_place(second_line).is_some();
-        let advice = if is_syntax || is_any(&["ImportError", "ModuleNotFoundError"]) {
+        let is_syntax =
+            cause == ErrorCause::Syntax && self.executable.first_place(second_line).is_some();
+        let advice = if is_syntax || cause == ErrorCause::Import {
             None
         } else {
             self.advice_on_import(message)

@@ -3,11 +3,10 @@
 mod java_base;
 mod tables;
 
+use super::{Path, program::*, reader::is_capitalised};
+use crate::syntax::legacy::Grammar;
 pub use java_base::{is_in_java_base, package_in_java_base};
 use tables::*;
-
-use super::{Path, program::*, reader::is_capitalised};
-use crate::syntax::Grammar;
 
 impl<'t> Path<'t> {
     pub(super) fn written(parts: Vec<&'t str>) -> Self {

@@ -7,7 +7,7 @@ use roxmltree::{Document, Node};
 
 use super::report::{Report, Reported};
 use crate::{
-    judge::kind::suite::events::{Outcome, Told},
+    build::suite::events::{Outcome, Told},
     text::pattern,
 };
 

@@ -10,9 +10,9 @@ mod tap;
 
 use std::{path::Path, time::Duration};
 
-use super::{course::Course, events::Said, sitting::Order, telling::unreached};
+use super::{course::Course, sitting::Order, telling::unreached};
 use crate::{
-    build::suite::{Protocol, xml_files},
+    build::suite::{Protocol, events::Said, xml_files},
     error::Result,
     model::{Question, QuestionKind, Verdict},
     problem::suite::Results,
@@ -101,7 +101,7 @@ impl Course<'_, '_, '_> {
             // A report that is written at the end is lost with any test's crash.
             if self.settled[index].result.is_none()
                 || !self.settled[index].has_ended
-                    && self.harness.protocol != Protocol::Printed(Results::Tap)
+                    && !matches!(self.harness.protocol, Protocol::Printed(Results::Tap))
             {
                 self.settled[index].result = None;
                 let filled = self.harness.run_one.iter().map(|word| match &**word {

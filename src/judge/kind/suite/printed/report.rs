@@ -2,10 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::judge::kind::suite::{
-    events::{Event, Outcome, Said, Told},
-    foreign::Ends,
-};
+use crate::build::suite::events::{Ends, Event, Outcome, Said, Told};
 
 /// One result as the run gave it.
 pub struct Reported {

@@ -11,7 +11,7 @@ use regex::Regex;
 
 use super::report::{Report, Reported, without_number};
 use crate::{
-    judge::kind::suite::events::{Outcome, Told, lines},
+    build::suite::events::{Outcome, Told, lines},
     text::pattern,
 };
 

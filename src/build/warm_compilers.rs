@@ -2,10 +2,8 @@
 
 use std::{path::PathBuf, sync::Mutex, time::Duration};
 
-use crate::{
-    build::stage::Staged,
-    sandbox::{Command, Sandbox, Session},
-};
+use super::stage::Staged;
+use crate::sandbox::{Command, Sandbox, Session};
 
 /// Idle compilers, each with the command that it was started by.
 #[derive(Default)]
@@ -21,7 +19,7 @@ fn take_part<'a>(bytes: &mut &'a [u8]) -> Option<&'a [u8]> {
 }
 
 impl WarmCompilers {
-    /// The classes, or `None` for any failure at all: only a cold javac may reject a program.
+    /// The classes, or `None` for any failure at all: only a compiler that starts anew may reject a program.
     pub fn compile(
         &self,
         sandbox: &Sandbox,

@@ -2,8 +2,8 @@
 
 use tree_sitter::Node;
 
-use super::{
-    Grammar,
+use crate::syntax::{
+    Grammar, Parsed,
     tree::{self, text_of},
 };
 
@@ -32,7 +32,7 @@ fn always_returns(statement: Node) -> bool {
 /// Whether the source has a function, other than `main`, that has a result and does not plainly return it.
 pub fn may_lack_return(grammar: Grammar, text: &str) -> bool {
     let mut has_one = false;
-    let look_at = |tree::Place { node, .. }: tree::Place| {
+    let look_at = |tree::Visit { node, .. }: tree::Visit| {
         if node.kind() == "function_definition"
             && let [Some(result), Some(declarator), Some(body)] =
                 ["type", "declarator", "body"].map(|part| node.child_by_field_name(part))
@@ -44,8 +44,8 @@ pub fn may_lack_return(grammar: Grammar, text: &str) -> bool {
             has_one |= !is_void && !is_main && !always_returns(body);
         }
     };
-    if let Some(tree) = tree::parse(grammar, text) {
-        tree::tokens(&tree, text, look_at);
+    if let Some(parsed) = Parsed::new(grammar, text) {
+        parsed.walk(look_at);
     }
     has_one
 }
@@ -66,7 +66,11 @@ mod tests {
             ("void *f() {}", true),
             ("struct A { bool f() { if (a) return true; } };", true),
         ] {
-            assert_eq!(may_lack_return(Grammar::Cpp, source), expected, "{source}");
+            assert_eq!(
+                may_lack_return(&crate::languages::cpp::syntax::GRAMMAR, source),
+                expected,
+                "{source}"
+            );
         }
     }
 }

@@ -190,6 +190,57 @@ pub fn read(secret: &str, side: &[u8]) -> Vec<Said> {
     lines(side).filter_map(said).collect()
 }
 
+/// Tests that tell only of their ends. Each is taken to begin where the one before ended.
+pub struct Ends(Vec<Said>);
+
+impl Ends {
+    pub fn new() -> Self {
+        Self(vec![Said {
+            event: Event::Ready,
+            at: 0,
+            printed: 0,
+        }])
+    }
+
+    fn begin(&mut self, id: &str) {
+        let (at, printed) = self.0.last().map_or((0, 0), |last| (last.at, last.printed));
+        self.0.push(Said {
+            event: Event::Begin(named(id)),
+            at,
+            printed,
+        });
+    }
+
+    pub fn add(&mut self, id: &str, told: Told, at: usize, printed: usize) {
+        self.begin(id);
+        self.0.push(Said {
+            event: Event::End(id.to_owned(), told),
+            at,
+            printed,
+        });
+    }
+
+    fn has(&self, id: &str) -> bool {
+        self.0
+            .iter()
+            .any(|said| matches!(&said.event, Event::End(own, _) if own == id))
+    }
+
+    /// A run that stopped early was in the first test that it had not ended.
+    pub fn finish(mut self, wanted: Option<&[&str]>, has_ended_well: bool) -> Vec<Said> {
+        match wanted.map(|ids| ids.iter().find(|id| !self.has(id))) {
+            Some(Some(next)) if !has_ended_well => self.begin(next),
+            None if !has_ended_well => {}
+            _ => self.0.push(Said {
+                event: Event::Done,
+                at: usize::MAX,
+                printed: 0,
+            }),
+        }
+        self.0
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,65 +1,16 @@
-//! The results of programs that have no harness of ours. Rust's test log is read here, and TAP and XML in `printed/`.
+//! Reads the log of Rust's own test program.
 
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::events::{Event, Outcome, Said, Told, lines, named};
-use crate::text::pattern;
-
-/// Tests that tell only of their ends. Each is taken to begin where the one before ended.
-pub struct Ends(Vec<Said>);
-
-impl Ends {
-    pub fn new() -> Self {
-        Self(vec![Said {
-            event: Event::Ready,
-            at: 0,
-            printed: 0,
-        }])
-    }
-
-    fn begin(&mut self, id: &str) {
-        let (at, printed) = self.0.last().map_or((0, 0), |last| (last.at, last.printed));
-        self.0.push(Said {
-            event: Event::Begin(named(id)),
-            at,
-            printed,
-        });
-    }
-
-    pub fn add(&mut self, id: &str, told: Told, at: usize, printed: usize) {
-        self.begin(id);
-        self.0.push(Said {
-            event: Event::End(id.to_owned(), told),
-            at,
-            printed,
-        });
-    }
-
-    fn has(&self, id: &str) -> bool {
-        self.0
-            .iter()
-            .any(|said| matches!(&said.event, Event::End(own, _) if own == id))
-    }
-
-    /// A run that stopped early was in the first test that it had not ended.
-    pub fn finish(mut self, wanted: Option<&[&str]>, has_ended_well: bool) -> Vec<Said> {
-        match wanted.map(|ids| ids.iter().find(|id| !self.has(id))) {
-            Some(Some(next)) if !has_ended_well => self.begin(next),
-            None if !has_ended_well => {}
-            _ => self.0.push(Said {
-                event: Event::Done,
-                at: usize::MAX,
-                printed: 0,
-            }),
-        }
-        self.0
-    }
-}
+use crate::{
+    build::suite::events::{Ends, Outcome, Said, Told, lines},
+    text::pattern,
+};
 
 /// Verdicts come from the log file alone. What was printed, which the student's code can add to, only explains them.
-pub fn libtest(
+pub fn read_log(
     side: &[u8],
     log: &[u8],
     wanted: Option<&[&str]>,

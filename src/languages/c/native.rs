@@ -1,0 +1,66 @@
+//! What C and C++ have in common: linking the driver, the leak check, and the errors of GCC that are not the student's.
+
+use crate::{
+    build::{Builder, Target, compile::Setting},
+    error::Result,
+    file_name::base_name,
+    languages::built_in::not_found_in_layout,
+    model::Program,
+    problem::File,
+    source::SourceFile,
+};
+
+pub const LEAKING_PROGRAM: &str = "#include <stdlib.h>\nint main(int count, char **words) { while (--count) words[0] = (char *) malloc(9); return 0; }\n";
+
+/// Adds `{driver_link}`. With the sanitizers it adds the object that their flags name, without which the leak check
+/// misses many leaks.
+pub fn prepare<'a>(
+    builder: &Builder<'a>,
+    mut setting: Setting<'a>,
+    target: &Target,
+) -> Result<Setting<'a>> {
+    let link = match target.interface {
+        Some(_) => vec![
+            setting.variables.fill("{support}/calls.o"),
+            "-Wl,--wrap=main,--allow-multiple-definition".into(),
+        ],
+        // The staff's files come first, and so win.
+        None => Vec::from_iter(
+            (!target.driver.is_empty()).then(|| "-Wl,--allow-multiple-definition".into()),
+        ),
+    };
+    setting.variables = setting.variables.with_list("driver_link", link);
+    if !target.sanitizes(setting.language) {
+        return Ok(setting);
+    }
+    let source = File {
+        name: "stale_pointers.c".into(),
+        bytes: include_str!("driver/stale_pointers.c").into(),
+    };
+    let build = ["{compiler}", "-O1", "-fPIC", "-c", "-xc", &source.name].map(String::from);
+    let folder = builder.shared_folder("the leak check's support", &setting, &[source], &build)?;
+    Ok(setting.with_folder("leak_support", folder))
+}
+
+/// A Kattis package may offer GMP, which no built-in language links.
+pub fn lacking_gmp(target: &Target, messages: &str) -> Option<String> {
+    let is_offered = target.libraries.iter().any(|library| library.name == "GMP");
+    let is_lacking = ["gmp.h: No such", "gmpxx.h: No such", "__gmp"]
+        .iter()
+        .any(|sign| messages.contains(sign));
+    (is_offered && is_lacking).then(|| "students were promised GMP; install it, and add -lgmpxx and -lgmp to the build in a copy of the language's file under languages/".into())
+}
+
+/// The text of a question, if the compiler misses a file that the program has.
+pub fn missed_file(program: &Program, errors: &str) -> Option<String> {
+    let mut names = program.files.iter().map(|file| base_name(&file.name));
+    names
+        .find(|name| errors.contains(&format!("/{name}: No such file")))
+        .map(not_found_in_layout)
+}
+
+/// Whether a file includes a header that only C++ has.
+pub fn includes_cpp(file: &SourceFile) -> bool {
+    let mut headers = file.outline.imports.iter();
+    headers.any(|header| !header.contains('.') || header == "stdc++.h")
+}

@@ -1,0 +1,48 @@
+//! The grammar of C.
+
+use std::ops::Range;
+
+use tree_sitter::Node;
+
+use crate::syntax::{EntryPoint, LazyQuery, Syntax, tree::text_of};
+
+pub static GRAMMAR: Syntax = Syntax {
+    id: "c",
+    parser: || tree_sitter_c::LANGUAGE.into(),
+    structure: LazyQuery::new(&[STRUCTURE]),
+    highlights: LazyQuery::new(&[tree_sitter_c::HIGHLIGHT_QUERY]),
+    entry_point: EntryPoint::Function(None),
+    has_braces: true,
+    type_keywords: &[],
+    type_body_starts: &[],
+    namespace_keyword: None,
+    constructors: &[],
+    input_words: &["scanf", "getchar", "gets", "cin"],
+    set_up_words: &["setUp"],
+    uncompiled_part,
+};
+
+/// C++ builds on it.
+pub const STRUCTURE: &str = include_str!("queries/syntax.scm");
+
+/// The part of a C or C++ `#if` that is built only with a macro of the student's own, as in `#ifdef TEST`, or never.
+pub fn uncompiled_part(node: Node, text: &str) -> Option<Range<usize>> {
+    let field = match node.kind() {
+        "preproc_if" => "condition",
+        "preproc_ifdef" if node.child(0)?.kind() == "#ifdef" => "name",
+        _ => return None,
+    };
+    let condition = text_of(node.child_by_field_name(field)?, text);
+    let mut words = crate::text::words(condition).filter(|word| *word != "defined");
+    let name = words
+        .next()
+        .filter(|_| words.next().is_none() && !condition.contains('!'))?;
+    let is_set = name == "1"
+        || name == "ONLINE_JUDGE"
+        || name.starts_with('_')
+        || text.contains(&format!("define {name}"));
+    let end = node
+        .child_by_field_name("alternative")
+        .map_or(node.end_byte(), |own| own.start_byte());
+    (!is_set).then(|| node.start_byte()..end)
+}

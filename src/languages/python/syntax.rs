@@ -1,0 +1,19 @@
+//! The grammar of Python.
+
+use crate::syntax::{EntryPoint, LazyQuery, Syntax};
+
+pub static GRAMMAR: Syntax = Syntax {
+    id: "python",
+    parser: || tree_sitter_python::LANGUAGE.into(),
+    structure: LazyQuery::new(&[include_str!("queries/syntax.scm")]),
+    highlights: LazyQuery::new(&[tree_sitter_python::HIGHLIGHTS_QUERY]),
+    entry_point: EntryPoint::Script,
+    has_braces: false,
+    type_keywords: &["class"],
+    type_body_starts: &[],
+    namespace_keyword: None,
+    constructors: &["__init__"],
+    input_words: &["raw_input", "fileinput"],
+    set_up_words: &["setUp", "setup_method"],
+    uncompiled_part: |_, _| None,
+};

@@ -1,0 +1,124 @@
+//! A source file's outline: what it declares, imports and mentions. Code that does not compile has one too.
+
+use std::{collections::BTreeSet, ops::Range};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Capture, Grammar, Parsed, Signature, declarations, links, signatures};
+
+/// The names by which programs in many languages read input.
+const INPUT_WORDS: [&str; 7] = [
+    "input",
+    "stdin",
+    "open",
+    "read",
+    "read_line",
+    "readln",
+    "getline",
+];
+
+/// What a file declares, imports and mentions.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Outline {
+    /// The types that it defines. Where the language has braces, those inside a function are left out.
+    pub types: Vec<Declared>,
+    pub mains: Vec<Main>,
+    /// Every identifier outside comments and strings.
+    pub words: BTreeSet<String>,
+    /// The parts of the name of its package, where it states one.
+    pub package: Vec<String>,
+    /// The files that it includes, without their folders, or the modules that it imports.
+    pub imports: BTreeSet<String>,
+    /// The names that it imports from the standard library.
+    pub library_names: BTreeSet<String>,
+    /// It has an import that starts from its own package.
+    pub has_relative_import: bool,
+    /// It imports modules by names that are strings.
+    pub imports_at_run_time: bool,
+    /// The parts of its strings that could name a file, a folder or a class.
+    pub quoted: BTreeSet<String>,
+    pub macros: Vec<String>,
+    /// The names of its functions and methods.
+    pub functions: BTreeSet<String>,
+    pub signatures: Vec<Signature>,
+    /// The functions that it gives the linker; a method as `Class::name`.
+    pub linked_functions: BTreeSet<String>,
+    pub linked_variables: BTreeSet<String>,
+    /// It is a script, and running it does more than define things.
+    pub runs: bool,
+    /// It uses one of the usual ways to read input.
+    pub reads_input: bool,
+    /// It has statements that only an older version of its language has.
+    pub is_obsolete: bool,
+    /// The grammar does not take all of it. A compiler may, as where macros stand for syntax.
+    pub has_errors: bool,
+}
+
+/// A class or another type that a file defines.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Declared {
+    pub name: String,
+    /// The classes, namespaces or modules round it.
+    pub scopes: Vec<String>,
+    pub is_public: bool,
+    pub is_generic: bool,
+    /// Of the whole declaration in the source, where braces end it.
+    pub span: Range<usize>,
+}
+
+/// A function or a method called `main`.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Main {
+    pub scopes: Vec<String>,
+    /// Of the word `main` in the source.
+    pub offset: usize,
+    pub is_void: bool,
+}
+
+impl Outline {
+    pub fn of(grammar: Grammar, text: &str) -> Self {
+        let Some(parsed) = Parsed::new(grammar, text) else {
+            return Self {
+                has_errors: true,
+                ..Self::default()
+            };
+        };
+        let mut outline = Self {
+            has_errors: parsed.root().has_error(),
+            ..Self::default()
+        };
+        let mut uncompiled = Vec::new();
+        let tokens = parsed.walk(|visit| {
+            if visit.captures.has(Capture::Conditional) {
+                uncompiled.extend((grammar.uncompiled_part)(visit.node, text));
+            }
+            links::note(&mut outline, &parsed, visit);
+            outline.signatures.extend(signatures::read(&parsed, visit));
+        });
+        declarations::note(&mut outline, grammar, &tokens);
+        let is_compiled = |main: &Main| uncompiled.iter().all(|part| !part.contains(&main.offset));
+        outline.mains.retain(is_compiled);
+        let mut input_words = INPUT_WORDS.iter().chain(grammar.input_words);
+        outline.reads_input = input_words.any(|word| outline.words.contains(*word));
+        outline
+    }
+
+    /// Adds the parts of a string, which may be a path or a command line, to [`Self::quoted`].
+    pub fn add_string(&mut self, string: &str) {
+        const LONGEST_NAME: usize = 255;
+        for part in string.split(['/', '\\', '"', '\'']) {
+            let file_names = part.split_whitespace().filter(|word| word.contains('.'));
+            let names = file_names.chain([part]);
+            let names = names.filter(|name| (1..=LONGEST_NAME).contains(&name.len()));
+            self.quoted.extend(names.map(Into::into));
+        }
+    }
+
+    /// The outermost type of that name.
+    pub fn find(&self, name: &str) -> Option<&Declared> {
+        self.types
+            .iter()
+            .filter(|declared| declared.name == name)
+            .min_by_key(|declared| declared.scopes.len())
+    }
+}
