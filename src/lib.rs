@@ -41,6 +41,7 @@ mod interrupt;
 mod judge;
 mod languages;
 mod model;
+mod platforms;
 mod problem;
 mod report;
 mod review;

@@ -10,10 +10,10 @@ use crate::{
     cache::replace_file,
     class::questions,
     error::{Result, fault},
-    export::gradescope,
     grading::{Grading, Settings},
     judge::Entry,
     model::{Person, Report, Status, Visibility},
+    platforms::gradescope,
     submission::read_one,
 };
 

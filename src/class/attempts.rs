@@ -8,8 +8,8 @@ use super::{adjust, gather::Terms};
 use crate::{
     cache::Key,
     course::Counting,
-    model::{self, IdKind, Lateness, Platform, Question, QuestionKind, Status, StudentResult},
-    roster::WorksheetEntry,
+    model::{self, Lateness, Question, QuestionKind, Status, StudentResult},
+    platforms::{Habits, Platform, sheets::WorksheetEntry},
     submission::{Condition, Download, HandIn, Named, Proof, Selector, Work},
 };
 
@@ -19,7 +19,7 @@ pub struct Attempt {
     pub download: String,
     /// The download's place among the class's.
     pub listed: usize,
-    pub platform: Option<Platform>,
+    pub platform: Option<&'static Platform>,
     /// What the roster says of it, where that is a Moodle worksheet.
     pub worksheet: Option<WorksheetEntry>,
     /// Its download does not mark it as late, and a later one that has it too does.
@@ -43,11 +43,15 @@ impl Attempt {
         hand_ins.into_iter().map(attempt).collect()
     }
 
+    pub fn habits(&self) -> Habits {
+        Habits::of_platform(self.platform)
+    }
+
     pub fn upload(&self) -> Option<model::Upload> {
         Some(model::Upload {
-            platform: self.platform?,
+            platform: self.platform?.name.into(),
             name: self.hand_in.address.clone()?,
-            is_participants: self.hand_in.ids()[0].kind == IdKind::Moodle,
+            is_participants: self.hand_in.ids()[0].kind.is_per_assignment(),
         })
     }
 
@@ -70,15 +74,12 @@ impl Attempt {
 
     /// Whether it is known to be late or not, even without a deadline.
     pub fn tells_if_late(&self) -> bool {
-        self.platform.is_some_and(Platform::marks_late) || self.is_marked_late()
+        self.habits().marks_late || self.is_marked_late()
     }
 
     /// Whether its download has neither times nor marks.
     pub fn tells_nothing(&self) -> bool {
-        matches!(
-            self.platform,
-            None | Some(Platform::Moodle | Platform::Autolab)
-        ) && self.worksheet.is_none()
+        !self.habits().marks_late && !self.habits().gives_times && self.worksheet.is_none()
     }
 
     fn is_copy_of(&self, other: &Self) -> bool {
@@ -130,11 +131,8 @@ pub fn passed_over(attempts: &[Attempt]) -> Option<Question> {
     let (last, earlier) = attempts.split_last()?;
     let is_copy = earlier.iter().any(|attempt| attempt.is_copy_of(last));
     let is_unexpected = |attempt: &&Attempt| {
-        // These two list every attempt with its time, while others list the one that is in force, which may be an older one.
-        let is_listed_in_full = matches!(
-            attempt.platform,
-            Some(Platform::Blackboard | Platform::Brightspace)
-        );
+        // Other platforms list only the attempt that is in force, which may be an older one.
+        let is_listed_in_full = attempt.habits().lists_every_attempt;
         is_copy && !attempt.is_copy_of(last)
             || (attempt.listed > last.listed && !is_listed_in_full)
             || (attempt.platform.is_none() && last.platform.is_some())
@@ -153,11 +151,8 @@ pub fn works_in(attempts: &[Attempt], selector: &Selector, named: &[Named]) -> V
     let Some((last, earlier)) = attempts.split_last() else {
         return Vec::new();
     };
-    let is_apart = |other: &Attempt| {
-        [last, other]
-            .iter()
-            .all(|attempt| attempt.platform == Some(Platform::Brightspace))
-    };
+    let is_apart =
+        |other: &Attempt| last.habits().keeps_uploads_apart && other.platform == last.platform;
     let uploads = Vec::from_iter(
         earlier
             .iter()

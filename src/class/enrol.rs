@@ -9,7 +9,8 @@ use super::{
 };
 use crate::{
     error::{Result, usage},
-    model::{IdKind, Person, Platform, Question, QuestionKind},
+    model::{IdKind, Person, Question, QuestionKind},
+    platforms::Platform,
     roster::{self, Member, Roster},
     submission::{Download, HandIn, HandedFile},
 };
@@ -75,11 +76,11 @@ impl Student {
 
     /// A worksheet's row gives the time of one upload for one assignment. It does not say which of several that is.
     fn take_worksheet_row(&mut self, roster: &Roster, member: &Member) {
-        let is_upload = |attempt: &Attempt| attempt.platform == Some(Platform::Moodle);
+        let is_upload = |attempt: &Attempt| attempt.platform.is_some_and(Platform::has_worksheet);
         let uploads = Vec::from_iter(self.attempts.iter().filter(|attempt| is_upload(attempt)));
         let is_for_this_assignment = uploads.iter().all(|attempt| {
             let id = &attempt.hand_in.ids()[0];
-            id.kind != IdKind::Moodle
+            !id.kind.is_per_assignment()
                 || roster.members.iter().any(|member| member.ids[0] == id.text)
         });
         let works = BTreeSet::from_iter(uploads.iter().map(|attempt| attempt.hand_in.digest()));
@@ -267,10 +268,10 @@ impl<'r> Enrolment<'r> {
 /// Everyone on the roster is in the class, and so is everyone who handed in.
 pub fn enrol(downloads: &[Download], mut roster: Option<&mut Roster>) -> Result<Class> {
     if let Some(roster) = &mut roster {
-        let of_moodle = downloads
+        let with_worksheet = downloads
             .iter()
-            .filter(|download| download.platform == Some(Platform::Moodle));
-        let hand_ins = of_moodle.flat_map(|download| &download.hand_ins);
+            .filter(|download| download.platform.is_some_and(Platform::has_worksheet));
+        let hand_ins = with_worksheet.flat_map(|download| &download.hand_ins);
         roster.find_teams_named(&Vec::from_iter(
             hand_ins.filter_map(|hand_in| hand_in.person.name.as_deref()),
         ));

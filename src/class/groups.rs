@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{attempts::Attempt, enrol::Student};
 use crate::{
-    model::{Platform, Question, QuestionKind},
+    model::{Question, QuestionKind},
     roster::{Directory, Grouping, NO_GROUPS, Roster},
     text,
 };
@@ -27,7 +27,7 @@ fn how_to_state() -> String {
 /// Whether one download has different work of two members, and does not tell which came last.
 fn have_no_order(attempts: &[Attempt]) -> bool {
     let has_place = |attempt: &&Attempt| {
-        attempt.hand_in.person.submitted_at.is_some() || attempt.platform == Some(Platform::Canvas)
+        attempt.hand_in.person.submitted_at.is_some() || attempt.habits().numbers_uploads
     };
     let mut works: BTreeMap<usize, BTreeSet<String>> = BTreeMap::new();
     for attempt in attempts.iter().filter(|attempt| !has_place(attempt)) {
@@ -156,7 +156,7 @@ pub fn apply(roster: &Roster, mut signs: Signs, students: &mut [Student]) -> Vec
             warnings.push(format!("{question}. For now each is graded on their own"));
         } else if own.is_some() || are_teams {
             if let [only] = members[..]
-                && roster.platform != Some(Platform::Moodle)
+                && !roster.is_worksheet()
             {
                 students[only].doubt = Some(format!(
                     "nobody else is in the group {group}; correct its spelling, or leave it out if they work alone"
@@ -187,10 +187,7 @@ pub fn apply(roster: &Roster, mut signs: Signs, students: &mut [Student]) -> Vec
     }
     doubt_about_partners(roster, students);
     // A spreadsheet saves a cell that spans a team's rows into the first of them alone.
-    if roster.grouping == Grouping::Teams
-        && sizes.last() == Some(&1)
-        && roster.platform != Some(Platform::Moodle)
-    {
+    if roster.grouping == Grouping::Teams && sizes.last() == Some(&1) && !roster.is_worksheet() {
         for student in students.iter_mut() {
             student.doubt.get_or_insert(
                 "no group has two members; write each member's group in their own row".into(),
@@ -224,7 +221,7 @@ pub fn apply(roster: &Roster, mut signs: Signs, students: &mut [Student]) -> Vec
 pub fn ask_about_former_members(students: &mut [Student]) {
     fn exports(student: &Student) -> impl DoubleEndedIterator<Item = &Attempt> {
         let attempts = student.attempts.iter();
-        attempts.filter(|attempt| attempt.platform == Some(Platform::Gradescope))
+        attempts.filter(|attempt| attempt.habits().lists_group_members)
     }
     let submission = |attempt: &Attempt| (attempt.listed, attempt.hand_in.address.clone());
     let mut last_export_of_group = BTreeMap::new();
@@ -260,7 +257,7 @@ pub fn share_added_folders(students: &mut [Student]) {
         let newest = student
             .attempts
             .iter()
-            .rfind(|attempt| attempt.platform == Some(Platform::Gradescope))?;
+            .rfind(|attempt| attempt.habits().lists_group_members)?;
         Some((
             newest.listed,
             newest.hand_in.person.submitted_at?,

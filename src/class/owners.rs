@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::{
-    model::{Id, IdKind, Platform},
+    model::{Id, IdKind},
+    platforms::{Habits, Platform},
     roster::{Directory, Roster, sounds_like_a_group},
     submission::{Download, HandIn},
     text,
@@ -127,11 +128,11 @@ impl<'r> Owners<'r> {
             self.doubts.push((member, format!("the hand-in {id} may be this student's, or a number of another kind; name it by the id that the other hand-ins have")));
         }
         // Canvas's ids are the same in all its files, so a like name with another id is another person.
-        let has_same_ids = roster.kinds[0] == IdKind::Canvas
+        let has_same_ids = roster.kinds[0].is_in_all_platform_files()
             && hand_ins
                 .iter()
-                .all(|hand_in| hand_in.ids()[0].kind == IdKind::Canvas);
-        let has_only_names = download.platform == Some(Platform::Brightspace);
+                .all(|hand_in| hand_in.ids()[0].kind == roster.kinds[0]);
+        let has_only_names = Habits::of_platform(download.platform).needs_matching_by_name;
         if !has_only_names && (has_same_ids || matches.members.iter().any(Option::is_some)) {
             return (matches.members, matches.best_id);
         }
@@ -176,7 +177,7 @@ impl<'r> Owners<'r> {
                 .find(|groups| !groups.is_empty())
                 .unwrap_or_default(),
         );
-        if kind == IdKind::Moodle
+        if kind.is_per_assignment()
             && !(is_own_name && groups.is_empty())
             && (member.is_some() || sounds_like_a_group(&name, None) || !groups.is_empty())
         {
@@ -235,7 +236,7 @@ impl<'r> Owners<'r> {
                 hand_in.person.other_ids.push(whole);
             }
         }
-        if download.platform == Some(Platform::Gradescope) {
+        if Habits::of_platform(download.platform).students_type_their_number {
             drop_mistyped_numbers(roster, &mut hand_ins);
         }
         let (members, best_id) = owners.members(roster, download, &hand_ins);
@@ -288,11 +289,11 @@ impl<'r> Owners<'r> {
                     how_to_place(download.platform)
                 );
                 // Blackboard's receipt for a group names no login.
-                let is_unnamed = download.platform == Some(Platform::Blackboard)
+                let is_unnamed = Habits::of_platform(download.platform).leaves_groups_unnamed
                     && hand_in.person.name.is_none();
                 if is_unnamed {
                     owners.unknown_groups.push(hand_in.id.clone());
-                } else if alike.is_empty() && (start.is_some() || kind == IdKind::Brightspace) {
+                } else if alike.is_empty() && (start.is_some() || kind.is_in_download_only()) {
                     owners.unplaced.push(format!("the hand-in {} ({}) is nobody's on the roster, and may be this student's; {}", hand_in.id, hand_in.person.name.as_deref().unwrap_or("a login or a team"), how_to_place(download.platform)));
                 }
                 owners
@@ -305,9 +306,9 @@ impl<'r> Owners<'r> {
     }
 }
 
-fn how_to_place(platform: Option<Platform>) -> &'static str {
+fn how_to_place(platform: Option<&Platform>) -> &'static str {
     match platform {
-        Some(Platform::Brightspace) => {
+        Some(platform) if platform.habits.needs_matching_by_name => {
             "put that number in its student's row of the roster, in a column headed `user id`"
         }
         Some(_) => "correct the roster, or give the score as an override",

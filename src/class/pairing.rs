@@ -4,9 +4,10 @@ use super::{adjust, marks};
 use crate::{
     cache::Key,
     model::{
-        HAND_IN_GONE, ItemResult, Kept, Lateness, Origin, Override, Person, Platform, ProblemInfo,
-        Question, QuestionKind, Status, StudentResult,
+        HAND_IN_GONE, ItemResult, Kept, Lateness, Origin, Override, Person, ProblemInfo, Question,
+        QuestionKind, Status, StudentResult,
     },
+    platforms::Platform,
 };
 
 #[derive(Clone, Copy)]
@@ -131,11 +132,11 @@ impl Pair<'_> {
     fn is_worksheet_out_of_step(&self) -> bool {
         let (old, new) = (self.old.result, self.new.result);
         let time = |result: &StudentResult| {
-            let is_moodle = result.upload.as_ref()?.platform == Platform::Moodle;
+            let has_worksheet = Platform::of_upload(result.upload.as_ref()?)?.has_worksheet();
             result
                 .person
                 .submitted_at
-                .filter(|_| is_moodle && !result.time_is_stated)
+                .filter(|_| has_worksheet && !result.time_is_stated)
         };
         let (Some(before), Some(now), Some(policy)) =
             (time(old), time(new), &self.new.problem.late_policy)

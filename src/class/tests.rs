@@ -131,7 +131,7 @@ impl Files {
         };
         Download {
             hand_ins: uploads.iter().map(hand_in).collect(),
-            platform: Some(Platform::Gradescope),
+            platform: Some(&crate::platforms::gradescope::PLATFORM),
             ..Download::default()
         }
     }

@@ -10,17 +10,19 @@ use clap::{
 use super::Outcome;
 use crate::{
     error::Result,
-    export::{Destination, FORMATS, Format, Request},
+    export::{Destination, Format, Request, formats},
     model::Visibility,
     ui,
 };
 
 fn format_parser() -> impl TypedValueParser<Value = Format> {
     let names = PossibleValuesParser::new(
-        FORMATS.map(|format| PossibleValue::new(format.name).help(format.about)),
+        formats()
+            .into_iter()
+            .map(|format| PossibleValue::new(format.name).help(format.about)),
     );
     names.try_map(|name| {
-        FORMATS
+        formats()
             .into_iter()
             .find(|format| format.name == name)
             .ok_or("there is no such format")

@@ -25,6 +25,7 @@ use crate::{
     cache::Key,
     error::{Result, suggest, usage},
     model::DEFAULT_ASSIGNMENT,
+    platforms::formats::bare_title,
     sheet::heading_key,
     stored_form::{StoredForm, tuple},
     text,
@@ -180,7 +181,7 @@ impl Assignment {
     }
 
     fn has_download_called(&self, title: &str) -> bool {
-        let title = heading_key(crate::sheet::without_number(title));
+        let title = heading_key(bare_title(title));
         let mut stems = self.hand_ins.iter().filter_map(|path| path.file_stem());
         stems.any(|stem| heading_key(&stem.to_string_lossy()) == title)
     }
@@ -188,8 +189,7 @@ impl Assignment {
     /// Whether a column of a gradebook with this title is this assignment's.
     pub fn has_column(&self, title: &str) -> bool {
         let own = self.column.as_ref().unwrap_or(&self.name);
-        heading_key(crate::sheet::without_number(own))
-            == heading_key(crate::sheet::without_number(title))
+        heading_key(bare_title(own)) == heading_key(bare_title(title))
     }
 }
 

@@ -4,7 +4,8 @@ use super::Class;
 use crate::{
     error::{Result, suggest, usage},
     model::{Points, ProblemInfo, Status},
-    sheet::{Sheet, assignment_title, heading_key},
+    platforms::formats::assignment_title,
+    sheet::{Sheet, heading_key},
     submission::names,
 };
 
@@ -14,17 +15,6 @@ pub struct Target<'r> {
     pub problems: Vec<&'r ProblemInfo>,
     /// What the sheet says that it is out of.
     pub most: Option<f64>,
-}
-
-/// As Canvas reads one: the last dot or comma is the decimal mark.
-pub fn number(cell: &str) -> Option<f64> {
-    let (whole, fraction) = cell.rsplit_once(['.', ',']).unwrap_or((cell, ""));
-    format!(
-        "{}.{fraction}",
-        whole.replace(['.', ',', ' ', '\u{a0}'], "")
-    )
-    .parse()
-    .ok()
 }
 
 pub fn named_column(sheet: &Sheet, name: &str) -> Result<usize> {

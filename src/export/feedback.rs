@@ -3,15 +3,18 @@
 use std::{
     collections::BTreeMap,
     io::{Cursor, Write},
+    sync::LazyLock,
 };
 
+use clap::builder::PossibleValue;
 use zip::{ZipWriter, write::SimpleFileOptions};
 
 use super::{Class, Make, Written, mail};
 use crate::{
     class::questions,
     error::{Result, fault, usage},
-    model::{IdKind, Platform, StudentResult, Told},
+    model::{StudentResult, Told},
+    platforms::{self, Platform, formats::FeedbackFormat, shared_name},
     report::pages::Feedback,
     text,
 };
@@ -23,77 +26,65 @@ pub const FORMAT: super::Format = super::Format {
     make: Make::Several(hand_back),
 };
 
-#[derive(Debug, Clone, Copy, PartialEq, clap::ValueEnum)]
+/// Where the feedback pages go.
+#[derive(Clone, Copy)]
 pub enum Destination {
-    Canvas,
-    Moodle,
-    Brightspace,
-    /// One draft for each student
-    Eml,
+    Platform(Route),
+    /// One draft of a mail for each student.
+    Mail,
 }
 
-struct Route {
-    platform: Platform,
-    /// The page's name in the zip, from what the platform knows the hand-in by.
-    entry: fn(&str) -> String,
-    preface: Option<&'static str>,
-    how: &'static str,
+/// A platform that takes feedback pages back, with the layout of its zip.
+#[derive(Clone, Copy)]
+pub struct Route {
+    platform: &'static Platform,
+    format: &'static FeedbackFormat,
 }
 
-impl Destination {
-    fn route(self) -> Option<Route> {
-        Some(match self {
-            // Canvas takes the first two numbers of a name for the student's and the file's.
-            Self::Canvas => Route {
-                platform: Platform::Canvas,
-                entry: |numbers| format!("feedback_{numbers}_feedback.html"),
-                preface: Some(
-                    "This is a web page. If you see it as code, give the file a name that ends in .html, and open it again.",
-                ),
-                how: "On the assignment's page, choose Re-Upload Submissions. Canvas attaches each page to a comment under the name of the student's own file, so tell students to give it the ending .html.",
-            },
-            Self::Moodle => Route {
-                platform: Platform::Moodle,
-                entry: |participant| {
-                    format!("Participant_{participant}_assignsubmission_file_feedback.html")
-                },
-                preface: None,
-                how: "With Feedback files on in the assignment's settings, choose Upload multiple feedback files in a zip.",
-            },
-            Self::Brightspace => Route {
-                platform: Platform::Brightspace,
-                entry: |folder| format!("{folder}/feedback.html"),
-                preface: None,
-                how: "On the assignment's submissions, choose Add Feedback Files, and look at one student's before you publish.",
-            },
-            Self::Eml => return None,
+fn routes() -> impl Iterator<Item = Route> {
+    platforms::ALL.iter().filter_map(|&platform| {
+        Some(Route {
+            platform,
+            format: platform.feedback.as_ref()?,
         })
+    })
+}
+
+impl clap::ValueEnum for Destination {
+    fn value_variants<'a>() -> &'a [Self] {
+        static ALL: LazyLock<Vec<Destination>> = LazyLock::new(|| {
+            routes()
+                .map(Destination::Platform)
+                .chain([Destination::Mail])
+                .collect()
+        });
+        &ALL
     }
 
-    /// Where the hand-ins came from.
-    fn of(class: &Class) -> Result<Self> {
-        let is_used = |destination: &Self| {
-            let mut uploads = class
-                .report
-                .results
-                .iter()
-                .filter_map(|result| result.upload.as_ref());
-            uploads.any(|upload| {
-                Some(upload.platform) == destination.route().map(|route| route.platform)
-            })
-        };
-        match Vec::from_iter(
-            [Self::Canvas, Self::Moodle, Self::Brightspace]
-                .into_iter()
-                .filter(is_used),
-        )[..]
-        {
-            [] => Ok(Self::Eml),
-            [only] => Ok(only),
-            _ => Err(usage!(
-                "the hand-ins came from several platforms; say where the pages go, with --to"
-            )),
-        }
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(match self {
+            Self::Platform(route) => PossibleValue::new(route.platform.name),
+            Self::Mail => PossibleValue::new("eml").help("One draft for each student"),
+        })
+    }
+}
+
+/// The platform that the hand-ins came from, or mail if that takes no pages.
+fn default_destination(class: &Class) -> Result<Destination> {
+    let is_used = |route: &Route| {
+        let mut uploads = class
+            .report
+            .results
+            .iter()
+            .filter_map(|result| result.upload.as_ref());
+        uploads.any(|upload| upload.platform == route.platform.name)
+    };
+    match Vec::from_iter(routes().filter(is_used))[..] {
+        [] => Ok(Destination::Mail),
+        [only] => Ok(Destination::Platform(only)),
+        _ => Err(usage!(
+            "the hand-ins came from several platforms; say where the pages go, with --to"
+        )),
     }
 }
 
@@ -105,22 +96,22 @@ impl Route {
     ) -> BTreeMap<Option<String>, Vec<&'c [StudentResult]>> {
         let upload = |results: &'c [StudentResult]| {
             let mut uploads = results.iter().filter_map(|result| result.upload.as_ref());
-            uploads.find(|upload| upload.platform == self.platform)
+            uploads.find(|upload| upload.platform == self.platform.name)
         };
         let uploads = Vec::from_iter(class.report.students().filter_map(upload));
         // Moodle's worksheet also numbers those who handed in nothing. Among teams, such a number may be another team's.
-        let goes_by_participant = self.platform == Platform::Moodle
-            && uploads.iter().all(|upload| upload.is_participants);
+        let goes_by_participant =
+            self.platform.has_worksheet() && uploads.iter().all(|upload| upload.is_participants);
         let address = |results: &'c [StudentResult]| {
             if goes_by_participant {
                 let mut ids = results[0].ids().into_iter();
-                return Some(ids.find(|id| id.kind == IdKind::Moodle)?.text);
+                return Some(ids.find(|id| id.kind.is_per_assignment())?.text);
             }
-            let own = upload(results)?.shared_name();
+            let own = shared_name(upload(results)?);
             Some(
                 uploads
                     .iter()
-                    .find(|first| first.shared_name() == own)?
+                    .find(|first| shared_name(first) == own)?
                     .name
                     .clone(),
             )
@@ -136,7 +127,7 @@ impl Route {
     fn page(&self, class: &Class, members: &[&[StudentResult]]) -> Option<String> {
         let page = |results: &&[StudentResult]| {
             let mut page = Feedback::new(&class.report, results);
-            page.preface = self.preface;
+            page.preface = self.format.preface;
             if members.len() > 1 {
                 (page.whom, page.name) = (
                     results[0].person.group.as_deref().unwrap_or("your group"),
@@ -162,8 +153,8 @@ impl Route {
         let unplaced = by_address.remove(&None).unwrap_or_default();
         if by_address.is_empty() {
             return Err(usage!(
-                "no hand-in of the last batch bears {:?}'s numbers for a student and an upload; grade its download as it came, with names shown, or use --to eml",
-                self.platform
+                "no hand-in of the last batch bears {}'s numbers for a student and an upload; grade its download as it came, with names shown, or use --to eml",
+                self.platform.title
             ));
         }
         let (mut zip, mut differing, mut sharing, mut pages) = (
@@ -190,7 +181,7 @@ impl Route {
             };
             sharing.extend(members.iter().filter(|_| members.len() > 1));
             zip.start_file(
-                (self.entry)(address.as_deref().unwrap_or_default()),
+                (self.format.entry_name)(address.as_deref().unwrap_or_default()),
                 SimpleFileOptions::default(),
             )
             .and_then(|()| Ok(zip.write_all(page.as_bytes())?))
@@ -224,8 +215,11 @@ impl Route {
                 )
             ));
         }
-        told.lines
-            .push(format!("{}. {}", text::count(pages, "page"), self.how));
+        told.lines.push(format!(
+            "{}. {}",
+            text::count(pages, "page"),
+            self.format.instructions
+        ));
         zip.finish()
             .map(Cursor::into_inner)
             .map_err(|cause| fault!("cannot make the zip: {cause}"))
@@ -263,13 +257,12 @@ fn hand_back(class: &Class, told: &mut Told) -> Result<Written> {
     match class
         .request
         .to
-        .map_or_else(|| Destination::of(class), Ok)?
-        .route()
+        .map_or_else(|| default_destination(class), Ok)?
     {
-        Some(route) => Ok(Written::one(
+        Destination::Platform(route) => Ok(Written::one(
             FORMAT.file,
             route.zip(class, &students, told)?,
         )),
-        None => mail::drafts(class, &students, told),
+        Destination::Mail => mail::drafts(class, &students, told),
     }
 }

@@ -4,29 +4,59 @@ use std::collections::BTreeMap;
 
 use super::{
     Class,
-    columns::{self, Target, number},
+    columns::{self, Target},
+    titles,
 };
 use crate::{
     error::{Result, fault, usage},
-    model::{IdKind, Platform, ProblemInfo, QuestionKind, Status, StudentResult, Told},
+    model::{IdKind, ProblemInfo, QuestionKind, Status, StudentResult, Told},
+    platforms::{
+        Platform,
+        formats::{GradeColumns, GradebookFormat, number},
+    },
     report::scores,
     roster::Roster,
-    sheet::{BOM, Row, Sheet},
+    sheet::{BOM, Row, Sheet, heading_key},
     text,
 };
 
-type Targets = for<'r> fn(&Class, &Sheet, Vec<&'r ProblemInfo>) -> Result<Vec<Target<'r>>>;
-
-/// What one platform's sheet has of its own.
+/// A platform that imports grades, with the layout of its sheet.
+#[derive(Clone, Copy)]
 pub struct Gradebook {
-    pub platform: Platform,
-    /// Where a TA gets the sheet.
-    pub source: &'static str,
-    pub targets: Targets,
-    /// Whether a column that is not filled stays in the file.
-    pub is_kept: fn(&Sheet, usize) -> bool,
-    /// What becomes of a grade above the maximum, unless it is taken as it is.
-    pub above_maximum: Option<&'static str>,
+    pub platform: &'static Platform,
+    pub format: &'static GradebookFormat,
+}
+
+/// The columns that take the problems' scores.
+fn targets<'r>(
+    class: &Class,
+    format: &GradebookFormat,
+    sheet: &Sheet,
+    problems: Vec<&'r ProblemInfo>,
+) -> Result<Vec<Target<'r>>> {
+    let maximum = |column| (format.maximum)(sheet, column);
+    let heading = match format.columns {
+        GradeColumns::PerAssignment { list, .. } => {
+            return titles::targets(class, sheet, problems, &list(sheet)?, maximum);
+        }
+        GradeColumns::Single(heading) => heading,
+    };
+    let usual = sheet.column(&[&heading_key(heading)]);
+    let column = match (&class.request.column, usual, &class.assignment.column) {
+        (Some(name), ..) | (None, None, Some(name)) => columns::named_column(sheet, name)?,
+        (None, Some(column), _) => column,
+        (None, None, None) => {
+            return Err(usage!(
+                "{}: no column is headed {heading}; name it with --column, as the worksheet's language has it",
+                sheet.path.display()
+            ));
+        }
+    };
+    Ok(vec![Target {
+        column,
+        problems,
+        most: maximum(column)?,
+    }])
 }
 
 fn is_missing(result: &StudentResult) -> bool {
@@ -44,41 +74,37 @@ fn new_value(
     results: &[&StudentResult],
     wanted: usize,
     has_new_upload: bool,
-) -> Result<f64, &'static str> {
+) -> Result<f64, String> {
     let may_be_deducted_twice = |result: &&StudentResult| {
         let mut open = result
             .questions
             .iter()
             .filter(|question| !question.is_answered);
-        gradebook.platform == Platform::Canvas
+        gradebook.platform.habits.may_deduct_for_lateness
             && open.any(|question| question.kind == QuestionKind::CanvasLatePolicy)
     };
     match scores::total(results.iter().copied()) {
-        _ if results.len() < wanted => Err(
-            "not in the last batch, which needs this sheet as its roster to count them as missing",
-        ),
-        _ if has_new_upload => Err(
-            "the sheet shows an upload that the batch did not have; download the hand-ins again, make this sheet the roster, and run the batch",
-        ),
+        _ if results.len() < wanted => Err("not in the last batch, which needs this sheet as its roster to count them as missing".into()),
+        _ if has_new_upload => Err("the sheet shows an upload that the batch did not have; download the hand-ins again, make this sheet the roster, and run the batch".into()),
         None if results
             .iter()
             .all(|result| result.score.is_some() || result.open_marks().is_some()) =>
         {
-            Err("not marked yet, or their marks conflict")
+            Err("not marked yet, or their marks conflict".into())
         }
-        None => Err("no score, and need your attention"),
+        None => Err("no score, and need your attention".into()),
         Some(_) if results.iter().any(may_be_deducted_twice) => {
-            Err("late, and Canvas may deduct for that too")
+            Err(format!("late, and {} may deduct for that too", gradebook.platform.title))
         }
         Some(_)
             if results.iter().copied().all(is_missing)
                 && has_grade(old)
                 && number(old) != Some(0.0) =>
         {
-            Err("nothing handed in, and already graded")
+            Err("nothing handed in, and already graded".into())
         }
         Some(_) if has_grade(old) && number(old).is_none() => {
-            Err("the cell holds text, as for one who is excused")
+            Err("the cell holds text, as for one who is excused".into())
         }
         Some(score) => Ok(score.value()),
     }
@@ -142,7 +168,7 @@ fn by_member<'c>(
         .all(|problem| problem.roster.is_none())
         && ids
             .iter()
-            .any(|ids| matches!(&ids[..], [only] if only.kind == IdKind::Brightspace))
+            .any(|ids| matches!(&ids[..], [only] if only.kind.is_in_download_only()))
     {
         return Err(usage!(
             "{}: Brightspace's download has no id that its sheet has; run the batch again with this sheet as its roster, which matches the names",
@@ -160,7 +186,7 @@ fn by_member<'c>(
         // A Moodle team's number may be some student's too.
         let is_theirs = |&member: &usize| {
             let (kind, name) = (results[0].ids()[0].kind, results[0].person.name.as_ref());
-            kind != IdKind::Moodle
+            !kind.is_per_assignment()
                 || name
                     .is_none_or(|name| !roster.is_other_name(&roster.members[member], kind, name))
         };
@@ -202,7 +228,7 @@ struct Outcome {
     replaced: Vec<String>,
     missing: Vec<String>,
     too_high: Vec<String>,
-    left: BTreeMap<&'static str, Vec<String>>,
+    left: BTreeMap<String, Vec<String>>,
 }
 
 impl Outcome {
@@ -226,7 +252,7 @@ impl Outcome {
         warn(
             format!(
                 "above the maximum of `{heading}`, {}",
-                gradebook.above_maximum.unwrap_or_default()
+                gradebook.format.above_maximum.unwrap_or_default()
             ),
             self.too_high,
         );
@@ -311,7 +337,7 @@ fn fill_column(
             .missing
             .extend((value == 0.0 && results.iter().copied().all(is_missing)).then(|| id.clone()));
         outcome.too_high.extend(
-            (gradebook.above_maximum.is_some()
+            (gradebook.format.above_maximum.is_some()
                 && target.most.is_some_and(|most| value > most + 0.005))
             .then(|| format!("{id} ({new})")),
         );
@@ -330,7 +356,8 @@ fn write(
     rows: &[Row],
 ) -> csv::Result<Vec<u8>> {
     let is_kept = |&column: &usize| {
-        (gradebook.is_kept)(sheet, column) || targets.iter().any(|target| target.column == column)
+        (gradebook.format.is_kept)(sheet, column)
+            || targets.iter().any(|target| target.column == column)
     };
     let kept: Vec<usize> = (0..sheet.header.cells.len()).filter(is_kept).collect();
     let start = if sheet.has_bom {
@@ -355,7 +382,7 @@ fn read_sheet(class: &Class, gradebook: &Gradebook) -> Result<Roster> {
     let lack = || {
         usage!(
             "give the platform's sheet with --roster; it comes from {}",
-            gradebook.source
+            gradebook.format.source
         )
     };
     let path = class.course.root.join(
@@ -382,7 +409,7 @@ fn read_sheet(class: &Class, gradebook: &Gradebook) -> Result<Roster> {
         Err(usage!(
             "{}: this is not the platform's own sheet; with --roster, give the file from {}",
             path.display(),
-            gradebook.source
+            gradebook.format.source
         ))
     } else {
         Ok(roster)
@@ -395,7 +422,7 @@ pub fn fill(class: &Class, gradebook: &Gradebook, told: &mut Told) -> Result<Vec
         &roster.sheet,
         columns::problems_to_export(class, &mut told.warnings)?,
     );
-    let targets = (gradebook.targets)(class, sheet, problems)?;
+    let targets = targets(class, gradebook.format, sheet, problems)?;
     let mut rows = sheet.rows.clone();
     for target in &targets {
         fill_column(class, gradebook, &roster, target, &mut rows, told)?;

@@ -1,15 +1,10 @@
 //! Scores in the formats that other tools take. Each format is a file, and a line in [`FORMATS`].
 
-mod autolab;
-mod brightspace;
-mod canvas;
 mod columns;
 mod feedback;
 mod gradebook;
-pub mod gradescope;
 mod gradescope_autograder;
 mod mail;
-mod moodle;
 mod source;
 mod titles;
 mod xlsx;
@@ -22,22 +17,50 @@ use crate::{
     course::Wanted,
     error::{Result, usage},
     model::{Told, Visibility},
+    platforms::{
+        self,
+        formats::{RunFormat, ScoredRun},
+    },
     report::Store,
 };
-use source::{Class, Run};
+use source::Class;
 
 pub use feedback::Destination;
 
-pub const FORMATS: [Format; 8] = [
-    canvas::FORMAT,
-    moodle::FORMAT,
-    brightspace::FORMAT,
+/// The formats that no platform's file describes.
+const OWN_FORMATS: &[Format] = &[
     xlsx::FORMAT,
     feedback::FORMAT,
-    gradescope::FORMAT,
     gradescope_autograder::FORMAT,
-    autolab::FORMAT,
 ];
+
+/// Every format, in the order of `--help`: those for a class, and then the others by their platform.
+pub fn formats() -> Vec<Format> {
+    let mut formats = Vec::new();
+    for &platform in platforms::ALL {
+        let name = platform.name;
+        formats.extend(platform.gradebook.iter().map(|format| Format {
+            name,
+            about: format.about,
+            file: format.file,
+            make: Make::Gradebook(gradebook::Gradebook { platform, format }),
+        }));
+        formats.extend(platform.run.iter().map(|format| Format {
+            name,
+            about: format.about,
+            file: format.file,
+            make: Make::FromRun(format),
+        }));
+    }
+    formats.extend(OWN_FORMATS);
+    let platform = |name: &str| {
+        platforms::ALL
+            .iter()
+            .position(|platform| name.starts_with(platform.name))
+    };
+    formats.sort_by_key(|format| (!format.is_of_class()).then(|| platform(format.name)));
+    formats
+}
 
 #[derive(Clone, Copy)]
 pub struct Format {
@@ -47,12 +70,22 @@ pub struct Format {
     make: Make,
 }
 
+impl Format {
+    fn is_of_class(&self) -> bool {
+        matches!(
+            self.make,
+            Make::Gradebook(_) | Make::FromClass(_) | Make::Several(_)
+        )
+    }
+}
+
 /// Gives the file's content, and adds what there is to say of it.
 #[derive(Clone, Copy)]
 enum Make {
+    Gradebook(gradebook::Gradebook),
     FromClass(fn(&Class, &mut Told) -> Result<Vec<u8>>),
     Several(fn(&Class, &mut Told) -> Result<Written>),
-    FromRun(fn(&Run, &mut Told) -> Result<Vec<u8>>),
+    FromRun(&'static RunFormat),
     FromProblems(fn(&Request, &mut Told) -> Result<Packed>),
 }
 
@@ -76,9 +109,9 @@ impl Written {
 
 /// The files that are out of date once a standing score moves.
 pub fn gradebook_files() -> impl Iterator<Item = &'static str> {
-    FORMATS
+    formats()
         .into_iter()
-        .filter(|format| matches!(format.make, Make::FromClass(_) | Make::Several(_)))
+        .filter(Format::is_of_class)
         .map(|format| format.file)
         .chain([mail::FOLDER])
 }
@@ -135,6 +168,9 @@ impl Request {
         let mut told = Told::default();
         let one = |bytes| Written::one(self.format.file, bytes);
         let (folder, written) = match self.format.make {
+            Make::Gradebook(sheet) => self.of_class(&mut told, |class, told| {
+                gradebook::fill(class, &sheet, told).map(one)
+            })?,
             Make::FromClass(make) => {
                 self.of_class(&mut told, |class, told| make(class, told).map(one))?
             }
@@ -142,14 +178,18 @@ impl Request {
             Make::FromProblems(make) => {
                 make(self, &mut told).map(|packed| (packed.folder, one(packed.bytes)))?
             }
-            Make::FromRun(make) => {
+            Make::FromRun(format) => {
                 let folder = self
                     .out
                     .clone()
                     .unwrap_or(self.root.join(crate::course::REPORTS));
                 // The last student's score must not stand in for this one's.
                 let _ = std::fs::remove_file(folder.join(self.format.file));
-                let bytes = make(&Run::read(self, &folder)?, &mut told)?;
+                let run = ScoredRun {
+                    report: &source::read_run(self, &folder)?,
+                    count_problems: &|| source::count_problems(self),
+                };
+                let bytes = (format.write)(&run, &mut told)?;
                 (folder, one(bytes))
             }
         };

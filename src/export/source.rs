@@ -4,10 +4,12 @@ use std::path::{Path, PathBuf};
 
 use super::Request;
 use crate::{
+    Workspace,
     class::{freshness::Standing, grades::Grades, questions},
     course::{Assignment, Course, problem_name},
     error::{Result, fault, refuse_all, suggest, usage},
     model::{Report, Status},
+    problem::Loading,
     report::Store,
     text,
 };
@@ -100,33 +102,40 @@ impl<'c> Class<'c> {
     }
 }
 
-pub struct Run<'r> {
-    pub request: &'r Request,
-    pub report: Report,
+/// Refuses a run without a score, which the other tools would turn into a zero.
+pub fn read_run(request: &Request, folder: &Path) -> Result<Report> {
+    let report = narrowed(Store::last_run(folder)?, request)?;
+    if report.command != "run" {
+        return Err(usage!(
+            "{}: this is no single submission's report; run `grader run PATH` first",
+            folder.join("report.json").display()
+        ));
+    }
+    let Some(result) = report.results.iter().find(|result| result.score.is_none()) else {
+        return Ok(report);
+    };
+    let message = format!(
+        "{} has no score, so nothing was written: {}",
+        result.problem,
+        result.note()
+    );
+    Err(if result.status == Status::Error {
+        fault!("{message}")
+    } else {
+        usage!("{message}")
+    })
 }
 
-impl<'r> Run<'r> {
-    /// Refuses a run without a score, which the other tools would turn into a zero.
-    pub fn read(request: &'r Request, folder: &Path) -> Result<Self> {
-        let report = narrowed(Store::last_run(folder)?, request)?;
-        if report.command != "run" {
-            return Err(usage!(
-                "{}: this is no single submission's report; run `grader run PATH` first",
-                folder.join("report.json").display()
-            ));
-        }
-        let Some(result) = report.results.iter().find(|result| result.score.is_none()) else {
-            return Ok(Self { request, report });
-        };
-        let words = format!(
-            "{} has no score, so nothing was written: {}",
-            result.problem,
-            result.note()
-        );
-        Err(if result.status == Status::Error {
-            fault!("{words}")
-        } else {
-            usage!("{words}")
-        })
+/// How many problems the export is about: those that were chosen, or else all of the workspace.
+pub fn count_problems(request: &Request) -> Result<usize> {
+    if !request.problems.is_empty() {
+        return Ok(request.problems.len());
     }
+    let loading = Loading {
+        without_cases: true,
+        ..Loading::default()
+    };
+    Ok(Workspace::select(&request.root, &[], &loading)?
+        .claims
+        .len())
 }

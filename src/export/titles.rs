@@ -67,12 +67,14 @@ pub fn targets<'r>(
     sheet: &Sheet,
     problems: Vec<&'r ProblemInfo>,
     all: &[(usize, &str)],
-    most: impl Fn(usize) -> Option<f64>,
+    maximum: impl Fn(usize) -> Result<Option<f64>>,
 ) -> Result<Vec<Target<'r>>> {
-    let target = |(column, problems)| Target {
-        column,
-        problems,
-        most: most(column),
+    let target = |(column, problems)| {
+        Ok(Target {
+            column,
+            problems,
+            most: maximum(column)?,
+        })
     };
     let (path, titles) = (
         sheet.path.display(),
@@ -119,11 +121,11 @@ pub fn targets<'r>(
             } else {
                 names
             };
-            return Ok(by_title(&free, &problems, fits)
+            return by_title(&free, &problems, fits)
                 .ok_or_else(lack)?
                 .into_iter()
                 .map(target)
-                .collect());
+                .collect();
         }
     };
     let heading = sheet.header.cell(column);
@@ -138,5 +140,5 @@ pub fn targets<'r>(
             other.name
         ));
     }
-    Ok(vec![target((column, problems))])
+    Ok(vec![target((column, problems))?])
 }

@@ -254,17 +254,6 @@ impl StudentResult {
         comments
     }
 
-    /// Whether one hand-in counts for both, as it does for a group.
-    pub(crate) fn is_shared_with(&self, other: &Self) -> bool {
-        let is_one_team = (self.person.group.is_some() && self.person.group == other.person.group)
-            || self
-                .upload
-                .as_ref()
-                .zip(other.upload.as_ref())
-                .is_some_and(|(a, b)| a.shared_name() == b.shared_name());
-        is_one_team && self.problem == other.problem && self.version() == other.version()
-    }
-
     /// Where the marks are all that a graded hand-in's score waits for, or one of the things.
     pub(crate) fn open_marks(&self) -> Option<&str> {
         let rubric = self

@@ -28,33 +28,13 @@ pub(crate) struct Person {
 /// What a platform knows a hand-in by, and takes feedback back under.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Upload {
-    pub platform: Platform,
+    /// The name of the platform, such as "canvas".
+    pub platform: String,
     /// Canvas's numbers for the student and the file, Moodle's for the participant, or the hand-in's folder.
     pub name: String,
     /// Moodle's number is known to be one participant's. A team's number may equal that of a member of another team.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_participants: bool,
-}
-
-impl Upload {
-    /// What all who share the upload have in common. Canvas may list a group's file once for each member.
-    pub fn shared_name(&self) -> &str {
-        match self.name.split_once('_') {
-            Some((_student, file)) if self.platform == Platform::Canvas => file,
-            _ => &self.name,
-        }
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Platform {
-    Canvas,
-    Moodle,
-    Blackboard,
-    Brightspace,
-    Autolab,
-    Gradescope,
 }
 
 impl Person {
@@ -117,6 +97,22 @@ impl IdKind {
         )
     }
 
+    /// Whether the platform counts it out anew for each assignment. It numbers teams from the same range, so a team's
+    /// number may be some student's too.
+    pub fn is_per_assignment(self) -> bool {
+        self == Self::Moodle
+    }
+
+    /// Whether the platform's download and its sheets all have it, so that two different ones are two people.
+    pub fn is_in_all_platform_files(self) -> bool {
+        self == Self::Canvas
+    }
+
+    /// Whether the platform's download has it, and none of its sheets.
+    pub fn is_in_download_only(self) -> bool {
+        self == Self::Brightspace
+    }
+
     /// A login is often the student's number or email.
     pub fn may_be(self, other: Self) -> bool {
         self == other
@@ -144,12 +140,5 @@ impl Id {
     pub fn is_surely(&self, kind: IdKind) -> bool {
         (self.kind == kind && kind != IdKind::Unstated)
             || !self.text.bytes().all(|byte| byte.is_ascii_digit())
-    }
-}
-
-impl Platform {
-    /// Whether its download says which hand-ins are late, without saying when they came.
-    pub fn marks_late(self) -> bool {
-        self == Self::Canvas
     }
 }

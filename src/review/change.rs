@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::{
-    desk::Desk,
+    desk::{Desk, share_a_hand_in},
     rows::{Comment, Row, confirmed, given, point_rows, restoring},
     view::{self, Sight},
 };
@@ -230,7 +230,7 @@ impl Change {
             .ok_or_else(no_longer_there)?
             .clone();
         let is_meant = |other: &&StudentResult| {
-            other.student == shown.student || (!sight.is_alone && shown.is_shared_with(other))
+            other.student == shown.student || (!sight.is_alone && share_a_hand_in(shown, other))
         };
         let (mut rows, mut students) = (Vec::new(), Vec::new());
         for member in desk.class.results_on(&info.name).filter(is_meant) {

@@ -20,6 +20,7 @@ use crate::{
     error::{Result, suggest, usage},
     languages::Languages,
     model::{Report, StudentResult, Told},
+    platforms::shared_name,
 };
 
 /// A class's pages are written again only once the typing pauses.
@@ -80,6 +81,16 @@ fn check(standing: &Standing, typed: &[String]) -> Result<()> {
         )),
         None => Ok(()),
     }
+}
+
+/// Whether one hand-in counts for both results, as it does for the members of a group.
+pub fn share_a_hand_in(one: &StudentResult, other: &StudentResult) -> bool {
+    let is_one_group = one.person.group.is_some() && one.person.group == other.person.group;
+    let uploads = one.upload.as_ref().zip(other.upload.as_ref());
+    let is_one_upload = uploads.is_some_and(|(a, b)| shared_name(a) == shared_name(b));
+    (is_one_group || is_one_upload)
+        && one.problem == other.problem
+        && one.version() == other.version()
 }
 
 impl Desk {

@@ -5,7 +5,10 @@ use std::collections::HashMap;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{desk::Desk, mask::Mask};
+use super::{
+    desk::{Desk, share_a_hand_in},
+    mask::Mask,
+};
 use crate::{
     cache::Key,
     class::marks::{is_to_do, scored},
@@ -169,7 +172,7 @@ fn comment(
 
 fn hand_in(desk: &Desk, result: &StudentResult, labels: &Labels, hides_names: bool) -> Value {
     let is_member =
-        |other: &&StudentResult| other.student == result.student || result.is_shared_with(other);
+        |other: &&StudentResult| other.student == result.student || share_a_hand_in(result, other);
     let members = Vec::from_iter(desk.class.results_on(&result.problem).filter(is_member));
     let mask = hides_names.then(|| Mask::of(&members));
     let masked = mask.as_ref().and_then(|mask| mask.result(result));

@@ -8,7 +8,6 @@ use std::{
 use super::{Member, Roster};
 use crate::{
     error::{Result, usage},
-    model::Platform,
     sheet::heading_key,
 };
 
@@ -195,7 +194,7 @@ impl Roster {
     pub fn find_teams_named(&mut self, names: &[&str]) {
         // Those of the participant and of the full name.
         const OWN_COLUMNS: usize = 2;
-        if self.platform != Some(Platform::Moodle) || self.grouping != Grouping::Unstated {
+        if !self.is_worksheet() || self.grouping != Grouping::Unstated {
             return;
         }
         let names = std::collections::HashSet::<String>::from_iter(

@@ -137,7 +137,7 @@ fn marks(own: &str, person: &Person) -> Vec<String> {
     let name = person
         .name
         .as_ref()
-        .filter(|_| ids[0].kind == IdKind::Moodle);
+        .filter(|_| ids[0].kind.is_per_assignment());
     ids.iter()
         .filter_map(mark)
         .chain(name.map(|name| format!("name {}", heading_key(name))))

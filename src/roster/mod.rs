@@ -11,7 +11,11 @@ use std::{collections::HashMap, path::Path};
 use crate::{
     cache::Key,
     error::{Result, refuse_all, usage},
-    model::{IdKind, Platform},
+    model::IdKind,
+    platforms::{
+        Platform,
+        sheets::{self, RosterFormat},
+    },
     sheet::{Row, Sheet, heading_key, id_in},
     stored_form::StoredForm,
     text,
@@ -21,7 +25,6 @@ pub use directory::{Directory, Register};
 pub use groups::{Grouping, NO_GROUPS};
 pub use matching::recognise;
 pub use names::sounds_like_a_group;
-pub use worksheet::WorksheetEntry;
 
 pub const ANONYMOUS: &str = "the hand-ins have Canvas's anonymous ids, which no sheet has; once the names may be seen, download the hand-ins again, and grade those";
 
@@ -91,37 +94,12 @@ pub struct Roster {
     /// Of each member's ids.
     pub kinds: Vec<IdKind>,
     /// The platform whose export this is; its own id comes first.
-    pub platform: Option<Platform>,
+    pub platform: Option<&'static Platform>,
     pub grouping: Grouping,
 }
 
-/// Splits Moodle's "Participant 730114", which is in the site's language.
-fn word_and_number(cell: &str) -> (&str, &str) {
-    cell.split_at(cell.trim_end_matches(|c: char| c.is_ascii_digit()).len())
-}
-
-fn is_moodle_worksheet(header: &Row, rows: &[Row]) -> bool {
-    // Blind marking leaves the fewest.
-    const FEWEST_COLUMNS: usize = 7;
-    let word = rows
-        .first()
-        .map_or("", |row| word_and_number(row.cell(0)).0);
-    let is_participant = |row: &Row| matches!(word_and_number(row.cell(0)), (own, number) if own == word && !number.is_empty());
-    (heading_key(header.cell(0)).starts_with("identifi") || header.cells.len() >= FEWEST_COLUMNS)
-        && word.len() >= 6
-        && !word.starts_with(|c: char| c.is_ascii_lowercase())
-        && rows.iter().all(is_participant)
-}
-
-fn platform_of(sheet: &Sheet) -> Option<Platform> {
-    let has = |heading| sheet.column(&[heading]).is_some();
-    if has("section") && has("id") && sheet.column(&["student", "lastname"]) == Some(0) {
-        Some(Platform::Canvas)
-    } else if has("endoflineindicator") || has("orgdefinedid") {
-        Some(Platform::Brightspace)
-    } else {
-        is_moodle_worksheet(&sheet.header, &sheet.rows).then_some(Platform::Moodle)
-    }
+fn format_of(platform: Option<&'static Platform>) -> Option<&'static RosterFormat> {
+    platform?.roster.as_ref()
 }
 
 fn id_headings() -> Vec<&'static str> {
@@ -142,7 +120,7 @@ fn kind_under(heading: &str) -> IdKind {
 
 /// Where a sheet keeps what.
 struct Layout {
-    platform: Option<Platform>,
+    platform: Option<&'static Platform>,
     ids: Vec<usize>,
     kinds: Vec<IdKind>,
     /// A full name, or its parts.
@@ -153,11 +131,12 @@ struct Layout {
 
 impl Layout {
     fn of(sheet: &Sheet) -> Result<Self> {
-        let platform = platform_of(sheet);
+        let platform = sheets::recognise(sheet);
+        let own_id = format_of(platform).and_then(|format| format.own_id.as_ref());
         let mut ids = sheet.columns(&id_headings());
-        if platform == Some(Platform::Moodle) {
-            ids.retain(|&column| column != 0);
-            ids.insert(0, 0);
+        if let Some(own) = own_id.and_then(|id| id.column) {
+            ids.retain(|&column| column != own);
+            ids.insert(0, own);
         } else if ids.is_empty() {
             let is_plain_list =
                 sheet.header.cells.is_empty() && sheet.rows.iter().all(|row| row.cells.len() == 1);
@@ -185,9 +164,8 @@ impl Layout {
                 .filter_map(|part| sheet.column(part))
                 .collect(),
         };
-        let kind = |&column: &usize| match platform {
-            Some(Platform::Canvas) if column == ids[0] => IdKind::Canvas,
-            Some(Platform::Moodle) if column == ids[0] => IdKind::Moodle,
+        let kind = |&column: &usize| match own_id {
+            Some(own) if column == ids[0] => own.kind,
             _ => kind_under(sheet.header.cell(column)),
         };
         Ok(Self {
@@ -207,9 +185,8 @@ impl Layout {
         })
     }
 
-    /// Brightspace puts a `#` before each id.
-    fn marks_ids(&self) -> bool {
-        self.platform == Some(Platform::Brightspace)
+    fn has_hash_before_ids(&self) -> bool {
+        format_of(self.platform).is_some_and(|format| format.has_hash_before_ids)
     }
 
     fn member(&self, index: usize, row: &Row) -> Member {
@@ -220,7 +197,7 @@ impl Layout {
             .iter()
             .map(|&column| row.cell(column))
             .map(|cell| {
-                if self.marks_ids() {
+                if self.has_hash_before_ids() {
                     cell.trim_start_matches('#')
                 } else {
                     cell
@@ -228,8 +205,8 @@ impl Layout {
             })
             .map(|cell| text::visible_line(id_in(cell)))
             .collect();
-        if self.platform == Some(Platform::Moodle) {
-            ids[0] = word_and_number(&ids[0]).1.to_owned();
+        if let Some(own) = format_of(self.platform).and_then(|format| format.own_id.as_ref()) {
+            ids[0] = (own.in_cell)(&ids[0]).to_owned();
         }
         let name = self
             .name
@@ -261,7 +238,7 @@ impl Layout {
         match &*heading_key(first) {
             "pointspossible" | "studenttest" => true,
             "total" | "totals" | "average" => !has_id_elsewhere,
-            _ => is_remark || (row.is_comment() && (is_alone || !self.marks_ids())),
+            _ => is_remark || (row.is_comment() && (is_alone || !self.has_hash_before_ids())),
         }
     }
 }
@@ -317,6 +294,10 @@ fn members(sheet: &Sheet, layout: &Layout) -> Result<Vec<Member>> {
 }
 
 impl Roster {
+    fn format(&self) -> Option<&'static RosterFormat> {
+        format_of(self.platform)
+    }
+
     pub fn read(path: &Path) -> Result<Self> {
         let headings = [
             &id_headings(),
@@ -329,7 +310,7 @@ impl Roster {
         .concat();
         let mut sheet = Sheet::read(path, |heading| headings.contains(&heading))?;
         // A worksheet in a language whose headings are all unknown.
-        let is_worksheet = |(header, rows)| is_moodle_worksheet(header, rows);
+        let is_worksheet = |(header, rows)| sheets::recognise_shape(header, rows).is_some();
         if sheet.header.cells.is_empty() && sheet.rows.split_first().is_some_and(is_worksheet) {
             sheet.header = sheet.rows.remove(0);
         }
@@ -344,7 +325,7 @@ impl Roster {
         groups::spell_alike(&mut members);
         // A worksheet has the column only where the assignment is for teams.
         let grouping = match layout.group {
-            Some(_) if layout.platform == Some(Platform::Moodle) => Grouping::Teams,
+            Some(_) if layout.platform.is_some_and(Platform::has_worksheet) => Grouping::Teams,
             Some(_) if sheet.column(TEAM_HEADINGS).is_some() => Grouping::Listed,
             _ => Grouping::Unstated,
         };

@@ -102,21 +102,6 @@ pub fn unguarded(cell: &str) -> &str {
 /// Without it, Excel reads names in the machine's legacy encoding.
 pub const BOM: &[u8] = b"\xef\xbb\xbf";
 
-/// Canvas's `Lab 3 (60412)` and Brightspace's `Lab 3 Points Grade <…>` are `Lab 3`; other headings are no assignment's.
-pub fn assignment_title(heading: &str) -> Option<&str> {
-    if let Some((title, rest)) = heading.trim().rsplit_once(" Points Grade")
-        && (rest.is_empty() || rest.starts_with(" <"))
-    {
-        return Some(title);
-    }
-    let (title, id) = heading.trim().strip_suffix(')')?.rsplit_once(" (")?;
-    id.parse::<u64>().ok().map(|_| title)
-}
-
-pub fn without_number(heading: &str) -> &str {
-    assignment_title(heading).unwrap_or(heading)
-}
-
 fn split(text: &str, separator: u8, most_rows: usize) -> Vec<Row> {
     let mut reader = csv::ReaderBuilder::new()
         .delimiter(separator)

@@ -8,16 +8,17 @@ use std::{
 use rayon::prelude::*;
 
 use super::{
-    HandIn, HandedFile, Reader, Selector, archive,
-    files::{State, without_clutter},
-    given::note_common_files,
-    platform::{self, Owner},
+    HandIn, HandedFile, Reader, Selector, archive, files::State, given::note_common_files,
+    uploads::newest_attempt,
 };
 use crate::{
     cache::Key,
     error::{AtPath, Result, usage},
     file_name::stem,
-    model::{Person, Platform},
+    platforms::{
+        Platform,
+        naming::{self, Entry, Owner, Owners},
+    },
     text,
 };
 
@@ -30,7 +31,7 @@ pub struct Download {
     pub name: String,
     /// Each student's newest, ordered by id.
     pub hand_ins: Vec<HandIn>,
-    pub platform: Option<Platform>,
+    pub platform: Option<&'static Platform>,
     /// The assignments that the platform's file names tell.
     pub titles: BTreeSet<String>,
     /// The path was one student's work, not a class's.
@@ -83,6 +84,29 @@ pub fn read_one(reader: &Reader, path: &Path) -> Result<HandIn> {
     })
 }
 
+/// Whether a file looks like the TA's own, such as a roster or a README at the top of the class's folder.
+fn is_paperwork(name: &str) -> bool {
+    let lower = name.to_lowercase();
+    let endings = [".csv", ".tsv", ".xlsx", ".md", ".json", ".toml", ".yml"];
+    !name.contains('/')
+        && (stem(&lower) == "readme"
+            || lower == "index.html"
+            || endings.iter().any(|ending| lower.ends_with(ending)))
+}
+
+/// The owner of a file that no platform has named: `<student>/…`, `<student>.<ext>` or `<student>.zip`.
+fn owner_by_path(file: &HandedFile) -> Owner {
+    match file.name.split_once('/') {
+        Some((id, rest)) => Owner::new(id, None, rest),
+        None if file.state == State::Folder => Owner::new(&file.name, None, ""),
+        None => Owner::new(
+            archive::strip_ending(&file.name).unwrap_or(stem(&file.name)),
+            None,
+            &file.name,
+        ),
+    }
+}
+
 /// Clutter at the top of a class is the TA's, and no student's.
 fn without_own_clutter(mut files: Vec<HandedFile>) -> Vec<HandedFile> {
     files.retain(|file| {
@@ -95,7 +119,7 @@ fn without_own_clutter(mut files: Vec<HandedFile>) -> Vec<HandedFile> {
 fn top_names(files: &[HandedFile]) -> Vec<&str> {
     let mut names: Vec<&str> = files
         .iter()
-        .filter(|file| !platform::is_paperwork(&file.name))
+        .filter(|file| !is_paperwork(&file.name))
         .filter_map(|file| file.name.split('/').next())
         .collect();
     names.sort_unstable();
@@ -138,7 +162,7 @@ fn is_one_students(files: &[HandedFile], selector: &Selector) -> bool {
     own > 0 && own * 2 >= names.len()
 }
 
-type Named = (Option<Platform>, Vec<HandedFile>, Vec<Vec<Owner>>);
+type Named = (Option<&'static Platform>, Vec<HandedFile>, Owners);
 
 /// Looks through wrappers for the level at which students' names stand.
 fn find_students(
@@ -151,7 +175,12 @@ fn find_students(
     let mut plain = without_own_clutter(top);
     let mut level = plain.clone();
     for _ in 0..MOST_WRAPPERS {
-        if let Some((platform, owners)) = platform::recognise(&level, &reader.zone)? {
+        let entries = Vec::from_iter(level.iter().map(|file| Entry {
+            name: &file.name,
+            path: file.path(),
+            may_be_work: file.state != State::Folder && !is_paperwork(&file.name),
+        }));
+        if let Some((platform, owners)) = naming::recognise(&entries, &reader.zone)? {
             return Ok((Some(platform), level, owners));
         }
         let Some((name, inside)) = unwrap(reader, &level) else {
@@ -180,8 +209,7 @@ pub fn digest_of(path: &Path) -> Result<String> {
         }],
     };
     let is_work = |file: &&HandedFile| {
-        file.state != State::Skipped
-            && (!platform::is_paperwork(&file.name) || file.name == platform::GRADESCOPE_INDEX)
+        file.state != State::Skipped && (!is_paperwork(&file.name) || naming::is_index(&file.name))
     };
     let digests: Vec<String> = files
         .par_iter()
@@ -235,7 +263,7 @@ pub fn read_class(reader: &Reader, selector: &Selector, path: &Path) -> Result<D
             let is_essay = reader.reads_any_text && file.name.ends_with(".md");
             let may_be_work = (is_essay || reader.is_of_a_stated_type(&file.name))
                 && !stem(&file.name).eq_ignore_ascii_case("readme");
-            if file.state != State::Folder && platform::is_paperwork(&file.name) && !may_be_work {
+            if file.state != State::Folder && is_paperwork(&file.name) && !may_be_work {
                 if !stem(&file.name).eq_ignore_ascii_case("readme") {
                     class.paperwork.push(file.name);
                 }
@@ -243,7 +271,7 @@ pub fn read_class(reader: &Reader, selector: &Selector, path: &Path) -> Result<D
             } else if platform.is_some() && file.state == State::Folder {
                 continue;
             }
-            owners.push(platform::plain(&file));
+            owners.push(owner_by_path(&file));
         }
         for owner in owners.into_iter().filter(|owner| !owner.id.is_empty()) {
             class.titles.extend(owner.title.clone());
@@ -272,59 +300,4 @@ pub fn read_class(reader: &Reader, selector: &Selector, path: &Path) -> Result<D
         ));
     }
     Ok(class)
-}
-
-fn attempt(reader: &Reader, id: &str, entries: Vec<(Owner, State)>) -> Result<HandIn> {
-    let mut hand_in = HandIn {
-        id: id.to_owned(),
-        ..HandIn::default()
-    };
-    let mut has_receipt = false;
-    for (owner, state) in entries {
-        has_receipt |= owner.file_name.is_none();
-        // The platform's prefix hid a name such as `._Main.java`.
-        hand_in.files.extend(
-            owner
-                .file_name
-                .and_then(|name| without_clutter(&name, state)),
-        );
-        if owner.upload >= hand_in.number || hand_in.address.is_none() {
-            hand_in.address = owner.address.or(hand_in.address);
-        }
-        hand_in.number = hand_in.number.max(owner.attempt).max(owner.upload);
-        hand_in.person = Person {
-            late: hand_in.person.late || owner.person.late,
-            ..owner.person
-        };
-    }
-    // Blackboard keeps what a student typed into the text box in the receipt.
-    if has_receipt && hand_in.files.is_empty() {
-        hand_in.files.push(HandedFile {
-            name: "the platform's receipt".into(),
-            state: State::Unread,
-        });
-    }
-    (hand_in.files, hand_in.folders) = reader.open_archives(hand_in.files)?;
-    Ok(hand_in)
-}
-
-fn newest_attempt(
-    reader: &Reader,
-    platform: Option<Platform>,
-    id: String,
-    entries: Vec<(Owner, State)>,
-) -> Result<HandIn> {
-    let mut by_attempt: BTreeMap<i128, Vec<(Owner, State)>> = BTreeMap::new();
-    for entry in entries {
-        by_attempt.entry(entry.0.attempt).or_default().push(entry);
-    }
-    let attempts = by_attempt
-        .into_values()
-        .map(|entries| attempt(reader, &id, entries));
-    let mut earlier = attempts.collect::<Result<Vec<_>>>()?;
-    for attempt in &mut earlier {
-        attempt.has_forced_names = platform == Some(Platform::Autolab);
-    }
-    let newest = earlier.pop().unwrap_or_default();
-    Ok(HandIn { earlier, ..newest })
 }

@@ -8,7 +8,6 @@ mod data;
 mod download;
 mod files;
 mod given;
-mod platform;
 mod select;
 mod self_check;
 mod uploads;

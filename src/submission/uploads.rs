@@ -1,8 +1,16 @@
 //! Uploads that may each hold only a part of the work.
 
-use super::{HandIn, HandedFile, Selector};
+use std::collections::BTreeMap;
+
+use super::{
+    HandIn, HandedFile, Reader, Selector,
+    files::{State, without_clutter},
+};
 use crate::{
+    error::Result,
     file_name::{base_name, unnumbered},
+    model::Person,
+    platforms::{Habits, Platform, naming::Owner},
     source::{Graph, SourceFile},
 };
 
@@ -40,4 +48,59 @@ impl Selector<'_> {
         });
         offered
     }
+}
+
+fn attempt(reader: &Reader, id: &str, entries: Vec<(Owner, State)>) -> Result<HandIn> {
+    let mut hand_in = HandIn {
+        id: id.to_owned(),
+        ..HandIn::default()
+    };
+    let mut has_receipt = false;
+    for (owner, state) in entries {
+        has_receipt |= owner.file_name.is_none();
+        // The platform's prefix hid a name such as `._Main.java`.
+        hand_in.files.extend(
+            owner
+                .file_name
+                .and_then(|name| without_clutter(&name, state)),
+        );
+        if owner.upload >= hand_in.number || hand_in.address.is_none() {
+            hand_in.address = owner.address.or(hand_in.address);
+        }
+        hand_in.number = hand_in.number.max(owner.attempt).max(owner.upload);
+        hand_in.person = Person {
+            late: hand_in.person.late || owner.person.late,
+            ..owner.person
+        };
+    }
+    // Blackboard keeps what a student typed into the text box in the receipt.
+    if has_receipt && hand_in.files.is_empty() {
+        hand_in.files.push(HandedFile {
+            name: "the platform's receipt".into(),
+            state: State::Unread,
+        });
+    }
+    (hand_in.files, hand_in.folders) = reader.open_archives(hand_in.files)?;
+    Ok(hand_in)
+}
+
+pub(super) fn newest_attempt(
+    reader: &Reader,
+    platform: Option<&Platform>,
+    id: String,
+    entries: Vec<(Owner, State)>,
+) -> Result<HandIn> {
+    let mut by_attempt: BTreeMap<i128, Vec<(Owner, State)>> = BTreeMap::new();
+    for entry in entries {
+        by_attempt.entry(entry.0.attempt).or_default().push(entry);
+    }
+    let attempts = by_attempt
+        .into_values()
+        .map(|entries| attempt(reader, &id, entries));
+    let mut earlier = attempts.collect::<Result<Vec<_>>>()?;
+    for attempt in &mut earlier {
+        attempt.has_forced_names = Habits::of_platform(platform).forces_file_names;
+    }
+    let newest = earlier.pop().unwrap_or_default();
+    Ok(HandIn { earlier, ..newest })
 }

@@ -12,7 +12,7 @@ use crate::{
         Counting, FILE,
         late::{self, Arrival, Extension, IMPLAUSIBLE_DAYS, LateRules, Rate},
     },
-    model::{Lateness, Platform, Question, QuestionKind},
+    model::{Lateness, Question, QuestionKind},
 };
 
 /// No time zone is further than this from another that is mistaken for it.
@@ -155,8 +155,9 @@ impl<'d> Doubts<'d> {
         else {
             return None;
         };
-        let has_zone =
-            timed.student.attempts[timed.position].platform == Some(Platform::Gradescope);
+        let has_zone = timed.student.attempts[timed.position]
+            .habits()
+            .times_have_zone;
         let what = match (has_zone, assignment.due_has_offset) {
             (false, true) => {
                 "the platform's times name no zone, and were read at the deadline's offset"
@@ -255,12 +256,16 @@ impl<'d> Doubts<'d> {
             .then(|| question.unless("it is not meant for any of these"))
     }
 
-    /// Canvas applies a course's late policy to an imported grade too, and its files do not show whether there is one.
-    fn canvas_policy(&self, timed: &Timed) -> Option<Question> {
+    /// A platform may apply the course's late policy to an imported grade too, and its files do not show whether there
+    /// is one.
+    fn platform_policy(&self, timed: &Timed) -> Option<Question> {
         let attempt = &timed.student.attempts[timed.position];
-        let text = "a late policy of the Canvas course would deduct a second time; if it has one, set `late_penalty = \"none\"`";
+        let text = format!(
+            "a late policy of the {} course would deduct a second time; if it has one, set `late_penalty = \"none\"`",
+            attempt.platform?.title
+        );
         let question = Question::new(QuestionKind::CanvasLatePolicy, text).unless("it has none");
-        (timed.is_late && attempt.hand_in.person.late && attempt.platform == Some(Platform::Canvas))
+        (timed.is_late && attempt.hand_in.person.late && attempt.habits().may_deduct_for_lateness)
             .then_some(question)
     }
 
@@ -316,7 +321,7 @@ impl<'d> Doubts<'d> {
             extension,
             is_late,
         };
-        let mut questions = Vec::from_iter(self.canvas_policy(&timed));
+        let mut questions = Vec::from_iter(self.platform_policy(&timed));
         questions.extend(self.partners_extension(&timed));
         if !deadlines.is_stated(student, position) {
             let rules = [

@@ -17,7 +17,7 @@ use crate::{
     },
     error::{Result, refuse_all, usage},
     file_name::base_name,
-    model::{Lateness, Platform},
+    model::Lateness,
     roster::Register,
     text,
 };
@@ -183,7 +183,7 @@ impl<'d> Deadlines<'d> {
             class,
             extensions,
             handed_in,
-            has_marks: attempts().any(|attempt| attempt.platform.is_some_and(Platform::marks_late)),
+            has_marks: attempts().any(|attempt| attempt.habits().marks_late),
             has_times: attempts().any(|attempt| attempt.time().is_some()),
             unused,
             warnings,
@@ -213,10 +213,12 @@ impl<'d> Deadlines<'d> {
     fn partners(&self, student: &Student) -> impl Iterator<Item = &Student> {
         let submission = |student: &Student| {
             let last = student.attempts.last()?;
-            match last.platform? {
-                Platform::Gradescope => last.hand_in.address.clone(),
-                Platform::Canvas => Some(last.hand_in.number.to_string()),
-                _ => None,
+            if last.habits().lists_group_members {
+                last.hand_in.address.clone()
+            } else {
+                last.habits()
+                    .numbers_uploads
+                    .then(|| last.hand_in.number.to_string())
             }
         };
         let (group, own) = (&student.person.group, submission(student));

@@ -8,7 +8,6 @@ use rayon::prelude::*;
 use crate::{
     class::{attempts::Attempt, enrol::Student},
     file_name::extension,
-    model::Platform,
     similarity::Text,
     submission::{HandedFile, MAX_SOURCE_BYTES, MAX_SOURCES, Reader, Selector, State},
     text,
@@ -80,7 +79,9 @@ pub fn read(file: &HandedFile, reader: &Reader) -> Result<Option<Text>, String> 
 /// What the members of one group share: its name, or on Gradescope their submission's number.
 fn team(student: &Student) -> Option<String> {
     let last = student.attempts.last()?;
-    let number = (last.platform == Some(Platform::Gradescope))
+    let number = last
+        .habits()
+        .lists_group_members
         .then(|| format!("\0{} {}", last.hand_in.number, last.hand_in.digest()));
     student.person.group.clone().or(number)
 }
@@ -89,13 +90,8 @@ impl Author {
     fn of(student: &Student, reader: &Reader, selector: &Selector) -> Option<(Self, Vec<String>)> {
         let last = student.attempts.last()?;
         let (mut files, mut troubles, mut seen) = (Files::new(), Vec::new(), BTreeSet::new());
-        for (
-            age,
-            Attempt {
-                hand_in, platform, ..
-            },
-        ) in student.attempts.iter().rev().enumerate()
-        {
+        for (age, attempt) in student.attempts.iter().rev().enumerate() {
+            let hand_in = &attempt.hand_in;
             let is_lacking =
                 |name: &String| files.iter().all(|(_, problems)| !problems.contains(name));
             let lacking = BTreeSet::from_iter(
@@ -105,8 +101,8 @@ impl Author {
                     .map(|problem| problem.name.clone())
                     .filter(is_lacking),
             );
-            // Brightspace keeps each upload apart. Elsewhere an earlier attempt only fills in a problem.
-            let is_part = age == 0 || *platform == Some(Platform::Brightspace);
+            // Unless uploads are kept apart, an earlier attempt only fills in a problem that the later ones lack.
+            let is_part = age == 0 || attempt.habits().keeps_uploads_apart;
             if !is_part && lacking.is_empty() {
                 continue;
             }
@@ -136,9 +132,8 @@ impl Author {
         }
         let ends = [student.attempts.first()?, last];
         let [first_time, last_time] = ends.map(|attempt| attempt.hand_in.person.submitted_at);
-        let is_numbered = |attempt: &&Attempt| {
-            attempt.hand_in.number > 0 && attempt.platform == Some(Platform::Canvas)
-        };
+        let is_numbered =
+            |attempt: &&Attempt| attempt.hand_in.number > 0 && attempt.habits().numbers_uploads;
         let author = Self {
             id: student.id.clone(),
             name: student.person.name.clone(),

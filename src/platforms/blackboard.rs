@@ -1,4 +1,5 @@
-//! Blackboard: `Lab 3_login_attempt_2031-03-09-21-04-55_Main.java`, with a receipt for each attempt.
+//! Blackboard. Its download names each file `Lab 3_login_attempt_2031-03-09-21-04-55_Main.java`, and has a receipt for
+//! each attempt, which gives the student's name.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -8,25 +9,48 @@ use std::{
 use jiff::{civil::DateTime, tz::TimeZone};
 use regex::Regex;
 
-use super::{HandedFile, Owner, owner, read_text};
+use super::{
+    Habits, Platform,
+    naming::{Entry, Naming, Owner, Owners, Signature},
+};
 use crate::{
     model::IdKind,
     text::{self, pattern},
 };
 
+pub static PLATFORM: Platform = Platform {
+    name: "blackboard",
+    title: "Blackboard",
+    habits: Habits {
+        gives_times: true,
+        lists_every_attempt: true,
+        leaves_groups_unnamed: true,
+        ..Habits::NONE
+    },
+    naming: Naming {
+        signature: Signature::Names,
+        owners: |entries, zone| Ok(owners(entries, zone)),
+        shared_part: None,
+    },
+    roster: None,
+    gradebook: None,
+    feedback: None,
+    run: None,
+};
+
 /// Both the assignment's title and the username may hold underscores; the receipt tells them apart.
-pub fn owners(files: &[HandedFile], zone: &TimeZone) -> Vec<Vec<Owner>> {
+fn owners(entries: &[Entry], zone: &TimeZone) -> Owners {
     static ATTEMPT: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"^([^/]+?)_attempt_([0-9]{4}(?:-[0-9]{2}){5})(?:_(.+)|\.txt)$"));
     static NAME_LINE: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"^[^:：\n]*[:：] *(.*?) *\(([^()\n]+)\) *\n"));
-    let parsed: Vec<_> = files
+    let parsed: Vec<_> = entries
         .iter()
-        .map(|file| ATTEMPT.captures(&file.name))
+        .map(|entry| ATTEMPT.captures(entry.name))
         .collect();
     let mut receipts: BTreeMap<&str, (String, String)> = BTreeMap::new();
     let mut prefixes = BTreeSet::new();
-    for (file, parts) in files.iter().zip(&parsed) {
+    for (entry, parts) in entries.iter().zip(&parsed) {
         let Some(prefix) = parts
             .as_ref()
             .and_then(|parts| parts.get(1))
@@ -38,7 +62,7 @@ pub fn owners(files: &[HandedFile], zone: &TimeZone) -> Vec<Vec<Owner>> {
         let receipt = parts
             .as_ref()
             .filter(|parts| parts.get(3).is_none())
-            .and_then(|_| read_text(file))
+            .and_then(|_| entry.text())
             .unwrap_or_default();
         if let Some(line) = NAME_LINE
             .captures(&receipt)
@@ -60,8 +84,8 @@ pub fn owners(files: &[HandedFile], zone: &TimeZone) -> Vec<Vec<Owner>> {
         });
     let owner_of = |parts: &regex::Captures| {
         let mut owner = match receipts.get(&parts[1]) {
-            Some((name, id)) => owner(id, Some(name), ""),
-            None => owner(parts[1].get(title_length.unwrap_or(0)..)?, None, ""),
+            Some((name, id)) => Owner::new(id, Some(name), ""),
+            None => Owner::new(parts[1].get(title_length.unwrap_or(0)..)?, None, ""),
         };
         let time = zone
             .to_timestamp(DateTime::strptime("%Y-%m-%d-%H-%M-%S", &parts[2]).ok()?)
@@ -71,7 +95,7 @@ pub fn owners(files: &[HandedFile], zone: &TimeZone) -> Vec<Vec<Owner>> {
         owner.title = parts[1]
             .strip_suffix(&owner.id)
             .map(|title| title.trim_end_matches('_').to_owned());
-        Some(owner.by(IdKind::Login))
+        Some(owner.with_id_kind(IdKind::Login))
     };
     parsed
         .iter()
