@@ -1,5 +1,6 @@
 //! Ctrl-C. The process simply exits: each launcher then finds its socket closed and kills its run.
 
+use std::io::Write;
 use std::sync::{
     Arc, LazyLock, Mutex, PoisonError,
     atomic::{AtomicBool, AtomicUsize, Ordering},
@@ -62,7 +63,10 @@ pub fn uninterrupted<T>(step: impl FnOnce() -> T) -> T {
     let signal = RECEIVED.load(Ordering::SeqCst);
     if signal != 0 && !IS_AWAITED.load(Ordering::SeqCst) {
         clean_ups.drain(..).for_each(|clean_up| clean_up());
-        crate::ui::note("\nInterrupted. The same command goes on from here.");
+        let _ = writeln!(
+            std::io::stderr(),
+            "\nInterrupted. The same command goes on from here."
+        );
         signal_hook::low_level::exit(128 + signal as i32);
     }
     step()

@@ -5,13 +5,14 @@ use std::{
     io::Read,
     path::{Path, PathBuf},
     sync::Arc,
+    time::Duration,
 };
 
 use flate2::read::GzDecoder;
 
 use crate::{
     cache::{Cache, Key},
-    course::{Course, REPORTS},
+    course::{Assignment, Course, REPORTS},
     error::{AtPath, Error, Result, fault, refuse_all, suggest, usage},
     file_name::{extension, stem},
     languages::Languages,
@@ -115,6 +116,27 @@ fn find_problems(root: &Path, cache: &Cache) -> Result<Vec<(String, PathBuf)>> {
     Ok(found)
 }
 
+/// Refuses to ignore a method that is no query of any of the problems.
+fn check_ignored_methods(problems: &[Problem], loading: &Loading) -> Result<()> {
+    let interfaces = problems.iter().flat_map(|problem| &problem.task.interface);
+    let queries: Vec<&String> = interfaces
+        .flat_map(|interface| interface.queries())
+        .map(|method| &method.name)
+        .collect();
+    if let Some(name) = loading
+        .ignored_methods
+        .iter()
+        .find(|name| !queries.contains(name))
+    {
+        return Err(usage!(
+            "{}cannot ignore {name}: only a method that returns something can be left out; {}",
+            loading.ignored_at,
+            suggest(name, &queries)
+        ));
+    }
+    Ok(())
+}
+
 impl Workspace {
     /// Loads all problems of the workspace at `root`, and lists all that is wrong with them in one go.
     pub fn open(root: &Path) -> Result<Self> {
@@ -179,22 +201,7 @@ impl Workspace {
                 .flat_map(|problem| languages.findings_on(problem)),
         );
         refuse_all(findings)?;
-        let interfaces = problems.iter().flat_map(|problem| &problem.task.interface);
-        let queries: Vec<&String> = interfaces
-            .flat_map(|interface| interface.queries())
-            .map(|method| &method.name)
-            .collect();
-        if let Some(name) = loading
-            .ignored_methods
-            .iter()
-            .find(|name| !queries.contains(name))
-        {
-            return Err(usage!(
-                "{}cannot ignore {name}: only a method that returns something can be left out; {}",
-                loading.ignored_at,
-                suggest(name, &queries)
-            ));
-        }
+        check_ignored_methods(&problems, loading)?;
         let claims = found
             .into_iter()
             .map(|(problem, path)| {
@@ -215,6 +222,34 @@ impl Workspace {
             problems,
             claims,
         })
+    }
+
+    /// The workspace with one assignment's problems, loaded under that assignment's rules.
+    pub(crate) fn of_assignment(
+        course: &Course,
+        assignment: &Assignment,
+        time_limit: Option<Duration>,
+    ) -> Result<Self> {
+        let loading = Loading {
+            without_cases: false,
+            ignored_methods: assignment.ignore_methods.clone(),
+            time_limit,
+            problems_at: assignment.at("problems"),
+            ignored_at: assignment.at("ignore_methods"),
+        };
+        let mut workspace = Self::select(&course.root, &assignment.problems, &loading)?;
+        if assignment.problems.is_empty() {
+            let own = course.unassigned(
+                workspace
+                    .problems
+                    .iter()
+                    .map(|problem| problem.name.clone()),
+            );
+            workspace
+                .problems
+                .retain(|problem| own.contains(&problem.name));
+        }
+        Ok(workspace)
     }
 
     pub(crate) fn reader(&self) -> Result<Reader<'_>> {

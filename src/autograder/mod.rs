@@ -17,9 +17,9 @@ use zip::{ZipWriter, write::SimpleFileOptions};
 
 use crate::{
     Workspace,
-    class::{grades::open_course, workspace_of},
     course::{Assignment, Flags, is_chosen, late::Rate},
     error::{AtPath, Result, fault, refuse_all, usage},
+    gradebook::open::open_course,
     grading::{Grading, Settings},
     judge::OVERHEAD_MIB,
     model::{Points, Told, Visibility},
@@ -35,7 +35,7 @@ const OWN_BINARY: &str = "/proc/self/exe";
 /// Ubuntu 22.04's.
 const NEWEST_GLIBC: u32 = 35;
 
-pub struct Order<'o> {
+pub struct ZipRequest<'o> {
     pub root: &'o Path,
     pub assignment: Option<String>,
     pub problems: &'o [String],
@@ -162,7 +162,7 @@ impl Archive {
     }
 }
 
-fn advice(problems: &[&Problem], assignment: &Assignment, told: &mut Told) {
+fn add_advice(problems: &[&Problem], assignment: &Assignment, messages: &mut Told) {
     let points: Points = problems
         .iter()
         .flat_map(|problem| &problem.tiers)
@@ -174,17 +174,19 @@ fn advice(problems: &[&Problem], assignment: &Assignment, told: &mut Told) {
         .max()
         .unwrap_or(0)
         + OVERHEAD_MIB;
-    told.lines.push(format!(
+    messages.lines.push(format!(
         "It grades {}. On Gradescope, set the autograder's points to {points}, and give its container {memory} MiB of memory or more.",
         text::listed(problems.iter().map(|problem| &problem.name))
     ));
-    told.lines.push(format!("It installs the languages, but no package such as numpy; put such commands in {OWN_SETUP}. It holds the answers, so keep it from students."));
+    messages.lines.push(format!("It installs the languages, but no package such as numpy; put such commands in {OWN_SETUP}. It holds the answers, so keep it from students."));
     let rubrics = problems
         .iter()
         .filter_map(|problem| problem.info(|_| true).rubric_left_out());
-    told.warnings
-        .extend(rubrics.map(|words| format!("{words} Turn on manual grading for that.")));
-    told.warnings
+    messages
+        .warnings
+        .extend(rubrics.map(|note| format!("{note} Turn on manual grading for that.")));
+    messages
+        .warnings
         .extend((assignment.late.rate != Rate::None).then(|| {
             "it takes off nothing for lateness; set the deadline and any penalty on Gradescope"
                 .into()
@@ -209,9 +211,10 @@ fn runners_visibility(problem: &Problem) -> Option<String> {
     let setting = crate::text::pattern(r#"\bvisibility\s*=\s*["'](hidden|after_\w+)"#);
     problem.task.suite.as_ref()?.files.iter().find_map(|file| {
         let text = crate::text::decode(&file.bytes);
-        let found = setting
-            .captures(&text)
-            .filter(|_| text.contains("JSONTestRunner"))?;
+        if !text.contains("JSONTestRunner") {
+            return None;
+        }
+        let found = setting.captures(&text)?;
         Some(format!(
             "{}: suite/{} shows results as `{}`, and is not run; add --visibility {2}, or another",
             problem.name, file.name, &found[1]
@@ -219,16 +222,16 @@ fn runners_visibility(problem: &Problem) -> Option<String> {
     })
 }
 
-impl Order<'_> {
-    pub fn pack(self, told: &mut Told) -> Result<Packed> {
+impl ZipRequest<'_> {
+    pub fn pack(self, messages: &mut Told) -> Result<Packed> {
         let course = open_course(self.root, self.out)?;
         let flags = Flags {
             assignment: self.assignment,
             problems: self.problems.to_vec(),
             ..Flags::default()
         };
-        let assignment = course.find(&flags.wanted())?;
-        let mut workspace = workspace_of(&course, &assignment, None)?;
+        let assignment = course.find(&flags.query())?;
+        let mut workspace = Workspace::of_assignment(&course, &assignment, None)?;
         (workspace.problems).retain(|problem| is_chosen(self.problems, &problem.name));
         let listed = with_tests(&workspace)?;
         let problems = Vec::from_iter(&listed);
@@ -243,7 +246,9 @@ impl Order<'_> {
         }
         let binary_path = self.binary.unwrap_or(Path::new(OWN_BINARY));
         let binary = fs::read(binary_path).reading(binary_path)?;
-        told.warnings.extend(check_binary(binary_path, &binary)?);
+        messages
+            .warnings
+            .extend(check_binary(binary_path, &binary)?);
 
         let mut archive = Archive(ZipWriter::new(Cursor::default()));
         archive.add(
@@ -279,7 +284,7 @@ impl Order<'_> {
         if self.root.join("languages").is_dir() {
             archive.add_folder("course/languages", &self.root.join("languages"))?;
         }
-        advice(&problems, &assignment, told);
+        add_advice(&problems, &assignment, messages);
         let bytes = archive
             .0
             .finish()

@@ -8,8 +8,8 @@ use super::test_list;
 use crate::{
     Workspace,
     cache::replace_file,
-    class::questions,
     error::{Result, fault},
+    gradebook::questions,
     grading::{Grading, Settings},
     judge::Entry,
     model::{Person, Report, Status, Visibility},
@@ -20,10 +20,10 @@ use crate::{
 const OUR_FAULT: &str = "The autograder could not finish. That is no fault of yours, and this is not your score. Please tell the staff.";
 
 /// Gradescope takes a file with neither a score nor tests for a run that failed.
-fn write_without_score(path: &Path, words: &str) -> Result<()> {
+fn write_without_score(path: &Path, message: &str) -> Result<()> {
     write(
         path,
-        &json!({"output": words, "output_format": "text", "stdout_visibility": "hidden"}),
+        &json!({"output": message, "output_format": "text", "stdout_visibility": "hidden"}),
     )
 }
 
@@ -40,11 +40,11 @@ pub fn check_tests(workspace: &Workspace, settings: Settings) -> Result<()> {
 }
 
 /// Unlike a plain run, it has a result for a problem without a file, so that the maximum is the same for everyone.
-fn graded(workspace: &Workspace, settings: Settings, hand_in: &Path) -> Result<Report> {
+fn grade_hand_in(workspace: &Workspace, settings: Settings, hand_in: &Path) -> Result<Report> {
     let grading = Grading::new(workspace, settings)?;
     test_list::check(&workspace.root, &grading.problems)?;
     let (judge, reader, prepared) = (grading.judge()?, grading.reader()?, grading.prepared());
-    let handed = grading.handed(&read_one(&reader, hand_in)?);
+    let handed = grading.select_work(&read_one(&reader, hand_in)?);
     let entry = |(prepared, work)| Entry {
         student: handed.student.clone(),
         person: Person::default(),
@@ -68,7 +68,7 @@ pub fn grade(
     visibility: Visibility,
 ) -> Result<()> {
     write_without_score(results, OUR_FAULT)?;
-    let report = graded(&workspace()?, settings, hand_in)?;
+    let report = grade_hand_in(&workspace()?, settings, hand_in)?;
     if report.results.iter().all(|result| result.score.is_some()) {
         return write(results, &gradescope::for_autograder(&report, visibility));
     }

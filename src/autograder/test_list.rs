@@ -55,14 +55,14 @@ pub fn check(root: &Path, problems: &[Problem]) -> Result<()> {
         ("run only here", &here - &listed),
     ];
     let differences = differences.iter().filter(|(_, tests)| !tests.is_empty());
-    let told = String::from_iter(
+    let details = String::from_iter(
         differences.map(|(how, tests)| format!("\n  {how}: {}", text::listed(tests))),
     );
-    if told.is_empty() {
+    if details.is_empty() {
         return Ok(());
     }
     Err(fault!(
-        "the tests differ from those on the machine that made this zip; install the same framework and plugins in {}{told}",
+        "the tests differ from those on the machine that made this zip; install the same framework and plugins in {}{details}",
         super::OWN_SETUP
     ))
 }

@@ -4,10 +4,11 @@ use std::fs;
 
 use jiff::{Timestamp, tz::TimeZone};
 
-use super::{adjust, gather::Terms};
+use super::gather::GradingTerms;
 use crate::{
     cache::Key,
-    course::Counting,
+    course::AttemptPolicy,
+    gradebook::adjust,
     model::{self, Lateness, Question, QuestionKind, Status, StudentResult},
     platforms::{Habits, Platform, sheets::WorksheetEntry},
     submission::{Condition, Download, HandIn, Named, Proof, Selector, Work},
@@ -18,7 +19,7 @@ pub struct Attempt {
     pub hand_in: HandIn,
     pub download: String,
     /// The download's place among the class's.
-    pub listed: usize,
+    pub download_index: usize,
     pub platform: Option<&'static Platform>,
     /// What the roster says of it, where that is a Moodle worksheet.
     pub worksheet: Option<WorksheetEntry>,
@@ -28,14 +29,17 @@ pub struct Attempt {
 
 impl Attempt {
     /// An empty folder is no attempt.
-    pub fn all_of(mut newest: HandIn, (listed, download): (usize, &Download)) -> Vec<Self> {
+    pub fn from_hand_in(
+        mut newest: HandIn,
+        (download_index, download): (usize, &Download),
+    ) -> Vec<Self> {
         let mut hand_ins = std::mem::take(&mut newest.earlier);
         hand_ins.push(newest);
         hand_ins.retain(|hand_in| !hand_in.files.is_empty());
         let attempt = |hand_in| Self {
             hand_in,
             download: download.name.clone(),
-            listed,
+            download_index,
             platform: download.platform,
             worksheet: None,
             is_late_in_later_copy: false,
@@ -56,7 +60,7 @@ impl Attempt {
     }
 
     /// Takes the worksheet's time as its own. `zone` is the one that the worksheet is read in.
-    pub fn take_listed_time(&mut self, zone: &TimeZone) {
+    pub fn take_worksheet_time(&mut self, zone: &TimeZone) {
         let listed = || zone.to_timestamp(self.worksheet?.time?).ok();
         self.hand_in.person.submitted_at = self.time().or_else(listed);
     }
@@ -78,7 +82,7 @@ impl Attempt {
     }
 
     /// Whether its download has neither times nor marks.
-    pub fn tells_nothing(&self) -> bool {
+    pub fn has_no_time_or_mark(&self) -> bool {
         !self.habits().marks_late && !self.habits().gives_times && self.worksheet.is_none()
     }
 
@@ -134,7 +138,7 @@ pub fn passed_over(attempts: &[Attempt]) -> Option<Question> {
         // Other platforms list only the attempt that is in force, which may be an older one.
         let is_listed_in_full = attempt.habits().lists_every_attempt;
         is_copy && !attempt.is_copy_of(last)
-            || (attempt.listed > last.listed && !is_listed_in_full)
+            || (attempt.download_index > last.download_index && !is_listed_in_full)
             || (attempt.platform.is_none() && last.platform.is_some())
     };
     let text = format!(
@@ -142,7 +146,7 @@ pub fn passed_over(attempts: &[Attempt]) -> Option<Question> {
         last.download,
         earlier.iter().rfind(is_unexpected)?.download
     );
-    Some(Question::new(QuestionKind::WhichAttempt, text).unless("that order is right"))
+    Some(Question::new(QuestionKind::WhichAttempt, text).confirmed_if("that order is right"))
 }
 
 /// The last attempt's work on each problem. It may be only a part of the work where Brightspace, which keeps each upload
@@ -229,19 +233,23 @@ pub fn digest(attempts: &[Attempt], works: &[&Work]) -> Option<String> {
 
 /// The attempts to grade on one problem, each by its position. `works` is not empty.
 /// `named` is the last attempt that has the file which the overrides name, and that settles that it counts.
-pub fn to_grade(works: &[&Work], counting: Counting, named: Option<usize>) -> Vec<(usize, Work)> {
+pub fn to_grade(
+    works: &[&Work],
+    counting: AttemptPolicy,
+    named: Option<usize>,
+) -> Vec<(usize, Work)> {
     let has_work = |work: &Work| !matches!(work, Work::Missing(_));
     let last = works.len() - 1;
     let with_work = || works.iter().enumerate().filter(|(_, work)| has_work(work));
     let is_program = |work: &Work| matches!(work, Work::Program(_) | Work::Choice(_));
     match counting {
-        Counting::Best if with_work().next().is_some() => with_work()
+        AttemptPolicy::Best if with_work().next().is_some() => with_work()
             .map(|(position, &work)| (position, work.clone()))
             .collect(),
-        Counting::Last if !is_program(works[last]) && named.is_some() => {
+        AttemptPolicy::Last if !is_program(works[last]) && named.is_some() => {
             Vec::from_iter(named.map(|position| (position, works[position].clone())))
         }
-        Counting::Last if !has_work(works[last]) && with_work().next().is_some() => {
+        AttemptPolicy::Last if !has_work(works[last]) && with_work().next().is_some() => {
             let doubt = "the newest attempt has no file for this problem, but an earlier one has; name that file if it is to count";
             vec![(last, Work::Doubtful(doubt.into()))]
         }
@@ -279,18 +287,19 @@ fn best(graded: &[(usize, StudentResult)]) -> usize {
 /// The result that counts, before any override.
 pub fn counting_result(
     attempts: &[Attempt],
-    terms: &Terms,
+    terms: &GradingTerms,
     mut graded: Vec<(usize, StudentResult)>,
 ) -> StudentResult {
     for (position, result) in &mut graded {
         if let Some(attempt @ Attempt { hand_in, .. }) = attempts.get(*position) {
-            result.added_in = (attempt.listed > 0).then(|| attempt.download.clone());
+            result.added_in = (attempt.download_index > 0).then(|| attempt.download.clone());
             (result.person.late, result.person.submitted_at) =
                 (hand_in.person.late, hand_in.person.submitted_at);
             result.time_is_stated = terms.stated.contains(position);
-            result.lateness = terms.lateness[*position]
-                .clone()
-                .filter(|_| result.status != Status::Missing);
+            result.lateness = match result.status {
+                Status::Missing => None,
+                _ => terms.lateness[*position].clone(),
+            };
         }
         adjust::settle(result);
     }
@@ -309,12 +318,10 @@ pub fn counting_result(
             counts: position == graded[counting].0,
         }
     };
-    let attempts = attempts
-        .iter()
-        .enumerate()
-        .filter(|_| attempts.len() > 1)
-        .map(summary)
-        .collect();
+    let attempts = match attempts.len() {
+        0 | 1 => Vec::new(),
+        _ => attempts.iter().enumerate().map(summary).collect(),
+    };
     StudentResult {
         attempts,
         ..graded.swap_remove(counting).1

@@ -7,7 +7,7 @@ use crate::{
     problem::Problem,
 };
 
-pub fn of(report: &Report, problems: &[Problem]) -> Vec<Excerpt> {
+pub fn of_failed_cases(report: &Report, problems: &[Problem]) -> Vec<Excerpt> {
     let mut excerpts = Vec::new();
     for problem in problems {
         let results = report.results_on(&problem.name);

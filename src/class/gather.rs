@@ -3,27 +3,29 @@
 use std::path::PathBuf;
 
 use super::{
-    Request, attempts,
-    by_hand::ByHand,
-    deadlines::{Deadlines, Doubts},
-    enrol::{self, Student},
-    inputs::{digest_of, read_downloads, read_roster, roster_digest},
+    BatchRequest, attempts,
+    deadlines::{Deadlines, LatenessDoubts},
+    enrol::{self, Class, Student},
     plan::Plan,
 };
 use crate::{
-    course::{Assignment, Counting, Known, is_chosen, late::LateRules},
+    course::{Assignment, AttemptPolicy, RowScope, is_chosen, late::LateRules},
     error::{Result, usage},
+    gradebook::{
+        inputs::{digest_of, read_downloads, read_roster, roster_digest},
+        staff_rows::StaffRows,
+    },
     grading::Grading,
     model::{
         AssignmentInfo, Inputs, Lateness, Mark, Override, ProblemInfo, Question, Report, RubricItem,
     },
-    roster::Register,
+    roster::StudentIndex,
     submission::Reader,
 };
 
 /// What the rules say of one student on one problem.
 #[derive(Debug)]
-pub struct Terms {
+pub struct GradingTerms {
     /// One for each attempt.
     pub lateness: Vec<Option<Lateness>>,
     /// The attempts whose time `course.toml` gives.
@@ -41,11 +43,11 @@ pub struct Gathered {
     /// With its problems and warnings, and no results yet.
     pub report: Report,
     /// Each with the terms for each of the report's problems.
-    pub students: Vec<(Student, Vec<Terms>)>,
+    pub students: Vec<(Student, Vec<GradingTerms>)>,
 }
 
 /// `--student`, by position in the class.
-fn chosen(typed: &[String], students: &Register, size: usize) -> Result<Vec<usize>> {
+fn chosen(typed: &[String], students: &StudentIndex, size: usize) -> Result<Vec<usize>> {
     let find = |id: &String| match students
         .find(id)
         .map_err(|cause| usage!("--student: {cause}"))?
@@ -60,7 +62,7 @@ fn chosen(typed: &[String], students: &Register, size: usize) -> Result<Vec<usiz
 }
 
 /// With the assignment's problems, and the reasons for a trial that show without the hand-ins.
-fn blank_report(plan: &Plan, request: &Request, grading: &Grading) -> Report {
+fn blank_report(plan: &Plan, request: &BatchRequest, grading: &Grading) -> Report {
     let mut report = grading.report("batch", Vec::new());
     let (workspace, assignment) = (grading.workspace, &plan.assignment);
     let stated = plan.course.named(&assignment.name);
@@ -120,12 +122,16 @@ fn note_inputs(
 }
 
 /// The questions about the attempts that may count, each once.
-fn questions_about(student: &Student, counting: Counting, doubts: &Doubts) -> Vec<Question> {
+fn questions_about(
+    student: &Student,
+    counting: AttemptPolicy,
+    doubts: &LatenessDoubts,
+) -> Vec<Question> {
     let mut questions = student.questions.clone();
     questions.extend(doubts.about_lacking_hand_in(student));
     let first = match counting {
-        Counting::Best => 0,
-        Counting::Last => {
+        AttemptPolicy::Best => 0,
+        AttemptPolicy::Last => {
             questions.extend(
                 attempts::passed_over(&student.attempts).or_else(|| doubts.about_order(student)),
             );
@@ -142,18 +148,15 @@ fn questions_about(student: &Student, counting: Counting, doubts: &Doubts) -> Ve
     questions
 }
 
-pub fn gather(
+/// Reads the downloads and the roster into a class, and notes them in the report. Also says whether those are all of the
+/// assignment's hand-ins.
+fn read_class(
     plan: &Plan,
-    request: &Request,
     grading: &Grading,
     reader: &Reader,
-) -> Result<Gathered> {
-    let Plan {
-        course, assignment, ..
-    } = plan;
-    let mut report = blank_report(plan, request, grading);
-    // Penalties, marks and overrides are in points of the whole problem, so they mean nothing for some of its tiers.
-    let has_all_tiers = !report.partial;
+    report: &mut Report,
+) -> Result<(Class, bool)> {
+    let (course, assignment) = (&plan.course, &plan.assignment);
     // Hashed first, so that a change while they are read shows as a change since.
     let digest = digest_of(course, &assignment.hand_ins);
     let downloads = read_downloads(course, assignment, reader, &grading.selector())?;
@@ -169,7 +172,7 @@ pub fn gather(
 
     let mut roster = read_roster(course, assignment)?;
     note_inputs(
-        &mut report,
+        report,
         assignment,
         digest?,
         roster_digest(roster.as_ref(), assignment),
@@ -180,24 +183,47 @@ pub fn gather(
         .iter_mut()
         .flat_map(|student| &mut student.attempts)
     {
-        attempt.take_listed_time(&assignment.late.zone);
+        attempt.take_worksheet_time(&assignment.late.zone);
     }
     report.unmatched = std::mem::take(&mut class.unmatched);
     report.warnings.append(&mut class.warnings);
+    Ok((class, has_all_hand_ins))
+}
+
+/// Whether breaking a rule of this problem costs points.
+fn has_rule_penalty(grading: &Grading, name: &str) -> bool {
+    let mut problems = grading.problems.iter();
+    problems
+        .any(|problem| problem.name == name && matches!(problem.judging.rules, Some((_, Some(_)))))
+}
+
+pub fn gather(
+    plan: &Plan,
+    request: &BatchRequest,
+    grading: &Grading,
+    reader: &Reader,
+) -> Result<Gathered> {
+    let Plan {
+        course, assignment, ..
+    } = plan;
+    let mut report = blank_report(plan, request, grading);
+    // Penalties, marks and overrides are in points of the whole problem, so they mean nothing for some of its tiers.
+    let has_all_tiers = !report.partial;
+    let (class, has_all_hand_ins) = read_class(plan, grading, reader, &mut report)?;
     let ids = class
         .students
         .iter()
         .map(|student| student.person.ids(&student.id));
-    let students = Register::new(ids);
+    let students = StudentIndex::new(ids);
 
-    let file = assignment
-        .overrides_files(course)?
-        .into_iter()
-        .next()
-        .filter(|_| has_all_tiers);
+    let files = assignment.overrides_files(course)?;
     for problem in &mut report.problems {
-        problem.overrides = file.clone();
-        problem.rubric.retain(|_| has_all_tiers);
+        if has_all_tiers {
+            problem.overrides = files.first().cloned();
+        } else {
+            problem.overrides = None;
+            problem.rubric.clear();
+        }
     }
     let all_problems = Some(
         grading
@@ -207,7 +233,7 @@ pub fn gather(
             .map(|claim| claim.problem.as_str())
             .collect(),
     );
-    let known = Known {
+    let scope = RowScope {
         course,
         assignment: &assignment.name,
         students: &students,
@@ -215,22 +241,18 @@ pub fn gather(
         all_problems,
         is_whole_class: has_all_hand_ins,
     };
-    let by_hand = match has_all_tiers {
-        true => ByHand::read(&known, assignment, plan.standing.as_ref())?,
-        false => ByHand::default(),
+    let staff_rows = match has_all_tiers {
+        true => StaffRows::read(&scope, assignment, plan.standing.as_ref())?,
+        false => StaffRows::default(),
     };
     report
         .warnings
-        .extend(by_hand.marks.warnings.iter().cloned());
+        .extend(staff_rows.marks.warnings.iter().cloned());
 
-    let deadlines = Deadlines::new(assignment, &class, &students, roster.is_some())?;
-    report.warnings.extend(
-        deadlines
-            .warnings
-            .iter()
-            .filter(|_| has_all_hand_ins)
-            .cloned(),
-    );
+    let deadlines = Deadlines::new(assignment, &class, &students, assignment.has_roster())?;
+    if has_all_hand_ins {
+        report.warnings.extend_from_slice(&deadlines.warnings);
+    }
     let no_rules = LateRules::default();
     let late = if has_all_tiers {
         &assignment.late
@@ -239,19 +261,13 @@ pub fn gather(
     };
     for problem in &mut report.problems {
         problem.late_policy = late.policy();
-        problem.takes_best_attempt = assignment.attempt == Counting::Best;
+        problem.takes_best_attempt = assignment.attempt == AttemptPolicy::Best;
     }
     if has_all_tiers && has_all_hand_ins {
         deadlines.check(late)?;
         report.warnings.extend(deadlines.unpenalised(late));
     }
-    let doubts = Doubts::new(&deadlines, late);
-    let has_rule_penalty = |name: &str| {
-        let mut problems = grading.problems.iter();
-        problems.any(|problem| {
-            problem.name == name && matches!(problem.judging.rules, Some((_, Some(_))))
-        })
-    };
+    let doubts = LatenessDoubts::new(&deadlines, late);
 
     let chosen = chosen(&request.students, &students, class.students.len())?;
     let is_wanted = |&(index, student): &(usize, &Student)| {
@@ -262,16 +278,19 @@ pub fn gather(
         }
     };
     let with_terms = |(_, student): (usize, &Student)| {
-        let terms = |problem: &ProblemInfo| Terms {
+        let terms = |problem: &ProblemInfo| GradingTerms {
             lateness: deadlines.lateness(late, student),
             stated: (0..student.attempts.len())
                 .filter(|&position| deadlines.is_stated(student, position))
                 .collect(),
-            by_hand: by_hand.overrides.of(&student.id, &problem.name).cloned(),
+            by_hand: staff_rows
+                .overrides
+                .get(&student.id, &problem.name)
+                .cloned(),
             rubric: problem.rubric.clone(),
-            marks: by_hand.marks.of(&student.id, &problem.name),
+            marks: staff_rows.marks.get(&student.id, &problem.name),
             questions: questions_about(student, assignment.attempt, &doubts),
-            has_rule_penalty: has_rule_penalty(&problem.name),
+            has_rule_penalty: has_rule_penalty(grading, &problem.name),
         };
         (student.clone(), report.problems.iter().map(terms).collect())
     };

@@ -2,72 +2,57 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{
-    enrol::{self, Student},
-    grades::{Grades, open_course},
-    inputs,
-};
+use super::enrol::{self, Student};
 use crate::{
     Workspace,
     course::{Course, Flags, REPORTS, is_chosen},
     error::{Result, usage},
+    gradebook::{
+        account::results_of,
+        inputs,
+        open::{AssignmentGrades, open_course},
+    },
     grading::{Grading, Handed},
     judge::Judge,
     model::{Report, Status, StudentResult},
-    roster::Register,
+    roster::StudentIndex,
     submission::{self, HandIn, Reader, Work},
 };
 
 pub const REFERENCE: &str = "reference";
 
 /// Where students are looked up. Paths alone need no course.
-pub struct Scope {
-    grades: Grades,
+pub struct WorkFinder {
+    grades: AssignmentGrades,
     /// The problems that the command line narrows the assignment to.
     flags: Flags,
 }
 
-/// The inner error suggests other ids for one that nobody has.
-pub fn results_of<'r>(class: &'r Report, id: &str) -> Result<Result<&'r [StudentResult], String>> {
-    let students: Vec<&[StudentResult]> = class.students().collect();
-    let register = Register::new(
-        students
-            .iter()
-            .map(|results| results.iter().flat_map(StudentResult::ids).collect()),
-    );
-    let found = register.find(id).map_err(|cause| usage!("{cause}"))?;
-    Ok(found
-        .map(|index| students[index])
-        .ok_or_else(|| register.suggest(id)))
-}
-
-impl Scope {
-    pub fn of(root: &Path, words: &[&Path], flags: Flags, out: Option<&Path>) -> Result<Self> {
+impl WorkFinder {
+    pub fn new(root: &Path, arguments: &[&Path], flags: Flags, out: Option<&Path>) -> Result<Self> {
         // A mistyped path is told as one, not as a student whom no assignment has.
         let names_a_student = |word: &&Path| {
             !word.exists() && *word != Path::new(REFERENCE) && word.components().count() == 1
         };
         let out = out.filter(|folder| folder.join("class.json").exists());
-        let student = words.iter().copied().find(names_a_student);
+        let student = arguments.iter().copied().find(names_a_student);
         let needs_course = flags.assignment.is_some() || student.is_some();
         let course = if needs_course {
             open_course(root, out)?
         } else {
             Course::default()
         };
-        let stated = course
-            .find(&flags.wanted())
-            .map_err(|error| match student {
-                Some(word) if flags.assignment.is_none() => {
-                    usage!("{} is no file; if it is a student, {error}", word.display())
-                }
-                _ => error,
-            })?;
+        let stated = course.find(&flags.query()).map_err(|error| match student {
+            Some(word) if flags.assignment.is_none() => {
+                usage!("{} is no file; if it is a student, {error}", word.display())
+            }
+            _ => error,
+        })?;
         let (assignment, _) = flags.laid_over(&course, &stated);
         let grades = if needs_course {
-            Grades::of(course, assignment, out)?
+            AssignmentGrades::load(course, assignment, out)?
         } else {
-            Grades {
+            AssignmentGrades {
                 folder: REPORTS.into(),
                 class: None,
                 course,
@@ -78,7 +63,7 @@ impl Scope {
     }
 
     pub fn workspace(&self) -> Result<Workspace> {
-        super::workspace_of(
+        Workspace::of_assignment(
             &self.grades.course,
             &self.grades.assignment,
             self.flags.time_limit,
@@ -101,13 +86,13 @@ impl Scope {
         id: &str,
         counted: Option<usize>,
     ) -> Result<Option<HandIn>> {
-        let Grades {
+        let AssignmentGrades {
             course, assignment, ..
         } = &self.grades;
         let downloads = inputs::read_downloads(course, assignment, reader, &grading.selector())?;
         let mut roster = inputs::read_roster(course, assignment)?;
         let mut students = enrol::enrol(&downloads, roster.as_mut())?.students;
-        let register = Register::new(
+        let register = StudentIndex::new(
             students
                 .iter()
                 .map(|student| student.person.ids(&student.id)),
@@ -166,7 +151,7 @@ impl Scope {
                 self.graded_work(grading, reader, result, index)
             })?);
         }
-        if self.grades.with(class).has_other_hand_ins() {
+        if self.grades.gradebook_with(class).has_other_hand_ins() {
             grading.warn(format!("the hand-ins have changed since the last batch; this is {}'s work as it was graded then", results[0].student));
         }
         Ok(Handed {
@@ -185,7 +170,7 @@ impl Scope {
             }
         }
         match self.hand_in(grading, reader, id, None).ok().flatten() {
-            Some(hand_in) => Ok(grading.handed(&hand_in)),
+            Some(hand_in) => Ok(grading.select_work(&hand_in)),
             None => Err(usage!(
                 "{id}: this is no file, and no student of the last batch; {suggestion}"
             )),
@@ -201,9 +186,9 @@ impl Scope {
         word: &Path,
     ) -> Result<Handed> {
         let mut handed = if word.exists() || word.components().count() > 1 {
-            grading.sorted_out(&submission::read_one(reader, word)?, word)?
+            grading.require_work(&submission::read_one(reader, word)?, word)?
         } else if word == Path::new(REFERENCE) {
-            grading.references(judge)?
+            grading.reference_work(judge)?
         } else {
             self.student(grading, reader, &word.to_string_lossy())?
         };

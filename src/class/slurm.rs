@@ -118,12 +118,12 @@ fn task_arguments() -> Vec<OsString> {
     let mut kept = Vec::new();
     let mut arguments = env::args_os().skip(1);
     while let Some(argument) = arguments.next() {
-        let word = argument.to_string_lossy();
-        if word == "--slurm" || word == "--sbatch" {
+        let text = argument.to_string_lossy();
+        if text == "--slurm" || text == "--sbatch" {
             arguments.next();
         } else if !["--slurm=", "--sbatch=", "--json"]
             .iter()
-            .any(|start| word.starts_with(start))
+            .any(|start| text.starts_with(start))
         {
             kept.push(argument);
         }
@@ -141,7 +141,7 @@ fn memory_request(mib: u64) -> Option<String> {
         .then(|| format!("--mem={mib}M"))
 }
 
-struct Array<'r> {
+struct JobArray<'r> {
     /// What a finished shard must agree with.
     expected: &'r Report,
     count: usize,
@@ -151,7 +151,7 @@ struct Array<'r> {
     job: Arc<Mutex<Option<Job>>>,
 }
 
-impl Array<'_> {
+impl JobArray<'_> {
     fn report_path(&self, index: usize) -> PathBuf {
         self.folder.join(format!("{index}.json"))
     }
@@ -207,7 +207,7 @@ impl Array<'_> {
     }
 
     fn wait(&self, job: &Job, grading: &Grading) {
-        grading.tell(Event::Started {
+        grading.emit(Event::Started {
             stage: "shards",
             steps: self.count,
         });
@@ -215,7 +215,7 @@ impl Array<'_> {
         while done < self.count {
             std::thread::sleep(FILE_INTERVAL);
             let now_done = self.count - self.unfinished().len();
-            grading.tell(Event::Stepped(now_done.saturating_sub(done)));
+            grading.emit(Event::Stepped(now_done.saturating_sub(done)));
             done = now_done;
             if asked_at.elapsed() >= QUEUE_INTERVAL {
                 asked_at = Instant::now();
@@ -233,21 +233,21 @@ impl Array<'_> {
         }
         let ended_at = Instant::now();
         if !self.unfinished().is_empty() && !job.has_lost(&self.unfinished()) {
-            grading.tell(Event::Note(
+            grading.emit(Event::Note(
                 "The job has ended; waiting for its reports to show on this machine.".into(),
             ));
             while !self.unfinished().is_empty() && ended_at.elapsed() < FILE_PATIENCE {
                 std::thread::sleep(FILE_INTERVAL);
             }
         }
-        grading.tell(Event::Finished);
+        grading.emit(Event::Finished);
     }
 
     fn failure(&self, index: usize) -> crate::Error {
         let log = self.folder.join(format!("{index}.log"));
-        let words = text::excerpt(&fs::read(&log).unwrap_or_default(), 1000);
+        let end = text::excerpt(&fs::read(&log).unwrap_or_default(), 1000);
         fault!(
-            "shard {index} did not finish in {MOST_SUBMISSIONS} tries; the same command submits only what is unfinished\n{}:\n{words}",
+            "shard {index} did not finish in {MOST_SUBMISSIONS} tries; the same command submits only what is unfinished\n{}:\n{end}",
             log.display()
         )
     }
@@ -283,7 +283,7 @@ pub fn grade(
         ));
     }
     options.extend_from_slice(sbatch);
-    let array = Array {
+    let array = JobArray {
         expected,
         count: shard.count,
         folder,
@@ -302,7 +302,7 @@ pub fn grade(
         let unfinished = array.unfinished();
         if !unfinished.is_empty() {
             let job = array.submit(&unfinished, &options)?;
-            grading.tell(Event::Note(format!(
+            grading.emit(Event::Note(format!(
                 "Submitted {} of {} shards as Slurm job {}.",
                 unfinished.len(),
                 array.count,

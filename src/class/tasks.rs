@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 use super::{
     attempts::{self, Attempt},
     enrol::Student,
-    gather::{Gathered, Terms},
-    marks,
+    gather::{Gathered, GradingTerms},
 };
 use crate::{
     cache::Key,
-    course::Counting,
+    course::AttemptPolicy,
+    gradebook::marks,
     grading::Grading,
     judge::{Entry, Judge, Prepared},
     model::{ProblemInfo, Question, QuestionKind, Source, Status, StudentResult},
@@ -21,7 +21,7 @@ use crate::{
 /// One student on one problem, before judging.
 pub struct Task<'t> {
     pub student: &'t Student,
-    pub terms: &'t Terms,
+    pub terms: &'t GradingTerms,
     /// An index into the grading's problems.
     pub problem: usize,
     pub digest: Option<String>,
@@ -35,10 +35,10 @@ impl<'t> Task<'t> {
     /// `works` has an entry for each of the student's attempts.
     pub fn new(
         student: &'t Student,
-        terms: &'t Terms,
+        terms: &'t GradingTerms,
         problem: usize,
         works: &[&Work],
-        counting: Counting,
+        counting: AttemptPolicy,
     ) -> Self {
         let nothing = || {
             student
@@ -59,8 +59,8 @@ impl<'t> Task<'t> {
             _ => attempts::to_grade(works, counting, named),
         };
         let earlier = match counting {
-            Counting::Last => &works[..to_grade[0].0],
-            Counting::Best => &[],
+            AttemptPolicy::Last => &works[..to_grade[0].0],
+            AttemptPolicy::Best => &[],
         };
         Self {
             student,
@@ -118,10 +118,14 @@ impl<'t> Task<'t> {
         let is_open = result.program.is_none()
             && matches!(result.status, Status::Unreadable | Status::Missing);
         let is_named = !result.named_file().is_empty();
+        if !is_open && !is_named {
+            return Vec::new();
+        }
         let counting = result.attempts.iter().position(|attempt| attempt.counts);
         let attempts = self.student.attempts.iter().take(counting.unwrap_or(0) + 1);
-        let sources = attempts.rev().filter(|_| is_open || is_named);
-        let mut sources = sources.map(|attempt| selector.sources_to_show(&attempt.hand_in));
+        let mut sources = attempts
+            .rev()
+            .map(|attempt| selector.sources_to_show(&attempt.hand_in));
         sources
             .find(|sources| !sources.is_empty())
             .unwrap_or_default()
@@ -136,7 +140,7 @@ fn about_doubtful_breaches(result: &StudentResult) -> Option<Question> {
         let text = format!(
             "the code may break a rule; read {breach}, and take the penalty off with `add` in the overrides"
         );
-        return Some(ask(text).unless("the score is then right"));
+        return Some(ask(text).confirmed_if("the score is then right"));
     }
     let rules = text::listed(BTreeSet::from_iter(
         result.breaches.iter().map(|own| &own.rule),
@@ -144,15 +148,15 @@ fn about_doubtful_breaches(result: &StudentResult) -> Option<Question> {
     let text = format!(
         "the code breaks a rule ({rules}) only in lines that the starter has too; if they had to replace those, take the penalty off with `add` in the overrides"
     );
-    let question = ask(text).for_all(format!("{} starter {rules}", result.problem));
-    Some(question.unless("the score is then right"))
+    let question = ask(text).with_subject(format!("{} starter {rules}", result.problem));
+    Some(question.confirmed_if("the score is then right"))
 }
 
 /// For each attempt, one for each of the selector's problems. A named file that no attempt has is a question.
 fn works_of(
     student: &Student,
     problems: &[ProblemInfo],
-    terms: &[Terms],
+    terms: &[GradingTerms],
     selector: &Selector,
 ) -> Vec<Vec<Work>> {
     let named = problems.iter().zip(terms).filter_map(|(problem, terms)| {
@@ -193,7 +197,7 @@ pub fn tasks<'t>(
     gathered: &'t Gathered,
     grading: &Grading,
     judge: &Judge,
-    counting: Counting,
+    counting: AttemptPolicy,
 ) -> Vec<Task<'t>> {
     let selector = grading.selector();
     let is_graded = |&index: &usize| {
@@ -237,55 +241,74 @@ pub fn with_tasks(key: Key, tasks: &[Task]) -> Key {
     })
 }
 
+impl Task<'_> {
+    fn entry<'p, 'a>(&self, prepared: &'p [Prepared<'a>], work: &Work) -> Entry<'p, 'a> {
+        Entry {
+            student: self.student.id.clone(),
+            person: self.student.person.clone(),
+            prepared: &prepared[self.problem],
+            work: work.clone(),
+        }
+    }
+}
+
+/// A last attempt that earns nothing may be a slip, such as the starter or a partner's placeholder. So the earlier
+/// attempts are judged too, and the TA is asked if one of them has points. `results` has one for each task.
+fn ask_about_failing_last_attempts<'a>(
+    judge: &Judge<'a>,
+    prepared: &[Prepared<'a>],
+    tasks: &[Task],
+    results: &mut [StudentResult],
+) {
+    let has_points = |result: &StudentResult| result.test_score().map(|score| score.value() > 0.0);
+    let failing = Vec::from_iter(tasks.iter().zip(results).filter(|(task, result)| {
+        let is_asked = |own: &Question| own.kind == QuestionKind::WhichAttempt;
+        !task.earlier.is_empty()
+            && !result.questions.iter().any(is_asked)
+            && result.status == Status::Graded
+            && has_points(result) == Some(false)
+    }));
+    if failing.is_empty() {
+        return;
+    }
+    let entries = failing
+        .iter()
+        .flat_map(|(task, _)| task.earlier.iter().map(|work| task.entry(prepared, work)));
+    let mut judged = judge.grade(entries.collect()).into_iter();
+    for (task, result) in failing {
+        let earlier = Vec::from_iter(judged.by_ref().take(task.earlier.len()));
+        if let Some(better) = earlier.iter().rfind(|own| has_points(own) == Some(true)) {
+            let text = format!(
+                "their last attempt gets no points, and an earlier one gets {} in the tests; look at whether the last was meant as the work",
+                better.test_score().unwrap_or_default()
+            );
+            let question = Question::new(QuestionKind::LastAttemptFails, text);
+            result
+                .questions
+                .push(question.confirmed_if("the 0 is right"));
+        }
+    }
+}
+
+/// Has all the tasks judged in one queue, and returns one result for each.
 pub fn judge<'a>(
     judge: &Judge<'a>,
     prepared: &[Prepared<'a>],
     tasks: &[Task],
     selector: &Selector,
 ) -> Vec<StudentResult> {
-    let entry = |task: &Task, work: &Work| Entry {
-        student: task.student.id.clone(),
-        person: task.student.person.clone(),
-        prepared: &prepared[task.problem],
-        work: work.clone(),
-    };
-    let entries = tasks
-        .iter()
-        .flat_map(|task| task.works.iter().map(|(_, work)| entry(task, work)));
+    let entries = tasks.iter().flat_map(|task| {
+        task.works
+            .iter()
+            .map(|(_, work)| task.entry(prepared, work))
+    });
     let mut judged = judge.grade(entries.collect()).into_iter();
-    let result = |task: &Task| {
+    let mut results = Vec::new();
+    for task in tasks {
         let mut result = task.result(&mut judged);
         result.sources = task.sources_to_show(&result, selector);
-        result
-    };
-    let mut results = Vec::from_iter(tasks.iter().map(result));
-
-    // A last upload that earns nothing may be a slip, such as the starter or a partner's placeholder.
-    let has_points = |result: &StudentResult| result.test_score().map(|score| score.value() > 0.0);
-    let failing = tasks.iter().zip(&mut results).filter(|(task, result)| {
-        let is_asked = |own: &Question| own.kind == QuestionKind::WhichAttempt;
-        !task.earlier.is_empty()
-            && !result.questions.iter().any(is_asked)
-            && result.status == Status::Graded
-            && has_points(result) == Some(false)
-    });
-    let failing = Vec::from_iter(failing);
-    if !failing.is_empty() {
-        let entries = failing
-            .iter()
-            .flat_map(|(task, _)| task.earlier.iter().map(|work| entry(task, work)));
-        let mut judged = judge.grade(entries.collect()).into_iter();
-        for (task, result) in failing {
-            let earlier = Vec::from_iter(judged.by_ref().take(task.earlier.len()));
-            if let Some(better) = earlier.iter().rfind(|own| has_points(own) == Some(true)) {
-                let text = format!(
-                    "their last attempt gets no points, and an earlier one gets {} in the tests; look at whether the last was meant as the work",
-                    better.test_score().unwrap_or_default()
-                );
-                let question = Question::new(QuestionKind::LastAttemptFails, text);
-                result.questions.push(question.unless("the 0 is right"));
-            }
-        }
+        results.push(result);
     }
+    ask_about_failing_last_attempts(judge, prepared, tasks, &mut results);
     results
 }

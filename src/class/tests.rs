@@ -5,23 +5,20 @@ use std::collections::BTreeMap;
 use jiff::{Timestamp, tz::TimeZone};
 use proptest::prelude::*;
 
-use super::{
-    comparison::Hold,
-    deadlines::Deadlines,
-    enrol::enrol,
-    gather::Terms,
-    questions::Answers,
-    reconcile::{Batch, Decision, reconcile},
-    tasks::Task,
-};
+use super::{deadlines::Deadlines, enrol::enrol, gather::GradingTerms, tasks::Task};
 use crate::{
     course::{
-        Assignment, Counting, Stated,
+        Assignment, AttemptPolicy, StudentSetting,
         late::{Extension, LateRules, Rate},
     },
+    gradebook::{
+        comparison::HoldReason,
+        history::History,
+        questions::Answers,
+        reconcile::{Batch, Decision, reconcile},
+    },
     model::*,
-    report::history::History,
-    roster::Register,
+    roster::StudentIndex,
     submission::{Download, HandIn, HandedFile, State, Work},
 };
 
@@ -47,7 +44,7 @@ struct Upload {
 struct Files {
     downloads: Vec<Vec<Upload>>,
     problem_version: usize,
-    counting: Counting,
+    counting: AttemptPolicy,
     daily_percent: u32,
     extensions: BTreeMap<usize, i64>,
     overrides: BTreeMap<usize, Override>,
@@ -85,8 +82,8 @@ impl Files {
         };
         let uploads = self.uploads(student);
         let earned = match self.counting {
-            Counting::Last => worth(uploads.last().unwrap()),
-            Counting::Best => uploads.iter().map(worth).fold(0.0, f64::max),
+            AttemptPolicy::Last => worth(uploads.last().unwrap()),
+            AttemptPolicy::Best => uploads.iter().map(worth).fold(0.0, f64::max),
         };
         let row = self.overrides.get(&student).cloned().unwrap_or_default();
         Points::new(row.points.map_or(
@@ -106,7 +103,7 @@ impl Files {
             grace_minutes: 0,
             zone: TimeZone::UTC,
         };
-        let extension = |(student, &hour): (&usize, &i64)| Stated {
+        let extension = |(student, &hour): (&usize, &i64)| StudentSetting {
             student: format!("s{student}"),
             value: Extension::Until(at(hour)),
             place: String::new(),
@@ -136,7 +133,7 @@ impl Files {
         }
     }
 
-    fn judged(&self, task: &Task, work: &Work, is_faulty: bool) -> StudentResult {
+    fn judge_class(&self, task: &Task, work: &Work, is_faulty: bool) -> StudentResult {
         let Work::Program(program) = work else {
             panic!("{work:?}")
         };
@@ -165,7 +162,7 @@ impl Files {
             Vec::from_iter(self.downloads.iter().map(|uploads| Self::download(uploads))),
         );
         let class = enrol(&downloads, None).unwrap();
-        let register = Register::new(
+        let register = StudentIndex::new(
             class
                 .students
                 .iter()
@@ -185,7 +182,7 @@ impl Files {
                     files: vec![source(&attempt.hand_in)],
                 })
             }));
-            let terms = Terms {
+            let terms = GradingTerms {
                 lateness: deadlines.lateness(&assignment.late, student),
                 stated: Vec::new(),
                 by_hand: self.overrides.get(&number).cloned(),
@@ -200,7 +197,7 @@ impl Files {
                     &mut task
                         .works
                         .iter()
-                        .map(|(_, work)| self.judged(&task, work, faulty & 1 << number != 0)),
+                        .map(|(_, work)| self.judge_class(&task, work, faulty & 1 << number != 0)),
                 ),
             );
         }
@@ -240,7 +237,7 @@ impl Files {
 enum Step {
     Arrival(Upload),
     MendedCase,
-    Rules(Counting, u32),
+    Rules(AttemptPolicy, u32),
     Extension(usize, i64),
     Override(usize, Option<Override>),
     Batch,
@@ -268,7 +265,7 @@ fn step() -> impl Strategy<Value = Step> {
     prop_oneof![
         3 => (0..STUDENTS, 0..3usize, -40..100i64).prop_map(|(student, program, hour)| Step::Arrival(Upload { student, program, hour })),
         1 => Just(Step::MendedCase),
-        1 => (prop_oneof![Just(Counting::Last), Just(Counting::Best)], 0..40u32).prop_map(|(counting, percent)| Step::Rules(counting, percent)),
+        1 => (prop_oneof![Just(AttemptPolicy::Last), Just(AttemptPolicy::Best)], 0..40u32).prop_map(|(counting, percent)| Step::Rules(counting, percent)),
         1 => (0..STUDENTS, 0..80i64).prop_map(|(student, hour)| Step::Extension(student, hour)),
         2 => (0..STUDENTS, by_hand).prop_map(|(student, by_hand)| Step::Override(student, by_hand)),
         3 => Just(Step::Batch),
@@ -336,7 +333,7 @@ impl Term {
                 self.files.uploads(student).len() > self.graded.uploads(student).len()
             });
             assert!(
-                matches!(hold, Hold::OtherHandIns { spoiled, .. } if *spoiled <= changed.count()),
+                matches!(hold, HoldReason::OtherHandIns { spoiled, .. } if *spoiled <= changed.count()),
                 "{hold:?}"
             );
             decision = self.decide(self.files.batch(faulty).into(), true);
@@ -480,7 +477,7 @@ proptest! {
             result.is_replacement = false;
             result.questions.retain(|own| own.kind != crate::model::QuestionKind::AdditionBeforeRegrade);
         }
-        super::questions::settle(&mut term.standing, &Answers::default());
+        crate::gradebook::questions::settle(&mut term.standing, &Answers::default());
         prop_assert_eq!(scores(&term.standing), scores(&fresh));
         prop_assert_eq!(serde_json::to_value(&term.standing).unwrap(), serde_json::to_value(&fresh).unwrap());
     }

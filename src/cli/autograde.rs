@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::{Outcome, options::Shared};
+use super::{Outcome, options::SharedOptions};
 use crate::{autograder, error::Result, model::Visibility};
 
 pub fn parse_visibility(text: &str) -> Result<Visibility, String> {
@@ -37,7 +37,7 @@ pub struct Autograde {
     #[arg(long, value_name = "WHEN", default_value = "visible", value_parser = parse_visibility)]
     visibility: Visibility,
     #[command(flatten)]
-    shared: Shared,
+    shared: SharedOptions,
 }
 
 impl Autograde {

@@ -9,12 +9,14 @@ use clap::Args;
 
 use super::{
     Outcome,
-    options::{self, Shared, parse_seconds},
+    options::{self, SharedOptions, parse_seconds},
 };
 use crate::{
-    class::{self, Graded, Published, Request, Spread},
+    class::{self, BatchOutcome, BatchRequest, Execution},
     course::{Flags, late},
     error::Result,
+    export,
+    gradebook::publish::Published,
     ui,
 };
 
@@ -58,8 +60,8 @@ pub struct Batch {
     #[arg(long, value_name = "RATE", value_parser = late::parse_rate)]
     late_penalty: Option<late::Rate>,
     /// The deadline, for platforms that give each hand-in's time
-    #[arg(long, value_name = "TIME", value_parser = late::parse_moment, requires = "late_penalty")]
-    due: Option<late::Moment>,
+    #[arg(long, value_name = "TIME", value_parser = late::parse_time, requires = "late_penalty")]
+    due: Option<late::WrittenTime>,
     /// Only this student (repeatable), as a trial that changes no grade
     #[arg(long = "student", value_name = "ID")]
     students: Vec<String>,
@@ -90,24 +92,24 @@ pub struct Batch {
     #[arg(long, hide = true, requires = "shard")]
     shard_into: Option<PathBuf>,
     #[command(flatten)]
-    shared: Shared,
+    shared: SharedOptions,
 }
 
 impl Batch {
     pub fn execute(self) -> Result<Outcome> {
-        let spread = match (self.shard, self.slurm) {
-            (Some((index, count)), _) => Spread::Shard {
+        let execution = match (self.shard, self.slurm) {
+            (Some((index, count)), _) => Execution::Shard {
                 index,
                 count,
                 into: self.shard_into,
             },
-            (None, Some(count)) => Spread::Slurm {
+            (None, Some(count)) => Execution::Slurm {
                 count: count.into(),
                 sbatch: self.sbatch,
             },
-            (None, None) => Spread::Here,
+            (None, None) => Execution::Here,
         };
-        let request = Request {
+        let request = BatchRequest {
             flags: Flags {
                 hand_ins: self.paths,
                 adds: self.add,
@@ -121,20 +123,22 @@ impl Batch {
             students: self.students,
             explain: self.explain.then_some(self.explain_time),
             replaces: self.replace_class,
-            spread,
+            execution,
             out: self.shared.out.clone(),
         };
         Ok(
             match class::grade(Path::new(""), &request, self.shared.settings(true))? {
-                Graded::Published(published, tally) => tell(&published, tally, self.shared.json),
-                Graded::Delivered { has_fault } => Outcome::of(has_fault, false),
+                BatchOutcome::Published(published, tally) => {
+                    print_batch(&published, tally, self.shared.json)
+                }
+                BatchOutcome::Delivered { has_fault } => Outcome::new(has_fault, false),
             },
         )
     }
 }
 
 /// The scores, and after them what needs a person.
-pub fn tell(published: &Published, tally: Option<(usize, usize)>, as_json: bool) -> Outcome {
+pub fn print_batch(published: &Published, tally: Option<(usize, usize)>, as_json: bool) -> Outcome {
     let report = &published.report;
     let page = published.folder.join(if report.partial {
         "partial/index.html"
@@ -152,10 +156,16 @@ pub fn tell(published: &Published, tally: Option<(usize, usize)>, as_json: bool)
     options::print(as_json, report, || {
         format!(
             "{}\n{tally}{kind}Open {}",
-            ui::results::class(report, &published.moved),
+            ui::class::summary(report, &published.moved),
             page.display()
         )
     });
     published.attention.iter().for_each(ui::warn);
-    Outcome::of(report.has_fault(), published.is_refused)
+    if !published.moved.is_empty() {
+        export::outdated_exports(&published.folder)
+            .iter()
+            .for_each(ui::warn);
+    }
+    published.conclusion.iter().for_each(ui::warn);
+    Outcome::new(report.has_fault(), published.is_refused)
 }

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use clap::Args;
 
-use super::{Outcome, options::Shared};
-use crate::{class::questions, compare, error::Result, grading::Handed, text, ui};
+use super::{Outcome, options::SharedOptions};
+use crate::{compare, error::Result, gradebook::questions, grading::Handed, text, ui};
 
 /// Show where two students, programs or folders of outputs differ
 #[derive(Args)]
@@ -26,7 +26,7 @@ pub struct Compare {
     #[arg(long, short, value_name = "NAME")]
     assignment: Option<String>,
     #[command(flatten)]
-    shared: Shared,
+    shared: SharedOptions,
 }
 
 impl Compare {
@@ -49,11 +49,11 @@ impl Compare {
                 })
         };
         let report = compare::compare(&grading, &judge, [side(&self.a)?, side(&self.b)?])?;
-        self.shared.conclude(&report, &judge, || {
+        self.shared.save_and_print(&report, &judge, || {
             ui::comparison::all(&report, self.side_by_side)
         })?;
         questions::unscored(&report).iter().for_each(ui::warn);
-        Ok(Outcome::of(
+        Ok(Outcome::new(
             report.has_fault(),
             !compare::are_alike(&report),
         ))

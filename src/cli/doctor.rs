@@ -91,6 +91,6 @@ impl Doctor {
             }
             lines.join("\n")
         });
-        Ok(Outcome::of(health.has_fault(), false))
+        Ok(Outcome::new(health.has_fault(), false))
     }
 }

@@ -10,7 +10,7 @@ use clap::{
 use super::Outcome;
 use crate::{
     error::Result,
-    export::{Destination, Format, Request, formats},
+    export::{Destination, ExportRequest, Format, formats},
     model::Visibility,
     ui,
 };
@@ -74,7 +74,7 @@ pub struct Export {
 
 impl Export {
     pub fn execute(self) -> Result<Outcome> {
-        let request = Request {
+        let request = ExportRequest {
             root: PathBuf::new(),
             format: self.format,
             assignment: self.assignment,

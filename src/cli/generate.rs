@@ -4,7 +4,7 @@ use std::path::Path;
 
 use clap::Args;
 
-use super::{Outcome, options::Shared};
+use super::{Outcome, options::SharedOptions};
 use crate::{
     Workspace,
     authoring::generate::{Generated, generate},
@@ -59,11 +59,11 @@ impl Generate {
         if !self.check {
             workspace.refuse_built_in()?;
         }
-        let shared = Shared {
+        let shared = SharedOptions {
             tiers: self.tiers.clone(),
             jobs: self.jobs,
             no_sandbox: self.no_sandbox,
-            ..Shared::default()
+            ..SharedOptions::default()
         };
         let grading = shared.grading(&workspace, false)?;
         let judge = grading.judge()?;
@@ -75,12 +75,14 @@ impl Generate {
                 findings: found,
             } = generate(&judge, &prepared, self.check)?;
             findings.extend(found);
-            changed.iter().filter(|_| self.check).for_each(|path| {
-                ui::say(crate::text::visible_line(format!(
-                    "{} would change",
-                    path.display()
-                )))
-            });
+            if self.check {
+                for path in &changed {
+                    ui::say(crate::text::visible_line(format!(
+                        "{} would change",
+                        path.display()
+                    )));
+                }
+            }
             let verb = if self.check {
                 "would change"
             } else {
@@ -96,6 +98,6 @@ impl Generate {
         }
         findings.dedup();
         crate::error::refuse_all(findings)?;
-        Ok(Outcome::of(false, self.check && has_changes))
+        Ok(Outcome::new(false, self.check && has_changes))
     }
 }

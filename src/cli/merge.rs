@@ -39,6 +39,6 @@ impl Merge {
             self.out.as_deref(),
             self.replace_class,
         )?;
-        Ok(batch::tell(&published, None, self.json))
+        Ok(batch::print_batch(&published, None, self.json))
     }
 }

@@ -95,7 +95,7 @@ enum Outcome {
 }
 
 impl Outcome {
-    fn of(has_fault: bool, has_failure: bool) -> Self {
+    fn new(has_fault: bool, has_failure: bool) -> Self {
         match (has_fault, has_failure) {
             (true, _) => Self::Fault,
             (_, true) => Self::Failed,

@@ -10,7 +10,7 @@ use clap::Args;
 
 use crate::{
     Report, Workspace,
-    class::lookup::Scope,
+    class::lookup::WorkFinder,
     course::{Flags, REPORTS},
     error::Result,
     grading::{Grading, Settings},
@@ -57,7 +57,7 @@ pub fn parse_seconds(text: &str) -> Result<Duration, String> {
 
 #[derive(Debug, Clone, Default, Args)]
 #[command(next_help_heading = "Shared options")]
-pub struct Shared {
+pub struct SharedOptions {
     /// Only this problem (repeatable; all by default)
     #[arg(long = "problem", short, value_name = "NAME")]
     pub problems: Vec<String>,
@@ -99,7 +99,7 @@ pub struct Shared {
 /// This very binary, even if it has been replaced on disk since it started.
 pub const LAUNCHER: &str = "/proc/self/exe";
 
-impl Shared {
+impl SharedOptions {
     pub fn workspace(&self) -> Result<Workspace> {
         self.scope(None, &[])?.workspace()
     }
@@ -116,10 +116,10 @@ impl Shared {
     }
 
     /// For a command whose `words` are paths or students.
-    pub fn scope(&self, assignment: Option<String>, words: &[&Path]) -> Result<Scope> {
-        Scope::of(
+    pub fn scope(&self, assignment: Option<String>, arguments: &[&Path]) -> Result<WorkFinder> {
+        WorkFinder::new(
             Path::new(""),
-            words,
+            arguments,
             self.flags(assignment),
             self.out.as_deref(),
         )
@@ -165,7 +165,7 @@ impl Shared {
     }
 
     /// Writes `report.json`, and prints the report or else `for_people`.
-    pub fn conclude(
+    pub fn save_and_print(
         &self,
         report: &Report,
         judge: &Judge,

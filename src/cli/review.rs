@@ -7,10 +7,10 @@ use std::{
 
 use clap::Args;
 
-use super::{Outcome, options::Shared};
+use super::{Outcome, options::SharedOptions};
 use crate::{
     error::Result,
-    review::{self, Request},
+    review::{self, ReviewRequest},
     ui,
 };
 
@@ -49,11 +49,11 @@ pub struct Review {
 
 impl Review {
     pub fn execute(self) -> Result<Outcome> {
-        let shared = Shared {
+        let shared = SharedOptions {
             no_sandbox: self.no_sandbox,
-            ..Shared::default()
+            ..SharedOptions::default()
         };
-        let request = Request {
+        let request = ReviewRequest {
             root: PathBuf::new(),
             assignment: self.assignment,
             problems: self.problems,

@@ -4,8 +4,8 @@ use std::{ffi::OsString, path::PathBuf};
 
 use clap::Args;
 
-use super::{Outcome, options::Shared};
-use crate::{class::questions, course::REPORTS, error::Result, report::Store, ui};
+use super::{Outcome, options::SharedOptions};
+use crate::{course::REPORTS, error::Result, gradebook::questions, report::Store, ui};
 
 /// Grade one submission, or the reference solutions
 #[derive(Args)]
@@ -24,7 +24,7 @@ pub struct Run {
     #[arg(long, short, value_name = "NAME")]
     assignment: Option<String>,
     #[command(flatten)]
-    shared: Shared,
+    shared: SharedOptions,
 }
 
 impl Run {
@@ -40,7 +40,7 @@ impl Run {
         let (judge, reader) = (grading.judge()?, grading.reader()?);
         let handed = match &self.path {
             Some(word) => scope.find(&grading, &judge, &reader, word)?,
-            None => grading.references(&judge)?,
+            None => grading.reference_work(&judge)?,
         };
         let report = grading.run(&judge, &handed)?;
         report
@@ -57,13 +57,13 @@ impl Run {
             .iter()
             .filter(|result| report.problem(&result.problem).is_some())
             .map(ui::account::standing);
-        self.shared.conclude(&report, &judge, || {
+        self.shared.save_and_print(&report, &judge, || {
             tables.chain(standing).collect::<Vec<_>>().join("\n")
         })?;
         if self.shared.json {
             questions::unscored(&report).iter().for_each(ui::warn);
         }
-        Ok(Outcome::of(
+        Ok(Outcome::new(
             report.has_fault(),
             !report.results.iter().all(|result| result.is_flawless()),
         ))

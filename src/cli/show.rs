@@ -6,7 +6,9 @@ use clap::Args;
 use serde_json::json;
 
 use super::{Outcome, options};
-use crate::{class::account::accounts, course::Wanted, error::Result, model::REPORT_FORMAT, ui};
+use crate::{
+    course::AssignmentQuery, error::Result, gradebook::account::accounts, model::REPORT_FORMAT, ui,
+};
 
 /// Show how one student's score came about, and each earlier score
 #[derive(Args)]
@@ -32,10 +34,10 @@ pub struct Show {
 
 impl Show {
     pub fn execute(self) -> Result<Outcome> {
-        let wanted = Wanted {
+        let wanted = AssignmentQuery {
             name: self.assignment.as_deref(),
             problems: &self.problems,
-            ..Wanted::default()
+            ..AssignmentQuery::default()
         };
         let accounts = accounts(Path::new(""), &self.id, &wanted, self.out.as_deref())?;
         options::print(

@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::{Outcome, options};
 use crate::{
-    class::similar::{Request, find},
+    class::similar::{SimilarRequest, find},
     course::Flags,
     error::Result,
     report, ui,
@@ -72,7 +72,7 @@ pub struct Similar {
 
 impl Similar {
     pub fn execute(self) -> Result<Outcome> {
-        let request = Request {
+        let request = SimilarRequest {
             flags: Flags {
                 assignment: self.assignment,
                 problems: self.problems,

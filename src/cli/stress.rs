@@ -9,7 +9,7 @@ use clap::Args;
 
 use super::{
     Outcome,
-    options::{self, Shared, parse_seconds},
+    options::{self, SharedOptions, parse_seconds},
 };
 use crate::{
     class::weak_tests,
@@ -47,7 +47,7 @@ pub struct Stress {
     #[arg(long, short, value_name = "NAME")]
     assignment: Option<String>,
     #[command(flatten)]
-    shared: Shared,
+    shared: SharedOptions,
 }
 
 fn describe(search: &Search) -> String {
@@ -56,9 +56,9 @@ fn describe(search: &Search) -> String {
         text::count(search.cases_tried, "generated case"),
     );
     match (&search.compile_output, &search.example) {
-        (Some(words), _) => format!(
+        (Some(output), _) => format!(
             "{problem}: the code does not compile\n{}\n",
-            ui::indented(words, 4)
+            ui::indented(output, 4)
         ),
         (None, None) => format!("{problem}: no failure in {tried}.\n"),
         (None, Some(example)) => {
@@ -82,7 +82,7 @@ fn describe(search: &Search) -> String {
 
 impl Stress {
     fn search_class(self) -> Result<Outcome> {
-        let search = weak_tests::Search {
+        let search = weak_tests::WeakTestsRequest {
             flags: Flags {
                 hand_ins: Vec::from_iter(self.path),
                 ..self.shared.flags(self.assignment)
@@ -95,7 +95,7 @@ impl Stress {
         let found = search.run(Path::new(""), || self.shared.settings(true))?;
         options::print(self.shared.json, &found, || ui::weak_tests::all(&found));
         found.warnings.iter().for_each(ui::warn);
-        Ok(Outcome::of(
+        Ok(Outcome::new(
             found.has_fault,
             found
                 .searches
@@ -110,7 +110,7 @@ impl Stress {
                 "--tier: stress makes its own cases, which belong to no tier; leave the option out"
             ));
         }
-        let Some(path) = self.path.clone().filter(|_| !self.class) else {
+        let (Some(path), false) = (self.path.clone(), self.class) else {
             return self.search_class();
         };
         if self.save == Some(None) {
@@ -139,7 +139,7 @@ impl Stress {
                 .trim_end()
                 .into()
         });
-        Ok(Outcome::of(
+        Ok(Outcome::new(
             false,
             searches
                 .iter()

@@ -2,7 +2,7 @@
 
 use clap::Args;
 
-use super::{Outcome, options::Shared};
+use super::{Outcome, options::SharedOptions};
 use crate::{error::Result, text::count, ui, verify::verify};
 
 /// Check the problems themselves: inputs, answers, and what each solution scores
@@ -12,7 +12,7 @@ use crate::{error::Result, text::count, ui, verify::verify};
   grader verify --problem diamond --tier 1-2")]
 pub struct Verify {
     #[command(flatten)]
-    shared: Shared,
+    shared: SharedOptions,
 }
 
 impl Verify {
@@ -42,7 +42,8 @@ impl Verify {
         ));
         let mut report = grading.report("verify", results);
         report.findings = Some(findings);
-        self.shared.conclude(&report, &judge, || lines.join("\n"))?;
-        Ok(Outcome::of(report.has_fault(), failures > 0))
+        self.shared
+            .save_and_print(&report, &judge, || lines.join("\n"))?;
+        Ok(Outcome::new(report.has_fault(), failures > 0))
     }
 }

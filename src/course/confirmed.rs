@@ -11,7 +11,7 @@ pub const FILE: &str = "confirmed.txt";
 pub struct Confirmed(HashSet<String>);
 
 /// Blanks, letter case and a remark behind ` # ` mean nothing.
-fn words_of(line: &str) -> String {
+fn normalised(line: &str) -> String {
     let line = half_width(line).to_lowercase();
     let words = line.split_whitespace().take_while(|word| *word != "#");
     Vec::from_iter(words).join(" ")
@@ -19,7 +19,7 @@ fn words_of(line: &str) -> String {
 
 impl Confirmed {
     pub fn parse(text: &str) -> Self {
-        Self(text.split(['\n', '\r']).map(words_of).collect())
+        Self(text.split(['\n', '\r']).map(normalised).collect())
     }
 
     pub fn read(course: &Course) -> Result<Self> {
@@ -31,7 +31,7 @@ impl Confirmed {
     }
 
     pub fn has(&self, line: &str) -> bool {
-        self.0.contains(&words_of(line))
+        self.0.contains(&normalised(line))
     }
 }
 

@@ -170,7 +170,7 @@ impl Course {
         replace_file(&path, text.as_bytes())?;
         let file = named.display();
         let account = edits.iter().map(|edit| match edit {
-            Edit::Set { name, keys } => format!("Wrote to {file}:\n\n{}", spelled(name, keys)),
+            Edit::Set { name, keys } => format!("Wrote to {file}:\n\n{}", table_text(name, keys)),
             Edit::Append { name, key, values } => {
                 format!(
                     "Added {} to the {key} of {name} in {file}.",
@@ -184,7 +184,7 @@ impl Course {
     }
 }
 
-fn spelled(name: &str, keys: &Table) -> String {
+fn table_text(name: &str, keys: &Table) -> String {
     format!("[assignment.{}]\n{keys}", toml_edit::Key::new(name))
 }
 
@@ -194,7 +194,7 @@ fn with_new_table(text: &str, name: &str, keys: &Table) -> String {
         "" => format!("format = {FORMAT}"),
         text => text.to_owned(),
     };
-    format!("{start}\n\n{}", spelled(name, keys))
+    format!("{start}\n\n{}", table_text(name, keys))
 }
 
 /// Keeps the comment behind the old value.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use jiff::tz::TimeZone;
 
 use super::{
-    Assignment, Counting, Course, FILE, Stated,
+    Assignment, AttemptPolicy, Course, FILE, StudentSetting,
     late::{self, Arrival, Extension, LateRules, Rate},
     problem_name,
 };
@@ -120,10 +120,10 @@ fn parse_rate(text: &str) -> Result<Rate, String> {
     }
 }
 
-fn parse_counting(text: &str) -> Result<Counting, String> {
+fn parse_counting(text: &str) -> Result<AttemptPolicy, String> {
     match &*text.to_lowercase() {
-        "last" => Ok(Counting::Last),
-        "best" => Ok(Counting::Best),
+        "last" => Ok(AttemptPolicy::Last),
+        "best" => Ok(AttemptPolicy::Best),
         _ => Err("write \"last\" or \"best\"".into()),
     }
 }
@@ -132,7 +132,7 @@ fn parse_extension(text: &str, rules: &LateRules) -> Result<Extension, String> {
     if heading_key(text) == "ontime" {
         return Ok(Extension::NeverLate);
     }
-    let until = late::parse_moment(text)
+    let until = late::parse_time(text)
         .map_err(|fix| format!("{fix}; or \"on time\""))?
         .in_zone(&rules.zone);
     match rules.due {
@@ -151,7 +151,7 @@ fn parse_arrival(text: &str, rules: &LateRules) -> Result<Arrival, String> {
         "ontime" => Ok(Arrival::OnTime),
         "late" => Ok(Arrival::MarkedLate),
         _ => {
-            let moment = late::parse_moment(text)
+            let moment = late::parse_time(text)
                 .map_err(|fix| format!("{fix}; or \"on time\", or \"late\""))?;
             let time = moment.in_zone(&rules.zone);
             let due = rules.due.ok_or(NO_DUE)?;
@@ -163,7 +163,7 @@ fn parse_arrival(text: &str, rules: &LateRules) -> Result<Arrival, String> {
                 return Ok(Arrival::At(time));
             }
             let local = moment.local.start_of_day();
-            let first = late::Moment { local, ..moment }.in_zone(&rules.zone);
+            let first = late::WrittenTime { local, ..moment }.in_zone(&rules.zone);
             Ok(Arrival::OnDay(first, time))
         }
     }
@@ -173,7 +173,7 @@ fn by_student<T>(
     table: &mut Section,
     key: &str,
     parse: impl Fn(&str) -> Result<T, String>,
-) -> Vec<Stated<T>> {
+) -> Vec<StudentSetting<T>> {
     let Some(mut students) = table.table(key) else {
         return Vec::new();
     };
@@ -191,7 +191,7 @@ fn by_student<T>(
             students.get::<toml::Value>(&student, "");
             students.complain(&student, format!("`{student}` stands among the students of `{key}`; move it up, above that table's heading"));
         } else if let Some(value) = students.parsed(&student, &parse) {
-            stated.push(Stated {
+            stated.push(StudentSetting {
                 place: students.place(&student),
                 student: half_width(student.trim()),
                 value,
@@ -205,7 +205,7 @@ fn assignment(name: &str, mut table: Section, course: &Course) -> Assignment {
     let time_zone = table
         .parsed("time_zone", late::parse_zone)
         .or(course.time_zone.clone());
-    let due = table.parsed("due", late::parse_moment);
+    let due = table.parsed("due", late::parse_time);
     // The deadline's own offset is the same on every TA's machine.
     let zone = time_zone
         .clone()

@@ -3,8 +3,8 @@
 use std::{path::PathBuf, time::Duration};
 
 use super::{
-    Assignment, Course, FILE, Wanted,
-    late::{Moment, Rate},
+    Assignment, AssignmentQuery, Course, FILE,
+    late::{Rate, WrittenTime},
 };
 use crate::text;
 
@@ -19,15 +19,15 @@ pub struct Flags {
     pub groups: Option<PathBuf>,
     pub overrides: Option<PathBuf>,
     pub late_penalty: Option<Rate>,
-    pub due: Option<Moment>,
+    pub due: Option<WrittenTime>,
     pub ignore_methods: Vec<String>,
     pub accept_outputs: bool,
     pub time_limit: Option<Duration>,
 }
 
 impl Flags {
-    pub fn wanted(&self) -> Wanted<'_> {
-        Wanted {
+    pub fn query(&self) -> AssignmentQuery<'_> {
+        AssignmentQuery {
             name: self.assignment.as_deref(),
             problems: &self.problems,
             hand_ins: &self.hand_ins,
@@ -54,7 +54,7 @@ impl Flags {
         };
         let usual_overrides = Some(stated.overrides_file());
         let minute = |due: jiff::Timestamp| due.as_second().div_euclid(60);
-        let is_other_due = |due: &Moment| {
+        let is_other_due = |due: &WrittenTime| {
             Some(minute(due.in_zone(&stated.late.zone))) != stated.late.due.map(minute)
         };
         let mut changes = Self {

@@ -63,13 +63,13 @@ impl fmt::Display for Rate {
 
 /// A time as it was written, which may still lack its zone.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Moment {
+pub struct WrittenTime {
     pub local: DateTime,
     pub offset: Option<Offset>,
 }
 
 /// A deadline takes in all of its last unit: a date alone the whole day, and 23:59 the whole minute.
-pub fn parse_moment(text: &str) -> Result<Moment, String> {
+pub fn parse_time(text: &str) -> Result<WrittenTime, String> {
     let fix = || {
         "write a time such as 2031-03-09T21:00:00, with an offset such as +08:00 if need be"
             .to_owned()
@@ -97,13 +97,13 @@ pub fn parse_moment(text: &str) -> Result<Moment, String> {
         return Err(fix());
     }
     let in_zone = zone.and_then(|zone| Some(zone.to_zoned_datetime(local).ok()?.offset()));
-    Ok(Moment {
+    Ok(WrittenTime {
         local,
         offset: pieces.to_numeric_offset().or(in_zone),
     })
 }
 
-impl Moment {
+impl WrittenTime {
     pub fn at(time: Timestamp, zone: &TimeZone) -> Self {
         Self {
             local: zone.to_datetime(time),
@@ -130,7 +130,7 @@ pub fn spell_offset(offset: Offset) -> String {
     format!("{sign}{:02}:{:02}", minutes / 60, minutes % 60)
 }
 
-impl fmt::Display for Moment {
+impl fmt::Display for WrittenTime {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(
             f,
@@ -214,7 +214,7 @@ impl Default for LateRules {
 }
 
 impl LateRules {
-    pub fn of(policy: &LatePolicy) -> Self {
+    pub fn from_policy(policy: &LatePolicy) -> Self {
         let rate = if policy.per_day {
             Rate::Daily
         } else {

@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 
 use super::{
     Course,
-    rows::{Known, POINTS, STUDENT, Subject, cell, check_width, comment_in, number_cell, points},
-    sheets::{Found, refusal},
+    rows::{
+        POINTS, RowScope, STUDENT, Subject, cell, check_width, comment_in, number_cell, points,
+    },
+    sheets::{StaffFiles, refusal},
 };
 use crate::{
     error::{Result, refuse_all, suggest, usage},
@@ -66,7 +68,7 @@ pub fn file_of(marker: Option<&str>) -> Result<String> {
 
 /// The marks files of a course.
 pub fn files(course: &Course) -> Vec<String> {
-    Found::of(course, "marks").read
+    StaffFiles::find(course, "marks").read
 }
 
 struct Columns {
@@ -81,12 +83,12 @@ struct Columns {
 }
 
 impl Columns {
-    fn of(sheet: &Sheet) -> Option<Self> {
+    fn find(sheet: &Sheet) -> Option<Self> {
         let [item, points, comment, file, line, version] =
             [ITEM, POINTS, COMMENT, FILE, LINE, VERSION].map(|headings| sheet.column(headings));
         item.or(comment)?;
         Some(Self {
-            subject: Subject::of(sheet)?,
+            subject: Subject::find(sheet)?,
             item,
             points,
             comment,
@@ -151,9 +153,7 @@ fn mark_in(
         let number = id_in(written).parse().ok().filter(|&line| line > 0);
         number.ok_or_else(|| format!("`{written}` is no line; write one number from 1, and put text that holds a comma in double quotes"))
     });
-    let out_of = filled(columns.out_of)
-        .filter(|_| points.is_some())
-        .map(maximum_in);
+    let out_of = points.and(filled(columns.out_of)).map(maximum_in);
     let comment = comment_in(row, columns.comment);
     if comment.chars().count() > MOST_COMMENT_CHARS {
         return Err(format!(
@@ -180,7 +180,7 @@ fn mark_in(
 }
 
 impl Marks {
-    pub fn of(&self, student: &str, problem: &str) -> Vec<Mark> {
+    pub fn get(&self, student: &str, problem: &str) -> Vec<Mark> {
         self.rows
             .get(&(student.to_owned(), problem.to_owned()))
             .cloned()
@@ -192,15 +192,16 @@ impl Marks {
         sheet: &Sheet,
         row: &Row,
         columns: &Columns,
-        known: &Known,
+        scope: &RowScope,
     ) -> Result<(), String> {
-        let Some(problem) = known.problem_of(sheet, row, &columns.subject)? else {
+        let Some(problem) = scope.problem_of(sheet, row, &columns.subject)? else {
             return Ok(());
         };
         let mark = mark_in(sheet, row, columns, problem)?;
-        let student = known.student_of(row, &columns.subject)?;
+        let student = scope.student_of(row, &columns.subject)?;
         // A row that waits to be filled in says nothing.
-        if let Some(student) = student.filter(|_| mark.points.is_some() || !mark.comment.is_empty())
+        if let Some(student) = student
+            && (mark.points.is_some() || !mark.comment.is_empty())
         {
             self.rows
                 .entry((student.to_owned(), problem.name.clone()))
@@ -210,8 +211,8 @@ impl Marks {
         Ok(())
     }
 
-    pub fn add_sheet(&mut self, sheet: &Sheet, known: &Known) -> Result<()> {
-        let Some(columns) = Columns::of(sheet) else {
+    pub fn add_sheet(&mut self, sheet: &Sheet, scope: &RowScope) -> Result<()> {
+        let Some(columns) = Columns::find(sheet) else {
             // A course may have had a file of this name for something else.
             self.warnings.extend((!sheet.rows.is_empty()).then(|| {
                 format!(
@@ -221,30 +222,35 @@ impl Marks {
             }));
             return Ok(());
         };
-        sheet.read_rows(|row| self.take(sheet, row, &columns, known))
+        sheet.read_rows(|row| self.take(sheet, row, &columns, scope))
     }
 
-    pub fn read(known: &Known) -> Result<Self> {
-        let course = known.course;
-        let (Found { read: names, alike }, mut marks) =
-            (Found::of(course, "marks"), Self::default());
+    pub fn read(scope: &RowScope) -> Result<Self> {
+        let course = scope.course;
+        let (
+            StaffFiles {
+                read: names,
+                misnamed,
+            },
+            mut marks,
+        ) = (StaffFiles::find(course, "marks"), Self::default());
         let mut findings = Vec::new();
         for name in &names {
             let sheet = Sheet::read(&course.root.join(name), is_heading);
             findings.extend(
                 sheet
-                    .and_then(|sheet| marks.add_sheet(&sheet, known))
+                    .and_then(|sheet| marks.add_sheet(&sheet, scope))
                     .err()
                     .map(|error| error.to_string()),
             );
         }
-        let has_rubric = known
+        let has_rubric = scope
             .problems
             .iter()
             .any(|problem| !problem.rubric.is_empty());
         // A course without marks may have such a file for something else.
         if has_rubric || !names.is_empty() {
-            findings.extend(alike.iter().map(|name| refusal(name, "marks")));
+            findings.extend(misnamed.iter().map(|name| refusal(name, "marks")));
         }
         refuse_all(findings).map(|()| marks)
     }

@@ -8,7 +8,7 @@ mod flags;
 pub mod late;
 pub mod marks;
 pub mod overrides;
-pub mod pen;
+pub mod row_writer;
 pub mod rows;
 mod sheets;
 #[cfg(test)]
@@ -26,6 +26,7 @@ use crate::{
     error::{Result, suggest, usage},
     model::DEFAULT_ASSIGNMENT,
     platforms::formats::bare_title,
+    roster::NO_GROUPS,
     sheet::heading_key,
     stored_form::{StoredForm, tuple},
     text,
@@ -35,7 +36,7 @@ use late::{Arrival, Extension, LateRules};
 pub use edit::Edit;
 pub use file::check_name;
 pub use flags::Flags;
-pub use rows::Known;
+pub use rows::RowScope;
 
 pub const FILE: &str = "course.toml";
 pub const REPORTS: &str = "reports";
@@ -51,14 +52,14 @@ pub struct Course {
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub enum Counting {
+pub enum AttemptPolicy {
     #[default]
     Last,
     /// After penalties.
     Best,
 }
 
-impl StoredForm for Counting {
+impl StoredForm for AttemptPolicy {
     fn stored_form(&self) -> String {
         match self {
             Self::Last => "Last",
@@ -70,7 +71,7 @@ impl StoredForm for Counting {
 
 /// What `course.toml` says of one student.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Stated<T> {
+pub struct StudentSetting<T> {
     pub student: String,
     pub value: T,
     /// "course.toml:12"
@@ -97,10 +98,10 @@ pub struct Assignment {
     /// Whether `time_zone` is stated, and not taken from the deadline or the machine.
     pub has_time_zone: bool,
     pub due_has_offset: bool,
-    pub extensions: Vec<Stated<Extension>>,
+    pub extensions: Vec<StudentSetting<Extension>>,
     /// When an attempt came, by "ID" or "ID in DOWNLOAD".
-    pub handed_in: Vec<Stated<Arrival>>,
-    pub attempt: Counting,
+    pub handed_in: Vec<StudentSetting<Arrival>>,
+    pub attempt: AttemptPolicy,
     /// Where each key stands.
     places: BTreeMap<&'static str, String>,
 }
@@ -108,6 +109,15 @@ pub struct Assignment {
 impl Assignment {
     pub fn is_default(&self) -> bool {
         self.name == DEFAULT_ASSIGNMENT
+    }
+
+    /// Whether a file lists the students. A file of groups serves as a roster too.
+    pub fn has_roster(&self) -> bool {
+        self.roster.is_some()
+            || self
+                .groups
+                .as_ref()
+                .is_some_and(|path| path != Path::new(NO_GROUPS))
     }
 
     /// "course.toml:7: ", to start a message with; empty where the file does not have the key yet.
@@ -151,13 +161,18 @@ impl Assignment {
             grace_minutes,
             zone,
         } = &self.late;
-        let zone = due
-            .filter(|_| self.has_time_zone)
-            .map(|due| (zone.iana_name(), zone.to_offset(due).seconds()));
+        let zone = match *due {
+            Some(due) if self.has_time_zone => {
+                Some((zone.iana_name(), zone.to_offset(due).seconds()))
+            }
+            _ => None,
+        };
         let mut problems = self.problems.clone();
         problems.sort();
         // Which problems `default` grades changes none of their scores, and a batch may extend the list.
-        problems.retain(|_| !self.is_default());
+        if self.is_default() {
+            problems.clear();
+        }
         let mut key = Key::default()
             .with(rate.to_string())
             .with(tuple(&[due, grace_minutes, &zone, &self.attempt]))
@@ -195,7 +210,7 @@ impl Assignment {
 
 /// All that a command line says about which assignment it means.
 #[derive(Debug, Default)]
-pub struct Wanted<'w> {
+pub struct AssignmentQuery<'w> {
     pub name: Option<&'w str>,
     pub problems: &'w [String],
     pub hand_ins: &'w [PathBuf],
@@ -297,7 +312,7 @@ impl Course {
 
     /// The assignment that a command line means. Without a name, that is the only one that fits, or `default` for
     /// problems that no assignment has. `default` then has just those problems.
-    pub fn find(&self, wanted: &Wanted) -> Result<Assignment> {
+    pub fn find(&self, wanted: &AssignmentQuery) -> Result<Assignment> {
         let has_problems = |assignment: &&Assignment| {
             let mut problems = wanted.problems.iter();
             problems.all(|typed| {

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, path::PathBuf};
 
 use super::marks::{OUT_OF, VERSION, maximum_in};
 use super::rows::{
-    Known, POINTS, STUDENT, Subject, cell, check_width, comment_in, number, number_cell, points,
+    POINTS, RowScope, STUDENT, Subject, cell, check_width, comment_in, number, number_cell, points,
 };
 use crate::{
     error::{Result, usage},
@@ -48,16 +48,17 @@ pub fn is_heading(heading: &str) -> bool {
 
 /// The `comment` column of a file that has no `reason`, where it holds one of the staff's own notes.
 pub fn comment_with_note(sheet: &Sheet, notes: &[&str]) -> Option<usize> {
-    let column = sheet
-        .column(&["comment"])
-        .filter(|_| sheet.column(REASON).is_none())?;
+    if sheet.column(REASON).is_some() {
+        return None;
+    }
+    let column = sheet.column(&["comment"])?;
     let is_note = |row: &Row| notes.contains(&&*text::visible_line(row.cell(column)));
     sheet.rows.iter().any(is_note).then_some(column)
 }
 
 /// The `comment` column, where the file's headings make it the staff's own notes.
 pub fn comment_as_reason(sheet: &Sheet) -> Option<usize> {
-    Columns::of(sheet)?
+    Columns::find(sheet)?
         .reason
         .filter(|&reason| Some(reason) == sheet.column(&["comment"]))
 }
@@ -72,7 +73,7 @@ struct Columns {
 }
 
 impl Columns {
-    fn of(sheet: &Sheet) -> Option<Self> {
+    fn find(sheet: &Sheet) -> Option<Self> {
         let [add, comment, file] =
             ["add", "comment", "file"].map(|heading| sheet.column(&[heading]));
         let (points, reason) = (sheet.column(POINTS), sheet.column(REASON));
@@ -80,11 +81,11 @@ impl Columns {
         // The first release took `comment` for the reason, which students must not see.
         let is_reason = points.is_some() && reason.is_none() && add.is_none();
         Some(Self {
-            subject: Subject::of(sheet)?,
+            subject: Subject::find(sheet)?,
             points,
             add,
-            reason: reason.or(comment.filter(|_| is_reason)),
-            comment: comment.filter(|_| !is_reason),
+            reason: if is_reason { comment } else { reason },
+            comment: if is_reason { None } else { comment },
             file,
         })
     }
@@ -146,7 +147,7 @@ fn override_in(
         out_of: filled(sheet.column(OUT_OF))
             .map(|column| maximum_in(row.cell(column)))
             .transpose()?,
-        may_be_older: file_name.starts_with("overrides-")
+        may_predate_hand_in: file_name.starts_with("overrides-")
             && filled(sheet.column(VERSION)).is_none(),
         points: filled(columns.points)
             .map(|column| final_score(number_cell(sheet, row, column)?, most))
@@ -172,7 +173,7 @@ pub fn check(by_hand: &Override) -> Result<(), String> {
 }
 
 impl Overrides {
-    pub fn of(&self, student: &str, problem: &str) -> Option<&Override> {
+    pub fn get(&self, student: &str, problem: &str) -> Option<&Override> {
         self.row_of(student, problem).map(|entry| &entry.by_hand)
     }
 
@@ -185,13 +186,13 @@ impl Overrides {
         sheet: &Sheet,
         row: &Row,
         columns: &Columns,
-        known: &Known,
+        scope: &RowScope,
     ) -> Result<(), String> {
-        let Some(problem) = known.problem_of(sheet, row, &columns.subject)? else {
+        let Some(problem) = scope.problem_of(sheet, row, &columns.subject)? else {
             return Ok(());
         };
         let by_hand = override_in(sheet, row, columns, problem.max_score())?;
-        let Some(student) = known.student_of(row, &columns.subject)? else {
+        let Some(student) = scope.student_of(row, &columns.subject)? else {
             return Ok(());
         };
         let (key, typed) = (
@@ -228,12 +229,12 @@ impl Overrides {
         self.rows.values().map(|entry| &entry.file)
     }
 
-    pub fn add_sheet(&mut self, sheet: &Sheet, known: &Known) -> Result<()> {
+    pub fn add_sheet(&mut self, sheet: &Sheet, scope: &RowScope) -> Result<()> {
         if sheet.header.cells.is_empty() && sheet.rows.is_empty() {
             return Ok(());
         }
-        let columns = Columns::of(sheet)
+        let columns = Columns::find(sheet)
             .ok_or_else(|| usage!("{}: start it with the line {HEADER}", sheet.path.display()))?;
-        sheet.read_rows(|row| self.take(sheet, row, &columns, known))
+        sheet.read_rows(|row| self.take(sheet, row, &columns, scope))
     }
 }

@@ -4,7 +4,7 @@ use super::Course;
 use crate::{
     error::suggest,
     model::{DEFAULT_ASSIGNMENT, Points, ProblemInfo},
-    roster::Register,
+    roster::StudentIndex,
     sheet::{Row, Sheet, half_width, id_in, unguarded},
 };
 
@@ -12,10 +12,10 @@ pub const STUDENT: &[&str] = &["student", "id", "studentid"];
 pub const POINTS: &[&str] = &["points", "score"];
 
 /// Whom and what a sheet may name.
-pub struct Known<'k> {
+pub struct RowScope<'k> {
     pub course: &'k Course,
     pub assignment: &'k str,
-    pub students: &'k Register,
+    pub students: &'k StudentIndex,
     /// Those being graded.
     pub problems: &'k [ProblemInfo],
     /// The workspace's, where they are known.
@@ -32,7 +32,7 @@ pub struct Subject {
 }
 
 impl Subject {
-    pub fn of(sheet: &Sheet) -> Option<Self> {
+    pub fn find(sheet: &Sheet) -> Option<Self> {
         Some(Self {
             student: sheet.column(STUDENT)?,
             problem: sheet.column(&["problem"])?,
@@ -57,11 +57,10 @@ pub fn number(written: &str, most: Points) -> Result<Option<f64>, String> {
             "`{written}` may or may not have decimals; write {whole}{fraction}, or {whole}.{fraction}0"
         ));
     }
-    Ok(written
-        .replace(',', ".")
-        .parse()
-        .ok()
-        .filter(|_| whole.starts_with(|c: char| c.is_ascii_digit())))
+    if !whole.starts_with(|c: char| c.is_ascii_digit()) {
+        return Ok(None);
+    }
+    Ok(written.replace(',', ".").parse().ok())
 }
 
 /// `None` for anything but a number from 0 to `most`.
@@ -102,7 +101,7 @@ pub fn comment_in(row: &Row, column: Option<usize>) -> String {
     unguarded(cell(row, column)).replace(|c: char| c.is_control() && !"\n\t".contains(c), "")
 }
 
-impl Known<'_> {
+impl RowScope<'_> {
     fn problem_named(&self, name: &str, assignment: &str) -> Result<Option<&ProblemInfo>, String> {
         let Some(problem) = self
             .problems

@@ -9,16 +9,16 @@ use super::{Assignment, Course, overrides};
 use crate::error::{Result, refuse_all};
 
 /// The files in the course's folder whose names have a word, such as `marks`, and that hold tables.
-pub struct Found {
+pub struct StaffFiles {
     /// `WORD.csv` and `WORD-NAME.csv`.
     pub read: Vec<String>,
     /// Copies, workbooks and misspellings, such as `WORD (1).csv`.
-    pub alike: Vec<String>,
+    pub misnamed: Vec<String>,
 }
 
-impl Found {
+impl StaffFiles {
     /// A file that `course.toml` names has another job, or is one assignment's own.
-    pub fn of(course: &Course, word: &str) -> Self {
+    pub fn find(course: &Course, word: &str) -> Self {
         let stated = course
             .assignments
             .iter()
@@ -50,12 +50,12 @@ impl Found {
         let mut names = Vec::from_iter(names.filter(is_table));
         names.retain(|name| !course.lists(&stated, Path::new(name)));
         names.sort();
-        let (read, alike) = names.into_iter().partition(|name| {
+        let (read, misnamed) = names.into_iter().partition(|name| {
             let name = name.to_lowercase();
             let rest = name.strip_prefix(word).unwrap_or_default();
             rest == ".csv" || (rest.starts_with('-') && rest.ends_with(".csv"))
         });
-        Self { read, alike }
+        Self { read, misnamed }
     }
 }
 
@@ -75,13 +75,13 @@ impl Assignment {
 
     /// That file first, and then each TA's own.
     pub fn overrides_files(&self, course: &Course) -> Result<Vec<PathBuf>> {
-        let Found { read, mut alike } = Found::of(course, "overrides");
+        let StaffFiles { read, mut misnamed } = StaffFiles::find(course, "overrides");
         // Another spelling would be the same file on one TA's machine, and a second file on another's.
         let (read, misspelt): (Vec<_>, Vec<_>) = read
             .into_iter()
             .partition(|name| name.starts_with("overrides") && name.ends_with(".csv"));
-        alike.extend(misspelt);
-        let mut findings = Vec::from_iter(alike.iter().map(|name| refusal(name, "overrides")));
+        misnamed.extend(misspelt);
+        let mut findings = Vec::from_iter(misnamed.iter().map(|name| refusal(name, "overrides")));
         let is_gone = |path: &&PathBuf| !course.root.join(path).exists();
         findings.extend(self.required_files.iter().filter(is_gone).map(|path| {
             format!(

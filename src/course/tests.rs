@@ -90,7 +90,7 @@ fn a_mark_alone_settles_no_days_and_no_extension() {
                 rules.extensions.first().map(|stated| stated.value),
             )
             .unwrap()
-            .words()
+            .describe()
     };
     assert_eq!(lateness("late_penalty = \"10%\""), "late: 10% off");
     assert_eq!(lateness("late_penalty = \"10%/day\""), "lateness unknown");
@@ -122,7 +122,10 @@ fn values_read_as_people_type_them() {
         (read.problems, read.hand_ins),
         (vec!["sum".into()], vec!["in/hw1.zip".into()])
     );
-    assert_eq!((read.attempt, read.late.grace_minutes), (Counting::Best, 5));
+    assert_eq!(
+        (read.attempt, read.late.grace_minutes),
+        (AttemptPolicy::Best, 5)
+    );
 }
 
 #[test]

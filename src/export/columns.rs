@@ -1,6 +1,6 @@
 //! A column of a platform's sheet, the problems whose scores it takes, and the scale between them.
 
-use super::Class;
+use super::ClassExport;
 use crate::{
     error::{Result, suggest, usage},
     model::{Points, ProblemInfo, Status},
@@ -10,11 +10,11 @@ use crate::{
 };
 
 /// A column to fill with the sum of some problems.
-pub struct Target<'r> {
+pub struct TargetColumn<'r> {
     pub column: usize,
     pub problems: Vec<&'r ProblemInfo>,
     /// What the sheet says that it is out of.
-    pub most: Option<f64>,
+    pub maximum: Option<f64>,
 }
 
 pub fn named_column(sheet: &Sheet, name: &str) -> Result<usize> {
@@ -39,7 +39,7 @@ pub fn named_column(sheet: &Sheet, name: &str) -> Result<usize> {
 
 /// An assignment's problems, or else those that somebody handed in: the others were not set.
 pub fn problems_to_export<'c>(
-    class: &'c Class,
+    class: &'c ClassExport,
     warnings: &mut Vec<String>,
 ) -> Result<Vec<&'c ProblemInfo>> {
     let is_handed_in = |problem: &ProblemInfo| {
@@ -66,7 +66,7 @@ pub fn problems_to_export<'c>(
     Ok(problems)
 }
 
-impl Target<'_> {
+impl TargetColumn<'_> {
     pub fn problem_names(&self) -> String {
         self.problems
             .iter()
@@ -75,7 +75,7 @@ impl Target<'_> {
             .join(" + ")
     }
 
-    fn ours(&self) -> Points {
+    fn our_maximum(&self) -> Points {
         self.problems
             .iter()
             .map(|problem| problem.max_score())
@@ -84,17 +84,17 @@ impl Target<'_> {
 
     /// The sheet's maximum, where it is not ours.
     fn other_maximum(&self) -> Option<f64> {
-        self.most
-            .filter(|most| (most - self.ours().value()).abs() > 0.005)
+        self.maximum
+            .filter(|maximum| (maximum - self.our_maximum().value()).abs() > 0.005)
     }
 
     /// Whether somebody said that these problems count together.
-    fn is_stated(&self, class: &Class) -> bool {
+    fn is_stated(&self, class: &ClassExport) -> bool {
         self.problems.len() == 1 || !class.assignment.problems.is_empty()
     }
 
     /// What a score is multiplied by to be out of the sheet's maximum.
-    pub fn factor(&self, class: &Class, sheet: &Sheet) -> Result<f64> {
+    pub fn factor(&self, class: &ClassExport, sheet: &Sheet) -> Result<f64> {
         let heading = sheet.header.cell(self.column);
         let (request, assignment) = (class.request, class.assignment);
         let is_a_part =
@@ -115,18 +115,21 @@ impl Target<'_> {
                 self.problem_names()
             ));
         }
-        let Some(most) = self.other_maximum() else {
+        let Some(maximum) = self.other_maximum() else {
             return Ok(1.0);
         };
-        let (ours, scales) = (self.ours(), class.request.scale || class.assignment.scale);
-        let fix = match most > 0.0 && ours.value() > 0.0 {
-            true if scales => return Ok(most / ours.value()),
+        let (ours, scales) = (
+            self.our_maximum(),
+            class.request.scale || class.assignment.scale,
+        );
+        let fix = match maximum > 0.0 && ours.value() > 0.0 {
+            true if scales => return Ok(maximum / ours.value()),
             true if self.is_stated(class) => "add --scale, if this is the column for these scores",
             true => "name the problems that count in it with --problem",
             false => "give both the same points",
         };
         Err(usage!(
-            "{}: `{}` is out of {most}, and {} out of {ours}; {fix}",
+            "{}: `{}` is out of {maximum}, and {} out of {ours}; {fix}",
             sheet.path.display(),
             sheet.header.cell(self.column),
             self.problem_names()

@@ -9,10 +9,10 @@ use std::{
 use clap::builder::PossibleValue;
 use zip::{ZipWriter, write::SimpleFileOptions};
 
-use super::{Class, Make, Written, mail};
+use super::{ClassExport, OutputFiles, Producer, mail};
 use crate::{
-    class::questions,
     error::{Result, fault, usage},
+    gradebook::questions,
     model::{StudentResult, Told},
     platforms::{self, Platform, formats::FeedbackFormat, shared_name},
     report::pages::Feedback,
@@ -23,27 +23,27 @@ pub const FORMAT: super::Format = super::Format {
     name: "feedback",
     about: "The feedback pages, for Canvas, Moodle or Brightspace, or as drafts of mails",
     file: "feedback.zip",
-    make: Make::Several(hand_back),
+    produce: Producer::SeveralFromClass(hand_back),
 };
 
 /// Where the feedback pages go.
 #[derive(Clone, Copy)]
 pub enum Destination {
-    Platform(Route),
+    Platform(FeedbackRoute),
     /// One draft of a mail for each student.
     Mail,
 }
 
 /// A platform that takes feedback pages back, with the layout of its zip.
 #[derive(Clone, Copy)]
-pub struct Route {
+pub struct FeedbackRoute {
     platform: &'static Platform,
     format: &'static FeedbackFormat,
 }
 
-fn routes() -> impl Iterator<Item = Route> {
+fn routes() -> impl Iterator<Item = FeedbackRoute> {
     platforms::ALL.iter().filter_map(|&platform| {
-        Some(Route {
+        Some(FeedbackRoute {
             platform,
             format: platform.feedback.as_ref()?,
         })
@@ -70,8 +70,8 @@ impl clap::ValueEnum for Destination {
 }
 
 /// The platform that the hand-ins came from, or mail if that takes no pages.
-fn default_destination(class: &Class) -> Result<Destination> {
-    let is_used = |route: &Route| {
+fn default_destination(class: &ClassExport) -> Result<Destination> {
+    let is_used = |route: &FeedbackRoute| {
         let mut uploads = class
             .report
             .results
@@ -88,11 +88,11 @@ fn default_destination(class: &Class) -> Result<Destination> {
     }
 }
 
-impl Route {
+impl FeedbackRoute {
     /// The students by what the platform takes their page under. Those who share an upload share a page.
     fn addresses<'c>(
         &self,
-        class: &'c Class,
+        class: &'c ClassExport,
     ) -> BTreeMap<Option<String>, Vec<&'c [StudentResult]>> {
         let upload = |results: &'c [StudentResult]| {
             let mut uploads = results.iter().filter_map(|result| result.upload.as_ref());
@@ -124,7 +124,7 @@ impl Route {
     }
 
     /// `None` where those who share a hand-in have pages that differ, which all of them would get.
-    fn page(&self, class: &Class, members: &[&[StudentResult]]) -> Option<String> {
+    fn page(&self, class: &ClassExport, members: &[&[StudentResult]]) -> Option<String> {
         let page = |results: &&[StudentResult]| {
             let mut page = Feedback::new(&class.report, results);
             page.preface = self.format.preface;
@@ -145,9 +145,9 @@ impl Route {
 
     fn zip(
         &self,
-        class: &Class,
+        class: &ClassExport,
         students: &[&[StudentResult]],
-        told: &mut Told,
+        messages: &mut Told,
     ) -> Result<Vec<u8>> {
         let mut by_address = self.addresses(class);
         let unplaced = by_address.remove(&None).unwrap_or_default();
@@ -172,14 +172,14 @@ impl Route {
             .iter()
             .filter(|(_, members)| members.iter().any(is_ready))
         {
-            let Some(page) = self
-                .page(class, members)
-                .filter(|_| members.iter().all(is_ready))
+            let (true, Some(page)) = (members.iter().all(is_ready), self.page(class, members))
             else {
                 differing.extend(members);
                 continue;
             };
-            sharing.extend(members.iter().filter(|_| members.len() > 1));
+            if members.len() > 1 {
+                sharing.extend(members);
+            }
             zip.start_file(
                 (self.format.entry_name)(address.as_deref().unwrap_or_default()),
                 SimpleFileOptions::default(),
@@ -206,7 +206,7 @@ impl Route {
             .into_iter()
             .filter(|(students, _)| !students.is_empty())
         {
-            told.warnings.push(format!(
+            messages.warnings.push(format!(
                 "{what}: {}",
                 text::listed(
                     students
@@ -215,7 +215,7 @@ impl Route {
                 )
             ));
         }
-        told.lines.push(format!(
+        messages.lines.push(format!(
             "{}. {}",
             text::count(pages, "page"),
             self.format.instructions
@@ -227,7 +227,10 @@ impl Route {
 }
 
 /// A page goes out only with scores that a gradebook would take.
-fn settled<'c>(class: &'c Class, told: &mut Told) -> Result<Vec<&'c [StudentResult]>> {
+fn settled_students<'c>(
+    class: &'c ClassExport,
+    messages: &mut Told,
+) -> Result<Vec<&'c [StudentResult]>> {
     let is_settled = |result: &StudentResult| result.score.is_some();
     let (ready, held): (Vec<_>, Vec<_>) = class
         .report
@@ -240,7 +243,7 @@ fn settled<'c>(class: &'c Class, told: &mut Told) -> Result<Vec<&'c [StudentResu
             causes.join("\n")
         ));
     }
-    told.warnings.extend((!held.is_empty()).then(|| {
+    messages.warnings.extend((!held.is_empty()).then(|| {
         format!(
             "NO PAGE for these, whose scores are not settled: {}",
             text::listed(held.iter().map(|results| &results[0].student))
@@ -249,20 +252,20 @@ fn settled<'c>(class: &'c Class, told: &mut Told) -> Result<Vec<&'c [StudentResu
     Ok(ready)
 }
 
-fn hand_back(class: &Class, told: &mut Told) -> Result<Written> {
-    if let Some(change) = class.standing().changed_comments()? {
+fn hand_back(class: &ClassExport, messages: &mut Told) -> Result<OutputFiles> {
+    if let Some(change) = class.gradebook().changed_comments()? {
         return Err(usage!("{change}"));
     }
-    let students = settled(class, told)?;
+    let students = settled_students(class, messages)?;
     match class
         .request
         .to
         .map_or_else(|| default_destination(class), Ok)?
     {
-        Destination::Platform(route) => Ok(Written::one(
+        Destination::Platform(route) => Ok(OutputFiles::one(
             FORMAT.file,
-            route.zip(class, &students, told)?,
+            route.zip(class, &students, messages)?,
         )),
-        Destination::Mail => mail::drafts(class, &students, told),
+        Destination::Mail => mail::drafts(class, &students, messages),
     }
 }

@@ -1,14 +1,14 @@
 //! The zip that Gradescope builds an autograder from.
 
-use super::Make;
-use crate::autograder::Order;
+use super::Producer;
+use crate::autograder::ZipRequest;
 
 pub const FORMAT: super::Format = super::Format {
     name: "gradescope-autograder",
     about: "The problems and the grader, as an autograder for Gradescope",
     file: "gradescope-autograder.zip",
-    make: Make::FromProblems(|request, told| {
-        let order = Order {
+    produce: Producer::FromProblems(|request, messages| {
+        let zip_request = ZipRequest {
             root: &request.root,
             assignment: request.assignment.clone(),
             problems: &request.problems,
@@ -16,6 +16,6 @@ pub const FORMAT: super::Format = super::Format {
             visibility: request.visibility,
             out: request.out.as_deref(),
         };
-        order.pack(told)
+        zip_request.pack(messages)
     }),
 };

@@ -4,7 +4,7 @@ use std::fs;
 
 use mail_builder::{MessageBuilder, headers::raw::Raw};
 
-use super::{Class, Written};
+use super::{ClassExport, OutputFiles};
 use crate::{
     error::{AtPath, Result},
     model::{StudentResult, Told},
@@ -14,7 +14,7 @@ use crate::{
 
 pub const FOLDER: &str = "mail";
 /// Tells our drafts from the TA's own files.
-const OURS: &str = "X-Grader";
+const MARKER_HEADER: &str = "X-Grader";
 
 /// Only a bare address, since students type some of them: nothing in it may add a reader or a header.
 fn address(result: &StudentResult) -> Option<String> {
@@ -30,7 +30,7 @@ fn address(result: &StudentResult) -> Option<String> {
     ids.into_iter().map(|id| id.text).find(is_address)
 }
 
-fn draft(class: &Class, results: &[StudentResult]) -> std::io::Result<Vec<u8>> {
+fn draft(class: &ClassExport, results: &[StudentResult]) -> std::io::Result<Vec<u8>> {
     let title = |result: &StudentResult| {
         class
             .report
@@ -56,7 +56,7 @@ fn draft(class: &Class, results: &[StudentResult]) -> std::io::Result<Vec<u8>> {
         )))
         // Outlook then opens it as a message to send.
         .header("X-Unsent", Raw::new("1"))
-        .header(OURS, Raw::new("feedback"))
+        .header(MARKER_HEADER, Raw::new("feedback"))
         .text_body(body)
         .attachment(
             "text/html",
@@ -69,7 +69,11 @@ fn draft(class: &Class, results: &[StudentResult]) -> std::io::Result<Vec<u8>> {
     message.write_to_vec()
 }
 
-pub fn drafts(class: &Class, students: &[&[StudentResult]], told: &mut Told) -> Result<Written> {
+pub fn drafts(
+    class: &ClassExport,
+    students: &[&[StudentResult]],
+    messages: &mut Told,
+) -> Result<OutputFiles> {
     let mut files = Vec::new();
     for results in students {
         let name = format!(
@@ -86,20 +90,20 @@ pub fn drafts(class: &Class, students: &[&[StudentResult]], told: &mut Told) -> 
             .map(|results| &results[0])
             .filter(|first| address(first).is_none()),
     );
-    told.warnings.extend((!unaddressed.is_empty()).then(|| {
+    messages.warnings.extend((!unaddressed.is_empty()).then(|| {
         format!(
             "these drafts have NO ADDRESS; grade with a roster that has an email column: {}",
             text::listed(unaddressed.iter().map(|first| &first.student))
         )
     }));
-    told.lines.push(format!(
+    messages.lines.push(format!(
         "{}. Open each in your mail program and send it; the grader sends nothing.",
         text::count(files.len(), "draft")
     ));
     // An older draft must not go out for a student whose score is open again.
     let is_ours = |entry: &fs::DirEntry| {
         fs::read(entry.path()).is_ok_and(|bytes| {
-            memchr::memmem::find(&bytes, format!("\n{OURS}: ").as_bytes()).is_some()
+            memchr::memmem::find(&bytes, format!("\n{MARKER_HEADER}: ").as_bytes()).is_some()
         })
     };
     let old = fs::read_dir(class.folder.join(FOLDER))
@@ -111,7 +115,7 @@ pub fn drafts(class: &Class, students: &[&[StudentResult]], told: &mut Told) -> 
     let removed = old
         .filter(|name| files.iter().all(|(new, _)| new != name))
         .collect();
-    Ok(Written {
+    Ok(OutputFiles {
         place: FOLDER,
         files,
         removed,

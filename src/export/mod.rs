@@ -2,20 +2,24 @@
 
 mod columns;
 mod feedback;
-mod gradebook;
+mod grade_sheet;
 mod gradescope_autograder;
 mod mail;
+mod members;
 mod source;
 mod titles;
 mod xlsx;
 
-use std::{io::Write, path::PathBuf};
+use std::{
+    io::Write,
+    path::{Path, PathBuf},
+};
 
 use crate::{
     autograder::Packed,
-    class::grades::Grades,
-    course::Wanted,
+    course::AssignmentQuery,
     error::{Result, usage},
+    gradebook::open::AssignmentGrades,
     model::{Told, Visibility},
     platforms::{
         self,
@@ -23,7 +27,7 @@ use crate::{
     },
     report::Store,
 };
-use source::Class;
+use source::ClassExport;
 
 pub use feedback::Destination;
 
@@ -43,13 +47,13 @@ pub fn formats() -> Vec<Format> {
             name,
             about: format.about,
             file: format.file,
-            make: Make::Gradebook(gradebook::Gradebook { platform, format }),
+            produce: Producer::GradeSheet(grade_sheet::GradeSheet { platform, format }),
         }));
         formats.extend(platform.run.iter().map(|format| Format {
             name,
             about: format.about,
             file: format.file,
-            make: Make::FromRun(format),
+            produce: Producer::FromRun(format),
         }));
     }
     formats.extend(OWN_FORMATS);
@@ -67,37 +71,37 @@ pub struct Format {
     pub name: &'static str,
     pub about: &'static str,
     file: &'static str,
-    make: Make,
+    produce: Producer,
 }
 
 impl Format {
     fn is_of_class(&self) -> bool {
         matches!(
-            self.make,
-            Make::Gradebook(_) | Make::FromClass(_) | Make::Several(_)
+            self.produce,
+            Producer::GradeSheet(_) | Producer::FromClass(_) | Producer::SeveralFromClass(_)
         )
     }
 }
 
 /// Gives the file's content, and adds what there is to say of it.
 #[derive(Clone, Copy)]
-enum Make {
-    Gradebook(gradebook::Gradebook),
-    FromClass(fn(&Class, &mut Told) -> Result<Vec<u8>>),
-    Several(fn(&Class, &mut Told) -> Result<Written>),
+enum Producer {
+    GradeSheet(grade_sheet::GradeSheet),
+    FromClass(fn(&ClassExport, &mut Told) -> Result<Vec<u8>>),
+    SeveralFromClass(fn(&ClassExport, &mut Told) -> Result<OutputFiles>),
     FromRun(&'static RunFormat),
-    FromProblems(fn(&Request, &mut Told) -> Result<Packed>),
+    FromProblems(fn(&ExportRequest, &mut Told) -> Result<Packed>),
 }
 
 /// By their names in the reports' folder.
-struct Written {
+struct OutputFiles {
     /// The file, or the folder that holds them all.
     place: &'static str,
     files: Vec<(String, Vec<u8>)>,
     removed: Vec<String>,
 }
 
-impl Written {
+impl OutputFiles {
     fn one(name: &'static str, bytes: Vec<u8>) -> Self {
         Self {
             place: name,
@@ -107,16 +111,23 @@ impl Written {
     }
 }
 
-/// The files that are out of date once a standing score moves.
-pub fn gradebook_files() -> impl Iterator<Item = &'static str> {
-    formats()
+/// For when scores have moved.
+pub fn outdated_exports(folder: &Path) -> Option<String> {
+    let files = formats()
         .into_iter()
         .filter(Format::is_of_class)
         .map(|format| format.file)
-        .chain([mail::FOLDER])
+        .chain([mail::FOLDER]);
+    let outdated = Vec::from_iter(files.filter(|name| folder.join(name).exists()));
+    (!outdated.is_empty()).then(|| {
+        format!(
+            "scores have moved since the last export ({}); export again",
+            outdated.join(", ")
+        )
+    })
 }
 
-pub struct Request {
+pub struct ExportRequest {
     pub root: PathBuf,
     pub format: Format,
     pub assignment: Option<String>,
@@ -131,22 +142,22 @@ pub struct Request {
     pub out: Option<PathBuf>,
 }
 
-impl Request {
+impl ExportRequest {
     fn of_class(
         &self,
-        told: &mut Told,
-        make: impl FnOnce(&Class, &mut Told) -> Result<Written>,
-    ) -> Result<(PathBuf, Written)> {
-        let wanted = Wanted {
+        messages: &mut Told,
+        produce: impl FnOnce(&ClassExport, &mut Told) -> Result<OutputFiles>,
+    ) -> Result<(PathBuf, OutputFiles)> {
+        let wanted = AssignmentQuery {
             name: self.assignment.as_deref(),
             problems: &self.problems,
             column: self.column.as_deref(),
-            ..Wanted::default()
+            ..AssignmentQuery::default()
         };
-        let grades = Grades::open(&self.root, &wanted, self.out.as_deref())?;
-        let class = Class::read(self, &grades)?;
-        let written = make(&class, told)?;
-        told.warnings.extend(class.warnings);
+        let grades = AssignmentGrades::open(&self.root, &wanted, self.out.as_deref())?;
+        let class = ClassExport::read(self, &grades)?;
+        let written = produce(&class, messages)?;
+        messages.warnings.extend(class.warnings);
         Ok((class.folder, written))
     }
 
@@ -165,20 +176,20 @@ impl Request {
                 "{option} is for `grader export {format}`; leave it out"
             ));
         }
-        let mut told = Told::default();
-        let one = |bytes| Written::one(self.format.file, bytes);
-        let (folder, written) = match self.format.make {
-            Make::Gradebook(sheet) => self.of_class(&mut told, |class, told| {
-                gradebook::fill(class, &sheet, told).map(one)
+        let mut messages = Told::default();
+        let one = |bytes| OutputFiles::one(self.format.file, bytes);
+        let (folder, written) = match self.format.produce {
+            Producer::GradeSheet(sheet) => self.of_class(&mut messages, |class, messages| {
+                grade_sheet::fill(class, &sheet, messages).map(one)
             })?,
-            Make::FromClass(make) => {
-                self.of_class(&mut told, |class, told| make(class, told).map(one))?
+            Producer::FromClass(produce) => self.of_class(&mut messages, |class, messages| {
+                produce(class, messages).map(one)
+            })?,
+            Producer::SeveralFromClass(produce) => self.of_class(&mut messages, produce)?,
+            Producer::FromProblems(produce) => {
+                produce(self, &mut messages).map(|packed| (packed.folder, one(packed.bytes)))?
             }
-            Make::Several(make) => self.of_class(&mut told, make)?,
-            Make::FromProblems(make) => {
-                make(self, &mut told).map(|packed| (packed.folder, one(packed.bytes)))?
-            }
-            Make::FromRun(format) => {
+            Producer::FromRun(format) => {
                 let folder = self
                     .out
                     .clone()
@@ -189,7 +200,7 @@ impl Request {
                     report: &source::read_run(self, &folder)?,
                     count_problems: &|| source::count_problems(self),
                 };
-                let bytes = (format.write)(&run, &mut told)?;
+                let bytes = (format.write)(&run, &mut messages)?;
                 (folder, one(bytes))
             }
         };
@@ -202,15 +213,15 @@ impl Request {
             .into_iter()
             .for_each(|name| store.remove(name));
         store.commit()?;
-        let place = if matches!(self.format.make, Make::FromRun(_)) {
+        let place = if matches!(self.format.produce, Producer::FromRun(_)) {
             0
         } else {
-            told.lines.len()
+            messages.lines.len()
         };
-        told.lines.insert(
+        messages.lines.insert(
             place,
             format!("Wrote {}", folder.join(written.place).display()),
         );
-        Ok(told)
+        Ok(messages)
     }
 }

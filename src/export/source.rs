@@ -2,19 +2,19 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Request;
+use super::ExportRequest;
 use crate::{
     Workspace,
-    class::{freshness::Standing, grades::Grades, questions},
     course::{Assignment, Course, problem_name},
     error::{Result, fault, refuse_all, suggest, usage},
+    gradebook::{Gradebook, open::AssignmentGrades, questions},
     model::{Report, Status},
     problem::Loading,
     report::Store,
     text,
 };
 
-fn narrowed(mut report: Report, request: &Request) -> Result<Report> {
+fn with_chosen_problems(mut report: Report, request: &ExportRequest) -> Result<Report> {
     let names: Vec<&str> = report
         .problems
         .iter()
@@ -35,8 +35,8 @@ fn narrowed(mut report: Report, request: &Request) -> Result<Report> {
     Ok(report)
 }
 
-pub struct Class<'c> {
-    pub request: &'c Request,
+pub struct ClassExport<'c> {
+    pub request: &'c ExportRequest,
     pub course: &'c Course,
     pub assignment: &'c Assignment,
     pub report: Report,
@@ -45,17 +45,17 @@ pub struct Class<'c> {
     pub warnings: Vec<String>,
 }
 
-impl<'c> Class<'c> {
+impl<'c> ClassExport<'c> {
     /// Refuses grades that a new batch might change.
-    pub fn read(request: &'c Request, grades: &'c Grades) -> Result<Self> {
-        let Grades {
+    pub fn read(request: &'c ExportRequest, grades: &'c AssignmentGrades) -> Result<Self> {
+        let AssignmentGrades {
             course,
             assignment,
             folder,
             ..
         } = grades;
-        let report = narrowed(grades.standing()?.class.clone(), request)?;
-        let standing = grades.with(&report);
+        let report = with_chosen_problems(grades.gradebook()?.class.clone(), request)?;
+        let standing = grades.gradebook_with(&report);
         if request.problems.is_empty() && !assignment.problems.is_empty() {
             let graded: Vec<&String> = report
                 .problems
@@ -72,16 +72,16 @@ impl<'c> Class<'c> {
                     assignment.at("problems"),
                     text::listed(&assignment.problems),
                     text::listed(graded),
-                    standing.regrade()
+                    standing.regrade_advice()
                 ));
             }
         }
         let freshness = standing.freshness();
         refuse_all(freshness.changes)?;
-        if let Some(change) = grades.standing()?.changed_by_hand()? {
+        if let Some(change) = grades.gradebook()?.changed_staff_rows()? {
             return Err(usage!("{change}"));
         }
-        let mut warnings = [questions::notices::about(&report), freshness.unchecked].concat();
+        let mut warnings = [questions::notices::collect(&report), freshness.unchecked].concat();
         warnings.extend(questions::unscored(&report));
         Ok(Self {
             request,
@@ -93,8 +93,8 @@ impl<'c> Class<'c> {
         })
     }
 
-    pub fn standing(&self) -> Standing<'_> {
-        Standing {
+    pub fn gradebook(&self) -> Gradebook<'_> {
+        Gradebook {
             course: self.course,
             assignment: self.assignment,
             class: &self.report,
@@ -103,8 +103,8 @@ impl<'c> Class<'c> {
 }
 
 /// Refuses a run without a score, which the other tools would turn into a zero.
-pub fn read_run(request: &Request, folder: &Path) -> Result<Report> {
-    let report = narrowed(Store::last_run(folder)?, request)?;
+pub fn read_run(request: &ExportRequest, folder: &Path) -> Result<Report> {
+    let report = with_chosen_problems(Store::last_run(folder)?, request)?;
     if report.command != "run" {
         return Err(usage!(
             "{}: this is no single submission's report; run `grader run PATH` first",
@@ -127,7 +127,7 @@ pub fn read_run(request: &Request, folder: &Path) -> Result<Report> {
 }
 
 /// How many problems the export is about: those that were chosen, or else all of the workspace.
-pub fn count_problems(request: &Request) -> Result<usize> {
+pub fn count_problems(request: &ExportRequest) -> Result<usize> {
     if !request.problems.is_empty() {
         return Ok(request.problems.len());
     }

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::{
-    Class,
-    columns::{Target, named_column},
+    ClassExport,
+    columns::{TargetColumn, named_column},
 };
 use crate::{
     course::Assignment,
@@ -63,17 +63,17 @@ fn by_name(titles: &[(usize, &str)], assignment: &Assignment) -> Option<usize> {
 
 /// `all` are the assignments' columns, with their titles; `most` gives a column's maximum.
 pub fn targets<'r>(
-    class: &Class,
+    class: &ClassExport,
     sheet: &Sheet,
     problems: Vec<&'r ProblemInfo>,
     all: &[(usize, &str)],
     maximum: impl Fn(usize) -> Result<Option<f64>>,
-) -> Result<Vec<Target<'r>>> {
+) -> Result<Vec<TargetColumn<'r>>> {
     let target = |(column, problems)| {
-        Ok(Target {
+        Ok(TargetColumn {
             column,
             problems,
-            most: maximum(column)?,
+            maximum: maximum(column)?,
         })
     };
     let (path, titles) = (
@@ -92,11 +92,8 @@ pub fn targets<'r>(
             .iter()
             .filter(|other| other.name != class.assignment.name)
     });
-    let owner = |title: &str| {
-        others()
-            .find(|other| other.has_column(title))
-            .filter(|_| !own.has_column(title))
-    };
+    let owner =
+        |title: &str| others().find(|other| other.has_column(title) && !own.has_column(title));
     let free: Vec<(usize, &str)> = all
         .iter()
         .copied()

@@ -2,7 +2,7 @@
 
 use rust_xlsxwriter::{Format, Workbook, XlsxError};
 
-use super::Make;
+use super::Producer;
 use crate::{
     error::fault,
     model::Report,
@@ -13,7 +13,7 @@ pub const FORMAT: super::Format = super::Format {
     name: "xlsx",
     about: "A workbook of the class's scores",
     file: "xlsx.xlsx",
-    make: Make::FromClass(|class, _| {
+    produce: Producer::FromClass(|class, _| {
         workbook(&class.report).map_err(|cause| fault!("cannot make the workbook: {cause}"))
     }),
 };

@@ -229,6 +229,9 @@ impl CaseResult {
             .test
             .as_ref()
             .and_then(|test| test.public_name.as_deref());
-        public.filter(|_| !is_open).unwrap_or(&self.name)
+        match public {
+            Some(public) if !is_open => public,
+            _ => &self.name,
+        }
     }
 }

@@ -11,7 +11,7 @@ pub(crate) struct Growth {
 }
 
 impl Growth {
-    pub(crate) fn words(&self) -> String {
+    pub(crate) fn describe(&self) -> String {
         let own = format!("doubling the input takes you {:.1}× as long", self.factor);
         match self.reference_factor {
             Some(factor) => format!("{own}; the reference {factor:.1}×"),
@@ -31,7 +31,7 @@ mod tests {
                 factor: 4.1,
                 reference_factor,
             }
-            .words()
+            .describe()
         };
         assert_eq!(
             words(Some(2.0)),

@@ -35,8 +35,8 @@ pub(crate) struct ExceptionClass(String);
 impl Hint {
     /// Words that are made of the problem's settings or the student's source. Nothing that came out of a run, and
     /// nothing of a case, may go into them.
-    pub fn known_to_student(words: impl Into<String>) -> Self {
-        Self(words.into())
+    pub fn known_to_student(text: impl Into<String>) -> Self {
+        Self(text.into())
     }
 
     pub fn and(mut self, more: impl Into<Self>) -> Self {
@@ -63,8 +63,8 @@ impl Hint {
 }
 
 impl From<&'static str> for Hint {
-    fn from(words: &'static str) -> Self {
-        Self(words.into())
+    fn from(text: &'static str) -> Self {
+        Self(text.into())
     }
 }
 

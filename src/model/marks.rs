@@ -89,7 +89,7 @@ impl Mark {
     }
 
     /// Its comment, for where that does not stand at its line.
-    pub fn told(&self, is_stale: bool) -> String {
+    pub fn comment_with_place(&self, is_stale: bool) -> String {
         let about = [
             if is_stale { "an earlier hand-in" } else { "" }.into(),
             self.place(),

@@ -63,7 +63,10 @@ impl Program {
         let path = |name: &str| format!("/{}", name.replace('\\', "/").to_lowercase());
         let only = |fits: &dyn Fn(&str) -> bool| {
             let mut fitting = (0..self.files.len()).filter(|&index| fits(&self.files[index].name));
-            fitting.next().filter(|_| fitting.next().is_none())
+            match (fitting.next(), fitting.next()) {
+                (only, None) => only,
+                _ => None,
+            }
         };
         only(&|name| name == typed || typed.is_empty()).or_else(|| {
             only(&|name| path(name).ends_with(&path(typed)) || path(typed).ends_with(&path(name)))
@@ -83,12 +86,12 @@ impl Program {
     }
 
     /// The first of its lines that a crash's or a compiler's words name.
-    pub fn place_in(&self, words: &str) -> Option<Place> {
+    pub fn place_in(&self, message: &str) -> Option<Place> {
         let names = self
             .files
             .iter()
             .filter_map(|file| file.name.rsplit('/').next());
-        let (name, line) = text::first_place(words, names)?;
+        let (name, line) = text::first_place(message, names)?;
         self.place(name, line)
     }
 

@@ -182,7 +182,7 @@ impl Question {
         }
     }
 
-    pub fn for_all(self, subject: impl Into<String>) -> Self {
+    pub fn with_subject(self, subject: impl Into<String>) -> Self {
         Self {
             subject: Some(subject.into()),
             ..self
@@ -190,7 +190,7 @@ impl Question {
     }
 
     /// The doubt stands unless the staff confirm this condition.
-    pub fn unless(self, condition: &str) -> Self {
+    pub fn confirmed_if(self, condition: &str) -> Self {
         Self {
             condition: Some(condition.into()),
             ..self

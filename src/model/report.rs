@@ -38,8 +38,8 @@ pub struct Report {
     #[serde(default)]
     pub(crate) warnings: Vec<String>,
     /// What a person should look at before the grades leave.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub(crate) questions: Vec<String>,
+    #[serde(default, rename = "questions", skip_serializing_if = "Vec::is_empty")]
+    pub(crate) notices: Vec<String>,
     /// From `compare`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) differences: Option<Vec<Difference>>,
@@ -67,7 +67,7 @@ impl Report {
             problems: Vec::new(),
             unmatched: Vec::new(),
             warnings: Vec::new(),
-            questions: Vec::new(),
+            notices: Vec::new(),
             differences: None,
             findings: None,
             excerpts: Vec::new(),
@@ -291,7 +291,7 @@ pub(crate) enum ScoringRule {
 }
 
 impl ScoringRule {
-    pub fn words(self) -> &'static str {
+    pub fn describe(self) -> &'static str {
         match self {
             Self::All => "every case must pass",
             Self::Each => "each case earns its share",

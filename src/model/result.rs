@@ -260,7 +260,10 @@ impl StudentResult {
             .rubric
             .as_ref()
             .filter(|rubric| rubric.test_score.is_some())?;
-        rubric.question.as_deref().filter(|_| self.score.is_none())
+        match self.score {
+            Some(_) => None,
+            None => rubric.question.as_deref(),
+        }
     }
 
     /// What the overrides name as the work; empty where they name nothing.
@@ -291,7 +294,7 @@ impl StudentResult {
             .as_ref()
             .map(|adjustment| adjustment.reason.clone());
         adjusted
-            .or(self.lateness.as_ref().map(Lateness::words))
+            .or(self.lateness.as_ref().map(Lateness::describe))
             .or(self.time_is_stated.then(|| "stated to be on time".into()))
             .or(self.person.late.then(|| "late".into()))
     }

@@ -115,7 +115,7 @@ pub(crate) struct Override {
     pub out_of: Option<Points>,
     /// It states no version, and is in a TA's own file, which they may have written in their copy of the course.
     #[serde(skip)]
-    pub may_be_older: bool,
+    pub may_predate_hand_in: bool,
 }
 
 /// One of several times that a student handed in.
@@ -143,7 +143,7 @@ pub(crate) struct Kept {
 
 impl Lateness {
     /// For a student too.
-    pub fn words(&self) -> String {
+    pub fn describe(&self) -> String {
         let (days, penalty) = match self {
             Self::Excused => return "on time by an extension".into(),
             Self::Unknown { .. } => return "lateness unknown".into(),
@@ -168,7 +168,7 @@ impl Override {
     }
 
     /// `None` for a row that is only a comment.
-    pub fn words(&self, for_staff: bool) -> Option<String> {
+    pub fn describe(&self, for_staff: bool) -> Option<String> {
         let what = match (self.points, self.add) {
             (Some(_), _) if for_staff => "override".to_owned(),
             (Some(_), _) => "the staff set the final score".to_owned(),

@@ -115,7 +115,7 @@ fn owners(entries: &[Entry]) -> Owners {
 }
 
 /// The keys are `tier1` and so on, or `<problem>_tier1`: the same for every student, whichever problems they handed in.
-fn score_line(run: &ScoredRun, told: &mut Told) -> Result<Vec<u8>> {
+fn score_line(run: &ScoredRun, messages: &mut Told) -> Result<Vec<u8>> {
     let problems = (run.count_problems)()?;
     let names_problems = problems.max(run.report.problems.len()) > 1;
     let score = |(problem, tier): (&ProblemInfo, &TierResult)| {
@@ -136,13 +136,13 @@ fn score_line(run: &ScoredRun, told: &mut Told) -> Result<Vec<u8>> {
         (format!("{prefix}tier{}", tier.tier), json!(score))
     };
     let line = json!({ "scores": run.report.tiers().map(score).collect::<Map<_, _>>() });
-    told.lines.extend(
+    messages.lines.extend(
         run.report
             .problems
             .iter()
             .filter_map(ProblemInfo::rubric_left_out),
     );
     // Autolab reads the last line of the output.
-    told.lines.push(line.to_string());
+    messages.lines.push(line.to_string());
     Ok(format!("{line}\n").into_bytes())
 }

@@ -95,10 +95,10 @@ fn owners(entries: &[Entry], _: &TimeZone) -> Result<Owners> {
             .insert(&submitter.email);
     }
     let ids_of = |submitter: &Submitter| -> Vec<Id> {
-        let sid = submitter
-            .sid
-            .as_ref()
-            .filter(|_| emails[&submitter.sid].len() == 1);
+        let sid = match emails[&submitter.sid].len() {
+            1 => submitter.sid.as_ref(),
+            _ => None,
+        };
         let id = |kind, text: Option<&String>| {
             Some(Id::new(
                 kind,

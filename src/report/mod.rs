@@ -1,6 +1,5 @@
 //! The files and pages that are made from a report. It knows nothing of running.
 
-pub mod history;
 pub mod pages;
 pub mod scores;
 pub mod similar;

@@ -20,7 +20,11 @@ pub fn total<'r>(results: impl IntoIterator<Item = &'r StudentResult>) -> Option
 
 /// `None` too where a student has no result for one of the report's problems.
 pub fn total_of_all(report: &Report, results: &[StudentResult]) -> Option<Points> {
-    total(results).filter(|_| results.len() == report.problems.len())
+    if results.len() == report.problems.len() {
+        total(results)
+    } else {
+        None
+    }
 }
 
 pub fn header(report: &Report) -> Vec<String> {

@@ -137,7 +137,7 @@ impl Store {
     }
 
     /// Reading needs no lock, and no right to write, unless a commit is half done.
-    fn mend(folder: &Path) -> Result<()> {
+    fn finish_interrupted_commit(folder: &Path) -> Result<()> {
         if folder.join(JOURNAL).exists() {
             Self::open(folder).map(drop)
         } else {
@@ -146,14 +146,14 @@ impl Store {
     }
 
     pub fn class(folder: &Path) -> Result<Option<Report>> {
-        Self::mend(folder)?;
+        Self::finish_interrupted_commit(folder)?;
         let path = folder.join("class.json");
         path.exists().then(|| Report::read(&path)).transpose()
     }
 
     /// Marks the last run's report as not this one's, however this one ends.
     pub fn begin_run(folder: &Path) -> Result<()> {
-        Self::mend(folder)?;
+        Self::finish_interrupted_commit(folder)?;
         let report = folder.join("report.json");
         if !report.is_file() {
             return Ok(());
@@ -167,7 +167,7 @@ impl Store {
     }
 
     pub fn last_run(folder: &Path) -> Result<Report> {
-        Self::mend(folder)?;
+        Self::finish_interrupted_commit(folder)?;
         let path = folder.join("report.json");
         if is_superseded(&path) {
             return Err(usage!(

@@ -3,12 +3,13 @@
 use serde::Deserialize;
 
 use super::{
-    desk::{Desk, share_a_hand_in},
-    rows::{Comment, Row, confirmed, given, point_rows, restoring},
-    view::{self, Sight},
+    rows::{Comment, Row, confirmed, point_rows, points_given, restoring},
+    state::{ReviewState, share_a_hand_in},
+    view::{self, TabView},
 };
 use crate::{
     cache::lock_folder,
+    class::regrade,
     course::{marks::points_for, overrides},
     error::{AtPath, Error, Result, usage},
     model::{Override, Points, ProblemInfo, StudentResult},
@@ -43,24 +44,24 @@ pub enum Change {
     Forget,
 }
 
-fn save(desk: &mut Desk, problem: &str, rows: &[(String, Row)]) -> Result<()> {
-    let standing = desk.standing();
-    let info = desk.graded.problem(problem).ok_or_else(no_longer_there)?;
-    standing.with_rows(info, |_, mut pen| {
+fn save(review: &mut ReviewState, problem: &str, rows: &[(String, Row)]) -> Result<()> {
+    let standing = review.gradebook();
+    let info = review.graded.problem(problem).ok_or_else(no_longer_there)?;
+    standing.with_rows(info, |_, mut writer| {
         for (student, row) in rows {
             match row {
-                Row::Mark(mark) => pen.mark(student, mark)?,
-                Row::Override(by_hand) => pen.set_override(student, by_hand)?,
+                Row::Mark(mark) => writer.mark(student, mark)?,
+                Row::Override(by_hand) => writer.set_override(student, by_hand)?,
             }
         }
-        match desk.has_same_files() {
-            true => pen.save(),
+        match review.has_same_files() {
+            true => writer.save(),
             false => Err(usage!(
                 "another program saved the files just now; try again"
             )),
         }
     })?;
-    desk.take_in_own_change();
+    review.take_in_own_change();
     Ok(())
 }
 
@@ -75,20 +76,21 @@ fn changed_elsewhere(what: &str) -> Error {
 }
 
 /// One at a time, since each may move the rows of the next.
-fn restore(desk: &mut Desk) -> Result<()> {
-    let undone = Vec::from_iter(
-        desk.watch
-            .undone()
+fn restore(review: &mut ReviewState) -> Result<()> {
+    let lost = Vec::from_iter(
+        review
+            .watch
+            .lost()
             .map(|(subject, wanted)| (subject.clone(), wanted.clone())),
     );
-    for (subject, wanted) in undone {
-        let result = desk
+    for (subject, wanted) in lost {
+        let result = review
             .class
             .results_on(&subject.problem)
             .find(|result| result.student == subject.student);
         let rows = restoring(result.ok_or_else(no_longer_there)?, &subject.topic, &wanted);
         save(
-            desk,
+            review,
             &subject.problem,
             &Vec::from_iter(rows.into_iter().map(|row| (subject.student.clone(), row))),
         )?;
@@ -96,12 +98,39 @@ fn restore(desk: &mut Desk) -> Result<()> {
     Ok(())
 }
 
-fn typed<T>(text: &str, read: impl FnOnce(&str) -> Result<T, String>) -> Result<Option<T>> {
+fn parse_field<T>(text: &str, read: impl FnOnce(&str) -> Result<T, String>) -> Result<Option<T>> {
     Some(text.trim())
         .filter(|text| !text.is_empty())
         .map(read)
         .transpose()
         .map_err(Error::Usage)
+}
+
+/// The student's override with the page's four fields filled in. It is empty if they take it back.
+fn typed_override(
+    [points, add, reason, comment]: [&String; 4],
+    member: &StudentResult,
+    info: &ProblemInfo,
+) -> Result<Override> {
+    let mut new = Override {
+        points: parse_field(points, |points| {
+            overrides::final_score(points, info.max_score())
+        })?,
+        add: parse_field(add, |add| overrides::addition(add, info.max_score()))?,
+        reason: String::new(),
+        comment: comment.trim().into(),
+        version: None,
+        out_of: None,
+        ..member.by_hand.clone().unwrap_or_default()
+    };
+    if new != Override::default() {
+        new.version = new.moves_score().then(|| member.version());
+        new.out_of = new.moves_score().then(|| info.max_score());
+        new.reason = reason.trim().into();
+        overrides::check(&new).map_err(Error::Usage)?;
+    }
+
+    Ok(new)
 }
 
 impl Change {
@@ -127,8 +156,8 @@ impl Change {
                     .iter()
                     .find(|own| own.name == *item)
                     .ok_or_else(|| changed_elsewhere("The rubric"))?;
-                let points = typed(points, |points| points_for(item, points))?;
-                match (given(member, &item.name), is_shown) {
+                let points = parse_field(points, |points| points_for(item, points))?;
+                match (points_given(member, &item.name), is_shown) {
                     (now, true) if now != *seen => return Err(changed_elsewhere(&item.name)),
                     (now, false) if now != *seen && !now.is_empty() => Vec::new(),
                     _ => point_rows(member, item, points, sheet, *settles),
@@ -160,24 +189,11 @@ impl Change {
                 if *seen != view::override_token(member) {
                     return Err(changed_elsewhere("The override"));
                 }
-                let mut new = Override {
-                    points: typed(points, |points| {
-                        overrides::final_score(points, info.max_score())
-                    })?,
-                    add: typed(add, |add| overrides::addition(add, info.max_score()))?,
-                    reason: String::new(),
-                    comment: comment.trim().into(),
-                    version: None,
-                    out_of: None,
-                    ..by_hand
-                };
-                if new != Override::default() {
-                    new.version = new.moves_score().then(|| member.version());
-                    new.out_of = new.moves_score().then(|| info.max_score());
-                    new.reason = reason.trim().into();
-                    overrides::check(&new).map_err(Error::Usage)?;
-                }
-                return Ok(vec![Row::Override(new)]);
+                return Ok(vec![Row::Override(typed_override(
+                    [points, add, reason, comment],
+                    member,
+                    info,
+                )?)]);
             }
             Self::Files { files } => {
                 let names = files
@@ -203,28 +219,28 @@ impl Change {
         Ok(marks.into_iter().map(Row::Mark).collect())
     }
 
-    pub fn carry_out(self, sight: &Sight, desk: &mut Desk) -> Result<()> {
-        let lock = lock_folder(&desk.course.folder()).writing(&desk.course.folder())?;
-        desk.refresh();
-        if let Some(trouble) = &desk.trouble {
-            return Err(usage!("{trouble}"));
+    pub fn carry_out(self, sight: &TabView, review: &mut ReviewState) -> Result<()> {
+        let lock = lock_folder(&review.course.folder()).writing(&review.course.folder())?;
+        review.refresh();
+        if let Some(read_error) = &review.read_error {
+            return Err(usage!("{read_error}"));
         }
-        desk.revision += 1;
+        review.revision += 1;
         match self {
-            Self::Restore => return restore(desk),
+            Self::Restore => return restore(review),
             Self::Forget => {
-                desk.watch.accept_all();
+                review.watch.accept_all();
                 return Ok(());
             }
             _ => {}
         }
-        let shown = sight.result(desk).ok_or_else(no_longer_there)?;
+        let shown = sight.result(review).ok_or_else(no_longer_there)?;
         if sight.version.as_ref() != Some(&shown.version()) {
             return Err(usage!(
                 "a batch has brought in other code for this student; read it first"
             ));
         }
-        let info = desk
+        let info = review
             .graded
             .problem(&shown.problem)
             .ok_or_else(no_longer_there)?
@@ -233,26 +249,29 @@ impl Change {
             other.student == shown.student || (!sight.is_alone && share_a_hand_in(shown, other))
         };
         let (mut rows, mut students) = (Vec::new(), Vec::new());
-        for member in desk.class.results_on(&info.name).filter(is_meant) {
+        for member in review.class.results_on(&info.name).filter(is_meant) {
             rows.extend(
-                self.rows(shown, member, &info, &desk.sheet)?
+                self.rows(shown, member, &info, &review.sheet)?
                     .into_iter()
                     .map(|row| (member.student.clone(), row)),
             );
             students.push(member.student.clone());
         }
-        save(desk, &info.name, &rows)?;
+        save(review, &info.name, &rows)?;
         drop(lock);
         if let Self::Files { .. } = self {
-            let trial =
-                desk.standing()
-                    .grade_again(&students, &desk.folder, (desk.request.settings)());
+            let trial = regrade::grade_again(
+                &review.gradebook(),
+                &students,
+                &review.folder,
+                (review.request.settings)(),
+            );
             trial
-                .and_then(|trial| desk.publish(Some(&trial)))
+                .and_then(|trial| review.publish(Some(&trial)))
                 .map_err(|error| {
                     usage!(
                         "the grade, though your choice of files is: {error}; {}",
-                        desk.standing().regrade()
+                        review.gradebook().regrade_advice()
                     )
                 })?;
         }

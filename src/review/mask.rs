@@ -5,9 +5,9 @@ use serde_json::Value;
 
 use crate::model::StudentResult;
 
-const BLOT: &str = "▒▒▒";
+const PLACEHOLDER: &str = "▒▒▒";
 
-pub struct Mask {
+pub struct NameMask {
     /// Ids that no other word of a program is likely to be.
     ids: Option<Regex>,
     /// Every id, and the words of the names, which in code may be `Long`, `max` or `101` by chance.
@@ -27,15 +27,17 @@ fn any_of(mut words: Vec<&str>) -> Option<Regex> {
             .map(|word| String::from_iter(word.chars().map(letter))),
     )
     .join("|");
+    if choices.is_empty() {
+        return None;
+    }
     RegexBuilder::new(&choices)
         .case_insensitive(true)
         .build()
         .ok()
-        .filter(|_| !choices.is_empty())
 }
 
 /// Not inside a longer word or number. Scripts without blanks have no such edges.
-fn blotted(text: &str, words: Option<&Regex>) -> String {
+fn masked_text(text: &str, words: Option<&Regex>) -> String {
     let joins = |a: Option<char>, b: Option<char>| {
         a.zip(b).is_some_and(|(a, b)| {
             (b.is_lowercase() && (a.is_lowercase() || a.is_uppercase()))
@@ -47,16 +49,16 @@ fn blotted(text: &str, words: Option<&Regex>) -> String {
         let (word, range) = (&found[0], found.get_match().range());
         let is_inside = joins(text[..range.start].chars().next_back(), word.chars().next())
             || joins(word.chars().next_back(), text[range.end..].chars().next());
-        if is_inside { word } else { BLOT }.to_owned()
+        if is_inside { word } else { PLACEHOLDER }.to_owned()
     };
     words.map_or(text.into(), |words| {
         words.replace_all(text, replace).into_owned()
     })
 }
 
-impl Mask {
+impl NameMask {
     /// `members` are the results of all who share the hand-in.
-    pub fn of(members: &[&StudentResult]) -> Self {
+    pub fn new(members: &[&StudentResult]) -> Self {
         let ids = members.iter().flat_map(|member| {
             [&member.student]
                 .into_iter()
@@ -83,11 +85,11 @@ impl Mask {
     }
 
     pub fn prose(&self, text: &str) -> String {
-        blotted(text, self.all.as_ref())
+        masked_text(text, self.all.as_ref())
     }
 
     pub fn code(&self, text: &str) -> String {
-        blotted(text, self.ids.as_ref())
+        masked_text(text, self.ids.as_ref())
     }
 
     /// Messages quote numbers, so only the files' names and rare ids go from them.
@@ -160,7 +162,7 @@ mod tests {
             other_ids: vec!["101".into()],
             ..Person::default()
         };
-        let mask = Mask::of(&[&StudentResult::new(
+        let mask = NameMask::new(&[&StudentResult::new(
             "b0429".into(),
             person,
             "sum",
@@ -170,7 +172,7 @@ mod tests {
             mask.prose("by MaxLong (101, B0429_hw), 作者王小明: maximum along 1010"),
             "by ▒▒▒▒▒▒ (▒▒▒, ▒▒▒_hw), 作者▒▒▒: maximum along 1010"
         );
-        assert_eq!(mask.prose("jose"), BLOT);
+        assert_eq!(mask.prose("jose"), PLACEHOLDER);
         assert_eq!(
             mask.code("long max = 101; b0429();"),
             "long max = 101; ▒▒▒();"

@@ -3,11 +3,11 @@
 
 mod browser;
 mod change;
-mod desk;
 mod guard;
 mod mask;
 mod rows;
 mod server;
+mod state;
 mod view;
 mod watch;
 
@@ -18,10 +18,9 @@ use std::{
     time::Duration,
 };
 
-use crate::{error::Result, grading::Settings, interrupt, model::Told};
-use desk::Desk;
+use crate::{error::Result, grading::Settings, interrupt, model::Told, review::state::ReviewState};
 
-pub struct Request {
+pub struct ReviewRequest {
     pub root: PathBuf,
     pub assignment: Option<String>,
     /// All, if empty.
@@ -37,35 +36,35 @@ pub struct Request {
     pub settings: Box<dyn Fn() -> Settings + Send + Sync>,
 }
 
-fn locked(desk: &Mutex<Desk>) -> MutexGuard<'_, Desk> {
-    desk.lock().unwrap_or_else(PoisonError::into_inner)
+fn locked(review: &Mutex<ReviewState>) -> MutexGuard<'_, ReviewState> {
+    review.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Serves until Ctrl-C. `started` is told the address; the result is what there is to say at the end.
-pub fn serve(request: Request, started: impl FnOnce(&Told)) -> Result<Told> {
-    let desk = Desk::open(request)?;
+pub fn serve(request: ReviewRequest, started: impl FnOnce(&Told)) -> Result<Told> {
+    let review = ReviewState::open(request)?;
     let (port, opens_browser, folder) = (
-        desk.request.port,
-        desk.request.opens_browser,
-        desk.folder.clone(),
+        review.request.port,
+        review.request.opens_browser,
+        review.folder.clone(),
     );
-    let mut told = Told {
+    let mut messages = Told {
         lines: Vec::new(),
-        warnings: desk.notices(),
+        warnings: review.notices(),
     };
     let advice = format!(
         "Each change is saved at once, to {} and the overrides. Keep the address to yourself. Ctrl-C stops.",
-        desk.sheet
+        review.sheet
     );
-    let desk = Arc::new(Mutex::new(desk));
+    let review = Arc::new(Mutex::new(review));
     let is_stopped = interrupt::awaited();
-    let address = server::start(port, desk.clone())?;
-    told.lines = vec![format!("Open {address}"), advice];
-    started(&told);
-    let _stepping_stone = opens_browser.then(|| browser::open(&address, &folder));
+    let address = server::start(port, review.clone())?;
+    messages.lines = vec![format!("Open {address}"), advice];
+    started(&messages);
+    let _redirect_file = opens_browser.then(|| browser::open(&address, &folder));
     while !is_stopped() {
         thread::sleep(Duration::from_millis(100));
-        locked(&desk).publish_when_quiet();
+        locked(&review).publish_when_quiet();
     }
-    locked(&desk).close()
+    locked(&review).close()
 }

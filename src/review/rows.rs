@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::watch::{Statement, Statements, Topic, parts_of};
 use crate::{
-    class::marks::scored,
+    gradebook::marks::scored,
     model::{Mark, Override, Points, RubricItem, StudentResult},
 };
 
@@ -25,7 +25,7 @@ pub enum Row {
 }
 
 /// A row keeps its age when it is written again.
-fn kept(mark: &Mark) -> Mark {
+fn rewritten(mark: &Mark) -> Mark {
     Mark {
         version: mark.version.clone().or(mark.earlier_version.clone()),
         ..mark.clone()
@@ -35,7 +35,7 @@ fn kept(mark: &Mark) -> Mark {
 fn without_points(mark: &Mark) -> Mark {
     Mark {
         points: None,
-        ..kept(mark)
+        ..rewritten(mark)
     }
 }
 
@@ -44,7 +44,7 @@ fn without_comment(mark: &Mark) -> Mark {
         comment: String::new(),
         file: String::new(),
         line: None,
-        ..kept(mark)
+        ..rewritten(mark)
     }
 }
 
@@ -52,7 +52,7 @@ fn without_comment(mark: &Mark) -> Mark {
 pub fn confirmed(mark: &Mark, version: String) -> Mark {
     let comment = match mark.place().is_empty() || mark.comment.is_empty() {
         true => mark.comment.clone(),
-        false => mark.told(true),
+        false => mark.comment_with_place(true),
     };
     Mark {
         version: Some(version),
@@ -69,7 +69,7 @@ fn blank(result: &StudentResult, sheet: &str) -> Mark {
     }
 }
 
-pub fn given(result: &StudentResult, item: &str) -> Vec<Points> {
+pub fn points_given(result: &StudentResult, item: &str) -> Vec<Points> {
     scored(item, &result.marks)
         .map(|(points, _)| points)
         .collect()
@@ -139,7 +139,7 @@ impl Comment {
                     }),
                 ]);
             } else {
-                rows.push(said(kept(mark)));
+                rows.push(said(rewritten(mark)));
             }
         }
         if old.is_empty() {
@@ -162,9 +162,9 @@ impl Comment {
 pub fn restoring(result: &StudentResult, topic: &Topic, wanted: &Statements) -> Vec<Row> {
     let (mut rows, mut lacking) = (Vec::new(), wanted.clone());
     for mark in &result.marks {
-        for (_, words, _) in parts_of(mark).filter(|(own, ..)| own == topic) {
-            match (wanted.contains_key(&words), topic) {
-                (true, _) => drop(lacking.remove(&words)),
+        for (_, description, _) in parts_of(mark).filter(|(own, ..)| own == topic) {
+            match (wanted.contains_key(&description), topic) {
+                (true, _) => drop(lacking.remove(&description)),
                 (false, Topic::Points { .. }) => rows.push(Row::Mark(without_points(mark))),
                 (false, _) => rows.push(Row::Mark(without_comment(mark))),
             }

@@ -15,10 +15,10 @@ use serde::Deserialize;
 
 use super::{
     change::Change,
-    desk::Desk,
     guard::Guard,
     locked,
-    view::{self, Sight},
+    state::ReviewState,
+    view::{self, TabView},
 };
 use crate::error::{Result, usage};
 
@@ -33,8 +33,8 @@ struct Page {
 
 /// Each request says what its tab shows, and gets that as it now is.
 #[derive(Deserialize)]
-struct Asked {
-    sight: Sight,
+struct PageRequest {
+    sight: TabView,
     change: Option<Change>,
 }
 
@@ -49,21 +49,25 @@ fn reply(status: StatusCode, kind: &str, content: impl Into<Body>) -> Response<B
     response.body(content.into()).unwrap_or_default()
 }
 
-fn answer(asked: Asked, desk: &mut Desk) -> Response<Body> {
-    desk.refresh();
-    if asked.change.is_none() && asked.sight.revision == Some(desk.revision) {
+fn answer(asked: PageRequest, review: &mut ReviewState) -> Response<Body> {
+    review.refresh();
+    if asked.change.is_none() && asked.sight.revision == Some(review.revision) {
         return reply(StatusCode::OK, "application/json", "null");
     }
     let refusal = asked
         .change
-        .and_then(|change| change.carry_out(&asked.sight, desk).err());
-    let mut state = view::state(desk, &asked.sight);
+        .and_then(|change| change.carry_out(&asked.sight, review).err());
+    let mut state = view::state(review, &asked.sight);
     state["refusal"] = refusal.map(|error| error.to_string()).into();
     reply(StatusCode::OK, "application/json", state.to_string())
 }
 
-fn handle(request: &mut Request<Body>, guard: &Guard, desk: &Mutex<Desk>) -> Response<Body> {
-    let plain = |status, words: String| reply(status, "text/plain", words);
+fn handle(
+    request: &mut Request<Body>,
+    guard: &Guard,
+    review: &Mutex<ReviewState>,
+) -> Response<Body> {
+    let plain = |status, text: String| reply(status, "text/plain", text);
     let Some(path) = guard.admit(request).map(str::to_owned) else {
         return plain(
             StatusCode::FORBIDDEN,
@@ -73,7 +77,7 @@ fn handle(request: &mut Request<Body>, guard: &Guard, desk: &Mutex<Desk>) -> Res
     match (request.method(), path.as_str()) {
         (&Method::GET, "") => {
             let page = Page {
-                hides_names: locked(desk).request.hides_names,
+                hides_names: locked(review).request.hides_names,
             };
             reply(StatusCode::OK, "text/html", page.to_string())
         }
@@ -89,7 +93,7 @@ fn handle(request: &mut Request<Body>, guard: &Guard, desk: &Mutex<Desk>) -> Res
         (&Method::POST, "state") => match serde_json::from_reader(std::io::BufReader::new(
             request.body_mut().take(MOST_BODY_BYTES),
         )) {
-            Ok(asked) => answer(asked, &mut locked(desk)),
+            Ok(asked) => answer(asked, &mut locked(review)),
             Err(cause) => plain(
                 StatusCode::BAD_REQUEST,
                 format!("The request is too long, or not the page's own: {cause}\n"),
@@ -100,13 +104,13 @@ fn handle(request: &mut Request<Body>, guard: &Guard, desk: &Mutex<Desk>) -> Res
 }
 
 /// Returns the page's address.
-pub fn start(port: Option<u16>, desk: Arc<Mutex<Desk>>) -> Result<String> {
+pub fn start(port: Option<u16>, review: Arc<Mutex<ReviewState>>) -> Result<String> {
     let guard = Arc::new(Guard::new()?);
     let listen = || {
         // The server cannot tell which port it was given, so a free one is found first.
         let free = TcpListener::bind((Ipv4Addr::LOCALHOST, port.unwrap_or(0)))?.local_addr()?;
-        let (guard, desk) = (guard.clone(), desk.clone());
-        Server::new(move |request| handle(request, &guard, &desk))
+        let (guard, review) = (guard.clone(), review.clone());
+        Server::new(move |request| handle(request, &guard, &review))
             .bind(free)
             .spawn()
             .map(|_| free)

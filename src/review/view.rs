@@ -6,16 +6,16 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{
-    desk::{Desk, share_a_hand_in},
-    mask::Mask,
+    mask::NameMask,
+    state::{ReviewState, share_a_hand_in},
 };
 use crate::{
     cache::Key,
-    class::marks::{is_to_do, scored},
+    gradebook::marks::{is_to_do, scored},
     model::{ItemResult, Mark, Source, Status, StudentResult},
     report::pages::{
         code::{CodeView, File},
-        result::{Reader, ResultView},
+        result::{Audience, ResultView},
         shown,
     },
     syntax::colours::colours,
@@ -25,7 +25,7 @@ use crate::{
 const MOST_OFFERED_COMMENTS: usize = 500;
 
 #[derive(Deserialize)]
-pub struct Sight {
+pub struct TabView {
     /// `None` for the first that is still to do.
     hand_in: Option<String>,
     hides_names: bool,
@@ -50,9 +50,10 @@ pub fn override_token(result: &StudentResult) -> String {
     token(&result.by_hand)
 }
 
-impl Sight {
-    pub fn result<'d>(&self, desk: &'d Desk) -> Option<&'d StudentResult> {
-        desk.results()
+impl TabView {
+    pub fn result<'d>(&self, review: &'d ReviewState) -> Option<&'d StudentResult> {
+        review
+            .results()
             .find(|result| self.hand_in == Some(key_of(result)))
     }
 }
@@ -61,11 +62,11 @@ impl Sight {
 struct Labels<'d>(HashMap<&'d str, (usize, String)>);
 
 impl<'d> Labels<'d> {
-    fn of(desk: &'d Desk, hides_names: bool) -> Self {
-        let mut students = Vec::from_iter(desk.class.students().map(|results| &results[0]));
+    fn new(review: &'d ReviewState, hides_names: bool) -> Self {
+        let mut students = Vec::from_iter(review.class.students().map(|results| &results[0]));
         if hides_names {
             students.sort_by_cached_key(|result| {
-                token(&(&result.student, desk.class.assignment_title()))
+                token(&(&result.student, review.class.assignment_title()))
             });
         }
         let label = |(index, result): (usize, &'d StudentResult)| {
@@ -89,9 +90,9 @@ impl<'d> Labels<'d> {
 }
 
 /// The comments that were written so far: this problem's first, and of those the most used.
-fn offered(desk: &Desk, problem: &str) -> Vec<Value> {
+fn suggested_comments(review: &ReviewState, problem: &str) -> Vec<Value> {
     let mut uses: HashMap<&str, (usize, usize, &str)> = HashMap::new();
-    for result in &desk.class.results {
+    for result in &review.class.results {
         for mark in result.comments() {
             let (here, anywhere, item) = uses.entry(&mark.comment).or_default();
             *anywhere += 1;
@@ -108,10 +109,10 @@ fn offered(desk: &Desk, problem: &str) -> Vec<Value> {
         .collect()
 }
 
-fn code<'r>(desk: &Desk, view: &ResultView<'r>, mask: Option<&Mask>) -> String {
+fn code<'r>(review: &ReviewState, view: &ResultView<'r>, mask: Option<&NameMask>) -> String {
     let file = |(index, source): (usize, &'r Source)| {
         let Source { name, text } = source;
-        let grammar = desk
+        let grammar = review
             .languages
             .of_file(name)
             .and_then(|language| language.grammar());
@@ -141,7 +142,7 @@ fn comment(
     result: &StudentResult,
     mark: &Mark,
     members: &[&StudentResult],
-    mask: Option<&Mask>,
+    mask: Option<&NameMask>,
 ) -> Value {
     let in_sources = || {
         let file = result
@@ -162,7 +163,7 @@ fn comment(
         "id": mark.comment_id(),
         "text": mark.comment,
         "item": mark.item,
-        "place": place.filter(|_| !mark.is_stale(&result.version())),
+        "place": if mark.is_stale(&result.version()) { None } else { place },
         "is_own": members.iter().any(|member| member.comments().iter().all(|other| other.comment_id() != mark.comment_id())),
         "about": mask.map_or(mark.place(), |mask| mask.prose(&mark.place())),
         "sheet": mark.sheet,
@@ -170,16 +171,21 @@ fn comment(
     })
 }
 
-fn hand_in(desk: &Desk, result: &StudentResult, labels: &Labels, hides_names: bool) -> Value {
+fn hand_in(
+    review: &ReviewState,
+    result: &StudentResult,
+    labels: &Labels,
+    hides_names: bool,
+) -> Value {
     let is_member =
         |other: &&StudentResult| other.student == result.student || share_a_hand_in(result, other);
-    let members = Vec::from_iter(desk.class.results_on(&result.problem).filter(is_member));
-    let mask = hides_names.then(|| Mask::of(&members));
+    let members = Vec::from_iter(review.class.results_on(&result.problem).filter(is_member));
+    let mask = hides_names.then(|| NameMask::new(&members));
     let masked = mask.as_ref().and_then(|mask| mask.result(result));
     let view = ResultView::new(
-        &desk.class,
+        &review.class,
         masked.as_ref().unwrap_or(result),
-        Reader::Marker,
+        Audience::Marker,
     );
     let item = |item: &ItemResult| {
         let given = scored(&item.name, &result.marks)
@@ -210,15 +216,15 @@ fn hand_in(desk: &Desk, result: &StudentResult, labels: &Labels, hides_names: bo
         "override_token": override_token(result),
         "files": Vec::from_iter(result.sources.iter().zip(&view.result.sources).map(file)),
         "asks_for_file": result.status == Status::Unreadable && !result.sources.is_empty(),
-        "offered": offered(desk, &result.problem),
+        "offered": suggested_comments(review, &result.problem),
         "result_html": view.to_string(),
-        "code_html": code(desk, &view, mask.as_ref()),
+        "code_html": code(review, &view, mask.as_ref()),
     })
 }
 
-pub fn state(desk: &Desk, sight: &Sight) -> Value {
-    let labels = Labels::of(desk, sight.hides_names);
-    let mut results = Vec::from_iter(desk.results());
+pub fn state(review: &ReviewState, sight: &TabView) -> Value {
+    let labels = Labels::new(review, sight.hides_names);
+    let mut results = Vec::from_iter(review.results());
     results.sort_by_key(|result| (&result.problem, labels.place(&result.student)));
     let has_problems =
         results.first().map(|first| &first.problem) != results.last().map(|last| &last.problem);
@@ -242,23 +248,23 @@ pub fn state(desk: &Desk, sight: &Sight) -> Value {
             .or(results.first())
             .copied()
     };
-    let undone = desk.watch.undone().map(|(subject, wanted)| {
+    let lost = review.watch.lost().map(|(subject, wanted)| {
         format!(
             "{} ({}) {}",
             labels.name(&subject.student),
             subject.problem,
-            desk.watch.account(subject, wanted)
+            review.watch.describe_loss(subject, wanted)
         )
     });
     json!({
-        "revision": desk.revision,
-        "assignment": desk.class.assignment_title(),
-        "sheet": desk.sheet,
-        "trouble": desk.trouble,
-        "notices": desk.notices(),
-        "undone": Vec::from_iter(undone),
-        "progress": desk.progress(),
+        "revision": review.revision,
+        "assignment": review.class.assignment_title(),
+        "sheet": review.sheet,
+        "trouble": review.read_error,
+        "notices": review.notices(),
+        "undone": Vec::from_iter(lost),
+        "progress": review.progress(),
         "list": Vec::from_iter(results.iter().map(entry)),
-        "open": sight.result(desk).or_else(first).map(|result| hand_in(desk, result, &labels, sight.hides_names)),
+        "open": sight.result(review).or_else(first).map(|result| hand_in(review, result, &labels, sight.hides_names)),
     })
 }

@@ -29,7 +29,7 @@ pub enum Statement {
 pub type Statements = BTreeMap<String, Statement>;
 
 #[derive(Default)]
-pub struct Watch {
+pub struct LossWatch {
     seen: BTreeMap<Subject, Statements>,
     /// What the page has changed, and the words that it has taken out.
     own: HashSet<Subject>,
@@ -37,7 +37,7 @@ pub struct Watch {
     /// Until the first look, nothing tells an edit of what a page once saved from an older value.
     has_looked: bool,
     /// What each subject had before it was undone.
-    undone: BTreeMap<Subject, Statements>,
+    lost: BTreeMap<Subject, Statements>,
 }
 
 /// A row may be about two topics.
@@ -80,7 +80,7 @@ pub fn parts_of(mark: &Mark) -> impl Iterator<Item = (Topic, String, Mark)> {
     points.into_iter().chain(comment)
 }
 
-fn override_words(by_hand: &Override) -> String {
+fn describe_override(by_hand: &Override) -> String {
     let filled = |name: &str, text: &str| (!text.is_empty()).then(|| format!("{name} “{text}”"));
     let parts = [
         by_hand.points.map(|points| format!("final score {points}")),
@@ -108,28 +108,30 @@ fn statements(class: &Report) -> BTreeMap<Subject, Statements> {
         let marks = marks
             .iter()
             .flat_map(parts_of)
-            .map(|(topic, words, mark)| (topic, words, Statement::Mark(mark)));
+            .map(|(topic, description, mark)| (topic, description, Statement::Mark(mark)));
         let by_hand = by_hand.iter().map(|by_hand| {
             (
                 Topic::Override,
-                override_words(by_hand),
+                describe_override(by_hand),
                 Statement::Override(by_hand.clone()),
             )
         });
-        for (topic, words, statement) in marks.chain(by_hand) {
+        for (topic, description, statement) in marks.chain(by_hand) {
             let subject = Subject {
                 student: student.clone(),
                 problem: problem.clone(),
                 topic,
             };
-            all.entry(subject).or_default().insert(words, statement);
+            all.entry(subject)
+                .or_default()
+                .insert(description, statement);
         }
     }
     all
 }
 
-impl Watch {
-    pub fn of(class: &Report) -> Self {
+impl LossWatch {
+    pub fn new(class: &Report) -> Self {
         Self {
             seen: statements(class),
             ..Self::default()
@@ -137,19 +139,24 @@ impl Watch {
     }
 
     /// A new value in an old one's place is an edit. So is taking out one of two marks that others gave.
-    fn is_undoing(&self, subject: &Subject, now: &Statements, before: &Statements) -> bool {
-        let new = Vec::from_iter(now.keys().filter(|words| !before.contains_key(*words)));
+    fn is_loss(&self, subject: &Subject, now: &Statements, before: &Statements) -> bool {
+        let new = Vec::from_iter(
+            now.keys()
+                .filter(|description| !before.contains_key(*description)),
+        );
         let settles = matches!(subject.topic, Topic::Points { .. })
             && !now.is_empty()
             && !self.own.contains(subject);
-        let may_be_the_pages = |(words, old): (&String, &Statement)| {
-            !now.contains_key(words) && !matches!(old, Statement::Mark(Mark { version: None, .. }))
+        let may_be_the_pages = |(description, old): (&String, &Statement)| {
+            !now.contains_key(description)
+                && !matches!(old, Statement::Mark(Mark { version: None, .. }))
         };
         (!self.has_looked && !new.is_empty() && before.iter().any(may_be_the_pages))
             || (new.is_empty() && !settles)
-            || new
-                .iter()
-                .any(|&words| self.replaced.contains(&(subject.clone(), words.clone())))
+            || new.iter().any(|&description| {
+                self.replaced
+                    .contains(&(subject.clone(), description.clone()))
+            })
     }
 
     pub fn observe(&mut self, class: &Report, is_own: bool) {
@@ -161,25 +168,24 @@ impl Watch {
                 continue;
             }
             if is_own {
-                let taken_out = old.keys().filter(|words| !new.contains_key(*words));
+                let taken_out = old
+                    .keys()
+                    .filter(|description| !new.contains_key(*description));
                 self.replaced
-                    .extend(taken_out.map(|words| (subject.clone(), words.clone())));
+                    .extend(taken_out.map(|description| (subject.clone(), description.clone())));
                 self.own.insert(subject.clone());
                 // One more comment on a line answers nothing about those that it has lost.
-                match self
-                    .undone
-                    .get_mut(subject)
-                    .filter(|_| matches!(subject.topic, Topic::Comments { .. }))
-                {
-                    Some(wanted) => wanted.extend(
-                        new.clone()
-                            .into_iter()
-                            .filter(|(words, _)| !old.contains_key(words)),
-                    ),
-                    None => drop(self.undone.remove(subject)),
+                match self.lost.get_mut(subject) {
+                    Some(wanted) if matches!(subject.topic, Topic::Comments { .. }) => wanted
+                        .extend(
+                            new.clone()
+                                .into_iter()
+                                .filter(|(description, _)| !old.contains_key(description)),
+                        ),
+                    _ => drop(self.lost.remove(subject)),
                 }
-            } else if self.is_undoing(subject, new, old) {
-                self.undone.entry(subject.clone()).or_insert(old.clone());
+            } else if self.is_loss(subject, new, old) {
+                self.lost.entry(subject.clone()).or_insert(old.clone());
             }
         }
         let students: HashSet<_> = class
@@ -187,7 +193,7 @@ impl Watch {
             .iter()
             .map(|result| (&result.student, &result.problem))
             .collect();
-        self.undone.retain(|subject, wanted| {
+        self.lost.retain(|subject, wanted| {
             students.contains(&(&subject.student, &subject.problem))
                 && !now
                     .get(subject)
@@ -198,19 +204,21 @@ impl Watch {
         (self.seen, self.has_looked) = (now, true);
     }
 
-    pub fn undone(&self) -> impl Iterator<Item = (&Subject, &Statements)> {
-        self.undone.iter()
+    pub fn lost(&self) -> impl Iterator<Item = (&Subject, &Statements)> {
+        self.lost.iter()
     }
 
     /// "had Style 15, and now has Style 10"
-    pub fn account(&self, subject: &Subject, wanted: &Statements) -> String {
-        let listed = |statements: Option<&Statements>| match statements
-            .filter(|some| !some.is_empty())
-        {
-            Some(some) => Vec::from_iter(some.keys().map(|words| crate::text::shorten(words, 120)))
+    pub fn describe_loss(&self, subject: &Subject, wanted: &Statements) -> String {
+        let listed =
+            |statements: Option<&Statements>| match statements.filter(|some| !some.is_empty()) {
+                Some(some) => Vec::from_iter(
+                    some.keys()
+                        .map(|description| crate::text::shorten(description, 120)),
+                )
                 .join(" and "),
-            None => "nothing".into(),
-        };
+                None => "nothing".into(),
+            };
         format!(
             "had {}, and now has {} there",
             listed(Some(wanted)),
@@ -220,10 +228,10 @@ impl Watch {
 
     /// A batch has named what was gone, or another page took it out on purpose.
     pub fn accept_others(&mut self) {
-        self.undone.retain(|subject, _| self.own.contains(subject));
+        self.lost.retain(|subject, _| self.own.contains(subject));
     }
 
     pub fn accept_all(&mut self) {
-        self.undone.clear();
+        self.lost.clear();
     }
 }

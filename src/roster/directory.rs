@@ -22,9 +22,9 @@ fn without_host(id: &str) -> String {
 }
 
 /// For each spelling: who has an id that is so spelled, and that id.
-pub struct Directory([HashMap<String, Vec<(usize, String)>>; SPELLINGS.len()]);
+pub struct IdIndex([HashMap<String, Vec<(usize, String)>>; SPELLINGS.len()]);
 
-impl Directory {
+impl IdIndex {
     pub fn new(people: Vec<Vec<String>>) -> Self {
         Self(SPELLINGS.map(|spell| {
             let mut index: HashMap<_, Vec<_>> = HashMap::new();
@@ -70,21 +70,21 @@ impl Directory {
 }
 
 /// Finds the student whom a person means by an id that they typed.
-pub struct Register {
+pub struct StudentIndex {
     people: Vec<Vec<String>>,
-    by_any_id: Directory,
-    by_own_id: Directory,
+    by_any_id: IdIndex,
+    by_own_id: IdIndex,
 }
 
-impl Register {
+impl StudentIndex {
     /// Each student's ids, the reports' own first.
     pub fn new(people: impl IntoIterator<Item = Vec<Id>>) -> Self {
         let texts = |ids: Vec<Id>| ids.into_iter().map(|id| id.text).collect();
         let people: Vec<Vec<String>> = people.into_iter().map(texts).collect();
         let own = people.iter().map(|ids| ids[..1].to_vec()).collect();
         Self {
-            by_any_id: Directory::new(people.clone()),
-            by_own_id: Directory::new(own),
+            by_any_id: IdIndex::new(people.clone()),
+            by_own_id: IdIndex::new(own),
             people,
         }
     }

@@ -20,14 +20,14 @@ pub enum Grouping {
     /// If there are any, they may be teams or tutorials.
     Unstated,
     /// The roster calls them teams, but they may be those of another assignment.
-    Listed,
+    CalledTeams,
     /// Each hands in as one.
     Teams,
     Alone,
 }
 
 /// A platform turns a name's underscores, and what no file's name may hold, into spaces or nothing.
-fn words(name: &str) -> String {
+fn normalised(name: &str) -> String {
     let words = name
         .split(|c: char| !c.is_alphanumeric())
         .filter(|word| !word.is_empty());
@@ -35,7 +35,7 @@ fn words(name: &str) -> String {
 }
 
 /// What people write for a student without a group, and what Moodle calls those in some of its languages.
-const NONE: &str = "|n a|na|none|no|no group|no team|null|nan|solo|alone|individual|default group|standardgruppe|groupe par défaut|\
+const NO_GROUP_NAMES: &str = "|n a|na|none|no|no group|no team|null|nan|solo|alone|individual|default group|standardgruppe|groupe par défaut|\
     grupo por defecto|grupo predeterminado|gruppo di default|standaardgroep|grupo padrão";
 
 /// A name with one of these words may stand for no group, as `no partner` does.
@@ -55,8 +55,8 @@ const NO_TEAM_WORDS: [&str; 12] = [
 ];
 
 pub(super) fn named_in(cell: &str) -> Option<String> {
-    let name = words(cell);
-    NONE.split('|').all(|none| none != name).then(|| {
+    let name = normalised(cell);
+    NO_GROUP_NAMES.split('|').all(|none| none != name).then(|| {
         let parts = cell
             .split(|c: char| c.is_whitespace() || c.is_control())
             .filter(|part| !part.is_empty());
@@ -71,7 +71,10 @@ pub(super) fn spell_alike(members: &mut [Member]) {
         .iter_mut()
         .filter_map(|member| member.group.as_mut())
     {
-        *group = firsts.entry(words(group)).or_insert(group.clone()).clone();
+        *group = firsts
+            .entry(normalised(group))
+            .or_insert(group.clone())
+            .clone();
     }
 }
 
@@ -88,10 +91,10 @@ impl Roster {
         // A team may well span the class list's sections, so those count only where it handed in twice.
         let sections = members.iter().flat_map(|&member| {
             let member = &self.members[member];
-            member
-                .section
-                .as_ref()
-                .or(member.listed_section.as_ref().filter(|_| has_several_works))
+            match &member.section {
+                None if has_several_works => member.listed_section.as_ref(),
+                section => section.as_ref(),
+            }
         });
         for section in sections {
             *by_section.entry(section).or_default() += 1;
@@ -100,7 +103,7 @@ impl Roster {
         let names = BTreeSet::from_iter(self.members.iter().filter_map(|own| own.group.as_deref()));
         let numbered = names.iter().filter(|name| has_number(name)).count();
         let is_odd_one = !has_number(group) && numbered * 2 > names.len();
-        let name = words(group);
+        let name = normalised(group);
         if is_odd_one
             || name == "0"
             || !has_number(group) && name.split(' ').any(|word| NO_TEAM_WORDS.contains(&word))
@@ -200,14 +203,14 @@ impl Roster {
         let names = std::collections::HashSet::<String>::from_iter(
             names
                 .iter()
-                .map(|name| words(name))
+                .map(|name| normalised(name))
                 .filter(|name| !name.is_empty()),
         );
         let names_a_folder = |&column: &usize| {
             self.sheet
                 .rows
                 .iter()
-                .any(|row| names.contains(&words(row.cell(column))))
+                .any(|row| names.contains(&normalised(row.cell(column))))
         };
         let mut columns = (OWN_COLUMNS..self.sheet.header.cells.len()).filter(names_a_folder);
         if let Some(column) = columns.next() {
@@ -227,7 +230,7 @@ impl Roster {
         );
         groups.sort_unstable();
         groups.dedup();
-        let spellings: [fn(&str) -> String; 3] = [str::to_owned, words, heading_key];
+        let spellings: [fn(&str) -> String; 3] = [str::to_owned, normalised, heading_key];
         let fitting = |spell: fn(&str) -> String| {
             let name = spell(name);
             Vec::from_iter(

@@ -5,7 +5,7 @@ use std::{
     collections::{BTreeSet, HashMap},
 };
 
-use super::{Directory, Member, Roster};
+use super::{IdIndex, Member, Roster};
 use crate::{
     model::{Id, IdKind, Person},
     sheet::heading_key,
@@ -28,15 +28,15 @@ struct Hit {
 }
 
 /// Whom one column of ids takes each person for.
-struct Reading {
+struct ColumnMatches {
     column: usize,
     hits: Vec<Option<Hit>>,
     members_found: usize,
 }
 
 impl Roster {
-    pub fn directory(&self, key: impl Fn(&Member) -> Option<String>) -> Directory {
-        Directory::new(
+    pub fn directory(&self, key: impl Fn(&Member) -> Option<String>) -> IdIndex {
+        IdIndex::new(
             self.members
                 .iter()
                 .map(|member| Vec::from_iter(key(member)))
@@ -52,7 +52,7 @@ impl Roster {
             .collect()
     }
 
-    fn reading(&self, column: usize, people: &[Vec<Id>]) -> Reading {
+    fn match_column(&self, column: usize, people: &[Vec<Id>]) -> ColumnMatches {
         let (kind, directory) = (
             self.kinds[column],
             self.directory(|member| Some(member.ids[column].clone())),
@@ -80,7 +80,7 @@ impl Roster {
         };
         let hits: Vec<Option<Hit>> = people.iter().map(hit).collect();
         let members_found = BTreeSet::from_iter(hits.iter().flatten().map(|hit| hit.member)).len();
-        Reading {
+        ColumnMatches {
             column,
             hits,
             members_found,
@@ -89,27 +89,27 @@ impl Roster {
 
     /// A number of no stated kind is taken to be of the kind that fits most of the class, and of no other.
     pub fn identify(&self, people: &[Vec<Id>]) -> Matches {
-        let mut readings: Vec<Reading> = (0..self.kinds.len())
-            .map(|column| self.reading(column, people))
+        let mut columns: Vec<ColumnMatches> = (0..self.kinds.len())
+            .map(|column| self.match_column(column, people))
             .collect();
-        readings.sort_by_key(|reading| Reverse(reading.members_found));
+        columns.sort_by_key(|matched| Reverse(matched.members_found));
         let mut matches = Matches {
-            best_id: readings[0].column,
+            best_id: columns[0].column,
             ..Matches::default()
         };
         for person in 0..people.len() {
             let hits = || {
-                readings
+                columns
                     .iter()
-                    .filter_map(|reading| Some((reading, reading.hits[person]?)))
+                    .filter_map(|matched| Some((matched, matched.hits[person]?)))
             };
             let has_rival = |best: Hit| {
-                hits().any(|(reading, hit)| {
-                    reading.members_found == readings[0].members_found && hit.member != best.member
+                hits().any(|(matched, hit)| {
+                    matched.members_found == columns[0].members_found && hit.member != best.member
                 })
             };
-            let counts = |(reading, hit): &(&Reading, Hit)| {
-                hit.is_sure || (reading.column == matches.best_id && !has_rival(*hit))
+            let counts = |(matched, hit): &(&ColumnMatches, Hit)| {
+                hit.is_sure || (matched.column == matches.best_id && !has_rival(*hit))
             };
             let member = hits().find(counts).map(|(_, hit)| hit.member);
             matches.members.push(member);
@@ -124,9 +124,9 @@ impl Roster {
 }
 
 /// What makes two records one person beyond doubt.
-fn marks(own: &str, person: &Person) -> Vec<String> {
+fn identifying_keys(own: &str, person: &Person) -> Vec<String> {
     let ids = person.ids(own);
-    let mark = |id: &Id| match id.kind {
+    let key = |id: &Id| match id.kind {
         _ if !id.is_surely(id.kind) => None,
         kind if kind.is_platforms() || !id.is_surely(IdKind::Unstated) => {
             Some(format!("{kind:?} {}", id.text))
@@ -134,24 +134,25 @@ fn marks(own: &str, person: &Person) -> Vec<String> {
         _ => Some(id.text.to_lowercase()),
     };
     // Moodle numbers its students anew for each assignment, so there the name is all that stays.
-    let name = person
-        .name
-        .as_ref()
-        .filter(|_| ids[0].kind.is_per_assignment());
+    let name = if ids[0].kind.is_per_assignment() {
+        person.name.as_ref()
+    } else {
+        None
+    };
     ids.iter()
-        .filter_map(mark)
+        .filter_map(key)
         .chain(name.map(|name| format!("name {}", heading_key(name))))
         .collect()
 }
 
 /// For each of `people`, the one of `known` who is the same person. Each is an own id and all else that is known.
 pub fn recognise(known: &[(&str, &Person)], people: &[(&str, &Person)]) -> Vec<Option<usize>> {
-    let by_own_id = Directory::new(known.iter().map(|(own, _)| vec![own.to_string()]).collect());
-    let mut by_mark: HashMap<String, [BTreeSet<usize>; 2]> = HashMap::new();
+    let by_own_id = IdIndex::new(known.iter().map(|(own, _)| vec![own.to_string()]).collect());
+    let mut by_key: HashMap<String, [BTreeSet<usize>; 2]> = HashMap::new();
     for (side, records) in [known, people].into_iter().enumerate() {
         for (index, (own, person)) in records.iter().enumerate() {
-            marks(own, person).into_iter().for_each(|mark| {
-                by_mark.entry(mark).or_default()[side].insert(index);
+            identifying_keys(own, person).into_iter().for_each(|key| {
+                by_key.entry(key).or_default()[side].insert(index);
             });
         }
     }
@@ -163,12 +164,12 @@ pub fn recognise(known: &[(&str, &Person)], people: &[(&str, &Person)]) -> Vec<O
             known[index].0 == record.0 || (!is_exact && kind != IdKind::Anonymous);
         (is_spelled_right && kind.may_be(kind_of(known[index]))).then_some(index)
     };
-    let by_marks = |(own, person): (&str, &Person)| {
+    let by_keys = |(own, person): (&str, &Person)| {
         let is_unique =
             |holders: &&[BTreeSet<usize>; 2]| holders.iter().all(|side| side.len() == 1);
-        let mut holders = marks(own, person)
+        let mut holders = identifying_keys(own, person)
             .into_iter()
-            .filter_map(|mark| by_mark.get(&mark).filter(is_unique));
+            .filter_map(|key| by_key.get(&key).filter(is_unique));
         holders.next()?[0].first().copied()
     };
     let (mut found, mut taken) = (vec![None; people.len()], BTreeSet::new());
@@ -181,7 +182,7 @@ pub fn recognise(known: &[(&str, &Person)], people: &[(&str, &Person)]) -> Vec<O
             let index = if round < 2 {
                 by_id(record, round == 0)
             } else {
-                by_marks(record)
+                by_keys(record)
             };
             *found = index.filter(|&index| taken.insert(index));
         }

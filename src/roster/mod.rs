@@ -21,7 +21,7 @@ use crate::{
     text,
 };
 
-pub use directory::{Directory, Register};
+pub use directory::{IdIndex, StudentIndex};
 pub use groups::{Grouping, NO_GROUPS};
 pub use matching::recognise;
 pub use names::sounds_like_a_group;
@@ -130,7 +130,7 @@ struct Layout {
 }
 
 impl Layout {
-    fn of(sheet: &Sheet) -> Result<Self> {
+    fn find(sheet: &Sheet) -> Result<Self> {
         let platform = sheets::recognise(sheet);
         let own_id = format_of(platform).and_then(|format| format.own_id.as_ref());
         let mut ids = sheet.columns(&id_headings());
@@ -178,7 +178,10 @@ impl Layout {
                 .or(sheet.column(GROUP_HEADINGS))
                 .or_else(|| {
                     // A gradebook's other columns are assignments, such as "Group project".
-                    let mut headings = sheet.header.cells.iter().filter(|_| platform.is_none());
+                    if platform.is_some() {
+                        return None;
+                    }
+                    let mut headings = sheet.header.cells.iter();
                     headings.position(|heading| sounds_like_a_group(heading, None))
                 }),
             section: sheet.column(&["section"]),
@@ -314,7 +317,7 @@ impl Roster {
         if sheet.header.cells.is_empty() && sheet.rows.split_first().is_some_and(is_worksheet) {
             sheet.header = sheet.rows.remove(0);
         }
-        let layout = Layout::of(&sheet)?;
+        let layout = Layout::find(&sheet)?;
         let mut members = members(&sheet, &layout)?;
         if members.is_empty() {
             return Err(usage!(
@@ -326,7 +329,7 @@ impl Roster {
         // A worksheet has the column only where the assignment is for teams.
         let grouping = match layout.group {
             Some(_) if layout.platform.is_some_and(Platform::has_worksheet) => Grouping::Teams,
-            Some(_) if sheet.column(TEAM_HEADINGS).is_some() => Grouping::Listed,
+            Some(_) if sheet.column(TEAM_HEADINGS).is_some() => Grouping::CalledTeams,
             _ => Grouping::Unstated,
         };
         Ok(Self {
@@ -342,7 +345,11 @@ impl Roster {
     /// worksheet says of their lateness.
     pub fn digest(&self, has_late_penalty: bool) -> String {
         let of = |member: &Member| {
-            let entry = self.worksheet_entry(member).filter(|_| has_late_penalty);
+            let entry = if has_late_penalty {
+                self.worksheet_entry(member)
+            } else {
+                None
+            };
             let entry = entry.map(|entry| {
                 (entry.time.map(|time| time.to_string()), entry.is_late).stored_form()
             });

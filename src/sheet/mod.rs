@@ -140,7 +140,7 @@ fn split(text: &str, separator: u8, most_rows: usize) -> Vec<Row> {
 
 /// A file as one separator splits it.
 #[derive(Default)]
-struct Reading {
+struct ParsedSheet {
     separator: u8,
     rows: Vec<Row>,
     header: usize,
@@ -148,8 +148,8 @@ struct Reading {
     fit: (usize, usize),
 }
 
-impl Reading {
-    fn of(text: &str, separator: u8, most_rows: usize, is_heading: impl Fn(&str) -> bool) -> Self {
+impl ParsedSheet {
+    fn new(text: &str, separator: u8, most_rows: usize, is_heading: impl Fn(&str) -> bool) -> Self {
         // A blank between a separator and a quote would otherwise make the quote part of the cell.
         let [spaced, tight] = [" ", ""].map(|blank| format!("{}{blank}\"", separator as char));
         let rows = split(
@@ -226,16 +226,16 @@ impl Sheet {
         // Of equal fits, the last wins.
         let readings = [b'|', b'\t', b';', b',']
             .into_iter()
-            .map(|separator| Reading::of(&text, separator, MOST_TITLE_ROWS, &is_heading));
+            .map(|separator| ParsedSheet::new(&text, separator, MOST_TITLE_ROWS, &is_heading));
         let best = readings
             .max_by_key(|reading| reading.fit)
             .unwrap_or_default();
-        let Reading {
+        let ParsedSheet {
             separator,
             mut rows,
             header,
             fit,
-        } = Reading::of(&text, best.separator, MOST_ROWS + 1, &is_heading);
+        } = ParsedSheet::new(&text, best.separator, MOST_ROWS + 1, &is_heading);
         if rows.len() > MOST_ROWS {
             return Err(usage!(
                 "{}: a sheet may have {MOST_ROWS} rows at most; is this the right file?",

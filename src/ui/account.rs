@@ -5,7 +5,7 @@ use jiff::{Timestamp, tz::TimeZone};
 
 use super::{coloured, indented, score};
 use crate::{
-    class::account::Account,
+    gradebook::account::Account,
     model::{
         Attempt, Change, Growth, Lateness, Mark, ProblemInfo, Status, StudentResult, TierResult,
         Verdict,
@@ -23,7 +23,7 @@ fn attempt((number, attempt): (usize, &Attempt)) -> (String, String) {
     let parts = [
         Some(attempt.download.clone()),
         attempt.submitted_at.map(date),
-        attempt.lateness.as_ref().map(Lateness::words),
+        attempt.lateness.as_ref().map(Lateness::describe),
         attempt
             .raw_score
             .map(|raw| format!("raw {raw}, score {}", score(attempt.score))),
@@ -151,7 +151,7 @@ fn rows(result: &StudentResult, problem: Option<&ProblemInfo>) -> Vec<(String, S
     rows.extend(result.tiers.iter().map(tier));
     let mut row =
         |label: &str, text: Option<String>| rows.extend(text.map(|text| (label.to_owned(), text)));
-    row("growth", result.growth.as_ref().map(Growth::words));
+    row("growth", result.growth.as_ref().map(Growth::describe));
     row("rules", result.breach_remark());
     result
         .breaches
@@ -177,7 +177,7 @@ fn rows(result: &StudentResult, problem: Option<&ProblemInfo>) -> Vec<(String, S
     let is_excused = result.lateness == Some(Lateness::Excused);
     row(
         "lateness",
-        (is_excused && result.adjustment.is_some()).then(|| Lateness::Excused.words()),
+        (is_excused && result.adjustment.is_some()).then(|| Lateness::Excused.describe()),
     );
     row("then", result.remark());
     row(

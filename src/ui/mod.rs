@@ -1,6 +1,7 @@
 //! The terminal: text made from reports, and progress made from events.
 
 pub mod account;
+pub mod class;
 pub mod comparison;
 pub mod progress;
 pub mod results;

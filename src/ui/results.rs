@@ -6,10 +6,7 @@ use console::style;
 
 use super::{coloured, diff, indented, score, table};
 use crate::{
-    model::{
-        CaseResult, Change, Example, Report, Status, StudentResult, TierResult, Verdict, case_label,
-    },
-    report::statistics,
+    model::{CaseResult, Example, Report, StudentResult, TierResult, Verdict, case_label},
     stress::MOST_EXAMPLE_BYTES,
     text::{self, visible_line},
 };
@@ -87,6 +84,57 @@ fn failure(tier: Option<usize>, case: &CaseResult) -> String {
     lines.join("\n")
 }
 
+/// A row for the samples and for each tier, and with `every_case` one for each of their cases too.
+fn tier_rows(
+    report: &Report,
+    result: &StudentResult,
+    groups: &[(Option<&TierResult>, &Vec<CaseResult>)],
+    every_case: bool,
+) -> Vec<Vec<String>> {
+    let mut rows = Vec::new();
+    for &(tier, cases) in groups {
+        let title = |tier: &TierResult| {
+            format!(
+                "{} {}",
+                tier.tier,
+                visible_line(
+                    report
+                        .problem(&result.problem)
+                        .map_or("", |problem| problem.tier_title(tier.tier))
+                )
+            )
+        };
+        let points = tier.map(|tier| {
+            coloured(
+                format!("{} / {}", score(tier.score), tier.max_score),
+                tier.score,
+                tier.max_score,
+            )
+        });
+        let [time, memory] = usage_of(cases);
+        rows.push(vec![
+            tier.map_or("samples".into(), title),
+            tally(cases),
+            time,
+            memory,
+            points.unwrap_or_default(),
+        ]);
+        if !every_case {
+            continue;
+        }
+        for case in cases {
+            let [time, memory] = usage_of(std::slice::from_ref(case));
+            rows.push(vec![
+                format!("  {}", visible_line(&case.name)),
+                case.verdict.to_string(),
+                time,
+                memory,
+            ]);
+        }
+    }
+    rows
+}
+
 /// A table of tiers, then each tier's first failure; with `every_case`, all cases and all failures.
 pub fn submission(report: &Report, result: &StudentResult, every_case: bool) -> String {
     let total = coloured(
@@ -121,12 +169,12 @@ pub fn submission(report: &Report, result: &StudentResult, every_case: bool) -> 
             .iter()
             .map(|breach| indented(&breach.to_string(), 4)),
     );
-    if let Some(words) = &result.compile_output {
+    if let Some(output) = &result.compile_output {
         return format!(
             "{}\n{} the code does not compile\n{}\n",
             parts.join("\n"),
             style("CE").red().bold(),
-            indented(words, 4)
+            indented(output, 4)
         );
     }
     let samples = (!result.samples.is_empty()).then_some((None, &result.samples));
@@ -134,44 +182,7 @@ pub fn submission(report: &Report, result: &StudentResult, every_case: bool) -> 
         .into_iter()
         .chain(result.tiers.iter().map(|tier| (Some(tier), &tier.cases)))
         .collect();
-    let mut rows = Vec::new();
-    for &(tier, cases) in &groups {
-        let title = |tier: &TierResult| {
-            format!(
-                "{} {}",
-                tier.tier,
-                visible_line(
-                    report
-                        .problem(&result.problem)
-                        .map_or("", |problem| problem.tier_title(tier.tier))
-                )
-            )
-        };
-        let points = tier.map(|tier| {
-            coloured(
-                format!("{} / {}", score(tier.score), tier.max_score),
-                tier.score,
-                tier.max_score,
-            )
-        });
-        let [time, memory] = usage_of(cases);
-        rows.push(vec![
-            tier.map_or("samples".into(), title),
-            tally(cases),
-            time,
-            memory,
-            points.unwrap_or_default(),
-        ]);
-        for case in cases.iter().filter(|_| every_case) {
-            let [time, memory] = usage_of(std::slice::from_ref(case));
-            rows.push(vec![
-                format!("  {}", visible_line(&case.name)),
-                case.verdict.to_string(),
-                time,
-                memory,
-            ]);
-        }
-    }
+    let rows = tier_rows(report, result, &groups, every_case);
     if !rows.is_empty() {
         parts.push(table(
             ["tier", "cases", "slowest", "memory", "score"]
@@ -200,133 +211,6 @@ pub fn submission(report: &Report, result: &StudentResult, every_case: bool) -> 
         }));
     }
     parts.join("\n") + "\n"
-}
-
-fn class_table(report: &Report, problem: &crate::model::ProblemInfo) -> String {
-    let results: Vec<&StudentResult> = report
-        .results
-        .iter()
-        .filter(|result| result.problem == problem.name)
-        .collect();
-    let tier_cell = |tier: &TierResult| {
-        let verdict = tier
-            .first_failure()
-            .map(|case| format!("{} ", case.verdict))
-            .unwrap_or_default();
-        coloured(
-            format!("{verdict}{}", score(tier.score)),
-            tier.score,
-            tier.max_score,
-        )
-    };
-    let row = |result: &&StudentResult| {
-        let name = result
-            .person
-            .name
-            .as_ref()
-            .map(|name| format!(" {name}"))
-            .unwrap_or_default();
-        let mut row = vec![text::shorten(
-            &visible_line(format!("{}{name}", result.student)),
-            40,
-        )];
-        row.extend(
-            problem
-                .tiers
-                .iter()
-                .map(|tier| result.tier(tier.tier).map(tier_cell).unwrap_or_default()),
-        );
-        row.extend(
-            result
-                .items()
-                .iter()
-                .map(|item| coloured(score(item.score), item.score, item.max_score)),
-        );
-        row.push(coloured(
-            score(result.score),
-            result.score,
-            result.max_score,
-        ));
-        row.push(match &result.adjustment {
-            Some(adjustment) => text::shorten(
-                &visible_line(format!(
-                    "raw {}; {}",
-                    score(result.raw_score),
-                    adjustment.reason
-                )),
-                50,
-            ),
-            None => result.short_remark(),
-        });
-        row
-    };
-    let tiers = problem
-        .tiers
-        .iter()
-        .map(|tier| format!("tier {}", tier.tier));
-    let header = [visible_line(&problem.name)]
-        .into_iter()
-        .chain(tiers)
-        .chain(problem.rubric.iter().map(|item| visible_line(&item.name)))
-        .chain(["score".into(), String::new()])
-        .collect();
-    table(
-        header,
-        results.iter().map(row).collect(),
-        1..problem.tiers.len() + problem.rubric.len() + 2,
-    )
-}
-
-pub fn class(report: &Report, moved: &[Change]) -> String {
-    let mut parts: Vec<String> = report
-        .problems
-        .iter()
-        .map(|problem| class_table(report, problem) + "\n")
-        .collect();
-    let count = |status: Status| {
-        Some(
-            report
-                .results
-                .iter()
-                .filter(|result| result.status == status)
-                .count(),
-        )
-        .filter(|&count| count > 0)
-    };
-    let counts = [
-        Status::Graded,
-        Status::Missing,
-        Status::Unreadable,
-        Status::Error,
-    ]
-    .into_iter()
-    .filter_map(|status| Some(format!("{} {}", count(status)?, status.word())));
-    parts.push(format!(
-        "{}; results: {}.",
-        text::count(report.students().count(), "student"),
-        counts.collect::<Vec<_>>().join(", ")
-    ));
-    let shared = statistics::shared_mistakes(report).len();
-    parts.extend((shared > 0).then(|| {
-        format!(
-            "Identical wrong outputs: {}, listed in index.html.",
-            text::count(shared, "group")
-        )
-    }));
-    if !moved.is_empty() {
-        parts.push(format!("{} moved:", text::count(moved.len(), "score")));
-        parts.extend(moved.iter().map(|one| {
-            format!(
-                "  {} {}: {} → {} ({})",
-                visible_line(&one.student),
-                visible_line(&one.problem),
-                score(one.from),
-                score(one.to),
-                visible_line(&one.cause)
-            )
-        }));
-    }
-    parts.join("\n")
 }
 
 pub fn example(example: &Example) -> String {

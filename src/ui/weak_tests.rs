@@ -4,7 +4,7 @@ use console::style;
 
 use super::{indented, results, score};
 use crate::{
-    class::weak_tests::Found,
+    class::weak_tests::WeakTests,
     stress::class::ClassSearch,
     text::{count, visible_line},
 };
@@ -64,7 +64,7 @@ fn on_problem(search: &ClassSearch) -> String {
     parts.join("\n\n")
 }
 
-pub fn all(found: &Found) -> String {
+pub fn all(found: &WeakTests) -> String {
     let mut parts = Vec::from_iter(found.searches.iter().map(on_problem));
     let moves = found.moves.iter().map(|one| {
         format!(

@@ -9,7 +9,7 @@ use crate::{
     cache::Key,
     class::{attempts::Attempt, enrol::Student},
     course::{
-        Counting, FILE,
+        AttemptPolicy, FILE,
         late::{self, Arrival, Extension, IMPLAUSIBLE_DAYS, LateRules, Rate},
     },
     model::{Lateness, Question, QuestionKind},
@@ -22,7 +22,7 @@ const STATUS_ERROR: SignedDuration = SignedDuration::from_mins(62);
 /// With fewer late hand-ins than this, most of a small class may well be late.
 const FEWEST_LATE: usize = 5;
 
-pub struct Doubts<'d> {
+pub struct LatenessDoubts<'d> {
     deadlines: &'d Deadlines<'d>,
     rules: &'d LateRules,
     is_all_early: bool,
@@ -32,7 +32,7 @@ pub struct Doubts<'d> {
 }
 
 /// One attempt, and what is known of its lateness.
-struct Timed<'t> {
+struct TimedAttempt<'t> {
     student: &'t Student,
     position: usize,
     arrival: Arrival,
@@ -40,7 +40,7 @@ struct Timed<'t> {
     is_late: bool,
 }
 
-impl<'d> Doubts<'d> {
+impl<'d> LatenessDoubts<'d> {
     pub fn new(deadlines: &'d Deadlines<'d>, rules: &'d LateRules) -> Self {
         let (days, late) = (
             deadlines.days_from_due(rules),
@@ -80,7 +80,7 @@ impl<'d> Doubts<'d> {
         }
     }
 
-    fn without_time(&self, timed: &Timed) -> Option<Question> {
+    fn without_time(&self, timed: &TimedAttempt) -> Option<Question> {
         let (attempt, assignment) = (
             &timed.student.attempts[timed.position],
             self.deadlines.assignment,
@@ -102,12 +102,12 @@ impl<'d> Doubts<'d> {
         };
         Some(
             Question::new(QuestionKind::NoTimes, text)
-                .for_all(format!("{download} {}", &self.hashes.get(download)?[..8]))
-                .unless("the others were on time"),
+                .with_subject(format!("{download} {}", &self.hashes.get(download)?[..8]))
+                .confirmed_if("the others were on time"),
         )
     }
 
-    fn grace(&self, timed: &Timed) -> Option<Question> {
+    fn grace(&self, timed: &TimedAttempt) -> Option<Question> {
         let applies = self.rules.grace_minutes > 0
             && timed.arrival == Arrival::MarkedLate
             && timed.extension.is_none();
@@ -117,12 +117,12 @@ impl<'d> Doubts<'d> {
         );
         applies.then(|| {
             Question::new(QuestionKind::Deadline, text)
-                .for_all("grace")
-                .unless("the others came after it")
+                .with_subject("grace")
+                .confirmed_if("the others came after it")
         })
     }
 
-    fn odd_deadline(&self, timed: &Timed) -> Option<Question> {
+    fn odd_deadline(&self, timed: &TimedAttempt) -> Option<Question> {
         let (Arrival::At(time), Some(due), None) = (timed.arrival, self.rules.due, timed.extension)
         else {
             return None;
@@ -142,13 +142,13 @@ impl<'d> Doubts<'d> {
         );
         Some(
             Question::new(QuestionKind::Deadline, text)
-                .for_all(due.to_string())
-                .unless("the deadline is right"),
+                .with_subject(due.to_string())
+                .confirmed_if("the deadline is right"),
         )
     }
 
     /// Only the hand-ins that another zone would make more or less late are in doubt.
-    fn unstated_zone(&self, timed: &Timed) -> Option<Question> {
+    fn unstated_zone(&self, timed: &TimedAttempt) -> Option<Question> {
         let (assignment, rules) = (self.deadlines.assignment, self.rules);
         let (Arrival::At(time), Some(due), false) =
             (timed.arrival, rules.due, assignment.has_time_zone)
@@ -174,13 +174,13 @@ impl<'d> Doubts<'d> {
         let offset = late::spell_offset(rules.zone.to_offset(due));
         let text = format!("{what}, {offset}; state the class's as `time_zone` in {FILE}");
         let question =
-            Question::new(QuestionKind::Deadline, text).for_all(format!("zone {offset}"));
+            Question::new(QuestionKind::Deadline, text).with_subject(format!("zone {offset}"));
         (lateness(ZONE_ERROR) != lateness(-ZONE_ERROR))
-            .then(|| question.unless("that is the class's zone"))
+            .then(|| question.confirmed_if("that is the class's zone"))
     }
 
     /// Moodle knows of extensions and of students' own deadlines, which `course.toml` may lack.
-    fn other_status(&self, timed: &Timed) -> Option<Question> {
+    fn other_status(&self, timed: &TimedAttempt) -> Option<Question> {
         let entry = timed.student.attempts[timed.position].worksheet?;
         let (status, is_late) = (entry.is_late.unwrap_or(false), timed.is_late);
         let since_due = match (timed.arrival, self.rules.due) {
@@ -201,12 +201,12 @@ impl<'d> Doubts<'d> {
         let text =
             format!("the worksheet's Status {difference}; correct `due`, or give an extension");
         let question =
-            Question::new(QuestionKind::Deadline, text).for_all(format!("status {says}"));
-        Some(question.unless("`due` is to decide"))
+            Question::new(QuestionKind::Deadline, text).with_subject(format!("status {says}"));
+        Some(question.confirmed_if("`due` is to decide"))
     }
 
     /// An extension is one student's own, but may have been meant for their group.
-    fn partners_extension(&self, timed: &Timed) -> Option<Question> {
+    fn partners_extension(&self, timed: &TimedAttempt) -> Option<Question> {
         let deadlines = self.deadlines;
         if !timed.is_late || timed.extension.is_some() {
             return None;
@@ -219,14 +219,17 @@ impl<'d> Doubts<'d> {
             partner.id
         );
         let question = Question::new(QuestionKind::Deadline, text)
-            .for_all(format!("extension {}", partner.id));
-        Some(question.unless("it is not for the group"))
+            .with_subject(format!("extension {}", partner.id));
+        Some(question.confirmed_if("it is not for the group"))
     }
 
     /// A student who uploads the same files again after the deadline has not worked any longer.
-    fn same_work_earlier(&self, timed: &Timed) -> Option<Question> {
+    fn same_work_earlier(&self, timed: &TimedAttempt) -> Option<Question> {
         let (student, position) = (timed.student, timed.position);
-        if !timed.is_late || position == 0 || self.deadlines.assignment.attempt == Counting::Best {
+        if !timed.is_late
+            || position == 0
+            || self.deadlines.assignment.attempt == AttemptPolicy::Best
+        {
             return None;
         }
         let (lateness, attempts) = (
@@ -238,33 +241,35 @@ impl<'d> Doubts<'d> {
             .contents()
             .is_subset(&attempts[position - 1].hand_in.contents());
         let text = "their last attempt is late, and has the same files as the one before; to count that one's time, give an extension";
-        let question = Question::new(QuestionKind::Deadline, text).unless("the penalty is right");
+        let question =
+            Question::new(QuestionKind::Deadline, text).confirmed_if("the penalty is right");
         (is_same && lateness[position - 1] != lateness[position]).then_some(question)
     }
 
     /// A line of `course.toml` that fits nobody may be a mistyped one that was meant for this student.
-    fn unused_line(&self, timed: &Timed) -> Option<Question> {
+    fn unused_line(&self, timed: &TimedAttempt) -> Option<Question> {
         let unused = &self.deadlines.unused;
         let text = format!(
             "it is late, and a line for {} in {FILE} fits no hand-in; correct that line, or remove it",
             crate::text::listed(unused)
         );
         let hash = unused.iter().fold(Key::default(), Key::with).finish();
-        let question =
-            Question::new(QuestionKind::Deadline, text).for_all(format!("unused {}", &hash[..8]));
+        let question = Question::new(QuestionKind::Deadline, text)
+            .with_subject(format!("unused {}", &hash[..8]));
         (timed.is_late && !unused.is_empty())
-            .then(|| question.unless("it is not meant for any of these"))
+            .then(|| question.confirmed_if("it is not meant for any of these"))
     }
 
     /// A platform may apply the course's late policy to an imported grade too, and its files do not show whether there
     /// is one.
-    fn platform_policy(&self, timed: &Timed) -> Option<Question> {
+    fn platform_policy(&self, timed: &TimedAttempt) -> Option<Question> {
         let attempt = &timed.student.attempts[timed.position];
         let text = format!(
             "a late policy of the {} course would deduct a second time; if it has one, set `late_penalty = \"none\"`",
             attempt.platform?.title
         );
-        let question = Question::new(QuestionKind::CanvasLatePolicy, text).unless("it has none");
+        let question =
+            Question::new(QuestionKind::CanvasLatePolicy, text).confirmed_if("it has none");
         (timed.is_late && attempt.hand_in.person.late && attempt.habits().may_deduct_for_lateness)
             .then_some(question)
     }
@@ -288,7 +293,7 @@ impl<'d> Doubts<'d> {
             "the attempt in {} is graded, but by `handed_in` that in {} came later; list the downloads in their order under `hand_ins`",
             last.download, later.download
         );
-        Some(Question::new(QuestionKind::Deadline, text).unless("the graded one is to count"))
+        Some(Question::new(QuestionKind::Deadline, text).confirmed_if("the graded one is to count"))
     }
 
     /// A student with an extension may still be working.
@@ -296,7 +301,8 @@ impl<'d> Doubts<'d> {
         let has_extension = student.has_extension_on_platform
             || self.deadlines.extensions.contains_key(&student.id);
         let text = "they have an extension, and have handed in nothing so far; add their work when it comes";
-        let question = Question::new(QuestionKind::Extension, text).unless("the extension is over");
+        let question =
+            Question::new(QuestionKind::Extension, text).confirmed_if("the extension is over");
         (has_extension && student.attempts.is_empty()).then_some(question)
     }
 
@@ -314,7 +320,7 @@ impl<'d> Doubts<'d> {
             rules.lateness(arrival, extension),
             Some(Lateness::Late { .. })
         );
-        let timed = Timed {
+        let timed = TimedAttempt {
             student,
             position,
             arrival,

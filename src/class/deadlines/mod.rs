@@ -12,17 +12,17 @@ use super::{
 };
 use crate::{
     course::{
-        Assignment, Stated,
+        Assignment, StudentSetting,
         late::{Arrival, Extension, IMPLAUSIBLE_DAYS, LateRules, Rate},
     },
     error::{Result, refuse_all, usage},
     file_name::base_name,
     model::Lateness,
-    roster::Register,
+    roster::StudentIndex,
     text,
 };
 
-pub use doubts::Doubts;
+pub use doubts::LatenessDoubts;
 
 pub struct Deadlines<'d> {
     assignment: &'d Assignment,
@@ -38,16 +38,16 @@ pub struct Deadlines<'d> {
 }
 
 /// Finds the students that `course.toml` names, and collects what is wrong.
-struct Naming<'n> {
-    students: &'n Register,
+struct StudentResolver<'n> {
+    students: &'n StudentIndex,
     /// Without a roster, a student who is yet to hand in is unknown, and no mistake.
-    is_listed: bool,
+    has_roster: bool,
     findings: Vec<String>,
     unused: Vec<String>,
     warnings: Vec<String>,
 }
 
-impl Naming<'_> {
+impl StudentResolver<'_> {
     fn find(&mut self, student: &str, place: &str) -> Option<usize> {
         let found = self
             .students
@@ -56,7 +56,7 @@ impl Naming<'_> {
             .ok()?;
         if found.is_none() {
             self.unused.push(student.to_owned());
-            let complaints = if self.is_listed {
+            let complaints = if self.has_roster {
                 &mut self.findings
             } else {
                 &mut self.warnings
@@ -74,9 +74,9 @@ impl Naming<'_> {
         }
     }
 
-    fn extensions(&mut self, stated: &[Stated<Extension>]) -> BTreeMap<String, Extension> {
+    fn extensions(&mut self, stated: &[StudentSetting<Extension>]) -> BTreeMap<String, Extension> {
         let mut extensions = BTreeMap::new();
-        for Stated {
+        for StudentSetting {
             student,
             value,
             place,
@@ -97,12 +97,12 @@ impl Naming<'_> {
     /// A line is about one attempt, and must not pass to another that arrives later.
     fn handed_in(
         &mut self,
-        stated: &[Stated<Arrival>],
+        stated: &[StudentSetting<Arrival>],
         class: &Class,
         due: Option<Timestamp>,
     ) -> BTreeMap<(String, usize), Arrival> {
         let mut arrivals = BTreeMap::new();
-        for Stated {
+        for StudentSetting {
             student,
             value,
             place,
@@ -132,10 +132,10 @@ impl Naming<'_> {
             };
             let may_excuse = download.is_none()
                 && fitting.iter().any(|(_, own)| is_late(own))
-                && fitting.iter().any(|(_, own)| own.tells_nothing());
+                && fitting.iter().any(|(_, own)| own.has_no_time_or_mark());
             if has_several && !may_excuse {
                 fitting.retain(|(_, attempt)| {
-                    attempt.tells_nothing()
+                    attempt.has_no_time_or_mark()
                         || (attempt.is_marked_late()
                             && matches!(value, Arrival::At(_) | Arrival::OnDay(..)))
                 });
@@ -156,27 +156,27 @@ impl<'d> Deadlines<'d> {
     pub fn new(
         assignment: &'d Assignment,
         class: &'d Class,
-        students: &Register,
-        is_listed: bool,
+        students: &StudentIndex,
+        has_roster: bool,
     ) -> Result<Self> {
         let attempts = || class.students.iter().flat_map(|student| &student.attempts);
-        let mut naming = Naming {
+        let mut resolver = StudentResolver {
             students,
-            is_listed,
+            has_roster,
             findings: Vec::new(),
             unused: Vec::new(),
             warnings: Vec::new(),
         };
         let (extensions, handed_in) = (
-            naming.extensions(&assignment.extensions),
-            naming.handed_in(&assignment.handed_in, class, assignment.late.due),
+            resolver.extensions(&assignment.extensions),
+            resolver.handed_in(&assignment.handed_in, class, assignment.late.due),
         );
-        let Naming {
+        let StudentResolver {
             findings,
             unused,
             warnings,
             ..
-        } = naming;
+        } = resolver;
         refuse_all(findings)?;
         Ok(Self {
             assignment,
@@ -200,7 +200,7 @@ impl<'d> Deadlines<'d> {
             (_, Some(time)) if rules.due.is_some() => Arrival::At(time),
             _ if attempt.is_marked_late() => Arrival::MarkedLate,
             _ if attempt.is_late_in_later_copy => Arrival::Unknown,
-            _ if attempt.tells_nothing()
+            _ if attempt.has_no_time_or_mark()
                 && (others_tell || self.has_partners_time(student, attempt)) =>
             {
                 Arrival::Unknown
@@ -233,7 +233,7 @@ impl<'d> Deadlines<'d> {
         self.partners(student).any(|partner| {
             let mut attempts = partner.attempts.iter().enumerate();
             attempts.any(|(position, own)| {
-                own.listed == attempt.listed && self.is_stated(partner, position)
+                own.download_index == attempt.download_index && self.is_stated(partner, position)
             })
         })
     }

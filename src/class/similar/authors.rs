@@ -87,9 +87,13 @@ fn team(student: &Student) -> Option<String> {
 }
 
 impl Author {
-    fn of(student: &Student, reader: &Reader, selector: &Selector) -> Option<(Self, Vec<String>)> {
+    fn read(
+        student: &Student,
+        reader: &Reader,
+        selector: &Selector,
+    ) -> Option<(Self, Vec<String>)> {
         let last = student.attempts.last()?;
-        let (mut files, mut troubles, mut seen) = (Files::new(), Vec::new(), BTreeSet::new());
+        let (mut files, mut errors, mut seen) = (Files::new(), Vec::new(), BTreeSet::new());
         for (age, attempt) in student.attempts.iter().rev().enumerate() {
             let hand_in = &attempt.hand_in;
             let is_lacking =
@@ -114,7 +118,7 @@ impl Author {
             {
                 match read(file, reader) {
                     _ if files.len() + own.len() == MAX_SOURCES => {
-                        troubles.push(format!("more than {MAX_SOURCES} files"));
+                        errors.push(format!("more than {MAX_SOURCES} files"));
                         break;
                     }
                     Ok(text) => own.extend(text.map(|text| {
@@ -125,7 +129,7 @@ impl Author {
                         );
                         (text, problems.into_iter().map(String::from).collect())
                     })),
-                    Err(trouble) => troubles.push(trouble),
+                    Err(trouble) => errors.push(trouble),
                 }
             }
             files.extend(if is_part { own } else { only_for(lacking, own) });
@@ -147,11 +151,11 @@ impl Author {
                 .then(|| ends.map(|attempt| attempt.hand_in.number)),
             files,
         };
-        Some((author, troubles))
+        Some((author, errors))
     }
 
     /// `past` names the download of an earlier class.
-    pub fn all_of(
+    pub fn read_all(
         students: Vec<Student>,
         past: Option<&str>,
         reader: &Reader,
@@ -172,11 +176,11 @@ impl Author {
         let read: Vec<_> = teams
             .into_par_iter()
             .filter_map(|(_, student, partners)| {
-                Some((Self::of(&student, reader, selector)?, partners))
+                Some((Self::read(&student, reader, selector)?, partners))
             })
             .collect();
         let (mut authors, mut empty, mut partly) = (Vec::new(), Vec::new(), Vec::new());
-        for ((mut author, troubles), partners) in read {
+        for ((mut author, errors), partners) in read {
             author.id.insert_str(
                 0,
                 &past
@@ -184,13 +188,11 @@ impl Author {
                     .unwrap_or_default(),
             );
             partly.extend(
-                troubles
+                errors
                     .first()
                     .map(|trouble| format!("{} ({trouble})", author.id)),
             );
-            empty.extend(
-                (author.files.is_empty() && troubles.is_empty()).then(|| author.id.clone()),
-            );
+            empty.extend((author.files.is_empty() && errors.is_empty()).then(|| author.id.clone()));
             authors.push(Self {
                 partners,
                 is_past: past.is_some(),

@@ -13,7 +13,7 @@ const MOST_UNMARKED_BYTES: usize = 20_000;
 const MOST_MISTAKES: usize = 5;
 
 /// From the standing grades, if they are of these hand-ins.
-pub struct Known<'r> {
+pub struct ClassMistakes<'r> {
     mistakes: Vec<SharedMistake<'r>>,
     students: usize,
 }
@@ -50,7 +50,7 @@ fn side((author, work): (&Author, &Work), spans: Vec<&Span>) -> Side {
 }
 
 /// Where their attempts alternate, the code may have come with any of them.
-fn first([one, other]: [&Author; 2]) -> Option<&Author> {
+fn first_to_hand_in([one, other]: [&Author; 2]) -> Option<&Author> {
     let is_before = |early: &Author, late: &Author| match (
         early.times.zip(late.times),
         early.uploads.zip(late.uploads),
@@ -65,8 +65,8 @@ fn first([one, other]: [&Author; 2]) -> Option<&Author> {
         .find_map(|(early, late)| is_before(early, late).then_some(early))
 }
 
-impl<'r> Known<'r> {
-    pub fn of(class: Option<&'r Report>) -> Self {
+impl<'r> ClassMistakes<'r> {
+    pub fn new(class: Option<&'r Report>) -> Self {
         Self {
             mistakes: class.map(statistics::shared_mistakes).unwrap_or_default(),
             students: class.map_or(0, |class| class.students().count()),
@@ -85,7 +85,7 @@ impl<'r> Known<'r> {
                     .iter()
                     .all(|author| mistake.students.contains(&author.id.as_str()))
         };
-        let told = self
+        let shared = self
             .mistakes
             .iter()
             .filter(is_shared)
@@ -97,12 +97,13 @@ impl<'r> Known<'r> {
                 ),
                 others: mistake.students.len().saturating_sub(members),
             });
-        told.filter(|mistake| mistake.others * 20 <= self.students)
+        shared
+            .filter(|mistake| mistake.others * 20 <= self.students)
             .take(MOST_MISTAKES)
             .collect()
     }
 
-    pub fn about(
+    pub fn evidence(
         &self,
         problem: Option<&str>,
         sides: [(&Author, &Work); 2],
@@ -110,7 +111,7 @@ impl<'r> Known<'r> {
     ) -> Evidence {
         let authors = sides.map(|(author, _)| author);
         Evidence {
-            first: first(authors).map(|author| author.id.clone()),
+            first: first_to_hand_in(authors).map(|author| author.id.clone()),
             shared_mistakes: self.mistakes(problem, authors),
             sides: [0, 1].map(|index| {
                 side(

@@ -5,31 +5,31 @@ mod evidence;
 
 use std::path::{Path, PathBuf};
 
-use super::{
-    grades::{Grades, open_course},
-    inputs,
-};
 use crate::{
     Workspace,
-    course::Flags,
+    course::{Assignment, Course, Flags},
     error::{Result, usage},
+    gradebook::{
+        inputs,
+        open::{AssignmentGrades, open_course},
+    },
     grading::selector_of,
     languages::starter,
     model::{REPORT_FORMAT, Similar, SimilarOn, SimilarPair, Source},
     problem::{Loading, Problem, interface::spellings},
     similarity::{Comparison, Given, Text, Work, clusters},
-    submission::{self, Reader},
+    submission::{self, Reader, Selector},
     text,
 };
 use authors::Author;
-use evidence::Known;
+use evidence::ClassMistakes;
 
 /// Without `--min`, so many pairs are listed for each problem beside the flagged ones, if they have this similarity.
 const USUAL_PAIRS: (usize, f32) = (20, 0.25);
 /// For each problem, so many pairs are shown side by side.
 const MOST_SHOWN: usize = 100;
 
-pub struct Request {
+pub struct SimilarRequest {
     pub flags: Flags,
     pub past: Vec<PathBuf>,
     pub starters: Vec<PathBuf>,
@@ -59,14 +59,14 @@ fn files_given(workspace: &Workspace, problem: &Problem) -> Result<Vec<Text>> {
 }
 
 /// The names by which the problem calls into a hand-in.
-fn entries(problem: &Problem) -> Vec<String> {
+fn entry_points(problem: &Problem) -> Vec<String> {
     let task = &problem.task;
     let methods = task
         .interface
         .iter()
         .flat_map(|interface| &interface.methods);
-    let mut entries = Vec::from_iter(methods.flat_map(|method| spellings(&method.name)));
-    entries.extend(problem.wanted().class().map(String::from));
+    let mut entry_points = Vec::from_iter(methods.flat_map(|method| spellings(&method.name)));
+    entry_points.extend(problem.wanted().class().map(String::from));
     let drivers = task
         .driver
         .iter()
@@ -76,17 +76,17 @@ fn entries(problem: &Problem) -> Vec<String> {
             .iter()
             .flat_map(|suite| suite.test_texts().map(|(_, text)| text)),
     ) {
-        entries.extend(text::words(&caller).map(String::from));
+        entry_points.extend(text::words(&caller).map(String::from));
     }
-    entries
+    entry_points
 }
 
 fn compare_on(
     problem: Option<&Problem>,
     authors: &[Author],
     given: &Given,
-    request: &Request,
-    known: &Known,
+    request: &SimilarRequest,
+    mistakes: &ClassMistakes,
     found: &mut Similar,
 ) {
     let name = problem.map(|problem| problem.name.clone());
@@ -138,8 +138,9 @@ fn compare_on(
             students: sides.map(|(author, _)| author.id.clone()),
             similarity: rounded(pair.similarity),
             flagged: pair.is_flagged,
-            evidence: is_shown
-                .then(|| Box::new(known.about(name.as_deref(), sides, &comparison.tiles(pair)))),
+            evidence: is_shown.then(|| {
+                Box::new(mistakes.evidence(name.as_deref(), sides, &comparison.tiles(pair)))
+            }),
         });
     }
     let excused = comparison
@@ -171,11 +172,65 @@ fn compare_on(
     });
 }
 
-/// With the folder that its files belong in. It runs nothing, and changes no grade.
-pub fn find(root: &Path, request: &Request) -> Result<(Similar, PathBuf)> {
+/// The files that `--starter` names.
+fn read_starters(root: &Path, request: &SimilarRequest, reader: &Reader) -> Result<Vec<Text>> {
+    let mut starters = Vec::new();
+    for path in &request.starters {
+        let before = starters.len();
+        starters.extend(
+            submission::read_one(reader, &root.join(path))?
+                .files
+                .iter()
+                .flat_map(|file| authors::read(file, reader))
+                .flatten(),
+        );
+        if starters.len() == before {
+            return Err(usage!(
+                "--starter {}: there is no source file here; name the code that everyone was given",
+                path.display()
+            ));
+        }
+    }
+    Ok(starters)
+}
+
+/// The class's hand-ins, followed by those in the downloads of earlier classes.
+fn read_authors(
+    (course, assignment): (&Course, &Assignment),
+    past: &[PathBuf],
+    reader: &Reader,
+    selector: &Selector,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<Author>> {
+    let downloads = inputs::read_downloads(course, assignment, reader, selector)?;
+    let mut roster = inputs::read_roster(course, assignment)?;
+    let class = super::enrol::enrol(&downloads, roster.as_mut())?;
+    let mut authors = Author::read_all(class.students, None, reader, selector, warnings);
+    for path in past {
+        if course.lists(&assignment.hand_ins, path) {
+            return Err(usage!(
+                "--past {}: that is this class; name an earlier one's download",
+                path.display()
+            ));
+        }
+        let download = submission::read_class(reader, selector, &course.root.join(path))?;
+        let students = super::enrol::enrol(std::slice::from_ref(&download), None)?.students;
+        authors.extend(Author::read_all(
+            students,
+            Some(&download.name),
+            reader,
+            selector,
+            warnings,
+        ));
+    }
+    Ok(authors)
+}
+
+/// The assignment that the command line means, with its grades if it has any.
+fn open_assignment(root: &Path, request: &SimilarRequest) -> Result<AssignmentGrades> {
     let (flags, out) = (&request.flags, request.out.as_deref());
     let course = open_course(root, out)?;
-    let stated = match course.find(&flags.wanted()) {
+    let stated = match course.find(&flags.query()) {
         // Hand-ins of no assignment can be compared too.
         Err(_) if flags.assignment.is_none() && !flags.hand_ins.is_empty() => {
             let mut blank = course.blank_default();
@@ -185,12 +240,18 @@ pub fn find(root: &Path, request: &Request) -> Result<(Similar, PathBuf)> {
         found => found?,
     };
     let (assignment, _) = flags.laid_over(&course, &stated);
-    let Grades {
+    AssignmentGrades::load(course, assignment, out)
+}
+
+/// With the folder that its files belong in. It runs nothing, and changes no grade.
+pub fn find(root: &Path, request: &SimilarRequest) -> Result<(Similar, PathBuf)> {
+    let flags = &request.flags;
+    let AssignmentGrades {
         course,
         assignment,
         folder: out,
         class: standing,
-    } = Grades::of(course, assignment, out)?;
+    } = open_assignment(root, request)?;
     let workspace = match request.all_files {
         true => Workspace::without_problems(root)?,
         false => Workspace::select(
@@ -213,50 +274,14 @@ pub fn find(root: &Path, request: &Request) -> Result<(Similar, PathBuf)> {
         ..Similar::default()
     };
 
-    let downloads = inputs::read_downloads(&course, &assignment, &reader, &selector)?;
-    let mut roster = inputs::read_roster(&course, &assignment)?;
-    let class = super::enrol::enrol(&downloads, roster.as_mut())?;
-    let mut authors = Author::all_of(
-        class.students,
-        None,
+    let authors = read_authors(
+        (&course, &assignment),
+        &request.past,
         &reader,
         &selector,
         &mut found.warnings,
-    );
-    for path in &request.past {
-        if course.lists(&assignment.hand_ins, path) {
-            return Err(usage!(
-                "--past {}: that is this class; name an earlier one's download",
-                path.display()
-            ));
-        }
-        let download = submission::read_class(&reader, &selector, &root.join(path))?;
-        let students = super::enrol::enrol(std::slice::from_ref(&download), None)?.students;
-        authors.extend(Author::all_of(
-            students,
-            Some(&download.name),
-            &reader,
-            &selector,
-            &mut found.warnings,
-        ));
-    }
-    let mut starters = Vec::new();
-    for path in &request.starters {
-        let before = starters.len();
-        starters.extend(
-            submission::read_one(&reader, &root.join(path))?
-                .files
-                .iter()
-                .flat_map(|file| authors::read(file, &reader))
-                .flatten(),
-        );
-        if starters.len() == before {
-            return Err(usage!(
-                "--starter {}: there is no source file here; name the code that everyone was given",
-                path.display()
-            ));
-        }
-    }
+    )?;
+    let starters = read_starters(root, request, &reader)?;
 
     let is_graded = |class: &&crate::Report| {
         class.problems.iter().any(|graded| {
@@ -266,7 +291,7 @@ pub fn find(root: &Path, request: &Request) -> Result<(Similar, PathBuf)> {
                 .all(|path| course.lists(&graded.downloads(), path))
         })
     };
-    let known = Known::of(standing.as_ref().filter(is_graded));
+    let mistakes = ClassMistakes::new(standing.as_ref().filter(is_graded));
     for problem in workspace
         .problems
         .iter()
@@ -277,9 +302,9 @@ pub fn find(root: &Path, request: &Request) -> Result<(Similar, PathBuf)> {
         let own = problem.map_or(Ok(Vec::new()), |problem| files_given(&workspace, problem))?;
         let given = Given {
             files: own.iter().chain(&starters).collect(),
-            entries: problem.map(entries).unwrap_or_default(),
+            entries: problem.map(entry_points).unwrap_or_default(),
         };
-        compare_on(problem, &authors, &given, request, &known, &mut found);
+        compare_on(problem, &authors, &given, request, &mistakes, &mut found);
     }
     if found
         .problems

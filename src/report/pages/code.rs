@@ -14,7 +14,7 @@ pub struct Note {
     pub place: Place,
     /// A case fails there; or else it is a comment of the staff's.
     pub is_fault: bool,
-    pub words: String,
+    pub message: String,
 }
 
 pub struct Line {
@@ -63,7 +63,9 @@ fn lines_of(text: &str, colours: &[(Range<usize>, Colour)]) -> Vec<Line> {
     for (style, stretch) in stretches {
         for (index, part) in stretch.split('\n').enumerate() {
             lines.extend((index > 0).then(Vec::new));
-            if let Some(line) = lines.last_mut().filter(|_| !part.is_empty()) {
+            if let Some(line) = lines.last_mut()
+                && !part.is_empty()
+            {
                 line.push((style, text::visible(part)));
             }
         }

@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use askama::Template;
 
 use super::{
-    result::{Reader, ResultView},
-    shown, standing,
+    result::{Audience, ResultView},
+    score_class, shown,
 };
 use crate::{
     model::{Points, Report, StudentResult},
@@ -46,7 +46,7 @@ impl<'r> Feedback<'r> {
     }
 
     fn views(&self) -> Vec<ResultView<'_>> {
-        let view = |result| ResultView::new(self.report, result, Reader::Student);
+        let view = |result| ResultView::new(self.report, result, Audience::Student);
         self.results.iter().map(view).collect()
     }
 }

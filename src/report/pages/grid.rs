@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{shown, standing};
+use super::{score_class, shown};
 use crate::model::{
     Adjustment, AdjustmentKind, Lateness, Points, ProblemInfo, Status, StudentResult, Verdict,
 };
@@ -21,7 +21,7 @@ pub fn score_cell(score: Option<Points>, most: Points, remark: String) -> GridCe
     GridCell {
         text: shown(score),
         value: score.map_or(-1.0, Points::value),
-        class: standing(score, most).into(),
+        class: score_class(score, most).into(),
         remark,
         part: String::new(),
     }
@@ -99,7 +99,7 @@ pub const STATES: [State; 5] = [
     ("unscored", |result| result.score.is_none()),
 ];
 
-fn other_words(verdict: Verdict) -> &'static str {
+fn synonyms(verdict: Verdict) -> &'static str {
     match verdict {
         Verdict::TimeLimit => "timeout timed out slow",
         Verdict::RuntimeError => "crashes crashed exception",
@@ -125,7 +125,7 @@ pub fn keywords(results: &[StudentResult]) -> String {
         .map(|(word, _)| (*word).to_owned());
     let verdicts = failures(results)
         .into_iter()
-        .map(|verdict| format!("{verdict} {} {}", verdict.meaning(), other_words(verdict)));
+        .map(|verdict| format!("{verdict} {} {}", verdict.meaning(), synonyms(verdict)));
     let own = results.iter().map(|result| {
         let override_word = result.by_hand.as_ref().map_or("", |_| "override");
         format!(

@@ -7,7 +7,7 @@ use askama::Template;
 use super::{
     feedback_name,
     grid::{self, GridCell, cells_of, score_cell},
-    result::{Reader, ResultView},
+    result::{Audience, ResultView},
 };
 use crate::{
     model::{Excerpt, ProblemInfo, Report, StudentResult},
@@ -63,7 +63,7 @@ impl<'r> Index<'r> {
     }
 
     fn view(&self, result: &'r StudentResult) -> ResultView<'r> {
-        ResultView::new(self.report, result, Reader::Staff)
+        ResultView::new(self.report, result, Audience::Staff)
     }
 
     /// What the search box looks through, beside the row.

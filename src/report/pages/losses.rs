@@ -6,7 +6,7 @@ use crate::model::{Place, Points, Verdict};
 pub struct Cause<'r> {
     pub verdict: Verdict,
     /// What any student may be told of it.
-    pub words: &'r str,
+    pub message: &'r str,
     pub place: Option<Place>,
     /// The one that shows most comes first.
     cases: Vec<CaseView<'r>>,
@@ -34,14 +34,14 @@ impl Cause<'_> {
 
 /// Equal for cases with one cause. Amounts and a checker's figures differ from case to case; a crash's line does not.
 fn kind_of(view: &CaseView) -> (Verdict, String) {
-    let words = match view.case.verdict {
+    let message = match view.case.verdict {
         Verdict::TimeLimit | Verdict::MemoryLimit => String::new(),
         Verdict::RuntimeError | Verdict::CompileError => view.hint().to_owned(),
         _ => view
             .hint()
             .replace(|c: char| c.is_ascii_digit() || "-.".contains(c), ""),
     };
-    (view.case.verdict, words)
+    (view.case.verdict, message)
 }
 
 fn reach(cases: &[CaseView], sections: &[Section]) -> String {
@@ -75,12 +75,12 @@ fn cause<'r>(mut cases: Vec<CaseView<'r>>, sections: &[Section]) -> Cause<'r> {
     let placed = cases
         .iter()
         .find_map(|view| Some((view.hint(), view.place()?)));
-    let words = placed.map_or(cases[0].hint(), |(words, _)| words);
+    let message = placed.map_or(cases[0].hint(), |(message, _)| message);
     cases.sort_by_key(|view| !view.has_details());
-    cases.iter_mut().for_each(|view| view.heading = words);
+    cases.iter_mut().for_each(|view| view.heading = message);
     Cause {
         verdict: cases[0].case.verdict,
-        words,
+        message,
         place: placed.map(|(_, place)| place),
         reach: reach(&cases, sections),
         cases,

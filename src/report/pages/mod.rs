@@ -44,7 +44,7 @@ pub fn shown(score: Option<Points>) -> String {
 }
 
 /// The style of a score.
-pub fn standing(score: Option<Points>, most: Points) -> &'static str {
+pub fn score_class(score: Option<Points>, most: Points) -> &'static str {
     match score {
         None => "unknown",
         Some(score) if score >= most => "full",

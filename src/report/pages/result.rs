@@ -5,13 +5,14 @@ use askama::Template;
 use super::{
     code::{CodeView, Note},
     losses::{self, Cause},
+    score_class,
     sections::Section,
-    shown, standing,
+    shown,
 };
 use crate::model::{ItemResult, Lateness, Mark, Place, Report, Status, StudentResult, Verdict};
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Reader {
+pub enum Audience {
     /// The result must be one that [`StudentResult::for_student`] made.
     Student,
     Staff,
@@ -33,26 +34,30 @@ pub struct ResultView<'r> {
 impl askama::filters::HtmlSafe for ResultView<'_> {}
 
 impl<'r> ResultView<'r> {
-    pub fn new(report: &'r Report, result: &'r StudentResult, reader: Reader) -> Self {
-        let (problem, for_staff) = (report.problem(&result.problem), reader != Reader::Student);
+    pub fn new(report: &'r Report, result: &'r StudentResult, audience: Audience) -> Self {
+        let (problem, for_staff) = (
+            report.problem(&result.problem),
+            audience != Audience::Student,
+        );
         let mut sections = Section::all(problem, result, for_staff);
-        sections.retain(|_| result.compile_output.is_none());
+        if result.compile_output.is_some() {
+            sections.clear();
+        }
         Self {
             result,
             title: problem.map_or(&result.problem, |problem| &problem.title),
             causes: losses::causes(&sections),
             sections,
             for_staff,
-            shows_marks: reader != Reader::Marker,
+            shows_marks: audience != Audience::Marker,
         }
     }
 
     fn growth_under(&self, cause: &Cause) -> Option<String> {
-        let growth = self
-            .result
-            .growth
-            .filter(|_| cause.verdict == Verdict::TimeLimit);
-        growth.map(|growth| growth.words())
+        match cause.verdict {
+            Verdict::TimeLimit => self.result.growth.map(|growth| growth.describe()),
+            _ => None,
+        }
     }
 
     /// The lines at which it crashes, is slow, breaks a rule or does not compile.
@@ -60,13 +65,17 @@ impl<'r> ResultView<'r> {
         let Some(program) = &self.result.program else {
             return Vec::new();
         };
-        let of_cause =
-            |cause: &Cause| Some((cause.place?, format!("{}: {}", cause.title(), cause.words)));
+        let of_cause = |cause: &Cause| {
+            Some((
+                cause.place?,
+                format!("{}: {}", cause.title(), cause.message),
+            ))
+        };
         let complaints = self
             .result
             .compile_output
             .iter()
-            .flat_map(|words| words.lines());
+            .flat_map(|message| message.lines());
         let complaint = complaints
             .filter(|line| line.to_lowercase().contains("error"))
             .map(String::from)
@@ -74,20 +83,22 @@ impl<'r> ResultView<'r> {
         let breaches = self.result.breaches.iter().map(ToString::to_string);
         let named = complaint
             .chain(breaches)
-            .filter_map(|words| Some((program.place_in(&words)?, words)));
+            .filter_map(|message| Some((program.place_in(&message)?, message)));
         let all = self.causes.iter().filter_map(of_cause).chain(named);
-        all.map(|(place, words)| Note {
+        all.map(|(place, message)| Note {
             place,
             is_fault: true,
-            words,
+            message,
         })
         .collect()
     }
 
     /// A comment on an earlier hand-in stands at no line of this one.
     fn line_of(&self, mark: &Mark) -> Option<Place> {
-        let place = self.result.program.as_ref()?.place_of(mark);
-        place.filter(|_| !mark.is_stale(&self.result.version()))
+        if mark.is_stale(&self.result.version()) {
+            return None;
+        }
+        self.result.program.as_ref()?.place_of(mark)
     }
 
     /// Those on a rubric item, or with `""` those on none and at no line.
@@ -96,13 +107,16 @@ impl<'r> ResultView<'r> {
             |mark: &&Mark| mark.item == item && (!item.is_empty() || self.line_of(mark).is_none());
         let comments = self.result.comments().into_iter().filter(is_wanted);
         comments
-            .map(|mark| mark.told(mark.is_stale(&self.result.version())))
+            .map(|mark| mark.comment_with_place(mark.is_stale(&self.result.version())))
             .collect()
     }
 
     /// The items that lose points, or have comments.
-    fn told_items(&self) -> Vec<&'r ItemResult> {
-        let has_words = |item: &&ItemResult| {
+    fn items_to_explain(&self) -> Vec<&'r ItemResult> {
+        if !self.shows_marks {
+            return Vec::new();
+        }
+        let needs_explaining = |item: &&ItemResult| {
             (item.score.is_some_and(|score| score < item.max_score)
                 && self.result.status != Status::Missing)
                 || !self.comments_on(&item.name).is_empty()
@@ -110,8 +124,7 @@ impl<'r> ResultView<'r> {
         self.result
             .items()
             .iter()
-            .filter(has_words)
-            .filter(|_| self.shows_marks)
+            .filter(needs_explaining)
             .collect()
     }
 
@@ -135,7 +148,7 @@ impl<'r> ResultView<'r> {
             Some(Note {
                 place: self.line_of(mark)?,
                 is_fault: false,
-                words: mark.comment.clone(),
+                message: mark.comment.clone(),
             })
         };
         let comments = Vec::from_iter(self.result.comments().into_iter().filter_map(at_line));
@@ -155,15 +168,14 @@ impl<'r> ResultView<'r> {
     fn steps(&self) -> Option<String> {
         let result = self.result;
         let steps = [
-            result
-                .lateness
-                .as_ref()
-                .filter(|_| result.final_points().is_none())
-                .map(Lateness::words),
+            match result.final_points() {
+                Some(_) => None,
+                None => result.lateness.as_ref().map(Lateness::describe),
+            },
             result
                 .by_hand
                 .as_ref()
-                .and_then(|by_hand| by_hand.words(self.for_staff)),
+                .and_then(|by_hand| by_hand.describe(self.for_staff)),
         ];
         let steps: Vec<String> = steps.into_iter().flatten().collect();
         if !steps.is_empty() {

@@ -1,6 +1,6 @@
 //! A result's samples and tiers, as a page shows them.
 
-use super::{case::CaseView, shown, standing};
+use super::{case::CaseView, score_class, shown};
 use crate::model::{CaseResult, ProblemInfo, ScoringRule, StudentResult, TierResult, Verdict};
 
 pub struct Section<'r> {
@@ -60,9 +60,9 @@ impl<'r> Section<'r> {
         })
     }
 
-    pub fn standing(&self) -> &'static str {
+    pub fn score_class(&self) -> &'static str {
         self.tier
-            .map_or("", |tier| standing(tier.score, tier.max_score))
+            .map_or("", |tier| score_class(tier.score, tier.max_score))
     }
 
     pub fn message(&self) -> Option<&'r str> {
@@ -93,8 +93,10 @@ impl<'r> Section<'r> {
         if let skipped @ 1.. = count(Verdict::Skipped) {
             words += &format!(", and {skipped} were not run after a timeout");
         }
-        if let Some(rule) = self.rule.filter(|_| self.lost().is_some()) {
-            words += &format!("; {}", rule.words());
+        if let Some(rule) = self.rule
+            && self.lost().is_some()
+        {
+            words += &format!("; {}", rule.describe());
         }
         words
     }

@@ -1,0 +1,366 @@
+//! Joins the downloads and the roster into one class: who there is, and what each handed in.
+
+mod groups;
+mod owners;
+mod platform_groups;
+
+use std::collections::BTreeSet;
+
+use super::{
+    attempts::{self, Attempt},
+    enrol::{groups::GroupEvidence, owners::Owners},
+};
+use crate::{
+    error::{Result, usage},
+    model::{IdKind, Person, Question, QuestionKind},
+    platforms::Platform,
+    roster::{self, Member, Roster},
+    submission::{Download, HandIn, HandedFile},
+};
+
+#[derive(Debug, Clone, Default)]
+pub struct Student {
+    pub id: String,
+    /// Lateness is each attempt's own.
+    pub person: Person,
+    /// Oldest first.
+    pub attempts: Vec<Attempt>,
+    /// Why having no attempt may not mean that nothing was handed in.
+    pub doubt: Option<String>,
+    /// What is in doubt about any work that they have.
+    pub questions: Vec<Question>,
+    /// A Moodle worksheet names an extension of theirs.
+    pub has_extension_on_platform: bool,
+    /// Their group, even where its members handed in apart.
+    pub team: Option<String>,
+}
+
+#[derive(Debug, Default)]
+pub struct Class {
+    /// Ordered by id.
+    pub students: Vec<Student>,
+    /// Those who are not on the roster.
+    pub unmatched: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
+impl Student {
+    pub fn record(&self) -> (&str, &Person) {
+        (&self.id, &self.person)
+    }
+
+    /// A file that was taken for the TA's own may be the hand-in of the student whose id is in its name.
+    fn doubt_about_paperwork(&self, downloads: &[Download]) -> Option<String> {
+        if !self.attempts.is_empty() {
+            return None;
+        }
+        let ids = self.person.ids(&self.id);
+        let mut files = downloads.iter().flat_map(|download| &download.paperwork);
+        let file = files.find(|file| {
+            ids.iter()
+                .any(|id| crate::submission::names(file, &id.text))
+        })?;
+        Some(format!(
+            "{file} was taken for a file of yours, but may be this student's hand-in"
+        ))
+    }
+
+    fn take(&mut self, hand_in: HandIn, download: (usize, &Download)) {
+        if self.id.is_empty() {
+            self.id = hand_in.id.clone();
+        }
+        self.person.name = self.person.name.take().or(hand_in.person.name.clone());
+        hand_in
+            .ids()
+            .into_iter()
+            .for_each(|id| self.person.add_id(&self.id, id));
+        self.attempts
+            .extend(Attempt::from_hand_in(hand_in, download));
+    }
+
+    /// A worksheet's row gives the time of one upload for one assignment. It does not say which of several that is.
+    fn take_worksheet_row(&mut self, roster: &Roster, member: &Member) {
+        let is_upload = |attempt: &Attempt| attempt.platform.is_some_and(Platform::has_worksheet);
+        let uploads = Vec::from_iter(self.attempts.iter().filter(|attempt| is_upload(attempt)));
+        let is_for_this_assignment = uploads.iter().all(|attempt| {
+            let id = &attempt.hand_in.ids()[0];
+            !id.kind.is_per_assignment()
+                || roster.members.iter().any(|member| member.ids[0] == id.text)
+        });
+        let works = BTreeSet::from_iter(uploads.iter().map(|attempt| attempt.hand_in.digest()));
+        if works.len() == 1 && is_for_this_assignment {
+            for attempt in self
+                .attempts
+                .iter_mut()
+                .filter(|attempt| is_upload(attempt))
+            {
+                attempt.worksheet = roster.worksheet_entry(member);
+            }
+        }
+        self.has_extension_on_platform = roster
+            .worksheet_entry(member)
+            .is_some_and(|entry| entry.has_extension);
+        if self.person.group.is_some() && !works.is_empty() && roster.says_no_submission(member) {
+            let text = "they would get their group's score, but the worksheet says that they have no submission; if this is no group work, set `groups = \"none\"`";
+            self.questions.push(
+                Question::new(QuestionKind::GroupWork, text)
+                    .confirmed_if("the group's work is theirs too"),
+            );
+        }
+        if self.attempts.is_empty() && roster.says_submitted(member) {
+            let doubt = "the worksheet says that they submitted, and the download has nothing of theirs; download the hand-ins again";
+            self.doubt.get_or_insert(doubt.into());
+        }
+    }
+
+    /// Takes the roster's name and ids.
+    fn name_as(&mut self, roster: &Roster, member: &Member, best_id: usize) {
+        let mut ids = roster.ids_of(member);
+        ids[..=best_id].rotate_right(1);
+        ids.retain(|id| !id.text.is_empty());
+        // The roster's spelling wins, unless a spreadsheet dropped its leading zeros.
+        let is_respelled = |text: &str| {
+            self.id.is_empty()
+                || text.eq_ignore_ascii_case(&self.id)
+                || text.trim_start_matches('0') == self.id
+        };
+        if let Some(spelled) = ids.iter().find(|id| is_respelled(&id.text)) {
+            self.person
+                .id_kinds
+                .iter_mut()
+                .filter(|id| id.text == self.id)
+                .for_each(|id| id.text = spelled.text.clone());
+            self.person.other_ids.retain(|other| *other != spelled.text);
+            self.id = spelled.text.clone();
+        }
+        self.person.name = member.name.clone().or(self.person.name.take());
+        ids.into_iter()
+            .for_each(|id| self.person.add_id(&self.id, id));
+    }
+}
+
+/// Two entries of one download that are one student's are one hand-in. Returns the warning for it.
+fn join(first: &mut HandIn, second: HandIn) -> String {
+    let apart = |file: HandedFile| HandedFile {
+        name: format!("{}/{}", second.id, file.name),
+        ..file
+    };
+    first.files.extend(second.files.into_iter().map(apart));
+    first.earlier.extend(second.earlier);
+    first.person.late |= second.person.late;
+    first.person.submitted_at = first.person.submitted_at.max(second.person.submitted_at);
+    format!(
+        "{} and {} are one student on the roster, and were graded as one hand-in",
+        first.id, second.id
+    )
+}
+
+/// A class in the making.
+#[derive(Default)]
+struct Enrolment<'r> {
+    /// One for each member of the roster; the id is empty until a hand-in gives it.
+    members: Vec<Student>,
+    unmatched_students: Vec<Student>,
+    /// Which of a member's ids names those without a hand-in.
+    best_id: Option<usize>,
+    /// How many have been added.
+    downloads: usize,
+    groups: GroupEvidence<'r>,
+    /// The question for all who lack a hand-in, if one may be anybody's.
+    unplaced: Option<String>,
+    warnings: Vec<String>,
+}
+
+impl<'r> Enrolment<'r> {
+    /// Returns the hand-ins that match nobody.
+    fn add_members(&mut self, roster: &'r Roster, download: &Download) -> Vec<HandIn> {
+        let mut owners = Owners::find(roster, download);
+        self.best_id = self.best_id.or(owners.best_id);
+        self.warnings.append(&mut owners.warnings);
+        self.groups.unknown.append(&mut owners.unknown_groups);
+        self.groups.other_names.append(&mut owners.other_names);
+        self.unplaced = self.unplaced.take().or(owners.unplaced.pop());
+        for (member, name) in owners.copies {
+            let text = format!(
+                "the hand-in {name} matches nobody on the roster, and may be a newer one of theirs; if so, add it under their id"
+            );
+            let question =
+                Question::new(QuestionKind::WhichAttempt, text).confirmed_if("it is not to count");
+            self.members[member].questions.push(question);
+        }
+        for (member, question) in owners.doubts {
+            self.members[member].doubt.get_or_insert(question);
+        }
+        let mut by_member: Vec<Option<HandIn>> = vec![None; self.members.len()];
+        let mut unmatched_students = Vec::new();
+        for (hand_in, owner) in owners.hand_ins {
+            let of_group = owner
+                .group
+                .map(|group| self.groups.named.entry(group).or_default());
+            match (owner.member.map(|member| &mut by_member[member]), of_group) {
+                (None, None) => unmatched_students.push(hand_in),
+                (None, Some(attempts)) => {
+                    attempts.extend(Attempt::from_hand_in(hand_in, (self.downloads, download)))
+                }
+                (Some(Some(first)), _) => self.warnings.push(join(first, hand_in)),
+                (Some(place), _) => *place = Some(hand_in),
+            }
+        }
+        for (student, hand_in) in self.members.iter_mut().zip(by_member) {
+            hand_in
+                .into_iter()
+                .for_each(|hand_in| student.take(hand_in, (self.downloads, download)));
+        }
+        unmatched_students
+    }
+
+    fn add_unmatched(&mut self, hand_ins: Vec<HandIn>, download: &Download) {
+        let known: Vec<_> = self
+            .unmatched_students
+            .iter()
+            .map(Student::record)
+            .collect();
+        let found = roster::recognise(
+            &known,
+            &Vec::from_iter(
+                hand_ins
+                    .iter()
+                    .map(|hand_in| (hand_in.id.as_str(), &hand_in.person)),
+            ),
+        );
+        for (hand_in, found) in hand_ins.into_iter().zip(found) {
+            let index = found.unwrap_or_else(|| {
+                self.unmatched_students.push(Student::default());
+                self.unmatched_students.len() - 1
+            });
+            self.unmatched_students[index].take(hand_in, (self.downloads, download));
+        }
+    }
+
+    fn name_members(&mut self, roster: &Roster) -> Result<()> {
+        let Some(best_id) = self.best_id else {
+            if self
+                .unmatched_students
+                .iter()
+                .any(|stranger| stranger.person.ids(&stranger.id)[0].kind == IdKind::Anonymous)
+            {
+                return Err(usage!(
+                    "{}: {}",
+                    roster.sheet.path.display(),
+                    roster::ANONYMOUS
+                ));
+            }
+            let (theirs, ours) = (
+                self.unmatched_students
+                    .first()
+                    .map_or("", |first| &first.id),
+                roster.members[0].ids.join(", "),
+            );
+            return Err(usage!(
+                "{}: no hand-in matches this roster: hand-ins have ids like {theirs}, the roster like {ours}; check that both are this class's, and use the platform's own export",
+                roster.sheet.path.display()
+            ));
+        };
+        for (student, member) in self.members.iter_mut().zip(&roster.members) {
+            student.name_as(roster, member, best_id);
+        }
+        let evidence = std::mem::take(&mut self.groups);
+        self.warnings
+            .extend(groups::apply(roster, evidence, &mut self.members));
+        for (student, member) in self.members.iter_mut().zip(&roster.members) {
+            student.doubt = student.doubt.take().or(self.unplaced.clone());
+            student.take_worksheet_row(roster, member);
+        }
+        Ok(())
+    }
+}
+
+/// The question for the whole class, if the downloads' names show several of the platform's assignments.
+fn mixed_downloads(downloads: &[Download]) -> Option<Question> {
+    let titles: BTreeSet<&String> = downloads
+        .iter()
+        .flat_map(|download| &download.titles)
+        .collect();
+    (titles.len() > 1).then(|| {
+        let titles = crate::text::listed(titles);
+        let text = format!("the hand-ins are from DIFFERENT assignments of the platform ({titles}); take out a download that does not belong");
+        Question::new(QuestionKind::MixedDownloads, text).with_subject(titles).confirmed_if("all belong here")
+    })
+}
+
+/// Everyone on the roster is in the class, and so is everyone who handed in.
+pub fn enrol(downloads: &[Download], mut roster: Option<&mut Roster>) -> Result<Class> {
+    if let Some(roster) = &mut roster {
+        let with_worksheet = downloads
+            .iter()
+            .filter(|download| download.platform.is_some_and(Platform::has_worksheet));
+        let hand_ins = with_worksheet.flat_map(|download| &download.hand_ins);
+        roster.find_teams_named(&Vec::from_iter(
+            hand_ins.filter_map(|hand_in| hand_in.person.name.as_deref()),
+        ));
+    }
+    let roster = roster.as_deref();
+    let mut enrolment = Enrolment {
+        members: vec![Student::default(); roster.map_or(0, |roster| roster.members.len())],
+        ..Enrolment::default()
+    };
+    for download in downloads {
+        if !download.paperwork.is_empty() {
+            let names = crate::text::listed(&download.paperwork);
+            let warning = format!("these are taken for files of yours, not for hand-ins: {names}");
+            enrolment.warnings.push(warning);
+        }
+        let unmatched_students = match roster {
+            Some(roster) => enrolment.add_members(roster, download),
+            None => download.hand_ins.clone(),
+        };
+        enrolment.add_unmatched(unmatched_students, download);
+        enrolment.downloads += 1;
+    }
+    let mixed = mixed_downloads(downloads);
+    let mut unmatched = Vec::new();
+    if let Some(roster) = roster {
+        enrolment.name_members(roster)?;
+        unmatched.extend(
+            enrolment
+                .unmatched_students
+                .iter()
+                .map(|stranger| stranger.id.clone()),
+        );
+    }
+    let mut students: Vec<Student> = enrolment
+        .members
+        .into_iter()
+        .chain(enrolment.unmatched_students)
+        .collect();
+    platform_groups::share_added_folders(&mut students);
+    platform_groups::ask_about_former_members(&mut students);
+    for student in &mut students {
+        attempts::put_in_order(&mut student.attempts);
+        student.questions.extend(mixed.clone());
+        student.doubt = student
+            .doubt
+            .take()
+            .or_else(|| student.doubt_about_paperwork(downloads));
+        student.person.name = student
+            .person
+            .name
+            .as_deref()
+            .map(crate::text::with_joiners);
+    }
+    students.sort_by(|a, b| a.id.cmp(&b.id));
+    if let Some(pair) = students.windows(2).find(|pair| pair[0].id == pair[1].id) {
+        let place = roster
+            .map(|roster| format!("{}: ", roster.sheet.path.display()))
+            .unwrap_or_default();
+        return Err(usage!(
+            "{place}the id {} fits two students, in ids of different kinds; give the roster that lists both, and name every hand-in by one kind of id",
+            pair[0].id
+        ));
+    }
+    Ok(Class {
+        students,
+        unmatched,
+        warnings: enrolment.warnings,
+    })
+}

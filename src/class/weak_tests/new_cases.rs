@@ -1,0 +1,137 @@
+//! Where the cases of `stress --class --save` go. No tier gets one that its validator has not taken.
+
+use std::path::{Path, PathBuf};
+
+use crate::{
+    class::plan::Plan,
+    error::{Result, usage},
+    problem::Problem,
+    stress::{
+        class::{Catch, ClassSearch},
+        search::save,
+    },
+    text,
+};
+
+const ELSEWHERE: &str = "name a folder outside the problem after --save, and read the cases there";
+
+pub struct CaseSaver<'s> {
+    pub plan: &'s Plan,
+    pub problems: &'s [Problem],
+    /// Without a folder, each case goes to the last tier that takes it.
+    pub named: Option<&'s Path>,
+}
+
+impl CaseSaver<'_> {
+    fn is_within(&self, folder: &Path, outer: &Path) -> bool {
+        let folder = self.plan.course.root.join(folder);
+        folder
+            .ancestors()
+            .any(|above| self.plan.course.is_same_file(above, outer))
+    }
+
+    fn folder_for(&self, problem: &Problem, case: &Catch) -> Result<PathBuf> {
+        let of_tier = |tier: &usize| problem.folder.join(format!("tier{tier}"));
+        let cause = if problem.kit.validators.is_empty() {
+            "it has no validator to tell that a case fits a tier"
+        } else {
+            "a case does not fit the tier, as its validator says"
+        };
+        let refusal = || {
+            usage!(
+                "--save: nothing was saved for {}, since {cause}; {ELSEWHERE}",
+                problem.name
+            )
+        };
+        let Some(named) = self.named else {
+            return match case.tiers.last() {
+                Some(last) if !problem.conventions.is_borrowed => Ok(of_tier(last)),
+                _ => Err(refusal()),
+            };
+        };
+        let mut taking = case
+            .tiers
+            .iter()
+            .map(of_tier)
+            .chain([problem.folder.join("samples")]);
+        let is_in_a_problem = self
+            .problems
+            .iter()
+            .any(|any| self.is_within(named, &any.folder));
+        if is_in_a_problem && !taking.any(|folder| self.is_within(named, &folder)) {
+            return Err(refusal());
+        }
+        Ok(named.to_owned())
+    }
+
+    fn check_named(&self, searches: &[ClassSearch]) -> Result<()> {
+        let Some(named) = self.named else {
+            return Ok(());
+        };
+        let assignments = self
+            .plan
+            .course
+            .assignments
+            .iter()
+            .chain([&self.plan.assignment]);
+        if assignments
+            .flat_map(|assignment| &assignment.hand_ins)
+            .any(|class| self.is_within(named, class))
+        {
+            return Err(usage!(
+                "--save {}: that folder holds hand-ins; put the class before --save",
+                named.display()
+            ));
+        }
+        if searches
+            .iter()
+            .filter(|search| !search.cases.is_empty())
+            .count()
+            > 1
+        {
+            return Err(usage!(
+                "--save: these are several problems' cases; name one with --problem, or leave out the folder"
+            ));
+        }
+        Ok(())
+    }
+
+    fn warning_about_others(&self, problem: &str) -> Option<String> {
+        let others = self
+            .plan
+            .course
+            .having(problem)
+            .filter(|other| other.name != self.plan.assignment.name);
+        let names = Vec::from_iter(others.map(|other| &other.name));
+        (!names.is_empty()).then(|| format!("{problem} is set in {} too, whose next batch may move scores that are not listed here", text::listed(names)))
+    }
+
+    /// It saves all or, if one has no place, none. Returns warnings.
+    pub fn save(&self, searches: &mut [ClassSearch]) -> Result<Vec<String>> {
+        self.check_named(searches)?;
+        let (mut places, mut warnings) = (Vec::new(), Vec::new());
+        for search in searches {
+            let Some(problem) = self
+                .problems
+                .iter()
+                .find(|problem| problem.name == search.problem)
+            else {
+                continue;
+            };
+            let is_tested = !search.cases.is_empty()
+                && self
+                    .named
+                    .is_none_or(|named| self.is_within(named, &problem.folder));
+            if is_tested {
+                warnings.extend(self.warning_about_others(&problem.name));
+            }
+            for case in &mut search.cases {
+                places.push((self.folder_for(problem, case)?, problem, case));
+            }
+        }
+        for (folder, problem, case) in places {
+            case.saved = Some(save(&folder, &problem.name, [&case.input, &case.answer])?);
+        }
+        Ok(warnings)
+    }
+}

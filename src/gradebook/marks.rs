@@ -1,0 +1,166 @@
+//! From marks to the rubric's points, and what a person should know of them.
+
+use std::collections::BTreeSet;
+
+use super::adjust;
+use crate::{
+    model::{ItemResult, Mark, Points, Report, RubricItem, RubricResult, Status, StudentResult},
+    text,
+};
+
+pub fn scored<'m>(item: &'m str, marks: &'m [Mark]) -> impl Iterator<Item = (Points, &'m Mark)> {
+    marks
+        .iter()
+        .filter(move |mark| mark.item == item)
+        .filter_map(|mark| Some((mark.points?, mark)))
+}
+
+/// Rows that agree are one mark, and never add up. Nobody need mark what was not handed in.
+fn item_result(item: &RubricItem, result: &StudentResult) -> ItemResult {
+    let mut given = scored(&item.name, &result.marks).map(|(points, _)| points);
+    let first = given.next();
+    let is_disputed = given.any(|points| Some(points) != first);
+    let nothing = (result.status == Status::Missing).then(Points::default);
+    ItemResult {
+        name: item.name.clone(),
+        score: if is_disputed { None } else { first.or(nothing) },
+        max_score: item.max_score,
+        is_disputed,
+    }
+}
+
+fn question(items: &[ItemResult], marks: &[Mark]) -> Option<String> {
+    let dispute = |item: &ItemResult| {
+        let rows = scored(&item.name, marks)
+            .map(|(points, mark)| format!("{points} ({}:{})", mark.sheet, mark.row));
+        format!(
+            "the marks for {} CONFLICT: {}; keep one",
+            item.name,
+            text::listed(rows)
+        )
+    };
+    let mut parts = Vec::from_iter(items.iter().filter(|item| item.is_disputed).map(dispute));
+    let open = Vec::from_iter(
+        items
+            .iter()
+            .filter(|item| item.score.is_none() && !item.is_disputed)
+            .map(|item| &item.name),
+    );
+    parts.extend((!open.is_empty()).then(|| {
+        format!(
+            "not marked yet: {}; run `grader review`, or add rows to marks.csv",
+            text::listed(open)
+        )
+    }));
+    Some(parts.join("; ")).filter(|question| !question.is_empty())
+}
+
+/// Makes the marks part of the raw score, in place of any that were, and settles the score.
+pub fn apply(result: &mut StudentResult, rubric: &[RubricItem], marks: Vec<Mark>) {
+    let (test_score, max_test_score) = (result.test_score(), result.max_test_score());
+    result.marks = marks;
+    let items = Vec::from_iter(rubric.iter().map(|item| item_result(item, result)));
+    result.max_score = items
+        .iter()
+        .map(|item| item.max_score)
+        .chain([max_test_score])
+        .sum();
+    result.raw_score = items
+        .iter()
+        .map(|item| item.score)
+        .chain([test_score])
+        .sum();
+    result.rubric = (!items.is_empty()).then(|| RubricResult {
+        test_score,
+        question: question(&items, &result.marks),
+        items,
+    });
+    adjust::settle(result);
+}
+
+/// A row that states no version is about the work that stood when it was written: that which the TA could read.
+pub fn with_earlier_versions(
+    mut marks: Vec<Mark>,
+    old: &StudentResult,
+    new: &StudentResult,
+) -> Vec<Mark> {
+    for mark in marks.iter_mut().filter(|mark| mark.version.is_none()) {
+        let read = match old.marks.iter().find(|known| known.says_the_same(mark)) {
+            Some(known) => known
+                .earlier_version
+                .clone()
+                .or_else(|| Some(old.version())),
+            None => old.program.as_ref().map(|_| old.version()),
+        };
+        mark.earlier_version = read.filter(|read| *read != new.version());
+    }
+    marks
+}
+
+/// The old marks that nothing has taken the place of.
+pub fn lost_marks(old: &StudentResult, new: &StudentResult) -> Vec<String> {
+    let comments = |result: &StudentResult| {
+        result
+            .marks
+            .iter()
+            .filter(|mark| !mark.comment.is_empty())
+            .count()
+    };
+    let describe = |mark: &Mark| {
+        // Other points in a row that was typed into the file are an edit there. In one from the page, they may be older ones.
+        let is_replaced = |points| {
+            scored(&mark.item, &new.marks).any(|(now, _)| now == points || mark.version.is_none())
+        };
+        let points = mark.points.filter(|&points| !is_replaced(points));
+        let is_dropped = comments(new) < comments(old)
+            && !mark.comment.is_empty()
+            && new.marks.iter().all(|own| own.comment != mark.comment);
+        let parts = [
+            points.map(|points| format!("{} {points}", mark.item)),
+            is_dropped.then(|| format!("\"{}\"", mark.comment)),
+        ];
+        parts
+            .into_iter()
+            .flatten()
+            .map(|part| format!("{} ({}) {part}", new.student, new.problem))
+    };
+    old.marks.iter().flat_map(describe).collect()
+}
+
+/// Whether a person has yet to read it. Where there is no rubric, any comment or override shows that one has.
+pub fn is_to_do(result: &StudentResult) -> bool {
+    let is_unread = match (result.status, result.items()) {
+        (Status::Unreadable, _) => true,
+        (Status::Graded, []) => result.marks.is_empty() && result.by_hand.is_none(),
+        (_, items) => items.iter().any(|item| item.score.is_none()),
+    };
+    result.has_stale_marks()
+        || result.has_stale_override()
+        || (is_unread && result.final_points().is_none())
+}
+
+fn names_missing_place(mark: &Mark, result: &StudentResult) -> bool {
+    result.program.as_ref().is_some_and(|program| {
+        let is_there = match mark.line {
+            Some(_) => program.place_of(mark).is_some(),
+            None => mark.file.is_empty() || program.file_named(&mark.file).is_some(),
+        };
+        !is_there && !mark.is_stale(&result.version())
+    })
+}
+
+pub fn misplaced_comments(report: &Report) -> Option<String> {
+    let astray = BTreeSet::from_iter(report.results.iter().flat_map(|result| {
+        let marks = result
+            .marks
+            .iter()
+            .filter(|mark| names_missing_place(mark, result));
+        marks.map(|mark| format!("{}:{}", mark.sheet, mark.row))
+    }));
+    (!astray.is_empty()).then(|| {
+        format!(
+            "these comments name a file or a line that the graded program lacks; check their students, and put text that holds a comma in double quotes: {}",
+            text::listed(astray)
+        )
+    })
+}

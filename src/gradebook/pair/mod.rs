@@ -1,0 +1,124 @@
+//! One student's standing result beside the new one: what a fault leaves of it, and why its score moved.
+
+mod cause;
+mod questions;
+
+use super::marks;
+use crate::{
+    cache::Key,
+    model::{Kept, Origin, Person, ProblemInfo, Status, StudentResult},
+};
+
+pub use questions::hand_in_gone;
+
+#[derive(Clone, Copy)]
+pub struct Side<'r> {
+    pub result: &'r StudentResult,
+    pub problem: &'r ProblemInfo,
+}
+
+#[derive(Clone, Copy)]
+pub struct ResultPair<'r> {
+    pub old: Side<'r>,
+    pub new: Side<'r>,
+}
+
+/// A student whose group was in doubt had no score, and no files either.
+pub fn has_hand_in(result: &StudentResult) -> bool {
+    result.status != Status::Missing && (result.hand_in.is_some() || !result.tiers.is_empty())
+}
+
+impl Side<'_> {
+    /// All that the raw score rests on, beside the hand-in. Among several attempts, the rules pick one.
+    fn basis(&self) -> String {
+        let rules = match &self.problem.inputs {
+            Some(inputs) if !self.result.attempts.is_empty() => inputs.rules.as_deref(),
+            _ => None,
+        };
+        let own = || {
+            Key::default()
+                .with(&self.problem.fingerprint)
+                .with(rules.unwrap_or_default())
+                .finish()
+        };
+        self.result
+            .kept
+            .as_ref()
+            .map_or_else(own, |kept| kept.basis.clone())
+    }
+}
+
+impl ResultPair<'_> {
+    pub fn is_unchanged(&self) -> bool {
+        let (old, new) = (self.old.result, self.new.result);
+        match old.hand_in {
+            Some(_) => old.hand_in == new.hand_in,
+            // The first release stored no hash.
+            None => {
+                old.program.as_ref().map(|own| (&own.language, &own.files))
+                    == new.program.as_ref().map(|own| (&own.language, &own.files))
+                    && (old.status == Status::Missing) == (new.status == Status::Missing)
+            }
+        }
+    }
+
+    /// The student handed in something else, and it gets less.
+    pub fn has_worse_files(&self) -> bool {
+        let (old, new) = (self.old.result, self.new.result);
+        new.hand_in.is_some()
+            && !self.is_unchanged()
+            && old
+                .test_score()
+                .is_some_and(|before| before.value() > new.test_score().unwrap_or_default().value())
+    }
+
+    /// The standing verdicts under today's marks, penalty and override, where a fault kept the same hand-in from being graded.
+    pub fn kept(&self) -> Option<StudentResult> {
+        let (old, new) = (self.old.result, self.new.result);
+        if new.status != Status::Error || old.status != Status::Graded || !self.is_unchanged() {
+            return None;
+        }
+        let basis = self.old.basis();
+        let mut kept = StudentResult {
+            student: new.student.clone(),
+            person: new.person.clone(),
+            lateness: new.lateness.clone(),
+            time_is_stated: new.time_is_stated,
+            by_hand: new.by_hand.clone(),
+            hand_in: new.hand_in.clone(),
+            upload: new.upload.clone(),
+            questions: old
+                .questions
+                .iter()
+                .filter(|own| own.kind.origin() == Origin::Judging)
+                .cloned()
+                .collect(),
+            kept: Some(Kept {
+                fault: new.message.clone().unwrap_or_default(),
+                is_outdated: basis != self.new.basis(),
+                basis,
+            }),
+            ..old.clone()
+        };
+        if let Some(attempt) = old
+            .attempts
+            .iter()
+            .position(|attempt| attempt.counts)
+            .and_then(|position| new.attempts.get(position))
+        {
+            kept.lateness = attempt.lateness.clone();
+            kept.person = Person {
+                late: old.person.late,
+                submitted_at: attempt.submitted_at,
+                ..kept.person
+            };
+        }
+        let gathered = new
+            .questions
+            .iter()
+            .filter(|own| own.kind.origin() == Origin::Gathering);
+        kept.questions.extend(gathered.cloned());
+        marks::apply(&mut kept, &self.new.problem.rubric, new.marks.clone());
+        Some(kept)
+    }
+}

@@ -1,0 +1,160 @@
+//! x
+
+use super::{ResultPair, has_hand_in};
+use crate::{
+    gradebook::adjust,
+    model::{ItemResult, Question, QuestionKind, Status, StudentResult},
+    platforms::Platform,
+};
+
+pub fn hand_in_gone() -> Question {
+    let text = "they had a hand-in in an earlier batch, and now have none; put it back";
+    Question::new(QuestionKind::HandInGone, text).confirmed_if("the 0 is right")
+}
+
+impl ResultPair<'_> {
+    /// A Moodle upload and its time come in two downloads, and either may be the older one.
+    fn is_worksheet_out_of_step(&self) -> bool {
+        let (old, new) = (self.old.result, self.new.result);
+        let time = |result: &StudentResult| {
+            let has_worksheet = Platform::of_upload(result.upload.as_ref()?)?.has_worksheet();
+            if has_worksheet && !result.time_is_stated {
+                result.person.submitted_at
+            } else {
+                None
+            }
+        };
+        let (Some(before), Some(now), Some(policy)) =
+            (time(old), time(new), &self.new.problem.late_policy)
+        else {
+            return false;
+        };
+        let was_asked = self.was_asked(QuestionKind::WorksheetTime);
+        let has_same_rules = self.old.problem.inputs.as_ref().map(|own| &own.rules)
+            == self.new.problem.inputs.as_ref().map(|own| &own.rules);
+        match (self.is_unchanged(), before == now) {
+            (true, true) => was_asked,
+            (false, false) => false,
+            (false, true) => {
+                !was_asked && policy.due.is_some() && old.named_file() == new.named_file()
+            }
+            (true, false) => !was_asked && has_same_rules && old.lateness != new.lateness,
+        }
+    }
+
+    fn was_asked(&self, kind: QuestionKind) -> bool {
+        self.old.result.questions.iter().any(|own| own.kind == kind)
+    }
+
+    /// A row's version covers the code alone, and a mark may be for a report or another file that came later.
+    fn marks_before_attempt(&self) -> Option<Question> {
+        let (old, new) = (self.old.result, self.new.result);
+        let kind = QuestionKind::MarksBeforeAttempt;
+        let has_new_attempt = new.attempts.len() > old.attempts.len().max(1);
+        let has_lost_points =
+            |item: &ItemResult| item.score.is_some_and(|score| score < item.max_score);
+        let is_asked = (has_new_attempt || self.was_asked(kind))
+            && old.version() == new.version()
+            && old.items() == new.items()
+            && new.items().iter().any(has_lost_points);
+        let text = "they have handed in again since they were marked, with the same code; look at the other files of the new attempt";
+        is_asked.then(|| Question::new(kind, text).confirmed_if("the marks still hold"))
+    }
+
+    /// An `add` may stand for a correction of a case, a mark or a late penalty, and counts twice once that is made.
+    fn addition_before_regrade(&self) -> Option<Question> {
+        let (old, new) = (self.old.result, self.new.result);
+        let kind = QuestionKind::AdditionBeforeRegrade;
+        let add = new.by_hand.as_ref()?.add?;
+        let has_moved_along = adjust::earned(new)
+            .zip(adjust::earned(old))
+            .is_some_and(|(now, before)| (now.value() - before.value()) * add.value() > 0.0);
+        let was_asked = self.was_asked(kind) && old.by_hand.as_ref()?.add == Some(add);
+        let text = format!(
+            "the score of the same work has moved the same way as its `add` of {add}; if that stood for this correction, remove it"
+        );
+        (old.version() == new.version() && (has_moved_along || was_asked))
+            .then(|| Question::new(kind, text).confirmed_if("both are to count"))
+    }
+
+    /// A time under `handed_in` was written for the files of that day, and may not hold for new ones.
+    fn outdated_stated_time(&self) -> Option<Question> {
+        let (old, new, kind) = (self.old.result, self.new.result, QuestionKind::StatedTime);
+        let is_same_line =
+            old.time_is_stated && new.time_is_stated && old.attempts.len() == new.attempts.len();
+        let is_asked = is_same_line
+            && old.lateness == new.lateness
+            && self.new.problem.late_policy.is_some()
+            && (!self.is_unchanged() || self.was_asked(kind));
+        let text = "the files have changed since `handed_in` gave their time; correct that line of course.toml";
+        is_asked.then(|| Question::new(kind, text).confirmed_if("it still holds"))
+    }
+
+    /// New files that get nothing, in place of files that had points, may be from another assignment's download.
+    fn new_hand_in_fails(&self) -> Option<Question> {
+        let (old, new, kind) = (
+            self.old.result,
+            self.new.result,
+            QuestionKind::NewHandInFails,
+        );
+        let is_zero = new.status == Status::Graded
+            && new.test_score().is_some_and(|score| score.value() == 0.0);
+        let says_the_same = |own: &Question| own.kind == QuestionKind::LastAttemptFails;
+        let is_asked = is_zero
+            && !new.questions.iter().any(says_the_same)
+            && old.named_file() == new.named_file()
+            && (self.has_worse_files() || self.was_asked(kind));
+        let text = "their earlier files had points, and the new ones get none; check that they are for this assignment";
+        is_asked.then(|| Question::new(kind, text).confirmed_if("the 0 is right"))
+    }
+
+    /// Where the best attempt counts, more attempts cannot lower a score. If it falls, an attempt has gone missing.
+    fn best_attempt_gone(&self) -> Option<Question> {
+        let (old, new, kind) = (
+            self.old.result,
+            self.new.result,
+            QuestionKind::BestAttemptGone,
+        );
+        let worth = |result: &StudentResult| {
+            Some(adjust::less_penalty(
+                result.test_score()?,
+                result.lateness.as_ref(),
+            ))
+        };
+        let is_asked = self.new.problem.takes_best_attempt
+            && new.status == Status::Graded
+            && match self.is_unchanged() {
+                true => self.was_asked(kind),
+                false => worth(new) < worth(old),
+            };
+        let text = "an earlier batch had a better attempt than any of these; if a download was saved over another, put that back";
+        is_asked.then(|| Question::new(kind, text).confirmed_if("that attempt is not to count"))
+    }
+
+    /// The questions that the change between the two results raises. Each stays for as long as its cause does.
+    pub fn questions(&self) -> Vec<Question> {
+        let is_gone = self.new.result.status == Status::Missing
+            && (has_hand_in(self.old.result) || self.was_asked(QuestionKind::HandInGone));
+        let failing = self.new_hand_in_fails();
+        let best_gone = if failing.is_none() {
+            self.best_attempt_gone()
+        } else {
+            None
+        };
+        let text = "of their files and their time in the worksheet, only one has changed; download the hand-ins and the worksheet together";
+        let out_of_step = self.is_worksheet_out_of_step().then(|| {
+            Question::new(QuestionKind::WorksheetTime, text)
+                .confirmed_if("the time is that of these files")
+        });
+        let questions = [
+            best_gone,
+            is_gone.then(hand_in_gone),
+            self.outdated_stated_time(),
+            failing,
+            out_of_step,
+            self.marks_before_attempt(),
+            self.addition_before_regrade(),
+        ];
+        questions.into_iter().flatten().collect()
+    }
+}

@@ -1,0 +1,111 @@
+//! Asks the questions that a report's results give cause for, and settles those that the course's files answer.
+
+mod answers;
+pub mod notices;
+mod of_class;
+mod of_result;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::adjust;
+use crate::{
+    model::{Origin, Question, Report, Status, StudentResult},
+    text,
+};
+
+pub use answers::Answers;
+
+pub fn result_label(result: &StudentResult) -> String {
+    format!("{} ({})", result.student, result.problem)
+}
+
+/// Four in five.
+pub fn is_nearly_all(some: usize, all: usize) -> bool {
+    some >= 2 && some * 5 >= all * 4
+}
+
+/// Brings each result's questions and score up to date. Doing it again changes nothing.
+pub fn settle(report: &mut Report, answers: &Answers) {
+    for result in &mut report.results {
+        result
+            .questions
+            .retain(|question| question.kind.origin() != Origin::Report);
+        let more = of_result::questions(result);
+        result.questions.extend(more);
+    }
+    for (index, question) in of_class::questions(report) {
+        report.results[index].questions.push(question);
+    }
+    let assignment = report.assignment_name().to_owned();
+    for result in &mut report.results {
+        let answered = result
+            .questions
+            .iter()
+            .map(|question| answers.with_answer(&assignment, result, question));
+        result.questions = answered.collect();
+        adjust::settle(result);
+    }
+}
+
+/// One entry for each cause, with its students and the lines that answer it.
+fn grouped_messages(effect: &str, questions: Vec<(&StudentResult, &Question)>) -> Vec<String> {
+    let mut entries: BTreeMap<_, (Vec<String>, BTreeSet<&str>)> = BTreeMap::new();
+    for (result, question) in questions {
+        let (students, lines) = entries
+            .entry((&question.text, &question.answer))
+            .or_default();
+        students.push(result_label(result));
+        lines.extend((!question.line.is_empty()).then_some(&*question.line));
+    }
+    let entries = entries
+        .into_iter()
+        .map(|((cause, answer), (students, lines))| {
+            let answer = String::from_iter((!answer.is_empty()).then(|| format!(". {answer}")));
+            let lines = String::from_iter(lines.iter().map(|line| format!("\n    {line}")));
+            format!(
+                "{effect} for {}: {cause}{answer}{lines}",
+                text::listed(students)
+            )
+        });
+    entries.collect()
+}
+
+fn unanswered(report: &Report, withholds_score: bool) -> Vec<(&StudentResult, &Question)> {
+    let all = report.results.iter().flat_map(|result| {
+        result
+            .questions
+            .iter()
+            .map(move |question| (result, question))
+    });
+    all.filter(|(_, question)| {
+        !question.is_answered && question.kind.withholds_score() == withholds_score
+    })
+    .collect()
+}
+
+/// Results without a score, each with its open questions or other cause, and hand-ins without a student.
+pub fn unscored(report: &Report) -> Vec<String> {
+    let mut by_cause: BTreeMap<&str, Vec<String>> = BTreeMap::new();
+    for result in &report.results {
+        let is_asked = result.open_questions().next().is_some();
+        if (result.score.is_none() && !is_asked) || result.status == Status::Error {
+            let cause = result.open_marks().or(result.message.as_deref());
+            by_cause
+                .entry(cause.unwrap_or_default())
+                .or_default()
+                .push(result_label(result));
+        }
+    }
+    let others = by_cause
+        .into_iter()
+        .map(|(cause, who)| format!("NO SCORE for {}: {cause}", text::listed(who)));
+    let mut messages =
+        Vec::from_iter(others.chain(grouped_messages("NO SCORE", unanswered(report, true))));
+    if !report.unmatched.is_empty() {
+        messages.push(format!(
+            "these hand-ins match NOBODY on the roster: {}",
+            report.unmatched.join(", ")
+        ));
+    }
+    messages
+}

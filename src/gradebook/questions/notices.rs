@@ -1,0 +1,190 @@
+//! What is worth knowing about a class's results, and puts no score in doubt.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::LazyLock,
+};
+
+use regex::Regex;
+
+use super::{grouped_messages, is_nearly_all, result_label, unanswered};
+use crate::{
+    gradebook::{adjust, marks},
+    model::{ProblemInfo, Report, Status, StudentResult, Verdict},
+    report::statistics,
+    text::{self, pattern},
+};
+
+fn cases_that_nearly_all_fail(report: &Report, problem: &ProblemInfo) -> Option<String> {
+    let hard = statistics::hardest_cases(report)
+        .into_iter()
+        .filter(|case| case.problem == problem.name && is_nearly_all(case.failed, case.ran));
+    let cases: Vec<String> = hard
+        .map(|case| format!("{} ({} of {})", case.case, case.failed, case.ran))
+        .collect();
+    (!cases.is_empty()).then(|| format!("{0}: nearly everyone fails {1}; check the case and its .ans against the statement, and run `grader verify --problem {0}`", problem.name, text::listed(cases)))
+}
+
+/// What a hand-in lacks, or else the compiler's first complaint, in words that are the same for all who share it.
+pub fn causes(result: &StudentResult) -> BTreeSet<String> {
+    static LACK: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(concat!(
+            r"missing (?:method|function|class): [^;\n]*|No module named '[^'\n]*'|cannot import name '[^'\n]*'|package \S+ does not exist|",
+            r"\S+: No such file or directory|unresolved import `[^`\n]*`|undefined reference to .*"
+        ))
+    });
+    static COMPLAINT: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"(?:error(?:\[\w+\])?|SyntaxError): .*(?:\n.*\n.*\n *(symbol: .*))?")
+    });
+    let crashes = result
+        .cases()
+        .filter(|(_, case)| [Verdict::RuntimeError, Verdict::CompileError].contains(&case.verdict))
+        .map(|(_, case)| &case.message);
+    let lacks = crashes
+        .chain(&result.compile_output)
+        .filter_map(|output| LACK.find(output));
+    let mut causes: BTreeSet<String> = lacks
+        .map(|found| text::shorten(found.as_str(), 200))
+        .collect();
+    if causes.is_empty()
+        && let Some(output) = &result.compile_output
+        && let Some(found) = COMPLAINT.captures(output)
+    {
+        let symbol = found
+            .get(1)
+            .map(|symbol| format!(" ({})", symbol.as_str()))
+            .unwrap_or_default();
+        causes.insert(text::shorten(
+            &format!("{}{symbol}", found[0].lines().next().unwrap_or_default()),
+            200,
+        ));
+    }
+    causes
+}
+
+/// A quarter of one language's hand-ins is many, and so are ten.
+fn shared_causes(report: &Report, problem: &ProblemInfo) -> Vec<String> {
+    let mut by_language: BTreeMap<&str, Vec<&StudentResult>> = BTreeMap::new();
+    for result in report
+        .results_on(&problem.name)
+        .filter(|result| result.status == Status::Graded)
+    {
+        by_language
+            .entry(
+                result
+                    .program
+                    .as_ref()
+                    .map_or("output", |program| &program.language),
+            )
+            .or_default()
+            .push(result);
+    }
+    let mut questions = Vec::new();
+    for (language, results) in by_language {
+        let mut by_cause: BTreeMap<String, Vec<&str>> = BTreeMap::new();
+        for result in &results {
+            causes(result)
+                .into_iter()
+                .for_each(|cause| by_cause.entry(cause).or_default().push(&result.student));
+        }
+        by_cause.retain(|_, students| {
+            students.len() >= 10 || (students.len() >= 2 && students.len() * 4 >= results.len())
+        });
+        if by_cause.is_empty()
+            && results.len() > 2
+            && results
+                .iter()
+                .all(|result| result.test_score().unwrap_or_default().value() == 0.0)
+        {
+            questions.push(format!("{}: all {} {language} hand-ins get 0; check that the download and the problem belong together", problem.name, results.len()));
+        }
+        questions.extend(by_cause.into_iter().map(|(cause, students)| format!(
+            "{}: {} of {} {language} hand-ins fail for one cause, `{cause}`; check what students were told and given: {}", problem.name, students.len(), results.len(), text::listed(&students))));
+    }
+    questions
+}
+
+/// A breach that is in doubt, and one that nearly everyone shares, such as a starter's import.
+fn about_breaches(report: &Report, problem: &ProblemInfo) -> Vec<String> {
+    let results = Vec::from_iter(
+        report
+            .results_on(&problem.name)
+            .filter(|result| result.program.is_some()),
+    );
+    let (mut questions, mut breakers) = (Vec::new(), BTreeMap::<&str, BTreeSet<&str>>::new());
+    for result in &results {
+        for breach in result.breaches.iter().filter(|breach| !breach.is_doubtful) {
+            breakers
+                .entry(&breach.message)
+                .or_default()
+                .insert(&result.student);
+        }
+        if let Some(breach) = result.breaches.first()
+            && result.questions.is_empty()
+            && result.breaches.iter().all(|breach| breach.is_doubtful)
+        {
+            questions.push(format!(
+                "{} may break a rule, and has lost nothing for it; read {breach}",
+                result_label(result)
+            ));
+        }
+    }
+    let shared = breakers
+        .into_iter()
+        .filter(|(_, students)| is_nearly_all(students.len(), results.len()));
+    questions.extend(shared.map(|(message, students)| format!("{}: nearly everyone {message} ({} of {}); check the rule against what students were told and given", problem.name, students.len(), results.len())));
+    questions
+}
+
+fn costly_override(result: &StudentResult) -> Option<String> {
+    let (points, earned) = (result.by_hand.as_ref()?.points?, adjust::earned(result)?);
+    (points < earned && result.score.is_some()).then(|| format!("the override for {} sets {points}, but the hand-in earns {earned}; remove its row, unless it is meant to cost points", result_label(result)))
+}
+
+fn kept_scores(report: &Report) -> Vec<String> {
+    let mut by_fault: BTreeMap<&str, Vec<String>> = BTreeMap::new();
+    for result in &report.results {
+        if let Some(kept) = result.kept.as_ref().filter(|kept| !kept.is_outdated) {
+            by_fault
+                .entry(&kept.fault)
+                .or_default()
+                .push(result_label(result));
+        }
+    }
+    let line = |(fault, who): (&str, Vec<String>)| {
+        format!(
+            "{} could not be graded again, and keep their earlier scores: {fault}",
+            text::listed(who)
+        )
+    };
+    by_fault.into_iter().map(line).collect()
+}
+
+pub fn collect(report: &Report) -> Vec<String> {
+    let mut notices = Vec::new();
+    for problem in &report.problems {
+        // A question about the whole class says the same, and more.
+        let is_asked = |result: &StudentResult| {
+            let mut questions = result.questions.iter();
+            questions.any(|question| {
+                question
+                    .subject
+                    .as_ref()
+                    .is_some_and(|own| own.starts_with(&format!("{} ", problem.name)))
+            })
+        };
+        if !report.results_on(&problem.name).any(is_asked) {
+            notices.extend(cases_that_nearly_all_fail(report, problem));
+            notices.extend(shared_causes(report, problem));
+            notices.extend(about_breaches(report, problem));
+        }
+    }
+    notices.extend(report.results.iter().filter_map(costly_override));
+    notices.extend(kept_scores(report));
+    notices.extend(marks::misplaced_comments(report));
+    notices.extend(grouped_messages(
+        "NO CANVAS GRADE",
+        unanswered(report, false),
+    ));
+    notices
+}

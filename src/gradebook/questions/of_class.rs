@@ -1,0 +1,219 @@
+//! The questions that only the results side by side give cause for. One line answers each for the whole class.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{is_nearly_all, notices::causes};
+use crate::{
+    cache::Key,
+    model::{
+        ProblemInfo, Question, QuestionKind, Report, Status, StudentResult, Verdict, case_label,
+    },
+    text,
+};
+
+/// Fewer different programs than this may fail alike by chance, and get only a notice.
+const FEWEST_PROGRAMS: usize = 5;
+/// Zeros have no cause in common, so it takes more of them.
+const FEWEST_ZEROS: usize = 10;
+
+/// A result, with its position in the report.
+type IndexedResult<'r> = (usize, &'r StudentResult);
+/// A question, and the results that it is about.
+type SharedQuestion<'r> = (Question, Vec<IndexedResult<'r>>);
+
+fn are_many(results: &[IndexedResult]) -> bool {
+    BTreeSet::from_iter(results.iter().map(|(_, result)| result.version())).len() >= FEWEST_PROGRAMS
+}
+
+fn grouped<'r, K: Ord, Keys: IntoIterator<Item = K>>(
+    results: &[IndexedResult<'r>],
+    keys: impl Fn(&'r StudentResult) -> Keys,
+) -> BTreeMap<K, Vec<IndexedResult<'r>>> {
+    let mut groups: BTreeMap<K, Vec<IndexedResult>> = BTreeMap::new();
+    for &placed in results {
+        for key in keys(placed.1) {
+            groups.entry(key).or_default().push(placed);
+        }
+    }
+    groups
+}
+
+/// The line that confirms it holds until the problem changes.
+fn problem_question(
+    problem: &ProblemInfo,
+    kind: QuestionKind,
+    text: String,
+    detail: &str,
+) -> Question {
+    let hash = Key::default()
+        .with(&problem.fingerprint)
+        .with(detail)
+        .finish();
+    Question::new(kind, text).with_subject(format!("{} {}", problem.name, &hash[..8]))
+}
+
+/// Half of one language's hand-ins lack the same thing, or all of them get nothing.
+fn shared_failure<'r>(
+    problem: &ProblemInfo,
+    results: &[IndexedResult<'r>],
+) -> Vec<SharedQuestion<'r>> {
+    let mut asked = Vec::new();
+    for (language, results) in grouped(results, |result| {
+        result.program.iter().map(|own| &own.language)
+    }) {
+        for (cause, some) in grouped(&results, causes) {
+            if are_many(&some) && some.len() * 2 >= results.len() {
+                let text = format!(
+                    "{} of {} {language} hand-ins fail for one cause, `{cause}`; check what students were told and given",
+                    some.len(),
+                    results.len()
+                );
+                asked.push((
+                    problem_question(problem, QuestionKind::SharedCause, text, &cause),
+                    some,
+                ));
+            }
+        }
+        let is_zero = |(_, result): &IndexedResult| {
+            result
+                .test_score()
+                .is_some_and(|score| score.value() == 0.0)
+        };
+        if results.len() >= FEWEST_ZEROS && are_many(&results) && results.iter().all(is_zero) {
+            let text = format!(
+                "all {language} hand-ins get 0; check that the download and the problem belong together"
+            );
+            asked.push((
+                problem_question(problem, QuestionKind::AllZero, text, language),
+                results,
+            ));
+        }
+    }
+    asked
+}
+
+/// Where a class agrees on an output, the case's answer is more likely wrong than the class is.
+fn shared_output<'r>(
+    problem: &ProblemInfo,
+    results: &[IndexedResult<'r>],
+) -> Option<SharedQuestion<'r>> {
+    let wrong_outputs = |result: &'r StudentResult| {
+        let wrong = result
+            .cases()
+            .filter(|(tier, case)| tier.is_some() && case.verdict == Verdict::WrongAnswer);
+        wrong.filter_map(|(tier, case)| {
+            Some((case_label(tier, &case.name), case.output_hash.as_ref()?))
+        })
+    };
+    let mut passes = BTreeMap::<String, usize>::new();
+    for (tier, case) in results.iter().flat_map(|(_, result)| result.cases()) {
+        if case.verdict == Verdict::Accepted {
+            *passes.entry(case_label(tier, &case.name)).or_default() += 1;
+        }
+    }
+    let mut outputs = grouped(results, wrong_outputs);
+    // Programs that fail in other ways speak for neither output, so they do not count.
+    outputs.retain(|(case, _), some| {
+        let passing = passes.get(case).copied().unwrap_or_default();
+        is_nearly_all(some.len(), some.len() + passing) && are_many(some)
+    });
+    let cases = text::listed(outputs.keys().map(|(case, _)| case));
+    let text = format!(
+        "many give the same wrong output on {cases}, and hardly anyone gives the expected one; check the .ans against the statement"
+    );
+    let question = problem_question(problem, QuestionKind::SharedOutput, text, "")
+        .confirmed_if("the answers are right");
+    (!outputs.is_empty()).then(|| (question, outputs.into_values().flatten().collect()))
+}
+
+/// Such as an import that the starter has.
+fn shared_breach<'r>(
+    problem: &ProblemInfo,
+    results: &[IndexedResult<'r>],
+) -> Vec<SharedQuestion<'r>> {
+    let costly = |result: &'r StudentResult| {
+        let breaches = result
+            .breaches
+            .iter()
+            .filter(|breach| !breach.is_doubtful && result.rules_penalty.is_some());
+        BTreeSet::from_iter(breaches.map(|breach| &breach.message))
+    };
+    let shared = grouped(results, costly).into_iter();
+    let shared =
+        shared.filter(|(_, some)| is_nearly_all(some.len(), results.len()) && are_many(some));
+    let ask = |(message, some): (&String, _)| {
+        let text = format!(
+            "nearly everyone {message}; check the rule against what students were told and given"
+        );
+        (
+            problem_question(problem, QuestionKind::SharedBreach, text, message),
+            some,
+        )
+    };
+    shared.map(ask).collect()
+}
+
+/// A hand-in that matches nobody may be that of a student who would get 0. A platform's own id rules that out.
+fn unmatched<'r>(report: &Report, results: &[IndexedResult<'r>]) -> Option<SharedQuestion<'r>> {
+    let is_stray = |result: &&StudentResult| {
+        report.unmatched.contains(&result.student) && !result.ids()[0].kind.is_platforms()
+    };
+    let strays = BTreeSet::from_iter(
+        report
+            .results
+            .iter()
+            .filter(is_stray)
+            .map(|result| &result.student),
+    );
+    let text = format!(
+        "they have no hand-in, and one that matches nobody on the roster may be theirs ({}); correct the roster, or the hand-in's name",
+        text::listed(&strays)
+    );
+    let hash = strays.iter().fold(Key::default(), Key::with).finish();
+    let question = Question::new(QuestionKind::Unmatched, text)
+        .with_subject(&hash[..8])
+        .confirmed_if("it is none of theirs");
+    let missing = results
+        .iter()
+        .filter(|(_, result)| result.status == Status::Missing && result.hand_in.is_none());
+    (!strays.is_empty()).then(|| (question, missing.copied().collect()))
+}
+
+/// Those who would get 0 on the whole assignment, although they handed in code.
+fn other_problems_only<'r>(
+    report: &Report,
+    results: &[IndexedResult<'r>],
+) -> Option<SharedQuestion<'r>> {
+    let is_whole = report.assignment.as_ref()?.problems.len() == report.problems.len();
+    let has_other_code = |(_, result): &IndexedResult| {
+        result.status == Status::Missing && result.message.is_none() && !result.sources.is_empty()
+    };
+    let students = results.chunk_by(|a, b| a.1.student == b.1.student);
+    let asked = students.filter(|own| is_whole && own.iter().all(has_other_code));
+    let text = "they handed in files, but only for other problems; look at what the files hold, and name the right one in the overrides";
+    let question = Question::new(QuestionKind::OtherProblem, text).confirmed_if("the 0 is right");
+    Some((question, asked.flatten().copied().collect()))
+}
+
+/// Each with its result's position. A result gets one of them at most, since one look at it settles them all.
+pub fn questions(report: &Report) -> BTreeMap<usize, Question> {
+    let all = Vec::from_iter(report.results.iter().enumerate());
+    let mut asked = Vec::from_iter(unmatched(report, &all));
+    asked.extend(other_problems_only(report, &all));
+    for problem in &report.problems {
+        let is_graded = |(_, result): &&IndexedResult| {
+            result.problem == problem.name && result.status == Status::Graded
+        };
+        let results = Vec::from_iter(all.iter().filter(is_graded).copied());
+        asked.extend(shared_failure(problem, &results));
+        asked.extend(shared_output(problem, &results));
+        asked.extend(shared_breach(problem, &results));
+    }
+    let mut questions = BTreeMap::new();
+    for (question, results) in asked {
+        for (index, _) in results {
+            questions.entry(index).or_insert_with(|| question.clone());
+        }
+    }
+    questions
+}

@@ -1,0 +1,163 @@
+//! The questions that one result gives cause for, with its marks, its override and its attempts.
+
+use crate::{
+    gradebook::{adjust, versions::UNKNOWN},
+    model::{Lateness, Points, Question, QuestionKind, Status, StudentResult},
+};
+
+fn lateness(result: &StudentResult) -> Option<Question> {
+    match &result.lateness {
+        Some(Lateness::Unknown { question }) => {
+            Some(Question::new(QuestionKind::Lateness, question))
+        }
+        _ => None,
+    }
+}
+
+fn marks(result: &StudentResult) -> Option<Question> {
+    let mut with_points = result.marks.iter().filter(|mark| mark.points.is_some());
+    if result.status == Status::Missing {
+        let text = "they handed in nothing, but have rubric points; check the ids in the marks";
+        let has_points = with_points.any(|mark| mark.points > Some(Points::default()));
+        return has_points.then(|| Question::new(QuestionKind::MarksWithoutWork, text));
+    }
+    let stale = with_points.find(|mark| mark.is_stale(&result.version()))?;
+    let text = match stale.version.as_deref() {
+        Some(UNKNOWN) => {
+            "the marks may be from before the hand-in was added; check them in `grader review`"
+        }
+        _ => "the hand-in has CHANGED since it was marked; mark it again in `grader review`",
+    };
+    Some(Question::new(QuestionKind::StaleMarks, text).confirmed_if("the marks still hold"))
+}
+
+/// Full marks out of 20 are half marks once the item is out of 40. Nobody loses by that who had none.
+fn other_maximum(result: &StudentResult) -> Option<Question> {
+    let (mark, before, item) = result.marks.iter().find_map(|mark| {
+        let item = result.items().iter().find(|item| item.name == mark.item)?;
+        if mark.points? <= Points::default() {
+            return None;
+        }
+        let before = mark.out_of?;
+        ((before.value() - item.max_score.value()).abs() > 0.005).then_some((mark, before, item))
+    })?;
+    let (name, now) = (&item.name, item.max_score);
+    let text = format!(
+        "{name} was marked out of {before}, and is now out of {now}; mark it again, or correct `points` and `out_of` in {}",
+        mark.sheet
+    );
+    let subject = format!("{} {name} {before} to {now}", result.problem);
+    let question = Question::new(QuestionKind::OtherMaximum, text).with_subject(subject);
+    Some(question.confirmed_if("the points hold as they are"))
+}
+
+/// Likewise, an override of 8 out of 10 is no 8 out of 100.
+fn overrides_maximum(result: &StudentResult) -> Option<Question> {
+    let row = result.by_hand.as_ref()?;
+    let (before, now) = (row.out_of?, result.max_score);
+    let has_points = row
+        .points
+        .or(row.add)
+        .is_some_and(|points| points.value() != 0.0);
+    let text = format!(
+        "their override was written when the problem was out of {before}, and it is now out of {now}; correct its number and its `out_of`"
+    );
+    let question = Question::new(QuestionKind::OtherMaximum, text)
+        .with_subject(format!("{} overrides {before} to {now}", result.problem));
+    (has_points && (before.value() - now.value()).abs() > 0.005)
+        .then(|| question.confirmed_if("the numbers hold as they are"))
+}
+
+fn stale_override(result: &StudentResult) -> Option<Question> {
+    let is_sure = result.by_hand.as_ref()?.version.as_deref() != Some(UNKNOWN);
+    let was = if is_sure { "was" } else { "may have been" };
+    let text = format!(
+        "their override {was} written for other work than this hand-in; remove its row, or change it in `grader review`"
+    );
+    let question = Question::new(QuestionKind::StaleOverride, text).confirmed_if("it still holds");
+    result.has_stale_override().then_some(question)
+}
+
+/// A row that was written for one attempt also picks the old file out of a later one.
+fn named_file(result: &StudentResult) -> Option<Question> {
+    let is_last = result.attempts.last().is_some_and(|attempt| attempt.counts);
+    let may_cost = is_last && result.test_score()? < result.max_test_score();
+    (may_cost && !result.named_file().is_empty()).then(|| {
+        let text = format!(
+            "the overrides name `{}`, and there are several attempts",
+            result.named_file()
+        );
+        Question::new(QuestionKind::NamedFile, text)
+            .confirmed_if("that file is still the work in the newest")
+    })
+}
+
+/// A bonus may pass the maximum by a tenth. More is likely a score in the wrong column, or points that made up for a
+/// case which has since been mended. One of half the points or more may not pass it at all.
+fn large_addition(result: &StudentResult) -> Option<Question> {
+    let (add, most) = (
+        result.by_hand.as_ref()?.add?.value(),
+        result.max_score.value(),
+    );
+    let allowed = if add * 2.0 >= most {
+        most
+    } else {
+        most * 1.1 + 0.005
+    };
+    let is_large = add > 0.0 && adjust::earned(result)?.value() + add > allowed;
+    let is_asked = |own: &Question| own.kind == QuestionKind::AdditionBeforeRegrade;
+    (is_large && !result.questions.iter().any(is_asked)).then(|| {
+        let text = format!(
+            "`add` {add} takes the score far past the maximum; a final score belongs under `points`, and points for a case that is now mended should go"
+        );
+        Question::new(QuestionKind::LargeAddition, text).confirmed_if("the bonus is meant")
+    })
+}
+
+/// The tests alone choose among attempts, since only one is marked. A late penalty also comes off the marks.
+fn better_attempt(result: &StudentResult) -> Option<Question> {
+    let marks: Points = result
+        .items()
+        .iter()
+        .map(|item| item.score)
+        .sum::<Option<_>>()?;
+    let own = adjust::earned(result)?;
+    let others = (1..)
+        .zip(&result.attempts)
+        .filter(|(_, attempt)| !attempt.counts);
+    let with_marks = others.filter_map(|(number, attempt)| {
+        let raw = [attempt.raw_score?, marks].into_iter().sum();
+        Some((number, adjust::less_penalty(raw, attempt.lateness.as_ref())))
+    });
+    let (number, score) = with_marks.max_by(|a, b| a.1.value().total_cmp(&b.1.value()))?;
+    (marks.value() > 0.0 && score > own).then(|| {
+        let text = format!(
+            "the attempt that was marked earns {own}, and attempt {number} would earn {score} with the same marks; give that as `points` in the overrides"
+        );
+        Question::new(QuestionKind::BetterAttempt, text).confirmed_if("the marked attempt is to count")
+    })
+}
+
+fn outdated(result: &StudentResult) -> Option<Question> {
+    let kept = result.kept.as_ref().filter(|kept| kept.is_outdated)?;
+    let text = format!(
+        "the problem or the rules have changed since it was graded, and a fault kept it from being graded again: {}",
+        kept.fault
+    );
+    Some(Question::new(QuestionKind::Outdated, text).confirmed_if("the earlier score is to stand"))
+}
+
+pub fn questions(result: &StudentResult) -> Vec<Question> {
+    let rules = [
+        lateness,
+        marks,
+        other_maximum,
+        overrides_maximum,
+        stale_override,
+        named_file,
+        large_addition,
+        better_attempt,
+        outdated,
+    ];
+    rules.iter().filter_map(|rule| rule(result)).collect()
+}

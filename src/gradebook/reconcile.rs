@@ -1,0 +1,188 @@
+//! Decides what stands. One pure function takes the standing grades and a batch, and gives the new
+//! standing grades, the changes and the questions for the TA.
+
+use std::collections::HashMap;
+
+use jiff::Timestamp;
+
+use super::{
+    comparison::{Comparison, HoldReason},
+    questions::{self, Answers, notices},
+    versions,
+};
+use crate::model::{Change, Origin, Report, StudentResult};
+
+pub enum Batch {
+    /// Every student and tier, under the class's own rules.
+    Whole(Report),
+    Trial(Report),
+    Shard(Report),
+}
+
+impl From<Report> for Batch {
+    fn from(report: Report) -> Self {
+        match (&report.shard, report.partial) {
+            (Some(_), _) => Self::Shard(report),
+            (None, true) => Self::Trial(report),
+            (None, false) => Self::Whole(report),
+        }
+    }
+}
+
+pub struct Decision {
+    /// The batch's own report; partial unless it stands.
+    pub report: Report,
+    /// `None` where the standing grades stay as they are.
+    pub standing: Option<Report>,
+    pub hold: Option<HoldReason>,
+    pub changes: Vec<Change>,
+    /// Students whom the reports now call by another of their ids.
+    pub renamed: HashMap<String, String>,
+    /// Standing results are gone, so a copy of them is to be kept.
+    pub drops_results: bool,
+    /// Those that only the two side by side give; the report holds the others.
+    pub notices: Vec<String>,
+}
+
+/// The batch, with the standing results on every other problem that still belongs with it.
+fn joined(batch: &Report, standing: Option<&Report>) -> Report {
+    let mut class = batch.clone();
+    let belongs = |name: &str| {
+        batch.problem(name).is_none()
+            && batch
+                .assignment
+                .as_ref()
+                .is_none_or(|own| own.problems.iter().any(|problem| problem == name))
+    };
+    if let Some(standing) = standing.filter(|standing| {
+        standing
+            .problems
+            .iter()
+            .any(|problem| belongs(&problem.name))
+    }) {
+        class.add_isolation(&standing.isolation);
+        let mut rest = standing.clone();
+        rest.keep_problems(belongs);
+        class.problems.extend(rest.problems);
+        class.results.extend(rest.results);
+        class.excerpts.extend(rest.excerpts);
+        class.sort();
+        class.notices = notices::collect(&class);
+    }
+    class
+}
+
+impl Decision {
+    fn not_counting(mut report: Report, answers: &Answers, hold: Option<HoldReason>) -> Self {
+        report.partial = true;
+        if report.shard.is_none() {
+            questions::settle(&mut report, answers);
+            report.notices = notices::collect(&report);
+        }
+        Self {
+            report,
+            standing: None,
+            hold,
+            changes: Vec::new(),
+            renamed: HashMap::new(),
+            drops_results: false,
+            notices: Vec::new(),
+        }
+    }
+}
+
+/// Gives each of the batch's results what follows from the student's standing one: the old verdicts after a fault, the
+/// questions about the change, and the versions of the staff's rows.
+fn carry_over(before: &Report, report: &mut Report) {
+    let comparison = Comparison::new(before, report);
+    let carried = comparison
+        .pairs()
+        .map(|(index, pair)| (index, (pair.kept(), pair.questions())));
+    let mut carried: HashMap<usize, _> = carried.collect();
+    let olds = comparison.old_results();
+    for (index, result) in report.results.iter_mut().enumerate() {
+        let (kept, questions) = carried.remove(&index).unwrap_or_default();
+        if let Some(kept) = kept {
+            *result = kept;
+        }
+        result
+            .questions
+            .retain(|question| question.kind.origin() != Origin::History);
+        result.questions.extend(questions);
+        versions::add_versions(result, olds.get(&index).map(|&old| &before.results[old]));
+    }
+}
+
+/// `replaces` lets a batch stand whatever harm it does; nothing lets a trial or a shard stand.
+pub fn reconcile(
+    standing: Option<&Report>,
+    batch: Batch,
+    answers: &Answers,
+    replaces: bool,
+    date: Timestamp,
+) -> Decision {
+    let nothing = Report::new("batch", Vec::new());
+    let before = standing.unwrap_or(&nothing);
+    let mut report = match batch {
+        Batch::Shard(report) => return Decision::not_counting(report, answers, None),
+        Batch::Trial(report) => {
+            // Of a trial it matters only whether adding its hand-ins would do harm.
+            let hold = Comparison::new(before, &report)
+                .hold()
+                .filter(|hold| matches!(hold, HoldReason::OtherHandIns { .. }));
+            return Decision::not_counting(report, answers, hold);
+        }
+        Batch::Whole(report) => report,
+    };
+    let comparison = Comparison::new(before, &report);
+    if let Some(hold) = comparison.hold()
+        && !replaces
+    {
+        return Decision::not_counting(report, answers, Some(hold));
+    }
+    carry_over(before, &mut report);
+    questions::settle(&mut report, answers);
+    report.notices = notices::collect(&report);
+
+    let comparison = Comparison::new(before, &report);
+    let shares_students = !comparison.is_another_class() || comparison.students_shared > 0;
+    let class = joined(&report, if shares_students { standing } else { None });
+    let dropped: Vec<&StudentResult> = before
+        .results
+        .iter()
+        .filter(|old| class.problem(&old.problem).is_none())
+        .collect();
+    let mut changes = comparison.changes(date);
+    changes.extend(
+        dropped
+            .iter()
+            .filter(|old| old.score.is_some())
+            .map(|old| Change {
+                date,
+                student: old.student.clone(),
+                problem: old.problem.clone(),
+                is_first: false,
+                from: old.score,
+                to: None,
+                cause: "the problem is no longer graded here".into(),
+            }),
+    );
+    let ids = comparison.pairs().map(|(_, pair)| {
+        (
+            pair.old.result.student.clone(),
+            pair.new.result.student.clone(),
+        )
+    });
+    Decision {
+        standing: Some(class),
+        hold: None,
+        changes,
+        renamed: ids.filter(|(old, new)| old != new).collect(),
+        drops_results: replaces
+            || !dropped.is_empty()
+            || !comparison.lost().is_empty()
+            || comparison.pairs().any(|(_, pair)| pair.has_worse_files()),
+        notices: comparison.notices(),
+        report,
+    }
+}
