@@ -1,4 +1,7 @@
-//! Ctrl-C. The process simply exits: each launcher then finds its socket closed and kills its run.
+//! Handles Ctrl-C and the other signals that stop a command.
+//!
+//! The process runs its registered clean-ups and exits. It need not stop the students' programs itself: each launcher
+//! finds its socket closed, and kills its run.
 
 use std::io::Write;
 use std::sync::{
@@ -11,14 +14,18 @@ use signal_hook::{
     iterator::Signals,
 };
 
+/// A step to take before exiting, such as cancelling a Slurm job.
 type CleanUp = Box<dyn FnOnce() + Send>;
 
-/// Whoever holds it cannot be interrupted.
+/// The registered clean-ups. Exiting needs this lock, so a thread that holds it cannot be interrupted.
 static CLEAN_UPS: Mutex<Vec<CleanUp>> = Mutex::new(Vec::new());
+/// The number of the signal that has come, or 0.
 static RECEIVED: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
+/// Whether the command has taken over the handling of a signal; see [`awaited`].
 static IS_AWAITED: AtomicBool = AtomicBool::new(false);
 
-/// As under `nohup`. Where that cannot be told, it is left as it is.
+/// Whether the process was started with SIGHUP ignored, as under `nohup`. If that cannot be told, this says yes, so
+/// that the signal's handling stays as it is.
 fn ignores_hang_ups() -> bool {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
     let ignored = status
@@ -27,6 +34,7 @@ fn ignores_hang_ups() -> bool {
     ignored.is_none_or(|signals| signals & 1 << (SIGHUP - 1) != 0)
 }
 
+/// Installs the signal handlers, and starts the thread that exits when a signal comes.
 pub fn listen() -> std::io::Result<()> {
     // With a handler, a write past `ulimit -f` is an error that can be reported.
     signal_hook::flag::register(SIGXFSZ, Arc::default())?;
@@ -44,6 +52,7 @@ pub fn listen() -> std::io::Result<()> {
     Ok(())
 }
 
+/// Registers a step to take if the command is interrupted.
 pub fn on_interrupt(clean_up: impl FnOnce() + Send + 'static) {
     CLEAN_UPS
         .lock()
@@ -51,7 +60,8 @@ pub fn on_interrupt(clean_up: impl FnOnce() + Send + 'static) {
         .push(Box::new(clean_up));
 }
 
-/// For a command whose usual end is Ctrl-C. From now on it ends by itself, once the returned test says so.
+/// Keeps signals from ending the process, for a command such as `review` whose usual end is Ctrl-C. The returned
+/// function tells whether a signal has come, so that the command can end by itself.
 pub fn awaited() -> impl Fn() -> bool {
     IS_AWAITED.store(true, Ordering::SeqCst);
     || RECEIVED.load(Ordering::SeqCst) != 0

@@ -1,4 +1,4 @@
-//! The folder that the grader works in: its problems, languages and cache.
+//! Loads the folder that the grader works in: its problems, its languages and its cache.
 
 use std::{
     fs::{self, File},
@@ -24,14 +24,15 @@ use crate::{
 const BUILT_IN: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/problems.tar.gz"));
 const MAX_PACKAGE_MIB: u64 = 8192;
 
-/// A folder with `problems/`; where that is lacking, the built-in problems serve.
+/// A folder with a `problems/` in it, loaded. Without that folder, the built-in problems are used.
 pub struct Workspace {
     pub(crate) root: PathBuf,
     pub(crate) cache: Arc<Cache>,
     pub(crate) languages: Languages,
-    /// The selected ones, by name.
+    /// The selected problems, ordered by name.
     pub(crate) problems: Vec<Problem>,
-    /// Of all problems, selected or not.
+    /// What each problem expects of a hand-in. Problems that are not selected are here too, so that their files are not
+    /// taken for a selected one's.
     pub(crate) claims: Vec<Claim>,
 }
 
@@ -143,6 +144,7 @@ impl Workspace {
         Self::select(root, &[], &Loading::default())
     }
 
+    /// Opens only the cache and the languages.
     pub(crate) fn without_problems(root: &Path) -> Result<Self> {
         Ok(Self {
             root: root.to_owned(),
@@ -153,7 +155,7 @@ impl Workspace {
         })
     }
 
-    /// All problems, if `names` is empty.
+    /// Loads the problems with these names, or all of them if `names` is empty.
     pub(crate) fn select(root: &Path, names: &[String], loading: &Loading) -> Result<Self> {
         let Self {
             cache, languages, ..
@@ -252,6 +254,7 @@ impl Workspace {
         Ok(workspace)
     }
 
+    /// A reader of hand-ins, with a scratch folder for what it unpacks.
     pub(crate) fn reader(&self) -> Result<Reader<'_>> {
         Ok(Reader {
             languages: &self.languages,
@@ -266,7 +269,8 @@ impl Workspace {
         })
     }
 
-    /// Where its answers, hand-ins and reports are, through whatever links. Nothing is read until the first is asked for.
+    /// The places that hold answers, hand-ins and reports, including those that links lead to. The iterator is lazy,
+    /// since only some kinds of sandbox need the list.
     pub(crate) fn staff_folders(&self) -> impl Iterator<Item = PathBuf> {
         let all = || {
             let own = [".", ".grader", "submissions", REPORTS].map(|name| self.root.join(name));
@@ -294,7 +298,7 @@ impl Workspace {
         std::iter::once_with(all).flatten()
     }
 
-    /// For a command that writes into a problem's folder.
+    /// Fails if a problem has no folder of its own to write into, because it is built in or an archive.
     pub(crate) fn refuse_built_in(&self) -> Result<()> {
         match self
             .problems

@@ -1,4 +1,5 @@
-//! Gradescope's autograder: the zip that it takes, and what the grader in that zip does with one submission.
+//! Gradescope's autograder. This file packs the zip that Gradescope builds it from, and [`submission`] is what the
+//! grader in that zip does with one submission.
 
 mod packages;
 mod submission;
@@ -29,30 +30,32 @@ use crate::{
 
 pub use submission::{check_tests, grade};
 
-/// The staff's own installing, which runs after ours.
+/// The staff's own script for installing things, which runs after ours.
 const OWN_SETUP: &str = "gradescope-setup.sh";
 const OWN_BINARY: &str = "/proc/self/exe";
-/// Ubuntu 22.04's.
+/// The minor version of glibc in Gradescope's default image, Ubuntu 22.04.
 const NEWEST_GLIBC: u32 = 35;
 
+/// What to pack into the zip.
 pub struct ZipRequest<'o> {
     pub root: &'o Path,
     pub assignment: Option<String>,
     pub problems: &'o [String],
-    /// The running one, if `None`.
+    /// The `grader` to pack; the running one if `None`.
     pub binary: Option<&'o Path>,
-    /// Of the scored tests.
+    /// When students see the scored tests.
     pub visibility: Option<Visibility>,
     pub out: Option<&'o Path>,
 }
 
+/// The finished zip.
 pub struct Packed {
-    /// That of the assignment's reports.
+    /// The assignment's reports folder, where the zip belongs.
     pub folder: PathBuf,
     pub bytes: Vec<u8>,
 }
 
-/// Refuses a binary that cannot start there, and warns of one that may not.
+/// Refuses a binary that cannot start on Gradescope, and returns a warning for one that may not.
 fn check_binary(path: &Path, bytes: &[u8]) -> Result<Option<String>> {
     let fix = "name the x86-64 release's binary with --binary";
     let file = ElfBytes::<AnyEndian>::minimal_parse(bytes).ok();
@@ -80,11 +83,13 @@ fn check_binary(path: &Path, bytes: &[u8]) -> Result<Option<String>> {
     }))
 }
 
+/// Joins arguments for a shell script.
 fn quoted<'w>(words: impl IntoIterator<Item = &'w str>) -> Result<String> {
     shlex::try_join(words)
         .map_err(|cause| usage!("a problem's name cannot stand in a script: {cause}"))
 }
 
+/// The script that Gradescope runs once, when it builds the image.
 fn setup_script(problems: &[&Problem], workspace: &Workspace) -> Result<String> {
     let has_reference = |problem: &&&Problem| {
         problem
@@ -106,6 +111,7 @@ fn setup_script(problems: &[&Problem], workspace: &Workspace) -> Result<String> 
         .replace("@PROBLEMS@", &quoted(proven)?))
 }
 
+/// The script that Gradescope runs for each submission.
 fn run_script(assignment: &Assignment, visibility: Visibility) -> Result<String> {
     let ignored = assignment
         .ignore_methods
@@ -118,6 +124,7 @@ fn run_script(assignment: &Assignment, visibility: Visibility) -> Result<String>
     Ok(include_str!("run_autograder").replace("@OPTIONS@", &quoted(options)?))
 }
 
+/// The zip, as it is being written in memory.
 struct Archive(ZipWriter<Cursor<Vec<u8>>>);
 
 impl Archive {
@@ -132,7 +139,7 @@ impl Archive {
         added.map_err(|cause| fault!("{name}: cannot put it in the zip: {cause}"))
     }
 
-    /// What a link leads to comes along, since it will not be there.
+    /// Adds a folder under `name`. Links are followed, since their targets will not exist on Gradescope.
     fn add_folder(&mut self, name: &str, folder: &Path) -> Result<()> {
         let entries = WalkDir::new(folder)
             .follow_links(true)
@@ -162,6 +169,7 @@ impl Archive {
     }
 }
 
+/// Tells the TA what to set on Gradescope, and what the autograder leaves out.
 fn add_advice(problems: &[&Problem], assignment: &Assignment, messages: &mut Told) {
     let points: Points = problems
         .iter()
@@ -193,7 +201,8 @@ fn add_advice(problems: &[&Problem], assignment: &Assignment, messages: &mut Tol
         }));
 }
 
-/// The workspace's problems. Only a run of the reference tells a suite's tests and their weights.
+/// The workspace's problems, with the tests of their suites listed. Only a run of the reference tells those tests and
+/// their weights.
 fn with_tests(workspace: &Workspace) -> Result<Vec<Problem>> {
     let mut problems = workspace.problems.iter();
     if problems.all(|problem| problem.task.suite.is_none()) {
@@ -206,7 +215,8 @@ fn with_tests(workspace: &Workspace) -> Result<Vec<Problem>> {
     Ok(Grading::new(workspace, settings)?.problems)
 }
 
-/// Says so, if a suite's own runner holds results back from students. That script is not run.
+/// A message if a suite comes with a Gradescope runner that holds results back from students. We do not run that
+/// script, so its setting would be lost unnoticed.
 fn runners_visibility(problem: &Problem) -> Option<String> {
     let setting = crate::text::pattern(r#"\bvisibility\s*=\s*["'](hidden|after_\w+)"#);
     problem.task.suite.as_ref()?.files.iter().find_map(|file| {
@@ -223,6 +233,7 @@ fn runners_visibility(problem: &Problem) -> Option<String> {
 }
 
 impl ZipRequest<'_> {
+    /// Packs the grader, the scripts and the assignment's problems.
     pub fn pack(self, messages: &mut Told) -> Result<Packed> {
         let course = open_course(self.root, self.out)?;
         let flags = Flags {

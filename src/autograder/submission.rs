@@ -1,4 +1,4 @@
-//! Grades the one submission of an autograder's run.
+//! Grades the one submission of a run on Gradescope, and writes `results.json`.
 
 use std::path::Path;
 
@@ -19,7 +19,7 @@ use crate::{
 
 const OUR_FAULT: &str = "The autograder could not finish. That is no fault of yours, and this is not your score. Please tell the staff.";
 
-/// Gradescope takes a file with neither a score nor tests for a run that failed.
+/// Writes a message alone. Gradescope takes a file with neither a score nor tests for a run that failed, not for a 0.
 fn write_without_score(path: &Path, message: &str) -> Result<()> {
     write(
         path,
@@ -39,7 +39,8 @@ pub fn check_tests(workspace: &Workspace, settings: Settings) -> Result<()> {
     )
 }
 
-/// Unlike a plain run, it has a result for a problem without a file, so that the maximum is the same for everyone.
+/// Unlike a plain run, this gives a result for a problem without a file too, so that the maximum is the same for
+/// everyone.
 fn grade_hand_in(workspace: &Workspace, settings: Settings, hand_in: &Path) -> Result<Report> {
     let grading = Grading::new(workspace, settings)?;
     test_list::check(&workspace.root, &grading.problems)?;
@@ -59,7 +60,8 @@ fn grade_hand_in(workspace: &Workspace, settings: Settings, hand_in: &Path) -> R
     Ok(grading.report("run", judge.grade(entries)))
 }
 
-/// Until there is a score, `results` says that there is none, however this ends. An error is for the staff's log.
+/// Grades the hand-in into the file `results`. That file first says that there is no score, so that a crash or a kill
+/// cannot leave a wrong one. A returned error goes to the staff's log.
 pub fn grade(
     workspace: impl FnOnce() -> Result<Workspace>,
     settings: Settings,

@@ -12,7 +12,7 @@ use crate::{
     text,
 };
 
-/// It lies beside `problems/` in the zip.
+/// The list's name in the zip, where it lies beside `problems/`.
 pub const FILE: &str = "tests.txt";
 
 /// A line for each test. The problems' tests must have been listed.
@@ -38,6 +38,7 @@ fn lines(problems: &[Problem]) -> Result<BTreeSet<String>> {
     Ok(lines)
 }
 
+/// The content of the list.
 pub fn text_of(problems: &[Problem]) -> Result<String> {
     Ok(lines(problems)?
         .into_iter()

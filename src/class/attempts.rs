@@ -1,4 +1,4 @@
-//! A student's attempts: their order, which of them are graded, and which one counts.
+//! Puts a student's attempts in order, and decides which of them are graded and which one counts.
 
 use std::fs;
 
@@ -14,21 +14,23 @@ use crate::{
     submission::{Condition, Download, HandIn, Named, Proof, Selector, Work},
 };
 
+/// One hand-in of a student, with the download that it came in.
 #[derive(Debug, Clone, Default)]
 pub struct Attempt {
     pub hand_in: HandIn,
+    /// The name of that download.
     pub download: String,
-    /// The download's place among the class's.
+    /// The download's position among the assignment's.
     pub download_index: usize,
     pub platform: Option<&'static Platform>,
-    /// What the roster says of it, where that is a Moodle worksheet.
+    /// What the roster says of it, if that is a platform's worksheet.
     pub worksheet: Option<WorksheetEntry>,
-    /// Its download does not mark it as late, and a later one that has it too does.
+    /// Whether a later download has this same attempt and marks it as late, although its own download does not.
     pub is_late_in_later_copy: bool,
 }
 
 impl Attempt {
-    /// An empty folder is no attempt.
+    /// The attempts that a hand-in holds, oldest first. An empty folder is no attempt.
     pub fn from_hand_in(
         mut newest: HandIn,
         (download_index, download): (usize, &Download),
@@ -51,6 +53,7 @@ impl Attempt {
         Habits::of_platform(self.platform)
     }
 
+    /// What its platform knows it by, for handing feedback back.
     pub fn upload(&self) -> Option<model::Upload> {
         Some(model::Upload {
             platform: self.platform?.name.into(),
@@ -59,7 +62,7 @@ impl Attempt {
         })
     }
 
-    /// Takes the worksheet's time as its own. `zone` is the one that the worksheet is read in.
+    /// Takes the worksheet's time, if it has none of its own. `zone` is the one that the worksheet is read in.
     pub fn take_worksheet_time(&mut self, zone: &TimeZone) {
         let listed = || zone.to_timestamp(self.worksheet?.time?).ok();
         self.hand_in.person.submitted_at = self.time().or_else(listed);
@@ -81,18 +84,20 @@ impl Attempt {
         self.habits().marks_late || self.is_marked_late()
     }
 
-    /// Whether its download has neither times nor marks.
+    /// Whether neither its download nor a worksheet can say when it came, or whether it was late.
     pub fn has_no_time_or_mark(&self) -> bool {
         !self.habits().marks_late && !self.habits().gives_times && self.worksheet.is_none()
     }
 
+    /// Whether the two are one attempt that is in two downloads.
     fn is_copy_of(&self, other: &Self) -> bool {
         (self.platform, self.hand_in.number) == (other.platform, other.hand_in.number)
             && self.hand_in.digest() == other.hand_in.digest()
     }
 }
 
-/// By their times, or else by the platform's numbers, or else as the downloads are listed.
+/// Drops the copies among the attempts, and sorts the rest from oldest to newest: by their times, or else by the
+/// platform's numbers, or else as the downloads are listed.
 pub fn put_in_order(attempts: &mut Vec<Attempt>) {
     let mut distinct: Vec<Attempt> = Vec::new();
     for attempt in attempts.drain(..) {
@@ -129,8 +134,8 @@ pub fn put_in_order(attempts: &mut Vec<Attempt>) {
     *attempts = distinct;
 }
 
-/// An attempt that a TA may expect to be the last, and that is not: it was listed later, it was put in a folder by hand,
-/// or what follows it is only a copy of an attempt before it.
+/// Asks about an attempt that a TA may expect to be the last, and that is not. It may be in a download that is listed
+/// later, or in a folder that was added by hand, or be followed only by a copy of an older attempt.
 pub fn passed_over(attempts: &[Attempt]) -> Option<Question> {
     let (last, earlier) = attempts.split_last()?;
     let is_copy = earlier.iter().any(|attempt| attempt.is_copy_of(last));
@@ -149,8 +154,11 @@ pub fn passed_over(attempts: &[Attempt]) -> Option<Question> {
     Some(Question::new(QuestionKind::WhichAttempt, text).confirmed_if("that order is right"))
 }
 
-/// The last attempt's work on each problem. It may be only a part of the work where Brightspace, which keeps each upload
-/// apart, took it, where another member of the group handed in the one before, or where it needs an earlier one's file.
+/// The last attempt's work on each problem.
+///
+/// That attempt may be only a part of the work: if its platform keeps uploads apart, if another member of the group
+/// handed in the one before, or if it needs a file of an earlier one. It then gets a score only if it passes the
+/// samples.
 pub fn works_in(attempts: &[Attempt], selector: &Selector, named: &[Named]) -> Vec<Work> {
     let Some((last, earlier)) = attempts.split_last() else {
         return Vec::new();
@@ -231,8 +239,8 @@ pub fn digest(attempts: &[Attempt], works: &[&Work]) -> Option<String> {
     })
 }
 
-/// The attempts to grade on one problem, each by its position. `works` is not empty.
-/// `named` is the last attempt that has the file which the overrides name, and that settles that it counts.
+/// The attempts to grade on one problem, each with its position. `works` has one entry for each attempt, and is not
+/// empty. `named` is the last attempt that has the file which the overrides name.
 pub fn to_grade(
     works: &[&Work],
     counting: AttemptPolicy,
@@ -265,8 +273,8 @@ pub fn to_grade(
     }
 }
 
-/// The highest score, and of equal ones the latest that is not late. An attempt without a score counts
-/// instead if it could be higher, so that its question is asked.
+/// The index of the result with the highest score, and of equal ones the latest that is not late. A result without a
+/// score wins if it could be higher, so that its question is asked.
 fn best(graded: &[(usize, StudentResult)]) -> usize {
     let rank = |result: &StudentResult| {
         let at_best = result.score.unwrap_or_else(|| adjust::at_most(result));
@@ -284,7 +292,8 @@ fn best(graded: &[(usize, StudentResult)]) -> usize {
     (0..graded.len()).max_by(order).unwrap_or(0)
 }
 
-/// The result that counts, before any override.
+/// Applies each graded attempt's late penalty, and returns the result that counts, with a summary of all the attempts.
+/// It has no override yet.
 pub fn counting_result(
     attempts: &[Attempt],
     terms: &GradingTerms,

@@ -1,4 +1,4 @@
-//! x
+//! `grader batch`: takes one batch from its plan, through the judge, to the gradebook.
 
 use std::{
     fs::{File, TryLockError},
@@ -23,7 +23,8 @@ use crate::{
     submission::Reader,
 };
 
-/// A new assignment is written once its files are known to be readable, and before any shard needs it.
+/// Writes a new assignment into `course.toml`. That happens once its files are known to be readable, and before any
+/// shard needs it.
 fn start_assignment(plan: &Plan, report: &mut Report, grading: &Grading) -> Result<()> {
     let name = &plan.assignment.name;
     if report.partial {
@@ -47,6 +48,7 @@ fn start_assignment(plan: &Plan, report: &mut Report, grading: &Grading) -> Resu
     Ok(())
 }
 
+/// Marks the report as a shard's, with a hash of all that the shards of one batch must agree on.
 fn as_shard(
     report: &mut Report,
     (index, count): (usize, usize),
@@ -68,7 +70,8 @@ fn as_shard(
     report.partial = true;
 }
 
-/// The batch's report, and the judge's tally where the judging was done here.
+/// Gathers the class and has it judged, without publishing anything. Returns the report, and the judge's tally if the
+/// judging was done here.
 pub fn judge_class(
     plan: &Plan,
     request: &BatchRequest,
@@ -112,7 +115,8 @@ pub fn judge_class(
     Ok((report, Some(judge.tally())))
 }
 
-/// Batches of one assignment take turns, so that each starts from what the one before wrote. Shards write no grades.
+/// Waits for any other batch of the same assignment, and returns the plan with the lock. The plan is made again after
+/// the wait, so that it starts from what that batch wrote. Shards write no grades, and need no lock.
 fn plan_in_turn(
     root: &Path,
     request: &BatchRequest,
@@ -132,6 +136,7 @@ fn plan_in_turn(
     Ok((Plan::new(root, request)?, Some(lock)))
 }
 
+/// Grades the class of the course at `root`, and publishes the result.
 pub fn grade(root: &Path, request: &BatchRequest, mut settings: Settings) -> Result<BatchOutcome> {
     if request.flags.adds && matches!(request.execution, Execution::Shard { into: None, .. }) {
         return Err(usage!(

@@ -1,4 +1,5 @@
-//! What the class's page shows of the cases that someone fails.
+//! Collects the start of each case that someone fails, so that the class's page can show it without the problem's
+//! files.
 
 use std::collections::HashSet;
 

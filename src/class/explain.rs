@@ -1,4 +1,5 @@
-//! `--explain`: a small failing example for each student who was wrong, and the growth of their time for each who was slow.
+//! `--explain`: finds a small failing example for each student who was wrong, and measures how the time grows for each
+//! who was slow.
 
 use std::time::Duration;
 
@@ -13,7 +14,8 @@ use crate::{
     text,
 };
 
-/// An example is a help, not a grade: where none can be made, the scores stand and a warning says so.
+/// Adds the examples and the measurements to the failing results. They are a help and no part of the grade, so an error
+/// here is only a warning.
 pub fn add_examples<'a>(
     grading: &Grading,
     effort: Duration,

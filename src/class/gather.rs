@@ -1,4 +1,7 @@
-//! Reads all that a batch's grades follow from, and refuses what is wrong with it before anything runs.
+//! Reads all that a batch's grades follow from, apart from the verdicts: the hand-ins, the roster, the deadlines and
+//! the staff's rows.
+//!
+//! It runs before any program does, so that a mistake in those files shows at once.
 
 use std::path::PathBuf;
 
@@ -23,12 +26,12 @@ use crate::{
     submission::Reader,
 };
 
-/// What the rules say of one student on one problem.
+/// All that the course's files say of one student on one problem.
 #[derive(Debug)]
 pub struct GradingTerms {
-    /// One for each attempt.
+    /// How late each attempt is.
     pub lateness: Vec<Option<Lateness>>,
-    /// The attempts whose time `course.toml` gives.
+    /// The positions of the attempts whose time `course.toml` gives.
     pub stated: Vec<usize>,
     pub by_hand: Option<Override>,
     pub rubric: Vec<RubricItem>,
@@ -39,14 +42,15 @@ pub struct GradingTerms {
     pub has_rule_penalty: bool,
 }
 
+/// A class that is ready to be judged.
 pub struct Gathered {
-    /// With its problems and warnings, and no results yet.
+    /// The batch's report, with its problems and warnings and no results yet.
     pub report: Report,
-    /// Each with the terms for each of the report's problems.
+    /// Each student, with their terms on each of the report's problems.
     pub students: Vec<(Student, Vec<GradingTerms>)>,
 }
 
-/// `--student`, by position in the class.
+/// The positions in the class of the students that `--student` names.
 fn chosen(typed: &[String], students: &StudentIndex, size: usize) -> Result<Vec<usize>> {
     let find = |id: &String| match students
         .find(id)
@@ -61,7 +65,7 @@ fn chosen(typed: &[String], students: &StudentIndex, size: usize) -> Result<Vec<
     typed.iter().map(find).collect()
 }
 
-/// With the assignment's problems, and the reasons for a trial that show without the hand-ins.
+/// A report with the assignment's problems, and with those reasons for a trial that show without reading the hand-ins.
 fn blank_report(plan: &Plan, request: &BatchRequest, grading: &Grading) -> Report {
     let mut report = grading.report("batch", Vec::new());
     let (workspace, assignment) = (grading.workspace, &plan.assignment);
@@ -197,6 +201,7 @@ fn has_rule_penalty(grading: &Grading, name: &str) -> bool {
         .any(|problem| problem.name == name && matches!(problem.judging.rules, Some((_, Some(_)))))
 }
 
+/// Reads the class, and works out the terms of each student who is to be graded.
 pub fn gather(
     plan: &Plan,
     request: &BatchRequest,

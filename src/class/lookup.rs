@@ -1,4 +1,4 @@
-//! The work that a word on the command line names: a path, a student, or `reference`.
+//! Finds the work that an argument of `run`, `compare` or `stress` names: a path, a student's id, or `reference`.
 
 use std::path::{Path, PathBuf};
 
@@ -21,10 +21,11 @@ use crate::{
 
 pub const REFERENCE: &str = "reference";
 
-/// Where students are looked up. Paths alone need no course.
+/// Finds work by an argument. It opens the course and its grades only if an argument may be a student's id, or an
+/// assignment is named.
 pub struct WorkFinder {
     grades: AssignmentGrades,
-    /// The problems that the command line narrows the assignment to.
+    /// The command's flags, which may narrow the assignment to some problems.
     flags: Flags,
 }
 
@@ -62,6 +63,7 @@ impl WorkFinder {
         Ok(Self { grades, flags })
     }
 
+    /// The workspace with the assignment's problems.
     pub fn workspace(&self) -> Result<Workspace> {
         Workspace::of_assignment(
             &self.grades.course,
@@ -74,11 +76,12 @@ impl WorkFinder {
         self.grades.assignment.accept_outputs
     }
 
+    /// The folder that the command's report goes to.
     pub fn reports(&self, out: Option<&Path>) -> PathBuf {
         out.unwrap_or(&self.grades.folder).to_owned()
     }
 
-    /// The student's hand-in: the attempt that counted, or else the last.
+    /// Reads the student's hand-in from the downloads: the attempt at position `counted`, or else the last.
     fn hand_in(
         &self,
         grading: &Grading,
@@ -110,7 +113,8 @@ impl WorkFinder {
         }))
     }
 
-    /// `class.json` holds the programs themselves; outputs and data files are read again from where they were.
+    /// The work that a standing result is for. `class.json` holds a program's sources, but outputs and data files must
+    /// be read from the download again.
     fn graded_work(
         &self,
         grading: &Grading,
@@ -137,6 +141,7 @@ impl WorkFinder {
         })
     }
 
+    /// A student's work on every problem, as the last batch graded it.
     fn graded(
         &self,
         grading: &Grading,
@@ -161,6 +166,7 @@ impl WorkFinder {
         })
     }
 
+    /// The work of the student with this id: from the standing grades if they are there, or else from the downloads.
     fn student(&self, grading: &Grading, reader: &Reader, id: &str) -> Result<Handed> {
         let mut suggestion = "there is no batch yet".to_owned();
         if let Some(class) = &self.grades.class {
@@ -177,7 +183,7 @@ impl WorkFinder {
         }
     }
 
-    /// A path wins over a student of the same name.
+    /// The work that an argument names. A path wins over a student of the same name.
     pub fn find(
         &self,
         grading: &Grading,

@@ -1,4 +1,4 @@
-//! x
+//! `grader merge`: publishes a batch that was graded in shards.
 
 use std::path::{Path, PathBuf};
 

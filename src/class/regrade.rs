@@ -1,4 +1,5 @@
-//! Grades some students again, once a person has said which of their files is meant, and leaves all others alone.
+//! Grades some students again once a person has said, on the marking page, which of their files is meant. All other
+//! results stay as they are.
 
 use std::path::Path;
 
@@ -12,7 +13,7 @@ use crate::{
     model::{ProblemInfo, Report, Status},
 };
 
-/// A trial of these students, under the files as they are now. `folder` holds the standing grades.
+/// Grades these students as a trial, under the files as they are now. `folder` holds the standing grades.
 pub fn grade_again(
     standing: &Gradebook,
     students: &[String],
@@ -49,7 +50,8 @@ pub fn grade_again(
     }
 }
 
-/// The grades with those of the trial's results that are for another file, if all else is as the class had it.
+/// The standing grades, with those of the trial's results that are for other files. It fails if the problem, the
+/// hand-ins or the rules have changed, since the class would then be graded in two ways.
 pub fn with_regraded(standing: &Report, trial: &Report) -> Result<Report> {
     let basis = |info: &ProblemInfo| {
         (

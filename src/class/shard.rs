@@ -1,4 +1,4 @@
-//! Shards: which students belong to each, and how their reports join into the one that a single machine gives.
+//! Divides a class into shards, and joins the shards' reports into the one that a single machine would give.
 
 use std::path::PathBuf;
 
@@ -7,7 +7,7 @@ use crate::{
     model::{ProblemInfo, Report},
 };
 
-/// From 1. It depends on the id alone, so a new student moves nobody.
+/// The number of the student's shard, from 1. It depends on the id alone, so a new student moves nobody else.
 pub fn shard_of(student: &str, count: usize) -> usize {
     let hash = blake3::hash(student.as_bytes()).as_bytes()[..8]
         .iter()
@@ -15,7 +15,7 @@ pub fn shard_of(student: &str, count: usize) -> usize {
     (hash % count as u64) as usize + 1
 }
 
-/// Machines may hold the same files in different places.
+/// The problems without their paths, for comparing shards. Machines may hold the same files in different places.
 fn without_paths(problems: &[ProblemInfo]) -> Vec<ProblemInfo> {
     problems
         .iter()
@@ -31,6 +31,7 @@ fn without_paths(problems: &[ProblemInfo]) -> Vec<ProblemInfo> {
         .collect()
 }
 
+/// Joins the reports, each given with its path. It fails unless they are all the shards of one batch, each once.
 pub fn merge(mut shards: Vec<(PathBuf, Report)>) -> Result<Report> {
     let mut infos = Vec::new();
     shards.sort_by_key(|(_, report)| report.shard.as_ref().map(|shard| shard.index));

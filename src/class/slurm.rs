@@ -1,4 +1,5 @@
-//! `grader batch --slurm`: the same command, with `--shard`, as a job array over a shared file system.
+//! `grader batch --slurm`: runs this same command with `--shard` as a Slurm job array, and collects the shards from a
+//! shared file system.
 
 use std::{
     env,
@@ -21,18 +22,20 @@ use crate::{
     text,
 };
 
+/// How often a shard is submitted before it counts as failed.
 const MOST_SUBMISSIONS: usize = 3;
 const FILE_INTERVAL: Duration = Duration::from_millis(200);
-/// Gentle on the controller, which a whole university shares.
+/// How often Slurm is asked about the job. It is long, since a whole university shares the controller.
 const QUEUE_INTERVAL: Duration = Duration::from_secs(5);
 
-/// A network file system may hide a new file for a minute.
+/// How long to wait for reports after the job has ended. A network file system may hide a new file for a minute.
 const FILE_PATIENCE: Duration = Duration::from_secs(90);
 
 /// Each task runs `"$@"` with its own shard.
 const SCRIPT: &str =
     "#!/bin/sh\ncount=$1\nshift\nexec \"$@\" --shard \"$SLURM_ARRAY_TASK_ID/$count\"\n";
 
+/// Runs one of Slurm's commands, and returns its output.
 fn slurm(command: &mut Command) -> Result<String> {
     let name = command.get_program().to_string_lossy().into_owned();
     let output = command.output().map_err(|cause| {
@@ -47,6 +50,7 @@ fn slurm(command: &mut Command) -> Result<String> {
     }
 }
 
+/// A job that has been submitted.
 #[derive(Debug, Clone, PartialEq)]
 struct Job {
     id: String,
@@ -54,7 +58,7 @@ struct Job {
 }
 
 impl Job {
-    /// From `id` or `id;cluster`, among whatever else a site's sbatch prints.
+    /// Finds `id` or `id;cluster` in the output of sbatch, among whatever else a site makes it print.
     fn printed_in(output: &str) -> Option<Self> {
         output.lines().rev().find_map(|line| {
             let line = line
@@ -73,7 +77,8 @@ impl Job {
         })
     }
 
-    /// Its own lines alone: asked about a cluster, Slurm prints that cluster's name first.
+    /// Runs a Slurm command on this job, and returns its lines. Asked about a cluster, Slurm prints that cluster's name
+    /// first, which is dropped.
     fn ask(&self, program: &str, arguments: &[&str]) -> Result<Vec<String>> {
         let cluster = self
             .cluster
@@ -131,7 +136,8 @@ fn task_arguments() -> Vec<OsString> {
     kept
 }
 
-/// Nodes that state no memory count as having 1 MiB, and a request would then wait forever.
+/// The option that asks for this much memory, if some node has it. Nodes that state no memory count as having 1 MiB,
+/// and a request would then wait forever.
 fn memory_request(mib: u64) -> Option<String> {
     let nodes = slurm(Command::new("sinfo").args(["--noheader", "--exact", "--format=%m"])).ok()?;
     nodes
@@ -141,13 +147,15 @@ fn memory_request(mib: u64) -> Option<String> {
         .then(|| format!("--mem={mib}M"))
 }
 
+/// The job array that grades one batch, and the folder in which its tasks leave their reports.
 struct JobArray<'r> {
-    /// What a finished shard must agree with.
+    /// The batch's report without results, which a finished shard must agree with.
     expected: &'r Report,
     count: usize,
     folder: PathBuf,
-    /// A task gets one core then, and must not take the whole node's for its own.
+    /// Whether `--jobs` was left out. A task gets one core then, and must not take the whole node's for its own.
     default_jobs: bool,
+    /// The job that was submitted last, for Ctrl-C to cancel.
     job: Arc<Mutex<Option<Job>>>,
 }
 
@@ -206,6 +214,7 @@ impl JobArray<'_> {
         })
     }
 
+    /// Waits until every shard has its report, or the job has ended without some.
     fn wait(&self, job: &Job, grading: &Grading) {
         grading.emit(Event::Started {
             stage: "shards",

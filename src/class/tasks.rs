@@ -18,14 +18,15 @@ use crate::{
     text,
 };
 
-/// One student on one problem, before judging.
+/// What there is to judge of one student on one problem.
 pub struct Task<'t> {
     pub student: &'t Student,
     pub terms: &'t GradingTerms,
     /// An index into the grading's problems.
     pub problem: usize,
+    /// A hash of the work in all the attempts; `None` if there is no attempt.
     pub digest: Option<String>,
-    /// Each with its attempt's position.
+    /// The work to grade, each with its attempt's position.
     pub works: Vec<(usize, Work)>,
     /// The work in the attempts before the one that is graded. It is tried only if that one gets no points.
     earlier: Vec<Work>,
@@ -72,7 +73,8 @@ impl<'t> Task<'t> {
         }
     }
 
-    /// Takes one of `judged` for each of its works.
+    /// Makes the student's one result, with its questions, marks and override. It takes one result from `judged` for
+    /// each of its works.
     pub fn result(&self, judged: &mut impl Iterator<Item = StudentResult>) -> StudentResult {
         let graded = self
             .works
@@ -112,8 +114,8 @@ impl<'t> Task<'t> {
         result
     }
 
-    /// The sources to choose among, where the grader could not tell which file is meant, or was told: those of the
-    /// attempt that counts, or else of the last one before it that has any.
+    /// The sources that a person may choose among, if the grader could not tell which file is meant or an override
+    /// names one. They are those of the attempt that counts, or else of the last one before it that has any.
     fn sources_to_show(&self, result: &StudentResult, selector: &Selector) -> Vec<Source> {
         let is_open = result.program.is_none()
             && matches!(result.status, Status::Unreadable | Status::Missing);
@@ -132,7 +134,8 @@ impl<'t> Task<'t> {
     }
 }
 
-/// One line answers for the whole class where the only doubt is about lines of the starter.
+/// The question about a result's breaches, which must all be doubtful. If they are only in lines of the starter, one
+/// line answers it for the whole class.
 fn about_doubtful_breaches(result: &StudentResult) -> Option<Question> {
     let breach = result.breaches.iter().min_by_key(|own| own.is_in_starter)?;
     let ask = |text| Question::new(QuestionKind::MayBreakRule, text);
@@ -152,7 +155,8 @@ fn about_doubtful_breaches(result: &StudentResult) -> Option<Question> {
     Some(question.confirmed_if("the score is then right"))
 }
 
-/// For each attempt, one for each of the selector's problems. A named file that no attempt has is a question.
+/// The work in each attempt on each of the selector's problems. If an override names a file that no attempt has, the
+/// last attempt is unreadable.
 fn works_of(
     student: &Student,
     problems: &[ProblemInfo],
@@ -192,7 +196,8 @@ fn works_of(
     works
 }
 
-/// Files are chosen among all the assignment's problems, whichever of them are graded.
+/// One task for each student and graded problem. Files are chosen among all the assignment's problems, so that grading
+/// only some of them does not change the choice.
 pub fn tasks<'t>(
     gathered: &'t Gathered,
     grading: &Grading,
@@ -229,7 +234,7 @@ pub fn tasks<'t>(
         .collect()
 }
 
-/// Adds all that the shards of one batch must agree on, beside the problems.
+/// Adds the tasks to the hash that the shards of one batch must agree on.
 pub fn with_tasks(key: Key, tasks: &[Task]) -> Key {
     tasks.iter().fold(key, |key, task| {
         key.with_debug(&(

@@ -1,4 +1,4 @@
-//! `grader batch`
+//! `grader batch`: grades a class.
 
 use std::{
     path::{Path, PathBuf},
@@ -137,7 +137,7 @@ impl Batch {
     }
 }
 
-/// The scores, and after them what needs a person.
+/// Prints a batch's scores, and after them what needs a person.
 pub fn print_batch(published: &Published, tally: Option<(usize, usize)>, as_json: bool) -> Outcome {
     let report = &published.report;
     let page = published.folder.join(if report.partial {

@@ -1,4 +1,4 @@
-//! `grader clean`
+//! `grader clean`: empties the cache.
 
 use std::path::Path;
 

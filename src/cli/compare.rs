@@ -1,4 +1,4 @@
-//! `grader compare`
+//! `grader compare`: shows where two submissions differ.
 
 use std::path::Path;
 

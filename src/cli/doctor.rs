@@ -1,4 +1,4 @@
-//! `grader doctor`
+//! `grader doctor`: tests this machine's sandbox and languages.
 
 use std::path::Path;
 

@@ -1,4 +1,4 @@
-//! `grader export`
+//! `grader export`: writes scores or feedback for another tool.
 
 use std::path::PathBuf;
 

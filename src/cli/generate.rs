@@ -1,4 +1,4 @@
-//! `grader generate`
+//! `grader generate`: rebuilds a problem's generated cases and answers.
 
 use std::path::Path;
 

@@ -1,4 +1,4 @@
-//! `grader import`
+//! `grader import`: turns a course's JSON test file into cases.
 
 use std::path::PathBuf;
 

@@ -1,4 +1,4 @@
-//! `grader init`
+//! `grader init`: writes out the built-in problems.
 
 use clap::Args;
 

@@ -1,4 +1,4 @@
-//! `grader merge`
+//! `grader merge`: joins the reports of shards into one batch.
 
 use std::path::{Path, PathBuf};
 

@@ -1,4 +1,7 @@
-//! The command line: one file a command, and the exit statuses.
+//! The command line. Each command is a file that parses its arguments, calls the library and prints, and holds no rule
+//! of grading.
+//!
+//! The doc comments on a command and on its arguments are the text of `--help`.
 
 mod autograde;
 mod batch;
@@ -86,7 +89,7 @@ enum Command {
     Manual,
 }
 
-/// How a command that ran to its end came out.
+/// The exit status of a command that ran to its end.
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum Outcome {
     Done = 0,

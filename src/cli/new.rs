@@ -1,4 +1,4 @@
-//! `grader new`
+//! `grader new`: makes a small working problem.
 
 use clap::Args;
 

@@ -20,6 +20,7 @@ use crate::{
     ui::{self, progress::Progress},
 };
 
+/// The tiers that one `--tier` names.
 #[derive(Debug, Clone, Default)]
 pub struct Tiers(Vec<usize>);
 
@@ -96,7 +97,7 @@ pub struct SharedOptions {
     pub no_sandbox: bool,
 }
 
-/// This very binary, even if it has been replaced on disk since it started.
+/// The path of this very binary, which works even if the file has been replaced since it started.
 pub const LAUNCHER: &str = "/proc/self/exe";
 
 impl SharedOptions {
@@ -115,7 +116,7 @@ impl SharedOptions {
         }
     }
 
-    /// For a command whose `words` are paths or students.
+    /// The finder of the work that `arguments` name, which are paths or students.
     pub fn scope(&self, assignment: Option<String>, arguments: &[&Path]) -> Result<WorkFinder> {
         WorkFinder::new(
             Path::new(""),
@@ -159,12 +160,12 @@ impl SharedOptions {
         self.out.as_deref().unwrap_or(Path::new(REPORTS))
     }
 
-    /// So that an unwritable folder shows before the grading, not after it.
+    /// Fails if the reports folder cannot be written, so that this shows before the grading and not after it.
     pub fn check_out(&self) -> Result<()> {
         Store::open(self.out()).map(drop)
     }
 
-    /// Writes `report.json`, and prints the report or else `for_people`.
+    /// Writes `report.json`, and prints the report as JSON or else the text from `for_people`.
     pub fn save_and_print(
         &self,
         report: &Report,
@@ -186,6 +187,7 @@ impl SharedOptions {
     }
 }
 
+/// Prints a report as JSON, or else the text from `for_people`.
 pub fn print(as_json: bool, report: &impl serde::Serialize, for_people: impl FnOnce() -> String) {
     if as_json {
         let mut stdout = BufWriter::new(std::io::stdout().lock());
@@ -195,6 +197,7 @@ pub fn print(as_json: bool, report: &impl serde::Serialize, for_people: impl FnO
     }
 }
 
+/// The sentence on how many cases ran, and how many came from the cache.
 pub fn tally((ran, reused): (usize, usize)) -> String {
     format!(
         "Ran {}{}.",

@@ -1,4 +1,4 @@
-//! `grader review`
+//! `grader review`: serves the marking page.
 
 use std::{
     io::{IsTerminal, stdout},

@@ -1,4 +1,4 @@
-//! `grader run`
+//! `grader run`: grades one submission, or the reference solutions.
 
 use std::{ffi::OsString, path::PathBuf};
 
@@ -70,7 +70,8 @@ impl Run {
     }
 }
 
-/// A `run` whose arguments are refused has begun too: a script's next `export` must not take the last one's score.
+/// Marks the last report as superseded when the arguments of a `run` are refused. A script's next `export` must not
+/// take the last student's score for this one's.
 pub fn begin_refused(arguments: &[OsString]) {
     let after_flag = arguments
         .windows(2)

@@ -1,4 +1,4 @@
-//! `grader show`
+//! `grader show`: explains one student's scores.
 
 use std::path::{Path, PathBuf};
 

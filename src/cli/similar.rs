@@ -1,4 +1,4 @@
-//! `grader similar`
+//! `grader similar`: finds hand-ins that are unusually alike.
 
 use std::path::{Path, PathBuf};
 

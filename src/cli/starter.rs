@@ -1,4 +1,4 @@
-//! `grader starter`
+//! `grader starter`: prints the code that students start from.
 
 use clap::Args;
 

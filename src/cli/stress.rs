@@ -1,4 +1,4 @@
-//! `grader stress`
+//! `grader stress`: searches for an input on which a submission is wrong.
 
 use std::{
     path::{Path, PathBuf},

@@ -1,4 +1,4 @@
-//! `grader verify`
+//! `grader verify`: checks the problems themselves.
 
 use clap::Args;
 

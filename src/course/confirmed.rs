@@ -7,10 +7,11 @@ use crate::{error::Result, sheet::half_width, text};
 
 pub const FILE: &str = "confirmed.txt";
 
+/// The lines of `confirmed.txt`, normalised.
 #[derive(Debug, Default)]
 pub struct Confirmed(HashSet<String>);
 
-/// Blanks, letter case and a remark behind ` # ` mean nothing.
+/// A line in lower case, with single blanks, and without a remark behind ` # `.
 fn normalised(line: &str) -> String {
     let line = half_width(line).to_lowercase();
     let words = line.split_whitespace().take_while(|word| *word != "#");

@@ -45,7 +45,8 @@ pub enum Edit {
 }
 
 impl Course {
-    /// From the course's own folder where it lies inside it, so that the file serves on another machine.
+    /// A path as `course.toml` should have it. One inside the course's folder is made relative, so that the file works
+    /// on another machine.
     pub fn spell(&self, path: &Path) -> String {
         let root = self.root.join(".").canonicalize().unwrap_or_default();
         let path: PathBuf = path
@@ -61,6 +62,7 @@ impl Course {
             .into_owned()
     }
 
+    /// The edit that adds paths to a list of the assignment `name`.
     pub fn appending(&self, name: &str, key: &'static str, paths: &[PathBuf]) -> Edit {
         Edit::Append {
             name: name.to_owned(),
@@ -69,7 +71,7 @@ impl Course {
         }
     }
 
-    /// Sets a key for each of the flags that is given.
+    /// The edit that sets a key of the assignment `name` for each flag that is given.
     pub fn setting(&self, name: &str, flags: &Flags) -> Edit {
         let mut keys = Table::new();
         if !flags.problems.is_empty() {
@@ -154,7 +156,8 @@ impl Course {
         Ok(course)
     }
 
-    /// Reads the file afresh and under a lock, so that nobody's change is lost. Says what it wrote.
+    /// Applies the edits to the file, and returns a message that says what it wrote. The file is read afresh and under
+    /// a lock, so that nobody else's change is lost.
     pub fn save(&self, edits: &[Edit]) -> Result<String> {
         let named = self.root.join(FILE);
         let _lock = lock_folder(Cache::open(&self.root)?.root()).writing(&named)?;
@@ -197,7 +200,7 @@ fn with_new_table(text: &str, name: &str, keys: &Table) -> String {
     format!("{start}\n\n{}", table_text(name, keys))
 }
 
-/// Keeps the comment behind the old value.
+/// Replaces a value, and keeps the comment behind it.
 fn replace(item: &mut Item, mut new: Value) {
     if let Some(old) = item.as_value() {
         *new.decor_mut() = old.decor().clone();
@@ -205,6 +208,7 @@ fn replace(item: &mut Item, mut new: Value) {
     *item = Item::Value(new);
 }
 
+/// Adds the values that a list lacks. A single text becomes a list first.
 fn append(item: &mut Item, values: &[String]) -> Option<()> {
     if !item.is_array() {
         replace(item, Array::from_iter(item.as_str()).into());
@@ -228,7 +232,7 @@ impl Edit {
         }
     }
 
-    /// `None` where the file is laid out in a way that leaves no place for the change.
+    /// The file's text after the edit; `None` if its layout leaves no place for the change.
     fn apply(&self, text: &str) -> Option<String> {
         let mut document: DocumentMut = text.parse().ok()?;
         let name = self.name();

@@ -20,6 +20,7 @@ use crate::{
 pub const FORMAT: u32 = 1;
 const MAX_BYTES: u64 = 1 << 20;
 const MOST_GRACE_MINUTES: u32 = 7 * 24 * 60;
+/// The keys whose lines are remembered, because later messages point to them.
 const KEYS_WITH_PLACES: [&str; 9] = [
     "required_files",
     "problems",
@@ -32,7 +33,8 @@ const KEYS_WITH_PLACES: [&str; 9] = [
     "column",
 ];
 
-/// The name becomes a folder in `reports/`, beside the files of `default`.
+/// Refuses a name that an assignment cannot have. The name becomes a folder in `reports/`, beside the files of
+/// `default`.
 pub fn check_name(name: &str) -> Result<(), String> {
     let is_plain = name.starts_with(char::is_alphanumeric)
         && name
@@ -55,7 +57,7 @@ pub fn check_name(name: &str) -> Result<(), String> {
     }
 }
 
-/// Empty where there is no file.
+/// The text of `course.toml`; empty if there is no such file.
 pub fn read_text(root: &Path) -> Result<String> {
     let path = root.join(FILE);
     if path.symlink_metadata().is_err() {
@@ -79,7 +81,7 @@ pub fn read_text(root: &Path) -> Result<String> {
     text::read(&path)
 }
 
-/// Written on Windows, a path has backslashes.
+/// A path from the file, which has backslashes if it was written on Windows.
 fn path_of(text: &str) -> PathBuf {
     text.trim().replace('\\', "/").into()
 }
@@ -92,7 +94,7 @@ fn path(table: &mut Section, key: &str) -> Option<PathBuf> {
         .map(|text| path_of(&text))
 }
 
-/// A list that every assignment but `default` must have.
+/// Reads a list that every assignment but `default` must have, without repeats.
 fn required(table: &mut Section, name: &str, key: &str, example: &str) -> Vec<String> {
     let is_given = table.keys().iter().any(|own| own == key);
     let texts = table.texts(key, &format!("a list such as {example}"));
@@ -169,6 +171,7 @@ fn parse_arrival(text: &str, rules: &LateRules) -> Result<Arrival, String> {
     }
 }
 
+/// Reads a table whose keys are students' ids, such as `extensions`.
 fn by_student<T>(
     table: &mut Section,
     key: &str,

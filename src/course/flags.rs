@@ -8,12 +8,13 @@ use super::{
 };
 use crate::text;
 
+/// The rules and the files that a command line states. Most have a key of the same name in `course.toml`.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Flags {
     pub assignment: Option<String>,
     pub problems: Vec<String>,
     pub hand_ins: Vec<PathBuf>,
-    /// The hand-ins come on top of those that the class has.
+    /// Whether the hand-ins come on top of those that the class has (`--add`).
     pub adds: bool,
     pub roster: Option<PathBuf>,
     pub groups: Option<PathBuf>,

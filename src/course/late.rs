@@ -18,11 +18,14 @@ use crate::{
 /// A time this far from its deadline is another year's, or another assignment's.
 pub const IMPLAUSIBLE_DAYS: i64 = 60;
 
+/// An assignment's late penalty.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub enum Rate {
     #[default]
     None,
+    /// It comes off once, however late the attempt is.
     Once(Penalty),
+    /// It comes off for each day that has begun.
     Daily(Penalty),
 }
 
@@ -68,7 +71,8 @@ pub struct WrittenTime {
     pub offset: Option<Offset>,
 }
 
-/// A deadline takes in all of its last unit: a date alone the whole day, and 23:59 the whole minute.
+/// Reads a time as people write it. A deadline takes in all of its last unit: a date alone the whole day, and 23:59 the
+/// whole minute.
 pub fn parse_time(text: &str) -> Result<WrittenTime, String> {
     let fix = || {
         "write a time such as 2031-03-09T21:00:00, with an offset such as +08:00 if need be"
@@ -111,6 +115,7 @@ impl WrittenTime {
         }
     }
 
+    /// The instant that it means. `zone` is used unless it has an offset of its own.
     pub fn in_zone(self, zone: &TimeZone) -> Timestamp {
         let fixed = self.offset.map(TimeZone::fixed);
         // Only years beyond those that `parse_moment` takes have no timestamp.
@@ -155,6 +160,7 @@ pub fn parse_zone(text: &str) -> Result<TimeZone, String> {
         .ok_or("write a zone such as \"America/New_York\", or an offset such as \"+08:00\"".into())
 }
 
+/// One student's exception to the deadline.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Extension {
     Until(Timestamp),
@@ -167,6 +173,7 @@ pub enum Arrival {
     At(Timestamp),
     /// Only its day is known, which has these first and last seconds.
     OnDay(Timestamp, Timestamp),
+    /// It is late, and nothing says by how much.
     MarkedLate,
     OnTime,
     /// Its download says nothing of it, though the class's other downloads do.
@@ -193,12 +200,13 @@ impl StoredForm for Arrival {
     }
 }
 
+/// All that decides how late an attempt is, and what that costs.
 #[derive(Debug, Clone, PartialEq)]
 pub struct LateRules {
     pub rate: Rate,
     pub due: Option<Timestamp>,
     pub grace_minutes: u32,
-    /// Days are counted in it, and a platform's times without a zone are read in it.
+    /// The class's zone. Days are counted in it, and a platform's times that name no zone are read in it.
     pub zone: TimeZone,
 }
 
@@ -227,6 +235,7 @@ impl LateRules {
         }
     }
 
+    /// The rules as a report stores them; `None` if there is no penalty.
     pub fn policy(&self) -> Option<LatePolicy> {
         let (penalty, per_day) = match self.rate {
             Rate::None => return None,
@@ -240,7 +249,8 @@ impl LateRules {
         })
     }
 
-    /// Days begun, by the calendar: the day on which the clocks go back has 25 hours.
+    /// How many days have begun between the end of the grace period and `time`. They are calendar days, so the one on
+    /// which the clocks go back has 25 hours.
     fn days_after(&self, deadline: Timestamp, time: Timestamp) -> u32 {
         let grace = SignedDuration::from_mins(self.grace_minutes.into());
         let start = deadline
@@ -281,7 +291,7 @@ impl LateRules {
         }
     }
 
-    /// `None` is plainly on time.
+    /// How late an attempt is, and what that costs; `None` if it is plainly on time.
     pub fn lateness(&self, arrival: Arrival, extension: Option<Extension>) -> Option<Lateness> {
         let has_penalty = self.rate != Rate::None;
         let usual = match arrival {

@@ -1,4 +1,4 @@
-//! `marks.csv`, and each TA's own `marks-NAME.csv`: rubric points and comments.
+//! Reads the rubric points and comments in `marks.csv`, and in each TA's own `marks-NAME.csv`.
 
 use std::collections::BTreeMap;
 
@@ -26,9 +26,10 @@ pub const VERSION: &[&str] = &["version"];
 pub const OUT_OF: &[&str] = &["out_of", "outof"];
 const MOST_COMMENT_CHARS: usize = 10_000;
 
+/// The rows of all the marks files.
 #[derive(Debug, Default)]
 pub struct Marks {
-    /// By student and problem.
+    /// The rows, by student and problem.
     rows: BTreeMap<(String, String), Vec<Mark>>,
     pub warnings: Vec<String>,
 }
@@ -71,6 +72,7 @@ pub fn files(course: &Course) -> Vec<String> {
     StaffFiles::find(course, "marks").read
 }
 
+/// Where each column of a marks file is.
 struct Columns {
     subject: Subject,
     item: Option<usize>,
@@ -109,6 +111,7 @@ fn item_named<'p>(typed: &str, problem: &'p ProblemInfo) -> Result<&'p RubricIte
     })
 }
 
+/// Reads the points for a rubric item, which must lie between 0 and its maximum.
 pub fn points_for(item: &RubricItem, written: &str) -> Result<Points, String> {
     let RubricItem { name, max_score } = item;
     points(written, *max_score)?.ok_or_else(|| {
@@ -116,7 +119,7 @@ pub fn points_for(item: &RubricItem, written: &str) -> Result<Points, String> {
     })
 }
 
-/// What a cell under `out_of` holds.
+/// Reads a cell under `out_of`.
 pub fn maximum_in(written: &str) -> Result<Points, String> {
     let number = half_width(written)
         .replace(',', ".")
@@ -225,6 +228,7 @@ impl Marks {
         sheet.read_rows(|row| self.take(sheet, row, &columns, scope))
     }
 
+    /// Reads all the course's marks files, and reports every mistake in them at once.
     pub fn read(scope: &RowScope) -> Result<Self> {
         let course = scope.course;
         let (

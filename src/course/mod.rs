@@ -1,5 +1,7 @@
-//! A course's rules: `course.toml`, `overrides.csv`, `marks.csv`, and the flags that say the same things.
-//! It knows nothing of running.
+//! Reads and writes the files in which the staff state a course's rules: `course.toml`, the overrides, the marks and
+//! `confirmed.txt`. It also has the flags that say the same things.
+//!
+//! It knows nothing of running programs.
 
 pub mod confirmed;
 mod edit;
@@ -42,20 +44,23 @@ pub const FILE: &str = "course.toml";
 pub const REPORTS: &str = "reports";
 const DEFAULT_HAND_INS: &str = "submissions";
 
+/// The content of `course.toml`. A course without that file has no assignments, and uses a blank `default`.
 #[derive(Debug, Clone, Default)]
 pub struct Course {
-    /// Every path of the course starts here.
+    /// The course's folder, which every path of the course is relative to.
     pub root: PathBuf,
+    /// The roster of each assignment that names none of its own.
     pub roster: Option<PathBuf>,
     pub time_zone: Option<TimeZone>,
     pub assignments: Vec<Assignment>,
 }
 
+/// Which of a student's attempts counts.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub enum AttemptPolicy {
     #[default]
     Last,
-    /// After penalties.
+    /// The one with the highest score after its late penalty.
     Best,
 }
 
@@ -69,27 +74,32 @@ impl StoredForm for AttemptPolicy {
     }
 }
 
-/// What `course.toml` says of one student.
+/// A line of `course.toml` about one student, such as an extension.
 #[derive(Debug, Clone, PartialEq)]
 pub struct StudentSetting<T> {
+    /// The student's id, as it was typed.
     pub student: String,
     pub value: T,
-    /// "course.toml:12"
+    /// Where the line is, as in "course.toml:12".
     pub place: String,
 }
 
+/// One `[assignment.NAME]` table: its problems, its downloads and its rules.
 #[derive(Debug, Clone, Default)]
 pub struct Assignment {
     pub name: String,
-    /// Only `default` may list none. It then has all that no other assignment has.
+    /// Only `default` may list no problems. It then has all those that no other assignment has.
     pub problems: Vec<String>,
+    /// The downloads, oldest first.
     pub hand_ins: Vec<PathBuf>,
     pub roster: Option<PathBuf>,
-    /// A file, or `none`.
+    /// The file of groups, or the word `none`.
     pub groups: Option<PathBuf>,
     pub overrides: Option<PathBuf>,
-    /// Files of overrides that a batch has used. Grading without one of them would lose its rows unseen.
+    /// The files of overrides that a batch has used. They must be there, since grading without one would lose its rows
+    /// unnoticed.
     pub required_files: Vec<PathBuf>,
+    /// The heading of its column in the platform's gradebook.
     pub column: Option<String>,
     pub scale: bool,
     pub ignore_methods: Vec<String>,
@@ -99,10 +109,10 @@ pub struct Assignment {
     pub has_time_zone: bool,
     pub due_has_offset: bool,
     pub extensions: Vec<StudentSetting<Extension>>,
-    /// When an attempt came, by "ID" or "ID in DOWNLOAD".
+    /// The times that the staff state for attempts, by "ID" or "ID in DOWNLOAD".
     pub handed_in: Vec<StudentSetting<Arrival>>,
     pub attempt: AttemptPolicy,
-    /// Where each key stands.
+    /// Where each key stands in the file, for messages.
     places: BTreeMap<&'static str, String>,
 }
 
@@ -120,7 +130,8 @@ impl Assignment {
                 .is_some_and(|path| path != Path::new(NO_GROUPS))
     }
 
-    /// "course.toml:7: ", to start a message with; empty where the file does not have the key yet.
+    /// Where a key stands, as in "course.toml:7: ", to start a message with. It is empty if the file does not have the
+    /// key yet.
     pub fn at(&self, key: &str) -> String {
         self.places
             .get(key)
@@ -208,7 +219,7 @@ impl Assignment {
     }
 }
 
-/// All that a command line says about which assignment it means.
+/// All that a command line says about which assignment it means; see [`Course::find`].
 #[derive(Debug, Default)]
 pub struct AssignmentQuery<'w> {
     pub name: Option<&'w str>,
@@ -217,7 +228,7 @@ pub struct AssignmentQuery<'w> {
     pub column: Option<&'w str>,
 }
 
-/// A shell completes `sum` as `problems/sum/`.
+/// The problem that a typed name means. A shell completes `sum` as `problems/sum/`.
 pub fn problem_name(typed: &str) -> &str {
     typed.trim_start_matches("problems/").trim_end_matches('/')
 }
@@ -228,7 +239,7 @@ pub fn is_chosen(typed: &[String], problem: &str) -> bool {
 }
 
 impl Course {
-    /// `root` may be empty, which no call that opens a folder takes.
+    /// The course's folder in a form that can be opened. `root` itself may be the empty path.
     pub fn folder(&self) -> PathBuf {
         Path::new(".").join(&self.root)
     }
@@ -246,6 +257,7 @@ impl Course {
             .find(|assignment| assignment.name == name)
     }
 
+    /// The assignments that list this problem.
     pub fn having<'c>(&'c self, problem: &'c str) -> impl Iterator<Item = &'c Assignment> {
         self.assignments.iter().filter(move |assignment| {
             assignment
@@ -277,6 +289,7 @@ impl Course {
         }
     }
 
+    /// The assignment with this name. `default` exists even if the file has no table for it.
     pub fn assignment(&self, name: &str) -> Result<Assignment> {
         match self.named(name) {
             Some(stated) => Ok(stated.clone()),
@@ -288,8 +301,8 @@ impl Course {
         }
     }
 
-    /// `--out`, or else `reports/NAME`. Those of `default` are in `reports/` itself, unless an older release
-    /// stored a class under that name.
+    /// An assignment's reports folder: `--out`, or else `reports/NAME`. That of `default` is `reports/` itself, unless
+    /// an older release stored a class under that name.
     pub fn reports(&self, name: &str, out: Option<&Path>) -> PathBuf {
         let own = self.root.join(REPORTS).join(name);
         match out {
@@ -306,6 +319,7 @@ impl Course {
         a == b || whole(a).is_some_and(|a| Some(a) == whole(b))
     }
 
+    /// Whether `paths` has this file, under any spelling of its path.
     pub fn lists(&self, paths: &[PathBuf], path: &Path) -> bool {
         paths.iter().any(|listed| self.is_same_file(listed, path))
     }

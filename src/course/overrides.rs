@@ -1,4 +1,4 @@
-//! `overrides.csv`, and each TA's own `overrides-NAME.csv`: scores that the staff set or move by hand.
+//! Reads the scores that the staff set or move by hand, in `overrides.csv` and in each TA's own `overrides-NAME.csv`.
 
 use std::{collections::BTreeMap, path::PathBuf};
 
@@ -34,9 +34,10 @@ pub struct Entry {
     pub line: u64,
 }
 
+/// The rows of all the files of overrides. A student has one at most for each problem.
 #[derive(Debug, Default)]
 pub struct Overrides {
-    /// By student and problem.
+    /// The rows, by student and problem.
     rows: BTreeMap<(String, String), Entry>,
 }
 
@@ -63,6 +64,7 @@ pub fn comment_as_reason(sheet: &Sheet) -> Option<usize> {
         .filter(|&reason| Some(reason) == sheet.column(&["comment"]))
 }
 
+/// Where each column of a file of overrides is.
 struct Columns {
     subject: Subject,
     points: Option<usize>,
@@ -91,11 +93,13 @@ impl Columns {
     }
 }
 
+/// Reads a cell under `points`.
 pub fn final_score(written: &str, most: Points) -> Result<Points, String> {
     points(written, most)?.ok_or_else(|| format!(
         "`{}` is no score; write the final points, from 0 to {most}, with a dot before any decimals; points to add or take off go in a column headed `add`", half_width(written)))
 }
 
+/// Reads a cell under `add`, which may have a sign.
 pub fn addition(written: &str, most: Points) -> Result<Points, String> {
     let written = half_width(written);
     // A spreadsheet may guard the sign with an apostrophe, or make a dash of it.
@@ -163,6 +167,7 @@ fn override_in(
     check(&by_hand).map(|()| by_hand)
 }
 
+/// Refuses an override that says nothing, or that contradicts itself.
 pub fn check(by_hand: &Override) -> Result<(), String> {
     match (by_hand.points, by_hand.add) {
         (Some(_), Some(add)) if add.value() != 0.0 => Err("`points` is the final score, so nothing can be added to it; fill in `points` or `add`, not both".into()),

@@ -1,4 +1,4 @@
-//! Writes marks and overrides into the staff's own files, as the staff would have.
+//! Writes marks and overrides into the staff's own files, in the form that a person would have typed.
 
 use std::{
     collections::BTreeMap,
@@ -17,7 +17,7 @@ use crate::{
     sheet::{Draft, id_in},
 };
 
-/// Holds changes to the rows of one problem. Nothing shows until [`RowWriter::save`].
+/// Collects changes to the marks and overrides of one problem. No file changes until [`RowWriter::save`].
 pub struct RowWriter<'p> {
     scope: &'p RowScope<'p>,
     /// The file that takes new overrides.
@@ -29,7 +29,7 @@ pub struct RowWriter<'p> {
     marks: BTreeMap<String, Draft>,
 }
 
-/// A row about one student, under an id that fits nobody else.
+/// Adds a row for a student, under an id that fits nobody else. Returns its line.
 fn start_row(draft: &mut Draft, scope: &RowScope, student: &str) -> u64 {
     let is_plain = !student.starts_with(['#', '`'])
         && matches!(scope.students.find(&id_in(student)), Ok(Some(found)) if scope.students.own_id(found) == student);
@@ -49,7 +49,7 @@ fn start_row(draft: &mut Draft, scope: &RowScope, student: &str) -> u64 {
 }
 
 impl<'p> RowWriter<'p> {
-    /// `known` has one problem.
+    /// `scope` must have exactly one problem.
     pub fn new(
         scope: &'p RowScope<'p>,
         overrides_file: &Path,
@@ -111,7 +111,8 @@ impl<'p> RowWriter<'p> {
         Ok(())
     }
 
-    /// Puts a mark in its own row, or in a new one where that is 0. One that says nothing loses its row.
+    /// Writes a mark into its row, or into a new one if its `row` is 0. A mark with neither points nor a comment
+    /// removes the row.
     pub fn mark(&mut self, student: &str, mark: &Mark) -> Result<()> {
         let scope = self.scope;
         let draft = self.marks_draft(&mark.sheet)?;
@@ -136,7 +137,7 @@ impl<'p> RowWriter<'p> {
         Ok(())
     }
 
-    /// Takes the place of the student's override. An empty one loses its row.
+    /// Replaces the student's override. An empty one removes the row.
     pub fn set_override(&mut self, student: &str, by_hand: &Override) -> Result<()> {
         let (draft, line) = self.override_row(student)?;
         // Further columns must show students no note that was the staff's own, and hide no comment.
@@ -161,7 +162,7 @@ impl<'p> RowWriter<'p> {
         Ok(())
     }
 
-    /// Saves nothing that a batch would refuse.
+    /// Saves the files, after checking that a batch would accept all of them.
     pub fn save(self) -> Result<()> {
         for draft in self.marks.values() {
             Marks::default().add_sheet(&draft.outcome()?, self.scope)?;

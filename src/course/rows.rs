@@ -1,4 +1,5 @@
-//! What the staff's sheets share: a row is about one student on one problem, and may give points.
+//! What the files of marks and overrides have in common: each row is about one student on one problem, and may give
+//! points.
 
 use super::Course;
 use crate::{
@@ -11,14 +12,14 @@ use crate::{
 pub const STUDENT: &[&str] = &["student", "id", "studentid"];
 pub const POINTS: &[&str] = &["points", "score"];
 
-/// Whom and what a sheet may name.
+/// The students and the problems that a row may name.
 pub struct RowScope<'k> {
     pub course: &'k Course,
     pub assignment: &'k str,
     pub students: &'k StudentIndex,
-    /// Those being graded.
+    /// The problems that are being graded. Rows for others are skipped.
     pub problems: &'k [ProblemInfo],
-    /// The workspace's, where they are known.
+    /// All the workspace's problems, if they are known. A name that is none of them is a typing mistake.
     pub all_problems: Option<Vec<&'k str>>,
     /// False where only part of the class is at hand, so that an unknown student is no typing mistake.
     pub is_whole_class: bool,
@@ -49,7 +50,8 @@ fn is_digits(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-/// A number without a sign; `None` for anything else. The error is for one that can be read in two ways.
+/// Reads a number without a sign; `None` for anything else. It fails on one such as `1,500`, which can be read in two
+/// ways if the maximum is large.
 pub fn number(written: &str, most: Points) -> Result<Option<f64>, String> {
     let (whole, fraction) = written.split_once(['.', ',']).unwrap_or((written, "0"));
     if fraction.len() == 3 && most.value() >= 1000.0 {
@@ -63,7 +65,7 @@ pub fn number(written: &str, most: Points) -> Result<Option<f64>, String> {
     Ok(written.replace(',', ".").parse().ok())
 }
 
-/// `None` for anything but a number from 0 to `most`.
+/// Reads a number from 0 to `most`; `None` for anything else.
 pub fn points(written: &str, most: Points) -> Result<Option<Points>, String> {
     // A maximum of 33.3333 may be written 33.33, and one of 66.6667 as 66.67.
     let number =
@@ -71,7 +73,7 @@ pub fn points(written: &str, most: Points) -> Result<Option<Points>, String> {
     Ok(number.map(|number| Points::new(number.min(most.value()))))
 }
 
-/// A cell that is to hold a number, unless a decimal comma may have split it.
+/// The text of a cell that is to hold a number. It fails if a decimal comma may have split the number over two cells.
 pub fn number_cell<'r>(sheet: &Sheet, row: &'r Row, column: usize) -> Result<&'r str, String> {
     let (written, next) = (half_width(row.cell(column)), row.cell(column + 1));
     let digits = written.trim_start_matches(['\'', '+', '-', '−', '–', ' ']);
@@ -85,7 +87,8 @@ pub fn number_cell<'r>(sheet: &Sheet, row: &'r Row, column: usize) -> Result<&'r
     Ok(row.cell(column))
 }
 
-/// Without quotes, a comma in a text pushes its second half into the next column.
+/// Refuses a row with more cells than the header. Without quotes, a comma in a text pushes its second half into the
+/// next column.
 pub fn check_width(sheet: &Sheet, row: &Row) -> Result<(), String> {
     match (sheet.header.cells.len()..row.cells.len()).all(|column| row.cell(column).is_empty()) {
         true => Ok(()),
@@ -96,7 +99,7 @@ pub fn check_width(sheet: &Sheet, row: &Row) -> Result<(), String> {
     }
 }
 
-/// Text for a student, which may have several lines.
+/// Reads a comment for a student, which may have several lines.
 pub fn comment_in(row: &Row, column: Option<usize>) -> String {
     unguarded(cell(row, column)).replace(|c: char| c.is_control() && !"\n\t".contains(c), "")
 }
@@ -146,7 +149,7 @@ impl RowScope<'_> {
         }
     }
 
-    /// `None` for a row of another problem or assignment.
+    /// The problem that a row is about; `None` for a row of another problem or assignment.
     pub fn problem_of(
         &self,
         sheet: &Sheet,
@@ -177,7 +180,8 @@ impl RowScope<'_> {
         )
     }
 
-    /// The reports' own id; `None` for a student who is not at hand.
+    /// The student that a row is about, by the id that reports use. It is `None` for an unknown student if only a part
+    /// of the class is at hand.
     pub fn student_of(&self, row: &Row, subject: &Subject) -> Result<Option<&str>, String> {
         let id = id_in(row.cell(subject.student));
         match self.students.find(&id)? {

@@ -8,16 +8,17 @@ use std::{
 use super::{Assignment, Course, overrides};
 use crate::error::{Result, refuse_all};
 
-/// The files in the course's folder whose names have a word, such as `marks`, and that hold tables.
+/// The tables in the course's folder whose names have a word such as `marks`.
 pub struct StaffFiles {
-    /// `WORD.csv` and `WORD-NAME.csv`.
+    /// Those that are read: `WORD.csv` and `WORD-NAME.csv`.
     pub read: Vec<String>,
-    /// Copies, workbooks and misspellings, such as `WORD (1).csv`.
+    /// Copies, workbooks and misspellings, such as `WORD (1).csv`. They are refused, since their rows would not count.
     pub misnamed: Vec<String>,
 }
 
 impl StaffFiles {
-    /// A file that `course.toml` names has another job, or is one assignment's own.
+    /// Lists the files for one word. It leaves out those that `course.toml` names, which have another job or are one
+    /// assignment's own.
     pub fn find(course: &Course, word: &str) -> Self {
         let stated = course
             .assignments
@@ -73,7 +74,8 @@ impl Assignment {
             .unwrap_or(overrides::DEFAULT_FILE.into())
     }
 
-    /// That file first, and then each TA's own.
+    /// All the files of overrides that count: the assignment's own first, and then each TA's. It fails on a misnamed
+    /// file, and if a required one is missing.
     pub fn overrides_files(&self, course: &Course) -> Result<Vec<PathBuf>> {
         let StaffFiles { read, mut misnamed } = StaffFiles::find(course, "overrides");
         // Another spelling would be the same file on one TA's machine, and a second file on another's.

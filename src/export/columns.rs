@@ -1,4 +1,4 @@
-//! A column of a platform's sheet, the problems whose scores it takes, and the scale between them.
+//! Which problems' scores go into a column of a platform's sheet, and how they are scaled to its maximum.
 
 use super::ClassExport;
 use crate::{
@@ -9,14 +9,15 @@ use crate::{
     submission::names,
 };
 
-/// A column to fill with the sum of some problems.
+/// A column to fill with the sum of some problems' scores.
 pub struct TargetColumn<'r> {
     pub column: usize,
     pub problems: Vec<&'r ProblemInfo>,
-    /// What the sheet says that it is out of.
+    /// What the sheet says that the column is out of.
     pub maximum: Option<f64>,
 }
 
+/// The one column with this heading or this assignment's title.
 pub fn named_column(sheet: &Sheet, name: &str) -> Result<usize> {
     let headings = &sheet.header.cells;
     let fits = |heading: &str| {
@@ -37,7 +38,8 @@ pub fn named_column(sheet: &Sheet, name: &str) -> Result<usize> {
     }
 }
 
-/// An assignment's problems, or else those that somebody handed in: the others were not set.
+/// The problems whose scores go out. If the assignment lists none, a problem that nobody handed in is taken not to have
+/// been set, and is left out.
 pub fn problems_to_export<'c>(
     class: &'c ClassExport,
     warnings: &mut Vec<String>,
@@ -82,18 +84,19 @@ impl TargetColumn<'_> {
             .sum()
     }
 
-    /// The sheet's maximum, where it is not ours.
+    /// The sheet's maximum, if it differs from that of the problems.
     fn other_maximum(&self) -> Option<f64> {
         self.maximum
             .filter(|maximum| (maximum - self.our_maximum().value()).abs() > 0.005)
     }
 
-    /// Whether somebody said that these problems count together.
+    /// Whether it is certain that these problems belong in one column: there is only one, or the assignment lists them.
     fn is_stated(&self, class: &ClassExport) -> bool {
         self.problems.len() == 1 || !class.assignment.problems.is_empty()
     }
 
-    /// What a score is multiplied by to be out of the sheet's maximum.
+    /// What a score is multiplied by to be out of the sheet's maximum. It fails if the two maxima differ and the TA has
+    /// not asked for scaling, or if a part of an assignment would fill the column for all of it.
     pub fn factor(&self, class: &ClassExport, sheet: &Sheet) -> Result<f64> {
         let heading = sheet.header.cell(self.column);
         let (request, assignment) = (class.request, class.assignment);

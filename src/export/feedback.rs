@@ -1,4 +1,5 @@
-//! The students' pages, as a platform takes them back in bulk, or as drafts of mails. Nothing is sent.
+//! Hands the students' feedback pages back: as a zip that a platform takes in bulk, or as drafts of mails. Nothing is
+//! sent.
 
 use std::{
     collections::BTreeMap,
@@ -89,7 +90,8 @@ fn default_destination(class: &ClassExport) -> Result<Destination> {
 }
 
 impl FeedbackRoute {
-    /// The students by what the platform takes their page under. Those who share an upload share a page.
+    /// Groups the students by the address that the platform takes their page under. Those who share an upload share an
+    /// address, and those without one are under `None`.
     fn addresses<'c>(
         &self,
         class: &'c ClassExport,
@@ -123,7 +125,8 @@ impl FeedbackRoute {
         addresses
     }
 
-    /// `None` where those who share a hand-in have pages that differ, which all of them would get.
+    /// The one page for all who share an address. It is `None` if their own pages differ, since each would see the
+    /// others' marks.
     fn page(&self, class: &ClassExport, members: &[&[StudentResult]]) -> Option<String> {
         let page = |results: &&[StudentResult]| {
             let mut page = Feedback::new(&class.report, results);
@@ -143,6 +146,7 @@ impl FeedbackRoute {
             .then_some(first)
     }
 
+    /// Makes the zip for `students`, whose scores are settled, and warns of everyone who gets no page.
     fn zip(
         &self,
         class: &ClassExport,
@@ -226,7 +230,7 @@ impl FeedbackRoute {
     }
 }
 
-/// A page goes out only with scores that a gradebook would take.
+/// The students who have a score on every problem. A page goes out only with scores that a gradebook would take.
 fn settled_students<'c>(
     class: &'c ClassExport,
     messages: &mut Told,

@@ -1,4 +1,6 @@
-//! Fills in a copy of the TA's own sheet, and says what becomes of every cell.
+//! Fills the class's scores into a copy of a platform's own sheet, and tells the TA what became of every cell.
+//!
+//! The platform imports whatever the sheet holds. So a cell stays as it was whenever the new value is in any doubt.
 
 use std::collections::BTreeMap;
 
@@ -60,6 +62,7 @@ fn targets<'r>(
     }])
 }
 
+/// Whether the result is a 0 only because nothing was handed in.
 fn is_missing(result: &StudentResult) -> bool {
     result.status == Status::Missing && result.final_points().is_none()
 }
@@ -68,7 +71,7 @@ fn has_grade(cell: &str) -> bool {
     !cell.is_empty() && cell != "-"
 }
 
-/// The cell's new value, or why it stays as it was.
+/// The cell's new value, or why it stays as it was. `wanted` is how many results the column needs.
 fn new_value(
     grade_sheet: &GradeSheet,
     old: &str,
@@ -111,7 +114,7 @@ fn new_value(
     }
 }
 
-/// The sheet's own: a grade or the maximum beside it shows it.
+/// The decimal mark that the sheet uses, as a grade in the column or the maximum beside it shows.
 fn decimal_mark(sheet: &Sheet, target: &TargetColumn) -> &'static str {
     let mut cells = sheet
         .rows
@@ -130,14 +133,16 @@ fn decimal_mark(sheet: &Sheet, target: &TargetColumn) -> &'static str {
     }
 }
 
-/// What became of one column's cells, each student with the values.
+/// What became of one column's cells, as lines and lists of students for the TA.
 #[derive(Default)]
 struct ColumnChanges {
     scores: usize,
     filled: Vec<String>,
     replaced: Vec<String>,
+    /// Those who got 0 for handing in nothing.
     missing: Vec<String>,
     too_high: Vec<String>,
+    /// Those whose cells stay as they were, by the reason.
     left: BTreeMap<String, Vec<String>>,
 }
 
@@ -179,6 +184,7 @@ impl ColumnChanges {
     }
 }
 
+/// Writes the scores of one column into `rows`.
 fn fill_column(
     class: &ClassExport,
     grade_sheet: &GradeSheet,
@@ -273,6 +279,7 @@ fn fill_column(
     Ok(())
 }
 
+/// The sheet as CSV, with its own separator, and without the columns that the platform must not import.
 fn write(
     grade_sheet: &GradeSheet,
     sheet: &Sheet,
@@ -301,6 +308,7 @@ fn write(
     Ok(csv.into_inner().map_err(csv::IntoInnerError::into_error)?)
 }
 
+/// Reads the sheet that `--roster` or the assignment names, and checks that it is this platform's.
 fn read_sheet(class: &ClassExport, grade_sheet: &GradeSheet) -> Result<Roster> {
     let stated = &class.assignment.roster;
     let lack = || {
@@ -340,6 +348,7 @@ fn read_sheet(class: &ClassExport, grade_sheet: &GradeSheet) -> Result<Roster> {
     }
 }
 
+/// The content of the filled sheet.
 pub fn fill(class: &ClassExport, grade_sheet: &GradeSheet, messages: &mut Told) -> Result<Vec<u8>> {
     let roster = read_sheet(class, grade_sheet)?;
     let (sheet, problems) = (

@@ -1,4 +1,4 @@
-//! The zip that Gradescope builds an autograder from.
+//! The format for the zip that Gradescope builds an autograder from. `autograder/` packs it.
 
 use super::Producer;
 use crate::autograder::ZipRequest;

@@ -1,4 +1,4 @@
-//! A draft of a mail for each student, with their page attached.
+//! Writes a draft of a mail for each student, with their feedback page attached.
 
 use std::fs;
 
@@ -13,10 +13,11 @@ use crate::{
 };
 
 pub const FOLDER: &str = "mail";
-/// Tells our drafts from the TA's own files.
+/// A header that tells our drafts from the TA's own files in the same folder.
 const MARKER_HEADER: &str = "X-Grader";
 
-/// Only a bare address, since students type some of them: nothing in it may add a reader or a header.
+/// The student's email address. Students type some of their ids themselves, so only a bare address is taken: nothing in
+/// it can add a recipient or a header.
 fn address(result: &StudentResult) -> Option<String> {
     let is_plain = |id: &str| {
         id.chars()
@@ -69,6 +70,7 @@ fn draft(class: &ClassExport, results: &[StudentResult]) -> std::io::Result<Vec<
     message.write_to_vec()
 }
 
+/// The drafts for these students. Earlier drafts for any other student are removed.
 pub fn drafts(
     class: &ClassExport,
     students: &[&[StudentResult]],

@@ -1,4 +1,4 @@
-//! x
+//! Matches the graded students to the rows of a platform's sheet. The sheet need not be the roster that the batch used.
 
 use super::{ClassExport, columns::TargetColumn};
 use crate::{
@@ -7,7 +7,8 @@ use crate::{
     roster::Roster,
 };
 
-/// The results of each member of the roster on the target's problems.
+/// For each member of the roster, their results on the column's problems. It fails where the sheet cannot be this
+/// class's, and warns of students who are not on it.
 pub fn results_by_member<'c>(
     class: &'c ClassExport,
     roster: &Roster,

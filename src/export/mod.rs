@@ -1,4 +1,7 @@
-//! Scores in the formats that other tools take. Each format is a file, and a line in [`FORMATS`].
+//! `grader export`: writes scores and feedback in the formats that other tools take.
+//!
+//! A platform's formats are described in its file in `platforms/`. Any other format is a file here, and an entry in
+//! [`OWN_FORMATS`].
 
 mod columns;
 mod feedback;
@@ -66,15 +69,20 @@ pub fn formats() -> Vec<Format> {
     formats
 }
 
+/// One thing that `grader export` can write.
 #[derive(Clone, Copy)]
 pub struct Format {
+    /// Its name on the command line.
     pub name: &'static str,
+    /// Its line in `--help`.
     pub about: &'static str,
+    /// The name of its file in the reports folder.
     file: &'static str,
     produce: Producer,
 }
 
 impl Format {
+    /// Whether it is made from a class's grades, and so goes out of date when a score moves.
     fn is_of_class(&self) -> bool {
         matches!(
             self.produce,
@@ -83,19 +91,25 @@ impl Format {
     }
 }
 
-/// Gives the file's content, and adds what there is to say of it.
+/// What a format is made from, with the function that makes it. Each function returns the content, and adds its
+/// messages for the TA.
 #[derive(Clone, Copy)]
 enum Producer {
+    /// A platform's own sheet, filled in with the class's grades.
     GradeSheet(grade_sheet::GradeSheet),
+    /// One file, from the class's grades.
     FromClass(fn(&ClassExport, &mut Told) -> Result<Vec<u8>>),
+    /// Any number of files, from the class's grades.
     SeveralFromClass(fn(&ClassExport, &mut Told) -> Result<OutputFiles>),
+    /// One file, from the last `grader run`.
     FromRun(&'static RunFormat),
+    /// One file, from the problems alone.
     FromProblems(fn(&ExportRequest, &mut Told) -> Result<Packed>),
 }
 
-/// By their names in the reports' folder.
+/// The files that an export adds and removes, by their names in the reports folder.
 struct OutputFiles {
-    /// The file, or the folder that holds them all.
+    /// What to point the TA to: the one file, or the folder that holds them all.
     place: &'static str,
     files: Vec<(String, Vec<u8>)>,
     removed: Vec<String>,
@@ -111,7 +125,7 @@ impl OutputFiles {
     }
 }
 
-/// For when scores have moved.
+/// A warning that names the class's exports in the folder, if there are any. Callers show it when scores have moved.
 pub fn outdated_exports(folder: &Path) -> Option<String> {
     let files = formats()
         .into_iter()
@@ -127,6 +141,7 @@ pub fn outdated_exports(folder: &Path) -> Option<String> {
     })
 }
 
+/// The arguments of `grader export`.
 pub struct ExportRequest {
     pub root: PathBuf,
     pub format: Format,
@@ -134,7 +149,7 @@ pub struct ExportRequest {
     pub roster: Option<PathBuf>,
     pub column: Option<String>,
     pub scale: bool,
-    /// Where the hand-ins came from, if `None`.
+    /// Where feedback goes. With `None`, it goes back to where the hand-ins came from.
     pub to: Option<Destination>,
     pub binary: Option<PathBuf>,
     pub visibility: Option<Visibility>,
@@ -143,6 +158,7 @@ pub struct ExportRequest {
 }
 
 impl ExportRequest {
+    /// Opens the class's grades and runs `produce` on them. Returns the reports folder too.
     fn of_class(
         &self,
         messages: &mut Told,
@@ -161,6 +177,7 @@ impl ExportRequest {
         Ok((class.folder, written))
     }
 
+    /// Makes the export, writes all its files in one commit, and returns what there is to tell the TA.
     pub fn write(&self) -> Result<Told> {
         let autograder = gradescope_autograder::FORMAT.name;
         let own_options = [

@@ -1,4 +1,4 @@
-//! What an export is made from: a class's standing grades, or one submission's run.
+//! Reads what an export is made from, a class's grades or one submission's run, and refuses it if it may be wrong.
 
 use std::path::{Path, PathBuf};
 
@@ -14,6 +14,7 @@ use crate::{
     text,
 };
 
+/// The report with only the problems that `--problem` names.
 fn with_chosen_problems(mut report: Report, request: &ExportRequest) -> Result<Report> {
     let names: Vec<&str> = report
         .problems
@@ -35,18 +36,21 @@ fn with_chosen_problems(mut report: Report, request: &ExportRequest) -> Result<R
     Ok(report)
 }
 
+/// A class's grades, checked to be up to date, with the request to export them.
 pub struct ClassExport<'c> {
     pub request: &'c ExportRequest,
     pub course: &'c Course,
     pub assignment: &'c Assignment,
+    /// The standing grades on the chosen problems.
     pub report: Report,
+    /// The assignment's reports folder.
     pub folder: PathBuf,
     /// What still needs a person.
     pub warnings: Vec<String>,
 }
 
 impl<'c> ClassExport<'c> {
-    /// Refuses grades that a new batch might change.
+    /// Fails if a new batch might change the grades, because a file that they follow from has changed.
     pub fn read(request: &'c ExportRequest, grades: &'c AssignmentGrades) -> Result<Self> {
         let AssignmentGrades {
             course,
@@ -102,7 +106,8 @@ impl<'c> ClassExport<'c> {
     }
 }
 
-/// Refuses a run without a score, which the other tools would turn into a zero.
+/// The report of the last `grader run`. It fails if a result has no score, since other tools would turn that into a
+/// zero.
 pub fn read_run(request: &ExportRequest, folder: &Path) -> Result<Report> {
     let report = with_chosen_problems(Store::last_run(folder)?, request)?;
     if report.command != "run" {

@@ -1,4 +1,7 @@
-//! Finds the column for some scores in a gradebook that has one for each assignment.
+//! Finds the right column in a gradebook that has one for each assignment.
+//!
+//! Filling the wrong column would overwrite another assignment's grades, so anything but a single plain match is
+//! refused.
 
 use std::collections::BTreeMap;
 
@@ -15,7 +18,7 @@ use crate::{
     text::words,
 };
 
-/// The problems by the one assignment that names each, if each has one.
+/// Groups the problems by the column whose title names them. It is `None` unless each problem has exactly one.
 fn by_title<'r>(
     assignments: &[(usize, &str)],
     problems: &[&'r ProblemInfo],
@@ -61,7 +64,8 @@ fn by_name(titles: &[(usize, &str)], assignment: &Assignment) -> Option<usize> {
     })
 }
 
-/// `all` are the assignments' columns, with their titles; `most` gives a column's maximum.
+/// The columns to fill: the one that the TA named, or else the one with the assignment's name, or else those with the
+/// problems' names. `all` are the assignments' columns, with their titles.
 pub fn targets<'r>(
     class: &ClassExport,
     sheet: &Sheet,

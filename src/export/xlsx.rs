@@ -1,4 +1,4 @@
-//! The table of `scores.csv` as a workbook.
+//! Writes the table of `scores.csv` as an Excel workbook.
 
 use rust_xlsxwriter::{Format, Workbook, XlsxError};
 

@@ -1,4 +1,4 @@
-//! `grader show`: how one student's scores came about.
+//! `grader show`: collects one student's results and the history of their scores.
 
 use std::path::Path;
 
@@ -15,18 +15,18 @@ use crate::{
     roster::StudentIndex,
 };
 
-/// One student in one assignment.
+/// One student's results in one assignment, with all that explains them.
 #[derive(Serialize)]
 pub struct Account {
     pub assignment: Option<String>,
     pub problems: Vec<ProblemInfo>,
     pub results: Vec<StudentResult>,
-    /// Oldest first.
+    /// The changes of their scores, oldest first.
     pub history: Vec<Change>,
     pub warnings: Vec<String>,
 }
 
-/// The inner error suggests other ids for one that nobody has.
+/// The results of the student with this id. If nobody has it, the inner error suggests other ids.
 pub fn results_of<'r>(class: &'r Report, id: &str) -> Result<Result<&'r [StudentResult], String>> {
     let students: Vec<&[StudentResult]> = class.students().collect();
     let register = StudentIndex::new(
@@ -40,7 +40,8 @@ pub fn results_of<'r>(class: &'r Report, id: &str) -> Result<Result<&'r [Student
         .ok_or_else(|| register.suggest(id)))
 }
 
-/// The inner error says that the student is not there, which is no error while another assignment has them.
+/// The student's account in one assignment; `None` if that has no grades. The inner error says that the student is not
+/// there, which matters only if no other assignment has them.
 fn account(
     mut grades: AssignmentGrades,
     id: &str,
@@ -78,7 +79,7 @@ fn account(
     })))
 }
 
-/// In every assignment that has grades, unless one is named.
+/// The student's account in the assignment that the command line names, or else in every one that has grades.
 pub fn accounts(
     root: &Path,
     id: &str,

@@ -1,7 +1,10 @@
-//! From the raw score to the score. It starts from the raw score, so doing it again changes nothing.
+//! Works out the score from the raw score, the late penalty, the override and the open questions.
+//!
+//! It always starts from the raw score, so doing it again changes nothing.
 
 use crate::model::{Adjustment, AdjustmentKind, Lateness, Points, StudentResult};
 
+/// The raw score less any late penalty. It stops at 0.
 pub fn less_penalty(raw: Points, lateness: Option<&Lateness>) -> Points {
     let lost = match lateness {
         Some(Lateness::Late {
@@ -29,7 +32,10 @@ pub fn at_most(result: &StudentResult) -> Points {
     )
 }
 
-/// `points` is the final score: no late penalty comes off it. `add` comes after the penalty, and stops at 0.
+/// Sets the result's score, and the adjustment that explains it. There is no score while a question is open.
+///
+/// An override's `points` are the final score, so no late penalty comes off them. Its `add` comes after the penalty,
+/// and stops at 0.
 pub fn settle(result: &mut StudentResult) {
     let by_hand = result.by_hand.clone().unwrap_or_default();
     let added = |earned: Points| {

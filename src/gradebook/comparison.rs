@@ -1,4 +1,5 @@
-//! The standing grades beside a batch: whether it would do harm, what it changes, and what is worth telling of that.
+//! Compares a batch with the standing grades as a whole: whether it would do harm, which scores it changes, and what
+//! the TA should know of that.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -13,22 +14,24 @@ use crate::{
     roster, text,
 };
 
-/// Why a batch would do harm if it stood.
+/// Why a batch is held back. Each reason suggests that the TA named the wrong download, and that students would lose
+/// points by it.
 #[derive(Debug, Clone, PartialEq)]
 pub enum HoldReason {
-    /// Most students have other files, which score less.
+    /// Most students have other files, which score less. That is so for `spoiled` of the `of` students who had points.
     OtherHandIns {
         problem: String,
         spoiled: usize,
         of: usize,
     },
-    /// It is from other downloads than the standing grades, and lacks some of their hand-ins.
+    /// It is from other downloads than the standing grades, and lacks the hand-ins of the students in `lost`.
     PartOfClass { lost: Vec<String> },
-    /// The same downloads now lack most hand-ins.
+    /// The downloads now lack most hand-ins.
     HandInsMissing { lost: Vec<String> },
 }
 
-/// One repeating student does not make next year's class the same.
+/// Whether two batches with `shared` students in common are of one class. That takes more than half of the smaller one,
+/// since a few students repeat a course.
 pub fn is_same_class(shared: usize, before: usize, now: usize) -> bool {
     shared * 2 > before.min(now)
 }
@@ -37,7 +40,7 @@ pub fn is_same_class(shared: usize, before: usize, now: usize) -> bool {
 pub struct Comparison<'r> {
     standing: &'r Report,
     batch: &'r Report,
-    /// With an index into the batch's results.
+    /// Each standing result, with the index of the batch's result for the same student and problem.
     results: Vec<(&'r StudentResult, Option<usize>)>,
     students_before: usize,
     pub students_shared: usize,
@@ -52,6 +55,7 @@ fn people<'r>(results: impl Iterator<Item = &'r StudentResult>) -> Vec<(&'r str,
 }
 
 impl<'r> Comparison<'r> {
+    /// Pairs the results up. A student is recognised by any of their ids, since a new roster may give them another.
     pub fn new(standing: &'r Report, batch: &'r Report) -> Self {
         let results = || {
             standing
@@ -97,6 +101,7 @@ impl<'r> Comparison<'r> {
         })
     }
 
+    /// Each student and problem that both have, with the index of the batch's result.
     pub fn pairs(&self) -> impl Iterator<Item = (usize, ResultPair<'r>)> {
         self.results
             .iter()
@@ -119,7 +124,7 @@ impl<'r> Comparison<'r> {
             && index.is_none_or(|index| self.batch.results[index].status == Status::Missing)
     }
 
-    /// Those who had a hand-in for one of the problems, and now have none.
+    /// The students who had a hand-in for one of the problems, and now have none.
     pub fn lost(&self) -> Vec<String> {
         let lost = self
             .results
@@ -130,7 +135,7 @@ impl<'r> Comparison<'r> {
         ))
     }
 
-    /// In `default`, a batch of other students is the next class.
+    /// Whether the batch is of other students. Only `default` may be used again for the next class in that way.
     pub fn is_another_class(&self) -> bool {
         self.batch.assignment_title().is_none()
             && self.students_before > 0
@@ -141,7 +146,8 @@ impl<'r> Comparison<'r> {
             )
     }
 
-    /// Whether the batch leaves out a download that the standing grades came from, and whether it names none but those or their parts.
+    /// Two facts about the batch's downloads: whether it leaves out one that the standing grades came from, and whether
+    /// it names only those or folders inside them.
     fn downloads(&self) -> (bool, bool) {
         let lists = || {
             self.batch.problems.iter().filter_map(|problem| {
@@ -161,7 +167,8 @@ impl<'r> Comparison<'r> {
         )
     }
 
-    /// A problem on which half or more of those with points fit the test. One student alone is no pattern.
+    /// Finds a problem on which at least half of the students with points pass `test`, and at least `fewest`. One
+    /// student among several is never enough. It returns the problem, their number, and the number with points.
     fn harmed(
         &self,
         fewest: usize,
@@ -182,6 +189,7 @@ impl<'r> Comparison<'r> {
         })
     }
 
+    /// Why the batch must not replace the standing grades, if there is a reason.
     pub fn hold(&self) -> Option<HoldReason> {
         let (lost, (leaves_out, is_within)) = (self.lost(), self.downloads());
         let (is_named, now) = (
@@ -218,6 +226,7 @@ impl<'r> Comparison<'r> {
         }
     }
 
+    /// The entries for the history: each score that is new, has moved or is gone.
     pub fn changes(&self, date: Timestamp) -> Vec<Change> {
         let change = |result: &StudentResult, cause: &str| Change {
             date,
@@ -268,6 +277,7 @@ impl<'r> Comparison<'r> {
             .collect()
     }
 
+    /// Warnings about what the batch has lost: hand-ins, points or marks.
     pub fn notices(&self) -> Vec<String> {
         let who = |test: &dyn Fn(&ResultPair) -> bool| {
             BTreeSet::from_iter(

@@ -1,4 +1,4 @@
-//! Whether standing grades still follow from the files.
+//! Checks whether the problems, hand-ins, roster and rules are still those that the standing grades came from.
 
 use std::time::Duration;
 
@@ -30,11 +30,13 @@ impl Gradebook<'_> {
         Ok(problem)
     }
 
+    /// Whether the problem's rubric has changed since the batch.
     pub fn has_other_rubric(&self, info: &ProblemInfo) -> bool {
         self.problem_now(info)
             .is_ok_and(|problem| problem.rubric != info.rubric)
     }
 
+    /// Says so if the problem has changed in a way that can move a score.
     fn problem_change(&self, info: &ProblemInfo) -> Result<Option<String>> {
         let problem = self.problem_now(info)?;
         let is_same = problem.fingerprint() == info.fingerprint
@@ -66,6 +68,7 @@ impl Gradebook<'_> {
         Ok((!is_same).then(|| format!("the hand-ins ({}) have changed", text::listed(names))))
     }
 
+    /// Checks the hand-ins, the roster and the rules. An error means that one of them cannot be checked.
     fn input_changes(&self, info: &ProblemInfo) -> Vec<Result<Option<String>>> {
         let rules =
             |is_same: bool| Ok((!is_same).then(|| format!("the rules in {FILE} have changed")));
@@ -86,6 +89,7 @@ impl Gradebook<'_> {
         ]
     }
 
+    /// Whether the downloads are known to have changed since the batch.
     pub fn has_other_hand_ins(&self) -> bool {
         self.class.problems.iter().any(|info| {
             let change = info
@@ -139,6 +143,7 @@ impl Gradebook<'_> {
     }
 }
 
+/// The outcome of comparing the files with those that the batch read.
 #[derive(Default)]
 pub struct Freshness {
     /// A message for each file that has changed, so that a new batch may give other grades.

@@ -13,6 +13,7 @@ use crate::{
 pub const FILE: &str = "history.json";
 const FORMAT: u32 = 1;
 
+/// The content of `history.json`.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct History {
     format: u32,
@@ -29,6 +30,7 @@ impl Default for History {
 }
 
 impl History {
+    /// Reads the history in a reports folder. It is empty if there is no file.
     pub fn read(folder: &Path) -> Result<Self> {
         let path = folder.join(FILE);
         if !path.exists() {
@@ -47,7 +49,10 @@ impl History {
         }
     }
 
-    /// Returns the changes as recorded: where `class.json` was lost, a first score may be no first.
+    /// Appends changes, and returns them as they were recorded. `renamed` maps old ids of students to their new ones.
+    ///
+    /// If `class.json` was lost, a batch takes every score for a first one. Those are compared with the history's last
+    /// score.
     pub fn record(&mut self, renamed: &HashMap<String, String>, changes: Vec<Change>) -> &[Change] {
         let mut last: HashMap<(String, String), Option<Points>> = HashMap::new();
         for change in &mut self.changes {

@@ -1,4 +1,5 @@
-//! The files that a batch reads: the downloads, and the lists of students.
+//! Reads and hashes an assignment's downloads and roster. A batch stores the hashes, so that later commands can tell
+//! when its grades are out of date.
 
 use std::path::PathBuf;
 
@@ -35,6 +36,7 @@ pub fn read_downloads(
     assignment.hand_ins.iter().map(read).collect()
 }
 
+/// One hash of all the downloads, as they lie on the disk.
 pub fn digest_of(course: &Course, downloads: &[PathBuf]) -> Result<String> {
     let add =
         |key: Key, path: &PathBuf| Ok(key.with(submission::digest_of(&course.root.join(path))?));

@@ -1,4 +1,4 @@
-//! From marks to the rubric's points, and what a person should know of them.
+//! Adds the staff's marks to a result's raw score, and finds marks that are lacking, in conflict, lost or misplaced.
 
 use std::collections::BTreeSet;
 
@@ -8,6 +8,7 @@ use crate::{
     text,
 };
 
+/// The marks that give points for an item, each with its points.
 pub fn scored<'m>(item: &'m str, marks: &'m [Mark]) -> impl Iterator<Item = (Points, &'m Mark)> {
     marks
         .iter()
@@ -15,7 +16,8 @@ pub fn scored<'m>(item: &'m str, marks: &'m [Mark]) -> impl Iterator<Item = (Poi
         .filter_map(|mark| Some((mark.points?, mark)))
 }
 
-/// Rows that agree are one mark, and never add up. Nobody need mark what was not handed in.
+/// The score on one item. Rows that agree count as one mark, and never add up. Work that was not handed in gets 0
+/// without being marked.
 fn item_result(item: &RubricItem, result: &StudentResult) -> ItemResult {
     let mut given = scored(&item.name, &result.marks).map(|(points, _)| points);
     let first = given.next();
@@ -29,6 +31,7 @@ fn item_result(item: &RubricItem, result: &StudentResult) -> ItemResult {
     }
 }
 
+/// Says which items have conflicting marks or none, if any do.
 fn question(items: &[ItemResult], marks: &[Mark]) -> Option<String> {
     let dispute = |item: &ItemResult| {
         let rows = scored(&item.name, marks)
@@ -78,7 +81,8 @@ pub fn apply(result: &mut StudentResult, rubric: &[RubricItem], marks: Vec<Mark>
     adjust::settle(result);
 }
 
-/// A row that states no version is about the work that stood when it was written: that which the TA could read.
+/// Notes on each mark that states no version which work it was about, if that is not the new work. Such a row is taken
+/// to be about the work that the TA could read when it was written.
 pub fn with_earlier_versions(
     mut marks: Vec<Mark>,
     old: &StudentResult,
@@ -97,7 +101,7 @@ pub fn with_earlier_versions(
     marks
 }
 
-/// The old marks that nothing has taken the place of.
+/// Describes each of the old result's marks that the new one lacks, and that nothing has replaced.
 pub fn lost_marks(old: &StudentResult, new: &StudentResult) -> Vec<String> {
     let comments = |result: &StudentResult| {
         result
@@ -127,7 +131,7 @@ pub fn lost_marks(old: &StudentResult, new: &StudentResult) -> Vec<String> {
     old.marks.iter().flat_map(describe).collect()
 }
 
-/// Whether a person has yet to read it. Where there is no rubric, any comment or override shows that one has.
+/// Whether a person has yet to read the hand-in. Where there is no rubric, any comment or override shows that one has.
 pub fn is_to_do(result: &StudentResult) -> bool {
     let is_unread = match (result.status, result.items()) {
         (Status::Unreadable, _) => true,
@@ -139,6 +143,7 @@ pub fn is_to_do(result: &StudentResult) -> bool {
         || (is_unread && result.final_points().is_none())
 }
 
+/// Whether a mark for this very work names a file or a line that the program lacks.
 fn names_missing_place(mark: &Mark, result: &StudentResult) -> bool {
     result.program.as_ref().is_some_and(|program| {
         let is_there = match mark.line {
@@ -149,6 +154,7 @@ fn names_missing_place(mark: &Mark, result: &StudentResult) -> bool {
     })
 }
 
+/// A notice of the comments that name a place which is not there. They may be in the wrong student's row.
 pub fn misplaced_comments(report: &Report) -> Option<String> {
     let astray = BTreeSet::from_iter(report.results.iter().flat_map(|result| {
         let marks = result

@@ -1,4 +1,14 @@
-//! x
+//! The grades of an assignment that count, and every way in which they change.
+//!
+//! The *standing* grades are those in `class.json`. They come from the last batch that graded the whole class under the
+//! assignment's own rules. A *trial* is any other batch, and changes nothing.
+//!
+//! - [`open`] finds an assignment and reads its grades, which [`upgrade`] brings up to date if they are an older
+//!   release's.
+//! - [`reconcile`] decides whether a batch replaces them, and [`publish`] writes the outcome and the [`history`].
+//! - [`marks`] and [`adjust`] work out a score, and [`questions`] withhold it while it is in doubt.
+//!
+//! This module runs no programs, and knows nothing of terminals or exports.
 
 pub mod account;
 pub mod adjust;
@@ -21,7 +31,7 @@ use crate::{
     model::Report,
 };
 
-/// Standing grades, and the files that they should follow from.
+/// An assignment's grades, beside the course's files that they should follow from. Its methods compare the two.
 pub struct Gradebook<'s> {
     pub course: &'s Course,
     pub assignment: &'s Assignment,
@@ -29,7 +39,7 @@ pub struct Gradebook<'s> {
 }
 
 impl Gradebook<'_> {
-    /// The advice that brings the grades up to date.
+    /// The advice that brings the grades up to date, such as "run `grader batch`".
     pub fn regrade_advice(&self) -> String {
         let name = &self.assignment.name;
         if self.assignment.is_default()

@@ -1,4 +1,6 @@
-//! Opens a course, and the standing grades of one of its assignments. Every command goes through here.
+//! Opens a course, and the standing grades of one of its assignments.
+//!
+//! Every command goes through here, so that none sees the files of an older release before they are upgraded.
 
 use std::path::{Path, PathBuf};
 
@@ -9,13 +11,13 @@ use crate::{
     model::Report,
 };
 
-/// One assignment, with the grades that its last whole batch gave.
+/// One assignment, with its standing grades if it has any.
 pub struct AssignmentGrades {
     pub course: Course,
     pub assignment: Assignment,
-    /// Where its reports are.
+    /// The assignment's reports folder.
     pub folder: PathBuf,
-    /// `None` before the first batch.
+    /// The content of `class.json`; `None` before the first batch.
     pub class: Option<Report>,
 }
 
@@ -24,6 +26,7 @@ pub fn open_course(root: &Path, out: Option<&Path>) -> Result<Course> {
     upgrade::move_rules_into_course(Course::read(root)?, out)
 }
 
+/// The error for a command that needs grades, where there are none yet.
 pub fn no_class(folder: &Path) -> Error {
     usage!(
         "{}: there is no class.json here; grade the whole class with `grader batch` first, since a trial does not count",
@@ -32,13 +35,15 @@ pub fn no_class(folder: &Path) -> Error {
 }
 
 impl AssignmentGrades {
-    /// `out` is the folder that `--out` names in place of the assignment's own.
+    /// Opens the assignment that a command line means. `out` is the folder that `--out` names in place of the
+    /// assignment's own.
     pub fn open(root: &Path, wanted: &AssignmentQuery, out: Option<&Path>) -> Result<Self> {
         let course = open_course(root, out)?;
         let assignment = course.find(wanted)?;
         Self::load(course, assignment, out)
     }
 
+    /// Reads the grades of an assignment that is already known.
     pub fn load(course: Course, assignment: Assignment, out: Option<&Path>) -> Result<Self> {
         let folder = course.reports(&assignment.name, out);
         let class = upgrade::read_class(&course, &folder)?;
@@ -59,7 +64,7 @@ impl AssignmentGrades {
         })
     }
 
-    /// Another report of the same assignment, beside the files that it should follow from.
+    /// A gradebook of another report of the same assignment, such as one narrowed to some problems.
     pub fn gradebook_with<'s>(&'s self, class: &'s Report) -> Gradebook<'s> {
         Gradebook {
             course: &self.course,
@@ -68,6 +73,7 @@ impl AssignmentGrades {
         }
     }
 
+    /// The gradebook of the standing grades. It fails before the first batch.
     pub fn gradebook(&self) -> Result<Gradebook<'_>> {
         let class = self.class.as_ref().ok_or_else(|| no_class(&self.folder))?;
         Ok(self.gradebook_with(class))

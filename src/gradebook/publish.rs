@@ -1,4 +1,5 @@
-//! Writes what was decided, all in one commit, and says why a batch does not stand.
+//! Writes a batch's reports, and the new standing grades if it counts, all in one commit. It also words the reason why
+//! a batch does not count.
 
 use std::{
     collections::HashMap,
@@ -24,6 +25,7 @@ use crate::{
     text,
 };
 
+/// What was written for a batch, and what the TA is to be told of it.
 pub struct Published {
     pub report: Report,
     pub folder: PathBuf,
@@ -31,16 +33,17 @@ pub struct Published {
     pub moved: Vec<Change>,
     /// What was added to `course.toml` for the next TA.
     pub recorded: Option<String>,
-    /// What needs a person, the weightiest last.
+    /// The warnings about what needs a person, with the most serious last.
     pub attention: Vec<String>,
     /// Why the batch does not count, if it does not. It is printed last.
     pub conclusion: Vec<String>,
-    /// The batch was meant to stand, and would have wrecked the standing grades.
+    /// Whether the batch was meant to count, and was held back because most students would have lost points.
     pub is_refused: bool,
 }
 
 const ADD: &str = "to add them to the class, run the same command with --add";
 
+/// Why a batch was held back, and what to do about it.
 fn explain_hold(hold: &HoldReason, report: &Report) -> String {
     let downloads = report
         .problems
@@ -76,6 +79,7 @@ fn explain_hold(hold: &HoldReason, report: &Report) -> String {
     }
 }
 
+/// The message for a batch that is a trial or was held back.
 fn why_it_does_not_count(decision: &Decision, could_add: bool) -> Option<String> {
     let report = &decision.report;
     let held = decision
@@ -97,13 +101,14 @@ fn why_it_does_not_count(decision: &Decision, could_add: bool) -> Option<String>
     ))
 }
 
+/// The command's choices about publishing a batch.
 #[derive(Default)]
 pub struct PublishOptions<'m> {
-    /// `--replace-class`
+    /// Whether `--replace-class` was given, which lets a batch count whatever harm it does.
     pub replaces: bool,
-    /// Only `--add` is lacking for a trial's hand-ins to count.
+    /// Whether a trial's hand-ins would count if only `--add` were given.
     pub could_add: bool,
-    /// Done once the batch is known to stand.
+    /// A step to take once the batch is known to count, before its files are put in place.
     pub before_commit: Option<&'m dyn Fn() -> Result<()>>,
 }
 
@@ -112,7 +117,7 @@ fn now() -> Timestamp {
     now.round(jiff::Unit::Second).unwrap_or(now)
 }
 
-/// Returns the scores that had another value before.
+/// Drafts `class.json`, its pages and the history. Returns the scores that had another value before.
 fn add_class(
     store: &mut Store,
     folder: &Path,
@@ -132,7 +137,8 @@ fn add_class(
     Ok(moved)
 }
 
-/// Lets what `change` makes of the standing grades stand, with no batch. Returns whether a score moved.
+/// Changes the standing grades without a batch, as the marking page does. `change` runs under the folder's lock.
+/// Returns whether a score moved.
 pub fn amend(
     (course, assignment): (&Course, &Assignment),
     folder: &Path,
@@ -164,6 +170,7 @@ pub fn amend(
     store.commit().map(|()| !moved.is_empty())
 }
 
+/// Reconciles a batch with the standing grades in `folder`, and writes the outcome.
 pub fn publish(
     (course, assignment): (&Course, &Assignment),
     folder: &Path,

@@ -1,5 +1,7 @@
-//! Decides what stands. One pure function takes the standing grades and a batch, and gives the new
-//! standing grades, the changes and the questions for the TA.
+//! Decides whether a batch replaces the standing grades.
+//!
+//! [`reconcile`] is a pure function from the standing grades and a batch to the new standing grades, their changes and
+//! the notices for the TA. That lets property tests drive it through whole terms.
 
 use std::collections::HashMap;
 
@@ -12,10 +14,13 @@ use super::{
 };
 use crate::model::{Change, Origin, Report, StudentResult};
 
+/// A batch's report, sorted by whether it may count.
 pub enum Batch {
-    /// Every student and tier, under the class's own rules.
+    /// It has every student and tier, under the assignment's own rules.
     Whole(Report),
+    /// It leaves something out, or was graded under other rules.
     Trial(Report),
+    /// It is one share of a class, and has yet to be merged with the others.
     Shard(Report),
 }
 
@@ -29,18 +34,19 @@ impl From<Report> for Batch {
     }
 }
 
+/// What follows from a batch.
 pub struct Decision {
-    /// The batch's own report; partial unless it stands.
+    /// The batch's own report, which is marked as partial unless it counts.
     pub report: Report,
-    /// `None` where the standing grades stay as they are.
+    /// The new standing grades; `None` if they stay as they are.
     pub standing: Option<Report>,
     pub hold: Option<HoldReason>,
     pub changes: Vec<Change>,
-    /// Students whom the reports now call by another of their ids.
+    /// The old and the new id of each student whom the reports now call by another of their ids.
     pub renamed: HashMap<String, String>,
-    /// Standing results are gone, so a copy of them is to be kept.
+    /// Whether some standing results are gone or spoiled, so that a copy of the old grades is to be kept.
     pub drops_results: bool,
-    /// Those that only the two side by side give; the report holds the others.
+    /// The notices that come from comparing the batch with the old grades. The report holds the others.
     pub notices: Vec<String>,
 }
 
@@ -73,6 +79,7 @@ fn joined(batch: &Report, standing: Option<&Report>) -> Report {
 }
 
 impl Decision {
+    /// The decision that leaves the standing grades as they are.
     fn not_counting(mut report: Report, answers: &Answers, hold: Option<HoldReason>) -> Self {
         report.partial = true;
         if report.shard.is_none() {
@@ -113,7 +120,8 @@ fn carry_over(before: &Report, report: &mut Report) {
     }
 }
 
-/// `replaces` lets a batch stand whatever harm it does; nothing lets a trial or a shard stand.
+/// Decides what a batch does to the standing grades. `replaces` lets a whole batch count whatever harm it does. A trial
+/// or a shard never counts.
 pub fn reconcile(
     standing: Option<&Report>,
     batch: Batch,

@@ -1,4 +1,6 @@
-//! What the staff state by hand, overrides and marks, beside the standing grades.
+//! Applies the rows that the staff write, marks and overrides, to the standing grades without a new batch.
+//!
+//! The marking page uses that to show today's scores, and an export to tell whether the stored ones are out of date.
 
 use std::{collections::BTreeSet, path::PathBuf};
 
@@ -17,6 +19,7 @@ use crate::{
     text,
 };
 
+/// The overrides and the marks, as the course's files have them now.
 #[derive(Default)]
 pub struct StaffRows {
     pub overrides: Overrides,
@@ -24,7 +27,8 @@ pub struct StaffRows {
 }
 
 impl StaffRows {
-    /// `standing` has the notes that were private so far.
+    /// Reads all the assignment's files of overrides and marks. The standing grades show which notes have been private
+    /// so far; see [`upgrade::read_overrides`].
     pub fn read(
         scope: &RowScope,
         assignment: &Assignment,
@@ -49,7 +53,7 @@ fn are_the_same(some: &[Mark], others: &[Mark]) -> bool {
 }
 
 impl Gradebook<'_> {
-    /// Gives `work` the rows of one problem, and a way to change them.
+    /// Reads the rows of one problem, and calls `work` with them and a writer for changing them.
     pub fn with_rows<T>(
         &self,
         info: &ProblemInfo,
@@ -70,7 +74,8 @@ impl Gradebook<'_> {
         )
     }
 
-    /// The grades under today's marks, overrides and answers, as if the files that they name were those that were graded.
+    /// The grades under today's marks, overrides and answers. If an override names another file now, the verdicts are
+    /// still those of the file that was graded.
     pub fn with_current_rows(&self) -> Result<Report> {
         let mut class = self.class.clone();
         let files = self.assignment.overrides_files(self.course)?;
@@ -97,7 +102,8 @@ impl Gradebook<'_> {
         Ok(class)
     }
 
-    /// As [`Self::with_current_rows`], but each result goes on naming the file that it is for.
+    /// Like [`Self::with_current_rows`], but each override goes on naming the file that was graded, so the result can
+    /// be stored.
     pub fn with_current_rows_and_graded_files(&self) -> Result<Report> {
         let mut class = self.with_current_rows()?;
         for (result, graded) in class.results.iter_mut().zip(&self.class.results) {
@@ -110,7 +116,7 @@ impl Gradebook<'_> {
         Ok(class)
     }
 
-    /// Says so, if an override has another comment for its student than the pages have.
+    /// A message if an override now has another comment for its student than the pages have.
     pub fn changed_comments(&self) -> Result<Option<String>> {
         let comments = |class: &Report| {
             Vec::from_iter(
@@ -130,7 +136,7 @@ impl Gradebook<'_> {
         )
     }
 
-    /// Says so, if the marks have changed, or if the overrides or the answers would now give someone another grade.
+    /// A message if the marks have changed, or if the overrides or the answers would now give someone another grade.
     pub fn changed_staff_rows(&self) -> Result<Option<String>> {
         let now = self.with_current_rows()?;
         let pairs = || now.results.iter().zip(&self.class.results);
@@ -208,7 +214,8 @@ impl Gradebook<'_> {
     }
 }
 
-/// The files were read again, since the staff may have changed them while the batch ran.
+/// Writes the version and the maximum that the batch gave to each row that lacks them. The staff may have changed the
+/// files while the batch ran, so only a row that still says the same is touched.
 fn write_versions(result: &StudentResult, rows: &StaffRows, writer: &mut RowWriter) -> Result<()> {
     for row in rows
         .marks

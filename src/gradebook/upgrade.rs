@@ -30,10 +30,12 @@ use crate::{
     sheet::{Draft, Sheet},
 };
 
-/// The first release stored the students of its roster, and not the roster's name.
+/// The file that an old class's students are written to. The first release stored the students of its roster, and not
+/// the roster's name.
 const RECOVERED_ROSTER: &str = "default-roster.csv";
 
-/// The stored paths are absolute, and the course's folder may have been moved or copied since.
+/// Where a problem's downloads are now. The stored paths are absolute, and the course's folder may have been moved or
+/// copied since.
 fn downloads(course: &Course, info: &ProblemInfo) -> Vec<PathBuf> {
     let stored = info.downloads();
     let moved_here = |path: &PathBuf| {
@@ -88,14 +90,15 @@ fn rules_of(course: &Course, class: &Report, info: &ProblemInfo) -> Flags {
     flags.changes_to(course, &course.blank_default())
 }
 
-/// The problems that were graded under one set of rules.
+/// The problems of an old `class.json` that were graded under one set of rules, and so become one assignment.
 struct OldAssignment {
     name: String,
     rules: Flags,
     problems: Vec<String>,
 }
 
-/// Problems that have since joined an assignment are left out, and so are parts that nobody handed in.
+/// Divides an old class into assignments, and names them. It leaves out problems that have since joined an assignment,
+/// and assignments that nobody handed in.
 fn parts(course: &Course, class: &Report, folder: &Path) -> Vec<OldAssignment> {
     let mut parts: Vec<OldAssignment> = Vec::new();
     let usual_folder = course.reports(DEFAULT_ASSIGNMENT, None);
@@ -162,7 +165,7 @@ fn parts(course: &Course, class: &Report, folder: &Path) -> Vec<OldAssignment> {
 }
 
 impl OldAssignment {
-    /// Whether it is `default` as that is without a table.
+    /// Whether it is `default` with no rules of its own, so that `course.toml` need not mention it.
     fn needs_no_table(&self) -> bool {
         self.rules == Flags::default() && self.name == DEFAULT_ASSIGNMENT
     }
@@ -202,6 +205,7 @@ impl OldAssignment {
     }
 }
 
+/// Writes the old class's students to [`RECOVERED_ROSTER`].
 fn recover_roster(course: &Course, class: &Report) -> Result<()> {
     let path = course.root.join(RECOVERED_ROSTER);
     let mut csv = csv::Writer::from_writer(Vec::new());
@@ -225,7 +229,7 @@ fn recover_roster(course: &Course, class: &Report) -> Result<()> {
     replace_file(&path, &csv.into_inner().writing(&path)?)
 }
 
-/// The part's class and history go into its own folder.
+/// Writes one assignment's grades, pages and share of the history into its folder.
 fn store(class: &Report, mut history: History, folder: &Path) -> Result<()> {
     history
         .changes
@@ -237,8 +241,8 @@ fn store(class: &Report, mut history: History, folder: &Path) -> Result<()> {
     store.commit()
 }
 
-/// The course with the rules that `class.json` kept. A class without any needs no change to a file.
-/// The old `class.json` is replaced last, so that a kill at any point leaves the work to the next command.
+/// Moves the rules that an old `class.json` kept into `course.toml`, and returns the course as it is then. The old
+/// `class.json` is replaced last, so after a kill at any point the next command does the work again.
 pub fn move_rules_into_course(course: Course, out: Option<&Path>) -> Result<Course> {
     let folder = course.reports(DEFAULT_ASSIGNMENT, out);
     let Some(whole) = Store::class(&folder)?.filter(|class| class.assignment.is_none()) else {
@@ -281,7 +285,7 @@ pub fn move_rules_into_course(course: Course, out: Option<&Path>) -> Result<Cour
     Course::read(&course.root)
 }
 
-/// The standing grades in a folder of reports.
+/// Reads the standing grades in a reports folder, in today's form.
 pub fn read_class(course: &Course, folder: &Path) -> Result<Option<Report>> {
     let Some(mut class) = Store::class(folder)? else {
         return Ok(None);

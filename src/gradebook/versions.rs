@@ -22,13 +22,15 @@ fn has_had_other_work(result: &StudentResult) -> bool {
     result.added_in.is_some() || result.is_replacement
 }
 
-/// A spreadsheet that had the file open saves a row without the version that a batch gave it.
+/// The version that the same row had in the standing result. A spreadsheet that had the file open saves the row without
+/// the version that a batch gave it.
 fn version_it_had(mark: &Mark, old: &StudentResult) -> Option<String> {
     let is_the_row = |known: &&Mark| known.has_the_same_content(mark);
     old.marks.iter().find(is_the_row)?.version.clone()
 }
 
-/// The maximum that a row's points were given out of: that which stood when it was written, unless they exceed it.
+/// The maximum that a row's points were given out of: the one in force when the row was written, unless the points
+/// exceed that.
 fn maximum_of(mark: &Mark, new: &StudentResult, old: Option<&StudentResult>) -> Option<Points> {
     let points = mark.points?;
     let in_result = |result: &StudentResult| {
@@ -42,7 +44,8 @@ fn maximum_of(mark: &Mark, new: &StudentResult, old: Option<&StudentResult>) -> 
     earlier.filter(|&most| points <= most).or(in_result(new))
 }
 
-/// A new row may also be about work that arrives with it, if there was none to read before.
+/// The version of the work that an override without one was written for. That is usually the standing work, but a new
+/// row may be about work that arrives with it, if there was none to read before.
 fn version_for_override(row: &Override, old: &StudentResult, new: &StudentResult) -> String {
     let known = old
         .by_hand

@@ -1,4 +1,7 @@
-//! Joins a workspace, a sandbox and a judge: what every grading command starts with.
+//! Sets up what every grading command needs: the selected problems, a sandbox and a judge.
+//!
+//! Some facts about a problem are known only after running its own programs, such as a derived time limit or the tests
+//! of a suite. [`Grading::new`] finds those out once, before any student's code runs.
 
 mod time_limit;
 
@@ -15,20 +18,25 @@ use crate::{
     submission::{self, HandIn, Reader, Selector, Work},
 };
 
+/// How a command wants its grading done.
 pub struct Settings {
-    /// `jobs` is 0 for the default.
+    /// The judge's options. A `jobs` of 0 asks for the default.
     pub options: Options,
+    /// The `grader` binary that starts each run.
     pub launcher: PathBuf,
     pub no_sandbox: bool,
-    /// False where only the problems' own programs run.
+    /// Whether students' code will run, which needs a sandbox. It is false where only the problems' own programs do.
     pub runs_students: bool,
+    /// Whether a folder of `.out` files counts as a hand-in.
     pub accept_outputs: bool,
+    /// Receives progress and warnings. The caller shows them, so that no grading code needs a terminal.
     pub events: Box<dyn Fn(Event) + Sync>,
 }
 
+/// A workspace that is ready to grade: its problems are complete, and its sandbox is set up.
 pub struct Grading<'w> {
     pub workspace: &'w Workspace,
-    /// Those with a selected tier, their time limits settled.
+    /// The problems that have a selected tier, with their time limits and their suites' tests worked out.
     pub problems: Vec<Problem>,
     pub warnings: Vec<String>,
     /// `--jobs`, where it was given.
@@ -37,17 +45,17 @@ pub struct Grading<'w> {
     settings: Settings,
 }
 
-/// One student's work.
+/// One student's work, sorted by problem.
 pub struct Handed {
     pub student: String,
-    /// One for each problem of the grading.
+    /// The work for each problem, in the order of [`Grading::problems`].
     pub works: Vec<Work>,
-    /// The student's standing results, where the work is taken from them.
+    /// The student's results from the last batch, if the work was taken from there.
     pub standing: Vec<StudentResult>,
 }
 
 impl Handed {
-    /// The problems that it has files for, by their index.
+    /// The works that are plainly for a problem, each with that problem's index.
     pub fn present(&self) -> impl Iterator<Item = (usize, &Work)> {
         self.works
             .iter()
@@ -57,6 +65,7 @@ impl Handed {
 }
 
 impl Settings {
+    /// The settings for a caller of the library, who gets the cache and no progress display.
     pub fn of_library(launcher: &Path) -> Self {
         Self {
             options: Options {
@@ -72,6 +81,7 @@ impl Settings {
     }
 }
 
+/// A selector for all of a workspace's problems, for commands that choose files and run nothing.
 pub fn selector_of(workspace: &Workspace) -> Selector<'_> {
     Selector {
         given: submission::Given::default(),
@@ -112,6 +122,8 @@ fn memory_for_a_run(problem: &Problem) -> u64 {
 }
 
 impl<'w> Grading<'w> {
+    /// Sets up the sandbox and completes the problems. It fails if students' code would run unconfined without
+    /// `--no-sandbox`.
     pub fn new(workspace: &'w Workspace, mut settings: Settings) -> Result<Self> {
         let problems = problems_with_tiers(workspace, &settings.options.tiers)?;
         let unfinished = problems
@@ -169,7 +181,7 @@ impl<'w> Grading<'w> {
         Ok(grading)
     }
 
-    /// For runs of a problem's own programs, whatever the command selects.
+    /// The options for runs of a problem's own programs, which ignore the command's choice of tiers.
     fn staff_options(&self) -> Options {
         Options {
             jobs: self.settings.options.jobs,
@@ -195,12 +207,14 @@ impl<'w> Grading<'w> {
         )
     }
 
-    /// For hand-ins and reports, which may lie outside the workspace.
+    /// Hides more paths from the programs that run. Hand-ins and reports need this, since they may lie outside the
+    /// workspace.
     pub fn keep_from_programs(&self, paths: impl IntoIterator<Item = PathBuf>) -> Result<()> {
         self.sandbox
             .keep_from_programs(paths.into_iter().map(|path| self.workspace.root.join(path)))
     }
 
+    /// Passes an event on to the command's display.
     pub fn emit(&self, event: Event) {
         (self.settings.events)(event);
     }
@@ -243,6 +257,7 @@ impl<'w> Grading<'w> {
         }
     }
 
+    /// Chooses the hand-in's files for each problem.
     pub fn select_work(&self, hand_in: &HandIn) -> Handed {
         Handed {
             student: hand_in.id.clone(),
@@ -251,6 +266,7 @@ impl<'w> Grading<'w> {
         }
     }
 
+    /// The reference solutions, as if one student had handed them in.
     pub fn reference_work(&self, judge: &Judge) -> Result<Handed> {
         let works = self
             .problems
@@ -270,6 +286,7 @@ impl<'w> Grading<'w> {
             .map(|()| handed)
     }
 
+    /// Fails if the work has nothing to grade. `name` is what the message calls it.
     pub fn refuse_empty(&self, handed: &Handed, name: &str) -> Result<()> {
         if handed.present().next().is_some() {
             return Ok(());
@@ -292,6 +309,8 @@ impl<'w> Grading<'w> {
         ))
     }
 
+    /// Wraps results in a report that describes the problems and the isolation. A batch lists every problem, and other
+    /// commands only those with a result.
     pub fn report(&self, command: &str, results: Vec<StudentResult>) -> Report {
         let options = &self.settings.options;
         let is_used = |problem: &&Problem| {
@@ -315,7 +334,8 @@ impl<'w> Grading<'w> {
         }
     }
 
-    /// A problem that some file might be for has no score, as in a batch; one without any file is left out.
+    /// Grades one student's work. A problem for which there is no file is left out. One that some file might be for
+    /// gets no score, as in a batch.
     pub fn run<'a>(&'a self, judge: &Judge<'a>, handed: &Handed) -> Result<Report> {
         self.refuse_empty(handed, &handed.student)?;
         let prepared = self.prepared();

@@ -1,4 +1,4 @@
-//! x
+//! Derives the time limit of a problem that states none, as Kattis packages may, by timing its accepted solutions.
 
 use std::time::Duration;
 
@@ -37,8 +37,8 @@ impl Grading<'_> {
         Ok(())
     }
 
-    /// The runs are always cached, so that the limit is the same from one command to the next.
-    /// Also names the solutions that should have counted and could not.
+    /// Returns the limit, and the names of the solutions that should have counted and could not be timed. The runs are
+    /// always cached, so that the limit is the same from one command to the next.
     fn derive_time_limit(
         &self,
         problem: &Problem,

@@ -1,17 +1,19 @@
-//! A place where a hand-in breaks one of a problem's rules.
+//! A place where a hand-in breaks one of a problem's rules, such as a ban on a library.
 
 use serde::{Deserialize, Serialize};
 
+/// One use of something that the problem does not allow.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Breach {
     pub file: String,
-    /// From 1.
+    /// The line's number, from 1.
     pub line: usize,
     /// The entry of `ban` as written, or `allow_imports`.
     pub rule: String,
-    /// For the student, on one line.
+    /// What the code does, in one line for the student.
     pub message: String,
-    /// The code does not tell whether this is one. It costs nothing, and the TA is asked.
+    /// Whether the syntax leaves it open that this is a breach at all. A doubtful one costs nothing, and the TA is
+    /// asked.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_doubtful: bool,
     /// The starter has the same line, so it may be the staff's own. Such a breach is doubtful.

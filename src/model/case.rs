@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Hint, Points, Question, Verdict};
 
-/// "tier3/ring-01" or "samples/example-1".
+/// A case's name with its folder, as in "tier3/ring-01" or "samples/example-1".
 pub(crate) fn case_label(tier: Option<usize>, name: &str) -> String {
     tier.map_or_else(
         || format!("samples/{name}"),
@@ -42,7 +42,7 @@ impl TierResult {
 pub struct CaseResult {
     /// The path under the tier's folder, without its ending; or a unit test's name.
     pub name: String,
-    /// What the case came to.
+    /// The outcome of the case.
     pub verdict: Verdict,
     /// The time charged; `None` where nothing ran.
     pub time_ms: Option<u64>,
@@ -64,7 +64,7 @@ pub struct CaseResult {
     /// What the sandbox refused a run that failed. It is for staff, since the program chose the paths.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) refused: Vec<String>,
-    /// Of a wrong output, so that identical ones can be grouped.
+    /// A hash of the output if that is wrong, so that identical wrong outputs can be grouped.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) output_hash: Option<String>,
     /// Under a checker that leaves a part of the output free: equal for passes whose outputs it cannot tell apart.
@@ -88,7 +88,7 @@ pub struct CaseResult {
     /// Where each method has a share of the points, those that this case costs; all of the case's, if none is named.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) lost_methods: Vec<MethodLoss>,
-    /// Where the case is a unit test.
+    /// More about the case, if it is a unit test.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) test: Option<Box<AboutTest>>,
     /// What a `@leaderboard` test measured.
@@ -99,9 +99,10 @@ pub struct CaseResult {
     pub(crate) doubt: Option<Box<Question>>,
 }
 
+/// What a unit test has beyond an ordinary case: its own points, and what students may see of it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct AboutTest {
-    /// Its share of its tier.
+    /// Its share of its tier's points.
     pub points: f64,
     /// The points for each unit of a score that the test gives itself. Only grading needs it.
     #[serde(skip)]
@@ -124,7 +125,8 @@ pub(crate) struct LeaderboardEntry {
 }
 
 impl AboutTest {
-    /// Whether students may see all of the test, given that they may see `others` of its tier.
+    /// Whether students may see all of the test. `others` says whether they may see the other cases of its tier, which
+    /// decides unless the test states its own visibility.
     pub fn is_open(&self, others: bool) -> bool {
         match self.visibility {
             Some(Visibility::Visible) => true,
@@ -134,7 +136,7 @@ impl AboutTest {
     }
 }
 
-/// Gradescope's `@visibility`.
+/// When students may see a unit test's result, as Gradescope's `@visibility` states it.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Visibility {
@@ -194,7 +196,7 @@ impl CaseResult {
         }
     }
 
-    /// A result, not yet named, of which the staff and the student read the same words.
+    /// A result, not yet named, whose message is the same for the staff and for the student.
     pub(crate) fn hinted(verdict: Verdict, hint: impl Into<Hint>) -> Self {
         let hint = hint.into();
         Self {
@@ -203,7 +205,7 @@ impl CaseResult {
         }
     }
 
-    /// The same, with other words for the staff and for an open case.
+    /// Replaces the message that the staff read, and that students read of an open case. The hint stays.
     pub(crate) fn with_message(self, message: impl Into<String>) -> Self {
         Self {
             message: message.into(),
@@ -211,13 +213,14 @@ impl CaseResult {
         }
     }
 
-    /// Whether it went wrong through the submission's doing, in a way that is its own. A unit test may fail to build.
+    /// Whether the submission failed this case for a reason that is worth showing with it. A compile error counts only
+    /// if it is this case's own, as when one unit test does not build.
     pub(crate) fn has_failed(&self) -> bool {
         self.verdict.is_failure()
             || self.verdict == Verdict::CompileError && !self.message.is_empty()
     }
 
-    /// Whether students may see all of it, given that they may see `others` of its tier.
+    /// Whether students may see all of the case. `others` says whether they may see the other cases of its tier.
     pub(crate) fn is_open(&self, others: bool) -> bool {
         self.test
             .as_ref()

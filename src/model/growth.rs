@@ -11,6 +11,7 @@ pub(crate) struct Growth {
 }
 
 impl Growth {
+    /// The measurement as a sentence for the student.
     pub(crate) fn describe(&self) -> String {
         let own = format!("doubling the input takes you {:.1}× as long", self.factor);
         match self.reference_factor {

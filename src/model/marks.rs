@@ -1,4 +1,4 @@
-//! What the staff say of a hand-in after reading it.
+//! Marks: the rubric points and comments that the staff give after reading a hand-in.
 
 use serde::{Deserialize, Serialize};
 
@@ -12,17 +12,18 @@ pub(crate) struct RubricItem {
 }
 
 impl RubricItem {
+    /// Whether a typed name is this item's, ignoring case and blanks.
     pub fn is_called(&self, typed: &str) -> bool {
         let plain = |name: &str| name.to_lowercase().replace(char::is_whitespace, "");
         plain(&self.name) == plain(typed)
     }
 }
 
-/// A row of a marks file.
+/// One row of a marks file: points for a rubric item, a comment, or both.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Mark {
-    /// Empty in a row that is only a comment.
+    /// The rubric item's name; empty in a row that is only a comment.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub item: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -30,27 +31,29 @@ pub(crate) struct Mark {
     /// The item's maximum when the points were given.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub out_of: Option<Points>,
-    /// For the student.
+    /// A comment for the student.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub comment: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub file: String,
-    /// From 1.
+    /// The line of `file` that the comment is about, from 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<usize>,
-    /// The marks file, and the row's line in it.
+    /// The name of the marks file.
     pub sheet: String,
+    /// The row's line in that file.
     pub row: u64,
     /// The version of the work that was read, as the row states it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub version: Option<String>,
-    /// For a row that states none: the version that stood when it was written, once another has taken its place.
+    /// For a row that states no version: the version that was current when the row was written, if other work has
+    /// replaced it since.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub earlier_version: Option<String>,
 }
 
 impl Mark {
-    /// Wherever the two rows stand.
+    /// Whether the two rows have the same content and are about the same version, wherever they stand.
     pub fn says_the_same(&self, other: &Self) -> bool {
         self.has_the_same_content(other) && self.version == other.version
     }
@@ -72,13 +75,13 @@ impl Mark {
         )
     }
 
-    /// Tells its comment from every other on the same work, wherever its row stands.
+    /// A hash that tells its comment from every other on the same work, wherever its row stands.
     pub fn comment_id(&self) -> String {
         let said = format!("{:?}", (&self.item, &self.comment, &self.file, self.line));
         blake3::hash(said.as_bytes()).to_hex()[..16].to_owned()
     }
 
-    /// "sum.py, line 3"; empty where it names neither.
+    /// The file and the line that it names, as in "sum.py, line 3"; empty if it names neither.
     pub fn place(&self) -> String {
         let file = Some(self.file.clone()).filter(|file| !file.is_empty());
         Vec::from_iter(
@@ -88,7 +91,7 @@ impl Mark {
         .join(", ")
     }
 
-    /// Its comment, for where that does not stand at its line.
+    /// Its comment, with the place that it is about in front. This is for a comment that is not shown at its line.
     pub fn comment_with_place(&self, is_stale: bool) -> String {
         let about = [
             if is_stale { "an earlier hand-in" } else { "" }.into(),
@@ -118,12 +121,14 @@ pub(crate) struct RubricResult {
     pub question: Option<String>,
 }
 
+/// One student's score on one rubric item.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct ItemResult {
     pub name: String,
     /// `None` until it is marked, and while its marks differ.
     pub score: Option<Points>,
     pub max_score: Points,
+    /// Whether two rows give different points for the item.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_disputed: bool,
 }

@@ -1,4 +1,6 @@
-//! Plain data that the other modules exchange. It does no I/O and knows none of them.
+//! The plain data that the other modules exchange, and that reports store: verdicts, scores, results and questions.
+//!
+//! It does no I/O, and uses none of those modules. A serialised name is part of the stored format, and must not change.
 
 mod breach;
 mod case;
@@ -31,7 +33,7 @@ pub(crate) use similar::*;
 pub(crate) use student::*;
 pub(crate) use terms::*;
 
-/// What one case came to.
+/// The outcome of one case.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Verdict {
@@ -79,6 +81,7 @@ impl Verdict {
         }
     }
 
+    /// The verdict in words, such as "wrong answer".
     pub(crate) fn meaning(self) -> &'static str {
         self.names().1
     }
@@ -139,7 +142,7 @@ impl fmt::Display for Points {
 
 pub(crate) const MIB: u64 = 1 << 20;
 
-/// What one run may use.
+/// The time, memory and output that one run may use.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Limits {
     pub time: Duration,
@@ -159,17 +162,22 @@ impl Limits {
     }
 }
 
-/// What a command tells the display while it works.
+/// A message from a running command to its display.
 #[derive(Debug, Clone)]
 pub(crate) enum Event {
     Note(String),
     Warning(String),
-    Started { stage: &'static str, steps: usize },
+    /// A stage with this many steps has begun.
+    Started {
+        stage: &'static str,
+        steps: usize,
+    },
+    /// This many more steps are done.
     Stepped(usize),
     Finished,
 }
 
-/// What a finished command has to say.
+/// The messages of a finished command: lines for standard output, and warnings.
 #[derive(Debug, Default)]
 pub(crate) struct Told {
     pub lines: Vec<String>,

@@ -1,4 +1,4 @@
-//! A student's code.
+//! A student's program: its source files, and the data files that it may read.
 
 use std::path::PathBuf;
 
@@ -17,7 +17,8 @@ pub(crate) struct Program {
     pub data: Vec<DataFile>,
 }
 
-/// A report holds only its name and hash, since it may be large.
+/// A file or folder of the hand-in that the program may read as it runs. A report holds only its name and hash, since
+/// it may be large.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct DataFile {
     /// Its path from the working folder. It may start with one `../`, and a folder's ends with `/`.
@@ -49,7 +50,7 @@ impl Program {
         }
     }
 
-    /// Tells its data from any other.
+    /// A text that is equal only for programs with the same data, for use in a cache key.
     pub fn data_key(&self) -> String {
         String::from_iter(
             self.data
@@ -58,7 +59,7 @@ impl Program {
         )
     }
 
-    /// The one file that a person means by a name, which may lack its folders, or have more.
+    /// The index of the one file that a typed name means. The name may have fewer folders than the file's, or more.
     pub fn file_named(&self, typed: &str) -> Option<usize> {
         let path = |name: &str| format!("/{}", name.replace('\\', "/").to_lowercase());
         let only = |fits: &dyn Fn(&str) -> bool| {
@@ -80,12 +81,12 @@ impl Program {
             .then_some(Place { file, line })
     }
 
-    /// Where a mark's file and line are both there.
+    /// The place that a mark names, if the program has that file and that line.
     pub fn place_of(&self, mark: &Mark) -> Option<Place> {
         self.place(&mark.file, mark.line?)
     }
 
-    /// The first of its lines that a crash's or a compiler's words name.
+    /// The first line of the program that a crash report or a compiler's message names.
     pub fn place_in(&self, message: &str) -> Option<Place> {
         let names = self
             .files
@@ -104,17 +105,18 @@ impl Program {
     }
 }
 
+/// One source file, decoded to UTF-8.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Source {
     pub name: String,
     pub text: String,
 }
 
-/// A line that a program has.
+/// A line that exists in a [`Program`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Place {
     /// An index into its files.
     pub file: usize,
-    /// From 1.
+    /// The line's number, from 1.
     pub line: usize,
 }

@@ -90,13 +90,13 @@ pub(crate) enum QuestionKind {
 /// The step of a batch that asks a kind of question. Each step replaces its own questions, and leaves the others.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Origin {
-    /// Choosing and judging the work.
+    /// It is asked while the work is chosen and judged.
     Judging,
-    /// Reading the class's downloads, roster and rules.
+    /// It is asked while the class's downloads, roster and rules are read.
     Gathering,
-    /// Comparing the batch with the one before.
+    /// It is asked when the batch is compared with the one before.
     History,
-    /// Looking at the finished results, which is done again after each new mark.
+    /// It is asked of the finished results, and again after each new mark.
     Report,
 }
 
@@ -120,6 +120,7 @@ impl QuestionKind {
         }
     }
 
+    /// Whether the result has no score while a question of this kind is open.
     pub fn withholds_score(self) -> bool {
         self != Self::CanvasLatePolicy
     }
@@ -152,13 +153,16 @@ pub(crate) struct Question {
     pub kind: QuestionKind,
     /// What is in doubt, and what to look at. It is for the staff alone.
     pub text: String,
-    /// Where many results have this question: what tells it from others of its kind. One line answers it for all.
+    /// Set if many results have this same question. It tells the question from others of its kind, so that one line can
+    /// answer it for all of them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub subject: Option<String>,
-    /// What must be true for the score to stand, where more can be said than that it is right.
+    /// What the staff confirm by answering, as in "the deadline is right". Without it, they confirm that the score is
+    /// right as it is.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub condition: Option<String>,
-    /// Where `line` goes. A batch fills in both, since only a class has the files.
+    /// The instruction that says which file `line` goes into. Only a batch fills in the two, since only a class has
+    /// those files.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub answer: String,
     /// The line that answers the question.
@@ -182,6 +186,7 @@ impl Question {
         }
     }
 
+    /// Makes it a question that one line answers for every result with this subject.
     pub fn with_subject(self, subject: impl Into<String>) -> Self {
         Self {
             subject: Some(subject.into()),
@@ -189,7 +194,7 @@ impl Question {
         }
     }
 
-    /// The doubt stands unless the staff confirm this condition.
+    /// States what must be true for the score to stand. The TA reads it as "If CONDITION, add to confirmed.txt".
     pub fn confirmed_if(self, condition: &str) -> Self {
         Self {
             condition: Some(condition.into()),

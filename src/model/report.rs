@@ -18,14 +18,15 @@ pub struct Report {
     pub(crate) grader: String,
     #[serde(default)]
     pub(crate) command: String,
+    /// A description of the sandbox that the programs ran in.
     #[serde(default)]
     pub(crate) isolation: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) assignment: Option<AssignmentInfo>,
-    /// Why a batch is a trial.
+    /// The reasons why a batch is a trial, which changes no grade; empty if it is none.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) trial: Vec<String>,
-    /// True where some tiers or students were left out, and for any other batch that does not stand.
+    /// Whether some tiers or students were left out, or the batch does not count for another reason.
     #[serde(default)]
     pub(crate) partial: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -37,16 +38,17 @@ pub struct Report {
     pub(crate) unmatched: Vec<String>,
     #[serde(default)]
     pub(crate) warnings: Vec<String>,
-    /// What a person should look at before the grades leave.
+    /// What a person should look at before the grades go out. Unlike a [`super::Question`], a notice withholds no
+    /// score.
     #[serde(default, rename = "questions", skip_serializing_if = "Vec::is_empty")]
     pub(crate) notices: Vec<String>,
-    /// From `compare`.
+    /// The cases on which the two sides of `grader compare` differ.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) differences: Option<Vec<Difference>>,
-    /// From `verify`.
+    /// What `grader verify` found wrong with the problems.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) findings: Option<Vec<Finding>>,
-    /// From `batch`.
+    /// The starts of the cases that someone in a batch fails.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) excerpts: Vec<Excerpt>,
     /// One for each student and problem, ordered by student, then problem.
@@ -109,6 +111,7 @@ impl Report {
         self.excerpts.retain(|excerpt| is_kept(&excerpt.problem));
     }
 
+    /// Whether a fault of the grader kept any result from being graded in this run.
     pub(crate) fn has_fault(&self) -> bool {
         self.results
             .iter()
@@ -124,7 +127,8 @@ impl Report {
         self.problems.iter().find(|problem| problem.name == name)
     }
 
-    /// Results that were joined name every isolation that was in force, so none is lowered silently.
+    /// Adds the isolation of another report whose results are joined with these. The joined report names every kind
+    /// that was used, so that a weaker one cannot go unnoticed.
     pub(crate) fn add_isolation(&mut self, other: &str) {
         for isolation in other.split("; ") {
             if !self.isolation.contains(isolation) {
@@ -142,14 +146,15 @@ impl Report {
     }
 }
 
+/// The assignment that a batch is for.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct AssignmentInfo {
     pub name: String,
-    /// All of them, whichever the batch graded.
+    /// All of its problems, whichever of them the batch graded.
     pub problems: Vec<String>,
 }
 
-/// A case on which two submissions part.
+/// A case on which two submissions differ.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Difference {
     pub problem: String,
@@ -160,16 +165,19 @@ pub(crate) struct Difference {
     pub diff: Option<String>,
 }
 
+/// Something that `grader verify` found wrong with a problem.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Finding {
     pub problem: String,
-    /// Otherwise a warning.
+    /// Whether it is a failure, and not only a warning.
     pub fails: bool,
     pub message: String,
 }
 
+/// Which share of a class a report holds.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Shard {
+    /// The shard's number, from 1.
     pub index: usize,
     pub count: usize,
     /// A hash of the whole class's hand-ins, the same in every shard of one batch.
@@ -178,6 +186,8 @@ pub(crate) struct Shard {
     pub is_partial: bool,
 }
 
+/// A problem as it was when it was graded. In a batch it also records the files and the rules that the grades came
+/// from.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct ProblemInfo {
@@ -189,18 +199,18 @@ pub(crate) struct ProblemInfo {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub starter: Option<String>,
     pub time_limit: f64,
-    /// It came from `--time-limit`.
+    /// Whether the time limit came from `--time-limit`.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub time_limit_given: bool,
     pub memory_limit: u64,
     pub show_cases: bool,
     pub tiers: Vec<TierInfo>,
-    /// It counts in a batch, and in no run of one submission.
+    /// The items that are marked by hand. They count in a batch, and not in a run of one submission.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub rubric: Vec<RubricItem>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub ignored_methods: Vec<String>,
-    /// Where the class's hand-ins were read from.
+    /// The first download that the class's hand-ins were read from.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hand_ins: Option<PathBuf>,
     /// The downloads after the first.
@@ -247,7 +257,7 @@ impl ProblemInfo {
             .sum()
     }
 
-    /// For a score that the rubric is not part of.
+    /// A sentence to go with a score that lacks the rubric's points, if the problem has a rubric.
     pub fn rubric_left_out(&self) -> Option<String> {
         let items = self
             .rubric
@@ -270,16 +280,18 @@ impl ProblemInfo {
     }
 }
 
+/// A tier as it was when it was graded.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct TierInfo {
     pub tier: usize,
     pub title: String,
     pub max_score: Points,
-    /// The first release stored none.
+    /// `None` in reports of the first release, which did not store it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub scoring: Option<ScoringRule>,
 }
 
+/// How a tier's points follow from its cases. [`Self::describe`] says what each rule means.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum ScoringRule {
@@ -302,7 +314,7 @@ impl ScoringRule {
     }
 }
 
-/// How a case that someone fails starts. It is for the staff alone.
+/// The start of the input and of the answer of a case that someone fails. It is for the staff alone.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Excerpt {
     pub problem: String,

@@ -115,7 +115,8 @@ pub struct StudentResult {
 }
 
 impl StudentResult {
-    /// Without a score, until grading gives it one.
+    /// A result with no score and the status of a fault, which grading then fills in. One that is left unfilled cannot
+    /// pass for a grade.
     pub(crate) fn new(student: String, person: Person, problem: &str, max_score: Points) -> Self {
         Self {
             student,
@@ -159,14 +160,14 @@ impl StudentResult {
         self.score = None;
     }
 
-    /// Those that the score waits for.
+    /// The questions that the score waits for.
     pub(crate) fn open_questions(&self) -> impl Iterator<Item = &Question> {
         self.questions
             .iter()
             .filter(|question| !question.is_answered && question.kind.withholds_score())
     }
 
-    /// Samples first, under `None`, then each tier's cases under its number.
+    /// All cases, each with its tier's number. The samples come first, under `None`.
     pub(crate) fn cases(&self) -> impl Iterator<Item = (Option<usize>, &CaseResult)> {
         let scored = self
             .tiers
@@ -175,7 +176,7 @@ impl StudentResult {
         self.samples.iter().map(|case| (None, case)).chain(scored)
     }
 
-    /// The report's own id first.
+    /// All the student's ids, starting with the one that reports use.
     pub(crate) fn ids(&self) -> Vec<Id> {
         self.person.ids(&self.student)
     }
@@ -192,11 +193,13 @@ impl StudentResult {
         Points::new(self.max_score.value() - by_hand)
     }
 
+    /// The scores on the rubric's items.
     pub(crate) fn items(&self) -> &[super::ItemResult] {
         self.rubric.as_ref().map_or(&[], |rubric| &rubric.items)
     }
 
-    /// Tells the code that a marker reads from other code. Its letter keeps a spreadsheet from making a number of it.
+    /// A short hash of the code that a marker reads, which ties a mark or an override to that code. It starts with a
+    /// letter, so that a spreadsheet does not turn it into a number.
     pub(crate) fn version(&self) -> String {
         let texts = match (&self.program, &self.hand_in) {
             (Some(program), _) => Vec::from_iter(program.files.iter().map(|file| &*file.text)),
@@ -240,7 +243,7 @@ impl StudentResult {
             .map_or(&self.sources, |program| &program.files)
     }
 
-    /// Rows that two TAs both have stand once.
+    /// The marks that have a comment. A comment that two TAs' files both have is listed once.
     pub(crate) fn comments(&self) -> Vec<&Mark> {
         let mut comments: Vec<&Mark> = Vec::new();
         for mark in self.marks.iter().filter(|mark| !mark.comment.is_empty()) {
@@ -254,7 +257,7 @@ impl StudentResult {
         comments
     }
 
-    /// Where the marks are all that a graded hand-in's score waits for, or one of the things.
+    /// Which marks are lacking or in conflict, if the tests have a score and the result has none.
     pub(crate) fn open_marks(&self) -> Option<&str> {
         let rubric = self
             .rubric
@@ -266,12 +269,12 @@ impl StudentResult {
         }
     }
 
-    /// What the overrides name as the work; empty where they name nothing.
+    /// The files that the student's override names as the work; empty if it names none.
     pub(crate) fn named_file(&self) -> &str {
         self.by_hand.as_ref().map_or("", |by_hand| &by_hand.file)
     }
 
-    /// Reports of the first release hold an override only as an adjustment.
+    /// The final score that an override sets. Reports of the first release hold it only as an adjustment.
     pub(crate) fn final_points(&self) -> Option<Points> {
         match (&self.by_hand, &self.adjustment) {
             (Some(by_hand), _) => by_hand.points,
@@ -314,7 +317,7 @@ impl StudentResult {
         }
     }
 
-    /// What its breaches come to, where it has any.
+    /// A few words on the rules that the code breaks and what that costs, if it has any breach.
     pub(crate) fn breach_remark(&self) -> Option<String> {
         let is_sure = self.breaches.iter().any(|breach| !breach.is_doubtful);
         match self.rules_penalty {

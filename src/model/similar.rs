@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::Source;
 
+/// All that `grader similar` found.
 #[derive(Debug, Default, Serialize)]
 pub(crate) struct Similar {
     pub format: u32,
@@ -14,6 +15,7 @@ pub(crate) struct Similar {
     pub warnings: Vec<String>,
 }
 
+/// The summary of the comparison on one problem.
 #[derive(Debug, Serialize)]
 pub(crate) struct SimilarOn {
     /// `None` for files that were compared without a problem.
@@ -27,18 +29,21 @@ pub(crate) struct SimilarOn {
     pub clusters: Vec<Vec<String>>,
 }
 
+/// Two hand-ins that are alike on one problem.
 #[derive(Debug, Serialize)]
 pub(crate) struct SimilarPair {
     pub problem: Option<String>,
     /// The second may be of an earlier class, and then has its download's name before it.
     pub students: [String; 2],
     pub similarity: f64,
+    /// Whether the pair stands out from the class enough to be worth reading.
     pub flagged: bool,
-    /// For the pairs that the page shows.
+    /// Set for the pairs that the page shows side by side.
     #[serde(flatten)]
     pub evidence: Option<Box<Evidence>>,
 }
 
+/// What helps a person judge a pair, beyond its similarity.
 #[derive(Debug, Serialize)]
 pub(crate) struct Evidence {
     /// The one of the two who handed in first, where that is known.
@@ -48,7 +53,7 @@ pub(crate) struct Evidence {
     pub sides: [Side; 2],
 }
 
-/// Wrong outputs that both have, and few others.
+/// Wrong outputs that both students of a pair give, and few others do.
 #[derive(Debug, Serialize)]
 pub(crate) struct RareMistake {
     pub cases: Vec<String>,
@@ -57,17 +62,19 @@ pub(crate) struct RareMistake {
     pub others: usize,
 }
 
+/// One hand-in of a pair, as the page shows it.
 #[derive(Debug)]
 pub(crate) struct Side {
-    /// With the name and the partners.
+    /// The student's id, name and partners.
     pub title: String,
     pub submitted_at: Option<Timestamp>,
     pub files: Vec<MarkedFile>,
 }
 
+/// A source file, with the parts that match the other side.
 #[derive(Debug)]
 pub(crate) struct MarkedFile {
     pub source: Source,
-    /// The bytes of each part that matches, with the number that the other side knows it by.
+    /// The bytes of each part that matches, with a number that its counterpart has too.
     pub marks: Vec<(std::ops::Range<usize>, usize)>,
 }

@@ -1,4 +1,4 @@
-//! Who a result belongs to.
+//! Who a result belongs to: a student's ids and name, and their upload on a platform.
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -18,7 +18,7 @@ pub(crate) struct Person {
     /// The group whose hand-ins count for the student.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub group: Option<String>,
-    /// The platform's own mark.
+    /// Whether the platform marks the hand-in as late.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub late: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -32,13 +32,13 @@ pub(crate) struct Upload {
     pub platform: String,
     /// Canvas's numbers for the student and the file, Moodle's for the participant, or the hand-in's folder.
     pub name: String,
-    /// Moodle's number is known to be one participant's. A team's number may equal that of a member of another team.
+    /// Whether `name` is known to be one participant's number, and not a team's. The two come from one range.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_participants: bool,
 }
 
 impl Person {
-    /// The student's own id first.
+    /// All the student's ids with their kinds, starting with `own`.
     pub fn ids(&self, own: &str) -> Vec<Id> {
         let mut ids = Vec::new();
         for text in [own]
@@ -54,7 +54,8 @@ impl Person {
         ids
     }
 
-    /// A student has one id on a platform, so a second one is from another course or assignment.
+    /// Adds another id of the student whose own id is `own`. A second id on the same platform is ignored, since it must
+    /// be from another course or assignment.
     pub fn add_id(&mut self, own: &str, id: Id) {
         let is_taken = |known: &Id| {
             known.kind == id.kind && known.kind.is_platforms() && known.text != id.text
@@ -71,6 +72,8 @@ impl Person {
     }
 }
 
+/// What kind of id a text is. Only ids of compatible kinds are compared, since two numbers of different kinds may be
+/// equal by chance.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum IdKind {
@@ -81,6 +84,7 @@ pub(crate) enum IdKind {
     Moodle,
     /// Brightspace's own number, which its gradebook export lacks.
     Brightspace,
+    /// The student's number at the university.
     Number,
     Login,
     Email,
@@ -89,7 +93,7 @@ pub(crate) enum IdKind {
 }
 
 impl IdKind {
-    /// Whether a platform counts it out by itself, so that it equals any other id only by chance.
+    /// Whether a platform assigns it by itself, so that it equals an id of any other kind only by chance.
     pub fn is_platforms(self) -> bool {
         matches!(
             self,
@@ -113,7 +117,7 @@ impl IdKind {
         self == Self::Brightspace
     }
 
-    /// A login is often the student's number or email.
+    /// Whether ids of the two kinds may be compared. A login is often the student's number or email.
     pub fn may_be(self, other: Self) -> bool {
         self == other
             || [self, other].contains(&Self::Unstated)
@@ -121,6 +125,7 @@ impl IdKind {
     }
 }
 
+/// One id of a student, with its kind.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Id {
     pub kind: IdKind,
@@ -136,7 +141,8 @@ impl Id {
         }
     }
 
-    /// Two numbers can be equal by chance; two logins or emails hardly can.
+    /// Whether this id, if it equals one of `kind`, shows the same person. Two numbers of different kinds can be equal
+    /// by chance; two logins or emails hardly can.
     pub fn is_surely(&self, kind: IdKind) -> bool {
         (self.kind == kind && kind != IdKind::Unstated)
             || !self.text.bytes().all(|byte| byte.is_ascii_digit())

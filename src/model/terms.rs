@@ -1,20 +1,22 @@
-//! What the class's rules say of one result. The score follows from these and the raw score.
+//! The things that turn a raw score into the score: lateness, penalties and overrides. It also has the records of
+//! attempts and of changed scores.
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::Points;
 
+/// An amount to take off a score.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Penalty {
-    /// Of the raw score.
+    /// A share of the raw score.
     Percent(f64),
     Points(f64),
 }
 
 impl Penalty {
-    /// "10%", "10" or "10points", in lower case and without blanks.
+    /// Reads "10%", "10" or "10points", which must be in lower case and without blanks.
     pub fn parse(amount: &str) -> Option<Self> {
         let number = |text: &str, most: f64| {
             text.parse()
@@ -49,6 +51,7 @@ impl Penalty {
     }
 }
 
+/// An assignment's late penalty and deadline, as a report stores them.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct LatePolicy {
     pub penalty: Penalty,
@@ -65,6 +68,7 @@ pub(crate) struct Adjustment {
     pub reason: String,
 }
 
+/// What moved the score. It is `Override` if both did.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum AdjustmentKind {
@@ -72,12 +76,13 @@ pub(crate) enum AdjustmentKind {
     Override,
 }
 
-/// How an attempt that was not simply on time stands to its deadline.
+/// How late an attempt was. One that was plainly on time has none.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub(crate) enum Lateness {
-    /// On time through an extension.
+    /// It came after the deadline, and within the student's extension.
     Excused,
+    /// It is late. `days` is set if the penalty is for each day, and `penalty` is for all the days together.
     Late {
         /// Where the penalty is for each day.
         days: Option<u32>,
@@ -88,23 +93,23 @@ pub(crate) enum Lateness {
     Unknown { question: String },
 }
 
-/// A row of the overrides file.
+/// A row of the overrides file, with which the staff set or move a score, or name the file to grade.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Override {
     /// The final score.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub points: Option<Points>,
-    /// Added after any penalty.
+    /// Points to add after any penalty. They may be negative.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub add: Option<Points>,
-    /// For staff only.
+    /// A note for the staff alone.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub reason: String,
     /// The files of the hand-in that are meant.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub file: String,
-    /// For the student.
+    /// A comment for the student.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub comment: String,
     /// The version of the work that it was written for, where the row states one.
@@ -113,7 +118,8 @@ pub(crate) struct Override {
     /// The problem's maximum when the row was written.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub out_of: Option<Points>,
-    /// It states no version, and is in a TA's own file, which they may have written in their copy of the course.
+    /// Whether the row may have been written for earlier work than this machine has. That is so if it states no version
+    /// and is in one TA's own file, since that TA may have worked in an older copy of the course.
     #[serde(skip)]
     pub may_predate_hand_in: bool,
 }
@@ -128,21 +134,23 @@ pub(crate) struct Attempt {
     pub raw_score: Option<Points>,
     /// After its late penalty.
     pub score: Option<Points>,
+    /// Whether the result is this attempt's.
     pub counts: bool,
 }
 
-/// The result is an earlier batch's, since a fault kept the last batch from grading the same hand-in.
+/// Marks a result as an earlier batch's. It was kept because a fault stopped the last batch from grading the same
+/// hand-in.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Kept {
     pub fault: String,
     /// A hash of the problem and the rules that it was graded under.
     pub basis: String,
-    /// They have changed since, so that grading may give another score.
+    /// Whether the problem or the rules have changed since, so that grading may give another score.
     pub is_outdated: bool,
 }
 
 impl Lateness {
-    /// For a student too.
+    /// A few words that a student may read too, such as "2 days late: 20% off".
     pub fn describe(&self) -> String {
         let (days, penalty) = match self {
             Self::Excused => return "on time by an extension".into(),
@@ -167,7 +175,7 @@ impl Override {
         self.points.is_some() || self.add.is_some()
     }
 
-    /// `None` for a row that is only a comment.
+    /// A few words on what it does to the score; `None` for a row that does not move it.
     pub fn describe(&self, for_staff: bool) -> Option<String> {
         let what = match (self.points, self.add) {
             (Some(_), _) if for_staff => "override".to_owned(),
@@ -187,7 +195,7 @@ impl Override {
     }
 }
 
-/// The cause of a change after which a 0 may be the TA's slip.
+/// The cause that the history gives when a hand-in has disappeared. The 0 that follows may be the TA's slip.
 pub(crate) const HAND_IN_GONE: &str = "the hand-in is gone";
 
 /// One change of a standing score.
@@ -196,7 +204,7 @@ pub(crate) struct Change {
     pub date: Timestamp,
     pub student: String,
     pub problem: String,
-    /// There was no result before, so `from` says nothing.
+    /// Whether there was no result before, so that `from` means nothing.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_first: bool,
     pub from: Option<Points>,

@@ -42,7 +42,8 @@ pub static PLATFORM: Platform = Platform {
 };
 
 const EMAIL: &str = r"(?<email>[^@/]+@[^@/_]+)";
-/// The email stands before the last two pieces of the stored name, so an underscore in that name moves the version to the front.
+/// A pattern for Autolab's other order, `3_a@uni.example_two_sum.py`. Autolab puts the email before the last two pieces
+/// of the stored name, so an underscore in that name moves the attempt's number to the front.
 static MOVED: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&format!(
         r"^(?<version>[0-9]+)_{EMAIL}_(?<file>[^_/]+_[^_/]+)$"
@@ -78,7 +79,8 @@ fn without_doubled_email(name: &str) -> &str {
         .map_or(name, |end| &name[end..])
 }
 
-/// In `3_my_a@uni.example_two_sum.py`, `my_` starts the file's name if every student's entry has it.
+/// In `3_my_a@uni.example_two_sum.py`, `my_` may start the email or the file's name. It is taken for the file's if
+/// every student's entry has it.
 fn owners(entries: &[Entry]) -> Owners {
     let moved = |entry: &Entry| Some(MOVED.captures(entry.name)?["email"].to_owned());
     let emails = BTreeSet::from_iter(entries.iter().filter_map(moved));
@@ -114,7 +116,8 @@ fn owners(entries: &[Entry]) -> Owners {
         .collect()
 }
 
-/// The keys are `tier1` and so on, or `<problem>_tier1`: the same for every student, whichever problems they handed in.
+/// Writes the line of scores. Its keys are `tier1` and so on, or `<problem>_tier1` if several problems were set. They
+/// are the same for every student, whichever problems they handed in.
 fn score_line(run: &ScoredRun, messages: &mut Told) -> Result<Vec<u8>> {
     let problems = (run.count_problems)()?;
     let names_problems = problems.max(run.report.problems.len()) > 1;

@@ -38,7 +38,8 @@ pub static PLATFORM: Platform = Platform {
     run: None,
 };
 
-/// Both the assignment's title and the username may hold underscores; the receipt tells them apart.
+/// Both the assignment's title and the username may hold underscores, so a name alone does not tell where one ends. The
+/// receipt gives the username, and with it the length of the title.
 fn owners(entries: &[Entry], zone: &TimeZone) -> Owners {
     static ATTEMPT: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"^([^/]+?)_attempt_([0-9]{4}(?:-[0-9]{2}){5})(?:_(.+)|\.txt)$"));

@@ -71,7 +71,7 @@ pub static PLATFORM: Platform = Platform {
 
 const LAST_COLUMN: &str = "endoflineindicator";
 
-/// The student's number, then the assignment's.
+/// A pattern for the start of every name: the student's number, then the assignment's.
 const START: &str = r"^(?<user>[0-9]+)-(?<folder>[0-9]+) - ";
 
 fn time_of(parts: &regex::Captures) -> Option<DateTime> {
@@ -120,6 +120,7 @@ fn owner_of(name: &str, zone: &TimeZone) -> Option<Owner> {
     Some(owner)
 }
 
+/// Fails on a name whose date is in another language, since only the dates tell which attempt is the last.
 fn owners(entries: &[Entry], zone: &TimeZone) -> Result<Owners> {
     static LIKE_AN_ENTRY: LazyLock<Regex> =
         LazyLock::new(|| pattern(&format!("{START}[^/]* - [^/]*20[0-9]{{2}}")));

@@ -69,6 +69,7 @@ pub static PLATFORM: Platform = Platform {
     run: None,
 };
 
+/// Reads the name of an upload, of a text entry, or of either under anonymous grading.
 fn owner_of(name: &str) -> Option<Owner> {
     static ANONYMOUS: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"^()(LATE_|late_)?anon_([0-9A-Za-z]{5})_(?:([0-9]+)_)?(.+)$"));
@@ -95,8 +96,9 @@ fn owner_of(name: &str) -> Option<Owner> {
     Some(owner)
 }
 
-/// `ada_2031_03_hw.py` and `hw_2031_03_bo.py` look like Canvas's names. But there an id has one name,
-/// and an attachment's number stands for one file, or for one archive and the folder made from it.
+/// Whether the names hold together as Canvas's do: an id has one name, and a file's number stands for one file, or for
+/// one archive and the folder made from it. This rules out `ada_2031_03_hw.py` and `hw_2031_03_bo.py`, which fit the
+/// pattern by chance.
 fn is_consistent(entries: &[Entry]) -> bool {
     let (mut names, mut attachments) = (BTreeMap::new(), BTreeMap::new());
     entries
@@ -141,7 +143,7 @@ fn is_other_name(_: &Row, own: Option<&str>, name: &str) -> bool {
         })
 }
 
-/// Whether it is `own`, letter for letter, but for accents that it has lost.
+/// Whether `name` is `own`, letter for letter, but for accents that it has lost.
 fn is_unaccented(name: &str, own: &str) -> bool {
     let fits = |(letter, own): (char, char)| {
         letter == own || (letter.is_ascii_alphabetic() && ('à'..='ɏ').contains(&own))

@@ -48,7 +48,8 @@ pub static PLATFORM: Platform = Platform {
 
 const INDEX: &str = "submission_metadata.yml";
 
-/// Gradescope writes each record by itself, and Ruby ends some with a mark that would end the whole file.
+/// Removes YAML's document markers from the index. Gradescope writes each record by itself, and Ruby ends some with a
+/// marker that would end the whole file.
 fn one_document(text: &str) -> String {
     let lines = text.lines().map(|line| {
         if ["...", "---"].contains(&line.trim_end()) {
@@ -80,6 +81,7 @@ struct Submitter {
     email: Option<String>,
 }
 
+/// Looks each folder up in the index. Every member of a group owns the group's files.
 fn owners(entries: &[Entry], _: &TimeZone) -> Result<Owners> {
     let index = entries.iter().find(|entry| entry.name == INDEX);
     let records: BTreeMap<String, Record> = crate::yaml::parse(&one_document(
@@ -149,6 +151,7 @@ fn owners(entries: &[Entry], _: &TimeZone) -> Result<Owners> {
     Ok(entries.iter().map(owners).collect())
 }
 
+/// The entry of `results.json` for a tier that is scored as a whole.
 fn tier_entry(problem: &ProblemInfo, tier: &TierResult) -> Value {
     let failures = tier.cases.iter().filter(|case| case.has_failed());
     let lines = failures.map(|case| format!("{}: {} {}", case.name, case.verdict, case.message));
@@ -161,7 +164,8 @@ fn tier_entry(problem: &ProblemInfo, tier: &TierResult) -> Value {
     })
 }
 
-/// `None` for a case that is no unit test. Gradescope itself keeps one back for as long as its `@visibility` says.
+/// The score and the entry of a unit test; `None` for any other case. Gradescope itself keeps the entry back for as
+/// long as its `@visibility` says.
 fn unit_test_entry(case: &CaseResult) -> Option<(f64, Value)> {
     let about = case.test.as_ref()?;
     let passes = case.verdict == Verdict::Accepted;
@@ -181,7 +185,8 @@ fn unit_test_entry(case: &CaseResult) -> Option<(f64, Value)> {
     Some((score, test))
 }
 
-/// Unit tests stand by themselves, unless their tier is won or lost as a whole.
+/// The entries of one tier: one for each unit test if their scores add up to the tier's, and otherwise one for the
+/// tier.
 fn scored_entries((problem, tier): (&ProblemInfo, &TierResult)) -> Vec<Value> {
     let own: Option<(Vec<f64>, Vec<Value>)> = tier.cases.iter().map(unit_test_entry).collect();
     match own {
@@ -190,7 +195,7 @@ fn scored_entries((problem, tier): (&ProblemInfo, &TierResult)) -> Vec<Value> {
     }
 }
 
-/// Students read this, so `report` must be one that [`Report::for_students`] made.
+/// The content of `results.json`. Students read it, so `report` must be one that [`Report::for_students`] made.
 fn results(report: &Report) -> Value {
     let notes = report.results.iter().flat_map(|result| {
         let breaches =
@@ -224,7 +229,7 @@ fn results(report: &Report) -> Value {
     all
 }
 
-/// A sample has a status and no score.
+/// The entry of a sample, which has a status and no score.
 fn sample_entry(problem: &ProblemInfo, case: &CaseResult) -> Value {
     let details = [&case.diff, &case.talk, &case.debug].into_iter().flatten();
     let summary = format!("{} {}", case.verdict, case.message);
@@ -236,7 +241,7 @@ fn sample_entry(problem: &ProblemInfo, case: &CaseResult) -> Value {
     })
 }
 
-/// What students can always see of a problem: whether it was found and builds, and its samples.
+/// The entries that students can always see of a problem: whether its file was found and builds, and its samples.
 fn unscored_entries(problem: &ProblemInfo, result: &StudentResult) -> Vec<Value> {
     let failed = |what: &str, output: &str| json!({"name": format!("{}: {what}", problem.title), "status": "failed", "output": output, "visibility": Visibility::Visible});
     match &result.compile_output {
@@ -261,7 +266,8 @@ fn unscored_entries(problem: &ProblemInfo, result: &StudentResult) -> Vec<Value>
     }
 }
 
-/// `visibility` is for the scored tests that state none of their own.
+/// The content of `results.json` inside our own autograder, which adds the unscored entries. `visibility` is for the
+/// scored tests that state none of their own.
 pub fn for_autograder(report: &Report, visibility: Visibility) -> Value {
     let report = &report.for_students();
     let mut all = results(report);

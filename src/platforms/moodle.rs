@@ -60,6 +60,7 @@ pub static PLATFORM: Platform = Platform {
     run: None,
 };
 
+/// Reads a name with or without the participant's number. The file's own name may follow in a folder, or directly.
 fn owner_of(name: &str) -> Option<Owner> {
     let (who, rest) = name
         .split_once("_assignsubmission_")
@@ -88,6 +89,7 @@ fn word_and_number(cell: &str) -> (&str, &str) {
     cell.split_at(cell.trim_end_matches(|c: char| c.is_ascii_digit()).len())
 }
 
+/// Whether every row starts with one word and a number, as "Participant 730114" does in any language.
 fn is_worksheet(header: &Row, rows: &[Row]) -> bool {
     // Blind marking leaves the fewest.
     const FEWEST_COLUMNS: usize = 7;

@@ -1,4 +1,4 @@
-//! The files and pages that are made from a report. It knows nothing of running.
+//! Makes the files and pages of a report, and stores them safely. It knows nothing of running programs.
 
 pub mod pages;
 pub mod scores;

@@ -1,4 +1,5 @@
-//! The class as one table, a row for each student and a column for each tier and rubric item.
+//! Lays the class out as one table, with a row for each student and a column for each tier and rubric item.
+//! `scores.csv` and the workbook both hold it.
 
 use std::io::{self, Write};
 
@@ -7,18 +8,19 @@ use crate::{
     sheet::{BOM, as_text},
 };
 
+/// One cell of the table. Text and scores are kept apart, so that a spreadsheet takes no id for a number.
 pub enum Cell {
     Text(String),
     /// Empty where the score is unknown.
     Score(Option<Points>),
 }
 
-/// `None` if any of the scores is unknown.
+/// The sum of the scores; `None` if any of them is unknown.
 pub fn total<'r>(results: impl IntoIterator<Item = &'r StudentResult>) -> Option<Points> {
     results.into_iter().map(|result| result.score).sum()
 }
 
-/// `None` too where a student has no result for one of the report's problems.
+/// Like [`total`], but also `None` if the student lacks a result for one of the report's problems.
 pub fn total_of_all(report: &Report, results: &[StudentResult]) -> Option<Points> {
     if results.len() == report.problems.len() {
         total(results)

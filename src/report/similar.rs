@@ -1,4 +1,4 @@
-//! `similar.json` and `similar.html`, which are for staff alone.
+//! Writes `similar.json` and `similar.html`, which are for the staff alone.
 
 use std::path::Path;
 
@@ -13,7 +13,7 @@ use crate::{
 
 const COLOURS: usize = 6;
 
-/// A piece of one line, and the part that it belongs to, if any.
+/// A piece of one line, and the number of the matching part that it belongs to, if any.
 struct Segment {
     text: String,
     part: Option<usize>,
@@ -21,7 +21,7 @@ struct Segment {
     starts_part: bool,
 }
 
-/// Where parts lie within each other, the inner one shows.
+/// Cuts a file into lines, and those into segments. Where matching parts lie within each other, the inner one shows.
 fn lines_of(file: &MarkedFile) -> Vec<Vec<Segment>> {
     let source = &file.source.text;
     let (mut marks, mut parts) = (file.marks.clone(), vec![None; source.len()]);
@@ -53,6 +53,7 @@ fn percent(share: &f64) -> String {
     format!("{:.0}%", share * 100.0)
 }
 
+/// The template of `similar.html`.
 #[derive(Template)]
 #[template(path = "similar.html")]
 struct Page<'s> {
@@ -60,7 +61,7 @@ struct Page<'s> {
 }
 
 impl<'s> Page<'s> {
-    /// Each with its place among all pairs.
+    /// The pairs on one problem that are shown side by side, each with its position among all pairs.
     fn shown(&self, on: &SimilarOn) -> Vec<(usize, &'s SimilarPair)> {
         let pairs = self.found.pairs.iter().enumerate();
         pairs

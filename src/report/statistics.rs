@@ -1,9 +1,10 @@
-//! What the class as a whole did.
+//! Finds patterns across a class's results: hard cases, shared mistakes and the spread of scores.
 
 use std::collections::BTreeMap;
 
 use crate::model::{CaseResult, Hint, Place, Report, Status, StudentResult, Verdict, case_label};
 
+/// A case, with how many students ran it and how many of those failed.
 pub struct HardCase<'r> {
     pub problem: &'r str,
     pub case: String,
@@ -41,6 +42,7 @@ pub fn hardest_cases(report: &Report) -> Vec<HardCase<'_>> {
     cases
 }
 
+/// A group of students who give identical wrong outputs, and the cases on which they do.
 pub struct SharedMistake<'r> {
     pub problem: &'r str,
     pub students: Vec<&'r str>,
@@ -48,7 +50,8 @@ pub struct SharedMistake<'r> {
     pub first: &'r CaseResult,
 }
 
-/// Students whose wrong outputs are identical, smallest group first; then the group that shares most cases.
+/// The groups of students whose wrong outputs are identical. The smallest come first, and among those the ones that
+/// share most cases.
 pub fn shared_mistakes(report: &Report) -> Vec<SharedMistake<'_>> {
     let mut by_output: BTreeMap<_, (Vec<&str>, &CaseResult)> = BTreeMap::new();
     for result in &report.results {
@@ -82,11 +85,12 @@ pub fn shared_mistakes(report: &Report) -> Vec<SharedMistake<'_>> {
     groups
 }
 
+/// A group of students whose programs crash in the same way at a like line.
 pub struct SharedCrash<'r> {
     pub problem: &'r str,
     /// The exception or the signal.
     pub what: &'r str,
-    /// The first member's.
+    /// The text of that line in the first member's program.
     pub line: &'r str,
     pub members: Vec<(&'r str, Place)>,
 }
@@ -136,7 +140,8 @@ fn crashes_of(result: &StudentResult) -> Vec<Crash<'_>> {
 }
 
 impl Crash<'_> {
-    /// At a line that reads the same, or else on the same cases at the same line of what may be one starter.
+    /// Whether two crashes are of one kind, and either at lines that read the same, or on the same cases at the same
+    /// line number, as in code from one starter.
     fn is_like(&self, other: &Self) -> bool {
         (self.problem, self.what) == (other.problem, other.what)
             && (self.line.split_whitespace().collect::<String>()
@@ -169,6 +174,7 @@ pub fn shared_crashes(report: &Report) -> Vec<SharedCrash<'_>> {
     shared.collect()
 }
 
+/// The spread of a class's scores on one problem.
 pub struct Distribution {
     /// How many scores lie in each tenth of the maximum; full marks stand alone, last.
     pub counts: [usize; 11],
@@ -176,7 +182,7 @@ pub struct Distribution {
     pub median: f64,
 }
 
-/// Of the graded hand-ins; `None` where there are none.
+/// The spread of the graded hand-ins' scores; `None` if there are none.
 pub fn distribution(report: &Report, problem: &str) -> Option<Distribution> {
     let graded = || {
         report

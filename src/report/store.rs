@@ -1,5 +1,7 @@
-//! The reports folder. Files are drafted aside, and a journal then lists the renames that put them in
-//! place. So after a kill or a full disk all files are old, or the next command makes them all new.
+//! Reads and writes the reports folder, so that a command changes all of its files or none.
+//!
+//! Files are first drafted in a hidden folder. A journal then lists the renames that put them in place. After a kill or
+//! a full disk, either all files are old, or the next command finishes the journal and makes them all new.
 
 use std::{
     collections::HashSet,
@@ -22,8 +24,8 @@ use crate::{
 
 const DRAFT: &str = ".draft";
 const JOURNAL: &str = ".draft/.journal";
-/// `report.json` bears this time, in seconds since 1970, from the start of a `grader run` until its own report
-/// is there. Unlike a file of its own, such a mark needs no space on a full disk.
+/// The modification time, since 1970, that marks `report.json` as an earlier run's. The file has it from the start of a
+/// `grader run` until that run's own report is there. Unlike a marker file, a time needs no space on a full disk.
 const SUPERSEDED: Duration = Duration::from_secs(400_000_000);
 
 fn is_superseded(report: &Path) -> bool {
@@ -64,7 +66,7 @@ impl Report {
     }
 }
 
-/// Carrying it out twice does no more than carrying it out once.
+/// The renames and removals of one commit. Carrying it out twice does no more than carrying it out once.
 #[derive(Default, Serialize, Deserialize)]
 struct Journal {
     drafted: Vec<String>,
@@ -109,7 +111,7 @@ impl Journal {
     }
 }
 
-/// Holds the folder's lock. Nothing shows until [`Store::commit`].
+/// A transaction on a reports folder, which holds the folder's lock. No file changes until [`Store::commit`].
 pub struct Store {
     folder: PathBuf,
     journal: Journal,
@@ -117,7 +119,7 @@ pub struct Store {
 }
 
 impl Store {
-    /// Finishes what a killed command had committed.
+    /// Locks the folder, and finishes any commit that a killed command left half done.
     pub fn open(folder: &Path) -> Result<Self> {
         let lock = fs::create_dir_all(folder)
             .and_then(|()| lock_folder(folder))
@@ -136,7 +138,7 @@ impl Store {
         })
     }
 
-    /// Reading needs no lock, and no right to write, unless a commit is half done.
+    /// Makes the folder fit to be read. That takes the lock, and the right to write, only if a commit is half done.
     fn finish_interrupted_commit(folder: &Path) -> Result<()> {
         if folder.join(JOURNAL).exists() {
             Self::open(folder).map(drop)
@@ -145,6 +147,7 @@ impl Store {
         }
     }
 
+    /// The content of `class.json`, as it is stored; `None` if there is none.
     pub fn class(folder: &Path) -> Result<Option<Report>> {
         Self::finish_interrupted_commit(folder)?;
         let path = folder.join("class.json");
@@ -166,6 +169,7 @@ impl Store {
         }
     }
 
+    /// The content of `report.json`. It fails if a later run began and left no report.
     pub fn last_run(folder: &Path) -> Result<Report> {
         Self::finish_interrupted_commit(folder)?;
         let path = folder.join("report.json");
@@ -194,6 +198,7 @@ impl Store {
         write().writing(&self.folder.join(name))
     }
 
+    /// Drafts a file, and waits until it is on the disk.
     pub fn add(
         &mut self,
         name: &str,
@@ -217,12 +222,12 @@ impl Store {
         self.journal.removed.push(name);
     }
 
-    /// The command's own report.
+    /// Drafts `report.json`, which is the command's own report.
     pub fn add_report(&mut self, report: &Report) -> Result<()> {
         self.add_json("report.json", report)
     }
 
-    /// `scores.csv`, `index.html` and `feedback/`, with `prefix` before each.
+    /// Drafts `scores.csv`, `index.html` and `feedback/`, with `prefix` before each name.
     pub fn add_pages(&mut self, prefix: &str, report: &Report) -> Result<()> {
         self.add(&format!("{prefix}scores.csv"), |file| {
             scores::write_csv(report, file)
@@ -260,13 +265,14 @@ impl Store {
         Ok(())
     }
 
-    /// From here on the new files count, whatever happens.
+    /// Writes the journal. From then on the new files count, whatever happens.
     fn seal(&self) -> Result<()> {
         self.journal.check(&self.folder)?;
         let bytes = serde_json::to_vec(&self.journal).writing(&self.folder)?;
         crate::cache::replace_file(&self.folder.join(JOURNAL), &bytes)
     }
 
+    /// Puts all the drafted files in place. Ctrl-C waits until that is done.
     pub fn commit(self) -> Result<()> {
         interrupt::uninterrupted(|| {
             self.seal()

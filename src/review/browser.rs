@@ -9,7 +9,8 @@ use std::{
 
 use tempfile::NamedTempFile;
 
-/// Other users can read a command line, so the address goes through a file that they cannot. It lasts until dropped.
+/// Opens the address in a browser. The address holds a secret, and other users can read a command line, so it goes
+/// through a redirecting file that they cannot read. That file lasts until the returned value is dropped.
 pub fn open(address: &str, folder: &Path) -> Option<NamedTempFile> {
     // Without a desktop, a text browser would take over the terminal.
     ["DISPLAY", "WAYLAND_DISPLAY"]

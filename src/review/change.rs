@@ -1,4 +1,4 @@
-//! What the page may ask for, and how each such change is checked and saved.
+//! The changes that the page may ask for, and how each is checked and saved.
 
 use serde::Deserialize;
 
@@ -15,11 +15,13 @@ use crate::{
     model::{Override, Points, ProblemInfo, StudentResult},
 };
 
-/// Each `seen` is what the tab showed. Where the files now say something else, nothing is saved over it.
+/// One change from the page. A field `seen` holds what the tab showed before it. If the files now say something else,
+/// the change is refused, so that it overwrites nobody's work.
 #[derive(Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Change {
-    /// Empty `points` take the mark back. With `settles`, every TA's file gets them.
+    /// Gives points for a rubric item, or takes them back if `points` is empty. With `settles`, every TA's row for the
+    /// item gets them, which ends a conflict.
     Points {
         item: String,
         points: String,
@@ -34,16 +36,19 @@ pub enum Change {
         comment: String,
         seen: String,
     },
-    /// By their positions among the hand-in's sources; none leaves it to the grader.
+    /// Names the files to grade, by their positions among the hand-in's sources. With none, the grader chooses.
     Files {
         files: Vec<usize>,
     },
-    /// The marks and the override hold for the hand-in as it is now.
+    /// Confirms that the marks and the override hold for the hand-in as it is now.
     Confirm,
+    /// Writes back the rows that the files have lost.
     Restore,
+    /// Accepts that those rows are gone.
     Forget,
 }
 
+/// Writes rows for some students of one problem, unless the files have changed since they were read.
 fn save(review: &mut ReviewState, problem: &str, rows: &[(String, Row)]) -> Result<()> {
     let standing = review.gradebook();
     let info = review.graded.problem(problem).ok_or_else(no_longer_there)?;
@@ -75,7 +80,7 @@ fn changed_elsewhere(what: &str) -> Error {
     )
 }
 
-/// One at a time, since each may move the rows of the next.
+/// Writes the lost rows back. It saves one subject at a time, since each may move the rows of the next.
 fn restore(review: &mut ReviewState) -> Result<()> {
     let lost = Vec::from_iter(
         review
@@ -98,6 +103,7 @@ fn restore(review: &mut ReviewState) -> Result<()> {
     Ok(())
 }
 
+/// Reads a field of the page; `None` if it is empty.
 fn parse_field<T>(text: &str, read: impl FnOnce(&str) -> Result<T, String>) -> Result<Option<T>> {
     Some(text.trim())
         .filter(|text| !text.is_empty())
@@ -134,7 +140,8 @@ fn typed_override(
 }
 
 impl Change {
-    /// For `member`, who is the student in sight or shares their hand-in. A member's own differing mark stays.
+    /// The rows that the change writes for `member`, who is the student shown or shares their hand-in. If another
+    /// member has a mark of their own that differs, that stays.
     fn rows(
         &self,
         shown: &StudentResult,
@@ -219,6 +226,8 @@ impl Change {
         Ok(marks.into_iter().map(Row::Mark).collect())
     }
 
+    /// Checks the change against the files as they are now, and saves it. A choice of files also grades the hand-in
+    /// again.
     pub fn carry_out(self, sight: &TabView, review: &mut ReviewState) -> Result<()> {
         let lock = lock_folder(&review.course.folder()).writing(&review.course.folder())?;
         review.refresh();

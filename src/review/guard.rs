@@ -1,4 +1,5 @@
-//! Which requests come from the TA's own page.
+//! Admits only requests from the TA's own page. Other users of the machine, and other sites in the TA's browser, can
+//! reach the port too.
 
 use std::{fs::File, io::Read};
 
@@ -6,6 +7,7 @@ use oxhttp::model::{Method, Request};
 
 use crate::error::{Result, fault};
 
+/// Holds the random secret that every path of the page starts with.
 pub struct Guard {
     pub secret: String,
 }
@@ -21,7 +23,7 @@ impl Guard {
         })
     }
 
-    /// What the path has after the secret; `None` for a request that is refused.
+    /// Returns the request's path after the secret, or `None` if the request is refused.
     pub fn admit<'r, B>(&self, request: &'r Request<B>) -> Option<&'r str> {
         let header = |name| {
             request

@@ -1,4 +1,4 @@
-//! Hides whose work it is, also where the student's own files and messages say so.
+//! Hides whose work it is for anonymous marking, also where the student's own files and messages say so.
 
 use regex::{Regex, RegexBuilder};
 use serde_json::Value;
@@ -7,10 +7,12 @@ use crate::model::StudentResult;
 
 const PLACEHOLDER: &str = "▒▒▒";
 
+/// Replaces the names and ids of one hand-in's students with a placeholder.
 pub struct NameMask {
-    /// Ids that no other word of a program is likely to be.
+    /// Matches the ids that no other word of a program is likely to be.
     ids: Option<Regex>,
-    /// Every id, and the words of the names, which in code may be `Long`, `max` or `101` by chance.
+    /// Matches every id, and each word of the names. It is not used on code, where `Long`, `max` or `101` may occur by
+    /// chance.
     all: Option<Regex>,
 }
 
@@ -36,7 +38,7 @@ fn any_of(mut words: Vec<&str>) -> Option<Regex> {
         .ok()
 }
 
-/// Not inside a longer word or number. Scripts without blanks have no such edges.
+/// Replaces each match that is not inside a longer word or number. In scripts without blanks, every match is replaced.
 fn masked_text(text: &str, words: Option<&Regex>) -> String {
     let joins = |a: Option<char>, b: Option<char>| {
         a.zip(b).is_some_and(|(a, b)| {
@@ -84,15 +86,17 @@ impl NameMask {
         }
     }
 
+    /// Masks a comment, a string or a file's name.
     pub fn prose(&self, text: &str) -> String {
         masked_text(text, self.all.as_ref())
     }
 
+    /// Masks code, in which only the rare ids are hidden.
     pub fn code(&self, text: &str) -> String {
         masked_text(text, self.ids.as_ref())
     }
 
-    /// Messages quote numbers, so only the files' names and rare ids go from them.
+    /// Masks the messages in a result's JSON. They quote numbers, so only the files' names and the rare ids are hidden.
     fn messages(&self, value: &mut Value, files: &[(&str, String)]) {
         const TEXTS: [&str; 8] = [
             "message",
@@ -124,7 +128,8 @@ impl NameMask {
         }
     }
 
-    /// The files' own text is left for [`Self::code`] and [`Self::prose`], which need to know its comments.
+    /// A masked copy of a result. The files' own text is left for [`Self::code`] and [`Self::prose`], since the caller
+    /// knows which parts are comments.
     pub fn result(&self, result: &StudentResult) -> Option<StudentResult> {
         let files = result
             .program

@@ -1,5 +1,7 @@
-//! `grader review`: a local page for marking. All that it knows comes from the standing grades and the staff's
-//! files, and all that it is told goes into those files.
+//! `grader review`: serves a local page on which the staff read and mark the hand-ins.
+//!
+//! The page has no store of its own. It shows the standing grades and the staff's files, and saves each change as rows
+//! in those files. So a spreadsheet and the page can be used side by side, and a batch gives the same grades.
 
 mod browser;
 mod change;
@@ -20,19 +22,20 @@ use std::{
 
 use crate::{error::Result, grading::Settings, interrupt, model::Told, review::state::ReviewState};
 
+/// The arguments of `grader review`.
 pub struct ReviewRequest {
     pub root: PathBuf,
     pub assignment: Option<String>,
-    /// All, if empty.
+    /// The problems to mark; all of them if empty.
     pub problems: Vec<String>,
     /// The TA whose own marks file takes the marks.
     pub marker: Option<String>,
     pub hides_names: bool,
-    /// Any free one, if `None`.
+    /// The port to listen on; any free one if `None`.
     pub port: Option<u16>,
     pub opens_browser: bool,
     pub out: Option<PathBuf>,
-    /// For grading a hand-in whose file has been named.
+    /// Makes the settings for grading a hand-in again, once its file has been named.
     pub settings: Box<dyn Fn() -> Settings + Send + Sync>,
 }
 
@@ -40,7 +43,8 @@ fn locked(review: &Mutex<ReviewState>) -> MutexGuard<'_, ReviewState> {
     review.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Serves until Ctrl-C. `started` is told the address; the result is what there is to say at the end.
+/// Serves the page until Ctrl-C, and returns the closing messages. `started` gets the opening ones, with the page's
+/// address.
 pub fn serve(request: ReviewRequest, started: impl FnOnce(&Told)) -> Result<Told> {
     let review = ReviewState::open(request)?;
     let (port, opens_browser, folder) = (

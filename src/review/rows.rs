@@ -1,4 +1,4 @@
-//! The rows that a mark, a comment or an undoing comes to. It reads and writes nothing.
+//! Turns a change on the page into the rows of marks and overrides to write. It reads and writes no file.
 
 use serde::Deserialize;
 
@@ -8,23 +8,26 @@ use crate::{
     model::{Mark, Override, Points, RubricItem, StudentResult},
 };
 
+/// A comment that the page adds, edits or removes.
 #[derive(Deserialize)]
 pub struct Comment {
-    /// Empty to take it out.
+    /// The text; empty to remove the comment.
     text: String,
     item: String,
     /// A file's position, and a line.
     place: Option<(usize, usize)>,
-    /// The id of the comment that it takes the place of.
+    /// The id of the comment that it replaces.
     was: Option<String>,
 }
 
+/// A row to write into one of the staff's files.
 pub enum Row {
     Mark(Mark),
     Override(Override),
 }
 
-/// A row keeps its age when it is written again.
+/// A mark as it is written back. It states the version that it was about, so that writing it does not make it look
+/// current.
 fn rewritten(mark: &Mark) -> Mark {
     Mark {
         version: mark.version.clone().or(mark.earlier_version.clone()),
@@ -48,7 +51,8 @@ fn without_comment(mark: &Mark) -> Mark {
     }
 }
 
-/// The line that a comment named may hold other code now, so the comment itself says what it was about.
+/// A stale mark, confirmed for the new version. The line that its comment named may hold other code now, so the place
+/// moves into the comment's text.
 pub fn confirmed(mark: &Mark, version: String) -> Mark {
     let comment = match mark.place().is_empty() || mark.comment.is_empty() {
         true => mark.comment.clone(),
@@ -69,12 +73,14 @@ fn blank(result: &StudentResult, sheet: &str) -> Mark {
     }
 }
 
+/// The points that the rows give for an item. There are several if several TAs have marked it.
 pub fn points_given(result: &StudentResult, item: &str) -> Vec<Points> {
     scored(item, &result.marks)
         .map(|(points, _)| points)
         .collect()
 }
 
+/// The rows that give an item these points, or none. They change only the TA's own `sheet`, unless `settles` is set.
 pub fn point_rows(
     result: &StudentResult,
     item: &RubricItem,
@@ -110,7 +116,7 @@ pub fn point_rows(
 }
 
 impl Comment {
-    /// An edit reaches only those members of a group who have the comment.
+    /// Whether the change applies to a member of the group. An edit reaches only those who have the comment.
     pub fn is_for(&self, member: &StudentResult) -> bool {
         self.was.as_ref().is_none_or(|id| {
             member
@@ -158,7 +164,7 @@ impl Comment {
     }
 }
 
-/// The rows that make a topic of a result say what it did before.
+/// The rows that bring one topic of a result back to the statements in `wanted`.
 pub fn restoring(result: &StudentResult, topic: &Topic, wanted: &Statements) -> Vec<Row> {
     let (mut rows, mut lacking) = (Vec::new(), wanted.clone());
     for mark in &result.marks {

@@ -1,4 +1,5 @@
-//! The page's addresses: itself, its script, and `state`, which also takes each change.
+//! The HTTP server of the marking page. It has three paths: the page, its script, and `state`, which also takes each
+//! change.
 
 use std::{
     io::Read,
@@ -25,13 +26,14 @@ use crate::error::{Result, usage};
 const MOST_BODY_BYTES: u64 = 1 << 20;
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'self'; connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
+/// The template of the page. The script fills it in.
 #[derive(Template)]
 #[template(path = "review.html")]
 struct Page {
     hides_names: bool,
 }
 
-/// Each request says what its tab shows, and gets that as it now is.
+/// The body of a request to `state`: what the tab shows, and the change to make, if any.
 #[derive(Deserialize)]
 struct PageRequest {
     sight: TabView,
@@ -49,6 +51,7 @@ fn reply(status: StatusCode, kind: &str, content: impl Into<Body>) -> Response<B
     response.body(content.into()).unwrap_or_default()
 }
 
+/// Makes the change, and replies with the tab's new content. The reply is `null` if the tab is up to date.
 fn answer(asked: PageRequest, review: &mut ReviewState) -> Response<Body> {
     review.refresh();
     if asked.change.is_none() && asked.sight.revision == Some(review.revision) {
@@ -103,7 +106,7 @@ fn handle(
     }
 }
 
-/// Returns the page's address.
+/// Starts the server on the loopback address, and returns the page's address.
 pub fn start(port: Option<u16>, review: Arc<Mutex<ReviewState>>) -> Result<String> {
     let guard = Arc::new(Guard::new()?);
     let listen = || {

@@ -1,4 +1,6 @@
-//! The class as the files have it now, and the standing grades that follow them.
+//! The state of the marking page's server: the class under today's marks, kept in step with the files.
+//!
+//! Other programs may change those files at any time, so they are checked again on every request.
 
 use std::{
     fs,
@@ -26,9 +28,10 @@ use crate::{
     platforms::shared_name,
 };
 
-/// A class's pages are written again only once the typing pauses.
+/// How long the typing must pause before the class's reports are written again.
 const PAUSE: Duration = Duration::from_millis(700);
 
+/// All that the server knows. There is one, behind a lock, for all tabs.
 pub struct ReviewState {
     pub request: ReviewRequest,
     pub course: Course,
@@ -37,25 +40,28 @@ pub struct ReviewState {
     /// The marks file that new rows go to.
     pub sheet: String,
     pub languages: Languages,
-    /// As `class.json` has it.
+    /// The standing grades, as `class.json` has them.
     pub graded: Report,
-    /// The same under today's marks and overrides.
+    /// The same grades under today's marks and overrides.
     pub class: Report,
     pub watch: LossWatch,
     /// Why the files cannot be read. Nothing is saved meanwhile.
     pub read_error: Option<String>,
-    /// Grows with every change, so that a tab can tell that it is up to date.
+    /// A number that grows with every change, so that a tab can tell whether it is up to date.
     pub revision: u64,
-    /// What has changed since the batch.
+    /// Warnings about the problems and the hand-ins that have changed since the batch.
     outdated: Vec<String>,
+    /// Why the reports could not be written, if the last try failed.
     unpublished: Option<String>,
+    /// When the marks last changed, if `class.json` does not have them yet.
     due_since: Option<Instant>,
+    /// Whether a score has moved since the page was started.
     has_moved: bool,
-    /// Of `class.json`, and of the staff's files.
+    /// Fingerprints of `class.json` and of the staff's files, as they were when they were last read.
     stamps: [String; 2],
 }
 
-/// Marks are only for grades that today's batch would have made.
+/// Refuses grades that cannot be marked: those of an older release, and those with another rubric than today's.
 fn check(standing: &Gradebook, typed: &[String]) -> Result<()> {
     let problems = &standing.class.problems;
     if let Some(name) = typed
@@ -149,7 +155,7 @@ impl ReviewState {
         Ok(())
     }
 
-    /// Those that the command line chose.
+    /// The results on the problems that the command line chose.
     pub fn results(&self) -> impl Iterator<Item = &StudentResult> {
         self.class
             .results
@@ -157,6 +163,7 @@ impl ReviewState {
             .filter(|result| is_chosen(&self.request.problems, &result.problem))
     }
 
+    /// The paths of the files of marks and overrides.
     fn sheets(&self) -> Vec<PathBuf> {
         let mut names = Vec::from_iter(marks::files(&self.course).into_iter().map(PathBuf::from));
         names.push(self.assignment.overrides_file());
@@ -172,7 +179,7 @@ impl ReviewState {
             .collect()
     }
 
-    /// LibreOffice leaves a file beside each that it has open.
+    /// Those of them that LibreOffice has open, as its lock files show.
     fn open_elsewhere(&self) -> Vec<PathBuf> {
         let is_open = |path: &PathBuf| {
             path.with_file_name(format!(
@@ -203,12 +210,12 @@ impl ReviewState {
         ]
     }
 
-    /// Whether the rows are still where they were read.
+    /// Whether the staff's files are unchanged since they were read, so that each row is still at its line.
     pub fn has_same_files(&self) -> bool {
         self.stamps_now()[1] == self.stamps[1]
     }
 
-    /// `is_own` says that the page itself made whatever change the staff's files have.
+    /// Reads the files again if they have changed. `is_own` says that the page itself made the change.
     fn read(&mut self, is_own: bool) -> Result<()> {
         let stamps = self.stamps_now();
         if stamps == self.stamps {
@@ -260,11 +267,13 @@ impl ReviewState {
         self.read_error = self.read(false).err().map(|error| error.to_string());
     }
 
+    /// Reads the files again after the page has saved to them.
     pub fn take_in_own_change(&mut self) {
         self.read_error = self.read(true).err().map(|error| error.to_string());
     }
 
-    /// `trial` has hand-ins that were graded again.
+    /// Writes today's marks into the standing grades and their reports. `trial` has the hand-ins that were graded
+    /// again.
     pub fn publish(&mut self, trial: Option<&Report>) -> Result<()> {
         self.has_moved |= amend((&self.course, &self.assignment), &self.folder, |graded| {
             let graded = trial.map_or(Ok(graded.clone()), |trial| {
@@ -281,12 +290,14 @@ impl ReviewState {
         Ok(())
     }
 
-    /// `class.json` keeps marks that have gone missing until a person has said that they may go.
+    /// Whether there are changes to publish, and it is safe to do so. Marks that the files have lost stay in
+    /// `class.json` until a person has said that they may go.
     fn may_publish(&mut self) -> bool {
         self.refresh();
         self.due_since.is_some() && self.read_error.is_none() && self.watch.lost().next().is_none()
     }
 
+    /// Publishes once the typing has paused.
     pub fn publish_when_quiet(&mut self) {
         let is_quiet = |since: Option<Instant>| since.is_some_and(|since| since.elapsed() > PAUSE);
         if is_quiet(self.due_since)
@@ -302,6 +313,7 @@ impl ReviewState {
         }
     }
 
+    /// The warnings to show at the top of the page.
     pub fn notices(&self) -> Vec<String> {
         let mut pairs = self.class.results.iter().zip(&self.graded.results);
         let other_file = pairs
@@ -336,6 +348,7 @@ impl ReviewState {
         )
     }
 
+    /// Publishes the last changes, and returns the closing messages.
     pub fn close(&mut self) -> Result<Told> {
         if self.may_publish() {
             self.publish(None)?;

@@ -1,4 +1,6 @@
-//! What one tab shows, as JSON. The script puts all of it in as text, but for the two parts that templates have escaped.
+//! Builds the JSON that one tab of the marking page shows.
+//!
+//! The script inserts all of it as text, except `result_html` and `code_html`, which templates have escaped.
 
 use std::collections::HashMap;
 
@@ -24,15 +26,16 @@ use crate::{
 
 const MOST_OFFERED_COMMENTS: usize = 500;
 
+/// What one tab is showing, as it says in each request.
 #[derive(Deserialize)]
 pub struct TabView {
-    /// `None` for the first that is still to do.
+    /// The key of the open hand-in; `None` asks for the first that is still to do.
     hand_in: Option<String>,
     hides_names: bool,
-    /// Of the code that the tab shows.
+    /// The version of the code that the tab shows.
     pub version: Option<String>,
     pub revision: Option<u64>,
-    /// A change is for this member of a group, and no other.
+    /// Whether a change is for this member of a group alone.
     #[serde(default)]
     pub is_alone: bool,
 }
@@ -41,11 +44,12 @@ fn token(parts: &impl std::fmt::Debug) -> String {
     Key::default().with_debug(parts).finish()[..16].to_owned()
 }
 
-/// It names nobody, and outlives a batch.
+/// The key by which the page knows a result. It names nobody, and stays the same across batches.
 fn key_of(result: &StudentResult) -> String {
     token(&(&result.student, &result.problem))
 }
 
+/// A hash of the result's override, which the page sends back to show what it had seen.
 pub fn override_token(result: &StudentResult) -> String {
     token(&result.by_hand)
 }
@@ -58,7 +62,8 @@ impl TabView {
     }
 }
 
-/// What each student is called, and their place in the list. With names hidden, the order tells nothing either.
+/// Each student's position in the list, and their label. With names hidden, the order is shuffled too, so that it tells
+/// nothing.
 struct Labels<'d>(HashMap<&'d str, (usize, String)>);
 
 impl<'d> Labels<'d> {
@@ -89,7 +94,7 @@ impl<'d> Labels<'d> {
     }
 }
 
-/// The comments that were written so far: this problem's first, and of those the most used.
+/// The comments written so far, for reuse. This problem's come first, and of those the most used.
 fn suggested_comments(review: &ReviewState, problem: &str) -> Vec<Value> {
     let mut uses: HashMap<&str, (usize, usize, &str)> = HashMap::new();
     for result in &review.class.results {
@@ -171,6 +176,7 @@ fn comment(
     })
 }
 
+/// All that the page shows of the open hand-in.
 fn hand_in(
     review: &ReviewState,
     result: &StudentResult,
@@ -222,6 +228,7 @@ fn hand_in(
     })
 }
 
+/// The whole content of a tab.
 pub fn state(review: &ReviewState, sight: &TabView) -> Value {
     let labels = Labels::new(review, sight.hides_names);
     let mut results = Vec::from_iter(review.results());

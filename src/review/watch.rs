@@ -1,9 +1,11 @@
-//! Notices when the files lose what they held, as they do when a spreadsheet saves an older copy over them.
+//! Notices when the staff's files lose marks or overrides, as they do when a spreadsheet saves an older copy over them.
+//! The page can then offer to restore those.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use crate::model::{Mark, Override, Report, StudentResult};
 
+/// What a statement about a hand-in is about: one rubric item, the comments at one place, or the override.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Topic {
     Points { item: String },
@@ -11,6 +13,7 @@ pub enum Topic {
     Override,
 }
 
+/// One topic of one student's result.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Subject {
     pub student: String,
@@ -18,29 +21,34 @@ pub struct Subject {
     pub topic: Topic,
 }
 
+/// One thing that the staff have said of a hand-in.
 #[derive(Debug, Clone)]
 pub enum Statement {
-    /// Its points or its comment, never both.
+    /// A mark's points or its comment, never both.
     Mark(Mark),
     Override(Override),
 }
 
-/// By their words, which are equal for statements that say the same.
+/// The statements on one subject, by their descriptions. Those are equal for statements that say the same.
 pub type Statements = BTreeMap<String, Statement>;
 
+/// Compares each reading of the files with the one before, and tells losses from edits.
 #[derive(Default)]
 pub struct LossWatch {
+    /// The statements in the last reading.
     seen: BTreeMap<Subject, Statements>,
-    /// What the page has changed, and the words that it has taken out.
+    /// The subjects that the page has changed.
     own: HashSet<Subject>,
+    /// The statements that the page has taken out. If one comes back, an older copy was saved.
     replaced: HashSet<(Subject, String)>,
-    /// Until the first look, nothing tells an edit of what a page once saved from an older value.
+    /// Whether the files have been read once. In the first reading, a changed value that a page once saved may be an
+    /// edit or an older copy, and counts as a loss.
     has_looked: bool,
-    /// What each subject had before it was undone.
+    /// What each subject had before its loss.
     lost: BTreeMap<Subject, Statements>,
 }
 
-/// A row may be about two topics.
+/// Splits a row into its points and its comment, each with its topic and its description.
 pub fn parts_of(mark: &Mark) -> impl Iterator<Item = (Topic, String, Mark)> {
     let version = mark.version.clone().or(mark.earlier_version.clone());
     let bare = Mark {
@@ -138,7 +146,8 @@ impl LossWatch {
         }
     }
 
-    /// A new value in an old one's place is an edit. So is taking out one of two marks that others gave.
+    /// Whether another program's change to a subject is a loss. A new value in an old one's place is an edit. So is
+    /// taking out one of two marks that others gave.
     fn is_loss(&self, subject: &Subject, now: &Statements, before: &Statements) -> bool {
         let new = Vec::from_iter(
             now.keys()
@@ -159,6 +168,7 @@ impl LossWatch {
             })
     }
 
+    /// Takes in a new reading of the files. `is_own` says that the page itself made the change.
     pub fn observe(&mut self, class: &Report, is_own: bool) {
         let (now, nothing) = (statements(class), Statements::new());
         let before = std::mem::take(&mut self.seen);
@@ -208,7 +218,7 @@ impl LossWatch {
         self.lost.iter()
     }
 
-    /// "had Style 15, and now has Style 10"
+    /// A description such as "had Style 15, and now has Style 10 there".
     pub fn describe_loss(&self, subject: &Subject, wanted: &Statements) -> String {
         let listed =
             |statements: Option<&Statements>| match statements.filter(|some| !some.is_empty()) {
@@ -226,7 +236,8 @@ impl LossWatch {
         )
     }
 
-    /// A batch has named what was gone, or another page took it out on purpose.
+    /// Forgets the losses on subjects that this page has not changed. It is called when the standing grades were
+    /// replaced: a batch has then reported those losses, or another page made them on purpose.
     pub fn accept_others(&mut self) {
         self.lost.retain(|subject, _| self.own.contains(subject));
     }

@@ -1,10 +1,10 @@
-//! Finds people by any of their ids, however a spreadsheet spelled it.
+//! Finds people by any of their ids, even where a spreadsheet changed the case or dropped leading zeros.
 
 use std::collections::HashMap;
 
 use crate::model::Id;
 
-/// The ways of spelling one id, strictest first.
+/// The ways of normalising an id before it is compared, strictest first.
 const SPELLINGS: [fn(&str) -> String; 4] = [
     str::to_owned,
     str::to_lowercase,
@@ -21,7 +21,8 @@ fn without_host(id: &str) -> String {
     id.split('@').next().unwrap_or(id).to_lowercase()
 }
 
-/// For each spelling: who has an id that is so spelled, and that id.
+/// An index from ids to people, who are known by their positions. It has one table for each of the [`SPELLINGS`], which
+/// also keeps each id as it was given.
 pub struct IdIndex([HashMap<String, Vec<(usize, String)>>; SPELLINGS.len()]);
 
 impl IdIndex {
@@ -60,6 +61,7 @@ impl IdIndex {
         Vec::new()
     }
 
+    /// The person with this id, unless there are none or several.
     pub fn find_one(&self, id: &str) -> Option<usize> {
         if let [person] = self.find(id)[..] {
             Some(person)
@@ -69,7 +71,7 @@ impl IdIndex {
     }
 }
 
-/// Finds the student whom a person means by an id that they typed.
+/// Finds the student whom a person means by an id that they typed, on the command line or in one of the staff's files.
 pub struct StudentIndex {
     people: Vec<Vec<String>>,
     by_any_id: IdIndex,
@@ -77,7 +79,7 @@ pub struct StudentIndex {
 }
 
 impl StudentIndex {
-    /// Each student's ids, the reports' own first.
+    /// Takes each student's ids. The first must be the one that reports use.
     pub fn new(people: impl IntoIterator<Item = Vec<Id>>) -> Self {
         let texts = |ids: Vec<Id>| ids.into_iter().map(|id| id.text).collect();
         let people: Vec<Vec<String>> = people.into_iter().map(texts).collect();
@@ -89,11 +91,13 @@ impl StudentIndex {
         }
     }
 
+    /// The id that reports use for the student.
     pub fn own_id(&self, student: usize) -> &str {
         &self.people[student][0]
     }
 
-    /// `None` for an id that nobody has. One that fits several is never settled by a guess.
+    /// The student's position, or `None` for an id that nobody has. An id that fits several is an error, which says how
+    /// to write it: after `id:`, only the ids that reports use count.
     pub fn find(&self, typed: &str) -> Result<Option<usize>, String> {
         let fitting = match typed.strip_prefix("id:") {
             Some(own) => self.by_own_id.find(own),
@@ -116,6 +120,7 @@ impl StudentIndex {
         }
     }
 
+    /// Advice on an id that nobody has, with the ids that are most like it.
     pub fn suggest(&self, typed: &str) -> String {
         crate::error::suggest(
             typed,

@@ -1,4 +1,4 @@
-//! Which of a roster's members work together.
+//! Reads which of a roster's members work together, from the roster itself or from a file of groups.
 
 use std::{
     collections::{BTreeSet, HashMap},
@@ -11,22 +11,24 @@ use crate::{
     sheet::heading_key,
 };
 
-/// In place of a file of groups: everyone works alone.
+/// The word that stands in place of a file of groups to say that everyone works alone.
 pub const NO_GROUPS: &str = "none";
 
-/// What the members' groups mean.
+/// How sure it is that the roster's groups hand in together.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Grouping {
-    /// If there are any, they may be teams or tutorials.
+    /// Nothing says what the groups are, if there are any. They may be teams or tutorials.
     Unstated,
-    /// The roster calls them teams, but they may be those of another assignment.
+    /// The roster's heading calls them teams, but they may be the teams of another assignment.
     CalledTeams,
-    /// Each hands in as one.
+    /// The TA or the platform has stated that each group hands in as one.
     Teams,
+    /// The TA has stated that everyone works alone.
     Alone,
 }
 
-/// A platform turns a name's underscores, and what no file's name may hold, into spaces or nothing.
+/// A group's name as lower-case words. A platform turns underscores, and characters that no file name may hold, into
+/// spaces or nothing.
 fn normalised(name: &str) -> String {
     let words = name
         .split(|c: char| !c.is_alphanumeric())
@@ -54,6 +56,7 @@ const NO_TEAM_WORDS: [&str; 12] = [
     "unassigned",
 ];
 
+/// The group that a cell names; `None` if it is empty, or says that there is none.
 pub(super) fn named_in(cell: &str) -> Option<String> {
     let name = normalised(cell);
     NO_GROUP_NAMES.split('|').all(|none| none != name).then(|| {
@@ -64,7 +67,7 @@ pub(super) fn named_in(cell: &str) -> Option<String> {
     })
 }
 
-/// `Team 1` and `team 1` are one group, under its first spelling.
+/// Gives each group one spelling, its first, so that `Team 1` and `team 1` are one group.
 pub(super) fn spell_alike(members: &mut [Member]) {
     let mut firsts = HashMap::new();
     for group in members
@@ -79,7 +82,8 @@ pub(super) fn spell_alike(members: &mut [Member]) {
 }
 
 impl Roster {
-    /// Why a group, given by its members, may be no one team. `usual_size` is that of the other groups.
+    /// Why a group may not be one team, if there is a reason to think so. `usual_size` is that of the other groups, and
+    /// `has_several_works` says that its members handed in different files.
     pub fn doubt_about(
         &self,
         group: &str,
@@ -117,7 +121,8 @@ impl Roster {
             None
         }
     }
-    /// The class list with the groups of their own file, which by itself serves as the list too.
+    /// Reads the class list, and takes its groups from the file of groups if there is one. Without a class list, that
+    /// file serves as the list too.
     pub fn with_groups(
         root: &Path,
         list: Option<&Path>,
@@ -165,6 +170,7 @@ impl Roster {
         Ok(roster)
     }
 
+    /// Replaces the members' groups with those of a file of groups.
     fn take_groups(&mut self, groups: &Self) -> Result<()> {
         let rows = Vec::from_iter(groups.members.iter().map(|row| groups.ids_of(row)));
         let found = self.identify(&rows).members;
@@ -193,7 +199,8 @@ impl Roster {
         Ok(())
     }
 
-    /// Finds a Moodle worksheet's groups, in any language, by the names of the download's folders.
+    /// Finds a worksheet's column of groups, whatever its heading's language, as the first that has one of the names of
+    /// the download's folders.
     pub fn find_teams_named(&mut self, names: &[&str]) {
         // Those of the participant and of the full name.
         const OWN_COLUMNS: usize = 2;
@@ -221,7 +228,7 @@ impl Roster {
         }
     }
 
-    /// The groups that a download may mean by this name, under the strictest spelling that fits any.
+    /// The groups that a name in a download may mean, under the strictest spelling that fits any.
     pub fn groups_named(&self, name: &str) -> Vec<&str> {
         let mut groups = Vec::from_iter(
             self.members

@@ -1,4 +1,6 @@
-//! Who is who. An id is matched with its own kind, since one student's number may be another's platform id.
+//! Matches people by their ids: hand-ins to the roster, and one batch's students to another's.
+//!
+//! An id is matched with ids of its own kind, since one student's number may by chance be another's id on a platform.
 
 use std::{
     cmp::Reverse,
@@ -11,23 +13,26 @@ use crate::{
     sheet::heading_key,
 };
 
+/// The outcome of matching some people to the roster.
 #[derive(Default)]
 pub struct Matches {
-    /// For each person, the one member who is that person.
+    /// For each person, the position of the member who is that person.
     pub members: Vec<Option<usize>>,
-    /// Which of a member's ids fitted most people.
+    /// The id column that fitted most people.
     pub best_id: usize,
-    /// A person without a match, and a member whose number in some column is that person's too.
+    /// Pairs of a person without a match and a member who may be that person, since some column has the same number.
     pub doubts: Vec<(usize, usize)>,
 }
 
+/// A member who has one of a person's ids.
 #[derive(Clone, Copy)]
 struct Hit {
     member: usize,
+    /// False if the two may be equal by chance, as numbers of different kinds may.
     is_sure: bool,
 }
 
-/// Whom one column of ids takes each person for.
+/// The member whom one id column gives for each person.
 struct ColumnMatches {
     column: usize,
     hits: Vec<Option<Hit>>,
@@ -87,7 +92,8 @@ impl Roster {
         }
     }
 
-    /// A number of no stated kind is taken to be of the kind that fits most of the class, and of no other.
+    /// Matches people, each given by all their ids, to the members. A number of no stated kind is taken to be of the
+    /// kind that fits most of the class, and of no other.
     pub fn identify(&self, people: &[Vec<Id>]) -> Matches {
         let mut columns: Vec<ColumnMatches> = (0..self.kinds.len())
             .map(|column| self.match_column(column, people))
@@ -123,7 +129,7 @@ impl Roster {
     }
 }
 
-/// What makes two records one person beyond doubt.
+/// Texts that two records can share only if they are one person.
 fn identifying_keys(own: &str, person: &Person) -> Vec<String> {
     let ids = person.ids(own);
     let key = |id: &Id| match id.kind {
@@ -145,7 +151,11 @@ fn identifying_keys(own: &str, person: &Person) -> Vec<String> {
         .collect()
 }
 
-/// For each of `people`, the one of `known` who is the same person. Each is an own id and all else that is known.
+/// For each of `people`, the position of the same person in `known`. A record is a person's own id and all else that is
+/// known of them.
+///
+/// Exact own ids are matched first, then other spellings of them, and then any other id that is unique on both sides.
+/// Nobody is matched twice.
 pub fn recognise(known: &[(&str, &Person)], people: &[(&str, &Person)]) -> Vec<Option<usize>> {
     let by_own_id = IdIndex::new(known.iter().map(|(own, _)| vec![own.to_string()]).collect());
     let mut by_key: HashMap<String, [BTreeSet<usize>; 2]> = HashMap::new();

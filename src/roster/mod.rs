@@ -1,4 +1,6 @@
-//! The class list: a spreadsheet's, or a platform's own export.
+//! Reads the class list, from a spreadsheet or from a platform's own export, and finds students on it.
+//!
+//! It knows who is who and who is in which group, and nothing of scores.
 
 mod directory;
 mod groups;
@@ -26,9 +28,10 @@ pub use groups::{Grouping, NO_GROUPS};
 pub use matching::recognise;
 pub use names::sounds_like_a_group;
 
+/// The message for hand-ins whose ids no roster can have.
 pub const ANONYMOUS: &str = "the hand-ins have Canvas's anonymous ids, which no sheet has; once the names may be seen, download the hand-ins again, and grade those";
 
-/// In the order in which they are preferred as a student's id.
+/// The headings of id columns, with the kind of id under each. An earlier one is preferred as the student's own id.
 #[rustfmt::skip]
 const ID_HEADINGS: &[(IdKind, &[&str])] = &[
     (IdKind::Canvas, &["canvasuserid"]),
@@ -52,9 +55,9 @@ const NAME_HEADINGS: &[&str] = &[
 ];
 const FIRST_NAME_HEADINGS: &[&str] = &["firstname", "givenname"];
 const LAST_NAME_HEADINGS: &[&str] = &["lastname", "surname", "familyname"];
-/// These say that the members work together.
+/// Headings which say that the members of a group work together.
 const TEAM_HEADINGS: &[&str] = &["team", "teamname", "projectgroup"];
-/// These may as well stand for a tutorial.
+/// Headings under which a group may be a team, or just as well a tutorial.
 const GROUP_HEADINGS: &[&str] = &[
     "group",
     "groupname",
@@ -66,34 +69,37 @@ const GROUP_HEADINGS: &[&str] = &[
     "partner",
 ];
 
+/// One student on the roster.
 #[derive(Debug)]
 pub struct Member {
     /// An index into the sheet's rows.
     pub row: usize,
-    /// One for each id column; some may be empty.
+    /// Their id in each id column; some may be empty.
     pub ids: Vec<String>,
     pub name: Option<String>,
     pub group: Option<String>,
     pub section: Option<String>,
     /// Their section on the class list, where a file of groups has taken over `section`.
     pub listed_section: Option<String>,
-    /// A file states the groups, and has no row for this member.
+    /// Whether there is a file of groups that has no row for this member.
     pub is_unlisted: bool,
 }
 
 impl Member {
+    /// Their first id that is filled in.
     pub fn id(&self) -> Option<&String> {
         self.ids.iter().find(|id| !id.is_empty())
     }
 }
 
+/// A class list, with the sheet that it was read from.
 #[derive(Debug)]
 pub struct Roster {
     pub sheet: Sheet,
     pub members: Vec<Member>,
-    /// Of each member's ids.
+    /// The kind of id in each id column, in the order of [`Member::ids`].
     pub kinds: Vec<IdKind>,
-    /// The platform whose export this is; its own id comes first.
+    /// The platform whose export this is. If the sheet has that platform's own id, that is the first id column.
     pub platform: Option<&'static Platform>,
     pub grouping: Grouping,
 }
@@ -118,12 +124,12 @@ fn kind_under(heading: &str) -> IdKind {
     known.map_or(IdKind::Unstated, |&(kind, _)| kind)
 }
 
-/// Where a sheet keeps what.
+/// Which columns of a sheet hold the ids, the name, the group and the section.
 struct Layout {
     platform: Option<&'static Platform>,
     ids: Vec<usize>,
     kinds: Vec<IdKind>,
-    /// A full name, or its parts.
+    /// The column of the full name, or those of its parts.
     name: Vec<usize>,
     group: Option<usize>,
     section: Option<usize>,
@@ -231,7 +237,7 @@ impl Layout {
         }
     }
 
-    /// A total, a remark, or one of Canvas's own rows.
+    /// Whether a row is a total, a remark, or one of a gradebook's own rows, such as "Points Possible".
     fn is_no_student(&self, sheet: &Sheet, row: &Row) -> bool {
         let first = row.cell(0);
         let is_alone = (1..row.cells.len()).all(|column| row.cell(column).is_empty());
@@ -246,10 +252,13 @@ impl Layout {
     }
 }
 
+/// Whether a spreadsheet has turned a long id into something like `1.23E+11`.
 fn is_rounded(id: &str) -> bool {
     id.to_uppercase().contains("E+") && id.replace(',', ".").parse::<f64>().is_ok()
 }
 
+/// Reads the students' rows, and reports all those with a missing, rounded or doubled id. A row that is repeated
+/// exactly counts once.
 fn members(sheet: &Sheet, layout: &Layout) -> Result<Vec<Member>> {
     let (mut members, mut findings) = (Vec::<Member>::new(), Vec::new());
     let mut seen: HashMap<String, usize> = HashMap::new();
@@ -341,8 +350,8 @@ impl Roster {
         })
     }
 
-    /// Of the students alone, since a gradebook's other columns change all term. Under a late penalty, also of what a
-    /// worksheet says of their lateness.
+    /// A hash of what in the roster can move a score: the ids and the groups, and under a late penalty what a worksheet
+    /// says of lateness. A gradebook's other columns change all term, and are left out.
     pub fn digest(&self, has_late_penalty: bool) -> String {
         let of = |member: &Member| {
             let entry = if has_late_penalty {

@@ -1,15 +1,19 @@
-//! What a name in a download says of whose hand-in it is.
+//! Compares the names in a download with those on the roster, where ids do not tell whose a hand-in is.
 
 use std::collections::{BTreeSet, HashMap};
 
 use super::{Member, Roster};
 use crate::{model::IdKind, platforms::sheets::name_words, sheet::heading_key};
 
+/// Parts of the words for "team" and "group" in some languages.
 const GROUP_WORDS: &[&str] = &[
     "team", "group", "grp", "grupp", "grupo", "groep", "equip", "équip", "组", "組",
 ];
 
-/// Whether it has a word such as "team" that the student's own name lacks.
+/// Whether a name has a word such as "team" that the student's own name lacks.
+///
+/// This is a guess, which catches group work that the TA has not stated. Without it, the members who did not upload
+/// would get a 0 for handing in nothing.
 pub fn sounds_like_a_group(name: &str, own: Option<&str>) -> bool {
     let (name, own) = (heading_key(name), heading_key(own.unwrap_or_default()));
     GROUP_WORDS
@@ -18,7 +22,7 @@ pub fn sounds_like_a_group(name: &str, own: Option<&str>) -> bool {
 }
 
 impl Roster {
-    /// Whether a platform's name for a hand-in, whose id is of this kind, is not this member's.
+    /// Whether the name on a hand-in is not this member's, although its id, which is of this kind, is theirs.
     pub fn is_other_name(&self, member: &Member, kind: IdKind, name: &str) -> bool {
         let own = member.name.as_deref();
         sounds_like_a_group(name, own)
@@ -60,7 +64,8 @@ impl Roster {
             .collect()
     }
 
-    /// A name that two members have, or two of `names`, matches nobody.
+    /// For each name, the member who has it. A name that fits two members matches nobody, and neither do two names that
+    /// fit one.
     pub fn identify_by_name(&self, names: &[&str]) -> Vec<Option<usize>> {
         let namesakes = self.namesakes(names);
         let mut claims = vec![0; self.members.len()];

@@ -15,16 +15,17 @@ use crate::{
 
 const UTF16_BOM: &[u8] = b"\xff\xfe";
 
+/// A sheet with changes that are not saved yet. Rows are known by the lines that they start at.
 pub struct Draft {
     path: PathBuf,
-    /// `None` where there is no file yet.
+    /// The file's bytes when it was opened; `None` if there was no file.
     before: Option<Vec<u8>>,
     text: String,
-    /// As it was read.
+    /// The sheet as it was read.
     pub sheet: Sheet,
     is_heading: fn(&str) -> bool,
     header: Vec<String>,
-    /// By the line that each starts at. A row without cells is taken out.
+    /// The changed and the new rows, by their lines. A row without cells is taken out.
     rows: BTreeMap<u64, Vec<String>>,
 }
 
@@ -33,7 +34,7 @@ fn read(path: &Path) -> Result<Option<Vec<u8>>> {
 }
 
 impl Draft {
-    /// A file that is empty, or not there, starts with the line `header`.
+    /// Opens a file for changes. One that is empty, or not there, starts with the line `header`.
     pub fn open(path: &Path, header: &str, is_heading: fn(&str) -> bool) -> Result<Self> {
         let before = read(path)?;
         let mut text = decoded(before.as_deref().unwrap_or_default());
@@ -88,7 +89,7 @@ impl Draft {
         self.header[column] = heading.into();
     }
 
-    /// Returns a number that stands for its line.
+    /// Adds an empty row at the end. Returns a number past the file's last line, which stands for the new row's line.
     pub fn add_row(&mut self) -> u64 {
         let past_the_end = self.text.len() as u64 + 2;
         let line = self
@@ -125,7 +126,8 @@ impl Draft {
         self.put(line, headings, as_text(text));
     }
 
-    /// Where `;` separates the cells, a spreadsheet would read 7.5 as a date.
+    /// Writes points, with a decimal comma if `;` separates the cells. A spreadsheet that uses `;` would read 7.5 as a
+    /// date.
     pub fn set_points(&mut self, line: u64, headings: &[&str], points: Option<Points>) {
         let mark = if self.sheet.separator == b';' {
             ","
@@ -155,6 +157,7 @@ impl Draft {
         record.strip_suffix('\n').unwrap_or(&record).to_owned() + line_end
     }
 
+    /// The file's text with the changes. Lines that did not change are copied as they are.
     fn new_text(&self) -> String {
         let lines = Vec::from_iter(self.text.split_inclusive('\n'));
         let old_header = &self.sheet.header;
@@ -206,7 +209,8 @@ impl Draft {
         text + &String::from_iter(added.map(|(_, cells)| self.written(cells, line_end)))
     }
 
-    /// A legacy encoding may lack what was typed, so it becomes UTF-8, with the mark that Excel needs.
+    /// The new text in the file's encoding. A legacy encoding may lack what was typed, so it becomes UTF-8, with the
+    /// mark that Excel needs.
     fn new_bytes(&self) -> Vec<u8> {
         let (text, before) = (self.new_text(), self.before.as_deref().unwrap_or_default());
         if before.starts_with(UTF16_BOM) {
@@ -222,12 +226,12 @@ impl Draft {
         [if is_marked { BOM } else { &[] }, text.as_bytes()].concat()
     }
 
-    /// What [`Self::save`] would leave.
+    /// The sheet that [`Self::save`] would leave.
     pub fn outcome(&self) -> Result<Sheet> {
         Sheet::parse(&self.path, &self.new_bytes(), self.is_heading)
     }
 
-    /// All at once, and only if nobody has saved the file since it was opened.
+    /// Replaces the file in one step. It fails if someone else has saved the file since it was opened.
     pub fn save(&self) -> Result<()> {
         let path = self
             .path

@@ -1,4 +1,7 @@
-//! A CSV file as spreadsheets save it: any encoding or separator, a title above the header, empty rows.
+//! Reads CSV files as spreadsheets save them: in any encoding, with any separator, and with titles or empty rows around
+//! the table.
+//!
+//! It knows nothing of what the rows mean.
 
 mod draft;
 
@@ -18,23 +21,27 @@ const MAX_BYTES: u64 = 16 << 20;
 const MOST_ROWS: usize = 100_000;
 const MOST_TITLE_ROWS: usize = 30;
 
+/// One row of a sheet.
 #[derive(Debug, Clone)]
 pub struct Row {
+    /// The line of the file that it starts at, from 1.
     pub line: u64,
     pub cells: Vec<String>,
 }
 
 impl Row {
-    /// A comment, or the fence of a pasted code block.
+    /// Whether it is a comment, or the fence of a pasted code block.
     pub fn is_comment(&self) -> bool {
         self.cell(0).starts_with(['#', '`'])
     }
 
+    /// A cell without the blanks around it; empty past the row's end.
     pub fn cell(&self, column: usize) -> &str {
         self.cells.get(column).map_or("", |cell| cell.trim())
     }
 }
 
+/// A CSV file, with what it takes to write it back in the same form.
 #[derive(Debug)]
 pub struct Sheet {
     pub path: PathBuf,
@@ -47,7 +54,7 @@ pub struct Sheet {
 /// "Student ID", "student_id" and "STUDENT-ID" are one heading.
 pub use crate::text::squashed as heading_key;
 
-/// What an East Asian input method types as `８７．５` is `87.5`.
+/// Turns the full-width characters of an East Asian input method into ASCII: `８７．５` becomes `87.5`.
 pub fn half_width(cell: &str) -> String {
     const SHIFT: u32 = '！' as u32 - '!' as u32;
     let narrow = |c: char| char::from_u32(c as u32 - SHIFT).unwrap_or(c);
@@ -76,7 +83,7 @@ pub fn id_in(cell: &str) -> String {
     half_width(whole.unwrap_or(bare))
 }
 
-/// A leading apostrophe keeps a spreadsheet from running a cell as a formula.
+/// A cell as it must be written so that no spreadsheet runs it as a formula: with an apostrophe before it, if need be.
 pub fn as_text(cell: &str) -> String {
     let is_harmless = cell == "-"
         || cell
@@ -99,7 +106,7 @@ pub fn unguarded(cell: &str) -> &str {
         .unwrap_or(cell)
 }
 
-/// Without it, Excel reads names in the machine's legacy encoding.
+/// UTF-8's byte order mark. Without it, Excel reads names in the machine's legacy encoding.
 pub const BOM: &[u8] = b"\xef\xbb\xbf";
 
 fn split(text: &str, separator: u8, most_rows: usize) -> Vec<Row> {
@@ -138,11 +145,12 @@ fn split(text: &str, separator: u8, most_rows: usize) -> Vec<Row> {
         .collect()
 }
 
-/// A file as one separator splits it.
+/// A file as one separator splits it. Each separator is tried, and the best fit wins.
 #[derive(Default)]
 struct ParsedSheet {
     separator: u8,
     rows: Vec<Row>,
+    /// The index of the row that is most like a header.
     header: usize,
     /// How many headings are known, then how many columns there are.
     fit: (usize, usize),
@@ -192,7 +200,8 @@ fn bytes_of(path: &Path) -> Result<Vec<u8>> {
     fs::read(path).reading(path)
 }
 
-/// A line end inside a cell is that cell's, and goes back to the platform as it came.
+/// The file's text. Line ends are left as they are, since one inside a cell must go back to the platform as it came.
+/// Only a file that has nothing but carriage returns gets line feeds.
 fn decoded(bytes: &[u8]) -> String {
     let text = text::decode_exactly(bytes);
     if text.contains('\n') {
@@ -203,7 +212,8 @@ fn decoded(bytes: &[u8]) -> String {
 }
 
 impl Sheet {
-    /// The header is the early row with the most headings that `is_heading` knows; it is empty if none has any.
+    /// Reads a file. Its header is the early row with the most headings that `is_heading` knows, and is empty if no row
+    /// has any.
     pub fn read(path: &Path, is_heading: impl Fn(&str) -> bool) -> Result<Self> {
         Self::parse(path, &bytes_of(path)?, is_heading)
     }
@@ -298,6 +308,7 @@ impl Sheet {
         refuse_all(rows.filter_map(finding).collect())
     }
 
+    /// An error that points to a row's line.
     pub fn error(&self, row: &Row, cause: impl std::fmt::Display) -> Error {
         usage!("{}:{}: {cause}", self.path.display(), row.line)
     }

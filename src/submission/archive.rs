@@ -21,7 +21,7 @@ const ENDINGS: [&str; 10] = [
 /// The most that an xz archive may ask for; its strongest preset needs 65 MiB.
 const MOST_XZ_KIB: u32 = 256 << 10;
 
-/// What a file is, by its first bytes.
+/// The format of a file, as its first bytes show it.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Kind {
     Zip,
@@ -87,11 +87,11 @@ pub fn strip_ending(name: &str) -> Option<&str> {
     })
 }
 
-/// What is left to unpack.
+/// Limits on what may be unpacked, which guard against archive bombs. It also counts what is left of them.
 #[derive(Debug, Clone, Copy)]
 pub struct Allowance {
     pub entries: usize,
-    /// Of the files and folders that lie side by side at an archive's top.
+    /// The most files and folders that may lie side by side at an archive's top.
     pub top_entries: usize,
     pub bytes: u64,
 }
@@ -107,13 +107,15 @@ pub const FOR_A_CLASS: Allowance = Allowance {
     bytes: 8192 * MIB,
 };
 
+/// What became of one entry of an archive.
 pub enum Content {
+    /// It was unpacked to this file.
     Stored(PathBuf),
-    /// Stored as [`Want::IfSmall`] asked.
+    /// It was unpacked as a program's data; see [`Want::IfSmall`].
     Data(PathBuf),
     Folder,
     Link,
-    /// Nothing that the grader reads.
+    /// It is nothing that the grader reads.
     Skipped,
     Damaged(String),
 }
@@ -127,7 +129,9 @@ pub enum Want {
     Nothing,
 }
 
+/// Why a whole archive could not be unpacked.
 pub enum Failure {
+    /// The archive is damaged or too large, as the message says.
     Archive(String),
     /// The grader's own disk failed, which is no student's fault.
     Disk(io::Error),
@@ -152,9 +156,12 @@ fn count_top_entries(names: &[&[u8]]) -> usize {
         .unwrap_or(1)
 }
 
+/// Unpacks archives into one folder. All of them draw on one allowance, so nesting archives gains nothing.
 pub struct Unpacker<'a> {
     pub into: &'a Path,
+    /// Decides from an entry's raw name whether to unpack it.
     pub is_wanted: &'a dyn Fn(&[u8]) -> Want,
+    /// The whole allowance, for messages.
     pub stated: Allowance,
     pub left: Allowance,
     pub data_bytes_left: u64,
@@ -176,7 +183,7 @@ impl Unpacker<'_> {
         Ok(())
     }
 
-    /// The stated size may be a lie, so the bytes are counted as they come.
+    /// Copies an entry into a new file. The stated size may be a lie, so the bytes are counted as they come.
     fn store(&mut self, mut entry: impl Read, stated_size: u64) -> Result<Content, Failure> {
         let too_large = || {
             Ok(Content::Damaged(format!(
@@ -211,6 +218,7 @@ impl Unpacker<'_> {
         ))
     }
 
+    /// Like [`Self::store`], but it draws on the allowance for data, and skips an entry that does not fit.
     fn store_data(&mut self, entry: impl Read, stated_size: u64) -> Result<Content, Failure> {
         if stated_size > MOST_DATA_BYTES.min(self.data_bytes_left) {
             return Ok(Content::Skipped);

@@ -1,4 +1,4 @@
-//! Sorts a folder's or a download's files into one hand-in for each student.
+//! Reads a class's folder or a platform's download, and sorts its files into one hand-in for each student.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -25,12 +25,14 @@ use crate::{
 /// A download with more is some other collection of files.
 const MOST_HAND_INS: usize = 20_000;
 
+/// The hand-ins in one folder or archive that the TA named.
 #[derive(Debug, Clone, Default)]
 pub struct Download {
-    /// Its file or folder, without the folders above.
+    /// The name of its file or folder, without the folders above.
     pub name: String,
-    /// Each student's newest, ordered by id.
+    /// Each student's newest attempt, ordered by id. It holds the earlier ones.
     pub hand_ins: Vec<HandIn>,
+    /// The platform that named its entries; `None` for a plain folder.
     pub platform: Option<&'static Platform>,
     /// The assignments that the platform's file names tell.
     pub titles: BTreeSet<String>,
@@ -40,7 +42,7 @@ pub struct Download {
     pub paperwork: Vec<String>,
 }
 
-/// A file, a folder or an archive, as one student's work.
+/// Reads a file, a folder or an archive as one student's work.
 pub fn read_one(reader: &Reader, path: &Path) -> Result<HandIn> {
     let whole = path.canonicalize().reading(path)?;
     let name = text::visible_line(text::decode(
@@ -107,7 +109,7 @@ fn owner_by_path(file: &HandedFile) -> Owner {
     }
 }
 
-/// Clutter at the top of a class is the TA's, and no student's.
+/// Drops clutter at the top of a class's folder, which is the TA's and no student's.
 fn without_own_clutter(mut files: Vec<HandedFile>) -> Vec<HandedFile> {
     files.retain(|file| {
         file.name.split('/').next() != Some("venv")
@@ -116,6 +118,7 @@ fn without_own_clutter(mut files: Vec<HandedFile>) -> Vec<HandedFile> {
     files
 }
 
+/// The distinct names at the top level, without the TA's own files.
 fn top_names(files: &[HandedFile]) -> Vec<&str> {
     let mut names: Vec<&str> = files
         .iter()
@@ -152,7 +155,8 @@ fn unwrap(reader: &Reader, files: &[HandedFile]) -> Option<(String, Vec<HandedFi
     Some((only.to_owned(), without_own_clutter(inside)))
 }
 
-/// Most of its top is named after the problems, where a class's is named after students.
+/// Whether the files are one student's work. At least half of the names at the top are then those of problems, while a
+/// class has students' names there.
 fn is_one_students(files: &[HandedFile], selector: &Selector) -> bool {
     let names = top_names(files);
     let is_own = |name: &str| {
@@ -162,9 +166,10 @@ fn is_one_students(files: &[HandedFile], selector: &Selector) -> bool {
     own > 0 && own * 2 >= names.len()
 }
 
+/// The platform, the files at the level of the students' names, and each file's owners.
 type Named = (Option<&'static Platform>, Vec<HandedFile>, Owners);
 
-/// Looks through wrappers for the level at which students' names stand.
+/// Descends through folders and archives that wrap everything, to the level at which the students' names stand.
 fn find_students(
     reader: &Reader,
     selector: &Selector,
@@ -219,6 +224,7 @@ pub fn digest_of(path: &Path) -> Result<String> {
     Ok(digests.iter().fold(Key::default(), Key::with).finish())
 }
 
+/// Reads a class's download. A path that turns out to be one student's work gives a class of one.
 pub fn read_class(reader: &Reader, selector: &Selector, path: &Path) -> Result<Download> {
     let name = text::visible_line(
         path.file_name()

@@ -1,4 +1,7 @@
-//! Uploads that may each hold only a part of the work.
+//! Puts a student's uploaded files together into attempts.
+//!
+//! Usually each attempt is whole. On a platform that keeps uploads apart, one upload may hold only a part of the work,
+//! and needs files from the earlier ones.
 
 use std::collections::BTreeMap;
 
@@ -15,19 +18,20 @@ use crate::{
 };
 
 impl HandIn {
+    /// Whether it has a file of the other's name, ignoring folders and a platform's numbering such as `-1`.
     fn has_version_of(&self, other: &HandedFile) -> bool {
         let plain = |file: &HandedFile| unnumbered(base_name(&file.name));
         self.files.iter().any(|own| plain(own) == plain(other))
     }
 
-    /// Whether it has a new version of none of the other's files.
+    /// Whether it replaces none of the earlier hand-in's files, and so may be an addition to them.
     pub fn only_adds_to(&self, earlier: &Self) -> bool {
         !earlier.files.iter().any(|file| self.has_version_of(file))
     }
 }
 
 impl Selector<'_> {
-    /// A helper may have come before the file that needs it. `earlier` has the oldest first.
+    /// The upload, with those files of earlier uploads that its sources need. `earlier` has the oldest first.
     pub fn with_earlier_helpers(&self, upload: &HandIn, earlier: &[&HandIn]) -> HandIn {
         let source = |file: &HandedFile| {
             SourceFile::new(self.languages, &file.name, file.source_text()?.as_bytes())
@@ -50,6 +54,7 @@ impl Selector<'_> {
     }
 }
 
+/// Makes one hand-in of the entries of one attempt, and opens the archives among them.
 fn attempt(reader: &Reader, id: &str, entries: Vec<(Owner, State)>) -> Result<HandIn> {
     let mut hand_in = HandIn {
         id: id.to_owned(),
@@ -84,6 +89,7 @@ fn attempt(reader: &Reader, id: &str, entries: Vec<(Owner, State)>) -> Result<Ha
     Ok(hand_in)
 }
 
+/// Sorts one student's entries into attempts. It returns the newest, which holds the others.
 pub(super) fn newest_attempt(
     reader: &Reader,
     platform: Option<&Platform>,

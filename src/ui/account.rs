@@ -1,4 +1,4 @@
-//! How one student's score came about.
+//! The text of `grader show`, which explains how one student's scores came about.
 
 use console::style;
 use jiff::{Timestamp, tz::TimeZone};
@@ -102,6 +102,7 @@ fn history(changes: &[&Change]) -> Vec<(String, String)> {
     lines
 }
 
+/// The labelled lines that lead from the hand-in to its score.
 fn rows(result: &StudentResult, problem: Option<&ProblemInfo>) -> Vec<(String, String)> {
     let mut rows: Vec<(String, String)> = (1..).zip(&result.attempts).map(attempt).collect();
     let mut row =
@@ -242,7 +243,7 @@ pub fn account(account: &Account) -> String {
     lines.join("\n")
 }
 
-/// Beside a run of a student's work, which shows the raw score alone.
+/// A line with the student's standing score. It goes beside a run of their work, which shows the raw score alone.
 pub fn standing(result: &StudentResult) -> String {
     let remark = result
         .remark()

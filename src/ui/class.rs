@@ -1,4 +1,4 @@
-//! x
+//! The text of `grader batch`: a table of the class for each problem, and the scores that moved.
 
 use super::{coloured, score, table};
 use crate::{

@@ -1,4 +1,4 @@
-//! Two submissions, case by case.
+//! The text of `grader compare`, which shows two submissions case by case.
 
 use console::style;
 
@@ -8,7 +8,7 @@ use crate::{
     text::{count, fit, visible, visible_line},
 };
 
-/// Pairs each run of `-` lines with the `+` lines after it.
+/// Lays a diff out in two columns, with each run of `-` lines beside the `+` lines after it.
 fn side_by_side(diff: &str, names: [&str; 2], width: usize) -> String {
     let mut columns: [Vec<String>; 2] = [
         vec![format!("- {}", names[0])],

@@ -1,4 +1,7 @@
 //! The terminal: text made from reports, and progress made from events.
+//!
+//! Only `cli/` calls it. Students' text passes through [`visible`], so that it cannot send control codes to the
+//! terminal.
 
 pub mod account;
 pub mod class;
@@ -19,12 +22,12 @@ use crate::{
     text::visible,
 };
 
-/// To standard output. A reader that has gone away, such as `head`, is no error.
+/// Prints a line to standard output. A reader that has gone away, such as `head`, is no error.
 pub fn say(text: impl AsRef<str>) {
     let _ = writeln!(io::stdout(), "{}", text.as_ref());
 }
 
-/// To standard error, which `--json` leaves to people.
+/// Prints a line to standard error, so that standard output stays clean for `--json`.
 pub fn note(text: impl AsRef<str>) {
     let _ = writeln!(io::stderr(), "{}", visible(text.as_ref()));
 }
@@ -38,6 +41,7 @@ pub fn warn(text: impl AsRef<str>) {
     );
 }
 
+/// Prints a finished command's lines and warnings.
 pub fn told(told: &Told) {
     told.lines.iter().for_each(|line| say(visible(line)));
     told.warnings.iter().for_each(warn);
@@ -60,7 +64,7 @@ pub fn indented(text: &str, by: usize) -> String {
         .join("\n")
 }
 
-/// The columns in `numeric` are set to the right.
+/// Lays out a table without borders. The columns in `numeric` are aligned to the right.
 pub fn table(
     header: Vec<String>,
     rows: Vec<Vec<String>>,
@@ -84,11 +88,12 @@ pub fn table(
     table.trim_fmt()
 }
 
-/// An unknown score is a question mark, never a zero.
+/// A score as text. An unknown one is a question mark, never a zero.
 pub fn score(score: Option<Points>) -> String {
     score.map_or("?".into(), |score| score.to_string())
 }
 
+/// Colours a text by how much of the maximum the score is.
 fn coloured(text: String, score: Option<Points>, most: Points) -> String {
     match score {
         None => style(text).magenta(),
@@ -107,6 +112,7 @@ fn diff_line(line: &str) -> String {
     }
 }
 
+/// A coloured diff under a legend that names its two sides, indented `by` columns.
 fn diff(diff: &str, [first, second]: [&str; 2], by: usize) -> String {
     let legend = format!(
         "{}  {}",

@@ -12,11 +12,14 @@ use crate::model::Event;
 
 const PLAIN_INTERVAL: Duration = Duration::from_secs(2);
 
+/// The stage that is running.
 struct Stage {
     bar: ProgressBar,
+    /// When the last plain line was printed.
     said_at: Instant,
 }
 
+/// The display of one command's events. Any thread may send it one.
 #[derive(Default)]
 pub struct Progress(Mutex<Option<Stage>>);
 

@@ -1,4 +1,4 @@
-//! Scores and failures, for one submission and for a class.
+//! The text of one submission's scores and failures, and of a small failing example.
 
 use std::collections::BTreeMap;
 
@@ -11,6 +11,7 @@ use crate::{
     text::{self, visible_line},
 };
 
+/// The longest time and the most memory of the cases, as two cells.
 fn usage_of(cases: &[CaseResult]) -> [String; 2] {
     let time = cases
         .iter()
@@ -25,7 +26,7 @@ fn usage_of(cases: &[CaseResult]) -> [String; 2] {
     [time, memory].map(Option::unwrap_or_default)
 }
 
-/// "8 AC, 2 WA"
+/// The number of cases with each verdict, as in "8 AC, 2 WA".
 fn tally(cases: &[CaseResult]) -> String {
     let mut counts: BTreeMap<Verdict, usize> = BTreeMap::new();
     cases

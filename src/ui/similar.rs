@@ -1,4 +1,4 @@
-//! The pairs that stand out, and the first that do not.
+//! The text of `grader similar`: the flagged pairs, and the first few that are not flagged.
 
 use console::style;
 

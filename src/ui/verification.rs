@@ -1,4 +1,4 @@
-//! Which cases catch which solution.
+//! The text of `grader verify`: a matrix of which cases catch which solution, and the findings.
 
 use console::style;
 
@@ -20,7 +20,8 @@ fn marks(cases: &[CaseResult]) -> String {
     cases.iter().map(mark).collect()
 }
 
-/// The results are of one problem's solutions. The key below names the cases of each column.
+/// A row for each of one problem's solutions, with a mark for each case. The key below it names the cases of each
+/// column.
 pub fn matrix(results: &[StudentResult]) -> String {
     let Some(first) = results.first() else {
         return String::new();

@@ -1,4 +1,4 @@
-//! What `grader stress --class` found.
+//! The text of `grader stress --class`: the hand-ins with full marks that are wrong, and the cases that catch them.
 
 use console::style;
 

@@ -1,4 +1,5 @@
-//! The questions about a class's lateness: where a penalty, or the lack of one, rests on something that nobody stated.
+//! The questions about lateness. Each is asked where a penalty, or the lack of one, would rest on something that nobody
+//! stated.
 
 use std::collections::BTreeMap;
 
@@ -15,16 +16,18 @@ use crate::{
     model::{Lateness, Question, QuestionKind},
 };
 
-/// No time zone is further than this from another that is mistaken for it.
+/// The most that a time can be off by if it is read in the wrong zone.
 const ZONE_ERROR: SignedDuration = SignedDuration::from_hours(14);
-/// A Moodle Status may drop this much from how late a hand-in was.
+/// The most that a worksheet's Status can be off by, since it rounds how late a hand-in was.
 const STATUS_ERROR: SignedDuration = SignedDuration::from_mins(62);
-/// With fewer late hand-ins than this, most of a small class may well be late.
+/// It takes this many late hand-ins to doubt the deadline, since most of a small class may well be late.
 const FEWEST_LATE: usize = 5;
 
+/// Asks the questions about each attempt's lateness, using facts about the whole class that it works out once.
 pub struct LatenessDoubts<'d> {
     deadlines: &'d Deadlines<'d>,
     rules: &'d LateRules,
+    /// Whether every hand-in came implausibly long before the deadline.
     is_all_early: bool,
     is_most_late: bool,
     /// For each download, a hash of its hand-ins without a time. An answer about those does not cover later work.
@@ -80,6 +83,7 @@ impl<'d> LatenessDoubts<'d> {
         }
     }
 
+    /// Asks about an attempt that counts as on time only because nothing says otherwise.
     fn without_time(&self, timed: &TimedAttempt) -> Option<Question> {
         let (attempt, assignment) = (
             &timed.student.attempts[timed.position],
@@ -107,6 +111,7 @@ impl<'d> LatenessDoubts<'d> {
         )
     }
 
+    /// Asks about an attempt that is marked late without a time, since it may have come within the grace period.
     fn grace(&self, timed: &TimedAttempt) -> Option<Question> {
         let applies = self.rules.grace_minutes > 0
             && timed.arrival == Arrival::MarkedLate
@@ -122,6 +127,7 @@ impl<'d> LatenessDoubts<'d> {
         })
     }
 
+    /// Asks if the hand-ins' times make the deadline look wrong.
     fn odd_deadline(&self, timed: &TimedAttempt) -> Option<Question> {
         let (Arrival::At(time), Some(due), None) = (timed.arrival, self.rules.due, timed.extension)
         else {
@@ -147,7 +153,8 @@ impl<'d> LatenessDoubts<'d> {
         )
     }
 
-    /// Only the hand-ins that another zone would make more or less late are in doubt.
+    /// Asks if a time zone had to be assumed, but only about the hand-ins that another zone would make more or less
+    /// late.
     fn unstated_zone(&self, timed: &TimedAttempt) -> Option<Question> {
         let (assignment, rules) = (self.deadlines.assignment, self.rules);
         let (Arrival::At(time), Some(due), false) =
@@ -179,7 +186,8 @@ impl<'d> LatenessDoubts<'d> {
             .then(|| question.confirmed_if("that is the class's zone"))
     }
 
-    /// Moodle knows of extensions and of students' own deadlines, which `course.toml` may lack.
+    /// Asks if the worksheet disagrees with `due`. The platform knows of extensions and of students' own deadlines,
+    /// which `course.toml` may lack.
     fn other_status(&self, timed: &TimedAttempt) -> Option<Question> {
         let entry = timed.student.attempts[timed.position].worksheet?;
         let (status, is_late) = (entry.is_late.unwrap_or(false), timed.is_late);
@@ -205,7 +213,7 @@ impl<'d> LatenessDoubts<'d> {
         Some(question.confirmed_if("`due` is to decide"))
     }
 
-    /// An extension is one student's own, but may have been meant for their group.
+    /// Asks about a late student whose partner has an extension, which may have been meant for the whole group.
     fn partners_extension(&self, timed: &TimedAttempt) -> Option<Question> {
         let deadlines = self.deadlines;
         if !timed.is_late || timed.extension.is_some() {
@@ -223,7 +231,8 @@ impl<'d> LatenessDoubts<'d> {
         Some(question.confirmed_if("it is not for the group"))
     }
 
-    /// A student who uploads the same files again after the deadline has not worked any longer.
+    /// Asks about a late attempt that has the same files as the one before, since the student has not worked any
+    /// longer.
     fn same_work_earlier(&self, timed: &TimedAttempt) -> Option<Question> {
         let (student, position) = (timed.student, timed.position);
         if !timed.is_late
@@ -246,7 +255,8 @@ impl<'d> LatenessDoubts<'d> {
         (is_same && lateness[position - 1] != lateness[position]).then_some(question)
     }
 
-    /// A line of `course.toml` that fits nobody may be a mistyped one that was meant for this student.
+    /// Asks about a late student while a line of `course.toml` fits nobody, since that may be a mistyped line for this
+    /// student.
     fn unused_line(&self, timed: &TimedAttempt) -> Option<Question> {
         let unused = &self.deadlines.unused;
         let text = format!(
@@ -274,7 +284,8 @@ impl<'d> LatenessDoubts<'d> {
             .then_some(question)
     }
 
-    /// Attempts are put in order before `course.toml` is asked for their times, which may say otherwise.
+    /// Asks if the times under `handed_in` put the attempts in another order. They were sorted before those times were
+    /// known.
     pub fn about_order(&self, student: &Student) -> Option<Question> {
         let (last, earlier) = student.attempts.split_last()?;
         let arrival = |position| self.deadlines.arrival(self.rules, student, position);
@@ -296,7 +307,7 @@ impl<'d> LatenessDoubts<'d> {
         Some(Question::new(QuestionKind::Deadline, text).confirmed_if("the graded one is to count"))
     }
 
-    /// A student with an extension may still be working.
+    /// Asks about a student who has an extension and no hand-in, since they may still be working.
     pub fn about_lacking_hand_in(&self, student: &Student) -> Option<Question> {
         let has_extension = student.has_extension_on_platform
             || self.deadlines.extensions.contains_key(&student.id);
@@ -306,7 +317,7 @@ impl<'d> LatenessDoubts<'d> {
         (has_extension && student.attempts.is_empty()).then_some(question)
     }
 
-    /// Those about one of the student's attempts.
+    /// All the questions about the lateness of one of the student's attempts.
     pub fn about(&self, student: &Student, position: usize) -> Vec<Question> {
         let (deadlines, rules) = (self.deadlines, self.rules);
         let (arrival, extension) = (

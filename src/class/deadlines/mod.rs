@@ -1,4 +1,4 @@
-//! How late each attempt of a class is.
+//! Works out how late each attempt of a class is, from the downloads, the worksheet and `course.toml`.
 
 mod doubts;
 
@@ -24,23 +24,27 @@ use crate::{
 
 pub use doubts::LatenessDoubts;
 
+/// What is known of when each student handed in, and of their extensions.
 pub struct Deadlines<'d> {
     assignment: &'d Assignment,
     class: &'d Class,
+    /// The extensions, by the student's id.
     extensions: BTreeMap<String, Extension>,
-    /// By student and the attempt's position.
+    /// The times that `course.toml` states, by the student's id and the attempt's position.
     handed_in: BTreeMap<(String, usize), Arrival>,
+    /// Whether some download marks its late hand-ins.
     has_marks: bool,
+    /// Whether some attempt has a time.
     has_times: bool,
     /// The students whose lines in `course.toml` fit no hand-in.
     unused: Vec<String>,
     pub warnings: Vec<String>,
 }
 
-/// Finds the students that `course.toml` names, and collects what is wrong.
+/// Finds the students that the lines of `course.toml` name, and collects what is wrong with those lines.
 struct StudentResolver<'n> {
     students: &'n StudentIndex,
-    /// Without a roster, a student who is yet to hand in is unknown, and no mistake.
+    /// Without a roster, an unknown id may be that of a student who is yet to hand in, and so is only warned of.
     has_roster: bool,
     findings: Vec<String>,
     unused: Vec<String>,
@@ -94,7 +98,8 @@ impl StudentResolver<'_> {
         extensions
     }
 
-    /// A line is about one attempt, and must not pass to another that arrives later.
+    /// Finds the attempt that each line under `handed_in` is about. A line that fits several is refused, so that it
+    /// cannot pass to an attempt that arrives later.
     fn handed_in(
         &mut self,
         stated: &[StudentSetting<Arrival>],
@@ -152,7 +157,7 @@ impl StudentResolver<'_> {
 }
 
 impl<'d> Deadlines<'d> {
-    /// `is_listed`: the class holds everyone who may be named.
+    /// Fails if a line of `course.toml` is ambiguous, or names someone who is not on the roster.
     pub fn new(
         assignment: &'d Assignment,
         class: &'d Class,
@@ -190,7 +195,8 @@ impl<'d> Deadlines<'d> {
         })
     }
 
-    /// A time that can be held against a deadline beats the platform's mark.
+    /// When an attempt came. A line of `course.toml` wins over the platform's time, and a time that can be held against
+    /// a deadline wins over the platform's mark.
     fn arrival(&self, rules: &LateRules, student: &Student, position: usize) -> Arrival {
         let attempt = &student.attempts[position];
         let stated = self.handed_in.get(&(student.id.clone(), position));
@@ -238,18 +244,19 @@ impl<'d> Deadlines<'d> {
         })
     }
 
+    /// Whether `course.toml` gives this attempt's time.
     pub fn is_stated(&self, student: &Student, position: usize) -> bool {
         self.handed_in.contains_key(&(student.id.clone(), position))
     }
 
-    /// One for each of the student's attempts.
+    /// How late each of the student's attempts is.
     pub fn lateness(&self, rules: &LateRules, student: &Student) -> Vec<Option<Lateness>> {
         let extension = self.extensions.get(&student.id).copied();
         let of = |position| rules.lateness(self.arrival(rules, student, position), extension);
         (0..student.attempts.len()).map(of).collect()
     }
 
-    /// Those whose last attempt is late.
+    /// The students whose last attempt is late.
     fn late_students(&self, rules: &LateRules) -> Vec<&Student> {
         let is_late = |student: &&Student| {
             matches!(
@@ -275,7 +282,7 @@ impl<'d> Deadlines<'d> {
             .collect()
     }
 
-    /// Refuses a rule that cannot be this class's.
+    /// Refuses a deadline that lies so long before every hand-in that it must be another class's.
     pub fn check(&self, rules: &LateRules) -> Result<()> {
         let (at, due) = (self.assignment.at("due"), self.assignment.setting("due"));
         let earliest = self.days_from_due(rules).into_iter().min();
@@ -290,7 +297,7 @@ impl<'d> Deadlines<'d> {
         }
     }
 
-    /// Tells of lateness that costs nothing.
+    /// A warning if some hand-ins are late and the assignment has no penalty, which the TA may have forgotten.
     pub fn unpenalised(&self, rules: &LateRules) -> Option<String> {
         let late = self.late_students(rules).len();
         (rules.rate == Rate::None && late > 0).then(|| {

@@ -1,4 +1,6 @@
-//! Gives every member of a group its hand-ins. Where groups show but are not known, nobody gets a 0 for lacking one.
+//! Gives every member of one of the roster's groups that group's hand-ins.
+//!
+//! Where there are signs of groups that nobody has stated, a student without a hand-in gets a question in place of a 0.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -10,15 +12,18 @@ use crate::{
     text,
 };
 
-/// What the downloads say of groups.
+/// The signs of group work that the downloads show.
 #[derive(Default)]
 pub struct GroupEvidence<'r> {
-    /// The groups that hand-ins are named after, with those attempts that no member is named for.
+    /// The roster's groups that hand-ins are named after, each with its attempts that name no member.
     pub named: BTreeMap<&'r str, Vec<Attempt>>,
+    /// Names of hand-ins that look like those of groups which the roster does not have.
     pub unknown: Vec<String>,
+    /// Names on members' hand-ins that are not those members', and so may be groups'.
     pub other_names: Vec<String>,
 }
 
+/// The advice on how to state the groups.
 fn how_to_state() -> String {
     format!(
         "state the groups in a file, with `groups` in course.toml or --groups, or say \"{NO_GROUPS}\" there"
@@ -40,7 +45,8 @@ fn have_no_order(attempts: &[Attempt]) -> bool {
     works.values().any(|works| works.len() > 1)
 }
 
-/// Gives each member the attempts of all, or asks if nothing tells which is the group's work.
+/// Gives each member the attempts of all, and the group's `own` ones. It asks instead if nothing tells which is the
+/// group's work.
 fn share(group: &str, members: &[usize], own: Vec<Attempt>, students: &mut [Student]) {
     for &member in members {
         students[member].team = Some(group.to_owned());
@@ -69,7 +75,8 @@ fn share(group: &str, members: &[usize], own: Vec<Attempt>, students: &mut [Stud
     }
 }
 
-/// A sheet may give each student's partner in place of a group. Neither of the two then gets a 0 for lacking a hand-in.
+/// Handles a sheet that gives each student's partner in place of a group's name. If one of the two has handed in, the
+/// other gets no 0 for lacking a hand-in.
 fn doubt_about_partners(roster: &Roster, students: &mut [Student]) {
     let ids = IdIndex::new(roster.members.iter().map(|own| own.ids.clone()).collect());
     for (index, member) in roster.members.iter().enumerate() {

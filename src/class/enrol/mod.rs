@@ -1,4 +1,4 @@
-//! Joins the downloads and the roster into one class: who there is, and what each handed in.
+//! Joins the downloads and the roster into one class: who the students are, and what each handed in.
 
 mod groups;
 mod owners;
@@ -18,33 +18,36 @@ use crate::{
     submission::{Download, HandIn, HandedFile},
 };
 
+/// One student of the class, with their attempts.
 #[derive(Debug, Clone, Default)]
 pub struct Student {
     pub id: String,
-    /// Lateness is each attempt's own.
+    /// Their name and ids. Times and late marks are on the attempts.
     pub person: Person,
-    /// Oldest first.
+    /// Their attempts, oldest first, including those of their group.
     pub attempts: Vec<Attempt>,
-    /// Why having no attempt may not mean that nothing was handed in.
+    /// Why they may have handed in even if they have no attempt. With this set, they get no score in place of a 0.
     pub doubt: Option<String>,
-    /// What is in doubt about any work that they have.
+    /// The questions that any result of theirs gets, if they have work.
     pub questions: Vec<Question>,
-    /// A Moodle worksheet names an extension of theirs.
+    /// Whether the worksheet names an extension of theirs.
     pub has_extension_on_platform: bool,
     /// Their group, even where its members handed in apart.
     pub team: Option<String>,
 }
 
+/// All the students of one assignment.
 #[derive(Debug, Default)]
 pub struct Class {
-    /// Ordered by id.
+    /// The students, ordered by id.
     pub students: Vec<Student>,
-    /// Those who are not on the roster.
+    /// The ids of those who handed in and are not on the roster.
     pub unmatched: Vec<String>,
     pub warnings: Vec<String>,
 }
 
 impl Student {
+    /// Their id and all else that is known of them, as [`roster::recognise`] takes it.
     pub fn record(&self) -> (&str, &Person) {
         (&self.id, &self.person)
     }
@@ -65,6 +68,7 @@ impl Student {
         ))
     }
 
+    /// Adds a hand-in's attempts and ids to the student's.
     fn take(&mut self, hand_in: HandIn, download: (usize, &Download)) {
         if self.id.is_empty() {
             self.id = hand_in.id.clone();
@@ -78,7 +82,8 @@ impl Student {
             .extend(Attempt::from_hand_in(hand_in, download));
     }
 
-    /// A worksheet's row gives the time of one upload for one assignment. It does not say which of several that is.
+    /// Takes what a worksheet says of the student. Its row has the time of one upload for one assignment, so that time
+    /// is used only if the student has one upload, and that is for this assignment.
     fn take_worksheet_row(&mut self, roster: &Roster, member: &Member) {
         let is_upload = |attempt: &Attempt| attempt.platform.is_some_and(Platform::has_worksheet);
         let uploads = Vec::from_iter(self.attempts.iter().filter(|attempt| is_upload(attempt)));
@@ -113,7 +118,7 @@ impl Student {
         }
     }
 
-    /// Takes the roster's name and ids.
+    /// Takes the roster's name and ids. `best_id` is the id column that fitted most hand-ins.
     fn name_as(&mut self, roster: &Roster, member: &Member, best_id: usize) {
         let mut ids = roster.ids_of(member);
         ids[..=best_id].rotate_right(1);
@@ -139,7 +144,7 @@ impl Student {
     }
 }
 
-/// Two entries of one download that are one student's are one hand-in. Returns the warning for it.
+/// Makes one hand-in of two entries of one download that are the same student's. Returns the warning for it.
 fn join(first: &mut HandIn, second: HandIn) -> String {
     let apart = |file: HandedFile| HandedFile {
         name: format!("{}/{}", second.id, file.name),
@@ -155,15 +160,16 @@ fn join(first: &mut HandIn, second: HandIn) -> String {
     )
 }
 
-/// A class in the making.
+/// The state of [`enrol`] while it adds one download after another.
 #[derive(Default)]
 struct Enrolment<'r> {
     /// One for each member of the roster; the id is empty until a hand-in gives it.
     members: Vec<Student>,
+    /// Those who handed in and are not on the roster. Without a roster, that is everyone.
     unmatched_students: Vec<Student>,
-    /// Which of a member's ids names those without a hand-in.
+    /// The id column that fitted most hand-ins. Members without a hand-in are named by it.
     best_id: Option<usize>,
-    /// How many have been added.
+    /// How many downloads have been added.
     downloads: usize,
     groups: GroupEvidence<'r>,
     /// The question for all who lack a hand-in, if one may be anybody's.
@@ -172,7 +178,7 @@ struct Enrolment<'r> {
 }
 
 impl<'r> Enrolment<'r> {
-    /// Returns the hand-ins that match nobody.
+    /// Gives a download's hand-ins to the roster's members and groups. Returns those that match nobody.
     fn add_members(&mut self, roster: &'r Roster, download: &Download) -> Vec<HandIn> {
         let mut owners = Owners::find(roster, download);
         self.best_id = self.best_id.or(owners.best_id);
@@ -214,6 +220,7 @@ impl<'r> Enrolment<'r> {
         unmatched_students
     }
 
+    /// Adds hand-ins that match no member. One that is from a student of an earlier download joins their attempts.
     fn add_unmatched(&mut self, hand_ins: Vec<HandIn>, download: &Download) {
         let known: Vec<_> = self
             .unmatched_students
@@ -237,6 +244,8 @@ impl<'r> Enrolment<'r> {
         }
     }
 
+    /// Completes the members once all downloads are in: their names, their groups and their rows of a worksheet. It
+    /// fails if no hand-in matched the roster.
     fn name_members(&mut self, roster: &Roster) -> Result<()> {
         let Some(best_id) = self.best_id else {
             if self
@@ -288,7 +297,7 @@ fn mixed_downloads(downloads: &[Download]) -> Option<Question> {
     })
 }
 
-/// Everyone on the roster is in the class, and so is everyone who handed in.
+/// Makes the class. It has everyone on the roster, and everyone who handed in.
 pub fn enrol(downloads: &[Download], mut roster: Option<&mut Roster>) -> Result<Class> {
     if let Some(roster) = &mut roster {
         let with_worksheet = downloads

@@ -1,4 +1,7 @@
-//! Whose each hand-in of one download is, and who may be behind one that is nobody's for sure.
+//! Matches the hand-ins of one download to the roster's members and groups.
+//!
+//! For a hand-in that matches nobody, it notes who may be behind it, so that those students get a question in place of
+//! a 0.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -10,28 +13,31 @@ use crate::{
     text,
 };
 
+/// Whose one hand-in is. Both fields are `None` if it matches nobody.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Owner<'r> {
-    /// Who handed it in.
+    /// The position of the member who handed it in.
     pub member: Option<usize>,
     /// The group that it is named after.
     pub group: Option<&'r str>,
 }
 
+/// The hand-ins of one download with their owners, and the doubts that matching them left.
 #[derive(Default)]
 pub struct Owners<'r> {
     pub hand_ins: Vec<(HandIn, Owner<'r>)>,
-    /// Which of a member's ids fitted most, if any hand-in was placed.
+    /// The id column that fitted most hand-ins, if any was matched.
     pub best_id: Option<usize>,
     /// Members who may be behind a hand-in, each with the question.
     pub doubts: Vec<(usize, String)>,
-    /// Members whose id or name is a part of such a hand-in's name, each with that name. It may be a newer attempt of theirs.
+    /// Members whose id or name is a part of an unmatched hand-in's name, each with that name. It may be a newer
+    /// attempt of theirs.
     pub copies: Vec<(usize, String)>,
     /// Hand-ins that look like those of a group that the roster does not know.
     pub unknown_groups: Vec<String>,
     /// Members' hand-ins under names that are not theirs, which may be groups' names.
     pub other_names: Vec<String>,
-    /// Hand-ins that may be any member's, under another name.
+    /// A question for each unmatched hand-in that may be any member's.
     pub unplaced: Vec<String>,
     pub warnings: Vec<String>,
 }
@@ -40,7 +46,8 @@ fn name_of(hand_in: &HandIn) -> &str {
     hand_in.person.name.as_deref().unwrap_or(&hand_in.id)
 }
 
-/// GitHub Classroom names each clone `lab3-ann`. It is the start that most share, and without which most fit the roster.
+/// The prefix that most hand-ins' names share, if more of them fit the roster without it. GitHub Classroom names each
+/// clone like `lab3-ann`.
 fn shared_start<'h>(roster: &Roster, ids: &IdIndex, hand_ins: &'h [HandIn]) -> Option<&'h str> {
     let mut sharers: BTreeMap<&str, usize> = BTreeMap::new();
     for id in hand_ins.iter().map(|hand_in| &hand_in.id) {
@@ -67,7 +74,7 @@ fn shared_start<'h>(roster: &Roster, ids: &IdIndex, hand_ins: &'h [HandIn]) -> O
         .filter(|start| !start.is_empty())
 }
 
-/// Every run of a name's words: `b01.c` and `hw1_b01 (2)` both hold `b01`.
+/// Every run of consecutive words in a name, so that `b01` is found in both `b01.c` and `hw1_b01 (2)`.
 fn pieces(name: &str) -> impl Iterator<Item = &str> {
     const MOST_WORDS: usize = 12;
     let breaks = Vec::from_iter(
@@ -86,8 +93,8 @@ fn pieces(name: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// Students type their own number into Gradescope. One that is a classmate's is dropped, and the email, which Gradescope
-/// has checked, is left to tell whose the hand-in is.
+/// Drops each student number that a student typed in and that is a classmate's. The email, which the platform has
+/// checked, is left to tell whose the hand-in is.
 fn drop_mistyped_numbers(roster: &Roster, hand_ins: &mut [HandIn]) {
     let by_kind = |kind| {
         let only =
@@ -190,7 +197,8 @@ impl<'s> Search<'s> {
 }
 
 impl<'r> Owners<'r> {
-    /// By their ids, or else by their names.
+    /// Matches the hand-ins to members by their ids, or else by their names. Returns each one's member, and the id
+    /// column that fitted best.
     fn members(
         &mut self,
         roster: &Roster,
@@ -226,6 +234,7 @@ impl<'r> Owners<'r> {
         (matches.members, matches.best_id)
     }
 
+    /// Decides whether a hand-in is a member's or a group's, given the member whose id it has.
     fn owner(
         &mut self,
         roster: &'r Roster,
@@ -349,6 +358,7 @@ impl<'r> Owners<'r> {
     }
 }
 
+/// The advice on how to give an unmatched hand-in to its student.
 fn how_to_place(platform: Option<&Platform>) -> &'static str {
     match platform {
         Some(platform) if platform.habits.needs_matching_by_name => {

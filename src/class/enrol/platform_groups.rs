@@ -1,4 +1,4 @@
-//! x
+//! Handles the groups that a platform's download lists by itself, as Gradescope's does. They need no roster.
 
 use std::collections::BTreeMap;
 
@@ -8,8 +8,8 @@ use crate::{
     model::{Question, QuestionKind},
 };
 
-/// Asks about each student who was in a Gradescope group, if a later export has another of its members and not them.
-/// An export lists every member, so they were taken out of the group.
+/// Asks about each student who was in a group, if a later download has another of its members and not them. A download
+/// lists every member, so they were taken out of the group.
 pub fn ask_about_former_members(students: &mut [Student]) {
     fn exports(student: &Student) -> impl DoubleEndedIterator<Item = &Attempt> {
         let attempts = student.attempts.iter();
@@ -43,7 +43,7 @@ pub fn ask_about_former_members(students: &mut [Student]) {
     }
 }
 
-/// A folder that is added for one member of a Gradescope group is the others' attempt too.
+/// Gives a plain folder that the TA added for one member of a group to the other members too.
 pub fn share_added_folders(students: &mut [Student]) {
     let submission = |student: &Student| {
         let newest = student

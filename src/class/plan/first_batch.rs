@@ -1,4 +1,5 @@
-//! What the first batch of an assignment leaves unsaid, and `course.toml` must state.
+//! Works out the table that an assignment's first batch writes into `course.toml`, including the problems if the TA
+//! named none.
 
 use super::problems_of_default;
 use crate::{
@@ -13,7 +14,7 @@ use crate::{
     text,
 };
 
-/// The problems that the class handed in. Where that is not plain, the TA must say.
+/// The problems that most of the class handed in. It fails if the hand-ins do not show that plainly.
 fn problems_handed_in(course: &Course, name: &str, flags: &Flags) -> Result<Vec<String>> {
     let workspace = Workspace::select(
         &course.root,
@@ -71,8 +72,8 @@ fn problems_handed_in(course: &Course, name: &str, flags: &Flags) -> Result<Vec<
     }
 }
 
-/// The assignment that has graded some of these downloads for want of a name: `default`, or one that the grader
-/// named after its first problem.
+/// The assignment that has graded some of these downloads before they had a named one. That is `default`, or one that
+/// the grader named after its first problem.
 fn predecessor<'c>(course: &'c Course, flags: &Flags) -> Option<&'c Assignment> {
     course.assignments.iter().find(|earlier| {
         let is_unnamed = earlier.is_default() || earlier.problems.first() == Some(&earlier.name);

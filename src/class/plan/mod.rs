@@ -16,22 +16,27 @@ use crate::{
     text,
 };
 
+/// What a batch is going to do, worked out from its flags and `course.toml` before anything is written.
 pub struct Plan {
-    /// As it will be once `edits` are saved.
+    /// The course as it will be once `edits` are saved.
     pub course: Course,
+    /// The assignment, with the flags laid over it.
     pub assignment: Assignment,
     /// The problems to grade; all of the assignment's, if empty.
     pub problems: Vec<String>,
-    /// Each way in which the flags depart from the assignment.
+    /// Each way in which the flags differ from the assignment. Any of them makes the batch a trial.
     pub departures: Vec<String>,
-    /// Only `--add` is lacking for the hand-ins to count.
+    /// Whether the hand-ins would count if only `--add` were given.
     pub could_add: bool,
+    /// The changes to `course.toml`.
     pub edits: Vec<Edit>,
-    /// The edits start a named assignment.
+    /// Whether the edits start a named assignment.
     pub is_first_batch: bool,
     /// The downloads of `default` that the edits take out.
     pub dropped: Vec<PathBuf>,
+    /// The reports folder.
     pub out: PathBuf,
+    /// The standing grades, if there are any.
     pub standing: Option<Report>,
 }
 
@@ -96,6 +101,7 @@ impl Plan {
         Self::with_edits(course, &stated.name, Vec::from_iter(edit), request)
     }
 
+    /// The plan for the first batch of a named assignment.
     fn starting(course: Course, name: &str, request: &BatchRequest) -> Result<Self> {
         let edits = first_batch::edits(&course, name, &request.flags)?;
         Ok(Self {
@@ -104,6 +110,7 @@ impl Plan {
         })
     }
 
+    /// The plan for a batch of `default`, whose flags become its rules.
     fn of_default(course: Course, request: &BatchRequest) -> Result<Self> {
         let (flags, stated) = (&request.flags, &course.assignment(DEFAULT_ASSIGNMENT)?);
         let mut changes = flags.changes_to(&course, stated);
@@ -166,8 +173,9 @@ impl Plan {
         })
     }
 
-    /// Standing grades show what a batch would lose by leaving a download out. Without them, the TA must say. So they
-    /// must for a shard, which writes its flags before anything is compared.
+    /// Refuses to drop a download of `default` unless the loss can be checked. Standing grades show what the batch
+    /// would lose by it, so without them the TA must say what is meant. So must they for a shard, which writes its
+    /// flags before anything is compared.
     pub fn check_dropped(&self, is_shard: bool) -> Result<()> {
         if self.dropped.is_empty() || (self.standing.is_some() && !is_shard) {
             return Ok(());

@@ -1,4 +1,5 @@
-//! Each hand-in's files as texts to compare, sorted by problem. A group's is there once.
+//! Reads each hand-in's files as texts to compare, and sorts them by problem. A group's hand-in is there once, so that
+//! it does not match itself.
 
 use std::collections::BTreeSet;
 
@@ -18,17 +19,18 @@ pub struct Author {
     pub id: String,
     pub name: Option<String>,
     pub partners: Vec<String>,
+    /// Whether it is from an earlier class.
     pub is_past: bool,
-    /// Set where the members of a group handed in apart.
+    /// Their group, which matters if its members handed in apart.
     pub group: Option<String>,
-    /// Of the first attempt and the last.
+    /// The times of the first attempt and the last.
     pub times: Option<[Timestamp; 2]>,
-    /// Canvas gives no times, but numbers its uploads in order.
+    /// The numbers of the first upload and the last, from a platform that numbers uploads in order and gives no times.
     pub uploads: Option<[i128; 2]>,
     files: Files,
 }
 
-/// Each with the problems that it is for.
+/// A hand-in's texts, each with the problems that it is for.
 type Files = Vec<(Text, Vec<String>)>;
 
 /// The files for those problems, with their helpers.
@@ -44,7 +46,8 @@ fn only_for(mut wanted: BTreeSet<String>, mut files: Files) -> Files {
     files
 }
 
-/// `None` for a file of a kind that is not compared. The error says why one that is could not be read.
+/// Reads one file as a text to compare; `None` for a kind of file that is not compared. The error says why a file that
+/// should be compared cannot be.
 pub fn read(file: &HandedFile, reader: &Reader) -> Result<Option<Text>, String> {
     let name = file.name.strip_suffix(".txt").unwrap_or(&file.name);
     let language = reader.languages.of_source(name);
@@ -76,7 +79,7 @@ pub fn read(file: &HandedFile, reader: &Reader) -> Result<Option<Text>, String> 
     }))
 }
 
-/// What the members of one group share: its name, or on Gradescope their submission's number.
+/// A text that is equal for the members of one group: its name, or else the submission that the platform lists them on.
 fn team(student: &Student) -> Option<String> {
     let last = student.attempts.last()?;
     let number = last
@@ -87,6 +90,8 @@ fn team(student: &Student) -> Option<String> {
 }
 
 impl Author {
+    /// Reads a student's last attempt, and what the earlier ones add to it. Also returns why some files could not be
+    /// read.
     fn read(
         student: &Student,
         reader: &Reader,
@@ -154,7 +159,7 @@ impl Author {
         Some((author, errors))
     }
 
-    /// `past` names the download of an earlier class.
+    /// Reads a class's hand-ins, once for each group. `past` is the download's name if the class is an earlier one.
     pub fn read_all(
         students: Vec<Student>,
         past: Option<&str>,
@@ -214,7 +219,8 @@ impl Author {
         authors
     }
 
-    /// A file that names no problem is a helper for all that the hand-in has. `None` takes a hand-in that has none.
+    /// The files to compare on a problem. A file that names no problem is a helper for all that the hand-in has. With
+    /// `None`, it gives the files of a hand-in that is for no problem at all.
     pub fn files_for(&self, problem: Option<&str>) -> Vec<&Text> {
         let is_for = |problems: &[String]| problems.iter().any(|own| Some(own.as_str()) == problem);
         let has_work = match problem {

@@ -1,4 +1,5 @@
-//! What is known of a pair beside its similarity.
+//! Collects what is known of a similar pair beside its similarity: who was first, which rare mistakes they share, and
+//! which parts match.
 
 use super::authors::Author;
 use crate::{
@@ -12,7 +13,7 @@ use crate::{
 const MOST_UNMARKED_BYTES: usize = 20_000;
 const MOST_MISTAKES: usize = 5;
 
-/// From the standing grades, if they are of these hand-ins.
+/// The wrong outputs that students share, from the standing grades if those are of these hand-ins.
 pub struct ClassMistakes<'r> {
     mistakes: Vec<SharedMistake<'r>>,
     students: usize,
@@ -49,7 +50,8 @@ fn side((author, work): (&Author, &Work), spans: Vec<&Span>) -> Side {
     }
 }
 
-/// Where their attempts alternate, the code may have come with any of them.
+/// The one whose last attempt came before the other's first. If their attempts alternate there is none, since the code
+/// may have come with any of them.
 fn first_to_hand_in([one, other]: [&Author; 2]) -> Option<&Author> {
     let is_before = |early: &Author, late: &Author| match (
         early.times.zip(late.times),
@@ -73,7 +75,7 @@ impl<'r> ClassMistakes<'r> {
         }
     }
 
-    /// Rare means that at most one in twenty others has it.
+    /// The rare wrong outputs that both authors give. One is rare if at most one in twenty others has it.
     fn mistakes(&self, problem: Option<&str>, authors: [&Author; 2]) -> Vec<RareMistake> {
         let members = 2 + authors
             .iter()

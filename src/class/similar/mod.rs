@@ -29,21 +29,24 @@ const USUAL_PAIRS: (usize, f32) = (20, 0.25);
 /// For each problem, so many pairs are shown side by side.
 const MOST_SHOWN: usize = 100;
 
+/// The arguments of `grader similar`.
 pub struct SimilarRequest {
     pub flags: Flags,
+    /// The downloads of earlier classes.
     pub past: Vec<PathBuf>,
     pub starters: Vec<PathBuf>,
     pub all_files: bool,
-    /// Lists every pair from this similarity on.
+    /// The similarity from which every pair is listed, if `--min` was given.
     pub least: Option<f32>,
     pub out: Option<PathBuf>,
 }
 
-/// Three decimals would make ties of pairs that differ.
+/// Rounds to four decimals. Three would make ties of pairs that differ.
 fn rounded(share: f32) -> f64 {
     (f64::from(share) * 1e4).round() / 1e4
 }
 
+/// The code that every student was given with the problem, which does not count as a match.
 fn files_given(workspace: &Workspace, problem: &Problem) -> Result<Vec<Text>> {
     let text = |Source { name, text }| {
         let grammar = workspace
@@ -81,6 +84,7 @@ fn entry_points(problem: &Problem) -> Vec<String> {
     entry_points
 }
 
+/// Compares all hand-ins on one problem, or with `None` those that are for no problem, and adds the pairs to `found`.
 fn compare_on(
     problem: Option<&Problem>,
     authors: &[Author],
@@ -243,7 +247,8 @@ fn open_assignment(root: &Path, request: &SimilarRequest) -> Result<AssignmentGr
     AssignmentGrades::load(course, assignment, out)
 }
 
-/// With the folder that its files belong in. It runs nothing, and changes no grade.
+/// Compares the class's hand-ins. Returns what it found, and the folder that the files belong in. It runs nothing, and
+/// changes no grade.
 pub fn find(root: &Path, request: &SimilarRequest) -> Result<(Similar, PathBuf)> {
     let flags = &request.flags;
     let AssignmentGrades {

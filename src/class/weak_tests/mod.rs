@@ -1,5 +1,7 @@
-//! `grader stress --class`: has the class graded, its full marks searched, and the cases that were lacking saved.
-//! The standing grades stay as they are.
+//! `grader stress --class`: looks for gaps in a problem's tests.
+//!
+//! It grades the class, searches the hand-ins with full marks for inputs on which they are wrong, and may save those as
+//! new cases. The standing grades stay as they are.
 
 mod new_cases;
 
@@ -21,16 +23,18 @@ use crate::{
     stress::{Stress, class::ClassSearch},
 };
 
+/// The arguments of `grader stress --class`.
 pub struct WeakTestsRequest {
     pub flags: Flags,
     pub seed: u64,
     pub budget: Duration,
-    /// Without a folder, each case goes to the last tier that takes it.
+    /// Set if `--save` was given, with its folder if it names one. Without a folder, each case goes to the last tier
+    /// that takes it.
     pub save: Option<Option<PathBuf>>,
     pub out: Option<PathBuf>,
 }
 
-/// A score that the next batch will change, for the cases that were saved.
+/// A score that the next batch will change, because of the cases that were saved.
 #[derive(Serialize)]
 pub struct ScoreChange {
     pub student: String,
@@ -39,6 +43,7 @@ pub struct ScoreChange {
     pub to: Option<Points>,
 }
 
+/// All that the search found, as `--json` prints it.
 #[derive(Serialize)]
 pub struct WeakTests {
     format: u32,
@@ -46,7 +51,7 @@ pub struct WeakTests {
     pub searches: Vec<ClassSearch>,
     pub moves: Vec<ScoreChange>,
     pub warnings: Vec<String>,
-    /// Some hand-ins could not be graded, and so were not searched.
+    /// Whether some hand-ins could not be graded, and so were not searched.
     #[serde(skip)]
     pub has_fault: bool,
 }
@@ -63,6 +68,8 @@ impl WeakTestsRequest {
         Ok((Plan::new(root, &request)?, request))
     }
 
+    /// Grades and searches the class. If it saves cases, it grades the class once more to show which scores they would
+    /// move.
     pub fn run(&self, root: &Path, settings: impl Fn() -> Settings) -> Result<WeakTests> {
         let (plan, request) = self.plan(root)?;
         let open =

@@ -1,4 +1,5 @@
-//! Where the cases of `stress --class --save` go. No tier gets one that its validator has not taken.
+//! Saves the cases that `stress --class --save` found. A tier gets only cases that its validator accepts, since an
+//! invalid case would cost students points.
 
 use std::path::{Path, PathBuf};
 
@@ -15,10 +16,11 @@ use crate::{
 
 const ELSEWHERE: &str = "name a folder outside the problem after --save, and read the cases there";
 
+/// Chooses a folder for each new case, and writes it there.
 pub struct CaseSaver<'s> {
     pub plan: &'s Plan,
     pub problems: &'s [Problem],
-    /// Without a folder, each case goes to the last tier that takes it.
+    /// The folder after `--save`. Without one, each case goes to the last tier that takes it.
     pub named: Option<&'s Path>,
 }
 
@@ -64,6 +66,7 @@ impl CaseSaver<'_> {
         Ok(named.to_owned())
     }
 
+    /// Refuses a folder that holds hand-ins, and one folder for several problems' cases.
     fn check_named(&self, searches: &[ClassSearch]) -> Result<()> {
         let Some(named) = self.named else {
             return Ok(());
@@ -106,7 +109,7 @@ impl CaseSaver<'_> {
         (!names.is_empty()).then(|| format!("{problem} is set in {} too, whose next batch may move scores that are not listed here", text::listed(names)))
     }
 
-    /// It saves all or, if one has no place, none. Returns warnings.
+    /// Saves all the cases, or none if one of them has no place. Returns warnings.
     pub fn save(&self, searches: &mut [ClassSearch]) -> Result<Vec<String>> {
         self.check_named(searches)?;
         let (mut places, mut warnings) = (Vec::new(), Vec::new());

@@ -1,9 +1,10 @@
-//! x
+//! Explains why one student's score has moved, for the history and for the batch's summary.
 
 use super::{ResultPair, Side, has_hand_in};
 use crate::model::{HAND_IN_GONE, Lateness, Override, Status, StudentResult};
 
 impl ResultPair<'_> {
+    /// The question that has been opened or closed between the two results.
     fn cause_in_questions(&self) -> Option<String> {
         let open =
             |side: Side| Vec::from_iter(side.result.open_questions().map(|question| question.kind));
@@ -21,6 +22,7 @@ impl ResultPair<'_> {
         }
     }
 
+    /// The change in the rubric or in its marks.
     fn cause_in_rubric(&self) -> Option<String> {
         let (old, new) = (self.old.result.items(), self.new.result.items());
         if self.old.problem.rubric != self.new.problem.rubric {
@@ -38,6 +40,7 @@ impl ResultPair<'_> {
         Some(Vec::from_iter(words).join(", ")).filter(|words| !words.is_empty())
     }
 
+    /// The change in the work, the problem or the verdicts. The first cause that applies is given.
     fn cause_of_test_score(&self) -> Option<String> {
         let (old, new) = (self.old.result, self.new.result);
         let counting =

@@ -1,4 +1,7 @@
-//! One student's standing result beside the new one: what a fault leaves of it, and why its score moved.
+//! Compares one student's standing result with their new one on the same problem.
+//!
+//! This file tells whether the work is the same, and keeps the old verdicts if a fault stopped it from being graded
+//! again.
 
 mod cause;
 mod questions;
@@ -11,25 +14,29 @@ use crate::{
 
 pub use questions::hand_in_gone;
 
+/// A result, with its problem as it was when that result was graded.
 #[derive(Clone, Copy)]
 pub struct Side<'r> {
     pub result: &'r StudentResult,
     pub problem: &'r ProblemInfo,
 }
 
+/// One student's standing result and their new one, on one problem.
 #[derive(Clone, Copy)]
 pub struct ResultPair<'r> {
     pub old: Side<'r>,
     pub new: Side<'r>,
 }
 
-/// A student whose group was in doubt had no score, and no files either.
+/// Whether the student had handed anything in. The status alone does not tell, since one whose group is in doubt is not
+/// missing and has no files either.
 pub fn has_hand_in(result: &StudentResult) -> bool {
     result.status != Status::Missing && (result.hand_in.is_some() || !result.tiers.is_empty())
 }
 
 impl Side<'_> {
-    /// All that the raw score rests on, beside the hand-in. Among several attempts, the rules pick one.
+    /// A hash of all that the raw score rests on, beside the hand-in. That includes the rules if there are several
+    /// attempts, since the rules pick one.
     fn basis(&self) -> String {
         let rules = match &self.problem.inputs {
             Some(inputs) if !self.result.attempts.is_empty() => inputs.rules.as_deref(),
@@ -49,6 +56,7 @@ impl Side<'_> {
 }
 
 impl ResultPair<'_> {
+    /// Whether both results are for the same work.
     pub fn is_unchanged(&self) -> bool {
         let (old, new) = (self.old.result, self.new.result);
         match old.hand_in {
@@ -62,7 +70,7 @@ impl ResultPair<'_> {
         }
     }
 
-    /// The student handed in something else, and it gets less.
+    /// Whether the student now has other files, which get fewer points in the tests.
     pub fn has_worse_files(&self) -> bool {
         let (old, new) = (self.old.result, self.new.result);
         new.hand_in.is_some()
@@ -72,7 +80,8 @@ impl ResultPair<'_> {
                 .is_some_and(|before| before.value() > new.test_score().unwrap_or_default().value())
     }
 
-    /// The standing verdicts under today's marks, penalty and override, where a fault kept the same hand-in from being graded.
+    /// The result to use if a fault stopped the same hand-in from being graded again: the standing verdicts, under
+    /// today's marks, penalty and override.
     pub fn kept(&self) -> Option<StudentResult> {
         let (old, new) = (self.old.result, self.new.result);
         if new.status != Status::Error || old.status != Status::Graded || !self.is_unchanged() {

@@ -1,4 +1,4 @@
-//! x
+//! The questions that arise from a change between a student's standing result and their new one.
 
 use super::{ResultPair, has_hand_in};
 use crate::{
@@ -7,13 +7,15 @@ use crate::{
     platforms::Platform,
 };
 
+/// The question for a student whose hand-in has disappeared. The TA may have moved it by mistake.
 pub fn hand_in_gone() -> Question {
     let text = "they had a hand-in in an earlier batch, and now have none; put it back";
     Question::new(QuestionKind::HandInGone, text).confirmed_if("the 0 is right")
 }
 
 impl ResultPair<'_> {
-    /// A Moodle upload and its time come in two downloads, and either may be the older one.
+    /// Whether only one of the files and their time has changed. The files come in the download and the time in the
+    /// worksheet, so the TA may have fetched one anew and not the other.
     fn is_worksheet_out_of_step(&self) -> bool {
         let (old, new) = (self.old.result, self.new.result);
         let time = |result: &StudentResult| {
@@ -42,11 +44,13 @@ impl ResultPair<'_> {
         }
     }
 
+    /// Whether the standing result has a question of this kind.
     fn was_asked(&self, kind: QuestionKind) -> bool {
         self.old.result.questions.iter().any(|own| own.kind == kind)
     }
 
-    /// A row's version covers the code alone, and a mark may be for a report or another file that came later.
+    /// Asks if a student who lost rubric points has handed in the same code again. A mark's version covers the code
+    /// alone, and the new attempt may add a report or another file that the mark was about.
     fn marks_before_attempt(&self) -> Option<Question> {
         let (old, new) = (self.old.result, self.new.result);
         let kind = QuestionKind::MarksBeforeAttempt;
@@ -61,7 +65,8 @@ impl ResultPair<'_> {
         is_asked.then(|| Question::new(kind, text).confirmed_if("the marks still hold"))
     }
 
-    /// An `add` may stand for a correction of a case, a mark or a late penalty, and counts twice once that is made.
+    /// Asks if the score has moved the same way as the override's `add`. The `add` may have made up for a wrong case,
+    /// mark or late penalty, and would count twice once that is corrected.
     fn addition_before_regrade(&self) -> Option<Question> {
         let (old, new) = (self.old.result, self.new.result);
         let kind = QuestionKind::AdditionBeforeRegrade;

@@ -1,4 +1,4 @@
-//! The line of the course's files that answers each question, and whether the files have it.
+//! Works out which line of the course's files would answer a question, and whether the files have it.
 
 use crate::{
     course::{
@@ -13,6 +13,7 @@ use crate::{
     text,
 };
 
+/// The course's confirmations, and what it takes to suggest a row that fits its file of overrides.
 #[derive(Default)]
 pub struct Answers {
     pub confirmed: Confirmed,
@@ -35,7 +36,8 @@ impl Answers {
         })
     }
 
-    /// How to add a row to the overrides that has `value` under one of `headings`, and that row.
+    /// Suggests a row of the overrides that has `value` under one of `headings`. It returns the instruction and the
+    /// row.
     fn row(
         &self,
         assignment: &str,

@@ -1,4 +1,5 @@
-//! Asks the questions that a report's results give cause for, and settles those that the course's files answer.
+//! Asks the questions that finished results raise, marks those that the course's files answer, and words the open ones
+//! for the TA.
 
 mod answers;
 pub mod notices;
@@ -15,11 +16,12 @@ use crate::{
 
 pub use answers::Answers;
 
+/// The student and the problem, as in "ada (sum)".
 pub fn result_label(result: &StudentResult) -> String {
     format!("{} ({})", result.student, result.problem)
 }
 
-/// Four in five.
+/// Whether `some` is at least four in five of `all`, and more than one.
 pub fn is_nearly_all(some: usize, all: usize) -> bool {
     some >= 2 && some * 5 >= all * 4
 }
@@ -47,7 +49,8 @@ pub fn settle(report: &mut Report, answers: &Answers) {
     }
 }
 
-/// One entry for each cause, with its students and the lines that answer it.
+/// One message for each distinct question, with its students and the lines that answer it. Each starts with `effect`,
+/// such as "NO SCORE".
 fn grouped_messages(effect: &str, questions: Vec<(&StudentResult, &Question)>) -> Vec<String> {
     let mut entries: BTreeMap<_, (Vec<String>, BTreeSet<&str>)> = BTreeMap::new();
     for (result, question) in questions {
@@ -70,6 +73,7 @@ fn grouped_messages(effect: &str, questions: Vec<(&StudentResult, &Question)>) -
     entries.collect()
 }
 
+/// The unanswered questions that withhold a score, or else those that do not.
 fn unanswered(report: &Report, withholds_score: bool) -> Vec<(&StudentResult, &Question)> {
     let all = report.results.iter().flat_map(|result| {
         result
@@ -83,7 +87,7 @@ fn unanswered(report: &Report, withholds_score: bool) -> Vec<(&StudentResult, &Q
     .collect()
 }
 
-/// Results without a score, each with its open questions or other cause, and hand-ins without a student.
+/// The warnings about results without a score, each with its cause, and about hand-ins that match no student.
 pub fn unscored(report: &Report) -> Vec<String> {
     let mut by_cause: BTreeMap<&str, Vec<String>> = BTreeMap::new();
     for result in &report.results {

@@ -1,4 +1,4 @@
-//! What is worth knowing about a class's results, and puts no score in doubt.
+//! Notices: what is worth knowing about a class's results, and withholds no score.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -15,6 +15,7 @@ use crate::{
     text::{self, pattern},
 };
 
+/// Such a case may have a wrong answer.
 fn cases_that_nearly_all_fail(report: &Report, problem: &ProblemInfo) -> Option<String> {
     let hard = statistics::hardest_cases(report)
         .into_iter()
@@ -25,7 +26,8 @@ fn cases_that_nearly_all_fail(report: &Report, problem: &ProblemInfo) -> Option<
     (!cases.is_empty()).then(|| format!("{0}: nearly everyone fails {1}; check the case and its .ans against the statement, and run `grader verify --problem {0}`", problem.name, text::listed(cases)))
 }
 
-/// What a hand-in lacks, or else the compiler's first complaint, in words that are the same for all who share it.
+/// What a hand-in lacks, such as a module or a method, or else the compiler's first error. The texts are equal for all
+/// hand-ins with the same cause, so that they can be counted.
 pub fn causes(result: &StudentResult) -> BTreeSet<String> {
     static LACK: LazyLock<Regex> = LazyLock::new(|| {
         pattern(concat!(
@@ -62,7 +64,8 @@ pub fn causes(result: &StudentResult) -> BTreeSet<String> {
     causes
 }
 
-/// A quarter of one language's hand-ins is many, and so are ten.
+/// Notices of causes that ten of one language's hand-ins share, or a quarter of them, and of a language in which all
+/// get 0.
 fn shared_causes(report: &Report, problem: &ProblemInfo) -> Vec<String> {
     let mut by_language: BTreeMap<&str, Vec<&StudentResult>> = BTreeMap::new();
     for result in report
@@ -104,7 +107,7 @@ fn shared_causes(report: &Report, problem: &ProblemInfo) -> Vec<String> {
     questions
 }
 
-/// A breach that is in doubt, and one that nearly everyone shares, such as a starter's import.
+/// Notices of each doubtful breach, and of one that nearly everyone shares, such as an import of the starter's.
 fn about_breaches(report: &Report, problem: &ProblemInfo) -> Vec<String> {
     let results = Vec::from_iter(
         report
@@ -136,11 +139,14 @@ fn about_breaches(report: &Report, problem: &ProblemInfo) -> Vec<String> {
     questions
 }
 
+/// A notice of an override that sets fewer points than the hand-in earns. It may have been left over from before a
+/// regrade.
 fn costly_override(result: &StudentResult) -> Option<String> {
     let (points, earned) = (result.by_hand.as_ref()?.points?, adjust::earned(result)?);
     (points < earned && result.score.is_some()).then(|| format!("the override for {} sets {points}, but the hand-in earns {earned}; remove its row, unless it is meant to cost points", result_label(result)))
 }
 
+/// Notices of the results that were kept from an earlier batch after a fault.
 fn kept_scores(report: &Report) -> Vec<String> {
     let mut by_fault: BTreeMap<&str, Vec<String>> = BTreeMap::new();
     for result in &report.results {
@@ -160,6 +166,7 @@ fn kept_scores(report: &Report) -> Vec<String> {
     by_fault.into_iter().map(line).collect()
 }
 
+/// All the notices about a report.
 pub fn collect(report: &Report) -> Vec<String> {
     let mut notices = Vec::new();
     for problem in &report.problems {

@@ -1,4 +1,5 @@
-//! The questions that only the results side by side give cause for. One line answers each for the whole class.
+//! The questions that arise only when the class's results are seen side by side, such as a failure that nearly everyone
+//! shares. One line answers each for the whole class.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -21,6 +22,7 @@ type IndexedResult<'r> = (usize, &'r StudentResult);
 /// A question, and the results that it is about.
 type SharedQuestion<'r> = (Question, Vec<IndexedResult<'r>>);
 
+/// Whether the results are of enough different programs to show a pattern. Copies of one program count once.
 fn are_many(results: &[IndexedResult]) -> bool {
     BTreeSet::from_iter(results.iter().map(|(_, result)| result.version())).len() >= FEWEST_PROGRAMS
 }
@@ -38,7 +40,8 @@ fn grouped<'r, K: Ord, Keys: IntoIterator<Item = K>>(
     groups
 }
 
-/// The line that confirms it holds until the problem changes.
+/// A question about a whole problem. Its subject includes the problem's fingerprint, so an answer holds only until the
+/// problem changes.
 fn problem_question(
     problem: &ProblemInfo,
     kind: QuestionKind,
@@ -52,7 +55,7 @@ fn problem_question(
     Question::new(kind, text).with_subject(format!("{} {}", problem.name, &hash[..8]))
 }
 
-/// Half of one language's hand-ins lack the same thing, or all of them get nothing.
+/// Asks if half of one language's hand-ins fail for one cause, or if all of them get nothing.
 fn shared_failure<'r>(
     problem: &ProblemInfo,
     results: &[IndexedResult<'r>],
@@ -92,7 +95,7 @@ fn shared_failure<'r>(
     asked
 }
 
-/// Where a class agrees on an output, the case's answer is more likely wrong than the class is.
+/// Asks if most of the class agrees on a wrong output. The case's answer is then more likely wrong than the class is.
 fn shared_output<'r>(
     problem: &ProblemInfo,
     results: &[IndexedResult<'r>],
@@ -126,7 +129,7 @@ fn shared_output<'r>(
     (!outputs.is_empty()).then(|| (question, outputs.into_values().flatten().collect()))
 }
 
-/// Such as an import that the starter has.
+/// Asks if nearly everyone loses points for the same breach, such as an import that the starter has.
 fn shared_breach<'r>(
     problem: &ProblemInfo,
     results: &[IndexedResult<'r>],
@@ -153,7 +156,8 @@ fn shared_breach<'r>(
     shared.map(ask).collect()
 }
 
-/// A hand-in that matches nobody may be that of a student who would get 0. A platform's own id rules that out.
+/// Asks about each student without a hand-in, if some hand-in matches nobody and so may be theirs. One that has a
+/// platform's own id is known to be someone else's.
 fn unmatched<'r>(report: &Report, results: &[IndexedResult<'r>]) -> Option<SharedQuestion<'r>> {
     let is_stray = |result: &&StudentResult| {
         report.unmatched.contains(&result.student) && !result.ids()[0].kind.is_platforms()
@@ -179,7 +183,7 @@ fn unmatched<'r>(report: &Report, results: &[IndexedResult<'r>]) -> Option<Share
     (!strays.is_empty()).then(|| (question, missing.copied().collect()))
 }
 
-/// Those who would get 0 on the whole assignment, although they handed in code.
+/// Asks about those who would get 0 on the whole assignment, although they handed in code for other problems.
 fn other_problems_only<'r>(
     report: &Report,
     results: &[IndexedResult<'r>],
@@ -195,7 +199,8 @@ fn other_problems_only<'r>(
     Some((question, asked.flatten().copied().collect()))
 }
 
-/// Each with its result's position. A result gets one of them at most, since one look at it settles them all.
+/// The question for each result that gets one, by the result's position. A result gets one at most, since one look at
+/// it settles them all.
 pub fn questions(report: &Report) -> BTreeMap<usize, Question> {
     let all = Vec::from_iter(report.results.iter().enumerate());
     let mut asked = Vec::from_iter(unmatched(report, &all));

@@ -1,4 +1,4 @@
-//! The questions that one result gives cause for, with its marks, its override and its attempts.
+//! The questions that one result raises by itself, through its marks, its override and its attempts.
 
 use crate::{
     gradebook::{adjust, versions::UNKNOWN},
@@ -14,6 +14,7 @@ fn lateness(result: &StudentResult) -> Option<Question> {
     }
 }
 
+/// Asks about rubric points that were given for no work, or for other work than this.
 fn marks(result: &StudentResult) -> Option<Question> {
     let mut with_points = result.marks.iter().filter(|mark| mark.points.is_some());
     if result.status == Status::Missing {
@@ -31,7 +32,8 @@ fn marks(result: &StudentResult) -> Option<Question> {
     Some(Question::new(QuestionKind::StaleMarks, text).confirmed_if("the marks still hold"))
 }
 
-/// Full marks out of 20 are half marks once the item is out of 40. Nobody loses by that who had none.
+/// Asks if an item's maximum has changed since it was marked: full marks out of 20 are half marks out of 40. A mark of
+/// 0 means the same under any maximum.
 fn other_maximum(result: &StudentResult) -> Option<Question> {
     let (mark, before, item) = result.marks.iter().find_map(|mark| {
         let item = result.items().iter().find(|item| item.name == mark.item)?;
@@ -51,7 +53,7 @@ fn other_maximum(result: &StudentResult) -> Option<Question> {
     Some(question.confirmed_if("the points hold as they are"))
 }
 
-/// Likewise, an override of 8 out of 10 is no 8 out of 100.
+/// Asks if the problem's maximum has changed since the override was written: 8 out of 10 is no 8 out of 100.
 fn overrides_maximum(result: &StudentResult) -> Option<Question> {
     let row = result.by_hand.as_ref()?;
     let (before, now) = (row.out_of?, result.max_score);
@@ -78,7 +80,8 @@ fn stale_override(result: &StudentResult) -> Option<Question> {
     result.has_stale_override().then_some(question)
 }
 
-/// A row that was written for one attempt also picks the old file out of a later one.
+/// Asks if an override names a file and there are several attempts. A row that was written for one attempt would also
+/// pick the old file out of a later one.
 fn named_file(result: &StudentResult) -> Option<Question> {
     let is_last = result.attempts.last().is_some_and(|attempt| attempt.counts);
     let may_cost = is_last && result.test_score()? < result.max_test_score();
@@ -92,8 +95,9 @@ fn named_file(result: &StudentResult) -> Option<Question> {
     })
 }
 
-/// A bonus may pass the maximum by a tenth. More is likely a score in the wrong column, or points that made up for a
-/// case which has since been mended. One of half the points or more may not pass it at all.
+/// Asks about an `add` that takes the score more than a tenth past the maximum. That is likely a final score in the
+/// wrong column, or points for a case that has since been mended. An `add` of half the points or more may not pass the
+/// maximum at all.
 fn large_addition(result: &StudentResult) -> Option<Question> {
     let (add, most) = (
         result.by_hand.as_ref()?.add?.value(),
@@ -114,7 +118,8 @@ fn large_addition(result: &StudentResult) -> Option<Question> {
     })
 }
 
-/// The tests alone choose among attempts, since only one is marked. A late penalty also comes off the marks.
+/// Asks if another attempt would earn more with the same marks. The tests alone choose among attempts, since only one
+/// is marked, but a late penalty comes off the marks too.
 fn better_attempt(result: &StudentResult) -> Option<Question> {
     let marks: Points = result
         .items()
@@ -138,6 +143,7 @@ fn better_attempt(result: &StudentResult) -> Option<Question> {
     })
 }
 
+/// Asks about a result that was kept through a fault, if the problem or the rules have changed since.
 fn outdated(result: &StudentResult) -> Option<Question> {
     let kept = result.kept.as_ref().filter(|kept| kept.is_outdated)?;
     let text = format!(

@@ -1,18 +1,19 @@
-//! One case of a result.
+//! Shows one case of a result on a page.
 
 use askama::Template;
 
 use crate::model::{CaseResult, Place, Program, case_label};
 
+/// The template of one case.
 #[derive(Clone, Copy, Template)]
 #[template(path = "case.html")]
 pub struct CaseView<'r> {
     pub case: &'r CaseResult,
-    /// `None` for a sample.
+    /// The tier's number; `None` for a sample.
     pub tier: Option<usize>,
     pub for_staff: bool,
     pub program: Option<&'r Program>,
-    /// Words that stand above it already.
+    /// The text that stands above the case already, and need not be repeated.
     pub heading: &'r str,
 }
 
@@ -28,6 +29,7 @@ impl<'r> CaseView<'r> {
         self.case.message_for_student(false)
     }
 
+    /// The line of the program that its hint or its message names.
     pub fn place(&self) -> Option<Place> {
         let program = self.program?;
         program

@@ -1,4 +1,4 @@
-//! A student's files, line by line, with what is said of each line.
+//! Shows a student's files on a page, line by line, with the failures and the comments at their lines.
 
 use std::ops::Range;
 
@@ -10,27 +10,31 @@ use crate::{
     text,
 };
 
+/// A message that is shown under one line of code.
 pub struct Note {
     pub place: Place,
-    /// A case fails there; or else it is a comment of the staff's.
+    /// True if the program fails at the line, and false for a comment of the staff's.
     pub is_fault: bool,
     pub message: String,
 }
 
+/// One line of code, with its notes.
 pub struct Line {
-    /// Each with its style, which may be empty.
+    /// Its pieces of text, each after its CSS class, which may be empty.
     pieces: Vec<(&'static str, String)>,
     notes: Vec<Note>,
 }
 
+/// One source file, cut into lines.
 pub struct File<'r> {
-    /// Its position among the files that places count.
+    /// Its position among the program's files, as a [`Place`] gives it.
     pub index: usize,
     name: &'r str,
     lines: Vec<Line>,
     is_cut: bool,
 }
 
+/// The template of a program's files.
 #[derive(Template)]
 #[template(path = "code.html")]
 pub struct CodeView<'r> {
@@ -90,7 +94,7 @@ impl<'r> File<'r> {
         }
     }
 
-    /// `rewrite` is also told whether the piece is a comment or a text.
+    /// Replaces each piece of text. `rewrite` is also told whether the piece is a comment or a string.
     pub fn rewrite(&mut self, rewrite: impl Fn(&str, bool) -> String) {
         let is_prose = [Colour::Comment, Colour::Text].map(style);
         for (style, piece) in self.lines.iter_mut().flat_map(|line| &mut line.pieces) {
@@ -126,7 +130,7 @@ impl<'r> CodeView<'r> {
         self
     }
 
-    /// Keeps a page that holds a whole class within bounds. No line with a note is cut.
+    /// Cuts long files, to keep a page that holds a whole class within bounds. No line with a note is cut.
     pub fn shortened(mut self) -> Self {
         const MOST_LINES: usize = 3000;
         let mut left = MOST_LINES;

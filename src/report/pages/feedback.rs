@@ -1,4 +1,4 @@
-//! One student's own page.
+//! The feedback page that one student gets.
 
 use std::io::{self, Write};
 
@@ -13,13 +13,15 @@ use crate::{
     report::scores,
 };
 
+/// The template of a feedback page. It holds only copies of the results that [`StudentResult::for_student`] made, so it
+/// cannot show what is hidden.
 #[derive(Template)]
 #[template(path = "feedback.html")]
 pub struct Feedback<'r> {
     /// A student's id or a group's name.
     pub whom: &'r str,
     pub name: Option<&'r str>,
-    /// Stands above all else.
+    /// A note for the top of the page.
     pub preface: Option<&'r str>,
     assignment: Option<&'r str>,
     total: Option<Points>,

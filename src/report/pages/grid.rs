@@ -1,4 +1,4 @@
-//! The cells of the class's table, and the words that find its rows.
+//! The cells of the table on the class's page, and the keywords that its search box finds rows by.
 
 use std::collections::BTreeSet;
 
@@ -7,13 +7,15 @@ use crate::model::{
     Adjustment, AdjustmentKind, Lateness, Points, ProblemInfo, Status, StudentResult, Verdict,
 };
 
+/// One cell of the class's table.
 pub struct GridCell {
     pub text: String,
     /// What the column sorts by.
     pub value: f64,
+    /// Its CSS classes.
     pub class: String,
     pub remark: String,
-    /// The part of the result that it leads to; empty for its start.
+    /// The anchor in the result that a click leads to; empty for the result's start.
     pub part: String,
 }
 
@@ -27,6 +29,7 @@ pub fn score_cell(score: Option<Points>, most: Points, remark: String) -> GridCe
     }
 }
 
+/// One student's cells for one problem: its tiers, its rubric items and its total.
 pub fn cells_of(problem: &ProblemInfo, result: Option<&StudentResult>) -> Vec<GridCell> {
     let blank = || GridCell {
         text: "–".into(),
@@ -80,7 +83,7 @@ pub fn cells_of(problem: &ProblemInfo, result: Option<&StudentResult>) -> Vec<Gr
     cells
 }
 
-/// A word that a TA may want to count or find, with its test.
+/// A state that a TA may want to count or search for, such as "late": its word, and the test for it.
 pub type State = (&'static str, fn(&StudentResult) -> bool);
 
 pub const STATES: [State; 5] = [
@@ -99,6 +102,7 @@ pub const STATES: [State; 5] = [
     ("unscored", |result| result.score.is_none()),
 ];
 
+/// More words that a TA may search for to find a verdict.
 fn synonyms(verdict: Verdict) -> &'static str {
     match verdict {
         Verdict::TimeLimit => "timeout timed out slow",
@@ -108,6 +112,7 @@ fn synonyms(verdict: Verdict) -> &'static str {
     }
 }
 
+/// The distinct verdicts of the cases that did not pass, apart from skipped ones.
 pub fn failures<'r>(results: impl IntoIterator<Item = &'r StudentResult>) -> BTreeSet<Verdict> {
     let verdicts = results
         .into_iter()

@@ -1,4 +1,4 @@
-//! The class's page.
+//! The page of the whole class, `index.html`, which is for the staff alone.
 
 use std::io::{self, Write};
 
@@ -17,16 +17,18 @@ use crate::{
     },
 };
 
-/// The others are a click away.
+/// How many of the hardest cases are shown at once. The others are a click away.
 const HARD_CASES_IN_SIGHT: usize = 8;
 const MOST_SHARED_MISTAKES: usize = 200;
 
+/// The template of the class's page.
 #[derive(Template)]
 #[template(path = "index.html")]
 struct Index<'r> {
     report: &'r Report,
     has_names: bool,
-    /// Results that lack more than their marks; those of one student with one cause stand together.
+    /// The results without a score, unless they only wait to be marked. Those of one student with one cause are
+    /// grouped.
     attention: Vec<Vec<&'r StudentResult>>,
     distributions: Vec<(&'r ProblemInfo, Distribution)>,
     hardest: Vec<HardCase<'r>>,

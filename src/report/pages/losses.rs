@@ -1,25 +1,27 @@
-//! Sorts the cases that a result loses by their causes, so that each cause is told once.
+//! Groups the cases that a result loses by their causes, so that a page explains each cause once.
 
 use super::{case::CaseView, sections::Section};
 use crate::model::{Place, Points, Verdict};
 
+/// One reason why a result loses points, with the cases that it costs.
 pub struct Cause<'r> {
     pub verdict: Verdict,
     /// What any student may be told of it.
     pub message: &'r str,
     pub place: Option<Place>,
-    /// The one that shows most comes first.
+    /// The cases, starting with one that has details to show.
     cases: Vec<CaseView<'r>>,
-    /// How many of each tier's cases they are, and what those tiers lose.
+    /// A sentence on how many of each tier's cases these are, and what those tiers lose.
     pub reach: String,
 }
 
 impl Cause<'_> {
-    /// A hidden case adds only its name.
+    /// The case to show in full. There is none if all are hidden, since those have only their names to show.
     pub fn in_sight(&self) -> Option<&CaseView<'_>> {
         self.cases.first().filter(|first| first.has_details())
     }
 
+    /// The other cases, which are a click away.
     pub fn folded(&self) -> &[CaseView<'_>] {
         &self.cases[usize::from(self.in_sight().is_some())..]
     }
@@ -32,7 +34,8 @@ impl Cause<'_> {
     }
 }
 
-/// Equal for cases with one cause. Amounts and a checker's figures differ from case to case; a crash's line does not.
+/// A key that is equal for cases with one cause. It leaves out amounts and a checker's figures, which differ from case
+/// to case, and keeps a crash's line.
 fn kind_of(view: &CaseView) -> (Verdict, String) {
     let message = match view.case.verdict {
         Verdict::TimeLimit | Verdict::MemoryLimit => String::new(),
@@ -87,7 +90,7 @@ fn cause<'r>(mut cases: Vec<CaseView<'r>>, sections: &[Section]) -> Cause<'r> {
     }
 }
 
-/// In the order in which the cases meet them.
+/// The causes, in the order of their first cases.
 pub fn causes<'r>(sections: &[Section<'r>]) -> Vec<Cause<'r>> {
     let mut groups: Vec<(_, Vec<CaseView>)> = Vec::new();
     for section in sections {

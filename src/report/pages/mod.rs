@@ -15,7 +15,8 @@ use crate::{cache::Key, model::Points};
 pub use feedback::{Feedback, write_feedback};
 pub use index::write_index;
 
-/// Ids that are no safe file name get a hash too, so that two never share a page.
+/// The file name of a student's page. An id that is no safe file name gets a hash too, so that two students never share
+/// a page.
 pub fn feedback_name(student: &str) -> String {
     let is_safe = |c: char| c.is_alphanumeric() || "-_.@ ".contains(c);
     let safe: String = student
@@ -39,11 +40,12 @@ pub fn is_feedback(page: &[u8]) -> bool {
     String::from_utf8_lossy(&page[..page.len().min(1000)]).contains("<title>Feedback for ")
 }
 
+/// A score as text. An unknown one is a question mark, never a zero.
 pub fn shown(score: Option<Points>) -> String {
     score.map_or("?".into(), |score| score.to_string())
 }
 
-/// The style of a score.
+/// The CSS class of a score.
 pub fn score_class(score: Option<Points>, most: Points) -> &'static str {
     match score {
         None => "unknown",

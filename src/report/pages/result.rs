@@ -1,4 +1,4 @@
-//! One result, as the student or the staff may see it.
+//! Shows one result on a page, with as much as its audience may see.
 
 use askama::Template;
 
@@ -11,15 +11,17 @@ use super::{
 };
 use crate::model::{ItemResult, Lateness, Mark, Place, Report, Status, StudentResult, Verdict};
 
+/// Whom a result is shown to.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Audience {
-    /// The result must be one that [`StudentResult::for_student`] made.
+    /// Its student. The result must be one that [`StudentResult::for_student`] made.
     Student,
     Staff,
-    /// The marking page has the marks and the code in places of their own.
+    /// A TA on the marking page, which shows the marks and the code in places of their own.
     Marker,
 }
 
+/// The template of one result.
 #[derive(Template)]
 #[template(path = "result.html")]
 pub struct ResultView<'r> {
@@ -60,7 +62,7 @@ impl<'r> ResultView<'r> {
         }
     }
 
-    /// The lines at which it crashes, is slow, breaks a rule or does not compile.
+    /// Notes for the lines at which the program crashes, is slow, breaks a rule or does not compile.
     pub fn faults(&self) -> Vec<Note> {
         let Some(program) = &self.result.program else {
             return Vec::new();
@@ -93,7 +95,7 @@ impl<'r> ResultView<'r> {
         .collect()
     }
 
-    /// A comment on an earlier hand-in stands at no line of this one.
+    /// The line that a mark's comment stands at. A comment on an earlier hand-in stands at no line of this one.
     fn line_of(&self, mark: &Mark) -> Option<Place> {
         if mark.is_stale(&self.result.version()) {
             return None;
@@ -101,7 +103,7 @@ impl<'r> ResultView<'r> {
         self.result.program.as_ref()?.place_of(mark)
     }
 
-    /// Those on a rubric item, or with `""` those on none and at no line.
+    /// The comments on a rubric item. With `""`, those that are on no item and at no line.
     fn comments_on(&self, item: &str) -> Vec<String> {
         let is_wanted =
             |mark: &&Mark| mark.item == item && (!item.is_empty() || self.line_of(mark).is_none());
@@ -142,7 +144,7 @@ impl<'r> ResultView<'r> {
             .collect()
     }
 
-    /// Students know their own code, and get back only the files with comments.
+    /// The code to show. Students know their own code, so they get back only the files with comments.
     fn code(&self) -> CodeView<'r> {
         let at_line = |mark: &Mark| {
             Some(Note {
@@ -216,7 +218,7 @@ impl<'r> ResultView<'r> {
     }
 }
 
-/// A sentence may wrap on a narrow screen; a row of a picture must not.
+/// Whether a line of a drawing is a sentence. That may wrap on a narrow screen, while a row of the picture must not.
 fn is_caption(line: &str) -> bool {
     let is_word = |word: &&str| word.len() > 2 && word.chars().all(char::is_lowercase);
     line.split(' ').filter(is_word).count() > 1 && !line.contains("  ")

@@ -3,6 +3,7 @@
 use super::{case::CaseView, score_class, shown};
 use crate::model::{CaseResult, ProblemInfo, ScoringRule, StudentResult, TierResult, Verdict};
 
+/// The samples of a result, or one of its tiers.
 pub struct Section<'r> {
     /// `None` for the samples.
     pub tier: Option<&'r TierResult>,
@@ -48,7 +49,7 @@ impl<'r> Section<'r> {
         samples.into_iter().chain(tiers).collect()
     }
 
-    /// What a link to it says.
+    /// The name by which a link leads to it.
     pub fn anchor(&self) -> String {
         self.tier
             .map_or("samples".into(), |tier| format!("tier{}", tier.tier))
@@ -69,6 +70,7 @@ impl<'r> Section<'r> {
         self.tier?.message.as_deref()
     }
 
+    /// The points that the tier loses, if it loses any.
     pub fn lost(&self) -> Option<crate::Points> {
         let tier = self.tier?;
         Some(crate::Points::new(
@@ -77,7 +79,7 @@ impl<'r> Section<'r> {
         .filter(|lost| lost.value() > 0.0)
     }
 
-    /// "11 of 12 cases pass; every case must pass"
+    /// A summary such as "11 of 12 cases pass; every case must pass".
     pub fn tally(&self) -> String {
         let count = |verdict| {
             self.cases
@@ -101,6 +103,7 @@ impl<'r> Section<'r> {
         words
     }
 
+    /// The cases to list: all but those that simply passed.
     pub fn noteworthy(&self) -> impl Iterator<Item = &CaseView<'r>> {
         self.cases.iter().filter(|view| {
             view.case.verdict != Verdict::Accepted || view.case.rerun || view.case.score.is_some()
