@@ -84,8 +84,8 @@ fn check_binary(path: &Path, bytes: &[u8]) -> Result<Option<String>> {
 }
 
 /// Joins arguments for a shell script.
-fn quoted<'w>(words: impl IntoIterator<Item = &'w str>) -> Result<String> {
-    shlex::try_join(words)
+fn quoted<'w>(arguments: impl IntoIterator<Item = &'w str>) -> Result<String> {
+    shlex::try_join(arguments)
         .map_err(|cause| usage!("a problem's name cannot stand in a script: {cause}"))
 }
 

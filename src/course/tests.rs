@@ -1,7 +1,7 @@
 use std::path::Path;
 
 use super::{
-    late::{self, Rate},
+    late::{self, Arrival, Rate},
     *,
 };
 use crate::model::{Lateness, Penalty};

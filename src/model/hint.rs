@@ -92,11 +92,11 @@ impl SourceLine {
         })
     }
 
-    /// Each of the sources' lines that `words` name as `FILE:LINE`, at most one for each line of `words`.
-    pub fn all_in(words: &str, sources: &[Source]) -> impl Iterator<Item = Self> {
-        words.lines().filter_map(|words| {
+    /// Each of the sources' lines that a report names as `FILE:LINE`, at most one for each line of the report.
+    pub fn all_in(report: &str, sources: &[Source]) -> impl Iterator<Item = Self> {
+        report.lines().filter_map(|message| {
             let names = sources.iter().map(|source| base_name(&source.name));
-            let (file, line) = text::first_place(words, names)?;
+            let (file, line) = text::first_place(message, names)?;
             Self::new(sources, file, line)
         })
     }

@@ -252,8 +252,9 @@ impl<'d> Deadlines<'d> {
     /// How late each of the student's attempts is.
     pub fn lateness(&self, rules: &LateRules, student: &Student) -> Vec<Option<Lateness>> {
         let extension = self.extensions.get(&student.id).copied();
-        let of = |position| rules.lateness(self.arrival(rules, student, position), extension);
-        (0..student.attempts.len()).map(of).collect()
+        let of_attempt =
+            |position| rules.lateness(self.arrival(rules, student, position), extension);
+        (0..student.attempts.len()).map(of_attempt).collect()
     }
 
     /// The students whose last attempt is late.

@@ -32,12 +32,12 @@ impl ResultPair<'_> {
             .iter()
             .zip(new)
             .filter(|(old, new)| old.score != new.score);
-        let words = moved.map(|(_, item)| match item.score {
+        let changes = moved.map(|(_, item)| match item.score {
             Some(score) => format!("{} marked {score}", item.name),
             None if item.is_disputed => format!("the marks for {} conflict", item.name),
             None => format!("{} is not marked", item.name),
         });
-        Some(Vec::from_iter(words).join(", ")).filter(|words| !words.is_empty())
+        Some(Vec::from_iter(changes).join(", ")).filter(|text| !text.is_empty())
     }
 
     /// The change in the work, the problem or the verdicts. The first cause that applies is given.

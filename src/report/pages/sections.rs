@@ -87,20 +87,20 @@ impl<'r> Section<'r> {
                 .filter(|view| view.case.verdict == verdict)
                 .count()
         };
-        let mut words = format!(
+        let mut text = format!(
             "{} of {} cases pass",
             count(Verdict::Accepted),
             self.cases.len()
         );
         if let skipped @ 1.. = count(Verdict::Skipped) {
-            words += &format!(", and {skipped} were not run after a timeout");
+            text += &format!(", and {skipped} were not run after a timeout");
         }
         if let Some(rule) = self.rule
             && self.lost().is_some()
         {
-            words += &format!("; {}", rule.describe());
+            text += &format!("; {}", rule.describe());
         }
-        words
+        text
     }
 
     /// The cases to list: all but those that simply passed.
