@@ -3,31 +3,10 @@
 use std::{borrow::Cow, fmt::Write, fs, path::Path};
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::{Encoding, UTF_8};
 use unicode_width::UnicodeWidthChar;
 
 use crate::error::{AtPath, Result};
-
-/// The encoding that a BOM or the pattern of zero bytes proves, and the BOM's length.
-fn marked_encoding(bytes: &[u8]) -> Option<(&'static Encoding, usize)> {
-    if let Some(marked) = Encoding::for_bom(bytes) {
-        return Some(marked);
-    }
-    let pairs = || bytes.chunks_exact(2).take(256);
-    let is_text = |byte: u8| byte.is_ascii_graphic() || byte.is_ascii_whitespace();
-    let mostly = |low: usize| {
-        pairs()
-            .filter(|pair| is_text(pair[low]) && pair[1 - low] == 0)
-            .count()
-            * 2
-            > pairs().len()
-    };
-    match bytes.len() % 2 {
-        0 if mostly(0) => Some((UTF_16LE, 0)),
-        0 if mostly(1) => Some((UTF_16BE, 0)),
-        _ => None,
-    }
-}
 
 /// The likeliest legacy encoding. More text gives a better guess.
 pub fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
@@ -36,19 +15,14 @@ pub fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
     detector.guess(None, Utf8Detection::Deny)
 }
 
-/// Decodes a file, keeping its line ends. A BOM wins, then valid UTF-8, and only then a guess.
+/// Decodes a file, keeping its line ends. A byte order mark (BOM) wins, then valid UTF-8, and only then a guess.
 pub fn decode_exactly(bytes: &[u8]) -> Cow<'_, str> {
-    let (encoding, bom) = marked_encoding(bytes).unwrap_or_else(|| {
-        (
-            if str::from_utf8(bytes).is_ok() {
-                UTF_8
-            } else {
-                guess_encoding(bytes)
-            },
-            0,
-        )
-    });
-    encoding.decode_without_bom_handling(&bytes[bom..]).0
+    // The detector could recognise UTF-8 too, but it is far too slow for a class's report.
+    let encoding = match str::from_utf8(bytes) {
+        Ok(_) => UTF_8,
+        Err(_) => guess_encoding(bytes),
+    };
+    encoding.decode(bytes).0
 }
 
 /// Decodes a file and makes every line end in LF.
@@ -65,52 +39,71 @@ pub fn decode(bytes: &[u8]) -> String {
 
 /// As [`decode`], without a copy of what is clean already.
 pub fn decode_owned(bytes: Vec<u8>) -> String {
-    match marked_encoding(&bytes).is_none() && !bytes.contains(&b'\r') {
+    match !has_bom(&bytes) && !bytes.contains(&b'\r') {
         true => String::from_utf8(bytes).unwrap_or_else(|other| decode(other.as_bytes())),
         false => decode(&bytes),
     }
 }
 
-/// As [`decode`], but an encoding that a Python source declares wins over a guess, if its bytes fit it.
+/// As [`decode`], for a file that may state its encoding by a WHATWG label such as `big5`.
+///
+/// The label takes the place of the guess. It is ignored where the file is Unicode or its bytes do not fit the label,
+/// because editors convert a file without updating what it says of itself.
+pub fn decode_with_label(bytes: &[u8], label: Option<&str>) -> String {
+    if let Some(encoding) = label.and_then(|label| Encoding::for_label(label.as_bytes()))
+        && !is_unicode(bytes)
+        && let Some(text) = encoding.decode_without_bom_handling_and_without_replacement(bytes)
+    {
+        return decode(text.as_bytes());
+    }
+    decode(bytes)
+}
+
+/// Decodes a Python source, which may state its encoding in a `coding:` comment.
 pub fn decode_python(bytes: &[u8]) -> String {
+    decode_with_label(bytes, python_encoding_label(bytes).as_deref())
+}
+
+/// The WHATWG label for the codec that a `coding:` comment on the first or second line names.
+fn python_encoding_label(bytes: &[u8]) -> Option<String> {
     static DECLARED: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
         pattern(r"\A(?:[ \t\x0c]*(?:#[^\n]*)?\r?\n)??[ \t\x0c]*#[^\n]*?coding[:=][ \t]*([-\w.]+)")
     });
-    let by_declaration = || {
-        let start = String::from_utf8_lossy(&bytes[..bytes.len().min(1000)]);
-        let name = DECLARED.captures(&start)?[1]
-            .to_lowercase()
-            .replace('_', "-");
-        let label = match name.as_str() {
-            "latin-1" => "latin1",
-            "cp932" | "mskanji" => "shift_jis",
-            "cp936" => "gbk",
-            "cp949" | "uhc" => "euc-kr",
-            "cp950" | "big5hkscs" => "big5",
-            "cp874" => "windows-874",
-            "mac-roman" => "macintosh",
-            label => label,
-        };
-        Encoding::for_label(label.as_bytes())?
-            .decode_without_bom_handling_and_without_replacement(bytes)
-    };
-    match (!is_unicode(bytes)).then(by_declaration).flatten() {
-        Some(text) => decode(text.as_bytes()),
-        None => decode(bytes),
+    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(1000)]);
+    if !start.contains("coding") {
+        return None;
     }
+    let codec = DECLARED.captures(&start)?[1]
+        .to_lowercase()
+        .replace('_', "-");
+    let label = match codec.as_str() {
+        "latin-1" => "latin1",
+        "cp932" | "mskanji" => "shift_jis",
+        "cp936" => "gbk",
+        "cp949" | "uhc" => "euc-kr",
+        "cp950" | "big5hkscs" => "big5",
+        "cp874" => "windows-874",
+        "mac-roman" => "macintosh",
+        label => label,
+    };
+    Some(label.to_owned())
 }
 
 pub fn read(path: &Path) -> Result<String> {
     Ok(decode(&fs::read(path).reading(path)?))
 }
 
+fn has_bom(bytes: &[u8]) -> bool {
+    Encoding::for_bom(bytes).is_some()
+}
+
 fn is_unicode(bytes: &[u8]) -> bool {
-    marked_encoding(bytes).is_some() || str::from_utf8(bytes).is_ok()
+    has_bom(bytes) || str::from_utf8(bytes).is_ok()
 }
 
 /// Undoes a save on Windows and nothing else: a package's validators may rely on every other byte.
 pub fn clean_package_file(bytes: Vec<u8>) -> Vec<u8> {
-    if (marked_encoding(&bytes).is_some() || bytes.contains(&b'\r')) && is_unicode(&bytes) {
+    if (has_bom(&bytes) || bytes.contains(&b'\r')) && is_unicode(&bytes) {
         decode_exactly(&bytes).replace("\r\n", "\n").into_bytes()
     } else {
         bytes
@@ -280,12 +273,23 @@ mod tests {
         let forms = [
             b"\xef\xbb\xbf1 \xc3\xa9\r\n2\r\n".to_vec(),
             [&[0xff, 0xfe], &utf16[..]].concat(),
-            utf16,
             "1 é\r2".into(),
         ];
         for form in forms {
             assert_eq!(clean_case_file(form), "1 é\n2\n".as_bytes());
         }
+    }
+
+    #[test]
+    fn a_stated_encoding_replaces_only_the_guess() {
+        let (big5, ..) = encoding_rs::BIG5.encode("功");
+        assert_eq!(decode_with_label(&big5, Some("big5")), "功");
+        assert_eq!(decode_with_label("é".as_bytes(), Some("big5")), "é");
+        for label in ["utf-8", "no such encoding"] {
+            assert_eq!(decode_with_label(&big5, Some(label)), decode(&big5));
+        }
+        let source = [b"# coding: cp950\n", &big5[..]].concat();
+        assert!(decode_python(&source).ends_with('功'));
     }
 
     #[test]
