@@ -38,6 +38,7 @@ fn a_wrong_answer_a_crash_or_a_hang_costs_that_method_alone() {
         "size\nput 3\ntotal\ntop\nput 4\nsize\ntotal\ntop\n",
         "0\n3\n3\n2\n7\n4\n",
     );
+    workspace.write("problems/bag/solutions/reference.py", RIGHT);
     let (wrong, crash, hang) = ("return -1", "1 / 0", "time.sleep(9)");
     for (changes, score, words) in [
         (&[][..], 90, ""),
@@ -111,6 +112,33 @@ fn without_a_method_that_changes_things_only_the_reference_knows_the_answers() {
         )["score"],
         30
     );
+}
+
+#[test]
+fn a_methods_name_does_not_say_whether_it_changes_the_object() {
+    needs!("python3");
+    let workspace = bag("put 3\nput 4\npop\nsize\ntotal\n", "4\n1\n3\n");
+    let renamed = |text: String| {
+        text.replace("def pop", "def undo")
+            .replace("int pop", "int undo")
+    };
+    let manifest = renamed(workspace.read("problems/bag/problem.toml"));
+    workspace.write("problems/bag/problem.toml", manifest).case(
+        "bag/tier1/a",
+        "put 3\nput 4\nundo\nsize\ntotal\n",
+        "4\n1\n3\n",
+    );
+    let graded = |method| {
+        grade(
+            &workspace,
+            "bag.py",
+            renamed(with(&[(method, "1 / 0")])),
+            "",
+        )
+    };
+    assert_no_score(&graded("pop"), "add a reference solution");
+    // The other answers still match the stored ones, so there is nothing to ask.
+    assert_eq!(graded("size")["score"], 60);
 }
 
 #[test]

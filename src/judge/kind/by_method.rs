@@ -11,23 +11,14 @@ use super::{
     driver_time,
 };
 use crate::{
-    check::answer_lines,
     error::{Error, Result, fault},
     model::{MethodLoss, Verdict},
-    problem::{
-        Case, Checker, Script, Step, Worth,
-        interface::{Interface, snake_case},
-    },
+    problem::{Case, Checker, Worth, interface::Interface},
 };
-
-/// A name that starts with one of these says that the method changes its object.
-const CHANGES: &str = "add advance append book clear del delete dequeue deposit draw enqueue extract insert join merge move \
-    next offer play poll pop push put read remove reset set take transfer union update withdraw";
 
 struct Search<'s, 'a> {
     job: Job<'s, 'a>,
     interface: &'s Interface,
-    script: &'s Script,
     /// The methods whose queries are left out.
     left_out: Vec<usize>,
     losses: BTreeMap<usize, MethodLoss>,
@@ -79,31 +70,6 @@ impl Search<'_, '_> {
         }
     }
 
-    /// By its name, or because the same call gets another answer with nothing but queries in between.
-    fn seems_to_change_things(&self, method: usize) -> Result<bool> {
-        let name = snake_case(&self.interface.methods[method].name);
-        let (answer, listing) = (self.job.case.answer()?, self.script.listing()?);
-        let mut lines = answer_lines(&answer);
-        let mut since_last_change = BTreeMap::new();
-        let differs = |(step, call): (Step, _)| {
-            let slots = self.interface.methods[step.method].slots();
-            let own = slots.filter(|_| step.throws.is_none()).zip(&mut lines);
-            let first = own.map(|(_, line)| line).reduce(|first, _| first);
-            if !step.is_query {
-                since_last_change.clear();
-            }
-            step.method == method
-                && since_last_change
-                    .insert(call, first)
-                    .is_some_and(|earlier| earlier != first)
-        };
-        let is_named_so = CHANGES
-            .split(' ')
-            .any(|verb| name.split('_').next() == Some(verb));
-        let changes = is_named_so || listing.iter().any(differs);
-        Ok(self.interface.class.is_some() && changes)
-    }
-
     /// The right answers of a reduced case; `None` where they are not known.
     fn answers(&self, case: &Case) -> Result<Option<Vec<u8>>> {
         let Job {
@@ -125,10 +91,9 @@ impl Search<'_, '_> {
                 answer => Ok(Some(answer?.text)),
             };
         }
-        for &method in &self.left_out {
-            if self.seems_to_change_things(method)? {
-                return Ok(None);
-            }
+        // Nothing states whether a query changes its object, so the stored answers may no longer hold.
+        if !self.left_out.is_empty() && self.interface.class.is_some() {
+            return Ok(None);
         }
         Ok(Some(case.answer()?.into_owned()))
     }
@@ -149,7 +114,9 @@ impl Search<'_, '_> {
             return Ok(true);
         }
         let answers = self.answers(case)?;
-        if let Some(answers) = answers.as_ref().filter(|_| !self.left_out.is_empty()) {
+        if let Some(answers) = &answers
+            && !self.left_out.is_empty()
+        {
             found = mistakes(answers)?;
         }
         let steps = parts_of(problem, case)?.1.steps()?;
@@ -263,11 +230,10 @@ impl Search<'_, '_> {
 
 /// Adds to a failed attempt's result which methods it costs.
 pub fn apportion(job: Job, attempt: &mut Attempt) -> Result<()> {
-    let (interface, script) = parts_of(job.prepared.problem, job.case)?;
+    let (interface, _) = parts_of(job.prepared.problem, job.case)?;
     let mut search = Search {
         job,
         interface,
-        script,
         left_out: Vec::new(),
         losses: BTreeMap::new(),
         is_unconfirmed: false,
