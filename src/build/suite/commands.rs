@@ -71,9 +71,21 @@ fn sanitizing_compilers(bench: &Bench) -> Result<PathBuf> {
         .shared_folder("the sanitizing compilers", &bench.setting, &files, &[])
 }
 
-/// The time that the suite's own programs are given.
-fn long_ago() -> SystemTime {
-    SystemTime::UNIX_EPOCH + Duration::from_secs(1 << 29)
+/// Makes the compiled programs among the suite's files older than the sources, and returns their new times.
+///
+/// Such a program may be what the staff's own solution built to, so `make` must see it as out of date.
+fn backdate_staff_programs(bench: &Bench, folder: &Path) -> Result<Vec<SystemTime>> {
+    let yesterday = SystemTime::now() - Duration::from_secs(24 * 3600);
+    let backdate = |file: &File| {
+        let program = fs::File::open(folder.join(&file.name))?;
+        program.set_modified(yesterday)?;
+        // The file system may round the time.
+        program.metadata()?.modified()
+    };
+    let programs = bench.staff().into_iter().filter(|file| is_program(file));
+    programs
+        .map(|file| backdate(file).writing(folder))
+        .collect()
 }
 
 /// `None` where it built, else the build's words. A build that goes on to run the tests, as `make test` often does,
@@ -108,6 +120,7 @@ fn run_build(
             ],
         );
     }
+    let staff_times = backdate_staff_programs(bench, folder)?;
     let before = times();
     let setting = Setting {
         data: bench.data.clone(),
@@ -119,7 +132,15 @@ fn run_build(
         .iter()
         .zip(before)
         .any(|(now, before)| now.is_some() && *now != before);
-    Ok(rejection.filter(|_| !has_made_one || after.contains(&Some(long_ago()))))
+    let would_run_staff_program = after
+        .iter()
+        .flatten()
+        .any(|time| staff_times.contains(time));
+    Ok(if has_made_one && !would_run_staff_program {
+        None
+    } else {
+        rejection
+    })
 }
 
 impl Runner for OwnCommands {
@@ -210,13 +231,6 @@ impl Runner for OwnCommands {
                 .map(|file| (&file.name, file.bytes.as_slice())),
         )?;
         make_executable(folder)?;
-        // It may be what the staff's own solution built to, and `make` must then build it again.
-        for file in bench.staff().into_iter().filter(|file| is_program(file)) {
-            let program = fs::File::open(folder.join(&file.name));
-            program
-                .and_then(|program| program.set_modified(long_ago()))
-                .writing(folder)?;
-        }
         if let Some(words) = run_build(bench, build, run, folder)? {
             return Ok(bench.rejected(words));
         }
