@@ -59,7 +59,7 @@ fn differences<'a>(
         let look = |case: &CaseResult| (case.verdict, case.output_hash.clone(), case.score);
         (look(pair[0]) != look(pair[1])).then_some((tier, case, pair))
     };
-    let parting: Vec<_> = prepared.problem.cases().filter_map(pair_for).collect();
+    let differing: Vec<_> = prepared.problem.cases().filter_map(pair_for).collect();
     let explain = |&(tier, case, pair): &(Option<usize>, &Case, [&CaseResult; 2])| {
         let mut diff = None;
         let lacks_file = |work: &&Work| matches!(work, Work::Outputs(files) if !files.contains_key(&(tier, case.name.clone())));
@@ -94,7 +94,7 @@ fn differences<'a>(
         }))
     };
     judge
-        .stage("comparing", &parting, explain)
+        .stage("comparing", &differing, explain)
         .into_iter()
         .filter_map(Result::transpose)
         .collect()

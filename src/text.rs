@@ -122,7 +122,7 @@ pub fn clean_case_file(bytes: Vec<u8>) -> Vec<u8> {
     text.into_bytes()
 }
 
-fn is_unseen(c: char) -> bool {
+fn is_invisible(c: char) -> bool {
     c.is_control()
         || (c.is_whitespace() && c != ' ')
         || matches!(c, '\u{ad}' | '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{206f}' | '\u{feff}')
@@ -133,7 +133,7 @@ fn escape(bytes: &[u8], kept: &[char]) -> String {
     let mut shown = String::with_capacity(bytes.len());
     for chunk in bytes.utf8_chunks() {
         for c in chunk.valid().chars() {
-            if is_unseen(c) && !kept.contains(&c) {
+            if is_invisible(c) && !kept.contains(&c) {
                 shown.extend(c.escape_default());
             } else {
                 shown.push(c);
@@ -163,9 +163,9 @@ pub fn with_joiners(name: &str) -> String {
         .replace("\\u{200d}", "\u{200d}")
 }
 
-/// At most `most` characters, with an ellipsis where some were cut.
-pub fn shorten(text: &str, most: usize) -> String {
-    match text.char_indices().nth(most) {
+/// At most `limit` characters, with an ellipsis where some were cut.
+pub fn shorten(text: &str, limit: usize) -> String {
+    match text.char_indices().nth(limit) {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text.to_owned(),
     }
@@ -186,11 +186,11 @@ pub fn fit(text: &str, columns: usize) -> String {
 }
 
 /// The start and the end of a long text, made visible.
-pub fn excerpt(bytes: &[u8], most: usize) -> String {
-    if bytes.len() <= most {
+pub fn excerpt(bytes: &[u8], limit: usize) -> String {
+    if bytes.len() <= limit {
         return visible(bytes);
     }
-    let (head, tail) = (&bytes[..most * 3 / 4], &bytes[bytes.len() - most / 4..]);
+    let (head, tail) = (&bytes[..limit * 3 / 4], &bytes[bytes.len() - limit / 4..]);
     format!("{}\n… (cut) …\n{}", visible(head), visible(tail))
 }
 
@@ -204,11 +204,11 @@ pub fn squashed(text: &str) -> String {
 
 /// "a, b, c", cut to a length that a line can hold.
 pub fn listed<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> String {
-    const MOST_NAMES: usize = 20;
+    const MAX_NAMES: usize = 20;
     let names: Vec<S> = names.into_iter().collect();
     let shown: Vec<String> = names
         .iter()
-        .take(MOST_NAMES)
+        .take(MAX_NAMES)
         .map(|name| shorten(name.as_ref(), 80))
         .collect();
     match names.len() - shown.len() {

@@ -10,15 +10,15 @@ use crate::{
 };
 
 /// A case that needs its answer, and with `arguments` its input too.
-struct Order<'p> {
+struct PendingCase<'p> {
     input: PathBuf,
     tier: Option<usize>,
     arguments: Option<&'p str>,
 }
 
 /// Answers that people wrote are never replaced: `grader verify` holds them against the reference.
-fn orders<'p>(problem: &'p Problem, judge: &Judge) -> Vec<Order<'p>> {
-    let mut orders = Vec::new();
+fn pending_cases<'p>(problem: &'p Problem, judge: &Judge) -> Vec<PendingCase<'p>> {
+    let mut pending_cases = Vec::new();
     let mut folders = vec![(None, problem.folder.join("samples"))];
     for tier in problem
         .tiers
@@ -26,18 +26,18 @@ fn orders<'p>(problem: &'p Problem, judge: &Judge) -> Vec<Order<'p>> {
         .filter(|tier| judge.options.selects(tier.number))
     {
         let folder = problem.folder.join(format!("tier{}", tier.number));
-        let order = |(name, arguments): (&String, &'p String)| Order {
+        let pending = |(name, arguments): (&String, &'p String)| PendingCase {
             input: folder.join(format!("{name}.in")),
             tier: Some(tier.number),
             arguments: Some(arguments),
         };
-        orders.extend(tier.generate.iter().map(order));
+        pending_cases.extend(tier.generate.iter().map(pending));
         folders.push((Some(tier.number), folder));
     }
     for (tier, folder) in folders {
         for input in cases_without_answers(&folder) {
-            if orders.iter().all(|order| order.input != input) {
-                orders.push(Order {
+            if pending_cases.iter().all(|pending| pending.input != input) {
+                pending_cases.push(PendingCase {
                     input,
                     tier,
                     arguments: None,
@@ -45,41 +45,43 @@ fn orders<'p>(problem: &'p Problem, judge: &Judge) -> Vec<Order<'p>> {
             }
         }
     }
-    orders
+    pending_cases
 }
 
 /// The files that differ from what is on disk, which it writes unless only checking.
-fn fulfil<'a>(
+fn generate_files<'a>(
     only_checks: bool,
     judge: &Judge<'a>,
     prepared: &Prepared<'a>,
-    orders: &[Order],
+    pending_cases: &[PendingCase],
 ) -> Result<Vec<Result<Vec<PathBuf>>>> {
     let problem = prepared.problem;
     let (reference, validators) = (judge.reference(prepared)?, judge.validators(problem)?);
-    let generator = problem
-        .kit
-        .generator
-        .as_ref()
-        .filter(|_| orders.iter().any(|order| order.arguments.is_some()))
-        .map(|tool| judge.tool(tool))
-        .transpose()?;
-    Ok(judge.stage("generating", orders, |order| {
-        let place = order.input.display();
-        let input = match (order.arguments, &generator) {
+    let needs_generator = pending_cases
+        .iter()
+        .any(|pending| pending.arguments.is_some());
+    let generator = match &problem.kit.generator {
+        Some(tool) if needs_generator => Some(judge.tool(tool)?),
+        _ => None,
+    };
+    Ok(judge.stage("generating", pending_cases, |pending| {
+        let place = pending.input.display();
+        let input = match (pending.arguments, &generator) {
             (Some(arguments), Some(generator)) => judge.tool_output(generator, arguments, &[])?,
             (Some(_), None) => {
                 return Err(usage!(
                     "{place}: there is no generator to make it with; add tools/generator.<ext>"
                 ));
             }
-            (None, _) if order.input.exists() => fs::read(&order.input).reading(&order.input)?,
+            (None, _) if pending.input.exists() => {
+                fs::read(&pending.input).reading(&pending.input)?
+            }
             (None, _) => Vec::new(),
         };
-        let mut case = Case::from_input(problem, input.clone(), &order.input)?;
-        case.setup = Setup::read(&order.input)?;
+        let mut case = Case::from_input(problem, input.clone(), &pending.input)?;
+        case.setup = Setup::read(&pending.input)?;
         case.validator_args
-            .extend(order.tier.map(|tier| tier.to_string()));
+            .extend(pending.tier.map(|tier| tier.to_string()));
         if let Validity::Invalid(cause) = judge.validate(problem, &validators, &case)? {
             return Err(usage!("{place} is invalid: {cause}"));
         }
@@ -89,17 +91,22 @@ fn fulfil<'a>(
                 Error::Usage(cause) => usage!("{place}: {cause}"),
                 fault => fault,
             })?;
-        let writes = order.input.with_extension("writes");
-        let written = answer
-            .writes
-            .into_iter()
-            .filter(|_| order.arguments.is_some() || !writes.exists());
-        let mut files = Vec::from_iter(written.map(|file| (writes.join(file.name), file.bytes)));
+        let writes = pending.input.with_extension("writes");
+        let written = if pending.arguments.is_some() || !writes.exists() {
+            answer.writes
+        } else {
+            Vec::new()
+        };
+        let mut files = Vec::from_iter(
+            written
+                .into_iter()
+                .map(|file| (writes.join(file.name), file.bytes)),
+        );
         files.extend(
             (!problem.judging.is_interactive)
-                .then(|| (order.input.with_extension("ans"), answer.text)),
+                .then(|| (pending.input.with_extension("ans"), answer.text)),
         );
-        files.extend(order.arguments.map(|_| (order.input.clone(), input)));
+        files.extend(pending.arguments.map(|_| (pending.input.clone(), input)));
         let changed = files
             .into_iter()
             .filter(|(path, bytes)| fs::read(path).ok().as_ref() != Some(bytes));
@@ -128,15 +135,15 @@ pub fn generate<'a>(
     prepared: &Prepared<'a>,
     only_checks: bool,
 ) -> Result<Generated> {
-    let orders = orders(prepared.problem, judge);
+    let pending_cases = pending_cases(prepared.problem, judge);
     let mut generated = Generated {
-        cases: orders.len(),
+        cases: pending_cases.len(),
         ..Generated::default()
     };
-    if orders.is_empty() {
+    if pending_cases.is_empty() {
         return Ok(generated);
     }
-    for outcome in fulfil(only_checks, judge, prepared, &orders)? {
+    for outcome in generate_files(only_checks, judge, prepared, &pending_cases)? {
         match outcome {
             Ok(files) => generated.changed.extend(files),
             Err(Error::Usage(finding)) => generated.findings.push(finding),

@@ -18,7 +18,7 @@ const OTHER_PREFIXES: [&str; 2] = ["envs", "pkgs"];
 pub fn find_program(name: &str, folders: &[PathBuf]) -> Option<PathBuf> {
     let is_program = |path: &PathBuf| {
         path.metadata()
-            .is_ok_and(|about| about.is_file() && about.permissions().mode() & 0o111 != 0)
+            .is_ok_and(|metadata| metadata.is_file() && metadata.permissions().mode() & 0o111 != 0)
     };
     let users = env::var_os("PATH").unwrap_or_default();
     let folders = folders.iter().cloned().chain(env::split_paths(&users));
@@ -64,7 +64,7 @@ pub fn folders_of_prefix(prefix: &Path, private: &[PathBuf]) -> Vec<PathBuf> {
 }
 
 /// The program that runs a script, by its first line.
-fn interpreter_of(program: &Path) -> Option<PathBuf> {
+fn shebang_interpreter(program: &Path) -> Option<PathBuf> {
     let mut line = String::new();
     BufReader::new(fs::File::open(program).ok()?.take(1024))
         .read_line(&mut line)
@@ -82,7 +82,7 @@ fn interpreter_of(program: &Path) -> Option<PathBuf> {
 pub fn files_of_program(program: &Path) -> Vec<PathBuf> {
     let named = [program.to_owned()]
         .into_iter()
-        .chain(interpreter_of(program));
+        .chain(shebang_interpreter(program));
     let all = named
         .flat_map(|file| [file.canonicalize().ok(), Some(file)])
         .flatten();

@@ -19,7 +19,7 @@ use crate::{
 };
 
 /// Serves a language that only names its program.
-const PLAIN_PROBE: &str = r#"
+const DEFAULT_PROBE: &str = r#"
 program=$(readlink -f "$(command -v "$1")") || exit 1
 echo "program=$program"
 echo "file=$program"
@@ -91,7 +91,7 @@ pub fn probe(language: &Language) -> Result<String> {
             .unwrap_or_default();
         fault!("{} is not installed{cause}; {fix}", language.name)
     };
-    let unasked = |cause: &str| {
+    let probe_fault = |cause: &str| {
         let shortage = crate::sandbox::process_shortage()
             .unwrap_or("check its memory, disk and limits".into());
         fault!(
@@ -100,16 +100,16 @@ pub fn probe(language: &Language) -> Result<String> {
         )
     };
     // The probe's own tools must be found even under a bare PATH; the toolchain only on the user's.
-    let script = language.probe.as_deref().unwrap_or(PLAIN_PROBE);
+    let script = language.probe.as_deref().unwrap_or(DEFAULT_PROBE);
     let helpers = "for tool in readlink sed find grep tail; do eval \"$tool() { command -p $tool \\\"\\$@\\\"; }\"; done\n";
     let probed = Command::new("/bin/sh")
         .args(["-c", &format!("{helpers}{script}"), "probe", program])
         .current_dir("/")
         .stdin(Stdio::null())
         .output()
-        .map_err(|cause| unasked(&cause.to_string()))?;
-    let complaints = String::from_utf8_lossy(&probed.stderr);
-    let is_the_machines = |line: &&str| {
+        .map_err(|cause| probe_fault(&cause.to_string()))?;
+    let stderr = String::from_utf8_lossy(&probed.stderr);
+    let is_resource_error = |line: &&str| {
         [
             "fork",
             "Resource temporarily unavailable",
@@ -120,10 +120,10 @@ pub fn probe(language: &Language) -> Result<String> {
         .iter()
         .any(|sign| line.contains(sign))
     };
-    if let Some(line) = complaints.lines().find(is_the_machines) {
-        return Err(unasked(&text::visible_line(line)));
+    if let Some(line) = stderr.lines().find(is_resource_error) {
+        return Err(probe_fault(&text::visible_line(line)));
     } else if !probed.status.success() {
-        return Err(missing(&complaints));
+        return Err(missing(&stderr));
     }
     Ok(String::from_utf8_lossy(&probed.stdout).into_owned())
 }
@@ -215,7 +215,7 @@ impl Toolchain {
         }
         let stamps = all("file")
             .flat_map(fs::metadata)
-            .map(|about| (about.len(), about.modified().ok()));
+            .map(|metadata| (metadata.len(), metadata.modified().ok()));
         Ok(Self {
             version: all("version").next().unwrap_or_default().trim().to_owned(),
             variables: facts.iter().fold(

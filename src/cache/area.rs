@@ -42,8 +42,9 @@ pub fn scratch_folders(root: &Path) -> [Vec<PathBuf>; 2] {
         .into_iter()
         .flatten()
         .flatten();
-    let (abandoned, live): (Vec<_>, Vec<_>) =
-        entries.filter(bound::is_ours).partition(is_abandoned);
+    let (abandoned, live): (Vec<_>, Vec<_>) = entries
+        .filter(bound::is_cache_entry)
+        .partition(is_abandoned);
     [abandoned, live].map(|entries| entries.iter().map(fs::DirEntry::path).collect())
 }
 

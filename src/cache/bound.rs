@@ -10,28 +10,30 @@ use std::{
 
 use walkdir::WalkDir;
 
-use super::{BUILDS, FOLDER, MACHINES_AREA, OUTLINES, RESULTS, area::scratch_folders, lock_folder};
+use super::{BUILDS, FOLDER, OUTLINES, RESULTS, SYSTEM_AREA, area::scratch_folders, lock_folder};
 use crate::{
     error::{AtPath, Result, usage},
     model::MIB,
 };
 
 const HOUR: Duration = Duration::from_secs(3600);
-const MOST_AGE: Duration = Duration::from_secs(30 * 24 * 3600);
-const MOST_MIB: u64 = 2048;
+const MAX_AGE: Duration = Duration::from_secs(30 * 24 * 3600);
+const DEFAULT_MAX_MIB: u64 = 2048;
 const LIMIT_VARIABLE: &str = "GRADER_CACHE_MIB";
 /// Its time is that of the last trimming, which walks the whole cache.
 const STAMP: &str = ".trimmed";
 
 pub fn age(path: &Path) -> Duration {
-    let modified = path.symlink_metadata().and_then(|about| about.modified());
+    let modified = path
+        .symlink_metadata()
+        .and_then(|metadata| metadata.modified());
     modified
         .ok()
         .and_then(|time| time.elapsed().ok())
         .unwrap_or_default()
 }
 
-pub fn note_use(entry: &Path) {
+pub fn mark_used(entry: &Path) {
     if age(entry) > HOUR {
         let _ = File::open(entry).and_then(|file| file.set_modified(SystemTime::now()));
     }
@@ -45,7 +47,7 @@ pub fn lock(root: &Path) -> Option<File> {
 }
 
 /// Ours start with a hash. The folder may be a link to one that holds a person's own files too.
-pub fn is_ours(entry: &fs::DirEntry) -> bool {
+pub fn is_cache_entry(entry: &fs::DirEntry) -> bool {
     let name = entry.file_name();
     let hash = name
         .as_encoded_bytes()
@@ -60,7 +62,7 @@ fn entries(root: &Path, kind: &str) -> impl Iterator<Item = PathBuf> + use<> {
         .into_iter()
         .flatten()
         .flatten();
-    found.filter(is_ours).map(|entry| entry.path())
+    found.filter(is_cache_entry).map(|entry| entry.path())
 }
 
 fn bytes_on_disk(entry: &Path) -> u64 {
@@ -70,7 +72,7 @@ fn bytes_on_disk(entry: &Path) -> u64 {
         .flatten();
     parts
         .flat_map(|part| part.path().symlink_metadata())
-        .map(|about| about.blocks() * 512)
+        .map(|metadata| metadata.blocks() * 512)
         .sum()
 }
 
@@ -101,17 +103,17 @@ pub fn trim(root: &Path) -> Result<()> {
             .map(|entry| (age(&entry), entry)),
     );
     all.sort();
-    let (mut total, most) = (0, stated.unwrap_or(MOST_MIB).saturating_mul(MIB));
+    let (mut total, most) = (0, stated.unwrap_or(DEFAULT_MAX_MIB).saturating_mul(MIB));
     // What cannot be removed costs only space.
     for (age, entry) in all {
         total += bytes_on_disk(&entry);
-        if age > MOST_AGE || total > most {
+        if age > MAX_AGE || total > most {
             let _ = remove(&entry);
         }
     }
     // A job may still be waiting in Slurm's queue, so those go by age alone.
     entries(root, "slurm")
-        .filter(|job| age(job) > MOST_AGE)
+        .filter(|job| age(job) > MAX_AGE)
         .for_each(|job| drop(remove(&job)));
     let _ = fs::write(stamp, "\n");
     Ok(())
@@ -155,10 +157,10 @@ fn empty(root: &Path) -> Result<Freed> {
 /// The workspace's cache, and the machine's where this grader has builds there and none is running on it.
 pub fn clean(workspace: &Path) -> Result<Vec<Freed>> {
     let own = empty(&workspace.join(FOLDER))?;
-    let machines =
-        Some(Path::new(MACHINES_AREA)).filter(|area| entries(area, BUILDS).next().is_some());
+    let system_area =
+        Some(Path::new(SYSTEM_AREA)).filter(|area| entries(area, BUILDS).next().is_some());
     Ok([own]
         .into_iter()
-        .chain(machines.and_then(|area| empty(area).ok()))
+        .chain(system_area.and_then(|area| empty(area).ok()))
         .collect())
 }

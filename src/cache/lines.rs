@@ -16,7 +16,7 @@ fn checksum(line: &[u8]) -> String {
 
 /// A torn or damaged line is a value not known.
 pub fn read<T: DeserializeOwned>(path: &Path) -> Vec<T> {
-    bound::note_use(path);
+    bound::mark_used(path);
     let bytes = fs::read(path).unwrap_or_default();
     bytes
         .split(|&byte| byte == b'\n')

@@ -21,12 +21,12 @@ use crate::error::{AtPath, Result, fault};
 use area::Area;
 
 const FOLDER: &str = ".grader";
-const MACHINES_AREA: &str = "/var/cache/grader";
+const SYSTEM_AREA: &str = "/var/cache/grader";
 pub const BUILDS: &str = "builds";
 const SCRATCH: &str = "scratch";
 const RESULTS: &str = "results";
 const OUTLINES: &str = "outlines";
-const PASSAGE: u32 = 0o711;
+const TRAVERSE_ONLY_MODE: u32 = 0o711;
 
 /// Hashes parts so that moving a byte from one part to the next changes the key.
 #[derive(Debug, Clone, Default)]
@@ -119,7 +119,7 @@ impl<T: Clone> Memo<T> {
 pub struct Cache {
     own: Area,
     /// In place of its own for builds and scratch folders, where programs may not enter the workspace.
-    machines: OnceLock<Area>,
+    system_area: OnceLock<Area>,
 }
 
 impl Cache {
@@ -133,16 +133,18 @@ impl Cache {
         }
         Ok(Self {
             own: Area::open(&root)?,
-            machines: OnceLock::new(),
+            system_area: OnceLock::new(),
         })
     }
 
     /// Root's alone to list, and everyone's to pass through.
     pub fn machines_area() -> Result<PathBuf> {
-        let root = Path::new(MACHINES_AREA);
+        let root = Path::new(SYSTEM_AREA);
         for folder in [root.to_owned(), root.join(BUILDS), root.join(SCRATCH)] {
             fs::create_dir_all(&folder)
-                .and_then(|()| fs::set_permissions(&folder, Permissions::from_mode(PASSAGE)))
+                .and_then(|()| {
+                    fs::set_permissions(&folder, Permissions::from_mode(TRAVERSE_ONLY_MODE))
+                })
                 .writing(&folder)?;
         }
         root.canonicalize().writing(root)
@@ -150,8 +152,9 @@ impl Cache {
 
     pub fn move_to_machines_area(&self) -> Result<()> {
         let area = Area::open(&Self::machines_area()?)?;
-        fs::set_permissions(area.scratch(), Permissions::from_mode(PASSAGE)).writing(&area.root)?;
-        self.machines.get_or_init(|| area);
+        fs::set_permissions(area.scratch(), Permissions::from_mode(TRAVERSE_ONLY_MODE))
+            .writing(&area.root)?;
+        self.system_area.get_or_init(|| area);
         Ok(())
     }
 
@@ -161,13 +164,13 @@ impl Cache {
 
     /// It holds the builds and the scratch folders.
     pub fn area(&self) -> &Path {
-        &self.machines.get().unwrap_or(&self.own).root
+        &self.system_area.get().unwrap_or(&self.own).root
     }
 
     /// A new folder that goes away with its handle.
     pub fn temporary(&self) -> Result<TempDir> {
         let (area, mode) = self
-            .machines
+            .system_area
             .get()
             .map_or((&self.own, 0o777), |area| (area, 0o700));
         tempfile::Builder::new()
@@ -181,13 +184,13 @@ impl Cache {
         NamedTempFile::new_in(self.own.scratch()).writing(self.own.scratch())
     }
 
-    fn place_of(&self, key: &str) -> PathBuf {
+    fn build_path(&self, key: &str) -> PathBuf {
         self.area().join(BUILDS).join(key)
     }
 
     /// Whether a folder for `key` was finished. It may have been damaged since.
     pub fn has_folder(&self, key: &str) -> bool {
-        self.place_of(key).is_dir()
+        self.build_path(key).is_dir()
     }
 
     /// The folder for `key`, which `fill` makes if it is not there as it was made. Unless `lasting`, it ends with this grader.
@@ -197,10 +200,10 @@ impl Cache {
         lasting: bool,
         fill: impl FnOnce(&Path) -> Result<()>,
     ) -> Result<PathBuf> {
-        let folder = self.place_of(key);
+        let folder = self.build_path(key);
         if lasting && folder.symlink_metadata().is_ok() {
             if is_intact(&folder) {
-                bound::note_use(&folder);
+                bound::mark_used(&folder);
                 return Ok(folder);
             }
             let _ = fs::rename(&folder, self.temporary()?.path().join("damaged"));

@@ -13,13 +13,13 @@ const WIDTH: usize = 100;
 const DEADLINE: Duration = Duration::from_millis(200);
 
 /// Where an offset lies in a text.
-struct Place<'a> {
+struct Position<'a> {
     text: &'a [u8],
     line_start: usize,
     column: usize,
 }
 
-impl<'a> Place<'a> {
+impl<'a> Position<'a> {
     fn new(text: &'a [u8], offset: usize) -> Self {
         let line_start = text[..offset]
             .iter()
@@ -95,15 +95,15 @@ fn unified(expected: &[String], actual: &[String]) -> String {
 }
 
 /// A sentence and a diff for two texts. `exact` shows line ends, where those count.
-pub fn of_text(
+pub fn explain_mismatch(
     expected: &[u8],
     actual: &[u8],
     mismatch: Mismatch,
     exact: bool,
 ) -> (String, String) {
     let (wanted, given) = (
-        Place::new(expected, mismatch.expected),
-        Place::new(actual, mismatch.actual),
+        Position::new(expected, mismatch.expected),
+        Position::new(actual, mismatch.actual),
     );
     let message = format!(
         "output line {}: expected {}, got {}",
@@ -116,7 +116,7 @@ pub fn of_text(
         .rev()
         .take(LINES_BEFORE)
         .collect();
-    let window = |place: &Place| {
+    let window = |place: &Position| {
         let context = before.iter().rev().map(|line| shown(line, 0, exact));
         let column = |index| if index == 0 { place.column } else { 0 };
         let rest = place

@@ -6,7 +6,7 @@ use regex::bytes::{Regex, RegexBuilder};
 
 use super::{diff::around, trim_line};
 
-const MOST_SHOWN: usize = 4;
+const MAX_SHOWN_LINES: usize = 4;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Loose {
@@ -18,16 +18,16 @@ pub enum Loose {
 /// Without blanks at their ends, and without the empty ones at the end.
 pub fn lines(text: &[u8]) -> Vec<&[u8]> {
     let text = trim_line(text);
-    text.split(|&byte| byte == b'\n')
-        .map(trim_line)
-        .filter(|_| !text.is_empty())
-        .collect()
+    if text.is_empty() {
+        return Vec::new();
+    }
+    text.split(|&byte| byte == b'\n').map(trim_line).collect()
 }
 
-fn marked<'l>(mark: char, lines: impl IntoIterator<Item = &'l &'l [u8]>) -> String {
+fn diff_lines<'l>(mark: char, lines: impl IntoIterator<Item = &'l &'l [u8]>) -> String {
     lines
         .into_iter()
-        .take(MOST_SHOWN)
+        .take(MAX_SHOWN_LINES)
         .map(|line| format!("{mark} {}\n", around(line, 0)))
         .collect()
 }
@@ -57,7 +57,10 @@ fn unordered(expected: &[u8], actual: &[u8]) -> Option<(String, String)> {
             around(extra.first()?, 0)
         ),
     };
-    Some((message, marked('-', &lacking) + &marked('+', &extra)))
+    Some((
+        message,
+        diff_lines('-', &lacking) + &diff_lines('+', &extra),
+    ))
 }
 
 /// Whether `text[start..end]` is no mere piece of a word or a number, as `3` is of `13`, `-3` and `3.5`.
@@ -115,8 +118,8 @@ fn contains(expected: &[u8], actual: &[u8]) -> Option<(String, String)> {
             let place = found
                 .map(|found| format!(" after \"{}\"", around(found, 0)))
                 .unwrap_or_default();
-            let diff =
-                marked('-', [&line]) + &marked('+', &lines(actual[from..].trim_ascii_start()));
+            let diff = diff_lines('-', [&line])
+                + &diff_lines('+', &lines(actual[from..].trim_ascii_start()));
             return Some((
                 format!("the output lacks \"{}\"{place}", around(line, 0)),
                 diff,
@@ -183,7 +186,7 @@ fn matches(expected: &[u8], actual: &[u8]) -> Option<(String, String)> {
         .take(200)
         .take_while(|(wanted, given)| fits(wanted, given))
         .count();
-    let diff = marked('-', &wanted[first..]) + &marked('+', &given[first..]);
+    let diff = diff_lines('-', &wanted[first..]) + &diff_lines('+', &given[first..]);
     Some((
         format!(
             "from line {} on, the output does not match the pattern",

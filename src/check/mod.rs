@@ -96,7 +96,7 @@ impl Rule {
                     ..
                 })
         );
-        Some(diff::of_text(
+        Some(diff::explain_mismatch(
             expected,
             actual,
             self.mismatch(expected, actual)?,

@@ -17,7 +17,7 @@ fn accepts(rule: Rule, expected: &str, actual: &str) -> bool {
 }
 
 fn explain(expected: &[u8], actual: &[u8]) -> (String, String) {
-    diff::of_text(
+    diff::explain_mismatch(
         expected,
         actual,
         Rule::Lines.mismatch(expected, actual).unwrap(),
@@ -195,7 +195,7 @@ proptest! {
         for rule in [Rule::Lines, Rule::Exact, tokens(Some(0.1), None)] {
             prop_assert_eq!(rule.mismatch(&a, &a), None);
             if let Some(mismatch) = rule.mismatch(&a, &b) {
-                let (message, diff) = diff::of_text(&a, &b, mismatch, rule == Rule::Exact);
+                let (message, diff) = diff::explain_mismatch(&a, &b, mismatch, rule == Rule::Exact);
                 prop_assert!(!(message + &diff).chars().any(|c| c.is_control() && c != '\n'));
             }
         }

@@ -37,7 +37,7 @@ pub fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t'..=b'\r')
 }
 
-fn run_of(text: &[u8], start: usize, spaces: bool) -> &[u8] {
+fn span_at(text: &[u8], start: usize, spaces: bool) -> &[u8] {
     let rest = &text[start..];
     &rest[..rest
         .iter()
@@ -79,8 +79,8 @@ impl Tokens {
         while at.expected < expected.len() || at.actual < actual.len() {
             for spaces in [true, false] {
                 let (wanted, given) = (
-                    run_of(expected, at.expected, spaces),
-                    run_of(actual, at.actual, spaces),
+                    span_at(expected, at.expected, spaces),
+                    span_at(actual, at.actual, spaces),
                 );
                 let same = if spaces {
                     !self.exact_spaces || wanted == given

@@ -35,9 +35,8 @@ pub fn reader(text: &str) -> Option<Deserializer<StrRead<'_>>> {
 
 pub fn parse(text: &[u8]) -> Option<Value> {
     let mut reader = reader(str::from_utf8(text).ok()?)?;
-    Value::deserialize(&mut reader)
-        .ok()
-        .filter(|_| reader.end().is_ok())
+    let value = Value::deserialize(&mut reader).ok()?;
+    reader.end().is_ok().then_some(value)
 }
 
 pub fn read(text: &str) -> Result<Value, String> {

@@ -13,7 +13,7 @@ use walkdir::WalkDir;
 
 use super::{
     Command,
-    fence::{Kind, Setup},
+    confinement::{LauncherSetup, Mechanism},
 };
 
 /// Where distributions and package managers install software. `/opt` and the rest of `/usr` are left out, since
@@ -42,14 +42,17 @@ pub fn is_system_path(path: &Path) -> bool {
 }
 
 /// Whether an account that is neither its owner nor in its group may use a file or folder.
-fn is_open(about: &fs::Metadata) -> bool {
-    about.mode() & if about.is_dir() { 0o1 } else { 0o4 } != 0
+fn is_world_accessible(metadata: &fs::Metadata) -> bool {
+    metadata.mode() & if metadata.is_dir() { 0o1 } else { 0o4 } != 0
 }
 
 /// The outermost folder or file on the way to `path` that not every account may use.
-pub fn closed_part(path: &Path) -> Option<PathBuf> {
+pub fn outermost_restricted_part(path: &Path) -> Option<PathBuf> {
     let real = path.canonicalize().ok()?;
-    let is_closed = |part: &&Path| part.metadata().is_ok_and(|about| !is_open(&about));
+    let is_closed = |part: &&Path| {
+        part.metadata()
+            .is_ok_and(|metadata| !is_world_accessible(&metadata))
+    };
     real.ancestors()
         .filter(is_closed)
         .last()
@@ -80,7 +83,7 @@ impl Access {
 
 /// Remembers the access for each pair of a command's `read` and `software`.
 #[derive(Default)]
-pub struct Accesses {
+pub struct AccessCache {
     private: Vec<PathBuf>,
     known: HashMap<[Vec<PathBuf>; 2], Arc<Access>>,
     /// For each folder that was searched, what in it is not for every account.
@@ -100,7 +103,7 @@ fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 
 /// What in `folder` we could use and other accounts could not, and its sockets and pipes, which lead to
 /// running programs. It does not look into `skipped`.
-fn closed_in(folder: &Path, skipped: &[PathBuf]) -> Vec<PathBuf> {
+fn restricted_entries(folder: &Path, skipped: &[PathBuf]) -> Vec<PathBuf> {
     let mut walk = WalkDir::new(folder).min_depth(1).into_iter();
     let mut closed = Vec::new();
     while let Some(entry) = walk.next() {
@@ -111,7 +114,9 @@ fn closed_in(folder: &Path, skipped: &[PathBuf]) -> Vec<PathBuf> {
         let is_skipped = skipped.iter().any(|own| own == path);
         let is_closed = !is_skipped
             && (!kind.is_dir() && !kind.is_file()
-                || path.metadata().is_ok_and(|about| !is_open(&about)));
+                || path
+                    .metadata()
+                    .is_ok_and(|metadata| !is_world_accessible(&metadata)));
         if is_closed && rustix::fs::access(path, rustix::fs::Access::READ_OK).is_ok() {
             closed.push(path.to_owned());
         }
@@ -135,59 +140,59 @@ fn hide(path: PathBuf, kept: &[PathBuf], hidden: &mut Vec<PathBuf>) {
 
 /// Lets every account read a folder of the cache, whatever umask it was made under. The folders above it still
 /// keep other accounts out, since runs reach it by a mount.
-fn open_to_all(folder: &Path) {
+fn make_world_readable(folder: &Path) {
     for entry in WalkDir::new(folder).into_iter().flatten() {
-        if let Some(about) = entry
+        if let Some(metadata) = entry
             .path()
             .symlink_metadata()
             .ok()
-            .filter(|about| !is_open(about))
+            .filter(|metadata| !is_world_accessible(metadata))
         {
-            let mode = about.mode() | (about.mode() & 0o500) >> 6;
+            let mode = metadata.mode() | (metadata.mode() & 0o500) >> 6;
             let _ = fs::set_permissions(entry.path(), fs::Permissions::from_mode(mode));
         }
     }
 }
 
-impl Accesses {
+impl AccessCache {
     /// `paths` are real paths.
     pub fn add_private(&mut self, paths: &[PathBuf]) {
         self.private.extend_from_slice(paths);
         self.known.clear();
     }
 
-    pub fn get(&mut self, command: &Command, setup: &Setup) -> Arc<Access> {
+    pub fn get(&mut self, command: &Command, setup: &LauncherSetup) -> Arc<Access> {
         let key = [command.read.clone(), command.software.clone()];
         if let Some(known) = self.known.get(&key) {
             return known.clone();
         }
         let access = Arc::new(match setup.kind {
-            Some(kind) => self.work_out(command, kind, setup),
+            Some(kind) => self.compute(command, kind, setup),
             None => Access::default(),
         });
         self.known.insert(key, access.clone());
         access
     }
 
-    fn work_out(&mut self, command: &Command, kind: Kind, setup: &Setup) -> Access {
+    fn compute(&mut self, command: &Command, kind: Mechanism, setup: &LauncherSetup) -> Access {
         let software = || system_paths().iter().chain(&command.software);
         let is_cached = |path: &Path| path.starts_with(&setup.area);
         let mut named = Vec::from_iter(software().chain(&command.read).cloned());
         // Without mounts, a toolchain under /root is out of another user's reach, so its programs stay root's.
         let is_other_user = setup.has_other_users
-            && (kind != Kind::Landlock
+            && (kind != Mechanism::Landlock
                 || named
                     .iter()
-                    .all(|path| is_cached(path) || closed_part(path).is_none()));
-        if is_other_user && kind == Kind::Namespaces {
+                    .all(|path| is_cached(path) || outermost_restricted_part(path).is_none()));
+        if is_other_user && kind == Mechanism::Namespaces {
             let is_closed = |path: &PathBuf| {
                 path.metadata()
-                    .is_ok_and(|about| about.is_dir() && !is_open(&about))
+                    .is_ok_and(|metadata| metadata.is_dir() && !is_world_accessible(&metadata))
             };
             named
                 .iter()
                 .filter(|path| is_cached(path))
-                .for_each(|path| open_to_all(path));
+                .for_each(|path| make_world_readable(path));
             // A folder that was named is meant to be entered, so its entries are given one by one.
             let closed = Vec::from_iter(named.extract_if(.., |path| is_closed(path)));
             named.extend(
@@ -204,7 +209,11 @@ impl Accesses {
         let mut closed = Vec::from_iter(self.private.iter().cloned());
         if !is_other_user {
             let user = rustix::process::geteuid().as_raw();
-            let is_ours = |folder: &Path| folder.metadata().is_ok_and(|about| about.uid() == user);
+            let is_ours = |folder: &Path| {
+                folder
+                    .metadata()
+                    .is_ok_and(|metadata| metadata.uid() == user)
+            };
             // Root could read anything, even in the folders that a language names.
             let (searched, skipped) = match user {
                 0 => (readable.clone(), &[][..]),
@@ -220,7 +229,7 @@ impl Accesses {
                 {
                     let found = self.closed.entry(folder);
                     closed.extend_from_slice(
-                        found.or_insert_with_key(|folder| closed_in(folder, skipped)),
+                        found.or_insert_with_key(|folder| restricted_entries(folder, skipped)),
                     );
                 }
             }
@@ -267,7 +276,7 @@ mod tests {
             fs::set_permissions(path(name), fs::Permissions::from_mode(mode)).unwrap();
         }
         let (kept, mut hidden) = ([path("env/lib")], Vec::new());
-        for closed in closed_in(folder.path(), &kept) {
+        for closed in restricted_entries(folder.path(), &kept) {
             hide(closed, &kept, &mut hidden);
         }
         hidden.sort();

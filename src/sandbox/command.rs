@@ -44,7 +44,7 @@ pub struct Command {
 
 impl Command {
     /// Whether it is a talk or a session, whose processes the grader looks at while they run.
-    pub(super) fn is_watched_by_grader(&self) -> bool {
+    pub(super) fn is_monitored_by_grader(&self) -> bool {
         self.bounds.partner_time.is_some() || self.bounds.time.is_none()
     }
 }

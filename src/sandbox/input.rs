@@ -7,7 +7,7 @@ use std::{
 
 use rustix::fs::{SealFlags, fcntl_add_seals};
 
-use super::{broken, memory_file};
+use super::{memory_file, sandbox_fault};
 use crate::error::Result;
 
 /// For one run at a time.
@@ -22,10 +22,10 @@ impl Input {
     pub fn filled(
         give: impl FnOnce(&mut dyn FnMut(&[u8]) -> Result<()>) -> Result<()>,
     ) -> Result<Self> {
-        let mut file = memory_file().map_err(broken)?;
-        give(&mut |part| file.write_all(part).map_err(broken))?;
+        let mut file = memory_file().map_err(sandbox_fault)?;
+        give(&mut |part| file.write_all(part).map_err(sandbox_fault))?;
         let seals = SealFlags::WRITE | SealFlags::GROW | SealFlags::SHRINK;
-        fcntl_add_seals(&file, seals).map_err(|cause| broken(cause.into()))?;
+        fcntl_add_seals(&file, seals).map_err(|cause| sandbox_fault(cause.into()))?;
         Ok(Self(file))
     }
 

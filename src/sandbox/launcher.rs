@@ -17,19 +17,19 @@ use rustix::{
 use super::{
     Command, Ending, Isolation, Place, Stop,
     access::Access,
-    channel::{Channel, Reply, Request},
-    children::{ChildExits, Reaped},
-    fence::{AsRunsUser, Fence},
-    folders::Folders,
-    forks::Parent,
+    confinement::{Confinement, RunUserGuard},
+    folders::RunFolders,
+    fork_server::ForkServer,
+    monitor::{Run, RunReport},
+    process_tree::ProcessTree,
+    protocol::{Channel, LauncherReply, LauncherRequest},
+    reaper::{ChildExits, ReapedUsage},
     spawner::Spawner,
     supervisor::Supervisor,
-    tree::Tree,
-    watch::{Run, Watched},
 };
 
 /// Enough for a program, its compiler and the problem's checker to take turns.
-const MOST_SPAWNERS: usize = 6;
+const MAX_SPAWNERS: usize = 6;
 
 /// Serves the grader on standard input until that closes.
 pub fn serve() -> ExitCode {
@@ -40,63 +40,63 @@ pub fn serve() -> ExitCode {
 }
 
 /// The last parent of forks that was asked for.
-struct Forks {
+struct ForkServerSlot {
     access: Arc<Access>,
     command: Command,
     /// `None` once it has failed, so that it is not tried again.
-    parent: Option<Parent>,
+    parent: Option<ForkServer>,
 }
 
 struct Launcher {
     channel: Channel,
     exits: ChildExits,
-    fence: Fence,
-    folders: Folders,
+    confinement: Confinement,
+    folders: RunFolders,
     /// The one that was used last comes last.
     spawners: Vec<Spawner>,
-    forks: Option<Forks>,
+    forks: Option<ForkServerSlot>,
 }
 
 fn serve_runs() -> io::Result<()> {
     prepare_self()?;
     let channel = Channel(io::stdin().as_fd().try_clone_to_owned()?.into());
-    let (Request::Prepare(setup), _) = channel.receive()? else {
+    let (LauncherRequest::Prepare(setup), _) = channel.receive()? else {
         return Err(io::ErrorKind::InvalidInput.into());
     };
-    let (fence, isolation) = match Fence::new(setup) {
+    let (confinement, isolation) = match Confinement::new(setup) {
         Ok(made) => made,
         Err(lack) => {
             let isolation = Isolation::Unconfined(lack);
-            return channel.send(&Reply::Prepared { isolation, pid: 0 }, &[]);
+            return channel.send(&LauncherReply::Prepared { isolation, pid: 0 }, &[]);
         }
     };
     set_child_subreaper(Some(getpid()))?;
-    let folders = match fence.folders() {
+    let folders = match confinement.folders() {
         Ok(folders) => folders,
         Err(cause) => {
             return channel.send(
-                &Reply::Failed(format!("no folder can be made for runs: {cause}")),
+                &LauncherReply::Failed(format!("no folder can be made for runs: {cause}")),
                 &[],
             );
         }
     };
     channel.send(
-        &Reply::Prepared {
+        &LauncherReply::Prepared {
             isolation,
-            pid: fence.outer_pid(),
+            pid: confinement.outer_pid(),
         },
         &[],
     )?;
     let mut launcher = Launcher {
         channel,
         exits: ChildExits::new()?,
-        fence,
+        confinement,
         folders,
         spawners: Vec::new(),
         forks: None,
     };
     let served = launcher.serve();
-    launcher.end_forks();
+    launcher.stop_fork_server();
     served
 }
 
@@ -106,7 +106,7 @@ impl Launcher {
         loop {
             let (command, parent, streams) = match self.channel.receive()? {
                 (
-                    Request::Run {
+                    LauncherRequest::Run {
                         command,
                         access,
                         parent,
@@ -116,20 +116,23 @@ impl Launcher {
                     last_access = access.unwrap_or(last_access);
                     (command, parent, streams)
                 }
-                (Request::TouchMemory { bytes }, _) => return touch_memory(bytes, &self.channel),
+                (LauncherRequest::TouchMemory { bytes }, _) => {
+                    return touch_memory(bytes, &self.channel);
+                }
                 _ => continue,
             };
             let outcome = self.run(&command, &last_access, parent, streams);
-            let is_spent =
-                !self.folders.reset() || !self.fence.is_pristine() || self.fence.sweep().is_err();
+            let is_spent = !self.folders.reset()
+                || !self.confinement.is_pristine()
+                || self.confinement.sweep().is_err();
             let reply = match outcome {
-                Ok(Some(watched)) => Reply::Ended { watched, is_spent },
-                Ok(None) => Reply::Unforked { is_spent },
+                Ok(Some(watched)) => LauncherReply::Ended { watched, is_spent },
+                Ok(None) => LauncherReply::Unforked { is_spent },
                 Err(cause) => {
                     let program = command.argv.first().map_or("", String::as_str);
-                    Reply::Failed(format!(
+                    LauncherReply::Failed(format!(
                         "{}: {cause}",
-                        self.fence.translate(program, self.folders.root())
+                        self.confinement.translate(program, self.folders.root())
                     ))
                 }
             };
@@ -137,7 +140,7 @@ impl Launcher {
         }
     }
 
-    fn end_forks(&mut self) {
+    fn stop_fork_server(&mut self) {
         if let Some(parent) = self.forks.take().and_then(|forks| forks.parent) {
             parent.end();
         }
@@ -154,20 +157,20 @@ impl Launcher {
             None => Spawner::new(
                 access.clone(),
                 is_traced,
-                self.fence.plan(access, &mut self.folders)?,
+                self.confinement.plan(access, &mut self.folders)?,
             )?,
         };
         // The next comparison is then one of pointers.
         spawner.access = access.clone();
         self.spawners.push(spawner);
-        if self.spawners.len() > MOST_SPAWNERS {
+        if self.spawners.len() > MAX_SPAWNERS {
             let oldest = self.spawners.remove(0);
             if self
                 .forks
                 .as_ref()
                 .is_some_and(|forks| forks.access == oldest.access)
             {
-                self.end_forks();
+                self.stop_fork_server();
             }
         }
         Ok(())
@@ -180,39 +183,40 @@ impl Launcher {
         access: &Arc<Access>,
         parent: Option<Vec<String>>,
         streams: Vec<OwnedFd>,
-    ) -> io::Result<Option<Watched>> {
-        let wanted = parent.map(|argv| command.of_parent(argv));
+    ) -> io::Result<Option<RunReport>> {
+        let wanted = parent.map(|argv| command.fork_server_command(argv));
         let is_other = |wanted: &Command| {
             self.forks
                 .as_ref()
                 .is_some_and(|forks| forks.command != *wanted || forks.access != *access)
         };
         // The grader takes all that descends from the launcher for a talk's or a session's own.
-        if wanted.as_ref().is_some_and(is_other) || command.is_watched_by_grader() {
-            self.end_forks();
+        if wanted.as_ref().is_some_and(is_other) || command.is_monitored_by_grader() {
+            self.stop_fork_server();
         }
         self.choose_spawner(access, command.is_traced)?;
         let spawner = self.spawners.last().ok_or(io::ErrorKind::NotFound)?;
         self.folders.fill(command, spawner.owner())?;
 
         let side = streams.get(3).map(OwnedFd::try_clone).transpose()?;
-        let parents_pid =
-            |forks: &Option<Forks>| Some(forks.as_ref()?.parent.as_ref()?.pid.as_raw_pid());
+        let server_pid = |forks: &Option<ForkServerSlot>| {
+            Some(forks.as_ref()?.parent.as_ref()?.pid.as_raw_pid())
+        };
         let mut run = Run {
             owner: &self.channel,
             exits: &self.exits,
-            fence: &self.fence,
+            confinement: &self.confinement,
             folders: &mut self.folders,
             supervisor: Supervisor::new(spawner, side.as_ref()),
-            tree: Tree::below(getpid().as_raw_pid(), parents_pid(&self.forks)),
-            reaped: Reaped::default(),
+            tree: ProcessTree::below(getpid().as_raw_pid(), server_pid(&self.forks)),
+            reaped: ReapedUsage::default(),
             started: Instant::now(),
         };
-        let as_user = AsRunsUser::new(spawner);
+        let as_user = RunUserGuard::new(spawner);
         let outcome = match wanted {
             Some(wanted) => {
-                let forks = self.forks.get_or_insert_with(|| Forks {
-                    parent: Parent::start(&wanted, &streams, &mut run).ok(),
+                let forks = self.forks.get_or_insert_with(|| ForkServerSlot {
+                    parent: ForkServer::start(&wanted, &streams, &mut run).ok(),
                     access: access.clone(),
                     command: wanted,
                 });
@@ -225,7 +229,7 @@ impl Launcher {
         }
         drop(as_user);
         // A run may have killed the parent, which the next one starts again.
-        if run.tree.spared != parents_pid(&self.forks) {
+        if run.tree.fork_server_pid != server_pid(&self.forks) {
             self.forks = None;
         }
         let mut watched = outcome?;
@@ -239,24 +243,24 @@ impl Launcher {
 }
 
 fn fork(
-    forks: &mut Forks,
+    forks: &mut ForkServerSlot,
     command: &Command,
     streams: &[OwnedFd],
     run: &mut Run,
-) -> Option<Watched> {
+) -> Option<RunReport> {
     let parent = forks.parent.as_ref()?;
-    run.tree.spared = Some(parent.pid.as_raw_pid());
+    run.tree.fork_server_pid = Some(parent.pid.as_raw_pid());
     parent.run(command, streams, run).unwrap_or_else(|_| {
         // It is then ended as one of the run's processes.
-        (forks.parent, run.tree.spared) = (None, None);
+        (forks.parent, run.tree.fork_server_pid) = (None, None);
         None
     })
 }
 
-fn start(command: &Command, mut streams: Vec<OwnedFd>, run: &mut Run) -> io::Result<Watched> {
+fn start(command: &Command, mut streams: Vec<OwnedFd>, run: &mut Run) -> io::Result<RunReport> {
     let pid = run.spawn(command, &Place::Work.path(), &streams)?;
     let mut first_output = 1;
-    if command.is_watched_by_grader() {
+    if command.is_monitored_by_grader() {
         // A copy that stayed open here would hide the end of a pipe.
         streams.drain(
             ..if command.bounds.partner_time.is_some() {
@@ -267,7 +271,7 @@ fn start(command: &Command, mut streams: Vec<OwnedFd>, run: &mut Run) -> io::Res
         );
         first_output = 0;
         // If the grader is gone, the watch notices at once and kills the run.
-        let _ = run.owner.send(&Reply::Started, &[]);
+        let _ = run.owner.send(&LauncherReply::Started, &[]);
     }
     run.watch(pid, command, &streams, first_output)
 }

@@ -9,7 +9,8 @@ use std::{
 };
 
 use super::{
-    Bounds, Ending, Facts, MAX_THREADS, Stop, children::Reaped, laps::Mark, tree::Reading,
+    Bounds, Ending, Facts, MAX_THREADS, Stop, process_tree::UsageSample, reaper::ReapedUsage,
+    segments::Checkpoint,
 };
 
 pub const PROGRAM_INTERVAL: Duration = Duration::from_millis(5);
@@ -24,11 +25,11 @@ pub struct Meter {
     pub started: Instant,
     pub sampled_at: Instant,
     slept: Duration,
-    pub last: Reading,
+    pub last: UsageSample,
     /// The most that any sample showed.
     pub cpu: Duration,
     peak_bytes: u64,
-    pub marks: Vec<Mark>,
+    pub marks: Vec<Checkpoint>,
     lap_peak: u64,
 }
 
@@ -48,7 +49,7 @@ impl Meter {
             started,
             sampled_at: started,
             slept: Duration::ZERO,
-            last: Reading::default(),
+            last: UsageSample::default(),
             cpu: Duration::ZERO,
             peak_bytes: 0,
             marks: Vec::new(),
@@ -72,8 +73,8 @@ impl Meter {
     /// Takes a sample in, and says whether the run is over a bound by it. `side` is the run's descriptor 3.
     pub fn add(
         &mut self,
-        reading: Reading,
-        reaped: &Reaped,
+        reading: UsageSample,
+        reaped: &ReapedUsage,
         side: Option<&OwnedFd>,
     ) -> Option<Stop> {
         let bounds = self.bounds;
@@ -86,7 +87,7 @@ impl Meter {
         self.peak_bytes = self.peak_bytes.max(reading.resident_bytes);
         self.lap_peak = self.lap_peak.max(reading.resident_bytes);
         let wall = self.started.elapsed();
-        let now = Mark {
+        let now = Checkpoint {
             bytes: bounds.laps.and(side).map_or(0, size),
             time: charge(self.cpu, self.slept, wall),
             cpu: self.cpu,
@@ -100,7 +101,11 @@ impl Meter {
             self.lap_peak = 0;
         }
         let lap = self.marks.last().copied().unwrap_or_default();
-        let first_lap = bounds.laps.filter(|_| self.marks.is_empty());
+        let first_lap = if self.marks.is_empty() {
+            bounds.laps
+        } else {
+            None
+        };
         let longest_wait =
             |time| (time + bounds.partner_time.unwrap_or_default()) * 16 + Duration::from_secs(5);
         match first_lap.map(|laps| laps.first).or(bounds.time) {

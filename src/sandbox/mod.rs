@@ -9,34 +9,34 @@
 #![allow(unsafe_code)]
 
 mod access;
-mod ceilings;
-mod channel;
-mod children;
-mod choice;
-mod closing;
 mod command;
+mod confinement;
 mod facts;
-mod fence;
 mod folders;
-mod forks;
+mod fork_server;
 mod input;
-mod laps;
+mod interactive;
+mod isolation;
 mod launcher;
+mod lockout;
 mod meter;
+mod monitor;
 mod pipes;
 mod pool;
+mod process_state;
+mod process_tree;
 mod procfs;
+mod protocol;
+mod reaper;
 mod refusal;
-mod samples;
+mod rlimits;
 mod seccomp;
+mod segments;
 mod session;
 mod spawn;
 mod spawner;
-mod state;
+mod stack_samples;
 mod supervisor;
-mod talk;
-mod tree;
-mod watch;
 
 use std::{
     fs::File,
@@ -51,27 +51,27 @@ use std::{
 
 use rustix::fs::{MemfdFlags, memfd_create};
 
-use crate::error::{Error, Result, fault};
-use access::Accesses;
-use channel::Reply;
-use closing::Closed;
-use fence::Setup;
-use pool::Launcher;
+use crate::{
+    error::{Error, Result, fault},
+    sandbox::{confinement::LauncherSetup, lockout::Lockout, protocol::LauncherReply},
+};
+use access::AccessCache;
+use pool::LauncherHandle;
 
+pub use crate::sandbox::confinement::CACHE_MOUNT;
+pub use crate::sandbox::interactive::{Talk, Talker};
+pub use crate::sandbox::isolation::Isolation;
+pub use crate::sandbox::rlimits::{check_process_ceiling, process_shortage};
+pub use crate::sandbox::segments::{Lapped, Laps};
+pub use crate::sandbox::stack_samples::Samples;
 pub use access::is_system_path;
-pub use ceilings::{check_process_ceiling, process_shortage};
-pub use choice::Isolation;
 pub use command::{Bounds, Command, Place, Streams, Transfer, without_own_folders};
 pub use facts::{Ending, Facts, Finished, Stop};
-pub use fence::CACHE_MOUNT;
 pub use folders::LINK_ENDING;
 pub use input::Input;
-pub use laps::{Lapped, Laps};
 pub use launcher::serve;
 pub use refusal::{Ability, Refusals};
-pub use samples::Samples;
 pub use session::Session;
-pub use talk::{Talk, Talker};
 
 /// The hidden first argument that turns this binary into a launcher.
 pub const LAUNCHER_ARGUMENT: &str = "__launcher";
@@ -82,16 +82,16 @@ const LOG_BYTES: u64 = 128 << 10;
 /// A pool of launchers, one for each run in flight.
 pub struct Sandbox {
     program: PathBuf,
-    setup: Setup,
+    setup: LauncherSetup,
     isolation: Isolation,
-    idle: Mutex<Vec<Launcher>>,
-    accesses: Mutex<Accesses>,
+    idle: Mutex<Vec<LauncherHandle>>,
+    access_cache: Mutex<AccessCache>,
     /// Under separate users: the staff's folders, and those that all may write in.
-    closed: Arc<Mutex<Vec<Closed>>>,
-    commons: Arc<Mutex<Vec<Closed>>>,
+    closed: Arc<Mutex<Vec<Lockout>>>,
+    shared_temp_folders: Arc<Mutex<Vec<Lockout>>>,
 }
 
-fn broken(cause: io::Error) -> Error {
+fn sandbox_fault(cause: io::Error) -> Error {
     fault!("the sandbox failed: {cause}; run `grader doctor`")
 }
 
@@ -117,14 +117,15 @@ impl Sandbox {
             && parent.is_some()
             && let Some(finished) = self
                 .try_run(command, parent, input, streams)
-                .map_err(broken)?
+                .map_err(sandbox_fault)?
         {
             return Ok(finished);
         }
-        self.start_anew(command, input, streams).map_err(broken)
+        self.run_without_fork_server(command, input, streams)
+            .map_err(sandbox_fault)
     }
 
-    fn start_anew(
+    fn run_without_fork_server(
         &self,
         command: &Command,
         input: &Input,
@@ -153,9 +154,13 @@ impl Sandbox {
         ];
         descriptors.extend(side.as_ref().map(File::as_fd));
 
+        let piped_stdout = if command.has_pipes {
+            stdout.as_ref()
+        } else {
+            None
+        };
         let watched = std::thread::scope(|scope| {
-            let printed = stdout.as_ref().filter(|_| command.has_pipes);
-            let ends = printed
+            let ends = piped_stdout
                 .map(|file| pipes::connect(scope, stdin, file, command.bounds.output_bytes))
                 .transpose()?;
             let mut descriptors = descriptors.clone();
@@ -167,8 +172,8 @@ impl Sandbox {
             drop(descriptors);
             drop(ends);
             let watched = match launcher.reply()? {
-                Reply::Ended { watched, .. } => Some(watched),
-                Reply::Unforked { .. } => None,
+                LauncherReply::Ended { watched, .. } => Some(watched),
+                LauncherReply::Unforked { .. } => None,
                 other => return Err(other.unexpected()),
             };
             self.give_back(launcher);
@@ -178,7 +183,7 @@ impl Sandbox {
             return Ok(None);
         };
         // The launcher cannot see how much went through a pipe.
-        if let Some(file) = stdout.as_ref().filter(|_| command.has_pipes)
+        if let Some(file) = piped_stdout
             && file.metadata()?.len() > command.bounds.output_bytes
         {
             watched.facts.ending = Ending::Stopped(Stop::Output);

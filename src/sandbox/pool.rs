@@ -14,13 +14,13 @@ use std::{
 use super::{
     Command, Isolation, LAUNCHER_ARGUMENT, Sandbox, Transfer,
     access::Access,
-    channel::{Channel, Reply, Request},
-    fence::Setup,
-    tree::Tree,
+    confinement::LauncherSetup,
+    process_tree::ProcessTree,
+    protocol::{Channel, LauncherReply, LauncherRequest},
 };
 
 /// The handle of a launcher process.
-pub struct Launcher {
+pub struct LauncherHandle {
     pub channel: Channel,
     process: Child,
     /// The process that runs descend from. With namespaces, that is a child of `process`.
@@ -31,8 +31,8 @@ pub struct Launcher {
     is_spent: bool,
 }
 
-impl Launcher {
-    pub fn start(program: &Path, setup: &Setup) -> io::Result<(Self, Isolation)> {
+impl LauncherHandle {
+    pub fn start(program: &Path, setup: &LauncherSetup) -> io::Result<(Self, Isolation)> {
         let (ours, theirs) = UnixStream::pair()?;
         let process = process::Command::new(program)
             .arg0("grader")
@@ -52,9 +52,9 @@ impl Launcher {
         };
         launcher
             .channel
-            .send(&Request::Prepare(setup.clone()), &[])?;
+            .send(&LauncherRequest::Prepare(setup.clone()), &[])?;
         match launcher.reply()? {
-            Reply::Prepared { isolation, pid } => {
+            LauncherReply::Prepared { isolation, pid } => {
                 launcher.pid = pid;
                 Ok((launcher, isolation))
             }
@@ -62,19 +62,20 @@ impl Launcher {
         }
     }
 
-    pub fn reply(&mut self) -> io::Result<Reply> {
+    pub fn reply(&mut self) -> io::Result<LauncherReply> {
         let (reply, _) = self.channel.receive()?;
         self.is_spent |= matches!(
             reply,
-            Reply::Ended { is_spent: true, .. } | Reply::Unforked { is_spent: true }
+            LauncherReply::Ended { is_spent: true, .. }
+                | LauncherReply::Unforked { is_spent: true }
         );
         Ok(reply)
     }
 
     /// For a talk or a session: waits until the program runs, and gives its processes.
-    pub fn started(&mut self) -> io::Result<Tree> {
+    pub fn started(&mut self) -> io::Result<ProcessTree> {
         match self.reply()? {
-            Reply::Started => Ok(Tree::below(self.pid, None)),
+            LauncherReply::Started => Ok(ProcessTree::below(self.pid, None)),
             other => Err(other.unexpected()),
         }
     }
@@ -85,7 +86,7 @@ impl Launcher {
     }
 }
 
-impl Drop for Launcher {
+impl Drop for LauncherHandle {
     fn drop(&mut self) {
         self.dismiss();
         let _ = self.process.wait();
@@ -96,12 +97,12 @@ impl Drop for Sandbox {
     fn drop(&mut self) {
         // Leaving namespaces takes each launcher some milliseconds, so they all do it at once.
         let idle = self.idle.get_mut().unwrap_or_else(PoisonError::into_inner);
-        idle.iter().for_each(Launcher::dismiss);
+        idle.iter().for_each(LauncherHandle::dismiss);
     }
 }
 
 impl Sandbox {
-    fn take(&self, command: &Command) -> io::Result<Launcher> {
+    fn take(&self, command: &Command) -> io::Result<LauncherHandle> {
         let mut idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         let fitting = idle
             .iter()
@@ -110,7 +111,7 @@ impl Sandbox {
             return Ok(idle.remove(index));
         }
         drop(idle);
-        let (launcher, isolation) = Launcher::start(&self.program, &self.setup)?;
+        let (launcher, isolation) = LauncherHandle::start(&self.program, &self.setup)?;
         if self.setup.kind.is_some() && isolation != self.isolation {
             return Err(io::Error::other(format!(
                 "the isolation dropped to {isolation}"
@@ -125,14 +126,17 @@ impl Sandbox {
         command: &Command,
         parent: Option<Vec<String>>,
         streams: &[BorrowedFd],
-    ) -> io::Result<Launcher> {
-        let mut accesses = self.accesses.lock().unwrap_or_else(PoisonError::into_inner);
-        let access = accesses.get(command, &self.setup);
-        drop(accesses);
+    ) -> io::Result<LauncherHandle> {
+        let mut access_cache = self
+            .access_cache
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        let access = access_cache.get(command, &self.setup);
+        drop(access_cache);
         let mut launcher = self.take(command)?;
         let last = launcher.access.replace(access.clone());
         launcher.given.clone_from(&command.given);
-        let request = Request::Run {
+        let request = LauncherRequest::Run {
             command: command.clone().into(),
             access: last
                 .is_none_or(|last| !Arc::ptr_eq(&last, &access))
@@ -143,7 +147,7 @@ impl Sandbox {
         Ok(launcher)
     }
 
-    pub(super) fn give_back(&self, launcher: Launcher) {
+    pub(super) fn give_back(&self, launcher: LauncherHandle) {
         if !launcher.is_spent {
             let mut idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner);
             idle.push(launcher);
@@ -153,14 +157,14 @@ impl Sandbox {
     /// Touches and frees that much memory, so that a virtual machine's host has backed it when the
     /// next run asks for it. A throwaway launcher does it, since a peak would pass to later runs.
     pub fn warm_memory(&self, bytes: u64) {
-        let setup = Setup {
+        let setup = LauncherSetup {
             kind: None,
             ..self.setup.clone()
         };
-        if let Ok((mut launcher, _)) = Launcher::start(&self.program, &setup) {
+        if let Ok((mut launcher, _)) = LauncherHandle::start(&self.program, &setup) {
             let _ = launcher
                 .channel
-                .send(&Request::TouchMemory { bytes }, &[])
+                .send(&LauncherRequest::TouchMemory { bytes }, &[])
                 .and_then(|()| launcher.reply());
         }
     }

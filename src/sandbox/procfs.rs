@@ -26,7 +26,7 @@ pub struct Stat {
     pub resident_bytes: u64,
 }
 
-pub fn folder_of(pid: i32) -> PathBuf {
+pub fn process_folder(pid: i32) -> PathBuf {
     format!("/proc/{pid}").into()
 }
 
@@ -91,13 +91,13 @@ pub fn size_in(file: &Path, label: &str) -> Option<u64> {
 }
 
 /// The files that a process has open and that have no name, such as deleted ones.
-pub fn nameless_files(folder: &Path) -> impl Iterator<Item = fs::Metadata> + use<> {
+pub fn unlinked_files(folder: &Path) -> impl Iterator<Item = fs::Metadata> + use<> {
     let descriptors = fs::read_dir(folder.join("fd"))
         .into_iter()
         .flatten()
         .flatten();
     let files = descriptors.flat_map(|descriptor| fs::metadata(descriptor.path()));
-    files.filter(|about| about.is_file() && about.nlink() == 0)
+    files.filter(|metadata| metadata.is_file() && metadata.nlink() == 0)
 }
 
 /// The CPU time of all of a live process's threads, more exactly than [`stat`] has it.

@@ -7,8 +7,8 @@ use crate::{
     text,
 };
 
-const MOST_LISTED: usize = 12;
-const MOST_CHARACTERS: usize = 200;
+const MAX_LISTED: usize = 12;
+const MAX_CHARACTERS: usize = 200;
 /// What a program prints when a call has been refused.
 const DENIALS: [&str; 3] = [
     "Permission denied",
@@ -69,9 +69,9 @@ pub struct Refusals {
 
 impl Refusals {
     pub(super) fn add(&mut self, what: &str, ability: Option<Ability>, side_bytes: u64) {
-        let what = text::shorten(&text::visible_line(what), MOST_CHARACTERS);
+        let what = text::shorten(&text::visible_line(what), MAX_CHARACTERS);
         let alike = self.all.iter().filter(|known| known.ability == ability);
-        if alike.clone().count() < MOST_LISTED && alike.clone().all(|known| known.what != what) {
+        if alike.clone().count() < MAX_LISTED && alike.clone().all(|known| known.what != what) {
             self.all.push(Refusal {
                 what,
                 ability,
@@ -113,7 +113,7 @@ impl Refusals {
         let line = printed[start..].split(|&byte| byte == b'\n').next()?;
         let line = text::visible_line(line);
         Some((
-            format!("a call ({})", text::shorten(&line, MOST_CHARACTERS)),
+            format!("a call ({})", text::shorten(&line, MAX_CHARACTERS)),
             start,
         ))
     }
@@ -156,7 +156,7 @@ mod tests {
         }
         assert!(refusals.excuse(b"Permission denied").is_none());
         refusals.add("bind 127.0.0.1:80", Some(Ability::Loopback), 7);
-        assert_eq!(refusals.list().len(), MOST_LISTED + 1);
+        assert_eq!(refusals.list().len(), MAX_LISTED + 1);
         let excuse = refusals.before(8).excuse(b"").unwrap().to_string();
         assert!(excuse.contains("bind 127.0.0.1:80") && excuse.contains("user namespaces"));
         assert!(refusals.before(7).excuse(b"").is_none());

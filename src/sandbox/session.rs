@@ -11,14 +11,14 @@ use std::{
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use super::{
-    Command, LOG_BYTES, Launcher, Sandbox,
-    channel::{Reply, Request},
-    memory_file, procfs, read_ends,
+    Command, LOG_BYTES, LauncherHandle, Sandbox, memory_file, procfs,
+    protocol::{LauncherReply, LauncherRequest},
+    read_ends,
 };
 
 /// Dropping it kills the program.
 pub struct Session {
-    launcher: Launcher,
+    launcher: LauncherHandle,
     pid: i32,
     requests: PipeWriter,
     replies: PipeReader,
@@ -70,9 +70,9 @@ fn ended() -> io::Error {
 }
 
 impl Session {
-    /// Fails where the program ends, floods, or takes longer than `patience` by the wall clock.
-    pub fn ask(&mut self, request: &[u8], patience: Duration) -> io::Result<Answer> {
-        let deadline = Instant::now() + patience;
+    /// Fails where the program ends, floods, or takes longer than `timeout` by the wall clock.
+    pub fn ask(&mut self, request: &[u8], timeout: Duration) -> io::Result<Answer> {
+        let deadline = Instant::now() + timeout;
         let cpu_before = self.cpu()?;
         let frame = [&(request.len() as u32).to_le_bytes()[..], request].concat();
         let mut unsent = frame.as_slice();
@@ -135,14 +135,15 @@ impl Session {
     }
 
     fn peak_bytes(&self) -> io::Result<u64> {
-        procfs::size_in(&procfs::folder_of(self.pid).join("status"), "VmHWM:").ok_or_else(ended)
+        procfs::size_in(&procfs::process_folder(self.pid).join("status"), "VmHWM:")
+            .ok_or_else(ended)
     }
 
     /// Whether it has so far started no process, written no file and used no network. If it has, its next request
     /// could find the traces, and its time and memory are not all counted.
     pub fn is_untouched(&mut self) -> bool {
-        let asked = self.launcher.channel.send(&Request::Inspect, &[]);
+        let asked = self.launcher.channel.send(&LauncherRequest::Inspect, &[]);
         let reply = asked.and_then(|()| self.launcher.reply());
-        matches!(reply, Ok(Reply::Inspected { is_untouched: true }))
+        matches!(reply, Ok(LauncherReply::Inspected { is_untouched: true }))
     }
 }

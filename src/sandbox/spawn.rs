@@ -12,11 +12,11 @@ use rustix::process::{Pid, Resource, Rlimit, Signal, WaitOptions, getrlimit, set
 
 use super::{
     Command, MAX_THREADS,
-    fence::{Failure, Gate},
+    confinement::{ChildRestrictions, SetupFailure},
 };
 
 /// A command as the kernel takes it.
-pub struct Start {
+pub struct SpawnRequest {
     argv: Vec<CString>,
     env: Vec<CString>,
     cwd: CString,
@@ -25,7 +25,7 @@ pub struct Start {
     limits: Vec<(Resource, Rlimit)>,
 }
 
-impl Start {
+impl SpawnRequest {
     /// `translate` gives each word the paths that the run sees. `has_own_count` says whether the kernel counts the
     /// run's processes apart from the rest of the account's.
     pub fn new(
@@ -35,11 +35,11 @@ impl Start {
         has_own_count: bool,
         translate: impl Fn(&str) -> String,
     ) -> io::Result<Self> {
-        let c_string = |word: &str| CString::new(translate(word));
-        let c_strings = |words: &[String]| {
-            words
+        let c_string = |text: &str| CString::new(translate(text));
+        let c_strings = |texts: &[String]| {
+            texts
                 .iter()
-                .map(|word| c_string(word))
+                .map(|text| c_string(text))
                 .collect::<Result<Vec<_>, _>>()
         };
         Ok(Self {
@@ -50,19 +50,19 @@ impl Start {
                 .iter()
                 .map(OwnedFd::try_clone)
                 .collect::<io::Result<_>>()?,
-            may_have_pipes: command.has_pipes || command.is_watched_by_grader(),
+            may_have_pipes: command.has_pipes || command.is_monitored_by_grader(),
             limits: limits(command, has_own_count),
         })
     }
 }
 
 /// All that the child needs, made beforehand: it borrows the launcher's memory and must not allocate.
-struct Plan<'a> {
-    start: &'a Start,
+struct ChildContext<'a> {
+    start: &'a SpawnRequest,
     argv: Vec<*const c_char>,
     env: Vec<*const c_char>,
-    gate: Option<&'a Gate>,
-    failure: Option<Failure>,
+    restrictions: Option<&'a ChildRestrictions>,
+    failure: Option<SetupFailure>,
 }
 
 fn limits(command: &Command, has_own_count: bool) -> Vec<(Resource, Rlimit)> {
@@ -126,34 +126,33 @@ fn pointers(texts: &[CString]) -> Vec<*const c_char> {
 }
 
 /// Returns once the program has replaced the child, so a set-up error is never taken for a crash.
-pub fn spawn(start: Start, gate: Option<&Gate>) -> io::Result<Pid> {
-    if let Some(identity) = gate
-        .and_then(|gate| gate.identity.as_ref())
-        .filter(|_| start.may_have_pipes)
+pub fn spawn(start: SpawnRequest, restrictions: Option<&ChildRestrictions>) -> io::Result<Pid> {
+    if start.may_have_pipes
+        && let Some(identity) = restrictions.and_then(|restrictions| restrictions.identity.as_ref())
     {
         identity.take_over(&start.streams);
     }
-    let mut plan = Plan {
+    let mut context = ChildContext {
         argv: pointers(&start.argv),
         env: pointers(&start.env),
         start: &start,
-        gate,
+        restrictions,
         failure: None,
     };
     let mut stack = [MaybeUninit::<u128>::uninit(); 4096];
     let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;
     // SAFETY: CLONE_VFORK suspends this thread until the child execs or
-    // exits, so the child alone uses `plan` and `stack`, which outlive the call.
+    // exits, so the child alone uses `context` and `stack`, which outlive the call.
     let raw = unsafe {
         libc::clone(
             child,
             stack.as_mut_ptr_range().end.cast(),
             flags,
-            (&raw mut plan).cast(),
+            (&raw mut context).cast(),
         )
     };
     let pid = Pid::from_raw(raw.max(0)).ok_or_else(io::Error::last_os_error)?;
-    match plan.failure {
+    match context.failure {
         None => Ok(pid),
         Some((step, cause)) => {
             rustix::process::waitpid(Some(pid), WaitOptions::empty())?;
@@ -162,14 +161,14 @@ pub fn spawn(start: Start, gate: Option<&Gate>) -> io::Result<Pid> {
     }
 }
 
-extern "C" fn child(plan: *mut c_void) -> c_int {
-    // SAFETY: `spawn` passes its own live `Plan` and is suspended meanwhile.
-    let plan = unsafe { &mut *plan.cast::<Plan>() };
-    plan.failure = become_program(plan).err();
+extern "C" fn child(context: *mut c_void) -> c_int {
+    // SAFETY: `spawn` passes its own live `ChildContext` and is suspended meanwhile.
+    let context = unsafe { &mut *context.cast::<ChildContext>() };
+    context.failure = exec_program(context).err();
     127
 }
 
-fn become_program(plan: &mut Plan) -> Result<(), Failure> {
+fn exec_program(context: &mut ChildContext) -> Result<(), SetupFailure> {
     let checked = |step, status: i64| {
         if status < 0 {
             Err((step, io::Error::last_os_error()))
@@ -180,10 +179,10 @@ fn become_program(plan: &mut Plan) -> Result<(), Failure> {
     let failed = |step| move |cause: rustix::io::Errno| (step, cause.into());
 
     rustix::process::setpgid(None, None).map_err(failed("make a process group"))?;
-    for &(resource, limit) in &plan.start.limits {
+    for &(resource, limit) in &context.start.limits {
         setrlimit(resource, limit).map_err(failed("set its limits"))?;
     }
-    for (number, stream) in (0..).zip(&plan.start.streams) {
+    for (number, stream) in (0..).zip(&context.start.streams) {
         // SAFETY: the child has its own descriptor table, and the streams lie above the launcher's 0 to 3.
         let outcome = unsafe { libc::dup2(stream.as_raw_fd(), number) };
         checked("pass its streams", outcome.into())?;
@@ -194,16 +193,17 @@ fn become_program(plan: &mut Plan) -> Result<(), Failure> {
         libc::sigprocmask(libc::SIG_SETMASK, &none, ptr::null_mut());
         libc::signal(libc::SIGPIPE, libc::SIG_DFL);
     }
-    if let Some(gate) = plan.gate {
-        gate.enter()?;
+    if let Some(restrictions) = context.restrictions {
+        restrictions.enter()?;
     }
     // Only now, since a change of user undoes it.
     rustix::process::set_parent_process_death_signal(Some(Signal::KILL))
         .map_err(failed("tie it to the launcher"))?;
-    rustix::process::chdir(plan.start.cwd.as_c_str()).map_err(failed("enter its folder"))?;
+    rustix::process::chdir(context.start.cwd.as_c_str()).map_err(failed("enter its folder"))?;
     // SAFETY: both lists end in null and point at strings that `spawn` keeps alive.
     checked(
         "start it",
-        unsafe { libc::execve(plan.argv[0], plan.argv.as_ptr(), plan.env.as_ptr()) }.into(),
+        unsafe { libc::execve(context.argv[0], context.argv.as_ptr(), context.env.as_ptr()) }
+            .into(),
     )
 }

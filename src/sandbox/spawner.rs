@@ -20,10 +20,10 @@ use rustix::{
 
 use super::{
     access::Access,
-    fence::{Gate, Plan, Reach},
+    confinement::{ChildRestrictions, Guarantees, ThreadPlan},
     folders::Owner,
     seccomp::{self, Listener},
-    spawn::{Start, spawn},
+    spawn::{SpawnRequest, spawn},
 };
 
 /// Dropping it ends the thread, and with it any process that the thread started.
@@ -31,26 +31,29 @@ pub struct Spawner {
     pub access: Arc<Access>,
     pub is_traced: bool,
     /// These three are `None` where runs are not confined.
-    pub reach: Option<Reach>,
-    pub gate: Option<Arc<Gate>>,
+    pub guarantees: Option<Guarantees>,
+    pub restrictions: Option<Arc<ChildRestrictions>>,
     pub listener: Option<Listener>,
-    starts: Sender<Start>,
+    starts: Sender<SpawnRequest>,
     outcomes: Receiver<io::Result<Pid>>,
     /// Becomes readable when an outcome is there.
     pub done: Arc<OwnedFd>,
 }
 
-fn confine(plan: Plan, is_traced: bool) -> io::Result<(Arc<Gate>, Option<Listener>)> {
-    let reach = plan.reach;
-    let gate = plan.take_on()?;
-    let listener = seccomp::install(reach, is_traced)
+fn confine(
+    plan: ThreadPlan,
+    is_traced: bool,
+) -> io::Result<(Arc<ChildRestrictions>, Option<Listener>)> {
+    let guarantees = plan.guarantees;
+    let restrictions = plan.apply_to_thread()?;
+    let listener = seccomp::install(guarantees, is_traced)
         .map_err(|cause| io::Error::other(format!("this kernel has no seccomp: {cause}")))?;
-    if listener.is_none() && reach.landlock.is_some() && !reach.has_namespaces {
+    if listener.is_none() && guarantees.landlock.is_some() && !guarantees.has_namespaces {
         return Err(io::Error::other(
             "seccomp cannot pass calls to the grader here",
         ));
     }
-    Ok((Arc::new(gate), listener))
+    Ok((Arc::new(restrictions), listener))
 }
 
 fn gone<E>(_: E) -> io::Error {
@@ -58,32 +61,32 @@ fn gone<E>(_: E) -> io::Error {
 }
 
 impl Spawner {
-    pub fn new(access: Arc<Access>, is_traced: bool, plan: Option<Plan>) -> io::Result<Self> {
-        let (reach, done) = (
-            plan.as_ref().map(|plan| plan.reach),
+    pub fn new(access: Arc<Access>, is_traced: bool, plan: Option<ThreadPlan>) -> io::Result<Self> {
+        let (guarantees, done) = (
+            plan.as_ref().map(|plan| plan.guarantees),
             Arc::new(eventfd(0, EventfdFlags::CLOEXEC)?),
         );
-        let ((starts, waiting), (report, outcomes), (greet, greeting)) =
-            (channel::<Start>(), channel(), channel());
-        let bell = done.clone();
+        let ((starts, waiting), (report, outcomes), (send_setup, setup_outcome)) =
+            (channel::<SpawnRequest>(), channel(), channel());
+        let done_signal = done.clone();
         thread::Builder::new().spawn(move || {
             let confined = plan.map(|plan| confine(plan, is_traced)).transpose();
-            let gate = confined
+            let restrictions = confined
                 .as_ref()
                 .ok()
                 .and_then(|confined| Some(confined.as_ref()?.0.clone()));
-            let _ = greet.send(confined);
+            let _ = send_setup.send(confined);
             for start in waiting {
-                let _ = report.send(spawn(start, gate.as_deref()));
-                let _ = rustix::io::write(&bell, &1u64.to_ne_bytes());
+                let _ = report.send(spawn(start, restrictions.as_deref()));
+                let _ = rustix::io::write(&done_signal, &1u64.to_ne_bytes());
             }
         })?;
-        let (gate, listener) = greeting.recv().map_err(gone)??.unzip();
+        let (restrictions, listener) = setup_outcome.recv().map_err(gone)??.unzip();
         Ok(Self {
             access,
             is_traced,
-            reach,
-            gate,
+            guarantees,
+            restrictions,
             listener: listener.flatten(),
             starts,
             outcomes,
@@ -93,11 +96,11 @@ impl Spawner {
 
     /// The user and the group of its runs, where they have their own.
     pub fn owner(&self) -> Option<Owner> {
-        Some(self.gate.as_ref()?.identity.as_ref()?.ids())
+        Some(self.restrictions.as_ref()?.identity.as_ref()?.ids())
     }
 
     /// The caller must answer the listener until [`Self::done`] is readable, since the child's first calls go there too.
-    pub fn begin(&self, start: Start) -> io::Result<()> {
+    pub fn begin(&self, start: SpawnRequest) -> io::Result<()> {
         self.starts.send(start).map_err(gone)
     }
 

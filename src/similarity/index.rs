@@ -5,7 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 /// Added to every work's weight as if it matched nothing, so that works with next to no rare runs are not alike.
-const DOUBT: f32 = 0.5;
+const UNMATCHED_WEIGHT: f32 = 0.5;
 /// At 0 a part would match its whole completely, and at 1 extra code would hide a copy.
 const WEIGHT_OF_THE_LARGER: f32 = 0.25;
 
@@ -17,15 +17,15 @@ pub struct Overlap {
     pub rare: u32,
 }
 
-struct Holder {
-    run: u64,
+struct Posting {
+    kgram: u64,
     work: u32,
     weight: f32,
 }
 
 pub struct Index {
     /// By run, then by work.
-    holders: Vec<Holder>,
+    holders: Vec<Posting>,
     /// For each work and each run that a later work has too: its own place among the holders, up to the run's end.
     shared: Vec<Vec<(Range<u32>, bool)>>,
     totals: Vec<f32>,
@@ -37,38 +37,44 @@ fn rarity(holders: usize, works: usize) -> f32 {
     if holders > (works / 4).max(100) {
         return 0.0;
     }
-    let of = |holders: usize| ((works + 1) as f32 / (holders.max(2) - 1) as f32 + 0.1).ln();
-    of(holders) / of(2)
+    let inverse_frequency =
+        |holders: usize| ((works + 1) as f32 / (holders.max(2) - 1) as f32 + 0.1).ln();
+    inverse_frequency(holders) / inverse_frequency(2)
 }
 
 /// The most works that can share a run and still be a ring of copies, and not the class's usual way.
-fn few(works: usize) -> usize {
+fn max_sharers_of_rare_kgram(works: usize) -> usize {
     (works * 2 / 5).clamp(4, (works / 8).max(12))
 }
 
 impl Index {
     /// Each work's distinct runs, with their weights.
-    pub fn of(runs: Vec<Vec<(u64, f32)>>) -> Self {
-        let works = runs.len();
-        let mut holders = Vec::with_capacity(runs.iter().map(Vec::len).sum());
-        for (work, runs) in (0..).zip(runs) {
-            holders.extend(
-                runs.into_iter()
-                    .map(|(run, weight)| Holder { run, work, weight }),
-            );
+    pub fn new(kgrams: Vec<Vec<(u64, f32)>>) -> Self {
+        let works = kgrams.len();
+        let mut holders = Vec::with_capacity(kgrams.iter().map(Vec::len).sum());
+        for (work, kgrams) in (0..).zip(kgrams) {
+            holders.extend(kgrams.into_iter().map(|(kgram, weight)| Posting {
+                kgram,
+                work,
+                weight,
+            }));
         }
-        holders.par_sort_unstable_by_key(|holder| (holder.run, holder.work));
-        let (mut shared, mut totals, mut end) = (vec![Vec::new(); works], vec![DOUBT; works], 0);
-        for alike in holders.chunk_by_mut(|a, b| a.run == b.run) {
-            let (rarity, is_rare, start) =
-                (rarity(alike.len(), works), alike.len() <= few(works), end);
+        holders.par_sort_unstable_by_key(|posting| (posting.kgram, posting.work));
+        let (mut shared, mut totals, mut end) =
+            (vec![Vec::new(); works], vec![UNMATCHED_WEIGHT; works], 0);
+        for alike in holders.chunk_by_mut(|a, b| a.kgram == b.kgram) {
+            let (rarity, is_rare, start) = (
+                rarity(alike.len(), works),
+                alike.len() <= max_sharers_of_rare_kgram(works),
+                end,
+            );
             end += alike.len() as u32;
-            for (place, holder) in (start..).zip(alike) {
-                let is_rare = is_rare && holder.weight == 1.0;
-                holder.weight *= rarity;
-                totals[holder.work as usize] += holder.weight;
+            for (place, posting) in (start..).zip(alike) {
+                let is_rare = is_rare && posting.weight == 1.0;
+                posting.weight *= rarity;
+                totals[posting.work as usize] += posting.weight;
                 if rarity > 0.0 && place + 1 < end {
-                    shared[holder.work as usize].push((place..end, is_rare));
+                    shared[posting.work as usize].push((place..end, is_rare));
                 }
             }
         }

@@ -1,32 +1,34 @@
 //! Finds hand-ins that are alike, by the runs of tokens that they share. It knows nothing of running, or of who
 //! students are. docs/similar.md has the method.
 
-mod flags;
 mod index;
-mod live;
-mod runs;
+mod kgrams;
+mod outliers;
+mod reachability;
 #[cfg(test)]
 mod tests;
 mod tiles;
 
 use rayon::prelude::*;
 
-use crate::syntax::{Grammar, shape::Shape};
+use crate::{
+    similarity::kgrams::Tokens,
+    syntax::{Grammar, shape::Shape},
+};
 use index::Index;
-use runs::Tokens;
 
-pub use flags::clusters;
+pub use crate::similarity::outliers::clusters;
 pub use tiles::{Span, Tile};
 
 /// A token's run in code of an ordinary length.
-const LONG_RUN: usize = 8;
+const LONG_KGRAM: usize = 8;
 /// In a very short program one edit breaks most long runs, so there these count too.
-const SHORT_RUN: usize = 2;
+const SHORT_KGRAM: usize = 2;
 /// The median numbers of tokens between which short runs give way to long ones.
 const SHORT_PROGRAM: f32 = 170.0;
 const ORDINARY_PROGRAM: f32 = 250.0;
 /// A run with the student's own names in it.
-const NAMED_RUN: usize = 4;
+const NAMED_KGRAM: usize = 4;
 /// How much of what is left to 1 the same names can add.
 const WEIGHT_OF_NAMES: f32 = 0.5;
 pub const BARS: usize = 20;
@@ -59,7 +61,7 @@ pub struct Work<'w> {
 }
 
 impl Work<'_> {
-    fn meets(&self, other: &Self) -> bool {
+    fn is_compared_with(&self, other: &Self) -> bool {
         match (self.is_past, other.is_past) {
             (false, false) => self.group.is_none() || self.group != other.group,
             (own, others) => own != others,
@@ -82,7 +84,7 @@ pub struct Pair {
     pub similarity: f32,
     pub is_flagged: bool,
     /// How many long runs they share that few others have.
-    rare_runs: u32,
+    rare_kgrams: u32,
 }
 
 pub struct Comparison {
@@ -103,33 +105,36 @@ fn median(mut values: Vec<f32>) -> f32 {
 impl Comparison {
     /// It keeps every pair that is flagged or has at least `least`.
     pub fn of(works: &[Work], given: &Given, least: f32) -> Self {
-        let (entries, starter) = (live::entries(works, given), runs::starter_runs(given));
+        let (entries, starter) = (
+            reachability::entries(works, given),
+            kgrams::starter_kgrams(given),
+        );
         let tokens: Vec<Tokens> = works
             .par_iter()
-            .map(|work| Tokens::of(work, &entries, &starter))
+            .map(|work| Tokens::new(work, &entries, &starter))
             .collect();
         let typical = median(
             tokens
                 .iter()
-                .map(Tokens::mass)
-                .filter(|&mass| mass > 0.0)
+                .map(Tokens::weighted_length)
+                .filter(|&weighted_length| weighted_length > 0.0)
                 .collect(),
         );
         let shortness =
             ((ORDINARY_PROGRAM - typical) / (ORDINARY_PROGRAM - SHORT_PROGRAM)).clamp(0.0, 1.0);
         let index = |length, has_names| {
-            Index::of(
+            Index::new(
                 tokens
                     .par_iter()
-                    .map(|own| own.runs(length, has_names))
+                    .map(|own| own.kgrams(length, has_names))
                     .collect(),
             )
         };
         let (long, named) = (
-            index(LONG_RUN, false),
-            (shortness < 1.0).then(|| index(NAMED_RUN, true)),
+            index(LONG_KGRAM, false),
+            (shortness < 1.0).then(|| index(NAMED_KGRAM, true)),
         );
-        let short = (shortness > 0.0).then(|| index(SHORT_RUN, false));
+        let short = (shortness > 0.0).then(|| index(SHORT_KGRAM, false));
         let row = |first: usize| {
             let [long, named, short] = [Some(&long), named.as_ref(), short.as_ref()]
                 .map(|index| index.map(|index| index.row(first)).unwrap_or_default());
@@ -147,20 +152,22 @@ impl Comparison {
                     works,
                     similarity,
                     is_flagged: false,
-                    rare_runs: long.rare,
+                    rare_kgrams: long.rare,
                 }
             };
-            let others =
-                (first + 1..works.len()).filter(|&second| works[first].meets(&works[second]));
+            let others = (first + 1..works.len())
+                .filter(|&second| works[first].is_compared_with(&works[second]));
             Vec::from_iter(others.map(pair))
         };
-        let mut tally = flags::Tally::new(works, least);
+        let mut collector = outliers::PairCollector::new(works, least);
         // A few rows at a time, so that the pairs of a large class are never all in memory.
         for firsts in Vec::from_iter(0..works.len()).chunks(64) {
             let rows: Vec<Vec<Pair>> = firsts.par_iter().map(|&first| row(first)).collect();
-            rows.into_iter().flatten().for_each(|pair| tally.add(pair));
+            rows.into_iter()
+                .flatten()
+                .for_each(|pair| collector.add(pair));
         }
-        let (pairs, closest, threshold) = tally.finish();
+        let (pairs, closest, threshold) = collector.finish();
         Self {
             pairs,
             closest,

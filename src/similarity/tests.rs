@@ -59,10 +59,10 @@ fn kinds(files: &[Text], given: &[Text]) -> Vec<Vec<u32>> {
             entries: Vec::new(),
         },
     );
-    let tokens = Tokens::of(
+    let tokens = Tokens::new(
         &work,
-        &live::entries(&[], &given),
-        &runs::starter_runs(&given),
+        &reachability::entries(&[], &given),
+        &kgrams::starter_kgrams(&given),
     );
     let mut pieces = Vec::from_iter(tokens.stretches.iter().map(|stretch| {
         Vec::from_iter(

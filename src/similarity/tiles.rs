@@ -7,14 +7,14 @@ use std::{
 };
 
 use super::{
-    LONG_RUN,
-    runs::{Tokens, run_hash},
+    LONG_KGRAM,
+    kgrams::{Tokens, kgram_hash},
 };
 
 /// Shorter matches are mostly idioms, which would only clutter the page.
-const SHORTEST: usize = LONG_RUN + LONG_RUN / 2;
+const SHORTEST: usize = LONG_KGRAM + LONG_KGRAM / 2;
 /// Bounds the work on a table that repeats one line.
-const MOST_PLACES: usize = 16;
+const MAX_OCCURRENCES: usize = 16;
 
 /// Bytes of one of a work's files.
 #[derive(Debug, Clone, PartialEq)]
@@ -32,12 +32,16 @@ fn places(work: &Tokens) -> impl Iterator<Item = (u64, usize, usize)> {
         .iter()
         .enumerate()
         .flat_map(|(number, stretch)| {
-            let runs = stretch
+            let kgrams = stretch
                 .tokens
                 .clone()
                 .zip(work.all[stretch.tokens.clone()].windows(SHORTEST));
-            runs.map(move |(start, run)| {
-                (run_hash(run.iter().map(|token| token.kind)), start, number)
+            kgrams.map(move |(start, kgram)| {
+                (
+                    kgram_hash(kgram.iter().map(|token| token.kind)),
+                    start,
+                    number,
+                )
             })
         })
 }
@@ -48,13 +52,17 @@ type Match = (usize, Reverse<[(usize, usize); 2]>);
 /// Those that cannot be made longer.
 fn matches([first, second]: [&Tokens; 2]) -> BinaryHeap<Match> {
     let mut known: HashMap<u64, Vec<(usize, usize)>> = HashMap::new();
-    for (run, start, stretch) in places(second) {
-        known.entry(run).or_default().push((start, stretch));
+    for (kgram, start, stretch) in places(second) {
+        known.entry(kgram).or_default().push((start, stretch));
     }
     let mut found = BinaryHeap::new();
-    for (run, start, stretch) in places(first) {
+    for (kgram, start, stretch) in places(first) {
         let own = &first.stretches[stretch].tokens;
-        for &(other_start, other_stretch) in known.get(&run).into_iter().flatten().take(MOST_PLACES)
+        for &(other_start, other_stretch) in known
+            .get(&kgram)
+            .into_iter()
+            .flatten()
+            .take(MAX_OCCURRENCES)
         {
             let other = &second.stretches[other_stretch].tokens;
             let goes_on = start > own.start

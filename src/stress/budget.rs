@@ -12,14 +12,14 @@ use crate::{
 };
 
 /// Work is counted in steps. This many are about a second of a compiled program's search on an idle machine.
-const STEPS_A_SECOND: f64 = 400.0;
-const BYTES_A_STEP: usize = 8000;
-const STEPS_OF_GENERATING: usize = 9;
-const STEPS_OF_A_RUN: usize = 3;
-const STEPS_OF_A_NEW_JVM: usize = 15;
+const STEPS_PER_SECOND: f64 = 400.0;
+const BYTES_PER_STEP: usize = 8000;
+const GENERATOR_STEPS: usize = 9;
+const RUN_STEPS: usize = 3;
+const RUNTIME_START_STEPS: usize = 15;
 /// Far from what a small input takes, so that a busy machine seldom moves a run across it.
 const SLOW_RUN: Duration = Duration::from_millis(500);
-const STEPS_OF_A_SLOW_RUN: usize = 200;
+const SLOW_RUN_STEPS: usize = 200;
 
 pub struct Budget {
     deadline: Option<Instant>,
@@ -29,11 +29,11 @@ pub struct Budget {
 }
 
 pub fn steps_in(time: Duration) -> usize {
-    (time.as_secs_f64() * STEPS_A_SECOND) as usize
+    (time.as_secs_f64() * STEPS_PER_SECOND) as usize
 }
 
 impl Budget {
-    pub fn of_work(steps: usize) -> Self {
+    pub fn from_steps(steps: usize) -> Self {
         Self {
             deadline: None,
             steps,
@@ -42,10 +42,10 @@ impl Budget {
         }
     }
 
-    pub fn of_time(time: Duration) -> Self {
+    pub fn from_time(time: Duration) -> Self {
         Self {
             deadline: Some(Instant::now() + time),
-            ..Self::of_work(usize::MAX)
+            ..Self::from_steps(usize::MAX)
         }
     }
 
@@ -60,22 +60,22 @@ impl Budget {
     }
 
     pub fn charge_generated(&self, bytes: usize) {
-        self.spent.fetch_add(STEPS_OF_GENERATING, Relaxed);
+        self.spent.fetch_add(GENERATOR_STEPS, Relaxed);
         self.charge_input(bytes);
     }
 
     /// For validating and answering it.
     pub fn charge_input(&self, bytes: usize) {
-        self.spent.fetch_add(1 + bytes / BYTES_A_STEP, Relaxed);
+        self.spent.fetch_add(1 + bytes / BYTES_PER_STEP, Relaxed);
     }
 
-    pub fn charge_run(&self, Attempt { result, run }: &Attempt, starts_jvm: bool) {
+    pub fn charge_run(&self, Attempt { result, run }: &Attempt, starts_runtime: bool) {
         let is_slow = result.verdict == Verdict::TimeLimit
             || run.usage.is_some_and(|usage| usage.time > SLOW_RUN);
-        let steps = match (is_slow, starts_jvm) {
-            (true, _) => STEPS_OF_A_SLOW_RUN,
-            (false, true) => STEPS_OF_A_NEW_JVM,
-            (false, false) => STEPS_OF_A_RUN,
+        let steps = match (is_slow, starts_runtime) {
+            (true, _) => SLOW_RUN_STEPS,
+            (false, true) => RUNTIME_START_STEPS,
+            (false, false) => RUN_STEPS,
         };
         self.spent.fetch_add(steps, Relaxed);
         let is_doubtful = result.verdict == Verdict::JudgeError || run.is_unconfirmed;
@@ -84,8 +84,8 @@ impl Budget {
 
     /// For a step that is passed over if it fails.
     pub fn unless_fault<T>(&self, outcome: Result<T>) -> Option<T> {
-        let is_machines = !matches!(outcome, Ok(_) | Err(Error::Usage(_)));
-        self.is_disturbed.fetch_or(is_machines, Relaxed);
+        let is_machine_fault = !matches!(outcome, Ok(_) | Err(Error::Usage(_)));
+        self.is_disturbed.fetch_or(is_machine_fault, Relaxed);
         outcome.ok()
     }
 }

@@ -9,7 +9,7 @@ use std::{
 
 use serde::Serialize;
 
-use super::{CASES_OF_A_CLIMB, Failure, Stress, budget::Budget, cover, size_of};
+use super::{CASES_PER_SWEEP, Failure, Stress, budget::Budget, input_size, set_cover};
 use crate::{
     build::{Build, Executable},
     error::{Result, fault},
@@ -52,7 +52,7 @@ pub struct ClassSearch {
 }
 
 /// One program, with all who handed it in.
-struct Suspect<'a> {
+struct Candidate<'a> {
     students: Vec<String>,
     executable: Arc<Executable<'a>>,
 }
@@ -65,7 +65,7 @@ fn unless_fault(failure: Failure) -> Result<Failure> {
 }
 
 impl<'a> Stress<'_, 'a> {
-    fn suspects(&self, results: &[&StudentResult]) -> Result<Vec<Suspect<'a>>> {
+    fn candidates(&self, results: &[&StudentResult]) -> Result<Vec<Candidate<'a>>> {
         let mut programs: Vec<(&Program, Vec<String>)> = Vec::new();
         for (program, student) in results
             .iter()
@@ -76,22 +76,22 @@ impl<'a> Stress<'_, 'a> {
                 None => programs.push((program, vec![student])),
             }
         }
-        let suspect = |(program, students): &(&Program, Vec<String>)| match self
+        let candidate = |(program, students): &(&Program, Vec<String>)| match self
             .judge
             .builder
             .build(&self.prepared.target, program, true)?
         {
-            Build::Ready(executable) => Ok(Suspect {
+            Build::Ready(executable) => Ok(Candidate {
                 students: students.clone(),
                 executable,
             }),
-            Build::Rejected(words) => Err(fault!(
-                "{}'s code built when it was graded, and does not now:\n{words}",
+            Build::Rejected(compile_output) => Err(fault!(
+                "{}'s code built when it was graded, and does not now:\n{compile_output}",
                 students[0]
             )),
         };
         self.judge
-            .stage("building", &programs, suspect)
+            .stage("building", &programs, candidate)
             .into_iter()
             .collect()
     }
@@ -99,13 +99,13 @@ impl<'a> Stress<'_, 'a> {
     /// Its first failure, shrunk, or else how many cases it passed. Each case is made once, for the whole class.
     fn search(
         &self,
-        suspect: &Suspect<'a>,
+        candidate: &Candidate<'a>,
         cases: &[OnceLock<Result<Case>>],
         seed: u64,
         budget: Duration,
     ) -> Result<Result<(Failure, bool), usize>> {
         let (mut runner, mut spent) = (
-            self.judge.runner(self.prepared, &suspect.executable),
+            self.judge.runner(self.prepared, &candidate.executable),
             Duration::ZERO,
         );
         for (number, case) in cases.iter().enumerate() {
@@ -125,9 +125,9 @@ impl<'a> Stress<'_, 'a> {
                     attempt,
                 })?;
                 return Ok(Ok(self.shrink(
-                    &suspect.executable,
+                    &candidate.executable,
                     failure,
-                    &Budget::of_time(budget),
+                    &Budget::from_time(budget),
                 )));
             }
             spent += started.elapsed();
@@ -137,7 +137,10 @@ impl<'a> Stress<'_, 'a> {
 
     fn tiers_for(&self, case: &Case) -> Result<Vec<usize>> {
         let (problem, mut case, mut tiers) = (self.prepared.problem, case.clone(), Vec::new());
-        for tier in problem.tiers.iter().filter(|_| !self.validators.is_empty()) {
+        if self.validators.is_empty() {
+            return Ok(tiers);
+        }
+        for tier in &problem.tiers {
             case.validator_args = vec![tier.number.to_string()];
             if let Validity::Valid = self.judge.validate(problem, &self.validators, &case)? {
                 tiers.push(tier.number);
@@ -153,16 +156,16 @@ impl<'a> Stress<'_, 'a> {
         seed: u64,
         budget: Duration,
     ) -> Result<ClassSearch> {
-        let (judge, suspects) = (self.judge, self.suspects(results)?);
-        let generated = Vec::from_iter((0..CASES_OF_A_CLIMB).map(|_| OnceLock::new()));
-        let searched = judge.stage("searching", &suspects, |suspect| {
-            self.search(suspect, &generated, seed, budget)
+        let (judge, candidates) = (self.judge, self.candidates(results)?);
+        let generated = Vec::from_iter((0..CASES_PER_SWEEP).map(|_| OnceLock::new()));
+        let searched = judge.stage("searching", &candidates, |candidate| {
+            self.search(candidate, &generated, seed, budget)
         });
         let (mut found, mut passed) = (Vec::new(), Vec::new());
-        for (suspect, outcome) in suspects.iter().zip(searched) {
+        for (candidate, outcome) in candidates.iter().zip(searched) {
             match outcome? {
-                Ok((failure, is_smallest)) => found.push((suspect, failure.case, is_smallest)),
-                Err(count) => passed.push((suspect, count)),
+                Ok((failure, is_smallest)) => found.push((candidate, failure.case, is_smallest)),
+                Err(count) => passed.push((candidate, count)),
             }
         }
         let mut cases = Vec::from_iter(
@@ -170,11 +173,11 @@ impl<'a> Stress<'_, 'a> {
                 .iter()
                 .map(|(_, case, is_smallest)| (case, *is_smallest)),
         );
-        cases.sort_by_cached_key(|(case, _)| (size_of(case), case.input().ok()));
+        cases.sort_by_cached_key(|(case, _)| (input_size(case), case.input().ok()));
         cases.dedup_by(|a, b| a.0.input().ok() == b.0.input().ok());
         // A case that one hand-in's mistake made may catch another that the generator did not.
-        let tried = judge.stage("comparing", &suspects, |suspect| {
-            let mut runner = judge.runner(self.prepared, &suspect.executable);
+        let tried = judge.stage("comparing", &candidates, |candidate| {
+            let mut runner = judge.runner(self.prepared, &candidate.executable);
             let attempt = |(case, _): &(&Case, bool)| {
                 runner.share_again();
                 unless_fault(Failure {
@@ -190,7 +193,7 @@ impl<'a> Stress<'_, 'a> {
             vec![BTreeSet::new(); cases.len()],
             Vec::new(),
         );
-        for (index, (suspect, tried)) in suspects.iter().zip(tried).enumerate() {
+        for (index, (candidate, tried)) in candidates.iter().zip(tried).enumerate() {
             let mut failed = Vec::from_iter(
                 tried?
                     .into_iter()
@@ -201,11 +204,13 @@ impl<'a> Stress<'_, 'a> {
                 .iter()
                 .for_each(|(case, _)| caught[*case].extend([index]));
             if failed.is_empty() {
-                let has_failed_once = found.iter().any(|(own, ..)| std::ptr::eq(*own, suspect));
-                unsteady.extend(suspect.students.iter().filter(|_| has_failed_once).cloned());
+                let has_failed_once = found.iter().any(|(own, ..)| std::ptr::eq(*own, candidate));
+                if has_failed_once {
+                    unsteady.extend(candidate.students.iter().cloned());
+                }
                 continue;
             }
-            passed.retain(|(own, _)| !std::ptr::eq(*own, suspect));
+            passed.retain(|(own, _)| !std::ptr::eq(*own, candidate));
             let signature = Vec::from_iter(
                 failed
                     .iter()
@@ -213,17 +218,17 @@ impl<'a> Stress<'_, 'a> {
             );
             let (_, _, students) = by_cause
                 .entry(signature)
-                .or_insert_with(|| (suspect, failed.swap_remove(0), Vec::new()));
-            students.extend(suspect.students.clone());
+                .or_insert_with(|| (candidate, failed.swap_remove(0), Vec::new()));
+            students.extend(candidate.students.clone());
         }
-        let cause = |(suspect, (case, failure), students): (
-            &Suspect<'a>,
+        let cause = |(candidate, (case, failure), students): (
+            &Candidate<'a>,
             (usize, Failure),
             Vec<String>,
         )| {
             Ok(Cause {
                 students,
-                example: self.describe(&suspect.executable, failure, cases[case].1)?,
+                example: self.describe(&candidate.executable, failure, cases[case].1)?,
             })
         };
         let mut causes = by_cause
@@ -237,7 +242,7 @@ impl<'a> Stress<'_, 'a> {
                 .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
             let catches = caught[index]
                 .iter()
-                .flat_map(|&suspect: &usize| suspects[suspect].students.clone())
+                .flat_map(|&candidate: &usize| candidates[candidate].students.clone())
                 .collect();
             Ok(Catch {
                 catches,
@@ -249,10 +254,13 @@ impl<'a> Stress<'_, 'a> {
         };
         Ok(ClassSearch {
             problem: self.prepared.problem.name.clone(),
-            searched: suspects.iter().map(|suspect| suspect.students.len()).sum(),
+            searched: candidates
+                .iter()
+                .map(|candidate| candidate.students.len())
+                .sum(),
             cases_tried: passed.iter().map(|(_, count)| *count).min(),
             causes,
-            cases: cover::fewest(&caught)
+            cases: set_cover::smallest_cover(&caught)
                 .into_iter()
                 .map(catch)
                 .collect::<Result<_>>()?,

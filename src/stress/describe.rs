@@ -34,8 +34,8 @@ impl<'a> Stress<'_, 'a> {
         let is_small = input.len() <= MOST_EXAMPLE_BYTES;
         let is_wrong = attempt.result.verdict == Verdict::WrongAnswer;
         let (mut expected, mut actual) = (
-            Some(text::excerpt(answer.as_bytes(), 1000))
-                .filter(|_| !self.prepared.problem.judging.is_interactive),
+            (!self.prepared.problem.judging.is_interactive)
+                .then(|| text::excerpt(answer.as_bytes(), 1000)),
             is_wrong.then(|| text::excerpt(&attempt.run.output, 1000)),
         );
         let mut snippet = None;

@@ -3,10 +3,10 @@
 use std::{sync::Arc, time::Duration};
 
 use super::{
-    CASES_OF_A_CLIMB, Failure, MOST_EXAMPLE_BYTES, Stress,
+    CASES_PER_SWEEP, Failure, MOST_EXAMPLE_BYTES, Stress,
     budget::{Budget, steps_in},
-    can_shrink, size_of,
-    sizes::Input,
+    can_shrink, input_size,
+    scaled_inputs::Input,
 };
 use crate::{
     build::{Build, Executable},
@@ -86,8 +86,8 @@ impl<'s, 'a> Explainer<'s, 'a> {
         let builder = &self.tools.judge.builder;
         match builder.build(&self.tools.prepared.target, program, true)? {
             Build::Ready(executable) => Ok(executable),
-            Build::Rejected(words) => Err(fault!(
-                "the code built when it was graded, and does not now:\n{words}"
+            Build::Rejected(compile_output) => Err(fault!(
+                "the code built when it was graded, and does not now:\n{compile_output}"
             )),
         }
     }
@@ -101,9 +101,9 @@ impl<'s, 'a> Explainer<'s, 'a> {
             .iter()
             .filter(|(tier, _)| is_open(prepared.problem, *tier))
             .map(|&(_, case)| case)
-            .min_by_key(|case| size_of(case));
+            .min_by_key(|case| input_size(case));
         let can_search = start.is_some() || !failed.is_empty() && self.tools.generator().is_ok();
-        let Some(program) = result.program.as_ref().filter(|_| can_search) else {
+        let (Some(program), true) = (&result.program, can_search) else {
             return Ok(Explained::NotSearched);
         };
         let name = OwnName::of(program, prepared.problem);
@@ -132,14 +132,14 @@ impl<'s, 'a> Explainer<'s, 'a> {
         start: Option<&Case>,
     ) -> Result<Finding<Option<Example>>> {
         // Each part has its own, so that a large case that hardly shrinks leaves the others their chance.
-        let budgets = [(); 3].map(|()| Budget::of_work(self.steps));
-        let [for_own, for_hunt, for_generated] = &budgets;
+        let budgets = [(); 3].map(|()| Budget::from_steps(self.steps));
+        let [for_own, for_search, for_generated] = &budgets;
         let mut found = start.and_then(|start| self.shrink_own(executable, start, for_own));
         if found.is_none() && self.tools.generator().is_ok() {
             found = self
-                .first_failure(executable, for_hunt)?
+                .first_failure(executable, for_search)?
                 .map(|failure| self.tools.shrink(executable, failure, for_generated))
-                .filter(|(small, _)| size_of(&small.case) <= MOST_EXAMPLE_BYTES);
+                .filter(|(small, _)| input_size(&small.case) <= MOST_EXAMPLE_BYTES);
         }
         if let Some((small, _)) = &found
             && self.is_hidden(&small.case)?
@@ -169,7 +169,7 @@ impl<'s, 'a> Explainer<'s, 'a> {
             return None;
         }
         let (small, is_done) = tools.shrink(executable, Failure { case, attempt }, budget);
-        (size_of(&small.case) <= MOST_EXAMPLE_BYTES).then_some((small, is_done))
+        (input_size(&small.case) <= MOST_EXAMPLE_BYTES).then_some((small, is_done))
     }
 
     /// Whether a generated case has a hidden one's input, as when both came from the same arguments of the generator.
@@ -193,21 +193,21 @@ impl<'s, 'a> Explainer<'s, 'a> {
     ) -> Result<Option<Failure>> {
         let tools = &self.tools;
         let mut runner = tools.judge.runner(tools.prepared, executable);
-        let starts_jvm = executable.language.can_share() && !runner.can_share();
+        let starts_runtime = executable.language.can_share() && !runner.can_share();
         for number in (0..).take_while(|_| !budget.is_spent()) {
             let make = || tools.generated(SEED, number);
             // Later ones are seldom reached, and would fill the memory.
             let case = match number {
-                ..CASES_OF_A_CLIMB => self.generated.get(&number.to_string(), make),
+                ..CASES_PER_SWEEP => self.generated.get(&number.to_string(), make),
                 _ => make(),
             }?;
-            budget.charge_generated(size_of(&case));
+            budget.charge_generated(input_size(&case));
             if self.is_hidden(&case)? {
                 continue;
             }
             runner.share_again();
             let attempt = runner.attempt(&case);
-            budget.charge_run(&attempt, starts_jvm);
+            budget.charge_run(&attempt, starts_runtime);
             match attempt.result.verdict {
                 Verdict::Accepted => {}
                 Verdict::JudgeError => return Err(fault!("{}", attempt.result.message)),

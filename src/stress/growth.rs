@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use super::{
     explain::Explainer,
-    ladder::{Trend, climb, magnitude},
-    sizes::{Input, Series},
+    scaled_inputs::{Input, Series},
+    timing::{Trend, magnitude, measure_growth},
 };
 use crate::{
     build::Executable,
@@ -18,9 +18,9 @@ use crate::{
 /// Room for three sizes that are well above the noise, however short the problem's limit is.
 const MEASURING_TIME: Duration = Duration::from_secs(3);
 /// No run starts once those of one series have taken this long together.
-const MOST_TIME: Duration = Duration::from_secs(6);
+const MAX_TOTAL_TIME: Duration = Duration::from_secs(6);
 /// The measured growth must bring the case that timed out to this part of the limit. Else something else made it slow.
-const LEAST_EXPLAINED: f64 = 0.25;
+const MIN_EXPLAINED_SHARE: f64 = 0.25;
 
 impl<'a> Explainer<'_, 'a> {
     /// Its factor, to one decimal. Figures that were unclear on a busy machine are worth another try later, unless they cost much.
@@ -31,8 +31,8 @@ impl<'a> Explainer<'_, 'a> {
         is_wanted: impl Fn(&Trend) -> bool,
     ) -> Result<Finding<Option<f64>>> {
         let (mut was_crowded, mut spent) = (false, Duration::ZERO);
-        let trend = climb(inputs, |case| {
-            if spent > MOST_TIME {
+        let trend = measure_growth(inputs, |case| {
+            if spent > MAX_TOTAL_TIME {
                 return Ok(None);
             }
             let job = Job {
@@ -88,10 +88,10 @@ impl<'a> Explainer<'_, 'a> {
                 );
             Ok(is_admitted.then_some((case, size)))
         };
-        let inputs = self.inputs_of(series)?.map(admitted);
+        let inputs = self.series_inputs(series)?.map(admitted);
         let limit = problem.limits_for(&executable.language.id).time;
         self.measure(executable, inputs.map_while(Result::transpose), |trend| {
-            trend.time_at(largest) >= limit.as_secs_f64() * LEAST_EXPLAINED
+            trend.time_at(largest) >= limit.as_secs_f64() * MIN_EXPLAINED_SHARE
         })
     }
 
@@ -101,7 +101,7 @@ impl<'a> Explainer<'_, 'a> {
         let question = self.key.clone().with("reference").with_debug(&series);
         let program = judge.reference_program(prepared.problem)?;
         self.factors.get((judge, prepared), &program, question, || {
-            self.measure(&self.tools.reference, self.inputs_of(series)?, |_| true)
+            self.measure(&self.tools.reference, self.series_inputs(series)?, |_| true)
         })
     }
 

@@ -2,15 +2,15 @@
 
 mod budget;
 pub mod class;
-mod cover;
+mod counterexample;
 mod describe;
 pub mod explain;
 mod growth;
-mod hunt;
-mod ladder;
+mod scaled_inputs;
 pub mod search;
+mod set_cover;
 mod shrink;
-mod sizes;
+mod timing;
 
 use std::{path::Path, sync::Arc};
 
@@ -26,7 +26,7 @@ use crate::{
 const LARGEST_SIZE: usize = 100;
 const CASES_OF_EACH_SIZE: usize = 3;
 /// One climb through the generator's sizes.
-const CASES_OF_A_CLIMB: usize = LARGEST_SIZE * CASES_OF_EACH_SIZE;
+const CASES_PER_SWEEP: usize = LARGEST_SIZE * CASES_OF_EACH_SIZE;
 /// Above this, an input is no example that anybody could follow, and may still be most of a hidden case.
 pub const MOST_EXAMPLE_BYTES: usize = 2000;
 
@@ -46,7 +46,7 @@ pub struct Failure {
     attempt: Attempt,
 }
 
-fn size_of(case: &Case) -> usize {
+fn input_size(case: &Case) -> usize {
     case.input().map_or(usize::MAX, |input| input.len())
 }
 
@@ -94,7 +94,7 @@ impl<'s, 'a> Stress<'s, 'a> {
     }
 
     /// The case with the reference's answer; the inner error is the validator's objection.
-    fn answered(&self, case: Case) -> Result<Result<Case, String>> {
+    fn validate_and_answer(&self, case: Case) -> Result<Result<Case, String>> {
         if let Validity::Invalid(cause) =
             self.judge
                 .validate(self.prepared.problem, &self.validators, &case)?
@@ -168,7 +168,7 @@ impl<'s, 'a> Stress<'s, 'a> {
         let own_seed = seed.wrapping_mul(1_000_003).wrapping_add(number as u64) % (1 << 31);
         let size = number / CASES_OF_EACH_SIZE % LARGEST_SIZE + 1;
         let (case, origin) = self.generate(&self.stress_arguments(own_seed, size))?;
-        self.answered(case)?
+        self.validate_and_answer(case)?
             .map_err(|cause| usage!("{origin}: its output is invalid: {cause}"))
     }
 }

@@ -75,19 +75,19 @@ impl Request {
                 .builder
                 .build(&prepared.target, &program, judge.options.use_cache)?
             {
-                Build::Rejected(words) => search.compile_output = Some(words),
+                Build::Rejected(compile_output) => search.compile_output = Some(compile_output),
                 Build::Ready(executable) => {
                     let tools = Stress::new(judge, prepared)?;
                     let failure;
-                    (failure, search.cases_tried) = tools.hunt(
+                    (failure, search.cases_tried) = tools.find_failure(
                         &executable,
                         self.seed,
-                        &Budget::of_time(self.budget),
+                        &Budget::from_time(self.budget),
                         judge.options.jobs,
                     )?;
                     search.example = failure
                         .map(|failure| {
-                            tools.example(&executable, failure, &Budget::of_time(self.budget))
+                            tools.example(&executable, failure, &Budget::from_time(self.budget))
                         })
                         .transpose()?;
                 }

@@ -33,7 +33,7 @@ impl Findings<'_> {
     }
 
     /// A broken tool is a finding; a fault of the machine ends the command.
-    fn unless_broken<T>(&mut self, outcome: Result<T>) -> Result<Option<T>> {
+    fn record_if_broken<T>(&mut self, outcome: Result<T>) -> Result<Option<T>> {
         match outcome {
             Err(Error::Usage(message)) => {
                 self.add(true, message);
@@ -91,7 +91,7 @@ pub fn verify<'a>(
         .skipped_programs
         .iter()
         .for_each(|cause| findings.add(false, format!("{cause}, and was not run")));
-    findings.unless_broken(judge.reference_program(problem))?;
+    findings.record_if_broken(judge.reference_program(problem))?;
 
     let mut runnable = Vec::new();
     for solution in &problem.kit.solutions {
@@ -139,7 +139,7 @@ fn check_inputs(judge: &Judge, findings: &mut Findings) -> Result<()> {
         );
     }
     let validators: Result<Vec<_>> = known.into_iter().map(|tool| judge.tool(tool)).collect();
-    let Some(validators) = findings.unless_broken(validators)? else {
+    let Some(validators) = findings.record_if_broken(validators)? else {
         return Ok(());
     };
     let cases: Vec<_> = problem

@@ -21,7 +21,7 @@ fn first_failure(result: &StudentResult) -> String {
 }
 
 /// How a result falls short of an expectation, if it does.
-fn shortfall(
+fn unmet_expectation(
     problem: &Problem,
     expectation: &Expectation,
     result: &StudentResult,
@@ -118,7 +118,10 @@ fn shortfall(
                 || named
                     .iter()
                     .any(|(_, case)| required.contains(&case.verdict));
-            required.first().filter(|_| !is_met).map(|verdict| {
+            if is_met {
+                return None;
+            }
+            required.first().map(|verdict| {
                 format!(
                     "must get {verdict} on some case, but {}",
                     first_failure(result)
@@ -148,8 +151,8 @@ pub(super) fn check_solution(solution: &Solution, result: &StudentResult, findin
                 result.message.as_deref().unwrap_or_default()
             ),
         );
-    } else if let Some(words) = &result.compile_output {
-        return findings.add(true, format!("{name} does not build:\n{words}"));
+    } else if let Some(compile_output) = &result.compile_output {
+        return findings.add(true, format!("{name} does not build:\n{compile_output}"));
     } else if solution.is_reference
         && !problem.conventions.is_borrowed
         && result.cases().any(|(_, case)| case.verdict.is_failure())
@@ -166,21 +169,25 @@ pub(super) fn check_solution(solution: &Solution, result: &StudentResult, findin
             );
         }
     } else {
-        for shortfall in solution
+        for unmet_expectation in solution
             .expectations
             .iter()
-            .filter_map(|expectation| shortfall(problem, expectation, result))
+            .filter_map(|expectation| unmet_expectation(problem, expectation, result))
         {
-            findings.add(true, format!("{name} {shortfall}"));
+            findings.add(true, format!("{name} {unmet_expectation}"));
         }
     }
-    for breach in result.breaches.iter().filter(|_| solution.is_reference) {
-        findings.add(
-            !breach.is_doubtful,
-            format!("{name} breaks a rule: {breach}"),
-        );
+    if solution.is_reference {
+        for breach in &result.breaches {
+            findings.add(
+                !breach.is_doubtful,
+                format!("{name} breaks a rule: {breach}"),
+            );
+        }
     }
-    if let Some(program) = result.program.as_ref().filter(|_| result.is_flawless()) {
+    if result.is_flawless()
+        && let Some(program) = &result.program
+    {
         let limits = problem.limits_for(&program.language);
         let slowest = result
             .cases()

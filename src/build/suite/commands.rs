@@ -35,9 +35,9 @@ fn commands(framework: &Framework) -> Result<&Commands> {
 }
 
 /// All that a command may name as a program or a file. A line for the shell has them anywhere in it.
-fn names_in(words: &[String]) -> impl Iterator<Item = &str> {
+fn mentioned_names(argv: &[String]) -> impl Iterator<Item = &str> {
     let is_separator = |letter: char| letter.is_whitespace() || ";&|()<>`'\"".contains(letter);
-    words.iter().flat_map(move |word| word.split(is_separator))
+    argv.iter().flat_map(move |word| word.split(is_separator))
 }
 
 /// A compiler for each of these names that adds the sanitizers, whatever a Makefile says.
@@ -96,23 +96,24 @@ fn run_build(
     run: &[String],
     folder: &Path,
 ) -> Result<Option<String>> {
-    let programs =
-        Vec::from_iter(names_in(run).filter(|name| name.contains('/') && !name.starts_with('/')));
+    let programs = Vec::from_iter(
+        mentioned_names(run).filter(|name| name.contains('/') && !name.starts_with('/')),
+    );
     let times = || {
         let made_at = |name: &&str| {
             fs::metadata(folder.join(name))
-                .and_then(|about| about.modified())
+                .and_then(|metadata| metadata.modified())
                 .ok()
         };
         Vec::from_iter(programs.iter().map(made_at))
     };
-    let mut words = build.to_vec();
+    let mut argv = build.to_vec();
     if !build.is_empty() && !programs.is_empty() {
         // Else `make` would delete a program that crashes as its rule runs it.
         let precious = programs
             .iter()
             .map(|name| format!("--eval=.PRECIOUS:{name} "));
-        words.splice(
+        argv.splice(
             0..0,
             [
                 "env".into(),
@@ -126,9 +127,9 @@ fn run_build(
         data: bench.data.clone(),
         ..bench.setting.clone()
     };
-    let rejection = bench.compile(&setting, &words, folder)?;
+    let rejection = bench.compile(&setting, &argv, folder)?;
     let after = times();
-    let has_made_one = after
+    let has_built_program = after
         .iter()
         .zip(before)
         .any(|(now, before)| now.is_some() && *now != before);
@@ -136,7 +137,7 @@ fn run_build(
         .iter()
         .flatten()
         .any(|time| staff_times.contains(time));
-    Ok(if has_made_one && !would_run_staff_program {
+    Ok(if has_built_program && !would_run_staff_program {
         None
     } else {
         rejection
@@ -159,8 +160,8 @@ impl Runner for OwnCommands {
         } = commands(framework)?;
         let find = |name: &str| software::find_program(name, &setting.toolchain.path);
         let mut found = Found::default();
-        for words in [build, run, run_one] {
-            if let Some(name) = words
+        for argv in [build, run, run_one] {
+            if let Some(name) = argv
                 .first()
                 .filter(|name| !name.contains('/') && find(name).is_none())
             {
@@ -172,7 +173,7 @@ impl Runner for OwnCommands {
                 |name: &&str| !name.is_empty() && (!name.contains('/') || name.starts_with('/'));
             found
                 .paths
-                .extend(names_in(words).filter(is_installed).filter_map(find));
+                .extend(mentioned_names(argv).filter(is_installed).filter_map(find));
         }
         Ok(found)
     }
@@ -231,8 +232,8 @@ impl Runner for OwnCommands {
                 .map(|file| (&file.name, file.bytes.as_slice())),
         )?;
         make_executable(folder)?;
-        if let Some(words) = run_build(bench, build, run, folder)? {
-            return Ok(bench.rejected(words));
+        if let Some(build_output) = run_build(bench, build, run, folder)? {
+            return Ok(bench.rejected(build_output));
         }
         if *results == Results::JunitXml {
             remove_reports(folder)?;

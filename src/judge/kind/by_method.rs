@@ -16,7 +16,7 @@ use crate::{
     problem::{Case, Checker, Worth, interface::Interface},
 };
 
-struct Search<'s, 'a> {
+struct BlameSearch<'s, 'a> {
     job: Job<'s, 'a>,
     interface: &'s Interface,
     /// The methods whose queries are left out.
@@ -26,13 +26,13 @@ struct Search<'s, 'a> {
 }
 
 /// The case without some methods, and the program's run on it.
-struct Try {
+struct ReducedRun {
     case: Case,
     run: Run,
 }
 
-impl Search<'_, '_> {
-    fn run_without(&mut self, methods: &[usize]) -> Result<Try> {
+impl BlameSearch<'_, '_> {
+    fn run_without(&mut self, methods: &[usize]) -> Result<ReducedRun> {
         let case =
             self.job
                 .case
@@ -51,10 +51,10 @@ impl Search<'_, '_> {
             }
         }
         self.is_unconfirmed |= run.is_unconfirmed;
-        Ok(Try { case, run })
+        Ok(ReducedRun { case, run })
     }
 
-    fn lose(&mut self, method: usize, verdict: Verdict, message: &str, is_certain: bool) {
+    fn record_loss(&mut self, method: usize, verdict: Verdict, message: &str, is_certain: bool) {
         let loss = MethodLoss {
             method: self.interface.methods[method].name.clone(),
             verdict,
@@ -121,7 +121,7 @@ impl Search<'_, '_> {
         }
         let steps = parts_of(problem, case)?.1.steps()?;
         for (step, message) in found {
-            self.lose(
+            self.record_loss(
                 steps.at(step).method,
                 Verdict::WrongAnswer,
                 &message,
@@ -132,7 +132,7 @@ impl Search<'_, '_> {
     }
 
     /// The method that takes the time or the memory. Where the limit struck is only a hint: a slow one may have left little.
-    fn costliest(&mut self, open: &[usize], struck: Option<usize>) -> Result<Option<usize>> {
+    fn costliest(&mut self, open: &[usize], interrupted: Option<usize>) -> Result<Option<usize>> {
         let all_but = |search: &Self, kept: Option<usize>| {
             Vec::from_iter(
                 search
@@ -143,7 +143,7 @@ impl Search<'_, '_> {
                     .filter(|&method| Some(method) != kept),
             )
         };
-        if struck.is_none()
+        if interrupted.is_none()
             && self
                 .run_without(&all_but(self, None))?
                 .run
@@ -153,10 +153,10 @@ impl Search<'_, '_> {
             return Ok(None);
         }
         let suspects = Vec::from_iter(
-            struck.into_iter().chain(
+            interrupted.into_iter().chain(
                 open.iter()
                     .copied()
-                    .filter(|&method| Some(method) != struck),
+                    .filter(|&method| Some(method) != interrupted),
             ),
         );
         let mut quickest = None;
@@ -164,7 +164,9 @@ impl Search<'_, '_> {
             let run = self
                 .run_without(&[&self.left_out[..], &[method]].concat())?
                 .run;
-            if let Some(usage) = run.usage.filter(|_| run.failure.is_none()) {
+            if let Some(usage) = run.usage
+                && run.failure.is_none()
+            {
                 quickest = quickest.into_iter().chain([(usage.time, method)]).min();
                 // Then it took more than all the others together.
                 if usage.time * 2 <= self.job.limits().time {
@@ -204,7 +206,7 @@ impl Search<'_, '_> {
             methods.extend(queries.map(|step| step.method));
             Vec::from_iter(methods)
         };
-        let struck = run
+        let interrupted = run
             .failed_step
             .map(|step| steps.at(step))
             .filter(|step| step.is_query)
@@ -217,11 +219,11 @@ impl Search<'_, '_> {
         };
         drop(steps);
         let culprit = match verdict {
-            Verdict::RuntimeError if run.failed_step.is_some() => struck,
-            _ => self.costliest(&queried, struck)?,
+            Verdict::RuntimeError if run.failed_step.is_some() => interrupted,
+            _ => self.costliest(&queried, interrupted)?,
         };
         for method in culprit.map_or(unanswered, |method| vec![method]) {
-            self.lose(method, verdict, message, is_certain);
+            self.record_loss(method, verdict, message, is_certain);
         }
         self.left_out.extend(culprit);
         Ok(culprit.is_some() && queried.len() > 1)
@@ -231,7 +233,7 @@ impl Search<'_, '_> {
 /// Adds to a failed attempt's result which methods it costs.
 pub fn apportion(job: Job, attempt: &mut Attempt) -> Result<()> {
     let (interface, _) = parts_of(job.prepared.problem, job.case)?;
-    let mut search = Search {
+    let mut search = BlameSearch {
         job,
         interface,
         left_out: Vec::new(),
@@ -243,7 +245,7 @@ pub fn apportion(job: Job, attempt: &mut Attempt) -> Result<()> {
         attempt.result.verdict != Verdict::WrongAnswer,
     );
     search.note_mistakes(job.case, &attempt.run, has_failed)?;
-    let mut goes_on = has_failed
+    let mut needs_another_run = has_failed
         && search.blame(
             job.case,
             &attempt.run,
@@ -251,10 +253,10 @@ pub fn apportion(job: Job, attempt: &mut Attempt) -> Result<()> {
             &result.message,
             true,
         )?;
-    while goes_on {
-        let Try { case, run } = search.run_without(&search.left_out.clone())?;
+    while needs_another_run {
+        let ReducedRun { case, run } = search.run_without(&search.left_out.clone())?;
         let is_certain = search.note_mistakes(&case, &run, run.failure.is_some())?;
-        goes_on = match &run.failure {
+        needs_another_run = match &run.failure {
             Some(failure) => search.blame(
                 &case,
                 &run,

@@ -40,7 +40,7 @@ fn nanos_for_values(json: &[u8], fraction_nanos: u64) -> u64 {
     json.iter().map(cost).sum()
 }
 
-fn estimate(job: Job) -> Result<Duration> {
+fn estimate_driver_time(job: Job) -> Result<Duration> {
     let calls = parts_of(job.prepared.problem, job.case)?.1.calls;
     let given = nanos_for_values(&job.case.input()?, 0);
     let returned = nanos_for_values(&job.case.answer()?, RETURNED_FRACTION_NANOS);
@@ -54,17 +54,17 @@ fn estimate(job: Job) -> Result<Duration> {
 
 /// For a job that timed out. Fails if the driver takes a good part of the limit, and the code may earn more when given that much.
 pub fn check_timeout(job: Job, worth: Worth) -> Result<()> {
-    let (limits, own) = (job.limits(), estimate(job)?);
-    if own < limits.time / 4 {
+    let (limits, driver_time) = (job.limits(), estimate_driver_time(job)?);
+    if driver_time < limits.time / 4 {
         return Ok(());
     }
-    let patient = Job {
-        measuring_time: Some(limits.time + own * MARGIN),
+    let extended_job = Job {
+        measuring_time: Some(limits.time + driver_time * MARGIN),
         ..job
     };
     let result = job
         .judge
-        .judge_run(job.prepared, job.case, patient.run()?)?
+        .judge_run(job.prepared, job.case, extended_job.run()?)?
         .result;
     let how_good = match result.verdict {
         Verdict::JudgeError => return Err(fault!("{}", result.message)),
@@ -76,7 +76,7 @@ pub fn check_timeout(job: Job, worth: Worth) -> Result<()> {
     Err(fault!(
         "it {how_good}, but over the limit of {} s, and the grader's own work on this case's calls takes about {:.2} s in {}; raise time_limit or [time_multiplier], or split the case",
         limits.seconds(),
-        own.as_secs_f64(),
+        driver_time.as_secs_f64(),
         job.executable.language.name
     ))
 }

@@ -20,14 +20,14 @@ use super::{BLOCK, remove, set_mode};
 
 pub const LINK_ENDING: &str = "grader-link";
 /// Folders that are nested deeper are not kept.
-const MOST_DEPTH: usize = 100;
+const MAX_DEPTH: usize = 100;
 
 /// A text that copies get in place of another of the same length.
 pub type Replacement = Option<[Vec<u8>; 2]>;
 
 fn copy_file(
     from: &Path,
-    about: &fs::Metadata,
+    metadata: &fs::Metadata,
     to: &Path,
     replacement: &Replacement,
 ) -> io::Result<()> {
@@ -44,14 +44,14 @@ fn copy_file(
     } else {
         io::copy(&mut File::open(from)?, &mut copy)?;
     }
-    copy.set_permissions(Permissions::from_mode(about.mode() & 0o111 | 0o644))?;
-    copy.set_modified(about.modified()?)
+    copy.set_permissions(Permissions::from_mode(metadata.mode() & 0o111 | 0o644))?;
+    copy.set_modified(metadata.modified()?)
 }
 
 /// Makes `path` a real folder, whatever an earlier copy left there.
 fn make_folder(path: &Path) -> io::Result<()> {
     match path.symlink_metadata() {
-        Ok(about) if about.is_dir() => Ok(()),
+        Ok(metadata) if metadata.is_dir() => Ok(()),
         Ok(_) => fs::remove_file(path).and_then(|()| fs::create_dir(path)),
         Err(_) => fs::create_dir(path),
     }
@@ -101,24 +101,27 @@ pub fn copy_in(
 /// Where a link at `depth` below `top` leads, as a path that passes through no other link; `None` if that is outside.
 fn target_within(link: &Path, top: &Path, depth: usize) -> Option<PathBuf> {
     let real = link.canonicalize().ok()?;
-    let inner = real
-        .strip_prefix(top)
-        .ok()
-        .filter(|_| !link.starts_with(&real))?;
+    if link.starts_with(&real) {
+        return None;
+    }
+    let inner = real.strip_prefix(top).ok()?;
     Some(PathBuf::from_iter(std::iter::repeat_n("..", depth - 1)).join(inner))
 }
 
 /// Copies the content of `from` that belongs to `owner` into the empty folder `to`. Gives `false`, and stops, once
-/// that is more than `most` bytes, as hard links and sparse files can make it.
+/// that is more than `max_bytes` bytes, as hard links and sparse files can make it.
 pub fn copy_out(
     from: &Path,
     to: &Path,
     owner: u32,
-    most: u64,
+    max_bytes: u64,
     replacement: &Replacement,
 ) -> io::Result<bool> {
     // The run may have put a link in the folder's place.
-    if !from.symlink_metadata().is_ok_and(|about| about.is_dir()) {
+    if !from
+        .symlink_metadata()
+        .is_ok_and(|metadata| metadata.is_dir())
+    {
         return Ok(true);
     }
     let (mut pending, mut total) = (vec![(from.to_owned(), to.to_owned(), 1)], 0);
@@ -126,23 +129,23 @@ pub fn copy_out(
         set_mode(&folder, 0o700)?;
         for entry in fs::read_dir(&folder)? {
             let entry = entry?;
-            let (path, about, copy) = (
+            let (path, metadata, copy) = (
                 entry.path(),
                 entry.metadata()?,
                 copy.join(entry.file_name()),
             );
-            total += about.len().max(BLOCK);
-            if total > most {
+            total += metadata.len().max(BLOCK);
+            if total > max_bytes {
                 return Ok(false);
-            } else if about.uid() != owner || copy.extension() == Some(OsStr::new(LINK_ENDING)) {
+            } else if metadata.uid() != owner || copy.extension() == Some(OsStr::new(LINK_ENDING)) {
                 continue;
-            } else if about.is_dir() && depth < MOST_DEPTH {
+            } else if metadata.is_dir() && depth < MAX_DEPTH {
                 fs::create_dir(&copy)?;
                 pending.push((path, copy, depth + 1));
-            } else if about.is_file() {
+            } else if metadata.is_file() {
                 set_mode(&path, 0o600)?;
-                copy_file(&path, &about, &copy, replacement)?;
-            } else if let Some(target) = about
+                copy_file(&path, &metadata, &copy, replacement)?;
+            } else if let Some(target) = metadata
                 .is_symlink()
                 .then(|| target_within(&path, from, depth))
             {

@@ -23,7 +23,7 @@ use walkdir::WalkDir;
 
 use super::{
     Command, Place, Transfer,
-    fence::{Entry, own_ids},
+    confinement::{SkeletonEntry, own_ids},
 };
 
 pub use copy::LINK_ENDING;
@@ -37,7 +37,7 @@ const BLOCK: u64 = 4096;
 /// A user and a group.
 pub type Owner = (u32, u32);
 
-pub struct Folders {
+pub struct RunFolders {
     root: PathBuf,
     open_root: fs::File,
     /// The root, where it lies on disk. Otherwise it is a file system of the launcher's own.
@@ -72,7 +72,7 @@ fn remove(path: &Path) -> io::Result<()> {
     })
 }
 
-impl Folders {
+impl RunFolders {
     pub fn in_memory(root: &Path) -> io::Result<Self> {
         Self::new(root.to_owned(), None)
     }
@@ -111,7 +111,7 @@ impl Folders {
                     0o755
                 },
             )?;
-            folders.guard(path.parent().unwrap_or(&path).to_owned());
+            folders.add_to_skeleton(path.parent().unwrap_or(&path).to_owned());
         }
         Ok(folders)
     }
@@ -135,7 +135,7 @@ impl Folders {
         inotify::add_watch(self.inotify.as_ref()?, path, flags).ok()
     }
 
-    fn guard(&mut self, path: PathBuf) {
+    fn add_to_skeleton(&mut self, path: PathBuf) {
         match self.watch(&path) {
             Some(watch) => drop(self.skeleton_watches.insert(watch)),
             None => self.is_damaged = true,
@@ -144,7 +144,7 @@ impl Folders {
     }
 
     /// Adds mount points and links, with the folders above them, to the root.
-    pub fn add_skeleton(&mut self, entries: &BTreeMap<PathBuf, Entry>) -> io::Result<()> {
+    pub fn add_skeleton(&mut self, entries: &BTreeMap<PathBuf, SkeletonEntry>) -> io::Result<()> {
         // A copy could lie where one of them must.
         self.clear()?;
         for (path, entry) in entries {
@@ -156,16 +156,20 @@ impl Folders {
                 {
                     continue;
                 }
-                match if part == inner { entry } else { &Entry::Folder } {
-                    Entry::Folder => {
+                match if part == inner {
+                    entry
+                } else {
+                    &SkeletonEntry::Folder
+                } {
+                    SkeletonEntry::Folder => {
                         fs::create_dir(&place).and_then(|()| set_mode(&place, 0o555))?
                     }
-                    Entry::File(text, mode) => {
+                    SkeletonEntry::File(text, mode) => {
                         fs::write(&place, text).and_then(|()| set_mode(&place, *mode))?
                     }
-                    Entry::Link(target) => symlink(target, &place)?,
+                    SkeletonEntry::Link(target) => symlink(target, &place)?,
                 }
-                self.guard(place);
+                self.add_to_skeleton(place);
             }
         }
         self.forget_events();
@@ -274,7 +278,7 @@ impl Folders {
             .into_iter()
             .flat_map(|name| WalkDir::new(self.root.join(name)));
         let sizes = entries.flatten().flat_map(|entry| entry.metadata());
-        sizes.map(|about| about.len().max(BLOCK)).sum()
+        sizes.map(|metadata| metadata.len().max(BLOCK)).sum()
     }
 
     /// How much more they hold than they were given.
@@ -292,11 +296,11 @@ impl Folders {
             && self
                 .open_root
                 .metadata()
-                .is_ok_and(|about| about.dev() == device)
+                .is_ok_and(|metadata| metadata.dev() == device)
     }
 
-    /// Copies a folder out, once the run's processes are gone. Gives `false` if it holds more than `most` new bytes.
-    pub fn keep(&self, kept: &Transfer, most: u64) -> io::Result<bool> {
+    /// Copies a folder out, once the run's processes are gone. Gives `false` if it holds more than `max_bytes` new bytes.
+    pub fn keep(&self, kept: &Transfer, max_bytes: u64) -> io::Result<bool> {
         for entry in fs::read_dir(&kept.outside)? {
             remove(&entry?.path())?;
         }
@@ -305,7 +309,7 @@ impl Folders {
             &self.root.join(&kept.inside),
             &kept.outside,
             owner,
-            most + self.given_bytes,
+            max_bytes + self.given_bytes,
             &self.relocation(kept),
         )
     }
@@ -317,7 +321,7 @@ impl Folders {
     }
 }
 
-impl Drop for Folders {
+impl Drop for RunFolders {
     fn drop(&mut self) {
         if self.on_disk.is_some() {
             let _ = remove(&self.root);

@@ -26,14 +26,14 @@ pub enum Action {
     /// The call is not made and returns this error, or success for 0.
     Fail(i32),
     /// The supervisor decides. Where there is none, the call fails with this error.
-    Ask(i32),
+    Supervise(i32),
     /// The supervisor sees it. Where there is none, it is allowed.
-    Show,
+    Observe,
 }
 
 /// Holds where 32 bits of the arguments, under a mask, have a value.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Test {
+pub struct Condition {
     /// Counted in halves of an argument, the low half first.
     pub half: u32,
     pub mask: u32,
@@ -43,7 +43,7 @@ pub struct Test {
 /// The first exception whose tests all hold decides.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Rule {
-    pub exceptions: Vec<(Vec<Test>, Action)>,
+    pub exceptions: Vec<(Vec<Condition>, Action)>,
     pub otherwise: Action,
 }
 
@@ -53,7 +53,7 @@ pub struct Rules {
 }
 
 /// The name of a call that a filter has passed on, and whether a 32-bit program made it.
-pub fn name_of(architecture: u32, number: i32) -> (&'static str, bool) {
+pub fn syscall_name(architecture: u32, number: i32) -> (&'static str, bool) {
     let name = match architecture {
         I386 => syscalls::x86::Sysno::new(number as usize).map(|call| call.name()),
         _ => syscalls::Sysno::new(number as usize).map(|call| call.name()),
@@ -61,12 +61,13 @@ pub fn name_of(architecture: u32, number: i32) -> (&'static str, bool) {
     (name.unwrap_or("an unknown call"), architecture == I386)
 }
 
-fn step(code: u32, k: u32) -> sock_filter {
+fn instruction(code: u32, k: u32) -> sock_filter {
     jump(code, k, 0, 0)
 }
 
 fn jump(code: u32, k: u32, jt: usize, jf: usize) -> sock_filter {
-    let [jt, jf] = [jt, jf].map(|steps| u8::try_from(steps).expect("no rule is that long"));
+    let [jt, jf] =
+        [jt, jf].map(|instructions| u8::try_from(instructions).expect("no rule is that long"));
     sock_filter {
         code: code as u16,
         jt,
@@ -76,35 +77,35 @@ fn jump(code: u32, k: u32, jt: usize, jf: usize) -> sock_filter {
 }
 
 fn load(offset: u32) -> sock_filter {
-    step(BPF_LD | BPF_W | BPF_ABS, offset)
+    instruction(BPF_LD | BPF_W | BPF_ABS, offset)
 }
 
 impl Action {
-    fn step(self, has_listener: bool) -> sock_filter {
+    fn instruction(self, has_listener: bool) -> sock_filter {
         let verdict = match self {
-            Self::Ask(_) | Self::Show if has_listener => libc::SECCOMP_RET_USER_NOTIF,
-            Self::Allow | Self::Show => libc::SECCOMP_RET_ALLOW,
-            Self::Fail(error) | Self::Ask(error) => libc::SECCOMP_RET_ERRNO | error as u32,
+            Self::Supervise(_) | Self::Observe if has_listener => libc::SECCOMP_RET_USER_NOTIF,
+            Self::Allow | Self::Observe => libc::SECCOMP_RET_ALLOW,
+            Self::Fail(error) | Self::Supervise(error) => libc::SECCOMP_RET_ERRNO | error as u32,
         };
-        step(BPF_RET | BPF_K, verdict)
+        instruction(BPF_RET | BPF_K, verdict)
     }
 }
 
 impl Rule {
-    fn steps(&self, has_listener: bool) -> Vec<sock_filter> {
-        const STEPS_OF_A_TEST: usize = 3;
-        let mut steps = Vec::new();
+    fn instructions(&self, has_listener: bool) -> Vec<sock_filter> {
+        const INSTRUCTIONS_PER_CONDITION: usize = 3;
+        let mut instructions = Vec::new();
         for (tests, action) in &self.exceptions {
             for (index, test) in tests.iter().enumerate() {
-                let to_next = (tests.len() - index - 1) * STEPS_OF_A_TEST + 1;
-                steps.push(load(ARGUMENTS + 4 * test.half));
-                steps.push(step(BPF_ALU | BPF_AND | BPF_K, test.mask));
-                steps.push(jump(BPF_JMP | BPF_JEQ | BPF_K, test.value, 0, to_next));
+                let to_next = (tests.len() - index - 1) * INSTRUCTIONS_PER_CONDITION + 1;
+                instructions.push(load(ARGUMENTS + 4 * test.half));
+                instructions.push(instruction(BPF_ALU | BPF_AND | BPF_K, test.mask));
+                instructions.push(jump(BPF_JMP | BPF_JEQ | BPF_K, test.value, 0, to_next));
             }
-            steps.push(action.step(has_listener));
+            instructions.push(action.instruction(has_listener));
         }
-        steps.push(self.otherwise.step(has_listener));
-        steps
+        instructions.push(self.otherwise.instruction(has_listener));
+        instructions
     }
 }
 
@@ -130,19 +131,19 @@ fn section(
 fn search(ranges: &[(u32, &Rule)], has_listener: bool) -> Vec<sock_filter> {
     let (lower, upper) = ranges.split_at(ranges.len() / 2);
     if lower.is_empty() {
-        return upper[0].1.steps(has_listener);
+        return upper[0].1.instructions(has_listener);
     }
     let lower = search(lower, has_listener);
-    let mut steps = match u8::try_from(lower.len()) {
+    let mut instructions = match u8::try_from(lower.len()) {
         Ok(_) => vec![jump(BPF_JMP | BPF_JGE | BPF_K, upper[0].0, lower.len(), 0)],
         Err(_) => vec![
             jump(BPF_JMP | BPF_JGE | BPF_K, upper[0].0, 0, 1),
-            step(BPF_JMP | BPF_JA, lower.len() as u32),
+            instruction(BPF_JMP | BPF_JA, lower.len() as u32),
         ],
     };
-    steps.extend(lower);
-    steps.extend(search(upper, has_listener));
-    steps
+    instructions.extend(lower);
+    instructions.extend(search(upper, has_listener));
+    instructions
 }
 
 pub fn compile(rules: &Rules, has_listener: bool) -> Vec<sock_filter> {
@@ -152,12 +153,12 @@ pub fn compile(rules: &Rules, has_listener: bool) -> Vec<sock_filter> {
         let calls = syscalls::x86::Sysno::iter().map(|call| (call.id(), call.name()));
         sections.push((I386, section(rules, calls, has_listener)));
     }
-    let mut steps = vec![load(ARCHITECTURE)];
+    let mut instructions = vec![load(ARCHITECTURE)];
     for (architecture, section) in sections {
-        steps.push(jump(BPF_JMP | BPF_JEQ | BPF_K, architecture, 1, 0));
-        steps.push(step(BPF_JMP | BPF_JA, section.len() as u32));
-        steps.extend(section);
+        instructions.push(jump(BPF_JMP | BPF_JEQ | BPF_K, architecture, 1, 0));
+        instructions.push(instruction(BPF_JMP | BPF_JA, section.len() as u32));
+        instructions.extend(section);
     }
-    steps.push(step(BPF_RET | BPF_K, libc::SECCOMP_RET_KILL_PROCESS));
-    steps
+    instructions.push(instruction(BPF_RET | BPF_K, libc::SECCOMP_RET_KILL_PROCESS));
+    instructions
 }

@@ -10,12 +10,12 @@ use std::{
     path::PathBuf,
 };
 
-use super::bpf::name_of;
+use super::bpf::syscall_name;
 
 pub struct Listener(OwnedFd);
 
 /// A system call that waits for an answer.
-pub struct Call {
+pub struct Syscall {
     id: u64,
     /// The thread that made it.
     pub pid: i32,
@@ -56,7 +56,7 @@ impl Listener {
     }
 
     /// To be called once it is readable. `None` where the caller has been interrupted since.
-    pub fn receive(&self) -> Option<Call> {
+    pub fn receive(&self) -> Option<Syscall> {
         // SAFETY: the kernel wants a zeroed notification, and fills in no more than that.
         let (status, notice) = unsafe {
             let mut notice: libc::seccomp_notif = std::mem::zeroed();
@@ -69,8 +69,8 @@ impl Listener {
                 notice,
             )
         };
-        let (name, is_32_bit) = name_of(notice.data.arch, notice.data.nr);
-        (status == 0).then(|| Call {
+        let (name, is_32_bit) = syscall_name(notice.data.arch, notice.data.nr);
+        (status == 0).then(|| Syscall {
             id: notice.id,
             pid: notice.pid as i32,
             name,
@@ -83,7 +83,7 @@ impl Listener {
     }
 
     /// Gives `false` where a descriptor could not be handed over, as before Linux 5.9. The call then fails.
-    pub fn answer(&self, call: &Call, answer: Answer) -> bool {
+    pub fn answer(&self, call: &Syscall, answer: Answer) -> bool {
         let mut response = libc::seccomp_notif_resp {
             id: call.id,
             val: 0,
@@ -132,7 +132,7 @@ impl Listener {
     }
 }
 
-impl Call {
+impl Syscall {
     /// An argument of C's type `int`.
     pub fn int(&self, index: usize) -> i32 {
         self.arguments[index] as i32

@@ -12,19 +12,19 @@ use std::{
     os::fd::{FromRawFd, OwnedFd},
 };
 
-use super::fence::Reach;
+use super::confinement::Guarantees;
 
-pub use listener::{Answer, Call, Listener};
+pub use listener::{Answer, Listener, Syscall};
 
 /// Confines the calling thread and all that it starts. There is no listener on kernels before 5.7, in gVisor, and
 /// where the grader itself runs under one. The calls that would go to it then get a fixed answer.
-pub fn install(reach: Reach, is_traced: bool) -> io::Result<Option<Listener>> {
+pub fn install(guarantees: Guarantees, is_traced: bool) -> io::Result<Option<Listener>> {
     rustix::thread::set_no_new_privs(true)?;
     let load = |has_listener, flags: libc::c_ulong| {
-        let mut steps = bpf::compile(&policy::rules(reach, is_traced), has_listener);
+        let mut instructions = bpf::compile(&policy::rules(guarantees, is_traced), has_listener);
         let program = libc::sock_fprog {
-            len: steps.len() as u16,
-            filter: steps.as_mut_ptr(),
+            len: instructions.len() as u16,
+            filter: instructions.as_mut_ptr(),
         };
         // SAFETY: `program` points at `len` live instructions.
         match unsafe {

@@ -8,10 +8,10 @@ use std::collections::HashMap;
 use libc::*;
 
 use super::bpf::{
-    Action::{self, Allow, Ask, Fail, Show},
-    Rule, Rules, Test,
+    Action::{self, Allow, Fail, Observe, Supervise},
+    Condition, Rule, Rules,
 };
-use crate::sandbox::fence::Reach;
+use crate::sandbox::confinement::Guarantees;
 
 /// They concern only the run, or only what the fence lets it reach. Some names exist on one architecture alone.
 const HARMLESS: &str = "
@@ -50,7 +50,7 @@ const ATTRIBUTES: &str =
 /// Those that the fence may refuse for their path.
 const ON_PATHS: &str = "creat mkdir mkdirat mknod mknodat link linkat symlink symlinkat rename renameat renameat2 execve execveat";
 /// Those that only look, which fails for a path that is not mounted.
-const LOOKING: &str = "stat lstat stat64 lstat64 newfstatat fstatat fstatat64 statx access faccessat faccessat2 chdir";
+const PATH_QUERIES: &str = "stat lstat stat64 lstat64 newfstatat fstatat fstatat64 statx access faccessat faccessat2 chdir";
 /// Landlock does not govern them, or not in its first versions.
 const ON_METADATA: &str = "chmod fchmod fchmodat chown lchown fchown fchownat chown32 lchown32 fchown32 utime utimes futimesat
     utimensat utimensat_time64 truncate truncate64";
@@ -70,23 +70,23 @@ const SIGNALLING: [(&str, u32); 5] = [
     ("rt_tgsigqueueinfo", 2),
 ];
 
-fn masked(argument: u32, mask: c_int, value: c_int) -> Test {
-    Test {
+fn masked(argument: u32, mask: c_int, value: c_int) -> Condition {
+    Condition {
         half: 2 * argument,
         mask: mask as u32,
         value: value as u32,
     }
 }
 
-fn equals(argument: u32, value: c_int) -> Test {
+fn equals(argument: u32, value: c_int) -> Condition {
     masked(argument, -1, value)
 }
 
-fn is_null(argument: u32) -> Vec<Test> {
+fn is_null(argument: u32) -> Vec<Condition> {
     let low = equals(argument, 0);
     vec![
         low,
-        Test {
+        Condition {
             half: low.half + 1,
             ..low
         },
@@ -101,13 +101,13 @@ fn always(action: Action) -> Rule {
 }
 
 impl Rule {
-    fn but(mut self, tests: impl Into<Vec<Test>>, action: Action) -> Self {
+    fn except(mut self, tests: impl Into<Vec<Condition>>, action: Action) -> Self {
         self.exceptions.push((tests.into(), action));
         self
     }
 
-    fn but_for(self, argument: u32, values: &[c_int], action: Action) -> Self {
-        let add = |rule: Self, &value| rule.but([equals(argument, value)], action);
+    fn except_values(self, argument: u32, values: &[c_int], action: Action) -> Self {
+        let add = |rule: Self, &value| rule.except([equals(argument, value)], action);
         values.iter().fold(self, add)
     }
 }
@@ -120,15 +120,15 @@ impl Table {
             .extend(names.split_whitespace().map(|name| (name, rule.clone())));
     }
 
-    fn add_files(&mut self, reach: Reach, is_traced: bool) {
-        let shown_if = |is_shown| if is_shown { Show } else { Allow };
-        let on_paths = shown_if(is_traced || !reach.has_namespaces);
+    fn add_files(&mut self, guarantees: Guarantees, is_traced: bool) {
+        let shown_if = |is_shown| if is_shown { Observe } else { Allow };
+        let on_paths = shown_if(is_traced || !guarantees.has_namespaces);
         self.set(ON_PATHS, always(on_paths));
-        self.set(LOOKING, always(shown_if(is_traced)));
+        self.set(PATH_QUERIES, always(shown_if(is_traced)));
         self.set(
             ON_METADATA,
-            always(if reach.owns_outside_files {
-                Ask(EPERM)
+            always(if guarantees.owns_outside_files {
+                Supervise(EPERM)
             } else {
                 Allow
             }),
@@ -141,9 +141,9 @@ impl Table {
         )];
         self.set(
             "fallocate",
-            always(Allow).but(
+            always(Allow).except(
                 unseen,
-                if reach.has_namespaces {
+                if guarantees.has_namespaces {
                     Allow
                 } else {
                     Fail(EOPNOTSUPP)
@@ -154,103 +154,111 @@ impl Table {
         for (name, flags) in [("open", 1), ("openat", 2)] {
             // Before its version 3, Landlock lets O_TRUNC empty a file that is not opened for writing.
             let empties = |mode| [masked(flags, O_ACCMODE | O_TRUNC, mode | O_TRUNC)];
-            let rule = always(on_paths).but(empties(O_RDONLY), Fail(EACCES));
-            self.set(name, rule.but(empties(O_ACCMODE), Fail(EACCES)));
+            let rule = always(on_paths).except(empties(O_RDONLY), Fail(EACCES));
+            self.set(name, rule.except(empties(O_ACCMODE), Fail(EACCES)));
         }
         // Other requests change a file's flags, or send SIGIO to any process.
         const TERMINALS_AND_STREAMS: c_int = 0x5400;
         const INTERFACES: c_int = 0x8900;
         let mut requests = always(Fail(ENOTTY))
-            .but_for(
+            .except_values(
                 1,
                 &[TIOCSTI, TIOCLINUX, TIOCSETD].map(|request| request as c_int),
                 Fail(EPERM),
             )
-            .but([masked(1, 0xff00, TERMINALS_AND_STREAMS)], Allow);
+            .except([masked(1, 0xff00, TERMINALS_AND_STREAMS)], Allow);
         let mut controls = always(Allow);
-        if reach.has_namespaces {
-            requests = requests.but([masked(1, 0xff00, INTERFACES)], Allow);
+        if guarantees.has_namespaces {
+            requests = requests.except([masked(1, 0xff00, INTERFACES)], Allow);
         } else {
             const F_SETOWN_EX: c_int = 15;
-            controls = controls.but_for(1, &[F_SETOWN, F_SETOWN_EX], Fail(EPERM));
+            controls = controls.except_values(1, &[F_SETOWN, F_SETOWN_EX], Fail(EPERM));
         }
         self.set("ioctl", requests);
         // A lease would hold up everyone else who opens the file.
         self.set(
             "fcntl fcntl64",
-            controls.but_for(1, &[F_SETLEASE], Fail(EACCES)),
+            controls.except_values(1, &[F_SETLEASE], Fail(EACCES)),
         );
     }
 
-    fn add_sockets(&mut self, reach: Reach) {
+    fn add_sockets(&mut self, guarantees: Guarantees) {
         let unix = |kind| [equals(0, AF_UNIX), masked(1, 0xf, kind)];
-        let (making, using) = if reach.has_namespaces {
+        let (making, using) = if guarantees.has_namespaces {
             (Allow, Allow)
         } else {
-            (Ask(EACCES), Fail(ENOSYS))
+            (Supervise(EACCES), Fail(ENOSYS))
         };
         self.set(MAKING_SHARED, always(making));
         self.set(USING_SHARED, always(using));
         self.set("bind connect listen", always(making));
         self.set(
             "getsockname",
-            always(if reach.has_namespaces { Allow } else { Show }),
+            always(if guarantees.has_namespaces {
+                Allow
+            } else {
+                Observe
+            }),
         );
-        self.set("sendto", always(making).but(is_null(4), Allow));
+        self.set("sendto", always(making).except(is_null(4), Allow));
         // A datagram socket could send to any address, even as one of a pair.
-        let pairs = always(if reach.confines_unix_sockets {
+        let pairs = always(if guarantees.confines_unix_sockets {
             Allow
         } else {
-            Ask(EACCES)
+            Supervise(EACCES)
         });
         self.set(
             "socketpair",
             pairs
-                .but(unix(SOCK_STREAM), Allow)
-                .but(unix(SOCK_SEQPACKET), Allow),
+                .except(unix(SOCK_STREAM), Allow)
+                .except(unix(SOCK_SEQPACKET), Allow),
         );
         // Some other families, such as a virtual machine's sockets, are in no namespace.
-        let sockets = always(Fail(EAFNOSUPPORT)).but_for(0, &[AF_UNIX, AF_INET, AF_INET6], making);
-        if reach.has_namespaces {
+        let sockets =
+            always(Fail(EAFNOSUPPORT)).except_values(0, &[AF_UNIX, AF_INET, AF_INET6], making);
+        if guarantees.has_namespaces {
             self.set(
                 "socket",
-                sockets.but([equals(0, AF_NETLINK), equals(2, NETLINK_ROUTE)], Allow),
+                sockets.except([equals(0, AF_NETLINK), equals(2, NETLINK_ROUTE)], Allow),
             );
             self.set("setsockopt", always(Allow));
             // It stands for all socket calls of a 32-bit program, whose family a filter then cannot see.
             const MAKING: [c_int; 2] = [1, 8];
-            self.set("socketcall", always(Allow).but_for(0, &MAKING, Ask(EACCES)));
+            self.set(
+                "socketcall",
+                always(Allow).except_values(0, &MAKING, Supervise(EACCES)),
+            );
         } else {
             self.set("socket", sockets);
             // The supervisor's stand-in for an internet socket must seem to take its options.
             self.set(
                 "setsockopt",
-                always(Fail(0)).but([equals(1, SOL_SOCKET)], Allow),
+                always(Fail(0)).except([equals(1, SOL_SOCKET)], Allow),
             );
-            self.set("socketcall", always(Ask(EACCES)));
+            self.set("socketcall", always(Supervise(EACCES)));
         }
     }
 
-    fn add_processes(&mut self, reach: Reach, is_traced: bool) {
+    fn add_processes(&mut self, guarantees: Guarantees, is_traced: bool) {
         let namespaces =
             CLONE_NEWNS | CLONE_NEWUSER | CLONE_NEWPID | CLONE_NEWNET | CLONE_NEWIPC | CLONE_NEWUTS;
         let is_plain = [masked(0, namespaces | CLONE_NEWCGROUP | CLONE_PARENT, 0)];
-        self.set("clone", always(Ask(EPERM)).but(is_plain, Allow));
+        self.set("clone", always(Supervise(EPERM)).except(is_plain, Allow));
         // By these a run may kill itself, which a traced run tells from the machine's doing.
-        let fatal = if is_traced { Show } else { Allow };
+        let fatal = if is_traced { Observe } else { Allow };
         self.set("ptrace timer_create", always(fatal));
         for (name, signal) in SIGNALLING {
             self.set(
                 name,
-                match reach.confines_signals {
-                    true => always(Allow).but([equals(signal, SIGKILL)], fatal),
-                    false => always(Ask(EPERM)),
+                match guarantees.confines_signals {
+                    true => always(Allow).except([equals(signal, SIGKILL)], fatal),
+                    false => always(Supervise(EPERM)),
                 },
             );
         }
         self.set(
             "pidfd_send_signal",
-            always(if reach.confines_signals {
+            always(if guarantees.confines_signals {
                 fatal
             } else {
                 Fail(ENOSYS)
@@ -258,46 +266,50 @@ impl Table {
         );
         self.set(
             "setpgid",
-            always(if reach.confines_signals {
+            always(if guarantees.confines_signals {
                 Allow
             } else {
-                Ask(EPERM)
+                Supervise(EPERM)
             })
-            .but([equals(1, 0)], Allow),
+            .except([equals(1, 0)], Allow),
         );
         // A limit or a priority that was given to the launcher, or to the parent of forks, would pass to later runs.
-        self.set(SCHEDULING, always(Ask(EPERM)).but([equals(0, 0)], Allow));
+        self.set(
+            SCHEDULING,
+            always(Supervise(EPERM)).except([equals(0, 0)], Allow),
+        );
         self.set(
             "setpriority",
-            always(Ask(EPERM)).but([equals(0, PRIO_PROCESS as c_int), equals(1, 0)], Allow),
+            always(Supervise(EPERM))
+                .except([equals(0, PRIO_PROCESS as c_int), equals(1, 0)], Allow),
         );
         // The limit on core dumps is 1, which alone means none even where they are piped to a collector.
         let [core, cpu] = [RLIMIT_CORE, RLIMIT_CPU].map(|limit| limit as c_int);
         self.set(
             "setrlimit",
             always(Allow)
-                .but([equals(0, core)], Fail(0))
-                .but([equals(0, cpu)], fatal),
+                .except([equals(0, core)], Fail(0))
+                .except([equals(0, cpu)], fatal),
         );
-        let limits = always(Ask(EPERM))
-            .but([is_null(2), vec![equals(0, 0)]].concat(), Allow)
-            .but([equals(0, 0), equals(1, core)], Fail(0))
-            .but([equals(0, 0), equals(1, cpu)], fatal);
-        self.set("prlimit64", limits.but([equals(0, 0)], Allow));
+        let limits = always(Supervise(EPERM))
+            .except([is_null(2), vec![equals(0, 0)]].concat(), Allow)
+            .except([equals(0, 0), equals(1, core)], Fail(0))
+            .except([equals(0, 0), equals(1, cpu)], fatal);
+        self.set("prlimit64", limits.except([equals(0, 0)], Allow));
     }
 }
 
-pub fn rules(reach: Reach, is_traced: bool) -> Rules {
+pub fn rules(guarantees: Guarantees, is_traced: bool) -> Rules {
     let mut table = Table(HashMap::new());
     table.set(HARMLESS, always(Allow));
     table.set(IDENTITY, always(Allow));
     table.set(OPTIONAL, always(Fail(ENOSYS)));
-    table.add_files(reach, is_traced);
-    table.add_sockets(reach);
-    table.add_processes(reach, is_traced);
+    table.add_files(guarantees, is_traced);
+    table.add_sockets(guarantees);
+    table.add_processes(guarantees, is_traced);
     Rules {
         named: table.0,
-        unnamed: always(Ask(ENOSYS)),
+        unnamed: always(Supervise(ENOSYS)),
     }
 }
 
@@ -307,7 +319,7 @@ mod tests {
 
     #[test]
     fn every_name_is_that_of_a_call() {
-        let reach = Reach {
+        let guarantees = Guarantees {
             has_namespaces: true,
             landlock: None,
             owns_outside_files: false,
@@ -318,7 +330,12 @@ mod tests {
             name.parse::<syscalls::Sysno>().is_err()
                 && name.parse::<syscalls::x86::Sysno>().is_err()
         };
-        let unknown = Vec::from_iter(rules(reach, false).named.into_keys().filter(is_unknown));
+        let unknown = Vec::from_iter(
+            rules(guarantees, false)
+                .named
+                .into_keys()
+                .filter(is_unknown),
+        );
         // That is aarch64's name for newfstatat.
         assert_eq!(unknown, ["fstatat"]);
     }

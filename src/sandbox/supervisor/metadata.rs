@@ -17,7 +17,7 @@ use rustix::{
     io::Errno,
 };
 
-use super::{Ability, Answer, Call, Folders, Supervisor, paths::start_of};
+use super::{Ability, Answer, RunFolders, Supervisor, Syscall, paths::base_folder_link};
 
 /// How a call names its file.
 enum Target {
@@ -64,9 +64,9 @@ pub fn path_of(descriptor: &OwnedFd) -> io::Result<PathBuf> {
 }
 
 /// The path by which the supervisor reaches the call's file, and whether a link at its end is followed.
-fn locate(call: &Call, target: Target) -> io::Result<(PathBuf, bool)> {
+fn locate(call: &Syscall, target: Target) -> io::Result<(PathBuf, bool)> {
     let (start, path, follows) = match target {
-        Target::Descriptor => return Ok((start_of(call, Some(0)), true)),
+        Target::Descriptor => return Ok((base_folder_link(call, Some(0)), true)),
         Target::Path => (None, call.path(0)?, !call.name.starts_with('l')),
         Target::PathAt(flags) => {
             let follows =
@@ -78,26 +78,26 @@ fn locate(call: &Call, target: Target) -> io::Result<(PathBuf, bool)> {
     Ok(
         match (path.strip_prefix("/proc/self"), path.as_os_str().is_empty()) {
             (Ok(rest), _) => (own.join(rest), follows),
-            (_, true) if start.is_some() => (start_of(call, start), true),
+            (_, true) if start.is_some() => (base_folder_link(call, start), true),
             (_, true) => (path, follows),
-            (_, false) => (start_of(call, start).join(path), follows),
+            (_, false) => (base_folder_link(call, start).join(path), follows),
         },
     )
 }
 
-fn times(call: &Call, index: usize, unit: i64) -> io::Result<Option<Timestamps>> {
-    let words = match call.arguments[index] {
+fn times(call: &Syscall, index: usize, unit: i64) -> io::Result<Option<Timestamps>> {
+    let fields = match call.arguments[index] {
         0 => vec![0, UTIME_NOW, 0, UTIME_NOW],
         _ => {
             let bytes = call.bytes(index, if unit == 0 { 16 } else { 32 })?;
-            let words = Vec::from_iter(
+            let fields = Vec::from_iter(
                 bytes
                     .as_chunks()
                     .0
                     .iter()
                     .map(|word| i64::from_ne_bytes(*word)),
             );
-            match words[..] {
+            match fields[..] {
                 [access, change] if unit == 0 => vec![access, 0, change, 0],
                 [a, b, c, d] => vec![a, b.saturating_mul(unit), c, d.saturating_mul(unit)],
                 _ => return Ok(None),
@@ -105,8 +105,8 @@ fn times(call: &Call, index: usize, unit: i64) -> io::Result<Option<Timestamps>>
         }
     };
     let time = |at: usize| Timespec {
-        tv_sec: words[at],
-        tv_nsec: words[at + 1],
+        tv_sec: fields[at],
+        tv_nsec: fields[at + 1],
     };
     Ok(Some(Timestamps {
         last_access: time(0),
@@ -118,8 +118,8 @@ impl Supervisor<'_> {
     /// `None` for any other call.
     pub(super) fn on_metadata(
         &mut self,
-        call: &Call,
-        folders: &Folders,
+        call: &Syscall,
+        folders: &RunFolders,
     ) -> io::Result<Option<Answer>> {
         let Some((target, change)) = parse(call.name) else {
             return Ok(None);
@@ -154,9 +154,9 @@ impl Supervisor<'_> {
             Change::Mode(index) => {
                 chmod(&link, Mode::from_raw_mode(call.int(index) as u32 & 0o1777))
             }
-            Change::Owner(index) => rustix::fs::fstat(&file).and_then(|about| {
+            Change::Owner(index) => rustix::fs::fstat(&file).and_then(|metadata| {
                 let stays = |index, id: u32| [-1, id as i32].contains(&call.int(index));
-                (stays(index, about.st_uid) && stays(index + 1, about.st_gid))
+                (stays(index, metadata.st_uid) && stays(index + 1, metadata.st_gid))
                     .then_some(())
                     .ok_or(Errno::PERM)
             }),

@@ -14,10 +14,10 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use super::{
     Ability, Refusals,
-    folders::Folders,
-    seccomp::{Answer, Call},
+    folders::RunFolders,
+    process_tree::ProcessTree,
+    seccomp::{Answer, Syscall},
     spawner::Spawner,
-    tree::Tree,
 };
 
 /// It serves one run.
@@ -38,7 +38,9 @@ pub struct Supervisor<'s> {
 impl<'s> Supervisor<'s> {
     pub fn new(spawner: &'s Spawner, side: Option<&'s OwnedFd>) -> Self {
         let mut refusals = Refusals::default();
-        let lacks_abilities = spawner.reach.is_some_and(|reach| !reach.has_namespaces);
+        let lacks_abilities = spawner
+            .guarantees
+            .is_some_and(|guarantees| !guarantees.has_namespaces);
         refusals.is_incomplete = lacks_abilities && spawner.listener.is_none();
         Self {
             spawner,
@@ -52,7 +54,7 @@ impl<'s> Supervisor<'s> {
     }
 
     /// For the calls of a parent of forks, which are no part of the run.
-    pub fn forget_all(&mut self) {
+    pub fn reset(&mut self) {
         *self = Self::new(self.spawner, self.side);
     }
 
@@ -68,7 +70,7 @@ impl<'s> Supervisor<'s> {
     }
 
     /// Whether a call is waiting for an answer.
-    pub fn is_wanted(&self) -> bool {
+    pub fn has_pending_call(&self) -> bool {
         self.spawner.listener.as_ref().is_some_and(|listener| {
             poll(
                 &mut [PollFd::new(listener, PollFlags::IN)],
@@ -78,7 +80,7 @@ impl<'s> Supervisor<'s> {
     }
 
     /// Answers one call. The listener must be readable.
-    pub fn serve(&mut self, folders: &Folders, tree: &Tree) {
+    pub fn serve(&mut self, folders: &RunFolders, tree: &ProcessTree) {
         let Some(listener) = &self.spawner.listener else {
             return;
         };
@@ -94,9 +96,9 @@ impl<'s> Supervisor<'s> {
         let answer = self.decide(&call, folders, tree).unwrap_or_else(|_| {
             self.refusals.is_incomplete |= self
                 .spawner
-                .reach
-                .is_some_and(|reach| !reach.has_namespaces);
-            match paths::uses(&call).is_empty() {
+                .guarantees
+                .is_some_and(|guarantees| !guarantees.has_namespaces);
+            match paths::path_arguments(&call).is_empty() {
                 true => Answer::Fail(libc::EPERM),
                 false => Answer::Proceed,
             }
@@ -104,15 +106,20 @@ impl<'s> Supervisor<'s> {
         self.refusals.is_incomplete |= !listener.answer(&call, answer);
     }
 
-    fn decide(&mut self, call: &Call, folders: &Folders, tree: &Tree) -> io::Result<Answer> {
-        let Some(reach) = self.spawner.reach else {
+    fn decide(
+        &mut self,
+        call: &Syscall,
+        folders: &RunFolders,
+        tree: &ProcessTree,
+    ) -> io::Result<Answer> {
+        let Some(guarantees) = self.spawner.guarantees else {
             return Ok(Answer::Proceed);
         };
-        if !paths::uses(call).is_empty() {
-            return self.on_paths(call, reach, folders, tree);
+        if !paths::path_arguments(call).is_empty() {
+            return self.on_paths(call, guarantees, folders, tree);
         } else if let Some(answer) = self.on_metadata(call, folders)? {
             return Ok(answer);
-        } else if let Some(answer) = self.on_sockets(call, reach, folders)? {
+        } else if let Some(answer) = self.on_sockets(call, guarantees, folders)? {
             return Ok(answer);
         }
         Ok(match call.name {
@@ -121,7 +128,7 @@ impl<'s> Supervisor<'s> {
                 self.refuse(call.name, Some(Ability::SharedMemory), libc::ENOSYS)
             }
             "clone" => self.refuse("clone with a new namespace or parent", None, libc::EPERM),
-            name => match self.on_processes(call, reach, tree) {
+            name => match self.on_processes(call, guarantees, tree) {
                 Some(answer) => answer,
                 None => self.refuse(name, None, libc::ENOSYS),
             },

@@ -10,17 +10,21 @@ use std::{
 
 use rustix::fs::{Mode, OFlags, ResolveFlags, open, openat2};
 
-use super::{Ability, Answer, Call, Folders, Supervisor, Tree};
+use super::{Ability, Answer, ProcessTree, RunFolders, Supervisor, Syscall};
 use crate::sandbox::{
-    access::closed_part,
-    fence::{ABI_WITH_MOVES, COMMONS, Reach, accounts, own_ids},
+    access::outermost_restricted_part,
+    confinement::{ABI_WITH_MOVES, Guarantees, SHARED_TEMP_FOLDERS, accounts, own_ids},
     folders::HOME,
     memory_file,
 };
 
+/// Paths that a runtime tries to write and does without, as every JVM does with its counters. Refusing them excuses
+/// no failure.
+const OPTIONAL_TEMP_PREFIX: &str = "/tmp/hsperfdata_";
+
 /// One path of a call.
 #[derive(Clone, Copy)]
-pub struct Use {
+pub struct PathArgument {
     /// The argument with the folder that a relative path starts from, if that is not the working folder.
     pub start: Option<usize>,
     /// The argument with the path.
@@ -29,7 +33,7 @@ pub struct Use {
 }
 
 /// The flags of a call that opens a file.
-fn open_flags(call: &Call) -> Option<i32> {
+fn open_flags(call: &Syscall) -> Option<i32> {
     match call.name {
         "open" => Some(call.int(1)),
         "openat" => Some(call.int(2)),
@@ -37,13 +41,13 @@ fn open_flags(call: &Call) -> Option<i32> {
     }
 }
 
-pub fn uses(call: &Call) -> Vec<Use> {
-    let plain = |path, writes| Use {
+pub fn path_arguments(call: &Syscall) -> Vec<PathArgument> {
+    let plain = |path, writes| PathArgument {
         start: None,
         path,
         writes,
     };
-    let at = |path: usize, writes| Use {
+    let at = |path: usize, writes| PathArgument {
         start: Some(path - 1),
         path,
         writes,
@@ -69,7 +73,7 @@ pub fn uses(call: &Call) -> Vec<Use> {
 }
 
 /// The link in `/proc` to the folder that a relative path of the call starts from.
-pub fn start_of(call: &Call, start: Option<usize>) -> PathBuf {
+pub fn base_folder_link(call: &Syscall, start: Option<usize>) -> PathBuf {
     match start.map(|index| call.int(index)) {
         None | Some(libc::AT_FDCWD) => format!("/proc/{}/cwd", call.pid).into(),
         Some(descriptor) => format!("/proc/{}/fd/{descriptor}", call.pid).into(),
@@ -96,7 +100,7 @@ fn real_path(path: &Path) -> Option<PathBuf> {
 
 /// A file of `/proc` about one of the run's own processes, opened for it. Landlock's rules cannot name those, since
 /// they do not exist yet.
-fn own_proc_file(call: &Call, path: &Path, tree: &Tree) -> Option<File> {
+fn own_proc_file(call: &Syscall, path: &Path, tree: &ProcessTree) -> Option<File> {
     let inner = match path.strip_prefix("/dev/fd") {
         _ if path == Path::new("/proc/mounts") || path == Path::new("/etc/mtab") => {
             "self/mounts".into()
@@ -134,7 +138,7 @@ fn top_folder(path: &Path) -> Option<File> {
 
 impl Supervisor<'_> {
     /// The list of accounts that gives the run its name and its home folder.
-    fn own_accounts(&self, path: &Path, folders: &Folders) -> Option<File> {
+    fn own_accounts(&self, path: &Path, folders: &RunFolders) -> Option<File> {
         let index = ["/etc/passwd", "/etc/group"]
             .iter()
             .position(|name| path == Path::new(name))?;
@@ -154,8 +158,8 @@ impl Supervisor<'_> {
         &self,
         path: &Path,
         writes: bool,
-        reach: Reach,
-        folders: &Folders,
+        guarantees: Guarantees,
+        folders: &RunFolders,
     ) -> Option<Ability> {
         let is_private = || {
             self.spawner
@@ -167,19 +171,18 @@ impl Supervisor<'_> {
         let is_common = |common: &&str| {
             path == Path::new(common) || writes && path.starts_with(common) && !is_private()
         };
-        // Every JVM tries to leave its counters there, and does without.
-        if folders.holds(path) || path.to_string_lossy().starts_with("/tmp/hsperfdata_") {
+        if folders.holds(path) || path.to_string_lossy().starts_with(OPTIONAL_TEMP_PREFIX) {
             None
-        } else if COMMONS.iter().any(is_common) {
+        } else if SHARED_TEMP_FOLDERS.iter().any(is_common) {
             Some(Ability::TemporaryFolders)
         } else {
-            (path == Path::new("/dev/ptmx") && reach.landlock.is_some())
+            (path == Path::new("/dev/ptmx") && guarantees.landlock.is_some())
                 .then_some(Ability::Terminals)
         }
     }
 
     /// Notes a file that the machine has, and that the run may not read.
-    fn note_if_unreadable(&mut self, path: &Path, reach: Reach, folders: &Folders) {
+    fn note_if_unreadable(&mut self, path: &Path, guarantees: Guarantees, folders: &RunFolders) {
         let access = &self.spawner.access;
         let is_own = |path: &Path| {
             ["/proc", "/dev", "/sys"]
@@ -189,14 +192,14 @@ impl Supervisor<'_> {
         let Some(real) = real_path(path).filter(|real| !is_own(path) && !is_own(real)) else {
             return;
         };
-        let is_for_all = || closed_part(&real).is_none();
-        let is_readable = match (reach.has_namespaces, reach.landlock) {
+        let is_for_all = || outermost_restricted_part(&real).is_none();
+        let is_readable = match (guarantees.has_namespaces, guarantees.landlock) {
             (false, None) => is_for_all(),
             _ => access.allows(&real),
         };
         // Under namespaces, the run's own folders have the names of some of the machine's.
         let is_mounted = || {
-            reach.has_namespaces
+            guarantees.has_namespaces
                 && folders
                     .root()
                     .join(path.strip_prefix("/").unwrap_or(path))
@@ -223,36 +226,36 @@ impl Supervisor<'_> {
 
     pub(super) fn on_paths(
         &mut self,
-        call: &Call,
-        reach: Reach,
-        folders: &Folders,
-        tree: &Tree,
+        call: &Syscall,
+        guarantees: Guarantees,
+        folders: &RunFolders,
+        tree: &ProcessTree,
     ) -> io::Result<Answer> {
         let flags = open_flags(call);
         let mut parents = Vec::new();
-        for Use {
+        for PathArgument {
             start,
             path,
             writes,
-        } in uses(call)
+        } in path_arguments(call)
         {
             let mut path = call.path(path)?;
             if path.as_os_str().is_empty() || flags.is_some_and(|flags| flags & libc::O_PATH != 0) {
                 continue;
             } else if path.is_relative() {
-                let Ok(folder) = fs::read_link(start_of(call, start)) else {
+                let Ok(folder) = fs::read_link(base_folder_link(call, start)) else {
                     continue;
                 };
-                let seen = folder
-                    .strip_prefix(folders.root())
-                    .ok()
-                    .filter(|_| reach.has_namespaces);
-                path = Path::new("/").join(seen.unwrap_or(&folder)).join(path);
+                let seen = match folder.strip_prefix(folders.root()) {
+                    Ok(inner) if guarantees.has_namespaces => inner,
+                    _ => &folder,
+                };
+                path = Path::new("/").join(seen).join(path);
             }
             let path = normalized(&path);
-            if !reach.has_namespaces {
+            if !guarantees.has_namespaces {
                 let verb = if writes { "writing" } else { "reading" };
-                if let Some(ability) = self.lacking_ability(&path, writes, reach, folders)
+                if let Some(ability) = self.lacking_ability(&path, writes, guarantees, folders)
                     && (writes || flags.is_some())
                 {
                     // Making a folder that is there already is no refusal.
@@ -265,7 +268,8 @@ impl Supervisor<'_> {
                         libc::EACCES,
                     ));
                 }
-                if let Some(flags) = flags.filter(|_| !writes)
+                if !writes
+                    && let Some(flags) = flags
                     && let Some(file) = own_proc_file(call, &path, tree)
                         .or_else(|| top_folder(&path))
                         .or_else(|| self.own_accounts(&path, folders))
@@ -291,12 +295,12 @@ impl Supervisor<'_> {
                     ));
                 }
             }
-            let is_own = |path: &Path| match reach.has_namespaces {
+            let is_own = |path: &Path| match guarantees.has_namespaces {
                 true => folders.holds(&folders.root().join(path.strip_prefix("/").unwrap_or(path))),
                 false => folders.holds(path),
             };
             if !writes {
-                self.note_if_unreadable(&path, reach, folders);
+                self.note_if_unreadable(&path, guarantees, folders);
             } else if !is_own(&path)
                 && !path.starts_with("/dev")
                 && !path.starts_with("/proc")
@@ -306,7 +310,7 @@ impl Supervisor<'_> {
             }
             parents.push(path.parent().map(Path::to_owned));
         }
-        if reach.landlock.is_some_and(|abi| abi < ABI_WITH_MOVES)
+        if guarantees.landlock.is_some_and(|abi| abi < ABI_WITH_MOVES)
             && parents.len() == 2
             && parents[0] != parents[1]
         {

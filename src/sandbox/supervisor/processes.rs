@@ -2,16 +2,16 @@
 //!
 //! Their arguments are numbers, which cannot change once the call is made. So the kernel can go on with them.
 
-use super::{Answer, Call, Supervisor, Tree};
-use crate::sandbox::fence::Reach;
+use super::{Answer, ProcessTree, Supervisor, Syscall};
+use crate::sandbox::confinement::Guarantees;
 
 impl Supervisor<'_> {
     /// `None` for any other call.
     pub(super) fn on_processes(
         &mut self,
-        call: &Call,
-        reach: Reach,
-        tree: &Tree,
+        call: &Syscall,
+        guarantees: Guarantees,
+        tree: &ProcessTree,
     ) -> Option<Answer> {
         let is_own = |pid: i32| pid == 0 || tree.contains(pid);
         let is_allowed = match call.name {
@@ -23,7 +23,7 @@ impl Supervisor<'_> {
                     group @ ..0 => tree.has_group(group.saturating_neg()),
                     pid => is_own(pid),
                 };
-                if !reach.confines_signals && !is_own_target() {
+                if !guarantees.confines_signals && !is_own_target() {
                     // That is what a program expects for a child that is gone.
                     return Some(Answer::Fail(libc::ESRCH));
                 }

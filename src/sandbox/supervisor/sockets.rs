@@ -13,8 +13,8 @@ use std::{
 
 use rustix::net::{AddressFamily, SocketFlags, SocketType, socketpair};
 
-use super::{Ability, Answer, Call, Folders, Supervisor};
-use crate::sandbox::fence::Reach;
+use super::{Ability, Answer, RunFolders, Supervisor, Syscall};
+use crate::sandbox::confinement::Guarantees;
 
 /// A socket's path may have 107 bytes, of which libraries take about half for a name in `TMPDIR`.
 const LONGEST_ROOT: usize = 60;
@@ -28,7 +28,7 @@ enum Address {
     Other,
 }
 
-fn address(call: &Call, index: usize, folders: &Folders) -> io::Result<Address> {
+fn address(call: &Syscall, index: usize, folders: &RunFolders) -> io::Result<Address> {
     let bytes = call.bytes(index, (call.arguments[index + 1] as usize).min(128))?;
     let Some((family, rest)) = bytes.split_first_chunk() else {
         return Ok(Address::Other);
@@ -61,7 +61,7 @@ fn address(call: &Call, index: usize, folders: &Folders) -> io::Result<Address> 
 }
 
 /// One end of a pair whose other end is closed. Nothing that is sent on it arrives anywhere.
-fn stand_in(kind: i32) -> io::Result<Answer> {
+fn dummy_socket(kind: i32) -> io::Result<Answer> {
     let mut flags = SocketFlags::CLOEXEC;
     flags.set(SocketFlags::NONBLOCK, kind & libc::SOCK_NONBLOCK != 0);
     let (end, _) = socketpair(AddressFamily::UNIX, SocketType::SEQPACKET, flags, None)?;
@@ -69,25 +69,30 @@ fn stand_in(kind: i32) -> io::Result<Answer> {
 }
 
 impl Supervisor<'_> {
-    fn make_socket(&mut self, call: &Call, reach: Reach, folders: &Folders) -> io::Result<Answer> {
+    fn make_socket(
+        &mut self,
+        call: &Syscall,
+        guarantees: Guarantees,
+        folders: &RunFolders,
+    ) -> io::Result<Answer> {
         let (family, kind) = (call.int(0), call.int(1));
         if family != libc::AF_UNIX {
             self.has_internet_socket = true;
-            return stand_in(kind);
+            return dummy_socket(kind);
         }
         // A library that finds its path too long makes no further call. The C library's own sockets never block.
         if folders.root().as_os_str().len() > LONGEST_ROOT && kind & libc::SOCK_NONBLOCK == 0 {
             self.note("a short path for a Unix socket", Some(Ability::UnixSockets));
         }
-        match reach.confines_unix_sockets
+        match guarantees.confines_unix_sockets
             || [libc::SOCK_STREAM, libc::SOCK_SEQPACKET].contains(&(kind & 0xf))
         {
             true => Ok(Answer::Proceed),
-            false => stand_in(kind),
+            false => dummy_socket(kind),
         }
     }
 
-    fn use_address(&mut self, name: &str, address: Address, reach: Reach) -> Answer {
+    fn use_address(&mut self, name: &str, address: Address, guarantees: Guarantees) -> Answer {
         let binds = name == "bind";
         match address {
             Address::Internet(address) => {
@@ -105,7 +110,7 @@ impl Supervisor<'_> {
                     (false, _) => self.refuse(&what, None, libc::ENETUNREACH),
                 }
             }
-            Address::Unix(_, true) if reach.confines_unix_sockets => Answer::Proceed,
+            Address::Unix(_, true) if guarantees.confines_unix_sockets => Answer::Proceed,
             Address::Unix(path, _) if binds => self.refuse(
                 &format!("bind {path}"),
                 Some(Ability::UnixSockets),
@@ -125,20 +130,22 @@ impl Supervisor<'_> {
     /// `None` for any other call.
     pub(super) fn on_sockets(
         &mut self,
-        call: &Call,
-        reach: Reach,
-        folders: &Folders,
+        call: &Syscall,
+        guarantees: Guarantees,
+        folders: &RunFolders,
     ) -> io::Result<Option<Answer>> {
         Ok(Some(match call.name {
             "socketcall" => self.refuse("a socket", Some(Ability::ThirtyTwoBitCalls), libc::EACCES),
-            "socket" => self.make_socket(call, reach, folders)?,
+            "socket" => self.make_socket(call, guarantees, folders)?,
             "socketpair" => self.refuse(
                 "a pair of datagram sockets",
                 Some(Ability::UnixSockets),
                 libc::EACCES,
             ),
-            "bind" | "connect" => self.use_address(call.name, address(call, 1, folders)?, reach),
-            "sendto" => self.use_address(call.name, address(call, 4, folders)?, reach),
+            "bind" | "connect" => {
+                self.use_address(call.name, address(call, 1, folders)?, guarantees)
+            }
+            "sendto" => self.use_address(call.name, address(call, 4, folders)?, guarantees),
             "getsockname" => {
                 if let Some(what) = self.unused_bind.take() {
                     self.note(&what, Some(Ability::Loopback));

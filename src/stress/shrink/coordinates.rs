@@ -38,9 +38,10 @@ impl Shrinker<'_> {
                     is_coordinate(&method.parameters[place].kind)
                         && test(place, &method.parameters[place].name)
                 };
-                (0..method.parameters.len())
-                    .find(fits)
-                    .filter(|_| !method.is_constructor())
+                if method.is_constructor() {
+                    return None;
+                }
+                (0..method.parameters.len()).find(fits)
             };
             methods.iter().map(find).collect()
         };
@@ -74,7 +75,9 @@ impl Shrinker<'_> {
             while step > 0 {
                 // Only where something lies, or just before it: a huge board is mostly empty.
                 let mut starts = self.starts(axis, step as i64);
-                while let Some(start) = starts.pop_last().filter(|_| !self.is_late()) {
+                while !self.is_out_of_budget()
+                    && let Some(start) = starts.pop_last()
+                {
                     self.attempt(|calls| {
                         remove_rows(calls, axis, start..start + step as i64, size)
                     });

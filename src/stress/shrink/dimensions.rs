@@ -32,7 +32,7 @@ impl Dimension {
     }
 
     /// The constructor's sizes hold for every call, and another call's for itself alone.
-    fn reach(self, calls: &[Call]) -> Range<usize> {
+    fn affected_calls(self, calls: &[Call]) -> Range<usize> {
         if self.call == 0 {
             0..calls.len()
         } else {
@@ -46,7 +46,7 @@ impl Dimension {
 
     /// How many sequences lie along it.
     fn members(self, calls: &[Call]) -> usize {
-        let mut open: Vec<&Value> = calls[self.reach(calls)]
+        let mut open: Vec<&Value> = calls[self.affected_calls(calls)]
             .iter()
             .flat_map(|call| &call.arguments)
             .collect();
@@ -59,7 +59,7 @@ impl Dimension {
     }
 
     fn remove(self, calls: &mut [Call], range: &Range<usize>) {
-        let (size, reach) = (self.size(calls), self.reach(calls));
+        let (size, affected_calls) = (self.size(calls), self.affected_calls(calls));
         for count in calls[self.call]
             .arguments
             .iter_mut()
@@ -67,7 +67,7 @@ impl Dimension {
         {
             *count = (size - range.len()).into();
         }
-        let mut open: Vec<&mut Value> = calls[reach]
+        let mut open: Vec<&mut Value> = calls[affected_calls]
             .iter_mut()
             .flat_map(|call| &mut call.arguments)
             .collect();
@@ -105,7 +105,7 @@ impl Shrinker<'_> {
                 };
                 let members = dimension.members(&self.calls);
                 if dimension.size(&self.calls) > 1 && members > side_by_side.max(members_tried) {
-                    self.halving(
+                    self.remove_chunks(
                         |calls| dimension.size(calls),
                         |calls, range| dimension.remove(calls, &range),
                     );

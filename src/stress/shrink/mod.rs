@@ -78,18 +78,18 @@ impl Shrinker<'_> {
             self.each_call(Self::prune);
             self.each_call(Self::join_with_next);
             self.each_call(Self::lower_numbers);
-            if self.is_late() || self.calls == before {
-                return !self.is_late();
+            if self.is_out_of_budget() || self.calls == before {
+                return !self.is_out_of_budget();
             }
         }
     }
 
-    fn is_late(&self) -> bool {
+    fn is_out_of_budget(&self) -> bool {
         self.budget.is_spent()
     }
 
     fn attempt(&mut self, change: impl FnOnce(&mut Vec<Call>)) -> bool {
-        if self.is_late() {
+        if self.is_out_of_budget() {
             return false;
         }
         let mut candidate = self.calls.clone();
@@ -117,22 +117,22 @@ impl Shrinker<'_> {
     /// From the last call back, since any change may cut the list short.
     fn each_call(&mut self, pass: fn(&mut Self, usize)) {
         for index in (0..self.calls.len()).rev() {
-            if index < self.calls.len() && !self.is_late() {
+            if index < self.calls.len() && !self.is_out_of_budget() {
                 pass(self, index);
             }
         }
     }
 
     /// Tries to remove halves, then quarters, down to single items. `count` is asked anew after each success.
-    fn halving(
+    fn remove_chunks(
         &mut self,
         count: impl Fn(&[Call]) -> usize,
         remove: impl Fn(&mut Vec<Call>, Range<usize>),
     ) {
         let mut size = count(&self.calls);
-        while size > 0 && !self.is_late() {
+        while size > 0 && !self.is_out_of_budget() {
             let mut end = count(&self.calls);
-            while end > 0 && !self.is_late() {
+            while end > 0 && !self.is_out_of_budget() {
                 let start = end.saturating_sub(size);
                 self.attempt(|calls| remove(calls, start..end));
                 end = start.min(count(&self.calls));
@@ -149,7 +149,7 @@ impl Shrinker<'_> {
             calls.extend(last);
         });
         // The first call makes the object, and the last is the one that fails.
-        self.halving(
+        self.remove_chunks(
             |calls| calls.len().saturating_sub(2),
             |calls, range| drop(calls.drain(range.start + 1..range.end + 1)),
         );
@@ -195,7 +195,7 @@ impl Shrinker<'_> {
             };
             let size = count(&self.calls);
             if !is_parallel || size <= 8 || self.attempt(|calls| remove(calls, size - 1..size)) {
-                self.halving(count, remove);
+                self.remove_chunks(count, remove);
             }
         }
     }
@@ -222,7 +222,7 @@ impl Shrinker<'_> {
                     .filter_map(length)
                     .collect()
             };
-            self.halving(
+            self.remove_chunks(
                 |calls| widths(calls).into_iter().max().unwrap_or(0),
                 |calls, range| {
                     calls[index].arguments[parameter]
@@ -233,8 +233,11 @@ impl Shrinker<'_> {
                 },
             );
             let now = widths(&self.calls);
-            for row in (0..now.len()).filter(|_| now.iter().sum::<usize>() <= FEW_NUMBERS) {
-                self.halving(
+            if now.iter().sum::<usize>() > FEW_NUMBERS {
+                continue;
+            }
+            for row in 0..now.len() {
+                self.remove_chunks(
                     |calls| widths(calls).get(row).copied().unwrap_or(0),
                     |calls, range| cut(&mut calls[index].arguments[parameter][row], &range),
                 );
@@ -281,8 +284,9 @@ impl Shrinker<'_> {
                 )
             };
             let mut place = 0;
-            while let Some(value) = at(&mut self.calls, place)
-                .filter(|_| (index == 0 || total <= FEW_NUMBERS) && !self.is_late())
+            while (index == 0 || total <= FEW_NUMBERS)
+                && !self.is_out_of_budget()
+                && let Some(value) = at(&mut self.calls, place)
             {
                 let lower: Vec<Value> = match (value.as_i64(), value.as_f64()) {
                     // Zero, then ever smaller steps towards it.
@@ -328,7 +332,7 @@ mod tests {
             interface: &interface,
             calls: calls::parse(&interface, input).unwrap(),
             still_fails: &mut |calls| (calls.len() > 1 && fails(calls)).then_some(calls.len()),
-            budget: &Budget::of_work(usize::MAX),
+            budget: &Budget::from_steps(usize::MAX),
         };
         assert!(shrinker.shrink());
         calls::render(&interface, &shrinker.calls)

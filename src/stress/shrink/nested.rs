@@ -27,11 +27,10 @@ fn smaller(interface: &Interface, kind: &Type, value: &Value, most: usize) -> Ve
                 );
             }
             for (index, item) in items.iter().enumerate() {
-                let Some(inner) = kind
-                    .item()
-                    .or(parts.get(index).map(|part| &part.kind))
-                    .filter(|_| all.len() < most)
-                else {
+                if all.len() >= most {
+                    break;
+                }
+                let Some(inner) = kind.item().or(parts.get(index).map(|part| &part.kind)) else {
                     break;
                 };
                 let with = |item: Value| {

@@ -6,7 +6,7 @@ use std::{
     sync::atomic::{AtomicUsize, Ordering},
 };
 
-use super::{Failure, Stress, budget::Budget, can_shrink, shrink::Shrinker, size_of};
+use super::{Failure, Stress, budget::Budget, can_shrink, input_size, shrink::Shrinker};
 use crate::{
     build::Executable,
     error::{Result, fault},
@@ -18,7 +18,7 @@ use crate::{
 
 impl<'a> Stress<'_, 'a> {
     /// The first generated case that fails, whatever the number of workers, and how many were tried.
-    pub(super) fn hunt(
+    pub(super) fn find_failure(
         &self,
         executable: &Executable<'a>,
         seed: u64,
@@ -75,12 +75,10 @@ impl<'a> Stress<'_, 'a> {
         budget: &Budget,
     ) -> (Failure, bool) {
         let (problem, verdict) = (self.prepared.problem, failure.attempt.result.verdict);
-        let Some(interface) = problem
-            .task
-            .interface
-            .as_ref()
-            .filter(|_| can_shrink(verdict) && self.why_not_generated().is_none())
-        else {
+        if !can_shrink(verdict) || self.why_not_generated().is_some() {
+            return (failure, true);
+        }
+        let Some(interface) = &problem.task.interface else {
             return (failure, true);
         };
         let Some(mut start) = failure
@@ -101,27 +99,27 @@ impl<'a> Stress<'_, 'a> {
         let mut runner = self.judge.runner(self.prepared, executable);
         let mut tried = HashSet::new();
         // The hint names the method or the exception, except that a checker's may quote the input.
-        let is_checkers_word =
+        let hint_is_from_checker =
             verdict == Verdict::WrongAnswer && !problem.judging.checker_tools.is_empty();
         let kind = |attempt: &Attempt| {
             (
                 attempt.result.verdict,
-                attempt.result.hint.clone().filter(|_| !is_checkers_word),
+                (!hint_is_from_checker).then(|| attempt.result.hint.clone()),
             )
         };
         // Only a wrong answer can be had without a new JVM for each run.
-        let is_dear = executable.language.can_share()
+        let starts_runtime = executable.language.can_share()
             && !(verdict == Verdict::WrongAnswer && runner.can_share());
         let mut still_fails = |calls: &[calls::Call]| {
             let input = calls::render(interface, calls).into_bytes();
             let case = Case::from_input(problem, input, Path::new("")).ok()?;
-            budget.charge_input(size_of(&case));
+            budget.charge_input(input_size(&case));
             tried
                 .insert(blake3::hash(&case.input().ok()?))
                 .then_some(())?;
-            let case = budget.unless_fault(self.answered(case))?.ok()?;
+            let case = budget.unless_fault(self.validate_and_answer(case))?.ok()?;
             let attempt = runner.probe(&case);
-            budget.charge_run(&attempt, is_dear);
+            budget.charge_run(&attempt, starts_runtime);
             if verdict == Verdict::WrongAnswer {
                 runner.share_again();
             }
@@ -137,15 +135,15 @@ impl<'a> Stress<'_, 'a> {
         let is_done = !self.validators.is_empty() && shrinker.shrink();
         // Read again, for its line numbers, and confirmed in a process of its own.
         let input = calls::render(interface, &shrinker.calls).into_bytes();
-        let case =
-            Case::from_input(problem, input, Path::new("")).and_then(|case| self.answered(case));
+        let case = Case::from_input(problem, input, Path::new(""))
+            .and_then(|case| self.validate_and_answer(case));
         let case = budget.unless_fault(case).and_then(Result::ok);
         let confirmed = case.map(|case| Failure {
             attempt: self.judge.job(self.prepared, executable, &case).attempt(),
             case,
         });
         confirmed
-            .inspect(|small| budget.charge_run(&small.attempt, is_dear))
+            .inspect(|small| budget.charge_run(&small.attempt, starts_runtime))
             .filter(|small| small.attempt.result.verdict == verdict)
             .map_or((failure, false), |small| (small, is_done))
     }

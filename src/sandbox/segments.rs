@@ -5,8 +5,8 @@ use std::{io, os::fd::AsFd, time::Duration};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Command, Ending, Facts, Input, Refusals, Samples, Sandbox, broken, channel::Reply, memory_file,
-    read_ends, watch::Watched,
+    Command, Ending, Facts, Input, Refusals, Samples, Sandbox, memory_file, monitor::RunReport,
+    protocol::LauncherReply, read_ends, sandbox_fault,
 };
 use crate::error::Result;
 
@@ -22,7 +22,7 @@ pub struct Laps {
 
 /// The end of a lap, as the next sample saw it.
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
-pub struct Mark {
+pub struct Checkpoint {
     /// The size of descriptor 3.
     pub bytes: u64,
     /// Charged since the start.
@@ -41,13 +41,13 @@ pub struct Lapped {
     pub log: Vec<u8>,
     pub samples: Option<Samples>,
     pub refusals: Refusals,
-    marks: Vec<Mark>,
+    marks: Vec<Checkpoint>,
 }
 
 impl Lapped {
     /// Between the times at which descriptor 3 reached two sizes. Without the second, up to the run's end.
     pub fn between(&self, from: usize, to: Option<usize>) -> Facts {
-        let end = Mark {
+        let end = Checkpoint {
             bytes: u64::MAX,
             time: self.facts.time,
             cpu: self.facts.cpu,
@@ -58,7 +58,7 @@ impl Lapped {
         let at = |size: usize| {
             let index = self.marks.partition_point(|mark| mark.bytes < size as u64);
             match size {
-                0 => Mark::default(),
+                0 => Checkpoint::default(),
                 _ => self.marks.get(index).copied().unwrap_or(end),
             }
         };
@@ -83,7 +83,8 @@ impl Lapped {
 
 impl Sandbox {
     pub fn run_in_laps(&self, command: &Command, input: &[u8]) -> Result<Lapped> {
-        self.try_laps(command, &Input::of(input)?).map_err(broken)
+        self.try_laps(command, &Input::of(input)?)
+            .map_err(sandbox_fault)
     }
 
     fn try_laps(&self, command: &Command, input: &Input) -> io::Result<Lapped> {
@@ -92,13 +93,13 @@ impl Sandbox {
         let stdout = if on_stdout { &side } else { &log };
         let streams = [stdin, stdout, &log, &side].map(AsFd::as_fd);
         let mut launcher = self.launch(command, None, &streams)?;
-        let Watched {
+        let RunReport {
             facts,
             marks,
             samples,
             refusals,
         } = match launcher.reply()? {
-            Reply::Ended { watched, .. } => watched,
+            LauncherReply::Ended { watched, .. } => watched,
             other => return Err(other.unexpected()),
         };
         self.give_back(launcher);

@@ -11,12 +11,12 @@ use std::{
     time::Duration,
 };
 
-use super::procfs::{self, Stat, folder_of};
+use super::procfs::{self, Stat, process_folder};
 
-pub struct Tree {
+pub struct ProcessTree {
     launcher: i32,
     /// A child of the launcher that is no part of the run: the parent of forks.
-    pub spared: Option<i32>,
+    pub fork_server_pid: Option<i32>,
     /// As last found, parents first, with the newest id that the kernel had given out then.
     members: Vec<i32>,
     newest_pid: Option<String>,
@@ -27,7 +27,7 @@ pub struct Tree {
 
 /// What the live processes use at one moment.
 #[derive(Default)]
-pub struct Reading {
+pub struct UsageSample {
     pub busy: bool,
     /// With that of the children which they have waited for.
     pub cpu: Duration,
@@ -40,32 +40,33 @@ pub struct Reading {
 }
 
 /// The processes below `top` by the lists that the kernel keeps, parents first.
-fn listed_below(top: i32, spared: Option<i32>) -> Vec<i32> {
+fn listed_below(top: i32, fork_server_pid: Option<i32>) -> Vec<i32> {
     let (mut found, mut next) = (vec![top], 0);
     while let Some(&pid) = found.get(next) {
         next += 1;
-        for list in procfs::threads(&folder_of(pid))
+        for list in procfs::threads(&process_folder(pid))
             .flat_map(|thread| fs::read_to_string(thread.join("children")))
         {
             let children = list.split_whitespace().flat_map(str::parse);
-            found.extend(children.filter(|&child| Some(child) != spared));
+            found.extend(children.filter(|&child| Some(child) != fork_server_pid));
         }
     }
     found.split_off(1)
 }
 
 /// The same for a kernel that keeps no such lists, from every process's parent.
-fn searched_below(top: i32, spared: Option<i32>) -> Vec<i32> {
+fn searched_below(top: i32, fork_server_pid: Option<i32>) -> Vec<i32> {
     let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
     let pids = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
-    let parents =
-        Vec::from_iter(pids.filter_map(|pid| Some((pid, procfs::stat(&folder_of(pid))?.parent))));
+    let parents = Vec::from_iter(
+        pids.filter_map(|pid| Some((pid, procfs::stat(&process_folder(pid))?.parent))),
+    );
     let (mut found, mut next) = (vec![top], 0);
     while let Some(&pid) = found.get(next) {
         next += 1;
         let children = parents
             .iter()
-            .filter(|&&(child, parent)| parent == pid && Some(child) != spared);
+            .filter(|&&(child, parent)| parent == pid && Some(child) != fork_server_pid);
         found.extend(children.map(|(child, _)| child));
     }
     found.split_off(1)
@@ -86,7 +87,7 @@ fn joint_memory(processes: &BTreeMap<i32, Stat>, bound: u64) -> u64 {
         return sum;
     }
     let share = |(pid, own): &(&i32, &Stat)| {
-        let folder = folder_of(**pid);
+        let folder = process_folder(**pid);
         // A process that has ended meanwhile has no share; one that is closed to us has all of its size.
         procfs::size_in(&folder.join("smaps_rollup"), "Pss:").unwrap_or_else(|| {
             procfs::stat_of_all_threads(&folder)
@@ -96,11 +97,11 @@ fn joint_memory(processes: &BTreeMap<i32, Stat>, bound: u64) -> u64 {
     separate.iter().map(share).sum()
 }
 
-impl Tree {
-    pub fn below(launcher: i32, spared: Option<i32>) -> Self {
+impl ProcessTree {
+    pub fn below(launcher: i32, fork_server_pid: Option<i32>) -> Self {
         Self {
             launcher,
-            spared,
+            fork_server_pid,
             members: Vec::new(),
             newest_pid: None,
             own_cpu: HashMap::new(),
@@ -113,8 +114,8 @@ impl Tree {
         static HAS_LISTS: std::sync::LazyLock<bool> =
             std::sync::LazyLock::new(|| Path::new("/proc/thread-self/children").exists());
         match *HAS_LISTS {
-            true => listed_below(self.launcher, self.spared),
-            false => searched_below(self.launcher, self.spared),
+            true => listed_below(self.launcher, self.fork_server_pid),
+            false => searched_below(self.launcher, self.fork_server_pid),
         }
     }
 
@@ -144,7 +145,7 @@ impl Tree {
     pub fn is_one_childless_process(&mut self) -> bool {
         match *self.members() {
             [only] => {
-                procfs::stat(&folder_of(only)).is_some_and(|process| !process.has_had_children)
+                procfs::stat(&process_folder(only)).is_some_and(|process| !process.has_had_children)
             }
             _ => false,
         }
@@ -154,19 +155,19 @@ impl Tree {
         let mut processes = self
             .find()
             .into_iter()
-            .filter_map(|pid| procfs::stat(&folder_of(pid)));
+            .filter_map(|pid| procfs::stat(&process_folder(pid)));
         processes.any(|process| process.group == group)
     }
 
     /// `memory_bound` says from where on the memory must be exact.
-    pub fn read(&mut self, memory_bound: u64) -> Reading {
-        let stat = |&pid: &i32| Some((pid, procfs::stat_of_all_threads(&folder_of(pid))?));
+    pub fn read(&mut self, memory_bound: u64) -> UsageSample {
+        let stat = |&pid: &i32| Some((pid, procfs::stat_of_all_threads(&process_folder(pid))?));
         // Children are read after their parents, so that none is counted both alive and as waited for.
         let processes = BTreeMap::from_iter(self.members().iter().filter_map(stat));
-        let mut reading = Reading {
+        let mut reading = UsageSample {
             processes: processes.len(),
             resident_bytes: joint_memory(&processes, memory_bound),
-            ..Reading::default()
+            ..UsageSample::default()
         };
         let mut earlier = std::mem::take(&mut self.own_cpu);
         for (&pid, process) in &processes {
@@ -197,13 +198,13 @@ impl Tree {
 
     /// The size of the nameless files that its processes hold open, each counted once, without those that `is_counted`
     /// picks by their device and number.
-    pub fn nameless_bytes(&self, is_counted: impl Fn((u64, u64)) -> bool) -> u64 {
+    pub fn unlinked_bytes(&self, is_counted: impl Fn((u64, u64)) -> bool) -> u64 {
         let files = self
             .members
             .iter()
-            .flat_map(|&pid| procfs::nameless_files(&folder_of(pid)));
+            .flat_map(|&pid| procfs::unlinked_files(&process_folder(pid)));
         let sizes = BTreeMap::from_iter(
-            files.map(|about| ((about.dev(), about.ino()), about.blocks() * 512)),
+            files.map(|metadata| ((metadata.dev(), metadata.ino()), metadata.blocks() * 512)),
         );
         sizes
             .into_iter()

@@ -19,12 +19,12 @@ use rustix::{
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::{Command, Isolation, access::Access, fence::Setup, watch::Watched};
+use super::{Command, Isolation, access::Access, confinement::LauncherSetup, monitor::RunReport};
 
 #[derive(Debug, Serialize, Deserialize)]
-pub enum Request {
+pub enum LauncherRequest {
     /// Always the first.
-    Prepare(Setup),
+    Prepare(LauncherSetup),
     Run {
         command: Box<Command>,
         /// `None` where it is the same as for the last run.
@@ -41,7 +41,7 @@ pub enum Request {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub enum Reply {
+pub enum LauncherReply {
     /// `pid` is the launcher's own, as the grader sees it.
     Prepared {
         isolation: Isolation,
@@ -56,7 +56,7 @@ pub enum Reply {
     Sampling,
     /// A spent launcher could not undo all that the run did, and must not get another.
     Ended {
-        watched: Watched,
+        watched: RunReport,
         is_spent: bool,
     },
     /// The fork failed, or its ending is not to be trusted. The program is to be started as usual, with new streams.
@@ -67,7 +67,7 @@ pub enum Reply {
     Failed(String),
 }
 
-impl Reply {
+impl LauncherReply {
     pub fn unexpected(self) -> io::Error {
         match self {
             Self::Failed(cause) => io::Error::other(cause),

@@ -11,7 +11,7 @@ use rustix::{
     process::{Pid, Signal, kill_process},
 };
 
-use super::tree::Tree;
+use super::process_tree::ProcessTree;
 
 /// Becomes readable when a child ends. Unlike a pidfd, it exists on old kernels too.
 pub struct ChildExits(pub OwnedFd);
@@ -35,7 +35,7 @@ impl ChildExits {
 
 /// What the children that the launcher has waited for used, with those that they had waited for.
 #[derive(Default)]
-pub struct Reaped {
+pub struct ReapedUsage {
     pub count: u64,
     pub cpu: Duration,
     pub system_time: Duration,
@@ -45,9 +45,14 @@ pub struct Reaped {
     pub status: Option<i32>,
 }
 
-impl Reaped {
+impl ReapedUsage {
     /// Waits for every child that has ended, and says whether the launcher has any left.
-    pub fn collect(&mut self, first: Option<Pid>, tree: &mut Tree, exits: &ChildExits) -> bool {
+    pub fn collect(
+        &mut self,
+        first: Option<Pid>,
+        tree: &mut ProcessTree,
+        exits: &ChildExits,
+    ) -> bool {
         let _ = rustix::io::read(&exits.0, &mut [0; 128]);
         loop {
             // SAFETY: all zeros is a valid rusage, and both pointers are to live locals.
@@ -64,7 +69,11 @@ impl Reaped {
             } else if libc::WIFSTOPPED(status) {
                 // It has asked its parent to trace it, and has not ended.
                 continue;
-            } else if tree.spared.take_if(|spared| *spared == pid).is_some() {
+            } else if tree
+                .fork_server_pid
+                .take_if(|fork_server_pid| *fork_server_pid == pid)
+                .is_some()
+            {
                 continue;
             }
             let duration =
@@ -80,7 +89,12 @@ impl Reaped {
     }
 
     /// Kills every process of the run and waits for it. Gives the most that it found at once.
-    pub fn end_all(&mut self, first: Option<Pid>, tree: &mut Tree, exits: &ChildExits) -> usize {
+    pub fn end_all(
+        &mut self,
+        first: Option<Pid>,
+        tree: &mut ProcessTree,
+        exits: &ChildExits,
+    ) -> usize {
         const PAUSE: Timespec = Timespec {
             tv_sec: 0,
             tv_nsec: 2_000_000,

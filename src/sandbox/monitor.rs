@@ -14,30 +14,30 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Bounds, Command, Ending, Facts, MAX_THREADS, Place, Refusals, Stop,
-    channel::{Channel, Reply, Request},
-    children::{ChildExits, Reaped},
     command::ROOT_MARK,
-    fence::{Fence, USER_NAME},
-    folders::{Folders, HOME},
-    laps::Mark,
+    confinement::{Confinement, USER_NAME},
+    folders::{HOME, RunFolders},
     meter::{Meter, PROGRAM_INTERVAL, size},
-    samples::{Sampler, Samples, own_peak, peak_so_far, was_waiting},
-    spawn::Start,
-    state::is_stuck,
+    process_state::is_stuck,
+    process_tree::ProcessTree,
+    protocol::{Channel, LauncherReply, LauncherRequest},
+    reaper::{ChildExits, ReapedUsage},
+    segments::Checkpoint,
+    spawn::SpawnRequest,
+    stack_samples::{Samples, StackSampler, own_peak, peak_so_far, was_waiting},
     supervisor::Supervisor,
-    tree::Tree,
 };
 
 /// Between two looks at the files that a run holds open.
 const FILES_INTERVAL: Duration = Duration::from_millis(50);
 
 /// For this many samples in a row, every orphan must be seen to wait for something that will not come.
-const SAMPLES_OF_A_STANDSTILL: usize = 3;
+const IDLE_SAMPLES_BEFORE_ABANDONING: usize = 3;
 
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Watched {
+pub struct RunReport {
     pub facts: Facts,
-    pub marks: Vec<Mark>,
+    pub marks: Vec<Checkpoint>,
     pub samples: Option<Samples>,
     pub refusals: Refusals,
 }
@@ -54,17 +54,17 @@ enum Outcome {
 pub struct Run<'r> {
     pub owner: &'r Channel,
     pub exits: &'r ChildExits,
-    pub fence: &'r Fence,
-    pub folders: &'r mut Folders,
+    pub confinement: &'r Confinement,
+    pub folders: &'r mut RunFolders,
     pub supervisor: Supervisor<'r>,
-    pub tree: Tree,
-    pub reaped: Reaped,
+    pub tree: ProcessTree,
+    pub reaped: ReapedUsage,
     pub started: Instant,
 }
 
 impl Run<'_> {
     pub fn translate(&self, word: &str) -> String {
-        self.fence.translate(word, self.folders.root())
+        self.confinement.translate(word, self.folders.root())
     }
 
     /// Waits for one of the descriptors, at most until a call has been answered. Says which are readable.
@@ -92,10 +92,10 @@ impl Run<'_> {
         std::array::from_fn(|index| !watched[index].revents().is_empty())
     }
 
-    /// Answers the run's calls until `descriptor` is readable. With a `patience`, it gives up after that, or once the
+    /// Answers the run's calls until `descriptor` is readable. With a `timeout`, it gives up after that, or once the
     /// grader has something to say.
-    pub fn wait_for(&mut self, descriptor: BorrowedFd, patience: Option<Duration>) -> bool {
-        let Some(deadline) = patience.map(|patience| Instant::now() + patience) else {
+    pub fn wait_for(&mut self, descriptor: BorrowedFd, timeout: Option<Duration>) -> bool {
+        let Some(deadline) = timeout.map(|timeout| Instant::now() + timeout) else {
             while self.poll([descriptor], None) != [true] {}
             return true;
         };
@@ -134,8 +134,8 @@ impl Run<'_> {
                 command.env.push(format!("{name}={value}"));
             }
         }
-        let has_own_count = spawner.owner().is_some() || self.fence.counts_own_processes();
-        spawner.begin(Start::new(
+        let has_own_count = spawner.owner().is_some() || self.confinement.counts_own_processes();
+        spawner.begin(SpawnRequest::new(
             &command,
             folder,
             streams,
@@ -143,11 +143,13 @@ impl Run<'_> {
             |word| self.translate(word),
         )?)?;
         self.started = Instant::now();
-        let is_plain =
-            spawner.reach.is_some_and(|reach| reach.has_namespaces) && !spawner.is_traced;
+        let is_plain = spawner
+            .guarantees
+            .is_some_and(|guarantees| guarantees.has_namespaces)
+            && !spawner.is_traced;
         // Only there does the filter let the start pass unseen.
         self.supervisor.is_starting = !is_plain;
-        if is_plain && !command.is_watched_by_grader() {
+        if is_plain && !command.is_monitored_by_grader() {
             // Most cases end before their first sample, and being woken for their start as well costs a tenth of one.
             self.poll([self.exits.0.as_fd()], Some(PROGRAM_INTERVAL));
         }
@@ -161,26 +163,26 @@ impl Run<'_> {
     }
 
     /// Reads what the grader has sent, and says whether the run may go on.
-    fn obey(&mut self) -> bool {
-        let Ok((Request::Inspect, _)) = self.owner.receive() else {
+    fn handle_request(&mut self) -> bool {
+        let Ok((LauncherRequest::Inspect, _)) = self.owner.receive() else {
             return false;
         };
         let is_untouched = !self.folders.is_touched()
-            && self.fence.is_pristine()
+            && self.confinement.is_pristine()
             && self.reaped.count == 0
             && self.tree.is_one_childless_process();
         self.owner
-            .send(&Reply::Inspected { is_untouched }, &[])
+            .send(&LauncherReply::Inspected { is_untouched }, &[])
             .is_ok()
     }
 
     /// The nameless files that the run holds open, but for its streams and what its folders count already.
-    fn nameless_bytes(&self, streams: &[OwnedFd]) -> u64 {
+    fn unlinked_bytes(&self, streams: &[OwnedFd]) -> u64 {
         let streams = streams.iter().flat_map(rustix::fs::fstat);
         let streams = Vec::from_iter(streams.map(|file| (file.st_dev, file.st_ino)));
         let is_counted =
             |file| streams.contains(&file) || self.folders.counts_deleted_files_on(file.0);
-        self.tree.nameless_bytes(is_counted)
+        self.tree.unlinked_bytes(is_counted)
     }
 
     /// Asks a run whose time is over where it is. Its facts are fixed first, so that the sampling is no part of them.
@@ -199,16 +201,16 @@ impl Run<'_> {
             [meter.cpu, meter.last.system_time],
             peak,
         );
-        let sampler = Sampler::new(
+        let sampler = StackSampler::new(
             pid,
             bounds,
             outputs,
             was_waiting(&facts, meter.marks.last())?,
         )?;
         if bounds.partner_time.is_some() {
-            let _ = self.owner.send(&Reply::Sampling, &[]);
+            let _ = self.owner.send(&LauncherReply::Sampling, &[]);
         }
-        sampler.ask(self.owner.0.as_fd());
+        sampler.take_samples(self.owner.0.as_fd());
         self.end_all(Some(pid));
         Some((facts, sampler.collect(command.argv.first()?)))
     }
@@ -221,7 +223,7 @@ impl Run<'_> {
     }
 
     /// Samples the run until it is over.
-    fn follow(
+    fn monitor_until_end(
         &mut self,
         pid: Pid,
         meter: &mut Meter,
@@ -229,14 +231,14 @@ impl Run<'_> {
         outputs: &[OwnedFd],
     ) -> io::Result<Outcome> {
         let bounds = meter.bounds;
-        let (mut files_seen_at, mut nameless_bytes) = (Instant::now(), 0);
-        let (mut at_first_exit, mut still_samples) = (None, 0);
+        let (mut files_seen_at, mut unlinked_bytes) = (Instant::now(), 0);
+        let (mut at_first_exit, mut idle_samples) = (None, 0);
         loop {
             let is_due = |meter: &Meter| meter.sampled_at.elapsed() >= meter.interval();
             let pause = meter.interval().saturating_sub(meter.sampled_at.elapsed());
             let [is_asked, has_exits] =
                 self.poll([self.owner.0.as_fd(), self.exits.0.as_fd()], Some(pause));
-            if is_asked && !self.obey() {
+            if is_asked && !self.handle_request() {
                 return Ok(Outcome::Stopped(Stop::Asked));
             } else if !has_exits && !is_due(meter) {
                 continue;
@@ -253,23 +255,27 @@ impl Run<'_> {
                 continue;
             }
             let mut reading = self.tree.read(bounds.memory_bytes);
-            reading.resident_bytes += self.fence.shared_bytes();
+            reading.resident_bytes += self.confinement.shared_bytes();
             // A call that waits for the supervisor is no sleep of the program's.
-            reading.busy |= self.supervisor.is_wanted();
+            reading.busy |= self.supervisor.has_pending_call();
             if files_seen_at.elapsed() >= FILES_INTERVAL {
-                (files_seen_at, nameless_bytes) = (Instant::now(), self.nameless_bytes(streams));
+                (files_seen_at, unlinked_bytes) = (Instant::now(), self.unlinked_bytes(streams));
             }
             let stop = match meter.add(reading, &self.reaped, outputs.last()) {
                 stop @ Some(Stop::Memory | Stop::Threads) => stop,
-                time => self.overflow(bounds, outputs, nameless_bytes).or(time),
+                time => self
+                    .exceeded_size_limit(bounds, outputs, unlinked_bytes)
+                    .or(time),
             };
-            if let Some(facts) = at_first_exit.filter(|_| matches!(stop, None | Some(Stop::Time))) {
-                still_samples = if is_stuck(&mut self.tree) {
-                    still_samples + 1
+            if let Some(facts) = at_first_exit
+                && matches!(stop, None | Some(Stop::Time))
+            {
+                idle_samples = if is_stuck(&mut self.tree) {
+                    idle_samples + 1
                 } else {
                     0
                 };
-                if still_samples >= SAMPLES_OF_A_STANDSTILL
+                if idle_samples >= IDLE_SAMPLES_BEFORE_ABANDONING
                     || Some(meter.time()) > bounds.orphan_time
                 {
                     return Ok(Outcome::Abandoned(facts));
@@ -282,16 +288,16 @@ impl Run<'_> {
     }
 
     /// Whether the run has printed or written too much.
-    fn overflow(
+    fn exceeded_size_limit(
         &mut self,
         bounds: Bounds,
         outputs: &[OwnedFd],
-        nameless_bytes: u64,
+        unlinked_bytes: u64,
     ) -> Option<Stop> {
         if outputs.iter().any(|file| size(file) > bounds.output_bytes) {
             Some(Stop::Output)
         } else {
-            (self.folders.written_bytes() + nameless_bytes > bounds.disk_bytes)
+            (self.folders.written_bytes() + unlinked_bytes > bounds.disk_bytes)
                 .then_some(Stop::Disk)
         }
     }
@@ -304,10 +310,10 @@ impl Run<'_> {
         command: &Command,
         streams: &[OwnedFd],
         first_output: usize,
-    ) -> io::Result<Watched> {
+    ) -> io::Result<RunReport> {
         let (bounds, outputs) = (command.bounds, &streams[first_output..]);
         let mut meter = Meter::new(bounds, self.started);
-        let outcome = self.follow(pid, &mut meter, streams, outputs)?;
+        let outcome = self.monitor_until_end(pid, &mut meter, streams, outputs)?;
         let wall = meter.started.elapsed();
         let is_sampled = bounds.is_sampled
             && matches!(outcome, Outcome::Stopped(Stop::Time))
@@ -318,10 +324,10 @@ impl Run<'_> {
         {
             Some(sampled) => sampled,
             None => {
-                let is_crowd = self.end_all(Some(pid)) as u64 > MAX_THREADS;
-                let late = is_crowd
+                let has_too_many_processes = self.end_all(Some(pid)) as u64 > MAX_THREADS;
+                let late = has_too_many_processes
                     .then_some(Stop::Threads)
-                    .or(self.overflow(bounds, outputs, 0));
+                    .or(self.exceeded_size_limit(bounds, outputs, 0));
                 let facts = match (outcome, late) {
                     (Outcome::Stopped(stop), _) => self.facts(&meter, Some(stop), wall)?,
                     (Outcome::Abandoned(facts), None) => facts,
@@ -331,7 +337,7 @@ impl Run<'_> {
             }
         };
         facts.has_written = self.folders.is_touched();
-        Ok(Watched {
+        Ok(RunReport {
             facts,
             marks: meter.marks,
             samples,

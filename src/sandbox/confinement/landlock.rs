@@ -11,7 +11,7 @@ use landlock::{
     RulesetError, Scope, path_beneath_rules,
 };
 
-use super::{Access, Failure};
+use super::{Access, SetupFailure};
 use crate::sandbox::folders::WRITABLE;
 
 /// The first version that lets a file move from one folder to another.
@@ -29,7 +29,7 @@ const DEVICES: [&str; 5] = [
     "/dev/urandom",
 ];
 /// What `/proc` says of the machine as a whole. The supervisor hands a run its own entries.
-const MACHINE_FACTS: &str =
+const GLOBAL_PROC_FILES: &str =
     "cpuinfo meminfo stat loadavg uptime version filesystems sys/kernel sys/vm sys/fs";
 
 pub fn abi() -> io::Result<i32> {
@@ -91,7 +91,7 @@ fn device_rights() -> BitFlags<AccessFs> {
 }
 
 /// For a thread whose root holds only what runs may read. It is a second guard behind the mounts.
-pub fn inside_view() -> io::Result<OwnedFd> {
+pub fn ruleset_inside_rootfs() -> io::Result<OwnedFd> {
     let queues = AccessFs::from_all(NEWEST);
     let rules = vec![
         (vec!["/".into()], AccessFs::from_read(NEWEST)),
@@ -116,8 +116,8 @@ fn add_parts(path: PathBuf, hidden: &[PathBuf], parts: &mut Vec<PathBuf>) {
 }
 
 /// For runs that see the machine's own root.
-pub fn for_machine(access: &Access, root: &Path) -> io::Result<OwnedFd> {
-    let facts = MACHINE_FACTS
+pub fn ruleset_for_host(access: &Access, root: &Path) -> io::Result<OwnedFd> {
+    let facts = GLOBAL_PROC_FILES
         .split(' ')
         .map(|name| Path::new("/proc").join(name));
     let mut parts = Vec::from_iter(facts);
@@ -134,7 +134,7 @@ pub fn for_machine(access: &Access, root: &Path) -> io::Result<OwnedFd> {
 }
 
 /// Called by the child. It allocates nothing.
-pub fn restrict(ruleset: &OwnedFd) -> Result<(), Failure> {
+pub fn restrict(ruleset: &OwnedFd) -> Result<(), SetupFailure> {
     // SAFETY: the call takes a live rule set descriptor and no pointers.
     match unsafe { libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0) } {
         ..0 => Err(("apply Landlock", io::Error::last_os_error())),

@@ -2,14 +2,14 @@
 
 use std::{collections::HashSet, ops::Range, sync::LazyLock};
 
-use super::{Given, LONG_RUN, Work, live};
+use super::{Given, LONG_KGRAM, Work, reachability};
 use crate::syntax::shape::{Atom, Piece, Role, hash};
 
 /// Stands for any name of the student's own.
 const OWN_NAME: u32 = 0;
 /// What a function that only reads or prints counts for. Students pass those round, and reuse them for years.
-const WEIGHT_OF_PLUMBING: f32 = 0.1;
-const LARGEST_PLUMBING: usize = 150;
+const IO_BOILERPLATE_WEIGHT: f32 = 0.1;
+const MAX_IO_BOILERPLATE_TOKENS: usize = 150;
 
 #[derive(Clone, Copy)]
 pub struct Token {
@@ -31,13 +31,13 @@ pub struct Tokens {
     pub stretches: Vec<Stretch>,
 }
 
-pub fn run_hash(kinds: impl Iterator<Item = u32>) -> u64 {
+pub fn kgram_hash(kinds: impl Iterator<Item = u32>) -> u64 {
     kinds.fold(0, |hash: u64, kind| {
         (hash.rotate_left(23) ^ u64::from(kind) ^ 1).wrapping_mul(0x9e37_79b9_7f4a_7c15)
     })
 }
 
-fn is_plumbing(piece: &Piece) -> bool {
+fn is_io_boilerplate(piece: &Piece) -> bool {
     const READERS: &str = "BufferedReader InputStreamReader StringTokenizer nextToken readLine InputStream DataInputStream IOException \
         OutputStream BufferedWriter OutputStreamWriter parseInt parseLong parseDouble InputMismatchException getchar getchar_unlocked \
         putchar fread fwrite sync_with_stdio readline read_line";
@@ -48,8 +48,9 @@ fn is_plumbing(piece: &Piece) -> bool {
             r"^(next|read)_?(?i:int|long|line|double|string|char|byte|token|array|intarray|longarray)?$|^(print|println|skip|isSpaceChar|close|flush)$",
         )
     });
-    let is_small =
-        piece.atoms.len() < LARGEST_PLUMBING && !piece.name.is_empty() && piece.name != "main";
+    let is_small = piece.atoms.len() < MAX_IO_BOILERPLATE_TOKENS
+        && !piece.name.is_empty()
+        && piece.name != "main";
     is_small && piece.atoms.iter().any(|atom| READING.contains(&atom.hash))
         || !piece.is_type && NAME.is_match(&piece.name)
 }
@@ -61,7 +62,7 @@ struct Names {
 }
 
 impl Names {
-    fn of(work: &Work) -> Self {
+    fn new(work: &Work) -> Self {
         let pieces = || work.files.iter().flat_map(|file| &file.shape.0);
         let atoms = pieces().flat_map(|piece| &piece.atoms);
         Self {
@@ -89,23 +90,23 @@ impl Names {
 }
 
 /// By their very words, since without names a short run of the starter's is in any code.
-fn literal_runs(atoms: &[Atom]) -> impl Iterator<Item = u64> {
+fn literal_kgrams(atoms: &[Atom]) -> impl Iterator<Item = u64> {
     atoms
-        .windows(LONG_RUN.min(atoms.len()).max(1))
-        .map(|run| run_hash(run.iter().map(|atom| atom.hash)))
+        .windows(LONG_KGRAM.min(atoms.len()).max(1))
+        .map(|kgram| kgram_hash(kgram.iter().map(|atom| atom.hash)))
 }
 
 /// What tells the code that everyone was given.
-pub struct Starter {
+pub struct StarterCode {
     literal: HashSet<u64>,
     /// Longer runs, which tell it even where it is renamed.
     renamed: HashSet<u64>,
 }
 
-const RENAMED_RUN: usize = 3 * LONG_RUN;
+const RENAMED_KGRAM: usize = 3 * LONG_KGRAM;
 
-pub fn starter_runs(given: &Given) -> Starter {
-    let names = Names::of(&Work {
+pub fn starter_kgrams(given: &Given) -> StarterCode {
+    let names = Names::new(&Work {
         files: given.files.clone(),
         ..Work::default()
     });
@@ -114,35 +115,35 @@ pub fn starter_runs(given: &Given) -> Starter {
         let kinds = Vec::from_iter(piece.atoms.iter().map(|atom| names.token(atom).kind));
         Vec::from_iter(
             kinds
-                .windows(RENAMED_RUN)
-                .map(|run| run_hash(run.iter().copied())),
+                .windows(RENAMED_KGRAM)
+                .map(|kgram| kgram_hash(kgram.iter().copied())),
         )
     };
-    Starter {
+    StarterCode {
         literal: pieces()
-            .flat_map(|piece| literal_runs(&piece.atoms))
+            .flat_map(|piece| literal_kgrams(&piece.atoms))
             .collect(),
         renamed: pieces().flat_map(renamed).collect(),
     }
 }
 
-impl Starter {
+impl StarterCode {
     /// For each token, whether it was given.
     fn covers(&self, piece: &Piece, tokens: &[Token]) -> Vec<bool> {
         let mut is_given = vec![false; tokens.len()];
         if !self.literal.is_empty() {
-            for (start, _) in literal_runs(&piece.atoms)
+            for (start, _) in literal_kgrams(&piece.atoms)
                 .enumerate()
-                .filter(|(_, run)| self.literal.contains(run))
+                .filter(|(_, kgram)| self.literal.contains(kgram))
             {
-                is_given[start..tokens.len().min(start + LONG_RUN)].fill(true);
+                is_given[start..tokens.len().min(start + LONG_KGRAM)].fill(true);
             }
-            for (start, run) in tokens.windows(RENAMED_RUN).enumerate() {
+            for (start, kgram) in tokens.windows(RENAMED_KGRAM).enumerate() {
                 if self
                     .renamed
-                    .contains(&run_hash(run.iter().map(|token| token.kind)))
+                    .contains(&kgram_hash(kgram.iter().map(|token| token.kind)))
                 {
-                    is_given[start..start + RENAMED_RUN].fill(true);
+                    is_given[start..start + RENAMED_KGRAM].fill(true);
                 }
             }
         }
@@ -151,12 +152,12 @@ impl Starter {
 }
 
 impl Tokens {
-    pub fn of(work: &Work, entries: &HashSet<u32>, starter: &Starter) -> Self {
-        let (names, mut own) = (Names::of(work), Self::default());
-        for (file, piece) in live::pieces(work, entries) {
+    pub fn new(work: &Work, entries: &HashSet<u32>, starter: &StarterCode) -> Self {
+        let (names, mut own) = (Names::new(work), Self::default());
+        for (file, piece) in reachability::pieces(work, entries) {
             let tokens = Vec::from_iter(piece.atoms.iter().map(|atom| names.token(atom)));
-            let weight = if is_plumbing(piece) {
-                WEIGHT_OF_PLUMBING
+            let weight = if is_io_boilerplate(piece) {
+                IO_BOILERPLATE_WEIGHT
             } else {
                 1.0
             };
@@ -180,7 +181,7 @@ impl Tokens {
     }
 
     /// How many tokens it has, by their weights.
-    pub fn mass(&self) -> f32 {
+    pub fn weighted_length(&self) -> f32 {
         self.stretches
             .iter()
             .map(|stretch| stretch.tokens.len() as f32 * stretch.weight)
@@ -188,15 +189,15 @@ impl Tokens {
     }
 
     /// Each distinct run with its weight. With `has_names`, those that hold a name of the student's, as it is written.
-    pub fn runs(&self, length: usize, has_names: bool) -> Vec<(u64, f32)> {
-        let mut runs = Vec::new();
+    pub fn kgrams(&self, length: usize, has_names: bool) -> Vec<(u64, f32)> {
+        let mut kgrams = Vec::new();
         for Stretch { tokens, weight, .. } in &self.stretches {
             let windows = self.all[tokens.clone()].windows(length.min(tokens.len()));
-            let windows =
-                windows.filter(|run| !has_names || run.iter().any(|token| token.kind == OWN_NAME));
-            runs.extend(windows.map(|run| {
+            let windows = windows
+                .filter(|kgram| !has_names || kgram.iter().any(|token| token.kind == OWN_NAME));
+            kgrams.extend(windows.map(|kgram| {
                 (
-                    run_hash(run.iter().map(|token| {
+                    kgram_hash(kgram.iter().map(|token| {
                         if has_names {
                             token.atom.hash
                         } else {
@@ -207,8 +208,8 @@ impl Tokens {
                 )
             }));
         }
-        runs.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)));
-        runs.dedup_by_key(|run| run.0);
-        runs
+        kgrams.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)));
+        kgrams.dedup_by_key(|kgram| kgram.0);
+        kgrams
     }
 }

@@ -8,11 +8,15 @@ use rustix::process::{Resource, getrlimit, getuid};
 use super::{Bounds, MAX_THREADS};
 use crate::error::{Result, fault};
 
-fn check(resource: Resource, option: &str, is_enough: impl Fn(u64) -> bool) -> Result<()> {
+fn check_hard_limit(
+    resource: Resource,
+    option: &str,
+    is_enough: impl Fn(u64) -> bool,
+) -> Result<()> {
     match getrlimit(resource).maximum {
-        Some(ceiling) if !is_enough(ceiling) => Err(fault!(
+        Some(hard_limit) if !is_enough(hard_limit) => Err(fault!(
             "this shell's `ulimit {option}` of {} KiB may have stopped the run; grade from a shell without it",
-            ceiling / 1024
+            hard_limit / 1024
         )),
         _ => Ok(()),
     }
@@ -20,33 +24,36 @@ fn check(resource: Resource, option: &str, is_enough: impl Fn(u64) -> bool) -> R
 
 impl Bounds {
     pub fn check_file_ceiling(&self) -> Result<()> {
-        check(Resource::Fsize, "-f", |ceiling| ceiling > self.file_bytes())
+        check_hard_limit(Resource::Fsize, "-f", |hard_limit| {
+            hard_limit > self.file_bytes()
+        })
     }
 
     /// Each thread's stack takes address space, touched or not; this leaves room for a few.
     pub fn check_memory_ceiling(&self) -> Result<()> {
         let needed = self.memory_bytes + self.stack_bytes * 8;
-        check(Resource::As, "-v", |ceiling| ceiling >= needed)?;
-        check(Resource::Data, "-d", |ceiling| ceiling >= needed)
+        check_hard_limit(Resource::As, "-v", |hard_limit| hard_limit >= needed)?;
+        check_hard_limit(Resource::Data, "-d", |hard_limit| hard_limit >= needed)
     }
 
     /// A run that never held much has not filled its stack.
     pub fn check_stack_ceiling(&self, peak_bytes: u64) -> Result<()> {
-        check(Resource::Stack, "-s", |ceiling| {
-            ceiling >= self.stack_bytes || peak_bytes < ceiling / 2
+        check_hard_limit(Resource::Stack, "-s", |hard_limit| {
+            hard_limit >= self.stack_bytes || peak_bytes < hard_limit / 2
         })
     }
 }
 
 /// The kernel counts every thread of the account.
 fn account_shortage() -> Option<String> {
-    let most = getrlimit(Resource::Nproc)
-        .current
-        .filter(|_| !getuid().is_root())?;
+    if getuid().is_root() {
+        return None;
+    }
+    let most = getrlimit(Resource::Nproc).current?;
     let is_ours = |process: &fs::DirEntry| {
         process
             .metadata()
-            .is_ok_and(|about| about.uid() == getuid().as_raw())
+            .is_ok_and(|metadata| metadata.uid() == getuid().as_raw())
     };
     let is_process =
         |entry: &fs::DirEntry| entry.file_name().as_encoded_bytes()[0].is_ascii_digit();
@@ -63,7 +70,7 @@ fn account_shortage() -> Option<String> {
 }
 
 /// A container's or a login session's own count.
-fn group_shortage() -> Option<String> {
+fn cgroup_shortage() -> Option<String> {
     let groups = fs::read_to_string("/proc/self/cgroup").ok()?;
     let own = groups.lines().find_map(|line| line.strip_prefix("0::"))?;
     Path::new(own).ancestors().find_map(|group| {
@@ -75,7 +82,7 @@ fn group_shortage() -> Option<String> {
 
 /// Says so where a program could not start all the threads that it may.
 pub fn process_shortage() -> Option<String> {
-    account_shortage().or_else(group_shortage)
+    account_shortage().or_else(cgroup_shortage)
 }
 
 /// For a failed run or build, by what it printed.

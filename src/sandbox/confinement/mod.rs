@@ -2,8 +2,8 @@
 
 mod landlock;
 mod namespaces;
+mod rootfs;
 mod users;
-mod view;
 
 use std::{
     io,
@@ -15,18 +15,21 @@ use std::{
 use rustix::thread::{CapabilitySet, capabilities, set_capabilities};
 use serde::{Deserialize, Serialize};
 
-use super::{Isolation, access::Access, command::ROOT_MARK, folders::Folders};
+use super::{
+    Isolation, access::Access, command::ROOT_MARK, confinement::rootfs::RootFs, folders::RunFolders,
+};
 use namespaces::Namespaces;
-use users::Worker;
-use view::View;
+use users::RunUser;
 
+pub use super::confinement::rootfs::{CACHE_MOUNT, SkeletonEntry, USER_NAME, accounts};
 pub use landlock::{ABI_WITH_MOVES, ABI_WITH_UNIX_SOCKETS};
-pub use users::{AsRunsUser, COMMONS, Identity, is_possible as may_change_user, workers_group};
-pub use view::{CACHE_MOUNT, Entry, USER_NAME, accounts};
+pub use users::{
+    Credentials, RunUserGuard, SHARED_TEMP_FOLDERS, is_possible as may_change_user, workers_group,
+};
 
 /// In the order in which they are tried.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub enum Kind {
+pub enum Mechanism {
     Namespaces,
     Landlock,
     Users,
@@ -34,9 +37,9 @@ pub enum Kind {
 
 /// What all of a sandbox's launchers start from.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Setup {
+pub struct LauncherSetup {
     /// With no kind, runs get only their folders and limits.
-    pub kind: Option<Kind>,
+    pub kind: Option<Mechanism>,
     /// The grader is root, and each launcher has a user for its runs.
     pub has_other_users: bool,
     /// The cache's folder, which holds what runs share.
@@ -46,9 +49,9 @@ pub struct Setup {
 }
 
 /// The step that failed in the child, and why.
-pub type Failure = (&'static str, io::Error);
+pub type SetupFailure = (&'static str, io::Error);
 
-fn failed(step: &'static str) -> impl Fn(rustix::io::Errno) -> Failure {
+fn failed(step: &'static str) -> impl Fn(rustix::io::Errno) -> SetupFailure {
     move |cause| (step, cause.into())
 }
 
@@ -58,7 +61,7 @@ pub fn has_landlock() -> bool {
 
 /// What the fence keeps a run from. The seccomp filter and the supervisor see to the rest.
 #[derive(Debug, Clone, Copy)]
-pub struct Reach {
+pub struct Guarantees {
     pub has_namespaces: bool,
     /// The version of Landlock, where it is used.
     pub landlock: Option<i32>,
@@ -69,68 +72,68 @@ pub struct Reach {
 }
 
 /// One launcher's confinement.
-pub struct Fence {
-    setup: Setup,
+pub struct Confinement {
+    setup: LauncherSetup,
     namespaces: Option<Namespaces>,
     landlock: Option<i32>,
-    worker: Option<Worker>,
+    worker: Option<RunUser>,
 }
 
 /// What a spawning thread needs to take on the confinement for one [`Access`].
-pub struct Plan {
+pub struct ThreadPlan {
     access: Arc<Access>,
-    view: Option<View>,
+    rootfs: Option<RootFs>,
     root: PathBuf,
     has_landlock: bool,
-    identity: Option<Identity>,
-    pub reach: Reach,
+    identity: Option<Credentials>,
+    pub guarantees: Guarantees,
 }
 
 /// The last steps, which each run takes for itself. It is made ready so that the child need not allocate.
-pub struct Gate {
+pub struct ChildRestrictions {
     pub ruleset: Option<OwnedFd>,
-    pub identity: Option<Identity>,
+    pub identity: Option<Credentials>,
     kept: CapabilitySet,
 }
 
-impl Fence {
+impl Confinement {
     /// The caller must have one thread. With namespaces, this returns in a new process. The error says what this machine lacks.
-    pub fn new(setup: Setup) -> Result<(Self, Isolation), String> {
+    pub fn new(setup: LauncherSetup) -> Result<(Self, Isolation), String> {
         let (mut namespaces, mut abi) = (None, None);
         let isolation = match setup.kind {
             None => Isolation::Unconfined("--no-sandbox".into()),
-            Some(Kind::Namespaces) => {
+            Some(Mechanism::Namespaces) => {
                 abi = landlock::abi().ok().filter(|&abi| abi >= ABI_WITH_MOVES);
                 Isolation::Namespaces { landlock: abi }
             }
-            Some(Kind::Landlock) => {
+            Some(Mechanism::Landlock) => {
                 let found = landlock::abi()
                     .map_err(|cause| format!("this kernel has no Landlock: {cause}"))?;
                 abi = Some(found);
                 Isolation::Landlock { abi: found }
             }
-            Some(Kind::Users) => Isolation::Users,
+            Some(Mechanism::Users) => Isolation::Users,
         };
         let worker = match setup.kind {
-            Some(Kind::Namespaces) if setup.has_other_users => Some(Worker::for_namespaces()),
+            Some(Mechanism::Namespaces) if setup.has_other_users => Some(RunUser::for_namespaces()),
             Some(_) if setup.has_other_users => Some(
-                Worker::claim(&setup.area)
+                RunUser::claim(&setup.area)
                     .map_err(|cause| format!("no other user can be had: {cause}"))?,
             ),
             _ => None,
         };
-        if setup.kind == Some(Kind::Namespaces) {
+        if setup.kind == Some(Mechanism::Namespaces) {
             let entered = Namespaces::enter(&setup.ground, setup.has_other_users);
             namespaces =
                 Some(entered.map_err(|cause| format!("user namespaces are not allowed: {cause}"))?);
         }
-        let fence = Self {
+        let confinement = Self {
             setup,
             namespaces,
             landlock: abi,
             worker,
         };
-        Ok((fence, isolation))
+        Ok((confinement, isolation))
     }
 
     /// The launcher's process id as the grader sees it.
@@ -148,31 +151,41 @@ impl Fence {
     }
 
     /// Makes the folders that its runs have for themselves.
-    pub fn folders(&self) -> io::Result<Folders> {
+    pub fn folders(&self) -> io::Result<RunFolders> {
         match &self.namespaces {
-            Some(_) => Folders::in_memory(&self.setup.ground),
-            None => Folders::on_disk(&self.setup.ground, self.worker.as_ref().map(Worker::id)),
+            Some(_) => RunFolders::in_memory(&self.setup.ground),
+            None => RunFolders::on_disk(&self.setup.ground, self.worker.as_ref().map(RunUser::id)),
         }
     }
 
     /// `None` where runs are not confined.
-    pub fn plan(&self, access: &Arc<Access>, folders: &mut Folders) -> io::Result<Option<Plan>> {
+    pub fn plan(
+        &self,
+        access: &Arc<Access>,
+        folders: &mut RunFolders,
+    ) -> io::Result<Option<ThreadPlan>> {
         if self.setup.kind.is_none() {
             return Ok(None);
         }
-        let worker = self.worker.as_ref().filter(|_| access.is_other_user);
-        let identity = worker.map(|worker| worker.lend(access)).transpose()?;
-        let mut view = None;
+        let worker = if access.is_other_user {
+            self.worker.as_ref()
+        } else {
+            None
+        };
+        let identity = worker
+            .map(|worker| worker.grant_access(access))
+            .transpose()?;
+        let mut rootfs = None;
         if self.namespaces.is_some() {
-            let (user, group) = identity.as_ref().map_or_else(own_ids, Identity::ids);
-            let made = View::of(access, &self.setup, (user, group))?;
+            let (user, group) = identity.as_ref().map_or_else(own_ids, Credentials::ids);
+            let made = RootFs::new(access, &self.setup, (user, group))?;
             folders.add_skeleton(&made.skeleton)?;
-            view = Some(made);
+            rootfs = Some(made);
         }
-        let (has_namespaces, abi) = (view.is_some(), self.landlock.unwrap_or(0));
+        let (has_namespaces, abi) = (rootfs.is_some(), self.landlock.unwrap_or(0));
         let has_scopes = landlock::has_scopes(abi);
-        Ok(Some(Plan {
-            reach: Reach {
+        Ok(Some(ThreadPlan {
+            guarantees: Guarantees {
                 has_namespaces,
                 landlock: self.landlock,
                 owns_outside_files: !has_namespaces && identity.is_none(),
@@ -180,7 +193,7 @@ impl Fence {
                 confines_unix_sockets: has_namespaces || has_scopes && abi >= ABI_WITH_UNIX_SOCKETS,
             },
             access: access.clone(),
-            view,
+            rootfs,
             root: folders.root().to_owned(),
             has_landlock: self.landlock.is_some(),
             identity,
@@ -188,13 +201,13 @@ impl Fence {
     }
 
     /// An argument or a variable as the run must get it: its paths are those that the run sees.
-    pub fn translate(&self, word: &str, root: &Path) -> String {
+    pub fn translate(&self, argument: &str, root: &Path) -> String {
         match &self.namespaces {
-            Some(_) => word.replace(ROOT_MARK, "").replace(
+            Some(_) => argument.replace(ROOT_MARK, "").replace(
                 &format!("{}/", self.setup.area.display()),
                 &format!("{}/", CACHE_MOUNT),
             ),
-            None => word.replace(ROOT_MARK, &root.to_string_lossy()),
+            None => argument.replace(ROOT_MARK, &root.to_string_lossy()),
         }
     }
 
@@ -211,7 +224,7 @@ impl Fence {
     /// Removes what a run left outside its own folders. Only separate users can leave anything.
     pub fn sweep(&mut self) -> io::Result<()> {
         match &mut self.worker {
-            Some(worker) if self.setup.kind == Some(Kind::Users) => worker.sweep(),
+            Some(worker) if self.setup.kind == Some(Mechanism::Users) => worker.sweep(),
             _ => Ok(()),
         }
     }
@@ -224,24 +237,24 @@ pub fn own_ids() -> (u32, u32) {
     )
 }
 
-impl Plan {
+impl ThreadPlan {
     /// Called by the thread that will start the runs, which from then on sees only their files.
-    pub fn take_on(self) -> io::Result<Gate> {
-        if let Some(view) = &self.view {
-            view.enter(&self.root)?;
+    pub fn apply_to_thread(self) -> io::Result<ChildRestrictions> {
+        if let Some(rootfs) = &self.rootfs {
+            rootfs.enter(&self.root)?;
         }
-        let ruleset = match (self.has_landlock, &self.view) {
+        let ruleset = match (self.has_landlock, &self.rootfs) {
             (false, _) => None,
-            (true, Some(_)) => Some(landlock::inside_view()?),
-            (true, None) => Some(landlock::for_machine(&self.access, &self.root)?),
+            (true, Some(_)) => Some(landlock::ruleset_inside_rootfs()?),
+            (true, None) => Some(landlock::ruleset_for_host(&self.access, &self.root)?),
         };
         // Root keeps only the right to pass through other users' folders, where a toolchain may lie. Landlock
         // still decides what is read.
-        let kept = match self.reach.owns_outside_files {
+        let kept = match self.guarantees.owns_outside_files {
             true => CapabilitySet::DAC_READ_SEARCH,
             false => CapabilitySet::empty(),
         };
-        Ok(Gate {
+        Ok(ChildRestrictions {
             ruleset,
             identity: self.identity,
             kept,
@@ -249,9 +262,9 @@ impl Plan {
     }
 }
 
-impl Gate {
+impl ChildRestrictions {
     /// Called by the child.
-    pub fn enter(&self) -> Result<(), Failure> {
+    pub fn enter(&self) -> Result<(), SetupFailure> {
         if let Some(ruleset) = &self.ruleset {
             landlock::restrict(ruleset)?;
         }

@@ -12,15 +12,19 @@ use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
 use super::{
-    Ability, Bounds, Command, Ending, Input, Launcher, Sandbox, Streams, broken,
-    closing::{Closed, is_everyones, open_abandoned},
-    fence::{self, Kind, Setup},
+    Ability, Bounds, Command, Ending, Input, LauncherHandle, Sandbox, Streams,
+    confinement::{self, LauncherSetup, Mechanism},
+    lockout::{Lockout, is_needed_by_all_users, restore_abandoned},
+    sandbox_fault,
 };
 use crate::{
     cache::Cache,
     error::{Result, fault},
     interrupt,
 };
+
+/// A folder inside installed packages that the runtime can do without, so programs need not be able to read it.
+const OPTIONAL_PACKAGE_CACHE: &str = "__pycache__";
 
 /// The confinement in force.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -60,8 +64,10 @@ impl Isolation {
     pub fn gives(&self, ability: Ability) -> bool {
         match (self, ability) {
             (Self::Namespaces { .. } | Self::Unconfined(_), _) => true,
-            (Self::Landlock { abi }, Ability::UnixSockets) => *abi >= fence::ABI_WITH_UNIX_SOCKETS,
-            (Self::Landlock { abi }, Ability::MovingFiles) => *abi >= fence::ABI_WITH_MOVES,
+            (Self::Landlock { abi }, Ability::UnixSockets) => {
+                *abi >= confinement::ABI_WITH_UNIX_SOCKETS
+            }
+            (Self::Landlock { abi }, Ability::MovingFiles) => *abi >= confinement::ABI_WITH_MOVES,
             (Self::Users, Ability::MovingFiles | Ability::Terminals) => true,
             _ => false,
         }
@@ -74,7 +80,7 @@ impl Isolation {
 }
 
 /// A shell that does nothing.
-fn trial() -> Command {
+fn trial_command() -> Command {
     const PLENTY: u64 = 256 << 20;
     Command {
         argv: ["/bin/sh", "-c", ":"].map(Into::into).into(),
@@ -101,45 +107,46 @@ fn trial() -> Command {
 }
 
 impl Sandbox {
-    fn of_kind(program: &Path, kind: Option<Kind>, cache: &Cache) -> Result<Self> {
+    fn with_mechanism(program: &Path, kind: Option<Mechanism>, cache: &Cache) -> Result<Self> {
         let has_other_users = match kind {
             None => false,
-            Some(Kind::Namespaces) => fence::may_change_user(),
+            Some(Mechanism::Namespaces) => confinement::may_change_user(),
             // Without mounts, another user reaches only a cache that lies outside the workspace.
-            Some(Kind::Landlock) => {
-                fence::has_landlock()
-                    && fence::may_change_user()
+            Some(Mechanism::Landlock) => {
+                confinement::has_landlock()
+                    && confinement::may_change_user()
                     && cache.move_to_machines_area().is_ok()
             }
-            Some(Kind::Users) => {
-                if !fence::may_change_user() {
+            Some(Mechanism::Users) => {
+                if !confinement::may_change_user() {
                     return Err(fault!("the grader cannot act as other users"));
                 }
                 cache.move_to_machines_area().map(|()| true)?
             }
         };
-        let setup = Setup {
+        let setup = LauncherSetup {
             kind,
             has_other_users,
             area: cache.area().to_owned(),
             ground: cache.temporary()?.keep(),
         };
-        let (launcher, isolation) = Launcher::start(program, &setup).map_err(broken)?;
+        let (launcher, isolation) =
+            LauncherHandle::start(program, &setup).map_err(sandbox_fault)?;
         Ok(Self {
             program: program.to_owned(),
             setup,
             isolation,
             idle: Mutex::new(vec![launcher]),
-            accesses: Mutex::default(),
+            access_cache: Mutex::default(),
             closed: Arc::default(),
-            commons: Arc::default(),
+            shared_temp_folders: Arc::default(),
         })
     }
 
     /// Why this sandbox is of no use. A machine may grant a namespace or a user, and refuse what comes after.
-    fn lack(&self) -> Option<String> {
+    fn why_unusable(&self) -> Option<String> {
         let name = match &self.isolation {
-            Isolation::Unconfined(lack) => return Some(lack.clone()),
+            Isolation::Unconfined(reason) => return Some(reason.clone()),
             Isolation::Namespaces { .. } => "namespaces do",
             Isolation::Landlock { .. } => "Landlock does",
             Isolation::Users => "separate users do",
@@ -150,7 +157,7 @@ impl Sandbox {
         };
         let run = Input::of(&[])
             .map_err(io::Error::other)
-            .and_then(|input| self.start_anew(&trial(), &input, streams));
+            .and_then(|input| self.run_without_fork_server(&trial_command(), &input, streams));
         match run.map(|run| run.facts.ending) {
             Ok(Ending::Exited(0)) => None,
             Ok(ending) => Some(format!("{name} not work: /bin/sh {ending}")),
@@ -160,53 +167,55 @@ impl Sandbox {
 
     /// Confines where asked to and able to; the caller decides whether [`Self::isolation`] is enough.
     pub fn new(program: &Path, confine: bool, cache: &Cache) -> Result<Self> {
-        let kinds = [Kind::Namespaces, Kind::Landlock, Kind::Users];
-        let mut lacks = Vec::new();
-        for kind in kinds.into_iter().filter(|_| confine) {
-            let sandbox = match Self::of_kind(program, Some(kind), cache) {
+        if !confine {
+            return Self::with_mechanism(program, None, cache);
+        }
+        let mut reasons = Vec::new();
+        for kind in [Mechanism::Namespaces, Mechanism::Landlock, Mechanism::Users] {
+            let sandbox = match Self::with_mechanism(program, Some(kind), cache) {
                 Ok(sandbox) => sandbox,
-                Err(lack) => {
-                    lacks.push(lack.to_string());
+                Err(reason) => {
+                    reasons.push(reason.to_string());
                     continue;
                 }
             };
-            if let Some(lack) = sandbox.lack() {
-                lacks.push(lack);
+            if let Some(reason) = sandbox.why_unusable() {
+                reasons.push(reason);
                 continue;
             }
-            if kind == Kind::Users {
-                sandbox.close_the_commons(cache.area());
+            if kind == Mechanism::Users {
+                sandbox.lock_shared_temp_folders(cache.area());
             }
             return Ok(sandbox);
         }
-        let mut sandbox = Self::of_kind(program, None, cache)?;
-        if confine {
-            lacks.dedup();
-            sandbox.isolation = Isolation::Unconfined(lacks.join(", and "));
-        }
+        let mut sandbox = Self::with_mechanism(program, None, cache)?;
+        reasons.dedup();
+        sandbox.isolation = Isolation::Unconfined(reasons.join(", and "));
+
         Ok(sandbox)
     }
 
     /// A program that writes in `/tmp` would else pass or fail by what ran beside it.
-    fn close_the_commons(&self, area: &Path) {
-        open_abandoned(area);
+    fn lock_shared_temp_folders(&self, area: &Path) {
+        restore_abandoned(area);
         let is_common = |path: &PathBuf| {
-            path.metadata().is_ok_and(|about| {
-                about.mode() & 0o777 == 0o777 || about.gid() == fence::workers_group()
+            path.metadata().is_ok_and(|metadata| {
+                metadata.mode() & 0o777 == 0o777 || metadata.gid() == confinement::workers_group()
             })
         };
-        let commons = fence::COMMONS
+        let shared_temp_folders = confinement::SHARED_TEMP_FOLDERS
             .into_iter()
             .flat_map(std::fs::canonicalize)
             .filter(is_common);
         let closed = Vec::from_iter(
-            commons.flat_map(|path| Closed::to_group(path, area, fence::workers_group())),
+            shared_temp_folders
+                .flat_map(|path| Lockout::to_group(path, area, confinement::workers_group())),
         );
-        self.commons
+        self.shared_temp_folders
             .lock()
             .unwrap_or_else(PoisonError::into_inner)
             .extend(closed);
-        for list in [&self.commons, &self.closed].map(Arc::downgrade) {
+        for list in [&self.shared_temp_folders, &self.closed].map(Arc::downgrade) {
             interrupt::on_interrupt(move || {
                 if let Some(closed) = list.upgrade() {
                     closed
@@ -220,20 +229,20 @@ impl Sandbox {
 
     /// A package that programs could not read, which would crash those that import it.
     pub fn check_open(&self, packages: &[PathBuf]) -> Result<()> {
-        let walks = packages
-            .iter()
-            .filter(|_| self.setup.has_other_users)
-            .map(WalkDir::new);
+        if !self.setup.has_other_users {
+            return Ok(());
+        }
+        let walks = packages.iter().map(WalkDir::new);
         let entries = walks
             .flat_map(|walk| {
                 walk.into_iter()
-                    .filter_entry(|entry| entry.file_name() != "__pycache__")
+                    .filter_entry(|entry| entry.file_name() != OPTIONAL_PACKAGE_CACHE)
             })
             .flatten();
-        match entries
-            .map(|entry| entry.into_path())
-            .find(|path| path.metadata().is_ok_and(|about| about.mode() & 0o4 == 0))
-        {
+        match entries.map(|entry| entry.into_path()).find(|path| {
+            path.metadata()
+                .is_ok_and(|metadata| metadata.mode() & 0o4 == 0)
+        }) {
             Some(path) => Err(fault!(
                 "programs run as other users here, who may not read {}; open it with `chmod -R a+rX`",
                 path.display()
@@ -247,8 +256,11 @@ impl Sandbox {
     pub fn keep_from_programs(&self, paths: impl IntoIterator<Item = PathBuf>) -> Result<()> {
         let mut real = Vec::from_iter(paths.into_iter().flat_map(std::fs::canonicalize));
         real.sort();
-        let mut accesses = self.accesses.lock().unwrap_or_else(PoisonError::into_inner);
-        accesses.add_private(&real);
+        let mut access_cache = self
+            .access_cache
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        access_cache.add_private(&real);
         if self.isolation != Isolation::Users {
             return Ok(());
         }
@@ -263,11 +275,11 @@ impl Sandbox {
             };
             if closed.iter().any(|outer| path.starts_with(&outer.path)) {
                 continue;
-            } else if is_everyones(&path, area) {
+            } else if is_needed_by_all_users(&path, area) {
                 return Err(refusal("all users need it".into()));
             }
             closed.push(
-                Closed::to_others(path.clone(), area)
+                Lockout::to_others(path.clone(), area)
                     .map_err(|cause| refusal(cause.to_string()))?,
             );
         }

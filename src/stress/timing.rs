@@ -5,20 +5,20 @@ use crate::error::Result;
 /// In seconds, as all times here. A climb ends once the lowest of three rungs takes this long, start-up aside.
 const AMPLE_TIME: f64 = 0.015;
 /// Where it ends sooner, this will do.
-const LEAST_TIME: f64 = 0.002;
+const MIN_TIME: f64 = 0.002;
 /// A program that takes longer on next to no input is not slow for its growth.
 const LONGEST_START_UP: f64 = 0.5;
 const START_UP_RUNS: usize = 3;
-const MOST_ROUNDS: usize = 7;
+const MAX_ROUNDS: usize = 7;
 /// How far apart a rung's two best times may lie, and the growth of the two steps.
-const MOST_SCATTER: f64 = 1.15;
-const MOST_BEND: f64 = 1.2;
+const MAX_SCATTER: f64 = 1.15;
+const MAX_BEND: f64 = 1.2;
 /// No more rounds will straighten this.
 const HOPELESS_BEND: f64 = 2.0;
 /// Less may be noise on a time that does not grow at all.
-const LEAST_GROWTH: f64 = 1.2;
+const MIN_GROWTH: f64 = 1.2;
 /// A smaller step between two inputs would magnify the noise.
-const LEAST_STEP: f64 = 1.4;
+const MIN_SIZE_RATIO: f64 = 1.4;
 
 /// What was measured, at the largest input.
 #[derive(Debug, Clone, Copy)]
@@ -35,16 +35,16 @@ impl Trend {
     }
 }
 
-struct Rung<T> {
+struct TimedInput<T> {
     input: T,
     size: f64,
     /// Without the start-up, the least first: whatever else the machine does only adds to them.
     times: Vec<f64>,
 }
 
-impl<T> Rung<T> {
+impl<T> TimedInput<T> {
     fn is_steady(&self) -> bool {
-        matches!(self.times[..], [best, second, ..] if second <= best * MOST_SCATTER)
+        matches!(self.times[..], [best, second, ..] if second <= best * MAX_SCATTER)
     }
 
     fn factor_to(&self, next: &Self) -> f64 {
@@ -66,7 +66,7 @@ pub fn magnitude(input: &[u8]) -> f64 {
 }
 
 /// `inputs` come with their sizes, smallest first. `time` gives a run's CPU time, or `None` where it did not end well.
-pub fn climb<T>(
+pub fn measure_growth<T>(
     mut inputs: impl Iterator<Item = Result<(T, f64)>>,
     mut time: impl FnMut(&T) -> Result<Option<f64>>,
 ) -> Result<Option<Trend>> {
@@ -81,58 +81,63 @@ pub fn climb<T>(
         }
     }
     let mut net_time = |input: &T| Ok(time(input)?.map(|time| time - start_up));
-    let mut rungs = Vec::<Rung<T>>::new();
+    let mut timed_inputs = Vec::<TimedInput<T>>::new();
     for next in inputs {
         let (input, size) = next?;
-        let is_larger = rungs.last().is_none_or(|low| size >= low.size * LEAST_STEP);
+        let is_larger = timed_inputs
+            .last()
+            .is_none_or(|low| size >= low.size * MIN_SIZE_RATIO);
         if !is_larger {
             continue;
         }
         let Some(time) = net_time(&input)? else { break };
         let times = vec![time];
-        rungs.push(Rung { input, size, times });
+        timed_inputs.push(TimedInput { input, size, times });
         // A busy machine may have swollen any one time, so a rung counts only under two that are well above it.
-        if let Some([low, middle, high]) = rungs.last_chunk()
+        if let Some([low, middle, high]) = timed_inputs.last_chunk()
             && low.times[0] >= start_up.max(AMPLE_TIME)
-            && middle.times[0] > low.times[0] * LEAST_GROWTH
-            && high.times[0] > middle.times[0] * LEAST_GROWTH
+            && middle.times[0] > low.times[0] * MIN_GROWTH
+            && high.times[0] > middle.times[0] * MIN_GROWTH
         {
             break;
         }
     }
-    match rungs.last_chunk_mut() {
-        Some(rungs) => settle(rungs, LEAST_TIME.max(start_up / 2.0), &mut net_time),
+    match timed_inputs.last_chunk_mut() {
+        Some(timed_inputs) => {
+            repeat_until_steady(timed_inputs, MIN_TIME.max(start_up / 2.0), &mut net_time)
+        }
         None => Ok(None),
     }
 }
 
 /// Times the rungs in turn, so that a change in the machine's load meets all of them, until the figures agree.
-fn settle<T>(
-    rungs: &mut [Rung<T>; 3],
+fn repeat_until_steady<T>(
+    timed_inputs: &mut [TimedInput<T>; 3],
     least_time: f64,
     net_time: &mut impl FnMut(&T) -> Result<Option<f64>>,
 ) -> Result<Option<Trend>> {
-    for round in 2..=MOST_ROUNDS {
-        for rung in rungs.iter_mut() {
-            if rung.times[0] < least_time {
+    for round in 2..=MAX_ROUNDS {
+        for timed in timed_inputs.iter_mut() {
+            if timed.times[0] < least_time {
                 return Ok(None);
             }
-            let Some(time) = net_time(&rung.input)? else {
+            let Some(time) = net_time(&timed.input)? else {
                 return Ok(None);
             };
-            rung.times.push(time);
-            rung.times.sort_by(f64::total_cmp);
+            timed.times.push(time);
+            timed.times.sort_by(f64::total_cmp);
         }
-        let [low, middle, high] = &*rungs;
+        let [low, middle, high] = &*timed_inputs;
         let bend = low.factor_to(middle) / middle.factor_to(high);
         let trend = Trend {
             factor: low.factor_to(high),
             size: high.size,
             time: high.times[0],
         };
-        if round > 2 && low.times[0] >= least_time && rungs.iter().all(Rung::is_steady) {
+        if round > 2 && low.times[0] >= least_time && timed_inputs.iter().all(TimedInput::is_steady)
+        {
             match bend.max(1.0 / bend) {
-                ..=MOST_BEND => return Ok(Some(trend).filter(|_| trend.factor > LEAST_GROWTH)),
+                ..=MAX_BEND => return Ok((trend.factor > MIN_GROWTH).then_some(trend)),
                 HOPELESS_BEND.. => return Ok(None),
                 _ => {}
             }
@@ -147,9 +152,9 @@ mod tests {
 
     /// Of a program that starts in 10 ms and has 3 s, on inputs that grow by `step`.
     fn factor(step: f64, mut cost: impl FnMut(f64) -> f64) -> Option<f64> {
-        let sizes = (1..=16).map(|rung| step.powi(rung));
+        let sizes = (1..=16).map(|timed| step.powi(timed));
         let time = |&size: &f64| Ok(Some(0.01 + cost(size)).filter(|&time| time < 3.0));
-        let trend = climb(sizes.map(|size| Ok((size, size))), time).unwrap();
+        let trend = measure_growth(sizes.map(|size| Ok((size, size))), time).unwrap();
         trend.map(|trend| (trend.factor * 10.0).round() / 10.0)
     }
 

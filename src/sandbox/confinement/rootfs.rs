@@ -18,7 +18,7 @@ use rustix::{
     thread::{UnshareFlags, unshare_unsafe},
 };
 
-use super::{Access, Setup};
+use super::{Access, LauncherSetup};
 
 /// Where the cache's folders appear. Their real paths may lie in `/tmp`, which is to be empty.
 pub const CACHE_MOUNT: &str = "/grader";
@@ -34,19 +34,19 @@ const DEVICE_LINKS: [(&str, &str); 5] = [
     ("ptmx", "pts/ptmx"),
 ];
 /// As many as the kernel follows.
-const MOST_LINKS: usize = 40;
+const MAX_LINKS: usize = 40;
 
 /// Something that the root needs before anything is mounted on it.
-pub enum Entry {
+pub enum SkeletonEntry {
     Folder,
     /// With its content and mode.
     File(String, u32),
     Link(PathBuf),
 }
 
-pub struct View {
+pub struct RootFs {
     /// By absolute path in the new root.
-    pub skeleton: BTreeMap<PathBuf, Entry>,
+    pub skeleton: BTreeMap<PathBuf, SkeletonEntry>,
     /// Each source on the machine, with its place in the new root.
     binds: Vec<(PathBuf, PathBuf)>,
     hidden: Vec<PathBuf>,
@@ -62,7 +62,11 @@ pub fn accounts((user, group): (u32, u32), home: &Path) -> [String; 2] {
 }
 
 /// Notes each link on the way to a path, and each folder that the way turns back from.
-fn trace(path: &Path, links: &mut BTreeMap<PathBuf, PathBuf>, folders: &mut BTreeSet<PathBuf>) {
+fn record_links(
+    path: &Path,
+    links: &mut BTreeMap<PathBuf, PathBuf>,
+    folders: &mut BTreeSet<PathBuf>,
+) {
     let parts = |path: &Path| {
         Vec::from_iter(
             path.components()
@@ -78,7 +82,7 @@ fn trace(path: &Path, links: &mut BTreeMap<PathBuf, PathBuf>, folders: &mut BTre
             continue;
         }
         here.push(part);
-        if here.starts_with("/proc") || followed > MOST_LINKS {
+        if here.starts_with("/proc") || followed > MAX_LINKS {
             return;
         } else if let Ok(target) = fs::read_link(&here) {
             ahead.extend(parts(&target).into_iter().filter(|part| part != "."));
@@ -122,15 +126,15 @@ fn under(root: &Path, path: &Path) -> PathBuf {
     root.join(path.strip_prefix("/").unwrap_or(path))
 }
 
-impl View {
+impl RootFs {
     /// `ids` are the run's user and group.
-    pub fn of(access: &Access, setup: &Setup, ids: (u32, u32)) -> io::Result<Self> {
+    pub fn new(access: &Access, setup: &LauncherSetup, ids: (u32, u32)) -> io::Result<Self> {
         let (mut links, mut folders) = (BTreeMap::new(), BTreeSet::new());
         let outside_cache = access
             .named
             .iter()
             .filter(|path| !path.starts_with(&setup.area));
-        outside_cache.for_each(|path| trace(path, &mut links, &mut folders));
+        outside_cache.for_each(|path| record_links(path, &mut links, &mut folders));
         let devices = DEVICES.map(|name| Path::new("/dev").join(name));
         let sources = access
             .readable
@@ -144,21 +148,24 @@ impl View {
         };
         let mut binds = Vec::from_iter(sources.filter(|source| source.exists()).map(place));
 
-        let mut skeleton =
-            BTreeMap::from_iter(folders.into_iter().map(|path| (path, Entry::Folder)));
+        let mut skeleton = BTreeMap::from_iter(
+            folders
+                .into_iter()
+                .map(|path| (path, SkeletonEntry::Folder)),
+        );
         let device_links =
             DEVICE_LINKS.map(|(name, target)| (Path::new("/dev").join(name), target.into()));
         let links = links.into_iter().chain(device_links);
-        skeleton.extend(links.map(|(link, target)| (link, Entry::Link(target))));
+        skeleton.extend(links.map(|(link, target)| (link, SkeletonEntry::Link(target))));
         skeleton.retain(|path, _| !binds.iter().any(|(_, place)| path.starts_with(place)));
         for (source, place) in &binds {
             let entry = match source.is_dir() {
-                true => Entry::Folder,
-                false => Entry::File(String::new(), 0),
+                true => SkeletonEntry::Folder,
+                false => SkeletonEntry::File(String::new(), 0),
             };
             skeleton.insert(place.clone(), entry);
         }
-        skeleton.insert(BLANK.into(), Entry::File(String::new(), 0));
+        skeleton.insert(BLANK.into(), SkeletonEntry::File(String::new(), 0));
         let home = Path::new("/").join(crate::sandbox::folders::HOME);
         for (name, text) in ["passwd", "group"].into_iter().zip(accounts(ids, &home)) {
             let (own, place) = (
@@ -166,7 +173,7 @@ impl View {
                 Path::new("/etc").join(name),
             );
             binds.extend(place.is_file().then(|| (under(&setup.ground, &own), place)));
-            skeleton.insert(own, Entry::File(text, 0o444));
+            skeleton.insert(own, SkeletonEntry::File(text, 0o444));
         }
         Ok(Self {
             skeleton,
@@ -238,8 +245,8 @@ mod tests {
             symlink(target, root.join(link)).unwrap();
         }
         let (mut links, mut folders) = Default::default();
-        trace(&root.join("now/bin/cc"), &mut links, &mut folders);
-        trace(&root.join("loop"), &mut links, &mut folders);
+        record_links(&root.join("now/bin/cc"), &mut links, &mut folders);
+        record_links(&root.join("loop"), &mut links, &mut folders);
         assert!(
             links
                 .into_keys()

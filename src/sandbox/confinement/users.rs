@@ -23,12 +23,12 @@ use rustix::{
 };
 use walkdir::WalkDir;
 
-use super::{Access, Failure, failed};
-use crate::sandbox::{access::closed_part, spawner::Spawner};
+use super::{Access, SetupFailure, failed};
+use crate::sandbox::{access::outermost_restricted_part, spawner::Spawner};
 
 /// Where any user may leave files.
-pub const COMMONS: [&str; 4] = ["/tmp", "/var/tmp", "/dev/shm", "/run/lock"];
-const MOST_WORKERS: u32 = 2000;
+pub const SHARED_TEMP_FOLDERS: [&str; 4] = ["/tmp", "/var/tmp", "/dev/shm", "/run/lock"];
+const MAX_RUN_USERS: u32 = 2000;
 
 /// The first id that no system gives to people, and how many follow. A container may have only 65,536.
 fn spare_ids() -> (u32, u32) {
@@ -69,7 +69,7 @@ pub fn is_possible() -> bool {
 }
 
 /// One launcher's user.
-pub struct Worker {
+pub struct RunUser {
     id: u32,
     /// Without namespaces: the cache's folder, and a lock that keeps every other launcher on this machine from the id.
     claim: Option<(PathBuf, File)>,
@@ -77,18 +77,18 @@ pub struct Worker {
 }
 
 /// The user and the groups that a run has.
-pub struct Identity {
+pub struct Credentials {
     user: Uid,
     group: Gid,
     groups: Vec<Gid>,
 }
 
-impl Identity {
+impl Credentials {
     pub fn ids(&self) -> (u32, u32) {
         (self.user.as_raw(), self.group.as_raw())
     }
 
-    pub fn enter(&self) -> Result<(), Failure> {
+    pub fn enter(&self) -> Result<(), SetupFailure> {
         let Self { user, group, .. } = *self;
         // These are the bare calls: the C library's would act for the launcher, whose memory the child has.
         set_thread_groups(&self.groups)
@@ -107,15 +107,15 @@ impl Identity {
 
 /// While it lives, the calling thread looks at files as the run's user would. Root in a container may not look into
 /// another user's processes, but that user may.
-pub struct AsRunsUser;
+pub struct RunUserGuard;
 
-impl AsRunsUser {
+impl RunUserGuard {
     /// `None` where that is not needed.
     pub fn new(spawner: &Spawner) -> Option<Self> {
-        let ids = spawner
-            .owner()
-            .filter(|_| spawner.reach.is_some_and(|reach| !reach.has_namespaces))?;
-        Self::switch(ids);
+        if spawner.guarantees?.has_namespaces {
+            return None;
+        }
+        Self::switch(spawner.owner()?);
         Some(Self)
     }
 
@@ -128,7 +128,7 @@ impl AsRunsUser {
     }
 }
 
-impl Drop for AsRunsUser {
+impl Drop for RunUserGuard {
     fn drop(&mut self) {
         Self::switch(super::own_ids());
     }
@@ -138,13 +138,13 @@ impl Drop for AsRunsUser {
 fn share_with(folder: &Path, group: u32) -> io::Result<()> {
     for entry in WalkDir::new(folder).contents_first(true) {
         let entry = entry?;
-        let about = entry.path().symlink_metadata()?;
-        let mode = if about.is_dir() || about.mode() & 0o100 != 0 {
+        let metadata = entry.path().symlink_metadata()?;
+        let mode = if metadata.is_dir() || metadata.mode() & 0o100 != 0 {
             0o750
         } else {
             0o640
         };
-        if !about.is_symlink() && (about.gid(), about.mode() & 0o7777) != (group, mode) {
+        if !metadata.is_symlink() && (metadata.gid(), metadata.mode() & 0o7777) != (group, mode) {
             lchown(entry.path(), None, Some(group))?;
             fs::set_permissions(entry.path(), Permissions::from_mode(mode))?;
         }
@@ -152,12 +152,12 @@ fn share_with(folder: &Path, group: u32) -> io::Result<()> {
     Ok(())
 }
 
-impl Worker {
+impl RunUser {
     /// Namespaces keep two launchers apart even if they get the same id, so it needs no lock.
     pub fn for_namespaces() -> Self {
         let (first, count) = spare_ids();
         Self {
-            id: first + MOST_WORKERS + std::process::id() % (count - MOST_WORKERS),
+            id: first + MAX_RUN_USERS + std::process::id() % (count - MAX_RUN_USERS),
             claim: None,
             swept_at: SystemTime::now(),
         }
@@ -168,7 +168,7 @@ impl Worker {
         fs::create_dir_all(&claims)?;
         fs::set_permissions(&claims, Permissions::from_mode(0o700))?;
         // The first id is the group of all workers.
-        for id in first + 1..first + MOST_WORKERS {
+        for id in first + 1..first + MAX_RUN_USERS {
             let claim = File::create(claims.join(id.to_string()))?;
             if claim.try_lock().is_ok() {
                 return Ok(Self {
@@ -178,7 +178,7 @@ impl Worker {
                 });
             }
         }
-        Err(io::Error::other(format!("{MOST_WORKERS} are in use")))
+        Err(io::Error::other(format!("{MAX_RUN_USERS} are in use")))
     }
 
     pub fn id(&self) -> u32 {
@@ -186,8 +186,8 @@ impl Worker {
     }
 
     /// Gives the user what it needs to read all of `access`.
-    pub fn lend(&self, access: &Access) -> io::Result<Identity> {
-        let mut identity = Identity {
+    pub fn grant_access(&self, access: &Access) -> io::Result<Credentials> {
+        let mut identity = Credentials {
             user: Uid::from_raw(self.id),
             group: Gid::from_raw(self.id),
             groups: Vec::new(),
@@ -206,11 +206,11 @@ impl Worker {
                 };
                 let folder = area.join(PathBuf::from_iter(inner.iter().take(depth)));
                 let group = first
-                    + MOST_WORKERS
-                    + (folder.metadata()?.ino() % u64::from(count - MOST_WORKERS)) as u32;
+                    + MAX_RUN_USERS
+                    + (folder.metadata()?.ino() % u64::from(count - MAX_RUN_USERS)) as u32;
                 share_with(&folder, group)?;
                 identity.groups.push(Gid::from_raw(group));
-            } else if let Some(closed) = closed_part(path) {
+            } else if let Some(closed) = outermost_restricted_part(path) {
                 return Err(io::Error::other(format!(
                     "programs run as another user here, who may not enter {}; install the toolchain for all users, and put that one first in PATH",
                     closed.display()
@@ -228,18 +228,20 @@ impl Worker {
             std::mem::replace(&mut self.swept_at, SystemTime::now()) - Duration::from_millis(50);
         let has_changed = |folder: &&str| {
             fs::metadata(folder)
-                .and_then(|about| about.modified())
+                .and_then(|metadata| metadata.modified())
                 .is_ok_and(|time| time >= since)
         };
-        let entries = COMMONS
+        let entries = SHARED_TEMP_FOLDERS
             .into_iter()
             .filter(has_changed)
             .flat_map(fs::read_dir)
             .flatten()
             .flatten();
-        for entry in
-            entries.filter(|entry| entry.metadata().is_ok_and(|about| about.uid() == self.id))
-        {
+        for entry in entries.filter(|entry| {
+            entry
+                .metadata()
+                .is_ok_and(|metadata| metadata.uid() == self.id)
+        }) {
             fs::remove_file(entry.path()).or_else(|_| fs::remove_dir_all(entry.path()))?;
         }
         Ok(())

@@ -3,13 +3,13 @@
 use std::{fs, path::Path};
 
 use super::{
-    procfs::{folder_of, stat, threads},
-    tree::Tree,
+    process_tree::ProcessTree,
+    procfs::{process_folder, stat, threads},
 };
 
 /// Ordered so that a program's state is the greatest of its threads'.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum State {
+pub enum ProcessState {
     /// It waits for a child, or has ended.
     Idle,
     /// Only input can wake it.
@@ -32,50 +32,50 @@ const POLLS: [(i64, usize); 4] = [
 #[cfg(target_arch = "aarch64")]
 const POLLS: [(i64, usize); 2] = [(libc::SYS_ppoll, 2), (libc::SYS_pselect6, 1)];
 
-fn of_thread(folder: &Path) -> State {
+fn thread_state(folder: &Path) -> ProcessState {
     let Ok(line) = fs::read_to_string(folder.join("syscall")) else {
         // This kernel does not tell reading from sleeping.
-        return stat(folder).map_or(State::Idle, |thread| {
+        return stat(folder).map_or(ProcessState::Idle, |thread| {
             if thread.busy {
-                State::Busy
+                ProcessState::Busy
             } else {
-                State::Listening
+                ProcessState::Listening
             }
         });
     };
-    let words = Vec::from_iter(line.split_whitespace());
+    let fields = Vec::from_iter(line.split_whitespace());
     // With no descriptors to watch, a poll is a sleep.
     let is_polling = |call| {
         POLLS
             .iter()
-            .any(|&(poll, count)| poll == call && words.get(count) != Some(&"0x0"))
+            .any(|&(poll, count)| poll == call && fields.get(count) != Some(&"0x0"))
     };
-    match words.first().and_then(|call| call.parse::<i64>().ok()) {
+    match fields.first().and_then(|call| call.parse::<i64>().ok()) {
         // A child that has ended, and that its parent has not waited for yet, shows no call either.
         Some(-1)
             if stat(folder).is_some_and(|thread| thread.virtual_bytes == 0 && !thread.busy) =>
         {
-            State::Idle
+            ProcessState::Idle
         }
-        None | Some(-1) => State::Busy,
-        Some(libc::SYS_read | libc::SYS_readv) => State::Blocked,
-        Some(libc::SYS_wait4 | libc::SYS_waitid) => State::Idle,
-        Some(call) if is_polling(call) || call == libc::SYS_epoll_pwait => State::Listening,
+        None | Some(-1) => ProcessState::Busy,
+        Some(libc::SYS_read | libc::SYS_readv) => ProcessState::Blocked,
+        Some(libc::SYS_wait4 | libc::SYS_waitid) => ProcessState::Idle,
+        Some(call) if is_polling(call) || call == libc::SYS_epoll_pwait => ProcessState::Listening,
         Some(libc::SYS_write | libc::SYS_writev | libc::SYS_exit | libc::SYS_exit_group) => {
-            State::Busy
+            ProcessState::Busy
         }
-        Some(_) => State::Asleep,
+        Some(_) => ProcessState::Asleep,
     }
 }
 
 /// Whether every thread waits in a call that only another process can end, as a server that is left behind does.
-pub fn is_stuck(tree: &mut Tree) -> bool {
+pub fn is_stuck(tree: &mut ProcessTree) -> bool {
     const WAITS: &str =
         "read readv recvfrom recvmsg accept accept4 pause rt_sigsuspend wait4 waitid msgrcv";
     let mut tasks = tree
         .members()
         .iter()
-        .flat_map(|&pid| threads(&folder_of(pid)));
+        .flat_map(|&pid| threads(&process_folder(pid)));
     tasks.all(|task| {
         let line = fs::read_to_string(task.join("syscall")).unwrap_or_default();
         let call = line
@@ -83,17 +83,17 @@ pub fn is_stuck(tree: &mut Tree) -> bool {
             .next()
             .and_then(|number| syscalls::Sysno::new(number.parse().ok()?));
         call.is_some_and(|call| WAITS.split(' ').any(|name| name == call.name()))
-            || of_thread(&task) == State::Idle
+            || thread_state(&task) == ProcessState::Idle
     })
 }
 
-impl State {
-    pub fn of(tree: &mut Tree) -> Self {
+impl ProcessState {
+    pub fn from_processes(tree: &mut ProcessTree) -> Self {
         let tasks = tree
             .members()
             .iter()
-            .flat_map(|&pid| threads(&folder_of(pid)));
-        let states = Vec::from_iter(tasks.map(|task| of_thread(&task)));
+            .flat_map(|&pid| threads(&process_folder(pid)));
+        let states = Vec::from_iter(tasks.map(|task| thread_state(&task)));
         match states.iter().copied().max().unwrap_or(Self::Idle) {
             Self::Asleep if states.contains(&Self::Blocked) => Self::Listening,
             state => state,

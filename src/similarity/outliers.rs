@@ -3,25 +3,25 @@
 use super::{BARS, Pair, Work, median};
 
 /// No pair under this is flagged, however unlike the rest of the class is.
-const LEAST_FLAGGED: f32 = 0.5;
+const MIN_FLAGGED_SIMILARITY: f32 = 0.5;
 /// A few lines' worth. With fewer, there may be no other way to write them.
-const LEAST_RARE_RUNS: u32 = 40;
+const MIN_RARE_KGRAMS: u32 = 40;
 /// With fewer works, one copy would be much of the closest matches, so all pairs are the measure.
 const FEW_WORKS: usize = 10;
 /// Standard deviations, estimated from the median deviation so that copies do not widen them.
 const DEVIATIONS: f32 = 4.0 * 1.48;
 /// How far from the typical similarity towards 1 the threshold lies, at least and at most.
-const REACH: (f32, f32) = (0.4, 0.75);
+const THRESHOLD_RANGE: (f32, f32) = (0.4, 0.75);
 
 /// Sees every pair once.
-pub struct Tally {
+pub struct PairCollector {
     least: f32,
     /// For each work of this class.
     closest: Vec<Option<f32>>,
     kept: Vec<Pair>,
 }
 
-impl Tally {
+impl PairCollector {
     pub fn new(works: &[Work], least: f32) -> Self {
         Self {
             least,
@@ -41,7 +41,7 @@ impl Tally {
         for work in pair.works {
             self.closest[work] = self.closest[work].map(|closest| closest.max(pair.similarity));
         }
-        if self.is_small() || pair.similarity >= self.least.min(LEAST_FLAGGED) {
+        if self.is_small() || pair.similarity >= self.least.min(MIN_FLAGGED_SIMILARITY) {
             self.kept.push(pair);
         }
     }
@@ -56,7 +56,8 @@ impl Tally {
         let typical = median(usual.clone());
         let spread = median(usual.iter().map(|value| (value - typical).abs()).collect());
         let room = (1.0 - typical).max(0.0);
-        (typical + (DEVIATIONS * spread).clamp(REACH.0 * room, REACH.1 * room)).max(LEAST_FLAGGED)
+        (typical + (DEVIATIONS * spread).clamp(THRESHOLD_RANGE.0 * room, THRESHOLD_RANGE.1 * room))
+            .max(MIN_FLAGGED_SIMILARITY)
     }
 
     /// The pairs, how many works have their closest match in each bar, and the threshold.
@@ -66,7 +67,7 @@ impl Tally {
             bars[((closest * BARS as f32) as usize).min(BARS - 1)] += 1;
         }
         for pair in &mut self.kept {
-            pair.is_flagged = pair.similarity >= threshold && pair.rare_runs >= LEAST_RARE_RUNS;
+            pair.is_flagged = pair.similarity >= threshold && pair.rare_kgrams >= MIN_RARE_KGRAMS;
         }
         self.kept
             .retain(|pair| pair.is_flagged || pair.similarity >= self.least);

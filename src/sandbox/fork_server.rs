@@ -25,15 +25,15 @@ use rustix::{
 
 use super::{
     Command, Ending, Facts, Place, Stop,
-    channel::send_with,
     command::ROOT_MARK,
+    monitor::{Run, RunReport},
     procfs,
-    watch::{Run, Watched},
+    protocol::send_with,
 };
 
-const PATIENCE: Duration = Duration::from_secs(10);
+const REPLY_TIMEOUT: Duration = Duration::from_secs(10);
 /// As much as the parent reads at once.
-const MOST_REQUEST_BYTES: usize = 1 << 16;
+const MAX_REQUEST_BYTES: usize = 1 << 16;
 
 impl Command {
     /// A variable that names the run's own folders could have the parent load a program's code as it starts.
@@ -41,11 +41,11 @@ impl Command {
         !self.is_sanitized
             && !self.is_traced
             && !self.has_pipes
-            && !self.env.iter().any(|word| word.contains(ROOT_MARK))
+            && !self.env.iter().any(|text| text.contains(ROOT_MARK))
     }
 
     /// What the parent of this run is started as, which is the same for all programs of a problem.
-    pub(super) fn of_parent(&self, argv: Vec<String>) -> Self {
+    pub(super) fn fork_server_command(&self, argv: Vec<String>) -> Self {
         Self {
             argv,
             given: Vec::new(),
@@ -55,7 +55,7 @@ impl Command {
     }
 }
 
-pub struct Parent {
+pub struct ForkServer {
     pub pid: Pid,
     socket: OwnedFd,
     /// Charged to every run, as a start of its own would be.
@@ -75,13 +75,13 @@ fn packet_pair() -> io::Result<(OwnedFd, OwnedFd)> {
 /// The next packet, unless the sender has ended or the grader has something to say.
 fn receive<T: FromStr>(socket: &OwnedFd, run: &mut Run) -> io::Result<T> {
     let mut packet = [0; 32];
-    let length = match run.wait_for(socket.as_fd(), Some(PATIENCE)) {
+    let length = match run.wait_for(socket.as_fd(), Some(REPLY_TIMEOUT)) {
         true => rustix::io::read(socket, &mut packet)?,
         false => 0,
     };
     let text = str::from_utf8(&packet[..length])
         .ok()
-        .filter(|_| length > 0);
+        .filter(|text| !text.is_empty());
     text.and_then(|text| text.parse().ok())
         .ok_or_else(|| io::Error::other("no answer"))
 }
@@ -90,7 +90,7 @@ fn ruleset<'s>(run: &Run<'s>) -> Option<BorrowedFd<'s>> {
     Some(
         run.supervisor
             .spawner
-            .gate
+            .restrictions
             .as_ref()?
             .ruleset
             .as_ref()?
@@ -98,7 +98,7 @@ fn ruleset<'s>(run: &Run<'s>) -> Option<BorrowedFd<'s>> {
     )
 }
 
-impl Parent {
+impl ForkServer {
     /// It borrows the first run's streams, since a runtime sets its buffers up by their kind, and then lets go of them.
     /// After an error, the caller ends it along with the run.
     pub fn start(command: &Command, first: &[OwnedFd], run: &mut Run) -> io::Result<Self> {
@@ -119,18 +119,18 @@ impl Parent {
         let pid = run.spawn(command, "/", &streams)?;
         streams.pop();
         let start_up = Duration::from_micros(receive(&socket, run)?);
-        run.supervisor.forget_all();
-        let process = procfs::stat(&procfs::folder_of(pid.as_raw_pid()))
+        run.supervisor.reset();
+        let process = procfs::stat(&procfs::process_folder(pid.as_raw_pid()))
             .filter(|process| process.threads == 1);
         let is_unused = |file| rustix::fs::tell(file) == Ok(0);
-        match process.filter(|_| streams.iter().all(is_unused)) {
-            Some(process) => Ok(Self {
+        match process {
+            Some(process) if streams.iter().all(is_unused) => Ok(Self {
                 pid,
                 socket,
                 start_up,
                 resident_bytes: process.resident_bytes,
             }),
-            None => Err(io::Error::other("a fork would lack part of its start")),
+            _ => Err(io::Error::other("a fork would lack part of its start")),
         }
     }
 
@@ -143,12 +143,12 @@ impl Parent {
     /// Returns once the fork is confined.
     fn fork(&self, command: &Command, streams: &[OwnedFd], run: &mut Run) -> io::Result<Pid> {
         let folder = Place::Work.path();
-        let words = [&folder].into_iter().chain(&command.argv);
-        let request = Vec::from_iter(words.map(|word| run.translate(word))).join("\0");
-        if request.len() >= MOST_REQUEST_BYTES {
+        let fields = [&folder].into_iter().chain(&command.argv);
+        let request = Vec::from_iter(fields.map(|text| run.translate(text))).join("\0");
+        if request.len() >= MAX_REQUEST_BYTES {
             return Err(io::ErrorKind::Unsupported.into());
         }
-        let (line, theirs) = packet_pair()?;
+        let (run_socket, theirs) = packet_pair()?;
         let mut attached = vec![theirs.as_fd()];
         attached.extend(ruleset(run));
         attached.extend(streams.iter().map(AsFd::as_fd));
@@ -158,10 +158,10 @@ impl Parent {
         receive::<String>(&self.socket, run)?;
         drop(theirs);
 
-        let pid = receive::<u32>(&line, run)?;
+        let pid = receive::<u32>(&run_socket, run)?;
         let pid = Pid::from_raw(pid as i32).ok_or(io::ErrorKind::InvalidData)?;
-        send_with(line.as_fd(), b"adopted", &[])?;
-        receive::<String>(&line, run).map(|_| pid)
+        send_with(run_socket.as_fd(), b"adopted", &[])?;
+        receive::<String>(&run_socket, run).map(|_| pid)
     }
 
     /// `None` where a start of its own might have ended otherwise.
@@ -170,7 +170,7 @@ impl Parent {
         command: &Command,
         streams: &[OwnedFd],
         run: &mut Run,
-    ) -> io::Result<Option<Watched>> {
+    ) -> io::Result<Option<RunReport>> {
         let pid = self.fork(command, streams, run)?;
         run.started = Instant::now();
         let mut watched = run.watch(pid, command, streams, 1)?;

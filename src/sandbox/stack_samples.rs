@@ -17,8 +17,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Bounds, Facts, MAX_THREADS,
-    laps::Mark,
     procfs::{self, cpu_time, stat},
+    segments::Checkpoint,
 };
 
 const SAMPLES: u32 = 20;
@@ -27,10 +27,10 @@ const TICK: Timespec = Timespec {
     tv_nsec: 1_000_000,
 };
 /// In the program's own time, for an answer to one signal, and for all together.
-const PATIENCE: Duration = Duration::from_millis(300);
-const MOST_TIME: Duration = Duration::from_secs(1);
-const MOST_WALL_TIME: Duration = Duration::from_secs(8);
-const MOST_BYTES: u64 = 4 << 20;
+const REPLY_TIMEOUT: Duration = Duration::from_millis(300);
+const MAX_TIME: Duration = Duration::from_secs(1);
+const MAX_WALL_TIME: Duration = Duration::from_secs(8);
+const MAX_BYTES: u64 = 4 << 20;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Samples {
@@ -62,7 +62,7 @@ pub fn peak_so_far(pid: Pid, bound: u64) -> Option<u64> {
 }
 
 /// Whether the time since `lap` went on waiting, or on running. With much of both, no one place has most of it.
-pub fn was_waiting(facts: &Facts, lap: Option<&Mark>) -> Option<bool> {
+pub fn was_waiting(facts: &Facts, lap: Option<&Checkpoint>) -> Option<bool> {
     let lap = lap.copied().unwrap_or_default();
     let cpu = facts.cpu.saturating_sub(lap.cpu);
     match cpu.div_duration_f64(facts.time.saturating_sub(lap.time)) {
@@ -73,7 +73,7 @@ pub fn was_waiting(facts: &Facts, lap: Option<&Mark>) -> Option<bool> {
 }
 
 fn size(file: &OwnedFd) -> u64 {
-    rustix::fs::fstat(file).map_or(0, |about| about.st_size as u64)
+    rustix::fs::fstat(file).map_or(0, |metadata| metadata.st_size as u64)
 }
 
 /// Oldest first, each with whether it runs.
@@ -85,7 +85,7 @@ fn threads(process: &Path) -> Vec<(Pid, bool)> {
     procfs::threads(process).filter_map(thread).collect()
 }
 
-pub struct Sampler<'s> {
+pub struct StackSampler<'s> {
     pid: Pid,
     bounds: Bounds,
     /// Each with its size when the time was over.
@@ -94,7 +94,7 @@ pub struct Sampler<'s> {
     was_waiting: bool,
 }
 
-impl<'s> Sampler<'s> {
+impl<'s> StackSampler<'s> {
     pub fn new(
         pid: Pid,
         bounds: Bounds,
@@ -114,11 +114,11 @@ impl<'s> Sampler<'s> {
     }
 
     /// Spreads the samples over a tenth of the run's time, or as much of that as the program lasts.
-    pub fn ask(&self, owner: BorrowedFd) {
-        let _ = self.try_asking(owner);
+    pub fn take_samples(&self, owner: BorrowedFd) {
+        let _ = self.try_sampling(owner);
     }
 
-    fn try_asking(&self, owner: BorrowedFd) -> Option<()> {
+    fn try_sampling(&self, owner: BorrowedFd) -> Option<()> {
         let step = (self.bounds.time? / SAMPLES / 10).min(Duration::from_millis(8));
         let folder = PathBuf::from(format!("/proc/{}", self.pid.as_raw_pid()));
         let (started, first_cpu) = (Instant::now(), cpu_time(self.pid.as_raw_pid())?);
@@ -140,7 +140,7 @@ impl<'s> Sampler<'s> {
             // Waiting for a core does not count, so a busy machine gets as many samples.
             let now = cpu_time(self.pid.as_raw_pid())?.saturating_sub(first_cpu) + slept;
             let since = now.saturating_sub(asked_at);
-            if since > PATIENCE || now > MOST_TIME || started.elapsed() > MOST_WALL_TIME {
+            if since > REPLY_TIMEOUT || now > MAX_TIME || started.elapsed() > MAX_WALL_TIME {
                 break;
             }
             if since < step || size_then == Some(size(self.log.0)) {
@@ -165,7 +165,7 @@ impl<'s> Sampler<'s> {
     /// Once the program is dead. It leaves the streams as they were when the time was over.
     pub fn collect(self, program: &str) -> Option<Samples> {
         let (log, start) = self.log;
-        let mut bytes = vec![0; size(log).saturating_sub(start).min(MOST_BYTES) as usize];
+        let mut bytes = vec![0; size(log).saturating_sub(start).min(MAX_BYTES) as usize];
         let read = rustix::io::pread(log, &mut bytes[..], start);
         for (file, size) in self.outputs {
             let _ = rustix::fs::ftruncate(file, size);

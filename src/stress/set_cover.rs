@@ -3,16 +3,16 @@
 use std::collections::BTreeSet;
 
 /// Bounds the search for the best, after which the greedy choice stands.
-const MOST_STEPS: usize = 200_000;
+const MAX_STEPS: usize = 200_000;
 
 type Caught = BTreeSet<usize>;
 
 fn greedy(cases: &[Caught], mut left: Caught) -> Vec<usize> {
     let mut chosen = Vec::new();
-    while let Some(best) = (0..cases.len())
-        .rev()
-        .max_by_key(|&case| (&cases[case] & &left).len())
-        .filter(|_| !left.is_empty())
+    while !left.is_empty()
+        && let Some(best) = (0..cases.len())
+            .rev()
+            .max_by_key(|&case| (&cases[case] & &left).len())
     {
         left = &left - &cases[best];
         chosen.push(best);
@@ -20,8 +20,13 @@ fn greedy(cases: &[Caught], mut left: Caught) -> Vec<usize> {
     chosen
 }
 
-/// A choice of at most `room` cases, if one is found. The hand-in with fewest cases against it must get one of those.
-fn within(cases: &[Caught], left: &Caught, room: usize, steps: &mut usize) -> Option<Vec<usize>> {
+/// A choice of at most `max_cases` cases, if one is found. The hand-in with fewest cases against it must get one of those.
+fn cover_within(
+    cases: &[Caught],
+    left: &Caught,
+    max_cases: usize,
+    steps: &mut usize,
+) -> Option<Vec<usize>> {
     let against = |hand_in: &usize| {
         Vec::from_iter((0..cases.len()).filter(|&case| cases[case].contains(hand_in)))
     };
@@ -29,11 +34,11 @@ fn within(cases: &[Caught], left: &Caught, room: usize, steps: &mut usize) -> Op
         return Some(Vec::new());
     };
     *steps = steps.checked_sub(left.len())?;
-    let room = room.checked_sub(1)?;
+    let max_cases = max_cases.checked_sub(1)?;
     options.into_iter().find_map(|case| {
         Some(
             [
-                within(cases, &(left - &cases[case]), room, steps)?,
+                cover_within(cases, &(left - &cases[case]), max_cases, steps)?,
                 vec![case],
             ]
             .concat(),
@@ -42,13 +47,13 @@ fn within(cases: &[Caught], left: &Caught, room: usize, steps: &mut usize) -> Op
 }
 
 /// Each case is the set of hand-ins that it catches. Of equal ones, the earlier is taken.
-pub fn fewest(cases: &[Caught]) -> Vec<usize> {
+pub fn smallest_cover(cases: &[Caught]) -> Vec<usize> {
     let all = Caught::from_iter(cases.iter().flatten().copied());
-    let (mut best, mut steps) = (greedy(cases, all.clone()), MOST_STEPS);
+    let (mut best, mut steps) = (greedy(cases, all.clone()), MAX_STEPS);
     while let Some(better) = best
         .len()
         .checked_sub(1)
-        .and_then(|room| within(cases, &all, room, &mut steps))
+        .and_then(|max_cases| cover_within(cases, &all, max_cases, &mut steps))
     {
         best = better;
     }
@@ -64,7 +69,7 @@ mod tests {
     fn the_case_that_catches_most_need_not_be_among_the_fewest() {
         let cases = [&[1, 2, 3, 4][..], &[1, 2, 5], &[3, 4, 6], &[1, 2, 5]]
             .map(|caught| Caught::from_iter(caught.iter().copied()));
-        assert_eq!(fewest(&cases), [1, 2]);
-        assert_eq!(fewest(&[]), [0; 0]);
+        assert_eq!(smallest_cover(&cases), [1, 2]);
+        assert_eq!(smallest_cover(&[]), [0; 0]);
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{
     explain::{Explainer, SEED},
-    ladder::magnitude,
+    timing::magnitude,
 };
 use crate::{
     error::{Error, Result},
@@ -27,17 +27,18 @@ pub enum Series<'p> {
 pub type Input = (Case, f64);
 
 /// With the words at the places of `sizes` multiplied by `factor`.
-fn scaled(words: &[&str], sizes: &[(usize, usize)], factor: f64) -> String {
-    let word = |(index, word): (usize, &&str)| match sizes.iter().find(|(at, _)| *at == index) {
-        Some(&(_, size)) => ((size as f64 * factor) as usize).max(1).to_string(),
-        None => (*word).to_owned(),
-    };
-    Vec::from_iter(words.iter().enumerate().map(word)).join(" ")
+fn scaled(argv: &[&str], sizes: &[(usize, usize)], factor: f64) -> String {
+    let argument =
+        |(index, argument): (usize, &&str)| match sizes.iter().find(|(at, _)| *at == index) {
+            Some(&(_, size)) => ((size as f64 * factor) as usize).max(1).to_string(),
+            None => (*argument).to_owned(),
+        };
+    Vec::from_iter(argv.iter().enumerate().map(argument)).join(" ")
 }
 
 impl Explainer<'_, '_> {
     /// `None` where the generator refuses the arguments, which nobody promised that it takes.
-    fn made_by(&self, arguments: &str) -> Result<Option<Input>> {
+    fn generate_input(&self, arguments: &str) -> Result<Option<Input>> {
         self.inputs
             .get(arguments, || match self.tools.generate(arguments) {
                 Err(Error::Usage(_)) => Ok(None),
@@ -51,14 +52,15 @@ impl Explainer<'_, '_> {
 
     /// Nothing says which arguments are sizes, so each number is tried.
     fn arguments_like(&self, arguments: &str) -> Result<Vec<String>> {
-        let Some((_, whole)) = self.made_by(arguments)? else {
+        let Some((_, whole)) = self.generate_input(arguments)? else {
             return Ok(Vec::new());
         };
-        let words = Vec::from_iter(arguments.split(' '));
+        let argv = Vec::from_iter(arguments.split(' '));
         let mut sizes = Vec::new();
-        for (index, word) in words.iter().enumerate() {
-            if let Ok(number @ SMALLEST..) = word.parse()
-                && let Some((_, size)) = self.made_by(&scaled(&words, &[(index, number)], 0.25))?
+        for (index, argument) in argv.iter().enumerate() {
+            if let Ok(number @ SMALLEST..) = argument.parse()
+                && let Some((_, size)) =
+                    self.generate_input(&scaled(&argv, &[(index, number)], 0.25))?
                 && size <= whole * SHRUNK
             {
                 sizes.push((index, number));
@@ -70,12 +72,15 @@ impl Explainer<'_, '_> {
         let doublings = |from: usize, to: usize| (to / from).checked_ilog2().unwrap_or(0) as i32;
         let powers = -doublings(SMALLEST, most)..=doublings(most, LARGEST);
         Ok(Vec::from_iter(
-            powers.map(|power| scaled(&words, &sizes, 2_f64.powi(power))),
+            powers.map(|power| scaled(&argv, &sizes, 2_f64.powi(power))),
         ))
     }
 
     /// From the first that the generator makes, to the first that it refuses. Each is made only when it is asked for.
-    pub(super) fn inputs_of(&self, series: Series) -> Result<impl Iterator<Item = Result<Input>>> {
+    pub(super) fn series_inputs(
+        &self,
+        series: Series,
+    ) -> Result<impl Iterator<Item = Result<Input>>> {
         let mut arguments = match series {
             Series::Like(arguments) => self.arguments_like(arguments)?,
             Series::Stress => (SMALLEST.ilog2()..=LARGEST.ilog2())
@@ -85,7 +90,7 @@ impl Explainer<'_, '_> {
         .into_iter();
         let mut last_size = None;
         Ok(std::iter::from_fn(move || {
-            let mut made = arguments.by_ref().map(|words| self.made_by(&words));
+            let mut made = arguments.by_ref().map(|argv| self.generate_input(&argv));
             let next = match last_size {
                 None => made.find_map(Result::transpose),
                 Some(size) if size < LARGEST as f64 => made.next()?.transpose(),

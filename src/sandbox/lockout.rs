@@ -14,18 +14,18 @@ use crate::cache::Key;
 const RECORDS: &str = "closed";
 const OTHERS: u32 = 0o007;
 /// Passing through stays, since a toolchain may lie below.
-const GROUPS_USE: u32 = 0o060;
+const GROUP_READ_WRITE: u32 = 0o060;
 
 /// A line of a record: what is to be given back.
 #[derive(Serialize, Deserialize)]
-struct Taken {
+struct RevokedRights {
     path: std::ffi::OsString,
     rights: u32,
     group: Option<u32>,
 }
 
 /// Gives the rights back when the last grader drops it. After a kill, the next one does.
-pub struct Closed {
+pub struct Lockout {
     pub path: PathBuf,
     record: PathBuf,
     /// Each grader that needs it closed has a shared lock.
@@ -33,43 +33,43 @@ pub struct Closed {
 }
 
 /// Closing it would lock other programs out of what is theirs, or ours out of `area`.
-pub fn is_everyones(path: &Path, area: &Path) -> bool {
+pub fn is_needed_by_all_users(path: &Path, area: &Path) -> bool {
     const STICKY: u32 = 0o1000;
     area.starts_with(path)
         || path
             .metadata()
-            .is_ok_and(|about| about.mode() & STICKY != 0)
+            .is_ok_and(|metadata| metadata.mode() & STICKY != 0)
 }
 
-fn give_back(record: &Path, lock: &File) -> io::Result<()> {
+fn restore(record: &Path, lock: &File) -> io::Result<()> {
     lock.try_lock()?;
     for line in fs::read_to_string(record)?.lines().rev() {
-        let Taken {
+        let RevokedRights {
             path,
             rights,
             group,
         } = serde_json::from_str(line)?;
-        if let Ok(about) = fs::metadata(&path) {
+        if let Ok(metadata) = fs::metadata(&path) {
             chown(&path, None, group)?;
-            fs::set_permissions(&path, Permissions::from_mode(about.mode() | rights))?;
+            fs::set_permissions(&path, Permissions::from_mode(metadata.mode() | rights))?;
         }
     }
     fs::remove_file(record)
 }
 
 /// What graders that were killed have left closed.
-pub fn open_abandoned(area: &Path) {
+pub fn restore_abandoned(area: &Path) {
     for record in fs::read_dir(area.join(RECORDS))
         .into_iter()
         .flatten()
         .flatten()
     {
-        let _ = File::open(record.path()).and_then(|lock| give_back(&record.path(), &lock));
+        let _ = File::open(record.path()).and_then(|lock| restore(&record.path(), &lock));
     }
 }
 
-impl Closed {
-    fn taking(path: PathBuf, area: &Path, rights: u32, new_group: Option<u32>) -> io::Result<Self> {
+impl Lockout {
+    fn revoke(path: PathBuf, area: &Path, rights: u32, new_group: Option<u32>) -> io::Result<Self> {
         fs::create_dir_all(area.join(RECORDS))?;
         fs::set_permissions(area.join(RECORDS), Permissions::from_mode(0o700))?;
         let record = area.join(RECORDS).join(
@@ -85,11 +85,11 @@ impl Closed {
                 break lock;
             }
         };
-        let (about, mut closed) = (path.metadata()?, Self { path, record, lock });
-        let group = Some(about.gid()).filter(|&old| new_group.is_some_and(|new| new != old));
-        let taken = Taken {
+        let (metadata, mut closed) = (path.metadata()?, Self { path, record, lock });
+        let group = Some(metadata.gid()).filter(|&old| new_group.is_some_and(|new| new != old));
+        let taken = RevokedRights {
             path: closed.path.clone().into(),
-            rights: about.mode() & rights,
+            rights: metadata.mode() & rights,
             group,
         };
         if taken.rights != 0 || group.is_some() {
@@ -97,7 +97,10 @@ impl Closed {
                 .lock
                 .write_all((serde_json::to_string(&taken)? + "\n").as_bytes())?;
             chown(&closed.path, None, new_group)?;
-            fs::set_permissions(&closed.path, Permissions::from_mode(about.mode() & !rights))?;
+            fs::set_permissions(
+                &closed.path,
+                Permissions::from_mode(metadata.mode() & !rights),
+            )?;
         }
         // A folder that is shared with another system may take no mode.
         match closed.path.metadata()?.mode() & rights {
@@ -108,17 +111,17 @@ impl Closed {
 
     /// `path` is a real path.
     pub fn to_others(path: PathBuf, area: &Path) -> io::Result<Self> {
-        Self::taking(path, area, OTHERS, None)
+        Self::revoke(path, area, OTHERS, None)
     }
 
     /// A folder's own group gets the group's rights and no more, so one that all may use is then closed to this group alone.
     pub fn to_group(path: PathBuf, area: &Path, group: u32) -> io::Result<Self> {
-        Self::taking(path, area, GROUPS_USE, Some(group))
+        Self::revoke(path, area, GROUP_READ_WRITE, Some(group))
     }
 }
 
-impl Drop for Closed {
+impl Drop for Lockout {
     fn drop(&mut self) {
-        let _ = give_back(&self.record, &self.lock);
+        let _ = restore(&self.record, &self.lock);
     }
 }

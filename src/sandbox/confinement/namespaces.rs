@@ -66,9 +66,10 @@ fn unshare_as_one_user() -> io::Result<()> {
 
 /// Root keeps every id as it is. Only a process that has stayed outside may write such a map.
 fn unshare_with_all_users() -> io::Result<()> {
-    let (launcher, (mut told, mut tell)) = (getpid().as_raw_pid(), io::pipe()?);
+    let (launcher, (mut wait_for_unshare, mut signal_unshared)) =
+        (getpid().as_raw_pid(), io::pipe()?);
     let Some(helper) = fork()? else {
-        drop(tell);
+        drop(signal_unshared);
         let copy = |name| {
             let ranges = fs::read_to_string(format!("/proc/self/{name}"))?;
             let same = |line: &str| match Vec::from_iter(line.split_whitespace())[..] {
@@ -80,7 +81,7 @@ fn unshare_with_all_users() -> io::Result<()> {
                 String::from_iter(ranges.lines().map(same)),
             )
         };
-        let mapped = told
+        let mapped = wait_for_unshare
             .read_exact(&mut [0])
             .and_then(|()| copy("uid_map"))
             .and_then(|()| copy("gid_map"));
@@ -90,8 +91,8 @@ fn unshare_with_all_users() -> io::Result<()> {
                 .map_or(0, |cause| cause.raw_os_error().unwrap_or(libc::EPERM)),
         );
     };
-    let unshared = unshare_all().and_then(|()| tell.write_all(&[0]));
-    drop(tell);
+    let unshared = unshare_all().and_then(|()| signal_unshared.write_all(&[0]));
+    drop(signal_unshared);
     let status =
         waitpid(Some(helper), WaitOptions::empty())?.and_then(|(_, status)| status.exit_status());
     unshared?;

@@ -13,12 +13,12 @@ use std::{
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use super::{
-    Command, Ending, Facts, Finished, LOG_BYTES, Launcher, Refusals, Samples, Sandbox, Stop,
-    Streams, broken,
-    channel::{Reply, Request},
-    memory_file, read_ends,
-    state::State,
-    tree::Tree,
+    Command, Ending, Facts, Finished, LOG_BYTES, LauncherHandle, Refusals, Samples, Sandbox, Stop,
+    Streams, memory_file,
+    process_state::ProcessState,
+    process_tree::ProcessTree,
+    protocol::{LauncherReply, LauncherRequest},
+    read_ends, sandbox_fault,
 };
 use crate::error::Result;
 
@@ -27,8 +27,8 @@ const TICK: Duration = Duration::from_millis(5);
 const TICKS_OF_A_DEADLOCK: usize = 10;
 /// A partner that has been silent for longer hangs by itself.
 const LONGEST_TURN: Duration = Duration::from_secs(1);
-const MOST_TURNS: usize = 12;
-const MOST_TURN_BYTES: usize = 2000;
+const MAX_TURNS: usize = 12;
+const MAX_TURN_BYTES: usize = 2000;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Talker {
@@ -50,15 +50,15 @@ pub struct Talk {
     pub turns: VecDeque<(Talker, Vec<u8>)>,
 }
 
-struct Side<'c> {
+struct Participant<'c> {
     command: &'c Command,
-    launcher: Launcher,
-    tree: Tree,
+    launcher: LauncherHandle,
+    tree: ProcessTree,
     input: Option<PipeWriter>,
     output: Option<PipeReader>,
     /// What the other has said, and this one's pipe has had no room for.
     unsent: VecDeque<u8>,
-    said: Vec<u8>,
+    printed: Vec<u8>,
     log: File,
     reports: Option<File>,
     slept: Duration,
@@ -68,7 +68,7 @@ struct Side<'c> {
     refusals: Refusals,
 }
 
-impl<'c> Side<'c> {
+impl<'c> Participant<'c> {
     fn start(sandbox: &Sandbox, command: &'c Command, streams: Streams) -> io::Result<Self> {
         let ((their_input, input), (output, their_output)) = (io::pipe()?, io::pipe()?);
         rustix::io::ioctl_fionbio(&input, true)?;
@@ -85,7 +85,7 @@ impl<'c> Side<'c> {
             input: Some(input),
             output: Some(output),
             unsent: VecDeque::new(),
-            said: Vec::new(),
+            printed: Vec::new(),
             log,
             reports,
             slept: Duration::ZERO,
@@ -99,13 +99,13 @@ impl<'c> Side<'c> {
     fn stop(&mut self, cause: Stop) -> io::Result<()> {
         if self.facts.is_none() && self.stop.is_none() {
             self.stop = Some(cause);
-            self.launcher.channel.send(&Request::Stop, &[])?;
+            self.launcher.channel.send(&LauncherRequest::Stop, &[])?;
         }
         Ok(())
     }
 
     /// Takes what it has printed since, and says how many bytes that is.
-    fn listen(&mut self, chunk: &mut [u8]) -> io::Result<usize> {
+    fn read_output(&mut self, chunk: &mut [u8]) -> io::Result<usize> {
         let Some(output) = &mut self.output else {
             return Ok(0);
         };
@@ -118,15 +118,17 @@ impl<'c> Side<'c> {
         if count == 0 {
             self.output = None;
         }
-        self.said.extend_from_slice(&chunk[..count]);
-        if self.said.len() as u64 > self.command.bounds.output_bytes {
+        self.printed.extend_from_slice(&chunk[..count]);
+        if self.printed.len() as u64 > self.command.bounds.output_bytes {
             self.stop(Stop::Output)?;
         }
         Ok(count)
     }
 
     fn deliver(&mut self) {
-        while let Some(input) = self.input.as_mut().filter(|_| !self.unsent.is_empty()) {
+        while !self.unsent.is_empty()
+            && let Some(input) = &mut self.input
+        {
             match input.write(self.unsent.as_slices().0) {
                 Ok(count) => drop(self.unsent.drain(..count)),
                 Err(cause) if cause.kind() == io::ErrorKind::WouldBlock => return,
@@ -137,11 +139,11 @@ impl<'c> Side<'c> {
         self.unsent.clear();
     }
 
-    fn state(&mut self) -> State {
+    fn state(&mut self) -> ProcessState {
         if self.facts.is_some() {
-            State::Idle
+            ProcessState::Idle
         } else {
-            State::of(&mut self.tree)
+            ProcessState::from_processes(&mut self.tree)
         }
     }
 
@@ -172,7 +174,7 @@ impl<'c> Side<'c> {
         facts.waited = facts.waited.saturating_sub(self.slept + others_time);
         Ok(Finished {
             facts,
-            stdout: self.said,
+            stdout: self.printed,
             samples: Vec::from_iter(self.samples),
             refusals: self.refusals,
             log: read_ends(&self.log, 0, LOG_BYTES)?,
@@ -185,7 +187,7 @@ impl<'c> Side<'c> {
 
 struct Relay<'c> {
     /// The program, then its partner.
-    sides: [Side<'c>; 2],
+    participants: [Participant<'c>; 2],
     turns: VecDeque<(Talker, Vec<u8>)>,
     chunk: Vec<u8>,
     /// Nothing has passed since the last tick.
@@ -199,24 +201,22 @@ struct Relay<'c> {
 impl Relay<'_> {
     /// Waits until something happens, at most that long, and says which of the two have ended just now.
     fn wait(&self, most: Duration) -> io::Result<Vec<usize>> {
-        let running = Vec::from_iter((0..2).filter(|&index| self.sides[index].facts.is_none()));
-        let mut watched = Vec::from_iter(
-            running
-                .iter()
-                .map(|&index| PollFd::new(&self.sides[index].launcher.channel.0, PollFlags::IN)),
-        );
-        for side in &self.sides {
+        let running =
+            Vec::from_iter((0..2).filter(|&index| self.participants[index].facts.is_none()));
+        let mut watched = Vec::from_iter(running.iter().map(|&index| {
+            PollFd::new(&self.participants[index].launcher.channel.0, PollFlags::IN)
+        }));
+        for side in &self.participants {
             watched.extend(
                 side.output
                     .as_ref()
                     .map(|output| PollFd::new(output, PollFlags::IN)),
             );
-            watched.extend(
-                side.input
-                    .as_ref()
-                    .filter(|_| !side.unsent.is_empty())
-                    .map(|input| PollFd::new(input, PollFlags::OUT)),
-            );
+            if !side.unsent.is_empty()
+                && let Some(input) = &side.input
+            {
+                watched.push(PollFd::new(input, PollFlags::OUT));
+            }
         }
         let timeout = Timespec::try_from(most).map_err(io::Error::other)?;
         rustix::io::retry_on_intr(|| poll(&mut watched, Some(&timeout)))?;
@@ -228,19 +228,19 @@ impl Relay<'_> {
             .collect())
     }
 
-    fn pass_on(&mut self, from: usize, talker: Talker) -> io::Result<()> {
-        let count = self.sides[from].listen(&mut self.chunk)?;
-        let words = &self.chunk[..count];
-        self.sides[1 - from].unsent.extend(words);
-        self.sides[1 - from].deliver();
+    fn forward(&mut self, from: usize, talker: Talker) -> io::Result<()> {
+        let count = self.participants[from].read_output(&mut self.chunk)?;
+        let bytes = &self.chunk[..count];
+        self.participants[1 - from].unsent.extend(bytes);
+        self.participants[1 - from].deliver();
         if count == 0 {
             return Ok(());
         }
         (self.is_quiet, self.stalled_ticks) = (false, 0);
         match self.turns.back_mut().filter(|(last, _)| *last == talker) {
-            Some((_, turn)) => turn.extend_from_slice(words),
+            Some((_, turn)) => turn.extend_from_slice(bytes),
             None => {
-                self.turns.push_back((talker, words.to_vec()));
+                self.turns.push_back((talker, bytes.to_vec()));
                 self.last_turn_at = Instant::now();
             }
         }
@@ -248,15 +248,15 @@ impl Relay<'_> {
             .iter_mut()
             .rev()
             .take(1)
-            .for_each(|(_, turn)| drop(turn.drain(..turn.len().saturating_sub(MOST_TURN_BYTES))));
+            .for_each(|(_, turn)| drop(turn.drain(..turn.len().saturating_sub(MAX_TURN_BYTES))));
         self.turns
-            .drain(..self.turns.len().saturating_sub(MOST_TURNS));
+            .drain(..self.turns.len().saturating_sub(MAX_TURNS));
         Ok(())
     }
 
     fn tick(&mut self, elapsed: Duration) -> io::Result<()> {
-        let states = self.sides.each_mut().map(Side::state);
-        let [program, partner] = &mut self.sides;
+        let states = self.participants.each_mut().map(Participant::state);
+        let [program, partner] = &mut self.participants;
         let is_stalled = self.is_quiet && states.iter().all(|state| state.waits_for_input());
         self.stalled_ticks = if is_stalled {
             self.stalled_ticks + 1
@@ -264,17 +264,19 @@ impl Relay<'_> {
             0
         };
         self.is_quiet = true;
-        if self.stalled_ticks >= TICKS_OF_A_DEADLOCK && states == [State::Blocked; 2] {
+        if self.stalled_ticks >= TICKS_OF_A_DEADLOCK && states == [ProcessState::Blocked; 2] {
             program.stop(Stop::Time)?;
         } else if is_stalled
-            || states[0] == State::Asleep
+            || states[0] == ProcessState::Asleep
             || states[0].waits_for_input() && program.input.is_none()
         {
             program.charge(elapsed)?;
         }
         self.is_deadlock |=
             self.stalled_ticks >= TICKS_OF_A_DEADLOCK && program.stop == Some(Stop::Time);
-        if states[1] == State::Asleep || states[1].waits_for_input() && partner.input.is_none() {
+        if states[1] == ProcessState::Asleep
+            || states[1].waits_for_input() && partner.input.is_none()
+        {
             partner.charge(elapsed)?;
         }
         // The partner hears of the end only once it asks for more. So who ended first does not depend on the scheduler.
@@ -286,61 +288,62 @@ impl Relay<'_> {
             partner.input = None;
         }
         // A partner that is busy with no output is most likely on its way out.
-        if partner.output.is_none() && program.unsent.is_empty() && states[1] != State::Busy {
+        if partner.output.is_none() && program.unsent.is_empty() && states[1] != ProcessState::Busy
+        {
             program.input = None;
         }
         Ok(())
     }
 
     fn take_ending(&mut self, ended: usize) -> io::Result<Facts> {
-        let mut reply = self.sides[ended].launcher.reply()?;
+        let mut reply = self.participants[ended].launcher.reply()?;
         // Nothing more passes, so that the partner cannot judge what was said after the time.
-        if matches!(reply, Reply::Sampling) {
-            self.pass_on(ended, [Talker::Program, Talker::Partner][ended])?;
-            reply = self.sides[ended].launcher.reply()?;
-            self.sides[ended].output = None;
+        if matches!(reply, LauncherReply::Sampling) {
+            self.forward(ended, [Talker::Program, Talker::Partner][ended])?;
+            reply = self.participants[ended].launcher.reply()?;
+            self.participants[ended].output = None;
         }
-        let Reply::Ended { watched, .. } = reply else {
+        let LauncherReply::Ended { watched, .. } = reply else {
             return Err(reply.unexpected());
         };
-        let side = &mut self.sides[ended];
+        let side = &mut self.participants[ended];
         (side.facts, side.samples) = (Some(watched.facts), watched.samples);
         side.refusals = watched.refusals;
         Ok(watched.facts)
     }
 
-    fn run(&mut self, goes_on: &dyn Fn(Ending) -> bool) -> io::Result<[Facts; 2]> {
+    fn run(&mut self, may_continue: &dyn Fn(Ending) -> bool) -> io::Result<[Facts; 2]> {
         let mut ticked_at = Instant::now();
         loop {
             for ended in self.wait(TICK.saturating_sub(ticked_at.elapsed()))? {
                 let facts = self.take_ending(ended)?;
-                self.partner_ended_first |= ended == 1 && self.sides[1].input.is_some();
+                self.partner_ended_first |= ended == 1 && self.participants[1].input.is_some();
                 // It flooded its partner, who would take long to read all that.
                 if ended == 0
                     && matches!(facts.ending, Ending::Stopped(_))
-                    && !self.sides[1].unsent.is_empty()
+                    && !self.participants[1].unsent.is_empty()
                 {
-                    self.sides[1].input = None;
-                    self.sides[1].stop(Stop::Asked)?;
+                    self.participants[1].input = None;
+                    self.participants[1].stop(Stop::Asked)?;
                 }
-                if ended == 1 && !goes_on(facts.ending) {
-                    self.sides[0].stop(Stop::Asked)?;
+                if ended == 1 && !may_continue(facts.ending) {
+                    self.participants[0].stop(Stop::Asked)?;
                 }
             }
-            self.pass_on(0, Talker::Program)?;
-            self.pass_on(1, Talker::Partner)?;
+            self.forward(0, Talker::Program)?;
+            self.forward(1, Talker::Partner)?;
             if let [
-                Side {
+                Participant {
                     facts: Some(program),
                     output: None,
                     ..
                 },
-                Side {
+                Participant {
                     facts: Some(partner),
                     output: None,
                     ..
                 },
-            ] = self.sides
+            ] = self.participants
             {
                 return Ok([program, partner]);
             }
@@ -354,11 +357,11 @@ impl Relay<'_> {
 }
 
 impl Sandbox {
-    /// `goes_on` says whether the program may still run once its partner has ended so.
+    /// `may_continue` says whether the program may still run once its partner has ended so.
     pub fn talk(
         &self,
         mut commands: [(Command, Streams); 2],
-        goes_on: &dyn Fn(Ending) -> bool,
+        may_continue: &dyn Fn(Ending) -> bool,
     ) -> Result<Talk> {
         let times = commands
             .each_ref()
@@ -367,19 +370,20 @@ impl Sandbox {
             .iter_mut()
             .zip(times.into_iter().rev())
             .for_each(|((command, _), time)| command.bounds.partner_time = Some(time));
-        self.try_talk(&commands, goes_on).map_err(broken)
+        self.try_talk(&commands, may_continue)
+            .map_err(sandbox_fault)
     }
 
     fn try_talk(
         &self,
         commands: &[(Command, Streams); 2],
-        goes_on: &dyn Fn(Ending) -> bool,
+        may_continue: &dyn Fn(Ending) -> bool,
     ) -> io::Result<Talk> {
         let [program, partner] = commands
             .each_ref()
-            .map(|(command, streams)| Side::start(self, command, *streams));
+            .map(|(command, streams)| Participant::start(self, command, *streams));
         let mut relay = Relay {
-            sides: [program?, partner?],
+            participants: [program?, partner?],
             turns: VecDeque::new(),
             chunk: vec![0; 1 << 16],
             is_quiet: false,
@@ -388,12 +392,12 @@ impl Sandbox {
             partner_ended_first: false,
             is_deadlock: false,
         };
-        let facts = relay.run(goes_on)?;
-        let [program, partner] = relay.sides;
+        let facts = relay.run(may_continue)?;
+        let [program, partner] = relay.participants;
         let partners_time = facts[1].time + partner.slept;
         let partner = partner.finish(self, facts[1], facts[0].time)?;
         let was_going_on =
-            relay.turns.len() == MOST_TURNS && relay.last_turn_at.elapsed() < LONGEST_TURN;
+            relay.turns.len() == MAX_TURNS && relay.last_turn_at.elapsed() < LONGEST_TURN;
         Ok(Talk {
             is_endless: was_going_on && partner.facts.ending == Ending::Stopped(Stop::Time),
             program: program.finish(self, facts[0], partners_time)?,
