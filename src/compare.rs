@@ -1,4 +1,4 @@
-//! Where two graded submissions part, case by case.
+//! `grader compare` grades two submissions, and shows the cases on which they differ.
 
 use crate::{
     build::Build,
@@ -14,7 +14,8 @@ fn has_output(case: &CaseResult) -> bool {
     matches!(case.verdict, Verdict::Accepted | Verdict::WrongAnswer)
 }
 
-/// Reports keep no outputs, so the few that are shown are made again.
+/// Gets a submission's output on one case. Reports keep no outputs, so a program is run again for the few that are
+/// shown.
 fn output<'a>(
     judge: &Judge<'a>,
     prepared: &Prepared<'a>,
@@ -42,7 +43,8 @@ fn output<'a>(
     })
 }
 
-/// Two right outputs are the same, even where a checker accepts several.
+/// Lists the cases of one problem on which the two differ. Two right outputs count as the same, even where a checker
+/// accepts several.
 fn differences<'a>(
     judge: &Judge<'a>,
     prepared: &Prepared<'a>,
@@ -131,7 +133,7 @@ fn pairs<'s>(grading: &Grading, sides: &'s [Handed; 2]) -> Result<Vec<(usize, [&
     Ok(pairs)
 }
 
-/// The results come in pairs, one for each problem.
+/// Grades and compares two hand-ins. The report's results come in pairs, one pair for each problem.
 pub fn compare<'a>(
     grading: &'a Grading,
     judge: &Judge<'a>,
@@ -169,7 +171,7 @@ pub fn compare<'a>(
     Ok(report)
 }
 
-/// Two programs that do not build have not been found alike.
+/// Whether a comparison found no difference. Programs that do not build were not compared, so they are not alike.
 pub fn are_alike(report: &Report) -> bool {
     report
         .results

@@ -1,4 +1,6 @@
-//! What this machine can grade: its isolation, its languages and its test frameworks.
+//! `grader doctor` finds out what this machine can grade: its isolation, its languages and its test frameworks.
+//!
+//! Each language runs its self-test in the real sandbox, so a broken toolchain shows before a class is graded.
 
 use std::path::Path;
 
@@ -13,13 +15,16 @@ use crate::{
     sandbox::{Ability, Isolation, Sandbox},
 };
 
+/// The outcome of checking one language or framework.
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(into = "&'static str")]
 pub enum State {
     Works,
-    /// It has no self-test.
+    /// It is installed, but has no self-test.
     Untested,
+    /// It is not installed, or cannot be used here.
     Unavailable,
+    /// It is installed, and its self-test failed.
     Fails,
 }
 
@@ -34,6 +39,7 @@ impl From<State> for &'static str {
     }
 }
 
+/// The report's entry for one language or framework.
 #[derive(Serialize)]
 pub struct Check {
     /// A language's id.
@@ -42,7 +48,7 @@ pub struct Check {
     pub name: String,
     pub version: String,
     pub state: State,
-    /// What to do about it.
+    /// What is wrong and how to fix it. It is empty if all is well.
     pub message: String,
 }
 
@@ -53,7 +59,7 @@ pub struct Feature {
     pub is_given: bool,
 }
 
-/// Each with the ability that it takes, unless every kind of confinement gives it.
+/// The features that the report lists. Each has the ability that it needs, unless every kind of isolation gives it.
 const FEATURES: [(&str, Option<Ability>); 10] = [
     ("a writable working folder, HOME and TMPDIR", None),
     ("its own /tmp and /dev/shm", Some(Ability::TemporaryFolders)),
@@ -73,13 +79,14 @@ const FEATURES: [(&str, Option<Ability>); 10] = [
     ("the installed software", None),
 ];
 
+/// The whole report of `grader doctor`.
 #[derive(Serialize)]
 pub struct Health {
     pub isolation: String,
     pub features: Vec<Feature>,
     pub jobs: usize,
     pub languages: Vec<Check>,
-    /// With the sanitizers. What is lacking here fails only the problems that need it.
+    /// The test frameworks and the sanitizers. One that is missing affects only the problems that need it.
     pub frameworks: Vec<Check>,
     /// There is no sandbox, though one was asked for.
     #[serde(skip)]
@@ -107,6 +114,7 @@ fn check_language(builder: &Builder, language: &Language) -> Check {
 }
 
 impl Health {
+    /// Runs all checks for the workspace at `root`.
     pub fn of(root: &Path, launcher: &Path, confine: bool) -> Result<Self> {
         let (cache, languages) = (
             Cache::open(root)?,
@@ -169,6 +177,7 @@ impl Health {
         })
     }
 
+    /// Whether the sandbox is missing or an installed language is broken.
     pub fn has_fault(&self) -> bool {
         self.is_open
             || self

@@ -1,4 +1,7 @@
-//! The two ways a command can fail. A student's failure is a verdict, never one of these.
+//! The grader's error type, and helpers that word its messages.
+//!
+//! A command can fail through a user's mistake or through a fault of the machine. A student's failing program is
+//! neither: it gets a verdict, and is never an [`Error`].
 
 use std::{fmt::Display, path::Path};
 
@@ -14,6 +17,7 @@ pub enum Error {
     Fault(String),
 }
 
+/// A result whose error is an [`Error`] unless another is named.
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 macro_rules! usage {
@@ -24,11 +28,11 @@ macro_rules! fault {
 }
 pub(crate) use {fault, usage};
 
-/// Puts the file's name on an I/O error.
+/// Converts an I/O error into an [`Error`] that names the file.
 pub(crate) trait AtPath<T> {
-    /// For a file that the user supplied.
+    /// Reports a usage error, for a file that the user supplied.
     fn reading(self, path: &Path) -> Result<T>;
-    /// For a file that the grader makes.
+    /// Reports a fault, for a file that the grader makes.
     fn writing(self, path: &Path) -> Result<T>;
 }
 
@@ -61,7 +65,7 @@ pub(crate) fn refuse_all(findings: Vec<String>) -> Result<()> {
     }
 }
 
-/// "did you mean …" where a choice is close, and the choices in any case.
+/// Words the advice for a mistyped name. It lists the choices, after "did you mean" if one is close.
 pub(crate) fn suggest<S: AsRef<str>>(typed: &str, choices: &[S]) -> String {
     let choices: Vec<&str> = choices.iter().map(AsRef::as_ref).collect();
     let likeness =

@@ -1,4 +1,7 @@
-//! Reads a TOML table key by key, so that every mistake is found in one go, each with its line.
+//! Reads a TOML file key by key, and collects every mistake with its line number.
+//!
+//! Deserializing the whole file would stop at the first mistake. Here a bad value is recorded and read as `None`, so a
+//! user can fix them all in one round.
 
 use std::{cell::RefCell, fmt::Display, path::Path};
 
@@ -10,6 +13,7 @@ use toml::{
 
 use crate::error::{Result, suggest, usage};
 
+/// A TOML file that is being read, with the mistakes found in it so far.
 pub struct Document<'a> {
     path: &'a Path,
     text: &'a str,
@@ -34,6 +38,7 @@ impl<'a> Document<'a> {
             + 1
     }
 
+    /// Parses the file, and returns its top-level table. Only a syntax error fails here.
     pub fn root(&'a self) -> Result<Section<'a>> {
         let table = DeTable::parse(self.text).map_err(|error| {
             let line = self.line(error.span().map_or(0, |span| span.start));
@@ -52,6 +57,7 @@ impl<'a> Document<'a> {
         })
     }
 
+    /// Takes the mistakes, each as `FILE:LINE: message`. Drop every [`Section`] first, or its unknown keys are missed.
     pub fn findings(&self) -> Vec<String> {
         let mut findings = self.findings.take();
         findings.sort();
@@ -62,7 +68,7 @@ impl<'a> Document<'a> {
     }
 }
 
-/// Dropping it reports the keys that nobody asked for.
+/// One table of a [`Document`]. Dropping it reports each key that was never asked for as unknown.
 pub struct Section<'a> {
     document: &'a Document<'a>,
     table: DeTable<'a>,
@@ -78,7 +84,7 @@ impl<'a> Section<'a> {
             .push((self.document.line(offset), cause.to_string()));
     }
 
-    /// Reports at the key's line, or else at the table's.
+    /// Records a mistake at the key's line, or at the table's if the key is absent.
     pub fn complain(&self, key: &str, cause: impl Display) {
         self.complain_at(
             self.table
@@ -88,7 +94,7 @@ impl<'a> Section<'a> {
         );
     }
 
-    /// "course.toml:7", for a mistake that shows only beside other files.
+    /// The key's place, such as `course.toml:7`, for reporting a mistake that shows only beside other files.
     pub fn place(&self, key: &str) -> String {
         let offset = self
             .table
@@ -101,7 +107,8 @@ impl<'a> Section<'a> {
         )
     }
 
-    /// A text, a number or a date, in quotes or not, parsed. `parse`'s error says what to write.
+    /// Reads a text, a number or a date, quoted or not, and passes it to `parse`, whose error says what to write
+    /// instead.
     pub fn parsed<T>(&mut self, key: &str, parse: impl Fn(&str) -> Result<T, String>) -> Option<T> {
         let value = self.value(key)?;
         let written = match value.get_ref() {
@@ -114,7 +121,7 @@ impl<'a> Section<'a> {
             .ok()
     }
 
-    /// A list of texts; one text alone is a list of one.
+    /// Reads a list of texts that are not blank. A single text counts as a list of one.
     pub fn texts(&mut self, key: &str, wanted: &str) -> Option<Vec<String>> {
         let is_filled = |text: &String| !text.trim().is_empty();
         let texts = match self
@@ -148,11 +155,12 @@ impl<'a> Section<'a> {
         self.table.get(key).cloned()
     }
 
-    /// `wanted` says what a right value looks like.
+    /// Reads a value. `wanted` describes a right one, and completes the message "`key` must be …".
     pub fn get<T: DeserializeOwned>(&mut self, key: &str, wanted: &str) -> Option<T> {
         self.get_if(key, wanted, |_| true)
     }
 
+    /// As [`Self::get`], for a value that must also pass `is_right`.
     pub fn get_if<T: DeserializeOwned>(
         &mut self,
         key: &str,
@@ -205,11 +213,13 @@ impl<'a> Section<'a> {
         }
     }
 
+    /// Reads the table `[key]`.
     pub fn table(&mut self, key: &str) -> Option<Self> {
         let value = self.value(key)?;
         self.child(key, value, &format!("[{key}]"))
     }
 
+    /// Reads the array of tables `[[key]]`.
     pub fn tables(&mut self, key: &str) -> Vec<Self> {
         let wanted = format!("[[{key}]]");
         match self.value(key).map(Spanned::into_inner) {

@@ -1,4 +1,4 @@
-//! Text as people save it on the way in, and text that is safe to show on the way out.
+//! Helpers for text: decoding files however people saved them, making untrusted text safe to show, and wording lists.
 
 use std::{borrow::Cow, fmt::Write, fs, path::Path};
 
@@ -8,7 +8,7 @@ use unicode_width::UnicodeWidthChar;
 
 use crate::error::{AtPath, Result};
 
-/// The likeliest legacy encoding. More text gives a better guess.
+/// Guesses the legacy encoding of bytes that are not UTF-8. More text gives a better guess.
 pub fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(bytes, true);
@@ -37,7 +37,7 @@ pub fn decode(bytes: &[u8]) -> String {
     }
 }
 
-/// As [`decode`], without a copy of what is clean already.
+/// As [`decode`], but it reuses the buffer if that is plain UTF-8 with LF line ends already.
 pub fn decode_owned(bytes: Vec<u8>) -> String {
     match !has_bom(&bytes) && !bytes.contains(&b'\r') {
         true => String::from_utf8(bytes).unwrap_or_else(|other| decode(other.as_bytes())),
@@ -89,6 +89,7 @@ fn python_encoding_label(bytes: &[u8]) -> Option<String> {
     Some(label.to_owned())
 }
 
+/// Reads and decodes a file that the user supplied.
 pub fn read(path: &Path) -> Result<String> {
     Ok(decode(&fs::read(path).reading(path)?))
 }
@@ -101,7 +102,8 @@ fn is_unicode(bytes: &[u8]) -> bool {
     has_bom(bytes) || str::from_utf8(bytes).is_ok()
 }
 
-/// Undoes a save on Windows and nothing else: a package's validators may rely on every other byte.
+/// Undoes what saving on Windows does to a file of an imported package: a BOM, UTF-16 and CRLF. It changes nothing
+/// else, since the package's validators may rely on every other byte.
 pub fn clean_package_file(bytes: Vec<u8>) -> Vec<u8> {
     if (has_bom(&bytes) || bytes.contains(&b'\r')) && is_unicode(&bytes) {
         decode_exactly(&bytes).replace("\r\n", "\n").into_bytes()
@@ -110,7 +112,8 @@ pub fn clean_package_file(bytes: Vec<u8>) -> Vec<u8> {
     }
 }
 
-/// A case file as a clean save would have it. Bytes that are no known text stay as they are.
+/// Converts a case file to UTF-8 with LF line ends and a final newline. A file that is not Unicode stays as it is,
+/// since it may be binary.
 pub fn clean_case_file(bytes: Vec<u8>) -> Vec<u8> {
     if !is_unicode(&bytes) {
         return bytes;
@@ -156,14 +159,14 @@ pub fn visible_line(text: impl AsRef<[u8]>) -> String {
     escape(text.as_ref(), &[])
 }
 
-/// A person's name that [`visible_line`] has spelled out, with its joiners again. Persian and Indic names are
-/// written with them.
+/// Restores the zero-width joiners in a person's name that [`visible_line`] has spelled out. Persian and Indic names
+/// are written with them.
 pub fn with_joiners(name: &str) -> String {
     name.replace("\\u{200c}", "\u{200c}")
         .replace("\\u{200d}", "\u{200d}")
 }
 
-/// At most `limit` characters, with an ellipsis where some were cut.
+/// Cuts a text to `limit` characters, and adds an ellipsis if any were cut.
 pub fn shorten(text: &str, limit: usize) -> String {
     match text.char_indices().nth(limit) {
         Some((end, _)) => format!("{}…", &text[..end]),
@@ -185,7 +188,7 @@ pub fn fit(text: &str, columns: usize) -> String {
     fitted + &" ".repeat(columns - used)
 }
 
-/// The start and the end of a long text, made visible.
+/// Makes a text [`visible`], and leaves out its middle if it has more than `limit` bytes.
 pub fn excerpt(bytes: &[u8], limit: usize) -> String {
     if bytes.len() <= limit {
         return visible(bytes);
@@ -194,7 +197,7 @@ pub fn excerpt(bytes: &[u8], limit: usize) -> String {
     format!("{}\n… (cut) …\n{}", visible(head), visible(tail))
 }
 
-/// Letters and digits alone, in lower case.
+/// Keeps only the letters and digits, in lower case, for comparing names loosely.
 pub fn squashed(text: &str) -> String {
     text.chars()
         .filter(|c| c.is_alphanumeric())
@@ -202,7 +205,7 @@ pub fn squashed(text: &str) -> String {
         .collect()
 }
 
-/// "a, b, c", cut to a length that a line can hold.
+/// Joins names as "a, b, c", and only counts the rest of a long list.
 pub fn listed<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> String {
     const MAX_NAMES: usize = 20;
     let names: Vec<S> = names.into_iter().collect();
@@ -217,23 +220,24 @@ pub fn listed<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> String {
     }
 }
 
-/// The patterns are fixed, and the tests use each.
+/// Compiles a regular expression that is a constant of the grader's. It panics on an invalid one, which the tests would
+/// catch.
 pub fn pattern(source: &str) -> regex::Regex {
     regex::Regex::new(source).expect("a valid built-in pattern")
 }
 
-/// However much space, and of whatever kind, stands between their parts.
+/// Whether two texts are equal apart from the amount and kind of whitespace between their words.
 pub fn differ_only_in_blanks(first: &str, second: &str) -> bool {
     first.split_whitespace().eq(second.split_whitespace())
 }
 
-/// The runs of letters, digits and underscores.
+/// Splits a text into its runs of letters, digits and underscores.
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric() && c != '_')
         .filter(|word| !word.is_empty())
 }
 
-/// The first `NAME:LINE` in a text that has one of these file names.
+/// Finds the first `NAME:LINE` in a text whose name is one of these file names.
 pub fn first_place<'n>(
     text: &str,
     names: impl Iterator<Item = &'n str>,
@@ -255,7 +259,7 @@ pub fn first_place<'n>(
         .map(|(_, name, line)| (name, line))
 }
 
-/// "1 case", "2 cases".
+/// Words a number with its noun, as in "1 case" and "2 cases".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

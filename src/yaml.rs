@@ -1,8 +1,8 @@
-//! The YAML of Kattis packages and Gradescope exports.
+//! Parses the YAML files of Kattis packages and Gradescope exports, with one set of options for both.
 
 use serde::de::DeserializeOwned;
 
-/// Lenient, since these files come from other tools.
+/// Parses a YAML text. The limits on its size are generous, since these files come from other tools.
 pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, String> {
     let options = serde_saphyr::options! {
         strict_booleans: true,

@@ -1,4 +1,4 @@
-//! Rebuilds generated cases, and fills in missing answers from the reference.
+//! `grader generate` rebuilds the generated cases, and has the reference solution write the missing answers.
 
 use std::{fs, path::PathBuf};
 
@@ -9,14 +9,15 @@ use crate::{
     problem::{Case, Problem, Setup, cases_without_answers},
 };
 
-/// A case that needs its answer, and with `arguments` its input too.
+/// A case whose answer is to be written. If it has generator `arguments`, its input is written too.
 struct PendingCase<'p> {
     input: PathBuf,
     tier: Option<usize>,
     arguments: Option<&'p str>,
 }
 
-/// Answers that people wrote are never replaced: `grader verify` holds them against the reference.
+/// Lists the generated cases and those without an answer. Answers that people wrote are never replaced, since `grader
+/// verify` holds them against the reference.
 fn pending_cases<'p>(problem: &'p Problem, judge: &Judge) -> Vec<PendingCase<'p>> {
     let mut pending_cases = Vec::new();
     let mut folders = vec![(None, problem.folder.join("samples"))];
@@ -48,7 +49,7 @@ fn pending_cases<'p>(problem: &'p Problem, judge: &Judge) -> Vec<PendingCase<'p>
     pending_cases
 }
 
-/// The files that differ from what is on disk, which it writes unless only checking.
+/// Makes each case, and returns its files that differ from those on disk. It writes them, unless `only_checks` is set.
 fn generate_files<'a>(
     only_checks: bool,
     judge: &Judge<'a>,
@@ -122,6 +123,7 @@ fn generate_files<'a>(
     }))
 }
 
+/// The result of `grader generate` for one problem.
 #[derive(Default)]
 pub struct Generated {
     pub cases: usize,
@@ -130,6 +132,7 @@ pub struct Generated {
     pub findings: Vec<String>,
 }
 
+/// Generates one problem's cases. With `only_checks`, it reports what would change and writes nothing.
 pub fn generate<'a>(
     judge: &Judge<'a>,
     prepared: &Prepared<'a>,

@@ -1,4 +1,4 @@
-//! Turns a course's JSON test file into cases.
+//! Imports a course's JSON test file as cases of a problem with an interface.
 
 use std::{
     fs,
@@ -17,10 +17,13 @@ use crate::{
     text,
 };
 
+/// The options of an import.
 pub struct Request {
     pub file: PathBuf,
     pub problem: String,
+    /// The only tier to import, which is also the tier of cases that the file gives none.
     pub tier: Option<u16>,
+    /// Whether to replace case files that exist and differ.
     pub force: bool,
 }
 
@@ -85,6 +88,7 @@ fn new_tier_entries(
 }
 
 impl Request {
+    /// Writes the cases, and adds any new tiers to `problem.toml`. It checks for conflicts before it writes anything.
     pub fn import(self) -> Result<Told> {
         let mut told = Told::default();
         let loading = Loading {

@@ -1,4 +1,4 @@
-//! Writes out the built-in problems, overwriting nothing.
+//! `grader init` copies the built-in problems into the workspace, where the staff can edit them.
 
 use std::{collections::BTreeMap, fs, path::Path};
 
@@ -10,6 +10,7 @@ use crate::{
     workspace::built_in_files,
 };
 
+/// Writes each built-in problem that has no folder yet, and overwrites nothing.
 pub fn write_built_in() -> Result<Told> {
     let mut told = Told::default();
     let files = built_in_files()?;

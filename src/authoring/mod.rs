@@ -1,4 +1,4 @@
-//! Makes problems and their cases. It knows nothing of terminals.
+//! The commands that make problems and their cases, one in each file. They return what to say, and print nothing.
 
 pub mod generate;
 pub mod import;

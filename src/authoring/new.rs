@@ -1,4 +1,4 @@
-//! A small working problem to start from.
+//! `grader new` writes a small working problem to start from. The templates are the files in `new/`.
 
 use std::path::Path;
 
@@ -13,11 +13,11 @@ macro_rules! templates {
     ($kind:literal: $($name:literal),*) => { [$(($name, include_str!(concat!("new/", $kind, "/", $name)))),*] };
 }
 
-/// What students hand in.
+/// The kind of problem to write, by what students hand in.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Kind {
     Program,
-    /// `None` for one that is named after the problem.
+    /// A class with this name. With `None`, it is named after the problem.
     Class(Option<String>),
     Functions,
     Driver,
@@ -27,6 +27,7 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// The files of this kind's template, each as its path and its text.
     fn templates(&self) -> &'static [(&'static str, &'static str)] {
         match self {
             Self::Program => {
@@ -78,6 +79,7 @@ fn camel_case(name: &str) -> String {
     name.split(['-', '_']).map(capitalised).collect()
 }
 
+/// Writes a new problem to `problems/NAME`, which must not exist yet.
 pub fn write_problem(name: &str, kind: &Kind) -> Result<Told> {
     let mut told = Told::default();
     if name.len() > 100

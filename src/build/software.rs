@@ -1,4 +1,7 @@
-//! Which folders make up a piece of software that is installed outside the system's own.
+//! Finds programs that are installed outside the system's folders, and the folders that they need.
+//!
+//! A tool needs more than its binary, so runs may read its *prefix*: the folder above its `bin`, such as a conda
+//! environment. A prefix that also holds other things is opened only in part.
 
 use std::{
     env, fs,
@@ -9,12 +12,12 @@ use std::{
 
 use crate::sandbox::is_system_path;
 
-/// What a prefix holds for programs, where the rest of it is somebody's own.
+/// The folders of a shared prefix that hold software. The rest of it may be somebody's own files.
 const PARTS: [&str; 5] = ["bin", "lib", "lib64", "libexec", "include"];
 /// Conda keeps other environments and its downloads in these.
 const OTHER_PREFIXES: [&str; 2] = ["envs", "pkgs"];
 
-/// The first of the folders, and then of the user's `PATH`, that has a program of this name.
+/// Finds an executable by its name, in `folders` first and then on the user's `PATH`.
 pub fn find_program(name: &str, folders: &[PathBuf]) -> Option<PathBuf> {
     let is_program = |path: &PathBuf| {
         path.metadata()
@@ -63,7 +66,7 @@ pub fn folders_of_prefix(prefix: &Path, private: &[PathBuf]) -> Vec<PathBuf> {
     }
 }
 
-/// The program that runs a script, by its first line.
+/// The interpreter that a script's `#!` line names. One behind `env` is looked up on the user's `PATH`.
 fn shebang_interpreter(program: &Path) -> Option<PathBuf> {
     let mut line = String::new();
     BufReader::new(fs::File::open(program).ok()?.take(1024))

@@ -1,4 +1,7 @@
-//! Finds a language's real binaries and folders, once, outside the sandbox.
+//! Finds where a language's toolchain is installed, and what its programs must be able to read.
+//!
+//! Each language has a *probe*, a shell script that prints facts as `name=value` lines. It runs once, outside the
+//! sandbox, where the user's `PATH` and version managers still work.
 
 use std::{
     env, fs,
@@ -18,7 +21,7 @@ use crate::{
     text,
 };
 
-/// Serves a language that only names its program.
+/// The probe for a language whose definition has none, and only names its program.
 const DEFAULT_PROBE: &str = r#"
 program=$(readlink -f "$(command -v "$1")") || exit 1
 echo "program=$program"
@@ -32,7 +35,7 @@ for part in lib lib64 libexec; do echo "read=${program%/bin/*}/$part"; done
 
 const SYSTEM_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
 
-/// What the grader fills in; a probe's facts and a language's lists come on top.
+/// The placeholders in a language's commands that the grader fills in. Its probe's facts and its lists add more.
 const PLACEHOLDERS: [&str; 12] = [
     "main",
     "sources",
@@ -48,24 +51,28 @@ const PLACEHOLDERS: [&str; 12] = [
     "driver_link",
 ];
 
+/// A language's installed tools, as the sandbox needs them: paths to open, an environment and a cache key.
 #[derive(Debug, Clone, Default)]
 pub struct Toolchain {
     pub version: String,
+    /// The probe's facts, which fill the placeholders in the language's commands.
     pub variables: Variables,
-    /// What its definition names, which programs and compilers may read whole.
+    /// The paths that its definition and its probe name, which programs and compilers may read in full.
     pub read: Vec<PathBuf>,
     /// The rest of its prefix, of which they may read what any account could.
     pub software: Vec<PathBuf>,
+    /// The folders of the `PATH` that its commands get.
     pub path: Vec<PathBuf>,
     /// `LD_LIBRARY_PATH=…`, where the toolchain needs some of the user's.
     pub library_path: Option<String>,
     /// The folders that packages are installed in.
     pub packages: Vec<PathBuf>,
-    /// Changes with the language's definition, and when the toolchain is moved or upgraded.
+    /// A cache key that changes with the language's definition, and when the toolchain is moved or upgraded.
     pub key: String,
 }
 
-/// The probe's `name=value` lines. It fails only where the toolchain is not installed.
+/// Runs a language's probe, and returns its output. It fails if the toolchain is not installed, or if the machine lacks
+/// the resources to run the probe.
 pub fn probe(language: &Language) -> Result<String> {
     let first_word = language
         .build
@@ -128,7 +135,7 @@ pub fn probe(language: &Language) -> Result<String> {
     Ok(String::from_utf8_lossy(&probed.stdout).into_owned())
 }
 
-/// Left as it is, a mistyped placeholder would fail every student's program.
+/// Fails if a command has a placeholder that nothing fills in. Left as it is, it would fail every student's program.
 fn check_placeholders(language: &Language, facts: &[(&str, &str)]) -> Result<()> {
     let known: Vec<&str> = PLACEHOLDERS
         .into_iter()
@@ -154,7 +161,8 @@ fn check_placeholders(language: &Language, facts: &[(&str, &str)]) -> Result<()>
 }
 
 impl Toolchain {
-    /// Nothing in `private` may lie in a folder that the toolchain opens to programs.
+    /// Probes a language's toolchain. It fails if one of the `private` folders lies inside a folder that programs must
+    /// read.
     pub fn find(language: &Language, private: &[PathBuf]) -> Result<Self> {
         let facts = probe(language)?;
         let facts: Vec<(&str, &str)> = facts
@@ -239,7 +247,7 @@ impl Toolchain {
         })
     }
 
-    /// The sandbox searches no PATH, so a bare name is looked up here.
+    /// Replaces a bare program name in `argv` with its path, since the sandbox searches no `PATH`.
     pub fn resolve(&self, mut argv: Vec<String>) -> Vec<String> {
         if let Some(name) = argv.first_mut().filter(|name| !name.contains('/'))
             && let Some(found) = software::find_program(name, &self.path)

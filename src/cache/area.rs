@@ -1,4 +1,6 @@
-//! A folder of builds, with a scratch folder for each grader that is using it.
+//! An *area* is a folder of builds, with a scratch folder for each grader that is using it.
+//!
+//! The scratch folders also tell which graders are running, so that the cache is trimmed only when none is.
 
 use std::{
     fs::{self, File},
@@ -11,6 +13,7 @@ use tempfile::TempDir;
 use super::{BUILDS, Key, SCRATCH, bound};
 use crate::error::{AtPath, Result};
 
+/// An area that this grader has open. Dropping it removes this grader's scratch folder.
 #[derive(Debug)]
 pub struct Area {
     pub root: PathBuf,
@@ -19,12 +22,14 @@ pub struct Area {
     _lock: File,
 }
 
+/// The prefix of this machine's scratch folders, which tells them from other machines' on a shared file system.
 fn host() -> String {
     let name = Key::default().with(rustix::system::uname().nodename().to_bytes());
     format!("{}-", &name.finish()[..8])
 }
 
-/// Whether its grader was killed. Locks may not reach across a shared file system, so of another host's only age tells.
+/// Whether a scratch folder's grader was killed. Locks may not reach across a shared file system, so another machine's
+/// folder is judged by its age alone.
 fn is_abandoned(scratch: &fs::DirEntry) -> bool {
     let is_older = |seconds| bound::age(&scratch.path()) > Duration::from_secs(seconds);
     match scratch.file_name().to_string_lossy().starts_with(&host()) {
@@ -49,6 +54,7 @@ pub fn scratch_folders(root: &Path) -> [Vec<PathBuf>; 2] {
 }
 
 impl Area {
+    /// Opens an area and removes abandoned scratch folders. If no other grader is running, it trims the area too.
     pub fn open(root: &Path) -> Result<Self> {
         for folder in [BUILDS, SCRATCH] {
             fs::create_dir_all(root.join(folder)).writing(root)?;

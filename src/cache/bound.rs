@@ -1,4 +1,6 @@
-//! Keeps the cache within its age and its size, and empties it on request. Nothing goes while another grader runs.
+//! Evicts cache entries by age and by total size, and empties the cache for `grader clean`.
+//!
+//! Nothing is removed while another grader is running, since it may be using any entry.
 
 use std::{
     env,
@@ -20,9 +22,10 @@ const HOUR: Duration = Duration::from_secs(3600);
 const MAX_AGE: Duration = Duration::from_secs(30 * 24 * 3600);
 const DEFAULT_MAX_MIB: u64 = 2048;
 const LIMIT_VARIABLE: &str = "GRADER_CACHE_MIB";
-/// Its time is that of the last trimming, which walks the whole cache.
+/// A file whose modification time is that of the last trim. A trim walks the whole cache, so it is done once an hour.
 const STAMP: &str = ".trimmed";
 
+/// The time since a path was last modified, or zero if that is not known.
 pub fn age(path: &Path) -> Duration {
     let modified = path
         .symlink_metadata()
@@ -33,20 +36,22 @@ pub fn age(path: &Path) -> Duration {
         .unwrap_or_default()
 }
 
+/// Updates an entry's modification time, which eviction takes for its last use.
 pub fn mark_used(entry: &Path) {
     if age(entry) > HOUR {
         let _ = File::open(entry).and_then(|file| file.set_modified(SystemTime::now()));
     }
 }
 
-/// No grader starts on the area while this is held.
+/// Locks an area. No grader can start on it while the returned file is held.
 pub fn lock(root: &Path) -> Option<File> {
     Some(root.join(BUILDS))
         .filter(|builds| builds.is_dir())
         .and_then(|builds| lock_folder(&builds).ok())
 }
 
-/// Ours start with a hash. The folder may be a link to one that holds a person's own files too.
+/// Whether the grader made this entry, which shows in a name that starts with a hash. The cache may be a link to a
+/// folder that holds a person's own files too.
 pub fn is_cache_entry(entry: &fs::DirEntry) -> bool {
     let name = entry.file_name();
     let hash = name
@@ -119,6 +124,7 @@ pub fn trim(root: &Path) -> Result<()> {
     Ok(())
 }
 
+/// What `grader clean` removed from one cache.
 pub struct Freed {
     pub place: PathBuf,
     pub bytes: u64,
@@ -126,6 +132,7 @@ pub struct Freed {
     pub results: usize,
 }
 
+/// Removes every entry of one cache. It fails if another grader is using it.
 fn empty(root: &Path) -> Result<Freed> {
     let _alone = lock(root);
     let [abandoned, live] = scratch_folders(root);
@@ -154,7 +161,7 @@ fn empty(root: &Path) -> Result<Freed> {
     Ok(freed)
 }
 
-/// The workspace's cache, and the machine's where this grader has builds there and none is running on it.
+/// Empties the workspace's cache. It empties the system-wide area too, if that has builds and no grader is using it.
 pub fn clean(workspace: &Path) -> Result<Vec<Freed>> {
     let own = empty(&workspace.join(FOLDER))?;
     let system_area =

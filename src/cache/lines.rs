@@ -1,4 +1,6 @@
-//! A file of remembered values: each is a line of JSON behind its checksum.
+//! An append-only file of cached values, each a line of JSON behind its checksum.
+//!
+//! Graders append without a lock and may be killed at any moment, so a reader must be able to tell a damaged line.
 
 use std::{
     fs::{self, OpenOptions},
@@ -14,7 +16,7 @@ fn checksum(line: &[u8]) -> String {
     blake3::hash(line).to_hex()[..8].to_owned()
 }
 
-/// A torn or damaged line is a value not known.
+/// Reads all values in the file. A damaged line is skipped, and so counts as a cache miss.
 pub fn read<T: DeserializeOwned>(path: &Path) -> Vec<T> {
     bound::mark_used(path);
     let bytes = fs::read(path).unwrap_or_default();
@@ -26,7 +28,7 @@ pub fn read<T: DeserializeOwned>(path: &Path) -> Vec<T> {
         .collect()
 }
 
-/// Failing to remember costs only time, so it is no error.
+/// Adds a value to the file. A failure only costs time later, so it is not reported.
 pub fn append(path: &Path, value: &impl Serialize) {
     let Ok(line) = serde_json::to_string(value) else {
         return;

@@ -1,5 +1,7 @@
-//! The `.grader/` folder: finished builds, known results and scratch space. All of it is disposable,
-//! and it is safe to share between graders because entries appear by rename or by a single append.
+//! The cache in `.grader/`: finished builds, known results, outlines of sources, and scratch space.
+//!
+//! All of it is disposable. Several graders may share it at once, because an entry appears by a rename or by a single
+//! append. The cache does not know what its entries mean; callers describe them with a [`Key`].
 
 mod area;
 pub mod bound;
@@ -21,19 +23,23 @@ use crate::error::{AtPath, Result, fault};
 use area::Area;
 
 const FOLDER: &str = ".grader";
+/// Where builds go when runs are other users, who may not be able to enter the workspace.
 const SYSTEM_AREA: &str = "/var/cache/grader";
 pub const BUILDS: &str = "builds";
 const SCRATCH: &str = "scratch";
 const RESULTS: &str = "results";
 const OUTLINES: &str = "outlines";
+/// The mode of a folder that only its owner may list, and that anyone may pass through.
 const TRAVERSE_ONLY_MODE: u32 = 0o711;
 
-/// Hashes parts so that moving a byte from one part to the next changes the key.
+/// A builder for a cache key, which is a hash of all that an entry depends on.
+///
+/// Each part is hashed with its length, so moving a byte from one part to the next changes the key.
 #[derive(Debug, Clone, Default)]
 pub struct Key(blake3::Hasher);
 
 impl Key {
-    /// Starts from the grader's own build, which can change any result.
+    /// Starts a key from the grader's own build id, since a change to the grader can change any result.
     pub fn of_this_build() -> Self {
         Self::default().with(env!("GRADER_BUILD"))
     }
@@ -46,7 +52,7 @@ impl Key {
         self
     }
 
-    /// As [`Self::with`] for all their bytes, without holding those.
+    /// Adds `count` numbers as one part, as [`Self::with`] would add their bytes, without holding them all in memory.
     pub fn with_numbers(mut self, count: usize, mut numbers: impl Iterator<Item = u64>) -> Self {
         const AT_ONCE: usize = 8192;
         self.0.update(&(count as u64 * 8).to_le_bytes());
@@ -57,20 +63,22 @@ impl Key {
         self
     }
 
-    /// For values whose `Debug` form spells out all of their content. That form changes with the code, so a hash that a
-    /// later release reads takes [`crate::stored_form`] instead.
+    /// Adds a value by its `Debug` form, which must spell out all of its content. That form changes with the code, so a
+    /// hash that a later release reads must use [`crate::stored_form`] instead.
     pub fn with_debug(self, part: &impl std::fmt::Debug) -> Self {
         self.with(format!("{part:?}"))
     }
 
+    /// Returns the key as 32 hexadecimal digits.
     pub fn finish(&self) -> String {
         self.0.finalize().to_hex()[..32].to_owned()
     }
 }
 
-/// In each finished folder: a hash of all else in it.
+/// The file in each finished build that holds a hash of the rest of it, so that damage can be detected.
 pub const SEAL: &str = ".seal";
 
+/// Hashes the name, content and executable bit of every file in a folder, apart from its seal.
 fn digest(folder: &Path) -> std::io::Result<String> {
     let mut key = Key::default();
     for entry in WalkDir::new(folder).min_depth(1).sort_by_file_name() {
@@ -95,7 +103,7 @@ fn is_intact(folder: &Path) -> bool {
         .is_ok_and(|sealed| digest(folder).is_ok_and(|now| now == sealed))
 }
 
-/// Works out each value once, however many workers ask at the same time.
+/// An in-memory table that computes each value once, however many threads ask for it at the same time.
 pub struct Memo<T>(Mutex<HashMap<String, Arc<OnceLock<Result<T>>>>>);
 
 impl<T: Clone> Memo<T> {
@@ -115,10 +123,11 @@ impl<T: Clone> Memo<T> {
     }
 }
 
+/// One grader's handle on a workspace's cache.
 #[derive(Debug)]
 pub struct Cache {
     own: Area,
-    /// In place of its own for builds and scratch folders, where programs may not enter the workspace.
+    /// When this is set, builds and scratch folders go here instead of into the workspace.
     system_area: OnceLock<Area>,
 }
 
@@ -137,7 +146,7 @@ impl Cache {
         })
     }
 
-    /// Root's alone to list, and everyone's to pass through.
+    /// Makes the system-wide area, which only root may list and anyone may pass through, and returns its path.
     pub fn machines_area() -> Result<PathBuf> {
         let root = Path::new(SYSTEM_AREA);
         for folder in [root.to_owned(), root.join(BUILDS), root.join(SCRATCH)] {
@@ -150,6 +159,7 @@ impl Cache {
         root.canonicalize().writing(root)
     }
 
+    /// Puts builds and scratch folders in the system-wide area from now on.
     pub fn move_to_machines_area(&self) -> Result<()> {
         let area = Area::open(&Self::machines_area()?)?;
         fs::set_permissions(area.scratch(), Permissions::from_mode(TRAVERSE_ONLY_MODE))
@@ -162,7 +172,7 @@ impl Cache {
         &self.own.root
     }
 
-    /// It holds the builds and the scratch folders.
+    /// The folder that holds the builds and the scratch folders.
     pub fn area(&self) -> &Path {
         &self.system_area.get().unwrap_or(&self.own).root
     }
@@ -193,7 +203,8 @@ impl Cache {
         self.build_path(key).is_dir()
     }
 
-    /// The folder for `key`, which `fill` makes if it is not there as it was made. Unless `lasting`, it ends with this grader.
+    /// Returns the build folder for `key`, and calls `fill` to make it if it is missing or damaged. Unless `lasting` is
+    /// set, the folder is always made anew and goes away with this grader.
     pub fn folder(
         &self,
         key: &str,
@@ -224,7 +235,8 @@ impl Cache {
         }
     }
 
-    /// For a build that failed as it ran, perhaps since it was damaged meanwhile.
+    /// Fails if a build has changed since it was made. It is asked after a run fails, so that damage to the cache is
+    /// not blamed on the student.
     pub fn check_again(&self, folder: &Path) -> Result<()> {
         is_intact(folder).then_some(()).ok_or_else(|| {
             fault!(
@@ -239,11 +251,12 @@ impl Cache {
         HashMap::from_iter(lines::read(&self.root().join(RESULTS).join(submission)))
     }
 
+    /// Stores the result of one submission on one case.
     pub fn remember(&self, submission: &str, case: &str, result: &impl Serialize) {
         lines::append(&self.root().join(RESULTS).join(submission), &(case, result));
     }
 
-    /// What `parse` makes of a source, which `key` stands for.
+    /// Returns the cached outline of the source that `key` stands for, or calls `parse` and stores the result.
     pub fn outline<T: Serialize + DeserializeOwned>(
         &self,
         key: &Key,
@@ -258,7 +271,7 @@ impl Cache {
     }
 }
 
-/// Held until the file is dropped.
+/// Takes an exclusive lock on a folder, which is held until the returned file is dropped.
 pub fn lock_folder(folder: &Path) -> std::io::Result<File> {
     let locked = |file: File| file.lock().map(|()| file);
     // Network file systems lock only files that are open for writing, and some lock nothing.

@@ -1,4 +1,7 @@
-//! Short diffs round a known mismatch. Each line starts with `-` (expected), `+` (actual) or a blank.
+//! Makes the short diffs that explain a wrong answer.
+//!
+//! A checker has already found the mismatch, so only a few lines round it are compared, however large the output is.
+//! Each line of a diff starts with `-` (expected), `+` (actual) or a blank.
 
 use std::time::Duration;
 
@@ -12,7 +15,7 @@ const LINES_AFTER: usize = 4;
 const WIDTH: usize = 100;
 const DEADLINE: Duration = Duration::from_millis(200);
 
-/// Where an offset lies in a text.
+/// A byte offset in a text, as the start of its line and a column.
 struct Position<'a> {
     text: &'a [u8],
     line_start: usize,
@@ -52,7 +55,7 @@ impl<'a> Position<'a> {
     }
 }
 
-/// The part of a line round `column`, with nothing left invisible.
+/// Cuts a long line to the part round `column`, and spells out its invisible characters.
 pub fn around(line: &[u8], column: usize) -> String {
     let boundary = |mut at: usize| {
         let floor = at.saturating_sub(3);
@@ -94,7 +97,8 @@ fn unified(expected: &[String], actual: &[String]) -> String {
     diff.iter_all_changes().map(line).collect()
 }
 
-/// A sentence and a diff for two texts. `exact` shows line ends, where those count.
+/// Returns a one-sentence message and a diff for two texts. `exact` shows line ends, for checkers to which those
+/// matter.
 pub fn explain_mismatch(
     expected: &[u8],
     actual: &[u8],
@@ -129,23 +133,23 @@ pub fn explain_mismatch(
     (message, unified(&window(&wanted), &window(&given)))
 }
 
-/// The expected answer to a call and the given one, where there is one.
+/// The expected answer to a call and the actual one. Either may be missing.
 pub type Pair<'a> = [Option<&'a [u8]>; 2];
 
-/// Each is cut to the part where they differ.
+/// Formats both answers for display, each cut to the part where they differ.
 pub fn shown_pair(pair: Pair) -> [String; 2] {
     let column = common_prefix(pair[0].unwrap_or_default(), pair[1].unwrap_or_default());
     pair.map(|answer| answer.map_or("nothing".into(), |answer| around(answer, column)))
 }
 
-/// The answers that are shown with the first wrong one.
+/// Selects the answers to show round the first wrong one, which has the index `first`.
 pub fn window<T>(answers: impl Iterator<Item = T>, first: usize) -> impl Iterator<Item = T> {
     answers
         .take(first + LINES_AFTER - 1)
         .skip(first.saturating_sub(LINES_BEFORE))
 }
 
-/// Answers pair up by their calls, so each is shown with its call.
+/// Formats the diff lines for one call. Answers pair up by their calls, so each is shown with its call.
 pub fn of_answer(call: Option<String>, pair: Pair, is_same: bool) -> String {
     let call = call.unwrap_or("after the last call".into());
     let [wanted, given] = shown_pair(pair).map(|answer| format!("{call} → {answer}"));

@@ -8,14 +8,18 @@ use super::{diff::around, trim_line};
 
 const MAX_SHOWN_LINES: usize = 4;
 
+/// A checker that accepts more than one output for an answer.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Loose {
+    /// The output must have the expected lines, in any order.
     Unordered,
+    /// The output must contain the expected lines in order, and may have other text round them.
     Contains,
+    /// The answer is a regular expression, which the whole output must match.
     Regex,
 }
 
-/// Without blanks at their ends, and without the empty ones at the end.
+/// Splits a text into lines, without blanks at their ends and without the empty lines at the end.
 pub fn lines(text: &[u8]) -> Vec<&[u8]> {
     let text = trim_line(text);
     if text.is_empty() {
@@ -24,6 +28,7 @@ pub fn lines(text: &[u8]) -> Vec<&[u8]> {
     text.split(|&byte| byte == b'\n').map(trim_line).collect()
 }
 
+/// Formats the first few lines as lines of a diff, each behind `mark`.
 fn diff_lines<'l>(mark: char, lines: impl IntoIterator<Item = &'l &'l [u8]>) -> String {
     lines
         .into_iter()
@@ -32,7 +37,7 @@ fn diff_lines<'l>(mark: char, lines: impl IntoIterator<Item = &'l &'l [u8]>) -> 
         .collect()
 }
 
-/// Those of `lines` that `others` has no partner for.
+/// The lines that are left once each line of `others` has cancelled one equal line.
 fn unpaired<'l>(lines: &[&'l [u8]], others: &[&[u8]]) -> Vec<&'l [u8]> {
     let mut left: HashMap<&[u8], isize> = HashMap::new();
     others
@@ -100,6 +105,7 @@ pub fn stands_alone(text: &[u8], start: usize, end: usize) -> bool {
     !goes_on_before && !goes_on_after
 }
 
+/// Finds `wanted` from offset `from` on, where it is not part of a longer word or number. Returns the end of the match.
 fn find_alone(text: &[u8], wanted: &[u8], mut from: usize) -> Option<usize> {
     let finder = memchr::memmem::Finder::new(wanted);
     loop {
@@ -130,7 +136,8 @@ fn contains(expected: &[u8], actual: &[u8]) -> Option<(String, String)> {
     None
 }
 
-/// An answer as a pattern for the whole output. Each line is a group of its own where it can be, so that `|` stays in it.
+/// Compiles an answer into a pattern for the whole output. Each line becomes a group of its own where it can, so that a
+/// `|` applies only within its line.
 pub fn pattern(answer: &[u8]) -> Result<Regex, String> {
     let lines = Vec::from_iter(lines(answer).into_iter().map(String::from_utf8_lossy));
     let whole = lines.join("\n");
@@ -197,7 +204,7 @@ fn matches(expected: &[u8], actual: &[u8]) -> Option<(String, String)> {
 }
 
 impl Loose {
-    /// A sentence and a diff, where the output is wrong.
+    /// Checks an output. Returns `None` if it is right, and otherwise a one-sentence message and a diff.
     pub fn objection(self, expected: &[u8], actual: &[u8]) -> Option<(String, String)> {
         match self {
             Self::Unordered => unordered(expected, actual),

@@ -1,4 +1,7 @@
-//! Decides whether an output is right. The diff only explains. Nothing here knows of processes.
+//! The built-in checkers, which decide whether an output matches the expected one.
+//!
+//! A checker alone decides, and the diff only explains its decision. These are pure functions of two texts, and know
+//! nothing of processes.
 
 pub mod diff;
 pub mod loose;
@@ -10,24 +13,29 @@ use serde_json::Value;
 pub use loose::Loose;
 pub use tokens::{Tokens, Tolerance, is_space};
 
+/// A built-in checker: the way in which an output is compared with the expected one.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Rule {
-    /// Ignores CR, blanks at a line's end, and empty lines at the end.
+    /// Compares line by line, and ignores CR, blanks at a line's end, and empty lines at the end.
     Lines,
+    /// Compares byte by byte.
     Exact,
     Tokens(Tokens),
     Loose(Loose),
 }
 
-/// What a call's answer is. A record is an array too, but its parts keep their order.
+/// The kind of value that a call gave as its answer, which decides how a [`Rule`] applies to it.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Form {
+    /// The text that the call printed.
     Printed,
+    /// An array or a list, whose order a checker may ignore.
     Sequence,
+    /// Any other value. A record is a JSON array too, but its fields always keep their order.
     Other,
 }
 
-/// Where two texts first part, as a byte offset into each.
+/// The first place where two texts differ, as a byte offset into each.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Mismatch {
     pub expected: usize,
@@ -38,6 +46,7 @@ pub fn common_prefix(a: &[u8], b: &[u8]) -> usize {
     a.iter().zip(b).take_while(|(a, b)| a == b).count()
 }
 
+/// Removes blanks and line breaks from the end of a text.
 pub fn trim_line(line: &[u8]) -> &[u8] {
     &line[..line
         .iter()
@@ -70,7 +79,7 @@ fn compare_lines(expected: &[u8], actual: &[u8]) -> Option<Mismatch> {
 }
 
 impl Rule {
-    /// One scan, however much differs.
+    /// Finds the first difference that counts under this rule, in a single scan.
     fn mismatch(&self, expected: &[u8], actual: &[u8]) -> Option<Mismatch> {
         match self {
             _ if expected == actual => None,
@@ -83,7 +92,7 @@ impl Rule {
         }
     }
 
-    /// A sentence and a diff, where the output is wrong.
+    /// Checks an output. Returns `None` if it is right, and otherwise a one-sentence message and a diff.
     pub fn objection(&self, expected: &[u8], actual: &[u8]) -> Option<(String, String)> {
         if let Self::Loose(loose) = self {
             return loose.objection(expected, actual);
@@ -104,7 +113,7 @@ impl Rule {
         ))
     }
 
-    /// For a call's answer, in JSON. What it printed is judged as a program's output is.
+    /// Checks one call's answer, with both sides given as JSON. Printed text is judged as a program's output is.
     pub fn accepts_answer(&self, wanted: &[u8], given: &[u8], form: Form) -> bool {
         if wanted == given && *self != Self::Loose(Loose::Regex) {
             return true;
@@ -136,6 +145,7 @@ impl Rule {
     }
 }
 
+/// Splits the output of a case of calls into its answers, one on each line that is not empty.
 pub fn answer_lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     text.split(|&byte| byte == b'\n')
         .map(<[u8]>::trim_ascii)

@@ -1,7 +1,9 @@
-//! Compares word by word, as the Kattis default validator does.
+//! The checker that compares token by token, as the Kattis default validator does. A token is a run of bytes between
+//! whitespace.
 
 use super::{Mismatch, common_prefix};
 
+/// How far a floating-point number may be from the expected one. The default allows no difference.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Tolerance {
     pub absolute: Option<f64>,
@@ -9,7 +11,7 @@ pub struct Tolerance {
 }
 
 impl Tolerance {
-    /// Meeting either bound is enough.
+    /// Whether `given` is close enough to `wanted`. Meeting either the absolute or the relative bound is enough.
     pub fn accepts(self, wanted: f64, given: f64) -> bool {
         // Decimals are rounded as they are read, which must not push a difference on the bound over it.
         let rounding = wanted.abs().max(given.abs()) * f64::EPSILON;
@@ -25,6 +27,7 @@ impl Tolerance {
     }
 }
 
+/// The options of the token checker.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Tokens {
     pub ignore_case: bool,
@@ -32,11 +35,12 @@ pub struct Tokens {
     pub tolerance: Tolerance,
 }
 
-/// Unlike `is_ascii_whitespace`, this has the vertical tab.
+/// Whether a byte is whitespace as C's `isspace` has it. Unlike `is_ascii_whitespace`, this includes the vertical tab.
 pub fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t'..=b'\r')
 }
 
+/// The run of whitespace, or else of other bytes, that begins at `start`.
 fn span_at(text: &[u8], start: usize, spaces: bool) -> &[u8] {
     let rest = &text[start..];
     &rest[..rest
@@ -45,7 +49,7 @@ fn span_at(text: &[u8], start: usize, spaces: bool) -> &[u8] {
         .count()]
 }
 
-/// `inf`, `nan` and numbers too large for a double are words.
+/// Parses a token as a finite number. `inf`, `nan` and numbers too large for a double are compared as text.
 fn number(token: &[u8]) -> Option<f64> {
     str::from_utf8(token)
         .ok()?
@@ -55,7 +59,7 @@ fn number(token: &[u8]) -> Option<f64> {
 }
 
 impl Tokens {
-    /// The value of an answer's word, where any number close to it will do.
+    /// The value of an expected token, if it is a number and a tolerance applies to it.
     pub fn tolerant_number(&self, wanted: &[u8]) -> Option<f64> {
         (self.tolerance != Tolerance::default()).then(|| number(wanted))?
     }
@@ -71,6 +75,7 @@ impl Tokens {
         }
     }
 
+    /// Finds the first token that differs.
     pub fn compare(&self, expected: &[u8], actual: &[u8]) -> Option<Mismatch> {
         let mut at = Mismatch {
             expected: 0,

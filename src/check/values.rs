@@ -1,4 +1,7 @@
-//! The JSON values that calls take and give.
+//! Parses and compares the JSON values that calls take and return.
+//!
+//! A student's code makes some of these values, so they may be very deep or very long. Depth is capped before parsing,
+//! and a long array is compared item by item without being held whole.
 
 use std::cmp::Ordering;
 
@@ -8,7 +11,8 @@ use serde_json::{Deserializer, Value, de::StrRead, value::RawValue};
 use super::Tolerance;
 use crate::text::shorten;
 
-/// It bounds every recursion over a value. The drivers stop at the same depth.
+/// The deepest nesting that a value may have, which bounds every recursion over one. The drivers stop at the same
+/// depth.
 pub const MAX_DEPTH: usize = 1000;
 
 pub fn is_too_deep(text: &str) -> bool {
@@ -26,19 +30,21 @@ pub fn is_too_deep(text: &str) -> bool {
         })
 }
 
-/// `None` where the text is too deep.
+/// Makes a JSON reader for a text, unless the text is nested too deeply.
 pub fn reader(text: &str) -> Option<Deserializer<StrRead<'_>>> {
     let mut reader = Deserializer::from_str(text);
     reader.disable_recursion_limit();
     (!is_too_deep(text)).then_some(reader)
 }
 
+/// Parses a text that holds exactly one JSON value.
 pub fn parse(text: &[u8]) -> Option<Value> {
     let mut reader = reader(str::from_utf8(text).ok()?)?;
     let value = Value::deserialize(&mut reader).ok()?;
     reader.end().is_ok().then_some(value)
 }
 
+/// As [`parse`], for well-formed JSON from a case file. The error tells the staff what to change.
 pub fn read(text: &str) -> Result<Value, String> {
     parse(text.as_bytes()).ok_or_else(|| {
         let text = shorten(text, 40);
@@ -48,20 +54,20 @@ pub fn read(text: &str) -> Result<Value, String> {
     })
 }
 
-/// By its form alone, and without holding its value.
+/// Whether a text is well-formed JSON. It checks the syntax alone, and builds no value.
 pub fn is_json(text: &str) -> bool {
     !is_too_deep(text) && serde_json::from_str::<&RawValue>(text).is_ok()
 }
 
-/// Each level that is taken item by item costs a pass over the text.
+/// How many levels of arrays may be taken item by item. Each level costs a pass over the text.
 pub const MOST_SPLITS: usize = 32;
 
-/// Whether a value is to be taken item by item. Unit tests take nearly all so.
+/// Whether a value is long enough to be taken item by item. Unit tests use a tiny threshold, to exercise that path.
 pub fn is_long(text: &str) -> bool {
     text.len() > if cfg!(test) { 8 } else { 64 << 10 }
 }
 
-/// The texts of an array's items. `json` is known to be sound.
+/// Returns the text of each item of an array, or `None` for any other value. `json` must be well-formed.
 pub fn items(json: &str) -> Option<impl Iterator<Item = &str> + Clone> {
     let mut rest = json.strip_prefix('[')?;
     Some(std::iter::from_fn(move || {
@@ -72,7 +78,7 @@ pub fn items(json: &str) -> Option<impl Iterator<Item = &str> + Clone> {
     }))
 }
 
-/// A total order, in which numbers go by their size.
+/// A total order on values, for sorting before an unordered comparison. Numbers are ordered by their value.
 pub fn order(a: &Value, b: &Value) -> Ordering {
     let rank = |value: &Value| {
         [
@@ -104,7 +110,7 @@ pub fn order(a: &Value, b: &Value) -> Ordering {
     }
 }
 
-/// As [`are_same`], for texts.
+/// As [`are_same`], for values that are still JSON text. Malformed text equals nothing.
 pub fn read_the_same(wanted: &[u8], given: &[u8], tolerance: Tolerance) -> bool {
     fn within(splits: usize, wanted: &str, given: &str, tolerance: Tolerance) -> bool {
         let may_split = splits > 0 && (is_long(wanted) || is_long(given));
@@ -133,7 +139,7 @@ pub fn read_the_same(wanted: &[u8], given: &[u8], tolerance: Tolerance) -> bool 
         .is_some_and(|(wanted, given)| within(MOST_SPLITS, wanted, given, tolerance))
 }
 
-/// The tolerance applies to doubles alone: whole numbers and text are exact.
+/// Whether two values are equal. The tolerance applies to doubles alone, so whole numbers and text must be exact.
 pub fn are_same(wanted: &Value, given: &Value, tolerance: Tolerance) -> bool {
     match (wanted, given) {
         (Value::Array(wanted), Value::Array(given)) => {

@@ -1,4 +1,8 @@
-//! Works out which of the machine's files a run may read. The grader does this once for each toolchain.
+//! Works out which of the machine's files a run may read.
+//!
+//! A run may read the installed software, but only the parts that any other account could read, and never the course's
+//! own folders. Finding those parts walks whole directory trees, so the grader does it once for each toolchain and
+//! sends the result to the launchers.
 
 use std::{
     collections::HashMap,
@@ -37,6 +41,7 @@ fn system_paths() -> &'static [PathBuf] {
     &PATHS
 }
 
+/// Whether a path lies in the system's software, which every run may read without asking for it.
 pub fn is_system_path(path: &Path) -> bool {
     system_paths().iter().any(|folder| path.starts_with(folder))
 }
@@ -59,7 +64,9 @@ pub fn outermost_restricted_part(path: &Path) -> Option<PathBuf> {
         .map(Path::to_owned)
 }
 
-/// All that a launcher needs to know to confine runs. It keeps what it builds from one for the next equal one.
+/// The files that a run may read, in the form that a launcher needs to confine it.
+///
+/// A launcher reuses the mounts and rules that it has built from one `Access` for the next equal one.
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Access {
     /// The paths as commands spell them, which may lead through links.
@@ -70,23 +77,24 @@ pub struct Access {
     pub hidden: Vec<PathBuf>,
     /// The course's own folders, wherever they lie.
     pub private: Vec<PathBuf>,
-    /// Runs get a user of their own, so the kernel keeps them from root's files.
+    /// Whether runs get a user of their own, in which case the kernel keeps them from root's files.
     pub is_other_user: bool,
 }
 
 impl Access {
+    /// Whether a run may read the file at this real path.
     pub fn allows(&self, real: &Path) -> bool {
         let is_in = |folders: &[PathBuf]| folders.iter().any(|folder| real.starts_with(folder));
         is_in(&self.readable) && !is_in(&self.hidden)
     }
 }
 
-/// Remembers the access for each pair of a command's `read` and `software`.
+/// The [`Access`] for each pair of a command's `read` and `software` lists, computed on first use.
 #[derive(Default)]
 pub struct AccessCache {
     private: Vec<PathBuf>,
     known: HashMap<[Vec<PathBuf>; 2], Arc<Access>>,
-    /// For each folder that was searched, what in it is not for every account.
+    /// For each folder that was searched, the entries in it that not every account may use.
     closed: HashMap<PathBuf, Vec<PathBuf>>,
 }
 
@@ -101,8 +109,8 @@ fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     entries.map(|entry| entry.path())
 }
 
-/// What in `folder` we could use and other accounts could not, and its sockets and pipes, which lead to
-/// running programs. It does not look into `skipped`.
+/// Lists the entries under `folder` that the grader could read and other accounts could not. It also lists sockets and
+/// pipes, which lead to running programs. It does not look into `skipped`.
 fn restricted_entries(folder: &Path, skipped: &[PathBuf]) -> Vec<PathBuf> {
     let mut walk = WalkDir::new(folder).min_depth(1).into_iter();
     let mut closed = Vec::new();
@@ -127,7 +135,7 @@ fn restricted_entries(folder: &Path, skipped: &[PathBuf]) -> Vec<PathBuf> {
     closed
 }
 
-/// Hides all of `path` but the way to those of `kept` that lie in it.
+/// Adds `path` to `hidden`. If one of `kept` lies inside it, only the entries off the way to that one are added.
 fn hide(path: PathBuf, kept: &[PathBuf], hidden: &mut Vec<PathBuf>) {
     if !kept.iter().any(|own| own.starts_with(&path)) {
         hidden.push(path);
@@ -155,7 +163,7 @@ fn make_world_readable(folder: &Path) {
 }
 
 impl AccessCache {
-    /// `paths` are real paths.
+    /// Marks folders as the course's own, which no run may read. `paths` must be real paths.
     pub fn add_private(&mut self, paths: &[PathBuf]) {
         self.private.extend_from_slice(paths);
         self.known.clear();

@@ -1,4 +1,6 @@
-//! What to run, with which files, and where to stop it.
+//! The description of a run: its command line, the files that it gets, and its limits.
+//!
+//! These are plain values, so that the grader can send them to a launcher.
 
 use std::{
     borrow::Cow,
@@ -13,53 +15,58 @@ use serde::{Deserialize, Serialize};
 use super::Laps;
 use crate::text::pattern;
 
-/// Stands for the root of the run's own folders in a command's words, until a launcher fills it in.
-/// No real argument can hold this character.
+/// A placeholder for the root of the run's own folders in arguments and environment variables. The launcher replaces
+/// it, since only the launcher knows the path. No real argument can hold this character.
 pub(super) const ROOT_MARK: char = '\0';
 
+/// Everything that the sandbox needs to know to start one run.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Command {
+    /// The program and its arguments. The program is a path, because the sandbox searches no `PATH`.
     pub argv: Vec<String>,
-    /// As `NAME=value`. The sandbox adds `HOME`, `TMPDIR`, `USER`, `LOGNAME`, `SHELL` and `PWD`.
+    /// The environment, as `NAME=value`. The sandbox adds `HOME`, `TMPDIR`, `USER`, `LOGNAME`, `SHELL` and `PWD`.
     pub env: Vec<String>,
-    /// What it may read whole, beside the system's software.
+    /// Files and folders that the run may read in full, in addition to the system's software.
     #[serde(skip)]
     pub read: Vec<PathBuf>,
     /// More folders of installed software, of which it may read what any account could.
     #[serde(skip)]
     pub software: Vec<PathBuf>,
-    /// Copied in before the run, each over the earlier ones. These paths must not change while the grader
-    /// runs, unless the command has `keep`: a launcher uses its last copy again if no run has touched it.
+    /// Folders that are copied in before the run, each over the earlier ones. Unless the command has `keep`, they must
+    /// not change while the grader runs, because a launcher reuses its last copy if no run has touched it.
     pub given: Vec<Transfer>,
     /// One of the run's folders, whose content replaces that of a folder outside once the run has ended.
     pub keep: Option<Transfer>,
-    /// It has a sanitizer, which maps terabytes.
+    /// Whether the program has a sanitizer, which needs terabytes of address space.
     pub is_sanitized: bool,
-    /// Every path that it names and every `SIGKILL` that it sends is looked at, to explain a failure. That is slower.
+    /// Whether the supervisor sees every path that the run names and every `SIGKILL` that it sends. That is slower, and
+    /// serves to explain a failure.
     pub is_traced: bool,
-    /// Its standard input and output are pipes. Otherwise they are files, which is quicker.
+    /// Whether standard input and output are pipes. Otherwise they are files, which is quicker.
     pub has_pipes: bool,
     pub bounds: Bounds,
 }
 
 impl Command {
-    /// Whether it is a talk or a session, whose processes the grader looks at while they run.
+    /// Whether this is an interactive run or a session. The grader itself looks at the processes of those while they
+    /// run.
     pub(super) fn is_monitored_by_grader(&self) -> bool {
         self.bounds.partner_time.is_some() || self.bounds.time.is_none()
     }
 }
 
-/// A folder that each run has for itself.
+/// One of the folders that each run has for itself.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Place {
-    /// The folder that holds the next three.
+    /// The parent of the working, build and exchange folders.
     Above,
-    /// Where it starts.
+    /// The working folder, in which the run starts.
     Work,
-    /// For a compiled program, which does not belong among its data.
+    /// The folder for a compiled program, which keeps it apart from the run's data.
     Build,
-    /// For the files that a checker is given and leaves.
+    /// The folder for the files that a checker is given and leaves behind.
     Exchange,
+    /// The run's `TMPDIR`.
     Temporary,
 }
 
@@ -80,7 +87,7 @@ impl Place {
         format!("{ROOT_MARK}/{}", self.name())
     }
 
-    /// Pairs the whole of it with a folder outside.
+    /// Describes a copy between this folder and the grader's folder `outside`.
     pub fn with(self, outside: &Path) -> Transfer {
         Transfer {
             outside: outside.to_owned(),
@@ -90,13 +97,14 @@ impl Place {
     }
 }
 
-/// A folder of the grader's, and the place of its copy among the run's own folders.
+/// A copy into a run or out of it: a folder of the grader's, and the matching folder of the run.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Transfer {
     pub outside: PathBuf,
     pub(super) inside: PathBuf,
-    /// Its files may spell out the path of the run's folders, as CMake's do. Without namespaces each launcher has
-    /// another, so there the path is replaced on the way out and in. All such paths in one cache have one length.
+    /// Whether its files may hold the absolute path of the run's folders, as CMake's do. Without namespaces that path
+    /// differs between launchers, so it is replaced on the way out and in. All such paths in one cache have the same
+    /// length, which makes that safe in binary files too.
     pub is_relocated: bool,
 }
 
@@ -108,24 +116,26 @@ pub fn without_own_folders(text: &str) -> Cow<'_, str> {
     OWN.replace_all(text, "")
 }
 
-/// The points at which a run is stopped. They hold for all of its processes together.
+/// The limits at which a run is stopped. They apply to all of its processes together.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Bounds {
-    /// `None` for a session, whose owner keeps the time.
+    /// The limit on charged time. It is `None` for a session, whose caller keeps the time.
     pub time: Option<Duration>,
     pub memory_bytes: u64,
     pub stack_bytes: u64,
-    /// For each stream.
+    /// The limit on each output stream.
     pub output_bytes: u64,
-    /// For all files that it writes.
+    /// The limit on all files that the run writes, together.
     pub disk_bytes: u64,
-    /// For a program that talks to another: how long that one may take. Its owner then keeps the time that it sleeps.
+    /// For an interactive run, the other program's time limit. When this is set, the grader accounts for the time that
+    /// the run sleeps, since the launcher cannot tell sleeping from waiting for the other program.
     pub partner_time: Option<Duration>,
-    /// Up to what time the processes that outlive its first may go on. Without it they end with the first.
+    /// The charged time up to which other processes may go on after the first has ended. With `None`, they are killed
+    /// as soon as it ends.
     pub orphan_time: Option<Duration>,
-    /// Where set, `time` holds for each lap.
+    /// When this is set, the run is timed in segments, and `time` applies to each of them.
     pub laps: Option<Laps>,
-    /// Once its time is over, it is asked where it is before it is killed.
+    /// Whether a run that times out has its stack sampled before it is killed.
     pub is_sampled: bool,
 }
 
@@ -136,7 +146,7 @@ impl Bounds {
     }
 }
 
-/// Which streams a run gets.
+/// How a run's output streams are connected.
 #[derive(Debug, Clone, Copy)]
 pub struct Streams {
     /// Standard output goes to the log, with standard error.

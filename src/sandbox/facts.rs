@@ -1,4 +1,6 @@
-//! What a run did: how it ended, what it used and what it printed.
+//! The result of a run: how it ended, what it used and what it printed.
+//!
+//! These are observations only. Turning them into a verdict is the judge's job.
 
 use std::time::Duration;
 
@@ -7,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{Refusals, Samples};
 use crate::error::Error;
 
-/// How the run's first process ended, which ends the run.
+/// How a run ended, which is how its first process did unless the sandbox stopped it.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Ending {
     Exited(i32),
@@ -31,7 +33,7 @@ impl std::fmt::Display for Ending {
     }
 }
 
-/// Why a run did not end by itself.
+/// The reason why a run did not end by itself. Most are limits that it went over.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Stop {
     Time,
@@ -42,41 +44,47 @@ pub enum Stop {
     Threads,
     /// The wall clock ran out while the program waited for a core.
     Starved,
+    /// The grader asked the launcher to stop it.
     Asked,
     /// It died of a `SIGKILL` that it was not seen to cause. Only a traced run can be seen to.
     Killed,
 }
 
+/// The measurements of one run.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub struct Facts {
     pub ending: Ending,
-    /// CPU time, plus the time in which no thread could run.
+    /// The *charged time*, which the time limit applies to: CPU time, plus the time in which all threads slept.
     pub time: Duration,
-    /// The part of it in which it ran.
+    /// The CPU time, in user and kernel mode together.
     pub cpu: Duration,
-    /// The part of that which the kernel spent.
+    /// The part of the CPU time that was spent in the kernel.
     pub system_time: Duration,
-    /// For a core, which is not charged.
+    /// The time spent waiting for a free core, which is not charged.
     pub waited: Duration,
+    /// The peak resident memory.
     pub peak_bytes: u64,
-    /// It changed something in its folders.
+    /// Whether the run changed anything in its folders.
     pub has_written: bool,
 }
 
+/// A finished run, with its measurements and its output.
 #[derive(Debug)]
 pub struct Finished {
     pub facts: Facts,
     pub stdout: Vec<u8>,
-    /// Standard error; only the start and the end of a flood.
+    /// Standard error. If there was a great deal, only its start and its end are kept.
     pub log: Vec<u8>,
+    /// What the run wrote to the side channel, descriptor 3.
     pub side: Vec<u8>,
-    /// One for each moment at which it was asked where it was.
+    /// The stack samples of a run that timed out, one set for each time that it was sampled.
     pub samples: Vec<Samples>,
     pub refusals: Refusals,
 }
 
 impl Finished {
-    /// Why a failure of this run is not the program's fault, if it is not. A program may report a denial on any stream.
+    /// Returns a fault if the sandbox may have caused this run's failure. A program may report a denial on any stream,
+    /// so all are searched.
     pub fn excuse(&self) -> Option<Error> {
         [&self.log, &self.stdout, &self.side]
             .into_iter()

@@ -1,15 +1,20 @@
-//! Runs that are forked from a parent which has already started their runtime.
+//! A fork server starts a language's runtime once, and forks each run from it, which saves the start-up time.
 //!
-//! A launcher keeps one parent, confined as a run is. It is our code, and is never given a program's. Each fork
-//! becomes the launcher's child, so it is watched as any other run. It cannot look into its parent: either it takes
-//! Landlock's rules on a second time, or the parent has made itself undumpable.
-//! Whatever goes wrong here is no fault: the program is then started as usual.
+//! A launcher keeps one server, confined as a run is. The server runs only the grader's code, never a student's. Each
+//! fork becomes the launcher's child, so it is monitored like any other run. It cannot look into the server: either it
+//! applies Landlock's rules a second time, or the server has made itself undumpable. Nothing that goes wrong here is a
+//! fault, because the program is then started normally.
 //!
-//! The parent has a packet socket as descriptor 3. It is told whether there is Landlock, and sends the microseconds
-//! that its runtime took to start. For each run it gets the folder and the arguments, parted by zero bytes, with these
-//! attached: a socket for that run alone, the rule set if there is one, and the streams. It forks twice, and answers
-//! once the process in between has ended. On its own socket the fork sends its id, waits for a word, and answers once
-//! it is confined.
+//! The server has a packet socket as descriptor 3, with this protocol:
+//!
+//! 1. The launcher says whether there is Landlock. The server sends the microseconds that its runtime took to start.
+//!
+//! 2. For each run, the launcher sends the folder and the arguments, separated by zero bytes. It attaches a socket for
+//!    that run alone, the rule set if there is one, and the streams.
+//!
+//! 3. The server forks twice, and answers once the process in between has ended.
+//!
+//! 4. On its own socket, the fork sends its id, waits for a reply, and answers once it is confined.
 
 use std::{
     io,
@@ -32,11 +37,12 @@ use super::{
 };
 
 const REPLY_TIMEOUT: Duration = Duration::from_secs(10);
-/// As much as the parent reads at once.
+/// The size of the server's receive buffer.
 const MAX_REQUEST_BYTES: usize = 1 << 16;
 
 impl Command {
-    /// A variable that names the run's own folders could have the parent load a program's code as it starts.
+    /// Whether a fork server may serve this command. An environment variable that names the run's own folders rules it
+    /// out, since the server could then load a student's code as it starts.
     pub(super) fn may_be_forked(&self) -> bool {
         !self.is_sanitized
             && !self.is_traced
@@ -44,7 +50,7 @@ impl Command {
             && !self.env.iter().any(|text| text.contains(ROOT_MARK))
     }
 
-    /// What the parent of this run is started as, which is the same for all programs of a problem.
+    /// The command that starts this run's fork server, which is the same for all programs of a problem.
     pub(super) fn fork_server_command(&self, argv: Vec<String>) -> Self {
         Self {
             argv,
@@ -55,10 +61,11 @@ impl Command {
     }
 }
 
+/// The launcher's handle on a running fork server.
 pub struct ForkServer {
     pub pid: Pid,
     socket: OwnedFd,
-    /// Charged to every run, as a start of its own would be.
+    /// The runtime's start-up time. It is charged to every fork, as it would be to a run that started normally.
     start_up: Duration,
     resident_bytes: u64,
 }
@@ -72,7 +79,7 @@ fn packet_pair() -> io::Result<(OwnedFd, OwnedFd)> {
     )?)
 }
 
-/// The next packet, unless the sender has ended or the grader has something to say.
+/// Reads and parses the next packet. It fails if the sender has ended or is silent, or if the grader sends a request.
 fn receive<T: FromStr>(socket: &OwnedFd, run: &mut Run) -> io::Result<T> {
     let mut packet = [0; 32];
     let length = match run.wait_for(socket.as_fd(), Some(REPLY_TIMEOUT)) {
@@ -99,8 +106,8 @@ fn ruleset<'s>(run: &Run<'s>) -> Option<BorrowedFd<'s>> {
 }
 
 impl ForkServer {
-    /// It borrows the first run's streams, since a runtime sets its buffers up by their kind, and then lets go of them.
-    /// After an error, the caller ends it along with the run.
+    /// Starts the server. It borrows the first run's streams, since a runtime sets its buffers up by their kind, and
+    /// then lets go of them. After an error, the caller kills it along with the run.
     pub fn start(command: &Command, first: &[OwnedFd], run: &mut Run) -> io::Result<Self> {
         let (socket, theirs) = packet_pair()?;
         let standard = first.iter().take(3).map(OwnedFd::try_clone);
@@ -134,13 +141,13 @@ impl ForkServer {
         }
     }
 
-    /// The launcher must not have waited for it yet.
+    /// Kills and reaps the server. The launcher must not have reaped it yet, or its id could be another process's.
     pub fn end(self) {
         let _ = kill_process(self.pid, Signal::KILL);
         let _ = waitpid(Some(self.pid), WaitOptions::empty());
     }
 
-    /// Returns once the fork is confined.
+    /// Asks the server for a fork, and returns the fork's id once it is confined.
     fn fork(&self, command: &Command, streams: &[OwnedFd], run: &mut Run) -> io::Result<Pid> {
         let folder = Place::Work.path();
         let fields = [&folder].into_iter().chain(&command.argv);
@@ -164,7 +171,7 @@ impl ForkServer {
         receive::<String>(&run_socket, run).map(|_| pid)
     }
 
-    /// `None` where a start of its own might have ended otherwise.
+    /// Forks a run and monitors it to its end. Returns `None` if a normal start might have ended differently.
     pub fn run(
         &self,
         command: &Command,

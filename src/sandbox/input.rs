@@ -1,4 +1,4 @@
-//! What a run reads: a file in memory that nobody can change.
+//! A run's standard input.
 
 use std::{
     fs::File,
@@ -10,15 +10,17 @@ use rustix::fs::{SealFlags, fcntl_add_seals};
 use super::{memory_file, sandbox_fault};
 use crate::error::Result;
 
-/// For one run at a time.
+/// A sealed file in memory, which no run can change, so it can serve several runs. They share its read position, so it
+/// serves only one at a time.
 pub struct Input(File);
 
 impl Input {
+    /// Makes an input that holds these bytes.
     pub fn of(bytes: &[u8]) -> Result<Self> {
         Self::filled(|take| take(bytes))
     }
 
-    /// `give` hands it over part by part.
+    /// Makes an input from the chunks that `give` passes to its argument, so a large one need not be held twice.
     pub fn filled(
         give: impl FnOnce(&mut dyn FnMut(&[u8]) -> Result<()>) -> Result<()>,
     ) -> Result<Self> {
@@ -29,6 +31,7 @@ impl Input {
         Ok(Self(file))
     }
 
+    /// Returns the file, positioned at its start.
     pub(super) fn rewound(&self) -> io::Result<&File> {
         (&self.0).rewind().map(|()| &self.0)
     }

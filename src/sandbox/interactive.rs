@@ -1,6 +1,8 @@
-//! Two programs, each reading what the other prints. All passes through here, which keeps the last of it and the time.
+//! Runs a program together with a *partner*, such as an interactor, with each reading what the other prints.
 //!
-//! Waiting for the other costs nothing. Sleeping is charged to the sleeper, and a wait of each for the other to the program.
+//! The grader relays all of their output, which lets it keep the last turns for feedback and decide whose time is
+//! passing. Waiting for the other side costs nothing. Sleeping is charged to the sleeper, and the time in which both
+//! wait for each other is charged to the program.
 
 use std::{
     collections::VecDeque,
@@ -22,20 +24,23 @@ use super::{
 };
 use crate::error::Result;
 
+/// The time between two looks at what both sides are doing.
 const TICK: Duration = Duration::from_millis(5);
-/// For this many ticks in a row, each must be seen to be blocked.
+/// Both sides must be seen blocked for this many ticks in a row before that counts as a deadlock.
 const TICKS_OF_A_DEADLOCK: usize = 10;
-/// A partner that has been silent for longer hangs by itself.
+/// A partner that times out after a longer silence has hung by itself, and was not kept busy by the program.
 const LONGEST_TURN: Duration = Duration::from_secs(1);
 const MAX_TURNS: usize = 12;
 const MAX_TURN_BYTES: usize = 2000;
 
+/// One of the two sides of an interactive run.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Talker {
     Program,
     Partner,
 }
 
+/// The result of an interactive run.
 #[derive(Debug)]
 pub struct Talk {
     pub program: Finished,
@@ -46,17 +51,18 @@ pub struct Talk {
     pub is_deadlock: bool,
     /// The partner ran out of time while it was still answering the program, turn by turn.
     pub is_endless: bool,
-    /// The end of each of the last turns.
+    /// The end of the transcript. A turn is what one side printed before the other answered, and only its end is kept.
     pub turns: VecDeque<(Talker, Vec<u8>)>,
 }
 
+/// One side while it runs: its launcher, its pipes, and what is known of it so far.
 struct Participant<'c> {
     command: &'c Command,
     launcher: LauncherHandle,
     tree: ProcessTree,
     input: Option<PipeWriter>,
     output: Option<PipeReader>,
-    /// What the other has said, and this one's pipe has had no room for.
+    /// The other side's output for which this side's pipe has had no room yet.
     unsent: VecDeque<u8>,
     printed: Vec<u8>,
     log: File,
@@ -104,7 +110,7 @@ impl<'c> Participant<'c> {
         Ok(())
     }
 
-    /// Takes what it has printed since, and says how many bytes that is.
+    /// Reads what it has printed since the last call into `chunk`, and returns the number of bytes.
     fn read_output(&mut self, chunk: &mut [u8]) -> io::Result<usize> {
         let Some(output) = &mut self.output else {
             return Ok(0);
@@ -125,6 +131,7 @@ impl<'c> Participant<'c> {
         Ok(count)
     }
 
+    /// Writes as much of the pending input as its pipe takes.
     fn deliver(&mut self) {
         while !self.unsent.is_empty()
             && let Some(input) = &mut self.input
@@ -147,6 +154,7 @@ impl<'c> Participant<'c> {
         }
     }
 
+    /// Adds sleeping time, and stops it if that takes it over its time limit.
     fn charge(&mut self, time: Duration) -> io::Result<()> {
         self.slept += time;
         let used = self.slept + self.tree.cpu();
@@ -185,6 +193,7 @@ impl<'c> Participant<'c> {
     }
 }
 
+/// The event loop that passes output between the two sides and keeps their time.
 struct Relay<'c> {
     /// The program, then its partner.
     participants: [Participant<'c>; 2],
@@ -199,7 +208,7 @@ struct Relay<'c> {
 }
 
 impl Relay<'_> {
-    /// Waits until something happens, at most that long, and says which of the two have ended just now.
+    /// Waits at most `most` for something to happen, and returns the indexes of the sides that have just ended.
     fn wait(&self, most: Duration) -> io::Result<Vec<usize>> {
         let running =
             Vec::from_iter((0..2).filter(|&index| self.participants[index].facts.is_none()));
@@ -228,6 +237,7 @@ impl Relay<'_> {
             .collect())
     }
 
+    /// Passes one side's new output to the other, and adds it to the transcript.
     fn forward(&mut self, from: usize, talker: Talker) -> io::Result<()> {
         let count = self.participants[from].read_output(&mut self.chunk)?;
         let bytes = &self.chunk[..count];
@@ -254,6 +264,7 @@ impl Relay<'_> {
         Ok(())
     }
 
+    /// Charges the elapsed time, looks for a deadlock, and closes an input whose writer has ended.
     fn tick(&mut self, elapsed: Duration) -> io::Result<()> {
         let states = self.participants.each_mut().map(Participant::state);
         let [program, partner] = &mut self.participants;
@@ -295,6 +306,7 @@ impl Relay<'_> {
         Ok(())
     }
 
+    /// Reads the launcher's report on a side that has ended.
     fn take_ending(&mut self, ended: usize) -> io::Result<Facts> {
         let mut reply = self.participants[ended].launcher.reply()?;
         // Nothing more passes, so that the partner cannot judge what was said after the time.
@@ -357,7 +369,8 @@ impl Relay<'_> {
 }
 
 impl Sandbox {
-    /// `may_continue` says whether the program may still run once its partner has ended so.
+    /// Runs a program and its partner, in that order in `commands`, until both have ended. `may_continue` is given the
+    /// partner's ending, and says whether the program may go on running.
     pub fn talk(
         &self,
         mut commands: [(Command, Streams); 2],

@@ -1,4 +1,7 @@
-//! Finds the strongest confinement that this machine allows.
+//! Chooses the strongest isolation that this machine allows, and builds the [`Sandbox`] with it.
+//!
+//! It tries namespaces, then Landlock, then separate users. Each must pass a trial run, because a machine may grant the
+//! first step of a mechanism and refuse a later one.
 
 use std::{
     io,
@@ -26,18 +29,16 @@ use crate::{
 /// A folder inside installed packages that the runtime can do without, so programs need not be able to read it.
 const OPTIONAL_PACKAGE_CACHE: &str = "__pycache__";
 
-/// The confinement in force.
+/// The isolation that runs really get on this machine. Reports and `grader doctor` show it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Isolation {
-    /// With the version of Landlock, where that is used too.
-    Namespaces {
-        landlock: Option<i32>,
-    },
-    Landlock {
-        abi: i32,
-    },
+    /// Runs have namespaces of their own. `landlock` is Landlock's version, if that is used on top.
+    Namespaces { landlock: Option<i32> },
+    /// Runs share the machine's namespaces, and Landlock of this version restricts their files.
+    Landlock { abi: i32 },
+    /// Runs are started as other users, and only file permissions restrict them.
     Users,
-    /// With the reason.
+    /// Runs have resource limits and nothing more. The text says why.
     Unconfined(String),
 }
 
@@ -79,7 +80,7 @@ impl Isolation {
     }
 }
 
-/// A shell that does nothing.
+/// A shell that does nothing, which shows whether a mechanism can start a program at all.
 fn trial_command() -> Command {
     const PLENTY: u64 = 256 << 20;
     Command {
@@ -107,6 +108,7 @@ fn trial_command() -> Command {
 }
 
 impl Sandbox {
+    /// Starts a sandbox and its first launcher. With no mechanism, runs are unconfined.
     fn with_mechanism(program: &Path, kind: Option<Mechanism>, cache: &Cache) -> Result<Self> {
         let has_other_users = match kind {
             None => false,
@@ -143,7 +145,7 @@ impl Sandbox {
         })
     }
 
-    /// Why this sandbox is of no use. A machine may grant a namespace or a user, and refuse what comes after.
+    /// Makes a trial run, and returns the reason if this sandbox does not work.
     fn why_unusable(&self) -> Option<String> {
         let name = match &self.isolation {
             Isolation::Unconfined(reason) => return Some(reason.clone()),
@@ -165,7 +167,8 @@ impl Sandbox {
         }
     }
 
-    /// Confines where asked to and able to; the caller decides whether [`Self::isolation`] is enough.
+    /// Makes the strongest sandbox that works, or an unconfined one if none does or `confine` is false. The caller
+    /// decides whether [`Self::isolation`] is enough.
     pub fn new(program: &Path, confine: bool, cache: &Cache) -> Result<Self> {
         if !confine {
             return Self::with_mechanism(program, None, cache);
@@ -195,7 +198,8 @@ impl Sandbox {
         Ok(sandbox)
     }
 
-    /// A program that writes in `/tmp` would else pass or fail by what ran beside it.
+    /// Locks runs out of `/tmp` and its like. Otherwise a program that writes there could pass or fail depending on
+    /// what ran beside it.
     fn lock_shared_temp_folders(&self, area: &Path) {
         restore_abandoned(area);
         let is_common = |path: &PathBuf| {
@@ -227,7 +231,8 @@ impl Sandbox {
         }
     }
 
-    /// A package that programs could not read, which would crash those that import it.
+    /// Fails if runs, as other users, could not read a file of an installed package. Programs that import the package
+    /// would crash through no fault of their own.
     pub fn check_open(&self, packages: &[PathBuf]) -> Result<()> {
         if !self.setup.has_other_users {
             return Ok(());
@@ -251,8 +256,8 @@ impl Sandbox {
         }
     }
 
-    /// Puts files out of the programs' reach until this ends. That matters where they lie among installed software, and
-    /// under separate users, who see all that any account does.
+    /// Keeps runs from reading these paths for as long as the sandbox lives. That matters where they lie among
+    /// installed software, and under separate users, who see all that any account does.
     pub fn keep_from_programs(&self, paths: impl IntoIterator<Item = PathBuf>) -> Result<()> {
         let mut real = Vec::from_iter(paths.into_iter().flat_map(std::fs::canonicalize));
         real.sort();

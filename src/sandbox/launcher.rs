@@ -1,4 +1,7 @@
-//! The launcher process: it takes one run at a time, and kills it when the grader goes away.
+//! The main loop of a launcher process.
+//!
+//! A launcher takes one run at a time from the grader. It fills the run's folders, has a spawning thread or a fork
+//! server start it, monitors it, and cleans up after it. If the grader goes away, it kills the run and exits.
 
 use std::{
     fs, io,
@@ -28,7 +31,7 @@ use super::{
     supervisor::Supervisor,
 };
 
-/// Enough for a program, its compiler and the problem's checker to take turns.
+/// How many spawning threads a launcher keeps. It is enough for a program, its compiler and a checker to take turns.
 const MAX_SPAWNERS: usize = 6;
 
 /// Serves the grader on standard input until that closes.
@@ -39,7 +42,7 @@ pub fn serve() -> ExitCode {
     }
 }
 
-/// The last parent of forks that was asked for.
+/// The fork server that was last asked for, with the command and the access that it was started with.
 struct ForkServerSlot {
     access: Arc<Access>,
     command: Command,
@@ -47,12 +50,13 @@ struct ForkServerSlot {
     parent: Option<ForkServer>,
 }
 
+/// The state that a launcher process keeps between runs.
 struct Launcher {
     channel: Channel,
     exits: ChildExits,
     confinement: Confinement,
     folders: RunFolders,
-    /// The one that was used last comes last.
+    /// The spawning threads, with the most recently used last.
     spawners: Vec<Spawner>,
     forks: Option<ForkServerSlot>,
 }
@@ -146,7 +150,7 @@ impl Launcher {
         }
     }
 
-    /// Puts the spawner for such runs last.
+    /// Finds or starts the spawning thread for this kind of run, and moves it to the end of the list.
     fn choose_spawner(&mut self, access: &Arc<Access>, is_traced: bool) -> io::Result<()> {
         let fits = |spawner: &Spawner| {
             spawner.is_traced == is_traced
@@ -176,7 +180,8 @@ impl Launcher {
         Ok(())
     }
 
-    /// Gives `None` where a fork did not work out. No process of the run is left, whatever the outcome.
+    /// Carries out one run, and leaves none of its processes, whatever the outcome. Returns `None` if the fork server
+    /// could not serve it.
     fn run(
         &mut self,
         command: &Command,
@@ -190,7 +195,7 @@ impl Launcher {
                 .as_ref()
                 .is_some_and(|forks| forks.command != *wanted || forks.access != *access)
         };
-        // The grader takes all that descends from the launcher for a talk's or a session's own.
+        // The grader takes all that descends from the launcher for an interactive run's or a session's own.
         if wanted.as_ref().is_some_and(is_other) || command.is_monitored_by_grader() {
             self.stop_fork_server();
         }
@@ -242,6 +247,7 @@ impl Launcher {
     }
 }
 
+/// Runs a command as a fork of the server. A server that fails is given up.
 fn fork(
     forks: &mut ForkServerSlot,
     command: &Command,
@@ -257,6 +263,7 @@ fn fork(
     })
 }
 
+/// Runs a command as a new process.
 fn start(command: &Command, mut streams: Vec<OwnedFd>, run: &mut Run) -> io::Result<RunReport> {
     let pid = run.spawn(command, &Place::Work.path(), &streams)?;
     let mut first_output = 1;
@@ -276,7 +283,7 @@ fn start(command: &Command, mut streams: Vec<OwnedFd>, run: &mut Run) -> io::Res
     run.watch(pid, command, &streams, first_output)
 }
 
-/// In steps, so that it ends as soon as the grader does.
+/// Allocates and writes this much memory. It works in steps, so that it ends as soon as the grader does.
 fn touch_memory(bytes: u64, channel: &Channel) -> io::Result<()> {
     const STEP: usize = 16 << 20;
     let mut held = Vec::new();
@@ -292,7 +299,8 @@ fn touch_memory(bytes: u64, channel: &Channel) -> io::Result<()> {
     Ok(())
 }
 
-/// Puts aside what the launcher has from the TA's shell, since its runs inherit the rest.
+/// Drops the descriptors, umask, core dump limit and terminal that the launcher inherited from the TA's shell, since
+/// its runs would inherit them in turn.
 fn prepare_self() -> io::Result<()> {
     let open: Vec<i32> = fs::read_dir("/proc/self/fd")?
         .flatten()

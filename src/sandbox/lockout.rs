@@ -1,4 +1,7 @@
-//! Where programs run as other users, keeps them out of folders for as long as any grader needs that.
+//! Locks runs out of folders by taking permissions away, where separate users are the only isolation.
+//!
+//! The folders are the TA's own, so their permissions must come back. Each change is first written to a record in the
+//! cache. The last grader that needs the lockout restores the permissions, and if it is killed, the next grader does.
 
 use std::{
     fs::{self, File, OpenOptions, Permissions},
@@ -11,12 +14,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::cache::Key;
 
+/// The folder of records, inside the cache.
 const RECORDS: &str = "closed";
 const OTHERS: u32 = 0o007;
-/// Passing through stays, since a toolchain may lie below.
+/// The group keeps its right to traverse the folder, since a toolchain may lie below it.
 const GROUP_READ_WRITE: u32 = 0o060;
 
-/// A line of a record: what is to be given back.
+/// One line of a record: the permission bits and the group that a path must get back.
 #[derive(Serialize, Deserialize)]
 struct RevokedRights {
     path: std::ffi::OsString,
@@ -24,15 +28,15 @@ struct RevokedRights {
     group: Option<u32>,
 }
 
-/// Gives the rights back when the last grader drops it. After a kill, the next one does.
+/// A guard that keeps runs out of one path. The permissions come back when the last grader drops its guard.
 pub struct Lockout {
     pub path: PathBuf,
     record: PathBuf,
-    /// Each grader that needs it closed has a shared lock.
+    /// The open record, on which each grader that needs the lockout holds a shared lock.
     lock: File,
 }
 
-/// Closing it would lock other programs out of what is theirs, or ours out of `area`.
+/// Whether a lockout would keep other users from their own files, as in `/tmp`, or keep runs from the cache at `area`.
 pub fn is_needed_by_all_users(path: &Path, area: &Path) -> bool {
     const STICKY: u32 = 0o1000;
     area.starts_with(path)
@@ -41,6 +45,7 @@ pub fn is_needed_by_all_users(path: &Path, area: &Path) -> bool {
             .is_ok_and(|metadata| metadata.mode() & STICKY != 0)
 }
 
+/// Undoes the changes in a record and removes it. It fails if another grader still holds the record.
 fn restore(record: &Path, lock: &File) -> io::Result<()> {
     lock.try_lock()?;
     for line in fs::read_to_string(record)?.lines().rev() {
@@ -57,7 +62,7 @@ fn restore(record: &Path, lock: &File) -> io::Result<()> {
     fs::remove_file(record)
 }
 
-/// What graders that were killed have left closed.
+/// Restores the permissions that killed graders left revoked.
 pub fn restore_abandoned(area: &Path) {
     for record in fs::read_dir(area.join(RECORDS))
         .into_iter()
@@ -69,6 +74,7 @@ pub fn restore_abandoned(area: &Path) {
 }
 
 impl Lockout {
+    /// Records and then removes the permission bits `rights`, and gives the path to `new_group` if there is one.
     fn revoke(path: PathBuf, area: &Path, rights: u32, new_group: Option<u32>) -> io::Result<Self> {
         fs::create_dir_all(area.join(RECORDS))?;
         fs::set_permissions(area.join(RECORDS), Permissions::from_mode(0o700))?;
@@ -109,12 +115,13 @@ impl Lockout {
         }
     }
 
-    /// `path` is a real path.
+    /// Locks out everyone but the owner and the group. `path` must be a real path.
     pub fn to_others(path: PathBuf, area: &Path) -> io::Result<Self> {
         Self::revoke(path, area, OTHERS, None)
     }
 
-    /// A folder's own group gets the group's rights and no more, so one that all may use is then closed to this group alone.
+    /// Locks one group out of a world-writable folder, by making it the folder's group. The kernel gives that group's
+    /// members the group's rights and no more, while everyone else keeps theirs.
     pub fn to_group(path: PathBuf, area: &Path, group: u32) -> io::Result<Self> {
         Self::revoke(path, area, GROUP_READ_WRITE, Some(group))
     }

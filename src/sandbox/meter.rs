@@ -1,7 +1,7 @@
-//! Adds up the samples of a run, and says when it is over a bound.
+//! Adds up the usage samples of a run, and says when it is over a limit.
 //!
-//! Time is CPU time plus the sampled time in which no thread could run. Waiting for a core is free,
-//! so a busy machine changes no verdict, while sleeping is charged.
+//! The charged time is CPU time plus the sampled time in which no thread could run. Waiting for a core is free, so a
+//! busy machine changes no verdict, while sleeping is charged.
 
 use std::{
     os::fd::OwnedFd,
@@ -13,27 +13,28 @@ use super::{
     segments::Checkpoint,
 };
 
+/// The time between two samples of a run with one process.
 pub const PROGRAM_INTERVAL: Duration = Duration::from_millis(5);
-/// For a run of several processes, which take longer to find.
+/// The time between two samples of a run with several processes, which take longer to find.
 const TREE_INTERVAL: Duration = Duration::from_millis(10);
-/// A session's owner keeps its own time.
+/// The time between two samples of a session. It can be long, because the caller keeps a session's time.
 const SESSION_INTERVAL: Duration = Duration::from_millis(100);
 
-/// What the samples of a run add up to.
+/// The running totals of one run's usage.
 pub struct Meter {
     pub bounds: Bounds,
     pub started: Instant,
     pub sampled_at: Instant,
     slept: Duration,
     pub last: UsageSample,
-    /// The most that any sample showed.
+    /// The highest CPU time that any sample showed.
     pub cpu: Duration,
     peak_bytes: u64,
     pub marks: Vec<Checkpoint>,
     lap_peak: u64,
 }
 
-/// Sampling errs both ways, so the sum is held to what the wall clock allows.
+/// Computes the charged time. Sampling errs both ways, so sleep is counted only as far as the wall clock allows.
 fn charge(cpu: Duration, slept: Duration, wall: Duration) -> Duration {
     (cpu + slept).min(cpu.max(wall))
 }
@@ -70,7 +71,7 @@ impl Meter {
         }
     }
 
-    /// Takes a sample in, and says whether the run is over a bound by it. `side` is the run's descriptor 3.
+    /// Adds a sample, and returns the limit that the run is now over, if any. `side` is the run's descriptor 3.
     pub fn add(
         &mut self,
         reading: UsageSample,
@@ -118,6 +119,7 @@ impl Meter {
         }
     }
 
+    /// Combines the samples with the kernel's final figures for the run.
     pub fn facts(
         &self,
         ending: Ending,

@@ -1,10 +1,18 @@
-//! Runs a command under limits, on what looks like an ordinary offline machine, and returns facts.
-//! It knows nothing of problems, languages or verdicts, and it is the only place with `unsafe`.
+//! The sandbox runs a command under limits, on what looks like an ordinary offline machine, and reports what it did. It
+//! knows nothing of problems, languages or verdicts, and it is the only module with `unsafe` code.
 //!
-//! Runs start from small launchers (this binary, with a hidden argument), because Linux hands a
-//! parent's memory peak down to its child. A launcher keeps its namespaces, mounts and seccomp
-//! filter from one run to the next, since making them takes longer than a trivial case. Between two
-//! runs it ends every process and removes every file, and where it cannot, it is replaced.
+//! Three kinds of process take part. The *grader* owns a [`Sandbox`], which keeps a pool of *launchers*. A launcher is
+//! this same binary, started with a hidden argument, and it starts and monitors one *run* at a time. A run is the
+//! command's process with all of its descendants. Launchers exist because Linux hands a parent's memory peak down to
+//! its child, so a run must start from a small process.
+//!
+//! A launcher keeps its namespaces, mounts and seccomp filter from one run to the next, since making them takes longer
+//! than a trivial case. Between two runs it kills every process and removes every file. Where it cannot, it is
+//! replaced.
+//!
+//! To follow a run, read `pool` (the grader's side), `protocol`, `launcher`, `spawn` and `monitor`. What holds a run in
+//! is in `confinement`, `seccomp` and `supervisor`. Besides its standard streams, a run may get descriptor 3, the *side
+//! channel*, on which a driver or a test framework reports results.
 
 #![allow(unsafe_code)]
 
@@ -77,20 +85,24 @@ pub use session::Session;
 pub const LAUNCHER_ARGUMENT: &str = "__launcher";
 /// How many processes and threads one run may have at a time, in all.
 pub const MAX_THREADS: u64 = 256;
+/// How much of a run's standard error is kept.
 const LOG_BYTES: u64 = 128 << 10;
 
-/// A pool of launchers, one for each run in flight.
+/// The grader's handle on the sandbox: a pool of launchers, one for each run in progress. Threads may share it.
 pub struct Sandbox {
+    /// The `grader` binary that launchers are started from.
     program: PathBuf,
     setup: LauncherSetup,
     isolation: Isolation,
     idle: Mutex<Vec<LauncherHandle>>,
     access_cache: Mutex<AccessCache>,
-    /// Under separate users: the staff's folders, and those that all may write in.
+    /// Under separate users, the staff's folders, which runs are locked out of.
     closed: Arc<Mutex<Vec<Lockout>>>,
+    /// Under separate users, the world-writable folders such as `/tmp`, which runs are locked out of too.
     shared_temp_folders: Arc<Mutex<Vec<Lockout>>>,
 }
 
+/// Turns a failure of the sandbox itself into a fault, which never becomes a student's verdict.
 fn sandbox_fault(cause: io::Error) -> Error {
     fault!("the sandbox failed: {cause}; run `grader doctor`")
 }
@@ -100,11 +112,13 @@ impl Sandbox {
         &self.isolation
     }
 
+    /// Runs a command to its end, with `input` as its standard input.
     pub fn run(&self, command: &Command, input: &[u8], streams: Streams) -> Result<Finished> {
         self.run_on(command, None, &Input::of(input)?, streams)
     }
 
-    /// Where that is as safe and as fair, the run is forked from a program that `parent` starts once.
+    /// As [`Self::run`], but it forks the run from a fork server where that is as safe and as fair. `parent` is the
+    /// command line that starts the server.
     pub fn run_on(
         &self,
         command: &Command,
@@ -135,7 +149,7 @@ impl Sandbox {
             .ok_or_else(|| io::Error::other("the launcher took the run for a fork"))
     }
 
-    /// Gives `None` where a fork did not work out.
+    /// Hands one run to a launcher and collects its output. Returns `None` if the fork server could not serve it.
     fn try_run(
         &self,
         command: &Command,
@@ -204,12 +218,12 @@ impl Sandbox {
     }
 }
 
-/// Files in memory cannot fill up and block as pipes do, and need no reader thread.
+/// Makes an anonymous file in memory. Unlike a pipe, it cannot fill up and block, so it needs no reader thread.
 fn memory_file() -> io::Result<File> {
     Ok(memfd_create("grader", MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING)?.into())
 }
 
-/// The file from `start` on, or the two ends of that where it is longer than `most`.
+/// Reads a file from `start` on. If that is more than `most` bytes, it leaves out the middle.
 fn read_ends(file: &File, start: u64, most: u64) -> io::Result<Vec<u8>> {
     let end = file.metadata()?.len();
     let mut bytes = vec![0; end.saturating_sub(start).min(most) as usize];

@@ -1,4 +1,7 @@
-//! Starts one run, measures all of its processes, and stops it at its bounds.
+//! Starts one run in the launcher, samples the usage of all of its processes, and stops it at its limits.
+//!
+//! One thread does all of this in a poll loop, in which it also answers the run's supervised system calls and the
+//! grader's requests.
 
 use std::{
     io,
@@ -28,12 +31,13 @@ use super::{
     supervisor::Supervisor,
 };
 
-/// Between two looks at the files that a run holds open.
+/// The time between two looks at the files that a run holds open.
 const FILES_INTERVAL: Duration = Duration::from_millis(50);
 
-/// For this many samples in a row, every orphan must be seen to wait for something that will not come.
+/// A run's orphans are given up once all have been seen stuck for this many samples in a row.
 const IDLE_SAMPLES_BEFORE_ABANDONING: usize = 3;
 
+/// What a launcher reports of a finished run. The output is not in it, since the grader holds those files itself.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct RunReport {
     pub facts: Facts,
@@ -42,7 +46,7 @@ pub struct RunReport {
     pub refusals: Refusals,
 }
 
-/// Why the watching of a run is over.
+/// Why the monitoring of a run ended.
 enum Outcome {
     Ended,
     Stopped(Stop),
@@ -50,8 +54,9 @@ enum Outcome {
     Abandoned(Facts),
 }
 
-/// One run in the launcher, with all that it is started and watched by.
+/// One run in progress, with the parts of the launcher that start and monitor it.
 pub struct Run<'r> {
+    /// The channel to the grader.
     pub owner: &'r Channel,
     pub exits: &'r ChildExits,
     pub confinement: &'r Confinement,
@@ -67,7 +72,8 @@ impl Run<'_> {
         self.confinement.translate(word, self.folders.root())
     }
 
-    /// Waits for one of the descriptors, at most until a call has been answered. Says which are readable.
+    /// Waits until one of the descriptors is readable, a supervised call has been answered, or the timeout passes.
+    /// Returns which descriptors are readable.
     fn poll<const N: usize>(
         &mut self,
         descriptors: [BorrowedFd; N],
@@ -92,8 +98,8 @@ impl Run<'_> {
         std::array::from_fn(|index| !watched[index].revents().is_empty())
     }
 
-    /// Answers the run's calls until `descriptor` is readable. With a `timeout`, it gives up after that, or once the
-    /// grader has something to say.
+    /// Answers the run's calls until `descriptor` is readable, and returns whether it is. With a `timeout`, it gives up
+    /// after that long, or once the grader sends a request.
     pub fn wait_for(&mut self, descriptor: BorrowedFd, timeout: Option<Duration>) -> bool {
         let Some(deadline) = timeout.map(|timeout| Instant::now() + timeout) else {
             while self.poll([descriptor], None) != [true] {}
@@ -108,7 +114,7 @@ impl Run<'_> {
         false
     }
 
-    /// Returns once the program has started in `folder`, or a little later.
+    /// Starts the program in `folder`, with the environment of an ordinary account, and returns its id.
     pub fn spawn(
         &mut self,
         command: &Command,
@@ -157,12 +163,12 @@ impl Run<'_> {
         spawner.outcome()
     }
 
-    /// Kills every process of the run. Gives the most that it found at once.
+    /// Kills every process of the run. Returns the largest number that it found alive at once.
     pub fn end_all(&mut self, first: Option<Pid>) -> usize {
         self.reaped.end_all(first, &mut self.tree, self.exits)
     }
 
-    /// Reads what the grader has sent, and says whether the run may go on.
+    /// Handles a request from the grader, and returns whether the run may go on. Anything but an inspection stops it.
     fn handle_request(&mut self) -> bool {
         let Ok((LauncherRequest::Inspect, _)) = self.owner.receive() else {
             return false;
@@ -176,7 +182,8 @@ impl Run<'_> {
             .is_ok()
     }
 
-    /// The nameless files that the run holds open, but for its streams and what its folders count already.
+    /// The size of the unlinked files that the run holds open, apart from its streams and what its folders count
+    /// already.
     fn unlinked_bytes(&self, streams: &[OwnedFd]) -> u64 {
         let streams = streams.iter().flat_map(rustix::fs::fstat);
         let streams = Vec::from_iter(streams.map(|file| (file.st_dev, file.st_ino)));
@@ -185,7 +192,8 @@ impl Run<'_> {
         self.tree.unlinked_bytes(is_counted)
     }
 
-    /// Asks a run whose time is over where it is. Its facts are fixed first, so that the sampling is no part of them.
+    /// Samples the stack of a run that has timed out, and kills it. Its usage is fixed first, so the sampling adds
+    /// nothing.
     fn sample(
         &mut self,
         pid: Pid,
@@ -302,8 +310,8 @@ impl Run<'_> {
         }
     }
 
-    /// Waits for the run to end, and leaves none of its processes. The end of the grader's input stops it too.
-    /// The `streams` from `first_output` on are the files that it prints to.
+    /// Monitors the run to its end, and leaves none of its processes. It also stops the run if the grader goes away.
+    /// The `streams` from index `first_output` on are the files that it prints to.
     pub fn watch(
         &mut self,
         pid: Pid,
@@ -345,6 +353,7 @@ impl Run<'_> {
         })
     }
 
+    /// Turns the first process's wait status into an [`Ending`], unless the sandbox stopped the run.
     fn ending(&self, stop: Option<Stop>) -> io::Result<Ending> {
         let status = self
             .reaped

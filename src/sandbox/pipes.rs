@@ -10,10 +10,12 @@ use std::{
     thread::Scope,
 };
 
-/// A program that waits for room is charged for it, so it gets as much as any account may have.
+/// The pipes' capacity. A program is charged for waiting on a full pipe, so this is the most that any account may ask
+/// for.
 const PIPE_BYTES: usize = 1 << 20;
 
-/// Gives the run's ends. The copying goes on until every copy of those is closed, or more than `most` bytes have come.
+/// Starts two threads that copy `input` to the run and its output to `output`, and returns the run's ends of the pipes.
+/// They go on until every copy of those ends is closed, or more than `most` bytes have come.
 pub fn connect<'s>(
     scope: &'s Scope<'s, '_>,
     mut input: &'s File,

@@ -19,7 +19,7 @@ use super::{
     protocol::{Channel, LauncherReply, LauncherRequest},
 };
 
-/// The handle of a launcher process.
+/// The grader's handle on one launcher process. Dropping it ends the launcher and its run.
 pub struct LauncherHandle {
     pub channel: Channel,
     process: Child,
@@ -28,10 +28,12 @@ pub struct LauncherHandle {
     /// What its last run could read and was given. Another run with the same starts sooner here.
     access: Option<Arc<Access>>,
     given: Vec<Transfer>,
+    /// Whether it could not clean up after a run, and so must not be used again.
     is_spent: bool,
 }
 
 impl LauncherHandle {
+    /// Starts a launcher, and returns it with the isolation that it achieved.
     pub fn start(program: &Path, setup: &LauncherSetup) -> io::Result<(Self, Isolation)> {
         let (ours, theirs) = UnixStream::pair()?;
         let process = process::Command::new(program)
@@ -72,7 +74,7 @@ impl LauncherHandle {
         Ok(reply)
     }
 
-    /// For a talk or a session: waits until the program runs, and gives its processes.
+    /// Waits until an interactive run or a session has started, and returns its process tree.
     pub fn started(&mut self) -> io::Result<ProcessTree> {
         match self.reply()? {
             LauncherReply::Started => Ok(ProcessTree::below(self.pid, None)),
@@ -80,7 +82,7 @@ impl LauncherHandle {
         }
     }
 
-    /// On end of input a launcher kills its run and exits.
+    /// Closes the channel, at which the launcher kills its run and exits.
     fn dismiss(&self) {
         let _ = self.channel.0.shutdown(std::net::Shutdown::Both);
     }
@@ -102,6 +104,7 @@ impl Drop for Sandbox {
 }
 
 impl Sandbox {
+    /// Takes an idle launcher, preferably one that already holds this command's files, or else starts a new one.
     fn take(&self, command: &Command) -> io::Result<LauncherHandle> {
         let mut idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         let fitting = idle
@@ -147,6 +150,7 @@ impl Sandbox {
         Ok(launcher)
     }
 
+    /// Returns a launcher to the pool, unless it is spent.
     pub(super) fn give_back(&self, launcher: LauncherHandle) {
         if !launcher.is_spent {
             let mut idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner);

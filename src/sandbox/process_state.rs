@@ -1,4 +1,6 @@
-//! What a running program is doing at this moment.
+//! Tells from `/proc` whether a running program is computing, sleeping or waiting for input.
+//!
+//! Interactive runs need this to decide whose time is passing, and to detect a deadlock.
 
 use std::{fs, path::Path};
 
@@ -7,7 +9,8 @@ use super::{
     procfs::{process_folder, stat, threads},
 };
 
-/// Ordered so that a program's state is the greatest of its threads'.
+/// What a thread or a whole program is doing. The variants are ordered so that a program's state is the greatest of its
+/// threads' states.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum ProcessState {
     /// It waits for a child, or has ended.
@@ -21,7 +24,7 @@ pub enum ProcessState {
     Busy,
 }
 
-/// Each with the place of its count of descriptors, after the call's own number.
+/// The polling calls, each with the index of its descriptor count among the fields of `/proc/PID/syscall`.
 #[cfg(target_arch = "x86_64")]
 const POLLS: [(i64, usize); 4] = [
     (libc::SYS_poll, 2),
@@ -32,6 +35,7 @@ const POLLS: [(i64, usize); 4] = [
 #[cfg(target_arch = "aarch64")]
 const POLLS: [(i64, usize); 2] = [(libc::SYS_ppoll, 2), (libc::SYS_pselect6, 1)];
 
+/// Classifies a thread by the system call that it is in.
 fn thread_state(folder: &Path) -> ProcessState {
     let Ok(line) = fs::read_to_string(folder.join("syscall")) else {
         // This kernel does not tell reading from sleeping.
@@ -88,6 +92,7 @@ pub fn is_stuck(tree: &mut ProcessTree) -> bool {
 }
 
 impl ProcessState {
+    /// The state of all of a run's threads together.
     pub fn from_processes(tree: &mut ProcessTree) -> Self {
         let tasks = tree
             .members()

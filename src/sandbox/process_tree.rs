@@ -13,26 +13,28 @@ use std::{
 
 use super::procfs::{self, Stat, process_folder};
 
+/// The processes of one run, found again in `/proc` whenever they are needed.
 pub struct ProcessTree {
     launcher: i32,
-    /// A child of the launcher that is no part of the run: the parent of forks.
+    /// The fork server, which is a child of the launcher but no part of the run.
     pub fork_server_pid: Option<i32>,
-    /// As last found, parents first, with the newest id that the kernel had given out then.
+    /// The processes that the last search found, parents first.
     members: Vec<i32>,
+    /// The newest id that the kernel had given out at that search. While it stays the same, no process has started.
     newest_pid: Option<String>,
-    /// The CPU time of each live process at the last reading, and that of all that have gone since the start.
+    /// The CPU time of each live process at the last sample, and that of all that have gone since the start.
     own_cpu: HashMap<i32, Duration>,
     gone_cpu: Duration,
 }
 
-/// What the live processes use at one moment.
+/// What a run's live processes use at one moment.
 #[derive(Default)]
 pub struct UsageSample {
     pub busy: bool,
-    /// With that of the children which they have waited for.
+    /// Their CPU time, including that of the children which they have reaped.
     pub cpu: Duration,
     pub system_time: Duration,
-    /// The CPU time of every process that any reading has seen. It includes those that nobody waited for.
+    /// The CPU time of every process that any sample has seen, which includes those that nobody reaped.
     pub seen_cpu: Duration,
     pub processes: usize,
     pub threads: u64,
@@ -109,7 +111,7 @@ impl ProcessTree {
         }
     }
 
-    /// Looks for them anew. Parents come first.
+    /// Searches for the run's processes, and returns their ids with parents first.
     pub fn find(&self) -> Vec<i32> {
         static HAS_LISTS: std::sync::LazyLock<bool> =
             std::sync::LazyLock::new(|| Path::new("/proc/thread-self/children").exists());
@@ -159,7 +161,7 @@ impl ProcessTree {
         processes.any(|process| process.group == group)
     }
 
-    /// `memory_bound` says from where on the memory must be exact.
+    /// Takes a usage sample. Above `memory_bound` it counts shared pages once, which is exact but slower.
     pub fn read(&mut self, memory_bound: u64) -> UsageSample {
         let stat = |&pid: &i32| Some((pid, procfs::stat_of_all_threads(&process_folder(pid))?));
         // Children are read after their parents, so that none is counted both alive and as waited for.
@@ -196,8 +198,8 @@ impl ProcessTree {
         reading.cpu.max(reading.seen_cpu)
     }
 
-    /// The size of the nameless files that its processes hold open, each counted once, without those that `is_counted`
-    /// picks by their device and number.
+    /// The size of the unlinked files that the processes hold open, each counted once. It leaves out those that
+    /// `is_counted` picks by their device and inode.
     pub fn unlinked_bytes(&self, is_counted: impl Fn((u64, u64)) -> bool) -> u64 {
         let files = self
             .members

@@ -1,4 +1,6 @@
-//! What `/proc` says of one process.
+//! Reads the state and the usage of one process from `/proc`.
+//!
+//! A process may end at any moment, so a failed read gives `None` or nothing, and is never an error.
 
 use std::{
     fs,
@@ -10,16 +12,16 @@ use std::{
 
 /// The fields of `/proc/PID/stat` that matter here.
 pub struct Stat {
-    /// Running, waiting for a core, waiting for the disk, or on its way out.
+    /// Whether it is running, waiting for a core, waiting for the disk, or exiting.
     pub busy: bool,
     pub parent: i32,
     pub group: i32,
-    /// Its own, to a tick.
+    /// Its own CPU time, to the nearest clock tick.
     pub cpu: Duration,
-    /// That of the children which it has waited for.
+    /// The CPU time of the children that it has reaped.
     pub childrens_cpu: Duration,
     pub has_had_children: bool,
-    /// The kernel's part of both.
+    /// The part of both CPU times that was spent in the kernel.
     pub system_time: Duration,
     pub threads: u64,
     pub virtual_bytes: u64,
@@ -30,6 +32,7 @@ pub fn process_folder(pid: i32) -> PathBuf {
     format!("/proc/{pid}").into()
 }
 
+/// Parses the `stat` file in the `/proc` folder of a process or a thread.
 pub fn stat(folder: &Path) -> Option<Stat> {
     // It is read 200 times a second for each run, and one read gives it whole.
     let mut line = [0; 2048];

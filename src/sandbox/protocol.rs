@@ -1,4 +1,7 @@
-//! The messages between the grader and a launcher: length-prefixed JSON, with descriptors attached.
+//! The protocol between the grader and a launcher.
+//!
+//! Messages are length-prefixed JSON on a Unix socket. A run's streams travel with its request as attached file
+//! descriptors, so its input and output never pass through the launcher.
 
 use std::{
     io::{self, IoSlice, IoSliceMut, Read, Write},
@@ -21,53 +24,48 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::{Command, Isolation, access::Access, confinement::LauncherSetup, monitor::RunReport};
 
+/// A message from the grader to a launcher.
 #[derive(Debug, Serialize, Deserialize)]
 pub enum LauncherRequest {
-    /// Always the first.
+    /// Sets up the launcher's confinement. It is always the first request.
     Prepare(LauncherSetup),
+    /// Starts a run, whose streams are attached to the message.
     Run {
         command: Box<Command>,
         /// `None` where it is the same as for the last run.
         access: Option<Arc<Access>>,
-        /// The words that start a program from which the run is to be forked.
+        /// The command line of the fork server that the run is to be forked from, if any.
         parent: Option<Vec<String>>,
     },
     /// Asks whether a session has so far left anything that its next request could find.
     Inspect,
     /// Ends the run, if it has not ended. There is no reply of its own.
     Stop,
-    /// The launcher exits in place of a reply.
+    /// Has the launcher touch this much memory. It then exits instead of replying.
     TouchMemory { bytes: u64 },
 }
 
+/// A message from a launcher to the grader.
 #[derive(Debug, Serialize, Deserialize)]
 pub enum LauncherReply {
-    /// `pid` is the launcher's own, as the grader sees it.
-    Prepared {
-        isolation: Isolation,
-        pid: i32,
-    },
-    /// Sent for sessions and talks only.
+    /// The launcher is ready. `pid` is its process id as the grader sees it.
+    Prepared { isolation: Isolation, pid: i32 },
+    /// The program is running. It is sent only for sessions and interactive runs.
     Started,
-    Inspected {
-        is_untouched: bool,
-    },
-    /// Sent for talks only: the time is over, and what the program says from here on is of no account.
+    /// The answer to [`LauncherRequest::Inspect`].
+    Inspected { is_untouched: bool },
+    /// An interactive run's time is up and its stack is being sampled, so its further output must be ignored.
     Sampling,
-    /// A spent launcher could not undo all that the run did, and must not get another.
-    Ended {
-        watched: RunReport,
-        is_spent: bool,
-    },
-    /// The fork failed, or its ending is not to be trusted. The program is to be started as usual, with new streams.
-    Unforked {
-        is_spent: bool,
-    },
+    /// The run is over. A *spent* launcher could not undo all that the run did, and must not get another run.
+    Ended { watched: RunReport, is_spent: bool },
+    /// The fork failed, or its result cannot be trusted. The grader must start the program normally, with new streams.
+    Unforked { is_spent: bool },
     /// The program never started, so this is no verdict.
     Failed(String),
 }
 
 impl LauncherReply {
+    /// Makes the error for a reply that the protocol does not allow at this point.
     pub fn unexpected(self) -> io::Error {
         match self {
             Self::Failed(cause) => io::Error::other(cause),
@@ -76,11 +74,12 @@ impl LauncherReply {
     }
 }
 
+/// One end of the socket between the grader and a launcher.
 pub struct Channel(pub UnixStream);
 
 const DESCRIPTOR_SPACE: usize = rustix::cmsg_space!(ScmRights(6));
 
-/// Returns how many of the bytes went.
+/// Sends bytes with descriptors attached, and returns how many of the bytes were sent.
 pub fn send_with(
     socket: BorrowedFd,
     bytes: &[u8],

@@ -1,4 +1,6 @@
-//! Waits for the launcher's children, and ends what is left of a run.
+//! Reaps the launcher's children, adds up what they used, and kills what is left of a run.
+//!
+//! The launcher is a subreaper, so a run's orphans become its children too, and none can outlive the run.
 
 use std::{
     io,
@@ -13,11 +15,12 @@ use rustix::{
 
 use super::process_tree::ProcessTree;
 
-/// Becomes readable when a child ends. Unlike a pidfd, it exists on old kernels too.
+/// A signalfd that becomes readable when a child ends. Unlike a pidfd, it exists on old kernels too.
 pub struct ChildExits(pub OwnedFd);
 
 impl ChildExits {
-    /// It must be made before any other thread, so that all of them block the signal.
+    /// Blocks `SIGCHLD` and opens the descriptor. Call it before starting any thread, so that all threads block the
+    /// signal.
     pub fn new() -> io::Result<Self> {
         // SAFETY: the set is initialised before use, and signalfd returns a new descriptor that we own.
         unsafe {
@@ -33,20 +36,21 @@ impl ChildExits {
     }
 }
 
-/// What the children that the launcher has waited for used, with those that they had waited for.
+/// The resources used by a run's processes that have been reaped, including the children that those had reaped.
 #[derive(Default)]
 pub struct ReapedUsage {
     pub count: u64,
     pub cpu: Duration,
     pub system_time: Duration,
-    /// Of the largest single process.
+    /// The peak memory of the largest single process.
     pub peak_bytes: u64,
     /// The `wait` status of the run's first process, once that has ended.
     pub status: Option<i32>,
 }
 
 impl ReapedUsage {
-    /// Waits for every child that has ended, and says whether the launcher has any left.
+    /// Reaps every child that has ended, and returns whether the launcher has any left. `first` is the run's first
+    /// process.
     pub fn collect(
         &mut self,
         first: Option<Pid>,
@@ -88,7 +92,7 @@ impl ReapedUsage {
         }
     }
 
-    /// Kills every process of the run and waits for it. Gives the most that it found at once.
+    /// Kills and reaps every process of the run. Returns the largest number that it found alive at once.
     pub fn end_all(
         &mut self,
         first: Option<Pid>,

@@ -1,4 +1,7 @@
-//! What the sandbox refused a run, and whether an ordinary offline machine would have allowed it.
+//! Records what the sandbox refused a run, and whether an ordinary offline machine would have allowed it.
+//!
+//! A student must not lose points to a gap in the sandbox. So if a run fails after such a refusal, the failure is
+//! *excused*: it becomes a fault, whose message says what would allow the call.
 
 use serde::{Deserialize, Serialize};
 
@@ -49,21 +52,22 @@ impl Ability {
     }
 }
 
+/// One system call that the sandbox refused.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 struct Refusal {
     /// The call, with its path or address.
     what: String,
-    /// `None` where a new account on an offline machine could not count on it either.
+    /// The ability that the call needed. It is `None` if an ordinary offline machine might refuse the call too.
     ability: Option<Ability>,
-    /// How much the run had written to descriptor 3 by then, which tells the lap.
+    /// How much the run had written to descriptor 3 by then, which places the refusal in a segment of the run.
     side_bytes: u64,
 }
 
-/// The first of each that one run was refused.
+/// The distinct refusals of one run, up to [`MAX_LISTED`] for each ability.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Refusals {
     all: Vec<Refusal>,
-    /// The sandbox lacks abilities here, and could not see all that the run asked for.
+    /// Whether the sandbox lacks abilities here and also could not see all of the run's calls.
     pub(super) is_incomplete: bool,
 }
 
@@ -80,7 +84,7 @@ impl Refusals {
         }
     }
 
-    /// Those that came before descriptor 3 had grown to this size.
+    /// The refusals that came before descriptor 3 had grown to this size.
     pub fn before(&self, side_bytes: usize) -> Self {
         let mut earlier = self.clone();
         earlier
@@ -89,7 +93,7 @@ impl Refusals {
         earlier
     }
 
-    /// For the staff to read.
+    /// Describes each refusal, for the staff to read.
     pub fn list(&self) -> Vec<String> {
         Vec::from_iter(self.all.iter().map(|refusal| refusal.what.clone()))
     }
@@ -118,15 +122,16 @@ impl Refusals {
         ))
     }
 
-    /// Takes a denial that a run reported on descriptor 3 for a refusal at that point. A suite's own commands print there.
+    /// Records a denial that the run itself reported on descriptor 3 as a refusal at that offset. A suite's own
+    /// commands print there.
     pub fn add_reported(&mut self, side: &[u8]) {
         if let Some((what, offset)) = self.denial_in(side) {
             self.add(&what, Some(Ability::Unseen), offset as u64);
         }
     }
 
-    /// Why a failure of this run is not the program's fault, if it is not. `printed` is consulted only
-    /// where the sandbox could not see the run's calls.
+    /// Returns a fault if the sandbox may have caused a failure of this run. The run's output, `printed`, is consulted
+    /// only where the sandbox could not see its calls.
     pub fn excuse(&self, printed: &[u8]) -> Option<Error> {
         let excusing = self
             .all

@@ -1,5 +1,7 @@
-//! The hard limits of the shell that started the grader. No run can go above them, so a run that
-//! may have failed on one gives no verdict.
+//! Checks the resource limits that the grader inherited from its shell and its cgroup.
+//!
+//! No run can go above those hard limits, whatever the problem allows. A run that may have failed on one of them is
+//! therefore a fault of the machine, and gives the student no verdict.
 
 use std::{fs, os::unix::fs::MetadataExt, path::Path};
 
@@ -8,6 +10,7 @@ use rustix::process::{Resource, getrlimit, getuid};
 use super::{Bounds, MAX_THREADS};
 use crate::error::{Result, fault};
 
+/// Fails if the shell's hard limit on `resource` is not enough. `option` is that limit's flag for `ulimit`.
 fn check_hard_limit(
     resource: Resource,
     option: &str,
@@ -23,20 +26,23 @@ fn check_hard_limit(
 }
 
 impl Bounds {
+    /// Fails if the shell allows smaller files than the run may write.
     pub fn check_file_ceiling(&self) -> Result<()> {
         check_hard_limit(Resource::Fsize, "-f", |hard_limit| {
             hard_limit > self.file_bytes()
         })
     }
 
-    /// Each thread's stack takes address space, touched or not; this leaves room for a few.
+    /// Fails if the shell allows less memory than the run may use. Each thread's stack takes address space even when it
+    /// is untouched, so this leaves room for a few.
     pub fn check_memory_ceiling(&self) -> Result<()> {
         let needed = self.memory_bytes + self.stack_bytes * 8;
         check_hard_limit(Resource::As, "-v", |hard_limit| hard_limit >= needed)?;
         check_hard_limit(Resource::Data, "-d", |hard_limit| hard_limit >= needed)
     }
 
-    /// A run that never held much has not filled its stack.
+    /// Fails if the shell allows a smaller stack than the run may use, unless the run's peak memory shows that it never
+    /// came near that size.
     pub fn check_stack_ceiling(&self, peak_bytes: u64) -> Result<()> {
         check_hard_limit(Resource::Stack, "-s", |hard_limit| {
             hard_limit >= self.stack_bytes || peak_bytes < hard_limit / 2
@@ -44,7 +50,7 @@ impl Bounds {
     }
 }
 
-/// The kernel counts every thread of the account.
+/// Describes the shortage if the account is near its `ulimit -u`, toward which the kernel counts every thread.
 fn account_shortage() -> Option<String> {
     if getuid().is_root() {
         return None;
@@ -69,7 +75,7 @@ fn account_shortage() -> Option<String> {
     (used + MAX_THREADS > most).then(|| format!("this account has {used} of the {most} processes and threads that its `ulimit -u` allows; end some, or raise the limit"))
 }
 
-/// A container's or a login session's own count.
+/// Describes the shortage if the container or login session is near its cgroup's `pids.max`.
 fn cgroup_shortage() -> Option<String> {
     let groups = fs::read_to_string("/proc/self/cgroup").ok()?;
     let own = groups.lines().find_map(|line| line.strip_prefix("0::"))?;
@@ -80,12 +86,13 @@ fn cgroup_shortage() -> Option<String> {
     })
 }
 
-/// Says so where a program could not start all the threads that it may.
+/// Returns a message if the machine would not let a run start as many threads as the sandbox allows.
 pub fn process_shortage() -> Option<String> {
     account_shortage().or_else(cgroup_shortage)
 }
 
-/// For a failed run or build, by what it printed.
+/// Fails if the log of a failed run or build says that a thread or process could not start, and the machine is in fact
+/// short of them.
 pub fn check_process_ceiling(log: &[u8]) -> Result<()> {
     const SIGNS: [&str; 6] = [
         "thread",

@@ -1,4 +1,7 @@
-//! A run that does one job after another, and is timed for each. A lap ends whenever its descriptor 3 grows.
+//! Times one run in segments, or *laps*, as when a single process runs many unit tests with a time limit for each.
+//!
+//! A segment ends whenever the run's side channel, descriptor 3, grows. The launcher notes the usage at each such
+//! point, and the caller later asks for the usage between two offsets of that output.
 
 use std::{io, os::fd::AsFd, time::Duration};
 
@@ -10,30 +13,32 @@ use super::{
 };
 use crate::error::Result;
 
+/// The extra limits of a run that is timed in segments.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Laps {
-    /// For the first lap, in place of the run's `time`.
+    /// The time limit of the first segment, which replaces the run's `time` there.
     pub first: Duration,
-    /// For all together, since a program can end laps at will.
+    /// The time limit of all segments together, which is needed because a program can end segments at will.
     pub total: Duration,
     /// Standard output goes to descriptor 3, and not to the log.
     pub on_stdout: bool,
 }
 
-/// The end of a lap, as the next sample saw it.
+/// The run's usage at the end of a segment, as the next sample saw it.
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Checkpoint {
     /// The size of descriptor 3.
     pub bytes: u64,
-    /// Charged since the start.
+    /// The charged time since the run's start. The other times count from there too.
     pub time: Duration,
     pub cpu: Duration,
     pub system_time: Duration,
     pub wall: Duration,
-    /// The most that was resident in this lap.
+    /// The peak resident memory within this segment.
     pub peak_bytes: u64,
 }
 
+/// A finished run that was timed in segments.
 #[derive(Debug)]
 pub struct Lapped {
     pub facts: Facts,
@@ -45,7 +50,8 @@ pub struct Lapped {
 }
 
 impl Lapped {
-    /// Between the times at which descriptor 3 reached two sizes. Without the second, up to the run's end.
+    /// The usage between the moments at which descriptor 3 reached the sizes `from` and `to`. Without `to`, it is the
+    /// usage up to the run's end.
     pub fn between(&self, from: usize, to: Option<usize>) -> Facts {
         let end = Checkpoint {
             bytes: u64::MAX,
@@ -82,6 +88,7 @@ impl Lapped {
 }
 
 impl Sandbox {
+    /// Runs a command whose limits have [`Laps`].
     pub fn run_in_laps(&self, command: &Command, input: &[u8]) -> Result<Lapped> {
         self.try_laps(command, &Input::of(input)?)
             .map_err(sandbox_fault)

@@ -1,5 +1,7 @@
-//! A confined program that stays alive and answers requests: in on standard input, out on
-//! descriptor 3, each as a length and that many bytes. It is timed from outside, so it cannot lie.
+//! A session is a confined program that stays alive and answers many requests, such as a compiler server.
+//!
+//! Requests go to its standard input and replies come from descriptor 3, each as a length and that many bytes. Its
+//! usage is measured from outside, so it cannot lie about it.
 
 use std::{
     fs::File,
@@ -16,7 +18,7 @@ use super::{
     read_ends,
 };
 
-/// Dropping it kills the program.
+/// The grader's handle on a running session. Dropping it kills the program.
 pub struct Session {
     launcher: LauncherHandle,
     pid: i32,
@@ -27,6 +29,7 @@ pub struct Session {
     most_bytes: u64,
 }
 
+/// A session's reply to one request, with what the request cost.
 pub struct Answer {
     pub body: Vec<u8>,
     /// What the program printed since its last answer.
@@ -37,6 +40,7 @@ pub struct Answer {
 }
 
 impl Sandbox {
+    /// Starts a command as a session. Its time limit is ignored, since each request has a timeout of its own.
     pub fn open(&self, command: &Command) -> io::Result<Session> {
         let (their_input, requests) = io::pipe()?;
         let (replies, their_output) = io::pipe()?;
@@ -70,7 +74,8 @@ fn ended() -> io::Error {
 }
 
 impl Session {
-    /// Fails where the program ends, floods, or takes longer than `timeout` by the wall clock.
+    /// Sends a request and waits for the reply. It fails if the program ends, prints too much, or takes longer than
+    /// `timeout` by the wall clock.
     pub fn ask(&mut self, request: &[u8], timeout: Duration) -> io::Result<Answer> {
         let deadline = Instant::now() + timeout;
         let cpu_before = self.cpu()?;

@@ -1,4 +1,7 @@
 //! Starts one confined child of the launcher, from a spawning thread.
+//!
+//! As with `vfork`, the child shares the launcher's memory until it calls `exec`. That makes a start cheap, but the
+//! child must not allocate, so all that it needs is prepared beforehand.
 
 use std::{
     ffi::{CString, c_char, c_int, c_void},
@@ -15,7 +18,7 @@ use super::{
     confinement::{ChildRestrictions, SetupFailure},
 };
 
-/// A command as the kernel takes it.
+/// A command in the form that the kernel takes: C strings, descriptors and resource limits.
 pub struct SpawnRequest {
     argv: Vec<CString>,
     env: Vec<CString>,
@@ -26,8 +29,8 @@ pub struct SpawnRequest {
 }
 
 impl SpawnRequest {
-    /// `translate` gives each word the paths that the run sees. `has_own_count` says whether the kernel counts the
-    /// run's processes apart from the rest of the account's.
+    /// Converts a command. `translate` rewrites the paths in a string to those that the run sees. `has_own_count` says
+    /// whether the kernel counts the run's processes apart from the rest of the account's.
     pub fn new(
         command: &Command,
         cwd: &str,
@@ -56,7 +59,7 @@ impl SpawnRequest {
     }
 }
 
-/// All that the child needs, made beforehand: it borrows the launcher's memory and must not allocate.
+/// What the child reads between `clone` and `exec`, and where it leaves its error if a step fails.
 struct ChildContext<'a> {
     start: &'a SpawnRequest,
     argv: Vec<*const c_char>,
@@ -65,6 +68,7 @@ struct ChildContext<'a> {
     failure: Option<SetupFailure>,
 }
 
+/// The kernel's resource limits for a run. Most are only a backstop, since the monitor enforces the real limits.
 fn limits(command: &Command, has_own_count: bool) -> Vec<(Resource, Rlimit)> {
     let capped = |resource, wanted: u64| {
         getrlimit(resource)
@@ -125,7 +129,7 @@ fn pointers(texts: &[CString]) -> Vec<*const c_char> {
         .collect()
 }
 
-/// Returns once the program has replaced the child, so a set-up error is never taken for a crash.
+/// Starts the child, and returns once `exec` has succeeded, so that a set-up error is never taken for a crash.
 pub fn spawn(start: SpawnRequest, restrictions: Option<&ChildRestrictions>) -> io::Result<Pid> {
     if start.may_have_pipes
         && let Some(identity) = restrictions.and_then(|restrictions| restrictions.identity.as_ref())
@@ -168,6 +172,7 @@ extern "C" fn child(context: *mut c_void) -> c_int {
     127
 }
 
+/// Sets the child up and replaces it with the program. It returns only if a step fails.
 fn exec_program(context: &mut ChildContext) -> Result<(), SetupFailure> {
     let checked = |step, status: i64| {
         if status < 0 {

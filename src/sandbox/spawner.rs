@@ -26,20 +26,21 @@ use super::{
     spawn::{SpawnRequest, spawn},
 };
 
-/// Dropping it ends the thread, and with it any process that the thread started.
+/// The launcher's handle on a spawning thread. Dropping it ends the thread, and any process that the thread started.
 pub struct Spawner {
     pub access: Arc<Access>,
     pub is_traced: bool,
-    /// These three are `None` where runs are not confined.
+    /// This and the next two fields are `None` where runs are not confined.
     pub guarantees: Option<Guarantees>,
     pub restrictions: Option<Arc<ChildRestrictions>>,
     pub listener: Option<Listener>,
     starts: Sender<SpawnRequest>,
     outcomes: Receiver<io::Result<Pid>>,
-    /// Becomes readable when an outcome is there.
+    /// An eventfd that becomes readable when [`Self::outcome`] is ready.
     pub done: Arc<OwnedFd>,
 }
 
+/// Applies the confinement and the seccomp filter to the calling thread.
 fn confine(
     plan: ThreadPlan,
     is_traced: bool,
@@ -99,11 +100,13 @@ impl Spawner {
         Some(self.restrictions.as_ref()?.identity.as_ref()?.ids())
     }
 
-    /// The caller must answer the listener until [`Self::done`] is readable, since the child's first calls go there too.
+    /// Asks the thread to start a child. The caller must answer the listener until [`Self::done`] is readable, since
+    /// the child's first calls go there too.
     pub fn begin(&self, start: SpawnRequest) -> io::Result<()> {
         self.starts.send(start).map_err(gone)
     }
 
+    /// Waits for the result of [`Self::begin`], which is the child's id.
     pub fn outcome(&self) -> io::Result<Pid> {
         rustix::io::read(&self.done, &mut [0; 8])?;
         self.outcomes.recv().map_err(gone)?

@@ -1,7 +1,8 @@
-//! Asks a run whose time is over where it is, before it is killed.
+//! Samples the stack of a run that has timed out, so that feedback can say where the time went.
 //!
-//! By then all that will be reported of the run has been measured, and what it prints meanwhile is taken off its
-//! streams again. So nothing that a program does under sampling can change its result.
+//! The sampler sends `SIGQUIT` several times, and the program answers each with a stack trace on standard error. By
+//! then the run's usage has been measured, and what it prints meanwhile is cut off its streams again. So nothing that a
+//! program does under sampling can change its result.
 
 use std::{
     os::fd::{BorrowedFd, OwnedFd},
@@ -26,29 +27,32 @@ const TICK: Timespec = Timespec {
     tv_sec: 0,
     tv_nsec: 1_000_000,
 };
-/// In the program's own time, for an answer to one signal, and for all together.
+/// How much of the program's own time it may take to answer one signal.
 const REPLY_TIMEOUT: Duration = Duration::from_millis(300);
+/// How much of the program's own time all samples may take together.
 const MAX_TIME: Duration = Duration::from_secs(1);
 const MAX_WALL_TIME: Duration = Duration::from_secs(8);
 const MAX_BYTES: u64 = 4 << 20;
 
+/// The unparsed stack traces of a run that timed out.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Samples {
     /// The file that was run.
     pub program: String,
     /// What came on standard error in answer to the SIGQUITs, along with whatever the program printed.
     pub log: String,
-    /// The run spent its time waiting, and was asked only while it waited. Else it was asked only while it ran.
+    /// Whether the run spent its time waiting, and so was sampled only while it waited. Otherwise it was sampled only
+    /// while it ran.
     pub was_waiting: bool,
 }
 
-/// The kernel's peak so far, of a process or of `self`.
+/// The peak memory so far of the process with this name in `/proc`, which is an id or `self`.
 fn peak_bytes(process: &str) -> Option<u64> {
     procfs::size_in(&Path::new("/proc").join(process).join("status"), "VmHWM:")
 }
 
-/// A child inherits the launcher's peak, which under a very low `bound` must not be taken for its own. Then only
-/// the samples tell.
+/// Returns a run's peak memory, or 0 if it is over `bound` and may be just the peak inherited from the launcher. Only
+/// the usage samples then tell the run's memory.
 pub fn own_peak(inherited_or_own: u64, bound: u64) -> u64 {
     match inherited_or_own > bound && peak_bytes("self") >= Some(inherited_or_own) {
         true => 0,
@@ -56,12 +60,13 @@ pub fn own_peak(inherited_or_own: u64, bound: u64) -> u64 {
     }
 }
 
-/// As `wait4` would give it now.
+/// The peak memory that `wait4` would report if the process ended now.
 pub fn peak_so_far(pid: Pid, bound: u64) -> Option<u64> {
     Some(peak_bytes(&pid.as_raw_pid().to_string())?.max(own_peak(peak_bytes("self")?, bound)))
 }
 
-/// Whether the time since `lap` went on waiting, or on running. With much of both, no one place has most of it.
+/// Whether the run mostly waited or mostly ran since the checkpoint `lap`. With much of both it returns `None`, since
+/// no one place then accounts for the time.
 pub fn was_waiting(facts: &Facts, lap: Option<&Checkpoint>) -> Option<bool> {
     let lap = lap.copied().unwrap_or_default();
     let cpu = facts.cpu.saturating_sub(lap.cpu);
@@ -76,7 +81,7 @@ fn size(file: &OwnedFd) -> u64 {
     rustix::fs::fstat(file).map_or(0, |metadata| metadata.st_size as u64)
 }
 
-/// Oldest first, each with whether it runs.
+/// Lists a process's threads, oldest first, each with whether it is running.
 fn threads(process: &Path) -> Vec<(Pid, bool)> {
     let thread = |task: PathBuf| {
         let id = Pid::from_raw(task.file_name()?.to_str()?.parse().ok()?)?;
@@ -85,10 +90,11 @@ fn threads(process: &Path) -> Vec<(Pid, bool)> {
     procfs::threads(process).filter_map(thread).collect()
 }
 
+/// Takes the stack samples of one process, and restores its output afterwards.
 pub struct StackSampler<'s> {
     pid: Pid,
     bounds: Bounds,
-    /// Each with its size when the time was over.
+    /// Each output file, with its size when the time ran out.
     outputs: Vec<(&'s OwnedFd, u64)>,
     log: (&'s OwnedFd, u64),
     was_waiting: bool,
@@ -102,7 +108,7 @@ impl<'s> StackSampler<'s> {
         was_waiting: bool,
     ) -> Option<Self> {
         let outputs = Vec::from_iter(outputs.iter().map(|file| (file, size(file))));
-        // A talk's standard output is a pipe, and not among them.
+        // An interactive run's standard output is a pipe, and is not among these files.
         let log = *outputs.get(usize::from(bounds.partner_time.is_none()))?;
         Some(Self {
             pid,
@@ -113,7 +119,8 @@ impl<'s> StackSampler<'s> {
         })
     }
 
-    /// Spreads the samples over a tenth of the run's time, or as much of that as the program lasts.
+    /// Sends the signals, spread over a tenth of the time limit or as much of that as the program lasts. It stops early
+    /// if the grader's channel, `owner`, becomes readable.
     pub fn take_samples(&self, owner: BorrowedFd) {
         let _ = self.try_sampling(owner);
     }
@@ -162,7 +169,8 @@ impl<'s> StackSampler<'s> {
         Some(())
     }
 
-    /// Once the program is dead. It leaves the streams as they were when the time was over.
+    /// Reads the traces, and truncates the streams to their sizes when the time ran out. The program must be dead by
+    /// now.
     pub fn collect(self, program: &str) -> Option<Samples> {
         let (log, start) = self.log;
         let mut bytes = vec![0; size(log).saturating_sub(start).min(MAX_BYTES) as usize];

@@ -1,39 +1,47 @@
-//! For each run, the works that have it. A work meets only those with which it shares one.
+//! An inverted index from each k-gram to the works that have it.
+//!
+//! With it, scoring a work costs time only for the works with which it shares a k-gram.
 
 use std::ops::Range;
 
 use rayon::prelude::*;
 
-/// Added to every work's weight as if it matched nothing, so that works with next to no rare runs are not alike.
+/// A weight that is added to every work and matches nothing, so that works with almost no rare k-grams are not alike.
 const UNMATCHED_WEIGHT: f32 = 0.5;
-/// At 0 a part would match its whole completely, and at 1 extra code would hide a copy.
+/// How much the larger work's size counts in a pair's score. At 0 a part would match its whole completely, and at 1
+/// extra code would hide a copy.
 const WEIGHT_OF_THE_LARGER: f32 = 0.25;
 
+/// What two works have in common.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Overlap {
-    /// From 0 to 1.
+    /// The weighted share of their k-grams that both have, from 0 to 1.
     pub share: f32,
-    /// How many of the shared runs few others have.
+    /// How many of the shared k-grams few other works have.
     pub rare: u32,
 }
 
+/// An entry of the index, which says that a work has a k-gram.
 struct Posting {
     kgram: u64,
     work: u32,
     weight: f32,
 }
 
+/// The k-grams of one length in all works, weighted by their rarity.
 pub struct Index {
-    /// By run, then by work.
+    /// All postings, sorted by k-gram and then by work.
     holders: Vec<Posting>,
-    /// For each work and each run that a later work has too: its own place among the holders, up to the run's end.
+    /// For each work, the k-grams that a later work has too. Each is the range of postings from the work's own to the
+    /// k-gram's last, and whether the k-gram is rare.
     shared: Vec<Vec<(Range<u32>, bool)>>,
+    /// The total weight of each work.
     totals: Vec<f32>,
 }
 
-/// 1 for a run that at most two works have, and less the more have it.
+/// The weight of a k-gram that `holders` works have. It is 1 for at most two works, and falls as more have it.
 fn rarity(holders: usize, works: usize) -> f32 {
-    // Beyond this a run says nothing, and would make every work meet every other.
+    // A k-gram that is this common says nothing, and would make every work overlap with every other.
     if holders > (works / 4).max(100) {
         return 0.0;
     }
@@ -42,13 +50,13 @@ fn rarity(holders: usize, works: usize) -> f32 {
     inverse_frequency(holders) / inverse_frequency(2)
 }
 
-/// The most works that can share a run and still be a ring of copies, and not the class's usual way.
+/// The most works that can share a k-gram and still be a ring of copies, and not the class's usual solution.
 fn max_sharers_of_rare_kgram(works: usize) -> usize {
     (works * 2 / 5).clamp(4, (works / 8).max(12))
 }
 
 impl Index {
-    /// Each work's distinct runs, with their weights.
+    /// Builds the index from each work's distinct k-grams and their weights.
     pub fn new(kgrams: Vec<Vec<(u64, f32)>>) -> Self {
         let works = kgrams.len();
         let mut holders = Vec::with_capacity(kgrams.iter().map(Vec::len).sum());
@@ -85,7 +93,8 @@ impl Index {
         }
     }
 
-    /// One for each work; nothing for this one and those before it.
+    /// The overlap of one work with every work. Only the entries for later works are filled in, so each pair is done
+    /// once.
     pub fn row(&self, work: usize) -> Vec<Overlap> {
         let mut row = vec![Overlap::default(); self.totals.len()];
         for (places, is_rare) in &self.shared[work] {

@@ -1,4 +1,7 @@
-//! A work's tokens without its own names, and the runs of them that are compared.
+//! Turns a work into normalised tokens, and those into the hashed k-grams that are compared.
+//!
+//! The student's own names are masked, so renaming hides no copy. Starter code is left out, and code that only reads or
+//! prints counts for little.
 
 use std::{collections::HashSet, ops::Range, sync::LazyLock};
 
@@ -7,24 +10,26 @@ use crate::syntax::shape::{Atom, Piece, Role, hash};
 
 /// Stands for any name of the student's own.
 const OWN_NAME: u32 = 0;
-/// What a function that only reads or prints counts for. Students pass those round, and reuse them for years.
+/// The weight of a function that only reads or prints. Students pass those round, and reuse them for years.
 const IO_BOILERPLATE_WEIGHT: f32 = 0.1;
 const MAX_IO_BOILERPLATE_TOKENS: usize = 150;
 
+/// One token of a source, in its normalised form and as it was written.
 #[derive(Clone, Copy)]
 pub struct Token {
-    /// The same whatever the student's names are.
+    /// The token's hash, or [`OWN_NAME`] for a name that the student chose.
     pub kind: u32,
     pub atom: Atom,
 }
 
-/// Tokens that follow each other in one piece.
+/// A range of consecutive tokens in one piece of code. No k-gram crosses from one stretch to the next.
 pub struct Stretch {
     pub file: usize,
     pub tokens: Range<usize>,
     weight: f32,
 }
 
+/// All tokens of a work that are compared.
 #[derive(Default)]
 pub struct Tokens {
     pub all: Vec<Token>,
@@ -37,6 +42,7 @@ pub fn kgram_hash(kinds: impl Iterator<Item = u32>) -> u64 {
     })
 }
 
+/// Whether a piece looks like a helper for input or output, by its name or by the library names that it uses.
 fn is_io_boilerplate(piece: &Piece) -> bool {
     const READERS: &str = "BufferedReader InputStreamReader StringTokenizer nextToken readLine InputStream DataInputStream IOException \
         OutputStream BufferedWriter OutputStreamWriter parseInt parseLong parseDouble InputMismatchException getchar getchar_unlocked \
@@ -55,7 +61,7 @@ fn is_io_boilerplate(piece: &Piece) -> bool {
         || !piece.is_type && NAME.is_match(&piece.name)
 }
 
-/// Tells the student's names from a library's, which cannot be changed and so are kept.
+/// The names that a work declares. Any other name is a library's, which a copier cannot change, so it is not masked.
 struct Names {
     variables: HashSet<u32>,
     pieces: HashSet<u32>,
@@ -89,17 +95,17 @@ impl Names {
     }
 }
 
-/// By their very words, since without names a short run of the starter's is in any code.
+/// Hashes k-grams with their names as written. With names masked, a short k-gram of the starter would match any code.
 fn literal_kgrams(atoms: &[Atom]) -> impl Iterator<Item = u64> {
     atoms
         .windows(LONG_KGRAM.min(atoms.len()).max(1))
         .map(|kgram| kgram_hash(kgram.iter().map(|atom| atom.hash)))
 }
 
-/// What tells the code that everyone was given.
+/// The k-grams by which the starter code is recognised in a work.
 pub struct StarterCode {
     literal: HashSet<u64>,
-    /// Longer runs, which tell it even where it is renamed.
+    /// Longer k-grams with names masked, which recognise the starter even where it was renamed.
     renamed: HashSet<u64>,
 }
 
@@ -128,7 +134,7 @@ pub fn starter_kgrams(given: &Given) -> StarterCode {
 }
 
 impl StarterCode {
-    /// For each token, whether it was given.
+    /// Says for each token of a piece whether it is starter code.
     fn covers(&self, piece: &Piece, tokens: &[Token]) -> Vec<bool> {
         let mut is_given = vec![false; tokens.len()];
         if !self.literal.is_empty() {
@@ -180,7 +186,7 @@ impl Tokens {
         own
     }
 
-    /// How many tokens it has, by their weights.
+    /// The number of tokens, each counted by its weight.
     pub fn weighted_length(&self) -> f32 {
         self.stretches
             .iter()
@@ -188,7 +194,8 @@ impl Tokens {
             .sum()
     }
 
-    /// Each distinct run with its weight. With `has_names`, those that hold a name of the student's, as it is written.
+    /// Lists each distinct k-gram with its weight. With `has_names`, it lists only those that hold one of the student's
+    /// names, and hashes them as written.
     pub fn kgrams(&self, length: usize, has_names: bool) -> Vec<(u64, f32)> {
         let mut kgrams = Vec::new();
         for Stretch { tokens, weight, .. } in &self.stretches {

@@ -1,5 +1,9 @@
-//! Finds hand-ins that are alike, by the runs of tokens that they share. It knows nothing of running, or of who
-//! students are. docs/similar.md has the method.
+//! Finds hand-ins that are suspiciously alike. It knows nothing of running programs, or of who students are.
+//!
+//! It works in four steps. `reachability` drops dead code. `kgrams` turns the rest into k-grams, which are sequences of
+//! k tokens, with the student's own names masked. `index` scores each pair of works by the k-grams that they share, and
+//! rare ones count most. `outliers` flags the pairs that stand out from their class. For a pair that is shown, `tiles`
+//! finds the matching parts. docs/similar.md has the method in full.
 
 mod index;
 mod kgrams;
@@ -20,19 +24,21 @@ use index::Index;
 pub use crate::similarity::outliers::clusters;
 pub use tiles::{Span, Tile};
 
-/// A token's run in code of an ordinary length.
+/// The length of the k-grams that compare programs of an ordinary size.
 const LONG_KGRAM: usize = 8;
-/// In a very short program one edit breaks most long runs, so there these count too.
+/// The length of the k-grams that compare very short programs, in which one edit breaks most long k-grams.
 const SHORT_KGRAM: usize = 2;
-/// The median numbers of tokens between which short runs give way to long ones.
+/// As the median number of tokens goes from this to [`ORDINARY_PROGRAM`], short k-grams give way to long ones.
 const SHORT_PROGRAM: f32 = 170.0;
 const ORDINARY_PROGRAM: f32 = 250.0;
-/// A run with the student's own names in it.
+/// The length of the k-grams that keep the student's own names.
 const NAMED_KGRAM: usize = 4;
-/// How much of what is left to 1 the same names can add.
+/// How much of the distance to full similarity the use of the same names can make up.
 const WEIGHT_OF_NAMES: f32 = 0.5;
+/// The number of bars in the histogram of closest matches.
 pub const BARS: usize = 20;
 
+/// One source file, with its parsed tokens.
 pub struct Text {
     pub name: String,
     pub text: String,
@@ -40,7 +46,7 @@ pub struct Text {
 }
 
 impl Text {
-    /// Without a grammar it is read by words.
+    /// Parses a file. Without a grammar, it is split into words.
     pub fn new(name: String, text: String, grammar: Option<Grammar>) -> Self {
         let shape = grammar.map_or_else(
             || Shape::of_words(&text),
@@ -54,7 +60,7 @@ impl Text {
 #[derive(Default)]
 pub struct Work<'w> {
     pub files: Vec<&'w Text>,
-    /// It is an earlier class's, and is compared only with this one's.
+    /// Whether it comes from an earlier class. Such works are compared only with the current class's.
     pub is_past: bool,
     /// Works of one group are not compared.
     pub group: Option<&'w str>,
@@ -69,7 +75,7 @@ impl Work<'_> {
     }
 }
 
-/// What everyone was given.
+/// The starter code that everyone was given, which is no evidence of copying.
 #[derive(Default)]
 pub struct Given<'g> {
     pub files: Vec<&'g Text>,
@@ -77,20 +83,23 @@ pub struct Given<'g> {
     pub entries: Vec<String>,
 }
 
+/// Two works, and how alike they are.
 #[derive(Debug, Clone, Copy)]
 pub struct Pair {
     /// Indexes into the works; the second may be a past one.
     pub works: [usize; 2],
+    /// The score, from 0 to 1.
     pub similarity: f32,
     pub is_flagged: bool,
-    /// How many long runs they share that few others have.
+    /// How many long k-grams they share that few other works have.
     rare_kgrams: u32,
 }
 
+/// The result of comparing all works for one problem.
 pub struct Comparison {
-    /// The most alike first.
+    /// The pairs that were kept, with the most alike first.
     pub pairs: Vec<Pair>,
-    /// How many of this class's works have their closest match in each twentieth.
+    /// A histogram of each current work's similarity to its closest match.
     pub closest: [usize; BARS],
     /// The similarity from which a pair stands out.
     pub threshold: f32,
@@ -103,7 +112,7 @@ fn median(mut values: Vec<f32>) -> f32 {
 }
 
 impl Comparison {
-    /// It keeps every pair that is flagged or has at least `least`.
+    /// Compares all works, and keeps each pair that is flagged or has a similarity of at least `least`.
     pub fn of(works: &[Work], given: &Given, least: f32) -> Self {
         let (entries, starter) = (
             reachability::entries(works, given),

@@ -1,22 +1,26 @@
-//! Which pairs stand out from their own class.
+//! Flags the pairs whose similarity stands out from their class.
+//!
+//! No fixed threshold would do, because on a simple problem all honest solutions look alike. So the threshold lies a
+//! robust number of standard deviations above the class's typical closest match.
 
 use super::{BARS, Pair, Work, median};
 
 /// No pair under this is flagged, however unlike the rest of the class is.
 const MIN_FLAGGED_SIMILARITY: f32 = 0.5;
-/// A few lines' worth. With fewer, there may be no other way to write them.
+/// A flagged pair must share this many rare k-grams, which is a few lines' worth. With fewer, there may be no other way
+/// to write those lines.
 const MIN_RARE_KGRAMS: u32 = 40;
-/// With fewer works, one copy would be much of the closest matches, so all pairs are the measure.
+/// In a class smaller than this, one copy would dominate the closest matches, so the threshold comes from all pairs.
 const FEW_WORKS: usize = 10;
-/// Standard deviations, estimated from the median deviation so that copies do not widen them.
+/// Four standard deviations, in units of the median absolute deviation, which copies do not widen.
 const DEVIATIONS: f32 = 4.0 * 1.48;
 /// How far from the typical similarity towards 1 the threshold lies, at least and at most.
 const THRESHOLD_RANGE: (f32, f32) = (0.4, 0.75);
 
-/// Sees every pair once.
+/// Takes every pair once, and keeps only what the threshold and the report need.
 pub struct PairCollector {
     least: f32,
-    /// For each work of this class.
+    /// Each work's highest similarity so far. It is `None` for a work of an earlier class.
     closest: Vec<Option<f32>>,
     kept: Vec<Pair>,
 }
@@ -60,7 +64,7 @@ impl PairCollector {
             .max(MIN_FLAGGED_SIMILARITY)
     }
 
-    /// The pairs, how many works have their closest match in each bar, and the threshold.
+    /// Flags and sorts the pairs. Returns them with the histogram of closest matches and the threshold.
     pub fn finish(mut self) -> (Vec<Pair>, [usize; BARS], f32) {
         let (threshold, mut bars) = (self.threshold(), [0; BARS]);
         for closest in self.closest.iter().flatten() {
@@ -77,7 +81,7 @@ impl PairCollector {
     }
 }
 
-/// The works that flagged pairs join, largest group first.
+/// Groups the works that flagged pairs connect, with the largest group first.
 pub fn clusters(pairs: &[Pair]) -> Vec<Vec<usize>> {
     let mut clusters: Vec<Vec<usize>> = Vec::new();
     for pair in pairs.iter().filter(|pair| pair.is_flagged) {

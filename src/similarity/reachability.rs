@@ -1,11 +1,13 @@
-//! Which pieces of a work can run. Code that is pasted in and never used hides no copy, and makes none.
+//! Finds the pieces of a work, such as functions and classes, that can be reached from its entry points.
+//!
+//! Only those are compared, so pasted code that is never used can neither hide a copy nor look like one.
 
 use std::collections::{HashMap, HashSet};
 
 use super::{Given, Work};
 use crate::syntax::shape::{Piece, Role, hash};
 
-/// The names that something outside a work calls: those that the problem states, and those that most works define.
+/// The hashed names of the entry points: those that the problem states, and those that most works define.
 pub fn entries(works: &[Work], given: &Given) -> HashSet<u32> {
     const LEAST_WORKS: usize = 5;
     let mut counts: HashMap<u32, usize> = HashMap::new();
@@ -27,7 +29,7 @@ pub fn entries(works: &[Work], given: &Given) -> HashSet<u32> {
     common.map(|(name, _)| name).chain(stated).collect()
 }
 
-/// Each piece of a work with its file's index.
+/// Lists the reachable pieces of a work, each with the index of its file.
 pub fn pieces<'w>(work: &Work<'w>, entries: &HashSet<u32>) -> Vec<(usize, &'w Piece)> {
     // Each with the index of the piece round it in this list.
     let mut all: Vec<(usize, &Piece, usize)> = Vec::new();

@@ -11,22 +11,23 @@ use super::{
     kgrams::{Tokens, kgram_hash},
 };
 
-/// Shorter matches are mostly idioms, which would only clutter the page.
+/// The fewest tokens in a tile. Shorter matches are mostly idioms, which would only clutter the page.
 const SHORTEST: usize = LONG_KGRAM + LONG_KGRAM / 2;
-/// Bounds the work on a table that repeats one line.
+/// How many occurrences of one k-gram are tried, which bounds the work on a table that repeats one line.
 const MAX_OCCURRENCES: usize = 16;
 
-/// Bytes of one of a work's files.
+/// A range of bytes in one of a work's files.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Span {
     pub file: usize,
     pub bytes: Range<usize>,
 }
 
-/// Where it lies in each of the two works. Another tile may lie within it, as a method does within its class's fields.
+/// A matching part, as its span in each of the two works. Another tile may lie within it, as a method does between its
+/// class's fields.
 pub type Tile = [Span; 2];
 
-/// Each run's hash, its first token, and its stretch.
+/// Lists each k-gram of a work as its hash, the index of its first token, and the index of its stretch.
 fn places(work: &Tokens) -> impl Iterator<Item = (u64, usize, usize)> {
     work.stretches
         .iter()
@@ -46,10 +47,11 @@ fn places(work: &Tokens) -> impl Iterator<Item = (u64, usize, usize)> {
         })
 }
 
-/// Its length, and its first token and its stretch in each work.
+/// A candidate tile: its length, and its first token and stretch in each work. The longest and earliest is the
+/// greatest.
 type Match = (usize, Reverse<[(usize, usize); 2]>);
 
-/// Those that cannot be made longer.
+/// Finds the maximal matches, which are those that cannot be extended at either end.
 fn matches([first, second]: [&Tokens; 2]) -> BinaryHeap<Match> {
     let mut known: HashMap<u64, Vec<(usize, usize)>> = HashMap::new();
     for (kgram, start, stretch) in places(second) {
@@ -83,6 +85,7 @@ fn matches([first, second]: [&Tokens; 2]) -> BinaryHeap<Match> {
     found
 }
 
+/// Tiles two works, and returns the tiles with the longest first.
 pub fn between(works: [&Tokens; 2]) -> Vec<Tile> {
     let (mut open, mut tiles) = (matches(works), Vec::new());
     let mut is_taken = works.map(|work| vec![false; work.all.len()]);

@@ -1,4 +1,7 @@
-//! `grader stress --class`: the inputs on which hand-ins with full marks are wrong, grouped by cause.
+//! `grader stress --class` finds the inputs on which hand-ins with full marks are wrong, which shows gaps in the tests.
+//!
+//! It searches each distinct program, tries every case that it found on all of them, groups the students by the cases
+//! that they fail, and proposes the fewest cases that catch them all.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -18,7 +21,7 @@ use crate::{
     problem::Case,
 };
 
-/// The students whom exactly the same of the found cases catch, in the same way.
+/// A group of students who probably share one bug, since they fail the same cases with the same verdicts.
 #[derive(Serialize)]
 pub struct Cause {
     pub students: Vec<String>,
@@ -26,37 +29,39 @@ pub struct Cause {
     pub example: Example,
 }
 
-/// A case to add to the tests.
+/// A case that is proposed for the tests, with the students whom it catches.
 #[derive(Serialize)]
 pub struct Catch {
     pub catches: Vec<String>,
     pub input: String,
     pub answer: String,
-    /// Those whose validators take it; none where the problem has no validator.
+    /// The tiers whose validators accept it. The list is empty where the problem has no validator.
     pub tiers: Vec<usize>,
     pub saved: Option<PathBuf>,
 }
 
+/// The result of searching a class on one problem.
 #[derive(Serialize)]
 pub struct ClassSearch {
     pub problem: String,
     /// How many hand-ins have full marks.
     pub searched: usize,
-    /// The fewest cases that one without a failure was tried on.
+    /// The fewest cases that any hand-in without a failure was tried on.
     pub cases_tried: Option<usize>,
-    /// The largest first.
+    /// The groups of students, with the largest first.
     pub causes: Vec<Cause>,
     pub cases: Vec<Catch>,
-    /// They failed once, and not again on the same case.
+    /// The students whose program failed once, and then passed the same case.
     pub unsteady: Vec<String>,
 }
 
-/// One program, with all who handed it in.
+/// One distinct program to search, with all the students who handed it in.
 struct Candidate<'a> {
     students: Vec<String>,
     executable: Arc<Executable<'a>>,
 }
 
+/// Turns a judge error into a fault, so that it is not taken for a student's bug.
 fn unless_fault(failure: Failure) -> Result<Failure> {
     match failure.attempt.result.verdict {
         Verdict::JudgeError => Err(fault!("{}", failure.attempt.result.message)),
@@ -65,6 +70,7 @@ fn unless_fault(failure: Failure) -> Result<Failure> {
 }
 
 impl<'a> Stress<'_, 'a> {
+    /// Groups the results by their program, and builds each program.
     fn candidates(&self, results: &[&StudentResult]) -> Result<Vec<Candidate<'a>>> {
         let mut programs: Vec<(&Program, Vec<String>)> = Vec::new();
         for (program, student) in results
@@ -96,7 +102,8 @@ impl<'a> Stress<'_, 'a> {
             .collect()
     }
 
-    /// Its first failure, shrunk, or else how many cases it passed. Each case is made once, for the whole class.
+    /// Searches one program. Returns its first failure, shrunk, and whether the shrinking finished; or else the number
+    /// of cases that it passed. Each of `cases` is generated once, for the whole class.
     fn search(
         &self,
         candidate: &Candidate<'a>,
@@ -149,7 +156,8 @@ impl<'a> Stress<'_, 'a> {
         Ok(tiers)
     }
 
-    /// `results` are those with full marks. `budget` is for each hand-in's runs, and again for shrinking its case.
+    /// Searches the hand-ins in `results`, which all have full marks. Each gets `budget` for its runs, and as much
+    /// again for shrinking its case.
     pub fn search_class(
         &self,
         results: &[&StudentResult],

@@ -1,4 +1,4 @@
-//! Finds a case that fails, and makes it smaller.
+//! Finds a generated case that a program fails, and shrinks it to a smaller one that fails in the same way.
 
 use std::{
     collections::HashSet,
@@ -17,7 +17,8 @@ use crate::{
 };
 
 impl<'a> Stress<'_, 'a> {
-    /// The first generated case that fails, whatever the number of workers, and how many were tried.
+    /// Returns the first generated case that fails, and the number of cases tried. It is the same case for any number
+    /// of workers.
     pub(super) fn find_failure(
         &self,
         executable: &Executable<'a>,
@@ -66,8 +67,8 @@ impl<'a> Stress<'_, 'a> {
         }
     }
 
-    /// Also says whether it came to an end. Without a validator, nothing tells a smaller input from an
-    /// invalid one, so only the calls after the failure go.
+    /// Shrinks a failing case of calls, and returns it with whether the shrinking finished. Without a validator,
+    /// nothing tells a smaller input from an invalid one, so only the calls after the failure are removed.
     pub(super) fn shrink(
         &self,
         executable: &Executable<'a>,
@@ -107,7 +108,7 @@ impl<'a> Stress<'_, 'a> {
                 (!hint_is_from_checker).then(|| attempt.result.hint.clone()),
             )
         };
-        // Only a wrong answer can be had without a new JVM for each run.
+        // A shared runtime can serve only the search for a wrong answer. Any other needs a new runtime for each run.
         let starts_runtime = executable.language.can_share()
             && !(verdict == Verdict::WrongAnswer && runner.can_share());
         let mut still_fails = |calls: &[calls::Call]| {
@@ -133,7 +134,7 @@ impl<'a> Stress<'_, 'a> {
             budget,
         };
         let is_done = !self.validators.is_empty() && shrinker.shrink();
-        // Read again, for its line numbers, and confirmed in a process of its own.
+        // The shrunk case is parsed again for its line numbers, and confirmed in a process of its own.
         let input = calls::render(interface, &shrinker.calls).into_bytes();
         let case = Case::from_input(problem, input, Path::new(""))
             .and_then(|case| self.validate_and_answer(case));

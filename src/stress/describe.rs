@@ -1,4 +1,4 @@
-//! Tells a failing case as a student would think of it.
+//! Turns a failing case into an example that a student can read: the input, both answers, code to paste and a drawing.
 
 use super::{Failure, MOST_EXAMPLE_BYTES, Stress, budget::Budget};
 use crate::{
@@ -12,6 +12,7 @@ use crate::{
 };
 
 impl<'a> Stress<'_, 'a> {
+    /// Shrinks a failure and describes it.
     pub(super) fn example(
         &self,
         executable: &Executable<'a>,
@@ -22,6 +23,7 @@ impl<'a> Stress<'_, 'a> {
         self.describe(executable, failure, fully_shrunk)
     }
 
+    /// Describes a failure as it is. For a case of calls, it shows the last call's answers alone.
     pub(super) fn describe(
         &self,
         executable: &Executable<'a>,

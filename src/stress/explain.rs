@@ -1,4 +1,7 @@
-//! An example for a student who has been graded. It depends on the program and the problem, and not on the machine's load.
+//! Finds a small failing example for a graded student's feedback.
+//!
+//! The search has a fixed seed and counts steps instead of time, so the example depends on the program and the problem,
+//! and not on the machine's load. It never starts from a hidden case, and never shows one.
 
 use std::{sync::Arc, time::Duration};
 
@@ -19,19 +22,20 @@ use crate::{
 
 pub(super) const SEED: u64 = 1;
 
-/// One problem's searches for a class, with what they share.
+/// Finds examples and growth rates for a whole class on one problem, and keeps the generated inputs that they share.
 pub struct Explainer<'s, 'a> {
     pub(super) tools: Stress<'s, 'a>,
-    /// Covers all that makes, checks, answers and draws a case.
+    /// The part of the cache key that covers all tools that make, check, answer and draw a case.
     pub(super) key: Key,
     steps: usize,
     generated: Memo<Case>,
     examples: Findings<Option<Example>>,
-    /// By the generator's arguments.
+    /// The inputs for measuring growth, by the generator's arguments.
     pub(super) inputs: Memo<Option<Input>>,
     pub(super) factors: Findings<Option<f64>>,
 }
 
+/// The outcome of looking for one student's example.
 pub enum Explained {
     /// Nothing went wrong that an example shows, or there are no cases that may be shown.
     NotSearched,
@@ -45,7 +49,7 @@ fn is_open(problem: &Problem, tier: Option<usize>) -> bool {
 }
 
 impl<'s, 'a> Explainer<'s, 'a> {
-    /// `effort` is turned into an amount of work; no clock is read.
+    /// Prepares the searches. `effort` is converted into steps, and no clock is read.
     pub fn new(tools: Stress<'s, 'a>, effort: Duration) -> Result<Self> {
         let (judge, problem) = (tools.judge, tools.prepared.problem);
         let reference = judge.reference_program(problem)?;
@@ -68,7 +72,7 @@ impl<'s, 'a> Explainer<'s, 'a> {
         })
     }
 
-    /// Each with its tier.
+    /// Lists the cases on which a student got a wanted verdict, each with its tier.
     pub(super) fn cases_with(
         &self,
         result: &StudentResult,
@@ -92,8 +96,8 @@ impl<'s, 'a> Explainer<'s, 'a> {
         }
     }
 
-    /// Their smallest failing open case, shrunk, or else a generated one. A hidden case is never the start: the
-    /// student's code decides what a shrunk case keeps of it.
+    /// Shrinks the student's smallest failing open case, or else a generated one. A hidden case is never the start,
+    /// because the student's code decides what a shrunk case keeps of it.
     pub fn example(&self, result: &StudentResult) -> Result<Explained> {
         let (judge, prepared) = (self.tools.judge, self.tools.prepared);
         let failed = self.cases_with(result, can_shrink);
@@ -154,7 +158,8 @@ impl<'s, 'a> Explainer<'s, 'a> {
         })
     }
 
-    /// Where it gets small enough to show. Also says whether the shrinking came to an end.
+    /// Shrinks one of the problem's own cases. Returns it if it gets small enough to show, with whether the shrinking
+    /// finished.
     fn shrink_own(
         &self,
         executable: &Executable<'a>,
@@ -185,7 +190,8 @@ impl<'s, 'a> Explainer<'s, 'a> {
         Ok(false)
     }
 
-    /// Among the cases that `grader stress` tries, each of which is made once for the whole class.
+    /// Finds the first failure among the cases that `grader stress` would try. Each is generated once for the whole
+    /// class.
     fn first_failure(
         &self,
         executable: &Executable<'a>,

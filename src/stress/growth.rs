@@ -1,4 +1,6 @@
-//! How the time of a program that timed out grows with its input, beside the reference's.
+//! Measures how the time of a program that timed out grows with its input, and the reference's for comparison.
+//!
+//! The result is a *factor*: how many times longer the program takes when its input doubles.
 
 use std::time::Duration;
 
@@ -15,15 +17,18 @@ use crate::{
     problem::Case,
 };
 
-/// Room for three sizes that are well above the noise, however short the problem's limit is.
+/// The time limit of a measuring run. It leaves room for three sizes that are well above the noise, however short the
+/// problem's limit is.
 const MEASURING_TIME: Duration = Duration::from_secs(3);
 /// No run starts once those of one series have taken this long together.
 const MAX_TOTAL_TIME: Duration = Duration::from_secs(6);
-/// The measured growth must bring the case that timed out to this part of the limit. Else something else made it slow.
+/// The measured growth must predict at least this share of the time limit for the case that timed out. Otherwise
+/// something else made it slow.
 const MIN_EXPLAINED_SHARE: f64 = 0.25;
 
 impl<'a> Explainer<'_, 'a> {
-    /// Its factor, to one decimal. Figures that were unclear on a busy machine are worth another try later, unless they cost much.
+    /// Measures a program's factor, to one decimal. An unclear result on a busy machine is not cached, unless it cost
+    /// much time, since a later try may do better.
     fn measure(
         &self,
         executable: &Executable<'a>,
@@ -70,7 +75,7 @@ impl<'a> Explainer<'_, 'a> {
         })
     }
 
-    /// On valid inputs up to the size of the case that timed out.
+    /// Measures the student's factor, on valid inputs up to the size of the case that timed out.
     fn own_factor(
         &self,
         executable: &Executable<'a>,
@@ -95,7 +100,8 @@ impl<'a> Explainer<'_, 'a> {
         })
     }
 
-    /// It is mostly too quick to time within the problem's bounds, so it goes on for as long as it copes.
+    /// Measures the reference's factor. It is mostly too quick to time on valid inputs, so these grow for as long as it
+    /// copes.
     fn reference_factor(&self, series: Series) -> Result<Option<f64>> {
         let (judge, prepared) = (self.tools.judge, self.tools.prepared);
         let question = self.key.clone().with("reference").with_debug(&series);
@@ -105,7 +111,8 @@ impl<'a> Explainer<'_, 'a> {
         })
     }
 
-    /// On inputs like the largest case that timed out, or else on those of `grader stress`.
+    /// Measures both factors for a student who timed out. It uses inputs like the largest case that timed out, or else
+    /// those of `grader stress`.
     pub fn growth(&self, result: &StudentResult) -> Result<Option<Growth>> {
         let (judge, prepared) = (self.tools.judge, self.tools.prepared);
         let timed_out = self.cases_with(result, |verdict| verdict == Verdict::TimeLimit);

@@ -1,4 +1,9 @@
-//! Finds a small input on which a submission fails, and tells it as a student would think of it.
+//! Stress testing finds a small input on which a submission fails, to show a student or to add to the tests.
+//!
+//! The problem's generator makes inputs, its validators check them, and its reference solution answers them.
+//! `counterexample` finds a failing input and shrinks it, and `describe` words it for a student. `search` and `class`
+//! serve `grader stress`, while `explain` and `growth` add to a graded student's feedback. None of this changes a
+//! score.
 
 mod budget;
 pub mod class;
@@ -25,12 +30,12 @@ use crate::{
 
 const LARGEST_SIZE: usize = 100;
 const CASES_OF_EACH_SIZE: usize = 3;
-/// One climb through the generator's sizes.
+/// The number of cases in one sweep through the generator's sizes, from the smallest to the largest.
 const CASES_PER_SWEEP: usize = LARGEST_SIZE * CASES_OF_EACH_SIZE;
 /// Above this, an input is no example that anybody could follow, and may still be most of a hidden case.
 pub const MOST_EXAMPLE_BYTES: usize = 2000;
 
-/// One problem's tools, built.
+/// The built tools of one problem that stress testing needs: its reference, generator, validators and drawer.
 pub struct Stress<'s, 'a> {
     judge: &'s Judge<'a>,
     prepared: &'s Prepared<'a>,
@@ -40,7 +45,7 @@ pub struct Stress<'s, 'a> {
     drawer: Option<BuiltTool<'a>>,
 }
 
-/// A case with its answer, and how the submission did on it in a process of its own.
+/// A case with its answer, and the submission's attempt at it.
 pub struct Failure {
     case: Case,
     attempt: Attempt,
@@ -50,11 +55,13 @@ fn input_size(case: &Case) -> usize {
     case.input().map_or(usize::MAX, |input| input.len())
 }
 
+/// Whether a failure with this verdict can be expected on a smaller input too, which a timeout cannot.
 fn can_shrink(verdict: Verdict) -> bool {
     matches!(verdict, Verdict::WrongAnswer | Verdict::RuntimeError)
 }
 
 impl<'s, 'a> Stress<'s, 'a> {
+    /// Builds the problem's tools.
     pub fn new(judge: &'s Judge<'a>, prepared: &'s Prepared<'a>) -> Result<Self> {
         let problem = prepared.problem;
         let tools: Vec<_> = problem
@@ -93,7 +100,7 @@ impl<'s, 'a> Stress<'s, 'a> {
         })
     }
 
-    /// The case with the reference's answer; the inner error is the validator's objection.
+    /// Validates a case and adds the reference's answer. The inner error is a validator's objection.
     fn validate_and_answer(&self, case: Case) -> Result<Result<Case, String>> {
         if let Validity::Invalid(cause) =
             self.judge
@@ -105,7 +112,7 @@ impl<'s, 'a> Stress<'s, 'a> {
         Ok(Ok(case.with_answer(answer.text)))
     }
 
-    /// A made-up case would fail right programs.
+    /// The reason why a generated case could fail a right program on this problem, if there is one.
     fn why_not_generated(&self) -> Option<&'static str> {
         let problem = self.prepared.problem;
         let is_text = problem
@@ -131,7 +138,7 @@ impl<'s, 'a> Stress<'s, 'a> {
         }
     }
 
-    /// The error says why no new cases can be made.
+    /// Returns the generator, or an error that says why no new cases can be made.
     pub fn generator(&self) -> Result<&BuiltTool<'a>> {
         let problem = self.prepared.problem;
         let (folder, fix) = (problem.folder.display(), problem.conventions.generator_fix);
@@ -154,7 +161,8 @@ impl<'s, 'a> Stress<'s, 'a> {
             .replace("{size}", &size.to_string())
     }
 
-    /// Not yet validated or answered. With it comes the command that made it.
+    /// Runs the generator, and returns the case with the command that made it. The case is not yet validated or
+    /// answered.
     fn generate(&self, arguments: &str) -> Result<(Case, String)> {
         let generator = self.generator()?;
         let origin = format!("{} {arguments}", generator.label);
@@ -163,6 +171,7 @@ impl<'s, 'a> Stress<'s, 'a> {
         Ok((case, origin))
     }
 
+    /// Makes the case with this number in the series for `seed`, validated and answered.
     fn generated(&self, seed: u64, number: usize) -> Result<Case> {
         // It fits an `int`, whatever the generator is written in.
         let own_seed = seed.wrapping_mul(1_000_003).wrapping_add(number as u64) % (1 << 31);

@@ -1,4 +1,4 @@
-//! Inputs of doubling size, from the generator.
+//! Generates series of inputs that double in size, for measuring growth.
 
 use super::{
     explain::{Explainer, SEED},
@@ -9,12 +9,13 @@ use crate::{
     problem::Case,
 };
 
-/// No argument is doubled beyond this, and no input that has this many things in it.
+/// The largest value that a size argument is doubled to. A series also ends at an input of this magnitude.
 const LARGEST: usize = 1 << 21;
 const SMALLEST: usize = 4;
-/// An argument is a size if a quarter of it leaves no more than this of the input.
+/// An argument counts as a size if dividing it by four shrinks the input to at most this share.
 const SHRUNK: f64 = 0.9;
 
+/// The generator arguments that a series of inputs is made from.
 #[derive(Debug, Clone, Copy)]
 pub enum Series<'p> {
     /// The arguments of a tier's case, with their sizes scaled. They keep the shape that was slow.
@@ -23,10 +24,10 @@ pub enum Series<'p> {
     Stress,
 }
 
-/// With its [`magnitude`].
+/// A generated case, with its [`magnitude`].
 pub type Input = (Case, f64);
 
-/// With the words at the places of `sizes` multiplied by `factor`.
+/// Joins the arguments, with each size multiplied by `factor`. `sizes` holds the index and the value of each.
 fn scaled(argv: &[&str], sizes: &[(usize, usize)], factor: f64) -> String {
     let argument =
         |(index, argument): (usize, &&str)| match sizes.iter().find(|(at, _)| *at == index) {
@@ -37,7 +38,8 @@ fn scaled(argv: &[&str], sizes: &[(usize, usize)], factor: f64) -> String {
 }
 
 impl Explainer<'_, '_> {
-    /// `None` where the generator refuses the arguments, which nobody promised that it takes.
+    /// Runs the generator once for these arguments. Returns `None` if it refuses them, which it may, since they are
+    /// made up.
     fn generate_input(&self, arguments: &str) -> Result<Option<Input>> {
         self.inputs
             .get(arguments, || match self.tools.generate(arguments) {
@@ -50,7 +52,8 @@ impl Explainer<'_, '_> {
             })
     }
 
-    /// Nothing says which arguments are sizes, so each number is tried.
+    /// Makes a series of argument lists from one case's. Nothing states which arguments are sizes, so each number is
+    /// tried.
     fn arguments_like(&self, arguments: &str) -> Result<Vec<String>> {
         let Some((_, whole)) = self.generate_input(arguments)? else {
             return Ok(Vec::new());
@@ -76,7 +79,7 @@ impl Explainer<'_, '_> {
         ))
     }
 
-    /// From the first that the generator makes, to the first that it refuses. Each is made only when it is asked for.
+    /// Generates a series lazily, from the first input that the generator makes up to the first that it then refuses.
     pub(super) fn series_inputs(
         &self,
         series: Series,

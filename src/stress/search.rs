@@ -1,4 +1,4 @@
-//! `grader stress`: one submission's search on each of its problems.
+//! `grader stress` for one submission: it searches each problem that the submission has work for.
 
 use std::{
     path::{Path, PathBuf},
@@ -18,12 +18,16 @@ use crate::{
     submission::Work,
 };
 
+/// The options of `grader stress`.
 pub struct Request {
     pub seed: u64,
+    /// The time for finding a failure on each problem, and again for shrinking it.
     pub budget: Duration,
+    /// The folder to save failing cases in.
     pub save: Option<PathBuf>,
 }
 
+/// The result of searching one submission on one problem.
 #[derive(Serialize)]
 pub struct Search {
     pub problem: String,
@@ -33,7 +37,8 @@ pub struct Search {
     pub compile_output: Option<String>,
 }
 
-/// The name comes from the input, so no other case is overwritten.
+/// Saves a case in `folder`, and returns its input's path. The name is a hash of the input, so no other case is
+/// overwritten.
 pub fn save(folder: &Path, problem: &str, [input, answer]: [&str; 2]) -> Result<PathBuf> {
     let name = format!("{problem}-{}", &Key::default().with(input).finish()[..8]);
     let path = |ending| folder.join(format!("{name}.{ending}"));

@@ -1,10 +1,13 @@
-//! The fewest cases that catch every hand-in that any case catches.
+//! Chooses the fewest cases that together catch every hand-in that any case catches.
+//!
+//! This is the set cover problem. A greedy choice comes first, and a bounded exact search then tries to improve on it.
 
 use std::collections::BTreeSet;
 
-/// Bounds the search for the best, after which the greedy choice stands.
+/// The work after which the exact search gives up, and the best choice so far stands.
 const MAX_STEPS: usize = 200_000;
 
+/// The hand-ins that one case catches, by their indexes.
 type Caught = BTreeSet<usize>;
 
 fn greedy(cases: &[Caught], mut left: Caught) -> Vec<usize> {
@@ -20,7 +23,8 @@ fn greedy(cases: &[Caught], mut left: Caught) -> Vec<usize> {
     chosen
 }
 
-/// A choice of at most `max_cases` cases, if one is found. The hand-in with fewest cases against it must get one of those.
+/// Looks for at most `max_cases` cases that catch all of `left`. It branches on the hand-in that the fewest cases
+/// catch, since one of those must be chosen.
 fn cover_within(
     cases: &[Caught],
     left: &Caught,
@@ -46,7 +50,7 @@ fn cover_within(
     })
 }
 
-/// Each case is the set of hand-ins that it catches. Of equal ones, the earlier is taken.
+/// Returns the indexes of the chosen cases, in order. Of two equally good cases, the earlier is taken.
 pub fn smallest_cover(cases: &[Caught]) -> Vec<usize> {
     let all = Caught::from_iter(cases.iter().flatten().copied());
     let (mut best, mut steps) = (greedy(cases, all.clone()), MAX_STEPS);

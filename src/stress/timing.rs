@@ -1,44 +1,51 @@
-//! Times a program on ever larger inputs, and says how its time grows if the figures agree.
+//! Estimates how a program's time grows with its input, from noisy measurements.
+//!
+//! It times ever larger inputs until three in a row are slow enough to measure, and repeats those three until their
+//! times are steady. It gives a result only if both steps between them show about the same growth. All times are in
+//! seconds.
 
 use crate::error::Result;
 
-/// In seconds, as all times here. A climb ends once the lowest of three rungs takes this long, start-up aside.
+/// The inputs stop growing once the smallest of the last three takes this long, apart from start-up.
 const AMPLE_TIME: f64 = 0.015;
-/// Where it ends sooner, this will do.
+/// If the inputs run out sooner, this time is enough for the smallest of the three.
 const MIN_TIME: f64 = 0.002;
-/// A program that takes longer on next to no input is not slow for its growth.
+/// A program that takes longer than this on almost no input is slow for another reason than growth.
 const LONGEST_START_UP: f64 = 0.5;
 const START_UP_RUNS: usize = 3;
 const MAX_ROUNDS: usize = 7;
-/// How far apart a rung's two best times may lie, and the growth of the two steps.
+/// The largest ratio between an input's two best times that counts as steady.
 const MAX_SCATTER: f64 = 1.15;
+/// The largest ratio between the growth factors of the two steps that counts as one trend.
 const MAX_BEND: f64 = 1.2;
-/// No more rounds will straighten this.
+/// A ratio between those factors that more rounds will not bring down.
 const HOPELESS_BEND: f64 = 2.0;
-/// Less may be noise on a time that does not grow at all.
+/// A smaller factor may be noise on a time that does not grow at all.
 const MIN_GROWTH: f64 = 1.2;
 /// A smaller step between two inputs would magnify the noise.
 const MIN_SIZE_RATIO: f64 = 1.4;
 
-/// What was measured, at the largest input.
+/// A measured growth rate, with the size and the time of the largest input that it was measured on.
 #[derive(Debug, Clone, Copy)]
 pub struct Trend {
-    /// Of the time, for a doubled input.
+    /// How many times longer the program takes when its input doubles.
     pub factor: f64,
     size: f64,
     time: f64,
 }
 
 impl Trend {
+    /// Extrapolates the time to an input of this size.
     pub fn time_at(&self, size: f64) -> f64 {
         self.time * self.factor.powf((size / self.size).log2())
     }
 }
 
+/// One input, with the times that were measured on it.
 struct TimedInput<T> {
     input: T,
     size: f64,
-    /// Without the start-up, the least first: whatever else the machine does only adds to them.
+    /// The times without start-up, shortest first. The shortest is the best, since other load only adds to a time.
     times: Vec<f64>,
 }
 
@@ -65,7 +72,8 @@ pub fn magnitude(input: &[u8]) -> f64 {
     (numbers + input.iter().filter(is_other).count()) as f64
 }
 
-/// `inputs` come with their sizes, smallest first. `time` gives a run's CPU time, or `None` where it did not end well.
+/// Measures the trend, if there is a clear one. `inputs` come with their sizes, smallest first. `time` returns a run's
+/// CPU time, or `None` if the run failed.
 pub fn measure_growth<T>(
     mut inputs: impl Iterator<Item = Result<(T, f64)>>,
     mut time: impl FnMut(&T) -> Result<Option<f64>>,
@@ -93,7 +101,7 @@ pub fn measure_growth<T>(
         let Some(time) = net_time(&input)? else { break };
         let times = vec![time];
         timed_inputs.push(TimedInput { input, size, times });
-        // A busy machine may have swollen any one time, so a rung counts only under two that are well above it.
+        // A busy machine may have inflated any one time, so an input counts only if the next two take clearly longer.
         if let Some([low, middle, high]) = timed_inputs.last_chunk()
             && low.times[0] >= start_up.max(AMPLE_TIME)
             && middle.times[0] > low.times[0] * MIN_GROWTH
@@ -110,7 +118,8 @@ pub fn measure_growth<T>(
     }
 }
 
-/// Times the rungs in turn, so that a change in the machine's load meets all of them, until the figures agree.
+/// Times the three inputs in turn until their figures agree. Taking turns lets a change in the machine's load affect
+/// all three alike.
 fn repeat_until_steady<T>(
     timed_inputs: &mut [TimedInput<T>; 3],
     least_time: f64,

@@ -1,4 +1,4 @@
-//! What in an interface may fail a right hand-in, or pass a wrong one.
+//! Warns of features of a problem's interface that may fail a right hand-in, or pass a wrong one.
 
 use super::Findings;
 use crate::{
@@ -12,6 +12,7 @@ use crate::{
     },
 };
 
+/// Warns if a returned double is compared without a tolerance.
 pub(super) fn check_doubles(findings: &mut Findings) {
     let problem = findings.problem;
     let has_double = |own: &Interface| {
@@ -30,7 +31,8 @@ pub(super) fn check_doubles(findings: &mut Findings) {
     }
 }
 
-/// The checker is the whole problem's, so one that is meant for one method frees the order of all.
+/// Warns if the unordered checker applies to more answers than was probably meant. The checker is the whole problem's,
+/// so it ignores the order in every method's answer.
 pub(super) fn check_order(findings: &mut Findings) {
     let problem = findings.problem;
     let methods = problem
@@ -49,7 +51,8 @@ pub(super) fn check_order(findings: &mut Findings) {
     }
 }
 
-/// Each language has its own names for exceptions, and only a right solution shows that a case has one of them.
+/// Warns of the languages in which no right solution exists, if cases name exceptions. Each language has its own names
+/// for those, and only a right solution shows that the cases have them.
 pub(super) fn check_exceptions(judge: &Judge, results: &[StudentResult], findings: &mut Findings) {
     let problem = findings.problem;
     let mut scripts = problem.cases().flat_map(|(_, case)| &case.script);
@@ -84,6 +87,7 @@ pub(super) fn check_exceptions(judge: &Judge, results: &[StudentResult], finding
     }
 }
 
+/// Warns of a method whose name is a reserved word in some language.
 pub(super) fn check_method_names(findings: &mut Findings, languages: &Languages) {
     for method in findings
         .problem

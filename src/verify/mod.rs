@@ -1,4 +1,7 @@
-//! Checks the problems themselves: inputs, answers, and what each solution scores.
+//! `grader verify` checks a problem itself before students are graded on it.
+//!
+//! It validates the inputs, looks for answers that would let a wrong program pass, and grades each of the staff's
+//! solutions against what it is declared to score. It collects all findings, so that they can be fixed in one round.
 
 mod interface;
 mod solutions;
@@ -18,12 +21,14 @@ use solutions::{check_solution, is_skipped};
 /// What `constant_answers` calls the output of a stdin/stdout problem.
 const WHOLE_OUTPUT: &str = "output";
 
+/// The errors and warnings about one problem so far.
 struct Findings<'p> {
     problem: &'p Problem,
     found: Vec<Finding>,
 }
 
 impl Findings<'_> {
+    /// Adds a finding, which is an error if `fails` is set and a warning otherwise.
     fn add(&mut self, fails: bool, message: String) {
         self.found.push(Finding {
             problem: self.problem.name.clone(),
@@ -32,7 +37,8 @@ impl Findings<'_> {
         });
     }
 
-    /// A broken tool is a finding; a fault of the machine ends the command.
+    /// Records a mistake in the problem as a finding, and returns `None`. A fault of the machine still ends the
+    /// command.
     fn record_if_broken<T>(&mut self, outcome: Result<T>) -> Result<Option<T>> {
         match outcome {
             Err(Error::Usage(message)) => {
@@ -44,7 +50,7 @@ impl Findings<'_> {
     }
 }
 
-/// Each solution's result, under its file's name, and all that is wrong.
+/// Verifies one problem. Returns each solution's result, under its file's name, and all findings.
 pub fn verify<'a>(
     judge: &Judge<'a>,
     prepared: &Prepared<'a>,
@@ -116,6 +122,7 @@ pub fn verify<'a>(
     Ok((results, findings.found))
 }
 
+/// Runs the validators on the input of every selected case.
 fn check_inputs(judge: &Judge, findings: &mut Findings) -> Result<()> {
     let problem = findings.problem;
     if problem.kit.validators.is_empty() {
@@ -187,7 +194,7 @@ fn check_nested_answers(findings: &mut Findings) -> Result<()> {
     Ok(())
 }
 
-/// A tier in which an answer never changes gives its points to a program that always says so.
+/// Reports an answer that never changes within a tier, since a program that always gives it would earn the points.
 fn check_variety(tier: &Tier, findings: &mut Findings) -> Result<()> {
     let problem = findings.problem;
     let mut answers: BTreeMap<&str, BTreeSet<Vec<u8>>> = BTreeMap::new();

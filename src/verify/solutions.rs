@@ -1,4 +1,4 @@
-//! Whether each solution gets what the problem says that it must.
+//! Checks that each of the staff's solutions gets the scores and verdicts that the problem declares for it.
 
 use super::Findings;
 use crate::{
@@ -6,6 +6,7 @@ use crate::{
     problem::{Expectation, Problem, Solution, glob_matches},
 };
 
+/// Describes the first case that was not accepted.
 fn first_failure(result: &StudentResult) -> String {
     let failed = result
         .cases()
@@ -20,7 +21,7 @@ fn first_failure(result: &StudentResult) -> String {
     })
 }
 
-/// How a result falls short of an expectation, if it does.
+/// Describes how a result differs from an expectation, or returns `None` if it meets it.
 fn unmet_expectation(
     problem: &Problem,
     expectation: &Expectation,
@@ -131,7 +132,7 @@ fn unmet_expectation(
     }
 }
 
-/// A package may offer libraries that this machine lacks.
+/// Whether an imported package's solution could not be graded because this machine lacks a library that it may use.
 pub fn is_skipped(problem: &Problem, result: &StudentResult) -> bool {
     problem.conventions.is_borrowed
         && result
@@ -140,6 +141,7 @@ pub fn is_skipped(problem: &Problem, result: &StudentResult) -> bool {
             .is_some_and(|message| message.contains("were promised"))
 }
 
+/// Adds the findings for one solution. It also warns if a right one uses over half of a limit.
 pub(super) fn check_solution(solution: &Solution, result: &StudentResult, findings: &mut Findings) {
     let (problem, name) = (findings.problem, &solution.name);
 

@@ -1,4 +1,5 @@
-//! Any other framework, by the suite's own commands.
+//! Builds a test suite that states its own `build` and `run` commands, which is how any framework without built-in
+//! support is used.
 
 use std::{
     fs,
@@ -25,6 +26,7 @@ use crate::{
     },
 };
 
+/// The [`Tester`] for a suite with its own commands.
 pub struct OwnCommands;
 
 fn commands(framework: &Framework) -> Result<&Commands> {
@@ -34,13 +36,15 @@ fn commands(framework: &Framework) -> Result<&Commands> {
     }
 }
 
-/// All that a command may name as a program or a file. A line for the shell has them anywhere in it.
+/// Splits a command into everything that may name a program or a file. An argument may be a whole shell line, so it is
+/// split at the shell's separators too.
 fn mentioned_names(argv: &[String]) -> impl Iterator<Item = &str> {
     let is_separator = |letter: char| letter.is_whitespace() || ";&|()<>`'\"".contains(letter);
     argv.iter().flat_map(move |word| word.split(is_separator))
 }
 
-/// A compiler for each of these names that adds the sanitizers, whatever a Makefile says.
+/// Makes a folder of wrapper scripts with the compilers' usual names. First on the `PATH`, they add the sanitizers
+/// whatever a Makefile says.
 fn sanitizing_compilers(bench: &Bench) -> Result<PathBuf> {
     // The cache has another path inside the sandbox, so the scripts take the flags' object from their own folder.
     let variables = &bench.setting.variables;
@@ -88,8 +92,10 @@ fn backdate_staff_programs(bench: &Bench, folder: &Path) -> Result<Vec<SystemTim
         .collect()
 }
 
-/// `None` where it built, else the build's words. A build that goes on to run the tests, as `make test` often does,
-/// fails with any of them. So it counts as built if it has made the program that `run` starts.
+/// Runs the suite's build command. Returns `None` if it built, and otherwise the build's output.
+///
+/// A build that goes on to run the tests, as `make test` often does, fails when any test does. So a failed build still
+/// counts if it made a program that `run` starts, and left none of those as the staff shipped it.
 fn run_build(
     bench: &Bench,
     build: &[String],
@@ -248,7 +254,7 @@ impl Runner for OwnCommands {
     }
 }
 
-/// In the order of their names.
+/// Lists the XML files under a folder, in the order of their names.
 pub fn xml_files(folder: &Path) -> impl Iterator<Item = PathBuf> {
     let entries = WalkDir::new(folder)
         .sort_by_file_name()
@@ -258,7 +264,7 @@ pub fn xml_files(folder: &Path) -> impl Iterator<Item = PathBuf> {
     paths.filter(|path| path.extension().is_some_and(|ending| ending == "xml"))
 }
 
-/// A report that is there before a run is not that run's.
+/// Removes the test reports that exist before the run, so that they are not taken for its results.
 fn remove_reports(folder: &Path) -> Result<()> {
     let is_report = |path: &PathBuf| {
         fs::read(path).is_ok_and(|bytes| memchr::memmem::find(&bytes, b"<testcase").is_some())

@@ -1,7 +1,10 @@
-//! Which methods a failed case costs, where each has a share of the points.
+//! Works out which methods a failed case costs, under `scoring = "methods"`.
 //!
-//! A crash or a hang ends the process, so the case is run again without that method's queries, until a run ends well.
-//! Leaving out a query that changes the object changes the right answers too; the reference then gives the new ones.
+//! A *query* is a call that has an answer. A crash or a hang in one ends the process, and hides how the other methods
+//! would have done. So the case is run again without that method's queries, until a run ends well.
+//!
+//! Leaving out a query that changes the object changes the right answers too, so the reference gives the new ones.
+//! Where it cannot, a loss is *doubtful*, and gives no score rather than a wrong one.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -16,22 +19,26 @@ use crate::{
     problem::{Case, Checker, Worth, interface::Interface},
 };
 
+/// The state of the search for the methods to blame for one failed case.
 struct BlameSearch<'s, 'a> {
     job: Job<'s, 'a>,
     interface: &'s Interface,
     /// The methods whose queries are left out.
     left_out: Vec<usize>,
+    /// The methods found at fault so far, by their index in the interface.
     losses: BTreeMap<usize, MethodLoss>,
+    /// Whether any of the extra runs was unconfirmed, which then holds for the whole attempt.
     is_unconfirmed: bool,
 }
 
-/// The case without some methods, and the program's run on it.
+/// A case without some methods' queries, and the program's run on it.
 struct ReducedRun {
     case: Case,
     run: Run,
 }
 
 impl BlameSearch<'_, '_> {
+    /// Runs the case without these methods' queries. A failure that is not the program's own is returned as a fault.
     fn run_without(&mut self, methods: &[usize]) -> Result<ReducedRun> {
         let case =
             self.job
@@ -54,6 +61,7 @@ impl BlameSearch<'_, '_> {
         Ok(ReducedRun { case, run })
     }
 
+    /// Records that a method loses its share. The first loss stands, unless it was doubtful and this one is certain.
     fn record_loss(&mut self, method: usize, verdict: Verdict, message: &str, is_certain: bool) {
         let loss = MethodLoss {
             method: self.interface.methods[method].name.clone(),
@@ -70,7 +78,7 @@ impl BlameSearch<'_, '_> {
         }
     }
 
-    /// The right answers of a reduced case; `None` where they are not known.
+    /// The right answers of a reduced case, or `None` if they are not known.
     fn answers(&self, case: &Case) -> Result<Option<Vec<u8>>> {
         let Job {
             judge, prepared, ..
@@ -98,7 +106,7 @@ impl BlameSearch<'_, '_> {
         Ok(Some(case.answer()?.into_owned()))
     }
 
-    /// Notes the wrong answers of a run, and says whether a failure of it is surely the program's own.
+    /// Records the wrong answers of a run, and returns whether a failure of that run is surely the program's own.
     fn note_mistakes(&mut self, case: &Case, run: &Run, has_failed: bool) -> Result<bool> {
         let Checker::BuiltIn(rule) = case.checker else {
             return Ok(true);
@@ -131,7 +139,8 @@ impl BlameSearch<'_, '_> {
         Ok(answers.is_some())
     }
 
-    /// The method that takes the time or the memory. Where the limit struck is only a hint: a slow one may have left little.
+    /// Finds the method among `open` that uses up the time or the memory, by running the case without each. The
+    /// `interrupted` method is only the first suspect, since a slow one before it may have left it little.
     fn costliest(&mut self, open: &[usize], interrupted: Option<usize>) -> Result<Option<usize>> {
         let all_but = |search: &Self, kept: Option<usize>| {
             Vec::from_iter(
@@ -190,7 +199,8 @@ impl BlameSearch<'_, '_> {
         Ok(suspects.first().copied())
     }
 
-    /// Blames a failure on a method, or else on all that it kept from answering. Says whether another run is needed.
+    /// Blames a failure on one method, or else on all that it kept from answering. Returns whether another run is
+    /// needed.
     fn blame(
         &mut self,
         case: &Case,
@@ -230,7 +240,7 @@ impl BlameSearch<'_, '_> {
     }
 }
 
-/// Adds to a failed attempt's result which methods it costs.
+/// Adds to a failed attempt's result the methods that it costs.
 pub fn apportion(job: Job, attempt: &mut Attempt) -> Result<()> {
     let (interface, _) = parts_of(job.prepared.problem, job.case)?;
     let mut search = BlameSearch {

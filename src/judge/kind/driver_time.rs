@@ -1,4 +1,8 @@
-//! A driver's work is on the student's clock. Where that may have caused a timeout, there is no verdict.
+//! Keeps a timeout from costing points when the grader's own driver may have caused it.
+//!
+//! The driver runs in the student's process, so its work is on the student's clock and cannot be measured apart. It is
+//! estimated instead, from the costs that docs/sandbox.md states. The estimate never awards or takes points. It only
+//! decides whether a run gets a second try with more time, and a program that is right then gets no verdict.
 
 use std::time::Duration;
 
@@ -10,16 +14,19 @@ use crate::{
     problem::Worth,
 };
 
-/// What Python's driver takes for each, measured with Python 3.11 on a Xeon at 2.6 GHz.
+/// This and the next four are the slowest driver's costs for each call and each value. They were measured with Python
+/// 3.11 on a Xeon at 2.6 GHz.
 const CALL_NANOS: u64 = 1000;
 const LIST_NANOS: u64 = 700;
 const STRING_NANOS: u64 = 500;
 const ITEM_NANOS: u64 = 100;
 const RETURNED_FRACTION_NANOS: u64 = 1500;
 
-/// Another machine may be so much slower.
+/// The second try allows this many times the estimate, since another machine may be slower.
 const MARGIN: u32 = 2;
 
+/// Estimates the cost of passing the values in a JSON text, by counting its brackets, quotes, commas and decimal
+/// points.
 fn nanos_for_values(json: &[u8], fraction_nanos: u64) -> u64 {
     let (mut is_quoted, mut is_escaped) = (false, false);
     let cost = |&byte: &u8| match byte {
@@ -40,6 +47,7 @@ fn nanos_for_values(json: &[u8], fraction_nanos: u64) -> u64 {
     json.iter().map(cost).sum()
 }
 
+/// Estimates the driver's own time on a job's case.
 fn estimate_driver_time(job: Job) -> Result<Duration> {
     let calls = parts_of(job.prepared.problem, job.case)?.1.calls;
     let given = nanos_for_values(&job.case.input()?, 0);
@@ -52,7 +60,8 @@ fn estimate_driver_time(job: Job) -> Result<Duration> {
     Ok(Duration::from_nanos(calls as u64 * CALL_NANOS + given + returned) / times_quicker)
 }
 
-/// For a job that timed out. Fails if the driver takes a good part of the limit, and the code may earn more when given that much.
+/// Checks a job that timed out. It returns a fault if the driver takes a good part of the limit, and the program may
+/// earn more when it is given that time on top.
 pub fn check_timeout(job: Job, worth: Worth) -> Result<()> {
     let (limits, driver_time) = (job.limits(), estimate_driver_time(job)?);
     if driver_time < limits.time / 4 {

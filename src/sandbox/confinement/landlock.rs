@@ -1,4 +1,6 @@
-//! Landlock, by which the kernel holds a run to a list of paths.
+//! Builds and applies Landlock rule sets, with which the kernel restricts a run to a list of paths.
+//!
+//! Without namespaces, Landlock is the main guard on files. With them, it is a second guard behind the mounts.
 
 use std::{
     fs, io,
@@ -32,6 +34,7 @@ const DEVICES: [&str; 5] = [
 const GLOBAL_PROC_FILES: &str =
     "cpuinfo meminfo stat loadavg uptime version filesystems sys/kernel sys/vm sys/fs";
 
+/// Asks the kernel for its version of Landlock. It fails where Landlock is missing or turned off.
 pub fn abi() -> io::Result<i32> {
     const ASK_VERSION: libc::c_uint = 1;
     // SAFETY: with this flag the call takes a null pointer and a zero size, and only returns a number.
@@ -59,9 +62,10 @@ pub fn has_scopes(abi: i32) -> bool {
             .is_ok()
 }
 
+/// Some paths, and the rights that a run has beneath them.
 type Rule = (Vec<PathBuf>, BitFlags<AccessFs>);
 
-/// The run may write in its own folders under `root`, and do what `rules` say elsewhere.
+/// Builds a rule set that lets a run write in its own folders under `root`, and do what `rules` allow elsewhere.
 fn ruleset(root: &Path, rules: Vec<Rule>, forbids_tcp: bool) -> io::Result<OwnedFd> {
     let is_scoped = has_scopes(abi()?);
     let write = AccessFs::from_all(NEWEST) & !(AccessFs::MakeChar | AccessFs::MakeBlock);
@@ -90,7 +94,7 @@ fn device_rights() -> BitFlags<AccessFs> {
     AccessFs::ReadFile | AccessFs::WriteFile | AccessFs::Truncate | AccessFs::IoctlDev
 }
 
-/// For a thread whose root holds only what runs may read. It is a second guard behind the mounts.
+/// Builds the rule set for runs whose root file system already holds only what they may read.
 pub fn ruleset_inside_rootfs() -> io::Result<OwnedFd> {
     let queues = AccessFs::from_all(NEWEST);
     let rules = vec![
@@ -115,7 +119,7 @@ fn add_parts(path: PathBuf, hidden: &[PathBuf], parts: &mut Vec<PathBuf>) {
     }
 }
 
-/// For runs that see the machine's own root.
+/// Builds the rule set for runs that see the machine's own root file system.
 pub fn ruleset_for_host(access: &Access, root: &Path) -> io::Result<OwnedFd> {
     let facts = GLOBAL_PROC_FILES
         .split(' ')
@@ -133,7 +137,7 @@ pub fn ruleset_for_host(access: &Access, root: &Path) -> io::Result<OwnedFd> {
     ruleset(root, rules, true)
 }
 
-/// Called by the child. It allocates nothing.
+/// Applies a rule set to the calling process. The child calls this before `exec`, so it allocates nothing.
 pub fn restrict(ruleset: &OwnedFd) -> Result<(), SetupFailure> {
     // SAFETY: the call takes a live rule set descriptor and no pointers.
     match unsafe { libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0) } {

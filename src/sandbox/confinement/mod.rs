@@ -1,4 +1,8 @@
-//! What keeps a run from the files, processes and network that are not its own. Each kind of confinement is a file.
+//! Confinement keeps a run away from the files, processes and network that are not its own.
+//!
+//! Each mechanism has a file here. Linux applies them at three levels, so there are three types. A [`Confinement`]
+//! belongs to a whole launcher, a [`ThreadPlan`] is applied by each thread that starts runs, and [`ChildRestrictions`]
+//! are applied by each child just before `exec`.
 
 mod landlock;
 mod namespaces;
@@ -27,7 +31,7 @@ pub use users::{
     Credentials, RunUserGuard, SHARED_TEMP_FOLDERS, is_possible as may_change_user, workers_group,
 };
 
-/// In the order in which they are tried.
+/// The main mechanism that isolates runs. They are listed from the strongest, in the order in which they are tried.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Mechanism {
     Namespaces,
@@ -35,12 +39,12 @@ pub enum Mechanism {
     Users,
 }
 
-/// What all of a sandbox's launchers start from.
+/// The settings that the grader sends to each new launcher. They are the same for all launchers of a sandbox.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct LauncherSetup {
-    /// With no kind, runs get only their folders and limits.
+    /// With `None`, runs get only their own folders and resource limits.
     pub kind: Option<Mechanism>,
-    /// The grader is root, and each launcher has a user for its runs.
+    /// Whether the grader is root, so that each launcher can start its runs as a user of their own.
     pub has_other_users: bool,
     /// The cache's folder, which holds what runs share.
     pub area: PathBuf,
@@ -48,7 +52,7 @@ pub struct LauncherSetup {
     pub ground: PathBuf,
 }
 
-/// The step that failed in the child, and why.
+/// The step that failed in a child before `exec`, and its error.
 pub type SetupFailure = (&'static str, io::Error);
 
 fn failed(step: &'static str) -> impl Fn(rustix::io::Errno) -> SetupFailure {
@@ -59,7 +63,7 @@ pub fn has_landlock() -> bool {
     landlock::abi().is_ok()
 }
 
-/// What the fence keeps a run from. The seccomp filter and the supervisor see to the rest.
+/// What the confinement already guarantees for a run. The seccomp filter and the supervisor must cover the rest.
 #[derive(Debug, Clone, Copy)]
 pub struct Guarantees {
     pub has_namespaces: bool,
@@ -67,11 +71,13 @@ pub struct Guarantees {
     pub landlock: Option<i32>,
     /// The run has the grader's user, and no mounts that keep it from changing the modes of that user's files.
     pub owns_outside_files: bool,
+    /// The kernel keeps the run from signalling other processes than its own.
     pub confines_signals: bool,
+    /// The kernel keeps the run from connecting to other Unix sockets than its own.
     pub confines_unix_sockets: bool,
 }
 
-/// One launcher's confinement.
+/// The part of the confinement that lasts as long as a launcher: its namespaces and its runs' user.
 pub struct Confinement {
     setup: LauncherSetup,
     namespaces: Option<Namespaces>,
@@ -79,7 +85,7 @@ pub struct Confinement {
     worker: Option<RunUser>,
 }
 
-/// What a spawning thread needs to take on the confinement for one [`Access`].
+/// What a spawning thread needs to confine itself, and so its children, to one [`Access`].
 pub struct ThreadPlan {
     access: Arc<Access>,
     rootfs: Option<RootFs>,
@@ -89,15 +95,18 @@ pub struct ThreadPlan {
     pub guarantees: Guarantees,
 }
 
-/// The last steps, which each run takes for itself. It is made ready so that the child need not allocate.
+/// The restrictions that each child applies to itself before `exec`: Landlock, a change of user and the loss of
+/// capabilities. They are prepared beforehand, because the child must not allocate.
 pub struct ChildRestrictions {
     pub ruleset: Option<OwnedFd>,
     pub identity: Option<Credentials>,
+    /// The capabilities that the run keeps.
     kept: CapabilitySet,
 }
 
 impl Confinement {
-    /// The caller must have one thread. With namespaces, this returns in a new process. The error says what this machine lacks.
+    /// Confines the calling process, which must have one thread. With namespaces, this returns in a new process. The
+    /// error says what this machine lacks.
     pub fn new(setup: LauncherSetup) -> Result<(Self, Isolation), String> {
         let (mut namespaces, mut abi) = (None, None);
         let isolation = match setup.kind {
@@ -158,7 +167,7 @@ impl Confinement {
         }
     }
 
-    /// `None` where runs are not confined.
+    /// Prepares the confinement of a new spawning thread. Returns `None` where runs are not confined.
     pub fn plan(
         &self,
         access: &Arc<Access>,
@@ -200,7 +209,7 @@ impl Confinement {
         }))
     }
 
-    /// An argument or a variable as the run must get it: its paths are those that the run sees.
+    /// Rewrites the paths in an argument or an environment variable to those that the run sees.
     pub fn translate(&self, argument: &str, root: &Path) -> String {
         match &self.namespaces {
             Some(_) => argument.replace(ROOT_MARK, "").replace(
@@ -211,7 +220,7 @@ impl Confinement {
         }
     }
 
-    /// Whether the network and the shared memory of its namespaces are as no run had used them.
+    /// Whether the namespaces' network and shared memory show no trace of any run.
     pub fn is_pristine(&self) -> bool {
         self.namespaces.as_ref().is_none_or(Namespaces::is_pristine)
     }
@@ -230,6 +239,7 @@ impl Confinement {
     }
 }
 
+/// The effective user and group of this process.
 pub fn own_ids() -> (u32, u32) {
     (
         rustix::process::geteuid().as_raw(),
@@ -238,7 +248,7 @@ pub fn own_ids() -> (u32, u32) {
 }
 
 impl ThreadPlan {
-    /// Called by the thread that will start the runs, which from then on sees only their files.
+    /// Confines the calling thread, which will start the runs. With namespaces, it sees only their files from here on.
     pub fn apply_to_thread(self) -> io::Result<ChildRestrictions> {
         if let Some(rootfs) = &self.rootfs {
             rootfs.enter(&self.root)?;
@@ -263,7 +273,7 @@ impl ThreadPlan {
 }
 
 impl ChildRestrictions {
-    /// Called by the child.
+    /// Applies the restrictions. The child calls this between `clone` and `exec`.
     pub fn enter(&self) -> Result<(), SetupFailure> {
         if let Some(ruleset) = &self.ruleset {
             landlock::restrict(ruleset)?;

@@ -19,21 +19,23 @@ use rustix::{
 
 /// The id that runs have where the grader has no other user to give them.
 const ORDINARY_ID: u32 = 1000;
-/// Each changes once a run has sent a packet, and while a System V object exists. A socket that was closed
-/// can hold its port for a minute, so the packets are what counts.
+/// Files in `/proc` that change once a run has sent a packet, and while a System V object exists. A closed socket can
+/// hold its port for a minute, so any packet counts as a trace.
 const TABLES: [&str; 4] = ["sysvipc/shm", "sysvipc/msg", "sysvipc/sem", "net/dev"];
 
+/// The namespaces that a launcher has entered, with what it needs to tell whether a run left anything in them.
 pub struct Namespaces {
+    /// The launcher's process id outside its PID namespace.
     pub outer_pid: i32,
     /// Since Linux 5.14, the limit on processes holds for each user namespace alone.
     pub counts_own_processes: bool,
-    /// What each table said at first, and the open table.
+    /// The first content of each of [`TABLES`], with the open file to compare it against.
     tables: Vec<(Vec<u8>, File)>,
     /// The folder of message queues, and the size that it has when it is empty.
     queues: (File, u64),
 }
 
-/// Gives `None` in the child.
+/// Forks, and returns the child's id in the parent and `None` in the child.
 fn fork() -> io::Result<Option<Pid>> {
     // SAFETY: the launcher still has one thread, so the child may do all that its parent could.
     match unsafe { libc::fork() } {
@@ -54,7 +56,7 @@ fn unshare_all() -> io::Result<()> {
     Ok(unsafe { unshare_unsafe(all) }?)
 }
 
-/// An ordinary user may map only their own id.
+/// Enters new namespaces as an ordinary user, who may map only their own id.
 fn unshare_as_one_user() -> io::Result<()> {
     let (user, group) = super::own_ids();
     unshare_all()?;
@@ -64,7 +66,8 @@ fn unshare_as_one_user() -> io::Result<()> {
     fs::write("/proc/self/gid_map", format!("{ORDINARY_ID} {group} 1"))
 }
 
-/// Root keeps every id as it is. Only a process that has stayed outside may write such a map.
+/// Enters new namespaces as root, and maps every id to itself. Only a process that has stayed outside may write such a
+/// map, so a short-lived helper does it.
 fn unshare_with_all_users() -> io::Result<()> {
     let (launcher, (mut wait_for_unshare, mut signal_unshared)) =
         (getpid().as_raw_pid(), io::pipe()?);
@@ -199,6 +202,7 @@ impl Namespaces {
         })
     }
 
+    /// Whether no run has sent a packet, or left a System V object or a message queue.
     pub fn is_pristine(&self) -> bool {
         self.tables
             .iter()
@@ -210,7 +214,8 @@ impl Namespaces {
                 .is_ok_and(|now| now.len() == self.queues.1)
     }
 
-    /// What the segments that no process has attached hold. The others show in their processes' sizes.
+    /// The size of the shared memory segments that no process has attached. Attached ones count in their processes'
+    /// sizes.
     pub fn shared_bytes(&self) -> u64 {
         const ATTACHED: usize = 6;
         const RESIDENT: usize = 14;

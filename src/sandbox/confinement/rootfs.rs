@@ -1,6 +1,7 @@
-//! The root that runs see under namespaces: the files that they may read at their usual paths, mounted read-only
-//! on the file system that holds their own folders. Being one file system, that lets a run move a file from `/tmp`
-//! to its working folder.
+//! Builds the root file system that runs see under namespaces.
+//!
+//! The files that they may read are mounted read-only, at their usual paths, on the file system that holds their own
+//! folders. Because those folders share one file system, a run can move a file from `/tmp` to its working folder.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -22,6 +23,7 @@ use super::{Access, LauncherSetup};
 
 /// Where the cache's folders appear. Their real paths may lie in `/tmp`, which is to be empty.
 pub const CACHE_MOUNT: &str = "/grader";
+/// The name of the account that runs see themselves as.
 pub const USER_NAME: &str = "student";
 /// An empty file, which is mounted over each hidden one.
 const BLANK: &str = "/grader/blank";
@@ -33,19 +35,20 @@ const DEVICE_LINKS: [(&str, &str); 5] = [
     ("fd", "/proc/self/fd"),
     ("ptmx", "pts/ptmx"),
 ];
-/// As many as the kernel follows.
+/// The number of symbolic links that the kernel follows in one path.
 const MAX_LINKS: usize = 40;
 
-/// Something that the root needs before anything is mounted on it.
+/// An entry of the *skeleton*: the mount points, links and small files that the root needs before anything is mounted.
 pub enum SkeletonEntry {
     Folder,
-    /// With its content and mode.
+    /// A file with its content and its mode.
     File(String, u32),
     Link(PathBuf),
 }
 
+/// The layout of a run's root file system: what to create, what to mount and what to cover up.
 pub struct RootFs {
-    /// By absolute path in the new root.
+    /// The entries to create, by their absolute paths in the new root.
     pub skeleton: BTreeMap<PathBuf, SkeletonEntry>,
     /// Each source on the machine, with its place in the new root.
     binds: Vec<(PathBuf, PathBuf)>,
@@ -61,7 +64,8 @@ pub fn accounts((user, group): (u32, u32), home: &Path) -> [String; 2] {
     ]
 }
 
-/// Notes each link on the way to a path, and each folder that the way turns back from.
+/// Records each symbolic link on the way to `path`, and each folder that a `..` leaves again. The new root needs both
+/// for the path to resolve as it does on the machine.
 fn record_links(
     path: &Path,
     links: &mut BTreeMap<PathBuf, PathBuf>,
@@ -93,7 +97,7 @@ fn record_links(
     }
 }
 
-/// The kernel writes a blank in a path as `\040`.
+/// Decodes a path from `mountinfo`, where the kernel writes a blank as `\040`.
 fn unescaped(field: &[u8]) -> PathBuf {
     let mut parts = field.split(|&byte| byte == b'\\');
     let mut bytes = parts.next().unwrap_or_default().to_vec();
@@ -113,7 +117,7 @@ fn mount_points() -> io::Result<BTreeSet<PathBuf>> {
     Ok(fields.map(unescaped).collect())
 }
 
-/// The kernel refuses a change that would drop a flag which the mount came with.
+/// Remounts a mount read-only. It repeats the mount's other flags, since the kernel refuses a change that drops one.
 fn make_read_only(place: &Path) -> Result<(), Errno> {
     let had = statvfs(place)?.f_flag;
     let mut flags = MountFlags::BIND | MountFlags::RDONLY | MountFlags::NOSUID;
@@ -127,7 +131,7 @@ fn under(root: &Path, path: &Path) -> PathBuf {
 }
 
 impl RootFs {
-    /// `ids` are the run's user and group.
+    /// Lays out the root for runs that may read `access`. `ids` are the run's user and group.
     pub fn new(access: &Access, setup: &LauncherSetup, ids: (u32, u32)) -> io::Result<Self> {
         let (mut links, mut folders) = (BTreeMap::new(), BTreeSet::new());
         let outside_cache = access

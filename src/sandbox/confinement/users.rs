@@ -26,11 +26,12 @@ use walkdir::WalkDir;
 use super::{Access, SetupFailure, failed};
 use crate::sandbox::{access::outermost_restricted_part, spawner::Spawner};
 
-/// Where any user may leave files.
+/// The folders in which any user may leave files.
 pub const SHARED_TEMP_FOLDERS: [&str; 4] = ["/tmp", "/var/tmp", "/dev/shm", "/run/lock"];
 const MAX_RUN_USERS: u32 = 2000;
 
-/// The first id that no system gives to people, and how many follow. A container may have only 65,536.
+/// The range of user ids that no system gives to people, as its first id and its length. A container may have only
+/// 65,536 ids in all.
 fn spare_ids() -> (u32, u32) {
     let has_all = |map| {
         fs::read_to_string(map).map_or(true, |map| {
@@ -43,7 +44,7 @@ fn spare_ids() -> (u32, u32) {
     }
 }
 
-/// Every worker is in it.
+/// The group that the users of all runs belong to, so that one change locks them all out of a folder.
 pub fn workers_group() -> u32 {
     spare_ids().0
 }
@@ -68,7 +69,7 @@ pub fn is_possible() -> bool {
         && has_ids("/proc/self/gid_map")
 }
 
-/// One launcher's user.
+/// The user that one launcher starts its runs as. It is only a number, and has no entry in `/etc/passwd`.
 pub struct RunUser {
     id: u32,
     /// Without namespaces: the cache's folder, and a lock that keeps every other launcher on this machine from the id.
@@ -76,7 +77,7 @@ pub struct RunUser {
     swept_at: SystemTime,
 }
 
-/// The user and the groups that a run has.
+/// The user and the groups that a run's processes switch to.
 pub struct Credentials {
     user: Uid,
     group: Gid,
@@ -88,6 +89,7 @@ impl Credentials {
         (self.user.as_raw(), self.group.as_raw())
     }
 
+    /// Switches the calling child to these credentials.
     pub fn enter(&self) -> Result<(), SetupFailure> {
         let Self { user, group, .. } = *self;
         // These are the bare calls: the C library's would act for the launcher, whose memory the child has.
@@ -97,7 +99,7 @@ impl Credentials {
             .map_err(failed("become another user"))
     }
 
-    /// Else it could not open a pipe again as /dev/stdin.
+    /// Makes the run's user the owner of its streams. Otherwise it could not reopen a pipe as `/dev/stdin`.
     pub fn take_over(&self, streams: &[OwnedFd]) {
         for stream in streams {
             let _ = fchown(stream, Some(self.user), None);
@@ -105,12 +107,12 @@ impl Credentials {
     }
 }
 
-/// While it lives, the calling thread looks at files as the run's user would. Root in a container may not look into
-/// another user's processes, but that user may.
+/// A guard that makes the calling thread access files as the run's user. Root in a container may not look into another
+/// user's processes in `/proc`, but that user may.
 pub struct RunUserGuard;
 
 impl RunUserGuard {
-    /// `None` where that is not needed.
+    /// Switches to the run's user. Returns `None` where that is not needed.
     pub fn new(spawner: &Spawner) -> Option<Self> {
         if spawner.guarantees?.has_namespaces {
             return None;
@@ -153,7 +155,8 @@ fn share_with(folder: &Path, group: u32) -> io::Result<()> {
 }
 
 impl RunUser {
-    /// Namespaces keep two launchers apart even if they get the same id, so it needs no lock.
+    /// Picks a user for a launcher with namespaces. Those keep two launchers apart even if they get the same id, so no
+    /// lock is needed.
     pub fn for_namespaces() -> Self {
         let (first, count) = spare_ids();
         Self {
@@ -163,6 +166,7 @@ impl RunUser {
         }
     }
 
+    /// Locks a user id that no other launcher on this machine is using.
     pub fn claim(area: &Path) -> io::Result<Self> {
         let (claims, (first, _)) = (area.join("users"), spare_ids());
         fs::create_dir_all(&claims)?;
@@ -185,7 +189,7 @@ impl RunUser {
         self.id
     }
 
-    /// Gives the user what it needs to read all of `access`.
+    /// Returns credentials that can read all of `access`, and shares the cache's folders with their groups.
     pub fn grant_access(&self, access: &Access) -> io::Result<Credentials> {
         let mut identity = Credentials {
             user: Uid::from_raw(self.id),
@@ -220,8 +224,8 @@ impl RunUser {
         Ok(identity)
     }
 
-    /// Removes what a run left in one of the commons that did not let itself be closed. Its user will be the next
-    /// student's too.
+    /// Removes what a run left in a shared temporary folder that could not be locked. The next student's run has the
+    /// same user, and could read it.
     pub fn sweep(&mut self) -> io::Result<()> {
         // A file system's clock runs a little behind.
         let since =

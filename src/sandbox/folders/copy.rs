@@ -18,11 +18,12 @@ use walkdir::WalkDir;
 
 use super::{BLOCK, remove, set_mode};
 
+/// The extension of a plain file that stands for a symbolic link, and holds its target.
 pub const LINK_ENDING: &str = "grader-link";
 /// Folders that are nested deeper are not kept.
 const MAX_DEPTH: usize = 100;
 
-/// A text that copies get in place of another of the same length.
+/// A text to look for in copied files, and one of the same length to write in its place.
 pub type Replacement = Option<[Vec<u8>; 2]>;
 
 fn copy_file(

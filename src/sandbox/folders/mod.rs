@@ -29,7 +29,7 @@ use super::{
 pub use copy::LINK_ENDING;
 
 pub const HOME: &str = "home/student";
-/// Under the root. The first holds the working folder and the build.
+/// The folders that a run may write in, relative to its root. The first holds the working folder and the build.
 pub const WRITABLE: [&str; 5] = ["sandbox", "tmp", "var/tmp", "dev/shm", HOME];
 /// Each file counts as at least this much, which bounds their number too.
 const BLOCK: u64 = 4096;
@@ -37,19 +37,20 @@ const BLOCK: u64 = 4096;
 /// A user and a group.
 pub type Owner = (u32, u32);
 
+/// The writable folders that one launcher gives to each of its runs, with what it knows of their content.
 pub struct RunFolders {
     root: PathBuf,
     open_root: fs::File,
-    /// The root, where it lies on disk. Otherwise it is a file system of the launcher's own.
+    /// The root's handle, if it lies on disk. Otherwise the root is a tmpfs of the launcher's own.
     on_disk: Option<TempDir>,
-    /// `None` where the account has too many already.
+    /// It is `None` where the account has too many inotify instances already. Every run then counts as a change.
     inotify: Option<OwnedFd>,
     /// The mount points and links of the root, which no clearing may remove, and the watches on them.
     skeleton: BTreeSet<PathBuf>,
     skeleton_watches: BTreeSet<i32>,
-    /// What they were last filled with and for whom, while that can be used again.
+    /// The transfers and the owner of the last fill, for as long as the next run could reuse it.
     content: Option<(Vec<Transfer>, Option<Owner>)>,
-    /// What that content takes.
+    /// The size of the last fill, which does not count toward the run's disk limit.
     given_bytes: u64,
     is_touched: bool,
     /// A run has changed what clearing does not restore.
@@ -73,11 +74,12 @@ fn remove(path: &Path) -> io::Result<()> {
 }
 
 impl RunFolders {
+    /// Makes the folders on the tmpfs that is mounted at `root`.
     pub fn in_memory(root: &Path) -> io::Result<Self> {
         Self::new(root.to_owned(), None)
     }
 
-    /// Only the grader's user and the group `worker` may enter them.
+    /// Makes the folders in a new folder under `ground`. Only the grader's user and the group `worker` may enter it.
     pub fn on_disk(ground: &Path, worker: Option<u32>) -> io::Result<Self> {
         let root = TempDir::with_prefix_in("run-", ground)?;
         set_mode(root.path(), if worker.is_some() { 0o710 } else { 0o700 })?;
@@ -135,6 +137,7 @@ impl RunFolders {
         inotify::add_watch(self.inotify.as_ref()?, path, flags).ok()
     }
 
+    /// Keeps a path from being cleared, and watches it, since a change to it cannot be undone.
     fn add_to_skeleton(&mut self, path: PathBuf) {
         match self.watch(&path) {
             Some(watch) => drop(self.skeleton_watches.insert(watch)),
@@ -176,7 +179,7 @@ impl RunFolders {
         Ok(())
     }
 
-    /// Gives each pending event's watch; `None` stands for events that were lost.
+    /// Drains the pending inotify events, and returns the watch of each. `None` stands for events that were lost.
     fn take_events(&self) -> Vec<Option<i32>> {
         let Some(inotify) = &self.inotify else {
             return vec![None];
@@ -220,7 +223,8 @@ impl RunFolders {
         Ok(())
     }
 
-    /// Makes them hold what the command is given, and nothing else. `owner` is the run's, if that is not ours.
+    /// Makes the folders hold what the command is given, and nothing else. `owner` is the run's user, if it has its
+    /// own.
     pub fn fill(&mut self, command: &Command, owner: Option<Owner>) -> io::Result<()> {
         let is_same =
             |(given, last): &(Vec<Transfer>, _)| *given == command.given && *last == owner;
@@ -281,7 +285,7 @@ impl RunFolders {
         sizes.map(|metadata| metadata.len().max(BLOCK)).sum()
     }
 
-    /// How much more they hold than they were given.
+    /// How many bytes the run has added to what it was given.
     pub fn written_bytes(&mut self) -> u64 {
         // In memory, the count includes the files that have no name, and so no events.
         match self.is_touched() || self.on_disk.is_none() {

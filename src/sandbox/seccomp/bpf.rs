@@ -1,5 +1,7 @@
-//! Turns rules for calls by name into a BPF program, for the machine's own architecture and for 32-bit x86.
-//! The filter crates that exist can neither notify a supervisor nor serve two architectures at once.
+//! Compiles rules for named system calls into a BPF program, for the native architecture and for 32-bit x86.
+//!
+//! It is written by hand because the existing filter crates can neither notify a supervisor nor serve two architectures
+//! at once.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -15,11 +17,12 @@ const NATIVE: u32 = 0xc000_003e;
 const NATIVE: u32 = 0xc000_00b7;
 const I386: u32 = 0x4000_0003;
 
-/// The places of the fields of `seccomp_data`.
+/// This and the next two are the offsets of the fields of `seccomp_data`.
 const NUMBER: u32 = 0;
 const ARCHITECTURE: u32 = 4;
 const ARGUMENTS: u32 = 16;
 
+/// What the filter does with a system call.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Action {
     Allow,
@@ -31,22 +34,23 @@ pub enum Action {
     Observe,
 }
 
-/// Holds where 32 bits of the arguments, under a mask, have a value.
+/// A condition on a call's arguments. It holds if 32 bits of them, under `mask`, equal `value`.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Condition {
-    /// Counted in halves of an argument, the low half first.
+    /// Which 32 bits to test, counted in halves of an argument, with the low half first.
     pub half: u32,
     pub mask: u32,
     pub value: u32,
 }
 
-/// The first exception whose tests all hold decides.
+/// The action for one system call. The first exception whose conditions all hold decides, or else `otherwise` does.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Rule {
     pub exceptions: Vec<(Vec<Condition>, Action)>,
     pub otherwise: Action,
 }
 
+/// A whole filter: a rule for each named call, and one for all the others.
 pub struct Rules {
     pub named: HashMap<&'static str, Rule>,
     pub unnamed: Rule,
@@ -109,7 +113,7 @@ impl Rule {
     }
 }
 
-/// The part for one architecture. Neighbouring calls with the same rule share one comparison.
+/// Compiles the part of the filter for one architecture. Neighbouring calls with the same rule share one comparison.
 fn section(
     rules: &Rules,
     calls: impl Iterator<Item = (i32, &'static str)>,
@@ -146,6 +150,7 @@ fn search(ranges: &[(u32, &Rule)], has_listener: bool) -> Vec<sock_filter> {
     instructions
 }
 
+/// Compiles the whole filter. A call from any other architecture kills the process.
 pub fn compile(rules: &Rules, has_listener: bool) -> Vec<sock_filter> {
     let native = syscalls::Sysno::iter().map(|call| (call.id(), call.name()));
     let mut sections = vec![(NATIVE, section(rules, native, has_listener))];

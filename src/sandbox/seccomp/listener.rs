@@ -12,9 +12,10 @@ use std::{
 
 use super::bpf::syscall_name;
 
+/// The supervisor's end of a seccomp filter's user notifications.
 pub struct Listener(OwnedFd);
 
-/// A system call that waits for an answer.
+/// A system call that is suspended until the supervisor answers it.
 pub struct Syscall {
     id: u64,
     /// The thread that made it.
@@ -24,6 +25,7 @@ pub struct Syscall {
     pub is_32_bit: bool,
 }
 
+/// The supervisor's decision on a system call.
 pub enum Answer {
     /// The kernel makes the call. What its pointers lead to may have changed meanwhile, so this must be safe whatever it is.
     Proceed,
@@ -55,7 +57,7 @@ impl Listener {
         Self(descriptor)
     }
 
-    /// To be called once it is readable. `None` where the caller has been interrupted since.
+    /// Takes the next call, once the listener is readable. Returns `None` if the caller has been interrupted since.
     pub fn receive(&self) -> Option<Syscall> {
         // SAFETY: the kernel wants a zeroed notification, and fills in no more than that.
         let (status, notice) = unsafe {
@@ -82,7 +84,8 @@ impl Listener {
         })
     }
 
-    /// Gives `false` where a descriptor could not be handed over, as before Linux 5.9. The call then fails.
+    /// Resumes a call. Returns `false` if a descriptor could not be handed over, as before Linux 5.9. The call then
+    /// fails.
     pub fn answer(&self, call: &Syscall, answer: Answer) -> bool {
         let mut response = libc::seccomp_notif_resp {
             id: call.id,

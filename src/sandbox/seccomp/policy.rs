@@ -1,7 +1,9 @@
-//! What becomes of each system call. A call that is not named here seems absent, and the staff are told of it.
+//! The allow-list of system calls, which depends on what the confinement already guarantees.
+//!
+//! A call that is not named here fails with `ENOSYS`, as if the kernel lacked it, and the staff are told of it.
 //!
 //! A signal can interrupt a call that waits for the supervisor, even one that is never interrupted otherwise. So with
-//! namespaces no ordinary call goes there, unless the run is traced.
+//! namespaces no ordinary call goes to the supervisor, unless the run is traced.
 
 use std::collections::HashMap;
 
@@ -13,7 +15,7 @@ use super::bpf::{
 };
 use crate::sandbox::confinement::Guarantees;
 
-/// They concern only the run, or only what the fence lets it reach. Some names exist on one architecture alone.
+/// Calls that affect only the run, or only what the confinement lets it reach. Some exist on one architecture alone.
 const HARMLESS: &str = "
     read write readv writev pread64 pwrite64 preadv pwritev preadv2 pwritev2 lseek _llseek close close_range dup dup2 dup3
     pipe pipe2 ftruncate ftruncate64 fsync fdatasync sync_file_range flock sendfile sendfile64 copy_file_range
@@ -37,31 +39,32 @@ const HARMLESS: &str = "
     getresuid getresgid getresuid32 getresgid32 getgroups getgroups32 getrusage getpriority getrlimit ugetrlimit ioprio_get
     capget uname sysinfo getrandom personality
     seccomp landlock_create_ruleset landlock_add_rule landlock_restrict_self";
-/// Without capabilities they change nothing. A run starts with some of them, and `make` uses others.
+/// Calls that change credentials, which gain nothing without capabilities. A run starts with some, and `make` uses
+/// others.
 const IDENTITY: &str =
     "setuid setgid setreuid setregid setresuid setresgid setresuid32 setresgid32 setgroups capset";
-/// Libraries try them and fall back. A filter cannot see the flags of the first two.
+/// Calls that libraries try and can do without, so they fail quietly. A filter cannot see the flags of the first two.
 const OPTIONAL: &str = "clone3 openat2 fchmodat2 io_uring_setup cachestat map_shadow_stack mseal";
-/// Runs get a file system without them, since a default ACL on a folder would pass to the next run.
+/// Calls on extended attributes. They fail as unsupported, since a default ACL on a folder would pass to the next run.
 const ATTRIBUTES: &str =
     "setxattr lsetxattr fsetxattr getxattr lgetxattr fgetxattr listxattr llistxattr flistxattr
     removexattr lremovexattr fremovexattr";
 
-/// Those that the fence may refuse for their path.
+/// Calls that the confinement may refuse because of their path.
 const ON_PATHS: &str = "creat mkdir mkdirat mknod mknodat link linkat symlink symlinkat rename renameat renameat2 execve execveat";
-/// Those that only look, which fails for a path that is not mounted.
+/// Calls that only look a path up, which fails if it is not mounted.
 const PATH_QUERIES: &str = "stat lstat stat64 lstat64 newfstatat fstatat fstatat64 statx access faccessat faccessat2 chdir";
-/// Landlock does not govern them, or not in its first versions.
+/// Calls that change a file's metadata. Landlock does not govern them, or not in its first versions.
 const ON_METADATA: &str = "chmod fchmod fchmodat chown lchown fchown fchownat chown32 lchown32 fchown32 utime utimes futimesat
     utimensat utimensat_time64 truncate truncate64";
-/// They make or watch something that only namespaces keep apart from the machine's.
+/// Calls that make or watch something that only namespaces keep apart from the machine's.
 const MAKING_SHARED: &str = "shmget semget msgget mq_open ipc memfd_create inotify_add_watch";
 const USING_SHARED: &str =
     "shmat shmdt shmctl semop semtimedop semctl msgsnd msgrcv msgctl mq_unlink mq_timedsend
     mq_timedreceive mq_notify mq_getsetattr";
-/// Their first argument is a process, or 0 for the caller.
+/// Scheduling calls, whose first argument is a process, or 0 for the caller.
 const SCHEDULING: &str = "sched_setaffinity sched_setparam sched_setscheduler sched_setattr";
-/// Each with the place of its signal.
+/// Calls that send a signal, each with the index of the argument that holds the signal.
 const SIGNALLING: [(&str, u32); 5] = [
     ("kill", 1),
     ("tkill", 1),
@@ -112,6 +115,7 @@ impl Rule {
     }
 }
 
+/// The rules by call name, while they are being put together.
 struct Table(HashMap<&'static str, Rule>);
 
 impl Table {
@@ -273,7 +277,7 @@ impl Table {
             })
             .except([equals(1, 0)], Allow),
         );
-        // A limit or a priority that was given to the launcher, or to the parent of forks, would pass to later runs.
+        // A limit or a priority that was given to the launcher, or to the fork server, would pass to later runs.
         self.set(
             SCHEDULING,
             always(Supervise(EPERM)).except([equals(0, 0)], Allow),
@@ -299,6 +303,7 @@ impl Table {
     }
 }
 
+/// Builds the filter's rules for runs with these guarantees.
 pub fn rules(guarantees: Guarantees, is_traced: bool) -> Rules {
     let mut table = Table(HashMap::new());
     table.set(HARMLESS, always(Allow));

@@ -21,18 +21,19 @@ use super::{Ability, Answer, RunFolders, Supervisor, Syscall, paths::base_folder
 
 /// How a call names its file.
 enum Target {
-    /// By its first argument.
+    /// By a path in its first argument.
     Path,
+    /// By a descriptor in its first argument.
     Descriptor,
-    /// By a folder and a path, with the place of the flags if it has any.
+    /// By a folder's descriptor and a path. The number is the index of the flags argument, if there is one.
     PathAt(Option<usize>),
 }
 
-/// Each with the place of its first argument.
+/// What a call changes. Each variant holds the index of the first argument with the new value.
 enum Change {
     Mode(usize),
     Owner(usize),
-    /// With the nanoseconds in a unit of the fractions, or 0 where there are none.
+    /// The second field is the nanoseconds in one unit of a time's fraction, or 0 if the call takes whole seconds.
     Times(usize, i64),
     Length,
 }
@@ -85,6 +86,7 @@ fn locate(call: &Syscall, target: Target) -> io::Result<(PathBuf, bool)> {
     )
 }
 
+/// Reads a call's new access and modification times. Returns `None` for a bad pointer.
 fn times(call: &Syscall, index: usize, unit: i64) -> io::Result<Option<Timestamps>> {
     let fields = match call.arguments[index] {
         0 => vec![0, UTIME_NOW, 0, UTIME_NOW],
@@ -115,7 +117,7 @@ fn times(call: &Syscall, index: usize, unit: i64) -> io::Result<Option<Timestamp
 }
 
 impl Supervisor<'_> {
-    /// `None` for any other call.
+    /// Makes a metadata change for the run, if the file is one of its own. Returns `None` for any other kind of call.
     pub(super) fn on_metadata(
         &mut self,
         call: &Syscall,

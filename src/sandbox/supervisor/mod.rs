@@ -20,18 +20,19 @@ use super::{
     spawner::Spawner,
 };
 
-/// It serves one run.
+/// The launcher's handler for the system calls of one run.
 pub struct Supervisor<'s> {
     pub spawner: &'s Spawner,
-    /// The run's descriptor 3, whose size dates a refusal.
+    /// The run's descriptor 3. Its size at each refusal tells in which segment of the run that happened.
     side: Option<&'s OwnedFd>,
     pub refusals: Refusals,
-    /// It has made a call that can end in a `SIGKILL` for one of its processes.
+    /// Whether the run has made a call that can end in a `SIGKILL` for one of its own processes.
     pub may_have_killed: bool,
     /// The calls up to the next `execve` are the launcher's own, by which it starts the run.
     pub is_starting: bool,
     has_internet_socket: bool,
-    /// A `bind` to any free port of loopback, which was made to seem to work.
+    /// A `bind` to any free loopback port, for which success was faked. It counts as refused once the run asks for the
+    /// port.
     unused_bind: Option<String>,
 }
 
@@ -53,7 +54,7 @@ impl<'s> Supervisor<'s> {
         }
     }
 
-    /// For the calls of a parent of forks, which are no part of the run.
+    /// Forgets all calls so far. They were the fork server's, and are no part of the run.
     pub fn reset(&mut self) {
         *self = Self::new(self.spawner, self.side);
     }
@@ -106,6 +107,7 @@ impl<'s> Supervisor<'s> {
         self.refusals.is_incomplete |= !listener.answer(&call, answer);
     }
 
+    /// Passes a call to the handler for its kind. It fails if the caller's memory cannot be read.
     fn decide(
         &mut self,
         call: &Syscall,

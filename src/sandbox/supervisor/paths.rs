@@ -1,5 +1,7 @@
-//! Calls that name a path. The fence decides on them; this only sees what it will refuse, and stands in for the few
-//! files that Landlock cannot give.
+//! Handles the system calls that name a path.
+//!
+//! The confinement decides on these calls. The supervisor only predicts what it will refuse, so that the refusal can be
+//! reported, and opens for the run the few files that Landlock cannot allow.
 
 use std::{
     fs::{self, File},
@@ -22,12 +24,12 @@ use crate::sandbox::{
 /// no failure.
 const OPTIONAL_TEMP_PREFIX: &str = "/tmp/hsperfdata_";
 
-/// One path of a call.
+/// Where a system call has one of its paths, and whether it writes there.
 #[derive(Clone, Copy)]
 pub struct PathArgument {
-    /// The argument with the folder that a relative path starts from, if that is not the working folder.
+    /// The index of the descriptor that a relative path starts from, if that is not the working folder.
     pub start: Option<usize>,
-    /// The argument with the path.
+    /// The index of the path itself.
     pub path: usize,
     writes: bool,
 }
@@ -41,6 +43,7 @@ fn open_flags(call: &Syscall) -> Option<i32> {
     }
 }
 
+/// Lists the paths that a call takes. The list is empty for a call that this module does not handle.
 pub fn path_arguments(call: &Syscall) -> Vec<PathArgument> {
     let plain = |path, writes| PathArgument {
         start: None,
@@ -137,7 +140,7 @@ fn top_folder(path: &Path) -> Option<File> {
 }
 
 impl Supervisor<'_> {
-    /// The list of accounts that gives the run its name and its home folder.
+    /// Returns a stand-in for `/etc/passwd` or `/etc/group`, which gives the run its user name and its home folder.
     fn own_accounts(&self, path: &Path, folders: &RunFolders) -> Option<File> {
         let index = ["/etc/passwd", "/etc/group"]
             .iter()
@@ -153,7 +156,7 @@ impl Supervisor<'_> {
         Some(file)
     }
 
-    /// What a run lacks without namespaces, if that is why it cannot have this path.
+    /// The ability that this path needs, if a run cannot have it without namespaces.
     fn lacking_ability(
         &self,
         path: &Path,
@@ -224,6 +227,7 @@ impl Supervisor<'_> {
         self.note(&what, is_software.then_some(Ability::OtherSoftware));
     }
 
+    /// Answers a call that names paths, and records those that the run will be refused.
     pub(super) fn on_paths(
         &mut self,
         call: &Syscall,

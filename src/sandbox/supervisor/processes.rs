@@ -6,7 +6,7 @@ use super::{Answer, ProcessTree, Supervisor, Syscall};
 use crate::sandbox::confinement::Guarantees;
 
 impl Supervisor<'_> {
-    /// `None` for any other call.
+    /// Allows a call on a process if that is one of the run's own. Returns `None` for any other kind of call.
     pub(super) fn on_processes(
         &mut self,
         call: &Syscall,

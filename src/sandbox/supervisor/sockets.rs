@@ -1,7 +1,7 @@
-//! Sockets, where a run has no network of its own.
+//! Handles the socket calls of a run that has no network namespace.
 //!
-//! It then gets no real internet socket, but a stand-in that leads nowhere. That way it goes on to say which address
-//! it wants: listening on loopback is something that an ordinary machine allows, and reaching the internet is not.
+//! Such a run gets a dummy in place of a real internet socket. That way it goes on to say which address it wants, which
+//! decides whose fault the failure is: an offline machine allows listening on loopback, but not reaching the internet.
 
 use std::{
     ffi::OsStr,
@@ -16,18 +16,21 @@ use rustix::net::{AddressFamily, SocketFlags, SocketType, socketpair};
 use super::{Ability, Answer, RunFolders, Supervisor, Syscall};
 use crate::sandbox::confinement::Guarantees;
 
-/// A socket's path may have 107 bytes, of which libraries take about half for a name in `TMPDIR`.
+/// The longest root of a run's folders that leaves room for a Unix socket. A socket's path may have 107 bytes, of which
+/// libraries take about half for a name in `TMPDIR`.
 const LONGEST_ROOT: usize = 60;
 
+/// The socket address that a call names.
 enum Address {
     Internet(SocketAddr),
-    /// With its text, and whether it is a name that this run could have made.
+    /// A Unix socket's path, and whether it lies where this run could have made it.
     Unix(String, bool),
     /// A Unix socket's name that lies in no folder, and that the whole machine shares.
     Abstract(String),
     Other,
 }
 
+/// Reads the address at argument `index`, whose length is the next argument.
 fn address(call: &Syscall, index: usize, folders: &RunFolders) -> io::Result<Address> {
     let bytes = call.bytes(index, (call.arguments[index + 1] as usize).min(128))?;
     let Some((family, rest)) = bytes.split_first_chunk() else {
@@ -60,7 +63,7 @@ fn address(call: &Syscall, index: usize, folders: &RunFolders) -> io::Result<Add
     })
 }
 
-/// One end of a pair whose other end is closed. Nothing that is sent on it arrives anywhere.
+/// Makes a socket whose peer is closed, so nothing that is sent on it arrives anywhere.
 fn dummy_socket(kind: i32) -> io::Result<Answer> {
     let mut flags = SocketFlags::CLOEXEC;
     flags.set(SocketFlags::NONBLOCK, kind & libc::SOCK_NONBLOCK != 0);
@@ -127,7 +130,7 @@ impl Supervisor<'_> {
         }
     }
 
-    /// `None` for any other call.
+    /// Answers a socket call. Returns `None` for any other kind of call.
     pub(super) fn on_sockets(
         &mut self,
         call: &Syscall,

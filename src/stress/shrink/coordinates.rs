@@ -1,4 +1,6 @@
-//! Shrinks a board whose cells are named by whole numbers.
+//! A shrinking pass for problems on a board, whose calls name cells by whole numbers.
+//!
+//! Lowering one coordinate at a time would pull neighbouring cells apart, so this pass removes whole rows or columns.
 
 use std::{collections::BTreeSet, ops::Range};
 
@@ -10,7 +12,7 @@ use crate::problem::{
     interface::{Method, Type},
 };
 
-/// For each method, the parameter that lies on one axis, such as every `x`.
+/// One axis of the board, as the index of the parameter that lies on it in each method, such as every `x`.
 type Axis = Vec<Option<usize>>;
 
 fn coordinates(calls: &[Call], axis: &Axis) -> impl Iterator<Item = i64> {
@@ -27,7 +29,7 @@ fn coordinates(calls: &[Call], axis: &Axis) -> impl Iterator<Item = i64> {
 }
 
 impl Shrinker<'_> {
-    /// Whole-number parameters that share a name, or else a position, across the methods.
+    /// Lists the possible axes: whole-number parameters that share a name, or a position, across the methods.
     pub(super) fn axes(&self) -> BTreeSet<Axis> {
         let is_whole = |kind: &Type| matches!(kind.bare(), Type::Int | Type::Long);
         let is_coordinate = |kind: &Type| is_whole(kind) || kind.item().is_some_and(is_whole);

@@ -1,5 +1,7 @@
-//! Shrinks sizes that must agree: a count and its array, both sides of a square matrix, or a list
-//! given to the constructor and the columns of later calls.
+//! A shrinking pass for sizes that must agree, which the validator would reject if they shrank one at a time.
+//!
+//! Examples are a count and its array, both sides of a square matrix, or a list given to the constructor and the
+//! columns of later calls.
 
 use std::ops::Range;
 
@@ -8,12 +10,13 @@ use serde_json::Value;
 use super::{Shrinker, cut, length};
 use crate::problem::calls::Call;
 
-/// Everything that has the size of one argument.
+/// A size that one argument sets, and that other arguments may have to match.
 #[derive(Clone, Copy)]
 struct Dimension {
     call: usize,
     parameter: usize,
-    /// A string may be a row of a grid, or a name that only happens to be as long.
+    /// Whether strings of that length shrink too. A string may be a row of a grid, or a name that only happens to be as
+    /// long.
     with_strings: bool,
 }
 
@@ -31,7 +34,7 @@ impl Dimension {
             .unwrap_or(0)
     }
 
-    /// The constructor's sizes hold for every call, and another call's for itself alone.
+    /// The calls that must match it. The constructor's sizes hold for every call, and another call's for itself alone.
     fn affected_calls(self, calls: &[Call]) -> Range<usize> {
         if self.call == 0 {
             0..calls.len()
@@ -44,7 +47,7 @@ impl Dimension {
         (value.is_array() || self.with_strings) && length(value) == Some(size)
     }
 
-    /// How many sequences lie along it.
+    /// Counts the arrays and strings that have this size.
     fn members(self, calls: &[Call]) -> usize {
         let mut open: Vec<&Value> = calls[self.affected_calls(calls)]
             .iter()

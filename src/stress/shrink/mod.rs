@@ -1,5 +1,8 @@
-//! Makes a failing list of calls smaller. It knows only the interface's types and parameter names;
-//! whether a candidate is valid and still fails is the caller's to say.
+//! Shrinks a failing list of calls, in the manner of delta debugging.
+//!
+//! Each pass proposes smaller candidates and keeps those that still fail, and the passes repeat until none helps. The
+//! shrinker knows only the interface's types and parameter names. The caller says whether a candidate is valid and
+//! still fails.
 
 mod coordinates;
 mod dimensions;
@@ -18,10 +21,12 @@ use crate::problem::{
 /// Numbers inside arrays are lowered one by one only once there are this few.
 const FEW_NUMBERS: usize = 60;
 
+/// The state of one shrinking.
 pub struct Shrinker<'s> {
     pub interface: &'s Interface,
+    /// The smallest failing list so far.
     pub calls: Vec<Call>,
-    /// For a candidate that still fails, how many of its calls are needed.
+    /// Tests a candidate. If it still fails, this returns how many of its calls are needed for that.
     pub still_fails: &'s mut dyn FnMut(&[Call]) -> Option<usize>,
     pub budget: &'s Budget,
 }
@@ -33,6 +38,7 @@ fn length(value: &Value) -> Option<usize> {
         .or_else(|| value.as_str().map(|text| text.chars().count()))
 }
 
+/// Removes a range of items from an array, or of characters from a string.
 fn cut(value: &mut Value, range: &Range<usize>) {
     match value {
         Value::Array(items) => {
@@ -64,7 +70,7 @@ fn is_sequence(kind: &Type) -> bool {
 }
 
 impl Shrinker<'_> {
-    /// Returns whether it came to an end within the budget.
+    /// Shrinks until no pass helps, and returns whether that point was reached within the budget.
     pub fn shrink(&mut self) -> bool {
         loop {
             let before = self.calls.clone();
@@ -88,6 +94,7 @@ impl Shrinker<'_> {
         self.budget.is_spent()
     }
 
+    /// Applies a change to a copy of the calls, and keeps the copy if it still fails. Returns whether it was kept.
     fn attempt(&mut self, change: impl FnOnce(&mut Vec<Call>)) -> bool {
         if self.is_out_of_budget() {
             return false;
@@ -114,7 +121,7 @@ impl Shrinker<'_> {
         needed.is_some()
     }
 
-    /// From the last call back, since any change may cut the list short.
+    /// Applies a pass to each call. It goes from the last call back, since any change may cut the list short.
     fn each_call(&mut self, pass: fn(&mut Self, usize)) {
         for index in (0..self.calls.len()).rev() {
             if index < self.calls.len() && !self.is_out_of_budget() {
@@ -141,6 +148,7 @@ impl Shrinker<'_> {
         }
     }
 
+    /// Removes all queries but the last at once, and then any calls in chunks.
     fn drop_calls(&mut self) {
         let interface = self.interface;
         self.attempt(|calls| {
@@ -162,7 +170,8 @@ impl Shrinker<'_> {
             .collect()
     }
 
-    /// Arrays of one length lose their elements together first, then each alone.
+    /// Removes items from a call's arrays and strings. Those of equal length lose them together first, and then each
+    /// alone.
     fn drop_elements(&mut self, index: usize) {
         let all = self.sequences(index);
         let size = |parameter: usize| length(&self.calls[index].arguments[parameter]);
@@ -200,7 +209,7 @@ impl Shrinker<'_> {
         }
     }
 
-    /// In an array of arrays or strings: a column from every row, then items from single rows.
+    /// Shrinks an array of arrays or strings, by removing columns from all rows and then items from single rows.
     fn drop_columns(&mut self, index: usize) {
         for parameter in self.sequences(index) {
             let Some(call) = self.calls.get(index) else {
@@ -245,7 +254,7 @@ impl Shrinker<'_> {
         }
     }
 
-    /// Two calls that differ only in their arrays read better as one.
+    /// Merges two calls that differ only in their arrays, since they read better as one.
     fn join_with_next(&mut self, index: usize) {
         let [first, second, ..] = &self.calls[index..] else {
             return;
@@ -267,6 +276,7 @@ impl Shrinker<'_> {
         }
     }
 
+    /// Moves each number in a call's arguments toward zero.
     fn lower_numbers(&mut self, index: usize) {
         let total: usize = self
             .calls

@@ -1,11 +1,11 @@
-//! Shrinks what lies inside maps and records.
+//! A shrinking pass for the values inside maps and records, including linked ones such as trees.
 
 use serde_json::Value;
 
 use super::{FEW_NUMBERS, Shrinker};
 use crate::problem::interface::{Interface, Type};
 
-/// Each value that is one step smaller, the boldest first, up to `most` of them.
+/// Lists values that are one step smaller than `value`, with the largest cuts first. It stops at about `most` of them.
 fn smaller(interface: &Interface, kind: &Type, value: &Value, most: usize) -> Vec<Value> {
     let mut all = Vec::new();
     match value {
@@ -83,6 +83,7 @@ fn smaller(interface: &Interface, kind: &Type, value: &Value, most: usize) -> Ve
 }
 
 impl Shrinker<'_> {
+    /// Shrinks each of a call's arguments that holds a map or a record, for as long as the failure stays.
     pub(super) fn prune(&mut self, index: usize) {
         let interface = self.interface;
         let parameters = interface.methods[self.calls[index].method]
