@@ -1,4 +1,4 @@
-//! `grader handout`
+//! The `grader handout` command, which writes the folder that students get.
 
 use std::path::PathBuf;
 

@@ -1,4 +1,4 @@
-//! Writes the handout, and nothing over a user's file unless asked to.
+//! Writes a handout's files to disk. The folder may hold the TA's own edits, so nothing is replaced unless asked for.
 
 use std::{collections::BTreeSet, fs, path::Path};
 
@@ -10,7 +10,7 @@ use crate::{
     text::listed,
 };
 
-/// Students' machines are stricter with names than this one.
+/// Refuses names that Windows and macOS would not take or could not tell apart.
 fn check_names(files: &[File]) -> Result<()> {
     let (mut seen, mut findings) = (BTreeSet::new(), Vec::new());
     for File { name, .. } in files {
@@ -25,6 +25,7 @@ fn check_names(files: &[File]) -> Result<()> {
     refuse_all(findings)
 }
 
+/// The names of the files in `out` that are no part of the handout.
 fn others_in(out: &Path, files: &[File]) -> Vec<String> {
     let entries = walkdir::WalkDir::new(out)
         .sort_by_file_name()

@@ -1,180 +1,195 @@
-//! A suite's sample tests. A file goes out whole or not at all, since no cut can tell what a helper or a table gives away.
+//! Chooses the files of a suite that students get. A file goes out whole or not at all, since no cut can tell what a
+//! helper or a table of values gives away.
 
-use super::{
-    Subject,
-    patterns::Patterns,
-    plan::{Demand, Origin, Sample},
-};
+use std::path::Path;
+
+use super::{SampleTests, Subject, Table, refusal, samples};
 use crate::{
-    error::{Result, usage},
-    file_name::{base_name, extension, stem},
-    languages::Driver,
+    Workspace,
+    error::{Error, Result, usage},
+    file_name::{base_name, stem},
+    grading::{Grading, Settings},
     problem::{
-        Case, File,
-        suite::{Suite, is_configuration},
+        Case, File, Problem,
+        suite::{Suite, Test},
     },
     text,
 };
 
-fn id_of(case: &Case) -> &str {
-    case.test.as_ref().map_or("", |(id, _)| id)
+/// The files of a suite that hold nothing hidden.
+#[derive(Default)]
+pub struct SampleFiles {
+    /// The files with the sample tests.
+    pub tests: Vec<File>,
+    /// The framework's own files and settings, and empty sources that mark a package.
+    pub support: Vec<File>,
+    /// Each sample in the order in which they run, with the index of its file in `tests`.
+    pub samples: Vec<(usize, Test)>,
 }
 
-/// A test's name within its file; `None` where it is another file's.
-fn name_in<'i>(file: &File, id: &'i str) -> Option<&'i str> {
-    match extension(&file.name) {
-        "rs" => id.strip_prefix(&file.name)?.strip_prefix(char::is_control),
-        "py" => {
-            let module = format!("{}.", stem(&file.name));
-            Some(
-                id.strip_prefix(&module)
-                    .or(id.split_once(&format!(".{module}")).map(|(_, name)| name))?,
-            )
-        }
-        _ => (id == file.name).then_some(id),
+impl SampleFiles {
+    pub fn all(&self) -> impl Iterator<Item = &File> {
+        self.tests.iter().chain(&self.support)
     }
 }
 
-/// Why students must not get this file, or could not run it.
-fn against(file: &File, suite: &Suite, samples: &[Case]) -> Option<String> {
-    let source = text::decode(&file.bytes);
-    let is_sample = |id: &str| samples.iter().any(|case| id_of(case) == id);
-    let hidden = suite
-        .tests
-        .iter()
-        .find(|test| !is_sample(&test.id) && name_in(file, &test.id).is_some());
-    // A test that the reference skips is not listed, and one that a class inherits is listed elsewhere.
-    let written = text::pattern(r"(?m)^\s*(?:async )?def (test\w*)|#\[test\][^{]*?\bfn (\w+)");
-    let own = Vec::from_iter(
-        samples
-            .iter()
-            .filter_map(|case| name_in(file, id_of(case))?.rsplit(['.', ':']).next()),
+fn case_for<'p>(problem: &'p Problem, test: &Test) -> Option<&'p Case> {
+    let mut cases = problem.samples.iter();
+    cases.find(|case| case.test.as_ref().is_some_and(|(id, _)| *id == test.id))
+}
+
+/// The table with which a self-check runs one test of `file`.
+pub fn sample(subject: &Subject, file: &File, test: &Test, expectation: Table) -> Option<Table> {
+    let (case, about) = (
+        case_for(subject.problem, test)?,
+        format!("test: samples/{}", file.name),
     );
-    let unlisted = written
-        .captures_iter(&source)
-        .filter_map(|found| Some(found.get(1).or(found.get(2))?.as_str()))
-        .find(|name| !own.contains(name));
-    if let Some(name) = hidden.map(|test| test.name.as_str()).or(unlisted) {
-        return Some(format!(
-            "it has samples and also {name}, which is none; move the samples to a file of their own"
-        ));
-    } else if text::words(&source).any(|word| word == "partial_credit") {
-        return Some("a self-check knows no @partial_credit; take it off the samples".into());
-    }
-    let is_used = |other: &&File| {
-        let module = if ["mod", "__init__"].contains(&stem(&other.name)) {
-            other.name.rsplit('/').nth(1).unwrap_or_default()
-        } else {
-            stem(&other.name)
-        };
-        let import = format!(
-            r"(?m)^\s*(import|from|(pub )?mod) .*\b{}\b",
-            regex::escape(module)
-        );
-        let is_imported = ["py", "rs"].contains(&extension(&other.name))
-            && !other.bytes.is_empty()
-            && regex::Regex::new(&import).is_ok_and(|import| import.is_match(&source));
-        let mut folders = other
-            .name
-            .split('/')
-            .rev()
-            .skip(1)
-            .filter(|folder| !file.name.contains(&format!("{folder}/")));
-        let is_in_named_folder = folders.any(|folder| {
-            ["\"", "'", "/"].iter().any(|end| {
-                ["\"", "'"]
-                    .iter()
-                    .any(|start| source.contains(&format!("{start}{folder}{end}")))
-            })
-        });
-        other.name != file.name
-            && !is_configuration(&other.name)
-            && (is_imported || is_in_named_folder || source.contains(base_name(&other.name)))
-    };
-    let used = &suite.files.iter().find(is_used)?.name;
-    Some(format!(
-        "it uses {used}, which may give hidden tests away; if students may read that, move it to lib/"
-    ))
+    Some(samples::sample(case, &about, Vec::new(), &[expectation]))
 }
 
-/// Nothing for a problem without a suite.
-pub fn sample_files(subject: &Subject) -> Result<Vec<File>> {
-    let (problem, mut files) = (subject.problem, Vec::new());
-    let (Some(suite), folder) = (&problem.task.suite, problem.folder.join("suite")) else {
+/// The workspace's one problem with its tests, which are known only once the reference has run.
+pub fn list_tests(workspace: &Workspace, launcher: &Path) -> Result<Problem> {
+    let settings = Settings {
+        runs_students: false,
+        ..Settings::of_library(launcher)
+    };
+    let problem = Grading::new(workspace, settings)?.problems.swap_remove(0);
+    let suite = problem.task.suite.as_ref();
+    let fault = suite.and_then(|suite| suite.fault.clone());
+    fault.map_or(Ok(problem), Err)
+}
+
+/// The name of a test in this file that is no sample.
+fn other_test(
+    problem: &Problem,
+    suite: &Suite,
+    framework: &dyn SampleTests,
+    file: &File,
+) -> Option<String> {
+    let mut sample_names = Vec::new();
+    for test in &suite.tests {
+        match framework.name_in(file, test) {
+            Some(name) if case_for(problem, test).is_some() => sample_names.push(name),
+            Some(_) => return Some(test.name.clone()),
+            None => {}
+        }
+    }
+    // A test that the reference skips is not listed, and one that a class inherits is listed elsewhere.
+    for name in framework.declared_tests(&text::decode(&file.bytes)) {
+        match sample_names.iter().position(|sample| *sample == name) {
+            Some(index) => sample_names.swap_remove(index),
+            None => return Some(name),
+        };
+    }
+    None
+}
+
+/// Why students must not get this file. `samples` are all the files with samples.
+fn obstacle(subject: &Subject, suite: &Suite, file: &File, samples: &[File]) -> Option<String> {
+    let outline = |file: &File| subject.language.outline(&text::decode(&file.bytes));
+    let (own, module) = (outline(file), stem(&file.name));
+    let uses_file = |other: &&File| {
+        let other = outline(other);
+        other.imports.contains(module)
+            || other.imports.contains(base_name(&file.name))
+            || own.find(module).is_some() && other.words.contains(module)
+    };
+    if let Some(name) = other_test(subject.problem, suite, subject.sample_tests()?, file) {
+        Some(format!(
+            "it has samples and also {name}, which is none; move the samples to a file of their own"
+        ))
+    } else if own.words.contains("partial_credit") {
+        Some("a self-check knows no @partial_credit; take it off the samples".into())
+    } else {
+        let hidden = suite.files.iter().filter(|own| !samples.contains(own));
+        let user = hidden
+            .filter(|own| subject.is_code(&own.name))
+            .find(uses_file)?;
+        Some(format!(
+            "{} uses it, so it may hold the values of hidden tests; move what students may read to lib/",
+            user.name
+        ))
+    }
+}
+
+/// Returns no files for a problem without a suite.
+pub fn sample_files(subject: &Subject) -> Result<SampleFiles> {
+    let (problem, mut files) = (subject.problem, SampleFiles::default());
+    let (Some(suite), Some(framework)) = (&problem.task.suite, subject.sample_tests()) else {
         return Ok(files);
     };
-    for case in &problem.samples {
-        let owners = Vec::from_iter(
-            suite
-                .files
-                .iter()
-                .filter(|file| suite.framework.has_tests(file) || file.name == id_of(case))
-                .filter(|file| name_in(file, id_of(case)).is_some()),
-        );
-        let [file] = owners[..] else {
+    let folder = problem.folder.join("suite");
+    for test in suite
+        .tests
+        .iter()
+        .filter(|test| case_for(problem, test).is_some())
+    {
+        let has_test = |file: &&File| framework.name_in(file, test).is_some();
+        let [file] = Vec::from_iter(suite.files.iter().filter(has_test))[..] else {
             return Err(usage!(
                 "{}: the sample {} has no one file of tests that could be handed out; move it to one",
                 folder.display(),
-                case.name
+                test.name
             ));
         };
-        if let Some(cause) = against(file, suite, &problem.samples) {
+        let index = files.tests.iter().take_while(|own| *own != file).count();
+        if index == files.tests.len() {
+            files.tests.push(file.clone());
+        }
+        files.samples.push((index, test.clone()));
+    }
+    for file in &suite.files {
+        if !files.tests.contains(file) {
+            if file.bytes.is_empty() && subject.is_code(&file.name) || framework.is_support(file) {
+                files.support.push(file.clone());
+            }
+        } else if let Some(cause) = obstacle(subject, suite, file, &files.tests) {
+            let path = folder.join(&file.name);
             return Err(usage!(
                 "{}: this cannot be handed out, since {cause}",
-                folder.join(&file.name).display()
+                path.display()
             ));
-        } else if !files.contains(file) {
-            files.push(file.clone());
         }
     }
     Ok(files)
 }
 
-pub fn program_of(file_index: usize) -> String {
-    format!("tests{file_index}.exe")
-}
-
-pub fn samples(subject: &Subject, files: &[File], patterns: &mut Patterns) -> Vec<Sample> {
-    let mut samples = Vec::new();
-    for (index, file) in files.iter().enumerate() {
-        let mut so_far = vec![file.name.clone()];
-        for (case, name) in subject
-            .problem
-            .samples
-            .iter()
-            .filter_map(|case| Some((case, name_in(file, id_of(case))?)))
-        {
-            so_far.push(name.to_owned());
-            // Only the framework's own word is a pass.
-            let (arguments, origin, pass) = match subject.driver {
-                Driver::Rust => (
-                    vec![
-                        program_of(index),
-                        "--nocapture".into(),
-                        "--exact".into(),
-                        name.into(),
-                    ],
-                    Origin::Output,
-                    "test result: ok. 1 passed",
-                ),
-                _ => (so_far.clone(), Origin::Reply { line: 0, column: 0 }, "pass"),
-            };
-            samples.push(Sample {
-                name: case.name.clone(),
-                about: format!("test: samples/{}", file.name),
-                arguments,
-                input: Vec::new(),
-                files: Vec::new(),
-                statuses: 0..=255,
-                demands: vec![Demand {
-                    origin,
-                    pattern: patterns.holding_text(pass),
-                    place: "the test".into(),
-                    complaint: " fails".into(),
-                    ..Demand::default()
-                }],
-            });
-        }
+/// Runs the reference with only these files of the suite. That shows that the samples need no other file, and that the
+/// framework finds no other test in them, such as one that a macro makes. `whole` is the problem with all its tests.
+pub fn try_alone(
+    mut copy: Workspace,
+    launcher: &Path,
+    whole: &Problem,
+    files: &SampleFiles,
+) -> Result<()> {
+    let problem = &mut copy.problems[0];
+    problem.tiers.truncate(1);
+    for tier in &mut problem.tiers {
+        (tier.tests, tier.sanitizes, tier.has_own_points) = (Vec::new(), false, false);
     }
-    samples
+    if let Some(suite) = &mut problem.task.suite {
+        suite.files = files.all().cloned().collect();
+        (suite.samples, suite.stand_ins) = (Vec::new(), Vec::new());
+    }
+    let alone = list_tests(&copy, launcher).map_err(|error| match error {
+        Error::Usage(_) => refusal::because(whole, format!(
+            "the samples do not work without the other files of suite/, which may give hidden tests away; \
+             move what they need into their own file or to lib/. With the samples alone:\n{error}"
+        )),
+        fault => fault,
+    })?;
+    // An id starts with its file's name only where the suite has several programs.
+    let bare_id = |test: &Test| test.id.rsplit('\u{1f}').next().map(String::from);
+    let expected = Vec::from_iter(files.samples.iter().map(|(_, test)| bare_id(test)));
+    let found = Vec::from_iter(alone.task.suite.iter().flat_map(|suite| &suite.tests));
+    let cause = match found.iter().find(|test| !expected.contains(&bare_id(test))) {
+        Some(test) => format!("also have {}, which is none", test.name),
+        None if found.len() != expected.len() => {
+            "do not have just those tests when they run alone".into()
+        }
+        None => return Ok(()),
+    };
+    let cause =
+        format!("the files of the samples {cause}; move the samples to a file of their own");
+    Err(refusal::because(whole, cause))
 }

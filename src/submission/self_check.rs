@@ -1,17 +1,18 @@
-//! A handout's self-check, which comes back with a student's whole folder. Its seal shows whether they wrote in it.
+//! Recognises a handout's self-check among a student's files, since they may hand in the whole folder. Its last line is
+//! a *seal*, a hash of its text, which shows whether they wrote in it.
 
 use super::{HandedFile, State};
 use crate::{cache::Key, file_name::base_name};
 
 const OPENING: &str = "Tries your code on the samples: ";
 
-/// Editors change blanks and line ends unasked.
+/// The hash ignores blanks and line ends, since editors change those unasked.
 fn seal_of(text: &str) -> String {
     let words = text.split_whitespace().fold(Key::default(), Key::with);
     format!("seal:{}", &words.finish()[..12])
 }
 
-/// With a last line that holds its seal. `comment` starts one.
+/// Appends the seal as a comment. `comment` is what starts a comment in the check's language.
 pub fn sealed(check: &str, comment: &str) -> String {
     let text = format!("{check}{comment} ");
     format!("{text}{}\n", seal_of(&text))
@@ -22,7 +23,7 @@ fn is_as_sealed(text: &str) -> bool {
     parts.is_some_and(|(before, seal)| seal == seal_of(before))
 }
 
-/// What becomes of the file, if it is a self-check.
+/// How the file is treated if it is a self-check: it is skipped unless it was edited.
 pub fn state_of(file: &HandedFile) -> Option<State> {
     if !base_name(&file.name).to_lowercase().starts_with("check") {
         return None;

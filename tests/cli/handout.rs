@@ -1,7 +1,9 @@
 //! `grader handout`: what it writes and refuses, and its self-checks against the grader's own verdicts.
 
 mod calls;
+mod checkers;
 mod folder;
+mod frameworks;
 mod programs;
 mod suites;
 
@@ -15,6 +17,7 @@ use crate::{
 /// A student's folder may have any name.
 const OUT: &str = "my work é";
 
+/// A handout in the folder `OUT`, used as a student would use it.
 struct Handout<'h> {
     workspace: &'h Workspace,
     problem: &'h str,

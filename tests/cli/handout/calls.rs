@@ -1,4 +1,5 @@
-//! Classes and functions: one solution in each language, which is right or wrong as its arguments tell it to be.
+//! Tests the self-checks on classes and functions. Each language has one solution, and the samples' answers make it
+//! right or wrong.
 
 use super::Handout;
 use crate::workspace::{Workspace, needs};
@@ -13,8 +14,8 @@ prints = ["show"]"#;
 const SAMPLES: [(&str, &str, &str); 9] = [
     (
         "right",
-        "asSet [\"b\",\"é\\\"\\n\",\"a\"]\nhalves [3,20,1]\nshow [1]\nfail 1 throws IndexOutOfBoundsException LookupError logic_error\nshow [5]",
-        "[\"a\",\"b\",\"é\\\"\\n\"]\n{\"1\":0.5000001,\"3\":1.5,\"20\":10}\n[2]\n\"got  1.0\"\n7\n[6]\n\"got 5\"\n7",
+        "asSet [\"b,]>\",\"é\\\"\\n\",\"a\"]\nhalves [3,20,1]\nshow [1]\nfail 1 throws IndexOutOfBoundsException LookupError logic_error\nshow [5]",
+        "[\"a\",\"b,]>\",\"é\\\"\\n\"]\n{\"1\":0.5000001,\"3\":1.5,\"20\":10}\n[2]\n\"got  1.0\"\n7\n[6]\n\"got 5\"\n7",
     ),
     ("set", "asSet [\"a\",\"b\"]", "[\"a\"]"),
     ("map", "halves [1]", "{\"1\":0.5001}"),
@@ -134,4 +135,21 @@ fn c_functions() {
     handout.agrees("solution.c", source).says("ok   right").says("Samples passed: 1 of 4")
         .says("there is no int third(const int *all, int all_length); keep the starter's name and types")
         .says("same has other types than in the starter");
+}
+
+#[test]
+fn a_sample_that_a_check_could_misjudge_is_left_out() {
+    needs!("python3");
+    let workspace = Workspace::new();
+    let manifest = "checker = 'float'\ninterface.functions = ['Set<Double> same(double[] all)']";
+    workspace
+        .write("problems/few/problem.toml", manifest)
+        .case("few/tier1/a", "same []", "[]")
+        .case("few/samples/apart", "same [2.0000001,1]", "[1,2]")
+        .case("few/samples/close", "same [1,1.000001]", "[1,1.000001]");
+    Handout::new(&workspace, "few", "python")
+        .write("solution.py", "def same(all): return all")
+        .check()
+        .exits(0)
+        .says("ok   apart\n\nSamples passed: 1 of 1.\nNot checked here: the sample close, ");
 }

@@ -1,4 +1,4 @@
-//! What is written, and what is refused.
+//! Tests what a handout's folder holds, what is refused, and what happens when students hand the folder back in.
 
 use std::fs;
 
@@ -42,7 +42,13 @@ fn no_file_is_replaced_unasked() {
 fn what_cannot_be_checked_is_refused_with_its_cause() {
     const SAMPLE: [(&str, &str); 2] = [("samples/a.in", "1"), ("samples/a.ans", "1")];
     type Files = &'static [(&'static str, &'static str)];
-    let refusals: [(&str, &str, Files, &str); 9] = [
+    let refusals: [(&str, &str, Files, &str); 10] = [
+        (
+            "checker = 'regex'",
+            "c",
+            &SAMPLE,
+            "a check in C has no regular expressions",
+        ),
         ("", "c", &[], "it has no samples; add a case to samples/"),
         ("", "pyton", &SAMPLE, "did you mean python?"),
         (
@@ -99,6 +105,20 @@ fn what_cannot_be_checked_is_refused_with_its_cause() {
             .says(words);
         assert!(!workspace.path("out").exists());
     }
+}
+
+#[test]
+fn a_language_without_a_self_check_is_refused() {
+    Workspace::with_sum("")
+        .write(
+            "languages/shell.toml",
+            "extensions = ['sh']\nrun = ['sh', '{main}']",
+        )
+        .grader("handout sum shell --out out")
+        .exits(2)
+        .says(
+            "there is no self-check in `shell`, and so no handout; there are self-checks in java",
+        );
 }
 
 #[test]

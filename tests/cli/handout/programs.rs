@@ -1,11 +1,11 @@
-//! Programs that print what their input tells them to, under each checker.
+//! Tests the self-checks on programs: their arguments, files, crashes, flags and drivers.
 
 use super::{Handout, OUT};
 use crate::workspace::{Workspace, needs};
 
 /// Each prints its input. With arguments, it writes the input to the first instead, and exits with the second's length.
 /// A `!` at the start makes it crash, and a `?` hang.
-const ECHOES: [(&str, &str, &str); 5] = [
+pub const ECHOES: [(&str, &str, &str); 5] = [
     (
         "python",
         "solution.py",
@@ -41,48 +41,7 @@ int main(int count, char **args) { FILE *out = count > 1 ? fopen(args[1], "wb") 
     if (count > 1) fputc(fgetc(fopen("in/more", "rb")), out);
     return count > 1 ? (int) strlen(args[2]) : 0; }"#;
 
-/// A checker, an answer, outputs that it takes, and outputs that it does not.
-const CHECKERS: [(&str, &str, &[&str], &[&str]); 7] = [
-    (
-        "lines",
-        "a b\né",
-        &["a b \t\né\n\n"],
-        &["a  b\né", "a b", "\na b\né"],
-    ),
-    ("exact", "a\n", &["a\n"], &["a \n", "a\n\n"]),
-    (
-        "tokens",
-        "a 1\nb",
-        &[" a\n1 b"],
-        &["A 1 b", "a 1.0 b", "a 1 b c"],
-    ),
-    (
-        "float",
-        "x 100 0",
-        &["x 1.000001e2 -.000001"],
-        &["x 100.0002 0", "x 100 nan", "x 0x64 0", "x 100 0d"],
-    ),
-    (
-        "unordered",
-        "a\n\nb\na",
-        &["b\na\n\na"],
-        &["a\n\nb", "a\nb\na", "a\n\nb\na\nb"],
-    ),
-    (
-        "contains",
-        "3\neven",
-        &["Number? It is 3cm, even!"],
-        &["13 even", "3.5 even", "3 uneven", "even 3"],
-    ),
-    (
-        "regex",
-        "(?i)sum: \\d+|none\n\\w{2}\\b.*",
-        &["SUM: 12\néa b", "none\nab"],
-        &["sum: \nab", "none\nabc", "none"],
-    ),
-];
-
-fn with_echo(manifest: &str) -> Workspace {
+pub fn with_echo(manifest: &str) -> Workspace {
     let workspace = Workspace::new();
     workspace
         .write("problems/echo/problem.toml", manifest)
@@ -90,42 +49,15 @@ fn with_echo(manifest: &str) -> Workspace {
     workspace
 }
 
-fn checkers_agree((language, name, source): (&str, &str, &str)) {
-    for (checker, answer, right, wrong) in CHECKERS {
-        let workspace = with_echo(&format!("checker = '{checker}'"));
-        for (index, output) in right.iter().chain(wrong).enumerate() {
-            workspace.case(&format!("echo/samples/{index}"), output, answer);
-        }
-        Handout::new(&workspace, "echo", language)
-            .agrees(name, source)
-            .says("ok   0")
-            .says(&format!("passed: {} of", right.len()));
-    }
-}
-
-#[test]
-fn each_checker_is_the_graders() {
-    needs!("python3");
-    checkers_agree(ECHOES[0]);
-}
-
-#[test]
-#[ignore = "it takes a minute"]
-fn each_checker_is_the_graders_in_every_language() {
-    ECHOES[1..].iter().copied().for_each(checkers_agree);
-}
-
 fn runs_are_told((language, name, source): (&str, &str, &str)) {
-    let workspace = with_echo("checker = 'regex'\ntime_limit = 0.3\nrules.ban = ['sorted']");
-    workspace.case("echo/samples/right", "é 1", r"\S \d+").case(
-        "echo/samples/wrong",
-        "a\nb",
-        "a\nc",
-    );
+    let workspace = with_echo("time_limit = 0.3\nrules.ban = ['sorted']");
+    workspace
+        .case("echo/samples/right", "é 1", "é 1")
+        .case("echo/samples/wrong", "a\nb", "a\nc");
     for (sample, input, exit, written) in [
-        ("files", "a", "3", "a\n\\+"),
-        ("status", "a", "2", "a\n\\+"),
-        ("content", "b", "3", "a\n\\+"),
+        ("files", "a", "3", "a\n+"),
+        ("status", "a", "2", "a\n+"),
+        ("content", "b", "3", "a\n+"),
         ("crash", "!", "'nonzero'", ""),
     ] {
         let path = format!("problems/echo/samples/{sample}");
@@ -144,21 +76,19 @@ fn runs_are_told((language, name, source): (&str, &str, &str)) {
     handout.holds_no("hidden-input");
     handout.write(name, source).check().exits(1)
         .says("ok   files\n").says("ok   right\n").says("Samples passed: 2 of 7")
-        .says("FAIL wrong: the output does not match the pattern from line 2 on").says("  expected:\n    c\n  got:\n    b\n")
+        .says("FAIL wrong: the output is wrong from line 2 on").says("  expected:\n    c\n  got:\n    b\n")
 .says("  input: samples/wrong.in")
         .says("FAIL status: the exit status, 3, is wrong").says("expected exit status: 2")
-        .says("FAIL content: the out does not match").says("FAIL crash: it crashed")
+        .says("FAIL content: the out is wrong").says("FAIL crash: it crashed")
         .says("FAIL hang: it did not end, and was stopped after 3 s")
         .says("the time limit (0.3 s), the memory limit (1024 MiB), the rules on what your code may use.");
     assert!(!workspace.path(OUT).join(".check-run").exists());
     let data = std::fs::read(workspace.path(OUT).join("check.data")).unwrap();
-    if language != "java" {
-        handout
-            .write("check.data", &data[..data.len() - 1])
-            .check()
-            .exits(1)
-            .says("check.data is damaged");
-    }
+    handout
+        .write("check.data", &data[..data.len() - 1])
+        .check()
+        .exits(1)
+        .says("check.data is damaged");
 }
 
 #[test]

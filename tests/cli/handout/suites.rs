@@ -1,4 +1,4 @@
-//! A suite's samples go out, and nothing of its other tests.
+//! Tests the suites whose samples a self-check runs. Nothing of their other tests may go out.
 
 use super::Handout;
 use crate::workspace::{Workspace, needs};
@@ -38,7 +38,13 @@ fn unittest_and_doctest_samples() {
     workspace
         .write("problems/shapes/suite/table.py", "ROWS = []")
         .append("problems/shapes/suite/test_samples.py", "import table\n");
-    refuses("it uses table.py, which may give hidden tests away");
+    refuses("the samples do not work without the other files of suite/")
+        .says("No module named 'table'");
+    workspace.append(
+        "problems/shapes/suite/test_shapes.py",
+        "import test_samples\n",
+    );
+    refuses("test_shapes.py uses it, so it may hold the values of hidden tests");
     workspace.write(
         "problems/shapes/problem.toml",
         "samples.tests = ['test_negative_size']",
@@ -46,11 +52,10 @@ fn unittest_and_doctest_samples() {
     refuses(
         "test_shapes.py: this cannot be handed out, since it has samples and also test_shapes.Shapes.test_area",
     );
-    workspace.append(
-        "problems/shapes/problem.toml",
-        "\nsuite.framework = 'pytest'",
-    );
-    refuses("its tests need pytest");
+    workspace
+        .grader("handout shapes java --out other")
+        .exits(2)
+        .says("its tests are for unittest, and those cannot be handed out in Java");
 }
 
 #[test]

@@ -1,33 +1,43 @@
 /* The half of the C and C++ drivers that is the same for every problem, compiled once. See problem/wire.rs.
- * It does without string.h and calls the kernel directly, since a student's task may well be to write strlen. */
+ * It does without string.h and calls the kernel directly, since a student's task may well be to write strlen.
+ * A handout's self-check defines GRADER_SELF_CHECK, and then it uses only standard C, for Windows and macOS. */
 #define _GNU_SOURCE 1
 #pragma GCC optimize("no-tree-loop-distribute-patterns")
 #include "calls.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#ifndef GRADER_SELF_CHECK
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+#endif
 
 enum { SIDE_CHANNEL = 3, DEEPEST = 1000, WINDOW_BYTES = 1 << 17 };
+
+#ifdef GRADER_SELF_CHECK
+/* Only ELF lets a weak function be absent. */
+#define OPTIONAL_FUNCTION(name) static void (*name)
+#else
+#define OPTIONAL_FUNCTION(name) __attribute__((weak)) void name
+#endif
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 /* Null, unless the program has the sanitizers. */
-__attribute__((weak)) void __lsan_ignore_object(const void *memory);
-__attribute__((weak)) void __lsan_disable(void);
-__attribute__((weak)) void __lsan_enable(void);
-__attribute__((weak)) void __lsan_do_leak_check(void);
-__attribute__((weak)) void grader_clear_stack(void);
+OPTIONAL_FUNCTION(__lsan_ignore_object)(const void *memory);
+OPTIONAL_FUNCTION(__lsan_disable)(void);
+OPTIONAL_FUNCTION(__lsan_enable)(void);
+OPTIONAL_FUNCTION(__lsan_do_leak_check)(void);
+OPTIONAL_FUNCTION(grader_clear_stack)(void);
 #ifdef __cplusplus
 }
 #endif
 
 static const char *input, *lack = "";
-static char *answers, *window;
-static long long window_left, length, room, line_start, depth, must_throw, is_too_deep;
+static char *answers;
+static long long length, room, line_start, depth, must_throw, is_too_deep;
 
 #ifdef __cplusplus
 static void dispatch_catching(long long method);
@@ -48,6 +58,33 @@ static void *or_out_of_memory(void *memory) {
     finish(1);
 }
 
+#ifdef GRADER_SELF_CHECK
+static FILE *replies;
+
+void grader_note(const char *words) { fputs(words, stderr); }
+
+static void start_streams(void) {
+    FILE *file = fopen("../input", "rb");
+    long size = file && !fseek(file, 0, SEEK_END) ? ftell(file) : 0;
+    char *bytes = (char *) or_out_of_memory(malloc(size));
+    if (!size || fseek(file, 0, SEEK_SET) || !fread(bytes, size, 1, file)) abort();
+    input = bytes;
+    if (!(replies = fopen("../replies", "wb"))) abort();
+    /* Windows cannot buffer by lines. */
+    setvbuf(stdout, NULL, _IONBF, 0);
+}
+
+static void report(void) {
+    fwrite(answers, 1, length, replies);
+    fflush(replies);
+    length = 0;
+}
+
+static void write_mark(void) { fwrite("\1\2\1", 1, 3, stdout); }
+#else
+static char *window;
+static long long window_left;
+
 /* Before the student's globals are made, since one of them might read standard input. The window on the side channel
  * saves a system call for each answer. It is mapped first, so that the input lies between it and the student's arrays. */
 __attribute__((constructor(102))) static void map_streams(void) {
@@ -67,6 +104,12 @@ static void report(void) {
     if (done < length) syscall(SYS_write, SIDE_CHANNEL, answers + done, length - done);
     length = 0;
 }
+
+/* So that what was printed just before a crash is kept. */
+static void start_streams(void) { setvbuf(stdout, NULL, _IOLBF, 0); }
+
+static void write_mark(void) { syscall(SYS_write, 1, "\1\2\1", 3L); }
+#endif
 
 const char *grader_take_bytes(long long count) {
     input += count;
@@ -172,7 +215,7 @@ void grader_misfit(const char *more) {
 
 static void mark_printing(void) {
     flush_streams();
-    syscall(SYS_write, 1, "\1\2\1", 3L);
+    write_mark();
 }
 
 /* The linker's --wrap sends the start-up code here, so a student's own main is never called. */
@@ -180,8 +223,7 @@ static void mark_printing(void) {
 extern "C"
 #endif
 int __wrap_main(void) {
-    /* So that what was printed just before a crash is kept. */
-    setvbuf(stdout, NULL, _IOLBF, 0);
+    start_streams();
     grader_take_bytes(grader_take_integer());
     long long flush_every = grader_take_integer(), count = grader_take_integer();
     for (long long call = 1; call <= count; call++) {

@@ -8,6 +8,21 @@
 
 #include "calls.c"
 
+#if defined GRADER_SELF_CHECK && defined _LIBCPP_VERSION
+// Clang's library, as on macOS, lays out these classes as GCC's does, but declares none of them.
+namespace __cxxabiv1 {
+struct Head { const void *table, *name; };
+struct __pointer_type_info : Head { unsigned flags; const std::type_info *__pointee; };
+struct __si_class_type_info : Head { const std::type_info *__base_type; };
+struct __base_class_type_info { const std::type_info *__base_type; long flags; };
+struct __vmi_class_type_info : Head { unsigned flags, __base_count; __base_class_type_info __base_info[1]; };
+}
+#define AS(kind, type) \
+    (std::string(typeid(*type).name()).find(#kind) == std::string::npos ? nullptr : reinterpret_cast<const abi::kind *>(type))
+#else
+#define AS(kind, type) dynamic_cast<const abi::kind *>(type)
+#endif
+
 static void flush_streams() {
     std::cout.flush();
     fflush(nullptr);
@@ -17,11 +32,11 @@ static void put_with_bases(const std::type_info *type) {
     const char *name = abi::__cxa_demangle(type->name(), nullptr, nullptr, nullptr);
     grader_put(name ? name : type->name());
     grader_put(" ");
-    if (auto *pointer = dynamic_cast<const abi::__pointer_type_info *>(type)) {
+    if (auto *pointer = AS(__pointer_type_info, type)) {
         put_with_bases(pointer->__pointee);
-    } else if (auto *derived = dynamic_cast<const abi::__si_class_type_info *>(type)) {
+    } else if (auto *derived = AS(__si_class_type_info, type)) {
         put_with_bases(derived->__base_type);
-    } else if (auto *several = dynamic_cast<const abi::__vmi_class_type_info *>(type)) {
+    } else if (auto *several = AS(__vmi_class_type_info, type)) {
         const abi::__base_class_type_info *bases = several->__base_info;
         for (unsigned i = 0; i < several->__base_count; i++) put_with_bases(bases[i].__base_type);
     }

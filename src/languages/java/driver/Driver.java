@@ -37,6 +37,8 @@ public final class Driver implements Runnable, Thread.UncaughtExceptionHandler {
     private static final PrintStream LOG = System.err;
     /** Made beforehand, for when the student's static fields have left no room to build a message. */
     private static final byte[] OUT_OF_MEMORY = "\n[crash]\njava.lang.OutOfMemoryError\n".getBytes(StandardCharsets.UTF_8);
+    /** Whether a handout's self-check started this. It passes files, since not every system can pass a descriptor. */
+    private static final boolean IS_SELF_CHECK = System.getProperty("grader.selfCheck") != null;
     private static String[] arguments;
     /**
      * With commas between, the class to start from and then: for functions, all others that may have them; for a program,
@@ -62,7 +64,7 @@ public final class Driver implements Runnable, Thread.UncaughtExceptionHandler {
             serve(args[1], className, side);
             return;
         }
-        arguments = java.util.Arrays.copyOfRange(args, 3, args.length);
+        arguments = IS_SELF_CHECK ? readArguments() : java.util.Arrays.copyOfRange(args, 3, args.length);
         // Up to "ready" none of the student's code has run, so a failure is the grader's own.
         ClassLoader loader = loader(args[1]);
         boolean stdio = args[0].equals("stdio");
@@ -83,7 +85,15 @@ public final class Driver implements Runnable, Thread.UncaughtExceptionHandler {
     }
 
     static OutputStream openSideChannel() throws IOException {
-        return new FileOutputStream("/proc/self/fd/3");
+        return new FileOutputStream(IS_SELF_CHECK ? "../replies" : "/proc/self/fd/3");
+    }
+
+    /** Each ends with a zero byte. On a command line, Windows would expand a star and lose what its code page lacks. */
+    private static String[] readArguments() throws IOException {
+        try (InputStream file = new FileInputStream("../arguments")) {
+            String[] words = new String(file.readAllBytes(), StandardCharsets.UTF_8).split("\0", -1);
+            return java.util.Arrays.copyOf(words, words.length - 1);
+        }
     }
 
     static byte[] receive(InputStream requests) throws IOException {

@@ -3,6 +3,9 @@
 The modes are "check" (syntax only), "stdio" and "calls" (one case of a class problem; see
 problem/wire.rs). Only built-in modules are imported: they cost no time, and a student's file
 cannot shadow them.
+
+A handout's self-check puts `--self-check` before the mode. It cannot pass a descriptor on every
+system, so the driver then reports to a file.
 """
 
 import builtins
@@ -637,6 +640,9 @@ def run_program(path: str) -> None:
 
 
 def main() -> None:
+    if sys.argv[1] == "--self-check":
+        del sys.argv[1]
+        os.dup2(os.open("../replies", os.O_WRONLY | getattr(os, "O_BINARY", 0)), SIDE_CHANNEL)
     mode, path, *arguments = sys.argv[1:]
     if mode == "check":
         check_syntax(path)
@@ -646,7 +652,8 @@ def main() -> None:
     sys.argv = [path, *arguments]
     allow_recursion(5 * DEEPEST_VALUE if mode == "calls" else 0)
     # The grader asks so where a run is, once its time is over.
-    faulthandler.register(SIGQUIT, 2, all_threads=False)
+    if sys.platform != "win32":
+        faulthandler.register(SIGQUIT, 2, all_threads=False)
     case = Values(sys.stdin.buffer.read()) if mode == "calls" else None
     # Up to here none of the student's code has run, so a failure is the grader's own.
     os.write(SIDE_CHANNEL, b"ready\n")

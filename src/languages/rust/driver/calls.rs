@@ -14,6 +14,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 const DEEPEST: usize = 1000;
 
+/// A handout's self-check takes the replies from a file, since not every system can pass a descriptor.
+const REPLIES: &str = if cfg!(grader_self_check) {
+    "../replies"
+} else {
+    "/proc/self/fd/3"
+};
+
 static MUST_THROW: AtomicBool = AtomicBool::new(false);
 
 /// Whether the call under way is meant to fail.
@@ -328,9 +335,7 @@ fn mark_printing() -> std::io::Result<()> {
 pub fn make_calls<Class>(arms: &[Arm<Class>]) -> std::io::Result<()> {
     let mut bytes = Vec::new();
     std::io::stdin().read_to_end(&mut bytes)?;
-    let mut side = std::fs::OpenOptions::new()
-        .write(true)
-        .open("/proc/self/fd/3")?;
+    let mut side = std::fs::OpenOptions::new().write(true).open(REPLIES)?;
     let tell = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
         // A starter's `todo!()` is no answer.
