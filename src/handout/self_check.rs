@@ -79,6 +79,11 @@ pub trait SampleTests {
         false
     }
 
+    /// Why the tests in this source would not work on a student's machine, if that is so.
+    fn obstacle(&self, _source: &str) -> Option<&'static str> {
+        None
+    }
+
     fn runner(&self, subject: &Subject, own: &[Source], files: &SampleFiles) -> Runner;
 }
 

@@ -86,6 +86,7 @@ fn other_test(
 
 /// Why students must not get this file. `samples` are all the files with samples.
 fn obstacle(subject: &Subject, suite: &Suite, file: &File, samples: &[File]) -> Option<String> {
+    let framework = subject.sample_tests()?;
     let outline = |file: &File| subject.language.outline(&text::decode(&file.bytes));
     let (own, module) = (outline(file), stem(&file.name));
     let uses_file = |other: &&File| {
@@ -94,12 +95,12 @@ fn obstacle(subject: &Subject, suite: &Suite, file: &File, samples: &[File]) -> 
             || other.imports.contains(base_name(&file.name))
             || own.find(module).is_some() && other.words.contains(module)
     };
-    if let Some(name) = other_test(subject.problem, suite, subject.sample_tests()?, file) {
+    if let Some(name) = other_test(subject.problem, suite, framework, file) {
         Some(format!(
             "it has samples and also {name}, which is none; move the samples to a file of their own"
         ))
-    } else if own.words.contains("partial_credit") {
-        Some("a self-check knows no @partial_credit; take it off the samples".into())
+    } else if let Some(cause) = framework.obstacle(&text::decode(&file.bytes)) {
+        Some(cause.into())
     } else {
         let hidden = suite.files.iter().filter(|own| !samples.contains(own));
         let user = hidden

@@ -114,21 +114,28 @@ impl<'h> Handout<'h> {
 }
 
 #[test]
-#[ignore = "it takes minutes"]
+#[ignore = "it checks and grades about eighty solutions"]
 fn every_shipped_solution_gets_the_graders_verdicts() {
-    for (folder, problem) in [
-        ("problems", "boardgame"),
-        ("problems", "diamond"),
-        ("docs", "sensors"),
+    for (folder, problem, sample) in [
+        ("problems", "boardgame", "1-walk-through"),
+        ("problems", "diamond", "example-0"),
+        ("docs", "sensors", "two-rooms"),
     ] {
         let (workspace, source) = (Workspace::new(), format!("{folder}/{problem}"));
         workspace.copy(&source, &format!("problems/{problem}"));
-        // Only the samples are compared, and the real cases would take most of the time.
-        for tier in (1..=5).map(|tier| format!("problems/{problem}/tier{tier}")) {
-            if fs::remove_dir_all(workspace.path(&tier)).is_ok() {
-                workspace.copy(&format!("{source}/samples"), &tier);
-            }
+        // Only the samples are compared, so one small case stands in for all tiers.
+        let path = |name: &str| format!("problems/{problem}/{name}");
+        for tier in 1..=5 {
+            let _ = fs::remove_dir_all(workspace.path(&path(&format!("tier{tier}"))));
         }
+        let manifest = workspace.read(&path("problem.toml"));
+        let read = |ending| workspace.read(&path(&format!("samples/{sample}.{ending}")));
+        workspace
+            .write(
+                &path("problem.toml"),
+                manifest.split("[[tier]]").next().unwrap(),
+            )
+            .case(&format!("{problem}/tier1/a"), read("in"), read("ans"));
         let solutions = walkdir::WalkDir::new(repository(&source).join("solutions"));
         let solutions = Vec::from_iter(
             solutions

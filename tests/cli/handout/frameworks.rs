@@ -3,7 +3,10 @@
 use std::{fs, process::Command};
 
 use super::OUT;
-use crate::workspace::{Ran, Workspace, has, needs};
+use crate::{
+    run::support::only_result,
+    workspace::{Ran, Workspace, has, needs},
+};
 
 type Files<'f> = &'f [(&'f str, &'f str)];
 
@@ -53,6 +56,13 @@ fn follow_readme(workspace: &Workspace, (name, source): (&str, &str), skipped: u
     shell.output().unwrap().into()
 }
 
+/// Students may hand in the whole folder, with all that the commands have left in it.
+#[track_caller]
+fn assert_folder_scores_zero(workspace: &Workspace) {
+    let result = only_result(&mut workspace.command(&format!("run --json --problem calc '{OUT}'")));
+    assert_eq!(result["score"].as_f64(), Some(0.0), "{result:#}");
+}
+
 #[test]
 fn pytest() {
     if !has("pytest", "python3 -m pytest --version") {
@@ -82,12 +92,14 @@ fn pytest() {
         .exits(0)
         .says("tests/test_shown.py, pytest.ini");
     let follow = |source| follow_readme(&workspace, ("src/calc.py", source), 0);
+    // The two differ in size, since Python tells a changed file by that and its time in seconds.
     follow("def add(a, b): return b + a")
         .exits(0)
         .says("2 passed");
-    follow("def add(x, y): return  x * y")
+    follow("def add(a, b): return a * b  # wrong")
         .exits(1)
         .says("1 failed, 1 passed");
+    assert_folder_scores_zero(&workspace);
 
     for (more, cause) in [
         (
@@ -100,7 +112,7 @@ fn pytest() {
         ),
         (
             "@pytest.fixture(autouse=True)\ndef start(word): pass",
-            "fixture 'word' not found",
+            "FixtureLookupError: ('word'",
         ),
     ] {
         workspace.write(
@@ -162,6 +174,7 @@ fn junit(imports: &str, jars: &[&str], passed: &str) {
     let follow = |body| follow_readme(&workspace, ("src/hw/Calc.java", &calc(body)), 0);
     follow("b + a").exits(0).says(passed);
     follow("a * b").exits(1).says("but was");
+    assert_folder_scores_zero(&workspace);
 
     let with_old_test = shown + "\n// @Test public void old() {}";
     workspace.write("problems/calc/suite/test/hw/Shown.java", with_old_test);
@@ -225,6 +238,7 @@ fn cpp(header: &str, tests: [&str; 2], assertion: &str, passed: &str) -> Workspa
     follow_readme(&workspace, ("calc.cpp", wrong), 1)
         .exits(1)
         .says("FAILED");
+    assert_folder_scores_zero(&workspace);
     workspace
 }
 

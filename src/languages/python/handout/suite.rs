@@ -32,6 +32,12 @@ fn test_functions(source: &str) -> Vec<String> {
     found.map(|found| found[1].to_owned()).collect()
 }
 
+/// A test with gradescope-utils's `@partial_credit` passes or fails by its score, which only the grader reads.
+fn partial_credit(source: &str) -> Option<&'static str> {
+    let is_used = text::words(source).any(|word| word == "partial_credit");
+    is_used.then_some("only the grader can judge @partial_credit; take it off the samples")
+}
+
 /// The folders from which the tests import the student's modules.
 fn import_roots(own: &[Source]) -> Vec<&str> {
     let is_package = |folder| {
@@ -47,6 +53,10 @@ fn import_roots(own: &[Source]) -> Vec<&str> {
 impl SampleTests for Pytest {
     fn declared_tests(&self, source: &str) -> Vec<String> {
         test_functions(source)
+    }
+
+    fn obstacle(&self, source: &str) -> Option<&'static str> {
+        partial_credit(source)
     }
 
     fn name_in(&self, file: &File, test: &Test) -> Option<String> {
@@ -89,6 +99,10 @@ fn path_in<'t>(file: &File, test: &'t Test) -> Option<&'t str> {
 impl SampleTests for StandardLibrary {
     fn declared_tests(&self, source: &str) -> Vec<String> {
         test_functions(source)
+    }
+
+    fn obstacle(&self, source: &str) -> Option<&'static str> {
+        partial_credit(source)
     }
 
     fn name_in(&self, file: &File, test: &Test) -> Option<String> {
