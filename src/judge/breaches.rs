@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::{Judge, Prepared};
 use crate::{
-    languages::{Languages, is_in_main_block, starter},
+    languages::{Languages, starter},
     model::{Breach, Program, Source},
     problem::{File, Problem},
     rules::ALLOW_IMPORTS,
@@ -82,9 +82,9 @@ impl Judge<'_> {
             .map_err(|error| error.to_string())?;
         let unchecked =
             |cause: String| format!("the rules cannot be checked, since {cause}; read the code");
-        let grammar = language
+        let vocabulary = language
             .driver
-            .map(|driver| driver.built_in().vocabulary().grammar)
+            .map(|driver| driver.built_in().vocabulary())
             .ok_or_else(|| unchecked(format!("{} has no grammar here", language.name)))?;
         let is_code = |name: &str| {
             language.accompanies(name)
@@ -119,17 +119,10 @@ impl Judge<'_> {
                 .filter(|file| task.suite.is_none() || languages.of_source(&file.name).is_some())
                 .cloned(),
         );
+        let is_called = task.interface.is_some() || task.suite.is_some() || !task.driver.is_empty();
         let mut found = rules
-            .breaches(grammar, &own, &given)
+            .breaches(vocabulary, &own, &given, is_called)
             .map_err(|file| unchecked(format!("{} is too involved", text::visible_line(file))))?;
-        // Where the staff's code calls the student's, the student's own checks do not run.
-        if task.interface.is_some() || task.suite.is_some() || !task.driver.is_empty() {
-            for breach in &mut found {
-                let file = own.iter().find(|file| file.name == breach.file);
-                breach.is_doubtful |=
-                    file.is_some_and(|file| is_in_main_block(&file.text, breach.line));
-            }
-        }
         if !found.is_empty() {
             let lines = prepared
                 .starter_lines

@@ -3,18 +3,17 @@
 use std::collections::HashSet;
 
 use super::{
+    Vocabulary,
     entry::{Entry, Form},
     spelled,
-};
-use crate::syntax::{
-    legacy::Grammar,
-    uses::{self, Path, Receiver, Used, Uses},
+    uses::{Path, Used, Uses},
 };
 
+/// An entry of `ban`, as it applies to one program.
 pub struct Ban<'b> {
     pub entry: Entry<'b>,
-    grammar: Grammar,
-    /// It is one word for a Python builtin or a C++ container, and so means no method.
+    vocabulary: &'b Vocabulary,
+    /// It is one word for a builtin or a container, and so means no method.
     is_builtin: bool,
     /// It is one word that a library or the student has too, and so means nothing of the given files'.
     is_common: bool,
@@ -22,14 +21,19 @@ pub struct Ban<'b> {
     held_as: Option<HashSet<&'static str>>,
 }
 
+/// A use that a ban forbids.
 pub struct Hit {
     /// What is used, as the student would write it.
     pub name: String,
     pub is_doubtful: bool,
 }
 
+fn paths(dotted: &[&'static str]) -> Vec<Path<'static>> {
+    dotted.iter().map(|name| Path::from_dotted(name)).collect()
+}
+
 impl<'b> Ban<'b> {
-    pub fn new(entry: Entry<'b>, grammar: Grammar, uses: &Uses) -> Self {
+    pub fn new(entry: Entry<'b>, vocabulary: &'b Vocabulary, uses: &Uses) -> Self {
         let word = entry.word();
         let owner = entry.parts.split_last().map_or(&[][..], |(_, owner)| owner);
         let held = uses
@@ -37,17 +41,13 @@ impl<'b> Ban<'b> {
             .iter()
             .find(|held| !owner.is_empty() && held.parts.ends_with(owner));
         Self {
-            grammar,
-            is_builtin: word.is_some_and(|word| match grammar {
-                Grammar::Python => uses::is_python_builtin(word),
-                Grammar::Cpp => uses::is_type(grammar, word),
-                _ => false,
-            }),
+            vocabulary,
+            is_builtin: word.is_some_and(|word| vocabulary.never_methods.has(word)),
             is_common: word.is_some_and(|word| {
-                uses::is_standard(grammar, word) || uses.own_functions.contains(word)
+                vocabulary.is_well_known(word) || uses.own_functions.contains(word)
             }),
             held_as: held.map(|held| {
-                uses::supertypes(grammar, held.last())
+                paths(vocabulary.subtypes.keys(held.last()))
                     .iter()
                     .map(Path::last)
                     .collect()
@@ -72,23 +72,26 @@ impl<'b> Ban<'b> {
             header,
             ..
         } = &self.entry;
-        let is_c = matches!(self.grammar, Grammar::C | Grammar::Cpp);
+        let vocabulary = self.vocabulary;
         // One header may include another, so what a header declares is banned with it. But a bare
         // `queue` means the type, not `priority_queue` too.
-        if let (Some(header), ["std", name, ..]) = (header, &path.parts[..])
-            && is_c
+        if let (Some(header), [root, name, ..]) = (header, &path.parts[..])
+            && *root == vocabulary.implicit_module
             && !self.is_builtin
-            && uses::is_in_header(header, name)
+            && vocabulary
+                .headers
+                .keys(name)
+                .contains(&vocabulary.usual_header(header))
         {
             return true;
         }
         match form {
-            Form::Header => false,
+            Form::Header => !parts.is_empty() && path.parts.starts_with(parts),
             Form::Macro => is_macro && path.parts.ends_with(parts),
             Form::Method => {
-                matches!(path.parts[..], [.., owner, name] if name == parts[0] && uses::is_type(self.grammar, owner))
+                matches!(path.parts[..], [.., owner, name] if name == parts[0] && self.vocabulary.is_type(owner))
             }
-            Form::Name if parts[..] == [path.last()] && uses::is_limit(self.grammar, path) => false,
+            Form::Name if parts[..] == [path.last()] && self.is_limit(path) => false,
             // Parts that nobody wrote count only from the start, and only where they are certain.
             Form::Name => {
                 self.places(&path.parts)
@@ -98,11 +101,17 @@ impl<'b> Ban<'b> {
         }
     }
 
+    /// Whether it is a type's greatest or least value, which only shares its name with a function.
+    fn is_limit(&self, path: &Path) -> bool {
+        let mut parts = path.parts.iter();
+        parts.any(|owner| self.vocabulary.limits.keys(owner).contains(&path.last()))
+    }
+
     /// `ArrayList::sort` is `List.sort`.
     fn is_inherited(&self, path: &Path) -> bool {
         match (&path.parts[..], self.entry.parts.split_last()) {
             ([.., named, method], Some((last, owner))) if method == last && !owner.is_empty() => {
-                uses::supertypes(self.grammar, named)
+                paths(self.vocabulary.subtypes.keys(named))
                     .iter()
                     .any(|above| above.parts.ends_with(owner))
             }
@@ -110,14 +119,16 @@ impl<'b> Ban<'b> {
         }
     }
 
-    /// Whether a library's method of that name makes a stream that it forbids.
-    fn covers_stream_from(&self, method: &str) -> bool {
-        uses::streams_from(self.grammar, method).any(|stream| self.covers(&stream, false))
+    /// Whether a library's method of that name makes a value of a type that it forbids.
+    fn covers_result(&self, method: &str) -> bool {
+        paths(self.vocabulary.factories.keys(method))
+            .iter()
+            .any(|made| self.covers(made, false))
     }
 
     /// For a method that it forbids, whether that is in doubt.
-    fn forbids_method(&self, name: &str, receiver: &Receiver) -> Option<bool> {
-        if self.covers_stream_from(name) {
+    fn forbids_method(&self, name: &str, receiver: Option<&[Path]>) -> Option<bool> {
+        if self.covers_result(name) {
             return Some(false);
         }
         let (&last, owner) = self.entry.parts.split_last()?;
@@ -128,23 +139,29 @@ impl<'b> Ban<'b> {
             return (!self.is_builtin).then_some(false);
         }
         let is_owner = |path: &Path| {
-            let above = uses::supertypes(self.grammar, path.last());
+            let above = paths(self.vocabulary.subtypes.keys(path.last()));
             above
                 .iter()
                 .chain([path])
                 .any(|one| one.parts.ends_with(owner))
         };
         match receiver {
-            Receiver::Known(types) if types.iter().any(is_owner) => Some(false),
-            Receiver::Known(types) => {
+            Some(types) if types.iter().any(is_owner) => Some(false),
+            Some(types) => {
                 let held_as = self.held_as.as_ref()?;
                 types
                     .iter()
                     .any(|one| held_as.contains(one.last()))
                     .then_some(true)
             }
-            Receiver::Unknown(types) if types.iter().any(is_owner) => Some(types.len() > 1),
-            Receiver::Unknown(_) => self.held_as.as_ref().map(|_| true),
+            None => {
+                let types = paths(self.vocabulary.methods.keys(name));
+                if types.iter().any(is_owner) {
+                    Some(types.len() > 1)
+                } else {
+                    self.held_as.as_ref().map(|_| true)
+                }
+            }
         }
     }
 
@@ -153,10 +170,10 @@ impl<'b> Ban<'b> {
         let name = match used {
             Used::Keyword(word) => self.entry.word().filter(|own| own == word)?.into(),
             Used::Name { paths, is_macro } => {
-                let makes_stream = |path: &Path| matches!(path.parts[..], [.., owner, name] if uses::is_type(self.grammar, owner) && self.covers_stream_from(name));
+                let is_factory = |path: &Path| matches!(path.parts[..], [.., owner, name] if self.vocabulary.is_type(owner) && self.covers_result(name));
                 let path = paths
                     .iter()
-                    .find(|path| self.covers(path, *is_macro) || makes_stream(path))?;
+                    .find(|path| self.covers(path, *is_macro) || is_factory(path))?;
                 // A guess is shown only as far as the entry confirms it.
                 let confirmed = self.places(&path.parts).next().unwrap_or(path.implied);
                 let hidden = if path.is_guess || *is_macro {
@@ -164,21 +181,21 @@ impl<'b> Ban<'b> {
                 } else {
                     0
                 };
-                spelled(self.grammar, &path.parts[hidden..]) + if *is_macro { "!" } else { "" }
+                spelled(self.vocabulary, &path.parts[hidden..]) + if *is_macro { "!" } else { "" }
             }
             Used::Method { name, receiver } => {
-                is_doubtful = self.forbids_method(name, receiver)?;
+                is_doubtful = self.forbids_method(name, receiver.as_deref())?;
                 format!("the method {name}")
             }
             Used::Given(parts) if self.entry.form == Form::Name && !self.is_common => {
                 self.places(parts).next()?;
-                spelled(self.grammar, parts)
+                spelled(self.vocabulary, parts)
             }
             Used::Header { name, is_given } => {
-                let header = self.entry.header.as_deref()?;
-                let is_named = header == uses::header_name(name)
+                let header = self.vocabulary.usual_header(self.entry.header?);
+                let is_named = header == self.vocabulary.usual_header(name)
                     || *is_given && name.rsplit('/').next() == Some(header);
-                is_named.then(|| format!("<{}>", spelled(self.grammar, &[name])))?
+                is_named.then(|| format!("<{}>", spelled(self.vocabulary, &[name])))?
             }
             Used::Given(_) | Used::Import { .. } => return None,
         };

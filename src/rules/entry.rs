@@ -1,7 +1,5 @@
 //! One entry of `ban` or `allow_imports`: how it is read, and what is wrong with one that cannot be.
 
-use crate::syntax::uses::header_name;
-
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Form {
     Name,
@@ -17,10 +15,10 @@ pub enum Form {
 pub struct Entry<'r> {
     pub written: &'r str,
     pub form: Form,
-    /// None for a header.
+    /// None for a header, unless it may be a module's path, as `math/rand` is.
     pub parts: Vec<&'r str>,
     /// The header that it names, if it can be taken for one.
-    pub header: Option<String>,
+    pub header: Option<&'r str>,
 }
 
 fn is_name(part: &str) -> bool {
@@ -53,8 +51,12 @@ impl<'r> Entry<'r> {
             .or(inside('"', '"').filter(|name| name.contains(".h")))
             .or(is_file.then_some(text))
         {
-            return is_header(name)
-                .then(|| entry(Form::Header, Vec::new(), Some(header_name(name))));
+            let parts = if name.contains('/') {
+                name.split(['/', '.']).collect()
+            } else {
+                Vec::new()
+            };
+            return is_header(name).then(|| entry(Form::Header, parts, Some(name)));
         }
         let (form, name) = match (text.strip_prefix('.'), text.strip_suffix('!')) {
             (Some(name), _) => (Form::Method, name),
@@ -68,7 +70,7 @@ impl<'r> Entry<'r> {
         let parts: Vec<_> = name.split("::").flat_map(|part| part.split('.')).collect();
         let is_sound =
             parts.iter().all(|part| is_name(part)) && (form != Form::Method || parts.len() == 1);
-        let header = (form == Form::Name && parts.len() == 1).then(|| header_name(name));
+        let header = (form == Form::Name && parts.len() == 1).then_some(name);
         is_sound.then(|| entry(form, parts, header))
     }
 

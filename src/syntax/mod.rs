@@ -8,7 +8,6 @@ mod cut;
 mod declarations;
 mod grammar;
 mod layout;
-pub mod legacy;
 mod links;
 mod outline;
 mod scopes;
@@ -17,7 +16,6 @@ mod signatures;
 #[cfg(test)]
 mod tests;
 pub mod tree;
-pub mod uses;
 
 pub use capture::{Capture, Captures};
 pub use cut::with_only_tests;
