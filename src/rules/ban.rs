@@ -19,6 +19,8 @@ pub struct Ban<'b> {
     is_common: bool,
     /// For `Type.method`, where the program has values of that type: what else they may be declared as.
     held_as: Option<HashSet<&'static str>>,
+    /// The program may have values of a rarer type with a method of that name.
+    has_rare_owner: bool,
 }
 
 /// A use that a ban forbids.
@@ -40,8 +42,15 @@ impl<'b> Ban<'b> {
             .held_types
             .iter()
             .find(|held| !owner.is_empty() && held.parts.ends_with(owner));
+        let rare = vocabulary
+            .rare_methods
+            .keys(entry.parts.last().unwrap_or(&""));
         Self {
             vocabulary,
+            has_rare_owner: uses
+                .held_types
+                .iter()
+                .any(|held| rare.contains(&held.last())),
             is_builtin: word.is_some_and(|word| vocabulary.never_methods.has(word)),
             is_common: word.is_some_and(|word| {
                 vocabulary.is_well_known(word) || uses.own_functions.contains(word)
@@ -157,7 +166,7 @@ impl<'b> Ban<'b> {
             None => {
                 let types = paths(self.vocabulary.methods.keys(name));
                 if types.iter().any(is_owner) {
-                    Some(types.len() > 1)
+                    Some(types.len() > 1 || self.has_rare_owner)
                 } else {
                     self.held_as.as_ref().map(|_| true)
                 }

@@ -125,6 +125,8 @@ pub struct Vocabulary {
     pub subtypes: Table,
     /// Methods under every standard type that has one of that name.
     pub methods: Table,
+    /// The same for rarer types, which count only in a program that may have values of them.
+    pub rare_methods: Table,
     /// Methods under the types that they count as a use of, since code seldom names those.
     pub factories: Table,
     /// The names that, as an entry of one word, never mean a method.
@@ -167,6 +169,7 @@ impl Vocabulary {
             vague_types: Table::default(),
             subtypes: Table::default(),
             methods: Table::default(),
+            rare_methods: Table::default(),
             factories: Table::default(),
             never_methods: Table::default(),
             limits: Table::default(),

@@ -50,12 +50,14 @@ impl<'t> Resolver<'_, 't> {
         let is_variable = binding.kind == BindingKind::Variable;
         let is_here = binding.place.file == place.file;
         let is_later = is_here && binding.from > place.point;
+        let is_in_own_definition = is_later && !is_variable && binding.place.point < place.point;
         let is_in_loop = is_variable
             && call.is_none()
             && binding.loop_start.is_some_and(|start| start <= place.point);
         let arguments = call.and_then(|call| call.arguments);
         if binding.namespaces & mention.namespaces == 0
             || binding.place == place
+            || is_in_own_definition
             || is_later && !search.sees_later && !is_in_loop
             || binding.kind == BindingKind::Prototype
                 && !self.program.functions.contains(mention.name)
@@ -190,7 +192,9 @@ impl<'t> Resolver<'_, 't> {
                 return None;
             }
             self.steps += 1;
-            search.sees_later |= vocabulary.is_dynamic && kind == ScopeKind::Function;
+            // These run after what follows them has been bound.
+            search.sees_later |=
+                kind == ScopeKind::Macro || vocabulary.is_dynamic && kind == ScopeKind::Function;
             scope = parent;
         }
     }

@@ -56,7 +56,7 @@
 //! | `@loop`, `@branch` | A variable bound in it may be read earlier in it. What is defined in it may not exist after it. |
 //! | `@main` | It runs only if the file is run as the program. |
 //! | `@signature` | A list of parameters, which is a scope of its own in a prototype. With `range "kinds"`, it starts with a range of such a kind. |
-//! | `@optional`, `@rest` | A parameter that takes up to one argument, or any number. |
+//! | `@optional`, `@rest` | A parameter that takes up to one argument, or a parameter or argument that stands for any number. |
 //! | `@maybe_variable` | A prototype that may be a variable with a constructor's arguments. |
 //!
 //! For example, JavaScript's `const {a: b} = require("m")` is an `@import.group` with the string as its `@prefix`, `a`

@@ -307,8 +307,9 @@ impl<'t, 'n> Reader<'_, 't, 'n> {
         if captures.has("call")
             && let Some(callee) = captures.part("callee")
         {
-            let list = captures.part("arguments");
-            let arguments = list.map(|list| items(list).len());
+            let list = captures.part("arguments").map(items);
+            let list = list.filter(|all| !all.iter().any(|one| self.is_tagged(*one, "rest")));
+            let arguments = list.map(|all| all.len());
             let range = captures.setting("range");
             self.calls.insert(callee.id(), Call { arguments, range });
         }

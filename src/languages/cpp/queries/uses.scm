@@ -91,7 +91,7 @@
 ; Overloads are told apart by the number of arguments, and by whether they start with a range.
 (optional_parameter_declaration) @optional
 ((parameter_declaration) @optional (#eq? @optional "void"))
-[(variadic_parameter_declaration) (parameter_list "...")] @rest
+[(variadic_parameter_declaration) (parameter_pack_expansion) (parameter_list "...")] @rest
 ((call_expression arguments: (argument_list . (identifier) @_start . (binary_expression left: (identifier) @_base))) @call
   (#eq? @_start @_base)
   (#set! range "pointers"))

@@ -127,6 +127,8 @@ fn each_way_to_bind_a_name_is_followed() {
         ("std::sort", "class A { vector<int> v; void sort() {\nstd::sort(v.begin(), v.end()); } };", "2"),
         ("vector stack", "struct A {\nvector<int> v;\nstack<int> stack; };\nvector<int> f();", "2 3 4"),
         ("cin.getline", "void f() {\nstd::cin.getline(s, 9); }", "2"),
+        ("max", "#define TOP max(1, 2)\n#define max(a, b) (a > b ? a : b)", ""),
+        ("max", "int max(int a, int b) {}\ntemplate <class... T> int f(T... all) { return max(all...); }", ""),
     ];
     check(&VOCABULARY, banning, &rows);
 }

@@ -71,6 +71,7 @@ pub static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| Vocabulary {
              java.lang.StringBuilder: replace reverse substring
              java.util.Map: containsKey entrySet getOrDefault keySet putIfAbsent replace
              java.util.stream.Stream: distinct sorted"]),
+    rare_methods: Table::new(&["Path: endsWith startsWith Pattern: split"]),
     factories: Table::new(&[
         "java.util.stream.Stream: chars codePoints doubles ints lines longs parallelStream
                splitAsStream stream tokens

@@ -162,6 +162,8 @@ fn each_way_to_bind_a_name_is_followed() {
         ("Collections.sort",
          "import java.util.*; class A { static void sort(List<A> a) {\nCollections.sort(a); } }",
          "2"),
+        ("String.startsWith", "class A { void f(List<String> a) {\na.get(0).startsWith(s); } }", "2"),
+        ("String.startsWith", "class A { void f(List<Path> a) {\na.get(0).startsWith(s); } }", "2?"),
     ];
     check(&VOCABULARY, banning, &rows);
 }

@@ -27,7 +27,6 @@
   (dynamic_type trait: (_) @value)
   (abstract_type trait: (_) @value)
   (bracketed_type (_) @value)
-  (parenthesized_expression (_) @value)
 ] @same
 
 ; A smart pointer counts as what it points to.

@@ -55,6 +55,7 @@ pub static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| Vocabulary {
              std.str: chars parse split_whitespace to_lowercase to_uppercase trim
              std.iter.Iterator: collect enumerate fold product rev sum",
     ]),
+    rare_methods: Table::new(&["Ordering: reverse VecDeque: binary_search binary_search_by"]),
     well_known: Table::new(&[
         "BTreeMap BTreeSet BinaryHeap HashMap HashSet LinkedList VecDeque max min swap",
     ]),

@@ -98,6 +98,7 @@ fn each_way_to_bind_a_name_is_followed() {
         ("HashMap", "use std::collections::*; fn f() {\nlet v = vec![HashMap::<u8, u8>::new(); 3]; }", "2"),
         ("sum", "fn f() {\nprintln!(\"{}\", v.iter().sum::<u8>());\nv.iter().sum::<u8>(); let sum = 1; }", "2 3"),
         ("sort", "mod a { pub fn sort() {} } mod b { use super::a::sort; fn f() { sort(); crate::a::sort(); } }", ""),
+        ("cmp", "struct A<F> { cmp: F } impl<F> A<F> { fn f(&self) { (self.cmp)(1, 2); } }", ""),
     ];
     check(&VOCABULARY, banning, &rows);
 }
