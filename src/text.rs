@@ -59,36 +59,6 @@ pub fn decode_with_label(bytes: &[u8], label: Option<&str>) -> String {
     decode(bytes)
 }
 
-/// Decodes a Python source, which may state its encoding in a `coding:` comment.
-pub fn decode_python(bytes: &[u8]) -> String {
-    decode_with_label(bytes, python_encoding_label(bytes).as_deref())
-}
-
-/// The WHATWG label for the codec that a `coding:` comment on the first or second line names.
-fn python_encoding_label(bytes: &[u8]) -> Option<String> {
-    static DECLARED: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
-        pattern(r"\A(?:[ \t\x0c]*(?:#[^\n]*)?\r?\n)??[ \t\x0c]*#[^\n]*?coding[:=][ \t]*([-\w.]+)")
-    });
-    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(1000)]);
-    if !start.contains("coding") {
-        return None;
-    }
-    let codec = DECLARED.captures(&start)?[1]
-        .to_lowercase()
-        .replace('_', "-");
-    let label = match codec.as_str() {
-        "latin-1" => "latin1",
-        "cp932" | "mskanji" => "shift_jis",
-        "cp936" => "gbk",
-        "cp949" | "uhc" => "euc-kr",
-        "cp950" | "big5hkscs" => "big5",
-        "cp874" => "windows-874",
-        "mac-roman" => "macintosh",
-        label => label,
-    };
-    Some(label.to_owned())
-}
-
 /// Reads and decodes a file that the user supplied.
 pub fn read(path: &Path) -> Result<String> {
     Ok(decode(&fs::read(path).reading(path)?))
@@ -292,8 +262,6 @@ mod tests {
         for label in ["utf-8", "no such encoding"] {
             assert_eq!(decode_with_label(&big5, Some(label)), decode(&big5));
         }
-        let source = [b"# coding: cp950\n", &big5[..]].concat();
-        assert!(decode_python(&source).ends_with('功'));
     }
 
     #[test]

@@ -12,7 +12,10 @@ use crate::{
 pub struct Code(pub Vec<(String, Outline)>);
 
 impl Code {
-    pub fn of<'f>(grammar: Grammar, files: impl Iterator<Item = (&'f str, &'f str)>) -> Self {
+    pub fn of<'f>(
+        grammar: &'static Grammar,
+        files: impl Iterator<Item = (&'f str, &'f str)>,
+    ) -> Self {
         Self(
             files
                 .map(|(name, text)| (name.to_owned(), Outline::of(grammar, text)))

@@ -70,7 +70,7 @@ pub struct Staging<'s> {
 
 impl Staging<'_> {
     /// The sources, and after them the problem's headers.
-    pub fn code(&self, grammar: Grammar) -> Code {
+    pub fn code(&self, grammar: &'static Grammar) -> Code {
         let is_header =
             |name: &str| self.language.accompanies(name) && extension(name).starts_with('h');
         let headers = self.staged.files.iter().filter(|(name, _)| is_header(name));
@@ -157,7 +157,7 @@ fn add_lib(language: &Language, target: &Target, sources: &mut Vec<Source>, stag
     for lib in target.lib {
         let (name, bytes) = (&lib.file.name, &lib.file.bytes);
         let is_library = target
-            .java_files
+            .library_files
             .iter()
             .any(|own| own.name == *name && own.bytes == *bytes);
         let is_for_us = lib

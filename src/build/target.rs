@@ -29,7 +29,7 @@ pub struct Target<'a> {
     flags: Option<&'a BTreeMap<String, Vec<String>>>,
     pub lib_label: String,
     /// The libraries that a language builds once, and not with each program.
-    pub java_files: Vec<File>,
+    pub library_files: Vec<File>,
     pub key: String,
 }
 
@@ -122,7 +122,7 @@ impl<'a> Target<'a> {
             lib_label: format!("problems/{}/lib/", problem.name),
             ..Self::default()
         };
-        target.java_files = Vec::from_iter(
+        target.library_files = Vec::from_iter(
             BUILT_IN
                 .iter()
                 .flat_map(|language| language.library_files(&target)),
@@ -143,7 +143,7 @@ impl<'a> Target<'a> {
         let key = target.lib.iter().fold(key, |key, lib| {
             with_files(key.with_debug(&lib.include), [&lib.file])
         });
-        target.key = with_files(key, &target.java_files).finish();
+        target.key = with_files(key, &target.library_files).finish();
         target
     }
 }

@@ -11,7 +11,7 @@ pub mod values;
 use serde_json::Value;
 
 pub use loose::Loose;
-pub use tokens::{Tokens, Tolerance, is_space};
+pub use tokens::{Tokens, Tolerance};
 
 /// A built-in checker: the way in which an output is compared with the expected one.
 #[derive(Debug, Clone, Copy, PartialEq)]

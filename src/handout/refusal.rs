@@ -6,7 +6,7 @@ use crate::{
     build::{StaffDriver, stage::is_source},
     error::{Result, suggest, usage},
     file_name::extension,
-    languages::{Language, Languages},
+    languages::{Language, Languages, built_in::Exceptions},
     problem::{Checker, Problem},
 };
 
@@ -34,7 +34,11 @@ fn language_obstacle(
         )
     } else if !task.driver.is_empty() && StaffDriver::of(language, &task.driver).is_none() {
         format!("its driver/ has no source in {name}; add one, or choose another language")
-    } else if !check.profile().has_exceptions && scripts.any(|own| own.expects_exceptions()) {
+    } else if language
+        .calls()
+        .is_some_and(|calls| calls.exceptions() == Exceptions::None)
+        && scripts.any(|own| own.expects_exceptions())
+    {
         format!("its cases expect exceptions, and {name} has none; choose another language")
     } else {
         let lack = language.cannot_take(task.interface.as_ref()?)?;

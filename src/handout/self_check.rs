@@ -26,7 +26,6 @@ pub struct Profile {
     pub portable_binaries: &'static [&'static str],
     /// The extensions of compiled files that may not work on a student's machine.
     pub native_binaries: &'static [&'static str],
-    pub has_exceptions: bool,
     /// Whether its self-check can match a regular expression.
     pub has_regex: bool,
 }

@@ -24,7 +24,7 @@ pub struct Subject<'s> {
 /// The languages that have a self-check, each with it.
 pub fn self_checks(all: &Languages) -> impl Iterator<Item = (&Language, &'static dyn SelfCheck)> {
     let languages = all.all().iter();
-    languages.filter_map(|language| Some((language, language.driver?.built_in().self_check()?)))
+    languages.filter_map(|language| Some((language, language.built_in()?.self_check()?)))
 }
 
 fn is_binary(check: &dyn SelfCheck, name: &str) -> bool {

@@ -11,7 +11,7 @@ use crate::{
     grading::{Grading, Settings},
     problem::{
         Case, File, Problem,
-        suite::{Suite, Test},
+        suite::{IN_FILE, Suite, Test},
     },
     text,
 };
@@ -180,7 +180,7 @@ pub fn try_alone(
         fault => fault,
     })?;
     // An id starts with its file's name only where the suite has several programs.
-    let bare_id = |test: &Test| test.id.rsplit('\u{1f}').next().map(String::from);
+    let bare_id = |test: &Test| test.id.rsplit(IN_FILE).next().map(String::from);
     let expected = Vec::from_iter(files.samples.iter().map(|(_, test)| bare_id(test)));
     let found = Vec::from_iter(alone.task.suite.iter().flat_map(|suite| &suite.tests));
     let cause = match found.iter().find(|test| !expected.contains(&bare_id(test))) {

@@ -83,8 +83,8 @@ impl Judge<'_> {
         let unchecked =
             |cause: String| format!("the rules cannot be checked, since {cause}; read the code");
         let vocabulary = language
-            .driver
-            .map(|driver| driver.built_in().vocabulary())
+            .built_in()
+            .map(|built_in| built_in.vocabulary())
             .ok_or_else(|| unchecked(format!("{} has no grammar here", language.name)))?;
         let is_code = |name: &str| {
             language.accompanies(name)

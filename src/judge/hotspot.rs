@@ -43,7 +43,11 @@ impl Presence {
 }
 
 /// "count at sum.py:12": the innermost function that most samples pass through, and its line or loop.
-pub fn hotspot(grammar: Grammar, sources: &[Source], stacks: &[Vec<Place>]) -> Option<Hint> {
+pub fn hotspot(
+    grammar: &'static Grammar,
+    sources: &[Source],
+    stacks: &[Vec<Place>],
+) -> Option<Hint> {
     let scopes = Vec::from_iter(sources.iter().map(|source| scopes(grammar, &source.text)));
     let mut functions = BTreeMap::<(usize, Option<usize>), Presence>::new();
     for stack in stacks {
@@ -83,7 +87,7 @@ mod tests {
     const PYTHON: &str = "def count(a):\n    n = 0\n    for x in a:\n        for y in a:\n            n += x < y\n    return n\ndef other():\n    pass\ncount([])\nother()\n";
 
     /// Each line with its number of samples; line 0 is none of the student's.
-    fn told(grammar: Grammar, text: &str, hits: &[(usize, usize)]) -> Option<String> {
+    fn told(grammar: &'static Grammar, text: &str, hits: &[(usize, usize)]) -> Option<String> {
         let place = |line| Vec::from_iter((line > 0).then_some(Place { file: 0, line }));
         let places = Vec::from_iter(
             hits.iter()

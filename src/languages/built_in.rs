@@ -2,11 +2,6 @@
 
 use super::{
     Language, Modules,
-    c::C,
-    cpp::Cpp,
-    java::Java,
-    python::Python,
-    rust::Rust,
     snippet::{Phrases, Start},
 };
 use crate::{
@@ -26,29 +21,6 @@ use crate::{
     syntax::Grammar,
     text,
 };
-use serde::Deserialize;
-
-#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Driver {
-    Java,
-    Python,
-    Cpp,
-    C,
-    Rust,
-}
-
-impl Driver {
-    pub fn built_in(self) -> &'static dyn BuiltIn {
-        match self {
-            Self::Java => &Java,
-            Self::Python => &Python,
-            Self::Cpp => &Cpp,
-            Self::C => &C,
-            Self::Rust => &Rust,
-        }
-    }
-}
 
 /// Each file's name and text.
 pub type SupportFiles = &'static [(&'static str, &'static str)];
@@ -61,7 +33,7 @@ pub trait BuiltIn: Sync {
     fn definition(&self) -> &'static str;
 
     /// Its syntax, which also has its id.
-    fn grammar(&self) -> Grammar;
+    fn grammar(&self) -> &'static Grammar;
 
     /// How its files find each other.
     fn modules(&self) -> &'static Modules;
@@ -208,6 +180,11 @@ pub trait Calls {
     fn phrases(&self) -> &'static dyn Phrases;
 
     fn exceptions(&self) -> Exceptions;
+
+    /// How many times as fast as the slowest driver it passes values. docs/sandbox.md has the measurements.
+    fn speed(&self) -> u32 {
+        10
+    }
 
     /// What of the interface this language cannot express, if anything.
     fn cannot_take(&self, _language: &Language, _interface: &Interface) -> Option<&'static str> {

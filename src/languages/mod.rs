@@ -11,22 +11,20 @@ pub mod rust;
 pub mod snippet;
 pub mod starter;
 
-use std::{collections::BTreeMap, fs, path::Path};
+use std::{collections::BTreeMap, fmt, fs, path::Path};
 
 use serde::Deserialize;
 
 use crate::{
     build::{precompile, template, toolchain},
-    error::{Result, fault, usage},
+    error::{Result, fault, suggest, usage},
     file_name::extension,
     syntax::{EntryPoint, Grammar, Outline},
     text,
 };
 
-pub use built_in::{BuiltIn, Calls, Driver};
+pub use built_in::{BuiltIn, Calls};
 pub use modules::{Linking, Modules, SearchPath};
-pub use python::is_in_main_block;
-pub use rust::suite::{Package, is_module};
 
 /// One TOML file; docs/languages.md describes the keys.
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -38,6 +36,7 @@ pub struct Language {
     pub extensions: Vec<String>,
     pub companions: Vec<String>,
     pub install: String,
+    /// The built-in language whose syntax, driver and frameworks it has.
     pub driver: Option<Driver>,
     pub program: Option<String>,
     pub probe: Option<String>,
@@ -59,6 +58,32 @@ pub struct Language {
     pub exceptions: Vec<String>,
     pub precompile: Option<precompile::Precompile>,
     pub self_test: Option<SelfTest>,
+}
+
+/// The value of `driver` in a definition.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Driver(&'static dyn BuiltIn);
+
+impl TryFrom<String> for Driver {
+    type Error = String;
+
+    fn try_from(id: String) -> Result<Self, String> {
+        let ids = Vec::from_iter(BUILT_IN.iter().map(|language| language.grammar().id));
+        match ids.iter().position(|own| *own == id) {
+            Some(index) => Ok(Self(BUILT_IN[index])),
+            None => Err(format!(
+                "there is no built-in language `{id}`; {}",
+                suggest(&id, &ids)
+            )),
+        }
+    }
+}
+
+impl fmt::Debug for Driver {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.grammar().fmt(f)
+    }
 }
 
 /// A program that prints the word that it reads.
@@ -108,7 +133,7 @@ impl Language {
 
     /// What it has beyond its definition, if its `driver` names a built-in language.
     pub fn built_in(&self) -> Option<&'static dyn BuiltIn> {
-        Some(self.driver?.built_in())
+        Some(self.driver?.0)
     }
 
     /// Whether it has the same built-in support as the language with this id.
@@ -116,7 +141,7 @@ impl Language {
         self.grammar().is_some_and(|grammar| grammar.id == id)
     }
 
-    pub fn grammar(&self) -> Option<Grammar> {
+    pub fn grammar(&self) -> Option<&'static Grammar> {
         Some(self.built_in()?.grammar())
     }
 

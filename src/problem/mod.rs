@@ -47,7 +47,7 @@ pub use files::{File, Tool, read_whole_folder, with_files};
 pub use hand_in::Pattern;
 pub use kit::{Expectation, Kit, Solution, glob_matches};
 pub use scoring::{Aggregate, Group, Node, Scoring};
-pub use script::{Listing, Script, Step, Steps};
+pub use script::{Listing, Script, Steps};
 pub use setup::{Exit, Setup};
 pub use wire::PRINT_MARK;
 

@@ -221,7 +221,10 @@ fn code_that_is_cut_anywhere_is_read() {
         allow_imports: Some(Vec::new()),
         ..banning("a .b <c> y!")
     };
-    for vocabulary in [C, CPP, JAVA, PYTHON, RUST] {
+    for vocabulary in crate::languages::BUILT_IN
+        .iter()
+        .map(|own| own.vocabulary())
+    {
         for (at, _) in program.char_indices() {
             breaches(vocabulary, &rules, &program[..at]);
             breaches(vocabulary, &rules, &program[at..]);
@@ -292,7 +295,10 @@ fn a_main_block_is_doubtful_where_the_staffs_code_calls_the_students() {
 #[test]
 fn the_reference_describes_every_capture_of_every_query() {
     let reference = include_str!("uses/mod.rs");
-    for vocabulary in [C, CPP, JAVA, PYTHON, RUST] {
+    for vocabulary in crate::languages::BUILT_IN
+        .iter()
+        .map(|own| own.vocabulary())
+    {
         for name in vocabulary.compiled_query().capture_names() {
             assert!(
                 name.starts_with('_') || reference.contains(&format!("`@{name}`")),

@@ -8,7 +8,7 @@ use std::{
 
 use tree_sitter::Query;
 
-use crate::syntax::{Grammar, tree};
+use crate::syntax::Grammar;
 
 /// A list of words, written as `word word`, or of words under keys, written as `key: word word key: word`.
 #[derive(Default)]
@@ -67,7 +67,7 @@ impl Code {
 /// What the rules need to know of one language. Full names are written with dots in every language.
 /// A name that the tables lack is still found wherever the code spells out where it comes from.
 pub struct Vocabulary {
-    pub grammar: Grammar,
+    pub grammar: &'static Grammar,
     /// The texts of its query. The matcher's module, `rules::uses`, describes the captures.
     pub query: &'static [&'static str],
     pub(crate) compiled_query: OnceLock<Query>,
@@ -139,7 +139,7 @@ pub struct Vocabulary {
 
 impl Vocabulary {
     /// A vocabulary with no data, for a language to fill in.
-    pub fn new(grammar: Grammar) -> Self {
+    pub fn new(grammar: &'static Grammar) -> Self {
         Self {
             grammar,
             query: &[],
@@ -179,7 +179,7 @@ impl Vocabulary {
 
     pub(super) fn compiled_query(&self) -> &Query {
         self.compiled_query.get_or_init(|| {
-            Query::new(&tree::language(self.grammar), &self.query.concat())
+            Query::new(&(self.grammar.parser)(), &self.query.concat())
                 .expect("a built-in query is tested against its grammar")
         })
     }

@@ -47,7 +47,7 @@ pub struct Text {
 
 impl Text {
     /// Parses a file. Without a grammar, it is split into words.
-    pub fn new(name: String, text: String, grammar: Option<Grammar>) -> Self {
+    pub fn new(name: String, text: String, grammar: Option<&'static Grammar>) -> Self {
         let shape = grammar.map_or_else(
             || Shape::of_words(&text),
             |grammar| Shape::of(grammar, &text),

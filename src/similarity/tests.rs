@@ -1,7 +1,7 @@
 use super::*;
 
 /// In each language: a function, the same in disguise with unused code, and another way to do it.
-const SOURCES: [(Grammar, [&str; 3]); 5] = [
+const SOURCES: [(&'static Grammar, [&str; 3]); 5] = [
     (
         &crate::languages::python::syntax::GRAMMAR,
         [
@@ -44,7 +44,7 @@ const SOURCES: [(Grammar, [&str; 3]); 5] = [
     ),
 ];
 
-fn text(grammar: Grammar, source: &str) -> Text {
+fn text(grammar: &'static Grammar, source: &str) -> Text {
     Text::new(String::new(), source.into(), Some(grammar))
 }
 

@@ -32,7 +32,7 @@ fn colour_of(capture: &str) -> Option<Colour> {
 }
 
 /// The coloured ranges in order, none inside another.
-pub fn colours(grammar: Grammar, text: &str) -> Vec<(Range<usize>, Colour)> {
+pub fn colours(grammar: &'static Grammar, text: &str) -> Vec<(Range<usize>, Colour)> {
     let Some(tree) = tree::parse(grammar, text) else {
         return Vec::new();
     };

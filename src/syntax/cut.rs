@@ -139,7 +139,11 @@ impl<'c> Cut<'c> {
 }
 
 /// The source with only the tests of these names, and without comments; `None` if it has none of them.
-pub fn with_only_tests(grammar: Grammar, source: &str, tests: &BTreeSet<&str>) -> Option<String> {
+pub fn with_only_tests(
+    grammar: &'static Grammar,
+    source: &str,
+    tests: &BTreeSet<&str>,
+) -> Option<String> {
     let parsed = &Parsed::new(grammar, source)?;
     let (root, cut) = (parsed.root(), Cut { parsed, tests });
     if !cut.items_of(root).iter().any(|item| cut.is_chosen(item)) {
@@ -162,7 +166,7 @@ mod tests {
     use super::*;
 
     /// Each source, and the words that must stay of it. All that must go has 4711 in it.
-    static SOURCES: [(Grammar, &str, &str); 6] = [
+    static SOURCES: [(&'static Grammar, &str, &str); 6] = [
         (
             &crate::languages::python::syntax::GRAMMAR,
             "'''4711'''\nfrom calc import add\nCASES = [(1, 2), 4711]\ndef check(a): assert a\n@mark(4711)\ndef test_b(): pass\n# 4711\n@slow\ndef open_one():\n    check(add(1, 2))  # 4711\n    CASES\ndef oracle4711(a): return a\n",

@@ -11,7 +11,7 @@ fn is_word(token: &str) -> bool {
 
 /// A token among its neighbours.
 struct Position<'s> {
-    grammar: Grammar,
+    grammar: &'static Grammar,
     tokens: &'s [Token<'s>],
     index: usize,
 }
@@ -58,7 +58,7 @@ impl Position<'_> {
     }
 }
 
-pub fn note(outline: &mut Outline, grammar: Grammar, tokens: &[Token]) {
+pub fn note(outline: &mut Outline, grammar: &'static Grammar, tokens: &[Token]) {
     // One entry for each open brace, named where it opens a type or a namespace.
     let mut open: Vec<Option<String>> = Vec::new();
     let (mut opening, mut is_public) = (None, false);

@@ -4,12 +4,10 @@ use std::{fmt, ops::Range, sync::OnceLock};
 
 use tree_sitter::{Language, Node, Query};
 
-pub type Grammar = &'static Syntax;
-
 /// One language's syntax. Each language's folder has one as a static.
 ///
 /// The keywords are here, and not in a query, because they must also serve code that does not parse.
-pub struct Syntax {
+pub struct Grammar {
     /// The language's id, which tells its cached outlines from those of other languages.
     pub id: &'static str,
     pub parser: fn() -> Language,
@@ -62,7 +60,7 @@ impl LazyQuery {
         }
     }
 
-    pub fn compiled(&self, grammar: Grammar) -> &Query {
+    pub fn compiled(&self, grammar: &'static Grammar) -> &Query {
         self.compiled.get_or_init(|| {
             Query::new(&(grammar.parser)(), &self.parts.join("\n"))
                 .unwrap_or_else(|error| panic!("a built-in query of {}: {error}", grammar.id))
@@ -70,13 +68,13 @@ impl LazyQuery {
     }
 }
 
-impl PartialEq for Syntax {
+impl PartialEq for Grammar {
     fn eq(&self, other: &Self) -> bool {
         self.id == other.id
     }
 }
 
-impl fmt::Debug for Syntax {
+impl fmt::Debug for Grammar {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.id)
     }

@@ -3,7 +3,7 @@
 use super::{Capture, Grammar, Parsed, tree::Visit};
 
 /// Each inner node's depth and kind, which may follow from indentation, each literal's content, and then each token.
-fn parts(grammar: Grammar, text: &str) -> Option<Vec<(usize, &str)>> {
+fn parts<'t>(grammar: &'static Grammar, text: &'t str) -> Option<Vec<(usize, &'t str)>> {
     let (parsed, mut parts) = (Parsed::new(grammar, text)?, Vec::new());
     let tokens = parsed.walk(
         |Visit {
@@ -30,7 +30,7 @@ fn parts(grammar: Grammar, text: &str) -> Option<Vec<(usize, &str)>> {
     Some(parts)
 }
 
-pub fn is_same_code(grammar: Grammar, first: &str, second: &str) -> bool {
+pub fn is_same_code(grammar: &'static Grammar, first: &str, second: &str) -> bool {
     let [first, second] = [first, second].map(|text| text.replace("\r\n", "\n"));
     first == second
         || parts(grammar, &first).is_some_and(|own| Some(own) == parts(grammar, &second))

@@ -19,7 +19,7 @@ pub mod tree;
 
 pub use capture::{Capture, Captures};
 pub use cut::with_only_tests;
-pub use grammar::{EntryPoint, Grammar, LazyQuery, Syntax};
+pub use grammar::{EntryPoint, Grammar, LazyQuery};
 pub use layout::is_same_code;
 pub use outline::{Declared, Main, Outline};
 pub use scopes::{Scope, scopes};

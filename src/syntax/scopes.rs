@@ -14,7 +14,7 @@ pub struct Scope {
 }
 
 /// Each comes before those inside it.
-pub fn scopes(grammar: Grammar, text: &str) -> Vec<Scope> {
+pub fn scopes(grammar: &'static Grammar, text: &str) -> Vec<Scope> {
     let mut scopes = Vec::new();
     let Some(parsed) = Parsed::new(grammar, text) else {
         return scopes;

@@ -170,7 +170,7 @@ impl Shape {
     }
 
     /// Code that does not compile has one too.
-    pub fn of(grammar: Grammar, text: &str) -> Self {
+    pub fn of(grammar: &'static Grammar, text: &str) -> Self {
         let Some(parsed) = Parsed::new(grammar, text) else {
             return Self::of_words(text);
         };

@@ -1,6 +1,6 @@
 use super::*;
 
-fn names(grammar: Grammar, text: &str) -> Vec<String> {
+fn names(grammar: &'static Grammar, text: &str) -> Vec<String> {
     let outline = Outline::of(grammar, text);
     outline
         .types

@@ -17,7 +17,7 @@ const MOST_REPORTS: usize = 200_000;
 const DEEPEST_MATCH: u32 = 400;
 
 /// `None` for a text that takes the parser too many steps.
-pub fn parse(grammar: Grammar, text: &str) -> Option<Tree> {
+pub fn parse(grammar: &'static Grammar, text: &str) -> Option<Tree> {
     let mut parser = Parser::new();
     parser.set_language(&(grammar.parser)()).ok()?;
     let mut reports = 0;
@@ -58,7 +58,7 @@ pub fn captured<'t>(query: &Query, tree: &'t Tree, text: &str) -> Vec<(Node<'t>,
 
 /// A parsed source, with the captures of each node.
 pub struct Parsed<'s> {
-    pub grammar: Grammar,
+    pub grammar: &'static Grammar,
     pub text: &'s str,
     tree: Tree,
     /// By the node's id.
@@ -98,7 +98,7 @@ impl Captures {
 }
 
 impl<'s> Parsed<'s> {
-    pub fn new(grammar: Grammar, text: &'s str) -> Option<Self> {
+    pub fn new(grammar: &'static Grammar, text: &'s str) -> Option<Self> {
         let (tree, query) = (parse(grammar, text)?, grammar.structure.compiled(grammar));
         let known = Vec::from_iter(
             query

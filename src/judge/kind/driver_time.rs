@@ -9,7 +9,7 @@ use std::time::Duration;
 use super::{Job, calls::parts_of};
 use crate::{
     error::{Result, fault},
-    languages::Driver,
+    languages::Calls,
     model::Verdict,
     problem::Worth,
 };
@@ -52,11 +52,7 @@ fn estimate_driver_time(job: Job) -> Result<Duration> {
     let calls = parts_of(job.prepared.problem, job.case)?.1.calls;
     let given = nanos_for_values(&job.case.input()?, 0);
     let returned = nanos_for_values(&job.case.answer()?, RETURNED_FRACTION_NANOS);
-    let times_quicker = match job.executable.language.driver {
-        Some(Driver::Python) => 1,
-        Some(Driver::Java) => 3,
-        _ => 10,
-    };
+    let times_quicker = job.executable.language.calls().map_or(1, Calls::speed);
     Ok(Duration::from_nanos(calls as u64 * CALL_NANOS + given + returned) / times_quicker)
 }
 

@@ -117,7 +117,7 @@ impl BuiltIn for C {
         native::includes_cpp(file).then_some("cpp")
     }
 
-    fn grammar(&self) -> Grammar {
+    fn grammar(&self) -> &'static Grammar {
         &GRAMMAR
     }
 

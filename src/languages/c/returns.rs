@@ -30,7 +30,7 @@ fn always_returns(statement: Node) -> bool {
 }
 
 /// Whether the source has a function, other than `main`, that has a result and does not plainly return it.
-pub fn may_lack_return(grammar: Grammar, text: &str) -> bool {
+pub fn may_lack_return(grammar: &'static Grammar, text: &str) -> bool {
     let mut has_one = false;
     let look_at = |tree::Visit { node, .. }: tree::Visit| {
         if node.kind() == "function_definition"

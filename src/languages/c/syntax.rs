@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use tree_sitter::Node;
 
-use crate::syntax::{EntryPoint, LazyQuery, Syntax, tree::text_of};
+use crate::syntax::{EntryPoint, Grammar, LazyQuery, tree::text_of};
 
-pub static GRAMMAR: Syntax = Syntax {
+pub static GRAMMAR: Grammar = Grammar {
     id: "c",
     parser: || tree_sitter_c::LANGUAGE.into(),
     structure: LazyQuery::new(&[STRUCTURE]),

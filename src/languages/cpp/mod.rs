@@ -105,7 +105,7 @@ impl BuiltIn for Cpp {
             .then(|| "an [interface] needs C++11 or later; correct [flags]".into())
     }
 
-    fn grammar(&self) -> Grammar {
+    fn grammar(&self) -> &'static Grammar {
         &GRAMMAR
     }
 

@@ -2,10 +2,10 @@
 
 use crate::{
     languages::c,
-    syntax::{EntryPoint, LazyQuery, Syntax},
+    syntax::{EntryPoint, Grammar, LazyQuery},
 };
 
-pub static GRAMMAR: Syntax = Syntax {
+pub static GRAMMAR: Grammar = Grammar {
     id: "cpp",
     parser: || tree_sitter_cpp::LANGUAGE.into(),
     structure: LazyQuery::new(&[c::syntax::STRUCTURE, include_str!("queries/syntax.scm")]),

@@ -149,7 +149,7 @@ pub fn prepare(bench: &mut Bench) -> Result<()> {
     let is_framework = |file: &&File| PARTS.iter().any(|part| holds_package(file, part.package));
     let own = bench
         .target
-        .java_files
+        .library_files
         .iter()
         .filter(is_framework)
         .filter_map(|jar| {

@@ -94,7 +94,7 @@ impl<'a> Builder<'a> {
     ) -> Result<Setting<'a>> {
         let named = |ending| {
             target
-                .java_files
+                .library_files
                 .iter()
                 .map(|file| file.name.clone())
                 .filter(move |name| name.ends_with(ending))
@@ -125,7 +125,7 @@ impl<'a> Builder<'a> {
             .variables
             .with("libraries", class_path(Path::new(".")))
             .with_list("sources", sources);
-        let folder = self.shared_folder(&target.lib_label, &own, &target.java_files, words)?;
+        let folder = self.shared_folder(&target.lib_label, &own, &target.library_files, words)?;
         setting.variables = setting.variables.with("libraries", class_path(&folder));
         setting.read.push(folder);
         Ok(setting)

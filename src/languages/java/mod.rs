@@ -105,7 +105,7 @@ impl BuiltIn for Java {
     }
 
     fn lacking_library(&self, target: &Target, program: &Program, errors: &str) -> Option<String> {
-        broken_promise(target, &target.java_files, program, errors)
+        broken_promise(target, &target.library_files, program, errors)
     }
 
     fn add_empty_main(&self, sources: &mut Vec<Source>) {
@@ -148,7 +148,7 @@ impl BuiltIn for Java {
         }
     }
 
-    fn grammar(&self) -> Grammar {
+    fn grammar(&self) -> &'static Grammar {
         &GRAMMAR
     }
 
@@ -199,6 +199,10 @@ impl Calls for Java {
 
     fn phrases(&self) -> &'static dyn Phrases {
         &Java
+    }
+
+    fn speed(&self) -> u32 {
+        3
     }
 
     fn exceptions(&self) -> Exceptions {

@@ -122,7 +122,7 @@ fn placeholders_for_lacking(bench: &Bench, own: &[Source], tests: &[Source]) -> 
         )
     };
     let (own_words, tested) = (words_of(own), words_of(tests));
-    let given = sources_of(&bench.target.java_files);
+    let given = sources_of(&bench.target.library_files);
     let declared = BTreeSet::from_iter(given.iter().chain(tests).flat_map(class_names_in));
     let is_lacking = |file: &&Source| {
         tested.contains(stem(&file.name))
@@ -300,7 +300,7 @@ impl Runner for Java {
                 files: own.clone(),
             };
             if let Some(lack) =
-                super::broken_promise(bench.target, &bench.target.java_files, &program, &words)
+                super::broken_promise(bench.target, &bench.target.library_files, &program, &words)
             {
                 return Err(fault!("{lack}"));
             }

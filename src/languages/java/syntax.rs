@@ -1,8 +1,8 @@
 //! The grammar of Java.
 
-use crate::syntax::{EntryPoint, LazyQuery, Syntax};
+use crate::syntax::{EntryPoint, Grammar, LazyQuery};
 
-pub static GRAMMAR: Syntax = Syntax {
+pub static GRAMMAR: Grammar = Grammar {
     id: "java",
     parser: || tree_sitter_java::LANGUAGE.into(),
     structure: LazyQuery::new(&[include_str!("queries/syntax.scm")]),

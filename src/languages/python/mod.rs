@@ -1,5 +1,6 @@
 //! Python: its driver runs the file as a module.
 
+mod encoding;
 pub mod frameworks;
 pub mod handout;
 pub mod rules;
@@ -21,7 +22,6 @@ use crate::{
     problem::{File, Problem},
     rules::Vocabulary,
     syntax::{Grammar, Outline},
-    text,
 };
 use syntax::GRAMMAR;
 
@@ -105,7 +105,7 @@ impl BuiltIn for Python {
     }
 
     fn decode(&self, bytes: &[u8]) -> String {
-        text::decode_python(bytes)
+        encoding::decode(bytes)
     }
 
     fn obsolete_version(&self, code: Option<&str>, files: &[File]) -> Option<&'static str> {
@@ -136,7 +136,7 @@ impl BuiltIn for Python {
         }
     }
 
-    fn grammar(&self) -> Grammar {
+    fn grammar(&self) -> &'static Grammar {
         &GRAMMAR
     }
 
@@ -185,6 +185,10 @@ impl Calls for Python {
         &Python
     }
 
+    fn speed(&self) -> u32 {
+        1
+    }
+
     fn exceptions(&self) -> Exceptions {
         Exceptions::Named
     }
@@ -208,7 +212,7 @@ fn declare_utf8(text: &mut String) {
 }
 
 /// Whether Python itself, or a library that courses often use, has a module of this name.
-pub fn is_standard_module(name: &str) -> bool {
+fn is_standard_module(name: &str) -> bool {
     const MODULES: &str = "__future__ abc argparse array ast asyncio atexit base64 binascii bisect builtins calendar cmath cmd \
         code codecs collections concurrent configparser contextlib copy csv ctypes dataclasses datetime decimal difflib dis \
         doctest email enum errno faulthandler fileinput fnmatch fractions functools gc getopt glob graphlib gzip hashlib heapq \
@@ -218,14 +222,6 @@ pub fn is_standard_module(name: &str) -> bool {
         tempfile textwrap threading time timeit token tokenize traceback tracemalloc turtle types typing unicodedata unittest \
         urllib uuid warnings weakref xml zipfile zlib";
     MODULES.split(' ').any(|module| module == name)
-}
-
-/// Whether the line, counted from 1, lies under a top-level `if __name__ == "__main__":`.
-pub fn is_in_main_block(text: &str, line: usize) -> bool {
-    let is_top_level =
-        |own: &&str| own.starts_with(|letter: char| !letter.is_whitespace() && letter != '#');
-    let opening = text.lines().take(line).filter(is_top_level).last();
-    opening.is_some_and(|own| own.starts_with("if __name__"))
 }
 
 /// Whether a file is in Python 2, by its first line or by what only that version has.

@@ -86,7 +86,7 @@ impl BuiltIn for Rust {
         errors.contains("Rust 2024").then(|| DOUBT.into())
     }
 
-    fn grammar(&self) -> Grammar {
+    fn grammar(&self) -> &'static Grammar {
         &GRAMMAR
     }
 

@@ -1,8 +1,8 @@
 //! The grammar of Rust.
 
-use crate::syntax::{EntryPoint, LazyQuery, Syntax};
+use crate::syntax::{EntryPoint, Grammar, LazyQuery};
 
-pub static GRAMMAR: Syntax = Syntax {
+pub static GRAMMAR: Grammar = Grammar {
     id: "rust",
     parser: || tree_sitter_rust::LANGUAGE.into(),
     structure: LazyQuery::new(&[include_str!("queries/syntax.scm")]),

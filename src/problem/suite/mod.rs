@@ -27,6 +27,9 @@ pub use files::{is_configuration, is_program};
 pub use framework::{Framework, unreported_place};
 pub use listing::{Baseline, Listing, Test};
 
+/// Stands in a test's id between its program's file and the id that the program knows it by.
+pub const IN_FILE: char = '\u{1f}';
+
 #[derive(Debug, Clone)]
 pub struct Suite {
     pub framework: Framework,

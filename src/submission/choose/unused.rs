@@ -3,6 +3,7 @@
 use super::{Candidate, Found, Search, listed, outputs};
 use crate::{
     file_name::{base_name, extension, stem},
+    languages::file_kinds,
     problem::suite::is_configuration,
     source::{Files, Graph, Origin, SourceFile, supplies},
     submission::{HandedFile, Proof, State, Work, contents::OtherFile, names},
@@ -119,7 +120,8 @@ impl<'s> Search<'s> {
     pub(super) fn guard_against_hidden_work(&self, candidates: &mut [Candidate]) {
         let is_hidden = |other: &&OtherFile| {
             let ending = extension(&other.file.name).to_lowercase();
-            let is_named_for_it = !["jar", "txt"].contains(&&*ending)
+            let is_named_for_it = ending != "txt"
+                && !file_kinds::is_library(&other.file.name)
                 && self.may_hold_code(other)
                 && names(base_name(&other.file.name), &self.problem.name);
             is_named_for_it
@@ -196,7 +198,7 @@ impl<'s> Search<'s> {
             return;
         };
         let ungradable = self.code_that_cannot_be_graded();
-        let ungradable = ungradable.filter(|other| extension(&other.file.name) != "jar");
+        let ungradable = ungradable.filter(|other| !file_kinds::is_library(&other.file.name));
         let untouched = format!("{} has only the code that was handed out", first.start.name);
         let has_given = first.origins().any(|origin| origin == Origin::Given);
         if let Some(others) = listed(unused.into_iter().chain(ungradable.map(describe))) {

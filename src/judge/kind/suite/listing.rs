@@ -2,10 +2,7 @@
 
 use std::{collections::BTreeSet, fs, path::Path};
 
-use super::{
-    IN_FILE,
-    sitting::{Order, Place},
-};
+use super::sitting::{Order, Place};
 use crate::{
     build::{Build, suite::events::Outcome},
     cache::{Key, write_file},
@@ -15,7 +12,7 @@ use crate::{
     model::{CaseResult, Person, Program, Status, Verdict},
     problem::{
         Case, Problem,
-        suite::{Listing, Test},
+        suite::{IN_FILE, Listing, Test},
     },
     submission::Work,
     text,

@@ -12,14 +12,14 @@ use crate::{
     build::suite::{Launch, events},
     error::{Error, Result, usage},
     model::CaseResult,
-    problem::{Case, Problem, suite::Test},
+    problem::{
+        Case, Problem,
+        suite::{IN_FILE, Test},
+    },
 };
 use course::Course;
 
 pub struct Suite;
-
-/// Stands in a test's id between its program's file and the id that the program knows it by.
-const IN_FILE: char = '\u{1f}';
 
 fn has_no_outputs(problem: &Problem) -> Error {
     usage!(

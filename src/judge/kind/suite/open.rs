@@ -9,7 +9,6 @@ use std::{collections::BTreeSet, fs};
 
 use serde::{Deserialize, Serialize};
 
-use super::IN_FILE;
 use crate::{
     build::{Build, suite::hint_for_build},
     cache::{Key, write_file},
@@ -20,7 +19,7 @@ use crate::{
     model::{CaseResult, Hint, Program, SourceLine, Verdict},
     problem::{
         Case, File, Problem,
-        suite::{Framework, Suite, Test},
+        suite::{Framework, IN_FILE, Suite, Test},
     },
     syntax::with_only_tests,
     text,

@@ -19,7 +19,6 @@ pub const PROFILE: Profile = Profile {
     folder_module: None,
     portable_binaries: &[],
     native_binaries: &["o", "a", "so"],
-    has_exceptions: false,
     has_regex: false,
 };
 

@@ -7,10 +7,8 @@ mod tests;
 
 use std::sync::LazyLock;
 
-use crate::{
-    rules::{Table, Vocabulary},
-    syntax::Grammar,
-};
+use super::syntax::GRAMMAR;
+use crate::rules::{Table, Vocabulary};
 
 pub const QUERY: &str = include_str!("../queries/uses.scm");
 
@@ -43,5 +41,5 @@ pub static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| Vocabulary {
     intrinsic_prefix: "__builtin_",
     header_synonyms: Table::new(&[HEADER_SYNONYMS]),
     headers: Table::new(&[HEADERS]),
-    ..Vocabulary::new(Grammar::C)
+    ..Vocabulary::new(&GRAMMAR)
 });

@@ -37,7 +37,6 @@ impl SelfCheck for Check {
     fn profile(&self) -> &'static Profile {
         &Profile {
             commands: &["g++ check.cpp -o check", "./check"],
-            has_exceptions: true,
             ..c::PROFILE
         }
     }
@@ -59,8 +58,8 @@ impl SelfCheck for Check {
 
     fn sample_tests(&self, framework: &Framework) -> Option<&'static dyn SampleTests> {
         match framework {
-            Framework::Catch2 => Some(&suite::Catch2),
-            Framework::GoogleTest => Some(&suite::GoogleTest),
+            _ if framework.is("catch2") => Some(&suite::Catch2),
+            _ if framework.is("gtest") => Some(&suite::GoogleTest),
             _ => None,
         }
     }

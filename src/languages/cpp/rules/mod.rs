@@ -5,10 +5,10 @@ mod tests;
 
 use std::sync::LazyLock;
 
+use super::syntax::GRAMMAR;
 use crate::{
     languages::c::rules::{HEADER_SYNONYMS, HEADERS, QUERY, preprocessor},
     rules::{Table, Vocabulary},
-    syntax::Grammar,
 };
 
 const CONTAINERS: &str =
@@ -69,5 +69,5 @@ pub static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| Vocabulary {
     never_methods: Table::new(&[CONTAINERS]),
     limits: Table::new(&["max:", HAVE_LIMITS, "min:", HAVE_LIMITS]),
     well_known: Table::new(&[CONTAINERS]),
-    ..Vocabulary::new(Grammar::Cpp)
+    ..Vocabulary::new(&GRAMMAR)
 });

@@ -68,7 +68,6 @@ impl SelfCheck for Check {
             folder_module: None,
             portable_binaries: &["jar", "class"],
             native_binaries: &[],
-            has_exceptions: true,
             has_regex: true,
         }
     }
@@ -91,7 +90,7 @@ impl SelfCheck for Check {
         let staged = staging::stage_starter(subject, own)?;
         let mut driver = staging::driver_files(Java.support_files());
         driver.retain(|file| stem(&file.name) != "Compiler");
-        let library = under("library", &subject.target().java_files);
+        let library = under("library", &subject.target().library_files);
         let staff = StaffDriver::of(subject.language, &subject.staff_driver).into_iter();
         let staff = staff.flat_map(|driver| driver.sources);
         let staff = Vec::from_iter(staff.map(|own| file(format!("build/{}", own.name), own.text)));
@@ -147,6 +146,6 @@ impl SelfCheck for Check {
     }
 
     fn sample_tests(&self, framework: &Framework) -> Option<&'static dyn SampleTests> {
-        (*framework == Framework::Junit).then_some(&junit::Junit)
+        framework.is("junit").then_some(&junit::Junit)
     }
 }

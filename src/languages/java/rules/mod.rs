@@ -7,10 +7,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::{
-    rules::{Code, Table, Vocabulary},
-    syntax::Grammar,
-};
+use super::syntax::GRAMMAR;
+use crate::rules::{Code, Table, Vocabulary};
 
 /// The exported packages of the module `java.base`, with their public classes. They are those of JDK 17, with the
 /// ones that `java.lang`, `java.util` and its streams have gained up to JDK 25.
@@ -83,5 +81,5 @@ pub static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| Vocabulary {
         "Arrays BigInteger Collection Collections Map Random Scanner binarySearch max min
              reverse swap",
     ]),
-    ..Vocabulary::new(Grammar::Java)
+    ..Vocabulary::new(&GRAMMAR)
 });

@@ -35,7 +35,6 @@ impl SelfCheck for Check {
             folder_module: Some("__init__"),
             portable_binaries: &[],
             native_binaries: &["whl", "pyc"],
-            has_exceptions: true,
             has_regex: true,
         }
     }
@@ -65,8 +64,10 @@ impl SelfCheck for Check {
 
     fn sample_tests(&self, framework: &Framework) -> Option<&'static dyn SampleTests> {
         match framework {
-            Framework::Pytest => Some(&suite::Pytest),
-            Framework::Unittest | Framework::Doctest => Some(&suite::StandardLibrary),
+            _ if framework.is("pytest") => Some(&suite::Pytest),
+            _ if framework.is("unittest") || framework.is("doctest") => {
+                Some(&suite::StandardLibrary)
+            }
             _ => None,
         }
     }

@@ -5,10 +5,8 @@ mod tests;
 
 use std::sync::LazyLock;
 
-use crate::{
-    rules::{Table, Vocabulary},
-    syntax::Grammar,
-};
+use super::syntax::GRAMMAR;
+use crate::rules::{Table, Vocabulary};
 
 const BUILTINS: &str =
     "__import__ abs aiter all anext any ascii bin bool breakpoint bytearray bytes callable chr
@@ -62,5 +60,5 @@ pub static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| Vocabulary {
         "array bisect collections deque functools heapify heappop heappush heapq math queue
              random",
     ]),
-    ..Vocabulary::new(Grammar::Python)
+    ..Vocabulary::new(&GRAMMAR)
 });

@@ -45,7 +45,6 @@ impl SelfCheck for Check {
             folder_module: Some("mod"),
             portable_binaries: &[],
             native_binaries: &["rlib"],
-            has_exceptions: true,
             has_regex: false,
         }
     }
@@ -94,6 +93,6 @@ impl SelfCheck for Check {
     }
 
     fn sample_tests(&self, framework: &Framework) -> Option<&'static dyn SampleTests> {
-        (*framework == Framework::Rust).then_some(&suite::Tests)
+        framework.is("rust").then_some(&suite::Tests)
     }
 }

@@ -10,7 +10,7 @@ use crate::{
         suite::{SampleFiles, sample},
         under,
     },
-    languages::{Package, is_module},
+    languages::rust::suite::{Package, is_module},
     model::Source,
     problem::{File, suite::Test},
     text,

@@ -5,10 +5,8 @@ mod tests;
 
 use std::sync::LazyLock;
 
-use crate::{
-    rules::{Table, Vocabulary},
-    syntax::Grammar,
-};
+use super::syntax::GRAMMAR;
+use crate::rules::{Table, Vocabulary};
 
 pub static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| Vocabulary {
     query: &[include_str!("../queries/uses.scm")],
@@ -59,5 +57,5 @@ pub static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| Vocabulary {
     well_known: Table::new(&[
         "BTreeMap BTreeSet BinaryHeap HashMap HashSet LinkedList VecDeque max min swap",
     ]),
-    ..Vocabulary::new(Grammar::Rust)
+    ..Vocabulary::new(&GRAMMAR)
 });
