@@ -119,7 +119,7 @@ fn find_problems(root: &Path, cache: &Cache) -> Result<Vec<(String, PathBuf)>> {
 
 /// Refuses to ignore a method that is no query of any of the problems.
 fn check_ignored_methods(problems: &[Problem], loading: &Loading) -> Result<()> {
-    let interfaces = problems.iter().flat_map(|problem| &problem.task.interface);
+    let interfaces = problems.iter().flat_map(|problem| problem.task.interface());
     let queries: Vec<&String> = interfaces
         .flat_map(|interface| interface.queries())
         .map(|method| &method.name)

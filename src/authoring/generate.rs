@@ -104,7 +104,7 @@ fn generate_files<'a>(
                 .map(|file| (writes.join(file.name), file.bytes)),
         );
         files.extend(
-            (!problem.judging.is_interactive)
+            (!problem.task.interaction().is_live)
                 .then(|| (pending.input.with_extension("ans"), answer.text)),
         );
         files.extend(pending.arguments.map(|_| (pending.input.clone(), input)));

@@ -100,7 +100,7 @@ impl Request {
         workspace.refuse_built_in()?;
         let problem = &workspace.problems[0];
         let manifest_path = problem.folder.join("problem.toml");
-        let interface = problem.task.interface.as_ref().ok_or_else(|| {
+        let interface = problem.task.interface().ok_or_else(|| {
             usage!(
                 "{}: importing calls needs an [interface]; add one",
                 manifest_path.display()

@@ -205,7 +205,7 @@ fn add_advice(problems: &[&Problem], assignment: &Assignment, messages: &mut Tol
 /// their weights.
 fn with_tests(workspace: &Workspace) -> Result<Vec<Problem>> {
     let mut problems = workspace.problems.iter();
-    if problems.all(|problem| problem.task.suite.is_none()) {
+    if problems.all(|problem| problem.task.suite().is_none()) {
         return Ok(workspace.problems.clone());
     }
     let settings = Settings {
@@ -219,7 +219,7 @@ fn with_tests(workspace: &Workspace) -> Result<Vec<Problem>> {
 /// script, so its setting would be lost unnoticed.
 fn runners_visibility(problem: &Problem) -> Option<String> {
     let setting = crate::text::pattern(r#"\bvisibility\s*=\s*["'](hidden|after_\w+)"#);
-    problem.task.suite.as_ref()?.files.iter().find_map(|file| {
+    problem.task.suite()?.files.iter().find_map(|file| {
         let text = crate::text::decode(&file.bytes);
         if !text.contains("JSONTestRunner") {
             return None;

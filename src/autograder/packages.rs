@@ -37,13 +37,13 @@ pub fn needed(problems: &[&Problem], languages: &Languages) -> BTreeSet<&'static
         let of_students = languages
             .all()
             .iter()
-            .filter(|language| problem.task.suite.is_none() && language.is_allowed_in(problem));
+            .filter(|language| problem.task.suite().is_none() && language.is_allowed_in(problem));
         packages.extend(of_staff.chain(of_students).flat_map(of_language));
         packages.extend(
             problem
                 .task
-                .suite
-                .iter()
+                .suite()
+                .into_iter()
                 .flat_map(|suite| of_framework(&suite.framework)),
         );
         packages.extend(

@@ -19,7 +19,7 @@ pub const FILE: &str = "tests.txt";
 fn lines(problems: &[Problem]) -> Result<BTreeSet<String>> {
     let mut lines = BTreeSet::new();
     for problem in problems {
-        let Some(suite) = &problem.task.suite else {
+        let Some(suite) = problem.task.suite() else {
             continue;
         };
         if let Some(fault) = &suite.fault {

@@ -112,11 +112,11 @@ impl<'a> Target<'a> {
 
     pub fn of(problem: &'a Problem) -> Self {
         let mut target = Self {
-            interface: problem.task.interface.as_ref(),
+            interface: problem.task.interface(),
             lib: &problem.task.lib,
             libraries: &problem.task.libraries,
             driver: &problem.task.driver,
-            suite: problem.task.suite.as_ref(),
+            suite: problem.task.suite(),
             read: &problem.task.read,
             flags: Some(&problem.task.flags),
             lib_label: format!("problems/{}/lib/", problem.name),

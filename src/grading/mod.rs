@@ -162,7 +162,7 @@ impl<'w> Grading<'w> {
         };
         for mut problem in problems {
             grading.settle_time_limit(&mut problem)?;
-            if problem.task.suite.is_some() {
+            if problem.task.suite().is_some() {
                 let listed = grading
                     .judge_with(grading.staff_options())?
                     .list_tests(&problem);

@@ -200,7 +200,7 @@ pub fn from_case(subject: &Subject, case: &Case) -> Result<Result<Vec<Table>, St
         all: Vec::new(),
         obstacle: None,
     };
-    match (&subject.problem.task.interface, &case.script) {
+    match (subject.problem.task.interface(), &case.script) {
         (Some(interface), Some(script)) => expectations.add_calls(interface, script)?,
         _ => expectations.add_program()?,
     }

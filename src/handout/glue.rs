@@ -23,7 +23,7 @@ fn complete_starter(subject: &Subject, own: &[Source]) -> Result<Vec<Source>> {
     let outlines = own.iter().map(|own| subject.language.outline(&own.text));
     let signatures = outlines.flat_map(|outline| outline.signatures);
     let defined = Vec::from_iter(signatures.filter(|own| own.has_body).map(|own| own.name));
-    let interface = subject.problem.task.interface.iter();
+    let interface = subject.problem.task.interface().into_iter();
     let mut methods = interface.flat_map(|interface| &interface.methods[1..]);
     if methods.all(|method| method.spellings().iter().any(|name| defined.contains(name))) {
         return Ok(own.to_vec());
@@ -49,7 +49,7 @@ fn encode((rank, ways): &Line) -> Table {
 /// Starts a build's settings with `glue`, the lines, and `respellings`. Each of the latter replaces the line at its
 /// `index` if the student's code has the function `other` and lacks the function `usual`.
 pub fn settings(subject: &Subject, own: &[Source], read: Reader) -> Result<Table> {
-    let Some(interface) = &subject.problem.task.interface else {
+    let Some(interface) = subject.problem.task.interface() else {
         return Ok(Table::default());
     };
     let starter = complete_starter(subject, own)?;

@@ -41,7 +41,7 @@ pub fn find(subject: &Subject, files: &[File], samples: &[File]) -> Option<Strin
         let copy = files.iter().find(|file| has_copy(subject, file, &secret));
         copy.map(|file| &file.name)
     };
-    if let Some(suite) = &subject.problem.task.suite {
+    if let Some(suite) = subject.problem.task.suite() {
         let is_hidden = |file: &&File| suite.framework.has_tests(file) && !samples.contains(file);
         let mut hidden = suite.files.iter().filter(is_hidden).filter_map(as_source);
         if let Some(name) = hidden.find_map(find_copy) {

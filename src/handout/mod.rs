@@ -69,7 +69,7 @@ fn check_data(subject: &Subject, own: &[Source], build: Table, not_checked: &str
     let output_mib = cases.fold(stated_mib, |most, case| case.output_mib(most));
     let mut crash_signs = vec!["[crash]"];
     // A failed unit test prints the same words as a crash.
-    if problem.task.suite.is_none() {
+    if problem.task.suite().is_none() {
         crash_signs.extend(language.crash_starts.iter().map(String::as_str));
     }
     let binaries = subject.check.profile().portable_binaries;
@@ -157,7 +157,7 @@ pub fn write(request: &Request) -> Result<Told> {
     let (mut problem, languages) = (&workspace.problems[0], &workspace.languages);
     let (language, check) = refusal::choose_language(problem, languages, &request.language)?;
     let listed_problem;
-    if problem.task.suite.is_some() {
+    if problem.task.suite().is_some() {
         listed_problem = suite::list_tests(&workspace, &request.launcher)?;
         problem = &listed_problem;
     }
@@ -165,7 +165,7 @@ pub fn write(request: &Request) -> Result<Told> {
     refusal::check_problem(&subject)?;
     let tests = suite::sample_files(&subject)?;
     let (files, commands) = contents(&subject, &tests, &mut told)?;
-    if problem.task.suite.is_some() {
+    if problem.task.suite().is_some() {
         suite::try_alone(select()?, &request.launcher, problem, &tests)?;
     }
     folder::write(&request.out, &files, request.may_replace, &mut told)?;

@@ -7,7 +7,7 @@ use crate::{
     error::{Result, suggest, usage},
     file_name::extension,
     languages::{Language, Languages, built_in::Exceptions},
-    problem::{Checker, Problem},
+    problem::{Checker, Problem, Tests},
 };
 
 pub fn because(problem: &Problem, cause: impl AsRef<str>) -> crate::Error {
@@ -24,7 +24,7 @@ fn language_obstacle(
     let mut scripts = problem.cases().flat_map(|(_, case)| &case.script);
     Some(if !language.is_allowed_in(problem) {
         format!("its `languages` leave out {name}; choose one of them")
-    } else if let Some(suite) = &task.suite {
+    } else if let Some(suite) = task.suite() {
         if check.sample_tests(&suite.framework).is_some() {
             return None;
         }
@@ -41,7 +41,7 @@ fn language_obstacle(
     {
         format!("its cases expect exceptions, and {name} has none; choose another language")
     } else {
-        let lack = language.cannot_take(task.interface.as_ref()?)?;
+        let lack = language.cannot_take(task.interface()?)?;
         format!("{lack}; choose another language")
     })
 }
@@ -80,12 +80,12 @@ pub fn check_problem(subject: &Subject) -> Result<()> {
     let mut lib = subject.lib.iter().map(|lib| &lib.file.name);
     let included = subject.lib.iter().filter(|lib| lib.include.is_some());
     let mut included = included.map(|lib| &lib.file.name);
-    let cause = if problem.judging.is_interactive || problem.judging.most_passes > 1 {
+    let cause = if matches!(problem.task.tests, Tests::Interactive(_)) {
         format!("a program of yours talks to the student's, and it must stay hidden; {INSTEAD}")
     } else if checkers.any(|checker| matches!(checker, Checker::Program { .. })) {
         format!("a checker program judges it, and that must stay hidden; {INSTEAD}")
     } else if problem.samples.is_empty() {
-        let fix = match problem.task.suite {
+        let fix = match problem.task.suite() {
             Some(_) => "name tests under [samples] in problem.toml",
             None if problem.conventions.is_borrowed => "add a case to data/sample/",
             None => "add a case to samples/",

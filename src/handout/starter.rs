@@ -35,7 +35,7 @@ fn required_names(subject: &Subject) -> Vec<String> {
         let names = files.iter().map(|file| file.name.clone());
         Vec::from_iter(names.filter(|name| subject.is_code(name)))
     };
-    if let Some(suite) = &problem.task.suite {
+    if let Some(suite) = problem.task.suite() {
         return code_names(&suite.expected);
     }
     let Some(driver) = StaffDriver::of(language, &subject.staff_driver) else {
@@ -69,7 +69,7 @@ fn staff_starter(subject: &Subject) -> Result<Vec<Source>> {
     let mut files = problem.starter_files()?;
     files.retain(|file| subject.is_code(&file.name) && !is_given(subject, &file.name));
     let source = |file: &File| Source {
-        name: match problem.task.suite {
+        name: match problem.task.suite() {
             Some(_) => file.name.clone(),
             None => base_name(&file.name).to_owned(),
         },
@@ -99,7 +99,7 @@ fn rank_as_main(subject: &Subject, source: &Source) -> (bool, usize) {
 /// The files that students write in, with the main one first.
 pub fn own_files(subject: &Subject, told: &mut Told) -> Result<Vec<Source>> {
     let (mut own, task) = (staff_starter(subject)?, &subject.problem.task);
-    if task.suite.is_none() && task.driver.is_empty() {
+    if task.suite().is_none() && task.driver.is_empty() {
         own.sort_by_cached_key(|source| std::cmp::Reverse(rank_as_main(subject, source)));
         return match own.first() {
             Some(first) if rank_as_main(subject, first).0 => Ok(own),

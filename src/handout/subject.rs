@@ -97,12 +97,12 @@ impl<'s> Subject<'s> {
 
     /// Whether a driver calls a class or functions, as opposed to running a program.
     pub fn has_calls(&self) -> bool {
-        self.problem.task.interface.is_some()
+        self.problem.task.interface().is_some()
     }
 
     /// How the suite's samples are handed out, if the problem has a suite.
     pub fn sample_tests(&self) -> Option<&'static dyn SampleTests> {
-        let suite = self.problem.task.suite.as_ref()?;
+        let suite = self.problem.task.suite()?;
         self.check.sample_tests(&suite.framework)
     }
 }

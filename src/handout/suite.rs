@@ -10,7 +10,7 @@ use crate::{
     file_name::{base_name, stem},
     grading::{Grading, Settings},
     problem::{
-        Case, File, Problem,
+        Case, File, Problem, Tests,
         suite::{IN_FILE, Suite, Test},
     },
     text,
@@ -54,7 +54,7 @@ pub fn list_tests(workspace: &Workspace, launcher: &Path) -> Result<Problem> {
         ..Settings::of_library(launcher)
     };
     let problem = Grading::new(workspace, settings)?.problems.swap_remove(0);
-    let suite = problem.task.suite.as_ref();
+    let suite = problem.task.suite();
     let fault = suite.and_then(|suite| suite.fault.clone());
     fault.map_or(Ok(problem), Err)
 }
@@ -116,7 +116,7 @@ fn obstacle(subject: &Subject, suite: &Suite, file: &File, samples: &[File]) -> 
 /// Returns no files for a problem without a suite.
 pub fn sample_files(subject: &Subject) -> Result<SampleFiles> {
     let (problem, mut files) = (subject.problem, SampleFiles::default());
-    let (Some(suite), Some(framework)) = (&problem.task.suite, subject.sample_tests()) else {
+    let (Some(suite), Some(framework)) = (problem.task.suite(), subject.sample_tests()) else {
         return Ok(files);
     };
     let folder = problem.folder.join("suite");
@@ -168,7 +168,7 @@ pub fn try_alone(
     for tier in &mut problem.tiers {
         (tier.tests, tier.sanitizes, tier.has_own_points) = (Vec::new(), false, false);
     }
-    if let Some(suite) = &mut problem.task.suite {
+    if let Tests::Suite(suite) = &mut problem.task.tests {
         suite.files = files.all().cloned().collect();
         (suite.samples, suite.stand_ins) = (Vec::new(), Vec::new());
     }
@@ -182,7 +182,13 @@ pub fn try_alone(
     // An id starts with its file's name only where the suite has several programs.
     let bare_id = |test: &Test| test.id.rsplit(IN_FILE).next().map(String::from);
     let expected = Vec::from_iter(files.samples.iter().map(|(_, test)| bare_id(test)));
-    let found = Vec::from_iter(alone.task.suite.iter().flat_map(|suite| &suite.tests));
+    let found = Vec::from_iter(
+        alone
+            .task
+            .suite()
+            .into_iter()
+            .flat_map(|suite| &suite.tests),
+    );
     let cause = match found.iter().find(|test| !expected.contains(&bare_id(test))) {
         Some(test) => format!("also have {}, which is none", test.name),
         None if found.len() != expected.len() => {

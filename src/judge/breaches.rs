@@ -32,7 +32,7 @@ impl StarterLines {
     fn read(problem: &Problem, languages: &Languages) -> Self {
         let lines = |text: String| Vec::from_iter(text.lines().map(without_blanks));
         let files = problem.starter_files().unwrap_or_default();
-        let generated = match problem.task.interface {
+        let generated = match problem.task.interface() {
             Some(_) => starter::in_every_language(problem, languages),
             None => Vec::new(),
         };
@@ -92,7 +92,7 @@ impl Judge<'_> {
                     .of_file(name)
                     .is_some_and(|own| own.id == language.id)
         };
-        let helpers = task.suite.iter().flat_map(|suite| {
+        let helpers = task.suite().into_iter().flat_map(|suite| {
             suite
                 .files
                 .iter()
@@ -116,10 +116,10 @@ impl Judge<'_> {
             program
                 .files
                 .iter()
-                .filter(|file| task.suite.is_none() || languages.of_source(&file.name).is_some())
+                .filter(|file| task.suite().is_none() || languages.of_source(&file.name).is_some())
                 .cloned(),
         );
-        let is_called = task.interface.is_some() || task.suite.is_some() || !task.driver.is_empty();
+        let is_called = task.calls_students_code();
         let mut found = rules
             .breaches(vocabulary, &own, &given, is_called)
             .map_err(|file| unchecked(format!("{} is too involved", text::visible_line(file))))?;

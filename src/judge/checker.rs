@@ -221,7 +221,7 @@ impl Desk {
         finished: &Finished,
         ran: &Run,
     ) -> Result<CaseResult> {
-        let role = if prepared.problem.judging.is_interactive {
+        let role = if prepared.problem.task.interaction().is_live {
             "interactor"
         } else {
             "checker"

@@ -124,7 +124,7 @@ impl Judge<'_> {
             }
         }
         // A unit test's penalty takes away no more than the others gave.
-        if problem.task.suite.is_some() {
+        if problem.task.suite().is_some() {
             total = total.map(|total| f64::max(total, 0.0));
         }
         result.status = if total.is_some() {

@@ -83,7 +83,7 @@ impl Job<'_, '_> {
             places.dedup();
             message.extend(places.iter().take(6).map(|place| format!("\nat {place}")));
         }
-        let interface = self.prepared.problem.task.interface.as_ref();
+        let interface = self.prepared.problem.task.interface();
         let missing = interface.and_then(|own| executable.missing_part(own, &crash.words));
         let class = executable.exception_class(&crash.words).map(Hint::from);
         let is_undefined = crash.words.ends_with(" is declared and never defined");

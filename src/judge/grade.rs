@@ -66,7 +66,7 @@ impl<'a> Judge<'a> {
                 tier,
                 cases,
                 !self.options.all_cases
-                    && problem.task.suite.is_none()
+                    && problem.task.suite().is_none()
                     && tier.is_some_and(|tier| tier.scoring.is_all_or_nothing()),
             )
         };
@@ -99,12 +99,7 @@ impl<'a> Judge<'a> {
         let Work::Program(program) = &entry.work else {
             return plan;
         };
-        if let Some(fault) = problem
-            .task
-            .suite
-            .as_ref()
-            .and_then(|suite| suite.fault.as_ref())
-        {
+        if let Some(fault) = problem.task.suite().and_then(|suite| suite.fault.as_ref()) {
             plan.fail(fault);
             return plan;
         }

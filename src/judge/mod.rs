@@ -90,7 +90,7 @@ pub struct Prepared<'a> {
 impl<'a> Prepared<'a> {
     pub fn new(problem: &'a Problem) -> Self {
         // There the reference has a say in a student's result.
-        let asks_reference = problem.judging.is_interactive
+        let asks_reference = problem.task.interaction().is_live
             || problem
                 .tiers
                 .iter()

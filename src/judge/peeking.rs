@@ -44,7 +44,7 @@ fn test_file_names(suite: &Suite) -> Vec<String> {
 
 /// The question for the staff, if the program names a file of tests and the reference does not.
 pub fn question(problem: &Problem, program: &Program) -> Option<String> {
-    let suite = problem.task.suite.as_ref()?;
+    let suite = problem.task.suite()?;
     let names = test_file_names(suite);
     program.files.iter().find_map(|file| {
         let (number, name) = suite.framework.runner().use_of_tests(&file.text, &names)?;

@@ -8,7 +8,7 @@ use crate::{
 
 /// The text of a question, if the interface has a method that no code in this language can define.
 fn reserved_method(problem: &Problem, language: &Language) -> Option<String> {
-    let interface = problem.task.interface.as_ref()?;
+    let interface = problem.task.interface()?;
     let method = interface
         .methods
         .iter()

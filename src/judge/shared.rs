@@ -45,8 +45,7 @@ impl<'a> Judge<'a> {
         language.can_share()
             && problem
                 .task
-                .interface
-                .as_ref()
+                .interface()
                 .is_some_and(|interface| !interface.prints())
             && !self.options.strict_isolation
     }
@@ -157,7 +156,7 @@ impl Runner<'_, '_> {
             (answer, time)
         };
         let replied = replies::read(
-            self.prepared.problem.task.interface.as_ref()?,
+            self.prepared.problem.task.interface()?,
             &script.steps().ok()?,
             &answer.body,
             &[],

@@ -199,7 +199,7 @@ impl<'a> Judge<'a> {
     }
 
     pub fn program_of(&self, problem: &Problem, solution: &Solution) -> Result<Program> {
-        if let Some(suite) = &problem.task.suite {
+        if let Some(suite) = problem.task.suite() {
             let program = program_for_suite(self.builder.languages, problem, suite, solution);
             return program.map_err(|cause| usage!("{}: {cause}", solution.tool.path.display()));
         }

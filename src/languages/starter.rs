@@ -69,7 +69,7 @@ pub fn given_to_all(problem: &Problem, languages: &Languages) -> Result<Vec<Sour
 }
 
 pub fn in_language(problem: &Problem, all: &Languages, wanted: &String) -> Result<String> {
-    if !problem.task.driver.is_empty() || problem.task.suite.is_some() {
+    if !problem.task.driver.is_empty() || problem.task.suite().is_some() {
         return Err(usage!(
             "{} has a driver or a suite of its own, which alone says what students must write; give them a copy of your reference with its bodies taken out",
             problem.name

@@ -69,7 +69,7 @@ fn nothing() -> Content {
 impl Case {
     /// A file that is not there counts as empty.
     pub(super) fn read(problem: &Problem, name: &str, input: &Path, answer: &Path) -> Result<Self> {
-        let case = if let Some(interface) = &problem.task.interface {
+        let case = if let Some(interface) = problem.task.interface() {
             let transcript = script::read(problem, interface, [input, answer])?;
             Self::of_calls(problem, interface, transcript)
         } else {
@@ -149,7 +149,7 @@ impl Case {
 
     /// A case without an answer yet. `origin` names the input in errors.
     pub fn from_input(problem: &Problem, input: Vec<u8>, origin: &Path) -> Result<Self> {
-        let Some(interface) = &problem.task.interface else {
+        let Some(interface) = problem.task.interface() else {
             let input = Content::held(text::clean_case_file(input));
             return Ok(Self::new(problem, input, nothing(), None));
         };

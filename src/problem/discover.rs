@@ -127,9 +127,9 @@ pub fn pairs(problem: &Problem, folder: &Path, findings: &mut Vec<String>) -> Ve
         },
     ) in all
     {
-        let needs_input = problem.task.interface.is_some() || have_inputs && setup.is_none();
+        let needs_input = problem.task.interface().is_some() || have_inputs && setup.is_none();
         match (input.as_ref().or(setup.as_ref()), &answer) {
-            (Some(path), None) if !problem.judging.is_interactive => findings.push(format!(
+            (Some(path), None) if !problem.task.interaction().is_live => findings.push(format!(
                 "{}: this case has no answer; add {name}.ans beside it, or let `grader generate` write it",
                 path.display()
             )),
@@ -171,7 +171,7 @@ fn read_case(problem: &Problem, pair: &Pair) -> Result<Case> {
             "{}: calls have no `args`, `exit` or files to write; remove those, or the [interface]",
             pair.input.display()
         ));
-    } else if problem.judging.is_interactive && !writes.is_empty() {
+    } else if problem.task.interaction().is_live && !writes.is_empty() {
         return Err(usage!(
             "{}: an interactor judges no files; remove {}.writes",
             case.path.display(),
@@ -191,8 +191,7 @@ fn read_case(problem: &Problem, pair: &Pair) -> Result<Case> {
             )?;
         }
         let answer = case.answer()?;
-        let Some((interface, script)) = problem.task.interface.as_ref().zip(case.script.as_ref())
-        else {
+        let Some((interface, script)) = problem.task.interface().zip(case.script.as_ref()) else {
             return check(&pair.answer, &answer).map(|()| case.clone());
         };
         for (_, line) in script

@@ -23,7 +23,7 @@ impl Problem {
             .with(tuple(&[
                 &allowance.limits,
                 &allowance.time_multipliers,
-                &task.interface,
+                &task.interface().cloned(),
                 &allowance.had_scratch,
             ]))
             .with(tuple(&[
@@ -31,14 +31,14 @@ impl Problem {
                 &task.languages,
                 &task.code_limit_kib,
             ]));
-        let interaction = (judging.is_interactive, judging.most_passes);
+        let interaction = (task.interaction().is_live, task.interaction().most_passes);
         if !task.flags.is_empty() || interaction != (false, 1) {
             key = key.with(tuple(&[&task.flags, &interaction]));
         }
         for path in &task.read {
             key = key.with(path.as_os_str().as_encoded_bytes());
         }
-        if let Some(suite) = &task.suite {
+        if let Some(suite) = task.suite() {
             key = suite.with_content(key);
         }
         key = with_files(key, &task.driver);
@@ -63,7 +63,7 @@ impl Problem {
         if let Some(rules) = &self.judging.rules {
             key = key.with(rules.stored_form());
         }
-        if let Some(suite) = &self.task.suite {
+        if let Some(suite) = self.task.suite() {
             return key.with(&suite.key).finish();
         }
         for (tier, case) in self.cases() {

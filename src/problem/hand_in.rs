@@ -150,7 +150,7 @@ impl Problem {
     /// The problem's own files that students may have seen: `starter/`, `lib/`, `driver/` and the suite.
     pub fn given_files(&self) -> Result<Vec<File>> {
         let task = &self.task;
-        let suite = task.suite.iter();
+        let suite = task.suite().into_iter();
         let of_suite = suite.flat_map(|suite| suite.files.iter().chain(&suite.stand_ins));
         let lib = task.lib.iter().map(|lib| &lib.file);
         let mut files = Vec::from_iter(lib.chain(&task.driver).chain(of_suite).cloned());

@@ -5,8 +5,8 @@ use std::{collections::BTreeMap, path::PathBuf, time::Duration};
 use serde::Deserialize;
 
 use super::{
-    Checker, Expectation, Library, Problem, Scoring, Tier, Tool, files::named_file, hand_in,
-    interface, suite,
+    Checker, Expectation, Interaction, Library, Problem, Scoring, Tests, Tier, Tool,
+    files::named_file, hand_in, interface, suite,
 };
 use crate::{
     check::{Loose, Rule, Tokens, Tolerance},
@@ -90,7 +90,9 @@ pub fn read(mut root: Section, problem: &mut Problem) -> Declared {
     }
     let declared_interface = root.table("interface").map(interface::read);
     let interface_is_broken = matches!(declared_interface, Some(None));
-    problem.task.interface = declared_interface.flatten();
+    if let Some(interface) = declared_interface.flatten() {
+        problem.task.tests = Tests::Calls(interface);
+    }
     problem.task.languages = root
         .texts("languages", "a list such as [\"java\", \"python\"]")
         .unwrap_or_default();
@@ -250,15 +252,21 @@ fn interactor(root: &Section, problem: &mut Problem) {
     if named_file(&problem.folder.join("tools"), "interactor").is_empty() {
         return;
     }
-    if problem.task.interface.is_some() || root.keys().contains(&"checker".into()) {
+    if problem.task.interface().is_some() || root.keys().contains(&"checker".into()) {
         root.complain("checker", "tools/ has an interactor, which talks to a program and judges it alone; remove it, or `checker` and [interface]");
     }
     problem.judging.checker = Checker::Program { args: Vec::new() };
-    problem.judging.is_interactive = true;
+    // Beside an interface, which is an error, the cases are still read as calls.
+    if let Tests::Io = problem.task.tests {
+        problem.task.tests = Tests::Interactive(Interaction {
+            is_live: true,
+            most_passes: 1,
+        });
+    }
 }
 
 fn scoring(table: &mut Section, problem: &Problem) -> Option<Scoring> {
-    let has_methods = problem.task.interface.is_some();
+    let has_methods = problem.task.interface().is_some();
     let has_checker = matches!(problem.judging.checker, Checker::Program { .. });
     table.parsed("scoring", |word| match word {
         "all" => Ok(Scoring::All),
@@ -395,7 +403,7 @@ fn tier(number: usize, mut table: Section, problem: &Problem, usual: &Tier) -> T
         );
     }
     tier.constant_answers =
-        table.parsed_list("constant_answers", |name| match &problem.task.interface {
+        table.parsed_list("constant_answers", |name| match problem.task.interface() {
             Some(interface) => interface.find(name).map(|_| name.to_owned()),
             None => Ok(name.to_owned()),
         });

@@ -12,6 +12,7 @@ mod fingerprint;
 mod hand_in;
 pub mod interface;
 mod kattis;
+mod kind;
 mod kit;
 mod manifest;
 mod native;
@@ -38,13 +39,13 @@ use crate::{
     rules::Rules,
 };
 use interface::{Interface, Wanted};
-use suite::Suite;
 
 pub use case::{Case, Worth};
 pub use conventions::Conventions;
 pub use discover::cases_without_answers;
 pub use files::{File, Tool, read_whole_folder, with_files};
 pub use hand_in::Pattern;
+pub use kind::{Interaction, Tests};
 pub use kit::{Expectation, Kit, Solution, glob_matches};
 pub use scoring::{Aggregate, Group, Node, Scoring};
 pub use script::{Listing, Script, Steps};
@@ -74,7 +75,7 @@ pub struct Problem {
 pub struct Task {
     /// The files that students hand in. If it is empty, they are found by their names and their content.
     pub hand_in: Vec<Pattern>,
-    pub interface: Option<Interface>,
+    pub tests: Tests,
     pub lib: Vec<LibFile>,
     pub libraries: Vec<Library>,
     /// The languages that may be handed in; any, if empty.
@@ -83,8 +84,6 @@ pub struct Task {
     pub accept_outputs: bool,
     /// The staff's files that start the program.
     pub driver: Vec<File>,
-    /// The staff's unit tests, which are the cases.
-    pub suite: Option<Suite>,
     /// Folders of software that programs may read, beside the system's and their toolchain's.
     pub read: Vec<PathBuf>,
     /// More words for a language's compiler.
@@ -111,10 +110,6 @@ pub struct Judging {
     pub checker: Checker,
     /// The programs that [`Checker::Program`] runs; all must accept.
     pub checker_tools: Vec<Tool>,
-    /// The checker talks to the program while it runs.
-    pub is_interactive: bool,
-    /// How often the checker may have the program run on one case.
-    pub most_passes: usize,
     pub ignored_methods: Vec<String>,
     pub show_cases: bool,
     /// With what a breach of them costs, if anything.
@@ -235,8 +230,7 @@ impl Problem {
 
     pub fn wanted(&self) -> Wanted {
         self.task
-            .interface
-            .as_ref()
+            .interface()
             .map(Interface::wanted)
             .unwrap_or_default()
     }
@@ -251,7 +245,7 @@ impl Problem {
 
     /// The interface as students write it, for a starter or a snippet. `more` is a case beside the problem's own.
     pub fn sketch(&self, more: Option<&Case>) -> Result<Option<Interface>> {
-        let Some(interface) = &self.task.interface else {
+        let Some(interface) = self.task.interface() else {
             return Ok(None);
         };
         let mut sketch = interface.sketch();
@@ -281,8 +275,6 @@ impl Problem {
             judging: Judging {
                 checker: Checker::BuiltIn(Rule::Lines),
                 checker_tools: Vec::new(),
-                is_interactive: false,
-                most_passes: 1,
                 ignored_methods: Vec::new(),
                 show_cases: false,
                 rules: None,

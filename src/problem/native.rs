@@ -7,8 +7,8 @@ use std::{
 };
 
 use super::{
-    Case, Checker, Expectation, File, LibFile, Loading, Problem, Scoring, Solution, Tier, Tool,
-    Worth, discover,
+    Case, Checker, Expectation, File, LibFile, Loading, Problem, Scoring, Solution, Tests, Tier,
+    Tool, Worth, discover,
     files::{files_under, is_note_or_header, named_file, read_folder, sorted_entries},
     hand_in, manifest, suite,
 };
@@ -35,8 +35,8 @@ pub fn load(mut problem: Problem, loading: &Loading) -> Result<Problem> {
     check_names(&mut problem, &mut findings)?;
     let queries = problem
         .task
-        .interface
-        .iter()
+        .interface()
+        .into_iter()
         .flat_map(|interface| interface.queries())
         .map(|method| method.name.clone());
     problem.judging.ignored_methods = queries
@@ -114,7 +114,7 @@ pub fn load(mut problem: Problem, loading: &Loading) -> Result<Problem> {
         if !declared.has_time_limit {
             problem.allowance.time_doubt = suite.doubt_about_default(problem.allowance.limits.time);
         }
-        problem.task.suite = Some(suite);
+        problem.task.tests = Tests::Suite(Box::new(suite));
     }
     Ok(problem)
 }
@@ -128,7 +128,7 @@ fn rivals_of_suite(problem: &Problem) -> Result<Vec<String>> {
     let folders = sorted_entries(&problem.folder)?
         .into_iter()
         .filter(is_rival);
-    let judges_outputs = problem.task.interface.is_some()
+    let judges_outputs = problem.task.interface().is_some()
         || problem.task.accept_outputs
         || problem.judging.checker != Checker::BuiltIn(Rule::Lines);
     let settings = judges_outputs.then(|| {
@@ -387,7 +387,7 @@ fn read_programs(problem: &mut Problem, mut expected: BTreeMap<String, Expectati
         .checker_tools
         .extend(tool(&tools, "interactor")?);
     problem.task.driver = read_folder(&problem.folder.join("driver"))?;
-    if !problem.task.driver.is_empty() && problem.task.interface.is_some() {
+    if !problem.task.driver.is_empty() && problem.task.interface().is_some() {
         return Err(usage!(
             "{}: a driver of your own stands in place of the [interface]; keep one",
             problem.folder.join("driver").display()

@@ -79,7 +79,7 @@ impl<'a> Stress<'_, 'a> {
         if !can_shrink(verdict) || self.why_not_generated().is_some() {
             return (failure, true);
         }
-        let Some(interface) = &problem.task.interface else {
+        let Some(interface) = problem.task.interface() else {
             return (failure, true);
         };
         let Some(mut start) = failure

@@ -36,7 +36,7 @@ impl<'a> Stress<'_, 'a> {
         let is_small = input.len() <= MOST_EXAMPLE_BYTES;
         let is_wrong = attempt.result.verdict == Verdict::WrongAnswer;
         let (mut expected, mut actual) = (
-            (!self.prepared.problem.judging.is_interactive)
+            (!self.prepared.problem.task.interaction().is_live)
                 .then(|| text::excerpt(answer.as_bytes(), 1000)),
             is_wrong.then(|| text::excerpt(&attempt.run.output, 1000)),
         );
@@ -45,8 +45,7 @@ impl<'a> Stress<'_, 'a> {
             .prepared
             .problem
             .task
-            .interface
-            .as_ref()
+            .interface()
             .zip(case.script.as_ref())
         {
             let last = answer_lines(answer.as_bytes()).count().saturating_sub(1);

@@ -115,12 +115,8 @@ impl<'s, 'a> Stress<'s, 'a> {
     /// The reason why a generated case could fail a right program on this problem, if there is one.
     fn why_not_generated(&self) -> Option<&'static str> {
         let problem = self.prepared.problem;
-        let is_text = problem
-            .task
-            .interface
-            .as_ref()
-            .is_none_or(Interface::prints);
-        if problem.task.suite.is_some() {
+        let is_text = problem.task.interface().is_none_or(Interface::prints);
+        if problem.task.suite().is_some() {
             Some("its cases are unit tests")
         } else if problem.cases().any(|(_, case)| case.setup.is_stated) {
             Some("a generator gives no arguments or files")
@@ -132,7 +128,7 @@ impl<'s, 'a> Stress<'s, 'a> {
         {
             Some("the reference's output does not tell what this checker leaves free")
         } else {
-            (problem.judging.is_interactive
+            (problem.task.interaction().is_live
                 && problem.cases().any(|(_, case)| !case.has_empty_answer()))
             .then_some("the interactor's answers are written by hand")
         }
@@ -144,7 +140,7 @@ impl<'s, 'a> Stress<'s, 'a> {
         let (folder, fix) = (problem.folder.display(), problem.conventions.generator_fix);
         match (&self.generator, self.why_not_generated()) {
             (Some(generator), None) => Ok(generator),
-            (None, _) if problem.task.suite.is_none() => Err(usage!(
+            (None, _) if problem.task.suite().is_none() => Err(usage!(
                 "{folder}: there is no generator to make cases with; {fix}"
             )),
             (_, cause) => Err(usage!(

@@ -178,7 +178,7 @@ impl<'s> Search<'s> {
     /// Whether the problem decides what lies under this name. A file of the student's must not stand in for one that a
     /// case leaves out on purpose, or that the program is to write.
     fn is_the_problems(&self, name: &str) -> bool {
-        if let Some(suite) = &self.problem.task.suite {
+        if let Some(suite) = self.problem.task.suite() {
             let is_named =
                 |bytes: &[u8]| memchr::memmem::find(bytes, base_name(name).as_bytes()).is_some();
             let configures = is_configuration(name) || file_kinds::is_plugin(name);
@@ -213,7 +213,7 @@ impl<'s> Search<'s> {
         // A framework reads files of its own accord, such as `test.txt`, so there the student's code must have a use for one.
         names.retain(|(_, name)| {
             let is_inert = !base_name(name).starts_with("test");
-            (self.problem.task.suite.is_none()
+            (self.problem.task.suite().is_none()
                 || code.may_open(name)
                 || is_inert && code.opens_files())
                 && !self.is_the_problems(name)
@@ -395,7 +395,7 @@ impl<'s> Search<'s> {
     /// Gives a candidate's programs their data. If they lack some, only full marks stand.
     pub fn add_data(&self, candidate: &mut Candidate<'s>) {
         let task = &self.problem.task;
-        let left_out = match &task.suite {
+        let left_out = match task.suite() {
             _ if !task.hand_in.is_empty() => Self::add_stated(candidate),
             Some(suite) => self
                 .add_to_build(suite, candidate)

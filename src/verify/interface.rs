@@ -21,7 +21,7 @@ pub(super) fn check_doubles(findings: &mut Findings) {
             .flat_map(Method::slots)
             .any(|slot| own.reaches(slot.kind(), &|kind| *kind == Type::Double))
     };
-    let returns_double = problem.task.interface.as_ref().is_some_and(has_double);
+    let returns_double = problem.task.interface().is_some_and(has_double);
     if returns_double && problem.judging.checker == Checker::BuiltIn(Rule::Lines) {
         findings.add(
             false,
@@ -37,8 +37,8 @@ pub(super) fn check_order(findings: &mut Findings) {
     let problem = findings.problem;
     let methods = problem
         .task
-        .interface
-        .iter()
+        .interface()
+        .into_iter()
         .flat_map(|interface| &interface.methods);
     let is_listed = |slot: Slot| matches!(slot.kind(), Type::Array(_) | Type::List(_));
     let freed = Vec::from_iter(methods.filter(|method| method.slots().any(is_listed)));
@@ -92,8 +92,8 @@ pub(super) fn check_method_names(findings: &mut Findings, languages: &Languages)
     for method in findings
         .problem
         .task
-        .interface
-        .iter()
+        .interface()
+        .into_iter()
         .flat_map(|interface| &interface.methods)
     {
         let name = &method.name;

@@ -60,7 +60,7 @@ pub fn verify<'a>(
         problem,
         found: Vec::new(),
     };
-    if problem.task.suite.is_none() {
+    if problem.task.suite().is_none() {
         check_inputs(judge, &mut findings)?;
         check_nested_answers(&mut findings)?;
         for tier in problem
@@ -206,7 +206,7 @@ fn check_variety(tier: &Tier, findings: &mut Findings) -> Result<()> {
     };
     for case in &tier.cases {
         let answer = case.answer()?;
-        match problem.task.interface.as_ref().zip(case.script.as_ref()) {
+        match problem.task.interface().zip(case.script.as_ref()) {
             Some((interface, script)) => {
                 let mut lines = answer_lines(&answer);
                 for step in script.steps()?.iter().filter(|step| step.is_query) {

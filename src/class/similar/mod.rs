@@ -65,8 +65,8 @@ fn files_given(workspace: &Workspace, problem: &Problem) -> Result<Vec<Text>> {
 fn entry_points(problem: &Problem) -> Vec<String> {
     let task = &problem.task;
     let methods = task
-        .interface
-        .iter()
+        .interface()
+        .into_iter()
         .flat_map(|interface| &interface.methods);
     let mut entry_points = Vec::from_iter(methods.flat_map(|method| spellings(&method.name)));
     entry_points.extend(problem.wanted().class().map(String::from));
@@ -75,8 +75,8 @@ fn entry_points(problem: &Problem) -> Vec<String> {
         .iter()
         .map(|file| String::from_utf8_lossy(&file.bytes));
     for caller in drivers.chain(
-        task.suite
-            .iter()
+        task.suite()
+            .into_iter()
             .flat_map(|suite| suite.test_texts().map(|(_, text)| text)),
     ) {
         entry_points.extend(text::words(&caller).map(String::from));

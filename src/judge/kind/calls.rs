@@ -41,8 +41,7 @@ struct Line<'c> {
 pub fn parts_of<'c>(problem: &'c Problem, case: &'c Case) -> Result<(&'c Interface, &'c Script)> {
     problem
         .task
-        .interface
-        .as_ref()
+        .interface()
         .zip(case.script.as_deref())
         .ok_or_else(|| fault!("the case {} has no calls", case.name))
 }

@@ -140,21 +140,21 @@ impl Round<'_, '_> {
 
 /// The last pass, with the most time and memory that any took.
 fn passes(job: Job) -> Result<Pass> {
-    let judging = &job.prepared.problem.judging;
+    let interaction = job.prepared.problem.task.interaction();
     let checker = job
         .judge
         .checkers(job.prepared)?
         .first()
         .ok_or_else(|| fault!("there is no interactor"))?;
     let (mut input, mut earlier, mut usage) = (job.case.input()?.into_owned(), None, None);
-    for number in 1..=judging.most_passes {
+    for number in 1..=interaction.most_passes {
         let round = Round {
             job,
             checker,
             input: &input,
             earlier: earlier.as_ref(),
         };
-        let mut pass = if judging.is_interactive {
+        let mut pass = if interaction.is_live {
             round.side_by_side()?
         } else {
             round.one_after_the_other()?
@@ -164,7 +164,7 @@ fn passes(job: Job) -> Result<Pass> {
             .flatten()
             .reduce(|most, own| most.at_least(own));
         pass.run.usage = usage;
-        let next = if judging.most_passes > 1 {
+        let next = if interaction.most_passes > 1 {
             pass.desk.next_input()?
         } else {
             None
@@ -172,7 +172,7 @@ fn passes(job: Job) -> Result<Pass> {
         match next.filter(|_| pass.result.verdict == Verdict::Accepted) {
             Some(next) => (input, earlier) = (next, Some(pass.desk)),
             None => {
-                if judging.most_passes > 1 && pass.result.verdict != Verdict::Accepted {
+                if interaction.most_passes > 1 && pass.result.verdict != Verdict::Accepted {
                     pass.result.message = format!("pass {number}: {}", pass.result.message);
                 }
                 return Ok(pass);
@@ -182,7 +182,7 @@ fn passes(job: Job) -> Result<Pass> {
     Err(fault!(
         "the checker {} asks for more than {} passes; raise `validation_passes`",
         checker.label,
-        judging.most_passes
+        interaction.most_passes
     ))
 }
 

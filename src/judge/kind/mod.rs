@@ -13,7 +13,7 @@ use crate::{
     build::Executable,
     error::Result,
     model::{CaseResult, Verdict},
-    problem::{Case, File, Problem},
+    problem::{Case, File, Problem, Tests},
 };
 
 /// As a case's files hold it.
@@ -68,14 +68,11 @@ pub trait Kind: Sync {
 }
 
 pub fn of(problem: &Problem) -> &'static dyn Kind {
-    if problem.task.suite.is_some() {
-        &suite::Suite
-    } else if problem.task.interface.is_some() {
-        &calls::Calls
-    } else if problem.judging.is_interactive || problem.judging.most_passes > 1 {
-        &interactive::Interactive
-    } else {
-        &streams::Streams
+    match problem.task.tests {
+        Tests::Io => &streams::Streams,
+        Tests::Calls(_) => &calls::Calls,
+        Tests::Interactive(_) => &interactive::Interactive,
+        Tests::Suite(_) => &suite::Suite,
     }
 }
 

@@ -101,7 +101,7 @@ impl BuiltIn for Cpp {
     fn check_flags(&self, flags: &[String], problem: &Problem) -> Option<String> {
         let is_too_old =
             |flag: &String| flag.ends_with("++98") || flag.ends_with("++03") || flag == "-ansi";
-        (problem.task.interface.is_some() && flags.iter().any(is_too_old))
+        (problem.task.interface().is_some() && flags.iter().any(is_too_old))
             .then(|| "an [interface] needs C++11 or later; correct [flags]".into())
     }
 

@@ -119,7 +119,11 @@ impl BuiltIn for Python {
     /// The libraries for writing tests that the suite imports, unless `lib/` has them.
     fn more_packages(&self, problem: &Problem) -> Packages {
         let is_needed = |module: &str| {
-            let mut files = problem.task.suite.iter().flat_map(|suite| &suite.files);
+            let mut files = problem
+                .task
+                .suite()
+                .into_iter()
+                .flat_map(|suite| &suite.files);
             let mut lib = problem.task.lib.iter();
             files.any(|file| frameworks::imports(file, module))
                 && !lib.any(|lib| lib.file.name.starts_with(&format!("{module}/")))

@@ -14,7 +14,7 @@ use std::{
 use serde_json::Value;
 
 use super::{
-    Conventions, LibFile, Library, Loading, Problem, TimeRule, Tool,
+    Conventions, Interaction, LibFile, Library, Loading, Problem, Tests, TimeRule, Tool,
     files::{is_note_or_header, read_folder, sorted_entries},
 };
 use crate::{
@@ -182,12 +182,18 @@ pub fn load(mut problem: Problem, loading: &Loading) -> Result<Problem> {
     read_limits(&mut problem, &config, is_legacy)?;
     let talks = has("interactive") || has("multi-pass");
     read_programs(&mut problem, &package, &config, has("custom") || talks)?;
-    problem.judging.is_interactive = has("interactive");
-    if has("multi-pass") {
-        problem.judging.most_passes = config
-            .child("limits")
-            .number("validation_passes", 2.0..=1000.0)?
-            .unwrap_or(2.0) as usize;
+    if talks {
+        let most_passes = match has("multi-pass") {
+            true => config
+                .child("limits")
+                .number("validation_passes", 2.0..=1000.0)?
+                .unwrap_or(2.0) as usize,
+            false => 1,
+        };
+        problem.task.tests = Tests::Interactive(Interaction {
+            is_live: has("interactive"),
+            most_passes,
+        });
     }
     if talks && problem.judging.checker_tools.len() > 1 {
         return Err(usage!(

@@ -10,7 +10,7 @@ use crate::{
     build::suite::framework::without_brackets,
     error::{Error, Result, refuse_all, suggest},
     model::{AboutTest, Visibility},
-    problem::{Case, Problem, Tier},
+    problem::{Case, Problem, Tests, Tier},
     text,
 };
 
@@ -132,15 +132,14 @@ impl Problem {
         self.tiers
             .iter_mut()
             .for_each(|tier| tier.cases = vec![case.clone()]);
-        self.task
-            .suite
-            .iter_mut()
-            .for_each(|suite| suite.fault = Some(fault.clone()));
+        if let Tests::Suite(suite) = &mut self.task.tests {
+            suite.fault = Some(fault);
+        }
     }
 
     /// Makes a case of each test. It gives the warnings.
     pub fn take_tests(&mut self, listing: &Listing) -> Result<Vec<String>> {
-        let Some(suite) = &self.task.suite else {
+        let Some(suite) = self.task.suite() else {
             return Ok(Vec::new());
         };
         let (tests, manifest) = (&listing.tests, self.folder.join("problem.toml"));
@@ -330,7 +329,7 @@ impl Problem {
             })
             .collect();
         (self.tiers, self.samples) = (tiers, samples);
-        if let Some(suite) = &mut self.task.suite {
+        if let Tests::Suite(suite) = &mut self.task.tests {
             (suite.tests, suite.baseline) = (tests.clone(), listing.baseline.clone());
         }
         Ok(warnings)

@@ -67,7 +67,7 @@ impl<'s> Search<'s> {
             return;
         };
         if !task.hand_in.is_empty()
-            || task.suite.is_some()
+            || task.suite().is_some()
             || candidate.sources.iter().any(|file| names_us(&file))
         {
             return;
@@ -98,7 +98,8 @@ impl<'s> Search<'s> {
             if self.problem.task.hand_in.is_empty() {
                 guard_common_code(candidate, &left_out);
             }
-            if self.wanted.is_program() && !self.has_driver() && self.problem.task.suite.is_none() {
+            if self.wanted.is_program() && !self.has_driver() && self.problem.task.suite().is_none()
+            {
                 guard_main(candidate, &own_mains);
             }
             self.guard_edited_demo(candidate, &left_out);

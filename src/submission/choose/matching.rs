@@ -88,8 +88,8 @@ impl<'s> Search<'s> {
     pub(super) fn is_staffs(&self, name: &str) -> bool {
         let (task, name) = (&self.problem.task, unnumbered(base_name(name)));
         let suite = task
-            .suite
-            .iter()
+            .suite()
+            .into_iter()
             .flat_map(|suite| suite.files.iter().chain(&suite.stand_ins));
         let mut files = suite
             .chain(task.lib.iter().map(|lib| &lib.file))
@@ -98,7 +98,7 @@ impl<'s> Search<'s> {
     }
 
     pub(super) fn reference_names(&self) -> impl Iterator<Item = &'s str> {
-        let suite = self.problem.task.suite.iter();
+        let suite = self.problem.task.suite().into_iter();
         suite
             .flat_map(|suite| &suite.expected)
             .map(|file| file.name.as_str())
@@ -119,7 +119,7 @@ impl<'s> Search<'s> {
             (exact, plain) => exact.or(plain)?,
         };
         // A glob takes none of the files that decide how the student is tested.
-        let is_for_tests = match self.problem.task.suite {
+        let is_for_tests = match self.problem.task.suite() {
             Some(_) => is_configuration(place) || item.is_named_as_test(),
             None => matches!(item, Item::Source(file) if file.is_framework_test()),
         };

@@ -31,7 +31,7 @@ impl<'s> Search<'s> {
             .iter()
             .flat_map(|own| own.folder().split('/'));
         let is_loose = main.outline.has_relative_import
-            && (self.problem.task.suite.is_none() || !placed[0].name.contains('/'));
+            && (self.problem.task.suite().is_none() || !placed[0].name.contains('/'));
         if has_search_path && (is_loose || folders.any(is_lost)) {
             candidate.require(
                 Proof::Samples,

@@ -140,7 +140,7 @@ impl<'s> Search<'s> {
         {
             return Found::Settled(Work::Unreadable(cause.clone()));
         }
-        let candidates = match (unread, &task.suite) {
+        let candidates = match (unread, task.suite()) {
             _ if !task.hand_in.is_empty() => self.stated_files(),
             (Some(name), _) => Err(format!(
                 "{name}, which the overrides name, is no source file in a known language"
@@ -167,7 +167,7 @@ impl<'s> Search<'s> {
                 for candidate in &mut candidates {
                     self.guard_against_lacking_starter(candidate);
                     self.guard_against_lacking_package(candidate);
-                    if let Some(suite) = &task.suite {
+                    if let Some(suite) = task.suite() {
                         self.guard_against_suites_code(suite, candidate);
                     }
                 }

@@ -57,7 +57,7 @@ impl<'s> Search<'s> {
                 .all(|language| StaffDriver::of(language, &task.driver).is_none());
         let lack =
             lacks_driver.then(|| format!("the problem has no driver in {}", file.language.name));
-        lack.or_else(|| file.language.cannot_take(task.interface.as_ref()?))
+        lack.or_else(|| file.language.cannot_take(task.interface()?))
     }
 
     /// A driver may call what none of the student's files is, such as a library's module of the same name.

@@ -24,7 +24,7 @@ impl<'s> Search<'s> {
     /// The files of the starter that a program needs and lacks. A student may hand in only what they changed.
     fn lacking_starter(&self, candidate: &Candidate<'s>) -> Vec<&'s File> {
         let task = &self.problem.task;
-        let is_called = !self.wanted.is_program() || self.has_driver() || task.suite.is_some();
+        let is_called = !self.wanted.is_program() || self.has_driver() || task.suite().is_some();
         // A main that reads no input, where the starter's does, only tries the code out.
         let has_start = |given: &SourceFile| {
             let starts = |own: &&SourceFile| {
@@ -112,7 +112,7 @@ impl<'s> Search<'s> {
             let cause = format!(
                 "the program lacks {names} of the starter (what students need not hand in belongs in lib/, or in driver/ if it starts the program)"
             );
-            let proof = if task.suite.is_some() {
+            let proof = if task.suite().is_some() {
                 Proof::FullMarks
             } else {
                 Proof::Samples
@@ -134,7 +134,7 @@ impl<'s> Search<'s> {
                 && !file.is_named_as_test()
                 && !candidate.sources.contains(file)
         });
-        let is_whole = self.wanted.is_program() && !self.has_driver() && task.suite.is_none();
+        let is_whole = self.wanted.is_program() && !self.has_driver() && task.suite().is_none();
         let starts = |file: &&File| self.parsed(file).is_some_and(|own| own.can_start());
         if is_whole
             && main.origin.is_work()

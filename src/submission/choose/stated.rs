@@ -103,7 +103,7 @@ impl<'s> Search<'s> {
     fn rival_problem(&self, candidate: &Candidate) -> Option<String> {
         let is_whole = |problem: &Problem| {
             problem.wanted().is_program()
-                && problem.task.suite.is_none()
+                && problem.task.suite().is_none()
                 && problem.task.driver.is_empty()
         };
         let (name, context) = (
@@ -145,7 +145,7 @@ impl<'s> Search<'s> {
                 }
             }
         }
-        let language = match &self.problem.task.suite {
+        let language = match self.problem.task.suite() {
             Some(suite) => language_of(self.selector.languages, suite),
             None => {
                 let main =
@@ -164,7 +164,7 @@ impl<'s> Search<'s> {
             .iter()
             .filter_map(|(other, place)| Some(source(place, other.text.as_ref()?)));
         // A suite is built with all of its text. Any other program finds what is no source in its working folder.
-        files.extend(texts.filter(|_| self.problem.task.suite.is_some()));
+        files.extend(texts.filter(|_| self.problem.task.suite().is_some()));
         if files.is_empty() {
             return Err("none of the files that `hand_in` states is text".into());
         }

@@ -169,7 +169,7 @@ impl<'s> Search<'s> {
                 file.name
             );
             // Under a suite, a function that is never defined costs only the tests that call it.
-            match self.problem.task.suite {
+            match self.problem.task.suite() {
                 Some(_) => candidate.require(Proof::FullMarks, cause),
                 None => candidate.require(Proof::Samples, cause),
             }
@@ -185,7 +185,7 @@ impl<'s> Search<'s> {
             _ => return,
         };
         // A file that calls another problem's code only tries that out, unless it could be this one's work as well.
-        let is_called = self.has_driver() || self.problem.task.suite.is_some();
+        let is_called = self.has_driver() || self.problem.task.suite().is_some();
         let could_be_it = |file: &SourceFile| {
             self.wanted.is_program() && (is_called || file.can_start() || !file.lacks_main())
         };

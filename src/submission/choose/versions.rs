@@ -70,7 +70,7 @@ impl<'s> Search<'s> {
                 && !self.is_staffs(&file.name)
                 && program.iter().all(|own| own.text != file.text)
         });
-        let is_suite = self.problem.task.suite.is_some();
+        let is_suite = self.problem.task.suite().is_some();
         let is_version = |file: &SourceFile, own: &SourceFile| {
             let has_its_name = stem(&file.name).starts_with(stem(&own.unnumbered))
                 && own.module() == stem(&own.unnumbered);
@@ -165,7 +165,7 @@ impl<'s> Search<'s> {
                 file.origin.is_work() && !file.is_header() && !candidate.sources.contains(file)
             });
             if self.problem.task.hand_in.is_empty()
-                && self.problem.task.suite.is_none()
+                && self.problem.task.suite().is_none()
                 && !candidate.sources.iter().any(is_ours)
                 && let Some(others) = listed(others.map(|file| &file.name))
             {

@@ -137,7 +137,7 @@ impl<'c, 'j, 'a> Course<'c, 'j, 'a> {
 
     /// Notes what a run showed and the reference's did not. It returns whether the run collected other tests.
     fn compare_with_reference(&mut self, seen: &Baseline) -> bool {
-        let Some(suite) = &self.job.prepared.problem.task.suite else {
+        let Some(suite) = self.job.prepared.problem.task.suite() else {
             return false;
         };
         let sign = seen.tampering.difference(&suite.baseline.tampering).next();

@@ -61,7 +61,7 @@ impl Kind for Suite {
             .executable
             .harness
             .as_ref()
-            .zip(problem.task.suite.as_ref())
+            .zip(problem.task.suite())
             .ok_or_else(|| has_no_outputs(problem))?;
         let is_case_of =
             |case: &Case, test: &Test| case.test.as_ref().is_some_and(|(id, _)| *id == test.id);

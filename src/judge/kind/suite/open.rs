@@ -18,7 +18,7 @@ use crate::{
     languages::file_kinds,
     model::{CaseResult, Hint, Program, SourceLine, Verdict},
     problem::{
-        Case, File, Problem,
+        Case, File, Problem, Tests,
         suite::{Framework, IN_FILE, Suite, Test},
     },
     syntax::with_only_tests,
@@ -48,7 +48,7 @@ fn open_ids(problem: &Problem) -> BTreeSet<&str> {
 
 /// The suite, if it has a test that students may not see.
 fn suite_with_secrets(problem: &Problem) -> Option<&Suite> {
-    let (suite, open) = (problem.task.suite.as_ref()?, open_ids(problem));
+    let (suite, open) = (problem.task.suite()?, open_ids(problem));
     let has_hidden = suite.tests.iter().any(|test| !open.contains(&*test.id));
     has_hidden.then_some(suite)
 }
@@ -74,7 +74,7 @@ impl OpenFile {
     /// The problem, with this as its suite's only file of tests.
     fn problem(&self, whole: &Problem) -> Problem {
         let mut problem = whole.clone();
-        if let Some(suite) = &mut problem.task.suite {
+        if let Tests::Suite(suite) = &mut problem.task.tests {
             // A header is starter code. Any other stand-in is there for the examples in its docstrings.
             let is_header = |file: &File| file_kinds::is_header(&file.name);
             suite

@@ -29,15 +29,7 @@ const MOST_MESSAGE_BYTES: usize = 1500;
 
 impl Job<'_, '_> {
     fn runner(&self) -> Option<&'static dyn Runner> {
-        Some(
-            self.prepared
-                .problem
-                .task
-                .suite
-                .as_ref()?
-                .framework
-                .runner(),
-        )
+        Some(self.prepared.problem.task.suite()?.framework.runner())
     }
 
     /// Where an error passed through code at the top of a student's script: how to keep that from running.
@@ -81,7 +73,7 @@ impl Job<'_, '_> {
         };
         let mut hint = class.map_or("an exception".into(), Hint::from);
         hint = hint.at(self.executable.first_place(message));
-        if let Some(suite) = &self.prepared.problem.task.suite {
+        if let Some(suite) = self.prepared.problem.task.suite() {
             let first_line = message.lines().next().unwrap_or_default();
             let (language, own) = (self.executable.language, &self.executable.sources);
             if let Some(lack) = lacking_name(suite, language, own, first_line) {

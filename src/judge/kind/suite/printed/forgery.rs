@@ -14,7 +14,7 @@ use crate::{
     error::{AtPath, Result},
     judge::{Job, Judge, Prepared, kind::suite::sitting::Order},
     model::Program,
-    problem::{Case, File},
+    problem::{Case, File, Tests},
     text::pattern,
 };
 
@@ -105,7 +105,7 @@ impl Job<'_, '_> {
         passed: &[&str],
     ) -> Result<Option<String>> {
         let mut problem = self.prepared.problem.clone();
-        if let Some(suite) = &mut problem.task.suite {
+        if let Tests::Suite(suite) = &mut problem.task.tests {
             suite.files = control_files(&suite.files, known);
         }
         let (judge, control) = (self.judge, Prepared::new(&problem));
