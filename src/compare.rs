@@ -176,6 +176,6 @@ pub fn are_alike(report: &Report) -> bool {
     report
         .results
         .iter()
-        .all(|result| result.compile_output.is_none())
+        .all(|result| result.judged.compile_output.is_none())
         && report.differences.iter().all(Vec::is_empty)
 }

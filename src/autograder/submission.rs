@@ -78,7 +78,7 @@ pub fn grade(
     let unclear = report
         .results
         .iter()
-        .filter(|result| result.status == Status::Unreadable && result.program.is_none());
+        .filter(|result| result.status == Status::Unreadable && result.judged.program.is_none());
     let titles = Vec::from_iter(
         unclear
             .filter_map(|result| report.problem(&result.problem))

@@ -281,7 +281,7 @@ fn best(graded: &[(usize, StudentResult)]) -> usize {
         (
             at_best.value(),
             result.score.is_some(),
-            !matches!(result.lateness, Some(Lateness::Late { .. })),
+            !matches!(result.graded.lateness, Some(Lateness::Late { .. })),
         )
     };
     let order = |a: &usize, b: &usize| {
@@ -301,11 +301,11 @@ pub fn counting_result(
 ) -> StudentResult {
     for (position, result) in &mut graded {
         if let Some(attempt @ Attempt { hand_in, .. }) = attempts.get(*position) {
-            result.added_in = (attempt.download_index > 0).then(|| attempt.download.clone());
+            result.graded.added_in = (attempt.download_index > 0).then(|| attempt.download.clone());
             (result.person.late, result.person.submitted_at) =
                 (hand_in.person.late, hand_in.person.submitted_at);
-            result.time_is_stated = terms.stated.contains(position);
-            result.lateness = match result.status {
+            result.graded.time_is_stated = terms.stated.contains(position);
+            result.graded.lateness = match result.status {
                 Status::Missing => None,
                 _ => terms.lateness[*position].clone(),
             };
@@ -331,8 +331,7 @@ pub fn counting_result(
         0 | 1 => Vec::new(),
         _ => attempts.iter().enumerate().map(summary).collect(),
     };
-    StudentResult {
-        attempts,
-        ..graded.swap_remove(counting).1
-    }
+    let (_, mut result) = graded.swap_remove(counting);
+    result.graded.attempts = attempts;
+    result
 }

@@ -58,12 +58,14 @@ pub fn add_examples<'a>(
         };
         let warn = |error| grading.warn(format!("--explain, for {}: {error}", result.student));
         match example {
-            Ok(Explained::By(example)) => result.example = Some(*example),
-            Ok(Explained::NoneFound) => (result.lacks_example, lacking) = (true, lacking + 1),
+            Ok(Explained::By(example)) => result.judged.example = Some(*example),
+            Ok(Explained::NoneFound) => {
+                (result.judged.lacks_example, lacking) = (true, lacking + 1)
+            }
             Ok(Explained::NotSearched) => {}
             Err(error) => warn(error),
         }
-        result.growth = growth.map_err(warn).unwrap_or_default();
+        result.judged.growth = growth.map_err(warn).unwrap_or_default();
     }
     if lacking > 0 {
         grading.warn(format!(

@@ -122,12 +122,18 @@ impl WorkFinder {
         result: &StudentResult,
         index: usize,
     ) -> Result<Work> {
-        Ok(match (&result.program, result.status) {
+        Ok(match (&result.judged.program, result.status) {
             (Some(program), _) if program.data.is_empty() => Work::Program(program.clone()),
             (_, Status::Missing) => Work::Missing(None),
-            (_, Status::Unreadable) => Work::Unreadable(result.message.clone().unwrap_or_default()),
+            (_, Status::Unreadable) => {
+                Work::Unreadable(result.judged.message.clone().unwrap_or_default())
+            }
             _ => {
-                let counted = result.attempts.iter().position(|attempt| attempt.counts);
+                let counted = result
+                    .graded
+                    .attempts
+                    .iter()
+                    .position(|attempt| attempt.counts);
                 let hand_in =
                     self.hand_in(grading, reader, &format!("id:{}", result.student), counted)?;
                 match hand_in.map(|hand_in| grading.selector().select(&hand_in).swap_remove(index))

@@ -76,7 +76,7 @@ pub fn with_regraded(standing: &Report, trial: &Report) -> Result<Report> {
                 "the problem, the hand-ins or the rules have changed since the last batch"
             ));
         };
-        if (old.named_file(), &old.hand_in) != (new.named_file(), &new.hand_in) {
+        if (old.named_file(), &old.graded.hand_in) != (new.named_file(), &new.graded.hand_in) {
             *old = new.clone();
         }
     }

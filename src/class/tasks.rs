@@ -83,8 +83,9 @@ impl<'t> Task<'t> {
             .zip(judged)
             .collect();
         let mut result = attempts::counting_result(&self.student.attempts, self.terms, graded);
-        (result.hand_in, result.by_hand) = (self.digest.clone(), self.terms.by_hand.clone());
-        result.upload = self.student.attempts.iter().rev().find_map(Attempt::upload);
+        (result.graded.hand_in, result.graded.override_row) =
+            (self.digest.clone(), self.terms.by_hand.clone());
+        result.graded.upload = self.student.attempts.iter().rev().find_map(Attempt::upload);
         if matches!(result.status, Status::Graded | Status::Error) {
             // No other attempt can do better than full marks on time, unless a unit test may give a bonus.
             let may_give_bonus = result
@@ -107,7 +108,7 @@ impl<'t> Task<'t> {
             );
         }
         // A sure breach has cost the penalty already, and it comes off only once.
-        if self.terms.has_rule_penalty && result.rules_penalty.is_none() {
+        if self.terms.has_rule_penalty && result.judged.rules_penalty.is_none() {
             result.questions.extend(about_doubtful_breaches(&result));
         }
         marks::apply(&mut result, &self.terms.rubric, self.terms.marks.clone());
@@ -117,13 +118,17 @@ impl<'t> Task<'t> {
     /// The sources that a person may choose among, if the grader could not tell which file is meant or an override
     /// names one. They are those of the attempt that counts, or else of the last one before it that has any.
     fn sources_to_show(&self, result: &StudentResult, selector: &Selector) -> Vec<Source> {
-        let is_open = result.program.is_none()
+        let is_open = result.judged.program.is_none()
             && matches!(result.status, Status::Unreadable | Status::Missing);
         let is_named = !result.named_file().is_empty();
         if !is_open && !is_named {
             return Vec::new();
         }
-        let counting = result.attempts.iter().position(|attempt| attempt.counts);
+        let counting = result
+            .graded
+            .attempts
+            .iter()
+            .position(|attempt| attempt.counts);
         let attempts = self.student.attempts.iter().take(counting.unwrap_or(0) + 1);
         let mut sources = attempts
             .rev()
@@ -137,7 +142,11 @@ impl<'t> Task<'t> {
 /// The question about a result's breaches, which must all be doubtful. If they are only in lines of the starter, one
 /// line answers it for the whole class.
 fn about_doubtful_breaches(result: &StudentResult) -> Option<Question> {
-    let breach = result.breaches.iter().min_by_key(|own| own.is_in_starter)?;
+    let breach = result
+        .judged
+        .breaches
+        .iter()
+        .min_by_key(|own| own.is_in_starter)?;
     let ask = |text| Question::new(QuestionKind::MayBreakRule, text);
     if !breach.is_in_starter {
         let text = format!(
@@ -146,7 +155,7 @@ fn about_doubtful_breaches(result: &StudentResult) -> Option<Question> {
         return Some(ask(text).confirmed_if("the score is then right"));
     }
     let rules = text::listed(BTreeSet::from_iter(
-        result.breaches.iter().map(|own| &own.rule),
+        result.judged.breaches.iter().map(|own| &own.rule),
     ));
     let text = format!(
         "the code breaks a rule ({rules}) only in lines that the starter has too; if they had to replace those, take the penalty off with `add` in the overrides"
@@ -311,7 +320,7 @@ pub fn judge<'a>(
     let mut results = Vec::new();
     for task in tasks {
         let mut result = task.result(&mut judged);
-        result.sources = task.sources_to_show(&result, selector);
+        result.judged.sources = task.sources_to_show(&result, selector);
         results.push(result);
     }
     ask_about_failing_last_attempts(judge, prepared, tasks, &mut results);

@@ -143,7 +143,7 @@ impl Files {
             "sum",
             Points::new(100.0),
         );
-        result.program = Some(program.clone());
+        result.judged.program = Some(program.clone());
         if !is_faulty {
             (result.status, result.raw_score) = (
                 Status::Graded,
@@ -352,7 +352,11 @@ impl Term {
                 );
             }
             if let Some(score) = result.score
-                && !result.kept.as_ref().is_some_and(|kept| kept.is_outdated)
+                && !result
+                    .graded
+                    .kept
+                    .as_ref()
+                    .is_some_and(|kept| kept.is_outdated)
             {
                 assert_eq!(score.value(), self.files.by_hand(student), "{result:?}");
             }
@@ -369,7 +373,7 @@ impl Term {
             );
             let row = self.files.overrides.get(&student);
             let is_for_other_work = |old: &StudentResult| {
-                old.by_hand.as_ref() == row && old.version() != result.version()
+                old.graded.override_row.as_ref() == row && old.version() != result.version()
             };
             if row.is_some_and(|row| row.version.is_none())
                 && before.results.get(student).is_some_and(is_for_other_work)
@@ -390,7 +394,11 @@ impl Term {
         assert_eq!(self.standing.has_fault(), faulty != 0);
         // A batch writes the versions that it gave into the overrides.
         for (student, row) in &mut self.files.overrides {
-            *row = self.standing.results[*student].by_hand.clone().unwrap();
+            *row = self.standing.results[*student]
+                .graded
+                .override_row
+                .clone()
+                .unwrap();
         }
         self.graded = self.files.clone();
     }
@@ -474,7 +482,7 @@ proptest! {
         let fresh = reconcile(None, term.files.batch(0).into(), &Answers::default(), false, at(0)).standing.unwrap();
         // An earlier batch may only withhold a score, and date the rows that arrive later.
         for result in &mut term.standing.results {
-            result.is_replacement = false;
+            result.graded.is_replacement = false;
             result.questions.retain(|own| own.kind != crate::model::QuestionKind::AdditionBeforeRegrade);
         }
         crate::gradebook::questions::settle(&mut term.standing, &Answers::default());

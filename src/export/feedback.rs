@@ -77,7 +77,7 @@ fn default_destination(class: &ClassExport) -> Result<Destination> {
             .report
             .results
             .iter()
-            .filter_map(|result| result.upload.as_ref());
+            .filter_map(|result| result.graded.upload.as_ref());
         uploads.any(|upload| upload.platform == route.platform.name)
     };
     match Vec::from_iter(routes().filter(is_used))[..] {
@@ -97,7 +97,9 @@ impl FeedbackRoute {
         class: &'c ClassExport,
     ) -> BTreeMap<Option<String>, Vec<&'c [StudentResult]>> {
         let upload = |results: &'c [StudentResult]| {
-            let mut uploads = results.iter().filter_map(|result| result.upload.as_ref());
+            let mut uploads = results
+                .iter()
+                .filter_map(|result| result.graded.upload.as_ref());
             uploads.find(|upload| upload.platform == self.platform.name)
         };
         let uploads = Vec::from_iter(class.report.students().filter_map(upload));

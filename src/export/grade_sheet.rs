@@ -217,7 +217,8 @@ fn fill_column(
         );
         let has_new_upload = match results.iter().copied().all(is_missing) {
             true => {
-                roster.says_submitted(member) && results.iter().all(|own| own.hand_in.is_none())
+                roster.says_submitted(member)
+                    && results.iter().all(|own| own.graded.hand_in.is_none())
             }
             false => of_batch
                 .as_ref()

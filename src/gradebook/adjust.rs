@@ -20,15 +20,15 @@ pub fn less_penalty(raw: Points, lateness: Option<&Lateness>) -> Points {
 pub fn earned(result: &StudentResult) -> Option<Points> {
     let raw = result.raw_score?;
     let is_in_doubt =
-        matches!(result.lateness, Some(Lateness::Unknown { .. })) && raw.value() > 0.0;
-    (!is_in_doubt).then(|| less_penalty(raw, result.lateness.as_ref()))
+        matches!(result.graded.lateness, Some(Lateness::Unknown { .. })) && raw.value() > 0.0;
+    (!is_in_doubt).then(|| less_penalty(raw, result.graded.lateness.as_ref()))
 }
 
 /// The most that a result without a score could earn.
 pub fn at_most(result: &StudentResult) -> Points {
     less_penalty(
         result.raw_score.unwrap_or(result.max_score),
-        result.lateness.as_ref(),
+        result.graded.lateness.as_ref(),
     )
 }
 
@@ -37,7 +37,7 @@ pub fn at_most(result: &StudentResult) -> Points {
 /// An override's `points` are the final score, so no late penalty comes off them. Its `add` comes after the penalty,
 /// and stops at 0.
 pub fn settle(result: &mut StudentResult) {
-    let by_hand = result.by_hand.clone().unwrap_or_default();
+    let by_hand = result.graded.override_row.clone().unwrap_or_default();
     let added = |earned: Points| {
         Points::new((earned.value() + by_hand.add.unwrap_or_default().value()).max(0.0))
     };
@@ -59,6 +59,7 @@ pub fn settle(result: &mut StudentResult) {
     };
     let (late, overridden) = (
         result
+            .graded
             .lateness
             .as_ref()
             .filter(costs)
@@ -71,7 +72,7 @@ pub fn settle(result: &mut StudentResult) {
         AdjustmentKind::Late
     };
     let reason = Vec::from_iter(late.into_iter().chain(overridden)).join("; ");
-    result.adjustment = match result.score {
+    result.graded.adjustment = match result.score {
         Some(score) if !reason.is_empty() => Some(Adjustment {
             kind,
             score,

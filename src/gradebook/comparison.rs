@@ -301,7 +301,7 @@ impl<'r> Comparison<'r> {
                 .batch
                 .results
                 .iter()
-                .filter(|result| result.by_hand.is_some());
+                .filter(|result| result.graded.override_row.is_some());
             ask(
                 overridden.map(|result| result.student.as_str()).collect(),
                 "this is another class, so check that the overrides are not the last one's",

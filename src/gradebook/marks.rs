@@ -19,7 +19,7 @@ pub fn scored<'m>(item: &'m str, marks: &'m [Mark]) -> impl Iterator<Item = (Poi
 /// The score on one item. Rows that agree count as one mark, and never add up. Work that was not handed in gets 0
 /// without being marked.
 fn item_result(item: &RubricItem, result: &StudentResult) -> ItemResult {
-    let mut given = scored(&item.name, &result.marks).map(|(points, _)| points);
+    let mut given = scored(&item.name, &result.graded.marks).map(|(points, _)| points);
     let first = given.next();
     let is_disputed = given.any(|points| Some(points) != first);
     let nothing = (result.status == Status::Missing).then(Points::default);
@@ -61,7 +61,7 @@ fn question(items: &[ItemResult], marks: &[Mark]) -> Option<String> {
 /// Makes the marks part of the raw score, in place of any that were, and settles the score.
 pub fn apply(result: &mut StudentResult, rubric: &[RubricItem], marks: Vec<Mark>) {
     let (test_score, max_test_score) = (result.test_score(), result.max_test_score());
-    result.marks = marks;
+    result.graded.marks = marks;
     let items = Vec::from_iter(rubric.iter().map(|item| item_result(item, result)));
     result.max_score = items
         .iter()
@@ -73,9 +73,9 @@ pub fn apply(result: &mut StudentResult, rubric: &[RubricItem], marks: Vec<Mark>
         .map(|item| item.score)
         .chain([test_score])
         .sum();
-    result.rubric = (!items.is_empty()).then(|| RubricResult {
+    result.graded.rubric = (!items.is_empty()).then(|| RubricResult {
         test_score,
-        question: question(&items, &result.marks),
+        question: question(&items, &result.graded.marks),
         items,
     });
     adjust::settle(result);
@@ -89,12 +89,17 @@ pub fn with_earlier_versions(
     new: &StudentResult,
 ) -> Vec<Mark> {
     for mark in marks.iter_mut().filter(|mark| mark.version.is_none()) {
-        let read = match old.marks.iter().find(|known| known.says_the_same(mark)) {
+        let read = match old
+            .graded
+            .marks
+            .iter()
+            .find(|known| known.says_the_same(mark))
+        {
             Some(known) => known
                 .earlier_version
                 .clone()
                 .or_else(|| Some(old.version())),
-            None => old.program.as_ref().map(|_| old.version()),
+            None => old.judged.program.as_ref().map(|_| old.version()),
         };
         mark.earlier_version = read.filter(|read| *read != new.version());
     }
@@ -105,6 +110,7 @@ pub fn with_earlier_versions(
 pub fn lost_marks(old: &StudentResult, new: &StudentResult) -> Vec<String> {
     let comments = |result: &StudentResult| {
         result
+            .graded
             .marks
             .iter()
             .filter(|mark| !mark.comment.is_empty())
@@ -113,12 +119,17 @@ pub fn lost_marks(old: &StudentResult, new: &StudentResult) -> Vec<String> {
     let describe = |mark: &Mark| {
         // Other points in a row that was typed into the file are an edit there. In one from the page, they may be older ones.
         let is_replaced = |points| {
-            scored(&mark.item, &new.marks).any(|(now, _)| now == points || mark.version.is_none())
+            scored(&mark.item, &new.graded.marks)
+                .any(|(now, _)| now == points || mark.version.is_none())
         };
         let points = mark.points.filter(|&points| !is_replaced(points));
         let is_dropped = comments(new) < comments(old)
             && !mark.comment.is_empty()
-            && new.marks.iter().all(|own| own.comment != mark.comment);
+            && new
+                .graded
+                .marks
+                .iter()
+                .all(|own| own.comment != mark.comment);
         let parts = [
             points.map(|points| format!("{} {points}", mark.item)),
             is_dropped.then(|| format!("\"{}\"", mark.comment)),
@@ -128,14 +139,16 @@ pub fn lost_marks(old: &StudentResult, new: &StudentResult) -> Vec<String> {
             .flatten()
             .map(|part| format!("{} ({}) {part}", new.student, new.problem))
     };
-    old.marks.iter().flat_map(describe).collect()
+    old.graded.marks.iter().flat_map(describe).collect()
 }
 
 /// Whether a person has yet to read the hand-in. Where there is no rubric, any comment or override shows that one has.
 pub fn is_to_do(result: &StudentResult) -> bool {
     let is_unread = match (result.status, result.items()) {
         (Status::Unreadable, _) => true,
-        (Status::Graded, []) => result.marks.is_empty() && result.by_hand.is_none(),
+        (Status::Graded, []) => {
+            result.graded.marks.is_empty() && result.graded.override_row.is_none()
+        }
         (_, items) => items.iter().any(|item| item.score.is_none()),
     };
     result.has_stale_marks()
@@ -145,7 +158,7 @@ pub fn is_to_do(result: &StudentResult) -> bool {
 
 /// Whether a mark for this very work names a file or a line that the program lacks.
 fn names_missing_place(mark: &Mark, result: &StudentResult) -> bool {
-    result.program.as_ref().is_some_and(|program| {
+    result.judged.program.as_ref().is_some_and(|program| {
         let is_there = match mark.line {
             Some(_) => program.place_of(mark).is_some(),
             None => mark.file.is_empty() || program.file_named(&mark.file).is_some(),
@@ -158,6 +171,7 @@ fn names_missing_place(mark: &Mark, result: &StudentResult) -> bool {
 pub fn misplaced_comments(report: &Report) -> Option<String> {
     let astray = BTreeSet::from_iter(report.results.iter().flat_map(|result| {
         let marks = result
+            .graded
             .marks
             .iter()
             .filter(|mark| names_missing_place(mark, result));

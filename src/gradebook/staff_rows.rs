@@ -87,7 +87,8 @@ impl Gradebook<'_> {
                     .iter_mut()
                     .filter(|result| result.problem == info.name)
                 {
-                    result.by_hand = now.overrides.get(&result.student, &info.name).cloned();
+                    result.graded.override_row =
+                        now.overrides.get(&result.student, &info.name).cloned();
                     let marks = marks::with_earlier_versions(
                         now.marks.get(&result.student, &info.name),
                         result,
@@ -109,9 +110,10 @@ impl Gradebook<'_> {
         for (result, graded) in class.results.iter_mut().zip(&self.class.results) {
             let by_hand = Override {
                 file: graded.named_file().into(),
-                ..result.by_hand.take().unwrap_or_default()
+                ..result.graded.override_row.take().unwrap_or_default()
             };
-            result.by_hand = Some(by_hand).filter(|by_hand| *by_hand != Override::default());
+            result.graded.override_row =
+                Some(by_hand).filter(|by_hand| *by_hand != Override::default());
         }
         Ok(class)
     }
@@ -119,12 +121,14 @@ impl Gradebook<'_> {
     /// A message if an override now has another comment for its student than the pages have.
     pub fn changed_comments(&self) -> Result<Option<String>> {
         let comments = |class: &Report| {
-            Vec::from_iter(
-                class
-                    .results
-                    .iter()
-                    .map(|result| result.by_hand.clone().unwrap_or_default().comment),
-            )
+            Vec::from_iter(class.results.iter().map(|result| {
+                result
+                    .graded
+                    .override_row
+                    .clone()
+                    .unwrap_or_default()
+                    .comment
+            }))
         };
         Ok(
             (comments(&self.with_current_rows()?) != comments(self.class)).then(|| {
@@ -141,7 +145,7 @@ impl Gradebook<'_> {
         let now = self.with_current_rows()?;
         let pairs = || now.results.iter().zip(&self.class.results);
         let score_override = |result: &StudentResult| {
-            let add = result.by_hand.as_ref().and_then(|row| row.add);
+            let add = result.graded.override_row.as_ref().and_then(|row| row.add);
             (result.final_points(), add, result.named_file().to_owned())
         };
         let waiting = |result: &StudentResult| {
@@ -161,7 +165,7 @@ impl Gradebook<'_> {
                     format!("the overrides ({names}) have changed")
                 }
             }
-        } else if pairs().any(|(now, then)| !are_the_same(&now.marks, &then.marks)) {
+        } else if pairs().any(|(now, then)| !are_the_same(&now.graded.marks, &then.graded.marks)) {
             "the marks have changed".into()
         } else if is_whole
             && pairs()
@@ -186,7 +190,9 @@ impl Gradebook<'_> {
         let mut files = BTreeSet::new();
         let has_rows = |info: &&ProblemInfo| {
             let mut results = self.class.results_on(&info.name);
-            results.any(|result| result.by_hand.is_some() || !result.marks.is_empty())
+            results.any(|result| {
+                result.graded.override_row.is_some() || !result.graded.marks.is_empty()
+            })
         };
         for info in self.class.problems.iter().filter(has_rows) {
             self.with_rows(info, |rows, mut writer| {
@@ -226,13 +232,13 @@ fn write_versions(result: &StudentResult, rows: &StaffRows, writer: &mut RowWrit
         let is_the_row = |mark: &&Mark| {
             (&mark.sheet, mark.row) == (&row.sheet, row.row) && mark.has_the_same_content(row)
         };
-        if let Some(graded) = result.marks.iter().find(is_the_row) {
+        if let Some(graded) = result.graded.marks.iter().find(is_the_row) {
             writer.complete_mark(row, graded)?;
         }
     }
     if let (Some(row), Some(graded)) = (
         rows.overrides.get(&result.student, &result.problem),
-        &result.by_hand,
+        &result.graded.override_row,
     ) && row.moves_score()
         && (row.version.is_none() || row.out_of.is_none())
         && (row.points, row.add) == (graded.points, graded.add)

@@ -84,7 +84,7 @@ fn rules_of(course: &Course, class: &Report, info: &ProblemInfo) -> Flags {
         ignore_methods: info.ignored_methods.clone(),
         accept_outputs: class
             .results_on(&info.name)
-            .any(|result| result.status == Status::Graded && result.program.is_none()),
+            .any(|result| result.status == Status::Graded && result.judged.program.is_none()),
         ..Flags::default()
     };
     flags.changes_to(course, &course.blank_default())
@@ -274,7 +274,7 @@ pub fn move_rules_into_course(course: Course, out: Option<&Path>) -> Result<Cour
             .results
             .iter()
             .filter(|result| part.problems.contains(&result.problem));
-        let has_overrides = results.any(|result| result.by_hand.is_some());
+        let has_overrides = results.any(|result| result.graded.override_row.is_some());
         let usual = PathBuf::from(overrides::DEFAULT_FILE);
         if has_overrides && part.rules.overrides.is_none() {
             edits.push(course.appending(&part.name, "required_files", &[usual]));
@@ -333,10 +333,16 @@ pub fn read_overrides(path: &Path, standing: Option<&Report>) -> Result<Sheet> {
         .flat_map(|class| &class.results)
         .filter_map(|result| {
             let messages = result
+                .graded
                 .adjustment
                 .as_ref()
                 .and_then(|own| own.reason.strip_prefix("override: "));
-            result.by_hand.as_ref().map(|row| &*row.reason).or(messages)
+            result
+                .graded
+                .override_row
+                .as_ref()
+                .map(|row| &*row.reason)
+                .or(messages)
         });
     let notes = Vec::from_iter(notes.filter(|note| !note.is_empty()));
     let is_private = overrides::comment_as_reason(&sheet);

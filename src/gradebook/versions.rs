@@ -19,14 +19,14 @@ fn first_version(new: &StudentResult) -> String {
 
 /// Whether a TA with an older copy of the course may have read other work than this.
 fn has_had_other_work(result: &StudentResult) -> bool {
-    result.added_in.is_some() || result.is_replacement
+    result.graded.added_in.is_some() || result.graded.is_replacement
 }
 
 /// The version that the same row had in the standing result. A spreadsheet that had the file open saves the row without
 /// the version that a batch gave it.
 fn version_it_had(mark: &Mark, old: &StudentResult) -> Option<String> {
     let is_the_row = |known: &&Mark| known.has_the_same_content(mark);
-    old.marks.iter().find(is_the_row)?.version.clone()
+    old.graded.marks.iter().find(is_the_row)?.version.clone()
 }
 
 /// The maximum that a row's points were given out of: the one in force when the row was written, unless the points
@@ -38,7 +38,11 @@ fn maximum_of(mark: &Mark, new: &StudentResult, old: Option<&StudentResult>) -> 
         Some(item.max_score)
     };
     let earlier = old.and_then(|old| {
-        let known = old.marks.iter().find(|own| own.has_the_same_content(mark));
+        let known = old
+            .graded
+            .marks
+            .iter()
+            .find(|own| own.has_the_same_content(mark));
         known.and_then(|known| known.out_of).or(in_result(old))
     });
     earlier.filter(|&most| points <= most).or(in_result(new))
@@ -48,7 +52,8 @@ fn maximum_of(mark: &Mark, new: &StudentResult, old: Option<&StudentResult>) -> 
 /// row may be about work that arrives with it, if there was none to read before.
 fn version_for_override(row: &Override, old: &StudentResult, new: &StudentResult) -> String {
     let known = old
-        .by_hand
+        .graded
+        .override_row
         .as_ref()
         .filter(|known| (known.points, known.add) == (row.points, row.add));
     if let Some(version) = known.and_then(|known| known.version.clone()) {
@@ -62,7 +67,7 @@ fn version_for_override(row: &Override, old: &StudentResult, new: &StudentResult
     {
         return UNKNOWN.into();
     }
-    let is_about_old = known.is_some() || old.program.is_some() || row.points.is_some();
+    let is_about_old = known.is_some() || old.judged.program.is_some() || row.points.is_some();
     let is_same_choice = old.named_file() == new.named_file();
     if is_about_old && is_same_choice {
         old.version()
@@ -74,15 +79,15 @@ fn version_for_override(row: &Override, old: &StudentResult, new: &StudentResult
 /// Gives a version to each of the new result's rows that has none, and a maximum to each mark.
 /// `old` is the student's standing result.
 pub fn add_versions(new: &mut StudentResult, old: Option<&StudentResult>) {
-    new.is_replacement = old.is_some_and(|old| {
-        let is_other_work = old.program.is_some()
+    new.graded.is_replacement = old.is_some_and(|old| {
+        let is_other_work = old.judged.program.is_some()
             && old.named_file() == new.named_file()
             && old.version() != new.version();
-        old.is_replacement || is_other_work
+        old.graded.is_replacement || is_other_work
     });
     let mut marks = match old {
-        Some(old) => super::marks::with_earlier_versions(new.marks.clone(), old, new),
-        None => new.marks.clone(),
+        Some(old) => super::marks::with_earlier_versions(new.graded.marks.clone(), old, new),
+        None => new.graded.marks.clone(),
     };
     for mark in marks.iter_mut().filter(|mark| mark.version.is_none()) {
         // Another TA may have marked in a copy of the course that lacked the last download.
@@ -100,9 +105,10 @@ pub fn add_versions(new: &mut StudentResult, old: Option<&StudentResult>) {
     for mark in marks.iter_mut().filter(|mark| mark.out_of.is_none()) {
         mark.out_of = maximum_of(mark, new, old);
     }
-    new.marks = marks;
+    new.graded.marks = marks;
     if let Some(mut row) = new
-        .by_hand
+        .graded
+        .override_row
         .clone()
         .filter(|row| row.version.is_none() && row.moves_score())
     {
@@ -110,17 +116,19 @@ pub fn add_versions(new: &mut StudentResult, old: Option<&StudentResult>) {
             version_for_override(&row, old, new)
         }));
         row.may_predate_hand_in = false;
-        new.by_hand = Some(row);
+        new.graded.override_row = Some(row);
     }
     let most = new.max_score;
     if let Some(row) = new
-        .by_hand
+        .graded
+        .override_row
         .as_mut()
         .filter(|row| row.out_of.is_none() && row.moves_score())
     {
         let known = old.and_then(|old| {
             let known = old
-                .by_hand
+                .graded
+                .override_row
                 .as_ref()
                 .filter(|own| (own.points, own.add) == (row.points, row.add))?;
             known.out_of.or(Some(old.max_score))

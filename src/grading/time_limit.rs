@@ -77,7 +77,7 @@ impl Grading<'_> {
         if let Some(failed) = results.iter().find(|result| result.status == Status::Error) {
             return Err(fault!(
                 "{place}: the time limit cannot be worked out: {}",
-                failed.message.as_deref().unwrap_or_default()
+                failed.judged.message.as_deref().unwrap_or_default()
             ));
         } else if !results.iter().any(StudentResult::is_flawless) {
             return Err(usage!(

@@ -31,6 +31,7 @@ fn passes(result: &StudentResult) -> bool {
 
 fn texts(result: &StudentResult) -> Vec<&str> {
     let mut texts: Vec<&str> = result
+        .judged
         .program
         .iter()
         .flat_map(|program| &program.files)
@@ -68,7 +69,7 @@ fn pick(choice: &Choice, tried: &[StudentResult], evidence: &str) -> Pick {
             || (starts[outer].is_called_main && other.iter().all(|text| own.contains(text)))
     };
     let cause_of = |index: usize| {
-        let is_built = tried[index].compile_output.is_none();
+        let is_built = tried[index].judged.compile_output.is_none();
         let mut conditions = starts[index].conditions.iter();
         let condition = conditions.find(|own| own.proof != Proof::Build || !is_built)?;
         Some(condition.cause.clone())
@@ -98,7 +99,7 @@ fn pick(choice: &Choice, tried: &[StudentResult], evidence: &str) -> Pick {
         ([], [first, ..])
             if likely.iter().all(|&index| {
                 texts(&tried[index]) == texts(&tried[*first])
-                    && tried[index].compile_output.is_none()
+                    && tried[index].judged.compile_output.is_none()
             }) =>
         {
             Pick::Starts(likely, None)
@@ -144,7 +145,7 @@ impl<'a> Judge<'a> {
                 let program: &Program = start
                     .programs
                     .get(round)
-                    .filter(|_| results[index].compile_output.is_some())?;
+                    .filter(|_| results[index].judged.compile_output.is_some())?;
                 Some((index, program.clone()))
             };
             let open: Vec<_> = tries.iter().enumerate().filter_map(next).collect();
@@ -158,7 +159,7 @@ impl<'a> Judge<'a> {
             for ((index, _), result) in open
                 .iter()
                 .zip(built)
-                .filter(|(_, result)| result.compile_output.is_none())
+                .filter(|(_, result)| result.judged.compile_output.is_none())
             {
                 results[*index] = result;
             }
@@ -232,14 +233,12 @@ impl<'a> Judge<'a> {
                 agreed(chosen.by_ref().take(indexes.len()).collect(), note)
             }
             Some((Pick::Fault(index), mut tried)) => {
-                let StudentResult {
-                    message, program, ..
-                } = tried.swap_remove(index);
-                plain.next().map(|result| StudentResult {
-                    status: Status::Error,
-                    message,
-                    program,
-                    ..result
+                let failed = tried.swap_remove(index).judged;
+                plain.next().map(|mut result| {
+                    result.status = Status::Error;
+                    (result.judged.message, result.judged.program) =
+                        (failed.message, failed.program);
+                    result
                 })
             }
             _ => plain.next(),
@@ -259,10 +258,10 @@ impl<'a> Judge<'a> {
             work: work.clone(),
         };
         let result = self.grade(vec![entry]).remove(0);
-        match (result.status, result.program) {
+        match (result.status, result.judged.program) {
             (Status::Graded, Some(program)) => Ok(Work::Program(program)),
-            (Status::Error, _) => Err(fault!("{}", result.message.unwrap_or_default())),
-            _ => Ok(Work::Unreadable(result.message.unwrap_or_default())),
+            (Status::Error, _) => Err(fault!("{}", result.judged.message.unwrap_or_default())),
+            _ => Ok(Work::Unreadable(result.judged.message.unwrap_or_default())),
         }
     }
 }
@@ -284,7 +283,10 @@ fn agreed(mut graded: Vec<(StudentResult, &Try)>, note: Option<String>) -> Optio
         return Some(in_doubt(result, &cause));
     }
     let remarks = Vec::from_iter(note.into_iter().chain(start.remark.clone())).join("; ");
-    result.message = result.message.or((!remarks.is_empty()).then_some(remarks));
+    result.judged.message = result
+        .judged
+        .message
+        .or((!remarks.is_empty()).then_some(remarks));
     Some(match unmet_condition(&result, start) {
         Some(cause) => in_doubt(result, &cause),
         None => result,
@@ -316,6 +318,6 @@ fn in_doubt(graded: StudentResult, cause: &str) -> StudentResult {
         graded.max_score,
     );
     result.ask(QuestionKind::WhichFile, cause);
-    (result.status, result.message) = (Status::Unreadable, Some(cause.into()));
+    (result.status, result.judged.message) = (Status::Unreadable, Some(cause.into()));
     result
 }

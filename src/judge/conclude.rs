@@ -22,10 +22,11 @@ fn hold_to_rules(
         .and_then(|(_, penalty)| *penalty);
     let mut doubt = None;
     match breaches {
-        Ok(breaches) => result.breaches = breaches,
+        Ok(breaches) => result.judged.breaches = breaches,
         Err(unchecked) if penalty.is_some() => doubt = Some(unchecked),
         Err(_) => {
-            result.message = result
+            result.judged.message = result
+                .judged
                 .message
                 .take()
                 .or(Some("the rules were not checked".into()))
@@ -39,9 +40,13 @@ fn hold_to_rules(
     if let Some(text) = doubt.filter(|_| total > 0.0) {
         result.ask(QuestionKind::MayBreakRule, text);
     }
-    let is_sure = result.breaches.iter().any(|breach| !breach.is_doubtful);
+    let is_sure = result
+        .judged
+        .breaches
+        .iter()
+        .any(|breach| !breach.is_doubtful);
     let lost = penalty.filter(|_| is_sure).map(|penalty| penalty.of(total));
-    result.rules_penalty = lost.map(Points::new);
+    result.judged.rules_penalty = lost.map(Points::new);
     Some(total - lost.unwrap_or(0.0))
 }
 
@@ -60,13 +65,14 @@ impl Judge<'_> {
             &problem.name,
             Points::new(max_score),
         );
-        result.compile_output = plan.compile_output.into_inner();
+        result.judged.compile_output = plan.compile_output.into_inner();
         result
+            .judged
             .compile_output
             .iter_mut()
             .for_each(|words| plan.name.show(words));
-        result.compile_output_for_student = plan.compile_output_for_student.into_inner();
-        result.message = plan.fault.into_inner();
+        result.judged.compile_output_for_student = plan.compile_output_for_student.into_inner();
+        result.judged.message = plan.fault.into_inner();
         let mut total = Some(0.0);
         let mut failed: Vec<usize> = Vec::new();
         for group in plan.groups {
@@ -89,7 +95,7 @@ impl Judge<'_> {
                 .iter()
                 .find(|case| case.verdict == Verdict::JudgeError)
             {
-                result.message.get_or_insert_with(|| {
+                result.judged.message.get_or_insert_with(|| {
                     format!(
                         "{}: {}",
                         case_label(tier.map(|tier| tier.number), &fault.name),
@@ -100,7 +106,7 @@ impl Judge<'_> {
             }
             let Some(tier) = tier else {
                 failed.extend((!score::all_pass(&cases)).then_some(0));
-                result.samples = cases;
+                result.judged.samples = cases;
                 continue;
             };
             let failed_need = tier.needs.iter().find(|need| failed.contains(need));
@@ -117,8 +123,8 @@ impl Judge<'_> {
             if self.options.selects(tier.number) {
                 let (tier_result, points) = score::tier_result(tier, cases, failed_need);
                 total = total.zip(points).map(|(total, points)| total + points);
-                if points.is_none() && result.message.is_none() {
-                    result.message = tier_result.message.clone();
+                if points.is_none() && result.judged.message.is_none() {
+                    result.judged.message = tier_result.message.clone();
                 }
                 result.tiers.push(tier_result);
             }
@@ -136,20 +142,25 @@ impl Judge<'_> {
             Work::Program(program) => {
                 let breaches = plan.breaches.unwrap_or(Ok(Vec::new()));
                 total = hold_to_rules(problem, &program, breaches, total, &mut result);
-                result.program = Some(program);
+                result.judged.program = Some(program);
             }
             Work::Outputs(_) | Work::Choice(_) => {}
-            Work::Missing(remark) => (result.status, result.message) = (Status::Missing, remark),
+            Work::Missing(remark) => {
+                (result.status, result.judged.message) = (Status::Missing, remark)
+            }
             Work::Unreadable(cause) => {
                 result.ask(QuestionKind::Unreadable, &cause);
-                (result.status, result.message, total) = (Status::Unreadable, Some(cause), None)
+                (result.status, result.judged.message, total) =
+                    (Status::Unreadable, Some(cause), None)
             }
             Work::Doubtful(cause) => {
                 result.ask(QuestionKind::WhichFile, &cause);
-                (result.status, result.message, total) = (Status::Unreadable, Some(cause), None)
+                (result.status, result.judged.message, total) =
+                    (Status::Unreadable, Some(cause), None)
             }
         }
         if let Some(message) = result
+            .judged
             .message
             .as_mut()
             .filter(|_| result.status == Status::Error)

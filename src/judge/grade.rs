@@ -186,7 +186,7 @@ impl<'a> Judge<'a> {
             .map(|(entry, plan)| {
                 let problem = entry.prepared.problem;
                 let mut result = self.conclude(entry, plan);
-                let program = result.program.as_ref();
+                let program = result.judged.program.as_ref();
                 let language =
                     program.and_then(|own| self.builder.languages.get(&own.language).ok());
                 if let Some(text) = language.and_then(|own| layout::question(&result, own)) {

@@ -11,7 +11,7 @@ pub fn question(result: &StudentResult, language: &Language) -> Option<String> {
     let unbuilt = cases.filter(|case| case.verdict == Verdict::CompileError);
     let said = unbuilt
         .map(|case| &case.message)
-        .chain(&result.compile_output);
+        .chain(&result.judged.compile_output);
     let words = said.flat_map(|text| text.split_whitespace());
     let said = String::from_iter(words.flat_map(|word| [word, " "]));
     if said.is_empty() {
@@ -19,5 +19,5 @@ pub fn question(result: &StudentResult, language: &Language) -> Option<String> {
     }
     language
         .built_in()?
-        .doubt_about_build(result.program.as_ref()?, &said)
+        .doubt_about_build(result.judged.program.as_ref()?, &said)
 }

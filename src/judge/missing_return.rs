@@ -25,7 +25,7 @@ impl<'a> Judge<'a> {
             pattern("error: (no return statement in function|control reaches end of non-void)")
         });
         result.cases().find(|(_, case)| case.verdict.is_failure())?;
-        let program = result.program.as_ref()?;
+        let program = result.judged.program.as_ref()?;
         let language = self.builder.languages.get(&program.language).ok()?;
         let built_in = language.built_in()?;
         (program.files.iter()).find(|file| built_in.may_lack_return(&file.text))?;
@@ -48,7 +48,7 @@ pub(super) fn explain(result: &mut StudentResult, line: SourceLine) {
         .and(", which may be the cause");
     let tiers = result.tiers.iter_mut().flat_map(|tier| &mut tier.cases);
     let has_failed = |case: &&mut CaseResult| case.verdict.is_failure();
-    for case in tiers.chain(&mut result.samples).filter(has_failed) {
+    for case in tiers.chain(&mut result.judged.samples).filter(has_failed) {
         case.message += &format!("\n{}", note.as_str());
         case.hint = Some(match case.hint.take() {
             Some(hint) => hint.and("; ").and(note.clone()),

@@ -69,12 +69,12 @@ impl TierResult {
 impl StudentResult {
     /// Why there is no score, or nothing to score, in words for the student.
     fn notice_for_student(&self) -> Option<&'static str> {
-        let is_lateness_unknown = matches!(self.lateness, Some(Lateness::Unknown { .. }));
+        let is_lateness_unknown = matches!(self.graded.lateness, Some(Lateness::Unknown { .. }));
         Some(match self.status {
             Status::Error => {
                 "The grader could not finish. That is no fault of yours, and the staff will look at it."
             }
-            Status::Unreadable if self.program.is_none() => {
+            Status::Unreadable if self.judged.program.is_none() => {
                 "The grader could not open your hand-in, or tell which file to grade. The staff will look at it."
             }
             Status::Missing if self.score.is_some() => "Nothing was handed in for this problem.",
@@ -93,52 +93,66 @@ impl StudentResult {
         let (student, person) = (self.student.clone(), self.person.clone());
         let mut shown = Self::new(student, person, &self.problem, self.max_score);
         shown.status = self.status;
-        shown.message = self.notice_for_student().map(Into::into);
+        shown.judged.message = self.notice_for_student().map(Into::into);
         (shown.score, shown.raw_score) = (self.score, self.raw_score);
-        shown.adjustment = self.adjustment.as_ref().map(|adjustment| Adjustment {
-            kind: adjustment.kind,
-            score: adjustment.score,
-            reason: match adjustment.kind {
-                AdjustmentKind::Late => adjustment.reason.clone(),
-                AdjustmentKind::Override => "the staff set the final score".into(),
-            },
-        });
-        shown.lateness = self.lateness.as_ref().map(|lateness| match lateness {
-            Lateness::Unknown { .. } => Lateness::Unknown {
-                question: String::new(),
-            },
-            known => known.clone(),
-        });
-        shown.by_hand = self.by_hand.as_ref().map(|by_hand| Override {
+        shown.graded.adjustment = self
+            .graded
+            .adjustment
+            .as_ref()
+            .map(|adjustment| Adjustment {
+                kind: adjustment.kind,
+                score: adjustment.score,
+                reason: match adjustment.kind {
+                    AdjustmentKind::Late => adjustment.reason.clone(),
+                    AdjustmentKind::Override => "the staff set the final score".into(),
+                },
+            });
+        shown.graded.lateness = self
+            .graded
+            .lateness
+            .as_ref()
+            .map(|lateness| match lateness {
+                Lateness::Unknown { .. } => Lateness::Unknown {
+                    question: String::new(),
+                },
+                known => known.clone(),
+            });
+        shown.graded.override_row = self.graded.override_row.as_ref().map(|by_hand| Override {
             points: by_hand.points,
             add: by_hand.add,
             comment: by_hand.comment.clone(),
             ..Override::default()
         });
-        shown.rubric = self.rubric.as_ref().map(|rubric| RubricResult {
+        shown.graded.rubric = self.graded.rubric.as_ref().map(|rubric| RubricResult {
             test_score: rubric.test_score,
             items: rubric.items.clone(),
             question: None,
         });
-        shown.marks = self.marks.clone();
-        shown.hand_in = self.hand_in.clone();
-        let attempts = self.attempts.iter().cloned();
-        shown.attempts = Vec::from_iter(attempts.map(|attempt| Attempt {
+        shown.graded.marks = self.graded.marks.clone();
+        shown.graded.hand_in = self.graded.hand_in.clone();
+        let attempts = self.graded.attempts.iter().cloned();
+        shown.graded.attempts = Vec::from_iter(attempts.map(|attempt| Attempt {
             lateness: None,
             ..attempt
         }));
-        shown.compile_output = self
+        shown.judged.compile_output = self
+            .judged
             .compile_output_for_student
             .clone()
-            .or(self.compile_output.clone());
-        shown.breaches = self.breaches.clone();
-        shown.rules_penalty = self.rules_penalty;
-        shown.samples = Vec::from_iter(self.samples.iter().map(|case| case.for_student(true)));
+            .or(self.judged.compile_output.clone());
+        shown.judged.breaches = self.judged.breaches.clone();
+        shown.judged.rules_penalty = self.judged.rules_penalty;
+        shown.judged.samples = Vec::from_iter(
+            self.judged
+                .samples
+                .iter()
+                .map(|case| case.for_student(true)),
+        );
         shown.tiers = Vec::from_iter(self.tiers.iter().map(|tier| tier.for_student(shows_cases)));
-        shown.example = self.example.clone();
-        shown.lacks_example = self.lacks_example;
-        shown.growth = self.growth;
-        shown.program = self.program.clone();
+        shown.judged.example = self.judged.example.clone();
+        shown.judged.lacks_example = self.judged.lacks_example;
+        shown.judged.growth = self.judged.growth;
+        shown.judged.program = self.judged.program.clone();
         shown
     }
 }
@@ -163,27 +177,27 @@ mod tests {
         const PRIVATE: &str = "copied from b";
         let mut result = StudentResult::new("a".into(), Person::default(), "sum", Points::new(9.0));
         result.ask(QuestionKind::Tampering, PRIVATE);
-        result.message = Some(PRIVATE.into());
-        result.lateness = Some(Lateness::Unknown {
+        result.judged.message = Some(PRIVATE.into());
+        result.graded.lateness = Some(Lateness::Unknown {
             question: PRIVATE.into(),
         });
-        result.by_hand = Some(Override {
+        result.graded.override_row = Some(Override {
             reason: PRIVATE.into(),
             ..Override::default()
         });
-        result.adjustment = Some(Adjustment {
+        result.graded.adjustment = Some(Adjustment {
             kind: AdjustmentKind::Override,
             score: Points::new(1.0),
             reason: PRIVATE.into(),
         });
-        result.rubric = Some(RubricResult {
+        result.graded.rubric = Some(RubricResult {
             test_score: None,
             items: Vec::new(),
             question: Some(PRIVATE.into()),
         });
         let mut refused = CaseResult::new("b", Verdict::RuntimeError, "");
         refused.refused.push(PRIVATE.into());
-        result.samples = vec![CaseResult::new("a", Verdict::JudgeError, PRIVATE), refused];
+        result.judged.samples = vec![CaseResult::new("a", Verdict::JudgeError, PRIVATE), refused];
         result.tiers.push(TierResult {
             tier: 1,
             score: None,

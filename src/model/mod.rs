@@ -5,8 +5,10 @@
 mod breach;
 mod case;
 mod for_student;
+mod graded;
 mod growth;
 mod hint;
+mod judged;
 mod marks;
 mod program;
 mod question;
@@ -22,8 +24,10 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use breach::*;
 pub use case::*;
+pub(crate) use graded::*;
 pub(crate) use growth::*;
 pub(crate) use hint::*;
+pub(crate) use judged::*;
 pub(crate) use marks::*;
 pub(crate) use program::*;
 pub(crate) use question::*;

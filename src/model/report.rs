@@ -115,7 +115,7 @@ impl Report {
     pub(crate) fn has_fault(&self) -> bool {
         self.results
             .iter()
-            .any(|result| result.status == Status::Error || result.kept.is_some())
+            .any(|result| result.status == Status::Error || result.graded.kept.is_some())
     }
 
     /// Each student's results.

@@ -3,9 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Adjustment, AdjustmentKind, Attempt, Breach, CaseResult, Growth, Id, Kept, Lateness, Mark,
-    Override, Person, Points, Program, Question, QuestionKind, RubricResult, Source, TierResult,
-    Upload, Verdict,
+    Adjustment, AdjustmentKind, CaseResult, Graded, Id, Judged, Lateness, Mark, Person, Points,
+    Question, QuestionKind, Source, TierResult, Verdict,
 };
 
 /// How far grading got for one student and problem.
@@ -49,69 +48,19 @@ pub struct StudentResult {
     pub score: Option<Points>,
     /// The points of the selected tiers, and in a batch those of the rubric.
     pub max_score: Points,
+    /// The points before late penalties and overrides.
     #[serde(default)]
     pub(crate) raw_score: Option<Points>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) adjustment: Option<Adjustment>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) lateness: Option<Lateness>,
-    /// `handed_in` in `course.toml` gave the time.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub(crate) time_is_stated: bool,
-    #[serde(default, rename = "override", skip_serializing_if = "Option::is_none")]
-    pub(crate) by_hand: Option<Override>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) rubric: Option<RubricResult>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub(crate) marks: Vec<Mark>,
-    /// A hash of the work that was graded; `None` for a student who handed in no file at all.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) hand_in: Option<String>,
-    /// The newest that came through a platform.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) upload: Option<Upload>,
-    /// The download that has the attempt that counts, unless that is the assignment's first.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) added_in: Option<String>,
-    /// An earlier batch graded other work of the student's.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub(crate) is_replacement: bool,
-    /// Oldest first, where there are several.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub(crate) attempts: Vec<Attempt>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) kept: Option<Kept>,
+    #[serde(flatten)]
+    pub(crate) graded: Graded,
+    /// The doubts that keep the score from being given, and those that were answered.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) questions: Vec<Question>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) message: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) compile_output: Option<String>,
-    /// What the student reads instead, where the compiler may have quoted hidden tests.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) compile_output_for_student: Option<String>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub(crate) breaches: Vec<Breach>,
-    /// What they cost. It is off the raw score already, and not off the tiers'.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) rules_penalty: Option<Points>,
+    #[serde(flatten)]
+    pub(crate) judged: Judged,
     /// The selected tiers; empty where nothing was run.
     #[serde(default)]
     pub tiers: Vec<TierResult>,
-    #[serde(default)]
-    pub(crate) samples: Vec<CaseResult>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) example: Option<Example>,
-    /// One was searched for, and none was found.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub(crate) lacks_example: bool,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) growth: Option<Growth>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) program: Option<Program>,
-    /// The hand-in's source files, where a person may have to say which is meant.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub(crate) sources: Vec<Source>,
 }
 
 impl StudentResult {
@@ -126,31 +75,10 @@ impl StudentResult {
             score: None,
             max_score,
             raw_score: None,
-            adjustment: None,
-            lateness: None,
-            time_is_stated: false,
-            by_hand: None,
-            rubric: None,
-            marks: Vec::new(),
-            hand_in: None,
-            upload: None,
-            added_in: None,
-            is_replacement: false,
-            attempts: Vec::new(),
-            kept: None,
+            graded: Graded::default(),
             questions: Vec::new(),
-            message: None,
-            compile_output: None,
-            compile_output_for_student: None,
-            breaches: Vec::new(),
-            rules_penalty: None,
+            judged: Judged::default(),
             tiers: Vec::new(),
-            samples: Vec::new(),
-            example: None,
-            lacks_example: false,
-            growth: None,
-            program: None,
-            sources: Vec::new(),
         }
     }
 
@@ -173,7 +101,11 @@ impl StudentResult {
             .tiers
             .iter()
             .flat_map(|tier| tier.cases.iter().map(|case| (Some(tier.tier), case)));
-        self.samples.iter().map(|case| (None, case)).chain(scored)
+        self.judged
+            .samples
+            .iter()
+            .map(|case| (None, case))
+            .chain(scored)
     }
 
     /// All the student's ids, starting with the one that reports use.
@@ -183,7 +115,8 @@ impl StudentResult {
 
     /// The raw score without the rubric.
     pub(crate) fn test_score(&self) -> Option<Points> {
-        self.rubric
+        self.graded
+            .rubric
             .as_ref()
             .map_or(self.raw_score, |rubric| rubric.test_score)
     }
@@ -195,13 +128,16 @@ impl StudentResult {
 
     /// The scores on the rubric's items.
     pub(crate) fn items(&self) -> &[super::ItemResult] {
-        self.rubric.as_ref().map_or(&[], |rubric| &rubric.items)
+        self.graded
+            .rubric
+            .as_ref()
+            .map_or(&[], |rubric| &rubric.items)
     }
 
     /// A short hash of the code that a marker reads, which ties a mark or an override to that code. It starts with a
     /// letter, so that a spreadsheet does not turn it into a number.
     pub(crate) fn version(&self) -> String {
-        let texts = match (&self.program, &self.hand_in) {
+        let texts = match (&self.judged.program, &self.graded.hand_in) {
             (Some(program), _) => Vec::from_iter(program.files.iter().map(|file| &*file.text)),
             (None, Some(hash)) if self.status != Status::Missing => vec![hash.as_str()],
             _ => return "none".into(),
@@ -213,14 +149,18 @@ impl StudentResult {
     }
 
     pub(crate) fn has_stale_marks(&self) -> bool {
-        !self.marks.is_empty() && {
+        !self.graded.marks.is_empty() && {
             let version = self.version();
-            self.marks.iter().any(|mark| mark.is_stale(&version))
+            self.graded.marks.iter().any(|mark| mark.is_stale(&version))
         }
     }
 
     pub(crate) fn has_stale_override(&self) -> bool {
-        let row = self.by_hand.as_ref().filter(|row| row.moves_score());
+        let row = self
+            .graded
+            .override_row
+            .as_ref()
+            .filter(|row| row.moves_score());
         row.and_then(|row| row.version.as_ref())
             .is_some_and(|version| *version != self.version())
     }
@@ -229,6 +169,7 @@ impl StudentResult {
     pub(crate) fn counting_download(&self) -> Option<&str> {
         Some(
             &self
+                .graded
                 .attempts
                 .iter()
                 .find(|attempt| attempt.counts)?
@@ -238,15 +179,21 @@ impl StudentResult {
 
     /// The program's files, or else those that could be meant.
     pub(crate) fn code(&self) -> &[Source] {
-        self.program
+        self.judged
+            .program
             .as_ref()
-            .map_or(&self.sources, |program| &program.files)
+            .map_or(&self.judged.sources, |program| &program.files)
     }
 
     /// The marks that have a comment. A comment that two TAs' files both have is listed once.
     pub(crate) fn comments(&self) -> Vec<&Mark> {
         let mut comments: Vec<&Mark> = Vec::new();
-        for mark in self.marks.iter().filter(|mark| !mark.comment.is_empty()) {
+        for mark in self
+            .graded
+            .marks
+            .iter()
+            .filter(|mark| !mark.comment.is_empty())
+        {
             if comments
                 .iter()
                 .all(|other| other.comment_id() != mark.comment_id())
@@ -260,6 +207,7 @@ impl StudentResult {
     /// Which marks are lacking or in conflict, if the tests have a score and the result has none.
     pub(crate) fn open_marks(&self) -> Option<&str> {
         let rubric = self
+            .graded
             .rubric
             .as_ref()
             .filter(|rubric| rubric.test_score.is_some())?;
@@ -271,12 +219,15 @@ impl StudentResult {
 
     /// The files that the student's override names as the work; empty if it names none.
     pub(crate) fn named_file(&self) -> &str {
-        self.by_hand.as_ref().map_or("", |by_hand| &by_hand.file)
+        self.graded
+            .override_row
+            .as_ref()
+            .map_or("", |by_hand| &by_hand.file)
     }
 
     /// The final score that an override sets. Reports of the first release hold it only as an adjustment.
     pub(crate) fn final_points(&self) -> Option<Points> {
-        match (&self.by_hand, &self.adjustment) {
+        match (&self.graded.override_row, &self.graded.adjustment) {
             (Some(by_hand), _) => by_hand.points,
             (
                 None,
@@ -293,18 +244,22 @@ impl StudentResult {
     /// How the score came from the raw score, or else how late the work was.
     pub(crate) fn remark(&self) -> Option<String> {
         let adjusted = self
+            .graded
             .adjustment
             .as_ref()
             .map(|adjustment| adjustment.reason.clone());
         adjusted
-            .or(self.lateness.as_ref().map(Lateness::describe))
-            .or(self.time_is_stated.then(|| "stated to be on time".into()))
+            .or(self.graded.lateness.as_ref().map(Lateness::describe))
+            .or(self
+                .graded
+                .time_is_stated
+                .then(|| "stated to be on time".into()))
             .or(self.person.late.then(|| "late".into()))
     }
 
     /// Why there is no score, where there is none.
     pub(crate) fn cause(&self) -> Option<&str> {
-        match &self.lateness {
+        match &self.graded.lateness {
             Some(Lateness::Unknown { question })
                 if self.score.is_none() && self.status == Status::Graded =>
             {
@@ -312,18 +267,28 @@ impl StudentResult {
             }
             _ => {
                 let question = self.open_questions().next().map(|question| &*question.text);
-                question.or(self.open_marks()).or(self.message.as_deref())
+                question
+                    .or(self.open_marks())
+                    .or(self.judged.message.as_deref())
             }
         }
     }
 
     /// A few words on the rules that the code breaks and what that costs, if it has any breach.
     pub(crate) fn breach_remark(&self) -> Option<String> {
-        let is_sure = self.breaches.iter().any(|breach| !breach.is_doubtful);
-        match self.rules_penalty {
+        let is_sure = self
+            .judged
+            .breaches
+            .iter()
+            .any(|breach| !breach.is_doubtful);
+        match self.judged.rules_penalty {
             Some(lost) => Some(format!("breaks a rule: {lost} points off")),
             None if is_sure => Some("breaks a rule".into()),
-            None => self.breaches.first().map(|_| "may break a rule".into()),
+            None => self
+                .judged
+                .breaches
+                .first()
+                .map(|_| "may break a rule".into()),
         }
     }
 
@@ -352,8 +317,12 @@ impl StudentResult {
             breach.as_deref(),
             remark.as_deref(),
             self.cause().and_then(|message| message.lines().next()),
-            self.compile_output.as_ref().map(|_| "does not compile"),
-            self.kept
+            self.judged
+                .compile_output
+                .as_ref()
+                .map(|_| "does not compile"),
+            self.graded
+                .kept
                 .as_ref()
                 .map(|_| "kept from an earlier batch after a fault"),
         ];
@@ -371,20 +340,4 @@ impl StudentResult {
     pub(crate) fn tier(&self, number: usize) -> Option<&TierResult> {
         self.tiers.iter().find(|tier| tier.tier == number)
     }
-}
-
-/// A small input on which a submission fails.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Example {
-    pub verdict: Verdict,
-    pub input: String,
-    pub answer: String,
-    pub message: String,
-    pub expected: Option<String>,
-    pub actual: Option<String>,
-    pub drawing: Option<String>,
-    /// Lines in the student's language that make the same calls.
-    pub snippet: Option<String>,
-    /// False where the search ran out while it was still getting smaller.
-    pub fully_shrunk: bool,
 }

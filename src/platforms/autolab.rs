@@ -130,7 +130,10 @@ fn score_line(run: &ScoredRun, messages: &mut Told) -> Result<Vec<u8>> {
         };
         // Autolab adds the tiers up, so each bears its share of a penalty.
         let kept = run.report.results_on(&problem.name).find_map(|result| {
-            let (left, lost) = (result.raw_score?.value(), result.rules_penalty?.value());
+            let (left, lost) = (
+                result.raw_score?.value(),
+                result.judged.rules_penalty?.value(),
+            );
             (lost > 0.0).then(|| left / (left + lost))
         });
         let score = tier

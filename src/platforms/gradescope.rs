@@ -198,8 +198,13 @@ fn scored_entries((problem, tier): (&ProblemInfo, &TierResult)) -> Vec<Value> {
 /// The content of `results.json`. Students read it, so `report` must be one that [`Report::for_students`] made.
 fn results(report: &Report) -> Value {
     let notes = report.results.iter().flat_map(|result| {
-        let breaches =
-            String::from_iter(result.breaches.iter().map(|breach| format!("\n{breach}")));
+        let breaches = String::from_iter(
+            result
+                .judged
+                .breaches
+                .iter()
+                .map(|breach| format!("\n{breach}")),
+        );
         let broken = result
             .breach_remark()
             .map(|remark| format!("The code {remark}.{breaches}"));
@@ -208,7 +213,7 @@ fn results(report: &Report) -> Value {
             .and_then(ProblemInfo::rubric_left_out);
         broken
             .into_iter()
-            .chain(result.compile_output.clone())
+            .chain(result.judged.compile_output.clone())
             .chain(left_out)
     });
     let cases = report.tiers().flat_map(|(_, tier)| &tier.cases);
@@ -244,7 +249,7 @@ fn sample_entry(problem: &ProblemInfo, case: &CaseResult) -> Value {
 /// The entries that students can always see of a problem: whether its file was found and builds, and its samples.
 fn unscored_entries(problem: &ProblemInfo, result: &StudentResult) -> Vec<Value> {
     let failed = |what: &str, output: &str| json!({"name": format!("{}: {what}", problem.title), "status": "failed", "output": output, "visibility": Visibility::Visible});
-    match &result.compile_output {
+    match &result.judged.compile_output {
         _ if result.status == Status::Missing => {
             let mut missing = failed(
                 "no file was found",
@@ -257,6 +262,7 @@ fn unscored_entries(problem: &ProblemInfo, result: &StudentResult) -> Vec<Value>
         None => {
             let is_open = |case: &&CaseResult| case.is_open(true);
             result
+                .judged
                 .samples
                 .iter()
                 .filter(is_open)

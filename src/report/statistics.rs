@@ -112,6 +112,7 @@ fn crashes_of(result: &StudentResult) -> Vec<Crash<'_>> {
         .filter(|(_, case)| case.verdict == Verdict::RuntimeError)
     {
         let Some((program, hint)) = result
+            .judged
             .program
             .as_ref()
             .zip(case.hint.as_ref().map(Hint::as_str))

@@ -127,7 +127,7 @@ fn typed_override(
         comment: comment.trim().into(),
         version: None,
         out_of: None,
-        ..member.by_hand.clone().unwrap_or_default()
+        ..member.graded.override_row.clone().unwrap_or_default()
     };
     if new != Override::default() {
         new.version = new.moves_score().then(|| member.version());
@@ -150,7 +150,7 @@ impl Change {
         sheet: &str,
     ) -> Result<Vec<Row>> {
         let is_shown = member.student == shown.student;
-        let by_hand = member.by_hand.clone().unwrap_or_default();
+        let by_hand = member.graded.override_row.clone().unwrap_or_default();
         let marks = match self {
             Self::Points {
                 item,
@@ -175,6 +175,7 @@ impl Change {
             }
             Self::Confirm => {
                 let stale = member
+                    .graded
                     .marks
                     .iter()
                     .filter(|mark| mark.is_stale(&member.version()));
@@ -205,7 +206,7 @@ impl Change {
             Self::Files { files } => {
                 let names = files
                     .iter()
-                    .filter_map(|&file| Some(shown.sources.get(file)?.name.as_str()));
+                    .filter_map(|&file| Some(shown.judged.sources.get(file)?.name.as_str()));
                 let new = Override {
                     file: Vec::from_iter(names).join(";"),
                     ..by_hand

@@ -132,10 +132,11 @@ impl NameMask {
     /// knows which parts are comments.
     pub fn result(&self, result: &StudentResult) -> Option<StudentResult> {
         let files = result
+            .judged
             .program
             .iter()
             .flat_map(|program| &program.files)
-            .chain(&result.sources);
+            .chain(&result.judged.sources);
         let names = files
             .flat_map(|file| file.name.split('/'))
             .map(|name| (name, self.prose(name)));
@@ -144,10 +145,11 @@ impl NameMask {
         self.messages(&mut value, &names);
         let mut masked: StudentResult = serde_json::from_value(value).ok()?;
         for file in masked
+            .judged
             .program
             .iter_mut()
             .flat_map(|program| &mut program.files)
-            .chain(&mut masked.sources)
+            .chain(&mut masked.judged.sources)
         {
             file.name = self.prose(&file.name);
         }

@@ -75,7 +75,7 @@ fn blank(result: &StudentResult, sheet: &str) -> Mark {
 
 /// The points that the rows give for an item. There are several if several TAs have marked it.
 pub fn points_given(result: &StudentResult, item: &str) -> Vec<Points> {
-    scored(item, &result.marks)
+    scored(item, &result.graded.marks)
         .map(|(points, _)| points)
         .collect()
 }
@@ -88,7 +88,7 @@ pub fn point_rows(
     sheet: &str,
     settles: bool,
 ) -> Vec<Mark> {
-    let old = scored(&item.name, &result.marks)
+    let old = scored(&item.name, &result.graded.marks)
         .map(|(_, mark)| mark)
         .filter(|mark| settles || mark.sheet == sheet);
     let (mut rows, version) = (Vec::new(), result.version());
@@ -128,7 +128,7 @@ impl Comment {
 
     pub fn rows(&self, result: &StudentResult, sheet: &str) -> Vec<Mark> {
         let is_old = |mark: &&Mark| !mark.comment.is_empty() && self.was == Some(mark.comment_id());
-        let old = Vec::from_iter(result.marks.iter().filter(is_old));
+        let old = Vec::from_iter(result.graded.marks.iter().filter(is_old));
         let said = |mark: Mark| Mark {
             comment: self.text.trim().into(),
             item: self.item.clone(),
@@ -167,7 +167,7 @@ impl Comment {
 /// The rows that bring one topic of a result back to the statements in `wanted`.
 pub fn restoring(result: &StudentResult, topic: &Topic, wanted: &Statements) -> Vec<Row> {
     let (mut rows, mut lacking) = (Vec::new(), wanted.clone());
-    for mark in &result.marks {
+    for mark in &result.graded.marks {
         for (_, description, _) in parts_of(mark).filter(|(own, ..)| own == topic) {
             match (wanted.contains_key(&description), topic) {
                 (true, _) => drop(lacking.remove(&description)),

@@ -95,7 +95,7 @@ fn check(standing: &Gradebook, typed: &[String]) -> Result<()> {
 /// Whether one hand-in counts for both results, as it does for the members of a group.
 pub fn share_a_hand_in(one: &StudentResult, other: &StudentResult) -> bool {
     let is_one_group = one.person.group.is_some() && one.person.group == other.person.group;
-    let uploads = one.upload.as_ref().zip(other.upload.as_ref());
+    let uploads = one.graded.upload.as_ref().zip(other.graded.upload.as_ref());
     let is_one_upload = uploads.is_some_and(|(a, b)| shared_name(a) == shared_name(b));
     (is_one_group || is_one_upload)
         && one.problem == other.problem
@@ -239,9 +239,9 @@ impl ReviewState {
             self.watch.accept_others();
         }
         let stated = |result: &'_ StudentResult| {
-            let by_hand = result.by_hand.clone().unwrap_or_default();
+            let by_hand = result.graded.override_row.clone().unwrap_or_default();
             (
-                result.marks.clone(),
+                result.graded.marks.clone(),
                 result
                     .questions
                     .iter()

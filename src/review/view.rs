@@ -51,7 +51,7 @@ fn key_of(result: &StudentResult) -> String {
 
 /// A hash of the result's override, which the page sends back to show what it had seen.
 pub fn override_token(result: &StudentResult) -> String {
-    token(&result.by_hand)
+    token(&result.graded.override_row)
 }
 
 impl TabView {
@@ -151,16 +151,17 @@ fn comment(
 ) -> Value {
     let in_sources = || {
         let file = result
+            .judged
             .sources
             .iter()
             .position(|source| source.name == mark.file)?;
         Some((
             file,
             mark.line
-                .filter(|&line| line <= result.sources[file].text.lines().count())?,
+                .filter(|&line| line <= result.judged.sources[file].text.lines().count())?,
         ))
     };
-    let place = match &result.program {
+    let place = match &result.judged.program {
         Some(program) => program.place_of(mark).map(|place| (place.file, place.line)),
         None => in_sources(),
     };
@@ -194,7 +195,7 @@ fn hand_in(
         Audience::Marker,
     );
     let item = |item: &ItemResult| {
-        let given = scored(&item.name, &result.marks)
+        let given = scored(&item.name, &result.graded.marks)
             .map(|(points, mark)| json!({"points": points, "sheet": mark.sheet}));
         let apart = members.iter().filter_map(|member| {
             let own = member.items().iter().find(|own| own.name == item.name)?;
@@ -218,10 +219,10 @@ fn hand_in(
         "is_stale": result.has_stale_marks() || result.has_stale_override(),
         "items": Vec::from_iter(result.items().iter().map(item)),
         "comments": Vec::from_iter(result.comments().into_iter().map(|mark| comment(result, mark, &members, mask.as_ref()))),
-        "override": result.by_hand,
+        "override": result.graded.override_row,
         "override_token": override_token(result),
-        "files": Vec::from_iter(result.sources.iter().zip(&view.result.sources).map(file)),
-        "asks_for_file": result.status == Status::Unreadable && !result.sources.is_empty(),
+        "files": Vec::from_iter(result.judged.sources.iter().zip(&view.result.judged.sources).map(file)),
+        "asks_for_file": result.status == Status::Unreadable && !result.judged.sources.is_empty(),
         "offered": suggested_comments(review, &result.problem),
         "result_html": view.to_string(),
         "code_html": code(review, &view, mask.as_ref()),

@@ -108,11 +108,11 @@ fn statements(class: &Report) -> BTreeMap<Subject, Statements> {
     for StudentResult {
         student,
         problem,
-        marks,
-        by_hand,
+        graded,
         ..
     } in &class.results
     {
+        let (marks, by_hand) = (&graded.marks, &graded.override_row);
         let marks = marks
             .iter()
             .flat_map(parts_of)

@@ -75,7 +75,7 @@ impl<'a> Stress<'_, 'a> {
         let mut programs: Vec<(&Program, Vec<String>)> = Vec::new();
         for (program, student) in results
             .iter()
-            .filter_map(|result| Some((result.program.as_ref()?, result.student.clone())))
+            .filter_map(|result| Some((result.judged.program.as_ref()?, result.student.clone())))
         {
             match programs.iter_mut().find(|(known, _)| *known == program) {
                 Some((_, students)) => students.push(student),

@@ -107,7 +107,7 @@ impl<'s, 'a> Explainer<'s, 'a> {
             .map(|&(_, case)| case)
             .min_by_key(|case| input_size(case));
         let can_search = start.is_some() || !failed.is_empty() && self.tools.generator().is_ok();
-        let (Some(program), true) = (&result.program, can_search) else {
+        let (Some(program), true) = (&result.judged.program, can_search) else {
             return Ok(Explained::NotSearched);
         };
         let name = OwnName::of(program, prepared.problem);

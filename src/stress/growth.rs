@@ -120,7 +120,7 @@ impl<'a> Explainer<'_, 'a> {
             .into_iter()
             .max_by_key(|(_, case)| case.input().map_or(0, |input| magnitude(&input) as u64));
         let (Some(program), Some((tier, case)), Ok(_)) =
-            (&result.program, largest, self.tools.generator())
+            (&result.judged.program, largest, self.tools.generator())
         else {
             return Ok(None);
         };

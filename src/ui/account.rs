@@ -104,12 +104,13 @@ fn history(changes: &[&Change]) -> Vec<(String, String)> {
 
 /// The labelled lines that lead from the hand-in to its score.
 fn rows(result: &StudentResult, problem: Option<&ProblemInfo>) -> Vec<(String, String)> {
-    let mut rows: Vec<(String, String)> = (1..).zip(&result.attempts).map(attempt).collect();
+    let mut rows: Vec<(String, String)> = (1..).zip(&result.graded.attempts).map(attempt).collect();
     let mut row =
         |label: &str, text: Option<String>| rows.extend(text.map(|text| (label.to_owned(), text)));
     row(
         "files",
         result
+            .judged
             .program
             .as_ref()
             .map(|program| text::listed(program.files.iter().map(|file| &file.name))),
@@ -148,13 +149,17 @@ fn rows(result: &StudentResult, problem: Option<&ProblemInfo>) -> Vec<(String, S
             )),
         );
     }
-    row("compiler", result.compile_output.clone());
+    row("compiler", result.judged.compile_output.clone());
     rows.extend(result.tiers.iter().map(tier));
     let mut row =
         |label: &str, text: Option<String>| rows.extend(text.map(|text| (label.to_owned(), text)));
-    row("growth", result.growth.as_ref().map(Growth::describe));
+    row(
+        "growth",
+        result.judged.growth.as_ref().map(Growth::describe),
+    );
     row("rules", result.breach_remark());
     result
+        .judged
         .breaches
         .iter()
         .for_each(|breach| row("", Some(breach.to_string())));
@@ -171,20 +176,22 @@ fn rows(result: &StudentResult, problem: Option<&ProblemInfo>) -> Vec<(String, S
     }
     let version = result.version();
     result
+        .graded
         .marks
         .iter()
         .for_each(|one| row("mark", Some(mark(one, &version))));
     row("raw score", Some(score(result.raw_score)));
-    let is_excused = result.lateness == Some(Lateness::Excused);
+    let is_excused = result.graded.lateness == Some(Lateness::Excused);
     row(
         "lateness",
-        (is_excused && result.adjustment.is_some()).then(|| Lateness::Excused.describe()),
+        (is_excused && result.graded.adjustment.is_some()).then(|| Lateness::Excused.describe()),
     );
     row("then", result.remark());
     row(
         "comment",
         result
-            .by_hand
+            .graded
+            .override_row
             .as_ref()
             .map(|by_hand| by_hand.comment.clone())
             .filter(|comment| !comment.is_empty()),
@@ -192,6 +199,7 @@ fn rows(result: &StudentResult, problem: Option<&ProblemInfo>) -> Vec<(String, S
     row(
         "kept",
         result
+            .graded
             .kept
             .as_ref()
             .map(|kept| format!("from an earlier batch: {}", kept.fault)),

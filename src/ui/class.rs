@@ -52,7 +52,7 @@ fn class_table(report: &Report, problem: &crate::model::ProblemInfo) -> String {
             result.score,
             result.max_score,
         ));
-        row.push(match &result.adjustment {
+        row.push(match &result.graded.adjustment {
             Some(adjustment) => text::shorten(
                 &visible_line(format!(
                     "raw {}; {}",

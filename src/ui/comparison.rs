@@ -116,7 +116,7 @@ fn summary(results: [&StudentResult; 2], differences: &[&Difference]) -> String 
         Some(format!(
             "{} does not compile:\n{}",
             result.student,
-            indented(result.compile_output.as_ref()?, 4)
+            indented(result.judged.compile_output.as_ref()?, 4)
         ))
     };
     lines.extend(results.iter().filter_map(not_built));

@@ -152,7 +152,7 @@ pub fn submission(report: &Report, result: &StudentResult, every_case: bool) -> 
         .problem(&result.problem)
         .and_then(|problem| problem.rubric_left_out());
     parts.extend(left_out.map(visible_line));
-    parts.extend(result.message.as_ref().map(|message| {
+    parts.extend(result.judged.message.as_ref().map(|message| {
         format!(
             "{}:\n{}",
             style(result.status.word()).magenta().bold(),
@@ -166,11 +166,12 @@ pub fn submission(report: &Report, result: &StudentResult, every_case: bool) -> 
     );
     parts.extend(
         result
+            .judged
             .breaches
             .iter()
             .map(|breach| indented(&breach.to_string(), 4)),
     );
-    if let Some(output) = &result.compile_output {
+    if let Some(output) = &result.judged.compile_output {
         return format!(
             "{}\n{} the code does not compile\n{}\n",
             parts.join("\n"),
@@ -178,7 +179,7 @@ pub fn submission(report: &Report, result: &StudentResult, every_case: bool) -> 
             indented(output, 4)
         );
     }
-    let samples = (!result.samples.is_empty()).then_some((None, &result.samples));
+    let samples = (!result.judged.samples.is_empty()).then_some((None, &result.judged.samples));
     let groups: Vec<(Option<&TierResult>, _)> = samples
         .into_iter()
         .chain(result.tiers.iter().map(|tier| (Some(tier), &tier.cases)))

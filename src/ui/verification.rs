@@ -27,8 +27,8 @@ pub fn matrix(results: &[StudentResult]) -> String {
         return String::new();
     };
     let groups = |result: &StudentResult| {
-        let samples =
-            (!first.samples.is_empty()).then(|| ("samples".to_owned(), result.samples.clone()));
+        let samples = (!first.judged.samples.is_empty())
+            .then(|| ("samples".to_owned(), result.judged.samples.clone()));
         samples
             .into_iter()
             .chain(

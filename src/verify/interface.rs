@@ -60,6 +60,7 @@ pub(super) fn check_exceptions(judge: &Judge, results: &[StudentResult], finding
         let is_right_in_it = |result: &StudentResult| {
             result.is_flawless()
                 && result
+                    .judged
                     .program
                     .as_ref()
                     .is_some_and(|program| program.language == language.id)

@@ -136,6 +136,7 @@ fn unmet_expectation(
 pub fn is_skipped(problem: &Problem, result: &StudentResult) -> bool {
     problem.conventions.is_borrowed
         && result
+            .judged
             .message
             .as_ref()
             .is_some_and(|message| message.contains("were promised"))
@@ -150,10 +151,10 @@ pub(super) fn check_solution(solution: &Solution, result: &StudentResult, findin
             !is_skipped(problem, result),
             format!(
                 "{name} could not be graded: {}",
-                result.message.as_deref().unwrap_or_default()
+                result.judged.message.as_deref().unwrap_or_default()
             ),
         );
-    } else if let Some(compile_output) = &result.compile_output {
+    } else if let Some(compile_output) = &result.judged.compile_output {
         return findings.add(true, format!("{name} does not build:\n{compile_output}"));
     } else if solution.is_reference
         && !problem.conventions.is_borrowed
@@ -180,7 +181,7 @@ pub(super) fn check_solution(solution: &Solution, result: &StudentResult, findin
         }
     }
     if solution.is_reference {
-        for breach in &result.breaches {
+        for breach in &result.judged.breaches {
             findings.add(
                 !breach.is_doubtful,
                 format!("{name} breaks a rule: {breach}"),
@@ -188,7 +189,7 @@ pub(super) fn check_solution(solution: &Solution, result: &StudentResult, findin
         }
     }
     if result.is_flawless()
-        && let Some(program) = &result.program
+        && let Some(program) = &result.judged.program
     {
         let limits = problem.limits_for(&program.language);
         let slowest = result

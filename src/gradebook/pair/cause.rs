@@ -43,8 +43,13 @@ impl ResultPair<'_> {
     /// The change in the work, the problem or the verdicts. The first cause that applies is given.
     fn cause_of_test_score(&self) -> Option<String> {
         let (old, new) = (self.old.result, self.new.result);
-        let counting =
-            |result: &StudentResult| result.attempts.iter().position(|attempt| attempt.counts);
+        let counting = |result: &StudentResult| {
+            result
+                .graded
+                .attempts
+                .iter()
+                .position(|attempt| attempt.counts)
+        };
         let (before, now) = (self.old.problem, self.new.problem);
         Some(
             match new.status {
@@ -55,7 +60,9 @@ impl ResultPair<'_> {
                 _ if old.status == Status::Missing && new.status != Status::Missing => {
                     "the hand-in arrived"
                 }
-                _ if !self.is_unchanged() && new.attempts.len() > old.attempts.len() => {
+                _ if !self.is_unchanged()
+                    && new.graded.attempts.len() > old.graded.attempts.len() =>
+                {
                     "a new attempt"
                 }
                 _ if old.named_file() != new.named_file() => "the overrides name another file",
@@ -67,14 +74,24 @@ impl ResultPair<'_> {
                 _ if before.ignored_methods != now.ignored_methods => "other methods are ignored",
                 _ if before.time_limit != now.time_limit => "the time limit changed",
                 _ if before.fingerprint != now.fingerprint
-                    || old.kept.as_ref().is_some_and(|kept| kept.is_outdated) =>
+                    || old
+                        .graded
+                        .kept
+                        .as_ref()
+                        .is_some_and(|kept| kept.is_outdated) =>
                 {
                     "the problem changed"
                 }
                 Status::Error => "a fault of the grader",
                 // The fault may have lain in the problem's reference, which is no part of its fingerprint.
                 _ if old.status == Status::Error => {
-                    let fault = old.message.as_deref().unwrap_or_default().lines().next();
+                    let fault = old
+                        .judged
+                        .message
+                        .as_deref()
+                        .unwrap_or_default()
+                        .lines()
+                        .next();
                     return Some(format!(
                         "it can now be graded; before, {}",
                         fault.unwrap_or("there was a fault")
@@ -92,18 +109,24 @@ impl ResultPair<'_> {
         let score_override = |result: &StudentResult| {
             (
                 result.final_points(),
-                result.by_hand.as_ref().and_then(|by_hand| by_hand.add),
+                result
+                    .graded
+                    .override_row
+                    .as_ref()
+                    .and_then(|by_hand| by_hand.add),
             )
         };
         let describe = |by_hand: &Override| by_hand.describe(true);
         let overridden = (score_override(old) != score_override(new)).then(|| {
-            new.by_hand
+            new.graded
+                .override_row
                 .as_ref()
                 .and_then(describe)
                 .unwrap_or("the override was removed".into())
         });
-        let late = (old.lateness != new.lateness).then(|| {
-            new.lateness
+        let late = (old.graded.lateness != new.graded.lateness).then(|| {
+            new.graded
+                .lateness
                 .as_ref()
                 .map_or("on time".into(), Lateness::describe)
         });

@@ -9,7 +9,7 @@ mod questions;
 use super::marks;
 use crate::{
     cache::Key,
-    model::{Kept, Origin, Person, ProblemInfo, Status, StudentResult},
+    model::{Graded, Kept, Origin, Person, ProblemInfo, Status, StudentResult},
 };
 
 pub use questions::hand_in_gone;
@@ -31,7 +31,8 @@ pub struct ResultPair<'r> {
 /// Whether the student had handed anything in. The status alone does not tell, since one whose group is in doubt is not
 /// missing and has no files either.
 pub fn has_hand_in(result: &StudentResult) -> bool {
-    result.status != Status::Missing && (result.hand_in.is_some() || !result.tiers.is_empty())
+    result.status != Status::Missing
+        && (result.graded.hand_in.is_some() || !result.tiers.is_empty())
 }
 
 impl Side<'_> {
@@ -39,7 +40,7 @@ impl Side<'_> {
     /// attempts, since the rules pick one.
     fn basis(&self) -> String {
         let rules = match &self.problem.inputs {
-            Some(inputs) if !self.result.attempts.is_empty() => inputs.rules.as_deref(),
+            Some(inputs) if !self.result.graded.attempts.is_empty() => inputs.rules.as_deref(),
             _ => None,
         };
         let own = || {
@@ -49,6 +50,7 @@ impl Side<'_> {
                 .finish()
         };
         self.result
+            .graded
             .kept
             .as_ref()
             .map_or_else(own, |kept| kept.basis.clone())
@@ -59,12 +61,19 @@ impl ResultPair<'_> {
     /// Whether both results are for the same work.
     pub fn is_unchanged(&self) -> bool {
         let (old, new) = (self.old.result, self.new.result);
-        match old.hand_in {
-            Some(_) => old.hand_in == new.hand_in,
+        match old.graded.hand_in {
+            Some(_) => old.graded.hand_in == new.graded.hand_in,
             // The first release stored no hash.
             None => {
-                old.program.as_ref().map(|own| (&own.language, &own.files))
-                    == new.program.as_ref().map(|own| (&own.language, &own.files))
+                old.judged
+                    .program
+                    .as_ref()
+                    .map(|own| (&own.language, &own.files))
+                    == new
+                        .judged
+                        .program
+                        .as_ref()
+                        .map(|own| (&own.language, &own.files))
                     && (old.status == Status::Missing) == (new.status == Status::Missing)
             }
         }
@@ -73,7 +82,7 @@ impl ResultPair<'_> {
     /// Whether the student now has other files, which get fewer points in the tests.
     pub fn has_worse_files(&self) -> bool {
         let (old, new) = (self.old.result, self.new.result);
-        new.hand_in.is_some()
+        new.graded.hand_in.is_some()
             && !self.is_unchanged()
             && old
                 .test_score()
@@ -91,31 +100,35 @@ impl ResultPair<'_> {
         let mut kept = StudentResult {
             student: new.student.clone(),
             person: new.person.clone(),
-            lateness: new.lateness.clone(),
-            time_is_stated: new.time_is_stated,
-            by_hand: new.by_hand.clone(),
-            hand_in: new.hand_in.clone(),
-            upload: new.upload.clone(),
+            graded: Graded {
+                lateness: new.graded.lateness.clone(),
+                time_is_stated: new.graded.time_is_stated,
+                override_row: new.graded.override_row.clone(),
+                hand_in: new.graded.hand_in.clone(),
+                upload: new.graded.upload.clone(),
+                kept: Some(Kept {
+                    fault: new.judged.message.clone().unwrap_or_default(),
+                    is_outdated: basis != self.new.basis(),
+                    basis,
+                }),
+                ..old.graded.clone()
+            },
             questions: old
                 .questions
                 .iter()
                 .filter(|own| own.kind.origin() == Origin::Judging)
                 .cloned()
                 .collect(),
-            kept: Some(Kept {
-                fault: new.message.clone().unwrap_or_default(),
-                is_outdated: basis != self.new.basis(),
-                basis,
-            }),
             ..old.clone()
         };
         if let Some(attempt) = old
+            .graded
             .attempts
             .iter()
             .position(|attempt| attempt.counts)
-            .and_then(|position| new.attempts.get(position))
+            .and_then(|position| new.graded.attempts.get(position))
         {
-            kept.lateness = attempt.lateness.clone();
+            kept.graded.lateness = attempt.lateness.clone();
             kept.person = Person {
                 late: old.person.late,
                 submitted_at: attempt.submitted_at,
@@ -127,7 +140,11 @@ impl ResultPair<'_> {
             .iter()
             .filter(|own| own.kind.origin() == Origin::Gathering);
         kept.questions.extend(gathered.cloned());
-        marks::apply(&mut kept, &self.new.problem.rubric, new.marks.clone());
+        marks::apply(
+            &mut kept,
+            &self.new.problem.rubric,
+            new.graded.marks.clone(),
+        );
         Some(kept)
     }
 }

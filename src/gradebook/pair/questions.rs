@@ -19,8 +19,9 @@ impl ResultPair<'_> {
     fn is_worksheet_out_of_step(&self) -> bool {
         let (old, new) = (self.old.result, self.new.result);
         let time = |result: &StudentResult| {
-            let has_worksheet = Platform::of_upload(result.upload.as_ref()?)?.has_worksheet();
-            if has_worksheet && !result.time_is_stated {
+            let has_worksheet =
+                Platform::of_upload(result.graded.upload.as_ref()?)?.has_worksheet();
+            if has_worksheet && !result.graded.time_is_stated {
                 result.person.submitted_at
             } else {
                 None
@@ -40,7 +41,9 @@ impl ResultPair<'_> {
             (false, true) => {
                 !was_asked && policy.due.is_some() && old.named_file() == new.named_file()
             }
-            (true, false) => !was_asked && has_same_rules && old.lateness != new.lateness,
+            (true, false) => {
+                !was_asked && has_same_rules && old.graded.lateness != new.graded.lateness
+            }
         }
     }
 
@@ -54,7 +57,7 @@ impl ResultPair<'_> {
     fn marks_before_attempt(&self) -> Option<Question> {
         let (old, new) = (self.old.result, self.new.result);
         let kind = QuestionKind::MarksBeforeAttempt;
-        let has_new_attempt = new.attempts.len() > old.attempts.len().max(1);
+        let has_new_attempt = new.graded.attempts.len() > old.graded.attempts.len().max(1);
         let has_lost_points =
             |item: &ItemResult| item.score.is_some_and(|score| score < item.max_score);
         let is_asked = (has_new_attempt || self.was_asked(kind))
@@ -70,11 +73,11 @@ impl ResultPair<'_> {
     fn addition_before_regrade(&self) -> Option<Question> {
         let (old, new) = (self.old.result, self.new.result);
         let kind = QuestionKind::AdditionBeforeRegrade;
-        let add = new.by_hand.as_ref()?.add?;
+        let add = new.graded.override_row.as_ref()?.add?;
         let has_moved_along = adjust::earned(new)
             .zip(adjust::earned(old))
             .is_some_and(|(now, before)| (now.value() - before.value()) * add.value() > 0.0);
-        let was_asked = self.was_asked(kind) && old.by_hand.as_ref()?.add == Some(add);
+        let was_asked = self.was_asked(kind) && old.graded.override_row.as_ref()?.add == Some(add);
         let text = format!(
             "the score of the same work has moved the same way as its `add` of {add}; if that stood for this correction, remove it"
         );
@@ -85,10 +88,11 @@ impl ResultPair<'_> {
     /// A time under `handed_in` was written for the files of that day, and may not hold for new ones.
     fn outdated_stated_time(&self) -> Option<Question> {
         let (old, new, kind) = (self.old.result, self.new.result, QuestionKind::StatedTime);
-        let is_same_line =
-            old.time_is_stated && new.time_is_stated && old.attempts.len() == new.attempts.len();
+        let is_same_line = old.graded.time_is_stated
+            && new.graded.time_is_stated
+            && old.graded.attempts.len() == new.graded.attempts.len();
         let is_asked = is_same_line
-            && old.lateness == new.lateness
+            && old.graded.lateness == new.graded.lateness
             && self.new.problem.late_policy.is_some()
             && (!self.is_unchanged() || self.was_asked(kind));
         let text = "the files have changed since `handed_in` gave their time; correct that line of course.toml";
@@ -123,7 +127,7 @@ impl ResultPair<'_> {
         let worth = |result: &StudentResult| {
             Some(adjust::less_penalty(
                 result.test_score()?,
-                result.lateness.as_ref(),
+                result.graded.lateness.as_ref(),
             ))
         };
         let is_asked = self.new.problem.takes_best_attempt

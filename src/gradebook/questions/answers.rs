@@ -46,7 +46,7 @@ impl Answers {
         value: &str,
     ) -> (String, String) {
         let (file, column) = (&self.overrides_file, headings[0]);
-        if result.by_hand.is_some() {
+        if result.graded.override_row.is_some() {
             return (
                 format!("fill in `{column}` in their row of the overrides"),
                 String::new(),
@@ -101,7 +101,9 @@ impl Answers {
         let (kind, student) = (question.kind, text::visible_line(&result.student));
         let mut is_confirmed = false;
         let (answer, line) = match kind {
-            QuestionKind::WhichFile | QuestionKind::Unreadable if !result.sources.is_empty() => {
+            QuestionKind::WhichFile | QuestionKind::Unreadable
+                if !result.judged.sources.is_empty() =>
+            {
                 let (how, row) = self.row(assignment, result, &["file"], "FILE");
                 (format!("To name the file, {how}"), row)
             }
@@ -143,7 +145,8 @@ impl Answers {
         let is_about_override = kind == QuestionKind::StaleOverride
             || kind == QuestionKind::OtherMaximum
                 && result
-                    .by_hand
+                    .graded
+                    .override_row
                     .as_ref()
                     .is_some_and(|row| row.out_of != Some(result.max_score));
         let is_overridden = result.final_points().is_some() && !is_about_override;

@@ -93,7 +93,7 @@ pub fn unscored(report: &Report) -> Vec<String> {
     for result in &report.results {
         let is_asked = result.open_questions().next().is_some();
         if (result.score.is_none() && !is_asked) || result.status == Status::Error {
-            let cause = result.open_marks().or(result.message.as_deref());
+            let cause = result.open_marks().or(result.judged.message.as_deref());
             by_cause
                 .entry(cause.unwrap_or_default())
                 .or_default()

@@ -43,13 +43,13 @@ pub fn causes(result: &StudentResult) -> BTreeSet<String> {
         .filter(|(_, case)| [Verdict::RuntimeError, Verdict::CompileError].contains(&case.verdict))
         .map(|(_, case)| &case.message);
     let lacks = crashes
-        .chain(&result.compile_output)
+        .chain(&result.judged.compile_output)
         .filter_map(|output| LACK.find(output));
     let mut causes: BTreeSet<String> = lacks
         .map(|found| text::shorten(found.as_str(), 200))
         .collect();
     if causes.is_empty()
-        && let Some(output) = &result.compile_output
+        && let Some(output) = &result.judged.compile_output
         && let Some(found) = COMPLAINT.captures(output)
     {
         let symbol = found
@@ -75,6 +75,7 @@ fn shared_causes(report: &Report, problem: &ProblemInfo) -> Vec<String> {
         by_language
             .entry(
                 result
+                    .judged
                     .program
                     .as_ref()
                     .map_or("output", |program| &program.language),
@@ -112,19 +113,28 @@ fn about_breaches(report: &Report, problem: &ProblemInfo) -> Vec<String> {
     let results = Vec::from_iter(
         report
             .results_on(&problem.name)
-            .filter(|result| result.program.is_some()),
+            .filter(|result| result.judged.program.is_some()),
     );
     let (mut questions, mut breakers) = (Vec::new(), BTreeMap::<&str, BTreeSet<&str>>::new());
     for result in &results {
-        for breach in result.breaches.iter().filter(|breach| !breach.is_doubtful) {
+        for breach in result
+            .judged
+            .breaches
+            .iter()
+            .filter(|breach| !breach.is_doubtful)
+        {
             breakers
                 .entry(&breach.message)
                 .or_default()
                 .insert(&result.student);
         }
-        if let Some(breach) = result.breaches.first()
+        if let Some(breach) = result.judged.breaches.first()
             && result.questions.is_empty()
-            && result.breaches.iter().all(|breach| breach.is_doubtful)
+            && result
+                .judged
+                .breaches
+                .iter()
+                .all(|breach| breach.is_doubtful)
         {
             questions.push(format!(
                 "{} may break a rule, and has lost nothing for it; read {breach}",
@@ -142,7 +152,10 @@ fn about_breaches(report: &Report, problem: &ProblemInfo) -> Vec<String> {
 /// A notice of an override that sets fewer points than the hand-in earns. It may have been left over from before a
 /// regrade.
 fn costly_override(result: &StudentResult) -> Option<String> {
-    let (points, earned) = (result.by_hand.as_ref()?.points?, adjust::earned(result)?);
+    let (points, earned) = (
+        result.graded.override_row.as_ref()?.points?,
+        adjust::earned(result)?,
+    );
     (points < earned && result.score.is_some()).then(|| format!("the override for {} sets {points}, but the hand-in earns {earned}; remove its row, unless it is meant to cost points", result_label(result)))
 }
 
@@ -150,7 +163,7 @@ fn costly_override(result: &StudentResult) -> Option<String> {
 fn kept_scores(report: &Report) -> Vec<String> {
     let mut by_fault: BTreeMap<&str, Vec<String>> = BTreeMap::new();
     for result in &report.results {
-        if let Some(kept) = result.kept.as_ref().filter(|kept| !kept.is_outdated) {
+        if let Some(kept) = result.graded.kept.as_ref().filter(|kept| !kept.is_outdated) {
             by_fault
                 .entry(&kept.fault)
                 .or_default()

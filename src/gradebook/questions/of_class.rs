@@ -62,7 +62,7 @@ fn shared_failure<'r>(
 ) -> Vec<SharedQuestion<'r>> {
     let mut asked = Vec::new();
     for (language, results) in grouped(results, |result| {
-        result.program.iter().map(|own| &own.language)
+        result.judged.program.iter().map(|own| &own.language)
     }) {
         for (cause, some) in grouped(&results, causes) {
             if are_many(&some) && some.len() * 2 >= results.len() {
@@ -136,9 +136,10 @@ fn shared_breach<'r>(
 ) -> Vec<SharedQuestion<'r>> {
     let costly = |result: &'r StudentResult| {
         let breaches = result
+            .judged
             .breaches
             .iter()
-            .filter(|breach| !breach.is_doubtful && result.rules_penalty.is_some());
+            .filter(|breach| !breach.is_doubtful && result.judged.rules_penalty.is_some());
         BTreeSet::from_iter(breaches.map(|breach| &breach.message))
     };
     let shared = grouped(results, costly).into_iter();
@@ -179,7 +180,7 @@ fn unmatched<'r>(report: &Report, results: &[IndexedResult<'r>]) -> Option<Share
         .confirmed_if("it is none of theirs");
     let missing = results
         .iter()
-        .filter(|(_, result)| result.status == Status::Missing && result.hand_in.is_none());
+        .filter(|(_, result)| result.status == Status::Missing && result.graded.hand_in.is_none());
     (!strays.is_empty()).then(|| (question, missing.copied().collect()))
 }
 
@@ -190,7 +191,9 @@ fn other_problems_only<'r>(
 ) -> Option<SharedQuestion<'r>> {
     let is_whole = report.assignment.as_ref()?.problems.len() == report.problems.len();
     let has_other_code = |(_, result): &IndexedResult| {
-        result.status == Status::Missing && result.message.is_none() && !result.sources.is_empty()
+        result.status == Status::Missing
+            && result.judged.message.is_none()
+            && !result.judged.sources.is_empty()
     };
     let students = results.chunk_by(|a, b| a.1.student == b.1.student);
     let asked = students.filter(|own| is_whole && own.iter().all(has_other_code));

@@ -6,7 +6,7 @@ use crate::{
 };
 
 fn lateness(result: &StudentResult) -> Option<Question> {
-    match &result.lateness {
+    match &result.graded.lateness {
         Some(Lateness::Unknown { question }) => {
             Some(Question::new(QuestionKind::Lateness, question))
         }
@@ -16,7 +16,11 @@ fn lateness(result: &StudentResult) -> Option<Question> {
 
 /// Asks about rubric points that were given for no work, or for other work than this.
 fn marks(result: &StudentResult) -> Option<Question> {
-    let mut with_points = result.marks.iter().filter(|mark| mark.points.is_some());
+    let mut with_points = result
+        .graded
+        .marks
+        .iter()
+        .filter(|mark| mark.points.is_some());
     if result.status == Status::Missing {
         let text = "they handed in nothing, but have rubric points; check the ids in the marks";
         let has_points = with_points.any(|mark| mark.points > Some(Points::default()));
@@ -35,7 +39,7 @@ fn marks(result: &StudentResult) -> Option<Question> {
 /// Asks if an item's maximum has changed since it was marked: full marks out of 20 are half marks out of 40. A mark of
 /// 0 means the same under any maximum.
 fn other_maximum(result: &StudentResult) -> Option<Question> {
-    let (mark, before, item) = result.marks.iter().find_map(|mark| {
+    let (mark, before, item) = result.graded.marks.iter().find_map(|mark| {
         let item = result.items().iter().find(|item| item.name == mark.item)?;
         if mark.points? <= Points::default() {
             return None;
@@ -55,7 +59,7 @@ fn other_maximum(result: &StudentResult) -> Option<Question> {
 
 /// Asks if the problem's maximum has changed since the override was written: 8 out of 10 is no 8 out of 100.
 fn overrides_maximum(result: &StudentResult) -> Option<Question> {
-    let row = result.by_hand.as_ref()?;
+    let row = result.graded.override_row.as_ref()?;
     let (before, now) = (row.out_of?, result.max_score);
     let has_points = row
         .points
@@ -71,7 +75,7 @@ fn overrides_maximum(result: &StudentResult) -> Option<Question> {
 }
 
 fn stale_override(result: &StudentResult) -> Option<Question> {
-    let is_sure = result.by_hand.as_ref()?.version.as_deref() != Some(UNKNOWN);
+    let is_sure = result.graded.override_row.as_ref()?.version.as_deref() != Some(UNKNOWN);
     let was = if is_sure { "was" } else { "may have been" };
     let text = format!(
         "their override {was} written for other work than this hand-in; remove its row, or change it in `grader review`"
@@ -83,7 +87,11 @@ fn stale_override(result: &StudentResult) -> Option<Question> {
 /// Asks if an override names a file and there are several attempts. A row that was written for one attempt would also
 /// pick the old file out of a later one.
 fn named_file(result: &StudentResult) -> Option<Question> {
-    let is_last = result.attempts.last().is_some_and(|attempt| attempt.counts);
+    let is_last = result
+        .graded
+        .attempts
+        .last()
+        .is_some_and(|attempt| attempt.counts);
     let may_cost = is_last && result.test_score()? < result.max_test_score();
     (may_cost && !result.named_file().is_empty()).then(|| {
         let text = format!(
@@ -100,7 +108,7 @@ fn named_file(result: &StudentResult) -> Option<Question> {
 /// maximum at all.
 fn large_addition(result: &StudentResult) -> Option<Question> {
     let (add, most) = (
-        result.by_hand.as_ref()?.add?.value(),
+        result.graded.override_row.as_ref()?.add?.value(),
         result.max_score.value(),
     );
     let allowed = if add * 2.0 >= most {
@@ -128,7 +136,7 @@ fn better_attempt(result: &StudentResult) -> Option<Question> {
         .sum::<Option<_>>()?;
     let own = adjust::earned(result)?;
     let others = (1..)
-        .zip(&result.attempts)
+        .zip(&result.graded.attempts)
         .filter(|(_, attempt)| !attempt.counts);
     let with_marks = others.filter_map(|(number, attempt)| {
         let raw = [attempt.raw_score?, marks].into_iter().sum();
@@ -145,7 +153,11 @@ fn better_attempt(result: &StudentResult) -> Option<Question> {
 
 /// Asks about a result that was kept through a fault, if the problem or the rules have changed since.
 fn outdated(result: &StudentResult) -> Option<Question> {
-    let kept = result.kept.as_ref().filter(|kept| kept.is_outdated)?;
+    let kept = result
+        .graded
+        .kept
+        .as_ref()
+        .filter(|kept| kept.is_outdated)?;
     let text = format!(
         "the problem or the rules have changed since it was graded, and a fault kept it from being graded again: {}",
         kept.fault

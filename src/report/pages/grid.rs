@@ -63,7 +63,7 @@ pub fn cells_of(problem: &ProblemInfo, result: Option<&StudentResult>) -> Vec<Gr
         .collect();
     cells.extend((0..problem.rubric.len()).map(|index| item_cell(index).unwrap_or_else(blank)));
     let mut total = result.map_or_else(blank, |result| {
-        let remark = match (&result.adjustment, result.status) {
+        let remark = match (&result.graded.adjustment, result.status) {
             (
                 Some(Adjustment {
                     kind: AdjustmentKind::Late,
@@ -88,12 +88,15 @@ pub type State = (&'static str, fn(&StudentResult) -> bool);
 
 pub const STATES: [State; 5] = [
     ("missing", |result| result.status == Status::Missing),
-    ("late", |result| match result.lateness {
-        None => result.person.late && !result.time_is_stated && result.status != Status::Missing,
+    ("late", |result| match result.graded.lateness {
+        None => {
+            result.person.late && !result.graded.time_is_stated && result.status != Status::Missing
+        }
         Some(ref lateness) => matches!(lateness, Lateness::Late { .. }),
     }),
     ("overridden", |result| {
         result
+            .graded
             .adjustment
             .as_ref()
             .is_some_and(|adjustment| adjustment.kind == AdjustmentKind::Override)
@@ -132,7 +135,11 @@ pub fn keywords(results: &[StudentResult]) -> String {
         .into_iter()
         .map(|verdict| format!("{verdict} {} {}", verdict.meaning(), synonyms(verdict)));
     let own = results.iter().map(|result| {
-        let override_word = result.by_hand.as_ref().map_or("", |_| "override");
+        let override_word = result
+            .graded
+            .override_row
+            .as_ref()
+            .map_or("", |_| "override");
         format!(
             "{} {} {override_word}",
             result.status.word(),

@@ -42,7 +42,7 @@ impl<'r> ResultView<'r> {
             audience != Audience::Student,
         );
         let mut sections = Section::all(problem, result, for_staff);
-        if result.compile_output.is_some() {
+        if result.judged.compile_output.is_some() {
             sections.clear();
         }
         Self {
@@ -57,14 +57,14 @@ impl<'r> ResultView<'r> {
 
     fn growth_under(&self, cause: &Cause) -> Option<String> {
         match cause.verdict {
-            Verdict::TimeLimit => self.result.growth.map(|growth| growth.describe()),
+            Verdict::TimeLimit => self.result.judged.growth.map(|growth| growth.describe()),
             _ => None,
         }
     }
 
     /// Notes for the lines at which the program crashes, is slow, breaks a rule or does not compile.
     pub fn faults(&self) -> Vec<Note> {
-        let Some(program) = &self.result.program else {
+        let Some(program) = &self.result.judged.program else {
             return Vec::new();
         };
         let of_cause = |cause: &Cause| {
@@ -75,6 +75,7 @@ impl<'r> ResultView<'r> {
         };
         let complaints = self
             .result
+            .judged
             .compile_output
             .iter()
             .flat_map(|message| message.lines());
@@ -82,7 +83,7 @@ impl<'r> ResultView<'r> {
             .filter(|line| line.to_lowercase().contains("error"))
             .map(String::from)
             .take(5);
-        let breaches = self.result.breaches.iter().map(ToString::to_string);
+        let breaches = self.result.judged.breaches.iter().map(ToString::to_string);
         let named = complaint
             .chain(breaches)
             .filter_map(|message| Some((program.place_in(&message)?, message)));
@@ -100,7 +101,7 @@ impl<'r> ResultView<'r> {
         if mark.is_stale(&self.result.version()) {
             return None;
         }
-        self.result.program.as_ref()?.place_of(mark)
+        self.result.judged.program.as_ref()?.place_of(mark)
     }
 
     /// The comments on a rubric item. With `""`, those that are on no item and at no line.
@@ -172,10 +173,11 @@ impl<'r> ResultView<'r> {
         let steps = [
             match result.final_points() {
                 Some(_) => None,
-                None => result.lateness.as_ref().map(Lateness::describe),
+                None => result.graded.lateness.as_ref().map(Lateness::describe),
             },
             result
-                .by_hand
+                .graded
+                .override_row
                 .as_ref()
                 .and_then(|by_hand| by_hand.describe(self.for_staff)),
         ];
@@ -184,20 +186,21 @@ impl<'r> ResultView<'r> {
             return Some(steps.join("; "));
         }
         // A result that the first release stored has only its adjustment.
-        let adjustment = result.adjustment.as_ref()?;
+        let adjustment = result.graded.adjustment.as_ref()?;
         Some(adjustment.reason.clone())
     }
 
     fn comment(&self) -> Option<&str> {
         self.result
-            .by_hand
+            .graded
+            .override_row
             .as_ref()
             .map(|by_hand| by_hand.comment.as_str())
             .filter(|comment| !comment.is_empty())
     }
 
     fn counted_attempt(&self) -> Option<String> {
-        let attempts = &self.result.attempts;
+        let attempts = &self.result.graded.attempts;
         let position = attempts.iter().position(|attempt| attempt.counts)?;
         Some(format!(
             "Attempt {} of {} counts.",
@@ -208,8 +211,8 @@ impl<'r> ResultView<'r> {
 
     fn status_line(&self) -> Option<&str> {
         match self.result.status {
-            _ if !self.for_staff => self.result.message.as_deref(),
-            Status::Missing if self.result.message.is_none() => {
+            _ if !self.for_staff => self.result.judged.message.as_deref(),
+            Status::Missing if self.result.judged.message.is_none() => {
                 Some("Nothing was handed in for this problem.")
             }
             _ if !self.shows_marks && self.result.open_marks().is_some() => None,

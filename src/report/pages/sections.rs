@@ -27,7 +27,7 @@ impl<'r> Section<'r> {
                 case,
                 tier: number,
                 for_staff,
-                program: result.program.as_ref(),
+                program: result.judged.program.as_ref(),
                 heading: "",
             };
             Self {
@@ -41,7 +41,8 @@ impl<'r> Section<'r> {
                 cases: cases.iter().map(view).collect(),
             }
         };
-        let samples = (!result.samples.is_empty()).then(|| section(None, &result.samples));
+        let samples =
+            (!result.judged.samples.is_empty()).then(|| section(None, &result.judged.samples));
         let tiers = result
             .tiers
             .iter()

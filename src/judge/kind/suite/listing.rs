@@ -182,14 +182,14 @@ impl<'a> Judge<'a> {
         if results[0].status == Status::Error {
             return Err(fault!(
                 "{}",
-                results[0].message.as_deref().unwrap_or_default()
+                results[0].judged.message.as_deref().unwrap_or_default()
             ));
         }
         let lost = results[0].cases().filter(|(_, case)| case.has_failed());
         let mut failures = lost
             .map(|(_, case)| failure(&case.name, case))
             .collect::<Result<Vec<_>>>()?;
-        failures.extend(results[0].compile_output.clone());
+        failures.extend(results[0].judged.compile_output.clone());
         if !failures.is_empty() {
             let how = match problem.tiers.iter().any(|tier| tier.sanitizes) {
                 true => {
