@@ -3,7 +3,7 @@
 use crate::{
     build::Build,
     error::{Result, usage},
-    grading::{Grading, Handed},
+    grading::{Grading, StudentWork},
     judge::{Entry, Judge, Prepared},
     model::{CaseResult, Difference, Person, Report, StudentResult, Verdict, case_label},
     problem::Case,
@@ -102,14 +102,17 @@ fn differences<'a>(
         .collect()
 }
 
-fn work_on(side: &Handed, problem: usize) -> Option<&Work> {
+fn work_on(side: &StudentWork, problem: usize) -> Option<&Work> {
     side.present()
         .find(|(own, _)| *own == problem)
         .map(|(_, work)| work)
 }
 
 /// The problems that both sides have work for, by their index.
-fn pairs<'s>(grading: &Grading, sides: &'s [Handed; 2]) -> Result<Vec<(usize, [&'s Work; 2])>> {
+fn pairs<'s>(
+    grading: &Grading,
+    sides: &'s [StudentWork; 2],
+) -> Result<Vec<(usize, [&'s Work; 2])>> {
     let [a, b] = sides.each_ref().map(|side| &side.student);
     let mut pairs = Vec::new();
     for (index, problem) in grading.problems.iter().enumerate() {
@@ -137,7 +140,7 @@ fn pairs<'s>(grading: &Grading, sides: &'s [Handed; 2]) -> Result<Vec<(usize, [&
 pub fn compare<'a>(
     grading: &'a Grading,
     judge: &Judge<'a>,
-    mut sides: [Handed; 2],
+    mut sides: [StudentWork; 2],
 ) -> Result<Report> {
     let prepared = grading.prepared();
     for side in &mut sides {

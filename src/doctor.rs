@@ -115,7 +115,7 @@ fn check_language(builder: &Builder, language: &Language) -> Check {
 
 impl Health {
     /// Runs all checks for the workspace at `root`.
-    pub fn of(root: &Path, launcher: &Path, confine: bool) -> Result<Self> {
+    pub fn check(root: &Path, launcher: &Path, confine: bool) -> Result<Self> {
         let (cache, languages) = (
             Cache::open(root)?,
             Languages::load(&root.join("languages"))?,

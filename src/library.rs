@@ -20,7 +20,7 @@ impl Workspace {
     /// Grades one hand-in (a file, a folder or an archive) on each problem that it has files for.
     /// `launcher` is the path of a `grader` binary of this version, which starts the runs.
     pub fn grade(&self, hand_in: &Path, launcher: &Path) -> Result<Report> {
-        let grading = Grading::new(self, Settings::of_library(launcher))?;
+        let grading = Grading::new(self, Settings::for_library(launcher))?;
         let reader = grading.reader()?;
         let handed = grading.require_work(&submission::read_one(&reader, hand_in)?, hand_in)?;
         grading.run(&grading.judge()?, &handed)
@@ -38,7 +38,7 @@ impl Workspace {
             ..BatchRequest::default()
         };
         open_course(&self.root, None)?.find(&request.flags.query())?;
-        match class::grade(&self.root, &request, Settings::of_library(launcher))? {
+        match class::grade(&self.root, &request, Settings::for_library(launcher))? {
             BatchOutcome::Published(published, _) if !published.report.partial => {
                 Ok(published.report)
             }

@@ -9,7 +9,7 @@ use crate::{
     Workspace,
     cache::replace_file,
     error::{Result, refuse_all, usage},
-    model::Told,
+    model::Messages,
     problem::{
         Loading, Problem,
         course_json::{self, ImportedTier},
@@ -32,7 +32,7 @@ fn new_tier_entries(
     problem: &Problem,
     manifest: &str,
     tiers: &[ImportedTier],
-    told: &mut Told,
+    told: &mut Messages,
 ) -> Result<String> {
     let declares_tiers = manifest
         .parse::<toml::Table>()
@@ -89,8 +89,8 @@ fn new_tier_entries(
 
 impl Request {
     /// Writes the cases, and adds any new tiers to `problem.toml`. It checks for conflicts before it writes anything.
-    pub fn import(self) -> Result<Told> {
-        let mut told = Told::default();
+    pub fn import(self) -> Result<Messages> {
+        let mut told = Messages::default();
         let loading = Loading {
             without_cases: true,
             ..Loading::default()

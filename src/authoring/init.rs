@@ -5,14 +5,14 @@ use std::{collections::BTreeMap, fs, path::Path};
 use crate::{
     cache::write_file,
     error::{AtPath, Result},
-    model::Told,
+    model::Messages,
     text::count,
     workspace::built_in_files,
 };
 
 /// Writes each built-in problem that has no folder yet, and overwrites nothing.
-pub fn write_built_in() -> Result<Told> {
-    let mut told = Told::default();
+pub fn write_built_in() -> Result<Messages> {
+    let mut told = Messages::default();
     let files = built_in_files()?;
     let mut problems: BTreeMap<&str, Vec<(&str, &[u8])>> = BTreeMap::new();
     for file in &files {

@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::{
     cache::write_file,
     error::{Result, usage},
-    model::Told,
+    model::Messages,
     problem::interface::is_identifier,
 };
 
@@ -80,8 +80,8 @@ fn camel_case(name: &str) -> String {
 }
 
 /// Writes a new problem to `problems/NAME`, which must not exist yet.
-pub fn write_problem(name: &str, kind: &Kind) -> Result<Told> {
-    let mut told = Told::default();
+pub fn write_problem(name: &str, kind: &Kind) -> Result<Messages> {
+    let mut told = Messages::default();
     if name.len() > 100
         || !name.starts_with(|c: char| c.is_alphanumeric())
         || !name

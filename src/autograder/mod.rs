@@ -23,7 +23,7 @@ use crate::{
     gradebook::open::open_course,
     grading::{Grading, Settings},
     judge::OVERHEAD_MIB,
-    model::{Points, Told, Visibility},
+    model::{Messages, Points, Visibility},
     problem::Problem,
     text,
 };
@@ -170,7 +170,7 @@ impl Archive {
 }
 
 /// Tells the TA what to set on Gradescope, and what the autograder leaves out.
-fn add_advice(problems: &[&Problem], assignment: &Assignment, messages: &mut Told) {
+fn add_advice(problems: &[&Problem], assignment: &Assignment, messages: &mut Messages) {
     let points: Points = problems
         .iter()
         .flat_map(|problem| &problem.tiers)
@@ -210,7 +210,7 @@ fn with_tests(workspace: &Workspace) -> Result<Vec<Problem>> {
     }
     let settings = Settings {
         runs_students: false,
-        ..Settings::of_library(Path::new(OWN_BINARY))
+        ..Settings::for_library(Path::new(OWN_BINARY))
     };
     Ok(Grading::new(workspace, settings)?.problems)
 }
@@ -234,7 +234,7 @@ fn runners_visibility(problem: &Problem) -> Option<String> {
 
 impl ZipRequest<'_> {
     /// Packs the grader, the scripts and the assignment's problems.
-    pub fn pack(self, messages: &mut Told) -> Result<Packed> {
+    pub fn pack(self, messages: &mut Messages) -> Result<Packed> {
         let course = open_course(self.root, self.out)?;
         let flags = Flags {
             assignment: self.assignment,

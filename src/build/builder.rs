@@ -77,7 +77,7 @@ fn broken_driver(language: &Language, target: &Target, words: &str) -> Option<St
     let first = words
         .lines()
         .find(|line| line.contains("rror") || line.contains("-->"))?;
-    let sources = StaffDriver::of(language, target.driver)?
+    let sources = StaffDriver::in_language(language, target.driver)?
         .sources
         .into_iter();
     sources

@@ -15,8 +15,8 @@ use crate::{
     languages::Language,
     model::{Limits, MIB, Source},
     sandbox::{
-        Bounds, CACHE_MOUNT, Command, Ending, MAX_THREADS, Place, Stop, Streams,
-        check_process_ceiling, is_system_path, without_own_folders,
+        CACHE_MOUNT, Command, Ending, MAX_THREADS, Place, RunLimits, Stop, Streams,
+        check_process_rlimit, is_system_path, without_own_folders,
     },
     text::{self, pattern},
 };
@@ -29,7 +29,7 @@ pub const COMPILE: Limits = Limits {
 };
 /// For all that a build writes.
 const DISK_MIB: u64 = 2048;
-const MOST_MESSAGE_BYTES: usize = 6000;
+const MAX_MESSAGE_BYTES: usize = 6000;
 
 /// What a compiler says when the machine failed it.
 const MACHINE_FAULTS: [&str; 7] = [
@@ -61,7 +61,7 @@ pub struct Setting<'a> {
     /// What it builds may hold the path of the folder that it was built in, and must find itself there in a run.
     pub is_relocated: bool,
     /// It builds a test framework for all hand-ins. That may take longer, and going over a limit is a fault.
-    pub is_framework: bool,
+    pub is_shared: bool,
     /// The folder of the student's data files, which code may include.
     pub data: Option<PathBuf>,
 }
@@ -74,7 +74,7 @@ impl Setting<'_> {
     }
 
     fn time_limit(&self) -> Duration {
-        COMPILE.time * if self.is_framework { 5 } else { 1 }
+        COMPILE.time * if self.is_shared { 5 } else { 1 }
     }
 
     /// It runs in an empty folder.
@@ -99,7 +99,7 @@ impl Setting<'_> {
             is_sanitized: false,
             is_traced: self.is_traced,
             has_pipes: false,
-            bounds: Bounds {
+            bounds: RunLimits {
                 time: Some(self.time_limit()),
                 memory_bytes: COMPILE.memory_mib * MIB,
                 stack_bytes: 64 * MIB,
@@ -189,11 +189,11 @@ impl Builder<'_> {
             RANDOM_NAME
                 .replace_all(log.trim_end(), "object.o")
                 .as_bytes(),
-            MOST_MESSAGE_BYTES,
+            MAX_MESSAGE_BYTES,
         );
         let over = |limit: String| {
             let words = format!("the compiler went over its limit of {limit}\n{words}");
-            match setting.is_framework {
+            match setting.is_shared {
                 true => Err(fault!("the test framework does not build here: {words}")),
                 false => Ok(Some(words.trim_end().to_owned())),
             }
@@ -220,18 +220,18 @@ impl Builder<'_> {
                 "the compiler started over {MAX_THREADS} processes and threads"
             )),
             _ if is_too_large => {
-                command.bounds.check_file_ceiling()?;
+                command.bounds.check_file_rlimit()?;
                 over(format!("{} MiB for a file", COMPILE.output_mib))
             }
-            _ if check_process_ceiling(&run.log).is_err() => {
-                check_process_ceiling(&run.log).map(|()| None)
+            _ if check_process_rlimit(&run.log).is_err() => {
+                check_process_rlimit(&run.log).map(|()| None)
             }
             // The linker blames whichever file lies last, which is ours.
             Ending::Exited(_) if OUT_OF_REACH.into_iter().any(says) => {
                 Ok(Some(TOO_MUCH_DATA.into()))
             }
             Ending::Exited(_) if !signs().any(says) => {
-                command.bounds.check_memory_ceiling()?;
+                command.bounds.check_memory_rlimit()?;
                 // Students read the words of a build that is not traced.
                 let remark = setting.is_traced.then(|| run.refusals.remark());
                 Ok(Some(words + &remark.unwrap_or_default()))

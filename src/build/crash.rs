@@ -114,7 +114,7 @@ impl Executable<'_> {
             );
         };
         let files = self.sources.iter().map(|file| (&*file.name, &*file.text));
-        let lack = Code::of(grammar, files).lack(interface, method, &method.to_string());
+        let lack = Code::parse(grammar, files).lack(interface, method, &method.to_string());
         Some(Hint::known_to_student(text::visible_line(lack)))
     }
 }

@@ -61,7 +61,7 @@ impl Builder<'_> {
     pub fn data_folder(&self, program: &Program) -> Result<Option<PathBuf>> {
         let fill = || {
             self.shared(
-                Key::of_this_build().with("data").with(program.data_key()),
+                Key::for_this_build().with("data").with(program.data_key()),
                 true,
                 |folder| {
                     fs::create_dir(folder.join(WORK)).writing(folder)?;

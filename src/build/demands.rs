@@ -133,11 +133,9 @@ impl Languages {
                 findings.push(format!("{file}: {finding}"));
             }
         }
-        let drivers = Vec::from_iter(
-            self.all()
-                .iter()
-                .filter_map(|language| Some((language, StaffDriver::of(language, &task.driver)?))),
-        );
+        let drivers = Vec::from_iter(self.all().iter().filter_map(|language| {
+            Some((language, StaffDriver::in_language(language, &task.driver)?))
+        }));
         let folder = problem.folder.join("driver");
         if drivers.is_empty() && !task.driver.is_empty() {
             findings.push(format!(

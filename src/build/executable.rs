@@ -12,7 +12,7 @@ use crate::{
     languages::Language,
     model::{Limits, MIB, Program, Source},
     problem::File,
-    sandbox::{Bounds, Command, Place, Streams, Transfer, is_system_path},
+    sandbox::{Command, Place, RunLimits, Streams, Transfer, is_system_path},
     text::pattern,
 };
 
@@ -179,7 +179,7 @@ impl Executable<'_> {
             is_traced: self.is_traced,
             is_sanitized: self.is_sanitized,
             has_pipes: false,
-            bounds: Bounds {
+            bounds: RunLimits {
                 time: Some(limits.time),
                 memory_bytes: self.memory_bound(limits),
                 // Room for a million frames. Only the part that is touched counts as memory.

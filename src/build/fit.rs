@@ -12,13 +12,13 @@ use crate::{
 pub struct Code(pub Vec<(String, Outline)>);
 
 impl Code {
-    pub fn of<'f>(
+    pub fn parse<'f>(
         grammar: &'static Grammar,
         files: impl Iterator<Item = (&'f str, &'f str)>,
     ) -> Self {
         Self(
             files
-                .map(|(name, text)| (name.to_owned(), Outline::of(grammar, text)))
+                .map(|(name, text)| (name.to_owned(), Outline::parse(grammar, text)))
                 .collect(),
         )
     }
@@ -116,7 +116,7 @@ impl Code {
 
     /// What was looked for, in the student's language, and what is there in its place.
     pub fn lack(&self, interface: &Interface, method: &Method, wanted: &str) -> String {
-        const MOST_LISTED: usize = 8;
+        const MAX_LISTED: usize = 8;
         let class = interface.class.as_deref();
         let is_in_place = |signature: &&Signature| {
             class.is_none_or(|class| signature.scopes.iter().any(|scope| scope == class))
@@ -141,7 +141,7 @@ impl Code {
                 .entry((&signature.name, signature.parameters.len()))
                 .or_insert(shorten(&signature.text, 200));
         }
-        let has = Vec::from_iter(shown.into_values().take(MOST_LISTED)).join(", ");
+        let has = Vec::from_iter(shown.into_values().take(MAX_LISTED)).join(", ");
         let lack = class.map_or("missing function: there is no".into(), |class| {
             format!("missing method: {class} has no")
         });

@@ -9,8 +9,8 @@ use super::{Builder, compile::Setting, stage::Staged, support::shared_key};
 use crate::{error::Result, languages::Language, problem::File, text::pattern};
 
 /// Each takes up to 125 MB of the cache.
-const MOST_OPENINGS: usize = 4;
-const MOST_HEADERS: usize = 30;
+const MAX_OPENINGS: usize = 4;
+const MAX_HEADERS: usize = 30;
 
 #[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -36,7 +36,7 @@ fn opening_of(source: &str) -> Opening {
         rest = &rest[found[0].len()..];
         Some(found[1].to_owned())
     });
-    headers.take(MOST_HEADERS).collect()
+    headers.take(MAX_HEADERS).collect()
 }
 
 impl Precompile {
@@ -82,7 +82,7 @@ pub fn choose(mut programs: Vec<&[Opening]>, fewest: impl Fn(&Opening) -> usize)
         programs.retain(|openings| !openings.contains(best));
         Some(best.clone())
     };
-    std::iter::from_fn(best).take(MOST_OPENINGS).collect()
+    std::iter::from_fn(best).take(MAX_OPENINGS).collect()
 }
 
 /// In a folder of these, the first of the headers stands for them all.

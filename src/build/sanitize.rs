@@ -43,7 +43,7 @@ pub const ENVIRONMENT: [&str; 2] = [
     "UBSAN_OPTIONS=print_stacktrace=1:disable_coredump=0",
 ];
 
-const MOST_PLACES: usize = 4;
+const MAX_PLACES: usize = 4;
 
 /// What the sanitizers cost comes on top.
 pub fn widened(limits: Limits) -> Limits {
@@ -123,18 +123,18 @@ impl Executable<'_> {
             .take_while(|line| !line.starts_with("SUMMARY"))
         {
             if line.starts_with("freed by") {
-                (lead, places) = ("freed at", MOST_PLACES - 1);
+                (lead, places) = ("freed at", MAX_PLACES - 1);
             } else if line.contains("allocated by")
                 || line.starts_with("Direct leak")
                 || line.starts_with("Indirect leak")
             {
-                (lead, places) = ("allocated at", MOST_PLACES - 1);
+                (lead, places) = ("allocated at", MAX_PLACES - 1);
             } else if line.contains("is located in stack") {
                 break;
-            } else if let Some(place) = self.first_place(line).filter(|_| places < MOST_PLACES) {
+            } else if let Some(place) = self.first_place(line).filter(|_| places < MAX_PLACES) {
                 let told = format!("\n{lead} {place}");
                 if !format!("{}\n", crash.words).contains(&format!("{told}\n"))
-                    && crash.words.lines().count() <= 2 * MOST_PLACES
+                    && crash.words.lines().count() <= 2 * MAX_PLACES
                 {
                     crash.words += &told;
                 }

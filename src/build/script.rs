@@ -43,7 +43,7 @@ impl<'a> Builder<'a> {
             flags: Vec::new(),
             is_traced: false,
             is_relocated: false,
-            is_framework: false,
+            is_shared: false,
             data: None,
         };
         let words = if files.iter().any(|file| file.name == "build") {

@@ -8,7 +8,7 @@ use super::Executable;
 use crate::sandbox::{Samples, without_own_folders};
 
 /// More than the samples can hold, and few enough for a command line.
-const MOST_ADDRESSES: usize = 2000;
+const MAX_ADDRESSES: usize = 2000;
 
 /// A line that exists, in one of [`Executable::sources`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -41,7 +41,7 @@ fn native_stacks(
     let samples =
         Vec::from_iter(samples.map(|line| Vec::from_iter(line.split(' ').filter_map(address))));
     let wanted = std::collections::BTreeSet::from_iter(samples.iter().flatten());
-    if !(1..=MOST_ADDRESSES).contains(&wanted.len()) {
+    if !(1..=MAX_ADDRESSES).contains(&wanted.len()) {
         return None;
     }
     // With -a, each address heads its own lines: one for each function that was inlined there.

@@ -23,7 +23,7 @@ pub struct StaffDriver<'d> {
 
 impl<'d> StaffDriver<'d> {
     /// `None` where it has no source in this language.
-    pub fn of(language: &'d Language, files: &[File]) -> Option<Self> {
+    pub fn in_language(language: &'d Language, files: &[File]) -> Option<Self> {
         let is_ours = |file: &&File| {
             language
                 .extensions

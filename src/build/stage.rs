@@ -76,7 +76,7 @@ impl Staging<'_> {
         let headers = self.staged.files.iter().filter(|(name, _)| is_header(name));
         let headers =
             headers.filter_map(|(name, bytes)| Some((name.as_str(), str::from_utf8(bytes).ok()?)));
-        Code::of(
+        Code::parse(
             grammar,
             self.sources
                 .iter()
@@ -202,7 +202,7 @@ pub fn stage(language: &Language, target: &Target, program: &Program) -> Result<
         })
         .collect();
     let (mut staged, own_files) = (Staged::default(), sources.len());
-    let driver = StaffDriver::of(language, target.driver);
+    let driver = StaffDriver::in_language(language, target.driver);
     let driver_files = driver.map_or(0, |driver| {
         driver.take_the_lead(target, &mut sources, &mut staged)
     });

@@ -99,7 +99,7 @@ impl<'a> Builder<'a> {
             flags: Vec::new(),
             is_traced: target.is_traced,
             is_relocated: false,
-            is_framework: false,
+            is_shared: false,
             data: None,
             toolchain,
         };

@@ -110,7 +110,7 @@ impl<'a> Target<'a> {
         }
     }
 
-    pub fn of(problem: &'a Problem) -> Self {
+    pub fn for_problem(problem: &'a Problem) -> Self {
         let mut target = Self {
             interface: problem.task.interface(),
             lib: &problem.task.lib,

@@ -230,7 +230,7 @@ impl Toolchain {
                 Variables::default().with("tmp", Place::Temporary.path()),
                 |variables, (name, value)| variables.with(name, value),
             ),
-            key: Key::of_this_build()
+            key: Key::for_this_build()
                 .with_debug(&(language, &facts, &loaded.files, stamps.collect::<Vec<_>>()))
                 .finish(),
             library_path: library_path

@@ -10,7 +10,7 @@ use std::{
 
 use tempfile::TempDir;
 
-use super::{BUILDS, Key, SCRATCH, bound};
+use super::{BUILDS, Key, SCRATCH, eviction};
 use crate::error::{AtPath, Result};
 
 /// An area that this grader has open. Dropping it removes this grader's scratch folder.
@@ -31,7 +31,7 @@ fn host() -> String {
 /// Whether a scratch folder's grader was killed. Locks may not reach across a shared file system, so another machine's
 /// folder is judged by its age alone.
 fn is_abandoned(scratch: &fs::DirEntry) -> bool {
-    let is_older = |seconds| bound::age(&scratch.path()) > Duration::from_secs(seconds);
+    let is_older = |seconds| eviction::age(&scratch.path()) > Duration::from_secs(seconds);
     match scratch.file_name().to_string_lossy().starts_with(&host()) {
         // An older grader does not hold the area while it makes and locks its folder.
         true => {
@@ -48,7 +48,7 @@ pub fn scratch_folders(root: &Path) -> [Vec<PathBuf>; 2] {
         .flatten()
         .flatten();
     let (abandoned, live): (Vec<_>, Vec<_>) = entries
-        .filter(bound::is_cache_entry)
+        .filter(eviction::is_cache_entry)
         .partition(is_abandoned);
     [abandoned, live].map(|entries| entries.iter().map(fs::DirEntry::path).collect())
 }
@@ -60,13 +60,13 @@ impl Area {
             fs::create_dir_all(root.join(folder)).writing(root)?;
         }
         let root = root.canonicalize().writing(root)?;
-        let _alone = bound::lock(&root);
+        let _alone = eviction::lock(&root);
         let [abandoned, live] = scratch_folders(&root);
         abandoned
             .iter()
             .for_each(|folder| drop(fs::remove_dir_all(folder)));
         if live.is_empty() {
-            bound::trim(&root)?;
+            eviction::trim(&root)?;
         }
         let scratch = TempDir::with_prefix_in(host(), root.join(SCRATCH)).writing(&root)?;
         let lock = File::open(scratch.path()).writing(&root)?;

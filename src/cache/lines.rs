@@ -10,7 +10,7 @@ use std::{
 
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::bound;
+use super::eviction;
 
 fn checksum(line: &[u8]) -> String {
     blake3::hash(line).to_hex()[..8].to_owned()
@@ -18,7 +18,7 @@ fn checksum(line: &[u8]) -> String {
 
 /// Reads all values in the file. A damaged line is skipped, and so counts as a cache miss.
 pub fn read<T: DeserializeOwned>(path: &Path) -> Vec<T> {
-    bound::mark_used(path);
+    eviction::mark_used(path);
     let bytes = fs::read(path).unwrap_or_default();
     bytes
         .split(|&byte| byte == b'\n')

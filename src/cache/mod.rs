@@ -4,7 +4,7 @@
 //! append. The cache does not know what its entries mean; callers describe them with a [`Key`].
 
 mod area;
-pub mod bound;
+pub mod eviction;
 mod lines;
 
 use std::{
@@ -40,7 +40,7 @@ pub struct Key(blake3::Hasher);
 
 impl Key {
     /// Starts a key from the grader's own build id, since a change to the grader can change any result.
-    pub fn of_this_build() -> Self {
+    pub fn for_this_build() -> Self {
         Self::default().with(env!("GRADER_BUILD"))
     }
 
@@ -147,7 +147,7 @@ impl Cache {
     }
 
     /// Makes the system-wide area, which only root may list and anyone may pass through, and returns its path.
-    pub fn machines_area() -> Result<PathBuf> {
+    pub fn system_area() -> Result<PathBuf> {
         let root = Path::new(SYSTEM_AREA);
         for folder in [root.to_owned(), root.join(BUILDS), root.join(SCRATCH)] {
             fs::create_dir_all(&folder)
@@ -160,8 +160,8 @@ impl Cache {
     }
 
     /// Puts builds and scratch folders in the system-wide area from now on.
-    pub fn move_to_machines_area(&self) -> Result<()> {
-        let area = Area::open(&Self::machines_area()?)?;
+    pub fn move_to_system_area(&self) -> Result<()> {
+        let area = Area::open(&Self::system_area()?)?;
         fs::set_permissions(area.scratch(), Permissions::from_mode(TRAVERSE_ONLY_MODE))
             .writing(&area.root)?;
         self.system_area.get_or_init(|| area);
@@ -214,7 +214,7 @@ impl Cache {
         let folder = self.build_path(key);
         if lasting && folder.symlink_metadata().is_ok() {
             if is_intact(&folder) {
-                bound::mark_used(&folder);
+                eviction::mark_used(&folder);
                 return Ok(folder);
             }
             let _ = fs::rename(&folder, self.temporary()?.path().join("damaged"));

@@ -205,7 +205,7 @@ fn matches(expected: &[u8], actual: &[u8]) -> Option<(String, String)> {
 
 impl Loose {
     /// Checks an output. Returns `None` if it is right, and otherwise a one-sentence message and a diff.
-    pub fn objection(self, expected: &[u8], actual: &[u8]) -> Option<(String, String)> {
+    pub fn rejection(self, expected: &[u8], actual: &[u8]) -> Option<(String, String)> {
         match self {
             Self::Unordered => unordered(expected, actual),
             Self::Contains => contains(expected, actual),

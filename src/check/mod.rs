@@ -93,9 +93,9 @@ impl Rule {
     }
 
     /// Checks an output. Returns `None` if it is right, and otherwise a one-sentence message and a diff.
-    pub fn objection(&self, expected: &[u8], actual: &[u8]) -> Option<(String, String)> {
+    pub fn rejection(&self, expected: &[u8], actual: &[u8]) -> Option<(String, String)> {
         if let Self::Loose(loose) = self {
-            return loose.objection(expected, actual);
+            return loose.rejection(expected, actual);
         }
         let counts_spaces = matches!(
             self,
@@ -124,7 +124,7 @@ impl Rule {
         };
         let is_unordered = *self == Self::Loose(Loose::Unordered) && form == Form::Sequence;
         if form != Form::Printed && !is_unordered {
-            return values::read_the_same(wanted, given, tolerance);
+            return values::texts_are_same(wanted, given, tolerance);
         }
         let Some((mut wanted, mut given)) = values::parse(wanted).zip(values::parse(given)) else {
             return false;
@@ -132,7 +132,7 @@ impl Rule {
         match (&mut wanted, &mut given) {
             (Value::String(wanted), Value::String(given)) if form == Form::Printed => {
                 return self
-                    .objection(wanted.as_bytes(), given.as_bytes())
+                    .rejection(wanted.as_bytes(), given.as_bytes())
                     .is_none();
             }
             (Value::Array(wanted), Value::Array(given)) if is_unordered => {

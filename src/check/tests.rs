@@ -108,7 +108,7 @@ fn loose_checkers_leave_free_what_they_promise_and_no_more() {
     ] {
         let accepts = |output: &&str| {
             loose
-                .objection(answer.as_bytes(), output.as_bytes())
+                .rejection(answer.as_bytes(), output.as_bytes())
                 .is_none()
         };
         assert_eq!(
@@ -123,7 +123,7 @@ fn loose_checkers_leave_free_what_they_promise_and_no_more() {
         );
     }
     let text = b"f(x) = [1+2]*3? $\n";
-    assert_eq!(Regex.objection(&super::loose::escaped(text), text), None);
+    assert_eq!(Regex.rejection(&super::loose::escaped(text), text), None);
     assert!(
         super::loose::pattern(b"f(x")
             .unwrap_err()

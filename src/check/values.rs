@@ -60,7 +60,7 @@ pub fn is_json(text: &str) -> bool {
 }
 
 /// How many levels of arrays may be taken item by item. Each level costs a pass over the text.
-pub const MOST_SPLITS: usize = 32;
+pub const MAX_SPLITS: usize = 32;
 
 /// Whether a value is long enough to be taken item by item. Unit tests use a tiny threshold, to exercise that path.
 pub fn is_long(text: &str) -> bool {
@@ -111,7 +111,7 @@ pub fn order(a: &Value, b: &Value) -> Ordering {
 }
 
 /// As [`are_same`], for values that are still JSON text. Malformed text equals nothing.
-pub fn read_the_same(wanted: &[u8], given: &[u8], tolerance: Tolerance) -> bool {
+pub fn texts_are_same(wanted: &[u8], given: &[u8], tolerance: Tolerance) -> bool {
     fn within(splits: usize, wanted: &str, given: &str, tolerance: Tolerance) -> bool {
         let may_split = splits > 0 && (is_long(wanted) || is_long(given));
         match (items(wanted), items(given)) {
@@ -136,7 +136,7 @@ pub fn read_the_same(wanted: &[u8], given: &[u8], tolerance: Tolerance) -> bool 
     });
     wanted
         .zip(given)
-        .is_some_and(|(wanted, given)| within(MOST_SPLITS, wanted, given, tolerance))
+        .is_some_and(|(wanted, given)| within(MAX_SPLITS, wanted, given, tolerance))
 }
 
 /// Whether two values are equal. The tolerance applies to doubles alone, so whole numbers and text must be exact.

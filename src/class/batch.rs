@@ -56,7 +56,7 @@ fn as_shard(
     request: &BatchRequest,
     grading: &Grading,
 ) {
-    let key = Key::of_this_build().with_debug(&(
+    let key = Key::for_this_build().with_debug(&(
         grading.shard_settings(),
         request.explain.is_some(),
         &report.assignment,

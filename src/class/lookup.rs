@@ -12,7 +12,7 @@ use crate::{
         inputs,
         open::{AssignmentGrades, open_course},
     },
-    grading::{Grading, Handed},
+    grading::{Grading, StudentWork},
     judge::Judge,
     model::{Report, Status, StudentResult},
     roster::StudentIndex,
@@ -154,7 +154,7 @@ impl WorkFinder {
         reader: &Reader,
         class: &Report,
         results: &[StudentResult],
-    ) -> Result<Handed> {
+    ) -> Result<StudentWork> {
         let mut works = Vec::new();
         for (index, problem) in grading.problems.iter().enumerate() {
             let result = results.iter().find(|result| result.problem == problem.name);
@@ -165,7 +165,7 @@ impl WorkFinder {
         if self.grades.gradebook_with(class).has_other_hand_ins() {
             grading.warn(format!("the hand-ins have changed since the last batch; this is {}'s work as it was graded then", results[0].student));
         }
-        Ok(Handed {
+        Ok(StudentWork {
             student: results[0].student.clone(),
             works,
             standing: results.to_vec(),
@@ -173,7 +173,7 @@ impl WorkFinder {
     }
 
     /// The work of the student with this id: from the standing grades if they are there, or else from the downloads.
-    fn student(&self, grading: &Grading, reader: &Reader, id: &str) -> Result<Handed> {
+    fn student(&self, grading: &Grading, reader: &Reader, id: &str) -> Result<StudentWork> {
         let mut suggestion = "there is no batch yet".to_owned();
         if let Some(class) = &self.grades.class {
             match results_of(class, id)? {
@@ -196,7 +196,7 @@ impl WorkFinder {
         judge: &Judge,
         reader: &Reader,
         word: &Path,
-    ) -> Result<Handed> {
+    ) -> Result<StudentWork> {
         let mut handed = if word.exists() || word.components().count() > 1 {
             grading.require_work(&submission::read_one(reader, word)?, word)?
         } else if word == Path::new(REFERENCE) {

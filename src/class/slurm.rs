@@ -23,7 +23,7 @@ use crate::{
 };
 
 /// How often a shard is submitted before it counts as failed.
-const MOST_SUBMISSIONS: usize = 3;
+const MAX_SUBMISSIONS: usize = 3;
 const FILE_INTERVAL: Duration = Duration::from_millis(200);
 /// How often Slurm is asked about the job. It is long, since a whole university shares the controller.
 const QUEUE_INTERVAL: Duration = Duration::from_secs(5);
@@ -256,7 +256,7 @@ impl JobArray<'_> {
         let log = self.folder.join(format!("{index}.log"));
         let end = text::excerpt(&fs::read(&log).unwrap_or_default(), 1000);
         fault!(
-            "shard {index} did not finish in {MOST_SUBMISSIONS} tries; the same command submits only what is unfinished\n{}:\n{end}",
+            "shard {index} did not finish in {MAX_SUBMISSIONS} tries; the same command submits only what is unfinished\n{}:\n{end}",
             log.display()
         )
     }
@@ -307,7 +307,7 @@ pub fn grade(
         )
     });
 
-    for _ in 0..MOST_SUBMISSIONS {
+    for _ in 0..MAX_SUBMISSIONS {
         let unfinished = array.unfinished();
         if !unfinished.is_empty() {
             let job = array.submit(&unfinished, &options)?;

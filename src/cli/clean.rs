@@ -6,7 +6,7 @@ use clap::Args;
 use indicatif::HumanBytes;
 
 use super::Outcome;
-use crate::{cache::bound, error::Result, text::count, ui};
+use crate::{cache::eviction, error::Result, text::count, ui};
 
 /// Empty the cache, and say what that frees
 #[derive(Args)]
@@ -18,7 +18,7 @@ pub struct Clean {}
 
 impl Clean {
     pub fn execute(self) -> Result<Outcome> {
-        for freed in bound::clean(Path::new(""))? {
+        for freed in eviction::clean(Path::new(""))? {
             ui::say(format!(
                 "Freed {} in {}: {}, and the results of {}.",
                 HumanBytes(freed.bytes),

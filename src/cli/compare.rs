@@ -5,7 +5,7 @@ use std::path::Path;
 use clap::Args;
 
 use super::{Outcome, options::SharedOptions};
-use crate::{compare, error::Result, gradebook::questions, grading::Handed, text, ui};
+use crate::{compare, error::Result, gradebook::questions, grading::StudentWork, text, ui};
 
 /// Show where two students, programs or folders of outputs differ
 #[derive(Args)]
@@ -43,7 +43,7 @@ impl Compare {
         let side = |word: &str| {
             scope
                 .find(&grading, &judge, &reader, Path::new(word))
-                .map(|handed| Handed {
+                .map(|handed| StudentWork {
                     student: text::visible_line(word),
                     ..handed
                 })

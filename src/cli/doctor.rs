@@ -67,7 +67,7 @@ fn features(health: &Health) -> String {
 
 impl Doctor {
     pub fn execute(self) -> Result<Outcome> {
-        let health = Health::of(Path::new(""), Path::new(LAUNCHER), !self.no_sandbox)?;
+        let health = Health::check(Path::new(""), Path::new(LAUNCHER), !self.no_sandbox)?;
         options::print(self.json, &health, || {
             let mut lines = vec![format!("Isolation: {}", health.isolation)];
             lines.extend(health.is_open.then(|| {

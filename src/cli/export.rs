@@ -87,7 +87,7 @@ impl Export {
             problems: self.problems,
             out: self.out,
         };
-        ui::told(&request.write()?);
+        ui::print_messages(&request.write()?);
         Ok(Outcome::Done)
     }
 }

@@ -28,7 +28,7 @@ pub struct Handout {
 
 impl Handout {
     pub fn execute(self) -> Result<Outcome> {
-        ui::told(&handout::write(&handout::Request {
+        ui::print_messages(&handout::write(&handout::Request {
             problem: self.name,
             language: self.language,
             out: self.out,

@@ -34,7 +34,7 @@ impl Import {
             tier: self.tier,
             force: self.force,
         };
-        ui::told(&request.import()?);
+        ui::print_messages(&request.import()?);
         Ok(Outcome::Done)
     }
 }

@@ -12,7 +12,7 @@ pub struct Init {}
 
 impl Init {
     pub fn execute(self) -> Result<Outcome> {
-        ui::told(&write_built_in()?);
+        ui::print_messages(&write_built_in()?);
         Ok(Outcome::Done)
     }
 }

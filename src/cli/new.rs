@@ -54,7 +54,7 @@ impl New {
         let kind = flagged
             .into_iter()
             .find_map(|(is_given, kind)| is_given.then_some(kind));
-        ui::told(&write_problem(
+        ui::print_messages(&write_problem(
             name,
             &kind
                 .or(self.class.map(Kind::Class))

@@ -64,7 +64,7 @@ impl Review {
             out: self.out,
             settings: Box::new(move || shared.settings(true)),
         };
-        ui::told(&review::serve(request, ui::told)?);
+        ui::print_messages(&review::serve(request, ui::print_messages)?);
         Ok(Outcome::Done)
     }
 }

@@ -19,7 +19,7 @@ use crate::{
 
 pub const FORMAT: u32 = 1;
 const MAX_BYTES: u64 = 1 << 20;
-const MOST_GRACE_MINUTES: u32 = 7 * 24 * 60;
+const MAX_GRACE_MINUTES: u32 = 7 * 24 * 60;
 /// The keys whose lines are remembered, because later messages point to them.
 const KEYS_WITH_PLACES: [&str; 9] = [
     "required_files",
@@ -217,9 +217,9 @@ fn assignment(name: &str, mut table: Section, course: &Course) -> Assignment {
     let minutes = |text: &str| {
         text.parse()
             .ok()
-            .filter(|&minutes| minutes <= MOST_GRACE_MINUTES)
+            .filter(|&minutes| minutes <= MAX_GRACE_MINUTES)
             .ok_or(format!(
-                "write a whole number from 0 to {MOST_GRACE_MINUTES}"
+                "write a whole number from 0 to {MAX_GRACE_MINUTES}"
             ))
     };
     let late = LateRules {

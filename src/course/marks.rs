@@ -24,7 +24,7 @@ pub const FILE: &[&str] = &["file"];
 pub const LINE: &[&str] = &["line"];
 pub const VERSION: &[&str] = &["version"];
 pub const OUT_OF: &[&str] = &["out_of", "outof"];
-const MOST_COMMENT_CHARS: usize = 10_000;
+const MAX_COMMENT_CHARS: usize = 10_000;
 
 /// The rows of all the marks files.
 #[derive(Debug, Default)]
@@ -158,9 +158,9 @@ fn mark_in(
     });
     let out_of = points.and(filled(columns.out_of)).map(maximum_in);
     let comment = comment_in(row, columns.comment);
-    if comment.chars().count() > MOST_COMMENT_CHARS {
+    if comment.chars().count() > MAX_COMMENT_CHARS {
         return Err(format!(
-            "a comment may have {MOST_COMMENT_CHARS} characters at most; make it two"
+            "a comment may have {MAX_COMMENT_CHARS} characters at most; make it two"
         ));
     }
     Ok(Mark {

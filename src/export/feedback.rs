@@ -14,7 +14,7 @@ use super::{ClassExport, OutputFiles, Producer, mail};
 use crate::{
     error::{Result, fault, usage},
     gradebook::questions,
-    model::{StudentResult, Told},
+    model::{Messages, StudentResult},
     platforms::{self, Platform, formats::FeedbackFormat, shared_name},
     report::pages::Feedback,
     text,
@@ -153,7 +153,7 @@ impl FeedbackRoute {
         &self,
         class: &ClassExport,
         students: &[&[StudentResult]],
-        messages: &mut Told,
+        messages: &mut Messages,
     ) -> Result<Vec<u8>> {
         let mut by_address = self.addresses(class);
         let unplaced = by_address.remove(&None).unwrap_or_default();
@@ -235,7 +235,7 @@ impl FeedbackRoute {
 /// The students who have a score on every problem. A page goes out only with scores that a gradebook would take.
 fn settled_students<'c>(
     class: &'c ClassExport,
-    messages: &mut Told,
+    messages: &mut Messages,
 ) -> Result<Vec<&'c [StudentResult]>> {
     let is_settled = |result: &StudentResult| result.score.is_some();
     let (ready, held): (Vec<_>, Vec<_>) = class
@@ -258,7 +258,7 @@ fn settled_students<'c>(
     Ok(ready)
 }
 
-fn hand_back(class: &ClassExport, messages: &mut Told) -> Result<OutputFiles> {
+fn hand_back(class: &ClassExport, messages: &mut Messages) -> Result<OutputFiles> {
     if let Some(change) = class.gradebook().changed_comments()? {
         return Err(usage!("{change}"));
     }

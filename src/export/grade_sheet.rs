@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     error::{Result, fault, usage},
-    model::{ProblemInfo, QuestionKind, Status, StudentResult, Told},
+    model::{Messages, ProblemInfo, QuestionKind, Status, StudentResult},
     platforms::{
         Platform,
         formats::{GradeColumns, GradebookFormat, number},
@@ -152,7 +152,7 @@ impl ColumnChanges {
         grade_sheet: &GradeSheet,
         heading: &str,
         target: &TargetColumn,
-        messages: &mut Told,
+        messages: &mut Messages,
     ) {
         let (scores, replaced) = (text::count(self.scores, "score"), self.replaced.len());
         messages.lines.extend(self.filled);
@@ -191,7 +191,7 @@ fn fill_column(
     roster: &Roster,
     target: &TargetColumn,
     rows: &mut [Row],
-    messages: &mut Told,
+    messages: &mut Messages,
 ) -> Result<()> {
     let sheet = &roster.sheet;
     let (factor, decimal_mark) = (target.factor(class, sheet)?, decimal_mark(sheet, target));
@@ -350,7 +350,11 @@ fn read_sheet(class: &ClassExport, grade_sheet: &GradeSheet) -> Result<Roster> {
 }
 
 /// The content of the filled sheet.
-pub fn fill(class: &ClassExport, grade_sheet: &GradeSheet, messages: &mut Told) -> Result<Vec<u8>> {
+pub fn fill(
+    class: &ClassExport,
+    grade_sheet: &GradeSheet,
+    messages: &mut Messages,
+) -> Result<Vec<u8>> {
     let roster = read_sheet(class, grade_sheet)?;
     let (sheet, problems) = (
         &roster.sheet,

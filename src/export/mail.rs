@@ -7,7 +7,7 @@ use mail_builder::{MessageBuilder, headers::raw::Raw};
 use super::{ClassExport, OutputFiles};
 use crate::{
     error::{AtPath, Result},
-    model::{StudentResult, Told},
+    model::{Messages, StudentResult},
     report::pages::{Feedback, feedback_name, shown},
     text,
 };
@@ -74,7 +74,7 @@ fn draft(class: &ClassExport, results: &[StudentResult]) -> std::io::Result<Vec<
 pub fn drafts(
     class: &ClassExport,
     students: &[&[StudentResult]],
-    messages: &mut Told,
+    messages: &mut Messages,
 ) -> Result<OutputFiles> {
     let mut files = Vec::new();
     for results in students {

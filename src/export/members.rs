@@ -3,7 +3,7 @@
 use super::{ClassExport, columns::TargetColumn};
 use crate::{
     error::{Result, usage},
-    model::{IdKind, Status, StudentResult, Told},
+    model::{IdKind, Messages, Status, StudentResult},
     roster::Roster,
 };
 
@@ -13,7 +13,7 @@ pub fn results_by_member<'c>(
     class: &'c ClassExport,
     roster: &Roster,
     target: &TargetColumn,
-    messages: &mut Told,
+    messages: &mut Messages,
 ) -> Result<Vec<Vec<&'c StudentResult>>> {
     let refuse = |cause: String| {
         Err(usage!(

@@ -23,7 +23,7 @@ use crate::{
     course::AssignmentQuery,
     error::{Result, usage},
     gradebook::open::AssignmentGrades,
-    model::{Told, Visibility},
+    model::{Messages, Visibility},
     platforms::{
         self,
         formats::{RunFormat, ScoredRun},
@@ -98,13 +98,13 @@ enum Producer {
     /// A platform's own sheet, filled in with the class's grades.
     GradeSheet(grade_sheet::GradeSheet),
     /// One file, from the class's grades.
-    FromClass(fn(&ClassExport, &mut Told) -> Result<Vec<u8>>),
+    FromClass(fn(&ClassExport, &mut Messages) -> Result<Vec<u8>>),
     /// Any number of files, from the class's grades.
-    SeveralFromClass(fn(&ClassExport, &mut Told) -> Result<OutputFiles>),
+    SeveralFromClass(fn(&ClassExport, &mut Messages) -> Result<OutputFiles>),
     /// One file, from the last `grader run`.
     FromRun(&'static RunFormat),
     /// One file, from the problems alone.
-    FromProblems(fn(&ExportRequest, &mut Told) -> Result<Packed>),
+    FromProblems(fn(&ExportRequest, &mut Messages) -> Result<Packed>),
 }
 
 /// The files that an export adds and removes, by their names in the reports folder.
@@ -161,8 +161,8 @@ impl ExportRequest {
     /// Opens the class's grades and runs `produce` on them. Returns the reports folder too.
     fn of_class(
         &self,
-        messages: &mut Told,
-        produce: impl FnOnce(&ClassExport, &mut Told) -> Result<OutputFiles>,
+        messages: &mut Messages,
+        produce: impl FnOnce(&ClassExport, &mut Messages) -> Result<OutputFiles>,
     ) -> Result<(PathBuf, OutputFiles)> {
         let wanted = AssignmentQuery {
             name: self.assignment.as_deref(),
@@ -178,7 +178,7 @@ impl ExportRequest {
     }
 
     /// Makes the export, writes all its files in one commit, and returns what there is to tell the TA.
-    pub fn write(&self) -> Result<Told> {
+    pub fn write(&self) -> Result<Messages> {
         let autograder = gradescope_autograder::FORMAT.name;
         let own_options = [
             ("--to", self.to.is_some(), feedback::FORMAT.name),
@@ -193,7 +193,7 @@ impl ExportRequest {
                 "{option} is for `grader export {format}`; leave it out"
             ));
         }
-        let mut messages = Told::default();
+        let mut messages = Messages::default();
         let one = |bytes| OutputFiles::one(self.format.file, bytes);
         let (folder, written) = match self.format.produce {
             Producer::GradeSheet(sheet) => self.of_class(&mut messages, |class, messages| {

@@ -46,7 +46,7 @@ pub struct Grading<'w> {
 }
 
 /// One student's work, sorted by problem.
-pub struct Handed {
+pub struct StudentWork {
     pub student: String,
     /// The work for each problem, in the order of [`Grading::problems`].
     pub works: Vec<Work>,
@@ -54,7 +54,7 @@ pub struct Handed {
     pub standing: Vec<StudentResult>,
 }
 
-impl Handed {
+impl StudentWork {
     /// The works that are plainly for a problem, each with that problem's index.
     pub fn present(&self) -> impl Iterator<Item = (usize, &Work)> {
         self.works
@@ -66,7 +66,7 @@ impl Handed {
 
 impl Settings {
     /// The settings for a caller of the library, who gets the cache and no progress display.
-    pub fn of_library(launcher: &Path) -> Self {
+    pub fn for_library(launcher: &Path) -> Self {
         Self {
             options: Options {
                 use_cache: true,
@@ -82,7 +82,7 @@ impl Settings {
 }
 
 /// A selector for all of a workspace's problems, for commands that choose files and run nothing.
-pub fn selector_of(workspace: &Workspace) -> Selector<'_> {
+pub fn selector_for(workspace: &Workspace) -> Selector<'_> {
     Selector {
         given: submission::Given::default(),
         languages: &workspace.languages,
@@ -253,13 +253,13 @@ impl<'w> Grading<'w> {
         Selector {
             selected: &self.problems,
             accept_outputs: self.settings.accept_outputs,
-            ..selector_of(self.workspace)
+            ..selector_for(self.workspace)
         }
     }
 
     /// Chooses the hand-in's files for each problem.
-    pub fn select_work(&self, hand_in: &HandIn) -> Handed {
-        Handed {
+    pub fn select_work(&self, hand_in: &HandIn) -> StudentWork {
+        StudentWork {
             student: hand_in.id.clone(),
             works: self.selector().select(hand_in),
             standing: Vec::new(),
@@ -267,12 +267,12 @@ impl<'w> Grading<'w> {
     }
 
     /// The reference solutions, as if one student had handed them in.
-    pub fn reference_work(&self, judge: &Judge) -> Result<Handed> {
+    pub fn reference_work(&self, judge: &Judge) -> Result<StudentWork> {
         let works = self
             .problems
             .iter()
             .map(|problem| judge.reference_program(problem).map(Work::Program));
-        Ok(Handed {
+        Ok(StudentWork {
             student: "reference".into(),
             works: works.collect::<Result<_>>()?,
             standing: Vec::new(),
@@ -280,14 +280,14 @@ impl<'w> Grading<'w> {
     }
 
     /// As [`Self::handed`], but refuses a hand-in that has nothing to grade.
-    pub fn require_work(&self, hand_in: &HandIn, path: &Path) -> Result<Handed> {
+    pub fn require_work(&self, hand_in: &HandIn, path: &Path) -> Result<StudentWork> {
         let handed = self.select_work(hand_in);
         self.refuse_empty(&handed, &path.display().to_string())
             .map(|()| handed)
     }
 
     /// Fails if the work has nothing to grade. `name` is what the message calls it.
-    pub fn refuse_empty(&self, handed: &Handed, name: &str) -> Result<()> {
+    pub fn refuse_empty(&self, handed: &StudentWork, name: &str) -> Result<()> {
         if handed.present().next().is_some() {
             return Ok(());
         }
@@ -336,7 +336,7 @@ impl<'w> Grading<'w> {
 
     /// Grades one student's work. A problem for which there is no file is left out. One that some file might be for
     /// gets no score, as in a batch.
-    pub fn run<'a>(&'a self, judge: &Judge<'a>, handed: &Handed) -> Result<Report> {
+    pub fn run<'a>(&'a self, judge: &Judge<'a>, handed: &StudentWork) -> Result<Report> {
         self.refuse_empty(handed, &handed.student)?;
         let prepared = self.prepared();
         let works = || {

@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, fs, path::Path};
 use crate::{
     cache::replace_file,
     error::{Result, refuse_all, usage},
-    model::Told,
+    model::Messages,
     problem::File,
     text::listed,
 };
@@ -41,7 +41,7 @@ fn others_in(out: &Path, files: &[File]) -> Vec<String> {
         .collect()
 }
 
-pub fn write(out: &Path, files: &[File], may_replace: bool, told: &mut Told) -> Result<()> {
+pub fn write(out: &Path, files: &[File], may_replace: bool, told: &mut Messages) -> Result<()> {
     check_names(files)?;
     let is_there = |path: &Path| path.symlink_metadata().is_ok();
     let differs = |file: &&File| {

@@ -26,7 +26,7 @@ use std::path::{Path, PathBuf};
 use crate::{
     Workspace,
     error::Result,
-    model::{MIB, Source, Told},
+    model::{MIB, Messages, Source},
     problem::{File, Loading},
     text::{count, listed},
 };
@@ -101,7 +101,7 @@ fn starter_data(subject: &Subject, own: &[Source]) -> Result<Vec<File>> {
 fn contents(
     subject: &Subject,
     tests: &SampleFiles,
-    told: &mut Told,
+    told: &mut Messages,
 ) -> Result<(Vec<File>, Vec<String>)> {
     let (problem, own) = (subject.problem, starter::own_files(subject, told)?);
     let (runner, left_out) = match subject.sample_tests() {
@@ -150,10 +150,10 @@ fn contents(
     Ok((files, instructions.commands))
 }
 
-pub fn write(request: &Request) -> Result<Told> {
+pub fn write(request: &Request) -> Result<Messages> {
     let names = std::slice::from_ref(&request.problem);
     let select = || Workspace::select(Path::new(""), names, &Loading::default());
-    let (workspace, mut told) = (select()?, Told::default());
+    let (workspace, mut told) = (select()?, Messages::default());
     let (mut problem, languages) = (&workspace.problems[0], &workspace.languages);
     let (language, check) = refusal::choose_language(problem, languages, &request.language)?;
     let listed_problem;

@@ -32,7 +32,8 @@ fn language_obstacle(
             "its tests are for {}, and those cannot be handed out in {name}; choose their language, or give students your sample tests yourself",
             suite.framework.name()
         )
-    } else if !task.driver.is_empty() && StaffDriver::of(language, &task.driver).is_none() {
+    } else if !task.driver.is_empty() && StaffDriver::in_language(language, &task.driver).is_none()
+    {
         format!("its driver/ has no source in {name}; add one, or choose another language")
     } else if language
         .calls()

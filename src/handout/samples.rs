@@ -4,7 +4,7 @@
 use super::{Subject, Table, expectations, file, refusal, under};
 use crate::{
     error::Result,
-    model::Told,
+    model::Messages,
     problem::{Case, Exit, File, Problem},
     text,
 };
@@ -49,7 +49,7 @@ fn from_case(case: &Case, expectations: &[Table]) -> Result<Table> {
 }
 
 /// The samples that a check can judge as the grader does, and the names of the others.
-pub fn from_cases(subject: &Subject, told: &mut Told) -> Result<(Vec<Table>, Vec<String>)> {
+pub fn from_cases(subject: &Subject, told: &mut Messages) -> Result<(Vec<Table>, Vec<String>)> {
     let (cases, mut samples, mut left_out) = (&subject.problem.samples, Vec::new(), Vec::new());
     for case in cases {
         let name = sample_name(case);

@@ -7,7 +7,7 @@ use crate::{
     error::Result,
     file_name::{base_name, stem},
     languages::starter,
-    model::{Source, Told},
+    model::{Messages, Source},
     problem::{
         File,
         interface::{Wanted, spellings},
@@ -38,7 +38,7 @@ fn required_names(subject: &Subject) -> Vec<String> {
     if let Some(suite) = problem.task.suite() {
         return code_names(&suite.expected);
     }
-    let Some(driver) = StaffDriver::of(language, &subject.staff_driver) else {
+    let Some(driver) = StaffDriver::in_language(language, &subject.staff_driver) else {
         return Vec::new();
     };
     let imported = driver.expected_files(&subject.target());
@@ -97,7 +97,7 @@ fn rank_as_main(subject: &Subject, source: &Source) -> (bool, usize) {
 }
 
 /// The files that students write in, with the main one first.
-pub fn own_files(subject: &Subject, told: &mut Told) -> Result<Vec<Source>> {
+pub fn own_files(subject: &Subject, told: &mut Messages) -> Result<Vec<Source>> {
     let (mut own, task) = (staff_starter(subject)?, &subject.problem.task);
     if task.suite().is_none() && task.driver.is_empty() {
         own.sort_by_cached_key(|source| std::cmp::Reverse(rank_as_main(subject, source)));

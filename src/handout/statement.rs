@@ -7,7 +7,7 @@ use super::file;
 use crate::{
     error::{AtPath, Result},
     file_name::extension,
-    model::Told,
+    model::Messages,
     problem::{File, Problem},
     text::pattern,
 };
@@ -39,7 +39,7 @@ fn file_names(folder: &Path) -> Vec<String> {
         .collect()
 }
 
-pub fn files(problem: &Problem, told: &mut Told) -> Result<Vec<File>> {
+pub fn files(problem: &Problem, told: &mut Messages) -> Result<Vec<File>> {
     let mut files = Vec::new();
     for (folder, title) in PLACES {
         let folder = problem.folder.join(folder);

@@ -85,7 +85,7 @@ impl<'s> Subject<'s> {
     }
 
     pub fn target(&self) -> Target<'_> {
-        let mut target = Target::of(self.problem);
+        let mut target = Target::for_problem(self.problem);
         (target.lib, target.driver) = (&self.lib, &self.staff_driver);
         target
     }

@@ -51,7 +51,7 @@ pub fn sample(subject: &Subject, file: &File, test: &Test, expectation: Table) -
 pub fn list_tests(workspace: &Workspace, launcher: &Path) -> Result<Problem> {
     let settings = Settings {
         runs_students: false,
-        ..Settings::of_library(launcher)
+        ..Settings::for_library(launcher)
     };
     let problem = Grading::new(workspace, settings)?.problems.swap_remove(0);
     let suite = problem.task.suite();

@@ -14,7 +14,7 @@ use crate::{
     text,
 };
 
-const MOST_DEBUG_BYTES: usize = 2000;
+const MAX_DEBUG_BYTES: usize = 2000;
 /// A pass keeps only the start of what it printed, so that a chatty class does not swell the report.
 const DEBUG_OF_A_PASS: usize = 200;
 
@@ -110,7 +110,7 @@ impl Run {
             result.memory_kib = Some(usage.peak_bytes / 1024);
             result.rerun = usage.is_rerun;
         }
-        let debug = text::excerpt(self.debug.trim_ascii_end(), MOST_DEBUG_BYTES);
+        let debug = text::excerpt(self.debug.trim_ascii_end(), MAX_DEBUG_BYTES);
         let debug = if is_accepted {
             text::shorten(&debug, DEBUG_OF_A_PASS)
         } else {

@@ -12,9 +12,9 @@ use crate::{
 };
 
 /// A larger file of the staff's is a framework, whose names no student uses.
-const MOST_GIVEN_BYTES: usize = 100 << 10;
+const MAX_GIVEN_BYTES: usize = 100 << 10;
 /// More lines tell a student nothing more.
-const MOST_BREACHES: usize = 50;
+const MAX_BREACHES: usize = 50;
 
 fn without_blanks(line: &str) -> String {
     line.split_whitespace().collect()
@@ -105,8 +105,7 @@ impl Judge<'_> {
             .map(|lib| &lib.file)
             .chain(&task.driver)
             .chain(helpers);
-        let given =
-            given.filter(|file| is_code(&file.name) && file.bytes.len() <= MOST_GIVEN_BYTES);
+        let given = given.filter(|file| is_code(&file.name) && file.bytes.len() <= MAX_GIVEN_BYTES);
         let given = Vec::from_iter(given.map(|File { name, bytes }| Source {
             name: name.clone(),
             text: text::decode(bytes),
@@ -129,9 +128,9 @@ impl Judge<'_> {
                 .get_or_init(|| StarterLines::read(problem, languages));
             lines.excuse(&mut found, program);
         }
-        if found.len() > MOST_BREACHES {
+        if found.len() > MAX_BREACHES {
             found.sort_by_key(|breach| breach.is_doubtful);
-            found.truncate(MOST_BREACHES);
+            found.truncate(MAX_BREACHES);
         }
         Ok(found)
     }

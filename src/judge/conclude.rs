@@ -1,6 +1,6 @@
 //! From one entry's cases to its result.
 
-use super::{Entry, Judge, peeking, plan::Plan, same_output, sanitizers, score, twins};
+use super::{Entry, Judge, duplicates, peeking, plan::Plan, same_output, sanitizers, score};
 use crate::{
     model::{Breach, Points, Program, QuestionKind, Status, StudentResult, Verdict, case_label},
     problem::Problem,
@@ -80,7 +80,7 @@ impl Judge<'_> {
             let mut cases = group.finish();
             cases
                 .iter_mut()
-                .flat_map(twins::texts_of)
+                .flat_map(duplicates::texts_of)
                 .for_each(|text| plan.name.show(text));
             // Nobody need hand in the samples' outputs.
             if let (None, Work::Outputs(outputs)) = (tier, &entry.work) {

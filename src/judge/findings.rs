@@ -37,8 +37,8 @@ impl<T: Clone + Serialize + DeserializeOwned> Findings<T> {
         question: Key,
         search: impl FnOnce() -> Result<Finding<T>>,
     ) -> Result<T> {
-        let nameless = OwnName::of(program, prepared.problem).nameless(program);
-        let file = Key::of_this_build()
+        let nameless = OwnName::find(program, prepared.problem).nameless(program);
+        let file = Key::for_this_build()
             .with(self.kind)
             .with(judge.results_key(prepared, &nameless)?)
             .finish();

@@ -3,10 +3,11 @@
 use std::{collections::HashMap, sync::atomic::Ordering};
 
 use super::{
-    Judge, Prepared, layout, missing_return,
+    Judge, Prepared,
+    duplicates::OwnName,
+    layout, missing_return,
     plan::{Group, Plan},
     settings,
-    twins::OwnName,
 };
 use crate::{
     error::Result,
@@ -109,7 +110,7 @@ impl<'a> Judge<'a> {
             let _ = plan.compile_output.set(words);
             return plan;
         }
-        plan.name = OwnName::of(program, problem);
+        plan.name = OwnName::find(program, problem);
         let language = self.builder.languages.get(&program.language);
         plan.can_sanitize =
             language.is_ok_and(|language| entry.prepared.target_for(true).sanitizes(language));

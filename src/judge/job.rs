@@ -20,7 +20,7 @@ use crate::{
     error::Result,
     model::{CaseResult, Limits, Verdict},
     problem::{Case, Exit, File},
-    sandbox::{Command, Ending, Facts, Finished, Input, Place, Stop, check_process_ceiling},
+    sandbox::{Command, Ending, Facts, Finished, Input, Place, Stop, check_process_rlimit},
 };
 
 pub const GREETING: &[u8] = b"ready\n";
@@ -88,15 +88,15 @@ impl Job<'_, '_> {
     }
 
     /// Fails where a limit of the grader's own account may have ended the run.
-    pub fn check_ceilings(command: &Command, run: &Finished) -> Result<()> {
+    pub fn check_rlimits(command: &Command, run: &Finished) -> Result<()> {
         if !matches!(
             run.facts.ending,
             Ending::Exited(0) | Ending::Stopped(Stop::Time | Stop::Memory)
         ) {
-            command.bounds.check_file_ceiling()?;
-            command.bounds.check_memory_ceiling()?;
-            command.bounds.check_stack_ceiling(run.facts.peak_bytes)?;
-            check_process_ceiling(&run.log)?;
+            command.bounds.check_file_rlimit()?;
+            command.bounds.check_memory_rlimit()?;
+            command.bounds.check_stack_rlimit(run.facts.peak_bytes)?;
+            check_process_rlimit(&run.log)?;
         }
         Ok(())
     }
@@ -180,7 +180,7 @@ impl Job<'_, '_> {
             let parent = self.executable.language.parent(&command.argv);
             let parent = parent.filter(|_| job.may_fork);
             let run = sandbox.run_on(&command, parent, &input, streams)?;
-            Self::check_ceilings(&command, &run)?;
+            Self::check_rlimits(&command, &run)?;
             Ok((run.facts, (run, folder)))
         };
         let ((finished, folder), is_rerun) = self.fairly(execute, |(run, _)| run)?;

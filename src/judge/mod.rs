@@ -7,6 +7,7 @@ mod choice;
 mod conclude;
 mod crash;
 mod disk;
+mod duplicates;
 mod findings;
 mod grade;
 mod hotspot;
@@ -26,7 +27,6 @@ mod score;
 mod settings;
 mod shared;
 mod tools;
-mod twins;
 mod verdict;
 
 use std::{
@@ -50,6 +50,7 @@ use crate::{
 };
 use kind::suite::open;
 
+pub use crate::judge::duplicates::OwnName;
 pub use attempt::Attempt;
 pub use findings::{Finding, Findings};
 pub use grade::Entry;
@@ -57,7 +58,6 @@ pub use job::Job;
 pub use machine::{OVERHEAD_MIB, default_jobs};
 pub use shared::Runner;
 pub use tools::{BuiltTool, Validity};
-pub use twins::OwnName;
 
 #[derive(Debug, Clone, Default)]
 pub struct Options {
@@ -100,13 +100,13 @@ impl<'a> Prepared<'a> {
             .solutions
             .iter()
             .filter(|solution| asks_reference && solution.is_reference);
-        let target = Target::of(problem);
+        let target = Target::for_problem(problem);
         let rules = open::with_open_tests(problem.with_rules(Key::default()), problem);
         Self {
             problem,
             sanitized: target.sanitized(),
             target,
-            kind: kind::of(problem),
+            kind: kind::for_problem(problem),
             rules: with_files(
                 same_output::with_other_cases(rules, problem),
                 consulted.flat_map(|solution| &solution.tool.files),

@@ -5,7 +5,7 @@ use std::sync::{
     atomic::{AtomicUsize, Ordering},
 };
 
-use super::{score, twins::OwnName};
+use super::{duplicates::OwnName, score};
 use crate::{
     build::Executable,
     model::{Breach, CaseResult, Verdict},

@@ -3,9 +3,8 @@
 use std::{ops::Range, sync::atomic::Ordering};
 
 use super::{
-    Attempt, Entry, Judge,
+    Attempt, Entry, Judge, duplicates,
     plan::{Group, Plan},
-    twins,
 };
 use crate::{
     build::Build,
@@ -126,7 +125,7 @@ impl<'a> Judge<'a> {
         index: usize,
         Attempt { mut result, run }: Attempt,
     ) {
-        twins::texts_of(&mut result).for_each(|text| plan.name.hide(text));
+        duplicates::texts_of(&mut result).for_each(|text| plan.name.hide(text));
         if run.is_unconfirmed && group.tier.is_some() && result.verdict != Verdict::JudgeError {
             const BUSY: &str = "a case was a little too slow while the machine was busy; grade again when it is quiet";
             result.doubt = Some(Question::new(QuestionKind::BusyMachine, BUSY).into());

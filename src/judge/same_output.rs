@@ -53,7 +53,7 @@ pub fn identify(problem: &Problem, case: &Case, run: &Run) -> Result<Option<Stri
         return Ok(Some(hash));
     }
     for (_, other) in problem.cases() {
-        if rule.objection(&other.answer()?, &run.output).is_some() {
+        if rule.rejection(&other.answer()?, &run.output).is_some() {
             return Ok(Some(hash));
         }
     }

@@ -22,7 +22,7 @@ const START_PATIENCE: Duration = Duration::from_secs(10);
 /// Java's definition adds this much to the heap.
 const YOUNG_GENERATION_MIB: u64 = 32;
 /// A larger case would be held whole on both sides, and gains little.
-const MOST_SHARED_BYTES: usize = 8 << 20;
+const MAX_SHARED_BYTES: usize = 8 << 20;
 
 struct SharedProcess {
     session: Session,
@@ -128,7 +128,7 @@ impl Runner<'_, '_> {
 
     fn attempt_shared(&mut self, case: &Case) -> Option<Attempt> {
         let script = case.script.as_ref().filter(|_| !case.setup.is_stated)?;
-        let wire = (script.wire_length() <= MOST_SHARED_BYTES)
+        let wire = (script.wire_length() <= MAX_SHARED_BYTES)
             .then(|| script.wire())?
             .ok()?;
         let limits = self

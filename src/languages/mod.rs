@@ -172,7 +172,7 @@ impl Language {
     /// Empty for a language without a grammar.
     pub fn outline(&self, text: &str) -> Outline {
         self.grammar()
-            .map(|grammar| Outline::of(grammar, text))
+            .map(|grammar| Outline::parse(grammar, text))
             .unwrap_or_default()
     }
 

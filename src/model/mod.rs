@@ -183,7 +183,7 @@ pub(crate) enum Event {
 
 /// The messages of a finished command: lines for standard output, and warnings.
 #[derive(Debug, Default)]
-pub(crate) struct Told {
+pub(crate) struct Messages {
     pub lines: Vec<String>,
     pub warnings: Vec<String>,
 }

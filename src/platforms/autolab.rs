@@ -15,7 +15,7 @@ use crate::{
     check::common_prefix,
     error::Result,
     file_name::base_name,
-    model::{Id, IdKind, Points, ProblemInfo, TierResult, Told},
+    model::{Id, IdKind, Messages, Points, ProblemInfo, TierResult},
     text::pattern,
 };
 
@@ -118,7 +118,7 @@ fn owners(entries: &[Entry]) -> Owners {
 
 /// Writes the line of scores. Its keys are `tier1` and so on, or `<problem>_tier1` if several problems were set. They
 /// are the same for every student, whichever problems they handed in.
-fn score_line(run: &ScoredRun, messages: &mut Told) -> Result<Vec<u8>> {
+fn score_line(run: &ScoredRun, messages: &mut Messages) -> Result<Vec<u8>> {
     let problems = (run.count_problems)()?;
     let names_problems = problems.max(run.report.problems.len()) > 1;
     let score = |(problem, tier): (&ProblemInfo, &TierResult)| {

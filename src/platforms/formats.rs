@@ -5,7 +5,7 @@
 use super::ALL;
 use crate::{
     error::Result,
-    model::{Report, Told},
+    model::{Messages, Report},
     sheet::Sheet,
 };
 
@@ -57,7 +57,7 @@ pub struct RunFormat {
     pub about: &'static str,
     /// The name of the file, in the reports folder.
     pub file: &'static str,
-    pub write: fn(&ScoredRun, &mut Told) -> Result<Vec<u8>>,
+    pub write: fn(&ScoredRun, &mut Messages) -> Result<Vec<u8>>,
 }
 
 /// One submission's run, in which every result has a score.

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use super::{
-    calls::{LineError, MOST_ERRORS, content_lines, too_deep},
+    calls::{LineError, MAX_ERRORS, content_lines, too_deep},
     interface::{Interface, Slot},
 };
 use crate::{
@@ -43,7 +43,7 @@ impl<'a> Answers<'a> {
             return;
         };
         (self.last_line, self.found) = (line, self.found + 1);
-        if self.errors.len() < MOST_ERRORS
+        if self.errors.len() < MAX_ERRORS
             && let Err(cause) = self.spell(slot, text, out)
         {
             let name = &self.interface.methods[method].name;

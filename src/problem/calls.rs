@@ -24,7 +24,7 @@ pub struct Call<A = Value> {
 pub type LineError = (usize, String);
 
 /// A file with so many bad lines is read no further.
-pub(super) const MOST_ERRORS: usize = 1000;
+pub(super) const MAX_ERRORS: usize = 1000;
 const THROWS: &str = "throws";
 
 pub(super) fn too_deep() -> String {
@@ -238,7 +238,7 @@ pub(super) fn each<'t>(
     };
     let errors =
         content_lines(text).filter_map(|(line, text)| Some((line, take_line(line, text).err()?)));
-    match Vec::from_iter(errors.take(MOST_ERRORS)) {
+    match Vec::from_iter(errors.take(MAX_ERRORS)) {
         errors if errors.is_empty() => order.finish().map_err(|error| vec![error]),
         errors => Err(errors),
     }

@@ -22,10 +22,10 @@ use crate::{
 };
 
 const ALWAYS_HELD_BYTES: usize = 1 << 10;
-const MOST_HELD_BYTES: usize = 1 << 20;
+const MAX_HELD_BYTES: usize = 1 << 20;
 const ALL_HELD_BYTES: usize = 16 << 20;
 const OPENING_BYTES: usize = 600;
-const MOST_FILE_MIB: u64 = 1024;
+const MAX_FILE_MIB: u64 = 1024;
 
 type Clean = fn(Vec<u8>) -> Vec<u8>;
 
@@ -41,7 +41,7 @@ impl Drop for Held {
 
 fn may_hold(length: usize) -> bool {
     length <= ALWAYS_HELD_BYTES
-        || length <= MOST_HELD_BYTES && HELD_BYTES.load(Relaxed) + length <= ALL_HELD_BYTES
+        || length <= MAX_HELD_BYTES && HELD_BYTES.load(Relaxed) + length <= ALL_HELD_BYTES
 }
 
 /// A file's size, unless that is over the limit.
@@ -59,7 +59,7 @@ pub fn size_within(path: &Path, most_mib: u64) -> Result<u64> {
 /// While it is kept, no other worker loads a large case.
 pub fn turn_to_load(bytes: u64) -> Option<MutexGuard<'static, ()>> {
     static TURN: Mutex<()> = Mutex::new(());
-    (bytes > MOST_HELD_BYTES as u64).then(|| TURN.lock().unwrap_or_else(PoisonError::into_inner))
+    (bytes > MAX_HELD_BYTES as u64).then(|| TURN.lock().unwrap_or_else(PoisonError::into_inner))
 }
 
 pub fn changed(path: &Path) -> Error {
@@ -129,7 +129,7 @@ impl Content {
     }
 
     pub fn read(path: &Path, clean: Clean) -> Result<Self> {
-        let _turn = turn_to_load(size_within(path, MOST_FILE_MIB)?);
+        let _turn = turn_to_load(size_within(path, MAX_FILE_MIB)?);
         let bytes = clean(fs::read(path).reading(path)?);
         Ok(match may_hold(bytes.len()) {
             true => Self::held(bytes),
@@ -217,7 +217,7 @@ impl<'c> Draft<'c> {
 
     pub fn put(&mut self, bytes: &[u8]) {
         self.recent.extend_from_slice(bytes);
-        if self.recent.len() > MOST_HELD_BYTES {
+        if self.recent.len() > MAX_HELD_BYTES {
             self.earlier = Some(self.spill());
             self.recent.clear();
         }

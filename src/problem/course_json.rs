@@ -22,7 +22,7 @@ pub struct ImportedTier {
     pub cases: Vec<(String, Option<String>)>,
 }
 
-const MOST_FINDINGS: usize = 20;
+const MAX_FINDINGS: usize = 20;
 
 fn call(interface: &Interface, entry: &Value) -> Result<(Call, Vec<Value>), String> {
     let name = entry["func"]
@@ -218,8 +218,8 @@ pub fn read(interface: &Interface, path: &Path) -> Result<Vec<ImportedTier>> {
             });
         }
     }
-    if findings.len() > MOST_FINDINGS {
-        let more = findings.split_off(MOST_FINDINGS).len();
+    if findings.len() > MAX_FINDINGS {
+        let more = findings.split_off(MAX_FINDINGS).len();
         findings.push(format!(
             "{file}: and {} more",
             text::count(more, "bad case")

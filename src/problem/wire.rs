@@ -22,7 +22,7 @@ use super::{
 };
 
 /// Up to here each answer is flushed, which tells in which call a killed program was.
-pub const MOST_FLUSHED_CALLS: usize = 20_000;
+pub const MAX_FLUSHED_CALLS: usize = 20_000;
 
 pub const PRINT_MARK: &str = "\u{1}\u{2}\u{1}";
 
@@ -72,7 +72,7 @@ fn header(interface: &Interface) -> String {
 /// What stands before the calls.
 pub fn head(interface: &Interface, calls: usize) -> Vec<u8> {
     let header = header(interface);
-    let flush_every = if calls <= MOST_FLUSHED_CALLS { 1 } else { 1000 };
+    let flush_every = if calls <= MAX_FLUSHED_CALLS { 1 } else { 1000 };
     let [length, flush_every, calls] =
         [header.len(), flush_every, calls].map(|word| (word as u64).to_le_bytes());
     [&length, header.as_bytes(), &flush_every, &calls].concat()

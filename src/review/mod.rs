@@ -20,7 +20,9 @@ use std::{
     time::Duration,
 };
 
-use crate::{error::Result, grading::Settings, interrupt, model::Told, review::state::ReviewState};
+use crate::{
+    error::Result, grading::Settings, interrupt, model::Messages, review::state::ReviewState,
+};
 
 /// The arguments of `grader review`.
 pub struct ReviewRequest {
@@ -45,14 +47,14 @@ fn locked(review: &Mutex<ReviewState>) -> MutexGuard<'_, ReviewState> {
 
 /// Serves the page until Ctrl-C, and returns the closing messages. `started` gets the opening ones, with the page's
 /// address.
-pub fn serve(request: ReviewRequest, started: impl FnOnce(&Told)) -> Result<Told> {
+pub fn serve(request: ReviewRequest, started: impl FnOnce(&Messages)) -> Result<Messages> {
     let review = ReviewState::open(request)?;
     let (port, opens_browser, folder) = (
         review.request.port,
         review.request.opens_browser,
         review.folder.clone(),
     );
-    let mut messages = Told {
+    let mut messages = Messages {
         lines: Vec::new(),
         warnings: review.notices(),
     };

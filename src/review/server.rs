@@ -23,7 +23,7 @@ use super::{
 };
 use crate::error::{Result, usage};
 
-const MOST_BODY_BYTES: u64 = 1 << 20;
+const MAX_BODY_BYTES: u64 = 1 << 20;
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'self'; connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
 /// The template of the page. The script fills it in.
@@ -94,7 +94,7 @@ fn handle(
             ),
         ),
         (&Method::POST, "state") => match serde_json::from_reader(std::io::BufReader::new(
-            request.body_mut().take(MOST_BODY_BYTES),
+            request.body_mut().take(MAX_BODY_BYTES),
         )) {
             Ok(asked) => answer(asked, &mut locked(review)),
             Err(cause) => plain(

@@ -24,7 +24,7 @@ use crate::{
         questions,
     },
     languages::Languages,
-    model::{Report, StudentResult, Told},
+    model::{Messages, Report, StudentResult},
     platforms::shared_name,
 };
 
@@ -349,7 +349,7 @@ impl ReviewState {
     }
 
     /// Publishes the last changes, and returns the closing messages.
-    pub fn close(&mut self) -> Result<Told> {
+    pub fn close(&mut self) -> Result<Messages> {
         if self.may_publish() {
             self.publish(None)?;
         }
@@ -373,7 +373,7 @@ impl ReviewState {
             "batch",
             self.results().filter(is_in_doubt).cloned().collect(),
         ));
-        Ok(Told {
+        Ok(Messages {
             lines: vec![
                 String::new(),
                 format!(

@@ -24,7 +24,7 @@ use crate::{
     text,
 };
 
-const MOST_OFFERED_COMMENTS: usize = 500;
+const MAX_OFFERED_COMMENTS: usize = 500;
 
 /// What one tab is showing, as it says in each request.
 #[derive(Deserialize)]
@@ -108,7 +108,7 @@ fn suggested_comments(review: &ReviewState, problem: &str) -> Vec<Value> {
     }
     let mut uses = Vec::from_iter(uses);
     uses.sort_by_key(|&(text, (here, anywhere, _))| (std::cmp::Reverse((here, anywhere)), text));
-    let offers = uses.into_iter().take(MOST_OFFERED_COMMENTS);
+    let offers = uses.into_iter().take(MAX_OFFERED_COMMENTS);
     offers
         .map(|(text, (_, uses, item))| json!({"text": text, "uses": uses, "item": item}))
         .collect()

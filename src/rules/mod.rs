@@ -20,7 +20,7 @@ use crate::{
 };
 
 pub const ALLOW_IMPORTS: &str = "allow_imports";
-const MOST_LETTERS: usize = 80;
+const MAX_LETTERS: usize = 80;
 
 /// The lists of a problem's `[rules]`.
 #[derive(Debug, Clone, Default)]
@@ -53,9 +53,9 @@ fn spelled(vocabulary: &Vocabulary, parts: &[&str]) -> String {
         .flat_map(|part| separator.chars().chain(part.chars()));
     let start: String = letters
         .skip(separator.len())
-        .take(MOST_LETTERS + 1)
+        .take(MAX_LETTERS + 1)
         .collect();
-    visible_line(shorten(&start, MOST_LETTERS))
+    visible_line(shorten(&start, MAX_LETTERS))
 }
 
 fn ban_message(rule: &str, Hit { name, .. }: &Hit, used: &Used) -> String {

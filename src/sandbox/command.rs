@@ -12,7 +12,7 @@ use std::{
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-use super::Laps;
+use super::SegmentLimits;
 use crate::text::pattern;
 
 /// A placeholder for the root of the run's own folders in arguments and environment variables. The launcher replaces
@@ -44,7 +44,7 @@ pub struct Command {
     pub is_traced: bool,
     /// Whether standard input and output are pipes. Otherwise they are files, which is quicker.
     pub has_pipes: bool,
-    pub bounds: Bounds,
+    pub bounds: RunLimits,
 }
 
 impl Command {
@@ -118,7 +118,7 @@ pub fn without_own_folders(text: &str) -> Cow<'_, str> {
 
 /// The limits at which a run is stopped. They apply to all of its processes together.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct Bounds {
+pub struct RunLimits {
     /// The limit on charged time. It is `None` for a session, whose caller keeps the time.
     pub time: Option<Duration>,
     pub memory_bytes: u64,
@@ -134,12 +134,12 @@ pub struct Bounds {
     /// as soon as it ends.
     pub orphan_time: Option<Duration>,
     /// When this is set, the run is timed in segments, and `time` applies to each of them.
-    pub laps: Option<Laps>,
+    pub laps: Option<SegmentLimits>,
     /// Whether a run that times out has its stack sampled before it is killed.
     pub is_sampled: bool,
 }
 
-impl Bounds {
+impl RunLimits {
     /// The size at which the kernel stops any one file. The streams are held to their own limit by the samples.
     pub(super) fn file_bytes(&self) -> u64 {
         self.output_bytes.max(self.disk_bytes.min(256 << 20))

@@ -16,7 +16,7 @@ pub struct Input(File);
 
 impl Input {
     /// Makes an input that holds these bytes.
-    pub fn of(bytes: &[u8]) -> Result<Self> {
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         Self::filled(|take| take(bytes))
     }
 

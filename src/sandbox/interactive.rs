@@ -35,14 +35,14 @@ const MAX_TURN_BYTES: usize = 2000;
 
 /// One of the two sides of an interactive run.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Talker {
+pub enum Speaker {
     Program,
     Partner,
 }
 
 /// The result of an interactive run.
 #[derive(Debug)]
-pub struct Talk {
+pub struct InteractiveRun {
     pub program: Finished,
     pub partner: Finished,
     /// The partner ended without having been told that the program had.
@@ -52,7 +52,7 @@ pub struct Talk {
     /// The partner ran out of time while it was still answering the program, turn by turn.
     pub is_endless: bool,
     /// The end of the transcript. A turn is what one side printed before the other answered, and only its end is kept.
-    pub turns: VecDeque<(Talker, Vec<u8>)>,
+    pub turns: VecDeque<(Speaker, Vec<u8>)>,
 }
 
 /// One side while it runs: its launcher, its pipes, and what is known of it so far.
@@ -197,7 +197,7 @@ impl<'c> Participant<'c> {
 struct Relay<'c> {
     /// The program, then its partner.
     participants: [Participant<'c>; 2],
-    turns: VecDeque<(Talker, Vec<u8>)>,
+    turns: VecDeque<(Speaker, Vec<u8>)>,
     chunk: Vec<u8>,
     /// Nothing has passed since the last tick.
     is_quiet: bool,
@@ -238,7 +238,7 @@ impl Relay<'_> {
     }
 
     /// Passes one side's new output to the other, and adds it to the transcript.
-    fn forward(&mut self, from: usize, talker: Talker) -> io::Result<()> {
+    fn forward(&mut self, from: usize, talker: Speaker) -> io::Result<()> {
         let count = self.participants[from].read_output(&mut self.chunk)?;
         let bytes = &self.chunk[..count];
         self.participants[1 - from].unsent.extend(bytes);
@@ -311,7 +311,7 @@ impl Relay<'_> {
         let mut reply = self.participants[ended].launcher.reply()?;
         // Nothing more passes, so that the partner cannot judge what was said after the time.
         if matches!(reply, LauncherReply::Sampling) {
-            self.forward(ended, [Talker::Program, Talker::Partner][ended])?;
+            self.forward(ended, [Speaker::Program, Speaker::Partner][ended])?;
             reply = self.participants[ended].launcher.reply()?;
             self.participants[ended].output = None;
         }
@@ -342,8 +342,8 @@ impl Relay<'_> {
                     self.participants[0].stop(Stop::Asked)?;
                 }
             }
-            self.forward(0, Talker::Program)?;
-            self.forward(1, Talker::Partner)?;
+            self.forward(0, Speaker::Program)?;
+            self.forward(1, Speaker::Partner)?;
             if let [
                 Participant {
                     facts: Some(program),
@@ -375,7 +375,7 @@ impl Sandbox {
         &self,
         mut commands: [(Command, Streams); 2],
         may_continue: &dyn Fn(Ending) -> bool,
-    ) -> Result<Talk> {
+    ) -> Result<InteractiveRun> {
         let times = commands
             .each_ref()
             .map(|(command, _)| command.bounds.time.unwrap_or_default());
@@ -391,7 +391,7 @@ impl Sandbox {
         &self,
         commands: &[(Command, Streams); 2],
         may_continue: &dyn Fn(Ending) -> bool,
-    ) -> io::Result<Talk> {
+    ) -> io::Result<InteractiveRun> {
         let [program, partner] = commands
             .each_ref()
             .map(|(command, streams)| Participant::start(self, command, *streams));
@@ -411,7 +411,7 @@ impl Sandbox {
         let partner = partner.finish(self, facts[1], facts[0].time)?;
         let was_going_on =
             relay.turns.len() == MAX_TURNS && relay.last_turn_at.elapsed() < LONGEST_TURN;
-        Ok(Talk {
+        Ok(InteractiveRun {
             is_endless: was_going_on && partner.facts.ending == Ending::Stopped(Stop::Time),
             program: program.finish(self, facts[0], partners_time)?,
             partner,

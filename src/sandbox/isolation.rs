@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
 use super::{
-    Ability, Bounds, Command, Ending, Input, LauncherHandle, Sandbox, Streams,
+    Ability, Command, Ending, Input, LauncherHandle, RunLimits, Sandbox, Streams,
     confinement::{self, LauncherSetup, Mechanism},
     lockout::{Lockout, is_needed_by_all_users, restore_abandoned},
     sandbox_fault,
@@ -93,7 +93,7 @@ fn trial_command() -> Command {
         is_sanitized: false,
         is_traced: false,
         has_pipes: false,
-        bounds: Bounds {
+        bounds: RunLimits {
             time: Some(Duration::from_secs(30)),
             memory_bytes: PLENTY,
             stack_bytes: PLENTY,
@@ -117,13 +117,13 @@ impl Sandbox {
             Some(Mechanism::Landlock) => {
                 confinement::has_landlock()
                     && confinement::may_change_user()
-                    && cache.move_to_machines_area().is_ok()
+                    && cache.move_to_system_area().is_ok()
             }
             Some(Mechanism::Users) => {
                 if !confinement::may_change_user() {
                     return Err(fault!("the grader cannot act as other users"));
                 }
-                cache.move_to_machines_area().map(|()| true)?
+                cache.move_to_system_area().map(|()| true)?
             }
         };
         let setup = LauncherSetup {
@@ -157,7 +157,7 @@ impl Sandbox {
             merged: true,
             side: false,
         };
-        let run = Input::of(&[])
+        let run = Input::from_bytes(&[])
             .map_err(io::Error::other)
             .and_then(|input| self.run_without_fork_server(&trial_command(), &input, streams));
         match run.map(|run| run.facts.ending) {

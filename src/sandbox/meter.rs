@@ -9,7 +9,7 @@ use std::{
 };
 
 use super::{
-    Bounds, Ending, Facts, MAX_THREADS, Stop, process_tree::UsageSample, reaper::ReapedUsage,
+    Ending, Facts, MAX_THREADS, RunLimits, Stop, process_tree::UsageSample, reaper::ReapedUsage,
     segments::Checkpoint,
 };
 
@@ -22,7 +22,7 @@ const SESSION_INTERVAL: Duration = Duration::from_millis(100);
 
 /// The running totals of one run's usage.
 pub struct Meter {
-    pub bounds: Bounds,
+    pub bounds: RunLimits,
     pub started: Instant,
     pub sampled_at: Instant,
     slept: Duration,
@@ -44,7 +44,7 @@ pub fn size(file: &OwnedFd) -> u64 {
 }
 
 impl Meter {
-    pub fn new(bounds: Bounds, started: Instant) -> Self {
+    pub fn new(bounds: RunLimits, started: Instant) -> Self {
         Self {
             bounds,
             started,

@@ -67,13 +67,13 @@ use access::AccessCache;
 use pool::LauncherHandle;
 
 pub use crate::sandbox::confinement::CACHE_MOUNT;
-pub use crate::sandbox::interactive::{Talk, Talker};
+pub use crate::sandbox::interactive::{InteractiveRun, Speaker};
 pub use crate::sandbox::isolation::Isolation;
-pub use crate::sandbox::rlimits::{check_process_ceiling, process_shortage};
-pub use crate::sandbox::segments::{Lapped, Laps};
+pub use crate::sandbox::rlimits::{check_process_rlimit, process_shortage};
+pub use crate::sandbox::segments::{SegmentLimits, SegmentedRun};
 pub use crate::sandbox::stack_samples::Samples;
 pub use access::is_system_path;
-pub use command::{Bounds, Command, Place, Streams, Transfer, without_own_folders};
+pub use command::{Command, Place, RunLimits, Streams, Transfer, without_own_folders};
 pub use facts::{Ending, Facts, Finished, Stop};
 pub use folders::LINK_ENDING;
 pub use input::Input;
@@ -114,7 +114,7 @@ impl Sandbox {
 
     /// Runs a command to its end, with `input` as its standard input.
     pub fn run(&self, command: &Command, input: &[u8], streams: Streams) -> Result<Finished> {
-        self.run_on(command, None, &Input::of(input)?, streams)
+        self.run_on(command, None, &Input::from_bytes(input)?, streams)
     }
 
     /// As [`Self::run`], but it forks the run from a fork server where that is as safe and as fair. `parent` is the

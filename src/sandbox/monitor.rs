@@ -16,7 +16,7 @@ use rustix::{
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Bounds, Command, Ending, Facts, MAX_THREADS, Place, Refusals, Stop,
+    Command, Ending, Facts, MAX_THREADS, Place, Refusals, RunLimits, Stop,
     command::ROOT_MARK,
     confinement::{Confinement, USER_NAME},
     folders::{HOME, RunFolders},
@@ -298,7 +298,7 @@ impl Run<'_> {
     /// Whether the run has printed or written too much.
     fn exceeded_size_limit(
         &mut self,
-        bounds: Bounds,
+        bounds: RunLimits,
         outputs: &[OwnedFd],
         unlinked_bytes: u64,
     ) -> Option<Stop> {

@@ -7,7 +7,7 @@ use std::{fs, os::unix::fs::MetadataExt, path::Path};
 
 use rustix::process::{Resource, getrlimit, getuid};
 
-use super::{Bounds, MAX_THREADS};
+use super::{MAX_THREADS, RunLimits};
 use crate::error::{Result, fault};
 
 /// Fails if the shell's hard limit on `resource` is not enough. `option` is that limit's flag for `ulimit`.
@@ -25,9 +25,9 @@ fn check_hard_limit(
     }
 }
 
-impl Bounds {
+impl RunLimits {
     /// Fails if the shell allows smaller files than the run may write.
-    pub fn check_file_ceiling(&self) -> Result<()> {
+    pub fn check_file_rlimit(&self) -> Result<()> {
         check_hard_limit(Resource::Fsize, "-f", |hard_limit| {
             hard_limit > self.file_bytes()
         })
@@ -35,7 +35,7 @@ impl Bounds {
 
     /// Fails if the shell allows less memory than the run may use. Each thread's stack takes address space even when it
     /// is untouched, so this leaves room for a few.
-    pub fn check_memory_ceiling(&self) -> Result<()> {
+    pub fn check_memory_rlimit(&self) -> Result<()> {
         let needed = self.memory_bytes + self.stack_bytes * 8;
         check_hard_limit(Resource::As, "-v", |hard_limit| hard_limit >= needed)?;
         check_hard_limit(Resource::Data, "-d", |hard_limit| hard_limit >= needed)
@@ -43,7 +43,7 @@ impl Bounds {
 
     /// Fails if the shell allows a smaller stack than the run may use, unless the run's peak memory shows that it never
     /// came near that size.
-    pub fn check_stack_ceiling(&self, peak_bytes: u64) -> Result<()> {
+    pub fn check_stack_rlimit(&self, peak_bytes: u64) -> Result<()> {
         check_hard_limit(Resource::Stack, "-s", |hard_limit| {
             hard_limit >= self.stack_bytes || peak_bytes < hard_limit / 2
         })
@@ -93,7 +93,7 @@ pub fn process_shortage() -> Option<String> {
 
 /// Fails if the log of a failed run or build says that a thread or process could not start, and the machine is in fact
 /// short of them.
-pub fn check_process_ceiling(log: &[u8]) -> Result<()> {
+pub fn check_process_rlimit(log: &[u8]) -> Result<()> {
     const SIGNS: [&str; 6] = [
         "thread",
         "Thread",

@@ -15,7 +15,7 @@ use crate::error::Result;
 
 /// The extra limits of a run that is timed in segments.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct Laps {
+pub struct SegmentLimits {
     /// The time limit of the first segment, which replaces the run's `time` there.
     pub first: Duration,
     /// The time limit of all segments together, which is needed because a program can end segments at will.
@@ -40,7 +40,7 @@ pub struct Checkpoint {
 
 /// A finished run that was timed in segments.
 #[derive(Debug)]
-pub struct Lapped {
+pub struct SegmentedRun {
     pub facts: Facts,
     pub side: Vec<u8>,
     pub log: Vec<u8>,
@@ -49,7 +49,7 @@ pub struct Lapped {
     marks: Vec<Checkpoint>,
 }
 
-impl Lapped {
+impl SegmentedRun {
     /// The usage between the moments at which descriptor 3 reached the sizes `from` and `to`. Without `to`, it is the
     /// usage up to the run's end.
     pub fn between(&self, from: usize, to: Option<usize>) -> Facts {
@@ -88,13 +88,13 @@ impl Lapped {
 }
 
 impl Sandbox {
-    /// Runs a command whose limits have [`Laps`].
-    pub fn run_in_laps(&self, command: &Command, input: &[u8]) -> Result<Lapped> {
-        self.try_laps(command, &Input::of(input)?)
+    /// Runs a command whose limits have [`SegmentLimits`].
+    pub fn run_in_segments(&self, command: &Command, input: &[u8]) -> Result<SegmentedRun> {
+        self.try_laps(command, &Input::from_bytes(input)?)
             .map_err(sandbox_fault)
     }
 
-    fn try_laps(&self, command: &Command, input: &Input) -> io::Result<Lapped> {
+    fn try_laps(&self, command: &Command, input: &Input) -> io::Result<SegmentedRun> {
         let (stdin, log, side) = (input.rewound()?, memory_file()?, memory_file()?);
         let on_stdout = command.bounds.laps.is_some_and(|laps| laps.on_stdout);
         let stdout = if on_stdout { &side } else { &log };
@@ -110,7 +110,7 @@ impl Sandbox {
             other => return Err(other.unexpected()),
         };
         self.give_back(launcher);
-        Ok(Lapped {
+        Ok(SegmentedRun {
             facts,
             side: read_ends(&side, 0, u64::MAX)?,
             log: read_ends(&log, 0, u64::MAX)?,

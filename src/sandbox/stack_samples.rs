@@ -17,7 +17,7 @@ use rustix::{
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Bounds, Facts, MAX_THREADS,
+    Facts, MAX_THREADS, RunLimits,
     procfs::{self, cpu_time, stat},
     segments::Checkpoint,
 };
@@ -93,7 +93,7 @@ fn threads(process: &Path) -> Vec<(Pid, bool)> {
 /// Takes the stack samples of one process, and restores its output afterwards.
 pub struct StackSampler<'s> {
     pid: Pid,
-    bounds: Bounds,
+    bounds: RunLimits,
     /// Each output file, with its size when the time ran out.
     outputs: Vec<(&'s OwnedFd, u64)>,
     log: (&'s OwnedFd, u64),
@@ -103,7 +103,7 @@ pub struct StackSampler<'s> {
 impl<'s> StackSampler<'s> {
     pub fn new(
         pid: Pid,
-        bounds: Bounds,
+        bounds: RunLimits,
         outputs: &'s [OwnedFd],
         was_waiting: bool,
     ) -> Option<Self> {

@@ -18,8 +18,8 @@ use crate::{
 pub use draft::Draft;
 
 const MAX_BYTES: u64 = 16 << 20;
-const MOST_ROWS: usize = 100_000;
-const MOST_TITLE_ROWS: usize = 30;
+const MAX_ROWS: usize = 100_000;
+const MAX_TITLE_ROWS: usize = 30;
 
 /// One row of a sheet.
 #[derive(Debug, Clone)]
@@ -175,7 +175,7 @@ impl ParsedSheet {
                 .filter(|cell| is_heading(&heading_key(cell)))
                 .count()
         };
-        let early = rows.iter().take(MOST_TITLE_ROWS).map(known).enumerate();
+        let early = rows.iter().take(MAX_TITLE_ROWS).map(known).enumerate();
         let (header, known) = early
             .rev()
             .max_by_key(|&(_, known)| known)
@@ -236,7 +236,7 @@ impl Sheet {
         // Of equal fits, the last wins.
         let readings = [b'|', b'\t', b';', b',']
             .into_iter()
-            .map(|separator| ParsedSheet::new(&text, separator, MOST_TITLE_ROWS, &is_heading));
+            .map(|separator| ParsedSheet::new(&text, separator, MAX_TITLE_ROWS, &is_heading));
         let best = readings
             .max_by_key(|reading| reading.fit)
             .unwrap_or_default();
@@ -245,10 +245,10 @@ impl Sheet {
             mut rows,
             header,
             fit,
-        } = ParsedSheet::new(&text, best.separator, MOST_ROWS + 1, &is_heading);
-        if rows.len() > MOST_ROWS {
+        } = ParsedSheet::new(&text, best.separator, MAX_ROWS + 1, &is_heading);
+        if rows.len() > MAX_ROWS {
             return Err(usage!(
-                "{}: a sheet may have {MOST_ROWS} rows at most; is this the right file?",
+                "{}: a sheet may have {MAX_ROWS} rows at most; is this the right file?",
                 path.display()
             ));
         }

@@ -49,8 +49,8 @@ impl Text {
     /// Parses a file. Without a grammar, it is split into words.
     pub fn new(name: String, text: String, grammar: Option<&'static Grammar>) -> Self {
         let shape = grammar.map_or_else(
-            || Shape::of_words(&text),
-            |grammar| Shape::of(grammar, &text),
+            || Shape::from_words(&text),
+            |grammar| Shape::parse(grammar, &text),
         );
         Self { name, text, shape }
     }

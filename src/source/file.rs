@@ -67,7 +67,7 @@ impl<'a> SourceFile<'a> {
         bytes: &[u8],
     ) -> Option<Self> {
         Self::outlined_by(languages, name, bytes, |language, text| {
-            let key = Key::of_this_build()
+            let key = Key::for_this_build()
                 .with_debug(&language.grammar())
                 .with(text);
             cache.outline(&key, || language.outline(text))

@@ -1,6 +1,6 @@
 //! Turns a failing case into an example that a student can read: the input, both answers, code to paste and a drawing.
 
-use super::{Failure, MOST_EXAMPLE_BYTES, Stress, budget::Budget};
+use super::{Failure, MAX_EXAMPLE_BYTES, Stress, budget::Budget};
 use crate::{
     build::Executable,
     check::{answer_lines, diff},
@@ -33,7 +33,7 @@ impl<'a> Stress<'_, 'a> {
         let Failure { case, attempt } = failure;
         let [input, answer] = [case.input()?, case.answer()?]
             .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-        let is_small = input.len() <= MOST_EXAMPLE_BYTES;
+        let is_small = input.len() <= MAX_EXAMPLE_BYTES;
         let is_wrong = attempt.result.verdict == Verdict::WrongAnswer;
         let (mut expected, mut actual) = (
             (!self.prepared.problem.task.interaction().is_live)

@@ -6,7 +6,7 @@
 use std::{sync::Arc, time::Duration};
 
 use super::{
-    CASES_PER_SWEEP, Failure, MOST_EXAMPLE_BYTES, Stress,
+    CASES_PER_SWEEP, Failure, MAX_EXAMPLE_BYTES, Stress,
     budget::{Budget, steps_in},
     can_shrink, input_size,
     scaled_inputs::Input,
@@ -110,7 +110,7 @@ impl<'s, 'a> Explainer<'s, 'a> {
         let (Some(program), true) = (&result.judged.program, can_search) else {
             return Ok(Explained::NotSearched);
         };
-        let name = OwnName::of(program, prepared.problem);
+        let name = OwnName::find(program, prepared.problem);
         // An example must not outlast the day on which it becomes a hidden case.
         let cases = Vec::from_iter(prepared.problem.cases().map(|(_, case)| &case.key));
         let question = (self.steps, start.map(|start| &start.key), cases);
@@ -143,7 +143,7 @@ impl<'s, 'a> Explainer<'s, 'a> {
             found = self
                 .first_failure(executable, for_search)?
                 .map(|failure| self.tools.shrink(executable, failure, for_generated))
-                .filter(|(small, _)| input_size(&small.case) <= MOST_EXAMPLE_BYTES);
+                .filter(|(small, _)| input_size(&small.case) <= MAX_EXAMPLE_BYTES);
         }
         if let Some((small, _)) = &found
             && self.is_hidden(&small.case)?
@@ -174,7 +174,7 @@ impl<'s, 'a> Explainer<'s, 'a> {
             return None;
         }
         let (small, is_done) = tools.shrink(executable, Failure { case, attempt }, budget);
-        (input_size(&small.case) <= MOST_EXAMPLE_BYTES).then_some((small, is_done))
+        (input_size(&small.case) <= MAX_EXAMPLE_BYTES).then_some((small, is_done))
     }
 
     /// Whether a generated case has a hidden one's input, as when both came from the same arguments of the generator.

@@ -33,7 +33,7 @@ const CASES_OF_EACH_SIZE: usize = 3;
 /// The number of cases in one sweep through the generator's sizes, from the smallest to the largest.
 const CASES_PER_SWEEP: usize = LARGEST_SIZE * CASES_OF_EACH_SIZE;
 /// Above this, an input is no example that anybody could follow, and may still be most of a hidden case.
-pub const MOST_EXAMPLE_BYTES: usize = 2000;
+pub const MAX_EXAMPLE_BYTES: usize = 2000;
 
 /// The built tools of one problem that stress testing needs: its reference, generator, validators and drawer.
 pub struct Stress<'s, 'a> {

@@ -12,7 +12,7 @@ use crate::{
     build::Build,
     cache::{Key, replace_file},
     error::{Result, usage},
-    grading::{Grading, Handed},
+    grading::{Grading, StudentWork},
     judge::Judge,
     model::Example,
     submission::Work,
@@ -52,7 +52,7 @@ impl Request {
         &self,
         grading: &'a Grading,
         judge: &Judge<'a>,
-        handed: &Handed,
+        handed: &StudentWork,
     ) -> Result<Vec<Search>> {
         grading.refuse_empty(handed, &handed.student)?;
         let prepared = grading.prepared();

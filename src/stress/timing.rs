@@ -61,13 +61,13 @@ impl<T> TimedInput<T> {
 
 /// An input's size as a student would count it: a number is one thing, however many digits it has. A lone number is its value.
 pub fn magnitude(input: &[u8]) -> f64 {
-    const MOST_DIGITS: usize = 20;
+    const MAX_DIGITS: usize = 20;
     let lone = std::str::from_utf8(input.trim_ascii()).map(str::parse::<u64>);
     if let Ok(Ok(number)) = lone {
         return number as f64;
     }
     let numbers = input.split(|byte| !byte.is_ascii_digit());
-    let numbers: usize = numbers.map(|run| run.len().div_ceil(MOST_DIGITS)).sum();
+    let numbers: usize = numbers.map(|run| run.len().div_ceil(MAX_DIGITS)).sum();
     let is_other = |byte: &&u8| !matches!(byte, b'0'..=b'9' | b',' | b'-' | ..=b' ');
     (numbers + input.iter().filter(is_other).count()) as f64
 }

@@ -12,14 +12,14 @@ use std::{
 use flate2::read::MultiGzDecoder;
 use zip::{ZipReadOptions, unstable::read::ZipIterable};
 
-use super::data::MOST_DATA_BYTES;
+use super::data::MAX_DATA_BYTES;
 use crate::model::MIB;
 
 const ENDINGS: [&str; 10] = [
     ".zip", ".tar.gz", ".tgz", ".tar.xz", ".txz", ".tar.bz2", ".tbz2", ".tar.zst", ".tzst", ".tar",
 ];
 /// The most that an xz archive may ask for; its strongest preset needs 65 MiB.
-const MOST_XZ_KIB: u32 = 256 << 10;
+const MAX_XZ_KIB: u32 = 256 << 10;
 
 /// The format of a file, as its first bytes show it.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -143,14 +143,14 @@ fn damaged(cause: impl std::fmt::Display) -> Failure {
 
 /// How many files and folders lie side by side at the top, below any folders that hold everything.
 fn count_top_entries(names: &[&[u8]]) -> usize {
-    const MOST_WRAPPERS: usize = 8;
+    const MAX_WRAPPERS: usize = 8;
     let count_at = |depth| {
         let parts = names
             .iter()
             .filter_map(|name| name.split(|&byte| byte == b'/').nth(depth));
         HashSet::<&[u8]>::from_iter(parts.filter(|part| !part.is_empty())).len()
     };
-    (0..MOST_WRAPPERS)
+    (0..MAX_WRAPPERS)
         .map(count_at)
         .find(|&count| count > 1)
         .unwrap_or(1)
@@ -220,7 +220,7 @@ impl Unpacker<'_> {
 
     /// Like [`Self::store`], but it draws on the allowance for data, and skips an entry that does not fit.
     fn store_data(&mut self, entry: impl Read, stated_size: u64) -> Result<Content, Failure> {
-        if stated_size > MOST_DATA_BYTES.min(self.data_bytes_left) {
+        if stated_size > MAX_DATA_BYTES.min(self.data_bytes_left) {
             return Ok(Content::Skipped);
         }
         self.data_bytes_left -= stated_size;
@@ -241,7 +241,7 @@ impl Unpacker<'_> {
         match kind {
             Kind::Tar => self.tar(file),
             Kind::Gzip => self.tar(MultiGzDecoder::new(file)),
-            Kind::Xz => self.tar(lzma_rust2::XzReader::new_mem_limit(file, true, MOST_XZ_KIB)),
+            Kind::Xz => self.tar(lzma_rust2::XzReader::new_mem_limit(file, true, MAX_XZ_KIB)),
             Kind::Bzip2 => self.tar(bzip2::read::MultiBzDecoder::new(file)),
             Kind::Zstd => self.tar(ruzstd::decoding::StreamingDecoder::new(file).map_err(damaged)?),
             // A zip may have anything before its entries.

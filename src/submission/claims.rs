@@ -25,10 +25,10 @@ pub struct Claim {
 
 /// Whether some of the name's words in a row spell `wanted`: `hw1_Board-Game.sol.py` names `boardgame`.
 pub fn names(name: &str, wanted: &str) -> bool {
-    const MOST_WORDS: usize = 40;
+    const MAX_WORDS: usize = 40;
     let words: Vec<String> = name
         .split(|c: char| !c.is_alphanumeric())
-        .take(MOST_WORDS)
+        .take(MAX_WORDS)
         .map(squashed)
         .collect();
     let wanted = squashed(wanted);

@@ -19,8 +19,8 @@ use crate::{
 };
 
 /// For one program's data, in all.
-pub const MOST_DATA_BYTES: u64 = 64 * MIB;
-const MOST_FILES: usize = 1000;
+pub const MAX_DATA_BYTES: u64 = 64 * MIB;
+const MAX_FILES: usize = 1000;
 const LONGEST_NAME: usize = 255;
 /// Compiled code would run without anybody having read it, and reports and videos are no program's data.
 const NO_DATA: &str =
@@ -270,7 +270,7 @@ impl<'s> Search<'s> {
                 }));
         }
         offers.sort_by(|a, b| (a.0, a.1, &a.2).cmp(&(b.0, b.1, &b.2)));
-        let (mut data, mut room, mut left_out) = (program.data.clone(), MOST_DATA_BYTES, None);
+        let (mut data, mut room, mut left_out) = (program.data.clone(), MAX_DATA_BYTES, None);
         let is_free = |name: &str, data: &[DataFile]| {
             let mut taken = data
                 .iter()
@@ -282,7 +282,7 @@ impl<'s> Search<'s> {
             if !is_free(&name, &data) {
                 continue;
             }
-            match (data.len() < MOST_FILES)
+            match (data.len() < MAX_FILES)
                 .then(|| file.as_data(&name, room))
                 .flatten()
             {
@@ -308,9 +308,9 @@ impl<'s> Search<'s> {
         }
         let lack = left_out.map(|name| {
             format!(
-                "{} could not be put beside the code, whose data may be {} MiB in {MOST_FILES} files, without links and hidden files",
+                "{} could not be put beside the code, whose data may be {} MiB in {MAX_FILES} files, without links and hidden files",
                 text::shorten(name, 200),
-                MOST_DATA_BYTES / MIB
+                MAX_DATA_BYTES / MIB
             )
         });
         let lack = lack.or(self.unusable(code));
@@ -367,7 +367,7 @@ impl<'s> Search<'s> {
             match (text, program.files.iter().find(|own| own.name == name)) {
                 (Some(text), None) => program.files.push(Source { name, text }),
                 (Some(text), Some(own)) if own.text == text => {}
-                (None, None) if is_new_data => match file.as_data(&name, MOST_DATA_BYTES) {
+                (None, None) if is_new_data => match file.as_data(&name, MAX_DATA_BYTES) {
                     Some(data) => program.data.push(data),
                     None => left_out = Some(&file.name),
                 },
@@ -379,7 +379,7 @@ impl<'s> Search<'s> {
 
     /// Adds the files that `hand_in` states and that the program does not hold as text. Gives one that is too large.
     fn add_stated(candidate: &mut Candidate<'s>) -> Option<&'s String> {
-        let (program, mut room) = (&mut candidate.start.programs[0], MOST_DATA_BYTES);
+        let (program, mut room) = (&mut candidate.start.programs[0], MAX_DATA_BYTES);
         for (other, place) in &candidate.stated {
             if program.files.iter().all(|own| own.name != *place) {
                 let Some(data) = other.file.as_data(place, room) else {

@@ -23,7 +23,7 @@ use crate::{
 };
 
 /// A download with more is some other collection of files.
-const MOST_HAND_INS: usize = 20_000;
+const MAX_HAND_INS: usize = 20_000;
 
 /// The hand-ins in one folder or archive that the TA named.
 #[derive(Debug, Clone, Default)]
@@ -176,10 +176,10 @@ fn find_students(
     top: Vec<HandedFile>,
     is_archive: bool,
 ) -> Result<Named> {
-    const MOST_WRAPPERS: usize = 4;
+    const MAX_WRAPPERS: usize = 4;
     let mut plain = without_own_clutter(top);
     let mut level = plain.clone();
-    for _ in 0..MOST_WRAPPERS {
+    for _ in 0..MAX_WRAPPERS {
         let entries = Vec::from_iter(level.iter().map(|file| Entry {
             name: &file.name,
             path: file.path(),
@@ -287,9 +287,9 @@ pub fn read_class(reader: &Reader, selector: &Selector, path: &Path) -> Result<D
                 .push((owner, file.state.clone()));
         }
     }
-    if students.len() > MOST_HAND_INS {
+    if students.len() > MAX_HAND_INS {
         return Err(usage!(
-            "{}: this would be {} hand-ins, and a download may have {MOST_HAND_INS}; check that it is the class's",
+            "{}: this would be {} hand-ins, and a download may have {MAX_HAND_INS}; check that it is the class's",
             path.display(),
             students.len()
         ));

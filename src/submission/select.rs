@@ -60,8 +60,8 @@ impl Named<'_> {
 impl Selector<'_> {
     /// The sources for a person to choose among, as far as a report can hold them.
     pub fn sources_to_show(&self, hand_in: &HandIn) -> Vec<Source> {
-        const MOST_FILES: usize = 60;
-        const MOST_CHARS: usize = 30_000;
+        const MAX_FILES: usize = 60;
+        const MAX_CHARS: usize = 30_000;
         let sources = hand_in
             .files
             .iter()
@@ -69,10 +69,10 @@ impl Selector<'_> {
         let read = |file: &HandedFile| {
             Some(Source {
                 name: file.name.clone(),
-                text: text::shorten(&file.source_text()?, MOST_CHARS),
+                text: text::shorten(&file.source_text()?, MAX_CHARS),
             })
         };
-        sources.filter_map(read).take(MOST_FILES).collect()
+        sources.filter_map(read).take(MAX_FILES).collect()
     }
 
     /// One for each selected problem.

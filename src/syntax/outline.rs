@@ -76,7 +76,7 @@ pub struct Main {
 }
 
 impl Outline {
-    pub fn of(grammar: &'static Grammar, text: &str) -> Self {
+    pub fn parse(grammar: &'static Grammar, text: &str) -> Self {
         let Some(parsed) = Parsed::new(grammar, text) else {
             return Self {
                 has_errors: true,

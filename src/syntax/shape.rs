@@ -152,7 +152,7 @@ impl Piece {
 
 impl Shape {
     /// Any other text. Letter case and punctuation do not count, and in a script without blanks each letter is a word.
-    pub fn of_words(text: &str) -> Self {
+    pub fn from_words(text: &str) -> Self {
         let mut piece = Piece::default();
         let mut add = |word: &str| {
             let start = word.as_ptr() as usize - text.as_ptr() as usize;
@@ -170,9 +170,9 @@ impl Shape {
     }
 
     /// Code that does not compile has one too.
-    pub fn of(grammar: &'static Grammar, text: &str) -> Self {
+    pub fn parse(grammar: &'static Grammar, text: &str) -> Self {
         let Some(parsed) = Parsed::new(grammar, text) else {
-            return Self::of_words(text);
+            return Self::from_words(text);
         };
         let (mut pieces, mut cursor) = (vec![Piece::default()], parsed.root().walk());
         let (mut above, mut outer) = (

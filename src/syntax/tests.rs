@@ -1,7 +1,7 @@
 use super::*;
 
 fn names(grammar: &'static Grammar, text: &str) -> Vec<String> {
-    let outline = Outline::of(grammar, text);
+    let outline = Outline::parse(grammar, text);
     outline
         .types
         .iter()
@@ -45,7 +45,7 @@ fn comments_strings_and_forward_declarations_declare_nothing() {
 
 #[test]
 fn a_java_main_knows_its_class_and_package() {
-    let outline = Outline::of(
+    let outline = Outline::parse(
         &crate::languages::java::syntax::GRAMMAR,
         "package a.b; class U {} public final class M { static void main(String[] a) {} }",
     );
@@ -100,7 +100,7 @@ fn broken_code_and_macros_leave_the_declarations_in_their_places() {
                 &crate::languages::c::syntax::GRAMMAR,
                 &crate::languages::cpp::syntax::GRAMMAR
             ]
-            .map(|grammar| Outline::of(grammar, main).mains.len()),
+            .map(|grammar| Outline::parse(grammar, main).mains.len()),
             [1, 1],
             "{main}"
         );
@@ -109,7 +109,7 @@ fn broken_code_and_macros_leave_the_declarations_in_their_places() {
 
 #[test]
 fn imports_are_found_in_each_language() {
-    let imports = |grammar, text| Vec::from_iter(Outline::of(grammar, text).imports).join(" ");
+    let imports = |grammar, text| Vec::from_iter(Outline::parse(grammar, text).imports).join(" ");
     assert_eq!(
         imports(
             &crate::languages::python::syntax::GRAMMAR,
@@ -154,7 +154,7 @@ fn the_parts_of_strings_are_found_and_comments_are_not() {
             "..|w",
         ),
     ] {
-        let found = Vec::from_iter(Outline::of(grammar, text).quoted);
+        let found = Vec::from_iter(Outline::parse(grammar, text).quoted);
         assert_eq!(found.join("|"), quoted);
     }
 }
@@ -162,7 +162,7 @@ fn the_parts_of_strings_are_found_and_comments_are_not() {
 #[test]
 fn only_what_the_linker_sees_is_linked() {
     let text = "int f(int); static int g() { int x; } char *h() {} extern int y; int z[3] = {1}, *w; int &A::m() {} struct B { void n() {} };";
-    let outline = Outline::of(&crate::languages::cpp::syntax::GRAMMAR, text);
+    let outline = Outline::parse(&crate::languages::cpp::syntax::GRAMMAR, text);
     assert_eq!(Vec::from_iter(outline.linked_functions), ["A::m", "h"]);
     assert_eq!(Vec::from_iter(outline.linked_variables), ["w", "z"]);
     assert_eq!(Vec::from_iter(outline.functions), ["f", "g", "h", "m", "n"]);
@@ -177,14 +177,15 @@ fn a_python_file_runs_if_it_does_more_than_define() {
     ];
     for (text, runs) in table {
         assert_eq!(
-            Outline::of(&crate::languages::python::syntax::GRAMMAR, text).runs,
+            Outline::parse(&crate::languages::python::syntax::GRAMMAR, text).runs,
             runs,
             "{text}"
         );
     }
     assert!(
-        Outline::of(&crate::languages::python::syntax::GRAMMAR, "print 'a'").is_obsolete
-            && !Outline::of(&crate::languages::python::syntax::GRAMMAR, "print ('a')").is_obsolete
+        Outline::parse(&crate::languages::python::syntax::GRAMMAR, "print 'a'").is_obsolete
+            && !Outline::parse(&crate::languages::python::syntax::GRAMMAR, "print ('a')")
+                .is_obsolete
     );
 }
 
@@ -197,7 +198,7 @@ fn endless_nesting_is_no_danger() {
         &crate::languages::c::syntax::GRAMMAR,
         &crate::languages::rust::syntax::GRAMMAR,
     ] {
-        assert!(Outline::of(grammar, &"f({[".repeat(5_000)).has_errors);
+        assert!(Outline::parse(grammar, &"f({[".repeat(5_000)).has_errors);
     }
 }
 

@@ -12,7 +12,7 @@ use super::{Capture, Captures, Grammar};
 
 /// The parser reports after every hundred steps. This is far more than the largest source needs, and
 /// unlike a time it is the same on every machine.
-const MOST_REPORTS: usize = 200_000;
+const MAX_REPORTS: usize = 200_000;
 /// A query's cost grows with the square of the depth, and no real code nests this deep.
 const DEEPEST_MATCH: u32 = 400;
 
@@ -23,7 +23,7 @@ pub fn parse(grammar: &'static Grammar, text: &str) -> Option<Tree> {
     let mut reports = 0;
     let mut within_bounds = |_: &ParseState| {
         reports += 1;
-        if reports > MOST_REPORTS {
+        if reports > MAX_REPORTS {
             ControlFlow::Break(())
         } else {
             ControlFlow::Continue(())

@@ -18,7 +18,7 @@ use comfy_table::{CellAlignment, Table, presets::NOTHING};
 use console::style;
 
 use crate::{
-    model::{Points, Told},
+    model::{Messages, Points},
     text::visible,
 };
 
@@ -42,7 +42,7 @@ pub fn warn(text: impl AsRef<str>) {
 }
 
 /// Prints a finished command's lines and warnings.
-pub fn told(told: &Told) {
+pub fn print_messages(told: &Messages) {
     told.lines.iter().for_each(|line| say(visible(line)));
     told.warnings.iter().for_each(warn);
 }

@@ -7,7 +7,7 @@ use console::style;
 use super::{coloured, diff, indented, score, table};
 use crate::{
     model::{CaseResult, Example, Report, StudentResult, TierResult, Verdict, case_label},
-    stress::MOST_EXAMPLE_BYTES,
+    stress::MAX_EXAMPLE_BYTES,
     text::{self, visible_line},
 };
 
@@ -227,7 +227,7 @@ pub fn example(example: &Example) -> String {
     part("Picture", example.drawing.as_deref());
     part(
         "Input",
-        Some(&text::excerpt(example.input.as_bytes(), MOST_EXAMPLE_BYTES)),
+        Some(&text::excerpt(example.input.as_bytes(), MAX_EXAMPLE_BYTES)),
     );
     part("Expected", example.expected.as_deref());
     part("Actual", example.actual.as_deref());

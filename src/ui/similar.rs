@@ -8,8 +8,8 @@ use crate::{
     text::{count, visible_line},
 };
 
-const MOST_FLAGGED: usize = 30;
-const MOST_OTHERS: usize = 3;
+const MAX_FLAGGED: usize = 30;
+const MAX_OTHERS: usize = 3;
 
 fn row(pair: &SimilarPair) -> Vec<String> {
     let mut notes = Vec::from_iter(
@@ -45,8 +45,8 @@ fn on_problem(found: &Similar, on: &SimilarOn) -> String {
     };
     let rows = Vec::from_iter(
         pairs(true)
-            .take(MOST_FLAGGED)
-            .chain(pairs(false).take(MOST_OTHERS))
+            .take(MAX_FLAGGED)
+            .chain(pairs(false).take(MAX_OTHERS))
             .map(row),
     );
     let mut text = format!(
@@ -65,7 +65,7 @@ fn on_problem(found: &Similar, on: &SimilarOn) -> String {
             2..3,
         ) + "\n");
     }
-    let shown = pairs(true).count().min(MOST_FLAGGED) + pairs(false).count().min(MOST_OTHERS);
+    let shown = pairs(true).count().min(MAX_FLAGGED) + pairs(false).count().min(MAX_OTHERS);
     match pairs(true).chain(pairs(false)).count() - shown {
         0 => text,
         more => format!("{text}… and {more} more in the report\n"),

@@ -169,19 +169,19 @@ fn check_inputs(judge: &Judge, findings: &mut Findings) -> Result<()> {
 fn check_nested_answers(findings: &mut Findings) -> Result<()> {
     const CONTAINS: Rule = Rule::Loose(Loose::Contains);
     /// Each pair is compared, so only this many cases are.
-    const MOST_CASES: usize = 200;
+    const MAX_CASES: usize = 200;
     let problem = findings.problem;
     let cases = problem
         .cases()
         .filter(|(_, case)| case.checker == Checker::BuiltIn(CONTAINS) && case.script.is_none())
         .filter(|(_, case)| !case.has_empty_answer())
-        .take(MOST_CASES);
+        .take(MAX_CASES);
     let cases = Vec::from_iter(cases);
     for (tier, case) in cases.iter().filter(|(tier, _)| tier.is_some()) {
         let answer = case.answer()?;
         for (other_tier, other) in &cases {
             let longer = other.answer()?;
-            if longer != answer && CONTAINS.objection(&answer, &longer).is_none() {
+            if longer != answer && CONTAINS.rejection(&answer, &longer).is_none() {
                 findings.add(false, format!(
                     "the answer of {} lies inside that of {}, so \"contains\" passes a program that prints too much; use checker = \"regex\"",
                     case_label(*tier, &case.name),

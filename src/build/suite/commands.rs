@@ -10,7 +10,7 @@ use std::{
 
 use walkdir::WalkDir;
 
-use super::{Bench, Built, Found, Launch, Runner};
+use super::{Built, Found, Launch, Runner, SuiteBuild};
 use crate::{
     build::{
         Builder,
@@ -45,7 +45,7 @@ fn mentioned_names(argv: &[String]) -> impl Iterator<Item = &str> {
 
 /// Makes a folder of wrapper scripts with the compilers' usual names. First on the `PATH`, they add the sanitizers
 /// whatever a Makefile says.
-fn sanitizing_compilers(bench: &Bench) -> Result<PathBuf> {
+fn sanitizing_compilers(bench: &SuiteBuild) -> Result<PathBuf> {
     // The cache has another path inside the sandbox, so the scripts take the flags' object from their own folder.
     let variables = &bench.setting.variables;
     let object = PathBuf::from(variables.fill("{leak_support}")).join(sanitize::LEAK_SUPPORT);
@@ -78,7 +78,7 @@ fn sanitizing_compilers(bench: &Bench) -> Result<PathBuf> {
 /// Makes the compiled programs among the suite's files older than the sources, and returns their new times.
 ///
 /// Such a program may be what the staff's own solution built to, so `make` must see it as out of date.
-fn backdate_staff_programs(bench: &Bench, folder: &Path) -> Result<Vec<SystemTime>> {
+fn backdate_staff_programs(bench: &SuiteBuild, folder: &Path) -> Result<Vec<SystemTime>> {
     let yesterday = SystemTime::now() - Duration::from_secs(24 * 3600);
     let backdate = |file: &File| {
         let program = fs::File::open(folder.join(&file.name))?;
@@ -97,7 +97,7 @@ fn backdate_staff_programs(bench: &Bench, folder: &Path) -> Result<Vec<SystemTim
 /// A build that goes on to run the tests, as `make test` often does, fails when any test does. So a failed build still
 /// counts if it made a program that `run` starts, and left none of those as the staff shipped it.
 fn run_build(
-    bench: &Bench,
+    bench: &SuiteBuild,
     build: &[String],
     run: &[String],
     folder: &Path,
@@ -185,7 +185,7 @@ impl Runner for OwnCommands {
     }
 
     /// The commands may use the languages of the suite's files, and each program that they name.
-    fn prepare(&self, bench: &mut Bench) -> Result<()> {
+    fn prepare(&self, bench: &mut SuiteBuild) -> Result<()> {
         let builder = bench.builder;
         let mut toolchain = Toolchain::clone(&bench.setting.toolchain);
         let mut languages = Vec::from_iter(
@@ -216,7 +216,7 @@ impl Runner for OwnCommands {
         Ok(())
     }
 
-    fn build(&self, bench: &Bench, folder: &Path) -> Result<Built> {
+    fn build(&self, bench: &SuiteBuild, folder: &Path) -> Result<Built> {
         let Commands {
             build,
             run,

@@ -23,7 +23,7 @@ pub enum Outcome {
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Told {
+pub struct TestOutcome {
     pub outcome: Outcome,
     pub message: String,
     /// What a `@partial_credit` test gave, in the units of its weight. It may be more than that, or less than 0.
@@ -39,9 +39,9 @@ pub enum Event {
     /// What runs next serves the tests whose ids start so.
     Enter(String),
     /// The tests whose ids start so cannot run.
-    Broken(String, Told),
+    Broken(String, TestOutcome),
     Begin(Test),
-    End(String, Told),
+    End(String, TestOutcome),
     /// Why the results may not be the whole truth.
     Unclear(String),
     /// The ids of the tests that the framework has found, also those that are not to run.
@@ -54,14 +54,14 @@ pub enum Event {
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Said {
+pub struct LoggedEvent {
     pub event: Event,
     /// The sizes of the reports and of the log by then.
     pub at: usize,
     pub printed: usize,
 }
 
-impl Told {
+impl TestOutcome {
     pub fn new(outcome: Outcome, message: impl Into<String>) -> Self {
         Self {
             outcome,
@@ -123,17 +123,17 @@ fn unescaped(field: &str) -> String {
 }
 
 fn leaderboard_value(field: &str) -> Value {
-    const MOST_BYTES: usize = 100;
+    const MAX_BYTES: usize = 100;
     match field.parse() {
         Ok(number) => Value::Number(number),
         Err(_) if field.is_empty() => Value::Null,
-        Err(_) => crate::text::shorten(field, MOST_BYTES).into(),
+        Err(_) => crate::text::shorten(field, MAX_BYTES).into(),
     }
 }
 
 fn event(word: &str, fields: &[String]) -> Option<Event> {
     let field = |index: usize| fields.get(index).cloned().unwrap_or_default();
-    let told = || Told {
+    let told = || TestOutcome {
         outcome: match field(1).as_str() {
             "pass" => Outcome::Pass,
             "error" => Outcome::Error,
@@ -177,11 +177,11 @@ fn event(word: &str, fields: &[String]) -> Option<Event> {
     })
 }
 
-pub fn read(secret: &str, side: &[u8]) -> Vec<Said> {
+pub fn read(secret: &str, side: &[u8]) -> Vec<LoggedEvent> {
     let said = |(line, at): (std::borrow::Cow<str>, usize)| {
         let mut fields = line.strip_prefix(secret)?.strip_prefix('\t')?.split('\t');
         let (word, printed) = (fields.next()?, fields.next()?.parse().unwrap_or(0));
-        Some(Said {
+        Some(LoggedEvent {
             event: event(word, &Vec::from_iter(fields.map(unescaped)))?,
             at,
             printed,
@@ -191,11 +191,11 @@ pub fn read(secret: &str, side: &[u8]) -> Vec<Said> {
 }
 
 /// Tests that tell only of their ends. Each is taken to begin where the one before ended.
-pub struct Ends(Vec<Said>);
+pub struct Ends(Vec<LoggedEvent>);
 
 impl Ends {
     pub fn new() -> Self {
-        Self(vec![Said {
+        Self(vec![LoggedEvent {
             event: Event::Ready,
             at: 0,
             printed: 0,
@@ -204,16 +204,16 @@ impl Ends {
 
     fn begin(&mut self, id: &str) {
         let (at, printed) = self.0.last().map_or((0, 0), |last| (last.at, last.printed));
-        self.0.push(Said {
+        self.0.push(LoggedEvent {
             event: Event::Begin(named(id)),
             at,
             printed,
         });
     }
 
-    pub fn add(&mut self, id: &str, told: Told, at: usize, printed: usize) {
+    pub fn add(&mut self, id: &str, told: TestOutcome, at: usize, printed: usize) {
         self.begin(id);
-        self.0.push(Said {
+        self.0.push(LoggedEvent {
             event: Event::End(id.to_owned(), told),
             at,
             printed,
@@ -227,11 +227,11 @@ impl Ends {
     }
 
     /// A run that stopped early was in the first test that it had not ended.
-    pub fn finish(mut self, wanted: Option<&[&str]>, has_ended_well: bool) -> Vec<Said> {
+    pub fn finish(mut self, wanted: Option<&[&str]>, has_ended_well: bool) -> Vec<LoggedEvent> {
         match wanted.map(|ids| ids.iter().find(|id| !self.has(id))) {
             Some(Some(next)) if !has_ended_well => self.begin(next),
             None if !has_ended_well => {}
-            _ => self.0.push(Said {
+            _ => self.0.push(LoggedEvent {
                 event: Event::Done,
                 at: usize::MAX,
                 printed: 0,
@@ -248,10 +248,10 @@ mod tests {
     #[test]
     fn only_lines_with_the_secret_are_reports() {
         let side = b"x\tend\t0\ta\tpass\n\nkey\tend\t7\ta\\tb\tfail\t1\\n\\\\n\nkeys\tdone\t0\n";
-        let event = Event::End("a\tb".into(), Told::new(Outcome::Fail, "1\n\\n"));
+        let event = Event::End("a\tb".into(), TestOutcome::new(Outcome::Fail, "1\n\\n"));
         assert_eq!(
             read("key", side),
-            [Said {
+            [LoggedEvent {
                 event,
                 at: 43,
                 printed: 7

@@ -4,7 +4,7 @@ use std::{path::Path, sync::OnceLock};
 
 use regex::bytes::Regex;
 
-use super::{Bench, Built, Found, Protocol};
+use super::{Built, Found, Protocol, SuiteBuild};
 use crate::{
     build::{Builder, compile::Setting},
     error::Result,
@@ -109,12 +109,12 @@ pub trait Runner: Sync {
     ) -> Result<Found>;
 
     /// Adds what all hand-ins share to the bench's setting.
-    fn prepare(&self, _bench: &mut Bench) -> Result<()> {
+    fn prepare(&self, _bench: &mut SuiteBuild) -> Result<()> {
         Ok(())
     }
 
     /// Builds one hand-in with the tests, into `folder`.
-    fn build(&self, bench: &Bench, folder: &Path) -> Result<Built>;
+    fn build(&self, bench: &SuiteBuild, folder: &Path) -> Result<Built>;
 
     fn protocol(&self) -> Protocol {
         Protocol::Events

@@ -61,7 +61,7 @@ pub struct Built {
 }
 
 /// One hand-in on its way through one suite's build.
-pub struct Bench<'b, 'a> {
+pub struct SuiteBuild<'b, 'a> {
     pub builder: &'b Builder<'a>,
     pub target: &'b Target<'b>,
     pub suite: &'b Suite,
@@ -99,7 +99,7 @@ fn staff_files<'t>(target: &Target<'t>, suite: &'t Suite) -> Vec<&'t File> {
     suite.files.iter().chain(lib).collect()
 }
 
-impl<'b> Bench<'b, '_> {
+impl<'b> SuiteBuild<'b, '_> {
     /// With the staff's header for each that the student lacks.
     pub fn staff(&self) -> Vec<&'b File> {
         let is_lacking = |file: &&File| {
@@ -254,7 +254,7 @@ impl<'a> Builder<'a> {
                 .chain(target.lib.iter().map(|lib| &lib.file));
             built_in.correct_paths(&mut own, &Vec::from_iter(others.map(|file| &*file.name)));
         }
-        let mut bench = Bench {
+        let mut bench = SuiteBuild {
             builder: self,
             target,
             suite,

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Bench, Built, Unbuilt, events::Said, staff_files};
+use super::{Built, SuiteBuild, Unbuilt, events::LoggedEvent, staff_files};
 use crate::{
     build::{Executable, Mode, Target, builder::make_executable},
     cache::write_file,
@@ -27,7 +27,7 @@ pub enum Protocol {
 }
 
 /// Takes what was logged and what was printed, the ids of the tests that were to run, and whether the process exited.
-pub type ReadLog = fn(&[u8], &[u8], Option<&[&str]>, bool) -> Vec<Said>;
+pub type ReadLog = fn(&[u8], &[u8], Option<&[&str]>, bool) -> Vec<LoggedEvent>;
 
 /// One program with tests in it.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -50,7 +50,7 @@ pub struct Harness {
 }
 
 impl Harness {
-    pub(super) fn new(bench: &Bench, program: &Program, built: Built) -> Self {
+    pub(super) fn new(bench: &SuiteBuild, program: &Program, built: Built) -> Self {
         let (protocol, run_one) = match &bench.suite.framework {
             Framework::Other(commands) => (
                 Protocol::Printed(commands.results),

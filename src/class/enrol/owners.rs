@@ -76,10 +76,10 @@ fn shared_start<'h>(roster: &Roster, ids: &IdIndex, hand_ins: &'h [HandIn]) -> O
 
 /// Every run of consecutive words in a name, so that `b01` is found in both `b01.c` and `hw1_b01 (2)`.
 fn pieces(name: &str) -> impl Iterator<Item = &str> {
-    const MOST_WORDS: usize = 12;
+    const MAX_WORDS: usize = 12;
     let breaks = Vec::from_iter(
         name.match_indices(|c: char| !c.is_alphanumeric())
-            .take(MOST_WORDS),
+            .take(MAX_WORDS),
     );
     let starts = Vec::from_iter(
         [0].into_iter()

@@ -7,7 +7,7 @@ use crate::{
     course::{Assignment, Course, Edit, Flags, is_chosen},
     error::{Result, usage},
     gradebook::inputs,
-    grading::selector_of,
+    grading::selector_for,
     model::DEFAULT_ASSIGNMENT,
     problem::Loading,
     submission::Work,
@@ -24,7 +24,7 @@ fn problems_handed_in(course: &Course, name: &str, flags: &Flags) -> Result<Vec<
             ..Loading::default()
         },
     )?;
-    let selector = selector_of(&workspace);
+    let selector = selector_for(&workspace);
     let reader = workspace.reader()?;
     let (assignment, _) = flags.laid_over(course, &course.blank_default());
     let downloads = inputs::read_downloads(course, &assignment, &reader, &selector)?;

@@ -10,8 +10,8 @@ use crate::{
 };
 
 /// A larger file is shown only if a part of it matches.
-const MOST_UNMARKED_BYTES: usize = 20_000;
-const MOST_MISTAKES: usize = 5;
+const MAX_UNMARKED_BYTES: usize = 20_000;
+const MAX_MISTAKES: usize = 5;
 
 /// The wrong outputs that students share, from the standing grades if those are of these hand-ins.
 pub struct ClassMistakes<'r> {
@@ -26,7 +26,7 @@ fn side((author, work): (&Author, &Work), spans: Vec<&Span>) -> Side {
             .enumerate()
             .filter(|(_, span)| span.file == index);
         let marks = Vec::from_iter(own.map(|(number, span)| (span.bytes.clone(), number)));
-        (!marks.is_empty() || text.text.len() <= MOST_UNMARKED_BYTES).then(|| MarkedFile {
+        (!marks.is_empty() || text.text.len() <= MAX_UNMARKED_BYTES).then(|| MarkedFile {
             source: Source {
                 name: text.name.clone(),
                 text: text.text.clone(),
@@ -101,7 +101,7 @@ impl<'r> ClassMistakes<'r> {
             });
         shared
             .filter(|mistake| mistake.others * 20 <= self.students)
-            .take(MOST_MISTAKES)
+            .take(MAX_MISTAKES)
             .collect()
     }
 

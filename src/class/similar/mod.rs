@@ -13,7 +13,7 @@ use crate::{
         inputs,
         open::{AssignmentGrades, open_course},
     },
-    grading::selector_of,
+    grading::selector_for,
     languages::starter,
     model::{REPORT_FORMAT, Similar, SimilarOn, SimilarPair, Source},
     problem::{Loading, Problem, interface::spellings},
@@ -27,7 +27,7 @@ use evidence::ClassMistakes;
 /// Without `--min`, so many pairs are listed for each problem beside the flagged ones, if they have this similarity.
 const USUAL_PAIRS: (usize, f32) = (20, 0.25);
 /// For each problem, so many pairs are shown side by side.
-const MOST_SHOWN: usize = 100;
+const MAX_SHOWN: usize = 100;
 
 /// The arguments of `grader similar`.
 pub struct SimilarRequest {
@@ -134,7 +134,7 @@ fn compare_on(
         if !pair.is_flagged && request.least.is_none() && others > USUAL_PAIRS.0 {
             continue;
         }
-        let is_shown = shown < MOST_SHOWN && (pair.is_flagged || others <= USUAL_PAIRS.0);
+        let is_shown = shown < MAX_SHOWN && (pair.is_flagged || others <= USUAL_PAIRS.0);
         shown += usize::from(is_shown);
         let sides = pair.works.map(|work| (authors[work], &works[work]));
         found.pairs.push(SimilarPair {
@@ -273,7 +273,7 @@ pub fn find(root: &Path, request: &SimilarRequest) -> Result<(Similar, PathBuf)>
         reads_any_text: request.all_files,
         ..workspace.reader()?
     };
-    let selector = selector_of(&workspace);
+    let selector = selector_for(&workspace);
     let mut found = Similar {
         format: REPORT_FORMAT,
         ..Similar::default()

@@ -98,7 +98,7 @@ impl<'c> Comparison<'c> {
             (Some((_, slot)), [Some(wanted), Some(given)]) => {
                 self.interface
                     .reaches(slot.kind(), &|kind| *kind == Type::Double)
-                    && values::read_the_same(wanted, given, ROUNDING)
+                    && values::texts_are_same(wanted, given, ROUNDING)
             }
             _ => false,
         };

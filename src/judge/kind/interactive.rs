@@ -12,10 +12,10 @@ use crate::{
     },
     model::{CaseResult, Verdict},
     problem::{Case, Problem},
-    sandbox::{Ending, Input, Talk, Talker},
+    sandbox::{Ending, Input, InteractiveRun, Speaker},
 };
 
-const MOST_LINES: usize = 10;
+const MAX_LINES: usize = 10;
 
 pub struct Interactive;
 
@@ -37,10 +37,10 @@ struct Round<'r, 'a> {
     earlier: Option<&'r Desk>,
 }
 
-fn last_lines(talk: &Talk) -> Option<String> {
+fn last_lines(talk: &InteractiveRun) -> Option<String> {
     let mut lines = Vec::new();
     for (talker, words) in &talk.turns {
-        let who = if *talker == Talker::Program {
+        let who = if *talker == Speaker::Program {
             "program:"
         } else {
             "judge:  "
@@ -52,7 +52,7 @@ fn last_lines(talk: &Talk) -> Option<String> {
                 .map(|line| format!("  {who} {}\n", around(line, 0))),
         );
     }
-    Some(lines[lines.len().saturating_sub(MOST_LINES)..].concat()).filter(|lines| !lines.is_empty())
+    Some(lines[lines.len().saturating_sub(MAX_LINES)..].concat()).filter(|lines| !lines.is_empty())
 }
 
 impl Round<'_, '_> {
@@ -62,7 +62,10 @@ impl Round<'_, '_> {
 
     fn one_after_the_other(self) -> Result<Pass> {
         let (job, desk) = (self.job, self.desk()?);
-        let mut run = job.read(job.execute(Mode::Stdio, Input::of(self.input)?)?, true)?;
+        let mut run = job.read(
+            job.execute(Mode::Stdio, Input::from_bytes(self.input)?)?,
+            true,
+        )?;
         let result = match run.failure.take() {
             Some(failure) => failure,
             None => job
@@ -93,7 +96,7 @@ impl Round<'_, '_> {
                 .sandbox
                 .talk(commands, &|ending| ending == Ending::Exited(ACCEPTED))?;
             if !talk.partner_ended_first {
-                Job::check_ceilings(&program, &talk.program)?;
+                Job::check_rlimits(&program, &talk.program)?;
             }
             Ok((talk.program.facts, (talk, desk)))
         };

@@ -67,7 +67,7 @@ pub trait Kind: Sync {
     ) -> Option<String>;
 }
 
-pub fn of(problem: &Problem) -> &'static dyn Kind {
+pub fn for_problem(problem: &Problem) -> &'static dyn Kind {
     match problem.task.tests {
         Tests::Io => &streams::Streams,
         Tests::Calls(_) => &calls::Calls,

@@ -25,7 +25,7 @@ fn check_output<'a>(
     let Checker::BuiltIn(rule) = &case.checker else {
         return judge.ask_checkers(prepared, case, run);
     };
-    let objection = rule.objection(&case.answer()?, &run.output);
+    let objection = rule.rejection(&case.answer()?, &run.output);
     Ok(
         objection.map_or_else(accepted, |(message, diff)| CaseResult {
             diff: Some(diff),
@@ -91,7 +91,7 @@ fn check_file<'a>(
 
 impl Kind for Streams {
     fn run(&self, job: Job) -> Result<Run> {
-        let input = Input::of(&job.case.input()?)?;
+        let input = Input::from_bytes(&job.case.input()?)?;
         job.read(job.execute(Mode::Stdio, input)?, true)
     }
 
@@ -155,6 +155,6 @@ impl Kind for Streams {
     }
 
     fn difference(&self, _: &Problem, case: &Case, first: &[u8], second: &[u8]) -> Option<String> {
-        Some(case.checker.between_outputs().objection(first, second)?.1)
+        Some(case.checker.between_outputs().rejection(first, second)?.1)
     }
 }

@@ -199,7 +199,7 @@ impl Calls for C {
 /// `void main()` leaves whatever was in a register as the exit status, so another `main` calls it.
 fn end_void_main_well(sources: &mut Vec<Source>) {
     const CALLER: &str = "void students_main();\nint main(int count, char **words) { students_main(count, words); return 0; }\n";
-    let mains = Outline::of(&GRAMMAR, &sources[0].text).mains;
+    let mains = Outline::parse(&GRAMMAR, &sources[0].text).mains;
     if mains.iter().any(|main| main.is_void) {
         mains
             .iter()

@@ -20,7 +20,7 @@ use crate::{
     build::{
         Builder,
         compile::Setting,
-        suite::{Bench, Built, Found, Launch, Runner, framework::without_brackets, words},
+        suite::{Built, Found, Launch, Runner, SuiteBuild, framework::without_brackets, words},
     },
     error::{Result, fault},
     file_name::base_name,
@@ -42,7 +42,7 @@ const MANGLED: &str = "-Wl,--no-demangle";
 
 /// One hand-in's files with the staff's.
 struct Project<'p, 'a> {
-    bench: &'p Bench<'p, 'a>,
+    bench: &'p SuiteBuild<'p, 'a>,
     parts: Parts,
     tree: Tree<'p>,
     /// The staff's files that start the tests: those that use the framework and have a `main`.
@@ -51,7 +51,7 @@ struct Project<'p, 'a> {
     users: BTreeSet<String>,
 }
 
-fn language_of<'a>(bench: &Bench<'_, 'a>, name: &str) -> Option<&'a Language> {
+fn language_of<'a>(bench: &SuiteBuild<'_, 'a>, name: &str) -> Option<&'a Language> {
     let language = bench.builder.languages.of_file(name);
     language.filter(|language| language.linking() == Linking::Headers)
 }
@@ -93,7 +93,7 @@ fn sparing_macros(file: &Source, text: &[u8]) -> Option<String> {
 }
 
 impl<'p, 'a> Project<'p, 'a> {
-    fn new(bench: &'p Bench<'p, 'a>) -> Result<Self> {
+    fn new(bench: &'p SuiteBuild<'p, 'a>) -> Result<Self> {
         static SETTING: LazyLock<Regex> =
             LazyLock::new(|| pattern(r"(?m)^[ \t]*#[ \t]*define[ \t]+CATCH_CONFIG_(\w+).*$"));
         static CATCH: LazyLock<Regex> = LazyLock::new(|| {
@@ -217,7 +217,7 @@ impl<'p, 'a> Project<'p, 'a> {
             lasting: true,
         };
         let mut setting = self.bench.setting.clone();
-        setting.is_framework = true;
+        setting.is_shared = true;
         // The course's warnings are not meant for it.
         setting.flags.retain(|flag| {
             !flag.starts_with("-W") && !flag.starts_with("-pedantic") && !name.starts_with(REPORTER)
@@ -408,7 +408,7 @@ impl Runner for Cpp {
     }
 
     /// Unity is set up by macros, which its suites keep in a Makefile. The problem's `[flags]` win.
-    fn prepare(&self, bench: &mut Bench) -> Result<()> {
+    fn prepare(&self, bench: &mut SuiteBuild) -> Result<()> {
         let is_makefile = |file: &&File| {
             bench.suite.framework.is("unity")
                 && base_name(&file.name).eq_ignore_ascii_case("makefile")
@@ -433,7 +433,7 @@ impl Runner for Cpp {
         Ok(())
     }
 
-    fn build(&self, bench: &Bench, folder: &Path) -> Result<Built> {
+    fn build(&self, bench: &SuiteBuild, folder: &Path) -> Result<Built> {
         let mut project = Project::new(bench)?;
         let (embedded, mut main) = project.embed_mains();
         let is_own = |name: &str| bench.own.iter().any(|file| file.name == name);

@@ -15,7 +15,7 @@ use crate::{
     build::{
         builder::write_files,
         compile::Setting,
-        suite::{Bench, words},
+        suite::{SuiteBuild, words},
     },
     cache::{Key, write_file},
     error::{AtPath, Result},
@@ -71,7 +71,11 @@ pub struct Unit<'u> {
 
 impl Unit<'_> {
     /// What was made, or else the compiler's words.
-    pub fn compile(&self, bench: &Bench, setting: &Setting) -> Result<Result<PathBuf, String>> {
+    pub fn compile(
+        &self,
+        bench: &SuiteBuild,
+        setting: &Setting,
+    ) -> Result<Result<PathBuf, String>> {
         let files = self.tree.reached_from(self.name);
         let mut command = [words(["{compiler}", "{options}"]), self.options.clone()].concat();
         let folders = files

@@ -14,7 +14,7 @@ use super::libraries::{SYSTEM_JARS, holds_package};
 use crate::{
     build::{
         compile::Setting,
-        suite::{Bench, Found, words},
+        suite::{Found, SuiteBuild, words},
     },
     cache::Key,
     error::{AtPath, Result, fault},
@@ -133,7 +133,7 @@ fn pack(folder: &Path) -> zip::result::ZipResult<()> {
 }
 
 /// Sets `{junit}`, the class path of the harness and the frameworks, `{runners}` and `{archive}`.
-pub fn prepare(bench: &mut Bench) -> Result<()> {
+pub fn prepare(bench: &mut SuiteBuild) -> Result<()> {
     let (builder, staff) = (bench.builder, bench.staff());
     let runners = [
         (JUNIT_4, "Junit4", include_str!("driver/Junit4.java")),

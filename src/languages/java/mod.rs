@@ -120,7 +120,7 @@ impl BuiltIn for Java {
         let outlines = program
             .files
             .iter()
-            .map(|file| Outline::of(&GRAMMAR, &file.text));
+            .map(|file| Outline::parse(&GRAMMAR, &file.text));
         for outline in outlines.filter(|outline| !outline.package.is_empty()) {
             let package = format!("package {}", outline.package.join("."));
             if errors.contains(&format!("{package} does not exist")) {
@@ -213,7 +213,7 @@ impl Calls for Java {
 /// The full names of the outermost classes in some sources.
 fn class_names(sources: &[Source]) -> Vec<String> {
     let of_source = |source: &Source| {
-        let outline = Outline::of(&GRAMMAR, &source.text);
+        let outline = Outline::parse(&GRAMMAR, &source.text);
         let outermost = outline.types.iter().filter(|class| class.scopes.is_empty());
         Vec::from_iter(outermost.map(|class| {
             [&outline.package[..], std::slice::from_ref(&class.name)]
@@ -239,7 +239,7 @@ fn staff_classes(staging: &Staging) -> Vec<String> {
 fn entry(sources: &mut [Source], interface: Option<&Interface>) -> Result<String, String> {
     let outlines: Vec<Outline> = sources
         .iter()
-        .map(|source| Outline::of(&GRAMMAR, &source.text))
+        .map(|source| Outline::parse(&GRAMMAR, &source.text))
         .collect();
     let binary_name = |outline: &Outline, nesting: &[String]| {
         [&outline.package[..], &[nesting.join("$")]]
@@ -371,7 +371,7 @@ fn give_way_to_driver(staging: &mut Staging) {
     if driver.is_empty() && lib.is_empty() {
         return;
     }
-    let outline = |source: &Source| Outline::of(&GRAMMAR, &source.text);
+    let outline = |source: &Source| Outline::parse(&GRAMMAR, &source.text);
     let (ours, theirs) = (
         Vec::from_iter(driver.iter().map(outline)),
         Vec::from_iter(own.iter().map(outline)),

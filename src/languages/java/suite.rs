@@ -10,7 +10,7 @@ use crate::{
         compile::Setting,
         stage::Staged,
         suite::{
-            Bench, Built, Found, Launch, Runner, blames,
+            Built, Found, Launch, Runner, SuiteBuild, blames,
             framework::{LinePattern, TestFramework},
             words,
         },
@@ -36,7 +36,7 @@ pub(super) fn sources_of<'f>(files: impl IntoIterator<Item = &'f File>) -> Vec<S
 }
 
 fn package_of(source: &Source) -> String {
-    Outline::of(&GRAMMAR, &source.text).package.join(".")
+    Outline::parse(&GRAMMAR, &source.text).package.join(".")
 }
 
 /// An IDE puts a class in a package of its own choice, where the tests would not find it. Lines keep their numbers.
@@ -65,7 +65,7 @@ fn move_to_expected_package(own: &mut [Source], expected: &[Source]) {
 
 /// javac wants a public class in a file of its name.
 fn name_after_class(source: &mut Source) {
-    let outline = Outline::of(&GRAMMAR, &source.text);
+    let outline = Outline::parse(&GRAMMAR, &source.text);
     if let Some(class) = outline
         .types
         .iter()
@@ -80,7 +80,7 @@ fn name_after_class(source: &mut Source) {
 }
 
 fn class_names_in(source: &Source) -> impl Iterator<Item = String> + use<> {
-    let types = Outline::of(&GRAMMAR, &source.text).types.into_iter();
+    let types = Outline::parse(&GRAMMAR, &source.text).types.into_iter();
     types
         .filter(|own| own.scopes.is_empty())
         .map(|own| own.name)
@@ -89,7 +89,7 @@ fn class_names_in(source: &Source) -> impl Iterator<Item = String> + use<> {
 /// Empty classes with the names of those in a file that is lacking or does not compile. Without them, a class of the
 /// same name in `lib/` or in the JDK would earn the student's points.
 fn placeholder(source: &Source) -> Source {
-    let outline = Outline::of(&GRAMMAR, &source.text);
+    let outline = Outline::parse(&GRAMMAR, &source.text);
     let names = BTreeSet::from_iter(class_names_in(source).chain([stem(&source.name).to_owned()]));
     let mut text = match outline.package.join(".") {
         package if package.is_empty() => String::new(),
@@ -113,12 +113,12 @@ fn placeholder(source: &Source) -> Source {
 }
 
 /// Placeholders for the reference's classes that the tests use, and that neither the hand-in nor `lib/` has.
-fn placeholders_for_lacking(bench: &Bench, own: &[Source], tests: &[Source]) -> Vec<Source> {
+fn placeholders_for_lacking(bench: &SuiteBuild, own: &[Source], tests: &[Source]) -> Vec<Source> {
     let words_of = |files: &[Source]| {
         BTreeSet::from_iter(
             files
                 .iter()
-                .flat_map(|file| Outline::of(&GRAMMAR, &file.text).words),
+                .flat_map(|file| Outline::parse(&GRAMMAR, &file.text).words),
         )
     };
     let (own_words, tested) = (words_of(own), words_of(tests));
@@ -138,13 +138,13 @@ fn placeholders_for_lacking(bench: &Bench, own: &[Source], tests: &[Source]) -> 
         .collect()
 }
 
-fn has_tests(bench: &Bench, source: &Source) -> bool {
+fn has_tests(bench: &SuiteBuild, source: &Source) -> bool {
     let mut files = bench.suite.files.iter();
     files.any(|file| file.name == source.name && bench.suite.framework.has_tests(file))
 }
 
 /// `None` where it built, else javac's words.
-fn compile(bench: &Bench, sources: &[&Source], folder: &Path) -> Result<Option<String>> {
+fn compile(bench: &SuiteBuild, sources: &[&Source], folder: &Path) -> Result<Option<String>> {
     let staged = Staged {
         files: sources
             .iter()
@@ -260,7 +260,7 @@ impl Runner for Java {
         junit::find(files)
     }
 
-    fn prepare(&self, bench: &mut Bench) -> Result<()> {
+    fn prepare(&self, bench: &mut SuiteBuild) -> Result<()> {
         bench
             .own
             .iter_mut()
@@ -276,7 +276,7 @@ impl Runner for Java {
         junit::prepare(bench)
     }
 
-    fn build(&self, bench: &Bench, folder: &Path) -> Result<Built> {
+    fn build(&self, bench: &SuiteBuild, folder: &Path) -> Result<Built> {
         let mut own = Vec::from_iter(
             bench
                 .own

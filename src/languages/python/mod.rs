@@ -232,7 +232,7 @@ fn is_standard_module(name: &str) -> bool {
 fn is_python2(file: &File) -> bool {
     let text = String::from_utf8_lossy(&file.bytes);
     let has_old_forms = || {
-        let outline = Outline::of(&GRAMMAR, &text);
+        let outline = Outline::parse(&GRAMMAR, &text);
         let is_built_in = |name: &&str| {
             outline.words.contains(*name)
                 && !text.contains(&format!("{name} ="))

@@ -15,7 +15,7 @@ use crate::{
         builder::write_files,
         compile::Setting,
         suite::{
-            Bench, Built, Found, Launch, Runner,
+            Built, Found, Launch, Runner, SuiteBuild,
             framework::{ErrorCause, data_files},
             words,
         },
@@ -78,7 +78,7 @@ fn may_be_runner(file: &File) -> bool {
 }
 
 /// The harness's `KIND=FILE` arguments, which driver/grader_suite/files.py describes.
-fn listed_files(bench: &Bench) -> Vec<String> {
+fn listed_files(bench: &SuiteBuild) -> Vec<String> {
     let (suite, staff) = (bench.suite, bench.staff());
     let data = bench.data.iter().flat_map(|data| {
         let work = data.join("work");
@@ -255,7 +255,7 @@ impl Runner for Python {
         })
     }
 
-    fn prepare(&self, bench: &mut Bench) -> Result<()> {
+    fn prepare(&self, bench: &mut SuiteBuild) -> Result<()> {
         let builder = bench.builder;
         let harness = HARNESS.map(|(name, text)| File {
             name: name.into(),
@@ -291,7 +291,7 @@ impl Runner for Python {
         Ok(())
     }
 
-    fn build(&self, bench: &Bench, folder: &Path) -> Result<Built> {
+    fn build(&self, bench: &SuiteBuild, folder: &Path) -> Result<Built> {
         // Of several files, a broken one costs only the tests that import it.
         if let [only] = Vec::from_iter(
             bench

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::{
-    build::suite::events::{Ends, Outcome, Said, Told, lines},
+    build::suite::events::{Ends, LoggedEvent, Outcome, TestOutcome, lines},
     text::pattern,
 };
 
@@ -15,7 +15,7 @@ pub fn read_log(
     log: &[u8],
     wanted: Option<&[&str]>,
     has_ended_well: bool,
-) -> Vec<Said> {
+) -> Vec<LoggedEvent> {
     static PANIC: LazyLock<Regex> = LazyLock::new(|| {
         pattern(r"(?s)panicked at ([^:\n]+:\d+):\d+:\n(.*?)(\nnote: run with|\n(?:FAILED|ok)\n|$)")
     });
@@ -62,7 +62,7 @@ pub fn read_log(
                 }
             };
         }
-        ends.add(id, Told::new(outcome, message), at, printed);
+        ends.add(id, TestOutcome::new(outcome, message), at, printed);
     }
     // A test's own `exit` has any status.
     ends.finish(wanted, has_ended_well && wanted.is_none())

@@ -10,7 +10,7 @@ use crate::{
         Builder,
         builder::write_files,
         compile::Setting,
-        suite::{Bench, Built, Found, Launch, Protocol, Runner, words},
+        suite::{Built, Found, Launch, Protocol, Runner, SuiteBuild, words},
     },
     cache::write_file,
     error::{AtPath, Result},
@@ -112,7 +112,7 @@ impl Runner for Rust {
     }
 
     /// Where the staff state no edition, code that builds only in the newest is right too.
-    fn build(&self, bench: &Bench, folder: &Path) -> Result<Built> {
+    fn build(&self, bench: &SuiteBuild, folder: &Path) -> Result<Built> {
         let package = Package::of(&bench.staff());
         let built = package.build(bench, package.edition.as_deref().unwrap_or("2021"), folder)?;
         if built.launches.is_empty() && package.edition.is_none() {
@@ -155,7 +155,7 @@ impl Package {
         })
     }
 
-    fn build(&self, bench: &Bench, edition: &str, folder: &Path) -> Result<Built> {
+    fn build(&self, bench: &SuiteBuild, edition: &str, folder: &Path) -> Result<Built> {
         static OWN_TEST: LazyLock<Regex> = LazyLock::new(|| pattern(r"#\[(cfg\(test\)|test)\]"));
         let (staff, draft) = (bench.staff(), bench.builder.cache.temporary()?);
         let own = Vec::from_iter(bench.own.iter().map(|file| {

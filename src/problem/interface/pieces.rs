@@ -35,7 +35,7 @@ impl Interface {
         text: &str,
         take: &mut impl FnMut(Piece),
     ) -> Result<(), String> {
-        self.admit_within(values::MOST_SPLITS, kind, text, take)
+        self.admit_within(values::MAX_SPLITS, kind, text, take)
     }
 
     fn admit_within(

@@ -21,7 +21,7 @@ use crate::{
 };
 
 /// A driver's form of the calls can be eight times as large, and each running case has one.
-const MOST_FILE_MIB: u64 = 256;
+const MAX_FILE_MIB: u64 = 256;
 const SUMMARY: &str = "summary";
 
 #[derive(Serialize, Deserialize)]
@@ -41,11 +41,11 @@ struct Files {
 impl Files {
     fn size(&self) -> Result<u64> {
         let sizes = self.paths.iter();
-        sizes.map(|path| size_within(path, MOST_FILE_MIB)).sum()
+        sizes.map(|path| size_within(path, MAX_FILE_MIB)).sum()
     }
 
     fn key(&self, hashes: [blake3::Hash; 2]) -> String {
-        Key::of_this_build()
+        Key::for_this_build()
             .with_debug(&(&self.interface, &self.ignored, hashes))
             .finish()
     }

@@ -93,7 +93,7 @@ impl Transcript {
 
 impl Script {
     pub fn flushes_each_call(&self) -> bool {
-        self.calls <= wire::MOST_FLUSHED_CALLS
+        self.calls <= wire::MAX_FLUSHED_CALLS
     }
 
     pub fn expects_exceptions(&self) -> bool {

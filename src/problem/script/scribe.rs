@@ -8,7 +8,7 @@ use crate::{
     error::{Error, Result, usage},
     problem::{
         answers::Answers,
-        calls::{self, Call, LineError, MOST_ERRORS},
+        calls::{self, Call, LineError, MAX_ERRORS},
         content::Draft,
         interface::Interface,
         wire::Wire,
@@ -25,17 +25,17 @@ pub struct Source<'s> {
 
 impl Source<'_> {
     pub fn located(self, errors: Vec<LineError>) -> Error {
-        const MOST_LISTED: usize = 5;
+        const MAX_LISTED: usize = 5;
         let path = self.path.display();
-        let listed = errors.iter().take(MOST_LISTED);
+        let listed = errors.iter().take(MAX_LISTED);
         let mut lines =
             Vec::from_iter(listed.map(|(line, cause)| format!("{path}:{line}: {cause}")));
         match errors.len() {
-            ..=MOST_LISTED => {}
-            MOST_ERRORS.. => lines.push(format!("{path}: and many more bad lines")),
+            ..=MAX_LISTED => {}
+            MAX_ERRORS.. => lines.push(format!("{path}: and many more bad lines")),
             all => lines.push(format!(
                 "{path}: and {} more",
-                text::count(all - MOST_LISTED, "bad line")
+                text::count(all - MAX_LISTED, "bad line")
             )),
         }
         usage!("{}", lines.join("\n"))

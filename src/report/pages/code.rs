@@ -132,8 +132,8 @@ impl<'r> CodeView<'r> {
 
     /// Cuts long files, to keep a page that holds a whole class within bounds. No line with a note is cut.
     pub fn shortened(mut self) -> Self {
-        const MOST_LINES: usize = 3000;
-        let mut left = MOST_LINES;
+        const MAX_LINES: usize = 3000;
+        let mut left = MAX_LINES;
         for file in &mut self.files {
             let noted = file.lines.iter().rposition(|line| !line.notes.is_empty());
             let kept = left.max(noted.map_or(0, |index| index + 1));

@@ -19,7 +19,7 @@ use crate::{
 
 /// How many of the hardest cases are shown at once. The others are a click away.
 const HARD_CASES_IN_SIGHT: usize = 8;
-const MOST_SHARED_MISTAKES: usize = 200;
+const MAX_SHARED_MISTAKES: usize = 200;
 
 /// The template of the class's page.
 #[derive(Template)]
@@ -115,7 +115,7 @@ impl<'r> Index<'r> {
 pub fn write_index(report: &Report, file: &mut impl Write) -> io::Result<()> {
     let mut shared = statistics::shared_mistakes(report);
     let shared_count = shared.len();
-    shared.truncate(MOST_SHARED_MISTAKES);
+    shared.truncate(MAX_SHARED_MISTAKES);
     let unscored: Vec<&StudentResult> = report
         .results
         .iter()

@@ -6,7 +6,7 @@ use super::{
     Used,
     captures::Captures,
     definitions::namespaces,
-    library::MOST_PARTS,
+    library::MAX_PARTS,
     program::*,
     reader::{Context, Reader},
 };
@@ -29,7 +29,7 @@ impl<'t> Reader<'_, 't, '_> {
         // In a group, a relative root stands for the prefix itself.
         let own = own
             .filter(|part| prefix.is_empty() || !self.program.vocabulary.relative_roots.has(part));
-        prefix.iter().copied().chain(own).take(MOST_PARTS).collect()
+        prefix.iter().copied().chain(own).take(MAX_PARTS).collect()
     }
 
     /// Reads what the node imports or includes, and returns the term of an import.
@@ -112,7 +112,7 @@ impl<'t> Reader<'_, 't, '_> {
 
     /// Makes a scope a part of the package at `path` in `outer`, which then gets its definitions.
     pub fn join_package(&mut self, scope: ScopeId, outer: ScopeId, path: &'t str) {
-        let parts = split(path).take(MOST_PARTS);
+        let parts = split(path).take(MAX_PARTS);
         let package = parts.fold(outer, |outer, name| self.program.package(outer, name));
         let term = self.program.add_term(Term::Scope(package));
         self.program.scopes[scope].package = Some(package);

@@ -4,7 +4,7 @@ use super::program::{MACRO, Mention, TYPE};
 use crate::rules::Vocabulary;
 
 /// A longer path is a chain of values, and names nothing in a library.
-pub const MOST_PARTS: usize = 16;
+pub const MAX_PARTS: usize = 16;
 
 /// A full name that a word may stand for.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord)]

@@ -9,7 +9,7 @@ use super::{
 };
 
 /// Of a name that one scope binds more often, only the latest bindings count.
-const MOST_BINDINGS: usize = 32;
+const MAX_BINDINGS: usize = 32;
 
 /// One search for a name, with what it has met on its way.
 #[derive(Default)]
@@ -95,11 +95,11 @@ impl<'t> Resolver<'_, 't> {
         search: &mut Search,
     ) -> Option<Value<'t>> {
         let mut all = &self.program.scopes[scope].names.get(mention.name)?[..];
-        if all.len() > MOST_BINDINGS {
+        if all.len() > MAX_BINDINGS {
             let seen = all.partition_point(|binding| {
                 search.sees_later || binding.from <= mention.place.point
             });
-            all = &all[seen.saturating_sub(MOST_BINDINGS)..seen.max(1)];
+            all = &all[seen.saturating_sub(MAX_BINDINGS)..seen.max(1)];
         }
         self.steps += all.len();
         let is_dynamic = self.program.vocabulary.is_dynamic;

@@ -3,7 +3,7 @@
 
 use super::{
     Path, Used,
-    library::{self, MOST_PARTS},
+    library::{self, MAX_PARTS},
     lookup::Search,
     program::*,
     resolve::{Resolver, Value},
@@ -18,7 +18,7 @@ impl<'t> Resolver<'_, 't> {
                 return Value::Own(ALL_FILES);
             }
             Value::Own(scope) | Value::Instance(scope) => return self.own_member(scope, mention),
-            Value::Library(paths) if !is_on_value && paths[0].parts.len() < MOST_PARTS => {
+            Value::Library(paths) if !is_on_value && paths[0].parts.len() < MAX_PARTS => {
                 let longer = paths.iter().map(|path| path.with(name)).collect();
                 return self.noted(mention, Value::Library(longer), false);
             }

@@ -212,7 +212,7 @@ impl<'t> Program<'t> {
     pub fn path_in(&self, scope: ScopeId, name: &'t str) -> Vec<&'t str> {
         let outer = &self.scopes[scope].path;
         [
-            &outer[outer.len().saturating_sub(super::library::MOST_PARTS)..],
+            &outer[outer.len().saturating_sub(super::library::MAX_PARTS)..],
             &[name],
         ]
         .concat()

@@ -9,9 +9,9 @@ use std::{
 use super::{Path, Place, Use, Used, program::*};
 
 /// Each round follows at least one more reference to a later definition.
-const MOST_ROUNDS: usize = 8;
+const MAX_ROUNDS: usize = 8;
 /// Far more than a round over a megabyte of real code needs. It stops thousands of wildcards times thousands of names.
-const MOST_STEPS: usize = 50_000_000;
+const MAX_STEPS: usize = 50_000_000;
 /// What a path counts for, so that the limit bounds memory too.
 pub const STEPS_OF_A_PATH: usize = 20;
 
@@ -58,13 +58,13 @@ pub struct Resolver<'p, 't> {
 /// The uses, and the library types of which there may be values. The error is the file where the steps ran out.
 pub fn resolve<'t>(program: &Program<'t>) -> Result<(Vec<Use<'t>>, BTreeSet<Path<'t>>), usize> {
     let mut round = Resolver::new(program, vec![Value::Unknown; program.terms.len()]);
-    for number in 1..=MOST_ROUNDS {
+    for number in 1..=MAX_ROUNDS {
         let mut has_changed = false;
         for &id in &program.order {
             let value = round.evaluate(program.terms[id]);
             if let Term::Name(mention) | Term::Member { mention, .. } | Term::Module { mention, .. } =
                 program.terms[id]
-                && round.steps > MOST_STEPS
+                && round.steps > MAX_STEPS
             {
                 return Err(mention.place.file);
             }
@@ -74,7 +74,7 @@ pub fn resolve<'t>(program: &Program<'t>) -> Result<(Vec<Use<'t>>, BTreeSet<Path
             has_changed |= value != round.values[id];
             round.values[id] = value;
         }
-        if !has_changed || number == MOST_ROUNDS {
+        if !has_changed || number == MAX_ROUNDS {
             break;
         }
         round = Resolver::new(program, mem::take(&mut round.values));

@@ -286,7 +286,7 @@ pub fn candidate<'a>(
     all: &Graph<'a>,
     goal: &Goal,
 ) -> Result<Candidate<'a>, String> {
-    const MOST_LEFT_OUT: usize = 4;
+    const MAX_LEFT_OUT: usize = 4;
     let (files, doubt) = gather(entry, all, goal, Breadth::Needed)?;
     if let Some(unused) = goal
         .named
@@ -309,7 +309,7 @@ pub fn candidate<'a>(
         Linking::Words | Linking::Packages => true,
         _ => file.has_linker() && !files.iter().any(|user| user.imports(file)),
     };
-    for stray in files[1..].iter().filter(may_be_stray).take(MOST_LEFT_OUT) {
+    for stray in files[1..].iter().filter(may_be_stray).take(MAX_LEFT_OUT) {
         programs.push(program(&Vec::from_iter(
             files.iter().copied().filter(|file| file.name != stray.name),
         )));

@@ -27,7 +27,7 @@ impl PathMatch {
         Self { parts, is_whole }
     }
 
-    pub fn of(file: &SourceFile, expected: &SourceFile) -> Self {
+    pub fn between(file: &SourceFile, expected: &SourceFile) -> Self {
         Self::new(&file.name, &expected.name).max(Self::new(&file.unnumbered, &expected.name))
     }
 }

@@ -16,7 +16,7 @@ use crate::{
     source::{Files, Graph, Helper, Origin, Resolution, SourceFile},
 };
 
-const MOST_VERSIONS: usize = 12;
+const MAX_VERSIONS: usize = 12;
 
 /// A package may stand for a module.
 fn is_package_for(file: &SourceFile, expected: &SourceFile) -> bool {
@@ -76,7 +76,8 @@ impl<'p> Pool<'p, '_> {
     /// Whether the file has the name of `expected`, and its path is no closer to another of the reference's.
     pub fn stands_for(&self, file: &SourceFile, expected: &SourceFile) -> bool {
         let is_closer = |other: &&SourceFile| {
-            has_name(file, other) && PathMatch::of(file, other) > PathMatch::of(file, expected)
+            has_name(file, other)
+                && PathMatch::between(file, other) > PathMatch::between(file, expected)
         };
         has_name(file, expected) && !self.expected.iter().any(is_closer)
     }
@@ -88,7 +89,7 @@ impl<'p> Pool<'p, '_> {
             !all.files.iter().any(|user| {
                 user.imports_by_folder(file)
                     && !file.imports_by_folder(user)
-                    && PathMatch::of(user, expected) >= PathMatch::of(file, expected)
+                    && PathMatch::between(user, expected) >= PathMatch::between(file, expected)
             })
         })
     }
@@ -127,7 +128,9 @@ impl<'p> Pool<'p, '_> {
         let by_name = Graph::new(self.namesakes(expected, |_| true));
         let with_origin = |test: fn(Origin) -> bool| {
             let mut files = by_name.select(|file| test(file.origin));
-            keep_best(&mut files, |file| PathMatch::of(file, expected).is_whole);
+            keep_best(&mut files, |file| {
+                PathMatch::between(file, expected).is_whole
+            });
             files
         };
         let choices = [
@@ -283,7 +286,7 @@ impl<'p> Pool<'p, '_> {
             .or(all.iter().find(|versions| !versions.is_empty()))
             .cloned()
             .unwrap_or_default();
-        if versions.len() > MOST_VERSIONS {
+        if versions.len() > MAX_VERSIONS {
             return Err(could_be_meant(&versions));
         }
         let mut candidates = Vec::<Candidate>::new();

@@ -54,7 +54,7 @@ impl<'s> Search<'s> {
         let lacks_driver = self.has_driver()
             && languages
                 .clone()
-                .all(|language| StaffDriver::of(language, &task.driver).is_none());
+                .all(|language| StaffDriver::in_language(language, &task.driver).is_none());
         let lack =
             lacks_driver.then(|| format!("the problem has no driver in {}", file.language.name));
         lack.or_else(|| file.language.cannot_take(task.interface()?))
@@ -63,8 +63,13 @@ impl<'s> Search<'s> {
     /// A driver may call what none of the student's files is, such as a library's module of the same name.
     fn is_out_of_drivers_reach(&self, goal: &Goal, possible: &[&SourceFile]) -> bool {
         let expects_none = |file: &&SourceFile| {
-            StaffDriver::of(file.language, &self.problem.task.driver)
-                .is_some_and(|driver| driver.expected_files(&Target::of(self.problem)).is_empty())
+            StaffDriver::in_language(file.language, &self.problem.task.driver).is_some_and(
+                |driver| {
+                    driver
+                        .expected_files(&Target::for_problem(self.problem))
+                        .is_empty()
+                },
+            )
         };
         possible
             .iter()

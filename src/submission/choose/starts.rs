@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// With more candidate main files than this, the TA is asked instead of trying each one.
-const MOST_STARTS: usize = 12;
+const MAX_STARTS: usize = 12;
 
 /// Keeps the files that pass the test, unless none does.
 fn narrow<'c>(files: Files<'c>, test: impl Fn(&SourceFile) -> bool) -> Files<'c> {
@@ -134,7 +134,7 @@ pub fn candidates<'a>(
         if candidates.iter().all(|own| texts(own) != texts(&candidate)) {
             candidates.push(candidate);
         }
-        if candidates.len() > MOST_STARTS {
+        if candidates.len() > MAX_STARTS {
             return Err(could_be_meant(possible));
         }
     }

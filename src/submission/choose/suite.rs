@@ -59,12 +59,12 @@ fn read_all<'a>(languages: &'a Languages, files: &[File]) -> Vec<SourceFile<'a>>
 
 /// The reference's files that the suite names, links or builds as a crate; all, where it shows none.
 fn used_by<'c>(suite: &Suite, reference: &'c [SourceFile<'c>]) -> Files<'c> {
-    const MOST_BYTES: usize = 200 << 10;
+    const MAX_BYTES: usize = 200 << 10;
     let staffs = suite
         .files
         .iter()
         .chain(&suite.stand_ins)
-        .filter(|file| file.bytes.len() < MOST_BYTES);
+        .filter(|file| file.bytes.len() < MAX_BYTES);
     let texts = Vec::from_iter(staffs.map(|file| String::from_utf8_lossy(&file.bytes)));
     let words = std::collections::HashSet::<&str>::from_iter(
         texts.iter().flat_map(|text| text::words(text)),

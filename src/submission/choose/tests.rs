@@ -3,7 +3,7 @@
 use crate::{
     Workspace,
     cache::write_file,
-    grading::selector_of,
+    grading::selector_for,
     model::Program,
     submission::{HandIn, Named, Proof, Work, read_one},
 };
@@ -108,7 +108,7 @@ impl Course {
     }
 
     fn works(&self, files: Files, named: &[Named]) -> Vec<Work> {
-        selector_of(&self.workspace).select_as_named(&self.hand_in(files), named)
+        selector_for(&self.workspace).select_as_named(&self.hand_in(files), named)
     }
 
     /// Each row is a hand-in, and its work on each problem in the order of their names.

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, fs, path::Path};
 
-use super::sitting::{Order, Place};
+use super::process::{Order, Place};
 use crate::{
     build::{Build, suite::events::Outcome},
     cache::{Key, write_file},
@@ -19,13 +19,13 @@ use crate::{
 };
 
 const LISTING: &str = "tests.json";
-const MOST_TESTS: usize = 5000;
-const MOST_FAILURES: usize = 5;
+const MAX_TESTS: usize = 5000;
+const MAX_FAILURES: usize = 5;
 
 fn fails(problem: &Problem, how: &str, failures: &[String]) -> Error {
     let shown = failures
         .iter()
-        .take(MOST_FAILURES)
+        .take(MAX_FAILURES)
         .map(|failure| failure.replace('\n', "\n    "));
     usage!(
         "{}: the reference {how}, so nobody is graded; mend it or the suite:\n  {}",
@@ -80,7 +80,7 @@ impl<'a> Judge<'a> {
         let case = Case::from_input(problem, Vec::new(), Path::new(""))?;
         let job = self.job(&prepared, &executable, &case);
         for launch in &harness.launches {
-            let sitting = job.sit(
+            let sitting = job.run_tests(
                 harness,
                 Order {
                     words: &launch.words,
@@ -157,8 +157,8 @@ impl<'a> Judge<'a> {
                 "{}: every test is skipped; switch some on",
                 problem.folder.join("suite").display()
             )),
-            count if count > MOST_TESTS => Err(usage!(
-                "{}: it has {count} tests, and {MOST_TESTS} is the most; split the problem",
+            count if count > MAX_TESTS => Err(usage!(
+                "{}: it has {count} tests, and {MAX_TESTS} is the most; split the problem",
                 problem.folder.join("suite").display()
             )),
             _ => Ok(listing),

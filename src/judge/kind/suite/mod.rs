@@ -1,13 +1,13 @@
 //! A problem whose cases are unit tests, which run together in one process.
 
-mod course;
 mod listing;
+mod messages;
 pub mod open;
 mod printed;
-mod sitting;
-mod telling;
+mod process;
+mod runner;
 
-use super::{Answer, Attempt, Job, Judge, Kind, Prepared, Run};
+use super::{Answer, Attempt, Job, Judge, Kind, Prepared, Run, suite::runner::SuiteRunner};
 use crate::{
     build::suite::{Launch, events},
     error::{Error, Result, usage},
@@ -17,7 +17,6 @@ use crate::{
         suite::{IN_FILE, Test},
     },
 };
-use course::Course;
 
 pub struct Suite;
 
@@ -80,7 +79,7 @@ impl Kind for Suite {
                 settled.extend(
                     listed
                         .into_iter()
-                        .zip(Course::new(job, harness, &launch.words, &own).finish(&wanted)?),
+                        .zip(SuiteRunner::new(job, harness, &launch.words, &own).finish(&wanted)?),
                 );
             }
         }
@@ -93,7 +92,7 @@ impl Kind for Suite {
                 .unwrap_or_default();
             let mut result = own
                 .result
-                .unwrap_or_else(|| telling::absent(harness, &events::named(&id)));
+                .unwrap_or_else(|| messages::absent(harness, &events::named(&id)));
             result.score = result.score.map(|score| score * about.scale);
             Attempt {
                 result,

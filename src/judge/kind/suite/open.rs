@@ -182,7 +182,7 @@ impl<'a> Judge<'a> {
         let problem = prepared.problem;
         let find = || -> Result<Vec<OpenFile>> {
             let reference = self.reference_program(problem)?;
-            let key = with_open_tests(Key::of_this_build().with(COPIES), problem)
+            let key = with_open_tests(Key::for_this_build().with(COPIES), problem)
                 .with(self.builder.key(&prepared.target, &reference)?);
             let folder = self.cache.folder(&key.finish(), true, |folder| {
                 let found = serde_json::to_vec(&self.find_open_files(problem, suite)?);

@@ -91,7 +91,7 @@ impl SelfCheck for Check {
         let mut driver = staging::driver_files(Java.support_files());
         driver.retain(|file| stem(&file.name) != "Compiler");
         let library = under("library", &subject.target().library_files);
-        let staff = StaffDriver::of(subject.language, &subject.staff_driver).into_iter();
+        let staff = StaffDriver::in_language(subject.language, &subject.staff_driver).into_iter();
         let staff = staff.flat_map(|driver| driver.sources);
         let staff = Vec::from_iter(staff.map(|own| file(format!("build/{}", own.name), own.text)));
         let own = own.iter().map(|own| format!("build/{}", own.name));

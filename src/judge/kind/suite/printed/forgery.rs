@@ -12,7 +12,7 @@ use crate::{
     build::Build,
     cache::{Key, write_file},
     error::{AtPath, Result},
-    judge::{Job, Judge, Prepared, kind::suite::sitting::Order},
+    judge::{Job, Judge, Prepared, kind::suite::process::Order},
     model::Program,
     problem::{Case, File, Tests},
     text::pattern,
@@ -88,7 +88,7 @@ impl<'a> Judge<'a> {
                     wanted: Some(known),
                     is_patient: false,
                 };
-                let ended = job.sit_once(harness, order, 1.0)?.ended;
+                let ended = job.run_tests_once(harness, order, 1.0)?.ended;
                 reported.extend(ended.into_iter().map(|ended| ended.test.id));
             }
         }

@@ -7,7 +7,7 @@ use roxmltree::{Document, Node};
 
 use super::report::{Report, Reported};
 use crate::{
-    build::suite::events::{Outcome, Told},
+    build::suite::events::{Outcome, TestOutcome},
     text::pattern,
 };
 
@@ -40,7 +40,10 @@ fn result_of(case: Node, limit: Duration) -> Reported {
     let of_child = |(tag, outcome)| {
         let child = case.children().find(|child| child.has_tag_name(tag))?;
         let message = child.attribute("message").or(child.text());
-        Some(Told::new(outcome, message.unwrap_or_default().trim()))
+        Some(TestOutcome::new(
+            outcome,
+            message.unwrap_or_default().trim(),
+        ))
     };
     let children = [
         ("failure", Outcome::Fail),
@@ -54,7 +57,7 @@ fn result_of(case: Node, limit: Duration) -> Reported {
             _ if seconds.unwrap_or(0.0) > limit.as_secs_f64() => Outcome::Timeout,
             _ => Outcome::Pass,
         };
-        Told::new(outcome, "")
+        TestOutcome::new(outcome, "")
     });
     Reported { name, told, at: 0 }
 }

@@ -10,24 +10,24 @@ mod tap;
 
 use std::{path::Path, time::Duration};
 
-use super::{course::Course, sitting::Order, telling::unreached};
+use super::{messages::unreached, process::Order, runner::SuiteRunner};
 use crate::{
-    build::suite::{Protocol, events::Said, xml_files},
+    build::suite::{Protocol, events::LoggedEvent, xml_files},
     error::Result,
     model::{Question, QuestionKind, Verdict},
     problem::suite::Results,
-    sandbox::{Ending, Lapped},
+    sandbox::{Ending, SegmentedRun},
     text,
 };
 
 /// The events of one run. `folder` has the files that it left, and `limit` is one test's time.
 pub(super) fn events(
     results: Results,
-    run: &Lapped,
+    run: &SegmentedRun,
     order: Order,
     folder: &Path,
     limit: Duration,
-) -> Vec<Said> {
+) -> Vec<LoggedEvent> {
     let mut report = match results {
         Results::Tap => tap::read(&run.side, order.known),
         Results::JunitXml => {
@@ -66,7 +66,7 @@ pub(super) fn events(
     }
 }
 
-impl Course<'_, '_, '_> {
+impl SuiteRunner<'_, '_, '_> {
     fn doubt(&mut self, indexes: &[usize], kind: QuestionKind, text: &str) {
         for &index in indexes {
             if let Some(result) = &mut self.settled[index].result {

@@ -2,12 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::build::suite::events::{Ends, Event, Outcome, Said, Told};
+use crate::build::suite::events::{Ends, Event, LoggedEvent, Outcome, TestOutcome};
 
 /// One result as the run gave it.
 pub struct Reported {
     pub name: String,
-    pub told: Told,
+    pub told: TestOutcome,
     /// How much had been printed by its end; 0 for a result in a file.
     pub at: usize,
 }
@@ -63,7 +63,7 @@ impl Report {
             for result in namesakes.filter(|result| without_number(&result.name) == name) {
                 is_repeat = true;
                 if result.told.outcome != extra.told.outcome {
-                    result.told = Told::new(Outcome::Fail, "it was reported more than once");
+                    result.told = TestOutcome::new(Outcome::Fail, "it was reported more than once");
                     let flaw = format!("`{name}` was reported twice, with different results");
                     if !self.flaws.contains(&flaw) {
                         self.flaws.push(flaw);
@@ -107,7 +107,7 @@ impl Report {
         wanted: Option<&[&str]>,
         stopped_in: Option<&[&str]>,
         has_ended_well: bool,
-    ) -> Vec<Said> {
+    ) -> Vec<LoggedEvent> {
         self.number();
         if let Some((known, wanted)) = known.zip(wanted) {
             let unknown = self.take_unknown(known);
@@ -118,7 +118,7 @@ impl Report {
             ends.add(&name, told, at, 0);
         }
         let mut events = ends.finish(stopped_in, has_ended_well);
-        events.extend(self.flaws.into_iter().map(|flaw| Said {
+        events.extend(self.flaws.into_iter().map(|flaw| LoggedEvent {
             event: Event::Unclear(flaw),
             at: 0,
             printed: 0,

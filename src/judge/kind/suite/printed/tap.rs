@@ -11,7 +11,7 @@ use regex::Regex;
 
 use super::report::{Report, Reported, without_number};
 use crate::{
-    build::suite::events::{Outcome, Told, lines},
+    build::suite::events::{Outcome, TestOutcome, lines},
     text::pattern,
 };
 
@@ -102,7 +102,7 @@ fn point_at(line: &str, offset: usize, count: usize, at: usize) -> Option<Point>
             .is_some_and(|text| text.ends_with(" or")),
         result: Reported {
             name,
-            told: Told::new(outcome, ""),
+            told: TestOutcome::new(outcome, ""),
             at,
         },
     })

@@ -4,13 +4,13 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::sitting::Ended;
+use super::process::Ended;
 use crate::{
     build::{
         crash::Crash,
         suite::{
             Harness, Protocol, Runner,
-            events::{Outcome, Told},
+            events::{Outcome, TestOutcome},
             framework::ErrorCause,
             lacking_name,
         },
@@ -20,12 +20,12 @@ use crate::{
     judge::{Attempt, Job, attempt::Run, job::Process, verdict::memory_refused},
     model::{CaseResult, Hint, LeaderboardEntry, SourceLine, Verdict},
     problem::suite::Test,
-    sandbox::check_process_ceiling,
+    sandbox::check_process_rlimit,
     syntax::{Scope, scopes},
     text,
 };
 
-const MOST_MESSAGE_BYTES: usize = 1500;
+const MAX_MESSAGE_BYTES: usize = 1500;
 
 impl Job<'_, '_> {
     fn runner(&self) -> Option<&'static dyn Runner> {
@@ -57,7 +57,7 @@ impl Job<'_, '_> {
             words: message.to_owned(),
             ..Crash::default()
         })?;
-        check_process_ceiling(message.as_bytes())?;
+        check_process_rlimit(message.as_bytes())?;
         let class = self.executable.exception_class(message);
         let cause = match (&class, self.runner()) {
             (Some(class), Some(runner)) => runner.cause_of_error(class.as_str()),
@@ -96,7 +96,7 @@ impl Job<'_, '_> {
     /// `printed` stands in for a message that the framework only printed.
     pub(super) fn result_of(
         &self,
-        told: &Told,
+        told: &TestOutcome,
         printed: &[u8],
         peak_bytes: u64,
     ) -> Result<CaseResult> {
@@ -113,7 +113,7 @@ impl Job<'_, '_> {
             .unwrap_or_else(last_printed);
         let message = text::excerpt(
             COLOUR.replace_all(message, "").as_bytes(),
-            MOST_MESSAGE_BYTES,
+            MAX_MESSAGE_BYTES,
         );
         let limits = self.limits();
         Ok(match told.outcome {
@@ -206,7 +206,7 @@ pub fn absent(harness: &Harness, test: &Test) -> CaseResult {
     {
         Some(unbuilt) => {
             const UNBUILT: &str = "the test does not build with this code";
-            let words = text::excerpt(unbuilt.words.as_bytes(), MOST_MESSAGE_BYTES);
+            let words = text::excerpt(unbuilt.words.as_bytes(), MAX_MESSAGE_BYTES);
             let hint = Hint::from(UNBUILT).and(unbuilt.hint.clone());
             CaseResult::hinted(Verdict::CompileError, hint)
                 .with_message(format!("{UNBUILT}:\n{words}"))

@@ -2,8 +2,8 @@
 //! process goes on with the next.
 
 use super::{
-    sitting::{Ended, Order, Place, Sitting},
-    telling::absent,
+    messages::absent,
+    process::{Ended, Order, Place, TestProcess},
 };
 use crate::{
     build::suite::{Harness, Protocol, events::Outcome},
@@ -29,7 +29,7 @@ pub struct Settled {
     company_from: usize,
 }
 
-pub struct Course<'c, 'j, 'a> {
+pub struct SuiteRunner<'c, 'j, 'a> {
     pub job: Job<'j, 'a>,
     pub harness: &'c Harness,
     pub words: &'c [String],
@@ -45,7 +45,7 @@ pub struct Course<'c, 'j, 'a> {
     tampering: Option<String>,
 }
 
-impl<'c, 'j, 'a> Course<'c, 'j, 'a> {
+impl<'c, 'j, 'a> SuiteRunner<'c, 'j, 'a> {
     pub fn new(
         job: Job<'j, 'a>,
         harness: &'c Harness,
@@ -65,9 +65,9 @@ impl<'c, 'j, 'a> Course<'c, 'j, 'a> {
         }
     }
 
-    fn sit(&self, words: &[String], chosen: &[usize]) -> Result<Sitting> {
+    fn run_tests(&self, words: &[String], chosen: &[usize]) -> Result<TestProcess> {
         let wanted = Vec::from_iter(chosen.iter().map(|&index| self.known[index]));
-        self.job.sit(
+        self.job.run_tests(
             self.harness,
             Order {
                 words,
@@ -107,7 +107,7 @@ impl<'c, 'j, 'a> Course<'c, 'j, 'a> {
 
     /// Settles at least one of the chosen tests.
     pub fn run(&mut self, words: &[String], chosen: &[usize]) -> Result<()> {
-        let sitting = self.sit(words, chosen)?;
+        let sitting = self.run_tests(words, chosen)?;
         let mut printed = sitting.rest.finished.log.clone();
         printed.extend(
             sitting
@@ -151,8 +151,8 @@ impl<'c, 'j, 'a> Course<'c, 'j, 'a> {
         other.is_some()
     }
 
-    fn take_in(&mut self, sitting: Sitting, chosen: &[usize]) -> Result<()> {
-        let Sitting {
+    fn take_in(&mut self, sitting: TestProcess, chosen: &[usize]) -> Result<()> {
+        let TestProcess {
             ended,
             broken,
             unclear,
@@ -315,7 +315,7 @@ impl<'c, 'j, 'a> Course<'c, 'j, 'a> {
                 (0..=last)
                     .filter(|index| self.settled[*index].has_ended || doubtful.contains(index)),
             );
-            let (sitting, count) = (self.sit(self.words, &chosen)?, doubtful.len());
+            let (sitting, count) = (self.run_tests(self.words, &chosen)?, doubtful.len());
             self.compare_with_reference(&sitting.seen);
             let mut take = |known: &[&str], test: &Test| {
                 doubtful

@@ -18,7 +18,7 @@ pub struct OwnName(Option<String>);
 
 impl OwnName {
     /// The problem's own files may look for the student's by name, and a Python file may shadow a module.
-    pub fn of(program: &Program, problem: &Problem) -> Self {
+    pub fn find(program: &Program, problem: &Problem) -> Self {
         let has_lib = !problem.task.lib.is_empty() || problem.task.suite().is_some();
         let [only] = &program.files[..] else {
             return Self(None);

@@ -6,7 +6,7 @@ use super::printed;
 use crate::{
     build::suite::{
         Harness, Protocol,
-        events::{self, Event, Said, Told},
+        events::{self, Event, LoggedEvent, TestOutcome},
     },
     cache::Key,
     error::Result,
@@ -15,7 +15,7 @@ use crate::{
         job::{GREETING, Process},
     },
     problem::suite::{Baseline, Results, Test},
-    sandbox::{Command, Ending, Facts, Finished, Lapped, Laps, Stop},
+    sandbox::{Command, Ending, Facts, Finished, SegmentLimits, SegmentedRun, Stop},
 };
 
 /// For the runtime and the framework, before any of the student's code.
@@ -24,7 +24,7 @@ const START: Duration = Duration::from_secs(30);
 const UNCOUNTED: usize = 200;
 /// A patient run gives each lap this many times a test's limit, since an import may be slow without being wrong.
 const PATIENCE: u32 = 5;
-const MOST_LOG_BYTES: usize = 128 << 10;
+const MAX_LOG_BYTES: usize = 128 << 10;
 
 /// What to run.
 #[derive(Clone, Copy)]
@@ -38,7 +38,7 @@ pub struct Order<'o> {
 
 pub struct Ended {
     pub test: Test,
-    pub told: Told,
+    pub told: TestOutcome,
     pub process: Process,
 }
 
@@ -49,10 +49,10 @@ pub enum Place {
     Before(String),
 }
 
-pub struct Sitting {
+pub struct TestProcess {
     pub ended: Vec<Ended>,
     /// Each with the most memory that was held meanwhile.
-    pub broken: Vec<(String, Told, u64)>,
+    pub broken: Vec<(String, TestOutcome, u64)>,
     /// Each reason why its results may not be the whole truth.
     pub unclear: Vec<String>,
     /// What it collected, and its signs of tampering.
@@ -69,16 +69,16 @@ fn log_between(log: &[u8], from: usize, to: usize) -> Vec<u8> {
     let part = log.get(from..to.min(log.len())).unwrap_or_default();
     match part
         .len()
-        .checked_sub(MOST_LOG_BYTES / 2)
-        .filter(|_| part.len() > MOST_LOG_BYTES)
+        .checked_sub(MAX_LOG_BYTES / 2)
+        .filter(|_| part.len() > MAX_LOG_BYTES)
     {
-        Some(tail) => [&part[..MOST_LOG_BYTES / 2], &part[tail..]].concat(),
+        Some(tail) => [&part[..MAX_LOG_BYTES / 2], &part[tail..]].concat(),
         None => part.to_vec(),
     }
 }
 
-impl Sitting {
-    fn of(run: &Lapped, all: Vec<Said>, memory_bound: u64) -> Self {
+impl TestProcess {
+    fn from_reports(run: &SegmentedRun, all: Vec<LoggedEvent>, memory_bound: u64) -> Self {
         let is_ready = all.first().is_some_and(|said| said.event == Event::Ready);
         let process = |facts: Facts, from: usize, to: usize, refusals| Process {
             finished: Finished {
@@ -104,7 +104,7 @@ impl Sitting {
         let (mut seen, mut unusable) = (Baseline::default(), Vec::new());
         let (mut open, mut within, mut is_done, mut since) =
             (None::<Test>, String::new(), false, (0, 0));
-        for Said { event, at, printed } in all {
+        for LoggedEvent { event, at, printed } in all {
             match event {
                 Event::Enter(start) => within = start,
                 Event::Broken(start, told) => {
@@ -198,14 +198,19 @@ impl Job<'_, '_> {
         command.bounds.time = Some(lap);
         command.bounds.is_sampled = self.is_sampled();
         command.is_traced |= self.is_traced;
-        command.bounds.laps = Some(Laps {
+        command.bounds.laps = Some(SegmentLimits {
             first,
             total: first + lap + limits.time.mul_f64(grace) * 2 * count,
             on_stdout: matches!(protocol, Protocol::Printed(_)),
         });
     }
 
-    pub(super) fn sit_once(&self, harness: &Harness, order: Order, grace: f64) -> Result<Sitting> {
+    pub(super) fn run_tests_once(
+        &self,
+        harness: &Harness,
+        order: Order,
+        grace: f64,
+    ) -> Result<TestProcess> {
         let (limits, folder) = (self.limits(), self.judge.cache.temporary()?);
         let mut command = self.executable.suite_command(
             &self.prepared.target,
@@ -232,7 +237,7 @@ impl Job<'_, '_> {
             ),
             Protocol::Printed(_) => {}
         }
-        let mut run = self.judge.sandbox.run_in_laps(&command, &input)?;
+        let mut run = self.judge.sandbox.run_in_segments(&command, &input)?;
         if let Protocol::Printed(_) = harness.protocol {
             run.refusals.add_reported(&run.side);
         }
@@ -244,18 +249,18 @@ impl Job<'_, '_> {
                 printed::events(results, &run, order, folder.path(), limits.time)
             }
         };
-        let sitting = Sitting::of(&run, said, self.executable.memory_bound(limits));
+        let sitting = TestProcess::from_reports(&run, said, self.executable.memory_bound(limits));
         if sitting.stopped_in.is_some() {
-            Self::check_ceilings(&command, &sitting.rest.finished)?;
+            Self::check_rlimits(&command, &sitting.rest.finished)?;
         }
         Ok(sitting)
     }
 
     /// It runs again alone where a test was close to its limit.
-    pub(super) fn sit(&self, harness: &Harness, order: Order) -> Result<Sitting> {
+    pub(super) fn run_tests(&self, harness: &Harness, order: Order) -> Result<TestProcess> {
         let limit = self.limits().time;
         let execute = |job: Job, grace| {
-            let sitting = job.sit_once(harness, order, grace)?;
+            let sitting = job.run_tests_once(harness, order, grace)?;
             Ok((sitting.slowest(limit), sitting))
         };
         let (mut sitting, is_rerun) = self.fairly(execute, |run| &mut run.rest.finished)?;
@@ -279,7 +284,7 @@ impl Job<'_, '_> {
             && sitting.ended.is_empty()
             && sitting.rest.finished.facts.ending == Ending::Stopped(Stop::Time)
         {
-            return self.sit(
+            return self.run_tests(
                 harness,
                 Order {
                     is_patient: true,
