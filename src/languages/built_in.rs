@@ -72,6 +72,11 @@ pub trait BuiltIn: Sync {
         &ProjectFiles::NONE
     }
 
+    /// Those of a hand-in's files that have its ending, and that a tool has made beside work in another language.
+    fn generated_files<'n>(&self, _names: &[&'n str]) -> Vec<&'n str> {
+        Vec::new()
+    }
+
     /// Turns a source file's bytes into text.
     fn decode(&self, bytes: &[u8]) -> String {
         text::decode(bytes)

@@ -1,6 +1,6 @@
 //! Reads all that the choice of a hand-in's files depends on, so that the choice itself reads nothing.
 
-use std::fs;
+use std::{collections::HashSet, fs};
 
 use super::{
     HandIn, HandedFile, Selector, State,
@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     file_name::{extension, stem, unnumbered},
-    languages::{Language, Languages},
+    languages::{BUILT_IN, Language, Languages},
     model::{MIB, Source},
     source::{Origin, SourceFile},
 };
@@ -70,15 +70,22 @@ impl<'c> Contents<'c> {
             given: Vec::new(),
             trouble: None,
         };
-        let is_source = |file: &&HandedFile| selector.languages.of_source(&file.name).is_some();
-        if hand_in.files.iter().filter(is_source).count() > MAX_SOURCES {
+        let names = Vec::from_iter(hand_in.files.iter().map(|file| &*file.name));
+        let generated =
+            HashSet::<&str>::from_iter(BUILT_IN.iter().flat_map(|own| own.generated_files(&names)));
+        let is_kept = |file: &&HandedFile| {
+            !generated.contains(&*file.name) || !contents.named_for(&file.name).is_empty()
+        };
+        let files = Vec::from_iter(hand_in.files.iter().filter(is_kept));
+        let is_source = |file: &&&HandedFile| selector.languages.of_source(&file.name).is_some();
+        if files.iter().filter(is_source).count() > MAX_SOURCES {
             contents.trouble = Some(format!(
                 "there are more than {MAX_SOURCES} source files; keep the student's own"
             ));
             return contents;
         }
         let mut others = Vec::new();
-        for file in &hand_in.files {
+        for file in files {
             match contents.read_source(selector, file) {
                 Ok(Some(source)) => contents.sources.push(source),
                 Ok(None) => others.push(file),

@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// Archives that the grader does not open, and languages that it may not know.
-const MAY_HOLD_CODE: &str = "rar 7z xz bz2 gz zst jar ipynb cs dart go hs jl js kt lua m ml pas php pl pyw r rb rkt scala swift ts zig";
+const MAY_HOLD_CODE: &str = "rar 7z xz bz2 gz zst jar ipynb cs dart hs jl kt lua m ml pas php pl pyw r rb rkt scala swift ts zig";
 
 pub fn describe(other: &OtherFile) -> String {
     let name = &other.file.name;

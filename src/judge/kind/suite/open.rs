@@ -58,10 +58,14 @@ pub fn with_open_tests(key: Key, problem: &Problem) -> Key {
     open_ids(problem).into_iter().fold(key, Key::with)
 }
 
-/// What a test's source may call it: its whole name, or the last word before its parameters.
+/// What a test's source may call it: its whole name, the last part of that, or the last word before its parameters.
 fn source_names(test: &Test) -> impl Iterator<Item = &str> {
     let bare = test.name.split('[').next().unwrap_or_default();
-    text::words(bare).last().into_iter().chain([&*test.name])
+    text::words(bare)
+        .last()
+        .into_iter()
+        .chain([&*test.name])
+        .chain(test.name.rsplit("::").next())
 }
 
 /// Whether a file of the suite belongs to its framework, and so holds no test's values.
