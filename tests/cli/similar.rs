@@ -357,3 +357,20 @@ fn any_text_is_compared_by_words_without_a_problem() {
         .exits(2)
         .says("--all-files");
 }
+
+/// `copy` is `original` with other names and another layout, and `other` is unrelated.
+#[track_caller]
+pub fn assert_only_the_copy_is_alike(ending: &str, original: &str, copy: &str, other: &str) {
+    let workspace = Workspace::with_sum("");
+    for (student, source) in [("a", original), ("b", copy), ("c", other)] {
+        workspace.write(&format!("submissions/{student}.{ending}"), source);
+    }
+    let report = workspace.grader("similar --json").exits(0).json();
+    let (first, rest) = report["pairs"].as_array().unwrap().split_first().unwrap();
+    let similarity = |pair: &Value| pair["similarity"].as_f64().unwrap();
+    assert_eq!(first["students"], json!(["a", "b"]));
+    assert!(
+        similarity(first) > 0.95 && rest.iter().all(|pair| similarity(pair) < 0.3),
+        "{report:#}"
+    );
+}

@@ -119,7 +119,12 @@ impl Comparison<'_> {
             (name, case["verdict"] == "AC", score)
         };
         let mut theirs = Vec::from_iter(listed.iter().enumerate().map(of_plain));
-        let mut ours = Vec::from_iter(cases(result).into_iter().map(of_ours));
+        let mut ours = Vec::from_iter(
+            cases(result)
+                .into_iter()
+                .chain(result["samples"].as_array().unwrap())
+                .map(of_ours),
+        );
         theirs.sort_by(|a, b| a.0.cmp(&b.0));
         ours.sort_by(|a, b| a.0.cmp(&b.0));
         assert_eq!(ours, theirs, "{student}: {result:#}");

@@ -2,7 +2,7 @@
 
 mod commands;
 mod compiled;
-mod differential;
+pub mod differential;
 mod files;
 mod frameworks;
 mod java;
