@@ -5,6 +5,7 @@ pub mod c;
 pub mod cpp;
 pub mod file_kinds;
 pub mod java;
+mod javascript;
 mod modules;
 pub mod python;
 pub mod rust;
@@ -234,8 +235,14 @@ impl Language {
 }
 
 /// The built-in languages. Where two know one ending, the earlier wins.
-pub static BUILT_IN: &[&dyn BuiltIn] =
-    &[&java::Java, &python::Python, &cpp::Cpp, &c::C, &rust::Rust];
+pub static BUILT_IN: &[&dyn BuiltIn] = &[
+    &java::Java,
+    &python::Python,
+    &cpp::Cpp,
+    &c::C,
+    &rust::Rust,
+    &javascript::JavaScript,
+];
 
 /// A workspace's own languages come first, and replace built-in ones of the same id.
 #[derive(Debug)]
