@@ -4,6 +4,7 @@ pub mod built_in;
 pub mod c;
 pub mod cpp;
 pub mod file_kinds;
+mod go;
 pub mod java;
 mod javascript;
 mod modules;
@@ -242,6 +243,7 @@ pub static BUILT_IN: &[&dyn BuiltIn] = &[
     &c::C,
     &rust::Rust,
     &javascript::JavaScript,
+    &go::Go,
 ];
 
 /// A workspace's own languages come first, and replace built-in ones of the same id.
