@@ -1,4 +1,4 @@
-//! What one program did on one case, before and after it is judged.
+//! The record of what one program did on one case: a [`Run`] before it is judged, and an [`Attempt`] afterwards.
 
 use std::time::Duration;
 
@@ -14,22 +14,26 @@ use crate::{
     text,
 };
 
+/// The most debug output that a result keeps.
 const MAX_DEBUG_BYTES: usize = 2000;
-/// A pass keeps only the start of what it printed, so that a chatty class does not swell the report.
+/// A passed case keeps only this much of its debug output, so that programs that print a lot do not swell the report.
 const DEBUG_OF_A_PASS: usize = 200;
 
+/// The time and memory that a run used, and the conditions under which they were measured.
 #[derive(Debug, Clone, Copy)]
 pub struct Usage {
     pub time: Duration,
-    /// The part of it that is no sleep.
+    /// The part of `time` that was spent computing and not sleeping.
     pub cpu: Duration,
     pub peak_bytes: u64,
+    /// Whether the case was run again alone, because the machine may have disturbed the first run.
     pub is_rerun: bool,
-    /// It waited for a core for long.
+    /// Whether the run waited a long time for a CPU core.
     pub was_crowded: bool,
 }
 
 impl Usage {
+    /// Combines two usages by taking the larger of each measurement.
     pub fn at_least(self, other: Self) -> Self {
         Self {
             time: self.time.max(other.time),
@@ -41,32 +45,38 @@ impl Usage {
     }
 }
 
-/// It has no verdict yet, unless it failed.
+/// What a program produced on one case, before its output is checked.
 #[derive(Debug, Default)]
 pub struct Run {
-    /// For a class, one JSON value a line.
+    /// The output to check. In a problem with calls, it has one JSON value a line.
     pub output: Vec<u8>,
+    /// The result of a run that failed before any check, such as by a crash or a timeout.
     pub failure: Option<CaseResult>,
-    /// `None` for an output that was handed in.
+    /// `None` if no program ran, because the student handed in the output itself.
     pub usage: Option<Usage>,
+    /// Text that is shown but not checked, such as standard error.
     pub debug: Vec<u8>,
     /// The index of the call that went wrong, where that is known.
     pub failed_step: Option<usize>,
-    /// A timeout that a busy machine may have had a part in, which is not to be remembered.
+    /// Whether this is a timeout that a busy machine may have caused. Such a result is not cached.
     pub is_unconfirmed: bool,
-    /// What the machine lacked during the run, so that a failure is not the student's.
+    /// Something that the machine or the sandbox denied the run. If the run fails, this fault replaces its verdict.
     pub excuse: Option<Error>,
+    /// The operations that the sandbox refused.
     pub refusals: Refusals,
+    /// Whether the program wrote to any file.
     pub has_written: bool,
-    /// How many calls it finished.
+    /// How many of the case's calls returned or threw.
     pub finished_steps: usize,
-    /// Each method's first call that should have thrown and did not, or not the right class, with what it did.
+    /// For each method, the first call that did not throw the expected exception: its index, and what it did instead.
     pub misthrown: Vec<(usize, String)>,
-    /// What it left in its working folder, for a case that looks at that.
+    /// The working folder as the program left it, for a case that checks written files.
     pub folder: Option<TempDir>,
+    /// The exit status, for a case that checks it. It is 0 for any other case.
     pub exit_status: i32,
 }
 
+/// A judged run: the case's result, together with the run that it came from.
 #[derive(Debug)]
 pub struct Attempt {
     pub result: CaseResult,
@@ -74,6 +84,7 @@ pub struct Attempt {
 }
 
 impl Run {
+    /// Makes a run from an output alone, with no process behind it.
     pub fn of_output(output: Vec<u8>) -> Self {
         Self {
             output,
@@ -81,7 +92,8 @@ impl Run {
         }
     }
 
-    /// With what is known of its output, so that identical wrong ones can be grouped.
+    /// Returns a WA with this message. It carries a hash of the output, so that reports can group identical wrong
+    /// outputs.
     pub fn rejected(&self, message: impl Into<String>) -> CaseResult {
         let lines = self
             .output
@@ -94,6 +106,8 @@ impl Run {
         }
     }
 
+    /// Completes `result` with the case's name and this run's usage and debug output. If the result falls short of full
+    /// marks and the run has an environment fault, the result becomes a JE.
     pub fn judged(mut self, case: &Case, mut result: CaseResult) -> Attempt {
         self.folder = None;
         let is_accepted = result.verdict == Verdict::Accepted;
@@ -121,11 +135,13 @@ impl Run {
     }
 }
 
+/// Returns an AC with no message. The case's name is filled in later.
 pub fn accepted() -> CaseResult {
     CaseResult::new("", Verdict::Accepted, "")
 }
 
 impl Attempt {
+    /// Returns a JE for a case that could not be judged because of `error`.
     pub fn fault(case: &Case, error: &Error) -> Self {
         Self {
             result: CaseResult::new(&case.name, Verdict::JudgeError, error.to_string()),

@@ -1,4 +1,7 @@
-//! A program's breaches of its problem's `[rules]`.
+//! Checks a program against its problem's `[rules]`, such as banned functions and imports.
+//!
+//! The `rules` module does the matching. This one gathers the student's and the staff's sources for it, and makes
+//! allowance for lines that came from the starter code.
 
 use std::collections::HashSet;
 
@@ -11,20 +14,21 @@ use crate::{
     text,
 };
 
-/// A larger file of the staff's is a framework, whose names no student uses.
+/// A staff file larger than this is taken to be a framework, and is not searched for names that students may use.
 const MAX_GIVEN_BYTES: usize = 100 << 10;
-/// More lines tell a student nothing more.
+/// The most breaches that a result lists. More would not help the student.
 const MAX_BREACHES: usize = 50;
 
 fn without_blanks(line: &str) -> String {
     line.split_whitespace().collect()
 }
 
-/// The lines that students may have been given, without their blanks.
+/// The lines of a problem's starter code, with whitespace removed. A student is not to blame for a breach in one of
+/// them.
 pub struct StarterLines {
-    /// Those of `starter/`.
+    /// The lines of the files in `starter/`.
     given: HashSet<String>,
-    /// Those that `grader starter` prints for an interface. Nothing tells whether students got that.
+    /// The lines that `grader starter` generates for an interface. It is not known whether students received them.
     generated: HashSet<String>,
 }
 
@@ -48,8 +52,9 @@ impl StarterLines {
         }
     }
 
-    /// An import that students were given is allowed. Any other breach in a starter's line is doubtful: it may be the
-    /// staff's own code, or a placeholder that students were to replace.
+    /// Adjusts the breaches that lie in starter lines. An import that students were given is allowed, and so is
+    /// removed. Any other breach is marked doubtful: it may be the staff's own code, or a placeholder that students
+    /// were to replace.
     fn excuse(&self, found: &mut Vec<Breach>, program: &Program) {
         found.retain_mut(|breach| {
             let file = program.files.iter().find(|file| file.name == breach.file);
@@ -66,7 +71,7 @@ impl StarterLines {
 }
 
 impl Judge<'_> {
-    /// The error says why they cannot be known.
+    /// Returns the program's breaches of the rules, or a message that says why the rules cannot be checked.
     pub(super) fn breaches(
         &self,
         prepared: &Prepared,

@@ -1,4 +1,7 @@
-//! Asks a problem's own program whether an output is right.
+//! Runs a problem's custom checker on an output, and turns the checker's reply into a result.
+//!
+//! Checkers and interactors follow the Kattis protocol: the exit status gives the verdict, and files in a feedback
+//! folder give messages and scores.
 
 use std::{fs, io::Read, path::Path};
 
@@ -18,14 +21,17 @@ use crate::{
     text,
 };
 
+/// The exit status with which a checker accepts an output.
 pub const ACCEPTED: i32 = 42;
+/// The exit status with which a checker rejects an output.
 pub const REJECTED: i32 = 43;
-/// The note that holds the input of one more run.
+/// The feedback file in which a checker asks for another pass, and gives that pass's input.
 const NEXT_PASS: &str = "nextpass.in";
 const INPUT: &str = "case.in";
 const ANSWER: &str = "case.ans";
 const NOTES: &str = "feedback/";
 
+/// Reads the start of a feedback file, or returns `None` if the checker did not write that file.
 fn feedback(folder: &Path, name: &str) -> Option<String> {
     let mut bytes = Vec::new();
     fs::File::open(folder.join(name))
@@ -36,8 +42,8 @@ fn feedback(folder: &Path, name: &str) -> Option<String> {
     Some(text::excerpt(bytes.trim_ascii(), 1500))
 }
 
-/// A checker's message as a hint, if its source has all of it as one string. Any other may quote the case, or what the
-/// student's program printed.
+/// Returns a checker's message as a hint for the student, if the whole message is a string literal in the checker's
+/// source. Any other message might quote a hidden case, or what the student's program printed.
 fn fixed_text(problem: &Problem, message: &str) -> Option<Hint> {
     let literal = format!(r#"["']{}(\\n)?["']"#, regex::escape(message));
     let literal = regex::bytes::Regex::new(&literal).ok()?;
@@ -50,7 +56,8 @@ fn fixed_text(problem: &Problem, message: &str) -> Option<Hint> {
     is_fixed.then(|| Hint::known_to_student(message))
 }
 
-/// The points that a checker's `score.txt` or `score_multiplier.txt` gives; `Err` says what is odd.
+/// Converts the text of a checker's `score.txt` (`score`) or `score_multiplier.txt` (`share`) into points. `None` means
+/// that the verdict alone decides the points. The error says how the checker broke the protocol.
 fn points(
     worth: Worth,
     accepted: bool,
@@ -100,6 +107,7 @@ fn points(
 }
 
 impl<'a> Judge<'a> {
+    /// Returns the problem's checkers, which are built on first use.
     pub(super) fn checkers<'p>(&self, prepared: &'p Prepared<'a>) -> Result<&'p [BuiltTool<'a>]> {
         let build = || {
             prepared
@@ -117,6 +125,7 @@ impl<'a> Judge<'a> {
             .map_err(Clone::clone)
     }
 
+    /// Runs each checker in turn. Returns the first rejection, or else the last checker's result.
     pub(super) fn ask_checkers(
         &self,
         prepared: &Prepared<'a>,
@@ -138,7 +147,7 @@ impl<'a> Judge<'a> {
         Ok(result)
     }
 
-    /// The checker's ruling on an output that it reads on standard input.
+    /// Runs one checker with the program's output on its standard input, and returns its result.
     pub(super) fn ask_checker(
         &self,
         prepared: &Prepared,
@@ -152,7 +161,8 @@ impl<'a> Judge<'a> {
         desk.ruling(prepared, checker, case, &finished, ran)
     }
 
-    /// The Kattis convention: `checker INPUT ANSWER FEEDBACK/ ARGS…`. With the folder that it works in, if it has one.
+    /// Returns the command `checker INPUT ANSWER FEEDBACK/ ARGS…`, and the checker's working folder if it needs one.
+    /// The caller must keep that folder until the command has run.
     pub(super) fn checker_command(
         &self,
         prepared: &Prepared,
@@ -178,11 +188,13 @@ impl<'a> Judge<'a> {
     }
 }
 
-/// The files that a checker is given, and the folder in which it leaves its notes.
+/// A temporary folder that is shared with a checker. It holds the case's input and answer, and the feedback folder to
+/// which the checker writes.
 pub struct Desk(TempDir);
 
 impl Desk {
-    /// The feedback folder starts as the `earlier` pass left it, but without the request for this pass.
+    /// Writes the files for one run of a checker. The feedback folder starts as a copy of the `earlier` pass's, without
+    /// the file that asked for this pass.
     pub fn new(judge: &Judge, input: &[u8], case: &Case, earlier: Option<&Self>) -> Result<Self> {
         let desk = Self(judge.cache.temporary()?);
         write_file(&desk.0.path().join(INPUT), input)?;
@@ -205,14 +217,15 @@ impl Desk {
         Ok(desk)
     }
 
-    /// The input of one more pass, if the checker asks for one.
+    /// Returns the input of the next pass, if the checker asked for one.
     pub fn next_input(&self) -> Result<Option<Vec<u8>>> {
         let path = self.0.path().join(NOTES).join(NEXT_PASS);
         let input = path.is_file().then(|| fs::read(&path).reading(&path));
         input.transpose()
     }
 
-    /// `finished` is the checker's own run.
+    /// Reads the result from the checker's exit status and feedback files. `finished` is the checker's process, and
+    /// `program_run` is the run that it checked. A checker that breaks the protocol is a fault.
     pub fn ruling(
         &self,
         prepared: &Prepared,

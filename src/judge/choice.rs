@@ -1,4 +1,7 @@
-//! Settles by evidence which of a hand-in's files is the program.
+//! Decides which file is the program when a hand-in has several possible main files, and holds [`Judge::grade`].
+//!
+//! Each possible main file, a [`Start`], is first run on the samples. The starts that those results favour are then
+//! graded in full. If the results do not decide, the TA is asked, since a guess could give a wrong grade.
 
 use super::{Entry, Judge, Prepared, grade::Cases};
 use crate::{
@@ -8,20 +11,24 @@ use crate::{
     text,
 };
 
-/// One of several starts of one entry.
+/// One possible main file of one entry.
 struct Try<'t, 'a> {
     entry: &'t Entry<'t, 'a>,
     start: &'t Start,
 }
 
+/// What the trial runs of an entry's starts have decided.
 enum Pick {
-    /// These starts, by index, are graded in full and must agree; with what the result says of it.
+    /// The starts with these indexes are graded in full, and must get the same score. The text is a note for the
+    /// result.
     Starts(Vec<usize>, Option<String>),
+    /// The trials did not decide, for this reason, so the TA is asked.
     Doubt(String),
-    /// A fault kept this start from being tried.
+    /// A fault of the grader kept the start with this index from being tried.
     Fault(usize),
 }
 
+/// Whether a result was graded and has an AC for every case.
 fn passes(result: &StudentResult) -> bool {
     result.status == Status::Graded
         && result
@@ -29,6 +36,7 @@ fn passes(result: &StudentResult) -> bool {
             .all(|(_, case)| case.verdict == Verdict::Accepted)
 }
 
+/// Returns the sorted contents of the graded program's files, by which two programs are compared.
 fn texts(result: &StudentResult) -> Vec<&str> {
     let mut texts: Vec<&str> = result
         .judged
@@ -41,7 +49,8 @@ fn texts(result: &StudentResult) -> Vec<&str> {
     texts
 }
 
-/// `tried` has each start's result on the `evidence`.
+/// Decides which starts to grade. `tried` has each start's trial result, and `trial_cases` names the cases of the trial
+/// for messages.
 fn pick(choice: &Choice, tried: &[StudentResult], evidence: &str) -> Pick {
     if let Some(index) = tried
         .iter()
@@ -123,6 +132,7 @@ fn pick(choice: &Choice, tried: &[StudentResult], evidence: &str) -> Pick {
     }
 }
 
+/// Returns a copy of the entry with other work in it.
 fn with_work<'e, 'a>(entry: &Entry<'e, 'a>, work: Work) -> Entry<'e, 'a> {
     Entry {
         student: entry.student.clone(),
@@ -133,7 +143,8 @@ fn with_work<'e, 'a>(entry: &Entry<'e, 'a>, work: Work) -> Entry<'e, 'a> {
 }
 
 impl<'a> Judge<'a> {
-    /// Each start's result with the first of its programs that builds, or else with its first.
+    /// Tries the alternative programs of each candidate whose first program did not build. `results` has the result of
+    /// each first program, which is replaced by that of the first alternative that builds.
     fn grade_starts(
         &self,
         tries: &[Try<'_, 'a>],
@@ -167,7 +178,8 @@ impl<'a> Judge<'a> {
         results
     }
 
-    /// `None` for an entry that is no choice.
+    /// Runs the trials, and returns each entry's decision with its starts' trial results. An entry whose work is not a
+    /// [`Work::Choice`] gets `None`.
     fn picks(&self, entries: &[Entry<'_, 'a>]) -> Vec<Option<(Pick, Vec<StudentResult>)>> {
         let needs_evidence =
             |choice: &Choice| choice.starts.len() > 1 || !choice.starts[0].conditions.is_empty();
@@ -199,7 +211,7 @@ impl<'a> Judge<'a> {
         entries.iter().map(of_entry).collect()
     }
 
-    /// One result for each entry, in their order.
+    /// Grades the entries, and returns one result for each, in the same order. This is the judge's main entry point.
     pub fn grade(&self, entries: Vec<Entry<'_, 'a>>) -> Vec<StudentResult> {
         let picks = self.picks(&entries);
         let (mut tries, mut plain) = (Vec::new(), Vec::new());
@@ -246,7 +258,8 @@ impl<'a> Judge<'a> {
         picks.into_iter().filter_map(result).collect()
     }
 
-    /// The program that a choice comes to, or why it comes to none. Other work stays as it is.
+    /// Resolves a [`Work::Choice`] by grading it. Returns the chosen program, or [`Work::Unreadable`] with the reason
+    /// why none could be chosen. Other work is returned unchanged.
     pub fn settle(&self, prepared: &Prepared<'a>, work: &Work) -> Result<Work> {
         let Work::Choice(_) = work else {
             return Ok(work.clone());
@@ -267,12 +280,14 @@ impl<'a> Judge<'a> {
 }
 
 impl<'t, 'a> Try<'t, 'a> {
+    /// Returns an entry that grades this candidate's first program.
     fn first(&self) -> Entry<'t, 'a> {
         with_work(self.entry, Work::Program(self.start.programs[0].clone()))
     }
 }
 
-/// The result of the start with most files, if all get one score.
+/// Merges the full results of one entry's chosen starts. If all have the same score, the start with the most files
+/// gives the result. Otherwise the TA is asked which file is meant.
 fn agreed(mut graded: Vec<(StudentResult, &Try)>, note: Option<String>) -> Option<StudentResult> {
     graded.sort_by_key(|(result, _)| (result.status == Status::Error, texts(result).len()));
     let names = text::listed(graded.iter().map(|(_, one)| &one.start.name));
@@ -293,7 +308,7 @@ fn agreed(mut graded: Vec<(StudentResult, &Try)>, note: Option<String>) -> Optio
     })
 }
 
-/// Why the score that this start got may not be the student's.
+/// Returns the reason why the score that this start got may not be the student's, if there is one.
 fn unmet_condition(result: &StudentResult, start: &Start) -> Option<String> {
     let score = result.raw_score?;
     let condition = start
@@ -309,7 +324,7 @@ fn unmet_condition(result: &StudentResult, start: &Start) -> Option<String> {
     }
 }
 
-/// A result that asks which file is meant, in place of this one.
+/// Replaces a graded result with one that has no score and asks the TA which file is meant.
 fn in_doubt(graded: StudentResult, cause: &str) -> StudentResult {
     let mut result = StudentResult::new(
         graded.student,

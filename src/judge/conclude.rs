@@ -1,4 +1,5 @@
-//! From one entry's cases to its result.
+//! Turns the case results in one entry's finished [`Plan`] into its [`StudentResult`], with a status, a score and any
+//! questions for the staff.
 
 use super::{Entry, Judge, duplicates, peeking, plan::Plan, same_output, sanitizers, score};
 use crate::{
@@ -7,7 +8,8 @@ use crate::{
     submission::Work,
 };
 
-/// What is left of the tiers' total once the code itself is looked at. No doubt can change a 0.
+/// Records the program's breaches in `result`, and returns `total` less the penalty for them. It also asks about signs
+/// of tampering, but only if the program earned points, since no answer could change a 0.
 fn hold_to_rules(
     problem: &Problem,
     program: &Program,
@@ -51,6 +53,8 @@ fn hold_to_rules(
 }
 
 impl Judge<'_> {
+    /// Scores each tier of a finished plan and adds up the entry's result. A fault in any case leaves the result
+    /// without a score, and an open question leaves it with only a raw score.
     pub(super) fn conclude(&self, entry: Entry, plan: Plan) -> StudentResult {
         let problem = entry.prepared.problem;
         let max_score = problem

@@ -1,4 +1,4 @@
-//! Whose fault a crash is, and how it is told.
+//! Explains a crashed run: checks that the machine is not at fault, and writes the message and the student's hint.
 
 use super::{Attempt, Job};
 use crate::{
@@ -10,7 +10,8 @@ use crate::{
 };
 
 impl Job<'_, '_> {
-    /// A crash is the student's only if the language works here and has all that they were promised.
+    /// Returns a fault if the machine may have caused a crash, because it lacks a library that students were promised
+    /// or fails the language's self-test.
     pub(super) fn clear_the_machine(&self, crash: &Crash) -> Result<()> {
         let libraries = &self.prepared.problem.task.libraries;
         if let Some(library) = libraries.iter().find(|library| {
@@ -26,8 +27,9 @@ impl Job<'_, '_> {
         self.judge.builder.self_test(self.executable.language)
     }
 
-    /// Adds what the sandbox refused to a failed attempt. Under namespaces a refused file is simply not there, so it takes
-    /// a traced run to tell. That is worth it for a crash, and for any wrong answer in a language of the course's own.
+    /// Adds what the sandbox refused to a failed attempt. Under namespaces a refused file simply does not exist, so the
+    /// case must run again with tracing. That is worth the time for a crash, and for a wrong answer in a language that
+    /// the course defined itself.
     pub(super) fn with_refusals(self, mut attempt: Attempt) -> Attempt {
         let is_worth_it = match attempt.result.verdict {
             Verdict::RuntimeError => true,
@@ -50,7 +52,8 @@ impl Job<'_, '_> {
         attempt
     }
 
-    /// What the language's `locate` says of the addresses, which are `program`'s where a build has made several.
+    /// Runs the language's `locate` command, which maps code addresses to source lines, and returns its output.
+    /// `program` names the binary if the build made several.
     pub(super) fn locate(
         &self,
         limits: Limits,
@@ -67,7 +70,8 @@ impl Job<'_, '_> {
         Some(String::from_utf8_lossy(&located.stdout).into_owned())
     }
 
-    /// Adds to a crash's result what its runtime said. `ending` tells how the process ended.
+    /// Returns the result of a crash, with the runtime's error message and source lines. `ending` is the result that
+    /// was decided from the exit status or signal alone.
     pub(super) fn describe_crash(&self, crash: &Crash, ending: CaseResult) -> CaseResult {
         let (executable, limits) = (self.executable, self.limits());
         if crash.is_sanitizers {

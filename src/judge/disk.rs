@@ -1,4 +1,5 @@
-//! The disk under the folders that programs write to, where those are not in memory.
+//! Checks the free space on the disk that holds programs' working folders, so that a full disk never costs a student
+//! points. It is needed only where the sandbox does not keep those folders in memory.
 
 use std::{io::Write, path::Path};
 
@@ -7,8 +8,10 @@ use crate::{
     model::{Limits, MIB},
 };
 
+/// A disk with fewer free inodes than this counts as full.
 const LEAST_FREE_FILES: u64 = 1000;
 
+/// Returns the free space on the disk of `place`, or `u64::MAX` if that is not known.
 fn free_bytes(place: &Path) -> u64 {
     match rustix::fs::statvfs(place) {
         // Some file systems count no files, or no blocks.
@@ -18,12 +21,14 @@ fn free_bytes(place: &Path) -> u64 {
     }
 }
 
-/// A program can write as much again before it is seen to be over its cap.
+/// Whether this many programs can run at once without filling the disk. Each is allowed twice its limit, since it can
+/// write that much before it is stopped.
 pub fn has_room_for(place: &Path, limits: Limits, programs: usize) -> bool {
     free_bytes(place) / 2 / programs as u64 >= limits.disk_mib() * MIB
 }
 
-/// Fails where a program could not have written all that it may, or one that wrote nothing could not have begun to. A quota shows only on writing.
+/// Returns a fault if the disk may have been too full for a run. A run that wrote files needed room for its whole
+/// limit, and any other needed only one byte. A small file is written too, since a quota shows only on writing.
 pub fn check_room(place: &Path, limits: Limits, has_written: bool) -> Result<()> {
     let (free, place_name) = (free_bytes(place), place.display());
     let needed = if has_written {

@@ -1,5 +1,7 @@
-//! Identical programs are run once, so that a program whose result is random gives all its copies one score.
-//! The copies' file may have another name, which messages must not tell.
+//! Lets identical programs share their results even when their files have different names.
+//!
+//! Identical programs are run once, so that a program whose result is random gives all its copies one score. One
+//! student's file name must not appear in another's messages, so shared results hold a placeholder for it.
 
 use crate::{
     file_name::{extension, stem},
@@ -9,15 +11,17 @@ use crate::{
     text,
 };
 
-/// Stands for the file's name in shared results. No message has it, since control characters are spelled out.
+/// The placeholder for the file's name in shared results. No message contains it, since control characters are escaped.
 const OWN_NAME: &str = "\u{1}";
 
-/// The name of a program's only file, where the name makes no difference to it.
+/// The name of a program's only file, if renaming that file cannot change what the program does. Otherwise it holds
+/// `None`, and its methods change nothing.
 #[derive(Default)]
 pub struct OwnName(Option<String>);
 
 impl OwnName {
-    /// The problem's own files may look for the student's by name, and a Python file may shadow a module.
+    /// Works out whether the program's file name is irrelevant. The name may matter if the problem's own files can
+    /// refer to it, if the source mentions it, or if it can shadow a module, as in Python.
     pub fn find(program: &Program, problem: &Problem) -> Self {
         let has_lib = !problem.task.lib.is_empty() || problem.task.suite().is_some();
         let [only] = &program.files[..] else {
@@ -39,7 +43,7 @@ impl OwnName {
         )
     }
 
-    /// The program as all its copies are.
+    /// Returns the program with the placeholder as its file name, so that all its copies have one cache key.
     pub fn nameless(&self, program: &Program) -> Program {
         let mut program = program.clone();
         if let Some(name) = &self.0 {
@@ -48,6 +52,7 @@ impl OwnName {
         program
     }
 
+    /// Replaces the file's name in `text` with the placeholder, wherever it is not part of a longer word.
     pub fn hide(&self, text: &mut String) {
         let Some(name) = self.0.as_deref().filter(|name| text.contains(name)) else {
             return;
@@ -66,6 +71,7 @@ impl OwnName {
             .for_each(|at| text.replace_range(at..at + name.len(), OWN_NAME));
     }
 
+    /// Replaces the placeholder in `text` with the file's name.
     pub fn show(&self, text: &mut String) {
         if let Some(name) = self.0.as_deref().filter(|_| text.contains(OWN_NAME)) {
             *text = text.replace(OWN_NAME, name);
@@ -73,6 +79,7 @@ impl OwnName {
     }
 }
 
+/// Returns each text of a result that may mention the file's name.
 pub fn texts_of(case: &mut CaseResult) -> impl Iterator<Item = &mut String> {
     [&mut case.team_message, &mut case.diff, &mut case.debug]
         .into_iter()

@@ -1,4 +1,6 @@
-//! What a search has found out about a program, kept so that it is searched once: for all its copies, and for later batches.
+//! A cache for the results of expensive searches on a program, such as the search for a small failing input.
+//!
+//! Each search runs once for all identical programs, and its result is kept on disk for later batches.
 
 use serde::{Serialize, de::DeserializeOwned};
 
@@ -9,14 +11,17 @@ use crate::{
     model::Program,
 };
 
+/// The result of one search.
 pub struct Finding<T> {
     pub value: T,
-    /// False where the machine may have had a part in it, so that the next batch searches again.
+    /// Whether the value may be kept on disk. It is false if the machine may have affected it, so that the next batch
+    /// searches again.
     pub is_lasting: bool,
 }
 
-/// The answers to one kind of question.
+/// The cached results of one kind of search.
 pub struct Findings<T> {
+    /// The name of the kind of search, which is part of the cache key.
     kind: &'static str,
     known: Memo<T>,
 }
@@ -29,7 +34,8 @@ impl<T: Clone + Serialize + DeserializeOwned> Findings<T> {
         }
     }
 
-    /// `question` covers all that the answer depends on, but for what the program's results do.
+    /// Returns the cached result for this program, or else runs `search`. `question` must cover everything that the
+    /// result depends on, apart from what the key of the program's case results already covers.
     pub fn get<'a>(
         &self,
         (judge, prepared): (&Judge<'a>, &Prepared<'a>),

@@ -1,4 +1,7 @@
-//! Grades many submissions: what of each is known already, and what is left for the queue.
+//! Grades a list of entries whose programs are already chosen.
+//!
+//! It makes a [`Plan`] for each entry, fills in the results that the cache has, passes the rest to the queue, and
+//! concludes each entry's result.
 
 use std::{collections::HashMap, sync::atomic::Ordering};
 
@@ -24,16 +27,19 @@ pub struct Entry<'e, 'a> {
     pub work: Work,
 }
 
+/// Which of a problem's cases to run.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Cases {
     /// The selected tiers, with the samples.
     Selected,
-    /// The samples, or else the first case, whatever is selected. The result has them as its samples.
+    /// The cases for a trial of possible main files: the samples, or else the first case, whatever tiers are selected.
+    /// The result lists them as its samples.
     Evidence,
 }
 
 impl<'a> Judge<'a> {
-    /// The selected tiers and those that they need. Samples run unless tiers were picked.
+    /// Returns the groups of cases to run: the selected tiers and the tiers that they need. The samples are included if
+    /// all tiers are selected, or if a selected tier needs them.
     fn groups(&self, problem: &'a Problem, cases: Cases) -> Vec<Group<'a>> {
         if cases == Cases::Evidence {
             let first = problem
@@ -76,6 +82,8 @@ impl<'a> Judge<'a> {
             .collect()
     }
 
+    /// Returns the cache key of a program's case results. It covers the problem's rules, the build, whether processes
+    /// are reused, and the checkers.
     pub(super) fn results_key(&self, prepared: &Prepared<'a>, program: &Program) -> Result<String> {
         let language = self.builder.languages.get(&program.language)?;
         let shares = self.shares(prepared, language) || self.forks(language);
@@ -91,6 +99,8 @@ impl<'a> Judge<'a> {
             .finish())
     }
 
+    /// Makes an entry's plan, with every result that is known without running: from the cache, from a fault, or because
+    /// the problem does not accept the program.
     fn plan(&self, entry: &Entry<'_, 'a>, cases: Cases) -> Plan<'a> {
         let problem = entry.prepared.problem;
         let mut plan = Plan::default();
@@ -133,7 +143,8 @@ impl<'a> Judge<'a> {
         plan
     }
 
-    /// The problem's rules on languages and code size.
+    /// Returns the reason why the problem does not accept this program, if its language is not allowed or its code is
+    /// too large.
     fn refusal(&self, problem: &Problem, program: &Program) -> Option<String> {
         let language = self.builder.languages.get(&program.language).ok()?;
         let size: usize = program.files.iter().map(|file| file.text.len()).sum();
@@ -151,7 +162,7 @@ impl<'a> Judge<'a> {
             .map(|kib| format!("the code is over this problem's limit of {kib} KiB"))
     }
 
-    /// One result for each entry, in their order.
+    /// Builds and runs the entries on these cases, and returns one result for each, in the same order.
     pub(super) fn grade_cases(
         &self,
         entries: Vec<Entry<'_, 'a>>,

@@ -1,4 +1,6 @@
-//! Where a timed-out program's time went, if its samples leave no doubt.
+//! Finds the function and line in which a timed-out program spent most of its time, from samples of its call stack.
+//!
+//! A wrong hint would mislead the student, so no place is named unless it clearly dominates.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -13,22 +15,24 @@ use crate::{
     text,
 };
 
-/// Of all samples. With 40, a function that takes half of the time gets this once in a hundred runs.
+/// A function is named only if it is in this percentage of all samples. With 40 samples, a function that takes half of
+/// the time reaches this once in a hundred runs.
 const FUNCTIONS_PERCENT: usize = 70;
-/// Of the function's samples. The lines of a tight loop share them by chance, and then the loop is named.
+/// A line or loop is named only if it has this percentage of its function's samples. The lines of a tight loop share
+/// the samples by chance, and then the loop is named.
 const LINES_PERCENT: usize = 85;
 
-/// What the samples say of one function, or of a file's code outside any.
+/// The samples that pass through one function, or through a file's top-level code.
 #[derive(Default)]
 struct Presence {
-    /// One for each sample that has it.
+    /// For each sample, the line that the function was at.
     lines: Vec<usize>,
-    /// For each of those, how many of the student's calls lay between it and the work.
+    /// For each sample, how many of the student's stack frames were deeper than the function's.
     distances: Vec<usize>,
 }
 
 impl Presence {
-    /// The line that most samples share, or else the start of the innermost loop that holds them.
+    /// Returns the line that most samples share, or else the first line of the innermost loop that holds most of them.
     fn line(&self, scopes: &[Scope]) -> Option<usize> {
         let holds_enough = |lines: &RangeInclusive<usize>| {
             let held = self.lines.iter().filter(|line| lines.contains(line));
@@ -42,7 +46,8 @@ impl Presence {
     }
 }
 
-/// "count at sum.py:12": the innermost function that most samples pass through, and its line or loop.
+/// Returns a hint such as "count at sum.py:12", which names the innermost function that most samples pass through, and
+/// its line or loop. Each stack lists its innermost frame first.
 pub fn hotspot(
     grammar: &'static Grammar,
     sources: &[Source],
@@ -86,7 +91,8 @@ mod tests {
 
     const PYTHON: &str = "def count(a):\n    n = 0\n    for x in a:\n        for y in a:\n            n += x < y\n    return n\ndef other():\n    pass\ncount([])\nother()\n";
 
-    /// Each line with its number of samples; line 0 is none of the student's.
+    /// Returns the hint for `hits`, which gives each line with its number of samples. Line 0 stands for code that is
+    /// not the student's.
     fn told(grammar: &'static Grammar, text: &str, hits: &[(usize, usize)]) -> Option<String> {
         let place = |line| Vec::from_iter((line > 0).then_some(Place { file: 0, line }));
         let places = Vec::from_iter(

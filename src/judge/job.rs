@@ -1,4 +1,5 @@
-//! What every kind of test needs to run one program on one case: limits, a folder, fair timing.
+//! A [`Job`] runs one program on one case. It does what all kinds of test have in common: it sets the limits, prepares
+//! the working folder, repeats a run whose timing is in doubt, and interprets how the process ended.
 
 use std::{sync::PoisonError, time::Duration};
 
@@ -23,31 +24,36 @@ use crate::{
     sandbox::{Command, Ending, Facts, Finished, Input, Place, Stop, check_process_rlimit},
 };
 
+/// The line that a driver reports once it has started, before it runs any of the student's code.
 pub const GREETING: &[u8] = b"ready\n";
 
+/// One built program and one case to run it on, with the options for that run.
 #[derive(Clone, Copy)]
 pub struct Job<'j, 'a> {
     pub judge: &'j Judge<'a>,
     pub prepared: &'j Prepared<'a>,
     pub executable: &'j Executable<'a>,
     pub case: &'j Case,
-    /// For a run that is only timed, and earns no verdict: it may take at least this long.
+    /// Raises the time limit to at least this. It is set for a run that only measures time, and whose verdict is not
+    /// the student's.
     pub measuring_time: Option<Duration>,
-    /// Its runtime need not be started anew.
+    /// Whether the process may be forked from a runtime that is already running, which saves its start-up.
     pub may_fork: bool,
-    /// The sandbox looks at all that it asks for, to explain a failure.
+    /// Whether the sandbox records every request that it refuses, in order to explain a failure.
     pub is_traced: bool,
 }
 
-/// A process that has ended.
+/// A process that has ended and has not yet been interpreted as a [`Run`].
 pub struct Process {
     pub finished: Finished,
+    /// Whether the case was run again alone, because the machine may have disturbed the first run.
     pub is_rerun: bool,
-    /// What it left in its working folder, for a case that looks at that.
+    /// The working folder as the process left it, for a case that checks written files.
     pub folder: Option<TempDir>,
 }
 
 impl Job<'_, '_> {
+    /// Returns the problem's limits, adjusted for this language, this case and the sanitizers.
     pub fn limits(&self) -> Limits {
         let mut limits = self
             .prepared
@@ -62,7 +68,8 @@ impl Job<'_, '_> {
         }
     }
 
-    /// With the folder that holds the case's files, where it has any or expects any. It is stopped at `grace` times its limit.
+    /// Returns the sandbox command for this job, which is stopped at `grace` times the time limit. If the case gives or
+    /// expects files, the folder that holds them is returned too.
     pub fn command(&self, mode: Mode, grace: f64) -> Result<(Command, Option<TempDir>)> {
         let (setup, limits) = (&self.case.setup, self.limits());
         let has_files = setup.is_stated || !setup.files.is_empty();
@@ -87,7 +94,7 @@ impl Job<'_, '_> {
         Ok((command, folder))
     }
 
-    /// Fails where a limit of the grader's own account may have ended the run.
+    /// Returns a fault if the run may have failed on a resource limit of the account that runs the grader.
     pub fn check_rlimits(command: &Command, run: &Finished) -> Result<()> {
         if !matches!(
             run.facts.ending,
@@ -101,7 +108,11 @@ impl Job<'_, '_> {
         Ok(())
     }
 
-    /// The run that counts, and whether it took more than one. `execute` is given the job to run, and the grace.
+    /// Calls `execute`, and repeats it with no other run in progress if the machine may have caused a timeout. Returns
+    /// the run that counts, and whether it was a repeat.
+    ///
+    /// `execute` is given the job and the multiple of the time limit at which to stop it. `program_of` picks the
+    /// student's process out of a run, so that stack samples can be added to it.
     pub fn fairly<T>(
         &self,
         execute: impl Fn(Job, f64) -> Result<(Facts, T)>,
@@ -115,6 +126,7 @@ impl Job<'_, '_> {
         Ok((run, is_rerun))
     }
 
+    /// Calls `execute` under the run lock: beside other runs as a rule, but alone if the disk is nearly full.
     fn in_turn<T>(&self, execute: impl FnOnce() -> T) -> T {
         let judge = self.judge;
         // Where programs together could fill the disk, one would fail for another's doing.
@@ -129,6 +141,8 @@ impl Job<'_, '_> {
         }
     }
 
+    /// Runs the job, and then again alone as often as [`allowed_reruns`] says. Returns the last run, and whether there
+    /// was more than one.
     fn with_second_chances<T>(
         &self,
         execute: impl Fn(Job, f64) -> Result<(Facts, T)>,
@@ -166,6 +180,7 @@ impl Job<'_, '_> {
         Ok((run, true))
     }
 
+    /// Runs the program in the sandbox on this input, with fair timing.
     pub fn execute(&self, mode: Mode, input: Input) -> Result<Process> {
         let execute = |job: Job, grace| {
             let (mut command, folder) = job.command(mode, grace)?;
@@ -191,7 +206,7 @@ impl Job<'_, '_> {
         })
     }
 
-    /// What the driver reported; `None` where it never got as far as the student's code.
+    /// Returns what the driver reported after its greeting, or `None` if it never reached the student's code.
     pub fn reports<'f>(&self, finished: &'f Finished) -> Option<&'f [u8]> {
         if self.executable.language.greets() {
             finished.side.strip_prefix(GREETING)
@@ -200,14 +215,15 @@ impl Job<'_, '_> {
         }
     }
 
-    /// Gives a run its verdict. A failure that the machine may have caused is a JE.
+    /// Joins a run and its result into an attempt. A failure that the machine may have caused becomes a JE.
     pub fn judged(&self, mut run: Run, result: CaseResult) -> Attempt {
         self.judge
             .excuse_for_the_disk(self.limits(), &mut run, &result);
         run.judged(self.case, result)
     }
 
-    /// `completed` is false where calls were still to be made.
+    /// Turns an ended process into a [`Run`], whose `failure` is set if it crashed or went over a limit. `completed` is
+    /// false if the process ended with calls or tests still to run.
     pub fn read(&self, process: Process, completed: bool) -> Result<Run> {
         let Process {
             finished,
@@ -280,7 +296,7 @@ impl Job<'_, '_> {
 }
 
 impl Judge<'_> {
-    /// A new folder with these files, to be copied into a run.
+    /// Returns a new temporary folder with these files, to be copied into a run.
     pub(super) fn folder_of<'f>(
         &self,
         files: impl IntoIterator<Item = &'f File>,
@@ -292,6 +308,7 @@ impl Judge<'_> {
         Ok(folder)
     }
 
+    /// Gives a failed run an environment fault if the disk may have been too full for it.
     pub(super) fn excuse_for_the_disk(&self, limits: Limits, run: &mut Run, result: &CaseResult) {
         let may_have_lacked_room = self.sandbox.isolation().writes_to_disk() && run.usage.is_some();
         if may_have_lacked_room && result.verdict != Verdict::Accepted && run.excuse.is_none() {

@@ -1,11 +1,12 @@
-//! The question about a build that may have failed only because of how the grader laid out the student's files.
+//! Detects a build that may have failed only because of how the grader laid out the student's files, so that the staff
+//! are asked before the student gets a 0.
 
 use crate::{
     languages::Language,
     model::{StudentResult, Verdict},
 };
 
-/// The text of a question, if the compiler misses a file, a package or a class that the hand-in has.
+/// Returns the text of a question, if the compiler could not find a file, a package or a class that the hand-in has.
 pub fn question(result: &StudentResult, language: &Language) -> Option<String> {
     let cases = result.cases().map(|(_, case)| case);
     let unbuilt = cases.filter(|case| case.verdict == Verdict::CompileError);

@@ -1,12 +1,14 @@
-//! How many runs this machine can hold at once.
+//! Facts about the machine that grades: its free memory, how many runs it can hold at once, and known defects in its
+//! setup.
 
 use std::{fs, path::Path};
 
 use crate::model::MIB;
 
-/// The JVM's needs beyond its heap, and the launcher's.
+/// The memory that a run may need beyond its limit, for the launcher and for a runtime such as the JVM.
 pub const OVERHEAD_MIB: u64 = 512;
 
+/// Returns the memory that is available: the kernel's estimate, capped by the limits of this process's cgroups.
 pub fn available_bytes() -> Option<u64> {
     let memory = fs::read_to_string("/proc/meminfo").ok()?;
     let kib: u64 = memory.lines().find_map(|line| {
@@ -40,7 +42,7 @@ pub fn available_bytes() -> Option<u64> {
     quotas.chain([kib * 1024]).min()
 }
 
-/// What is wrong with the machine as a whole, where that would explain any fault.
+/// Describes a defect of the whole machine that could explain any fault, if it has one. `cache` is the cache's folder.
 pub fn ailment(cache: &Path) -> Option<String> {
     const WINDOWS_DRIVE: u64 = 0x0102_1997;
     let is_on_windows =
@@ -56,7 +58,8 @@ pub fn ailment(cache: &Path) -> Option<String> {
         .or_else(crate::sandbox::process_shortage)
 }
 
-/// Two runs on one physical core slow each other down, which CPU time cannot tell from a slow program.
+/// Returns the default number of parallel runs: one for each physical core, as far as memory allows. Two runs on one
+/// core slow each other down, and CPU time cannot tell that from a slow program.
 pub fn default_jobs(memory_limit_mib: u64) -> usize {
     let allowed = std::thread::available_parallelism().map_or(1, usize::from);
     jobs_for(

@@ -1,4 +1,4 @@
-//! Tells a student that a C or C++ function lacks its `return`.
+//! Tells a student that a function lacks its `return`, in a language whose compiler allows that, such as C.
 //!
 //! An optimised program may then do anything, such as loop for ever, so its verdict points nowhere near the cause. Such
 //! a program may also work, so this only explains a failure, and changes no verdict.
@@ -15,7 +15,8 @@ use crate::{
 };
 
 impl<'a> Judge<'a> {
-    /// Where the compiler finds the end of such a function, in a program that has failed a case.
+    /// Returns the line at which a function can end without a `return`, if the program failed a case. It finds the line
+    /// by building the program again with that warning as an error.
     pub(super) fn missing_return(
         &self,
         prepared: &Prepared<'a>,
@@ -41,7 +42,7 @@ impl<'a> Judge<'a> {
     }
 }
 
-/// Adds the line to the words of each failed case.
+/// Adds a note about the missing `return` at `line` to the message and hint of each failed case.
 pub(super) fn explain(result: &mut StudentResult, line: SourceLine) {
     let note = Hint::from("a function can end without its `return`")
         .at(Some(line))

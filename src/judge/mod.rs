@@ -1,4 +1,9 @@
-//! Plans, builds, runs, checks and scores. It knows nothing of terminals or file formats.
+//! The judge builds programs, runs them on a problem's cases, checks their outputs and scores them. It knows nothing of
+//! terminals or file formats.
+//!
+//! [`Judge::grade`] is the entry point. `choice` picks each hand-in's main file, `grade` makes a `plan` for each entry,
+//! `queue` builds and runs what the cache lacks, and `conclude` and `score` add up the result. One program on one case
+//! is a [`Job`], and `kind` holds what differs between the kinds of test.
 
 mod attempt;
 mod breaches;
@@ -59,28 +64,37 @@ pub use machine::{OVERHEAD_MIB, default_jobs};
 pub use shared::Runner;
 pub use tools::{BuiltTool, Validity};
 
+/// The settings of a judge, which come from the command line.
 #[derive(Debug, Clone, Default)]
 pub struct Options {
+    /// How many runs may be in progress at once.
     pub jobs: usize,
-    /// All, if empty.
+    /// The numbers of the tiers to grade. An empty list selects all of them.
     pub tiers: Vec<usize>,
+    /// Whether students' builds and results may be taken from the cache.
     pub use_cache: bool,
+    /// Whether to run the rest of an all-or-nothing tier after a timeout has already lost it.
     pub all_cases: bool,
+    /// Whether to start a new runtime for every case, and never share or fork one.
     pub strict_isolation: bool,
 }
 
 impl Options {
+    /// Whether the tier with this number is to be graded. The samples have the number 0.
     pub fn selects(&self, tier: usize) -> bool {
         self.tiers.is_empty() || self.tiers.contains(&tier)
     }
 }
 
-/// A problem with what all its runs share.
+/// A problem together with what all runs on it share, so that this is worked out only once.
 pub struct Prepared<'a> {
     pub problem: &'a Problem,
+    /// How programs are built for this problem.
     pub target: Target<'a>,
+    /// The same target, with the sanitizers.
     sanitized: Target<'a>,
     pub kind: &'static dyn kind::Kind,
+    /// The part of a result's cache key that comes from the problem.
     rules: Key,
     checkers: OnceLock<Result<Vec<BuiltTool<'a>>>>,
     open_files: OnceLock<Vec<open::OpenFile>>,
@@ -117,6 +131,7 @@ impl<'a> Prepared<'a> {
         }
     }
 
+    /// Returns the build target with the sanitizers, or the one without.
     pub fn target_for(&self, sanitizes: bool) -> &Target<'a> {
         if sanitizes {
             &self.sanitized
@@ -126,16 +141,20 @@ impl<'a> Prepared<'a> {
     }
 }
 
+/// Grades programs. It holds the sandbox, the builder, the cache and the pool of workers that all runs share.
 pub struct Judge<'a> {
     pub sandbox: &'a Sandbox,
     cache: &'a Cache,
     pub builder: Builder<'a>,
     pub options: Options,
     pool: ThreadPool,
-    /// Every run shares it; a run that must be alone takes it whole.
+    /// Builds and runs hold this lock for reading. A run that needs the machine to itself holds it for writing.
     floor: RwLock<()>,
+    /// Receives the progress events.
     events: &'a (dyn Fn(Event) + Sync),
+    /// How many cases have been run.
     ran: AtomicUsize,
+    /// How many case results have come from the cache.
     reused: AtomicUsize,
 }
 
@@ -167,7 +186,7 @@ impl<'a> Judge<'a> {
         })
     }
 
-    /// How many cases ran, and how many results came from the cache.
+    /// Returns how many cases were run, and how many results came from the cache.
     pub fn tally(&self) -> (usize, usize) {
         (
             self.ran.load(Ordering::Relaxed),
@@ -175,7 +194,8 @@ impl<'a> Judge<'a> {
         )
     }
 
-    /// One flat queue, taken in order. `work` must not call this again.
+    /// Applies `work` to each item on the pool, and returns the results in the items' order. Workers take the items in
+    /// order from one queue. `work` must not call this function again.
     pub fn in_parallel<T: Sync, R: Send>(
         &self,
         items: &[T],
@@ -194,7 +214,7 @@ impl<'a> Judge<'a> {
         results.into_iter().map(|(_, result)| result).collect()
     }
 
-    /// As [`Self::in_parallel`], with a step of progress for each item.
+    /// Does the same as [`Self::in_parallel`], and reports progress under the name `stage`, one step for each item.
     pub fn stage<T: Sync, R: Send>(
         &self,
         stage: &'static str,

@@ -1,4 +1,4 @@
-//! Outputs that were handed in, in place of a program.
+//! Judges output files that a student handed in instead of a program.
 
 use std::{collections::BTreeMap, fs, path::PathBuf};
 

@@ -1,7 +1,7 @@
-//! Finds code that names a file of the suite's tests, from which it could take its answers.
+//! Finds student code that names one of the suite's test files, from which it could read the expected answers.
 //!
-//! A compiler can include such a file, and a suite's own commands run beside it. A harness that sees a file being
-//! read may still miss the import of a module that is loaded already.
+//! The source is searched because a run does not always show such access. A compiler can include a test file, a suite's
+//! own commands run beside it, and a harness may miss the import of a module that is already loaded.
 
 use crate::{
     build::suite::framework::mention_of_file,
@@ -15,7 +15,7 @@ use crate::{
     text,
 };
 
-/// The names under which the suite's tests can be read.
+/// Returns the names under which code can read the suite's test files, except for names that the reference uses too.
 fn test_file_names(suite: &Suite) -> Vec<String> {
     let tests = suite.files.iter().filter(|file| {
         let is_named_so = ["test", "spec"]
@@ -42,7 +42,7 @@ fn test_file_names(suite: &Suite) -> Vec<String> {
     names.filter(|name| !is_the_references(name)).collect()
 }
 
-/// The question for the staff, if the program names a file of tests and the reference does not.
+/// Returns the text of a question for the staff, if the program names a test file and the reference does not.
 pub fn question(problem: &Problem, program: &Program) -> Option<String> {
     let suite = problem.task.suite()?;
     let names = test_file_names(suite);

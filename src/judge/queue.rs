@@ -1,4 +1,6 @@
-//! Fills in many entries' plans through one flat queue: first the builds that are needed, then the cases.
+//! Does the work that many entries' plans still need: first all builds, and then all cases.
+//!
+//! Each stage is one flat queue over all entries, so that the workers stay busy until its end.
 
 use std::{ops::Range, sync::atomic::Ordering};
 
@@ -12,17 +14,21 @@ use crate::{
     submission::Work,
 };
 
-/// Some cases of one entry and one build, which one worker takes in order.
+/// One item of the queue: some cases of one entry and one build, which a single worker runs in order.
 struct Unit {
+    /// The index of the entry.
     entry: usize,
     sanitizes: bool,
-    /// For each group, which of its cases.
+    /// The index of each group, with the range of its cases to run.
     parts: Vec<(usize, Range<usize>)>,
 }
 
+/// The values of `sanitizes` for a program's two possible builds. The plain build comes first.
 const BUILDS: [bool; 2] = [false, true];
 
 impl<'a> Judge<'a> {
+    /// Builds each program that has pending cases, and stores the executable, the compiler's errors or a fault in its
+    /// plan.
     pub(super) fn build_all(&self, entries: &[Entry<'_, 'a>], plans: &[Plan<'a>]) {
         let needed = entries
             .iter()
@@ -83,7 +89,8 @@ impl<'a> Judge<'a> {
         self.builder.expect_no_more();
     }
 
-    /// A case each, except that a suite or a shared JVM takes a whole student; the JVM a tier, where students are few.
+    /// Divides the pending cases into units. A unit is normally one case. A suite, or a program that runs in a shared
+    /// process, is one unit as a whole. With fewer programs than workers, a shared process takes one tier at a time.
     fn units(&self, entries: &[Entry<'_, 'a>], plans: &[Plan<'a>]) -> Vec<Unit> {
         let are_few = plans.iter().filter(|plan| plan.has_open_cases()).count() < self.options.jobs;
         let mut units = Vec::new();
@@ -118,6 +125,7 @@ impl<'a> Judge<'a> {
         units
     }
 
+    /// Stores an attempt's result in the plan, and also in the cache unless the machine may have caused it.
     fn record(
         &self,
         plan: &Plan,
@@ -139,6 +147,7 @@ impl<'a> Judge<'a> {
         self.ran.fetch_add(1, Ordering::Relaxed);
     }
 
+    /// Runs a unit whose kind of test takes all cases at once, as a suite does.
     fn run_together(&self, entry: &Entry<'_, 'a>, plan: &Plan<'a>, unit: &Unit) {
         let groups = unit.parts.iter().map(|(group, _)| &plan.groups[*group]);
         let open = Vec::from_iter(
@@ -169,6 +178,7 @@ impl<'a> Judge<'a> {
         ));
     }
 
+    /// Runs a unit's cases one after another.
     fn run_in_turn(&self, entry: &Entry<'_, 'a>, plan: &Plan<'a>, unit: &Unit) {
         let executable = plan.executable(unit.sanitizes).get();
         let mut runner = executable.map(|executable| self.runner(entry.prepared, executable));
@@ -196,6 +206,7 @@ impl<'a> Judge<'a> {
         }
     }
 
+    /// Runs the pending cases of all plans, and stores their results.
     pub(super) fn run_all(&self, entries: &[Entry<'_, 'a>], plans: &[Plan<'a>]) {
         let units = self.units(entries, plans);
         let steps = units

@@ -14,9 +14,10 @@ use crate::{
     problem::{Case, Checker, Problem, with_files},
 };
 
-/// Stands for all outputs that pass every case of the problem, however they differ otherwise.
+/// The identifier of every output that passes all cases of the problem, however those outputs differ otherwise.
 const PASSES_EVERY_CASE: &str = "every answer";
 
+/// Returns the checker's rule, if that rule ignores a part of the output.
 fn lenient_rule(checker: &Checker) -> Option<Rule> {
     match checker {
         Checker::BuiltIn(rule @ Rule::Loose(Loose::Contains | Loose::Regex)) => Some(*rule),
@@ -24,7 +25,8 @@ fn lenient_rule(checker: &Checker) -> Option<Rule> {
     }
 }
 
-/// Adds the other cases, on which a result depends under a lenient checker.
+/// Adds every case with a lenient checker to a cache key, since [`identify`] makes one case's result depend on the
+/// others.
 pub fn with_other_cases(key: Key, problem: &Problem) -> Key {
     problem
         .cases()
@@ -32,7 +34,8 @@ pub fn with_other_cases(key: Key, problem: &Problem) -> Key {
         .fold(key, |key, (_, case)| key.with(&case.key))
 }
 
-/// What identifies the output of a run that passed; `None` under a checker that accepts only one answer.
+/// Returns an identifier for the output of a passed run, by which [`question`] finds equal outputs. It is `None` if the
+/// case's checker is not lenient.
 pub fn identify(problem: &Problem, case: &Case, run: &Run) -> Result<Option<String>> {
     let Some(rule) = lenient_rule(&case.checker) else {
         return Ok(None);
@@ -60,7 +63,7 @@ pub fn identify(problem: &Problem, case: &Case, run: &Run) -> Result<Option<Stri
     Ok(Some(PASSES_EVERY_CASE.into()))
 }
 
-/// Whether two cases give a program different things, and ask different things of it.
+/// Whether two cases differ both in their inputs and in their expected outputs.
 fn differ(cases: [&Case; 2]) -> Result<bool> {
     let hashes = |case: &Case| -> Result<[String; 2]> {
         let given = case.setup.args.iter().fold(Key::default(), Key::with);
@@ -72,7 +75,7 @@ fn differ(cases: [&Case; 2]) -> Result<bool> {
     Ok(first[0] != second[0] && first[1] != second[1])
 }
 
-/// The question's text, if one output passed two cases with different answers.
+/// Returns the text of a question for the staff, if one output passed two cases with different answers.
 pub fn question(problem: &Problem, result: &StudentResult) -> Option<String> {
     let mut first_passes = HashMap::new();
     for (tier, passed) in result.cases() {

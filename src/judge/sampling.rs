@@ -1,4 +1,6 @@
-//! Gathers a timed-out program's call stacks. They are only a help: any failure leaves them out, and no verdict rests on them.
+//! Samples the call stack of a program that timed out, so that its TLE can say where the time went.
+//!
+//! The samples only feed a hint. Any failure here leaves the hint out, and no verdict depends on it.
 
 use std::{sync::Arc, time::Duration};
 
@@ -10,11 +12,13 @@ use crate::{
     sandbox::{Ending, Finished, Samples, Stop},
 };
 
-/// Where a run was at its end says little of the time before. So another is stopped at this part of the limit, and sampled too.
+/// A second run is stopped and sampled at this fraction of the time limit, since the end of a run says little about the
+/// time before.
 const MIDWAY: f64 = 0.5;
-/// At each of the two moments.
+/// A hint needs this many samples from each of the two runs.
 const FEWEST_SAMPLES: usize = 8;
 
+/// The limits of the command that maps sampled addresses to source lines.
 const LOCATOR: Limits = Limits {
     time: Duration::from_secs(10),
     memory_mib: 1024,
@@ -22,11 +26,12 @@ const LOCATOR: Limits = Limits {
 };
 
 impl<'a> Job<'_, 'a> {
+    /// Whether the sandbox should sample this job's stack if it times out.
     pub(super) fn is_sampled(&self) -> bool {
         self.measuring_time.is_none() && self.executable.can_be_sampled()
     }
 
-    /// Where the graded build cannot be sampled, one that can.
+    /// Returns a build of the program that can be sampled, if the graded build cannot be.
     fn rebuilt(&self) -> Option<Arc<Executable<'a>>> {
         let (program, target) = (self.executable.to_rebuild.as_ref()?, &self.prepared.target);
         let _beside_others = self.judge.floor.read();
@@ -40,7 +45,8 @@ impl<'a> Job<'_, 'a> {
         }
     }
 
-    /// Gives a run that was stopped for its time the samples that it lacks. `sample` runs a job up to a part of its limit.
+    /// Gives a timed-out run both sets of samples: one from the end of the limit, and one from midway. `sample` runs a
+    /// job up to the given fraction of its limit.
     pub(super) fn complete_samples(
         &self,
         run: &mut Finished,
@@ -62,7 +68,7 @@ impl<'a> Job<'_, 'a> {
         }
     }
 
-    /// What follows a TLE's own words.
+    /// Returns the hint "most of the time went to …" for a TLE, if the samples point clearly to one place.
     pub(super) fn describe_time(&self, samples: &[Samples]) -> Option<Hint> {
         let ([late, midway], rebuilt) = (samples.first_chunk()?, self.rebuilt());
         let executable = rebuilt.as_deref().unwrap_or(self.executable);

@@ -1,4 +1,4 @@
-//! Finds code that may switch the sanitizers off. That leaves no trace in a run, so only the source can tell.
+//! Finds student code that may switch the sanitizers off. Doing so leaves no trace in a run, so the source is searched.
 
 use std::sync::LazyLock;
 
@@ -10,10 +10,12 @@ use crate::{
     text::{self, pattern},
 };
 
+/// Matches the hooks, attributes and macros with which code can disable or detect the sanitizers.
 static SWITCH: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"\b__(a|l|ub)san_\w+|no_sanitize|no_address_safety|__SANITIZE_"));
 
-/// The question for the staff, if the program has such a line and the reference does not.
+/// Returns the text of a question for the staff, if the program has a line that may switch the sanitizers off and the
+/// reference lacks that line.
 pub fn question(problem: &Problem, program: &Program) -> Option<String> {
     if !problem.tiers.iter().any(|tier| tier.sanitizes) {
         return None;

@@ -1,11 +1,13 @@
-//! From verdicts to points. A pure function, so the order in which runs end changes nothing.
+//! Turns the verdicts of a tier's cases into its points. These are pure functions, so the order in which runs end
+//! changes nothing.
 
 use crate::{
     model::{CaseResult, Points, TierResult, Verdict},
     problem::{Scoring, Tier},
 };
 
-/// Also those that had already finished, so that the report does not depend on `--jobs`.
+/// Marks every case after the first timeout as skipped. That includes cases that had already finished, so that the
+/// report does not depend on `--jobs`.
 pub fn skip_after_timeout(cases: &mut [CaseResult]) {
     if let Some(first) = cases
         .iter()
@@ -22,14 +24,16 @@ pub fn all_pass(cases: &[CaseResult]) -> bool {
     cases.iter().all(|case| case.verdict == Verdict::Accepted)
 }
 
-/// One method's part of a tier.
+/// One method's equal share of a tier's points, under `scoring = "methods"`.
 struct Share<'t> {
     method: &'t str,
-    /// The case that costs it, and how.
+    /// The name and verdict of the first case that cost the method its share.
     lost: Option<(&'t str, Verdict)>,
+    /// Whether the method failed a case whose right answers are not known for sure.
     is_doubtful: bool,
 }
 
+/// Returns the share of each method that the tier's cases test, in the order in which they first appear.
 fn shares<'t>(tier: &'t Tier, results: &'t [CaseResult]) -> Vec<Share<'t>> {
     let mut shares: Vec<Share> = Vec::new();
     for (case, result) in tier.cases.iter().zip(results) {
@@ -67,7 +71,7 @@ fn shares<'t>(tier: &'t Tier, results: &'t [CaseResult]) -> Vec<Share<'t>> {
     shares
 }
 
-/// What each method earns, or else why that is not known.
+/// Returns a message that says what each method earns or loses. The error says why that is not known.
 fn account_of_methods(tier: &Tier, cases: &[CaseResult]) -> Result<String, String> {
     let shares = shares(tier, cases);
     if let Some(share) = shares
@@ -89,7 +93,7 @@ fn account_of_methods(tier: &Tier, cases: &[CaseResult]) -> Result<String, Strin
     Ok(Vec::from_iter(shares.iter().map(line)).join("; "))
 }
 
-/// Whether the tier counts as passed, and its points, unrounded.
+/// Returns whether the tier counts as passed, and its unrounded points.
 pub fn earned(tier: &Tier, cases: &[CaseResult]) -> (bool, f64) {
     let each = |worth: f64| {
         cases.iter().map(move |case| {
@@ -132,7 +136,8 @@ pub fn earned(tier: &Tier, cases: &[CaseResult]) -> (bool, f64) {
     (all_pass(cases), points)
 }
 
-/// `failed_need` names a group that had to pass first. The points are `None` after a fault.
+/// Returns a tier's result and its unrounded points, which are `None` after a fault. `failed_need` names a group that
+/// had to pass first and did not, in which case the tier earns 0.
 pub fn tier_result(
     tier: &Tier,
     cases: Vec<CaseResult>,

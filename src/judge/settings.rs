@@ -1,4 +1,4 @@
-//! Questions about a lost score that the problem's own settings may have caused.
+//! Asks the staff about lost points that the problem's own settings may have caused, such as a doubtful time limit.
 
 use crate::{
     languages::Language,
@@ -6,7 +6,7 @@ use crate::{
     problem::Problem,
 };
 
-/// The text of a question, if the interface has a method that no code in this language can define.
+/// Returns the text of a question, if a method of the interface has a name that is reserved in this language.
 fn reserved_method(problem: &Problem, language: &Language) -> Option<String> {
     let interface = problem.task.interface()?;
     let method = interface
@@ -19,7 +19,7 @@ fn reserved_method(problem: &Problem, language: &Language) -> Option<String> {
     ))
 }
 
-/// Asks about a result that lost points, where another setting might not have cost them.
+/// Adds a question to a result below full marks for each setting that may be to blame.
 pub fn ask_about(problem: &Problem, language: Option<&Language>, result: &mut StudentResult) {
     if result
         .raw_score

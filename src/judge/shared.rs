@@ -1,7 +1,8 @@
-//! Tries a student's cases in one JVM, which saves its start-up for each.
+//! Runs one program's cases in a single long-lived process, for a language whose runtime is slow to start, such as
+//! Java.
 //!
-//! That JVM may only award AC, and only under a quarter of the time and memory limits. After any
-//! other outcome it is dropped, and the case runs again in a process of its own.
+//! Cases can affect each other there, so the shared process may only award AC, and only within a quarter of the time
+//! and memory limits. After any other outcome it is dropped, and the case runs again in a process of its own.
 
 use std::{sync::PoisonError, time::Duration};
 
@@ -18,28 +19,32 @@ use crate::{
     sandbox::Session,
 };
 
+/// How long the shared process may take to start.
 const START_PATIENCE: Duration = Duration::from_secs(10);
-/// Java's definition adds this much to the heap.
+/// The memory that a language's definition adds to the heap that it is given, as Java's does for new objects.
 const YOUNG_GENERATION_MIB: u64 = 32;
-/// A larger case would be held whole on both sides, and gains little.
+/// A larger case runs in its own process, since sharing would hold all of it in memory twice and save little time.
 const MAX_SHARED_BYTES: usize = 8 << 20;
 
+/// A running driver that answers one case after another.
 struct SharedProcess {
     session: Session,
-    /// Charged to every case, as a process of its own would be.
+    /// The CPU time of the process's start. It is charged to every case, as it would be in a process of its own.
     start_up: Duration,
 }
 
-/// Runs one program on case after case, by the quickest way that is fair.
+/// Runs one program on case after case: in a shared process where that is allowed, and otherwise in one process each.
 pub struct Runner<'r, 'a> {
     judge: &'r Judge<'a>,
     prepared: &'r Prepared<'a>,
     executable: &'r Executable<'a>,
     process: Option<SharedProcess>,
+    /// Whether sharing is switched off, because the shared process failed on a case.
     is_dropped: bool,
 }
 
 impl<'a> Judge<'a> {
+    /// Whether programs in this language may run this problem's cases in a shared process.
     pub(super) fn shares(&self, prepared: &Prepared, language: &Language) -> bool {
         let problem = prepared.problem;
         language.can_share()
@@ -50,6 +55,7 @@ impl<'a> Judge<'a> {
             && !self.options.strict_isolation
     }
 
+    /// Whether programs in this language may be forked from a runtime that is already running.
     pub(super) fn forks(&self, language: &Language) -> bool {
         language.can_fork() && !self.options.strict_isolation
     }
@@ -70,7 +76,8 @@ impl<'a> Judge<'a> {
 }
 
 impl Runner<'_, '_> {
-    /// After a drop, cases run alone until this is called: a failure is seldom the only one in its tier.
+    /// Switches sharing back on. It stays off after a failure until this is called, since a failure is seldom the only
+    /// one in its tier.
     pub fn share_again(&mut self) {
         self.is_dropped = false;
     }
@@ -79,6 +86,7 @@ impl Runner<'_, '_> {
         self.judge.shares(self.prepared, self.executable.language)
     }
 
+    /// Runs and judges a case for a grade.
     pub fn attempt(&mut self, case: &Case) -> Attempt {
         let attempt = self.attempt_trusting(case, &[Verdict::Accepted]);
         self.judge
@@ -86,11 +94,14 @@ impl Runner<'_, '_> {
             .with_refusals(attempt)
     }
 
-    /// For a search, which confirms what it finds: the shared JVM's WA is believed too.
+    /// Runs and judges a case for a search that confirms its findings later. Unlike [`Self::attempt`], it also trusts a
+    /// WA from the shared process.
     pub fn probe(&mut self, case: &Case) -> Attempt {
         self.attempt_trusting(case, &[Verdict::Accepted, Verdict::WrongAnswer])
     }
 
+    /// Tries the case in the shared process, and keeps that attempt if its verdict is `trusted`. Otherwise it runs the
+    /// case in a process of its own.
     fn attempt_trusting(&mut self, case: &Case, trusted: &[Verdict]) -> Attempt {
         if !self.is_dropped && self.can_share() {
             if let Some(attempt) = self
@@ -106,6 +117,7 @@ impl Runner<'_, '_> {
             .attempt()
     }
 
+    /// Starts a shared process with a quarter of the memory limit, and waits until it is ready.
     fn start(&self, limits: Limits) -> Option<SharedProcess> {
         let memory_mib = (limits.memory_mib / 4)
             .saturating_sub(YOUNG_GENERATION_MIB)
@@ -126,6 +138,8 @@ impl Runner<'_, '_> {
         })
     }
 
+    /// Runs and judges a case in the shared process. Returns `None` if the case does not suit sharing, or if the run
+    /// did not finish cleanly within a quarter of the time limit.
     fn attempt_shared(&mut self, case: &Case) -> Option<Attempt> {
         let script = case.script.as_ref().filter(|_| !case.setup.is_stated)?;
         let wire = (script.wire_length() <= MAX_SHARED_BYTES)

@@ -1,4 +1,5 @@
-//! Builds and runs a problem's own programs. They are sandboxed like any other.
+//! Builds and runs a problem's *tools*: the checkers, generators and validators that the staff wrote. They run in the
+//! sandbox like any other program.
 
 use std::{
     sync::{Arc, PoisonError},
@@ -25,9 +26,12 @@ const TOOL_LIMITS: Limits = Limits {
     output_mib: 256,
 };
 
+/// One of a problem's tools, built and ready to run.
 #[derive(Debug, Clone)]
 pub struct BuiltTool<'a> {
+    /// The tool's path, which names it in messages.
     pub label: String,
+    /// The cache key of the tool's build.
     pub key: String,
     executable: Arc<Executable<'a>>,
     files: Vec<File>,
@@ -37,7 +41,8 @@ impl BuiltTool<'_> {
     pub fn streams(&self) -> Streams {
         self.executable.streams(Mode::Stdio)
     }
-    /// How a run ended, and its last words, to follow "it" or "but".
+    /// Describes how a run of this tool ended, with its error output. The text starts with a verb, to follow "it" or
+    /// "but".
     pub fn ending(&self, run: &Finished) -> String {
         let ending = run.facts.ending.to_string();
         let crash = self.executable.read_crash(&run.log);
@@ -59,13 +64,15 @@ impl BuiltTool<'_> {
     }
 }
 
+/// What a problem's validators say about a case's input.
 pub enum Validity {
     Valid,
-    /// With the validator's words.
+    /// The text names the validator that rejected the input, and gives its message.
     Invalid(String),
 }
 
 impl<'a> Judge<'a> {
+    /// Builds a tool. One that does not build is an error in the problem.
     pub fn tool(&self, tool: &Tool) -> Result<BuiltTool<'a>> {
         let label = tool.path.display().to_string();
         if tool.is_scripted() {
@@ -91,6 +98,7 @@ impl<'a> Judge<'a> {
         }
     }
 
+    /// Whether the tool has its own scripts, or a source file in a known language.
     pub fn knows_language_of(&self, tool: &Tool) -> bool {
         tool.is_scripted()
             || tool
@@ -99,7 +107,8 @@ impl<'a> Judge<'a> {
                 .any(|file| self.builder.languages.of_file(&file.name).is_some())
     }
 
-    /// With `files`, it works in a folder that holds them and its own.
+    /// Returns the command that runs a tool. If there are `files`, it also returns a working folder with those and the
+    /// tool's own files, which the caller must keep until the command has run.
     pub(super) fn tool_command(
         &self,
         tool: &BuiltTool,
@@ -125,6 +134,7 @@ impl<'a> Judge<'a> {
         Ok((command, working))
     }
 
+    /// Runs a tool's command in the sandbox, with `input` on its standard input.
     pub(super) fn run_command(
         &self,
         tool: &BuiltTool,
@@ -146,7 +156,8 @@ impl<'a> Judge<'a> {
         self.run_command(tool, &command, input)
     }
 
-    /// What a generator or a drawing program prints.
+    /// Runs a tool such as a generator, and returns its standard output. `arguments` is split as a shell would split
+    /// it.
     pub fn tool_output(&self, tool: &BuiltTool, arguments: &str, input: &[u8]) -> Result<Vec<u8>> {
         let words = shlex::split(arguments)
             .ok_or_else(|| usage!("`{arguments}` has a quote that never closes"))?;
@@ -161,6 +172,7 @@ impl<'a> Judge<'a> {
         }
     }
 
+    /// Builds the problem's input validators.
     pub fn validators(&self, problem: &Problem) -> Result<Vec<BuiltTool<'a>>> {
         problem
             .kit
@@ -170,6 +182,7 @@ impl<'a> Judge<'a> {
             .collect()
     }
 
+    /// Runs each validator on a case's input, and stops at the first that rejects it.
     pub fn validate(
         &self,
         problem: &Problem,
@@ -198,6 +211,7 @@ impl<'a> Judge<'a> {
         Ok(Validity::Valid)
     }
 
+    /// Turns one of the staff's solutions into a program that can be built and graded.
     pub fn program_of(&self, problem: &Problem, solution: &Solution) -> Result<Program> {
         if let Some(suite) = problem.task.suite() {
             let program = program_for_suite(self.builder.languages, problem, suite, solution);
@@ -212,6 +226,7 @@ impl<'a> Judge<'a> {
         .map_err(|cause| usage!("{}: {cause}", solution.tool.path.display()))
     }
 
+    /// Whether this machine has the toolchain for the program's language.
     pub fn can_run(&self, program: &Program) -> bool {
         self.builder
             .languages
@@ -220,7 +235,8 @@ impl<'a> Judge<'a> {
             .is_ok()
     }
 
-    /// Of several, the first by name that this machine can run.
+    /// Returns the reference solution. Of several, it takes the first by name that this machine can run, or else the
+    /// first.
     pub fn reference_program(&self, problem: &Problem) -> Result<Program> {
         let references = problem
             .kit
@@ -243,7 +259,8 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// A driver that does not build with the staff's own solution would fail every student.
+    /// Returns a fault if the problem's driver does not build with a reference solution in the language of the
+    /// `rejected` program. Such a driver would fail every student.
     pub(super) fn check_driver(&self, prepared: &Prepared, rejected: &Program) -> Result<()> {
         let problem = prepared.problem;
         let references = problem
@@ -265,6 +282,7 @@ impl<'a> Judge<'a> {
         Ok(())
     }
 
+    /// Builds the reference solution.
     pub fn reference(&self, prepared: &Prepared) -> Result<Arc<Executable<'a>>> {
         match self.builder.build(
             &prepared.target,
@@ -279,7 +297,7 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// What the reference makes of a case.
+    /// Runs the reference on a case, and returns its output as the case's answer.
     pub fn answer(
         &self,
         prepared: &Prepared<'a>,

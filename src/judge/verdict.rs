@@ -1,4 +1,7 @@
-//! The one place where what a process did becomes a verdict.
+//! Decides the verdict from the facts of a process: how it ended, and what time and memory it used.
+//!
+//! This is the only place that does so. It also decides when a timeout may be the machine's doing, and so earns a
+//! rerun.
 
 use std::time::Duration;
 
@@ -8,13 +11,15 @@ use crate::{
     sandbox::{Ending, Facts, MAX_THREADS, Stop},
 };
 
-/// A run is stopped at this multiple of its limit. One that ends short of that runs again, alone.
+/// A run is stopped at this multiple of its time limit. One that ends between the limit and this is run again, alone.
 pub const GRACE: f64 = 1.25;
 
-/// A crowded machine slows a program by less than this, so one that is stopped here is too slow anywhere.
+/// The rerun of a crowded run is stopped at this multiple of its time limit. A busy machine slows a program by less
+/// than this, so a program that is stopped here is too slow anywhere.
 pub const CROWDED_GRACE: f64 = 2.5;
 
-/// Whether the run waited for a core for long. Those who had it may have slowed it too, through the caches.
+/// Whether the run waited a long time for a CPU core. Other processes may then also have slowed it through the CPU's
+/// caches.
 pub fn was_crowded(facts: &Facts) -> bool {
     facts.waited > (facts.time / 4).max(Duration::from_millis(50))
 }
@@ -26,29 +31,30 @@ pub fn is_unconfirmed_timeout(facts: &Facts, limit: Duration) -> bool {
     facts.time > limit && was_crowded(facts) && !is_slow_anywhere
 }
 
+/// Everything about an ended process that [`decide`] needs.
 pub struct Evidence<'a> {
     pub facts: Facts,
     pub limits: Limits,
-    /// The limit plus the language's own needs.
+    /// The memory limit in bytes, plus what the language's runtime needs.
     pub memory_bound: u64,
     pub crash: &'a Crash,
-    /// False where a driver never got as far as the student's code.
+    /// False if a driver never reached the student's code.
     pub started: bool,
-    /// False where a class's process ended with calls still to make.
+    /// False if the process ended with calls or tests still to run.
     pub completed: bool,
-    /// A driver writes out what the code returns.
+    /// Whether a driver writes out the values that the code returns, which then count as output.
     pub returns_values: bool,
 }
 
-/// A virtual machine can take seconds to hand over memory that its host has not backed yet, and
-/// charges that to the program as system time.
+/// Whether a timeout may be due to slow memory allocation. A virtual machine can take seconds to hand over memory that
+/// its host has not backed yet, and charges that to the program as system time.
 pub fn may_have_waited_for_memory(facts: &Facts, limit: Duration) -> bool {
     facts.time > limit
         && facts.peak_bytes > 64 * MIB
         && facts.time.saturating_sub(facts.system_time) <= limit
 }
 
-/// How many more tries, alone, a run has earned by ending in a way that the machine may have caused.
+/// Returns how many times a run may be repeated alone, because the machine may have caused the way in which it ended.
 pub fn second_chances(facts: &Facts, limit: Duration) -> usize {
     match facts.ending {
         Ending::Stopped(Stop::Starved | Stop::Killed) => 1,
@@ -60,6 +66,7 @@ pub fn second_chances(facts: &Facts, limit: Duration) -> usize {
     }
 }
 
+/// Returns the RE for a process that this signal killed, with the signal's usual cause.
 fn killed_by(signal: i32) -> CaseResult {
     let crashed = |words| CaseResult::hinted(Verdict::RuntimeError, words);
     match signal {
@@ -75,12 +82,13 @@ fn killed_by(signal: i32) -> CaseResult {
     }
 }
 
-/// `words` name a limit, and nothing that the run used.
+/// Returns a result whose message is also the student's hint. `message` must name only the limit, and nothing that the
+/// run used, since that could reveal a hidden case.
 fn over_limit(verdict: Verdict, words: String) -> CaseResult {
     CaseResult::hinted(verdict, Hint::known_to_student(words))
 }
 
-/// An MLE. In its message, `ending` follows the amount that was used.
+/// Returns an MLE. In its message, `ending` follows the amount that was used.
 fn needed_more(limits: Limits, memory_bound: u64, peak_bytes: u64, ending: &str) -> CaseResult {
     let (limit, peak) = (limits.memory_mib, peak_bytes.div_ceil(MIB));
     let whose = if memory_bound > limit * MIB {
@@ -93,13 +101,14 @@ fn needed_more(limits: Limits, memory_bound: u64, peak_bytes: u64, ending: &str)
     over_limit(Verdict::MemoryLimit, needed).with_message(message)
 }
 
-/// The MLE of a run that asked for memory, and got none.
+/// Returns the MLE of a run in which an allocation failed.
 pub fn memory_refused(limits: Limits, memory_bound: u64, peak_bytes: u64) -> CaseResult {
     let ending = ", and then asked for more than was left";
     needed_more(limits, memory_bound, peak_bytes, ending)
 }
 
-/// `None` leaves it to the checker. Limits come before signals, since going over one ends in a kill.
+/// Returns the result of a process that failed, or `None` if it ended well and its output is to be checked. Limits are
+/// checked before signals, since going over a limit ends in a kill.
 pub fn decide(evidence: &Evidence) -> Option<CaseResult> {
     let Evidence {
         facts,

@@ -78,7 +78,7 @@ impl BlameSearch<'_, '_> {
         }
     }
 
-    /// The right answers of a reduced case, or `None` if they are not known.
+    /// Returns the right answers of a reduced case, or `None` if they are not known.
     fn answers(&self, case: &Case) -> Result<Option<Vec<u8>>> {
         let Job {
             judge, prepared, ..
@@ -139,7 +139,7 @@ impl BlameSearch<'_, '_> {
         Ok(answers.is_some())
     }
 
-    /// Finds the method among `open` that uses up the time or the memory, by running the case without each. The
+    /// Finds the method among `candidates` that uses up the time or the memory, by running the case without each. The
     /// `interrupted` method is only the first suspect, since a slow one before it may have left it little.
     fn costliest(&mut self, open: &[usize], interrupted: Option<usize>) -> Result<Option<usize>> {
         let all_but = |search: &Self, kept: Option<usize>| {

@@ -1,4 +1,7 @@
-//! A class or functions that a driver calls.
+//! The kind of test in which a driver calls the student's class or functions.
+//!
+//! A case is a script of calls. The driver reports what each call returned, printed or threw, and those reports are
+//! compared with the case's answers.
 
 use serde_json::Value;
 
@@ -18,9 +21,10 @@ use crate::{
     sandbox::Input,
 };
 
+/// The [`Kind`] of a problem with an interface.
 pub struct Calls;
 
-/// One case's answers beside a program's.
+/// The expected answers of one case, paired line by line with the answers that a program gave.
 pub struct Comparison<'c> {
     interface: &'c Interface,
     listing: Listing<'c>,
@@ -29,15 +33,16 @@ pub struct Comparison<'c> {
     texts: [&'c [u8]; 2],
 }
 
-/// One line of each.
+/// One expected answer, and the answer that was given in its place.
 #[derive(Clone, Copy)]
 struct Line<'c> {
     index: usize,
-    /// Its step and where it comes from, unless there are more answers than calls.
+    /// The index of the call, and which of its results this is. It is `None` if there are more answers than calls.
     slot: Option<(usize, Slot<'c>)>,
     answers: diff::Pair<'c>,
 }
 
+/// Returns the problem's interface and the case's script of calls, or a fault if either is missing.
 pub fn parts_of<'c>(problem: &'c Problem, case: &'c Case) -> Result<(&'c Interface, &'c Script)> {
     problem
         .task
@@ -62,6 +67,7 @@ impl<'c> Comparison<'c> {
         })
     }
 
+    /// Returns the pairs of answers in order, until both texts have ended.
     fn lines(&self) -> impl Iterator<Item = Line<'c>> {
         let mut slots = self.listing.steps.slots(self.interface);
         let mut answers = self.texts.map(answer_lines);
@@ -73,6 +79,7 @@ impl<'c> Comparison<'c> {
         (0..).map(line).take_while(|line| line.answers != [None; 2])
     }
 
+    /// Whether the checker's rule accepts the given answer in this line.
     fn is_same(&self, line: Line) -> bool {
         let form = match line.slot {
             Some((_, Slot::Printed)) => Form::Printed,
@@ -82,12 +89,13 @@ impl<'c> Comparison<'c> {
         matches!(line.answers, [Some(wanted), Some(given)] if self.rule.accepts_answer(wanted, given, form))
     }
 
-    /// Those that are wrong, lacking or too many.
+    /// Returns the lines whose given answer is wrong, missing or surplus.
     fn wrong(&self) -> impl Iterator<Item = Line<'c>> {
         self.lines().filter(|&line| !self.is_same(line))
     }
 
-    /// A question, if every wrong answer is a `double` that differs only in its last digits, and no checker is stated.
+    /// Returns a question if every wrong answer is a `double` that differs only in its last digits, and the problem
+    /// states no checker.
     fn rounding_doubt(&self) -> Option<Box<Question>> {
         const ROUNDING: Tolerance = Tolerance {
             absolute: Some(1e-12),
@@ -106,6 +114,7 @@ impl<'c> Comparison<'c> {
         is_doubtful.then(|| Question::new(QuestionKind::ProblemSetting, DOUBT).into())
     }
 
+    /// Returns a diff of the answers around the `first` wrong one.
     fn diff(&self, first: Line) -> String {
         let shown = |line: Line| {
             let call = line.slot.map(|(step, _)| self.listing.place(step));
@@ -114,7 +123,7 @@ impl<'c> Comparison<'c> {
         diff::window(self.lines(), first.index).map(shown).collect()
     }
 
-    /// The message and the hint for a wrong answer.
+    /// Returns the message and the student's hint for a wrong answer.
     fn words(&self, line: Line) -> (String, Option<Hint>) {
         let Some((step, slot)) = line.slot else {
             return ("there are more answers than calls".into(), None);
@@ -135,7 +144,7 @@ impl<'c> Comparison<'c> {
         )
     }
 
-    /// For each method, the first of the finished calls that went wrong, with its message.
+    /// Returns each method's first finished call that went wrong, as the call's index and a message.
     pub fn mistakes(&self, run: &Run) -> Vec<(usize, String)> {
         let mut seen = std::collections::BTreeSet::new();
         let steps = &self.listing.steps;
@@ -157,11 +166,13 @@ impl<'c> Comparison<'c> {
     }
 }
 
+/// Returns the message for a call that did not throw as expected. `what` says what it did instead.
 fn misthrown(listing: &Listing, step: usize, what: &str) -> String {
     format!("{}, but it {what}", listing.place(step))
 }
 
-/// A question, if a call threw another class than the case names, and all of those belong to other languages.
+/// Returns a question if a call threw the wrong exception, and all the exceptions that the case allows belong to other
+/// languages.
 fn foreign_exception_doubt(job: Job, run: &Run) -> Result<Option<Box<Question>>> {
     let (_, script) = parts_of(job.prepared.problem, job.case)?;
     let (language, languages) = (job.executable.language, job.judge.builder.languages);

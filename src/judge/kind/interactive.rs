@@ -1,4 +1,7 @@
-//! A program that the problem's own checker talks to, or has run several times. Both follow Kattis's protocol.
+//! The kind of test in which the problem's checker takes part in the run.
+//!
+//! In an interactive problem, the program and the checker (the *interactor*) run at once and exchange messages. In a
+//! multi-pass problem, the checker can ask for the program to run again on a new input. Both follow Kattis's protocol.
 
 use super::{Answer, Attempt, Job, Judge, Kind, Prepared, Run, streams::Streams};
 use crate::{
@@ -15,28 +18,32 @@ use crate::{
     sandbox::{Ending, Input, InteractiveRun, Speaker},
 };
 
+/// How many of the transcript's last lines a failed case shows.
 const MAX_LINES: usize = 10;
 
+/// The [`Kind`] of an interactive or multi-pass problem.
 pub struct Interactive;
 
-/// One run of the program, judged.
+/// One judged run of the program. A multi-pass case has several.
 struct Pass {
     run: Run,
     result: CaseResult,
     desk: Desk,
-    /// It timed out in a way that the interactor may be to blame for.
+    /// Whether the exchange deadlocked or never ended, which may be the interactor's fault.
     is_stuck: bool,
 }
 
-/// What a pass starts from.
+/// Everything that is needed to run one pass.
 #[derive(Clone, Copy)]
 struct Round<'r, 'a> {
     job: Job<'r, 'a>,
     checker: &'r BuiltTool<'a>,
     input: &'r [u8],
+    /// The checker's files from the previous pass.
     earlier: Option<&'r Desk>,
 }
 
+/// Returns the end of the transcript, with each line labelled by its sender, or `None` if nothing was sent.
 fn last_lines(talk: &InteractiveRun) -> Option<String> {
     let mut lines = Vec::new();
     for (talker, words) in &talk.turns {
@@ -56,10 +63,12 @@ fn last_lines(talk: &InteractiveRun) -> Option<String> {
 }
 
 impl Round<'_, '_> {
+    /// Writes the checker's files for this pass.
     fn desk(self) -> Result<Desk> {
         Desk::new(self.job.judge, self.input, self.job.case, self.earlier)
     }
 
+    /// Runs the program to its end, and then the checker on its output.
     fn one_after_the_other(self) -> Result<Pass> {
         let (job, desk) = (self.job, self.desk()?);
         let mut run = job.read(
@@ -80,6 +89,7 @@ impl Round<'_, '_> {
         })
     }
 
+    /// Runs the program and the interactor at once, each reading the other's output.
     fn side_by_side(self) -> Result<Pass> {
         let Self { job, checker, .. } = self;
         let execute = |own: Job, grace| {
@@ -141,7 +151,8 @@ impl Round<'_, '_> {
     }
 }
 
-/// The last pass, with the most time and memory that any took.
+/// Runs passes until one fails or the checker asks for no more. Returns the last pass, with the most time and memory
+/// that any pass used.
 fn passes(job: Job) -> Result<Pass> {
     let interaction = job.prepared.problem.task.interaction();
     let checker = job
@@ -233,7 +244,8 @@ impl Kind for Interactive {
         Ok(job.judged(run, result))
     }
 
-    /// The interactor has judged the reference; an answer is only ever written by hand.
+    /// Returns an empty answer. The interactor has already judged the reference, and any answer file is written by
+    /// hand.
     fn answer(&self, _: Job, _: Run) -> Result<Answer, String> {
         Ok(Answer::default())
     }

@@ -1,4 +1,6 @@
-//! The kinds of test. Each is one file, and a line in [`of`].
+//! The kinds of test: standard input and output, calls, interactive problems and unit-test suites.
+//!
+//! Each implements [`Kind`] in its own module, and has one line in [`for_problem`].
 
 mod by_method;
 mod calls;
@@ -16,18 +18,21 @@ use crate::{
     problem::{Case, File, Problem, Tests},
 };
 
-/// As a case's files hold it.
+/// The expected output of a case, in the form in which the case's files store it.
 #[derive(Default)]
 pub struct Answer {
+    /// The contents of the answer file.
     pub text: Vec<u8>,
+    /// The files that a program must write.
     pub writes: Vec<File>,
 }
 
+/// How one kind of test runs a program and checks what it did.
 pub trait Kind: Sync {
     /// Runs the program, and leaves its output unchecked.
     fn run(&self, job: Job) -> Result<Run>;
 
-    /// Judges a run that ended well.
+    /// Checks the output of a run that neither crashed nor went over a limit.
     fn check<'a>(
         &self,
         judge: &Judge<'a>,
@@ -46,7 +51,7 @@ pub trait Kind: Sync {
         false
     }
 
-    /// One attempt for each case, in their order.
+    /// Runs and judges several cases, and returns one attempt for each, in the same order.
     fn attempt_together(&self, job: Job, cases: &[&Case]) -> Result<Vec<Attempt>> {
         cases
             .iter()
@@ -54,10 +59,10 @@ pub trait Kind: Sync {
             .collect()
     }
 
-    /// What the reference's run makes the case's answer, or why it makes none.
+    /// Turns the reference's run into the case's answer. The error says why the run cannot serve as one.
     fn answer(&self, job: Job, run: Run) -> Result<Answer, String>;
 
-    /// Where two outputs part, if they do.
+    /// Returns a diff of two programs' outputs on a case, or `None` if they agree.
     fn difference(
         &self,
         problem: &Problem,
@@ -67,6 +72,7 @@ pub trait Kind: Sync {
     ) -> Option<String>;
 }
 
+/// Returns the kind of test that a problem uses.
 pub fn for_problem(problem: &Problem) -> &'static dyn Kind {
     match problem.task.tests {
         Tests::Io => &streams::Streams,
@@ -77,6 +83,7 @@ pub fn for_problem(problem: &Problem) -> &'static dyn Kind {
 }
 
 impl<'a> Judge<'a> {
+    /// Returns a job with the options for ordinary grading.
     pub fn job<'j>(
         &'j self,
         prepared: &'j Prepared<'a>,
@@ -94,6 +101,7 @@ impl<'a> Judge<'a> {
         }
     }
 
+    /// Checks a run's output, unless the run has already failed, and returns the finished attempt.
     pub(super) fn judge_run(
         &self,
         prepared: &Prepared<'a>,
@@ -113,6 +121,7 @@ impl<'a> Judge<'a> {
 }
 
 impl Job<'_, '_> {
+    /// Runs the case, and leaves its output unchecked.
     pub fn run(self) -> Result<Run> {
         self.prepared.kind.run(self)
     }

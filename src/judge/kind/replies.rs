@@ -1,4 +1,5 @@
-//! Turns what a driver reported into the lines of an `.ans` file. `problem/wire.rs` has its form.
+//! Turns a driver's reports of its calls into the lines of an `.ans` file, so that they can be compared with the case's
+//! answers. `problem/wire.rs` describes the form of the reports.
 
 use serde_json::Value;
 
@@ -12,9 +13,11 @@ use crate::{
     text,
 };
 
+/// The description of a call that should have thrown, and returned instead.
 pub const THREW_NOTHING: &str = "threw nothing";
 
-/// `java.util.NoSuchElementException`, `Deque$Empty` and `std::out_of_range` also go by their last parts.
+/// Whether `name` is the class's full name or its last parts. For example, `out_of_range` names `std::out_of_range`,
+/// and `Empty` names `Deque$Empty`.
 fn is_called(class: &str, name: &str) -> bool {
     let (class, name) = (class.replace('$', "."), name.replace('$', "."));
     class
@@ -22,7 +25,8 @@ fn is_called(class: &str, name: &str) -> bool {
         .is_some_and(|before| before.is_empty() || before.ends_with(['.', ':']))
 }
 
-/// What a call did, where it should have thrown one of these and did not.
+/// Describes what a call did, if its report `line` does not show one of the expected exceptions. With no `names`, any
+/// exception will do.
 fn misthrow(names: &[String], line: &[u8]) -> Option<String> {
     let line = String::from_utf8_lossy(line);
     let Some(classes) = line.strip_prefix('!') else {
@@ -38,8 +42,8 @@ fn misthrow(names: &[String], line: &[u8]) -> Option<String> {
     })
 }
 
-/// A run with its output and its count of calls. `printed` is its standard output, where that was kept apart; what no
-/// call is asked for of it becomes the run's debug text.
+/// Returns a run with the answers and the number of finished calls. `printed` is the program's standard output, if that
+/// was kept apart from the reports. Printed text that is not part of an answer becomes the run's debug output.
 pub fn read(interface: &Interface, steps: &Steps, reports: &[u8], printed: &[u8]) -> Run {
     let mut run = Run::default();
     let printed = String::from_utf8_lossy(printed);

@@ -1,4 +1,5 @@
-//! A program that reads standard input, arguments or files, and prints or writes its answer.
+//! The ordinary kind of test, in which a whole program reads standard input, arguments or files, and prints or writes
+//! its answer.
 
 use std::{fs, path::Path};
 
@@ -14,8 +15,10 @@ use crate::{
     text,
 };
 
+/// The [`Kind`] of a problem that is judged by a program's output, exit status and written files.
 pub struct Streams;
 
+/// Checks a run's output with the case's built-in rule, or with the problem's custom checkers.
 fn check_output<'a>(
     judge: &Judge<'a>,
     prepared: &Prepared<'a>,
@@ -34,7 +37,8 @@ fn check_output<'a>(
     )
 }
 
-/// A file is judged as an output is. One that is no text is compared byte for byte.
+/// Checks a file that the program had to write into `folder`, in the same way as an output. Under a built-in checker, a
+/// binary file is compared byte for byte.
 fn check_file<'a>(
     judge: &Judge<'a>,
     prepared: &Prepared<'a>,

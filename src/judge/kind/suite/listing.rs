@@ -1,4 +1,7 @@
-//! Finds a suite's tests by running the reference, and proves that they can tell a solution from none.
+//! Lists a suite's tests by running it on the reference solution.
+//!
+//! It also checks that the suite is fit for grading: the reference must pass every test twice, and empty files must
+//! fail at least one.
 
 use std::{collections::BTreeSet, fs, path::Path};
 
@@ -18,10 +21,13 @@ use crate::{
     text,
 };
 
+/// The file in the cache that holds the listing.
 const LISTING: &str = "tests.json";
 const MAX_TESTS: usize = 5000;
+/// How many of the reference's failures an error message shows.
 const MAX_FAILURES: usize = 5;
 
+/// Returns the error for a reference that fails its suite. `how` follows the words "the reference".
 fn fails(problem: &Problem, how: &str, failures: &[String]) -> Error {
     let shown = failures
         .iter()
@@ -34,6 +40,7 @@ fn fails(problem: &Problem, how: &str, failures: &[String]) -> Error {
     )
 }
 
+/// Describes one test that the reference failed. A JE is returned as a fault instead.
 fn failure(name: &str, result: &CaseResult) -> Result<String> {
     let printed = result
         .debug
@@ -54,6 +61,7 @@ fn failure(name: &str, result: &CaseResult) -> Result<String> {
 }
 
 impl<'a> Judge<'a> {
+    /// Runs the whole suite on the reference, and returns the tests that ran. Any failed test makes this an error.
     pub(super) fn run_reference(
         &self,
         problem: &'a Problem,
@@ -165,7 +173,8 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// Grades the reference as a student, and with it empty files. It names the tests that those pass.
+    /// Grades the reference and a hand-in of empty files as if they were students'. It is an error if the reference
+    /// fails a test or the empty files pass them all. Returns the names of the tests that the empty files pass.
     fn prove(&self, problem: &'a Problem, reference: &Program) -> Result<Vec<String>> {
         let mut prepared = Prepared::new(problem);
         prepared.target.is_for_staff = true;
@@ -214,7 +223,8 @@ impl<'a> Judge<'a> {
         Ok(free)
     }
 
-    /// It is kept in the cache, so that only a changed problem or machine runs the reference again.
+    /// Returns the suite's checked list of tests. The list is cached, so the reference runs again only when the problem
+    /// or the machine changes.
     pub fn list_tests(&self, problem: &'a Problem) -> Result<Listing> {
         let reference = self.reference_program(problem)?;
         let prepared = Prepared::new(problem);
@@ -243,7 +253,7 @@ impl<'a> Judge<'a> {
     }
 }
 
-/// A test that ran twice is one test. Two tests of one name get numbers.
+/// Removes repeats of a test's id, and adds numbers to different tests that have the same name.
 fn tell_apart(tests: &mut Vec<Test>) {
     let (mut ids, mut names) = (BTreeSet::new(), BTreeSet::new());
     tests.retain(|test| ids.insert(test.id.clone()));

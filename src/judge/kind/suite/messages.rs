@@ -1,4 +1,5 @@
-//! From what a framework told of a test to its verdict, and to the words for staff and for the student.
+//! Turns the outcome that a framework reported for a test into a result: a verdict, a message for the staff and a hint
+//! for the student.
 
 use std::sync::LazyLock;
 
@@ -28,11 +29,13 @@ use crate::{
 const MAX_MESSAGE_BYTES: usize = 1500;
 
 impl Job<'_, '_> {
+    /// Returns the runner of the suite's framework.
     fn runner(&self) -> Option<&'static dyn Runner> {
         Some(self.prepared.problem.task.suite()?.framework.runner())
     }
 
-    /// Where an error passed through code at the top of a student's script: how to keep that from running.
+    /// Returns advice on how to keep top-level code from running on import, if the error in `message` passed through
+    /// such code in a student's file.
     fn advice_on_import(&self, message: &str) -> Option<Hint> {
         let advice = self.runner()?.advice_on_import()?;
         let (language, sources) = (self.executable.language, &self.executable.sources);
@@ -52,6 +55,8 @@ impl Job<'_, '_> {
         })
     }
 
+    /// Returns the result of a test that ended in an uncaught exception: a CE for a syntax error in the student's code,
+    /// and otherwise an RE. It returns a fault if the machine may be the cause.
     fn explain_error(&self, message: &str) -> Result<CaseResult> {
         self.clear_the_machine(&Crash {
             words: message.to_owned(),
@@ -93,7 +98,8 @@ impl Job<'_, '_> {
         Ok(CaseResult::hinted(verdict, hint).with_message(message))
     }
 
-    /// `printed` stands in for a message that the framework only printed.
+    /// Converts a reported outcome into a result. If the report has no message, one is taken from `printed`, the test's
+    /// output.
     pub(super) fn result_of(
         &self,
         told: &TestOutcome,
@@ -137,7 +143,8 @@ impl Job<'_, '_> {
         })
     }
 
-    /// Its `score` is the test's own, in the units of its weight.
+    /// Judges a test that ran to its end, by its limits first and then by its reported outcome. The result's `score` is
+    /// the one that the test gave itself, in the units of its weight.
     pub(super) fn attempt_of(
         &self,
         Ended {
@@ -175,7 +182,8 @@ impl Job<'_, '_> {
         Ok(attempt)
     }
 
-    /// For the test or tests that a process's end has cost.
+    /// Judges a process that ended early. The attempt applies to the test that was running if `is_in_test`, and
+    /// otherwise to the tests that could not start.
     pub(super) fn attempt_of_stop(
         &self,
         harness: &Harness,
@@ -195,7 +203,7 @@ impl Job<'_, '_> {
     }
 }
 
-/// For a test that no process told of.
+/// Returns the result of a test that no process reported: a CE if some file of tests did not build, and otherwise a WA.
 pub fn absent(harness: &Harness, test: &Test) -> CaseResult {
     let is_its = |file: &str| text::words(&test.id).any(|word| word == stem(file));
     match harness
@@ -218,6 +226,7 @@ pub fn absent(harness: &Harness, test: &Test) -> CaseResult {
     }
 }
 
+/// Returns the result of a test that comes after the point at which the run ended.
 pub fn unreached() -> CaseResult {
     CaseResult::hinted(
         Verdict::RuntimeError,

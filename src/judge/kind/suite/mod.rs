@@ -1,4 +1,8 @@
-//! A problem whose cases are unit tests, which run together in one process.
+//! The kind of test in which the cases are the unit tests of a suite, which run together in one process.
+//!
+//! `listing` finds the tests by running the reference. `runner` takes a student's program through them, with `process`
+//! for each process and `messages` for each result. `open_tests` and `feedback` keep hidden tests out of what students
+//! read.
 
 mod listing;
 mod messages;
@@ -18,8 +22,10 @@ use crate::{
     },
 };
 
+/// The [`Kind`] of a problem with a suite. Its cases can only be run together, and have no inputs or answers.
 pub struct Suite;
 
+/// Returns the error for an operation that needs a case's input or answer.
 fn has_no_outputs(problem: &Problem) -> Error {
     usage!(
         "{}: its cases are the tests in suite/, which have no inputs or answers",
@@ -27,6 +33,8 @@ fn has_no_outputs(problem: &Problem) -> Error {
     )
 }
 
+/// Returns the test with the id that it has inside this launch's test program, or `None` if it belongs to another
+/// launch.
 fn as_known_to(launch: &Launch, test: &Test) -> Option<Test> {
     let (file, id) = test.id.split_once(IN_FILE).unwrap_or(("", &test.id));
     (file == launch.file).then(|| Test {

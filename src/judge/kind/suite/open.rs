@@ -25,18 +25,19 @@ use crate::{
     text,
 };
 
+/// The file in the cache that holds a suite's [`OpenFile`]s.
 const COPIES: &str = "open.json";
 
-/// One of the suite's files, with no hidden test left in it.
+/// One of the suite's files with every hidden test removed. It serves as a small suite of its own.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct OpenFile {
     name: String,
     text: String,
-    /// Its tests as the framework finds them here, each with its id in the whole suite.
+    /// Each test's id in the whole suite, with the test as the framework finds it in this copy.
     tests: Vec<(String, Test)>,
 }
 
-/// The ids of the tests that students may see.
+/// Returns the ids of the tests that students may see.
 fn open_ids(problem: &Problem) -> BTreeSet<&str> {
     let open = problem.cases().filter_map(|(tier, case)| {
         let (id, about) = case.test.as_ref()?;
@@ -46,19 +47,20 @@ fn open_ids(problem: &Problem) -> BTreeSet<&str> {
     open.collect()
 }
 
-/// The suite, if it has a test that students may not see.
+/// Returns the problem's suite, if it has a test that students may not see.
 fn suite_with_secrets(problem: &Problem) -> Option<&Suite> {
     let (suite, open) = (problem.task.suite()?, open_ids(problem));
     let has_hidden = suite.tests.iter().any(|test| !open.contains(&*test.id));
     has_hidden.then_some(suite)
 }
 
-/// Adds which tests are open, since that decides what a cached result may show.
+/// Adds the ids of the open tests to a cache key, since they decide what a cached result may show.
 pub fn with_open_tests(key: Key, problem: &Problem) -> Key {
     open_ids(problem).into_iter().fold(key, Key::with)
 }
 
-/// What a test's source may call it: its whole name, the last part of that, or the last word before its parameters.
+/// Returns the names that a test may have in its source: the last word before its parameters, its whole name, and the
+/// last part of that name.
 fn source_names(test: &Test) -> impl Iterator<Item = &str> {
     let bare = test.name.split('[').next().unwrap_or_default();
     text::words(bare)
@@ -75,7 +77,7 @@ fn is_support(framework: &Framework, file: &File) -> bool {
 }
 
 impl OpenFile {
-    /// The problem, with this as its suite's only file of tests.
+    /// Returns a copy of the `whole` problem in which this is the suite's only file of tests.
     fn problem(&self, whole: &Problem) -> Problem {
         let mut problem = whole.clone();
         if let Tests::Suite(suite) = &mut problem.task.tests {
@@ -96,7 +98,8 @@ impl OpenFile {
         problem
     }
 
-    /// The case as this copy knows it, if it has it.
+    /// Returns a case of the whole suite with the id that its test has in this copy, or `None` if this copy lacks the
+    /// test.
     fn case(&self, whole: &Case) -> Option<Case> {
         let (id, about) = whole.test.clone()?;
         let (_, test) = self.tests.iter().find(|(own, _)| *own == id)?;
@@ -107,7 +110,8 @@ impl OpenFile {
 }
 
 impl<'a> Judge<'a> {
-    /// The texts of a file that may be free of hidden tests, the fuller one first.
+    /// Returns the versions of a file that may be free of hidden tests: first the whole file, if it seems to have none,
+    /// and then the file cut down to its open tests.
     fn versions_to_try(&self, problem: &Problem, suite: &Suite, file: &File) -> Vec<String> {
         let (source, open) = (text::decode(&file.bytes), open_ids(problem));
         let (shown, hidden): (Vec<&Test>, Vec<&Test>) = suite
@@ -141,7 +145,7 @@ impl<'a> Judge<'a> {
             .collect()
     }
 
-    /// The file with its tests, if the reference passes in it and all of them are open.
+    /// Runs the reference on a copy. Returns the copy with its tests filled in, if all of them pass and all are open.
     fn prove_open(&self, problem: &Problem, mut file: OpenFile) -> Result<Option<OpenFile>> {
         let (reference, open) = (self.reference_program(problem)?, open_ids(problem));
         let listing = match self.run_reference(&file.problem(problem), &reference, false) {
@@ -163,6 +167,7 @@ impl<'a> Judge<'a> {
         Ok(Some(file))
     }
 
+    /// Returns the first version of each test file that passes [`Self::verify_open_file`].
     fn find_open_files(&self, problem: &Problem, suite: &Suite) -> Result<Vec<OpenFile>> {
         let mut found = Vec::new();
         for file in suite.files.iter().chain(&suite.stand_ins) {
@@ -180,8 +185,9 @@ impl<'a> Judge<'a> {
         Ok(found)
     }
 
-    /// They are found when a student first needs them, and kept in the cache. After a fault there are none, which only
-    /// makes the feedback shorter. A suite's own commands may use any of its files, so nothing can be taken out there.
+    /// Returns the suite's open copies, which are made on first use and cached. After a fault there are none, which
+    /// only makes the feedback shorter. A suite with its own commands has none either, since those may use any of its
+    /// files.
     fn open_files<'p>(&self, prepared: &'p Prepared<'a>, suite: &Suite) -> &'p [OpenFile] {
         let problem = prepared.problem;
         let find = || -> Result<Vec<OpenFile>> {
@@ -203,7 +209,7 @@ impl<'a> Judge<'a> {
             .get_or_init(|| find().unwrap_or_default())
     }
 
-    /// The names of the open tests that cannot be parted from the hidden ones.
+    /// Returns the names of the open tests that cannot be run apart from the hidden ones.
     pub fn inseparable_tests(&self, prepared: &Prepared<'a>) -> Vec<String> {
         let Some(suite) = suite_with_secrets(prepared.problem) else {
             return Vec::new();
@@ -220,7 +226,7 @@ impl<'a> Judge<'a> {
         tests.map(|test| test.name.clone()).collect()
     }
 
-    /// The program's results on these cases of a copy.
+    /// Builds the program with an open copy of the suite, and returns its results on these cases.
     fn run_open(
         &self,
         copy: &Problem,
@@ -245,7 +251,8 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// Gives each open test among a whole suite's `attempts` a message and an output that its student may read.
+    /// Gives each failed open test among `attempts` a message and an output that the student may read, from a second
+    /// run without the hidden tests. No verdict changes.
     pub(in crate::judge) fn disclose_open_tests(
         &self,
         prepared: &Prepared<'a>,
@@ -298,8 +305,9 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// What a student reads in place of the `words` of a failed build, if that had hidden tests in it: the errors of
-    /// their code alone, or else with the open tests, or else a hint.
+    /// Returns what a student reads instead of the `errors` of a build that included hidden tests. That is the errors
+    /// of their code alone, or else of their code with the open tests, or else a hint. `None` means that `errors` need
+    /// no hiding.
     pub(in crate::judge) fn compile_output_for_student(
         &self,
         prepared: &Prepared<'a>,

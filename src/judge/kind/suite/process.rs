@@ -1,4 +1,7 @@
-//! One process of a suite: what it told of each test, and how it ended.
+//! Runs one process of a suite, and gathers what it reported of each test and how it ended.
+//!
+//! The sandbox measures the process in *segments*, from one report to the next, so that each test has its own time,
+//! memory and output.
 
 use std::time::Duration;
 
@@ -18,53 +21,64 @@ use crate::{
     sandbox::{Command, Ending, Facts, Finished, SegmentLimits, SegmentedRun, Stop},
 };
 
-/// For the runtime and the framework, before any of the student's code.
+/// The time allowed for the runtime and the framework to start, before any of the student's code runs.
 const START: Duration = Duration::from_secs(30);
-/// How many tests' time a run gets while their number is not known.
+/// The number of tests that the total time limit allows for while the real number is not known.
 const UNCOUNTED: usize = 200;
-/// A patient run gives each lap this many times a test's limit, since an import may be slow without being wrong.
+/// With extra time, each segment gets this many times a test's limit, since an import may be slow without being wrong.
 const PATIENCE: u32 = 5;
+/// The most output that is kept for one test.
 const MAX_LOG_BYTES: usize = 128 << 10;
 
-/// What to run.
+/// Which tests one process is to run, and how it is started.
 #[derive(Clone, Copy)]
 pub struct Order<'o> {
+    /// The command line that starts the tests.
     pub words: &'o [String],
-    /// The ids of all of the program's tests, and of those to run now. `None` while they are not known.
+    /// The ids of all tests in this test program. It is `None` for the reference's run, which finds them.
     pub known: Option<&'o [&'o str]>,
+    /// The ids of the tests to run now, or `None` to run all.
     pub wanted: Option<&'o [&'o str]>,
+    /// Whether the limits are raised, because an earlier try timed out before any test ended.
     pub is_patient: bool,
 }
 
+/// A test that ran to its end, with the outcome that the framework reported.
 pub struct Ended {
     pub test: Test,
     pub told: TestOutcome,
+    /// The test's segment of the process, in the form of a process of its own.
     pub process: Process,
 }
 
-/// Where a run was when it ended before its time.
+/// Where a process was when it ended early.
 pub enum Place {
+    /// Inside this test.
     Test(Test),
-    /// Outside any test, but for those whose ids start so.
+    /// Outside any test, while preparing the tests whose ids have this prefix.
     Before(String),
 }
 
+/// Everything that one process of a suite reported, and how it ended.
 pub struct TestProcess {
+    /// The tests that ran to their end, in order.
     pub ended: Vec<Ended>,
-    /// Each with the most memory that was held meanwhile.
+    /// The failures and skips outside any test, such as in a fixture. Each has the id prefix of the tests that it
+    /// affects, its outcome, and the peak memory in bytes.
     pub broken: Vec<(String, TestOutcome, u64)>,
-    /// Each reason why its results may not be the whole truth.
+    /// The reasons why the reported results may be incomplete or wrong.
     pub unclear: Vec<String>,
-    /// What it collected, and its signs of tampering.
+    /// The tests that the framework collected and the signs of tampering, to be compared with the reference's.
     pub seen: Baseline,
-    /// Each of the suite's files that it cannot use, with the cause.
+    /// A message for each of the suite's files that the framework cannot use.
     pub unusable: Vec<String>,
-    /// `None` where it ran all that it had.
+    /// Where the process ended early, or `None` if it ran all its tests.
     pub stopped_in: Option<Place>,
-    /// What came after the last test that ended.
+    /// The last segment of the process, which has its exit status.
     pub rest: Process,
 }
 
+/// Returns the log between two offsets. Of a long part, only the start and the end are kept.
 fn log_between(log: &[u8], from: usize, to: usize) -> Vec<u8> {
     let part = log.get(from..to.min(log.len())).unwrap_or_default();
     match part
@@ -78,6 +92,7 @@ fn log_between(log: &[u8], from: usize, to: usize) -> Vec<u8> {
 }
 
 impl TestProcess {
+    /// Goes through a run's events in order, and gives each test its segment of the run.
     fn from_reports(run: &SegmentedRun, all: Vec<LoggedEvent>, memory_bound: u64) -> Self {
         let is_ready = all.first().is_some_and(|said| said.event == Event::Ready);
         let process = |facts: Facts, from: usize, to: usize, refusals| Process {
@@ -160,7 +175,8 @@ impl TestProcess {
         }
     }
 
-    /// The part that decides whether the machine may have had a hand in a timeout.
+    /// Returns the facts that decide whether the process is run again: those of the test that went over the limit by
+    /// the least, or else of the last segment.
     fn slowest(&self, limit: Duration) -> Facts {
         let rest = self.rest.finished.facts;
         let tests = self.ended.iter().map(|ended| ended.process.finished.facts);
@@ -179,6 +195,7 @@ impl TestProcess {
 }
 
 impl Job<'_, '_> {
+    /// Sets the command's time limits for the start, for each segment and for the whole process.
     fn set_bounds(&self, command: &mut Command, protocol: Protocol, order: Order, grace: f64) {
         let limits = self.limits();
         let count = order.wanted.map_or(UNCOUNTED, <[_]>::len) as u32;
@@ -205,6 +222,8 @@ impl Job<'_, '_> {
         });
     }
 
+    /// Runs one process, in which each test is stopped at `grace` times its limit, and reads its reports by the
+    /// harness's protocol.
     pub(super) fn run_tests_once(
         &self,
         harness: &Harness,
@@ -256,7 +275,8 @@ impl Job<'_, '_> {
         Ok(sitting)
     }
 
-    /// It runs again alone where a test was close to its limit.
+    /// Runs one process with fair timing. If it times out before any test has ended, it runs once more with extra time,
+    /// since it may only be slow to start.
     pub(super) fn run_tests(&self, harness: &Harness, order: Order) -> Result<TestProcess> {
         let limit = self.limits().time;
         let execute = |job: Job, grace| {

@@ -1,5 +1,7 @@
-//! Takes one program through its tests. Where a process ends early, that costs the test that it was in, and a new
-//! process goes on with the next.
+//! Takes one program through a suite's tests, in as many processes as it takes to give each test a result.
+//!
+//! If a process ends early, the test that it was in fails, and a new process goes on with the next test. `recording`
+//! turns each process's reports into results.
 
 use super::{
     messages::absent,
@@ -14,32 +16,39 @@ use crate::{
     sandbox::{Ending, Stop},
 };
 
+/// What is known so far about one test with this program.
 #[derive(Clone, Default)]
 pub struct Settled {
+    /// `None` while the test is pending.
     pub result: Option<CaseResult>,
-    /// A busy machine may have had a part in it.
+    /// Whether the result is a timeout that a busy machine may have caused.
     pub is_unconfirmed: bool,
-    /// It ran to its end, and its process lived on.
+    /// Whether the test ran to its end and its process lived on, so that it can safely be run before another.
     pub has_ended: bool,
-    /// The framework gave it a result.
+    /// Whether the framework reported an outcome for the test.
     pub is_reported: bool,
-    /// That result is that it was skipped.
+    /// Whether the framework reported the test as skipped.
     pub is_skipped: bool,
-    /// The first of the tests that ran in its process.
+    /// The index of the first test that was chosen for the same process. The tests before that one did not run there.
     company_from: usize,
 }
 
+/// The state of running one test program's tests on one student's code. Tests are referred to by their index in
+/// `tests`.
 pub struct SuiteRunner<'c, 'j, 'a> {
     pub job: Job<'j, 'a>,
     pub harness: &'c Harness,
+    /// The command line that starts the tests.
     pub words: &'c [String],
-    /// As the program knows them, in the order in which they run.
+    /// The tests in the order in which they run, with the ids that they have in this test program.
     tests: &'c [Test],
+    /// The id of each test.
     pub known: Vec<&'c str>,
+    /// The state of each test.
     pub settled: Vec<Settled>,
-    /// Each reason why the results so far may not be the whole truth.
+    /// The reasons why the results so far may be incomplete or wrong.
     unclear: Vec<String>,
-    /// The first test that ran in the place of another of the reference's.
+    /// The name of the first test that ran under the id that another test had in the reference's run.
     moved: Option<String>,
     /// The first sign of tampering that the reference does not have.
     tampering: Option<String>,
@@ -65,6 +74,7 @@ impl<'c, 'j, 'a> SuiteRunner<'c, 'j, 'a> {
         }
     }
 
+    /// Runs the chosen tests in one process, and records nothing.
     fn run_tests(&self, words: &[String], chosen: &[usize]) -> Result<TestProcess> {
         let wanted = Vec::from_iter(chosen.iter().map(|&index| self.known[index]));
         self.job.run_tests(
@@ -78,6 +88,7 @@ impl<'c, 'j, 'a> SuiteRunner<'c, 'j, 'a> {
         )
     }
 
+    /// Returns those of the given tests that have no result yet.
     pub fn open(&self, among: &[usize]) -> Vec<usize> {
         among
             .iter()
@@ -86,6 +97,7 @@ impl<'c, 'j, 'a> SuiteRunner<'c, 'j, 'a> {
             .collect()
     }
 
+    /// Gives each of these tests the attempt's result.
     fn settle(&mut self, indexes: &[usize], Attempt { result, run }: Attempt) {
         for &index in indexes {
             self.settled[index].result = Some(result.clone());
@@ -93,19 +105,21 @@ impl<'c, 'j, 'a> SuiteRunner<'c, 'j, 'a> {
         }
     }
 
-    /// A test's weight and texts are those of the reference's run, since a student's code could change them.
+    /// Judges a finished test. Its weight and texts are taken from the reference's run, since a student's code could
+    /// change them.
     fn attempt_of(&self, index: usize, ended: Ended) -> Result<Attempt> {
         let test = self.tests[index].clone();
         self.job.attempt_of(Ended { test, ..ended })
     }
 
+    /// Returns those of the given tests that have no result yet, and whose ids have this prefix.
     fn starting_with(&self, start: &str, among: &[usize]) -> Vec<usize> {
         let mut open = self.open(among);
         open.retain(|&index| self.known[index].starts_with(start));
         open
     }
 
-    /// Settles at least one of the chosen tests.
+    /// Runs the chosen tests in one process, and records a result for at least one of them.
     pub fn run(&mut self, words: &[String], chosen: &[usize]) -> Result<()> {
         let sitting = self.run_tests(words, chosen)?;
         let mut printed = sitting.rest.finished.log.clone();
@@ -135,7 +149,8 @@ impl<'c, 'j, 'a> SuiteRunner<'c, 'j, 'a> {
         Ok(())
     }
 
-    /// Notes what a run showed and the reference's did not. It returns whether the run collected other tests.
+    /// Notes the tests and signs of tampering that a run had and the reference's did not. Returns whether it had any
+    /// such tests.
     fn compare_with_reference(&mut self, seen: &Baseline) -> bool {
         let Some(suite) = self.job.prepared.problem.task.suite() else {
             return false;
@@ -295,7 +310,8 @@ impl<'c, 'j, 'a> SuiteRunner<'c, 'j, 'a> {
         Ok(())
     }
 
-    /// A test may rest on what earlier ones left behind. One that failed without them runs again after them.
+    /// Retries each test that failed in a process without the earlier tests, this time after them, since a test may
+    /// depend on state that they leave behind. Only a pass replaces the first result.
     fn retry_in_company(&mut self) -> Result<()> {
         let has_missed_some = |&index: &usize| {
             let Settled {
@@ -343,7 +359,8 @@ impl<'c, 'j, 'a> SuiteRunner<'c, 'j, 'a> {
         Ok(())
     }
 
-    /// It runs the tests before a wanted one too, so that a result does not depend on which are wanted.
+    /// Runs the wanted tests, adds any questions to their results, and returns the state of every test. Where tests
+    /// share a process, those before a wanted one run too, so that a result does not depend on which tests are wanted.
     pub fn finish(mut self, wanted: &[usize]) -> Result<Vec<Settled>> {
         let needed = Vec::from_iter(0..wanted.iter().max().map_or(0, |last| last + 1));
         if let Protocol::Printed(_) = self.harness.protocol {

@@ -1,7 +1,8 @@
-//! Finds results that the student's code printed or wrote in the suite's place.
+//! Detects test results that the student's code printed or wrote itself, as if they came from the suite.
 //!
-//! The hand-in runs once more with a control: a copy of the suite in which the tests have other names, and the words
-//! of TAP and XML are misspelt. That copy cannot give a result under a test's real name, so such a result is the student's.
+//! The hand-in runs once more against a *control*: a copy of the suite in which the tests have other names, and the
+//! keywords of TAP and XML are misspelt. That copy cannot give a result under a test's real name, so any such result
+//! comes from the student's code.
 
 use std::{collections::BTreeSet, fs};
 
@@ -18,9 +19,11 @@ use crate::{
     text::pattern,
 };
 
+/// The file in the cache that lists the tests which the control still reports under their real names.
 const UNCHANGED: &str = "unchanged.json";
 
-/// Where a name stands in a source: in quotes, or anywhere if it is that of a test function.
+/// Returns a regular expression that finds a test's name in a source: as a whole word if it looks like a test
+/// function's name, and otherwise only in quotes.
 fn pattern_of(name: &str) -> String {
     let is_identifier = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
     let literal = regex::escape(name);
@@ -31,7 +34,7 @@ fn pattern_of(name: &str) -> String {
     }
 }
 
-/// The suite's files as the control has them. `ids` are the tests'.
+/// Returns the control's version of the suite's files. `ids` are the ids of the tests to rename.
 fn control_files(files: &[File], ids: &[&str]) -> Vec<File> {
     let mut patterns = BTreeSet::new();
     for id in ids.iter().map(|id| without_number(id)) {
@@ -64,7 +67,7 @@ fn control_files(files: &[File], ids: &[&str]) -> Vec<File> {
 }
 
 impl<'a> Judge<'a> {
-    /// The known tests that have a result when a program runs under the control.
+    /// Runs a program against the control, and returns the ids of the `known` tests that get a result.
     fn reported_under(
         &self,
         control: &Prepared<'a>,
@@ -97,7 +100,7 @@ impl<'a> Judge<'a> {
 }
 
 impl Job<'_, '_> {
-    /// One of the `passed` tests whose result the program itself reports, if there is one.
+    /// Returns the id of one of the `passed` tests whose result the program itself reports, if there is one.
     pub(super) fn forged_result(
         &self,
         program: &Program,

@@ -1,4 +1,4 @@
-//! Reads JUnit's XML reports, which many frameworks write.
+//! Reads test results in the JUnit XML format, which many frameworks write.
 
 use std::{borrow::Cow, sync::LazyLock, time::Duration};
 
@@ -11,8 +11,8 @@ use crate::{
     text::pattern,
 };
 
-/// Frameworks copy a program's output into a report, with characters that XML forbids, raw or as references.
-/// Where several reports were printed, their declarations go too.
+/// Removes what would keep a report from parsing: colour codes, characters that XML forbids, and XML declarations.
+/// Frameworks copy a program's output into a report, and several reports may be printed in a row.
 fn well_formed(text: &str) -> Cow<'_, str> {
     static SUSPECT: LazyLock<Regex> = LazyLock::new(|| {
         pattern(
@@ -34,6 +34,7 @@ fn well_formed(text: &str) -> Cow<'_, str> {
     })
 }
 
+/// Reads the name and outcome of one `<testcase>` element.
 fn result_of(case: Node, limit: Duration) -> Reported {
     let parts = ["classname", "name"].map(|key| case.attribute(key).unwrap_or_default());
     let name = Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join(".");
@@ -62,7 +63,8 @@ fn result_of(case: Node, limit: Duration) -> Reported {
     Reported { name, told, at: 0 }
 }
 
-/// A text without a `<testcase>` is no report. A test that says that it took longer than `limit` has timed out.
+/// Reads the results of all reports in `texts`, and ignores a text without a `<testcase>`. A passed test whose reported
+/// time is over `limit` counts as timed out.
 pub fn read(texts: &[String], limit: Duration) -> Report {
     let mut report = Report::default();
     for text in texts.iter().filter(|text| text.contains("<testcase")) {

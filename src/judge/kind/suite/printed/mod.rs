@@ -1,7 +1,8 @@
-//! Runs a suite by its own commands, whose results are TAP or JUnit XML.
+//! Runs a suite that has its own commands, and prints its results as TAP or writes them as JUnit XML.
 //!
-//! Such a report comes from the process that the student's code runs in, and a run cannot always go on after a crash.
-//! Where either leaves a score in doubt, the tests that it concerns carry a question.
+//! Such results are less reliable than those of the grader's own harnesses. They come from the process that the
+//! student's code runs in, and the run cannot always go on after a crash. If either leaves a score in doubt, the
+//! affected tests carry a question for the staff.
 
 mod forgery;
 mod junit_xml;
@@ -20,7 +21,8 @@ use crate::{
     text,
 };
 
-/// The events of one run. `folder` has the files that it left, and `limit` is one test's time.
+/// Parses one run's report into the events that the grader's own harnesses send. `folder` has the files that the run
+/// left, and `limit` is the time limit of one test.
 pub(super) fn events(
     results: Results,
     run: &SegmentedRun,
@@ -67,6 +69,7 @@ pub(super) fn events(
 }
 
 impl SuiteRunner<'_, '_, '_> {
+    /// Attaches a question for the staff to the results of these tests.
     fn doubt(&mut self, indexes: &[usize], kind: QuestionKind, text: &str) {
         for &index in indexes {
             if let Some(result) = &mut self.settled[index].result {
@@ -75,6 +78,7 @@ impl SuiteRunner<'_, '_, '_> {
         }
     }
 
+    /// Attaches a question to the passed tests, if the student's code reports a pass of its own for any of them.
     fn look_for_forgery(&mut self, wanted: &[usize]) -> Result<()> {
         let mut passed = wanted.to_vec();
         passed.retain(|&index| {
@@ -95,7 +99,7 @@ impl SuiteRunner<'_, '_, '_> {
         Ok(())
     }
 
-    /// Runs a test alone if the run of all gave it no result.
+    /// Runs each wanted test that lacks a reliable result in a process of its own, by the suite's `run_one` command.
     fn run_the_rest_alone(&mut self, wanted: &[usize]) -> Result<()> {
         for &index in wanted {
             // A report that is written at the end is lost with any test's crash.
@@ -121,7 +125,8 @@ impl SuiteRunner<'_, '_, '_> {
         Ok(())
     }
 
-    /// The suite's own commands run all tests or, by `run_one`, a single one.
+    /// Gives every test a result. The suite's main command runs all tests, and `run_one`, if the suite has it, runs
+    /// those that are left.
     pub(super) fn run_printed(&mut self, wanted: &[usize]) -> Result<()> {
         let all = Vec::from_iter(0..self.known.len());
         let can_run_one = !self.harness.run_one.is_empty();

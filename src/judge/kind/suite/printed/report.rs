@@ -1,27 +1,28 @@
-//! Matches the results in a printed report to the tests that the reference ran.
+//! A [`Report`] holds the results that were parsed from TAP or JUnit XML. This module matches them by name to the tests
+//! that the reference ran, and notes where they do not fit.
 
 use std::collections::{HashMap, HashSet};
 
 use crate::build::suite::events::{Ends, Event, LoggedEvent, Outcome, TestOutcome};
 
-/// One result as the run gave it.
+/// The results of one run, in the order in which they were reported.
 pub struct Reported {
     pub name: String,
     pub told: TestOutcome,
-    /// How much had been printed by its end; 0 for a result in a file.
+    /// The offset in the output at which the result ends. It is 0 for a result from a file.
     pub at: usize,
 }
 
 #[derive(Default)]
 pub struct Report {
     pub results: Vec<Reported>,
-    /// Each reason why the results may not be the whole truth.
+    /// The reasons why the results may be incomplete or wrong.
     pub flaws: Vec<String>,
     /// Whether the run said how many tests it has.
     pub has_plan: bool,
 }
 
-/// The id of the `count`th test of a name.
+/// Returns the id of the `count`th test with this name: the name itself for the first, and `name #2` for the second.
 fn numbered(name: &str, count: usize) -> String {
     match count {
         1 => name.to_owned(),
@@ -29,7 +30,7 @@ fn numbered(name: &str, count: usize) -> String {
     }
 }
 
-/// The name in an id that [`numbered`] made.
+/// Returns the name in an id that [`numbered`] made.
 pub fn without_number(id: &str) -> &str {
     match id.rsplit_once(" #") {
         Some((name, count)) if count.parse::<usize>().is_ok() => name,
@@ -48,8 +49,9 @@ impl Report {
         }
     }
 
-    /// Takes out the results that belong to no known test. Where one repeats a test's name with another outcome, one of
-    /// the two is not the framework's, and the test has not passed.
+    /// Removes the results that belong to no known test, and returns those that are neither skips nor repeats. If a
+    /// repeat has another outcome than the test that it repeats, one of the two is not the framework's, so that test
+    /// fails.
     fn take_unknown(&mut self, known: &[&str]) -> Vec<Reported> {
         let known = HashSet::<&str>::from_iter(known.iter().copied());
         let mut unknown =
@@ -75,8 +77,9 @@ impl Report {
         unknown
     }
 
-    /// A failure often has a longer description than a pass, or is reported for a whole group. So as many failures under
-    /// other names as there are tests without a result are those tests' failures. A pass under another name is a doubt.
+    /// Assigns failures under unknown names to the wanted tests that have no result, if there are enough for all of
+    /// them. A failure often has a longer description than a pass, or is reported for a whole group. A pass under an
+    /// unknown name is noted as a flaw instead.
     fn account_for(&mut self, wanted: &[&str], unknown: Vec<Reported>) {
         let reported = HashSet::<&str>::from_iter(self.results.iter().map(|result| &*result.name));
         let missing = Vec::from_iter(wanted.iter().filter(|id| !reported.contains(**id)));
@@ -99,8 +102,9 @@ impl Report {
         }
     }
 
-    /// What a harness of ours would have said. `known` are all the tests and `wanted` this run's; both are `None` for
-    /// the reference's run. With `stopped_in`, a run that stopped early was in the first of those without a result.
+    /// Converts the report into the events that the grader's own harnesses send. `known` are all tests and `wanted` are
+    /// this run's; both are `None` for the reference's run. A run that ended early is taken to have been in the first
+    /// test of `stopped_in` that has no result.
     pub fn events(
         mut self,
         known: Option<&[&str]>,

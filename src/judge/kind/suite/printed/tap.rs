@@ -1,6 +1,7 @@
-//! Reads the Test Anything Protocol, with its plans and subtests.
+//! Parses test results in the Test Anything Protocol (TAP), with its plans (`1..4`) and indented subtests.
 //!
-//! The student's code prints into the same stream, so text without a line end may stand before a result.
+//! The student's code prints into the same stream, so its text may come before a result on the same line. The names
+//! from the reference's run help to tell the results from that text.
 
 use std::{
     collections::{BTreeMap, HashSet},
@@ -15,28 +16,28 @@ use crate::{
     text::pattern,
 };
 
-/// Stands in an id between the name of a group of subtests and the name of one of them.
+/// The separator in an id between the name of a group and the name of a subtest.
 const IN_GROUP: &str = "::";
 
-/// One `ok` or `not ok`, before subtests are put under their groups.
+/// One `ok` or `not ok` line, which TAP calls a test point, before subtests are put under their groups.
 struct Point {
     indent: usize,
     number: Option<usize>,
-    /// It has neither a number nor a description, so that only its place tells which test it is.
+    /// Whether the line has neither a number nor a description, so that only its position tells which test it is.
     is_bare: bool,
-    /// Its YAML block calls it a group, as `node:test` does.
+    /// Whether its YAML block marks it as a group, as `node:test` does.
     is_group: bool,
-    /// Its YAML block says that it was cancelled, as `node:test` does with all that follows a test which never settles.
+    /// Whether its YAML block marks it as cancelled, as `node:test` does with all tests after one that never finishes.
     is_cancelled: bool,
-    /// Its `not` follows an "or", so it may be the end of a student's sentence.
+    /// Whether its `not` follows an "or", and so may be the end of a sentence that the student printed.
     is_unclear: bool,
     result: Reported,
 }
 
-/// The names that the reference's run had.
+/// The names of the tests in the reference's run.
 struct Names<'k> {
     ids: &'k [&'k str],
-    /// The descriptions of its tests and of its groups.
+    /// The descriptions that the lines of those tests and of their groups can have.
     descriptions: HashSet<&'k str>,
 }
 
@@ -54,6 +55,7 @@ impl<'k> Names<'k> {
         Self { ids, descriptions }
     }
 
+    /// Whether some known test is inside a group with this name.
     fn has_group(&self, name: &str) -> bool {
         let (first, inner) = (
             format!("{name}{IN_GROUP}"),
@@ -67,7 +69,8 @@ fn indent_of(line: &str) -> usize {
     line.len() - line.trim_start_matches([' ', '\t']).len()
 }
 
-/// The result whose `ok` is at this offset. `count` results came before it.
+/// Parses the result whose `ok` is at `offset` in the line. `count` results came before it, and the line ends at `at`
+/// in the output.
 fn point_at(line: &str, offset: usize, count: usize, at: usize) -> Option<Point> {
     static RESULT: LazyLock<Regex> = LazyLock::new(|| {
         pattern(r"^ok(?: +(\d+))?(?: +(?:- *)?((?:\\.|.)*?))?(?i: *# *(skip|todo).*)?\s*$")
@@ -108,7 +111,7 @@ fn point_at(line: &str, offset: usize, count: usize, at: usize) -> Option<Point>
     })
 }
 
-/// A result of a known test anywhere in the line, or else any result at its start.
+/// Finds the result of a known test anywhere in the line, or else any result at the line's start.
 fn point_in(line: &str, names: Option<&Names>, count: usize, at: usize) -> Option<Point> {
     let known = names.and_then(|names| {
         line.match_indices("ok")
@@ -126,7 +129,7 @@ fn point_in(line: &str, names: Option<&Names>, count: usize, at: usize) -> Optio
     })
 }
 
-/// The results and plans of a stream, in its order.
+/// The test points and plans of a TAP stream, in the order in which they were printed.
 #[derive(Default)]
 struct Stream {
     points: Vec<Point>,
@@ -136,6 +139,7 @@ struct Stream {
 }
 
 impl Stream {
+    /// Parses a stream line by line. Comments and YAML blocks become the messages of failures.
     fn read(printed: &[u8], names: Option<&Names>) -> Self {
         static PLAN: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\s*1\.\.(\d+)\s*(#.*)?$"));
         let mut stream = Self::default();
@@ -188,7 +192,7 @@ impl Stream {
         stream
     }
 
-    /// Why this cannot be the whole of a run.
+    /// Returns the reason why the stream is incomplete, if the run bailed out or has fewer results than it planned.
     fn shortfall(&self) -> Option<String> {
         if self.has_bailed_out {
             return Some("the run bailed out".into());
@@ -209,8 +213,8 @@ struct Branch {
     tests: Vec<Reported>,
 }
 
-/// Puts each subtest under the name of its group, whose own line follows those of its subtests and is no test.
-/// Each comes with the indentation of the outermost line that has it.
+/// Returns the tests, each with the names of its groups before its own, and with the indentation of its outermost
+/// group. A group's line follows the lines of its subtests, and is not itself a test.
 fn leaves(
     points: Vec<Point>,
     names: Option<&Names>,
@@ -254,7 +258,7 @@ fn leaves(
     Vec::from_iter(branches.into_iter().flat_map(with_indent))
 }
 
-/// Gives its whole id to each subtest of a group that the run did not finish.
+/// Gives its full id to each subtest whose group's line is missing, because the run ended inside that group.
 fn complete_ids(leaves: &mut [(usize, Reported)], known: &[&str]) {
     let finished = leaves.iter().rposition(|(indent, _)| *indent == 0);
     let (finished, unfinished) = leaves.split_at_mut(finished.map_or(0, |last| last + 1));
@@ -270,8 +274,8 @@ fn complete_ids(leaves: &mut [(usize, Reported)], known: &[&str]) {
     }
 }
 
-/// A test is known by its description, or else by its number. `known` are the ids of all tests, and `None` for the
-/// reference's run, which must keep its plan.
+/// Parses a TAP stream into a report. A test is named by its description, or else by its number. `known` has the ids of
+/// all tests, and is `None` for the reference's run, which must have as many results as it planned.
 pub fn read(printed: &[u8], known: Option<&[&str]>) -> Report {
     let names = known.map(Names::new);
     let stream = Stream::read(printed, names.as_ref());
