@@ -17,7 +17,7 @@ use crate::{
 /// The most debug output that a result keeps.
 const MAX_DEBUG_BYTES: usize = 2000;
 /// A passed case keeps only this much of its debug output, so that programs that print a lot do not swell the report.
-const DEBUG_OF_A_PASS: usize = 200;
+const MAX_DEBUG_OF_PASS: usize = 200;
 
 /// The time and memory that a run used, and the conditions under which they were measured.
 #[derive(Debug, Clone, Copy)]
@@ -34,7 +34,7 @@ pub struct Usage {
 
 impl Usage {
     /// Combines two usages by taking the larger of each measurement.
-    pub fn at_least(self, other: Self) -> Self {
+    pub fn max_with(self, other: Self) -> Self {
         Self {
             time: self.time.max(other.time),
             cpu: self.cpu.max(other.cpu),
@@ -61,7 +61,7 @@ pub struct Run {
     /// Whether this is a timeout that a busy machine may have caused. Such a result is not cached.
     pub is_unconfirmed: bool,
     /// Something that the machine or the sandbox denied the run. If the run fails, this fault replaces its verdict.
-    pub excuse: Option<Error>,
+    pub environment_fault: Option<Error>,
     /// The operations that the sandbox refused.
     pub refusals: Refusals,
     /// Whether the program wrote to any file.
@@ -85,7 +85,7 @@ pub struct Attempt {
 
 impl Run {
     /// Makes a run from an output alone, with no process behind it.
-    pub fn of_output(output: Vec<u8>) -> Self {
+    pub fn from_output(output: Vec<u8>) -> Self {
         Self {
             output,
             ..Self::default()
@@ -111,10 +111,11 @@ impl Run {
     pub fn judged(mut self, case: &Case, mut result: CaseResult) -> Attempt {
         self.folder = None;
         let is_accepted = result.verdict == Verdict::Accepted;
-        let is_full = |score: f64| matches!(case.worth, Worth::UpTo(most) if score >= most);
+        let is_full =
+            |score: f64| matches!(case.worth, Worth::UpTo(max_points) if score >= max_points);
         if !is_accepted || !result.score.is_none_or(is_full) {
-            if let Some(excuse) = &self.excuse {
-                result = Attempt::fault(case, excuse).result;
+            if let Some(environment_fault) = &self.environment_fault {
+                result = Attempt::fault(case, environment_fault).result;
             }
             result.refused = self.refusals.list();
         }
@@ -126,7 +127,7 @@ impl Run {
         }
         let debug = text::excerpt(self.debug.trim_ascii_end(), MAX_DEBUG_BYTES);
         let debug = if is_accepted {
-            text::shorten(&debug, DEBUG_OF_A_PASS)
+            text::shorten(&debug, MAX_DEBUG_OF_PASS)
         } else {
             debug
         };

@@ -15,11 +15,11 @@ use crate::{
 };
 
 /// A staff file larger than this is taken to be a framework, and is not searched for names that students may use.
-const MAX_GIVEN_BYTES: usize = 100 << 10;
+const MAX_STAFF_FILE_BYTES: usize = 100 << 10;
 /// The most breaches that a result lists. More would not help the student.
 const MAX_BREACHES: usize = 50;
 
-fn without_blanks(line: &str) -> String {
+fn without_whitespace(line: &str) -> String {
     line.split_whitespace().collect()
 }
 
@@ -34,7 +34,7 @@ pub struct StarterLines {
 
 impl StarterLines {
     fn read(problem: &Problem, languages: &Languages) -> Self {
-        let lines = |text: String| Vec::from_iter(text.lines().map(without_blanks));
+        let lines = |text: String| Vec::from_iter(text.lines().map(without_whitespace));
         let files = problem.starter_files().unwrap_or_default();
         let generated = match problem.task.interface() {
             Some(_) => starter::in_every_language(problem, languages),
@@ -55,11 +55,11 @@ impl StarterLines {
     /// Adjusts the breaches that lie in starter lines. An import that students were given is allowed, and so is
     /// removed. Any other breach is marked doubtful: it may be the staff's own code, or a placeholder that students
     /// were to replace.
-    fn excuse(&self, found: &mut Vec<Breach>, program: &Program) {
+    fn allow_for_starter(&self, found: &mut Vec<Breach>, program: &Program) {
         found.retain_mut(|breach| {
             let file = program.files.iter().find(|file| file.name == breach.file);
             let line = file.and_then(|file| file.text.lines().nth(breach.line - 1));
-            let Some(line) = line.map(without_blanks) else {
+            let Some(line) = line.map(without_whitespace) else {
                 return true;
             };
             let is_given = self.given.contains(&line);
@@ -95,7 +95,7 @@ impl Judge<'_> {
             language.accompanies(name)
                 || languages
                     .of_file(name)
-                    .is_some_and(|own| own.id == language.id)
+                    .is_some_and(|found| found.id == language.id)
         };
         let helpers = task.suite().into_iter().flat_map(|suite| {
             suite
@@ -110,13 +110,15 @@ impl Judge<'_> {
             .map(|lib| &lib.file)
             .chain(&task.driver)
             .chain(helpers);
-        let given = given.filter(|file| is_code(&file.name) && file.bytes.len() <= MAX_GIVEN_BYTES);
+        let given =
+            given.filter(|file| is_code(&file.name) && file.bytes.len() <= MAX_STAFF_FILE_BYTES);
         let given = Vec::from_iter(given.map(|File { name, bytes }| Source {
             name: name.clone(),
             text: text::decode(bytes),
         }));
-        // Beside a suite, a hand-in may have data too. Elsewhere a source may have any ending.
-        let own = Vec::from_iter(
+        // A hand-in for a suite may include data files, which are left out. In any other hand-in every file is a
+        // source, whatever its extension.
+        let student_sources = Vec::from_iter(
             program
                 .files
                 .iter()
@@ -125,13 +127,13 @@ impl Judge<'_> {
         );
         let is_called = task.calls_students_code();
         let mut found = rules
-            .breaches(vocabulary, &own, &given, is_called)
+            .breaches(vocabulary, &student_sources, &given, is_called)
             .map_err(|file| unchecked(format!("{} is too involved", text::visible_line(file))))?;
         if !found.is_empty() {
             let lines = prepared
                 .starter_lines
                 .get_or_init(|| StarterLines::read(problem, languages));
-            lines.excuse(&mut found, program);
+            lines.allow_for_starter(&mut found, program);
         }
         if found.len() > MAX_BREACHES {
             found.sort_by_key(|breach| breach.is_doubtful);

@@ -29,10 +29,10 @@ pub const REJECTED: i32 = 43;
 const NEXT_PASS: &str = "nextpass.in";
 const INPUT: &str = "case.in";
 const ANSWER: &str = "case.ans";
-const NOTES: &str = "feedback/";
+const FEEDBACK_FOLDER: &str = "feedback/";
 
 /// Reads the start of a feedback file, or returns `None` if the checker did not write that file.
-fn feedback(folder: &Path, name: &str) -> Option<String> {
+fn read_feedback_file(folder: &Path, name: &str) -> Option<String> {
     let mut bytes = Vec::new();
     fs::File::open(folder.join(name))
         .ok()?
@@ -44,7 +44,7 @@ fn feedback(folder: &Path, name: &str) -> Option<String> {
 
 /// Returns a checker's message as a hint for the student, if the whole message is a string literal in the checker's
 /// source. Any other message might quote a hidden case, or what the student's program printed.
-fn fixed_text(problem: &Problem, message: &str) -> Option<Hint> {
+fn hint_if_literal(problem: &Problem, message: &str) -> Option<Hint> {
     let literal = format!(r#"["']{}(\\n)?["']"#, regex::escape(message));
     let literal = regex::bytes::Regex::new(&literal).ok()?;
     let mut files = problem
@@ -94,14 +94,14 @@ fn points(
         (Worth::AllOrNothing, ..) => {
             Err("gave a score in an all-or-nothing tier; set scoring = \"each\"".into())
         }
-        (Worth::UpTo(most), Some(score), _) if (0.0..=most + 1e-9).contains(&score) => {
-            Ok(Some(score.min(most)))
+        (Worth::UpTo(max_points), Some(score), _) if (0.0..=max_points + 1e-9).contains(&score) => {
+            Ok(Some(score.min(max_points)))
         }
-        (Worth::UpTo(most), _, Some(share)) if (0.0..=1.0).contains(&share) => {
-            Ok(Some(most * share))
+        (Worth::UpTo(max_points), _, Some(share)) if (0.0..=1.0).contains(&share) => {
+            Ok(Some(max_points * share))
         }
-        (Worth::UpTo(most), ..) => Err(format!(
-            "gave a score outside the case's 0 to {most} points"
+        (Worth::UpTo(max_points), ..) => Err(format!(
+            "gave a score outside the case's 0 to {max_points} points"
         )),
     }
 }
@@ -139,7 +139,7 @@ impl<'a> Judge<'a> {
                     prepared,
                     checker,
                     case,
-                    &Desk::new(self, &case.input()?, case, None)?,
+                    &CheckerFiles::new(self, &case.input()?, case, None)?,
                     run,
                 )?;
             }
@@ -153,12 +153,12 @@ impl<'a> Judge<'a> {
         prepared: &Prepared,
         checker: &BuiltTool,
         case: &Case,
-        desk: &Desk,
-        ran: &Run,
+        checker_files: &CheckerFiles,
+        program_run: &Run,
     ) -> Result<CaseResult> {
-        let (command, _working) = self.checker_command(prepared, checker, case, desk)?;
-        let finished = self.run_command(checker, &command, &ran.output)?;
-        desk.ruling(prepared, checker, case, &finished, ran)
+        let (command, _working) = self.checker_command(prepared, checker, case, checker_files)?;
+        let finished = self.run_command(checker, &command, &program_run.output)?;
+        checker_files.read_result(prepared, checker, case, &finished, program_run)
     }
 
     /// Returns the command `checker INPUT ANSWER FEEDBACK/ ARGS…`, and the checker's working folder if it needs one.
@@ -168,10 +168,11 @@ impl<'a> Judge<'a> {
         prepared: &Prepared,
         checker: &BuiltTool,
         case: &Case,
-        desk: &Desk,
+        checker_files: &CheckerFiles,
     ) -> Result<(Command, Option<TempDir>)> {
         let mut arguments = Vec::from(
-            [INPUT, ANSWER, NOTES].map(|name| format!("{}/{name}", Place::Exchange.path())),
+            [INPUT, ANSWER, FEEDBACK_FOLDER]
+                .map(|name| format!("{}/{name}", Place::Exchange.path())),
         );
         if let Checker::Program { args } = &case.checker {
             arguments.extend_from_slice(args);
@@ -182,31 +183,37 @@ impl<'a> Judge<'a> {
             prepared.problem.conventions.checker_time,
             &case.setup.files,
         )?;
-        command.given.push(Place::Exchange.with(desk.0.path()));
-        command.keep = Some(Place::Exchange.with(desk.0.path()));
+        command
+            .given
+            .push(Place::Exchange.with(checker_files.0.path()));
+        command.keep = Some(Place::Exchange.with(checker_files.0.path()));
         Ok((command, working))
     }
 }
 
 /// A temporary folder that is shared with a checker. It holds the case's input and answer, and the feedback folder to
 /// which the checker writes.
-pub struct Desk(TempDir);
+pub struct CheckerFiles(TempDir);
 
-impl Desk {
+impl CheckerFiles {
     /// Writes the files for one run of a checker. The feedback folder starts as a copy of the `earlier` pass's, without
     /// the file that asked for this pass.
     pub fn new(judge: &Judge, input: &[u8], case: &Case, earlier: Option<&Self>) -> Result<Self> {
-        let desk = Self(judge.cache.temporary()?);
-        write_file(&desk.0.path().join(INPUT), input)?;
-        write_file(&desk.0.path().join(ANSWER), &case.answer()?)?;
-        let folder = desk.0.path().join(NOTES);
+        let checker_files = Self(judge.cache.temporary()?);
+        write_file(&checker_files.0.path().join(INPUT), input)?;
+        write_file(&checker_files.0.path().join(ANSWER), &case.answer()?)?;
+        let folder = checker_files.0.path().join(FEEDBACK_FOLDER);
         fs::create_dir(&folder).writing(&folder)?;
-        let Some(kept) = earlier.map(|earlier| earlier.0.path().join(NOTES)) else {
-            return Ok(desk);
+        let Some(earlier_feedback) = earlier.map(|earlier| earlier.0.path().join(FEEDBACK_FOLDER))
+        else {
+            return Ok(checker_files);
         };
-        for entry in WalkDir::new(&kept).min_depth(1) {
-            let entry = entry.reading(&kept)?;
-            let name = entry.path().strip_prefix(&kept).reading(&kept)?;
+        for entry in WalkDir::new(&earlier_feedback).min_depth(1) {
+            let entry = entry.reading(&earlier_feedback)?;
+            let name = entry
+                .path()
+                .strip_prefix(&earlier_feedback)
+                .reading(&earlier_feedback)?;
             let copy = folder.join(name);
             if entry.file_type().is_dir() {
                 fs::create_dir(&copy).writing(&copy)?;
@@ -214,63 +221,65 @@ impl Desk {
                 fs::copy(entry.path(), &copy).writing(&copy)?;
             }
         }
-        Ok(desk)
+        Ok(checker_files)
     }
 
     /// Returns the input of the next pass, if the checker asked for one.
     pub fn next_input(&self) -> Result<Option<Vec<u8>>> {
-        let path = self.0.path().join(NOTES).join(NEXT_PASS);
+        let path = self.0.path().join(FEEDBACK_FOLDER).join(NEXT_PASS);
         let input = path.is_file().then(|| fs::read(&path).reading(&path));
         input.transpose()
     }
 
     /// Reads the result from the checker's exit status and feedback files. `finished` is the checker's process, and
     /// `program_run` is the run that it checked. A checker that breaks the protocol is a fault.
-    pub fn ruling(
+    pub fn read_result(
         &self,
         prepared: &Prepared,
         checker: &BuiltTool,
         case: &Case,
         finished: &Finished,
-        ran: &Run,
+        program_run: &Run,
     ) -> Result<CaseResult> {
         let role = if prepared.problem.task.interaction().is_live {
             "interactor"
         } else {
             "checker"
         };
-        let odd = |what: String| fault!("the {role} {} {what}", checker.label);
+        let protocol_fault = |what: String| fault!("the {role} {} {what}", checker.label);
         if finished.facts.ending != Ending::Exited(ACCEPTED)
-            && let Some(excuse) = finished.excuse()
+            && let Some(environment_fault) = finished.excuse()
         {
-            return Err(odd(format!("cannot work here: {excuse}")));
+            return Err(protocol_fault(format!(
+                "cannot work here: {environment_fault}"
+            )));
         }
         let accepted = match finished.facts.ending {
             Ending::Exited(ACCEPTED) => true,
             Ending::Exited(REJECTED) => false,
             _ => {
-                return Err(odd(format!(
+                return Err(protocol_fault(format!(
                     "must exit with {ACCEPTED} (right) or {REJECTED} (wrong), but {}",
                     checker.ending(finished)
                 )));
             }
         };
-        let note = |name| feedback(&self.0.path().join(NOTES), name);
-        let team_message = note("teammessage.txt").filter(|words| !words.is_empty());
-        let words = note("judgemessage.txt")
-            .filter(|words| !words.is_empty())
+        let feedback_file = |name| read_feedback_file(&self.0.path().join(FEEDBACK_FOLDER), name);
+        let team_message = feedback_file("teammessage.txt").filter(|text| !text.is_empty());
+        let message = feedback_file("judgemessage.txt")
+            .filter(|text| !text.is_empty())
             .or(team_message.clone());
         let result = if accepted {
-            CaseResult::new("", Verdict::Accepted, words.clone().unwrap_or_default())
+            CaseResult::new("", Verdict::Accepted, message.clone().unwrap_or_default())
         } else {
-            ran.rejected(
-                words
+            program_run.rejected(
+                message
                     .clone()
                     .unwrap_or(format!("the {role} rejected the output")),
             )
         };
         // Only the last pass has a score.
-        let worth = if self.0.path().join(NOTES).join(NEXT_PASS).exists() {
+        let worth = if self.0.path().join(FEEDBACK_FOLDER).join(NEXT_PASS).exists() {
             Worth::Unscored
         } else {
             case.worth
@@ -281,15 +290,15 @@ impl Desk {
                 worth,
                 accepted,
                 is_strict,
-                note("score.txt"),
-                note("score_multiplier.txt"),
+                feedback_file("score.txt"),
+                feedback_file("score_multiplier.txt"),
             )
-            .map_err(odd)?,
-            for_staff_only: words != team_message,
+            .map_err(protocol_fault)?,
+            for_staff_only: message != team_message,
             hint: team_message
                 .as_deref()
-                .and_then(|words| fixed_text(prepared.problem, words)),
-            team_message: team_message.filter(|own| Some(own) != words.as_ref()),
+                .and_then(|text| hint_if_literal(prepared.problem, text)),
+            team_message: team_message.filter(|text| Some(text) != message.as_ref()),
             ..result
         })
     }

@@ -12,13 +12,13 @@ use crate::{
 };
 
 /// One possible main file of one entry.
-struct Try<'t, 'a> {
+struct Candidate<'t, 'a> {
     entry: &'t Entry<'t, 'a>,
     start: &'t Start,
 }
 
 /// What the trial runs of an entry's starts have decided.
-enum Pick {
+enum Decision {
     /// The starts with these indexes are graded in full, and must get the same score. The text is a note for the
     /// result.
     Starts(Vec<usize>, Option<String>),
@@ -37,7 +37,7 @@ fn passes(result: &StudentResult) -> bool {
 }
 
 /// Returns the sorted contents of the graded program's files, by which two programs are compared.
-fn texts(result: &StudentResult) -> Vec<&str> {
+fn source_texts(result: &StudentResult) -> Vec<&str> {
     let mut texts: Vec<&str> = result
         .judged
         .program
@@ -51,12 +51,12 @@ fn texts(result: &StudentResult) -> Vec<&str> {
 
 /// Decides which starts to grade. `tried` has each start's trial result, and `trial_cases` names the cases of the trial
 /// for messages.
-fn pick(choice: &Choice, tried: &[StudentResult], evidence: &str) -> Pick {
+fn decide(choice: &Choice, tried: &[StudentResult], trial_cases: &str) -> Decision {
     if let Some(index) = tried
         .iter()
         .position(|result| result.status == Status::Error)
     {
-        return Pick::Fault(index);
+        return Decision::Fault(index);
     }
     let starts = &choice.starts;
     let names = |indexes: &[usize]| text::listed(indexes.iter().map(|&index| &starts[index].name));
@@ -71,63 +71,66 @@ fn pick(choice: &Choice, tried: &[StudentResult], evidence: &str) -> Pick {
         .copied()
         .filter(|&index| starts[index].is_likely)
         .collect();
-    // A `main.py` that only calls `sum.py`, or two files that are linked into one program.
-    let holds = |outer: usize, inner: usize| {
-        let (own, other) = (texts(&tried[outer]), texts(&tried[inner]));
-        own == other
-            || (starts[outer].is_called_main && other.iter().all(|text| own.contains(text)))
+    // Whether one start's program includes the other's, as when a `main.py` only calls `sum.py`, or two files are
+    // linked into one program.
+    let includes = |outer: usize, inner: usize| {
+        let (outer_texts, inner_texts) = (source_texts(&tried[outer]), source_texts(&tried[inner]));
+        outer_texts == inner_texts
+            || (starts[outer].is_called_main
+                && inner_texts.iter().all(|text| outer_texts.contains(text)))
     };
     let cause_of = |index: usize| {
         let is_built = tried[index].judged.compile_output.is_none();
         let mut conditions = starts[index].conditions.iter();
-        let condition = conditions.find(|own| own.proof != Proof::Build || !is_built)?;
+        let condition =
+            conditions.find(|condition| condition.proof != Proof::Build || !is_built)?;
         Some(condition.cause.clone())
     };
     let cause = likely.iter().find_map(|&index| cause_of(index));
-    // Tells the TA how to settle it for the whole class.
-    let borrowed = |indexes: &[usize]| {
+    // The note about code that may not be the student's, which tells the TA how to decide this for the whole class.
+    let foreign_code_note = |indexes: &[usize]| {
         let cause = indexes
             .iter()
             .find_map(|&index| starts[index].borrowed.as_ref());
         cause.map(|cause| format!("; {cause}")).unwrap_or_default()
     };
     match (&passing[..], &likely[..]) {
-        ([only], _) if all.len() == 1 => Pick::Starts(vec![*only], cause_of(*only)),
-        ([only], _) => Pick::Starts(
+        ([only], _) if all.len() == 1 => Decision::Starts(vec![*only], cause_of(*only)),
+        ([only], _) => Decision::Starts(
             vec![*only],
             Some(format!(
-                "{} was graded: of {}, it alone passes {evidence}",
+                "{} was graded: of {}, it alone passes {trial_cases}",
                 starts[*only].name,
                 names(&all)
             )),
         ),
-        ([], _) if cause.is_some() => Pick::Doubt(format!(
-            "{}, and the program then fails {evidence}",
+        ([], _) if cause.is_some() => Decision::Doubt(format!(
+            "{}, and the program then fails {trial_cases}",
             cause.unwrap_or_default()
         )),
         ([], [first, ..])
             if likely.iter().all(|&index| {
-                texts(&tried[index]) == texts(&tried[*first])
+                source_texts(&tried[index]) == source_texts(&tried[*first])
                     && tried[index].judged.compile_output.is_none()
             }) =>
         {
-            Pick::Starts(likely, None)
+            Decision::Starts(likely, None)
         }
-        ([], [only]) => Pick::Starts(vec![*only], None),
-        ([], _) => Pick::Doubt(format!(
-            "{} could each be meant, and none passes {evidence}",
+        ([], [only]) => Decision::Starts(vec![*only], None),
+        ([], _) => Decision::Doubt(format!(
+            "{} could each be meant, and none passes {trial_cases}",
             names(&likely)
         )),
         _ if passing
             .iter()
-            .any(|&outer| passing.iter().all(|&inner| holds(outer, inner))) =>
+            .any(|&outer| passing.iter().all(|&inner| includes(outer, inner))) =>
         {
-            Pick::Starts(passing, None)
+            Decision::Starts(passing, None)
         }
-        _ => Pick::Doubt(format!(
-            "{} could each be meant, and each passes {evidence}{}",
+        _ => Decision::Doubt(format!(
+            "{} could each be meant, and each passes {trial_cases}{}",
             names(&passing),
-            borrowed(&passing)
+            foreign_code_note(&passing)
         )),
     }
 }
@@ -145,29 +148,27 @@ fn with_work<'e, 'a>(entry: &Entry<'e, 'a>, work: Work) -> Entry<'e, 'a> {
 impl<'a> Judge<'a> {
     /// Tries the alternative programs of each candidate whose first program did not build. `results` has the result of
     /// each first program, which is replaced by that of the first alternative that builds.
-    fn grade_starts(
+    fn retry_unbuilt(
         &self,
-        tries: &[Try<'_, 'a>],
+        candidates: &[Candidate<'_, 'a>],
         mut results: Vec<StudentResult>,
         cases: Cases,
     ) -> Vec<StudentResult> {
         for round in 1.. {
-            let next = |(index, Try { start, .. }): (usize, &Try<'_, 'a>)| {
-                let program: &Program = start
-                    .programs
-                    .get(round)
-                    .filter(|_| results[index].judged.compile_output.is_some())?;
-                Some((index, program.clone()))
+            let next = |(index, Candidate { start, .. }): (usize, &Candidate<'_, 'a>)| {
+                let program: &Program = start.programs.get(round)?;
+                let failed_to_build = results[index].judged.compile_output.is_some();
+                failed_to_build.then(|| (index, program.clone()))
             };
-            let open: Vec<_> = tries.iter().enumerate().filter_map(next).collect();
-            if open.is_empty() {
+            let retries: Vec<_> = candidates.iter().enumerate().filter_map(next).collect();
+            if retries.is_empty() {
                 break;
             }
-            let entries = open.iter().map(|(index, program)| {
-                with_work(tries[*index].entry, Work::Program(program.clone()))
+            let entries = retries.iter().map(|(index, program)| {
+                with_work(candidates[*index].entry, Work::Program(program.clone()))
             });
             let built = self.grade_cases(entries.collect(), cases);
-            for ((index, _), result) in open
+            for ((index, _), result) in retries
                 .iter()
                 .zip(built)
                 .filter(|(_, result)| result.judged.compile_output.is_none())
@@ -180,71 +181,74 @@ impl<'a> Judge<'a> {
 
     /// Runs the trials, and returns each entry's decision with its starts' trial results. An entry whose work is not a
     /// [`Work::Choice`] gets `None`.
-    fn picks(&self, entries: &[Entry<'_, 'a>]) -> Vec<Option<(Pick, Vec<StudentResult>)>> {
-        let needs_evidence =
+    fn run_trials(&self, entries: &[Entry<'_, 'a>]) -> Vec<Option<(Decision, Vec<StudentResult>)>> {
+        let needs_trial =
             |choice: &Choice| choice.starts.len() > 1 || !choice.starts[0].conditions.is_empty();
-        let mut tries = Vec::new();
+        let mut candidates = Vec::new();
         for entry in entries {
             if let Work::Choice(choice) = &entry.work
-                && needs_evidence(choice)
+                && needs_trial(choice)
             {
-                tries.extend(choice.starts.iter().map(|start| Try { entry, start }));
+                candidates.extend(choice.starts.iter().map(|start| Candidate { entry, start }));
             }
         }
-        let first = self.grade_cases(tries.iter().map(Try::first).collect(), Cases::Evidence);
+        let first = self.grade_cases(
+            candidates.iter().map(Candidate::first).collect(),
+            Cases::Trial,
+        );
         let mut tried = self
-            .grade_starts(&tries, first, Cases::Evidence)
+            .retry_unbuilt(&candidates, first, Cases::Trial)
             .into_iter();
-        let of_entry = |entry: &Entry| match &entry.work {
-            Work::Choice(choice) if needs_evidence(choice) => {
-                let own: Vec<StudentResult> = tried.by_ref().take(choice.starts.len()).collect();
-                let evidence = if entry.prepared.problem.samples.is_empty() {
+        let decide_entry = |entry: &Entry| match &entry.work {
+            Work::Choice(choice) if needs_trial(choice) => {
+                let trial_results: Vec<StudentResult> =
+                    tried.by_ref().take(choice.starts.len()).collect();
+                let trial_cases = if entry.prepared.problem.samples.is_empty() {
                     "the first case"
                 } else {
                     "the samples"
                 };
-                Some((pick(choice, &own, evidence), own))
+                Some((decide(choice, &trial_results, trial_cases), trial_results))
             }
-            Work::Choice(_) => Some((Pick::Starts(vec![0], None), Vec::new())),
+            Work::Choice(_) => Some((Decision::Starts(vec![0], None), Vec::new())),
             _ => None,
         };
-        entries.iter().map(of_entry).collect()
+        entries.iter().map(decide_entry).collect()
     }
 
     /// Grades the entries, and returns one result for each, in the same order. This is the judge's main entry point.
     pub fn grade(&self, entries: Vec<Entry<'_, 'a>>) -> Vec<StudentResult> {
-        let picks = self.picks(&entries);
-        let (mut tries, mut plain) = (Vec::new(), Vec::new());
-        for (entry, pick) in entries.iter().zip(&picks) {
-            match (&entry.work, pick) {
-                (Work::Choice(choice), Some((Pick::Starts(indexes, _), _))) => {
-                    tries.extend(indexes.iter().map(|&index| Try {
+        let decisions = self.run_trials(&entries);
+        let (mut candidates, mut plain) = (Vec::new(), Vec::new());
+        for (entry, decision) in entries.iter().zip(&decisions) {
+            match (&entry.work, decision) {
+                (Work::Choice(choice), Some((Decision::Starts(indexes, _), _))) => candidates
+                    .extend(indexes.iter().map(|&index| Candidate {
                         entry,
                         start: &choice.starts[index],
-                    }))
-                }
-                (_, Some((Pick::Doubt(doubt), _))) => {
+                    })),
+                (_, Some((Decision::Doubt(doubt), _))) => {
                     plain.push(with_work(entry, Work::Doubtful(doubt.clone())))
                 }
-                (_, Some((Pick::Fault(_), _))) => {
+                (_, Some((Decision::Fault(_), _))) => {
                     plain.push(with_work(entry, Work::Unreadable(String::new())))
                 }
                 (work, _) => plain.push(with_work(entry, work.clone())),
             }
         }
         let count = plain.len();
-        plain.extend(tries.iter().map(Try::first));
+        plain.extend(candidates.iter().map(Candidate::first));
         let mut plain = self.grade_cases(plain, Cases::Selected);
         let mut chosen = self
-            .grade_starts(&tries, plain.split_off(count), Cases::Selected)
+            .retry_unbuilt(&candidates, plain.split_off(count), Cases::Selected)
             .into_iter()
-            .zip(&tries);
+            .zip(&candidates);
         let mut plain = plain.into_iter();
-        let result = |pick: Option<(Pick, Vec<StudentResult>)>| match pick {
-            Some((Pick::Starts(indexes, note), _)) => {
-                agreed(chosen.by_ref().take(indexes.len()).collect(), note)
+        let result = |decision: Option<(Decision, Vec<StudentResult>)>| match decision {
+            Some((Decision::Starts(indexes, note), _)) => {
+                merge_results(chosen.by_ref().take(indexes.len()).collect(), note)
             }
-            Some((Pick::Fault(index), mut tried)) => {
+            Some((Decision::Fault(index), mut tried)) => {
                 let failed = tried.swap_remove(index).judged;
                 plain.next().map(|mut result| {
                     result.status = Status::Error;
@@ -255,7 +259,7 @@ impl<'a> Judge<'a> {
             }
             _ => plain.next(),
         };
-        picks.into_iter().filter_map(result).collect()
+        decisions.into_iter().filter_map(result).collect()
     }
 
     /// Resolves a [`Work::Choice`] by grading it. Returns the chosen program, or [`Work::Unreadable`] with the reason
@@ -279,7 +283,7 @@ impl<'a> Judge<'a> {
     }
 }
 
-impl<'t, 'a> Try<'t, 'a> {
+impl<'t, 'a> Candidate<'t, 'a> {
     /// Returns an entry that grades this candidate's first program.
     fn first(&self) -> Entry<'t, 'a> {
         with_work(self.entry, Work::Program(self.start.programs[0].clone()))
@@ -288,14 +292,17 @@ impl<'t, 'a> Try<'t, 'a> {
 
 /// Merges the full results of one entry's chosen starts. If all have the same score, the start with the most files
 /// gives the result. Otherwise the TA is asked which file is meant.
-fn agreed(mut graded: Vec<(StudentResult, &Try)>, note: Option<String>) -> Option<StudentResult> {
-    graded.sort_by_key(|(result, _)| (result.status == Status::Error, texts(result).len()));
-    let names = text::listed(graded.iter().map(|(_, one)| &one.start.name));
-    let (mut result, Try { start, .. }) = graded.pop()?;
+fn merge_results(
+    mut graded: Vec<(StudentResult, &Candidate)>,
+    note: Option<String>,
+) -> Option<StudentResult> {
+    graded.sort_by_key(|(result, _)| (result.status == Status::Error, source_texts(result).len()));
+    let names = text::listed(graded.iter().map(|(_, candidate)| &candidate.start.name));
+    let (mut result, Candidate { start, .. }) = graded.pop()?;
     let differs = |(other, _): &(StudentResult, _)| other.raw_score != result.raw_score;
     if result.status != Status::Error && graded.iter().any(differs) {
         let cause = format!("{names} could each be meant, and get different scores");
-        return Some(in_doubt(result, &cause));
+        return Some(ask_which_file(result, &cause));
     }
     let remarks = Vec::from_iter(note.into_iter().chain(start.remark.clone())).join("; ");
     result.judged.message = result
@@ -303,7 +310,7 @@ fn agreed(mut graded: Vec<(StudentResult, &Try)>, note: Option<String>) -> Optio
         .message
         .or((!remarks.is_empty()).then_some(remarks));
     Some(match unmet_condition(&result, start) {
-        Some(cause) => in_doubt(result, &cause),
+        Some(cause) => ask_which_file(result, &cause),
         None => result,
     })
 }
@@ -314,7 +321,7 @@ fn unmet_condition(result: &StudentResult, start: &Start) -> Option<String> {
     let condition = start
         .conditions
         .iter()
-        .find(|own| own.proof == Proof::FullMarks);
+        .find(|condition| condition.proof == Proof::FullMarks);
     match (&start.borrowed, condition) {
         (Some(cause), _) if score.value() > 0.0 => Some(format!("{cause}, and it earns points")),
         (_, Some(Condition { cause, .. })) if score < result.max_score => {
@@ -325,7 +332,7 @@ fn unmet_condition(result: &StudentResult, start: &Start) -> Option<String> {
 }
 
 /// Replaces a graded result with one that has no score and asks the TA which file is meant.
-fn in_doubt(graded: StudentResult, cause: &str) -> StudentResult {
+fn ask_which_file(graded: StudentResult, cause: &str) -> StudentResult {
     let mut result = StudentResult::new(
         graded.student,
         graded.person,

@@ -1,7 +1,9 @@
 //! Turns the case results in one entry's finished [`Plan`] into its [`StudentResult`], with a status, a score and any
 //! questions for the staff.
 
-use super::{Entry, Judge, duplicates, peeking, plan::Plan, same_output, sanitizers, score};
+use super::{
+    Entry, Judge, duplicates, plan::Plan, same_output, sanitizers, score, test_file_access,
+};
 use crate::{
     model::{Breach, Points, Program, QuestionKind, Status, StudentResult, Verdict, case_label},
     problem::Problem,
@@ -10,7 +12,7 @@ use crate::{
 
 /// Records the program's breaches in `result`, and returns `total` less the penalty for them. It also asks about signs
 /// of tampering, but only if the program earned points, since no answer could change a 0.
-fn hold_to_rules(
+fn apply_rules(
     problem: &Problem,
     program: &Program,
     breaches: Result<Vec<Breach>, String>,
@@ -35,19 +37,25 @@ fn hold_to_rules(
         }
     }
     let total = total?;
-    let signs = [sanitizers::question, peeking::question].map(|find| find(problem, program));
-    for text in signs.into_iter().flatten().filter(|_| total > 0.0) {
-        result.ask(QuestionKind::Tampering, text);
-    }
-    if let Some(text) = doubt.filter(|_| total > 0.0) {
-        result.ask(QuestionKind::MayBreakRule, text);
+    let signs =
+        [sanitizers::question, test_file_access::question].map(|find| find(problem, program));
+    if total > 0.0 {
+        for text in signs.into_iter().flatten() {
+            result.ask(QuestionKind::Tampering, text);
+        }
+        if let Some(text) = doubt {
+            result.ask(QuestionKind::MayBreakRule, text);
+        }
     }
     let is_sure = result
         .judged
         .breaches
         .iter()
         .any(|breach| !breach.is_doubtful);
-    let lost = penalty.filter(|_| is_sure).map(|penalty| penalty.of(total));
+    let lost = match penalty {
+        Some(penalty) if is_sure => Some(penalty.of(total)),
+        _ => None,
+    };
     result.judged.rules_penalty = lost.map(Points::new);
     Some(total - lost.unwrap_or(0.0))
 }
@@ -70,11 +78,9 @@ impl Judge<'_> {
             Points::new(max_score),
         );
         result.judged.compile_output = plan.compile_output.into_inner();
-        result
-            .judged
-            .compile_output
-            .iter_mut()
-            .for_each(|words| plan.name.show(words));
+        if let Some(errors) = &mut result.judged.compile_output {
+            plan.name.show(errors);
+        }
         result.judged.compile_output_for_student = plan.compile_output_for_student.into_inner();
         result.judged.message = plan.fault.into_inner();
         let mut total = Some(0.0);
@@ -84,7 +90,7 @@ impl Judge<'_> {
             let mut cases = group.finish();
             cases
                 .iter_mut()
-                .flat_map(duplicates::texts_of)
+                .flat_map(duplicates::texts_mut)
                 .for_each(|text| plan.name.show(text));
             // Nobody need hand in the samples' outputs.
             if let (None, Work::Outputs(outputs)) = (tier, &entry.work) {
@@ -145,7 +151,7 @@ impl Judge<'_> {
         match entry.work {
             Work::Program(program) => {
                 let breaches = plan.breaches.unwrap_or(Ok(Vec::new()));
-                total = hold_to_rules(problem, &program, breaches, total, &mut result);
+                total = apply_rules(problem, &program, breaches, total, &mut result);
                 result.judged.program = Some(program);
             }
             Work::Outputs(_) | Work::Choice(_) => {}
@@ -163,16 +169,13 @@ impl Judge<'_> {
                     (Status::Unreadable, Some(cause), None)
             }
         }
-        if let Some(message) = result
-            .judged
-            .message
-            .as_mut()
-            .filter(|_| result.status == Status::Error)
+        if result.status == Status::Error
+            && let Some(message) = &mut result.judged.message
         {
             message.extend(
-                super::machine::ailment(self.cache.root())
-                    .filter(|ailment| !message.contains(ailment))
-                    .map(|ailment| format!("; {ailment}")),
+                super::machine::setup_defect(self.cache.root())
+                    .filter(|setup_defect| !message.contains(setup_defect))
+                    .map(|setup_defect| format!("; {setup_defect}")),
             );
         }
         if total.is_some_and(|total| total > 0.0)

@@ -12,7 +12,7 @@ use crate::{
 impl Job<'_, '_> {
     /// Returns a fault if the machine may have caused a crash, because it lacks a library that students were promised
     /// or fails the language's self-test.
-    pub(super) fn clear_the_machine(&self, crash: &Crash) -> Result<()> {
+    pub(super) fn rule_out_machine_fault(&self, crash: &Crash) -> Result<()> {
         let libraries = &self.prepared.problem.task.libraries;
         if let Some(library) = libraries.iter().find(|library| {
             crash
@@ -44,8 +44,8 @@ impl Job<'_, '_> {
             && matches!(self.judge.sandbox.isolation(), Isolation::Namespaces { .. })
             && let Ok(run) = traced.run()
         {
-            if let Some(excuse) = &run.excuse {
-                attempt = Attempt::fault(self.case, excuse);
+            if let Some(environment_fault) = &run.environment_fault {
+                attempt = Attempt::fault(self.case, environment_fault);
             }
             attempt.result.refused = run.refusals.list();
         }
@@ -88,7 +88,8 @@ impl Job<'_, '_> {
             message.extend(places.iter().take(6).map(|place| format!("\nat {place}")));
         }
         let interface = self.prepared.problem.task.interface();
-        let missing = interface.and_then(|own| executable.missing_part(own, &crash.words));
+        let missing =
+            interface.and_then(|interface| executable.missing_part(interface, &crash.words));
         let class = executable.exception_class(&crash.words).map(Hint::from);
         let is_undefined = crash.words.ends_with(" is declared and never defined");
         let undefined =

@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// The placeholder for the file's name in shared results. No message contains it, since control characters are escaped.
-const OWN_NAME: &str = "\u{1}";
+const NAME_PLACEHOLDER: &str = "\u{1}";
 
 /// The name of a program's only file, if renaming that file cannot change what the program does. Otherwise it holds
 /// `None`, and its methods change nothing.
@@ -34,7 +34,7 @@ impl OwnName {
                 .chars()
                 .all(|c| c.is_alphanumeric() || "_-.".contains(c));
         let may_matter = file_kinds::language_of(name)
-            .is_some_and(|own| own.modules().search_path.is_some())
+            .is_some_and(|language| language.modules().search_path.is_some())
             && (!stem.contains(|c: char| c.is_ascii_digit())
                 || text::words(&only.text).any(|word| word == stem));
         Self(
@@ -44,10 +44,10 @@ impl OwnName {
     }
 
     /// Returns the program with the placeholder as its file name, so that all its copies have one cache key.
-    pub fn nameless(&self, program: &Program) -> Program {
+    pub fn with_placeholder(&self, program: &Program) -> Program {
         let mut program = program.clone();
         if let Some(name) = &self.0 {
-            program.files[0].name = format!("{OWN_NAME}.{}", extension(name));
+            program.files[0].name = format!("{NAME_PLACEHOLDER}.{}", extension(name));
         }
         program
     }
@@ -68,19 +68,21 @@ impl OwnName {
             .collect();
         places
             .into_iter()
-            .for_each(|at| text.replace_range(at..at + name.len(), OWN_NAME));
+            .for_each(|at| text.replace_range(at..at + name.len(), NAME_PLACEHOLDER));
     }
 
     /// Replaces the placeholder in `text` with the file's name.
     pub fn show(&self, text: &mut String) {
-        if let Some(name) = self.0.as_deref().filter(|_| text.contains(OWN_NAME)) {
-            *text = text.replace(OWN_NAME, name);
+        if let Some(name) = &self.0
+            && text.contains(NAME_PLACEHOLDER)
+        {
+            *text = text.replace(NAME_PLACEHOLDER, name);
         }
     }
 }
 
 /// Returns each text of a result that may mention the file's name.
-pub fn texts_of(case: &mut CaseResult) -> impl Iterator<Item = &mut String> {
+pub fn texts_mut(case: &mut CaseResult) -> impl Iterator<Item = &mut String> {
     [&mut case.team_message, &mut case.diff, &mut case.debug]
         .into_iter()
         .flatten()

@@ -43,7 +43,7 @@ impl<T: Clone + Serialize + DeserializeOwned> Findings<T> {
         question: Key,
         search: impl FnOnce() -> Result<Finding<T>>,
     ) -> Result<T> {
-        let nameless = OwnName::find(program, prepared.problem).nameless(program);
+        let nameless = OwnName::find(program, prepared.problem).with_placeholder(program);
         let file = Key::for_this_build()
             .with(self.kind)
             .with(judge.results_key(prepared, &nameless)?)

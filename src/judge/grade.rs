@@ -34,14 +34,14 @@ pub enum Cases {
     Selected,
     /// The cases for a trial of possible main files: the samples, or else the first case, whatever tiers are selected.
     /// The result lists them as its samples.
-    Evidence,
+    Trial,
 }
 
 impl<'a> Judge<'a> {
     /// Returns the groups of cases to run: the selected tiers and the tiers that they need. The samples are included if
     /// all tiers are selected, or if a selected tier needs them.
     fn groups(&self, problem: &'a Problem, cases: Cases) -> Vec<Group<'a>> {
-        if cases == Cases::Evidence {
+        if cases == Cases::Trial {
             let first = problem
                 .tiers
                 .first()
@@ -86,12 +86,13 @@ impl<'a> Judge<'a> {
     /// are reused, and the checkers.
     pub(super) fn results_key(&self, prepared: &Prepared<'a>, program: &Program) -> Result<String> {
         let language = self.builder.languages.get(&program.language)?;
-        let shares = self.shares(prepared, language) || self.forks(language);
+        let reuses_processes =
+            self.uses_shared_process(prepared, language) || self.uses_fork_server(language);
         let key = prepared
             .rules
             .clone()
             .with(self.builder.key(&prepared.target, program)?)
-            .with_debug(&shares);
+            .with_debug(&reuses_processes);
         Ok(self
             .checkers(prepared)?
             .iter()
@@ -115,16 +116,16 @@ impl<'a> Judge<'a> {
             return plan;
         }
         plan.breaches = (cases == Cases::Selected).then(|| self.breaches(entry.prepared, program));
-        if let Some(words) = self.refusal(problem, program) {
-            plan.settle_all(Verdict::CompileError, "");
-            let _ = plan.compile_output.set(words);
+        if let Some(reason) = self.reason_to_reject(problem, program) {
+            plan.record_for_pending(Verdict::CompileError, "");
+            let _ = plan.compile_output.set(reason);
             return plan;
         }
         plan.name = OwnName::find(program, problem);
         let language = self.builder.languages.get(&program.language);
         plan.can_sanitize =
             language.is_ok_and(|language| entry.prepared.target_for(true).sanitizes(language));
-        match self.results_key(entry.prepared, &plan.name.nameless(program)) {
+        match self.results_key(entry.prepared, &plan.name.with_placeholder(program)) {
             Ok(key) => plan.key = key,
             Err(error) => plan.fail(&error),
         }
@@ -132,7 +133,7 @@ impl<'a> Judge<'a> {
             let known = self.cache.results::<CaseResult>(&plan.key);
             for group in &plan.groups {
                 for (index, result) in group
-                    .open_cases()
+                    .pending_cases()
                     .filter_map(|index| Some((index, known.get(&group.cases[index].key)?)))
                 {
                     group.record(index, result.clone());
@@ -145,7 +146,7 @@ impl<'a> Judge<'a> {
 
     /// Returns the reason why the problem does not accept this program, if its language is not allowed or its code is
     /// too large.
-    fn refusal(&self, problem: &Problem, program: &Program) -> Option<String> {
+    fn reason_to_reject(&self, problem: &Problem, program: &Program) -> Option<String> {
         let language = self.builder.languages.get(&program.language).ok()?;
         let size: usize = program.files.iter().map(|file| file.text.len()).sum();
         if !language.is_allowed_in(problem) {
@@ -172,15 +173,15 @@ impl<'a> Judge<'a> {
             return Vec::new();
         }
         let mut plans = self.in_parallel(&entries, |entry| self.plan(entry, cases));
-        let mut firsts = HashMap::new();
+        let mut first_with_key = HashMap::new();
         for (index, (entry, plan)) in entries
             .iter()
             .zip(&mut plans)
             .enumerate()
             .filter(|(_, (_, plan))| !plan.key.is_empty())
         {
-            plan.twin = Some(
-                *firsts
+            plan.duplicate_of = Some(
+                *first_with_key
                     .entry((&entry.prepared.problem.name, plan.key.clone()))
                     .or_insert(index),
             )
@@ -188,9 +189,11 @@ impl<'a> Judge<'a> {
         }
         self.build_all(&entries, &plans);
         self.run_all(&entries, &plans);
-        plans
-            .iter()
-            .for_each(|plan| plan.twin.iter().for_each(|&twin| plan.copy(&plans[twin])));
+        for plan in &plans {
+            if let Some(original) = plan.duplicate_of {
+                plan.copy_from(&plans[original]);
+            }
+        }
         let problems = Vec::from_iter(entries.iter().map(|entry| entry.prepared));
         let mut results: Vec<StudentResult> = entries
             .into_iter()
@@ -200,8 +203,10 @@ impl<'a> Judge<'a> {
                 let mut result = self.conclude(entry, plan);
                 let program = result.judged.program.as_ref();
                 let language =
-                    program.and_then(|own| self.builder.languages.get(&own.language).ok());
-                if let Some(text) = language.and_then(|own| layout::question(&result, own)) {
+                    program.and_then(|program| self.builder.languages.get(&program.language).ok());
+                if let Some(text) =
+                    language.and_then(|language| layout::question(&result, language))
+                {
                     result.ask(QuestionKind::Layout, text);
                 }
                 settings::ask_about(problem, language, &mut result);
@@ -214,8 +219,9 @@ impl<'a> Judge<'a> {
                 self.missing_return(problem, result)
             });
             for (result, line) in results.iter_mut().zip(lines) {
-                line.into_iter()
-                    .for_each(|line| missing_return::explain(result, line));
+                if let Some(line) = line {
+                    missing_return::explain(result, line);
+                }
             }
         }
         results

@@ -24,14 +24,14 @@ const LINES_PERCENT: usize = 85;
 
 /// The samples that pass through one function, or through a file's top-level code.
 #[derive(Default)]
-struct Presence {
+struct FunctionSamples {
     /// For each sample, the line that the function was at.
     lines: Vec<usize>,
     /// For each sample, how many of the student's stack frames were deeper than the function's.
     distances: Vec<usize>,
 }
 
-impl Presence {
+impl FunctionSamples {
     /// Returns the line that most samples share, or else the first line of the innermost loop that holds most of them.
     fn line(&self, scopes: &[Scope]) -> Option<usize> {
         let holds_enough = |lines: &RangeInclusive<usize>| {
@@ -54,29 +54,35 @@ pub fn hotspot(
     stacks: &[Vec<Place>],
 ) -> Option<Hint> {
     let scopes = Vec::from_iter(sources.iter().map(|source| scopes(grammar, &source.text)));
-    let mut functions = BTreeMap::<(usize, Option<usize>), Presence>::new();
+    let mut functions = BTreeMap::<(usize, Option<usize>), FunctionSamples>::new();
     for stack in stacks {
         let mut seen = BTreeSet::new();
         for (distance, &Place { file, line }) in stack.iter().enumerate() {
             let holds = |scope: &Scope| scope.function.is_some() && scope.lines.contains(&line);
             let function = (file, scopes.get(file)?.iter().rposition(holds));
             if seen.insert(function) {
-                let presence = functions.entry(function).or_default();
-                presence.lines.push(line);
-                presence.distances.push(distance);
+                let samples = functions.entry(function).or_default();
+                samples.lines.push(line);
+                samples.distances.push(distance);
             }
         }
     }
     let is_most = |count: usize| count * 100 >= stacks.len() * FUNCTIONS_PERCENT;
-    let ((file, function), presence) = functions
+    let ((file, function), samples) = functions
         .into_iter()
-        .filter(|(_, presence)| is_most(presence.lines.len()))
-        .min_by_key(|(_, presence)| presence.distances.iter().sum::<usize>())?;
+        .filter(|(_, samples)| is_most(samples.lines.len()))
+        .min_by_key(|(_, samples)| samples.distances.iter().sum::<usize>())?;
     let function = function.map(|index| &scopes[file][index]);
-    // Of a function that only calls others, such as `main`, the name alone tells nothing.
-    let does_the_work = is_most(presence.distances.iter().filter(|&&far| far == 0).count());
-    let whole = function.filter(|_| does_the_work);
-    let line = presence
+    // A function that only calls others, such as `main`, is named only if one of its lines or loops dominates.
+    let does_the_work = is_most(
+        samples
+            .distances
+            .iter()
+            .filter(|&&distance| distance == 0)
+            .count(),
+    );
+    let whole = if does_the_work { function } else { None };
+    let line = samples
         .line(&scopes[file])
         .or(whole.map(|scope| *scope.lines.start()))?;
     let name = function.and_then(|scope| scope.function.as_deref());
@@ -93,7 +99,7 @@ mod tests {
 
     /// Returns the hint for `hits`, which gives each line with its number of samples. Line 0 stands for code that is
     /// not the student's.
-    fn told(grammar: &'static Grammar, text: &str, hits: &[(usize, usize)]) -> Option<String> {
+    fn hint_for(grammar: &'static Grammar, text: &str, hits: &[(usize, usize)]) -> Option<String> {
         let place = |line| Vec::from_iter((line > 0).then_some(Place { file: 0, line }));
         let places = Vec::from_iter(
             hits.iter()
@@ -112,14 +118,14 @@ mod tests {
 
     #[test]
     fn the_narrowest_place_that_dominates_is_named() {
-        let told = |hits| {
-            told(&crate::languages::python::syntax::GRAMMAR, PYTHON, hits).unwrap_or_default()
+        let hint_for = |hits| {
+            hint_for(&crate::languages::python::syntax::GRAMMAR, PYTHON, hits).unwrap_or_default()
         };
-        assert_eq!(told(&[(5, 30), (4, 2)]), "count at a:5");
-        assert_eq!(told(&[(5, 20), (4, 12)]), "count at a:4");
-        assert_eq!(told(&[(5, 20), (3, 12)]), "count at a:3");
-        assert_eq!(told(&[(5, 20), (2, 12)]), "count at a:1");
-        assert_eq!(told(&[(9, 32)]), "the code at a:9");
+        assert_eq!(hint_for(&[(5, 30), (4, 2)]), "count at a:5");
+        assert_eq!(hint_for(&[(5, 20), (4, 12)]), "count at a:4");
+        assert_eq!(hint_for(&[(5, 20), (3, 12)]), "count at a:3");
+        assert_eq!(hint_for(&[(5, 20), (2, 12)]), "count at a:1");
+        assert_eq!(hint_for(&[(9, 32)]), "the code at a:9");
     }
 
     #[test]
@@ -132,7 +138,7 @@ mod tests {
             &[],
         ] {
             assert_eq!(
-                told(&crate::languages::python::syntax::GRAMMAR, PYTHON, hits),
+                hint_for(&crate::languages::python::syntax::GRAMMAR, PYTHON, hits),
                 None,
                 "{hits:?}"
             );
@@ -146,7 +152,7 @@ mod tests {
             name: "a".into(),
             text: text.into(),
         }];
-        let told = |stacks: [[usize; 3]; 2]| {
+        let hint_for = |stacks: [[usize; 3]; 2]| {
             let stacks = stacks.map(|lines| lines.map(|line| Place { file: 0, line }).to_vec());
             hotspot(
                 &crate::languages::python::syntax::GRAMMAR,
@@ -155,9 +161,15 @@ mod tests {
             )
             .map(|hint| hint.as_str().to_owned())
         };
-        assert_eq!(told([[1, 5, 8], [2, 6, 8]]).as_deref(), Some("f at a:4"));
-        assert_eq!(told([[2, 6, 8], [2, 7, 8]]).as_deref(), Some("b at a:2"));
-        assert_eq!(told([[1, 5, 8], [2, 7, 8]]), None);
+        assert_eq!(
+            hint_for([[1, 5, 8], [2, 6, 8]]).as_deref(),
+            Some("f at a:4")
+        );
+        assert_eq!(
+            hint_for([[2, 6, 8], [2, 7, 8]]).as_deref(),
+            Some("b at a:2")
+        );
+        assert_eq!(hint_for([[1, 5, 8], [2, 7, 8]]), None);
     }
 
     #[test]
@@ -185,7 +197,7 @@ mod tests {
             ),
         ] {
             assert_eq!(
-                told(grammar, text, &[(2, 32)]),
+                hint_for(grammar, text, &[(2, 32)]),
                 Some(format!("{name} at a:2"))
             );
         }

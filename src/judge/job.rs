@@ -1,7 +1,7 @@
 //! A [`Job`] runs one program on one case. It does what all kinds of test have in common: it sets the limits, prepares
 //! the working folder, repeats a run whose timing is in doubt, and interprets how the process ended.
 
-use std::{sync::PoisonError, time::Duration};
+use std::time::Duration;
 
 use tempfile::TempDir;
 
@@ -11,8 +11,8 @@ use super::{
     disk,
     machine::available_bytes,
     verdict::{
-        CROWDED_GRACE, Evidence, GRACE, decide, is_unconfirmed_timeout, may_have_waited_for_memory,
-        second_chances, was_crowded,
+        CROWDED_GRACE, Evidence, GRACE, allowed_reruns, decide, is_unconfirmed_timeout,
+        may_have_waited_for_memory, was_crowded,
     },
 };
 use crate::{
@@ -74,7 +74,7 @@ impl Job<'_, '_> {
         let (setup, limits) = (&self.case.setup, self.limits());
         let has_files = setup.is_stated || !setup.files.is_empty();
         let folder = has_files
-            .then(|| self.judge.folder_of(&setup.files))
+            .then(|| self.judge.temporary_folder_with(&setup.files))
             .transpose()?;
         let files = CaseFiles {
             folder: folder.as_ref().map(TempDir::path),
@@ -113,53 +113,53 @@ impl Job<'_, '_> {
     ///
     /// `execute` is given the job and the multiple of the time limit at which to stop it. `program_of` picks the
     /// student's process out of a run, so that stack samples can be added to it.
-    pub fn fairly<T>(
+    pub fn run_with_fair_timing<T>(
         &self,
         execute: impl Fn(Job, f64) -> Result<(Facts, T)>,
         program_of: impl Fn(&mut T) -> &mut Finished,
     ) -> Result<(T, bool)> {
-        let (mut run, is_rerun) = self.with_second_chances(&execute)?;
+        let (mut run, is_rerun) = self.run_with_reruns(&execute)?;
         self.complete_samples(program_of(&mut run), |job, part| {
-            let (_, mut extra) = self.in_turn(|| execute(job, part))?;
+            let (_, mut extra) = self.with_run_lock(|| execute(job, part))?;
             Ok(std::mem::take(&mut program_of(&mut extra).samples))
         });
         Ok((run, is_rerun))
     }
 
     /// Calls `execute` under the run lock: beside other runs as a rule, but alone if the disk is nearly full.
-    fn in_turn<T>(&self, execute: impl FnOnce() -> T) -> T {
+    fn with_run_lock<T>(&self, execute: impl FnOnce() -> T) -> T {
         let judge = self.judge;
-        // Where programs together could fill the disk, one would fail for another's doing.
+        // If programs could fill the disk together, one might fail because of what another wrote.
         if judge.sandbox.isolation().writes_to_disk()
             && !disk::has_room_for(judge.cache.area(), self.limits(), judge.options.jobs)
         {
-            let _alone = judge.floor.write().unwrap_or_else(PoisonError::into_inner);
+            let _exclusive_lock = judge.lock_exclusive();
             execute()
         } else {
-            let _beside_others = judge.floor.read().unwrap_or_else(PoisonError::into_inner);
+            let _shared_lock = judge.lock_shared();
             execute()
         }
     }
 
     /// Runs the job, and then again alone as often as [`allowed_reruns`] says. Returns the last run, and whether there
     /// was more than one.
-    fn with_second_chances<T>(
+    fn run_with_reruns<T>(
         &self,
         execute: impl Fn(Job, f64) -> Result<(Facts, T)>,
     ) -> Result<(T, bool)> {
         let (judge, limits) = (self.judge, self.limits());
-        let (mut facts, mut run) = self.in_turn(|| execute(*self, GRACE))?;
-        if second_chances(&facts, limits.time) == 0 {
+        let (mut facts, mut run) = self.with_run_lock(|| execute(*self, GRACE))?;
+        if allowed_reruns(&facts, limits.time) == 0 {
             return Ok((run, false));
         }
-        let _alone = judge.floor.write().unwrap_or_else(PoisonError::into_inner);
-        let afresh = Job {
+        let _exclusive_lock = judge.lock_exclusive();
+        let rerun_job = Job {
             may_fork: false,
             is_traced: self.is_traced || facts.ending == Ending::Stopped(Stop::Killed),
             ..*self
         };
         let mut tries = 0;
-        while tries < second_chances(&facts, limits.time) {
+        while tries < allowed_reruns(&facts, limits.time) {
             if may_have_waited_for_memory(&facts, limits.time) {
                 let wanted = self
                     .executable
@@ -174,7 +174,7 @@ impl Job<'_, '_> {
             } else {
                 GRACE
             };
-            (facts, run) = execute(afresh, grace)?;
+            (facts, run) = execute(rerun_job, grace)?;
             tries += 1;
         }
         Ok((run, true))
@@ -184,21 +184,21 @@ impl Job<'_, '_> {
     pub fn execute(&self, mode: Mode, input: Input) -> Result<Process> {
         let execute = |job: Job, grace| {
             let (mut command, folder) = job.command(mode, grace)?;
-            // The case's files have been copied in by the time that the run's are copied out.
+            // One folder serves both ways: the case's files are copied in before the run's files are copied out.
             command.keep = folder
                 .as_ref()
                 .map(|folder| Place::Work.with(folder.path()));
-            // A parent need not wait for the child that prints the answer.
+            // A child process may still print the answer after its parent has exited.
             command.bounds.orphan_time = Some(job.limits().time);
             command.has_pipes = mode == Mode::Stdio && self.executable.needs_pipes();
             let (sandbox, streams) = (self.judge.sandbox, self.executable.streams(mode));
             let parent = self.executable.language.parent(&command.argv);
-            let parent = parent.filter(|_| job.may_fork);
+            let parent = if job.may_fork { parent } else { None };
             let run = sandbox.run_on(&command, parent, &input, streams)?;
             Self::check_rlimits(&command, &run)?;
             Ok((run.facts, (run, folder)))
         };
-        let ((finished, folder), is_rerun) = self.fairly(execute, |(run, _)| run)?;
+        let ((finished, folder), is_rerun) = self.run_with_fair_timing(execute, |(run, _)| run)?;
         Ok(Process {
             finished,
             is_rerun,
@@ -218,13 +218,13 @@ impl Job<'_, '_> {
     /// Joins a run and its result into an attempt. A failure that the machine may have caused becomes a JE.
     pub fn judged(&self, mut run: Run, result: CaseResult) -> Attempt {
         self.judge
-            .excuse_for_the_disk(self.limits(), &mut run, &result);
+            .note_disk_shortage(self.limits(), &mut run, &result);
         run.judged(self.case, result)
     }
 
     /// Turns an ended process into a [`Run`], whose `failure` is set if it crashed or went over a limit. `completed` is
     /// false if the process ended with calls or tests still to run.
-    pub fn read(&self, process: Process, completed: bool) -> Result<Run> {
+    pub fn interpret(&self, process: Process, completed: bool) -> Result<Run> {
         let Process {
             finished,
             is_rerun,
@@ -238,7 +238,8 @@ impl Job<'_, '_> {
             Crash::default()
         };
         let mut exit_status = 0;
-        // Where a status is asked for, any is an answer. An uncaught exception ends with one too, but is none.
+        // If the case checks the exit status, a status other than 0 is an answer and not a crash, unless it comes from
+        // an uncaught exception.
         if let Ending::Exited(status) = facts.ending
             && self.case.setup.exit != Exit::Zero
             && crash.words.is_empty()
@@ -255,7 +256,7 @@ impl Job<'_, '_> {
             completed,
             returns_values: self.case.script.is_some(),
         });
-        let excuse = finished.excuse();
+        let environment_fault = finished.excuse();
         let mut run = Run {
             output: finished.stdout,
             usage: Some(Usage {
@@ -265,7 +266,7 @@ impl Job<'_, '_> {
                 is_rerun,
                 was_crowded: was_crowded(&facts),
             }),
-            excuse,
+            environment_fault,
             refusals: finished.refusals,
             debug: finished.log,
             folder,
@@ -283,7 +284,7 @@ impl Job<'_, '_> {
             }
             if failure.verdict == Verdict::RuntimeError {
                 judge.cache.check_again(&self.executable.folder)?;
-                self.clear_the_machine(&crash)?;
+                self.rule_out_machine_fault(&crash)?;
                 failure = self.describe_crash(&crash, failure);
                 if has_failed {
                     run.debug = crash.debug.into_bytes();
@@ -297,7 +298,7 @@ impl Job<'_, '_> {
 
 impl Judge<'_> {
     /// Returns a new temporary folder with these files, to be copied into a run.
-    pub(super) fn folder_of<'f>(
+    pub(super) fn temporary_folder_with<'f>(
         &self,
         files: impl IntoIterator<Item = &'f File>,
     ) -> Result<TempDir> {
@@ -309,16 +310,19 @@ impl Judge<'_> {
     }
 
     /// Gives a failed run an environment fault if the disk may have been too full for it.
-    pub(super) fn excuse_for_the_disk(&self, limits: Limits, run: &mut Run, result: &CaseResult) {
+    pub(super) fn note_disk_shortage(&self, limits: Limits, run: &mut Run, result: &CaseResult) {
         let may_have_lacked_room = self.sandbox.isolation().writes_to_disk() && run.usage.is_some();
-        if may_have_lacked_room && result.verdict != Verdict::Accepted && run.excuse.is_none() {
-            // Others' folders are empty while this holds the floor.
+        if may_have_lacked_room
+            && result.verdict != Verdict::Accepted
+            && run.environment_fault.is_none()
+        {
+            // If the disk looks full, check again under the exclusive lock, when other runs' folders are empty.
             let has_room = || disk::check_room(self.cache.area(), limits, run.has_written);
             let alone = |_| {
-                let _alone = self.floor.write();
+                let _exclusive_lock = self.lock_exclusive();
                 has_room()
             };
-            run.excuse = has_room().or_else(alone).err();
+            run.environment_fault = has_room().or_else(alone).err();
         }
     }
 }

@@ -10,15 +10,15 @@ use crate::{
 pub fn question(result: &StudentResult, language: &Language) -> Option<String> {
     let cases = result.cases().map(|(_, case)| case);
     let unbuilt = cases.filter(|case| case.verdict == Verdict::CompileError);
-    let said = unbuilt
+    let messages = unbuilt
         .map(|case| &case.message)
         .chain(&result.judged.compile_output);
-    let words = said.flat_map(|text| text.split_whitespace());
-    let said = String::from_iter(words.flat_map(|word| [word, " "]));
-    if said.is_empty() {
+    let words = messages.flat_map(|text| text.split_whitespace());
+    let errors = String::from_iter(words.flat_map(|word| [word, " "]));
+    if errors.is_empty() {
         return None;
     }
     language
         .built_in()?
-        .doubt_about_build(result.judged.program.as_ref()?, &said)
+        .doubt_about_build(result.judged.program.as_ref()?, &errors)
 }

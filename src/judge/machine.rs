@@ -43,7 +43,7 @@ pub fn available_bytes() -> Option<u64> {
 }
 
 /// Describes a defect of the whole machine that could explain any fault, if it has one. `cache` is the cache's folder.
-pub fn ailment(cache: &Path) -> Option<String> {
+pub fn setup_defect(cache: &Path) -> Option<String> {
     const WINDOWS_DRIVE: u64 = 0x0102_1997;
     let is_on_windows =
         rustix::fs::statfs(cache).is_ok_and(|disk| disk.f_type as u64 == WINDOWS_DRIVE);

@@ -30,14 +30,14 @@ impl<'a> Judge<'a> {
         let language = self.builder.languages.get(&program.language).ok()?;
         let built_in = language.built_in()?;
         (program.files.iter()).find(|file| built_in.may_lack_return(&file.text))?;
-        let _beside_others = self.floor.read();
+        let _shared_lock = self.lock_shared();
         let target = prepared.target.requiring_returns();
-        let Ok(Build::Rejected(words)) =
+        let Ok(Build::Rejected(errors)) =
             self.builder.build(&target, program, self.options.use_cache)
         else {
             return None;
         };
-        let mut errors = words.lines().filter(|line| ERROR.is_match(line));
+        let mut errors = errors.lines().filter(|line| ERROR.is_match(line));
         errors.find_map(|error| SourceLine::all_in(error, &program.files).next())
     }
 }

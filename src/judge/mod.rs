@@ -7,6 +7,7 @@
 
 mod attempt;
 mod breaches;
+mod cached_json;
 mod checker;
 mod choice;
 mod conclude;
@@ -22,22 +23,23 @@ mod layout;
 mod machine;
 mod missing_return;
 mod outputs;
-mod peeking;
 mod plan;
 mod queue;
+mod reference;
 mod same_output;
 mod sampling;
 mod sanitizers;
 mod score;
 mod settings;
-mod shared;
+mod shared_process;
+mod test_file_access;
 mod tools;
 mod verdict;
 
 use std::{
     path::PathBuf,
     sync::{
-        OnceLock, RwLock,
+        OnceLock, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard,
         atomic::{AtomicUsize, Ordering},
     },
 };
@@ -53,15 +55,15 @@ use crate::{
     problem::{Problem, Scoring, with_files},
     sandbox::Sandbox,
 };
-use kind::suite::open;
+use kind::suite::open_tests;
 
-pub use crate::judge::duplicates::OwnName;
 pub use attempt::Attempt;
+pub use duplicates::OwnName;
 pub use findings::{Finding, Findings};
 pub use grade::Entry;
 pub use job::Job;
 pub use machine::{OVERHEAD_MIB, default_jobs};
-pub use shared::Runner;
+pub use shared_process::Runner;
 pub use tools::{BuiltTool, Validity};
 
 /// The settings of a judge, which come from the command line.
@@ -97,13 +99,13 @@ pub struct Prepared<'a> {
     /// The part of a result's cache key that comes from the problem.
     rules: Key,
     checkers: OnceLock<Result<Vec<BuiltTool<'a>>>>,
-    open_files: OnceLock<Vec<open::OpenFile>>,
+    open_files: OnceLock<Vec<open_tests::OpenFile>>,
     starter_lines: OnceLock<breaches::StarterLines>,
 }
 
 impl<'a> Prepared<'a> {
     pub fn new(problem: &'a Problem) -> Self {
-        // There the reference has a say in a student's result.
+        // In these problems the reference is run to judge a student, so its files are part of the cache key.
         let asks_reference = problem.task.interaction().is_live
             || problem
                 .tiers
@@ -115,7 +117,7 @@ impl<'a> Prepared<'a> {
             .iter()
             .filter(|solution| asks_reference && solution.is_reference);
         let target = Target::for_problem(problem);
-        let rules = open::with_open_tests(problem.with_rules(Key::default()), problem);
+        let rules = open_tests::with_open_tests(problem.with_rules(Key::default()), problem);
         Self {
             problem,
             sanitized: target.sanitized(),
@@ -149,7 +151,7 @@ pub struct Judge<'a> {
     pub options: Options,
     pool: ThreadPool,
     /// Builds and runs hold this lock for reading. A run that needs the machine to itself holds it for writing.
-    floor: RwLock<()>,
+    exclusive_run_lock: RwLock<()>,
     /// Receives the progress events.
     events: &'a (dyn Fn(Event) + Sync),
     /// How many cases have been run.
@@ -179,11 +181,25 @@ impl<'a> Judge<'a> {
                 )
             })?,
             options,
-            floor: RwLock::default(),
+            exclusive_run_lock: RwLock::default(),
             events,
             ran: AtomicUsize::new(0),
             reused: AtomicUsize::new(0),
         })
+    }
+
+    /// Waits until no run needs the machine to itself. Other builds and runs may go on while the guard is held.
+    fn lock_shared(&self) -> RwLockReadGuard<'_, ()> {
+        self.exclusive_run_lock
+            .read()
+            .unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Waits until all other builds and runs have ended, and keeps new ones from starting while the guard is held.
+    fn lock_exclusive(&self) -> RwLockWriteGuard<'_, ()> {
+        self.exclusive_run_lock
+            .write()
+            .unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Returns how many cases were run, and how many results came from the cache.

@@ -25,21 +25,28 @@ impl<'a> Judge<'a> {
                 .with_message(message);
             return Run::default().judged(case, lacking);
         };
-        let most = case.output_mib(prepared.problem.allowance.limits.output_mib);
-        if path.metadata().is_ok_and(|about| about.len() > most * MIB) {
+        let max_mib = case.output_mib(prepared.problem.allowance.limits.output_mib);
+        if path
+            .metadata()
+            .is_ok_and(|metadata| metadata.len() > max_mib * MIB)
+        {
             return Run::default().judged(
                 case,
                 CaseResult::new(
                     "",
                     Verdict::OutputLimit,
-                    format!("the file is over {most} MiB"),
+                    format!("the file is over {max_mib} MiB"),
                 ),
             );
         }
         fs::read(path)
             .reading(path)
             .and_then(|bytes| {
-                self.judge_run(prepared, case, Run::of_output(text::clean_case_file(bytes)))
+                self.judge_run(
+                    prepared,
+                    case,
+                    Run::from_output(text::clean_case_file(bytes)),
+                )
             })
             .unwrap_or_else(|error| Attempt::fault(case, &error))
     }

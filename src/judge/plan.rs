@@ -24,17 +24,17 @@ pub struct Group<'a> {
     /// The index of the first case that timed out, if later cases are to be skipped. Otherwise it is `usize::MAX`.
     pub first_timeout: AtomicUsize,
     /// Whether the cases after a timeout are skipped, since they can no longer change the score.
-    pub skips: bool,
+    pub skips_after_timeout: bool,
 }
 
 impl<'a> Group<'a> {
-    pub fn new(tier: Option<&'a Tier>, cases: &'a [Case], skips: bool) -> Self {
+    pub fn new(tier: Option<&'a Tier>, cases: &'a [Case], skips_after_timeout: bool) -> Self {
         Self {
             tier,
             cases,
             results: cases.iter().map(|_| OnceLock::new()).collect(),
             first_timeout: AtomicUsize::new(usize::MAX),
-            skips,
+            skips_after_timeout,
         }
     }
 
@@ -44,13 +44,13 @@ impl<'a> Group<'a> {
     }
 
     /// Whether the case still has to be run.
-    pub fn is_open(&self, index: usize) -> bool {
+    pub fn is_pending(&self, index: usize) -> bool {
         self.results[index].get().is_none() && index < self.first_timeout.load(Ordering::Relaxed)
     }
 
     /// Stores a case's result, unless the case already has one.
     pub fn record(&self, index: usize, result: CaseResult) {
-        if self.skips && result.verdict == Verdict::TimeLimit {
+        if self.skips_after_timeout && result.verdict == Verdict::TimeLimit {
             self.first_timeout.fetch_min(index, Ordering::Relaxed);
         }
         let _ = self.results[index].set(Box::new(CaseResult {
@@ -60,8 +60,8 @@ impl<'a> Group<'a> {
     }
 
     /// Returns the indexes of the cases that still have to be run.
-    pub fn open_cases(&self) -> impl Iterator<Item = usize> {
-        (0..self.cases.len()).filter(|&index| self.is_open(index))
+    pub fn pending_cases(&self) -> impl Iterator<Item = usize> {
+        (0..self.cases.len()).filter(|&index| self.is_pending(index))
     }
 
     /// Returns the results in the order of the cases. A case that has none counts as skipped.
@@ -78,7 +78,7 @@ impl<'a> Group<'a> {
             .zip(self.cases)
             .map(result)
             .collect();
-        if self.skips {
+        if self.skips_after_timeout {
             score::skip_after_timeout(&mut results);
         }
         for (result, case) in results.iter_mut().zip(self.cases) {
@@ -97,7 +97,7 @@ pub struct Plan<'a> {
     /// The program's file name, which is hidden in results that other students may share.
     pub name: OwnName,
     /// The index of an earlier entry with the same program, whose results this one copies.
-    pub twin: Option<usize>,
+    pub duplicate_of: Option<usize>,
     /// The plain build, and the one with the sanitizers.
     executables: [OnceLock<Arc<Executable<'a>>>; 2],
     /// Whether the program's language supports the sanitizers.
@@ -124,57 +124,56 @@ impl<'a> Plan<'a> {
     }
 
     /// Returns the groups that have cases left to run on that build, each with its index. A duplicate has none.
-    pub fn open_groups(&self, sanitizes: bool) -> impl Iterator<Item = (usize, &Group<'a>)> {
+    pub fn pending_groups(&self, sanitizes: bool) -> impl Iterator<Item = (usize, &Group<'a>)> {
         let groups = self.groups.iter().enumerate();
         groups.filter(move |(_, group)| {
-            self.twin.is_none()
+            self.duplicate_of.is_none()
                 && self.sanitizes(group) == sanitizes
-                && group.open_cases().next().is_some()
+                && group.pending_cases().next().is_some()
         })
     }
 
     /// Gives every pending case this verdict and message.
-    pub fn settle_all(&self, verdict: Verdict, message: &str) {
+    pub fn record_for_pending(&self, verdict: Verdict, message: &str) {
         for group in &self.groups {
             group
-                .open_cases()
+                .pending_cases()
                 .for_each(|index| group.record(index, CaseResult::new("", verdict, message)));
         }
     }
 
     /// Records a fault, and gives every pending case a JE.
     pub fn fail(&self, error: &crate::Error) {
-        self.settle_all(Verdict::JudgeError, "see the result's message");
+        self.record_for_pending(Verdict::JudgeError, "see the result's message");
         let _ = self.fault.set(error.to_string());
     }
 
     /// Copies the results and errors that this plan lacks from the plan of an identical program.
-    pub fn copy(&self, twin: &Self) {
-        for (group, done) in self.groups.iter().zip(&twin.groups) {
+    pub fn copy_from(&self, original: &Self) {
+        for (group, done) in self.groups.iter().zip(&original.groups) {
             for (index, result) in done.results.iter().enumerate() {
-                result
-                    .get()
-                    .into_iter()
-                    .for_each(|result| group.record(index, (**result).clone()));
+                if let Some(result) = result.get() {
+                    group.record(index, (**result).clone());
+                }
             }
         }
-        for (own, done) in [
-            (&self.compile_output, &twin.compile_output),
+        for (slot, done) in [
+            (&self.compile_output, &original.compile_output),
             (
                 &self.compile_output_for_student,
-                &twin.compile_output_for_student,
+                &original.compile_output_for_student,
             ),
-            (&self.fault, &twin.fault),
+            (&self.fault, &original.fault),
         ] {
-            done.get()
-                .into_iter()
-                .for_each(|words| drop(own.set(words.clone())));
+            if let Some(text) = done.get() {
+                let _ = slot.set(text.clone());
+            }
         }
     }
 
-    pub fn has_open_cases(&self) -> bool {
-        self.open_groups(false)
-            .chain(self.open_groups(true))
+    pub fn has_pending_cases(&self) -> bool {
+        self.pending_groups(false)
+            .chain(self.pending_groups(true))
             .next()
             .is_some()
     }

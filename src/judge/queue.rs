@@ -34,7 +34,7 @@ impl<'a> Judge<'a> {
             .iter()
             .zip(plans)
             .filter_map(|(entry, plan)| match &entry.work {
-                Work::Program(program) if plan.has_open_cases() => {
+                Work::Program(program) if plan.has_pending_cases() => {
                     Some((entry.prepared, program, plan))
                 }
                 _ => None,
@@ -55,10 +55,10 @@ impl<'a> Judge<'a> {
             };
             for sanitizes in BUILDS
                 .into_iter()
-                .filter(|&sanitizes| plan.open_groups(sanitizes).next().is_some())
+                .filter(|&sanitizes| plan.pending_groups(sanitizes).next().is_some())
             {
                 let built = {
-                    let _beside_others = self.floor.read();
+                    let _shared_lock = self.lock_shared();
                     let target = prepared.target_for(sanitizes);
                     let built = self.builder.build(target, program, self.options.use_cache);
                     built.and_then(checked)
@@ -67,20 +67,20 @@ impl<'a> Judge<'a> {
                     Ok(Build::Ready(executable)) => {
                         drop(plan.executable(sanitizes).set(executable))
                     }
-                    Ok(Build::Rejected(mut words)) => {
-                        plan.name.hide(&mut words);
+                    Ok(Build::Rejected(mut errors)) => {
+                        plan.name.hide(&mut errors);
                         if plan.executable(false).get().is_some() {
                             return plan.fail(&crate::error::fault!(
-                                "the code builds, but not with the sanitizers:\n{words}"
+                                "the code builds, but not with the sanitizers:\n{errors}"
                             ));
                         }
-                        plan.settle_all(Verdict::CompileError, "");
-                        if let Some(told) =
-                            self.compile_output_for_student(prepared, program, &words)
+                        plan.record_for_pending(Verdict::CompileError, "");
+                        if let Some(for_student) =
+                            self.compile_output_for_student(prepared, program, &errors)
                         {
-                            let _ = plan.compile_output_for_student.set(told);
+                            let _ = plan.compile_output_for_student.set(for_student);
                         }
-                        let _ = plan.compile_output.set(words);
+                        let _ = plan.compile_output.set(errors);
                     }
                     Err(error) => plan.fail(&error),
                 }
@@ -92,23 +92,23 @@ impl<'a> Judge<'a> {
     /// Divides the pending cases into units. A unit is normally one case. A suite, or a program that runs in a shared
     /// process, is one unit as a whole. With fewer programs than workers, a shared process takes one tier at a time.
     fn units(&self, entries: &[Entry<'_, 'a>], plans: &[Plan<'a>]) -> Vec<Unit> {
-        let are_few = plans.iter().filter(|plan| plan.has_open_cases()).count() < self.options.jobs;
+        let are_few =
+            plans.iter().filter(|plan| plan.has_pending_cases()).count() < self.options.jobs;
         let mut units = Vec::new();
         for (entry, (Entry { prepared, .. }, plan)) in entries.iter().zip(plans).enumerate() {
             for sanitizes in BUILDS
                 .into_iter()
-                .filter(|&sanitizes| plan.open_groups(sanitizes).next().is_some())
+                .filter(|&sanitizes| plan.pending_groups(sanitizes).next().is_some())
             {
-                let (groups, unit) = (plan.open_groups(sanitizes), |parts| Unit {
+                let (groups, unit) = (plan.pending_groups(sanitizes), |parts| Unit {
                     entry,
                     sanitizes,
                     parts,
                 });
                 let whole = |(index, group): (usize, &Group)| (index, 0..group.cases.len());
-                let shares = plan
-                    .executable(sanitizes)
-                    .get()
-                    .is_some_and(|executable| self.shares(prepared, executable.language));
+                let shares = plan.executable(sanitizes).get().is_some_and(|executable| {
+                    self.uses_shared_process(prepared, executable.language)
+                });
                 if prepared.kind.runs_together() || shares && !are_few {
                     units.push(unit(groups.map(whole).collect()));
                 } else if shares {
@@ -116,7 +116,7 @@ impl<'a> Judge<'a> {
                 } else {
                     units.extend(groups.flat_map(|(index, group)| {
                         group
-                            .open_cases()
+                            .pending_cases()
                             .map(move |case| unit(vec![(index, case..case + 1)]))
                     }));
                 }
@@ -133,7 +133,7 @@ impl<'a> Judge<'a> {
         index: usize,
         Attempt { mut result, run }: Attempt,
     ) {
-        duplicates::texts_of(&mut result).for_each(|text| plan.name.hide(text));
+        duplicates::texts_mut(&mut result).for_each(|text| plan.name.hide(text));
         if run.is_unconfirmed && group.tier.is_some() && result.verdict != Verdict::JudgeError {
             const BUSY: &str = "a case was a little too slow while the machine was busy; grade again when it is quiet";
             result.doubt = Some(Question::new(QuestionKind::BusyMachine, BUSY).into());
@@ -150,10 +150,10 @@ impl<'a> Judge<'a> {
     /// Runs a unit whose kind of test takes all cases at once, as a suite does.
     fn run_together(&self, entry: &Entry<'_, 'a>, plan: &Plan<'a>, unit: &Unit) {
         let groups = unit.parts.iter().map(|(group, _)| &plan.groups[*group]);
-        let open = Vec::from_iter(
-            groups.flat_map(|group| group.open_cases().map(move |index| (group, index))),
+        let pending = Vec::from_iter(
+            groups.flat_map(|group| group.pending_cases().map(move |index| (group, index))),
         );
-        let cases = Vec::from_iter(open.iter().map(|(group, index)| &group.cases[*index]));
+        let cases = Vec::from_iter(pending.iter().map(|(group, index)| &group.cases[*index]));
         if let Some((executable, first)) = plan.executable(unit.sanitizes).get().zip(cases.first())
         {
             let attempts = entry
@@ -169,7 +169,7 @@ impl<'a> Judge<'a> {
             if let Work::Program(program) = &entry.work {
                 self.disclose_open_tests(entry.prepared, program, &cases, &mut attempts);
             }
-            for ((group, index), attempt) in open.into_iter().zip(attempts) {
+            for ((group, index), attempt) in pending.into_iter().zip(attempts) {
                 self.record(plan, group, index, attempt);
             }
         }
@@ -179,7 +179,7 @@ impl<'a> Judge<'a> {
     }
 
     /// Runs a unit's cases one after another.
-    fn run_in_turn(&self, entry: &Entry<'_, 'a>, plan: &Plan<'a>, unit: &Unit) {
+    fn run_one_by_one(&self, entry: &Entry<'_, 'a>, plan: &Plan<'a>, unit: &Unit) {
         let executable = plan.executable(unit.sanitizes).get();
         let mut runner = executable.map(|executable| self.runner(entry.prepared, executable));
         for (group, cases) in unit
@@ -191,16 +191,16 @@ impl<'a> Judge<'a> {
             for index in cases.clone() {
                 let case = &group.cases[index];
                 let attempt = match (&mut runner, &entry.work) {
-                    _ if !group.is_open(index) => None,
+                    _ if !group.is_pending(index) => None,
                     (Some(runner), _) => Some(runner.attempt(case)),
                     (None, Work::Outputs(outputs)) => {
                         Some(self.attempt_output(entry.prepared, outputs, group.number(), case))
                     }
                     (None, _) => None,
                 };
-                attempt
-                    .into_iter()
-                    .for_each(|attempt| self.record(plan, group, index, attempt));
+                if let Some(attempt) = attempt {
+                    self.record(plan, group, index, attempt);
+                }
                 (self.events)(Event::Stepped(1));
             }
         }
@@ -223,7 +223,7 @@ impl<'a> Judge<'a> {
             if entry.prepared.kind.runs_together() {
                 self.run_together(entry, plan, unit);
             } else {
-                self.run_in_turn(entry, plan, unit);
+                self.run_one_by_one(entry, plan, unit);
             }
         });
         (self.events)(Event::Finished);

@@ -82,8 +82,10 @@ pub fn question(problem: &Problem, result: &StudentResult) -> Option<String> {
         let Some(output) = &passed.passing_output else {
             continue;
         };
-        let is_it = |(own, case): &(Option<usize>, &Case)| *own == tier && case.name == passed.name;
-        let Some((_, case)) = problem.cases().find(is_it) else {
+        let is_passed_case = |(case_tier, case): &(Option<usize>, &Case)| {
+            *case_tier == tier && case.name == passed.name
+        };
+        let Some((_, case)) = problem.cases().find(is_passed_case) else {
             continue;
         };
         let (first_tier, first) = *first_passes.entry(output).or_insert((tier, case));

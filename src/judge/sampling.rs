@@ -19,7 +19,7 @@ const MIDWAY: f64 = 0.5;
 const FEWEST_SAMPLES: usize = 8;
 
 /// The limits of the command that maps sampled addresses to source lines.
-const LOCATOR: Limits = Limits {
+const LOCATE_LIMITS: Limits = Limits {
     time: Duration::from_secs(10),
     memory_mib: 1024,
     output_mib: 16,
@@ -32,9 +32,9 @@ impl<'a> Job<'_, 'a> {
     }
 
     /// Returns a build of the program that can be sampled, if the graded build cannot be.
-    fn rebuilt(&self) -> Option<Arc<Executable<'a>>> {
+    fn build_for_sampling(&self) -> Option<Arc<Executable<'a>>> {
         let (program, target) = (self.executable.to_rebuild.as_ref()?, &self.prepared.target);
-        let _beside_others = self.judge.floor.read();
+        let _shared_lock = self.judge.lock_shared();
         match self
             .judge
             .builder
@@ -55,7 +55,7 @@ impl<'a> Job<'_, 'a> {
         if run.facts.ending != Ending::Stopped(Stop::Time) || self.measuring_time.is_some() {
             return;
         }
-        let rebuilt = self.rebuilt();
+        let rebuilt = self.build_for_sampling();
         let job = Job {
             executable: rebuilt.as_deref().unwrap_or(self.executable),
             ..*self
@@ -70,7 +70,7 @@ impl<'a> Job<'_, 'a> {
 
     /// Returns the hint "most of the time went to …" for a TLE, if the samples point clearly to one place.
     pub(super) fn describe_time(&self, samples: &[Samples]) -> Option<Hint> {
-        let ([late, midway], rebuilt) = (samples.first_chunk()?, self.rebuilt());
+        let ([late, midway], rebuilt) = (samples.first_chunk()?, self.build_for_sampling());
         let executable = rebuilt.as_deref().unwrap_or(self.executable);
         let job = Job {
             executable,
@@ -78,12 +78,12 @@ impl<'a> Job<'_, 'a> {
         };
         let moments = [late, midway].map(|samples| {
             executable.sampled_places(samples, |addresses| {
-                job.locate(LOCATOR, Some(&samples.program), addresses)
+                job.locate(LOCATE_LIMITS, Some(&samples.program), addresses)
             })
         });
-        // Both weigh the same, so that neither decides alone.
+        // Take equally many samples from both runs, so that neither decides alone.
         let count = moments.iter().map(Vec::len).min()?;
-        // A signal cuts C's sleep short, so one sample may be all that there is of a long wait.
+        // Sampling sends a signal, which can cut a sleep short, as in C. So a long wait may give only one sample.
         if count < FEWEST_SAMPLES && !(late.was_waiting && midway.was_waiting) {
             return None;
         }

@@ -20,7 +20,7 @@ pub fn question(problem: &Problem, program: &Program) -> Option<String> {
     if !problem.tiers.iter().any(|tier| tier.sanitizes) {
         return None;
     }
-    let is_the_references = |line: &str| {
+    let is_used_by_reference = |line: &str| {
         let solutions = problem.kit.solutions.iter();
         solutions
             .filter(|solution| solution.is_reference)
@@ -29,7 +29,7 @@ pub fn question(problem: &Problem, program: &Program) -> Option<String> {
     };
     program.files.iter().find_map(|file| {
         let mut lines = file.text.lines().map(str::trim);
-        let index = lines.position(|line| SWITCH.is_match(line) && !is_the_references(line))?;
+        let index = lines.position(|line| SWITCH.is_match(line) && !is_used_by_reference(line))?;
         Some(format!(
             "{}:{} may switch the sanitizers off; read it",
             text::visible_line(&file.name),

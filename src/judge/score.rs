@@ -72,7 +72,7 @@ fn shares<'t>(tier: &'t Tier, results: &'t [CaseResult]) -> Vec<Share<'t>> {
 }
 
 /// Returns a message that says what each method earns or loses. The error says why that is not known.
-fn account_of_methods(tier: &Tier, cases: &[CaseResult]) -> Result<String, String> {
+fn describe_method_shares(tier: &Tier, cases: &[CaseResult]) -> Result<String, String> {
     let shares = shares(tier, cases);
     if let Some(share) = shares
         .iter()
@@ -98,7 +98,11 @@ pub fn earned(tier: &Tier, cases: &[CaseResult]) -> (bool, f64) {
     let each = |worth: f64| {
         cases.iter().map(move |case| {
             // A unit test has a share of its own, and may earn a part of it without passing.
-            let test = case.test.as_ref().filter(|_| tier.scoring == Scoring::Each);
+            let test = if tier.scoring == Scoring::Each {
+                case.test.as_ref()
+            } else {
+                None
+            };
             match (case.verdict == Verdict::Accepted, test) {
                 (true, Some(test)) => case.score.unwrap_or(test.points),
                 (false, Some(_)) => case.score.unwrap_or(0.0),
@@ -109,7 +113,7 @@ pub fn earned(tier: &Tier, cases: &[CaseResult]) -> (bool, f64) {
         })
     };
     let points = match &tier.scoring {
-        // A reject score is for a program that ran.
+        // A group's score for a rejected case is only for a program that built and ran.
         Scoring::Tree(_)
             if cases
                 .iter()
@@ -163,9 +167,11 @@ pub fn tier_result(
     } else if tier.scoring == Scoring::Methods
         && cases.iter().any(|case| !case.lost_methods.is_empty())
     {
-        let account = account_of_methods(tier, &cases);
-        points = points.filter(|_| account.is_ok());
-        message = Some(account.unwrap_or_else(|doubt| doubt));
+        let description = describe_method_shares(tier, &cases);
+        if description.is_err() {
+            points = None;
+        }
+        message = Some(description.unwrap_or_else(|doubt| doubt));
     }
     (
         TierResult {

@@ -1,22 +1,19 @@
 //! Builds and runs a problem's *tools*: the checkers, generators and validators that the staff wrote. They run in the
 //! sandbox like any other program.
 
-use std::{
-    sync::{Arc, PoisonError},
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 
 use tempfile::TempDir;
 
-use super::{Judge, Prepared, kind::Answer};
+use super::Judge;
 use crate::{
     build::{Build, CaseFiles, Executable, Mode, Target},
-    error::{Result, fault, usage},
+    error::{Result, usage},
     file_name::stem,
-    model::{Limits, Program, Verdict},
-    problem::{Case, File, Problem, Solution, Tool},
+    model::Limits,
+    problem::{Case, File, Problem, Tool},
     sandbox::{Command, Ending, Finished, Streams},
-    submission::{program_for_suite, program_of_tool},
+    submission::program_of_tool,
     text,
 };
 
@@ -41,12 +38,13 @@ impl BuiltTool<'_> {
     pub fn streams(&self) -> Streams {
         self.executable.streams(Mode::Stdio)
     }
+
     /// Describes how a run of this tool ended, with its error output. The text starts with a verb, to follow "it" or
     /// "but".
     pub fn ending(&self, run: &Finished) -> String {
         let ending = run.facts.ending.to_string();
         let crash = self.executable.read_crash(&run.log);
-        let words = text::excerpt(
+        let error_output = text::excerpt(
             if crash.words.is_empty() {
                 crash.debug.trim()
             } else {
@@ -55,12 +53,12 @@ impl BuiltTool<'_> {
             .as_bytes(),
             600,
         );
-        let told = if words.is_empty() {
+        let description = if error_output.is_empty() {
             ending
         } else {
-            format!("{ending}: {words}")
+            format!("{ending}: {error_output}")
         };
-        told + &run.refusals.remark()
+        description + &run.refusals.remark()
     }
 }
 
@@ -94,7 +92,7 @@ impl<'a> Judge<'a> {
                 executable,
                 files: tool.files.clone(),
             }),
-            Build::Rejected(words) => Err(usage!("{label} does not build:\n{words}")),
+            Build::Rejected(errors) => Err(usage!("{label} does not build:\n{errors}")),
         }
     }
 
@@ -118,7 +116,7 @@ impl<'a> Judge<'a> {
     ) -> Result<(Command, Option<TempDir>)> {
         let all = || tool.files.iter().chain(files);
         let working = (!files.is_empty())
-            .then(|| self.folder_of(all()))
+            .then(|| self.temporary_folder_with(all()))
             .transpose()?;
         let files = CaseFiles {
             folder: working.as_ref().map(TempDir::path),
@@ -141,7 +139,7 @@ impl<'a> Judge<'a> {
         command: &Command,
         input: &[u8],
     ) -> Result<Finished> {
-        let _beside_others = self.floor.read().unwrap_or_else(PoisonError::into_inner);
+        let _shared_lock = self.lock_shared();
         self.sandbox.run(command, input, tool.streams())
     }
 
@@ -159,9 +157,9 @@ impl<'a> Judge<'a> {
     /// Runs a tool such as a generator, and returns its standard output. `arguments` is split as a shell would split
     /// it.
     pub fn tool_output(&self, tool: &BuiltTool, arguments: &str, input: &[u8]) -> Result<Vec<u8>> {
-        let words = shlex::split(arguments)
+        let argv = shlex::split(arguments)
             .ok_or_else(|| usage!("`{arguments}` has a quote that never closes"))?;
-        let run = self.run_tool(tool, &words, input, &[])?;
+        let run = self.run_tool(tool, &argv, input, &[])?;
         match run.facts.ending {
             Ending::Exited(0) => Ok(run.stdout),
             _ => Err(usage!(
@@ -190,10 +188,10 @@ impl<'a> Judge<'a> {
         case: &Case,
     ) -> Result<Validity> {
         for validator in validators {
-            let own_args = case.args_by_validator.get(stem(&validator.label));
+            let specific_args = case.args_by_validator.get(stem(&validator.label));
             let run = self.run_tool(
                 validator,
-                own_args.unwrap_or(&case.validator_args),
+                specific_args.unwrap_or(&case.validator_args),
                 &case.input()?,
                 &case.setup.files,
             )?;
@@ -209,121 +207,5 @@ impl<'a> Judge<'a> {
             }
         }
         Ok(Validity::Valid)
-    }
-
-    /// Turns one of the staff's solutions into a program that can be built and graded.
-    pub fn program_of(&self, problem: &Problem, solution: &Solution) -> Result<Program> {
-        if let Some(suite) = problem.task.suite() {
-            let program = program_for_suite(self.builder.languages, problem, suite, solution);
-            return program.map_err(|cause| usage!("{}: {cause}", solution.tool.path.display()));
-        }
-        program_of_tool(
-            self.builder.languages,
-            &solution.tool,
-            Some(problem),
-            solution.entry.as_deref(),
-        )
-        .map_err(|cause| usage!("{}: {cause}", solution.tool.path.display()))
-    }
-
-    /// Whether this machine has the toolchain for the program's language.
-    pub fn can_run(&self, program: &Program) -> bool {
-        self.builder
-            .languages
-            .get(&program.language)
-            .and_then(|language| self.builder.version(language))
-            .is_ok()
-    }
-
-    /// Returns the reference solution. Of several, it takes the first by name that this machine can run, or else the
-    /// first.
-    pub fn reference_program(&self, problem: &Problem) -> Result<Program> {
-        let references = problem
-            .kit
-            .solutions
-            .iter()
-            .filter(|solution| solution.is_reference);
-        let mut programs: Vec<Result<Program>> = references
-            .map(|solution| self.program_of(problem, solution))
-            .collect();
-        let place = problem.conventions.reference_place;
-        let runnable = programs
-            .iter()
-            .position(|program| program.as_ref().is_ok_and(|program| self.can_run(program)));
-        match runnable.or((!programs.is_empty()).then_some(0)) {
-            Some(index) => programs.swap_remove(index),
-            None => Err(usage!(
-                "{}: there is no reference solution; add {place}",
-                problem.folder.display()
-            )),
-        }
-    }
-
-    /// Returns a fault if the problem's driver does not build with a reference solution in the language of the
-    /// `rejected` program. Such a driver would fail every student.
-    pub(super) fn check_driver(&self, prepared: &Prepared, rejected: &Program) -> Result<()> {
-        let problem = prepared.problem;
-        let references = problem
-            .kit
-            .solutions
-            .iter()
-            .filter(|solution| solution.is_reference && !problem.task.driver.is_empty());
-        for program in references
-            .flat_map(|solution| self.program_of(problem, solution))
-            .filter(|program| program.language == rejected.language)
-        {
-            if let Build::Rejected(words) = self.builder.build(&prepared.target, &program, true)? {
-                return Err(fault!(
-                    "the driver of {} does not build with its reference solution:\n{words}",
-                    problem.name
-                ));
-            }
-        }
-        Ok(())
-    }
-
-    /// Builds the reference solution.
-    pub fn reference(&self, prepared: &Prepared) -> Result<Arc<Executable<'a>>> {
-        match self.builder.build(
-            &prepared.target,
-            &self.reference_program(prepared.problem)?,
-            true,
-        )? {
-            Build::Ready(executable) => Ok(executable),
-            Build::Rejected(words) => Err(usage!(
-                "the reference solution of {} does not build:\n{words}",
-                prepared.problem.name
-            )),
-        }
-    }
-
-    /// Runs the reference on a case, and returns its output as the case's answer.
-    pub fn answer(
-        &self,
-        prepared: &Prepared<'a>,
-        reference: &Executable<'a>,
-        case: &Case,
-    ) -> Result<Answer> {
-        let job = self.job(prepared, reference, case);
-        let mut run = job.run()?;
-        if let Some(excuse) = run.excuse.take() {
-            return Err(fault!(
-                "the reference solution of {} gives no sure answer here: {excuse}",
-                prepared.problem.name
-            ));
-        }
-        let answer = match run.failure.take() {
-            Some(failure) if failure.verdict == Verdict::JudgeError => {
-                return Err(fault!("{}", failure.message));
-            }
-            Some(failure) => Err(format!("{}, {}", failure.verdict, failure.message)),
-            None => prepared.kind.answer(job, run),
-        };
-        answer.map_err(|cause| {
-            usage!(
-                "the reference solution of {} fails: {cause}",
-                prepared.problem.name
-            )
-        })
     }
 }

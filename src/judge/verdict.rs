@@ -55,7 +55,7 @@ pub fn may_have_waited_for_memory(facts: &Facts, limit: Duration) -> bool {
 }
 
 /// Returns how many times a run may be repeated alone, because the machine may have caused the way in which it ended.
-pub fn second_chances(facts: &Facts, limit: Duration) -> usize {
+pub fn allowed_reruns(facts: &Facts, limit: Duration) -> usize {
     match facts.ending {
         Ending::Stopped(Stop::Starved | Stop::Killed) => 1,
         Ending::Stopped(Stop::Memory | Stop::Output | Stop::Disk | Stop::Threads) => 0,
@@ -68,7 +68,7 @@ pub fn second_chances(facts: &Facts, limit: Duration) -> usize {
 
 /// Returns the RE for a process that this signal killed, with the signal's usual cause.
 fn killed_by(signal: i32) -> CaseResult {
-    let crashed = |words| CaseResult::hinted(Verdict::RuntimeError, words);
+    let crashed = |message| CaseResult::hinted(Verdict::RuntimeError, message);
     match signal {
         libc::SIGSEGV | libc::SIGBUS => {
             crashed("segmentation fault: a bad index or pointer, or recursion without end")
@@ -84,12 +84,17 @@ fn killed_by(signal: i32) -> CaseResult {
 
 /// Returns a result whose message is also the student's hint. `message` must name only the limit, and nothing that the
 /// run used, since that could reveal a hidden case.
-fn over_limit(verdict: Verdict, words: String) -> CaseResult {
-    CaseResult::hinted(verdict, Hint::known_to_student(words))
+fn over_limit(verdict: Verdict, message: String) -> CaseResult {
+    CaseResult::hinted(verdict, Hint::known_to_student(message))
 }
 
 /// Returns an MLE. In its message, `ending` follows the amount that was used.
-fn needed_more(limits: Limits, memory_bound: u64, peak_bytes: u64, ending: &str) -> CaseResult {
+fn memory_limit_result(
+    limits: Limits,
+    memory_bound: u64,
+    peak_bytes: u64,
+    ending: &str,
+) -> CaseResult {
     let (limit, peak) = (limits.memory_mib, peak_bytes.div_ceil(MIB));
     let whose = if memory_bound > limit * MIB {
         " with its runtime"
@@ -104,7 +109,7 @@ fn needed_more(limits: Limits, memory_bound: u64, peak_bytes: u64, ending: &str)
 /// Returns the MLE of a run in which an allocation failed.
 pub fn memory_refused(limits: Limits, memory_bound: u64, peak_bytes: u64) -> CaseResult {
     let ending = ", and then asked for more than was left";
-    needed_more(limits, memory_bound, peak_bytes, ending)
+    memory_limit_result(limits, memory_bound, peak_bytes, ending)
 }
 
 /// Returns the result of a process that failed, or `None` if it ended well and its output is to be checked. Limits are
@@ -117,9 +122,9 @@ pub fn decide(evidence: &Evidence) -> Option<CaseResult> {
         ..
     } = evidence;
     let failed = facts.ending != Ending::Exited(0);
-    let fault = |words: &str| CaseResult::new("", Verdict::JudgeError, words);
+    let fault = |message: &str| CaseResult::new("", Verdict::JudgeError, message);
     let (bound, peak_bytes) = (evidence.memory_bound, facts.peak_bytes);
-    let over_memory = |ending| needed_more(*limits, bound, peak_bytes, ending);
+    let over_memory = |ending| memory_limit_result(*limits, bound, peak_bytes, ending);
     Some(match facts.ending {
         Ending::Stopped(Stop::Starved | Stop::Asked) => {
             fault("the machine is too busy to time this run; try again, or with fewer --jobs")
@@ -227,7 +232,7 @@ mod tests {
     fn only_doubtful_timeouts_run_again() {
         let chances = |ending, millis, system_millis, peak_mib: u64| {
             let [time, system_time] = [millis, system_millis].map(Duration::from_millis);
-            second_chances(
+            allowed_reruns(
                 &Facts {
                     ending,
                     time,
@@ -288,7 +293,7 @@ mod tests {
             assert_eq!(is_unconfirmed_timeout(&facts, limits.time), is_unconfirmed);
         }
         assert_eq!(
-            [100, 2000].map(|waited| second_chances(&facts(stopped, 2500, waited), limits.time)),
+            [100, 2000].map(|waited| allowed_reruns(&facts(stopped, 2500, waited), limits.time)),
             [0, 1]
         );
         assert_eq!(

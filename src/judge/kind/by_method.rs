@@ -8,11 +8,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{
-    Attempt, Job, Run,
-    calls::{Comparison, parts_of},
-    driver_time,
-};
+use super::{Attempt, Job, Run, calls::interface_and_script, comparison::Comparison, driver_time};
 use crate::{
     error::{Error, Result, fault},
     model::{MethodLoss, Verdict},
@@ -50,7 +46,7 @@ impl BlameSearch<'_, '_> {
         };
         let run = job.run()?;
         if let Some(failure) = &run.failure {
-            run.excuse.clone().map_or(Ok(()), Err)?;
+            run.environment_fault.clone().map_or(Ok(()), Err)?;
             match failure.verdict {
                 Verdict::JudgeError => return Err(fault!("{}", failure.message)),
                 Verdict::TimeLimit => driver_time::check_timeout(job, Worth::ByMethod)?,
@@ -127,7 +123,7 @@ impl BlameSearch<'_, '_> {
         {
             found = mistakes(answers)?;
         }
-        let steps = parts_of(problem, case)?.1.steps()?;
+        let steps = interface_and_script(problem, case)?.1.steps()?;
         for (step, message) in found {
             self.record_loss(
                 steps.at(step).method,
@@ -141,13 +137,17 @@ impl BlameSearch<'_, '_> {
 
     /// Finds the method among `candidates` that uses up the time or the memory, by running the case without each. The
     /// `interrupted` method is only the first suspect, since a slow one before it may have left it little.
-    fn costliest(&mut self, open: &[usize], interrupted: Option<usize>) -> Result<Option<usize>> {
+    fn costliest(
+        &mut self,
+        candidates: &[usize],
+        interrupted: Option<usize>,
+    ) -> Result<Option<usize>> {
         let all_but = |search: &Self, kept: Option<usize>| {
             Vec::from_iter(
                 search
                     .left_out
                     .iter()
-                    .chain(open)
+                    .chain(candidates)
                     .copied()
                     .filter(|&method| Some(method) != kept),
             )
@@ -163,7 +163,8 @@ impl BlameSearch<'_, '_> {
         }
         let suspects = Vec::from_iter(
             interrupted.into_iter().chain(
-                open.iter()
+                candidates
+                    .iter()
                     .copied()
                     .filter(|&method| Some(method) != interrupted),
             ),
@@ -209,7 +210,9 @@ impl BlameSearch<'_, '_> {
         message: &str,
         is_certain: bool,
     ) -> Result<bool> {
-        let steps = parts_of(self.job.prepared.problem, case)?.1.steps()?;
+        let steps = interface_and_script(self.job.prepared.problem, case)?
+            .1
+            .steps()?;
         let queried_from = |first: usize| {
             let mut methods = BTreeSet::new();
             let queries = steps.iter().skip(first).filter(|step| step.is_query);
@@ -241,8 +244,8 @@ impl BlameSearch<'_, '_> {
 }
 
 /// Adds to a failed attempt's result the methods that it costs.
-pub fn apportion(job: Job, attempt: &mut Attempt) -> Result<()> {
-    let (interface, _) = parts_of(job.prepared.problem, job.case)?;
+pub fn blame_methods(job: Job, attempt: &mut Attempt) -> Result<()> {
+    let (interface, _) = interface_and_script(job.prepared.problem, job.case)?;
     let mut search = BlameSearch {
         job,
         interface,

@@ -5,18 +5,22 @@
 
 use serde_json::Value;
 
-use super::{Answer, Attempt, Job, Judge, Kind, Prepared, Run, by_method, driver_time, replies};
+use super::{
+    Answer, Attempt, Job, Judge, Kind, Prepared, Run, by_method,
+    comparison::{Comparison, misthrown_message},
+    driver_time, replies,
+};
 use crate::{
     build::Mode,
-    check::{Form, Loose, Rule, Tolerance, answer_lines, diff, loose, values},
+    check::{Loose, Rule, loose, values},
     error::{Result, fault},
     judge::attempt::accepted,
     languages::{Language, built_in::Exceptions},
     model::{CaseResult, Hint, Question, QuestionKind, Verdict},
     problem::{
-        Case, Checker, Listing, Problem, Script, Worth,
+        Case, Checker, Problem, Script, Worth,
         answers::Answers,
-        interface::{Interface, Slot, Type},
+        interface::{Interface, Slot},
     },
     sandbox::Input,
 };
@@ -24,26 +28,11 @@ use crate::{
 /// The [`Kind`] of a problem with an interface.
 pub struct Calls;
 
-/// The expected answers of one case, paired line by line with the answers that a program gave.
-pub struct Comparison<'c> {
-    interface: &'c Interface,
-    listing: Listing<'c>,
-    rule: Rule,
-    /// The expected answers and the given ones.
-    texts: [&'c [u8]; 2],
-}
-
-/// One expected answer, and the answer that was given in its place.
-#[derive(Clone, Copy)]
-struct Line<'c> {
-    index: usize,
-    /// The index of the call, and which of its results this is. It is `None` if there are more answers than calls.
-    slot: Option<(usize, Slot<'c>)>,
-    answers: diff::Pair<'c>,
-}
-
 /// Returns the problem's interface and the case's script of calls, or a fault if either is missing.
-pub fn parts_of<'c>(problem: &'c Problem, case: &'c Case) -> Result<(&'c Interface, &'c Script)> {
+pub fn interface_and_script<'c>(
+    problem: &'c Problem,
+    case: &'c Case,
+) -> Result<(&'c Interface, &'c Script)> {
     problem
         .task
         .interface()
@@ -51,137 +40,17 @@ pub fn parts_of<'c>(problem: &'c Problem, case: &'c Case) -> Result<(&'c Interfa
         .ok_or_else(|| fault!("the case {} has no calls", case.name))
 }
 
-impl<'c> Comparison<'c> {
-    pub fn new(
-        problem: &'c Problem,
-        case: &'c Case,
-        rule: Rule,
-        texts: [&'c [u8]; 2],
-    ) -> Result<Self> {
-        let (interface, script) = parts_of(problem, case)?;
-        Ok(Self {
-            interface,
-            listing: script.listing()?,
-            rule,
-            texts,
-        })
-    }
-
-    /// Returns the pairs of answers in order, until both texts have ended.
-    fn lines(&self) -> impl Iterator<Item = Line<'c>> {
-        let mut slots = self.listing.steps.slots(self.interface);
-        let mut answers = self.texts.map(answer_lines);
-        let line = move |index| Line {
-            index,
-            slot: slots.next(),
-            answers: answers.each_mut().map(Iterator::next),
-        };
-        (0..).map(line).take_while(|line| line.answers != [None; 2])
-    }
-
-    /// Whether the checker's rule accepts the given answer in this line.
-    fn is_same(&self, line: Line) -> bool {
-        let form = match line.slot {
-            Some((_, Slot::Printed)) => Form::Printed,
-            Some((_, slot)) if slot.kind().item().is_some() => Form::Sequence,
-            _ => Form::Other,
-        };
-        matches!(line.answers, [Some(wanted), Some(given)] if self.rule.accepts_answer(wanted, given, form))
-    }
-
-    /// Returns the lines whose given answer is wrong, missing or surplus.
-    fn wrong(&self) -> impl Iterator<Item = Line<'c>> {
-        self.lines().filter(|&line| !self.is_same(line))
-    }
-
-    /// Returns a question if every wrong answer is a `double` that differs only in its last digits, and the problem
-    /// states no checker.
-    fn rounding_doubt(&self) -> Option<Box<Question>> {
-        const ROUNDING: Tolerance = Tolerance {
-            absolute: Some(1e-12),
-            relative: Some(1e-12),
-        };
-        const DOUBT: &str = "a `double` differs from its answer only in the last digits; set checker = \"float\" to accept that, or \"exact\" not to";
-        let is_rounded = |line: Line| match (line.slot, line.answers) {
-            (Some((_, slot)), [Some(wanted), Some(given)]) => {
-                self.interface
-                    .reaches(slot.kind(), &|kind| *kind == Type::Double)
-                    && values::texts_are_same(wanted, given, ROUNDING)
-            }
-            _ => false,
-        };
-        let is_doubtful = self.rule == Rule::Lines && self.wrong().all(is_rounded);
-        is_doubtful.then(|| Question::new(QuestionKind::ProblemSetting, DOUBT).into())
-    }
-
-    /// Returns a diff of the answers around the `first` wrong one.
-    fn diff(&self, first: Line) -> String {
-        let shown = |line: Line| {
-            let call = line.slot.map(|(step, _)| self.listing.place(step));
-            diff::of_answer(call, line.answers, self.is_same(line))
-        };
-        diff::window(self.lines(), first.index).map(shown).collect()
-    }
-
-    /// Returns the message and the student's hint for a wrong answer.
-    fn words(&self, line: Line) -> (String, Option<Hint>) {
-        let Some((step, slot)) = line.slot else {
-            return ("there are more answers than calls".into(), None);
-        };
-        let method = &self.interface.methods[self.listing.steps.at(step).method].name;
-        let ([wanted, given], place) = (diff::shown_pair(line.answers), self.listing.place(step));
-        let (did, hint) = match slot {
-            Slot::Returned(_) => ("returned".into(), "returned a wrong value".into()),
-            Slot::Printed => ("printed".into(), "printed the wrong text".into()),
-            Slot::Changed(parameter) => (
-                format!("left {} as", parameter.name),
-                format!("left a wrong value in {}", parameter.name),
-            ),
-        };
-        (
-            format!("{place} {did} {given}, expected {wanted}"),
-            Some(Hint::known_to_student(format!("{method} {hint}"))),
-        )
-    }
-
-    /// Returns each method's first finished call that went wrong, as the call's index and a message.
-    pub fn mistakes(&self, run: &Run) -> Vec<(usize, String)> {
-        let mut seen = std::collections::BTreeSet::new();
-        let steps = &self.listing.steps;
-        let mut is_first =
-            |step: usize| step < run.finished_steps && seen.insert(steps.at(step).method);
-        let wrong = self.wrong().filter_map(|line| {
-            let (step, _) = line.slot.filter(|&(step, _)| is_first(step))?;
-            Some((step, self.words(line).0))
-        });
-        let mut mistakes = Vec::from_iter(wrong);
-        mistakes.extend(
-            run.misthrown
-                .iter()
-                .filter(|(step, _)| is_first(*step))
-                .map(|(step, what)| (*step, misthrown(&self.listing, *step, what))),
-        );
-        mistakes.sort();
-        mistakes
-    }
-}
-
-/// Returns the message for a call that did not throw as expected. `what` says what it did instead.
-fn misthrown(listing: &Listing, step: usize, what: &str) -> String {
-    format!("{}, but it {what}", listing.place(step))
-}
-
 /// Returns a question if a call threw the wrong exception, and all the exceptions that the case allows belong to other
 /// languages.
 fn foreign_exception_doubt(job: Job, run: &Run) -> Result<Option<Box<Question>>> {
-    let (_, script) = parts_of(job.prepared.problem, job.case)?;
+    let (_, script) = interface_and_script(job.prepared.problem, job.case)?;
     let (language, languages) = (job.executable.language, job.judge.builder.languages);
     let last_part = |class: &str| class.rsplit(['.', ':']).next().map(str::to_owned);
     let has = |language: &Language, name: &str| {
         language
             .exceptions
             .iter()
-            .any(|own| last_part(own) == last_part(name))
+            .any(|exception| last_part(exception) == last_part(name))
     };
     let is_foreign = |name: &String| {
         !has(language, name) && languages.all().iter().any(|other| has(other, name))
@@ -209,7 +78,7 @@ fn foreign_exception_doubt(job: Job, run: &Run) -> Result<Option<Box<Question>>>
 
 impl Kind for Calls {
     fn run(&self, job: Job) -> Result<Run> {
-        let (interface, script) = parts_of(job.prepared.problem, job.case)?;
+        let (interface, script) = interface_and_script(job.prepared.problem, job.case)?;
         let language = job.executable.language;
         if language
             .calls()
@@ -240,7 +109,7 @@ impl Kind for Calls {
             output: replied.output,
             finished_steps: finished,
             misthrown: replied.misthrown,
-            ..job.read(process, finished == script.calls)?
+            ..job.interpret(process, finished == script.calls)?
         };
         run.debug.splice(0..0, replied.debug);
         if let Some(failure) = &mut run.failure
@@ -267,7 +136,10 @@ impl Kind for Calls {
         case: &Case,
         run: &mut Run,
     ) -> Result<CaseResult> {
-        let ((interface, script), answer) = (parts_of(prepared.problem, case)?, case.answer()?);
+        let ((interface, script), answer) = (
+            interface_and_script(prepared.problem, case)?,
+            case.answer()?,
+        );
         let mut wrong = None;
         match case.checker {
             Checker::Program { .. } if run.misthrown.is_empty() => {
@@ -279,7 +151,7 @@ impl Kind for Calls {
                 let comparison =
                     Comparison::new(prepared.problem, case, rule, [&answer, &run.output])?;
                 wrong = comparison.wrong().next().map(|first| {
-                    let (message, hint) = comparison.words(first);
+                    let (message, hint) = comparison.describe_wrong_answer(first);
                     (
                         first.slot.map(|(step, _)| step),
                         CaseResult {
@@ -308,7 +180,7 @@ impl Kind for Calls {
                 CaseResult {
                     hint,
                     output_hash: None,
-                    ..run.rejected(misthrown(&listing, *step, what))
+                    ..run.rejected(misthrown_message(&listing, *step, what))
                 },
             ));
         }
@@ -330,17 +202,17 @@ impl Kind for Calls {
         if job.case.worth == Worth::ByMethod
             && ![Verdict::Accepted, Verdict::JudgeError].contains(&attempt.result.verdict)
         {
-            by_method::apportion(job, &mut attempt)?;
+            by_method::blame_methods(job, &mut attempt)?;
         }
         Ok(attempt)
     }
 
     fn answer(&self, job: Job, run: Run) -> Result<Answer, String> {
-        let (interface, script) =
-            parts_of(job.prepared.problem, job.case).map_err(|error| error.to_string())?;
+        let (interface, script) = interface_and_script(job.prepared.problem, job.case)
+            .map_err(|error| error.to_string())?;
         let listing = script.listing().map_err(|error| error.to_string())?;
         if let Some((step, what)) = run.misthrown.first() {
-            return Err(misthrown(&listing, *step, what));
+            return Err(misthrown_message(&listing, *step, what));
         }
         let (output, mut text) = (String::from_utf8_lossy(&run.output), Vec::new());
         let mut answers = Answers::new(interface, &output);

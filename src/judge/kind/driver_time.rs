@@ -6,7 +6,7 @@
 
 use std::time::Duration;
 
-use super::{Job, calls::parts_of};
+use super::{Job, calls::interface_and_script};
 use crate::{
     error::{Result, fault},
     languages::Calls,
@@ -49,7 +49,9 @@ fn nanos_for_values(json: &[u8], fraction_nanos: u64) -> u64 {
 
 /// Estimates the driver's own time on a job's case.
 fn estimate_driver_time(job: Job) -> Result<Duration> {
-    let calls = parts_of(job.prepared.problem, job.case)?.1.calls;
+    let calls = interface_and_script(job.prepared.problem, job.case)?
+        .1
+        .calls;
     let given = nanos_for_values(&job.case.input()?, 0);
     let returned = nanos_for_values(&job.case.answer()?, RETURNED_FRACTION_NANOS);
     let times_quicker = job.executable.language.calls().map_or(1, Calls::speed);

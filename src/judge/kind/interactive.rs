@@ -10,7 +10,8 @@ use crate::{
     error::{Result, fault},
     judge::{
         BuiltTool,
-        checker::{ACCEPTED, Desk, REJECTED},
+        attempt::Usage,
+        checker::{ACCEPTED, CheckerFiles, REJECTED},
         job::Process,
     },
     model::{CaseResult, Verdict},
@@ -28,33 +29,33 @@ pub struct Interactive;
 struct Pass {
     run: Run,
     result: CaseResult,
-    desk: Desk,
+    checker_files: CheckerFiles,
     /// Whether the exchange deadlocked or never ended, which may be the interactor's fault.
     is_stuck: bool,
 }
 
 /// Everything that is needed to run one pass.
 #[derive(Clone, Copy)]
-struct Round<'r, 'a> {
+struct PassSetup<'r, 'a> {
     job: Job<'r, 'a>,
     checker: &'r BuiltTool<'a>,
     input: &'r [u8],
     /// The checker's files from the previous pass.
-    earlier: Option<&'r Desk>,
+    earlier: Option<&'r CheckerFiles>,
 }
 
 /// Returns the end of the transcript, with each line labelled by its sender, or `None` if nothing was sent.
-fn last_lines(talk: &InteractiveRun) -> Option<String> {
+fn transcript_tail(talk: &InteractiveRun) -> Option<String> {
     let mut lines = Vec::new();
-    for (talker, words) in &talk.turns {
-        let who = if *talker == Speaker::Program {
+    for (speaker, bytes) in &talk.turns {
+        let who = if *speaker == Speaker::Program {
             "program:"
         } else {
             "judge:  "
         };
-        let words = words.strip_suffix(b"\n").unwrap_or(words);
+        let bytes = bytes.strip_suffix(b"\n").unwrap_or(bytes);
         lines.extend(
-            words
+            bytes
                 .split(|&byte| byte == b'\n')
                 .map(|line| format!("  {who} {}\n", around(line, 0))),
         );
@@ -62,41 +63,45 @@ fn last_lines(talk: &InteractiveRun) -> Option<String> {
     Some(lines[lines.len().saturating_sub(MAX_LINES)..].concat()).filter(|lines| !lines.is_empty())
 }
 
-impl Round<'_, '_> {
+impl PassSetup<'_, '_> {
     /// Writes the checker's files for this pass.
-    fn desk(self) -> Result<Desk> {
-        Desk::new(self.job.judge, self.input, self.job.case, self.earlier)
+    fn checker_files(self) -> Result<CheckerFiles> {
+        CheckerFiles::new(self.job.judge, self.input, self.job.case, self.earlier)
     }
 
     /// Runs the program to its end, and then the checker on its output.
-    fn one_after_the_other(self) -> Result<Pass> {
-        let (job, desk) = (self.job, self.desk()?);
-        let mut run = job.read(
+    fn run_then_check(self) -> Result<Pass> {
+        let (job, checker_files) = (self.job, self.checker_files()?);
+        let mut run = job.interpret(
             job.execute(Mode::Stdio, Input::from_bytes(self.input)?)?,
             true,
         )?;
         let result = match run.failure.take() {
             Some(failure) => failure,
-            None => job
-                .judge
-                .ask_checker(job.prepared, self.checker, job.case, &desk, &run)?,
+            None => {
+                job.judge
+                    .ask_checker(job.prepared, self.checker, job.case, &checker_files, &run)?
+            }
         };
         Ok(Pass {
             run,
             result,
-            desk,
+            checker_files,
             is_stuck: false,
         })
     }
 
     /// Runs the program and the interactor at once, each reading the other's output.
-    fn side_by_side(self) -> Result<Pass> {
+    fn run_with_interactor(self) -> Result<Pass> {
         let Self { job, checker, .. } = self;
-        let execute = |own: Job, grace| {
-            let (desk, (program, _folder)) = (self.desk()?, own.command(Mode::Stdio, grace)?);
+        let execute = |timed_job: Job, grace| {
+            let (checker_files, (program, _folder)) = (
+                self.checker_files()?,
+                timed_job.command(Mode::Stdio, grace)?,
+            );
             let (partner, _working) =
                 job.judge
-                    .checker_command(job.prepared, checker, job.case, &desk)?;
+                    .checker_command(job.prepared, checker, job.case, &checker_files)?;
             let commands = [
                 (program.clone(), job.executable.streams(Mode::Stdio)),
                 (partner, checker.streams()),
@@ -108,21 +113,25 @@ impl Round<'_, '_> {
             if !talk.partner_ended_first {
                 Job::check_rlimits(&program, &talk.program)?;
             }
-            Ok((talk.program.facts, (talk, desk)))
+            Ok((talk.program.facts, (talk, checker_files)))
         };
-        let ((mut talk, desk), is_rerun) = job.fairly(execute, |(talk, _)| &mut talk.program)?;
-        let talk_lines = last_lines(&talk);
-        // What became of the program after the interactor had turned it down, or had failed, is of no account.
-        let is_settled =
+        let ((mut talk, checker_files), is_rerun) =
+            job.run_with_fair_timing(execute, |(talk, _)| &mut talk.program)?;
+        let transcript = transcript_tail(&talk);
+        // Once the interactor has rejected the program or has failed, it does not matter how the program ended.
+        let interactor_has_decided =
             talk.partner_ended_first && talk.partner.facts.ending != Ending::Exited(ACCEPTED);
         let finished = Process {
             finished: talk.program,
             is_rerun,
             folder: None,
         };
-        let mut run = job.read(finished, true)?;
-        talk.is_deadlock &= !is_settled;
-        let result = match run.failure.take().filter(|_| !is_settled) {
+        let mut run = job.interpret(finished, true)?;
+        talk.is_deadlock &= !interactor_has_decided;
+        if interactor_has_decided {
+            run.failure = None;
+        }
+        let result = match run.failure.take() {
             _ if talk.is_endless => {
                 let message = "the program kept the talk going until the judge's own time was over";
                 CaseResult::hinted(Verdict::TimeLimit, message)
@@ -136,16 +145,22 @@ impl Round<'_, '_> {
                 }
             }
             Some(failure) => failure,
-            None => desk.ruling(job.prepared, checker, job.case, &talk.partner, &run)?,
+            None => {
+                checker_files.read_result(job.prepared, checker, job.case, &talk.partner, &run)?
+            }
         };
-        let talk_lines = talk_lines.filter(|_| result.verdict != Verdict::Accepted);
+        let transcript = if result.verdict == Verdict::Accepted {
+            None
+        } else {
+            transcript
+        };
         Ok(Pass {
             run,
             result: CaseResult {
-                talk: talk_lines,
+                talk: transcript,
                 ..result
             },
-            desk,
+            checker_files,
             is_stuck: talk.is_deadlock || talk.is_endless,
         })
     }
@@ -153,7 +168,7 @@ impl Round<'_, '_> {
 
 /// Runs passes until one fails or the checker asks for no more. Returns the last pass, with the most time and memory
 /// that any pass used.
-fn passes(job: Job) -> Result<Pass> {
+fn run_passes(job: Job) -> Result<Pass> {
     let interaction = job.prepared.problem.task.interaction();
     let checker = job
         .judge
@@ -162,30 +177,32 @@ fn passes(job: Job) -> Result<Pass> {
         .ok_or_else(|| fault!("there is no interactor"))?;
     let (mut input, mut earlier, mut usage) = (job.case.input()?.into_owned(), None, None);
     for number in 1..=interaction.most_passes {
-        let round = Round {
+        let setup = PassSetup {
             job,
             checker,
             input: &input,
             earlier: earlier.as_ref(),
         };
         let mut pass = if interaction.is_live {
-            round.side_by_side()?
+            setup.run_with_interactor()?
         } else {
-            round.one_after_the_other()?
+            setup.run_then_check()?
         };
         usage = [usage, pass.run.usage]
             .into_iter()
             .flatten()
-            .reduce(|most, own| most.at_least(own));
+            .reduce(Usage::max_with);
         pass.run.usage = usage;
         let next = if interaction.most_passes > 1 {
-            pass.desk.next_input()?
+            pass.checker_files.next_input()?
         } else {
             None
         };
-        match next.filter(|_| pass.result.verdict == Verdict::Accepted) {
-            Some(next) => (input, earlier) = (next, Some(pass.desk)),
-            None => {
+        match next {
+            Some(next) if pass.result.verdict == Verdict::Accepted => {
+                (input, earlier) = (next, Some(pass.checker_files))
+            }
+            _ => {
                 if interaction.most_passes > 1 && pass.result.verdict != Verdict::Accepted {
                     pass.result.message = format!("pass {number}: {}", pass.result.message);
                 }
@@ -202,7 +219,7 @@ fn passes(job: Job) -> Result<Pass> {
 
 impl Kind for Interactive {
     fn run(&self, job: Job) -> Result<Run> {
-        let Pass { run, result, .. } = passes(job)?;
+        let Pass { run, result, .. } = run_passes(job)?;
         Ok(Run {
             failure: Some(result).filter(|result| result.verdict != Verdict::Accepted),
             ..run
@@ -227,11 +244,11 @@ impl Kind for Interactive {
             result,
             is_stuck,
             ..
-        } = passes(job)?;
+        } = run_passes(job)?;
         // An interactor that does not flush leaves every program waiting.
         if is_stuck
             && let Ok(reference) = job.judge.reference(job.prepared)
-            && passes(Job {
+            && run_passes(Job {
                 executable: &reference,
                 ..job
             })?

@@ -4,6 +4,7 @@
 
 mod by_method;
 mod calls;
+mod comparison;
 mod driver_time;
 mod interactive;
 pub mod replies;
@@ -96,7 +97,7 @@ impl<'a> Judge<'a> {
             executable,
             case,
             measuring_time: None,
-            may_fork: self.forks(executable.language),
+            may_fork: self.uses_fork_server(executable.language),
             is_traced: false,
         }
     }
@@ -115,7 +116,7 @@ impl<'a> Judge<'a> {
         if result.verdict == Verdict::Accepted {
             result.passing_output = same_output::identify(prepared.problem, case, &run)?;
         }
-        self.excuse_for_the_disk(prepared.problem.allowance.limits, &mut run, &result);
+        self.note_disk_shortage(prepared.problem.allowance.limits, &mut run, &result);
         Ok(run.judged(case, result))
     }
 }

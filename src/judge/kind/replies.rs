@@ -18,7 +18,7 @@ pub const THREW_NOTHING: &str = "threw nothing";
 
 /// Whether `name` is the class's full name or its last parts. For example, `out_of_range` names `std::out_of_range`,
 /// and `Empty` names `Deque$Empty`.
-fn is_called(class: &str, name: &str) -> bool {
+fn class_has_name(class: &str, name: &str) -> bool {
     let (class, name) = (class.replace('$', "."), name.replace('$', "."));
     class
         .strip_suffix(&name)
@@ -27,13 +27,14 @@ fn is_called(class: &str, name: &str) -> bool {
 
 /// Describes what a call did, if its report `line` does not show one of the expected exceptions. With no `names`, any
 /// exception will do.
-fn misthrow(names: &[String], line: &[u8]) -> Option<String> {
+fn unexpected_outcome(names: &[String], line: &[u8]) -> Option<String> {
     let line = String::from_utf8_lossy(line);
     let Some(classes) = line.strip_prefix('!') else {
         return Some(THREW_NOTHING.into());
     };
     let mut classes = classes.split(' ');
-    let is_named = |class: &str| class == "*" || names.iter().any(|name| is_called(class, name));
+    let is_named =
+        |class: &str| class == "*" || names.iter().any(|name| class_has_name(class, name));
     (!names.is_empty() && !classes.clone().any(is_named)).then(|| {
         format!(
             "threw {}",
@@ -48,7 +49,7 @@ pub fn read(interface: &Interface, steps: &Steps, reports: &[u8], printed: &[u8]
     let mut run = Run::default();
     let printed = String::from_utf8_lossy(printed);
     let mut pieces = printed.split(PRINT_MARK);
-    let is_untidy = Vec::from_iter(interface.methods.iter().map(|method| {
+    let needs_normalising = Vec::from_iter(interface.methods.iter().map(|method| {
         method
             .slots()
             .any(|slot| interface.needs_tidying(slot.kind()))
@@ -58,10 +59,10 @@ pub fn read(interface: &Interface, steps: &Steps, reports: &[u8], printed: &[u8]
         .filter_map(|line| line.strip_suffix(b"\n"));
     for (index, (step, line)) in steps.iter().zip(lines).enumerate() {
         run.finished_steps += 1;
-        let (method, mut own_text) = (&interface.methods[step.method], "");
+        let (method, mut printed_by_call) = (&interface.methods[step.method], "");
         if method.prints {
             run.debug.extend(pieces.next().unwrap_or_default().bytes());
-            own_text = pieces.next().unwrap_or_default();
+            printed_by_call = pieces.next().unwrap_or_default();
         }
         if let Some(names) = step.throws {
             let mut earlier = run
@@ -70,7 +71,7 @@ pub fn read(interface: &Interface, steps: &Steps, reports: &[u8], printed: &[u8]
                 .map(|(index, _)| steps.at(*index).method);
             if earlier.all(|method| method != step.method) {
                 run.misthrown
-                    .extend(misthrow(names, line).map(|what| (index, what)));
+                    .extend(unexpected_outcome(names, line).map(|what| (index, what)));
             }
             continue;
         }
@@ -86,12 +87,15 @@ pub fn read(interface: &Interface, steps: &Steps, reports: &[u8], printed: &[u8]
                         .unwrap_or(b"\"<nothing>\""),
                 )
             };
-            match (
-                part,
-                part.filter(|_| is_untidy[step.method])
-                    .and_then(values::parse),
-            ) {
-                (None, _) => run.output.extend(Value::from(own_text).to_string().bytes()),
+            let to_tidy = if needs_normalising[step.method] {
+                part.and_then(values::parse)
+            } else {
+                None
+            };
+            match (part, to_tidy) {
+                (None, _) => run
+                    .output
+                    .extend(Value::from(printed_by_call).to_string().bytes()),
                 (Some(part), None) => run.output.extend(part),
                 (_, Some(mut value)) => {
                     interface.tidy(slot.kind(), &mut value);
@@ -122,13 +126,16 @@ mod tests {
             "!Deque$Empty",
             "!*",
         ] {
-            assert_eq!(misthrow(&names, line.as_bytes()), None, "{line}");
+            assert_eq!(unexpected_outcome(&names, line.as_bytes()), None, "{line}");
         }
         assert_eq!(
-            misthrow(&names, b"!MyNoSuchElementException Object").unwrap(),
+            unexpected_outcome(&names, b"!MyNoSuchElementException Object").unwrap(),
             "threw MyNoSuchElementException"
         );
-        assert_eq!(misthrow(&[], b"!int"), None);
-        assert_eq!(misthrow(&[], b"\"!int\"").unwrap(), "threw nothing");
+        assert_eq!(unexpected_outcome(&[], b"!int"), None);
+        assert_eq!(
+            unexpected_outcome(&[], b"\"!int\"").unwrap(),
+            "threw nothing"
+        );
     }
 }

@@ -28,9 +28,9 @@ fn check_output<'a>(
     let Checker::BuiltIn(rule) = &case.checker else {
         return judge.ask_checkers(prepared, case, run);
     };
-    let objection = rule.rejection(&case.answer()?, &run.output);
+    let rejection = rule.rejection(&case.answer()?, &run.output);
     Ok(
-        objection.map_or_else(accepted, |(message, diff)| CaseResult {
+        rejection.map_or_else(accepted, |(message, diff)| CaseResult {
             diff: Some(diff),
             ..run.rejected(message)
         }),
@@ -50,36 +50,36 @@ fn check_file<'a>(
         text::visible_line(&expected.name),
         folder.join(&expected.name),
     );
-    let most = case.output_mib(prepared.problem.allowance.limits.output_mib);
+    let max_mib = case.output_mib(prepared.problem.allowance.limits.output_mib);
     // The file's name belongs to the case, so no hint has it.
-    let told = |verdict, hint, message| CaseResult::hinted(verdict, hint).with_message(message);
+    let failure = |verdict, hint, message| CaseResult::hinted(verdict, hint).with_message(message);
     let bytes = match path.symlink_metadata() {
-        Ok(about) if about.len() > most * MIB => {
-            return Ok(told(
+        Ok(metadata) if metadata.len() > max_mib * MIB => {
+            return Ok(failure(
                 Verdict::OutputLimit,
                 "a file is too large",
-                format!("{name} is over {most} MiB"),
+                format!("{name} is over {max_mib} MiB"),
             ));
         }
-        Ok(about) if about.is_file() => fs::read(&path)
+        Ok(metadata) if metadata.is_file() => fs::read(&path)
             .map_err(|cause| fault!("the program's {name} cannot be read: {cause}"))?,
         _ => {
-            return Ok(told(
+            return Ok(failure(
                 Verdict::WrongAnswer,
                 "the program did not write a file that it should",
                 format!("the program did not write {name}"),
             ));
         }
     };
-    let mut own = case.clone().with_answer(if expected.is_text() {
+    let mut file_case = case.clone().with_answer(if expected.is_text() {
         text::clean_package_file(expected.bytes.clone())
     } else {
         expected.bytes.clone()
     });
-    if !expected.is_text() && matches!(own.checker, Checker::BuiltIn(_)) {
-        own.checker = Checker::BuiltIn(Rule::Exact);
+    if !expected.is_text() && matches!(file_case.checker, Checker::BuiltIn(_)) {
+        file_case.checker = Checker::BuiltIn(Rule::Exact);
     }
-    let result = check_output(judge, prepared, &own, &Run::of_output(bytes))?;
+    let result = check_output(judge, prepared, &file_case, &Run::from_output(bytes))?;
     Ok(match result.verdict {
         Verdict::Accepted => result,
         _ => CaseResult {
@@ -96,7 +96,7 @@ fn check_file<'a>(
 impl Kind for Streams {
     fn run(&self, job: Job) -> Result<Run> {
         let input = Input::from_bytes(&job.case.input()?)?;
-        job.read(job.execute(Mode::Stdio, input)?, true)
+        job.interpret(job.execute(Mode::Stdio, input)?, true)
     }
 
     fn check<'a>(
@@ -118,12 +118,12 @@ impl Kind for Streams {
         for expected in &setup.writes {
             let folder = run.folder.as_ref().ok_or_else(|| fault!("this case is judged by the files that a program writes, so an output will not do"))?;
             if result.verdict == Verdict::Accepted {
-                let of_file = check_file(judge, prepared, case, folder.path(), expected)?;
-                let is_worse = of_file.verdict != Verdict::Accepted
-                    || of_file
+                let file_result = check_file(judge, prepared, case, folder.path(), expected)?;
+                let is_worse = file_result.verdict != Verdict::Accepted
+                    || file_result
                         .score
                         .is_some_and(|score| result.score.is_none_or(|so_far| score < so_far));
-                result = if is_worse { of_file } else { result };
+                result = if is_worse { file_result } else { result };
             }
         }
         Ok(result)

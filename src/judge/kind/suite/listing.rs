@@ -3,13 +3,13 @@
 //! It also checks that the suite is fit for grading: the reference must pass every test twice, and empty files must
 //! fail at least one.
 
-use std::{collections::BTreeSet, fs, path::Path};
+use std::{collections::BTreeSet, path::Path};
 
-use super::process::{Order, Place};
+use super::process::{StopPoint, TestRequest};
 use crate::{
     build::{Build, suite::events::Outcome},
-    cache::{Key, write_file},
-    error::{AtPath, Error, Result, fault, refuse_all, usage},
+    cache::Key,
+    error::{Error, Result, fault, refuse_all, usage},
     file_name::stem,
     judge::{Entry, Judge, Prepared},
     model::{CaseResult, Person, Program, Status, Verdict},
@@ -28,7 +28,7 @@ const MAX_TESTS: usize = 5000;
 const MAX_FAILURES: usize = 5;
 
 /// Returns the error for a reference that fails its suite. `how` follows the words "the reference".
-fn fails(problem: &Problem, how: &str, failures: &[String]) -> Error {
+fn reference_error(problem: &Problem, how: &str, failures: &[String]) -> Error {
     let shown = failures
         .iter()
         .take(MAX_FAILURES)
@@ -41,22 +41,16 @@ fn fails(problem: &Problem, how: &str, failures: &[String]) -> Error {
 }
 
 /// Describes one test that the reference failed. A JE is returned as a fault instead.
-fn failure(name: &str, result: &CaseResult) -> Result<String> {
-    let printed = result
-        .debug
-        .as_ref()
-        .filter(|_| result.verdict == Verdict::RuntimeError)
-        .map(|debug| format!("\n{debug}"));
-    let words = format!(
-        "{name}: {} {}{}",
-        result.verdict,
-        result.message,
-        printed.unwrap_or_default()
-    );
+fn describe_failure(name: &str, result: &CaseResult) -> Result<String> {
+    let printed = match &result.debug {
+        Some(debug) if result.verdict == Verdict::RuntimeError => format!("\n{debug}"),
+        _ => String::new(),
+    };
+    let errors = format!("{name}: {} {}{}", result.verdict, result.message, printed);
     if result.verdict == Verdict::JudgeError {
-        Err(fault!("{words}"))
+        Err(fault!("{errors}"))
     } else {
-        Ok(words)
+        Ok(errors)
     }
 }
 
@@ -76,8 +70,12 @@ impl<'a> Judge<'a> {
         let mut refused = String::new();
         let executable = match self.builder.build(&prepared.target, reference, true)? {
             Build::Ready(executable) => executable,
-            Build::Rejected(words) => {
-                return Err(fails(problem, "does not build with the suite", &[words]));
+            Build::Rejected(errors) => {
+                return Err(reference_error(
+                    problem,
+                    "does not build with the suite",
+                    &[errors],
+                ));
             }
         };
         let (mut listing, mut failures) = (Listing::default(), Vec::new());
@@ -88,26 +86,32 @@ impl<'a> Judge<'a> {
         let case = Case::from_input(problem, Vec::new(), Path::new(""))?;
         let job = self.job(&prepared, &executable, &case);
         for launch in &harness.launches {
-            let sitting = job.run_tests(
+            let test_process = job.run_tests(
                 harness,
-                Order {
-                    words: &launch.words,
+                TestRequest {
+                    argv: &launch.words,
                     known: None,
                     wanted: None,
-                    is_patient: false,
+                    has_extra_time: false,
                 },
             )?;
             let folder = problem.folder.join("suite");
-            let unusable = sitting.unusable.iter();
+            let unusable = test_process.unusable.iter();
             refuse_all(Vec::from_iter(unusable.map(|cause| {
                 format!("{}: {}", folder.display(), text::visible_line(cause))
             })))?;
-            listing.baseline.collected.extend(sitting.seen.collected);
-            listing.baseline.tampering.extend(sitting.seen.tampering);
-            let refusals = sitting.rest.finished.refusals.clone();
+            listing
+                .baseline
+                .collected
+                .extend(test_process.seen.collected);
+            listing
+                .baseline
+                .tampering
+                .extend(test_process.seen.tampering);
+            let refusals = test_process.rest.finished.refusals.clone();
             refused += &refusals.remark();
-            let is_empty = sitting.ended.is_empty() && sitting.broken.is_empty();
-            for ended in sitting.ended {
+            let is_empty = test_process.ended.is_empty() && test_process.broken.is_empty();
+            for ended in test_process.ended {
                 let mut test = ended.test.clone();
                 if harness.launches.len() > 1 {
                     test.name = format!("{}::{}", stem(&launch.file), test.name);
@@ -115,51 +119,54 @@ impl<'a> Judge<'a> {
                 if !launch.file.is_empty() {
                     test.id = format!("{}{IN_FILE}{}", launch.file, test.id);
                 }
-                match (ended.told.outcome, job.attempt_of(ended)?.result) {
+                match (
+                    ended.test_outcome.outcome,
+                    job.judge_finished_test(ended)?.result,
+                ) {
                     (Outcome::Skip, _) => listing.skipped.push(test.name),
                     (_, result) if result.verdict == Verdict::Accepted => listing.tests.push(test),
-                    (_, result) => failures.push(failure(&test.name, &result)?),
+                    (_, result) => failures.push(describe_failure(&test.name, &result)?),
                 }
             }
-            for (start, told, peak_bytes) in sitting.broken {
-                match told.outcome {
-                    Outcome::Skip => listing.skipped.push(start),
-                    _ => failures.push(failure(
-                        start.trim_end_matches([':', '.']),
-                        &job.result_of(&told, &[], peak_bytes)?,
+            for (prefix, test_outcome, peak_bytes) in test_process.broken {
+                match test_outcome.outcome {
+                    Outcome::Skip => listing.skipped.push(prefix),
+                    _ => failures.push(describe_failure(
+                        prefix.trim_end_matches([':', '.']),
+                        &job.result_from_outcome(&test_outcome, &[], peak_bytes)?,
                     )?),
                 }
             }
-            let printed = text::excerpt(&sitting.rest.finished.log, 1000);
-            let unclear = sitting.unclear.iter();
+            let printed = text::excerpt(&test_process.rest.finished.log, 1000);
+            let unclear = test_process.unclear.iter();
             failures
                 .extend(unclear.map(|cause| format!("{}\n{printed}", text::visible_line(cause))));
-            if let Some(place) = sitting.stopped_in {
-                let name = match place {
-                    Place::Test(test) => test.name,
-                    Place::Before(_) => "outside any test".into(),
+            if let Some(stop_point) = test_process.stopped_in {
+                let name = match stop_point {
+                    StopPoint::Test(test) => test.name,
+                    StopPoint::Before(_) => "outside any test".into(),
                 };
-                failures.push(failure(
+                failures.push(describe_failure(
                     &name,
-                    &job.attempt_of_stop(harness, sitting.rest, true)?.result,
+                    &job.judge_early_end(harness, test_process.rest, true)?
+                        .result,
                 )?);
             } else if is_empty && harness.launches.len() == 1 {
                 failures.push(format!("the run told of no test\n{printed}"));
             }
-            if let Some(excuse) = refusals
-                .excuse(printed.as_bytes())
-                .filter(|_| !failures.is_empty())
+            if !failures.is_empty()
+                && let Some(environment_fault) = refusals.excuse(printed.as_bytes())
             {
-                return Err(excuse);
+                return Err(environment_fault);
             }
         }
         if !failures.is_empty() {
             return Err(usage!(
                 "{}{refused}",
-                fails(problem, "does not pass", &failures)
+                reference_error(problem, "does not pass", &failures)
             ));
         }
-        tell_apart(&mut listing.tests);
+        make_names_unique(&mut listing.tests);
         match listing.tests.len() {
             0 => Err(usage!(
                 "{}: every test is skipped; switch some on",
@@ -175,7 +182,7 @@ impl<'a> Judge<'a> {
 
     /// Grades the reference and a hand-in of empty files as if they were students'. It is an error if the reference
     /// fails a test or the empty files pass them all. Returns the names of the tests that the empty files pass.
-    fn prove(&self, problem: &'a Problem, reference: &Program) -> Result<Vec<String>> {
+    fn check_suite(&self, problem: &'a Problem, reference: &Program) -> Result<Vec<String>> {
         let mut prepared = Prepared::new(problem);
         prepared.target.is_for_staff = true;
         let mut empty = reference.clone();
@@ -187,7 +194,7 @@ impl<'a> Judge<'a> {
             work: Work::Program(program),
         };
         let results = self.grade(vec![entry(reference.clone()), entry(empty)]);
-        // Empty files are meant to fail, so it is no matter if the sandbox may be why they did.
+        // Only the reference's faults count. The empty files are meant to fail, for whatever reason.
         if results[0].status == Status::Error {
             return Err(fault!(
                 "{}",
@@ -196,7 +203,7 @@ impl<'a> Judge<'a> {
         }
         let lost = results[0].cases().filter(|(_, case)| case.has_failed());
         let mut failures = lost
-            .map(|(_, case)| failure(&case.name, case))
+            .map(|(_, case)| describe_failure(&case.name, case))
             .collect::<Result<Vec<_>>>()?;
         failures.extend(results[0].judged.compile_output.clone());
         if !failures.is_empty() {
@@ -208,7 +215,7 @@ impl<'a> Judge<'a> {
                     "passes its tests once, but not again; their names or results change from run to run"
                 }
             };
-            return Err(fails(problem, how, &failures));
+            return Err(reference_error(problem, how, &failures));
         }
         let free = results[1]
             .cases()
@@ -231,7 +238,7 @@ impl<'a> Judge<'a> {
         let key = Key::default()
             .with(self.builder.key(&prepared.target, &reference)?)
             .with(problem.fingerprint());
-        let folder = self.cache.folder(&key.finish(), true, |folder| {
+        self.cached_json(key, LISTING, || {
             // A failure is repeated under tracing, to tell what the sandbox refused.
             let explain = |first| {
                 self.run_reference(problem, &reference, true)
@@ -243,18 +250,14 @@ impl<'a> Judge<'a> {
                 .map_err(explain)?;
             let mut listed = problem.clone();
             listed.take_tests(&listing)?;
-            listing.free = self.prove(&listed, &reference)?;
-            write_file(
-                &folder.join(LISTING),
-                &serde_json::to_vec(&listing).writing(folder)?,
-            )
-        })?;
-        serde_json::from_slice(&fs::read(folder.join(LISTING)).writing(&folder)?).writing(&folder)
+            listing.free = self.check_suite(&listed, &reference)?;
+            Ok(listing)
+        })
     }
 }
 
 /// Removes repeats of a test's id, and adds numbers to different tests that have the same name.
-fn tell_apart(tests: &mut Vec<Test>) {
+fn make_names_unique(tests: &mut Vec<Test>) {
     let (mut ids, mut names) = (BTreeSet::new(), BTreeSet::new());
     tests.retain(|test| ids.insert(test.id.clone()));
     for test in tests {

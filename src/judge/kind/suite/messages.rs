@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::process::Ended;
+use super::process::FinishedTest;
 use crate::{
     build::{
         crash::Crash,
@@ -58,7 +58,7 @@ impl Job<'_, '_> {
     /// Returns the result of a test that ended in an uncaught exception: a CE for a syntax error in the student's code,
     /// and otherwise an RE. It returns a fault if the machine may be the cause.
     fn explain_error(&self, message: &str) -> Result<CaseResult> {
-        self.clear_the_machine(&Crash {
+        self.rule_out_machine_fault(&Crash {
             words: message.to_owned(),
             ..Crash::default()
         })?;
@@ -80,8 +80,8 @@ impl Job<'_, '_> {
         hint = hint.at(self.executable.first_place(message));
         if let Some(suite) = self.prepared.problem.task.suite() {
             let first_line = message.lines().next().unwrap_or_default();
-            let (language, own) = (self.executable.language, &self.executable.sources);
-            if let Some(lack) = lacking_name(suite, language, own, first_line) {
+            let (language, sources) = (self.executable.language, &self.executable.sources);
+            if let Some(lack) = lacking_name(suite, language, sources, first_line) {
                 hint = hint.and("; ").and(lack);
             }
         }
@@ -100,9 +100,9 @@ impl Job<'_, '_> {
 
     /// Converts a reported outcome into a result. If the report has no message, one is taken from `printed`, the test's
     /// output.
-    pub(super) fn result_of(
+    pub(super) fn result_from_outcome(
         &self,
-        told: &TestOutcome,
+        test_outcome: &TestOutcome,
         printed: &[u8],
         peak_bytes: u64,
     ) -> Result<CaseResult> {
@@ -114,19 +114,19 @@ impl Job<'_, '_> {
                 .rfind(|line| line.contains("FAIL"))
                 .unwrap_or("the test failed")
         };
-        let message = Some(told.message.trim())
-            .filter(|words| !words.is_empty())
+        let message = Some(test_outcome.message.trim())
+            .filter(|message| !message.is_empty())
             .unwrap_or_else(last_printed);
         let message = text::excerpt(
             COLOUR.replace_all(message, "").as_bytes(),
             MAX_MESSAGE_BYTES,
         );
         let limits = self.limits();
-        Ok(match told.outcome {
+        Ok(match test_outcome.outcome {
             Outcome::Pass => CaseResult::new("", Verdict::Accepted, ""),
             Outcome::Fail => CaseResult {
                 hint: Some("an assertion failed".into()),
-                ..Run::of_output(message.clone().into()).rejected(message)
+                ..Run::from_output(message.clone().into()).rejected(message)
             },
             Outcome::Error => self.explain_error(&message)?,
             Outcome::Skip => CaseResult::hinted(
@@ -145,28 +145,39 @@ impl Job<'_, '_> {
 
     /// Judges a test that ran to its end, by its limits first and then by its reported outcome. The result's `score` is
     /// the one that the test gave itself, in the units of its weight.
-    pub(super) fn attempt_of(
+    pub(super) fn judge_finished_test(
         &self,
-        Ended {
+        FinishedTest {
             test,
-            told,
+            test_outcome,
             process,
-        }: Ended,
+        }: FinishedTest,
     ) -> Result<Attempt> {
         let peak_bytes = process.finished.facts.peak_bytes;
-        let mut run = self.read(process, true)?;
-        run.excuse = run.excuse.or(run.refusals.excuse(told.message.as_bytes()));
+        let mut run = self.interpret(process, true)?;
+        run.environment_fault = run
+            .environment_fault
+            .or(run.refusals.excuse(test_outcome.message.as_bytes()));
         let mut result = match run.failure.take() {
             Some(over_limit) => return Ok(self.judged(run, over_limit)),
-            None => self.result_of(&told, &run.debug, peak_bytes)?,
+            None => self.result_from_outcome(&test_outcome, &run.debug, peak_bytes)?,
         };
-        if let Some(words) = test.error_text.filter(|_| told.outcome != Outcome::Pass) {
-            (result.hint, result.for_staff_only) =
-                (Some(Hint::known_to_student(text::visible(&words))), true);
+        if test_outcome.outcome != Outcome::Pass
+            && let Some(error_text) = test.error_text
+        {
+            (result.hint, result.for_staff_only) = (
+                Some(Hint::known_to_student(text::visible(&error_text))),
+                true,
+            );
         }
-        let score = told.score.filter(|_| told.outcome != Outcome::Skip);
+        let score = if test_outcome.outcome == Outcome::Skip {
+            None
+        } else {
+            test_outcome.score
+        };
         let weight = test.weight.unwrap_or(0.0);
-        if let Some(score) = score.filter(|&score| score < weight && told.outcome == Outcome::Pass)
+        if let Some(score) =
+            score.filter(|&score| score < weight && test_outcome.outcome == Outcome::Pass)
         {
             result = CaseResult::hinted(Verdict::WrongAnswer, "the test gave a part of its points")
                 .with_message(format!("the test gave {score} of {weight}"));
@@ -175,7 +186,7 @@ impl Job<'_, '_> {
         if attempt.result.verdict != Verdict::JudgeError {
             attempt.result.score = score;
             attempt.result.leaderboard = test.leaderboard.map(|(name, order)| {
-                let value = told.measured;
+                let value = test_outcome.measured;
                 Box::new(LeaderboardEntry { name, value, order })
             });
         }
@@ -184,13 +195,13 @@ impl Job<'_, '_> {
 
     /// Judges a process that ended early. The attempt applies to the test that was running if `is_in_test`, and
     /// otherwise to the tests that could not start.
-    pub(super) fn attempt_of_stop(
+    pub(super) fn judge_early_end(
         &self,
         harness: &Harness,
         process: Process,
         is_in_test: bool,
     ) -> Result<Attempt> {
-        let mut run = self.read(process, false)?;
+        let mut run = self.interpret(process, false)?;
         let mut result = run.failure.take().unwrap_or_else(|| {
             CaseResult::hinted(Verdict::RuntimeError, "the tests stopped early")
         });
@@ -204,20 +215,20 @@ impl Job<'_, '_> {
 }
 
 /// Returns the result of a test that no process reported: a CE if some file of tests did not build, and otherwise a WA.
-pub fn absent(harness: &Harness, test: &Test) -> CaseResult {
-    let is_its = |file: &str| text::words(&test.id).any(|word| word == stem(file));
+pub fn unreported_result(harness: &Harness, test: &Test) -> CaseResult {
+    let contains_test = |file: &str| text::words(&test.id).any(|word| word == stem(file));
     match harness
         .unbuilt
         .iter()
-        .find(|unbuilt| is_its(&unbuilt.file))
+        .find(|unbuilt| contains_test(&unbuilt.file))
         .or(harness.unbuilt.first())
     {
         Some(unbuilt) => {
             const UNBUILT: &str = "the test does not build with this code";
-            let words = text::excerpt(unbuilt.words.as_bytes(), MAX_MESSAGE_BYTES);
+            let errors = text::excerpt(unbuilt.words.as_bytes(), MAX_MESSAGE_BYTES);
             let hint = Hint::from(UNBUILT).and(unbuilt.hint.clone());
             CaseResult::hinted(Verdict::CompileError, hint)
-                .with_message(format!("{UNBUILT}:\n{words}"))
+                .with_message(format!("{UNBUILT}:\n{errors}"))
         }
         None => CaseResult::hinted(
             Verdict::WrongAnswer,
@@ -227,7 +238,7 @@ pub fn absent(harness: &Harness, test: &Test) -> CaseResult {
 }
 
 /// Returns the result of a test that comes after the point at which the run ended.
-pub fn unreached() -> CaseResult {
+pub fn unreached_result() -> CaseResult {
     CaseResult::hinted(
         Verdict::RuntimeError,
         "the run ended before this test was reached",

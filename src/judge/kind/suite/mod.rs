@@ -4,11 +4,13 @@
 //! for each process and `messages` for each result. `open_tests` and `feedback` keep hidden tests out of what students
 //! read.
 
+mod feedback;
 mod listing;
 mod messages;
-pub mod open;
+pub mod open_tests;
 mod printed;
 mod process;
+mod recording;
 mod runner;
 
 use super::{Answer, Attempt, Job, Judge, Kind, Prepared, Run, suite::runner::SuiteRunner};
@@ -26,7 +28,7 @@ use crate::{
 pub struct Suite;
 
 /// Returns the error for an operation that needs a case's input or answer.
-fn has_no_outputs(problem: &Problem) -> Error {
+fn no_outputs_error(problem: &Problem) -> Error {
     usage!(
         "{}: its cases are the tests in suite/, which have no inputs or answers",
         problem.name
@@ -35,7 +37,7 @@ fn has_no_outputs(problem: &Problem) -> Error {
 
 /// Returns the test with the id that it has inside this launch's test program, or `None` if it belongs to another
 /// launch.
-fn as_known_to(launch: &Launch, test: &Test) -> Option<Test> {
+fn test_in_launch(launch: &Launch, test: &Test) -> Option<Test> {
     let (file, id) = test.id.split_once(IN_FILE).unwrap_or(("", &test.id));
     (file == launch.file).then(|| Test {
         id: id.to_owned(),
@@ -45,7 +47,7 @@ fn as_known_to(launch: &Launch, test: &Test) -> Option<Test> {
 
 impl Kind for Suite {
     fn run(&self, job: Job) -> Result<Run> {
-        Err(has_no_outputs(job.prepared.problem))
+        Err(no_outputs_error(job.prepared.problem))
     }
 
     fn check<'a>(
@@ -55,7 +57,7 @@ impl Kind for Suite {
         _: &Case,
         _: &mut Run,
     ) -> Result<CaseResult> {
-        Err(has_no_outputs(prepared.problem))
+        Err(no_outputs_error(prepared.problem))
     }
 
     fn runs_together(&self) -> bool {
@@ -69,43 +71,41 @@ impl Kind for Suite {
             .harness
             .as_ref()
             .zip(problem.task.suite())
-            .ok_or_else(|| has_no_outputs(problem))?;
+            .ok_or_else(|| no_outputs_error(problem))?;
         let is_case_of =
             |case: &Case, test: &Test| case.test.as_ref().is_some_and(|(id, _)| *id == test.id);
-        let mut settled = Vec::new();
+        let mut states = Vec::new();
         for launch in &harness.launches {
-            let (listed, own): (Vec<&Test>, Vec<Test>) = suite
+            let (listed, launch_tests): (Vec<&Test>, Vec<Test>) = suite
                 .tests
                 .iter()
-                .filter_map(|test| Some((test, as_known_to(launch, test)?)))
+                .filter_map(|test| Some((test, test_in_launch(launch, test)?)))
                 .unzip();
             let wanted = Vec::from_iter(
-                (0..own.len())
+                (0..launch_tests.len())
                     .filter(|&index| cases.iter().any(|case| is_case_of(case, listed[index]))),
             );
             if !wanted.is_empty() {
-                settled.extend(
-                    listed
-                        .into_iter()
-                        .zip(SuiteRunner::new(job, harness, &launch.words, &own).finish(&wanted)?),
-                );
+                states.extend(listed.into_iter().zip(
+                    SuiteRunner::new(job, harness, &launch.words, &launch_tests).finish(&wanted)?,
+                ));
             }
         }
         let attempt = |case: &&Case| {
             let (id, about) = case.test.clone().unwrap_or_default();
-            let own = settled
+            let state = states
                 .iter()
                 .find(|(test, _)| test.id == id)
-                .map(|(_, own)| own.clone())
+                .map(|(_, state)| state.clone())
                 .unwrap_or_default();
-            let mut result = own
+            let mut result = state
                 .result
-                .unwrap_or_else(|| messages::absent(harness, &events::named(&id)));
+                .unwrap_or_else(|| messages::unreported_result(harness, &events::named(&id)));
             result.score = result.score.map(|score| score * about.scale);
             Attempt {
                 result,
                 run: Run {
-                    is_unconfirmed: own.is_unconfirmed,
+                    is_unconfirmed: state.is_unconfirmed,
                     ..Run::default()
                 },
             }
@@ -114,7 +114,7 @@ impl Kind for Suite {
     }
 
     fn answer(&self, job: Job, _: Run) -> Result<Answer, String> {
-        Err(has_no_outputs(job.prepared.problem).to_string())
+        Err(no_outputs_error(job.prepared.problem).to_string())
     }
 
     fn difference(&self, _: &Problem, _: &Case, _: &[u8], _: &[u8]) -> Option<String> {

@@ -22,37 +22,37 @@ use crate::{
 };
 
 /// The time allowed for the runtime and the framework to start, before any of the student's code runs.
-const START: Duration = Duration::from_secs(30);
+const START_TIMEOUT: Duration = Duration::from_secs(30);
 /// The number of tests that the total time limit allows for while the real number is not known.
-const UNCOUNTED: usize = 200;
+const ASSUMED_TEST_COUNT: usize = 200;
 /// With extra time, each segment gets this many times a test's limit, since an import may be slow without being wrong.
-const PATIENCE: u32 = 5;
+const EXTRA_TIME_FACTOR: u32 = 5;
 /// The most output that is kept for one test.
 const MAX_LOG_BYTES: usize = 128 << 10;
 
 /// Which tests one process is to run, and how it is started.
 #[derive(Clone, Copy)]
-pub struct Order<'o> {
+pub struct TestRequest<'o> {
     /// The command line that starts the tests.
-    pub words: &'o [String],
+    pub argv: &'o [String],
     /// The ids of all tests in this test program. It is `None` for the reference's run, which finds them.
     pub known: Option<&'o [&'o str]>,
     /// The ids of the tests to run now, or `None` to run all.
     pub wanted: Option<&'o [&'o str]>,
     /// Whether the limits are raised, because an earlier try timed out before any test ended.
-    pub is_patient: bool,
+    pub has_extra_time: bool,
 }
 
 /// A test that ran to its end, with the outcome that the framework reported.
-pub struct Ended {
+pub struct FinishedTest {
     pub test: Test,
-    pub told: TestOutcome,
+    pub test_outcome: TestOutcome,
     /// The test's segment of the process, in the form of a process of its own.
     pub process: Process,
 }
 
 /// Where a process was when it ended early.
-pub enum Place {
+pub enum StopPoint {
     /// Inside this test.
     Test(Test),
     /// Outside any test, while preparing the tests whose ids have this prefix.
@@ -62,7 +62,7 @@ pub enum Place {
 /// Everything that one process of a suite reported, and how it ended.
 pub struct TestProcess {
     /// The tests that ran to their end, in order.
-    pub ended: Vec<Ended>,
+    pub ended: Vec<FinishedTest>,
     /// The failures and skips outside any test, such as in a fixture. Each has the id prefix of the tests that it
     /// affects, its outcome, and the peak memory in bytes.
     pub broken: Vec<(String, TestOutcome, u64)>,
@@ -73,7 +73,7 @@ pub struct TestProcess {
     /// A message for each of the suite's files that the framework cannot use.
     pub unusable: Vec<String>,
     /// Where the process ended early, or `None` if it ran all its tests.
-    pub stopped_in: Option<Place>,
+    pub stopped_in: Option<StopPoint>,
     /// The last segment of the process, which has its exit status.
     pub rest: Process,
 }
@@ -81,30 +81,33 @@ pub struct TestProcess {
 /// Returns the log between two offsets. Of a long part, only the start and the end are kept.
 fn log_between(log: &[u8], from: usize, to: usize) -> Vec<u8> {
     let part = log.get(from..to.min(log.len())).unwrap_or_default();
-    match part
-        .len()
-        .checked_sub(MAX_LOG_BYTES / 2)
-        .filter(|_| part.len() > MAX_LOG_BYTES)
-    {
-        Some(tail) => [&part[..MAX_LOG_BYTES / 2], &part[tail..]].concat(),
-        None => part.to_vec(),
+    if part.len() <= MAX_LOG_BYTES {
+        return part.to_vec();
     }
+    let half = MAX_LOG_BYTES / 2;
+    [&part[..half], &part[part.len() - half..]].concat()
 }
 
 impl TestProcess {
     /// Goes through a run's events in order, and gives each test its segment of the run.
-    fn from_reports(run: &SegmentedRun, all: Vec<LoggedEvent>, memory_bound: u64) -> Self {
-        let is_ready = all.first().is_some_and(|said| said.event == Event::Ready);
+    fn from_reports(
+        run: &SegmentedRun,
+        logged_events: Vec<LoggedEvent>,
+        memory_bound: u64,
+    ) -> Self {
+        let is_ready = logged_events
+            .first()
+            .is_some_and(|first| first.event == Event::Ready);
         let process = |facts: Facts, from: usize, to: usize, refusals| Process {
             finished: Finished {
                 facts,
                 stdout: Vec::new(),
                 refusals,
-                samples: Vec::from_iter(
-                    run.samples
-                        .clone()
-                        .filter(|_| facts.ending == run.facts.ending),
-                ),
+                samples: if facts.ending == run.facts.ending {
+                    Vec::from_iter(run.samples.clone())
+                } else {
+                    Vec::new()
+                },
                 log: log_between(&run.log, from, to),
                 side: if is_ready {
                     GREETING.into()
@@ -117,26 +120,31 @@ impl TestProcess {
         };
         let (mut ended, mut broken, mut unclear) = (Vec::new(), Vec::new(), Vec::new());
         let (mut seen, mut unusable) = (Baseline::default(), Vec::new());
-        let (mut open, mut within, mut is_done, mut since) =
-            (None::<Test>, String::new(), false, (0, 0));
-        for LoggedEvent { event, at, printed } in all {
+        let mut running_test = None::<Test>;
+        let mut current_prefix = String::new();
+        let mut is_done = false;
+        // Where the current segment starts, in the reports and in the log.
+        let (mut report_start, mut log_start) = (0, 0);
+        for LoggedEvent { event, at, printed } in logged_events {
             match event {
-                Event::Enter(start) => within = start,
-                Event::Broken(start, told) => {
-                    broken.push((start, told, run.between(since.0, Some(at)).peak_bytes))
-                }
-                Event::Begin(test) => open = Some(test),
-                Event::End(id, told) => {
-                    let mut facts = run.between(since.0, Some(at));
-                    // A sample that was over the bound belongs to a later test, which it stopped.
+                Event::Enter(prefix) => current_prefix = prefix,
+                Event::Broken(prefix, test_outcome) => broken.push((
+                    prefix,
+                    test_outcome,
+                    run.between(report_start, Some(at)).peak_bytes,
+                )),
+                Event::Begin(test) => running_test = Some(test),
+                Event::End(id, test_outcome) => {
+                    let mut facts = run.between(report_start, Some(at));
+                    // A memory reading over the bound belongs to a later test, which was stopped for it.
                     facts.peak_bytes = facts.peak_bytes.min(memory_bound);
                     // A report in a file says nothing of when a test ended.
                     let refusals = run.refusals.before(if at == 0 { usize::MAX } else { at });
-                    let test = open.take().filter(|test| test.id == id);
-                    ended.extend(test.map(|test| Ended {
+                    let test = running_test.take().filter(|test| test.id == id);
+                    ended.extend(test.map(|test| FinishedTest {
                         test,
-                        told,
-                        process: process(facts, since.1, printed, refusals),
+                        test_outcome,
+                        process: process(facts, log_start, printed, refusals),
                     }));
                 }
                 Event::Done => {
@@ -155,7 +163,7 @@ impl TestProcess {
                 Event::Unusable(cause) => unusable.push(cause),
                 Event::Ready => {}
             }
-            since = (at, printed);
+            (report_start, log_start) = (at, printed);
         }
         Self {
             ended,
@@ -163,12 +171,12 @@ impl TestProcess {
             unclear,
             seen,
             unusable,
-            stopped_in: open
-                .map(Place::Test)
-                .or((!is_done).then_some(Place::Before(within))),
+            stopped_in: running_test
+                .map(StopPoint::Test)
+                .or((!is_done).then_some(StopPoint::Before(current_prefix))),
             rest: process(
-                run.between(since.0, None),
-                since.1,
+                run.between(report_start, None),
+                log_start,
                 usize::MAX,
                 run.refusals.clone(),
             ),
@@ -177,7 +185,7 @@ impl TestProcess {
 
     /// Returns the facts that decide whether the process is run again: those of the test that went over the limit by
     /// the least, or else of the last segment.
-    fn slowest(&self, limit: Duration) -> Facts {
+    fn facts_for_rerun(&self, limit: Duration) -> Facts {
         let rest = self.rest.finished.facts;
         let tests = self.ended.iter().map(|ended| ended.process.finished.facts);
         let over = tests
@@ -196,28 +204,36 @@ impl TestProcess {
 
 impl Job<'_, '_> {
     /// Sets the command's time limits for the start, for each segment and for the whole process.
-    fn set_bounds(&self, command: &mut Command, protocol: Protocol, order: Order, grace: f64) {
+    fn set_bounds(
+        &self,
+        command: &mut Command,
+        protocol: Protocol,
+        request: TestRequest,
+        grace: f64,
+    ) {
         let limits = self.limits();
-        let count = order.wanted.map_or(UNCOUNTED, <[_]>::len) as u32;
-        let lap = limits.time.mul_f64(grace);
-        let lap = match protocol {
-            Protocol::Printed(results) if order.is_patient || results == Results::JunitXml => {
-                lap * count
+        let count = request.wanted.map_or(ASSUMED_TEST_COUNT, <[_]>::len) as u32;
+        let segment_time = limits.time.mul_f64(grace);
+        let segment_time = match protocol {
+            Protocol::Printed(results)
+                if request.has_extra_time || results == Results::JunitXml =>
+            {
+                segment_time * count
             }
-            _ if order.is_patient => lap * PATIENCE,
-            _ => lap,
+            _ if request.has_extra_time => segment_time * EXTRA_TIME_FACTOR,
+            _ => segment_time,
         };
         let first = if matches!(protocol, Protocol::Events) {
-            START
+            START_TIMEOUT
         } else {
-            lap
+            segment_time
         };
-        command.bounds.time = Some(lap);
+        command.bounds.time = Some(segment_time);
         command.bounds.is_sampled = self.is_sampled();
         command.is_traced |= self.is_traced;
         command.bounds.laps = Some(SegmentLimits {
             first,
-            total: first + lap + limits.time.mul_f64(grace) * 2 * count,
+            total: first + segment_time + limits.time.mul_f64(grace) * 2 * count,
             on_stdout: matches!(protocol, Protocol::Printed(_)),
         });
     }
@@ -227,17 +243,17 @@ impl Job<'_, '_> {
     pub(super) fn run_tests_once(
         &self,
         harness: &Harness,
-        order: Order,
+        request: TestRequest,
         grace: f64,
     ) -> Result<TestProcess> {
         let (limits, folder) = (self.limits(), self.judge.cache.temporary()?);
         let mut command = self.executable.suite_command(
             &self.prepared.target,
-            order.words,
+            request.argv,
             limits,
             folder.path(),
         )?;
-        self.set_bounds(&mut command, harness.protocol, order, grace);
+        self.set_bounds(&mut command, harness.protocol, request, grace);
         let secret = Key::default()
             .with_debug(&(
                 std::time::SystemTime::now(),
@@ -246,9 +262,9 @@ impl Job<'_, '_> {
             .finish();
         let mut input = Vec::new();
         match harness.protocol {
-            Protocol::Events => input = events::plan(&secret, order.wanted),
+            Protocol::Events => input = events::plan(&secret, request.wanted),
             Protocol::Log(_) => command.argv.extend(
-                order
+                request
                     .wanted
                     .into_iter()
                     .flatten()
@@ -261,57 +277,59 @@ impl Job<'_, '_> {
             run.refusals.add_reported(&run.side);
         }
         let has_exited = matches!(run.facts.ending, Ending::Exited(_));
-        let said = match harness.protocol {
+        let logged_events = match harness.protocol {
             Protocol::Events => events::read(&secret, &run.side),
-            Protocol::Log(read) => read(&run.side, &run.log, order.wanted, has_exited),
+            Protocol::Log(read) => read(&run.side, &run.log, request.wanted, has_exited),
             Protocol::Printed(results) => {
-                printed::events(results, &run, order, folder.path(), limits.time)
+                printed::events(results, &run, request, folder.path(), limits.time)
             }
         };
-        let sitting = TestProcess::from_reports(&run, said, self.executable.memory_bound(limits));
-        if sitting.stopped_in.is_some() {
-            Self::check_rlimits(&command, &sitting.rest.finished)?;
+        let test_process =
+            TestProcess::from_reports(&run, logged_events, self.executable.memory_bound(limits));
+        if test_process.stopped_in.is_some() {
+            Self::check_rlimits(&command, &test_process.rest.finished)?;
         }
-        Ok(sitting)
+        Ok(test_process)
     }
 
     /// Runs one process with fair timing. If it times out before any test has ended, it runs once more with extra time,
     /// since it may only be slow to start.
-    pub(super) fn run_tests(&self, harness: &Harness, order: Order) -> Result<TestProcess> {
+    pub(super) fn run_tests(&self, harness: &Harness, request: TestRequest) -> Result<TestProcess> {
         let limit = self.limits().time;
         let execute = |job: Job, grace| {
-            let sitting = job.run_tests_once(harness, order, grace)?;
-            Ok((sitting.slowest(limit), sitting))
+            let test_process = job.run_tests_once(harness, request, grace)?;
+            Ok((test_process.facts_for_rerun(limit), test_process))
         };
-        let (mut sitting, is_rerun) = self.fairly(execute, |run| &mut run.rest.finished)?;
-        let processes = sitting
+        let (mut test_process, is_rerun) =
+            self.run_with_fair_timing(execute, |run| &mut run.rest.finished)?;
+        let processes = test_process
             .ended
             .iter_mut()
             .map(|ended| &mut ended.process)
-            .chain([&mut sitting.rest]);
+            .chain([&mut test_process.rest]);
         processes.for_each(|process| {
             process.is_rerun = is_rerun && process.finished.facts.time > limit / 2
         });
         // Printed results may wait in a buffer, so that no test seems to have ended.
         let may_be_slow_start = match harness.protocol {
             Protocol::Printed(results) => {
-                results == Results::Tap && order.wanted.is_none_or(|ids| ids.len() > 1)
+                results == Results::Tap && request.wanted.is_none_or(|ids| ids.len() > 1)
             }
-            _ => matches!(sitting.stopped_in, Some(Place::Before(_))),
+            _ => matches!(test_process.stopped_in, Some(StopPoint::Before(_))),
         };
-        if !order.is_patient
+        if !request.has_extra_time
             && may_be_slow_start
-            && sitting.ended.is_empty()
-            && sitting.rest.finished.facts.ending == Ending::Stopped(Stop::Time)
+            && test_process.ended.is_empty()
+            && test_process.rest.finished.facts.ending == Ending::Stopped(Stop::Time)
         {
             return self.run_tests(
                 harness,
-                Order {
-                    is_patient: true,
-                    ..order
+                TestRequest {
+                    has_extra_time: true,
+                    ..request
                 },
             );
         }
-        Ok(sitting)
+        Ok(test_process)
     }
 }

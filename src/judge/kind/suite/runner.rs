@@ -3,22 +3,18 @@
 //! If a process ends early, the test that it was in fails, and a new process goes on with the next test. `recording`
 //! turns each process's reports into results.
 
-use super::{
-    messages::absent,
-    process::{Ended, Order, Place, TestProcess},
-};
+use super::process::{FinishedTest, StopPoint, TestProcess, TestRequest};
 use crate::{
-    build::suite::{Harness, Protocol, events::Outcome},
-    error::{Result, fault},
-    judge::{Attempt, Job, attempt::Run},
+    build::suite::{Harness, Protocol},
+    error::Result,
+    judge::{Attempt, Job},
     model::{CaseResult, Question, QuestionKind, Verdict},
     problem::suite::{Baseline, Test},
-    sandbox::{Ending, Stop},
 };
 
 /// What is known so far about one test with this program.
 #[derive(Clone, Default)]
-pub struct Settled {
+pub struct TestState {
     /// `None` while the test is pending.
     pub result: Option<CaseResult>,
     /// Whether the result is a timeout that a busy machine may have caused.
@@ -30,7 +26,15 @@ pub struct Settled {
     /// Whether the framework reported the test as skipped.
     pub is_skipped: bool,
     /// The index of the first test that was chosen for the same process. The tests before that one did not run there.
-    company_from: usize,
+    pub first_in_process: usize,
+}
+
+impl TestState {
+    pub fn has_passed(&self) -> bool {
+        self.result
+            .as_ref()
+            .is_some_and(|result| result.verdict == Verdict::Accepted)
+    }
 }
 
 /// The state of running one test program's tests on one student's code. Tests are referred to by their index in
@@ -39,17 +43,17 @@ pub struct SuiteRunner<'c, 'j, 'a> {
     pub job: Job<'j, 'a>,
     pub harness: &'c Harness,
     /// The command line that starts the tests.
-    pub words: &'c [String],
+    pub argv: &'c [String],
     /// The tests in the order in which they run, with the ids that they have in this test program.
-    tests: &'c [Test],
+    pub tests: &'c [Test],
     /// The id of each test.
     pub known: Vec<&'c str>,
     /// The state of each test.
-    pub settled: Vec<Settled>,
+    pub states: Vec<TestState>,
     /// The reasons why the results so far may be incomplete or wrong.
-    unclear: Vec<String>,
+    pub unclear: Vec<String>,
     /// The name of the first test that ran under the id that another test had in the reference's run.
-    moved: Option<String>,
+    pub misplaced_test: Option<String>,
     /// The first sign of tampering that the reference does not have.
     tampering: Option<String>,
 }
@@ -58,91 +62,92 @@ impl<'c, 'j, 'a> SuiteRunner<'c, 'j, 'a> {
     pub fn new(
         job: Job<'j, 'a>,
         harness: &'c Harness,
-        words: &'c [String],
+        argv: &'c [String],
         tests: &'c [Test],
     ) -> Self {
         Self {
             job,
             harness,
-            words,
+            argv,
             tests,
             known: tests.iter().map(|test| test.id.as_str()).collect(),
-            settled: vec![Settled::default(); tests.len()],
+            states: vec![TestState::default(); tests.len()],
             unclear: Vec::new(),
-            moved: None,
+            misplaced_test: None,
             tampering: None,
         }
     }
 
     /// Runs the chosen tests in one process, and records nothing.
-    fn run_tests(&self, words: &[String], chosen: &[usize]) -> Result<TestProcess> {
+    fn run_tests(&self, argv: &[String], chosen: &[usize]) -> Result<TestProcess> {
         let wanted = Vec::from_iter(chosen.iter().map(|&index| self.known[index]));
         self.job.run_tests(
             self.harness,
-            Order {
-                words,
+            TestRequest {
+                argv,
                 known: Some(&self.known),
                 wanted: Some(&wanted),
-                is_patient: false,
+                has_extra_time: false,
             },
         )
     }
 
     /// Returns those of the given tests that have no result yet.
-    pub fn open(&self, among: &[usize]) -> Vec<usize> {
+    pub fn pending(&self, among: &[usize]) -> Vec<usize> {
         among
             .iter()
             .copied()
-            .filter(|&index| self.settled[index].result.is_none())
+            .filter(|&index| self.states[index].result.is_none())
             .collect()
     }
 
     /// Gives each of these tests the attempt's result.
-    fn settle(&mut self, indexes: &[usize], Attempt { result, run }: Attempt) {
+    pub fn set_result(&mut self, indexes: &[usize], Attempt { result, run }: Attempt) {
         for &index in indexes {
-            self.settled[index].result = Some(result.clone());
-            self.settled[index].is_unconfirmed = run.is_unconfirmed;
+            self.states[index].result = Some(result.clone());
+            self.states[index].is_unconfirmed = run.is_unconfirmed;
         }
     }
 
     /// Judges a finished test. Its weight and texts are taken from the reference's run, since a student's code could
     /// change them.
-    fn attempt_of(&self, index: usize, ended: Ended) -> Result<Attempt> {
+    pub fn judge_finished_test(&self, index: usize, ended: FinishedTest) -> Result<Attempt> {
         let test = self.tests[index].clone();
-        self.job.attempt_of(Ended { test, ..ended })
+        self.job.judge_finished_test(FinishedTest { test, ..ended })
     }
 
     /// Returns those of the given tests that have no result yet, and whose ids have this prefix.
-    fn starting_with(&self, start: &str, among: &[usize]) -> Vec<usize> {
-        let mut open = self.open(among);
-        open.retain(|&index| self.known[index].starts_with(start));
+    pub fn starting_with(&self, prefix: &str, among: &[usize]) -> Vec<usize> {
+        let mut open = self.pending(among);
+        open.retain(|&index| self.known[index].starts_with(prefix));
         open
     }
 
     /// Runs the chosen tests in one process, and records a result for at least one of them.
-    pub fn run(&mut self, words: &[String], chosen: &[usize]) -> Result<()> {
-        let sitting = self.run_tests(words, chosen)?;
-        let mut printed = sitting.rest.finished.log.clone();
+    pub fn run(&mut self, argv: &[String], chosen: &[usize]) -> Result<()> {
+        let test_process = self.run_tests(argv, chosen)?;
+        let mut printed = test_process.rest.finished.log.clone();
         printed.extend(
-            sitting
+            test_process
                 .broken
                 .iter()
-                .flat_map(|(_, told, _)| told.message.bytes()),
+                .flat_map(|(_, test_outcome, _)| test_outcome.message.bytes()),
         );
-        let excuse = sitting.rest.finished.refusals.excuse(&printed);
-        // A test that ended has had the refusals before its end weighed. Any of them may be why another never did.
+        let environment_fault = test_process.rest.finished.refusals.excuse(&printed);
+        // A finished test is judged with the sandbox's refusals up to its end. Any refusal may be the reason why another
+        // test did not finish.
         let has_ended = |index: &usize| {
-            sitting
+            test_process
                 .ended
                 .iter()
                 .any(|ended| ended.test.id == self.known[*index])
         };
         let unended = Vec::from_iter(chosen.iter().copied().filter(|index| !has_ended(index)));
-        self.take_in(sitting, chosen)?;
-        if let Some(excuse) = excuse {
+        self.record_process(test_process, chosen)?;
+        if let Some(environment_fault) = environment_fault {
             for index in unended {
-                if let Some(result) = &mut self.settled[index].result {
-                    *result = Attempt::fault(self.job.case, &excuse).result;
+                if let Some(result) = &mut self.states[index].result {
+                    *result = Attempt::fault(self.job.case, &environment_fault).result;
                 }
             }
         }
@@ -151,7 +156,7 @@ impl<'c, 'j, 'a> SuiteRunner<'c, 'j, 'a> {
 
     /// Notes the tests and signs of tampering that a run had and the reference's did not. Returns whether it had any
     /// such tests.
-    fn compare_with_reference(&mut self, seen: &Baseline) -> bool {
+    pub fn compare_with_reference(&mut self, seen: &Baseline) -> bool {
         let Some(suite) = self.job.prepared.problem.task.suite() else {
             return false;
         };
@@ -166,162 +171,18 @@ impl<'c, 'j, 'a> SuiteRunner<'c, 'j, 'a> {
         other.is_some()
     }
 
-    fn take_in(&mut self, sitting: TestProcess, chosen: &[usize]) -> Result<()> {
-        let TestProcess {
-            ended,
-            broken,
-            unclear,
-            seen,
-            stopped_in,
-            rest,
-            ..
-        } = sitting;
-        self.unclear.extend(unclear);
-        let has_other_tests = self.compare_with_reference(&seen);
-        let is_silent = ended.is_empty()
-            && !has_other_tests
-            && broken.is_empty()
-            && stopped_in.is_none()
-            && self.harness.unbuilt.is_empty();
-        if is_silent && chosen.len() == self.tests.len() && !self.job.prepared.target.is_for_staff {
-            let printed = crate::text::excerpt(rest.finished.log.trim_ascii(), 600);
-            return Err(fault!(
-                "the framework ran none of the tests with this code; see whether it has tests of its own with the suite's names\n{printed}"
-            ));
-        }
-        let (job, can_choose) = (
-            self.job,
-            !matches!(self.harness.protocol, Protocol::Printed(_)),
-        );
-        chosen
-            .iter()
-            .for_each(|&index| self.settled[index].company_from = chosen[0]);
-        let find = |known: &[&str], test: &Test| {
-            chosen
-                .iter()
-                .copied()
-                .find(|&index| known[index] == test.id)
-        };
-        let has_progress = |course: &Self| course.open(chosen).len() < chosen.len();
-        let (mut has_run_one, mut put_off) = (false, Vec::new());
-        for ended in ended {
-            let Some(index) = find(&self.known, &ended.test) else {
-                continue;
-            };
-            // Parameters are matched by their positions, which is wrong where the student's code reorders them.
-            let name = &ended.test.name;
-            if !self.tests[index].name.starts_with(name)
-                && self.tests.iter().any(|own| own.name == *name)
-            {
-                self.moved.get_or_insert_with(|| name.clone());
-            }
-            self.settled[index].is_reported = true;
-            self.settled[index].is_skipped = ended.told.outcome == Outcome::Skip;
-            // What earlier tests left in memory is not this one's.
-            if ended.told.outcome == Outcome::Memory && has_run_one && can_choose {
-                put_off.push(index);
-            } else if self.settled[index]
-                .result
-                .as_ref()
-                .is_none_or(|earlier| earlier.verdict == Verdict::Accepted)
-            {
-                self.settled[index].has_ended =
-                    !matches!(ended.told.outcome, Outcome::Memory | Outcome::Timeout);
-                self.settle(&[index], self.attempt_of(index, ended)?);
-                has_run_one = true;
-            }
-        }
-        for (start, told, peak_bytes) in broken {
-            let under = Vec::from_iter(
-                chosen
-                    .iter()
-                    .filter(|&&index| self.known[index].starts_with(&start)),
-            );
-            let has_passed = |&&index: &&usize| {
-                let result = self.settled[index].result.as_ref();
-                result.is_some_and(|result| result.verdict == Verdict::Accepted)
-            };
-            if told.outcome != Outcome::Skip && !under.is_empty() && under.iter().all(has_passed) {
-                self.unclear.push(format!(
-                    "the tests passed, but what runs after them failed, and no one test is to blame: {}",
-                    told.message.lines().next().unwrap_or_default()
-                ));
-            }
-            let result = job.result_of(&told, &[], peak_bytes)?;
-            self.settle(
-                &self.starting_with(&start, chosen),
-                Attempt {
-                    result,
-                    run: Run::default(),
-                },
-            );
-        }
-        let is_full = matches!(
-            rest.finished.facts.ending,
-            Ending::Stopped(Stop::Memory | Stop::Output | Stop::Disk | Stop::Threads)
-        );
-        let open_test = match &stopped_in {
-            Some(Place::Test(test)) => find(&self.known, test),
-            _ => None,
-        };
-        match (stopped_in, open_test) {
-            (_, Some(_)) if is_full && has_run_one && can_choose => {}
-            (_, Some(index)) => {
-                self.settle(&[index], job.attempt_of_stop(self.harness, rest, true)?)
-            }
-            (Some(_), _) if has_progress(self) && can_choose => {}
-            (Some(place), _) => {
-                let start = if let Place::Before(start) = &place {
-                    start.as_str()
-                } else {
-                    ""
-                };
-                let lost = Some(self.starting_with(start, chosen)).filter(|lost| !lost.is_empty());
-                self.settle(
-                    &lost.unwrap_or(self.open(chosen)),
-                    job.attempt_of_stop(self.harness, rest, false)?,
-                );
-            }
-            (None, _) => {
-                // A leak is found only as the process ends.
-                if job.executable.is_sanitized
-                    && job.executable.read_crash(&rest.finished.log).is_sanitizers
-                {
-                    let has_passed = |&&index: &&usize| {
-                        self.settled[index]
-                            .result
-                            .as_ref()
-                            .is_some_and(|result| result.verdict == Verdict::Accepted)
-                    };
-                    let passed = Vec::from_iter(chosen.iter().filter(has_passed).copied());
-                    let mut rest = rest;
-                    rest.finished.facts.ending = Ending::Exited(1);
-                    self.settle(&passed, job.attempt_of_stop(self.harness, rest, true)?);
-                }
-                for index in self
-                    .open(chosen)
-                    .into_iter()
-                    .filter(|index| !put_off.contains(index))
-                {
-                    self.settled[index].result = Some(absent(self.harness, &self.tests[index]));
-                }
-            }
-        }
-        Ok(())
-    }
-
     /// Retries each test that failed in a process without the earlier tests, this time after them, since a test may
     /// depend on state that they leave behind. Only a pass replaces the first result.
-    fn retry_in_company(&mut self) -> Result<()> {
+    fn retry_after_earlier_tests(&mut self) -> Result<()> {
         let has_missed_some = |&index: &usize| {
-            let Settled {
+            let TestState {
                 result,
-                company_from,
+                first_in_process,
                 ..
-            } = &self.settled[index];
+            } = &self.states[index];
             result.as_ref().is_some_and(|result| {
                 [Verdict::WrongAnswer, Verdict::RuntimeError].contains(&result.verdict)
-            }) && self.settled[..*company_from]
+            }) && self.states[..*first_in_process]
                 .iter()
                 .any(|earlier| earlier.has_ended)
         };
@@ -329,28 +190,28 @@ impl<'c, 'j, 'a> SuiteRunner<'c, 'j, 'a> {
         while let Some(&last) = doubtful.last() {
             let chosen = Vec::from_iter(
                 (0..=last)
-                    .filter(|index| self.settled[*index].has_ended || doubtful.contains(index)),
+                    .filter(|index| self.states[*index].has_ended || doubtful.contains(index)),
             );
-            let (sitting, count) = (self.run_tests(self.words, &chosen)?, doubtful.len());
-            self.compare_with_reference(&sitting.seen);
+            let (test_process, count) = (self.run_tests(self.argv, &chosen)?, doubtful.len());
+            self.compare_with_reference(&test_process.seen);
             let mut take = |known: &[&str], test: &Test| {
                 doubtful
                     .extract_if(.., |index| known[*index] == test.id)
                     .next()
             };
-            for ended in sitting.ended {
+            for ended in test_process.ended {
                 if let Some(index) = take(&self.known, &ended.test) {
-                    let attempt = self.attempt_of(index, ended)?;
-                    self.settled[index].has_ended = true;
+                    let attempt = self.judge_finished_test(index, ended)?;
+                    self.states[index].has_ended = true;
                     if attempt.result.verdict == Verdict::Accepted {
-                        self.settle(&[index], attempt);
+                        self.set_result(&[index], attempt);
                     }
                 }
             }
-            if let Some(Place::Test(test)) = &sitting.stopped_in
+            if let Some(StopPoint::Test(test)) = &test_process.stopped_in
                 && let Some(index) = take(&self.known, test)
             {
-                self.settled[index].has_ended = false;
+                self.states[index].has_ended = false;
             }
             if doubtful.len() == count {
                 break;
@@ -361,30 +222,23 @@ impl<'c, 'j, 'a> SuiteRunner<'c, 'j, 'a> {
 
     /// Runs the wanted tests, adds any questions to their results, and returns the state of every test. Where tests
     /// share a process, those before a wanted one run too, so that a result does not depend on which tests are wanted.
-    pub fn finish(mut self, wanted: &[usize]) -> Result<Vec<Settled>> {
+    pub fn finish(mut self, wanted: &[usize]) -> Result<Vec<TestState>> {
         let needed = Vec::from_iter(0..wanted.iter().max().map_or(0, |last| last + 1));
         if let Protocol::Printed(_) = self.harness.protocol {
             self.run_printed(wanted)?;
         } else if self.job.executable.is_sanitized {
-            // Alone, so that a leak is one test's.
+            // Each test runs alone, so that a leak can be blamed on one test.
             for &index in wanted {
-                self.run(self.words, &[index])?;
+                self.run(self.argv, &[index])?;
             }
         } else {
-            while !self.open(&needed).is_empty() {
-                self.run(self.words, &self.open(&needed))?;
+            while !self.pending(&needed).is_empty() {
+                self.run(self.argv, &self.pending(&needed))?;
             }
-            self.retry_in_company()?;
+            self.retry_after_earlier_tests()?;
         }
-        let passes = |own: &Settled| {
-            own.result
-                .as_ref()
-                .is_some_and(|result| result.verdict == Verdict::Accepted)
-        };
-        if let Some(name) = self
-            .moved
-            .as_ref()
-            .filter(|_| !self.settled.iter().all(passes))
+        if let Some(name) = &self.misplaced_test
+            && !self.states.iter().all(TestState::has_passed)
         {
             self.unclear.push(format!(
                 "with this code {name} runs in another test's place, so the tests cannot be matched; see what the suite makes its tests from"
@@ -395,10 +249,10 @@ impl<'c, 'j, 'a> SuiteRunner<'c, 'j, 'a> {
                 "the code may pass tests without being right, since {}; read it",
                 crate::text::visible_line(sign)
             );
-            let results = self.settled.iter_mut().flat_map(|own| &mut own.result);
+            let results = self.states.iter_mut().flat_map(|state| &mut state.result);
             // Tampering that earned nothing leaves no doubt about the score.
-            for result in results.filter(|own| {
-                own.verdict == Verdict::Accepted || own.score.is_some_and(|score| score > 0.0)
+            for result in results.filter(|result| {
+                result.verdict == Verdict::Accepted || result.score.is_some_and(|score| score > 0.0)
             }) {
                 result.doubt = Some(Question::new(QuestionKind::Tampering, &text).into());
             }
@@ -408,10 +262,10 @@ impl<'c, 'j, 'a> SuiteRunner<'c, 'j, 'a> {
                 QuestionKind::UnclearResults,
                 crate::text::visible_line(cause),
             );
-            for result in self.settled.iter_mut().flat_map(|own| &mut own.result) {
+            for result in self.states.iter_mut().flat_map(|state| &mut state.result) {
                 result.doubt.get_or_insert_with(|| question.clone().into());
             }
         }
-        Ok(self.settled)
+        Ok(self.states)
     }
 }

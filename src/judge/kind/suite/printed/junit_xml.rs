@@ -35,10 +35,10 @@ fn well_formed(text: &str) -> Cow<'_, str> {
 }
 
 /// Reads the name and outcome of one `<testcase>` element.
-fn result_of(case: Node, limit: Duration) -> Reported {
+fn read_test_case(case: Node, limit: Duration) -> Reported {
     let parts = ["classname", "name"].map(|key| case.attribute(key).unwrap_or_default());
     let name = Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join(".");
-    let of_child = |(tag, outcome)| {
+    let outcome_from_child = |(tag, outcome)| {
         let child = case.children().find(|child| child.has_tag_name(tag))?;
         let message = child.attribute("message").or(child.text());
         Some(TestOutcome::new(
@@ -51,16 +51,23 @@ fn result_of(case: Node, limit: Duration) -> Reported {
         ("error", Outcome::Error),
         ("skipped", Outcome::Skip),
     ];
-    let told = children.into_iter().find_map(of_child).unwrap_or_else(|| {
-        let seconds = case.attribute("time").and_then(|time| time.parse().ok());
-        let outcome = match case.attribute("status") {
-            Some("notrun" | "disabled") => Outcome::Skip,
-            _ if seconds.unwrap_or(0.0) > limit.as_secs_f64() => Outcome::Timeout,
-            _ => Outcome::Pass,
-        };
-        TestOutcome::new(outcome, "")
-    });
-    Reported { name, told, at: 0 }
+    let test_outcome = children
+        .into_iter()
+        .find_map(outcome_from_child)
+        .unwrap_or_else(|| {
+            let seconds = case.attribute("time").and_then(|time| time.parse().ok());
+            let outcome = match case.attribute("status") {
+                Some("notrun" | "disabled") => Outcome::Skip,
+                _ if seconds.unwrap_or(0.0) > limit.as_secs_f64() => Outcome::Timeout,
+                _ => Outcome::Pass,
+            };
+            TestOutcome::new(outcome, "")
+        });
+    Reported {
+        name,
+        test_outcome,
+        at: 0,
+    }
 }
 
 /// Reads the results of all reports in `texts`, and ignores a text without a `<testcase>`. A passed test whose reported
@@ -79,7 +86,7 @@ pub fn read(texts: &[String], limit: Duration) -> Report {
             Ok(document) => {
                 let cases = document.descendants();
                 let cases = cases.filter(|node| node.has_tag_name("testcase"));
-                (report.results).extend(cases.map(|case| result_of(case, limit)));
+                (report.results).extend(cases.map(|case| read_test_case(case, limit)));
             }
             Err(cause) => (report.flaws).push(format!("an XML report cannot be read: {cause}")),
         }

@@ -4,18 +4,18 @@
 //! student's code runs in, and the run cannot always go on after a crash. If either leaves a score in doubt, the
 //! affected tests carry a question for the staff.
 
-mod forgery;
+mod fake_results;
 mod junit_xml;
 mod report;
 mod tap;
 
 use std::{path::Path, time::Duration};
 
-use super::{messages::unreached, process::Order, runner::SuiteRunner};
+use super::{messages::unreached_result, process::TestRequest, runner::SuiteRunner};
 use crate::{
     build::suite::{Protocol, events::LoggedEvent, xml_files},
     error::Result,
-    model::{Question, QuestionKind, Verdict},
+    model::{Question, QuestionKind},
     problem::suite::Results,
     sandbox::{Ending, SegmentedRun},
     text,
@@ -26,12 +26,12 @@ use crate::{
 pub(super) fn events(
     results: Results,
     run: &SegmentedRun,
-    order: Order,
+    request: TestRequest,
     folder: &Path,
     limit: Duration,
 ) -> Vec<LoggedEvent> {
     let mut report = match results {
-        Results::Tap => tap::read(&run.side, order.known),
+        Results::Tap => tap::read(&run.side, request.known),
         Results::JunitXml => {
             let mut texts = Vec::from_iter(xml_files(folder).flat_map(|path| text::read(&path)));
             if !texts.iter().any(|text| text.contains("<testcase")) {
@@ -43,7 +43,7 @@ pub(super) fn events(
     let (is_tap, ending) = (results == Results::Tap, run.facts.ending);
     // Without a plan, only the way in which the reference's run ended shows whether it reached every test. A pipe hides
     // the exit status, but not the error message.
-    if order.known.is_none() && !report.has_plan && !report.results.is_empty() {
+    if request.known.is_none() && !report.has_plan && !report.results.is_empty() {
         let fix = match results {
             Results::Tap => "; if it has none, print a plan such as 1..4",
             Results::JunitXml => "",
@@ -59,42 +59,44 @@ pub(super) fn events(
         }
     }
     if is_tap {
-        let has_ended_well = matches!(ending, Ending::Exited(_)) && order.wanted.is_none();
-        report.events(order.known, order.wanted, order.wanted, has_ended_well)
+        let has_ended_well = matches!(ending, Ending::Exited(_)) && request.wanted.is_none();
+        report.events(
+            request.known,
+            request.wanted,
+            request.wanted,
+            has_ended_well,
+        )
     } else {
         // A file says nothing of the test that a run was in.
         let has_results = !report.results.is_empty();
-        report.events(order.known, order.wanted, None, has_results)
+        report.events(request.known, request.wanted, None, has_results)
     }
 }
 
 impl SuiteRunner<'_, '_, '_> {
     /// Attaches a question for the staff to the results of these tests.
-    fn doubt(&mut self, indexes: &[usize], kind: QuestionKind, text: &str) {
+    fn attach_question(&mut self, indexes: &[usize], kind: QuestionKind, text: &str) {
         for &index in indexes {
-            if let Some(result) = &mut self.settled[index].result {
+            if let Some(result) = &mut self.states[index].result {
                 result.doubt = Some(Question::new(kind, text).into());
             }
         }
     }
 
     /// Attaches a question to the passed tests, if the student's code reports a pass of its own for any of them.
-    fn look_for_forgery(&mut self, wanted: &[usize]) -> Result<()> {
+    fn check_for_fake_results(&mut self, wanted: &[usize]) -> Result<()> {
         let mut passed = wanted.to_vec();
-        passed.retain(|&index| {
-            let result = self.settled[index].result.as_ref();
-            result.is_some_and(|result| result.verdict == Verdict::Accepted)
-        });
+        passed.retain(|&index| self.states[index].has_passed());
         if passed.is_empty() || self.job.prepared.target.is_for_staff {
             return Ok(());
         }
         let ids = Vec::from_iter(passed.iter().map(|&index| self.known[index]));
-        if let Some(id) = (self.job).forged_result(&self.harness.program, &self.known, &ids)? {
+        if let Some(id) = (self.job).find_fake_result(&self.harness.program, &self.known, &ids)? {
             let text = format!(
                 "the hand-in's own code reports a pass for `{}`, even where the suite has no such test; read the code",
                 text::visible_line(id)
             );
-            self.doubt(&passed, QuestionKind::Tampering, &text);
+            self.attach_question(&passed, QuestionKind::Tampering, &text);
         }
         Ok(())
     }
@@ -103,22 +105,22 @@ impl SuiteRunner<'_, '_, '_> {
     fn run_the_rest_alone(&mut self, wanted: &[usize]) -> Result<()> {
         for &index in wanted {
             // A report that is written at the end is lost with any test's crash.
-            if self.settled[index].result.is_none()
-                || !self.settled[index].has_ended
+            if self.states[index].result.is_none()
+                || !self.states[index].has_ended
                     && !matches!(self.harness.protocol, Protocol::Printed(Results::Tap))
             {
-                self.settled[index].result = None;
+                self.states[index].result = None;
                 let filled = self.harness.run_one.iter().map(|word| match &**word {
                     "{test}" => self.known[index].to_owned(),
                     _ => word.clone(),
                 });
                 self.run(&Vec::from_iter(filled), &[index])?;
-                if self.settled[index].is_skipped {
+                if self.states[index].is_skipped {
                     let text = format!(
                         "`run_one` skipped `{}` when it was given that name, so the test might pass; check that command",
                         text::visible_line(self.known[index])
                     );
-                    self.doubt(&[index], QuestionKind::UnclearResults, &text);
+                    self.attach_question(&[index], QuestionKind::UnclearResults, &text);
                 }
             }
         }
@@ -131,25 +133,25 @@ impl SuiteRunner<'_, '_, '_> {
         let all = Vec::from_iter(0..self.known.len());
         let can_run_one = !self.harness.run_one.is_empty();
         if !can_run_one || !self.job.executable.is_sanitized {
-            self.run(self.words, &all)?;
+            self.run(self.argv, &all)?;
         }
         if can_run_one {
             self.run_the_rest_alone(wanted)?;
         }
-        for index in self.open(&all) {
-            self.settled[index].result = Some(unreached());
+        for index in self.pending(&all) {
+            self.states[index].result = Some(unreached_result());
         }
         // One of them is the test that stopped the run.
         let mut lost = all.clone();
-        lost.retain(|&index| !self.settled[index].is_reported);
+        lost.retain(|&index| !self.states[index].is_reported);
         if lost.len() > 1 && !can_run_one {
             let text = format!(
                 "the run ended without a result for {} of its {} tests, and some of those might pass; with `run_one` under [suite], each gets a run of its own",
                 lost.len(),
                 all.len()
             );
-            self.doubt(&lost, QuestionKind::UnclearResults, &text);
+            self.attach_question(&lost, QuestionKind::UnclearResults, &text);
         }
-        self.look_for_forgery(wanted)
+        self.check_for_fake_results(wanted)
     }
 }

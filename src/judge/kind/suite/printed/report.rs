@@ -5,14 +5,15 @@ use std::collections::{HashMap, HashSet};
 
 use crate::build::suite::events::{Ends, Event, LoggedEvent, Outcome, TestOutcome};
 
-/// The results of one run, in the order in which they were reported.
+/// One test's result, under the name that the run gave it.
 pub struct Reported {
     pub name: String,
-    pub told: TestOutcome,
+    pub test_outcome: TestOutcome,
     /// The offset in the output at which the result ends. It is 0 for a result from a file.
     pub at: usize,
 }
 
+/// The results of one run, in the order in which they were reported.
 #[derive(Default)]
 pub struct Report {
     pub results: Vec<Reported>,
@@ -40,7 +41,7 @@ pub fn without_number(id: &str) -> &str {
 
 impl Report {
     /// Turns each result's name into its id.
-    fn number(&mut self) {
+    fn number_repeats(&mut self) {
         let mut counts = HashMap::<String, usize>::new();
         for result in &mut self.results {
             let count = counts.entry(result.name.clone()).or_default();
@@ -57,15 +58,16 @@ impl Report {
         let mut unknown =
             Vec::from_iter((self.results).extract_if(.., |result| !known.contains(&*result.name)));
         unknown.retain(|extra| {
-            if extra.told.outcome == Outcome::Skip {
+            if extra.test_outcome.outcome == Outcome::Skip {
                 return false;
             }
             let (name, mut is_repeat) = (without_number(&extra.name), false);
             let namesakes = self.results.iter_mut();
             for result in namesakes.filter(|result| without_number(&result.name) == name) {
                 is_repeat = true;
-                if result.told.outcome != extra.told.outcome {
-                    result.told = TestOutcome::new(Outcome::Fail, "it was reported more than once");
+                if result.test_outcome.outcome != extra.test_outcome.outcome {
+                    result.test_outcome =
+                        TestOutcome::new(Outcome::Fail, "it was reported more than once");
                     let flaw = format!("`{name}` was reported twice, with different results");
                     if !self.flaws.contains(&flaw) {
                         self.flaws.push(flaw);
@@ -80,13 +82,13 @@ impl Report {
     /// Assigns failures under unknown names to the wanted tests that have no result, if there are enough for all of
     /// them. A failure often has a longer description than a pass, or is reported for a whole group. A pass under an
     /// unknown name is noted as a flaw instead.
-    fn account_for(&mut self, wanted: &[&str], unknown: Vec<Reported>) {
+    fn assign_unknown_failures(&mut self, wanted: &[&str], unknown: Vec<Reported>) {
         let reported = HashSet::<&str>::from_iter(self.results.iter().map(|result| &*result.name));
         let missing = Vec::from_iter(wanted.iter().filter(|id| !reported.contains(**id)));
         let Some(first) = missing.first() else {
             return;
         };
-        let has_passed = |result: &&Reported| result.told.outcome == Outcome::Pass;
+        let has_passed = |result: &&Reported| result.test_outcome.outcome == Outcome::Pass;
         if let Some(pass) = unknown.iter().find(has_passed) {
             self.flaws.push(format!(
                 "the run has no result for `{first}`, and a pass for `{}`, which the reference's run lacks",
@@ -94,7 +96,8 @@ impl Report {
             ));
         } else if unknown.len() >= missing.len() {
             for (id, mut failure) in missing.into_iter().zip(unknown) {
-                failure.told.message = format!("{}\n{}", failure.name, failure.told.message);
+                failure.test_outcome.message =
+                    format!("{}\n{}", failure.name, failure.test_outcome.message);
                 failure.name = (*id).to_owned();
                 self.results.push(failure);
             }
@@ -112,14 +115,19 @@ impl Report {
         stopped_in: Option<&[&str]>,
         has_ended_well: bool,
     ) -> Vec<LoggedEvent> {
-        self.number();
+        self.number_repeats();
         if let Some((known, wanted)) = known.zip(wanted) {
             let unknown = self.take_unknown(known);
-            self.account_for(wanted, unknown);
+            self.assign_unknown_failures(wanted, unknown);
         }
         let mut ends = Ends::new();
-        for Reported { name, told, at } in self.results {
-            ends.add(&name, told, at, 0);
+        for Reported {
+            name,
+            test_outcome,
+            at,
+        } in self.results
+        {
+            ends.add(&name, test_outcome, at, 0);
         }
         let mut events = ends.finish(stopped_in, has_ended_well);
         events.extend(self.flaws.into_iter().map(|flaw| LoggedEvent {
@@ -132,10 +140,17 @@ impl Report {
 
     #[cfg(test)]
     pub fn summary(&self) -> String {
-        let results = self.results.iter().map(|Reported { name, told, .. }| {
-            let line = format!("{name}: {:?} {}", told.outcome, told.message);
-            line.trim().to_owned()
-        });
+        let results = self.results.iter().map(
+            |Reported {
+                 name, test_outcome, ..
+             }| {
+                let line = format!(
+                    "{name}: {:?} {}",
+                    test_outcome.outcome, test_outcome.message
+                );
+                line.trim().to_owned()
+            },
+        );
         Vec::from_iter(results.chain(self.flaws.clone())).join("; ")
     }
 }
@@ -160,9 +175,9 @@ mod tests {
         ];
         for (printed, expected) in rows {
             let mut report = tap::read(printed.as_bytes(), Some(&known));
-            report.number();
+            report.number_repeats();
             let unknown = report.take_unknown(&known);
-            report.account_for(&known, unknown);
+            report.assign_unknown_failures(&known, unknown);
             assert_eq!(report.summary(), expected);
         }
     }

@@ -80,7 +80,7 @@ fn point_at(line: &str, offset: usize, count: usize, at: usize) -> Option<Point>
     let before = failed.unwrap_or(&line[..offset]);
     let (number, description) = (found.get(1), found.get(2).map_or("", |text| text.as_str()));
     let is_after_text = indent_of(before) < before.len();
-    // Else every "look" or "book" in a student's text would be one.
+    // After other text a result needs a number or a dash, or every "look" that a student prints would count as one.
     if is_after_text && number.is_none() && !line[offset..].starts_with("ok - ") {
         return None;
     }
@@ -105,7 +105,7 @@ fn point_at(line: &str, offset: usize, count: usize, at: usize) -> Option<Point>
             .is_some_and(|text| text.ends_with(" or")),
         result: Reported {
             name,
-            told: TestOutcome::new(outcome, ""),
+            test_outcome: TestOutcome::new(outcome, ""),
             at,
         },
     })
@@ -160,14 +160,14 @@ impl Stream {
                     yaml_indent = Some(block);
                     last.is_group |= indent == block && text == "type: 'suite'";
                     last.is_cancelled |= text == "failureType: 'cancelledByParent'";
-                    if last.result.told.outcome == Outcome::Fail {
-                        last.result.told.message += &format!("{text}\n");
+                    if last.result.test_outcome.outcome == Outcome::Fail {
+                        last.result.test_outcome.message += &format!("{text}\n");
                     }
                 }
             } else if let Some(mut point) = point_in(&line, names, stream.points.len(), at) {
                 let notes = std::mem::take(&mut notes);
-                if point.result.told.outcome == Outcome::Fail {
-                    point.result.told.message = notes;
+                if point.result.test_outcome.outcome == Outcome::Fail {
+                    point.result.test_outcome.message = notes;
                 }
                 stream.points.push(point);
                 is_after_point = true;
@@ -177,9 +177,12 @@ impl Stream {
             } else if text.starts_with("Bail out!") {
                 stream.has_bailed_out = true;
             } else if line.starts_with(['#', ' ']) && !text.starts_with("# Subtest") {
-                let last = stream.points.last_mut().map(|last| &mut last.result.told);
-                let failure = last.filter(|told| told.outcome == Outcome::Fail);
-                *failure.map_or(&mut notes, |told| &mut told.message) +=
+                let last = stream
+                    .points
+                    .last_mut()
+                    .map(|last| &mut last.result.test_outcome);
+                let failure = last.filter(|test_outcome| test_outcome.outcome == Outcome::Fail);
+                *failure.map_or(&mut notes, |test_outcome| &mut test_outcome.message) +=
                     &format!("{}\n", text.trim_start_matches(['#', ' ']));
             }
         }
@@ -225,7 +228,8 @@ fn leaves(
         let (indent, number, result) = (point.indent, point.number, point.result);
         let outside = branches.iter().rposition(|other| other.indent <= indent);
         let mut start = outside.map_or(0, |last| last + 1);
-        // A student's blanks may indent a line that is no subtest. A group's own are counted from 1.
+        // Spaces that a student printed may indent a line that is not a subtest. So only a known group takes subtests,
+        // and only from the last one with the number 1.
         if let Some(names) = names {
             let first = branches.iter().rposition(|other| other.number == Some(1));
             start = match names.has_group(&result.name) {
@@ -234,7 +238,7 @@ fn leaves(
             };
         }
         let mut tests = Vec::from_iter(branches.drain(start..).flat_map(|inner| inner.tests));
-        let has_failed = |test: &Reported| test.told.outcome == Outcome::Fail;
+        let has_failed = |test: &Reported| test.test_outcome.outcome == Outcome::Fail;
         if has_failed(&result) && !tests.is_empty() && !tests.iter().any(has_failed) {
             flaws.push(format!(
                 "`{}` failed, though none of its subtests did",
@@ -244,7 +248,7 @@ fn leaves(
         for test in &mut tests {
             test.name = format!("{}{IN_GROUP}{}", result.name, test.name);
         }
-        if tests.is_empty() && (!point.is_group || result.told.outcome != Outcome::Pass) {
+        if tests.is_empty() && (!point.is_group || result.test_outcome.outcome != Outcome::Pass) {
             tests.push(result);
         }
         branches.push(Branch {
@@ -262,7 +266,8 @@ fn leaves(
 fn complete_ids(leaves: &mut [(usize, Reported)], known: &[&str]) {
     let finished = leaves.iter().rposition(|(indent, _)| *indent == 0);
     let (finished, unfinished) = leaves.split_at_mut(finished.map_or(0, |last| last + 1));
-    let mut taken = HashSet::<String>::from_iter(finished.iter().map(|(_, own)| own.name.clone()));
+    let mut taken =
+        HashSet::<String>::from_iter(finished.iter().map(|(_, result)| result.name.clone()));
     for (_, result) in unfinished {
         let end = format!("{IN_GROUP}{}", result.name);
         let fits =
@@ -285,7 +290,7 @@ pub fn read(printed: &[u8], known: Option<&[&str]>) -> Report {
     };
     let is_extra = |point: &Point| {
         point.is_bare
-            && point.result.told.outcome != Outcome::Skip
+            && point.result.test_outcome.outcome != Outcome::Skip
             && known.is_some_and(|ids| !ids.contains(&&*point.result.name))
     };
     if stream.points.iter().all(|point| point.is_bare) && stream.points.iter().any(is_extra) {
@@ -363,7 +368,7 @@ mod tests {
             let outcomes = read(printed.as_bytes(), Some(&known)).results;
             let outcomes = outcomes
                 .iter()
-                .map(|result| (&*result.name, result.told.outcome));
+                .map(|result| (&*result.name, result.test_outcome.outcome));
             let expected = [Outcome::Pass, Outcome::Fail, Outcome::Pass, Outcome::Pass];
             assert_eq!(
                 Vec::from_iter(outcomes),

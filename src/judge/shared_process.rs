@@ -4,7 +4,7 @@
 //! Cases can affect each other there, so the shared process may only award AC, and only within a quarter of the time
 //! and memory limits. After any other outcome it is dropped, and the case runs again in a process of its own.
 
-use std::{sync::PoisonError, time::Duration};
+use std::time::Duration;
 
 use super::{
     Attempt, Judge, Prepared,
@@ -20,9 +20,9 @@ use crate::{
 };
 
 /// How long the shared process may take to start.
-const START_PATIENCE: Duration = Duration::from_secs(10);
+const START_TIMEOUT: Duration = Duration::from_secs(10);
 /// The memory that a language's definition adds to the heap that it is given, as Java's does for new objects.
-const YOUNG_GENERATION_MIB: u64 = 32;
+const EXTRA_HEAP_MIB: u64 = 32;
 /// A larger case runs in its own process, since sharing would hold all of it in memory twice and save little time.
 const MAX_SHARED_BYTES: usize = 8 << 20;
 
@@ -40,12 +40,12 @@ pub struct Runner<'r, 'a> {
     executable: &'r Executable<'a>,
     process: Option<SharedProcess>,
     /// Whether sharing is switched off, because the shared process failed on a case.
-    is_dropped: bool,
+    is_sharing_paused: bool,
 }
 
 impl<'a> Judge<'a> {
     /// Whether programs in this language may run this problem's cases in a shared process.
-    pub(super) fn shares(&self, prepared: &Prepared, language: &Language) -> bool {
+    pub(super) fn uses_shared_process(&self, prepared: &Prepared, language: &Language) -> bool {
         let problem = prepared.problem;
         language.can_share()
             && problem
@@ -56,7 +56,7 @@ impl<'a> Judge<'a> {
     }
 
     /// Whether programs in this language may be forked from a runtime that is already running.
-    pub(super) fn forks(&self, language: &Language) -> bool {
+    pub(super) fn uses_fork_server(&self, language: &Language) -> bool {
         language.can_fork() && !self.options.strict_isolation
     }
 
@@ -70,7 +70,7 @@ impl<'a> Judge<'a> {
             prepared,
             executable,
             process: None,
-            is_dropped: false,
+            is_sharing_paused: false,
         }
     }
 }
@@ -79,11 +79,12 @@ impl Runner<'_, '_> {
     /// Switches sharing back on. It stays off after a failure until this is called, since a failure is seldom the only
     /// one in its tier.
     pub fn share_again(&mut self) {
-        self.is_dropped = false;
+        self.is_sharing_paused = false;
     }
 
     pub fn can_share(&self) -> bool {
-        self.judge.shares(self.prepared, self.executable.language)
+        self.judge
+            .uses_shared_process(self.prepared, self.executable.language)
     }
 
     /// Runs and judges a case for a grade.
@@ -103,14 +104,14 @@ impl Runner<'_, '_> {
     /// Tries the case in the shared process, and keeps that attempt if its verdict is `trusted`. Otherwise it runs the
     /// case in a process of its own.
     fn attempt_trusting(&mut self, case: &Case, trusted: &[Verdict]) -> Attempt {
-        if !self.is_dropped && self.can_share() {
+        if !self.is_sharing_paused && self.can_share() {
             if let Some(attempt) = self
                 .attempt_shared(case)
                 .filter(|attempt| trusted.contains(&attempt.result.verdict))
             {
                 return attempt;
             }
-            (self.process, self.is_dropped) = (None, true);
+            (self.process, self.is_sharing_paused) = (None, true);
         }
         self.judge
             .job(self.prepared, self.executable, case)
@@ -120,7 +121,7 @@ impl Runner<'_, '_> {
     /// Starts a shared process with a quarter of the memory limit, and waits until it is ready.
     fn start(&self, limits: Limits) -> Option<SharedProcess> {
         let memory_mib = (limits.memory_mib / 4)
-            .saturating_sub(YOUNG_GENERATION_MIB)
+            .saturating_sub(EXTRA_HEAP_MIB)
             .max(4);
         let command = self.executable.command(
             Mode::Shared,
@@ -131,7 +132,7 @@ impl Runner<'_, '_> {
             &[],
         );
         let mut session = self.judge.sandbox.open(&command).ok()?;
-        session.ask(&[], START_PATIENCE).ok()?;
+        session.ask(&[], START_TIMEOUT).ok()?;
         Some(SharedProcess {
             start_up: session.cpu().ok()?,
             session,
@@ -141,7 +142,10 @@ impl Runner<'_, '_> {
     /// Runs and judges a case in the shared process. Returns `None` if the case does not suit sharing, or if the run
     /// did not finish cleanly within a quarter of the time limit.
     fn attempt_shared(&mut self, case: &Case) -> Option<Attempt> {
-        let script = case.script.as_ref().filter(|_| !case.setup.is_stated)?;
+        if case.setup.is_stated {
+            return None;
+        }
+        let script = case.script.as_ref()?;
         let wire = (script.wire_length() <= MAX_SHARED_BYTES)
             .then(|| script.wire())?
             .ok()?;
@@ -150,11 +154,7 @@ impl Runner<'_, '_> {
             .problem
             .limits_for(&self.executable.language.id);
         let (answer, time) = {
-            let _beside_others = self
-                .judge
-                .floor
-                .read()
-                .unwrap_or_else(PoisonError::into_inner);
+            let _shared_lock = self.judge.lock_shared();
             if self.process.is_none() {
                 self.process = self.start(limits);
             }

@@ -4,16 +4,16 @@
 //! keywords of TAP and XML are misspelt. That copy cannot give a result under a test's real name, so any such result
 //! comes from the student's code.
 
-use std::{collections::BTreeSet, fs};
+use std::collections::BTreeSet;
 
 use regex::Regex;
 
 use super::report::without_number;
 use crate::{
     build::Build,
-    cache::{Key, write_file},
-    error::{AtPath, Result},
-    judge::{Job, Judge, Prepared, kind::suite::process::Order},
+    cache::Key,
+    error::Result,
+    judge::{Job, Judge, Prepared, kind::suite::process::TestRequest},
     model::Program,
     problem::{Case, File, Tests},
     text::pattern,
@@ -24,7 +24,7 @@ const UNCHANGED: &str = "unchanged.json";
 
 /// Returns a regular expression that finds a test's name in a source: as a whole word if it looks like a test
 /// function's name, and otherwise only in quotes.
-fn pattern_of(name: &str) -> String {
+fn name_pattern(name: &str) -> String {
     let is_identifier = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
     let literal = regex::escape(name);
     if is_identifier && name.len() > "tests".len() && name.to_lowercase().contains("test") {
@@ -42,7 +42,7 @@ fn control_files(files: &[File], ids: &[&str]) -> Vec<File> {
         for name in [id, id.split(['[', '(']).next().unwrap_or(id)] {
             let starts = name.match_indices(['.', ':', ' ']).map(|(at, _)| at + 1);
             let ends = starts.chain([0]).map(|start| &name[start..]);
-            patterns.extend(ends.filter(|end| !end.is_empty()).map(pattern_of));
+            patterns.extend(ends.filter(|end| !end.is_empty()).map(name_pattern));
         }
     }
     let names = Regex::new(&Vec::from_iter(patterns).join("|")).ok();
@@ -52,8 +52,11 @@ fn control_files(files: &[File], ids: &[&str]) -> Vec<File> {
         None => format!("{}_control", &found[0]),
     };
     let changed = |file: &File| {
-        let is_own = !file.name.contains("node_modules/") && file.is_text();
-        let text = str::from_utf8(&file.bytes).ok().filter(|_| is_own)?;
+        let is_staff_text = !file.name.contains("node_modules/") && file.is_text();
+        if !is_staff_text {
+            return None;
+        }
+        let text = str::from_utf8(&file.bytes).ok()?;
         let text = result_words.replace_all(text, "${1}${2}control");
         Some(File {
             name: file.name.clone(),
@@ -75,7 +78,7 @@ impl<'a> Judge<'a> {
         program: &Program,
         known: &[&str],
     ) -> Result<Vec<String>> {
-        let _beside_others = self.floor.read();
+        let _shared_lock = self.lock_shared();
         let build = self
             .builder
             .build(&control.target, program, self.options.use_cache)?;
@@ -85,13 +88,13 @@ impl<'a> Judge<'a> {
         let (job, mut reported) = (self.job(control, &executable, case), Vec::new());
         for harness in executable.harness.iter() {
             for launch in &harness.launches {
-                let order = Order {
-                    words: &launch.words,
+                let request = TestRequest {
+                    argv: &launch.words,
                     known: Some(known),
                     wanted: Some(known),
-                    is_patient: false,
+                    has_extra_time: false,
                 };
-                let ended = job.run_tests_once(harness, order, 1.0)?.ended;
+                let ended = job.run_tests_once(harness, request, 1.0)?.ended;
                 reported.extend(ended.into_iter().map(|ended| ended.test.id));
             }
         }
@@ -101,7 +104,7 @@ impl<'a> Judge<'a> {
 
 impl Job<'_, '_> {
     /// Returns the id of one of the `passed` tests whose result the program itself reports, if there is one.
-    pub(super) fn forged_result(
+    pub(super) fn find_fake_result(
         &self,
         program: &Program,
         known: &[&str],
@@ -112,22 +115,15 @@ impl Job<'_, '_> {
             suite.files = control_files(&suite.files, known);
         }
         let (judge, control) = (self.judge, Prepared::new(&problem));
-        // The control tells nothing of a test whose name it could not change, which the reference's run shows.
+        // The control proves nothing about a test that it failed to rename. The reference's run shows which those are.
         let reference = judge.reference_program(&problem)?;
         let key = Key::default()
             .with(UNCHANGED)
             .with(judge.builder.key(&control.target, &reference)?)
             .with(self.prepared.problem.fingerprint());
-        let folder = judge.cache.folder(&key.finish(), true, |folder| {
-            let reported = judge.reported_under(&control, self.case, &reference, known)?;
-            write_file(
-                &folder.join(UNCHANGED),
-                &serde_json::to_vec(&reported).writing(folder)?,
-            )
-        })?;
-        let unchanged: BTreeSet<String> =
-            serde_json::from_slice(&fs::read(folder.join(UNCHANGED)).writing(&folder)?)
-                .writing(&folder)?;
+        let unchanged = BTreeSet::from_iter(judge.cached_json(key, UNCHANGED, || {
+            judge.reported_under(&control, self.case, &reference, known)
+        })?);
         if passed.iter().all(|id| unchanged.contains(*id)) {
             return Ok(None);
         }

@@ -28,7 +28,7 @@ fn test_file_names(suite: &Suite) -> Vec<String> {
     });
     let runner = suite.framework.runner();
     let names = tests.flat_map(|file| runner.readable_names(file));
-    let is_the_references = |name: &String| {
+    let is_used_by_reference = |name: &String| {
         let mut files = suite.expected.iter();
         files.any(|file| {
             let text = String::from_utf8_lossy(&file.bytes);
@@ -39,7 +39,7 @@ fn test_file_names(suite: &Suite) -> Vec<String> {
                 .is_some()
         })
     };
-    names.filter(|name| !is_the_references(name)).collect()
+    names.filter(|name| !is_used_by_reference(name)).collect()
 }
 
 /// Returns the text of a question for the staff, if the program names a test file and the reference does not.
