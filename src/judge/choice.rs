@@ -219,6 +219,7 @@ impl<'a> Judge<'a> {
     /// Grades the entries, and returns one result for each, in the same order. This is the judge's main entry point.
     pub fn grade(&self, entries: Vec<Entry<'_, 'a>>) -> Vec<StudentResult> {
         let decisions = self.run_trials(&entries);
+        // `plain` has one entry for each result that needs no merging. It is graded in one queue with the candidates.
         let (mut candidates, mut plain) = (Vec::new(), Vec::new());
         for (entry, decision) in entries.iter().zip(&decisions) {
             match (&entry.work, decision) {

@@ -37,8 +37,8 @@ impl<'a> Judge<'a> {
         else {
             return None;
         };
-        let mut errors = errors.lines().filter(|line| ERROR.is_match(line));
-        errors.find_map(|error| SourceLine::all_in(error, &program.files).next())
+        let mut matching = errors.lines().filter(|line| ERROR.is_match(line));
+        matching.find_map(|error| SourceLine::all_in(error, &program.files).next())
     }
 }
 

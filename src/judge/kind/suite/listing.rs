@@ -46,11 +46,11 @@ fn describe_failure(name: &str, result: &CaseResult) -> Result<String> {
         Some(debug) if result.verdict == Verdict::RuntimeError => format!("\n{debug}"),
         _ => String::new(),
     };
-    let errors = format!("{name}: {} {}{}", result.verdict, result.message, printed);
+    let description = format!("{name}: {} {}{}", result.verdict, result.message, printed);
     if result.verdict == Verdict::JudgeError {
-        Err(fault!("{errors}"))
+        Err(fault!("{description}"))
     } else {
-        Ok(errors)
+        Ok(description)
     }
 }
 
@@ -103,16 +103,17 @@ impl<'a> Judge<'a> {
             listing
                 .baseline
                 .collected
-                .extend(test_process.seen.collected);
+                .extend(test_process.observed.collected);
             listing
                 .baseline
                 .tampering
-                .extend(test_process.seen.tampering);
-            let refusals = test_process.rest.finished.refusals.clone();
+                .extend(test_process.observed.tampering);
+            let refusals = test_process.last_segment.finished.refusals.clone();
             refused += &refusals.remark();
-            let is_empty = test_process.ended.is_empty() && test_process.broken.is_empty();
-            for ended in test_process.ended {
-                let mut test = ended.test.clone();
+            let is_empty = test_process.finished_tests.is_empty()
+                && test_process.failures_outside_tests.is_empty();
+            for finished_test in test_process.finished_tests {
+                let mut test = finished_test.test.clone();
                 if harness.launches.len() > 1 {
                     test.name = format!("{}::{}", stem(&launch.file), test.name);
                 }
@@ -120,15 +121,15 @@ impl<'a> Judge<'a> {
                     test.id = format!("{}{IN_FILE}{}", launch.file, test.id);
                 }
                 match (
-                    ended.test_outcome.outcome,
-                    job.judge_finished_test(ended)?.result,
+                    finished_test.test_outcome.outcome,
+                    job.judge_finished_test(finished_test)?.result,
                 ) {
                     (Outcome::Skip, _) => listing.skipped.push(test.name),
                     (_, result) if result.verdict == Verdict::Accepted => listing.tests.push(test),
                     (_, result) => failures.push(describe_failure(&test.name, &result)?),
                 }
             }
-            for (prefix, test_outcome, peak_bytes) in test_process.broken {
+            for (prefix, test_outcome, peak_bytes) in test_process.failures_outside_tests {
                 match test_outcome.outcome {
                     Outcome::Skip => listing.skipped.push(prefix),
                     _ => failures.push(describe_failure(
@@ -137,7 +138,7 @@ impl<'a> Judge<'a> {
                     )?),
                 }
             }
-            let printed = text::excerpt(&test_process.rest.finished.log, 1000);
+            let printed = text::excerpt(&test_process.last_segment.finished.log, 1000);
             let unclear = test_process.unclear.iter();
             failures
                 .extend(unclear.map(|cause| format!("{}\n{printed}", text::visible_line(cause))));
@@ -148,7 +149,7 @@ impl<'a> Judge<'a> {
                 };
                 failures.push(describe_failure(
                     &name,
-                    &job.judge_early_end(harness, test_process.rest, true)?
+                    &job.judge_early_end(harness, test_process.last_segment, true)?
                         .result,
                 )?);
             } else if is_empty && harness.launches.len() == 1 {
@@ -217,17 +218,18 @@ impl<'a> Judge<'a> {
             };
             return Err(reference_error(problem, how, &failures));
         }
-        let free = results[1]
+        let passed_when_empty = results[1]
             .cases()
             .filter(|(_, case)| case.verdict == Verdict::Accepted);
-        let free = Vec::from_iter(free.map(|(_, case)| case.name.clone()));
-        if free.len() == results[1].cases().count() {
+        let passed_when_empty =
+            Vec::from_iter(passed_when_empty.map(|(_, case)| case.name.clone()));
+        if passed_when_empty.len() == results[1].cases().count() {
             return Err(usage!(
                 "{}: empty files pass every test, so the tests do not use what students hand in; remove any copy of the solution, and any program that was built from it, from suite/ and lib/, and check the names in solutions/reference/",
                 problem.folder.display()
             ));
         }
-        Ok(free)
+        Ok(passed_when_empty)
     }
 
     /// Returns the suite's checked list of tests. The list is cached, so the reference runs again only when the problem

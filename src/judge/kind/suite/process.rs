@@ -62,20 +62,20 @@ pub enum StopPoint {
 /// Everything that one process of a suite reported, and how it ended.
 pub struct TestProcess {
     /// The tests that ran to their end, in order.
-    pub ended: Vec<FinishedTest>,
+    pub finished_tests: Vec<FinishedTest>,
     /// The failures and skips outside any test, such as in a fixture. Each has the id prefix of the tests that it
     /// affects, its outcome, and the peak memory in bytes.
-    pub broken: Vec<(String, TestOutcome, u64)>,
+    pub failures_outside_tests: Vec<(String, TestOutcome, u64)>,
     /// The reasons why the reported results may be incomplete or wrong.
     pub unclear: Vec<String>,
     /// The tests that the framework collected and the signs of tampering, to be compared with the reference's.
-    pub seen: Baseline,
+    pub observed: Baseline,
     /// A message for each of the suite's files that the framework cannot use.
     pub unusable: Vec<String>,
     /// Where the process ended early, or `None` if it ran all its tests.
     pub stopped_in: Option<StopPoint>,
     /// The last segment of the process, which has its exit status.
-    pub rest: Process,
+    pub last_segment: Process,
 }
 
 /// Returns the log between two offsets. Of a long part, only the start and the end are kept.
@@ -118,8 +118,9 @@ impl TestProcess {
             is_rerun: false,
             folder: None,
         };
-        let (mut ended, mut broken, mut unclear) = (Vec::new(), Vec::new(), Vec::new());
-        let (mut seen, mut unusable) = (Baseline::default(), Vec::new());
+        let (mut finished_tests, mut failures_outside_tests, mut unclear) =
+            (Vec::new(), Vec::new(), Vec::new());
+        let (mut observed, mut unusable) = (Baseline::default(), Vec::new());
         let mut running_test = None::<Test>;
         let mut current_prefix = String::new();
         let mut is_done = false;
@@ -128,7 +129,7 @@ impl TestProcess {
         for LoggedEvent { event, at, printed } in logged_events {
             match event {
                 Event::Enter(prefix) => current_prefix = prefix,
-                Event::Broken(prefix, test_outcome) => broken.push((
+                Event::Broken(prefix, test_outcome) => failures_outside_tests.push((
                     prefix,
                     test_outcome,
                     run.between(report_start, Some(at)).peak_bytes,
@@ -141,7 +142,7 @@ impl TestProcess {
                     // A report in a file says nothing of when a test ended.
                     let refusals = run.refusals.before(if at == 0 { usize::MAX } else { at });
                     let test = running_test.take().filter(|test| test.id == id);
-                    ended.extend(test.map(|test| FinishedTest {
+                    finished_tests.extend(test.map(|test| FinishedTest {
                         test,
                         test_outcome,
                         process: process(facts, log_start, printed, refusals),
@@ -156,25 +157,25 @@ impl TestProcess {
                     continue;
                 }
                 Event::Tampering(sign) => {
-                    seen.tampering.insert(sign);
+                    observed.tampering.insert(sign);
                     continue;
                 }
-                Event::Collected(ids) => seen.collected.extend(ids),
+                Event::Collected(ids) => observed.collected.extend(ids),
                 Event::Unusable(cause) => unusable.push(cause),
                 Event::Ready => {}
             }
             (report_start, log_start) = (at, printed);
         }
         Self {
-            ended,
-            broken,
+            finished_tests,
+            failures_outside_tests,
             unclear,
-            seen,
+            observed,
             unusable,
             stopped_in: running_test
                 .map(StopPoint::Test)
                 .or((!is_done).then_some(StopPoint::Before(current_prefix))),
-            rest: process(
+            last_segment: process(
                 run.between(report_start, None),
                 log_start,
                 usize::MAX,
@@ -186,17 +187,20 @@ impl TestProcess {
     /// Returns the facts that decide whether the process is run again: those of the test that went over the limit by
     /// the least, or else of the last segment.
     fn facts_for_rerun(&self, limit: Duration) -> Facts {
-        let rest = self.rest.finished.facts;
-        let tests = self.ended.iter().map(|ended| ended.process.finished.facts);
+        let last_segment = self.last_segment.finished.facts;
+        let tests = self
+            .finished_tests
+            .iter()
+            .map(|finished_test| finished_test.process.finished.facts);
         let over = tests
             .filter(|facts| facts.time > limit)
             .min_by_key(|facts| facts.time);
         over.unwrap_or(if self.stopped_in.is_some() {
-            rest
+            last_segment
         } else {
             Facts {
                 time: Duration::ZERO,
-                ..rest
+                ..last_segment
             }
         })
     }
@@ -287,7 +291,7 @@ impl Job<'_, '_> {
         let test_process =
             TestProcess::from_reports(&run, logged_events, self.executable.memory_bound(limits));
         if test_process.stopped_in.is_some() {
-            Self::check_rlimits(&command, &test_process.rest.finished)?;
+            Self::check_rlimits(&command, &test_process.last_segment.finished)?;
         }
         Ok(test_process)
     }
@@ -301,12 +305,12 @@ impl Job<'_, '_> {
             Ok((test_process.facts_for_rerun(limit), test_process))
         };
         let (mut test_process, is_rerun) =
-            self.run_with_fair_timing(execute, |run| &mut run.rest.finished)?;
+            self.run_with_fair_timing(execute, |run| &mut run.last_segment.finished)?;
         let processes = test_process
-            .ended
+            .finished_tests
             .iter_mut()
-            .map(|ended| &mut ended.process)
-            .chain([&mut test_process.rest]);
+            .map(|finished_test| &mut finished_test.process)
+            .chain([&mut test_process.last_segment]);
         processes.for_each(|process| {
             process.is_rerun = is_rerun && process.finished.facts.time > limit / 2
         });
@@ -319,8 +323,8 @@ impl Job<'_, '_> {
         };
         if !request.has_extra_time
             && may_be_slow_start
-            && test_process.ended.is_empty()
-            && test_process.rest.finished.facts.ending == Ending::Stopped(Stop::Time)
+            && test_process.finished_tests.is_empty()
+            && test_process.last_segment.finished.facts.ending == Ending::Stopped(Stop::Time)
         {
             return self.run_tests(
                 harness,

@@ -37,23 +37,23 @@ impl SuiteRunner<'_, '_, '_> {
         chosen: &[usize],
     ) -> Result<()> {
         let TestProcess {
-            ended,
-            broken,
+            finished_tests,
+            failures_outside_tests,
             unclear,
-            seen,
+            observed,
             stopped_in,
-            rest,
+            last_segment,
             ..
         } = test_process;
         self.unclear.extend(unclear);
-        let has_other_tests = self.compare_with_reference(&seen);
-        let is_silent = ended.is_empty()
+        let has_other_tests = self.compare_with_reference(&observed);
+        let is_silent = finished_tests.is_empty()
             && !has_other_tests
-            && broken.is_empty()
+            && failures_outside_tests.is_empty()
             && stopped_in.is_none()
             && self.harness.unbuilt.is_empty();
         if is_silent && chosen.len() == self.tests.len() && !self.job.prepared.target.is_for_staff {
-            let printed = crate::text::excerpt(rest.finished.log.trim_ascii(), 600);
+            let printed = crate::text::excerpt(last_segment.finished.log.trim_ascii(), 600);
             return Err(fault!(
                 "the framework ran none of the tests with this code; see whether it has tests of its own with the suite's names\n{printed}"
             ));
@@ -61,9 +61,9 @@ impl SuiteRunner<'_, '_, '_> {
         for &index in chosen {
             self.states[index].first_in_process = chosen[0];
         }
-        let progress = self.record_finished_tests(ended, chosen)?;
-        self.record_failures_outside_tests(broken, chosen)?;
-        self.record_ending(stopped_in, rest, chosen, progress)
+        let progress = self.record_finished_tests(finished_tests, chosen)?;
+        self.record_failures_outside_tests(failures_outside_tests, chosen)?;
+        self.record_ending(stopped_in, last_segment, chosen, progress)
     }
 
     /// Whether a process can be told which tests to run. A suite's own command always runs them all.
@@ -82,25 +82,25 @@ impl SuiteRunner<'_, '_, '_> {
     /// Records each test that ran to its end. If a test is reported again, only a pass is replaced.
     fn record_finished_tests(
         &mut self,
-        ended: Vec<FinishedTest>,
+        finished_tests: Vec<FinishedTest>,
         chosen: &[usize],
     ) -> Result<Progress> {
         let (mut has_run_one, mut postponed) = (false, Vec::new());
-        for ended in ended {
-            let Some(index) = self.index_among(chosen, &ended.test) else {
+        for finished_test in finished_tests {
+            let Some(index) = self.index_among(chosen, &finished_test.test) else {
                 continue;
             };
             // Parameters are matched by their positions, which is wrong where the student's code reorders them.
-            let name = &ended.test.name;
+            let name = &finished_test.test.name;
             if !self.tests[index].name.starts_with(name)
                 && self.tests.iter().any(|test| test.name == *name)
             {
                 self.misplaced_test.get_or_insert_with(|| name.clone());
             }
             self.states[index].is_reported = true;
-            self.states[index].is_skipped = ended.test_outcome.outcome == Outcome::Skip;
+            self.states[index].is_skipped = finished_test.test_outcome.outcome == Outcome::Skip;
             // Earlier tests may have filled the memory, so this test is tried again in a new process.
-            if ended.test_outcome.outcome == Outcome::Memory
+            if finished_test.test_outcome.outcome == Outcome::Memory
                 && has_run_one
                 && self.can_select_tests()
             {
@@ -111,10 +111,10 @@ impl SuiteRunner<'_, '_, '_> {
                 .is_none_or(|earlier| earlier.verdict == Verdict::Accepted)
             {
                 self.states[index].has_ended = !matches!(
-                    ended.test_outcome.outcome,
+                    finished_test.test_outcome.outcome,
                     Outcome::Memory | Outcome::Timeout
                 );
-                self.set_result(&[index], self.judge_finished_test(index, ended)?);
+                self.set_result(&[index], self.judge_finished_test(index, finished_test)?);
                 has_run_one = true;
             }
         }
@@ -127,10 +127,10 @@ impl SuiteRunner<'_, '_, '_> {
     /// Gives each failure outside a test, such as in a fixture, to the pending tests that it affects.
     fn record_failures_outside_tests(
         &mut self,
-        broken: Vec<(String, TestOutcome, u64)>,
+        failures_outside_tests: Vec<(String, TestOutcome, u64)>,
         chosen: &[usize],
     ) -> Result<()> {
-        for (prefix, test_outcome, peak_bytes) in broken {
+        for (prefix, test_outcome, peak_bytes) in failures_outside_tests {
             let affected = Vec::from_iter(
                 chosen
                     .iter()
@@ -160,11 +160,11 @@ impl SuiteRunner<'_, '_, '_> {
         Ok(())
     }
 
-    /// Records what the way in which the process ended means for the chosen tests. `rest` is its last segment.
+    /// Records what the way in which the process ended means for the chosen tests.
     fn record_ending(
         &mut self,
         stopped_in: Option<StopPoint>,
-        rest: Process,
+        last_segment: Process,
         chosen: &[usize],
         Progress {
             has_run_one,
@@ -174,7 +174,7 @@ impl SuiteRunner<'_, '_, '_> {
         let job = self.job;
         let has_progress = self.pending(chosen).len() < chosen.len();
         let hit_cumulative_limit = matches!(
-            rest.finished.facts.ending,
+            last_segment.finished.facts.ending,
             Ending::Stopped(Stop::Memory | Stop::Output | Stop::Disk | Stop::Threads)
         );
         let running_test = match &stopped_in {
@@ -184,9 +184,10 @@ impl SuiteRunner<'_, '_, '_> {
         match (stopped_in, running_test) {
             // Earlier tests may have used up the limit, so this test is tried again in a new process.
             (_, Some(_)) if hit_cumulative_limit && has_run_one && self.can_select_tests() => {}
-            (_, Some(index)) => {
-                self.set_result(&[index], job.judge_early_end(self.harness, rest, true)?)
-            }
+            (_, Some(index)) => self.set_result(
+                &[index],
+                job.judge_early_end(self.harness, last_segment, true)?,
+            ),
             // The process ended between tests, and a new one goes on with the rest.
             (Some(_), _) if has_progress && self.can_select_tests() => {}
             (Some(stop_point), _) => {
@@ -198,19 +199,25 @@ impl SuiteRunner<'_, '_, '_> {
                 let lost = Some(self.starting_with(prefix, chosen)).filter(|lost| !lost.is_empty());
                 self.set_result(
                     &lost.unwrap_or(self.pending(chosen)),
-                    job.judge_early_end(self.harness, rest, false)?,
+                    job.judge_early_end(self.harness, last_segment, false)?,
                 );
             }
             (None, _) => {
                 // A leak is found only as the process ends.
                 if job.executable.is_sanitized
-                    && job.executable.read_crash(&rest.finished.log).is_sanitizers
+                    && job
+                        .executable
+                        .read_crash(&last_segment.finished.log)
+                        .is_sanitizers
                 {
                     let has_passed = |&&index: &&usize| self.states[index].has_passed();
                     let passed = Vec::from_iter(chosen.iter().filter(has_passed).copied());
-                    let mut rest = rest;
-                    rest.finished.facts.ending = Ending::Exited(1);
-                    self.set_result(&passed, job.judge_early_end(self.harness, rest, true)?);
+                    let mut last_segment = last_segment;
+                    last_segment.finished.facts.ending = Ending::Exited(1);
+                    self.set_result(
+                        &passed,
+                        job.judge_early_end(self.harness, last_segment, true)?,
+                    );
                 }
                 for index in self
                     .pending(chosen)

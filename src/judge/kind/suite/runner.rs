@@ -111,41 +111,48 @@ impl<'c, 'j, 'a> SuiteRunner<'c, 'j, 'a> {
 
     /// Judges a finished test. Its weight and texts are taken from the reference's run, since a student's code could
     /// change them.
-    pub fn judge_finished_test(&self, index: usize, ended: FinishedTest) -> Result<Attempt> {
+    pub fn judge_finished_test(
+        &self,
+        index: usize,
+        finished_test: FinishedTest,
+    ) -> Result<Attempt> {
         let test = self.tests[index].clone();
-        self.job.judge_finished_test(FinishedTest { test, ..ended })
+        self.job.judge_finished_test(FinishedTest {
+            test,
+            ..finished_test
+        })
     }
 
     /// Returns those of the given tests that have no result yet, and whose ids have this prefix.
     pub fn starting_with(&self, prefix: &str, among: &[usize]) -> Vec<usize> {
-        let mut open = self.pending(among);
-        open.retain(|&index| self.known[index].starts_with(prefix));
-        open
+        let mut pending = self.pending(among);
+        pending.retain(|&index| self.known[index].starts_with(prefix));
+        pending
     }
 
     /// Runs the chosen tests in one process, and records a result for at least one of them.
     pub fn run(&mut self, argv: &[String], chosen: &[usize]) -> Result<()> {
         let test_process = self.run_tests(argv, chosen)?;
-        let mut printed = test_process.rest.finished.log.clone();
+        let mut printed = test_process.last_segment.finished.log.clone();
         printed.extend(
             test_process
-                .broken
+                .failures_outside_tests
                 .iter()
                 .flat_map(|(_, test_outcome, _)| test_outcome.message.bytes()),
         );
-        let environment_fault = test_process.rest.finished.refusals.excuse(&printed);
-        // A finished test is judged with the sandbox's refusals up to its end. Any refusal may be the reason why another
-        // test did not finish.
+        let environment_fault = test_process.last_segment.finished.refusals.excuse(&printed);
+        // A finished test is judged with the sandbox's refusals up to its end. Any refusal may be the reason why
+        // another test did not finish.
         let has_ended = |index: &usize| {
             test_process
-                .ended
+                .finished_tests
                 .iter()
-                .any(|ended| ended.test.id == self.known[*index])
+                .any(|finished_test| finished_test.test.id == self.known[*index])
         };
-        let unended = Vec::from_iter(chosen.iter().copied().filter(|index| !has_ended(index)));
+        let unfinished = Vec::from_iter(chosen.iter().copied().filter(|index| !has_ended(index)));
         self.record_process(test_process, chosen)?;
         if let Some(environment_fault) = environment_fault {
-            for index in unended {
+            for index in unfinished {
                 if let Some(result) = &mut self.states[index].result {
                     *result = Attempt::fault(self.job.case, &environment_fault).result;
                 }
@@ -156,13 +163,19 @@ impl<'c, 'j, 'a> SuiteRunner<'c, 'j, 'a> {
 
     /// Notes the tests and signs of tampering that a run had and the reference's did not. Returns whether it had any
     /// such tests.
-    pub fn compare_with_reference(&mut self, seen: &Baseline) -> bool {
+    pub fn compare_with_reference(&mut self, observed: &Baseline) -> bool {
         let Some(suite) = self.job.prepared.problem.task.suite() else {
             return false;
         };
-        let sign = seen.tampering.difference(&suite.baseline.tampering).next();
+        let sign = observed
+            .tampering
+            .difference(&suite.baseline.tampering)
+            .next();
         self.tampering = self.tampering.take().or(sign.cloned());
-        let other = seen.collected.difference(&suite.baseline.collected).next();
+        let other = observed
+            .collected
+            .difference(&suite.baseline.collected)
+            .next();
         self.unclear.extend(other.map(|id| {
             format!(
                 "with this code the suite has the test {id}, which it lacks with the reference, so the tests cannot be matched; see what the suite makes its tests from"
@@ -174,7 +187,7 @@ impl<'c, 'j, 'a> SuiteRunner<'c, 'j, 'a> {
     /// Retries each test that failed in a process without the earlier tests, this time after them, since a test may
     /// depend on state that they leave behind. Only a pass replaces the first result.
     fn retry_after_earlier_tests(&mut self) -> Result<()> {
-        let has_missed_some = |&index: &usize| {
+        let failed_without_earlier_tests = |&index: &usize| {
             let TestState {
                 result,
                 first_in_process,
@@ -186,22 +199,23 @@ impl<'c, 'j, 'a> SuiteRunner<'c, 'j, 'a> {
                 .iter()
                 .any(|earlier| earlier.has_ended)
         };
-        let mut doubtful = Vec::from_iter((0..self.tests.len()).filter(has_missed_some));
-        while let Some(&last) = doubtful.last() {
+        let mut to_retry =
+            Vec::from_iter((0..self.tests.len()).filter(failed_without_earlier_tests));
+        while let Some(&last) = to_retry.last() {
             let chosen = Vec::from_iter(
                 (0..=last)
-                    .filter(|index| self.states[*index].has_ended || doubtful.contains(index)),
+                    .filter(|index| self.states[*index].has_ended || to_retry.contains(index)),
             );
-            let (test_process, count) = (self.run_tests(self.argv, &chosen)?, doubtful.len());
-            self.compare_with_reference(&test_process.seen);
+            let (test_process, count) = (self.run_tests(self.argv, &chosen)?, to_retry.len());
+            self.compare_with_reference(&test_process.observed);
             let mut take = |known: &[&str], test: &Test| {
-                doubtful
+                to_retry
                     .extract_if(.., |index| known[*index] == test.id)
                     .next()
             };
-            for ended in test_process.ended {
-                if let Some(index) = take(&self.known, &ended.test) {
-                    let attempt = self.judge_finished_test(index, ended)?;
+            for finished_test in test_process.finished_tests {
+                if let Some(index) = take(&self.known, &finished_test.test) {
+                    let attempt = self.judge_finished_test(index, finished_test)?;
                     self.states[index].has_ended = true;
                     if attempt.result.verdict == Verdict::Accepted {
                         self.set_result(&[index], attempt);
@@ -213,7 +227,7 @@ impl<'c, 'j, 'a> SuiteRunner<'c, 'j, 'a> {
             {
                 self.states[index].has_ended = false;
             }
-            if doubtful.len() == count {
+            if to_retry.len() == count {
                 break;
             }
         }

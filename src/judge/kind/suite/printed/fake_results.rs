@@ -94,8 +94,8 @@ impl<'a> Judge<'a> {
                     wanted: Some(known),
                     has_extra_time: false,
                 };
-                let ended = job.run_tests_once(harness, request, 1.0)?.ended;
-                reported.extend(ended.into_iter().map(|ended| ended.test.id));
+                let finished = job.run_tests_once(harness, request, 1.0)?.finished_tests;
+                reported.extend(finished.into_iter().map(|finished| finished.test.id));
             }
         }
         Ok(reported)

@@ -8,6 +8,7 @@ mod fake_results;
 mod junit_xml;
 mod report;
 mod tap;
+mod tap_lines;
 
 use std::{path::Path, time::Duration};
 
