@@ -1,4 +1,7 @@
-//! Builds programs in the sandbox, once for each content.
+//! The [`Builder`], which stages a program, compiles it in the sandbox and caches the result.
+//!
+//! A build is cached by its content, so two hand-ins with the same files are compiled once. A compile error is cached
+//! too, but a fault of the machine or of the problem never is.
 
 use std::{
     collections::HashMap,
@@ -13,7 +16,7 @@ use walkdir::WalkDir;
 use super::{
     Executable, StaffDriver, Target,
     compile::Setting,
-    precompile::Opening,
+    precompile::IncludePrefix,
     stage::{Staged, stage},
     suite::Found,
     toolchain::Toolchain,
@@ -28,29 +31,38 @@ use crate::{
     text,
 };
 
-const REJECTION: &str = ".rejected";
+/// The file in a cached build folder that holds the compiler's errors, if the build failed.
+pub const REJECTION: &str = ".rejected";
 
+/// The result of building a program. A fault that is not the student's is an `Err` instead.
 #[derive(Debug, Clone)]
 pub enum Build<'a> {
     Ready(Arc<Executable<'a>>),
-    /// The compiler's words.
+    /// The program does not compile, and these are the compiler's errors.
     Rejected(String),
 }
 
+/// Builds programs for all workers of a run. It remembers what they share, such as toolchains and drivers, so that each
+/// is found or built once. The other files of this module add their own methods to it.
 pub struct Builder<'a> {
     pub sandbox: &'a Sandbox,
     pub cache: &'a Cache,
     pub languages: &'a Languages,
+    /// The folders that no program may read, such as the course's and the user's home.
     pub private: Vec<PathBuf>,
     toolchains: Memo<Arc<Toolchain>>,
+    /// The cache folders that all programs use, by their keys.
     pub shared_folders: Memo<PathBuf>,
+    /// The self-tests that have already run.
     pub self_tests: Memo<()>,
+    /// The test frameworks that have been looked up, for each language and problem.
     pub frameworks: Memo<Found>,
-    /// The languages that have a fast path for now, each with what it precompiles.
-    pub warmed: Mutex<HashMap<String, Vec<Opening>>>,
+    /// The ids of the languages whose fast path is switched on, each with the headers to precompile.
+    pub fast_paths: Mutex<HashMap<String, Vec<IncludePrefix>>>,
     pub warm_compilers: WarmCompilers,
 }
 
+/// Writes each pair of a name and its bytes as a file under `folder`.
 pub fn write_files<'f>(
     folder: &Path,
     files: impl IntoIterator<Item = (impl AsRef<Path>, &'f [u8])>,
@@ -60,7 +72,8 @@ pub fn write_files<'f>(
         .try_for_each(|(name, bytes)| write_file(&folder.join(name), bytes))
 }
 
-/// A problem's files are read without their modes, and any of them may be a script.
+/// Makes every file under `folder` executable. A problem's files are read without their modes, and any of them may be a
+/// script.
 pub fn make_executable(folder: &Path) -> Result<()> {
     for entry in WalkDir::new(folder)
         .into_iter()
@@ -72,9 +85,10 @@ pub fn make_executable(folder: &Path) -> Result<()> {
     Ok(())
 }
 
-/// The driver's file that the compiler names first, if that is no valid code whatever the student wrote.
-fn broken_driver(language: &Language, target: &Target, words: &str) -> Option<String> {
-    let first = words
+/// Returns the name of a file of the problem's `driver/`, if the first error is in it and it has a syntax error. Such a
+/// build fails whatever the student wrote.
+fn broken_driver(language: &Language, target: &Target, errors: &str) -> Option<String> {
+    let first = errors
         .lines()
         .find(|line| line.contains("rror") || line.contains("-->"))?;
     let sources = StaffDriver::in_language(language, target.driver)?
@@ -103,11 +117,12 @@ impl<'a> Builder<'a> {
             shared_folders: Memo::new(),
             self_tests: Memo::new(),
             frameworks: Memo::new(),
-            warmed: Mutex::default(),
+            fast_paths: Mutex::default(),
             warm_compilers: WarmCompilers::default(),
         }
     }
 
+    /// Returns a language's toolchain, which is probed on the first call.
     pub fn toolchain(&self, language: &Language) -> Result<Arc<Toolchain>> {
         self.toolchains.get(&language.id, || {
             Toolchain::find(language, &self.private).map(Arc::new)
@@ -118,7 +133,7 @@ impl<'a> Builder<'a> {
         Ok(self.toolchain(language)?.version.clone())
     }
 
-    /// Covers everything that the build depends on, the isolation included.
+    /// Returns the cache key of a build. It covers everything that the build depends on, the isolation included.
     pub fn key(&self, target: &Target, program: &Program) -> Result<String> {
         let toolchain = self.toolchain(self.languages.get(&program.language)?)?;
         let mut key = Key::default()
@@ -137,7 +152,8 @@ impl<'a> Builder<'a> {
             .finish())
     }
 
-    /// `None` where it built, else the compiler's words.
+    /// Compiles the staged files in `folder`, and returns the compiler's errors if that fails. It tries the fast path
+    /// first. While errors point at generated glue that has alternatives left, it tries again with those.
     fn compile_staged(
         &self,
         setting: &Setting,
@@ -145,7 +161,7 @@ impl<'a> Builder<'a> {
         program: &Program,
         folder: &Path,
     ) -> Result<Option<String>> {
-        if self.compile_quickly(setting, staged, folder).is_some() {
+        if self.try_fast_path(setting, staged, folder).is_some() {
             return Ok(None);
         }
         loop {
@@ -157,14 +173,15 @@ impl<'a> Builder<'a> {
             if !rejection
                 .as_ref()
                 .zip(staged.glue.as_mut())
-                .is_some_and(|(words, glue)| glue.fall_back(words))
+                .is_some_and(|(errors, glue)| glue.fall_back(errors))
             {
                 return Ok(rejection);
             }
         }
     }
 
-    /// Unless `lasting`, the cache is neither read nor filled.
+    /// Builds a program for a problem, with the problem's suite if there is one. Unless `lasting`, the cache is neither
+    /// read nor filled.
     pub fn build(&self, target: &Target, program: &Program, lasting: bool) -> Result<Build<'a>> {
         let language = self.languages.get(&program.language)?;
         if target.sanitizes(language) {
@@ -172,21 +189,25 @@ impl<'a> Builder<'a> {
         }
         match target.suite {
             Some(suite) => self.build_with_suite(target, suite, program, lasting),
-            None => self.build_checked(target, program, lasting, true),
+            None => self.build_program(target, program, lasting, true),
         }
     }
 
-    pub fn build_checked(
+    /// Builds a program without a suite.
+    ///
+    /// With `may_blame_student`, a compile error rejects the program, once the language has passed its self-test. The
+    /// grader's own test programs are built without it, so that their compile errors are faults.
+    pub fn build_program(
         &self,
         target: &Target,
         program: &Program,
         lasting: bool,
-        test_first: bool,
+        may_blame_student: bool,
     ) -> Result<Build<'a>> {
         let language = self.languages.get(&program.language)?;
         let mut staged = match stage(language, target, program) {
             Ok(staged) => staged,
-            Err(words) => return Ok(Build::Rejected(text::visible(words))),
+            Err(errors) => return Ok(Build::Rejected(text::visible(errors))),
         };
         let mut setting = self.setting(language, target)?;
         setting.flags = target.flags(language, &setting.variables);
@@ -207,23 +228,23 @@ impl<'a> Builder<'a> {
                         .iter()
                         .map(|(name, bytes)| (name, bytes.as_slice())),
                 )?;
-                if let Some(words) = self.compile_staged(&setting, &mut staged, program, folder)? {
-                    if let Some(lack) = language
+                if let Some(errors) = self.compile_staged(&setting, &mut staged, program, folder)? {
+                    if let Some(message) = language
                         .built_in()
-                        .and_then(|own| own.lacking_library(target, program, &words))
+                        .and_then(|built_in| built_in.lacking_library(target, program, &errors))
                     {
-                        return Err(fault!("{lack}"));
+                        return Err(fault!("{message}"));
                     }
-                    if !test_first {
-                        return Err(fault!("{words}"));
+                    if !may_blame_student {
+                        return Err(fault!("{errors}"));
                     }
                     self.self_test_with(language, target)?;
-                    if let Some(file) = broken_driver(language, target, &words) {
+                    if let Some(file) = broken_driver(language, target, &errors) {
                         return Err(fault!(
-                            "the problem's driver/{file} does not build:\n{words}"
+                            "the problem's driver/{file} does not build:\n{errors}"
                         ));
                     }
-                    return write_files(folder, [(REJECTION, words.as_bytes())]);
+                    return write_files(folder, [(REJECTION, errors.as_bytes())]);
                 }
                 Ok(())
             })?;
@@ -242,8 +263,8 @@ impl<'a> Builder<'a> {
         Ok(Build::Ready(Arc::new(Executable {
             language,
             folder,
-            sources: staged.own_sources(target, program),
-            to_rebuild: target.left_to_rebuild(language, program),
+            sources: staged.student_sources(target, program),
+            to_rebuild: target.program_to_rebuild(language, program),
             spellings: staged.spellings,
             toolchain,
             variables,

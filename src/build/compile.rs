@@ -1,4 +1,6 @@
-//! One run of a compiler in the sandbox, and whose fault it is if that fails.
+//! Runs a compiler once in the sandbox, and decides whether a failure is the student's or the machine's.
+//!
+//! A full disk or a crashed compiler must never be graded as a compile error.
 
 use std::{
     path::{Path, PathBuf},
@@ -8,7 +10,7 @@ use std::{
 
 use regex::Regex;
 
-use super::{Builder, demands::with_flags, template::Variables, toolchain::Toolchain};
+use super::{Builder, flags::with_flags, template::Variables, toolchain::Toolchain};
 use crate::{
     error::{Result, fault},
     file_name::base_name,
@@ -21,13 +23,13 @@ use crate::{
     text::{self, pattern},
 };
 
-/// Generous, and apart from the problem's own limits.
+/// The limits of a compiler. They are generous, and independent of the problem's limits.
 pub const COMPILE: Limits = Limits {
     time: Duration::from_secs(30),
     memory_mib: 2048,
     output_mib: 256,
 };
-/// For all that a build writes.
+/// The limit for all files that a build writes.
 const DISK_MIB: u64 = 2048;
 const MAX_MESSAGE_BYTES: usize = 6000;
 
@@ -41,32 +43,37 @@ const MACHINE_FAULTS: [&str; 7] = [
     "internal compiler error",
     "An exception has occurred in the compiler",
 ];
+/// What a compiler says when one of its files goes over the size limit.
 const TOO_LARGE: [&str; 3] = ["File size limit exceeded", "File too large", "SIGXFSZ"];
 
-const OUT_OF_REACH: [&str; 2] = ["relocation overflow", "relocation truncated to fit"];
+/// What a linker says when a program's static data is too large to address.
+const RELOCATION_ERRORS: [&str; 2] = ["relocation overflow", "relocation truncated to fit"];
 const TOO_MUCH_DATA: &str = "the program's global and static variables take more than 2 GiB together; make its arrays smaller";
 
-/// A language with its toolchain, and what its commands may use so far.
+/// The context in which a language's commands run: its toolchain, the values of placeholders, and readable folders.
+///
+/// [`Builder::setting`] makes one, and each step of a build adds what it needs.
 #[derive(Clone)]
 pub struct Setting<'a> {
     pub language: &'a Language,
     pub toolchain: Arc<Toolchain>,
     pub variables: Variables,
-    /// What they may read beside the toolchain.
+    /// The paths that the commands may read beside the toolchain.
     pub read: Vec<PathBuf>,
-    /// The problem's, for the student's build alone.
+    /// The problem's compiler flags. Builds of the grader's own files leave them out.
     pub flags: Vec<String>,
-    /// Its commands are traced, so that a failure tells what the sandbox refused.
+    /// Whether the commands are traced, so that a failure tells what the sandbox refused.
     pub is_traced: bool,
-    /// What it builds may hold the path of the folder that it was built in, and must find itself there in a run.
+    /// Whether the output may contain the path of the build folder, which must then be corrected for a run.
     pub is_relocated: bool,
-    /// It builds a test framework for all hand-ins. That may take longer, and going over a limit is a fault.
+    /// Whether this builds a test framework for all hand-ins. That may take longer, and going over a limit is a fault.
     pub is_shared: bool,
     /// The folder of the student's data files, which code may include.
     pub data: Option<PathBuf>,
 }
 
 impl Setting<'_> {
+    /// Lets the commands read `folder`, and name it by the placeholder `{name}`.
     pub fn with_folder(mut self, name: &str, folder: PathBuf) -> Self {
         self.variables = self.variables.with(name, folder.display());
         self.read.push(folder);
@@ -77,8 +84,9 @@ impl Setting<'_> {
         COMPILE.time * if self.is_shared { 5 } else { 1 }
     }
 
-    /// It runs in an empty folder.
-    pub fn command(&self, words: &[String]) -> Command {
+    /// Makes a sandbox command from `argv`, with its placeholders filled in and the flags added. It has a compiler's
+    /// limits, and starts in an empty folder.
+    pub fn command(&self, argv: &[String]) -> Command {
         let mut env = self.toolchain.environment();
         env.extend(
             self.language
@@ -88,7 +96,7 @@ impl Setting<'_> {
         );
         Command {
             argv: self.toolchain.resolve(with_flags(
-                self.variables.fill_command(words, &self.language.lists),
+                self.variables.fill_command(argv, &self.language.lists),
                 &self.flags,
             )),
             env,
@@ -114,10 +122,10 @@ impl Setting<'_> {
     }
 }
 
-/// Students read the compiler's words, so a file of the toolchain or the cache goes by its name alone.
+/// Shortens each path into the toolchain or the cache to its file name, since students read the compiler's output.
 fn without_staff_paths(log: &str, toolchain: &[PathBuf], cache: &Path) -> String {
     static PATH: LazyLock<Regex> = LazyLock::new(|| pattern(r#"/[^\s:'"`()]+"#));
-    let is_ours = |path: &str| {
+    let is_staff_path = |path: &str| {
         Path::new(path).starts_with(CACHE_MOUNT)
             || is_system_path(path.as_ref())
             || toolchain
@@ -125,7 +133,7 @@ fn without_staff_paths(log: &str, toolchain: &[PathBuf], cache: &Path) -> String
                 .any(|folder| Path::new(path).starts_with(folder))
     };
     let shortened = |found: &regex::Captures| {
-        if is_ours(&found[0]) {
+        if is_staff_path(&found[0]) {
             base_name(&found[0])
         } else {
             &found[0]
@@ -141,19 +149,22 @@ fn without_staff_paths(log: &str, toolchain: &[PathBuf], cache: &Path) -> String
 }
 
 /// Whether the compiler says `sign` itself. It also quotes the student's lines, which may say anything.
-fn says(words: &str, sign: &str, sources: &[Source]) -> bool {
+fn compiler_says(output: &str, sign: &str, sources: &[Source]) -> bool {
     let quotable = sources
         .iter()
         .flat_map(|source| source.text.lines())
         .filter(|line| line.contains(sign));
-    let is_quote = |said: &str| quotable.clone().any(|line| said.contains(line.trim()));
-    words
+    let is_quote = |logged: &str| quotable.clone().any(|line| logged.contains(line.trim()));
+    output
         .lines()
-        .any(|said| said.contains(sign) && !is_quote(said))
+        .any(|logged| logged.contains(sign) && !is_quote(logged))
 }
 
 impl Builder<'_> {
-    /// `None` where it built, else the compiler's words.
+    /// Runs a build command in `folder`, and keeps the files that it writes there. Returns `None` on success, the
+    /// compiler's errors if the program is to blame, and `Err` if the machine is.
+    ///
+    /// `sources` are the student's files, so that a line quoted from them is not taken for the compiler's own message.
     pub fn compile(
         &self,
         setting: &Setting,
@@ -185,59 +196,63 @@ impl Builder<'_> {
         let log = String::from_utf8_lossy(&run.log);
         let installed = [&command.read[..], &command.software].concat();
         let log = without_staff_paths(&without_own_folders(&log), &installed, self.cache.area());
-        let words = text::excerpt(
+        let output = text::excerpt(
             RANDOM_NAME
                 .replace_all(log.trim_end(), "object.o")
                 .as_bytes(),
             MAX_MESSAGE_BYTES,
         );
-        let over = |limit: String| {
-            let words = format!("the compiler went over its limit of {limit}\n{words}");
+        let over_limit = |limit: String| {
+            let output = format!("the compiler went over its limit of {limit}\n{output}");
             match setting.is_shared {
-                true => Err(fault!("the test framework does not build here: {words}")),
-                false => Ok(Some(words.trim_end().to_owned())),
+                true => Err(fault!("the test framework does not build here: {output}")),
+                false => Ok(Some(output.trim_end().to_owned())),
             }
         };
-        let says = |sign: &str| says(&log, sign, sources);
+        let compiler_says = |sign: &str| compiler_says(&log, sign, sources);
         let signs = || {
             MACHINE_FAULTS
                 .into_iter()
                 .chain(setting.language.machine_faults.iter().map(String::as_str))
         };
-        let is_too_large =
-            run.facts.ending == Ending::Stopped(Stop::Output) || TOO_LARGE.into_iter().any(says);
+        let is_too_large = run.facts.ending == Ending::Stopped(Stop::Output)
+            || TOO_LARGE.into_iter().any(compiler_says);
         if run.facts.ending != Ending::Exited(0)
             && let Some(excuse) = run.refusals.excuse(&run.log)
         {
-            return Err(fault!("{excuse}\n{words}"));
+            return Err(fault!("{excuse}\n{output}"));
         }
         match run.facts.ending {
             Ending::Exited(0) => Ok(None),
-            Ending::Stopped(Stop::Time) => over(format!("{} s", setting.time_limit().as_secs())),
-            Ending::Stopped(Stop::Memory) => over(format!("{} MiB of memory", COMPILE.memory_mib)),
-            Ending::Stopped(Stop::Disk) => over(format!("{DISK_MIB} MiB for all files")),
+            Ending::Stopped(Stop::Time) => {
+                over_limit(format!("{} s", setting.time_limit().as_secs()))
+            }
+            Ending::Stopped(Stop::Memory) => {
+                over_limit(format!("{} MiB of memory", COMPILE.memory_mib))
+            }
+            Ending::Stopped(Stop::Disk) => over_limit(format!("{DISK_MIB} MiB for all files")),
             Ending::Stopped(Stop::Threads) => Err(fault!(
                 "the compiler started over {MAX_THREADS} processes and threads"
             )),
             _ if is_too_large => {
                 command.bounds.check_file_rlimit()?;
-                over(format!("{} MiB for a file", COMPILE.output_mib))
+                over_limit(format!("{} MiB for a file", COMPILE.output_mib))
             }
             _ if check_process_rlimit(&run.log).is_err() => {
                 check_process_rlimit(&run.log).map(|()| None)
             }
             // The linker blames whichever file lies last, which is ours.
-            Ending::Exited(_) if OUT_OF_REACH.into_iter().any(says) => {
+            Ending::Exited(_) if RELOCATION_ERRORS.into_iter().any(compiler_says) => {
                 Ok(Some(TOO_MUCH_DATA.into()))
             }
-            Ending::Exited(_) if !signs().any(says) => {
+            Ending::Exited(_) if !signs().any(compiler_says) => {
                 command.bounds.check_memory_rlimit()?;
                 // Students read the words of a build that is not traced.
                 let remark = setting.is_traced.then(|| run.refusals.remark());
-                Ok(Some(words + &remark.unwrap_or_default()))
+                Ok(Some(output + &remark.unwrap_or_default()))
             }
             ending => Err(fault!(
-                "the {} compiler failed ({ending}); check the machine's disk and memory\n{words}",
+                "the {} compiler failed ({ending}); check the machine's disk and memory\n{output}",
                 setting.language.name
             )),
         }
@@ -255,8 +270,8 @@ mod tests {
             text: "\tputs(\"Input/output error\")\n".into(),
         }];
         let quote = "a.c:1:2: error: expected ';'\n    1 |   puts(\"Input/output error\")\n";
-        assert!(!says(quote, "Input/output error", &sources));
-        assert!(says(
+        assert!(!compiler_says(quote, "Input/output error", &sources));
+        assert!(compiler_says(
             &format!("{quote}ld: Input/output error"),
             "Input/output error",
             &sources

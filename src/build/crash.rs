@@ -1,10 +1,10 @@
-//! Reads a failed run's log: what the program printed, and what its runtime said of the crash.
+//! Splits the log of a failed run into the program's own output and the runtime's crash report.
 
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Executable, fit::Code};
+use super::{Executable, outlines::Code};
 use crate::{
     model::{ExceptionClass, Hint, SourceLine},
     problem::interface::Interface,
@@ -12,22 +12,25 @@ use crate::{
     text::{self, pattern},
 };
 
+/// What the log of a failed run says about the failure.
 #[derive(Debug, Default)]
 pub struct Crash {
-    /// The runtime's or the driver's words.
+    /// The crash report of the runtime or the driver.
     pub words: String,
-    /// The call stack of a C or C++ program, in hexadecimal.
+    /// The call stack of a native program, as hexadecimal addresses.
     pub addresses: Vec<String>,
-    /// What the program printed before.
+    /// What the program printed before it crashed.
     pub debug: String,
     pub out_of_memory: bool,
     /// A line which says that the machine failed, not the program.
     pub machine_fault: Option<String>,
-    /// A sanitizer stopped it. The words are then a fixed sentence and lines that the student's files have.
+    /// Whether a sanitizer stopped the program. The report is then a fixed sentence and lines of the student's files.
     pub is_sanitizers: bool,
 }
 
 impl Executable<'_> {
+    /// Parses a failed run's log. The report starts at the driver's `[crash]` line, or else at the last of the
+    /// language's `crash_starts`.
     pub fn read_crash(&self, log: &[u8]) -> Crash {
         let log = without_own_folders(&String::from_utf8_lossy(log)).into_owned();
         if let Some(crash) = self.read_sanitizers(&log) {
@@ -45,7 +48,7 @@ impl Executable<'_> {
         let (debug, words) = log
             .rsplit_once("\n[crash]\n")
             .unwrap_or_else(|| log.split_at(runtime_start.unwrap_or(log.len())));
-        // Where no runtime spoke by name, its last lines are all there is to go by.
+        // Without a crash report, only the last lines of the log can show that memory ran out.
         let last_lines = debug
             .trim_end()
             .rmatch_indices('\n')
@@ -53,16 +56,16 @@ impl Executable<'_> {
             .map_or(debug, |(start, _)| &debug[start..]);
         let evidence = if words.is_empty() { last_lines } else { words };
         let has = |line: &str, signs: &[String]| signs.iter().any(|sign| line.contains(sign));
-        // Rust names its thread by an id that changes with each run.
+        // A thread's id, which Rust prints for example, changes with each run.
         static THREAD: LazyLock<Regex> =
             LazyLock::new(|| pattern(r"thread '[^'\n]*' (\([0-9]+\) )?"));
         let words = THREAD.replace_all(words, "");
-        let told = words
+        let report_lines = words
             .lines()
             .map(str::trim)
             .filter(|line| !line.is_empty() && !line.contains("RUST_BACKTRACE"));
         Crash {
-            words: told.collect::<Vec<_>>().join("\n"),
+            words: report_lines.collect::<Vec<_>>().join("\n"),
             addresses: frames
                 .split_whitespace()
                 .filter(|word| u64::from_str_radix(word, 16).is_ok())
@@ -114,7 +117,8 @@ impl Executable<'_> {
             );
         };
         let files = self.sources.iter().map(|file| (&*file.name, &*file.text));
-        let lack = Code::parse(grammar, files).lack(interface, method, &method.to_string());
-        Some(Hint::known_to_student(text::visible_line(lack)))
+        let message =
+            Code::parse(grammar, files).describe_missing(interface, method, &method.to_string());
+        Some(Hint::known_to_student(text::visible_line(message)))
     }
 }

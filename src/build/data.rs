@@ -1,4 +1,5 @@
-//! The data files that lie in a program's working folder: the problem's, and the student's own.
+//! Puts the data files that a program needs into the cache, from where each run gets a copy. They are the problem's
+//! files and those that the student handed in.
 
 use std::{
     fs,
@@ -13,9 +14,10 @@ use crate::{
     model::{DataFile, Program},
 };
 
-/// In a folder of a student's data, the part that goes into the working folder. The rest goes beside that.
+/// The subfolder of a student's data that becomes the working folder. The other files go into the folder above it.
 pub const WORK: &str = "work";
 
+/// Copies one of a hand-in's data files or folders to `place`.
 fn copy(file: &DataFile, place: &Path) -> Result<()> {
     if file.is_folder() {
         return fs::create_dir_all(place).writing(place);
@@ -39,7 +41,7 @@ fn copy(file: &DataFile, place: &Path) -> Result<()> {
 }
 
 impl Builder<'_> {
-    /// The files of `lib/` and `driver/`, if there are any.
+    /// Returns a cache folder with the files of the problem's `lib/` and `driver/`, if there are any.
     pub fn lib_folder(&self, target: &Target) -> Result<Option<PathBuf>> {
         let files = || target.lib.iter().map(|lib| &lib.file).chain(target.driver);
         let fill = || {
@@ -57,7 +59,7 @@ impl Builder<'_> {
         files().next().is_some().then(fill).transpose()
     }
 
-    /// The data files that were handed in with the program, if there are any.
+    /// Returns a cache folder with the data files that were handed in with the program, if there are any.
     pub fn data_folder(&self, program: &Program) -> Result<Option<PathBuf>> {
         let fill = || {
             self.shared(

@@ -16,52 +16,60 @@ use crate::{
     text::pattern,
 };
 
+/// How a run gets its test cases and gives its answers.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Mode {
+    /// The program reads standard input and prints its answer.
     Stdio,
+    /// A driver calls the student's class or functions.
     Calls,
-    /// Calls of which some print their answers.
+    /// As `Calls`, but some of the calls print their answers.
     Printing,
-    /// Case after case in one process.
+    /// One process runs case after case, which saves the runtime's start.
     Shared,
 }
 
+/// A program that has been built, with all that is needed to run it in the sandbox.
 #[derive(Debug, Clone)]
 pub struct Executable<'a> {
     pub language: &'a Language,
+    /// The cache folder that holds the build.
     pub folder: PathBuf,
     /// The student's own files as they were built, without the problem's.
     pub sources: Vec<Source>,
-    /// Its program, where it takes another build to tell where its time goes.
+    /// The program, if it must be built again with other flags before its call stacks can be sampled.
     pub to_rebuild: Option<Program>,
     /// For each of the interface's methods, its name in this program.
     pub spellings: Vec<String>,
     pub is_sanitized: bool,
-    /// Where it was built with a suite.
+    /// How to start the tests, if it was built with a suite.
     pub harness: Option<Harness>,
     pub toolchain: Arc<Toolchain>,
     pub variables: Variables,
-    /// What it may read beside the toolchain.
+    /// The paths that it may read beside the toolchain.
     pub read: Vec<PathBuf>,
-    /// The folders with the problem's data files, and with the student's.
+    /// The folder with the problem's data files.
     pub lib: Option<PathBuf>,
+    /// The folder with the student's data files.
     pub data: Option<PathBuf>,
     pub is_traced: bool,
 }
 
-/// What a case puts into the working folder.
+/// The files that a test case puts into the working folder.
 #[derive(Default)]
 pub struct CaseFiles<'c> {
     pub folder: Option<&'c Path>,
-    /// The names that it gives or expects there.
+    /// The names of the files that the case gives or expects there.
     pub names: Vec<&'c str>,
 }
 
 impl Executable<'_> {
+    /// The memory that a run may use, in bytes: the problem's limit plus the runtime's overhead.
     pub fn memory_bound(&self, limits: Limits) -> u64 {
         (limits.memory_mib + self.language.memory_overhead) * MIB
     }
 
+    /// Whether a run in this mode has its output and errors merged, and whether it has a side channel for the driver.
     pub fn streams(&self, mode: Mode) -> Streams {
         Streams {
             merged: matches!(mode, Mode::Calls | Mode::Shared),
@@ -69,8 +77,10 @@ impl Executable<'_> {
         }
     }
 
-    /// Whether its code forks or opens its own output by name. It was then tried on a terminal or a pipe, and may go
-    /// wrong on the files that other programs get for their speed, and which some of those map or seek in.
+    /// Whether the program needs pipes as its standard streams, because it forks or opens `/dev/stdout`.
+    ///
+    /// Such code works on a terminal or a pipe, but may go wrong on a plain file. Other programs get files, which are
+    /// faster and which some of them map or seek in.
     pub fn needs_pipes(&self) -> bool {
         static SIGN: LazyLock<Regex> = LazyLock::new(|| pattern(r"\bfork\s*\(|/dev/stdout"));
         self.sources
@@ -78,9 +88,10 @@ impl Executable<'_> {
             .any(|source| SIGN.is_match(&source.text))
     }
 
-    /// Whether its build lies in the working folder, as on the student's machine. Where a case has files of its own,
-    /// a compiled program is kept apart from them. A script is only if the case needs one of its names, since it may
-    /// look for those files by its own path.
+    /// Whether the build lies in the working folder, as on the student's machine.
+    ///
+    /// A compiled program is moved to a separate folder if the case has files. A script may look for those files by its
+    /// own path, so it is moved only if one of their names clashes with its own files.
     fn runs_in_place(&self, case: &CaseFiles) -> bool {
         let is_script = self.language.built_in().is_none() || self.language.is_script();
         let is_taken = |name: &&str| {
@@ -92,7 +103,16 @@ impl Executable<'_> {
             && !case.names.iter().any(is_taken)
     }
 
-    /// What its folders start with. The student's data comes first, so that all else takes its place.
+    /// The folder of the sandbox in which a run finds the build.
+    fn build_place(&self, case: &CaseFiles) -> Place {
+        if self.runs_in_place(case) {
+            Place::Work
+        } else {
+            Place::Build
+        }
+    }
+
+    /// Lists the folders to copy into the sandbox. The student's data comes first, so that all else overwrites it.
     fn given(&self, case: &CaseFiles) -> Vec<Transfer> {
         let mut given = Vec::from_iter(self.data.iter().map(|data| Place::Above.with(data)));
         if self.runs_in_place(case) {
@@ -120,10 +140,12 @@ impl Executable<'_> {
         })
     }
 
+    /// Makes the sandbox command that runs the program on a case without files.
     pub fn command(&self, mode: Mode, limits: Limits, arguments: &[String]) -> Command {
         self.command_among(&CaseFiles::default(), mode, limits, arguments)
     }
 
+    /// Makes the sandbox command that runs the program among a case's files.
     pub fn command_among(
         &self,
         case: &CaseFiles,
@@ -131,12 +153,8 @@ impl Executable<'_> {
         limits: Limits,
         arguments: &[String],
     ) -> Command {
-        let place = if self.runs_in_place(case) {
-            Place::Work
-        } else {
-            Place::Build
-        };
-        let words = if mode == Mode::Shared {
+        let place = self.build_place(case);
+        let argv_template = if mode == Mode::Shared {
             &self.language.shared_run
         } else {
             &self.language.run
@@ -154,7 +172,7 @@ impl Executable<'_> {
             .with("mode", mode);
         let mut argv = self
             .toolchain
-            .resolve(variables.fill_command(words, &self.language.lists));
+            .resolve(variables.fill_command(argv_template, &self.language.lists));
         argv.extend_from_slice(arguments);
         let mut env = self.toolchain.environment();
         env.extend(
@@ -163,12 +181,9 @@ impl Executable<'_> {
                 .iter()
                 .map(|(name, value)| format!("{name}={}", variables.fill(value))),
         );
-        env.extend(
-            sanitize::ENVIRONMENT
-                .map(String::from)
-                .into_iter()
-                .filter(|_| self.is_sanitized),
-        );
+        if self.is_sanitized {
+            env.extend(sanitize::ENVIRONMENT.map(String::from));
+        }
         Command {
             argv,
             env,
@@ -205,11 +220,7 @@ impl Executable<'_> {
         program: Option<&str>,
         addresses: &[String],
     ) -> Option<Command> {
-        let place = if self.runs_in_place(&CaseFiles::default()) {
-            Place::Work
-        } else {
-            Place::Build
-        };
+        let place = self.build_place(&CaseFiles::default());
         let variables = self.variables.clone().with("dir", place.path());
         let mut argv = self
             .toolchain

@@ -1,4 +1,6 @@
-//! Precompiles the `#include` lines that several programs open with. Each gets just the headers that it asked for.
+//! Precompiles the headers that several programs include at their top, which is most of the time of a small build.
+//!
+//! A program gets only the headers that it asked for, in its own order, so that a missing `#include` still fails.
 
 use std::{cmp::Reverse, collections::BTreeMap, path::PathBuf, sync::LazyLock};
 
@@ -8,23 +10,25 @@ use serde::Deserialize;
 use super::{Builder, compile::Setting, stage::Staged, support::shared_key};
 use crate::{error::Result, languages::Language, problem::File, text::pattern};
 
-/// Each takes up to 125 MB of the cache.
-const MAX_OPENINGS: usize = 4;
+/// How many lists of headers are precompiled at most. Each takes up to 125 MB of the cache.
+const MAX_PREFIXES: usize = 4;
 const MAX_HEADERS: usize = 30;
 
+/// The `[precompile]` table of a language's definition.
 #[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Precompile {
-    /// It holds all others.
+    /// The umbrella header, which includes all others, such as `bits/stdc++.h`.
     header: String,
+    /// The command that precompiles headers.
     build: Vec<String>,
 }
 
-/// Headers, in order.
-pub type Opening = Vec<String>;
+/// The first few system headers that a source includes, in order.
+pub type IncludePrefix = Vec<String>;
 
 /// The system's headers that a source includes before anything else but comments.
-fn opening_of(source: &str) -> Opening {
+fn leading_includes(source: &str) -> IncludePrefix {
     static FIRST: LazyLock<Regex> = LazyLock::new(|| {
         pattern(
             r"\A(?:\s|//[^\n\\]*\n|/\*[^*\\]*\*+(?:[^/*\\][^*\\]*\*+)*/)*#[ \t]*include[ \t]*<((?:[a-z]+/)?[a-z_0-9+]+(?:\.h)?)>",
@@ -40,57 +44,67 @@ fn opening_of(source: &str) -> Opening {
 }
 
 impl Precompile {
-    pub fn is_whole(&self, opening: &Opening) -> bool {
-        opening.contains(&self.header)
+    pub fn has_umbrella_header(&self, prefix: &IncludePrefix) -> bool {
+        prefix.contains(&self.header)
     }
 
-    /// Those that a build may be given.
-    pub fn openings(&self, staged: &Staged) -> Vec<Opening> {
+    /// Lists the prefixes that are safe to precompile for this build: the umbrella header if a file names it, and
+    /// otherwise each run of headers that all its sources start with.
+    pub fn prefixes(&self, staged: &Staged) -> Vec<IncludePrefix> {
         let sources = staged.sources.iter().map(|name| {
             let bytes = staged.files.get(name);
-            opening_of(&bytes.map_or_else(Default::default, |bytes| String::from_utf8_lossy(bytes)))
+            leading_includes(
+                &bytes.map_or_else(Default::default, |bytes| String::from_utf8_lossy(bytes)),
+            )
         });
         let sources = Vec::from_iter(sources);
         // One header alone is safe for any source, since it stands only for itself.
         let mut texts = staged.files.values();
-        let has_whole =
+        let uses_umbrella =
             texts.any(|text| memchr::memmem::find(text, self.header.as_bytes()).is_some());
         let can_name_others = self.build.iter().any(|word| word.contains("{header}"));
-        let first = sources.first().filter(|_| can_name_others && !has_whole);
+        let first = if can_name_others && !uses_umbrella {
+            sources.first()
+        } else {
+            None
+        };
         let starts = first
             .into_iter()
             .flat_map(|first| (1..=first.len()).map(|end| &first[..end]));
         starts
             .filter(|start| sources.iter().all(|source| source.starts_with(start)))
             .map(<[String]>::to_vec)
-            .chain(has_whole.then(|| vec![self.header.clone()]))
+            .chain(uses_umbrella.then(|| vec![self.header.clone()]))
             .collect()
     }
 }
 
-/// From each program's openings, those that save the most, each for at least `fewest` programs that no earlier one serves.
-pub fn choose(mut programs: Vec<&[Opening]>, fewest: impl Fn(&Opening) -> usize) -> Vec<Opening> {
+/// Picks the prefixes that save the most work, given each program's usable ones. A prefix must serve at least
+/// `min_programs` programs that no earlier choice serves.
+pub fn choose(
+    mut programs: Vec<&[IncludePrefix]>,
+    min_programs: impl Fn(&IncludePrefix) -> usize,
+) -> Vec<IncludePrefix> {
     let best = || {
         let mut users = BTreeMap::new();
-        for opening in programs.iter().copied().flatten() {
-            *users.entry(opening).or_insert(0) += 1;
+        for prefix in programs.iter().copied().flatten() {
+            *users.entry(prefix).or_insert(0) += 1;
         }
         let worthy = users
             .into_iter()
-            .filter(|&(opening, count)| count >= fewest(opening));
-        let (best, _) = worthy.min_by_key(|(opening, count)| Reverse(count * opening.len()))?;
-        programs.retain(|openings| !openings.contains(best));
+            .filter(|&(prefix, count)| count >= min_programs(prefix));
+        let (best, _) = worthy.min_by_key(|(prefix, count)| Reverse(count * prefix.len()))?;
+        programs.retain(|prefixes| !prefixes.contains(best));
         Some(best.clone())
     };
-    std::iter::from_fn(best).take(MAX_OPENINGS).collect()
+    std::iter::from_fn(best).take(MAX_PREFIXES).collect()
 }
 
-/// In a folder of these, the first of the headers stands for them all.
-fn files_of(opening: &Opening) -> [File; 2] {
-    let first = &opening[0];
-    let all = opening
-        .iter()
-        .map(|header| format!("#include <{header}>\n"));
+/// Makes the files to precompile a prefix from: `all.h` includes every header. The result goes under the first header's
+/// name, and a file of that name forwards to the real header in case the compiler cannot use the result.
+fn header_files(prefix: &IncludePrefix) -> [File; 2] {
+    let first = &prefix[0];
+    let all = prefix.iter().map(|header| format!("#include <{header}>\n"));
     let files = [
         ("all.h", all.collect()),
         (first, format!("#include_next <{first}>\n")),
@@ -102,22 +116,29 @@ fn files_of(opening: &Opening) -> [File; 2] {
 }
 
 impl Builder<'_> {
-    pub fn has_precompiled(&self, language: &Language, opening: &Opening) -> bool {
+    /// Whether the cache already has this prefix.
+    pub fn has_precompiled(&self, language: &Language, prefix: &IncludePrefix) -> bool {
         self.toolchain(language).is_ok_and(|toolchain| {
-            let key = shared_key(&toolchain, &opening[0], &files_of(opening));
+            let key = shared_key(&toolchain, &prefix[0], &header_files(prefix));
             self.cache.has_folder(&key.finish())
         })
     }
 
+    /// Returns the cache folder with this prefix, and precompiles it on the first call.
     pub fn precompiled(
         &self,
         setting: &Setting,
-        how: &Precompile,
-        opening: &Opening,
+        precompile: &Precompile,
+        prefix: &IncludePrefix,
     ) -> Result<PathBuf> {
         let mut setting = setting.clone();
-        setting.variables = setting.variables.with("header", &opening[0]);
-        self.shared_folder(&opening[0], &setting, &files_of(opening), &how.build)
+        setting.variables = setting.variables.with("header", &prefix[0]);
+        self.shared_folder(
+            &prefix[0],
+            &setting,
+            &header_files(prefix),
+            &precompile.build,
+        )
     }
 }
 
@@ -146,7 +167,7 @@ mod tests {
             ("/*\n#include <map>\n*/", ""),
             ("#include <../map>\n", ""),
         ] {
-            assert_eq!(opening_of(source).join(" "), headers, "{source}");
+            assert_eq!(leading_includes(source).join(" "), headers, "{source}");
         }
     }
 
@@ -157,7 +178,11 @@ mod tests {
             Vec::from_iter((1..=all.len()).map(|end| all[..end].to_vec()))
         };
         let programs = ["a b c", "a b c", "a b c", "a d", "a e", "f"].map(starts);
-        let chosen = |fewest| choose(programs.iter().map(Vec::as_slice).collect(), |_| fewest);
+        let chosen = |min_programs| {
+            choose(programs.iter().map(Vec::as_slice).collect(), |_| {
+                min_programs
+            })
+        };
         assert_eq!(chosen(2), [vec!["a", "b", "c"], vec!["a"]]);
         assert_eq!(chosen(4), [vec!["a"]]);
     }

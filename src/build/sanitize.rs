@@ -15,7 +15,8 @@ use crate::{
     text::{self, pattern},
 };
 
-/// The optimiser would remove an allocation or a store that is never used, and its error with it.
+/// The compiler flags for a sanitized build. The optimiser would remove an allocation or a store that is never used,
+/// and its error with it.
 const FLAGS: [&str; 11] = [
     "-fsanitize=address,undefined",
     "-fno-sanitize-recover=all",
@@ -33,19 +34,21 @@ const FLAGS: [&str; 11] = [
 /// The object that the flags name.
 pub const LEAK_SUPPORT: &str = "stale_pointers.o";
 
-/// What a compiler is given. `variables` are those of a setting for a target with the sanitizers.
+/// Returns the sanitizers' compiler flags. `variables` must come from a sanitized target, which sets `{leak_support}`.
 pub fn flags(variables: &Variables) -> [String; FLAGS.len()] {
     FLAGS.map(|flag| variables.fill(flag))
 }
 
+/// The sanitizers' options for a run.
 pub const ENVIRONMENT: [&str; 2] = [
     "ASAN_OPTIONS=detect_leaks=1:disable_coredump=0:allocator_may_return_null=1:verify_asan_link_order=0:print_legend=0:quarantine_size_mb=64",
     "UBSAN_OPTIONS=print_stacktrace=1:disable_coredump=0",
 ];
 
+/// How many frames of the faulty call stack are shown.
 const MAX_PLACES: usize = 4;
 
-/// What the sanitizers cost comes on top.
+/// Raises a problem's limits by the time and memory that the sanitizers cost.
 pub fn widened(limits: Limits) -> Limits {
     Limits {
         time: limits.time * 5,
@@ -54,7 +57,7 @@ pub fn widened(limits: Limits) -> Limits {
     }
 }
 
-/// By a word of the report's first line.
+/// The sentence that a student reads, by a phrase in the report's first line. The first match wins.
 #[rustfmt::skip]
 const SENTENCES: [(&str, &str); 26] = [
     ("detected memory leaks", "memory leak: memory was allocated and never freed"),
@@ -93,7 +96,10 @@ impl Executable<'_> {
                 r"==\d+== ?(ERROR: \w+Sanitizer|.*(Sanitizer has encountered|Shadow memory range|failed to allocate 0x\w+ \(\d+\) bytes at)).*|[^\s:]+:\d+(:\d+)?: runtime error: .*",
             )
         });
-        let start = START.find(log).filter(|_| self.is_sanitized)?;
+        if !self.is_sanitized {
+            return None;
+        }
+        let start = START.find(log)?;
         let (first, report) = (start.as_str(), &log[start.start()..]);
         let mut crash = Crash {
             debug: log[..start.start()]
@@ -107,8 +113,7 @@ impl Executable<'_> {
         };
         let Some((_, sentence)) = SENTENCES
             .iter()
-            .find(|(sign, _)| first.contains(sign))
-            .filter(|_| !first.contains("failed to allocate"))
+            .find(|(sign, _)| first.contains(sign) && !first.contains("failed to allocate"))
         else {
             crash.machine_fault = Some(format!(
                 "the sanitizer could not work here: {}",
@@ -117,26 +122,28 @@ impl Executable<'_> {
             return Some(crash);
         };
         crash.words = (*sentence).to_owned();
-        let (mut lead, mut places) = ("at", 0);
+        let (mut label, mut places) = ("at", 0);
         for line in report
             .lines()
             .take_while(|line| !line.starts_with("SUMMARY"))
         {
             if line.starts_with("freed by") {
-                (lead, places) = ("freed at", MAX_PLACES - 1);
+                (label, places) = ("freed at", MAX_PLACES - 1);
             } else if line.contains("allocated by")
                 || line.starts_with("Direct leak")
                 || line.starts_with("Indirect leak")
             {
-                (lead, places) = ("allocated at", MAX_PLACES - 1);
+                (label, places) = ("allocated at", MAX_PLACES - 1);
             } else if line.contains("is located in stack") {
                 break;
-            } else if let Some(place) = self.first_place(line).filter(|_| places < MAX_PLACES) {
-                let told = format!("\n{lead} {place}");
-                if !format!("{}\n", crash.words).contains(&format!("{told}\n"))
+            } else if places < MAX_PLACES
+                && let Some(place) = self.first_place(line)
+            {
+                let location = format!("\n{label} {place}");
+                if !format!("{}\n", crash.words).contains(&format!("{location}\n"))
                     && crash.words.lines().count() <= 2 * MAX_PLACES
                 {
-                    crash.words += &told;
+                    crash.words += &location;
                 }
                 places += 1;
             }
@@ -146,7 +153,8 @@ impl Executable<'_> {
 }
 
 impl<'a> Builder<'a> {
-    /// A leak must be found, and a sound program must pass. A machine that forbids ptrace can do neither.
+    /// Checks once that the sanitizers work here: they must find a leak, and pass a sound program. On a machine that
+    /// forbids ptrace they do neither.
     pub fn prove_sanitizers(&self, language: &Language) -> Result<()> {
         let Some(source) = language.built_in().and_then(BuiltIn::leaking_program) else {
             return Ok(());
@@ -170,9 +178,9 @@ impl<'a> Builder<'a> {
         };
         let program = Program::new(&language.id, vec![main]);
         let executable =
-            match self.build_checked(&Target::default().sanitized(), &program, true, false) {
+            match self.build_program(&Target::default().sanitized(), &program, true, false) {
                 Ok(Build::Ready(executable)) => executable,
-                Ok(Build::Rejected(words)) => return Err(failed(&words)),
+                Ok(Build::Rejected(errors)) => return Err(failed(&errors)),
                 Err(error) => return Err(failed(&error.to_string())),
             };
         for leaks in [0, 9] {

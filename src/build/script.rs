@@ -1,5 +1,5 @@
-//! A Kattis program that brings its own `build` and `run` scripts. They get every toolchain of the
-//! machine.
+//! Builds a Kattis program that brings its own `build` and `run` scripts. Its language is unknown, so the scripts may
+//! use every toolchain of the machine.
 
 use std::sync::{Arc, LazyLock};
 
@@ -11,6 +11,7 @@ use crate::{
     problem::{Tool, with_files},
 };
 
+/// A stand-in language whose commands are the two scripts.
 static SCRIPT: LazyLock<Language> = LazyLock::new(|| Language {
     name: "script".into(),
     build: vec!["./build".into()],
@@ -19,7 +20,7 @@ static SCRIPT: LazyLock<Language> = LazyLock::new(|| Language {
 });
 
 impl<'a> Builder<'a> {
-    /// The build's key, and the build.
+    /// Runs the tool's `build` script, if it has one. Returns the build's cache key and the executable.
     pub fn build_scripted(&self, tool: &Tool) -> Result<(String, Executable<'a>)> {
         let mut all = Toolchain::default();
         for toolchain in self
@@ -46,13 +47,17 @@ impl<'a> Builder<'a> {
             is_shared: false,
             data: None,
         };
-        let words = if files.iter().any(|file| file.name == "build") {
+        let build_command = if files.iter().any(|file| file.name == "build") {
             &SCRIPT.build[..]
         } else {
             &[]
         };
-        let folder =
-            self.shared_folder(&tool.path.display().to_string(), &setting, files, words)?;
+        let folder = self.shared_folder(
+            &tool.path.display().to_string(),
+            &setting,
+            files,
+            build_command,
+        )?;
         Ok((
             key,
             Executable {

@@ -10,11 +10,12 @@ use crate::{
 };
 
 impl Builder<'_> {
+    /// Builds and runs the language's echo program, once. The error says what to install.
     pub fn self_test(&self, language: &Language) -> Result<()> {
         self.self_test_with(language, &Target::default())
     }
 
-    /// With the problem's flags, a slip in which would fail every student's build.
+    /// Runs the self-test with the problem's flags too, since a mistake in those would fail every student's build.
     pub fn self_test_with(&self, language: &Language, target: &Target) -> Result<()> {
         let flags = target.stated_flags(language);
         if !flags.is_empty() {
@@ -47,7 +48,7 @@ impl Builder<'_> {
             })
     }
 
-    /// The error says what went wrong.
+    /// Builds the echo program and checks that it repeats its input. The error says what went wrong.
     fn run_self_test(
         &self,
         language: &Language,
@@ -59,10 +60,10 @@ impl Builder<'_> {
             text: test.source.clone(),
         };
         let program = Program::new(&language.id, vec![source]);
-        let built = self.build_checked(target, &program, false, false);
+        let built = self.build_program(target, &program, false, false);
         let executable = match built.map_err(|error| error.to_string())? {
             Build::Ready(executable) => executable,
-            Build::Rejected(words) => return Err(words),
+            Build::Rejected(errors) => return Err(errors),
         };
         let limits = Limits {
             memory_mib: 256,

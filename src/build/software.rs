@@ -23,8 +23,8 @@ pub fn find_program(name: &str, folders: &[PathBuf]) -> Option<PathBuf> {
         path.metadata()
             .is_ok_and(|metadata| metadata.is_file() && metadata.permissions().mode() & 0o111 != 0)
     };
-    let users = env::var_os("PATH").unwrap_or_default();
-    let folders = folders.iter().cloned().chain(env::split_paths(&users));
+    let user_path = env::var_os("PATH").unwrap_or_default();
+    let folders = folders.iter().cloned().chain(env::split_paths(&user_path));
     folders.map(|folder| folder.join(name)).find(is_program)
 }
 
@@ -55,12 +55,15 @@ pub fn folders_of_prefix(prefix: &Path, private: &[PathBuf]) -> Vec<PathBuf> {
             .collect()
     } else if has(&["conda-meta"]) && has(&OTHER_PREFIXES) {
         let entries = fs::read_dir(prefix).into_iter().flatten().flatten();
-        let is_own = |entry: &fs::DirEntry| {
+        let is_of_this_prefix = |entry: &fs::DirEntry| {
             OTHER_PREFIXES
                 .iter()
                 .all(|other| entry.file_name() != *other)
         };
-        entries.filter(is_own).map(|entry| entry.path()).collect()
+        entries
+            .filter(is_of_this_prefix)
+            .map(|entry| entry.path())
+            .collect()
     } else {
         vec![prefix.to_owned()]
     }

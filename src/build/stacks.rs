@@ -1,13 +1,14 @@
-//! Reads the call stacks that a runtime prints when it is sampled.
+//! Reads the call stacks that a runtime prints when it is sampled, to tell a student where a slow program spends its
+//! time.
 //!
-//! A program can print such text too. So no word is taken from it: only which of the student's own lines it points at.
+//! A program can print such text too. So none of the text is shown: it only picks lines of the student's own files.
 
 use std::{collections::HashMap, path::Path};
 
 use super::Executable;
 use crate::sandbox::{Samples, without_own_folders};
 
-/// More than the samples can hold, and few enough for a command line.
+/// A limit that is more than real samples hold, and small enough for a command line.
 const MAX_ADDRESSES: usize = 2000;
 
 /// A line that exists, in one of [`Executable::sources`].
@@ -19,7 +20,7 @@ pub struct Place {
 
 /// A path and a line, as a runtime gives them.
 pub type Frame = (String, usize);
-/// The innermost frame first.
+/// A call stack, with the innermost frame first.
 pub type Stack = Vec<Frame>;
 
 /// How a language's programs tell their call stacks when they get SIGQUIT.
@@ -45,8 +46,10 @@ fn native_stacks(
         return None;
     }
     // With -a, each address heads its own lines: one for each function that was inlined there.
-    let words = wanted.into_iter().map(|address| format!("{address:x}"));
-    let located = locate(&Vec::from_iter(["-a".to_owned()].into_iter().chain(words)))?;
+    let arguments = wanted.into_iter().map(|address| format!("{address:x}"));
+    let located = locate(&Vec::from_iter(
+        ["-a".to_owned()].into_iter().chain(arguments),
+    ))?;
     let (mut frames, mut current) = (HashMap::<u64, Stack>::new(), 0);
     for line in located.lines() {
         if let Some(next) = line.strip_prefix("0x").and_then(address) {
@@ -89,7 +92,7 @@ impl Executable<'_> {
     }
 
     /// The index of the one source that `path` can be.
-    fn own_file(&self, path: &str) -> Option<usize> {
+    fn source_index(&self, path: &str) -> Option<usize> {
         let path = without_own_folders(path);
         let path = Path::new(&*path);
         if path.is_absolute() {
@@ -121,7 +124,7 @@ impl Executable<'_> {
                 .map(|source| source.text.lines().count()),
         );
         let place = |(path, line): &Frame| {
-            let (file, line) = (self.own_file(path)?, *line);
+            let (file, line) = (self.source_index(path)?, *line);
             (1..=lengths[file])
                 .contains(&line)
                 .then_some(Place { file, line })

@@ -1,4 +1,6 @@
-//! The files in a problem's `driver/`, which start a student's program.
+//! Handles a problem's `driver/`: the staff's own main program, which calls the student's code.
+//!
+//! The driver imports the student's files by fixed names, so those files are renamed to match.
 
 use super::{
     Target,
@@ -12,26 +14,26 @@ use crate::{
     text,
 };
 
-/// One language's part of it.
+/// The files of a problem's `driver/` that are in one language.
 pub struct StaffDriver<'d> {
     language: &'d Language,
-    /// Its sources and headers, named from the start's folder. The start comes first.
+    /// Its sources and headers, with the main file first. Their names are relative to that file's folder.
     pub sources: Vec<Source>,
-    /// How many of them could be the start; the problem is refused unless that is one.
+    /// How many of the sources could be the main file. The problem is refused unless exactly one could.
     pub starts: usize,
 }
 
 impl<'d> StaffDriver<'d> {
-    /// `None` where it has no source in this language.
+    /// Picks the driver's files in this language, and finds the main one. Returns `None` if there is no source.
     pub fn in_language(language: &'d Language, files: &[File]) -> Option<Self> {
-        let is_ours = |file: &&File| {
+        let is_in_language = |file: &&File| {
             language
                 .extensions
                 .iter()
-                .any(|own| own == extension(&file.name))
+                .any(|known| known == extension(&file.name))
                 || language.accompanies(&file.name)
         };
-        let mut sources = Vec::from_iter(files.iter().filter(is_ours).map(|file| Source {
+        let mut sources = Vec::from_iter(files.iter().filter(is_in_language).map(|file| Source {
             name: file.name.clone(),
             text: text::decode(&file.bytes),
         }));
@@ -66,7 +68,8 @@ impl<'d> StaffDriver<'d> {
         })
     }
 
-    /// The files that it imports or includes, and that neither it nor the problem's `lib/` has: the student's.
+    /// Lists the files that the student must supply: those that the driver imports or includes, and that neither it nor
+    /// the problem's `lib/` has.
     pub fn expected_files(&self, target: &Target) -> Vec<String> {
         let mut expected = Vec::new();
         for source in &self.sources {
@@ -75,8 +78,10 @@ impl<'d> StaffDriver<'d> {
                     .libraries
                     .iter()
                     .any(|library| library.package == import);
+                if is_library {
+                    return None;
+                }
                 (self.language.modules().imported_file)(&source.text, &import)
-                    .filter(|_| !is_library)
             };
             expected.extend(
                 self.language
@@ -98,22 +103,23 @@ impl<'d> StaffDriver<'d> {
         expected
     }
 
-    /// Puts its files before the student's, and says how many they are.
-    pub fn take_the_lead(
+    /// Puts the driver's sources before the student's, and returns how many they are. The student's files are renamed
+    /// to the names that the driver imports, and moved out of the way where they clash with its own.
+    pub fn prepend_to(
         self,
         target: &Target,
-        own: &mut Vec<Source>,
+        student_sources: &mut Vec<Source>,
         staged: &mut Staged,
     ) -> usize {
-        let mut lacking = self.expected_files(target);
+        let mut missing = self.expected_files(target);
         // The student's files lie beside the driver, under the names that it knows.
         let mut aliases = Vec::new();
-        for source in own.iter_mut() {
-            if let Some(index) = lacking
+        for source in student_sources.iter_mut() {
+            if let Some(index) = missing
                 .iter()
                 .position(|name| name.eq_ignore_ascii_case(base_name(&unnumbered(&source.name))))
             {
-                let known = lacking.remove(index);
+                let known = missing.remove(index);
                 // The student's other files include it by its own name.
                 if self.language.accompanies(&known)
                     && known != source.name
@@ -125,36 +131,41 @@ impl<'d> StaffDriver<'d> {
                 }
             }
         }
-        let is_aliased = aliases
-            .iter()
-            .any(|alias| alias.text.contains(&format!("\"{}\"", own[0].name)));
-        own.append(&mut aliases);
-        let is_taken = |name: &str| {
+        let is_aliased = aliases.iter().any(|alias| {
+            alias
+                .text
+                .contains(&format!("\"{}\"", student_sources[0].name))
+        });
+        student_sources.append(&mut aliases);
+        let clashes_with_driver = |name: &str| {
             self.sources
                 .iter()
-                .any(|ours| ours.name == base_name(&unnumbered(name)))
+                .any(|driver_source| driver_source.name == base_name(&unnumbered(name)))
         };
         let expected = self.expected_files(target);
-        let is_expected = is_aliased || expected.contains(&own[0].name);
-        match &lacking[..] {
-            [only] if !is_expected && !own[0].text.contains(&format!("\"{only}\"")) => {
-                own[0].name = only.clone()
+        let is_expected = is_aliased || expected.contains(&student_sources[0].name);
+        match &missing[..] {
+            [only] if !is_expected && !student_sources[0].text.contains(&format!("\"{only}\"")) => {
+                student_sources[0].name = only.clone()
             }
-            _ if is_taken(&own[0].name) => {
-                own[0].name = format!("students_{}", base_name(&own[0].name))
+            _ if clashes_with_driver(&student_sources[0].name) => {
+                student_sources[0].name =
+                    format!("students_{}", base_name(&student_sources[0].name))
             }
             _ => {}
         }
-        // An included file's `main` would stand beside the driver's, where no linker chooses.
-        for source in own.iter_mut().filter(|source| {
+        // The driver includes these files, so a `main` in one would be defined twice. It is renamed.
+        for source in student_sources.iter_mut().filter(|source| {
             self.language.linking() == Linking::Headers && expected.contains(&source.name)
         }) {
             for main in self.language.outline(&source.text).mains.iter().rev() {
                 source.text.insert_str(main.offset, "students_");
             }
         }
-        // Where files are found by their classes, those give way one by one.
-        own.retain(|source| !is_taken(&source.name) || self.language.linking() == Linking::Classes);
+        // A clashing file is dropped, except in a language of classes, which removes only the clashing classes later.
+        student_sources.retain(|source| {
+            !clashes_with_driver(&source.name) || self.language.linking() == Linking::Classes
+        });
         staged.driver_names = self
             .sources
             .iter()
@@ -167,7 +178,7 @@ impl<'d> StaffDriver<'d> {
             .files
             .extend(data.map(|file| (file.name.clone(), file.bytes.clone())));
         let count = self.sources.len();
-        own.splice(0..0, self.sources);
+        student_sources.splice(0..0, self.sources);
         count
     }
 }

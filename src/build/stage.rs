@@ -1,8 +1,10 @@
-//! Lays out a program's files for its compiler: renamed copies, the problem's own files, the driver.
+//! Stages a program: lays out the files of its build folder in memory, before a compiler runs.
+//!
+//! They are the student's sources under safe names, the problem's `lib/` and `driver/`, and any generated glue.
 
 use std::collections::BTreeMap;
 
-use super::{Target, fit::Code, glue::Glue, staff_driver::StaffDriver};
+use super::{Target, glue::Glue, outlines::Code, staff_driver::StaffDriver};
 use crate::{
     file_name::{base_name, extension, stem, unnumbered},
     languages::{Language, Linking},
@@ -12,15 +14,18 @@ use crate::{
     text,
 };
 
+/// The files of a build, and the values that its commands need.
 #[derive(Debug, Default)]
 pub struct Staged {
+    /// The content of each file, by its path in the build folder.
     pub files: BTreeMap<String, Vec<u8>>,
+    /// The path of the main file.
     pub main: String,
-    /// What the compiler is given.
+    /// The paths that the compiler is given.
     pub sources: Vec<String>,
     /// The class to start from, in a language that starts one.
     pub entry: String,
-    /// Written beside the files, anew for each try.
+    /// The generated glue, which is written again for each attempt to compile.
     pub glue: Option<Glue>,
     /// For each of the interface's methods, its name in this program.
     pub spellings: Vec<String>,
@@ -29,15 +34,16 @@ pub struct Staged {
 }
 
 impl Staged {
-    /// Those whose lines a message may name.
-    pub fn told_files(&self) -> impl Iterator<Item = (&String, &Vec<u8>)> {
+    /// Lists the files whose lines a message may name, which excludes generated files and the staff's driver.
+    pub fn reportable_files(&self) -> impl Iterator<Item = (&String, &Vec<u8>)> {
         let files = self.files.iter();
         files.filter(|(name, _)| !name.starts_with("grader_") && !self.driver_names.contains(name))
     }
 
-    pub fn own_sources(&self, target: &Target, program: &Program) -> Vec<Source> {
+    /// Returns the student's files as they were staged, without the problem's.
+    pub fn student_sources(&self, target: &Target, program: &Program) -> Vec<Source> {
         let is_lib = |name: &str| {
-            let has_own = program.files.iter().any(|own| own.name == name);
+            let has_own = program.files.iter().any(|file| file.name == name);
             target
                 .lib
                 .iter()
@@ -47,29 +53,29 @@ impl Staged {
             name: name.clone(),
             text: String::from_utf8_lossy(bytes).into_owned(),
         };
-        self.told_files()
+        self.reportable_files()
             .filter(|(name, _)| !is_lib(name))
             .map(source)
             .collect()
     }
 }
 
-/// A program on its way to the compiler.
+/// A program that is being staged. A built-in language changes it to suit its compiler and its driver.
 pub struct Staging<'s> {
     pub language: &'s Language,
-    /// The first is the start.
+    /// The sources, with the main file first.
     pub sources: Vec<Source>,
     pub staged: Staged,
     pub interface: Option<&'s Interface>,
     /// How many of the first sources are the staff's driver.
-    pub driver_files: usize,
+    pub driver_file_count: usize,
     /// How many of the sources are the student's, where there is no driver.
-    pub own_files: usize,
+    pub student_file_count: usize,
     pub lib: &'s [LibFile],
 }
 
 impl Staging<'_> {
-    /// The sources, and after them the problem's headers.
+    /// Parses the sources, and after them the problem's headers.
     pub fn code(&self, grammar: &'static Grammar) -> Code {
         let is_header =
             |name: &str| self.language.accompanies(name) && extension(name).starts_with('h');
@@ -85,7 +91,8 @@ impl Staging<'_> {
         )
     }
 
-    /// An alias or a macro may declare the class, which only the compiler can tell.
+    /// Fails if the main file never mentions the interface's class. A mention is enough, since an alias or a macro may
+    /// declare the class, which only the compiler can tell.
     pub fn check_class(&self, code: &Code) -> Result<(), String> {
         match self
             .interface
@@ -99,7 +106,7 @@ impl Staging<'_> {
     }
 }
 
-/// A path that stays inside the build folder, and that no command line or message can trip over.
+/// Turns a student's file name into a path that stays inside the build folder, and is safe in a command line.
 pub fn safe_path(name: &str) -> String {
     let part = |part: &str| {
         let plain: String = part
@@ -130,6 +137,7 @@ pub fn safe_path(name: &str) -> String {
         .join("/")
 }
 
+/// Whether a file has one of the language's source extensions. A header does not.
 pub fn is_source(language: &Language, name: &str) -> bool {
     language
         .extensions
@@ -137,17 +145,18 @@ pub fn is_source(language: &Language, name: &str) -> bool {
         .any(|known| known.eq_ignore_ascii_case(extension(name)))
 }
 
-/// A package's included file starts the program if it has the entry's name, or the only `main`.
-fn is_included_start(language: &Language, included: &Source, own: &[Source]) -> bool {
+/// Whether a file from a Kattis package's `include/` is the main file: it has the usual name, or the only `main`.
+fn is_included_main(language: &Language, included: &Source, student_sources: &[Source]) -> bool {
     let has_main = |source: &Source| !language.outline(&source.text).mains.is_empty();
     let has_entry_name = match language.linking() {
         Linking::Classes => stem(&included.name) == "Main" && has_main(included),
         _ => stem(&included.name).trim_matches('_') == "main",
     };
-    has_entry_name || (has_main(included) && !own.iter().any(has_main))
+    has_entry_name || (has_main(included) && !student_sources.iter().any(has_main))
 }
 
-/// The problem's own files. A package's win a clash; `lib/`'s have had theirs settled when the files were chosen.
+/// Adds the problem's files to the build. A file from a Kattis package's `include/` replaces the student's file of the
+/// same name. Clashes with `lib/` were settled when the student's files were chosen.
 fn add_lib(language: &Language, target: &Target, sources: &mut Vec<Source>, staged: &mut Staged) {
     let has_own_folder = target.lib.iter().any(|lib| {
         lib.include
@@ -159,12 +168,12 @@ fn add_lib(language: &Language, target: &Target, sources: &mut Vec<Source>, stag
         let is_library = target
             .library_files
             .iter()
-            .any(|own| own.name == *name && own.bytes == *bytes);
-        let is_for_us = lib
+            .any(|file| file.name == *name && file.bytes == *bytes);
+        let is_for_language = lib
             .include
             .as_ref()
             .is_none_or(|code| language.is_called(code) || code == "default" && !has_own_folder);
-        if is_library || !is_for_us {
+        if is_library || !is_for_language {
             continue;
         } else if lib.include.is_some() {
             sources.retain(|source| source.name != *name && unnumbered(&source.name) != *name);
@@ -185,13 +194,13 @@ fn add_lib(language: &Language, target: &Target, sources: &mut Vec<Source>, stag
                     sources[index].name = plain;
                 }
             }
-            let starts = lib.include.is_some() && is_included_start(language, &source, sources);
+            let starts = lib.include.is_some() && is_included_main(language, &source, sources);
             sources.insert(if starts { 0 } else { sources.len() }, source);
         }
     }
 }
 
-/// `Err` is the student's compile error.
+/// Stages a program for a problem. `Err` is the student's compile error.
 pub fn stage(language: &Language, target: &Target, program: &Program) -> Result<Staged, String> {
     let mut sources: Vec<Source> = program
         .files
@@ -201,10 +210,10 @@ pub fn stage(language: &Language, target: &Target, program: &Program) -> Result<
             text: file.text.clone(),
         })
         .collect();
-    let (mut staged, own_files) = (Staged::default(), sources.len());
+    let (mut staged, student_file_count) = (Staged::default(), sources.len());
     let driver = StaffDriver::in_language(language, target.driver);
-    let driver_files = driver.map_or(0, |driver| {
-        driver.take_the_lead(target, &mut sources, &mut staged)
+    let driver_file_count = driver.map_or(0, |driver| {
+        driver.prepend_to(target, &mut sources, &mut staged)
     });
     add_lib(language, target, &mut sources, &mut staged);
     if let Some(built_in) = language.built_in() {
@@ -215,19 +224,19 @@ pub fn stage(language: &Language, target: &Target, program: &Program) -> Result<
         return Err("there is no source file".into());
     }
 
-    if let Some(words) = target
+    if let Some(error) = target
         .interface
         .and_then(|interface| language.cannot_take(interface))
     {
-        return Err(words);
+        return Err(error);
     }
     let mut staging = Staging {
         language,
         sources,
         staged,
         interface: target.interface,
-        driver_files,
-        own_files,
+        driver_file_count,
+        student_file_count,
         lib: target.lib,
     };
     if let Some(built_in) = language.built_in() {
@@ -242,11 +251,12 @@ pub fn stage(language: &Language, target: &Target, program: &Program) -> Result<
         ..
     } = staging;
     staged.main = sources[0].name.clone();
-    let included: Vec<String> = sources
-        .iter()
-        .filter(|_| language.linking() == Linking::Headers)
-        .flat_map(|source| language.outline(&source.text).imports)
-        .collect();
+    let mut included = Vec::new();
+    if language.linking() == Linking::Headers {
+        for source in &sources {
+            included.extend(language.outline(&source.text).imports);
+        }
+    }
     let is_unit = |name: &&String| {
         **name == staged.main
             || is_source(language, name) && included.iter().all(|file| file != base_name(name))
@@ -269,6 +279,7 @@ pub fn stage(language: &Language, target: &Target, program: &Program) -> Result<
     Ok(staged)
 }
 
+/// Writes the compile error for a source that does not declare the interface's class.
 pub fn lacks_class(source: &Source, class: &str) -> String {
     format!(
         "{}: the class {class} is not declared here; check its spelling and its capitals",

@@ -1,4 +1,4 @@
-//! What all of a language's programs share, built once: the driver, and the problem's libraries.
+//! Builds what all programs of a language share, such as the grader's driver, once for all of them.
 
 use std::{
     path::{Path, PathBuf},
@@ -18,18 +18,20 @@ use crate::{
     problem::{File, with_files},
 };
 
+/// The cache key of a folder that [`Builder::shared_folder`] makes from these files.
 pub fn shared_key(toolchain: &Toolchain, what: &str, files: &[File]) -> Key {
     with_files(Key::default().with(&toolchain.key).with(what), files)
 }
 
 impl<'a> Builder<'a> {
-    /// Something that all programs of a language use. It is no student's work, so a failure is a fault.
+    /// Writes `files` into a cache folder, runs the build command there, and returns the folder. `what` names it in
+    /// errors. The files are no student's work, so a failure is a fault.
     pub fn shared_folder(
         &self,
         what: &str,
         setting: &Setting,
         files: &[File],
-        words: &[String],
+        build_command: &[String],
     ) -> Result<PathBuf> {
         let key = shared_key(&setting.toolchain, what, files);
         self.shared(key, true, |folder| {
@@ -38,10 +40,10 @@ impl<'a> Builder<'a> {
                 files.iter().map(|file| (&file.name, file.bytes.as_slice())),
             )?;
             make_executable(folder)?;
-            match self.compile(setting, words, folder, &[])? {
+            match self.compile(setting, build_command, folder, &[])? {
                 None => make_executable(folder),
-                Some(words) => Err(fault!(
-                    "{what} does not build; run `grader doctor`\n{words}"
+                Some(errors) => Err(fault!(
+                    "{what} does not build; run `grader doctor`\n{errors}"
                 )),
             }
         })
@@ -90,6 +92,8 @@ impl<'a> Builder<'a> {
         Ok(toolchain)
     }
 
+    /// Makes the context for building a problem's programs in a language. It builds the language's support files and
+    /// the problem's libraries, unless the cache has them.
     pub fn setting(&self, language: &'a Language, target: &Target) -> Result<Setting<'a>> {
         let toolchain = self.toolchain_for(language, target)?;
         let setting = Setting {
@@ -108,9 +112,11 @@ impl<'a> Builder<'a> {
             .map_or(&[][..], BuiltIn::support_files)
             .iter();
         // The half of a driver that makes calls can take longer to build than most programs.
-        let for_calls = language.calls().map_or(&[][..], Calls::own_support_files);
+        let for_calls = language
+            .calls()
+            .map_or(&[][..], Calls::calls_only_support_files);
         let is_needed = |name: &str| target.interface.is_some() || !for_calls.contains(&name);
-        let words = Vec::from_iter(
+        let build_command = Vec::from_iter(
             language
                 .support
                 .iter()
@@ -124,16 +130,16 @@ impl<'a> Builder<'a> {
                 bytes: text.into(),
             })
             .collect();
-        let mut own = setting.clone();
-        own.variables = own.variables.with_list(
+        let mut support_setting = setting.clone();
+        support_setting.variables = support_setting.variables.with_list(
             "sources",
             files.iter().map(|file| file.name.clone()).collect(),
         );
         let support = self.shared_folder(
             &format!("the {} driver", language.name),
-            &own,
+            &support_setting,
             &files,
-            &words,
+            &build_command,
         )?;
         let setting = setting
             .with_folder("support", support.clone())

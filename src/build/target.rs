@@ -1,4 +1,4 @@
-//! What of a problem a build depends on.
+//! The [`Target`] of a build: the parts of a problem that a build depends on.
 
 use std::{collections::BTreeMap, path::PathBuf};
 
@@ -10,7 +10,9 @@ use crate::{
     problem::{File, LibFile, Library, Problem, interface::Interface, suite::Suite, with_files},
 };
 
-/// Tools are built for the default one.
+/// What a program is built for: a problem's interface, files, suite and flags, and the kind of build.
+///
+/// It leaves out the test cases, so that editing those rebuilds nothing. Tools such as checkers use the default target.
 #[derive(Debug, Clone, Default)]
 pub struct Target<'a> {
     pub interface: Option<&'a Interface>,
@@ -18,7 +20,7 @@ pub struct Target<'a> {
     pub libraries: &'a [Library],
     pub driver: &'a [File],
     pub suite: Option<&'a Suite>,
-    /// The programs are the staff's, so a compiler's words may quote the suite.
+    /// Whether the programs are the staff's, so that compile errors may quote the suite.
     pub is_for_staff: bool,
     /// More folders that its builds and programs may read.
     pub read: &'a [PathBuf],
@@ -27,31 +29,35 @@ pub struct Target<'a> {
     is_for_sampling: bool,
     requires_returns: bool,
     flags: Option<&'a BTreeMap<String, Vec<String>>>,
+    /// How messages name the problem's `lib/` folder.
     pub lib_label: String,
     /// The libraries that a language builds once, and not with each program.
     pub library_files: Vec<File>,
+    /// The part of a build's cache key that stands for this target.
     pub key: String,
 }
 
 impl<'a> Target<'a> {
-    /// The problem's own, without the sanitizers'.
+    /// The problem's `[flags]` for a language.
     pub fn stated_flags(&self, language: &Language) -> &'a [String] {
         self.flags
             .and_then(|flags| flags.get(&language.id))
             .map_or(&[], Vec::as_slice)
     }
 
+    /// All extra compiler flags: the problem's, and those that this kind of build needs.
     pub fn flags(&self, language: &Language, variables: &Variables) -> Vec<String> {
-        let sampling = language
-            .sampling_flags
-            .iter()
-            .filter(|_| self.is_for_sampling);
+        let sampling = if self.is_for_sampling {
+            &language.sampling_flags[..]
+        } else {
+            &[]
+        };
         let sanitizers = self.sanitizes(language).then(|| sanitize::flags(variables));
         let stated = self.stated_flags(language).iter().cloned();
         stated
             .chain(sanitizers.into_iter().flatten())
             .chain(self.requires_returns.then(|| "-Werror=return-type".into()))
-            .chain(sampling.map(|flag| variables.fill(flag)))
+            .chain(sampling.iter().map(|flag| variables.fill(flag)))
             .collect()
     }
 
@@ -59,7 +65,7 @@ impl<'a> Target<'a> {
         self.is_sanitized && language.has_sanitizers()
     }
 
-    /// The same, with the sanitizers in the languages that have them.
+    /// Returns a copy that builds with the sanitizers, in the languages that have them.
     pub fn sanitized(&self) -> Self {
         Self {
             is_sanitized: true,
@@ -68,7 +74,7 @@ impl<'a> Target<'a> {
         }
     }
 
-    /// The same, with its builds and runs traced, to tell the staff what the sandbox refused.
+    /// Returns a copy whose builds and runs are traced, to tell the staff what the sandbox refused.
     pub fn traced(&self) -> Self {
         Self {
             is_traced: true,
@@ -77,7 +83,7 @@ impl<'a> Target<'a> {
         }
     }
 
-    /// The same, with the language's `sampling_flags`.
+    /// Returns a copy that builds with the language's `sampling_flags`.
     pub fn for_sampling(&self) -> Self {
         Self {
             is_for_sampling: true,
@@ -86,7 +92,7 @@ impl<'a> Target<'a> {
         }
     }
 
-    /// The same, where a function that can end without its `return` does not build.
+    /// Returns a copy in which a function that can end without its `return` is a compile error.
     pub fn requiring_returns(&self) -> Self {
         Self {
             requires_returns: true,
@@ -95,12 +101,12 @@ impl<'a> Target<'a> {
         }
     }
 
-    /// The program, if its build lacks them.
-    pub fn left_to_rebuild(&self, language: &Language, program: &Program) -> Option<Program> {
+    /// Returns the program if it must be built again, with the language's `sampling_flags`, before it can be sampled.
+    pub fn program_to_rebuild(&self, language: &Language, program: &Program) -> Option<Program> {
         (!self.is_for_sampling && !language.sampling_flags.is_empty()).then(|| program.clone())
     }
 
-    /// With nothing of the problem but its flags, and what those may name.
+    /// Returns a target with only the problem's flags and the folders that they may name, for a self-test.
     pub fn only_flags(&self) -> Self {
         Self {
             flags: self.flags,

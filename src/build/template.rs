@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-/// The names in braces. A shell's `${name}`, and braces round anything but a name, are none.
+/// Lists the names of the placeholders in an argument. A shell's `${name}` is not one, and nor are braces round
+/// anything but a name.
 pub fn placeholders(word: &str) -> impl Iterator<Item = &str> {
     let openings = word
         .match_indices('{')
@@ -12,7 +13,8 @@ pub fn placeholders(word: &str) -> impl Iterator<Item = &str> {
         .filter(|name| !name.is_empty() && name.chars().all(|c| c.is_ascii_lowercase() || c == '_'))
 }
 
-/// A word that is one placeholder becomes all of its values; inside a word, they are joined by blanks.
+/// The values of placeholders. Each is a list: an argument that is just one placeholder becomes one argument for each
+/// value, and inside a longer argument the values are joined by blanks.
 #[derive(Debug, Clone, Default)]
 pub struct Variables(BTreeMap<String, Vec<String>>);
 
@@ -26,7 +28,7 @@ impl Variables {
         self
     }
 
-    /// `{memory+32}` adds to a number.
+    /// Returns the text for a placeholder. `{memory+32}` adds to a number.
     fn value(&self, placeholder: &str) -> Option<String> {
         let Some((name, extra)) = placeholder.split_once('+') else {
             return Some(self.0.get(placeholder)?.join(" "));
@@ -42,7 +44,8 @@ impl Variables {
         )
     }
 
-    /// Values are never read again, so braces in a student's file name stay as they are.
+    /// Replaces the known placeholders in one argument. Values are not scanned again, so braces in a student's file
+    /// name stay as they are.
     pub fn fill(&self, word: &str) -> String {
         let mut pieces = word.split('{');
         let mut filled = pieces.next().unwrap_or_default().to_owned();
@@ -58,10 +61,10 @@ impl Variables {
         filled
     }
 
-    /// `lists` are the language's own named groups of words.
+    /// Fills in a whole command. `lists` are the named groups of arguments in the language's definition.
     pub fn fill_command(
         &self,
-        words: &[String],
+        argv: &[String],
         lists: &BTreeMap<String, Vec<String>>,
     ) -> Vec<String> {
         let fill_word = |word: &String| {
@@ -75,6 +78,6 @@ impl Variables {
                 (None, None) => vec![self.fill(word)],
             }
         };
-        words.iter().flat_map(fill_word).collect()
+        argv.iter().flat_map(fill_word).collect()
     }
 }

@@ -142,12 +142,12 @@ fn check_placeholders(language: &Language, facts: &[(&str, &str)]) -> Result<()>
         .chain(facts.iter().map(|(name, _)| *name))
         .chain(language.lists.keys().map(String::as_str))
         .collect();
-    let words = language
+    let arguments = language
         .build
         .iter()
         .chain(&language.run)
         .chain(language.lists.values().flatten());
-    match words
+    match arguments
         .flat_map(|word| placeholders(word))
         .find(|name| !known.contains(name))
     {

@@ -1,9 +1,6 @@
 //! The trait that a built-in language implements. Shared code learns all that it knows of a language from here.
 
-use super::{
-    Language, Modules,
-    snippet::{Phrases, Start},
-};
+use super::{Language, Modules, snippet::SnippetSyntax, starter::StarterSpec};
 use crate::{
     build::{
         Builder, Target, compile::Setting, stacks::StackReader, stage::Staging,
@@ -22,7 +19,7 @@ use crate::{
     text,
 };
 
-/// Each file's name and text.
+/// The name and text of each file of a language's driver.
 pub type SupportFiles = &'static [(&'static str, &'static str)];
 
 /// What a built-in language has beyond the commands in its definition.
@@ -150,12 +147,19 @@ pub trait BuiltIn: Sync {
         false
     }
 
-    /// If it has sanitizers: a program that leaks memory when it has arguments, to prove them with.
+    /// Returns a program that leaks memory when it has arguments, to test the sanitizers with. A language without
+    /// sanitizers has none.
     fn leaking_program(&self) -> Option<&'static str> {
         None
     }
 
-    /// From the command that runs a program, the one that starts a parent process which forks such runs.
+    /// The names by which a Makefile calls its compiler. A suite with its own commands gets a wrapper under each name,
+    /// which adds the sanitizers.
+    fn compiler_names(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// Given the command that runs a program, returns the command that starts a parent process which forks such runs.
     fn parent(&self, _run: &[String]) -> Option<Vec<String>> {
         None
     }
@@ -179,11 +183,12 @@ pub trait BuiltIn: Sync {
 /// A language's driver for problems with an `[interface]`, which calls the student's class or functions.
 pub trait Calls {
     /// The empty class or functions that students start from. It builds as it is.
-    fn starter(&self, start: &Start) -> String;
+    fn starter(&self, start: &StarterSpec) -> String;
 
     /// How the language writes a call, for the lines that a student can paste.
-    fn phrases(&self) -> &'static dyn Phrases;
+    fn phrases(&self) -> &'static dyn SnippetSyntax;
 
+    /// Whether a call can throw, and whether a case can name what is thrown.
     fn exceptions(&self) -> Exceptions;
 
     /// How many times as fast as the slowest driver it passes values. docs/sandbox.md has the measurements.
@@ -201,8 +206,8 @@ pub trait Calls {
         ""
     }
 
-    /// Those of the support files that only such problems need.
-    fn own_support_files(&self) -> &'static [&'static str] {
+    /// The names of the support files that only problems with an `[interface]` need.
+    fn calls_only_support_files(&self) -> &'static [&'static str] {
         &[]
     }
 }
@@ -248,7 +253,7 @@ pub struct Packages {
     pub registry: Vec<&'static str>,
 }
 
-/// The text of the question about a build that misses this part of the hand-in.
+/// Writes the question for the TA when the compiler cannot find a `part` that the hand-in does have.
 pub fn not_found_in_layout(part: &str) -> String {
     format!(
         "the compiler does not find {part}, although the hand-in has it, so the code may build only in the student's own layout; try it there, and set the score"

@@ -1,4 +1,6 @@
-//! What a file is to any of the built-in languages, by its name. It serves code that has no workspace at hand.
+//! Tells from a file's name what kind of file it is in any built-in language: a header, a library, a build's output.
+//!
+//! It serves code that has no workspace at hand, and so knows nothing of a workspace's own languages.
 
 use std::sync::LazyLock;
 
@@ -17,7 +19,7 @@ pub fn is_header(path: &str) -> bool {
     language_of(path).is_some_and(|language| language.accompanies(path))
 }
 
-/// Whether it is imported by the name of its folder.
+/// Whether a file is imported by the name of its folder, as `__init__.py` is.
 pub fn is_folder_file(path: &str) -> bool {
     BUILT_IN
         .iter()
@@ -30,6 +32,7 @@ pub fn is_package_file(path: &str) -> bool {
     all.any(|modules| modules.search_path.is_some() && modules.is_folder_file(path))
 }
 
+/// Joins one list of [`ProjectFiles`] over all built-in languages.
 fn listed(
     list: fn(&ProjectFiles) -> &'static [&'static str],
 ) -> impl Iterator<Item = &'static str> {

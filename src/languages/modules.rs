@@ -49,7 +49,7 @@ pub struct SearchPath {
 }
 
 impl Modules {
-    /// That of a language which has only a definition. A built-in language states where it differs.
+    /// The module system of a language that has only a definition. A built-in language states where it differs.
     pub const PLAIN: Self = Self {
         linking: Linking::Words,
         folder_file: None,

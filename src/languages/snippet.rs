@@ -1,17 +1,21 @@
-//! Calls to an interface, written out for a student to paste. Each language gives its own words.
+//! Writes a failed case's calls as source code that a student can paste into their own `main`.
+//!
+//! This file has the steps that all languages share. Each language implements [`SnippetSyntax`] in its own folder. A
+//! `sketch`, here and there, is the interface as students see it, with its type variables not yet filled in.
 
 use serde_json::Value;
 
 use crate::problem::{
     calls::Call,
-    interface::{Interface, Method, NON_FINITE, Parameter, Record, Slot, Type, key_of},
+    interface::{Interface, Method, NON_FINITE, Parameter, Slot, Type, key_of},
 };
 
+/// Formats each item with `show`, and joins them with commas.
 pub fn joined<T>(items: impl IntoIterator<Item = T>, show: impl Fn(T) -> String) -> String {
     Vec::from_iter(items.into_iter().map(show)).join(", ")
 }
 
-/// With octal escapes, which all but Rust take.
+/// Writes a string or character literal as C does, with octal escapes for control characters.
 pub fn quoted(text: &str, quote: char) -> String {
     let escape = |c: char| match c {
         '\\' | '\n' | '\t' | '\r' => c.escape_default().to_string(),
@@ -25,8 +29,9 @@ pub fn quoted(text: &str, quote: char) -> String {
     )
 }
 
-/// A value with what lies in it already written out.
-pub enum Written {
+/// A JSON value on its way to becoming a literal. Its inner values are written out already, and the language adds the
+/// brackets or the constructor round them.
+pub enum Literal {
     Null,
     /// An index into [`NON_FINITE`].
     NonFinite(usize),
@@ -37,8 +42,9 @@ pub enum Written {
     Entries(Vec<(String, String)>),
 }
 
-impl Written {
-    pub fn of(
+impl Literal {
+    /// Classifies a value of type `kind`. `inner` writes each value inside it.
+    pub fn from_json(
         sketch: &Interface,
         kind: &Type,
         value: &Value,
@@ -74,66 +80,7 @@ impl Written {
     }
 }
 
-/// What a starter is written from.
-pub struct Start<'s> {
-    pub sketch: &'s Interface,
-    /// The records that the problem's `lib/` has in this language, each with its file.
-    pub given: Vec<(&'s str, &'s str)>,
-    /// The text of those files.
-    pub given_code: String,
-}
-
-impl Start<'_> {
-    /// Those that the student writes, each after those that it holds.
-    pub fn own_records(&self) -> Vec<&Record> {
-        let mut own = Vec::from_iter(
-            self.sketch
-                .records
-                .iter()
-                .filter(|record| self.given.iter().all(|(name, _)| *name != record.name)),
-        );
-        let holds = |record: &Record, other: &Record| {
-            self.sketch
-                .reaches(&record.kind(), &|inner| *inner == other.kind())
-        };
-        own.sort_by_key(|record| {
-            self.sketch
-                .records
-                .iter()
-                .filter(|other| holds(record, other))
-                .count()
-        });
-        own
-    }
-
-    pub fn given_files(&self) -> Vec<&str> {
-        Vec::from_iter(std::collections::BTreeSet::from_iter(
-            self.given.iter().map(|(_, file)| *file),
-        ))
-    }
-
-    /// Without the constructor that functions lack.
-    pub fn methods(&self) -> &[Method] {
-        &self.sketch.methods[usize::from(self.sketch.class.is_none())..]
-    }
-
-    /// Whether it lies in a set, or is a map's key.
-    pub fn is_key(&self, record: &Record) -> bool {
-        self.sketch.uses(|kind| match kind {
-            Type::Set(key) | Type::Map(key, _) => {
-                self.sketch.reaches(key, &|inner| *inner == record.kind())
-            }
-            _ => false,
-        })
-    }
-
-    /// `T` or `K, V`.
-    pub fn variables(&self, show: impl Fn(&str) -> String) -> String {
-        joined(&self.sketch.generics, |(name, _)| show(name))
-    }
-}
-
-/// `<T>`, or nothing for an empty list.
+/// Puts a list of type arguments in angle brackets. An empty list gets none.
 pub fn angled(list: String) -> String {
     if list.is_empty() {
         list
@@ -148,7 +95,7 @@ pub fn indented(text: &str) -> String {
         .collect()
 }
 
-/// A name that the language reserves gets an underscore.
+/// Appends an underscore to a name if it is among the `reserved` words.
 pub fn unreserved(name: &str, reserved: &str) -> String {
     if reserved.split_whitespace().any(|word| word == name) {
         format!("{name}_")
@@ -157,15 +104,16 @@ pub fn unreserved(name: &str, reserved: &str) -> String {
     }
 }
 
-/// One call of a snippet.
+/// One call of a snippet, with all that is needed to write it.
 pub struct Line<'l> {
     pub sketch: &'l Interface,
     pub method: &'l Method,
-    /// As the student spells it.
+    /// The method's name as the student spells it.
     pub name: &'l str,
     pub call: &'l Call,
-    /// Makes its variables' names its own.
+    /// The call's position in the case, which makes the names of its variables unique.
     pub number: usize,
+    /// The expected answer for each of the call's slots.
     pub answers: &'l [&'l str],
 }
 
@@ -174,17 +122,18 @@ impl Line<'_> {
         self.method.parameters.iter().zip(&self.call.arguments)
     }
 
+    /// The name of the variable that holds an `inout` argument of this call.
     pub fn variable(&self, parameter: &Parameter) -> String {
         format!("{}_{}", parameter.name.to_lowercase(), self.number)
     }
 
-    /// The remark for a slot that this call has.
+    /// The comment that gives a slot's expected answer. It is empty if the call has no such slot.
     pub fn expected(&self, slot: Slot) -> String {
         let found = self
             .method
             .slots()
             .zip(self.answers)
-            .find(|(own, _)| *own == slot);
+            .find(|(other, _)| *other == slot);
         let verb = if slot == Slot::Printed {
             "should print"
         } else {
@@ -196,16 +145,17 @@ impl Line<'_> {
     }
 }
 
-/// A language's words for a snippet.
-pub trait Phrases {
-    /// What comes before the calls.
+/// How one language writes the parts of a snippet. The defaults suit languages that look like C.
+pub trait SnippetSyntax {
+    /// Writes the statements that come before the first call.
     fn opening(&self, _sketch: &Interface) -> String {
         String::new()
     }
 
+    /// Writes a value as the argument for a parameter.
     fn argument(&self, sketch: &Interface, parameter: &Parameter, value: &Value) -> String;
 
-    /// For a parameter whose type has a type variable in it.
+    /// Writes the argument for a parameter whose type has a type variable in it.
     fn generic_argument(&self, sketch: &Interface, parameter: &Parameter, value: &Value) -> String {
         self.argument(
             sketch,
@@ -217,12 +167,13 @@ pub trait Phrases {
         )
     }
 
-    /// The statement that puts an `inout` in a variable, and how that is passed.
+    /// Returns the statement that puts an `inout` argument in a variable, and the expression that passes it.
     fn hold(&self, line: &Line, parameter: &Parameter, value: &Value) -> (String, String);
 
-    /// The expression that makes the object, and what stands before the first variable that holds it.
+    /// Returns the expression that makes the object, and the text that declares a variable for it, such as `auto `.
     fn construct(&self, sketch: &Interface, class: &str, arguments: &str) -> (String, String);
 
+    /// Writes the call of a function, or of a method on the object, which is named `it`.
     fn invoke(&self, line: &Line, arguments: &str) -> String {
         format!(
             "{}{}({arguments})",
@@ -239,71 +190,81 @@ pub trait Phrases {
         format!("{expression};")
     }
 
+    /// Writes statements that print an expression of type `kind`.
     fn print(&self, line: &Line, expression: &str, kind: &Type) -> String;
 
-    /// Says whether the expression throws, and goes on either way.
+    /// Writes statements that print whether the expression throws, and go on either way.
     fn attempt(&self, expression: &str) -> String;
 
-    fn remark(&self, words: &str) -> String {
-        format!("  // {words}")
+    fn trailing_comment(&self, comment: &str) -> String {
+        format!("  // {comment}")
     }
 }
 
-fn lines_of(phrases: &dyn Phrases, line: &Line, has_object: bool) -> Vec<String> {
+/// Writes the statements for one call. `has_object` says whether the variable `it` is declared already.
+fn statements_for_call(
+    snippet_syntax: &dyn SnippetSyntax,
+    line: &Line,
+    has_object: bool,
+) -> Vec<String> {
     let (mut lines, mut passed) = (Vec::new(), Vec::new());
     for ((parameter, value), written) in line
         .arguments()
         .zip(&line.sketch.methods[line.call.method].parameters)
     {
         passed.push(if parameter.is_inout {
-            let (statement, argument) = phrases.hold(line, parameter, value);
+            let (statement, argument) = snippet_syntax.hold(line, parameter, value);
             lines.push(statement);
             argument
         } else if written != parameter {
-            phrases.generic_argument(line.sketch, written, value)
+            snippet_syntax.generic_argument(line.sketch, written, value)
         } else {
-            phrases.argument(line.sketch, parameter, value)
+            snippet_syntax.argument(line.sketch, parameter, value)
         });
     }
-    let class = line
-        .sketch
-        .class
-        .as_deref()
-        .filter(|_| line.method.is_constructor());
-    let made = class.map(|class| phrases.construct(line.sketch, class, &passed.join(", ")));
-    let (expression, declared) =
-        made.unwrap_or_else(|| (phrases.invoke(line, &passed.join(", ")), String::new()));
-    let mut add = |statement: String, remarks: &[String]| {
-        let words = joined(
-            remarks.iter().filter(|words| !words.is_empty()),
+    let class = if line.method.is_constructor() {
+        line.sketch.class.as_deref()
+    } else {
+        None
+    };
+    let made = class.map(|class| snippet_syntax.construct(line.sketch, class, &passed.join(", ")));
+    let (expression, declared) = made.unwrap_or_else(|| {
+        (
+            snippet_syntax.invoke(line, &passed.join(", ")),
+            String::new(),
+        )
+    });
+    let mut add = |statement: String, comments: &[String]| {
+        let comment = joined(
+            comments.iter().filter(|comment| !comment.is_empty()),
             String::clone,
         );
-        lines.push(if words.is_empty() {
+        lines.push(if comment.is_empty() {
             statement
         } else {
-            statement + &phrases.remark(&words)
+            statement + &snippet_syntax.trailing_comment(&comment)
         });
     };
     let printed = line.expected(Slot::Printed);
     match (&line.call.throws, &line.method.returns) {
         (Some(names), _) => add(
-            phrases.attempt(&expression),
+            snippet_syntax.attempt(&expression),
             &[format!("should throw {}", names.join(" or "))
                 .trim_end()
                 .to_owned()],
         ),
         _ if class.is_some() => add(
-            phrases.statement(&format!(
+            snippet_syntax.statement(&format!(
                 "{}it = {expression}",
                 if has_object { "" } else { &declared }
             )),
             &[],
         ),
         (_, Some(kind)) => add(
-            phrases.print(line, &expression, kind),
+            snippet_syntax.print(line, &expression, kind),
             &[printed, line.expected(Slot::Returned(kind))],
         ),
-        (_, None) => add(phrases.statement(&expression), &[printed]),
+        (_, None) => add(snippet_syntax.statement(&expression), &[printed]),
     }
     for parameter in line
         .method
@@ -312,7 +273,7 @@ fn lines_of(phrases: &dyn Phrases, line: &Line, has_object: bool) -> Vec<String>
         .filter(|parameter| parameter.is_inout && line.call.throws.is_none())
     {
         add(
-            phrases.print(line, &line.variable(parameter), &parameter.kind),
+            snippet_syntax.print(line, &line.variable(parameter), &parameter.kind),
             &[line.expected(Slot::Changed(parameter))],
         );
     }
@@ -321,21 +282,21 @@ fn lines_of(phrases: &dyn Phrases, line: &Line, has_object: bool) -> Vec<String>
 
 /// Lines for a student's `main` that make the calls and print each result beside the right one.
 pub fn calls(
-    phrases: &dyn Phrases,
+    snippet_syntax: &dyn SnippetSyntax,
     sketch: &Interface,
     names: &[String],
     calls: &[Call],
     mut answers: &[&str],
 ) -> String {
-    let (mut text, mut has_object) = (phrases.opening(sketch), false);
+    let (mut text, mut has_object) = (snippet_syntax.opening(sketch), false);
     for (number, call) in calls
         .iter()
         .enumerate()
         .skip(usize::from(sketch.class.is_none()))
     {
         let method = sketch.methods[call.method].with_kinds(|kind| sketch.concrete(kind));
-        let own;
-        (own, answers) = answers.split_at(call.slots(sketch).count().min(answers.len()));
+        let call_answers;
+        (call_answers, answers) = answers.split_at(call.slots(sketch).count().min(answers.len()));
         let name = names.get(call.method).unwrap_or(&method.name);
         let line = Line {
             sketch,
@@ -343,10 +304,10 @@ pub fn calls(
             name,
             call,
             number,
-            answers: own,
+            answers: call_answers,
         };
         text.extend(
-            lines_of(phrases, &line, has_object)
+            statements_for_call(snippet_syntax, &line, has_object)
                 .into_iter()
                 .map(|line| line + "\n"),
         );
@@ -355,6 +316,7 @@ pub fn calls(
     text
 }
 
-/// How far a C or C++ snippet follows linked and other records when it prints, since each level is written out.
+/// How many links a snippet follows when it prints a record, in a language where each level must be written out.
 pub const DEEPEST_LINK: usize = 2;
+/// The same limit for records that are nested by value.
 pub const DEEPEST_RECORD: usize = 5;

@@ -1,12 +1,76 @@
-//! The empty class, functions or program that students start from.
+//! Generates starter code: the empty class, functions or program that students start from.
 
-use super::{Language, Languages, snippet::Start};
+use super::{Language, Languages, snippet::joined};
 use crate::{
     error::{Result, suggest, usage},
     model::Source,
-    problem::{Problem, interface::Interface},
+    problem::{
+        Problem,
+        interface::{Interface, Method, Record, Type},
+    },
     text,
 };
+
+/// What a language needs to write a starter: the interface, and the records that the problem already supplies.
+pub struct StarterSpec<'s> {
+    /// The interface as students see it, with its type variables.
+    pub sketch: &'s Interface,
+    /// The records that the problem's `lib/` has in this language, each with its file.
+    pub given: Vec<(&'s str, &'s str)>,
+    /// The text of those files.
+    pub given_code: String,
+}
+
+impl StarterSpec<'_> {
+    /// Lists the records that the student must define, each after those that it contains.
+    pub fn student_records(&self) -> Vec<&Record> {
+        let mut records = Vec::from_iter(
+            self.sketch
+                .records
+                .iter()
+                .filter(|record| self.given.iter().all(|(name, _)| *name != record.name)),
+        );
+        let holds = |record: &Record, other: &Record| {
+            self.sketch
+                .reaches(&record.kind(), &|inner| *inner == other.kind())
+        };
+        records.sort_by_key(|record| {
+            self.sketch
+                .records
+                .iter()
+                .filter(|other| holds(record, other))
+                .count()
+        });
+        records
+    }
+
+    /// Lists the files of `lib/` that the starter must import.
+    pub fn given_files(&self) -> Vec<&str> {
+        Vec::from_iter(std::collections::BTreeSet::from_iter(
+            self.given.iter().map(|(_, file)| *file),
+        ))
+    }
+
+    /// Lists the methods to write. An interface of plain functions has no constructor among them.
+    pub fn methods(&self) -> &[Method] {
+        &self.sketch.methods[usize::from(self.sketch.class.is_none())..]
+    }
+
+    /// Whether a record is in a set or is a map's key, and so must be comparable or hashable.
+    pub fn is_key(&self, record: &Record) -> bool {
+        self.sketch.uses(|kind| match kind {
+            Type::Set(key) | Type::Map(key, _) => {
+                self.sketch.reaches(key, &|inner| *inner == record.kind())
+            }
+            _ => false,
+        })
+    }
+
+    /// Lists the type variables with commas, as in `K, V`, each formatted by `show`.
+    pub fn variables(&self, show: impl Fn(&str) -> String) -> String {
+        joined(&self.sketch.generics, |(name, _)| show(name))
+    }
+}
 
 /// The records that `lib/` has in this language, each with its file.
 fn given<'p>(
@@ -15,11 +79,11 @@ fn given<'p>(
     languages: &Languages,
     language: &Language,
 ) -> Vec<(&'p str, &'p str)> {
-    let is_ours = |name: &str| {
+    let is_in_language = |name: &str| {
         language.accompanies(name)
             || languages
                 .of_file(name)
-                .is_some_and(|own| own.id == language.id && own.companions.is_empty())
+                .is_some_and(|other| other.id == language.id && other.companions.is_empty())
     };
     let mut given = Vec::new();
     for file in problem
@@ -27,7 +91,7 @@ fn given<'p>(
         .lib
         .iter()
         .map(|lib| &lib.file)
-        .filter(|file| is_ours(&file.name))
+        .filter(|file| is_in_language(&file.name))
     {
         let outline = language.outline(&text::decode(&file.bytes));
         // Not every language's outline lists types.
@@ -59,15 +123,18 @@ pub fn in_every_language(problem: &Problem, languages: &Languages) -> Vec<Source
 /// The problem's own code that students see, and its starters.
 pub fn given_to_all(problem: &Problem, languages: &Languages) -> Result<Vec<Source>> {
     let files = problem.given_files()?.into_iter();
-    let own = files
+    let given_code = files
         .filter(|file| languages.of_source(&file.name).is_some())
         .map(|file| Source {
             text: text::decode(&file.bytes),
             name: file.name,
         });
-    Ok(own.chain(in_every_language(problem, languages)).collect())
+    Ok(given_code
+        .chain(in_every_language(problem, languages))
+        .collect())
 }
 
+/// Generates a problem's starter in the language that `wanted` names, by its name or its extension.
 pub fn in_language(problem: &Problem, all: &Languages, wanted: &String) -> Result<String> {
     if !problem.task.driver.is_empty() || problem.task.suite().is_some() {
         return Err(usage!(
@@ -105,7 +172,7 @@ pub fn in_language(problem: &Problem, all: &Languages, wanted: &String) -> Resul
                 .iter()
                 .filter(|lib| given.iter().any(|(_, name)| *name == lib.file.name));
             let given_code = files.map(|lib| text::decode(&lib.file.bytes)).collect();
-            calls.starter(&Start {
+            calls.starter(&StarterSpec {
                 sketch,
                 given,
                 given_code,

@@ -20,13 +20,14 @@ use crate::{
         toolchain::Toolchain,
     },
     error::{AtPath, Result, fault},
+    languages::BUILT_IN,
     problem::{
         File,
         suite::{Commands, Framework, Results, is_program},
     },
 };
 
-/// The [`Tester`] for a suite with its own commands.
+/// The [`Runner`] for a suite with its own commands.
 pub struct OwnCommands;
 
 fn commands(framework: &Framework) -> Result<&Commands> {
@@ -45,13 +46,13 @@ fn mentioned_names(argv: &[String]) -> impl Iterator<Item = &str> {
 
 /// Makes a folder of wrapper scripts with the compilers' usual names. First on the `PATH`, they add the sanitizers
 /// whatever a Makefile says.
-fn sanitizing_compilers(bench: &SuiteBuild) -> Result<PathBuf> {
+fn sanitizing_compilers(suite_build: &SuiteBuild) -> Result<PathBuf> {
     // The cache has another path inside the sandbox, so the scripts take the flags' object from their own folder.
-    let variables = &bench.setting.variables;
+    let variables = &suite_build.setting.variables;
     let object = PathBuf::from(variables.fill("{leak_support}")).join(sanitize::LEAK_SUPPORT);
     let flags = sanitize::flags(&variables.clone().with("leak_support", "\"${0%/*}\"")).join(" ");
     let script = |name: &str| {
-        let real = bench
+        let real = suite_build
             .setting
             .toolchain
             .resolve(vec![name.to_owned()])
@@ -65,20 +66,26 @@ fn sanitizing_compilers(bench: &SuiteBuild) -> Result<PathBuf> {
             bytes: text.into(),
         })
     };
-    let mut files = Vec::from_iter(["cc", "c++", "gcc", "g++"].into_iter().filter_map(script));
+    let names = BUILT_IN
+        .iter()
+        .flat_map(|language| language.compiler_names());
+    let mut files = Vec::from_iter(names.copied().filter_map(script));
     files.push(File {
         name: sanitize::LEAK_SUPPORT.into(),
         bytes: fs::read(&object).reading(&object)?,
     });
-    bench
-        .builder
-        .shared_folder("the sanitizing compilers", &bench.setting, &files, &[])
+    suite_build.builder.shared_folder(
+        "the sanitizing compilers",
+        &suite_build.setting,
+        &files,
+        &[],
+    )
 }
 
 /// Makes the compiled programs among the suite's files older than the sources, and returns their new times.
 ///
 /// Such a program may be what the staff's own solution built to, so `make` must see it as out of date.
-fn backdate_staff_programs(bench: &SuiteBuild, folder: &Path) -> Result<Vec<SystemTime>> {
+fn backdate_staff_programs(suite_build: &SuiteBuild, folder: &Path) -> Result<Vec<SystemTime>> {
     let yesterday = SystemTime::now() - Duration::from_secs(24 * 3600);
     let backdate = |file: &File| {
         let program = fs::File::open(folder.join(&file.name))?;
@@ -86,7 +93,10 @@ fn backdate_staff_programs(bench: &SuiteBuild, folder: &Path) -> Result<Vec<Syst
         // The file system may round the time.
         program.metadata()?.modified()
     };
-    let programs = bench.staff().into_iter().filter(|file| is_program(file));
+    let programs = suite_build
+        .staff()
+        .into_iter()
+        .filter(|file| is_program(file));
     programs
         .map(|file| backdate(file).writing(folder))
         .collect()
@@ -97,7 +107,7 @@ fn backdate_staff_programs(bench: &SuiteBuild, folder: &Path) -> Result<Vec<Syst
 /// A build that goes on to run the tests, as `make test` often does, fails when any test does. So a failed build still
 /// counts if it made a program that `run` starts, and left none of those as the staff shipped it.
 fn run_build(
-    bench: &SuiteBuild,
+    suite_build: &SuiteBuild,
     build: &[String],
     run: &[String],
     folder: &Path,
@@ -127,13 +137,13 @@ fn run_build(
             ],
         );
     }
-    let staff_times = backdate_staff_programs(bench, folder)?;
+    let staff_times = backdate_staff_programs(suite_build, folder)?;
     let before = times();
     let setting = Setting {
-        data: bench.data.clone(),
-        ..bench.setting.clone()
+        data: suite_build.data.clone(),
+        ..suite_build.setting.clone()
     };
-    let rejection = bench.compile(&setting, &argv, folder)?;
+    let rejection = suite_build.compile(&setting, &argv, folder)?;
     let after = times();
     let has_built_program = after
         .iter()
@@ -185,11 +195,11 @@ impl Runner for OwnCommands {
     }
 
     /// The commands may use the languages of the suite's files, and each program that they name.
-    fn prepare(&self, bench: &mut SuiteBuild) -> Result<()> {
-        let builder = bench.builder;
-        let mut toolchain = Toolchain::clone(&bench.setting.toolchain);
+    fn prepare(&self, suite_build: &mut SuiteBuild) -> Result<()> {
+        let builder = suite_build.builder;
+        let mut toolchain = Toolchain::clone(&suite_build.setting.toolchain);
         let mut languages = Vec::from_iter(
-            bench
+            suite_build
                 .suite
                 .files
                 .iter()
@@ -202,44 +212,44 @@ impl Runner for OwnCommands {
         {
             toolchain.add(&other);
         }
-        for program in &bench.found.paths {
+        for program in &suite_build.found.paths {
             toolchain.add_program(program, &builder.private);
         }
-        if bench.target.sanitizes(bench.setting.language) {
-            let compilers = sanitizing_compilers(bench)?;
+        if suite_build.target.sanitizes(suite_build.setting.language) {
+            let compilers = sanitizing_compilers(suite_build)?;
             toolchain.path.insert(0, compilers.clone());
             toolchain.read.push(compilers);
         }
-        bench.setting.toolchain = Arc::new(toolchain);
-        bench.setting.flags.clear();
-        bench.setting.is_relocated = true;
+        suite_build.setting.toolchain = Arc::new(toolchain);
+        suite_build.setting.flags.clear();
+        suite_build.setting.is_relocated = true;
         Ok(())
     }
 
-    fn build(&self, bench: &SuiteBuild, folder: &Path) -> Result<Built> {
+    fn build(&self, suite_build: &SuiteBuild, folder: &Path) -> Result<Built> {
         let Commands {
             build,
             run,
             results,
             ..
-        } = commands(&bench.suite.framework)?;
+        } = commands(&suite_build.suite.framework)?;
         write_files(
             folder,
-            bench
+            suite_build
                 .own
                 .iter()
                 .map(|file| (&file.name, file.text.as_bytes())),
         )?;
         write_files(
             folder,
-            bench
+            suite_build
                 .staff()
                 .into_iter()
                 .map(|file| (&file.name, file.bytes.as_slice())),
         )?;
         make_executable(folder)?;
-        if let Some(build_output) = run_build(bench, build, run, folder)? {
-            return Ok(bench.rejected(build_output));
+        if let Some(build_output) = run_build(suite_build, build, run, folder)? {
+            return Ok(suite_build.rejected(build_output));
         }
         if *results == Results::JunitXml {
             remove_reports(folder)?;

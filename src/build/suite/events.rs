@@ -1,13 +1,15 @@
-//! What a run of a suite tells, and our harnesses' way of telling it.
+//! The events that a suite's run reports, and the protocol by which the grader's harnesses send them.
 //!
-//! A harness reads a plan on standard input: a secret, then `all`, or `some` and the ids of tests, a line each. It
-//! reports on descriptor 3, a line each: the secret, a word, how much has been printed, and that word's fields, with
-//! tabs between. A line without the secret is not the harness's. Tabs, line ends and backslashes are escaped as in C.
+//! A harness reads a plan on standard input, with one item a line: a secret, then `all`, or `some` and the ids of
+//! tests. It writes one event a line to descriptor 3, with tabs between the fields: the secret, the event's kind, how
+//! many bytes have been printed, and that kind's own fields. A line without the secret is ignored, since the student's
+//! code may have written it. Tabs, line ends and backslashes are escaped as in C.
 
 use serde_json::Value;
 
 use crate::{model::Visibility, problem::suite::Test};
 
+/// How a test ended, according to its framework.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub enum Outcome {
     Pass,
@@ -17,11 +19,13 @@ pub enum Outcome {
     /// Anything else was thrown.
     Error,
     Skip,
+    /// The test ran out of memory.
     Memory,
-    /// By the framework's own clock.
+    /// The framework's own time limit ended the test.
     Timeout,
 }
 
+/// All that a framework reports at the end of one test.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct TestOutcome {
     pub outcome: Outcome,
@@ -32,17 +36,18 @@ pub struct TestOutcome {
     pub measured: Value,
 }
 
+/// One step of a suite's run, as the harness reports it.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Event {
-    /// Up to here none of the student's code has run.
+    /// The harness has started, and none of the student's code has run yet.
     Ready,
-    /// What runs next serves the tests whose ids start so.
+    /// Set-up code starts for the tests whose ids have this prefix.
     Enter(String),
-    /// The tests whose ids start so cannot run.
+    /// The tests whose ids have this prefix cannot run.
     Broken(String, TestOutcome),
     Begin(Test),
     End(String, TestOutcome),
-    /// Why the results may not be the whole truth.
+    /// A reason why the results may be incomplete or wrong.
     Unclear(String),
     /// The ids of the tests that the framework has found, also those that are not to run.
     Collected(Vec<String>),
@@ -53,11 +58,13 @@ pub enum Event {
     Done,
 }
 
+/// An event, and how far the run's two streams had come when it was reported.
 #[derive(Debug, Clone, PartialEq)]
 pub struct LoggedEvent {
     pub event: Event,
-    /// The sizes of the reports and of the log by then.
+    /// The bytes written to descriptor 3 so far.
     pub at: usize,
+    /// The bytes that the program has printed so far.
     pub printed: usize,
 }
 
@@ -71,6 +78,7 @@ impl TestOutcome {
     }
 }
 
+/// Makes a test with this id and name, and no weight or visibility of its own.
 pub fn named(name: &str) -> Test {
     Test {
         id: name.to_owned(),
@@ -79,7 +87,7 @@ pub fn named(name: &str) -> Test {
     }
 }
 
-/// Each line, and the size of the text up to its end.
+/// Lists each line of a text, with the offset of its end.
 pub fn lines(text: &[u8]) -> impl Iterator<Item = (std::borrow::Cow<'_, str>, usize)> {
     text.split_inclusive(|&byte| byte == b'\n')
         .scan(0, |at, line| {
@@ -91,6 +99,7 @@ pub fn lines(text: &[u8]) -> impl Iterator<Item = (std::borrow::Cow<'_, str>, us
         })
 }
 
+/// Writes the plan that a harness reads on standard input. `wanted` are the ids to run, or `None` for all.
 pub fn plan(secret: &str, wanted: Option<&[&str]>) -> Vec<u8> {
     let escaped = |id: &&str| {
         id.replace('\\', r"\\")
@@ -122,6 +131,7 @@ fn unescaped(field: &str) -> String {
     text
 }
 
+/// Parses a leaderboard's value as a number if it can, and else keeps it as a short text.
 fn leaderboard_value(field: &str) -> Value {
     const MAX_BYTES: usize = 100;
     match field.parse() {
@@ -131,9 +141,10 @@ fn leaderboard_value(field: &str) -> Value {
     }
 }
 
-fn event(word: &str, fields: &[String]) -> Option<Event> {
+/// Parses one event from its kind and its fields. Returns `None` for an unknown kind.
+fn event(kind: &str, fields: &[String]) -> Option<Event> {
     let field = |index: usize| fields.get(index).cloned().unwrap_or_default();
-    let told = || TestOutcome {
+    let outcome = || TestOutcome {
         outcome: match field(1).as_str() {
             "pass" => Outcome::Pass,
             "error" => Outcome::Error,
@@ -149,10 +160,10 @@ fn event(word: &str, fields: &[String]) -> Option<Event> {
             .filter(|score: &f64| score.is_finite()),
         measured: leaderboard_value(&field(4)),
     };
-    Some(match word {
+    Some(match kind {
         "ready" => Event::Ready,
         "enter" => Event::Enter(field(0)),
-        "broken" => Event::Broken(field(0), told()),
+        "broken" => Event::Broken(field(0), outcome()),
         "begin" => Event::Begin(Test {
             id: field(0),
             name: field(1),
@@ -164,10 +175,10 @@ fn event(word: &str, fields: &[String]) -> Option<Event> {
                 "after_published" => Some(Visibility::AfterPublished),
                 _ => Some(Visibility::Hidden),
             },
-            error_text: Some(field(4)).filter(|words| !words.is_empty()),
+            error_text: Some(field(4)).filter(|text| !text.is_empty()),
             leaderboard: (!field(5).is_empty()).then(|| (field(5), field(6))),
         }),
-        "end" => Event::End(field(0), told()),
+        "end" => Event::End(field(0), outcome()),
         "unclear" => Event::Unclear(field(0)),
         "collected" => Event::Collected(fields.to_vec()),
         "tampering" => Event::Tampering(field(0)),
@@ -177,20 +188,22 @@ fn event(word: &str, fields: &[String]) -> Option<Event> {
     })
 }
 
+/// Parses the events in what a harness wrote to descriptor 3.
 pub fn read(secret: &str, side: &[u8]) -> Vec<LoggedEvent> {
-    let said = |(line, at): (std::borrow::Cow<str>, usize)| {
+    let logged = |(line, at): (std::borrow::Cow<str>, usize)| {
         let mut fields = line.strip_prefix(secret)?.strip_prefix('\t')?.split('\t');
-        let (word, printed) = (fields.next()?, fields.next()?.parse().unwrap_or(0));
+        let (kind, printed) = (fields.next()?, fields.next()?.parse().unwrap_or(0));
         Some(LoggedEvent {
-            event: event(word, &Vec::from_iter(fields.map(unescaped)))?,
+            event: event(kind, &Vec::from_iter(fields.map(unescaped)))?,
             at,
             printed,
         })
     };
-    lines(side).filter_map(said).collect()
+    lines(side).filter_map(logged).collect()
 }
 
-/// Tests that tell only of their ends. Each is taken to begin where the one before ended.
+/// Collects events for a framework that reports only the ends of tests. Each test is taken to begin where the one
+/// before it ended.
 pub struct Ends(Vec<LoggedEvent>);
 
 impl Ends {
@@ -211,10 +224,11 @@ impl Ends {
         });
     }
 
-    pub fn add(&mut self, id: &str, told: TestOutcome, at: usize, printed: usize) {
+    /// Records that a test began and ended.
+    pub fn add(&mut self, id: &str, outcome: TestOutcome, at: usize, printed: usize) {
         self.begin(id);
         self.0.push(LoggedEvent {
-            event: Event::End(id.to_owned(), told),
+            event: Event::End(id.to_owned(), outcome),
             at,
             printed,
         });
@@ -223,10 +237,10 @@ impl Ends {
     fn has(&self, id: &str) -> bool {
         self.0
             .iter()
-            .any(|said| matches!(&said.event, Event::End(own, _) if own == id))
+            .any(|logged| matches!(&logged.event, Event::End(ended, _) if ended == id))
     }
 
-    /// A run that stopped early was in the first test that it had not ended.
+    /// Returns the events. A run that stopped early is taken to have been in the first wanted test that did not end.
     pub fn finish(mut self, wanted: Option<&[&str]>, has_ended_well: bool) -> Vec<LoggedEvent> {
         match wanted.map(|ids| ids.iter().find(|id| !self.has(id))) {
             Some(Some(next)) if !has_ended_well => self.begin(next),

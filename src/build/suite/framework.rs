@@ -78,7 +78,7 @@ impl TestFramework {
             && self.test_pattern.is_in(file)
     }
 
-    /// The evidence for a framework that its tests alone tell.
+    /// The `evidence` function for a framework that is recognised by its `test_pattern` alone.
     pub fn evidence_of_tests(&self, files: &[File]) -> Evidence {
         match files.iter().any(|file| self.has_tests(file)) {
             true => Evidence::Tests,
@@ -108,14 +108,15 @@ pub trait Runner: Sync {
         files: &[&File],
     ) -> Result<Found>;
 
-    /// Adds what all hand-ins share to the bench's setting.
+    /// Builds what all hand-ins share, such as the harness, and adds it to the build's setting.
     fn prepare(&self, _bench: &mut SuiteBuild) -> Result<()> {
         Ok(())
     }
 
     /// Builds one hand-in with the tests, into `folder`.
-    fn build(&self, bench: &SuiteBuild, folder: &Path) -> Result<Built>;
+    fn build(&self, suite_build: &SuiteBuild, folder: &Path) -> Result<Built>;
 
+    /// How a run of the built suite reports its results.
     fn protocol(&self) -> Protocol {
         Protocol::Events
     }
@@ -190,8 +191,9 @@ pub trait Runner: Sync {
 /// Those of the staff's files that are neither code nor a library, each with its name.
 pub fn data_files<'f>(staff: &[&'f File]) -> Vec<(String, &'f File)> {
     let is_code = |name: &str| {
-        let is_source = file_kinds::language_of(name).is_some_and(|own| {
-            own.extensions
+        let is_source = file_kinds::language_of(name).is_some_and(|language| {
+            language
+                .extensions
                 .iter()
                 .any(|ending| ending == extension(name))
                 || extension(name).starts_with('h')

@@ -1,11 +1,13 @@
-//! Builds a hand-in with a problem's suite. Each framework's part is in its language's folder.
+//! Builds a hand-in together with a problem's test suite.
+//!
+//! This module has the steps that all frameworks share. Each framework's [`Runner`] is in its language's folder.
 
-mod alone;
 mod commands;
 pub mod events;
 pub mod framework;
 mod messages;
 mod running;
+mod without_suite;
 
 use std::{
     fs,
@@ -34,9 +36,10 @@ pub use messages::blames;
 pub use messages::{hint_for_build, lacking_name};
 pub use running::{Harness, Launch, Protocol};
 
+/// The file in a cached build folder that holds the build's result as JSON.
 const OUTCOME: &str = ".outcome";
 
-/// A framework as this machine or the problem has it.
+/// An installed test framework, as its runner found it on this machine or among the problem's files.
 #[derive(Debug, Clone, Default)]
 pub struct Found {
     pub version: String,
@@ -44,36 +47,43 @@ pub struct Found {
     pub paths: Vec<PathBuf>,
 }
 
-/// A file of tests that does not build with one hand-in.
+/// A file of tests that does not build with one hand-in. The other files' tests may still run.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Unbuilt {
+pub struct BuildFailure {
+    /// The name of the file, or an empty string if the whole build failed.
     pub file: String,
+    /// The compiler's errors, which may quote hidden tests.
     pub words: String,
-    /// What a student may be told in their place.
+    /// What a student may be told in place of the errors.
     pub hint: Hint,
 }
 
+/// The result of building a suite with one hand-in: the test programs that can run, and the files that failed.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Built {
-    /// None, where nothing can run.
+    /// The programs to run. It is empty if nothing could be built.
     pub launches: Vec<Launch>,
-    pub unbuilt: Vec<Unbuilt>,
+    pub unbuilt: Vec<BuildFailure>,
 }
 
-/// One hand-in on its way through one suite's build.
+/// The inputs for building one hand-in with one suite. A framework's [`Runner`] gets it.
 pub struct SuiteBuild<'b, 'a> {
     pub builder: &'b Builder<'a>,
     pub target: &'b Target<'b>,
     pub suite: &'b Suite,
     pub setting: Setting<'a>,
+    /// The installed framework.
     pub found: Found,
+    /// The student's sources.
     pub own: Vec<Source>,
     /// The folder of the student's data files.
     pub data: Option<PathBuf>,
+    /// Whether the build is kept in the cache.
     pub lasting: bool,
 }
 
 impl Framework {
+    /// Returns the code that builds and runs this framework's suites.
     pub fn runner(&self) -> &'static dyn Runner {
         match self {
             Self::BuiltIn(framework) => framework.runner,
@@ -85,11 +95,11 @@ impl Framework {
 /// The suite's files, then those of `lib/` that neither the suite nor a student has.
 fn staff_files<'t>(target: &Target<'t>, suite: &'t Suite) -> Vec<&'t File> {
     let is_taken = |lib: &File| {
-        suite.files.iter().any(|own| own.name == lib.name)
+        suite.files.iter().any(|other| other.name == lib.name)
             || suite
                 .expected
                 .iter()
-                .any(|own| base_name(&own.name) == lib.name)
+                .any(|other| base_name(&other.name) == lib.name)
     };
     let lib = target
         .lib
@@ -100,61 +110,66 @@ fn staff_files<'t>(target: &Target<'t>, suite: &'t Suite) -> Vec<&'t File> {
 }
 
 impl<'b> SuiteBuild<'b, '_> {
-    /// With the staff's header for each that the student lacks.
+    /// Lists the staff's files for this build: the suite's, those of `lib/`, and the staff's copy of each header that
+    /// the student did not hand in.
     pub fn staff(&self) -> Vec<&'b File> {
         let is_lacking = |file: &&File| {
             !file_kinds::language_of(&file.name).is_some_and(Language::is_script)
                 && self
                     .own
                     .iter()
-                    .all(|own| base_name(&own.name) != base_name(&file.name))
+                    .all(|other| base_name(&other.name) != base_name(&file.name))
         };
         let mut files = staff_files(self.target, self.suite);
         files.extend(self.suite.stand_ins.iter().filter(is_lacking));
-        // A file of `lib/` that the reference has too fills in likewise.
+        // A file that both `lib/` and the reference have is added too, if the student lacks it.
         let lib = self.target.lib.iter().map(|lib| &lib.file);
         let is_new = |file: &&File| {
             files
                 .iter()
-                .all(|own| base_name(&own.name) != base_name(&file.name))
+                .all(|other| base_name(&other.name) != base_name(&file.name))
         };
         let lib = Vec::from_iter(lib.filter(|file| is_lacking(file) && is_new(file)));
         files.extend(lib);
         files
     }
 
-    pub fn unbuilt(&self, file: &str, words: String) -> Unbuilt {
-        Unbuilt {
+    /// Records that a file of tests failed to build, with a hint for the student.
+    pub fn unbuilt(&self, file: &str, errors: String) -> BuildFailure {
+        BuildFailure {
             file: file.to_owned(),
-            hint: hint_for_build(self.suite, self.setting.language, &self.own, &words),
-            words,
+            hint: hint_for_build(self.suite, self.setting.language, &self.own, &errors),
+            words: errors,
         }
     }
 
-    /// Where nothing can run.
-    pub fn rejected(&self, words: String) -> Built {
+    /// Makes the result of a build in which nothing can run.
+    pub fn rejected(&self, errors: String) -> Built {
         Built {
             launches: Vec::new(),
-            unbuilt: vec![self.unbuilt("", words)],
+            unbuilt: vec![self.unbuilt("", errors)],
         }
     }
 
-    /// `None` where it built, else the compiler's words.
+    /// Runs a build command in `folder`, and returns the compiler's errors if it fails.
     pub fn compile(
         &self,
         setting: &Setting,
-        words: &[String],
+        argv: &[String],
         folder: &Path,
     ) -> Result<Option<String>> {
-        self.builder.compile(setting, words, folder, &self.own)
+        self.builder.compile(setting, argv, folder, &self.own)
     }
 }
 
-pub fn words<const N: usize>(words: [&str; N]) -> Vec<String> {
-    words.map(String::from).into()
+/// Makes an argument list from string slices.
+pub fn words<const N: usize>(argv: [&str; N]) -> Vec<String> {
+    argv.map(String::from).into()
 }
 
 impl<'a> Builder<'a> {
+    /// Picks the language to build a suite in: the hand-in's if the framework supports it, or else the first that it
+    /// does.
     fn language_for(&self, framework: &Framework, handed_in: &str) -> Result<&'a Language> {
         let Some(id) = framework.language_id() else {
             return self.languages.get(handed_in);
@@ -176,6 +191,7 @@ impl<'a> Builder<'a> {
         })
     }
 
+    /// Looks up the suite's framework, once for each language and problem.
     fn find(&self, language: &'a Language, target: &Target, suite: &Suite) -> Result<Found> {
         self.frameworks
             .get(&format!("{} {}", language.id, target.key), || {
@@ -211,7 +227,7 @@ impl<'a> Builder<'a> {
         rows
     }
 
-    /// Adds the framework, as far as that is not the toolchain or the problem.
+    /// Adds the installed framework to a build's cache key, so that an upgrade makes the suite build again.
     pub fn with_framework(
         &self,
         key: Key,
@@ -225,7 +241,7 @@ impl<'a> Builder<'a> {
             .paths
             .iter()
             .flat_map(fs::metadata)
-            .map(|about| (about.len(), about.modified().ok()));
+            .map(|metadata| (metadata.len(), metadata.modified().ok()));
         Ok(key
             .with(&self.toolchain(language)?.key)
             .with([u8::from(suite.is_framework_stated)])
@@ -234,6 +250,7 @@ impl<'a> Builder<'a> {
             .with_debug(&(&found, Vec::from_iter(stamps))))
     }
 
+    /// Builds a hand-in with the suite, or takes that build from the cache. It is rejected only if no tests can run.
     pub fn build_with_suite(
         &self,
         target: &Target,
@@ -254,7 +271,7 @@ impl<'a> Builder<'a> {
                 .chain(target.lib.iter().map(|lib| &lib.file));
             built_in.correct_paths(&mut own, &Vec::from_iter(others.map(|file| &*file.name)));
         }
-        let mut bench = SuiteBuild {
+        let mut suite_build = SuiteBuild {
             builder: self,
             target,
             suite,
@@ -264,13 +281,13 @@ impl<'a> Builder<'a> {
             data: self.data_folder(program)?,
             lasting,
         };
-        bench.setting.flags = target.flags(language, &bench.setting.variables);
+        suite_build.setting.flags = target.flags(language, &suite_build.setting.variables);
         let runner = suite.framework.runner();
-        runner.prepare(&mut bench)?;
+        runner.prepare(&mut suite_build)?;
         let folder = self
             .cache
             .folder(&self.key(target, program)?, lasting, |folder| {
-                let built = runner.build(&bench, folder)?;
+                let built = runner.build(&suite_build, folder)?;
                 if !built.unbuilt.is_empty() {
                     self.self_test(language)?;
                 }
@@ -283,25 +300,25 @@ impl<'a> Builder<'a> {
             serde_json::from_slice(&fs::read(folder.join(OUTCOME)).writing(&folder)?)
                 .writing(&folder)?;
         if built.launches.is_empty() {
-            let told = built.unbuilt.into_iter().map(|unbuilt| unbuilt.words);
-            return Ok(Build::Rejected(Vec::from_iter(told).join("\n")));
+            let errors = built.unbuilt.into_iter().map(|unbuilt| unbuilt.words);
+            return Ok(Build::Rejected(Vec::from_iter(errors).join("\n")));
         }
-        let harness = Harness::new(&bench, program, built);
+        let harness = Harness::new(&suite_build, program, built);
         let Setting {
             toolchain,
             variables,
             read,
             ..
-        } = bench.setting;
+        } = suite_build.setting;
         Ok(Build::Ready(Arc::new(Executable {
             language,
             folder,
-            sources: bench.own,
-            to_rebuild: target.left_to_rebuild(language, program),
+            sources: suite_build.own,
+            to_rebuild: target.program_to_rebuild(language, program),
             spellings: Vec::new(),
             is_sanitized: target.sanitizes(language),
             lib: None,
-            data: bench.data,
+            data: suite_build.data,
             is_traced: target.is_traced,
             harness: Some(harness),
             toolchain,

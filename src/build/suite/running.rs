@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Built, SuiteBuild, Unbuilt, events::LoggedEvent, staff_files};
+use super::{BuildFailure, Built, SuiteBuild, events::LoggedEvent, staff_files};
 use crate::{
     build::{Executable, Mode, Target, builder::make_executable},
     cache::write_file,
@@ -15,7 +15,7 @@ use crate::{
     sandbox::{Command, Place},
 };
 
-/// How a run tells of its tests.
+/// How a suite's run reports the results of its tests.
 #[derive(Debug, Clone, Copy)]
 pub enum Protocol {
     /// Our harness reads a plan, and reports on descriptor 3.
@@ -26,32 +26,37 @@ pub enum Protocol {
     Printed(Results),
 }
 
-/// Takes what was logged and what was printed, the ids of the tests that were to run, and whether the process exited.
+/// A parser for a framework's log. It takes the log, the printed output, the ids of the tests that were to run, and
+/// whether the process exited normally.
 pub type ReadLog = fn(&[u8], &[u8], Option<&[&str]>, bool) -> Vec<LoggedEvent>;
 
-/// One program with tests in it.
+/// The command that starts one program of tests.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Launch {
     /// The file with its tests, where there can be several programs.
     pub file: String,
+    /// The program and its arguments, which may have placeholders.
     pub words: Vec<String>,
 }
 
+/// What an [`Executable`] needs in order to run the suite that it was built with.
 #[derive(Debug, Clone)]
 pub struct Harness {
     pub protocol: Protocol,
     pub launches: Vec<Launch>,
     /// For the suite's own commands: the one that runs a test alone, if there is one.
     pub run_one: Vec<String>,
-    pub unbuilt: Vec<Unbuilt>,
+    /// The files of tests that did not build.
+    pub unbuilt: Vec<BuildFailure>,
     /// The hand-in that was built.
     pub program: Program,
-    own: Vec<Source>,
+    /// The student's sources, which each run gets in its working folder.
+    student_sources: Vec<Source>,
 }
 
 impl Harness {
-    pub(super) fn new(bench: &SuiteBuild, program: &Program, built: Built) -> Self {
-        let (protocol, run_one) = match &bench.suite.framework {
+    pub(super) fn new(suite_build: &SuiteBuild, program: &Program, built: Built) -> Self {
+        let (protocol, run_one) = match &suite_build.suite.framework {
             Framework::Other(commands) => (
                 Protocol::Printed(commands.results),
                 commands.run_one.clone(),
@@ -64,12 +69,13 @@ impl Harness {
             run_one,
             unbuilt: built.unbuilt,
             program: program.clone(),
-            own: bench.own.clone(),
+            student_sources: suite_build.own.clone(),
         }
     }
 }
 
 impl Executable<'_> {
+    /// Whether it was built by a suite's own commands, and not by a built-in framework.
     pub fn has_own_commands(&self) -> bool {
         matches!(
             self.harness,
@@ -80,12 +86,12 @@ impl Executable<'_> {
         )
     }
 
-    /// The command that runs `words` among the suite's files. The empty `folder` takes those files or, where the
-    /// results are XML files, all that the run leaves.
+    /// Makes the sandbox command that runs `argv` among the suite's files. `folder` must be empty. It receives those
+    /// files or, where the results are XML files, all that the run leaves.
     pub fn suite_command(
         &self,
         target: &Target,
-        words: &[String],
+        argv: &[String],
         limits: Limits,
         folder: &Path,
     ) -> Result<Command> {
@@ -100,7 +106,7 @@ impl Executable<'_> {
             .with("dir", Place::Build.path());
         command.argv = self
             .toolchain
-            .resolve(variables.fill_command(words, &self.language.lists));
+            .resolve(variables.fill_command(argv, &self.language.lists));
         if let Protocol::Printed(results) = harness.protocol {
             command.given = Vec::from_iter(self.data.iter().map(|data| Place::Above.with(data)));
             let mut build = Place::Work.with(&self.folder);
@@ -108,7 +114,9 @@ impl Executable<'_> {
             command.given.push(build);
             command.keep = (results == Results::JunitXml).then(|| Place::Work.with(folder));
             // What waits in a buffer is lost in a crash, and earlier tests' results with it.
-            let unbuffered = BUILT_IN.iter().flat_map(|own| own.unbuffered_environment());
+            let unbuffered = BUILT_IN
+                .iter()
+                .flat_map(|language| language.unbuffered_environment());
             command
                 .env
                 .extend(unbuffered.map(|&setting| setting.to_owned()));
@@ -118,7 +126,7 @@ impl Executable<'_> {
             }
             return Ok(command);
         }
-        for file in &harness.own {
+        for file in &harness.student_sources {
             write_file(&folder.join(&file.name), file.text.as_bytes())?;
         }
         for (name, file) in suite

@@ -1,4 +1,5 @@
-//! How a suite's files tell Unity, and what C's and C++'s frameworks have in common. The runner is in `cpp/suite.rs`.
+//! Describes the Unity test framework, and has the checks that the frameworks of C and C++ share. The code that builds
+//! their suites is in `cpp/suite/`.
 
 use std::sync::LazyLock;
 
@@ -21,9 +22,9 @@ pub static FRAMEWORKS: [TestFramework; 1] = [TestFramework {
     endings: &["c"],
     test_pattern: LinePattern::new(r"^\s*RUN_TEST\s*\("),
     telltale_words: &["TEST", "TEST_CASE"],
-    evidence: |own, files| evidence(own, files, r"unity\.h", r"\bunity\.h"),
+    evidence: |framework, files| evidence(framework, files, r"unity\.h", r"\bunity\.h"),
     is_support_file: |name| {
-        is_any(
+        is_one_of(
             name,
             &["unity.c", "unity.h", "unity_internals.h", "Makefile"],
         )
@@ -33,11 +34,13 @@ pub static FRAMEWORKS: [TestFramework; 1] = [TestFramework {
     runner: &Cpp,
 }];
 
-pub fn is_any(name: &str, names: &[&str]) -> bool {
-    names.iter().any(|own| own.eq_ignore_ascii_case(name))
+/// Whether a file name is among `names`, in any letter case.
+pub fn is_one_of(name: &str, names: &[&str]) -> bool {
+    names.iter().any(|known| known.eq_ignore_ascii_case(name))
 }
 
-/// Tests count beside an `#include` that matches `header`. Without any, it must match `sure_header`.
+/// Rates how strongly a suite's files point to a framework. Tests count only beside an `#include` that matches
+/// `header`. An `#include` that matches the stricter `sure_header` counts even without tests.
 pub fn evidence(
     framework: &TestFramework,
     files: &[File],
@@ -63,7 +66,7 @@ pub fn evidence(
     }
 }
 
-/// Each test of a C or C++ source that has conditions round it, as its name and those conditions.
+/// Lists each test that is inside an `#if`, as its name and the conditions round it.
 fn behind_directives(source: &str) -> Vec<(&str, String)> {
     static DIRECTIVE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\s*#\s*(if|elif|else|endif)"));
     static TEST: LazyLock<Regex> = LazyLock::new(|| {
@@ -104,8 +107,8 @@ pub fn unreported_tests(framework: &Framework, file: &File, reported: &[&str]) -
         reported.iter().any(|whole| match framework.is("catch2") {
             // It puts "Scenario: " before a name, or a template's type after it.
             true => {
-                let own = whole.strip_prefix("Scenario: ").unwrap_or(whole);
-                own == name || own.starts_with(&format!("{name} - "))
+                let bare_name = whole.strip_prefix("Scenario: ").unwrap_or(whole);
+                bare_name == name || bare_name.starts_with(&format!("{name} - "))
             }
             false => text::words(whole).any(|word| word == name),
         })

@@ -1,14 +1,15 @@
-//! The lines that tie the driver to one interface. C converts nothing safely, so each argument is made in the type
-//! that the student's own signature names.
+//! Generates the C code that reads each call's arguments, calls the student's function and prints the result.
+//!
+//! C converts nothing safely, so each argument is declared with the type that the student's own signature has.
 
 use super::{
     CALLS_HEADER,
-    snippet::{Pointed, dimensions, signature},
+    snippet::{CType, dimensions, signature},
 };
 use crate::{
     build::{
-        fit::Code,
         glue::{Glue, inlined},
+        outlines::Code,
     },
     languages::snippet::quoted,
     problem::interface::{Interface, Method, Record, Type},
@@ -16,6 +17,7 @@ use crate::{
     text::words,
 };
 
+/// Qualifiers and storage classes, which make no difference to how a value is read.
 const IGNORED: [&str; 8] = [
     "const",
     "restrict",
@@ -26,12 +28,14 @@ const IGNORED: [&str; 8] = [
     "inline",
     "extern",
 ];
+/// Words that can end a type, and so are not a parameter's name.
 const TYPE_WORDS: [&str; 9] = [
     "int", "long", "short", "char", "unsigned", "signed", "double", "float", "_Bool",
 ];
 
-/// `None` for a function pointer or an array of arrays, which is no array of pointers.
-fn pointed(text: &str, has_name: bool) -> Option<Pointed> {
+/// Parses the type of a parameter or a result. Returns `None` for a function pointer, and for an array of arrays, which
+/// is not an array of pointers.
+fn parse_type(text: &str, has_name: bool) -> Option<CType> {
     let (before, brackets) = (text.split('[').next()?, text.matches('[').count());
     let mut names =
         Vec::from_iter(words(before).filter(|word| !word.is_empty() && !IGNORED.contains(word)));
@@ -43,19 +47,20 @@ fn pointed(text: &str, has_name: bool) -> Option<Pointed> {
     } else {
         names.join(" ")
     };
-    (brackets < 2 && !text.contains('(')).then(|| Pointed {
+    (brackets < 2 && !text.contains('(')).then(|| CType {
         base,
         stars: before.matches('*').count() + brackets,
     })
 }
 
-/// An expression that can be assigned to, with the stars of its type where they are known.
-struct Place {
+/// A C expression that can be assigned to, and the pointer depth of its type.
+struct Lvalue {
     text: String,
     stars: usize,
 }
 
-impl Place {
+impl Lvalue {
+    /// Returns the element at `index`, if this is a pointer.
     fn inside(&self, index: &str) -> Option<Self> {
         Some(Self {
             text: format!("{}[{index}]", self.text),
@@ -64,13 +69,15 @@ impl Place {
     }
 }
 
+/// Writes the C statements for one interface.
 struct Writer<'w> {
     interface: &'w Interface,
 }
 
 impl Writer<'_> {
-    /// The statements that read a value into a place. `lengths` are where an array's go. `None` where it cannot fit.
-    fn take(&self, kind: &Type, place: &Place, lengths: &[String]) -> Option<String> {
+    /// Writes the statements that read a value into `place`. `lengths` are the variables for an array's lengths.
+    /// Returns `None` if the C type cannot hold the value.
+    fn read_code(&self, kind: &Type, place: &Lvalue, lengths: &[String]) -> Option<String> {
         let at = &place.text;
         if let Some(item) = kind.item() {
             let (index, length) = (format!("grader_i{}", lengths.len()), lengths.first()?);
@@ -81,7 +88,7 @@ impl Writer<'_> {
                 )
             });
             let (make_rows, row) = rows.unzip();
-            let each = self.take(item, &place.inside(&index)?, &Vec::from_iter(row))?;
+            let each = self.read_code(item, &place.inside(&index)?, &Vec::from_iter(row))?;
             return Some(format!(
                 "{length} = 0; {at} = 0; if (!grader_take_null()) {{ long long {index}; {length} = grader_take_integer(); {at} = grader_allocate({length}, sizeof *{at}); {} \
                  for ({index} = 0; {index} < (long long) {length}; {index}++) {{ {each} }} }}",
@@ -96,11 +103,11 @@ impl Writer<'_> {
             ),
             (Type::Optional(inner), 0) => format!(
                 "if (grader_take_integer()) grader_misfit(\", which cannot take a null\"); {}",
-                self.take(inner, place, &[])?
+                self.read_code(inner, place, &[])?
             ),
             (Type::Optional(inner), 1) => format!(
                 "{at} = 0; if (!grader_take_integer()) {{ {at} = grader_allocate(0, sizeof *{at}); {} }}",
-                self.take(inner, &place.inside("0")?, &[])?
+                self.read_code(inner, &place.inside("0")?, &[])?
             ),
             (Type::Double, 0) => format!("GRADER_SET_NUMBER({at}, grader_take_real())"),
             (_, 0) => format!("GRADER_SET_NUMBER({at}, grader_take_integer())"),
@@ -108,12 +115,13 @@ impl Writer<'_> {
         })
     }
 
-    fn show(&self, kind: &Type, place: &Place, lengths: &[String]) -> Option<String> {
+    /// Writes the statements that print the value in `place` as JSON. Returns `None` if the C type does not fit.
+    fn print_code(&self, kind: &Type, place: &Lvalue, lengths: &[String]) -> Option<String> {
         let at = &place.text;
         if let Some(item) = kind.item() {
             let (index, length) = (format!("grader_i{}", lengths.len()), lengths.first()?);
             let row = Vec::from_iter(lengths.get(1).map(|rows| format!("{rows}[{index}]")));
-            let each = self.show(item, &place.inside(&index)?, &row)?;
+            let each = self.print_code(item, &place.inside(&index)?, &row)?;
             let rows = lengths
                 .get(1)
                 .map(|rows| format!("grader_keep({rows}); "))
@@ -134,10 +142,10 @@ impl Writer<'_> {
                 "GRADER_SHOW_RECORD({at}, grader_type{0}, grader_show{0})",
                 self.interface.record_index(name)
             ),
-            (Type::Optional(inner), 0) => self.show(inner, place, &[])?,
+            (Type::Optional(inner), 0) => self.print_code(inner, place, &[])?,
             (Type::Optional(inner), 1) => format!(
                 "grader_keep({at}); if ({at}) {{ {} }} else grader_put(\"null\");",
-                self.show(inner, &place.inside("0")?, &[])?
+                self.print_code(inner, &place.inside("0")?, &[])?
             ),
             (Type::Boolean, 0) => number(format!("grader_put({at} ? \"true\" : \"false\");")),
             (Type::Char, 0) => number(format!(
@@ -151,7 +159,8 @@ impl Writer<'_> {
         })
     }
 
-    /// `boxed_stars` is 1 where its boxed parts are pointers.
+    /// Writes the functions that read and print a record. `boxed_stars` is 1 if its optional parts are pointers, and
+    /// else 0.
     fn record(
         &self,
         index: usize,
@@ -166,12 +175,12 @@ impl Writer<'_> {
             } else {
                 0
             };
-            let place = Place {
+            let place = Lvalue {
                 text: format!("grader_it->{}", code.spelling(&part.name)),
                 stars,
             };
-            takes += &self.take(&part.kind, &place, &[])?;
-            shows.push(self.show(&part.kind, &place, &[])?);
+            takes += &self.read_code(&part.kind, &place, &[])?;
+            shows.push(self.print_code(&part.kind, &place, &[])?);
         }
         Some(format!(
             "static void *grader_take{index}(void) {{ grader_type{index} *grader_it; if (grader_take_integer()) return 0; grader_it = grader_allocate(0, sizeof *grader_it); {takes} return grader_it; }} \
@@ -181,12 +190,12 @@ impl Writer<'_> {
         ))
     }
 
-    /// The body of a function's arm; `None` where the signature does not fit.
-    fn call(&self, method: &Method, own: &Signature) -> Option<String> {
-        let types = own
+    /// Writes the body of the `case` that calls one function. Returns `None` if the student's declaration does not fit.
+    fn call(&self, method: &Method, declaration: &Signature) -> Option<String> {
+        let types = declaration
             .parameters
             .iter()
-            .map(|text| pointed(text, true))
+            .map(|text| parse_type(text, true))
             .collect::<Option<Vec<_>>>()?;
         let mut types = types
             .into_iter()
@@ -205,7 +214,7 @@ impl Writer<'_> {
                 let is_shared = kind.stars < dimension;
                 declared += &format!(
                     "{} = 0; ",
-                    Pointed {
+                    CType {
                         stars: dimension,
                         ..kind
                     }
@@ -218,15 +227,15 @@ impl Writer<'_> {
                 });
                 lengths.push(name);
             }
-            let place = Place {
+            let place = Lvalue {
                 text: name,
                 stars: kind.stars,
             };
-            before += &self.take(&parameter.kind, &place, &lengths)?;
+            before += &self.read_code(&parameter.kind, &place, &lengths)?;
             if parameter.is_inout {
                 after += &format!(
                     "{} grader_put(\"\\t\"); ",
-                    self.show(&parameter.kind, &place, &lengths)?
+                    self.print_code(&parameter.kind, &place, &lengths)?
                 );
             }
         }
@@ -237,7 +246,7 @@ impl Writer<'_> {
                 .filter(|(_, kind)| kind.stars == dimension + 1)?;
             declared += &format!(
                 "{} = 0; ",
-                Pointed {
+                CType {
                     stars: dimension,
                     ..kind
                 }
@@ -249,19 +258,19 @@ impl Writer<'_> {
         // Through a pointer, or the compiler would put its own strlen in place of the student's.
         declared += &format!(
             "__typeof__({0}) *volatile grader_function = {0}; ",
-            own.name
+            declaration.name
         );
         let call = format!("grader_function({})", passed.join(", "));
         let rest = match &method.returns {
             None => format!("{call}; {after}"),
             Some(kind) => {
-                let result = Place {
+                let result = Lvalue {
                     text: "grader_result".into(),
-                    stars: pointed(&own.head, false)?.stars,
+                    stars: parse_type(&declaration.head, false)?.stars,
                 };
                 format!(
                     "{{ __typeof__({call}) grader_result = {call}; {after} {} }}",
-                    self.show(kind, &result, &lengths)?
+                    self.print_code(kind, &result, &lengths)?
                 )
             }
         };
@@ -272,6 +281,7 @@ impl Writer<'_> {
     }
 }
 
+/// Generates the glue for an interface and the student's code.
 pub fn write(interface: &Interface, code: &Code) -> Glue {
     let (writer, sketch, mut glue) = (
         Writer { interface },
@@ -293,20 +303,20 @@ pub fn write(interface: &Interface, code: &Code) -> Glue {
             format!("{}_t", name.to_lowercase()),
             "char".into(),
         ];
-        // The array fails for a type that is only named.
+        // Declaring an array rejects a struct that is only named and never defined.
         glue.add_choice(0, names.map(|name| format!("typedef {name} grader_type{index}; typedef grader_type{index} grader_check{index}[1];")).into());
         glue.add(&format!(
             "static void *grader_take{index}(void); static void grader_show{index}(const void *);"
         ));
     }
     for (index, record) in interface.records.iter().enumerate() {
-        let lack = format!(
+        let message = format!(
             "grader_misfit(\", and no struct {} with the fields {}\");",
             record.name,
             crate::text::listed(record.parts.iter().map(|part| &part.name))
         );
         let lacking = format!(
-            "static void *grader_take{index}(void) {{ {lack} }} static void grader_show{index}(const void *grader_any) {{ {lack} }}"
+            "static void *grader_take{index}(void) {{ {message} }} static void grader_show{index}(const void *grader_any) {{ {message} }}"
         );
         glue.add_choice(
             1,
@@ -319,8 +329,8 @@ pub fn write(interface: &Interface, code: &Code) -> Glue {
     }
     glue.add("void grader_dispatch(long long grader_method) {\nswitch (grader_method) {");
     for (index, method) in interface.methods.iter().enumerate().skip(1) {
-        let lack = quoted(
-            &code.lack(
+        let message = quoted(
+            &code.describe_missing(
                 interface,
                 method,
                 &signature(&sketch, &sketch.methods[index]),
@@ -330,12 +340,14 @@ pub fn write(interface: &Interface, code: &Code) -> Glue {
         let name = code.spelling(&method.name);
         let bodies = code
             .definitions(&name)
-            .filter_map(|(_, own)| writer.call(method, own))
+            .filter_map(|(_, declaration)| writer.call(method, declaration))
             .chain(["grader_misfit(\"\");".into()]);
         glue.add_choice(
             2,
             bodies
-                .map(|body| format!("case {index}: grader_look_for({lack}); {{ {body} }} break;"))
+                .map(|body| {
+                    format!("case {index}: grader_look_for({message}); {{ {body} }} break;")
+                })
                 .collect(),
         );
     }

@@ -26,30 +26,31 @@ fn resolved(path: &str) -> Option<String> {
     Some(parts.join("/"))
 }
 
-/// What `user` must write in place of `written`, if that finds nothing and only one of `files` has its name.
-fn corrected(written: &str, user: &str, files: &[&str]) -> Option<String> {
+/// Returns the path that `includer` must use, if `written` finds no file and just one of `files` has that base name.
+fn corrected(written: &str, includer: &str, files: &[&str]) -> Option<String> {
     let path = written.replace('\\', "/");
-    let beside_user = resolved(&format!("{}{written}", folder_of(user)));
+    let beside_includer = resolved(&format!("{}{written}", folder_of(includer)));
     let is_found = |file: &&str| {
-        Some(*file) == beside_user.as_deref()
+        Some(*file) == beside_includer.as_deref()
             || *file == written
             || file.ends_with(&format!("/{written}"))
     };
     let has_its_name = |file: &&&str| base_name(file).eq_ignore_ascii_case(base_name(&path));
     let namesakes = Vec::from_iter(files.iter().filter(has_its_name));
     match namesakes[..] {
-        [only] if *only != user && !files.iter().any(is_found) => {
-            Some("../".repeat(user.matches('/').count()) + only)
+        [only] if *only != includer && !files.iter().any(is_found) => {
+            Some("../".repeat(includer.matches('/').count()) + only)
         }
         _ => None,
     }
 }
 
-/// `others` are the names of the problem's files that lie beside the student's. Every line keeps its number.
-pub fn correct_includes(own: &mut [Source], others: &[&str]) {
+/// Rewrites the includes that would find no file. `others` are the names of the problem's files, which lie beside the
+/// student's. Every line keeps its number.
+pub fn correct_includes(sources: &mut [Source], others: &[&str]) {
     static INCLUDE: LazyLock<Regex> =
         LazyLock::new(|| pattern(r#"(?m)^([ \t]*#[ \t]*include[ \t]*")([^"\n]+)""#));
-    let names = Vec::from_iter(own.iter().map(|source| source.name.clone()));
+    let names = Vec::from_iter(sources.iter().map(|source| source.name.clone()));
     let mut files = Vec::from_iter(
         names
             .iter()
@@ -58,7 +59,7 @@ pub fn correct_includes(own: &mut [Source], others: &[&str]) {
     );
     files.sort_unstable();
     files.dedup();
-    for source in own {
+    for source in sources {
         let line = |found: &Captures| match corrected(&found[2], &source.name, &files) {
             Some(path) => format!("{}{path}\"", &found[1]),
             None => found[0].to_owned(),
@@ -85,9 +86,9 @@ mod tests {
             ("c/q.h", "q.c", &["a/q.h", "b/q.h"], None),
             ("sys/time.h", "time.h", &["time.h"], None),
         ];
-        for (written, user, files, expected) in rows {
+        for (written, includer, files, expected) in rows {
             assert_eq!(
-                corrected(written, user, files).as_deref(),
+                corrected(written, includer, files).as_deref(),
                 expected,
                 "{written}"
             );

@@ -1,4 +1,5 @@
-//! C: generated glue follows the student's code, and is written after their own signatures.
+//! Support for C. For a problem with an `[interface]`, generated glue is appended to the student's main file, and is
+//! written to match their own signatures.
 
 pub mod frameworks;
 mod glue;
@@ -14,7 +15,8 @@ use super::{
     Language, Linking, Modules,
     built_in::{BuiltIn, Calls, Exceptions, ProjectFiles, SupportFiles},
     file_kinds,
-    snippet::{Phrases, Start},
+    snippet::SnippetSyntax,
+    starter::StarterSpec,
 };
 use crate::{
     build::{
@@ -34,8 +36,10 @@ use syntax::GRAMMAR;
 
 pub use includes::correct_includes;
 
+/// The support file that prints a call stack when a native program crashes. C++ and Rust link it too.
 pub const CRASH: (&str, &str) = ("crash.c", include_str!("driver/crash.c"));
 
+/// The support file that reads calls and prints their results.
 pub const CALLS: (&str, &str) = ("calls.c", include_str!("driver/calls.c"));
 pub const CALLS_HEADER: &str = include_str!("driver/calls.h");
 
@@ -109,6 +113,10 @@ impl BuiltIn for C {
         returns::may_lack_return(&GRAMMAR, source)
     }
 
+    fn compiler_names(&self) -> &'static [&'static str] {
+        &["cc", "gcc"]
+    }
+
     fn leaking_program(&self) -> Option<&'static str> {
         Some(native::LEAKING_PROGRAM)
     }
@@ -139,22 +147,22 @@ impl BuiltIn for C {
 
     fn stage(&self, staging: &mut Staging) -> Result<(), String> {
         let Some(interface) = staging.interface else {
-            end_void_main_well(&mut staging.sources);
+            wrap_void_main(&mut staging.sources);
             return Ok(());
         };
         let glue = glue::write(interface, &staging.code(&GRAMMAR));
-        follow_with(staging, glue.file, "grader_main.c", "");
+        append_glue(staging, glue.file, "grader_main.c", "");
         staging.staged.glue = Some(glue);
         Ok(())
     }
 }
 
 impl Calls for C {
-    fn starter(&self, start: &Start) -> String {
+    fn starter(&self, start: &StarterSpec) -> String {
         snippet::starter(start)
     }
 
-    fn phrases(&self) -> &'static dyn Phrases {
+    fn phrases(&self) -> &'static dyn SnippetSyntax {
         &C
     }
 
@@ -191,13 +199,14 @@ impl Calls for C {
         Exceptions::None
     }
 
-    fn own_support_files(&self) -> &'static [&'static str] {
+    fn calls_only_support_files(&self) -> &'static [&'static str] {
         &["calls.c"]
     }
 }
 
-/// `void main()` leaves whatever was in a register as the exit status, so another `main` calls it.
-fn end_void_main_well(sources: &mut Vec<Source>) {
+/// Renames a `void main()`, and adds a `main` that calls it and returns 0. The exit status would otherwise be whatever
+/// was left in a register.
+fn wrap_void_main(sources: &mut Vec<Source>) {
     const CALLER: &str = "void students_main();\nint main(int count, char **words) { students_main(count, words); return 0; }\n";
     let mains = Outline::parse(&GRAMMAR, &sources[0].text).mains;
     if mains.iter().any(|main| main.is_void) {
@@ -212,9 +221,11 @@ fn end_void_main_well(sources: &mut Vec<Source>) {
     }
 }
 
-/// The glue goes after the student's code, which so compiles just as it did for them. A header stays as it is, since
-/// other files include it too: a new file, `unit`, includes it after `opening`.
-pub fn follow_with(staging: &mut Staging, glue: &str, unit: &str, opening: &str) {
+/// Includes the file `glue` at the end of the main file, so that the student's code compiles just as it did for them.
+///
+/// If the main file is a header, it must stay as it is, since other files include it too. A new main file named `unit`
+/// then includes it, after the text `opening`.
+pub fn append_glue(staging: &mut Staging, glue: &str, unit: &str, opening: &str) {
     let sources = &mut staging.sources;
     if extension(&sources[0].name).starts_with('h') {
         let text = format!("{opening}#include \"{}\"", sources[0].name);

@@ -10,6 +10,7 @@ use crate::{
     source::SourceFile,
 };
 
+/// A program that leaks one block for each argument, to test the sanitizers with.
 pub const LEAKING_PROGRAM: &str = "#include <stdlib.h>\nint main(int count, char **words) { while (--count) words[0] = (char *) malloc(9); return 0; }\n";
 
 /// Adds `{driver_link}`. With the sanitizers it adds the object that their flags name, without which the leak check
@@ -42,7 +43,8 @@ pub fn prepare<'a>(
     Ok(setting.with_folder("leak_support", folder))
 }
 
-/// A Kattis package may offer GMP, which no built-in language links.
+/// Returns the fault to report if a build failed for want of GMP, which a Kattis package may offer and no built-in
+/// language links.
 pub fn lacking_gmp(target: &Target, messages: &str) -> Option<String> {
     let is_offered = target.libraries.iter().any(|library| library.name == "GMP");
     let is_lacking = ["gmp.h: No such", "gmpxx.h: No such", "__gmp"]

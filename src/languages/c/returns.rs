@@ -1,4 +1,5 @@
-//! Whether a C or C++ function may end without a `return`. It is a quick first look, and the compiler has the last word.
+//! Tells from the syntax whether a C or C++ function may end without a `return`. This is a quick filter: only the
+//! programs that it flags are built again, so that the compiler can decide.
 
 use tree_sitter::Node;
 

@@ -1,24 +1,29 @@
-//! An interface, and calls to it, written in C.
+//! Writes C for students to read: an interface's signatures, the starter, and the calls of a snippet.
 
 use serde_json::Value;
 
 use super::C;
 use crate::{
-    languages::snippet::{DEEPEST_LINK, Line, Phrases, Start, Written, joined, unreserved},
+    languages::{
+        snippet::{DEEPEST_LINK, Line, Literal, SnippetSyntax, joined, unreserved},
+        starter::StarterSpec,
+    },
     problem::interface::{Interface, Method, Parameter, Record, Type, snake_case},
 };
 
+/// The keywords of C that an interface may use as parameter names.
 pub const RESERVED: &str =
     "auto bool extern inline register restrict signed sizeof struct typedef union unsigned";
 
-/// A C type: a word, and how many stars follow it.
+/// A C type: a base such as `long long`, and how many stars follow it.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Pointed {
+pub struct CType {
     pub base: String,
     pub stars: usize,
 }
 
-impl Pointed {
+impl CType {
+    /// Returns the C type that the starter uses for a type of the interface.
     pub fn usual(interface: &Interface, kind: &Type) -> Self {
         let plain = |base: &str, stars| Self {
             base: base.to_owned(),
@@ -43,6 +48,7 @@ impl Pointed {
         }
     }
 
+    /// Writes the declaration of `name` with this type.
     pub fn named(&self, name: &str) -> String {
         format!("{} {}{name}", self.base, "*".repeat(self.stars))
     }
@@ -53,6 +59,7 @@ pub fn dimensions(kind: &Type) -> usize {
     std::iter::successors(kind.item(), |item| item.item()).count()
 }
 
+/// Writes a function's prototype. Each array is followed by its lengths, and a result's lengths come last.
 pub fn signature(sketch: &Interface, method: &Method) -> String {
     let mut all = Vec::new();
     for Parameter {
@@ -63,7 +70,7 @@ pub fn signature(sketch: &Interface, method: &Method) -> String {
     {
         let (name, usual) = (
             unreserved(&snake_case(name), RESERVED),
-            Pointed::usual(sketch, kind),
+            CType::usual(sketch, kind),
         );
         let usual = if *is_inout && usual.stars == 0 {
             usual.pointer()
@@ -95,7 +102,7 @@ pub fn signature(sketch: &Interface, method: &Method) -> String {
         .returns
         .as_ref()
         .map_or(format!("void {name}"), |kind| {
-            Pointed::usual(sketch, kind).named(&name)
+            CType::usual(sketch, kind).named(&name)
         });
     format!(
         "{head}({})",
@@ -107,19 +114,20 @@ pub fn signature(sketch: &Interface, method: &Method) -> String {
     )
 }
 
+/// Writes a value as a C expression, with compound literals for arrays and records.
 fn literal(sketch: &Interface, kind: &Type, value: &Value) -> String {
-    let usual = Pointed::usual(sketch, kind);
-    let text = match Written::of(sketch, kind, value, |kind, value| {
+    let usual = CType::usual(sketch, kind);
+    let text = match Literal::from_json(sketch, kind, value, |kind, value| {
         literal(sketch, kind, value)
     }) {
-        Written::Null | Written::Entries(_) => return "NULL".into(),
-        Written::NonFinite(index) => ["NAN", "INFINITY", "-INFINITY"][index].into(),
-        Written::Plain(text) if *kind.bare() == Type::String => return text,
-        Written::Plain(text) => text,
-        Written::Items(items) => {
+        Literal::Null | Literal::Entries(_) => return "NULL".into(),
+        Literal::NonFinite(index) => ["NAN", "INFINITY", "-INFINITY"][index].into(),
+        Literal::Plain(text) if *kind.bare() == Type::String => return text,
+        Literal::Plain(text) => text,
+        Literal::Items(items) => {
             return match kind.item() {
                 Some(_) if items.is_empty() => "NULL".into(),
-                Some(item) => format!("({}){{{items}}}", Pointed::usual(sketch, item).named("[]")),
+                Some(item) => format!("({}){{{items}}}", CType::usual(sketch, item).named("[]")),
                 None => format!("{}({kind}){{{items}}}", "&".repeat(usual.stars)),
             };
         }
@@ -131,7 +139,7 @@ fn literal(sketch: &Interface, kind: &Type, value: &Value) -> String {
     }
 }
 
-/// What follows an array's pointer.
+/// Writes the length arguments that follow an array argument.
 fn lengths(kind: &Type, value: &Value) -> Vec<String> {
     let length = |value: &Value| value.as_array().map_or(0, Vec::len).to_string();
     let rows = joined(value.as_array().into_iter().flatten(), length);
@@ -200,6 +208,7 @@ fn printed(
     }
 }
 
+/// Names the variables that receive the lengths of a returned array.
 fn result_lengths(line: &Line) -> Vec<String> {
     let names = ["length", "lengths"].map(|name| format!("{name}{}", line.number));
     names
@@ -208,7 +217,7 @@ fn result_lengths(line: &Line) -> Vec<String> {
         .collect()
 }
 
-impl Phrases for C {
+impl SnippetSyntax for C {
     fn argument(&self, sketch: &Interface, parameter: &Parameter, value: &Value) -> String {
         [
             vec![literal(sketch, &parameter.kind, value)],
@@ -221,7 +230,7 @@ impl Phrases for C {
     fn hold(&self, line: &Line, parameter: &Parameter, value: &Value) -> (String, String) {
         let (name, usual) = (
             line.variable(parameter),
-            Pointed::usual(line.sketch, &parameter.kind),
+            CType::usual(line.sketch, &parameter.kind),
         );
         let passed = vec![format!("{}{name}", if usual.stars == 0 { "&" } else { "" })];
         (
@@ -282,7 +291,7 @@ impl Phrases for C {
         let shown = printed(line.sketch, &name, kind, &lengths, 1);
         format!(
             "{declared}{} = {expression}; {shown} puts(\"\");",
-            Pointed::usual(line.sketch, kind).named(&name)
+            CType::usual(line.sketch, kind).named(&name)
         )
     }
 
@@ -291,13 +300,14 @@ impl Phrases for C {
     }
 }
 
-pub fn starter(start: &Start) -> String {
+/// Writes the starter: the structs, and an empty body for each function.
+pub fn starter(start: &StarterSpec) -> String {
     let sketch = start.sketch;
     let record = |record: &Record| {
         let field = |part: &Parameter| {
             format!(
                 "    {};\n",
-                Pointed::usual(sketch, &part.kind).named(&part.name)
+                CType::usual(sketch, &part.kind).named(&part.name)
             )
         };
         format!(
@@ -332,7 +342,7 @@ pub fn starter(start: &Start) -> String {
         let has = |form: &str| {
             crate::text::pattern(&form.replace('#', &record.name)).is_match(&start.given_code)
         };
-        start.own_records().contains(record) || has(r"\bstruct\s+#\s*\{") && !has(r"\b#\s*;")
+        start.student_records().contains(record) || has(r"\bstruct\s+#\s*\{") && !has(r"\b#\s*;")
     };
     code.extend(
         sketch
@@ -341,6 +351,6 @@ pub fn starter(start: &Start) -> String {
             .filter(lacks_typedef)
             .map(|record| format!("\ntypedef struct {0} {0};\n", record.name)),
     );
-    code.extend(start.own_records().into_iter().map(record));
+    code.extend(start.student_records().into_iter().map(record));
     code + &String::from_iter(start.methods().iter().map(empty))
 }

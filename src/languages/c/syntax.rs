@@ -22,10 +22,10 @@ pub static GRAMMAR: Grammar = Grammar {
     uncompiled_part,
 };
 
-/// C++ builds on it.
+/// The query that finds C's declarations. C++ adds its own to it.
 pub const STRUCTURE: &str = include_str!("queries/syntax.scm");
 
-/// The part of a C or C++ `#if` that is built only with a macro of the student's own, as in `#ifdef TEST`, or never.
+/// Returns the bytes of an `#if` branch that the grader's build skips, such as `#if 0` or `#ifdef TEST`.
 pub fn uncompiled_part(node: Node, text: &str) -> Option<Range<usize>> {
     let field = match node.kind() {
         "preproc_if" => "condition",
@@ -34,15 +34,16 @@ pub fn uncompiled_part(node: Node, text: &str) -> Option<Range<usize>> {
     };
     let condition = text_of(node.child_by_field_name(field)?, text);
     let mut words = crate::text::words(condition).filter(|word| *word != "defined");
-    let name = words
-        .next()
-        .filter(|_| words.next().is_none() && !condition.contains('!'))?;
+    let name = words.next()?;
+    if words.next().is_some() || condition.contains('!') {
+        return None;
+    }
     let is_set = name == "1"
         || name == "ONLINE_JUDGE"
         || name.starts_with('_')
         || text.contains(&format!("define {name}"));
     let end = node
         .child_by_field_name("alternative")
-        .map_or(node.end_byte(), |own| own.start_byte());
+        .map_or(node.end_byte(), |alternative| alternative.start_byte());
     (!is_set).then(|| node.start_byte()..end)
 }

@@ -1,4 +1,4 @@
-//! Catch2, GoogleTest and Unity: where each is, and the one unit that holds it with our listener.
+//! Describes Catch2 and GoogleTest, and finds them or Unity in the problem's files or on this machine.
 
 use std::path::PathBuf;
 
@@ -13,23 +13,24 @@ use crate::{
     },
     error::{Result, fault},
     file_name::base_name,
-    languages::c::frameworks::{evidence, is_any},
+    languages::c::frameworks::{evidence, is_one_of},
     problem::{File, suite::Framework},
     text,
 };
 
-/// A framework as one suite has it.
+/// The source text and link options with which to build one suite's framework.
 #[derive(Default)]
 pub struct Parts {
     pub found: Found,
-    /// Is included before each file of tests, and precompiled.
+    /// The header text that is precompiled, and included before each file of tests.
     pub opening: String,
-    /// The framework's own code and our listener.
+    /// The text of one source file that holds the framework's code and the grader's listener.
     pub unit: String,
-    /// For a suite that has none.
+    /// A `main` function, for a suite that has none.
     pub main: &'static str,
     /// The start of the names of the framework's own files, where the problem brings them.
     pub vendored: Vec<String>,
+    /// The linker's options for an installed framework.
     pub libraries: Vec<String>,
 }
 
@@ -41,9 +42,16 @@ pub static FRAMEWORKS: [TestFramework; 2] = [
         endings: &["cpp", "cc", "cxx"],
         test_pattern: LinePattern::new(r"^\s*(TEMPLATE_\w*)?(TEST_CASE|SCENARIO)(_METHOD)?\s*\("),
         telltale_words: &["TEST_CASE"],
-        evidence: |own, files| evidence(own, files, "catch", r"\bcatch(2/|(2|_amalgamated)?\.hpp)"),
+        evidence: |framework, files| {
+            evidence(
+                framework,
+                files,
+                "catch",
+                r"\bcatch(2/|(2|_amalgamated)?\.hpp)",
+            )
+        },
         is_support_file: |name| {
-            is_any(
+            is_one_of(
                 name,
                 &[
                     "catch.hpp",
@@ -63,7 +71,9 @@ pub static FRAMEWORKS: [TestFramework; 2] = [
         endings: &["cpp", "cc", "cxx"],
         test_pattern: LinePattern::new(r"^\s*(TYPED_)?TEST(_F|_P)?\s*\("),
         telltale_words: &["gtest", "TEST"],
-        evidence: |own, files| evidence(own, files, r"(gtest|gmock)\.h", r"(gtest|gmock)\.h"),
+        evidence: |framework, files| {
+            evidence(framework, files, r"(gtest|gmock)\.h", r"(gtest|gmock)\.h")
+        },
         is_support_file: |_| false,
         system_packages: &["libgtest-dev", "libgmock-dev"],
         doctor_rows: &[("GoogleTest", "", "")],
@@ -71,6 +81,7 @@ pub static FRAMEWORKS: [TestFramework; 2] = [
     },
 ];
 
+/// The grader's headers that report each framework's results, by the names under which they are included.
 pub const LISTENERS: [(&str, &str); 4] = [
     ("suite.h", include_str!("../c/driver/suite.h")),
     ("grader_unity.h", include_str!("../c/driver/unity.h")),
@@ -81,32 +92,38 @@ pub const LISTENERS: [(&str, &str); 4] = [
     ),
 ];
 
-struct Places<'p> {
+/// The two places that may have a framework: the toolchain's include folders, and the problem's files.
+struct FrameworkSearch<'p> {
     setting: &'p Setting<'p>,
     files: &'p [&'p File],
 }
 
-impl Places<'_> {
-    fn own(&self, name: &str) -> Option<&str> {
+impl FrameworkSearch<'_> {
+    /// Finds the path of the problem's file with this base name.
+    fn in_problem(&self, name: &str) -> Option<&str> {
         let found = self.files.iter().find(|file| base_name(&file.name) == name);
         found.map(|file| file.name.as_str())
     }
 
+    /// Finds an installed header.
     fn system(&self, header: &str) -> Option<PathBuf> {
-        let own = self.setting.toolchain.read.iter().map(PathBuf::as_path);
-        own.filter(|folder| folder.ends_with("include"))
+        let folders = self.setting.toolchain.read.iter().map(PathBuf::as_path);
+        folders
+            .filter(|folder| folder.ends_with("include"))
             .chain(["/usr/include", "/usr/local/include"].map(std::path::Path::new))
             .map(|folder| folder.join(header))
             .find(|path| path.is_file())
     }
 
-    fn mention(&self, words: &str) -> bool {
+    /// Whether any of the problem's files contains this text.
+    fn mentions(&self, text: &str) -> bool {
         self.files
             .iter()
-            .any(|file| memchr::memmem::find(&file.bytes, words.as_bytes()).is_some())
+            .any(|file| memchr::memmem::find(&file.bytes, text.as_bytes()).is_some())
     }
 }
 
+/// Describes an installed framework by its header, with the version if the header states one.
 fn installed(header: PathBuf) -> Found {
     let text = text::read(&header).unwrap_or_default();
     let version = text::pattern(r"Catch v([0-9.]+)|CATCH_VERSION_MAJOR (\d+)")
@@ -120,40 +137,44 @@ fn installed(header: PathBuf) -> Found {
     }
 }
 
-fn catch2(places: &Places) -> Result<Parts> {
+/// Finds Catch2: the problem's own copy, or else the installed version 2, or else version 3.
+fn catch2(search: &FrameworkSearch) -> Result<Parts> {
     const LISTENER: &str = "#include \"grader_catch2.hpp\"\n";
     let mut parts = Parts {
         main: "int main(int count, char **words) { return Catch::Session().run(count, words); }\n",
         ..Parts::default()
     };
-    let (second, third) = (
-        places.system("catch2/catch.hpp"),
-        places.system("catch2/catch_version_macros.hpp"),
+    let (version_2, version_3) = (
+        search.system("catch2/catch.hpp"),
+        search.system("catch2/catch_version_macros.hpp"),
     );
-    let needs_third = places.mention("<catch2/catch_") || places.mention("\"catch2/catch_");
-    let mut of_second = |header: String| {
+    let needs_version_3 = search.mentions("<catch2/catch_") || search.mentions("\"catch2/catch_");
+    let mut use_version_2 = |header: String| {
         parts.opening = format!("#define CATCH_CONFIG_NO_POSIX_SIGNALS\n#include {header}\n");
         parts.unit = format!("#define CATCH_CONFIG_RUNNER\n{}{LISTENER}", parts.opening);
     };
-    if let Some(header) = places.own("catch.hpp").or(places.own("catch2.hpp")) {
-        of_second(format!("\"{header}\""));
+    if let Some(header) = search
+        .in_problem("catch.hpp")
+        .or(search.in_problem("catch2.hpp"))
+    {
+        use_version_2(format!("\"{header}\""));
         parts.vendored.push(header.into());
-    } else if let Some((header, source)) = places
-        .own("catch_amalgamated.hpp")
-        .zip(places.own("catch_amalgamated.cpp"))
+    } else if let Some((header, source)) = search
+        .in_problem("catch_amalgamated.hpp")
+        .zip(search.in_problem("catch_amalgamated.cpp"))
     {
         parts.opening = format!("#include \"{header}\"\n");
         parts.unit = format!(
             "#define CATCH_CONFIG_NO_POSIX_SIGNALS\n#define main catch_own_main\n#include \"{source}\"\n#undef main\n{LISTENER}"
         );
         parts.vendored = vec![header.into(), source.into()];
-    } else if let Some(header) = second.filter(|_| !needs_third) {
-        of_second("<catch2/catch.hpp>".into());
+    } else if !needs_version_3 && let Some(header) = version_2 {
+        use_version_2("<catch2/catch.hpp>".into());
         parts.found = installed(header);
-    } else if let Some(header) = third {
+    } else if let Some(header) = version_3 {
         parts.opening = format!(
             "#include <catch2/{}.hpp>\n",
-            if needs_third {
+            if needs_version_3 {
                 "catch_test_macros"
             } else {
                 "catch_all"
@@ -168,7 +189,7 @@ fn catch2(places: &Places) -> Result<Parts> {
             String::from_iter(headers.map(|name| format!("#include <catch2/{name}.hpp>\n")))
                 + LISTENER;
         (parts.found, parts.libraries) = (installed(header), vec!["-lCatch2".into()]);
-    } else if needs_third {
+    } else if needs_version_3 {
         return Err(fault!(
             "Catch2 version 3 is not installed; put its catch_amalgamated.hpp and .cpp in the problem's lib/ (Debian 13, Ubuntu 24.04: sudo apt install libcatch2-dev)"
         ));
@@ -180,8 +201,9 @@ fn catch2(places: &Places) -> Result<Parts> {
     Ok(parts)
 }
 
-fn googletest(places: &Places) -> Result<Parts> {
-    let mocks = places.mention("gmock/gmock.h");
+/// Finds GoogleTest, and GoogleMock if the suite includes that.
+fn googletest(search: &FrameworkSearch) -> Result<Parts> {
+    let mocks = search.mentions("gmock/gmock.h");
     let mut parts = Parts {
         opening: format!(
             "#include <{0}/{0}.h>\n",
@@ -202,7 +224,7 @@ fn googletest(places: &Places) -> Result<Parts> {
         .into_iter()
         .skip(usize::from(!mocks))
     {
-        if let Some(source) = places.own(&format!("{library}-all.cc")) {
+        if let Some(source) = search.in_problem(&format!("{library}-all.cc")) {
             parts.unit += &format!("#include \"{source}\"\n");
             let folder = source[..source.len() - base_name(source).len()].trim_end_matches("src/");
             parts.vendored.push(if folder.is_empty() {
@@ -210,7 +232,7 @@ fn googletest(places: &Places) -> Result<Parts> {
             } else {
                 folder.into()
             });
-        } else if let Some(header) = places.system(&format!("{library}/{library}.h")) {
+        } else if let Some(header) = search.system(&format!("{library}/{library}.h")) {
             parts.found = installed(header);
             parts.libraries.push(format!("-l{library}"));
         } else {
@@ -223,8 +245,9 @@ fn googletest(places: &Places) -> Result<Parts> {
     Ok(parts)
 }
 
-fn unity(places: &Places) -> Result<Parts> {
-    let (header, source) = places.own("unity.h").zip(places.own("unity.c")).ok_or_else(|| {
+/// Finds Unity, which the problem must supply.
+fn unity(search: &FrameworkSearch) -> Result<Parts> {
+    let (header, source) = search.in_problem("unity.h").zip(search.in_problem("unity.c")).ok_or_else(|| {
         fault!("Unity is not here; put its unity.c, unity.h and unity_internals.h in the problem's lib/")
     })?;
     Ok(Parts {
@@ -237,12 +260,12 @@ fn unity(places: &Places) -> Result<Parts> {
     })
 }
 
-/// The problem's own copy wins over the system's.
+/// Finds a suite's framework. The problem's own copy wins over the system's.
 pub fn parts(setting: &Setting, framework: &Framework, files: &[&File]) -> Result<Parts> {
-    let places = Places { setting, files };
+    let search = FrameworkSearch { setting, files };
     match framework {
-        _ if framework.is("catch2") => catch2(&places),
-        _ if framework.is("gtest") => googletest(&places),
-        _ => unity(&places),
+        _ if framework.is("catch2") => catch2(&search),
+        _ if framework.is("gtest") => googletest(&search),
+        _ => unity(&search),
     }
 }

@@ -1,8 +1,9 @@
-//! The lines that tie the driver to one interface. `driver/calls.hpp` says what they must hold.
+//! Generates the C++ code that describes one interface to the driver's templates, which then read the arguments and
+//! call the student's code. `driver/calls.hpp` says what it must contain.
 
 use super::snippet::{signature, type_with};
 use crate::{
-    build::{fit::Code, glue::inlined},
+    build::{glue::inlined, outlines::Code},
     languages::{
         c::CALLS_HEADER,
         snippet::{angled, joined, quoted},
@@ -11,13 +12,15 @@ use crate::{
     text::squashed,
 };
 
+/// Writes the glue for one interface and one student's code.
 pub struct Writer<'w> {
     pub interface: &'w Interface,
     pub code: &'w Code,
-    /// The student's own files, which come first in the code.
-    pub own_files: usize,
+    /// How many of the first files in `code` are the student's.
+    pub student_file_count: usize,
 }
 
+/// Writes a fully qualified name, such as `::shapes::Point`.
 fn path(scopes: &[String], name: &str) -> String {
     scopes
         .iter()
@@ -28,12 +31,14 @@ fn path(scopes: &[String], name: &str) -> String {
         .collect()
 }
 
+/// Makes each optional primitive inside a type a plain one.
 fn unboxed(kind: &Type) -> Type {
     kind.replaced(&|inner| Some(inner.bare().clone()).filter(Type::is_primitive))
 }
 
 impl Writer<'_> {
-    fn declared(&self, kind: &Type) -> String {
+    /// Names the driver's tag type for a type of the interface, such as `Seq<Whole>`.
+    fn driver_type(&self, kind: &Type) -> String {
         match kind {
             Type::Int | Type::Long => "Whole".into(),
             Type::Double => "Real".into(),
@@ -41,12 +46,16 @@ impl Writer<'_> {
             Type::Char => "Letter".into(),
             Type::String => "Text".into(),
             Type::Array(item) | Type::List(item) | Type::Set(item) => {
-                format!("Seq<{}>", self.declared(item))
+                format!("Seq<{}>", self.driver_type(item))
             }
             Type::Map(key, value) => {
-                format!("Dict<{}, {}>", self.declared(key), self.declared(value))
+                format!(
+                    "Dict<{}, {}>",
+                    self.driver_type(key),
+                    self.driver_type(value)
+                )
             }
-            Type::Optional(inner) => format!("Boxed<{}>", self.declared(inner)),
+            Type::Optional(inner) => format!("Boxed<{}>", self.driver_type(inner)),
             Type::Record(name) => format!("Record<{}>", self.interface.record_index(name)),
         }
     }
@@ -56,20 +65,21 @@ impl Writer<'_> {
         let Some((_, class)) = self.code.find_type(name) else {
             return path(&[], name);
         };
-        let types = self.interface.generics.iter().filter(|_| class.is_generic);
+        let types = self.interface.generics.iter();
         let is_itself = |kind: &Type| kind.has(&|inner| *inner == Type::Record(name.to_owned()));
         path(&class.scopes, name)
             + &angled(joined(
-                types.filter(|(_, kind)| !is_itself(kind)),
-                |(_, kind)| self.usual(kind, ""),
+                types.filter(|(_, kind)| class.is_generic && !is_itself(kind)),
+                |(_, kind)| self.cpp_type(kind, ""),
             ))
     }
 
-    /// The usual C++ type, as far as `hint`, the student's own parameter, does not say otherwise.
-    fn usual(&self, kind: &Type, hint: &str) -> String {
+    /// Writes the usual C++ type for a type of the interface. `hint` is the student's own parameter, whose choice of
+    /// pointer, optional or unordered container is followed.
+    fn cpp_type(&self, kind: &Type, hint: &str) -> String {
         let record = |record: &Type| {
             let name = record.to_string();
-            let is_in_sight = self.code.0[..self.own_files]
+            let is_in_sight = self.code.0[..self.student_file_count]
                 .iter()
                 .any(|(_, outline)| outline.words.contains(&name));
             let can_be_named = self.code.find_type(&name).is_some_and(|(_, class)| {
@@ -120,45 +130,47 @@ impl Writer<'_> {
         })
     }
 
+    /// Writes the members that reach one part of a record, through a field or a getter with a similar name.
     fn part(&self, part: &Parameter) -> String {
-        let is_it = |word: &&String| {
+        let names_part = |word: &&String| {
             ["", "get", "is", "m"]
                 .iter()
                 .any(|prefix| squashed(word) == format!("{prefix}{}", squashed(&part.name)))
         };
-        let words = std::collections::BTreeSet::from_iter(
+        let accessors = std::collections::BTreeSet::from_iter(
             self.code
                 .0
                 .iter()
                 .flat_map(|(_, outline)| &outline.words)
-                .filter(is_it),
+                .filter(names_part),
         );
-        let mut words = Vec::from_iter(
-            words
-                .into_iter()
-                .filter(|word| !super::snippet::RESERVED.split(' ').any(|own| own == *word)),
-        );
-        words.sort_by_key(|word| (**word != part.name, word.len()));
+        let mut accessors = Vec::from_iter(accessors.into_iter().filter(|word| {
+            !super::snippet::RESERVED
+                .split(' ')
+                .any(|keyword| keyword == *word)
+        }));
+        accessors.sort_by_key(|word| (**word != part.name, word.len()));
         let mut members = format!(
             "typedef {} Declared; typedef {} Plain;",
-            self.declared(&part.kind),
-            self.usual(&part.kind, "")
+            self.driver_type(&part.kind),
+            self.cpp_type(&part.kind, "")
         );
-        let ways = words
+        let alternatives = accessors
             .iter()
             .take(3)
             .flat_map(|word| [format!("record.{word}"), format!("record.{word}()")]);
-        for (rank, way) in (0..=5).rev().zip(ways) {
+        for (rank, way) in (0..=5).rev().zip(alternatives) {
             members += &format!(
                 "\n        template <class T> static auto get(T &record, Rank<{rank}>) -> decltype(({way})) {{ return {way}; }}"
             );
         }
-        let field = words.first().map_or("grader_absent", |word| word);
+        let field = accessors.first().map_or("grader_absent", |word| word);
         format!(
             "{members}\n        static void get();\n        template <class T> static auto field(T &record) -> decltype((record.{field})) {{ return record.{field}; }}"
         )
     }
 
+    /// Writes the specialisation that tells the driver how to make and read one record.
     fn record(&self, (index, record): (usize, &Record)) -> String {
         let parts = record.parts.iter().enumerate().map(|(place, part)| {
             format!(
@@ -190,13 +202,18 @@ impl Writer<'_> {
 
     /// The parameter types to try where the method has no single address.
     fn usual_packs(&self, method: &Method, name: &str) -> String {
-        let own = self
+        let declaration = self
             .code
             .signatures()
-            .map(|(_, own)| own)
-            .filter(|own| own.name == name && own.parameters.len() >= method.parameters.len());
+            .map(|(_, declaration)| declaration)
+            .filter(|declaration| {
+                declaration.name == name && declaration.parameters.len() >= method.parameters.len()
+            });
         let mut packs = Vec::new();
-        for hints in own.map(|own| &own.parameters[..]).chain([&[][..]]) {
+        for hints in declaration
+            .map(|declaration| &declaration.parameters[..])
+            .chain([&[][..]])
+        {
             let hint = |place: usize| hints.get(place).map_or("", String::as_str);
             // `#define int long long` is common.
             for is_wide in [false, true] {
@@ -206,7 +223,7 @@ impl Writer<'_> {
                 let types = joined(
                     method.parameters.iter().enumerate(),
                     |(place, parameter)| {
-                        self.usual(&widened(&parameter.kind), hint(place))
+                        self.cpp_type(&widened(&parameter.kind), hint(place))
                             + if hint(place).contains("&&")
                                 || hint(place).contains("unique_ptr") && !hint(place).contains('&')
                             {
@@ -223,32 +240,33 @@ impl Writer<'_> {
         packs.join(", ")
     }
 
-    /// `None` for a function that the student has not written.
+    /// Writes the struct that describes and calls one method. Returns `None` for a function that the student has not
+    /// written.
     fn method(&self, index: usize, method: &Method) -> Option<String> {
         let class = self.interface.class.as_ref();
-        let name = class
-            .filter(|_| index == 0)
-            .cloned()
-            .unwrap_or_else(|| self.code.spelling(&method.name));
+        let name = match class {
+            Some(class) if index == 0 => class.clone(),
+            _ => self.code.spelling(&method.name),
+        };
         let (address, target) = match class {
             Some(_) => (format!("C::{name}"), format!("self->{name}")),
             None if self.code.may_define(&name)
-                && self.code.0[..self.own_files]
+                && self.code.0[..self.student_file_count]
                     .iter()
                     .any(|(_, outline)| outline.words.contains(&name)) =>
             {
                 let function = path(
                     self.code
                         .function(&name)
-                        .map_or(&[], |(_, own)| &own.scopes),
+                        .map_or(&[], |(_, declaration)| &declaration.scopes),
                     &name,
                 );
                 (function.clone(), function)
             }
             None => return None,
         };
-        let declared = joined(&method.parameters, |parameter| {
-            match self.declared(&parameter.kind) {
+        let parameter_types = joined(&method.parameters, |parameter| {
+            match self.driver_type(&parameter.kind) {
                 kind if parameter.is_inout => format!("InOut<{kind}>"),
                 kind => kind,
             }
@@ -256,9 +274,9 @@ impl Writer<'_> {
         let result = method
             .returns
             .as_ref()
-            .map_or("Nothing".into(), |kind| self.declared(kind));
+            .map_or("Nothing".into(), |kind| self.driver_type(kind));
         let types = format!(
-            "typedef Pack<{declared}> Declared; typedef {result} Result; typedef Pack<{}> Usual;",
+            "typedef Pack<{parameter_types}> Declared; typedef {result} Result; typedef Pack<{}> Usual;",
             self.usual_packs(method, &name)
         );
         let call = format!("{target}(static_cast<A &&>(arguments)...)");
@@ -272,6 +290,7 @@ impl Writer<'_> {
         })
     }
 
+    /// Returns the whole glue: the driver's headers, the descriptions, and the function that dispatches calls.
     pub fn text(&self) -> String {
         let (interface, sketch) = (self.interface, self.interface.sketch());
         let mut types = String::from_iter(
@@ -294,16 +313,16 @@ impl Writer<'_> {
             } else {
                 wanted
             };
-            let lack = quoted(&self.code.lack(interface, method, &wanted), '"');
+            let message = quoted(&self.code.describe_missing(interface, method, &wanted), '"');
             arms += &match self.method(index, method) {
                 Some(described) => {
                     types += &described;
                     format!(
-                        "    case {index}: return grader_driver::call<Method{index}>(instance, {lack});\n"
+                        "    case {index}: return grader_driver::call<Method{index}>(instance, {message});\n"
                     )
                 }
                 None => {
-                    format!("    case {index}: grader_look_for({lack}); grader_misfit(\"\");\n")
+                    format!("    case {index}: grader_look_for({message}); grader_misfit(\"\");\n")
                 }
             };
         }

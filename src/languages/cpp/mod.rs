@@ -1,4 +1,5 @@
-//! C++: generated glue follows the student's code.
+//! Support for C++. For a problem with an `[interface]`, generated glue is appended to the student's main file. Much of
+//! the rest is shared with C.
 
 mod frameworks;
 mod glue;
@@ -14,7 +15,8 @@ use super::{
     Modules,
     built_in::{BuiltIn, Calls, Exceptions, SupportFiles},
     c::{self, CALLS, CRASH},
-    snippet::{Phrases, Start},
+    snippet::SnippetSyntax,
+    starter::StarterSpec,
 };
 use crate::{
     build::{
@@ -88,11 +90,15 @@ impl BuiltIn for Cpp {
         c::returns::may_lack_return(&GRAMMAR, source)
     }
 
+    fn compiler_names(&self) -> &'static [&'static str] {
+        &["c++", "g++"]
+    }
+
     fn leaking_program(&self) -> Option<&'static str> {
         Some(c::native::LEAKING_PROGRAM)
     }
 
-    /// Windows ignores the case of `.C`.
+    /// A `.C` file may well be C, since Windows ignores the case of an extension.
     fn other_language_of(&self, file: &SourceFile, wanted: &Wanted) -> Option<&'static str> {
         (file.name.ends_with(".C") && !c::native::includes_cpp(file) && wanted.class().is_none())
             .then_some("c")
@@ -143,14 +149,14 @@ impl BuiltIn for Cpp {
         let writer = glue::Writer {
             interface,
             code: &code,
-            own_files: staging.own_files,
+            student_file_count: staging.student_file_count,
         };
         let glue = String::from_iter(undefined) + &writer.text();
         staging
             .staged
             .files
             .insert("grader_driver.hpp".into(), glue.into_bytes());
-        c::follow_with(
+        c::append_glue(
             staging,
             "grader_driver.hpp",
             "grader_main.cpp",
@@ -161,11 +167,11 @@ impl BuiltIn for Cpp {
 }
 
 impl Calls for Cpp {
-    fn starter(&self, start: &Start) -> String {
+    fn starter(&self, start: &StarterSpec) -> String {
         snippet::starter(start)
     }
 
-    fn phrases(&self) -> &'static dyn Phrases {
+    fn phrases(&self) -> &'static dyn SnippetSyntax {
         &Cpp
     }
 
@@ -177,7 +183,7 @@ impl Calls for Cpp {
         snippet::RESERVED
     }
 
-    fn own_support_files(&self) -> &'static [&'static str] {
+    fn calls_only_support_files(&self) -> &'static [&'static str] {
         &["calls.c", "calls.cpp"]
     }
 }

@@ -1,21 +1,25 @@
-//! An interface, and calls to it, written in C++.
+//! Writes C++ for students to read: an interface's signatures, the starter, and the calls of a snippet.
 
 use serde_json::Value;
 
 use super::Cpp;
 use crate::{
-    languages::snippet::{
-        DEEPEST_LINK, DEEPEST_RECORD, Line, Phrases, Start, Written, angled, indented, joined,
-        unreserved,
+    languages::{
+        snippet::{
+            DEEPEST_LINK, DEEPEST_RECORD, Line, Literal, SnippetSyntax, angled, indented, joined,
+            unreserved,
+        },
+        starter::StarterSpec,
     },
     problem::interface::{Interface, Method, Parameter, Record, Type},
 };
 
+/// The keywords of C++ that an interface might use as names.
 pub const RESERVED: &str = "and asm auto bool compl concept constexpr decltype delete explicit export extern friend inline \
     mutable namespace not nullptr operator or register requires signed sizeof struct template typedef typeid typename union \
     unsigned using virtual xor";
 
-/// `record` spells a record's type.
+/// Writes the usual C++ type for a type of the interface. `record` writes a record's type.
 pub fn type_with(kind: &Type, record: &impl Fn(&Type) -> String) -> String {
     match kind {
         Type::Long => "long long".into(),
@@ -46,6 +50,7 @@ fn type_of(sketch: &Interface, kind: &Type) -> String {
     })
 }
 
+/// Writes the declaration of `name` with the type `kind`.
 fn named(kind: &str, name: &str) -> String {
     format!(
         "{kind}{}{name}",
@@ -53,22 +58,23 @@ fn named(kind: &str, name: &str) -> String {
     )
 }
 
+/// Writes a value as a C++ expression.
 fn literal(sketch: &Interface, kind: &Type, value: &Value) -> String {
     let name = type_of(sketch, kind.bare());
-    match Written::of(sketch, kind, value, |kind, value| {
+    match Literal::from_json(sketch, kind, value, |kind, value| {
         literal(sketch, kind, value)
     }) {
-        Written::Null => if sketch.is_linked(kind) {
+        Literal::Null => if sketch.is_linked(kind) {
             "nullptr"
         } else {
             "std::nullopt"
         }
         .into(),
-        Written::NonFinite(index) => ["NAN", "INFINITY", "-INFINITY"][index].into(),
-        Written::Plain(text) => text,
-        Written::Items(parts) if sketch.is_linked(kind) => format!("new {kind}{{{parts}}}"),
-        Written::Items(items) => format!("{name}{{{items}}}"),
-        Written::Entries(entries) => format!(
+        Literal::NonFinite(index) => ["NAN", "INFINITY", "-INFINITY"][index].into(),
+        Literal::Plain(text) => text,
+        Literal::Items(parts) if sketch.is_linked(kind) => format!("new {kind}{{{parts}}}"),
+        Literal::Items(items) => format!("{name}{{{items}}}"),
+        Literal::Entries(entries) => format!(
             "{name}{{{}}}",
             joined(entries, |(key, value)| format!("{{{key}, {value}}}"))
         ),
@@ -114,7 +120,7 @@ fn printed(sketch: &Interface, value: &str, kind: &Type, depth: usize) -> String
     }
 }
 
-impl Phrases for Cpp {
+impl SnippetSyntax for Cpp {
     fn opening(&self, sketch: &Interface) -> String {
         let precision = if sketch.uses(|kind| *kind == Type::Double) {
             "std::cout.precision(17);\n"
@@ -159,7 +165,7 @@ impl Phrases for Cpp {
     }
 }
 
-/// As it stands in the class, or for a function in the file.
+/// Writes a method's signature as it stands in the class, or a function's as it stands in the file.
 pub fn signature(sketch: &Interface, method: &Method) -> String {
     let declared = |Parameter {
                         name,
@@ -189,7 +195,8 @@ pub fn signature(sketch: &Interface, method: &Method) -> String {
     format!("{head}({})", joined(&method.parameters, declared))
 }
 
-fn record(start: &Start, record: &Record) -> String {
+/// Writes a record's struct, with `operator<` if it is used as a key.
+fn record(start: &StarterSpec, record: &Record) -> String {
     let name = &record.name;
     let field = |part: &Parameter| {
         format!(
@@ -199,16 +206,17 @@ fn record(start: &Start, record: &Record) -> String {
     };
     let mut body = String::from_iter(record.parts.iter().map(field));
     if start.is_key(record) {
-        let [own, other] = ["", "other."]
+        let [this, other] = ["", "other."]
             .map(|owner| joined(&record.parts, |part| format!("{owner}{}", part.name)));
         body += &format!(
-            "\n    bool operator<(const {name} &other) const {{\n        return std::tie({own}) < std::tie({other});\n    }}\n"
+            "\n    bool operator<(const {name} &other) const {{\n        return std::tie({this}) < std::tie({other});\n    }}\n"
         );
     }
     format!("struct {name} {{\n{body}}};\n\n")
 }
 
-pub fn starter(start: &Start) -> String {
+/// Writes the starter: the includes, the structs, and an empty body for each method.
+pub fn starter(start: &StarterSpec) -> String {
     let sketch = start.sketch;
     let empty = |method: &Method| {
         let unwritten = format!(
@@ -226,13 +234,14 @@ pub fn starter(start: &Start) -> String {
         )
     };
     let methods = Vec::from_iter(start.methods().iter().map(empty)).join("\n");
-    let own = start.own_records();
+    let records = start.student_records();
     let mut code = String::from_iter(
-        own.iter()
-            .filter(|record| own.len() > 1 && sketch.is_linked(&record.kind()))
+        records
+            .iter()
+            .filter(|record| records.len() > 1 && sketch.is_linked(&record.kind()))
             .map(|record| format!("struct {};\n\n", record.name)),
     );
-    code.extend(own.into_iter().map(|own| record(start, own)));
+    code.extend(records.into_iter().map(|declared| record(start, declared)));
     if !sketch.generics.is_empty() {
         code += &format!(
             "template <{}>\n",

@@ -6,15 +6,15 @@ use regex::Regex;
 
 use crate::text::pattern;
 
-/// More than any class of a student's has.
+/// The size of a stand-in's virtual table, which is more than any student's class needs.
 const VIRTUAL_FUNCTIONS: usize = 256;
 
 /// The symbols that a linker says are undefined, as it spells them.
-pub fn symbols(words: &str) -> impl Iterator<Item = &str> {
+pub fn symbols(errors: &str) -> impl Iterator<Item = &str> {
     static UNDEFINED: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"(?m)undefined references? to [`'‘](.+)['’]( follow)?$"));
     UNDEFINED
-        .captures_iter(words)
+        .captures_iter(errors)
         .filter_map(|found| Some(found.get(1)?.as_str()))
 }
 
@@ -57,8 +57,8 @@ mod tests {
 
     #[test]
     fn both_linkers_are_understood() {
-        let words = "t.cpp:6: error: undefined reference to 'mul(int, int)'\nt.c:(.text+0x1): undefined reference to `Bag::count'\nld: t.o: more undefined references to `vtable for a::B' follow\nerror: ld returned 1";
-        let found = symbols(words).map(|symbol| (symbol, can_stand_in(symbol)));
+        let errors = "t.cpp:6: error: undefined reference to 'mul(int, int)'\nt.c:(.text+0x1): undefined reference to `Bag::count'\nld: t.o: more undefined references to `vtable for a::B' follow\nerror: ld returned 1";
+        let found = symbols(errors).map(|symbol| (symbol, can_stand_in(symbol)));
         assert_eq!(
             Vec::from_iter(found),
             [

@@ -13,7 +13,7 @@ use regex::bytes::Regex;
 
 use crate::{
     build::{
-        builder::write_files,
+        builder::{REJECTION, write_files},
         compile::Setting,
         suite::{SuiteBuild, words},
     },
@@ -22,13 +22,11 @@ use crate::{
     file_name::base_name,
 };
 
-const REJECTION: &str = ".rejected";
-
-/// Files by their names.
+/// The content of each source and header, by its path.
 #[derive(Clone, Default)]
-pub struct Tree<'t>(pub BTreeMap<String, Cow<'t, [u8]>>);
+pub struct SourceTree<'t>(pub BTreeMap<String, Cow<'t, [u8]>>);
 
-/// The base name of each file that it includes; `None` for one that a macro names.
+/// Lists the base name of each file that a source includes. An include that a macro names gives `None`.
 pub fn includes(text: &[u8]) -> impl Iterator<Item = Option<&str>> {
     static INCLUDE: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r#"(?m-u)^[ \t]*#[ \t]*include[ \t]*(?:["<]([^">\n]*))?"#)
@@ -39,12 +37,12 @@ pub fn includes(text: &[u8]) -> impl Iterator<Item = Option<&str>> {
         .map(|found| Some(base_name(str::from_utf8(found.get(1)?.as_bytes()).ok()?)))
 }
 
-impl Tree<'_> {
+impl SourceTree<'_> {
     pub fn insert(&mut self, name: &str, text: String) {
         self.0.insert(name.to_owned(), text.into_bytes().into());
     }
 
-    /// With all that it may include.
+    /// Returns the file `start` and all files that it may include, directly or not.
     pub fn reached_from(&self, start: &str) -> BTreeSet<&str> {
         let all = || self.0.keys().map(String::as_str);
         let mut open = Vec::from_iter(all().filter(|name| *name == start));
@@ -60,20 +58,23 @@ impl Tree<'_> {
     }
 }
 
+/// One source file to compile.
 pub struct Unit<'u> {
     pub name: &'u str,
-    pub tree: &'u Tree<'u>,
-    /// The compiler's words after the language's usual ones.
+    pub tree: &'u SourceTree<'u>,
+    /// The options to add to the language's usual ones.
     pub options: Vec<String>,
+    /// The name of the output file.
     pub made: &'u str,
+    /// Whether the output is kept in the cache.
     pub lasting: bool,
 }
 
 impl Unit<'_> {
-    /// What was made, or else the compiler's words.
+    /// Compiles the file, or takes the result from the cache. Returns the output's path, or else the compiler's errors.
     pub fn compile(
         &self,
-        bench: &SuiteBuild,
+        suite_build: &SuiteBuild,
         setting: &Setting,
     ) -> Result<Result<PathBuf, String>> {
         let files = self.tree.reached_from(self.name);
@@ -101,18 +102,18 @@ impl Unit<'_> {
         let key = Key::default().with(&setting.toolchain.key).with_debug(&(
             &command,
             &setting.flags,
-            &bench.found,
+            &suite_build.found,
         ));
         let key = files
             .iter()
             .fold(key, |key, name| key.with(name).with(&self.tree.0[*name]));
-        let folder = bench.builder.shared(key, self.lasting, |folder| {
+        let folder = suite_build.builder.shared(key, self.lasting, |folder| {
             write_files(
                 folder,
                 files.iter().map(|name| (name, &*self.tree.0[*name])),
             )?;
-            match bench.compile(setting, &command, folder)? {
-                Some(words) => write_file(&folder.join(REJECTION), words.as_bytes()),
+            match suite_build.compile(setting, &command, folder)? {
+                Some(errors) => write_file(&folder.join(REJECTION), errors.as_bytes()),
                 None => Ok(()),
             }
         })?;

@@ -22,10 +22,11 @@ use crate::{
     text,
 };
 
-/// One jar of a library.
-struct Part {
-    /// It is needed where a test's source has this pattern.
+/// One jar that tests may need: a part of JUnit, or of a library that is used with it.
+struct Dependency {
+    /// The jar is needed if a test's source matches this pattern.
     sign: &'static str,
+    /// A Java package in it, by which a problem's own copy is recognised.
     package: &'static str,
     /// What the system may call it.
     jars: &'static [&'static str],
@@ -37,30 +38,31 @@ const JUNIT_4: &str = r"\borg\.junit\.([A-Z*]|runner|rules|experimental)|\bjunit
 const JUNIT_5: &str = r"\borg\.junit\.(jupiter|platform)\.|\bnet\.jqwik\.";
 
 #[rustfmt::skip]
-const PARTS: [Part; 18] = [
-    Part { sign: JUNIT_4, package: "org.junit.runners", jars: &["junit4", "junit"], install: "junit4" },
-    Part { sign: JUNIT_4, package: "org.hamcrest", jars: &["hamcrest", "hamcrest-core", "hamcrest/hamcrest"], install: "junit4" },
-    Part { sign: JUNIT_5, package: "org.junit.jupiter.api", jars: &["junit-jupiter-api"], install: "junit5" },
-    Part { sign: JUNIT_5, package: "org.junit.jupiter.engine", jars: &["junit-jupiter-engine"], install: "junit5" },
-    Part { sign: JUNIT_5, package: "org.junit.platform.commons", jars: &["junit-platform-commons"], install: "junit5" },
-    Part { sign: JUNIT_5, package: "org.junit.platform.engine", jars: &["junit-platform-engine"], install: "junit5" },
-    Part { sign: JUNIT_5, package: "org.junit.platform.launcher", jars: &["junit-platform-launcher"], install: "junit5" },
-    Part { sign: JUNIT_5, package: "org.opentest4j", jars: &["opentest4j", "opentest4j/opentest4j"], install: "junit5" },
-    Part { sign: JUNIT_5, package: "org.apiguardian", jars: &["apiguardian-api"], install: "" },
-    Part { sign: r"\bjupiter\.params\.", package: "org.junit.jupiter.params", jars: &["junit-jupiter-params"], install: "junit5" },
-    Part { sign: r"\borg\.hamcrest\.", package: "org.hamcrest", jars: &["hamcrest", "hamcrest-all"], install: "libhamcrest-java" },
-    Part { sign: r"\borg\.assertj\.", package: "org.assertj.core", jars: &["assertj-core"], install: "libassertj-core-java" },
-    Part { sign: r"\borg\.mockito\.", package: "org.mockito", jars: &["mockito-core"], install: "libmockito-java" },
-    Part { sign: r"\borg\.mockito\.", package: "org.objenesis", jars: &["objenesis"], install: "" },
-    Part { sign: r"\borg\.mockito\.", package: "net.bytebuddy.agent", jars: &["byte-buddy-agent"], install: "" },
-    Part { sign: r"\borg\.(mockito|assertj)\.", package: "net.bytebuddy.dynamic", jars: &["byte-buddy"], install: "" },
-    Part { sign: r"\bcom\.google\.common\.truth\.", package: "com.google.common.truth", jars: &["truth"], install: "libtruth-java" },
-    Part { sign: r"\bcom\.google\.common\.", package: "com.google.common.collect", jars: &["guava"], install: "libguava-java" },
+const DEPENDENCIES: [Dependency; 18] = [
+    Dependency { sign: JUNIT_4, package: "org.junit.runners", jars: &["junit4", "junit"], install: "junit4" },
+    Dependency { sign: JUNIT_4, package: "org.hamcrest", jars: &["hamcrest", "hamcrest-core", "hamcrest/hamcrest"], install: "junit4" },
+    Dependency { sign: JUNIT_5, package: "org.junit.jupiter.api", jars: &["junit-jupiter-api"], install: "junit5" },
+    Dependency { sign: JUNIT_5, package: "org.junit.jupiter.engine", jars: &["junit-jupiter-engine"], install: "junit5" },
+    Dependency { sign: JUNIT_5, package: "org.junit.platform.commons", jars: &["junit-platform-commons"], install: "junit5" },
+    Dependency { sign: JUNIT_5, package: "org.junit.platform.engine", jars: &["junit-platform-engine"], install: "junit5" },
+    Dependency { sign: JUNIT_5, package: "org.junit.platform.launcher", jars: &["junit-platform-launcher"], install: "junit5" },
+    Dependency { sign: JUNIT_5, package: "org.opentest4j", jars: &["opentest4j", "opentest4j/opentest4j"], install: "junit5" },
+    Dependency { sign: JUNIT_5, package: "org.apiguardian", jars: &["apiguardian-api"], install: "" },
+    Dependency { sign: r"\bjupiter\.params\.", package: "org.junit.jupiter.params", jars: &["junit-jupiter-params"], install: "junit5" },
+    Dependency { sign: r"\borg\.hamcrest\.", package: "org.hamcrest", jars: &["hamcrest", "hamcrest-all"], install: "libhamcrest-java" },
+    Dependency { sign: r"\borg\.assertj\.", package: "org.assertj.core", jars: &["assertj-core"], install: "libassertj-core-java" },
+    Dependency { sign: r"\borg\.mockito\.", package: "org.mockito", jars: &["mockito-core"], install: "libmockito-java" },
+    Dependency { sign: r"\borg\.mockito\.", package: "org.objenesis", jars: &["objenesis"], install: "" },
+    Dependency { sign: r"\borg\.mockito\.", package: "net.bytebuddy.agent", jars: &["byte-buddy-agent"], install: "" },
+    Dependency { sign: r"\borg\.(mockito|assertj)\.", package: "net.bytebuddy.dynamic", jars: &["byte-buddy"], install: "" },
+    Dependency { sign: r"\bcom\.google\.common\.truth\.", package: "com.google.common.truth", jars: &["truth"], install: "libtruth-java" },
+    Dependency { sign: r"\bcom\.google\.common\.", package: "com.google.common.collect", jars: &["guava"], install: "libguava-java" },
 ];
 
+/// Whether any Java source matches a dependency's pattern.
 fn is_used(sign: &str, files: &[&File]) -> bool {
     static SIGNS: LazyLock<HashMap<&str, Regex>> = LazyLock::new(|| {
-        PARTS
+        DEPENDENCIES
             .iter()
             .map(|part| (part.sign, text::pattern(part.sign)))
             .collect()
@@ -72,7 +74,7 @@ fn is_used(sign: &str, files: &[&File]) -> bool {
 /// The system's jar for each part that the tests need and the problem lacks.
 pub fn find(files: &[&File]) -> Result<Found> {
     let mut found = Found::default();
-    for part in PARTS.iter().filter(|part| is_used(part.sign, files)) {
+    for part in DEPENDENCIES.iter().filter(|part| is_used(part.sign, files)) {
         if files.iter().any(|file| holds_package(file, part.package)) {
             continue;
         }
@@ -103,6 +105,7 @@ pub fn find(files: &[&File]) -> Result<Found> {
     Ok(found)
 }
 
+/// Reads a jar's version from its manifest, or else from its name.
 fn version_in(jar: &Path) -> Option<String> {
     let mut archive = zip::ZipArchive::new(fs::File::open(jar).ok()?).ok()?;
     let manifest = std::io::read_to_string(archive.by_name("META-INF/MANIFEST.MF").ok()?).ok()?;
@@ -119,7 +122,7 @@ fn version_in(jar: &Path) -> Option<String> {
     Some(stated.or_else(named)?.trim().to_owned())
 }
 
-/// The JVM archives only classes that come from jars.
+/// Packs the harness's classes into `harness.jar`, since the JVM archives only classes that come from jars.
 fn pack(folder: &Path) -> zip::result::ZipResult<()> {
     let mut jar = zip::ZipWriter::new(fs::File::create(folder.join("harness.jar"))?);
     for entry in fs::read_dir(folder.join("grader"))?.flatten() {
@@ -132,9 +135,10 @@ fn pack(folder: &Path) -> zip::result::ZipResult<()> {
     jar.finish().map(drop)
 }
 
-/// Sets `{junit}`, the class path of the harness and the frameworks, `{runners}` and `{archive}`.
-pub fn prepare(bench: &mut SuiteBuild) -> Result<()> {
-    let (builder, staff) = (bench.builder, bench.staff());
+/// Builds the harness once for all hand-ins. Sets `{junit}`, the class path of the harness and the frameworks,
+/// `{runners}` and `{archive}`.
+pub fn prepare(suite_build: &mut SuiteBuild) -> Result<()> {
+    let (builder, staff) = (suite_build.builder, suite_build.staff());
     let runners = [
         (JUNIT_4, "Junit4", include_str!("driver/Junit4.java")),
         (JUNIT_5, "Junit5", include_str!("driver/Junit5.java")),
@@ -145,9 +149,13 @@ pub fn prepare(bench: &mut SuiteBuild) -> Result<()> {
             .filter(|(sign, ..)| is_used(sign, &staff))
             .map(|(_, name, text)| (name, text)),
     );
-    let libraries = bench.setting.variables.fill("{libraries}");
-    let is_framework = |file: &&File| PARTS.iter().any(|part| holds_package(file, part.package));
-    let own = bench
+    let libraries = suite_build.setting.variables.fill("{libraries}");
+    let is_framework = |file: &&File| {
+        DEPENDENCIES
+            .iter()
+            .any(|part| holds_package(file, part.package))
+    };
+    let problem_jars = suite_build
         .target
         .library_files
         .iter()
@@ -158,8 +166,8 @@ pub fn prepare(bench: &mut SuiteBuild) -> Result<()> {
                 .find(|entry| entry.ends_with(&format!("/{}", jar.name)))
         });
     let jars = Vec::from_iter(
-        own.map(String::from).chain(
-            bench
+        problem_jars.map(String::from).chain(
+            suite_build
                 .found
                 .paths
                 .iter()
@@ -168,18 +176,18 @@ pub fn prepare(bench: &mut SuiteBuild) -> Result<()> {
     )
     .join(":");
     // A system's jar names others beside it.
-    bench.setting.read.extend(
-        bench
+    suite_build.setting.read.extend(
+        suite_build
             .found
             .paths
             .iter()
             .filter_map(|jar| jar.parent().map(Path::to_owned)),
     );
-    bench.setting.read.dedup();
+    suite_build.setting.read.dedup();
 
     let mut plain = Setting {
         flags: Vec::new(),
-        ..bench.setting.clone()
+        ..suite_build.setting.clone()
     };
     let sources = Vec::from_iter(
         runners
@@ -191,8 +199,8 @@ pub fn prepare(bench: &mut SuiteBuild) -> Result<()> {
     let names = Vec::from_iter(runners.iter().map(|(name, _)| *name)).join(",");
     let key = |what: &str| {
         Key::default()
-            .with(&bench.setting.toolchain.key)
-            .with_debug(&(what, &jars, &names, &bench.found))
+            .with(&suite_build.setting.toolchain.key)
+            .with_debug(&(what, &jars, &names, &suite_build.found))
     };
     plain.variables = plain.variables.with("libraries", &jars).with_list(
         "sources",
@@ -201,15 +209,15 @@ pub fn prepare(bench: &mut SuiteBuild) -> Result<()> {
     let harness = builder.shared(key("harness"), true, |folder| {
         crate::build::builder::write_files(folder, sources.iter().map(|(name, text)| (name, text.as_bytes())))?;
         match builder.compile(&plain, &plain.language.build, folder, &[])? {
-            Some(words) => Err(fault!("the harness does not build with this JUnit, which must be 4.12, 5.3 or later:\n{words}")),
+            Some(errors) => Err(fault!("the harness does not build with this JUnit, which must be 4.12, 5.3 or later:\n{errors}")),
             None => pack(folder).writing(folder),
         }
     })?;
     let junit = format!("{}/harness.jar:{jars}", harness.display());
     plain.read.push(harness.clone());
-    // It halves the time that JUnit takes to start. A JVM that cannot write or use it runs without.
+    // A class data archive halves the time that JUnit takes to start. A JVM that cannot write or use it runs without.
     let archive = builder.shared(key("archive"), true, |folder| {
-        let rehearse = words([
+        let trial_run = words([
             "{home}/bin/java",
             "{jvm}",
             "-Xmx256m",
@@ -219,13 +227,13 @@ pub fn prepare(bench: &mut SuiteBuild) -> Result<()> {
             "grader.Suite",
             &names,
         ]);
-        builder.compile(&plain, &rehearse, folder, &[]).map(drop)
+        builder.compile(&plain, &trial_run, folder, &[]).map(drop)
     })?;
     let option = archive
         .join("classes.jsa")
         .exists()
         .then(|| format!("-XX:SharedArchiveFile={}/classes.jsa", archive.display()));
-    let setting = &mut bench.setting;
+    let setting = &mut suite_build.setting;
     setting.read.extend([harness, archive]);
     setting.variables = setting
         .variables
@@ -251,10 +259,10 @@ mod tests {
             bytes: text.into(),
         });
         // This machine may have it or not.
-        let told = match find(&files.each_ref()) {
+        let outcome = match find(&files.each_ref()) {
             Ok(found) => format!("{:?}", found.paths),
-            Err(lack) => lack.to_string(),
+            Err(error) => error.to_string(),
         };
-        assert!(told.contains("guava"), "{told}");
+        assert!(outcome.contains("guava"), "{outcome}");
     }
 }

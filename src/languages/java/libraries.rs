@@ -1,4 +1,4 @@
-//! The class path, and the libraries that students were promised.
+//! Makes a Java program's class path, and detects a build that failed because a promised library is not installed.
 
 use std::{fs, path::Path};
 
@@ -15,10 +15,10 @@ pub const SYSTEM_JARS: [&str; 2] = ["/usr/share/java", "/usr/local/share/java"];
 /// The problem's jars and Java files, and the system's jar for each promised library that it lacks.
 pub fn library_files(target: &Target) -> Vec<File> {
     let is_java = |name: &str| name.ends_with(".java") || name.ends_with(".class");
-    let own = target.lib.iter().filter(|lib| {
+    let of_problem = target.lib.iter().filter(|lib| {
         lib.file.name.ends_with(".jar") || lib.include.is_none() && is_java(&lib.file.name)
     });
-    let mut files: Vec<File> = own.map(|lib| lib.file.clone()).collect();
+    let mut files: Vec<File> = of_problem.map(|lib| lib.file.clone()).collect();
     let of_suite = target.suite.iter().flat_map(|suite| &suite.files);
     files.extend(of_suite.filter(|file| file.name.ends_with(".jar")).cloned());
     for library in target.libraries {
@@ -39,7 +39,8 @@ pub fn library_files(target: &Target) -> Vec<File> {
     files
 }
 
-/// A jar lists its entries' names uncompressed, so it is known by its package under any name.
+/// Whether a file is a jar with this Java package. A jar lists its entries' names uncompressed, so it is known by its
+/// package under any name.
 pub fn holds_package(file: &File, package: &str) -> bool {
     let folder = format!("{}/", package.replace('.', "/"));
     // A shaded copy lies deeper, under another package.
@@ -54,8 +55,8 @@ fn has_jar(files: &[File], library: &Library) -> bool {
         .any(|file| holds_package(file, &library.package))
 }
 
-/// Says so where a build failed, or may have, for want of a library that students were promised.
-pub fn broken_promise(
+/// Returns the fault to report if a build failed, or may have, for want of a library that students were promised.
+pub fn missing_library_error(
     target: &Target,
     files: &[File],
     program: &Program,
@@ -86,7 +87,7 @@ pub fn broken_promise(
 }
 
 impl<'a> Builder<'a> {
-    /// The class path is the jars, then lib/'s own classes.
+    /// Compiles the Java files of `lib/` once, and sets `{libraries}` to the class path: the jars, then those classes.
     pub fn with_java_libraries(
         &self,
         mut setting: Setting<'a>,
@@ -115,17 +116,22 @@ impl<'a> Builder<'a> {
             ));
         }
         let sources: Vec<String> = named(".java").map(|name| format!("./{name}")).collect();
-        let words = if sources.is_empty() {
+        let build_command = if sources.is_empty() {
             &[][..]
         } else {
             &setting.language.build
         };
-        let mut own = setting.clone();
-        own.variables = own
+        let mut library_setting = setting.clone();
+        library_setting.variables = library_setting
             .variables
             .with("libraries", class_path(Path::new(".")))
             .with_list("sources", sources);
-        let folder = self.shared_folder(&target.lib_label, &own, &target.library_files, words)?;
+        let folder = self.shared_folder(
+            &target.lib_label,
+            &library_setting,
+            &target.library_files,
+            build_command,
+        )?;
         setting.variables = setting.variables.with("libraries", class_path(&folder));
         setting.read.push(folder);
         Ok(setting)

@@ -1,18 +1,21 @@
-//! An interface, and calls to it, written in Java.
+//! Writes Java for students to read: the starter, and the calls of a snippet.
 
 use serde_json::Value;
 
 use super::Java;
 use crate::{
-    languages::snippet::{Line, Phrases, Start, Written, angled, indented, joined},
+    languages::{
+        snippet::{Line, Literal, SnippetSyntax, angled, indented, joined},
+        starter::StarterSpec,
+    },
     problem::interface::{Interface, Method, Parameter, Record, Type},
 };
 
-/// A snippet cannot count on the student's imports.
-fn in_full(kind: &Type) -> String {
-    let inside = |inner: &Type| in_full(&inner.clone().boxed());
+/// Writes a type with its package names, since a snippet cannot count on the student's imports.
+fn qualified_type(kind: &Type) -> String {
+    let inside = |inner: &Type| qualified_type(&inner.clone().boxed());
     match kind.bare() {
-        Type::Array(item) => format!("{}[]", in_full(item)),
+        Type::Array(item) => format!("{}[]", qualified_type(item)),
         Type::List(item) => format!("java.util.List<{}>", inside(item)),
         Type::Set(item) => format!("java.util.Set<{}>", inside(item)),
         Type::Map(key, value) => format!("java.util.Map<{}, {}>", inside(key), inside(value)),
@@ -20,42 +23,43 @@ fn in_full(kind: &Type) -> String {
     }
 }
 
+/// Writes a value as a Java expression.
 fn literal(sketch: &Interface, kind: &Type, value: &Value) -> String {
-    let inside = |inner: &Type| in_full(&inner.clone().boxed());
+    let inside = |inner: &Type| qualified_type(&inner.clone().boxed());
     match (
         kind.bare(),
-        Written::of(sketch, kind, value, |kind, value| {
+        Literal::from_json(sketch, kind, value, |kind, value| {
             literal(sketch, kind, value)
         }),
     ) {
-        (_, Written::Null) => format!("({}) null", inside(kind)),
-        (_, Written::NonFinite(index)) => [
+        (_, Literal::Null) => format!("({}) null", inside(kind)),
+        (_, Literal::NonFinite(index)) => [
             "Double.NaN",
             "Double.POSITIVE_INFINITY",
             "Double.NEGATIVE_INFINITY",
         ][index]
             .into(),
-        (Type::Long, Written::Plain(digits)) => digits + "L",
-        (_, Written::Plain(text)) => text,
-        (Type::List(item), Written::Items(items)) => format!(
+        (Type::Long, Literal::Plain(digits)) => digits + "L",
+        (_, Literal::Plain(text)) => text,
+        (Type::List(item), Literal::Items(items)) => format!(
             "new java.util.ArrayList<>(java.util.Arrays.<{}>asList({items}))",
             inside(item)
         ),
-        (Type::Set(item), Written::Items(items)) => format!(
+        (Type::Set(item), Literal::Items(items)) => format!(
             "new java.util.HashSet<>(java.util.Arrays.<{}>asList({items}))",
             inside(item)
         ),
-        (Type::Record(name), Written::Items(parts)) => format!("new {name}({parts})"),
-        (_, Written::Items(items)) => {
+        (Type::Record(name), Literal::Items(parts)) => format!("new {name}({parts})"),
+        (_, Literal::Items(items)) => {
             // An array of a generic type can only be made raw.
-            let name = in_full(kind);
+            let name = qualified_type(kind);
             let raw = name
                 .split_once('<')
                 .zip(name.rsplit_once('>'))
                 .map(|((before, _), (_, after))| format!("{before}{after}"));
             format!("new {}{{{items}}}", raw.unwrap_or(name))
         }
-        (_, Written::Entries(entries)) => {
+        (_, Literal::Entries(entries)) => {
             let puts = String::from_iter(
                 entries
                     .iter()
@@ -63,13 +67,13 @@ fn literal(sketch: &Interface, kind: &Type, value: &Value) -> String {
             );
             format!(
                 "new {}() {{{{{puts} }}}}",
-                in_full(kind).replacen("Map", "HashMap", 1)
+                qualified_type(kind).replacen("Map", "HashMap", 1)
             )
         }
     }
 }
 
-/// An expression that prints well: an array does not, by itself.
+/// Wraps an expression so that it prints its content, which an array does not do by itself.
 fn readable(expression: &str, kind: &Type, depth: usize) -> String {
     let has_array = |kind: &Type| kind.has(&|inner| matches!(inner, Type::Array(_)));
     match kind.bare() {
@@ -93,7 +97,7 @@ fn readable(expression: &str, kind: &Type, depth: usize) -> String {
     }
 }
 
-impl Phrases for Java {
+impl SnippetSyntax for Java {
     fn argument(&self, sketch: &Interface, parameter: &Parameter, value: &Value) -> String {
         literal(sketch, &parameter.kind, value)
     }
@@ -103,7 +107,7 @@ impl Phrases for Java {
         (
             format!(
                 "{} {name} = {};",
-                in_full(&parameter.kind),
+                qualified_type(&parameter.kind),
                 literal(line.sketch, &parameter.kind, value)
             ),
             name,
@@ -113,7 +117,7 @@ impl Phrases for Java {
     fn construct(&self, sketch: &Interface, class: &str, arguments: &str) -> (String, String) {
         let class = format!(
             "{class}{}",
-            angled(joined(&sketch.generics, |(_, kind)| in_full(
+            angled(joined(&sketch.generics, |(_, kind)| qualified_type(
                 &kind.clone().boxed()
             )))
         );
@@ -135,7 +139,8 @@ fn parameters(all: &[Parameter]) -> String {
     joined(all, |Parameter { name, kind, .. }| format!("{kind} {name}"))
 }
 
-fn record(start: &Start, record: &Record) -> String {
+/// Writes a record's class, with `equals` and `hashCode` if it is used as a key.
+fn record(start: &StarterSpec, record: &Record) -> String {
     let Record { name, parts } = record;
     let each = |line: fn(&Parameter) -> String| String::from_iter(parts.iter().map(line));
     let fields = each(|Parameter { name, kind, .. }| format!("    {kind} {name};\n"));
@@ -162,7 +167,8 @@ fn record(start: &Start, record: &Record) -> String {
     )
 }
 
-pub fn starter(start: &Start) -> String {
+/// Writes the starter: a class with an empty body for each method, and the records after it.
+pub fn starter(start: &StarterSpec) -> String {
     let class = start.sketch.class.as_deref().unwrap_or("Solution");
     let modifiers = if start.sketch.class.is_some() {
         "public"
@@ -187,9 +193,9 @@ pub fn starter(start: &Start) -> String {
     let methods = indented(&Vec::from_iter(start.methods().iter().map(empty)).join("\n"));
     let records = String::from_iter(
         start
-            .own_records()
+            .student_records()
             .into_iter()
-            .map(|own| record(start, own)),
+            .map(|declared| record(start, declared)),
     );
     let has_collections = start
         .sketch

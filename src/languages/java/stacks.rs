@@ -6,16 +6,17 @@ use regex::Regex;
 
 use crate::{build::stacks::Stack, sandbox::Samples, text::pattern};
 
-/// A dump has all threads, of which only those count that did what took the time.
+/// Returns the stacks of the threads that took the time: the running ones, or the waiting ones if the program was idle.
+/// A thread that only waits to join another counts last.
 pub fn read(samples: &Samples) -> Vec<Stack> {
     // The JDK's own frames have a module, and so a slash, before the file.
     static FRAME: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"(?m)^\tat ([^(\n]+)\(([^/:\n]+):([0-9]+)\)"));
     let frame = |found: regex::Captures| {
-        let line = found[3]
-            .parse()
-            .ok()
-            .filter(|_| !found[1].starts_with("grader."))?;
+        if found[1].starts_with("grader.") {
+            return None;
+        }
+        let line = found[3].parse().ok()?;
         Some((found[2].to_owned(), line))
     };
     let (mut stacks, mut joining) = (Vec::new(), Vec::new());

@@ -1,8 +1,14 @@
-//! Builds a hand-in with JUnit's tests. A class of tests that does not compile with it is left out.
+//! Builds a hand-in with JUnit tests. A file that does not compile, the student's or the suite's, is left out and the
+//! rest is compiled again, so that the other tests still run.
 
 use std::{collections::BTreeSet, path::Path};
 
-use super::{Java, class_names, junit, syntax::GRAMMAR};
+use super::{
+    Java, junit,
+    placeholders::{placeholder, placeholders_for_lacking},
+    staging::class_names,
+    syntax::GRAMMAR,
+};
 use crate::{
     build::{
         Builder,
@@ -23,6 +29,7 @@ use crate::{
     text,
 };
 
+/// Decodes the Java sources among these files, without `module-info.java`.
 pub(super) fn sources_of<'f>(files: impl IntoIterator<Item = &'f File>) -> Vec<Source> {
     let sources = files
         .into_iter()
@@ -39,21 +46,22 @@ fn package_of(source: &Source) -> String {
     Outline::parse(&GRAMMAR, &source.text).package.join(".")
 }
 
-/// An IDE puts a class in a package of its own choice, where the tests would not find it. Lines keep their numbers.
-fn move_to_expected_package(own: &mut [Source], expected: &[Source]) {
+/// Moves the student's classes into the reference's package, if each side has just one. An IDE may have chosen another,
+/// where the tests would not find them. Lines keep their numbers.
+fn move_to_expected_package(student_sources: &mut [Source], expected: &[Source]) {
     let packages = BTreeSet::from_iter(expected.iter().map(package_of));
-    let theirs = BTreeSet::from_iter(own.iter().map(package_of));
-    let (Some(wanted), Some(given)) = (packages.first(), theirs.first()) else {
+    let student_packages = BTreeSet::from_iter(student_sources.iter().map(package_of));
+    let (Some(wanted), Some(given)) = (packages.first(), student_packages.first()) else {
         return;
     };
-    if packages.len() > 1 || theirs.len() > 1 || wanted == given {
+    if packages.len() > 1 || student_packages.len() > 1 || wanted == given {
         return;
     }
     let given = regex::escape(given);
     let mention = text::pattern(&format!(
         r"\bpackage +{given} *;|\bimport +{given}\.(\w+|\*) *;"
     ));
-    for source in own {
+    for source in student_sources {
         let declaration = if wanted.is_empty() {
             String::new()
         } else {
@@ -63,7 +71,7 @@ fn move_to_expected_package(own: &mut [Source], expected: &[Source]) {
     }
 }
 
-/// javac wants a public class in a file of its name.
+/// Renames a source after its public class, as javac requires.
 fn name_after_class(source: &mut Source) {
     let outline = Outline::parse(&GRAMMAR, &source.text);
     if let Some(class) = outline
@@ -79,72 +87,13 @@ fn name_after_class(source: &mut Source) {
     }
 }
 
-fn class_names_in(source: &Source) -> impl Iterator<Item = String> + use<> {
-    let types = Outline::parse(&GRAMMAR, &source.text).types.into_iter();
-    types
-        .filter(|own| own.scopes.is_empty())
-        .map(|own| own.name)
+fn has_tests(suite_build: &SuiteBuild, source: &Source) -> bool {
+    let mut files = suite_build.suite.files.iter();
+    files.any(|file| file.name == source.name && suite_build.suite.framework.has_tests(file))
 }
 
-/// Empty classes with the names of those in a file that is lacking or does not compile. Without them, a class of the
-/// same name in `lib/` or in the JDK would earn the student's points.
-fn placeholder(source: &Source) -> Source {
-    let outline = Outline::parse(&GRAMMAR, &source.text);
-    let names = BTreeSet::from_iter(class_names_in(source).chain([stem(&source.name).to_owned()]));
-    let mut text = match outline.package.join(".") {
-        package if package.is_empty() => String::new(),
-        package => format!("package {package};"),
-    };
-    for name in names
-        .into_iter()
-        .filter(|name| outline.words.contains(name))
-    {
-        let access = if name == stem(&source.name) {
-            "public"
-        } else {
-            ""
-        };
-        text += &format!("{access} final class {name} {{ private {name}() {{}} }}");
-    }
-    Source {
-        name: source.name.clone(),
-        text,
-    }
-}
-
-/// Placeholders for the reference's classes that the tests use, and that neither the hand-in nor `lib/` has.
-fn placeholders_for_lacking(bench: &SuiteBuild, own: &[Source], tests: &[Source]) -> Vec<Source> {
-    let words_of = |files: &[Source]| {
-        BTreeSet::from_iter(
-            files
-                .iter()
-                .flat_map(|file| Outline::parse(&GRAMMAR, &file.text).words),
-        )
-    };
-    let (own_words, tested) = (words_of(own), words_of(tests));
-    let given = sources_of(&bench.target.library_files);
-    let declared = BTreeSet::from_iter(given.iter().chain(tests).flat_map(class_names_in));
-    let is_lacking = |file: &&Source| {
-        tested.contains(stem(&file.name))
-            && own.iter().all(|own| stem(&own.name) != stem(&file.name))
-            && class_names_in(file)
-                .all(|name| !own_words.contains(&name) && !declared.contains(&name))
-    };
-    let expected = sources_of(&bench.suite.expected);
-    expected
-        .iter()
-        .filter(is_lacking)
-        .map(placeholder)
-        .collect()
-}
-
-fn has_tests(bench: &SuiteBuild, source: &Source) -> bool {
-    let mut files = bench.suite.files.iter();
-    files.any(|file| file.name == source.name && bench.suite.framework.has_tests(file))
-}
-
-/// `None` where it built, else javac's words.
-fn compile(bench: &SuiteBuild, sources: &[&Source], folder: &Path) -> Result<Option<String>> {
+/// Compiles the sources, and puts only their classes into `folder`. Returns javac's errors if that fails.
+fn compile(suite_build: &SuiteBuild, sources: &[&Source], folder: &Path) -> Result<Option<String>> {
     let staged = Staged {
         files: sources
             .iter()
@@ -153,13 +102,15 @@ fn compile(bench: &SuiteBuild, sources: &[&Source], folder: &Path) -> Result<Opt
         sources: sources.iter().map(|source| source.name.clone()).collect(),
         ..Staged::default()
     };
-    let mut setting = bench.setting.clone();
+    let mut setting = suite_build.setting.clone();
     // A student's own code may import another version of JUnit than the suite's.
-    let own = Vec::from_iter(bench.own.iter().map(|file| File {
+    let student_sources = Vec::from_iter(suite_build.own.iter().map(|file| File {
         name: file.name.clone(),
         bytes: file.text.clone().into(),
     }));
-    let more = junit::find(&Vec::from_iter(&own)).unwrap_or_default().paths;
+    let more = junit::find(&Vec::from_iter(&student_sources))
+        .unwrap_or_default()
+        .paths;
     let class_path = setting.variables.fill("{junit}:{libraries}")
         + &String::from_iter(more.iter().map(|jar| format!(":{}", jar.display())));
     setting.read.extend(
@@ -170,15 +121,15 @@ fn compile(bench: &SuiteBuild, sources: &[&Source], folder: &Path) -> Result<Opt
         .variables
         .with("libraries", class_path)
         .with_list("sources", staged.sources.clone());
-    if bench
+    if suite_build
         .builder
-        .compile_quickly(&setting, &staged, folder)
+        .try_fast_path(&setting, &staged, folder)
         .is_some()
     {
         return Ok(None);
     }
     // A failed try may leave classes behind, and the tests' sources are not for the student's code to read.
-    let draft = bench.builder.cache.temporary()?;
+    let draft = suite_build.builder.cache.temporary()?;
     write_files(
         draft.path(),
         staged
@@ -186,7 +137,7 @@ fn compile(bench: &SuiteBuild, sources: &[&Source], folder: &Path) -> Result<Opt
             .iter()
             .map(|(name, bytes)| (name, bytes.as_slice())),
     )?;
-    let rejection = bench.compile(&setting, &setting.language.build, draft.path())?;
+    let rejection = suite_build.compile(&setting, &setting.language.build, draft.path())?;
     if rejection.is_none() {
         let made = crate::problem::read_whole_folder(draft.path())?;
         let classes = made.iter().filter(|file| file.name.ends_with(".class"));
@@ -206,7 +157,7 @@ pub static FRAMEWORKS: [TestFramework; 1] = [TestFramework {
     test_pattern: LinePattern::new(r"\borg\.junit\.|\bjunit\.framework\."),
     telltale_words: &["junit"],
     evidence: TestFramework::evidence_of_tests,
-    is_support_file: is_junits_own,
+    is_support_file: is_junit_file,
     system_packages: &["junit4", "junit5"],
     doctor_rows: &[
         ("JUnit 4", "A.java", "import org.junit.Test;"),
@@ -215,7 +166,8 @@ pub static FRAMEWORKS: [TestFramework; 1] = [TestFramework {
     runner: &Java,
 }];
 
-fn is_junits_own(name: &str) -> bool {
+/// Whether a file is JUnit's own, or of a library that comes with it.
+fn is_junit_file(name: &str) -> bool {
     let makers = ["junit", "hamcrest", "opentest4j", "apiguardian", "assertj"];
     makers.iter().any(|maker| name.starts_with(maker))
 }
@@ -260,80 +212,85 @@ impl Runner for Java {
         junit::find(files)
     }
 
-    fn prepare(&self, bench: &mut SuiteBuild) -> Result<()> {
-        bench
+    fn prepare(&self, suite_build: &mut SuiteBuild) -> Result<()> {
+        suite_build
             .own
             .iter_mut()
             .filter(|file| file.name.ends_with(".java"))
             .for_each(name_after_class);
         let is_foreign = |file: &&File| ["kt", "groovy", "scala"].contains(&extension(&file.name));
-        if let Some(file) = bench.suite.files.iter().find(is_foreign) {
+        if let Some(file) = suite_build.suite.files.iter().find(is_foreign) {
             return Err(usage!(
                 "suite/{}: only Java is compiled for JUnit; remove it, or give commands of your own under [suite]",
                 file.name
             ));
         }
-        junit::prepare(bench)
+        junit::prepare(suite_build)
     }
 
-    fn build(&self, bench: &SuiteBuild, folder: &Path) -> Result<Built> {
-        let mut own = Vec::from_iter(
-            bench
+    fn build(&self, suite_build: &SuiteBuild, folder: &Path) -> Result<Built> {
+        let mut student_sources = Vec::from_iter(
+            suite_build
                 .own
                 .iter()
                 .filter(|file| file.name.ends_with(".java"))
                 .cloned(),
         );
-        move_to_expected_package(&mut own, &sources_of(&bench.suite.expected));
-        let (mut tests, mut unbuilt) = (sources_of(&bench.suite.files), Vec::new());
+        move_to_expected_package(
+            &mut student_sources,
+            &sources_of(&suite_build.suite.expected),
+        );
+        let (mut tests, mut unbuilt) = (sources_of(&suite_build.suite.files), Vec::new());
         // What javac said of the student's files that were left out, so that the tests of their other classes can run.
-        let mut own_errors: Option<String> = None;
-        let mut placeholders = placeholders_for_lacking(bench, &own, &tests);
-        while let Some(words) = compile(
-            bench,
-            &Vec::from_iter(tests.iter().chain(&own).chain(&placeholders)),
+        let mut student_errors: Option<String> = None;
+        let mut placeholders = placeholders_for_lacking(suite_build, &student_sources, &tests);
+        while let Some(errors) = compile(
+            suite_build,
+            &Vec::from_iter(tests.iter().chain(&student_sources).chain(&placeholders)),
             folder,
         )? {
             let program = Program {
                 data: Vec::new(),
                 language: String::new(),
-                files: own.clone(),
+                files: student_sources.clone(),
             };
-            if let Some(lack) =
-                super::broken_promise(bench.target, &bench.target.library_files, &program, &words)
-            {
-                return Err(fault!("{lack}"));
+            if let Some(message) = super::missing_library_error(
+                suite_build.target,
+                &suite_build.target.library_files,
+                &program,
+                &errors,
+            ) {
+                return Err(fault!("{message}"));
             }
-            let broken = Vec::from_iter(own.extract_if(.., |file| blames(&words, &file.name)));
+            let broken =
+                Vec::from_iter(student_sources.extract_if(.., |file| blames(&errors, &file.name)));
             placeholders.extend(broken.iter().map(placeholder));
             let broken = broken.len();
-            if broken > 0 && !own.is_empty() {
-                own_errors.get_or_insert(words);
+            if broken > 0 && !student_sources.is_empty() {
+                student_errors.get_or_insert(errors);
                 continue;
             }
-            let failed = Vec::from_iter(tests.extract_if(.., |test| blames(&words, &test.name)));
-            let has_no_tests_left = !tests.iter().any(|test| has_tests(bench, test));
-            if failed.is_empty() || broken > 0 || own_errors.is_some() && has_no_tests_left {
+            let failed = Vec::from_iter(tests.extract_if(.., |test| blames(&errors, &test.name)));
+            let has_no_tests_left = !tests.iter().any(|test| has_tests(suite_build, test));
+            if failed.is_empty() || broken > 0 || student_errors.is_some() && has_no_tests_left {
                 return Ok(Built {
                     launches: Vec::new(),
-                    unbuilt: vec![bench.unbuilt("", own_errors.unwrap_or(words))],
+                    unbuilt: vec![suite_build.unbuilt("", student_errors.unwrap_or(errors))],
                 });
             }
             for test in failed {
-                let start = words.find(&format!("{}:", test.name)).unwrap_or(0);
-                let mut is_its = true;
-                let lines = words[start..].lines().filter(|line| {
-                    is_its = if line.contains(": error: ") {
-                        line.starts_with(&test.name)
-                    } else {
-                        is_its
-                    };
-                    is_its
+                let start = errors.find(&format!("{}:", test.name)).unwrap_or(0);
+                let mut is_about_test = true;
+                let lines = errors[start..].lines().filter(|line| {
+                    if line.contains(": error: ") {
+                        is_about_test = line.starts_with(&test.name);
+                    }
+                    is_about_test
                 });
-                let words = own_errors
+                let errors = student_errors
                     .clone()
                     .unwrap_or_else(|| Vec::from_iter(lines).join("\n"));
-                unbuilt.push(bench.unbuilt(&test.name, words));
+                unbuilt.push(suite_build.unbuilt(&test.name, errors));
             }
             if tests.is_empty() {
                 return Ok(Built {
@@ -349,7 +306,8 @@ impl Runner for Java {
             "{jvm}",
             "{heap}",
             "{archive}",
-            // Compiling JUnit's own lukewarm code took a quarter of a run. A hot loop gets there within milliseconds.
+            // Without this, the JIT spends a quarter of a run on JUnit's own code. A hot loop is still compiled within
+            // milliseconds.
             "-XX:CompileThresholdScaling=10",
             "-ea",
             "-cp",

@@ -1,4 +1,4 @@
-//! How a suite's files tell pytest, unittest and doctest apart.
+//! Describes pytest, unittest and doctest, and tells from a suite's files which of them it is written for.
 
 use super::Python;
 use crate::{
@@ -47,7 +47,7 @@ pub static FRAMEWORKS: [TestFramework; 3] = [
         endings: &["py", "txt", "md", "rst", "doctest"],
         test_pattern: LinePattern::new(r"^\s*>>> "),
         telltale_words: &[],
-        evidence: |own, files| own.evidence_of_tests(files).min(Evidence::Examples),
+        evidence: |framework, files| framework.evidence_of_tests(files).min(Evidence::Examples),
         is_support_file: |_| false,
         system_packages: &[],
         doctor_rows: &[],
@@ -78,7 +78,8 @@ fn configures_pytest(file: &File) -> bool {
     }
 }
 
-/// Where unittest can run every test, no pytest is needed. Should this be wrong, the listing refuses the suite.
+/// Whether unittest can run every test, so that pytest is not needed. If this guess is wrong, the suite is refused when
+/// its tests are listed.
 fn is_for_unittest(files: &[File]) -> bool {
     static BARE_TEST: LinePattern =
         LinePattern::new(r"^(async )?def test|^class Test\w*(\(\)|\(object\))?:");

@@ -1,4 +1,4 @@
-//! Python: its driver runs the file as a module.
+//! Support for Python. Its driver loads the student's file as a module, so it needs no generated glue.
 
 mod encoding;
 pub mod frameworks;
@@ -13,7 +13,8 @@ mod test_names;
 use super::{
     Linking, Modules, SearchPath,
     built_in::{BuiltIn, Calls, Exceptions, Packages, ProjectFiles, SupportFiles},
-    snippet::{Phrases, Start},
+    snippet::SnippetSyntax,
+    starter::StarterSpec,
 };
 use crate::{
     build::{stacks::StackReader, stage::Staging, suite::framework::TestFramework},
@@ -168,7 +169,7 @@ impl BuiltIn for Python {
         Ok(())
     }
 
-    /// It has the interpreter's own options, whatever the definition made them.
+    /// Starts `driver/forks.py` with the same interpreter options as `run`, whatever the definition made them.
     fn parent(&self, run: &[String]) -> Option<Vec<String>> {
         let at = run.iter().position(|word| word.ends_with("/driver.pyc"))?;
         let script = ["-c", include_str!("driver/forks.py")].map(String::from);
@@ -181,11 +182,11 @@ impl BuiltIn for Python {
 }
 
 impl Calls for Python {
-    fn starter(&self, start: &Start) -> String {
+    fn starter(&self, start: &StarterSpec) -> String {
         snippet::starter(start)
     }
 
-    fn phrases(&self) -> &'static dyn Phrases {
+    fn phrases(&self) -> &'static dyn SnippetSyntax {
         &Python
     }
 
@@ -202,7 +203,7 @@ impl Calls for Python {
     }
 }
 
-/// The copy is UTF-8, whatever the original said of itself.
+/// Removes a source's `coding:` comment, since the staged copy is UTF-8 whatever the original was.
 fn declare_utf8(text: &mut String) {
     let mut lines: Vec<&str> = text.splitn(3, '\n').collect();
     for line in lines.iter_mut().take(2) {

@@ -1,42 +1,46 @@
-//! An interface, and calls to it, written in Python.
+//! Writes Python for students to read: the starter, and the calls of a snippet.
 
 use serde_json::Value;
 
 use super::Python;
 use crate::{
     file_name::stem,
-    languages::snippet::{Line, Phrases, Start, Written, indented, joined, unreserved},
+    languages::{
+        snippet::{Line, Literal, SnippetSyntax, indented, joined, unreserved},
+        starter::StarterSpec,
+    },
     problem::interface::{Interface, Method, Parameter, Record, Type},
 };
 
+/// The keywords of Python that an interface might use as names.
 pub const RESERVED: &str = "False None True and as async await def del elif except from global in is lambda nonlocal not or pass \
     raise self with yield";
 
-/// What lies in a set, or is a key, must be hashable.
+/// Writes a value as a Python expression. With `is_key` it is in a set or is a map's key, and so must be hashable.
 fn literal(sketch: &Interface, kind: &Type, value: &Value, is_key: bool) -> String {
     let inner = |inner: &Type, value: &Value| {
         let holds_keys = matches!(kind.bare(), Type::Set(key) | Type::Map(key, _) if std::ptr::eq(&**key, inner));
         literal(sketch, inner, value, holds_keys || is_key)
     };
-    match (kind.bare(), Written::of(sketch, kind, value, inner)) {
-        (_, Written::Null) => "None".into(),
-        (_, Written::NonFinite(index)) => format!("float(\"{}\")", ["nan", "inf", "-inf"][index]),
+    match (kind.bare(), Literal::from_json(sketch, kind, value, inner)) {
+        (_, Literal::Null) => "None".into(),
+        (_, Literal::NonFinite(index)) => format!("float(\"{}\")", ["nan", "inf", "-inf"][index]),
         (Type::Boolean, _) => if value == true { "True" } else { "False" }.into(),
-        (_, Written::Plain(text)) => text,
-        (Type::Record(name), Written::Items(parts)) => format!("{name}({parts})"),
-        (Type::Set(_), Written::Items(items)) => {
+        (_, Literal::Plain(text)) => text,
+        (Type::Record(name), Literal::Items(parts)) => format!("{name}({parts})"),
+        (Type::Set(_), Literal::Items(items)) => {
             format!("{}set([{items}])", if is_key { "frozen" } else { "" })
         }
-        (_, Written::Items(items)) if is_key => format!("tuple([{items}])"),
-        (_, Written::Items(items)) => format!("[{items}]"),
-        (_, Written::Entries(entries)) => format!(
+        (_, Literal::Items(items)) if is_key => format!("tuple([{items}])"),
+        (_, Literal::Items(items)) => format!("[{items}]"),
+        (_, Literal::Entries(entries)) => format!(
             "{{{}}}",
             joined(entries, |(key, value)| format!("{key}: {value}"))
         ),
     }
 }
 
-impl Phrases for Python {
+impl SnippetSyntax for Python {
     fn argument(&self, sketch: &Interface, parameter: &Parameter, value: &Value) -> String {
         literal(sketch, &parameter.kind, value, false)
     }
@@ -67,35 +71,35 @@ impl Phrases for Python {
         )
     }
 
-    fn remark(&self, words: &str) -> String {
-        let own = [("true", "True"), ("false", "False"), ("null", "None")]
+    fn trailing_comment(&self, comment: &str) -> String {
+        let constant = [("true", "True"), ("false", "False"), ("null", "None")]
             .into_iter()
-            .find(|(json, _)| words == format!("expected {json}"));
-        own.map_or(format!("  # {words}"), |(_, word)| {
+            .find(|(json, _)| comment == format!("expected {json}"));
+        constant.map_or(format!("  # {comment}"), |(_, word)| {
             format!("  # expected {word}")
         })
     }
 }
 
-fn hint(kind: &Type) -> String {
+fn type_hint(kind: &Type) -> String {
     match kind {
         Type::Int | Type::Long => "int".into(),
         Type::Double => "float".into(),
         Type::Boolean => "bool".into(),
         Type::Char | Type::String => "str".into(),
-        Type::Array(item) | Type::List(item) => format!("list[{}]", hint(item)),
-        Type::Set(item) => format!("set[{}]", hint(item)),
-        Type::Map(key, value) => format!("dict[{}, {}]", hint(key), hint(value)),
-        Type::Optional(inner) => format!("{} | None", hint(inner)),
+        Type::Array(item) | Type::List(item) => format!("list[{}]", type_hint(item)),
+        Type::Set(item) => format!("set[{}]", type_hint(item)),
+        Type::Map(key, value) => format!("dict[{}, {}]", type_hint(key), type_hint(value)),
+        Type::Optional(inner) => format!("{} | None", type_hint(inner)),
         Type::Record(name) => name.clone(),
     }
 }
 
-fn declared(Parameter { name, kind, .. }: &Parameter) -> String {
-    format!("{}: {}", unreserved(name, RESERVED), hint(kind))
+fn annotated(Parameter { name, kind, .. }: &Parameter) -> String {
+    format!("{}: {}", unreserved(name, RESERVED), type_hint(kind))
 }
 
-fn empty(method: &Method, has_class: bool) -> String {
+fn empty_method(method: &Method, has_class: bool) -> String {
     let name = if method.is_constructor() {
         "__init__"
     } else {
@@ -104,10 +108,10 @@ fn empty(method: &Method, has_class: bool) -> String {
     let parameters = has_class
         .then(|| "self".to_owned())
         .into_iter()
-        .chain(method.parameters.iter().map(declared));
+        .chain(method.parameters.iter().map(annotated));
     let (returns, body) = match &method.returns {
         Some(kind) => (
-            hint(kind),
+            type_hint(kind),
             format!("raise NotImplementedError(\"{name} is not written yet\")"),
         ),
         None => ("None".into(), "pass".into()),
@@ -118,13 +122,14 @@ fn empty(method: &Method, has_class: bool) -> String {
     )
 }
 
-pub fn starter(start: &Start) -> String {
+/// Writes the starter: a dataclass for each record, and an empty body for each method.
+pub fn starter(start: &StarterSpec) -> String {
     let record = |record: &Record| {
         let parts = String::from_iter(
             record
                 .parts
                 .iter()
-                .map(|part| format!("    {}\n", declared(part))),
+                .map(|part| format!("    {}\n", annotated(part))),
         );
         format!(
             "@dataclass{}\nclass {}:\n{parts}",
@@ -136,7 +141,7 @@ pub fn starter(start: &Start) -> String {
             record.name
         )
     };
-    let mut blocks = Vec::from_iter(start.own_records().into_iter().map(record));
+    let mut blocks = Vec::from_iter(start.student_records().into_iter().map(record));
     let mut imports = String::from(if blocks.is_empty() {
         ""
     } else {
@@ -163,7 +168,7 @@ pub fn starter(start: &Start) -> String {
         start
             .methods()
             .iter()
-            .map(|method| empty(method, start.sketch.class.is_some())),
+            .map(|method| empty_method(method, start.sketch.class.is_some())),
     );
     match (&start.sketch.class, start.variables(str::to_owned)) {
         (None, _) => blocks.extend(methods),

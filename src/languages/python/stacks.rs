@@ -6,7 +6,7 @@ use regex::Regex;
 
 use crate::{build::stacks::Stack, sandbox::Samples, text::pattern};
 
-/// A path in them has escapes for all that is not ASCII.
+/// Returns each stack's frames. It decodes their paths, in which all that is not ASCII is escaped.
 pub fn read(samples: &Samples) -> Vec<Stack> {
     static FRAME: LazyLock<Regex> =
         LazyLock::new(|| pattern(r#"(?m)^  File "(/.*)", line ([0-9]+) in "#));

@@ -1,4 +1,7 @@
-//! pytest, unittest and doctest.
+//! Prepares a hand-in to run with a pytest, unittest or doctest suite.
+//!
+//! One harness in `driver/` runs all three. This file checks that the framework is installed, and writes the harness's
+//! command line.
 
 use std::{collections::BTreeSet, path::Path};
 
@@ -38,6 +41,7 @@ macro_rules! harness {
     };
 }
 
+/// The name and text of each file of the harness.
 const HARNESS: [(&str, &str); 14] = harness![
     "suite.py",
     "grader_suite/__init__.py",
@@ -55,12 +59,13 @@ const HARNESS: [(&str, &str); 14] = harness![
     "grader_suite/with_unittest.py"
 ];
 
-/// A run cannot write to the harness, and may see its files with other times.
+/// Python code that compiles the harness to bytecode whose time is never checked. A run cannot write to the harness,
+/// and may see its files with other times.
 const COMPILE_HARNESS: &str = "import compileall, py_compile as p; \
     p.compile('suite.py', 'suite.pyc', doraise=True); \
     assert compileall.compile_dir('grader_suite', quiet=1, invalidation_mode=p.PycInvalidationMode.UNCHECKED_HASH)";
 
-/// Without importing pytest, which takes longer than a regrade.
+/// Python code that prints pytest's version without importing pytest, which would take longer than a regrade.
 const ASK_VERSION: &str = "from importlib.util import find_spec as f; import os; \
     exec(open(os.path.join(os.path.dirname(f('_pytest').origin), '_version.py')).read()); print(version)";
 const ASK_GRADESCOPE: &str = "import gradescope_utils; print('installed')";
@@ -78,16 +83,24 @@ fn may_be_runner(file: &File) -> bool {
 }
 
 /// The harness's `KIND=FILE` arguments, which driver/grader_suite/files.py describes.
-fn listed_files(bench: &SuiteBuild) -> Vec<String> {
-    let (suite, staff) = (bench.suite, bench.staff());
-    let data = bench.data.iter().flat_map(|data| {
+fn listed_files(suite_build: &SuiteBuild) -> Vec<String> {
+    let (suite, staff) = (suite_build.suite, suite_build.staff());
+    let data = suite_build.data.iter().flat_map(|data| {
         let work = data.join("work");
         let entries = WalkDir::new(&work).sort_by_file_name().into_iter();
-        let files = entries.flatten().filter(|own| !own.file_type().is_dir());
-        files.filter_map(move |own| Some(own.path().strip_prefix(&work).ok()?.to_str()?.to_owned()))
+        let files = entries
+            .flatten()
+            .filter(|entry| !entry.file_type().is_dir());
+        files.filter_map(move |entry| {
+            Some(entry.path().strip_prefix(&work).ok()?.to_str()?.to_owned())
+        })
     });
-    let own = bench.own.iter().map(|file| file.name.clone()).chain(data);
-    let own = own.filter(|name| staff.iter().all(|file| file.name != *name));
+    let student_files = suite_build
+        .own
+        .iter()
+        .map(|file| file.name.clone())
+        .chain(data);
+    let student_files = student_files.filter(|name| staff.iter().all(|file| file.name != *name));
     let is_doctest = suite.framework.is("doctest");
     let kind_of = |file: &File| {
         // Beside another framework's tests, the examples in a README are no tests.
@@ -98,14 +111,17 @@ fn listed_files(bench: &SuiteBuild) -> Vec<String> {
             (is_doctest && !suite.is_framework_stated && may_be_runner(file)).then_some("program")
         }
     };
-    let staffs = suite.files.iter();
-    let staffs = staffs.filter_map(|file| Some(format!("{}={}", kind_of(file)?, file.name)));
-    own.map(|name| format!("own={name}"))
-        .chain(staffs)
+    let staff_files = suite.files.iter();
+    let staff_files =
+        staff_files.filter_map(|file| Some(format!("{}={}", kind_of(file)?, file.name)));
+    student_files
+        .map(|name| format!("own={name}"))
+        .chain(staff_files)
         .collect()
 }
 
-/// A script that starts gradescope-utils's runner is not run, so whatever it does to the scores would be lost.
+/// Fails if the suite has a `post_processor`. A script that starts gradescope-utils's runner is not run, so whatever it
+/// does to the scores would be lost.
 fn refuse_post_processor(files: &[File], folder: &Path) -> Result<()> {
     let changes_scores = |file: &&File| {
         imports(file, "gradescope_utils")
@@ -170,7 +186,7 @@ impl Runner for Python {
         match file.bytes.contains(&0) {
             true => suite_files
                 .iter()
-                .any(|own| imports(own, "gradescope_utils")),
+                .any(|file| imports(file, "gradescope_utils")),
             false => {
                 ["makefile", "requirements.txt"].contains(&&*base_name(&file.name).to_lowercase())
             }
@@ -255,8 +271,8 @@ impl Runner for Python {
         })
     }
 
-    fn prepare(&self, bench: &mut SuiteBuild) -> Result<()> {
-        let builder = bench.builder;
+    fn prepare(&self, suite_build: &mut SuiteBuild) -> Result<()> {
+        let builder = suite_build.builder;
         let harness = HARNESS.map(|(name, text)| File {
             name: name.into(),
             bytes: text.into(),
@@ -264,10 +280,10 @@ impl Runner for Python {
         let compile = words(["{python}", "-S", "-c", COMPILE_HARNESS]);
         let plain = Setting {
             flags: Vec::new(),
-            ..bench.setting.clone()
+            ..suite_build.setting.clone()
         };
         let harness = builder.shared_folder("the Python harness", &plain, &harness, &compile)?;
-        let lib = Vec::from_iter(bench.target.lib.iter().map(|lib| lib.file.clone()));
+        let lib = Vec::from_iter(suite_build.target.lib.iter().map(|lib| lib.file.clone()));
         // A file that does not compile is no fault unless a test imports it.
         let compile = words([
             "{python}",
@@ -276,40 +292,41 @@ impl Runner for Python {
             "import compileall; compileall.compile_dir('.', quiet=2)",
         ]);
         let lib = builder.shared_folder(
-            &bench.target.lib_label,
+            &suite_build.target.lib_label,
             &plain,
             &lib,
             if lib.is_empty() { &[] } else { &compile },
         )?;
-        bench.setting = plain
+        suite_build.setting = plain
             .with_folder("harness", harness)
             .with_folder("lib", lib);
-        bench
+        suite_build
             .own
             .iter_mut()
             .for_each(|file| declare_utf8(&mut file.text));
         Ok(())
     }
 
-    fn build(&self, bench: &SuiteBuild, folder: &Path) -> Result<Built> {
+    fn build(&self, suite_build: &SuiteBuild, folder: &Path) -> Result<Built> {
         // Of several files, a broken one costs only the tests that import it.
         if let [only] = Vec::from_iter(
-            bench
+            suite_build
                 .own
                 .iter()
                 .filter(|file| extension(&file.name) == "py"),
         )[..]
         {
             write_files(folder, [(&only.name, only.text.as_bytes())])?;
-            let mut setting = bench.setting.clone();
+            let mut setting = suite_build.setting.clone();
             setting.variables = setting.variables.with("main", &only.name);
-            if let Some(words) = bench.compile(&setting, &setting.language.build, folder)? {
-                return Ok(bench.rejected(words));
+            if let Some(errors) = suite_build.compile(&setting, &setting.language.build, folder)? {
+                return Ok(suite_build.rejected(errors));
             }
         }
-        let (suite, mut folders, mut modules) = (bench.suite, BTreeSet::from(["."]), Vec::new());
+        let (suite, mut folders, mut modules) =
+            (suite_build.suite, BTreeSet::from(["."]), Vec::new());
         for file in &suite.expected {
-            let own = folder_of(&file.name);
+            let folder_of_file = folder_of(&file.name);
             let is_package = |folder: &str| {
                 suite
                     .expected
@@ -317,14 +334,14 @@ impl Runner for Python {
                     .chain(&suite.files)
                     .any(|file| file.name == format!("{folder}/__init__.py"))
             };
-            let mut above = own;
-            while is_package(above) && above != "." {
-                above = folder_of(above);
+            let mut import_root = folder_of_file;
+            while is_package(import_root) && import_root != "." {
+                import_root = folder_of(import_root);
             }
-            folders.insert(above);
-            modules.extend((above == own).then(|| stem(&file.name)));
+            folders.insert(import_root);
+            modules.extend((import_root == folder_of_file).then(|| stem(&file.name)));
         }
-        let wheels = bench
+        let wheels = suite_build
             .target
             .lib
             .iter()
@@ -344,7 +361,7 @@ impl Runner for Python {
             &Vec::from_iter(path).join(":"),
             &modules.join(":"),
         ]);
-        launch.extend(listed_files(bench));
+        launch.extend(listed_files(suite_build));
         Ok(Built {
             launches: vec![Launch {
                 file: String::new(),

@@ -1,4 +1,4 @@
-//! How a suite's files tell Rust's `#[test]`, and which of its tests the compiler never saw.
+//! Describes Rust's `#[test]` as a test framework, and finds the tests that a `cfg` attribute kept from the compiler.
 
 use std::sync::LazyLock;
 

@@ -1,14 +1,16 @@
-//! The lines that tie the driver to one interface. A signature does not tell enough of a type's traits, so each line
-//! has several ways, the likeliest first.
+//! Generates the Rust code that reads each call's arguments, calls the student's code and prints the result.
+//!
+//! A signature does not tell which traits a type has, so each line has several alternatives, the likeliest first.
 
 use super::snippet::{escaped, signature};
 use crate::{
-    build::{fit::Code, glue::Glue},
+    build::{glue::Glue, outlines::Code},
     file_name::stem,
     languages::snippet::{angled, joined},
     problem::interface::{Interface, Method, Parameter, Record, Type, snake_case},
 };
 
+/// Writes the glue for one interface and one student's code.
 struct Writer<'w> {
     interface: &'w Interface,
     code: &'w Code,
@@ -17,51 +19,55 @@ struct Writer<'w> {
 /// How a call's arguments get their types.
 #[derive(Clone, Copy, PartialEq)]
 enum Typing {
-    /// From the signature, but that a changed array is a `Vec`, which may be passed as a slice.
+    /// The types are inferred, except that an `inout` array is a `Vec`, which can also be passed as a slice.
     Likely,
+    /// All types are inferred from the student's signature.
     Inferred,
-    /// For a generic function, which leaves them open.
+    /// The usual types are stated and passed by reference, for a generic function, which leaves them open.
     Borrowed,
+    /// The usual types are stated and passed by value.
     Owned,
 }
 
 impl Writer<'_> {
-    /// The student's names may hide the prelude's, so every name here has its path.
-    fn declared(&self, kind: &Type) -> String {
+    /// Names the driver's tag type for a type of the interface.
+    fn driver_type(&self, kind: &Type) -> String {
         match kind {
             Type::String => "driver::Text".into(),
             Type::Array(item) | Type::List(item) | Type::Set(item) => {
-                format!("driver::Array<{}>", self.declared(item))
+                format!("driver::Array<{}>", self.driver_type(item))
             }
             Type::Map(key, value) => format!(
                 "driver::Dict<{}, {}>",
-                self.declared(key),
-                self.declared(value)
+                self.driver_type(key),
+                self.driver_type(value)
             ),
-            Type::Optional(inner) => format!("driver::Boxed<{}>", self.declared(inner)),
+            Type::Optional(inner) => format!("driver::Boxed<{}>", self.driver_type(inner)),
             Type::Record(name) => format!("driver::Record<{}>", self.interface.record_index(name)),
-            primitive => self.usual(primitive),
+            primitive => self.rust_type(primitive),
         }
     }
 
-    fn usual(&self, kind: &Type) -> String {
+    /// Writes the usual Rust type, with full paths, since the student's names may hide the prelude's.
+    fn rust_type(&self, kind: &Type) -> String {
         match kind {
             Type::String => "::std::string::String".into(),
             Type::Array(item) | Type::List(item) => {
-                format!("::std::vec::Vec<{}>", self.usual(item))
+                format!("::std::vec::Vec<{}>", self.rust_type(item))
             }
-            Type::Set(item) => format!("::std::collections::HashSet<{}>", self.usual(item)),
+            Type::Set(item) => format!("::std::collections::HashSet<{}>", self.rust_type(item)),
             Type::Map(key, value) => format!(
                 "::std::collections::HashMap<{}, {}>",
-                self.usual(key),
-                self.usual(value)
+                self.rust_type(key),
+                self.rust_type(value)
             ),
-            Type::Optional(inner) => self.usual(inner),
+            Type::Optional(inner) => self.rust_type(inner),
             Type::Record(name) => self.class(name),
             primitive => super::snippet::owned_type(self.interface, primitive),
         }
     }
 
+    /// Writes the path from the crate's root to an item in the file with this index.
     fn path(&self, file: usize, scopes: &[String], name: &str) -> String {
         let file_name = &self.code.0[file].0;
         let folders = file_name
@@ -87,6 +93,7 @@ impl Writer<'_> {
         .join("::")
     }
 
+    /// Writes the path to a struct, with the types that a generic one is tested at.
     fn class(&self, name: &str) -> String {
         let Some((file, class)) = self.code.find_type(name) else {
             return format!("crate::{name}");
@@ -97,29 +104,36 @@ impl Writer<'_> {
             .generics
             .iter()
             .filter(|(_, kind)| class.is_generic && !is_itself(kind));
-        self.path(file, &class.scopes, name) + &angled(joined(types, |(_, kind)| self.usual(kind)))
+        self.path(file, &class.scopes, name)
+            + &angled(joined(types, |(_, kind)| self.rust_type(kind)))
     }
 
-    fn has(&self, class: &str, function: &str) -> bool {
-        self.code.signatures().any(|(_, own)| {
-            own.name == function && own.scopes.last().is_some_and(|scope| scope == class)
+    fn has_function(&self, class: &str, function: &str) -> bool {
+        self.code.signatures().any(|(_, declaration)| {
+            declaration.name == function
+                && declaration
+                    .scopes
+                    .last()
+                    .is_some_and(|scope| scope == class)
         })
     }
 
-    fn take(&self, kind: &Type) -> String {
-        format!("input.take::<{}, _>()", self.declared(kind))
+    /// Writes the expression that reads one value from the input.
+    fn read_code(&self, kind: &Type) -> String {
+        format!("input.take::<{}, _>()", self.driver_type(kind))
     }
 
+    /// Adds the two impls that read and print a record.
     fn record(&self, glue: &mut Glue, index: usize, record: &Record) {
         let Record { name, parts } = record;
         let class = self.class(name);
         let field = |part: &Parameter| escaped(&self.code.spelling(&part.name));
         let sets = parts[1..]
             .iter()
-            .map(|part| format!("made.{} = {}; ", field(part), self.take(&part.kind)));
+            .map(|part| format!("made.{} = {}; ", field(part), self.read_code(&part.kind)));
         let by_first = format!(
             "let mut made = Self::new({}); {}made",
-            self.take(&parts[0].kind),
+            self.read_code(&parts[0].kind),
             String::from_iter(sets)
         );
         let mut bodies = vec![format!(
@@ -127,18 +141,17 @@ impl Writer<'_> {
             joined(parts, |part| format!(
                 "{}: {}",
                 field(part),
-                self.take(&part.kind)
+                self.read_code(&part.kind)
             ))
         )];
         bodies.push(format!(
             "Self({})",
-            joined(parts, |part| self.take(&part.kind))
+            joined(parts, |part| self.read_code(&part.kind))
         ));
-        if self.has(name, "new") {
-            let read =
-                String::from_iter(parts.iter().enumerate().map(|(place, part)| {
-                    format!("let grader_{place} = {}; ", self.take(&part.kind))
-                }));
+        if self.has_function(name, "new") {
+            let read = String::from_iter(parts.iter().enumerate().map(|(place, part)| {
+                format!("let grader_{place} = {}; ", self.read_code(&part.kind))
+            }));
             bodies.insert(
                 0,
                 format!(
@@ -167,7 +180,7 @@ impl Writer<'_> {
             let found = ["", "get_", "is_"]
                 .map(|prefix| format!("{prefix}{}", snake_case(&part.name)))
                 .into_iter()
-                .find(|getter| self.has(name, getter));
+                .find(|getter| self.has_function(name, getter));
             found.map_or(format!("&self.{}", field(part)), |getter| {
                 format!("&self.{}()", escaped(&getter))
             })
@@ -196,14 +209,17 @@ impl Writer<'_> {
     fn arguments(&self, method: &Method, typing: Typing) -> (String, String) {
         let (mut read, mut passed) = (String::new(), Vec::new());
         for (place, Parameter { kind, is_inout, .. }) in method.parameters.iter().enumerate() {
-            let own_type = match typing {
+            let annotation = match typing {
                 Typing::Likely if *is_inout && matches!(kind, Type::Array(_) | Type::List(_)) => {
                     "::std::vec::Vec<_>".into()
                 }
                 Typing::Likely | Typing::Inferred => "_".into(),
-                Typing::Borrowed | Typing::Owned => self.usual(kind),
+                Typing::Borrowed | Typing::Owned => self.rust_type(kind),
             };
-            read += &format!("let mut grader_{place}: {own_type} = {}; ", self.take(kind));
+            read += &format!(
+                "let mut grader_{place}: {annotation} = {}; ",
+                self.read_code(kind)
+            );
             let is_borrowed = typing == Typing::Borrowed && !kind.bare().is_primitive();
             passed.push(format!(
                 "{}grader_{place}",
@@ -219,21 +235,21 @@ impl Writer<'_> {
         (read, passed.join(", "))
     }
 
+    /// Lists the alternatives for making the object: `new`, a struct literal or `default`.
     fn constructor(&self, name: &str, method: &Method) -> Vec<String> {
         let class = self.class(name);
-        let mut ways = Vec::new();
-        for typing in [Typing::Inferred, Typing::Borrowed, Typing::Owned]
-            .into_iter()
-            .filter(|_| self.code.mentions("new"))
-        {
-            let (read, passed) = self.arguments(method, typing);
-            ways.push(format!("{read}object.make(|| <{class}>::new({passed}))"));
-            ways.extend((typing == Typing::Inferred).then(|| {
-                format!("{read}object.make(|| driver::value_of(<{class}>::new({passed})))")
-            }));
+        let mut alternatives = Vec::new();
+        if self.code.mentions("new") {
+            for typing in [Typing::Inferred, Typing::Borrowed, Typing::Owned] {
+                let (read, passed) = self.arguments(method, typing);
+                alternatives.push(format!("{read}object.make(|| <{class}>::new({passed}))"));
+                alternatives.extend((typing == Typing::Inferred).then(|| {
+                    format!("{read}object.make(|| driver::value_of(<{class}>::new({passed})))")
+                }));
+            }
         }
-        if method.parameters.is_empty() && !self.has(name, "new") {
-            ways.splice(
+        if method.parameters.is_empty() && !self.has_function(name, "new") {
+            alternatives.splice(
                 0..0,
                 [
                     format!("object.make(|| {class} {{}})"),
@@ -241,11 +257,12 @@ impl Writer<'_> {
                 ],
             );
         }
-        ways
+        alternatives
     }
 
+    /// Lists the alternatives for calling a method. There are none if the code never mentions it.
     fn calls(&self, method: &Method) -> Vec<String> {
-        // `Display` gives every type this one.
+        // A type that implements `Display` has `to_string` without defining it.
         let is_display = snake_case(&method.name) == "to_string"
             && !self.code.mentions(&method.name)
             && self.code.mentions("Display");
@@ -254,7 +271,7 @@ impl Writer<'_> {
         } else {
             self.code.spelling(&method.name)
         };
-        let own = self.code.function(&name);
+        let declaration = self.code.function(&name);
         let target = match &self.interface.class {
             _ if !is_display
                 && !self.code.mentions(&name)
@@ -263,10 +280,10 @@ impl Writer<'_> {
                 return Vec::new();
             }
             Some(class)
-                if self.has(class, &name)
-                    && self.code.signatures().all(|(_, own)| {
-                        own.name != name
-                            || !own
+                if self.has_function(class, &name)
+                    && self.code.signatures().all(|(_, declaration)| {
+                        declaration.name != name
+                            || !declaration
                                 .parameters
                                 .first()
                                 .is_some_and(|first| first.contains("self"))
@@ -275,9 +292,10 @@ impl Writer<'_> {
                 format!("<{}>::{}", self.class(class), escaped(&name))
             }
             Some(_) => format!("object.get().{}", escaped(&name)),
-            None => own.map_or(format!("crate::{}", escaped(&name)), |(file, own)| {
-                self.path(file, &own.scopes, &escaped(&name))
-            }),
+            None => declaration.map_or(
+                format!("crate::{}", escaped(&name)),
+                |(file, declaration)| self.path(file, &declaration.scopes, &escaped(&name)),
+            ),
         };
         let changed = method
             .parameters
@@ -288,7 +306,7 @@ impl Writer<'_> {
             changed
                 .map(|(place, _)| format!("driver::Json::of(&grader_{place}), \"\\t\".into(), ")),
         );
-        let way = |typing: Typing, after: &str| {
+        let alternative = |typing: Typing, after: &str| {
             let (read, passed) = self.arguments(method, typing);
             let result = match method.returns {
                 Some(_) => format!("driver::Json::of(&{target}({passed}){after})"),
@@ -298,32 +316,33 @@ impl Writer<'_> {
             };
             format!("{read}let grader_result = {result}; [{changed}grader_result].concat()")
         };
-        let mut ways = Vec::from(
+        let mut alternatives = Vec::from(
             [
                 Typing::Likely,
                 Typing::Inferred,
                 Typing::Borrowed,
                 Typing::Owned,
             ]
-            .map(|typing| way(typing, "")),
+            .map(|typing| alternative(typing, "")),
         );
         if method
             .returns
             .as_ref()
             .is_some_and(|kind| kind.item().is_some())
         {
-            ways.insert(
+            alternatives.insert(
                 2,
-                way(
+                alternative(
                     Typing::Likely,
                     ".into_iter().collect::<::std::vec::Vec<_>>()",
                 ),
             );
         }
-        ways
+        alternatives
     }
 }
 
+/// Generates the glue for an interface and the student's code.
 pub fn write(interface: &Interface, code: &Code) -> Glue {
     let (writer, sketch, mut glue) = (
         Writer { interface, code },
@@ -350,7 +369,7 @@ pub fn write(interface: &Interface, code: &Code) -> Glue {
         };
         bodies.push(format!(
             "driver::misfit({:?})",
-            code.lack(
+            code.describe_missing(
                 interface,
                 method,
                 &signature(&sketch, &sketch.methods[index])

@@ -9,7 +9,8 @@ use crate::{
     text::pattern,
 };
 
-/// Verdicts come from the log file alone. What was printed, which the student's code can add to, only explains them.
+/// Turns libtest's log, `side`, and the printed output, `log`, into events. Verdicts come from the log file alone. What
+/// was printed, which the student's code can add to, only explains them.
 pub fn read_log(
     side: &[u8],
     log: &[u8],
@@ -33,15 +34,15 @@ pub fn read_log(
         else {
             continue;
         };
-        let find = |from: usize, words: &str| {
-            Some(from + memchr::memmem::find(&log[from..], words.as_bytes())?)
+        let find = |from: usize, text: &str| {
+            Some(from + memchr::memmem::find(&log[from..], text.as_bytes())?)
         };
         let start = find(printed, &format!("test {id} ")).unwrap_or(printed);
         printed = find(start, "\ntest ").unwrap_or(log.len());
         let mut message = String::new();
         if outcome == Outcome::Fail {
-            let own = String::from_utf8_lossy(&log[start..printed]);
-            message = match PANIC.captures_iter(&own).last() {
+            let test_output = String::from_utf8_lossy(&log[start..printed]);
+            message = match PANIC.captures_iter(&test_output).last() {
                 Some(panic) if panic[2].starts_with("assertion") => {
                     format!("{}\nat {}", panic[2].trim(), &panic[1])
                 }
@@ -50,7 +51,8 @@ pub fn read_log(
                     format!("panicked: {}\nat {}", panic[2].trim(), &panic[1])
                 }
                 None => {
-                    own.split_once("... ")
+                    test_output
+                        .split_once("... ")
                         .map_or("", |(_, rest)| rest)
                         .trim_end()
                         .trim_end_matches("FAILED")
@@ -64,6 +66,6 @@ pub fn read_log(
         }
         ends.add(id, TestOutcome::new(outcome, message), at, printed);
     }
-    // A test's own `exit` has any status.
+    // A test that calls `exit` can give any status, so a clean exit does not show that all wanted tests ran.
     ends.finish(wanted, has_ended_well && wanted.is_none())
 }

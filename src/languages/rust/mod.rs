@@ -1,4 +1,4 @@
-//! Rust: generated glue is a module of the student's crate.
+//! Support for Rust. For a problem with an `[interface]`, generated glue becomes a module of the student's crate.
 
 mod frameworks;
 mod glue;
@@ -14,7 +14,8 @@ use super::{
     Linking, Modules,
     built_in::{BuiltIn, Calls, Exceptions, ProjectFiles, SupportFiles},
     c::CRASH,
-    snippet::{Phrases, Start},
+    snippet::SnippetSyntax,
+    starter::StarterSpec,
 };
 use crate::{
     build::{stacks::StackReader, stage::Staging, suite::framework::TestFramework},
@@ -80,7 +81,7 @@ impl BuiltIn for Rust {
         }
     }
 
-    /// Cargo's projects state an edition of their own.
+    /// Asks the TA if the code needs a newer edition, which the student's Cargo project may have stated.
     fn doubt_about_build(&self, _: &Program, errors: &str) -> Option<String> {
         const DOUBT: &str = "the code needs Rust 2024, and the grader builds it as Rust 2021; try it with Cargo, and set the score";
         errors.contains("Rust 2024").then(|| DOUBT.into())
@@ -127,11 +128,11 @@ impl BuiltIn for Rust {
 }
 
 impl Calls for Rust {
-    fn starter(&self, start: &Start) -> String {
+    fn starter(&self, start: &StarterSpec) -> String {
         snippet::starter(start)
     }
 
-    fn phrases(&self) -> &'static dyn Phrases {
+    fn phrases(&self) -> &'static dyn SnippetSyntax {
         &Rust
     }
 

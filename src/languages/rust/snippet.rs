@@ -1,11 +1,14 @@
-//! An interface, and calls to it, written in Rust.
+//! Writes Rust for students to read: an interface's signatures, the starter, and the calls of a snippet.
 
 use serde_json::Value;
 
 use super::Rust;
 use crate::{
     file_name::stem,
-    languages::snippet::{Line, Phrases, Start, Written, angled, indented, joined},
+    languages::{
+        snippet::{Line, Literal, SnippetSyntax, angled, indented, joined},
+        starter::StarterSpec,
+    },
     problem::interface::{Interface, Method, Parameter, Record, Type, snake_case},
 };
 
@@ -13,6 +16,7 @@ const KEYWORDS: &str = "as async await box break const continue do dyn else enum
     let loop macro match mod move mut override priv pub ref return static struct trait true try type typeof unsafe use virtual \
     where while yield";
 
+/// Makes a name usable as an identifier: a keyword becomes a raw identifier, or gets an underscore if it cannot.
 pub fn escaped(name: &str) -> String {
     match name {
         "crate" | "self" | "super" | "_" => format!("{name}_"),
@@ -25,6 +29,7 @@ fn usual_name(name: &str) -> String {
     escaped(&snake_case(name))
 }
 
+/// Writes the Rust type that owns a value of the interface's type.
 pub fn owned_type(sketch: &Interface, kind: &Type) -> String {
     let inner = |kind| owned_type(sketch, kind);
     match kind {
@@ -41,6 +46,7 @@ pub fn owned_type(sketch: &Interface, kind: &Type) -> String {
     }
 }
 
+/// Writes a parameter's type, which borrows strings and collections.
 fn passed_type(sketch: &Interface, Parameter { kind, is_inout, .. }: &Parameter) -> String {
     match kind {
         _ if *is_inout => format!("&mut {}", owned_type(sketch, kind)),
@@ -52,16 +58,17 @@ fn passed_type(sketch: &Interface, Parameter { kind, is_inout, .. }: &Parameter)
     }
 }
 
-fn owned(sketch: &Interface, kind: &Type, value: &Value) -> String {
+/// Writes a value as an expression of its [`owned_type`].
+fn owned_literal(sketch: &Interface, kind: &Type, value: &Value) -> String {
     let text = match (
         kind.bare(),
-        Written::of(sketch, kind, value, |kind, value| {
-            owned(sketch, kind, value)
+        Literal::from_json(sketch, kind, value, |kind, value| {
+            owned_literal(sketch, kind, value)
         }),
         value,
     ) {
-        (_, Written::Null, _) => return "None".into(),
-        (_, Written::NonFinite(index), _) => {
+        (_, Literal::Null, _) => return "None".into(),
+        (_, Literal::NonFinite(index), _) => {
             ["f64::NAN", "f64::INFINITY", "f64::NEG_INFINITY"][index].into()
         }
         (Type::Char, _, Value::String(text)) => {
@@ -73,7 +80,7 @@ fn owned(sketch: &Interface, kind: &Type, value: &Value) -> String {
                 format!(
                     "{}: {}",
                     usual_name(&part.name),
-                    owned(sketch, &part.kind, value)
+                    owned_literal(sketch, &part.kind, value)
                 )
             };
             format!(
@@ -81,12 +88,12 @@ fn owned(sketch: &Interface, kind: &Type, value: &Value) -> String {
                 joined(sketch.parts_of(kind).iter().zip(values), field)
             )
         }
-        (_, Written::Plain(text), _) => text,
-        (Type::Set(_), Written::Items(items), _) => {
+        (_, Literal::Plain(text), _) => text,
+        (Type::Set(_), Literal::Items(items), _) => {
             format!("std::collections::HashSet::from([{items}])")
         }
-        (_, Written::Items(items), _) => format!("vec![{items}]"),
-        (_, Written::Entries(entries), _) => format!(
+        (_, Literal::Items(items), _) => format!("vec![{items}]"),
+        (_, Literal::Entries(entries), _) => format!(
             "std::collections::HashMap::from([{}])",
             joined(entries, |(key, value)| format!("({key}, {value})"))
         ),
@@ -98,9 +105,9 @@ fn owned(sketch: &Interface, kind: &Type, value: &Value) -> String {
     }
 }
 
-impl Phrases for Rust {
+impl SnippetSyntax for Rust {
     fn argument(&self, sketch: &Interface, parameter: &Parameter, value: &Value) -> String {
-        let text = owned(sketch, &parameter.kind, value);
+        let text = owned_literal(sketch, &parameter.kind, value);
         let borrowed = |value: &Value| format!("{:?}", value.as_str().unwrap_or_default());
         match passed_type(sketch, parameter).as_str() {
             "&str" => borrowed(value),
@@ -117,9 +124,9 @@ impl Phrases for Rust {
         match &parameter.kind {
             Type::Array(_) | Type::List(_) | Type::Set(_) | Type::Map(..) => format!(
                 "&{}",
-                owned(sketch, &sketch.concrete(&parameter.kind), value)
+                owned_literal(sketch, &sketch.concrete(&parameter.kind), value)
             ),
-            kind => owned(sketch, &sketch.concrete(kind), value),
+            kind => owned_literal(sketch, &sketch.concrete(kind), value),
         }
     }
 
@@ -128,7 +135,7 @@ impl Phrases for Rust {
         (
             format!(
                 "let mut {name} = {};",
-                owned(line.sketch, &parameter.kind, value)
+                owned_literal(line.sketch, &parameter.kind, value)
             ),
             format!("&mut {name}"),
         )
@@ -195,7 +202,8 @@ pub fn signature(sketch: &Interface, method: &Method) -> String {
     )
 }
 
-pub fn starter(start: &Start) -> String {
+/// Writes the starter: the structs, and an empty body for each method.
+pub fn starter(start: &StarterSpec) -> String {
     let sketch = start.sketch;
     let record = |record: &Record| {
         let field = |part: &Parameter| {
@@ -227,7 +235,7 @@ pub fn starter(start: &Start) -> String {
         format!("pub {} {{\n    {body}\n}}\n", signature(sketch, method))
     };
     let methods = Vec::from_iter(start.methods().iter().map(empty)).join("\n");
-    let mut code = String::from_iter(start.own_records().into_iter().map(record));
+    let mut code = String::from_iter(start.student_records().into_iter().map(record));
     code += &sketch.class.as_ref().map_or(methods.clone(), |class| {
         let fields = match sketch.generics.len() {
             0 => String::new(),

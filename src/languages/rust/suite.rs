@@ -23,12 +23,12 @@ use crate::{
     text::{self, pattern},
 };
 
-/// What the staff's `Cargo.toml` says, where there is one.
+/// What the staff's `Cargo.toml` says, with defaults where there is none.
 pub struct Package {
     pub name: Option<String>,
     pub version: String,
     pub edition: Option<String>,
-    /// Those that are on by default.
+    /// The features that are on by default.
     features: BTreeSet<String>,
 }
 
@@ -49,6 +49,7 @@ fn default_features(manifest: &toml::Table) -> BTreeSet<String> {
 }
 
 impl Package {
+    /// Reads the `Cargo.toml` among these files.
     pub fn of(files: &[&File]) -> Self {
         let manifest = files
             .iter()
@@ -74,7 +75,7 @@ impl Package {
     }
 }
 
-/// The one that a file of tests uses, and that is neither Rust's nor its own module.
+/// Finds the first crate that a file of tests uses, other than the standard ones and its own modules.
 fn crate_used_by(test: &str) -> Option<String> {
     static USE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b(?:use|extern crate) +(\w+)"));
     let is_other = |name: &String| {
@@ -96,7 +97,7 @@ impl Runner for Rust {
             .files
             .iter()
             .flat_map(|file| unreported_tests(file, reported));
-        // They are taken for the student's own tests.
+        // Tests inside the reference's files are never run, since they count as a student's own.
         let has_tests = |file: &&File| memchr::memmem::find(&file.bytes, b"#[test]").is_some();
         let inner = suite.expected.iter().filter(has_tests);
         behind_conditions
@@ -111,12 +112,16 @@ impl Runner for Rust {
         })
     }
 
-    /// Where the staff state no edition, code that builds only in the newest is right too.
-    fn build(&self, bench: &SuiteBuild, folder: &Path) -> Result<Built> {
-        let package = Package::of(&bench.staff());
-        let built = package.build(bench, package.edition.as_deref().unwrap_or("2021"), folder)?;
+    /// Builds in the staff's edition. If they state none, it tries 2021 and then 2024.
+    fn build(&self, suite_build: &SuiteBuild, folder: &Path) -> Result<Built> {
+        let package = Package::of(&suite_build.staff());
+        let built = package.build(
+            suite_build,
+            package.edition.as_deref().unwrap_or("2021"),
+            folder,
+        )?;
         if built.launches.is_empty() && package.edition.is_none() {
-            return package.build(bench, "2024", folder).map(|newer| {
+            return package.build(suite_build, "2024", folder).map(|newer| {
                 if newer.launches.is_empty() {
                     built
                 } else {
@@ -129,15 +134,15 @@ impl Runner for Rust {
 }
 
 /// Whether a file of tests is a module of the hand-in, and not a program of its own.
-pub fn is_module(test: &str, own: &[Source]) -> bool {
+pub fn is_module(test: &str, student_sources: &[Source]) -> bool {
     static IS_MODULE: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"(?m)^use (?:super|crate)::(\w*)"));
     // A program of tests reaches its own modules by `crate::` too.
     let is_outside = |found: regex::Captures| {
         found[1].is_empty() || !pattern(&format!(r"\bmod\s+{}\b", &found[1])).is_match(test)
     };
-    let is_declared = |own: &Source| test.contains(&format!("mod {};", stem(&own.name)));
-    IS_MODULE.captures_iter(test).any(is_outside) && !own.iter().any(is_declared)
+    let is_declared = |source: &Source| test.contains(&format!("mod {};", stem(&source.name)));
+    IS_MODULE.captures_iter(test).any(is_outside) && !student_sources.iter().any(is_declared)
 }
 
 impl Package {
@@ -155,27 +160,38 @@ impl Package {
         })
     }
 
-    fn build(&self, bench: &SuiteBuild, edition: &str, folder: &Path) -> Result<Built> {
-        static OWN_TEST: LazyLock<Regex> = LazyLock::new(|| pattern(r"#\[(cfg\(test\)|test)\]"));
-        let (staff, draft) = (bench.staff(), bench.builder.cache.temporary()?);
-        let own = Vec::from_iter(bench.own.iter().map(|file| {
+    /// Builds the hand-in as a library, with the student's own tests switched off, and then a program for each file of
+    /// tests.
+    fn build(&self, suite_build: &SuiteBuild, edition: &str, folder: &Path) -> Result<Built> {
+        static STUDENT_TEST: LazyLock<Regex> =
+            LazyLock::new(|| pattern(r"#\[(cfg\(test\)|test)\]"));
+        let (staff, draft) = (suite_build.staff(), suite_build.builder.cache.temporary()?);
+        let student_sources = Vec::from_iter(suite_build.own.iter().map(|file| {
             Source {
                 name: file.name.clone(),
-                text: OWN_TEST
+                text: STUDENT_TEST
                     .replace_all(&file.text, "#[cfg(any())]")
                     .into_owned(),
             }
         }));
         write_files(
             draft.path(),
-            own.iter().map(|file| (&file.name, file.text.as_bytes())),
+            student_sources
+                .iter()
+                .map(|file| (&file.name, file.text.as_bytes())),
         )?;
         write_files(
             draft.path(),
             staff.iter().map(|file| (&file.name, file.bytes.as_slice())),
         )?;
-        let called = |name| own.iter().find(|file| base_name(&file.name) == name);
-        let root = called("lib.rs").or(called("main.rs")).unwrap_or(&own[0]);
+        let called = |name| {
+            student_sources
+                .iter()
+                .find(|file| base_name(&file.name) == name)
+        };
+        let root = called("lib.rs")
+            .or(called("main.rs"))
+            .unwrap_or(&student_sources[0]);
         let environment = [
             format!(
                 "CARGO_PKG_NAME={}",
@@ -212,21 +228,21 @@ impl Package {
             common.push(format!("--extern={name}={}", crate_file.name));
         }
         let compile = |more: Vec<String>| {
-            bench.compile(
-                &bench.setting,
+            suite_build.compile(
+                &suite_build.setting,
                 &[common.clone(), more].concat(),
                 draft.path(),
             )
         };
 
-        let tests = test_targets(&bench.suite.files, &bench.suite.expected);
+        let tests = test_targets(&suite_build.suite.files, &suite_build.suite.expected);
         let tests = Vec::from_iter(
             tests
                 .into_iter()
                 .map(|(name, text)| (name, Cow::Owned(text))),
         );
         // A test may reach the library through a helper alone.
-        let sources = bench
+        let sources = suite_build
             .suite
             .files
             .iter()
@@ -237,7 +253,7 @@ impl Package {
             .library_used_by(&tests)
             .or_else(|| self.library_used_by(&Vec::from_iter(helpers)));
         if let Some(name) = &name
-            && let Some(words) = compile(words([
+            && let Some(errors) = compile(words([
                 "-Copt-level=2",
                 "--crate-type=rlib",
                 "--crate-name",
@@ -247,13 +263,13 @@ impl Package {
                 &root.name,
             ]))?
         {
-            return Ok(bench.rejected(words));
+            return Ok(suite_build.rejected(errors));
         }
         let mut built = Built::default();
         for (number, (file, text)) in tests.iter().enumerate() {
             let program = format!("tests{number}");
             let mut more = words(["--test", "--crate-name=tests", "-o", &program]);
-            if is_module(text, &own) {
+            if is_module(text, &student_sources) {
                 let up = "../".repeat(root.name.matches('/').count());
                 let joined = format!(
                     "{}\n#[path = \"{up}{file}\"] mod {};\n",
@@ -269,13 +285,13 @@ impl Package {
                 }));
                 more.push((*file).to_owned());
             }
-            if let Some(words) = compile(more)? {
-                built.unbuilt.push(bench.unbuilt(file, words));
+            if let Some(errors) = compile(more)? {
+                built.unbuilt.push(suite_build.unbuilt(file, errors));
                 continue;
             }
             let made = draft.path().join(&program);
             std::fs::rename(&made, folder.join(&program)).writing(folder)?;
-            let words = words([
+            let argv = words([
                 &format!("{{dir}}/{program}"),
                 "--test-threads=1",
                 "--nocapture",
@@ -284,7 +300,7 @@ impl Package {
             ]);
             built.launches.push(Launch {
                 file: (*file).to_owned(),
-                words,
+                words: argv,
             });
         }
         Ok(built)

@@ -6,8 +6,8 @@ use crate::{
     text::{self, pattern},
 };
 
-/// Whether `source` has this file as a module, or includes it. A module that only a student's own tests see is none.
-fn takes_in(source: &str, file: &str) -> bool {
+/// Whether `source` declares this file as a module, or includes it. A module under `#[cfg(test)]` does not count.
+fn includes_module(source: &str, file: &str) -> bool {
     let name = match file.strip_suffix("/mod.rs") {
         Some(folder) => base_name(folder),
         None => stem(file),
@@ -22,36 +22,39 @@ fn takes_in(source: &str, file: &str) -> bool {
 }
 
 /// Whether cargo takes a file for a test by its place alone.
-fn is_cargos(name: &str) -> bool {
+fn is_cargo_test(name: &str) -> bool {
     matches!(
         Vec::from_iter(name.split('/'))[..],
         [.., "tests", _] | [.., "tests", _, "main.rs"]
     ) && base_name(name) != "mod.rs"
 }
 
-/// Each with its text. A file is one unless it is part of another program, so that tests which a macro or a module
-/// brings in are never overlooked. `expected` are the reference's files.
+/// Returns the name and text of each file to build as a test program. A file is one unless it is part of another
+/// program, so that tests which a macro or a module brings in are never overlooked. `expected` are the reference's
+/// files.
 pub fn test_targets<'f>(files: &'f [File], expected: &[File]) -> Vec<(&'f str, String)> {
     let is_source = |file: &&File| file.name.ends_with(".rs");
     let decoded = |file: &'f File| (file.name.as_str(), text::decode(&file.bytes));
     let sources = Vec::from_iter(files.iter().filter(is_source).map(decoded));
-    let own = expected.iter().filter(is_source);
-    let own = Vec::from_iter(own.map(|file| text::decode(&file.bytes)));
+    let reference_sources = expected.iter().filter(is_source);
+    let reference_sources = Vec::from_iter(reference_sources.map(|file| text::decode(&file.bytes)));
     let is_target = |(name, text): &&(&str, String)| {
         let mut others = sources.iter().filter(|(other, _)| other != name);
         let has_own_tests = text.contains("test]");
         if others.any(|(_, other)| {
             // Among the staff's files, a module for tests is a module like any other.
-            takes_in(&other.replace("#[cfg(test)]", ""), name)
+            includes_module(&other.replace("#[cfg(test)]", ""), name)
         }) {
             // Cargo builds a helper in tests/ by itself too, which only matters if there are tests in it.
-            return is_cargos(name) && has_own_tests;
+            return is_cargo_test(name) && has_own_tests;
         }
         let mut folders = name.split('/').rev().skip(1);
         let is_aside = folders.any(|folder| ["tests", "benches", "examples"].contains(&folder));
-        let is_given_code =
-            text.contains("fn main(") || own.iter().any(|source| takes_in(source, name));
-        is_cargos(name) || has_own_tests || !is_aside && !is_given_code
+        let is_given_code = text.contains("fn main(")
+            || reference_sources
+                .iter()
+                .any(|source| includes_module(source, name));
+        is_cargo_test(name) || has_own_tests || !is_aside && !is_given_code
     };
     sources.iter().filter(is_target).cloned().collect()
 }

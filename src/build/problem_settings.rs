@@ -1,6 +1,5 @@
-//! What a problem asks of the languages: which may be handed in, and with what flags and driver.
-
-use std::path::{Path, PathBuf};
+//! Checks a problem's settings against the languages: which may be handed in, and whether its flags and driver are
+//! usable.
 
 use super::StaffDriver;
 use crate::{
@@ -9,69 +8,22 @@ use crate::{
     problem::{Problem, interface::Interface},
 };
 
-/// A compiler's words that hide the warnings which a problem's flags ask for.
-const SILENCERS: [&str; 3] = ["-w", "-nowarn", "--cap-lints=allow"];
-
-/// So that `src` and `./src/` are equal.
-fn from_here(folder: &str) -> PathBuf {
-    Path::new(".").join(folder)
-}
-
-/// Those that `-Ifolder` or `-I folder` names.
-fn include_folders(flags: &[String]) -> impl Iterator<Item = PathBuf> {
-    let folder = |(index, flag): (usize, &String)| match flag.strip_prefix("-I")? {
-        "" => flags.get(index + 1).map(|next| from_here(next)),
-        joined => Some(from_here(joined)),
-    };
-    flags.iter().enumerate().filter_map(folder)
-}
-
-/// A build command with a problem's flags, and without the words that would undo them or be given twice.
-pub fn with_flags(mut command: Vec<String>, flags: &[String]) -> Vec<String> {
-    let asks_for_warnings = flags.iter().any(|flag| {
-        [
-            "-W",
-            "-pedantic",
-            "-Xlint",
-            "-Dwarnings",
-            "--deny",
-            "--forbid",
-        ]
-        .iter()
-        .any(|start| flag.starts_with(start))
-            && !flag.starts_with("-Wl,")
-            || flag == "-D"
-    });
-    let has_edition = flags.iter().any(|flag| flag.starts_with("--edition"));
-    command.retain(|word| {
-        !(asks_for_warnings && SILENCERS.contains(&word.as_str())
-            || has_edition && word.starts_with("--edition="))
-    });
-    // GCC ignores -I for a folder that is also to be searched last.
-    for folder in include_folders(flags) {
-        let is_last = |pair: &[String]| pair[0] == "-idirafter" && from_here(&pair[1]) == folder;
-        if let Some(at) = command.windows(2).position(is_last) {
-            command.drain(at..at + 2);
-        }
-    }
-    [command, flags.to_vec()].concat()
-}
-
 impl Language {
     /// Why the interface cannot be graded in this language, if it cannot.
     pub fn cannot_take(&self, interface: &Interface) -> Option<String> {
-        let lack = match self.calls() {
+        let unsupported = match self.calls() {
             None => Some("a class or functions"),
             Some(calls) => calls.cannot_take(self, interface),
         };
-        lack.map(|lack| {
+        unsupported.map(|unsupported| {
             format!(
-                "this problem asks for {lack}, which cannot be graded in {}",
+                "this problem asks for {unsupported}, which cannot be graded in {}",
                 self.name
             )
         })
     }
 
+    /// Whether the problem's `languages` admits this language. An empty list admits all.
     pub fn is_allowed_in(&self, problem: &Problem) -> bool {
         problem.task.languages.is_empty()
             || problem
@@ -83,7 +35,8 @@ impl Language {
 }
 
 impl Languages {
-    /// What is wrong with a problem's settings, given these languages.
+    /// Returns a message for each mistake in a problem's settings: an unknown language, flags that cannot be used, or a
+    /// `driver/` that does not have exactly one main file.
     pub fn findings_on(&self, problem: &Problem) -> Vec<String> {
         let (task, file) = (&problem.task, problem.folder.join("problem.toml"));
         let (ids, file) = (
@@ -107,17 +60,15 @@ impl Languages {
         task.flags
             .keys()
             .for_each(|id| check("[flags]", id, ids.contains(&id)));
-        // Another judge knows more languages.
-        for code in task
-            .languages
-            .iter()
-            .filter(|_| !problem.conventions.is_borrowed)
-        {
-            check(
-                "`languages`",
-                code,
-                self.all().iter().any(|language| language.is_called(code)),
-            );
+        // A problem from another judge may name languages that only that judge has.
+        if !problem.conventions.is_borrowed {
+            for code in &task.languages {
+                check(
+                    "`languages`",
+                    code,
+                    self.all().iter().any(|language| language.is_called(code)),
+                );
+            }
         }
         for language in self.all() {
             let flags = task.flags.get(&language.id).map_or(&[][..], Vec::as_slice);
@@ -128,7 +79,7 @@ impl Languages {
                 ));
             } else if let Some(finding) = language
                 .built_in()
-                .and_then(|own| own.check_flags(flags, problem))
+                .and_then(|built_in| built_in.check_flags(flags, problem))
             {
                 findings.push(format!("{file}: {finding}"));
             }

@@ -1,4 +1,7 @@
-//! What a program's files have of an interface, and how a lack is told.
+//! Looks up the classes and functions of a problem's `[interface]` in a program's parsed files.
+//!
+//! The generators of glue code use this to learn how the student spelled and declared each part, and to say what is
+//! missing.
 
 use std::collections::BTreeMap;
 
@@ -8,7 +11,7 @@ use crate::{
     text::{shorten, squashed},
 };
 
-/// Each file's name and outline; the start comes first.
+/// The name and outline of each of a program's files. The main file comes first.
 pub struct Code(pub Vec<(String, Outline)>);
 
 impl Code {
@@ -23,13 +26,14 @@ impl Code {
         )
     }
 
+    /// Whether any file has this identifier.
     pub fn mentions(&self, word: &str) -> bool {
         self.0
             .iter()
             .any(|(_, outline)| outline.words.contains(word))
     }
 
-    /// Each with the index of its file.
+    /// Lists the signatures of all functions, each with the index of its file.
     pub fn signatures(&self) -> impl Iterator<Item = (usize, &Signature)> {
         let files = self.0.iter().enumerate();
         files.flat_map(|(file, (_, outline))| {
@@ -40,6 +44,7 @@ impl Code {
         })
     }
 
+    /// Finds a type's declaration, and the index of its file.
     pub fn find_type(&self, name: &str) -> Option<(usize, &Declared)> {
         self.0
             .iter()
@@ -47,7 +52,8 @@ impl Code {
             .find_map(|(file, (_, outline))| Some((file, outline.find(name)?)))
     }
 
-    /// The name as the code spells it; as it is written, where the code has no spelling of it.
+    /// Returns a name of the interface as the code spells it, such as `addAll` or `add_all`. If the code has no
+    /// spelling of it, the name is returned as it is.
     pub fn spelling(&self, name: &str) -> String {
         let all = spellings(name);
         let is_declared = |name: &&String| {
@@ -61,7 +67,7 @@ impl Code {
         found.unwrap_or(&all[0]).clone()
     }
 
-    /// For each of the interface's methods.
+    /// Returns the code's spelling of each of the interface's methods.
     pub fn spellings(&self, interface: &Interface) -> Vec<String> {
         interface
             .methods
@@ -70,7 +76,8 @@ impl Code {
             .collect()
     }
 
-    /// For each argument of a record's constructor, the part that it is: by their names, where all are the parts'.
+    /// For each parameter of a record's constructor, returns the index of the record's part that it sets. They are
+    /// matched by name. If no constructor names all parts, the interface's order is assumed.
     pub fn order_of_parts(&self, record: &Record, constructor: &str) -> Vec<usize> {
         let place = |parameter: &String| {
             let mut words = crate::text::words(parameter.split('=').next()?).map(squashed);
@@ -81,15 +88,18 @@ impl Code {
                     .position(|part| squashed(&part.name) == word)
             })
         };
-        let own = self
+        let signature = self
             .signatures()
-            .map(|(_, own)| own)
-            .filter(|own| own.name == constructor && own.scopes.last() == Some(&record.name));
-        let is_whole = |order: &Vec<usize>| {
+            .map(|(_, signature)| signature)
+            .filter(|signature| {
+                signature.name == constructor && signature.scopes.last() == Some(&record.name)
+            });
+        let is_permutation = |order: &Vec<usize>| {
             order.len() == record.parts.len() && (0..order.len()).all(|part| order.contains(&part))
         };
-        own.filter_map(|own| own.parameters.iter().map(place).collect())
-            .find(is_whole)
+        signature
+            .filter_map(|signature| signature.parameters.iter().map(place).collect())
+            .find(is_permutation)
             .unwrap_or_else(|| (0..record.parts.len()).collect())
     }
 
@@ -105,7 +115,8 @@ impl Code {
             .filter(move |(_, signature)| signature.name == name && signature.has_body)
     }
 
-    /// A library's function of that name must not earn the points. A macro or a variable may hide one from the parser.
+    /// Whether the code may define this function itself, since a library's function of that name must not earn the
+    /// points. A macro or a variable can hide a definition from the parser, so those count too.
     pub fn may_define(&self, name: &str) -> bool {
         let may_hide = |(_, outline): &(String, Outline)| {
             outline.linked_variables.contains(name)
@@ -114,8 +125,8 @@ impl Code {
         self.function(name).is_some() || self.0.iter().any(may_hide)
     }
 
-    /// What was looked for, in the student's language, and what is there in its place.
-    pub fn lack(&self, interface: &Interface, method: &Method, wanted: &str) -> String {
+    /// Writes the message for a missing method: the signature `wanted`, and the signatures that the code has instead.
+    pub fn describe_missing(&self, interface: &Interface, method: &Method, wanted: &str) -> String {
         const MAX_LISTED: usize = 8;
         let class = interface.class.as_deref();
         let is_in_place = |signature: &&Signature| {
@@ -142,11 +153,11 @@ impl Code {
                 .or_insert(shorten(&signature.text, 200));
         }
         let has = Vec::from_iter(shown.into_values().take(MAX_LISTED)).join(", ");
-        let lack = class.map_or("missing function: there is no".into(), |class| {
+        let message = class.map_or("missing function: there is no".into(), |class| {
             format!("missing method: {class} has no")
         });
         format!(
-            "{lack} {wanted}; the code has {}",
+            "{message} {wanted}; the code has {}",
             if has.is_empty() { "none at all" } else { &has }
         )
     }

@@ -1,4 +1,5 @@
-//! Builds a hand-in without its problem's suite, for compiler's messages that cannot quote a test.
+//! Builds a hand-in without its problem's suite. The errors of such a build cannot quote a hidden test, so students may
+//! read them.
 
 use crate::{
     build::{Build, Builder, Target},
@@ -16,11 +17,11 @@ impl<'a> Builder<'a> {
         program: &Program,
         lasting: bool,
     ) -> Result<Build<'a>> {
-        let (language, mut alone) = (self.languages.get(&program.language)?, program.clone());
+        let (language, mut standalone) = (self.languages.get(&program.language)?, program.clone());
         for header in target.suite.iter().flat_map(|suite| &suite.stand_ins) {
-            let is_own = |own: &Source| base_name(&own.name) == base_name(&header.name);
+            let is_own = |file: &Source| base_name(&file.name) == base_name(&header.name);
             if language.accompanies(&header.name) && !program.files.iter().any(is_own) {
-                alone.files.push(Source {
+                standalone.files.push(Source {
                     name: header.name.clone(),
                     text: text::decode(&header.bytes),
                 });
@@ -30,11 +31,11 @@ impl<'a> Builder<'a> {
         if let Some(built_in) = language.built_in()
             && !program.files.iter().any(has_main)
         {
-            built_in.add_empty_main(&mut alone.files);
+            built_in.add_empty_main(&mut standalone.files);
         }
         let mut target = target.clone();
         target.suite = None;
         target.key += " without its suite";
-        self.build(&target, &alone, lasting)
+        self.build(&target, &standalone, lasting)
     }
 }
