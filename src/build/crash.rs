@@ -45,7 +45,7 @@ impl Executable<'_> {
             .filter_map(|start| log.rfind(start))
             .max()
             .map(line_start);
-        let (debug, words) = log
+        let (debug, report) = log
             .rsplit_once("\n[crash]\n")
             .unwrap_or_else(|| log.split_at(runtime_start.unwrap_or(log.len())));
         // Without a crash report, only the last lines of the log can show that memory ran out.
@@ -54,13 +54,17 @@ impl Executable<'_> {
             .rmatch_indices('\n')
             .nth(2)
             .map_or(debug, |(start, _)| &debug[start..]);
-        let evidence = if words.is_empty() { last_lines } else { words };
+        let evidence = if report.is_empty() {
+            last_lines
+        } else {
+            report
+        };
         let has = |line: &str, signs: &[String]| signs.iter().any(|sign| line.contains(sign));
         // A thread's id, which Rust prints for example, changes with each run.
         static THREAD: LazyLock<Regex> =
             LazyLock::new(|| pattern(r"thread '[^'\n]*' (\([0-9]+\) )?"));
-        let words = THREAD.replace_all(words, "");
-        let report_lines = words
+        let report = THREAD.replace_all(report, "");
+        let report_lines = report
             .lines()
             .map(str::trim)
             .filter(|line| !line.is_empty() && !line.contains("RUST_BACKTRACE"));
@@ -92,8 +96,8 @@ impl Executable<'_> {
         ExceptionClass::first_in(report, &self.language.exceptions, &self.sources)
     }
 
-    /// Where a driver reports that the code lacks a part of the interface: which part, and what the code has instead.
-    /// The report only picks the method, since the student's code can forge one.
+    /// Turns a driver's report of a missing class or method into a hint that says what the code has instead. The report
+    /// is used only to pick the method, since the student's code can forge one.
     pub fn missing_part(&self, interface: &Interface, report: &str) -> Option<Hint> {
         let (kind, complaint) = report.lines().next()?.split_once(": ")?;
         if !["missing method", "missing function", "missing class"].contains(&kind) {

@@ -226,7 +226,7 @@ impl Executable<'_> {
             .toolchain
             .resolve(variables.fill_command(&self.language.locate, &self.language.lists));
         let usual = format!("{}/program", place.path());
-        // A case with files of its own ran the same build from another folder.
+        // A case with files ran the same build from another folder, so the usual path serves for it too.
         let program =
             program.filter(|program| self.harness.is_some() || !program.ends_with("/program"));
         if let Some((word, program)) = argv.iter_mut().find(|word| **word == usual).zip(program) {

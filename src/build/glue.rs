@@ -20,7 +20,7 @@ pub struct Glue {
     lines: Vec<Choice>,
 }
 
-/// A driver's header, without its own includes, for a file that holds all of them.
+/// Removes a driver header's `#include "…"` lines, so that several headers can be pasted into one file.
 pub fn inlined(header: &str) -> String {
     header
         .split_inclusive('\n')

@@ -89,7 +89,8 @@ const SENTENCES: [(&str, &str); 26] = [
 ];
 
 impl Executable<'_> {
-    /// What a sanitizer found, as one sentence and the student's lines, if the log has a report.
+    /// Summarises a sanitizer's report as one sentence and the student's lines. Returns `None` if the log has no
+    /// report.
     pub fn read_sanitizers(&self, log: &str) -> Option<Crash> {
         static START: LazyLock<Regex> = LazyLock::new(|| {
             pattern(

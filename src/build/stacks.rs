@@ -11,14 +11,14 @@ use crate::sandbox::{Samples, without_own_folders};
 /// A limit that is more than real samples hold, and small enough for a command line.
 const MAX_ADDRESSES: usize = 2000;
 
-/// A line that exists, in one of [`Executable::sources`].
+/// A line that exists in the student's code. `file` is an index into [`Executable::sources`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Place {
     pub file: usize,
     pub line: usize,
 }
 
-/// A path and a line, as a runtime gives them.
+/// One frame of a call stack: a path and a line number, as a runtime prints them.
 pub type Frame = (String, usize);
 /// A call stack, with the innermost frame first.
 pub type Stack = Vec<Frame>;

@@ -196,7 +196,7 @@ impl Toolchain {
             .iter()
             .chain(&loaded.names)
             .filter_map(|file| file.to_str());
-        // A run that sees only its own files needs the links to them too.
+        // A run with its own file system needs the symbolic links too, and not only their targets.
         let with_links = |named: Vec<&str>| {
             let is_link = |path: &PathBuf| {
                 path.is_absolute() && path.canonicalize().is_ok_and(|real| real != *path)

@@ -27,7 +27,7 @@ pub struct TestFramework {
     pub stored_name: &'static str,
     /// The endings of its files of tests.
     pub endings: &'static [&'static str],
-    /// What such a file has, on some line, if it has tests.
+    /// A pattern that some line of such a file matches if the file has tests.
     pub test_pattern: LinePattern,
     /// The names of which a student's own file of tests for it mentions one.
     pub telltale_words: &'static [&'static str],
@@ -152,7 +152,8 @@ pub trait Runner: Sync {
         false
     }
 
-    /// Where a suite has tests that the framework could not report. `reported` are the names of those that it did.
+    /// Describes each place where a suite has tests that the framework did not report, such as behind an `#if`.
+    /// `reported` are the names of the tests that it did.
     fn unreported_tests(&self, _suite: &Suite, _reported: &[&str]) -> Vec<String> {
         Vec::new()
     }
@@ -162,7 +163,8 @@ pub trait Runner: Sync {
         without_brackets(name)
     }
 
-    /// For a framework whose tests' names may hold values anywhere: for each, the name that students see in its place.
+    /// Returns the name that students see in place of each test's, for a framework whose names may hold hidden values
+    /// anywhere. An inner `None` keeps the name.
     fn public_names(&self, _suite: &Suite, _names: &[&String]) -> Option<Vec<Option<String>>> {
         None
     }
@@ -177,7 +179,7 @@ pub trait Runner: Sync {
         vec![crate::file_name::base_name(&file.name).to_owned()]
     }
 
-    /// What an exception of this class says of the code.
+    /// Classifies an exception by the name of its class.
     fn cause_of_error(&self, _class: &str) -> ErrorCause {
         ErrorCause::Other
     }
@@ -188,7 +190,7 @@ pub trait Runner: Sync {
     }
 }
 
-/// Those of the staff's files that are neither code nor a library, each with its name.
+/// Picks the staff's files that are neither code nor a library, each with its name.
 pub fn data_files<'f>(staff: &[&'f File]) -> Vec<(String, &'f File)> {
     let is_code = |name: &str| {
         let is_source = file_kinds::language_of(name).is_some_and(|language| {

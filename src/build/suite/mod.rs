@@ -43,7 +43,7 @@ const OUTCOME: &str = ".outcome";
 #[derive(Debug, Clone, Default)]
 pub struct Found {
     pub version: String,
-    /// Its files outside the problem.
+    /// The framework's installed files. It is empty if the problem supplies them.
     pub paths: Vec<PathBuf>,
 }
 
@@ -205,7 +205,7 @@ impl<'a> Builder<'a> {
             })
     }
 
-    /// Each framework's name, and its version or else what to install.
+    /// Lists the frameworks for `grader doctor`, each with its version or else what to install.
     pub fn frameworks(&self) -> Vec<(&'static str, Result<String>)> {
         let find = |framework: &Framework, file: File| {
             let setting = self.setting(self.language_for(framework, "")?, &Target::default())?;
@@ -259,17 +259,20 @@ impl<'a> Builder<'a> {
         lasting: bool,
     ) -> Result<Build<'a>> {
         let language = self.language_for(&suite.framework, &program.language)?;
-        let own = program.files.iter().map(|file| Source {
+        let sources = program.files.iter().map(|file| Source {
             name: safe_path(&file.name),
             text: file.text.clone(),
         });
-        let mut own = Vec::from_iter(own);
+        let mut sources = Vec::from_iter(sources);
         if let Some(built_in) = language.built_in() {
             let others = suite
                 .files
                 .iter()
                 .chain(target.lib.iter().map(|lib| &lib.file));
-            built_in.correct_paths(&mut own, &Vec::from_iter(others.map(|file| &*file.name)));
+            built_in.correct_paths(
+                &mut sources,
+                &Vec::from_iter(others.map(|file| &*file.name)),
+            );
         }
         let mut suite_build = SuiteBuild {
             builder: self,
@@ -277,7 +280,7 @@ impl<'a> Builder<'a> {
             suite,
             setting: self.setting(language, target)?,
             found: self.find(language, target, suite)?,
-            own,
+            own: sources,
             data: self.data_folder(program)?,
             lasting,
         };

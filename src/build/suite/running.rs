@@ -44,7 +44,7 @@ pub struct Launch {
 pub struct Harness {
     pub protocol: Protocol,
     pub launches: Vec<Launch>,
-    /// For the suite's own commands: the one that runs a test alone, if there is one.
+    /// The command that runs one test alone, if the suite has its own commands and states one.
     pub run_one: Vec<String>,
     /// The files of tests that did not build.
     pub unbuilt: Vec<BuildFailure>,
@@ -113,7 +113,7 @@ impl Executable<'_> {
             build.is_relocated = true;
             command.given.push(build);
             command.keep = (results == Results::JunitXml).then(|| Place::Work.with(folder));
-            // What waits in a buffer is lost in a crash, and earlier tests' results with it.
+            // Output is unbuffered, since a crash would lose the buffer with earlier tests' results in it.
             let unbuffered = BUILT_IN
                 .iter()
                 .flat_map(|language| language.unbuffered_environment());

@@ -19,8 +19,8 @@ impl<'a> Builder<'a> {
     ) -> Result<Build<'a>> {
         let (language, mut standalone) = (self.languages.get(&program.language)?, program.clone());
         for header in target.suite.iter().flat_map(|suite| &suite.stand_ins) {
-            let is_own = |file: &Source| base_name(&file.name) == base_name(&header.name);
-            if language.accompanies(&header.name) && !program.files.iter().any(is_own) {
+            let is_handed_in = |file: &Source| base_name(&file.name) == base_name(&header.name);
+            if language.accompanies(&header.name) && !program.files.iter().any(is_handed_in) {
                 standalone.files.push(Source {
                     name: header.name.clone(),
                     text: text::decode(&header.bytes),

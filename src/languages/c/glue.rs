@@ -126,7 +126,7 @@ impl Writer<'_> {
                 .get(1)
                 .map(|rows| format!("grader_keep({rows}); "))
                 .unwrap_or_default();
-            // A null pointer is how C gives an empty array, so a null has a negative length.
+            // In C a null pointer is an empty array, so a negative length stands for JSON's null.
             return Some(format!(
                 "grader_keep({at}); {rows}if ((long long) {length} < 0) grader_put(\"null\"); else {{ long long {index}; grader_put(\"[\"); \
                  for ({index} = 0; {index} < (long long) {length}; {index}++) {{ grader_put({index} ? \",\" : \"\"); {each} }} grader_put(\"]\"); }}"
@@ -210,7 +210,7 @@ impl Writer<'_> {
             let mut lengths = Vec::new();
             for dimension in 0..dimensions(&parameter.kind) {
                 let (name, kind) = types.next().filter(|(_, kind)| kind.stars <= dimension)?;
-                // A table may have one number for the length of all its rows.
+                // A two-dimensional array may take one length for all its rows.
                 let is_shared = kind.stars < dimension;
                 declared += &format!(
                     "{} = 0; ",

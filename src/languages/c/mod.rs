@@ -43,6 +43,7 @@ pub const CRASH: (&str, &str) = ("crash.c", include_str!("driver/crash.c"));
 pub const CALLS: (&str, &str) = ("calls.c", include_str!("driver/calls.c"));
 pub const CALLS_HEADER: &str = include_str!("driver/calls.h");
 
+/// The built-in support for C.
 pub struct C;
 
 pub const MODULES: Modules = Modules {

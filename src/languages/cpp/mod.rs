@@ -33,6 +33,7 @@ use crate::{
 };
 use syntax::GRAMMAR;
 
+/// The built-in support for C++. It also builds the suites of C.
 pub struct Cpp;
 
 static MODULES: Modules = Modules {

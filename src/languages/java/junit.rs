@@ -28,7 +28,7 @@ struct Dependency {
     sign: &'static str,
     /// A Java package in it, by which a problem's own copy is recognised.
     package: &'static str,
-    /// What the system may call it.
+    /// The names that the installed jar may have, without `.jar`.
     jars: &'static [&'static str],
     /// Its Debian package; empty for a part that not every version needs.
     install: &'static str,
@@ -175,7 +175,7 @@ pub fn prepare(suite_build: &mut SuiteBuild) -> Result<()> {
         ),
     )
     .join(":");
-    // A system's jar names others beside it.
+    // An installed jar's manifest may refer to other jars in its folder.
     suite_build.setting.read.extend(
         suite_build
             .found

@@ -34,11 +34,12 @@ use crate::{
 use libraries::{library_files, missing_library_error};
 use syntax::GRAMMAR;
 
+/// The built-in support for Java.
 pub struct Java;
 
 static MODULES: Modules = Modules {
     linking: Linking::Classes,
-    // A string names a class only to reflection, or to a second JVM.
+    // A string can name a class only through reflection, or by starting a second JVM.
     loader_words: &["forName", "loadClass", "ProcessBuilder", "exec"],
     ..Modules::PLAIN
 };

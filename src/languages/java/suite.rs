@@ -241,7 +241,7 @@ impl Runner for Java {
             &sources_of(&suite_build.suite.expected),
         );
         let (mut tests, mut unbuilt) = (sources_of(&suite_build.suite.files), Vec::new());
-        // What javac said of the student's files that were left out, so that the tests of their other classes can run.
+        // The errors in the student's files that were left out. The tests of their other classes can still run.
         let mut student_errors: Option<String> = None;
         let mut placeholders = placeholders_for_lacking(suite_build, &student_sources, &tests);
         while let Some(errors) = compile(

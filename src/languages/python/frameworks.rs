@@ -93,7 +93,7 @@ fn is_for_unittest(files: &[File]) -> bool {
 }
 
 fn evidence_of_pytest(pytest: &TestFramework, files: &[File]) -> Evidence {
-    // Its configuration can make a test of anything.
+    // With a pytest configuration, any function may be a test.
     if files.iter().any(configures_pytest) {
         Evidence::Tests
     } else if is_for_unittest(files) {

@@ -3,6 +3,7 @@
 mod encoding;
 pub mod frameworks;
 pub mod handout;
+mod harness;
 pub mod rules;
 mod snippet;
 mod stacks;
@@ -26,6 +27,7 @@ use crate::{
 };
 use syntax::GRAMMAR;
 
+/// The built-in support for Python.
 pub struct Python;
 
 static MODULES: Modules = Modules {

@@ -55,7 +55,8 @@ fn written_start<'n>(name: &'n str, written: &BTreeSet<String>) -> &'n str {
     }
 }
 
-/// For each name that `files` do not write out in full, the start that they do, and a number.
+/// Returns the name to show in place of each test's: the start that `files` write out, and a number. A name that they
+/// write out in full gets `None`.
 pub fn replacements<'f>(
     names: &[&String],
     files: impl Iterator<Item = &'f File>,

@@ -26,6 +26,7 @@ use crate::{
 };
 use syntax::GRAMMAR;
 
+/// The built-in support for Rust.
 pub struct Rust;
 
 static MODULES: Modules = Modules {
