@@ -1,4 +1,7 @@
-//! The `.ans` file of a class problem: one JSON value a line.
+//! Reads the `.ans` file of a problem with an `[interface]`, which has one JSON value a line.
+//!
+//! Each answer is checked against the type that its call returns, and is rewritten in a canonical spelling so that it
+//! can be compared as text.
 
 use std::io::Write;
 
@@ -11,13 +14,16 @@ use crate::{
     text::{count, shorten},
 };
 
-/// Reads the answers as the calls ask for them.
+/// A reader that hands out the answers in the order in which the calls need them, and collects the errors.
 pub struct Answers<'a> {
     interface: &'a Interface,
     lines: Box<dyn Iterator<Item = (usize, &'a str)> + 'a>,
     last_line: usize,
+    /// How many answers have been read so far.
     found: usize,
+    /// How many answers the calls have asked for so far.
     needed: usize,
+    /// Every answer so far is a return value, which allows a simpler error message.
     are_all_returned: bool,
     errors: Vec<LineError>,
 }
@@ -35,7 +41,8 @@ impl<'a> Answers<'a> {
         }
     }
 
-    /// Writes the next answer in its one spelling, with its line's end. It is for a call of `method` on `call_line`.
+    /// Reads the next answer, and writes it to `out` as a line in canonical spelling. It is for `slot` of a call of
+    /// `method` on `call_line` of the input.
     pub fn take(&mut self, call_line: usize, method: usize, slot: Slot, out: &mut impl Write) {
         self.needed += 1;
         self.are_all_returned &= matches!(slot, Slot::Returned(_));
@@ -54,6 +61,7 @@ impl<'a> Answers<'a> {
         }
     }
 
+    /// Checks one answer against its slot's type, and writes it in canonical spelling.
     fn spell(&self, slot: Slot, text: &str, out: &mut impl Write) -> Result<(), String> {
         if values::is_too_deep(text) {
             return Err(too_deep());
@@ -67,11 +75,12 @@ impl<'a> Answers<'a> {
             return Err("what is printed is text; write \"\" for nothing".into());
         }
         self.interface
-            .admit_text(slot.kind(), text, &mut |piece| piece.spell(out))?;
+            .admit_text(slot.kind(), text, &mut |value_part| value_part.spell(out))?;
         out.write_all(b"\n").map_err(|cause| cause.to_string())
     }
 
-    /// What was wrong with them. A wrong count hides the rest, which may only follow from it.
+    /// Returns the errors, if there were any. A wrong number of answers is reported alone, since the other errors may
+    /// only follow from it.
     pub fn finish(mut self) -> Result<(), Vec<LineError>> {
         let extra = self.lines.next();
         let found = self.found + usize::from(extra.is_some()) + self.lines.count();

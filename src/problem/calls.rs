@@ -1,26 +1,30 @@
-//! The `.in` file of a class problem: one call a line.
+//! Parses and writes the `.in` file of a problem with an `[interface]`.
+//!
+//! Each line is one call: a method's name, its arguments as JSON values, and optionally `throws` with the names of
+//! exceptions. A first `new` without arguments may be left out.
 
 use serde_json::{Value, value::RawValue};
 
-use super::interface::{Interface, Method, Parameter, Piece, Slot};
+use super::interface::{Interface, Method, Parameter, Slot, ValuePart};
 use crate::{
     check::values::{self, MAX_DEPTH},
     text::count,
 };
 
-/// Its arguments are values, or their texts where those are still to be checked.
+/// One call of a method or a function. `A` is the type of the arguments: parsed values, or text that is still to be
+/// checked.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Call<A = Value> {
-    /// In the `.in` file; 0 for a `new` that the file leaves out.
+    /// Its line in the `.in` file, or 0 for a `new` that the file leaves out.
     pub line: usize,
     /// An index into the interface's methods.
     pub method: usize,
     pub arguments: Vec<A>,
-    /// It must throw one of these classes, or anything if none is named.
+    /// If set, the call must throw one of these exceptions, or any exception if the list is empty.
     pub throws: Option<Vec<String>>,
 }
 
-/// What is wrong, and on which line.
+/// A line's number, and what is wrong on that line.
 pub type LineError = (usize, String);
 
 /// A file with so many bad lines is read no further.
@@ -31,6 +35,7 @@ pub(super) fn too_deep() -> String {
     format!("a value may be {MAX_DEPTH} deep at most; make it smaller")
 }
 
+/// Parses what follows `throws` on a line.
 fn exception_names(text: &str) -> Result<Vec<String>, String> {
     let names = Vec::from_iter(
         text.split([' ', '\t', ','])
@@ -62,28 +67,28 @@ fn in_parameter(method: &Method, parameter: &Parameter, cause: String) -> String
 }
 
 impl<A> Call<A> {
-    /// Its lines of the `.ans` file.
+    /// The answers that this call has, each of which is a line of the `.ans` file. A call that must throw has none.
     pub fn slots<'i>(
         &self,
         interface: &'i Interface,
     ) -> impl Iterator<Item = Slot<'i>> + use<'i, A> {
-        let answers = self.throws.is_none();
-        interface.methods[self.method]
-            .slots()
-            .filter(move |_| answers)
+        let method = &interface.methods[self.method];
+        let slots = self.throws.is_none().then(|| method.slots());
+        slots.into_iter().flatten()
     }
 
-    /// Whether it can be right or wrong.
+    /// Whether the call can be right or wrong, because it has an answer or must throw.
     pub fn is_query(&self, interface: &Interface) -> bool {
         self.throws.is_some() || interface.methods[self.method].answers()
     }
 
-    /// Such a first `new` is left out, unless another follows.
+    /// Whether the call has no arguments and need not throw. A first `new` of this kind is left out of the input,
+    /// unless another `new` follows.
     pub(super) fn is_bare(&self) -> bool {
         self.arguments.is_empty() && self.throws.is_none()
     }
 
-    /// What follows its arguments.
+    /// The `throws` clause as it is written after the arguments, or an empty string.
     pub(super) fn ending(&self) -> String {
         self.throws.as_ref().map_or_else(String::new, |names| {
             format!(" {THROWS} {}", names.join(" ")).trim_end().into()
@@ -92,6 +97,8 @@ impl<A> Call<A> {
 }
 
 impl<'t> Call<&'t str> {
+    /// Splits a line into its method, the texts of its arguments and its `throws` clause. The arguments' types are not
+    /// checked yet.
     fn split(interface: &Interface, line: usize, text: &'t str) -> Result<Self, String> {
         let (name, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
         let method = interface.find(name)?;
@@ -123,11 +130,12 @@ impl<'t> Call<&'t str> {
         })
     }
 
+    /// Checks one argument against its parameter's type, and passes its parts to `take`.
     pub(super) fn admit_argument(
         &self,
         interface: &Interface,
         index: usize,
-        take: &mut impl FnMut(Piece),
+        take: &mut impl FnMut(ValuePart),
     ) -> Result<(), String> {
         let method = &interface.methods[self.method];
         let parameter = &method.parameters[index];
@@ -138,6 +146,7 @@ impl<'t> Call<&'t str> {
 }
 
 impl Call {
+    /// Makes a call after checking the arguments' number and types.
     pub fn new(
         interface: &Interface,
         line: usize,
@@ -159,6 +168,7 @@ impl Call {
         })
     }
 
+    /// The call as a line of an `.in` file, without the line's end.
     pub fn render(&self, interface: &Interface) -> String {
         let mut text = interface.methods[self.method].name.clone();
         for argument in &self.arguments {
@@ -169,22 +179,23 @@ impl Call {
     }
 }
 
+/// The lines that are neither blank nor comments, trimmed and with their numbers.
 pub(super) fn content_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     (1..)
         .zip(text.lines().map(str::trim))
         .filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
 }
 
-/// Sees to it that every method is called on an object.
+/// Checks the order of a case's calls: an object must be constructed before any method is called.
 #[derive(Default)]
-struct Order {
+struct CallOrder {
     has_begun: bool,
     has_object: bool,
     error: Option<LineError>,
 }
 
-impl Order {
-    /// Whether the `new` that may be left out comes before this call.
+impl CallOrder {
+    /// Records the next call. Returns whether a `new` that the file leaves out must be inserted before it.
     fn lacks_new<A>(&mut self, interface: &Interface, call: &Call<A>) -> bool {
         let constructor = &interface.methods[0];
         let is_first = !std::mem::replace(&mut self.has_begun, true);
@@ -212,9 +223,9 @@ impl Order {
     }
 }
 
-/// Puts in the `new` that may be left out.
+/// Inserts the first `new` if it was left out, and checks that every method is called on an object.
 pub fn with_constructor(interface: &Interface, calls: Vec<Call>) -> Result<Vec<Call>, LineError> {
-    let (mut order, mut all) = (Order::default(), Vec::new());
+    let (mut order, mut all) = (CallOrder::default(), Vec::new());
     for call in calls {
         all.extend(order.lacks_new(interface, &call).then(Call::default));
         all.push(call);
@@ -222,13 +233,14 @@ pub fn with_constructor(interface: &Interface, calls: Vec<Call>) -> Result<Vec<C
     order.finish().map(|()| all)
 }
 
-/// Gives each call to `take`, which checks its arguments, and before them the `new` that is left out.
+/// Splits each line into a call and passes it to `take`, which is to check the arguments. A `new` that the file leaves
+/// out is passed first. Returns the errors of all lines.
 pub(super) fn each<'t>(
     interface: &Interface,
     text: &'t str,
     mut take: impl FnMut(Call<&'t str>) -> Result<(), String>,
 ) -> Result<(), Vec<LineError>> {
-    let mut order = Order::default();
+    let mut order = CallOrder::default();
     let mut take_line = |line, text| {
         let call = Call::split(interface, line, text)?;
         if order.lacks_new(interface, &call) {
@@ -244,6 +256,7 @@ pub(super) fn each<'t>(
     }
 }
 
+/// Parses and checks a whole `.in` file.
 pub fn parse(interface: &Interface, text: &str) -> Result<Vec<Call>, Vec<LineError>> {
     let mut calls = Vec::new();
     each(interface, text, |call| {
@@ -258,7 +271,8 @@ pub fn parse(interface: &Interface, text: &str) -> Result<Vec<Call>, Vec<LineErr
     Ok(calls)
 }
 
-/// The form that tools read: no comments, compact JSON, and no `new` that may be left out.
+/// Writes calls in the canonical form that tools read: without comments, in compact JSON, and without a `new` that may
+/// be left out.
 pub fn render(interface: &Interface, calls: &[Call]) -> String {
     let is_implied = matches!(calls, [first, second, ..] if first.is_bare() && second.method != 0);
     calls[usize::from(is_implied)..]

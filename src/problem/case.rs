@@ -1,4 +1,4 @@
-//! One test case, checked and ready to run.
+//! One test case, read from its files and checked, with the key under which its results are cached.
 
 use std::{
     borrow::Cow,
@@ -25,36 +25,40 @@ use crate::{
     text,
 };
 
+/// A test case of any kind: an input with its answer, a list of calls, or one test of a suite.
 #[derive(Debug, Clone)]
 pub struct Case {
     pub name: String,
-    /// The `.in` file, or else the `.ans`; empty for a case made on the spot.
+    /// The `.in` file, or else the `.ans`. It is empty for a case that has no files.
     pub path: PathBuf,
     /// A hash of all in the case that can change its result.
     pub key: String,
+    /// The calls, if the problem has an `[interface]`.
     pub script: Option<Arc<Script>>,
     pub checker: Checker,
     pub worth: Worth,
     pub setup: Setup,
     /// It runs under the sanitizers, where its language has them.
     pub sanitizes: bool,
-    /// For a suite's case: what its framework finds it by, and what reports say of it.
+    /// For a suite's case: the id by which its framework finds the test, and what reports say about it.
     pub test: Option<(String, AboutTest)>,
+    /// The arguments for the input validators.
     pub validator_args: Vec<String>,
-    /// In place of `validator_args`, for the validators that it names.
+    /// Arguments that replace `validator_args` for the validators of these names.
     pub args_by_validator: BTreeMap<String, Vec<String>>,
 
     input: Content,
     answer: Content,
 }
 
-/// What a checker's score means for a case.
+/// How a score that a checker gives is applied to a case.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Worth {
     /// Scores are ignored.
     Unscored,
     /// Anything short of a full score is the checker's fault.
     AllOrNothing,
+    /// The case is worth at most this many points.
     UpTo(f64),
     /// The checker must give a score.
     AsChecked,
@@ -62,20 +66,20 @@ pub enum Worth {
     ByMethod,
 }
 
-fn nothing() -> Content {
-    Content::held(Vec::new())
+fn empty_content() -> Content {
+    Content::in_memory(Vec::new())
 }
 
 impl Case {
-    /// A file that is not there counts as empty.
+    /// Reads a case from its input and answer files. Without an `[interface]`, a missing file counts as empty.
     pub(super) fn read(problem: &Problem, name: &str, input: &Path, answer: &Path) -> Result<Self> {
         let case = if let Some(interface) = problem.task.interface() {
             let transcript = script::read(problem, interface, [input, answer])?;
-            Self::of_calls(problem, interface, transcript)
+            Self::from_transcript(problem, interface, transcript)
         } else {
             let content = |path: &Path| match path.symlink_metadata() {
                 Ok(_) => Content::read(path, problem.conventions.clean),
-                Err(_) => Ok(nothing()),
+                Err(_) => Ok(empty_content()),
             };
             Self::new(problem, content(input)?, content(answer)?, None)
         };
@@ -86,13 +90,18 @@ impl Case {
         })
     }
 
+    /// Pairs a text with this case's path, for error messages.
     fn source<'s>(&'s self, text: &'s str) -> Source<'s> {
         let path = &self.path;
         Source { text, path }
     }
 
-    /// Tells a sketch of the interface where this case has a `null`.
-    pub(super) fn note_nulls(&self, interface: &Interface, sketch: &mut Interface) -> Result<()> {
+    /// Makes the types in `student_view` optional wherever this case has a `null`.
+    pub(super) fn note_nulls(
+        &self,
+        interface: &Interface,
+        student_view: &mut Interface,
+    ) -> Result<()> {
         let has_null = |text: &[u8]| memchr::memmem::find(text, b"null").is_some();
         let (input, answer) = (self.input()?, self.answer()?);
         if !has_null(&input) && !has_null(&answer) {
@@ -110,19 +119,25 @@ impl Case {
                     .filter(|(slot, _)| *slot != Slot::Printed)
                     .map(|(slot, text)| {
                         (
-                            parameters.iter().position(|own| slot == Slot::Changed(own)),
+                            parameters
+                                .iter()
+                                .position(|parameter| slot == Slot::Changed(parameter)),
                             text,
                         )
                     });
             for (index, text) in given.chain(answered).filter(|(_, text)| has_null(text)) {
-                sketch.note_nulls(call.method, index, &values::parse(text).unwrap_or_default());
+                student_view.note_nulls(
+                    call.method,
+                    index,
+                    &values::parse(text).unwrap_or_default(),
+                );
             }
             Ok(())
         };
         calls::each(interface, &input, note).map_err(|errors| self.source("").located(errors))
     }
 
-    /// The same case without the queries of these methods.
+    /// A copy of this case without the calls that check these methods. The other calls keep their line numbers.
     pub fn without_queries(
         &self,
         problem: &Problem,
@@ -143,24 +158,24 @@ impl Case {
             name: self.name.clone(),
             setup: self.setup.clone(),
             sanitizes: self.sanitizes,
-            ..Self::of_calls(problem, interface, transcript)
+            ..Self::from_transcript(problem, interface, transcript)
         })
     }
 
-    /// A case without an answer yet. `origin` names the input in errors.
+    /// Makes a case that has no answer yet. `origin` names the input in errors.
     pub fn from_input(problem: &Problem, input: Vec<u8>, origin: &Path) -> Result<Self> {
         let Some(interface) = problem.task.interface() else {
-            let input = Content::held(text::clean_case_file(input));
-            return Ok(Self::new(problem, input, nothing(), None));
+            let input = Content::in_memory(text::clean_case_file(input));
+            return Ok(Self::new(problem, input, empty_content(), None));
         };
         let (text, ignored) = (&text::decode_owned(input), problem.ignored(interface));
         let input = Source { text, path: origin };
         let keep = |call: &mut Call<&str>| !ignored.contains(&call.method);
         let transcript = script::transcribe(interface, &problem.cache, input, None, keep)?;
-        Ok(Self::of_calls(problem, interface, transcript))
+        Ok(Self::from_transcript(problem, interface, transcript))
     }
 
-    fn of_calls(problem: &Problem, interface: &Interface, transcript: Transcript) -> Self {
+    fn from_transcript(problem: &Problem, interface: &Interface, transcript: Transcript) -> Self {
         let (script, [input, answer]) = transcript.into_parts(interface);
         Self::new(problem, input, answer, Some(script.into()))
     }
@@ -189,7 +204,8 @@ impl Case {
         }
     }
 
-    pub(super) fn of_test(
+    /// Makes the case for one test of a suite.
+    pub(super) fn from_test(
         problem: &Problem,
         test: &Test,
         about: AboutTest,
@@ -202,19 +218,19 @@ impl Case {
                 .finish(),
             sanitizes,
             test: Some((test.id.clone(), about)),
-            ..Self::new(problem, nothing(), nothing(), None)
+            ..Self::new(problem, empty_content(), empty_content(), None)
         }
     }
 
     pub fn with_answer(self, answer: Vec<u8>) -> Self {
         Self {
-            answer: Content::held(answer),
+            answer: Content::in_memory(answer),
             ..self
         }
     }
 
-    /// Sets the key, once nothing else is left to set.
-    pub(super) fn sealed(self) -> Self {
+    /// Computes the case's cache key. Call it last, once every other field is set.
+    pub(super) fn with_key(self) -> Self {
         let files = match &self.script {
             Some(script) => script.key.clone(),
             None => Key::default()
@@ -232,13 +248,13 @@ impl Case {
         Self {
             key: self
                 .setup
-                .with_demands(with_files(key, &self.setup.files))
+                .add_expectations_to_key(with_files(key, &self.setup.files))
                 .finish(),
             ..self
         }
     }
 
-    /// As tools read it.
+    /// The input in the canonical form that tools read.
     pub fn input(&self) -> Result<Cow<'_, [u8]>> {
         self.input.bytes()
     }
@@ -247,12 +263,12 @@ impl Case {
         self.answer.bytes()
     }
 
-    /// How its input and its answer start.
+    /// The beginnings of the input and of the answer, safe to show.
     pub fn openings(&self) -> [String; 2] {
         [&self.input, &self.answer].map(|content| content.digest.opening.clone())
     }
 
-    /// The output limit, raised where a right answer might not fit in it.
+    /// The output limit for this case: the `stated` one, raised if a right answer might not fit in it.
     pub fn output_mib(&self, stated: u64) -> u64 {
         let files = self.setup.writes.iter().map(|file| file.bytes.len());
         let answer = self.answer.digest.length + files.sum::<usize>();

@@ -1,29 +1,34 @@
-//! What a folder's format promises its programs, so that nothing outside `problem/` knows of formats.
+//! The rules in which the grader's own problem format and Kattis packages differ. They are kept as data, so that no
+//! code outside `problem/` has to know the formats.
 
 use std::time::Duration;
 
 use crate::text;
 
+/// The rules of one problem format.
 #[derive(Debug, Clone, Copy)]
 pub struct Conventions {
+    /// The time limit for a checker program.
     pub checker_time: Duration,
     /// A checker may give a score only where the case takes one; not even 0 with a rejection.
     pub has_strict_scores: bool,
     /// The exit statuses with which a validator accepts an input.
     pub valid_statuses: &'static [i32],
-    /// It was made for another judge: it is never changed, and what cannot run here only warns.
+    /// The problem was made for another judge. Its files are never changed, and what cannot run here causes only a
+    /// warning.
     pub is_borrowed: bool,
-    /// Its solutions say what every case may get, also those after a timeout.
+    /// The solutions' expected verdicts cover every case, so cases after a timeout must be run too.
     pub verifies_every_case: bool,
     /// Where to add a reference solution.
     pub reference_place: &'static str,
+    /// What to advise when the problem has no generator.
     pub generator_fix: &'static str,
-    /// Undoes what editors do to a case's file.
+    /// Undoes what editors do to a case's file, such as changing its line ends.
     pub(super) clean: fn(Vec<u8>) -> Vec<u8>,
 }
 
 impl Conventions {
-    pub(super) const OWN: Self = Self {
+    pub(super) const NATIVE: Self = Self {
         checker_time: Duration::from_secs(10),
         has_strict_scores: false,
         valid_statuses: &[0, 42],

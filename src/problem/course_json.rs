@@ -1,5 +1,7 @@
-//! A course's JSON test files: a list of tiers, or a bare list of cases. A case is a list of calls, or one object whose
-//! keys name the parameters.
+//! Converts a course's JSON test files into `.in` and `.ans` texts.
+//!
+//! A file is a list of tiers, or a bare list of cases. A case is a list of calls, or one object whose keys name the
+//! parameters.
 
 use std::path::Path;
 
@@ -14,8 +16,9 @@ use crate::{
     text::{self, squashed},
 };
 
+/// One tier of a JSON test file, with its cases converted.
 pub struct ImportedTier {
-    /// `None` in the form without tiers.
+    /// The tier's number, or `None` if the file is a bare list of cases.
     pub number: Option<usize>,
     pub points: Option<f64>,
     /// Each case's `.in`, and its `.ans` where the file has one.
@@ -24,7 +27,8 @@ pub struct ImportedTier {
 
 const MAX_FINDINGS: usize = 20;
 
-fn call(interface: &Interface, entry: &Value) -> Result<(Call, Vec<Value>), String> {
+/// Reads one `{"func", "args", "answer"}` object into a call and its answers.
+fn read_call(interface: &Interface, entry: &Value) -> Result<(Call, Vec<Value>), String> {
     let name = entry["func"]
         .as_str()
         .ok_or("there is no \"func\"; write {\"func\": …, \"args\": […], \"answer\": …}")?;
@@ -62,7 +66,8 @@ fn call(interface: &Interface, entry: &Value) -> Result<(Call, Vec<Value>), Stri
     ))
 }
 
-/// A call with several answers has a list of them.
+/// Checks a call's `answer` and splits it into one value for each slot. A method with several answers has a list of
+/// them.
 fn answers(interface: &Interface, method: &Method, answer: Value) -> Result<Vec<Value>, String> {
     let kinds = Vec::from_iter(method.slots().map(Slot::kind));
     let mut answers = match (kinds.len(), answer) {
@@ -88,7 +93,8 @@ fn answers(interface: &Interface, method: &Method, answer: Value) -> Result<Vec<
     Ok(answers)
 }
 
-/// The constructor's call, and that of the one method whose parameters the other keys name.
+/// Reads a case that is one object. It becomes a call of the constructor, and a call of the one method whose parameters
+/// the keys name.
 fn named_calls(
     interface: &Interface,
     fields: &Map<String, Value>,
@@ -138,9 +144,11 @@ fn named_calls(
     ])
 }
 
-fn case(interface: &Interface, entries: &Value) -> Result<(String, Option<String>), String> {
+/// Converts one case into its `.in` text, and its `.ans` text if it has answers. An error is worded to follow the
+/// case's number.
+fn read_case(interface: &Interface, entries: &Value) -> Result<(String, Option<String>), String> {
     let numbered = |(number, entry)| {
-        call(interface, entry).map_err(|cause| format!(", call {number}: {cause}"))
+        read_call(interface, entry).map_err(|cause| format!(", call {number}: {cause}"))
     };
     let (all, answers): (Vec<_>, Vec<_>) = match entries {
         Value::Array(entries) => (1..).zip(entries).map(numbered).collect::<Result<_, _>>()?,
@@ -158,10 +166,11 @@ fn case(interface: &Interface, entries: &Value) -> Result<(String, Option<String
         .collect();
     Ok((
         calls::render(interface, &all),
-        Some(answers).filter(|_| entries.is_array() || entries.get("answer").is_some()),
+        (entries.is_array() || entries.get("answer").is_some()).then_some(answers),
     ))
 }
 
+/// Reads a JSON test file, and returns its tiers in order. The error lists the bad cases.
 pub fn read(interface: &Interface, path: &Path) -> Result<Vec<ImportedTier>> {
     let file = path.display();
     let whole: Value = serde_json::from_str(&text::read(path)?)
@@ -173,7 +182,7 @@ pub fn read(interface: &Interface, path: &Path) -> Result<Vec<ImportedTier>> {
     let mut findings = Vec::new();
     let mut cases_in = |cases: &[Value], tier: &str| {
         let read = |(number, entries)| {
-            case(interface, entries)
+            read_case(interface, entries)
                 .map_err(|cause| findings.push(format!("{file}: {tier}case {number}{cause}")))
                 .ok()
         };
@@ -198,7 +207,7 @@ pub fn read(interface: &Interface, path: &Path) -> Result<Vec<ImportedTier>> {
                 .filter(|number| (1..1000).contains(number));
             let is_new = tiers.iter().all(|tier| tier.number != number);
             let data = item["data"].as_array().filter(|data| !data.is_empty());
-            let Some((number, data)) = number.filter(|_| is_new).zip(data) else {
+            let (true, Some(number), Some(data)) = (is_new, number, data) else {
                 return Err(usage!(
                     "{file}: entry {position} needs a \"case\" of its own, from 1 to 999, and a list of cases as its \"data\""
                 ));

@@ -1,4 +1,7 @@
-//! Finds the cases under a folder and pairs each input with its answer.
+//! Finds the cases under a folder, pairs each input with its answer, and reads them.
+//!
+//! A case that is silently left out would be a wrong grade, so any file that looks like a case but is not one is
+//! reported.
 
 use std::{
     collections::BTreeMap,
@@ -15,23 +18,23 @@ use crate::{
     file_name::base_name,
 };
 
-/// One case's files. Either may be lacking, where the case can do without.
+/// The paths of one case's input and answer. A file need not exist if the case can do without it.
 pub struct Pair {
     pub name: String,
     pub input: PathBuf,
     pub answer: PathBuf,
 }
 
-/// The files that have one name but for their endings.
+/// The files that were found for one case name.
 #[derive(Default)]
-struct Found {
+struct CaseFiles {
     input: Option<PathBuf>,
     answer: Option<PathBuf>,
-    /// Its settings or one of its folders.
+    /// The case's `.toml`, or its `.files` or `.writes` folder.
     setup: Option<PathBuf>,
 }
 
-/// A `.toml` beside no case may be anything else.
+/// Whether a `.toml` file has a case's settings. One that lies beside no case may be anything else.
 fn is_settings(path: &Path) -> bool {
     let table = crate::text::read(path)
         .ok()
@@ -49,18 +52,19 @@ fn is_named_like_a_case(name: &str) -> bool {
         || words.any(|word| ["in", "out", "ans", "stdin", "stdout"].contains(&word))
 }
 
-fn by_name(folder: &Path, findings: &mut Vec<String>) -> Vec<(String, Found)> {
+/// Groups the files under a folder by case name. Misnamed and conflicting files are added to `findings`.
+fn files_by_case(folder: &Path, findings: &mut Vec<String>) -> Vec<(String, CaseFiles)> {
     let files = files_under(folder).unwrap_or_else(|error| {
         findings.push(error.to_string());
         Vec::new()
     });
-    let mut found: BTreeMap<String, Found> = BTreeMap::new();
+    let mut found: BTreeMap<String, CaseFiles> = BTreeMap::new();
     for (name, path) in files {
-        let own_folder = [".files/", ".writes/"]
+        let setup_folder = [".files/", ".writes/"]
             .iter()
             .filter_map(|ending| Some((name.find(ending)?, ending.len())))
             .min();
-        if let Some((end, length)) = own_folder {
+        if let Some((end, length)) = setup_folder {
             found.entry(name[..end].to_owned()).or_default().setup =
                 Some(folder.join(&name[..end + length - 1]));
             continue;
@@ -110,17 +114,17 @@ fn by_name(folder: &Path, findings: &mut Vec<String>) -> Vec<(String, Found)> {
     found
 }
 
-/// Whatever could be a case and is not taken as one is a finding, since a lost case is a wrong grade.
+/// Returns the cases under a folder. An input without an answer, or the reverse, is added to `findings`.
 pub fn pairs(problem: &Problem, folder: &Path, findings: &mut Vec<String>) -> Vec<Pair> {
-    let all = by_name(folder, findings);
-    // Among cases that have one, an input is more likely lost than not meant.
+    let all = files_by_case(folder, findings);
+    // If other cases have an input, a missing one was more likely lost than left out on purpose.
     let have_inputs = all
         .iter()
         .any(|(_, found)| found.input.is_some() && found.setup.is_none());
     let mut pairs = Vec::new();
     for (
         name,
-        Found {
+        CaseFiles {
             input,
             answer,
             setup,
@@ -147,9 +151,10 @@ pub fn pairs(problem: &Problem, folder: &Path, findings: &mut Vec<String>) -> Ve
     pairs
 }
 
-/// The path of each one's `.in`, which a case with arguments or files need not have.
+/// Returns the `.in` path of each case that has no answer yet. That file need not exist for a case with arguments or
+/// files.
 pub fn cases_without_answers(folder: &Path) -> Vec<PathBuf> {
-    let all = by_name(folder, &mut Vec::new()).into_iter();
+    let all = files_by_case(folder, &mut Vec::new()).into_iter();
     let unanswered = all.filter(|(_, found)| found.answer.is_none());
     unanswered
         .map(|(name, found)| {
@@ -160,6 +165,7 @@ pub fn cases_without_answers(folder: &Path) -> Vec<PathBuf> {
         .collect()
 }
 
+/// Reads one case with its setup, and checks that it suits the problem's kind and checker.
 fn read_case(problem: &Problem, pair: &Pair) -> Result<Case> {
     let mut case = Case::read(problem, &pair.name, &pair.input, &pair.answer)?;
     case.setup = Setup::read(&pair.input)?;
@@ -213,6 +219,7 @@ fn read_case(problem: &Problem, pair: &Pair) -> Result<Case> {
     Ok(case)
 }
 
+/// Reads the cases in parallel. A case that cannot be read is added to `findings` and left out.
 pub fn read_cases(problem: &Problem, pairs: &[Pair], findings: &mut Vec<String>) -> Vec<Case> {
     let read: Vec<Result<Case>> = pairs
         .par_iter()

@@ -13,6 +13,7 @@ use crate::{
     languages::file_kinds,
 };
 
+/// A file of a problem, held in memory. Its name is a relative path.
 #[derive(Debug, Clone, PartialEq)]
 pub struct File {
     pub name: String,
@@ -20,13 +21,13 @@ pub struct File {
 }
 
 impl File {
-    /// Other files are compared byte for byte.
+    /// Whether the file is UTF-8 without zero bytes. Other files are compared byte for byte.
     pub fn is_text(&self) -> bool {
         !self.bytes.contains(&0) && str::from_utf8(&self.bytes).is_ok()
     }
 }
 
-/// A program of the problem's own: one file, or a folder of them.
+/// The source of one of the staff's programs, such as a checker or a solution: one file, or a folder of them.
 #[derive(Debug, Clone)]
 pub struct Tool {
     pub path: PathBuf,
@@ -54,7 +55,7 @@ impl Tool {
         })
     }
 
-    /// A Kattis program that brings its own `build` or `run` script.
+    /// Whether this is a Kattis program that brings its own `build` or `run` script.
     pub fn is_scripted(&self) -> bool {
         self.path.is_dir()
             && self
@@ -64,18 +65,20 @@ impl Tool {
     }
 }
 
+/// Reads every file under a folder, except hidden files and backups.
 pub fn read_folder(folder: &Path) -> Result<Vec<File>> {
     read_all(files_under(folder)?)
 }
 
-/// With its hidden files, which a program may be meant to read.
+/// Reads every file under a folder, including hidden files, which a program may be meant to read. Only the metadata of
+/// operating systems and tools is skipped.
 pub fn read_whole_folder(folder: &Path) -> Result<Vec<File>> {
-    let is_litter = |entry: &DirEntry| {
+    let is_metadata = |entry: &DirEntry| {
         let name = entry.file_name().to_string_lossy();
         name.starts_with("._")
             || [".DS_Store", ".gitkeep", "Thumbs.db", "__pycache__"].contains(&&*name)
     };
-    read_all(files_without(folder, is_litter)?)
+    read_all(files_without(folder, is_metadata)?)
 }
 
 fn read_all(files: Vec<(String, PathBuf)>) -> Result<Vec<File>> {
@@ -88,6 +91,7 @@ fn read_all(files: Vec<(String, PathBuf)>) -> Result<Vec<File>> {
     files.into_iter().map(read).collect()
 }
 
+/// Adds each file's name and content to the key.
 pub fn with_files<'a>(key: Key, files: impl IntoIterator<Item = &'a File>) -> Key {
     files
         .into_iter()
@@ -103,7 +107,8 @@ fn is_clutter(entry: &DirEntry) -> bool {
             || name.ends_with('~'))
 }
 
-/// Each file's name under `folder` and its path, ordered bytewise; nothing if there is no such folder.
+/// Lists each file under `folder` with its relative name, ordered bytewise. Hidden files and backups are skipped, and a
+/// missing folder counts as empty.
 pub fn files_under(folder: &Path) -> Result<Vec<(String, PathBuf)>> {
     files_without(folder, is_clutter)
 }
@@ -135,7 +140,7 @@ fn files_without(
     Ok(files)
 }
 
-/// What lies directly in `folder`; nothing if there is no such folder.
+/// Lists what lies directly in `folder`, in order. A missing folder counts as empty.
 pub fn sorted_entries(folder: &Path) -> Result<Vec<PathBuf>> {
     if !folder.is_dir() {
         return Ok(Vec::new());
@@ -147,13 +152,13 @@ pub fn sorted_entries(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
-/// The files called `<stem>.<ending>`, whatever their letter case.
+/// The source files in `folder` that are called `<stem>.<extension>`, in any letter case.
 pub fn named_file(folder: &Path, stem: &str) -> Vec<PathBuf> {
     let is_named = |path: &PathBuf| {
         path.extension().is_some()
             && path
                 .file_stem()
-                .is_some_and(|own| own.eq_ignore_ascii_case(stem))
+                .is_some_and(|actual| actual.eq_ignore_ascii_case(stem))
     };
     let is_source = |path: &PathBuf| !is_note_or_header(&path.to_string_lossy());
     sorted_entries(folder)
@@ -164,6 +169,7 @@ pub fn named_file(folder: &Path, stem: &str) -> Vec<PathBuf> {
         .collect()
 }
 
+/// Whether a file cannot be a program by itself: it is a note, a backup, a header or compiled code.
 pub fn is_note_or_header(name: &str) -> bool {
     [".md", ".txt", ".o", "~"]
         .iter()

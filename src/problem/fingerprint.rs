@@ -1,5 +1,7 @@
-//! A problem's fingerprint: a hash of all that can change a score, apart from the submission.
-//! Reports store it, so every setting goes in by its [`StoredForm`].
+//! Computes a problem's fingerprint: a hash of everything that can change a score, apart from the submission.
+//!
+//! Reports store the fingerprint to tell later whether their grades are up to date. So each setting is hashed by its
+//! [`StoredForm`], whose text must never change.
 
 use super::{
     Aggregate, Checker, Exit, Group, Library, Node, Problem, Scoring, Worth,
@@ -16,7 +18,7 @@ use crate::{
 };
 
 impl Problem {
-    /// Adds all that can change a case's result, apart from the case and the submission.
+    /// Adds to the key everything that can change a case's result, apart from the case and the submission.
     pub fn with_rules(&self, key: Key) -> Key {
         let (task, allowance, judging) = (&self.task, &self.allowance, &self.judging);
         let mut key = key
@@ -49,12 +51,14 @@ impl Problem {
         with_files(key, checkers.flat_map(|tool| &tool.files))
     }
 
-    /// It is no part of the fingerprint, since reports of older releases must still match that.
+    /// A hash of the files in `starter/`. It is kept apart from the fingerprint, so that reports of older releases
+    /// still match that.
     pub fn starter_hash(&self) -> String {
         let files = self.starter_files().unwrap_or_default();
         with_files(Key::default(), &files).finish()
     }
 
+    /// A hash of the problem's settings, files, cases and scoring.
     pub fn fingerprint(&self) -> String {
         let mut key = self.with_rules(Key::default());
         for pattern in &self.task.hand_in {

@@ -1,4 +1,5 @@
-//! The files that students hand in, where a problem states them, and the files that they were given.
+//! The `hand_in` setting, with which a problem lists the files that students hand in, and the files that students were
+//! given.
 
 use globset::{GlobBuilder, GlobMatcher};
 
@@ -21,7 +22,7 @@ pub struct Pattern {
 }
 
 impl Pattern {
-    /// The error says what is wrong with it.
+    /// Parses an entry of `hand_in`. The error says what is wrong with it.
     pub fn new(text: &str) -> Result<Self, String> {
         let text = text.trim_start_matches("./");
         if text.split('/').any(|part| ["", ".."].contains(&part)) || text.starts_with("**") {
@@ -44,7 +45,7 @@ impl Pattern {
         !self.text.contains(['*', '?', '[', '{'])
     }
 
-    /// If the path ends in a match: the folders before that, and the match.
+    /// If the end of the path matches, splits the path into the folders before the match and the match itself.
     pub fn split<'p>(&self, path: &'p str) -> Option<(&'p str, &'p str)> {
         let after_slashes = path.match_indices('/').map(|(at, _)| at + 1);
         let mut splits = [0]
@@ -56,9 +57,9 @@ impl Pattern {
 
     /// Whether a file of this name could match, if it were renamed and kept its ending.
     pub fn takes_ending_of(&self, name: &str) -> bool {
-        let own = extension(&self.text);
-        own.eq_ignore_ascii_case(extension(name))
-            || own.contains(['*', '?', '[', '{'])
+        let ending = extension(&self.text);
+        ending.eq_ignore_ascii_case(extension(name))
+            || ending.contains(['*', '?', '[', '{'])
             || self.text.ends_with('*')
     }
 }
@@ -82,20 +83,21 @@ pub fn read(root: &mut Section) -> Vec<Pattern> {
     patterns
 }
 
-/// Reads the problem's suite. Where the problem states its files, exactly those are expected from students.
-pub fn read_suite(problem: &mut Problem, stated: suite::Stated) -> Result<Suite> {
+/// Reads the problem's suite. If the problem has a `hand_in` list, exactly the reference's files that match it are
+/// expected from students.
+pub fn read_suite(problem: &mut Problem, stated: suite::SuiteSettings) -> Result<Suite> {
     let patterns = problem.task.hand_in.clone();
     let mut solutions = problem.kit.solutions.iter_mut();
-    let reference = solutions.find(|own| own.is_reference && own.tool.path.is_dir());
+    let reference = solutions.find(|solution| solution.is_reference && solution.tool.path.is_dir());
     let (Some(Solution { tool, .. }), [_, ..]) = (reference, &patterns[..]) else {
         return Suite::read(problem, stated);
     };
-    let has_match = |own: &&Pattern| {
+    let has_match = |pattern: &&Pattern| {
         tool.files
             .iter()
-            .any(|file| own.split(&file.name).is_some())
+            .any(|file| pattern.split(&file.name).is_some())
     };
-    if let Some(lacking) = patterns.iter().find(|own| !has_match(own)) {
+    if let Some(lacking) = patterns.iter().find(|pattern| !has_match(pattern)) {
         return Err(usage!(
             "{}: it has no file for `{}`, which `hand_in` states; add one, or correct `hand_in`",
             tool.path.display(),
@@ -107,8 +109,8 @@ pub fn read_suite(problem: &mut Problem, stated: suite::Stated) -> Result<Suite>
         let may_be_globbed = !is_configuration(name) || extension(name) == "md";
         let mut fitting = patterns
             .iter()
-            .filter(|own| own.is_literal() || may_be_globbed);
-        fitting.any(|own| own.split(name).is_some())
+            .filter(|pattern| pattern.is_literal() || may_be_globbed);
+        fitting.any(|pattern| pattern.split(name).is_some())
     };
     tool.files
         .retain(|file| is_stated(&file.name) || is_configuration(&file.name));
@@ -116,8 +118,8 @@ pub fn read_suite(problem: &mut Problem, stated: suite::Stated) -> Result<Suite>
     configuration.retain(|file| is_stated(&file.name) && is_configuration(&file.name));
     let mut suite = Suite::read(problem, stated)?;
     for file in configuration {
-        suite.files.retain(|own| own.name != file.name);
-        suite.expected.retain(|own| own.name != file.name);
+        suite.files.retain(|other| other.name != file.name);
+        suite.expected.retain(|other| other.name != file.name);
         suite.expected.push(file);
     }
     Ok(suite)
@@ -131,15 +133,19 @@ impl Problem {
             hand_in: Vec<String>,
         }
         let text = crate::text::read(&folder.join("problem.toml")).unwrap_or_default();
-        let texts = toml::from_str(&text).map_or(Vec::new(), |own: Manifest| own.hand_in);
+        let texts = toml::from_str(&text).map_or(Vec::new(), |manifest: Manifest| manifest.hand_in);
         texts.iter().flat_map(|text| Pattern::new(text)).collect()
     }
 
     /// Whether a reference has a file of this name.
     pub fn is_in_reference(&self, name: &str) -> bool {
-        let references = self.kit.solutions.iter().filter(|own| own.is_reference);
+        let references = self
+            .kit
+            .solutions
+            .iter()
+            .filter(|solution| solution.is_reference);
         references
-            .flat_map(|own| &own.tool.files)
+            .flat_map(|solution| &solution.tool.files)
             .any(|file| file.name == name)
     }
 

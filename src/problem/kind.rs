@@ -40,7 +40,8 @@ impl Task {
         }
     }
 
-    /// For any other kind of test, that is one pass without a conversation.
+    /// How the checker and the program take turns. For a problem that is not interactive, that is one pass without a
+    /// conversation.
     pub fn interaction(&self) -> Interaction {
         match self.tests {
             Tests::Interactive(interaction) => interaction,

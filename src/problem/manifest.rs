@@ -1,4 +1,4 @@
-//! `problem.toml`.
+//! Reads `problem.toml`. Mistakes are recorded on the document, so that all of them are reported together.
 
 use std::{collections::BTreeMap, path::PathBuf, time::Duration};
 
@@ -18,19 +18,21 @@ use crate::{
 
 const FORMAT: u32 = 1;
 
-/// What the file says that can be settled only beside the folders.
+/// The settings of `problem.toml` that can be applied only once the problem's folders have been read.
 pub struct Declared {
-    /// What a tier is like where it states nothing.
-    pub usual: Tier,
-    pub suite: suite::Stated,
-    /// A tier's points are NaN where the file leaves them out.
+    /// The defaults for a tier that states nothing.
+    pub default_tier: Tier,
+    pub suite: suite::SuiteSettings,
+    /// The `[[tier]]` tables. A tier's points are NaN if the file leaves them out.
     pub tiers: Vec<Tier>,
+    /// The expected result of each solution under `[solutions]`.
     pub solutions: BTreeMap<String, Expectation>,
-    /// Cases cannot be read against a broken interface.
+    /// The `[interface]` has errors, so cases cannot be read against it.
     pub interface_is_broken: bool,
     pub has_time_limit: bool,
 }
 
+/// Applies the file's settings to the problem, and returns those that have to wait for the folders.
 pub fn read(mut root: Section, problem: &mut Problem) -> Declared {
     root.get_if(
         "format",
@@ -98,37 +100,40 @@ pub fn read(mut root: Section, problem: &mut Problem) -> Declared {
         .unwrap_or_default();
     if let Some(mut table) = root.table("flags") {
         for language in table.keys() {
-            let words = table.texts(&language, "a list such as [\"-std=c11\", \"-Wall\"]");
+            let flags = table.texts(&language, "a list such as [\"-std=c11\", \"-Wall\"]");
             problem
                 .task
                 .flags
-                .extend(words.map(|words| (language, words)));
+                .extend(flags.map(|flags| (language, flags)));
         }
     }
-    problem.judging.rules = root.table("rules").map(rules);
-    problem.rubric = rubric(root.tables("rubric"));
-    checker(&mut root, problem);
-    interactor(&root, problem);
-    let mut usual = Tier::plain(1);
+    problem.judging.rules = root.table("rules").map(read_rules);
+    problem.rubric = read_rubric(root.tables("rubric"));
+    read_checker(&mut root, problem);
+    read_interactor(&root, problem);
+    let mut default_tier = Tier::plain(1);
     if suite::is_in(&problem.folder) {
-        usual.scoring = Scoring::Each;
+        default_tier.scoring = Scoring::Each;
     }
-    usual.scoring = scoring(&mut root, problem).unwrap_or(usual.scoring);
-    usual.sanitizes = root.get("sanitize", "true or false").unwrap_or(false);
+    default_tier.scoring = read_scoring(&mut root, problem).unwrap_or(default_tier.scoring);
+    default_tier.sanitizes = root.get("sanitize", "true or false").unwrap_or(false);
     problem.task.libraries = root
         .tables("library")
         .into_iter()
-        .filter_map(library)
+        .filter_map(read_library)
         .collect();
     let tiers = (1..)
         .zip(root.tables("tier"))
-        .map(|(number, table)| tier(number, table, problem, &usual))
+        .map(|(number, table)| read_tier(number, table, problem, &default_tier))
         .collect();
     Declared {
         tiers,
-        usual,
-        suite: suite::Stated::read(&mut root, &problem.folder),
-        solutions: root.table("solutions").map(solutions).unwrap_or_default(),
+        default_tier,
+        suite: suite::SuiteSettings::read(&mut root, &problem.folder),
+        solutions: root
+            .table("solutions")
+            .map(read_solutions)
+            .unwrap_or_default(),
         interface_is_broken,
         has_time_limit: seconds.is_some(),
     }
@@ -146,8 +151,8 @@ const CHECKERS: [&str; 8] = [
 ];
 const DEFAULT_TOLERANCE: f64 = 1e-6;
 
-/// Either `checker = "tokens"`, or a table with `kind` and that kind's settings.
-fn checker(root: &mut Section, problem: &mut Problem) {
+/// Sets the problem's checker, from either `checker = "tokens"` or a table with `kind` and that kind's settings.
+fn read_checker(root: &mut Section, problem: &mut Problem) {
     let mut table = if root.is_table("checker") {
         root.table("checker")
     } else {
@@ -180,12 +185,12 @@ fn checker(root: &mut Section, problem: &mut Problem) {
             exact_spaces: false,
         }))
     };
-    let own_program = named_file(&problem.folder.join("tools"), "checker")
+    let found_program = named_file(&problem.folder.join("tools"), "checker")
         .into_iter()
         .next();
     problem.judging.checker = match kind.as_deref() {
         // Grading by lines what was meant for a checker would fail right answers.
-        None if own_program.is_some() => {
+        None if found_program.is_some() => {
             root.complain(
                 "checker",
                 "tools/ has a checker that is not used; add checker = \"program\", or \"lines\"",
@@ -220,7 +225,7 @@ fn checker(root: &mut Section, problem: &mut Problem) {
             });
             match named
                 .map(|path| problem.folder.join(path))
-                .or(own_program)
+                .or(found_program)
                 .map(|path| Tool::read(&path))
             {
                 Some(Ok(tool)) => problem.judging.checker_tools.push(tool),
@@ -247,8 +252,8 @@ fn checker(root: &mut Section, problem: &mut Problem) {
     };
 }
 
-/// An interactor is the checker too.
-fn interactor(root: &Section, problem: &mut Problem) {
+/// Makes the problem interactive if `tools/` has an interactor, which then serves as the checker too.
+fn read_interactor(root: &Section, problem: &mut Problem) {
     if named_file(&problem.folder.join("tools"), "interactor").is_empty() {
         return;
     }
@@ -265,7 +270,8 @@ fn interactor(root: &Section, problem: &mut Problem) {
     }
 }
 
-fn scoring(table: &mut Section, problem: &Problem) -> Option<Scoring> {
+/// Reads a table's `scoring`, and checks that the problem supports it.
+fn read_scoring(table: &mut Section, problem: &Problem) -> Option<Scoring> {
     let has_methods = problem.task.interface().is_some();
     let has_checker = matches!(problem.judging.checker, Checker::Program { .. });
     table.parsed("scoring", |word| match word {
@@ -281,7 +287,8 @@ fn scoring(table: &mut Section, problem: &Problem) -> Option<Scoring> {
     })
 }
 
-fn rules(mut table: Section) -> (Rules, Option<Penalty>) {
+/// Reads `[rules]`: what students' code may not use, and the penalty for a breach.
+fn read_rules(mut table: Section) -> (Rules, Option<Penalty>) {
     let [ban, allow_imports] = ["ban", "allow_imports"].map(|key| {
         let entries = table.texts(key, "a list such as [\"math\", \"heapq\"]")?;
         for entry in &entries {
@@ -311,7 +318,8 @@ fn rules(mut table: Section) -> (Rules, Option<Penalty>) {
     )
 }
 
-fn rubric(tables: Vec<Section>) -> Vec<RubricItem> {
+/// Reads the `[[rubric]]` tables.
+fn read_rubric(tables: Vec<Section>) -> Vec<RubricItem> {
     let mut items: Vec<RubricItem> = Vec::new();
     for mut table in tables {
         let name = table.get_if("name", "text in quotes, on one line", |name: &String| {
@@ -346,7 +354,8 @@ fn rubric(tables: Vec<Section>) -> Vec<RubricItem> {
     items
 }
 
-fn library(mut table: Section) -> Option<Library> {
+/// Reads one `[[library]]` table.
+fn read_library(mut table: Section) -> Option<Library> {
     let [name, package, jar] =
         ["name", "package", "jar"].map(|key| table.get::<String>(key, "text in quotes"));
     let Some(package) = package else {
@@ -365,6 +374,7 @@ fn library(mut table: Section) -> Option<Library> {
 }
 
 impl Tier {
+    /// A tier with default settings, no cases, and no points yet.
     pub(super) fn plain(number: usize) -> Self {
         Self {
             number,
@@ -382,7 +392,8 @@ impl Tier {
     }
 }
 
-fn tier(number: usize, mut table: Section, problem: &Problem, usual: &Tier) -> Tier {
+/// Reads one `[[tier]]` table. `default_tier` has the defaults.
+fn read_tier(number: usize, mut table: Section, problem: &Problem, default_tier: &Tier) -> Tier {
     let mut tier = Tier::plain(number);
     tier.points = table
         .get_if("points", "a number from 0 to 1000000", |points| {
@@ -390,11 +401,12 @@ fn tier(number: usize, mut table: Section, problem: &Problem, usual: &Tier) -> T
         })
         .unwrap_or(f64::NAN);
     tier.title = table.get("title", "text in quotes").unwrap_or_default();
-    tier.scoring = scoring(&mut table, problem).unwrap_or_else(|| usual.scoring.clone());
+    tier.scoring =
+        read_scoring(&mut table, problem).unwrap_or_else(|| default_tier.scoring.clone());
     tier.has_own_points = !tier.points.is_nan();
     tier.sanitizes = table
         .get("sanitize", "true or false")
-        .unwrap_or(usual.sanitizes);
+        .unwrap_or(default_tier.sanitizes);
     tier.tests = suite::globs(&mut table);
     if !tier.tests.is_empty() && !suite::is_in(&problem.folder) {
         table.complain(
@@ -426,7 +438,8 @@ fn tier(number: usize, mut table: Section, problem: &Problem, usual: &Tier) -> T
     tier
 }
 
-fn solutions(mut table: Section) -> BTreeMap<String, Expectation> {
+/// Reads `[solutions]`: the score that each named solution must get.
+fn read_solutions(mut table: Section) -> BTreeMap<String, Expectation> {
     #[derive(Deserialize)]
     #[serde(untagged)]
     enum Score {

@@ -1,4 +1,7 @@
-//! What a problem is, and how one is read from its folder. It knows nothing of running.
+//! What a problem is, and how one is loaded from its folder.
+//!
+//! A folder is either in the grader's own layout (`native`) or a Kattis package (`kattis`). Both load into the same
+//! [`Problem`], so no other module knows the formats. Nothing is built or run here.
 
 pub mod answers;
 pub mod calls;
@@ -13,12 +16,12 @@ mod hand_in;
 pub mod interface;
 mod kattis;
 mod kind;
-mod kit;
 mod manifest;
 mod native;
 mod scoring;
 mod script;
 mod setup;
+mod staff_programs;
 pub mod suite;
 #[cfg(test)]
 mod tests;
@@ -46,27 +49,31 @@ pub use discover::cases_without_answers;
 pub use files::{File, Tool, read_whole_folder, with_files};
 pub use hand_in::Pattern;
 pub use kind::{Interaction, Tests};
-pub use kit::{Expectation, Kit, Solution, glob_matches};
 pub use scoring::{Aggregate, Group, Node, Scoring};
 pub use script::{Listing, Script, Steps};
 pub use setup::{Exit, Setup};
+pub use staff_programs::{Expectation, Solution, StaffPrograms, glob_matches};
 pub use wire::PRINT_MARK;
 
+/// A loaded problem: what students hand in, the cases that it is tested on, and how those are judged and scored.
 #[derive(Debug, Clone)]
 pub struct Problem {
+    /// The name of its folder.
     pub name: String,
     pub folder: PathBuf,
     pub title: String,
     pub task: Task,
-    pub allowance: Allowance,
+    pub allowance: RunLimits,
     pub judging: Judging,
+    /// The cases that students may see. They earn no points.
     pub samples: Vec<Case>,
     pub tiers: Vec<Tier>,
+    /// The items that a person scores by hand.
     pub rubric: Vec<RubricItem>,
-    pub kit: Kit,
+    pub kit: StaffPrograms,
     pub conventions: Conventions,
     pub warnings: Vec<String>,
-    /// For what is known of its cases, and for those that are too large to hold.
+    /// Stores the summaries of parsed cases, and the contents that are too large for memory.
     cache: Arc<Cache>,
 }
 
@@ -86,55 +93,61 @@ pub struct Task {
     pub driver: Vec<File>,
     /// Folders of software that programs may read, beside the system's and their toolchain's.
     pub read: Vec<PathBuf>,
-    /// More words for a language's compiler.
+    /// Extra compiler arguments, by language.
     pub flags: BTreeMap<String, Vec<String>>,
 }
 
-/// What a run may use.
+/// The time, memory and output that one run may use.
 #[derive(Debug, Clone)]
-pub struct Allowance {
+pub struct RunLimits {
     pub limits: Limits,
     /// Set where the time limit is still to be worked out from the accepted solutions.
     pub derive_time: Option<TimeRule>,
     /// Why the limit that was worked out may be too low.
     pub time_doubt: Option<String>,
+    /// Factors on the time limit, by language.
     pub time_multipliers: BTreeMap<String, f64>,
     /// Whether programs had a folder to write in under the releases where not all did. It changes no run, but it is
     /// part of the fingerprint that stored reports hold.
     pub had_scratch: bool,
 }
 
-/// How outputs are judged, and told.
+/// How outputs are judged, and how much of that students are shown.
 #[derive(Debug, Clone)]
 pub struct Judging {
     pub checker: Checker,
     /// The programs that [`Checker::Program`] runs; all must accept.
     pub checker_tools: Vec<Tool>,
+    /// The methods whose calls the command line or the assignment leaves out of the cases.
     pub ignored_methods: Vec<String>,
     pub show_cases: bool,
-    /// With what a breach of them costs, if anything.
+    /// What students' code may not use, and the penalty for a breach if there is one.
     pub rules: Option<(Rules, Option<Penalty>)>,
 }
 
+/// A group of cases that is scored together.
 #[derive(Debug, Clone)]
 pub struct Tier {
     pub number: usize,
     pub title: String,
     pub points: f64,
-    /// Or else it has a share of what the others leave.
+    /// Whether `problem.toml` states the points. Otherwise they are a share of what the other tiers leave.
     pub has_own_points: bool,
     pub scoring: Scoring,
-    /// Globs over a suite's tests; if empty, all that the other tiers leave.
+    /// Globs that select a suite's tests. If there are none, the tier takes all tests that the other tiers leave.
     pub tests: Vec<String>,
+    /// Whether its cases run under the sanitizers.
     pub sanitizes: bool,
     /// Tiers that must pass for this one to score; 0 stands for the samples.
     pub needs: Vec<usize>,
+    /// The methods that are meant to have one answer throughout the tier, which `grader verify` otherwise rejects.
     pub constant_answers: Vec<String>,
-    /// Case names, each with the generator's arguments.
+    /// The cases that are generated: each name with the generator's arguments.
     pub generate: BTreeMap<String, String>,
     pub cases: Vec<Case>,
 }
 
+/// What decides whether an output is right: a built-in comparison, or the problem's checker programs.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Checker {
     BuiltIn(Rule),
@@ -142,7 +155,8 @@ pub enum Checker {
 }
 
 impl Checker {
-    /// The rule by which two programs' outputs are alike.
+    /// The rule for comparing two programs' outputs with each other. A checker that is not symmetric falls back to
+    /// comparing lines.
     pub fn between_outputs(&self) -> Rule {
         match self {
             Self::Program { .. } | Self::BuiltIn(Rule::Loose(Loose::Contains | Loose::Regex)) => {
@@ -153,6 +167,8 @@ impl Checker {
     }
 }
 
+/// How a time limit is derived from the slowest accepted solution: its time is multiplied, and rounded up to a multiple
+/// of `resolution` seconds.
 #[derive(Debug, Clone, Copy)]
 pub struct TimeRule {
     pub multiplier: f64,
@@ -173,13 +189,14 @@ impl TimeRule {
 #[derive(Debug, Clone)]
 pub struct LibFile {
     pub file: File,
-    /// A Kattis `include/` folder: a language's code, or `default`. Such a file wins a name clash.
+    /// For a file from a Kattis `include/` folder: the language's code, or `default`. Such a file wins a name clash.
     pub include: Option<String>,
 }
 
-/// A Java library that students were promised.
+/// A third-party library that students were promised.
 #[derive(Debug, Clone)]
 pub struct Library {
+    /// The package by which students import it.
     pub name: String,
     pub package: String,
     pub jar: String,
@@ -191,12 +208,13 @@ pub struct Loading {
     pub without_cases: bool,
     pub ignored_methods: Vec<String>,
     pub time_limit: Option<Duration>,
-    /// "course.toml:7: ", where a file names the problems, or the ignored methods.
+    /// Prefixes for error messages, such as "course.toml:7: ", if a file named the problems or the ignored methods.
     pub problems_at: String,
     pub ignored_at: String,
 }
 
 impl Problem {
+    /// Loads the problem in a folder, in whichever format it has.
     pub fn load(folder: &Path, loading: &Loading, cache: &Arc<Cache>) -> Result<Self> {
         let name = folder
             .file_name()
@@ -235,6 +253,7 @@ impl Problem {
             .unwrap_or_default()
     }
 
+    /// The indexes of the ignored methods in the interface.
     fn ignored(&self, interface: &Interface) -> Vec<usize> {
         let is_ignored = |&index: &usize| {
             let name = &interface.methods[index].name;
@@ -243,25 +262,27 @@ impl Problem {
         (0..interface.methods.len()).filter(is_ignored).collect()
     }
 
-    /// The interface as students write it, for a starter or a snippet. `more` is a case beside the problem's own.
+    /// The interface as students write it, for a starter or a snippet. It has an optional type wherever one of the
+    /// problem's cases, or the extra case `more`, has a `null`.
     pub fn sketch(&self, more: Option<&Case>) -> Result<Option<Interface>> {
         let Some(interface) = self.task.interface() else {
             return Ok(None);
         };
-        let mut sketch = interface.sketch();
+        let mut view = interface.sketch();
         for case in self.cases().map(|(_, case)| case).chain(more) {
-            case.note_nulls(interface, &mut sketch)?;
+            case.note_nulls(interface, &mut view)?;
         }
-        Ok(Some(sketch))
+        Ok(Some(view))
     }
 
+    /// A problem with default settings and no cases, for a loader to fill.
     fn blank(name: String, folder: &Path, cache: Arc<Cache>) -> Self {
         Self {
             title: name.clone(),
             name,
             folder: folder.to_owned(),
             task: Task::default(),
-            allowance: Allowance {
+            allowance: RunLimits {
                 limits: Limits {
                     time: Duration::from_secs(2),
                     memory_mib: 1024,
@@ -282,17 +303,17 @@ impl Problem {
             samples: Vec::new(),
             tiers: Vec::new(),
             rubric: Vec::new(),
-            kit: Kit {
+            kit: StaffPrograms {
                 stress: "{seed} {size}".into(),
-                ..Kit::default()
+                ..StaffPrograms::default()
             },
-            conventions: Conventions::OWN,
+            conventions: Conventions::NATIVE,
             warnings: Vec::new(),
             cache,
         }
     }
 
-    /// Samples first, under `None`, then each tier's cases under its number.
+    /// Every case with its tier's number. The samples come first, with `None`.
     pub fn cases(&self) -> impl Iterator<Item = (Option<usize>, &Case)> {
         let scored = self
             .tiers
@@ -301,6 +322,7 @@ impl Problem {
         self.samples.iter().map(|case| (None, case)).chain(scored)
     }
 
+    /// The limits for a program in this language, with its time multiplier applied.
     pub fn limits_for(&self, language: &str) -> Limits {
         let multiplier = self
             .allowance
@@ -314,6 +336,7 @@ impl Problem {
         }
     }
 
+    /// What a report stores about the problem. Only tiers whose number passes `is_selected` are included.
     pub fn info(&self, is_selected: impl Fn(usize) -> bool) -> ProblemInfo {
         let describe = |tier: &Tier| TierInfo {
             tier: tier.number,

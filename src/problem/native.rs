@@ -1,4 +1,6 @@
-//! The grader's own folder layout.
+//! Loads a problem in the grader's own layout: `problem.toml`, `samples/`, and either `tier<N>/` folders or a `suite/`.
+//!
+//! Errors are collected as findings, so that the author sees all of them at once.
 
 use std::{
     collections::BTreeMap,
@@ -22,6 +24,7 @@ use crate::{
 
 const DEFAULT_POINTS: f64 = 100.0;
 
+/// Fills a blank problem from its folder.
 pub fn load(mut problem: Problem, loading: &Loading) -> Result<Problem> {
     let path = problem.folder.join("problem.toml");
     let source = if path.exists() {
@@ -45,11 +48,11 @@ pub fn load(mut problem: Problem, loading: &Loading) -> Result<Problem> {
 
     let has_suite = suite::is_in(&problem.folder);
     let mut tiers = match (has_suite, declared.tiers) {
-        (true, tiers) if tiers.is_empty() => vec![declared.usual],
+        (true, tiers) if tiers.is_empty() => vec![declared.default_tier],
         (true, tiers) => tiers,
-        (false, tiers) => with_folders(
+        (false, tiers) => tiers_from_folders(
             tiers,
-            &declared.usual,
+            &declared.default_tier,
             &problem.folder,
             loading,
             &mut findings,
@@ -57,7 +60,7 @@ pub fn load(mut problem: Problem, loading: &Loading) -> Result<Problem> {
     };
     share_points(&mut tiers, &path, &mut findings);
     if has_suite {
-        findings.extend(rivals_of_suite(&problem)?);
+        findings.extend(conflicts_with_suite(&problem)?);
     } else if !loading.without_cases {
         let cases_in = |folder: &Path, findings: &mut Vec<String>| {
             let pairs = discover::pairs(&problem, folder, findings);
@@ -70,7 +73,7 @@ pub fn load(mut problem: Problem, loading: &Loading) -> Result<Problem> {
         };
         let samples = cases_in(&problem.folder.join("samples"), &mut findings)
             .into_iter()
-            .map(Case::sealed)
+            .map(Case::with_key)
             .collect();
         let (mut warnings, mut gap) = (Vec::new(), None);
         for tier in &mut tiers {
@@ -78,10 +81,10 @@ pub fn load(mut problem: Problem, loading: &Loading) -> Result<Problem> {
             let found_before = findings.len();
             let cases = cases_in(&folder, &mut findings);
             if findings.len() == found_before && !declared.interface_is_broken {
-                findings.extend(lack_of_cases(&cases, &folder));
+                findings.extend(empty_tier_error(&cases, &folder));
             }
-            gap = gap.or(gap_in_cases(tier, &cases, &folder));
-            warnings.extend(oddities(tier, &cases));
+            gap = gap.or(unfinished_cases(tier, &cases, &folder));
+            warnings.extend(case_warnings(tier, &cases));
             let worth = match tier.scoring {
                 Scoring::Each => Worth::UpTo(tier.points / cases.len() as f64),
                 Scoring::Methods => Worth::ByMethod,
@@ -91,7 +94,7 @@ pub fn load(mut problem: Problem, loading: &Loading) -> Result<Problem> {
                 case.worth = worth;
                 case.sanitizes = tier.sanitizes;
                 case.validator_args = vec![tier.number.to_string()];
-                tier.cases.push(case.sealed());
+                tier.cases.push(case.with_key());
             }
         }
         problem.samples = samples;
@@ -119,15 +122,16 @@ pub fn load(mut problem: Problem, loading: &Loading) -> Result<Problem> {
     Ok(problem)
 }
 
-/// What is for another kind of problem, and would go unread.
-fn rivals_of_suite(problem: &Problem) -> Result<Vec<String>> {
-    let is_rival = |path: &PathBuf| {
+/// Returns an error for each folder or setting that belongs to another kind of problem, and that a suite would leave
+/// unread.
+fn conflicts_with_suite(problem: &Problem) -> Result<Vec<String>> {
+    let is_conflicting = |path: &PathBuf| {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         path.is_dir() && (name.starts_with("tier") || name == "samples" || name == "driver")
     };
     let folders = sorted_entries(&problem.folder)?
         .into_iter()
-        .filter(is_rival);
+        .filter(is_conflicting);
     let judges_outputs = problem.task.interface().is_some()
         || problem.task.accept_outputs
         || problem.judging.checker != Checker::BuiltIn(Rule::Lines);
@@ -137,13 +141,14 @@ fn rivals_of_suite(problem: &Problem) -> Result<Vec<String>> {
             problem.folder.join("problem.toml").display()
         )
     });
-    let rivals = folders
+    let conflicts = folders
         .map(|path| format!("{}: this folder", path.display()))
         .chain(settings);
-    Ok(rivals.map(|rival| format!("{rival} is of no use beside suite/, whose tests are the cases; remove it, or make it a problem of its own")).collect())
+    Ok(conflicts.map(|conflict| format!("{conflict} is of no use beside suite/, whose tests are the cases; remove it, or make it a problem of its own")).collect())
 }
 
-/// Everything here is optional, so a misspelt name would otherwise pass unseen.
+/// Reports files and folders whose names are nearly right, such as `Samples`. All of them are optional, so a misspelt
+/// one would otherwise go unnoticed.
 fn check_names(problem: &mut Problem, findings: &mut Vec<String>) -> Result<()> {
     let has_manifest = problem.folder.join("problem.toml").exists();
     for path in sorted_entries(&problem.folder)? {
@@ -169,21 +174,22 @@ fn check_names(problem: &mut Problem, findings: &mut Vec<String>) -> Result<()> 
         .into_iter()
         .find(is_meant)
         {
-            let slip = format!("{place} is not read; rename it to {known}");
+            let mistake = format!("{place} is not read; rename it to {known}");
             // Without these, hand-ins would be built or judged in another way than the staff meant.
             let decides_scores = ["tools", "lib", "driver", "suite"].contains(&known);
             if decides_scores && path.is_dir() && !problem.folder.join(known).exists() {
-                problem.kit.unfinished = Some(slip);
+                problem.kit.unfinished = Some(mistake);
             } else {
-                problem.warnings.push(slip);
+                problem.warnings.push(mistake);
             }
         }
     }
     Ok(())
 }
 
-/// Why a tier's cases would give other scores than the staff meant.
-fn gap_in_cases(tier: &Tier, cases: &[Case], folder: &Path) -> Option<String> {
+/// Why a tier's cases would give other scores than the staff meant: a case is not generated yet, or any output would
+/// pass it.
+fn unfinished_cases(tier: &Tier, cases: &[Case], folder: &Path) -> Option<String> {
     let is_lacking = |name: &&String| cases.iter().all(|case| case.name != **name);
     if let Some(name) = tier.generate.keys().find(is_lacking) {
         return Some(format!(
@@ -207,17 +213,17 @@ fn gap_in_cases(tier: &Tier, cases: &[Case], folder: &Path) -> Option<String> {
     })
 }
 
-/// What is allowed, but is more often a slip. A failed redirection, for one, leaves an empty file.
-fn oddities(tier: &Tier, cases: &[Case]) -> Vec<String> {
+/// Warnings about cases that are valid but probably mistakes, such as the empty file that a failed redirection leaves.
+fn case_warnings(tier: &Tier, cases: &[Case]) -> Vec<String> {
     let mut warnings = Vec::new();
-    let mut warn = |test: &dyn Fn(&Case) -> bool, words: &str| {
+    let mut warn = |test: &dyn Fn(&Case) -> bool, message: &str| {
         let mut written = cases
             .iter()
             .filter(|case| case.script.is_none() && !tier.generate.contains_key(&case.name));
         warnings.extend(
             written
                 .find(|case| test(case))
-                .map(|case| format!("{}: {words}", case.path.display())),
+                .map(|case| format!("{}: {message}", case.path.display())),
         );
     };
     let is_compared =
@@ -245,7 +251,8 @@ fn oddities(tier: &Tier, cases: &[Case]) -> Vec<String> {
     warnings
 }
 
-fn lack_of_cases(cases: &[Case], folder: &Path) -> Option<String> {
+/// The error for a tier that has no cases, or none with anything to check.
+fn empty_tier_error(cases: &[Case], folder: &Path) -> Option<String> {
     let folder = folder.display();
     let asks_nothing = |case: &Case| {
         case.script
@@ -265,10 +272,11 @@ fn lack_of_cases(cases: &[Case], folder: &Path) -> Option<String> {
     }
 }
 
-/// The declared tiers, or one for each folder where none is declared.
-fn with_folders(
+/// Returns the declared tiers, or one tier for each `tier<N>/` folder if none is declared. Folders that do not fit are
+/// added to `findings`.
+fn tiers_from_folders(
     declared: Vec<Tier>,
-    usual: &Tier,
+    default_tier: &Tier,
     folder: &Path,
     loading: &Loading,
     findings: &mut Vec<String>,
@@ -307,7 +315,7 @@ fn with_folders(
         (1..=last)
             .map(|number| Tier {
                 number,
-                ..usual.clone()
+                ..default_tier.clone()
             })
             .collect()
     } else {
@@ -315,7 +323,7 @@ fn with_folders(
     })
 }
 
-/// Tiers without points share what the others leave of 100.
+/// Gives each tier without stated points an equal share of what the other tiers leave of 100.
 fn share_points(tiers: &mut [Tier], manifest: &Path, findings: &mut Vec<String>) {
     let left = DEFAULT_POINTS
         - tiers
@@ -327,7 +335,9 @@ fn share_points(tiers: &mut [Tier], manifest: &Path, findings: &mut Vec<String>)
         .iter_mut()
         .filter(|tier| tier.points.is_nan())
         .collect();
-    if let Some(tier) = open.first().filter(|_| left <= 0.0) {
+    if left <= 0.0
+        && let Some(tier) = open.first()
+    {
         let (file, number) = (manifest.display(), tier.number);
         findings.push(format!(
             "{file}: the other tiers leave nothing of 100 for tier {number}; give it `points`"
@@ -337,8 +347,8 @@ fn share_points(tiers: &mut [Tier], manifest: &Path, findings: &mut Vec<String>)
     open.iter_mut().for_each(|tier| tier.points = share);
 }
 
-/// A tool is one file; headers beside it, such as testlib.h, go with it.
-fn tool(folder: &Path, stem: &str) -> Result<Option<Tool>> {
+/// Reads the tool called `<stem>.<extension>` in the folder, if there is one, together with the headers beside it.
+fn read_tool(folder: &Path, stem: &str) -> Result<Option<Tool>> {
     match &named_file(folder, stem)[..] {
         [] => Ok(None),
         [path] => Tool::read(path).and_then(with_headers).map(Some),
@@ -350,17 +360,13 @@ fn tool(folder: &Path, stem: &str) -> Result<Option<Tool>> {
     }
 }
 
+/// Adds to a single-file tool the headers in its folder, such as `testlib.h`.
 fn with_headers(mut tool: Tool) -> Result<Tool> {
-    let folder = tool
-        .path
-        .parent()
-        .filter(|_| tool.path.is_file())
-        .map(Path::to_owned);
-    for (name, path) in folder
-        .map(|folder| files_under(&folder))
-        .transpose()?
-        .unwrap_or_default()
-    {
+    let files = match tool.path.parent() {
+        Some(folder) if tool.path.is_file() => files_under(folder)?,
+        _ => Vec::new(),
+    };
+    for (name, path) in files {
         if file_kinds::is_header(&name) {
             tool.files.push(File {
                 name,
@@ -371,11 +377,13 @@ fn with_headers(mut tool: Tool) -> Result<Tool> {
     Ok(tool)
 }
 
+/// Reads `tools/`, `driver/`, `lib/` and `solutions/` into the problem. `expected` has the results that `[solutions]`
+/// states.
 fn read_programs(problem: &mut Problem, mut expected: BTreeMap<String, Expectation>) -> Result<()> {
     let tools = problem.folder.join("tools");
-    problem.kit.generator = tool(&tools, "generator")?;
-    problem.kit.validators = tool(&tools, "validator")?.into_iter().collect();
-    problem.kit.drawer = tool(&tools, "draw")?;
+    problem.kit.generator = read_tool(&tools, "generator")?;
+    problem.kit.validators = read_tool(&tools, "validator")?.into_iter().collect();
+    problem.kit.drawer = read_tool(&tools, "draw")?;
     problem.judging.checker_tools = problem
         .judging
         .checker_tools
@@ -385,7 +393,7 @@ fn read_programs(problem: &mut Problem, mut expected: BTreeMap<String, Expectati
     problem
         .judging
         .checker_tools
-        .extend(tool(&tools, "interactor")?);
+        .extend(read_tool(&tools, "interactor")?);
     problem.task.driver = read_folder(&problem.folder.join("driver"))?;
     if !problem.task.driver.is_empty() && problem.task.interface().is_some() {
         return Err(usage!(

@@ -2,6 +2,7 @@
 
 use crate::model::ScoringRule;
 
+/// How a tier's score is computed from the results of its cases.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Scoring {
     /// Every case, or nothing.
@@ -16,18 +17,24 @@ pub enum Scoring {
     Tree(Group),
 }
 
+/// A Kattis test group with its scoring rule. Groups nest, and form a tree whose leaves are cases.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Group {
     pub children: Vec<Node>,
     pub aggregate: Aggregate,
     /// Children after the first rejected one do not count.
     pub stops_at_rejection: bool,
+    /// The group is accepted whatever its children get.
     pub always_accepts: bool,
+    /// One accepted child is enough for the group to be accepted.
     pub accepts_if_any: bool,
+    /// The score of an accepted case for which the checker gave none.
     pub accept_score: f64,
+    /// The score of a rejected case.
     pub reject_score: f64,
 }
 
+/// A child of a [`Group`].
 #[derive(Debug, Clone, PartialEq)]
 pub enum Node {
     /// An index into the tier's cases.
@@ -35,6 +42,7 @@ pub enum Node {
     Group(Group),
 }
 
+/// How a group's score is computed from its children's scores.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Aggregate {
     Sum,
@@ -44,7 +52,8 @@ pub enum Aggregate {
 }
 
 impl Aggregate {
-    pub fn of(self, scores: &[f64]) -> f64 {
+    /// Combines the scores into one. An empty list gives 0.
+    pub fn combine(self, scores: &[f64]) -> f64 {
         let all = scores.iter().copied();
         match self {
             Self::Sum => all.sum(),
@@ -56,7 +65,7 @@ impl Aggregate {
 }
 
 impl Group {
-    /// One in which every child counts, and must be accepted.
+    /// A group in which every child counts and must be accepted.
     pub fn new(aggregate: Aggregate, accept_score: f64, children: Vec<Node>) -> Self {
         Self {
             children,
@@ -69,8 +78,8 @@ impl Group {
         }
     }
 
-    /// Whether the group is accepted, and its score. `case` gives the same for a case, with a score
-    /// only where a checker gave one.
+    /// Returns whether the group is accepted, and its score. `case` returns the same for the case at an index, with a
+    /// score only if a checker gave one.
     pub fn evaluate(&self, case: &impl Fn(usize) -> (bool, Option<f64>)) -> (bool, f64) {
         let mut outcomes = Vec::new();
         for child in &self.children {
@@ -88,7 +97,7 @@ impl Group {
         }
         let score = self
             .aggregate
-            .of(&outcomes.iter().map(|&(_, score)| score).collect::<Vec<_>>());
+            .combine(&outcomes.iter().map(|&(_, score)| score).collect::<Vec<_>>());
         let accepted = outcomes.iter().filter(|(accepted, _)| *accepted).count();
         (
             self.always_accepts
@@ -100,6 +109,7 @@ impl Group {
 }
 
 impl Scoring {
+    /// The kind of scoring as reports name it.
     pub fn rule(&self) -> ScoringRule {
         match self {
             Self::All => ScoringRule::All,

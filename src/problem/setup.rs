@@ -1,4 +1,7 @@
-//! What a program is given and must leave, beside its input and its output.
+//! A case's setup: its command-line arguments, the files that it starts with, and the files and exit status that it
+//! expects.
+//!
+//! These come from `NAME.toml`, `NAME.files/` and `NAME.writes/` beside the case's `.in` and `.ans`.
 
 use std::path::Path;
 
@@ -16,18 +19,20 @@ use crate::{
 /// The endings of what may lie beside a case's `.in` and `.ans`.
 pub const ENDINGS: [&str; 3] = ["toml", "files", "writes"];
 
+/// What a program is given and must produce in one case, beside its input and its output.
 #[derive(Debug, Clone, Default)]
 pub struct Setup {
     pub args: Vec<String>,
-    /// What lies in the working folder at the start.
+    /// The files in the working folder at the start.
     pub files: Vec<File>,
-    /// What must lie there at the end.
+    /// The files that must be in the working folder at the end.
     pub writes: Vec<File>,
     pub exit: Exit,
-    /// The case has any of the three files and folders that say the above.
+    /// Whether the case has a `.toml`, a `.files` or a `.writes`.
     pub is_stated: bool,
 }
 
+/// The exit status that a case expects.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub enum Exit {
     #[default]
@@ -65,16 +70,16 @@ impl std::fmt::Display for Exit {
     }
 }
 
-/// A decimal is left out, since `1.50` would reach the program as `1.5`.
+/// One entry of `args`. A decimal number is not accepted, since `1.50` would reach the program as `1.5`.
 #[derive(Deserialize)]
 #[serde(untagged)]
-enum Word {
+enum Argument {
     Text(String),
     Whole(i64),
 }
 
 impl Setup {
-    /// `case` is the path of its `.in` or its `.ans`, which need not exist.
+    /// Reads the setup of a case. `case` is the path of its `.in` or its `.ans`, which need not exist.
     pub fn read(case: &Path) -> Result<Self> {
         let [settings, files, writes] = ENDINGS.map(|ending| case.with_extension(ending));
         let mut setup = Self {
@@ -94,29 +99,32 @@ impl Setup {
         };
         let document = Document::new(&settings, &source);
         let mut root = document.root()?;
-        let is_passable = |words: &Vec<Word>| {
-            !words
+        let is_passable = |arguments: &Vec<Argument>| {
+            !arguments
                 .iter()
-                .any(|word| matches!(word, Word::Text(text) if text.contains('\0')))
+                .any(|argument| matches!(argument, Argument::Text(text) if text.contains('\0')))
         };
-        let words = root.get_if(
+        let arguments = root.get_if(
             "args",
             "a list of words in quotes, such as [\"in.txt\", \"3\"]",
             is_passable,
         );
-        setup
-            .args
-            .extend(words.into_iter().flatten().map(|word| match word {
-                Word::Text(text) => text,
-                Word::Whole(number) => number.to_string(),
-            }));
+        setup.args.extend(
+            arguments
+                .into_iter()
+                .flatten()
+                .map(|argument| match argument {
+                    Argument::Text(text) => text,
+                    Argument::Whole(number) => number.to_string(),
+                }),
+        );
         setup.exit = root.parsed("exit", Exit::parse).unwrap_or_default();
         drop(root);
         refuse_all(document.findings()).map(|()| setup)
     }
 
-    /// Adds what `args` and `files` leave out. Nothing is added for a case without a setup.
-    pub(super) fn with_demands(&self, key: Key) -> Key {
+    /// Adds the expected exit status and files to the key. Nothing is added for a case without a setup.
+    pub(super) fn add_expectations_to_key(&self, key: Key) -> Key {
         if self.is_stated {
             with_files(key.with(self.exit.stored_form()), &self.writes)
         } else {

@@ -17,17 +17,18 @@ use serde_json::Value;
 
 use super::{
     calls::Call,
-    content::Draft,
-    interface::{Interface, NON_FINITE, Piece, Type, key_of},
+    content::ContentWriter,
+    interface::{Interface, NON_FINITE, Type, ValuePart, key_of},
 };
 
-/// Up to here each answer is flushed, which tells in which call a killed program was.
+/// Up to this many calls, the driver flushes after each one, which shows in which call a killed program was.
 pub const MAX_FLUSHED_CALLS: usize = 20_000;
 
+/// What a driver prints before and after a call whose output is an answer.
 pub const PRINT_MARK: &str = "\u{1}\u{2}\u{1}";
 
-/// A type in prefix form, which a driver reads letter by letter.
-fn code(kind: &Type) -> String {
+/// Encodes a type in prefix form, which a driver reads letter by letter.
+fn type_code(kind: &Type) -> String {
     match kind {
         Type::Int => "i".into(),
         Type::Long => "l".into(),
@@ -35,15 +36,16 @@ fn code(kind: &Type) -> String {
         Type::Boolean => "b".into(),
         Type::Char => "c".into(),
         Type::String => "s".into(),
-        Type::Array(item) => format!("[{}", code(item)),
-        Type::List(item) => format!("L{}", code(item)),
-        Type::Set(item) => format!("S{}", code(item)),
-        Type::Map(key, value) => format!("M{}{}", code(key), code(value)),
-        Type::Optional(inner) => format!("?{}", code(inner)),
+        Type::Array(item) => format!("[{}", type_code(item)),
+        Type::List(item) => format!("L{}", type_code(item)),
+        Type::Set(item) => format!("S{}", type_code(item)),
+        Type::Map(key, value) => format!("M{}{}", type_code(key), type_code(value)),
+        Type::Optional(inner) => format!("?{}", type_code(inner)),
         Type::Record(name) => format!("R{name};"),
     }
 }
 
+/// Encodes the interface as the text that a case starts with.
 fn header(interface: &Interface) -> String {
     let mut header = interface.class.clone().unwrap_or_default();
     for record in &interface.records {
@@ -52,24 +54,24 @@ fn header(interface: &Interface) -> String {
             record
                 .parts
                 .iter()
-                .map(|part| format!("\t{}\t{}", part.name, code(&part.kind))),
+                .map(|part| format!("\t{}\t{}", part.name, type_code(&part.kind))),
         );
     }
     for method in &interface.methods {
-        let returns = method.returns.as_ref().map_or("v".into(), code);
+        let returns = method.returns.as_ref().map_or("v".into(), type_code);
         header += &format!("\nM\t{}\t{method}\t{returns}", method.spellings().join(" "));
         for parameter in &method.parameters {
             header += &format!(
                 "\t{}{}",
                 if parameter.is_inout { "&" } else { "" },
-                code(&parameter.kind)
+                type_code(&parameter.kind)
             );
         }
     }
     header
 }
 
-/// What stands before the calls.
+/// Encodes what comes before the calls: the interface, the flush interval and the number of calls.
 pub fn head(interface: &Interface, calls: usize) -> Vec<u8> {
     let header = header(interface);
     let flush_every = if calls <= MAX_FLUSHED_CALLS { 1 } else { 1000 };
@@ -78,17 +80,18 @@ pub fn head(interface: &Interface, calls: usize) -> Vec<u8> {
     [&length, header.as_bytes(), &flush_every, &calls].concat()
 }
 
+/// Encodes calls in the format that this module describes.
 pub struct Wire<'w> {
     interface: &'w Interface,
-    pub bytes: Draft<'w>,
+    pub bytes: ContentWriter<'w>,
 }
 
 impl<'w> Wire<'w> {
-    pub fn new(interface: &'w Interface, bytes: Draft<'w>) -> Self {
+    pub fn new(interface: &'w Interface, bytes: ContentWriter<'w>) -> Self {
         Self { interface, bytes }
     }
 
-    /// Its arguments follow, piece by piece.
+    /// Writes the word that starts a call. Its arguments must follow through [`Self::value_part`].
     pub fn call(&mut self, call: &Call<&str>) {
         let prints = self.interface.methods[call.method].prints;
         self.word(
@@ -96,12 +99,13 @@ impl<'w> Wire<'w> {
         );
     }
 
-    pub fn piece(&mut self, piece: &Piece) {
-        match *piece {
-            Piece::Start(Type::Record(_), _) => self.word(0),
-            Piece::Start(_, items) => self.word(items as i64),
-            Piece::Between | Piece::End => {}
-            Piece::Whole(kind, value) => self.value(kind, value),
+    /// Writes one part of an argument.
+    pub fn value_part(&mut self, value_part: &ValuePart) {
+        match *value_part {
+            ValuePart::Start(Type::Record(_), _) => self.word(0),
+            ValuePart::Start(_, items) => self.word(items as i64),
+            ValuePart::Between | ValuePart::End => {}
+            ValuePart::Whole(kind, value) => self.value(kind, value),
         }
     }
 
@@ -114,7 +118,7 @@ impl<'w> Wire<'w> {
         self.bytes.put(text.as_bytes());
     }
 
-    /// The value has been admitted by its type.
+    /// Writes a value, which must already have been checked against its type.
     fn value(&mut self, kind: &Type, value: &Value) {
         match (kind, value) {
             (_, Value::Null) => self.word(-1),

@@ -1,4 +1,5 @@
-//! One source file, and what can be told of it without building it.
+//! A parsed source file, and what can be told about it without building it: whether it has a `main`, is a test, or
+//! rewrites another file.
 
 use std::collections::BTreeSet;
 
@@ -30,6 +31,7 @@ impl Origin {
     }
 }
 
+/// A source file in a known language, with its text and its outline.
 pub struct SourceFile<'a> {
     /// Its path, with `/` between folders.
     pub name: String,
@@ -38,13 +40,19 @@ pub struct SourceFile<'a> {
     pub text: String,
     pub language: &'a Language,
     pub outline: Outline,
-    /// [`Origin::Own`], until whoever knows what was handed out says otherwise.
+    /// Whose code it is. This starts as [`Origin::Own`], and is corrected by the caller that knows what was handed out.
     pub origin: Origin,
     /// In a language without a grammar, which has no outline: every word of the text, in lower case.
     pub(super) plain_words: BTreeSet<String>,
 }
 
+/// A list of borrowed source files.
 pub type Files<'a> = Vec<&'a SourceFile<'a>>;
+
+/// The folder part of a path, with its closing `/`. It is empty for a bare name.
+pub fn folder_of(path: &str) -> &str {
+    &path[..path.len() - base_name(path).len()]
+}
 
 /// A file equals only itself, since two files of a hand-in may have both one name and one text.
 impl PartialEq for SourceFile<'_> {
@@ -54,12 +62,13 @@ impl PartialEq for SourceFile<'_> {
 }
 
 impl<'a> SourceFile<'a> {
-    /// `None` if the name is that of no source in a known language.
+    /// Decodes and parses a file. Returns `None` if its extension is that of no known language.
     pub fn new(languages: &'a Languages, name: &str, bytes: &[u8]) -> Option<Self> {
         Self::outlined_by(languages, name, bytes, Language::outline)
     }
 
-    /// As [`Self::new`], with the outline from the cache. Parsing the hand-ins would be half of a regrade's work.
+    /// Like [`Self::new`], but it takes the outline from the cache. Parsing would otherwise be half of a regrade's
+    /// work.
     pub fn cached(
         languages: &'a Languages,
         cache: &Cache,
@@ -103,9 +112,9 @@ impl<'a> SourceFile<'a> {
         })
     }
 
-    /// With its closing `/`, or empty.
+    /// The folder that the file lies in, with its closing `/`. It is empty at the top level.
     pub fn folder(&self) -> &str {
-        &self.name[..self.name.len() - base_name(&self.name).len()]
+        folder_of(&self.name)
     }
 
     /// The leading folders that it has in common with another file.
@@ -113,7 +122,7 @@ impl<'a> SourceFile<'a> {
         let parts = self.folder().split_inclusive('/');
         let shared = parts
             .zip(other.folder().split_inclusive('/'))
-            .take_while(|(own, others)| own == others);
+            .take_while(|(part, others)| part == others);
         &self.name[..shared.map(|(part, _)| part.len()).sum()]
     }
 
@@ -130,7 +139,7 @@ impl<'a> SourceFile<'a> {
         }
     }
 
-    /// Whether it is imported by the name of its folder.
+    /// Whether the file is imported by the name of its folder, as `__init__.py` and `mod.rs` are.
     pub fn is_folder_file(&self) -> bool {
         self.language.modules().is_folder_file(&self.unnumbered)
     }
@@ -144,15 +153,17 @@ impl<'a> SourceFile<'a> {
         self.language.modules().search_path.is_some()
     }
 
+    /// Whether the file only accompanies the sources of its language, as a header does.
     pub fn is_header(&self) -> bool {
         self.language.accompanies(&self.name)
     }
 
-    /// Whether a linker joins it to other files, which may then be in another language that has one.
+    /// Whether its language joins files with a linker. The other files may then be in any language that does.
     pub fn has_linker(&self) -> bool {
         self.linking() == Linking::Headers
     }
 
+    /// Whether the file defines a type of this name.
     pub fn declares(&self, class: &str) -> bool {
         self.outline.find(class).is_some()
     }
@@ -177,25 +188,26 @@ impl<'a> SourceFile<'a> {
 
     /// Whether one of its strings could be made into this name, as `"words"` and `"words.%s"` could into `words.txt`.
     pub fn quotes_stem_of(&self, name: &str) -> bool {
-        let own = stem(name);
-        let later = self.outline.quoted.range(own.to_owned()..).next();
-        self.quotes(name) || !own.is_empty() && later.is_some_and(|part| part.starts_with(own))
+        let wanted_stem = stem(name);
+        let later = self.outline.quoted.range(wanted_stem.to_owned()..).next();
+        self.quotes(name)
+            || !wanted_stem.is_empty() && later.is_some_and(|part| part.starts_with(wanted_stem))
     }
 
-    /// Whether it defines most of the other's functions again, as a later version under another name does.
+    /// Whether this file defines most of the other's functions again, as a later version under another name would.
     pub fn redefines(&self, other: &SourceFile) -> bool {
         let others = &other.outline.functions;
         let shared = self.outline.functions.intersection(others);
         let constructors = self
             .language
             .grammar()
-            .map_or(&[][..], |own| own.constructors);
-        let telling =
+            .map_or(&[][..], |grammar| grammar.constructors);
+        let distinctive =
             shared.filter(|name| *name != "main" && !constructors.contains(&name.as_str()));
-        self.is_header() == other.is_header() && telling.count() * 2 > others.len()
+        self.is_header() == other.is_header() && distinctive.count() * 2 > others.len()
     }
 
-    /// Whether it redefines the other, and neither is a part of the other.
+    /// Whether this file redefines the other's functions, and neither imports the other.
     pub fn is_rewrite_of(&self, other: &SourceFile) -> bool {
         self.name != other.name
             && self.redefines(other)
@@ -221,7 +233,13 @@ impl<'a> SourceFile<'a> {
         }
     }
 
-    /// Whether it has the same code as this text, whatever its layout, and its comments where it has a grammar.
+    /// Whether this file reads no input although `program` does. It then only tries some code out.
+    pub fn is_demo_beside(&self, program: &SourceFile) -> bool {
+        !self.outline.reads_input && program.outline.reads_input
+    }
+
+    /// Whether the file has the same code as this text, ignoring layout. Comments are ignored too if the language has a
+    /// grammar.
     pub fn has_the_code_of(&self, text: &str) -> bool {
         let Some(grammar) = self.language.grammar() else {
             return text::differ_only_in_blanks(&self.text, text);
@@ -237,7 +255,7 @@ impl<'a> SourceFile<'a> {
             .eq_ignore_ascii_case("main")
     }
 
-    /// Whether it is written for a test framework, which no solution is.
+    /// Whether the file is a test that is written for one of its language's test frameworks.
     pub fn is_framework_test(&self) -> bool {
         let frameworks = self
             .language
@@ -251,6 +269,7 @@ impl<'a> SourceFile<'a> {
             && !self.outline.reads_input
     }
 
+    /// Whether the file's name follows a convention for tests, such as `test_x` or `XTest`.
     pub fn is_named_as_test(&self) -> bool {
         let name = stem(&self.unnumbered);
         name.to_lowercase().starts_with("test")

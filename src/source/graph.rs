@@ -1,20 +1,23 @@
-//! The source graph: its nodes are files, and an edge leads from a file to each one that it needs.
+//! The dependency graph of source files: an edge leads from a file to each file that it needs.
+//!
+//! Its main use is [`Graph::resolve`], which collects a program from its main files and picks one version of each
+//! helper.
 
 use std::cmp::Reverse;
 
 use super::{Files, SourceFile, supplies};
 
-/// A set of files. The edges between them are [`SourceFile::need_of`].
+/// A set of source files. The edges are not stored, but computed on demand by [`SourceFile::need_of`].
 #[derive(Clone)]
 pub struct Graph<'g> {
     pub files: Files<'g>,
 }
 
-/// A file of a program.
+/// A file of a resolved program, with how it came to be included.
 #[derive(Clone, Copy)]
-pub struct Helper<'g> {
+pub struct ResolvedFile<'g> {
     pub file: &'g SourceFile<'g>,
-    /// The position in the program of the file that first needed it. A root has its own.
+    /// The index in the program of the file that first needed this one. A root has its own index.
     pub user: usize,
     /// The root that it descends from.
     root: &'g SourceFile<'g>,
@@ -25,11 +28,11 @@ pub struct Helper<'g> {
 /// A test of a file, given the files that the program has so far.
 type Test<'t> = &'t dyn Fn(&SourceFile, &[&SourceFile]) -> bool;
 
-/// What the graph cannot tell about a program.
-pub struct Resolution<'r> {
+/// The caller's rules for [`Graph::resolve`], which settle what the files' text does not.
+pub struct ResolveRules<'r> {
     /// The names of the files that win over their other versions.
     pub preferred: &'r [String],
-    /// Whether a C or C++ file may be linked in, if it supplies something that is lacking.
+    /// Whether a file may be linked in, if it defines something that the program lacks.
     pub may_link: Test<'r>,
     /// Whether a file belongs to the program although none of its files needs it.
     pub belongs: Test<'r>,
@@ -50,7 +53,7 @@ impl<'g> Graph<'g> {
         files.filter(|file| test(file)).collect()
     }
 
-    /// `found`, and after those every file that edges lead to from them.
+    /// Extends `found` by every file that can be reached from it along `has_edge`, breadth first.
     fn reach(
         &self,
         mut found: Files<'g>,
@@ -65,12 +68,13 @@ impl<'g> Graph<'g> {
         found
     }
 
-    /// The roots, and every version of all that they need, directly or not.
+    /// The roots and every file that they need, directly or not. All versions of a needed file are included.
     pub fn with_needed(&self, roots: Files<'g>) -> Files<'g> {
         self.reach(roots, |user, file| user.need_of(file).is_some())
     }
 
-    /// Its first file, and then the others, each before those that it needs as far as cycles allow.
+    /// Orders the files so that each comes before those that it needs, as far as cycles allow. The first file stays
+    /// first.
     pub fn users_first(mut self) -> Files<'g> {
         for done in 1..self.files.len() {
             let rest = &self.files[done..];
@@ -81,14 +85,14 @@ impl<'g> Graph<'g> {
         self.files
     }
 
-    /// The program that has these roots: they, and one version of each file that they need, directly or not.
-    /// The error has two versions of a file between which nothing decides.
+    /// Collects the program that has these roots: the roots, and one version of each file that they need, directly or
+    /// not. The error holds two versions of a file between which nothing decides.
     pub fn resolve(
         &self,
         roots: &[&'g SourceFile<'g>],
-        how: &Resolution,
-    ) -> Result<Vec<Helper<'g>>, [&'g SourceFile<'g>; 2]> {
-        let as_root = |(user, &file)| Helper {
+        rules: &ResolveRules,
+    ) -> Result<Vec<ResolvedFile<'g>>, [&'g SourceFile<'g>; 2]> {
+        let as_root = |(user, &file)| ResolvedFile {
             file,
             user,
             root: file,
@@ -97,12 +101,12 @@ impl<'g> Graph<'g> {
         let mut program = Vec::from_iter(roots.iter().enumerate().map(as_root));
         let mut chosen = roots.to_vec();
         let mut user = 0;
-        while let Some(&Helper { file: by, root, .. }) = program.get(user) {
-            // Of two versions of a helper, the student's own build took the one nearer to the root. Where both are
-            // as near, their own is meant, and not the one that they were given.
+        while let Some(&ResolvedFile { file: by, root, .. }) = program.get(user) {
+            // Of two versions of a helper, the student's build used the one nearer to the root. If both are equally
+            // near, the student's version wins over a given one.
             let rank = |file: &SourceFile| {
                 (
-                    how.preferred.contains(&file.name),
+                    rules.preferred.contains(&file.name),
                     root.shared_folder(file).len(),
                     file.folder() == root.folder(),
                     file.origin.is_work(),
@@ -111,29 +115,29 @@ impl<'g> Graph<'g> {
             let mut needed = self.select(|file| {
                 !chosen.contains(&file)
                     && (by.refers_to(file)
-                        || supplies(file, &chosen) && (how.may_link)(file, &chosen)
-                        || (how.belongs)(file, &chosen))
+                        || supplies(file, &chosen) && (rules.may_link)(file, &chosen)
+                        || (rules.belongs)(file, &chosen))
             });
             needed.sort_by_key(|file| (Reverse(rank(file)), file.name.len()));
             for file in needed {
                 let version = chosen
                     .iter()
-                    .position(|own| own.is_version_of(file, &chosen));
+                    .position(|taken| taken.is_version_of(file, &chosen));
                 match version.map(|index| (index, chosen[index])) {
                     None => {
                         chosen.push(file);
-                        program.push(Helper {
+                        program.push(ResolvedFile {
                             file,
                             user,
                             root,
                             rival: None,
                         });
                     }
-                    Some((_, own)) if roots.contains(&own) || own.text == file.text => {}
-                    Some((_, own)) if rank(own) <= rank(file) => return Err([own, file]),
-                    Some((index, own)) => {
-                        let is_open = !how.preferred.contains(&own.name);
-                        if is_open && file.origin.is_work() && (how.is_free)(file) {
+                    Some((_, taken)) if roots.contains(&taken) || taken.text == file.text => {}
+                    Some((_, taken)) if rank(taken) <= rank(file) => return Err([taken, file]),
+                    Some((index, taken)) => {
+                        let is_open = !rules.preferred.contains(&taken.name);
+                        if is_open && file.origin.is_work() && (rules.is_free)(file) {
                             program[index].rival = Some(file);
                         }
                     }

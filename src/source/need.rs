@@ -1,4 +1,7 @@
-//! The graph's edges: when one file needs another, and when two files are versions of one.
+//! The edges of the source graph: when one file needs another, and when two files are versions of the same file.
+//!
+//! The rules depend on the language's [`Linking`], and use only the files' outlines, so they work on code that does not
+//! compile.
 
 use super::SourceFile;
 use crate::{
@@ -18,15 +21,15 @@ pub enum Need {
     Link,
 }
 
-/// Whether a file gives the linker something that these files use and lack.
+/// Whether `file` defines a function or a variable for the linker that `users` mention but do not define.
 pub fn supplies(file: &SourceFile, users: &[&SourceFile]) -> bool {
     let is_used = |name: &str| {
         words(name).all(|word| word == "operator" || users.iter().any(|user| user.mentions(word)))
     };
     let is_there = |name: &str| {
-        users.iter().any(|own| {
-            own.outline.linked_functions.contains(name)
-                || own.outline.linked_variables.contains(name)
+        users.iter().any(|user| {
+            user.outline.linked_functions.contains(name)
+                || user.outline.linked_variables.contains(name)
         })
     };
     let outline = &file.outline;
@@ -38,12 +41,13 @@ pub fn supplies(file: &SourceFile, users: &[&SourceFile]) -> bool {
 }
 
 impl SourceFile<'_> {
+    /// How this file needs the other, if it does.
     pub fn need_of(&self, other: &SourceFile) -> Option<Need> {
         if self.name == other.name {
             None
         } else if self.imports(other) {
             Some(Need::Import)
-        } else if self.names(other) {
+        } else if self.names_in_string(other) {
             Some(Need::Name)
         } else {
             let links = self.has_linker() && other.lacks_main() && supplies(other, &[self]);
@@ -51,11 +55,13 @@ impl SourceFile<'_> {
         }
     }
 
-    /// Whether it needs the other in a way that its text shows, and that no linker has to find.
+    /// Whether this file imports the other or names it in a string. A need that only the linker would find does not
+    /// count.
     pub fn refers_to(&self, other: &SourceFile) -> bool {
-        self.name != other.name && (self.imports(other) || self.names(other))
+        self.name != other.name && (self.imports(other) || self.names_in_string(other))
     }
 
+    /// Whether this file imports or includes the other, or uses a class or a package that the other defines.
     pub fn imports(&self, other: &SourceFile) -> bool {
         let imports = &self.outline.imports;
         match self.linking() {
@@ -63,7 +69,7 @@ impl SourceFile<'_> {
             Linking::Headers => [&other.name, &other.unnumbered].iter().any(|name| {
                 imports
                     .iter()
-                    .any(|own| own.eq_ignore_ascii_case(base_name(name)))
+                    .any(|import| import.eq_ignore_ascii_case(base_name(name)))
             }),
             _ if self.language.id != other.language.id => false,
             Linking::Classes => other.outermost_types().any(|class| {
@@ -91,7 +97,8 @@ impl SourceFile<'_> {
         }
     }
 
-    /// Whether the other file of its folder is compiled with it. One with a `main` of its own is another program.
+    /// Whether another file in the same folder is compiled with this one. A file with its own `main` is a separate
+    /// program.
     fn shares_package_with(&self, other: &SourceFile) -> bool {
         self.outline.package == other.outline.package
             && other.lacks_main()
@@ -106,7 +113,8 @@ impl SourceFile<'_> {
             && self.imports(other)
     }
 
-    fn names(&self, other: &SourceFile) -> bool {
+    /// Whether this file has the other's name in a string, and has a way to load or to run it.
+    fn names_in_string(&self, other: &SourceFile) -> bool {
         let file_name = base_name(&other.unnumbered);
         let quotes_the_file = file_name != base_name(&self.unnumbered) && self.quotes(file_name);
         // A message may name a file or a class too, so the code must have a way to run or to read one.
@@ -133,14 +141,16 @@ impl SourceFile<'_> {
         }
     }
 
-    /// Whether it imports by names that it makes as it runs, and has this word, or its start, in a string.
+    /// Whether this file imports modules by computed names, and has this module's name, or the start of it, in a
+    /// string.
     fn loads(&self, module: &str) -> bool {
         let mut quoted = self.outline.quoted.iter().flat_map(|part| words(part));
         self.outline.imports_at_run_time
             && quoted.any(|word| word == module || word.len() > 2 && module.starts_with(word))
     }
 
-    /// Whether it is a module that `users` import by its bare name, as if an IDE had put its folder on the path.
+    /// Whether `users` import this module by its bare name without mentioning its folder, as works when an IDE puts
+    /// that folder on the search path.
     pub fn is_loose_module(&self, users: &[&SourceFile]) -> bool {
         let package = self.package();
         let knows_its_folder = |user: &&SourceFile| {
@@ -155,7 +165,8 @@ impl SourceFile<'_> {
             && !users.iter().any(knows_its_folder)
     }
 
-    /// Whether the two cannot both be part of a program that has these `users`.
+    /// Whether the two files are versions of each other, so that a program with these `users` can have only one of
+    /// them.
     pub fn is_version_of(&self, other: &SourceFile, users: &[&SourceFile]) -> bool {
         let have_one_name = base_name(&self.unnumbered) == base_name(&other.unnumbered);
         match self.linking() {
@@ -163,7 +174,7 @@ impl SourceFile<'_> {
                 self.outline.package == other.outline.package
                     && self
                         .outermost_types()
-                        .any(|own| other.outermost_types().any(|class| class == own))
+                        .any(|name| other.outermost_types().any(|class| class == name))
             }
             Linking::Headers => have_one_name || self.clashes_with(other),
             _ if self.unnumbered == other.unnumbered => true,
@@ -183,14 +194,16 @@ impl SourceFile<'_> {
 
     /// Whether the linker would find functions defined twice.
     fn clashes_with(&self, other: &SourceFile) -> bool {
-        let (own, others) = (
+        let (functions, others) = (
             &self.outline.linked_functions,
             &other.outline.linked_functions,
         );
-        let shared = own.intersection(others).filter(|name| *name != "main");
+        let shared = functions
+            .intersection(others)
+            .filter(|name| *name != "main");
         let shared = shared.count();
         // Where a name may be overloaded across files, only a copy defines most of the same ones.
-        let is_copy = shared * 2 > own.len().min(others.len());
+        let is_copy = shared * 2 > functions.len().min(others.len());
         shared > 0
             && (!self.language.modules().has_overloads || is_copy)
             && !(self.is_header() || other.is_header())

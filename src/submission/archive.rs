@@ -1,5 +1,7 @@
-//! Reads zip and tar archives. An entry's name is only ever a label: the contents go into numbered
-//! files, so no name or link can lead anywhere.
+//! Unpacks zip and tar archives, within limits that stop archive bombs.
+//!
+//! An entry's name is never used as a path on disk. Its content goes into a temporary file with a generated name, so a
+//! name such as `../x` or a link cannot lead outside the scratch folder.
 
 use std::{
     collections::HashSet,
@@ -36,8 +38,9 @@ pub enum Kind {
 }
 
 impl Kind {
-    pub fn of(file: &File) -> Self {
-        const SIGNS: [(&[u8], Kind); 15] = [
+    /// Detects the format from the file's magic bytes.
+    pub fn detect(file: &File) -> Self {
+        const MAGIC_BYTES: [(&[u8], Kind); 15] = [
             (b"PK\x03\x04", Kind::Zip),
             (b"\x1f\x8b", Kind::Gzip),
             (b"\xfd7zXZ\0", Kind::Xz),
@@ -56,7 +59,10 @@ impl Kind {
         ];
         let mut start = [0; 263];
         let _ = file.read_at(&mut start, 0);
-        match SIGNS.iter().find(|(sign, _)| start.starts_with(sign)) {
+        match MAGIC_BYTES
+            .iter()
+            .find(|(magic, _)| start.starts_with(magic))
+        {
             Some(&(_, kind)) => kind,
             None if start.starts_with(b"BZh") && start[4..].starts_with(b"1AY&SY") => Self::Bzip2,
             None if start.ends_with(b"ustar\0")
@@ -72,8 +78,8 @@ impl Kind {
 /// The name without its archive ending, if it has one.
 pub fn strip_ending(name: &str) -> Option<&str> {
     let strip = |ending: &str| {
-        let (stem, own) = name.split_at_checked(name.len().checked_sub(ending.len())?)?;
-        own.eq_ignore_ascii_case(ending).then_some(stem)
+        let (stem, suffix) = name.split_at_checked(name.len().checked_sub(ending.len())?)?;
+        suffix.eq_ignore_ascii_case(ending).then_some(stem)
     };
     // Canvas numbers a second `hw.tar.gz` as `hw.tar-1.gz`.
     ENDINGS.into_iter().find_map(strip).or_else(|| {
@@ -87,21 +93,24 @@ pub fn strip_ending(name: &str) -> Option<&str> {
     })
 }
 
-/// Limits on what may be unpacked, which guard against archive bombs. It also counts what is left of them.
+/// Limits on how much may be unpacked, which stop archive bombs. [`Unpacker`] keeps a second copy to count what is
+/// left.
 #[derive(Debug, Clone, Copy)]
-pub struct Allowance {
+pub struct UnpackLimits {
     pub entries: usize,
     /// The most files and folders that may lie side by side at an archive's top.
     pub top_entries: usize,
     pub bytes: u64,
 }
 
-pub const FOR_A_STUDENT: Allowance = Allowance {
+/// The limits for all of one student's archives together.
+pub const STUDENT_LIMITS: UnpackLimits = UnpackLimits {
     entries: 20_000,
     top_entries: 20_000,
     bytes: 256 * MIB,
 };
-pub const FOR_A_CLASS: Allowance = Allowance {
+/// The limits for the archive that holds a whole class.
+pub const CLASS_LIMITS: UnpackLimits = UnpackLimits {
     entries: 500_000,
     top_entries: 50_000,
     bytes: 8192 * MIB,
@@ -120,9 +129,10 @@ pub enum Content {
     Damaged(String),
 }
 
-/// Whether an entry is to be unpacked.
+/// Whether an entry is to be unpacked, as decided from its name.
 #[derive(Clone, Copy)]
 pub enum Want {
+    /// Unpack it, and report it as damaged if that fails.
     Whole,
     /// As a program's data. It is skipped, and costs the archive nothing, if it is large or damaged.
     IfSmall,
@@ -141,7 +151,7 @@ fn damaged(cause: impl std::fmt::Display) -> Failure {
     Failure::Archive(format!("it is damaged, or no zip or tar archive: {cause}"))
 }
 
-/// How many files and folders lie side by side at the top, below any folders that hold everything.
+/// Counts the files and folders at the archive's top level, after descending through any folders that wrap everything.
 fn count_top_entries(names: &[&[u8]]) -> usize {
     const MAX_WRAPPERS: usize = 8;
     let count_at = |depth| {
@@ -156,14 +166,16 @@ fn count_top_entries(names: &[&[u8]]) -> usize {
         .unwrap_or(1)
 }
 
-/// Unpacks archives into one folder. All of them draw on one allowance, so nesting archives gains nothing.
+/// Unpacks archives into one folder. All of them count against the same limits, so nesting archives gains nothing.
 pub struct Unpacker<'a> {
     pub into: &'a Path,
     /// Decides from an entry's raw name whether to unpack it.
     pub is_wanted: &'a dyn Fn(&[u8]) -> Want,
-    /// The whole allowance, for messages.
-    pub stated: Allowance,
-    pub left: Allowance,
+    /// The limits as they were at the start, which messages quote.
+    pub limits: UnpackLimits,
+    /// What remains of the limits.
+    pub left: UnpackLimits,
+    /// The separate budget for entries that are unpacked as a program's data.
     pub data_bytes_left: u64,
 }
 
@@ -171,14 +183,15 @@ impl Unpacker<'_> {
     fn too_large(&self) -> Failure {
         Failure::Archive(format!(
             "it unpacks to more than {} MiB",
-            self.stated.bytes / MIB
+            self.limits.bytes / MIB
         ))
     }
 
+    /// Deducts this many entries from what is left, or fails if there are too many.
     fn count_entries(&mut self, entries: usize) -> Result<(), Failure> {
         let left = self.left.entries.checked_sub(entries);
         self.left.entries = left.ok_or_else(|| {
-            Failure::Archive(format!("it holds more than {} files", self.stated.entries))
+            Failure::Archive(format!("it holds more than {} files", self.limits.entries))
         })?;
         Ok(())
     }
@@ -188,10 +201,10 @@ impl Unpacker<'_> {
         let too_large = || {
             Ok(Content::Damaged(format!(
                 "it unpacks to more than {} MiB",
-                FOR_A_STUDENT.bytes / MIB
+                STUDENT_LIMITS.bytes / MIB
             )))
         };
-        if stated_size > FOR_A_STUDENT.bytes {
+        if stated_size > STUDENT_LIMITS.bytes {
             return too_large();
         }
         let file = tempfile::NamedTempFile::new_in(self.into).map_err(Failure::Disk)?;
@@ -203,7 +216,7 @@ impl Unpacker<'_> {
                 Err(cause) => return Ok(Content::Damaged(format!("it is damaged ({cause})"))),
             };
             size += read as u64;
-            if size > FOR_A_STUDENT.bytes {
+            if size > STUDENT_LIMITS.bytes {
                 return too_large();
             }
             self.left.bytes = self
@@ -218,7 +231,7 @@ impl Unpacker<'_> {
         ))
     }
 
-    /// Like [`Self::store`], but it draws on the allowance for data, and skips an entry that does not fit.
+    /// Like [`Self::store`], but it counts against the budget for data, and skips an entry that does not fit.
     fn store_data(&mut self, entry: impl Read, stated_size: u64) -> Result<Content, Failure> {
         if stated_size > MAX_DATA_BYTES.min(self.data_bytes_left) {
             return Ok(Content::Skipped);
@@ -233,11 +246,12 @@ impl Unpacker<'_> {
         })
     }
 
-    /// Each entry's raw name and its content. The first bytes tell the format, whatever the name says.
+    /// Unpacks an archive, and returns each entry's raw name and content. The magic bytes decide the format, whatever
+    /// the file is called.
     pub fn unpack(&mut self, path: &Path) -> Result<Vec<(Vec<u8>, Content)>, Failure> {
         let file = File::open(path)
             .map_err(|cause| Failure::Archive(format!("it cannot be opened ({cause})")))?;
-        let (kind, file) = (Kind::of(&file), BufReader::new(file));
+        let (kind, file) = (Kind::detect(&file), BufReader::new(file));
         match kind {
             Kind::Tar => self.tar(file),
             Kind::Gzip => self.tar(MultiGzDecoder::new(file)),
@@ -249,7 +263,8 @@ impl Unpacker<'_> {
         }
     }
 
-    /// Unlike `ZipArchive`, `ZipIterable` gives each of several entries that have one name.
+    /// Unpacks a zip. It uses `ZipIterable` because `ZipArchive` hides all but one of several entries with the same
+    /// name.
     fn zip(&mut self, mut file: BufReader<File>) -> Result<Vec<(Vec<u8>, Content)>, Failure> {
         let unlisted = |_| damaged("its table of contents cannot be read");
         let mut archive = ZipIterable::try_new(&mut file, Default::default()).map_err(unlisted)?;
@@ -257,10 +272,10 @@ impl Unpacker<'_> {
         let listed = archive.files().and_then(Iterator::collect);
         let listed: Vec<_> = listed.map_err(unlisted)?;
         let names = Vec::from_iter(listed.iter().map(|entry| entry.name_raw()));
-        if count_top_entries(&names) > self.stated.top_entries {
+        if count_top_entries(&names) > self.limits.top_entries {
             return Err(Failure::Archive(format!(
                 "it has more than {} files side by side, which is no class's hand-ins",
-                self.stated.top_entries
+                self.limits.top_entries
             )));
         }
         let mut entries = Vec::new();
@@ -286,6 +301,7 @@ impl Unpacker<'_> {
         Ok(entries)
     }
 
+    /// Unpacks a tar stream, and counts every decompressed byte against the limit.
     fn tar(&mut self, file: impl Read) -> Result<Vec<(Vec<u8>, Content)>, Failure> {
         // Skipped entries and long headers must be read through, so they count too.
         let before = self.left.bytes;

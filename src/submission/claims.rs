@@ -1,4 +1,4 @@
-//! Which problem a file is for.
+//! Decides which problems a file of a hand-in is for, from its path and from the classes and functions that it defines.
 
 use super::Selector;
 use crate::{
@@ -7,23 +7,27 @@ use crate::{
         Pattern,
         interface::{Wanted, spellings},
     },
+    source::folder_of,
     syntax::Outline,
     text::squashed,
 };
 
-/// What marks a file as one problem's.
+/// The features by which a file is recognised as work on one problem.
 #[derive(Debug, Clone)]
 pub struct Claim {
     pub problem: String,
+    /// The class or the functions that the problem asks for.
     pub wanted: Wanted,
+    /// The names of the methods of that class, which tell apart problems that ask for the same class name.
     pub methods: Vec<String>,
     /// The names of the files that its suite needs.
     pub files: Vec<String>,
-    /// The files that it states.
+    /// The patterns in the problem's `hand_in`.
     pub hand_in: Vec<Pattern>,
 }
 
-/// Whether some of the name's words in a row spell `wanted`: `hw1_Board-Game.sol.py` names `boardgame`.
+/// Whether consecutive words of `name` spell `wanted`, ignoring case and punctuation. `hw1_Board-Game.sol.py` spells
+/// `boardgame`.
 pub fn names(name: &str, wanted: &str) -> bool {
     const MAX_WORDS: usize = 40;
     let words: Vec<String> = name
@@ -37,15 +41,17 @@ pub fn names(name: &str, wanted: &str) -> bool {
     !wanted.is_empty() && (0..words.len()).any(spells_from)
 }
 
-fn those<'c>(claims: &[&'c Claim], test: impl Fn(&Claim) -> bool) -> Vec<&'c Claim> {
+/// The claims that pass the test.
+fn claims_where<'c>(claims: &[&'c Claim], test: impl Fn(&Claim) -> bool) -> Vec<&'c Claim> {
     claims.iter().copied().filter(|claim| test(claim)).collect()
 }
 
-/// The one problem that a file's or a folder's name tells. Of `sum` and `two_sum`, the longer wins.
+/// The one problem that a single path component names, by the problem's name or else by its class. Of `sum` and
+/// `two_sum`, the longer wins.
 fn named_by_part<'c>(part: &str, among: &[&'c Claim]) -> Option<&'c Claim> {
-    let mut named = those(among, |claim| names(part, &claim.problem));
+    let mut named = claims_where(among, |claim| names(part, &claim.problem));
     if named.is_empty() {
-        named = those(among, |claim| {
+        named = claims_where(among, |claim| {
             claim.wanted.class().is_some_and(|class| names(part, class))
         });
     }
@@ -53,7 +59,7 @@ fn named_by_part<'c>(part: &str, among: &[&'c Claim]) -> Option<&'c Claim> {
         other.problem.len() > claim.problem.len()
             && squashed(&other.problem).contains(&squashed(&claim.problem))
     };
-    match those(&named, |claim| {
+    match claims_where(&named, |claim| {
         !named.iter().any(|other| is_within(claim, other))
     })[..]
     {
@@ -62,8 +68,8 @@ fn named_by_part<'c>(part: &str, among: &[&'c Claim]) -> Option<&'c Claim> {
     }
 }
 
-/// The file's own name is asked first, then its folders, nearest first. `lab-2.py` may be for `lab2`, or a platform's
-/// second copy of `lab.py`, so it names neither where both are problems.
+/// The problem that a path names. The base name is tried first, then the folders, nearest first. `lab-2.py` may be for
+/// `lab2`, or a platform's second copy of `lab.py`, so it names neither if both are problems.
 fn named_by<'c>(path: &str, among: &[&'c Claim]) -> Option<&'c Claim> {
     let by_parts = |path: &str| {
         let mut parts = path[..path.len() - extension(path).len()].rsplit('/');
@@ -77,32 +83,34 @@ fn named_by<'c>(path: &str, among: &[&'c Claim]) -> Option<&'c Claim> {
 }
 
 impl Selector<'_> {
+    /// Whether this is the name of a problem or of a problem's class, ignoring case and punctuation.
     pub(super) fn is_problem_name(&self, name: &str) -> bool {
-        let mut own_names = self.claims.iter().flat_map(|claim| {
+        let mut problem_names = self.claims.iter().flat_map(|claim| {
             claim
                 .wanted
                 .class()
                 .into_iter()
                 .chain([claim.problem.as_str()])
         });
-        own_names.any(|own| squashed(own) == squashed(name))
+        problem_names.any(|known| squashed(known) == squashed(name))
     }
 
+    /// The problem of the workspace that this path names, if there is exactly one.
     pub(super) fn problem_named_by(&self, path: &str) -> Option<&str> {
         named_by(path, &Vec::from_iter(&self.claims)).map(|claim| claim.problem.as_str())
     }
 
-    /// By the problems that state its name, else by the classes and methods that it declares, else by its name or folder, else the only problem selected.
+    /// The names of the problems that a file is for. `context` is the folders above the hand-in.
+    ///
+    /// The evidence is tried in this order: the problems whose `hand_in` lists the file's name, the classes and methods
+    /// that it declares, its name or folder, and last the fact that only one problem is selected.
     pub fn problems_of(&self, context: &str, name: &str, outline: &Outline) -> Vec<&str> {
         let mut all = Vec::from_iter(&self.claims);
-        let (plain, in_folder) = (
-            unnumbered(name),
-            named_by(&name[..name.len() - base_name(name).len()], &all),
-        );
-        let stating = those(&all, |claim| {
-            let mut literals = claim.hand_in.iter().filter(|own| own.is_literal());
+        let (plain, in_folder) = (unnumbered(name), named_by(folder_of(name), &all));
+        let stating = claims_where(&all, |claim| {
+            let mut literals = claim.hand_in.iter().filter(|pattern| pattern.is_literal());
             in_folder.is_none_or(|named| named.problem == claim.problem)
-                && literals.any(|own| own.split(&plain).is_some())
+                && literals.any(|pattern| pattern.split(&plain).is_some())
         });
         if !stating.is_empty() {
             all = stating;
@@ -110,38 +118,42 @@ impl Selector<'_> {
                 return vec![&only.problem];
             }
         }
-        let mut declared = those(&all, |claim| {
+        let mut declared = claims_where(&all, |claim| {
             claim
                 .wanted
                 .class()
                 .is_some_and(|class| outline.find(class).is_some())
         });
-        // Of problems that ask for one class, such as `Solution`, its methods tell.
-        let own: Vec<String> = outline
+        // If several problems ask for the same class, such as `Solution`, the methods tell them apart.
+        let defined: Vec<String> = outline
             .functions
             .iter()
             .map(|name| squashed(name))
             .collect();
-        let is_its_own = |claim: &Claim, method: &String| {
+        let is_distinctive = |claim: &Claim, method: &String| {
             declared.iter().all(|other| {
                 other.problem == claim.problem
                     || other.wanted != claim.wanted
                     || !other.methods.contains(method)
             })
         };
-        let told = those(&declared, |claim| {
+        let identified = claims_where(&declared, |claim| {
             claim
                 .methods
                 .iter()
-                .any(|method| is_its_own(claim, method) && own.contains(&squashed(method)))
+                .any(|method| is_distinctive(claim, method) && defined.contains(&squashed(method)))
         });
-        let is_told_apart = |claim: &Claim| told.iter().any(|other| other.wanted == claim.wanted);
+        let is_decided =
+            |claim: &Claim| identified.iter().any(|other| other.wanted == claim.wanted);
         declared.retain(|claim| {
-            !is_told_apart(claim) || told.iter().any(|other| other.problem == claim.problem)
+            !is_decided(claim)
+                || identified
+                    .iter()
+                    .any(|other| other.problem == claim.problem)
         });
         let share_a_class = declared.iter().any(|claim| {
-            !is_told_apart(claim)
-                && those(&declared, |other| other.wanted == claim.wanted).len() > 1
+            !is_decided(claim)
+                && claims_where(&declared, |other| other.wanted == claim.wanted).len() > 1
         });
         if !declared.is_empty() && !share_a_class {
             return declared
@@ -159,12 +171,11 @@ impl Selector<'_> {
         };
         let named = named_by(name, &among).or_else(|| named_by(&format!("{context}/"), &among));
         let defines = |function: &String| {
-            outline
-                .signatures
-                .iter()
-                .any(|own| own.has_body && spellings(function).contains(&own.name))
+            outline.signatures.iter().any(|signature| {
+                signature.has_body && spellings(function).contains(&signature.name)
+            })
         };
-        let mut served = those(&among, |claim| claim.wanted.functions().iter().any(defines));
+        let mut served = claims_where(&among, |claim| claim.wanted.functions().iter().any(defines));
         let shares_all = |claim: &Claim, other: &Claim| {
             other.problem != claim.problem
                 && claim
@@ -174,21 +185,21 @@ impl Selector<'_> {
                     .filter(|name| defines(name))
                     .all(|name| other.wanted.functions().contains(name))
         };
-        served = those(&served, |claim| {
+        served = claims_where(&served, |claim| {
             !served.iter().any(|other| shares_all(claim, other))
         });
         // Any program may have a helper called `gcd`, so a function takes no file from a problem of another kind.
-        let needing = those(&among, |claim| {
+        let needing = claims_where(&among, |claim| {
             claim
                 .files
                 .iter()
-                .any(|own| own.eq_ignore_ascii_case(base_name(&unnumbered(name))))
+                .any(|needed| needed.eq_ignore_ascii_case(base_name(&unnumbered(name))))
         });
         if named.or_else(only_selected).is_none() {
             served.extend(needing);
         }
         match named.or_else(only_selected) {
-            Some(claim) if served.iter().any(|own| own.problem == claim.problem) => {}
+            Some(claim) if served.iter().any(|other| other.problem == claim.problem) => {}
             Some(claim)
                 if named.is_some() || claim.wanted.functions().is_empty() || served.is_empty() =>
             {

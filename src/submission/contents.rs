@@ -1,4 +1,5 @@
-//! Reads all that the choice of a hand-in's files depends on, so that the choice itself reads nothing.
+//! Reads and parses everything that the choice of a hand-in's files depends on, so that `choose` can be a pure
+//! function.
 
 use std::{collections::HashSet, fs};
 
@@ -16,32 +17,33 @@ use crate::{
 pub const MAX_SOURCE_BYTES: u64 = MIB;
 pub const MAX_SOURCES: usize = 500;
 
-/// One hand-in, read.
+/// One hand-in with its files read: the parsed sources, whom they are for, and the remaining files.
 pub struct Contents<'c> {
     pub hand_in: &'c HandIn,
     /// For each problem that the TA named files for, those files.
     pub named: &'c [(&'c str, Vec<String>)],
     pub sources: Vec<SourceFile<'c>>,
-    /// The problems that each source is for.
+    /// For each entry of `sources`, the names of the problems that it is for.
     pub owners: Vec<Vec<&'c str>>,
-    /// The files that are no source.
+    /// The files that are not source code in a known language, or that were not read.
     pub others: Vec<OtherFile<'c>>,
     /// The code that everyone was given.
     pub given: Vec<&'c Source>,
-    /// What keeps a part of the hand-in from being read.
-    pub trouble: Option<String>,
+    /// Why a part of the hand-in could not be read, if that is so.
+    pub read_error: Option<String>,
 }
 
 /// A file in no known language, or one that cannot be read.
 pub struct OtherFile<'c> {
     pub file: &'c HandedFile,
-    /// It is text that holds a program, and no copy of a source: `Main.java.txt`, or `sum.txt`.
+    /// The file is a program saved as text, such as `Main.java.txt` or `sum.txt`, and no copy of one of the sources.
     pub is_misnamed_source: bool,
-    /// Only where it is text, and a problem's `hand_in` could take it.
+    /// Its content, if it is text and has an extension that some problem's `hand_in` takes.
     pub text: Option<String>,
     pub origin: Origin,
 }
 
+/// Whether the text parses without errors as a program in some known language.
 fn is_code(languages: &Languages, text: &str) -> bool {
     let is_program_in = |language: &Language| {
         let outline = language.outline(text);
@@ -56,6 +58,8 @@ fn is_code(languages: &Languages, text: &str) -> bool {
 }
 
 impl<'c> Contents<'c> {
+    /// Reads the hand-in, and works out each source's problems and origin. Files that a tool generated are skipped
+    /// unless the TA named them.
     pub fn read(
         selector: &'c Selector<'c>,
         hand_in: &'c HandIn,
@@ -68,18 +72,21 @@ impl<'c> Contents<'c> {
             owners: Vec::new(),
             others: Vec::new(),
             given: Vec::new(),
-            trouble: None,
+            read_error: None,
         };
         let names = Vec::from_iter(hand_in.files.iter().map(|file| &*file.name));
-        let generated =
-            HashSet::<&str>::from_iter(BUILT_IN.iter().flat_map(|own| own.generated_files(&names)));
+        let generated = HashSet::<&str>::from_iter(
+            BUILT_IN
+                .iter()
+                .flat_map(|language| language.generated_files(&names)),
+        );
         let is_kept = |file: &&HandedFile| {
             !generated.contains(&*file.name) || !contents.named_for(&file.name).is_empty()
         };
         let files = Vec::from_iter(hand_in.files.iter().filter(is_kept));
         let is_source = |file: &&&HandedFile| selector.languages.of_source(&file.name).is_some();
         if files.iter().filter(is_source).count() > MAX_SOURCES {
-            contents.trouble = Some(format!(
+            contents.read_error = Some(format!(
                 "there are more than {MAX_SOURCES} source files; keep the student's own"
             ));
             return contents;
@@ -89,7 +96,7 @@ impl<'c> Contents<'c> {
             match contents.read_source(selector, file) {
                 Ok(Some(source)) => contents.sources.push(source),
                 Ok(None) => others.push(file),
-                Err(cause) => drop(contents.trouble.get_or_insert(cause)),
+                Err(cause) => drop(contents.read_error.get_or_insert(cause)),
             }
         }
         let owners_of = |file: &SourceFile| match contents.named_for(&file.name) {
@@ -119,6 +126,7 @@ impl<'c> Contents<'c> {
         naming.map(|(problem, _)| *problem).collect()
     }
 
+    /// Reads and parses a file if it is source code. The error says why it cannot be read, and what the TA can do.
     fn read_source(
         &self,
         selector: &'c Selector<'c>,
@@ -150,7 +158,8 @@ impl<'c> Contents<'c> {
         ))
     }
 
-    /// The code that was handed out. A generated starter earns nothing, so it matters only beside another file.
+    /// Collects the code that was handed out. Generating the starters is costly and they earn no points, so they are
+    /// included only if the hand-in has files to choose between.
     fn read_given(&self, selector: &'c Selector<'c>) -> Vec<&'c Source> {
         let Selector {
             given,
@@ -158,7 +167,7 @@ impl<'c> Contents<'c> {
             languages,
             ..
         } = selector;
-        let mut sole_owners = Vec::from_iter(self.owners.iter().filter(|own| own.len() == 1));
+        let mut sole_owners = Vec::from_iter(self.owners.iter().filter(|owners| owners.len() == 1));
         sole_owners.sort();
         sole_owners.dedup();
         let count = self.hand_in.files.len();
@@ -169,6 +178,7 @@ impl<'c> Contents<'c> {
         given.files(selected).iter().chain(generated).collect()
     }
 
+    /// Classifies a file that is not a source, and reads its text if that may be needed.
     fn read_other(
         &self,
         selector: &Selector,
@@ -178,15 +188,18 @@ impl<'c> Contents<'c> {
         let (languages, name) = (selector.languages, &file.name);
         let ending = extension(name).to_lowercase();
         let may_be_source = ending == "txt" || ending.is_empty();
-        let mut patterns = selector.selected.iter().flat_map(|own| &own.task.hand_in);
-        let may_be_stated = patterns.any(|own| own.takes_ending_of(&unnumbered(name)));
+        let mut patterns = selector
+            .selected
+            .iter()
+            .flat_map(|problem| &problem.task.hand_in);
+        let may_be_stated = patterns.any(|pattern| pattern.takes_ending_of(&unnumbered(name)));
         let text = (may_be_source || may_be_stated).then(|| file.source_text());
         let text = text.flatten().filter(|text| !text.contains('\0'));
         let is_misnamed_source = may_be_source
             && self
                 .sources
                 .iter()
-                .all(|own| Some(&own.text) != text.as_ref())
+                .all(|source| Some(&source.text) != text.as_ref())
             && (languages.of_source(stem(name)).is_some()
                 || text.as_ref().is_some_and(|text| is_code(languages, text)));
         let origin = match &text {
@@ -196,7 +209,7 @@ impl<'c> Contents<'c> {
         OtherFile {
             file,
             is_misnamed_source,
-            text: text.filter(|_| may_be_stated),
+            text: if may_be_stated { text } else { None },
             origin,
         }
     }

@@ -1,4 +1,7 @@
-//! The data files of a hand-in, which lie beside its program as it runs.
+//! Adds a hand-in's data files to its program, so that the program finds them when it runs.
+//!
+//! Students open files by paths that worked on their own machine, so each file is offered under every plausible path.
+//! If a file that the code names cannot be supplied, the score stands only with full marks.
 
 use std::{fs, path::Path};
 
@@ -14,19 +17,20 @@ use crate::{
         Setup,
         suite::{Suite, is_configuration},
     },
-    source::SourceFile,
+    source::{SourceFile, folder_of},
     text,
 };
 
-/// For one program's data, in all.
+/// The limit on the total size of one program's data files.
 pub const MAX_DATA_BYTES: u64 = 64 * MIB;
 const MAX_FILES: usize = 1000;
 const LONGEST_NAME: usize = 255;
-/// Compiled code would run without anybody having read it, and reports and videos are no program's data.
+/// The extensions of files that are never data. Compiled code would run without anybody having read it, and no program
+/// needs a report or a video.
 const NO_DATA: &str =
     "class jar pyc pyo so o a exe dll obj pdb gch pdf doc docx odt ppt pptx mp4 mov mkv";
 
-/// Whether a file that is no source may be data.
+/// Whether a file that is not source code may be given to a program as data.
 pub fn may_be_data(name: &str) -> bool {
     !NO_DATA
         .split(' ')
@@ -35,6 +39,7 @@ pub fn may_be_data(name: &str) -> bool {
 }
 
 impl DataFile {
+    /// Hashes the file at `path`, which the program will see as `name`. Returns `None` if it cannot be read.
     pub(super) fn read(name: &str, path: &Path) -> Option<Self> {
         let hash = blake3::Hasher::new()
             .update_reader(fs::File::open(path).ok()?)
@@ -49,7 +54,7 @@ impl DataFile {
 }
 
 impl HandedFile {
-    /// `None` if it cannot be read, or is larger than `most` bytes.
+    /// This file as data called `name`, or `None` if it cannot be read or is larger than `most` bytes.
     pub(super) fn as_data(&self, name: &str, most: u64) -> Option<DataFile> {
         match &self.state {
             State::At(path) | State::Data(path) if size_of(path) <= most => {
@@ -60,14 +65,17 @@ impl HandedFile {
     }
 }
 
+/// The file's size, or `u64::MAX` if that is unknown, so that it exceeds every limit.
 fn size_of(path: &Path) -> u64 {
     path.metadata().map_or(u64::MAX, |about| about.len())
 }
 
-/// The paths by which a program in the folder `root` may look for a file, each with its distance. Students run their
-/// code from its own folder or from one above it, and an IDE puts `resources/` on the class path. `is_named` tells the
-/// folders that the code names, as the start of a path or as its package.
-fn names_from(
+/// The relative paths by which a program in the folder `root` may look for `file`, each with a distance: the smaller,
+/// the more plausible.
+///
+/// Students run their code from its folder or from one above it, and an IDE puts `resources/` on the class path.
+/// `is_named` says whether the code mentions a folder, in a path or as its package.
+fn lookup_paths(
     root: &str,
     file: &str,
     is_named: impl Fn(&str) -> bool + Copy,
@@ -75,7 +83,7 @@ fn names_from(
     let (mut above, mut steps) = (root, 0);
     while !file.starts_with(above) {
         above = above.trim_end_matches('/');
-        (above, steps) = (&above[..above.len() - base_name(above).len()], steps + 1);
+        (above, steps) = (folder_of(above), steps + 1);
     }
     let inner = &file[above.len()..];
     let mut names = vec![(steps, inner.to_owned())];
@@ -97,34 +105,36 @@ fn names_from(
     names
 }
 
-/// Whether two names cannot both be files of one folder.
-fn clash(first: &str, second: &str) -> bool {
+/// Whether two paths cannot both exist, because they are equal or one is a folder of the other.
+fn paths_clash(first: &str, second: &str) -> bool {
     Path::new(first).starts_with(second) || Path::new(second).starts_with(first)
 }
 
-/// A program's sources, which tell by their strings what files they open.
+/// A program's sources, whose string literals show which files the program may open.
 #[derive(Clone, Copy)]
-struct Code<'c>(&'c [&'c SourceFile<'c>]);
+struct ProgramCode<'c>(&'c [&'c SourceFile<'c>]);
 
-impl Code<'_> {
+impl ProgramCode<'_> {
+    /// Whether a string literal has this name as a path component.
     fn quotes(self, name: &str) -> bool {
         self.0.iter().any(|source| source.quotes(name))
     }
 
-    /// Whether it has the folder in a path, or as its package.
+    /// Whether the code has this folder in a path, or as its package.
     fn names_folder(self, name: &str) -> bool {
         name.is_empty() || self.quotes(name) || self.0.iter().any(|source| source.mentions(name))
     }
 
-    /// The path as its strings spell it, where only Windows would find the file so: in another letter case, or with `\`.
+    /// The ways in which the code's strings spell this path that work only on Windows: in another letter case, or with
+    /// `\`.
     fn windows_spellings(self, path: &str) -> Vec<String> {
         let as_quoted = |part: &str| {
+            if self.quotes(part) {
+                return part.to_owned();
+            }
             let mut quoted = self.0.iter().flat_map(|source| &source.outline.quoted);
-            let other = quoted.find(|own| own.eq_ignore_ascii_case(part));
-            other
-                .filter(|_| !self.quotes(part))
-                .cloned()
-                .unwrap_or(part.into())
+            let in_other_case = quoted.find(|string| string.eq_ignore_ascii_case(part));
+            in_other_case.cloned().unwrap_or(part.into())
         };
         let parts = Vec::from_iter(path.split('/').map(as_quoted));
         let is_written = |separator: &str| {
@@ -137,7 +147,8 @@ impl Code<'_> {
         spellings
     }
 
-    /// Whether it opens files at all. It may then put their names together in any way, or read them from another file.
+    /// Whether the code opens files at all. If so, it may compute their names in any way, or read them from another
+    /// file.
     fn opens_files(self) -> bool {
         const OPENERS: &str =
             "open fopen ifstream fstream File FileReader FileInputStream Files Path read_to_string";
@@ -146,7 +157,7 @@ impl Code<'_> {
             .any(|word| self.0.iter().any(|source| source.mentions(word)))
     }
 
-    /// Whether it could make a part of this path from one of its strings.
+    /// Whether the code could build some component of this path from one of its strings.
     fn may_open(self, path: &str) -> bool {
         let is_quoted = |part| self.0.iter().any(|source| source.quotes_stem_of(part));
         path.split('/').any(|part| part != ".." && is_quoted(part))
@@ -154,7 +165,7 @@ impl Code<'_> {
 }
 
 impl<'s> Search<'s> {
-    /// The folder of the hand-in that the program's names start from.
+    /// The folder of the hand-in that the program's paths are relative to.
     fn root_of(&self, program: &Program) -> Option<&str> {
         let start = program.files.first()?;
         let same = || {
@@ -166,7 +177,7 @@ impl<'s> Search<'s> {
         let source = same()
             .find(|source| source.name.ends_with(&start.name))
             .or(same().next())?;
-        let inner = &start.name[..start.name.len() - base_name(&start.name).len()];
+        let inner = folder_of(&start.name);
         Some(
             source
                 .folder()
@@ -175,9 +186,9 @@ impl<'s> Search<'s> {
         )
     }
 
-    /// Whether the problem decides what lies under this name. A file of the student's must not stand in for one that a
-    /// case leaves out on purpose, or that the program is to write.
-    fn is_the_problems(&self, name: &str) -> bool {
+    /// Whether this path is reserved for the problem. A student's file must not take the place of one that a case
+    /// supplies, leaves out on purpose, or expects the program to write.
+    fn is_reserved_path(&self, name: &str) -> bool {
         if let Some(suite) = self.problem.task.suite() {
             let is_named =
                 |bytes: &[u8]| memchr::memmem::find(bytes, base_name(name).as_bytes()).is_some();
@@ -186,7 +197,7 @@ impl<'s> Search<'s> {
                 || suite
                     .files
                     .iter()
-                    .any(|file| is_named(&file.bytes) || clash(&file.name, name));
+                    .any(|file| is_named(&file.bytes) || paths_clash(&file.name, name));
         }
         self.problem.cases().any(|(_, case)| {
             let Setup { files, writes, .. } = &case.setup;
@@ -197,33 +208,34 @@ impl<'s> Search<'s> {
                 .setup
                 .args
                 .iter()
-                .map(|word| word.trim_start_matches("./"));
-            files.into_iter().any(|own| clash(own, name))
-                || arguments.into_iter().any(|word| word == name)
+                .map(|argument| argument.trim_start_matches("./"));
+            files.into_iter().any(|path| paths_clash(path, name))
+                || arguments.into_iter().any(|argument| argument == name)
         })
     }
 
-    /// The names under which the program is offered a file or a folder of the hand-in.
-    fn offered_names(&self, code: Code, root: &str, file: &str) -> Vec<(usize, String)> {
-        let mut names = names_from(root, file, |folder| code.names_folder(folder));
+    /// The paths under which a file or a folder of the hand-in is offered to the program, each with its distance.
+    fn offered_names(&self, code: ProgramCode, root: &str, file: &str) -> Vec<(usize, String)> {
+        let mut names = lookup_paths(root, file, |folder| code.names_folder(folder));
         for (distance, name) in names.clone() {
             let spellings = code.windows_spellings(&name).into_iter();
             names.extend(spellings.map(|spelling| (distance + 1, spelling)));
         }
-        // A framework reads files of its own accord, such as `test.txt`, so there the student's code must have a use for one.
+        // A test framework reads some files by itself, such as `test.txt`. So under a suite, the student's code must
+        // have a use for the file.
         names.retain(|(_, name)| {
             let is_inert = !base_name(name).starts_with("test");
             (self.problem.task.suite().is_none()
                 || code.may_open(name)
                 || is_inert && code.opens_files())
-                && !self.is_the_problems(name)
+                && !self.is_reserved_path(name)
         });
         names
     }
 
-    /// Something of the hand-in that the code names, and that can be no data: an archive, which was unpacked in its
-    /// place, or a second program, which nothing builds.
-    fn unusable(&self, code: Code) -> Option<String> {
+    /// Describes something that the code names but that cannot be supplied as data: an archive, which has been
+    /// unpacked, or a second program, which nothing builds.
+    fn unavailable_resource(&self, code: ProgramCode) -> Option<String> {
         let parts = self
             .contents
             .hand_in
@@ -238,7 +250,7 @@ impl<'s> Search<'s> {
                 && !file.lacks_main()
                 && code.quotes(".")
                 && code.quotes(stem(&file.name))
-                && code.0.iter().all(|own| own.text != file.text)
+                && code.0.iter().all(|source| source.text != file.text)
         };
         let program = self.contents.sources.iter().find(is_started);
         let archive =
@@ -251,12 +263,17 @@ impl<'s> Search<'s> {
         }))
     }
 
-    /// Gives the program its data files. Says what its code names and cannot have.
+    /// Adds the hand-in's data files and folders to the program. Returns a message if the code names something that
+    /// could not be added.
     fn add_data_files(&self, program: &mut Program) -> Option<String> {
-        let is_in_program =
-            |file: &&SourceFile| program.files.iter().any(|own| own.text == file.text);
+        let is_in_program = |file: &&SourceFile| {
+            program
+                .files
+                .iter()
+                .any(|included| included.text == file.text)
+        };
         let sources = Vec::from_iter(self.contents.sources.iter().filter(is_in_program));
-        let (root, code) = (self.root_of(program)?, Code(&sources));
+        let (root, code) = (self.root_of(program)?, ProgramCode(&sources));
         let mut offers = Vec::new();
         for file in self
             .other_files()
@@ -274,9 +291,9 @@ impl<'s> Search<'s> {
         let is_free = |name: &str, data: &[DataFile]| {
             let mut taken = data
                 .iter()
-                .map(|own| &own.name)
-                .chain(program.files.iter().map(|own| &own.name));
-            taken.all(|own| !clash(own, name))
+                .map(|file| &file.name)
+                .chain(program.files.iter().map(|file| &file.name));
+            taken.all(|path| !paths_clash(path, name))
         };
         for (is_unquoted, _, name, file) in offers {
             if !is_free(&name, &data) {
@@ -306,19 +323,20 @@ impl<'s> Search<'s> {
                 data.extend(is_free(&name, &data).then_some(DataFile { name, hash, path }));
             }
         }
-        let lack = left_out.map(|name| {
+        let shortfall = left_out.map(|name| {
             format!(
                 "{} could not be put beside the code, whose data may be {} MiB in {MAX_FILES} files, without links and hidden files",
                 text::shorten(name, 200),
                 MAX_DATA_BYTES / MIB
             )
         });
-        let lack = lack.or(self.unusable(code));
+        let shortfall = shortfall.or(self.unavailable_resource(code));
         program.data = data;
-        lack
+        shortfall
     }
 
-    /// Where a file that is no source belongs in a suite's build, if the reference has it too or the code names it.
+    /// The path in a suite's build for a file that is not source code. It has one if the reference has such a file too,
+    /// or if the code names it.
     fn place_in_build(
         &self,
         suite: &'s Suite,
@@ -327,8 +345,8 @@ impl<'s> Search<'s> {
     ) -> Option<String> {
         let name = unnumbered(&file.name);
         let expected = suite.expected.iter();
-        let namesakes = expected.filter(|own| short_name(&own.name) == short_name(&name));
-        if let Some(own) = namesakes.max_by_key(|own| PathMatch::new(&name, &own.name)) {
+        let namesakes = expected.filter(|expected| short_name(&expected.name) == short_name(&name));
+        if let Some(own) = namesakes.max_by_key(|expected| PathMatch::new(&name, &expected.name)) {
             return Some(own.name.clone());
         }
         // A name may be put together from its ending, as in `f"{level}.txt"`. Java finds a bundle by its stem.
@@ -343,7 +361,8 @@ impl<'s> Search<'s> {
             .zip(&candidate.start.programs[0].files);
         let (user, placed) = users.find(|(user, _)| is_quoted(user))?;
         // A file that the tests name may be one that the code is to write.
-        let is_barred = (self.is_the_problems(&name) || self.staffs(suite, &name).is_some())
+        let is_barred = (self.is_reserved_path(&name)
+            || self.staff_replacement(suite, &name).is_some())
             && !name.ends_with(".md");
         (!is_barred).then(|| match name.rsplit_once("resources/") {
             Some((_, inside)) => inside.to_owned(),
@@ -351,7 +370,8 @@ impl<'s> Search<'s> {
         })
     }
 
-    /// Adds the files that a suite's build may read. Gives one that cannot be read, or has several versions.
+    /// Adds the files that a suite's build may read. Returns the name of one that cannot be read or has several
+    /// versions.
     fn add_to_build(&self, suite: &'s Suite, candidate: &mut Candidate) -> Option<&'s String> {
         let mut left_out = None;
         for file in self.other_files().map(|other| other.file) {
@@ -361,12 +381,15 @@ impl<'s> Search<'s> {
             let program = &mut candidate.start.programs[0];
             let text = file.source_text().filter(|text| !text.contains('\0'));
             // The tests may ask for a file that is no program's data, such as a report.
-            let is_expected = suite.expected.iter().any(|own| own.name == name);
+            let is_expected = suite.expected.iter().any(|expected| expected.name == name);
             let is_new_data = (is_expected || may_be_data(&name))
-                && program.data.iter().all(|own| own.name != name);
-            match (text, program.files.iter().find(|own| own.name == name)) {
+                && program.data.iter().all(|data| data.name != name);
+            match (
+                text,
+                program.files.iter().find(|source| source.name == name),
+            ) {
                 (Some(text), None) => program.files.push(Source { name, text }),
-                (Some(text), Some(own)) if own.text == text => {}
+                (Some(text), Some(source)) if source.text == text => {}
                 (None, None) if is_new_data => match file.as_data(&name, MAX_DATA_BYTES) {
                     Some(data) => program.data.push(data),
                     None => left_out = Some(&file.name),
@@ -377,11 +400,12 @@ impl<'s> Search<'s> {
         left_out
     }
 
-    /// Adds the files that `hand_in` states and that the program does not hold as text. Gives one that is too large.
+    /// Adds as data the files that `hand_in` lists and that the program does not already hold as text. Returns the name
+    /// of one that is too large.
     fn add_stated(candidate: &mut Candidate<'s>) -> Option<&'s String> {
         let (program, mut room) = (&mut candidate.start.programs[0], MAX_DATA_BYTES);
         for (other, place) in &candidate.stated {
-            if program.files.iter().all(|own| own.name != *place) {
+            if program.files.iter().all(|source| source.name != *place) {
                 let Some(data) = other.file.as_data(place, room) else {
                     return Some(&other.file.name);
                 };
@@ -392,23 +416,28 @@ impl<'s> Search<'s> {
         None
     }
 
-    /// Gives a candidate's programs their data. If they lack some, only full marks stand.
+    /// Adds the data files to a candidate's programs. If any is missing, the score stands only with full marks.
     pub fn add_data(&self, candidate: &mut Candidate<'s>) {
         let task = &self.problem.task;
         let left_out = match task.suite() {
             _ if !task.hand_in.is_empty() => Self::add_stated(candidate),
-            Some(suite) => self
-                .add_to_build(suite, candidate)
-                .filter(|_| self.named.is_empty()),
+            Some(suite) => {
+                let left_out = self.add_to_build(suite, candidate);
+                if self.named.is_empty() {
+                    left_out
+                } else {
+                    None
+                }
+            }
             None => None,
         };
-        let mut lack = left_out.map(|name| format!("{name} could not be put beside the code"));
+        let mut shortfall = left_out.map(|name| format!("{name} could not be put beside the code"));
         if task.hand_in.is_empty() {
             for program in &mut candidate.start.programs {
-                lack = lack.or(self.add_data_files(program));
+                shortfall = shortfall.or(self.add_data_files(program));
             }
         }
-        if let Some(cause) = lack {
+        if let Some(cause) = shortfall {
             candidate.require(Proof::FullMarks, cause);
         }
     }
@@ -438,7 +467,7 @@ mod tests {
             ("", "words-1.txt", "words-1.txt words.txt"),
         ] {
             let found = Vec::from_iter(
-                names_from(root, file, |folder| ["", "app"].contains(&folder))
+                lookup_paths(root, file, |folder| ["", "app"].contains(&folder))
                     .into_iter()
                     .map(|(_, name)| name),
             );

@@ -22,7 +22,7 @@ use crate::{
     text,
 };
 
-/// A download with more is some other collection of files.
+/// The most hand-ins in one download. A path with more is taken to be something other than a class.
 const MAX_HAND_INS: usize = 20_000;
 
 /// The hand-ins in one folder or archive that the TA named.
@@ -34,11 +34,11 @@ pub struct Download {
     pub hand_ins: Vec<HandIn>,
     /// The platform that named its entries; `None` for a plain folder.
     pub platform: Option<&'static Platform>,
-    /// The assignments that the platform's file names tell.
+    /// The titles of the assignments that appear in the platform's file names.
     pub titles: BTreeSet<String>,
     /// The path was one student's work, not a class's.
     pub is_one_student: bool,
-    /// The files at its top that were taken for the TA's own, apart from a README.
+    /// The files at the top level that were taken for the TA's own, such as a roster. A README is not listed.
     pub paperwork: Vec<String>,
 }
 
@@ -110,7 +110,7 @@ fn owner_by_path(file: &HandedFile) -> Owner {
 }
 
 /// Drops clutter at the top of a class's folder, which is the TA's and no student's.
-fn without_own_clutter(mut files: Vec<HandedFile>) -> Vec<HandedFile> {
+fn without_top_level_clutter(mut files: Vec<HandedFile>) -> Vec<HandedFile> {
     files.retain(|file| {
         file.name.split('/').next() != Some("venv")
             && (file.state != State::Skipped || file.name.contains('/'))
@@ -130,8 +130,8 @@ fn top_names(files: &[HandedFile]) -> Vec<&str> {
     names
 }
 
-/// The name and the content of the one folder or archive that holds everything else.
-fn unwrap(reader: &Reader, files: &[HandedFile]) -> Option<(String, Vec<HandedFile>)> {
+/// If a single folder or archive holds everything, returns its name and its content.
+fn open_wrapper(reader: &Reader, files: &[HandedFile]) -> Option<(String, Vec<HandedFile>)> {
     let [only] = top_names(files)[..] else {
         return None;
     };
@@ -152,22 +152,22 @@ fn unwrap(reader: &Reader, files: &[HandedFile]) -> Option<(String, Vec<HandedFi
             files.iter().filter_map(inner).collect()
         }
     };
-    Some((only.to_owned(), without_own_clutter(inside)))
+    Some((only.to_owned(), without_top_level_clutter(inside)))
 }
 
-/// Whether the files are one student's work. At least half of the names at the top are then those of problems, while a
-/// class has students' names there.
+/// Whether the files are one student's work. That is so if at least half of the top-level names are those of problems,
+/// `src` or `main`; a class has students' names there.
 fn is_one_students(files: &[HandedFile], selector: &Selector) -> bool {
     let names = top_names(files);
-    let is_own = |name: &str| {
+    let is_work_name = |name: &str| {
         ["src", "main"].contains(&&*name.to_lowercase()) || selector.is_problem_name(name)
     };
-    let own = names.iter().filter(|name| is_own(stem(name))).count();
-    own > 0 && own * 2 >= names.len()
+    let work_names = names.iter().filter(|name| is_work_name(stem(name))).count();
+    work_names > 0 && work_names * 2 >= names.len()
 }
 
 /// The platform, the files at the level of the students' names, and each file's owners.
-type Named = (Option<&'static Platform>, Vec<HandedFile>, Owners);
+type StudentEntries = (Option<&'static Platform>, Vec<HandedFile>, Owners);
 
 /// Descends through folders and archives that wrap everything, to the level at which the students' names stand.
 fn find_students(
@@ -175,9 +175,9 @@ fn find_students(
     selector: &Selector,
     top: Vec<HandedFile>,
     is_archive: bool,
-) -> Result<Named> {
+) -> Result<StudentEntries> {
     const MAX_WRAPPERS: usize = 4;
-    let mut plain = without_own_clutter(top);
+    let mut plain = without_top_level_clutter(top);
     let mut level = plain.clone();
     for _ in 0..MAX_WRAPPERS {
         let entries = Vec::from_iter(level.iter().map(|file| Entry {
@@ -188,7 +188,7 @@ fn find_students(
         if let Some((platform, owners)) = naming::recognise(&entries, &reader.zone)? {
             return Ok((Some(platform), level, owners));
         }
-        let Some((name, inside)) = unwrap(reader, &level) else {
+        let Some((name, inside)) = open_wrapper(reader, &level) else {
             break;
         };
         // A folder's only child is its only student; an archive's is mostly the folder that was zipped.
@@ -204,7 +204,7 @@ fn find_students(
     Ok((None, plain, owners))
 }
 
-/// A hash of a download as it lies on the disk, without the TA's own files.
+/// Hashes a download as it lies on the disk, without the TA's own files, to tell later whether it has changed.
 pub fn digest_of(path: &Path) -> Result<String> {
     let files = match path.metadata().reading(path)?.is_dir() {
         true => Reader::list_folder(path)?,
@@ -219,7 +219,7 @@ pub fn digest_of(path: &Path) -> Result<String> {
     let digests: Vec<String> = files
         .par_iter()
         .filter(is_work)
-        .map(|file| file.added_to(Key::default()).finish())
+        .map(|file| file.add_to_key(Key::default()).finish())
         .collect();
     Ok(digests.iter().fold(Key::default(), Key::with).finish())
 }

@@ -1,4 +1,5 @@
-//! Lists the files of a folder or an archive alike, without clutter and with their names decoded.
+//! The files of a hand-in, each with its path and whether its content can be read. Files from folders and from archives
+//! look alike here.
 
 use std::{
     fs,
@@ -11,7 +12,7 @@ use tempfile::TempDir;
 use walkdir::WalkDir;
 
 use super::{
-    archive::{self, Allowance, Content, Failure, Kind, Unpacker, Want},
+    archive::{self, Content, Failure, Kind, UnpackLimits, Unpacker, Want},
     data::may_be_data,
     self_check,
 };
@@ -25,25 +26,31 @@ use crate::{
 };
 
 const MAX_ARCHIVE_DEPTH: usize = 4;
+/// The extensions of files that are known not to be text.
 const NO_TEXT: &str =
     "pdf docx xlsx pptx doc odt png jpg jpeg gif mp4 mov mp3 wav jar class exe dll so o a pyc bin";
 
+/// One file or folder that a student handed in.
 #[derive(Debug, Clone)]
 pub struct HandedFile {
-    /// With `/` between folders; an archive counts as a folder.
+    /// Its path, with `/` between folders. An archive counts as a folder.
     pub name: String,
     pub state: State,
 }
 
+/// Where a handed-in file's content is, or why it is not available.
 #[derive(Debug, Clone, PartialEq)]
 pub enum State {
+    /// The content is in this file on disk.
     At(PathBuf),
     Folder,
-    /// Of a kind that the grader does not read.
+    /// The file is of a kind that the grader does not read, and was not unpacked.
     Unread,
-    /// The same, but it was unpacked for the program to read.
+    /// The grader does not read the file, but unpacked it to this path for the student's program.
     Data(PathBuf),
+    /// A link or a special file, which is never followed.
     Link,
+    /// The file cannot be read or unpacked, for this reason.
     Damaged(String),
     /// Clutter that may hold code, such as a backup or a hidden folder.
     Skipped,
@@ -52,7 +59,8 @@ pub enum State {
 }
 
 impl State {
-    /// The state of a name that an archive has twice. Nothing tells which of two different files is meant.
+    /// The state for a name that an archive has twice. If the contents differ, nothing tells which is meant, so neither
+    /// is used.
     fn merged_with(&self, other: &Self) -> Self {
         let are_same = |first, second| fs::read(first).ok() == fs::read(second).ok();
         match (self, other) {
@@ -70,7 +78,8 @@ impl State {
 }
 
 impl HandedFile {
-    pub(super) fn added_to(&self, key: Key) -> Key {
+    /// Adds the file's name and a hash of its content to the key.
+    pub(super) fn add_to_key(&self, key: Key) -> Key {
         let hash = |path| {
             fs::File::open(path)
                 .and_then(|file| Ok(blake3::Hasher::new().update_reader(file)?.finalize()))
@@ -82,7 +91,7 @@ impl HandedFile {
         }
     }
 
-    /// `None` where it was not read, or is too large for a source.
+    /// The file's decoded text, or `None` if it is unreadable or too large for a source.
     pub(super) fn source_text(&self) -> Option<String> {
         let is_small = |path: &&Path| {
             path.metadata()
@@ -91,6 +100,7 @@ impl HandedFile {
         text::read(self.path().filter(is_small)?).ok()
     }
 
+    /// Where the content is on disk, if the grader may read it.
     pub fn path(&self) -> Option<&Path> {
         if let State::At(path) = &self.state {
             Some(path)
@@ -100,9 +110,9 @@ impl HandedFile {
     }
 }
 
-/// What no system or tool puts a student's work into.
-fn is_litter(part: &str) -> bool {
-    const LITTER: [&str; 10] = [
+/// Whether a path component is the metadata of an operating system or a tool, which never holds a student's work.
+fn is_metadata(part: &str) -> bool {
+    const METADATA: [&str; 10] = [
         "__MACOSX",
         "__pycache__",
         "Thumbs.db",
@@ -114,10 +124,11 @@ fn is_litter(part: &str) -> bool {
         ".idea",
         ".vscode",
     ];
-    part.starts_with("._") || LITTER.contains(&part)
+    part.starts_with("._") || METADATA.contains(&part)
 }
 
-/// Names such as `bin`, `out` and `build` are no clutter: they may be a student's, or hold the work.
+/// Whether the path component `part`, in a folder called `above`, is hidden, a backup, or a part of an installed
+/// environment. Names such as `bin`, `out` and `build` do not count, since they may hold the work.
 fn is_clutter(above: &str, part: &str) -> bool {
     // In Big5, GBK and Shift-JIS, the second byte of a character may be `~`.
     let is_backup = part.ends_with('~') && part.is_ascii();
@@ -129,10 +140,10 @@ fn is_clutter(above: &str, part: &str) -> bool {
     (part.starts_with('.') && part != "." && part != "..")
         || is_backup
         || is_of_an_environment
-        || is_litter(part)
+        || is_metadata(part)
 }
 
-/// How many of a path's parts lead to its first piece of clutter.
+/// The number of a path's components up to and including the first that is clutter, if any is.
 fn clutter_in(parts: &[&str]) -> Option<usize> {
     (0..parts.len())
         .find(|&index| {
@@ -144,7 +155,8 @@ fn clutter_in(parts: &[&str]) -> Option<usize> {
         .map(|index| index + 1)
 }
 
-/// `None` for litter; other clutter stands as one entry, with nothing in it.
+/// Makes a file with a normalised path. A path inside clutter is cut off there and marked as skipped, so that messages
+/// can mention it. For metadata such as `.DS_Store` it returns `None`.
 pub(super) fn without_clutter(name: &str, state: State) -> Option<HandedFile> {
     let parts: Vec<&str> = name
         .split(['/', '\\'])
@@ -153,14 +165,15 @@ pub(super) fn without_clutter(name: &str, state: State) -> Option<HandedFile> {
     let (parts, state) = clutter_in(&parts).map_or((&parts[..], state), |length| {
         (&parts[..length], State::Skipped)
     });
-    let is_kept = parts.last().is_some_and(|last| !is_litter(last));
+    let is_kept = parts.last().is_some_and(|last| !is_metadata(last));
     is_kept.then(|| HandedFile {
         name: text::visible_line(parts.join("/")),
         state,
     })
 }
 
-/// Their second byte may be `\` too, which must not split a name even where the guess is wrong.
+/// Decodes a name that is not UTF-8. In Big5, GBK and Shift-JIS the second byte of a character may be `\`, which must
+/// not split the name even if the encoding was guessed wrongly.
 fn decode_legacy(raw: &[u8], encoding: &'static Encoding) -> String {
     let mut raw = raw.to_vec();
     for index in 1..raw.len() {
@@ -171,7 +184,8 @@ fn decode_legacy(raw: &[u8], encoding: &'static Encoding) -> String {
     encoding.decode_without_bom_handling(&raw).0.into_owned()
 }
 
-/// One guess for all names, since a single name is too short to tell by.
+/// Decodes the entries' raw names, drops clutter, sorts the files and merges duplicates. One encoding is guessed for
+/// all names, since a single name is too short to tell by.
 fn with_decoded_names(entries: Vec<(Vec<u8>, State)>) -> Vec<HandedFile> {
     let legacy: Vec<&[u8]> = entries
         .iter()
@@ -203,15 +217,15 @@ fn with_decoded_names(entries: Vec<(Vec<u8>, State)>) -> Vec<HandedFile> {
     files
 }
 
-/// Unpacked files live as long as it does.
+/// Lists folders and unpacks archives into a scratch folder. The unpacked files are deleted when it is dropped.
 pub struct Reader<'a> {
     pub languages: &'a Languages,
     pub scratch: TempDir,
-    /// For a platform whose times name no zone.
+    /// The time zone for a platform whose timestamps have none.
     pub zone: jiff::tz::TimeZone,
-    /// It unpacks all that may be text, and not only what can be graded.
+    /// Whether to unpack everything that may be text, and not only what can be graded.
     pub reads_any_text: bool,
-    /// What the problems state in `hand_in`. Files of those types are unpacked too.
+    /// The patterns in the problems' `hand_in`. Files with those extensions are unpacked too.
     pub stated: Vec<&'a Pattern>,
 }
 
@@ -219,21 +233,24 @@ impl Reader<'_> {
     fn unpacker<'u>(
         &'u self,
         is_wanted: &'u dyn Fn(&[u8]) -> Want,
-        allowance: Allowance,
+        limits: UnpackLimits,
     ) -> Unpacker<'u> {
         Unpacker {
             into: self.scratch.path(),
             is_wanted,
-            stated: allowance,
-            left: allowance,
-            data_bytes_left: allowance.bytes,
+            limits,
+            left: limits,
+            data_bytes_left: limits.bytes,
         }
     }
 
     pub(super) fn is_of_a_stated_type(&self, name: &str) -> bool {
-        self.stated.iter().any(|own| own.takes_ending_of(name))
+        self.stated
+            .iter()
+            .any(|pattern| pattern.takes_ending_of(name))
     }
 
+    /// Decides from an entry's name whether to unpack it.
     fn is_wanted(&self, raw_name: &[u8]) -> Want {
         let name = String::from_utf8_lossy(raw_name);
         let is_read = self.languages.of_source(&name).is_some()
@@ -254,7 +271,8 @@ impl Reader<'_> {
         }
     }
 
-    /// The inner error says what is wrong with the archive.
+    /// Unpacks an archive and lists its files. The inner error says what is wrong with the archive; the outer is a
+    /// fault of the grader's disk.
     fn unpack(
         &self,
         unpacker: &mut Unpacker,
@@ -280,10 +298,10 @@ impl Reader<'_> {
         }
     }
 
-    /// A class's download; the archives in it stay closed.
+    /// Unpacks a class's download. The students' archives inside it stay closed.
     pub(super) fn list_archive(&self, path: &Path) -> Result<Vec<HandedFile>> {
         let listed = self.unpack(
-            &mut self.unpacker(&|name| self.is_wanted(name), archive::FOR_A_CLASS),
+            &mut self.unpacker(&|name| self.is_wanted(name), archive::CLASS_LIMITS),
             path,
         )?;
         listed.map_err(|cause| {
@@ -294,6 +312,7 @@ impl Reader<'_> {
         })
     }
 
+    /// Lists everything under a folder, without following links or descending into clutter.
     pub(super) fn list_folder(folder: &Path) -> Result<Vec<HandedFile>> {
         fs::read_dir(folder).reading(folder)?;
         let raw_name = |path: &Path| {
@@ -332,24 +351,26 @@ impl Reader<'_> {
         Ok(with_decoded_names(entries))
     }
 
-    /// A source's ending says nothing where the platform forces the name, as Autolab does.
+    /// Whether a file is an archive, a binary or neither. A file with a source's extension is checked by its magic
+    /// bytes, since a platform such as Autolab forces that name on any upload.
     fn kind_of(&self, name: &str, path: &Path) -> Kind {
         match archive::strip_ending(base_name(name)) {
             Some(_) => Kind::Zip,
             None if self.languages.of_source(name).is_some() || extension(name) == "txt" => {
-                fs::File::open(path).map_or(Kind::Other, |file| Kind::of(&file))
+                fs::File::open(path).map_or(Kind::Other, |file| Kind::detect(&file))
             }
             None => Kind::Other,
         }
     }
 
-    /// Opens one student's archives, and those inside them, under one allowance. Gives the files, and the folders' names.
+    /// Replaces one student's archives, and those nested in them, by their content. Returns the files, and the names of
+    /// the folders.
     pub(super) fn open_archives(
         &self,
         files: Vec<HandedFile>,
     ) -> Result<(Vec<HandedFile>, Vec<String>)> {
         let is_wanted = |name: &[u8]| self.is_wanted(name);
-        let mut unpacker = self.unpacker(&is_wanted, archive::FOR_A_STUDENT);
+        let mut unpacker = self.unpacker(&is_wanted, archive::STUDENT_LIMITS);
         let mut pending: Vec<(HandedFile, usize)> =
             files.into_iter().rev().map(|file| (file, 0)).collect();
         let (mut opened, mut folders) = (Vec::new(), Vec::new());

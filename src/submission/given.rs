@@ -1,4 +1,7 @@
-//! What everyone was given, and so which of a hand-in's files are the student's own.
+//! Tells the code that students were given from the code that they wrote.
+//!
+//! Given code is known from the problems' folders and generated starters, or is suspected because most of the class has
+//! the same file.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -18,7 +21,7 @@ use crate::{
     text,
 };
 
-/// The code that was handed out for some problems. It is read when it is first needed.
+/// The code that was handed out for the selected problems. Each part is read when it is first needed.
 #[derive(Default)]
 pub struct Given {
     files: OnceLock<Vec<Source>>,
@@ -27,7 +30,7 @@ pub struct Given {
 }
 
 impl Given {
-    /// The text files in the problems' folders.
+    /// The text files that students may have seen: those in the problems' `starter/`, `lib/`, `driver/` and suites.
     pub(super) fn files(&self, problems: &[Problem]) -> &[Source] {
         self.files.get_or_init(|| {
             let files = problems.iter().flat_map(Problem::given_files).flatten();
@@ -41,14 +44,19 @@ impl Given {
 
     /// The files in the `starter/` of one of the problems.
     pub(super) fn starter(&self, problems: &[Problem], problem: &Problem) -> &[File] {
-        let read = |own: &Problem| (own.name.clone(), own.starter_files().unwrap_or_default());
+        let read = |problem: &Problem| {
+            (
+                problem.name.clone(),
+                problem.starter_files().unwrap_or_default(),
+            )
+        };
         let starters = self
             .starters
             .get_or_init(|| problems.iter().map(read).collect());
         starters.get(&problem.name).map_or(&[], Vec::as_slice)
     }
 
-    /// What `grader starter` prints. Making that reads every case.
+    /// The starters that `grader starter` generates. They are costly, since making them reads every case.
     pub(super) fn generated(&self, problems: &[Problem], languages: &Languages) -> &[Source] {
         let generate = |problem| starter::in_every_language(problem, languages);
         self.generated
@@ -56,7 +64,7 @@ impl Given {
     }
 }
 
-/// `is_common` says that most of the class has the same file.
+/// Decides whose code a source holds. `is_common` says that most of the class has the same file.
 pub fn origin_of_source(file: &SourceFile, given: &[&Source], is_common: bool) -> Origin {
     let has_no_code = match file.language.grammar() {
         Some(_) => file.outline.words.is_empty(),
@@ -64,7 +72,10 @@ pub fn origin_of_source(file: &SourceFile, given: &[&Source], is_common: bool) -
     };
     if has_no_code {
         Origin::Blank
-    } else if given.iter().any(|own| file.has_the_code_of(&own.text)) {
+    } else if given
+        .iter()
+        .any(|handed_out| file.has_the_code_of(&handed_out.text))
+    {
         Origin::Given
     } else if is_common {
         Origin::Common
@@ -75,8 +86,9 @@ pub fn origin_of_source(file: &SourceFile, given: &[&Source], is_common: bool) -
 
 /// As [`origin_of_source`], for a file in no known language.
 pub fn origin_of_text(name: &str, text: &str, given: &[&Source]) -> Origin {
-    let is_same = |own: &&Source| {
-        extension(&own.name) == extension(name) && text::differ_only_in_blanks(&own.text, text)
+    let is_same = |handed_out: &&Source| {
+        extension(&handed_out.name) == extension(name)
+            && text::differ_only_in_blanks(&handed_out.text, text)
     };
     if text.trim().is_empty() {
         Origin::Blank
@@ -107,7 +119,7 @@ pub fn note_common_files(hand_ins: &mut [HandIn], languages: &Languages) {
     // The members of a group may each have a copy of one hand-in, which counts once.
     let distinct = keys
         .iter()
-        .map(|own| BTreeSet::from_iter(own.iter().map(|(key, _)| key)));
+        .map(|of_hand_in| BTreeSet::from_iter(of_hand_in.iter().map(|(key, _)| key)));
     let distinct = BTreeSet::from_iter(distinct);
     let mut counts = BTreeMap::<&String, usize>::new();
     for key in distinct.iter().flatten() {

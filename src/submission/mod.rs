@@ -1,4 +1,7 @@
-//! Finds the students and their files. It changes no original and knows nothing of running.
+//! Reads what students handed in, and chooses the files to grade for each problem.
+//!
+//! [`read_class`] turns a folder or a platform's download into one [`HandIn`] for each student. [`Selector::select`]
+//! then turns a hand-in into a [`Work`] for each problem. This module never changes a student's files and runs nothing.
 
 mod archive;
 mod choose;
@@ -41,11 +44,11 @@ pub struct HandIn {
     pub folders: Vec<String>,
     /// The platform's own count, which grows from one attempt to the next; 0 where it has none.
     pub number: i128,
-    /// What its platform knows it by.
+    /// The id by which the platform knows this hand-in.
     pub address: Option<String>,
     /// The attempts before this one, oldest first.
     pub earlier: Vec<HandIn>,
-    /// The folders above the files, nearest last, for the problem that they may name.
+    /// The path of the folders above the files, which may name a problem.
     pub context: String,
     /// The names of its sources that most hand-ins of its download have too.
     pub common: Vec<String>,
@@ -54,12 +57,12 @@ pub struct HandIn {
 }
 
 impl HandIn {
-    /// Its own id first.
+    /// The ids that the student may be known by, with the hand-in's id first.
     pub fn ids(&self) -> Vec<Id> {
         self.person.ids(&self.id)
     }
 
-    /// A hash of each file's content, whatever a platform has renamed it to.
+    /// A hash of each file's content. Names are left out, since a platform may rename files.
     pub fn contents(&self) -> BTreeSet<String> {
         let unnamed = |file: &HandedFile| HandedFile {
             name: String::new(),
@@ -67,14 +70,15 @@ impl HandIn {
         };
         self.files
             .iter()
-            .map(|file| unnamed(file).added_to(Key::default()).finish())
+            .map(|file| unnamed(file).add_to_key(Key::default()).finish())
             .collect()
     }
 
+    /// One hash of all the files' names and contents.
     pub fn digest(&self) -> String {
         self.files
             .iter()
-            .fold(Key::default(), |key, file| file.added_to(key))
+            .fold(Key::default(), |key, file| file.add_to_key(key))
             .finish()
     }
 }
@@ -82,25 +86,28 @@ impl HandIn {
 /// What there is to grade of one hand-in on one problem.
 #[derive(Debug, Clone)]
 pub enum Work {
+    /// Exactly one program, with no doubt about it.
     Program(Program),
+    /// Several possible programs, or one with conditions.
     Choice(Choice),
     /// `.out` files, by their case's tier and name.
     Outputs(BTreeMap<(Option<usize>, String), PathBuf>),
-    /// With a remark, where there is one to make.
+    /// The student handed in nothing for this problem. There may be a remark for the report.
     Missing(Option<String>),
+    /// The files cannot be graded as they are, for this reason. The TA is asked.
     Unreadable(String),
     /// No file is plainly for this problem, but some other file might be.
     Doubtful(String),
 }
 
-/// Programs among which only building and running can tell.
+/// The programs that could be the work. The judge chooses among them by building and running.
 #[derive(Debug, Clone)]
 pub struct Choice {
     pub starts: Vec<Start>,
 }
 
 impl Choice {
-    /// A plain program, if there is nothing to choose or to check.
+    /// Simplifies the choice to a plain program if there is nothing to choose or to check.
     fn into_work(mut self) -> Work {
         match &mut self.starts[..] {
             [only]
@@ -115,18 +122,22 @@ impl Choice {
     }
 }
 
-/// Why a program may not be all of the work, and what would show that it is.
+/// A doubt about whether a program is the whole of the student's work, and the result that would settle it.
 #[derive(Debug, Clone)]
 pub struct Condition {
+    /// The doubt, worded for the TA.
     pub cause: String,
     pub proof: Proof,
 }
 
-/// What a program must do to show that nothing of the work is lacking.
+/// The result that a doubted program must reach for its score to stand.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Proof {
+    /// It builds.
     Build,
+    /// It passes the samples.
     Samples,
+    /// It earns every point.
     FullMarks,
 }
 
@@ -136,6 +147,7 @@ impl Work {
         self.with_each_start(|start| start.conditions.push(condition.clone()))
     }
 
+    /// Applies a change to each candidate. Work that has no program is returned unchanged.
     fn with_each_start(self, change: impl FnMut(&mut Start)) -> Self {
         let mut starts = match self {
             Self::Program(program) => vec![Start::new(vec![program])],
@@ -147,20 +159,22 @@ impl Work {
     }
 }
 
-/// A file that the program could start in.
+/// One candidate of a [`Choice`]: a possible main file, the programs that start in it, and the doubts about them.
 #[derive(Debug, Clone)]
 pub struct Start {
+    /// The main file's path in the hand-in.
     pub name: String,
-    /// It looks like no test and no helper.
+    /// The main file looks like neither a test nor a helper.
     pub is_likely: bool,
     pub is_called_main: bool,
-    /// The first that builds counts.
+    /// Alternative sets of files for this main file. The first that builds is graded.
     pub programs: Vec<Program>,
-    /// It has no score unless it meets them all.
+    /// The candidate gets no score unless it meets all of these.
     pub conditions: Vec<Condition>,
-    /// Why its points may come from code that is not the student's. It then has no score unless it earns none.
+    /// Why its points may come from code that the student did not write or did not mean to hand in. If this is set,
+    /// only a score of 0 stands.
     pub borrowed: Option<String>,
-    /// What its result says about the files that were graded.
+    /// A note for the report about the files that were graded.
     pub remark: Option<String>,
 }
 

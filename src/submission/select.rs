@@ -1,4 +1,5 @@
-//! From a hand-in to its work on each problem: read it, choose its files, and add their data.
+//! Turns a hand-in into its work on each problem: it reads the files, chooses among them, and adds starter and data
+//! files.
 
 use std::borrow::Cow;
 
@@ -11,12 +12,15 @@ use super::{
 };
 use crate::{cache::Cache, languages::Languages, model::Source, problem::Problem, text};
 
+/// Chooses the files to grade in any hand-in. It holds what is the same for the whole class.
 pub struct Selector<'a> {
     pub languages: &'a Languages,
     pub cache: &'a Cache,
     /// Every problem of the workspace, so that a file for one is never graded as another.
     pub claims: Vec<Claim>,
+    /// The problems that are being graded.
     pub selected: &'a [Problem],
+    /// Whether students may hand in outputs instead of a program, for every problem.
     pub accept_outputs: bool,
     /// The code that every student was given for the selected problems.
     pub given: Given,
@@ -29,7 +33,8 @@ pub struct Named<'n> {
 }
 
 impl Named<'_> {
-    /// Their names in the hand-in, which may have more folders before them; `None` unless each fits one file.
+    /// Resolves the names that the TA typed to full paths in the hand-in. Returns `None` unless each fits exactly one
+    /// file.
     pub fn found_in(&self, hand_in: &HandIn) -> Option<Vec<String>> {
         let find = |typed: &str| {
             let typed = typed.trim().replace('\\', "/");
@@ -58,7 +63,7 @@ impl Named<'_> {
 }
 
 impl Selector<'_> {
-    /// The sources for a person to choose among, as far as a report can hold them.
+    /// The hand-in's sources for a TA to choose among, cut down to what a report can hold.
     pub fn sources_to_show(&self, hand_in: &HandIn) -> Vec<Source> {
         const MAX_FILES: usize = 60;
         const MAX_CHARS: usize = 30_000;
@@ -75,12 +80,13 @@ impl Selector<'_> {
         sources.filter_map(read).take(MAX_FILES).collect()
     }
 
-    /// One for each selected problem.
+    /// Returns the hand-in's work on each selected problem, in order.
     pub fn select(&self, hand_in: &HandIn) -> Vec<Work> {
         self.select_as_named(hand_in, &[])
     }
 
-    /// A naming whose files this hand-in lacks is passed over.
+    /// Like [`Self::select`], but it uses the files that the TA named. An entry of `named` is ignored if this hand-in
+    /// lacks its files.
     pub fn select_as_named(&self, hand_in: &HandIn, named: &[Named]) -> Vec<Work> {
         let named: Vec<(&str, Vec<String>)> = named
             .iter()
@@ -117,8 +123,13 @@ impl Selector<'_> {
             Found::Candidates(mut candidates) => {
                 let search = Search::new(self, &contents, problem);
                 let lacking = search.starter_to_add(&candidates);
-                candidates.iter_mut().for_each(|own| search.add_data(own));
-                let starts = candidates.into_iter().map(|own| own.start).collect();
+                candidates
+                    .iter_mut()
+                    .for_each(|candidate| search.add_data(candidate));
+                let starts = candidates
+                    .into_iter()
+                    .map(|candidate| candidate.start)
+                    .collect();
                 (Choice { starts }.into_work(), lacking)
             }
         };

@@ -21,7 +21,7 @@ impl HandIn {
     /// Whether it has a file of the other's name, ignoring folders and a platform's numbering such as `-1`.
     fn has_version_of(&self, other: &HandedFile) -> bool {
         let plain = |file: &HandedFile| unnumbered(base_name(&file.name));
-        self.files.iter().any(|own| plain(own) == plain(other))
+        self.files.iter().any(|file| plain(file) == plain(other))
     }
 
     /// Whether it replaces none of the earlier hand-in's files, and so may be an addition to them.
@@ -31,7 +31,7 @@ impl HandIn {
 }
 
 impl Selector<'_> {
-    /// The upload, with those files of earlier uploads that its sources need. `earlier` has the oldest first.
+    /// Completes an upload with those files of earlier uploads that its sources need. `earlier` has the oldest first.
     pub fn with_earlier_helpers(&self, upload: &HandIn, earlier: &[&HandIn]) -> HandIn {
         let source = |file: &HandedFile| {
             SourceFile::new(self.languages, &file.name, file.source_text()?.as_bytes())
@@ -43,10 +43,10 @@ impl Selector<'_> {
                 offered.files.push(file.clone());
             }
         }
-        let (own, older) = offered.files.split_at(upload.files.len());
-        let [own, older] =
-            [own, older].map(|files| Vec::from_iter(files.iter().filter_map(source)));
-        let needed = Graph::new(&older).with_needed(own.iter().collect());
+        let (uploaded, older) = offered.files.split_at(upload.files.len());
+        let [uploaded, older] =
+            [uploaded, older].map(|files| Vec::from_iter(files.iter().filter_map(source)));
+        let needed = Graph::new(&older).with_needed(uploaded.iter().collect());
         offered.files.retain(|file| {
             upload.has_version_of(file) || needed.iter().any(|helper| helper.name == file.name)
         });

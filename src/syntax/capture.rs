@@ -1,6 +1,10 @@
-//! The captures that a language's `queries/syntax.scm` may use. They are all that shared code knows of its node kinds.
+//! The capture names that a language's `queries/syntax.scm` may use.
+//!
+//! Each grammar has node kinds of its own. The query maps them to these captures, so that shared code needs to know no
+//! grammar.
 
-/// What a node is. A node may have several captures. One whose name starts with `_` only serves a predicate.
+/// The role of a syntax node, as a query marks it. A node may have several. A capture whose name starts with `_` only
+/// serves a predicate, and has no variant here.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Capture {
     /// `@comment`: a comment.
@@ -86,6 +90,7 @@ pub enum Capture {
 }
 
 impl Capture {
+    /// The capture that a query calls `@name`.
     pub fn named(name: &str) -> Option<Self> {
         Some(match name {
             "comment" => Self::Comment,
@@ -133,7 +138,7 @@ impl Capture {
     }
 }
 
-/// A set of captures.
+/// A set of captures, with one bit for each.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Captures(u64);
 

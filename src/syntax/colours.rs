@@ -1,4 +1,5 @@
-//! What each stretch of a source is, so that a page can colour it.
+//! Syntax highlighting: finds the ranges of a source that a report page should colour, using the grammar's highlight
+//! query.
 
 use std::{cmp::Reverse, ops::Range};
 
@@ -12,7 +13,7 @@ pub enum Colour {
     Number,
     Keyword,
     Type,
-    /// Of a function or a class, where it is declared or called.
+    /// The name of a function or a class, where it is declared or called.
     Name,
 }
 
@@ -31,7 +32,7 @@ fn colour_of(capture: &str) -> Option<Colour> {
     })
 }
 
-/// The coloured ranges in order, none inside another.
+/// Returns the ranges to colour, in order and without overlaps.
 pub fn colours(grammar: &'static Grammar, text: &str) -> Vec<(Range<usize>, Colour)> {
     let Some(tree) = tree::parse(grammar, text) else {
         return Vec::new();

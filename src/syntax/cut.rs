@@ -1,8 +1,9 @@
-//! Cuts a file of unit tests down to some of its tests.
+//! Cuts a file of unit tests down to the chosen tests, so that students can be given the samples without the hidden
+//! tests.
 //!
-//! What stays is listed, not what goes: the imports, the chosen tests, the classes or modules around them, and the
-//! set-up and helpers that they need, if those hold no literal. A literal outside a chosen test may be a value of
-//! another test. Lines keep their numbers.
+//! Everything is removed except the imports, the chosen tests, the classes or modules around them, and the set-up and
+//! helpers that they need. A helper stays only if it has no literal, since a literal may be a hidden test's value. Line
+//! numbers are preserved.
 
 use std::{collections::BTreeSet, ops::Range};
 
@@ -13,11 +14,12 @@ use crate::text;
 
 /// One declaration or statement of a file, a class or a module.
 struct Item<'t> {
-    /// With its attributes before it, and any block of its own after it.
+    /// Its bytes, including the attributes before it and a separate body after it.
     range: Range<usize>,
     node: Node<'t>,
 }
 
+/// The node and all named nodes below it, in source order.
 fn descendants(node: Node) -> impl Iterator<Item = Node> {
     let mut pending = vec![node];
     std::iter::from_fn(move || {
@@ -29,12 +31,13 @@ fn descendants(node: Node) -> impl Iterator<Item = Node> {
 }
 
 /// A file of tests, and the names of those that are to stay.
-struct Cut<'c> {
+struct TestFilter<'c> {
     parsed: &'c Parsed<'c>,
     tests: &'c BTreeSet<&'c str>,
 }
 
-impl<'c> Cut<'c> {
+impl<'c> TestFilter<'c> {
+    /// Splits the body of a file, a class or a module into its items.
     fn items_of<'t>(&self, body: Node<'t>) -> Vec<Item<'t>> {
         let (mut items, mut attributes_start) = (Vec::<Item>::new(), None);
         for node in body.named_children(&mut body.walk()) {
@@ -70,7 +73,7 @@ impl<'c> Cut<'c> {
         self.part(item, Capture::Container, Capture::ContainerBody)
     }
 
-    /// What an item defines. That is `Adds` in `TEST(Calc, Adds)`, and the string in `TEST_CASE("adds")`.
+    /// The name that an item defines. That is `Adds` in `TEST(Calc, Adds)`, and the string in `TEST_CASE("adds")`.
     fn name(&self, item: &Item) -> Option<&'c str> {
         let field = |name| item.node.child_by_field_name(name);
         match self
@@ -95,6 +98,7 @@ impl<'c> Cut<'c> {
                 .any(|node| node.is_error() || self.parsed.is(node, Capture::Literal))
     }
 
+    /// Whether the item is a chosen test, or contains one.
     fn is_chosen(&self, item: &Item) -> bool {
         match self.body(item) {
             Some(body) => self
@@ -107,14 +111,14 @@ impl<'c> Cut<'c> {
         }
     }
 
-    /// The items of `body` but the imports, with each chosen class or module replaced by its own.
+    /// The items of `body` without the imports. Each class or module with a chosen test is replaced by its items.
     fn flattened<'t>(&self, body: Node<'t>) -> Vec<Item<'t>> {
-        let own = |item: Item<'t>| match self.body(&item) {
+        let expand = |item: Item<'t>| match self.body(&item) {
             Some(body) if self.is_chosen(&item) => self.flattened(body),
             _ if self.parsed.is(item.node, Capture::ImportStatement) => Vec::new(),
             _ => vec![item],
         };
-        self.items_of(body).into_iter().flat_map(own).collect()
+        self.items_of(body).into_iter().flat_map(expand).collect()
     }
 
     /// The items that the chosen tests can do without, or that may hold another test's values.
@@ -138,14 +142,14 @@ impl<'c> Cut<'c> {
     }
 }
 
-/// The source with only the tests of these names, and without comments; `None` if it has none of them.
+/// Returns the source with only the tests of these names, and without comments. Returns `None` if it has none of them.
 pub fn with_only_tests(
     grammar: &'static Grammar,
     source: &str,
     tests: &BTreeSet<&str>,
 ) -> Option<String> {
     let parsed = &Parsed::new(grammar, source)?;
-    let (root, cut) = (parsed.root(), Cut { parsed, tests });
+    let (root, cut) = (parsed.root(), TestFilter { parsed, tests });
     if !cut.items_of(root).iter().any(|item| cut.is_chosen(item)) {
         return None;
     }

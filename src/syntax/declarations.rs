@@ -1,7 +1,7 @@
-//! Finds a file's types and `main`s among its tokens, each with the scopes round it.
+//! Finds a file's type definitions and `main` functions among its tokens, each with the scopes that enclose it.
 //!
-//! The scopes follow the braces. A parser that recovers from an error may close a class too early or too
-//! late, and macros cause such errors even in code that compiles.
+//! Scopes are tracked by counting braces, not from the syntax tree. A parser that recovers from an error may close a
+//! class too early or too late, and macros cause such errors even in code that compiles.
 
 use super::{Declared, EntryPoint, Grammar, Main, Outline, tree::Token};
 
@@ -17,6 +17,7 @@ struct Position<'s> {
 }
 
 impl Position<'_> {
+    /// The text of the token `step` places away, or an empty string beyond either end.
     fn text(&self, step: isize) -> &str {
         self.index
             .checked_add_signed(step)
@@ -24,17 +25,19 @@ impl Position<'_> {
             .map_or("", |token| token.text)
     }
 
-    /// In broken code, the parser may have given up on a declaration whose keyword and name are there.
+    /// Whether this token is the name in a type's definition. In broken code the parser may have given up on the
+    /// definition, so there a preceding keyword is enough.
     fn names_a_type(&self, is_broken: bool) -> bool {
         let (keywords, body_starts) = (self.grammar.type_keywords, self.grammar.type_body_starts);
         let follows_keyword = keywords.contains(&self.text(-1)) && self.text(-2) != ".";
         let is_parsed = self.tokens[self.index].names_type && !keywords.is_empty();
-        // `class A;` only promises one.
+        // `class A;` is only a forward declaration.
         let has_body = body_starts.is_empty() || body_starts.contains(&self.text(1));
         (is_parsed || (is_broken && follows_keyword)) && has_body && is_word(self.text(0))
     }
 
-    /// The namespace or module that the next brace opens; an unnamed one is empty.
+    /// If this token is the keyword that opens a namespace or a module, returns that one's name, which is empty if it
+    /// has none.
     fn namespace_name(&self) -> Option<String> {
         if Some(self.text(0)) != self.grammar.namespace_keyword {
             return None;
@@ -47,6 +50,7 @@ impl Position<'_> {
         Some(name.collect())
     }
 
+    /// Whether this token is the name of the program's entry point. `depth` is the number of open braces.
     fn is_main(&self, depth: usize) -> bool {
         (self.text(0), self.text(1)) == ("main", "(")
             && match self.grammar.entry_point {
@@ -58,7 +62,8 @@ impl Position<'_> {
     }
 }
 
-pub fn note(outline: &mut Outline, grammar: &'static Grammar, tokens: &[Token]) {
+/// Adds the types, the `main` functions and all identifiers among the tokens to the outline.
+pub fn add_to_outline(outline: &mut Outline, grammar: &'static Grammar, tokens: &[Token]) {
     // One entry for each open brace, named where it opens a type or a namespace.
     let mut open: Vec<Option<String>> = Vec::new();
     let (mut opening, mut is_public) = (None, false);
@@ -76,10 +81,9 @@ pub fn note(outline: &mut Outline, grammar: &'static Grammar, tokens: &[Token]) 
             "{" => open.push(opening.take()),
             "}" => {
                 if let Some(name) = open.pop().flatten()
-                    && let Some(closed) = outline
-                        .types
-                        .iter_mut()
-                        .rfind(|own| own.name == name && own.scopes.len() == open.len())
+                    && let Some(closed) = outline.types.iter_mut().rfind(|declared| {
+                        declared.name == name && declared.scopes.len() == open.len()
+                    })
                 {
                     closed.span.end = token.offset + 1;
                 }

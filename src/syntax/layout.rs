@@ -1,9 +1,11 @@
-//! Code apart from its layout: two texts are the same code if only comments, docstrings and spacing differ.
+//! Compares two sources while ignoring comments, docstrings and spacing. This recognises given code even after a
+//! formatter has been run on it.
 
 use super::{Capture, Grammar, Parsed, tree::Visit};
 
-/// Each inner node's depth and kind, which may follow from indentation, each literal's content, and then each token.
-fn parts<'t>(grammar: &'static Grammar, text: &'t str) -> Option<Vec<(usize, &'t str)>> {
+/// The code in a form that does not depend on layout: each inner node's depth and kind, each literal's content, and
+/// then each token. The depths matter where indentation has a meaning.
+fn layout_free_form<'t>(grammar: &'static Grammar, text: &'t str) -> Option<Vec<(usize, &'t str)>> {
     let (parsed, mut parts) = (Parsed::new(grammar, text)?, Vec::new());
     let tokens = parsed.walk(
         |Visit {
@@ -30,10 +32,12 @@ fn parts<'t>(grammar: &'static Grammar, text: &'t str) -> Option<Vec<(usize, &'t
     Some(parts)
 }
 
+/// Whether two texts differ at most in comments, docstrings, spacing and quotation marks.
 pub fn is_same_code(grammar: &'static Grammar, first: &str, second: &str) -> bool {
     let [first, second] = [first, second].map(|text| text.replace("\r\n", "\n"));
     first == second
-        || parts(grammar, &first).is_some_and(|own| Some(own) == parts(grammar, &second))
+        || layout_free_form(grammar, &first)
+            .is_some_and(|first_parts| Some(first_parts) == layout_free_form(grammar, &second))
 }
 
 #[cfg(test)]

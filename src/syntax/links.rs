@@ -1,4 +1,5 @@
-//! Notes in an outline what ties a file to others: its imports, its strings, and what it gives the linker.
+//! Fills in the parts of an outline that tie a file to other files: its imports, its strings, and the symbols that it
+//! gives the linker.
 
 use tree_sitter::Node;
 
@@ -6,7 +7,7 @@ use super::{Capture, Outline, Parsed, tree::Visit};
 use crate::text::words;
 
 /// Adds the functions and variables of a definition that other files can link to.
-fn note_linked(outline: &mut Outline, parsed: &Parsed, definition: Node) {
+fn add_linked_symbols(outline: &mut Outline, parsed: &Parsed, definition: Node) {
     let is_function = parsed.is(definition, Capture::Function);
     for declarator in definition.children_by_field_name("declarator", &mut definition.walk()) {
         let (name, has_parameters) = parsed.declared(declarator);
@@ -19,7 +20,8 @@ fn note_linked(outline: &mut Outline, parsed: &Parsed, definition: Node) {
     }
 }
 
-pub fn note(outline: &mut Outline, parsed: &Parsed, visit: Visit) {
+/// Adds to the outline whatever the visited node's captures show.
+pub fn add_to_outline(outline: &mut Outline, parsed: &Parsed, visit: Visit) {
     let Visit {
         node,
         captures,
@@ -27,7 +29,7 @@ pub fn note(outline: &mut Outline, parsed: &Parsed, visit: Visit) {
         ..
     } = visit;
     let text = || parsed.text_of(node);
-    let own_words = || words(text()).map(String::from);
+    let node_words = || words(text()).map(String::from);
     outline.has_relative_import |= captures.has(Capture::ImportRelative);
     outline.imports_at_run_time |= captures.has(Capture::ImportDynamic);
     outline.is_obsolete |= captures.has(Capture::Obsolete);
@@ -36,10 +38,10 @@ pub fn note(outline: &mut Outline, parsed: &Parsed, visit: Visit) {
         outline.add_string(text());
     }
     if captures.has(Capture::Package) {
-        outline.package = own_words().collect();
+        outline.package = node_words().collect();
     }
     if captures.has(Capture::Import) {
-        outline.imports.extend(own_words());
+        outline.imports.extend(node_words());
     }
     if captures.has(Capture::ImportPath) {
         let path = text().trim_matches(['"', '\'', '`', '<', '>']);
@@ -57,7 +59,7 @@ pub fn note(outline: &mut Outline, parsed: &Parsed, visit: Visit) {
             .extend(name.map(|name| parsed.text_of(name).to_owned()));
     }
     if captures.has(Capture::Unparsed) && above.has(Capture::Macro) {
-        outline.words.extend(own_words());
+        outline.words.extend(node_words());
     }
     if captures.has(Capture::FunctionName) {
         let name = parsed.text_of(parsed.declared(node).0);
@@ -69,6 +71,6 @@ pub fn note(outline: &mut Outline, parsed: &Parsed, visit: Visit) {
         && !captures.has(Capture::Private)
         && !above.has(Capture::Local)
     {
-        note_linked(outline, parsed, node);
+        add_linked_symbols(outline, parsed, node);
     }
 }

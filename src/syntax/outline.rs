@@ -1,4 +1,6 @@
-//! A source file's outline: what it declares, imports and mentions. Code that does not compile has one too.
+//! A source file's outline: a summary of what it declares, imports and mentions.
+//!
+//! File choice works from outlines alone, and they are cached. Code that does not compile has an outline too.
 
 use std::{collections::BTreeSet, ops::Range};
 
@@ -22,6 +24,7 @@ const INPUT_WORDS: [&str; 7] = [
 pub struct Outline {
     /// The types that it defines. Where the language has braces, those inside a function are left out.
     pub types: Vec<Declared>,
+    /// Its `main` functions and methods.
     pub mains: Vec<Main>,
     /// Every identifier outside comments and strings.
     pub words: BTreeSet<String>,
@@ -37,12 +40,14 @@ pub struct Outline {
     pub imports_at_run_time: bool,
     /// The parts of its strings that could name a file, a folder or a class.
     pub quoted: BTreeSet<String>,
+    /// The names of the macros that it defines.
     pub macros: Vec<String>,
     /// The names of its functions and methods.
     pub functions: BTreeSet<String>,
     pub signatures: Vec<Signature>,
     /// The functions that it gives the linker; a method as `Class::name`.
     pub linked_functions: BTreeSet<String>,
+    /// The global variables that it gives the linker.
     pub linked_variables: BTreeSet<String>,
     /// It is a script, and running it does more than define things.
     pub runs: bool,
@@ -50,7 +55,7 @@ pub struct Outline {
     pub reads_input: bool,
     /// It has statements that only an older version of its language has.
     pub is_obsolete: bool,
-    /// The grammar does not take all of it. A compiler may, as where macros stand for syntax.
+    /// The grammar rejects a part of the file. A compiler may still accept it, as where macros stand for syntax.
     pub has_errors: bool,
 }
 
@@ -62,15 +67,16 @@ pub struct Declared {
     pub scopes: Vec<String>,
     pub is_public: bool,
     pub is_generic: bool,
-    /// Of the whole declaration in the source, where braces end it.
+    /// The bytes of the whole definition in the source. It is empty unless a brace ends the definition.
     pub span: Range<usize>,
 }
 
 /// A function or a method called `main`.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Main {
+    /// The classes, namespaces or modules that enclose it.
     pub scopes: Vec<String>,
-    /// Of the word `main` in the source.
+    /// The byte offset of the word `main` in the source.
     pub offset: usize,
     pub is_void: bool,
 }
@@ -92,10 +98,10 @@ impl Outline {
             if visit.captures.has(Capture::Conditional) {
                 uncompiled.extend((grammar.uncompiled_part)(visit.node, text));
             }
-            links::note(&mut outline, &parsed, visit);
+            links::add_to_outline(&mut outline, &parsed, visit);
             outline.signatures.extend(signatures::read(&parsed, visit));
         });
-        declarations::note(&mut outline, grammar, &tokens);
+        declarations::add_to_outline(&mut outline, grammar, &tokens);
         let is_compiled = |main: &Main| uncompiled.iter().all(|part| !part.contains(&main.offset));
         outline.mains.retain(is_compiled);
         let mut input_words = INPUT_WORDS.iter().chain(grammar.input_words);

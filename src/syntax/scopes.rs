@@ -1,4 +1,4 @@
-//! Which lines a source's functions and loops take up.
+//! Finds the lines that each function and each loop of a source takes up.
 
 use std::ops::RangeInclusive;
 
@@ -7,13 +7,13 @@ use super::{Capture, Grammar, Parsed, tree::Visit};
 /// A function or a loop.
 #[derive(Debug, PartialEq)]
 pub struct Scope {
-    /// Counted from 1. A function's start at its name.
+    /// Its lines, counted from 1. A function starts on the line of its name.
     pub lines: RangeInclusive<usize>,
-    /// `None` for a loop.
+    /// The function's name, or `None` for a loop.
     pub function: Option<String>,
 }
 
-/// Each comes before those inside it.
+/// Returns the source's functions and loops, each before those nested in it.
 pub fn scopes(grammar: &'static Grammar, text: &str) -> Vec<Scope> {
     let mut scopes = Vec::new();
     let Some(parsed) = Parsed::new(grammar, text) else {

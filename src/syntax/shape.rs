@@ -1,4 +1,6 @@
-//! A source as it is whatever its layout: its tokens, function by function, without comments, imports and modifiers.
+//! Reduces a source to its tokens, grouped by function, for the similarity check.
+//!
+//! Comments, imports, modifiers and layout are left out, since they are the first things that a copier changes.
 
 use std::collections::HashMap;
 
@@ -6,53 +8,55 @@ use tree_sitter::Node;
 
 use super::{Capture, Captures, Grammar, Outline, Parsed, Signature};
 
-/// What a token does.
+/// What a token does in the code.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Role {
     /// A keyword, an operator or a literal.
     Fixed,
-    /// A name where it gets its meaning.
+    /// A name at the place where it is declared.
     Declares,
     /// A name that is called.
     Called,
+    /// Any other use of a name.
     Named,
 }
 
-/// One token.
+/// One token of a source, reduced to a hash and a position.
 #[derive(Debug, Clone, Copy)]
 pub struct Atom {
-    /// Of its text.
+    /// The hash of its text.
     pub hash: u32,
     pub role: Role,
-    /// Its bytes in the source.
+    /// The byte offset at which it starts in the source.
     pub start: u32,
     pub end: u32,
 }
 
-/// A function, a macro, or what a type or the file holds beside those.
+/// A unit of code with its tokens: a function, a macro, or what a type or the file holds outside of those.
 #[derive(Debug, Default)]
 pub struct Piece {
-    /// Empty for the file's own.
+    /// The name of the function, macro or type. It is empty for the file's top level.
     pub name: String,
     pub is_type: bool,
-    /// The index of the piece round it, which comes before it.
+    /// The index of the enclosing unit, which comes earlier in the list.
     pub within: usize,
     /// It may run without being named: an operator, an override, a test, or a callback such as `compareTo`.
     pub is_implicit: bool,
     pub atoms: Vec<Atom>,
 }
 
-/// A file's pieces. The first is the file's own.
+/// A file as a list of its units of code. The first is the file's top level.
 #[derive(Debug)]
 pub struct Shape(pub Vec<Piece>);
 
-/// FNV-1a. Tokens are short, and a clash costs one false token among thousands.
+/// Hashes a token with FNV-1a. Tokens are short, and a collision costs only one false match among thousands.
 pub fn hash(text: &str) -> u32 {
     text.bytes().fold(0x811c_9dc5, |hash, byte| {
         (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)
     })
 }
 
+/// Whether a node says nothing about where the code came from, and so yields no tokens.
 fn is_left_out(node: Node, captures: Captures) -> bool {
     captures.has_any([
         Capture::Ignored,
@@ -62,7 +66,7 @@ fn is_left_out(node: Node, captures: Captures) -> bool {
     ]) || !node.is_named() && matches!(node.kind(), "{" | "}" | "::" | "\n")
 }
 
-/// The name of the piece that this node starts, and whether that is a type.
+/// If this node defines a function, a macro or a type, returns its name and whether it is a type.
 fn piece_of<'s>(parsed: &Parsed<'s>, node: Node, captures: Captures) -> Option<(&'s str, bool)> {
     let is_type = captures.has_any([Capture::Type, Capture::Members]);
     if !is_type && !captures.has_any([Capture::Function, Capture::Macro]) {
@@ -84,7 +88,8 @@ fn is_special(name: &str) -> bool {
         .any(|start| name.starts_with(start))
 }
 
-/// Whether the names in a node get their meaning there; `None` leaves it as it is above.
+/// Whether the names in a node are being declared there. `None` means that the node inherits the answer from its
+/// parent.
 fn declares(captures: Captures, parent: Captures, field: Option<&str>) -> Option<bool> {
     if captures.has(Capture::Binding) {
         return Some(true);
@@ -97,16 +102,16 @@ fn declares(captures: Captures, parent: Captures, field: Option<&str>) -> Option
     })
 }
 
-/// For each `X as Y` of an import, Y's hash and X's.
+/// For each `X as Y` in an import statement, the hashes of `Y` and of `X`.
 fn aliases(import: &str) -> impl Iterator<Item = (u32, u32)> {
     let words = Vec::from_iter(crate::text::words(import));
     let renamed = words.windows(3).filter(|three| three[1] == "as");
     Vec::from_iter(renamed.map(|three| (hash(three[2]), hash(three[0])))).into_iter()
 }
 
-/// One of the nodes above the one that the walk has reached.
+/// What the walk remembers about an ancestor of the current node.
 #[derive(Clone, Copy)]
-struct Level {
+struct Ancestor {
     kind: &'static str,
     captures: Captures,
     piece: usize,
@@ -123,7 +128,7 @@ impl Piece {
         });
     }
 
-    /// A macro's body, which the grammar leaves as text.
+    /// Splits text that the grammar leaves unparsed, such as a macro's body, into tokens and adds them.
     fn add_unparsed(&mut self, text: &str, offset: usize) {
         let is_word = |letter: char| letter.is_alphanumeric() || letter == '_';
         let mut rest = text.split("//").next().unwrap_or_default();
@@ -151,7 +156,8 @@ impl Piece {
 }
 
 impl Shape {
-    /// Any other text. Letter case and punctuation do not count, and in a script without blanks each letter is a word.
+    /// The shape of a text without a grammar, with one token for each word. Case and punctuation are ignored. In a
+    /// script without spaces, such as Chinese, each character is a word.
     pub fn from_words(text: &str) -> Self {
         let mut piece = Piece::default();
         let mut add = |word: &str| {
@@ -169,14 +175,14 @@ impl Shape {
         Self(vec![piece])
     }
 
-    /// Code that does not compile has one too.
+    /// Parses a source into its shape. This works on code that does not compile too.
     pub fn parse(grammar: &'static Grammar, text: &str) -> Self {
         let Some(parsed) = Parsed::new(grammar, text) else {
             return Self::from_words(text);
         };
         let (mut pieces, mut cursor) = (vec![Piece::default()], parsed.root().walk());
         let (mut above, mut outer) = (
-            Level {
+            Ancestor {
                 kind: "",
                 captures: Captures::default(),
                 piece: 0,
@@ -187,7 +193,7 @@ impl Shape {
         let (mut originals, mut previous) = (HashMap::new(), "");
         loop {
             let node = cursor.node();
-            // Looking a field up is slow, and a sign's tells nothing.
+            // Looking up a field is slow, and punctuation has none that matters.
             let (kind, field) = (
                 node.kind(),
                 node.is_named().then(|| cursor.field_name()).flatten(),
@@ -196,11 +202,11 @@ impl Shape {
             if captures.has(Capture::ImportStatement) {
                 originals.extend(aliases(parsed.text_of(node)));
             }
-            // `this.` is a matter of taste.
+            // Writing `this.` is a matter of style, so it is dropped.
             if std::mem::replace(&mut previous, kind) == "this" && matches!(kind, "." | "->") {
                 pieces[above.piece].atoms.pop();
             } else if !is_left_out(node, captures) && !node.is_missing() {
-                let mut level = Level {
+                let mut level = Ancestor {
                     kind,
                     captures,
                     piece: above.piece,
@@ -225,7 +231,7 @@ impl Shape {
                     outer.push(std::mem::replace(&mut above, level));
                     continue;
                 }
-                let (own, piece) = (parsed.text_of(node), &mut pieces[level.piece]);
+                let (token, piece) = (parsed.text_of(node), &mut pieces[level.piece]);
                 let is_before = |signs: &[char]| {
                     text.get(node.end_byte()..)
                         .is_some_and(|rest| rest.trim_start().starts_with(signs))
@@ -235,28 +241,29 @@ impl Shape {
                     matches!(above.kind, "ERROR" | "parameters") && !is_before(&['(', '.']);
                 match kind {
                     _ if captures.has(Capture::Unparsed) => {
-                        piece.add_unparsed(own, node.start_byte())
+                        piece.add_unparsed(token, node.start_byte())
                     }
                     _ if captures.has(Capture::Quote) => {}
                     _ if !kind.ends_with("identifier") => {
-                        piece.add(own, node.start_byte(), Role::Fixed)
+                        piece.add(token, node.start_byte(), Role::Fixed)
                     }
                     _ if level.declares || is_loose => {
-                        piece.add(own, node.start_byte(), Role::Declares)
+                        piece.add(token, node.start_byte(), Role::Declares)
                     }
-                    _ if is_before(&['(']) => piece.add(own, node.start_byte(), Role::Called),
-                    _ => piece.add(own, node.start_byte(), Role::Named),
+                    _ if is_before(&['(']) => piece.add(token, node.start_byte(), Role::Called),
+                    _ => piece.add(token, node.start_byte(), Role::Named),
                 }
             }
             while !cursor.goto_next_sibling() {
-                match outer.pop().filter(|_| cursor.goto_parent()) {
-                    Some(level) => above = level,
-                    None => return Self(pieces).without_aliases(&originals),
+                match outer.pop() {
+                    Some(level) if cursor.goto_parent() => above = level,
+                    _ => return Self(pieces).without_aliases(&originals),
                 }
             }
         }
     }
 
+    /// Replaces each import alias by the name that it stands for.
     fn without_aliases(mut self, originals: &HashMap<u32, u32>) -> Self {
         let atoms = self.0.iter_mut().flat_map(|piece| &mut piece.atoms);
         for atom in atoms.filter(|atom| !originals.is_empty() && atom.role != Role::Fixed) {
@@ -265,7 +272,7 @@ impl Shape {
         self
     }
 
-    /// Its types and functions alone, which is enough to tell what it is for.
+    /// An outline with only the types and functions, which is enough to tell which problem the file is for.
     pub fn outline(&self) -> Outline {
         let mut outline = Outline::default();
         for Piece { name, is_type, .. } in self.0.iter().skip(1) {

@@ -1,11 +1,11 @@
-//! How each function and method is declared.
+//! Extracts the signature of each function and method from a syntax tree, for a file's outline.
 
 use serde::{Deserialize, Serialize};
 use tree_sitter::Node;
 
 use super::{Capture, Parsed, tree::Visit};
 
-/// Anything deeper is no part of an interface.
+/// Declarations that are nested deeper in the tree than this are no part of an interface, and are skipped.
 const DEEPEST: usize = 24;
 
 /// The declaration of one function or method.
@@ -14,9 +14,9 @@ pub struct Signature {
     pub name: String,
     /// The classes, namespaces or modules round it, or the type that its block adds methods to.
     pub scopes: Vec<String>,
-    /// On one line, without its body.
+    /// The declaration on one line, without the body.
     pub text: String,
-    /// What stands before its name.
+    /// What stands before the name, such as modifiers and the return type.
     pub head: String,
     pub parameters: Vec<String>,
     pub has_body: bool,
@@ -43,7 +43,7 @@ fn scope_name(parsed: &Parsed, node: Node) -> Option<String> {
     Some(without_type_arguments(parsed.text_of(name?)))
 }
 
-/// The signature that this node is, if it is one.
+/// Reads the signature at the visited node, if that node is one.
 pub fn read(parsed: &Parsed, visit: Visit) -> Option<Signature> {
     let Visit {
         node,

@@ -10,13 +10,13 @@ use tree_sitter::{
 
 use super::{Capture, Captures, Grammar};
 
-/// The parser reports after every hundred steps. This is far more than the largest source needs, and
-/// unlike a time it is the same on every machine.
+/// The limit on the parser's progress reports, which come every hundred steps. It is far more than the largest source
+/// needs, and unlike a timeout it is the same on every machine.
 const MAX_REPORTS: usize = 200_000;
-/// A query's cost grows with the square of the depth, and no real code nests this deep.
+/// Queries match no deeper than this. Their cost grows with the square of the depth, and no real code nests so deep.
 const DEEPEST_MATCH: u32 = 400;
 
-/// `None` for a text that takes the parser too many steps.
+/// Parses a text. Returns `None` if that takes the parser too many steps.
 pub fn parse(grammar: &'static Grammar, text: &str) -> Option<Tree> {
     let mut parser = Parser::new();
     parser.set_language(&(grammar.parser)()).ok()?;
@@ -50,7 +50,7 @@ pub fn captured<'t>(query: &Query, tree: &'t Tree, text: &str) -> Vec<(Node<'t>,
         found.extend(
             one.captures
                 .iter()
-                .map(|own| (own.node, own.index as usize)),
+                .map(|capture| (capture.node, capture.index as usize)),
         );
     }
     found
@@ -61,7 +61,7 @@ pub struct Parsed<'s> {
     pub grammar: &'static Grammar,
     pub text: &'s str,
     tree: Tree,
-    /// By the node's id.
+    /// The captures of each node, by the node's id.
     captures: HashMap<usize, Captures>,
 }
 
@@ -76,7 +76,7 @@ pub struct Visit<'t> {
     pub depth: usize,
 }
 
-/// A word or a sign of the code itself.
+/// A keyword, a name, a number or a punctuation mark. Comments and strings yield no tokens.
 #[derive(Clone, Copy)]
 pub struct Token<'s> {
     pub text: &'s str,
@@ -98,6 +98,7 @@ impl Captures {
 }
 
 impl<'s> Parsed<'s> {
+    /// Parses the text and runs the language's query on it. Returns `None` if parsing takes too many steps.
     pub fn new(grammar: &'static Grammar, text: &'s str) -> Option<Self> {
         let (tree, query) = (parse(grammar, text)?, grammar.structure.compiled(grammar));
         let known = Vec::from_iter(
@@ -161,7 +162,7 @@ impl<'s> Parsed<'s> {
         }
     }
 
-    /// Shows each node to `visit`, in order, but none that lies inside a comment or text. It returns the tokens.
+    /// Calls `visit` on each node in source order, without descending into comments and strings. Returns the tokens.
     pub fn walk<'t>(&'t self, mut visit: impl FnMut(Visit<'t>)) -> Vec<Token<'s>> {
         let (mut cursor, mut tokens) = (self.tree.walk(), Vec::new());
         // For each node above the cursor: its own captures, and those together with all further up.

@@ -1,9 +1,10 @@
-//! A method's or a function's signature.
+//! Parses and prints the signatures of an interface's methods, such as `int add(int a, int b)`.
 
 use std::fmt;
 
 use super::types::{Type, split_list};
 
+/// A parameter of a method, or a field of a record.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Parameter {
     pub name: String,
@@ -12,6 +13,7 @@ pub struct Parameter {
     pub is_inout: bool,
 }
 
+/// The signature of a method, a function or the constructor.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Method {
     pub name: String,
@@ -21,11 +23,14 @@ pub struct Method {
     pub prints: bool,
 }
 
-/// Where one of a call's answers comes from.
+/// One of the answers that a call has. Each takes one line of the `.ans` file.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Slot<'m> {
+    /// The value of an `inout` parameter after the call.
     Changed(&'m Parameter),
+    /// The text that the call prints.
     Printed,
+    /// The return value.
     Returned(&'m Type),
 }
 
@@ -39,6 +44,7 @@ impl<'m> Slot<'m> {
     }
 }
 
+/// The name by which cases call the constructor.
 pub const CONSTRUCTOR: &str = "new";
 
 pub fn is_identifier(text: &str) -> bool {
@@ -76,6 +82,7 @@ fn halves(text: &str) -> Result<(&str, &str), String> {
     Ok((head.trim(), list))
 }
 
+/// Parses a comma-separated list of parameters.
 fn parameters(list: &str, records: &[String]) -> Result<Vec<Parameter>, String> {
     let mut parameters: Vec<Parameter> = Vec::new();
     for part in split_list(list) {
@@ -99,7 +106,7 @@ fn parameters(list: &str, records: &[String]) -> Result<Vec<Parameter>, String> 
 }
 
 impl Method {
-    /// `records` are the names of the interface's own types.
+    /// Parses a method's signature. `records` are the names of the types that the interface defines.
     pub fn parse(text: &str, records: &[String]) -> Result<Self, String> {
         let (head, list) = halves(text)?;
         let parameters = parameters(list, records)?;
@@ -120,11 +127,12 @@ impl Method {
         })
     }
 
-    /// Even where its types are wrong.
+    /// Extracts the name from a signature, even if its types are invalid.
     pub fn name_in(text: &str) -> Option<&str> {
         Some(declaration(halves(text).ok()?.0).ok()?.1)
     }
 
+    /// Parses a constructor's parameters in brackets, before which the class's name may stand.
     pub fn parse_constructor(text: &str, class: &str, records: &[String]) -> Result<Self, String> {
         let (head, list) = halves(text)?;
         let parameters = parameters(list, records)?;
@@ -145,7 +153,7 @@ impl Method {
         self.name == CONSTRUCTOR
     }
 
-    /// In the order of an `.ans` file.
+    /// The answers that a call of this method has, in the order of the `.ans` file.
     pub fn slots(&self) -> impl Iterator<Item = Slot<'_>> {
         let changed = self
             .parameters
@@ -157,10 +165,12 @@ impl Method {
             .chain(self.returns.iter().map(Slot::Returned))
     }
 
+    /// Whether a call of this method has any answer to check.
     pub fn answers(&self) -> bool {
         self.slots().next().is_some()
     }
 
+    /// The types of the parameters and of the result.
     pub fn kinds(&self) -> impl Iterator<Item = &Type> {
         self.parameters
             .iter()
@@ -168,6 +178,7 @@ impl Method {
             .chain(&self.returns)
     }
 
+    /// A copy in which `change` has been applied to the types of the parameters and of the result.
     pub fn with_kinds(&self, change: impl Fn(&Type) -> Type) -> Self {
         let mut method = self.clone();
         let kinds = method
@@ -180,7 +191,7 @@ impl Method {
         method
     }
 
-    /// The names under which it is found: as written, in snake_case and in camelCase.
+    /// The names that a student may give this method: as written, in snake_case and in camelCase.
     pub fn spellings(&self) -> Vec<String> {
         spellings(&self.name)
     }
@@ -206,6 +217,7 @@ pub fn snake_case(name: &str) -> String {
     snake
 }
 
+/// The name as written, in snake_case and in camelCase, without duplicates.
 pub fn spellings(name: &str) -> Vec<String> {
     let mut camel = String::new();
     for word in name.split('_').filter(|word| !word.is_empty()) {

@@ -1,25 +1,29 @@
-//! The class or the functions that students hand in: their types and signatures.
+//! A problem's `[interface]`: the class or the functions that students write, with their signatures and types.
+//!
+//! It is described once, for all languages. Cases are checked against it, and drivers and starters are generated from
+//! it.
 
 mod method;
-mod pieces;
 mod read;
-mod sketch;
+mod student_view;
 mod types;
+mod value_parts;
 mod values;
 
 use crate::{error::suggest, text::shorten};
 
 pub use method::{CONSTRUCTOR, Method, Parameter, Slot, is_identifier, snake_case, spellings};
-pub use pieces::Piece;
 pub(super) use read::read;
 pub use types::Type;
+pub use value_parts::ValuePart;
 pub use values::{NON_FINITE, key_of};
 
+/// The class or the functions that a problem's cases call.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Interface {
-    /// `None` where students hand in functions.
+    /// The class's name, or `None` if students hand in functions.
     pub class: Option<String>,
-    /// The constructor comes first; for functions, it does nothing.
+    /// The constructor, followed by the methods. For functions, the constructor is a placeholder that does nothing.
     pub methods: Vec<Method>,
     pub records: Vec<Record>,
     /// A generic class's type variables, each with the type that it is tested at.
@@ -28,13 +32,15 @@ pub struct Interface {
     generic_methods: Vec<Method>,
 }
 
+/// A type that the interface defines under `[interface.records]`: a name with a list of fields.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Record {
     pub name: String,
     pub parts: Vec<Parameter>,
 }
 
-/// What marks a file as the work on a problem.
+/// What a problem asks students to write: a whole program, a class, or functions. File choice recognises the work by
+/// it.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub enum Wanted {
     #[default]
@@ -64,7 +70,8 @@ impl Wanted {
         *self == Self::Program
     }
 
-    /// With the names of a class's methods, even where the rest of the `[interface]` is broken.
+    /// Reads what is wanted, and the names of a class's methods, from a raw `[interface]` table. This works even if the
+    /// rest of the table is invalid.
     pub(super) fn in_table(table: &toml::Value) -> Option<(Self, Vec<String>)> {
         let names = |key: &str| {
             let listed = table
@@ -85,14 +92,16 @@ impl Wanted {
 }
 
 impl Interface {
+    /// Parses the body of an `[interface]` table.
     #[cfg(test)]
     pub fn of(table: &str) -> Result<Self, String> {
         let document = crate::section::Document::new("problem.toml".as_ref(), table);
         let interface = read(document.root().unwrap());
         let findings = document.findings();
-        interface
-            .filter(|_| findings.is_empty())
-            .ok_or(findings.join("\n"))
+        match interface {
+            Some(interface) if findings.is_empty() => Ok(interface),
+            _ => Err(findings.join("\n")),
+        }
     }
 
     pub fn wanted(&self) -> Wanted {
@@ -107,6 +116,7 @@ impl Interface {
             .map_or_else(|| Wanted::Functions(names()), Wanted::Class)
     }
 
+    /// The index of the method of this name. The error suggests a similar name.
     pub fn find(&self, name: &str) -> Result<usize, String> {
         let first = usize::from(self.class.is_none());
         let names = Vec::from_iter(self.methods[first..].iter().map(|method| &method.name));
@@ -135,7 +145,7 @@ impl Interface {
         self.methods.iter().any(|method| method.prints)
     }
 
-    /// Every record that a method names is there.
+    /// The index of the record of this name. Parsing ensures that every record that a type names exists.
     pub fn record_index(&self, name: &str) -> usize {
         self.records
             .iter()
@@ -143,7 +153,7 @@ impl Interface {
             .unwrap_or_default()
     }
 
-    /// Empty for a type that is no record.
+    /// The fields of a record type. Any other type has none.
     pub fn parts_of(&self, kind: &Type) -> &[Parameter] {
         let is_it =
             |record: &&Record| matches!(kind.bare(), Type::Record(name) if *name == record.name);
@@ -153,7 +163,7 @@ impl Interface {
             .map_or(&[], |record| &record.parts)
     }
 
-    /// Whether a value of this type may hold one of a type that passes the test, in its records too.
+    /// Whether this type, or any type nested in it or in its records' fields, passes the test.
     pub fn reaches(&self, kind: &Type, test: &impl Fn(&Type) -> bool) -> bool {
         let (mut open, mut closed) = (vec![kind], Vec::from_iter(&self.records));
         while let Some(kind) = open.pop() {
@@ -173,7 +183,7 @@ impl Interface {
         false
     }
 
-    /// Whether it is a record that can hold another of its kind, as a list's or a tree's node does.
+    /// Whether this type is a record that can hold another of its kind, as the node of a list or a tree does.
     pub fn is_linked(&self, kind: &Type) -> bool {
         self.parts_of(kind).iter().any(|part| {
             matches!(part.kind.bare(), Type::Record(_))
@@ -181,7 +191,7 @@ impl Interface {
         })
     }
 
-    /// Whether any of its methods takes or gives such a type.
+    /// Whether any parameter or result has a type that passes the test, at any depth.
     pub fn uses(&self, test: impl Fn(&Type) -> bool) -> bool {
         self.methods
             .iter()

@@ -1,14 +1,16 @@
-//! The `[interface]` table of `problem.toml`.
+//! Reads the `[interface]` table of `problem.toml`. Mistakes are recorded on the table, so that all of them are
+//! reported together.
 
 use super::{Interface, Method, Record, Type, is_identifier, types::split_generic};
 use crate::section::Section;
 
+/// The conventional names for this many type variables.
 fn variables(count: usize) -> Vec<String> {
     let letters = if count == 1 { "T" } else { "KVWXYZ" };
     letters.chars().take(count).map(String::from).collect()
 }
 
-/// A class's name, and its type variables with their types.
+/// Parses a class such as `Deque<String>` into its name, and its type variables with the types that they are tested at.
 fn class(text: &str, records: &[String]) -> Result<(String, Vec<(String, Type)>), String> {
     let (name, arguments) = split_generic(text);
     let variables = variables(arguments.len());
@@ -30,6 +32,8 @@ fn class(text: &str, records: &[String]) -> Result<(String, Vec<(String, Type)>)
     ))
 }
 
+/// Reads `[interface.records]`. `names` are the type names that fields may use. Returns `None` if any record is
+/// invalid.
 fn records(table: &mut Section, names: &[String]) -> Option<Vec<Record>> {
     let keys = table.keys();
     let read = |name: String| {
@@ -48,6 +52,8 @@ fn records(table: &mut Section, names: &[String]) -> Option<Vec<Record>> {
         .collect()
 }
 
+/// Reads the list of signatures under `key`, and marks those that `prints` names. Returns `None` if the list is
+/// invalid.
 fn methods(table: &mut Section, key: &str, names: &[String]) -> Option<Vec<Method>> {
     let parse = |text: &str| match key {
         "functions" => Method::parse(&text.replacen("static ", "", 1), names),
@@ -76,10 +82,10 @@ fn methods(table: &mut Section, key: &str, names: &[String]) -> Option<Vec<Metho
         return None;
     }
     let is_repeated = |&index: &usize| {
-        let own = methods[index].spellings();
+        let spellings = methods[index].spellings();
         methods[..index]
             .iter()
-            .any(|other| own.contains(&other.name))
+            .any(|other| spellings.contains(&other.name))
     };
     if let Some(index) = (0..methods.len()).find(is_repeated) {
         table.complain(
@@ -94,6 +100,7 @@ fn methods(table: &mut Section, key: &str, names: &[String]) -> Option<Vec<Metho
     Some(methods)
 }
 
+/// Reads the whole table. Returns `None` if it is invalid.
 pub fn read(mut table: Section) -> Option<Interface> {
     let keys = table.keys();
     let has = |key: &str| keys.iter().any(|known| known == key);
@@ -139,5 +146,5 @@ pub fn read(mut table: Section) -> Option<Interface> {
         generics,
         generic_methods: Vec::new(),
     };
-    Some(written.at_its_types())
+    Some(written.with_concrete_types())
 }

@@ -1,9 +1,11 @@
-//! The types of an interface, spelled as in Java.
+//! The types that an interface may use. `problem.toml` spells them in one notation for all languages, such as `int[]`
+//! and `Map<String, Integer>`.
 
 use std::fmt;
 
 use crate::error::suggest;
 
+/// The type of a parameter, a result or a record's field.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Type {
     Int,
@@ -16,13 +18,13 @@ pub enum Type {
     List(Box<Type>),
     Set(Box<Type>),
     Map(Box<Type>, Box<Type>),
-    /// A boxed value. In a sketch, any value that the cases have as `null`.
+    /// A boxed primitive, which may be `null`. In the student view, it wraps any type for which a case has a `null`.
     Optional(Box<Type>),
-    /// In a sketch, also a type variable.
+    /// A record of this name. In the student view, it may also be a type variable.
     Record(String),
 }
 
-/// Each with its plain and its boxed name.
+/// Each primitive type with its plain and its boxed name.
 const PRIMITIVES: [(Type, &str, &str); 5] = [
     (Type::Int, "int", "Integer"),
     (Type::Long, "long", "Long"),
@@ -31,6 +33,7 @@ const PRIMITIVES: [(Type, &str, &str); 5] = [
     (Type::Char, "char", "Character"),
 ];
 
+/// The names that all mean [`Type::List`].
 const LISTS: [&str; 8] = [
     "List",
     "ArrayList",
@@ -42,19 +45,20 @@ const LISTS: [&str; 8] = [
     "Deque",
 ];
 
-/// It bounds every recursion over a type.
+/// The deepest that a type may nest, which bounds every recursion over a type.
 const MAX_DEPTH: usize = 100;
 
 /// Splits at the commas that lie in no angle brackets.
 pub fn split_list(list: &str) -> Vec<&str> {
+    if list.trim().is_empty() {
+        return Vec::new();
+    }
     let mut depth = 0;
     let is_between = |c: char| {
         depth += i32::from(c == '<') - i32::from(c == '>');
         c == ',' && depth == 0
     };
-    list.split(is_between)
-        .filter(|_| !list.trim().is_empty())
-        .collect()
+    list.split(is_between).collect()
 }
 
 /// Splits `Map<K, V>` into its name and its arguments.
@@ -70,7 +74,7 @@ pub fn split_generic(text: &str) -> (&str, Vec<&str>) {
 }
 
 impl Type {
-    /// `records` are the other names that it may use.
+    /// Parses a type. `records` are the names that it may use beside the built-in ones.
     pub fn parse(text: &str, records: &[String]) -> Result<Self, String> {
         if text.matches(['[', '<']).count() > MAX_DEPTH {
             return Err(format!("a type may be {MAX_DEPTH} deep at most"));
@@ -121,6 +125,7 @@ impl Type {
         PRIMITIVES.iter().any(|(kind, ..)| kind == self)
     }
 
+    /// Makes a primitive type optional. Other types can be `null` already, and are returned unchanged.
     pub fn boxed(self) -> Self {
         if self.is_primitive() {
             Self::Optional(self.into())
@@ -129,7 +134,7 @@ impl Type {
         }
     }
 
-    /// Without its [`Self::Optional`].
+    /// The type without its [`Self::Optional`] wrapper, if it has one.
     pub fn bare(&self) -> &Self {
         if let Self::Optional(inner) = self {
             inner
@@ -159,7 +164,8 @@ impl Type {
             }
     }
 
-    /// With each outermost type that `change` has another for replaced by that.
+    /// A copy in which each type for which `change` returns a replacement is replaced. Replacements are not searched
+    /// further.
     pub fn replaced(&self, change: &impl Fn(&Self) -> Option<Self>) -> Self {
         let inside = |inner: &Self| Box::new(inner.replaced(change));
         change(self).unwrap_or_else(|| match self {

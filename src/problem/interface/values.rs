@@ -1,11 +1,12 @@
-//! Which JSON values a type takes, and their one spelling.
+//! Checks JSON values against an interface's types, and puts them in canonical form, so that equal values have equal
+//! text.
 
 use serde_json::{Map, Value};
 
 use super::{Interface, Type};
 use crate::{check::values::order, text::shorten};
 
-/// JSON has no words for these, so they are written as strings.
+/// The numbers that JSON cannot express, with the strings that stand for them.
 pub const NON_FINITE: [(&str, f64); 3] = [
     ("NaN", f64::NAN),
     ("Infinity", f64::INFINITY),
@@ -16,14 +17,16 @@ fn is_text(kind: &Type) -> bool {
     matches!(kind.bare(), Type::String | Type::Char)
 }
 
-/// The value that an object's key stands for: the text itself, or the JSON in it.
+/// Converts a JSON object's key into the map key that it stands for: the text itself for a text type, and otherwise the
+/// JSON in it.
 pub fn key_of(kind: &Type, key: &str) -> Value {
-    serde_json::from_str(key)
-        .ok()
-        .filter(|_| !is_text(kind))
-        .unwrap_or_else(|| key.into())
+    if is_text(kind) {
+        return key.into();
+    }
+    serde_json::from_str(key).unwrap_or_else(|_| key.into())
 }
 
+/// The reverse of [`key_of`]: spells a map key as the key of a JSON object.
 fn key_text(kind: &Type, key: &Value) -> String {
     match key {
         Value::String(text) if is_text(kind) => text.clone(),
@@ -33,7 +36,8 @@ fn key_text(kind: &Type, key: &Value) -> String {
 }
 
 impl Interface {
-    /// Checks a value, and gives it its one spelling.
+    /// Checks that a value has this type, and puts it in canonical form: sets and maps are sorted, and doubles become
+    /// floats.
     pub fn admit(&self, kind: &Type, value: &mut Value) -> Result<(), String> {
         let (fits, wanted) = match (kind, &mut *value) {
             (_, Value::Null) if !kind.is_primitive() => return Ok(()),
@@ -117,12 +121,13 @@ impl Interface {
         }
     }
 
-    /// Whether a driver's spelling of such a value depends on the order in which the program holds it.
+    /// Whether values of this type contain a set or a map, which a driver reports in no fixed order.
     pub fn needs_tidying(&self, kind: &Type) -> bool {
         self.reaches(kind, &|inner| matches!(inner, Type::Set(_) | Type::Map(..)))
     }
 
-    /// Gives what a driver reported the spelling of an `.ans` file, as far as it fits its type.
+    /// Puts a value that a driver reported in the canonical form of an `.ans` file. Parts that do not fit the type are
+    /// left as they are.
     pub fn tidy(&self, kind: &Type, value: &mut Value) {
         match (kind.bare(), &mut *value) {
             (Type::Double, Value::Number(number)) => *value = number.as_f64().into(),
@@ -165,6 +170,7 @@ impl Interface {
     }
 }
 
+/// Makes a JSON object of a map's entries, sorted by key.
 fn object(key_kind: &Type, mut pairs: Vec<(Value, Value)>) -> Map<String, Value> {
     pairs.sort_by(|a, b| order(&a.0, &b.0));
     pairs
@@ -173,6 +179,7 @@ fn object(key_kind: &Type, mut pairs: Vec<(Value, Value)>) -> Map<String, Value>
         .collect()
 }
 
+/// The message for a value that does not have its type.
 fn misfit(kind: &Type, value: &Value, wanted: &str) -> String {
     format!(
         "{} is no {kind}; write {wanted}",

@@ -1,4 +1,4 @@
-//! A package's YAML files, and the constants that stand in them and in its programs.
+//! Reads a Kattis package's YAML files, and substitutes the package's `{{constants}}` in them and in its programs.
 
 use std::{
     ops::RangeInclusive,
@@ -13,27 +13,29 @@ use crate::{
     text, yaml,
 };
 
+/// A YAML mapping, with the path of its file for error messages.
 #[derive(Debug, Clone, Default)]
 pub struct Config {
     pub path: PathBuf,
     pub values: Map<String, Value>,
 }
 
-fn plain(value: &Value) -> String {
+/// A value as text, without quotes around a string.
+fn as_text(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), Into::into)
 }
 
-/// A list's items, or a string's words.
-pub fn words(value: &Value) -> Vec<String> {
+/// Reads a value as a list of strings: a list's items, or a string split at whitespace.
+pub fn string_list(value: &Value) -> Vec<String> {
     match value {
         Value::Null => Vec::new(),
-        Value::Array(items) => items.iter().map(plain).collect(),
-        other => plain(other).split_whitespace().map(Into::into).collect(),
+        Value::Array(items) => items.iter().map(as_text).collect(),
+        other => as_text(other).split_whitespace().map(Into::into).collect(),
     }
 }
 
 impl Config {
-    /// Empty where there is no such file.
+    /// Reads a YAML file after substituting the constants. A missing file counts as empty.
     pub fn read(path: &Path, constants: &Constants) -> Result<Self> {
         let source = if path.exists() {
             constants.fill(&text::read(path)?)
@@ -56,10 +58,11 @@ impl Config {
         self.values.get(key).filter(|value| !value.is_null())
     }
 
-    pub fn words(&self, key: &str) -> Vec<String> {
-        self.get(key).map(words).unwrap_or_default()
+    pub fn string_list(&self, key: &str) -> Vec<String> {
+        self.get(key).map(string_list).unwrap_or_default()
     }
 
+    /// The mapping under `key`, which is empty if there is none.
     pub fn child(&self, key: &str) -> Self {
         Self {
             path: self.path.clone(),
@@ -71,6 +74,7 @@ impl Config {
         }
     }
 
+    /// The number under `key`, if the key is set. It is an error if that is no number in the range.
     pub fn number(&self, key: &str, range: RangeInclusive<f64>) -> Result<Option<f64>> {
         let wrong = || {
             usage!(
@@ -82,7 +86,7 @@ impl Config {
         };
         self.get(key)
             .map(|value| {
-                plain(value)
+                as_text(value)
                     .parse()
                     .ok()
                     .filter(|number| range.contains(number))
@@ -91,6 +95,7 @@ impl Config {
             .transpose()
     }
 
+    /// A warning for each key that is not in `known`, a list separated by whitespace.
     pub fn unknown_keys(&self, known: &str) -> Vec<String> {
         let unknown = self
             .values
@@ -106,7 +111,7 @@ impl Config {
             .collect()
     }
 
-    /// With the keys of `outer` that this file does not set.
+    /// Adds the keys of `outer` that this mapping does not set.
     pub fn inheriting(mut self, outer: &Self) -> Self {
         for (key, value) in &outer.values {
             self.values.entry(key).or_insert_with(|| value.clone());
@@ -115,12 +120,13 @@ impl Config {
     }
 }
 
-/// Each `{{name}}` or `{{name.variant}}`, with its text.
+/// A package's constants: each `{{name}}` or `{{name.variant}}` with the text that replaces it.
 #[derive(Debug, Default)]
 pub struct Constants(Vec<(String, String)>);
 
 impl Constants {
-    pub fn of(config: &Config) -> Self {
+    /// Reads the `constants` of `problem.yaml`.
+    pub fn from_config(config: &Config) -> Self {
         let mut all = Vec::new();
         for (name, value) in config.child("constants").values {
             let variants = value
@@ -130,12 +136,12 @@ impl Constants {
             all.extend(
                 variants
                     .get("value")
-                    .map(|value| (format!("{{{{{name}}}}}"), plain(value))),
+                    .map(|value| (format!("{{{{{name}}}}}"), as_text(value))),
             );
             all.extend(
                 variants
                     .iter()
-                    .map(|(variant, value)| (format!("{{{{{name}.{variant}}}}}"), plain(value))),
+                    .map(|(variant, value)| (format!("{{{{{name}.{variant}}}}}"), as_text(value))),
             );
         }
         Self(all)
@@ -147,6 +153,7 @@ impl Constants {
         })
     }
 
+    /// Substitutes the constants in a file, unless it is binary.
     pub fn fill_file(&self, file: &mut File) {
         if let Ok(text) = str::from_utf8(&file.bytes) {
             file.bytes = self.fill(text).into_bytes();

@@ -1,4 +1,4 @@
-//! The `data/` tree of a package: its groups, and each case with the settings that it inherits.
+//! Reads the `data/` tree of a Kattis package: its groups, and each case with the settings that it inherits.
 
 use std::path::Path;
 
@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::{
     Package, all_entries,
-    config::{Config, words},
+    config::{Config, string_list},
     is_valid_name,
 };
 use crate::{
@@ -19,15 +19,18 @@ const KNOWN_KEYS: &str = "on_reject grading grader_flags input_validator_flags o
     range scoring max_score score_aggregation require_pass args input_validator_args output_validator_args full_feedback \
     input_visualizer_args output_visualizer_args static_validator_args static_validation_score hint description";
 
+/// A folder under `data/`, which is a test group.
 pub struct Folder {
+    /// Its path under `data/`.
     pub name: String,
-    /// The group file alone; `None` where there is none.
-    pub own: Option<Config>,
-    /// With what it inherits.
+    /// The settings in the folder's own group file, if it has one.
+    pub group_file: Option<Config>,
+    /// Those settings together with the inherited ones.
     pub config: Config,
     pub children: Vec<Child>,
 }
 
+/// An entry of a test group: a case, or a nested group.
 pub enum Child {
     Case(Box<Case>),
     Folder(Box<Folder>),
@@ -44,7 +47,7 @@ impl Folder {
         })
     }
 
-    /// At any depth, each with the folder that holds it.
+    /// The cases at any depth, each with the folder that directly holds it.
     pub fn cases(&self) -> Vec<(&Self, &Case)> {
         let mut cases = Vec::new();
         for child in &self.children {
@@ -56,11 +59,14 @@ impl Folder {
         cases
     }
 
+    /// Whether the group file of this folder, or of any below it, passes the test.
     pub fn any_file(&self, test: &impl Fn(&Config) -> bool) -> bool {
-        self.own.as_ref().is_some_and(test) || self.folders().any(|folder| folder.any_file(test))
+        self.group_file.as_ref().is_some_and(test)
+            || self.folders().any(|folder| folder.any_file(test))
     }
 }
 
+/// Translates the flags of Kattis's default output validator into a comparison rule.
 fn default_validator(flags: &[String], is_legacy: bool) -> Result<Rule, String> {
     let mut rule = Tokens {
         ignore_case: true,
@@ -104,6 +110,7 @@ fn default_validator(flags: &[String], is_legacy: bool) -> Result<Rule, String> 
     Ok(Rule::Tokens(rule))
 }
 
+/// Reads one case. Its settings come from its own `.yaml`, and else from its `group`.
 fn read_case(
     problem: &Problem,
     package: &Package,
@@ -129,7 +136,7 @@ fn read_case(
     };
     let flags = [
         package.checker_flags.clone(),
-        words(&either("output_validator_args", "output_validator_flags")),
+        string_list(&either("output_validator_args", "output_validator_flags")),
     ]
     .concat();
     let mut case = Case::read(problem, name, input, &answer)?;
@@ -141,11 +148,12 @@ fn read_case(
     } else {
         Checker::Program { args: flags }
     };
-    case.setup.args = config.words("args");
-    let with_args = |flags: &serde_json::Value| [words(flags), config.words("args")].concat();
+    case.setup.args = config.string_list("args");
+    let with_args =
+        |flags: &serde_json::Value| [string_list(flags), config.string_list("args")].concat();
     match either("input_validator_args", "input_validator_flags") {
         serde_json::Value::Object(by_name) => {
-            case.validator_args = config.words("args");
+            case.validator_args = config.string_list("args");
             case.args_by_validator = by_name
                 .iter()
                 .map(|(name, flags)| (name.clone(), with_args(flags)))
@@ -157,7 +165,8 @@ fn read_case(
     Ok(case)
 }
 
-/// `name` is the path under `data/`.
+/// Reads a group and everything below it. `name` is its path under `data/`, and `outer` has the settings that it
+/// inherits.
 fn read_folder_at(
     problem: &Problem,
     package: &Package,
@@ -170,15 +179,17 @@ fn read_folder_at(
         .map(|file| path.join(file))
         .into_iter()
         .find(|file| file.exists());
-    let own = file
+    let group_file = file
         .map(|file| Config::read(&file, &package.constants))
         .transpose()?;
-    notes
-        .warnings
-        .extend(own.iter().flat_map(|own| own.unknown_keys(KNOWN_KEYS)));
-    let mut config = own
+    notes.warnings.extend(
+        group_file
+            .iter()
+            .flat_map(|group_file| group_file.unknown_keys(KNOWN_KEYS)),
+    );
+    let mut config = group_file
         .clone()
-        .map_or_else(|| outer.clone(), |own| own.inheriting(outer));
+        .map_or_else(|| outer.clone(), |group_file| group_file.inheriting(outer));
     config.values.extend(package.group_overrides.values.clone());
     let under = |child: &str| {
         if name.is_empty() {
@@ -201,10 +212,9 @@ fn read_folder_at(
         ));
     }
     let read = |(file, path): &(String, std::path::PathBuf)| {
-        let stem = file
-            .strip_suffix(".in")
-            .filter(|_| !name.is_empty() && path.is_file())?;
-        Some(read_case(problem, package, path, &under(stem), &config))
+        let stem = file.strip_suffix(".in")?;
+        let is_case = !name.is_empty() && path.is_file();
+        is_case.then(|| read_case(problem, package, path, &under(stem), &config))
     };
     let cases: Vec<Option<Result<Case>>> = listed.par_iter().map(read).collect();
     let mut children = Vec::new();
@@ -221,7 +231,7 @@ fn read_folder_at(
             None if path.is_dir() && is_group => {
                 let inner = read_folder_at(problem, package, path, &under(file), &config, notes)?;
                 // As in problemtools, an empty folder is no group that could pull a minimum down to 0.
-                if !inner.children.is_empty() || !package.is_legacy && inner.own.is_some() {
+                if !inner.children.is_empty() || !package.is_legacy && inner.group_file.is_some() {
                     children.push(Child::Folder(Box::new(inner)));
                 }
             }
@@ -236,18 +246,20 @@ fn read_folder_at(
     }
     Ok(Folder {
         name: name.to_owned(),
-        own,
+        group_file,
         config,
         children,
     })
 }
 
+/// The warnings and errors that are collected while the tree is read.
 #[derive(Default)]
 struct Notes {
     warnings: Vec<String>,
     findings: Vec<String>,
 }
 
+/// Reads the whole `data/` tree. The error lists every bad case.
 pub fn read(problem: &mut Problem, package: &Package) -> Result<Folder> {
     let mut notes = Notes::default();
     let outermost = Config {

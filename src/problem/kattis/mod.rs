@@ -1,5 +1,7 @@
-//! Kattis/ICPC problem packages, legacy and 2025-09. Real packages bend the specification, so unknown
-//! keys are warnings; what cannot be graded rightly is refused by name.
+//! Loads Kattis/ICPC problem packages, in the legacy and the 2025-09 format.
+//!
+//! Real packages bend the specification, so an unknown key is only a warning. A feature that cannot be graded correctly
+//! is refused with an error that names it.
 
 mod config;
 mod data;
@@ -37,16 +39,20 @@ const KINDS: [&str; 7] = [
     "multi-pass",
 ];
 
-/// What `problem.yaml` settles for the rest of the package.
+/// The settings of `problem.yaml` that the rest of the package is read with.
 struct Package {
     is_legacy: bool,
+    /// The problem gives points, and is not just passed or failed.
     is_scored: bool,
+    /// The output validator reports a score for each case.
     checker_scores: bool,
     checker_flags: Vec<String>,
+    /// Settings that override those of every test group.
     group_overrides: Config,
     constants: Constants,
 }
 
+/// The error for a feature that the grader does not support.
 fn unsupported(place: &Path, what: &str) -> crate::Error {
     usage!(
         "{}: {what} are not supported; leave this problem out with --problem, or move it out of problems/",
@@ -54,7 +60,7 @@ fn unsupported(place: &Path, what: &str) -> crate::Error {
     )
 }
 
-/// The format tells us to ignore every other name.
+/// Whether the format allows this file name. It says to ignore all others.
 fn is_valid_name(name: &str) -> bool {
     !name.starts_with(['.', '-'])
         && name
@@ -76,6 +82,7 @@ fn all_entries(folder: &Path) -> Result<Vec<(String, PathBuf)>> {
     Ok(sorted_entries(folder)?.into_iter().map(named).collect())
 }
 
+/// The entries of `folder` that may be programs.
 fn programs_in(folder: &Path) -> Result<Vec<(String, PathBuf)>> {
     let mut entries = all_entries(folder)?;
     entries.retain(|(name, _)| {
@@ -84,10 +91,10 @@ fn programs_in(folder: &Path) -> Result<Vec<(String, PathBuf)>> {
     Ok(entries)
 }
 
-/// Old packages set the groups' keys in `problem.yaml`; as in problemtools, those win.
+/// The group settings that an old package has in `problem.yaml`. As in problemtools, they win over the groups' files.
 fn group_overrides(config: &Config) -> Config {
     let mut grading = config.child("grading");
-    let on_reject = match grading.words("on_reject").concat().as_str() {
+    let on_reject = match grading.string_list("on_reject").concat().as_str() {
         "first_error" => Some("break"),
         "grade" => Some("continue"),
         _ => None,
@@ -102,6 +109,7 @@ fn group_overrides(config: &Config) -> Config {
 }
 
 impl Package {
+    /// Reads one of the package's programs, and substitutes the constants in it.
     fn tool(&self, path: &Path) -> Result<Tool> {
         let mut tool = Tool::read(path)?;
         tool.files
@@ -111,13 +119,14 @@ impl Package {
     }
 }
 
+/// Fills a blank problem from the package in its folder.
 pub fn load(mut problem: Problem, loading: &Loading) -> Result<Problem> {
     let root = problem.folder.clone();
     refuse_links_out(&root)?;
     let config = Config::read(&root.join("problem.yaml"), &Constants::default())?;
     problem.warnings.extend(config.unknown_keys(KNOWN_KEYS));
     let is_legacy = match config
-        .words("problem_format_version")
+        .string_list("problem_format_version")
         .first()
         .map(String::as_str)
     {
@@ -130,8 +139,8 @@ pub fn load(mut problem: Problem, loading: &Loading) -> Result<Problem> {
             ));
         }
     };
-    let kinds = [config.words("type"), config.words("validation")].concat();
-    let has = |kind: &str| kinds.iter().any(|own| own == kind);
+    let kinds = [config.string_list("type"), config.string_list("validation")].concat();
+    let has = |kind: &str| kinds.iter().any(|stated| stated == kind);
     if has("submit-answer") {
         return Err(unsupported(&config.path, "submit-answer problems"));
     }
@@ -144,7 +153,7 @@ pub fn load(mut problem: Problem, loading: &Loading) -> Result<Problem> {
     }
     if ["grading", "scoring"]
         .iter()
-        .any(|key| config.child(key).words("objective") == ["min"])
+        .any(|key| config.child(key).string_list("objective") == ["min"])
     {
         return Err(unsupported(
             &config.path,
@@ -158,9 +167,9 @@ pub fn load(mut problem: Problem, loading: &Loading) -> Result<Problem> {
         is_legacy,
         is_scored: has("scoring"),
         checker_scores: has("score"),
-        checker_flags: config.words("validator_flags"),
+        checker_flags: config.string_list("validator_flags"),
         group_overrides: group_overrides(&config),
-        constants: Constants::of(&config),
+        constants: Constants::from_config(&config),
     };
 
     problem.conventions = Conventions::KATTIS;
@@ -174,15 +183,20 @@ pub fn load(mut problem: Problem, loading: &Loading) -> Result<Problem> {
         .map_or(problem.title, text::visible_line);
     problem.allowance.had_scratch = config.get("allow_file_writing") == Some(&Value::Bool(true));
     problem.task.languages = config
-        .words("languages")
+        .string_list("languages")
         .into_iter()
         .filter(|code| code != "all")
         .collect();
     problem.task.libraries = promised_libraries(&problem.task.languages);
     read_limits(&mut problem, &config, is_legacy)?;
-    let talks = has("interactive") || has("multi-pass");
-    read_programs(&mut problem, &package, &config, has("custom") || talks)?;
-    if talks {
+    let is_interactive = has("interactive") || has("multi-pass");
+    read_programs(
+        &mut problem,
+        &package,
+        &config,
+        has("custom") || is_interactive,
+    )?;
+    if is_interactive {
         let most_passes = match has("multi-pass") {
             true => config
                 .child("limits")
@@ -195,7 +209,7 @@ pub fn load(mut problem: Problem, loading: &Loading) -> Result<Problem> {
             most_passes,
         });
     }
-    if talks && problem.judging.checker_tools.len() > 1 {
+    if is_interactive && problem.judging.checker_tools.len() > 1 {
         return Err(usage!(
             "{}: an interactive or multi-pass problem has one output validator; remove the others",
             root.display()
@@ -208,7 +222,7 @@ pub fn load(mut problem: Problem, loading: &Loading) -> Result<Problem> {
     Ok(problem)
 }
 
-/// A language's code such as `python3numpy` promises a library.
+/// The libraries that the package's language codes promise to students, as `python3numpy` does.
 fn promised_libraries(codes: &[String]) -> Vec<Library> {
     let known = [
         ("numpy", "numpy", "numpy"),
@@ -227,6 +241,7 @@ fn promised_libraries(codes: &[String]) -> Vec<Library> {
         .collect()
 }
 
+/// Fails if a link in the package points outside it, or to a folder that contains the link.
 fn refuse_links_out(root: &Path) -> Result<()> {
     let inside = root.canonicalize().unwrap_or_else(|_| root.to_owned());
     let mut links = walkdir::WalkDir::new(root)
@@ -251,6 +266,8 @@ fn refuse_links_out(root: &Path) -> Result<()> {
     }
 }
 
+/// Reads the time, memory, output and code limits. Without a stated time limit, it sets the rule by which one is
+/// derived.
 fn read_limits(problem: &mut Problem, config: &Config, is_legacy: bool) -> Result<()> {
     if config
         .get("limits")
@@ -303,6 +320,8 @@ fn read_limits(problem: &mut Problem, config: &Config, is_legacy: bool) -> Resul
     Ok(())
 }
 
+/// Reads the validators, the `include/` files and the example submissions. `is_custom` says that the package must have
+/// an output validator.
 fn read_programs(
     problem: &mut Problem,
     package: &Package,

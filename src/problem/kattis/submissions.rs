@@ -1,10 +1,10 @@
-//! A package's example submissions, and what each must get.
+//! Reads a Kattis package's example submissions, and the verdicts and scores that each is expected to get.
 
 use serde_json::Value;
 
 use super::{
     Package,
-    config::{Config, words},
+    config::{Config, string_list},
     programs_in,
 };
 use crate::{
@@ -32,7 +32,8 @@ fn folder_rule(folder: &str, is_legacy: bool) -> Option<(&'static str, &'static 
     })
 }
 
-/// The format has no verdict for the memory or the output limit.
+/// Translates the format's verdict names into ours. The format has none for the memory or the output limit, so each
+/// name may stand for several.
 fn verdicts(names: Vec<String>, file: &Config) -> Result<Vec<Verdict>> {
     let meaning = |name: &String| match name.as_str() {
         "AC" => Ok(vec![Verdict::Accepted]),
@@ -68,15 +69,20 @@ const RULE_KEYS: [&str; 9] = [
     "model_solution",
 ];
 
+/// Adds the expectations of one rule in `submissions.yaml`, and of the rules for case globs nested in it. `cases` is
+/// the glob that this rule is limited to.
 fn expectations(rule: &Config, cases: Option<&str>, into: &mut Vec<Expectation>) -> Result<()> {
-    let permitted = verdicts(words(rule.get("permitted").unwrap_or(&ANY.into())), rule)?;
+    let permitted = verdicts(
+        string_list(rule.get("permitted").unwrap_or(&ANY.into())),
+        rule,
+    )?;
     into.push(Expectation::Verdicts {
         cases: cases.map(Into::into),
         permitted,
-        required: verdicts(rule.words("required"), rule)?,
+        required: verdicts(rule.string_list("required"), rule)?,
     });
     let bounds: Vec<f64> = rule
-        .words("score")
+        .string_list("score")
         .iter()
         .flat_map(|bound| bound.parse())
         .collect();
@@ -96,6 +102,7 @@ fn expectations(rule: &Config, cases: Option<&str>, into: &mut Vec<Expectation>)
     Ok(())
 }
 
+/// Adds each example submission to the problem's solutions, or notes why it is skipped.
 pub fn read(problem: &mut Problem, package: &Package) -> Result<()> {
     let root = problem.folder.join("submissions");
     let file = Config::read(&root.join("submissions.yaml"), &package.constants)?;
@@ -118,7 +125,7 @@ pub fn read(problem: &mut Problem, package: &Package) -> Result<()> {
                     .map(|glob| file.child(glob)),
             );
             let tool = package.tool(&path)?;
-            let stated = |key| rules.iter().find_map(|rule| rule.words(key).pop());
+            let stated = |key| rules.iter().find_map(|rule| rule.string_list(key).pop());
             let code = stated("language");
             let obsolete = BUILT_IN
                 .iter()

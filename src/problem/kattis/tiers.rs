@@ -1,4 +1,7 @@
-//! Maps a package's groups and scoring rules onto tiers.
+//! Maps a Kattis package's test groups and scoring rules onto tiers.
+//!
+//! A pass-fail problem becomes one tier. A scored one is read by the rules of its format's version, in `legacy_scoring`
+//! or `modern_scoring`.
 
 use super::{
     Package,
@@ -11,11 +14,13 @@ use crate::{
     problem::{Aggregate, Case, Group, Node, Problem, Scoring, Tier, Worth},
 };
 
+/// The number that stands for the samples in [`Tier::needs`].
 const SAMPLES: usize = 0;
+/// The keys that show a group to be scored by the rules of the 2025-09 format.
 const MODERN_KEYS: [&str; 3] = ["max_score", "score_aggregation", "scoring"];
 const SCORES: std::ops::RangeInclusive<f64> = 0.0..=1e9;
 
-/// Case names become relative to the group, whose path is the tier's title.
+/// Makes a tier of a group. The group's path becomes the title, and case names become relative to it.
 fn tier(number: usize, folder: &Folder, points: f64, scoring: Scoring, cases: Vec<Case>) -> Tier {
     Tier {
         title: folder.name.clone(),
@@ -26,6 +31,7 @@ fn tier(number: usize, folder: &Folder, points: f64, scoring: Scoring, cases: Ve
     }
 }
 
+/// Makes the cases' names relative to the folder.
 fn named_under(folder: &Folder, mut cases: Vec<Case>) -> Vec<Case> {
     for case in &mut cases {
         case.name = case.name[folder.name.len()..]
@@ -35,12 +41,14 @@ fn named_under(folder: &Folder, mut cases: Vec<Case>) -> Vec<Case> {
     cases
 }
 
+/// A finished copy of the case with this worth.
 fn with_worth(case: &Case, worth: Worth) -> Case {
     let mut case = case.clone();
     case.worth = worth;
-    case.sealed()
+    case.with_key()
 }
 
+/// Finished copies of all cases under the folder, each with this worth.
 fn cases_of(folder: &Folder, worth: Worth) -> Vec<Case> {
     folder
         .cases()
@@ -50,9 +58,13 @@ fn cases_of(folder: &Folder, worth: Worth) -> Vec<Case> {
 }
 
 fn has_flag(config: &Config, flag: &str) -> bool {
-    config.words("grader_flags").iter().any(|own| own == flag)
+    config
+        .string_list("grader_flags")
+        .iter()
+        .any(|stated| stated == flag)
 }
 
+/// Sets the problem's samples and tiers from the `data/` tree.
 pub fn arrange(problem: &mut Problem, package: &Package, data: Folder) -> Result<()> {
     let named = |name: &str| data.folders().find(|folder| folder.name == name);
     let secret = named("secret").filter(|secret| !secret.cases().is_empty());
@@ -78,7 +90,7 @@ pub fn arrange(problem: &mut Problem, package: &Package, data: Folder) -> Result
     problem.samples = named("sample")
         .map(|sample| named_under(sample, cases_of(sample, Worth::Unscored)))
         .unwrap_or_default();
-    if data.any_file(&|file| file.words("grading") == ["custom"]) {
+    if data.any_file(&|file| file.string_list("grading") == ["custom"]) {
         return Err(unsupported(
             &problem.folder,
             "custom graders (grading: custom)",
@@ -95,7 +107,7 @@ pub fn arrange(problem: &mut Problem, package: &Package, data: Folder) -> Result
             Worth::AllOrNothing
         };
         let ignores_samples = has_flag(&data.config, "ignore_sample")
-            && data.config.words("on_reject") == ["continue"];
+            && data.config.string_list("on_reject") == ["continue"];
         if data.any_file(&|file| {
             has_flag(file, "always_accept") || has_flag(file, "accept_if_any_accepted")
         }) {
@@ -109,9 +121,9 @@ pub fn arrange(problem: &mut Problem, package: &Package, data: Folder) -> Result
             ..tier(1, secret, 100.0, Scoring::All, cases_of(secret, worth))
         }]
     } else if follows_legacy {
-        legacy(package, &data, named("sample"), secret)?
+        legacy_tiers(package, &data, named("sample"), secret)?
     } else {
-        modern(secret)?
+        modern_tiers(secret)?
     };
     Ok(())
 }
@@ -120,7 +132,8 @@ fn accept_score(folder: &Folder) -> Result<f64> {
     Ok(folder.config.number("accept_score", SCORES)?.unwrap_or(1.0))
 }
 
-/// A validator's score is never dropped unseen: where the package provides for none, it is a JE.
+/// How a validator's score applies to a case in `holder`. A score is never silently dropped: if the package provides
+/// for none, it is a judge error.
 fn legacy_worth(package: &Package, holder: &Folder) -> Result<Worth> {
     Ok(match (package.checker_scores, package.is_legacy) {
         (true, _) => Worth::AsChecked,
@@ -129,10 +142,10 @@ fn legacy_worth(package: &Package, holder: &Folder) -> Result<Worth> {
     })
 }
 
-/// The rule for a legacy group, and the most that it can score. Cases are numbered from `next` on.
+/// Reads a legacy group's scoring rule, and computes the most that it can score. Its cases are numbered from `next` on.
 fn legacy_group(package: &Package, folder: &Folder, next: &mut usize) -> Result<(Group, f64)> {
     let config = &folder.config;
-    let stops_at_rejection = match config.words("on_reject").concat().as_str() {
+    let stops_at_rejection = match config.string_list("on_reject").concat().as_str() {
         "" | "break" => true,
         "continue" => false,
         other => {
@@ -147,7 +160,7 @@ fn legacy_group(package: &Package, folder: &Folder, next: &mut usize) -> Result<
         reject_score: config.number("reject_score", -1e9..=1e9)?.unwrap_or(0.0),
         ..Group::new(Aggregate::Sum, accept_score(folder)?, Vec::new())
     };
-    for flag in config.words("grader_flags") {
+    for flag in config.string_list("grader_flags") {
         match flag.as_str() {
             "sum" => group.aggregate = Aggregate::Sum,
             "avg" => group.aggregate = Aggregate::Average,
@@ -185,16 +198,24 @@ fn legacy_group(package: &Package, folder: &Folder, next: &mut usize) -> Result<
         group.children.push(node);
         bests.push(best);
     }
-    let top = config
-        .words("range")
-        .get(1)
-        .and_then(|top| top.parse().ok())
-        .filter(|_| package.checker_scores);
-    let best = group.aggregate.of(&bests).min(top.unwrap_or(f64::INFINITY));
+    let top = if package.checker_scores {
+        config
+            .string_list("range")
+            .get(1)
+            .and_then(|top| top.parse().ok())
+    } else {
+        None
+    };
+    let best = group
+        .aggregate
+        .combine(&bests)
+        .min(top.unwrap_or(f64::INFINITY));
     Ok((group, best))
 }
 
-fn legacy(
+/// Makes the tiers of a package with legacy scoring. Each group of `data/secret/` becomes a tier if their scores simply
+/// add up. Otherwise there is one tier.
+fn legacy_tiers(
     package: &Package,
     data: &Folder,
     sample: Option<&Folder>,
@@ -254,7 +275,11 @@ fn legacy(
         vec![secret]
     };
     let with_needs = |(number, folder): (usize, &Folder)| {
-        let earlier = (1..number).filter(|_| whole.stops_at_rejection);
+        let earlier = if whole.stops_at_rejection {
+            1..number
+        } else {
+            0..0
+        };
         Ok(Tier {
             needs: gate.iter().copied().chain(earlier).collect(),
             ..as_tier(number, folder)?
@@ -263,31 +288,34 @@ fn legacy(
     (1..).zip(groups).map(with_needs).collect()
 }
 
-/// A group's own `max_score` and `score_aggregation`, also under the names that a draft gave them.
+/// Returns a group's own settings, its `max_score` and its `score_aggregation`, for which `aggregation` is the default.
+/// The names in a draft of the format are accepted too.
 fn modern_keys(folder: &Folder, aggregation: &str) -> Result<(Config, Option<f64>, String)> {
-    let mut own = folder.own.clone().unwrap_or_default();
+    let mut settings = folder.group_file.clone().unwrap_or_default();
     for (old, new) in [
         ("score", "max_score"),
         ("aggregation", "score_aggregation"),
         ("require_pass", "require_pass"),
     ] {
-        let drafted = own.child("scoring").get(old).cloned();
-        own.values
+        let drafted = settings.child("scoring").get(old).cloned();
+        settings
+            .values
             .extend(drafted.map(|value| (new.to_owned(), value)));
     }
-    if own.words("max_score") == ["unbounded"] {
+    if settings.string_list("max_score") == ["unbounded"] {
         return Err(unsupported(
-            &own.path,
+            &settings.path,
             "scores without an upper bound (max_score: unbounded)",
         ));
     }
     let (points, aggregation) = (
-        own.number("max_score", SCORES)?,
-        own.words("score_aggregation")
+        settings.number("max_score", SCORES)?,
+        settings
+            .string_list("score_aggregation")
             .pop()
             .unwrap_or(aggregation.into()),
     );
-    Ok((own, points, aggregation))
+    Ok((settings, points, aggregation))
 }
 
 fn unknown_aggregation(folder: &Folder, word: &str) -> crate::Error {
@@ -297,6 +325,7 @@ fn unknown_aggregation(folder: &Folder, word: &str) -> crate::Error {
     )
 }
 
+/// Makes a tier of a group whose cases are combined by `aggregation`.
 fn modern_tier(number: usize, folder: &Folder, points: f64, aggregation: &str) -> Result<Tier> {
     let count = folder.cases().len();
     let place = folder.config.path.display();
@@ -320,7 +349,7 @@ fn modern_tier(number: usize, folder: &Folder, points: f64, aggregation: &str) -
     ))
 }
 
-/// Where `data/secret/` takes the lowest of its groups, they are no tiers that add up, but one tree.
+/// Merges the groups into one tier that scores the lowest of them, since tiers can only add up.
 fn lowest_of(secret: &Folder, groups: Vec<Tier>) -> Tier {
     let points = groups
         .iter()
@@ -329,10 +358,10 @@ fn lowest_of(secret: &Folder, groups: Vec<Tier>) -> Tier {
     let (mut cases, mut children) = (Vec::new(), Vec::new());
     for group in groups {
         let count = group.cases.len();
-        let own = (cases.len()..cases.len() + count).map(Node::Case).collect();
+        let nodes = (cases.len()..cases.len() + count).map(Node::Case).collect();
         children.push(Node::Group(match group.scoring {
-            Scoring::Each => Group::new(Aggregate::Sum, group.points / count as f64, own),
-            _ => Group::new(Aggregate::Min, group.points, own),
+            Scoring::Each => Group::new(Aggregate::Sum, group.points / count as f64, nodes),
+            _ => Group::new(Aggregate::Min, group.points, nodes),
         }));
         for mut case in group.cases {
             case.name = format!("{}/{}", group.title, case.name);
@@ -348,28 +377,33 @@ fn lowest_of(secret: &Folder, groups: Vec<Tier>) -> Tier {
     )
 }
 
-fn modern(secret: &Folder) -> Result<Vec<Tier>> {
+/// Makes the tiers of a package with 2025-09 scoring: one for each group of `data/secret/` if they add up, and
+/// otherwise one in all.
+fn modern_tiers(secret: &Folder) -> Result<Vec<Tier>> {
     let (top, total, aggregation) = modern_keys(secret, "sum")?;
     let groups: Vec<&Folder> = secret
         .folders()
-        .filter(|folder| folder.own.is_some())
+        .filter(|folder| folder.group_file.is_some())
         .collect();
     let place = secret.config.path.display();
-    let needs_of = |own: &Config, earlier: &[Tier]| {
+    let needs_of = |settings: &Config, earlier: &[Tier]| {
         let number = |name: &String| match earlier.iter().find(|tier| tier.title == *name) {
             None if name == "sample" => Ok(SAMPLES),
             found => found.map(|tier| tier.number).ok_or_else(|| {
                 usage!(
                     "{}: require_pass names `{name}`, which is no earlier group",
-                    own.path.display()
+                    settings.path.display()
                 )
             }),
         };
-        [top.words("require_pass"), own.words("require_pass")]
-            .concat()
-            .iter()
-            .map(number)
-            .collect::<Result<Vec<usize>>>()
+        [
+            top.string_list("require_pass"),
+            settings.string_list("require_pass"),
+        ]
+        .concat()
+        .iter()
+        .map(number)
+        .collect::<Result<Vec<usize>>>()
     };
     let is_scored = |file: &Config| MODERN_KEYS.iter().any(|key| file.get(key).is_some());
     if let Some(nested) = secret
@@ -382,9 +416,9 @@ fn modern(secret: &Folder) -> Result<Vec<Tier>> {
             "scored groups inside groups",
         ));
     }
-    // For a single tier. A group that another one needs loses that tier anyway.
+    // If the groups end up as one tier, only their need of the samples matters: a failed group costs that tier anyway.
     let needs_samples =
-        secret.any_file(&|file| file.words("require_pass").contains(&"sample".into()));
+        secret.any_file(&|file| file.string_list("require_pass").contains(&"sample".into()));
     let gate = Vec::from_iter(needs_samples.then_some(SAMPLES));
     if groups.is_empty() || aggregation == "pass-fail" {
         return Ok(vec![Tier {
@@ -407,15 +441,15 @@ fn modern(secret: &Folder) -> Result<Vec<Tier>> {
     }
     let mut tiers = Vec::new();
     for (number, folder) in (1..).zip(groups) {
-        let (own, points, aggregation) = modern_keys(folder, "pass-fail")?;
+        let (settings, points, aggregation) = modern_keys(folder, "pass-fail")?;
         let points = points.ok_or_else(|| {
             unsupported(
-                &own.path,
+                &settings.path,
                 "scores without an upper bound (give the group a `max_score`)",
             )
         })?;
         tiers.push(Tier {
-            needs: needs_of(&own, &tiers)?,
+            needs: needs_of(&settings, &tiers)?,
             ..modern_tier(number, folder, points, &aggregation)?
         });
     }

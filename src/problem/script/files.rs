@@ -1,4 +1,7 @@
-//! Reads a case's two files. Once they have been found sound, they are only hashed until a program must run on them.
+//! Reads the `.in` and `.ans` files of a case with calls, using the cache.
+//!
+//! Parsing a large case is slow. Once its files have been found valid, a summary is cached, and later loads only hash
+//! the files. They are parsed again when a program must run on them.
 
 use std::{
     fs::{self, File},
@@ -8,49 +11,54 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use super::{Outline, Source, Transcript, transcribe};
+use super::{CallSummary, Source, Transcript, transcribe};
 use crate::{
     cache::{Cache, Key},
     error::{AtPath, Error, Result},
     problem::{
         Problem,
-        content::{Content, Digest, changed, size_within, turn_to_load},
+        content::{Content, Digest, changed_file_fault, lock_for_large_load, size_within},
         interface::Interface,
     },
     text,
 };
 
-/// A driver's form of the calls can be eight times as large, and each running case has one.
+/// The size limit for each file. A driver's form of the calls can be eight times as large, and each running case has
+/// one.
 const MAX_FILE_MIB: u64 = 256;
 const SUMMARY: &str = "summary";
 
+/// What is cached about a valid case: enough to make its [`Transcript`] without parsing.
 #[derive(Serialize, Deserialize)]
 struct Summary {
-    outline: Outline,
+    outline: CallSummary,
     digests: [Digest; 4],
 }
 
-/// All that a transcript is made from.
-struct Files {
+/// The paths of a case's input and answer, and everything else that its parsed form depends on.
+struct CaseFiles {
     interface: Interface,
     ignored: Vec<usize>,
     cache: Arc<Cache>,
     paths: [PathBuf; 2],
 }
 
-impl Files {
+impl CaseFiles {
+    /// The total size of the two files. It fails if either is too large.
     fn size(&self) -> Result<u64> {
         let sizes = self.paths.iter();
         sizes.map(|path| size_within(path, MAX_FILE_MIB)).sum()
     }
 
+    /// The cache key for files with these hashes.
     fn key(&self, hashes: [blake3::Hash; 2]) -> String {
         Key::for_this_build()
             .with_debug(&(&self.interface, &self.ignored, hashes))
             .finish()
     }
 
-    fn present_key(&self) -> Result<String> {
+    /// The cache key for the files as they are now.
+    fn current_key(&self) -> Result<String> {
         let hash = |path: &Path| {
             File::open(path)
                 .and_then(|file| Ok(blake3::Hasher::new().update_reader(file)?.finalize()))
@@ -60,9 +68,9 @@ impl Files {
         Ok(self.key([hash(&self.paths[0])?, hash(&self.paths[1])?]))
     }
 
-    /// With the key of the bytes that it was made from, since the files may change at any time.
+    /// Parses the files. It also returns the key of the bytes that were read, since the files may change at any time.
     fn parse(&self) -> Result<(String, Transcript)> {
-        let _turn = turn_to_load(self.size()?);
+        let _lock = lock_for_large_load(self.size()?);
         let read = |path: &Path| {
             let bytes = fs::read(path).reading(path)?;
             Ok::<_, Error>((blake3::hash(&bytes), text::decode_owned(bytes)))
@@ -83,14 +91,16 @@ impl Files {
     }
 }
 
+/// Reads a case from the paths of its input and its answer. If its summary is cached, parsing is put off until the
+/// content is needed.
 pub fn read(problem: &Problem, interface: &Interface, paths: [&Path; 2]) -> Result<Transcript> {
-    let files = Files {
+    let files = CaseFiles {
         interface: interface.clone(),
         ignored: problem.ignored(interface),
         cache: problem.cache.clone(),
         paths: paths.map(Path::to_owned),
     };
-    let key = files.present_key()?;
+    let key = files.current_key()?;
     let Some(Summary { outline, digests }) = problem.cache.results(&key).remove(SUMMARY) else {
         let (key, Transcript { outline, forms }) = files.parse()?;
         let digests = forms.each_ref().map(|form| form.digest.clone());
@@ -102,7 +112,7 @@ pub fn read(problem: &Problem, interface: &Interface, paths: [&Path; 2]) -> Resu
     let make = move || match files.parse() {
         Ok((now, transcript)) if now == key => Ok(transcript.forms),
         Err(fault @ Error::Fault(_)) => Err(fault),
-        _ => Err(changed(&files.paths[0])),
+        _ => Err(changed_file_fault(&files.paths[0])),
     };
     let forms = Content::later(digests, make);
     Ok(Transcript { outline, forms })

@@ -1,7 +1,10 @@
-//! The calls of one case, ready for a driver.
+//! A case's *script*: its calls, checked against the interface and encoded for a driver.
+//!
+//! A case may have millions of calls, so they are never held as a list of values. They are kept in compact encodings,
+//! which are read on demand.
 
 mod files;
-mod scribe;
+mod writer;
 
 use std::borrow::Cow;
 
@@ -15,43 +18,49 @@ use super::{
 use crate::{cache::Key, error::Result, text};
 
 pub(super) use files::read;
-pub(super) use scribe::{Source, transcribe};
+pub(super) use writer::{Source, transcribe};
 
-/// A case's calls and answers in each form that is used, and what is known of them without reading any.
+/// The result of parsing a case: its encoded forms, and a summary that is available without reading them.
 pub(super) struct Transcript {
-    outline: Outline,
-    /// The input and the answer in their one spelling, the calls as [`wire`] has them, and the steps.
+    outline: CallSummary,
+    /// The input and the answer in canonical spelling, the calls in the [`wire`] format, and the encoded steps.
     forms: [Content; 4],
 }
 
+/// A summary of a case's calls that is small enough to cache.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
-struct Outline {
-    sorts: Vec<Sort>,
-    /// The calls' lines, as runs: the first, and how many follow each other from there.
+struct CallSummary {
+    /// The distinct kinds of call, which each step refers to by index.
+    #[serde(rename = "sorts")]
+    call_kinds: Vec<CallKind>,
+    /// The calls' line numbers, run-length encoded: each pair is a first line and the number of consecutive lines.
     lines: Vec<(u32, u32)>,
     /// The first call is a `new` that the input leaves out.
     is_implied: bool,
 }
 
-/// What many calls have in common.
+/// A call without its arguments and its line. Many calls share one kind, so it is stored once.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-struct Sort {
+struct CallKind {
     method: usize,
     throws: Option<Vec<String>>,
     is_query: bool,
 }
 
-/// A step is its line and the index of its sort, each in four bytes.
+/// The size of an encoded step: its line and the index of its kind, each in four bytes.
 const STEP_BYTES: usize = 8;
 
+/// The calls of one case, in the forms that running and judging need.
 #[derive(Debug)]
 pub struct Script {
+    /// The number of calls.
     pub calls: usize,
     /// The methods that can be right or wrong in it, in the interface's order.
     pub asked: Vec<String>,
-    /// Of the input, the answer and the calls' lines. Messages quote those, and a new comment moves them.
+    /// A hash of the input, the answer and the calls' line numbers. The numbers count because messages quote them, and
+    /// a new comment moves them.
     pub(super) key: Key,
-    sorts: Vec<Sort>,
+    call_kinds: Vec<CallKind>,
     is_implied: bool,
     input: Content,
     wire_head: Vec<u8>,
@@ -60,13 +69,13 @@ pub struct Script {
 }
 
 impl Transcript {
-    /// The script, the input and the answer.
+    /// Splits it into the script, and the case's input and answer.
     pub(super) fn into_parts(self, interface: &Interface) -> (Script, [Content; 2]) {
         let ([input, answer, wire_calls, steps], outline) = (self.forms, self.outline);
         let calls = steps.digest.length / STEP_BYTES;
         let is_asked = |&(index, _): &(usize, _)| {
-            let mut sorts = outline.sorts.iter();
-            sorts.any(|sort| sort.method == index && sort.is_query)
+            let mut call_kinds = outline.call_kinds.iter();
+            call_kinds.any(|kind| kind.method == index && kind.is_query)
         };
         let asked = interface.methods.iter().enumerate().filter(is_asked);
         let lines = outline.lines.iter();
@@ -80,7 +89,7 @@ impl Transcript {
                     calls,
                     lines.flat_map(|&(first, count)| u64::from(first)..u64::from(first + count)),
                 ),
-            sorts: outline.sorts,
+            call_kinds: outline.call_kinds,
             is_implied: outline.is_implied,
             input: input.clone(),
             wire_head: wire::head(interface, calls),
@@ -92,16 +101,19 @@ impl Transcript {
 }
 
 impl Script {
+    /// Whether the driver flushes its report after every call, which shows in which call a killed program was.
     pub fn flushes_each_call(&self) -> bool {
         self.calls <= wire::MAX_FLUSHED_CALLS
     }
 
+    /// Whether any call must throw.
     pub fn expects_exceptions(&self) -> bool {
-        self.sorts.iter().any(|sort| sort.throws.is_some())
+        self.call_kinds.iter().any(|kind| kind.throws.is_some())
     }
 
+    /// Whether any call must throw an exception of a particular class.
     pub fn names_exceptions(&self) -> bool {
-        let mut names = self.sorts.iter().flat_map(|sort| &sort.throws);
+        let mut names = self.call_kinds.iter().flat_map(|kind| &kind.throws);
         names.any(|names| !names.is_empty())
     }
 
@@ -109,23 +121,26 @@ impl Script {
         self.wire_head.len() + self.wire_calls.digest.length
     }
 
-    /// What a driver reads, part by part.
+    /// Passes the driver's input to `take` in chunks.
     pub fn give_wire(&self, take: &mut dyn FnMut(&[u8]) -> Result<()>) -> Result<()> {
         take(&self.wire_head)?;
         self.wire_calls.each_part(take)
     }
 
+    /// The driver's whole input, in the [`wire`] format.
     pub fn wire(&self) -> Result<Vec<u8>> {
         Ok([&self.wire_head[..], &self.wire_calls.bytes()?].concat())
     }
 
+    /// Loads the calls without their arguments.
     pub fn steps(&self) -> Result<Steps<'_>> {
         Ok(Steps {
-            sorts: &self.sorts,
+            call_kinds: &self.call_kinds,
             bytes: self.steps.bytes()?,
         })
     }
 
+    /// Loads the calls together with their text.
     pub fn listing(&self) -> Result<Listing<'_>> {
         Ok(Listing {
             steps: self.steps()?,
@@ -146,7 +161,7 @@ pub struct Step<'s> {
 }
 
 impl Step<'_> {
-    /// `call` is its line of the listing.
+    /// Describes where this call is, for a message. `call` is its text from the [`Listing`].
     pub fn place(&self, call: &[u8]) -> String {
         let shown = || text::visible_line(text::shorten(&String::from_utf8_lossy(call), 70));
         match self.line {
@@ -156,22 +171,23 @@ impl Step<'_> {
     }
 }
 
+/// The steps of a script, which are decoded one at a time.
 pub struct Steps<'s> {
-    sorts: &'s [Sort],
+    call_kinds: &'s [CallKind],
     bytes: Cow<'s, [u8]>,
 }
 
 impl<'s> Steps<'s> {
-    /// `index` is under the script's count of calls.
+    /// The step at this index, which must be less than the number of calls.
     pub fn at(&self, index: usize) -> Step<'s> {
         let (words, _) = self.bytes[index * STEP_BYTES..].as_chunks();
-        let [line, sort] = [words[0], words[1]].map(|word| u32::from_le_bytes(word) as usize);
-        let sort = &self.sorts[sort];
+        let [line, kind] = [words[0], words[1]].map(|word| u32::from_le_bytes(word) as usize);
+        let kind = &self.call_kinds[kind];
         Step {
             line,
-            method: sort.method,
-            throws: sort.throws.as_deref(),
-            is_query: sort.is_query,
+            method: kind.method,
+            throws: kind.throws.as_deref(),
+            is_query: kind.is_query,
         }
     }
 
@@ -179,7 +195,7 @@ impl<'s> Steps<'s> {
         (0..self.bytes.len() / STEP_BYTES).map(|index| self.at(index))
     }
 
-    /// For each line of the answer, the index of its step and where it comes from.
+    /// For each line of the answer, the index of its step and which of that call's answers it is.
     pub fn slots<'i>(&self, interface: &'i Interface) -> impl Iterator<Item = (usize, Slot<'i>)> {
         let steps = self.iter().enumerate();
         let answering = steps.filter(|(_, step)| step.throws.is_none());
@@ -199,6 +215,7 @@ pub struct Listing<'s> {
 }
 
 impl<'s> Listing<'s> {
+    /// The text of each call, including a `new` that the input leaves out.
     fn calls(&self) -> impl Iterator<Item = &[u8]> {
         let implied = self.is_implied.then_some(&b"new"[..]).into_iter();
         implied.chain(self.input.split(|&byte| byte == b'\n'))
@@ -208,6 +225,7 @@ impl<'s> Listing<'s> {
         self.steps.iter().zip(self.calls())
     }
 
+    /// Describes where the call at this index is, for a message.
     pub fn place(&self, index: usize) -> String {
         let call = self.calls().nth(index).unwrap_or_default();
         self.steps.at(index).place(call)

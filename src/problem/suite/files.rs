@@ -1,4 +1,5 @@
-//! What a file in `suite/` or in the reference is: a leftover of a build, configuration, or something that we cannot use.
+//! Classifies the files in `suite/` and in the reference solution: leftovers of a build, configuration, programs and
+//! links.
 
 use std::path::Path;
 
@@ -13,23 +14,25 @@ pub fn is_program(file: &File) -> bool {
     file.bytes.starts_with(b"\x7fELF")
 }
 
-/// Whether a file is what a build of the staff's own solution leaves behind, with which every student would pass.
-/// `sources` are the names of the suite's and the reference's text files, without their endings. A program is kept,
-/// since nothing tells the course's own checker from a leftover.
-pub(super) fn is_built(file: &File, sources: &[&str]) -> bool {
+/// Whether a file is a leftover from building the staff's solution, with which every student would pass. `sources` are
+/// the stems of the suite's and the reference's text files. An executable does not count, since it may be the course's
+/// checker.
+pub(super) fn is_build_leftover(file: &File, sources: &[&str]) -> bool {
     let name = &file.name;
     let mut folders = name.split('/').rev().skip(1);
     if folders.clone().any(|folder| folder == "node_modules") {
         return false;
     }
-    let own = stem(name);
+    let file_stem = stem(name);
     folders.any(|folder| [".git", "CMakeFiles"].contains(&folder))
         || file_kinds::is_in_build_folder(name)
-        || file_kinds::is_compiled(name) && sources.contains(&own.split('$').next().unwrap_or(own))
+        || file_kinds::is_compiled(name)
+            && sources.contains(&file_stem.split('$').next().unwrap_or(file_stem))
         || match extension(name) {
             "gch" => true,
             "o" | "a" | "so" | "s" | "i" | "ii" => {
-                sources.contains(&own) || sources.contains(&own.trim_start_matches("lib"))
+                sources.contains(&file_stem)
+                    || sources.contains(&file_stem.trim_start_matches("lib"))
             }
             _ => false,
         }
@@ -38,13 +41,17 @@ pub(super) fn is_built(file: &File, sources: &[&str]) -> bool {
 /// Whether the suite's code has a file's name at the end of a string.
 pub(super) fn is_named_in(suite: &[File], file: &File) -> bool {
     let quoted = ['"', '\''].map(|quote| format!("{}{quote}", base_name(&file.name)));
-    let code = suite.iter().filter(|own| !is_configuration(&own.name));
-    code.flat_map(|own| quoted.iter().map(move |name| (own, name)))
-        .any(|(own, name)| memchr::memmem::find(&own.bytes, name.as_bytes()).is_some())
+    let code = suite
+        .iter()
+        .filter(|suite_file| !is_configuration(&suite_file.name));
+    code.flat_map(|suite_file| quoted.iter().map(move |name| (suite_file, name)))
+        .any(|(suite_file, name)| {
+            memchr::memmem::find(&suite_file.bytes, name.as_bytes()).is_some()
+        })
 }
 
-/// Makes each link from one of the folder's files to another a link again in a run. A script that is started
-/// through one, as in `node_modules/.bin`, finds its other files by where it really lies.
+/// Marks each relative link within the folder, so that it is recreated as a link in a run. A script that is started
+/// through a link, as in `node_modules/.bin`, finds its other files by its real path.
 pub(super) fn keep_links(files: &mut [File], folder: &Path) {
     let real = folder.canonicalize().unwrap_or_default();
     for file in files {
@@ -61,7 +68,7 @@ pub(super) fn keep_links(files: &mut [File], folder: &Path) {
     }
 }
 
-/// A file that tells how to build or test. It is the staff's wherever it lies.
+/// Whether a file says how to build or test, or is documentation. Such a file is the staff's wherever it lies.
 pub fn is_configuration(name: &str) -> bool {
     ["makefile", "gnumakefile", "cmakelists.txt"].contains(&&*base_name(name).to_lowercase())
         || ["md", "mk"].contains(&extension(name))

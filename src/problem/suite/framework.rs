@@ -1,4 +1,4 @@
-//! A suite's test framework, and how its files tell which one that is.
+//! The test framework that a suite uses, and its detection from the suite's files.
 
 use std::fmt;
 
@@ -31,6 +31,7 @@ impl fmt::Debug for TestFramework {
 }
 
 impl Framework {
+    /// The frameworks of all built-in languages.
     pub fn built_in() -> impl Iterator<Item = &'static TestFramework> {
         BUILT_IN.iter().flat_map(|language| language.frameworks())
     }
@@ -42,8 +43,9 @@ impl Framework {
             .collect()
     }
 
+    /// The built-in framework that `problem.toml` calls `key`, ignoring case and punctuation.
     pub fn named(key: &str) -> Option<Self> {
-        let is_its = |own: &&str| text::squashed(own) == text::squashed(key);
+        let is_its = |spelling: &&str| text::squashed(spelling) == text::squashed(key);
         let found = Self::built_in().find(|framework| framework.keys.iter().any(is_its));
         found.map(Self::BuiltIn)
     }
@@ -62,31 +64,33 @@ impl Framework {
 
     /// The id of the built-in language that it is for. A suite's own commands may be for any.
     pub fn language_id(&self) -> Option<&'static str> {
-        let Self::BuiltIn(own) = self else {
+        let Self::BuiltIn(framework) = self else {
             return None;
         };
         let language = BUILT_IN
             .iter()
-            .find(|language| language.frameworks().contains(own))?;
+            .find(|language| language.frameworks().contains(framework))?;
         Some(language.grammar().id)
     }
 
-    /// A suite's own commands may run the tests of any framework, but hardly the examples in a document.
+    /// Whether the file has tests for this framework. A suite's own commands may run the tests of any framework, though
+    /// hardly the examples in a document.
     pub fn has_tests(&self, file: &File) -> bool {
-        let is_more_than_examples = |own: &TestFramework| {
-            (own.evidence)(own, std::slice::from_ref(file)) != Evidence::Examples
+        let is_more_than_examples = |framework: &TestFramework| {
+            (framework.evidence)(framework, std::slice::from_ref(file)) != Evidence::Examples
         };
         match self {
             Self::BuiltIn(framework) => framework.has_tests(file),
-            Self::Other(_) => {
-                Self::built_in().any(|own| own.has_tests(file) && is_more_than_examples(own))
-            }
+            Self::Other(_) => Self::built_in()
+                .any(|framework| framework.has_tests(file) && is_more_than_examples(framework)),
         }
     }
 
-    /// The one framework that the files point to most strongly.
+    /// Detects the framework that the files point to most strongly. It fails if there is none, or a tie.
     pub fn detect(files: &[File]) -> Result<Self, String> {
-        let weighed = Vec::from_iter(Self::built_in().map(|own| (own, (own.evidence)(own, files))));
+        let weighed = Vec::from_iter(
+            Self::built_in().map(|framework| (framework, (framework.evidence)(framework, files))),
+        );
         let strongest = weighed.iter().map(|&(_, evidence)| evidence).max();
         let used = weighed
             .iter()
@@ -95,7 +99,7 @@ impl Framework {
             [only] => Ok(Self::BuiltIn(only)),
             [] => Err(format!(
                 "there is no test here for {}; for any other framework, give `run` and `results` under [suite] in problem.toml",
-                Vec::from_iter(Self::built_in().map(|own| own.name)).join(", ")
+                Vec::from_iter(Self::built_in().map(|framework| framework.name)).join(", ")
             )),
             ref several => Err(format!(
                 "there are tests for {}; keep one kind, or name the `framework` under [suite] in problem.toml",

@@ -1,11 +1,14 @@
-//! From the tests that the reference ran to a problem's samples and tiers.
+//! Turns the tests of a suite into a problem's samples and tiers.
+//!
+//! A suite's tests are known only once it has been run on the reference solution. The judge does that, and passes the
+//! resulting [`Listing`] to [`Problem::take_tests`].
 
 use std::{collections::BTreeSet, sync::LazyLock};
 
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-use super::{Framework, Suite, made_up_names};
+use super::{Framework, Suite, generated_names};
 use crate::{
     build::suite::framework::without_brackets,
     error::{Error, Result, refuse_all, suggest},
@@ -14,9 +17,10 @@ use crate::{
     text,
 };
 
+/// One test of a suite, with the annotations that it carries.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Test {
-    /// What its framework finds it by.
+    /// The id by which its framework finds it.
     pub id: String,
     pub name: String,
     pub weight: Option<f64>,
@@ -27,12 +31,13 @@ pub struct Test {
     pub leaderboard: Option<(String, String)>,
 }
 
+/// The tests that were found by running the suite on the reference solution.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Listing {
     pub tests: Vec<Test>,
-    /// The names of those that the reference did not run.
+    /// The names of the tests that were skipped.
     pub skipped: Vec<String>,
-    /// The names of those that pass with empty files.
+    /// The names of the tests that pass even with empty files, and so give free points.
     pub free: Vec<String>,
     #[serde(default)]
     pub baseline: Baseline,
@@ -47,7 +52,8 @@ pub struct Baseline {
     pub tampering: BTreeSet<String>,
 }
 
-/// The file, module or class before a name may be left out, and so may the parameters after it.
+/// Whether a glob from `problem.toml` matches a test's name. The glob may leave out the file, module or class before
+/// the name, and the parameters after it.
 fn matches(glob: &str, name: &str) -> bool {
     let literal = glob
         .replace('\\', r"\\")
@@ -70,15 +76,17 @@ fn matches(glob: &str, name: &str) -> bool {
         })
 }
 
-/// Where the suite has tests that the reference's run did not report, as those behind an `#if`.
+/// Describes the places where the suite has tests that the reference's run did not report, such as those behind an
+/// `#if`.
 fn unreported_tests(suite: &Suite, listing: &Listing) -> Vec<String> {
     let ran = listing.tests.iter().map(|test| &test.name);
     let reported = Vec::from_iter(ran.chain(&listing.skipped).map(String::as_str));
     suite.framework.runner().unreported_tests(suite, &reported)
 }
 
-/// A parameter in a name is a hidden test's value, so it is told by its number. `by_runner` is the name that
-/// the framework's runner gives the test for that reason, if it renames tests.
+/// The name under which students see a test, if its real name must be hidden. A parameter in a name gives away the
+/// test's values, so a number replaces it. `by_runner` is the name that the framework's runner chose, if that runner
+/// renames tests.
 fn public_name(
     suite: &Suite,
     test: &Test,
@@ -103,18 +111,18 @@ fn public_name(
         name.clone()
     } else if matches!(framework, Framework::Other(_))
         && (VALUE.is_match(without_brackets(&test.name))
-            || !made_up_names::is_written_out(without_brackets(&test.name), &suite.files))
+            || !generated_names::is_written_out(without_brackets(&test.name), &suite.files))
     {
         // There a description is often the assertion itself, or is made from the test's data.
         Some(format!("test {}", number(&|_| true)))
     } else {
-        let own = framework.runner().without_parameters(framework, &test.name);
-        (own != test.name).then(|| {
+        let plain_name = framework.runner().without_parameters(framework, &test.name);
+        (plain_name != test.name).then(|| {
             format!(
-                "{own} #{}",
-                number(&|other| other.name.starts_with(own)
-                    && other.name.len() > own.len()
-                    && !other.name[own.len()..]
+                "{plain_name} #{}",
+                number(&|other| other.name.starts_with(plain_name)
+                    && other.name.len() > plain_name.len()
+                    && !other.name[plain_name.len()..]
                         .starts_with(|c: char| c.is_alphanumeric() || c == '_'))
             )
         })
@@ -122,13 +130,14 @@ fn public_name(
 }
 
 impl Problem {
-    /// Each tier gets one case, which will be a JE.
+    /// Records that the suite cannot run on this machine. Each tier gets one placeholder case, which will be a judge
+    /// error.
     pub fn fail_suite(&mut self, fault: Error) {
         let test = Test {
             name: "suite".into(),
             ..Test::default()
         };
-        let case = Case::of_test(self, &test, AboutTest::default(), false);
+        let case = Case::from_test(self, &test, AboutTest::default(), false);
         self.tiers
             .iter_mut()
             .for_each(|tier| tier.cases = vec![case.clone()]);
@@ -137,7 +146,8 @@ impl Problem {
         }
     }
 
-    /// Makes a case of each test. It gives the warnings.
+    /// Makes a case of each listed test, and assigns it to the samples or to its tiers. Returns warnings about tests
+    /// that may not count as the staff meant.
     pub fn take_tests(&mut self, listing: &Listing) -> Result<Vec<String>> {
         let Some(suite) = self.task.suite() else {
             return Ok(Vec::new());
@@ -174,8 +184,8 @@ impl Problem {
         {
             let named = names
                 .iter()
-                .filter(|own| matches(name, own))
-                .map(|own| without_brackets(own));
+                .filter(|full_name| matches(name, full_name))
+                .map(|full_name| without_brackets(full_name));
             let named = BTreeSet::from_iter(named);
             if named.len() > 1 {
                 findings.push(format!(
@@ -195,18 +205,18 @@ impl Problem {
         }
         let scored = BTreeSet::from_iter((0..tests.len()).filter(|index| !samples.contains(index)));
         let stated = members.clone();
-        for (tier, own) in self
+        for (tier, indexes) in self
             .tiers
             .iter()
             .zip(&mut members)
             .filter(|(tier, _)| tier.tests.is_empty())
         {
-            let rivals = self
+            let alike = self
                 .tiers
                 .iter()
                 .zip(&stated)
                 .filter(|(other, _)| other.sanitizes == tier.sanitizes);
-            *own = rivals.fold(scored.clone(), |left, (_, taken)| &left - taken);
+            *indexes = alike.fold(scored.clone(), |left, (_, taken)| &left - taken);
         }
         let is_weighted = tests.iter().any(|test| test.weight.is_some());
         let weight = |index: usize| {
@@ -214,10 +224,10 @@ impl Problem {
                 .weight
                 .unwrap_or(if is_weighted { 0.0 } else { 1.0 })
         };
-        for (tier, own) in self.tiers.iter().zip(&members) {
+        for (tier, indexes) in self.tiers.iter().zip(&members) {
             if findings.is_empty()
-                && own.iter().all(|&index| weight(index) == 0.0)
-                && (own.is_empty() || tier.has_own_points && tier.points > 0.0)
+                && indexes.iter().all(|&index| weight(index) == 0.0)
+                && (indexes.is_empty() || tier.has_own_points && tier.points > 0.0)
             {
                 findings.push(format!(
                     "{}: tier {} is left with no test that counts; give it `tests`, or remove it",
@@ -254,10 +264,10 @@ impl Problem {
                 points: scale.unwrap_or(0.0) * weight(index),
                 scale: scale.unwrap_or(0.0),
             };
-            Case::of_test(self, &tests[index], about, sanitizes)
+            Case::from_test(self, &tests[index], about, sanitizes)
         };
-        let tier = |(tier, own): (&Tier, &BTreeSet<usize>)| {
-            let whole: f64 = own.iter().map(|&index| weight(index)).sum();
+        let tier = |(tier, indexes): (&Tier, &BTreeSet<usize>)| {
+            let whole: f64 = indexes.iter().map(|&index| weight(index)).sum();
             let points = if is_weighted && !tier.has_own_points {
                 whole
             } else {
@@ -265,7 +275,7 @@ impl Problem {
             };
             // A tier of bonuses and penalties alone has no weight to share its points by.
             let scale = if whole > 0.0 { points / whole } else { 1.0 };
-            let cases = own
+            let cases = indexes
                 .iter()
                 .map(|&index| case(index, Some(scale), tier.sanitizes));
             Tier {
@@ -283,12 +293,12 @@ impl Problem {
         let count_in = |index: usize, sanitizes: Option<bool>| {
             let tiers = self.tiers.iter().zip(&members);
             tiers
-                .filter(|(tier, own)| {
-                    own.contains(&index) && sanitizes.is_none_or(|kind| kind == tier.sanitizes)
+                .filter(|(tier, indexes)| {
+                    indexes.contains(&index) && sanitizes.is_none_or(|kind| kind == tier.sanitizes)
                 })
                 .count()
         };
-        let those = |test: &dyn Fn(usize) -> bool| {
+        let names_where = |test: &dyn Fn(usize) -> bool| {
             Vec::from_iter(
                 scored
                     .iter()
@@ -302,27 +312,29 @@ impl Problem {
                 "are skipped or expected to fail, and count for nobody; if they should count, switch them on or remove that mark",
             ),
             (
-                those(&|index| weight(index) > 0.0 && listing.free.contains(names[index])),
+                names_where(&|index| weight(index) > 0.0 && listing.free.contains(names[index])),
                 "pass with empty files, so their points are free; check that they use the student's code",
             ),
             (
-                those(&|index| count_in(index, None) == 0),
+                names_where(&|index| count_in(index, None) == 0),
                 "are in no tier, and count for nobody; a [[tier]] without `tests` takes them",
             ),
             (
-                those(&|index| count_in(index, Some(false)) > 1 || count_in(index, Some(true)) > 1),
+                names_where(&|index| {
+                    count_in(index, Some(false)) > 1 || count_in(index, Some(true)) > 1
+                }),
                 "are in several tiers, and count in each",
             ),
             (
-                those(&|index| is_weighted && tests[index].weight.is_none()),
+                names_where(&|index| is_weighted && tests[index].weight.is_none()),
                 "have no @weight, and so no points",
             ),
         ];
         let warnings = warnings.into_iter().filter(|(names, _)| !names.is_empty());
         let warnings = warnings
-            .map(|(names, words)| {
+            .map(|(names, message)| {
                 format!(
-                    "{}: these tests {words}: {}",
+                    "{}: these tests {message}: {}",
                     self.name,
                     text::listed(names)
                 )

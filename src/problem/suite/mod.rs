@@ -1,9 +1,12 @@
-//! A problem whose cases are the tests in its `suite/`.
+//! A problem's suite: the unit tests in its `suite/` folder, which serve as its cases.
+//!
+//! This module sorts the files of the suite and of the reference solution into those that the staff supply and those
+//! that students hand in. The tests themselves are listed later, by running them.
 
 mod files;
 mod framework;
+mod generated_names;
 mod listing;
-mod made_up_names;
 mod timeouts;
 
 use std::path::Path;
@@ -21,38 +24,41 @@ use crate::{
     section::Section,
     stored_form::{StoredForm, tuple},
 };
-use files::{is_built, is_named_in, keep_links};
+use files::{is_build_leftover, is_named_in, keep_links};
 
 pub use files::{is_configuration, is_program};
 pub use framework::{Framework, unreported_place};
 pub use listing::{Baseline, Listing, Test};
 
-/// Stands in a test's id between its program's file and the id that the program knows it by.
+/// The separator in a test's id between the file of its test program and the id within that program.
 pub const IN_FILE: char = '\u{1f}';
 
+/// A suite of unit tests, with the files that it is built from.
 #[derive(Debug, Clone)]
 pub struct Suite {
     pub framework: Framework,
-    /// `problem.toml` names it, so it is no guess from the files.
+    /// Whether `problem.toml` names the framework, so that it was not detected from the files.
     pub is_framework_stated: bool,
-    /// The staff's, without those that students hand in.
+    /// The staff's files, without any that students hand in.
     pub files: Vec<File>,
-    /// The reference's, which students hand in.
+    /// The reference solution's files, of which students hand in their own versions.
     pub expected: Vec<File>,
-    /// The staff's versions of expected files: headers for a student who has none, and docstrings with examples.
+    /// The suite's copies of expected files that are still needed: headers for a student who has none, and docstrings
+    /// with examples.
     pub stand_ins: Vec<File>,
-    /// Globs.
+    /// The globs that select the tests which students may see.
     pub samples: Vec<String>,
-    /// In the order in which they run. Empty until the reference has run.
+    /// The tests in the order in which they run. It is empty until the reference has run.
     pub tests: Vec<Test>,
     pub baseline: Baseline,
     /// What keeps the suite from running on this machine.
     pub fault: Option<Error>,
-    /// A hash of all that decides the tests and their points, since those are not known without a run.
+    /// A hash of everything that decides the tests and their points. It stands for the cases in the fingerprint, since
+    /// those are not known without a run.
     pub key: String,
 }
 
-/// How any other framework is built and run.
+/// The commands that build and run a suite whose framework is not built in.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Commands {
     pub build: Vec<String>,
@@ -62,21 +68,23 @@ pub struct Commands {
     pub results: Results,
 }
 
+/// The format in which a suite's own commands report their results.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Results {
     Tap,
     JunitXml,
 }
 
-/// What `problem.toml` says of the suite.
+/// The suite's settings in `problem.toml`.
 #[derive(Default)]
-pub struct Stated {
+pub struct SuiteSettings {
     framework: Option<Framework>,
     samples: Vec<String>,
 }
 
 const GLOBS: &str = "a list such as [\"*test_add*\"]";
 
+/// Reads a table's `tests`, a list of globs over test names.
 pub fn globs(table: &mut Section) -> Vec<String> {
     let globs = table.texts("tests", GLOBS);
     if globs.as_ref().is_some_and(Vec::is_empty) {
@@ -85,12 +93,13 @@ pub fn globs(table: &mut Section) -> Vec<String> {
     globs.unwrap_or_default()
 }
 
+/// Reads the custom commands in `[suite]`, if there are any. A single string with spaces is run by the shell.
 fn commands(table: &mut Section) -> Option<Commands> {
     let [build, run, run_one] = ["build", "run", "run_one"].map(|key| {
-        let words = table.texts(key, "a list of words, such as [\"make\", \"test\"]");
-        match &words.unwrap_or_default()[..] {
+        let argv = table.texts(key, "a list of words, such as [\"make\", \"test\"]");
+        match &argv.unwrap_or_default()[..] {
             [line] if line.contains(' ') => vec!["sh".into(), "-c".into(), line.clone()],
-            words => words.to_vec(),
+            argv => argv.to_vec(),
         }
     });
     let results = table.parsed("results", |word| match word {
@@ -117,18 +126,19 @@ fn commands(table: &mut Section) -> Option<Commands> {
     })
 }
 
-impl Stated {
+impl SuiteSettings {
+    /// Reads `[suite]` and `[samples]` from the top table of the problem in `folder`.
     pub fn read(root: &mut Section, folder: &Path) -> Self {
         let mut stated = Self::default();
         if let Some(mut table) = root.table("suite") {
             let named = table.parsed("framework", |word| {
                 Framework::named(word).ok_or_else(|| suggest(word, &Framework::keys()))
             });
-            let own = commands(&mut table).map(Framework::Other);
-            if named.is_some() && own.is_some() {
+            let custom = commands(&mut table).map(Framework::Other);
+            if named.is_some() && custom.is_some() {
                 table.complain("framework", "keep either `framework` or your own commands");
             }
-            stated.framework = named.or(own);
+            stated.framework = named.or(custom);
         }
         if let Some(mut table) = root.table("samples") {
             stated.samples = globs(&mut table);
@@ -145,20 +155,24 @@ impl Stated {
     }
 }
 
+/// Whether the problem in this folder has a suite.
 pub fn is_in(folder: &Path) -> bool {
     folder.join("suite").is_dir()
 }
 
-/// The files that students hand in, even where the rest of the problem is broken.
+/// The base names of the files that students hand in for a suite. This works even if the rest of the problem is broken.
 pub fn expected_names(folder: &Path) -> Vec<String> {
     let solutions = is_in(folder).then(|| read_folder(&folder.join("solutions/reference")));
     let files = solutions.and_then(Result::ok).unwrap_or_default();
-    let own = files
+    let handed_in = files
         .iter()
         .filter(|file| !is_configuration(&file.name) && !file_kinds::is_package_file(&file.name));
-    own.map(|file| base_name(&file.name).to_owned()).collect()
+    handed_in
+        .map(|file| base_name(&file.name).to_owned())
+        .collect()
 }
 
+/// The files of the reference solution, which a suite must have as a folder.
 fn reference_files(problem: &Problem) -> Result<Vec<File>> {
     let mut solutions = problem.kit.solutions.iter();
     let reference = solutions.find(|solution| solution.is_reference && solution.tool.path.is_dir());
@@ -187,8 +201,9 @@ impl StoredForm for TierSettings<'_> {
 }
 
 impl Suite {
-    /// The problem's solutions and tiers must be read.
-    pub fn read(problem: &Problem, stated: Stated) -> Result<Self> {
+    /// Reads the suite, and sorts its files and the reference's. The problem's solutions and tiers must have been read
+    /// already.
+    pub fn read(problem: &Problem, stated: SuiteSettings) -> Result<Self> {
         let folder = problem.folder.join("suite");
         let (mut files, mut expected) = (read_whole_folder(&folder)?, reference_files(problem)?);
         let all = files.iter().chain(&expected);
@@ -199,7 +214,7 @@ impl Suite {
         );
         let sources = Vec::from_iter(sources.iter().map(String::as_str));
         let has_own_commands = matches!(stated.framework, Some(Framework::Other(_)));
-        files.retain(|file| !is_built(file, &sources));
+        files.retain(|file| !is_build_leftover(file, &sources));
         if has_own_commands {
             keep_links(&mut files, &folder);
         }
@@ -216,10 +231,11 @@ impl Suite {
                 && !is_program(file)
                 && files
                     .iter()
-                    .all(|own| base_name(&own.name) != base_name(&file.name))
+                    .all(|suite_file| base_name(&suite_file.name) != base_name(&file.name))
         };
         expected.retain(|file| {
-            !is_built(file, &sources) && (!file.bytes.contains(&0) || is_asked_binary(file))
+            !is_build_leftover(file, &sources)
+                && (!file.bytes.contains(&0) || is_asked_binary(file))
         });
         runner.check_files(&mut files, &expected, &folder)?;
         // A test that looks for a README means the student's.
@@ -232,17 +248,17 @@ impl Suite {
             (runner.collects(base_name(&file.name)) || framework.has_tests(file))
                 && files
                     .iter()
-                    .any(|own| base_name(&own.name) == base_name(&file.name))
+                    .any(|suite_file| base_name(&suite_file.name) == base_name(&file.name))
                 && file.name.to_lowercase().contains("test")
         };
-        let staffs = Vec::from_iter(expected.extract_if(.., |file| {
+        let staff_files = Vec::from_iter(expected.extract_if(.., |file| {
             (is_configuration(&file.name) || is_copied_test(file)) && !is_asked_for(file)
         }));
-        for file in staffs
+        for file in staff_files
             .into_iter()
             .filter(|file| is_configuration(&file.name))
         {
-            if files.iter().all(|own| own.name != file.name) {
+            if files.iter().all(|suite_file| suite_file.name != file.name) {
                 files.push(file);
             }
         }
@@ -255,22 +271,22 @@ impl Suite {
         let is_expected = |file: &File| {
             expected
                 .iter()
-                .any(|own| match file_kinds::is_folder_file(&own.name) {
-                    true => own.name == file.name,
-                    false => base_name(&own.name) == base_name(&file.name),
+                .any(|wanted| match file_kinds::is_folder_file(&wanted.name) {
+                    true => wanted.name == file.name,
+                    false => base_name(&wanted.name) == base_name(&file.name),
                 })
         };
         let mut stand_ins = Vec::from_iter(files.extract_if(.., |file| is_expected(file)));
         // A header without a source of its name is the work itself.
-        let is_source_of = |own: &File, header: &File| {
-            stem(&own.name) == stem(&header.name)
-                && file_kinds::language_of(&own.name).is_some_and(|language| {
-                    language.linking() == Linking::Headers && !language.accompanies(&own.name)
+        let is_source_of = |source: &File, header: &File| {
+            stem(&source.name) == stem(&header.name)
+                && file_kinds::language_of(&source.name).is_some_and(|language| {
+                    language.linking() == Linking::Headers && !language.accompanies(&source.name)
                 })
                 && file_kinds::is_header(&header.name)
         };
         stand_ins.retain(|file| {
-            expected.iter().any(|own| is_source_of(own, file))
+            expected.iter().any(|source| is_source_of(source, file))
                 || runner.tests_staff_copy(&framework, file)
         });
         let tiers = Vec::from_iter(problem.tiers.iter().map(TierSettings));
@@ -290,7 +306,7 @@ impl Suite {
         Ok(suite)
     }
 
-    /// Adds all that can change a test's result.
+    /// Adds to the key everything about the suite that can change a test's result.
     pub fn with_content(&self, key: Key) -> Key {
         let files = self
             .files
@@ -300,7 +316,7 @@ impl Suite {
         with_files(key.with(self.framework.stored_form()), files)
     }
 
-    /// The text of each file that has tests in it.
+    /// The name and the text of each file that has tests in it.
     pub fn test_texts(&self) -> impl Iterator<Item = (&str, std::borrow::Cow<'_, str>)> {
         let tests = self
             .files

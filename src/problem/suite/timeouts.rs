@@ -1,4 +1,4 @@
-//! The time limits that a suite's own tests state, which the problem's limit may cut short.
+//! Finds the timeouts that a suite's tests state, to warn when the problem's default time limit would cut a test short.
 
 use std::{sync::LazyLock, time::Duration};
 
@@ -6,8 +6,8 @@ use regex::bytes::Regex;
 
 use super::Suite;
 
-/// The longest that the text states. Frameworks count in seconds or in milliseconds, and no test is given 100 seconds
-/// as often as it is given 100 milliseconds.
+/// The longest timeout that the text states. Frameworks count in seconds or in milliseconds, and a number from 100 up
+/// is far more often milliseconds.
 fn longest_in(text: &[u8]) -> Option<Duration> {
     static TIMEOUT: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"(?i-u)timeout[a-z_.(=: ]{1,40}([0-9][0-9_]{0,8})")
@@ -28,7 +28,7 @@ fn longest_in(text: &[u8]) -> Option<Duration> {
 }
 
 impl Suite {
-    /// Why a limit that the problem does not state may be too low for these tests.
+    /// Why the default time limit may be too low for these tests, if one of them states a longer timeout.
     pub fn doubt_about_default(&self, limit: Duration) -> Option<String> {
         let tests = self
             .files

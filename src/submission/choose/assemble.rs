@@ -1,4 +1,7 @@
-//! Puts a program together from the file that it starts in and the helpers that this one needs.
+//! Assembles a program from its main file and the helper files that the main file needs.
+//!
+//! A hand-in often has more than the program: tests, old versions and other problems' files. Those may not even
+//! compile, so only what the source graph leads to is included.
 
 use super::Candidate;
 use crate::{
@@ -6,68 +9,71 @@ use crate::{
     languages::{Language, Languages, Linking},
     model::{Program, Source},
     problem::interface::{Wanted, spellings},
-    source::{Files, Graph, Helper, Origin, Resolution, SourceFile, supplies},
+    source::{Files, Graph, Origin, ResolveRules, ResolvedFile, SourceFile, supplies},
     submission::Proof,
     text,
 };
 
 impl SourceFile<'_> {
-    /// Whether it defines a function or a method under any spelling of that name.
+    /// Whether this file defines a function or a method under any spelling of that name.
     pub(super) fn defines(&self, function: &str) -> bool {
         let (names, mut signatures) = (spellings(function), self.outline.signatures.iter());
-        signatures.any(|own| own.has_body && names.contains(&own.name))
+        signatures.any(|signature| signature.has_body && names.contains(&signature.name))
     }
 
-    /// Whether it holds the class that a problem asks for, or one of the functions.
+    /// Whether this file has the class that a problem asks for, or one of the functions.
     pub(super) fn provides(&self, wanted: &Wanted) -> bool {
         wanted.class().is_some_and(|class| self.declares(class))
             || wanted.functions().iter().any(|name| self.defines(name))
     }
 }
 
-/// What a program is put together for.
-pub struct Goal<'g> {
+/// What the assembly of a program must know about the problem that the program is for.
+pub struct Requirements<'g> {
     pub languages: &'g Languages,
     pub wanted: &'g Wanted,
     /// The staff's files that start the program, if there are any.
     pub driver: &'g [SourceFile<'g>],
-    /// Tells the files that belong to no other problem.
+    /// Returns whether a file is available, which means that it belongs to no other problem.
     pub is_free: &'g dyn Fn(&SourceFile) -> bool,
     /// The files that the TA named, which win over their other versions.
     pub named: &'g [String],
 }
 
-impl Goal<'_> {
-    /// Whether the staff's driver imports, includes or calls what the file holds.
+impl Requirements<'_> {
+    /// Whether the staff's driver imports, includes or calls something in this file.
     pub fn is_driven(&self, file: &SourceFile) -> bool {
-        let driver = Vec::from_iter(self.driver.iter().filter(|own| {
-            own.language.id == file.language.id || own.has_linker() && file.is_header()
+        let driver = Vec::from_iter(self.driver.iter().filter(|driver_file| {
+            driver_file.language.id == file.language.id
+                || driver_file.has_linker() && file.is_header()
         }));
         match file.linking() {
             Linking::Classes => file.outermost_types().any(|class| {
-                driver.iter().any(|own| own.mentions(class))
-                    && !driver.iter().any(|own| own.declares(class))
+                driver.iter().any(|driver_file| driver_file.mentions(class))
+                    && !driver.iter().any(|driver_file| driver_file.declares(class))
             }),
             _ => {
                 let name = base_name(&file.unnumbered);
                 let is_named = |import: &String| {
                     [name, stem(name)]
                         .iter()
-                        .any(|own| own.eq_ignore_ascii_case(import))
+                        .any(|spelling| spelling.eq_ignore_ascii_case(import))
                 };
                 let is_replaced = driver
                     .iter()
-                    .any(|own| base_name(&own.name) == base_name(&file.unnumbered));
+                    .any(|driver_file| base_name(&driver_file.name) == base_name(&file.unnumbered));
                 !is_replaced
-                    && driver
-                        .iter()
-                        .any(|own| own.refers_to(file) || own.outline.imports.iter().any(is_named))
+                    && driver.iter().any(|driver_file| {
+                        driver_file.refers_to(file)
+                            || driver_file.outline.imports.iter().any(is_named)
+                    })
                     || supplies(file, &driver)
             }
         }
     }
 
-    /// Whether the file has a part of the work that the entry lacks, and need not use.
+    /// Whether `file` holds a part of the work that `entry` lacks. It then belongs in the program even though `entry`
+    /// does not refer to it.
     fn needs_beside(&self, entry: &SourceFile, file: &SourceFile) -> bool {
         // Where functions live in classes, the driver looks for one in every class.
         let has_more = || {
@@ -78,7 +84,7 @@ impl Goal<'_> {
         };
         let have_classes = [entry, file]
             .iter()
-            .all(|own| own.linking() == Linking::Classes && own.origin != Origin::Given);
+            .all(|source| source.linking() == Linking::Classes && source.origin != Origin::Given);
         let fits = entry.language.id == file.language.id || entry.has_linker() && file.is_header();
         (self.is_free)(file)
             && !entry.is_rewrite_of(file)
@@ -86,6 +92,7 @@ impl Goal<'_> {
     }
 }
 
+/// The message for a TA who must choose between these files.
 pub fn could_be_meant(files: &[&SourceFile]) -> String {
     let names: Vec<&str> = files.iter().map(|file| file.name.as_str()).collect();
     format!(
@@ -94,15 +101,17 @@ pub fn could_be_meant(files: &[&SourceFile]) -> String {
     )
 }
 
-/// Why a helper of a program may be the wrong one.
+/// A reason to think that a program was given the wrong version of a helper file.
 pub struct HelperDoubt {
     cause: String,
-    /// The helper lies beside the file that uses it, and its rival is a copy in a folder below.
+    /// True if the chosen helper is in its user's folder, and the other version is a file of the same name in a
+    /// subfolder.
     is_slight: bool,
 }
 
 impl HelperDoubt {
-    pub fn about(program: &[Helper]) -> Option<Self> {
+    /// The most serious doubt about any helper of the program.
+    pub fn most_serious(program: &[ResolvedFile]) -> Option<Self> {
         let doubts = program.iter().filter_map(|helper| {
             let (file, rival) = (helper.file, helper.rival?);
             Some(Self {
@@ -115,6 +124,7 @@ impl HelperDoubt {
         doubts.min_by_key(|doubt| doubt.is_slight)
     }
 
+    /// Records the doubt on the candidate. A slight one is settled by full marks; any other leaves it without a score.
     pub fn apply(self, candidate: &mut Candidate) {
         match self.is_slight {
             true => candidate.require(Proof::FullMarks, self.cause),
@@ -123,19 +133,20 @@ impl HelperDoubt {
     }
 }
 
-/// A file that nothing includes, but that the linker may need.
+/// Whether `file` is a compilation unit that nothing includes, but that the linker may need. `chosen` is the program so
+/// far, with its main file first.
 fn is_linked_unit(
     file: &SourceFile,
     chosen: &[&SourceFile],
     all: &[&SourceFile],
-    goal: &Goal,
-    breadth: Breadth,
+    requirements: &Requirements,
+    inclusion: Inclusion,
 ) -> bool {
     let entry = chosen[0];
     if !file.has_linker() || file.is_header() || file.language.id != entry.language.id {
         return false;
     }
-    let defines_methods = goal
+    let defines_methods = requirements
         .wanted
         .class()
         .is_some_and(|class| file.text.contains(&format!("{class}::")));
@@ -143,85 +154,95 @@ fn is_linked_unit(
     let implements = |header: &&SourceFile| {
         header.is_header()
             && file.imports(header)
-            && (file.folder() == header.folder() || (goal.is_free)(file))
+            && (file.folder() == header.folder() || (requirements.is_free)(file))
     };
-    let is_in_reach = breadth == Breadth::Needed || file.folder() == entry.folder();
-    let lies_beside = || goal.wanted.class().is_none() && is_in_reach && (goal.is_free)(file);
+    let is_in_reach = inclusion == Inclusion::Needed || file.folder() == entry.folder();
+    let lies_beside =
+        || requirements.wanted.class().is_none() && is_in_reach && (requirements.is_free)(file);
     !has_own_purpose && (chosen.iter().any(implements) || lies_beside())
 }
 
-/// Whether the compiler may want a file that nothing names, as Kotlin's does. Only a language without a grammar
-/// leaves that open.
-fn may_be_compiled_along(file: &SourceFile, entry: &SourceFile, goal: &Goal) -> bool {
+/// Whether the compiler may need `file` although nothing names it, as Kotlin's may. This applies only to languages
+/// without a grammar, whose references we cannot read.
+fn may_be_compiled_along(
+    file: &SourceFile,
+    entry: &SourceFile,
+    requirements: &Requirements,
+) -> bool {
     entry.language.grammar().is_none()
         && file.language.id == entry.language.id
         && file.folder() == entry.folder()
         && !file.is_named_as_test()
-        && (goal.is_free)(file)
+        && (requirements.is_free)(file)
 }
 
-/// Which of the files round the entry are built with it.
+/// How many of the files around the main file go into the program.
 #[derive(Clone, Copy, PartialEq)]
-enum Breadth {
+enum Inclusion {
+    /// Only those that the source graph shows to be needed.
     Needed,
+    /// Also those that merely could be linked or compiled with it.
     All,
 }
 
-/// Leaves out what the entry does not need, such as a student's own tests, which may not even build. Gives the
-/// files, and any doubt about them.
-fn gather<'c>(
+/// Collects the files of the program that starts in `entry`, and any doubt about its helpers. It fails if nothing
+/// decides between two versions of a helper.
+fn collect_files<'c>(
     entry: &'c SourceFile<'c>,
     graph: &Graph<'c>,
-    goal: &Goal,
-    breadth: Breadth,
+    requirements: &Requirements,
+    inclusion: Inclusion,
 ) -> Result<(Files<'c>, Option<HelperDoubt>), String> {
     let may_link = |file: &SourceFile, chosen: &[&SourceFile]| {
-        is_linked_unit(file, chosen, &graph.files, goal, breadth)
+        is_linked_unit(file, chosen, &graph.files, requirements, inclusion)
     };
-    let how = Resolution {
-        preferred: goal.named,
-        is_free: goal.is_free,
+    let rules = ResolveRules {
+        preferred: requirements.named,
+        is_free: requirements.is_free,
         may_link: &may_link,
         belongs: &|file, chosen| {
-            let is_in_reach = || may_link(file, chosen) || may_be_compiled_along(file, entry, goal);
-            goal.needs_beside(entry, file) || breadth == Breadth::All && is_in_reach()
+            let is_in_reach =
+                || may_link(file, chosen) || may_be_compiled_along(file, entry, requirements);
+            requirements.needs_beside(entry, file) || inclusion == Inclusion::All && is_in_reach()
         },
     };
-    match graph.resolve(&[entry], &how) {
+    match graph.resolve(&[entry], &rules) {
         Ok(program) => {
             let files = Graph::new(program.iter().map(|helper| helper.file));
             let files = match entry.language.grammar() {
                 Some(_) => files.files,
                 None => files.users_first(),
             };
-            Ok((files, HelperDoubt::about(&program)))
+            Ok((files, HelperDoubt::most_serious(&program)))
         }
         Err(versions) => Err(could_be_meant(&versions)),
     }
 }
 
-/// The entry, and all that it needs.
+/// Returns `entry` and every file that it needs.
 pub fn sources_of<'c>(
     entry: &'c SourceFile<'c>,
     graph: &Graph<'c>,
-    goal: &Goal,
+    requirements: &Requirements,
 ) -> Result<Files<'c>, String> {
-    gather(entry, graph, goal, Breadth::Needed).map(|(files, _)| files)
+    collect_files(entry, graph, requirements, Inclusion::Needed).map(|(files, _)| files)
 }
 
-/// The language that a file may really be in, where its ending misleads.
-fn other_language<'l>(file: &SourceFile, goal: &Goal<'l>) -> Option<&'l Language> {
+/// The language that a file may really be written in, where its extension misleads.
+fn other_language<'l>(file: &SourceFile, requirements: &Requirements<'l>) -> Option<&'l Language> {
     let id = file
         .language
         .built_in()?
-        .other_language_of(file, goal.wanted)?;
-    goal.languages
+        .other_language_of(file, requirements.wanted)?;
+    requirements
+        .languages
         .all()
         .iter()
         .find(|language| language.is_based_on(id))
 }
 
-/// The name under which the other files look for this one.
+/// The path that `file` gets in the program, which is where the other files look for it. `root` is the length of the
+/// folder prefix that all the files share.
 fn name_in_program(file: &SourceFile, files: &[&SourceFile], root: usize) -> String {
     let asks_for_plain_name =
         |user: &&SourceFile| user.refers_to(file) && !user.text.contains(base_name(&file.name));
@@ -243,8 +264,9 @@ fn name_in_program(file: &SourceFile, files: &[&SourceFile], root: usize) -> Str
     }
 }
 
-/// Names are made relative to the folder that the files share, so wrappers change nothing.
-fn program(files: &[&SourceFile]) -> Program {
+/// Makes a program of these files, the first of which is the main file. Paths become relative to the folder that the
+/// files share, so wrapper folders make no difference.
+fn make_program(files: &[&SourceFile]) -> Program {
     let root = files
         .iter()
         .map(|file| files[0].shared_folder(file).len())
@@ -262,8 +284,8 @@ fn program(files: &[&SourceFile]) -> Program {
     }
 }
 
-/// On a search path, code in `src/` may import its own files as `src.util`, since an IDE runs it from the folder above. This module
-/// stands for that package.
+/// Generates a module that stands for the program's root folder, if the code imports that folder as a package. Code in
+/// `src/` may import its own files as `src.util`, since an IDE runs it from the folder above.
 fn outer_package(files: &[&SourceFile], root: &str) -> Option<Source> {
     let package = base_name(root.trim_end_matches('/'));
     let search_path = files[0].language.modules().search_path.as_ref()?;
@@ -280,15 +302,16 @@ fn outer_package(files: &[&SourceFile], root: &str) -> Option<Source> {
     })
 }
 
-/// The program that starts in `entry`, and after it other ways to read the same work, for when that does not build.
+/// Makes the candidate whose main file is `entry`. Its first program has exactly the needed files. The others are
+/// fallbacks in case that does not build: with one doubtful file less, with more files, or in another language.
 pub fn candidate<'a>(
     entry: &'a SourceFile<'a>,
     all: &Graph<'a>,
-    goal: &Goal,
+    requirements: &Requirements,
 ) -> Result<Candidate<'a>, String> {
     const MAX_LEFT_OUT: usize = 4;
-    let (files, doubt) = gather(entry, all, goal, Breadth::Needed)?;
-    if let Some(unused) = goal
+    let (files, doubt) = collect_files(entry, all, requirements, Inclusion::Needed)?;
+    if let Some(unused) = requirements
         .named
         .iter()
         .find(|name| files.iter().all(|file| file.name != **name))
@@ -298,8 +321,8 @@ pub fn candidate<'a>(
             entry.name
         ));
     }
-    let mut programs = vec![program(&files)];
-    // A file may have come along by a chance likeness of names.
+    let mut programs = vec![make_program(&files)];
+    // A file may have been included only because of a coincidence of names.
     let may_be_stray = |file: &&&SourceFile| match entry.linking() {
         Linking::Classes => {
             file.outline.has_errors
@@ -310,19 +333,19 @@ pub fn candidate<'a>(
         _ => file.has_linker() && !files.iter().any(|user| user.imports(file)),
     };
     for stray in files[1..].iter().filter(may_be_stray).take(MAX_LEFT_OUT) {
-        programs.push(program(&Vec::from_iter(
+        programs.push(make_program(&Vec::from_iter(
             files.iter().copied().filter(|file| file.name != stray.name),
         )));
     }
     // The staff's files, or a macro, may call what the student's own do not name.
     programs.extend(
-        gather(entry, all, goal, Breadth::All)
+        collect_files(entry, all, requirements, Inclusion::All)
             .ok()
             .filter(|(more, _)| more.len() > files.len())
-            .map(|(more, _)| program(&more)),
+            .map(|(more, _)| make_program(&more)),
     );
-    if goal.driver.is_empty()
-        && let Some(language) = other_language(entry, goal)
+    if requirements.driver.is_empty()
+        && let Some(language) = other_language(entry, requirements)
     {
         let mut other = Program {
             language: language.id.clone(),

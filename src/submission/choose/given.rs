@@ -1,8 +1,10 @@
-//! Code that everyone was given never stands in for a file that the student wrote or changed.
+//! Keeps code that was handed out from being graded in place of a file that the student wrote or changed.
+//!
+//! A starter or a demo often passes some tests, so grading it would give points that the student did not earn.
 
 use super::{
     Candidate, Search,
-    assemble::{self, Goal},
+    assemble::{self, Requirements},
     listed,
 };
 use crate::{
@@ -11,35 +13,38 @@ use crate::{
     submission::{Proof, names},
 };
 
-/// Whether the student's file may be their version of the given one, in a program with these files.
-fn may_replace(own: &SourceFile, given: &SourceFile, program: &[&SourceFile]) -> bool {
+/// Whether `student_file` may be the student's version of the `given` file that `program` contains.
+fn may_replace(student_file: &SourceFile, given: &SourceFile, program: &[&SourceFile]) -> bool {
     let is_unit = |file: &SourceFile| file.has_linker() && !file.is_header() && file.lacks_main();
-    // Only the linker took it, and the student's own may fail to define what it should.
+    // If only the linker pulled the given file in, it may be filling in for a function that the student failed to
+    // define.
     let is_only_linked = is_unit(given) && program.iter().all(|user| !user.imports(given));
-    own.module().eq_ignore_ascii_case(given.module())
-        && extension(&own.name) == extension(&given.name)
-        || own.language.id == given.language.id && own.is_version_of(given, program)
-        || own.is_rewrite_of(given)
-        || is_only_linked && is_unit(own)
+    student_file.module().eq_ignore_ascii_case(given.module())
+        && extension(&student_file.name) == extension(&given.name)
+        || student_file.language.id == given.language.id
+            && student_file.is_version_of(given, program)
+        || student_file.is_rewrite_of(given)
+        || is_only_linked && is_unit(student_file)
 }
 
 impl<'s> Search<'s> {
-    /// Of the files that could be the main one, those that stand for the student's work: their own, and given files
-    /// that call their own. Where they wrote nothing, an empty file is still theirs.
-    pub(super) fn without_stand_ins(
+    /// Removes from the possible main files any given code that does not lead to the student's work. What remains is
+    /// the student's files, and given files that call them. If the student wrote nothing, their empty file is preferred
+    /// to given code.
+    pub(super) fn without_given_mains(
         &self,
         mut choices: Files<'s>,
         graph: &Graph<'s>,
-        goal: &Goal,
+        requirements: &Requirements,
     ) -> Files<'s> {
         let is_work = |file: &SourceFile| file.origin.is_work() && !file.is_test(&graph.files);
         let calls_work = |file: &'s SourceFile<'s>| {
-            let could_lead = !file.lacks_main()
+            let could_be_main = !file.lacks_main()
                 || file.can_start()
                 || file.provides(&self.wanted)
-                || goal.is_driven(file);
-            could_lead
-                && assemble::sources_of(file, graph, goal)
+                || requirements.is_driven(file);
+            could_be_main
+                && assemble::sources_of(file, graph, requirements)
                     .map_or(true, |files| files.into_iter().any(is_work))
         };
         let is_left_empty =
@@ -47,7 +52,7 @@ impl<'s> Search<'s> {
         let leading = choices.iter().copied();
         let leading = Vec::from_iter(leading.filter(|file| is_work(file) || calls_work(file)));
         if !leading.is_empty() {
-            // A test is seldom the work, but running tells.
+            // A student's test is seldom the work, but it stays in so that running can decide.
             choices.retain(|file| leading.contains(file) || file.origin.is_work());
         } else if choices.iter().any(is_left_empty) {
             choices.retain(|file| file.origin != Origin::Given);
@@ -55,55 +60,66 @@ impl<'s> Search<'s> {
         choices
     }
 
-    /// A given file that the student has changed may be their work, or a demo that they tried out. It may be the
-    /// demo if another file of theirs is called after the problem, and it is not.
-    fn guard_edited_demo(&self, candidate: &mut Candidate, left_out: &[&SourceFile]) {
-        let names_us = |file: &&&SourceFile| names(stem(&file.name), &self.problem.name);
+    /// Doubts a main file that is an edited copy of a given file, when the student also has an unused file that is
+    /// named for the problem. The edited file may be only a demo that they tried out.
+    fn doubt_edited_demo(&self, candidate: &mut Candidate, left_out: &[&SourceFile]) {
+        let is_named_for_problem =
+            |file: &&&SourceFile| names(stem(&file.name), &self.problem.name);
         let is_given = |file: &SourceFile| {
             let mut given = self.contents.given.iter();
-            given.any(|own| base_name(&own.name) == base_name(&file.unnumbered))
+            given.any(|handed_out| base_name(&handed_out.name) == base_name(&file.unnumbered))
         };
         let (task, Some(main)) = (&self.problem.task, candidate.sources.first()) else {
             return;
         };
         if !task.hand_in.is_empty()
             || task.suite().is_some()
-            || candidate.sources.iter().any(|file| names_us(&file))
+            || candidate
+                .sources
+                .iter()
+                .any(|file| is_named_for_problem(&file))
         {
             return;
         }
-        if let Some(own) = left_out.iter().find(names_us).filter(|_| is_given(main)) {
+        if is_given(main)
+            && let Some(student_file) = left_out.iter().find(is_named_for_problem)
+        {
             let cause = format!(
                 "a file called {} was handed out, so the work may be in {}",
-                main.name, own.name
+                main.name, student_file.name
             );
             candidate.start.borrowed = Some(cause);
         }
     }
 
     /// Withholds the score of each candidate in which given code may have taken the place of the student's.
-    pub(super) fn guard_against_given_code(&self, candidates: &mut [Candidate<'s>]) {
-        let ours = self.sources_owned(|owners| !self.is_anothers(owners));
-        let likely = candidates.iter().filter(|own| own.start.is_likely);
-        let mut own_mains = Vec::from_iter(likely.filter_map(|own| own.sources.first().copied()));
-        own_mains.retain(|file| file.origin.is_work() && !file.lacks_main());
+    pub(super) fn doubt_given_code(&self, candidates: &mut [Candidate<'s>]) {
+        let available = self.available_sources();
+        let likely = candidates
+            .iter()
+            .filter(|candidate| candidate.start.is_likely);
+        let mut student_mains =
+            Vec::from_iter(likely.filter_map(|candidate| candidate.sources.first().copied()));
+        student_mains.retain(|file| file.origin.is_work() && !file.lacks_main());
         for candidate in candidates {
-            let mut left_out = ours.clone();
+            let mut left_out = available.clone();
             left_out.retain(|file| {
                 file.origin != Origin::Given
-                    && !file.is_test(&ours)
-                    && candidate.sources.iter().all(|own| own.text != file.text)
+                    && !file.is_test(&available)
+                    && candidate
+                        .sources
+                        .iter()
+                        .all(|source| source.text != file.text)
             });
-            guard_helpers(candidate, &left_out);
+            doubt_given_helpers(candidate, &left_out);
             if self.problem.task.hand_in.is_empty() {
-                guard_common_code(candidate, &left_out);
+                doubt_common_code(candidate, &left_out);
             }
-            if self.wanted.is_program() && !self.has_driver() && self.problem.task.suite().is_none()
-            {
-                guard_main(candidate, &own_mains);
+            if !self.problem.task.calls_students_code() {
+                doubt_given_main(candidate, &student_mains);
             }
-            self.guard_edited_demo(candidate, &left_out);
-            if !candidate.has_work() && candidate.origins().any(|own| own == Origin::Given) {
+            self.doubt_edited_demo(candidate, &left_out);
+            if !candidate.has_work() && candidate.origins().any(|origin| origin == Origin::Given) {
                 let name = &candidate.start.name;
                 let cause = format!("{name} has only the code that was handed out");
                 candidate.start.borrowed = Some(cause);
@@ -112,17 +128,17 @@ impl<'s> Search<'s> {
     }
 }
 
-/// A given file may be in the program while the student's version of it is not.
-fn guard_helpers(candidate: &mut Candidate, left_out: &[&SourceFile]) {
+/// Withholds the score if the program has a given file while the student's version of that file is left out.
+fn doubt_given_helpers(candidate: &mut Candidate, left_out: &[&SourceFile]) {
     let program = candidate.sources.clone();
     for given in program.iter().filter(|file| file.origin == Origin::Given) {
-        if let Some(own) = left_out
+        if let Some(student_file) = left_out
             .iter()
-            .find(|own| may_replace(own, given, &program))
+            .find(|student_file| may_replace(student_file, given, &program))
         {
             let cause = format!(
                 "{} has only the code that was handed out, and {} may be meant in its place",
-                given.name, own.name
+                given.name, student_file.name
             );
             candidate.withhold(cause);
             return;
@@ -130,10 +146,11 @@ fn guard_helpers(candidate: &mut Candidate, left_out: &[&SourceFile]) {
     }
 }
 
-/// A program that most of the class has may be a demo that the grader was not told of.
-fn guard_common_code(candidate: &mut Candidate, left_out: &[&SourceFile]) {
-    let is_common = candidate.origins().all(|own| own != Origin::Own)
-        && candidate.origins().any(|own| own == Origin::Common);
+/// Doubts a program that most of the class has too, when the student has other files. It may be a demo that is missing
+/// from the problem's `starter/`.
+fn doubt_common_code(candidate: &mut Candidate, left_out: &[&SourceFile]) {
+    let is_common = candidate.origins().all(|origin| origin != Origin::Own)
+        && candidate.origins().any(|origin| origin == Origin::Common);
     let rivals = left_out.iter().filter(|file| !file.is_folder_file());
     if is_common && let Some(rivals) = listed(rivals.map(|file| &file.name)) {
         candidate.start.borrowed = Some(format!(
@@ -143,24 +160,24 @@ fn guard_common_code(candidate: &mut Candidate, left_out: &[&SourceFile]) {
     }
 }
 
-/// A given main file that calls the student's code may be what starts it, or only a demo of it.
-fn guard_main(candidate: &mut Candidate, own_mains: &[&SourceFile]) {
+/// Doubts a main file that was handed out, when the student wrote a main file too. The given one may be the real entry
+/// point, or only a demo of the student's code.
+fn doubt_given_main(candidate: &mut Candidate, student_mains: &[&SourceFile]) {
     let Some(main) = candidate.sources.first() else {
         return;
     };
-    // A main that reads no input, where the given one does, only tries the code out.
-    let rival = own_mains
+    let rival = student_mains
         .iter()
-        .filter(|own| own.outline.reads_input || !main.outline.reads_input)
-        .min_by_key(|own| candidate.sources.contains(own));
+        .filter(|file| !file.is_demo_beside(main))
+        .min_by_key(|file| candidate.sources.contains(file));
     if main.origin == Origin::Given
-        && let Some(own) = rival
+        && let Some(student_file) = rival
     {
         let cause = format!(
             "{} was handed out, and the student's {} has a main too",
-            main.name, own.name
+            main.name, student_file.name
         );
-        if candidate.sources.contains(own) {
+        if candidate.sources.contains(student_file) {
             candidate.require(Proof::FullMarks, cause);
         } else {
             candidate.start.borrowed = Some(cause);

@@ -1,20 +1,23 @@
-//! How the paths of a hand-in correspond to the reference's, and where a helper lies in a suite's program.
+//! Path arithmetic for problems that are graded by a suite.
+//!
+//! The suite expects files where the reference solution has them, but students use folders of their own. This module
+//! compares a hand-in's paths with the reference's, and decides where each helper file goes.
 
 use crate::{
     file_name::{base_name, extension},
     languages::file_kinds,
-    source::{Files, SourceFile},
+    source::{Files, SourceFile, folder_of},
 };
 
-/// A file of the hand-in, and its name in the program.
+/// A file of the hand-in, with the path that it gets in the program.
 pub type Placed<'p> = (&'p SourceFile<'p>, String);
 
-/// How much of the reference's path a hand-in's path has. The greater is the better match.
+/// How closely a hand-in's path matches a path of the reference. A greater value is a better match.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct PathMatch {
-    /// How many of the last parts the two have in common.
+    /// How many trailing components the two paths have in common.
     parts: usize,
-    /// Whether those are all of the reference's path.
+    /// Whether the common components make up the reference's whole path.
     pub is_whole: bool,
 }
 
@@ -22,17 +25,19 @@ impl PathMatch {
     pub fn new(name: &str, expected: &str) -> Self {
         let [name, expected] = [name, expected].map(|path| as_module(path).to_lowercase());
         let pairs = name.rsplit('/').zip(expected.rsplit('/'));
-        let parts = pairs.take_while(|(own, other)| own == other).count();
+        let parts = pairs.take_while(|(part, other)| part == other).count();
         let is_whole = parts == expected.split('/').count();
         Self { parts, is_whole }
     }
 
+    /// The better match of the file's path as it is and without an upload number such as `-1`.
     pub fn between(file: &SourceFile, expected: &SourceFile) -> Self {
         Self::new(&file.name, &expected.name).max(Self::new(&file.unnumbered, &expected.name))
     }
 }
 
-/// The path that a package would have as a single file. Any other path stays as it is.
+/// Turns the path of a package's own file into that of a single module, as `calc/__init__.py` into `calc.py`. Any other
+/// path is returned unchanged.
 pub fn as_module(path: &str) -> String {
     match path.rsplit_once('/') {
         Some((folder, name)) if file_kinds::is_package_file(name) => {
@@ -42,13 +47,8 @@ pub fn as_module(path: &str) -> String {
     }
 }
 
-/// With its closing `/`, or empty.
-pub fn folder_of(path: &str) -> &str {
-    &path[..path.len() - base_name(path).len()]
-}
-
-/// The folder in which the language looks for what the file at `place` imports by a bare name: the nearest one that is no
-/// package of the reference's.
+/// The folder in which the language resolves a bare import made by the file at `place`. That is the nearest folder
+/// above the file that is not one of the reference's packages.
 pub fn import_root<'n>(place: &'n str, expected: &Files) -> &'n str {
     let is_package = |folder: &str| {
         !folder.is_empty()
@@ -63,7 +63,8 @@ pub fn import_root<'n>(place: &'n str, expected: &Files) -> &'n str {
     folder
 }
 
-/// Where the hand-in's file `name` lies in the program, given that `user` lies at `place`.
+/// The path in the program for the hand-in's file `name`, such that it keeps its position relative to `user`, which is
+/// put at `place`.
 pub fn place_beside(name: &str, user: &SourceFile, place: &str) -> String {
     let parts = user
         .folder()
@@ -78,8 +79,8 @@ pub fn place_beside(name: &str, user: &SourceFile, place: &str) -> String {
     folders[..folders.len().saturating_sub(steps_up)].concat() + &name[shared..]
 }
 
-/// Where a helper lies in the program. It keeps its place relative to the file that needs it, unless it is a
-/// module that a bare import would not find there.
+/// The path in the program for a helper file. The helper keeps its position relative to the file that needs it, unless
+/// it is a module that a bare import would not find there.
 pub fn place_of_helper(
     file: &SourceFile,
     (user, users_place): &Placed,
@@ -91,7 +92,12 @@ pub fn place_of_helper(
         false => &file.unnumbered,
     };
     let kept = place_beside(name, user, users_place);
-    let users = Vec::from_iter(program.iter().copied().filter(|own| own.refers_to(file)));
+    let users = Vec::from_iter(
+        program
+            .iter()
+            .copied()
+            .filter(|source| source.refers_to(file)),
+    );
     if !file.is_loose_module(&users) || folder_of(&kept).is_empty() {
         return kept;
     }
@@ -102,9 +108,9 @@ pub fn place_of_helper(
     } else {
         // The student's code puts the folder on the search path.
         let search_path = file.language.modules().search_path.as_ref();
-        let adds_folder = |own: &&SourceFile| {
-            search_path.is_some_and(|path| own.mentions(path.own_file_word))
-                && own.quotes(file.package())
+        let adds_folder = |source: &&SourceFile| {
+            search_path.is_some_and(|path| source.mentions(path.own_file_word))
+                && source.quotes(file.package())
         };
         program.iter().any(adds_folder)
     };

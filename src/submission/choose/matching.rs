@@ -1,4 +1,7 @@
-//! Which of a hand-in's files count for each entry of a problem's `hand_in`.
+//! Matches a hand-in's files against the patterns that a problem lists in `hand_in`.
+//!
+//! Students wrap their work in folders, upload a file twice, or keep copies, so one pattern may match several files.
+//! This module picks among them, or returns a question for the TA.
 
 use std::collections::BTreeMap;
 
@@ -6,11 +9,11 @@ use super::{Search, listed};
 use crate::{
     file_name::{base_name, stem, unnumbered},
     problem::{Pattern, suite::is_configuration},
-    source::{Origin, SourceFile},
+    source::{Origin, SourceFile, folder_of},
     submission::contents::OtherFile,
 };
 
-/// A file of the hand-in, of any type.
+/// A file of the hand-in, whether or not it is source code in a known language.
 #[derive(Clone, Copy)]
 pub enum Item<'s> {
     Source(&'s SourceFile<'s>),
@@ -43,49 +46,58 @@ impl<'s> Item<'s> {
         matches!(self, Self::Source(file) if file.is_named_as_test())
     }
 
+    /// Whether the two are the same file, or have the same text.
     pub fn is_copy_of(self, other: Self) -> bool {
         std::ptr::eq(self.name(), other.name())
             || self.text().is_some() && self.text() == other.text()
     }
 }
 
-/// A file that a pattern matches.
+/// A file that a `hand_in` pattern matches.
 #[derive(Clone)]
 pub struct Match<'s> {
     pub item: Item<'s>,
-    /// The folders before the part that matches.
+    /// The folders of its path that come before the matching part.
     pub root: String,
-    /// Its name in the program.
+    /// The path that it gets in the program.
     pub place: String,
 }
 
 /// Keeps the elements with the greatest key.
 pub fn keep_best<T, K: Ord>(all: &mut Vec<T>, key: impl Fn(&T) -> K) {
     let best = all.iter().map(&key).max();
-    all.retain(|own| Some(key(own)) == best);
+    all.retain(|element| Some(key(element)) == best);
 }
 
+/// The message for a TA who must choose between these matches.
 fn could_be_meant<'m>(matches: impl IntoIterator<Item = &'m Match<'m>>) -> String {
-    let names = listed(matches.into_iter().map(|own| own.item.name()));
+    let names = listed(matches.into_iter().map(|found| found.item.name()));
     format!("{} could each be meant", names.unwrap_or_default())
 }
 
 impl<'s> Search<'s> {
-    /// Whether the file has the ending of one that `hand_in` states, or that one's name with another ending.
+    /// Whether this file may be one that `hand_in` asks for, under a wrong name.
     pub(super) fn may_be_stated(&self, other: &OtherFile) -> bool {
         other.origin.is_work() && self.resembles_stated(&other.file.name, |_| true)
     }
 
+    /// Whether the name has the extension or the stem of a `hand_in` pattern. Only patterns that pass `among` count.
     pub(super) fn resembles_stated(&self, name: &str, among: impl Fn(&Pattern) -> bool) -> bool {
-        let mut patterns = self.problem.task.hand_in.iter().filter(|own| among(own));
-        patterns.any(|own| {
-            let own_stem = format!("{}.", stem(&own.text).to_lowercase());
-            own.takes_ending_of(name) || base_name(name).to_lowercase().starts_with(&own_stem)
+        let mut patterns = self
+            .problem
+            .task
+            .hand_in
+            .iter()
+            .filter(|pattern| among(pattern));
+        patterns.any(|pattern| {
+            let stated_stem = format!("{}.", stem(&pattern.text).to_lowercase());
+            pattern.takes_ending_of(name)
+                || base_name(name).to_lowercase().starts_with(&stated_stem)
         })
     }
 
-    /// Whether the problem puts a file of this name beside every program.
-    pub(super) fn is_staffs(&self, name: &str) -> bool {
+    /// Whether the problem itself supplies a file of this name, in its suite, `lib/` or `driver/`.
+    pub(super) fn is_staff_file(&self, name: &str) -> bool {
         let (task, name) = (&self.problem.task, unnumbered(base_name(name)));
         let suite = task
             .suite()
@@ -94,9 +106,10 @@ impl<'s> Search<'s> {
         let mut files = suite
             .chain(task.lib.iter().map(|lib| &lib.file))
             .chain(&task.driver);
-        files.any(|own| base_name(&own.name) == name)
+        files.any(|file| base_name(&file.name) == name)
     }
 
+    /// The paths of the reference's files that a suite expects from students. There are none without a suite.
     pub(super) fn reference_names(&self) -> impl Iterator<Item = &'s str> {
         let suite = self.problem.task.suite().into_iter();
         suite
@@ -104,11 +117,15 @@ impl<'s> Search<'s> {
             .map(|file| file.name.as_str())
     }
 
+    /// Matches one file against one pattern. It returns `None` also for a file in another problem's folder, and for a
+    /// test or a staff file that only a glob matches.
     pub(super) fn match_of(&self, pattern: &Pattern, item: Item<'s>) -> Option<Match<'s>> {
         let (name, plain) = (item.name(), unnumbered(item.name()));
         let is_in_reference = |place: &str| {
-            let mut places = self.reference_names().filter_map(|own| pattern.split(own));
-            places.any(|(_, own)| own == place)
+            let mut places = self
+                .reference_names()
+                .filter_map(|expected| pattern.split(expected));
+            places.any(|(_, expected)| expected == place)
         };
         // A platform numbers a file that is handed in a second time, but `q-1.sql` may be a name as it is.
         let (root, place) = match (pattern.split(name), pattern.split(&plain)) {
@@ -123,18 +140,18 @@ impl<'s> Search<'s> {
             Some(_) => is_configuration(place) || item.is_named_as_test(),
             None => matches!(item, Item::Source(file) if file.is_framework_test()),
         };
-        let is_barred = (is_for_tests || self.is_staffs(place))
+        let is_barred = (is_for_tests || self.is_staff_file(place))
             && !pattern.is_literal()
             && !is_in_reference(place);
-        (!is_barred && !self.names_another(root)).then(|| Match {
+        (!is_barred && !self.names_other_problem(root)).then(|| Match {
             item,
             root: root.to_owned(),
             place: place.to_owned(),
         })
     }
 
-    /// A file that counts for a pattern that it does not match: the TA named it, or it is a hand-in that is one
-    /// file, and so has the student's name.
+    /// Lets a file count for a pattern although it matches none. That happens if the TA named the file, or if it is the
+    /// whole hand-in and so was named after the student or by the platform.
     fn renamed_for(
         &self,
         pattern: &Pattern,
@@ -149,15 +166,17 @@ impl<'s> Search<'s> {
         if !is_whole && !self.named.contains(name)
             || patterns
                 .iter()
-                .any(|own| self.match_of(own, item).is_some())
+                .any(|other| self.match_of(other, item).is_some())
         {
             return None;
         }
         let mut fitting = Vec::from_iter(patterns);
-        keep_best(&mut fitting, |own| {
-            let is_lacking = items.iter().all(|&item| self.match_of(own, item).is_none());
-            let has_its_name = base_name(&own.text).eq_ignore_ascii_case(base_name(name));
-            (own.takes_ending_of(name), has_its_name, is_lacking)
+        keep_best(&mut fitting, |other| {
+            let is_lacking = items
+                .iter()
+                .all(|&item| self.match_of(other, item).is_none());
+            let has_its_name = base_name(&other.text).eq_ignore_ascii_case(base_name(name));
+            (other.takes_ending_of(name), has_its_name, is_lacking)
         });
         let is_its_kind = self.named.contains(name) || pattern.takes_ending_of(name);
         let place = match pattern.is_literal() {
@@ -168,37 +187,37 @@ impl<'s> Search<'s> {
                 String::from_iter(folders) + base_name(name)
             }
         };
-        let root = name[..name.len() - base_name(name).len()].to_owned();
+        let root = folder_of(name).to_owned();
         (is_its_kind && matches!(fitting[..], [only] if only.text == pattern.text))
             .then_some(Match { item, root, place })
     }
 
-    /// The files that count for a pattern. Where several folders match, the student's own work wins over given code,
-    /// and then the folder that holds the others.
+    /// Returns the files that count for a pattern. If several folders have matches, the student's work wins over given
+    /// code, and then the outermost folder wins. The error names files between which nothing decides.
     pub(super) fn matches_of(
         &self,
         pattern: &Pattern,
         items: &[Item<'s>],
     ) -> Result<Vec<Match<'s>>, String> {
-        let rank = |own: &Match| {
-            let origin = own.item.origin();
+        let rank = |found: &Match| {
+            let origin = found.item.origin();
             (
-                self.named.contains(own.item.name()),
+                self.named.contains(found.item.name()),
                 origin.is_work(),
                 origin == Origin::Blank,
             )
         };
         let mut by_root = BTreeMap::<String, Vec<Match>>::new();
-        for own in items
+        for found in items
             .iter()
             .filter_map(|&item| self.match_of(pattern, item))
         {
-            by_root.entry(own.root.clone()).or_default().push(own);
+            by_root.entry(found.root.clone()).or_default().push(found);
         }
         let mut roots = Vec::from_iter(by_root);
         keep_best(&mut roots, |(root, matches)| {
             let is_ours = self.selector.problem_named_by(root).is_some();
-            let has_more_than_tests = matches.iter().any(|own| !own.item.is_named_as_test());
+            let has_more_than_tests = matches.iter().any(|found| !found.item.is_named_as_test());
             (matches.iter().map(rank).max(), has_more_than_tests, is_ours)
         });
         let renamed = items
@@ -206,7 +225,8 @@ impl<'s> Search<'s> {
             .filter_map(|&item| self.renamed_for(pattern, item, items));
         let mut all = Vec::from_iter(renamed);
         if let Some(((top, first), others)) = roots.split_first() {
-            let is_in_first = |own: &Match| first.iter().any(|top| top.item.is_copy_of(own.item));
+            let is_in_first =
+                |found: &Match| first.iter().any(|top| top.item.is_copy_of(found.item));
             let is_rival = |(root, matches): &&(String, Vec<Match>)| {
                 !root.starts_with(top) && !matches.iter().all(is_in_first)
             };
@@ -218,14 +238,14 @@ impl<'s> Search<'s> {
             all.extend(first.iter().cloned());
         }
         let mut by_place = BTreeMap::<String, Vec<Match>>::new();
-        for own in all {
-            by_place.entry(own.place.clone()).or_default().push(own);
+        for found in all {
+            by_place.entry(found.place.clone()).or_default().push(found);
         }
         let only = |mut versions: Vec<Match<'s>>| {
             keep_best(&mut versions, rank);
             match versions
                 .iter()
-                .all(|own| own.item.is_copy_of(versions[0].item))
+                .all(|version| version.item.is_copy_of(versions[0].item))
             {
                 true => Ok(versions.swap_remove(0)),
                 false => Err(could_be_meant(&versions)),

@@ -1,4 +1,7 @@
-//! Finds the programs that may fail only because of which files were taken, or where those were put.
+//! Checks for programs that may fail only because the grader picked the wrong files or put them in the wrong place.
+//!
+//! Each check adds a condition to the candidate. If the program then fails, the TA is asked and the student gets no
+//! zero.
 
 use super::{Candidate, Search, listed};
 use crate::{
@@ -10,26 +13,27 @@ use crate::{
 };
 
 impl<'s> Search<'s> {
-    /// Code on a search path may count on being imported as a part of a package, from a folder above those that the program keeps.
-    pub(super) fn guard_against_lacking_package(&self, candidate: &mut Candidate<'s>) {
+    /// Requires the samples to pass if the code may work only inside a package whose folder the program does not keep.
+    pub(super) fn doubt_missing_package(&self, candidate: &mut Candidate<'s>) {
         let Some(main) = candidate.sources.first() else {
             return;
         };
         let placed = &candidate.start.programs[0].files;
         let is_lost = |folder: &str| {
-            let is_kept = |own: &Source| {
-                format!("/{}", own.name).contains(&format!("/{folder}/"))
-                    || own.name == format!("{folder}.{}", extension(&main.name))
-                        && own.text != main.text
+            let is_kept = |placed_file: &Source| {
+                format!("/{}", placed_file.name).contains(&format!("/{folder}/"))
+                    || placed_file.name == format!("{folder}.{}", extension(&main.name))
+                        && placed_file.text != main.text
             };
             let mut sources = candidate.sources.iter();
-            sources.any(|own| own.outline.imports.contains(folder)) && !placed.iter().any(is_kept)
+            sources.any(|source| source.outline.imports.contains(folder))
+                && !placed.iter().any(is_kept)
         };
         let has_search_path = main.has_search_path();
         let mut folders = candidate
             .sources
             .iter()
-            .flat_map(|own| own.folder().split('/'));
+            .flat_map(|source| source.folder().split('/'));
         let is_loose = main.outline.has_relative_import
             && (self.problem.task.suite().is_none() || !placed[0].name.contains('/'));
         if has_search_path && (is_loose || folders.any(is_lost)) {
@@ -40,17 +44,17 @@ impl<'s> Search<'s> {
         }
     }
 
-    /// A program that does not build may need a source of the student's in a way that its text does not show.
-    pub(super) fn guard_against_sources_left_out(&self, candidate: &mut Candidate<'s>) {
-        let Some(main) = candidate
-            .sources
-            .first()
-            .filter(|_| self.problem.task.hand_in.is_empty())
-        else {
+    /// Requires the program to build if one of the student's sources was left out, or if a file named like a test was
+    /// included. A build failure may then be the grader's doing.
+    pub(super) fn doubt_omitted_sources(&self, candidate: &mut Candidate<'s>) {
+        if !self.problem.task.hand_in.is_empty() {
+            return;
+        }
+        let Some(main) = candidate.sources.first() else {
             return;
         };
-        let ours = self.sources_owned(|owners| !self.is_anothers(owners));
-        let left_out = ours.iter().filter(|file| {
+        let available = self.available_sources();
+        let left_out = available.iter().filter(|file| {
             file.origin.is_work()
                 && file.language.id == main.language.id
                 && !file.is_named_as_test()
@@ -59,7 +63,7 @@ impl<'s> Search<'s> {
                 && candidate
                     .sources
                     .iter()
-                    .all(|own| own.text != file.text && !own.redefines(file))
+                    .all(|source| source.text != file.text && !source.redefines(file))
         });
         if let Some(names) = listed(left_out.map(|file| &file.name)) {
             candidate.require(
@@ -68,7 +72,7 @@ impl<'s> Search<'s> {
             );
         } else if let Some(test) = candidate.sources[1..]
             .iter()
-            .find(|own| own.is_named_as_test())
+            .find(|source| source.is_named_as_test())
         {
             candidate.require(
                 Proof::Build,
@@ -77,36 +81,36 @@ impl<'s> Search<'s> {
         }
     }
 
-    /// Classes and linked functions are found by their names, which a file of another piece of work may have too.
-    pub(super) fn guard_against_chance_helpers(&self, candidate: &mut Candidate<'s>) {
-        let Some((main, helpers)) = candidate
-            .sources
-            .split_first()
-            .filter(|_| self.problem.task.hand_in.is_empty())
-        else {
+    /// Adds a condition if a helper may have been included by coincidence. Classes and linked functions are found by
+    /// name, and an unrelated file may use the same name.
+    pub(super) fn doubt_coincidental_helpers(&self, candidate: &mut Candidate<'s>) {
+        if !self.problem.task.hand_in.is_empty() {
+            return;
+        }
+        let Some((main, helpers)) = candidate.sources.split_first() else {
             return;
         };
         let has_classes = main.linking() == Linking::Classes;
         let is_apart = |file: &SourceFile| match has_classes {
             true => file.folder() != main.folder() && file.outline.package == main.outline.package,
             false => {
-                let is_tied = |own: &&SourceFile| file.imports(own) || own.imports(file);
+                let is_tied = |source: &&SourceFile| file.imports(source) || source.imports(file);
                 file.has_linker()
                     && file.folder() != main.folder()
                     && !candidate.sources.iter().any(is_tied)
             }
         };
-        // A class such as `A` has the name of many a constant.
+        // A class called `A` may have been matched by a constant of that name.
         let is_like_constant =
             |file: &SourceFile| has_classes && !file.module().contains(char::is_lowercase);
         let is_expected = |file: &SourceFile| {
             self.reference_names()
                 .any(|name| base_name(name) == base_name(&file.name))
         };
-        let mut own = helpers
+        let mut written = helpers
             .iter()
             .filter(|file| file.origin.is_work() && !is_expected(file));
-        if let Some(file) = own.find(|file| is_apart(file) || is_like_constant(file)) {
+        if let Some(file) = written.find(|file| is_apart(file) || is_like_constant(file)) {
             let proof = if has_classes && is_apart(file) {
                 Proof::FullMarks
             } else {

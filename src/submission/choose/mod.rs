@@ -1,16 +1,26 @@
-//! Chooses the programs to grade, from a hand-in's source graph, what each problem requires, and what everyone was
-//! given. [`choose`] is a pure function: it reads no file and runs nothing.
+//! Chooses which files of a hand-in to grade for each problem.
+//!
+//! [`choose`] is a pure function of the hand-in's contents, the problems and the given code: it reads no file and runs
+//! nothing. For each problem it works in three steps:
+//!
+//! 1. Find the candidate programs: by the problem's `hand_in` (`stated`), by the reference's file names (`suite`), or
+//! by what the code looks like (`program`).
+//!
+//! 2. Run the `doubt_*` checks. Each attaches a condition to a candidate that may not be what the student meant, so
+//! that the TA is asked instead of a wrong score being given.
+//!
+//! 3. If the student wrote nothing for the problem, decide whether the work is missing or may be elsewhere (`unused`).
 
 mod assemble;
 mod given;
 mod layout;
+mod main_files;
 mod matching;
 mod misplaced;
 mod outputs;
-mod pool;
 mod program;
+mod reference_match;
 mod staff_files;
-mod starts;
 mod stated;
 mod suite;
 #[cfg(test)]
@@ -30,15 +40,16 @@ use crate::{
 };
 
 pub use layout::{PathMatch, place_beside};
-pub use starts::program_of_tool;
+pub use main_files::program_of_tool;
 pub use suite::{program_for_suite, short_name};
 
-/// One way to read a hand-in as the work on a problem.
+/// One possible reading of a hand-in as the work on a problem: a main file and the files that go with it.
 pub struct Candidate<'s> {
-    /// The hand-in's sources in its first program, in that program's order.
+    /// The hand-in's sources that are in the candidate's first program, in that program's order.
     pub sources: Files<'s>,
-    /// The files in no known language that the problem's `hand_in` states, each with its name in the program.
+    /// The files that the problem's `hand_in` asks for and that are not source code, each with its path in the program.
     pub stated: Vec<(&'s OtherFile<'s>, String)>,
+    /// The programs and conditions that are passed on to the judge.
     pub start: Start,
 }
 
@@ -67,28 +78,29 @@ impl<'s> Candidate<'s> {
         self.origins().any(Origin::is_work)
     }
 
-    /// Leaves it without a score unless it gives this proof.
+    /// Adds a condition: the candidate gets no score unless it reaches `proof`. `cause` tells the TA why.
     pub fn require(&mut self, proof: Proof, cause: impl Into<String>) {
         let cause = cause.into();
         self.start.conditions.push(Condition { cause, proof });
     }
 
-    /// Leaves it without a score, whatever it earns.
+    /// Leaves the candidate without a score whatever it earns, so that the TA decides.
     fn withhold(&mut self, cause: String) {
         self.start.borrowed = Some(cause.clone());
         self.require(Proof::FullMarks, cause);
     }
 }
 
-/// What a hand-in has for one problem.
+/// The outcome of searching a hand-in for one problem.
 pub enum Found<'s> {
-    /// Programs among which only running can tell. It is empty only until the other problems have had their turn.
+    /// The programs that could be the work, among which running decides. An empty list is replaced by [`Self::Settled`]
+    /// once all problems have been searched.
     Candidates(Vec<Candidate<'s>>),
-    /// Outputs, a question, or nothing.
+    /// There is no program to run: the hand-in has output files, raises a question, or lacks the work.
     Settled(Work),
 }
 
-/// One hand-in, seen from one problem.
+/// The search of one hand-in for the work on one problem. Its methods are spread over this module's files.
 pub struct Search<'s> {
     pub selector: &'s Selector<'s>,
     pub contents: &'s Contents<'s>,
@@ -98,19 +110,19 @@ pub struct Search<'s> {
     pub named: &'s [String],
 }
 
-/// The names, for a message. `None` if there are none.
+/// Joins names for a message, or returns `None` if there are none.
 fn listed<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> Option<String> {
     Some(text::listed(names)).filter(|names| !names.is_empty())
 }
 
-/// What the hand-in has for each selected problem.
+/// Searches the hand-in for each selected problem, and returns the outcomes in the same order.
 pub fn choose<'s>(selector: &'s Selector<'s>, contents: &'s Contents<'s>) -> Vec<Found<'s>> {
     let search = |problem| Search::new(selector, contents, problem);
     let searches = Vec::from_iter(selector.selected.iter().map(search));
     let mut found = Vec::from_iter(searches.iter().map(Search::find));
     let unused = unused::sources(&searches, &found);
     for (search, found) in searches.iter().zip(&mut found) {
-        search.settle_lack_of_work(found, &unused);
+        search.settle_missing_work(found, &unused);
     }
     found
 }
@@ -121,7 +133,10 @@ impl<'s> Search<'s> {
         contents: &'s Contents<'s>,
         problem: &'s Problem,
     ) -> Self {
-        let named = contents.named.iter().find(|(own, _)| *own == problem.name);
+        let named = contents
+            .named
+            .iter()
+            .find(|(name, _)| *name == problem.name);
         Self {
             selector,
             contents,
@@ -131,11 +146,13 @@ impl<'s> Search<'s> {
         }
     }
 
+    /// Finds this problem's candidates and attaches the doubts about them. Most checks are skipped if the TA named the
+    /// files.
     fn find(&self) -> Found<'s> {
         let (task, sources) = (&self.problem.task, &self.contents.sources);
         let is_unread = |name: &&String| sources.iter().all(|file| file.name != **name);
         let unread = self.named.iter().find(is_unread);
-        if let Some(cause) = &self.contents.trouble
+        if let Some(cause) = &self.contents.read_error
             && (self.named.is_empty() || unread.is_some())
         {
             return Found::Settled(Work::Unreadable(cause.clone()));
@@ -151,24 +168,24 @@ impl<'s> Search<'s> {
         match candidates {
             Ok(mut candidates) => {
                 if self.named.is_empty() {
-                    self.guard_against_given_code(&mut candidates);
-                    self.guard_against_other_versions(&mut candidates);
-                    self.guard_against_unused_versions(&mut candidates);
-                    self.guard_against_misnamed_work(&mut candidates);
-                    self.guard_against_parts_left_out(&mut candidates);
-                    self.guard_against_hidden_work(&mut candidates);
+                    self.doubt_given_code(&mut candidates);
+                    self.doubt_competing_mains(&mut candidates);
+                    self.doubt_unused_versions(&mut candidates);
+                    self.doubt_misnamed_work(&mut candidates);
+                    self.doubt_omitted_definitions(&mut candidates);
+                    self.doubt_ungradable_code(&mut candidates);
                     for candidate in &mut candidates {
-                        self.guard_against_old_copies(candidate);
-                        self.guard_against_sources_left_out(candidate);
-                        self.guard_against_chance_helpers(candidate);
-                        self.guard_against_renamed_starter(candidate);
+                        self.doubt_old_copies(candidate);
+                        self.doubt_omitted_sources(candidate);
+                        self.doubt_coincidental_helpers(candidate);
+                        self.doubt_renamed_starter(candidate);
                     }
                 }
                 for candidate in &mut candidates {
-                    self.guard_against_lacking_starter(candidate);
-                    self.guard_against_lacking_package(candidate);
+                    self.doubt_missing_starter_files(candidate);
+                    self.doubt_missing_package(candidate);
                     if let Some(suite) = task.suite() {
-                        self.guard_against_suites_code(suite, candidate);
+                        self.doubt_model_answer_use(suite, candidate);
                     }
                 }
                 Found::Candidates(candidates)
@@ -177,30 +194,42 @@ impl<'s> Search<'s> {
         }
     }
 
-    /// The sources whose list of problems passes the test.
+    /// The sources whose owners, which are the problems that a file is for, pass the test.
     fn sources_owned(&self, test: impl Fn(&[&str]) -> bool) -> Files<'s> {
         let owned = self.contents.sources.iter().zip(&self.contents.owners);
         let passing = owned.filter(|(_, owners)| test(owners));
         passing.map(|(file, _)| file).collect()
     }
 
-    fn is_ours(&self, owners: &[&str]) -> bool {
+    /// The sources that are for this problem.
+    fn this_problems_sources(&self) -> Files<'s> {
+        self.sources_owned(|owners| self.is_among(owners))
+    }
+
+    /// The sources that are for other problems only.
+    fn other_problems_sources(&self) -> Files<'s> {
+        self.sources_owned(|owners| !owners.is_empty() && !self.is_among(owners))
+    }
+
+    /// The sources that are for this problem, or for no problem in particular.
+    fn available_sources(&self) -> Files<'s> {
+        self.sources_owned(|owners| owners.is_empty() || self.is_among(owners))
+    }
+
+    /// Whether this problem is one of a file's owners.
+    fn is_among(&self, owners: &[&str]) -> bool {
         owners.contains(&self.problem.name.as_str())
     }
 
-    fn is_anothers(&self, owners: &[&str]) -> bool {
-        !owners.is_empty() && !self.is_ours(owners)
-    }
-
     /// Whether the path has the name of another problem in it.
-    fn names_another(&self, path: &str) -> bool {
+    fn names_other_problem(&self, path: &str) -> bool {
         let named = self.selector.problem_named_by(path);
         named.is_some_and(|named| named != self.problem.name)
     }
 
-    /// The files that are no source, and that name no other problem.
+    /// The files that are not source code, except those whose path names another problem.
     pub fn other_files(&self) -> impl Iterator<Item = &'s OtherFile<'s>> {
         let others = self.contents.others.iter();
-        others.filter(|other| !self.names_another(&other.file.name))
+        others.filter(|other| !self.names_other_problem(&other.file.name))
     }
 }

@@ -1,4 +1,5 @@
-//! Matches handed-in `.out` files with a problem's cases.
+//! Matches handed-in `.out` files with a problem's cases, for problems where students may hand in outputs instead of a
+//! program.
 
 use std::collections::BTreeMap;
 
@@ -9,7 +10,8 @@ use crate::{
     submission::{HandedFile, Work},
 };
 
-/// `tier1/a`, or a plain `a`, which may fit a case in several tiers.
+/// Whether an output file's path, without its extension, names this case. `tier1/a` names one case, while a plain `a`
+/// fits a case of that name in any tier.
 fn fits(name: &str, tier: Option<usize>, case: &str) -> bool {
     let ends_in = |suffix: &str| {
         name.strip_suffix(suffix)
@@ -27,7 +29,8 @@ fn fits(name: &str, tier: Option<usize>, case: &str) -> bool {
     }
 }
 
-/// `None` if no file is a case's.
+/// Assigns each `.out` file to its case. It returns `None` if no file fits a case, and a question for the TA if the
+/// assignment is ambiguous.
 pub fn match_cases<'f>(
     problem: &Problem,
     files: impl IntoIterator<Item = &'f HandedFile>,

@@ -1,10 +1,13 @@
-//! What a hand-in has for a problem with cases: a whole program, a class, functions, or what a driver calls.
+//! Finds the candidate programs for a problem that has neither a suite nor a `hand_in` list.
+//!
+//! The work may be a whole program, a class, some functions, or the code that the staff's driver calls. Nothing says
+//! what its files are called, so they are recognised by their content.
 
 use super::{
     Candidate, Search,
-    assemble::Goal,
+    assemble::Requirements,
     listed,
-    starts::{self, Staff},
+    main_files::{self, LibSupport},
     unused::describe,
 };
 use crate::{
@@ -18,11 +21,11 @@ use crate::{
 };
 
 impl<'s> Search<'s> {
-    /// Empty if no source is for this problem.
+    /// Returns the candidates for this problem, which are none if no source is for it. The error is a question for the
+    /// TA.
     pub(super) fn programs(&self) -> Result<Vec<Candidate<'s>>, String> {
-        let mut ours =
-            self.without_others_helpers(self.sources_owned(|owners| self.is_ours(owners)));
-        if ours.is_empty() {
+        let mut choices = self.without_other_problems_helpers(self.this_problems_sources());
+        if choices.is_empty() {
             return Ok(Vec::new());
         }
         // Compilers leave an `a.out` behind.
@@ -36,8 +39,8 @@ impl<'s> Search<'s> {
                 "both a program and outputs are here, and either could be meant; keep one".into(),
             );
         }
-        ours.extend(self.rivals());
-        self.candidates_among(ours)
+        choices.extend(self.unowned_programs());
+        self.candidates_among(choices)
     }
 
     pub(super) fn has_driver(&self) -> bool {
@@ -45,7 +48,7 @@ impl<'s> Search<'s> {
     }
 
     /// Why this file's language cannot be graded here, if it cannot.
-    pub(super) fn lack_of_language(&self, file: &SourceFile) -> Option<String> {
+    pub(super) fn unsupported_language(&self, file: &SourceFile) -> Option<String> {
         let task = &self.problem.task;
         let languages =
             self.selector.languages.all().iter().filter(|language| {
@@ -60,8 +63,13 @@ impl<'s> Search<'s> {
         lack.or_else(|| file.language.cannot_take(task.interface()?))
     }
 
-    /// A driver may call what none of the student's files is, such as a library's module of the same name.
-    fn is_out_of_drivers_reach(&self, goal: &Goal, possible: &[&SourceFile]) -> bool {
+    /// Whether the driver imports none of the possible files. It may then be calling something else, such as a
+    /// library's module of the same name.
+    fn is_out_of_drivers_reach(
+        &self,
+        requirements: &Requirements,
+        possible: &[&SourceFile],
+    ) -> bool {
         let expects_none = |file: &&SourceFile| {
             StaffDriver::in_language(file.language, &self.problem.task.driver).is_some_and(
                 |driver| {
@@ -71,21 +79,20 @@ impl<'s> Search<'s> {
                 },
             )
         };
-        possible
-            .iter()
-            .all(|file| file.has_search_path() && !goal.is_driven(file) && expects_none(file))
+        possible.iter().all(|file| {
+            file.has_search_path() && !requirements.is_driven(file) && expects_none(file)
+        })
     }
 
-    /// The other problems' files, and all that those need.
-    fn others_files(&self) -> Files<'s> {
-        Graph::new(&self.contents.sources)
-            .with_needed(self.sources_owned(|owners| self.is_anothers(owners)))
+    /// The other problems' files, and every file that they need.
+    fn other_problems_files(&self) -> Files<'s> {
+        Graph::new(&self.contents.sources).with_needed(self.other_problems_sources())
     }
 
-    /// Helpers and tests of another problem's file are no hand-in for this one.
-    fn without_others_helpers(&self, mut files: Files<'s>) -> Files<'s> {
-        let others = self.others_files();
-        let is_plainly_work = |file: &SourceFile| {
+    /// Removes the files that are only helpers or tests of another problem's work.
+    fn without_other_problems_helpers(&self, mut files: Files<'s>) -> Files<'s> {
+        let others = self.other_problems_files();
+        let is_clearly_work = |file: &SourceFile| {
             let mut classes = self
                 .selector
                 .claims
@@ -106,21 +113,21 @@ impl<'s> Search<'s> {
             others.iter().any(|other| other.name == file.name) || is_a_test(file)
         };
         files.retain(|file| {
-            self.named.contains(&file.name) || is_plainly_work(file) || !serves_another(file)
+            self.named.contains(&file.name) || is_clearly_work(file) || !serves_another(file)
         });
         files
     }
 
-    /// Files of no problem that may be the program all the same, such as `main.c` beside `sum_old.c`.
-    fn rivals(&self) -> Files<'s> {
+    /// The files that belong to no problem but could still be the program, such as `main.c` beside `sum_old.c`.
+    fn unowned_programs(&self) -> Files<'s> {
         let unowned = self.sources_owned(|owners| owners.is_empty() && self.wanted.is_program());
-        self.without_others_helpers(unowned)
+        self.without_other_problems_helpers(unowned)
             .into_iter()
             .filter(|file| file.can_start() || !file.lacks_main() || self.has_driver())
             .collect()
     }
 
-    /// The problem's own files that lie beside every program. A file in a folder clashes with none of the student's.
+    /// The files at the top of the problem's `lib/`. Only these can clash with a student's file of the same name.
     fn lib(&self) -> impl Iterator<Item = &'s File> {
         self.problem
             .task
@@ -130,7 +137,7 @@ impl<'s> Search<'s> {
             .map(|lib| &lib.file)
     }
 
-    /// The staff's file that takes this one's place.
+    /// The file in `lib/` that replaces this file of the student's, if any.
     fn replacement(&self, file: &SourceFile) -> Option<&'s File> {
         let stays = self.named.contains(&file.name)
             || file.provides(&self.wanted)
@@ -143,30 +150,33 @@ impl<'s> Search<'s> {
         })
     }
 
-    pub(super) fn staff(&self) -> Staff {
+    /// Looks at what the problem's `lib/` contributes to the program.
+    pub(super) fn lib_support(&self) -> LibSupport {
         let has_main = |lib: &File| {
             SourceFile::new(self.selector.languages, &lib.name, &lib.bytes)
                 .is_some_and(|file| file.has_linker() && !file.lacks_main())
         };
-        Staff {
-            starts: self.wanted.is_program()
+        LibSupport {
+            has_main: self.wanted.is_program()
                 && self
                     .lib()
                     .filter(|lib| {
                         self.selector
                             .languages
                             .of_file(&lib.name)
-                            .is_some_and(|own| own.linking() == Linking::Headers)
+                            .is_some_and(|language| language.linking() == Linking::Headers)
                     })
                     .any(has_main),
         }
     }
 
-    /// Why a failure on the samples may not be the student's, in a program that starts in `main`.
+    /// Why a failure on the samples may not be the student's fault, for a program that starts in `main`.
+    /// `is_clearly_work` says that `main` looks like what the problem asks for, and `given` lists the given files that
+    /// could have been the main file.
     fn doubt_about(
         &self,
         main: &SourceFile,
-        is_plainly_it: bool,
+        is_clearly_work: bool,
         given: &[&SourceFile],
     ) -> Option<String> {
         let differs = |file: &SourceFile| {
@@ -174,15 +184,15 @@ impl<'s> Search<'s> {
                 !text::differ_only_in_blanks(&text::decode(&lib.bytes), &file.text)
             })
         };
-        let ours = self.sources_owned(|owners| !self.is_anothers(owners));
-        let replaced_by_driver = ours.iter().find(|file| {
-            let is_other = |own: &File| {
-                base_name(&own.name) == base_name(&file.unnumbered)
-                    && !text::differ_only_in_blanks(&text::decode(&own.bytes), &file.text)
+        let available = self.available_sources();
+        let replaced_by_driver = available.iter().find(|file| {
+            let is_other = |driver_file: &File| {
+                base_name(&driver_file.name) == base_name(&file.unnumbered)
+                    && !text::differ_only_in_blanks(&text::decode(&driver_file.bytes), &file.text)
             };
             main.imports(file) && self.problem.task.driver.iter().any(is_other)
         });
-        let could_run = is_plainly_it
+        let could_run = is_clearly_work
             || self.wanted.is_program() && !main.lacks_main()
             || given.iter().any(|file| main.is_rewrite_of(file));
         let name = &main.name;
@@ -195,7 +205,7 @@ impl<'s> Search<'s> {
                 "a file in the problem's driver/ took the place of the student's {}",
                 file.name
             ))
-        } else if ours.iter().copied().any(differs) {
+        } else if available.iter().copied().any(differs) {
             Some("a file in the problem's lib/ took the place of the student's of that name".into())
         } else if self.contents.hand_in.has_forced_names
             && main.outline.has_errors
@@ -206,7 +216,7 @@ impl<'s> Search<'s> {
                 main.language.name
             ))
         } else if self.wanted.is_program()
-            && ours
+            && available
                 .iter()
                 .all(|file| !file.can_start() && !names(&file.name, &self.problem.name))
             && let Some(unread) = listed(self.other_files().filter(is_unread).map(describe))
@@ -224,11 +234,12 @@ impl<'s> Search<'s> {
         }
     }
 
+    /// Narrows `choices` to the possible main files, makes a candidate of each, and attaches any doubts.
     fn candidates_among(&self, mut choices: Files<'s>) -> Result<Vec<Candidate<'s>>, String> {
-        let taken = self.sources_owned(|owners| self.is_anothers(owners));
+        let taken = self.other_problems_sources();
         let is_free = |file: &SourceFile| taken.iter().all(|other| other.name != file.name);
-        let driver = starts::driver_of(self.selector.languages, self.problem);
-        let goal = Goal {
+        let driver = main_files::driver_of(self.selector.languages, self.problem);
+        let requirements = Requirements {
             languages: self.selector.languages,
             wanted: &self.wanted,
             driver: &driver,
@@ -245,18 +256,18 @@ impl<'s> Search<'s> {
         let sources = self.contents.sources.iter();
         let graph = Graph::new(sources.filter(|file| self.replacement(file).is_none()));
         let given = Graph::new(choices.clone()).select(|file| {
-            let could_lead = match self.has_driver() {
-                true => goal.is_driven(file),
+            let could_be_main = match self.has_driver() {
+                true => requirements.is_driven(file),
                 false => file.provides(&self.wanted) || file.can_start() || !file.lacks_main(),
             };
-            file.origin == Origin::Given && could_lead
+            file.origin == Origin::Given && could_be_main
         });
-        let mut choices = self.without_stand_ins(choices, &graph, &goal);
-        // A file in a language that is ruled out gets its 0 only where there is no other.
+        let mut choices = self.without_given_mains(choices, &graph, &requirements);
+        // A file in a language that the problem rules out is graded, and scores 0, only if there is no other.
         for is_usable in [
             &(|file: &SourceFile| file.is_header() || file.language.is_allowed_in(self.problem))
                 as &dyn Fn(&SourceFile) -> bool,
-            &|file| self.lack_of_language(file).is_none(),
+            &|file| self.unsupported_language(file).is_none(),
         ] {
             if choices.iter().any(|file| {
                 is_usable(file)
@@ -266,8 +277,8 @@ impl<'s> Search<'s> {
                 choices.retain(|file| is_usable(file));
             }
         }
-        let staff = self.staff();
-        let mut possible = starts::possible(choices, &goal, staff);
+        let lib_support = self.lib_support();
+        let mut possible = main_files::possible(choices, &requirements, lib_support);
         if let Some(named) = self
             .named
             .iter()
@@ -279,14 +290,14 @@ impl<'s> Search<'s> {
             .iter()
             .filter(|file| file.language.is_allowed_in(self.problem));
         if let Some((name, lack)) =
-            allowed.find_map(|file| Some((&file.name, self.lack_of_language(file)?)))
+            allowed.find_map(|file| Some((&file.name, self.unsupported_language(file)?)))
         {
             return Err(format!(
                 "{name}: {lack}; grade it by hand, or say which `languages` count in problem.toml"
             ));
         }
-        let is_plainly_it = |file: &&SourceFile| match self.wanted {
-            Wanted::Program => file.can_start() || goal.is_driven(file),
+        let is_clearly_work = |file: &&SourceFile| match self.wanted {
+            Wanted::Program => file.can_start() || requirements.is_driven(file),
             _ => file.provides(&self.wanted),
         };
         let unread = self.other_files().filter(|other| {
@@ -294,7 +305,7 @@ impl<'s> Search<'s> {
             self.may_hold_code(other) || is_named_for_us && other.file.state != State::Folder
         });
         if self.named.is_empty()
-            && !possible.iter().any(is_plainly_it)
+            && !possible.iter().any(is_clearly_work)
             && let Some(unread) = listed(unread.map(describe))
         {
             return Err(format!(
@@ -302,12 +313,12 @@ impl<'s> Search<'s> {
                 possible[0].name
             ));
         }
-        let mut candidates = starts::candidates(&possible, &graph, &goal, staff)?;
-        let is_unreached = self.is_out_of_drivers_reach(&goal, &possible);
+        let mut candidates = main_files::candidates(&possible, &graph, &requirements, lib_support)?;
+        let is_unreached = self.is_out_of_drivers_reach(&requirements, &possible);
         for candidate in &mut candidates {
             let main = candidate.sources[0];
             if self.named.is_empty()
-                && let Some(cause) = self.doubt_about(main, is_plainly_it(&main), &given)
+                && let Some(cause) = self.doubt_about(main, is_clearly_work(&main), &given)
             {
                 candidate.require(Proof::Samples, cause);
             } else if is_unreached {

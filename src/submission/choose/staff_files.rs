@@ -1,4 +1,7 @@
-//! The staff's files that a program uses: those of the starter that it lacks, and those of the suite that it must do without.
+//! Handles the staff's files that a student's program depends on.
+//!
+//! A student may hand in only the files that they changed, so starter files that the program lacks are added.
+//! Conversely, a suite may contain model answers, which the student's code must not use.
 
 use super::{Candidate, Search, listed};
 use crate::{
@@ -10,6 +13,7 @@ use crate::{
 };
 
 impl<'s> Search<'s> {
+    /// Parses a file of the staff's, or returns `None` if it is in no known language.
     fn parsed(&self, file: &File) -> Option<SourceFile<'s>> {
         let (languages, cache) = (self.selector.languages, self.selector.cache);
         SourceFile::cached(languages, cache, &file.name, &file.bytes)
@@ -21,30 +25,27 @@ impl<'s> Search<'s> {
             .starter(self.selector.selected, self.problem)
     }
 
-    /// The files of the starter that a program needs and lacks. A student may hand in only what they changed.
-    fn lacking_starter(&self, candidate: &Candidate<'s>) -> Vec<&'s File> {
-        let task = &self.problem.task;
-        let is_called = !self.wanted.is_program() || self.has_driver() || task.suite().is_some();
-        // A main that reads no input, where the starter's does, only tries the code out.
+    /// The starter's files that the candidate needs but does not have.
+    fn missing_starter_files(&self, candidate: &Candidate<'s>) -> Vec<&'s File> {
+        let is_called = self.problem.task.calls_students_code();
         let has_start = |given: &SourceFile| {
-            let starts = |own: &&SourceFile| {
-                own.can_start() && (own.outline.reads_input || !given.outline.reads_input)
-            };
-            is_called || candidate.sources.iter().any(starts)
+            let is_main =
+                |source: &&SourceFile| source.can_start() && !source.is_demo_beside(given);
+            is_called || candidate.sources.iter().any(is_main)
         };
         let is_lacking = |file: &&File| {
-            let mut own = candidate.sources.iter();
-            !self.is_staffs(&file.name)
-                && own.all(|own| base_name(&own.unnumbered) != base_name(&file.name))
+            let mut sources = candidate.sources.iter();
+            !self.is_staff_file(&file.name)
+                && sources.all(|source| base_name(&source.unnumbered) != base_name(&file.name))
         };
         let is_needed = |given: &SourceFile| {
             let is_linked =
                 given.has_linker() && given.lacks_main() && supplies(given, &candidate.sources);
-            let is_tied = |own: &&SourceFile| {
-                own.refers_to(given) || !has_start(given) && given.need_of(own).is_some()
+            let is_tied = |source: &&SourceFile| {
+                source.refers_to(given) || !has_start(given) && given.need_of(source).is_some()
             };
-            let is_alike = |own: &&SourceFile| {
-                own.language.id == given.language.id || own.has_linker() && given.has_linker()
+            let is_alike = |source: &&SourceFile| {
+                source.language.id == given.language.id || source.has_linker() && given.has_linker()
             };
             let is_tested = self
                 .reference_names()
@@ -52,29 +53,29 @@ impl<'s> Search<'s> {
                 && candidate.start.programs[0]
                     .files
                     .iter()
-                    .all(|own| base_name(&own.name) != base_name(&given.name));
+                    .all(|placed| base_name(&placed.name) != base_name(&given.name));
             candidate.sources.iter().any(is_alike)
                 && (is_linked || is_tested || candidate.sources.iter().any(is_tied))
         };
         let is_opened = |file: &File| {
             let (name, mut files) = (base_name(&file.name), self.contents.hand_in.files.iter());
-            candidate.sources.iter().any(|own| own.quotes(name))
-                && files.all(|own| base_name(&own.name) != name)
+            candidate.sources.iter().any(|source| source.quotes(name))
+                && files.all(|handed| base_name(&handed.name) != name)
         };
         let lacking = self.starter().iter().filter(is_lacking);
         let needed = lacking.filter(|file| {
             self.parsed(file)
-                .map_or(is_opened(file), |own| is_needed(&own))
+                .map_or(is_opened(file), |source| is_needed(&source))
         });
         needed.collect()
     }
 
-    /// Those files as a part of the hand-in, each where the starter has it beside the student's. A hand-in that has a
-    /// file of that name somewhere else gets no second one, and neither does one for a problem that states its files.
+    /// The missing starter files to add to the hand-in, each placed as the starter has it relative to the student's
+    /// file. Nothing is added if the hand-in has a file of that name elsewhere, or if the problem has a `hand_in` list.
     pub fn starter_to_add(&self, candidates: &[Candidate<'s>]) -> Vec<HandedFile> {
         let Some(candidate) = candidates
             .first()
-            .filter(|own| own.has_work() && self.problem.task.hand_in.is_empty())
+            .filter(|candidate| candidate.has_work() && self.problem.task.hand_in.is_empty())
         else {
             return Vec::new();
         };
@@ -87,8 +88,9 @@ impl<'s> Search<'s> {
                 .filter(|root| root.is_empty() || root.ends_with('/'))
         });
         let is_new = |file: &&File| {
-            let mut own = self.contents.hand_in.files.iter();
-            own.all(|own| !base_name(&own.name).eq_ignore_ascii_case(base_name(&file.name)))
+            let mut handed_in = self.contents.hand_in.files.iter();
+            handed_in
+                .all(|handed| !base_name(&handed.name).eq_ignore_ascii_case(base_name(&file.name)))
         };
         let handed = |file: &File| HandedFile {
             name: match root {
@@ -97,17 +99,17 @@ impl<'s> Search<'s> {
             },
             state: State::At(self.problem.folder.join("starter").join(&file.name)),
         };
-        self.lacking_starter(candidate)
+        self.missing_starter_files(candidate)
             .into_iter()
             .filter(is_new)
             .map(handed)
             .collect()
     }
 
-    /// For the files that cannot be added.
-    pub(super) fn guard_against_lacking_starter(&self, candidate: &mut Candidate<'s>) {
+    /// Adds a condition if the program still lacks starter files, which could not be added.
+    pub(super) fn doubt_missing_starter_files(&self, candidate: &mut Candidate<'s>) {
         let task = &self.problem.task;
-        let lacking = self.lacking_starter(candidate);
+        let lacking = self.missing_starter_files(candidate);
         if let Some(names) = listed(lacking.iter().map(|file| &file.name)) {
             let cause = format!(
                 "the program lacks {names} of the starter (what students need not hand in belongs in lib/, or in driver/ if it starts the program)"
@@ -121,21 +123,21 @@ impl<'s> Search<'s> {
         }
     }
 
-    /// The starter's main does not find a helper that was renamed, and a stub of the starter's that was added may stand
-    /// where a renamed file of the student's should.
-    pub(super) fn guard_against_renamed_starter(&self, candidate: &mut Candidate<'s>) {
+    /// Adds a condition if the student may have renamed a starter file. The starter's main would not find the renamed
+    /// file, or the starter's stub would be graded in its place.
+    pub(super) fn doubt_renamed_starter(&self, candidate: &mut Candidate<'s>) {
         let (task, Some(main)) = (&self.problem.task, candidate.sources.first()) else {
             return;
         };
-        let ours = self.sources_owned(|owners| !self.is_anothers(owners));
-        let unused = ours.iter().filter(|file| {
+        let available = self.available_sources();
+        let unused = available.iter().filter(|file| {
             file.origin.is_work()
                 && file.lacks_main()
                 && !file.is_named_as_test()
                 && !candidate.sources.contains(file)
         });
-        let is_whole = self.wanted.is_program() && !self.has_driver() && task.suite().is_none();
-        let starts = |file: &&File| self.parsed(file).is_some_and(|own| own.can_start());
+        let is_whole = !task.calls_students_code();
+        let starts = |file: &&File| self.parsed(file).is_some_and(|source| source.can_start());
         if is_whole
             && main.origin.is_work()
             && main.lacks_main()
@@ -149,7 +151,7 @@ impl<'s> Search<'s> {
         } else if let Some(given) = candidate
             .sources
             .iter()
-            .find(|own| own.origin == Origin::Given && !own.is_header())
+            .find(|source| source.origin == Origin::Given && !source.is_header())
             && let Some(unused) = listed(unused.map(|file| &file.name))
         {
             let cause = format!(
@@ -160,33 +162,42 @@ impl<'s> Search<'s> {
         }
     }
 
-    /// A suite's own files may hold model answers. They must not do the student's work, as they would for code that
-    /// imports one which the reference does without, or where the reference's own header fills in for a lacking one.
-    pub(super) fn guard_against_suites_code(&self, suite: &Suite, candidate: &mut Candidate<'s>) {
-        let is_in_starter = |file: &File| self.starter().iter().any(|own| own.bytes == file.bytes);
+    /// Doubts a program that imports a file of the suite which may hold a model answer. That is a file that the
+    /// reference does not need, or the suite's copy of a reference file that the student did not hand in.
+    pub(super) fn doubt_model_answer_use(&self, suite: &Suite, candidate: &mut Candidate<'s>) {
+        let is_in_starter = |file: &File| {
+            self.starter()
+                .iter()
+                .any(|starter_file| starter_file.bytes == file.bytes)
+        };
         let is_mentioned = |file: &&File| {
             let mut sources = candidate.sources.iter();
-            sources.any(|own| own.text.contains(stem(&file.name))) && !is_in_starter(file)
+            sources.any(|source| source.text.contains(stem(&file.name))) && !is_in_starter(file)
         };
         let is_imported = |file: &SourceFile| {
             let mut sources = candidate.sources.iter();
-            sources.any(|own| own.imports(file))
+            sources.any(|source| source.imports(file))
         };
         let is_in_hand_in = |file: &SourceFile| {
             let mut sources = self.contents.sources.iter();
-            sources.any(|own| own.has_the_code_of(&file.text))
+            sources.any(|source| source.has_the_code_of(&file.text))
         };
-        let has_code = |file: &SourceFile| file.outline.signatures.iter().any(|own| own.has_body);
+        let has_code = |file: &SourceFile| {
+            file.outline
+                .signatures
+                .iter()
+                .any(|signature| signature.has_body)
+        };
         let reference = || suite.expected.iter().filter_map(|file| self.parsed(file));
         let is_model = |file: &SourceFile| match reference()
-            .find(|own| base_name(&own.name) == base_name(&file.name))
+            .find(|expected| base_name(&expected.name) == base_name(&file.name))
         {
-            Some(own) => {
+            Some(expected) => {
                 let mut sources = candidate.sources.iter();
-                text::differ_only_in_blanks(&own.text, &file.text)
-                    && sources.all(|own| base_name(&own.unnumbered) != base_name(&file.name))
+                text::differ_only_in_blanks(&expected.text, &file.text)
+                    && sources.all(|source| base_name(&source.unnumbered) != base_name(&file.name))
             }
-            None => reference().all(|own| own.need_of(file).is_none()),
+            None => reference().all(|expected| expected.need_of(file).is_none()),
         };
         let files = suite
             .files

@@ -1,11 +1,13 @@
-//! The program of a problem that states its files in `hand_in`. It has those files and no others.
+//! Assembles the program for a problem that lists its files in `hand_in`.
+//!
+//! The program has exactly the files that match the list. If a file that was left out may be a part of the work, the
+//! score stands only with full marks.
 
 use super::{
     Candidate, Search,
-    assemble::{self, Goal},
-    listed,
+    assemble::{self, Requirements},
+    listed, main_files,
     matching::{Item, Match, keep_best},
-    starts,
     suite::language_of,
 };
 use crate::{
@@ -18,14 +20,15 @@ use crate::{
 };
 
 impl<'s> Search<'s> {
-    /// The stated source that the program starts in. Of several that could, the first that `hand_in` names counts.
+    /// Chooses the main file among the matched sources. If several could be it, the one that matches the earliest
+    /// pattern wins.
     fn stated_main(
         &self,
         sources: &Files<'s>,
         matches: &[Vec<Match>],
     ) -> Result<&'s SourceFile<'s>, String> {
-        let driver = starts::driver_of(self.selector.languages, self.problem);
-        let goal = Goal {
+        let driver = main_files::driver_of(self.selector.languages, self.problem);
+        let requirements = Requirements {
             languages: self.selector.languages,
             wanted: &self.wanted,
             driver: &driver,
@@ -34,14 +37,15 @@ impl<'s> Search<'s> {
         };
         let mut choices = sources.clone();
         keep_best(&mut choices, |file| {
-            self.named.contains(&file.name) || !self.names_another(&file.name)
+            self.named.contains(&file.name) || !self.names_other_problem(&file.name)
         });
         keep_best(&mut choices, |file| {
             self.named.contains(&file.name) && !file.lacks_main()
         });
-        let mut mains = starts::unimported(choices, &goal, self.staff());
+        let mut mains = main_files::unimported(choices, &requirements, self.lib_support());
         keep_best(&mut mains, |file| {
-            let has_it = |own: &Vec<Match>| own.iter().any(|own| *own.item.name() == file.name);
+            let has_it =
+                |group: &Vec<Match>| group.iter().any(|found| *found.item.name() == file.name);
             std::cmp::Reverse(matches.iter().position(has_it))
         });
         let makes_a_difference = |file: &&SourceFile| match self.wanted.is_program() {
@@ -53,35 +57,39 @@ impl<'s> Search<'s> {
             [_, _, ..] if mains.iter().all(makes_a_difference) => {
                 Err(assemble::could_be_meant(&mains))
             }
-            [first, ..] => self.lack_of_language(first).map_or(Ok(first), |lack| {
+            [first, ..] => self.unsupported_language(first).map_or(Ok(first), |lack| {
                 Err(format!("{}: {lack}; grade it by hand", first.name))
             }),
         }
     }
 
+    /// Returns the one candidate, or none if no file matches. The error is a question for the TA.
     pub(super) fn stated_files(&self) -> Result<Vec<Candidate<'s>>, String> {
         let (task, contents) = (&self.problem.task, self.contents);
         let sources = contents.sources.iter().map(Item::Source);
         let items = Vec::from_iter(sources.chain(contents.others.iter().map(Item::Other)));
-        let matches = task.hand_in.iter().map(|own| self.matches_of(own, &items));
+        let matches = task
+            .hand_in
+            .iter()
+            .map(|pattern| self.matches_of(pattern, &items));
         let matches: Vec<Vec<Match>> = matches.collect::<Result<_, _>>()?;
         let mut taken = Vec::<Match>::new();
         for (pattern, matches) in task.hand_in.iter().zip(&matches) {
             // The suite finds the files where the reference has them.
             let folder = self.reference_names().find_map(|name| pattern.split(name));
-            for own in matches {
-                let place = format!("{}{}", folder.map_or("", |(folder, _)| folder), own.place);
+            for found in matches {
+                let place = format!("{}{}", folder.map_or("", |(folder, _)| folder), found.place);
                 let is_new =
-                    |other: &Match| other.place != place && other.item.name() != own.item.name();
+                    |other: &Match| other.place != place && other.item.name() != found.item.name();
                 if taken.iter().all(is_new) {
                     taken.push(Match {
                         place,
-                        ..own.clone()
+                        ..found.clone()
                     });
                 }
             }
         }
-        let is_taken = |name: &&String| taken.iter().any(|own| own.item.name() == *name);
+        let is_taken = |name: &&String| taken.iter().any(|found| found.item.name() == *name);
         if let Some(name) = self.named.iter().find(|name| !is_taken(name)) {
             return Err(format!(
                 "the overrides name {name}, which fits no single entry of `hand_in`"
@@ -93,19 +101,16 @@ impl<'s> Search<'s> {
         if let Some(cause) = self.left_out(&candidate, &taken, &items, &matches) {
             candidate.require(Proof::FullMarks, cause);
         }
-        if let Some(cause) = self.rival_problem(&candidate) {
+        if let Some(cause) = self.competing_problem(&candidate) {
             candidate.withhold(cause);
         }
         Ok(vec![candidate])
     }
 
-    /// One whole program cannot solve two problems. Where both state its name, only its path tells which it is for.
-    fn rival_problem(&self, candidate: &Candidate) -> Option<String> {
-        let is_whole = |problem: &Problem| {
-            problem.wanted().is_program()
-                && problem.task.suite().is_none()
-                && problem.task.driver.is_empty()
-        };
+    /// Why the program may be meant for another problem. If two problems both want a whole program of this name, only
+    /// its path can tell which one it is for.
+    fn competing_problem(&self, candidate: &Candidate) -> Option<String> {
+        let is_whole = |problem: &Problem| !problem.task.calls_students_code();
         let (name, context) = (
             &candidate.sources.first()?.name,
             &self.contents.hand_in.context,
@@ -119,7 +124,7 @@ impl<'s> Search<'s> {
                 .task
                 .hand_in
                 .iter()
-                .any(|own| own.split(name).is_some());
+                .any(|pattern| pattern.split(name).is_some());
             other.name != self.problem.name && is_whole(other) && states_it
         })?;
         Some(format!(
@@ -128,6 +133,7 @@ impl<'s> Search<'s> {
         ))
     }
 
+    /// Makes the candidate from the `taken` files. `matches` holds each pattern's matches, in the order of `hand_in`.
     fn candidate_of(
         &self,
         taken: &[Match<'s>],
@@ -163,8 +169,11 @@ impl<'s> Search<'s> {
         let texts = stated
             .iter()
             .filter_map(|(other, place)| Some(source(place, other.text.as_ref()?)));
-        // A suite is built with all of its text. Any other program finds what is no source in its working folder.
-        files.extend(texts.filter(|_| self.problem.task.suite().is_some()));
+        // A suite is built with all text files. Any other program finds files that are not source code in its working
+        // folder.
+        if self.problem.task.suite().is_some() {
+            files.extend(texts);
+        }
         if files.is_empty() {
             return Err("none of the files that `hand_in` states is text".into());
         }
@@ -179,7 +188,7 @@ impl<'s> Search<'s> {
         })
     }
 
-    /// Why a file that was not taken may be a part of the work.
+    /// Why a file that was not taken may be a part of the work, if there is such a file.
     fn left_out(
         &self,
         candidate: &Candidate<'s>,
@@ -188,14 +197,15 @@ impl<'s> Search<'s> {
         matches: &[Vec<Match>],
     ) -> Option<String> {
         let task = &self.problem.task;
-        let anothers = self.sources_owned(|owners| self.is_anothers(owners));
+        let of_other_problems = self.other_problems_sources();
         let untaken = items.iter().copied().filter(|item| {
-            taken.iter().all(|own| !own.item.is_copy_of(*item)) && !self.is_staffs(item.name())
+            taken.iter().all(|found| !found.item.is_copy_of(*item))
+                && !self.is_staff_file(item.name())
         });
         let untaken = Vec::from_iter(untaken);
         let rest = Vec::from_iter(untaken.iter().copied().filter(|item| {
-            !self.names_another(item.name())
-                && !matches!(item, Item::Source(file) if anothers.contains(file))
+            !self.names_other_problem(item.name())
+                && !matches!(item, Item::Source(file) if of_other_problems.contains(file))
         }));
         let is_needed = |item: &&Item| {
             let name = unnumbered(base_name(item.name()));
@@ -203,32 +213,35 @@ impl<'s> Search<'s> {
                 Item::Source(file) => user.need_of(file).is_some(),
                 Item::Other(_) => user.quotes(&name),
             };
-            taken.iter().all(|own| base_name(&own.place) != name)
+            taken.iter().all(|found| base_name(&found.place) != name)
                 && candidate.sources.iter().any(needs)
         };
         let is_lacking = |pattern: &Pattern| {
             let mut places = self
                 .reference_names()
                 .filter(|name| pattern.split(name).is_some());
-            let index = task.hand_in.iter().position(|own| own.text == pattern.text);
+            let index = task
+                .hand_in
+                .iter()
+                .position(|other| other.text == pattern.text);
             index.is_some_and(|index| {
                 matches[index]
                     .iter()
-                    .all(|own| !own.item.origin().is_work())
-            }) || places.any(|name| taken.iter().all(|own| own.place != name))
+                    .all(|found| !found.item.origin().is_work())
+            }) || places.any(|name| taken.iter().all(|found| found.place != name))
         };
         let may_be_meant = |item: &&Item<'s>| {
             let is_test = matches!(item, Item::Source(file) if file.is_test(&candidate.sources));
             let matches = task
                 .hand_in
                 .iter()
-                .any(|own| self.match_of(own, **item).is_some());
+                .any(|pattern| self.match_of(pattern, **item).is_some());
             item.origin().is_work()
                 && !is_test
                 && (matches || self.resembles_stated(item.name(), is_lacking))
         };
-        let is_placed = |name: &&str| taken.iter().any(|own| own.place == *name);
-        let is_unexpected = |own: &&Match| self.reference_names().all(|name| name != own.place);
+        let is_placed = |name: &&str| taken.iter().any(|found| found.place == *name);
+        let is_unexpected = |found: &&Match| self.reference_names().all(|name| name != found.place);
         if !self.named.is_empty() {
             None
         } else if let Some(lacking) = self.reference_names().find(|name| !is_placed(name))

@@ -1,10 +1,13 @@
-//! What a hand-in has for a suite, which imports or includes the reference's files by name.
+//! Finds the candidate programs for a problem that is graded by a suite of unit tests.
+//!
+//! This module decides which of the reference's files the tests need, and which of the hand-in's files are available
+//! for them. `reference_match` then pairs the two, and any doubt about the pairing becomes a condition.
 
 use super::{
     Candidate, Search,
-    layout::{as_module, folder_of, import_root},
+    layout::{as_module, import_root},
     listed,
-    pool::{Pool, has_content, has_name},
+    reference_match::{ReferenceMatcher, has_content, has_name},
 };
 use crate::{
     file_name::{base_name, stem, unnumbered},
@@ -14,12 +17,13 @@ use crate::{
         File, Pattern, Problem, Solution,
         suite::{Suite, is_configuration},
     },
-    source::{Files, Origin, SourceFile},
+    source::{Files, Origin, SourceFile, folder_of},
     submission::Proof,
     text,
 };
 
-/// Many folders have a file that stands for them, so there the folder is a part of the name.
+/// The part of a path by which files are compared: the base name in lower case. A file such as `__init__.py` exists in
+/// many folders, so it keeps its folder's name too.
 pub fn short_name(name: &str) -> String {
     let parts = if file_kinds::is_folder_file(name) {
         2
@@ -31,8 +35,8 @@ pub fn short_name(name: &str) -> String {
         .to_lowercase()
 }
 
-/// The id of the language that a suite is run in: the reference's. Where students hand in no source, it is that of
-/// the suite's own files, or else the first scripting language, which needs no compiler.
+/// The id of the language that a suite is run in, which is the reference's. If students hand in no source code, it is
+/// the language of the suite's files, or else the first scripting language, since that needs no compiler.
 pub fn language_of(languages: &Languages, suite: &Suite) -> String {
     let names = || suite.expected.iter().map(|file| &file.name);
     let language = names().find_map(|name| languages.of_file(name));
@@ -45,11 +49,12 @@ pub fn language_of(languages: &Languages, suite: &Suite) -> String {
     };
     language
         .or_else(of_suite)
-        .or_else(|| languages.all().iter().find(|own| own.is_script()))
-        .map_or("", |own| &own.id)
+        .or_else(|| languages.all().iter().find(|language| language.is_script()))
+        .map_or("", |language| &language.id)
         .to_owned()
 }
 
+/// Parses those of the files that are in a known language.
 fn read_all<'a>(languages: &'a Languages, files: &[File]) -> Vec<SourceFile<'a>> {
     files
         .iter()
@@ -57,22 +62,23 @@ fn read_all<'a>(languages: &'a Languages, files: &[File]) -> Vec<SourceFile<'a>>
         .collect()
 }
 
-/// The reference's files that the suite names, links or builds as a crate; all, where it shows none.
+/// The reference's files that the suite imports, links to or builds as a root module. If it shows none, all are
+/// returned.
 fn used_by<'c>(suite: &Suite, reference: &'c [SourceFile<'c>]) -> Files<'c> {
     const MAX_BYTES: usize = 200 << 10;
-    let staffs = suite
+    let staff_files = suite
         .files
         .iter()
         .chain(&suite.stand_ins)
         .filter(|file| file.bytes.len() < MAX_BYTES);
-    let texts = Vec::from_iter(staffs.map(|file| String::from_utf8_lossy(&file.bytes)));
+    let texts = Vec::from_iter(staff_files.map(|file| String::from_utf8_lossy(&file.bytes)));
     let words = std::collections::HashSet::<&str>::from_iter(
         texts.iter().flat_map(|text| text::words(text)),
     );
     let is_used = |file: &&SourceFile| match (file.linking(), stem(&file.name)) {
         _ if file.is_folder_file() && words.contains(file.package()) => true,
         _ if file.is_folder_file() && file.has_search_path() => false,
-        (_, own) if file.language.modules().roots.contains(&own) => true,
+        (_, module_name) if file.language.modules().roots.contains(&module_name) => true,
         (Linking::Headers | Linking::Packages, _) if !file.is_header() => {
             file.outline
                 .functions
@@ -85,9 +91,12 @@ fn used_by<'c>(suite: &Suite, reference: &'c [SourceFile<'c>]) -> Files<'c> {
             .types
             .iter()
             .any(|class| words.contains(class.name.as_str())),
-        (_, own) => {
-            text::words(own).all(|word| words.contains(word))
-                || suite.stand_ins.iter().any(|given| stem(&given.name) == own)
+        (_, module) => {
+            text::words(module).all(|word| words.contains(word))
+                || suite
+                    .stand_ins
+                    .iter()
+                    .any(|given| stem(&given.name) == module)
         }
     };
     Some(Vec::from_iter(reference.iter().filter(is_used)))
@@ -103,29 +112,35 @@ fn is_students_test(suite: &Suite, file: &SourceFile) -> bool {
         })
 }
 
-/// Why the tests may not find the files where they were put. Naming a file does not settle that.
-fn doubt_about_places(suite: &Suite, pool: &Pool, candidate: &Candidate) -> Option<String> {
+/// Why the tests may not find the files at the paths that they were given. This doubt holds even if the TA named the
+/// files.
+fn doubt_about_places(
+    suite: &Suite,
+    matcher: &ReferenceMatcher,
+    candidate: &Candidate,
+) -> Option<String> {
     let placed = &candidate.start.programs[0].files;
     for (file, place) in candidate.sources.iter().zip(placed) {
-        let meant = pool
+        let meant = matcher
             .expected
             .iter()
-            .filter(|own| pool.stands_for(file, own));
-        let meant = Vec::from_iter(meant.map(|own| &own.name));
+            .filter(|expected| matcher.stands_for(file, expected));
+        let meant = Vec::from_iter(meant.map(|expected| &expected.name));
         if file.origin.is_work() && meant.len() > 1 && meant.contains(&&place.name) {
             let meant = text::listed(meant);
             return Some(format!("{} could be meant as any of {meant}", file.name));
         }
         // A module that the test framework has loaded already is not imported again.
         let module = as_module(&place.name);
-        let is_root =
-            |own: &&SourceFile| import_root(&own.name, &pool.expected) == folder_of(&module);
+        let is_root = |expected: &&SourceFile| {
+            import_root(&expected.name, &matcher.expected) == folder_of(&module)
+        };
         if file.language.modules().is_standard_module(stem(&module))
-            && (folder_of(&module).is_empty() || pool.expected.iter().any(is_root))
+            && (folder_of(&module).is_empty() || matcher.expected.iter().any(is_root))
             && suite
                 .expected
                 .iter()
-                .all(|own| as_module(&own.name) != module)
+                .all(|expected| as_module(&expected.name) != module)
         {
             return Some(format!(
                 "{} has the name of one of {}'s own modules, which may be imported in its place whichever file you name",
@@ -136,7 +151,7 @@ fn doubt_about_places(suite: &Suite, pool: &Pool, candidate: &Candidate) -> Opti
     None
 }
 
-/// A solution of the staff's, where the problem states its files.
+/// Makes the program of a staff solution from those of its files that `hand_in` lists.
 fn stated_files_of(
     solution: &Solution,
     patterns: &[Pattern],
@@ -145,8 +160,8 @@ fn stated_files_of(
 ) -> Result<Program, String> {
     let mut program = Program::new(language, Vec::new());
     for File { name, bytes } in &solution.tool.files {
-        let is_stated = patterns.iter().any(|own| own.split(name).is_some());
-        if !is_stated || suite.files.iter().any(|own| own.name == *name) {
+        let is_stated = patterns.iter().any(|pattern| pattern.split(name).is_some());
+        if !is_stated || suite.files.iter().any(|file| file.name == *name) {
             continue;
         }
         let text = text::decode(bytes);
@@ -167,7 +182,8 @@ fn stated_files_of(
     }
 }
 
-/// A solution of the staff's, whose files are known to belong.
+/// Makes the program that the suite is run on for a staff solution. The solution's files are all known to belong, so no
+/// doubts are raised.
 pub fn program_for_suite(
     languages: &Languages,
     problem: &Problem,
@@ -188,7 +204,7 @@ pub fn program_for_suite(
             "it is in no language that this workspace knows; add one under languages/, or state its files as `hand_in`".into(),
         );
     };
-    let own = read_all(languages, &solution.tool.files);
+    let sources = read_all(languages, &solution.tool.files);
     let mut program = if solution.tool.path.ends_with("reference") {
         let source = |file: &SourceFile| Source {
             name: file.name.clone(),
@@ -196,14 +212,14 @@ pub fn program_for_suite(
         };
         Program::new(&language, reference.iter().map(source).collect())
     } else {
-        let pool = Pool {
+        let matcher = ReferenceMatcher {
             expected: used_by(suite, &reference),
             language,
-            files: own.iter().collect(),
+            files: sources.iter().collect(),
             tests: Vec::new(),
             named: &[],
         };
-        match &mut pool.candidates()?[..] {
+        match &mut matcher.candidates()?[..] {
             [only] => only.start.programs.remove(0),
             _ => return Err(format!("it must have one version of {}", first.name)),
         }
@@ -211,46 +227,55 @@ pub fn program_for_suite(
     let data = suite.expected.iter();
     let data = data.filter(|file| languages.of_source(&file.name).is_none());
     program.files.extend(
-        data.filter_map(|file| solution.tool.files.iter().find(|own| own.name == file.name))
-            .map(as_source),
+        data.filter_map(|file| {
+            solution
+                .tool
+                .files
+                .iter()
+                .find(|solution_file| solution_file.name == file.name)
+        })
+        .map(as_source),
     );
     Ok(program)
 }
 
 impl<'s> Search<'s> {
-    /// The staff's file that takes the place of one with this name.
-    pub fn staffs(&self, suite: &'s Suite, name: &str) -> Option<&'s File> {
+    /// The file of the suite or of `lib/` that replaces a student's file of this name.
+    pub fn staff_replacement(&self, suite: &'s Suite, name: &str) -> Option<&'s File> {
         let mut files = suite
             .files
             .iter()
             .chain(self.problem.task.lib.iter().map(|lib| &lib.file));
-        files.find(|own| short_name(&own.name) == short_name(&unnumbered(name)))
+        files.find(|file| short_name(&file.name) == short_name(&unnumbered(name)))
     }
 
-    /// Why what is graded may not be all of the work, or not the work that was meant.
+    /// Why the graded files may not be all of the work, or not the version that was meant. `replaced` lists the
+    /// student's files that the staff's took the place of.
     fn doubt_about_files(
         &self,
         suite: &'s Suite,
-        pool: &Pool,
+        matcher: &ReferenceMatcher,
         candidate: &Candidate,
         replaced: &[&SourceFile],
     ) -> Option<String> {
         let (sources, placed) = (&candidate.sources, &candidate.start.programs[0].files);
-        let is_unused = |file: &&SourceFile| sources.iter().all(|own| own.text != file.text);
-        for expected in &pool.expected {
-            let namesakes = pool.files.iter().copied();
-            let namesakes =
-                namesakes.filter(|file| file.origin.is_work() && pool.stands_for(file, expected));
-            if let Some(rival) = namesakes.chain(pool.renamed(expected)).find(is_unused) {
+        let is_unused = |file: &&SourceFile| sources.iter().all(|source| source.text != file.text);
+        for expected in &matcher.expected {
+            let namesakes = matcher.files.iter().copied();
+            let namesakes = namesakes
+                .filter(|file| file.origin.is_work() && matcher.stands_for(file, expected));
+            if let Some(rival) = namesakes.chain(matcher.renamed(expected)).find(is_unused) {
                 return Some(format!("{} may be meant as {}", rival.name, expected.name));
             }
             // The student may have had no need to change this one of several files.
             let is_untouched = |file: &&SourceFile| {
-                file.origin == Origin::Given && pool.stands_for(file, expected)
+                file.origin == Origin::Given && matcher.stands_for(file, expected)
             };
-            if pool.expected.len() > 1
-                && !sources.iter().any(|own| pool.stands_for(own, expected))
-                && let Some(given) = pool.files.iter().copied().find(is_untouched)
+            if matcher.expected.len() > 1
+                && !sources
+                    .iter()
+                    .any(|source| matcher.stands_for(source, expected))
+                && let Some(given) = matcher.files.iter().copied().find(is_untouched)
             {
                 return Some(format!(
                     "a file of the student's was taken in place of {}",
@@ -263,11 +288,11 @@ impl<'s> Search<'s> {
             !expected.is_header()
                 && placed
                     .iter()
-                    .all(|own| !own.name.starts_with(without_ending))
+                    .all(|source| !source.name.starts_with(without_ending))
         };
-        let unused = pool.files.iter().copied().filter(is_unused);
+        let unused = matcher.files.iter().copied().filter(is_unused);
         let unused = unused.filter(|file| file.origin.is_work() && !file.is_header());
-        if let Some(lacking) = pool.expected.iter().find(is_lacking)
+        if let Some(lacking) = matcher.expected.iter().find(is_lacking)
             && let Some(unused) = listed(unused.map(|file| &file.name))
         {
             return Some(format!(
@@ -276,9 +301,11 @@ impl<'s> Search<'s> {
             ));
         }
         let changed = replaced.iter().find(|file| {
-            let differs =
-                |own: &File| !text::differ_only_in_blanks(&text::decode(&own.bytes), &file.text);
-            self.staffs(suite, &file.name).is_some_and(differs)
+            let differs = |staff_file: &File| {
+                !text::differ_only_in_blanks(&text::decode(&staff_file.bytes), &file.text)
+            };
+            self.staff_replacement(suite, &file.name)
+                .is_some_and(differs)
                 && !is_students_test(suite, file)
                 && sources.iter().any(|user| user.imports(file))
         })?;
@@ -288,38 +315,50 @@ impl<'s> Search<'s> {
         ))
     }
 
-    /// Empty if no source is for this problem.
+    /// Returns the candidates for this suite, which are none if no source is for this problem. The error is a question
+    /// for the TA.
     pub(super) fn files_for_suite(&self, suite: &'s Suite) -> Result<Vec<Candidate<'s>>, String> {
         let reference = read_all(self.selector.languages, &suite.expected);
         let expected = used_by(suite, &reference);
-        let is_expected = |file: &SourceFile| expected.iter().any(|own| has_name(file, own));
-        let anothers = self.sources_owned(|owners| self.is_anothers(owners));
-        // Only its folder gives a file with an expected name to another problem.
+        let is_expected = |file: &SourceFile| {
+            expected
+                .iter()
+                .any(|counterpart| has_name(file, counterpart))
+        };
+        let of_other_problems = self.other_problems_sources();
+        // A file with a name that the reference has is left to another problem only if it lies in that problem's
+        // folder.
         let mut files = Vec::from_iter(self.contents.sources.iter().filter(|file| {
-            !anothers.contains(file)
-                || !self.names_another(file.folder())
-                    && reference.iter().any(|own| has_name(file, own))
+            !of_other_problems.contains(file)
+                || !self.names_other_problem(file.folder())
+                    && reference
+                        .iter()
+                        .any(|counterpart| has_name(file, counterpart))
         }));
         let is_free = |file: &SourceFile| !is_expected(file) && !self.named.contains(&file.name);
         let replaced = Vec::from_iter(files.extract_if(.., |file| {
             is_free(file)
-                && (self.staffs(suite, &file.name).is_some() || is_configuration(&file.unnumbered))
+                && (self.staff_replacement(suite, &file.name).is_some()
+                    || is_configuration(&file.unnumbered))
         }));
         let tests = files.extract_if(.., |file| is_free(file) && is_students_test(suite, file));
-        let pool = Pool {
+        let matcher = ReferenceMatcher {
             tests: tests.collect(),
             expected: expected.clone(),
             language: language_of(self.selector.languages, suite),
             files,
             named: self.named,
         };
-        let mut candidates = pool.candidates()?;
-        let owned = self.sources_owned(|owners| self.is_ours(owners));
+        let mut candidates = matcher.candidates()?;
+        let owned = self.this_problems_sources();
         // A stray file is this problem's only by its name or its content.
         let is_plain = |file: &&SourceFile| {
-            is_expected(file) || expected.iter().any(|own| has_content(file, own))
+            is_expected(file)
+                || expected
+                    .iter()
+                    .any(|counterpart| has_content(file, counterpart))
         };
-        if candidates.is_empty() || owned.is_empty() && !pool.files.iter().any(is_plain) {
+        if candidates.is_empty() || owned.is_empty() && !matcher.files.iter().any(is_plain) {
             let wanted = text::listed(expected.iter().map(|file| &file.name));
             return match listed(owned.iter().map(|file| &file.name)) {
                 Some(has) => Err(format!(
@@ -328,12 +367,16 @@ impl<'s> Search<'s> {
                 None => Ok(Vec::new()),
             };
         }
-        let names = text::listed(candidates.iter().map(|own| &own.start.name));
-        let rivalry = (candidates.len() > 1).then(|| format!("{names} could each be meant"));
+        let names = text::listed(candidates.iter().map(|candidate| &candidate.start.name));
+        let ambiguity = (candidates.len() > 1).then(|| format!("{names} could each be meant"));
         for candidate in &mut candidates {
-            let doubt = self.doubt_about_files(suite, &pool, candidate, &replaced);
-            let doubt = rivalry.clone().or(doubt).filter(|_| self.named.is_empty());
-            if let Some(cause) = doubt.or_else(|| doubt_about_places(suite, &pool, candidate)) {
+            let doubt = if self.named.is_empty() {
+                let about_files = || self.doubt_about_files(suite, &matcher, candidate, &replaced);
+                ambiguity.clone().or_else(about_files)
+            } else {
+                None
+            };
+            if let Some(cause) = doubt.or_else(|| doubt_about_places(suite, &matcher, candidate)) {
                 candidate.require(Proof::FullMarks, cause);
             }
         }

@@ -1,4 +1,7 @@
-//! The files that no problem uses. A problem is missing only where none of them could be the work.
+//! Looks at the files of a hand-in that no problem uses.
+//!
+//! A problem counts as missing, and scores 0, only if none of these files could be the work. Otherwise the TA is asked.
+//! The module also doubts programs beside which such a file may hold the real work.
 
 use super::{Candidate, Found, Search, listed, outputs};
 use crate::{
@@ -10,9 +13,10 @@ use crate::{
     syntax::Outline,
 };
 
-/// Archives that the grader does not open, and languages that it may not know.
+/// The extensions of archives that the grader does not open, and of languages that it may not know.
 const MAY_HOLD_CODE: &str = "rar 7z xz bz2 gz zst jar ipynb cs dart hs jl kt lua m ml pas php pl pyw r rb rkt scala swift ts zig";
 
+/// The file's name for a message, with the reason why it was not read if that is not obvious.
 pub fn describe(other: &OtherFile) -> String {
     let name = &other.file.name;
     match other.file.state {
@@ -30,21 +34,27 @@ pub struct Unused<'s> {
     is_client: bool,
 }
 
-/// The sources that are in the program whichever likely candidate wins. A program that names no problem is not
-/// among them, since it may be meant for another.
+/// The sources that are in the program whichever likely candidate wins. A main file that names no problem does not
+/// count as used, since it may be meant for another problem.
 fn surely_used<'s>(search: &Search<'s>, candidates: &[Candidate<'s>]) -> Files<'s> {
-    let likely = Vec::from_iter(candidates.iter().filter(|own| own.start.is_likely));
+    let likely = Vec::from_iter(
+        candidates
+            .iter()
+            .filter(|candidate| candidate.start.is_likely),
+    );
     let unowned = search.sources_owned(|owners| owners.is_empty());
     let is_stated = !search.problem.task.hand_in.is_empty();
-    let mut used = likely.first().map_or(Vec::new(), |own| own.sources.clone());
+    let mut used = likely
+        .first()
+        .map_or(Vec::new(), |candidate| candidate.sources.clone());
     used.retain(|file| {
-        let is_stray = |own: &Candidate| {
-            unowned.contains(file) && (own.sources[0] == *file || file.can_start())
+        let is_stray = |candidate: &Candidate| {
+            unowned.contains(file) && (candidate.sources[0] == *file || file.can_start())
         };
         is_stated
             || likely
                 .iter()
-                .all(|own| own.sources.contains(file) && !is_stray(own))
+                .all(|candidate| candidate.sources.contains(file) && !is_stray(candidate))
     });
     used
 }
@@ -57,7 +67,9 @@ pub fn sources<'s>(searches: &[Search<'s>], found: &[Found<'s>]) -> Vec<Unused<'
     let graph = Graph::new(&any.contents.sources);
     // A problem that is not being graded, or that has a question, may use any file of its own.
     let is_undecided = |problem: &&str| {
-        let index = searches.iter().position(|own| own.problem.name == *problem);
+        let index = searches
+            .iter()
+            .position(|search| search.problem.name == *problem);
         index.is_none_or(|index| matches!(found[index], Found::Settled(_)))
     };
     let mut used = graph.with_needed(any.sources_owned(|owners| owners.iter().any(is_undecided)));
@@ -65,23 +77,27 @@ pub fn sources<'s>(searches: &[Search<'s>], found: &[Found<'s>]) -> Vec<Unused<'
     for (search, found) in searches.iter().zip(found) {
         if let Found::Candidates(candidates) = found {
             used.extend(surely_used(search, candidates));
-            helpers.extend(candidates.iter().flat_map(|own| own.sources.iter().skip(1)));
+            helpers.extend(
+                candidates
+                    .iter()
+                    .flat_map(|candidate| candidate.sources.iter().skip(1)),
+            );
         }
     }
     let unused = graph.select(|file| {
-        let is_old_helper = |own: &&SourceFile| {
+        let is_old_helper = |helper: &&SourceFile| {
             (file.lacks_main() && !file.can_start())
-                && base_name(&own.unnumbered) == base_name(&file.unnumbered)
+                && base_name(&helper.unnumbered) == base_name(&file.unnumbered)
         };
         file.origin.is_work()
-            && used.iter().all(|own| own.text != file.text)
+            && used.iter().all(|source| source.text != file.text)
             && !helpers.iter().any(is_old_helper)
             && !file.is_test(&used)
             && !is_configuration(&file.name)
     });
     let unused = unused.into_iter().map(|file| Unused {
         file,
-        is_client: used.iter().any(|own| file.imports(own)),
+        is_client: used.iter().any(|source| file.imports(source)),
     });
     unused.collect()
 }
@@ -91,6 +107,7 @@ impl<'s> Search<'s> {
         self.selector.accept_outputs || self.problem.task.accept_outputs
     }
 
+    /// Matches those `.out` files that are for this problem and pass the test with the problem's cases.
     pub(super) fn outputs(&self, test: impl Fn(&HandedFile) -> bool) -> Option<Work> {
         let hand_in = self.contents.hand_in;
         let is_ours = |file: &&HandedFile| {
@@ -103,7 +120,8 @@ impl<'s> Search<'s> {
         outputs::match_cases(self.problem, files.filter(is_ours))
     }
 
-    /// Whether the work may be in this file. That goes for what a student typed into the platform's text box too.
+    /// Whether a file that cannot be graded may contain the work. That includes what a student typed into the
+    /// platform's text box.
     pub(super) fn may_hold_code(&self, other: &OtherFile) -> bool {
         let HandedFile { name, state } = other.file;
         let languages = self.selector.languages;
@@ -116,8 +134,9 @@ impl<'s> Search<'s> {
             || ["text.html", "link.html", "onlinetext.html"].contains(&base_name(name))
     }
 
-    /// What is graded may be only a draft, if the hand-in has code that cannot be graded.
-    pub(super) fn guard_against_hidden_work(&self, candidates: &mut [Candidate]) {
+    /// Requires full marks if the hand-in has code that cannot be graded, such as a notebook or a `.rar`. What is
+    /// graded may then be only a draft.
+    pub(super) fn doubt_ungradable_code(&self, candidates: &mut [Candidate]) {
         let is_hidden = |other: &&OtherFile| {
             let ending = extension(&other.file.name).to_lowercase();
             let is_named_for_it = ending != "txt"
@@ -133,7 +152,7 @@ impl<'s> Search<'s> {
                 candidate
                     .stated
                     .iter()
-                    .any(|(own, _)| own.file.name == other.file.name)
+                    .any(|(file, _)| file.file.name == other.file.name)
             };
             let hidden = self
                 .other_files()
@@ -147,9 +166,10 @@ impl<'s> Search<'s> {
         }
     }
 
-    /// Under a linker, a file with a `main` is left out beside another `main`, and so is all else that it defines.
-    pub(super) fn guard_against_parts_left_out(&self, candidates: &mut [Candidate]) {
-        let ours = self.sources_owned(|owners| !self.is_anothers(owners));
+    /// Adds a condition if a file that was left out defines something that the program lacks. That happens to a file
+    /// with a second `main`, which cannot be linked in.
+    pub(super) fn doubt_omitted_definitions(&self, candidates: &mut [Candidate]) {
+        let available = self.available_sources();
         for candidate in candidates {
             let is_needed = |file: &&&SourceFile| {
                 file.origin.is_work()
@@ -161,7 +181,11 @@ impl<'s> Search<'s> {
                         .any(|name| name != "main")
                     && supplies(file, &candidate.sources)
             };
-            let Some(file) = ours.iter().filter(|own| own.has_linker()).find(is_needed) else {
+            let Some(file) = available
+                .iter()
+                .filter(|file| file.has_linker())
+                .find(is_needed)
+            else {
                 continue;
             };
             let cause = format!(
@@ -176,8 +200,9 @@ impl<'s> Search<'s> {
         }
     }
 
-    /// Decides what it means that the student wrote nothing for this problem, if that is so.
-    pub(super) fn settle_lack_of_work(&self, found: &mut Found<'s>, unused: &[Unused]) {
+    /// If the student wrote nothing for this problem, decides whether the work is missing or the TA must be asked.
+    /// Otherwise `found` is left as it is.
+    pub(super) fn settle_missing_work(&self, found: &mut Found<'s>, unused: &[Unused]) {
         let candidates = match found {
             Found::Candidates(candidates) if !candidates.iter().any(Candidate::has_work) => {
                 candidates
@@ -185,14 +210,14 @@ impl<'s> Search<'s> {
             _ => return,
         };
         // A file that calls another problem's code only tries that out, unless it could be this one's work as well.
-        let is_called = self.has_driver() || self.problem.task.suite().is_some();
-        let could_be_it = |file: &SourceFile| {
+        let is_called = self.problem.task.calls_students_code();
+        let could_be_work = |file: &SourceFile| {
             self.wanted.is_program() && (is_called || file.can_start() || !file.lacks_main())
         };
         let unused = unused
             .iter()
-            .filter(|own| !own.is_client || could_be_it(own.file));
-        let unused = Vec::from_iter(unused.map(|own| own.file.name.clone()));
+            .filter(|source| !source.is_client || could_be_work(source.file));
+        let unused = Vec::from_iter(unused.map(|source| source.file.name.clone()));
         let Some(first) = candidates.first() else {
             *found = Found::Settled(self.without_source(&unused));
             return;
@@ -209,18 +234,21 @@ impl<'s> Search<'s> {
         }
     }
 
-    /// Those in the folder of another problem of this batch count too, unless their own name is that problem's.
+    /// The files that may hold code but cannot be graded. Those in the folder of another selected problem count too,
+    /// unless their base name names that problem.
     fn code_that_cannot_be_graded(&self) -> impl Iterator<Item = &'s OtherFile<'s>> {
         self.contents.others.iter().filter(|other| {
             let (name, selected) = (&other.file.name, self.selector.selected);
             let named = self.selector.problem_named_by(name);
             self.may_hold_code(other)
                 && other.origin != Origin::Given
-                && !self.names_another(base_name(name))
-                && named.is_none_or(|named| selected.iter().any(|own| own.name == named))
+                && !self.names_other_problem(base_name(name))
+                && named.is_none_or(|named| selected.iter().any(|problem| problem.name == named))
         })
     }
 
+    /// The outcome for a problem that has no candidate: outputs, a question, or missing. `unused` names the sources
+    /// that no problem uses.
     fn without_source(&self, unused: &[String]) -> Work {
         match self.outputs(|_| true) {
             Some(work) if self.takes_outputs() => return work,
@@ -232,16 +260,19 @@ impl<'s> Search<'s> {
             None => {}
         }
         let (selector, sources) = (self.selector, &self.contents.sources);
-        let names_us = |name: &str| selector.problem_named_by(name) == Some(&self.problem.name);
+        let is_named_for_problem =
+            |name: &str| selector.problem_named_by(name) == Some(&self.problem.name);
         let are_outputs_for = |problem| {
             outputs::match_cases(problem, self.other_files().map(|other| other.file)).is_some()
         };
         let named_for_us = sources.iter().filter(|file| file.origin.is_work());
-        let named_for_us = named_for_us.filter(|file| names_us(base_name(&file.name)));
-        let could_be_it = |other: &&OtherFile| {
-            sources.is_empty() || names_us(&other.file.name) || self.may_be_stated(other)
+        let named_for_us = named_for_us.filter(|file| is_named_for_problem(base_name(&file.name)));
+        let could_be_work = |other: &&OtherFile| {
+            sources.is_empty()
+                || is_named_for_problem(&other.file.name)
+                || self.may_be_stated(other)
         };
-        let unread = self.other_files().filter(could_be_it);
+        let unread = self.other_files().filter(could_be_work);
         let mut unread = Vec::from_iter(
             unread
                 .chain(self.code_that_cannot_be_graded())
@@ -250,8 +281,13 @@ impl<'s> Search<'s> {
         unread.sort();
         unread.dedup();
 
-        if let Some(stated) = listed(self.problem.task.hand_in.iter().map(|own| &own.text))
-            && let Some(others) = listed(unused.iter().chain(&unread))
+        if let Some(stated) = listed(
+            self.problem
+                .task
+                .hand_in
+                .iter()
+                .map(|pattern| &pattern.text),
+        ) && let Some(others) = listed(unused.iter().chain(&unread))
         {
             Work::Doubtful(format!(
                 "the problem asks for {stated}, and the hand-in has {others} instead"
@@ -260,9 +296,9 @@ impl<'s> Search<'s> {
             Work::Doubtful(format!(
                 "there is no file for this problem, but no other is sure to use {unused}"
             ))
-        } else if let Some(torn) = listed(named_for_us.map(|file| &file.name)) {
+        } else if let Some(conflicting) = listed(named_for_us.map(|file| &file.name)) {
             Work::Doubtful(format!(
-                "{torn} has this problem's name, but another's class"
+                "{conflicting} has this problem's name, but another's class"
             ))
         } else if selector.selected.iter().any(are_outputs_for) {
             Work::Doubtful("cannot tell which problem these outputs are for".into())

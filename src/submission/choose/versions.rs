@@ -1,4 +1,7 @@
-//! The samples tell a program from a stray file. They do not tell which version of their work a student meant to hand in.
+//! Checks for hand-ins that hold several versions of the work.
+//!
+//! Running the samples tells a program from a stray file, but not which version the student meant to hand in. Taking
+//! the best would reward handing in several, so the TA is asked instead.
 
 use super::{Candidate, Search, listed};
 use crate::{
@@ -9,47 +12,54 @@ use crate::{
 };
 
 impl<'s> Search<'s> {
-    fn is_named_for_problem(&self, file: &SourceFile) -> bool {
+    /// Whether the file's stem contains the name of the problem or of its class. This is looser than
+    /// [`crate::submission::names`], which matches only whole words: `mysum2.c` counts here for `sum`.
+    fn has_problem_in_name(&self, file: &SourceFile) -> bool {
         let mut names = self.wanted.class().into_iter().chain([&*self.problem.name]);
         names.any(|name| squashed(stem(&file.name)).contains(&squashed(name)))
     }
 
-    /// Whether `rival` may be another try at what `main` does: it is named for the problem, `main` is not, or the two have
-    /// half of their words in common. A file that reads no input where `main` does, or that calls `main`, only tries things out.
+    /// Whether `rival` may be another attempt at what `main` does. That is so if it is named for the problem, if `main`
+    /// is not, or if the two share half of their identifiers. A demo, or a file that imports `main`, is no such
+    /// attempt.
     fn may_be_version_of(&self, rival: &SourceFile, main: &SourceFile) -> bool {
-        let (own, others) = (&rival.outline.words, &main.outline.words);
-        let is_alike = own.intersection(others).count() * 2 >= own.union(others).count();
+        let (rival_words, main_words) = (&rival.outline.words, &main.outline.words);
+        let is_alike = rival_words.intersection(main_words).count() * 2
+            >= rival_words.union(main_words).count();
         // Beside a file that is named for one of several problems, another is more likely for one of the others.
         let is_alike =
-            is_alike && (self.selector.selected.len() == 1 || !self.is_named_for_problem(main));
-        // So little code is alike in any two programs, as in an IDE's "Hello world".
+            is_alike && (self.selector.selected.len() == 1 || !self.has_problem_in_name(main));
+        // A program that reads no input, such as an IDE's "Hello world", is so short that it resembles any other.
         let is_alike = is_alike && (rival.outline.reads_input || !self.wanted.is_program());
-        let is_whole = rival.outline.reads_input || !main.outline.reads_input;
-        is_whole
+        !rival.is_demo_beside(main)
             && !rival.imports(main)
-            && (is_alike || self.is_named_for_problem(rival) || !self.is_named_for_problem(main))
+            && (is_alike || self.has_problem_in_name(rival) || !self.has_problem_in_name(main))
     }
 
-    /// Withholds the points of each candidate that has another version. Otherwise a student who hands in several would
-    /// get the best score of them.
-    pub(super) fn guard_against_other_versions(&self, candidates: &mut [Candidate<'s>]) {
+    /// Doubts each candidate whose main file may be a test of another likely main file, or another version of one.
+    pub(super) fn doubt_competing_mains(&self, candidates: &mut [Candidate<'s>]) {
         let main_of = |candidate: &Candidate<'s>| {
             let mut sources = candidate.sources.iter().copied();
             sources.find(|file| file.name == candidate.start.name)
         };
-        let likely = candidates.iter().filter(|own| own.start.is_likely);
+        let likely = candidates
+            .iter()
+            .filter(|candidate| candidate.start.is_likely);
         let mains = Vec::from_iter(likely.filter_map(main_of));
         for candidate in candidates {
             let Some(main) = main_of(candidate) else {
                 continue;
             };
-            if let Some(tested) = mains.iter().find(|own| main.is_test(&[own])) {
+            if let Some(tested) = mains.iter().find(|other| main.is_test(&[other])) {
                 let cause = format!("{} may be only a test of {}", main.name, tested.name);
                 candidate.start.borrowed.get_or_insert(cause);
             }
             let is_rival = |rival: &&&SourceFile| {
                 rival.origin.is_work()
-                    && candidate.sources.iter().all(|own| own.text != rival.text)
+                    && candidate
+                        .sources
+                        .iter()
+                        .all(|source| source.text != rival.text)
                     && self.may_be_version_of(rival, main)
             };
             if let Some(rival) = mains.iter().find(is_rival) {
@@ -59,61 +69,63 @@ impl<'s> Search<'s> {
         }
     }
 
-    /// Students keep old versions in a subfolder, and the newest may be too broken to look like a program. So a file
-    /// earns no points while another version of it lies anywhere but in its own folder or below.
-    pub(super) fn guard_against_old_copies(&self, candidate: &mut Candidate<'s>) {
+    /// Doubts a graded file if another version of it lies outside its folder. Students keep old versions in a
+    /// subfolder, and the newest version may be too broken to have become a candidate.
+    pub(super) fn doubt_old_copies(&self, candidate: &mut Candidate<'s>) {
         let program = &candidate.sources;
-        let mut left_out = self.sources_owned(|owners| !self.is_anothers(owners));
+        let mut left_out = self.available_sources();
         left_out.retain(|file| {
             file.origin != Origin::Given
                 && !file.is_named_as_test()
-                && !self.is_staffs(&file.name)
-                && program.iter().all(|own| own.text != file.text)
+                && !self.is_staff_file(&file.name)
+                && program.iter().all(|source| source.text != file.text)
         });
         let is_suite = self.problem.task.suite().is_some();
-        let is_version = |file: &SourceFile, own: &SourceFile| {
-            let has_its_name = stem(&file.name).starts_with(stem(&own.unnumbered))
-                && own.module() == stem(&own.unnumbered);
+        let is_version = |file: &SourceFile, used: &SourceFile| {
+            let has_its_name = stem(&file.name).starts_with(stem(&used.unnumbered))
+                && used.module() == stem(&used.unnumbered);
             let is_unnamed_and_below = !is_suite
                 && self.problem.task.hand_in.is_empty()
-                && !self.is_named_for_problem(own)
+                && !self.has_problem_in_name(used)
                 && !file.outline.functions.is_empty()
-                && own.folder().starts_with(file.folder());
-            extension(&own.name) == extension(&file.name)
-                && (!file.imports(own) || file.outline.has_errors)
-                && (has_its_name || file.redefines(own) || is_unnamed_and_below)
+                && used.folder().starts_with(file.folder());
+            extension(&used.name) == extension(&file.name)
+                && (!file.imports(used) || file.outline.has_errors)
+                && (has_its_name || file.redefines(used) || is_unnamed_and_below)
         };
-        // The graph has weighed the versions of a main file's helpers.
+        // Without a suite, `Graph::resolve` has already compared the versions of the helpers.
         let graded = program
             .iter()
             .take(if is_suite { program.len() } else { 1 });
-        let cause = graded.filter(|own| own.origin.is_work()).find_map(|own| {
-            let is_newer = |file: &&&SourceFile| {
-                !file.folder().starts_with(own.folder()) && is_version(file, own)
-            };
-            let file = left_out.iter().find(is_newer)?;
-            Some(format!(
-                "{} may be meant in place of {}",
-                file.name, own.name
-            ))
-        });
+        let cause = graded
+            .filter(|graded_file| graded_file.origin.is_work())
+            .find_map(|used| {
+                let is_newer = |file: &&&SourceFile| {
+                    !file.folder().starts_with(used.folder()) && is_version(file, used)
+                };
+                let file = left_out.iter().find(is_newer)?;
+                Some(format!(
+                    "{} may be meant in place of {}",
+                    file.name, used.name
+                ))
+            });
         if let Some(cause) = cause {
             candidate.start.borrowed.get_or_insert(cause);
         }
     }
 
-    /// A source that could not be the program, or that `hand_in` leaves out, may still be what the student meant: a
-    /// later version of one of its files, or the file that is named for the problem.
-    pub(super) fn guard_against_unused_versions(&self, candidates: &mut [Candidate<'s>]) {
-        let mut unused = self.sources_owned(|owners| !self.is_anothers(owners));
+    /// Adds a condition if a source that is in no candidate may still be what the student meant: a later version of one
+    /// of the program's files, or the file that is named for the problem.
+    pub(super) fn doubt_unused_versions(&self, candidates: &mut [Candidate<'s>]) {
+        let mut unused = self.available_sources();
         unused.retain(|file| {
-            let mut used = candidates.iter().flat_map(|own| &own.sources);
+            let mut used = candidates.iter().flat_map(|candidate| &candidate.sources);
             file.origin.is_work()
                 && !file.is_named_as_test()
-                && !self.is_staffs(&file.name)
-                && used.all(|own| {
-                    own.text != file.text && !file.imports(own)
-                        || file.has_linker() && own.is_header()
+                && !self.is_staff_file(&file.name)
+                && used.all(|source| {
+                    source.text != file.text && !file.imports(source)
+                        || file.has_linker() && source.is_header()
                 })
         });
         for candidate in candidates {
@@ -121,17 +133,17 @@ impl<'s> Search<'s> {
                 && candidate
                     .sources
                     .iter()
-                    .all(|own| !self.is_named_for_problem(own));
+                    .all(|source| !self.has_problem_in_name(source));
             let named = unused
                 .iter()
-                .find(|file| is_unnamed && self.is_named_for_problem(file));
+                .find(|file| is_unnamed && self.has_problem_in_name(file));
             let version = unused.iter().find_map(|file| {
-                let is_older = |own: &&&SourceFile| {
-                    let has_longer_name =
-                        stem(&file.name).starts_with(stem(&own.name)) && stem(&own.name).len() > 2;
-                    own.text != file.text
-                        && extension(&own.name) == extension(&file.name)
-                        && (has_longer_name || file.redefines(own))
+                let is_older = |source: &&&SourceFile| {
+                    let has_longer_name = stem(&file.name).starts_with(stem(&source.name))
+                        && stem(&source.name).len() > 2;
+                    source.text != file.text
+                        && extension(&source.name) == extension(&file.name)
+                        && (has_longer_name || file.redefines(source))
                 };
                 Some((&file.name, &candidate.sources.iter().find(is_older)?.name))
             });
@@ -141,19 +153,25 @@ impl<'s> Search<'s> {
                     file.name, candidate.start.name
                 );
                 candidate.withhold(cause);
-            } else if let Some((file, own)) = version {
+            } else if let Some((file, older)) = version {
                 candidate.require(
                     Proof::FullMarks,
-                    format!("{file} may be meant in place of {own}"),
+                    format!("{file} may be meant in place of {older}"),
                 );
             }
         }
     }
 
-    /// A program is taken for the only selected problem even if nothing names that problem. If it fails the samples,
-    /// it may be a stray one, and the work may have been saved under the name of a problem that is not being graded.
-    pub(super) fn guard_against_misnamed_work(&self, candidates: &mut [Candidate<'s>]) {
-        let is_selected = |name: &&str| self.selector.selected.iter().any(|own| own.name == *name);
+    /// Requires the samples to pass if nothing ties the program to this problem, and the student has a file for a
+    /// problem that is not being graded. The program may be a stray one, and the work may have been saved under the
+    /// wrong name.
+    pub(super) fn doubt_misnamed_work(&self, candidates: &mut [Candidate<'s>]) {
+        let is_selected = |name: &&str| {
+            self.selector
+                .selected
+                .iter()
+                .any(|problem| problem.name == *name)
+        };
         let ungraded =
             self.sources_owned(|owners| !owners.is_empty() && !owners.iter().any(is_selected));
         let is_ours = |file: &&SourceFile| {

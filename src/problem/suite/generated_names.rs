@@ -1,4 +1,6 @@
-//! Tells a test's name that the staff have written out from one that code has made of the test's values.
+//! Tells a test name that the staff wrote out from one that was generated from the test's data.
+//!
+//! A generated name may give away a hidden test's values, so students are shown a number instead.
 
 use std::sync::LazyLock;
 
@@ -21,8 +23,9 @@ fn is_in_place_of_name(before: &str, after: &str) -> bool {
     DECLARATION.is_match(line) || follows_condition && after.starts_with(')')
 }
 
-/// For a suite with its own commands: whether its code has each part of a test's name where names stand: as a
-/// function, as the string that names a test, or after the dash of a result. Anywhere else it may be data.
+/// Whether the suite's code has each part of a test's name in a place where names stand: as a function, as the string
+/// that names a test, or after the dash of a result line. Anywhere else it may be data. This is for suites with their
+/// own commands.
 pub(super) fn is_written_out(name: &str, files: &[File]) -> bool {
     const QUOTES: [char; 3] = ['"', '\'', '`'];
     const DATA: [&str; 9] = [

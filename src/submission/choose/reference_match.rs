@@ -1,4 +1,7 @@
-//! Puts a program together from the files that stand for the reference's, and from all that those need.
+//! Maps a hand-in's files onto the files of a suite's reference solution.
+//!
+//! The tests import the reference's files by name. So for each of those, this module finds the student's counterpart,
+//! puts it at the reference's path, and adds the helpers that it needs.
 
 use std::collections::BTreeSet;
 
@@ -13,18 +16,20 @@ use crate::{
     file_name::{base_name, stem},
     languages::Linking,
     model::{Program, Source},
-    source::{Files, Graph, Helper, Origin, Resolution, SourceFile},
+    source::{Files, Graph, Origin, ResolveRules, ResolvedFile, SourceFile, folder_of},
 };
 
+/// With more versions of one file than this, the TA is asked instead of trying each one.
 const MAX_VERSIONS: usize = 12;
 
-/// A package may stand for a module.
+/// Whether `file` is the entry file of a package that has the name of the expected module.
 fn is_package_for(file: &SourceFile, expected: &SourceFile) -> bool {
     file.has_search_path()
         && file.is_folder_file()
         && file.module().eq_ignore_ascii_case(stem(&expected.name))
 }
 
+/// Whether `file` has the name of the reference's file, allowing for letter case, upload numbers and packages.
 pub fn has_name(file: &SourceFile, expected: &SourceFile) -> bool {
     [&file.name, &file.unnumbered].iter().any(|name| short_name(name) == short_name(&expected.name))
         || is_package_for(file, expected)
@@ -32,7 +37,7 @@ pub fn has_name(file: &SourceFile, expected: &SourceFile) -> bool {
         || file.unnumbered == base_name(&expected.name) && expected.name.matches('/').count() == 1
 }
 
-/// The same work under another name.
+/// Whether `file` defines the class or most of the functions of the reference's file, whatever it is called.
 pub fn has_content(file: &SourceFile, expected: &SourceFile) -> bool {
     match expected.linking() {
         _ if file.language.id != expected.language.id
@@ -45,21 +50,25 @@ pub fn has_content(file: &SourceFile, expected: &SourceFile) -> bool {
     }
 }
 
-/// `'p` is the life of the hand-in's files, and `'r` that of the reference's.
-pub struct Pool<'p, 'r> {
-    /// The reference's files that the suite uses by name. Its other files are its own affair.
+/// The hand-in's files and the reference's files that they are to be matched with.
+///
+/// `'p` is the lifetime of the hand-in's files, and `'r` that of the reference's.
+pub struct ReferenceMatcher<'p, 'r> {
+    /// The reference's files that the suite uses by name. Students need no counterpart of its other files.
     pub expected: Files<'r>,
     /// The id of the language that the suite is run in.
     pub language: String,
     /// The hand-in's sources, without those that the staff's replace.
     pub files: Files<'p>,
-    /// The student's own tests, which come along only where their code imports them.
+    /// The student's tests, which are included only if the student's code imports them.
     pub tests: Files<'p>,
+    /// The files that the TA named.
     pub named: &'p [String],
 }
 
-impl<'p> Pool<'p, '_> {
-    fn those(&self, test: impl Fn(&SourceFile) -> bool) -> Files<'p> {
+impl<'p> ReferenceMatcher<'p, '_> {
+    /// The hand-in's files that pass the test.
+    fn files_where(&self, test: impl Fn(&SourceFile) -> bool) -> Files<'p> {
         self.files
             .iter()
             .copied()
@@ -67,13 +76,14 @@ impl<'p> Pool<'p, '_> {
             .collect()
     }
 
+    /// Whether the file has the name of none of the reference's files.
     fn is_spare(&self, file: &SourceFile) -> bool {
         self.expected
             .iter()
             .all(|expected| !has_name(file, expected))
     }
 
-    /// Whether the file has the name of `expected`, and its path is no closer to another of the reference's.
+    /// Whether the file has the name of `expected`, and its path is no closer to another file of the reference.
     pub fn stands_for(&self, file: &SourceFile, expected: &SourceFile) -> bool {
         let is_closer = |other: &&SourceFile| {
             has_name(file, other)
@@ -82,9 +92,11 @@ impl<'p> Pool<'p, '_> {
         has_name(file, expected) && !self.expected.iter().any(is_closer)
     }
 
-    /// The files that stand for `expected`, without those that are only a helper of another of them.
+    /// The files that correspond to `expected` by name and pass `among`, except any that is only a helper of another
+    /// such file.
     fn namesakes(&self, expected: &SourceFile, among: impl Fn(&SourceFile) -> bool) -> Files<'p> {
-        let all = Graph::new(self.those(|file| among(file) && self.stands_for(file, expected)));
+        let all =
+            Graph::new(self.files_where(|file| among(file) && self.stands_for(file, expected)));
         all.select(|file| {
             !all.files.iter().any(|user| {
                 user.imports_by_folder(file)
@@ -94,15 +106,16 @@ impl<'p> Pool<'p, '_> {
         })
     }
 
-    /// The student's own with its content under another name, that are no part of one with its name.
+    /// The student's files that have the content of `expected` under another name, except any that imports or is
+    /// imported by a file with the right name.
     pub fn renamed(&self, expected: &SourceFile) -> Files<'p> {
-        let named = self.those(|file| has_name(file, expected));
+        let named = self.files_where(|file| has_name(file, expected));
         let is_part = |file: &SourceFile| {
-            named
-                .iter()
-                .any(|own| own.imports(file) || file.imports(own) && !file.has_linker())
+            named.iter().any(|namesake| {
+                namesake.imports(file) || file.imports(namesake) && !file.has_linker()
+            })
         };
-        self.those(|file| {
+        self.files_where(|file| {
             file.origin.is_work()
                 && self.is_spare(file)
                 && has_content(file, expected)
@@ -110,9 +123,9 @@ impl<'p> Pool<'p, '_> {
         })
     }
 
-    /// Those that the TA named, else those at its path, else those with its name, else those with its content, else
-    /// the only one.
-    /// Given code counts only where the student has no file of their own.
+    /// The files that could be the student's version of `expected`. The first of these groups that is not empty is
+    /// returned: files that the TA named, the student's files with its name, those with its content, blank files with
+    /// its name, given files with its name, and the student's only file.
     fn versions(&self, expected: &SourceFile) -> Files<'p> {
         let is_alike = |file: &SourceFile| {
             file.language.id == expected.language.id && file.is_header() == expected.is_header()
@@ -122,7 +135,7 @@ impl<'p> Pool<'p, '_> {
         let fits = |file: &SourceFile| {
             self.is_spare(file) && (has_content(file, expected) || is_only && is_alike(file))
         };
-        let work = self.those(|file| file.origin.is_work());
+        let work = self.files_where(|file| file.origin.is_work());
         let lone = Vec::from_iter(work.iter().copied().filter(|file| is_alike(file)));
         let is_lone = lone.len() == 1 && is_only && work.iter().all(|file| self.is_spare(file));
         let by_name = Graph::new(self.namesakes(expected, |_| true));
@@ -136,7 +149,7 @@ impl<'p> Pool<'p, '_> {
         let choices = [
             [
                 self.namesakes(expected, is_named),
-                self.those(|file| is_named(file) && fits(file)),
+                self.files_where(|file| is_named(file) && fits(file)),
             ]
             .concat(),
             with_origin(Origin::is_work),
@@ -151,7 +164,8 @@ impl<'p> Pool<'p, '_> {
             .unwrap_or_default()
     }
 
-    /// Of several versions, the student's own build took the one nearest to `anchor`.
+    /// Picks the version nearest to `anchor`, since the student's own build would have used that one. It fails if two
+    /// different versions are equally near.
     fn nearest(
         &self,
         versions: Files<'p>,
@@ -177,7 +191,8 @@ impl<'p> Pool<'p, '_> {
         }
     }
 
-    /// Adds all that the chosen files need, each where its user looks for it. Gives any doubt about them.
+    /// Adds every file of `spare` that the chosen files need, each at the path where its user looks for it. Returns any
+    /// doubt about these helpers.
     fn add_helpers(
         &self,
         chosen: &mut Vec<Placed<'p>>,
@@ -187,19 +202,22 @@ impl<'p> Pool<'p, '_> {
         let is_in_reference = |file: &SourceFile| {
             let class = stem(&file.unnumbered);
             file.linking() == Linking::Classes
-                && self.expected.iter().any(|own| own.declares(class))
+                && self
+                    .expected
+                    .iter()
+                    .any(|expected| expected.declares(class))
         };
-        let how = Resolution {
+        let rules = ResolveRules {
             preferred: self.named,
             is_free: &|_| true,
             may_link: &|file, _| file.lacks_main() && !self.tests.contains(&file),
             belongs: &|file, _| is_in_reference(file),
         };
         let roots = Vec::from_iter(chosen.iter().map(|(file, _)| *file));
-        let program = Graph::new(spare).resolve(&roots, &how);
+        let program = Graph::new(spare).resolve(&roots, &rules);
         let program = program.map_err(|versions| could_be_meant(&versions))?;
         let files = Vec::from_iter(program.iter().map(|helper| helper.file));
-        for &Helper { file, user, .. } in &program[roots.len()..] {
+        for &ResolvedFile { file, user, .. } in &program[roots.len()..] {
             chosen.push((
                 file,
                 place_of_helper(file, &chosen[user], &files, &self.expected),
@@ -207,10 +225,11 @@ impl<'p> Pool<'p, '_> {
         }
         let mut places = BTreeSet::new();
         chosen.retain(|(_, place)| places.insert(place.clone()));
-        Ok(HelperDoubt::about(&program))
+        Ok(HelperDoubt::most_serious(&program))
     }
 
-    /// The program that has `anchor`, and any doubt about its helpers.
+    /// Chooses and places all files of the program that contains `anchor`. Returns them, and any doubt about the
+    /// helpers.
     fn placed(
         &self,
         anchor: &SourceFile,
@@ -229,49 +248,56 @@ impl<'p> Pool<'p, '_> {
                         && !self.files.iter().any(|user| user.imports_by_folder(file))
             };
             spare.retain(|file| !is_version(file));
-            let own = self
+            let counterpart = self
                 .nearest(versions, anchor)?
-                .filter(|own| chosen.iter().all(|(taken, _)| taken.name != own.name));
-            chosen.extend(own.map(|own| match is_package_for(own, expected) {
-                true => (
-                    own,
-                    format!(
-                        "{}{}/{}",
-                        expected.folder(),
-                        stem(&expected.name),
-                        base_name(&own.unnumbered)
+                .filter(|file| chosen.iter().all(|(taken, _)| taken.name != file.name));
+            chosen.extend(
+                counterpart.map(|file| match is_package_for(file, expected) {
+                    true => (
+                        file,
+                        format!(
+                            "{}{}/{}",
+                            expected.folder(),
+                            stem(&expected.name),
+                            base_name(&file.unnumbered)
+                        ),
                     ),
-                ),
-                false => (own, expected.name.clone()),
-            }));
+                    false => (file, expected.name.clone()),
+                }),
+            );
         }
         self.add_helpers(&mut chosen, spare)
             .map(|doubt| (chosen, doubt))
     }
 
+    /// Makes a program of the placed files.
     fn program(&self, chosen: &[Placed]) -> Program {
         let mut files = Vec::from_iter(chosen.iter().map(|(file, place)| Source {
             name: place.clone(),
             text: file.text.clone(),
         }));
-        // The student's other files know a renamed one by its own name.
+        // The student's other files import a renamed file by its original name, so that name gets an alias module.
         for (file, place) in chosen
             .iter()
             .filter(|(file, _)| chosen.iter().any(|(user, _)| user.imports(file)))
         {
-            let (own, known) = (base_name(&file.unnumbered), base_name(place));
-            let Some(text) = (file.language.modules().alias)(known).filter(|_| own != known) else {
+            let (original, known) = (base_name(&file.unnumbered), base_name(place));
+            if original == known {
+                continue;
+            }
+            let Some(text) = (file.language.modules().alias)(known) else {
                 continue;
             };
             files.push(Source {
-                name: format!("{}{own}", &place[..place.len() - known.len()]),
+                name: format!("{}{original}", folder_of(place)),
                 text,
             });
         }
         Program::new(&self.language, files)
     }
 
-    /// One for each version of the first file that the hand-in has several of.
+    /// Returns one candidate for each version of the first expected file that the hand-in has in several versions.
+    /// Usually there is just one.
     pub fn candidates(&self) -> Result<Vec<Candidate<'p>>, String> {
         let mut all = Vec::from_iter(self.expected.iter().map(|expected| self.versions(expected)));
         // Running must not choose between versions of given code, since a demo would win.
@@ -295,7 +321,7 @@ impl<'p> Pool<'p, '_> {
             let program = self.program(&placed);
             if candidates
                 .iter()
-                .all(|own| own.start.programs[0] != program)
+                .all(|candidate| candidate.start.programs[0] != program)
             {
                 let sources = placed.into_iter().map(|(file, _)| file).collect();
                 let mut candidate = Candidate::new(sources, vec![program]);

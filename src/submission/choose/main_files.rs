@@ -1,8 +1,11 @@
-//! Which files a program could start in. Names and shapes only rule out; among the rest, running decides.
+//! Decides which files of a hand-in could be a program's main file.
+//!
+//! Names and content are used only to rule files out. Each file that remains becomes a candidate, and the judge chooses
+//! among them by building and running.
 
 use super::{
     Candidate,
-    assemble::{self, Goal, could_be_meant},
+    assemble::{self, Requirements, could_be_meant},
 };
 use crate::{
     file_name::{base_name, stem},
@@ -15,7 +18,7 @@ use crate::{
 };
 
 /// With more candidate main files than this, the TA is asked instead of trying each one.
-const MAX_STARTS: usize = 12;
+const MAX_CANDIDATES: usize = 12;
 
 /// Keeps the files that pass the test, unless none does.
 fn narrow<'c>(files: Files<'c>, test: impl Fn(&SourceFile) -> bool) -> Files<'c> {
@@ -23,26 +26,31 @@ fn narrow<'c>(files: Files<'c>, test: impl Fn(&SourceFile) -> bool) -> Files<'c>
     if kept.is_empty() { files } else { kept }
 }
 
-/// What the problem's `lib/` means for the choice.
+/// What the problem's `lib/` contributes to a program.
 #[derive(Clone, Copy, Default)]
-pub struct Staff {
-    /// It has the `main`, so the student's files need none.
-    pub starts: bool,
+pub struct LibSupport {
+    /// `lib/` has the `main` function, so the student's files need none.
+    pub has_main: bool,
 }
 
-/// Those that are worth a try.
-pub fn possible<'c>(files: Files<'c>, goal: &Goal, staff: Staff) -> Files<'c> {
-    let is_driven = |file: &SourceFile| goal.is_driven(file);
+/// The files that are worth trying as the main file, with the shortest paths first.
+pub fn possible<'c>(
+    files: Files<'c>,
+    requirements: &Requirements,
+    lib_support: LibSupport,
+) -> Files<'c> {
+    let is_driven = |file: &SourceFile| requirements.is_driven(file);
     let mut files = match files {
-        _ if files.iter().any(|file| file.provides(goal.wanted)) => {
-            narrow(files, |file| file.provides(goal.wanted))
+        _ if files.iter().any(|file| file.provides(requirements.wanted)) => {
+            narrow(files, |file| file.provides(requirements.wanted))
         }
-        _ if !goal.driver.is_empty() => {
+        _ if !requirements.driver.is_empty() => {
             let driven = Vec::from_iter(files.iter().copied().filter(|file| is_driven(file)));
             let is_copy = |file: &SourceFile| {
-                goal.driver
+                requirements
+                    .driver
                     .iter()
-                    .any(|own| text::differ_only_in_blanks(&own.text, &file.text))
+                    .any(|driver_file| text::differ_only_in_blanks(&driver_file.text, &file.text))
             };
             let files = narrow(files, |file| {
                 is_driven(file) || driven.iter().any(|other| file.is_rewrite_of(other))
@@ -58,7 +66,7 @@ pub fn possible<'c>(files: Files<'c>, goal: &Goal, staff: Staff) -> Files<'c> {
             let could_run = |file: &SourceFile| {
                 !file.lacks_main()
                     || file.can_start()
-                    || (staff.starts && file.has_linker() && !file.is_header())
+                    || (lib_support.has_main && file.has_linker() && !file.is_header())
             };
             let files = narrow(narrow(files, |file| !file.is_framework_test()), could_run);
             narrow(files, |file| !file.text.trim().is_empty())
@@ -68,15 +76,20 @@ pub fn possible<'c>(files: Files<'c>, goal: &Goal, staff: Staff) -> Files<'c> {
     files
 }
 
-/// Without tests, helpers and demos. Where no file passes, only one that stands alone here gets a score.
-fn likely<'c>(possible: &Files<'c>, goal: &Goal, staff: Staff) -> Files<'c> {
-    if !goal.driver.is_empty() {
+/// Narrows the possible main files to those that do not look like tests, helpers or demos. If no candidate passes the
+/// samples, one gets a score only if it is the only likely one.
+fn likely<'c>(
+    possible: &Files<'c>,
+    requirements: &Requirements,
+    lib_support: LibSupport,
+) -> Files<'c> {
+    if !requirements.driver.is_empty() {
         let files = narrow(
-            narrow(possible.clone(), |file| goal.is_driven(file)),
+            narrow(possible.clone(), |file| requirements.is_driven(file)),
             |file| !file.is_test(possible),
         );
         return narrow(files.clone(), |file| {
-            goal.is_driven(file) || !files.iter().any(|user| user.imports(file))
+            requirements.is_driven(file) || !files.iter().any(|user| user.imports(file))
         });
     }
     let is_helper = |file: &SourceFile| {
@@ -90,38 +103,48 @@ fn likely<'c>(possible: &Files<'c>, goal: &Goal, staff: Staff) -> Files<'c> {
             .any(|user| user.refers_to(file) && leads(user))
     };
     let files = narrow(possible.clone(), |file| {
-        file.lacks_main() == (staff.starts && file.has_linker())
+        file.lacks_main() == (lib_support.has_main && file.has_linker())
     });
     let files = narrow(narrow(files, |file| !file.is_test(possible)), |file| {
         !is_helper(file)
     });
     // Beside a program that reads input, one that reads none is a demo, or an IDE's sample.
     narrow(files, |file| {
-        goal.wanted.is_program() && file.outline.reads_input
+        requirements.wanted.is_program() && file.outline.reads_input
     })
 }
 
-/// The likely ones that no other imports, for where nothing is run to choose among them.
-pub fn unimported<'c>(files: Files<'c>, goal: &Goal, staff: Staff) -> Files<'c> {
-    let likely = likely(&possible(files, goal, staff), goal, staff);
+/// The likely main files that no other of them imports. It is for callers that must choose without running anything.
+pub fn unimported<'c>(
+    files: Files<'c>,
+    requirements: &Requirements,
+    lib_support: LibSupport,
+) -> Files<'c> {
+    let likely = likely(
+        &possible(files, requirements, lib_support),
+        requirements,
+        lib_support,
+    );
     narrow(likely.clone(), |file| {
         !likely.iter().any(|user| user.imports(file))
     })
 }
 
-/// One for each of the possible main files, the likely first. Copies of one program count once.
+/// Makes a candidate for each possible main file, the likely ones first. Copies of one program count once.
 pub fn candidates<'a>(
     possible: &Files<'a>,
     all: &Graph<'a>,
-    goal: &Goal,
-    staff: Staff,
+    requirements: &Requirements,
+    lib_support: LibSupport,
 ) -> Result<Vec<Candidate<'a>>, String> {
-    let likely = likely(possible, goal, staff);
+    let likely = likely(possible, requirements, lib_support);
     let texts = |candidate: &Candidate<'a>| {
         let mut texts = Vec::from_iter(candidate.sources.iter().map(|&file| &file.text));
         let has_classes = candidate.sources[0].linking() == Linking::Classes;
-        // There it makes no difference which file comes first.
-        if !goal.driver.is_empty() || !goal.wanted.functions().is_empty() && has_classes {
+        // With a driver, or with functions that live in classes, the order of the files makes no difference.
+        if !requirements.driver.is_empty()
+            || !requirements.wanted.functions().is_empty() && has_classes
+        {
             texts.sort();
         }
         texts
@@ -129,18 +152,21 @@ pub fn candidates<'a>(
     let mut candidates = Vec::<Candidate>::new();
     let unlikely = possible.iter().filter(|file| !likely.contains(file));
     for &entry in likely.iter().chain(unlikely) {
-        let mut candidate = assemble::candidate(entry, all, goal)?;
+        let mut candidate = assemble::candidate(entry, all, requirements)?;
         candidate.start.is_likely = likely.contains(&entry);
-        if candidates.iter().all(|own| texts(own) != texts(&candidate)) {
+        if candidates
+            .iter()
+            .all(|earlier| texts(earlier) != texts(&candidate))
+        {
             candidates.push(candidate);
         }
-        if candidates.len() > MAX_STARTS {
+        if candidates.len() > MAX_CANDIDATES {
             return Err(could_be_meant(possible));
         }
     }
     let define = |files: &Files, name: &String| files.iter().any(|file| file.defines(name));
     let is_whole = |candidate: &Candidate| {
-        let mut functions = goal.wanted.functions().iter();
+        let mut functions = requirements.wanted.functions().iter();
         functions.all(|name| define(&candidate.sources, name) || !define(possible, name))
     };
     if !candidates.iter().any(is_whole) {
@@ -152,6 +178,7 @@ pub fn candidates<'a>(
     Ok(candidates)
 }
 
+/// Parses the files in the problem's `driver/`.
 pub fn driver_of<'a>(languages: &'a Languages, problem: &Problem) -> Vec<SourceFile<'a>> {
     problem
         .task
@@ -161,7 +188,8 @@ pub fn driver_of<'a>(languages: &'a Languages, problem: &Problem) -> Vec<SourceF
         .collect()
 }
 
-/// A problem's own program: a solution, a checker, a generator. Its author can say which file is meant.
+/// Assembles one of the staff's programs, such as a solution, a checker or a generator. `solves` is the problem if the
+/// program is a solution, and `entry` is the file or class that its author named as the entry point.
 pub fn program_of_tool(
     languages: &Languages,
     tool: &Tool,
@@ -186,7 +214,7 @@ pub fn program_of_tool(
             "it is in no language that this workspace knows; add one under languages/".into(),
         );
     }
-    let goal = Goal {
+    let requirements = Requirements {
         languages,
         wanted: &wanted,
         driver: &driver,
@@ -220,16 +248,16 @@ pub fn program_of_tool(
     let choices = narrow(narrow(choices, is_entry), |file| {
         file.language.modules().entry_file == Some(base_name(&file.name))
     });
-    let left = unimported(choices, &goal, Staff::default());
+    let left = unimported(choices, &requirements, LibSupport::default());
     if left.len() > 1 && driver.is_empty() && wanted.functions().len() < 2 {
         return Err(format!("{}; keep one", could_be_meant(&left)));
     }
-    let candidate = assemble::candidate(left[0], &all, &goal)?;
-    Ok(with_data(whole(candidate.start.programs)))
+    let candidate = assemble::candidate(left[0], &all, &requirements)?;
+    Ok(with_data(largest(candidate.start.programs)))
 }
 
-/// Staff keep no stray files, so all that can be linked belongs.
-fn whole(mut programs: Vec<Program>) -> Program {
+/// Picks the program with the most files. The staff keep no stray files, so everything that can be linked belongs.
+fn largest(mut programs: Vec<Program>) -> Program {
     let most = programs.iter().map(|program| program.files.len()).max();
     programs.swap_remove(
         programs

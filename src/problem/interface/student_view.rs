@@ -1,11 +1,15 @@
-//! An interface as students write it: with its type variables, and optional only where the cases have a `null`.
+//! Converts between the two views of an interface.
+//!
+//! Cases are run against concrete types. Starters and snippets show the *student view* instead, which keeps the type
+//! variables, and makes a type optional only where some case has a `null` in it.
 
 use serde_json::Value;
 
 use super::{Interface, Method, Record, Type};
 
-/// A list of `Integer` is one of plain numbers, until a `null` is seen in it.
-fn plain_inside(kind: &Type) -> Type {
+/// Unboxes the primitives inside a container. A list of `Integer` counts as one of plain numbers until a `null` is seen
+/// in it.
+fn with_unboxed_items(kind: &Type) -> Type {
     let unboxed = |inner: &Type| Some(inner.bare().clone()).filter(Type::is_primitive);
     if kind.bare().is_primitive() {
         kind.clone()
@@ -15,7 +19,7 @@ fn plain_inside(kind: &Type) -> Type {
 }
 
 impl Interface {
-    /// With each type variable replaced by its type.
+    /// Replaces each type variable in `kind` by the type that it is tested at.
     pub fn concrete(&self, kind: &Type) -> Type {
         kind.replaced(&|inner| {
             let is_it =
@@ -27,8 +31,9 @@ impl Interface {
         })
     }
 
-    /// Where no method names a variable, its type stands for it throughout.
-    pub(super) fn at_its_types(mut self) -> Self {
+    /// Replaces the type variables throughout the interface, and keeps the generic signatures for the student view. If
+    /// no method names a variable, each use of its type is taken to mean the variable.
+    pub(super) fn with_concrete_types(mut self) -> Self {
         let at_types = |method: &Method| method.with_kinds(|kind| self.concrete(kind));
         let methods = Vec::from_iter(self.methods.iter().map(at_types));
         let as_variable = |kind: &Type| {
@@ -36,10 +41,10 @@ impl Interface {
                 .generics
                 .iter()
                 .filter(|(_, argument)| argument == kind);
-            fitting
-                .next()
-                .filter(|_| fitting.next().is_none())
-                .map(|(name, _)| Type::Record(name.clone()))
+            match (fitting.next(), fitting.next()) {
+                (Some((name, _)), None) => Some(Type::Record(name.clone())),
+                _ => None,
+            }
         };
         let generic = |method: &Method| match methods == self.methods && method.name != "toString" {
             true => method.with_kinds(|kind| kind.replaced(&as_variable)),
@@ -54,28 +59,29 @@ impl Interface {
         Self { methods, ..self }
     }
 
-    /// [`Self::note_nulls`] completes it.
+    /// The student view before any case has been looked at. [`Self::note_nulls`] completes it.
     pub fn sketch(&self) -> Self {
         Self {
             methods: self
                 .generic_methods
                 .iter()
-                .map(|method| method.with_kinds(plain_inside))
+                .map(|method| method.with_kinds(with_unboxed_items))
                 .collect(),
             records: self
                 .records
                 .iter()
-                .map(|record| record.with_kinds(plain_inside))
+                .map(|record| record.with_kinds(with_unboxed_items))
                 .collect(),
             generics: self
                 .generics
                 .iter()
-                .map(|(name, kind)| (name.clone(), plain_inside(kind.bare())))
+                .map(|(name, kind)| (name.clone(), with_unboxed_items(kind.bare())))
                 .collect(),
             ..self.clone()
         }
     }
 
+    /// Returns `kind` made optional wherever `value` has a `null`. The fields of records are updated in place.
     fn with_nulls_of(&mut self, kind: &Type, value: &Value) -> Type {
         let mut over = |kind: &Type, values: &mut dyn Iterator<Item = &Value>| {
             Box::new(values.fold(kind.clone(), |kind, value| self.with_nulls_of(&kind, value)))
@@ -96,9 +102,10 @@ impl Interface {
                     let kind =
                         self.with_nulls_of(&self.records[*record].parts[part].kind.clone(), value);
                     // The parts below may have made this one optional meanwhile.
-                    let own = &mut self.records[*record].parts[part].kind;
-                    if !matches!(own, Type::Optional(_)) || matches!(kind, Type::Optional(_)) {
-                        *own = kind;
+                    let field_type = &mut self.records[*record].parts[part].kind;
+                    if !matches!(field_type, Type::Optional(_)) || matches!(kind, Type::Optional(_))
+                    {
+                        *field_type = kind;
                     }
                 }
                 kind.clone()
@@ -107,7 +114,8 @@ impl Interface {
         }
     }
 
-    /// Makes a sketch's types hold this value of a parameter or, for `None`, of the result.
+    /// Widens a type of the student view so that it can hold this value. The type is that of a parameter or, for
+    /// `None`, of the result.
     pub fn note_nulls(&mut self, method: usize, parameter: Option<usize>, value: &Value) {
         let mut widened = self.methods[method].clone();
         let kind = parameter.map_or(widened.returns.as_mut(), |index| {

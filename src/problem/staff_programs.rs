@@ -1,30 +1,36 @@
-//! The staff's own programs, and what each must get.
+//! The programs that the staff wrote for a problem, and the results that their solutions are expected to get.
 
 use std::{ops::RangeInclusive, path::Path};
 
 use super::Tool;
 use crate::model::Verdict;
 
+/// A problem's solutions, validators and other tools. They serve to verify and stress-test the problem.
 #[derive(Debug, Clone, Default)]
-pub struct Kit {
+pub struct StaffPrograms {
     pub solutions: Vec<Solution>,
-    /// Declared, but not in the folder.
+    /// The solutions that `problem.toml` lists but that are not in the folder.
     pub lost_solutions: Vec<String>,
     /// Programs that cannot be run, each with the reason.
     pub skipped_programs: Vec<String>,
+    /// The programs that check whether an input is valid.
     pub validators: Vec<Tool>,
+    /// The program that generates inputs.
     pub generator: Option<Tool>,
+    /// The program that draws an input, to explain a failure.
     pub drawer: Option<Tool>,
     /// The generator's arguments for `grader stress`.
     pub stress: String,
-    /// Why only the staff's own programs may be run on the problem so far.
+    /// Why the problem is not ready for grading students, if that is so. The staff's programs can still be run on it.
     pub unfinished: Option<String>,
 }
 
+/// A solution of the staff's, which may be right or deliberately wrong.
 #[derive(Debug, Clone)]
 pub struct Solution {
     pub name: String,
     pub tool: Tool,
+    /// Whether it is a right solution whose outputs may serve as answers.
     pub is_reference: bool,
     /// The file or class to start from, where a package names one.
     pub entry: Option<String>,
@@ -33,11 +39,13 @@ pub struct Solution {
     pub expectations: Vec<Expectation>,
 }
 
+/// A result that a staff solution must get when the problem is verified.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Expectation {
     FullMarks,
+    /// Exactly these scores, one for each tier.
     TierScores(Vec<f64>),
-    /// Of the whole problem, or of the groups that a glob names.
+    /// A score in this range, for the whole problem or for the groups that the glob `group` names.
     Total {
         group: Option<String>,
         range: RangeInclusive<f64>,
