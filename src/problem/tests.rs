@@ -1,3 +1,5 @@
+//! Tests that calls, answers and interfaces are parsed and written back faithfully.
+
 use std::time::Duration;
 
 use proptest::{collection::vec, prelude::*};

@@ -5,10 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{
-    HandIn, HandedFile, Reader, Selector,
-    files::{State, without_clutter},
-};
+use super::{HandIn, HandedFile, Reader, Selector, entry_names::without_clutter, files::State};
 use crate::{
     error::Result,
     file_name::{base_name, unnumbered},

@@ -1,3 +1,5 @@
+//! Tests of what is read from source code in each built-in language.
+
 use super::*;
 
 fn names(grammar: &'static Grammar, text: &str) -> Vec<String> {
@@ -204,7 +206,10 @@ fn endless_nesting_is_no_danger() {
 
 #[test]
 fn each_query_compiles_and_uses_only_known_captures() {
-    for grammar in crate::languages::BUILT_IN.iter().map(|own| own.grammar()) {
+    for grammar in crate::languages::BUILT_IN
+        .iter()
+        .map(|language| language.grammar())
+    {
         for name in grammar.structure.compiled(grammar).capture_names() {
             assert!(
                 name.starts_with('_') || Capture::named(name).is_some(),

@@ -23,7 +23,7 @@ impl Interface {
     pub fn concrete(&self, kind: &Type) -> Type {
         kind.replaced(&|inner| {
             let is_it =
-                |(name, _): &&(String, Type)| matches!(inner, Type::Record(own) if own == name);
+                |(name, _): &&(String, Type)| matches!(inner, Type::Record(used) if used == name);
             self.generics
                 .iter()
                 .find(is_it)

@@ -7,6 +7,8 @@ mod files;
 mod framework;
 mod generated_names;
 mod listing;
+mod public_names;
+mod settings;
 mod timeouts;
 
 use std::path::Path;
@@ -18,10 +20,9 @@ use super::{
 };
 use crate::{
     cache::Key,
-    error::{Error, Result, suggest, usage},
+    error::{Error, Result, usage},
     file_name::{base_name, extension, stem},
     languages::{Linking, file_kinds},
-    section::Section,
     stored_form::{StoredForm, tuple},
 };
 use files::{is_build_leftover, is_named_in, keep_links};
@@ -29,6 +30,7 @@ use files::{is_build_leftover, is_named_in, keep_links};
 pub use files::{is_configuration, is_program};
 pub use framework::{Framework, unreported_place};
 pub use listing::{Baseline, Listing, Test};
+pub use settings::{SuiteSettings, globs};
 
 /// The separator in a test's id between the file of its test program and the id within that program.
 pub const IN_FILE: char = '\u{1f}';
@@ -73,86 +75,6 @@ pub struct Commands {
 pub enum Results {
     Tap,
     JunitXml,
-}
-
-/// The suite's settings in `problem.toml`.
-#[derive(Default)]
-pub struct SuiteSettings {
-    framework: Option<Framework>,
-    samples: Vec<String>,
-}
-
-const GLOBS: &str = "a list such as [\"*test_add*\"]";
-
-/// Reads a table's `tests`, a list of globs over test names.
-pub fn globs(table: &mut Section) -> Vec<String> {
-    let globs = table.texts("tests", GLOBS);
-    if globs.as_ref().is_some_and(Vec::is_empty) {
-        table.complain("tests", format!("`tests` must be {GLOBS}"));
-    }
-    globs.unwrap_or_default()
-}
-
-/// Reads the custom commands in `[suite]`, if there are any. A single string with spaces is run by the shell.
-fn commands(table: &mut Section) -> Option<Commands> {
-    let [build, run, run_one] = ["build", "run", "run_one"].map(|key| {
-        let argv = table.texts(key, "a list of words, such as [\"make\", \"test\"]");
-        match &argv.unwrap_or_default()[..] {
-            [line] if line.contains(' ') => vec!["sh".into(), "-c".into(), line.clone()],
-            argv => argv.to_vec(),
-        }
-    });
-    let results = table.parsed("results", |word| match word {
-        "tap" => Ok(Results::Tap),
-        "junit" => Ok(Results::JunitXml),
-        _ => Err("write \"tap\" or \"junit\"".into()),
-    });
-    if !run_one.is_empty() && !run_one.iter().any(|word| word == "{test}") {
-        table.complain(
-            "run_one",
-            "`run_one` needs a word for the test's name, as in [\"./test\", \"{test}\"]",
-        );
-    }
-    if run.is_empty() && build.is_empty() && run_one.is_empty() && results.is_none() {
-        return None;
-    } else if run.is_empty() || !table.keys().contains(&"results".into()) {
-        table.complain("run", "commands of your own need both `run`, such as [\"./test\"], and `results`, \"tap\" or \"junit\"");
-    }
-    Some(Commands {
-        build,
-        run,
-        run_one,
-        results: results.unwrap_or(Results::Tap),
-    })
-}
-
-impl SuiteSettings {
-    /// Reads `[suite]` and `[samples]` from the top table of the problem in `folder`.
-    pub fn read(root: &mut Section, folder: &Path) -> Self {
-        let mut stated = Self::default();
-        if let Some(mut table) = root.table("suite") {
-            let named = table.parsed("framework", |word| {
-                Framework::named(word).ok_or_else(|| suggest(word, &Framework::keys()))
-            });
-            let custom = commands(&mut table).map(Framework::Other);
-            if named.is_some() && custom.is_some() {
-                table.complain("framework", "keep either `framework` or your own commands");
-            }
-            stated.framework = named.or(custom);
-        }
-        if let Some(mut table) = root.table("samples") {
-            stated.samples = globs(&mut table);
-        }
-        for key in ["suite", "samples"] {
-            if root.is_table(key) && !is_in(folder) {
-                root.complain(
-                    key,
-                    format!("[{key}] is for unit tests; put them in a folder called suite"),
-                );
-            }
-        }
-        stated
-    }
 }
 
 /// Whether the problem in this folder has a suite.

@@ -98,7 +98,7 @@ impl<'s> Search<'s> {
             .iter()
             .take(if is_suite { program.len() } else { 1 });
         let cause = graded
-            .filter(|graded_file| graded_file.origin.is_work())
+            .filter(|used| used.origin.is_work())
             .find_map(|used| {
                 let is_newer = |file: &&&SourceFile| {
                     !file.folder().starts_with(used.folder()) && is_version(file, used)

@@ -3,23 +3,24 @@
 //! Students open files by paths that worked on their own machine, so each file is offered under every plausible path.
 //! If a file that the code names cannot be supplied, the score stands only with full marks.
 
+mod paths;
+mod suite_build;
+
 use std::{fs, path::Path};
 
 use super::{
     HandedFile, Proof, State, archive,
-    choose::{Candidate, PathMatch, Search, place_beside, short_name},
+    choose::{Candidate, Search},
 };
 use crate::{
-    file_name::{base_name, extension, stem, unnumbered},
+    file_name::{base_name, extension, stem},
     languages::file_kinds,
-    model::{DataFile, MIB, Program, Source},
-    problem::{
-        Setup,
-        suite::{Suite, is_configuration},
-    },
+    model::{DataFile, MIB, Program},
+    problem::{Setup, suite::is_configuration},
     source::{SourceFile, folder_of},
     text,
 };
+use paths::{ProgramCode, lookup_paths};
 
 /// The limit on the total size of one program's data files.
 pub const MAX_DATA_BYTES: u64 = 64 * MIB;
@@ -70,98 +71,9 @@ fn size_of(path: &Path) -> u64 {
     path.metadata().map_or(u64::MAX, |about| about.len())
 }
 
-/// The relative paths by which a program in the folder `root` may look for `file`, each with a distance: the smaller,
-/// the more plausible.
-///
-/// Students run their code from its folder or from one above it, and an IDE puts `resources/` on the class path.
-/// `is_named` says whether the code mentions a folder, in a path or as its package.
-fn lookup_paths(
-    root: &str,
-    file: &str,
-    is_named: impl Fn(&str) -> bool + Copy,
-) -> Vec<(usize, String)> {
-    let (mut above, mut steps) = (root, 0);
-    while !file.starts_with(above) {
-        above = above.trim_end_matches('/');
-        (above, steps) = (folder_of(above), steps + 1);
-    }
-    let inner = &file[above.len()..];
-    let mut names = vec![(steps, inner.to_owned())];
-    names.extend((steps == 1).then(|| (steps, format!("../{inner}"))));
-    names.extend(
-        inner
-            .rsplit_once("resources/")
-            .map(|(_, resource)| (steps + 1, resource.to_owned())),
-    );
-    let starts = above.match_indices('/').map(|(at, _)| at + 1).chain([0]);
-    let longer = starts.filter(|&at| at < above.len() && above[at..].split('/').all(is_named));
-    names.extend(longer.map(|at| (steps + 1, file[at..].to_owned())));
-    // A platform numbers a file that is handed in a second time.
-    names.extend(
-        Some(unnumbered(inner))
-            .filter(|plain| plain != inner)
-            .map(|plain| (steps + 1, plain)),
-    );
-    names
-}
-
 /// Whether two paths cannot both exist, because they are equal or one is a folder of the other.
 fn paths_clash(first: &str, second: &str) -> bool {
     Path::new(first).starts_with(second) || Path::new(second).starts_with(first)
-}
-
-/// A program's sources, whose string literals show which files the program may open.
-#[derive(Clone, Copy)]
-struct ProgramCode<'c>(&'c [&'c SourceFile<'c>]);
-
-impl ProgramCode<'_> {
-    /// Whether a string literal has this name as a path component.
-    fn quotes(self, name: &str) -> bool {
-        self.0.iter().any(|source| source.quotes(name))
-    }
-
-    /// Whether the code has this folder in a path, or as its package.
-    fn names_folder(self, name: &str) -> bool {
-        name.is_empty() || self.quotes(name) || self.0.iter().any(|source| source.mentions(name))
-    }
-
-    /// The ways in which the code's strings spell this path that work only on Windows: in another letter case, or with
-    /// `\`.
-    fn windows_spellings(self, path: &str) -> Vec<String> {
-        let as_quoted = |part: &str| {
-            if self.quotes(part) {
-                return part.to_owned();
-            }
-            let mut quoted = self.0.iter().flat_map(|source| &source.outline.quoted);
-            let in_other_case = quoted.find(|string| string.eq_ignore_ascii_case(part));
-            in_other_case.cloned().unwrap_or(part.into())
-        };
-        let parts = Vec::from_iter(path.split('/').map(as_quoted));
-        let is_written = |separator: &str| {
-            let written = parts.join(separator);
-            self.0.iter().any(|source| source.text.contains(&written))
-        };
-        let mut spellings = vec![parts.join("/")];
-        spellings.extend((is_written("\\") || is_written("\\\\")).then(|| parts.join("\\")));
-        spellings.retain(|spelling| spelling != path);
-        spellings
-    }
-
-    /// Whether the code opens files at all. If so, it may compute their names in any way, or read them from another
-    /// file.
-    fn opens_files(self) -> bool {
-        const OPENERS: &str =
-            "open fopen ifstream fstream File FileReader FileInputStream Files Path read_to_string";
-        OPENERS
-            .split(' ')
-            .any(|word| self.0.iter().any(|source| source.mentions(word)))
-    }
-
-    /// Whether the code could build some component of this path from one of its strings.
-    fn may_open(self, path: &str) -> bool {
-        let is_quoted = |part| self.0.iter().any(|source| source.quotes_stem_of(part));
-        path.split('/').any(|part| part != ".." && is_quoted(part))
-    }
 }
 
 impl<'s> Search<'s> {
@@ -335,71 +247,6 @@ impl<'s> Search<'s> {
         shortfall
     }
 
-    /// The path in a suite's build for a file that is not source code. It has one if the reference has such a file too,
-    /// or if the code names it.
-    fn place_in_build(
-        &self,
-        suite: &'s Suite,
-        file: &HandedFile,
-        candidate: &Candidate,
-    ) -> Option<String> {
-        let name = unnumbered(&file.name);
-        let expected = suite.expected.iter();
-        let namesakes = expected.filter(|expected| short_name(&expected.name) == short_name(&name));
-        if let Some(own) = namesakes.max_by_key(|expected| PathMatch::new(&name, &expected.name)) {
-            return Some(own.name.clone());
-        }
-        // A name may be put together from its ending, as in `f"{level}.txt"`. Java finds a bundle by its stem.
-        let is_quoted = |user: &SourceFile| {
-            user.quotes(base_name(&name))
-                || !extension(&name).is_empty() && user.quotes(&format!(".{}", extension(&name)))
-                || name.ends_with(".properties") && user.quotes(stem(&name))
-        };
-        let mut users = candidate
-            .sources
-            .iter()
-            .zip(&candidate.start.programs[0].files);
-        let (user, placed) = users.find(|(user, _)| is_quoted(user))?;
-        // A file that the tests name may be one that the code is to write.
-        let is_barred = (self.is_reserved_path(&name)
-            || self.staff_replacement(suite, &name).is_some())
-            && !name.ends_with(".md");
-        (!is_barred).then(|| match name.rsplit_once("resources/") {
-            Some((_, inside)) => inside.to_owned(),
-            None => place_beside(&name, user, &placed.name),
-        })
-    }
-
-    /// Adds the files that a suite's build may read. Returns the name of one that cannot be read or has several
-    /// versions.
-    fn add_to_build(&self, suite: &'s Suite, candidate: &mut Candidate) -> Option<&'s String> {
-        let mut left_out = None;
-        for file in self.other_files().map(|other| other.file) {
-            let Some(name) = self.place_in_build(suite, file, candidate) else {
-                continue;
-            };
-            let program = &mut candidate.start.programs[0];
-            let text = file.source_text().filter(|text| !text.contains('\0'));
-            // The tests may ask for a file that is no program's data, such as a report.
-            let is_expected = suite.expected.iter().any(|expected| expected.name == name);
-            let is_new_data = (is_expected || may_be_data(&name))
-                && program.data.iter().all(|data| data.name != name);
-            match (
-                text,
-                program.files.iter().find(|source| source.name == name),
-            ) {
-                (Some(text), None) => program.files.push(Source { name, text }),
-                (Some(text), Some(source)) if source.text == text => {}
-                (None, None) if is_new_data => match file.as_data(&name, MAX_DATA_BYTES) {
-                    Some(data) => program.data.push(data),
-                    None => left_out = Some(&file.name),
-                },
-                _ => left_out = Some(&file.name),
-            }
-        }
-        left_out
-    }
-
     /// Adds as data the files that `hand_in` lists and that the program does not already hold as text. Returns the name
     /// of one that is too large.
     fn add_stated(candidate: &mut Candidate<'s>) -> Option<&'s String> {
@@ -439,39 +286,6 @@ impl<'s> Search<'s> {
         }
         if let Some(cause) = shortfall {
             candidate.require(Proof::FullMarks, cause);
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_file_is_offered_under_each_path_that_the_student_may_have_used() {
-        for (root, file, names) in [
-            ("", "words.txt", "words.txt"),
-            ("hw.zip/hw/", "hw.zip/hw/data/words.txt", "data/words.txt"),
-            (
-                "hw/src/",
-                "hw/data/words.txt",
-                "data/words.txt ../data/words.txt",
-            ),
-            ("src/main/java/", "words.txt", "words.txt"),
-            (
-                "main/java/app/",
-                "main/resources/words.txt",
-                "resources/words.txt words.txt",
-            ),
-            ("hw/app/", "hw/app/words.txt", "words.txt app/words.txt"),
-            ("", "words-1.txt", "words-1.txt words.txt"),
-        ] {
-            let found = Vec::from_iter(
-                lookup_paths(root, file, |folder| ["", "app"].contains(&folder))
-                    .into_iter()
-                    .map(|(_, name)| name),
-            );
-            assert_eq!(found.join(" "), names);
         }
     }
 }
