@@ -46,7 +46,7 @@ pub struct SourceFile<'a> {
     pub(super) plain_words: BTreeSet<String>,
 }
 
-/// A list of borrowed source files.
+/// A list of references to source files.
 pub type Files<'a> = Vec<&'a SourceFile<'a>>;
 
 /// The folder part of a path, with its closing `/`. It is empty for a bare name.

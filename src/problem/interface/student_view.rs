@@ -59,7 +59,7 @@ impl Interface {
         Self { methods, ..self }
     }
 
-    /// The student view before any case has been looked at. [`Self::note_nulls`] completes it.
+    /// Returns the student view as it is before any case has been looked at. [`Self::note_nulls`] completes it.
     pub fn sketch(&self) -> Self {
         Self {
             methods: self

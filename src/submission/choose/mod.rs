@@ -4,11 +4,9 @@
 //! nothing. For each problem it works in three steps:
 //!
 //! 1. Find the candidate programs: by the problem's `hand_in` (`stated`), by the reference's file names (`suite`), or
-//! by what the code looks like (`program`).
-//!
+//!    by what the code looks like (`program`).
 //! 2. Run the `doubt_*` checks. Each attaches a condition to a candidate that may not be what the student meant, so
-//! that the TA is asked instead of a wrong score being given.
-//!
+//!    that the TA is asked instead of a wrong score being given.
 //! 3. If the student wrote nothing for the problem, decide whether the work is missing or may be elsewhere (`unused`).
 
 mod assemble;
@@ -20,9 +18,11 @@ mod misplaced;
 mod outputs;
 mod program;
 mod reference_match;
+mod relative_paths;
 mod staff_files;
 mod stated;
 mod suite;
+mod suite_solution;
 #[cfg(test)]
 mod tests;
 mod unused;
@@ -41,7 +41,8 @@ use crate::{
 
 pub use layout::{PathMatch, place_beside};
 pub use main_files::program_of_tool;
-pub use suite::{program_for_suite, short_name};
+pub use suite::short_name;
+pub use suite_solution::program_for_suite;
 
 /// One possible reading of a hand-in as the work on a problem: a main file and the files that go with it.
 pub struct Candidate<'s> {

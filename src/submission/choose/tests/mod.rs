@@ -14,6 +14,7 @@ use crate::{
     submission::{HandIn, Named, Proof, Work, read_one},
 };
 
+/// Each file's path and text.
 type Files<'f> = &'f [(&'f str, &'f str)];
 
 const C_MAIN: &str = "int main() { int a, b; scanf(\"%d %d\", &a, &b); printf(\"%d\", a + b); }";
