@@ -61,7 +61,7 @@ fn generate_files<'a>(
     let needs_generator = pending_cases
         .iter()
         .any(|pending| pending.arguments.is_some());
-    let generator = match &problem.kit.generator {
+    let generator = match &problem.staff_programs.generator {
         Some(tool) if needs_generator => Some(judge.tool(tool)?),
         _ => None,
     };

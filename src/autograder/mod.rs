@@ -93,7 +93,7 @@ fn quoted<'w>(arguments: impl IntoIterator<Item = &'w str>) -> Result<String> {
 fn setup_script(problems: &[&Problem], workspace: &Workspace) -> Result<String> {
     let has_reference = |problem: &&&Problem| {
         problem
-            .kit
+            .staff_programs
             .solutions
             .iter()
             .any(|solution| solution.is_reference)
@@ -249,7 +249,7 @@ impl ZipRequest<'_> {
         refuse_all(
             problems
                 .iter()
-                .filter_map(|problem| problem.kit.unfinished.clone())
+                .filter_map(|problem| problem.staff_programs.unfinished.clone())
                 .collect(),
         )?;
         if self.visibility.is_none() {

@@ -24,7 +24,7 @@ pub fn needed(problems: &[&Problem], languages: &Languages) -> BTreeSet<&'static
     let mut packages = BTreeSet::new();
     for problem in problems {
         let references = problem
-            .kit
+            .staff_programs
             .solutions
             .iter()
             .filter(|solution| solution.is_reference || solution.sets_time_limit);

@@ -15,10 +15,10 @@ use walkdir::WalkDir;
 
 use super::{
     Executable, StaffDriver, Target,
-    compile::Setting,
+    compile::CommandContext,
     precompile::IncludePrefix,
     stage::{Staged, stage},
-    suite::Found,
+    suite::InstalledFramework,
     toolchain::Toolchain,
     warm_compilers::WarmCompilers,
 };
@@ -56,7 +56,7 @@ pub struct Builder<'a> {
     /// The self-tests that have already run.
     pub self_tests: Memo<()>,
     /// The test frameworks that have been looked up, for each language and problem.
-    pub frameworks: Memo<Found>,
+    pub frameworks: Memo<InstalledFramework>,
     /// The ids of the languages whose fast path is switched on, each with the headers to precompile.
     pub fast_paths: Mutex<HashMap<String, Vec<IncludePrefix>>>,
     pub warm_compilers: WarmCompilers,
@@ -156,7 +156,7 @@ impl<'a> Builder<'a> {
     /// first. While errors point at generated glue that has alternatives left, it tries again with those.
     fn compile_staged(
         &self,
-        setting: &Setting,
+        setting: &CommandContext,
         staged: &mut Staged,
         program: &Program,
         folder: &Path,
@@ -253,7 +253,7 @@ impl<'a> Builder<'a> {
                 fs::read_to_string(folder.join(REJECTION)).writing(&folder)?,
             ));
         }
-        let Setting {
+        let CommandContext {
             toolchain,
             variables,
             read,

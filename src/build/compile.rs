@@ -54,7 +54,7 @@ const TOO_MUCH_DATA: &str = "the program's global and static variables take more
 ///
 /// [`Builder::setting`] makes one, and each step of a build adds what it needs.
 #[derive(Clone)]
-pub struct Setting<'a> {
+pub struct CommandContext<'a> {
     pub language: &'a Language,
     pub toolchain: Arc<Toolchain>,
     pub variables: Variables,
@@ -72,7 +72,7 @@ pub struct Setting<'a> {
     pub data: Option<PathBuf>,
 }
 
-impl Setting<'_> {
+impl CommandContext<'_> {
     /// Lets the commands read `folder`, and name it by the placeholder `{name}`.
     pub fn with_folder(mut self, name: &str, folder: PathBuf) -> Self {
         self.variables = self.variables.with(name, folder.display());
@@ -167,7 +167,7 @@ impl Builder<'_> {
     /// `sources` are the student's files, so that a line quoted from them is not taken for the compiler's own message.
     pub fn compile(
         &self,
-        setting: &Setting,
+        setting: &CommandContext,
         command: &[String],
         folder: &Path,
         sources: &[Source],

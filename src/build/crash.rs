@@ -25,7 +25,7 @@ pub struct Crash {
     /// A line which says that the machine failed, not the program.
     pub machine_fault: Option<String>,
     /// Whether a sanitizer stopped the program. The report is then a fixed sentence and lines of the student's files.
-    pub is_sanitizers: bool,
+    pub is_sanitizer_report: bool,
 }
 
 impl Executable<'_> {
@@ -77,7 +77,7 @@ impl Executable<'_> {
                 .map(Into::into)
                 .collect(),
             debug: debug.to_owned(),
-            is_sanitizers: false,
+            is_sanitizer_report: false,
             out_of_memory: has(evidence, &self.language.out_of_memory),
             machine_fault: log
                 .lines()

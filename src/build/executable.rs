@@ -73,7 +73,7 @@ impl Executable<'_> {
     pub fn streams(&self, mode: Mode) -> Streams {
         Streams {
             merged: matches!(mode, Mode::Calls | Mode::Shared),
-            side: mode != Mode::Stdio || self.language.greets(),
+            side: mode != Mode::Stdio || self.language.announces_ready(),
         }
     }
 

@@ -8,7 +8,7 @@ use std::{cmp::Reverse, collections::BTreeSet, path::Path, sync::PoisonError};
 use super::{
     Builder, Target,
     builder::write_files,
-    compile::Setting,
+    compile::CommandContext,
     precompile::{IncludePrefix, choose},
     stage::{Staged, stage},
 };
@@ -50,8 +50,12 @@ impl Builder<'_> {
 
     /// Switches on the fast paths that pay off for these coming builds by `jobs` workers. Returns a sort key for each
     /// build: in that order, no worker waits long for headers that another is precompiling.
-    pub fn expect(&self, builds: &[(&Target, &Program)], jobs: usize) -> Vec<impl Ord + use<>> {
-        self.expect_no_more();
+    pub fn plan_fast_paths(
+        &self,
+        builds: &[(&Target, &Program)],
+        jobs: usize,
+    ) -> Vec<impl Ord + use<>> {
+        self.stop_fast_paths();
         let mut fast_paths = self
             .fast_paths
             .lock()
@@ -87,7 +91,7 @@ impl Builder<'_> {
     }
 
     /// Switches all fast paths off, and ends the warm compilers.
-    pub fn expect_no_more(&self) {
+    pub fn stop_fast_paths(&self) {
         let mut fast_paths = self
             .fast_paths
             .lock()
@@ -97,7 +101,12 @@ impl Builder<'_> {
     }
 
     /// Builds into `folder` by the language's fast path. Returns `None` if there is none, or if it failed.
-    pub fn try_fast_path(&self, setting: &Setting, staged: &Staged, folder: &Path) -> Option<()> {
+    pub fn try_fast_path(
+        &self,
+        setting: &CommandContext,
+        staged: &Staged,
+        folder: &Path,
+    ) -> Option<()> {
         let language = setting.language;
         let chosen = self.fast_paths.lock().ok()?.get(&language.id)?.clone();
         if !setting.flags.is_empty() {

@@ -7,7 +7,7 @@ use std::{cmp::Reverse, collections::BTreeMap, path::PathBuf, sync::LazyLock};
 use regex::Regex;
 use serde::Deserialize;
 
-use super::{Builder, compile::Setting, stage::Staged, support::shared_key};
+use super::{Builder, compile::CommandContext, stage::Staged, support::shared_key};
 use crate::{error::Result, languages::Language, problem::File, text::pattern};
 
 /// How many lists of headers are precompiled at most. Each takes up to 125 MB of the cache.
@@ -127,7 +127,7 @@ impl Builder<'_> {
     /// Returns the cache folder with this prefix, and precompiles it on the first call.
     pub fn precompiled(
         &self,
-        setting: &Setting,
+        setting: &CommandContext,
         precompile: &Precompile,
         prefix: &IncludePrefix,
     ) -> Result<PathBuf> {

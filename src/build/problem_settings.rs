@@ -61,7 +61,7 @@ impl Languages {
             .keys()
             .for_each(|id| check("[flags]", id, ids.contains(&id)));
         // A problem from another judge may name languages that only that judge has.
-        if !problem.conventions.is_borrowed {
+        if !problem.conventions.is_imported {
             for code in &task.languages {
                 check(
                     "`languages`",

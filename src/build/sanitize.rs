@@ -109,7 +109,7 @@ impl Executable<'_> {
             out_of_memory: ["allocation size", "out of memory", "out-of-memory"]
                 .iter()
                 .any(|sign| first.contains(sign)),
-            is_sanitizers: true,
+            is_sanitizer_report: true,
             ..Crash::default()
         };
         let Some((_, sentence)) = SENTENCES

@@ -3,7 +3,9 @@
 
 use std::sync::{Arc, LazyLock};
 
-use super::{Builder, Executable, compile::Setting, template::Variables, toolchain::Toolchain};
+use super::{
+    Builder, Executable, compile::CommandContext, template::Variables, toolchain::Toolchain,
+};
 use crate::{
     cache::Key,
     error::Result,
@@ -36,7 +38,7 @@ impl<'a> Builder<'a> {
         let files = &tool.files;
         all.path.insert(0, ".".into());
         let key = with_files(Key::default().with(&all.key), files).finish();
-        let setting = Setting {
+        let setting = CommandContext {
             language: &SCRIPT,
             toolchain: Arc::new(all),
             variables: Variables::default(),

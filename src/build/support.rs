@@ -8,7 +8,7 @@ use std::{
 use super::{
     Builder, Target,
     builder::{make_executable, write_files},
-    compile::Setting,
+    compile::CommandContext,
     toolchain::Toolchain,
 };
 use crate::{
@@ -29,7 +29,7 @@ impl<'a> Builder<'a> {
     pub fn shared_folder(
         &self,
         what: &str,
-        setting: &Setting,
+        setting: &CommandContext,
         files: &[File],
         build_command: &[String],
     ) -> Result<PathBuf> {
@@ -94,9 +94,9 @@ impl<'a> Builder<'a> {
 
     /// Makes the context for building a problem's programs in a language. It builds the language's support files and
     /// the problem's libraries, unless the cache has them.
-    pub fn setting(&self, language: &'a Language, target: &Target) -> Result<Setting<'a>> {
+    pub fn setting(&self, language: &'a Language, target: &Target) -> Result<CommandContext<'a>> {
         let toolchain = self.toolchain_for(language, target)?;
-        let setting = Setting {
+        let setting = CommandContext {
             language,
             variables: toolchain.variables.clone(),
             read: Vec::new(),

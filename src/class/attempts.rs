@@ -11,7 +11,7 @@ use crate::{
     gradebook::adjust,
     model::{self, Lateness, Question, QuestionKind, Status, StudentResult},
     platforms::{Habits, Platform, sheets::WorksheetEntry},
-    submission::{Condition, Download, HandIn, Named, Proof, Selector, Work},
+    submission::{Condition, Download, HandIn, Named, RequiredResult, Selector, Work},
 };
 
 /// One hand-in of a student, with the download that it came in.
@@ -201,7 +201,7 @@ pub fn works_in(attempts: &[Attempt], selector: &Selector, named: &[Named]) -> V
         }
         work.only_if(Condition {
             cause: cause.into(),
-            proof: Proof::Samples,
+            proof: RequiredResult::Samples,
         })
     };
     works.into_iter().zip(selector.selected).map(held).collect()

@@ -49,7 +49,7 @@ impl Generate {
         )?;
         for package in workspace
             .problems
-            .extract_if(.., |problem| problem.conventions.is_borrowed)
+            .extract_if(.., |problem| problem.conventions.is_imported)
         {
             ui::say(format!(
                 "{}: a Kattis package, which is left as it is",

@@ -128,7 +128,7 @@ impl<'w> Grading<'w> {
         let problems = problems_with_tiers(workspace, &settings.options.tiers)?;
         let unfinished = problems
             .iter()
-            .filter_map(|problem| problem.kit.unfinished.clone());
+            .filter_map(|problem| problem.staff_programs.unfinished.clone());
         if settings.runs_students {
             refuse_all(unfinished.collect())?;
         }

@@ -51,7 +51,7 @@ impl Grading<'_> {
         let (judge, prepared) = (self.judge_with(options)?, Prepared::new(problem));
         let timed = || {
             problem
-                .kit
+                .staff_programs
                 .solutions
                 .iter()
                 .filter(|solution| solution.sets_time_limit)

@@ -146,7 +146,7 @@ impl Expectations<'_> {
     fn add_calls(&mut self, interface: &Interface, script: &Script) -> Result<()> {
         let (answer, mut speller) = (self.case.answer()?, Speller::new(interface, self.rule));
         let mut answers = check::answer_lines(&answer).map(check::values::parse);
-        let (first_line, mut marks) = (usize::from(self.subject.language.greets()), 0);
+        let (first_line, mut marks) = (usize::from(self.subject.language.announces_ready()), 0);
         for (line, (step, call)) in (first_line..).zip(script.listing()?.iter()) {
             let (method, place) = (&interface.methods[step.method], step.place(call));
             marks += 2 * usize::from(method.prints);

@@ -51,7 +51,7 @@ pub fn find(subject: &Subject, files: &[File], samples: &[File]) -> Option<Strin
         }
     }
     // A reference may share some files with the starter, such as a header, but not all.
-    let solutions = subject.problem.kit.solutions.iter();
+    let solutions = subject.problem.staff_programs.solutions.iter();
     let copies = solutions
         .filter(|own| own.is_reference)
         .filter_map(|reference| {

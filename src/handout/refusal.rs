@@ -88,7 +88,7 @@ pub fn check_problem(subject: &Subject) -> Result<()> {
     } else if problem.samples.is_empty() {
         let fix = match problem.task.suite() {
             Some(_) => "name tests under [samples] in problem.toml",
-            None if problem.conventions.is_borrowed => "add a case to data/sample/",
+            None if problem.conventions.is_imported => "add a case to data/sample/",
             None => "add a case to samples/",
         };
         format!("it has no samples; {fix}")

@@ -42,7 +42,7 @@ fn required_names(subject: &Subject) -> Vec<String> {
         return Vec::new();
     };
     let imported = driver.expected_files(&subject.target());
-    let in_reference = (problem.kit.solutions.iter())
+    let in_reference = (problem.staff_programs.solutions.iter())
         .filter(|solution| solution.name.starts_with("reference") && solution.tool.path.is_dir())
         .map(|solution| code_names(&solution.tool.files))
         .find(|names| names.iter().any(|name| is_source(language, name)));

@@ -170,7 +170,7 @@ pub fn try_alone(
     }
     if let Tests::Suite(suite) = &mut problem.task.tests {
         suite.files = files.all().cloned().collect();
-        (suite.samples, suite.stand_ins) = (Vec::new(), Vec::new());
+        (suite.samples, suite.staff_copies) = (Vec::new(), Vec::new());
     }
     let alone = list_tests(&copy, launcher).map_err(|error| match error {
         Error::Usage(_) => refusal::because(whole, format!(

@@ -102,7 +102,7 @@ impl Judge<'_> {
                 .files
                 .iter()
                 .filter(|file| !suite.framework.has_tests(file))
-                .chain(&suite.stand_ins)
+                .chain(&suite.staff_copies)
         });
         let given = task
             .lib

@@ -1,20 +1,20 @@
 //! Decides which file is the program when a hand-in has several possible main files, and holds [`Judge::grade`].
 //!
-//! Each possible main file, a [`Start`], is first run on the samples. The starts that those results favour are then
+//! Each possible main file, a [`CandidateProgram`], is first run on the samples. The starts that those results favour are then
 //! graded in full. If the results do not decide, the TA is asked, since a guess could give a wrong grade.
 
 use super::{Entry, Judge, Prepared, grade::Cases};
 use crate::{
     error::{Result, fault},
     model::{Person, Program, QuestionKind, Status, StudentResult, Verdict},
-    submission::{Choice, Condition, Proof, Start, Work},
+    submission::{CandidateProgram, Choice, Condition, RequiredResult, Work},
     text,
 };
 
 /// One possible main file of one entry.
 struct Candidate<'t, 'a> {
     entry: &'t Entry<'t, 'a>,
-    start: &'t Start,
+    start: &'t CandidateProgram,
 }
 
 /// What the trial runs of an entry's starts have decided.
@@ -83,7 +83,7 @@ fn decide(choice: &Choice, tried: &[StudentResult], trial_cases: &str) -> Decisi
         let is_built = tried[index].judged.compile_output.is_none();
         let mut conditions = starts[index].conditions.iter();
         let condition =
-            conditions.find(|condition| condition.proof != Proof::Build || !is_built)?;
+            conditions.find(|condition| condition.proof != RequiredResult::Build || !is_built)?;
         Some(condition.cause.clone())
     };
     let cause = likely.iter().find_map(|&index| cause_of(index));
@@ -91,7 +91,7 @@ fn decide(choice: &Choice, tried: &[StudentResult], trial_cases: &str) -> Decisi
     let foreign_code_note = |indexes: &[usize]| {
         let cause = indexes
             .iter()
-            .find_map(|&index| starts[index].borrowed.as_ref());
+            .find_map(|&index| starts[index].attribution_doubt.as_ref());
         cause.map(|cause| format!("; {cause}")).unwrap_or_default()
     };
     match (&passing[..], &likely[..]) {
@@ -317,13 +317,13 @@ fn merge_results(
 }
 
 /// Returns the reason why the score that this start got may not be the student's, if there is one.
-fn unmet_condition(result: &StudentResult, start: &Start) -> Option<String> {
+fn unmet_condition(result: &StudentResult, start: &CandidateProgram) -> Option<String> {
     let score = result.raw_score?;
     let condition = start
         .conditions
         .iter()
-        .find(|condition| condition.proof == Proof::FullMarks);
-    match (&start.borrowed, condition) {
+        .find(|condition| condition.proof == RequiredResult::FullMarks);
+    match (&start.attribution_doubt, condition) {
         (Some(cause), _) if score.value() > 0.0 => Some(format!("{cause}, and it earns points")),
         (_, Some(Condition { cause, .. })) if score < result.max_score => {
             Some(format!("{cause}, and the program does not get full marks"))

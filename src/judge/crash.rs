@@ -74,7 +74,7 @@ impl Job<'_, '_> {
     /// was decided from the exit status or signal alone.
     pub(super) fn describe_crash(&self, crash: &Crash, ending: CaseResult) -> CaseResult {
         let (executable, limits) = (self.executable, self.limits());
-        if crash.is_sanitizers {
+        if crash.is_sanitizer_report {
             return CaseResult::hinted(ending.verdict, Hint::known_to_student(&crash.words));
         }
         let mut message = if crash.words.is_empty() {

@@ -17,9 +17,9 @@ const NAME_PLACEHOLDER: &str = "\u{1}";
 /// The name of a program's only file, if renaming that file cannot change what the program does. Otherwise it holds
 /// `None`, and its methods change nothing.
 #[derive(Default)]
-pub struct OwnName(Option<String>);
+pub struct IrrelevantFileName(Option<String>);
 
-impl OwnName {
+impl IrrelevantFileName {
     /// Works out whether the program's file name is irrelevant. The name may matter if the problem's own files can
     /// refer to it, if the source mentions it, or if it can shadow a module, as in Python.
     pub fn find(program: &Program, problem: &Problem) -> Self {

@@ -4,7 +4,7 @@
 
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{Judge, OwnName, Prepared};
+use super::{IrrelevantFileName, Judge, Prepared};
 use crate::{
     cache::{Key, Memo},
     error::Result,
@@ -43,7 +43,8 @@ impl<T: Clone + Serialize + DeserializeOwned> Findings<T> {
         question: Key,
         search: impl FnOnce() -> Result<Finding<T>>,
     ) -> Result<T> {
-        let nameless = OwnName::find(program, prepared.problem).with_placeholder(program);
+        let nameless =
+            IrrelevantFileName::find(program, prepared.problem).with_placeholder(program);
         let file = Key::for_this_build()
             .with(self.kind)
             .with(judge.results_key(prepared, &nameless)?)

@@ -7,7 +7,7 @@ use std::{collections::HashMap, sync::atomic::Ordering};
 
 use super::{
     Judge, Prepared,
-    duplicates::OwnName,
+    duplicates::IrrelevantFileName,
     layout, missing_return,
     plan::{Group, Plan},
     settings,
@@ -121,7 +121,7 @@ impl<'a> Judge<'a> {
             let _ = plan.compile_output.set(reason);
             return plan;
         }
-        plan.name = OwnName::find(program, problem);
+        plan.name = IrrelevantFileName::find(program, problem);
         let language = self.builder.languages.get(&program.language);
         plan.can_sanitize =
             language.is_ok_and(|language| entry.prepared.target_for(true).sanitizes(language));

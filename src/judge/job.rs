@@ -208,7 +208,7 @@ impl Job<'_, '_> {
 
     /// Returns what the driver reported after its greeting, or `None` if it never reached the student's code.
     pub fn reports<'f>(&self, finished: &'f Finished) -> Option<&'f [u8]> {
-        if self.executable.language.greets() {
+        if self.executable.language.announces_ready() {
             finished.side.strip_prefix(GREETING)
         } else {
             Some(&finished.side)

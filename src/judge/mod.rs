@@ -58,7 +58,7 @@ use crate::{
 use kind::suite::open_tests;
 
 pub use attempt::Attempt;
-pub use duplicates::OwnName;
+pub use duplicates::IrrelevantFileName;
 pub use findings::{Finding, Findings};
 pub use grade::Entry;
 pub use job::Job;
@@ -112,7 +112,7 @@ impl<'a> Prepared<'a> {
                 .iter()
                 .any(|tier| tier.scoring == Scoring::Methods);
         let consulted = problem
-            .kit
+            .staff_programs
             .solutions
             .iter()
             .filter(|solution| asks_reference && solution.is_reference);

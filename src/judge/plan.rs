@@ -8,7 +8,7 @@ use std::sync::{
     atomic::{AtomicUsize, Ordering},
 };
 
-use super::{duplicates::OwnName, score};
+use super::{duplicates::IrrelevantFileName, score};
 use crate::{
     build::Executable,
     model::{Breach, CaseResult, Verdict},
@@ -95,7 +95,7 @@ pub struct Plan<'a> {
     /// The cache key of the entry's results. It is empty if the entry has no program to run.
     pub key: String,
     /// The program's file name, which is hidden in results that other students may share.
-    pub name: OwnName,
+    pub name: IrrelevantFileName,
     /// The index of an earlier entry with the same program, whose results this one copies.
     pub duplicate_of: Option<usize>,
     /// The plain build, and the one with the sanitizers.

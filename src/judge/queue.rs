@@ -45,7 +45,7 @@ impl<'a> Judge<'a> {
             .map(|&(prepared, program, _)| (&prepared.target, program));
         let ranks = self
             .builder
-            .expect(&Vec::from_iter(builds), self.options.jobs);
+            .plan_fast_paths(&Vec::from_iter(builds), self.options.jobs);
         let mut ranked = Vec::from_iter(ranks.into_iter().zip(needed));
         ranked.sort_by(|(a, _), (b, _)| a.cmp(b));
         self.stage("building", &ranked, |&(_, (prepared, program, plan))| {
@@ -86,7 +86,7 @@ impl<'a> Judge<'a> {
                 }
             }
         });
-        self.builder.expect_no_more();
+        self.builder.stop_fast_paths();
     }
 
     /// Divides the pending cases into units. A unit is normally one case. A suite, or a program that runs in a shared
@@ -187,7 +187,7 @@ impl<'a> Judge<'a> {
             .iter()
             .map(|(group, cases)| (&plan.groups[*group], cases))
         {
-            runner.iter_mut().for_each(super::Runner::share_again);
+            runner.iter_mut().for_each(super::Runner::resume_sharing);
             for index in cases.clone() {
                 let case = &group.cases[index];
                 let attempt = match (&mut runner, &entry.work) {

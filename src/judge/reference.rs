@@ -9,7 +9,7 @@ use crate::{
     error::{Result, fault, usage},
     model::{Program, Verdict},
     problem::{Case, Problem, Solution},
-    submission::{program_for_suite, program_of_tool},
+    submission::{program_for_suite, program_for_tool},
 };
 
 impl<'a> Judge<'a> {
@@ -19,7 +19,7 @@ impl<'a> Judge<'a> {
             let program = program_for_suite(self.builder.languages, problem, suite, solution);
             return program.map_err(|cause| usage!("{}: {cause}", solution.tool.path.display()));
         }
-        program_of_tool(
+        program_for_tool(
             self.builder.languages,
             &solution.tool,
             Some(problem),
@@ -41,7 +41,7 @@ impl<'a> Judge<'a> {
     /// first.
     pub fn reference_program(&self, problem: &Problem) -> Result<Program> {
         let references = problem
-            .kit
+            .staff_programs
             .solutions
             .iter()
             .filter(|solution| solution.is_reference);
@@ -66,7 +66,7 @@ impl<'a> Judge<'a> {
     pub(super) fn check_driver(&self, prepared: &Prepared, rejected: &Program) -> Result<()> {
         let problem = prepared.problem;
         let references = problem
-            .kit
+            .staff_programs
             .solutions
             .iter()
             .filter(|solution| solution.is_reference && !problem.task.driver.is_empty());

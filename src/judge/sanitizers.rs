@@ -21,7 +21,7 @@ pub fn question(problem: &Problem, program: &Program) -> Option<String> {
         return None;
     }
     let is_used_by_reference = |line: &str| {
-        let solutions = problem.kit.solutions.iter();
+        let solutions = problem.staff_programs.solutions.iter();
         solutions
             .filter(|solution| solution.is_reference)
             .flat_map(|solution| &solution.tool.files)

@@ -78,7 +78,7 @@ impl<'a> Judge<'a> {
 impl Runner<'_, '_> {
     /// Switches sharing back on. It stays off after a failure until this is called, since a failure is seldom the only
     /// one in its tier.
-    pub fn share_again(&mut self) {
+    pub fn resume_sharing(&mut self) {
         self.is_sharing_paused = false;
     }
 

@@ -4,9 +4,8 @@
 //! own commands run beside it, and a harness may miss the import of a module that is already loaded.
 
 use crate::{
-    build::suite::framework::mention_of_file,
     file_name::{extension, stem},
-    languages::file_kinds,
+    languages::{file_kinds, framework::mention_of_file},
     model::Program,
     problem::{
         Problem,

@@ -13,7 +13,7 @@ use crate::{
     model::Limits,
     problem::{Case, File, Problem, Tool},
     sandbox::{Command, Ending, Finished, Streams},
-    submission::program_of_tool,
+    submission::program_for_tool,
     text,
 };
 
@@ -82,7 +82,7 @@ impl<'a> Judge<'a> {
                 files: tool.files.clone(),
             });
         }
-        let program = program_of_tool(self.builder.languages, tool, None, None)
+        let program = program_for_tool(self.builder.languages, tool, None, None)
             .map_err(|cause| usage!("{label}: {cause}"))?;
         let target = Target::default();
         match self.builder.build(&target, &program, true)? {
@@ -173,7 +173,7 @@ impl<'a> Judge<'a> {
     /// Builds the problem's input validators.
     pub fn validators(&self, problem: &Problem) -> Result<Vec<BuiltTool<'a>>> {
         problem
-            .kit
+            .staff_programs
             .validators
             .iter()
             .map(|tool| self.tool(tool))

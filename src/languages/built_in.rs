@@ -1,11 +1,10 @@
 //! The trait that a built-in language implements. Shared code learns all that it knows of a language from here.
 
-use super::{Language, Modules, snippet::SnippetSyntax, starter::StarterSpec};
+use super::{
+    Language, Modules, framework::TestFramework, snippet::SnippetSyntax, starter::StarterSpec,
+};
 use crate::{
-    build::{
-        Builder, Target, compile::Setting, stacks::StackReader, stage::Staging,
-        suite::framework::TestFramework,
-    },
+    build::{Builder, Target, compile::CommandContext, stacks::StackReader, stage::Staging},
     error::Result,
     handout::SelfCheck,
     model::{Program, Source},
@@ -105,9 +104,9 @@ pub trait BuiltIn: Sync {
     fn prepare<'a>(
         &self,
         _builder: &Builder<'a>,
-        setting: Setting<'a>,
+        setting: CommandContext<'a>,
         _target: &Target,
-    ) -> Result<Setting<'a>> {
+    ) -> Result<CommandContext<'a>> {
         Ok(setting)
     }
 
@@ -166,7 +165,7 @@ pub trait BuiltIn: Sync {
     }
 
     /// Whether its driver says "ready" before the student's code runs.
-    fn greets(&self) -> bool {
+    fn announces_ready(&self) -> bool {
         false
     }
 
@@ -187,7 +186,7 @@ pub trait Calls {
     fn starter(&self, start: &StarterSpec) -> String;
 
     /// How the language writes a call, for the lines that a student can paste.
-    fn phrases(&self) -> &'static dyn SnippetSyntax;
+    fn snippet_syntax(&self) -> &'static dyn SnippetSyntax;
 
     /// Whether a call can throw, and whether a case can name what is thrown.
     fn exceptions(&self) -> Exceptions;

@@ -191,7 +191,7 @@ impl Language {
 
     /// Whether several cases may run in one process. A language that can fork its runs does that instead.
     pub fn can_share(&self) -> bool {
-        self.greets() && !self.can_fork() && !self.shared_run.is_empty()
+        self.announces_ready() && !self.can_fork() && !self.shared_run.is_empty()
     }
 
     /// Given the command `run`, returns the command that starts a parent process which forks such runs, if there is
@@ -205,8 +205,8 @@ impl Language {
     }
 
     /// Whether its driver says "ready" before the student's code runs.
-    pub fn greets(&self) -> bool {
-        self.built_in().is_some_and(BuiltIn::greets)
+    pub fn announces_ready(&self) -> bool {
+        self.built_in().is_some_and(BuiltIn::announces_ready)
     }
 
     /// Whether a name from a problem or a Kattis package means this language. A Kattis name may end in a version or a

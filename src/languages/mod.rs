@@ -7,6 +7,7 @@ pub mod c;
 pub mod cpp;
 mod definition;
 pub mod file_kinds;
+pub mod framework;
 mod go;
 pub mod java;
 mod javascript;

@@ -16,7 +16,7 @@ pub struct Conventions {
     pub valid_statuses: &'static [i32],
     /// The problem was made for another judge. Its files are never changed, and what cannot run here causes only a
     /// warning.
-    pub is_borrowed: bool,
+    pub is_imported: bool,
     /// The solutions' expected verdicts cover every case, so cases after a timeout must be run too.
     pub verifies_every_case: bool,
     /// Where to add a reference solution.
@@ -32,7 +32,7 @@ impl Conventions {
         checker_time: Duration::from_secs(10),
         has_strict_scores: false,
         valid_statuses: &[0, 42],
-        is_borrowed: false,
+        is_imported: false,
         verifies_every_case: false,
         reference_place: "solutions/reference.<ext>",
         generator_fix: "add tools/generator.<ext>",
@@ -43,7 +43,7 @@ impl Conventions {
         checker_time: Duration::from_secs(60),
         has_strict_scores: true,
         valid_statuses: &[42],
-        is_borrowed: true,
+        is_imported: true,
         verifies_every_case: true,
         reference_place: "one to submissions/accepted/",
         generator_fix: "a Kattis package has none",

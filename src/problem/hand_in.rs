@@ -87,7 +87,7 @@ pub fn read(root: &mut Section) -> Vec<Pattern> {
 /// expected from students.
 pub fn read_suite(problem: &mut Problem, stated: suite::SuiteSettings) -> Result<Suite> {
     let patterns = problem.task.hand_in.clone();
-    let mut solutions = problem.kit.solutions.iter_mut();
+    let mut solutions = problem.staff_programs.solutions.iter_mut();
     let reference = solutions.find(|solution| solution.is_reference && solution.tool.path.is_dir());
     let (Some(Solution { tool, .. }), [_, ..]) = (reference, &patterns[..]) else {
         return Suite::read(problem, stated);
@@ -140,7 +140,7 @@ impl Problem {
     /// Whether a reference has a file of this name.
     pub fn is_in_reference(&self, name: &str) -> bool {
         let references = self
-            .kit
+            .staff_programs
             .solutions
             .iter()
             .filter(|solution| solution.is_reference);
@@ -157,7 +157,7 @@ impl Problem {
     pub fn given_files(&self) -> Result<Vec<File>> {
         let task = &self.task;
         let suite = task.suite().into_iter();
-        let of_suite = suite.flat_map(|suite| suite.files.iter().chain(&suite.stand_ins));
+        let of_suite = suite.flat_map(|suite| suite.files.iter().chain(&suite.staff_copies));
         let lib = task.lib.iter().map(|lib| &lib.file);
         let mut files = Vec::from_iter(lib.chain(&task.driver).chain(of_suite).cloned());
         files.extend(self.starter_files()?);

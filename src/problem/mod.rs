@@ -70,7 +70,7 @@ pub struct Problem {
     pub tiers: Vec<Tier>,
     /// The items that a person scores by hand.
     pub rubric: Vec<RubricItem>,
-    pub kit: StaffPrograms,
+    pub staff_programs: StaffPrograms,
     pub conventions: Conventions,
     pub warnings: Vec<String>,
     /// Stores the summaries of parsed cases, and the contents that are too large for memory.
@@ -303,7 +303,7 @@ impl Problem {
             samples: Vec::new(),
             tiers: Vec::new(),
             rubric: Vec::new(),
-            kit: StaffPrograms {
+            staff_programs: StaffPrograms {
                 stress: "{seed} {size}".into(),
                 ..StaffPrograms::default()
             },

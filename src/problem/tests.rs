@@ -15,7 +15,7 @@ use crate::seeded;
 
 fn interface(constructor: &str, methods: &[&str]) -> Interface {
     let methods = [methods, &["int last()"]].concat();
-    Interface::of(&format!("class = 'A'\nconstructor = '{constructor}'\nmethods = {methods:?}\nrecords.Node = '(int value, Node next)'")).unwrap()
+    Interface::from_toml(&format!("class = 'A'\nconstructor = '{constructor}'\nmethods = {methods:?}\nrecords.Node = '(int value, Node next)'")).unwrap()
 }
 
 fn kind() -> impl Strategy<Value = Type> {
@@ -108,14 +108,14 @@ fn a_bad_interface_says_what_is_wrong() {
         ("functions = ['int f()']\nrecords.Spot = '()'", "its parts"),
         ("methods = ['int f()']", "needs the class's name"),
     ] {
-        let error = Interface::of(table).unwrap_err();
+        let error = Interface::from_toml(table).unwrap_err();
         assert!(error.contains(cause), "{table}: {error}");
     }
 }
 
 #[test]
 fn stored_hashes_of_a_plain_interface_stay() {
-    let interface = Interface::of("class = 'A'\nmethods = ['int f(char[] a)']").unwrap();
+    let interface = Interface::from_toml("class = 'A'\nmethods = ['int f(char[] a)']").unwrap();
     assert_eq!(
         crate::stored_form::StoredForm::stored_form(&interface),
         r#"Interface { class: "A", methods: [Method { name: "new", parameters: [], returns: None }, Method { name: "f", parameters: [Parameter { name: "a", kind: Array(Char) }], returns: Some(Int) }] }"#

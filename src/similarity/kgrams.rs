@@ -6,7 +6,7 @@
 use std::{collections::HashSet, ops::Range, sync::LazyLock};
 
 use super::{Given, LONG_KGRAM, Work, reachability};
-use crate::syntax::shape::{Atom, Piece, Role, hash};
+use crate::syntax::shape::{CodeUnit, Role, ShapeToken, hash};
 
 /// Stands for any name of the student's own.
 const OWN_NAME: u32 = 0;
@@ -19,7 +19,7 @@ const MAX_IO_BOILERPLATE_TOKENS: usize = 150;
 pub struct Token {
     /// The token's hash, or [`OWN_NAME`] for a name that the student chose.
     pub kind: u32,
-    pub atom: Atom,
+    pub atom: ShapeToken,
 }
 
 /// A range of consecutive tokens in one piece of code. No k-gram crosses from one stretch to the next.
@@ -43,7 +43,7 @@ pub fn kgram_hash(kinds: impl Iterator<Item = u32>) -> u64 {
 }
 
 /// Whether a piece looks like a helper for input or output, by its name or by the library names that it uses.
-fn is_io_boilerplate(piece: &Piece) -> bool {
+fn is_io_boilerplate(piece: &CodeUnit) -> bool {
     const READERS: &str = "BufferedReader InputStreamReader StringTokenizer nextToken readLine InputStream DataInputStream IOException \
         OutputStream BufferedWriter OutputStreamWriter parseInt parseLong parseDouble InputMismatchException getchar getchar_unlocked \
         putchar fread fwrite sync_with_stdio readline read_line";
@@ -80,7 +80,7 @@ impl Names {
         }
     }
 
-    fn token(&self, &atom: &Atom) -> Token {
+    fn token(&self, &atom: &ShapeToken) -> Token {
         let is_own = match atom.role {
             Role::Fixed => false,
             Role::Declares => true,
@@ -96,7 +96,7 @@ impl Names {
 }
 
 /// Hashes k-grams with their names as written. With names masked, a short k-gram of the starter would match any code.
-fn literal_kgrams(atoms: &[Atom]) -> impl Iterator<Item = u64> {
+fn literal_kgrams(atoms: &[ShapeToken]) -> impl Iterator<Item = u64> {
     atoms
         .windows(LONG_KGRAM.min(atoms.len()).max(1))
         .map(|kgram| kgram_hash(kgram.iter().map(|atom| atom.hash)))
@@ -117,7 +117,7 @@ pub fn starter_kgrams(given: &Given) -> StarterCode {
         ..Work::default()
     });
     let pieces = || given.files.iter().flat_map(|file| &file.shape.0);
-    let renamed = |piece: &Piece| {
+    let renamed = |piece: &CodeUnit| {
         let kinds = Vec::from_iter(piece.atoms.iter().map(|atom| names.token(atom).kind));
         Vec::from_iter(
             kinds
@@ -135,7 +135,7 @@ pub fn starter_kgrams(given: &Given) -> StarterCode {
 
 impl StarterCode {
     /// Says for each token of a piece whether it is starter code.
-    fn covers(&self, piece: &Piece, tokens: &[Token]) -> Vec<bool> {
+    fn covers(&self, piece: &CodeUnit, tokens: &[Token]) -> Vec<bool> {
         let mut is_given = vec![false; tokens.len()];
         if !self.literal.is_empty() {
             for (start, _) in literal_kgrams(&piece.atoms)

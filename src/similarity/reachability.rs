@@ -5,7 +5,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::{Given, Work};
-use crate::syntax::shape::{Piece, Role, hash};
+use crate::syntax::shape::{CodeUnit, Role, hash};
 
 /// The hashed names of the entry points: those that the problem states, and those that most works define.
 pub fn entries(works: &[Work], given: &Given) -> HashSet<u32> {
@@ -30,9 +30,9 @@ pub fn entries(works: &[Work], given: &Given) -> HashSet<u32> {
 }
 
 /// Lists the reachable pieces of a work, each with the index of its file.
-pub fn pieces<'w>(work: &Work<'w>, entries: &HashSet<u32>) -> Vec<(usize, &'w Piece)> {
+pub fn pieces<'w>(work: &Work<'w>, entries: &HashSet<u32>) -> Vec<(usize, &'w CodeUnit)> {
     // Each with the index of the piece round it in this list.
-    let mut all: Vec<(usize, &Piece, usize)> = Vec::new();
+    let mut all: Vec<(usize, &CodeUnit, usize)> = Vec::new();
     for (file, text) in work.files.iter().enumerate() {
         let start = all.len();
         all.extend(
@@ -54,7 +54,7 @@ pub fn pieces<'w>(work: &Work<'w>, entries: &HashSet<u32>) -> Vec<(usize, &'w Pi
         by_name.entry(hash(&piece.name)).or_default().push(index);
         inner[outer].push(index);
     }
-    let is_entry = |piece: &Piece| piece.name.is_empty() || entries.contains(&hash(&piece.name));
+    let is_entry = |piece: &CodeUnit| piece.name.is_empty() || entries.contains(&hash(&piece.name));
     let (mut is_named, mut is_live) = (vec![false; all.len()], vec![false; all.len()]);
     let mut open = Vec::from_iter((0..all.len()).filter(|&index| is_entry(all[index].1)));
     while let Some(index) = open.pop() {

@@ -124,7 +124,7 @@ impl<'a> Stress<'_, 'a> {
                 .as_ref()
                 .map_err(Clone::clone)?;
             let started = Instant::now();
-            runner.share_again();
+            runner.resume_sharing();
             let attempt = runner.attempt(case);
             if attempt.result.verdict != Verdict::Accepted {
                 let failure = unless_fault(Failure {
@@ -187,7 +187,7 @@ impl<'a> Stress<'_, 'a> {
         let tried = judge.stage("comparing", &candidates, |candidate| {
             let mut runner = judge.runner(self.prepared, &candidate.executable);
             let attempt = |(case, _): &(&Case, bool)| {
-                runner.share_again();
+                runner.resume_sharing();
                 unless_fault(Failure {
                     attempt: runner.attempt(case),
                     case: (*case).clone(),

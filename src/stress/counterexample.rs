@@ -34,7 +34,7 @@ impl<'a> Stress<'_, 'a> {
                 if number > first_failed.load(Ordering::SeqCst) {
                     break;
                 }
-                runner.share_again();
+                runner.resume_sharing();
                 let outcome = self.generated(seed, number).map(|case| Failure {
                     attempt: runner.attempt(&case),
                     case,
@@ -122,7 +122,7 @@ impl<'a> Stress<'_, 'a> {
             let attempt = runner.probe(&case);
             budget.charge_run(&attempt, starts_runtime);
             if verdict == Verdict::WrongAnswer {
-                runner.share_again();
+                runner.resume_sharing();
             }
             (kind(&attempt) == kind(&failure.attempt))
                 .then(|| attempt.run.failed_step.map_or(calls.len(), |step| step + 1))

@@ -71,7 +71,7 @@ impl<'a> Stress<'_, 'a> {
             };
             snippet = made.zip(sketch).map(|((made, driver), sketch)| {
                 snippet::calls(
-                    driver.phrases(),
+                    driver.snippet_syntax(),
                     &sketch,
                     &executable.spellings,
                     &made,

@@ -15,7 +15,7 @@ use crate::{
     build::{Build, Executable},
     cache::{Key, Memo},
     error::{Result, fault},
-    judge::{Finding, Findings, OwnName},
+    judge::{Finding, Findings, IrrelevantFileName},
     model::{Example, Program, StudentResult, Verdict},
     problem::{Case, Problem},
 };
@@ -55,7 +55,7 @@ impl<'s, 'a> Explainer<'s, 'a> {
         let reference = judge.reference_program(problem)?;
         let key = Key::default()
             .with(judge.builder.key(&tools.prepared.target, &reference)?)
-            .with_debug(&(&problem.kit.stress, tools.why_not_generated()))
+            .with_debug(&(&problem.staff_programs.stress, tools.why_not_generated()))
             .with_debug(&(&problem.judging.checker, &problem.judging.ignored_methods))
             .with_debug(&[&tools.generator, &tools.drawer].map(|tool| Some(&tool.as_ref()?.key)))
             .with_debug(&Vec::from_iter(
@@ -110,7 +110,7 @@ impl<'s, 'a> Explainer<'s, 'a> {
         let (Some(program), true) = (&result.judged.program, can_search) else {
             return Ok(Explained::NotSearched);
         };
-        let name = OwnName::find(program, prepared.problem);
+        let name = IrrelevantFileName::find(program, prepared.problem);
         // An example must not outlast the day on which it becomes a hidden case.
         let cases = Vec::from_iter(prepared.problem.cases().map(|(_, case)| &case.key));
         let question = (self.steps, start.map(|start| &start.key), cases);
@@ -211,7 +211,7 @@ impl<'s, 'a> Explainer<'s, 'a> {
             if self.is_hidden(&case)? {
                 continue;
             }
-            runner.share_again();
+            runner.resume_sharing();
             let attempt = runner.attempt(&case);
             budget.charge_run(&attempt, starts_runtime);
             match attempt.result.verdict {

@@ -65,11 +65,11 @@ impl<'s, 'a> Stress<'s, 'a> {
     pub fn new(judge: &'s Judge<'a>, prepared: &'s Prepared<'a>) -> Result<Self> {
         let problem = prepared.problem;
         let tools: Vec<_> = problem
-            .kit
+            .staff_programs
             .generator
             .iter()
-            .chain(&problem.kit.drawer)
-            .chain(&problem.kit.validators)
+            .chain(&problem.staff_programs.drawer)
+            .chain(&problem.staff_programs.validators)
             .map(Some)
             .chain([None])
             .collect();
@@ -85,14 +85,14 @@ impl<'s, 'a> Stress<'s, 'a> {
             prepared,
             reference: judge.reference(prepared)?,
             generator: problem
-                .kit
+                .staff_programs
                 .generator
                 .as_ref()
                 .map(|tool| judge.tool(tool))
                 .transpose()?,
             validators: judge.validators(problem)?,
             drawer: problem
-                .kit
+                .staff_programs
                 .drawer
                 .as_ref()
                 .map(|tool| judge.tool(tool))
@@ -151,7 +151,7 @@ impl<'s, 'a> Stress<'s, 'a> {
     }
 
     fn stress_arguments(&self, seed: u64, size: usize) -> String {
-        let pattern = &self.prepared.problem.kit.stress;
+        let pattern = &self.prepared.problem.staff_programs.stress;
         pattern
             .replace("{seed}", &seed.to_string())
             .replace("{size}", &size.to_string())

@@ -27,7 +27,7 @@ use crate::{
     model::{Id, Person, Program},
 };
 
-pub use choose::{program_for_suite, program_of_tool};
+pub use choose::{program_for_suite, program_for_tool};
 pub use claims::{Claim, names};
 pub use contents::{MAX_SOURCE_BYTES, MAX_SOURCES};
 pub use download::{Download, digest_of, read_class, read_one};
@@ -35,7 +35,7 @@ pub use files::{HandedFile, State};
 pub use given::Given;
 pub use reader::Reader;
 pub use select::{Named, Selector};
-pub use self_check::sealed;
+pub use self_check::with_checksum;
 
 /// What one student handed in at one time.
 #[derive(Debug, Clone, Default)]
@@ -106,7 +106,7 @@ pub enum Work {
 /// The programs that could be the work. The judge chooses among them by building and running.
 #[derive(Debug, Clone)]
 pub struct Choice {
-    pub starts: Vec<Start>,
+    pub starts: Vec<CandidateProgram>,
 }
 
 impl Choice {
@@ -116,7 +116,7 @@ impl Choice {
             [only]
                 if only.programs.len() == 1
                     && only.conditions.is_empty()
-                    && only.borrowed.is_none() =>
+                    && only.attribution_doubt.is_none() =>
             {
                 Work::Program(only.programs.remove(0))
             }
@@ -130,12 +130,12 @@ impl Choice {
 pub struct Condition {
     /// The doubt, worded for the TA.
     pub cause: String,
-    pub proof: Proof,
+    pub proof: RequiredResult,
 }
 
 /// The result that a doubted program must reach for its score to stand.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Proof {
+pub enum RequiredResult {
     /// It builds.
     Build,
     /// It passes the samples.
@@ -151,9 +151,9 @@ impl Work {
     }
 
     /// Applies a change to each candidate. Work that has no program is returned unchanged.
-    fn with_each_start(self, change: impl FnMut(&mut Start)) -> Self {
+    fn with_each_start(self, change: impl FnMut(&mut CandidateProgram)) -> Self {
         let mut starts = match self {
-            Self::Program(program) => vec![Start::new(vec![program])],
+            Self::Program(program) => vec![CandidateProgram::new(vec![program])],
             Self::Choice(choice) => choice.starts,
             other => return other,
         };
@@ -164,7 +164,7 @@ impl Work {
 
 /// One candidate of a [`Choice`]: a possible main file, the programs that start in it, and the doubts about them.
 #[derive(Debug, Clone)]
-pub struct Start {
+pub struct CandidateProgram {
     /// The main file's path in the hand-in.
     pub name: String,
     /// The main file looks like neither a test nor a helper.
@@ -176,12 +176,12 @@ pub struct Start {
     pub conditions: Vec<Condition>,
     /// Why its points may come from code that the student did not write or did not mean to hand in. If this is set,
     /// only a score of 0 stands.
-    pub borrowed: Option<String>,
+    pub attribution_doubt: Option<String>,
     /// A note for the report about the files that were graded.
     pub remark: Option<String>,
 }
 
-impl Start {
+impl CandidateProgram {
     fn new(programs: Vec<Program>) -> Self {
         Self {
             name: programs[0].files[0].name.clone(),
@@ -189,7 +189,7 @@ impl Start {
             is_called_main: false,
             programs,
             conditions: Vec::new(),
-            borrowed: None,
+            attribution_doubt: None,
             remark: None,
         }
     }

@@ -17,7 +17,7 @@ fn checksum_of(text: &str) -> String {
 
 /// Appends the checksum to a self-check script as a comment. `comment` is what starts a comment in the script's
 /// language.
-pub fn sealed(check: &str, comment: &str) -> String {
+pub fn with_checksum(check: &str, comment: &str) -> String {
     let text = format!("{check}{comment} ");
     format!("{text}{}\n", checksum_of(&text))
 }

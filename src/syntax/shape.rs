@@ -23,7 +23,7 @@ pub enum Role {
 
 /// One token of a source, reduced to a hash and a position.
 #[derive(Debug, Clone, Copy)]
-pub struct Atom {
+pub struct ShapeToken {
     /// The hash of its text.
     pub hash: u32,
     pub role: Role,
@@ -34,7 +34,7 @@ pub struct Atom {
 
 /// A unit of code with its tokens: a function, a macro, or what a type or the file holds outside of those.
 #[derive(Debug, Default)]
-pub struct Piece {
+pub struct CodeUnit {
     /// The name of the function, macro or type. It is empty for the file's top level.
     pub name: String,
     pub is_type: bool,
@@ -42,12 +42,12 @@ pub struct Piece {
     pub within: usize,
     /// It may run without being named: an operator, an override, a test, or a callback such as `compareTo`.
     pub is_implicit: bool,
-    pub atoms: Vec<Atom>,
+    pub atoms: Vec<ShapeToken>,
 }
 
 /// A file as a list of its units of code. The first is the file's top level.
 #[derive(Debug)]
-pub struct Shape(pub Vec<Piece>);
+pub struct Shape(pub Vec<CodeUnit>);
 
 /// Hashes a token with FNV-1a. Tokens are short, and a collision costs only one false match among thousands.
 pub fn hash(text: &str) -> u32 {
@@ -118,9 +118,9 @@ struct Ancestor {
     declares: bool,
 }
 
-impl Piece {
+impl CodeUnit {
     fn add(&mut self, text: &str, start: usize, role: Role) {
-        self.atoms.push(Atom {
+        self.atoms.push(ShapeToken {
             hash: hash(text),
             role,
             start: start as u32,
@@ -159,10 +159,10 @@ impl Shape {
     /// The shape of a text without a grammar, with one token for each word. Case and punctuation are ignored. In a
     /// script without spaces, such as Chinese, each character is a word.
     pub fn from_words(text: &str) -> Self {
-        let mut piece = Piece::default();
+        let mut piece = CodeUnit::default();
         let mut add = |word: &str| {
             let start = word.as_ptr() as usize - text.as_ptr() as usize;
-            piece.atoms.push(Atom {
+            piece.atoms.push(ShapeToken {
                 hash: hash(&word.to_lowercase()),
                 role: Role::Fixed,
                 start: start as u32,
@@ -180,7 +180,7 @@ impl Shape {
         let Some(parsed) = Parsed::new(grammar, text) else {
             return Self::from_words(text);
         };
-        let (mut pieces, mut cursor) = (vec![Piece::default()], parsed.root().walk());
+        let (mut pieces, mut cursor) = (vec![CodeUnit::default()], parsed.root().walk());
         let (mut above, mut outer) = (
             Ancestor {
                 kind: "",
@@ -216,7 +216,7 @@ impl Shape {
                     level.piece = pieces.len();
                     let is_implicit =
                         !is_type && (is_special(name) || captures.has(Capture::Implicit));
-                    pieces.push(Piece {
+                    pieces.push(CodeUnit {
                         name: name.to_owned(),
                         is_type,
                         within: above.piece,
@@ -275,7 +275,7 @@ impl Shape {
     /// An outline with only the types and functions, which is enough to tell which problem the file is for.
     pub fn outline(&self) -> Outline {
         let mut outline = Outline::default();
-        for Piece { name, is_type, .. } in self.0.iter().skip(1) {
+        for CodeUnit { name, is_type, .. } in self.0.iter().skip(1) {
             if *is_type {
                 outline.types.push(super::Declared {
                     name: name.clone(),

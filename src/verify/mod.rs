@@ -81,10 +81,10 @@ pub fn verify<'a>(
     interface::check_doubles(&mut findings);
     interface::check_method_names(&mut findings, judge.builder.languages);
     interface::check_order(&mut findings);
-    if let Some(lack) = &problem.kit.unfinished {
+    if let Some(lack) = &problem.staff_programs.unfinished {
         findings.add(false, format!("no student can be graded yet: {lack}"));
     }
-    for name in &problem.kit.lost_solutions {
+    for name in &problem.staff_programs.lost_solutions {
         findings.add(
             true,
             format!(
@@ -93,17 +93,17 @@ pub fn verify<'a>(
         );
     }
     problem
-        .kit
+        .staff_programs
         .skipped_programs
         .iter()
         .for_each(|cause| findings.add(false, format!("{cause}, and was not run")));
     findings.record_if_broken(judge.reference_program(problem))?;
 
     let mut runnable = Vec::new();
-    for solution in &problem.kit.solutions {
+    for solution in &problem.staff_programs.solutions {
         match judge.program_of(problem, solution) {
             Ok(program) => runnable.push((solution, program)),
-            Err(error) => findings.add(!problem.conventions.is_borrowed, error.to_string()),
+            Err(error) => findings.add(!problem.conventions.is_imported, error.to_string()),
         }
     }
     let (solutions, programs): (Vec<&Solution>, Vec<_>) = runnable.into_iter().unzip();
@@ -125,17 +125,17 @@ pub fn verify<'a>(
 /// Runs the validators on the input of every selected case.
 fn check_inputs(judge: &Judge, findings: &mut Findings) -> Result<()> {
     let problem = findings.problem;
-    if problem.kit.validators.is_empty() {
+    if problem.staff_programs.validators.is_empty() {
         findings.add(
             false,
             "there is no input validator, so the inputs are unchecked; add one".into(),
         );
     }
     let (known, unknown): (Vec<&Tool>, _) = problem
-        .kit
+        .staff_programs
         .validators
         .iter()
-        .partition(|tool| !problem.conventions.is_borrowed || judge.knows_language_of(tool));
+        .partition(|tool| !problem.conventions.is_imported || judge.knows_language_of(tool));
     for tool in unknown {
         findings.add(
             false,
@@ -245,13 +245,13 @@ fn check_variety(tier: &Tier, findings: &mut Findings) -> Result<()> {
         seen.len() == 1 && !tier.constant_answers.iter().any(|meant| meant == *name)
     }) {
         let always = crate::check::diff::around(seen.first().map_or(&[], Vec::as_slice), 0);
-        let or_say_so = if problem.conventions.is_borrowed {
+        let or_say_so = if problem.conventions.is_imported {
             String::new()
         } else {
             format!(", or say that it is meant: constant_answers = [\"{name}\"]")
         };
         findings.add(
-            !problem.conventions.is_borrowed,
+            !problem.conventions.is_imported,
             format!(
                 "in tier {}, {name} is always {always}; add a case with another answer{or_say_so}",
                 tier.number

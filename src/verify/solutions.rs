@@ -134,7 +134,7 @@ fn unmet_expectation(
 
 /// Whether an imported package's solution could not be graded because this machine lacks a library that it may use.
 pub fn is_skipped(problem: &Problem, result: &StudentResult) -> bool {
-    problem.conventions.is_borrowed
+    problem.conventions.is_imported
         && result
             .judged
             .message
@@ -157,7 +157,7 @@ pub(super) fn check_solution(solution: &Solution, result: &StudentResult, findin
     } else if let Some(compile_output) = &result.judged.compile_output {
         return findings.add(true, format!("{name} does not build:\n{compile_output}"));
     } else if solution.is_reference
-        && !problem.conventions.is_borrowed
+        && !problem.conventions.is_imported
         && result.cases().any(|(_, case)| case.verdict.is_failure())
     {
         for (tier, case) in result.cases().filter(|(_, case)| case.verdict.is_failure()) {

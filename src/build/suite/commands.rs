@@ -10,17 +10,17 @@ use std::{
 
 use walkdir::WalkDir;
 
-use super::{Built, Found, Launch, Runner, SuiteBuild};
+use super::{InstalledFramework, Launch, SuiteBuild, SuiteOutput};
 use crate::{
     build::{
         Builder,
         builder::{make_executable, write_files},
-        compile::Setting,
+        compile::CommandContext,
         sanitize, software,
         toolchain::Toolchain,
     },
     error::{AtPath, Result, fault},
-    languages::BUILT_IN,
+    languages::{BUILT_IN, framework::Runner},
     problem::{
         File,
         suite::{Commands, Framework, Results, is_program},
@@ -139,7 +139,7 @@ fn run_build(
     }
     let staff_times = backdate_staff_programs(suite_build, folder)?;
     let before = times();
-    let setting = Setting {
+    let setting = CommandContext {
         data: suite_build.data.clone(),
         ..suite_build.setting.clone()
     };
@@ -164,10 +164,10 @@ impl Runner for OwnCommands {
     fn find(
         &self,
         _: &Builder,
-        setting: &Setting,
+        setting: &CommandContext,
         framework: &Framework,
         _: &[&File],
-    ) -> Result<Found> {
+    ) -> Result<InstalledFramework> {
         let Commands {
             build,
             run,
@@ -175,7 +175,7 @@ impl Runner for OwnCommands {
             ..
         } = commands(framework)?;
         let find = |name: &str| software::find_program(name, &setting.toolchain.path);
-        let mut found = Found::default();
+        let mut found = InstalledFramework::default();
         for argv in [build, run, run_one] {
             if let Some(name) = argv
                 .first()
@@ -226,7 +226,7 @@ impl Runner for OwnCommands {
         Ok(())
     }
 
-    fn build(&self, suite_build: &SuiteBuild, folder: &Path) -> Result<Built> {
+    fn build(&self, suite_build: &SuiteBuild, folder: &Path) -> Result<SuiteOutput> {
         let Commands {
             build,
             run,
@@ -254,7 +254,7 @@ impl Runner for OwnCommands {
         if *results == Results::JunitXml {
             remove_reports(folder)?;
         }
-        Ok(Built {
+        Ok(SuiteOutput {
             launches: vec![Launch {
                 file: String::new(),
                 words: run.clone(),

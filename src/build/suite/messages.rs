@@ -39,7 +39,7 @@ fn required_names<'w>(suite: &Suite, language: &Language, errors: &'w str) -> Ve
         declared.insert(stem(&file.name).to_owned());
     }
     let is_used = |name: &&str| {
-        let mut files = suite.files.iter().chain(&suite.stand_ins);
+        let mut files = suite.files.iter().chain(&suite.staff_copies);
         files.any(|file| {
             text::words(&String::from_utf8_lossy(&file.bytes)).any(|word| word == *name)
         })

@@ -2,9 +2,8 @@
 //!
 //! This module has the steps that all frameworks share. Each framework's [`Runner`] is in its language's folder.
 
-mod commands;
+pub mod commands;
 pub mod events;
-pub mod framework;
 mod messages;
 mod running;
 mod without_suite;
@@ -17,7 +16,7 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use super::{Build, Builder, Executable, Target, compile::Setting, stage::safe_path};
+use super::{Build, Builder, Executable, Target, compile::CommandContext, stage::safe_path};
 use crate::{
     cache::{Key, write_file},
     error::{AtPath, Result, fault},
@@ -31,7 +30,6 @@ use crate::{
 };
 
 pub use commands::xml_files;
-pub use framework::Runner;
 pub use messages::blames;
 pub use messages::{hint_for_build, lacking_name};
 pub use running::{Harness, Launch, Protocol};
@@ -41,7 +39,7 @@ const OUTCOME: &str = ".outcome";
 
 /// An installed test framework, as its runner found it on this machine or among the problem's files.
 #[derive(Debug, Clone, Default)]
-pub struct Found {
+pub struct InstalledFramework {
     pub version: String,
     /// The framework's installed files. It is empty if the problem supplies them.
     pub paths: Vec<PathBuf>,
@@ -60,7 +58,7 @@ pub struct BuildFailure {
 
 /// The result of building a suite with one hand-in: the test programs that can run, and the files that failed.
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub struct Built {
+pub struct SuiteOutput {
     /// The programs to run. It is empty if nothing could be built.
     pub launches: Vec<Launch>,
     pub unbuilt: Vec<BuildFailure>,
@@ -71,25 +69,15 @@ pub struct SuiteBuild<'b, 'a> {
     pub builder: &'b Builder<'a>,
     pub target: &'b Target<'b>,
     pub suite: &'b Suite,
-    pub setting: Setting<'a>,
+    pub setting: CommandContext<'a>,
     /// The installed framework.
-    pub found: Found,
+    pub found: InstalledFramework,
     /// The student's sources.
     pub own: Vec<Source>,
     /// The folder of the student's data files.
     pub data: Option<PathBuf>,
     /// Whether the build is kept in the cache.
     pub lasting: bool,
-}
-
-impl Framework {
-    /// Returns the code that builds and runs this framework's suites.
-    pub fn runner(&self) -> &'static dyn Runner {
-        match self {
-            Self::BuiltIn(framework) => framework.runner,
-            Self::Other(_) => &commands::OwnCommands,
-        }
-    }
 }
 
 /// The suite's files, then those of `lib/` that neither the suite nor a student has.
@@ -121,7 +109,7 @@ impl<'b> SuiteBuild<'b, '_> {
                     .all(|other| base_name(&other.name) != base_name(&file.name))
         };
         let mut files = staff_files(self.target, self.suite);
-        files.extend(self.suite.stand_ins.iter().filter(is_lacking));
+        files.extend(self.suite.staff_copies.iter().filter(is_lacking));
         // A file that both `lib/` and the reference have is added too, if the student lacks it.
         let lib = self.target.lib.iter().map(|lib| &lib.file);
         let is_new = |file: &&File| {
@@ -144,8 +132,8 @@ impl<'b> SuiteBuild<'b, '_> {
     }
 
     /// Makes the result of a build in which nothing can run.
-    pub fn rejected(&self, errors: String) -> Built {
-        Built {
+    pub fn rejected(&self, errors: String) -> SuiteOutput {
+        SuiteOutput {
             launches: Vec::new(),
             unbuilt: vec![self.unbuilt("", errors)],
         }
@@ -154,7 +142,7 @@ impl<'b> SuiteBuild<'b, '_> {
     /// Runs a build command in `folder`, and returns the compiler's errors if it fails.
     pub fn compile(
         &self,
-        setting: &Setting,
+        setting: &CommandContext,
         argv: &[String],
         folder: &Path,
     ) -> Result<Option<String>> {
@@ -192,7 +180,12 @@ impl<'a> Builder<'a> {
     }
 
     /// Looks up the suite's framework, once for each language and problem.
-    fn find(&self, language: &'a Language, target: &Target, suite: &Suite) -> Result<Found> {
+    fn find(
+        &self,
+        language: &'a Language,
+        target: &Target,
+        suite: &Suite,
+    ) -> Result<InstalledFramework> {
         self.frameworks
             .get(&format!("{} {}", language.id, target.key), || {
                 let setting = self.setting(language, target)?;
@@ -299,7 +292,7 @@ impl<'a> Builder<'a> {
                     &serde_json::to_vec(&built).writing(folder)?,
                 )
             })?;
-        let built: Built =
+        let built: SuiteOutput =
             serde_json::from_slice(&fs::read(folder.join(OUTCOME)).writing(&folder)?)
                 .writing(&folder)?;
         if built.launches.is_empty() {
@@ -307,7 +300,7 @@ impl<'a> Builder<'a> {
             return Ok(Build::Rejected(Vec::from_iter(errors).join("\n")));
         }
         let harness = Harness::new(&suite_build, program, built);
-        let Setting {
+        let CommandContext {
             toolchain,
             variables,
             read,

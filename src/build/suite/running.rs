@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::{BuildFailure, Built, SuiteBuild, events::LoggedEvent, staff_files};
+use super::{BuildFailure, SuiteBuild, SuiteOutput, events::LoggedEvent, staff_files};
 use crate::{
     build::{Executable, Mode, Target, builder::make_executable},
     cache::write_file,
@@ -55,7 +55,7 @@ pub struct Harness {
 }
 
 impl Harness {
-    pub(super) fn new(suite_build: &SuiteBuild, program: &Program, built: Built) -> Self {
+    pub(super) fn new(suite_build: &SuiteBuild, program: &Program, built: SuiteOutput) -> Self {
         let (protocol, run_one) = match &suite_build.suite.framework {
             Framework::Other(commands) => (
                 Protocol::Printed(commands.results),

@@ -18,7 +18,7 @@ impl<'a> Builder<'a> {
         lasting: bool,
     ) -> Result<Build<'a>> {
         let (language, mut standalone) = (self.languages.get(&program.language)?, program.clone());
-        for header in target.suite.iter().flat_map(|suite| &suite.stand_ins) {
+        for header in target.suite.iter().flat_map(|suite| &suite.staff_copies) {
             let is_handed_in = |file: &Source| base_name(&file.name) == base_name(&header.name);
             if language.accompanies(&header.name) && !program.files.iter().any(is_handed_in) {
                 standalone.files.push(Source {

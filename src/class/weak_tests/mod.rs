@@ -114,7 +114,7 @@ impl WeakTestsRequest {
                 .and_then(|tools| tools.generator().map(drop).map(|()| tools))
             {
                 Ok(tools) => {
-                    if prepared.problem.kit.validators.is_empty() {
+                    if prepared.problem.staff_programs.validators.is_empty() {
                         found.warnings.push(format!("{}: it has no validator, so check that the statement allows each input", prepared.problem.name));
                     }
                     found

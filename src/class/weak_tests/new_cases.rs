@@ -34,7 +34,7 @@ impl CaseSaver<'_> {
 
     fn folder_for(&self, problem: &Problem, case: &Catch) -> Result<PathBuf> {
         let of_tier = |tier: &usize| problem.folder.join(format!("tier{tier}"));
-        let cause = if problem.kit.validators.is_empty() {
+        let cause = if problem.staff_programs.validators.is_empty() {
             "it has no validator to tell that a case fits a tier"
         } else {
             "a case does not fit the tier, as its validator says"
@@ -47,7 +47,7 @@ impl CaseSaver<'_> {
         };
         let Some(named) = self.named else {
             return match case.tiers.last() {
-                Some(last) if !problem.conventions.is_borrowed => Ok(of_tier(last)),
+                Some(last) if !problem.conventions.is_imported => Ok(of_tier(last)),
                 _ => Err(refusal()),
             };
         };

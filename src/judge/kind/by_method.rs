@@ -82,7 +82,7 @@ impl BlameSearch<'_, '_> {
         if !self.left_out.is_empty()
             && prepared
                 .problem
-                .kit
+                .staff_programs
                 .solutions
                 .iter()
                 .any(|solution| solution.is_reference)

@@ -96,7 +96,7 @@ impl Kind for Calls {
             } else {
                 Mode::Calls
             },
-            Input::filled(|take| script.give_wire(take))?,
+            Input::filled(|take| script.stream_wire(take))?,
         )?;
         let replied = replies::read(
             interface,

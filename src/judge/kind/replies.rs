@@ -52,7 +52,7 @@ pub fn read(interface: &Interface, steps: &Steps, reports: &[u8], printed: &[u8]
     let needs_normalising = Vec::from_iter(interface.methods.iter().map(|method| {
         method
             .slots()
-            .any(|slot| interface.needs_tidying(slot.kind()))
+            .any(|slot| interface.has_unordered_parts(slot.kind()))
     }));
     let lines = reports[..memchr::memchr(0, reports).unwrap_or(reports.len())]
         .split_inclusive(|&byte| byte == b'\n')

@@ -6,8 +6,10 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::{
-    build::suite::framework::{Evidence, LinePattern, TestFramework},
-    languages::cpp::Cpp,
+    languages::{
+        cpp::Cpp,
+        framework::{Evidence, LinePattern, TestFramework},
+    },
     problem::{
         File,
         suite::{Framework, unreported_place},

@@ -15,14 +15,12 @@ use super::{
     Language, Linking, Modules,
     built_in::{BuiltIn, Calls, Exceptions, ProjectFiles, SupportFiles},
     file_kinds,
+    framework::TestFramework,
     snippet::SnippetSyntax,
     starter::StarterSpec,
 };
 use crate::{
-    build::{
-        Builder, Target, compile::Setting, stacks::StackReader, stage::Staging,
-        suite::framework::TestFramework,
-    },
+    build::{Builder, Target, compile::CommandContext, stacks::StackReader, stage::Staging},
     error::Result,
     file_name::extension,
     handout::SelfCheck,
@@ -92,9 +90,9 @@ impl BuiltIn for C {
     fn prepare<'a>(
         &self,
         builder: &Builder<'a>,
-        setting: Setting<'a>,
+        setting: CommandContext<'a>,
         target: &Target,
-    ) -> Result<Setting<'a>> {
+    ) -> Result<CommandContext<'a>> {
         native::prepare(builder, setting, target)
     }
 
@@ -163,7 +161,7 @@ impl Calls for C {
         snippet::starter(start)
     }
 
-    fn phrases(&self) -> &'static dyn SnippetSyntax {
+    fn snippet_syntax(&self) -> &'static dyn SnippetSyntax {
         &C
     }
 

@@ -1,7 +1,7 @@
 //! What C and C++ have in common: linking the driver, the leak check, and the errors of GCC that are not the student's.
 
 use crate::{
-    build::{Builder, Target, compile::Setting},
+    build::{Builder, Target, compile::CommandContext},
     error::Result,
     file_name::base_name,
     languages::built_in::not_found_in_layout,
@@ -17,9 +17,9 @@ pub const LEAKING_PROGRAM: &str = "#include <stdlib.h>\nint main(int count, char
 /// misses many leaks.
 pub fn prepare<'a>(
     builder: &Builder<'a>,
-    mut setting: Setting<'a>,
+    mut setting: CommandContext<'a>,
     target: &Target,
-) -> Result<Setting<'a>> {
+) -> Result<CommandContext<'a>> {
     let link = match target.interface {
         Some(_) => vec![
             setting.variables.fill("{support}/calls.o"),

@@ -4,16 +4,13 @@ use std::path::PathBuf;
 
 use super::Cpp;
 use crate::{
-    build::{
-        compile::Setting,
-        suite::{
-            Found,
-            framework::{LinePattern, TestFramework},
-        },
-    },
+    build::{compile::CommandContext, suite::InstalledFramework},
     error::{Result, fault},
     file_name::base_name,
-    languages::c::frameworks::{evidence, is_one_of},
+    languages::{
+        c::frameworks::{evidence, is_one_of},
+        framework::{LinePattern, TestFramework},
+    },
     problem::{File, suite::Framework},
     text,
 };
@@ -21,7 +18,7 @@ use crate::{
 /// The source text and link options with which to build one suite's framework.
 #[derive(Default)]
 pub struct Parts {
-    pub found: Found,
+    pub found: InstalledFramework,
     /// The header text that is precompiled, and included before each file of tests.
     pub opening: String,
     /// The text of one source file that holds the framework's code and the grader's listener.
@@ -94,7 +91,7 @@ pub const LISTENERS: [(&str, &str); 4] = [
 
 /// The two places that may have a framework: the toolchain's include folders, and the problem's files.
 struct FrameworkSearch<'p> {
-    setting: &'p Setting<'p>,
+    setting: &'p CommandContext<'p>,
     files: &'p [&'p File],
 }
 
@@ -124,12 +121,12 @@ impl FrameworkSearch<'_> {
 }
 
 /// Describes an installed framework by its header, with the version if the header states one.
-fn installed(header: PathBuf) -> Found {
+fn installed(header: PathBuf) -> InstalledFramework {
     let text = text::read(&header).unwrap_or_default();
     let version = text::pattern(r"Catch v([0-9.]+)|CATCH_VERSION_MAJOR (\d+)")
         .captures(&text)
         .and_then(|found| found.get(1).or(found.get(2)));
-    Found {
+    InstalledFramework {
         version: version
             .map_or("installed", |version| version.as_str())
             .into(),
@@ -261,7 +258,7 @@ fn unity(search: &FrameworkSearch) -> Result<Parts> {
 }
 
 /// Finds a suite's framework. The problem's own copy wins over the system's.
-pub fn parts(setting: &Setting, framework: &Framework, files: &[&File]) -> Result<Parts> {
+pub fn parts(setting: &CommandContext, framework: &Framework, files: &[&File]) -> Result<Parts> {
     let search = FrameworkSearch { setting, files };
     match framework {
         _ if framework.is("catch2") => catch2(&search),

@@ -15,14 +15,12 @@ use super::{
     Modules,
     built_in::{BuiltIn, Calls, Exceptions, SupportFiles},
     c::{self, CALLS, CRASH},
+    framework::TestFramework,
     snippet::SnippetSyntax,
     starter::StarterSpec,
 };
 use crate::{
-    build::{
-        Builder, Target, compile::Setting, stacks::StackReader, stage::Staging,
-        suite::framework::TestFramework,
-    },
+    build::{Builder, Target, compile::CommandContext, stacks::StackReader, stage::Staging},
     error::Result,
     handout::SelfCheck,
     model::{Program, Source},
@@ -69,9 +67,9 @@ impl BuiltIn for Cpp {
     fn prepare<'a>(
         &self,
         builder: &Builder<'a>,
-        setting: Setting<'a>,
+        setting: CommandContext<'a>,
         target: &Target,
-    ) -> Result<Setting<'a>> {
+    ) -> Result<CommandContext<'a>> {
         c::native::prepare(builder, setting, target)
     }
 
@@ -172,7 +170,7 @@ impl Calls for Cpp {
         snippet::starter(start)
     }
 
-    fn phrases(&self) -> &'static dyn SnippetSyntax {
+    fn snippet_syntax(&self) -> &'static dyn SnippetSyntax {
         &Cpp
     }
 

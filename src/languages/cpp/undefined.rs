@@ -27,7 +27,7 @@ pub fn can_stand_in(symbol: &str) -> bool {
 }
 
 /// A source, valid as C and as C++, that defines these mangled symbols. Each ends the test that calls it.
-pub fn stand_ins(symbols: &BTreeSet<String>) -> String {
+pub fn staff_copies(symbols: &BTreeSet<String>) -> String {
     let mut source = String::from("#include \"suite.h\"\n");
     let is_plain = |symbol: &&String| {
         symbol

@@ -14,7 +14,7 @@ use regex::bytes::Regex;
 use crate::{
     build::{
         builder::{REJECTION, write_files},
-        compile::Setting,
+        compile::CommandContext,
         suite::{SuiteBuild, words},
     },
     cache::{Key, write_file},
@@ -75,7 +75,7 @@ impl Unit<'_> {
     pub fn compile(
         &self,
         suite_build: &SuiteBuild,
-        setting: &Setting,
+        setting: &CommandContext,
     ) -> Result<Result<PathBuf, String>> {
         let files = self.tree.reached_from(self.name);
         let mut command = [words(["{compiler}", "{options}"]), self.options.clone()].concat();

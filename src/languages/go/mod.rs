@@ -8,14 +8,10 @@ mod test_log;
 use super::{
     BuiltIn, Linking, Modules,
     built_in::{ProjectFiles, SupportFiles},
+    framework::TestFramework,
 };
 use crate::{
-    build::{
-        Builder, Target,
-        compile::Setting,
-        stage::Staging,
-        suite::{framework::TestFramework, words},
-    },
+    build::{Builder, Target, compile::CommandContext, stage::Staging, suite::words},
     error::Result,
     file_name::stem,
     model::{Program, Source},
@@ -78,14 +74,14 @@ impl BuiltIn for Go {
     fn prepare<'a>(
         &self,
         builder: &Builder<'a>,
-        setting: Setting<'a>,
+        setting: CommandContext<'a>,
         _: &Target,
-    ) -> Result<Setting<'a>> {
+    ) -> Result<CommandContext<'a>> {
         let source = File {
             name: "standard_test.go".into(),
             bytes: include_str!("driver/standard_test.go").into(),
         };
-        let patient = Setting {
+        let patient = CommandContext {
             is_shared: true,
             ..setting.clone()
         };

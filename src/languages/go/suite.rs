@@ -7,16 +7,15 @@ use crate::{
     build::{
         Builder,
         builder::write_files,
-        compile::Setting,
-        suite::{
-            Built, Found, Launch, Protocol, Runner, SuiteBuild,
-            framework::{LinePattern, TestFramework, mention_of_file},
-            words,
-        },
+        compile::CommandContext,
+        suite::{InstalledFramework, Launch, Protocol, SuiteBuild, SuiteOutput, words},
     },
     error::{AtPath, Result, usage},
     file_name::{base_name, extension},
-    languages::file_kinds,
+    languages::{
+        file_kinds,
+        framework::{LinePattern, Runner, TestFramework, mention_of_file},
+    },
     problem::{File, suite::Framework},
     syntax::Outline,
     text,
@@ -80,8 +79,14 @@ fn harness(folder: &str, tests: &[&File]) -> Vec<(String, String)> {
 struct GoTest;
 
 impl Runner for GoTest {
-    fn find(&self, _: &Builder, setting: &Setting, _: &Framework, _: &[&File]) -> Result<Found> {
-        Ok(Found {
+    fn find(
+        &self,
+        _: &Builder,
+        setting: &CommandContext,
+        _: &Framework,
+        _: &[&File],
+    ) -> Result<InstalledFramework> {
+        Ok(InstalledFramework {
             version: setting.toolchain.version.clone(),
             paths: Vec::new(),
         })
@@ -92,7 +97,7 @@ impl Runner for GoTest {
     }
 
     /// The sources stay in a folder of their own, so that a run cannot read the tests.
-    fn build(&self, bench: &SuiteBuild, folder: &Path) -> Result<Built> {
+    fn build(&self, bench: &SuiteBuild, folder: &Path) -> Result<SuiteOutput> {
         let (draft, packages) = (
             bench.builder.cache.temporary()?,
             packages(&bench.suite.files),
@@ -114,7 +119,7 @@ impl Runner for GoTest {
         )?;
         let mut setting = bench.setting.clone();
         setting.data = bench.data.clone();
-        let mut built = Built::default();
+        let mut built = SuiteOutput::default();
         for (index, (package, tests)) in packages.iter().enumerate() {
             let harness = harness(package, tests);
             write_files(

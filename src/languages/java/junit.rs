@@ -13,8 +13,8 @@ use regex::Regex;
 use super::libraries::{SYSTEM_JARS, holds_package};
 use crate::{
     build::{
-        compile::Setting,
-        suite::{Found, SuiteBuild, words},
+        compile::CommandContext,
+        suite::{InstalledFramework, SuiteBuild, words},
     },
     cache::Key,
     error::{AtPath, Result, fault},
@@ -72,8 +72,8 @@ fn is_used(sign: &str, files: &[&File]) -> bool {
 }
 
 /// The system's jar for each part that the tests need and the problem lacks.
-pub fn find(files: &[&File]) -> Result<Found> {
-    let mut found = Found::default();
+pub fn find(files: &[&File]) -> Result<InstalledFramework> {
+    let mut found = InstalledFramework::default();
     for part in DEPENDENCIES.iter().filter(|part| is_used(part.sign, files)) {
         if files.iter().any(|file| holds_package(file, part.package)) {
             continue;
@@ -185,7 +185,7 @@ pub fn prepare(suite_build: &mut SuiteBuild) -> Result<()> {
     );
     suite_build.setting.read.dedup();
 
-    let mut plain = Setting {
+    let mut plain = CommandContext {
         flags: Vec::new(),
         ..suite_build.setting.clone()
     };

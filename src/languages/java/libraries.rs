@@ -3,7 +3,7 @@
 use std::{fs, path::Path};
 
 use crate::{
-    build::{Builder, Target, compile::Setting},
+    build::{Builder, Target, compile::CommandContext},
     error::{Result, fault},
     file_name::base_name,
     model::Program,
@@ -90,9 +90,9 @@ impl<'a> Builder<'a> {
     /// Compiles the Java files of `lib/` once, and sets `{libraries}` to the class path: the jars, then those classes.
     pub fn with_java_libraries(
         &self,
-        mut setting: Setting<'a>,
+        mut setting: CommandContext<'a>,
         target: &Target,
-    ) -> Result<Setting<'a>> {
+    ) -> Result<CommandContext<'a>> {
         let named = |ending| {
             target
                 .library_files

@@ -16,14 +16,12 @@ use super::{
     built_in::{
         BuiltIn, Calls, Exceptions, Packages, ProjectFiles, SupportFiles, not_found_in_layout,
     },
+    framework::TestFramework,
     snippet::SnippetSyntax,
     starter::StarterSpec,
 };
 use crate::{
-    build::{
-        Builder, Target, compile::Setting, stacks::StackReader, stage::Staging,
-        suite::framework::TestFramework,
-    },
+    build::{Builder, Target, compile::CommandContext, stacks::StackReader, stage::Staging},
     error::Result,
     handout::SelfCheck,
     model::{Program, Source},
@@ -92,9 +90,9 @@ impl BuiltIn for Java {
     fn prepare<'a>(
         &self,
         builder: &Builder<'a>,
-        setting: Setting<'a>,
+        setting: CommandContext<'a>,
         target: &Target,
-    ) -> Result<Setting<'a>> {
+    ) -> Result<CommandContext<'a>> {
         builder.with_java_libraries(setting, target)
     }
 
@@ -174,7 +172,7 @@ impl BuiltIn for Java {
         staging::stage(staging)
     }
 
-    fn greets(&self) -> bool {
+    fn announces_ready(&self) -> bool {
         true
     }
 }
@@ -184,7 +182,7 @@ impl Calls for Java {
         snippet::starter(start)
     }
 
-    fn phrases(&self) -> &'static dyn SnippetSyntax {
+    fn snippet_syntax(&self) -> &'static dyn SnippetSyntax {
         &Java
     }
 

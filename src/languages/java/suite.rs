@@ -13,16 +13,13 @@ use crate::{
     build::{
         Builder,
         builder::write_files,
-        compile::Setting,
+        compile::CommandContext,
         stage::Staged,
-        suite::{
-            Built, Found, Launch, Runner, SuiteBuild, blames,
-            framework::{LinePattern, TestFramework},
-            words,
-        },
+        suite::{InstalledFramework, Launch, SuiteBuild, SuiteOutput, blames, words},
     },
     error::{Result, fault, usage},
     file_name::{base_name, extension, stem},
+    languages::framework::{LinePattern, Runner, TestFramework},
     model::{Program, Source},
     problem::{File, suite::Framework},
     syntax::Outline,
@@ -208,7 +205,13 @@ impl Runner for Java {
         ]
     }
 
-    fn find(&self, _: &Builder, _: &Setting, _: &Framework, files: &[&File]) -> Result<Found> {
+    fn find(
+        &self,
+        _: &Builder,
+        _: &CommandContext,
+        _: &Framework,
+        files: &[&File],
+    ) -> Result<InstalledFramework> {
         junit::find(files)
     }
 
@@ -228,7 +231,7 @@ impl Runner for Java {
         junit::prepare(suite_build)
     }
 
-    fn build(&self, suite_build: &SuiteBuild, folder: &Path) -> Result<Built> {
+    fn build(&self, suite_build: &SuiteBuild, folder: &Path) -> Result<SuiteOutput> {
         let mut student_sources = Vec::from_iter(
             suite_build
                 .own
@@ -273,7 +276,7 @@ impl Runner for Java {
             let failed = Vec::from_iter(tests.extract_if(.., |test| blames(&errors, &test.name)));
             let has_no_tests_left = !tests.iter().any(|test| has_tests(suite_build, test));
             if failed.is_empty() || broken > 0 || student_errors.is_some() && has_no_tests_left {
-                return Ok(Built {
+                return Ok(SuiteOutput {
                     launches: Vec::new(),
                     unbuilt: vec![suite_build.unbuilt("", student_errors.unwrap_or(errors))],
                 });
@@ -293,7 +296,7 @@ impl Runner for Java {
                 unbuilt.push(suite_build.unbuilt(&test.name, errors));
             }
             if tests.is_empty() {
-                return Ok(Built {
+                return Ok(SuiteOutput {
                     launches: Vec::new(),
                     unbuilt,
                 });
@@ -316,7 +319,7 @@ impl Runner for Java {
             "{runners}",
         ]);
         launch.extend(class_names(&tests));
-        Ok(Built {
+        Ok(SuiteOutput {
             launches: vec![Launch {
                 file: String::new(),
                 words: launch,

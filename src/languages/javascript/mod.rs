@@ -11,9 +11,10 @@ use super::{
     BuiltIn, Linking, Modules,
     built_in::{ProjectFiles, SupportFiles},
     file_kinds,
+    framework::TestFramework,
 };
 use crate::{
-    build::{stage::Staging, suite::framework::TestFramework},
+    build::stage::Staging,
     file_name::{base_name, extension},
     rules::Vocabulary,
     syntax::{Grammar, tree},

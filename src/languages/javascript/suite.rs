@@ -9,16 +9,15 @@ use crate::{
     build::{
         Builder,
         builder::write_files,
-        compile::Setting,
-        suite::{
-            Built, Found, Launch, Runner, SuiteBuild,
-            framework::{ErrorCause, Evidence, LinePattern, TestFramework, mention_of_file},
-            words,
-        },
+        compile::CommandContext,
+        suite::{InstalledFramework, Launch, SuiteBuild, SuiteOutput, words},
     },
     error::{Result, fault},
     file_name::{base_name, extension, stem},
-    languages::file_kinds,
+    languages::{
+        file_kinds,
+        framework::{ErrorCause, Evidence, LinePattern, Runner, TestFramework, mention_of_file},
+    },
     problem::{
         File,
         suite::{Framework, Suite},
@@ -130,10 +129,10 @@ impl Runner for Node {
     fn find(
         &self,
         builder: &Builder,
-        setting: &Setting,
+        setting: &CommandContext,
         framework: &Framework,
         files: &[&File],
-    ) -> Result<Found> {
+    ) -> Result<InstalledFramework> {
         let version = setting.toolchain.version.clone();
         if framework.is("node") {
             let major = version
@@ -141,7 +140,7 @@ impl Runner for Node {
                 .next()
                 .and_then(|major| major.parse::<u32>().ok());
             return match major {
-                Some(20..) => Ok(Found {
+                Some(20..) => Ok(InstalledFramework {
                     version,
                     paths: Vec::new(),
                 }),
@@ -153,7 +152,7 @@ impl Runner for Node {
             .iter()
             .any(|file| file.name == "node_modules/jest/package.json")
         {
-            return Ok(Found {
+            return Ok(InstalledFramework {
                 version,
                 paths: Vec::new(),
             });
@@ -175,7 +174,7 @@ impl Runner for Node {
             "" => Err(fault!(
                 "Jest is not installed; run `npm install --global jest`, or set NODE_PATH to a node_modules folder that has it"
             )),
-            version => Ok(Found {
+            version => Ok(InstalledFramework {
                 version: version.to_owned(),
                 paths: Vec::new(),
             }),
@@ -195,7 +194,7 @@ impl Runner for Node {
         Ok(())
     }
 
-    fn build(&self, bench: &SuiteBuild, folder: &Path) -> Result<Built> {
+    fn build(&self, bench: &SuiteBuild, folder: &Path) -> Result<SuiteOutput> {
         let (suite, tests) = (bench.suite, files_of_tests(bench.suite));
         // Every student gets the same random numbers.
         let node = words(["{node}", "{options}", "--random-seed=1"]);
@@ -215,7 +214,7 @@ impl Runner for Node {
             ]
             .concat();
             command.extend(tests.iter().map(|file| file.name.clone()));
-            return Ok(Built {
+            return Ok(SuiteOutput {
                 launches: vec![Launch {
                     file: String::new(),
                     words: command,
@@ -259,7 +258,7 @@ impl Runner for Node {
             ]
             .concat(),
         };
-        Ok(Built {
+        Ok(SuiteOutput {
             launches: tests.into_iter().map(launch).collect(),
             unbuilt: Vec::new(),
         })

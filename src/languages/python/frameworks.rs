@@ -2,9 +2,11 @@
 
 use super::Python;
 use crate::{
-    build::suite::framework::{Evidence, LinePattern, TestFramework},
     file_name::{base_name, extension},
-    languages::file_kinds,
+    languages::{
+        file_kinds,
+        framework::{Evidence, LinePattern, TestFramework},
+    },
     problem::File,
     text,
 };

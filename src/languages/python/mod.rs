@@ -14,11 +14,12 @@ mod test_names;
 use super::{
     Linking, Modules, SearchPath,
     built_in::{BuiltIn, Calls, Exceptions, Packages, ProjectFiles, SupportFiles},
+    framework::TestFramework,
     snippet::SnippetSyntax,
     starter::StarterSpec,
 };
 use crate::{
-    build::{stacks::StackReader, stage::Staging, suite::framework::TestFramework},
+    build::{stacks::StackReader, stage::Staging},
     file_name::stem,
     handout::SelfCheck,
     problem::{File, Problem},
@@ -178,7 +179,7 @@ impl BuiltIn for Python {
         Some([&run[..at], &script, &run[at..=at]].concat())
     }
 
-    fn greets(&self) -> bool {
+    fn announces_ready(&self) -> bool {
         true
     }
 }
@@ -188,7 +189,7 @@ impl Calls for Python {
         snippet::starter(start)
     }
 
-    fn phrases(&self) -> &'static dyn SnippetSyntax {
+    fn snippet_syntax(&self) -> &'static dyn SnippetSyntax {
         &Python
     }
 

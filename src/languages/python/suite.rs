@@ -13,15 +13,12 @@ use crate::{
     build::{
         Builder,
         builder::write_files,
-        compile::Setting,
-        suite::{
-            Built, Found, Launch, Runner, SuiteBuild,
-            framework::{ErrorCause, data_files},
-            words,
-        },
+        compile::CommandContext,
+        suite::{InstalledFramework, Launch, SuiteBuild, SuiteOutput, words},
     },
     error::{Result, fault, usage},
     file_name::{base_name, extension, stem},
+    languages::framework::{ErrorCause, Runner, data_files},
     model::Hint,
     problem::{
         File,
@@ -86,7 +83,7 @@ impl Runner for Python {
         files.extend(modules.map(|file| (file.name.clone(), file)));
         files.extend(
             suite
-                .stand_ins
+                .staff_copies
                 .iter()
                 .map(|file| (format!(".examples/{}", file.name), file)),
         );
@@ -118,7 +115,7 @@ impl Runner for Python {
     }
 
     fn public_names(&self, suite: &Suite, names: &[&String]) -> Option<Vec<Option<String>>> {
-        let files = suite.files.iter().chain(&suite.stand_ins);
+        let files = suite.files.iter().chain(&suite.staff_copies);
         Some(test_names::replacements(
             names,
             files.chain(&suite.expected),
@@ -145,10 +142,10 @@ impl Runner for Python {
     fn find(
         &self,
         builder: &Builder,
-        setting: &Setting,
+        setting: &CommandContext,
         framework: &Framework,
         files: &[&File],
-    ) -> Result<Found> {
+    ) -> Result<InstalledFramework> {
         let is_given = |folder: &str, wheel: &str| {
             files.iter().any(|file| {
                 file.name.starts_with(folder)
@@ -181,7 +178,7 @@ impl Runner for Python {
                 "the suite uses gradescope-utils, which is not installed; install it for the python3 on your PATH (python3 -m pip install gradescope-utils), or into the problem's folder (python3 -m pip install --target lib gradescope-utils)"
             ));
         }
-        Ok(Found {
+        Ok(InstalledFramework {
             version,
             paths: Vec::new(),
         })
@@ -194,7 +191,7 @@ impl Runner for Python {
             bytes: text.into(),
         });
         let compile = words(["{python}", "-S", "-c", COMPILE_HARNESS]);
-        let plain = Setting {
+        let plain = CommandContext {
             flags: Vec::new(),
             ..suite_build.setting.clone()
         };
@@ -224,7 +221,7 @@ impl Runner for Python {
     }
 
     /// Checks the syntax of a hand-in that is a single file, and returns the command that starts the harness.
-    fn build(&self, suite_build: &SuiteBuild, folder: &Path) -> Result<Built> {
+    fn build(&self, suite_build: &SuiteBuild, folder: &Path) -> Result<SuiteOutput> {
         // With several files nothing is checked here, since a broken one should cost only the tests that import it.
         if let [only] = Vec::from_iter(
             suite_build
@@ -240,7 +237,7 @@ impl Runner for Python {
                 return Ok(suite_build.rejected(errors));
             }
         }
-        Ok(Built {
+        Ok(SuiteOutput {
             launches: vec![Launch {
                 file: String::new(),
                 words: harness::command(suite_build),

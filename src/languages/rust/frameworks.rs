@@ -6,7 +6,7 @@ use regex::Regex;
 
 use super::Rust;
 use crate::{
-    build::suite::framework::{LinePattern, TestFramework},
+    languages::framework::{LinePattern, TestFramework},
     problem::{File, suite::unreported_place},
     text::{self, pattern},
 };

@@ -14,11 +14,12 @@ use super::{
     Linking, Modules,
     built_in::{BuiltIn, Calls, Exceptions, ProjectFiles, SupportFiles},
     c::CRASH,
+    framework::TestFramework,
     snippet::SnippetSyntax,
     starter::StarterSpec,
 };
 use crate::{
-    build::{stacks::StackReader, stage::Staging, suite::framework::TestFramework},
+    build::{stacks::StackReader, stage::Staging},
     handout::SelfCheck,
     model::{Program, Source},
     rules::Vocabulary,
@@ -133,7 +134,7 @@ impl Calls for Rust {
         snippet::starter(start)
     }
 
-    fn phrases(&self) -> &'static dyn SnippetSyntax {
+    fn snippet_syntax(&self) -> &'static dyn SnippetSyntax {
         &Rust
     }
 

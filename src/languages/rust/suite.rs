@@ -9,12 +9,13 @@ use crate::{
     build::{
         Builder,
         builder::write_files,
-        compile::Setting,
-        suite::{Built, Found, Launch, Protocol, Runner, SuiteBuild, words},
+        compile::CommandContext,
+        suite::{InstalledFramework, Launch, Protocol, SuiteBuild, SuiteOutput, words},
     },
     cache::write_file,
     error::{AtPath, Result},
     file_name::{base_name, stem},
+    languages::framework::Runner,
     model::Source,
     problem::{
         File,
@@ -50,7 +51,7 @@ fn default_features(manifest: &toml::Table) -> BTreeSet<String> {
 
 impl Package {
     /// Reads the `Cargo.toml` among these files.
-    pub fn of(files: &[&File]) -> Self {
+    pub fn from_files(files: &[&File]) -> Self {
         let manifest = files
             .iter()
             .find(|file| base_name(&file.name) == "Cargo.toml");
@@ -105,16 +106,22 @@ impl Runner for Rust {
             .collect()
     }
 
-    fn find(&self, _: &Builder, setting: &Setting, _: &Framework, _: &[&File]) -> Result<Found> {
-        Ok(Found {
+    fn find(
+        &self,
+        _: &Builder,
+        setting: &CommandContext,
+        _: &Framework,
+        _: &[&File],
+    ) -> Result<InstalledFramework> {
+        Ok(InstalledFramework {
             version: setting.toolchain.version.clone(),
             paths: Vec::new(),
         })
     }
 
     /// Builds in the staff's edition. If they state none, it tries 2021 and then 2024.
-    fn build(&self, suite_build: &SuiteBuild, folder: &Path) -> Result<Built> {
-        let package = Package::of(&suite_build.staff());
+    fn build(&self, suite_build: &SuiteBuild, folder: &Path) -> Result<SuiteOutput> {
+        let package = Package::from_files(&suite_build.staff());
         let built = package.build(
             suite_build,
             package.edition.as_deref().unwrap_or("2021"),
@@ -162,7 +169,7 @@ impl Package {
 
     /// Builds the hand-in as a library, with the student's own tests switched off, and then a program for each file of
     /// tests.
-    fn build(&self, suite_build: &SuiteBuild, edition: &str, folder: &Path) -> Result<Built> {
+    fn build(&self, suite_build: &SuiteBuild, edition: &str, folder: &Path) -> Result<SuiteOutput> {
         static STUDENT_TEST: LazyLock<Regex> =
             LazyLock::new(|| pattern(r"#\[(cfg\(test\)|test)\]"));
         let (staff, draft) = (suite_build.staff(), suite_build.builder.cache.temporary()?);
@@ -265,7 +272,7 @@ impl Package {
         {
             return Ok(suite_build.rejected(errors));
         }
-        let mut built = Built::default();
+        let mut built = SuiteOutput::default();
         for (number, (file, text)) in tests.iter().enumerate() {
             let program = format!("tests{number}");
             let mut more = words(["--test", "--crate-name=tests", "-o", &program]);

@@ -94,7 +94,7 @@ impl Wanted {
 impl Interface {
     /// Parses the body of an `[interface]` table.
     #[cfg(test)]
-    pub fn of(table: &str) -> Result<Self, String> {
+    pub fn from_toml(table: &str) -> Result<Self, String> {
         let document = crate::section::Document::new("problem.toml".as_ref(), table);
         let interface = read(document.root().unwrap());
         let findings = document.findings();

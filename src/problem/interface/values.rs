@@ -122,7 +122,7 @@ impl Interface {
     }
 
     /// Whether values of this type contain a set or a map, which a driver reports in no fixed order.
-    pub fn needs_tidying(&self, kind: &Type) -> bool {
+    pub fn has_unordered_parts(&self, kind: &Type) -> bool {
         self.reaches(kind, &|inner| matches!(inner, Type::Set(_) | Type::Map(..)))
     }
 

@@ -302,12 +302,12 @@ fn read_programs(
     }
     for (name, path) in programs("input_validators")?.chain(programs("input_format_validators")?) {
         if name.ends_with(".ctd") || name.ends_with(".viva") {
-            problem.kit.skipped_programs.push(format!(
+            problem.staff_programs.skipped_programs.push(format!(
                 "{} needs an interpreter of its own",
                 path.display()
             ));
         } else {
-            problem.kit.validators.push(package.tool(&path)?);
+            problem.staff_programs.validators.push(package.tool(&path)?);
         }
     }
     for (language, folder) in all_entries(&root.join("include"))? {

@@ -136,7 +136,7 @@ pub fn read(problem: &mut Problem, package: &Package) -> Result<()> {
                     None => "is in no folder that says what it must get".into(),
                 };
                 problem
-                    .kit
+                    .staff_programs
                     .skipped_programs
                     .push(format!("{} {cause}", path.display()));
                 continue;
@@ -152,7 +152,7 @@ pub fn read(problem: &mut Problem, package: &Package) -> Result<()> {
             } else {
                 expected.iter().any(never_times_out)
             };
-            problem.kit.solutions.push(Solution {
+            problem.staff_programs.solutions.push(Solution {
                 is_reference: folder == "accepted",
                 entry: stated("entrypoint"),
                 sets_time_limit: is_timed

@@ -88,7 +88,7 @@ pub fn arrange(problem: &mut Problem, package: &Package, data: Folder) -> Result
             Scoring::All,
             cases_of(samples, Worth::Unscored),
         )];
-        problem.kit.unfinished = Some(lack);
+        problem.staff_programs.unfinished = Some(lack);
         return Ok(());
     };
     problem.samples = named("sample")

@@ -77,7 +77,7 @@ pub fn read(mut root: Section, problem: &mut Problem) -> Declared {
         "the generator's arguments, with {seed}",
         |args: &String| args.contains("{seed}"),
     ) {
-        problem.kit.stress = stress;
+        problem.staff_programs.stress = stress;
     }
     if let Some(mut table) = root.table("time_multiplier") {
         for language in table.keys() {

@@ -65,7 +65,7 @@ pub(super) fn check_names(problem: &mut Problem, findings: &mut Vec<String>) -> 
             // Without these, hand-ins would be built or judged in another way than the staff meant.
             let decides_scores = ["tools", "lib", "driver", "suite"].contains(&known);
             if decides_scores && path.is_dir() && !problem.folder.join(known).exists() {
-                problem.kit.unfinished = Some(mistake);
+                problem.staff_programs.unfinished = Some(mistake);
             } else {
                 problem.warnings.push(mistake);
             }

@@ -97,7 +97,7 @@ pub fn load(mut problem: Problem, loading: &Loading) -> Result<Problem> {
             }
         }
         problem.samples = samples;
-        problem.kit.unfinished = problem.kit.unfinished.take().or(gap);
+        problem.staff_programs.unfinished = problem.staff_programs.unfinished.take().or(gap);
         problem.warnings.extend(warnings);
     }
     problem.tiers = tiers;

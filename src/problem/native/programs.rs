@@ -52,9 +52,9 @@ pub(super) fn read_programs(
     mut expected: BTreeMap<String, Expectation>,
 ) -> Result<()> {
     let tools = problem.folder.join("tools");
-    problem.kit.generator = read_tool(&tools, "generator")?;
-    problem.kit.validators = read_tool(&tools, "validator")?.into_iter().collect();
-    problem.kit.drawer = read_tool(&tools, "draw")?;
+    problem.staff_programs.generator = read_tool(&tools, "generator")?;
+    problem.staff_programs.validators = read_tool(&tools, "validator")?.into_iter().collect();
+    problem.staff_programs.drawer = read_tool(&tools, "draw")?;
     problem.judging.checker_tools = problem
         .judging
         .checker_tools
@@ -108,7 +108,7 @@ pub(super) fn read_programs(
             .filter(|(name, _)| !is_note_or_header(name)),
     ) {
         let expectation = expected.remove(&name).unwrap_or(Expectation::FullMarks);
-        problem.kit.solutions.push(Solution {
+        problem.staff_programs.solutions.push(Solution {
             is_reference: references.contains(&path),
             sets_time_limit: false,
             entry: None,
@@ -117,6 +117,6 @@ pub(super) fn read_programs(
             name,
         });
     }
-    problem.kit.lost_solutions = expected.into_keys().collect();
+    problem.staff_programs.lost_solutions = expected.into_keys().collect();
     Ok(())
 }

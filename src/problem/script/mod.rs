@@ -122,7 +122,7 @@ impl Script {
     }
 
     /// Passes the driver's input to `take` in chunks.
-    pub fn give_wire(&self, take: &mut dyn FnMut(&[u8]) -> Result<()>) -> Result<()> {
+    pub fn stream_wire(&self, take: &mut dyn FnMut(&[u8]) -> Result<()>) -> Result<()> {
         take(&self.wire_head)?;
         self.wire_calls.each_part(take)
     }

@@ -4,8 +4,10 @@ use std::fmt;
 
 use super::Commands;
 use crate::{
-    build::suite::framework::{Evidence, TestFramework},
-    languages::BUILT_IN,
+    languages::{
+        BUILT_IN,
+        framework::{Evidence, TestFramework},
+    },
     problem::File,
     text,
 };

@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Suite, public_names::public_name};
 use crate::{
-    build::suite::framework::without_brackets,
     error::{Error, Result, refuse_all, suggest},
+    languages::framework::without_brackets,
     model::{AboutTest, Visibility},
     problem::{Case, Problem, Tests, Tier},
     text,

@@ -47,7 +47,7 @@ pub struct Suite {
     pub expected: Vec<File>,
     /// The suite's copies of expected files that are still needed: headers for a student who has none, and docstrings
     /// with examples.
-    pub stand_ins: Vec<File>,
+    pub staff_copies: Vec<File>,
     /// The globs that select the tests which students may see.
     pub samples: Vec<String>,
     /// The tests in the order in which they run. It is empty until the reference has run.
@@ -96,7 +96,7 @@ pub fn expected_names(folder: &Path) -> Vec<String> {
 
 /// The files of the reference solution, which a suite must have as a folder.
 fn reference_files(problem: &Problem) -> Result<Vec<File>> {
-    let mut solutions = problem.kit.solutions.iter();
+    let mut solutions = problem.staff_programs.solutions.iter();
     let reference = solutions.find(|solution| solution.is_reference && solution.tool.path.is_dir());
     reference.map(|solution| solution.tool.files.clone()).ok_or_else(|| {
         usage!(
@@ -198,7 +198,7 @@ impl Suite {
                     false => base_name(&wanted.name) == base_name(&file.name),
                 })
         };
-        let mut stand_ins = Vec::from_iter(files.extract_if(.., |file| is_expected(file)));
+        let mut staff_copies = Vec::from_iter(files.extract_if(.., |file| is_expected(file)));
         // A header without a source of its name is the work itself.
         let is_source_of = |source: &File, header: &File| {
             stem(&source.name) == stem(&header.name)
@@ -207,19 +207,19 @@ impl Suite {
                 })
                 && file_kinds::is_header(&header.name)
         };
-        stand_ins.retain(|file| {
+        staff_copies.retain(|file| {
             expected.iter().any(|source| is_source_of(source, file))
                 || runner.tests_staff_copy(&framework, file)
         });
         let tiers = Vec::from_iter(problem.tiers.iter().map(TierSettings));
         let key = Key::default().with(tuple(&[&framework, &stated.samples, &tiers]));
         let suite = Self {
-            key: with_files(key, files.iter().chain(&expected).chain(&stand_ins)).finish(),
+            key: with_files(key, files.iter().chain(&expected).chain(&staff_copies)).finish(),
             framework,
             is_framework_stated,
             files,
             expected,
-            stand_ins,
+            staff_copies,
             samples: stated.samples,
             tests: Vec::new(),
             baseline: Baseline::default(),
@@ -233,7 +233,7 @@ impl Suite {
         let files = self
             .files
             .iter()
-            .chain(&self.stand_ins)
+            .chain(&self.staff_copies)
             .chain(&self.expected);
         with_files(key.with(self.framework.stored_form()), files)
     }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::{Framework, Suite, Test, generated_names};
-use crate::{build::suite::framework::without_brackets, model::Visibility, text};
+use crate::{languages::framework::without_brackets, model::Visibility, text};
 
 /// The name under which students see a test, if its real name must be hidden. A parameter in a name gives away the
 /// test's values, so a number replaces it. `by_runner` is the name that the framework's runner chose, if that runner

@@ -337,7 +337,7 @@ mod tests {
         let table = format!(
             "class = 'A'\nconstructor = '{constructor}'\nmethods = ['{method}']\nrecords.Node = '(int value, Node left, Node right)'"
         );
-        let interface = Interface::of(&table).unwrap();
+        let interface = Interface::from_toml(&table).unwrap();
         let mut shrinker = Shrinker {
             interface: &interface,
             calls: calls::parse(&interface, input).unwrap(),

@@ -10,7 +10,7 @@ use crate::{
     model::Program,
     problem::interface::{Wanted, spellings},
     source::{Files, Graph, Origin, ResolveRules, ResolvedFile, SourceFile, supplies},
-    submission::Proof,
+    submission::RequiredResult,
     text,
 };
 
@@ -127,7 +127,7 @@ impl HelperDoubt {
     /// Records the doubt on the candidate. A slight one is settled by full marks; any other leaves it without a score.
     pub fn apply(self, candidate: &mut Candidate) {
         match self.is_slight {
-            true => candidate.require(Proof::FullMarks, self.cause),
+            true => candidate.require(RequiredResult::FullMarks, self.cause),
             false => candidate.withhold(self.cause),
         }
     }

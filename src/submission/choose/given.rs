@@ -10,7 +10,7 @@ use super::{
 use crate::{
     file_name::{base_name, extension, stem},
     source::{Files, Graph, Origin, SourceFile},
-    submission::{Proof, names},
+    submission::{RequiredResult, names},
 };
 
 /// Whether `student_file` may be the student's version of the `given` file that `program` contains.
@@ -88,7 +88,7 @@ impl<'s> Search<'s> {
                 "a file called {} was handed out, so the work may be in {}",
                 main.name, student_file.name
             );
-            candidate.start.borrowed = Some(cause);
+            candidate.start.attribution_doubt = Some(cause);
         }
     }
 
@@ -122,7 +122,7 @@ impl<'s> Search<'s> {
             if !candidate.has_work() && candidate.origins().any(|origin| origin == Origin::Given) {
                 let name = &candidate.start.name;
                 let cause = format!("{name} has only the code that was handed out");
-                candidate.start.borrowed = Some(cause);
+                candidate.start.attribution_doubt = Some(cause);
             }
         }
     }
@@ -153,7 +153,7 @@ fn doubt_common_code(candidate: &mut Candidate, left_out: &[&SourceFile]) {
         && candidate.origins().any(|origin| origin == Origin::Common);
     let rivals = left_out.iter().filter(|file| !file.is_folder_file());
     if is_common && let Some(rivals) = listed(rivals.map(|file| &file.name)) {
-        candidate.start.borrowed = Some(format!(
+        candidate.start.attribution_doubt = Some(format!(
             "most hand-ins have the same {}, so the work may be in {rivals} (if everyone was given that file, put it in the problem's starter/)",
             candidate.start.name
         ));
@@ -178,9 +178,9 @@ fn doubt_given_main(candidate: &mut Candidate, student_mains: &[&SourceFile]) {
             main.name, student_file.name
         );
         if candidate.sources.contains(student_file) {
-            candidate.require(Proof::FullMarks, cause);
+            candidate.require(RequiredResult::FullMarks, cause);
         } else {
-            candidate.start.borrowed = Some(cause);
+            candidate.start.attribution_doubt = Some(cause);
         }
     }
 }

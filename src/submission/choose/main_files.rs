@@ -190,7 +190,7 @@ pub fn driver_of<'a>(languages: &'a Languages, problem: &Problem) -> Vec<SourceF
 
 /// Assembles one of the staff's programs, such as a solution, a checker or a generator. `solves` is the problem if the
 /// program is a solution, and `entry` is the file or class that its author named as the entry point.
-pub fn program_of_tool(
+pub fn program_for_tool(
     languages: &Languages,
     tool: &Tool,
     solves: Option<&Problem>,

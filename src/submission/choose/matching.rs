@@ -102,7 +102,7 @@ impl<'s> Search<'s> {
         let suite = task
             .suite()
             .into_iter()
-            .flat_map(|suite| suite.files.iter().chain(&suite.stand_ins));
+            .flat_map(|suite| suite.files.iter().chain(&suite.staff_copies));
         let mut files = suite
             .chain(task.lib.iter().map(|lib| &lib.file))
             .chain(&task.driver);

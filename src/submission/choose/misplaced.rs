@@ -9,7 +9,7 @@ use crate::{
     languages::Linking,
     model::Source,
     source::SourceFile,
-    submission::Proof,
+    submission::RequiredResult,
 };
 
 impl<'s> Search<'s> {
@@ -38,7 +38,7 @@ impl<'s> Search<'s> {
             && (self.problem.task.suite().is_none() || !placed[0].name.contains('/'));
         if has_search_path && (is_loose || folders.any(is_lost)) {
             candidate.require(
-                Proof::Samples,
+                RequiredResult::Samples,
                 format!("{} may run only as a part of its package", main.name),
             );
         }
@@ -67,7 +67,7 @@ impl<'s> Search<'s> {
         });
         if let Some(names) = listed(left_out.map(|file| &file.name)) {
             candidate.require(
-                Proof::Build,
+                RequiredResult::Build,
                 format!("{names} of the student's is not in the program"),
             );
         } else if let Some(test) = candidate.sources[1..]
@@ -75,7 +75,7 @@ impl<'s> Search<'s> {
             .find(|source| source.is_named_as_test())
         {
             candidate.require(
-                Proof::Build,
+                RequiredResult::Build,
                 format!("{} may not belong to the program", test.name),
             );
         }
@@ -112,9 +112,9 @@ impl<'s> Search<'s> {
             .filter(|file| file.origin.is_work() && !is_expected(file));
         if let Some(file) = written.find(|file| is_apart(file) || is_like_constant(file)) {
             let proof = if has_classes && is_apart(file) {
-                Proof::FullMarks
+                RequiredResult::FullMarks
             } else {
-                Proof::Build
+                RequiredResult::Build
             };
             candidate.require(
                 proof,

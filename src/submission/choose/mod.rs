@@ -29,7 +29,7 @@ mod unused;
 mod versions;
 
 use super::{
-    Condition, Proof, Selector, Start, Work,
+    CandidateProgram, Condition, RequiredResult, Selector, Work,
     contents::{Contents, OtherFile},
 };
 use crate::{
@@ -40,7 +40,7 @@ use crate::{
 };
 
 pub use layout::{PathMatch, place_beside};
-pub use main_files::program_of_tool;
+pub use main_files::program_for_tool;
 pub use suite::short_name;
 pub use suite_solution::program_for_suite;
 
@@ -51,16 +51,16 @@ pub struct Candidate<'s> {
     /// The files that the problem's `hand_in` asks for and that are not source code, each with its path in the program.
     pub stated: Vec<(&'s OtherFile<'s>, String)>,
     /// The programs and conditions that are passed on to the judge.
-    pub start: Start,
+    pub start: CandidateProgram,
 }
 
 impl<'s> Candidate<'s> {
     fn new(sources: Files<'s>, programs: Vec<Program>) -> Self {
         let main = sources.first();
-        let start = Start {
+        let start = CandidateProgram {
             name: main.map(|file| file.name.clone()).unwrap_or_default(),
             is_called_main: main.is_some_and(|file| file.is_called_main()),
-            ..Start::new(programs)
+            ..CandidateProgram::new(programs)
         };
         Self {
             sources,
@@ -80,15 +80,15 @@ impl<'s> Candidate<'s> {
     }
 
     /// Adds a condition: the candidate gets no score unless it reaches `proof`. `cause` tells the TA why.
-    pub fn require(&mut self, proof: Proof, cause: impl Into<String>) {
+    pub fn require(&mut self, proof: RequiredResult, cause: impl Into<String>) {
         let cause = cause.into();
         self.start.conditions.push(Condition { cause, proof });
     }
 
     /// Leaves the candidate without a score whatever it earns, so that the TA decides.
     fn withhold(&mut self, cause: String) {
-        self.start.borrowed = Some(cause.clone());
-        self.require(Proof::FullMarks, cause);
+        self.start.attribution_doubt = Some(cause.clone());
+        self.require(RequiredResult::FullMarks, cause);
     }
 }
 

@@ -16,7 +16,7 @@ use crate::{
     languages::Linking,
     problem::{File, interface::Wanted},
     source::{Files, Graph, Origin, SourceFile},
-    submission::{Proof, State, claims::names, contents::OtherFile},
+    submission::{RequiredResult, State, claims::names, contents::OtherFile},
     text,
 };
 
@@ -320,10 +320,10 @@ impl<'s> Search<'s> {
             if self.named.is_empty()
                 && let Some(cause) = self.doubt_about(main, is_clearly_work(&main), &given)
             {
-                candidate.require(Proof::Samples, cause);
+                candidate.require(RequiredResult::Samples, cause);
             } else if is_unreached {
                 candidate.require(
-                    Proof::Samples,
+                    RequiredResult::Samples,
                     format!("the driver does not import {}", main.name),
                 );
             }

@@ -8,7 +8,7 @@ use crate::{
     file_name::{base_name, stem},
     problem::{File, suite::Suite},
     source::{Origin, SourceFile, supplies},
-    submission::{HandedFile, Proof, State},
+    submission::{HandedFile, RequiredResult, State},
     text,
 };
 
@@ -115,9 +115,9 @@ impl<'s> Search<'s> {
                 "the program lacks {names} of the starter (what students need not hand in belongs in lib/, or in driver/ if it starts the program)"
             );
             let proof = if task.suite().is_some() {
-                Proof::FullMarks
+                RequiredResult::FullMarks
             } else {
-                Proof::Samples
+                RequiredResult::Samples
             };
             candidate.require(proof, cause);
         }
@@ -147,7 +147,7 @@ impl<'s> Search<'s> {
                 "{} runs nothing, and may be meant for the starter's {}",
                 main.name, start.name
             );
-            candidate.require(Proof::Samples, cause);
+            candidate.require(RequiredResult::Samples, cause);
         } else if let Some(given) = candidate
             .sources
             .iter()
@@ -158,7 +158,7 @@ impl<'s> Search<'s> {
                 "{} is the starter's, and {unused} may be meant in its place",
                 given.name
             );
-            candidate.require(Proof::FullMarks, cause);
+            candidate.require(RequiredResult::FullMarks, cause);
         }
     }
 
@@ -202,7 +202,7 @@ impl<'s> Search<'s> {
         let files = suite
             .files
             .iter()
-            .chain(&suite.stand_ins)
+            .chain(&suite.staff_copies)
             .filter(is_mentioned);
         let mut files = files
             .filter(|file| !suite.framework.has_tests(file))
@@ -211,7 +211,7 @@ impl<'s> Search<'s> {
             is_imported(file) && has_code(file) && !is_in_hand_in(file) && is_model(file)
         });
         if let Some(file) = used {
-            candidate.start.borrowed = Some(format!(
+            candidate.start.attribution_doubt = Some(format!(
                 "the code uses your suite/{}, which may do the student's work (if they were given that file, put a copy in starter/)",
                 file.name
             ));

@@ -15,7 +15,7 @@ use crate::{
     model::{Program, Source},
     problem::{Pattern, Problem},
     source::{Files, SourceFile},
-    submission::Proof,
+    submission::RequiredResult,
     submission::State,
 };
 
@@ -99,7 +99,7 @@ impl<'s> Search<'s> {
         }
         let mut candidate = self.candidate_of(&taken, &matches)?;
         if let Some(cause) = self.left_out(&candidate, &taken, &items, &matches) {
-            candidate.require(Proof::FullMarks, cause);
+            candidate.require(RequiredResult::FullMarks, cause);
         }
         if let Some(cause) = self.competing_problem(&candidate) {
             candidate.withhold(cause);

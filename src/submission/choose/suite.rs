@@ -17,7 +17,7 @@ use crate::{
         suite::{Suite, is_configuration},
     },
     source::{Files, Origin, SourceFile, folder_of},
-    submission::Proof,
+    submission::RequiredResult,
     text,
 };
 
@@ -68,7 +68,7 @@ pub(super) fn used_by<'c>(suite: &Suite, reference: &'c [SourceFile<'c>]) -> Fil
     let staff_files = suite
         .files
         .iter()
-        .chain(&suite.stand_ins)
+        .chain(&suite.staff_copies)
         .filter(|file| file.bytes.len() < MAX_BYTES);
     let texts = Vec::from_iter(staff_files.map(|file| String::from_utf8_lossy(&file.bytes)));
     let words = std::collections::HashSet::<&str>::from_iter(
@@ -93,7 +93,7 @@ pub(super) fn used_by<'c>(suite: &Suite, reference: &'c [SourceFile<'c>]) -> Fil
         (_, module) => {
             text::words(module).all(|word| words.contains(word))
                 || suite
-                    .stand_ins
+                    .staff_copies
                     .iter()
                     .any(|given| stem(&given.name) == module)
         }
@@ -288,7 +288,7 @@ impl<'s> Search<'s> {
                 None
             };
             if let Some(cause) = doubt.or_else(|| doubt_about_places(suite, &matcher, candidate)) {
-                candidate.require(Proof::FullMarks, cause);
+                candidate.require(RequiredResult::FullMarks, cause);
             }
         }
         Ok(candidates)

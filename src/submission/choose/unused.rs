@@ -9,7 +9,7 @@ use crate::{
     languages::file_kinds,
     problem::suite::is_configuration,
     source::{Files, Graph, Origin, SourceFile, supplies},
-    submission::{HandedFile, Proof, State, Work, contents::OtherFile, names},
+    submission::{HandedFile, RequiredResult, State, Work, contents::OtherFile, names},
     syntax::Outline,
 };
 
@@ -159,7 +159,7 @@ impl<'s> Search<'s> {
                 .filter(|other| is_hidden(other) && !is_stated(other));
             if let Some(hidden) = listed(hidden.map(describe)) {
                 candidate.require(
-                    Proof::FullMarks,
+                    RequiredResult::FullMarks,
                     format!("{hidden} may hold the work but cannot be graded"),
                 );
             }
@@ -194,8 +194,8 @@ impl<'s> Search<'s> {
             );
             // Under a suite, a function that is never defined costs only the tests that call it.
             match self.problem.task.suite() {
-                Some(_) => candidate.require(Proof::FullMarks, cause),
-                None => candidate.require(Proof::Samples, cause),
+                Some(_) => candidate.require(RequiredResult::FullMarks, cause),
+                None => candidate.require(RequiredResult::Samples, cause),
             }
         }
     }

@@ -7,7 +7,7 @@ use super::{Candidate, Search, listed};
 use crate::{
     file_name::{extension, stem},
     source::{Origin, SourceFile},
-    submission::Proof,
+    submission::RequiredResult,
     text::squashed,
 };
 
@@ -52,7 +52,7 @@ impl<'s> Search<'s> {
             };
             if let Some(tested) = mains.iter().find(|other| main.is_test(&[other])) {
                 let cause = format!("{} may be only a test of {}", main.name, tested.name);
-                candidate.start.borrowed.get_or_insert(cause);
+                candidate.start.attribution_doubt.get_or_insert(cause);
             }
             let is_rival = |rival: &&&SourceFile| {
                 rival.origin.is_work()
@@ -64,7 +64,7 @@ impl<'s> Search<'s> {
             };
             if let Some(rival) = mains.iter().find(is_rival) {
                 let cause = format!("{} may be meant in place of {}", rival.name, main.name);
-                candidate.start.borrowed.get_or_insert(cause);
+                candidate.start.attribution_doubt.get_or_insert(cause);
             }
         }
     }
@@ -110,7 +110,7 @@ impl<'s> Search<'s> {
                 ))
             });
         if let Some(cause) = cause {
-            candidate.start.borrowed.get_or_insert(cause);
+            candidate.start.attribution_doubt.get_or_insert(cause);
         }
     }
 
@@ -155,7 +155,7 @@ impl<'s> Search<'s> {
                 candidate.withhold(cause);
             } else if let Some((file, older)) = version {
                 candidate.require(
-                    Proof::FullMarks,
+                    RequiredResult::FullMarks,
                     format!("{file} may be meant in place of {older}"),
                 );
             }
@@ -189,7 +189,7 @@ impl<'s> Search<'s> {
             {
                 let name = &candidate.start.name;
                 candidate.require(
-                    Proof::Samples,
+                    RequiredResult::Samples,
                     format!("{name} is not named for this problem, so the work may be in {others}"),
                 );
             }

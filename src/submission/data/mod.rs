@@ -9,7 +9,7 @@ mod suite_build;
 use std::{fs, path::Path};
 
 use super::{
-    HandedFile, Proof, State, archive,
+    HandedFile, RequiredResult, State, archive,
     choose::{Candidate, Search},
 };
 use crate::{
@@ -285,7 +285,7 @@ impl<'s> Search<'s> {
             }
         }
         if let Some(cause) = shortfall {
-            candidate.require(Proof::FullMarks, cause);
+            candidate.require(RequiredResult::FullMarks, cause);
         }
     }
 }

@@ -10,15 +10,15 @@ use crate::{
     build::{
         crash::Crash,
         suite::{
-            Harness, Protocol, Runner,
+            Harness, Protocol,
             events::{Outcome, TestOutcome},
-            framework::ErrorCause,
             lacking_name,
         },
     },
     error::Result,
     file_name::{base_name, stem},
     judge::{Attempt, Job, attempt::Run, job::Process, verdict::memory_refused},
+    languages::framework::{ErrorCause, Runner},
     model::{CaseResult, Hint, LeaderboardEntry, SourceLine, Verdict},
     problem::suite::Test,
     sandbox::check_process_rlimit,

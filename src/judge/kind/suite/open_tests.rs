@@ -83,9 +83,9 @@ impl OpenFile {
                 .files
                 .retain(|file| is_support(&suite.framework, file) || file.name == self.name);
             suite
-                .stand_ins
+                .staff_copies
                 .retain(|file| is_header(file) || file.name == self.name);
-            let files = suite.files.iter_mut().chain(&mut suite.stand_ins);
+            let files = suite.files.iter_mut().chain(&mut suite.staff_copies);
             files
                 .filter(|file| file.name == self.name)
                 .for_each(|file| file.bytes = self.text.clone().into());
@@ -167,7 +167,7 @@ impl<'a> Judge<'a> {
     /// Returns the first version of each test file that passes [`Self::verify_open_file`].
     fn find_open_files(&self, problem: &Problem, suite: &Suite) -> Result<Vec<OpenFile>> {
         let mut found = Vec::new();
-        for file in suite.files.iter().chain(&suite.stand_ins) {
+        for file in suite.files.iter().chain(&suite.staff_copies) {
             if !file.is_text() || is_support(&suite.framework, file) {
                 continue;
             }

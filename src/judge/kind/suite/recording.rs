@@ -208,7 +208,7 @@ impl SuiteRunner<'_, '_, '_> {
                     && job
                         .executable
                         .read_crash(&last_segment.finished.log)
-                        .is_sanitizers
+                        .is_sanitizer_report
                 {
                     let has_passed = |&&index: &&usize| self.states[index].has_passed();
                     let passed = Vec::from_iter(chosen.iter().filter(has_passed).copied());

@@ -9,7 +9,7 @@ use crate::{
     languages::built_in::{BuiltIn, SupportFiles},
     model::Source,
     problem::File,
-    submission::sealed,
+    submission::with_checksum,
 };
 
 pub const PROFILE: Profile = Profile {
@@ -52,7 +52,7 @@ pub fn program(name: &str) -> File {
     let lines = include_str!("self_check/check.c").split_inclusive('\n');
     let mut lines = Vec::from_iter(lines.filter(|line| !line.starts_with("#include \"")));
     lines.insert(1, parts);
-    file(name, sealed(&lines.concat(), "//"))
+    file(name, with_checksum(&lines.concat(), "//"))
 }
 
 /// The options of the grader's own command that mean the same on any machine.

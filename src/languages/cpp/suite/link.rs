@@ -62,7 +62,7 @@ impl Project<'_, '_> {
             }
             let name = format!("{REPORTER}undefined.{}", self.ending());
             let object =
-                self.shared_object(&name, undefined::stand_ins(&symbols), &["-g0"], "unit.o")?;
+                self.shared_object(&name, undefined::staff_copies(&symbols), &["-g0"], "unit.o")?;
             more = vec![MANGLED.into(), object];
         }
         Ok(None)

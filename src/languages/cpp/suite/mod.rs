@@ -13,12 +13,15 @@ use super::{Cpp, frameworks};
 use crate::{
     build::{
         Builder,
-        compile::Setting,
-        suite::{Built, Found, Launch, Runner, SuiteBuild, framework::without_brackets},
+        compile::CommandContext,
+        suite::{InstalledFramework, Launch, SuiteBuild, SuiteOutput},
     },
     error::Result,
     file_name::base_name,
-    languages::c::frameworks::unreported_tests,
+    languages::{
+        c::frameworks::unreported_tests,
+        framework::{Runner, without_brackets},
+    },
     problem::{
         File,
         suite::{Framework, Suite},
@@ -31,10 +34,10 @@ impl Runner for Cpp {
     fn find(
         &self,
         _: &Builder,
-        setting: &Setting,
+        setting: &CommandContext,
         framework: &Framework,
         files: &[&File],
-    ) -> Result<Found> {
+    ) -> Result<InstalledFramework> {
         Ok(frameworks::parts(setting, framework, files)?.found)
     }
 
@@ -81,7 +84,7 @@ impl Runner for Cpp {
         Ok(())
     }
 
-    fn build(&self, suite_build: &SuiteBuild, folder: &Path) -> Result<Built> {
+    fn build(&self, suite_build: &SuiteBuild, folder: &Path) -> Result<SuiteOutput> {
         let mut project = Project::new(suite_build)?;
         let (embedded, mut main) = project.embed_mains();
         let is_students = |name: &str| suite_build.own.iter().any(|file| file.name == name);
@@ -91,7 +94,7 @@ impl Runner for Cpp {
         units.sort_by_key(|name| !is_students(name));
         // Any of the staff's files that uses the framework may have tests, however they are made.
         let (mut common, mut with_tests, mut programs) = (Vec::new(), Vec::new(), Vec::new());
-        let mut built = Built::default();
+        let mut built = SuiteOutput::default();
         for name in units {
             let may_have_tests = !is_students(name) && project.uses_framework(name);
             match project.object(name)? {

@@ -14,7 +14,7 @@ use crate::{
     languages::built_in::BuiltIn,
     model::Source,
     problem::{File, interface::Wanted, suite::Framework},
-    submission::sealed,
+    submission::with_checksum,
 };
 
 /// These give a program the encoding and the line ends that it has on Linux.
@@ -83,7 +83,10 @@ impl SelfCheck for Check {
         let (imports, mut lines): (Vec<_>, Vec<_>) =
             parts.lines().partition(|line| line.starts_with("import "));
         lines.splice(2..2, BTreeSet::from_iter(imports));
-        file("Check.java", sealed(&(lines.join("\n") + "\n"), "//"))
+        file(
+            "Check.java",
+            with_checksum(&(lines.join("\n") + "\n"), "//"),
+        )
     }
 
     fn build(&self, subject: &Subject, own: &[Source]) -> Result<Table> {

@@ -10,7 +10,7 @@ use crate::{
     languages::built_in::BuiltIn,
     model::Source,
     problem::{File, suite::Framework},
-    submission::sealed,
+    submission::with_checksum,
 };
 
 /// Python's self-check.
@@ -40,7 +40,10 @@ impl SelfCheck for Check {
     }
 
     fn program(&self) -> File {
-        file("check.py", sealed(include_str!("self_check/check.py"), "#"))
+        file(
+            "check.py",
+            with_checksum(include_str!("self_check/check.py"), "#"),
+        )
     }
 
     fn build(&self, subject: &Subject, own: &[Source]) -> Result<Table> {

@@ -9,7 +9,7 @@ use crate::{
     handout::{Profile, SampleTests, SelfCheck, Subject, Table, file, glue, staging},
     model::Source,
     problem::{File, suite::Framework},
-    submission::sealed,
+    submission::with_checksum,
 };
 
 /// Pairs of an old and a new text, which make room for the driver's `main`.
@@ -61,7 +61,7 @@ impl SelfCheck for Check {
                 &format!("mod {name} {{\n{module}}}\n"),
             );
         }
-        file("check.rs", sealed(&text, "//"))
+        file("check.rs", with_checksum(&text, "//"))
     }
 
     fn build(&self, subject: &Subject, own: &[Source]) -> Result<Table> {

@@ -31,7 +31,7 @@ fn path_in<'t>(file: &File, test: &'t Test) -> Option<&'t str> {
 
 /// Builds as the grader does: the hand-in as a library, and each file of tests as a program.
 fn build(subject: &Subject, own: &[Source], files: &SampleFiles) -> Table {
-    let package = Package::of(&Vec::from_iter(files.all()));
+    let package = Package::from_files(&Vec::from_iter(files.all()));
     let texts = files.tests.iter();
     let texts = Vec::from_iter(texts.map(|own| (&*own.name, String::from_utf8_lossy(&own.bytes))));
     let called = |name| own.iter().find(|file| base_name(&file.name) == name);

@@ -11,7 +11,7 @@ use crate::{
     cache::write_file,
     grading::selector_for,
     model::Program,
-    submission::{HandIn, Named, Proof, Work, read_one},
+    submission::{HandIn, Named, RequiredResult, Work, read_one},
 };
 
 /// Each file's path and text.
@@ -79,9 +79,13 @@ fn described(work: &Work) -> String {
                 let conditions = start
                     .conditions
                     .iter()
-                    .filter(|condition| condition.proof != Proof::Build);
+                    .filter(|condition| condition.proof != RequiredResult::Build);
                 let mark = "?".repeat(conditions.count().min(1))
-                    + if start.borrowed.is_some() { "!" } else { "" };
+                    + if start.attribution_doubt.is_some() {
+                        "!"
+                    } else {
+                        ""
+                    };
                 match start.is_likely {
                     true => format!("{}{mark}", names(&start.programs[0])),
                     false => format!("({}{mark})", names(&start.programs[0])),

@@ -1,4 +1,4 @@
-"""Reads the grader's plan and writes the reports. judge/kind/suite/events.rs has the form of both."""
+"""Reads the grader's plan and writes the reports. build/suite/events.rs has the form of both."""
 
 from __future__ import annotations
 

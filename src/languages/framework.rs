@@ -4,12 +4,15 @@ use std::{path::Path, sync::OnceLock};
 
 use regex::bytes::Regex;
 
-use super::{Built, Found, Protocol, SuiteBuild};
+use super::file_kinds;
 use crate::{
-    build::{Builder, compile::Setting},
+    build::{
+        Builder,
+        compile::CommandContext,
+        suite::{InstalledFramework, Protocol, SuiteBuild, SuiteOutput, commands::OwnCommands},
+    },
     error::Result,
     file_name::extension,
-    languages::file_kinds,
     model::Hint,
     problem::{
         File,
@@ -87,6 +90,16 @@ impl TestFramework {
     }
 }
 
+impl Framework {
+    /// Returns the code that builds and runs this framework's suites.
+    pub fn runner(&self) -> &'static dyn Runner {
+        match self {
+            Self::BuiltIn(framework) => framework.runner,
+            Self::Other(_) => &OwnCommands,
+        }
+    }
+}
+
 /// Why the code under test raised an error.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum ErrorCause {
@@ -103,10 +116,10 @@ pub trait Runner: Sync {
     fn find(
         &self,
         builder: &Builder,
-        setting: &Setting,
+        setting: &CommandContext,
         framework: &Framework,
         files: &[&File],
-    ) -> Result<Found>;
+    ) -> Result<InstalledFramework>;
 
     /// Builds what all hand-ins share, such as the harness, and adds it to the build's setting.
     fn prepare(&self, _bench: &mut SuiteBuild) -> Result<()> {
@@ -114,7 +127,7 @@ pub trait Runner: Sync {
     }
 
     /// Builds one hand-in with the tests, into `folder`.
-    fn build(&self, suite_build: &SuiteBuild, folder: &Path) -> Result<Built>;
+    fn build(&self, suite_build: &SuiteBuild, folder: &Path) -> Result<SuiteOutput>;
 
     /// How a run of the built suite reports its results.
     fn protocol(&self) -> Protocol {
