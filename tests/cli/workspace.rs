@@ -236,6 +236,10 @@ pub fn without_measurements(mut value: Value) -> Value {
             .iter_mut()
             .for_each(|item| *item = without_measurements(item.take())),
         Value::String(text) => {
+            // Where a slow program was when it was sampled.
+            if let Some(at) = text.find("; most of the time went to") {
+                text.truncate(at);
+            }
             if let Some((before, peak)) = text.split_once("of memory; it used ") {
                 let after = peak.trim_start_matches(|digit: char| digit.is_ascii_digit());
                 *text = format!("{before}of memory; it used …{after}");
