@@ -14,7 +14,8 @@ const NAMES: &str = "cpp go golang java javac javascript js jvm python py rust r
     catch2 doctest googletest gtest jest junit pytest unittest unity";
 
 /// Code that may have such a name, each with the reason.
-const EXCEPTIONS: [(&str, &str); 8] = [
+const EXCEPTIONS: [(&str, &str); 9] = [
+    ("rules/entry.rs", "an example in an error message"),
     ("languages/mod.rs", "the list of languages"),
     ("cli/", "examples in the commands' help"),
     (
@@ -53,8 +54,11 @@ fn sources() -> BTreeMap<String, String> {
 
 /// The names of languages in some code. `camelCase` and `snake_case` are taken apart.
 fn languages_named_in(code: &str) -> BTreeSet<String> {
-    // JUnit XML is a format that many frameworks write, and "go" is also English.
-    let harmless = Regex::new(r#"JunitXml|junit_xml|\\?"junit\\?"|JUnit XML|[ a-z] go\b"#).unwrap();
+    // JUnit XML is a format that many frameworks write, and "go" is also English. The first two are our own build's.
+    let harmless = Regex::new(
+        r#"rust_xlsxwriter|CARGO_PKG|JunitXml|junit_xml|\\?"junit\\?"|JUnit XML|[ a-z] go\b"#,
+    )
+    .unwrap();
     let word = Regex::new("[A-Z]?[a-z0-9]+|[A-Z]+").unwrap();
     let code = harmless
         .replace_all(code, "")

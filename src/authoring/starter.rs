@@ -6,7 +6,8 @@ use crate::{Workspace, error::Result, languages::starter::in_language, problem::
 
 /// Returns a problem's starter code in the language `wanted`.
 pub fn starter(problem: String, wanted: &String) -> Result<String> {
-    // The cases tell where a null may stand, but the starter is also what the reference is written from.
+    // The cases show which types may be null. If they cannot be loaded yet, it goes on without them, since an author may
+    // want the starter in order to write the reference solution.
     let select = |without_cases| {
         Workspace::select(
             Path::new(""),

@@ -180,16 +180,16 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// Builds a program for a problem, with the problem's suite if there is one. Unless `lasting`, the cache is neither
+    /// Builds a program for a problem, with the problem's suite if there is one. Unless `uses_cache`, the cache is neither
     /// read nor filled.
-    pub fn build(&self, target: &Target, program: &Program, lasting: bool) -> Result<Build<'a>> {
+    pub fn build(&self, target: &Target, program: &Program, uses_cache: bool) -> Result<Build<'a>> {
         let language = self.languages.get(&program.language)?;
         if target.sanitizes(language) {
             self.prove_sanitizers(language)?;
         }
         match target.suite {
-            Some(suite) => self.build_with_suite(target, suite, program, lasting),
-            None => self.build_program(target, program, lasting, true),
+            Some(suite) => self.build_with_suite(target, suite, program, uses_cache),
+            None => self.build_program(target, program, uses_cache, true),
         }
     }
 
@@ -201,7 +201,7 @@ impl<'a> Builder<'a> {
         &self,
         target: &Target,
         program: &Program,
-        lasting: bool,
+        uses_cache: bool,
         may_blame_student: bool,
     ) -> Result<Build<'a>> {
         let language = self.languages.get(&program.language)?;
@@ -220,7 +220,7 @@ impl<'a> Builder<'a> {
         setting.variables = variables.with_list("sources", staged.sources.clone());
         let folder = self
             .cache
-            .folder(&self.key(target, program)?, lasting, |folder| {
+            .folder(&self.key(target, program)?, uses_cache, |folder| {
                 write_files(
                     folder,
                     staged

@@ -1,15 +1,11 @@
 //! Splits the log of a failed run into the program's own output and the runtime's crash report.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
 use super::{Executable, outlines::Code};
 use crate::{
     model::{ExceptionClass, Hint, SourceLine},
     problem::interface::Interface,
     sandbox::without_own_folders,
-    text::{self, pattern},
+    text,
 };
 
 /// What the log of a failed run says about the failure.
@@ -60,14 +56,14 @@ impl Executable<'_> {
             report
         };
         let has = |line: &str, signs: &[String]| signs.iter().any(|sign| line.contains(sign));
-        // A thread's id, which Rust prints for example, changes with each run.
-        static THREAD: LazyLock<Regex> =
-            LazyLock::new(|| pattern(r"thread '[^'\n]*' (\([0-9]+\) )?"));
-        let report = THREAD.replace_all(report, "");
+        let report = match self.language.built_in() {
+            Some(built_in) => built_in.tidy_crash_report(report),
+            None => report.to_owned(),
+        };
         let report_lines = report
             .lines()
             .map(str::trim)
-            .filter(|line| !line.is_empty() && !line.contains("RUST_BACKTRACE"));
+            .filter(|line| !line.is_empty());
         Crash {
             words: report_lines.collect::<Vec<_>>().join("\n"),
             addresses: frames

@@ -17,7 +17,8 @@ use crate::{languages::Language, model::Program};
 /// From this many builds on, a fast path pays for itself.
 const MIN_BUILDS_FOR_FAST_PATH: usize = 4;
 
-/// Lists the prefixes of headers that could be precompiled for a program. A build with a suite or with flags has none.
+/// Lists the prefixes that could be precompiled for a program. A prefix is a run of `#include` lines at the top of its
+/// sources. A build with a suite or with flags has none.
 fn prefixes(language: &Language, target: &Target, program: &Program) -> Option<Vec<IncludePrefix>> {
     let precompile = language.precompile.as_ref()?;
     let is_plain = target.suite.is_none() && target.stated_flags(language).is_empty();
@@ -60,6 +61,8 @@ impl Builder<'_> {
             .fast_paths
             .lock()
             .unwrap_or_else(PoisonError::into_inner);
+        // Rank 0 is the first build to need a prefix, with slow prefixes first. Rank 1 needs none. Ranks 2 and 3 reuse a
+        // quick and a slow prefix.
         let mut ranks = vec![(1, Reverse(0)); builds.len()];
         for language in self.languages.all() {
             let indices = Vec::from_iter(

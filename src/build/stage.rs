@@ -267,7 +267,8 @@ pub fn stage(language: &Language, target: &Target, program: &Program) -> Result<
         .filter(is_unit)
         .cloned()
         .collect();
-    // A compiler that cares for the order, as OCaml's and Fortran's do, wants each file before those that use it.
+    // `Words` means a language that has no grammar here. Its compiler may need each file before those that use it, as
+    // OCaml's and Fortran's do, so the main file goes last.
     if language.linking() == Linking::Words {
         staged.sources.reverse();
     }

@@ -53,12 +53,12 @@ impl<'a> Builder<'a> {
     pub fn shared(
         &self,
         key: Key,
-        lasting: bool,
+        uses_cache: bool,
         fill: impl FnOnce(&Path) -> Result<()>,
     ) -> Result<PathBuf> {
         let key = key.finish();
         self.shared_folders
-            .get(&key, || self.cache.folder(&key, lasting, fill))
+            .get(&key, || self.cache.folder(&key, uses_cache, fill))
     }
 
     /// A language's toolchain, with the folders that the problem's `read` adds.

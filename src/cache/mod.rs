@@ -203,16 +203,16 @@ impl Cache {
         self.build_path(key).is_dir()
     }
 
-    /// Returns the build folder for `key`, and calls `fill` to make it if it is missing or damaged. Unless `lasting` is
+    /// Returns the build folder for `key`, and calls `fill` to make it if it is missing or damaged. Unless `uses_cache` is
     /// set, the folder is always made anew and goes away with this grader.
     pub fn folder(
         &self,
         key: &str,
-        lasting: bool,
+        uses_cache: bool,
         fill: impl FnOnce(&Path) -> Result<()>,
     ) -> Result<PathBuf> {
         let folder = self.build_path(key);
-        if lasting && folder.symlink_metadata().is_ok() {
+        if uses_cache && folder.symlink_metadata().is_ok() {
             if is_intact(&folder) {
                 eviction::mark_used(&folder);
                 return Ok(folder);
@@ -225,7 +225,7 @@ impl Cache {
         digest(draft.path())
             .and_then(|digest| fs::write(&seal, digest))
             .writing(&seal)?;
-        if !lasting {
+        if !uses_cache {
             return Ok(draft.keep());
         }
         match fs::rename(draft.path(), &folder) {

@@ -9,7 +9,11 @@ use crate::{
 /// Returns the text of a question, if the compiler could not find a file, a package or a class that the hand-in has.
 pub fn question(result: &StudentResult, language: &Language) -> Option<String> {
     let cases = result.cases().map(|(_, case)| case);
-    let unbuilt = cases.filter(|case| case.verdict == Verdict::CompileError);
+    // A script is put together only as it runs.
+    let unbuilt = cases.filter(|case| {
+        case.verdict == Verdict::CompileError
+            || case.verdict == Verdict::RuntimeError && language.is_script()
+    });
     let messages = unbuilt
         .map(|case| &case.message)
         .chain(&result.judged.compile_output);

@@ -38,7 +38,7 @@ pub trait BuiltIn: Sync {
     fn vocabulary(&self) -> &'static Vocabulary;
 
     /// The starter of a stdin/stdout problem.
-    fn empty_program(&self) -> &'static str;
+    fn stdio_starter(&self) -> &'static str;
 
     /// The Debian and Ubuntu packages that have its toolchain.
     fn system_packages(&self) -> &'static [&'static str];
@@ -140,6 +140,11 @@ pub trait BuiltIn: Sync {
     /// Each word of `errors` has one blank after it.
     fn doubt_about_build(&self, _program: &Program, _errors: &str) -> Option<String> {
         None
+    }
+
+    /// Takes out of its runtime's report of a crash what tells a student nothing.
+    fn tidy_crash_report(&self, report: &str) -> String {
+        report.to_owned()
     }
 
     /// Whether a function in the source may end without its `return`, in a language where that compiles.

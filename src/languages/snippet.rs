@@ -1,7 +1,7 @@
 //! Writes a failed case's calls as source code that a student can paste into their own `main`.
 //!
 //! This file has the steps that all languages share. Each language implements [`SnippetSyntax`] in its own folder. A
-//! `sketch`, here and there, is the interface as students see it, with its type variables not yet filled in.
+//! `sketch`, in this file and in those folders, is the interface as students see it, with its type variables not yet filled in.
 
 use serde_json::Value;
 
@@ -113,7 +113,8 @@ pub struct Line<'l> {
     pub call: &'l Call,
     /// The call's position in the case, which makes the names of its variables unique.
     pub number: usize,
-    /// The expected answer for each of the call's slots.
+    /// The expected answer for each of the call's slots. A slot is one thing that is checked: the return value, the
+    /// printed text or an `inout` argument.
     pub answers: &'l [&'l str],
 }
 
@@ -292,6 +293,7 @@ pub fn calls(
     for (number, call) in calls
         .iter()
         .enumerate()
+        // The calls always begin with `new`. Plain functions have no object to make, so that call is skipped.
         .skip(usize::from(sketch.class.is_none()))
     {
         let method = sketch.methods[call.method].with_kinds(|kind| sketch.concrete(kind));
@@ -316,7 +318,8 @@ pub fn calls(
     text
 }
 
-/// How many links a snippet follows when it prints a record, in a language where each level must be written out.
+/// How many pointers a snippet follows when it prints a linked record, such as a list's node. It applies in languages
+/// where the code for each level must be written out.
 pub const DEEPEST_LINK: usize = 2;
 /// The same limit for records that are nested by value.
 pub const DEEPEST_RECORD: usize = 5;

@@ -178,6 +178,6 @@ pub fn in_language(problem: &Problem, all: &Languages, wanted: &String) -> Resul
                 given_code,
             })
         }
-        None => built_in.empty_program().into(),
+        None => built_in.stdio_starter().into(),
     })
 }

@@ -58,7 +58,7 @@ impl Person {
     /// be from another course or assignment.
     pub fn add_id(&mut self, own: &str, id: Id) {
         let is_taken = |known: &Id| {
-            known.kind == id.kind && known.kind.is_platforms() && known.text != id.text
+            known.kind == id.kind && known.kind.is_assigned_by_platform() && known.text != id.text
         };
         if id.text.is_empty() || self.id_kinds.iter().any(is_taken) {
             return;
@@ -94,7 +94,7 @@ pub(crate) enum IdKind {
 
 impl IdKind {
     /// Whether a platform assigns it by itself, so that it equals an id of any other kind only by chance.
-    pub fn is_platforms(self) -> bool {
+    pub fn is_assigned_by_platform(self) -> bool {
         matches!(
             self,
             Self::Canvas | Self::Anonymous | Self::Moodle | Self::Brightspace
@@ -121,7 +121,7 @@ impl IdKind {
     pub fn may_be(self, other: Self) -> bool {
         self == other
             || [self, other].contains(&Self::Unstated)
-            || !(self.is_platforms() || other.is_platforms())
+            || !(self.is_assigned_by_platform() || other.is_assigned_by_platform())
     }
 }
 

@@ -56,7 +56,7 @@ pub struct Case {
 pub enum Worth {
     /// Scores are ignored.
     Unscored,
-    /// Anything short of a full score is the checker's fault.
+    /// The case passes or fails as a whole. A checker that gives a partial score causes a judge error.
     AllOrNothing,
     /// The case is worth at most this many points.
     UpTo(f64),
@@ -137,7 +137,8 @@ impl Case {
         calls::each(interface, &input, note).map_err(|errors| self.source("").located(errors))
     }
 
-    /// A copy of this case without the calls that check these methods. The other calls keep their line numbers.
+    /// Returns a copy of this case without these methods' queries. A query is a call that has an answer or must throw.
+    /// The other calls keep their line numbers.
     pub fn without_queries(
         &self,
         problem: &Problem,
@@ -236,6 +237,7 @@ impl Case {
             None => Key::default()
                 .with(self.input.digest.hash)
                 .with(self.answer.digest.hash)
+                // Stored fingerprints were made with an empty part here.
                 .with(""),
         };
         let mut key = files.with(tuple(&[&self.checker, &self.setup.args]));
@@ -273,7 +275,8 @@ impl Case {
         let files = self.setup.writes.iter().map(|file| file.bytes.len());
         let answer = self.answer.digest.length + files.sum::<usize>();
         let room = match &self.script {
-            // A driver spells `0,` with up to 25 bytes, and names all the classes of what is thrown.
+            // A double that takes 2 bytes in the answer, as `0,` does, may take 25 in a driver's output. Each call also
+            // needs room for the class names of an exception.
             Some(script) => 13 * answer + 128 * script.calls,
             // For blanks and line ends that a checker lets pass.
             None => 2 * answer,

@@ -10,7 +10,8 @@ use crate::text;
 pub struct Conventions {
     /// The time limit for a checker program.
     pub checker_time: Duration,
-    /// A checker may give a score only where the case takes one; not even 0 with a rejection.
+    /// Whether two harmless scores from a checker are judge errors too: a 0 for a rejected output, and a multiplier of 1
+    /// for an all-or-nothing case.
     pub has_strict_scores: bool,
     /// The exit statuses with which a validator accepts an input.
     pub valid_statuses: &'static [i32],

@@ -66,7 +66,7 @@ impl Roster {
             let has =
                 |kind: IdKind| kind != IdKind::Unstated && ids.iter().any(|id| id.kind == kind);
             // Beside the platform's own id, nothing else has a say.
-            if column > 0 && self.kinds[0].is_platforms() && has(self.kinds[0]) {
+            if column > 0 && self.kinds[0].is_assigned_by_platform() && has(self.kinds[0]) {
                 return None;
             }
             let mut eligible = ids.iter().filter(|id| {
@@ -134,7 +134,7 @@ fn identifying_keys(own: &str, person: &Person) -> Vec<String> {
     let ids = person.ids(own);
     let key = |id: &Id| match id.kind {
         _ if !id.is_surely(id.kind) => None,
-        kind if kind.is_platforms() || !id.is_surely(IdKind::Unstated) => {
+        kind if kind.is_assigned_by_platform() || !id.is_surely(IdKind::Unstated) => {
             Some(format!("{kind:?} {}", id.text))
         }
         _ => Some(id.text.to_lowercase()),

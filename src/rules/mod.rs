@@ -43,7 +43,7 @@ fn directly_in<'p, 't>(
 
 /// A name as the language writes it, fit for a message.
 fn spelled(vocabulary: &Vocabulary, parts: &[&str]) -> String {
-    let parts = match directly_in(vocabulary, vocabulary.unspelled_module, parts) {
+    let parts = match directly_in(vocabulary, vocabulary.module_omitted_in_messages, parts) {
         Some(rest @ [_, ..]) => rest,
         _ => parts,
     };

@@ -97,7 +97,7 @@ pub struct Vocabulary {
     /// The module that an undefined name may come from without an import.
     pub implicit_module: &'static str,
     /// The module that messages leave out of a name.
-    pub unspelled_module: &'static str,
+    pub module_omitted_in_messages: &'static str,
     /// The module whose types need no place in `allow_imports`.
     pub allowed_module: &'static str,
     /// The top-level modules that code can name without importing them.
@@ -155,7 +155,7 @@ impl Vocabulary {
             has_headers: false,
             prelude: Table::default(),
             implicit_module: "",
-            unspelled_module: "",
+            module_omitted_in_messages: "",
             allowed_module: "",
             roots: Table::default(),
             built_in_modules: Table::default(),

@@ -101,6 +101,7 @@ impl SourceFile<'_> {
     /// program.
     fn shares_package_with(&self, other: &SourceFile) -> bool {
         self.outline.package == other.outline.package
+            && (self.outline.is_excluded || !other.outline.is_excluded)
             && other.lacks_main()
             && !other.is_framework_test()
             && !other.redefines(self)

@@ -39,6 +39,8 @@ pub enum Capture {
     Runs,
     /// `@obsolete`: a statement that only an older version of the language has.
     Obsolete,
+    /// `@excluded`: a mark that keeps the file out of its package.
+    Excluded,
     /// `@conditional`: a block that may be left out of a build.
     Conditional,
     /// `@type`: the definition of a class or another type, with a field `name`.
@@ -108,6 +110,7 @@ impl Capture {
             "import.relative" => Self::ImportRelative,
             "import.dynamic" => Self::ImportDynamic,
             "runs" => Self::Runs,
+            "excluded" => Self::Excluded,
             "obsolete" => Self::Obsolete,
             "conditional" => Self::Conditional,
             "type" => Self::Type,

@@ -32,6 +32,7 @@ pub fn add_to_outline(outline: &mut Outline, parsed: &Parsed, visit: Visit) {
     let node_words = || words(text()).map(String::from);
     outline.has_relative_import |= captures.has(Capture::ImportRelative);
     outline.imports_at_run_time |= captures.has(Capture::ImportDynamic);
+    outline.is_excluded |= captures.has(Capture::Excluded);
     outline.is_obsolete |= captures.has(Capture::Obsolete);
     outline.runs |= captures.has_any([Capture::Runs, Capture::Obsolete]);
     if captures.has(Capture::String) && !above.has(Capture::Docstring) {

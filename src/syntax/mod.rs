@@ -4,13 +4,13 @@
 
 mod capture;
 pub mod colours;
-mod cut;
 mod declarations;
 mod grammar;
 mod layout;
 mod links;
 mod outline;
 mod scopes;
+mod select_tests;
 pub mod shape;
 mod signatures;
 #[cfg(test)]
@@ -18,10 +18,10 @@ mod tests;
 pub mod tree;
 
 pub use capture::{Capture, Captures};
-pub use cut::with_only_tests;
 pub use grammar::{EntryPoint, Grammar, LazyQuery};
 pub use layout::is_same_code;
 pub use outline::{Declared, Main, Outline};
 pub use scopes::{Scope, scopes};
+pub use select_tests::with_only_chosen_tests;
 pub use signatures::Signature;
 pub use tree::Parsed;

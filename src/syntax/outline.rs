@@ -55,6 +55,8 @@ pub struct Outline {
     pub reads_input: bool,
     /// It has statements that only an older version of its language has.
     pub is_obsolete: bool,
+    /// It has a mark that keeps it out of its package, so it is built only where it is named.
+    pub is_excluded: bool,
     /// The grammar rejects a part of the file. A compiler may still accept it, as where macros stand for syntax.
     pub has_errors: bool,
 }

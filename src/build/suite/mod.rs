@@ -77,7 +77,7 @@ pub struct SuiteBuild<'b, 'a> {
     /// The folder of the student's data files.
     pub data: Option<PathBuf>,
     /// Whether the build is kept in the cache.
-    pub lasting: bool,
+    pub uses_cache: bool,
 }
 
 /// The suite's files, then those of `lib/` that neither the suite nor a student has.
@@ -249,7 +249,7 @@ impl<'a> Builder<'a> {
         target: &Target,
         suite: &Suite,
         program: &Program,
-        lasting: bool,
+        uses_cache: bool,
     ) -> Result<Build<'a>> {
         let language = self.language_for(&suite.framework, &program.language)?;
         let sources = program.files.iter().map(|file| Source {
@@ -275,14 +275,14 @@ impl<'a> Builder<'a> {
             found: self.find(language, target, suite)?,
             own: sources,
             data: self.data_folder(program)?,
-            lasting,
+            uses_cache,
         };
         suite_build.setting.flags = target.flags(language, &suite_build.setting.variables);
         let runner = suite.framework.runner();
         runner.prepare(&mut suite_build)?;
         let folder = self
             .cache
-            .folder(&self.key(target, program)?, lasting, |folder| {
+            .folder(&self.key(target, program)?, uses_cache, |folder| {
                 let built = runner.build(&suite_build, folder)?;
                 if !built.unbuilt.is_empty() {
                     self.self_test(language)?;

@@ -15,7 +15,7 @@ impl<'a> Builder<'a> {
         &self,
         target: &Target,
         program: &Program,
-        lasting: bool,
+        uses_cache: bool,
     ) -> Result<Build<'a>> {
         let (language, mut standalone) = (self.languages.get(&program.language)?, program.clone());
         for header in target.suite.iter().flat_map(|suite| &suite.staff_copies) {
@@ -36,6 +36,6 @@ impl<'a> Builder<'a> {
         let mut target = target.clone();
         target.suite = None;
         target.key += " without its suite";
-        self.build(&target, &standalone, lasting)
+        self.build(&target, &standalone, uses_cache)
     }
 }

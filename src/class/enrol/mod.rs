@@ -73,7 +73,7 @@ impl<'r> Enrolment<'r> {
         self.groups.unknown.append(&mut owners.unknown_groups);
         self.groups.other_names.append(&mut owners.other_names);
         self.unplaced = self.unplaced.take().or(owners.unplaced.pop());
-        for (member, name) in owners.copies {
+        for (member, name) in owners.possible_newer_attempts {
             let text = format!(
                 "the hand-in {name} matches nobody on the roster, and may be a newer one of theirs; if so, add it under their id"
             );

@@ -32,7 +32,7 @@ pub struct Owners<'r> {
     pub doubts: Vec<(usize, String)>,
     /// Members whose id or name is a part of an unmatched hand-in's name, each with that name. It may be a newer
     /// attempt of theirs.
-    pub copies: Vec<(usize, String)>,
+    pub possible_newer_attempts: Vec<(usize, String)>,
     /// Hand-ins that look like those of a group that the roster does not know.
     pub unknown_groups: Vec<String>,
     /// Members' hand-ins under names that are not theirs, which may be groups' names.
@@ -169,7 +169,7 @@ impl<'s> Search<'s> {
     /// The members whose id is in the name of the hand-in or of one of its files, or whose full name is in its name.
     fn members_mentioned_in(&self, hand_in: &HandIn) -> BTreeSet<usize> {
         let mut members = BTreeSet::new();
-        if !hand_in.ids()[0].kind.is_platforms() && !hand_in.id.contains('@') {
+        if !hand_in.ids()[0].kind.is_assigned_by_platform() && !hand_in.id.contains('@') {
             let stems = hand_in
                 .files
                 .iter()
@@ -301,12 +301,12 @@ impl<'r> Owners<'r> {
     fn note_unmatched(&mut self, search: &Search, hand_in: &HandIn, namesakes: BTreeSet<usize>) {
         let (kind, platform) = (hand_in.ids()[0].kind, search.platform);
         // If the roster has the same platform's ids, another id is another person, whatever the name.
-        let mut alike = match kind == search.roster.kinds[0] && kind.is_platforms() {
+        let mut alike = match kind == search.roster.kinds[0] && kind.is_assigned_by_platform() {
             true => Vec::new(),
             false => Vec::from_iter(namesakes),
         };
         let mentioned = search.members_mentioned_in(hand_in);
-        self.copies
+        self.possible_newer_attempts
             .extend(mentioned.iter().map(|&member| (member, hand_in.id.clone())));
         alike.extend(mentioned);
 

@@ -1,4 +1,5 @@
-//! Compares one student's standing result with their new one on the same problem.
+//! Compares one student's standing result, which is the one in `class.json` that counts now, with their new one on the
+//! same problem.
 //!
 //! This file tells whether the work is the same, and keeps the old verdicts if a fault stopped it from being graded
 //! again.
@@ -36,8 +37,8 @@ pub fn has_hand_in(result: &StudentResult) -> bool {
 }
 
 impl Side<'_> {
-    /// A hash of all that the raw score rests on, beside the hand-in. That includes the rules if there are several
-    /// attempts, since the rules pick one.
+    /// Hashes everything but the hand-in that the raw score depends on. If there are several attempts, that includes the
+    /// assignment's settings, such as its deadline, since they decide which attempt counts.
     fn basis(&self) -> String {
         let rules = match &self.problem.inputs {
             Some(inputs) if !self.result.graded.attempts.is_empty() => inputs.rules.as_deref(),

@@ -161,7 +161,8 @@ fn shared_breach<'r>(
 /// platform's own id is known to be someone else's.
 fn unmatched<'r>(report: &Report, results: &[IndexedResult<'r>]) -> Option<SharedQuestion<'r>> {
     let is_stray = |result: &&StudentResult| {
-        report.unmatched.contains(&result.student) && !result.ids()[0].kind.is_platforms()
+        report.unmatched.contains(&result.student)
+            && !result.ids()[0].kind.is_assigned_by_platform()
     };
     let strays = BTreeSet::from_iter(
         report

@@ -128,7 +128,7 @@ impl BuiltIn for C {
         &GRAMMAR
     }
 
-    fn empty_program(&self) -> &'static str {
+    fn stdio_starter(&self) -> &'static str {
         "#include <stdio.h>\n\nint main(void) {\n    return 0;\n}\n"
     }
 

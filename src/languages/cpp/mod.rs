@@ -114,7 +114,7 @@ impl BuiltIn for Cpp {
         &GRAMMAR
     }
 
-    fn empty_program(&self) -> &'static str {
+    fn stdio_starter(&self) -> &'static str {
         "#include <iostream>\n\nint main() {\n}\n"
     }
 

@@ -67,7 +67,7 @@ pub struct Unit<'u> {
     /// The name of the output file.
     pub made: &'u str,
     /// Whether the output is kept in the cache.
-    pub lasting: bool,
+    pub uses_cache: bool,
 }
 
 impl Unit<'_> {
@@ -107,7 +107,7 @@ impl Unit<'_> {
         let key = files
             .iter()
             .fold(key, |key, name| key.with(name).with(&self.tree.0[*name]));
-        let folder = suite_build.builder.shared(key, self.lasting, |folder| {
+        let folder = suite_build.builder.shared(key, self.uses_cache, |folder| {
             write_files(
                 folder,
                 files.iter().map(|name| (name, &*self.tree.0[*name])),

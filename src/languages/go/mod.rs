@@ -47,7 +47,7 @@ impl BuiltIn for Go {
         &rules::VOCABULARY
     }
 
-    fn empty_program(&self) -> &'static str {
+    fn stdio_starter(&self) -> &'static str {
         "package main\n\nfunc main() {\n}\n"
     }
 
@@ -131,7 +131,7 @@ fn module_path(sources: &[Source]) -> Option<&str> {
         sources
             .iter()
             .flat_map(|source| source.text.lines())
-            .filter_map(|line| line.split('"').nth(1))
+            .flat_map(|line| line.split('"').skip(1).step_by(2))
     };
     let is_path = |module: &&str| {
         !module.is_empty()

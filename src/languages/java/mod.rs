@@ -144,7 +144,7 @@ impl BuiltIn for Java {
         &GRAMMAR
     }
 
-    fn empty_program(&self) -> &'static str {
+    fn stdio_starter(&self) -> &'static str {
         "import java.util.Scanner;\n\npublic class Main {\n    public static void main(String[] args) {\n        Scanner in = new Scanner(System.in);\n    }\n}\n"
     }
 

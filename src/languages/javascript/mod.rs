@@ -16,6 +16,7 @@ use super::{
 use crate::{
     build::stage::Staging,
     file_name::{base_name, extension},
+    model::Program,
     rules::Vocabulary,
     syntax::{Grammar, tree},
 };
@@ -53,7 +54,7 @@ impl BuiltIn for JavaScript {
         &rules::VOCABULARY
     }
 
-    fn empty_program(&self) -> &'static str {
+    fn stdio_starter(&self) -> &'static str {
         "const words = require(\"fs\").readFileSync(0, \"utf8\").trim().split(/\\s+/);\n"
     }
 
@@ -104,6 +105,20 @@ impl BuiltIn for JavaScript {
             .copied()
             .filter(|name| is_ours(name) == Some(true) && is_in_site(name))
             .collect()
+    }
+
+    /// Node.js finds modules only as the program runs.
+    fn doubt_about_build(&self, _: &Program, errors: &str) -> Option<String> {
+        const DOUBT: &str = "the code imports a package or a file that is not in the program; try it in the student's own folder, and set the score";
+        let signs = [
+            "Cannot find module",
+            "Cannot find package",
+            "Package import specifier",
+        ];
+        signs
+            .iter()
+            .any(|sign| errors.contains(sign))
+            .then(|| DOUBT.into())
     }
 
     fn support_files(&self) -> SupportFiles {

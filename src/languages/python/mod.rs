@@ -148,7 +148,7 @@ impl BuiltIn for Python {
         &GRAMMAR
     }
 
-    fn empty_program(&self) -> &'static str {
+    fn stdio_starter(&self) -> &'static str {
         "import sys\n\nwords = sys.stdin.read().split()\n"
     }
 

@@ -10,6 +10,10 @@ pub mod suite;
 pub mod syntax;
 mod test_targets;
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::{
     Linking, Modules,
     built_in::{BuiltIn, Calls, Exceptions, ProjectFiles, SupportFiles},
@@ -24,6 +28,7 @@ use crate::{
     model::{Program, Source},
     rules::Vocabulary,
     syntax::Grammar,
+    text::pattern,
 };
 use syntax::GRAMMAR;
 
@@ -93,7 +98,7 @@ impl BuiltIn for Rust {
         &GRAMMAR
     }
 
-    fn empty_program(&self) -> &'static str {
+    fn stdio_starter(&self) -> &'static str {
         "fn main() {\n    let input = std::io::read_to_string(std::io::stdin()).unwrap();\n}\n"
     }
 
@@ -103,6 +108,13 @@ impl BuiltIn for Rust {
 
     fn self_check(&self) -> Option<&'static dyn SelfCheck> {
         Some(&handout::Check)
+    }
+
+    /// A thread's id changes with each run.
+    fn tidy_crash_report(&self, report: &str) -> String {
+        static NOISE: LazyLock<Regex> =
+            LazyLock::new(|| pattern(r"thread '[^'\n]*' (\([0-9]+\) )?|.*RUST_BACKTRACE.*"));
+        NOISE.replace_all(report, "").into_owned()
     }
 
     fn support_files(&self) -> SupportFiles {

@@ -1,7 +1,8 @@
 //! Adds a hand-in's data files to its program, so that the program finds them when it runs.
 //!
 //! Students open files by paths that worked on their own machine, so each file is offered under every plausible path.
-//! If a file that the code names cannot be supplied, the score stands only with full marks.
+//! If a file that the code names cannot be supplied, that may be why tests fail. The student then gets a score only if
+//! the program earns full marks anyway.
 
 mod paths;
 mod suite_build;
@@ -126,7 +127,8 @@ impl<'s> Search<'s> {
         })
     }
 
-    /// The paths under which a file or a folder of the hand-in is offered to the program, each with its distance.
+    /// Lists the paths under which a file or a folder of the hand-in is offered to the program. Each has a distance,
+    /// which is smaller for a more plausible path.
     fn offered_names(&self, code: ProgramCode, root: &str, file: &str) -> Vec<(usize, String)> {
         let mut names = lookup_paths(root, file, |folder| code.names_folder(folder));
         for (distance, name) in names.clone() {
@@ -157,6 +159,8 @@ impl<'s> Search<'s> {
         let archive = parts
             .filter(|part| archive::strip_ending(part).is_some())
             .find(|part| code.quotes(part));
+        // The code seems to run this file as `./name`: its strings have both parts of that path, and the file is not
+        // part of the program.
         let is_started = |file: &&SourceFile| {
             file.has_linker()
                 && !file.lacks_main()
@@ -270,6 +274,7 @@ impl<'s> Search<'s> {
             _ if !task.hand_in.is_empty() => Self::add_stated(candidate),
             Some(suite) => {
                 let left_out = self.add_to_build(suite, candidate);
+                // If the TA has named the files to grade, a file that was left out raises no doubt.
                 if self.named.is_empty() {
                     left_out
                 } else {

@@ -109,7 +109,7 @@ fn assert_programs_run(workspace: &Workspace) {
     for (name, text) in [
         (
             "parts/main.go",
-            main("\n\"example.org/hw/util\"", "twice(util.Add(a, b)) / 2"),
+            main("\"example.org/hw/util\"", "twice(util.Add(a, b)) / 2"),
         ),
         (
             "parts/twice.go",
@@ -122,6 +122,10 @@ fn assert_programs_run(workspace: &Workspace) {
         (
             "parts/main_test.go",
             "package main\nimport \"testing\"\nfunc TestA(t *testing.T) { lacking() }".into(),
+        ),
+        (
+            "parts/old.go",
+            "//go:build ignore\n\npackage main\nimport \"sort\"\nvar old = sort.Ints".into(),
         ),
         (
             "sorts.go",

@@ -38,6 +38,15 @@ fn a_program_runs_with_its_helpers_and_a_crash_names_its_line() {
             "modules/lib/add.js",
             "export const add = (a, b) => a + b;".into(),
         ),
+        (
+            "joined/main.js",
+            plain("console.log(require(`${__dirname}/parts/util`).add(a, b));"),
+        ),
+        (
+            "joined/parts/util.js",
+            "exports.add = (a, b) => a + b;".into(),
+        ),
+        ("package.js", plain("require('not-installed');")),
         ("deep.js", plain(deep)),
         ("evaluates.js", plain("console.log(eval('a + b'));")),
         ("crash.js", plain("null.x;")),
@@ -52,7 +61,7 @@ fn a_program_runs_with_its_helpers_and_a_crash_names_its_line() {
     let report = batch(&workspace, "");
     assert_eq!(
         standing(&workspace, "reports"),
-        "common 100, crash 0, deep 100, evaluates 90, memory 0, modules 100, syntax 0"
+        "common 100, crash 0, deep 100, evaluates 90, joined 100, memory 0, modules 100, package null, syntax 0"
     );
     assert_eq!(
         cases(result(&report, "crash", "sum"))[0]["hint"],
@@ -170,7 +179,14 @@ fn grade_unruly(tests: &str, tampering: &str) -> Class {
         "tampers",
         &[("calc.js", &format!("{WRONG}{tampering}"))],
     );
+    let waits = "require('readline').createInterface({ input: process.stdin }).on('close', () => process.exit());";
+    hand_in(
+        &workspace,
+        "waits",
+        &[("calc.js", &format!("{CALC}{waits}"))],
+    );
     let class = Class::of(&workspace);
+    class.scores("waits", 100);
     class
         .scores("typo", 0)
         .scores("tampers", serde_json::Value::Null);

@@ -17,7 +17,7 @@ use crate::{
         Case, File, Problem, Tests,
         suite::{Framework, IN_FILE, Suite, Test},
     },
-    syntax::with_only_tests,
+    syntax::with_only_chosen_tests,
     text,
 };
 
@@ -116,8 +116,8 @@ impl<'a> Judge<'a> {
             .partition(|test| open.contains(&*test.id));
         let names = BTreeSet::from_iter(shown.iter().flat_map(|test| source_names(test)));
         let language = self.builder.languages.of_source(&file.name);
-        let cut =
-            language.and_then(|language| with_only_tests(language.grammar()?, &source, &names));
+        let cut = language
+            .and_then(|language| with_only_chosen_tests(language.grammar()?, &source, &names));
         let has_open_test =
             cut.is_some() || shown.iter().any(|test| test.id.starts_with(&file.name));
 

@@ -76,7 +76,7 @@ impl Project<'_, '_> {
             tree: &tree,
             options,
             made,
-            lasting: true,
+            uses_cache: true,
         };
         let mut setting = self.suite_build.setting.clone();
         setting.is_shared = true;
@@ -162,7 +162,7 @@ impl Project<'_, '_> {
             tree: &tree,
             options,
             made: "unit.o",
-            lasting: suite_build.lasting,
+            uses_cache: suite_build.uses_cache,
         }
         .compile(suite_build, &setting)
     }

@@ -7,6 +7,7 @@
 
 [(package_clause) (import_declaration)] @import.statement
 (package_clause (package_identifier) @package)
+((comment) @excluded (#match? @excluded "^//(go:build| [+]build) ignore"))
 (import_spec path: (_) @import.path)
 
 (type_spec) @type

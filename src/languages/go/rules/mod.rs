@@ -50,7 +50,7 @@ pub static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| Vocabulary {
     query: &[include_str!("../queries/uses.scm")],
     prepare: with_plain_paths,
     prelude: Table::new(&["builtin:", BUILTINS]),
-    unspelled_module: "builtin",
+    module_omitted_in_messages: "builtin",
     never_methods: Table::new(&[BUILTINS]),
     well_known: Table::new(&["heap list maps math slices sort strings"]),
     ..Vocabulary::new(&GRAMMAR)

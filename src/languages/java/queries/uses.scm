@@ -38,6 +38,11 @@
   (#any-of? @_name "nextLine" "nextToken" "readLine" "toLowerCase" "toString" "toUpperCase" "trim")
   (#set! type "java.lang.String"))
 
+; By custom, a static method with one of these names makes an object of its class.
+((method_invocation object: (identifier) @type name: (identifier) @_name) @instance
+  (#match? @type "^[A-Z].*[a-z]")
+  (#any-of? @_name "compile" "getInstance" "of" "valueOf"))
+
 ; Scopes
 [
   (class_declaration) (interface_declaration) (enum_declaration) (record_declaration) (annotation_type_declaration)

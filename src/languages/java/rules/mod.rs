@@ -41,7 +41,7 @@ pub static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| Vocabulary {
                System Thread ThreadLocal Throwable UnsupportedOperationException Void",
     ]),
     implicit_module: "java.lang",
-    unspelled_module: "java.lang",
+    module_omitted_in_messages: "java.lang",
     allowed_module: "java.lang",
     roots: Table::new(&["com edu java javafx javax jdk net org sun"]),
     bundle: ("java.base", Table::new(&[JAVA_BASE])),
@@ -77,6 +77,7 @@ pub static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| Vocabulary {
              java.util.stream.LongStream: longs mapToLong
              java.util.stream.DoubleStream: doubles mapToDouble",
     ]),
+    // In a ban, these names mean the library's, even if a file that was given to students defines them too.
     well_known: Table::new(&[
         "Arrays BigInteger Collection Collections Map Random Scanner binarySearch max min
              reverse swap",

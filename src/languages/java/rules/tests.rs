@@ -167,3 +167,9 @@ fn each_way_to_bind_a_name_is_followed() {
     ];
     check(&VOCABULARY, banning, &rows);
 }
+
+#[test]
+fn a_static_factory_tells_the_receivers_type() {
+    let program = "import java.util.regex.*; class A { void f() {\nPattern.compile(a).split(b);\nString.valueOf(1).split(b); } }";
+    check(&VOCABULARY, banning, &[("String.split", program, "3")]);
+}

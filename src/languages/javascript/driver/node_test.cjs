@@ -6,6 +6,7 @@
 
 const assert = require("assert");
 const { resolve } = require("path");
+const { PassThrough } = require("stream");
 const { pathToFileURL } = require("url");
 const { describe } = require("./errors.cjs");
 
@@ -98,6 +99,8 @@ async function beforeEachTest() {
 }
 
 async function main() {
+    // Under `node --test`, standard input stays open, so code that waits for its end never gets there.
+    Object.defineProperty(process, "stdin", { value: new PassThrough() });
     require("node:test").beforeEach(beforeEachTest);
     await new Promise((done) => wait(done));
     report("ready");

@@ -19,6 +19,11 @@
   arguments: (arguments . (string (string_fragment) @import.path))
   (#any-of? @_require "require" "import")
   (#match? @import.path "^[.]"))
+; A path that is put together, as with `__dirname`, may name any file whose name is in a string.
+((call_expression
+   function: [(identifier) (import)] @_require
+   arguments: (arguments . [(binary_expression) (call_expression) (identifier) (template_string)])) @import.dynamic
+  (#any-of? @_require "require" "import"))
 
 (program (expression_statement [(call_expression) (await_expression) (new_expression)] @runs))
 (program [(if_statement) (for_statement) (for_in_statement) (while_statement) (do_statement) (try_statement) (ERROR)] @runs)

@@ -51,7 +51,7 @@ pub static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
     folder_files: Table::new(&["index"]),
     is_dynamic: true,
     prelude: Table::new(&["globalThis:", GLOBALS]),
-    unspelled_module: "globalThis",
+    module_omitted_in_messages: "globalThis",
     synonyms: Table::new(&["globalThis: globalThis.globalThis globalThis.global"]),
     capitalises_types: true,
     types: Table::new(&["Array BigInt Map Number RegExp Set String"]),

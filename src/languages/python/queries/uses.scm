@@ -15,6 +15,7 @@
 ; Annotations give types, but are no uses.
 (type) @quiet
 (type (_) @value) @same
+(type (string) @skip)
 (generic_type . (identifier) @value) @same
 
 ; Values whose type is plain to see

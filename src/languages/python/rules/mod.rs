@@ -26,7 +26,7 @@ pub static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| Vocabulary {
     folder_files: Table::new(&["__init__"]),
     is_dynamic: true,
     prelude: Table::new(&["builtins: __builtins__", BUILTINS]),
-    unspelled_module: "builtins",
+    module_omitted_in_messages: "builtins",
     built_in_modules: Table::new(&["builtins itertools os sys time"]),
     synonyms: Table::new(&["builtins: builtins.__builtins__"]),
     capitalises_types: true,

@@ -132,3 +132,12 @@ fn each_way_to_bind_a_name_is_followed() {
     ];
     check(&VOCABULARY, banning, &rows);
 }
+
+#[test]
+fn an_annotation_in_quotes_makes_no_string_of_a_value() {
+    check(
+        &VOCABULARY,
+        banning,
+        &[("list.sort", "def f(x: 'list[int]'):\n x.sort()", "2")],
+    );
+}

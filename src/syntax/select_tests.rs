@@ -143,7 +143,7 @@ impl<'c> TestFilter<'c> {
 }
 
 /// Returns the source with only the tests of these names, and without comments. Returns `None` if it has none of them.
-pub fn with_only_tests(
+pub fn with_only_chosen_tests(
     grammar: &'static Grammar,
     source: &str,
     tests: &BTreeSet<&str>,
@@ -206,10 +206,13 @@ mod tests {
     #[test]
     fn only_the_chosen_tests_and_what_they_need_stay() {
         for (grammar, source, expected) in SOURCES {
-            let cut = with_only_tests(grammar, source, &["open_one"].into()).unwrap();
+            let cut = with_only_chosen_tests(grammar, source, &["open_one"].into()).unwrap();
             assert_eq!(Vec::from_iter(cut.split_whitespace()).join(" "), expected);
             assert_eq!(cut.matches('\n').count(), source.matches('\n').count());
-            assert_eq!(with_only_tests(grammar, source, &["other"].into()), None);
+            assert_eq!(
+                with_only_chosen_tests(grammar, source, &["other"].into()),
+                None
+            );
         }
     }
 }
