@@ -1,7 +1,7 @@
 use super::*;
 
 /// In each language: a function, the same in disguise with unused code, and another way to do it.
-const SOURCES: [(&'static Grammar, [&str; 3]); 5] = [
+const SOURCES: [(&Grammar, [&str; 3]); 5] = [
     (
         &crate::languages::python::syntax::GRAMMAR,
         [

@@ -170,7 +170,7 @@ mod tests {
     use super::*;
 
     /// Each source, and the words that must stay of it. All that must go has 4711 in it.
-    static SOURCES: [(&'static Grammar, &str, &str); 6] = [
+    static SOURCES: [(&Grammar, &str, &str); 6] = [
         (
             &crate::languages::python::syntax::GRAMMAR,
             "'''4711'''\nfrom calc import add\nCASES = [(1, 2), 4711]\ndef check(a): assert a\n@mark(4711)\ndef test_b(): pass\n# 4711\n@slow\ndef open_one():\n    check(add(1, 2))  # 4711\n    CASES\ndef oracle4711(a): return a\n",

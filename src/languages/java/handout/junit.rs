@@ -29,7 +29,7 @@ fn class_and_method<'t>(file: &File, test: &'t Test) -> Option<(&'t str, &'t str
 }
 
 /// For each folder that has a file with this extension, the folder followed by `wildcard`.
-fn wildcards<'n>(names: &[&'n String], wanted: &str, wildcard: &str) -> BTreeSet<String> {
+fn wildcards(names: &[&String], wanted: &str, wildcard: &str) -> BTreeSet<String> {
     let names = names.iter().filter(|name| extension(name) == wanted);
     let in_folder =
         |name: &&String| format!("{}{wildcard}", &name[..name.len() - base_name(name).len()]);
