@@ -1,7 +1,7 @@
 """Starts the interpreter once, and forks the driver for each run: `python -c THIS driver.pyc`.
 
-sandbox/fork_server.rs has the protocol. The parent never holds a student's code or a case, and a fork is confined before the
-driver starts.
+sandbox/fork_server.rs has the protocol. The parent never holds a student's code or a case, and a fork is confined
+before the driver starts.
 """
 
 import marshal
