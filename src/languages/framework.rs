@@ -110,16 +110,22 @@ pub enum ErrorCause {
     Other,
 }
 
-/// Builds and runs the suites of one or more frameworks. Only `find` and `build` are required.
+/// Builds and runs the suites of one or more frameworks. Only `build` is required.
 pub trait Runner: Sync {
     /// Finds the framework on this machine or among `files`, the suite's and `lib/`'s. The error says what to install.
+    /// By default, the framework is part of the language's toolchain.
     fn find(
         &self,
-        builder: &Builder,
+        _builder: &Builder,
         setting: &CommandContext,
-        framework: &Framework,
-        files: &[&File],
-    ) -> Result<InstalledFramework>;
+        _framework: &Framework,
+        _files: &[&File],
+    ) -> Result<InstalledFramework> {
+        Ok(InstalledFramework {
+            version: setting.toolchain.version.clone(),
+            paths: Vec::new(),
+        })
+    }
 
     /// Builds what all hand-ins share, such as the harness, and adds it to the build's setting.
     fn prepare(&self, _bench: &mut SuiteBuild) -> Result<()> {

@@ -12,7 +12,7 @@ use crate::{
     },
     problem::{
         File,
-        suite::{Framework, unreported_place},
+        suite::{Framework, unreported_places},
     },
     text::{self, pattern},
 };
@@ -116,12 +116,7 @@ pub fn unreported_tests(framework: &Framework, file: &File, reported: &[&str]) -
         })
     };
     let source = String::from_utf8_lossy(&file.bytes);
-    let lost = behind_directives(&source)
-        .into_iter()
-        .filter(|(name, _)| !is_reported(name));
-    let mut places = Vec::from_iter(lost.map(|(_, condition)| unreported_place(&condition, file)));
-    places.dedup();
-    places
+    unreported_places(file, &behind_directives(&source), is_reported)
 }
 
 #[cfg(test)]

@@ -5,10 +5,8 @@ use std::{collections::BTreeMap, fs, path::Path};
 use super::{syntax::GRAMMAR, test_log};
 use crate::{
     build::{
-        Builder,
         builder::write_files,
-        compile::CommandContext,
-        suite::{InstalledFramework, Launch, Protocol, SuiteBuild, SuiteOutput, words},
+        suite::{Launch, Protocol, SuiteBuild, SuiteOutput, words},
     },
     error::{AtPath, Result, usage},
     file_name::{base_name, extension},
@@ -16,7 +14,7 @@ use crate::{
         file_kinds,
         framework::{LinePattern, Runner, TestFramework, mention_of_file},
     },
-    problem::{File, suite::Framework},
+    problem::File,
     syntax::Outline,
     text,
 };
@@ -79,19 +77,6 @@ fn harness(folder: &str, tests: &[&File]) -> Vec<(String, String)> {
 struct GoTest;
 
 impl Runner for GoTest {
-    fn find(
-        &self,
-        _: &Builder,
-        setting: &CommandContext,
-        _: &Framework,
-        _: &[&File],
-    ) -> Result<InstalledFramework> {
-        Ok(InstalledFramework {
-            version: setting.toolchain.version.clone(),
-            paths: Vec::new(),
-        })
-    }
-
     fn protocol(&self) -> Protocol {
         Protocol::Log(test_log::read)
     }

@@ -7,7 +7,7 @@ use regex::Regex;
 use super::Rust;
 use crate::{
     languages::framework::{LinePattern, TestFramework},
-    problem::{File, suite::unreported_place},
+    problem::{File, suite::unreported_places},
     text::{self, pattern},
 };
 
@@ -50,12 +50,7 @@ pub fn unreported_tests(file: &File, reported: &[&str]) -> Vec<String> {
             .flat_map(|whole| text::words(whole))
             .any(|word| word == name)
     };
-    let lost = behind_attributes(&source)
-        .into_iter()
-        .filter(|(name, _)| !is_reported(name));
-    let mut places = Vec::from_iter(lost.map(|(_, condition)| unreported_place(&condition, file)));
-    places.dedup();
-    places
+    unreported_places(file, &behind_attributes(&source), is_reported)
 }
 
 #[cfg(test)]

@@ -7,20 +7,15 @@ use regex::Regex;
 use super::{Rust, frameworks::unreported_tests, libtest, test_targets::test_targets};
 use crate::{
     build::{
-        Builder,
         builder::write_files,
-        compile::CommandContext,
-        suite::{InstalledFramework, Launch, Protocol, SuiteBuild, SuiteOutput, words},
+        suite::{Launch, Protocol, SuiteBuild, SuiteOutput, words},
     },
     cache::write_file,
     error::{AtPath, Result},
     file_name::{base_name, stem},
     languages::framework::Runner,
     model::Source,
-    problem::{
-        File,
-        suite::{Framework, Suite},
-    },
+    problem::{File, suite::Suite},
     text::{self, pattern},
 };
 
@@ -104,19 +99,6 @@ impl Runner for Rust {
         behind_conditions
             .chain(inner.map(|file| format!("those inside the reference's {}", file.name)))
             .collect()
-    }
-
-    fn find(
-        &self,
-        _: &Builder,
-        setting: &CommandContext,
-        _: &Framework,
-        _: &[&File],
-    ) -> Result<InstalledFramework> {
-        Ok(InstalledFramework {
-            version: setting.toolchain.version.clone(),
-            paths: Vec::new(),
-        })
     }
 
     /// Builds in the staff's edition. If they state none, it tries 2021 and then 2024.

@@ -111,7 +111,17 @@ impl Framework {
     }
 }
 
-/// Names the tests that stand behind a condition in a file, for the warning about skipped tests.
-pub fn unreported_place(condition: &str, file: &File) -> String {
-    text::visible_line(format!("those behind `{condition}` in {}", file.name))
+/// Names the conditions in a file behind which a test went unreported, for the warning about skipped tests.
+/// `conditional` has the name and the condition of each test that stands behind one.
+pub fn unreported_places(
+    file: &File,
+    conditional: &[(&str, String)],
+    is_reported: impl Fn(&str) -> bool,
+) -> Vec<String> {
+    let unreported = conditional.iter().filter(|(name, _)| !is_reported(name));
+    let mut places = Vec::from_iter(unreported.map(|(_, condition)| {
+        text::visible_line(format!("those behind `{condition}` in {}", file.name))
+    }));
+    places.dedup();
+    places
 }
