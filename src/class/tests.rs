@@ -1,4 +1,5 @@
-//! Random terms, through the real rules and a judge that starts no process.
+//! A property test of grading a class over a term: random sequences of uploads and changes, with a judge that starts
+//! no process.
 
 use std::collections::BTreeMap;
 

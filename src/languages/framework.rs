@@ -128,7 +128,7 @@ pub trait Runner: Sync {
     }
 
     /// Builds what all hand-ins share, such as the harness, and adds it to the build's setting.
-    fn prepare(&self, _bench: &mut SuiteBuild) -> Result<()> {
+    fn prepare(&self, _suite_build: &mut SuiteBuild) -> Result<()> {
         Ok(())
     }
 

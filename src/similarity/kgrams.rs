@@ -19,10 +19,10 @@ const MAX_IO_BOILERPLATE_TOKENS: usize = 150;
 pub struct Token {
     /// The token's hash, or [`OWN_NAME`] for a name that the student chose.
     pub kind: u32,
-    pub atom: ShapeToken,
+    pub shape_token: ShapeToken,
 }
 
-/// A range of consecutive tokens in one piece of code. No k-gram crosses from one stretch to the next.
+/// A range of consecutive tokens in one unit of code. No k-gram crosses from one stretch to the next.
 pub struct Stretch {
     pub file: usize,
     pub tokens: Range<usize>,
@@ -42,8 +42,8 @@ pub fn kgram_hash(kinds: impl Iterator<Item = u32>) -> u64 {
     })
 }
 
-/// Whether a piece looks like a helper for input or output, by its name or by the library names that it uses.
-fn is_io_boilerplate(piece: &CodeUnit) -> bool {
+/// Whether a unit looks like a helper for input or output, by its name or by the library names that it uses.
+fn is_io_boilerplate(unit: &CodeUnit) -> bool {
     const READERS: &str = "BufferedReader InputStreamReader StringTokenizer nextToken readLine InputStream DataInputStream IOException \
         OutputStream BufferedWriter OutputStreamWriter parseInt parseLong parseDouble InputMismatchException getchar getchar_unlocked \
         putchar fread fwrite sync_with_stdio readline read_line";
@@ -54,52 +54,56 @@ fn is_io_boilerplate(piece: &CodeUnit) -> bool {
             r"^(next|read)_?(?i:int|long|line|double|string|char|byte|token|array|intarray|longarray)?$|^(print|println|skip|isSpaceChar|close|flush)$",
         )
     });
-    let is_small = piece.atoms.len() < MAX_IO_BOILERPLATE_TOKENS
-        && !piece.name.is_empty()
-        && piece.name != "main";
-    is_small && piece.atoms.iter().any(|atom| READING.contains(&atom.hash))
-        || !piece.is_type && NAME.is_match(&piece.name)
+    let is_small = unit.tokens.len() < MAX_IO_BOILERPLATE_TOKENS
+        && !unit.name.is_empty()
+        && unit.name != "main";
+    is_small
+        && unit
+            .tokens
+            .iter()
+            .any(|shape_token| READING.contains(&shape_token.hash))
+        || !unit.is_type && NAME.is_match(&unit.name)
 }
 
 /// The names that a work declares. Any other name is a library's, which a copier cannot change, so it is not masked.
 struct Names {
     variables: HashSet<u32>,
-    pieces: HashSet<u32>,
+    units: HashSet<u32>,
 }
 
 impl Names {
     fn new(work: &Work) -> Self {
-        let pieces = || work.files.iter().flat_map(|file| &file.shape.0);
-        let atoms = pieces().flat_map(|piece| &piece.atoms);
+        let units = || work.files.iter().flat_map(|file| &file.shape.0);
+        let shape_tokens = units().flat_map(|unit| &unit.tokens);
         Self {
-            variables: atoms
-                .filter(|atom| atom.role == Role::Declares)
-                .map(|atom| atom.hash)
+            variables: shape_tokens
+                .filter(|shape_token| shape_token.role == Role::Declares)
+                .map(|shape_token| shape_token.hash)
                 .collect(),
-            pieces: pieces().map(|piece| hash(&piece.name)).collect(),
+            units: units().map(|unit| hash(&unit.name)).collect(),
         }
     }
 
-    fn token(&self, &atom: &ShapeToken) -> Token {
-        let is_own = match atom.role {
+    fn token(&self, &shape_token: &ShapeToken) -> Token {
+        let is_own = match shape_token.role {
             Role::Fixed => false,
             Role::Declares => true,
             // A variable called `size` does not make a list's `size()` the student's.
-            Role::Called => self.pieces.contains(&atom.hash),
-            Role::Named => self.variables.contains(&atom.hash),
+            Role::Called => self.units.contains(&shape_token.hash),
+            Role::Named => self.variables.contains(&shape_token.hash),
         };
         Token {
-            kind: if is_own { OWN_NAME } else { atom.hash },
-            atom,
+            kind: if is_own { OWN_NAME } else { shape_token.hash },
+            shape_token,
         }
     }
 }
 
 /// Hashes k-grams with their names as written. With names masked, a short k-gram of the starter would match any code.
-fn literal_kgrams(atoms: &[ShapeToken]) -> impl Iterator<Item = u64> {
-    atoms
-        .windows(LONG_KGRAM.min(atoms.len()).max(1))
-        .map(|kgram| kgram_hash(kgram.iter().map(|atom| atom.hash)))
+fn literal_kgrams(shape_tokens: &[ShapeToken]) -> impl Iterator<Item = u64> {
+    shape_tokens
+        .windows(LONG_KGRAM.min(shape_tokens.len()).max(1))
+        .map(|kgram| kgram_hash(kgram.iter().map(|shape_token| shape_token.hash)))
 }
 
 /// The k-grams by which the starter code is recognised in a work.
@@ -116,9 +120,13 @@ pub fn starter_kgrams(given: &Given) -> StarterCode {
         files: given.files.clone(),
         ..Work::default()
     });
-    let pieces = || given.files.iter().flat_map(|file| &file.shape.0);
-    let renamed = |piece: &CodeUnit| {
-        let kinds = Vec::from_iter(piece.atoms.iter().map(|atom| names.token(atom).kind));
+    let units = || given.files.iter().flat_map(|file| &file.shape.0);
+    let renamed = |unit: &CodeUnit| {
+        let kinds = Vec::from_iter(
+            unit.tokens
+                .iter()
+                .map(|shape_token| names.token(shape_token).kind),
+        );
         Vec::from_iter(
             kinds
                 .windows(RENAMED_KGRAM)
@@ -126,19 +134,19 @@ pub fn starter_kgrams(given: &Given) -> StarterCode {
         )
     };
     StarterCode {
-        literal: pieces()
-            .flat_map(|piece| literal_kgrams(&piece.atoms))
+        literal: units()
+            .flat_map(|unit| literal_kgrams(&unit.tokens))
             .collect(),
-        renamed: pieces().flat_map(renamed).collect(),
+        renamed: units().flat_map(renamed).collect(),
     }
 }
 
 impl StarterCode {
-    /// Says for each token of a piece whether it is starter code.
-    fn covers(&self, piece: &CodeUnit, tokens: &[Token]) -> Vec<bool> {
+    /// Says for each token of a unit whether it is starter code.
+    fn covers(&self, unit: &CodeUnit, tokens: &[Token]) -> Vec<bool> {
         let mut is_given = vec![false; tokens.len()];
         if !self.literal.is_empty() {
-            for (start, _) in literal_kgrams(&piece.atoms)
+            for (start, _) in literal_kgrams(&unit.tokens)
                 .enumerate()
                 .filter(|(_, kgram)| self.literal.contains(kgram))
             {
@@ -160,15 +168,19 @@ impl StarterCode {
 impl Tokens {
     pub fn new(work: &Work, entries: &HashSet<u32>, starter: &StarterCode) -> Self {
         let (names, mut own) = (Names::new(work), Self::default());
-        for (file, piece) in reachability::pieces(work, entries) {
-            let tokens = Vec::from_iter(piece.atoms.iter().map(|atom| names.token(atom)));
-            let weight = if is_io_boilerplate(piece) {
+        for (file, unit) in reachability::units(work, entries) {
+            let tokens = Vec::from_iter(
+                unit.tokens
+                    .iter()
+                    .map(|shape_token| names.token(shape_token)),
+            );
+            let weight = if is_io_boilerplate(unit) {
                 IO_BOILERPLATE_WEIGHT
             } else {
                 1.0
             };
             let mut rest = &tokens[..];
-            for part in starter.covers(piece, &tokens).chunk_by(PartialEq::eq) {
+            for part in starter.covers(unit, &tokens).chunk_by(PartialEq::eq) {
                 let (taken, start) = (
                     rest.split_off(..part.len()).unwrap_or_default(),
                     own.all.len(),
@@ -206,7 +218,7 @@ impl Tokens {
                 (
                     kgram_hash(kgram.iter().map(|token| {
                         if has_names {
-                            token.atom.hash
+                            token.shape_token.hash
                         } else {
                             token.kind
                         }

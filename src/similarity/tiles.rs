@@ -111,8 +111,8 @@ pub fn between(works: [&Tokens; 2]) -> Vec<Tile> {
                 is_taken[side][start..start + length].fill(true);
                 Span {
                     file: work.stretches[stretch].file,
-                    bytes: work.all[start].atom.start as usize
-                        ..work.all[start + length - 1].atom.end as usize,
+                    bytes: work.all[start].shape_token.start as usize
+                        ..work.all[start + length - 1].shape_token.end as usize,
                 }
             }));
         }

@@ -42,7 +42,7 @@ pub struct CodeUnit {
     pub within: usize,
     /// It may run without being named: an operator, an override, a test, or a callback such as `compareTo`.
     pub is_implicit: bool,
-    pub atoms: Vec<ShapeToken>,
+    pub tokens: Vec<ShapeToken>,
 }
 
 /// A file as a list of its units of code. The first is the file's top level.
@@ -67,7 +67,7 @@ fn is_left_out(node: Node, captures: Captures) -> bool {
 }
 
 /// If this node defines a function, a macro or a type, returns its name and whether it is a type.
-fn piece_of<'s>(parsed: &Parsed<'s>, node: Node, captures: Captures) -> Option<(&'s str, bool)> {
+fn unit_of<'s>(parsed: &Parsed<'s>, node: Node, captures: Captures) -> Option<(&'s str, bool)> {
     let is_type = captures.has_any([Capture::Type, Capture::Members]);
     if !is_type && !captures.has_any([Capture::Function, Capture::Macro]) {
         return None;
@@ -114,13 +114,13 @@ fn aliases(import: &str) -> impl Iterator<Item = (u32, u32)> {
 struct Ancestor {
     kind: &'static str,
     captures: Captures,
-    piece: usize,
+    unit: usize,
     declares: bool,
 }
 
 impl CodeUnit {
     fn add(&mut self, text: &str, start: usize, role: Role) {
-        self.atoms.push(ShapeToken {
+        self.tokens.push(ShapeToken {
             hash: hash(text),
             role,
             start: start as u32,
@@ -159,10 +159,10 @@ impl Shape {
     /// The shape of a text without a grammar, with one token for each word. Case and punctuation are ignored. In a
     /// script without spaces, such as Chinese, each character is a word.
     pub fn from_words(text: &str) -> Self {
-        let mut piece = CodeUnit::default();
+        let mut unit = CodeUnit::default();
         let mut add = |word: &str| {
             let start = word.as_ptr() as usize - text.as_ptr() as usize;
-            piece.atoms.push(ShapeToken {
+            unit.tokens.push(ShapeToken {
                 hash: hash(&word.to_lowercase()),
                 role: Role::Fixed,
                 start: start as u32,
@@ -172,7 +172,7 @@ impl Shape {
         crate::text::words(text)
             .flat_map(|word| word.split_inclusive(|letter| letter >= '\u{2e80}'))
             .for_each(&mut add);
-        Self(vec![piece])
+        Self(vec![unit])
     }
 
     /// Parses a source into its shape. This works on code that does not compile too.
@@ -180,12 +180,12 @@ impl Shape {
         let Some(parsed) = Parsed::new(grammar, text) else {
             return Self::from_words(text);
         };
-        let (mut pieces, mut cursor) = (vec![CodeUnit::default()], parsed.root().walk());
+        let (mut units, mut cursor) = (vec![CodeUnit::default()], parsed.root().walk());
         let (mut above, mut outer) = (
             Ancestor {
                 kind: "",
                 captures: Captures::default(),
-                piece: 0,
+                unit: 0,
                 declares: false,
             },
             Vec::new(),
@@ -204,24 +204,24 @@ impl Shape {
             }
             // Writing `this.` is a matter of style, so it is dropped.
             if std::mem::replace(&mut previous, kind) == "this" && matches!(kind, "." | "->") {
-                pieces[above.piece].atoms.pop();
+                units[above.unit].tokens.pop();
             } else if !is_left_out(node, captures) && !node.is_missing() {
                 let mut level = Ancestor {
                     kind,
                     captures,
-                    piece: above.piece,
+                    unit: above.unit,
                     declares: declares(captures, above.captures, field).unwrap_or(above.declares),
                 };
-                if let Some((name, is_type)) = piece_of(&parsed, node, captures) {
-                    level.piece = pieces.len();
+                if let Some((name, is_type)) = unit_of(&parsed, node, captures) {
+                    level.unit = units.len();
                     let is_implicit =
                         !is_type && (is_special(name) || captures.has(Capture::Implicit));
-                    pieces.push(CodeUnit {
+                    units.push(CodeUnit {
                         name: name.to_owned(),
                         is_type,
-                        within: above.piece,
+                        within: above.unit,
                         is_implicit,
-                        atoms: Vec::new(),
+                        tokens: Vec::new(),
                     });
                 }
                 if node.child_count() > 0
@@ -231,7 +231,7 @@ impl Shape {
                     outer.push(std::mem::replace(&mut above, level));
                     continue;
                 }
-                let (token, piece) = (parsed.text_of(node), &mut pieces[level.piece]);
+                let (token, unit) = (parsed.text_of(node), &mut units[level.unit]);
                 let is_before = |signs: &[char]| {
                     text.get(node.end_byte()..)
                         .is_some_and(|rest| rest.trim_start().starts_with(signs))
@@ -241,23 +241,23 @@ impl Shape {
                     matches!(above.kind, "ERROR" | "parameters") && !is_before(&['(', '.']);
                 match kind {
                     _ if captures.has(Capture::Unparsed) => {
-                        piece.add_unparsed(token, node.start_byte())
+                        unit.add_unparsed(token, node.start_byte())
                     }
                     _ if captures.has(Capture::Quote) => {}
                     _ if !kind.ends_with("identifier") => {
-                        piece.add(token, node.start_byte(), Role::Fixed)
+                        unit.add(token, node.start_byte(), Role::Fixed)
                     }
                     _ if level.declares || is_loose => {
-                        piece.add(token, node.start_byte(), Role::Declares)
+                        unit.add(token, node.start_byte(), Role::Declares)
                     }
-                    _ if is_before(&['(']) => piece.add(token, node.start_byte(), Role::Called),
-                    _ => piece.add(token, node.start_byte(), Role::Named),
+                    _ if is_before(&['(']) => unit.add(token, node.start_byte(), Role::Called),
+                    _ => unit.add(token, node.start_byte(), Role::Named),
                 }
             }
             while !cursor.goto_next_sibling() {
                 match outer.pop() {
                     Some(level) if cursor.goto_parent() => above = level,
-                    _ => return Self(pieces).without_aliases(&originals),
+                    _ => return Self(units).without_aliases(&originals),
                 }
             }
         }
@@ -265,9 +265,9 @@ impl Shape {
 
     /// Replaces each import alias by the name that it stands for.
     fn without_aliases(mut self, originals: &HashMap<u32, u32>) -> Self {
-        let atoms = self.0.iter_mut().flat_map(|piece| &mut piece.atoms);
-        for atom in atoms.filter(|atom| !originals.is_empty() && atom.role != Role::Fixed) {
-            atom.hash = originals.get(&atom.hash).copied().unwrap_or(atom.hash);
+        let tokens = self.0.iter_mut().flat_map(|unit| &mut unit.tokens);
+        for token in tokens.filter(|token| !originals.is_empty() && token.role != Role::Fixed) {
+            token.hash = originals.get(&token.hash).copied().unwrap_or(token.hash);
         }
         self
     }

@@ -81,18 +81,22 @@ impl BuiltIn for Go {
             name: "standard_test.go".into(),
             bytes: include_str!("driver/standard_test.go").into(),
         };
-        let patient = CommandContext {
+        let shared_setting = CommandContext {
             is_shared: true,
             ..setting.clone()
         };
         let command = words(["sh", "-c", FILL_CACHE, "{go}"]);
-        let folder =
-            builder.shared_folder("Go's standard library", &patient, &[source], &command)?;
+        let folder = builder.shared_folder(
+            "Go's standard library",
+            &shared_setting,
+            &[source],
+            &command,
+        )?;
         Ok(setting.with_folder("libraries", folder))
     }
 
     fn stage(&self, staging: &mut Staging) -> Result<(), String> {
-        // The go command passes over a file with such a name.
+        // The go command ignores a file with such a name.
         for source in &mut staging.sources {
             if stem(&source.name).ends_with("_test") || stem(&source.name).starts_with('_') {
                 let (folder, own) = source

@@ -82,12 +82,12 @@ impl Runner for GoTest {
     }
 
     /// The sources stay in a folder of their own, so that a run cannot read the tests.
-    fn build(&self, bench: &SuiteBuild, folder: &Path) -> Result<SuiteOutput> {
+    fn build(&self, suite_build: &SuiteBuild, folder: &Path) -> Result<SuiteOutput> {
         let (draft, packages) = (
-            bench.builder.cache.temporary()?,
-            packages(&bench.suite.files),
+            suite_build.builder.cache.temporary()?,
+            packages(&suite_build.suite.files),
         );
-        let own = bench
+        let own = suite_build
             .own
             .iter()
             .filter(|file| !is_file_of_tests(&file.name));
@@ -97,13 +97,13 @@ impl Runner for GoTest {
         )?;
         write_files(
             draft.path(),
-            bench
+            suite_build
                 .staff()
                 .iter()
                 .map(|file| (&file.name, file.bytes.as_slice())),
         )?;
-        let mut setting = bench.setting.clone();
-        setting.data = bench.data.clone();
+        let mut setting = suite_build.setting.clone();
+        setting.data = suite_build.data.clone();
         let mut built = SuiteOutput::default();
         for (index, (package, tests)) in packages.iter().enumerate() {
             let harness = harness(package, tests);
@@ -126,8 +126,8 @@ impl Runner for GoTest {
                 &path,
                 &program,
             ]);
-            if let Some(errors) = bench.compile(&setting, &command, draft.path())? {
-                built.unbuilt.push(bench.unbuilt(file, errors));
+            if let Some(errors) = suite_build.compile(&setting, &command, draft.path())? {
+                built.unbuilt.push(suite_build.unbuilt(file, errors));
                 continue;
             }
             fs::copy(draft.path().join(&program), folder.join(&program)).writing(folder)?;
@@ -146,12 +146,12 @@ impl Runner for GoTest {
     }
 
     fn check_files(&self, files: &mut Vec<File>, _: &[File], folder: &Path) -> Result<()> {
-        let is_passed_over =
+        let has_ignored_tests =
             |file: &&File| !is_file_of_tests(&file.name) && FRAMEWORKS[0].has_tests(file);
         match files
             .iter()
             .filter(|file| !file.name.starts_with("vendor/"))
-            .find(is_passed_over)
+            .find(has_ignored_tests)
         {
             Some(file) => Err(usage!(
                 "{}: Go runs tests only from a file whose name ends in _test.go; rename it",
@@ -165,7 +165,7 @@ impl Runner for GoTest {
         is_file_of_tests(name)
     }
 
-    /// The compiler can put a file of tests into the student's code.
+    /// A `//go:embed` line counts as a use, since it can copy a file of tests into the student's program.
     fn use_of_tests<'n>(&self, source: &str, names: &'n [String]) -> Option<(usize, &'n String)> {
         let embeds_code = |line: &str| {
             let patterns = line

@@ -181,21 +181,23 @@ impl Runner for Node {
         }
     }
 
-    fn prepare(&self, bench: &mut SuiteBuild) -> Result<()> {
+    fn prepare(&self, suite_build: &mut SuiteBuild) -> Result<()> {
         let harness = HARNESS.map(|(name, text)| File {
             name: name.into(),
             bytes: text.into(),
         });
-        let folder =
-            bench
-                .builder
-                .shared_folder("the JavaScript harness", &bench.setting, &harness, &[])?;
-        bench.setting = bench.setting.clone().with_folder("harness", folder);
+        let folder = suite_build.builder.shared_folder(
+            "the JavaScript harness",
+            &suite_build.setting,
+            &harness,
+            &[],
+        )?;
+        suite_build.setting = suite_build.setting.clone().with_folder("harness", folder);
         Ok(())
     }
 
-    fn build(&self, bench: &SuiteBuild, folder: &Path) -> Result<SuiteOutput> {
-        let (suite, tests) = (bench.suite, files_of_tests(bench.suite));
+    fn build(&self, suite_build: &SuiteBuild, folder: &Path) -> Result<SuiteOutput> {
+        let (suite, tests) = (suite_build.suite, files_of_tests(suite_build.suite));
         // Every student gets the same random numbers.
         let node = words(["{node}", "{options}", "--random-seed=1"]);
         if suite.framework.is("jest") {
@@ -225,7 +227,7 @@ impl Runner for Node {
         // Node.js does not say which file an ES module's syntax error is in. Of several files, a broken one costs
         // only the tests that import it.
         if let [only] = &Vec::from_iter(
-            bench
+            suite_build
                 .own
                 .iter()
                 .filter(|file| ENDINGS.contains(&extension(&file.name))),
@@ -239,10 +241,10 @@ impl Runner for Node {
                     ("package.json", package.as_bytes()),
                 ],
             )?;
-            let mut setting = bench.setting.clone();
+            let mut setting = suite_build.setting.clone();
             setting.variables = setting.variables.with("main", &only.name);
-            if let Some(errors) = bench.compile(&setting, &setting.language.build, folder)? {
-                return Ok(bench.rejected(errors));
+            if let Some(errors) = suite_build.compile(&setting, &setting.language.build, folder)? {
+                return Ok(suite_build.rejected(errors));
             }
         }
         // `node --test` gives each file a process of its own too.
