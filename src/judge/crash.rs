@@ -13,12 +13,10 @@ impl Job<'_, '_> {
     /// Returns a fault if the machine may have caused a crash, because it lacks a library that students were promised
     /// or fails the language's self-test.
     pub(super) fn rule_out_machine_fault(&self, crash: &Crash) -> Result<()> {
-        let libraries = &self.prepared.problem.task.libraries;
-        if let Some(library) = libraries.iter().find(|library| {
-            crash
-                .words
-                .contains(&format!("No module named '{}'", library.package))
-        }) {
+        let modules = self.executable.language.modules();
+        let missing = modules.missing_import(&crash.words);
+        let mut libraries = self.prepared.problem.task.libraries.iter();
+        if let Some(library) = libraries.find(|library| missing == Some(&library.package)) {
             return Err(fault!(
                 "students were promised {}, and this machine lacks it; install it",
                 library.name

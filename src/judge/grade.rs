@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     error::Result,
-    model::{CaseResult, Person, Program, QuestionKind, StudentResult, Verdict},
+    model::{CaseResult, Person, Program, StudentResult, Verdict},
     problem::{Case, Problem, Tier},
     submission::Work,
 };
@@ -204,10 +204,10 @@ impl<'a> Judge<'a> {
                 let program = result.judged.program.as_ref();
                 let language =
                     program.and_then(|program| self.builder.languages.get(&program.language).ok());
-                if let Some(text) =
+                if let Some(question) =
                     language.and_then(|language| layout::question(&result, language))
                 {
-                    result.ask(QuestionKind::Layout, text);
+                    result.add_question(question);
                 }
                 settings::ask_about(problem, language, &mut result);
                 result

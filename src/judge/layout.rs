@@ -1,13 +1,35 @@
-//! Detects a build that may have failed only because of how the grader laid out the student's files, so that the staff
-//! are asked before the student gets a 0.
+//! Detects code that may have failed only because the grader's machine or layout is not the student's, so that the
+//! staff are asked before the student loses points.
 
 use crate::{
+    file_name::base_name,
     languages::Language,
-    model::{StudentResult, Verdict},
+    model::{Program, Question, QuestionKind, StudentResult, Verdict},
+    text,
 };
 
-/// Returns the text of a question, if the compiler could not find a file, a package or a class that the hand-in has.
-pub fn question(result: &StudentResult, language: &Language) -> Option<String> {
+/// Asks about something that the student's code imports and that was not found. It may be a library or a file that
+/// their own machine has. One answer holds for everyone who lacks the same thing on this problem.
+fn missing_import(problem: &str, program: &Program, name: &str) -> Option<Question> {
+    let first_word = text::words(base_name(name)).next()?;
+    let mut words = program
+        .files
+        .iter()
+        .flat_map(|file| text::words(&file.text));
+    // Otherwise it is the staff's tests that import a file which the student has not written.
+    if !words.any(|word| word == first_word) {
+        return None;
+    }
+    let name = text::visible_line(&text::shorten(base_name(name), 80));
+    let text = format!(
+        "the code imports `{name}`, which was not found; install it if students may use it, or try the code in the student's own folder and set the score"
+    );
+    let question = Question::new(QuestionKind::Layout, text);
+    Some(question.with_subject(format!("{problem} {name}")))
+}
+
+/// Returns a question if the result's errors may come from where and how the code was built.
+pub fn question(result: &StudentResult, language: &Language) -> Option<Question> {
     let cases = result.cases().map(|(_, case)| case);
     // A script is put together only as it runs.
     let unbuilt = cases.filter(|case| {
@@ -22,7 +44,11 @@ pub fn question(result: &StudentResult, language: &Language) -> Option<String> {
     if errors.is_empty() {
         return None;
     }
-    language
-        .built_in()?
-        .doubt_about_build(result.judged.program.as_ref()?, &errors)
+    let program = result.judged.program.as_ref()?;
+    let missing = language.modules().missing_import(&errors);
+    let question = missing.and_then(|name| missing_import(&result.problem, program, name));
+    question.or_else(|| {
+        let text = language.built_in()?.doubt_about_build(program, &errors)?;
+        Some(Question::new(QuestionKind::Layout, text))
+    })
 }

@@ -257,10 +257,3 @@ pub struct Packages {
     /// From the language's own registry.
     pub registry: Vec<&'static str>,
 }
-
-/// Writes the question for the TA when the compiler cannot find a `part` that the hand-in does have.
-pub fn not_found_in_layout(part: &str) -> String {
-    format!(
-        "the compiler does not find {part}, although the hand-in has it, so the code may build only in the student's own layout; try it there, and set the score"
-    )
-}

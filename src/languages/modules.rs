@@ -1,6 +1,6 @@
 //! How the files of a program find each other. The source graph is drawn from this description.
 
-use crate::file_name::base_name;
+use crate::{file_name::base_name, text::pattern};
 
 /// What ties one file to another.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -36,6 +36,8 @@ pub struct Modules {
     pub imported_file: fn(source: &str, import: &str) -> Option<String>,
     /// The text of a file that stands for the one with this path, so that a renamed file is found under both names.
     pub alias: fn(path: &str) -> Option<String>,
+    /// The patterns of the messages by which its tools say that something imported is not there. Each captures the name.
+    pub not_found: &'static [&'static str],
 }
 
 /// How a language looks up a module by its bare name.
@@ -60,7 +62,14 @@ impl Modules {
         search_path: None,
         imported_file: |_, _| None,
         alias: |_| None,
+        not_found: &[],
     };
+
+    /// The name of the import that these errors report as missing, if there is one.
+    pub fn missing_import<'e>(&self, errors: &'e str) -> Option<&'e str> {
+        let find = |message: &&str| Some(pattern(message).captures(errors)?.get(1)?.as_str());
+        self.not_found.iter().find_map(find)
+    }
 
     pub fn is_folder_file(&self, path: &str) -> bool {
         self.folder_file == Some(base_name(path))

@@ -11,7 +11,7 @@ pub(crate) enum QuestionKind {
     WhichFile,
     /// The hand-in cannot be read, or it is unclear whose it is.
     Unreadable,
-    /// The compiler misses something that the hand-in has.
+    /// The code may fail only for want of something that the student's own machine or layout has.
     Layout,
     /// The code may have changed how it is tested.
     Tampering,
@@ -73,7 +73,7 @@ pub(crate) enum QuestionKind {
     BetterAttempt,
     /// The result is from before the problem or the rules changed.
     Outdated,
-    /// All that was handed in is for problems of other assignments.
+    /// A file that seems to be for another problem may be the work on this one.
     OtherProblem,
     /// A hand-in that matches nobody may be this student's.
     Unmatched,

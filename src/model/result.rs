@@ -84,7 +84,12 @@ impl StudentResult {
 
     /// Withholds the score until the staff answer. The raw score stays, as what the result earns if the doubt is unfounded.
     pub(crate) fn ask(&mut self, kind: QuestionKind, text: impl Into<String>) {
-        self.questions.push(Question::new(kind, text));
+        self.add_question(Question::new(kind, text));
+    }
+
+    /// As [`Self::ask`], for a question that has a subject or a condition.
+    pub(crate) fn add_question(&mut self, question: Question) {
+        self.questions.push(question);
         self.score = None;
     }
 

@@ -65,7 +65,11 @@ fn shared_failure<'r>(
         result.judged.program.iter().map(|own| &own.language)
     }) {
         for (cause, some) in grouped(&results, causes) {
-            if are_many(&some) && some.len() * 2 >= results.len() {
+            let is_asked = |(_, result): &IndexedResult| {
+                let mut questions = result.questions.iter();
+                questions.any(|question| question.kind == QuestionKind::Layout)
+            };
+            if !some.iter().all(is_asked) && are_many(&some) && some.len() * 2 >= results.len() {
                 let text = format!(
                     "{} of {} {language} hand-ins fail for one cause, `{cause}`; check what students were told and given",
                     some.len(),
@@ -203,12 +207,43 @@ fn other_problems_only<'r>(
     Some((question, asked.flatten().copied().collect()))
 }
 
+/// Asks about a program that earns nothing, if the student has no file for another problem. The program may be that
+/// problem's, under the wrong name.
+fn misnamed_work<'r>(results: &[IndexedResult<'r>]) -> Vec<SharedQuestion<'r>> {
+    let fails_every_case = |(_, result): &&IndexedResult| {
+        let mut cases = result.cases();
+        result.status == Status::Graded
+            && result.judged.compile_output.is_none()
+            && result.named_file().is_empty()
+            && cases.all(|(_, case)| case.verdict != Verdict::Accepted)
+    };
+    let mut asked = Vec::new();
+    for own in results.chunk_by(|a, b| a.1.student == b.1.student) {
+        if let Some((_, failing)) = own.iter().find(fails_every_case) {
+            let text = format!(
+                "there is no file for this problem, and the one for {} passes no case; if that one is meant for this problem, name it in the overrides",
+                failing.problem
+            );
+            let question = Question::new(QuestionKind::OtherProblem, text);
+            let missing = own
+                .iter()
+                .filter(|(_, result)| result.status == Status::Missing);
+            asked.push((
+                question.confirmed_if("the 0 is right"),
+                missing.copied().collect(),
+            ));
+        }
+    }
+    asked
+}
+
 /// The question for each result that gets one, by the result's position. A result gets one at most, since one look at
 /// it settles them all.
 pub fn questions(report: &Report) -> BTreeMap<usize, Question> {
     let all = Vec::from_iter(report.results.iter().enumerate());
     let mut asked = Vec::from_iter(unmatched(report, &all));
     asked.extend(other_problems_only(report, &all));
+    asked.extend(misnamed_work(&all));
     for problem in &report.problems {
         let is_graded = |(_, result): &&IndexedResult| {
             result.problem == problem.name && result.status == Status::Graded

@@ -52,6 +52,7 @@ pub const MODULES: Modules = Modules {
             .then(|| import.into())
     },
     alias: |path| file_kinds::is_header(path).then(|| format!("#include \"{path}\"\n")),
+    not_found: &[r"fatal error: (\S+): No such file"],
     ..Modules::PLAIN
 };
 
@@ -102,10 +103,6 @@ impl BuiltIn for C {
 
     fn lacking_library(&self, target: &Target, _: &Program, errors: &str) -> Option<String> {
         native::lacking_gmp(target, errors)
-    }
-
-    fn doubt_about_build(&self, program: &Program, errors: &str) -> Option<String> {
-        native::missed_file(program, errors)
     }
 
     fn may_lack_return(&self, source: &str) -> bool {

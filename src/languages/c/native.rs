@@ -3,9 +3,6 @@
 use crate::{
     build::{Builder, Target, compile::CommandContext},
     error::Result,
-    file_name::base_name,
-    languages::built_in::not_found_in_layout,
-    model::Program,
     problem::File,
     source::SourceFile,
 };
@@ -51,14 +48,6 @@ pub fn lacking_gmp(target: &Target, messages: &str) -> Option<String> {
         .iter()
         .any(|sign| messages.contains(sign));
     (is_offered && is_lacking).then(|| "students were promised GMP; install it, and add -lgmpxx and -lgmp to the build in a copy of the language's file under languages/".into())
-}
-
-/// The text of a question, if the compiler misses a file that the program has.
-pub fn missed_file(program: &Program, errors: &str) -> Option<String> {
-    let mut names = program.files.iter().map(|file| base_name(&file.name));
-    names
-        .find(|name| errors.contains(&format!("/{name}: No such file")))
-        .map(not_found_in_layout)
 }
 
 /// Whether a file includes a header that only C++ has.

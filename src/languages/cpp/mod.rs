@@ -81,10 +81,6 @@ impl BuiltIn for Cpp {
         c::native::lacking_gmp(target, errors)
     }
 
-    fn doubt_about_build(&self, program: &Program, errors: &str) -> Option<String> {
-        c::native::missed_file(program, errors)
-    }
-
     fn may_lack_return(&self, source: &str) -> bool {
         c::returns::may_lack_return(&GRAMMAR, source)
     }

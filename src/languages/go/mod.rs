@@ -22,6 +22,10 @@ use crate::{
 
 static MODULES: Modules = Modules {
     linking: Linking::Packages,
+    not_found: &[
+        r"no required module provides package ([^\s;:]+)",
+        r"package (\S+) is not in (?:GOROOT|std)",
+    ],
     ..Modules::PLAIN
 };
 
@@ -111,18 +115,10 @@ impl BuiltIn for Go {
         Ok(())
     }
 
+    /// Asks the TA if the code needs a newer Go, which the student's own machine may have.
     fn doubt_about_build(&self, _: &Program, errors: &str) -> Option<String> {
-        const DOUBT: &str = "the code needs a module or a newer Go than this machine has; try it with the student's go.mod, and set the score";
-        let signs = [
-            "no required module provides",
-            "is not in GOROOT",
-            "is not in std",
-            "requires go1.",
-        ];
-        signs
-            .iter()
-            .any(|sign| errors.contains(sign))
-            .then(|| DOUBT.into())
+        const DOUBT: &str = "the code needs a newer Go than this machine has; try it with the student's go.mod, and set the score";
+        errors.contains("requires go1.").then(|| DOUBT.into())
     }
 }
 

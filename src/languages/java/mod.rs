@@ -13,9 +13,7 @@ pub mod syntax;
 
 use super::{
     Linking, Modules,
-    built_in::{
-        BuiltIn, Calls, Exceptions, Packages, ProjectFiles, SupportFiles, not_found_in_layout,
-    },
+    built_in::{BuiltIn, Calls, Exceptions, Packages, ProjectFiles, SupportFiles},
     framework::TestFramework,
     snippet::SnippetSyntax,
     starter::StarterSpec,
@@ -39,6 +37,7 @@ static MODULES: Modules = Modules {
     linking: Linking::Classes,
     // A string can name a class only through reflection, or by starting a second JVM.
     loader_words: &["forName", "loadClass", "ProcessBuilder", "exec"],
+    not_found: &[r"package (\S+) does not exist"],
     ..Modules::PLAIN
 };
 
@@ -107,25 +106,19 @@ impl BuiltIn for Java {
         });
     }
 
-    /// Asks the TA if javac cannot find a class or package that the hand-in has, which can happen only with packages.
+    /// Asks the TA if javac cannot find a class that the hand-in has, which can happen only with packages.
     fn doubt_about_build(&self, program: &Program, errors: &str) -> Option<String> {
-        let outlines = program
-            .files
-            .iter()
-            .map(|file| Outline::parse(&GRAMMAR, &file.text));
-        for outline in outlines.filter(|outline| !outline.package.is_empty()) {
-            let package = format!("package {}", outline.package.join("."));
-            if errors.contains(&format!("{package} does not exist")) {
-                return Some(not_found_in_layout(&package));
-            }
-            for class in outline.types.iter().filter(|class| class.scopes.is_empty()) {
-                let is_missed = |kind| errors.contains(&format!("symbol: {kind} {} ", class.name));
-                if is_missed("class") || is_missed("variable") {
-                    return Some(not_found_in_layout(&format!("class {}", class.name)));
-                }
-            }
-        }
-        None
+        let files = program.files.iter();
+        let outlines = files.map(|file| Outline::parse(&GRAMMAR, &file.text));
+        let packaged = outlines.filter(|outline| !outline.package.is_empty());
+        let class = packaged.flat_map(|outline| outline.types).find(|class| {
+            let is_missed = |kind| errors.contains(&format!("symbol: {kind} {} ", class.name));
+            class.scopes.is_empty() && (is_missed("class") || is_missed("variable"))
+        })?;
+        Some(format!(
+            "the compiler does not find class {}, although the hand-in has it, so the code may build only in the student's own layout; try it there, and set the score",
+            class.name
+        ))
     }
 
     fn more_packages(&self, problem: &Problem) -> Packages {

@@ -16,7 +16,6 @@ use super::{
 use crate::{
     build::stage::Staging,
     file_name::{base_name, extension},
-    model::Program,
     rules::Vocabulary,
     syntax::{Grammar, tree},
 };
@@ -32,6 +31,10 @@ static MODULES: Modules = Modules {
         "js" | "mjs" | "cjs" => Some(import.into()),
         _ => None,
     },
+    not_found: &[
+        r"Cannot find (?:module|package) '([^']+)'",
+        r#"Package import specifier "([^"]+)""#,
+    ],
     ..Modules::PLAIN
 };
 
@@ -105,20 +108,6 @@ impl BuiltIn for JavaScript {
             .copied()
             .filter(|name| is_ours(name) == Some(true) && is_in_site(name))
             .collect()
-    }
-
-    /// Node.js finds modules only as the program runs.
-    fn doubt_about_build(&self, _: &Program, errors: &str) -> Option<String> {
-        const DOUBT: &str = "the code imports a package or a file that is not in the program; try it in the student's own folder, and set the score";
-        let signs = [
-            "Cannot find module",
-            "Cannot find package",
-            "Package import specifier",
-        ];
-        signs
-            .iter()
-            .any(|sign| errors.contains(sign))
-            .then(|| DOUBT.into())
     }
 
     fn support_files(&self) -> SupportFiles {

@@ -60,6 +60,7 @@ static MODULES: Modules = Modules {
             stem(path)
         ))
     },
+    not_found: &[r"No module named '([^']+)'"],
     ..Modules::PLAIN
 };
 

@@ -45,6 +45,11 @@ static MODULES: Modules = Modules {
             .contains(&format!("mod {import};"))
             .then(|| format!("{import}.rs"))
     },
+    not_found: &[
+        r"can't find crate for `(\w+)`",
+        r"(?:missing crate|undeclared crate or module|module or unlinked crate) `(\w+)`",
+        r"file not found for module `(\w+)`",
+    ],
     ..Modules::PLAIN
 };
 

@@ -68,9 +68,14 @@ pub(super) fn keep_links(files: &mut [File], folder: &Path) {
     }
 }
 
+/// Whether a file is the script of a build tool that serves any language.
+pub fn is_build_file(name: &str) -> bool {
+    ["makefile", "gnumakefile", "cmakelists.txt"].contains(&&*base_name(name).to_lowercase())
+}
+
 /// Whether a file says how to build or test, or is documentation. Such a file is the staff's wherever it lies.
 pub fn is_configuration(name: &str) -> bool {
-    ["makefile", "gnumakefile", "cmakelists.txt"].contains(&&*base_name(name).to_lowercase())
+    is_build_file(name)
         || ["md", "mk"].contains(&extension(name))
         || file_kinds::is_configuration(name)
 }

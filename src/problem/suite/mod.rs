@@ -27,7 +27,7 @@ use crate::{
 };
 use files::{is_build_leftover, is_named_in, keep_links};
 
-pub use files::{is_configuration, is_program};
+pub use files::{is_build_file, is_configuration, is_program};
 pub use framework::{Framework, unreported_places};
 pub use listing::{Baseline, Listing, Test};
 pub use settings::{SuiteSettings, globs};

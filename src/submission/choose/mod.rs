@@ -175,6 +175,7 @@ impl<'s> Search<'s> {
                     self.doubt_misnamed_work(&mut candidates);
                     self.doubt_omitted_definitions(&mut candidates);
                     self.doubt_ungradable_code(&mut candidates);
+                    self.doubt_own_build_file(&mut candidates);
                     for candidate in &mut candidates {
                         self.doubt_old_copies(candidate);
                         self.doubt_omitted_sources(candidate);

@@ -7,7 +7,7 @@ use super::{Candidate, Found, Search, listed, outputs};
 use crate::{
     file_name::{base_name, extension, stem},
     languages::file_kinds,
-    problem::suite::is_configuration,
+    problem::suite::{is_build_file, is_configuration},
     source::{Files, Graph, Origin, SourceFile, supplies},
     submission::{HandedFile, RequiredResult, State, Work, contents::OtherFile, names},
     syntax::Outline,
@@ -166,6 +166,21 @@ impl<'s> Search<'s> {
         }
     }
 
+    /// Requires a build if the student has a Makefile or the like of their own. The grader does not use it, and the code
+    /// may need its flags.
+    pub(super) fn doubt_own_build_file(&self, candidates: &mut [Candidate]) {
+        let is_own = |other: &&OtherFile| other.origin.is_work() && is_build_file(&other.file.name);
+        let Some(other) = self.other_files().find(is_own) else {
+            return;
+        };
+        let is_linked =
+            |candidate: &&mut Candidate| candidate.sources.iter().any(|file| file.has_linker());
+        for candidate in candidates.iter_mut().filter(is_linked) {
+            let cause = format!("{} is not used, so its flags are missing", other.file.name);
+            candidate.require(RequiredResult::Build, cause);
+        }
+    }
+
     /// Adds a condition if a file that was left out defines something that the program lacks. That happens to a file
     /// with a second `main`, which cannot be linked in.
     pub(super) fn doubt_omitted_definitions(&self, candidates: &mut [Candidate]) {
@@ -222,8 +237,9 @@ impl<'s> Search<'s> {
             *found = Found::Settled(self.without_source(&unused));
             return;
         };
-        let ungradable = self.code_that_cannot_be_graded();
-        let ungradable = ungradable.filter(|other| !file_kinds::is_library(&other.file.name));
+        let ungradable = self.files_that_may_be_the_work().into_iter();
+        let ungradable = ungradable
+            .filter(|other| other.origin.is_work() && !file_kinds::is_library(&other.file.name));
         let untouched = format!("{} has only the code that was handed out", first.start.name);
         let has_given = first.origins().any(|origin| origin == Origin::Given);
         if let Some(others) = listed(unused.into_iter().chain(ungradable.map(describe))) {
@@ -247,6 +263,23 @@ impl<'s> Search<'s> {
         })
     }
 
+    /// The files that are no source, but may be the work on a problem for which the student wrote no source. If they
+    /// wrote none at all, that is any file: code is also pasted into documents and photographed.
+    fn files_that_may_be_the_work(&self) -> Vec<&'s OtherFile<'s>> {
+        let mut sources = self.contents.sources.iter();
+        let has_written_none = sources.all(|file| !file.origin.is_work());
+        let could_be_work = |other: &&OtherFile| {
+            has_written_none
+                || self.selector.problem_named_by(&other.file.name) == Some(&self.problem.name)
+                || self.may_be_stated(other)
+        };
+        let files = self.other_files().filter(could_be_work);
+        let mut files = Vec::from_iter(files.chain(self.code_that_cannot_be_graded()));
+        files.sort_by_key(|other| &other.file.name);
+        files.dedup_by_key(|other| &other.file.name);
+        files
+    }
+
     /// The outcome for a problem that has no candidate: outputs, a question, or missing. `unused` names the sources
     /// that no problem uses.
     fn without_source(&self, unused: &[String]) -> Work {
@@ -267,19 +300,7 @@ impl<'s> Search<'s> {
         };
         let named_for_us = sources.iter().filter(|file| file.origin.is_work());
         let named_for_us = named_for_us.filter(|file| is_named_for_problem(base_name(&file.name)));
-        let could_be_work = |other: &&OtherFile| {
-            sources.is_empty()
-                || is_named_for_problem(&other.file.name)
-                || self.may_be_stated(other)
-        };
-        let unread = self.other_files().filter(could_be_work);
-        let mut unread = Vec::from_iter(
-            unread
-                .chain(self.code_that_cannot_be_graded())
-                .map(describe),
-        );
-        unread.sort();
-        unread.dedup();
+        let unread = Vec::from_iter(self.files_that_may_be_the_work().into_iter().map(describe));
 
         if let Some(stated) = listed(
             self.problem

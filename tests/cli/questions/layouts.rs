@@ -2,7 +2,7 @@
 
 use super::asked;
 use crate::{
-    hand_ins::kit::printing,
+    hand_ins::kit::{printing, sum_and_product},
     suites::{Class, hand_in, with_suite},
     workspace::{Workspace, has, needs},
 };
@@ -358,4 +358,41 @@ fn an_old_output_passes_no_test_that_is_to_write_it() {
         ],
     );
     Class::of(&workspace).scores("stale", 0);
+}
+
+#[test]
+fn code_that_needs_what_the_students_machine_has_gets_no_0_unasked() {
+    needs!("python3");
+    let workspace = Workspace::with_sum("");
+    let with_header = |name: &str| format!("#include <{name}>\n{}", printing("a + b"));
+    hand_in(&workspace, "a", &[("sum.c", &with_header("windows.h"))]);
+    hand_in(&workspace, "b", &[("hw.c", &with_header("windows.h"))]);
+    hand_in(&workspace, "c", &[("sum.py", "import absent_package")]);
+    let makefile = ("Makefile", "CFLAGS = -DZERO=0\n");
+    let with_flag = printing("a + b + ZERO");
+    hand_in(&workspace, "d", &[("sum.c", &with_flag), makefile]);
+    hand_in(&workspace, "e", &[("sum.c", &with_flag)]);
+    hand_in(&workspace, "f", &[("sum.c", &printing("a + b")), makefile]);
+    let line = "default layout sum windows.h";
+    workspace.grader("batch").exits(0).says(line);
+    let expected = "a layout, b layout, c layout, d which-file";
+    assert_eq!(asked(&workspace), expected);
+    assert_eq!(score(&workspace, "e"), 0);
+    assert_eq!(score(&workspace, "f"), 100);
+
+    workspace
+        .write("confirmed.txt", line)
+        .grader("batch")
+        .exits(0);
+    assert_eq!(asked(&workspace), "c layout, d which-file");
+    assert_eq!(score(&workspace, "b"), 0);
+}
+
+#[test]
+fn a_program_under_another_problems_name_leaves_that_one_without_a_0() {
+    let workspace = sum_and_product();
+    hand_in(&workspace, "misnamed", &[("sum.c", &printing("a * b"))]);
+    hand_in(&workspace, "partial", &[("sum.c", &printing("a + b"))]);
+    workspace.grader("batch").exits(0);
+    assert_eq!(asked(&workspace), "misnamed other-problem");
 }

@@ -29,6 +29,8 @@ fn given_code_never_stands_in_for_the_students_file() {
         ),
         (&[demo], "demo.py!"),
         (&[stub, ("sum.ipynb", "{}")], "ask"),
+        (&[stub, ("homework.docx", "")], "ask"),
+        (&[demo, stub, ("photo.jpg", "")], "ask"),
         (&[stub, ("notes.py", PY_ADD)], "notes.py?"),
         (&[demo, caller, ("util.py", PY_ADD)], "main.py util.py"),
         (
