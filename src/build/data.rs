@@ -7,6 +7,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use super::Reuse;
 use super::{Builder, Target, builder::write_files};
 use crate::{
     cache::{Key, write_file},
@@ -47,7 +48,7 @@ impl Builder<'_> {
         let fill = || {
             self.shared(
                 Key::default().with("data of").with(&target.key),
-                true,
+                Reuse::Workspace,
                 |folder| {
                     write_files(
                         folder,
@@ -64,7 +65,7 @@ impl Builder<'_> {
         let fill = || {
             self.shared(
                 Key::for_this_build().with("data").with(program.data_key()),
-                true,
+                Reuse::Workspace,
                 |folder| {
                     fs::create_dir(folder.join(WORK)).writing(folder)?;
                     for file in &program.data {

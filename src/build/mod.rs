@@ -30,4 +30,5 @@ pub use crate::build::flags::with_flags;
 pub use builder::{Build, Builder};
 pub use executable::{CaseFiles, Executable, Mode};
 pub use staff_driver::StaffDriver;
+pub use support::Reuse;
 pub use target::Target;

@@ -7,6 +7,7 @@ use std::{cmp::Reverse, collections::BTreeMap, path::PathBuf, sync::LazyLock};
 use regex::Regex;
 use serde::Deserialize;
 
+use super::Reuse;
 use super::{Builder, compile::CommandContext, stage::Staged, support::shared_key};
 use crate::{error::Result, languages::Language, problem::File, text::pattern};
 
@@ -135,6 +136,7 @@ impl Builder<'_> {
         setting.variables = setting.variables.with("header", &prefix[0]);
         self.shared_folder(
             &prefix[0],
+            Reuse::Anywhere,
             &setting,
             &header_files(prefix),
             &precompile.build,

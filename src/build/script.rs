@@ -3,6 +3,7 @@
 
 use std::sync::{Arc, LazyLock};
 
+use super::Reuse;
 use super::{
     Builder, Executable, compile::CommandContext, template::Variables, toolchain::Toolchain,
 };
@@ -56,6 +57,7 @@ impl<'a> Builder<'a> {
         };
         let folder = self.shared_folder(
             &tool.path.display().to_string(),
+            Reuse::Workspace,
             &setting,
             files,
             build_command,

@@ -12,7 +12,7 @@ use super::{
     toolchain::Toolchain,
 };
 use crate::{
-    cache::Key,
+    cache::{Key, store},
     error::{Result, fault},
     languages::{BuiltIn, Calls, Language},
     problem::{File, with_files},
@@ -23,18 +23,30 @@ pub fn shared_key(toolchain: &Toolchain, what: &str, files: &[File]) -> Key {
     with_files(Key::default().with(&toolchain.key).with(what), files)
 }
 
+/// How widely a build that several programs use is kept.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reuse {
+    /// Until this command ends.
+    Command,
+    /// In the workspace's cache.
+    Workspace,
+    /// In the [`store`] too. The build must hold no test, and nothing of a student's.
+    Anywhere,
+}
+
 impl<'a> Builder<'a> {
     /// Writes `files` into a cache folder, runs the build command there, and returns the folder. `what` names it in
     /// errors. The files are no student's work, so a failure is a fault.
     pub fn shared_folder(
         &self,
         what: &str,
+        reuse: Reuse,
         setting: &CommandContext,
         files: &[File],
         build_command: &[String],
     ) -> Result<PathBuf> {
         let key = shared_key(&setting.toolchain, what, files);
-        self.shared(key, true, |folder| {
+        self.shared(key, reuse, |folder| {
             write_files(
                 folder,
                 files.iter().map(|file| (&file.name, file.bytes.as_slice())),
@@ -53,12 +65,16 @@ impl<'a> Builder<'a> {
     pub fn shared(
         &self,
         key: Key,
-        uses_cache: bool,
+        reuse: Reuse,
         fill: impl FnOnce(&Path) -> Result<()>,
     ) -> Result<PathBuf> {
-        let key = key.finish();
-        self.shared_folders
-            .get(&key, || self.cache.folder(&key, uses_cache, fill))
+        let name = key.finish();
+        let fill = |folder: &Path| match reuse {
+            Reuse::Anywhere => store::fill(&key, folder, fill),
+            _ => fill(folder),
+        };
+        let make = || self.cache.folder(&name, reuse != Reuse::Command, fill);
+        self.shared_folders.get(&name, make)
     }
 
     /// A language's toolchain, with the folders that the problem's `read` adds.
@@ -137,6 +153,7 @@ impl<'a> Builder<'a> {
         );
         let support = self.shared_folder(
             &format!("the {} driver", language.name),
+            Reuse::Anywhere,
             &support_setting,
             &files,
             &build_command,

@@ -6,6 +6,7 @@
 mod area;
 pub mod eviction;
 mod lines;
+pub mod store;
 
 use std::{
     collections::HashMap,

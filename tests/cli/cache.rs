@@ -91,3 +91,27 @@ fn a_regrade_mends_damaged_outlines_and_edited_pages() {
     workspace.append("reports/feedback/b.html", "edited");
     assert_eq!(regraded_pages(), first);
 }
+
+#[test]
+fn workspaces_share_the_drivers_builds_and_never_use_a_damaged_one() {
+    let (store, workspaces) = (Workspace::new(), [(); 3].map(|()| Workspace::with_sum("")));
+    let path = store.path("").display().to_string();
+    let grade = |workspace: &Workspace| {
+        workspace
+            .write("sum.c", crate::hand_ins::kit::right())
+            .grader_with(("GRADER_SUPPORT_CACHE", &path), "run sum.c")
+            .exits(0);
+    };
+    grade(&workspaces[0]);
+    let entries = Vec::from_iter(std::fs::read_dir(&path).unwrap().flatten());
+    assert_eq!(entries.len(), 1);
+    let object = format!("{}/crash.o", entries[0].file_name().display());
+    let time = |path: std::path::PathBuf| path.metadata().unwrap().modified().unwrap();
+
+    grade(&workspaces[1]);
+    let copy = workspaces[1].path(&format!(".grader/builds/{object}"));
+    assert_eq!(time(copy), time(store.path(&object)));
+
+    store.write(&object, "damaged");
+    grade(&workspaces[2]);
+}

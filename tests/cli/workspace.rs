@@ -6,12 +6,24 @@ use std::{
     os::unix::fs::PermissionsExt,
     path::{Path, PathBuf},
     process::{Command, Output},
+    sync::LazyLock,
 };
 
 use serde_json::Value;
 use tempfile::TempDir;
 
 pub const GRADER: &str = env!("CARGO_BIN_EXE_grader");
+
+/// The folder in which all workspaces share the builds of the drivers. Those of other versions of the source are removed.
+static SUPPORT_CACHE: LazyLock<PathBuf> = LazyLock::new(|| {
+    let all = Path::new(env!("CARGO_TARGET_TMPDIR")).join("support");
+    let own = all.join(env!("GRADER_BUILD"));
+    if !own.exists() {
+        let _ = fs::remove_dir_all(all);
+        fs::create_dir_all(&own).unwrap();
+    }
+    own
+});
 
 pub fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
@@ -118,7 +130,8 @@ impl Workspace {
         let mut command = Command::new(GRADER);
         command
             .args(shlex::split(arguments).unwrap())
-            .current_dir(self.0.path());
+            .current_dir(self.0.path())
+            .env("GRADER_SUPPORT_CACHE", &*SUPPORT_CACHE);
         command
     }
 

@@ -10,6 +10,7 @@ use std::{
 
 use walkdir::WalkDir;
 
+use super::super::Reuse;
 use super::{InstalledFramework, Launch, SuiteBuild, SuiteOutput};
 use crate::{
     build::{
@@ -76,6 +77,7 @@ fn sanitizing_compilers(suite_build: &SuiteBuild) -> Result<PathBuf> {
     });
     suite_build.builder.shared_folder(
         "the sanitizing compilers",
+        Reuse::Workspace,
         &suite_build.setting,
         &files,
         &[],

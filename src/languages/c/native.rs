@@ -1,6 +1,7 @@
 //! What C and C++ have in common: linking the driver, the leak check, and the errors of GCC that are not the student's.
 
 use crate::{
+    build::Reuse,
     build::{Builder, Target, compile::CommandContext},
     error::Result,
     problem::File,
@@ -36,7 +37,13 @@ pub fn prepare<'a>(
         bytes: include_str!("driver/stale_pointers.c").into(),
     };
     let build = ["{compiler}", "-O1", "-fPIC", "-c", "-xc", &source.name].map(String::from);
-    let folder = builder.shared_folder("the leak check's support", &setting, &[source], &build)?;
+    let folder = builder.shared_folder(
+        "the leak check's support",
+        Reuse::Anywhere,
+        &setting,
+        &[source],
+        &build,
+    )?;
     Ok(setting.with_folder("leak_support", folder))
 }
 

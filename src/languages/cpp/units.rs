@@ -12,6 +12,7 @@ use std::{
 use regex::bytes::Regex;
 
 use crate::{
+    build::Reuse,
     build::{
         builder::{REJECTION, write_files},
         compile::CommandContext,
@@ -66,8 +67,7 @@ pub struct Unit<'u> {
     pub options: Vec<String>,
     /// The name of the output file.
     pub made: &'u str,
-    /// Whether the output is kept in the cache.
-    pub uses_cache: bool,
+    pub reuse: Reuse,
 }
 
 impl Unit<'_> {
@@ -107,7 +107,7 @@ impl Unit<'_> {
         let key = files
             .iter()
             .fold(key, |key, name| key.with(name).with(&self.tree.0[*name]));
-        let folder = suite_build.builder.shared(key, self.uses_cache, |folder| {
+        let folder = suite_build.builder.shared(key, self.reuse, |folder| {
             write_files(
                 folder,
                 files.iter().map(|name| (name, &*self.tree.0[*name])),

@@ -11,6 +11,7 @@ use super::{
     framework::TestFramework,
 };
 use crate::{
+    build::Reuse,
     build::{Builder, Target, compile::CommandContext, stage::Staging, suite::words},
     error::Result,
     file_name::stem,
@@ -92,6 +93,7 @@ impl BuiltIn for Go {
         let command = words(["sh", "-c", FILL_CACHE, "{go}"]);
         let folder = builder.shared_folder(
             "Go's standard library",
+            Reuse::Anywhere,
             &shared_setting,
             &[source],
             &command,

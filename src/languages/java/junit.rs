@@ -12,6 +12,7 @@ use regex::Regex;
 
 use super::libraries::{SYSTEM_JARS, holds_package};
 use crate::{
+    build::Reuse,
     build::{
         compile::CommandContext,
         suite::{InstalledFramework, SuiteBuild, words},
@@ -206,7 +207,7 @@ pub fn prepare(suite_build: &mut SuiteBuild) -> Result<()> {
         "sources",
         sources.iter().map(|(name, _)| name.clone()).collect(),
     );
-    let harness = builder.shared(key("harness"), true, |folder| {
+    let harness = builder.shared(key("harness"), Reuse::Anywhere, |folder| {
         crate::build::builder::write_files(folder, sources.iter().map(|(name, text)| (name, text.as_bytes())))?;
         match builder.compile(&plain, &plain.language.build, folder, &[])? {
             Some(errors) => Err(fault!("the harness does not build with this JUnit, which must be 4.12, 5.3 or later:\n{errors}")),
@@ -216,7 +217,7 @@ pub fn prepare(suite_build: &mut SuiteBuild) -> Result<()> {
     let junit = format!("{}/harness.jar:{jars}", harness.display());
     plain.read.push(harness.clone());
     // A class data archive halves the time that JUnit takes to start. A JVM that cannot write or use it runs without.
-    let archive = builder.shared(key("archive"), true, |folder| {
+    let archive = builder.shared(key("archive"), Reuse::Anywhere, |folder| {
         let trial_run = words([
             "{home}/bin/java",
             "{jvm}",

@@ -3,6 +3,7 @@
 use std::{fs, path::Path};
 
 use crate::{
+    build::Reuse,
     build::{Builder, Target, compile::CommandContext},
     error::{Result, fault},
     file_name::base_name,
@@ -128,6 +129,7 @@ impl<'a> Builder<'a> {
             .with_list("sources", sources);
         let folder = self.shared_folder(
             &target.lib_label,
+            Reuse::Workspace,
             &library_setting,
             &target.library_files,
             build_command,

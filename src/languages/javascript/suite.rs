@@ -6,6 +6,7 @@ use regex::Regex;
 
 use super::{ERRORS, is_es_module, package_json, test_names};
 use crate::{
+    build::Reuse,
     build::{
         Builder,
         builder::write_files,
@@ -188,6 +189,7 @@ impl Runner for Node {
         });
         let folder = suite_build.builder.shared_folder(
             "the JavaScript harness",
+            Reuse::Workspace,
             &suite_build.setting,
             &harness,
             &[],

@@ -10,6 +10,7 @@ use super::{
     test_names,
 };
 use crate::{
+    build::Reuse,
     build::{
         Builder,
         builder::write_files,
@@ -195,7 +196,13 @@ impl Runner for Python {
             flags: Vec::new(),
             ..suite_build.setting.clone()
         };
-        let harness = builder.shared_folder("the Python harness", &plain, &harness, &compile)?;
+        let harness = builder.shared_folder(
+            "the Python harness",
+            Reuse::Anywhere,
+            &plain,
+            &harness,
+            &compile,
+        )?;
         let lib = Vec::from_iter(suite_build.target.lib.iter().map(|lib| lib.file.clone()));
         // A file that does not compile is no fault unless a test imports it.
         let compile = words([
@@ -206,6 +213,7 @@ impl Runner for Python {
         ]);
         let lib = builder.shared_folder(
             &suite_build.target.lib_label,
+            Reuse::Workspace,
             &plain,
             &lib,
             if lib.is_empty() { &[] } else { &compile },

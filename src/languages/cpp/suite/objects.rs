@@ -9,6 +9,7 @@ use regex::Regex;
 
 use super::project::{Project, language_of};
 use crate::{
+    build::Reuse,
     build::suite::words,
     error::{Result, fault},
     languages::cpp::{frameworks::LISTENERS, units::Unit},
@@ -76,7 +77,7 @@ impl Project<'_, '_> {
             tree: &tree,
             options,
             made,
-            uses_cache: true,
+            reuse: Reuse::Anywhere,
         };
         let mut setting = self.suite_build.setting.clone();
         setting.is_shared = true;
@@ -162,7 +163,10 @@ impl Project<'_, '_> {
             tree: &tree,
             options,
             made: "unit.o",
-            uses_cache: suite_build.uses_cache,
+            reuse: match suite_build.uses_cache {
+                true => Reuse::Workspace,
+                false => Reuse::Command,
+            },
         }
         .compile(suite_build, &setting)
     }
