@@ -16,6 +16,8 @@ mod hand_in;
 pub mod interface;
 mod kattis;
 mod kind;
+#[cfg(test)]
+mod loading_tests;
 mod manifest;
 mod native;
 mod scoring;

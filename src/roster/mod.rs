@@ -187,3 +187,34 @@ impl Roster {
         members.iter().fold(Key::default(), Key::with).finish()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_broken_roster_is_refused_with_its_line() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("roster.csv");
+        for (roster, words) in [
+            (
+                "id,name\n0429,A\n\n0429,B\n",
+                ":4: the id 0429 is on line 2 too",
+            ),
+            ("id,name\n0429,A\n,B\n", "roster.csv:3: B has no id"),
+            ("id,name\n1.09E+11,A\n", ":2: a spreadsheet rounded the id"),
+            ("id,name\n0429,\"A\nb02,B\n", ":2: a quote opens here"),
+            ("colour,size\nred,1\n", "no column holds the students' ids"),
+            ("PK\x03\x04", "save it as CSV"),
+            ("", "there is no student"),
+            (&"a,b\n".repeat(5 << 20), "16 MiB at most"),
+            (&"a\n".repeat(200_000), "100000 rows at most"),
+        ] {
+            std::fs::write(&path, roster).unwrap();
+            let Err(crate::Error::Usage(message)) = Roster::read(&path) else {
+                panic!("not refused with `{words}`");
+            };
+            assert!(message.contains(words), "no `{words}` in: {message}");
+        }
+    }
+}

@@ -112,15 +112,6 @@ fn a_slip_deep_in_a_large_case_is_found_whether_it_was_parsed_before_or_not() {
 }
 
 #[test]
-fn a_bad_item_of_a_long_array_is_named() {
-    let workspace = with_sums(-7);
-    let [input, answer] = one_long_call(40_000);
-    workspace.case("sums/tier1/long", input.replace("-99999", "0.5"), answer);
-    let refusal = workspace.grader("run Sums.cpp").exits(2);
-    refusal.says("long.in:1: in all of `int[] twice(int[] all)`, 0.5 is no int");
-}
-
-#[test]
 fn a_file_past_the_limit_is_refused_unread() {
     for (manifest, most_mib) in [(MANIFEST, 256), ("", 1024)] {
         let workspace = with_sums(-7);

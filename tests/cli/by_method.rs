@@ -140,11 +140,3 @@ fn a_methods_name_does_not_say_whether_it_changes_the_object() {
     // The other answers still match the stored ones, so there is nothing to ask.
     assert_eq!(graded("size")["score"], 60);
 }
-
-#[test]
-fn it_needs_methods_that_can_be_told_apart() {
-    Workspace::with_sum("scoring = 'methods'")
-        .grader("verify")
-        .exits(2)
-        .says("needs an [interface]");
-}

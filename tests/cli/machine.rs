@@ -124,22 +124,6 @@ fn a_compilers_words_name_only_the_students_files() {
 }
 
 #[test]
-fn a_roster_past_the_limits_is_refused() {
-    let workspace = Workspace::with_sum("");
-    workspace.write("submissions/a.c", right());
-    for (roster, limit) in [
-        ("a,b\n".repeat(5 << 20), "16 MiB at most"),
-        ("a\n".repeat(200_000), "100000 rows at most"),
-    ] {
-        workspace
-            .write("roster.csv", roster)
-            .grader("batch --roster roster.csv")
-            .exits(2)
-            .says(limit);
-    }
-}
-
-#[test]
 fn an_empty_input_is_warned_of() {
     let workspace = Workspace::with_sum("");
     workspace

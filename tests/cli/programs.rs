@@ -76,33 +76,6 @@ fn files_and_the_exit_status_are_judged() {
 }
 
 #[test]
-fn slips_in_a_cases_files_are_named() {
-    for (file, content, words) in [
-        (
-            "text.toml",
-            "arg = ['a']",
-            "text.toml:1: unknown key `arg`; did you mean args?",
-        ),
-        ("text.toml", "args = 'a b'", "a list of words"),
-        ("text.toml", "exit = 300", "0 to 255"),
-        ("txet.files/a", "", "txet.files: this case has no answer"),
-        ("text.toml.txt", "", "an editor added .txt"),
-    ] {
-        copying()
-            .write(&format!("problems/copy/tier1/{file}"), content)
-            .grader("verify")
-            .exits(2)
-            .says(words);
-    }
-    let workspace = Workspace::with_sum("checker = 'regex'");
-    workspace
-        .case("sum/tier1/a", "1\n", "f(x\n")
-        .grader("verify")
-        .exits(2)
-        .says("a.ans: it is no regular expression");
-}
-
-#[test]
 fn a_program_may_need_no_input() {
     let workspace = Workspace::new();
     workspace.write("problems/hello/tier1/a.ans", "hello\n");

@@ -97,14 +97,3 @@ fn without_a_penalty_a_breach_is_only_reported_and_the_reference_may_have_none()
         .exits(1)
         .says("reference.py breaks a rule");
 }
-
-#[test]
-fn a_rule_that_could_not_work_is_refused() {
-    for (rules, words) in [
-        ("ban = [\"import heapq\"]", "problem.toml:2: in `ban`"),
-        ("ban = [\"a\"]\npenalty = 0.5", "write \"50%\" for a share"),
-        ("penalty = 5", "has no rule"),
-    ] {
-        with_rules(rules).grader("batch").exits(2).says(words);
-    }
-}

@@ -222,7 +222,11 @@ fn a_class_that_agrees_on_another_answer_is_one_question() {
 
 #[test]
 fn a_class_that_lacks_one_file_or_gets_nothing_is_one_question() {
-    for (opening, kind) in [("#include \"given.h\"\n", "shared-cause"), ("", "all-zero")] {
+    for (opening, kind) in [
+        ("#include \"given.h\"\n", "layout"),
+        ("given_type a;\n", "shared-cause"),
+        ("", "all-zero"),
+    ] {
         let workspace = two_tiers("");
         for student in 0..10 {
             workspace.write(

@@ -10,21 +10,6 @@ use crate::{
 const SUM: &str = "print(sum(map(int, input().split())))\n";
 
 #[test]
-fn a_file_that_is_named_like_a_case_is_not_left_out() {
-    for name in ["input2.txt", "2.expected", "out2"] {
-        let workspace = Workspace::with_sum("");
-        workspace
-            .write("problems/sum/tier1/notes.txt", "")
-            .write(&format!("problems/sum/tier1/{name}"), "1 2")
-            .write("submissions/a.py", SUM)
-            .grader("batch")
-            .exits(2)
-            .says(&format!("{name}: this would be left out"))
-            .never_says("notes.txt");
-    }
-}
-
-#[test]
 fn a_samples_name_takes_no_hidden_test_of_that_name() {
     needs!("python3");
     let test = "import unittest, calc\nclass T(unittest.TestCase):\n  def test_add(self): assert calc.add(1, 2) == 3\n  def test_more(self): assert calc.add(2, 2) == 4\n";
