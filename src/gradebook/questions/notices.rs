@@ -10,7 +10,7 @@ use regex::Regex;
 use super::{grouped_messages, is_nearly_all, result_label, unanswered};
 use crate::{
     gradebook::{adjust, marks},
-    model::{ProblemInfo, Report, Status, StudentResult, Verdict},
+    model::{ProblemInfo, QuestionKind, Report, Status, StudentResult, Verdict},
     report::statistics,
     text::{self, pattern},
 };
@@ -187,10 +187,11 @@ pub fn collect(report: &Report) -> Vec<String> {
         let is_asked = |result: &StudentResult| {
             let mut questions = result.questions.iter();
             questions.any(|question| {
-                question
-                    .subject
-                    .as_ref()
-                    .is_some_and(|own| own.starts_with(&format!("{} ", problem.name)))
+                question.kind != QuestionKind::Layout
+                    && question
+                        .subject
+                        .as_ref()
+                        .is_some_and(|own| own.starts_with(&format!("{} ", problem.name)))
             })
         };
         if !report.results_on(&problem.name).any(is_asked) {

@@ -61,15 +61,17 @@ fn shared_failure<'r>(
     results: &[IndexedResult<'r>],
 ) -> Vec<SharedQuestion<'r>> {
     let mut asked = Vec::new();
-    for (language, results) in grouped(results, |result| {
+    // A missing import has a question of its own.
+    let mut results = results.to_vec();
+    results.retain(|(_, result)| {
+        let mut questions = result.questions.iter();
+        questions.all(|question| question.kind != QuestionKind::Layout)
+    });
+    for (language, results) in grouped(&results, |result| {
         result.judged.program.iter().map(|own| &own.language)
     }) {
         for (cause, some) in grouped(&results, causes) {
-            let is_asked = |(_, result): &IndexedResult| {
-                let mut questions = result.questions.iter();
-                questions.any(|question| question.kind == QuestionKind::Layout)
-            };
-            if !some.iter().all(is_asked) && are_many(&some) && some.len() * 2 >= results.len() {
+            if are_many(&some) && some.len() * 2 >= results.len() {
                 let text = format!(
                     "{} of {} {language} hand-ins fail for one cause, `{cause}`; check what students were told and given",
                     some.len(),

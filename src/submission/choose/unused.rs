@@ -266,10 +266,13 @@ impl<'s> Search<'s> {
     /// The files that are no source, but may be the work on a problem for which the student wrote no source. If they
     /// wrote none at all, that is any file: code is also pasted into documents and photographed.
     fn files_that_may_be_the_work(&self) -> Vec<&'s OtherFile<'s>> {
-        let mut sources = self.contents.sources.iter();
-        let has_written_none = sources.all(|file| !file.origin.is_work());
+        let sources = &self.contents.sources;
+        let has_written_none = sources.iter().all(|file| !file.origin.is_work());
+        let goes_with_starter =
+            |file: &HandedFile| file.state == State::Skipped || is_configuration(&file.name);
         let could_be_work = |other: &&OtherFile| {
-            has_written_none
+            sources.is_empty()
+                || has_written_none && !goes_with_starter(other.file)
                 || self.selector.problem_named_by(&other.file.name) == Some(&self.problem.name)
                 || self.may_be_stated(other)
         };
