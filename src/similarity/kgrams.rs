@@ -3,7 +3,9 @@
 //! The student's own names are masked, so renaming hides no copy. Starter code is left out, and code that only reads or
 //! prints counts for little.
 
-use std::{collections::HashSet, ops::Range, sync::LazyLock};
+use std::{ops::Range, sync::LazyLock};
+
+use foldhash::HashSet;
 
 use super::{Given, LONG_KGRAM, Work, reachability};
 use crate::syntax::shape::{CodeUnit, Role, ShapeToken, hash};
@@ -227,8 +229,14 @@ impl Tokens {
                 )
             }));
         }
-        kgrams.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)));
-        kgrams.dedup_by_key(|kgram| kgram.0);
+        kgrams.sort_unstable_by_key(|kgram| kgram.0);
+        kgrams.dedup_by(|repeat, kept| {
+            let is_repeat = repeat.0 == kept.0;
+            if is_repeat {
+                kept.1 = kept.1.max(repeat.1);
+            }
+            is_repeat
+        });
         kgrams
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! Only those are compared, so pasted code that is never used can neither hide a copy nor look like one.
 
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 
 use super::{Given, Work};
 use crate::syntax::shape::{CodeUnit, Role, hash};
@@ -10,7 +10,7 @@ use crate::syntax::shape::{CodeUnit, Role, hash};
 /// The hashed names of the entry points: those that the problem states, and those that most works define.
 pub fn entries(works: &[Work], given: &Given) -> HashSet<u32> {
     const LEAST_WORKS: usize = 5;
-    let mut counts: HashMap<u32, usize> = HashMap::new();
+    let mut counts: HashMap<u32, usize> = HashMap::default();
     for work in works {
         let units = work.files.iter().flat_map(|file| &file.shape.0[1..]);
         for name in HashSet::<u32>::from_iter(units.map(|unit| hash(&unit.name))) {
@@ -43,7 +43,7 @@ pub fn units<'w>(work: &Work<'w>, entries: &HashSet<u32>) -> Vec<(usize, &'w Cod
         );
     }
     let (mut by_name, mut inner) = (
-        HashMap::<u32, Vec<usize>>::new(),
+        HashMap::<u32, Vec<usize>>::default(),
         vec![Vec::new(); all.len()],
     );
     for (index, &(_, unit, outer)) in all

@@ -2,8 +2,9 @@
 //!
 //! Trees are walked without recursion, since students' code may nest without end.
 
-use std::{collections::HashMap, ops::ControlFlow};
+use std::ops::ControlFlow;
 
+use foldhash::HashMap;
 use tree_sitter::{
     Node, ParseOptions, ParseState, Parser, Query, QueryCursor, StreamingIterator, Tree,
 };
@@ -107,7 +108,7 @@ impl<'s> Parsed<'s> {
                 .iter()
                 .map(|name| Capture::named(name)),
         );
-        let mut captures = HashMap::<_, Captures>::new();
+        let mut captures = HashMap::<_, Captures>::default();
         for (node, index) in captured(query, &tree, text) {
             if let Some(capture) = known[index] {
                 captures.entry(node.id()).or_default().insert(capture);
