@@ -11,6 +11,7 @@ use crate::{
     file_name::{extension, stem, unnumbered},
     languages::{BUILT_IN, Language, Languages},
     model::{MIB, Source},
+    problem::suite::is_build_file,
     source::{Origin, SourceFile},
 };
 
@@ -38,7 +39,7 @@ pub struct OtherFile<'c> {
     pub file: &'c HandedFile,
     /// The file is a program saved as text, such as `Main.java.txt` or `sum.txt`, and no copy of one of the sources.
     pub is_misnamed_source: bool,
-    /// Its content, if it is text and has an extension that some problem's `hand_in` takes.
+    /// Its content, if it is a build file, or is text with an extension that some problem's `hand_in` takes.
     pub text: Option<String>,
     pub origin: Origin,
 }
@@ -209,7 +210,11 @@ impl<'c> Contents<'c> {
         OtherFile {
             file,
             is_misnamed_source,
-            text: if may_be_stated { text } else { None },
+            text: if may_be_stated || is_build_file(name) {
+                text
+            } else {
+                None
+            },
             origin,
         }
     }

@@ -19,6 +19,7 @@ use crate::{
     problem::File,
     rules::Vocabulary,
     syntax::Grammar,
+    text::pattern,
 };
 
 static MODULES: Modules = Modules {
@@ -117,10 +118,18 @@ impl BuiltIn for Go {
         Ok(())
     }
 
-    /// Asks the TA if the code needs a newer Go, which the student's own machine may have.
+    /// Asks the TA if the code needs a newer Go, or has a name that the tests in its package have too. The student could
+    /// not know of either.
     fn doubt_about_build(&self, _: &Program, errors: &str) -> Option<String> {
-        const DOUBT: &str = "the code needs a newer Go than this machine has; try it with the student's go.mod, and set the score";
-        errors.contains("requires go1.").then(|| DOUBT.into())
+        let doubt = if errors.contains("requires go1.") {
+            "the code needs a newer Go than this machine has; try it with the student's go.mod, and set the score"
+        } else if pattern(r"_test\.go:\d+:\d+: (\w+ redeclared|other declaration)").is_match(errors)
+        {
+            "the code declares a name that the suite has too; rename yours, and grade again"
+        } else {
+            return None;
+        };
+        Some(doubt.into())
     }
 }
 

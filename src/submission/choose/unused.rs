@@ -167,17 +167,28 @@ impl<'s> Search<'s> {
     }
 
     /// Requires a build if the student has a Makefile or the like of their own. The grader does not use it, and the code
-    /// may need its flags.
+    /// may need its flags. If it defines a macro, the code may build and do something else, so it needs full marks.
     pub(super) fn doubt_own_build_file(&self, candidates: &mut [Candidate]) {
         let is_own = |other: &&OtherFile| other.origin.is_work() && is_build_file(&other.file.name);
         let Some(other) = self.other_files().find(is_own) else {
             return;
         };
+        let mut flags = other
+            .text
+            .iter()
+            .flat_map(|text| text.split([' ', '\t', '=', '"', '(']));
+        let proof = match flags.any(|flag| flag.starts_with("-D") || flag.ends_with("_definitions"))
+        {
+            true => RequiredResult::FullMarks,
+            false => RequiredResult::Build,
+        };
         let is_linked =
             |candidate: &&mut Candidate| candidate.sources.iter().any(|file| file.has_linker());
         for candidate in candidates.iter_mut().filter(is_linked) {
-            let cause = format!("{} is not used, so its flags are missing", other.file.name);
-            candidate.require(RequiredResult::Build, cause);
+            let name = &other.file.name;
+            let cause =
+                format!("the flags in {name} are not used (build with them, and set `points`)");
+            candidate.require(proof, cause);
         }
     }
 

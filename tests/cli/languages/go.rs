@@ -84,8 +84,11 @@ fn assert_a_stop_costs_only_its_own_test(workspace: &Workspace) {
         "lacks",
         &[("calc.go", &CALC.replace("Add", "Sum"))],
     );
+    let clashes = format!("{CALC}\nfunc TestLast() {{}}\n");
+    hand_in(workspace, "clashes", &[("calc.go", &clashes)]);
     let class = Class::of(workspace);
     class
+        .scores("clashes", serde_json::Value::Null)
         .gets("stops", "RE AC TLE AC")
         .gets("forges", "WA WA WA AC")
         .scores("lacks", 0);

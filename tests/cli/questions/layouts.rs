@@ -87,7 +87,10 @@ fn a_driver_takes_nothing_of_the_students_away_unasked() {
     hand_in(&workspace, "spread", &files);
     workspace.grader("batch").exits(0);
     assert_eq!(score(&workspace, "folders"), 100);
-    assert_eq!(asked(&workspace), "macro which-file, spread which-file");
+    assert_eq!(
+        asked(&workspace),
+        "macro which-file, spread which-file, g which-file"
+    );
 }
 
 #[test]
@@ -373,9 +376,14 @@ fn code_that_needs_what_the_students_machine_has_gets_no_0_unasked() {
     hand_in(&workspace, "d", &[("sum.c", &with_flag), makefile]);
     hand_in(&workspace, "e", &[("sum.c", &with_flag)]);
     hand_in(&workspace, "f", &[("sum.c", &printing("a + b")), makefile]);
+    let with_debugging = printing("a + b + ZERO")
+        .replace("int main", "#ifndef ZERO\n#define ZERO 1\n#endif\nint main");
+    hand_in(&workspace, "g", &[("sum.c", &with_debugging), makefile]);
+    let plain = ("Makefile", "CFLAGS = -Wall\n");
+    hand_in(&workspace, "h", &[("sum.c", &printing("a - b")), plain]);
     let line = "default layout sum windows.h";
     workspace.grader("batch").exits(0).says(line);
-    let expected = "a layout, b layout, c layout, d which-file";
+    let expected = "a layout, b layout, c layout, d which-file, g which-file";
     assert_eq!(asked(&workspace), expected);
     assert_eq!(score(&workspace, "e"), 0);
     assert_eq!(score(&workspace, "f"), 100);
@@ -384,7 +392,7 @@ fn code_that_needs_what_the_students_machine_has_gets_no_0_unasked() {
         .write("confirmed.txt", line)
         .grader("batch")
         .exits(0);
-    assert_eq!(asked(&workspace), "c layout, d which-file");
+    assert_eq!(asked(&workspace), "c layout, d which-file, g which-file");
     assert_eq!(score(&workspace, "b"), 0);
 }
 

@@ -22,4 +22,6 @@ fi
 rm -f go.mod go.sum go.work
 "$go" mod init "$first" 2>/dev/null
 # Files that are named are built even under a `//go:build ignore`.
-exec "$go" build -o program "$@" "./$(dirname "./$second")"/*.go
+"$go" build -o program "$@" "./$(dirname "./$second")"/*.go
+# Any other package builds to a library, which cannot be run.
+[ -x program ] || { echo "$second: a program must be in \"package main\"" >&2; exit 1; }
