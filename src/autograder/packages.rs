@@ -15,7 +15,7 @@ fn of_language(language: &Language) -> &'static [&'static str] {
 fn of_framework(framework: &Framework) -> &'static [&'static str] {
     match framework {
         Framework::BuiltIn(framework) => framework.system_packages,
-        Framework::Other(_) => &["make", "g++"],
+        Framework::Other(_) | Framework::Checker(_) => &["make", "g++"],
     }
 }
 

@@ -102,6 +102,7 @@ impl CommandContext<'_> {
             env,
             read: [&self.toolchain.read[..], &self.read].concat(),
             software: self.toolchain.software.clone(),
+            work_alias: None,
             given: Vec::new(),
             keep: None,
             is_sanitized: false,

@@ -189,6 +189,7 @@ impl Executable<'_> {
             env,
             read: [&self.toolchain.read[..], &self.read].concat(),
             software: self.toolchain.software.clone(),
+            work_alias: None,
             given: self.given(case),
             keep: None,
             is_traced: self.is_traced,

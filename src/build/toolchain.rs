@@ -65,6 +65,8 @@ pub struct Toolchain {
     pub path: Vec<PathBuf>,
     /// `LD_LIBRARY_PATH=…`, where the toolchain needs some of the user's.
     pub library_path: Option<String>,
+    /// The environment variables of the other languages that its commands may use, as `NAME=value`.
+    pub more_variables: Vec<String>,
     /// The folders that packages are installed in.
     pub packages: Vec<PathBuf>,
     /// A cache key that changes with the language's definition, and when the toolchain is moved or upgraded.
@@ -240,6 +242,7 @@ impl Toolchain {
                 .filter(|path| path.is_dir())
                 .collect(),
             read,
+            more_variables: Vec::new(),
             software: all("prefix")
                 .flat_map(|prefix| software::folders_of_prefix(prefix.as_ref(), private))
                 .collect(),
@@ -264,6 +267,18 @@ impl Toolchain {
         self.path.splice(0..0, other.path.first().cloned());
     }
 
+    /// Gives programs the environment of another language, by which its `toolchain` finds the user's packages.
+    pub fn add_variables_of(&mut self, language: &Language, toolchain: &Self) {
+        for (name, value) in &language.env {
+            let variable = format!("{name}={}", toolchain.variables.fill(value));
+            // A placeholder that is left names a folder which only that language's own builds have.
+            if placeholders(&variable).next().is_none() && !self.more_variables.contains(&variable)
+            {
+                self.more_variables.push(variable);
+            }
+        }
+    }
+
     /// Lets programs start an installed program by its name, wherever that lies.
     pub fn add_program(&mut self, program: &Path, private: &[PathBuf]) {
         let files = software::files_of_program(program);
@@ -285,7 +300,8 @@ impl Toolchain {
     /// The environment that all of its commands start from.
     pub fn environment(&self) -> Vec<String> {
         let usual = ["LANG=C.UTF-8".to_owned(), self.path_variable()];
-        usual.into_iter().chain(self.library_path.clone()).collect()
+        let more = self.library_path.iter().chain(&self.more_variables);
+        usual.into_iter().chain(more.cloned()).collect()
     }
 
     fn path_variable(&self) -> String {

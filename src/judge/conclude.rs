@@ -98,7 +98,7 @@ impl Judge<'_> {
             }
             for doubt in cases.iter_mut().filter_map(|case| case.doubt.take()) {
                 if !result.questions.contains(&doubt) {
-                    result.ask(doubt.kind, doubt.text);
+                    result.add_question(*doubt);
                 }
             }
             if let Some(fault) = cases

@@ -205,7 +205,7 @@ impl<'a> Judge<'a> {
                 let language =
                     program.and_then(|program| self.builder.languages.get(&program.language).ok());
                 if let Some(question) =
-                    language.and_then(|language| layout::question(&result, language))
+                    language.and_then(|language| layout::question(problem, &result, language))
                 {
                     result.add_question(question);
                 }

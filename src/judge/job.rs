@@ -34,6 +34,8 @@ pub struct Job<'j, 'a> {
     pub prepared: &'j Prepared<'a>,
     pub executable: &'j Executable<'a>,
     pub case: &'j Case,
+    /// Replaces the problem's time limit, for a test that states its own.
+    pub own_time_limit: Option<Duration>,
     /// Raises the time limit to at least this. It is set for a run that only measures time, and whose verdict is not
     /// the student's.
     pub measuring_time: Option<Duration>,
@@ -59,6 +61,7 @@ impl Job<'_, '_> {
             .prepared
             .problem
             .limits_for(&self.executable.language.id);
+        limits.time = self.own_time_limit.unwrap_or(limits.time);
         limits.time = limits.time.max(self.measuring_time.unwrap_or_default());
         limits.output_mib = self.case.output_mib(limits.output_mib);
         if self.executable.is_sanitized {

@@ -5,6 +5,7 @@ use crate::{
     file_name::base_name,
     languages::Language,
     model::{Program, Question, QuestionKind, StudentResult, Verdict},
+    problem::Problem,
     text,
 };
 
@@ -29,16 +30,32 @@ fn missing_import(problem: &str, program: &Program, name: &str) -> Option<Questi
 }
 
 /// Returns a question if the result's errors may come from where and how the code was built.
-pub fn question(result: &StudentResult, language: &Language) -> Option<Question> {
+pub fn question(
+    problem: &Problem,
+    result: &StudentResult,
+    language: &Language,
+) -> Option<Question> {
+    let suite = problem.task.suite();
+    let has_checker = suite.is_some_and(|suite| suite.framework.course_checker().is_some());
+    // A script is put together only as it runs, and a course's checker may compile within any test.
+    let is_unbuilt = |verdict| match verdict {
+        Verdict::CompileError => true,
+        Verdict::RuntimeError => has_checker || language.is_script(),
+        Verdict::WrongAnswer => has_checker,
+        _ => false,
+    };
     let cases = result.cases().map(|(_, case)| case);
-    // A script is put together only as it runs.
-    let unbuilt = cases.filter(|case| {
-        case.verdict == Verdict::CompileError
-            || case.verdict == Verdict::RuntimeError && language.is_script()
-    });
-    let messages = unbuilt
-        .map(|case| &case.message)
-        .chain(&result.judged.compile_output);
+    let messages = cases
+        .filter(|case| is_unbuilt(case.verdict))
+        .flat_map(|case| {
+            let printed = if has_checker {
+                case.debug.as_ref()
+            } else {
+                None
+            };
+            printed.into_iter().chain([&case.message])
+        });
+    let messages = messages.chain(&result.judged.compile_output);
     let words = messages.flat_map(|text| text.split_whitespace());
     let errors = String::from_iter(words.flat_map(|word| [word, " "]));
     if errors.is_empty() {

@@ -7,10 +7,7 @@ use crate::{
     file_name::{extension, stem},
     languages::{file_kinds, framework::mention_of_file},
     model::Program,
-    problem::{
-        Problem,
-        suite::{Framework, Suite},
-    },
+    problem::{Problem, suite::Suite},
     text,
 };
 
@@ -22,8 +19,7 @@ fn test_file_names(suite: &Suite) -> Vec<String> {
             .any(|word| stem(&file.name).to_lowercase().contains(word));
         let is_code = !["", "txt", "in", "csv"].contains(&extension(&file.name))
             && !file_kinds::is_header(&file.name);
-        suite.framework.has_tests(file)
-            || matches!(suite.framework, Framework::Other(_)) && is_named_so && is_code
+        suite.framework.has_tests(file) || !suite.framework.is_built_in() && is_named_so && is_code
     });
     let runner = suite.framework.runner();
     let names = tests.flat_map(|file| runner.readable_names(file));

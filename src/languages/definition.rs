@@ -1,6 +1,6 @@
 //! Reads the definitions of languages: the built-in ones, and those in a workspace's `languages/` folder.
 
-use std::{collections::BTreeMap, fmt, fs, path::Path};
+use std::{collections::BTreeMap, fmt, fs, path::Path, sync::LazyLock};
 
 use serde::Deserialize;
 
@@ -49,6 +49,15 @@ pub struct Language {
     pub precompile: Option<precompile::Precompile>,
     pub self_test: Option<SelfTest>,
 }
+
+/// What stands for the language of a hand-in that only a course's own checker can read, such as SQL queries. It has no
+/// extensions and no commands.
+pub static PLAIN_TEXT: LazyLock<Language> = LazyLock::new(|| Language {
+    id: "text".into(),
+    name: "text".into(),
+    program: Some("sh".into()),
+    ..Language::default()
+});
 
 /// The value of `driver` in a definition.
 #[derive(Clone, Copy, Deserialize)]
@@ -268,7 +277,8 @@ impl Languages {
     }
 
     pub fn get(&self, id: &str) -> Result<&Language> {
-        let found = self.0.iter().find(|language| language.id == id);
+        let mut all = self.0.iter().chain([&*PLAIN_TEXT]);
+        let found = all.find(|language| language.id == id);
         found
             .ok_or_else(|| fault!("the language {id} is not defined here; add languages/{id}.toml"))
     }

@@ -9,7 +9,10 @@ use crate::{
     build::{
         Builder,
         compile::CommandContext,
-        suite::{InstalledFramework, Protocol, SuiteBuild, SuiteOutput, commands::OwnCommands},
+        suite::{
+            InstalledFramework, Protocol, SuiteBuild, SuiteOutput, checker::CheckerRunner,
+            commands::OwnCommands,
+        },
     },
     error::Result,
     file_name::extension,
@@ -96,6 +99,7 @@ impl Framework {
         match self {
             Self::BuiltIn(framework) => framework.runner,
             Self::Other(_) => &OwnCommands,
+            Self::Checker(_) => &CheckerRunner,
         }
     }
 }

@@ -18,7 +18,7 @@ pub mod snippet;
 pub mod starter;
 
 pub use built_in::{BuiltIn, Calls};
-pub use definition::{Language, Languages, SelfTest};
+pub use definition::{Language, Languages, PLAIN_TEXT, SelfTest};
 pub use modules::{Linking, Modules, SearchPath};
 
 /// The built-in languages. Where two know one ending, the earlier wins.

@@ -297,6 +297,7 @@ impl StoredForm for Framework {
     fn stored_form(&self) -> String {
         match self {
             Self::BuiltIn(framework) => framework.stored_name.into(),
+            Self::Checker(checker) => checker.stored_form(),
             Self::Other(commands) => {
                 let fields: [(&str, &dyn StoredForm); 4] = [
                     ("build", &commands.build),

@@ -77,6 +77,8 @@ pub struct Access {
     pub hidden: Vec<PathBuf>,
     /// The course's own folders, wherever they lie.
     pub private: Vec<PathBuf>,
+    /// A link to the working folder.
+    pub work_alias: Option<PathBuf>,
     /// Whether runs get a user of their own, in which case the kernel keeps them from root's files.
     pub is_other_user: bool,
 }
@@ -89,11 +91,11 @@ impl Access {
     }
 }
 
-/// The [`Access`] for each pair of a command's `read` and `software` lists, computed on first use.
+/// The [`Access`] for each set of a command's `read`, `software` and `work_alias`, computed on first use.
 #[derive(Default)]
 pub struct AccessCache {
     private: Vec<PathBuf>,
-    known: HashMap<[Vec<PathBuf>; 2], Arc<Access>>,
+    known: HashMap<[Vec<PathBuf>; 3], Arc<Access>>,
     /// For each folder that was searched, the entries in it that not every account may use.
     closed: HashMap<PathBuf, Vec<PathBuf>>,
 }
@@ -170,7 +172,11 @@ impl AccessCache {
     }
 
     pub fn get(&mut self, command: &Command, setup: &LauncherSetup) -> Arc<Access> {
-        let key = [command.read.clone(), command.software.clone()];
+        let key = [
+            command.read.clone(),
+            command.software.clone(),
+            Vec::from_iter(command.work_alias.clone()),
+        ];
         if let Some(known) = self.known.get(&key) {
             return known.clone();
         }
@@ -258,6 +264,7 @@ impl AccessCache {
             readable,
             hidden,
             private: self.private.clone(),
+            work_alias: command.work_alias.clone(),
             is_other_user,
         }
     }

@@ -32,6 +32,10 @@ pub struct Command {
     /// More folders of installed software, of which it may read what any account could.
     #[serde(skip)]
     pub software: Vec<PathBuf>,
+    /// A second absolute path of the working folder, for a program that has one written into it. Only runs with
+    /// namespaces get it.
+    #[serde(skip)]
+    pub work_alias: Option<PathBuf>,
     /// Folders that are copied in before the run, each over the earlier ones. Unless the command has `keep`, they must
     /// not change while the grader runs, because a launcher reuses its last copy if no run has touched it.
     pub given: Vec<Transfer>,
@@ -106,6 +110,14 @@ pub struct Transfer {
     /// differs between launchers, so it is replaced on the way out and in. All such paths in one cache have the same
     /// length, which makes that safe in binary files too.
     pub is_relocated: bool,
+}
+
+impl Transfer {
+    /// The same copy, with a subfolder of the run's folder in that one's place.
+    pub fn under(mut self, subfolder: &str) -> Self {
+        self.inside.push(subfolder);
+        self
+    }
 }
 
 /// Makes the paths that a run printed relative to its working folder or its build, wherever those lay.

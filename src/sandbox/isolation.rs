@@ -88,6 +88,7 @@ fn trial_command() -> Command {
         env: Vec::new(),
         read: Vec::new(),
         software: Vec::new(),
+        work_alias: None,
         given: Vec::new(),
         keep: None,
         is_sanitized: false,

@@ -162,6 +162,56 @@ fn run_build(
     })
 }
 
+/// Writes the student's files into `folder` with the staff's over them, and goes on as [`run_build`].
+pub(super) fn build_in_one_folder(
+    suite_build: &SuiteBuild,
+    build: &[String],
+    run: &[String],
+    folder: &Path,
+) -> Result<Option<String>> {
+    write_files(
+        folder,
+        suite_build
+            .own
+            .iter()
+            .map(|file| (&file.name, file.text.as_bytes())),
+    )?;
+    write_files(
+        folder,
+        suite_build
+            .staff()
+            .into_iter()
+            .map(|file| (&file.name, file.bytes.as_slice())),
+    )?;
+    make_executable(folder)?;
+    run_build(suite_build, build, run, folder)
+}
+
+/// Finds the installed programs that these commands name. It fails if one of them starts with a program that is not.
+pub(super) fn find_programs(
+    setting: &CommandContext,
+    commands: &[Vec<String>],
+) -> Result<InstalledFramework> {
+    let find = |name: &str| software::find_program(name, &setting.toolchain.path);
+    let mut found = InstalledFramework::default();
+    for argv in commands {
+        if let Some(name) = argv
+            .first()
+            .filter(|name| !name.contains('/') && find(name).is_none())
+        {
+            return Err(fault!(
+                "the suite's command {name} is not installed; install it, or write ./{name} for a file of the suite's"
+            ));
+        }
+        let is_installed =
+            |name: &&str| !name.is_empty() && (!name.contains('/') || name.starts_with('/'));
+        found
+            .paths
+            .extend(mentioned_names(argv).filter(is_installed).filter_map(find));
+    }
+    Ok(found)
+}
+
 impl Runner for OwnCommands {
     fn find(
         &self,
@@ -176,24 +226,7 @@ impl Runner for OwnCommands {
             run_one,
             ..
         } = commands(framework)?;
-        let find = |name: &str| software::find_program(name, &setting.toolchain.path);
-        let mut found = InstalledFramework::default();
-        for argv in [build, run, run_one] {
-            if let Some(name) = argv
-                .first()
-                .filter(|name| !name.contains('/') && find(name).is_none())
-            {
-                return Err(fault!(
-                    "the suite's command {name} is not installed; install it, or write ./{name} for a file of the suite's"
-                ));
-            }
-            let is_installed =
-                |name: &&str| !name.is_empty() && (!name.contains('/') || name.starts_with('/'));
-            found
-                .paths
-                .extend(mentioned_names(argv).filter(is_installed).filter_map(find));
-        }
-        Ok(found)
+        find_programs(setting, &[build, run, run_one].map(Vec::clone))
     }
 
     /// The commands may use the languages of the suite's files, and each program that they name.
@@ -208,11 +241,13 @@ impl Runner for OwnCommands {
                 .filter_map(|file| builder.languages.of_file(&file.name)),
         );
         languages.dedup_by_key(|language| &language.id);
-        for other in languages
-            .into_iter()
-            .flat_map(|language| builder.toolchain(language))
-        {
-            toolchain.add(&other);
+        for language in languages {
+            if let Ok(other) = builder.toolchain(language) {
+                toolchain.add(&other);
+                if language.id != suite_build.setting.language.id {
+                    toolchain.add_variables_of(language, &other);
+                }
+            }
         }
         for program in &suite_build.found.paths {
             toolchain.add_program(program, &builder.private);
@@ -235,22 +270,7 @@ impl Runner for OwnCommands {
             results,
             ..
         } = commands(&suite_build.suite.framework)?;
-        write_files(
-            folder,
-            suite_build
-                .own
-                .iter()
-                .map(|file| (&file.name, file.text.as_bytes())),
-        )?;
-        write_files(
-            folder,
-            suite_build
-                .staff()
-                .into_iter()
-                .map(|file| (&file.name, file.bytes.as_slice())),
-        )?;
-        make_executable(folder)?;
-        if let Some(build_output) = run_build(suite_build, build, run, folder)? {
+        if let Some(build_output) = build_in_one_folder(suite_build, build, run, folder)? {
             return Ok(suite_build.rejected(build_output));
         }
         if *results == Results::JunitXml {

@@ -2,6 +2,7 @@
 //!
 //! This module has the steps that all frameworks share. Each framework's [`Runner`] is in its language's folder.
 
+pub mod checker;
 pub mod commands;
 pub mod events;
 mod messages;

@@ -48,6 +48,8 @@ pub struct Harness {
     pub run_one: Vec<String>,
     /// The files of tests that did not build.
     pub unbuilt: Vec<BuildFailure>,
+    /// Whether a built-in framework built it, and not the suite's own commands.
+    is_built_in: bool,
     /// The hand-in that was built.
     pub program: Program,
     /// The student's sources, which each run gets in its working folder.
@@ -61,13 +63,14 @@ impl Harness {
                 Protocol::Printed(commands.results),
                 commands.run_one.clone(),
             ),
-            Framework::BuiltIn(framework) => (framework.runner.protocol(), Vec::new()),
+            framework => (framework.runner().protocol(), Vec::new()),
         };
         Self {
             protocol,
             launches: built.launches,
             run_one,
             unbuilt: built.unbuilt,
+            is_built_in: suite_build.suite.framework.is_built_in(),
             program: program.clone(),
             student_sources: suite_build.own.clone(),
         }
@@ -77,13 +80,9 @@ impl Harness {
 impl Executable<'_> {
     /// Whether it was built by a suite's own commands, and not by a built-in framework.
     pub fn has_own_commands(&self) -> bool {
-        matches!(
-            self.harness,
-            Some(Harness {
-                protocol: Protocol::Printed(_),
-                ..
-            })
-        )
+        self.harness
+            .as_ref()
+            .is_some_and(|harness| !harness.is_built_in)
     }
 
     /// Makes the sandbox command that runs `argv` among the suite's files. `folder` must be empty. It receives those

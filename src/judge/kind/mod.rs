@@ -96,6 +96,7 @@ impl<'a> Judge<'a> {
             prepared,
             executable,
             case,
+            own_time_limit: None,
             measuring_time: None,
             may_fork: self.uses_fork_server(executable.language),
             is_traced: false,

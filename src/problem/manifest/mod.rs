@@ -42,13 +42,8 @@ pub fn read(mut root: Section, problem: &mut Problem) -> Declared {
     if let Some(title) = root.get("title", "text in quotes") {
         problem.title = title;
     }
-    let seconds = root.get_if(
-        "time_limit",
-        "a number of seconds from 0.01 to 3600",
-        |s: &f64| (0.01..=3600.0).contains(s),
-    );
-    problem.allowance.limits.time =
-        seconds.map_or(problem.allowance.limits.time, Duration::from_secs_f64);
+    let seconds = time_limit(&mut root);
+    problem.allowance.limits.time = seconds.unwrap_or(problem.allowance.limits.time);
     let memory = root.get_if(
         "memory_limit",
         "a whole number of MiB from 16 to 65536",
@@ -137,6 +132,17 @@ pub fn read(mut root: Section, problem: &mut Problem) -> Declared {
         interface_is_broken,
         has_time_limit: seconds.is_some(),
     }
+}
+
+/// Reads a table's `time_limit`.
+pub(super) fn time_limit(table: &mut Section) -> Option<Duration> {
+    let is_right = |seconds: &f64| (0.01..=3600.0).contains(seconds);
+    let seconds = table.get_if(
+        "time_limit",
+        "a number of seconds from 0.01 to 3600",
+        is_right,
+    );
+    seconds.map(Duration::from_secs_f64)
 }
 
 /// Reads a table's `scoring`, and checks that the problem supports it.

@@ -114,7 +114,11 @@ pub fn load(mut problem: Problem, loading: &Loading) -> Result<Problem> {
     if has_suite {
         let suite = hand_in::read_suite(&mut problem, declared.suite)?;
         if !declared.has_time_limit {
-            problem.allowance.time_doubt = suite.doubt_about_default(problem.allowance.limits.time);
+            let allowance = &mut problem.allowance;
+            match suite.framework.course_checker() {
+                Some(checker) => allowance.limits.time = checker.default_time_limit(),
+                None => allowance.time_doubt = suite.doubt_about_default(allowance.limits.time),
+            }
         }
         problem.task.tests = Tests::Suite(Box::new(suite));
     }

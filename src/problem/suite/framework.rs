@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::Commands;
+use super::{Commands, CourseChecker};
 use crate::{
     languages::{
         BUILT_IN,
@@ -16,8 +16,9 @@ use crate::{
 #[derive(Debug, Clone, PartialEq)]
 pub enum Framework {
     BuiltIn(&'static TestFramework),
-    /// The commands that `problem.toml` states.
+    /// The commands that `problem.toml` states for a framework that is not built in.
     Other(Commands),
+    Checker(CourseChecker),
 }
 
 impl PartialEq for TestFramework {
@@ -57,10 +58,22 @@ impl Framework {
         matches!(self, Self::BuiltIn(framework) if framework.keys[0] == key)
     }
 
+    pub fn is_built_in(&self) -> bool {
+        matches!(self, Self::BuiltIn(_))
+    }
+
+    pub fn course_checker(&self) -> Option<&CourseChecker> {
+        match self {
+            Self::Checker(checker) => Some(checker),
+            _ => None,
+        }
+    }
+
     pub fn name(&self) -> &'static str {
         match self {
             Self::BuiltIn(framework) => framework.name,
             Self::Other(_) => "the suite's own commands",
+            Self::Checker(checker) => checker.name(),
         }
     }
 
@@ -83,13 +96,17 @@ impl Framework {
         };
         match self {
             Self::BuiltIn(framework) => framework.has_tests(file),
-            Self::Other(_) => Self::built_in()
+            Self::Other(_) | Self::Checker(_) => Self::built_in()
                 .any(|framework| framework.has_tests(file) && is_more_than_examples(framework)),
         }
     }
 
-    /// Detects the framework that the files point to most strongly. It fails if there is none, or a tie.
+    /// Detects a course's checker, or else the framework that the files point to most strongly. It fails if there is
+    /// none, or a tie.
     pub fn detect(files: &[File]) -> Result<Self, String> {
+        if let Some(checker) = CourseChecker::detect(files) {
+            return Ok(Self::Checker(checker));
+        }
         let weighed = Vec::from_iter(
             Self::built_in().map(|framework| (framework, (framework.evidence)(framework, files))),
         );
@@ -100,7 +117,7 @@ impl Framework {
         match Vec::from_iter(used.map(|&(framework, _)| framework))[..] {
             [only] => Ok(Self::BuiltIn(only)),
             [] => Err(format!(
-                "there is no test here for {}; for any other framework, give `run` and `results` under [suite] in problem.toml",
+                "there is no test here for {}; for anything else, give its commands in problem.toml: each as a [[test]], or `run` and `results` under [suite]",
                 Vec::from_iter(Self::built_in().map(|framework| framework.name)).join(", ")
             )),
             ref several => Err(format!(

@@ -83,6 +83,13 @@ fn unreported_tests(suite: &Suite, listing: &Listing) -> Vec<String> {
     suite.framework.runner().unreported_tests(suite, &reported)
 }
 
+impl Suite {
+    /// Whether `skip` takes this test out of the scoring.
+    pub fn skips(&self, name: &str) -> bool {
+        self.skip.iter().any(|glob| matches(glob, name))
+    }
+}
+
 impl Problem {
     /// Records that the suite cannot run on this machine. Each tier gets one placeholder case, which will be a judge
     /// error.
@@ -124,11 +131,13 @@ impl Problem {
             };
             globs.iter().flat_map(of_glob).collect()
         };
-        let samples = named_by(&suite.samples);
+        let skipped = named_by(&suite.skip);
+        let samples = &named_by(&suite.samples) - &skipped;
+        let unscored = &samples | &skipped;
         let mut members = Vec::from_iter(
             self.tiers
                 .iter()
-                .map(|tier| &named_by(&tier.tests) - &samples),
+                .map(|tier| &named_by(&tier.tests) - &unscored),
         );
         // A hidden test that shares a sample's name would be shown to students, and lose its points.
         for name in suite
@@ -157,7 +166,8 @@ impl Problem {
                 names[index]
             ));
         }
-        let scored = BTreeSet::from_iter((0..tests.len()).filter(|index| !samples.contains(index)));
+        let scored =
+            BTreeSet::from_iter((0..tests.len()).filter(|index| !unscored.contains(index)));
         let stated = members.clone();
         for (tier, indexes) in self
             .tiers

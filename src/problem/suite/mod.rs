@@ -3,6 +3,7 @@
 //! This module sorts the files of the suite and of the reference solution into those that the staff supply and those
 //! that students hand in. The tests themselves are listed later, by running them.
 
+mod checker;
 mod files;
 mod framework;
 mod generated_names;
@@ -27,6 +28,7 @@ use crate::{
 };
 use files::{is_build_leftover, is_named_in, keep_links};
 
+pub use checker::{CommandTest, CourseChecker, Measure, RUN_AUTOGRADER};
 pub use files::{is_build_file, is_configuration, is_program};
 pub use framework::{Framework, unreported_places};
 pub use listing::{Baseline, Listing, Test};
@@ -50,6 +52,8 @@ pub struct Suite {
     pub staff_copies: Vec<File>,
     /// The globs that select the tests which students may see.
     pub samples: Vec<String>,
+    /// The globs that select the tests which count for nobody.
+    pub skip: Vec<String>,
     /// The tests in the order in which they run. It is empty until the reference has run.
     pub tests: Vec<Test>,
     pub baseline: Baseline,
@@ -77,9 +81,17 @@ pub enum Results {
     JunitXml,
 }
 
-/// Whether the problem in this folder has a suite.
+/// Whether the problem in this folder has a suite. One of `[[test]]` commands needs no files, and so no `suite/`.
 pub fn is_in(folder: &Path) -> bool {
-    folder.join("suite").is_dir()
+    let manifest = || {
+        crate::text::read(&folder.join("problem.toml"))
+            .ok()?
+            .parse()
+            .ok()
+    };
+    let has_commands =
+        |manifest: toml::Table| manifest.get("test").is_some_and(toml::Value::is_array);
+    folder.join("suite").is_dir() || manifest().is_some_and(has_commands)
 }
 
 /// The base names of the files that students hand in for a suite. This works even if the rest of the problem is broken.
@@ -135,17 +147,16 @@ impl Suite {
                 .map(|file| stem(&file.name).to_owned()),
         );
         let sources = Vec::from_iter(sources.iter().map(String::as_str));
-        let has_own_commands = matches!(stated.framework, Some(Framework::Other(_)));
         files.retain(|file| !is_build_leftover(file, &sources));
-        if has_own_commands {
-            keep_links(&mut files, &folder);
-        }
         let is_framework_stated = stated.framework.is_some();
         let framework = match stated.framework {
             Some(framework) => framework,
             None => Framework::detect(&files)
                 .map_err(|cause| usage!("{}: {cause}", folder.display()))?,
         };
+        if !framework.is_built_in() {
+            keep_links(&mut files, &folder);
+        }
         let runner = framework.runner();
         let is_asked_binary = |file: &File| {
             runner.may_ask_for(file, &files)
@@ -210,9 +221,16 @@ impl Suite {
         staff_copies.retain(|file| {
             expected.iter().any(|source| is_source_of(source, file))
                 || runner.tests_staff_copy(&framework, file)
+                || framework
+                    .course_checker()
+                    .is_some_and(CourseChecker::keeps_files_apart)
         });
         let tiers = Vec::from_iter(problem.tiers.iter().map(TierSettings));
         let key = Key::default().with(tuple(&[&framework, &stated.samples, &tiers]));
+        let key = stated
+            .skip
+            .iter()
+            .fold(key, |key, glob| key.with("skip").with(glob));
         let suite = Self {
             key: with_files(key, files.iter().chain(&expected).chain(&staff_copies)).finish(),
             framework,
@@ -221,6 +239,7 @@ impl Suite {
             expected,
             staff_copies,
             samples: stated.samples,
+            skip: stated.skip,
             tests: Vec::new(),
             baseline: Baseline::default(),
             fault: None,

@@ -32,6 +32,9 @@ pub(super) fn public_name(
         ))
     } else if let Some(name) = by_runner {
         name.clone()
+    } else if framework.course_checker().is_some() {
+        // The staff chose these names for students to read.
+        None
     } else if matches!(framework, Framework::Other(_))
         && (VALUE.is_match(without_brackets(&test.name))
             || !generated_names::is_written_out(without_brackets(&test.name), &suite.files))

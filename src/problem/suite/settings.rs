@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Commands, Framework, Results, is_in};
+use super::{CommandTest, Commands, CourseChecker, Framework, Results, is_in};
 use crate::{error::suggest, section::Section};
 
 /// The suite's settings in `problem.toml`.
@@ -10,6 +10,7 @@ use crate::{error::suggest, section::Section};
 pub struct SuiteSettings {
     pub(super) framework: Option<Framework>,
     pub(super) samples: Vec<String>,
+    pub(super) skip: Vec<String>,
 }
 
 const GLOBS: &str = "a list such as [\"*test_add*\"]";
@@ -23,15 +24,20 @@ pub fn globs(table: &mut Section) -> Vec<String> {
     globs.unwrap_or_default()
 }
 
-/// Reads the custom commands in `[suite]`, if there are any. A single string with spaces is run by the shell.
-fn commands(table: &mut Section) -> Option<Commands> {
-    let [build, run, run_one] = ["build", "run", "run_one"].map(|key| {
-        let argv = table.texts(key, "a list of words, such as [\"make\", \"test\"]");
-        match &argv.unwrap_or_default()[..] {
-            [line] if line.contains(' ') => vec!["sh".into(), "-c".into(), line.clone()],
-            argv => argv.to_vec(),
+/// Reads a command, which is empty if the key is absent. A single string with spaces is run by the shell.
+pub(super) fn command(table: &mut Section, key: &str) -> Vec<String> {
+    let argv = table.texts(key, "a list of words, such as [\"make\", \"test\"]");
+    match &argv.unwrap_or_default()[..] {
+        [line] if line.contains(char::is_whitespace) => {
+            vec!["sh".into(), "-c".into(), line.clone()]
         }
-    });
+        argv => argv.to_vec(),
+    }
+}
+
+/// Reads the custom commands in `[suite]`, if there are any.
+fn commands(table: &mut Section) -> Option<Commands> {
+    let [build, run, run_one] = ["build", "run", "run_one"].map(|key| command(table, key));
     let results = table.parsed("results", |word| match word {
         "tap" => Ok(Results::Tap),
         "junit" => Ok(Results::JunitXml),
@@ -57,18 +63,27 @@ fn commands(table: &mut Section) -> Option<Commands> {
 }
 
 impl SuiteSettings {
-    /// Reads `[suite]` and `[samples]` from the top table of the problem in `folder`.
+    /// Reads `[suite]`, `[[test]]` and `[samples]` from the top table of the problem in `folder`.
     pub fn read(root: &mut Section, folder: &Path) -> Self {
-        let mut stated = Self::default();
+        let (mut stated, mut build) = (Self::default(), Vec::new());
+        let tests = CommandTest::read_all(root.tables("test"));
         if let Some(mut table) = root.table("suite") {
-            let named = table.parsed("framework", |word| {
-                Framework::named(word).ok_or_else(|| suggest(word, &Framework::keys()))
-            });
-            let custom = commands(&mut table).map(Framework::Other);
-            if named.is_some() && custom.is_some() {
-                table.complain("framework", "keep either `framework` or your own commands");
+            stated.skip = table.texts("skip", GLOBS).unwrap_or_default();
+            if root.keys().contains(&"test".into()) {
+                build = command(&mut table, "build");
+            } else {
+                let named = table.parsed("framework", |word| {
+                    Framework::named(word).ok_or_else(|| suggest(word, &Framework::keys()))
+                });
+                let custom = commands(&mut table).map(Framework::Other);
+                if named.is_some() && custom.is_some() {
+                    table.complain("framework", "keep either `framework` or your own commands");
+                }
+                stated.framework = named.or(custom);
             }
-            stated.framework = named.or(custom);
+        }
+        if !tests.is_empty() {
+            stated.framework = Some(Framework::Checker(CourseChecker::Commands { build, tests }));
         }
         if let Some(mut table) = root.table("samples") {
             stated.samples = globs(&mut table);

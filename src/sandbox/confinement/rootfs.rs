@@ -159,7 +159,9 @@ impl RootFs {
         );
         let device_links =
             DEVICE_LINKS.map(|(name, target)| (Path::new("/dev").join(name), target.into()));
-        let links = links.into_iter().chain(device_links);
+        let work = Path::new("/").join(crate::sandbox::Place::Work.name());
+        let alias = access.work_alias.clone().map(|alias| (alias, work));
+        let links = links.into_iter().chain(device_links).chain(alias);
         skeleton.extend(links.map(|(link, target)| (link, SkeletonEntry::Link(target))));
         skeleton.retain(|path, _| !binds.iter().any(|(_, place)| path.starts_with(place)));
         for (source, place) in &binds {

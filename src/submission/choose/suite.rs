@@ -40,6 +40,9 @@ pub fn language_of(languages: &Languages, suite: &Suite) -> String {
     let names = || suite.expected.iter().map(|file| &file.name);
     let language = names().find_map(|name| languages.of_file(name));
     let language = language.or_else(|| names().find_map(|name| languages.of_source(name)));
+    if suite.framework.course_checker().is_some() {
+        return language.unwrap_or(&crate::languages::PLAIN_TEXT).id.clone();
+    }
     let of_suite = || {
         suite
             .files

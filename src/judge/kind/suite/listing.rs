@@ -12,9 +12,9 @@ use crate::{
     error::{Error, Result, fault, refuse_all, usage},
     file_name::stem,
     judge::{Entry, Judge, Prepared},
-    model::{CaseResult, Person, Program, Status, Verdict},
+    model::{CaseResult, Person, Program, QuestionKind, Status, StudentResult, Verdict},
     problem::{
-        Case, Problem,
+        Case, Expectation, Problem,
         suite::{IN_FILE, Listing, Test},
     },
     submission::Work,
@@ -42,8 +42,15 @@ fn reference_error(problem: &Problem, how: &str, failures: &[String]) -> Error {
 
 /// Describes one test that the reference failed. A JE is returned as a fault instead.
 fn describe_failure(name: &str, result: &CaseResult) -> Result<String> {
+    describe(name, result, false)
+}
+
+/// As [`describe_failure`]. With `shows_output`, what the test printed is added even if it did not crash.
+fn describe(name: &str, result: &CaseResult, shows_output: bool) -> Result<String> {
     let printed = match &result.debug {
-        Some(debug) if result.verdict == Verdict::RuntimeError => format!("\n{debug}"),
+        Some(debug) if result.verdict == Verdict::RuntimeError || shows_output => {
+            format!("\n{debug}")
+        }
         _ => String::new(),
     };
     let description = format!("{name}: {} {}{}", result.verdict, result.message, printed);
@@ -52,6 +59,34 @@ fn describe_failure(name: &str, result: &CaseResult) -> Result<String> {
     } else {
         Ok(description)
     }
+}
+
+/// Checks the reference's result under a course's own checker. It must get full marks, or else the score that
+/// `[solutions]` states for it, since what costs it points may be this machine and would cost everyone the same.
+fn check_reference_score(problem: &Problem, result: &StudentResult) -> Result<()> {
+    let mut solutions = problem.staff_programs.solutions.iter();
+    let reference = solutions.find(|solution| solution.is_reference);
+    let score = result.raw_score.unwrap_or_default();
+    let is_stated = |expectation: &Expectation| matches!(expectation, Expectation::Total { range, .. } if (range.start() - score.value()).abs() < 0.005);
+    let is_expected = score >= result.max_score
+        || reference.is_some_and(|solution| solution.expectations.iter().any(is_stated));
+    let unclear = result.questions.iter();
+    let unclear = unclear.filter(|question| question.kind == QuestionKind::UnclearResults);
+    let mut failures = Vec::from_iter(unclear.map(|question| question.text.clone()));
+    if failures.is_empty() && is_expected {
+        return Ok(());
+    }
+    for (_, case) in result.cases().filter(|(_, case)| case.has_failed()) {
+        failures.push(describe(&case.name, case, true)?);
+    }
+    if is_expected {
+        return Err(reference_error(problem, "has no clear result", &failures));
+    }
+    let how = format!("gets {score} of {}", result.max_score);
+    Err(usage!(
+        "{}\nIf that is its true score, write `reference = {score}` under [solutions] in problem.toml.",
+        reference_error(problem, &how, &failures)
+    ))
 }
 
 impl<'a> Judge<'a> {
@@ -85,7 +120,13 @@ impl<'a> Judge<'a> {
         failures.extend(harness.unbuilt.iter().map(|unbuilt| unbuilt.words.clone()));
         let case = Case::from_input(problem, Vec::new(), Path::new(""))?;
         let job = self.job(&prepared, &executable, &case);
-        for launch in &harness.launches {
+        let suite = problem.task.suite();
+        let is_skipped = |name: &str| suite.is_some_and(|suite| suite.skips(name));
+        let mut launches = &harness.launches[..];
+        if let Some(checker) = suite.and_then(|suite| suite.framework.course_checker()) {
+            (listing.tests, launches) = (job.checker_tests(checker)?, &[]);
+        }
+        for launch in launches {
             let test_process = job.run_tests(
                 harness,
                 TestRequest {
@@ -124,6 +165,7 @@ impl<'a> Judge<'a> {
                     finished_test.test_outcome.outcome,
                     job.judge_finished_test(finished_test)?.result,
                 ) {
+                    _ if is_skipped(&test.name) => listing.tests.push(test),
                     (Outcome::Skip, _) => listing.skipped.push(test.name),
                     (_, result) if result.verdict == Verdict::Accepted => listing.tests.push(test),
                     (_, result) => failures.push(describe_failure(&test.name, &result)?),
@@ -202,7 +244,16 @@ impl<'a> Judge<'a> {
                 results[0].judged.message.as_deref().unwrap_or_default()
             ));
         }
-        let lost = results[0].cases().filter(|(_, case)| case.has_failed());
+        let checker = problem
+            .task
+            .suite()
+            .and_then(|suite| suite.framework.course_checker());
+        if checker.is_some() {
+            check_reference_score(problem, &results[0])?;
+        }
+        let lost = results[0]
+            .cases()
+            .filter(|(_, case)| checker.is_none() && case.has_failed());
         let mut failures = lost
             .map(|(_, case)| describe_failure(&case.name, case))
             .collect::<Result<Vec<_>>>()?;
@@ -229,7 +280,11 @@ impl<'a> Judge<'a> {
                 problem.folder.display()
             ));
         }
-        Ok(passed_when_empty)
+        // A whole checker is taken as it is, and often gives points for a file that exists.
+        Ok(match checker {
+            Some(checker) if checker.keeps_files_apart() => Vec::new(),
+            _ => passed_when_empty,
+        })
     }
 
     /// Returns the suite's checked list of tests. The list is cached, so the reference runs again only when the problem
@@ -237,9 +292,14 @@ impl<'a> Judge<'a> {
     pub fn list_tests(&self, problem: &'a Problem) -> Result<Listing> {
         let reference = self.reference_program(problem)?;
         let prepared = Prepared::new(problem);
+        let solutions = problem.staff_programs.solutions.iter();
+        let solutions = solutions.filter(|solution| solution.is_reference);
         let key = Key::default()
             .with(self.builder.key(&prepared.target, &reference)?)
-            .with(problem.fingerprint());
+            .with(problem.fingerprint())
+            .with_debug(&Vec::from_iter(
+                solutions.map(|solution| &solution.expectations),
+            ));
         self.cached_json(key, LISTING, || {
             // A failure is repeated under tracing, to tell what the sandbox refused.
             let explain = |first| {

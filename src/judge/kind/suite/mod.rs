@@ -2,8 +2,9 @@
 //!
 //! `listing` finds the tests by running the reference. `runner` takes a student's program through them, with `process`
 //! for each process and `messages` for each result. `open_tests` and `feedback` keep hidden tests out of what students
-//! read.
+//! read. A suite that is a course's own checker is run by `checker` instead.
 
+mod checker;
 mod feedback;
 mod listing;
 mod messages;
@@ -72,6 +73,14 @@ impl Kind for Suite {
             .as_ref()
             .zip(problem.task.suite())
             .ok_or_else(|| no_outputs_error(problem))?;
+        if let Some(checker) = suite.framework.course_checker() {
+            let mut attempts = job.attempt_with_checker(checker, cases)?;
+            for (Attempt { result, .. }, case) in attempts.iter_mut().zip(cases) {
+                let scale = case.test.as_ref().map_or(0.0, |(_, about)| about.scale);
+                result.score = result.score.map(|score| score * scale);
+            }
+            return Ok(attempts);
+        }
         let is_case_of =
             |case: &Case, test: &Test| case.test.as_ref().is_some_and(|(id, _)| *id == test.id);
         let mut states = Vec::new();

@@ -199,7 +199,7 @@ impl<'a> Judge<'a> {
                 .with(self.builder.key(&prepared.target, &reference)?);
             self.cached_json(key, OPEN_FILES, || self.find_open_files(problem, suite))
         };
-        if matches!(suite.framework, Framework::Other(_)) || open_ids(problem).is_empty() {
+        if !suite.framework.is_built_in() || open_ids(problem).is_empty() {
             return &[];
         }
         prepared

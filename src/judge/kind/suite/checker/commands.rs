@@ -1,0 +1,223 @@
+//! Runs the commands of `[[test]]` tables, and turns each one's exit status or measurement into a result.
+
+use std::{collections::BTreeMap, sync::LazyLock};
+
+use regex::Regex;
+
+use super::{CheckerRun, copy_of};
+use crate::{
+    error::{Result, fault},
+    judge::{
+        Attempt, Job,
+        attempt::{Run, accepted},
+    },
+    model::{CaseResult, Hint, Question, QuestionKind, Source, Verdict},
+    problem::suite::{CommandTest, CourseChecker, Measure, Test},
+    text,
+};
+
+pub(super) fn listed(test: &CommandTest) -> Test {
+    Test {
+        id: test.name.clone(),
+        name: test.name.clone(),
+        weight: test.points,
+        ..Test::default()
+    }
+}
+
+/// The program that a shell, `env` or `make` says is not installed. A name with a slash is a file that the hand-in
+/// failed to build, and does not count.
+pub(super) fn missing_program(output: &str) -> Option<&str> {
+    static MESSAGE: LazyLock<Regex> = LazyLock::new(|| {
+        text::pattern(concat!(
+            r"(?m): (?:\d+|line \d+): ([\w.+-]+): (?:command )?not found$",
+            r"|^(?:make(?:\[\d+\])?: |\S*env: ['‘])([\w.+-]+)['’]?: (?:No such file or directory|Command not found)\n(?:.*Error 127|\z)"
+        ))
+    });
+    let found = MESSAGE.captures(output)?;
+    Some(found.get(1).or(found.get(2))?.as_str())
+}
+
+/// Scores the number in a command's output. `weight` is what the test is worth.
+fn measured(measure: &Measure, weight: f64, output: &str, sources: &[Source]) -> CaseResult {
+    let texts = measure.pattern.captures_iter(output);
+    let texts = Vec::from_iter(texts.filter_map(|found| Some(found.get(1)?.as_str().trim())));
+    let Some(&last) = texts.last() else {
+        return CaseResult::hinted(Verdict::WrongAnswer, "the test gave no measurement")
+            .with_message(format!(
+                "nothing in the output matches `{}`",
+                measure.pattern
+            ));
+    };
+    let shown = text::visible_line(text::shorten(last, 40));
+    let number = last.parse::<f64>().ok().filter(|number| number.is_finite());
+    let share = number.map_or(0.0, |number| measure.share(number));
+    let (full, zero) = (measure.full, measure.zero);
+    let message = format!("it measured {shown}, where {full} earns all points and {zero} none");
+    let mut result = match share {
+        1.0 => accepted(),
+        0.0 => CaseResult::hinted(Verdict::WrongAnswer, "the measurement earns no points"),
+        _ => CaseResult {
+            score: Some(share * weight),
+            ..CaseResult::hinted(
+                Verdict::WrongAnswer,
+                "the measurement earns a part of the points",
+            )
+        },
+    };
+    let forger = sources
+        .iter()
+        .find(|source| measure.pattern.is_match(&source.text));
+    let doubt = if number.is_none() {
+        Some(format!("`measure` found `{shown}`, which is no number"))
+    } else if texts.iter().any(|other| *other != last) {
+        Some("`measure` found different numbers in one output, and took the last".to_owned())
+    } else {
+        let forger = forger.filter(|source| share > 0.0 && source.text.contains(last));
+        forger.map(|source| {
+            format!(
+                "{} has the text that `measure` looks for, so the code may print it",
+                source.name
+            )
+        })
+    };
+    result.doubt = doubt.map(|doubt| {
+        let text = text::visible_line(format!("{doubt}; read the test's output"));
+        Question::new(QuestionKind::UnclearResults, text).into()
+    });
+    result.with_message(message)
+}
+
+impl Job<'_, '_> {
+    fn attempt_command(&self, checker: &CourseChecker, test: &CommandTest) -> Result<Attempt> {
+        let job = Job {
+            own_time_limit: test.time_limit,
+            ..*self
+        };
+        let CheckerRun {
+            mut run,
+            exit_status,
+            ..
+        } = job.run_checker_command(checker, &test.run)?;
+        let output = String::from_utf8_lossy(&run.debug).into_owned() + "\n";
+        let result = match (run.failure.take(), &test.measure) {
+            (Some(killed), _) => killed,
+            // A script that prints a total often exits with an error unless the total is full.
+            (None, Some(measure)) => {
+                let weight = test.points.unwrap_or(1.0);
+                measured(measure, weight, &output, &self.executable.sources)
+            }
+            (None, None) if exit_status == 0 => accepted(),
+            (None, None) => CaseResult::hinted(Verdict::WrongAnswer, "the test's command failed")
+                .with_message(format!("the command exited with status {exit_status}")),
+        };
+        if let Some(program) = missing_program(&output) {
+            let cause = fault!(
+                "the test needs {program}, which is not installed or out of reach; install it, or add its folder to `read`"
+            );
+            run.environment_fault.get_or_insert(cause);
+        }
+        Ok(job.judged(run, result))
+    }
+
+    /// Runs the tests with these names, and before them those that they need.
+    pub(super) fn attempt_commands(
+        &self,
+        checker: &CourseChecker,
+        tests: &[CommandTest],
+        names: &[&str],
+    ) -> Result<Vec<Attempt>> {
+        let mut wanted = names.to_vec();
+        for test in tests.iter().rev() {
+            if wanted.contains(&&*test.name) {
+                wanted.extend(test.needs.iter().map(String::as_str));
+            }
+        }
+        let mut attempts = BTreeMap::<&str, Attempt>::new();
+        for test in tests.iter().filter(|test| wanted.contains(&&*test.name)) {
+            let mut needed = test.needs.iter().map(|name| (name, &attempts[&**name]));
+            let attempt = match needed.find(|(_, need)| need.result.verdict != Verdict::Accepted) {
+                Some((_, need)) if need.result.verdict == Verdict::JudgeError => copy_of(need),
+                Some((name, need)) => {
+                    let hint =
+                        Hint::known_to_student(format!("it needs {name}, which did not pass"));
+                    let mut result = CaseResult::hinted(Verdict::WrongAnswer, hint);
+                    result.doubt = need.result.doubt.clone();
+                    let is_unconfirmed = need.run.is_unconfirmed;
+                    Attempt {
+                        result,
+                        run: Run {
+                            is_unconfirmed,
+                            ..Run::default()
+                        },
+                    }
+                }
+                None => self.attempt_command(checker, test)?,
+            };
+            attempts.insert(&test.name, attempt);
+        }
+        Ok(names.iter().map(|name| copy_of(&attempts[name])).collect())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_an_installed_program_can_be_missing() {
+        for (output, program) in [
+            ("sh: 1: valgrind: not found\n", Some("valgrind")),
+            (
+                "./check.sh: line 3: python2: command not found\n",
+                Some("python2"),
+            ),
+            (
+                "make: clang++: No such file or directory\nmake: *** [a] Error 127\n",
+                Some("clang++"),
+            ),
+            (
+                "/usr/bin/env: ‘ruby’: No such file or directory\n",
+                Some("ruby"),
+            ),
+            ("sh: 1: ./card_tests: not found\n", None),
+            (
+                "make: Makefile: No such file or directory\nmake: *** No rule\n",
+                None,
+            ),
+            ("lookup: alice: not found\n", None),
+        ] {
+            assert_eq!(missing_program(output), program, "{output}");
+        }
+    }
+
+    #[test]
+    fn a_measurement_that_can_be_read_in_two_ways_is_a_question() {
+        let pattern = text::pattern(r"Total: ([\d.,]+)");
+        let measure = Measure {
+            pattern,
+            full: 40.0,
+            zero: 0.0,
+        };
+        for (output, source, score, is_asked) in [
+            ("Total: 10", "", Some(2.5), false),
+            ("Total: 10\nTotal: 10", "", Some(2.5), false),
+            ("no total", "", None, false),
+            ("Total: 40\nTotal: 10", "", Some(2.5), true),
+            ("Total: 1,000", "", None, true),
+            ("Total: 20", "puts(\"Total: 20\")", Some(5.0), true),
+        ] {
+            let sources = [Source {
+                name: "a.c".into(),
+                text: source.into(),
+            }];
+            let result = measured(&measure, 10.0, output, &sources);
+            assert_eq!(result.verdict, Verdict::WrongAnswer, "{output}");
+            assert_eq!(
+                (result.score, result.doubt.is_some()),
+                (score, is_asked),
+                "{output}"
+            );
+        }
+    }
+}
