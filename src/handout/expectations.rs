@@ -5,7 +5,7 @@
 
 use super::{Subject, Table, regex, values::Speller};
 use crate::{
-    check::{self, Loose, Rule, Tokens, loose},
+    check::{self, Loose, Rule, Tokens, Tolerance, loose},
     error::{Result, fault},
     problem::{
         Case, Checker, PRINT_MARK, Script,
@@ -120,7 +120,21 @@ impl Expectations<'_> {
     }
 
     fn add_program(&mut self) -> Result<()> {
+        let rule = self.rule;
+        // A check has no terminal to tell prompts by, so it looks for the answer's lines among them.
+        if self.subject.problem.judging.has_prompts {
+            match rule {
+                Rule::Lines | Rule::Exact | Rule::Loose(Loose::Contains) => {}
+                Rule::Tokens(tokens) if tokens.tolerance == Tolerance::default() => {}
+                _ => {
+                    self.obstacle =
+                        Some("a check cannot tell prompts from output under this checker".into())
+                }
+            }
+            self.rule = Rule::Loose(Loose::Contains);
+        }
         self.add_text(expect("output", "the output"), &self.case.answer()?);
+        self.rule = rule;
         for file in &self.case.setup.writes {
             let start = expect(&format!("work/{}", file.name), &file.name);
             if file.is_text() {

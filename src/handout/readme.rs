@@ -20,6 +20,16 @@ pub fn not_checked(subject: &Subject, left_out: &[String]) -> String {
     if problem.judging.rules.is_some() {
         items.push("the rules on what your code may use".into());
     }
+    if problem.judging.has_prompts {
+        items.push("that you print nothing but the answer and prompts, each on the line where your program waits".into());
+    }
+    if problem
+        .samples
+        .iter()
+        .any(|case| case.setup.stderr.is_some())
+    {
+        items.push("the text on standard error".into());
+    }
     let has_sanitizers = subject.target().sanitized().sanitizes(language);
     if has_sanitizers && problem.cases().any(|(_, case)| case.sanitizes) {
         items.push("memory errors and leaks".into());

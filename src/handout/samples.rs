@@ -88,8 +88,13 @@ pub fn readable_files(problem: &Problem) -> Result<Vec<File>> {
             Exit::With(status) => format!("exit = {status}\n"),
             Exit::NonZero => "exit = \"nonzero\"\n".into(),
         };
-        if !setup.args.is_empty() || !exit.is_empty() {
-            let settings = format!("args = {}\n{exit}", toml::Value::from(setup.args.clone()));
+        let stderr = setup.stderr.iter().map(|text| toml::Value::from(&**text));
+        let stderr = String::from_iter(stderr.map(|text| format!("stderr = {text}\n")));
+        if !setup.args.is_empty() || !exit.is_empty() || !stderr.is_empty() {
+            let settings = format!(
+                "args = {}\n{exit}{stderr}",
+                toml::Value::from(setup.args.clone())
+            );
             files.push(file(format!("{name}.toml"), settings));
         }
         files.extend(under(&format!("{name}.files"), &setup.files));

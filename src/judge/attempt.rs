@@ -50,6 +50,8 @@ impl Usage {
 pub struct Run {
     /// The output to check. In a problem with calls, it has one JSON value a line.
     pub output: Vec<u8>,
+    /// All that a program printed on a terminal, if `output` lacks some of it as prompts.
+    pub with_prompts: Option<Vec<u8>>,
     /// The result of a run that failed before any check, such as by a crash or a timeout.
     pub failure: Option<CaseResult>,
     /// `None` if no program ran, because the student handed in the output itself.

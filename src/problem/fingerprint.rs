@@ -37,6 +37,9 @@ impl Problem {
         if !task.flags.is_empty() || interaction != (false, 1) {
             key = key.with(tuple(&[&task.flags, &interaction]));
         }
+        if judging.has_prompts {
+            key = key.with("prompts");
+        }
         for path in &task.read {
             key = key.with(path.as_os_str().as_encoded_bytes());
         }

@@ -122,6 +122,8 @@ pub struct Judging {
     pub checker_tools: Vec<Tool>,
     /// The methods whose calls the command line or the assignment leaves out of the cases.
     pub ignored_methods: Vec<String>,
+    /// Whether programs run on a terminal, and their prompts are not compared.
+    pub has_prompts: bool,
     pub show_cases: bool,
     /// What students' code may not use, and the penalty for a breach if there is one.
     pub rules: Option<(Rules, Option<Penalty>)>,
@@ -299,6 +301,7 @@ impl Problem {
                 checker: Checker::BuiltIn(Rule::Lines),
                 checker_tools: Vec::new(),
                 ignored_methods: Vec::new(),
+                has_prompts: false,
                 show_cases: false,
                 rules: None,
             },

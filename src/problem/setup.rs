@@ -28,6 +28,8 @@ pub struct Setup {
     /// The files that must be in the working folder at the end.
     pub writes: Vec<File>,
     pub exit: Exit,
+    /// The text that standard error must have. Without it, anything may be printed there.
+    pub stderr: Option<String>,
     /// Whether the case has a `.toml`, a `.files` or a `.writes`.
     pub is_stated: bool,
 }
@@ -119,12 +121,17 @@ impl Setup {
                 }),
         );
         setup.exit = root.parsed("exit", Exit::parse).unwrap_or_default();
+        setup.stderr = root.get("stderr", "text in quotes");
         drop(root);
         refuse_all(document.findings()).map(|()| setup)
     }
 
-    /// Adds the expected exit status and files to the key. Nothing is added for a case without a setup.
+    /// Adds the expected exit status, standard error and files to the key. Nothing is added for a case without a setup.
     pub(super) fn add_expectations_to_key(&self, key: Key) -> Key {
+        let key = self
+            .stderr
+            .iter()
+            .fold(key, |key, text| key.with("stderr").with(text));
         if self.is_stated {
             with_files(key.with(self.exit.stored_form()), &self.writes)
         } else {

@@ -6,21 +6,15 @@
 
 use std::{
     collections::VecDeque,
-    fs::File,
-    io::{self, PipeReader, PipeWriter, Read, Write},
-    os::fd::AsFd,
+    io,
     time::{Duration, Instant},
 };
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use super::{
-    Command, Ending, Facts, Finished, LOG_BYTES, LauncherHandle, Refusals, Samples, Sandbox, Stop,
-    Streams, memory_file,
-    process_state::ProcessState,
-    process_tree::ProcessTree,
-    protocol::{LauncherReply, LauncherRequest},
-    read_ends, sandbox_fault,
+    Command, Ending, Facts, Finished, Sandbox, Stop, Streams, participant::Participant,
+    process_state::ProcessState, protocol::LauncherReply, sandbox_fault,
 };
 use crate::error::Result;
 
@@ -53,144 +47,6 @@ pub struct InteractiveRun {
     pub is_endless: bool,
     /// The end of the transcript. A turn is what one side printed before the other answered, and only its end is kept.
     pub turns: VecDeque<(Speaker, Vec<u8>)>,
-}
-
-/// One side while it runs: its launcher, its pipes, and what is known of it so far.
-struct Participant<'c> {
-    command: &'c Command,
-    launcher: LauncherHandle,
-    tree: ProcessTree,
-    input: Option<PipeWriter>,
-    output: Option<PipeReader>,
-    /// The other side's output for which this side's pipe has had no room yet.
-    unsent: VecDeque<u8>,
-    printed: Vec<u8>,
-    log: File,
-    reports: Option<File>,
-    slept: Duration,
-    stop: Option<Stop>,
-    facts: Option<Facts>,
-    samples: Option<Samples>,
-    refusals: Refusals,
-}
-
-impl<'c> Participant<'c> {
-    fn start(sandbox: &Sandbox, command: &'c Command, streams: Streams) -> io::Result<Self> {
-        let ((their_input, input), (output, their_output)) = (io::pipe()?, io::pipe()?);
-        rustix::io::ioctl_fionbio(&input, true)?;
-        rustix::io::ioctl_fionbio(&output, true)?;
-        let (log, reports) = (memory_file()?, streams.side.then(memory_file).transpose()?);
-        let mut descriptors = vec![their_input.as_fd(), their_output.as_fd(), log.as_fd()];
-        descriptors.extend(reports.as_ref().map(File::as_fd));
-        let mut launcher = sandbox.launch(command, None, &descriptors)?;
-        let tree = launcher.started()?;
-        Ok(Self {
-            command,
-            launcher,
-            tree,
-            input: Some(input),
-            output: Some(output),
-            unsent: VecDeque::new(),
-            printed: Vec::new(),
-            log,
-            reports,
-            slept: Duration::ZERO,
-            stop: None,
-            facts: None,
-            samples: None,
-            refusals: Refusals::default(),
-        })
-    }
-
-    fn stop(&mut self, cause: Stop) -> io::Result<()> {
-        if self.facts.is_none() && self.stop.is_none() {
-            self.stop = Some(cause);
-            self.launcher.channel.send(&LauncherRequest::Stop, &[])?;
-        }
-        Ok(())
-    }
-
-    /// Reads what it has printed since the last call into `chunk`, and returns the number of bytes.
-    fn read_output(&mut self, chunk: &mut [u8]) -> io::Result<usize> {
-        let Some(output) = &mut self.output else {
-            return Ok(0);
-        };
-        let count = match output.read(chunk) {
-            Err(cause) if cause.kind() == io::ErrorKind::WouldBlock && self.facts.is_none() => {
-                return Ok(0);
-            }
-            read => read.unwrap_or(0),
-        };
-        if count == 0 {
-            self.output = None;
-        }
-        self.printed.extend_from_slice(&chunk[..count]);
-        if self.printed.len() as u64 > self.command.bounds.output_bytes {
-            self.stop(Stop::Output)?;
-        }
-        Ok(count)
-    }
-
-    /// Writes as much of the pending input as its pipe takes.
-    fn deliver(&mut self) {
-        while !self.unsent.is_empty()
-            && let Some(input) = &mut self.input
-        {
-            match input.write(self.unsent.as_slices().0) {
-                Ok(count) => drop(self.unsent.drain(..count)),
-                Err(cause) if cause.kind() == io::ErrorKind::WouldBlock => return,
-                // It reads no more, which is no fault of the other's.
-                Err(_) => break,
-            }
-        }
-        self.unsent.clear();
-    }
-
-    fn state(&mut self) -> ProcessState {
-        if self.facts.is_some() {
-            ProcessState::Idle
-        } else {
-            ProcessState::from_processes(&mut self.tree)
-        }
-    }
-
-    /// Adds sleeping time, and stops it if that takes it over its time limit.
-    fn charge(&mut self, time: Duration) -> io::Result<()> {
-        self.slept += time;
-        let used = self.slept + self.tree.cpu();
-        if self.command.bounds.time.is_some_and(|most| used > most) {
-            self.stop(Stop::Time)
-        } else {
-            Ok(())
-        }
-    }
-
-    fn finish(
-        self,
-        sandbox: &Sandbox,
-        mut facts: Facts,
-        others_time: Duration,
-    ) -> io::Result<Finished> {
-        sandbox.give_back(self.launcher);
-        if let Some(stop) = self
-            .stop
-            .filter(|&stop| stop == Stop::Output || facts.ending == Ending::Stopped(Stop::Asked))
-        {
-            facts.ending = Ending::Stopped(stop);
-        }
-        facts.time += self.slept;
-        facts.waited = facts.waited.saturating_sub(self.slept + others_time);
-        Ok(Finished {
-            facts,
-            stdout: self.printed,
-            samples: Vec::from_iter(self.samples),
-            refusals: self.refusals,
-            log: read_ends(&self.log, 0, LOG_BYTES)?,
-            side: self
-                .reports
-                .map_or(Ok(Vec::new()), |file| read_ends(&file, 0, LOG_BYTES))?,
-        })
-    }
 }
 
 /// The event loop that passes output between the two sides and keeps their time.
@@ -315,13 +171,7 @@ impl Relay<'_> {
             reply = self.participants[ended].launcher.reply()?;
             self.participants[ended].output = None;
         }
-        let LauncherReply::Ended { watched, .. } = reply else {
-            return Err(reply.unexpected());
-        };
-        let side = &mut self.participants[ended];
-        (side.facts, side.samples) = (Some(watched.facts), watched.samples);
-        side.refusals = watched.refusals;
-        Ok(watched.facts)
+        self.participants[ended].take_ending(reply)
     }
 
     fn run(&mut self, may_continue: &dyn Fn(Ending) -> bool) -> io::Result<[Facts; 2]> {

@@ -29,6 +29,7 @@ mod launcher;
 mod lockout;
 mod meter;
 mod monitor;
+mod participant;
 mod pipes;
 mod pool;
 mod process_state;
@@ -45,6 +46,7 @@ mod spawn;
 mod spawner;
 mod stack_samples;
 mod supervisor;
+mod terminal;
 
 use std::{
     fs::File,
@@ -80,6 +82,7 @@ pub use input::Input;
 pub use launcher::serve;
 pub use refusal::{Ability, Refusals};
 pub use session::Session;
+pub use terminal::Wait;
 
 /// The hidden first argument that turns this binary into a launcher.
 pub const LAUNCHER_ARGUMENT: &str = "__launcher";

@@ -2,7 +2,10 @@
 //!
 //! Interactive runs need this to decide whose time is passing, and to detect a deadlock.
 
-use std::{fs, path::Path};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 use super::{
     process_tree::ProcessTree,
@@ -89,6 +92,26 @@ pub fn is_stuck(tree: &mut ProcessTree) -> bool {
         call.is_some_and(|call| WAITS.split(' ').any(|name| name == call.name()))
             || thread_state(&task) == ProcessState::Idle
     })
+}
+
+/// Whether a program waits for a line from its terminal. A thread that reads the terminal settles that. A poll does not
+/// tell what it watches, so it counts only while no thread computes.
+pub fn waits_for_terminal(tree: &mut ProcessTree) -> bool {
+    let members = tree.members().iter();
+    let tasks = Vec::from_iter(members.flat_map(|&pid| threads(&process_folder(pid))));
+    let reads_terminal = |task: &PathBuf| {
+        let line = fs::read_to_string(task.join("syscall")).ok()?;
+        let mut fields = line.split(' ');
+        let is_read = matches!(
+            fields.next()?.parse().ok()?,
+            libc::SYS_read | libc::SYS_readv
+        );
+        let descriptor = u32::from_str_radix(fields.next()?.strip_prefix("0x")?, 16).ok()?;
+        let file = || fs::read_link(task.join(format!("fd/{descriptor}")));
+        Some(is_read && file().map_or(descriptor == 0, |file| file.starts_with("/dev/pts")))
+    };
+    tasks.iter().any(|task| reads_terminal(task) == Some(true))
+        || tasks.iter().map(|task| thread_state(task)).max() == Some(ProcessState::Listening)
 }
 
 impl ProcessState {

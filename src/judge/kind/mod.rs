@@ -7,6 +7,7 @@ mod calls;
 mod comparison;
 mod driver_time;
 mod interactive;
+mod prompts;
 pub mod replies;
 mod streams;
 pub(super) mod suite;

@@ -3,7 +3,7 @@
 
 use std::{fs, path::Path};
 
-use super::{Answer, Job, Judge, Kind, Prepared, Run};
+use super::{Answer, Job, Judge, Kind, Prepared, Run, prompts};
 use crate::{
     build::Mode,
     check::{Loose, Rule, loose},
@@ -28,7 +28,17 @@ fn check_output<'a>(
     let Checker::BuiltIn(rule) = &case.checker else {
         return judge.ask_checkers(prepared, case, run);
     };
-    let rejection = rule.rejection(&case.answer()?, &run.output);
+    let answer = case.answer()?;
+    // A program without prompts may print a line bit by bit as it reads. But a loose rule must find no answer in a
+    // prompt.
+    let is_right_whole = |whole: &Vec<u8>| {
+        !matches!(rule, Rule::Loose(Loose::Contains | Loose::Regex))
+            && rule.rejection(&answer, whole).is_none()
+    };
+    let rejection = match run.with_prompts.as_ref().is_some_and(is_right_whole) {
+        true => None,
+        false => rule.rejection(&answer, &run.output),
+    };
     Ok(
         rejection.map_or_else(accepted, |(message, diff)| CaseResult {
             diff: Some(diff),
@@ -93,8 +103,28 @@ fn check_file<'a>(
     })
 }
 
+/// Compares a run's standard error with the case's `stderr`, if it has one. Returns the WA if they differ.
+fn check_stderr(case: &Case, run: &Run) -> Option<CaseResult> {
+    let rule = match case.checker {
+        Checker::BuiltIn(rule) => rule,
+        Checker::Program { .. } => Rule::Lines,
+    };
+    let (message, diff) = rule.rejection(case.setup.stderr.as_ref()?.as_bytes(), &run.debug)?;
+    let result = CaseResult::hinted(Verdict::WrongAnswer, "the text on standard error is wrong");
+    Some(CaseResult {
+        diff: Some(diff),
+        ..result.with_message(format!(
+            "standard error: {}",
+            message.trim_start_matches("output ")
+        ))
+    })
+}
+
 impl Kind for Streams {
     fn run(&self, job: Job) -> Result<Run> {
+        if job.prepared.problem.judging.has_prompts {
+            return prompts::run(job);
+        }
         let input = Input::from_bytes(&job.case.input()?)?;
         job.interpret(job.execute(Mode::Stdio, input)?, true)
     }
@@ -115,6 +145,9 @@ impl Kind for Streams {
             });
         }
         let mut result = check_output(judge, prepared, case, run)?;
+        if result.verdict == Verdict::Accepted && run.usage.is_some() {
+            result = check_stderr(case, run).unwrap_or(result);
+        }
         for expected in &setup.writes {
             let folder = run.folder.as_ref().ok_or_else(|| fault!("this case is judged by the files that a program writes, so an output will not do"))?;
             if result.verdict == Verdict::Accepted {
@@ -136,6 +169,9 @@ impl Kind for Streams {
                 "its exit status is {}, not {}",
                 run.exit_status, setup.exit
             ));
+        }
+        if let Some(wrong) = check_stderr(job.case, &run) {
+            return Err(wrong.message);
         }
         let mut writes = run
             .folder

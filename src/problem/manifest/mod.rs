@@ -106,6 +106,12 @@ pub fn read(mut root: Section, problem: &mut Problem) -> Declared {
     problem.rubric = read_rubric(root.tables("rubric"));
     read_checker(&mut root, problem);
     read_interactor(&root, problem);
+    problem.judging.has_prompts = root.get("prompts", "true or false").unwrap_or(false);
+    if problem.judging.has_prompts
+        && (!matches!(problem.task.tests, Tests::Io) || suite::is_in(&problem.folder))
+    {
+        root.complain("prompts", "`prompts` is for whole programs that read their input, and not for an [interface], an interactor or a suite; remove it");
+    }
     let mut default_tier = Tier::plain(1);
     if suite::is_in(&problem.folder) {
         default_tier.scoring = Scoring::Each;

@@ -101,6 +101,19 @@ pub fn load(mut problem: Problem, loading: &Loading) -> Result<Problem> {
         problem.warnings.extend(warnings);
     }
     problem.tiers = tiers;
+    let mut with_stderr = problem
+        .cases()
+        .filter(|(_, case)| case.setup.stderr.is_some());
+    if !matches!(problem.task.tests, Tests::Io)
+        && let Some((_, case)) = with_stderr.next()
+    {
+        let place = case.path.with_extension("toml");
+        findings.push(format!(
+            "{}: `stderr` is not checked under an [interface] or an interactor; remove it",
+            place.display()
+        ));
+    }
+    drop(with_stderr);
     let must_write = problem
         .cases()
         .any(|(_, case)| !case.setup.writes.is_empty());

@@ -1,0 +1,117 @@
+//! Runs a program that prompts, and takes its prompts out of its output.
+//!
+//! A *prompt* is whatever the program has printed on the line where it waits for input.
+
+use super::{Job, Run};
+use crate::{
+    build::Mode,
+    error::Result,
+    judge::job::Process,
+    sandbox::{Place, Wait},
+};
+
+/// The indexes of the two streams in [`Wait::printed`].
+const STDOUT: usize = 0;
+const STDERR: usize = 1;
+
+/// Removes a line that an editor has printed back from the start of `text`, if it is there.
+fn without_echo<'t>(text: &'t [u8], line: &[u8]) -> &'t [u8] {
+    let rest = text.strip_prefix(line.strip_suffix(b"\n").unwrap_or(line));
+    let rest = rest.and_then(|rest| rest.strip_prefix(b"\r\n").or(rest.strip_prefix(b"\n")));
+    rest.unwrap_or(text)
+}
+
+/// Returns what was printed to one stream, without the prompts.
+fn without_prompts(printed: &[u8], waits: &[Wait], stream: usize) -> Vec<u8> {
+    let (mut kept, mut start, mut echoed) = (Vec::new(), 0, None::<&Vec<u8>>);
+    for wait in waits.iter().map(Some).chain([None]) {
+        let end = wait.map_or(usize::MAX, |wait| wait.printed[stream]);
+        let end = end.clamp(start, printed.len());
+        let part = &printed[start..end];
+        let part = echoed.map_or(part, |line| without_echo(part, line));
+        let whole_lines = memchr::memrchr(b'\n', part).map_or(0, |last| last + 1);
+        kept.extend(if wait.is_some() {
+            &part[..whole_lines]
+        } else {
+            part
+        });
+        (start, echoed) = (end, wait.and_then(|wait| wait.echoed.as_ref()));
+    }
+    kept
+}
+
+/// Runs the job on a terminal. The run's output and its standard error have no prompts.
+pub fn run(job: Job) -> Result<Run> {
+    let input = job.case.input()?;
+    let execute = |job: Job, grace| {
+        let (mut command, folder) = job.command(Mode::Stdio, grace)?;
+        command.keep = folder
+            .as_ref()
+            .map(|folder| Place::Work.with(folder.path()));
+        // Line editors then draw nothing but the prompt.
+        command.env.push("TERM=dumb".into());
+        let streams = job.executable.streams(Mode::Stdio);
+        let (finished, waits) =
+            job.judge
+                .sandbox
+                .run_on_terminal(command.clone(), &input, streams)?;
+        Job::check_rlimits(&command, &finished)?;
+        Ok((finished.facts, (finished, waits, folder)))
+    };
+    let ((mut finished, waits, folder), is_rerun) =
+        job.run_with_fair_timing(execute, |(finished, ..)| finished)?;
+    let output = without_prompts(&finished.stdout, &waits, STDOUT);
+    let with_prompts = std::mem::replace(&mut finished.stdout, output);
+    // Of a long log, the middle has been left out, so the places of its prompts are not known.
+    if waits
+        .iter()
+        .all(|wait| wait.printed[STDERR] <= finished.log.len())
+    {
+        finished.log = without_prompts(&finished.log, &waits, STDERR);
+    }
+    let mut run = job.interpret(
+        Process {
+            finished,
+            is_rerun,
+            folder,
+        },
+        true,
+    )?;
+    run.with_prompts = (with_prompts != run.output).then_some(with_prompts);
+    Ok(run)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// In each row, `|` marks a wait, and `^` one at which a line editor gets the line `5`.
+    #[test]
+    fn only_the_line_of_each_wait_is_a_prompt() {
+        for (session, output) in [
+            ("a? |b? |3\n", "3\n"),
+            ("Hello\na? |Sum: 3", "Hello\nSum: 3"),
+            ("a?\n||3\n", "a?\n3\n"),
+            ("3\nAgain? |", "3\n"),
+            ("a? ^5\r\n25\n", "25\n"),
+            ("a? ^55\n", "55\n"),
+            ("a? |5\n", "5\n"),
+        ] {
+            let (mut printed, mut waits) = (Vec::new(), Vec::new());
+            for byte in session.bytes() {
+                match byte {
+                    b'|' | b'^' => waits.push(Wait {
+                        printed: [printed.len(), 0],
+                        echoed: (byte == b'^').then(|| b"5\n".to_vec()),
+                    }),
+                    _ => printed.push(byte),
+                }
+            }
+            assert_eq!(
+                without_prompts(&printed, &waits, STDOUT),
+                output.as_bytes(),
+                "{session}"
+            );
+        }
+    }
+}
