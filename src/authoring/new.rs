@@ -24,6 +24,8 @@ pub enum Kind {
     Files,
     Interactive,
     Suite,
+    Commands,
+    StudentTests,
 }
 
 impl Kind {
@@ -58,6 +60,15 @@ impl Kind {
             Self::Suite => {
                 &templates!("suite": "problem.toml", "solutions/reference/shapes.py", "statement.md",
                 "suite/test_samples.py", "suite/test_shapes.py")
+            }
+            Self::Commands => {
+                &templates!("commands": "problem.toml", "solutions/reference/words.sh", "statement.md",
+                "suite/count-right.sh", "suite/poem.txt")
+            }
+            Self::StudentTests => {
+                &templates!("student-tests": "problem.toml", "solutions/reference/shapes.py",
+                "solutions/reference/test_shapes.py", "solutions/wrong/adds_the_sides.py",
+                "solutions/wrong/takes_a_negative_height.py", "statement.md")
             }
             Self::Interactive => {
                 &templates!("interactive": "problem.toml", "samples/example.in", "solutions/reference.py",

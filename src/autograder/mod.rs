@@ -25,6 +25,7 @@ use crate::{
     judge::OVERHEAD_MIB,
     model::{Messages, Points, Visibility},
     problem::Problem,
+    problem::suite::CourseChecker,
     text,
 };
 
@@ -173,7 +174,7 @@ impl Archive {
 fn add_advice(problems: &[&Problem], assignment: &Assignment, messages: &mut Messages) {
     let points: Points = problems
         .iter()
-        .flat_map(|problem| &problem.tiers)
+        .flat_map(|problem| problem.scored_tiers())
         .map(|tier| Points::new(tier.points))
         .sum();
     let memory = problems
@@ -215,6 +216,17 @@ fn with_tests(workspace: &Workspace) -> Result<Vec<Problem>> {
     Ok(Grading::new(workspace, settings)?.problems)
 }
 
+/// A message if the suite is an autograder. It needs `/autograder` for itself, so it cannot run inside another.
+fn own_autograder(problem: &Problem) -> Option<String> {
+    let checker = problem.task.suite()?.framework.course_checker()?;
+    (*checker == CourseChecker::Gradescope).then(|| {
+        format!(
+            "{}: its suite/ is a Gradescope autograder already; upload that, or name the `framework` of its tests under [suite]",
+            problem.name
+        )
+    })
+}
+
 /// A message if a suite comes with a Gradescope runner that holds results back from students. We do not run that
 /// script, so its setting would be lost unnoticed.
 fn runners_visibility(problem: &Problem) -> Option<String> {
@@ -244,6 +256,13 @@ impl ZipRequest<'_> {
         let assignment = course.find(&flags.query())?;
         let mut workspace = Workspace::of_assignment(&course, &assignment, None)?;
         (workspace.problems).retain(|problem| is_chosen(self.problems, &problem.name));
+        refuse_all(
+            workspace
+                .problems
+                .iter()
+                .filter_map(own_autograder)
+                .collect(),
+        )?;
         let listed = with_tests(&workspace)?;
         let problems = Vec::from_iter(&listed);
         refuse_all(

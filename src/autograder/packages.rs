@@ -4,7 +4,10 @@ use std::collections::BTreeSet;
 
 use crate::{
     languages::{BUILT_IN, Language, Languages},
-    problem::{Problem, suite::Framework},
+    problem::{
+        Problem,
+        suite::{CourseChecker, Framework},
+    },
 };
 
 fn of_language(language: &Language) -> &'static [&'static str] {
@@ -62,5 +65,15 @@ pub fn from_pypi(problems: &[&Problem]) -> BTreeSet<&'static str> {
             .iter()
             .flat_map(move |own| own.more_packages(problem).registry)
     };
-    problems.iter().copied().flat_map(of_problem).collect()
+    let suites = problems.iter().flat_map(|problem| problem.task.suite());
+    let mut checkers = suites.flat_map(|suite| suite.framework.course_checker());
+    let check50 = checkers
+        .any(|checker| *checker == CourseChecker::Check50)
+        .then_some("check50");
+    problems
+        .iter()
+        .copied()
+        .flat_map(of_problem)
+        .chain(check50)
+        .collect()
 }

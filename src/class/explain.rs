@@ -23,8 +23,15 @@ pub fn add_examples<'a>(
     prepared: &[Prepared<'a>],
     results: &mut [StudentResult],
 ) {
-    let has_failed =
-        |result: &StudentResult| result.cases().any(|(_, case)| case.verdict.is_failure());
+    let has_failed = |result: &StudentResult| {
+        // A bug that the student's own tests miss is no failure of their program.
+        let problems = prepared.iter().map(|prepared| prepared.problem);
+        let mut own = problems.filter(|problem| problem.name == result.problem);
+        let last = own.next().map(|problem| problem.tiers.len());
+        result
+            .cases()
+            .any(|(tier, case)| case.verdict.is_failure() && tier <= last)
+    };
     let failing: Vec<&mut StudentResult> = results
         .iter_mut()
         .filter(|result| has_failed(result))

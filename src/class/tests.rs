@@ -178,6 +178,7 @@ impl Files {
             };
             let works = Vec::from_iter(student.attempts.iter().map(|attempt| {
                 Work::Program(Program {
+                    tests: None,
                     data: Vec::new(),
                     language: "c".into(),
                     files: vec![source(&attempt.hand_in)],

@@ -17,7 +17,9 @@ use crate::{
   grader new queue --class Deque
   grader new warm-up --functions
   grader new guess --interactive
-  grader new shapes --suite")]
+  grader new shapes --suite
+  grader new words --commands
+  grader new testing --student-tests")]
 pub struct New {
     /// The problem's folder under problems/
     name: String,
@@ -39,6 +41,12 @@ pub struct New {
     /// Students hand in code that your unit tests use
     #[arg(long, group = "kind")]
     suite: bool,
+    /// Students hand in files of any kind, which commands of yours test
+    #[arg(long, group = "kind")]
+    commands: bool,
+    /// Students hand in tests, which must catch the bugs in solutions of yours
+    #[arg(long, group = "kind")]
+    student_tests: bool,
 }
 
 impl New {
@@ -50,6 +58,8 @@ impl New {
             (self.files, Kind::Files),
             (self.interactive, Kind::Interactive),
             (self.suite, Kind::Suite),
+            (self.commands, Kind::Commands),
+            (self.student_tests, Kind::StudentTests),
         ];
         let kind = flagged
             .into_iter()
@@ -60,9 +70,13 @@ impl New {
                 .or(self.class.map(Kind::Class))
                 .unwrap_or(Kind::Program),
         )?);
-        if self.suite {
+        if self.suite || self.commands || self.student_tests {
+            let own = match self.student_tests {
+                true => "buggy solutions in its solutions/wrong/",
+                false => "tests in its suite/",
+            };
             ui::say(format!(
-                "Put your tests in its suite/ and your solution in solutions/reference/, then run:\n  grader verify --problem {name}"
+                "Put your {own} and your solution in solutions/reference/, then run:\n  grader verify --problem {name}"
             ));
             return Ok(Outcome::Done);
         }

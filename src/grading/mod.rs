@@ -98,7 +98,7 @@ fn problems_with_tiers(workspace: &Workspace, tiers: &[usize]) -> Result<Vec<Pro
     let mut problems = workspace.problems.clone();
     let most_tiers = problems
         .iter()
-        .map(|problem| problem.tiers.len())
+        .map(|problem| problem.scored_tiers().count())
         .max()
         .unwrap_or(0);
     if let Some(tier) = tiers.iter().find(|&&tier| tier > most_tiers) {
@@ -108,7 +108,10 @@ fn problems_with_tiers(workspace: &Workspace, tiers: &[usize]) -> Result<Vec<Pro
     }
 
     problems.retain(|problem| {
-        tiers.is_empty() || tiers.iter().any(|&tier| tier <= problem.tiers.len())
+        tiers.is_empty()
+            || tiers
+                .iter()
+                .any(|&tier| tier <= problem.scored_tiers().count())
     });
     Ok(problems)
 }
@@ -321,7 +324,7 @@ impl<'w> Grading<'w> {
             partial: self
                 .problems
                 .iter()
-                .flat_map(|problem| &problem.tiers)
+                .flat_map(Problem::scored_tiers)
                 .any(|tier| !options.selects(tier.number)),
             problems: self
                 .problems

@@ -14,6 +14,7 @@ use crate::{
 pub fn stage_starter(subject: &Subject, own: &[Source]) -> Result<Staged> {
     let folder = subject.problem.folder.join("starter/");
     let program = Program {
+        tests: None,
         data: Vec::new(),
         language: subject.language.id.clone(),
         files: own.to_vec(),

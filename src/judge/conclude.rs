@@ -2,7 +2,8 @@
 //! questions for the staff.
 
 use super::{
-    Entry, Judge, duplicates, plan::Plan, same_output, sanitizers, score, test_file_access,
+    Entry, Judge, duplicates, plan::Plan, same_output, sanitizers, score, student_tests,
+    test_file_access,
 };
 use crate::{
     model::{Breach, Points, Program, QuestionKind, Status, StudentResult, Verdict, case_label},
@@ -65,9 +66,8 @@ impl Judge<'_> {
     /// without a score, and an open question leaves it with only a raw score.
     pub(super) fn conclude(&self, entry: Entry, plan: Plan) -> StudentResult {
         let problem = entry.prepared.problem;
-        let max_score = problem
-            .tiers
-            .iter()
+        let max_score = entry
+            .tiers()
             .filter(|tier| self.options.selects(tier.number))
             .map(|tier| tier.points)
             .sum();
@@ -131,7 +131,10 @@ impl Judge<'_> {
                 (failed_need.is_some() || !score::earned(tier, &cases).0).then_some(tier.number),
             );
             if self.options.selects(tier.number) {
-                let (tier_result, points) = score::tier_result(tier, cases, failed_need);
+                let (mut tier_result, points) = score::tier_result(tier, cases, failed_need);
+                if tier.number > problem.tiers.len() && points.is_some() {
+                    tier_result.message = Some(student_tests::summary(&tier_result.cases));
+                }
                 total = total.zip(points).map(|(total, points)| total + points);
                 if points.is_none() && result.judged.message.is_none() {
                     result.judged.message = tier_result.message.clone();

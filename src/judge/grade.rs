@@ -37,10 +37,23 @@ pub enum Cases {
     Trial,
 }
 
+impl<'a> Entry<'_, 'a> {
+    /// The tiers that this work is scored on. A solution of the staff's comes with no tests of its own.
+    pub(super) fn tiers(&self) -> impl Iterator<Item = &'a Tier> + use<'a> {
+        let problem = self.prepared.problem;
+        let count = match &self.work {
+            Work::Program(Program { tests: None, .. }) => problem.tiers.len(),
+            _ => usize::MAX,
+        };
+        problem.scored_tiers().take(count)
+    }
+}
+
 impl<'a> Judge<'a> {
     /// Returns the groups of cases to run: the selected tiers and the tiers that they need. The samples are included if
     /// all tiers are selected, or if a selected tier needs them.
-    fn groups(&self, problem: &'a Problem, cases: Cases) -> Vec<Group<'a>> {
+    fn groups(&self, entry: &Entry<'_, 'a>, cases: Cases) -> Vec<Group<'a>> {
+        let problem = entry.prepared.problem;
         if cases == Cases::Trial {
             let first = problem
                 .tiers
@@ -57,7 +70,7 @@ impl<'a> Judge<'a> {
                 !self.options.all_cases,
             )];
         }
-        let mut wanted: Vec<usize> = (0..=problem.tiers.len())
+        let mut wanted: Vec<usize> = (0..=entry.tiers().count())
             .filter(|&number| self.options.selects(number))
             .collect();
         for tier in problem.tiers.iter().rev() {
@@ -67,7 +80,7 @@ impl<'a> Judge<'a> {
         }
         let all = [(None, &problem.samples)]
             .into_iter()
-            .chain(problem.tiers.iter().map(|tier| (Some(tier), &tier.cases)));
+            .chain(entry.tiers().map(|tier| (Some(tier), &tier.cases)));
         let group = |(tier, cases): (Option<&'a Tier>, &'a Vec<Case>)| {
             Group::new(
                 tier,
@@ -92,7 +105,7 @@ impl<'a> Judge<'a> {
             .rules
             .clone()
             .with(self.builder.key(&prepared.target, program)?)
-            .with_debug(&reuses_processes);
+            .with_debug(&(reuses_processes, &program.tests));
         Ok(self
             .checkers(prepared)?
             .iter()
@@ -106,7 +119,7 @@ impl<'a> Judge<'a> {
         let problem = entry.prepared.problem;
         let mut plan = Plan::default();
         if matches!(entry.work, Work::Program(_) | Work::Outputs(_)) {
-            plan.groups = self.groups(problem, cases);
+            plan.groups = self.groups(entry, cases);
         }
         let Work::Program(program) = &entry.work else {
             return plan;
@@ -187,6 +200,7 @@ impl<'a> Judge<'a> {
             )
             .filter(|&first| first != index);
         }
+        self.run_student_tests(&entries, &plans);
         self.build_all(&entries, &plans);
         self.run_all(&entries, &plans);
         for plan in &plans {

@@ -32,6 +32,7 @@ mod sanitizers;
 mod score;
 mod settings;
 mod shared_process;
+mod student_tests;
 mod test_file_access;
 mod tools;
 mod verdict;

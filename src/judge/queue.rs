@@ -27,6 +27,43 @@ struct Unit {
 const BUILDS: [bool; 2] = [false, true];
 
 impl<'a> Judge<'a> {
+    /// Runs the students' own tests, where those have pending cases. They need no build of the student's program, so
+    /// they count even if that fails.
+    pub(super) fn run_student_tests(&self, entries: &[Entry<'_, 'a>], plans: &[Plan<'a>]) {
+        let pending = entries.iter().zip(plans).filter_map(|(entry, plan)| {
+            let problem = entry.prepared.problem;
+            let settings = problem.task.student_tests.as_ref()?;
+            let mut groups = plan.pending_groups(false).map(|(_, group)| group);
+            let group = groups.find(|group| group.number() == Some(settings.tier.number))?;
+            let tests = match &entry.work {
+                Work::Program(program) => program.tests.as_deref(),
+                _ => None,
+            };
+            Some((problem, settings, tests.unwrap_or_default(), plan, group))
+        });
+        let pending = Vec::from_iter(pending);
+        if pending.is_empty() {
+            return;
+        }
+        self.stage(
+            "running students' tests",
+            &pending,
+            |&(problem, settings, tests, plan, group)| {
+                let attempts = self.attempt_bugs(problem, settings, tests);
+                let faults = |error| {
+                    group
+                        .cases
+                        .iter()
+                        .map(|case| Attempt::fault(case, &error))
+                        .collect()
+                };
+                for (index, attempt) in attempts.unwrap_or_else(faults).into_iter().enumerate() {
+                    self.record(plan, group, index, attempt);
+                }
+            },
+        );
+    }
+
     /// Builds each program that has pending cases, and stores the executable, the compiler's errors or a fault in its
     /// plan.
     pub(super) fn build_all(&self, entries: &[Entry<'_, 'a>], plans: &[Plan<'a>]) {

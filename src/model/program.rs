@@ -15,6 +15,10 @@ pub(crate) struct Program {
     /// The other files of the hand-in, which it may read as it runs.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub data: Vec<DataFile>,
+    /// The student's own tests, on a problem that grades them. A solution of the staff's has `None`, and is not scored
+    /// on that part.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tests: Option<Vec<Source>>,
 }
 
 /// A file or folder of the hand-in that the program may read as it runs. A report holds only its name and hash, since
@@ -47,6 +51,7 @@ impl Program {
             language: language.to_owned(),
             files,
             data: Vec::new(),
+            tests: None,
         }
     }
 

@@ -143,7 +143,10 @@ impl StudentResult {
     /// letter, so that a spreadsheet does not turn it into a number.
     pub(crate) fn version(&self) -> String {
         let texts = match (&self.judged.program, &self.graded.hand_in) {
-            (Some(program), _) => Vec::from_iter(program.files.iter().map(|file| &*file.text)),
+            (Some(program), _) => {
+                let files = program.files.iter().chain(program.tests.iter().flatten());
+                Vec::from_iter(files.map(|file| &*file.text))
+            }
             (None, Some(hash)) if self.status != Status::Missing => vec![hash.as_str()],
             _ => return "none".into(),
         };

@@ -46,6 +46,9 @@ impl Problem {
         if let Some(suite) = task.suite() {
             key = suite.with_content(key);
         }
+        if let Some(student_tests) = &task.student_tests {
+            key = student_tests.with_content(key);
+        }
         key = with_files(key, &task.driver);
         for lib in &task.lib {
             key = with_files(key.with(lib.include.stored_form()), [&lib.file]);

@@ -64,20 +64,20 @@ impl Pattern {
     }
 }
 
-/// Reads `hand_in` from the top table of `problem.toml`.
-pub fn read(root: &mut Section) -> Vec<Pattern> {
+/// Reads a list of files that students hand in, such as `hand_in`.
+pub fn read_patterns(table: &mut Section, key: &str) -> Vec<Pattern> {
     const FORM: &str = "a list such as [\"bits.c\", \"queries/*.sql\"]";
-    let Some(texts) = root.texts("hand_in", FORM) else {
+    let Some(texts) = table.texts(key, FORM) else {
         return Vec::new();
     };
     if texts.is_empty() {
-        root.complain("hand_in", format!("`hand_in` must be {FORM}"));
+        table.complain(key, format!("`{key}` must be {FORM}"));
     }
     let mut patterns = Vec::new();
     for text in texts {
         match Pattern::new(&text) {
             Ok(pattern) => patterns.push(pattern),
-            Err(cause) => root.complain("hand_in", format!("`hand_in` has `{text}`: {cause}")),
+            Err(cause) => table.complain(key, format!("`{key}` has `{text}`: {cause}")),
         }
     }
     patterns

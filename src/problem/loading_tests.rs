@@ -73,6 +73,15 @@ fn every_mistake_in_a_manifest_is_listed_with_its_line() {
             &["write \"50%\" for a share"],
         ),
         ("[rules]\npenalty = 5", &["has no rule"]),
+        (
+            "prompts = true\n[interface]\nmethods = ['int f()']",
+            &["`prompts` is for whole programs"],
+        ),
+        (
+            "[student_tests]\nfiles = ['test_a.py']",
+            &["needs `points`"],
+        ),
+        ("[student_tests]\npoints = 5", &["needs the files"]),
     ];
     for (manifest, words) in rows {
         Folder::with(&[ONE_CASE, &[("problem.toml", manifest)]]).is_refused(words);
@@ -167,6 +176,63 @@ fn a_malformed_call_names_its_line_and_the_right_form() {
         "d.ans:1: \"1\" is no int",
         "long.in:2: in amounts of `void add(int[] amounts)`, 0.5 is no int",
     ]);
+}
+
+#[test]
+fn a_test_command_that_could_not_work_is_refused() {
+    let first = "[[test]]\nname = 'A'\nrun = 'true'\n";
+    for (more, words) in [
+        ("[[test]]\nname = 'B'", "needs both"),
+        (first, "another test is called A too"),
+        ("needs = ['A']", "no test above is called `A`"),
+        (
+            "[[test]]\nname = 'B'\nrun = 'true'\npoints = 5",
+            "to every [[test]], or to none",
+        ),
+        (
+            r"measure = { pattern = 'n: \d+', full = 5 }",
+            "in round brackets",
+        ),
+        (
+            r"measure = { pattern = '(\d+', full = 5 }",
+            "no regular expression",
+        ),
+        (r"measure = { pattern = '(\d+)' }", "write `measure` as in"),
+        (
+            r"measure = { pattern = '(\d+)', full = 5, zero = 5 }",
+            "must differ",
+        ),
+        ("[suite]\nrun = 'true'", "unknown key `run`"),
+    ] {
+        let manifest = format!("{first}{more}");
+        let files: Files = &[("problem.toml", &manifest), ("solutions/reference/a.c", "")];
+        Folder::with(&[files]).is_refused(&[words]);
+    }
+}
+
+#[test]
+fn a_bug_that_no_test_or_every_test_would_catch_is_refused() {
+    let usual: Files = &[
+        ("problem.toml", "student_tests.files = ['test_a.py']"),
+        ("solutions/reference/a.py", "A = 1"),
+        ("solutions/reference/b.py", "B = 1"),
+    ];
+    for (name, text, words) in [
+        (
+            "solutions/other/a.py",
+            "A = 2",
+            "nothing here matches wrong/*",
+        ),
+        ("solutions/wrong/a.py", "A = 1", "the same as the reference"),
+        ("solutions/wrong/a.py", "A = (", "has a syntax error"),
+        (
+            "solutions/wrong/c.py",
+            "A = 2",
+            "which of the reference's files",
+        ),
+    ] {
+        Folder::with(&[usual, &[(name, text)]]).is_refused(&[words]);
+    }
 }
 
 /// A Kattis package with one case, and these further files.

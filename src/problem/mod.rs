@@ -24,6 +24,7 @@ mod scoring;
 mod script;
 mod setup;
 mod staff_programs;
+mod student_tests;
 pub mod suite;
 #[cfg(test)]
 mod tests;
@@ -55,6 +56,7 @@ pub use scoring::{Aggregate, Group, Node, Scoring};
 pub use script::{Listing, Script, Steps};
 pub use setup::{Exit, Setup};
 pub use staff_programs::{Expectation, Solution, StaffPrograms, glob_matches};
+pub use student_tests::{Bug, StudentTests};
 pub use wire::PRINT_MARK;
 
 /// A loaded problem: what students hand in, the cases that it is tested on, and how those are judged and scored.
@@ -85,6 +87,8 @@ pub struct Task {
     /// The files that students hand in. If it is empty, they are found by their names and their content.
     pub hand_in: Vec<Pattern>,
     pub tests: Tests,
+    /// Set if students' own tests are graded too.
+    pub student_tests: Option<StudentTests>,
     pub lib: Vec<LibFile>,
     pub libraries: Vec<Library>,
     /// The languages that may be handed in; any, if empty.
@@ -358,8 +362,7 @@ impl Problem {
             memory_limit: self.allowance.limits.memory_mib,
             show_cases: self.judging.show_cases,
             tiers: self
-                .tiers
-                .iter()
+                .scored_tiers()
                 .filter(|tier| is_selected(tier.number))
                 .map(describe)
                 .collect(),

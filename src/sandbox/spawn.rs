@@ -132,9 +132,12 @@ fn pointers(texts: &[CString]) -> Vec<*const c_char> {
 /// Starts the child, and returns once `exec` has succeeded, so that a set-up error is never taken for a crash.
 pub fn spawn(start: SpawnRequest, restrictions: Option<&ChildRestrictions>) -> io::Result<Pid> {
     if start.may_have_pipes
-        && let Some(identity) = restrictions.and_then(|restrictions| restrictions.identity.as_ref())
+        && let Some(restrictions) = restrictions
     {
-        identity.take_over(&start.streams);
+        restrictions.allow_if_terminal(&start.streams[0])?;
+        if let Some(identity) = &restrictions.identity {
+            identity.take_over(&start.streams);
+        }
     }
     let mut context = ChildContext {
         argv: pointers(&start.argv),

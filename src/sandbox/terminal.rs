@@ -4,12 +4,9 @@
 //! line costs the program no time.
 
 use std::{
-    fs::{self, File},
+    fs::File,
     io::{self, Write},
-    os::{
-        fd::{AsFd, OwnedFd},
-        unix::fs::PermissionsExt,
-    },
+    os::fd::{AsFd, OwnedFd},
     time::{Duration, Instant},
 };
 
@@ -111,8 +108,6 @@ impl Sandbox {
         streams: Streams,
     ) -> io::Result<(Finished, Vec<Wait>)> {
         let (mut keyboard, terminal) = open_terminal()?;
-        // A run of another user's must be able to open /dev/stdin.
-        File::from(terminal.try_clone()?).set_permissions(fs::Permissions::from_mode(0o666))?;
         let ends = [terminal.as_fd(); 2];
         let mut program =
             Participant::start_on(self, command, streams, ends, keyboard.try_clone()?)?;

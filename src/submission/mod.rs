@@ -27,7 +27,7 @@ use crate::{
     model::{Id, Person, Program},
 };
 
-pub use choose::{program_for_suite, program_for_tool};
+pub use choose::{language_of, program_for_suite, program_for_tool};
 pub use claims::{Claim, names};
 pub use contents::{MAX_SOURCE_BYTES, MAX_SOURCES};
 pub use download::{Download, digest_of, read_class, read_one};

@@ -118,20 +118,23 @@ impl Selector<'_> {
         named: &[(&str, Vec<String>)],
     ) -> Vec<(Work, Vec<HandedFile>)> {
         let contents = Contents::read(self, hand_in, named);
-        let work = |(problem, found)| match found {
-            Found::Settled(work) => (work, Vec::new()),
-            Found::Candidates(mut candidates) => {
-                let search = Search::new(self, &contents, problem);
-                let lacking = search.starter_to_add(&candidates);
-                candidates
-                    .iter_mut()
-                    .for_each(|candidate| search.add_data(candidate));
-                let starts = candidates
-                    .into_iter()
-                    .map(|candidate| candidate.start)
-                    .collect();
-                (Choice { starts }.into_work(), lacking)
-            }
+        let work = |(problem, found)| {
+            let search = Search::new(self, &contents, problem);
+            let (work, lacking) = match found {
+                Found::Settled(work) => (work, Vec::new()),
+                Found::Candidates(mut candidates) => {
+                    let lacking = search.starter_to_add(&candidates);
+                    candidates
+                        .iter_mut()
+                        .for_each(|candidate| search.add_data(candidate));
+                    let starts = candidates
+                        .into_iter()
+                        .map(|candidate| candidate.start)
+                        .collect();
+                    (Choice { starts }.into_work(), lacking)
+                }
+            };
+            (search.with_student_tests(work), lacking)
         };
         self.selected
             .iter()

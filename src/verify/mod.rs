@@ -11,9 +11,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::{
     check::{Loose, Rule, answer_lines},
     error::{Error, Result},
-    judge::{Entry, Judge, Prepared, Validity},
-    model::{Finding, Person, StudentResult, case_label},
-    problem::{Checker, Exit, Problem, Solution, Tier, Tool},
+    judge::{Attempt, Entry, Judge, Prepared, Validity},
+    model::{Finding, Person, Source, StudentResult, Verdict, case_label},
+    problem::{Checker, Exit, File, Problem, Solution, Tier, Tool},
     submission::Work,
 };
 use solutions::{check_solution, is_skipped};
@@ -60,7 +60,10 @@ pub fn verify<'a>(
         problem,
         found: Vec::new(),
     };
-    if problem.task.suite().is_none() {
+    check_student_tests(judge, &mut findings)?;
+    if problem.task.student_tests.is_some() && problem.tiers.is_empty() {
+        return Ok((Vec::new(), findings.found));
+    } else if problem.task.suite().is_none() {
         check_inputs(judge, &mut findings)?;
         check_nested_answers(&mut findings)?;
         for tier in problem
@@ -120,6 +123,46 @@ pub fn verify<'a>(
     interface::check_exceptions(judge, &results, &mut findings);
     results.retain(|result| !is_skipped(problem, result));
     Ok((results, findings.found))
+}
+
+/// Tries the staff's own tests as a student's, which shows that each bug can be caught.
+fn check_student_tests(judge: &Judge, findings: &mut Findings) -> Result<()> {
+    let problem = findings.problem;
+    let Some(settings) = &problem.task.student_tests else {
+        return Ok(());
+    };
+    if settings.model.is_empty() {
+        let message = "nothing shows that the bugs can be caught; put tests of your own into solutions/reference/, under the name that students use";
+        findings.add(false, message.into());
+        return Ok(());
+    }
+    let source = |file: &File| Source {
+        name: file.name.clone(),
+        text: crate::text::decode(&file.bytes),
+    };
+    let attempts = judge.attempt_bugs(
+        problem,
+        settings,
+        &Vec::from_iter(settings.model.iter().map(source)),
+    )?;
+    let mut messages = BTreeSet::new();
+    for Attempt { result, .. } in attempts {
+        messages.extend(
+            result
+                .team_message
+                .map(|names| format!("these fail on the reference: {names}")),
+        );
+        if result.verdict != Verdict::Accepted {
+            messages.insert(result.doubt.map_or(result.message, |doubt| doubt.text));
+        }
+    }
+    for message in messages {
+        findings.add(
+            true,
+            format!("the tests in solutions/reference/: {message}"),
+        );
+    }
+    Ok(())
 }
 
 /// Runs the validators on the input of every selected case.

@@ -37,6 +37,7 @@ mod data_files;
 mod interactive;
 mod interfaces;
 mod programs;
+mod prompts;
 mod round_trip;
 mod rules;
 mod sanitize;

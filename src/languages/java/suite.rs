@@ -253,6 +253,7 @@ impl Runner for Java {
             folder,
         )? {
             let program = Program {
+                tests: None,
                 data: Vec::new(),
                 language: String::new(),
                 files: student_sources.clone(),

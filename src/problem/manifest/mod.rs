@@ -7,7 +7,8 @@ use std::{collections::BTreeMap, path::PathBuf, time::Duration};
 use serde::Deserialize;
 
 use super::{
-    Checker, Expectation, Library, Problem, Scoring, Tests, Tier, hand_in, interface, suite,
+    Checker, Expectation, Library, Problem, Scoring, Tests, Tier, hand_in, interface,
+    student_tests, suite,
 };
 use crate::{
     model::{Penalty, Points, RubricItem},
@@ -23,6 +24,7 @@ pub struct Declared {
     /// The defaults for a tier that states nothing.
     pub default_tier: Tier,
     pub suite: suite::SuiteSettings,
+    pub student_tests: Option<student_tests::Settings>,
     /// The `[[tier]]` tables. A tier's points are NaN if the file leaves them out.
     pub tiers: Vec<Tier>,
     /// The expected result of each solution under `[solutions]`.
@@ -65,7 +67,7 @@ pub fn read(mut root: Section, problem: &mut Problem) -> Declared {
     );
     problem.task.read = read.unwrap_or_default();
     problem.judging.show_cases = root.get("show_cases", "true or false").unwrap_or(false);
-    problem.task.hand_in = hand_in::read(&mut root);
+    problem.task.hand_in = hand_in::read_patterns(&mut root, "hand_in");
     problem.task.accept_outputs = root.get("accept_outputs", "true or false").unwrap_or(false);
     if let Some(stress) = root.get_if(
         "stress",
@@ -131,6 +133,9 @@ pub fn read(mut root: Section, problem: &mut Problem) -> Declared {
         tiers,
         default_tier,
         suite: suite::SuiteSettings::read(&mut root, &problem.folder),
+        student_tests: root
+            .table("student_tests")
+            .map(student_tests::Settings::read),
         solutions: root
             .table("solutions")
             .map(read_solutions)

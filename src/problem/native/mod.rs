@@ -8,8 +8,8 @@ mod programs;
 use std::path::Path;
 
 use super::{
-    Case, Loading, Problem, Scoring, Tests, Tier, Worth, discover, files::sorted_entries, hand_in,
-    manifest, suite,
+    Case, Loading, Problem, Scoring, StudentTests, Tests, Tier, Worth, discover,
+    files::sorted_entries, hand_in, manifest, suite,
 };
 use crate::{
     error::{Result, refuse_all},
@@ -53,11 +53,25 @@ pub fn load(mut problem: Problem, loading: &Loading) -> Result<Problem> {
             tiers,
             &declared.default_tier,
             &problem.folder,
-            loading,
+            loading.without_cases || declared.student_tests.is_some(),
             &mut findings,
         )?,
     };
-    share_points(&mut tiers, &path, &mut findings);
+    let tests_points = match declared
+        .student_tests
+        .as_ref()
+        .map(|settings| settings.points)
+    {
+        None => 0.0,
+        Some(Some(points)) => points,
+        Some(None) if tiers.is_empty() => DEFAULT_POINTS,
+        Some(None) => {
+            let cause = "[student_tests] needs `points`, since the problem has other tests too";
+            findings.push(format!("{}: {cause}", path.display()));
+            0.0
+        }
+    };
+    share_points(&mut tiers, tests_points, &path, &mut findings);
     if has_suite {
         findings.extend(conflicts_with_suite(&problem)?);
     } else if !loading.without_cases {
@@ -124,6 +138,10 @@ pub fn load(mut problem: Problem, loading: &Loading) -> Result<Problem> {
             .map(|error| error.to_string()),
     );
     refuse_all(findings)?;
+    if let Some(settings) = declared.student_tests {
+        problem.task.student_tests =
+            Some(StudentTests::read(&mut problem, settings, tests_points)?);
+    }
     if has_suite {
         let suite = hand_in::read_suite(&mut problem, declared.suite)?;
         if !declared.has_time_limit {
@@ -144,7 +162,7 @@ fn tiers_from_folders(
     declared: Vec<Tier>,
     default_tier: &Tier,
     folder: &Path,
-    loading: &Loading,
+    may_have_none: bool,
     findings: &mut Vec<String>,
 ) -> Result<Vec<Tier>> {
     let mut last = 0;
@@ -171,7 +189,7 @@ fn tiers_from_folders(
             Some(number) => last = last.max(number),
         }
     }
-    if declared.is_empty() && last == 0 && !loading.without_cases {
+    if declared.is_empty() && last == 0 && !may_have_none {
         findings.push(format!(
             "{}: this problem has no tiers; add tier1/a.in with tier1/a.ans, or put unit tests in suite/",
             folder.display()
@@ -189,9 +207,11 @@ fn tiers_from_folders(
     })
 }
 
-/// Gives each tier without stated points an equal share of what the other tiers leave of 100.
-fn share_points(tiers: &mut [Tier], manifest: &Path, findings: &mut Vec<String>) {
+/// Gives each tier without stated points an equal share of what the other tiers leave of 100. `taken` are the points
+/// of students' own tests.
+fn share_points(tiers: &mut [Tier], taken: f64, manifest: &Path, findings: &mut Vec<String>) {
     let left = DEFAULT_POINTS
+        - taken
         - tiers
             .iter()
             .map(|tier| tier.points)

@@ -137,6 +137,34 @@ pub fn ruleset_for_host(access: &Access, root: &Path) -> io::Result<OwnedFd> {
     ruleset(root, rules, true)
 }
 
+/// Lets runs open a terminal that they were given again, as `/dev/stdin`. The rule is for this one terminal, and so
+/// allows nothing once that is closed.
+pub fn allow_terminal(ruleset: &OwnedFd, terminal: &OwnedFd) -> io::Result<()> {
+    const PATH_BENEATH: libc::c_uint = 1;
+    #[repr(C, packed)]
+    struct PathBeneath {
+        rights: u64,
+        descriptor: i32,
+    }
+    let rule = PathBeneath {
+        rights: (device_rights() & AccessFs::from_all(ABI::from(abi()?))).bits(),
+        descriptor: terminal.as_raw_fd(),
+    };
+    // SAFETY: both descriptors are live, and `rule` has the kernel's layout and outlives the call.
+    match unsafe {
+        libc::syscall(
+            libc::SYS_landlock_add_rule,
+            ruleset.as_raw_fd(),
+            PATH_BENEATH,
+            &raw const rule,
+            0,
+        )
+    } {
+        ..0 => Err(io::Error::last_os_error()),
+        _ => Ok(()),
+    }
+}
+
 /// Applies a rule set to the calling process. The child calls this before `exec`, so it allocates nothing.
 pub fn restrict(ruleset: &OwnedFd) -> Result<(), SetupFailure> {
     // SAFETY: the call takes a live rule set descriptor and no pointers.

@@ -273,6 +273,16 @@ impl ThreadPlan {
 }
 
 impl ChildRestrictions {
+    /// If this stream of a run is a terminal, lets the run open it again.
+    pub fn allow_if_terminal(&self, stream: &OwnedFd) -> io::Result<()> {
+        match &self.ruleset {
+            Some(ruleset) if rustix::termios::isatty(stream) => {
+                landlock::allow_terminal(ruleset, stream)
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Applies the restrictions. The child calls this between `clone` and `exec`.
     pub fn enter(&self) -> Result<(), SetupFailure> {
         if let Some(ruleset) = &self.ruleset {

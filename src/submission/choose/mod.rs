@@ -21,6 +21,7 @@ mod reference_match;
 mod relative_paths;
 mod staff_files;
 mod stated;
+mod student_tests;
 mod suite;
 mod suite_solution;
 #[cfg(test)]
@@ -41,7 +42,7 @@ use crate::{
 
 pub use layout::{PathMatch, place_beside};
 pub use main_files::program_for_tool;
-pub use suite::short_name;
+pub use suite::{language_of, short_name};
 pub use suite_solution::program_for_suite;
 
 /// One possible reading of a hand-in as the work on a problem: a main file and the files that go with it.
@@ -159,6 +160,8 @@ impl<'s> Search<'s> {
             return Found::Settled(Work::Unreadable(cause.clone()));
         }
         let candidates = match (unread, task.suite()) {
+            // Only the student's own tests are graded, and those are found apart.
+            _ if task.student_tests.is_some() && self.problem.tiers.is_empty() => Ok(Vec::new()),
             _ if !task.hand_in.is_empty() => self.stated_files(),
             (Some(name), _) => Err(format!(
                 "{name}, which the overrides name, is no source file in a known language"

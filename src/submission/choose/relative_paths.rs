@@ -42,11 +42,8 @@ pub(super) fn make_program(files: &[&SourceFile]) -> Program {
         text: file.text.clone(),
     };
     let package = outer_package(files, &files[0].name[..root]);
-    Program {
-        data: Vec::new(),
-        language: files[0].language.id.clone(),
-        files: files.iter().map(source).chain(package).collect(),
-    }
+    let sources = files.iter().map(source).chain(package);
+    Program::new(&files[0].language.id, sources.collect())
 }
 
 /// Generates a module that stands for the program's root folder, if the code imports that folder as a package. Code in

@@ -1,5 +1,6 @@
 //! Problems whose cases are unit tests. Each test grades one small class, since a framework is slow to set up.
 
+mod checkers;
 mod commands;
 mod compiled;
 pub mod differential;
@@ -9,6 +10,8 @@ mod java;
 mod python;
 mod python_plain;
 mod settings;
+mod student_tests;
+mod test_commands;
 
 use serde_json::Value;
 

@@ -89,14 +89,29 @@ fn check_reference_score(problem: &Problem, result: &StudentResult) -> Result<()
     ))
 }
 
+/// What one run of a whole suite on the reference showed.
+#[derive(Default)]
+pub struct ReferenceRun {
+    /// It has the tests that passed.
+    pub listing: Listing,
+    /// The names of the tests that failed, and of the groups whose set-up did.
+    pub failed_tests: Vec<String>,
+    /// A description of each failure, and of all else that went wrong.
+    pub failures: Vec<String>,
+    /// Whether there may be tests that the run did not reach.
+    pub is_incomplete: bool,
+    /// A remark on what the sandbox refused.
+    refused: String,
+}
+
 impl<'a> Judge<'a> {
-    /// Runs the whole suite on the reference, and returns the tests that ran. Any failed test makes this an error.
-    pub(super) fn run_reference(
+    /// Runs the whole suite on the reference. The inner error has the compiler's messages.
+    pub(in crate::judge) fn try_reference(
         &self,
         problem: &'a Problem,
         reference: &Program,
         is_traced: bool,
-    ) -> Result<Listing> {
+    ) -> Result<Result<ReferenceRun, String>> {
         let mut prepared = Prepared::new(problem);
         if is_traced {
             prepared.target = prepared.target.traced();
@@ -105,19 +120,15 @@ impl<'a> Judge<'a> {
         let mut refused = String::new();
         let executable = match self.builder.build(&prepared.target, reference, true)? {
             Build::Ready(executable) => executable,
-            Build::Rejected(errors) => {
-                return Err(reference_error(
-                    problem,
-                    "does not build with the suite",
-                    &[errors],
-                ));
-            }
+            Build::Rejected(errors) => return Ok(Err(errors)),
         };
         let (mut listing, mut failures) = (Listing::default(), Vec::new());
+        let (mut failed_tests, mut is_incomplete) = (Vec::new(), false);
         let Some(harness) = &executable.harness else {
-            return Ok(listing);
+            return Ok(Ok(ReferenceRun::default()));
         };
         failures.extend(harness.unbuilt.iter().map(|unbuilt| unbuilt.words.clone()));
+        failed_tests.extend(harness.unbuilt.iter().map(|unbuilt| unbuilt.file.clone()));
         let case = Case::from_input(problem, Vec::new(), Path::new(""))?;
         let job = self.job(&prepared, &executable, &case);
         let suite = problem.task.suite();
@@ -168,19 +179,25 @@ impl<'a> Judge<'a> {
                     _ if is_skipped(&test.name) => listing.tests.push(test),
                     (Outcome::Skip, _) => listing.skipped.push(test.name),
                     (_, result) if result.verdict == Verdict::Accepted => listing.tests.push(test),
-                    (_, result) => failures.push(describe_failure(&test.name, &result)?),
+                    (_, result) => {
+                        failures.push(describe_failure(&test.name, &result)?);
+                        failed_tests.push(test.name);
+                    }
                 }
             }
             for (prefix, test_outcome, peak_bytes) in test_process.failures_outside_tests {
                 match test_outcome.outcome {
                     Outcome::Skip => listing.skipped.push(prefix),
-                    _ => failures.push(describe_failure(
-                        prefix.trim_end_matches([':', '.']),
-                        &job.result_from_outcome(&test_outcome, &[], peak_bytes)?,
-                    )?),
+                    _ => {
+                        let name = prefix.trim_end_matches([':', '.']);
+                        let result = job.result_from_outcome(&test_outcome, &[], peak_bytes)?;
+                        failures.push(describe_failure(name, &result)?);
+                        failed_tests.push(name.to_owned());
+                    }
                 }
             }
             let printed = text::excerpt(&test_process.last_segment.finished.log, 1000);
+            is_incomplete |= !test_process.unclear.is_empty() || test_process.stopped_in.is_some();
             let unclear = test_process.unclear.iter();
             failures
                 .extend(unclear.map(|cause| format!("{}\n{printed}", text::visible_line(cause))));
@@ -203,13 +220,38 @@ impl<'a> Judge<'a> {
                 return Err(environment_fault);
             }
         }
+        make_names_unique(&mut listing.tests);
+        Ok(Ok(ReferenceRun {
+            listing,
+            failed_tests,
+            failures,
+            is_incomplete,
+            refused,
+        }))
+    }
+
+    /// Runs the whole suite on the reference, and returns the tests that ran. Any failed test makes this an error.
+    pub(super) fn run_reference(
+        &self,
+        problem: &'a Problem,
+        reference: &Program,
+        is_traced: bool,
+    ) -> Result<Listing> {
+        let unbuilt = |errors| reference_error(problem, "does not build with the suite", &[errors]);
+        let ReferenceRun {
+            listing,
+            failures,
+            refused,
+            ..
+        } = self
+            .try_reference(problem, reference, is_traced)?
+            .map_err(unbuilt)?;
         if !failures.is_empty() {
             return Err(usage!(
                 "{}{refused}",
                 reference_error(problem, "does not pass", &failures)
             ));
         }
-        make_names_unique(&mut listing.tests);
         match listing.tests.len() {
             0 => Err(usage!(
                 "{}: every test is skipped; switch some on",

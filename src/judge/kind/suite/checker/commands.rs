@@ -30,7 +30,7 @@ pub(super) fn listed(test: &CommandTest) -> Test {
 pub(super) fn missing_program(output: &str) -> Option<&str> {
     static MESSAGE: LazyLock<Regex> = LazyLock::new(|| {
         text::pattern(concat!(
-            r"(?m): (?:\d+|line \d+): ([\w.+-]+): (?:command )?not found$",
+            r"(?m): (?:\d+|line \d+): (?:exec: )?([\w.+-]+): (?:command )?not found$",
             r"|^(?:make(?:\[\d+\])?: |\S*env: ['‘])([\w.+-]+)['’]?: (?:No such file or directory|Command not found)\n(?:.*Error 127|\z)"
         ))
     });

@@ -1,0 +1,4 @@
+def area(width: int, height: int) -> int:
+    if width < 0:
+        raise ValueError("a size is negative")
+    return width * height
