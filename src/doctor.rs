@@ -95,7 +95,9 @@ pub struct Health {
 
 fn check_language(builder: &Builder, language: &Language) -> Check {
     let version = builder.version(language);
-    let tested = version.clone().and_then(|_| builder.self_test(language));
+    let tested = version
+        .clone()
+        .and_then(|_| builder.self_test(language, &Default::default()));
     Check {
         language: Some(language.id.clone()),
         name: language.name.clone(),

@@ -17,6 +17,7 @@ use crate::{
     file_name::{extension, stem},
     languages::Languages,
     model::MIB,
+    problem::Environment,
     problem::{self, Loading, Problem},
     submission::{Claim, Reader},
 };
@@ -195,6 +196,15 @@ impl Workspace {
                 Ok(problem) => problems.push(problem),
                 Err(Error::Usage(finding)) => findings.push(finding),
                 Err(fault) => return Err(fault),
+            }
+        }
+        if let Some(file) = Course::read(root)?.environment {
+            let environment = Environment::read(root.join(file))?;
+            for problem in &mut problems {
+                problem
+                    .task
+                    .environment
+                    .get_or_insert_with(|| environment.clone());
             }
         }
         findings.extend(

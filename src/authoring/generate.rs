@@ -62,7 +62,7 @@ fn generate_files<'a>(
         .iter()
         .any(|pending| pending.arguments.is_some());
     let generator = match &problem.staff_programs.generator {
-        Some(tool) if needs_generator => Some(judge.tool(tool)?),
+        Some(tool) if needs_generator => Some(judge.tool(problem, tool)?),
         _ => None,
     };
     Ok(judge.stage("generating", pending_cases, |pending| {

@@ -6,6 +6,7 @@ mod submission;
 mod test_list;
 
 use std::{
+    collections::BTreeMap,
     fs,
     io::{Cursor, Write},
     os::unix::fs::MetadataExt,
@@ -18,6 +19,7 @@ use zip::{ZipWriter, write::SimpleFileOptions};
 
 use crate::{
     Workspace,
+    course::{self, Course},
     course::{Assignment, Flags, is_chosen, late::Rate},
     error::{AtPath, Result, fault, refuse_all, usage},
     gradebook::open::open_course,
@@ -140,6 +142,61 @@ impl Archive {
         added.map_err(|cause| fault!("{name}: cannot put it in the zip: {cause}"))
     }
 
+    /// Adds the programs that install the problems' environments, and the course's own environment with its lock file.
+    /// A problem's lies in its folder.
+    fn add_environments(&mut self, course: &Course, problems: &[&Problem]) -> Result<()> {
+        let mut files = BTreeMap::new();
+        for problem in problems {
+            let Some(environment) = &problem.task.environment else {
+                continue;
+            };
+            environment.installed()?;
+            let (installer, lock) = (environment.installer()?, environment.lock_path());
+            files.insert(
+                format!("bin/{}", environment.kind.installer()),
+                fs::read(&installer).reading(&installer)?,
+            );
+            let is_in = |folder: &Path| {
+                environment
+                    .path
+                    .strip_prefix(folder)
+                    .is_ok_and(|inner| !inner.starts_with(".."))
+            };
+            if course
+                .environment
+                .as_ref()
+                .is_some_and(|file| course.root.join(file) == environment.path)
+            {
+                let name = |path: &Path| {
+                    path.file_name()
+                        .unwrap_or_default()
+                        .to_string_lossy()
+                        .into_owned()
+                };
+                let setting = format!(
+                    "environment = {}\n",
+                    toml::Value::from(name(&environment.path))
+                );
+                files.insert(format!("course/{}", course::FILE), setting.into());
+                for path in [&environment.path, &lock] {
+                    files.insert(
+                        format!("course/{}", name(path)),
+                        fs::read(path).reading(path)?,
+                    );
+                }
+            } else if !is_in(&problem.folder) {
+                return Err(usage!(
+                    "{}: its environment lies outside its folder, and would be missing on Gradescope; move it there, or name it in {}",
+                    problem.name,
+                    course::FILE
+                ));
+            }
+        }
+        files
+            .iter()
+            .try_for_each(|(name, bytes)| self.add(name, bytes, name.starts_with("bin/")))
+    }
+
     /// Adds a folder under `name`. Links are followed, since their targets will not exist on Gradescope.
     fn add_folder(&mut self, name: &str, folder: &Path) -> Result<()> {
         let entries = WalkDir::new(folder)
@@ -206,7 +263,8 @@ fn add_advice(problems: &[&Problem], assignment: &Assignment, messages: &mut Mes
 /// their weights.
 fn with_tests(workspace: &Workspace) -> Result<Vec<Problem>> {
     let mut problems = workspace.problems.iter();
-    if problems.all(|problem| problem.task.suite().is_none()) {
+    if problems.all(|problem| problem.task.suite().is_none() && problem.task.environment.is_none())
+    {
         return Ok(workspace.problems.clone());
     }
     let settings = Settings {
@@ -305,6 +363,7 @@ impl ZipRequest<'_> {
                 true,
             )?;
         }
+        archive.add_environments(&course, &problems)?;
         for problem in &problems {
             archive.add_folder(
                 &format!("course/problems/{}", problem.name),

@@ -15,6 +15,11 @@ if [ ${#python_packages[@]} -gt 0 ]; then
     PIP_BREAK_SYSTEM_PACKAGES=1 python3 -m pip install "${python_packages[@]}"
 fi
 chmod +x "$source/grader"
+if [ -d "$source/bin" ]; then
+    # These install a stated environment from its lock file, as the grader first needs it.
+    chmod +x "$source"/bin/*
+    PATH=$source/bin:$PATH
+fi
 cd "$source/course"
 if [ -f ../gradescope-setup.sh ]; then
     bash -e ../gradescope-setup.sh

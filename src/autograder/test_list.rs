@@ -15,10 +15,13 @@ use crate::{
 /// The list's name in the zip, where it lies beside `problems/`.
 pub const FILE: &str = "tests.txt";
 
-/// A line for each test. The problems' tests must have been listed.
+/// A line for each test. The problems' tests must have been listed. It fails if a problem cannot run on this machine.
 fn lines(problems: &[Problem]) -> Result<BTreeSet<String>> {
     let mut lines = BTreeSet::new();
     for problem in problems {
+        if let Some(environment) = &problem.task.environment {
+            environment.installed()?;
+        }
         let Some(suite) = problem.task.suite() else {
             continue;
         };

@@ -27,6 +27,7 @@ use crate::{
     error::{AtPath, Result, fault},
     languages::{Language, Languages},
     model::Program,
+    problem::Environment,
     sandbox::Sandbox,
     text,
 };
@@ -122,11 +123,18 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// Returns a language's toolchain, which is probed on the first call.
+    /// Returns the machine's own toolchain of a language.
     pub fn toolchain(&self, language: &Language) -> Result<Arc<Toolchain>> {
-        self.toolchains.get(&language.id, || {
-            Toolchain::find(language, &self.private).map(Arc::new)
-        })
+        self.toolchain_in(language, &Target::default())
+    }
+
+    /// Returns a language's toolchain in the target's environment. It is probed on the first call.
+    pub fn toolchain_in(&self, language: &Language, target: &Target) -> Result<Arc<Toolchain>> {
+        let prefix = target.environment.map(Environment::installed).transpose()?;
+        self.toolchains
+            .get(&format!("{} {prefix:?}", language.id), || {
+                Toolchain::find(language, prefix.as_deref(), &self.private).map(Arc::new)
+            })
     }
 
     pub fn version(&self, language: &Language) -> Result<String> {
@@ -135,7 +143,7 @@ impl<'a> Builder<'a> {
 
     /// Returns the cache key of a build. It covers everything that the build depends on, the isolation included.
     pub fn key(&self, target: &Target, program: &Program) -> Result<String> {
-        let toolchain = self.toolchain(self.languages.get(&program.language)?)?;
+        let toolchain = self.toolchain_in(self.languages.get(&program.language)?, target)?;
         let mut key = Key::default()
             .with(&toolchain.key)
             .with(&target.key)

@@ -4,6 +4,7 @@ pub mod builder;
 pub mod compile;
 pub mod crash;
 pub mod data;
+mod environment;
 pub mod executable;
 pub mod fast_paths;
 pub mod flags;

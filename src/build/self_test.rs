@@ -10,24 +10,24 @@ use crate::{
 };
 
 impl Builder<'_> {
-    /// Builds and runs the language's echo program, once. The error says what to install.
-    pub fn self_test(&self, language: &Language) -> Result<()> {
-        self.self_test_with(language, &Target::default())
+    /// Builds and runs the language's echo program in the target's environment, once. The error says what to install.
+    pub fn self_test(&self, language: &Language, target: &Target) -> Result<()> {
+        self.self_test_with(language, &Target::in_environment(target.environment))
     }
 
     /// Runs the self-test with the problem's flags too, since a mistake in those would fail every student's build.
     pub fn self_test_with(&self, language: &Language, target: &Target) -> Result<()> {
         let flags = target.stated_flags(language);
         if !flags.is_empty() {
-            self.self_test(language)?;
+            self.self_test(language, target)?;
         }
+        let toolchain = self.toolchain_in(language, target)?;
         let Some(test) = &language.self_test else {
-            return self.toolchain(language).map(drop);
+            return Ok(());
         };
         self.self_tests
-            .get(&format!("{}{flags:?}", language.id), || {
-                self.sandbox
-                    .check_open(&self.toolchain(language)?.packages)?;
+            .get(&format!("{}{flags:?}", toolchain.key), || {
+                self.sandbox.check_open(&toolchain.packages)?;
                 let target = target.only_flags();
                 let Err(cause) = self.run_self_test(language, test, &target) else {
                     return Ok(());

@@ -79,7 +79,7 @@ impl<'a> Builder<'a> {
 
     /// A language's toolchain, with the folders that the problem's `read` adds.
     fn toolchain_for(&self, language: &Language, target: &Target) -> Result<Arc<Toolchain>> {
-        let mut toolchain = self.toolchain(language)?;
+        let mut toolchain = self.toolchain_in(language, target)?;
         for path in target.read {
             let refusal = |cause: &str| {
                 fault!(

@@ -7,12 +7,15 @@ use crate::{
     cache::Key,
     languages::{BUILT_IN, Language},
     model::Program,
-    problem::{File, LibFile, Library, Problem, interface::Interface, suite::Suite, with_files},
+    problem::{
+        Environment, File, LibFile, Library, Problem, interface::Interface, suite::Suite,
+        with_files,
+    },
 };
 
 /// What a program is built for: a problem's interface, files, suite and flags, and the kind of build.
 ///
-/// It leaves out the test cases, so that editing those rebuilds nothing. Tools such as checkers use the default target.
+/// It leaves out the test cases, so that editing those rebuilds nothing.
 #[derive(Debug, Clone, Default)]
 pub struct Target<'a> {
     pub interface: Option<&'a Interface>,
@@ -24,6 +27,7 @@ pub struct Target<'a> {
     pub is_for_staff: bool,
     /// More folders that its builds and programs may read.
     pub read: &'a [PathBuf],
+    pub environment: Option<&'a Environment>,
     pub is_traced: bool,
     is_sanitized: bool,
     is_for_sampling: bool,
@@ -112,6 +116,14 @@ impl<'a> Target<'a> {
             flags: self.flags,
             read: self.read,
             key: format!("{:?}", (self.flags, self.read)),
+            ..Self::in_environment(self.environment)
+        }
+    }
+
+    /// A target for a program that needs nothing of a problem but its environment, such as a checker.
+    pub fn in_environment(environment: Option<&'a Environment>) -> Self {
+        Self {
+            environment,
             ..Self::default()
         }
     }
@@ -124,6 +136,7 @@ impl<'a> Target<'a> {
             driver: &problem.task.driver,
             suite: problem.task.suite(),
             read: &problem.task.read,
+            environment: problem.task.environment.as_ref(),
             flags: Some(&problem.task.flags),
             lib_label: format!("problems/{}/lib/", problem.name),
             ..Self::default()

@@ -16,7 +16,7 @@ use super::{
 use crate::{
     cache::Key,
     error::{Result, fault, suggest},
-    languages::Language,
+    languages::{BUILT_IN, Language},
     sandbox::{Place, is_system_path},
     text,
 };
@@ -74,8 +74,8 @@ pub struct Toolchain {
 }
 
 /// Runs a language's probe, and returns its output. It fails if the toolchain is not installed, or if the machine lacks
-/// the resources to run the probe.
-pub fn probe(language: &Language) -> Result<String> {
+/// the resources to run the probe. The programs of an `environment` come before the machine's.
+pub fn probe(language: &Language, environment: Option<&Path>) -> Result<String> {
     let first_word = language
         .build
         .first()
@@ -111,7 +111,16 @@ pub fn probe(language: &Language) -> Result<String> {
     // The probe's own tools must be found even under a bare PATH; the toolchain only on the user's.
     let script = language.probe.as_deref().unwrap_or(DEFAULT_PROBE);
     let helpers = "for tool in readlink sed find grep tail; do eval \"$tool() { command -p $tool \\\"\\$@\\\"; }\"; done\n";
-    let probed = Command::new("/bin/sh")
+    let mut shell = Command::new("/bin/sh");
+    if let Some(prefix) = environment {
+        let mut path = prefix.join("bin").into_os_string();
+        path.extend([":".into(), env::var_os("PATH").unwrap_or_default()]);
+        let isolating = BUILT_IN
+            .iter()
+            .flat_map(|language| language.without_user_packages());
+        shell.env("PATH", path).envs(isolating.copied());
+    }
+    let probed = shell
         .args(["-c", &format!("{helpers}{script}"), "probe", program])
         .current_dir("/")
         .stdin(Stdio::null())
@@ -165,8 +174,16 @@ fn check_placeholders(language: &Language, facts: &[(&str, &str)]) -> Result<()>
 impl Toolchain {
     /// Probes a language's toolchain. It fails if one of the `private` folders lies inside a folder that programs must
     /// read.
-    pub fn find(language: &Language, private: &[PathBuf]) -> Result<Self> {
-        let facts = probe(language)?;
+    pub fn find(
+        language: &Language,
+        environment: Option<&Path>,
+        private: &[PathBuf],
+    ) -> Result<Self> {
+        let mut facts = probe(language, environment)?;
+        if let Some(prefix) = environment.map(Path::display) {
+            // Commands may start any program of the environment.
+            facts = format!("path={prefix}/bin\nprefix={prefix}\n{facts}");
+        }
         let facts: Vec<(&str, &str)> = facts
             .lines()
             .filter_map(|line| line.split_once('='))

@@ -12,6 +12,7 @@ use super::{
 use crate::{
     error::{AtPath, Result, refuse_all, usage},
     model::DEFAULT_ASSIGNMENT,
+    problem::Environment,
     section::{Document, Section},
     sheet::{half_width, heading_key},
     text,
@@ -288,6 +289,7 @@ fn course(root: &Path, mut top: Section) -> Course {
         root: root.to_owned(),
         roster: path(&mut top, "roster"),
         time_zone: top.parsed("time_zone", late::parse_zone),
+        environment: Environment::file_in(&mut top),
         assignments: Vec::new(),
     };
     let Some(mut tables) = top.table("assignment") else {

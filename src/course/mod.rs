@@ -46,6 +46,8 @@ pub struct Course {
     /// The roster of each assignment that names none of its own.
     pub roster: Option<PathBuf>,
     pub time_zone: Option<TimeZone>,
+    /// The file with the environment of each problem that states none of its own.
+    pub environment: Option<PathBuf>,
     pub assignments: Vec<Assignment>,
 }
 

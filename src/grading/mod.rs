@@ -163,6 +163,18 @@ impl<'w> Grading<'w> {
             sandbox,
             settings,
         };
+        let environments = Vec::from_iter(
+            problems
+                .iter()
+                .flat_map(|problem| &problem.task.environment),
+        );
+        if !environments.is_empty() {
+            // A failure is kept, and becomes the judge error of every result that needs the environment.
+            let judge = grading.judge_with(grading.staff_options())?;
+            judge.stage("installing the environment", &environments, |environment| {
+                drop(environment.installed())
+            });
+        }
         for mut problem in problems {
             grading.settle_time_limit(&mut problem)?;
             if problem.task.suite().is_some() {

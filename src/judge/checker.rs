@@ -115,7 +115,7 @@ impl<'a> Judge<'a> {
                 .judging
                 .checker_tools
                 .iter()
-                .map(|tool| self.tool(tool))
+                .map(|tool| self.tool(prepared.problem, tool))
                 .collect()
         };
         prepared

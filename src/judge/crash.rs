@@ -22,7 +22,9 @@ impl Job<'_, '_> {
                 library.name
             ));
         }
-        self.judge.builder.self_test(self.executable.language)
+        self.judge
+            .builder
+            .self_test(self.executable.language, &self.prepared.target)
     }
 
     /// Adds what the sandbox refused to a failed attempt. Under namespaces a refused file simply does not exist, so the

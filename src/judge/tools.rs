@@ -71,7 +71,7 @@ pub enum Validity {
 
 impl<'a> Judge<'a> {
     /// Builds a tool. One that does not build is an error in the problem.
-    pub fn tool(&self, tool: &Tool) -> Result<BuiltTool<'a>> {
+    pub fn tool(&self, problem: &Problem, tool: &Tool) -> Result<BuiltTool<'a>> {
         let label = tool.path.display().to_string();
         if tool.is_scripted() {
             let (key, executable) = self.builder.build_scripted(tool)?;
@@ -84,7 +84,7 @@ impl<'a> Judge<'a> {
         }
         let program = program_for_tool(self.builder.languages, tool, None, None)
             .map_err(|cause| usage!("{label}: {cause}"))?;
-        let target = Target::default();
+        let target = Target::in_environment(problem.task.environment.as_ref());
         match self.builder.build(&target, &program, true)? {
             Build::Ready(executable) => Ok(BuiltTool {
                 label,
@@ -176,7 +176,7 @@ impl<'a> Judge<'a> {
             .staff_programs
             .validators
             .iter()
-            .map(|tool| self.tool(tool))
+            .map(|tool| self.tool(problem, tool))
             .collect()
     }
 

@@ -179,6 +179,11 @@ pub trait BuiltIn: Sync {
         &[]
     }
 
+    /// The environment variables, each with its value, that hide the packages in a user's home from a stated environment.
+    fn without_user_packages(&self) -> &'static [(&'static str, &'static str)] {
+        &[]
+    }
+
     /// What else a machine must install for this problem.
     fn more_packages(&self, _problem: &Problem) -> Packages {
         Packages::default()

@@ -187,7 +187,7 @@ impl Language {
     }
 
     pub fn is_installed(&self) -> bool {
-        toolchain::probe(self).is_ok()
+        toolchain::probe(self, None).is_ok()
     }
 
     pub fn has_sanitizers(&self) -> bool {

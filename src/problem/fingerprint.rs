@@ -40,6 +40,9 @@ impl Problem {
         if judging.has_prompts {
             key = key.with("prompts");
         }
+        if let Some(environment) = &task.environment {
+            key = key.with("environment").with(&environment.hash);
+        }
         for path in &task.read {
             key = key.with(path.as_os_str().as_encoded_bytes());
         }

@@ -82,6 +82,8 @@ fn every_mistake_in_a_manifest_is_listed_with_its_line() {
             &["needs `points`"],
         ),
         ("[student_tests]\npoints = 5", &["needs the files"]),
+        ("environment = 'Pipfile'", &["name a file such as"]),
+        ("environment = 'absent.txt'", &["absent.txt"]),
     ];
     for (manifest, words) in rows {
         Folder::with(&[ONE_CASE, &[("problem.toml", manifest)]]).is_refused(words);
@@ -233,6 +235,15 @@ fn a_bug_that_no_test_or_every_test_would_catch_is_refused() {
     ] {
         Folder::with(&[usual, &[(name, text)]]).is_refused(&[words]);
     }
+}
+
+#[test]
+fn an_environment_from_another_channel_is_refused() {
+    let files: Files = &[
+        ("problem.toml", "environment = 'e.yml'"),
+        ("e.yml", "channels: [conda-forge, other]"),
+    ];
+    Folder::with(&[ONE_CASE, files]).is_refused(&["names the channel other"]);
 }
 
 /// A Kattis package with one case, and these further files.

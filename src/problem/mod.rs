@@ -10,6 +10,7 @@ mod content;
 mod conventions;
 pub mod course_json;
 mod discover;
+pub mod environment;
 mod files;
 mod fingerprint;
 mod hand_in;
@@ -49,6 +50,7 @@ use interface::{Interface, Wanted};
 pub use case::{Case, Worth};
 pub use conventions::Conventions;
 pub use discover::cases_without_answers;
+pub use environment::{Environment, EnvironmentKind};
 pub use files::{File, Tool, read_whole_folder, with_files};
 pub use hand_in::Pattern;
 pub use kind::{Interaction, Tests};
@@ -99,6 +101,8 @@ pub struct Task {
     pub driver: Vec<File>,
     /// Folders of software that programs may read, beside the system's and their toolchain's.
     pub read: Vec<PathBuf>,
+    /// The software that its programs run with. Without one, they get the machine's.
+    pub environment: Option<Environment>,
     /// Extra compiler arguments, by language.
     pub flags: BTreeMap<String, Vec<String>>,
 }

@@ -77,7 +77,7 @@ impl<'s, 'a> Stress<'s, 'a> {
         judge.in_parallel(&tools, |tool| {
             tool.map_or_else(
                 || judge.reference(prepared).is_ok(),
-                |tool| judge.tool(tool).is_ok(),
+                |tool| judge.tool(prepared.problem, tool).is_ok(),
             )
         });
         Ok(Self {
@@ -88,14 +88,14 @@ impl<'s, 'a> Stress<'s, 'a> {
                 .staff_programs
                 .generator
                 .as_ref()
-                .map(|tool| judge.tool(tool))
+                .map(|tool| judge.tool(prepared.problem, tool))
                 .transpose()?,
             validators: judge.validators(problem)?,
             drawer: problem
                 .staff_programs
                 .drawer
                 .as_ref()
-                .map(|tool| judge.tool(tool))
+                .map(|tool| judge.tool(prepared.problem, tool))
                 .transpose()?,
         })
     }

@@ -188,7 +188,10 @@ fn check_inputs(judge: &Judge, findings: &mut Findings) -> Result<()> {
             ),
         );
     }
-    let validators: Result<Vec<_>> = known.into_iter().map(|tool| judge.tool(tool)).collect();
+    let validators: Result<Vec<_>> = known
+        .into_iter()
+        .map(|tool| judge.tool(problem, tool))
+        .collect();
     let Some(validators) = findings.record_if_broken(validators)? else {
         return Ok(());
     };

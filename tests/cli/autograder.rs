@@ -29,7 +29,7 @@ fn submit(container: &Workspace, files: &[(&str, String)], status: i32) -> Value
     container.json("results/results.json")
 }
 
-fn unpacked(course: &Workspace, reports: &str) -> Workspace {
+pub fn unpacked(course: &Workspace, reports: &str) -> Workspace {
     let container = Workspace::new();
     let zip = fs::File::open(course.path(reports).join("gradescope-autograder.zip")).unwrap();
     let mut archive = zip::ZipArchive::new(zip).unwrap();

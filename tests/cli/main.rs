@@ -2,6 +2,7 @@
 
 mod workspace;
 
+mod environment;
 mod languages;
 mod limits;
 mod machine;

@@ -242,7 +242,7 @@ impl Runner for OwnCommands {
         );
         languages.dedup_by_key(|language| &language.id);
         for language in languages {
-            if let Ok(other) = builder.toolchain(language) {
+            if let Ok(other) = builder.toolchain_in(language, suite_build.target) {
                 toolchain.add(&other);
                 if language.id != suite_build.setting.language.id {
                     toolchain.add_variables_of(language, &other);

@@ -187,8 +187,13 @@ impl<'a> Builder<'a> {
         target: &Target,
         suite: &Suite,
     ) -> Result<InstalledFramework> {
-        self.frameworks
-            .get(&format!("{} {}", language.id, target.key), || {
+        self.frameworks.get(
+            &format!(
+                "{} {}",
+                self.toolchain_in(language, target)?.key,
+                target.key
+            ),
+            || {
                 let setting = self.setting(language, target)?;
                 suite.framework.runner().find(
                     self,
@@ -196,7 +201,8 @@ impl<'a> Builder<'a> {
                     &suite.framework,
                     &staff_files(target, suite),
                 )
-            })
+            },
+        )
     }
 
     /// Lists the frameworks for `grader doctor`, each with its version or else what to install.
@@ -237,7 +243,7 @@ impl<'a> Builder<'a> {
             .flat_map(fs::metadata)
             .map(|metadata| (metadata.len(), metadata.modified().ok()));
         Ok(key
-            .with(&self.toolchain(language)?.key)
+            .with(&self.toolchain_in(language, target)?.key)
             .with([u8::from(suite.is_framework_stated)])
             // A build is relocated only between paths of one length.
             .with(self.cache.area().as_os_str().len().to_le_bytes())
@@ -286,7 +292,7 @@ impl<'a> Builder<'a> {
             .folder(&self.key(target, program)?, uses_cache, |folder| {
                 let built = runner.build(&suite_build, folder)?;
                 if !built.unbuilt.is_empty() {
-                    self.self_test(language)?;
+                    self.self_test(language, target)?;
                 }
                 write_file(
                     &folder.join(OUTCOME),

@@ -161,6 +161,10 @@ impl BuiltIn for Python {
         Some(&handout::Check)
     }
 
+    fn without_user_packages(&self) -> &'static [(&'static str, &'static str)] {
+        &[("PYTHONNOUSERSITE", "1")]
+    }
+
     fn support_files(&self) -> SupportFiles {
         &[("driver.py", include_str!("driver/driver.py"))]
     }

@@ -7,7 +7,7 @@ use std::{collections::BTreeMap, path::PathBuf, time::Duration};
 use serde::Deserialize;
 
 use super::{
-    Checker, Expectation, Library, Problem, Scoring, Tests, Tier, hand_in, interface,
+    Checker, Environment, Expectation, Library, Problem, Scoring, Tests, Tier, hand_in, interface,
     student_tests, suite,
 };
 use crate::{
@@ -32,6 +32,8 @@ pub struct Declared {
     /// The `[interface]` has errors, so cases cannot be read against it.
     pub interface_is_broken: bool,
     pub has_time_limit: bool,
+    /// The file that `environment` names.
+    pub environment: Option<PathBuf>,
 }
 
 /// Applies the file's settings to the problem, and returns those that have to wait for the folders.
@@ -141,6 +143,7 @@ pub fn read(mut root: Section, problem: &mut Problem) -> Declared {
             .map(read_solutions)
             .unwrap_or_default(),
         interface_is_broken,
+        environment: Environment::file_in(&mut root),
         has_time_limit: seconds.is_some(),
     }
 }

@@ -8,7 +8,7 @@ mod programs;
 use std::path::Path;
 
 use super::{
-    Case, Loading, Problem, Scoring, StudentTests, Tests, Tier, Worth, discover,
+    Case, Environment, Loading, Problem, Scoring, StudentTests, Tests, Tier, Worth, discover,
     files::sorted_entries, hand_in, manifest, suite,
 };
 use crate::{
@@ -138,6 +138,9 @@ pub fn load(mut problem: Problem, loading: &Loading) -> Result<Problem> {
             .map(|error| error.to_string()),
     );
     refuse_all(findings)?;
+    if let Some(file) = declared.environment {
+        problem.task.environment = Some(Environment::read(problem.folder.join(file))?);
+    }
     if let Some(settings) = declared.student_tests {
         problem.task.student_tests =
             Some(StudentTests::read(&mut problem, settings, tests_points)?);
