@@ -137,16 +137,19 @@ impl Problem {
         texts.iter().flat_map(|text| Pattern::new(text)).collect()
     }
 
-    /// Whether a reference has a file of this name.
-    pub fn is_in_reference(&self, name: &str) -> bool {
+    /// The files of every reference.
+    pub fn reference_files(&self) -> impl Iterator<Item = &File> {
         let references = self
             .staff_programs
             .solutions
             .iter()
             .filter(|solution| solution.is_reference);
-        references
-            .flat_map(|solution| &solution.tool.files)
-            .any(|file| file.name == name)
+        references.flat_map(|solution| &solution.tool.files)
+    }
+
+    /// Whether a reference has a file of this name.
+    pub fn is_in_reference(&self, name: &str) -> bool {
+        self.reference_files().any(|file| file.name == name)
     }
 
     pub fn starter_files(&self) -> Result<Vec<File>> {

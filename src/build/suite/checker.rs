@@ -173,7 +173,11 @@ impl Executable<'_> {
                 true => Place::Work.with(&data.join(data::WORK)).under(SUBMISSION),
                 false => Place::Above.with(data),
             });
-        command.given = data.chain([build]).collect();
+        // A whole checker gets the student's own bytes in place of the decoded text.
+        command.given = match checker.keeps_files_apart() {
+            true => [build].into_iter().chain(data).collect(),
+            false => data.chain([build]).collect(),
+        };
         if checker.keeps_files_apart() {
             command.keep = Some(Place::Work.with(results).under(RESULTS));
         }

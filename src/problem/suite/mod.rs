@@ -189,7 +189,8 @@ impl Suite {
         }));
         for file in staff_files
             .into_iter()
-            .filter(|file| is_configuration(&file.name))
+            // A whole checker gets these with the reference, and a student's with the student's files.
+            .filter(|file| is_configuration(&file.name) && !framework.is_whole_checker())
         {
             if files.iter().all(|suite_file| suite_file.name != file.name) {
                 files.push(file);
@@ -221,9 +222,7 @@ impl Suite {
         staff_copies.retain(|file| {
             expected.iter().any(|source| is_source_of(source, file))
                 || runner.tests_staff_copy(&framework, file)
-                || framework
-                    .course_checker()
-                    .is_some_and(CourseChecker::keeps_files_apart)
+                || framework.is_whole_checker()
         });
         let tiers = Vec::from_iter(problem.tiers.iter().map(TierSettings));
         let key = Key::default().with(tuple(&[&framework, &stated.samples, &tiers]));

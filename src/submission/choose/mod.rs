@@ -227,7 +227,7 @@ impl<'s> Search<'s> {
     }
 
     /// Whether the path has the name of another problem in it.
-    fn names_other_problem(&self, path: &str) -> bool {
+    pub fn names_other_problem(&self, path: &str) -> bool {
         let named = self.selector.problem_named_by(path);
         named.is_some_and(|named| named != self.problem.name)
     }

@@ -11,13 +11,17 @@ use super::{
     suite::language_of,
 };
 use crate::{
-    file_name::{base_name, unnumbered},
+    file_name::{base_name, extension, unnumbered},
     model::{Program, Source},
-    problem::{Pattern, Problem},
+    problem::{Pattern, Problem, suite::is_build_file},
     source::{Files, SourceFile},
-    submission::RequiredResult,
-    submission::State,
+    submission::{RequiredResult, State, contents::OtherFile},
 };
+
+/// Whether a file that is no source code is still run, as a build file or a shell script is.
+fn is_run(name: &str) -> bool {
+    is_build_file(name) || ["mk", "cmake", "sh"].contains(&extension(name))
+}
 
 impl<'s> Search<'s> {
     /// Chooses the main file among the matched sources. If several could be it, the one that matches the earliest
@@ -213,8 +217,22 @@ impl<'s> Search<'s> {
                 Item::Source(file) => user.need_of(file).is_some(),
                 Item::Other(_) => user.quotes(&name),
             };
+            // A Makefile or a script names the files that it needs without quotes.
+            let names_it = |(user, _): &(&OtherFile, String)| {
+                let mut words = user.text.iter().flat_map(|text| {
+                    text.split(|c: char| !c.is_alphanumeric() && !"._-+".contains(c))
+                });
+                is_run(&user.file.name) && words.any(|word| word == name)
+            };
             taken.iter().all(|found| base_name(&found.place) != name)
-                && candidate.sources.iter().any(needs)
+                && (candidate.sources.iter().any(needs) || candidate.stated.iter().any(names_it))
+        };
+        let is_edited = |item: &&Item| {
+            let (Item::Source(file), Some(suite)) = (item, task.suite()) else {
+                return false;
+            };
+            taken.iter().all(|found| !found.item.is_copy_of(**item))
+                && self.is_edited_staff_file(suite, file, &candidate.sources)
         };
         let is_lacking = |pattern: &Pattern| {
             let mut places = self
@@ -241,7 +259,7 @@ impl<'s> Search<'s> {
                 && (matches || self.resembles_stated(item.name(), is_lacking))
         };
         let is_placed = |name: &&str| taken.iter().any(|found| found.place == *name);
-        let is_unexpected = |found: &&Match| self.reference_names().all(|name| name != found.place);
+        let is_unexpected = |found: &&Match| !self.problem.is_in_reference(&found.place);
         if !self.named.is_empty() {
             None
         } else if let Some(lacking) = self.reference_names().find(|name| !is_placed(name))
@@ -256,6 +274,11 @@ impl<'s> Search<'s> {
         {
             Some(format!(
                 "the code needs {needed}, which `hand_in` leaves out"
+            ))
+        } else if let Some(edited) = items.iter().find(is_edited) {
+            Some(format!(
+                "the staff's {} took the place of the student's, which differs",
+                base_name(edited.name())
             ))
         } else {
             let others = listed(rest.iter().filter(may_be_meant).map(|item| item.name()))?;

@@ -163,6 +163,22 @@ impl<'s> Search<'s> {
         files.find(|file| short_name(&file.name) == short_name(&unnumbered(name)))
     }
 
+    /// Whether the staff's version replaces this file of the student's, though it differs and the `sources` import it.
+    pub(super) fn is_edited_staff_file(
+        &self,
+        suite: &'s Suite,
+        file: &SourceFile,
+        sources: &[&SourceFile],
+    ) -> bool {
+        let differs = |staff_file: &File| {
+            !text::differ_only_in_blanks(&text::decode(&staff_file.bytes), &file.text)
+        };
+        self.staff_replacement(suite, &file.name)
+            .is_some_and(differs)
+            && !is_students_test(suite, file)
+            && sources.iter().any(|user| user.imports(file))
+    }
+
     /// Why the graded files may not be all of the work, or not the version that was meant. `replaced` lists the
     /// student's files that the staff's took the place of.
     fn doubt_about_files(
@@ -214,15 +230,9 @@ impl<'s> Search<'s> {
                 lacking.name
             ));
         }
-        let changed = replaced.iter().find(|file| {
-            let differs = |staff_file: &File| {
-                !text::differ_only_in_blanks(&text::decode(&staff_file.bytes), &file.text)
-            };
-            self.staff_replacement(suite, &file.name)
-                .is_some_and(differs)
-                && !is_students_test(suite, file)
-                && sources.iter().any(|user| user.imports(file))
-        })?;
+        let changed = replaced
+            .iter()
+            .find(|file| self.is_edited_staff_file(suite, file, sources))?;
         Some(format!(
             "the staff's {} took the place of the student's, which differs",
             base_name(&changed.name)

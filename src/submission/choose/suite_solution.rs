@@ -8,8 +8,12 @@ use super::{
 use crate::{
     languages::Languages,
     model::{DataFile, Program, Source},
-    problem::{File, Pattern, Problem, Solution, suite::Suite},
+    problem::{
+        File, Pattern, Problem, Solution,
+        suite::{Suite, is_program},
+    },
     source::SourceFile,
+    submission::data::may_be_data,
     text,
 };
 
@@ -98,5 +102,24 @@ pub fn program_for_suite(
         })
         .map(as_source),
     );
+    if suite.framework.is_whole_checker() {
+        let is_given = |file: &&File| {
+            may_be_data(&file.name) && !is_program(file)
+                || suite
+                    .expected
+                    .iter()
+                    .any(|expected| expected.name == file.name)
+        };
+        let as_data =
+            |file: &File| DataFile::read(&file.name, &solution.tool.path.join(&file.name));
+        program.data.extend(
+            solution
+                .tool
+                .files
+                .iter()
+                .filter(is_given)
+                .filter_map(as_data),
+        );
+    }
     Ok(program)
 }

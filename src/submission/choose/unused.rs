@@ -170,7 +170,21 @@ impl<'s> Search<'s> {
     /// may need its flags. If it defines a macro, the code may build and do something else, so it needs full marks.
     pub(super) fn doubt_own_build_file(&self, candidates: &mut [Candidate]) {
         let is_own = |other: &&OtherFile| other.origin.is_work() && is_build_file(&other.file.name);
-        let Some(other) = self.other_files().find(is_own) else {
+        let is_used = |other: &&OtherFile| {
+            let hand_in = &self.problem.task.hand_in;
+            match self.problem.task.suite() {
+                Some(suite) if hand_in.is_empty() => suite.framework.is_whole_checker(),
+                Some(_) => hand_in
+                    .iter()
+                    .any(|pattern| pattern.split(&other.file.name).is_some()),
+                None => false,
+            }
+        };
+        let Some(other) = self
+            .other_files()
+            .filter(is_own)
+            .find(|other| !is_used(other))
+        else {
             return;
         };
         let mut flags = other

@@ -6,6 +6,7 @@
 
 mod paths;
 mod suite_build;
+mod whole_hand_in;
 
 use std::{fs, path::Path};
 
@@ -58,10 +59,14 @@ impl DataFile {
 impl HandedFile {
     /// This file as data called `name`, or `None` if it cannot be read or is larger than `most` bytes.
     pub(super) fn as_data(&self, name: &str, most: u64) -> Option<DataFile> {
+        let path = self.stored_at().filter(|path| size_of(path) <= most)?;
+        DataFile::read(name, path)
+    }
+
+    /// Where the content is on disk, also if the grader itself does not read it.
+    fn stored_at(&self) -> Option<&Path> {
         match &self.state {
-            State::At(path) | State::Data(path) if size_of(path) <= most => {
-                DataFile::read(name, path)
-            }
+            State::At(path) | State::Data(path) => Some(path),
             _ => None,
         }
     }
@@ -286,7 +291,12 @@ impl<'s> Search<'s> {
         let mut shortfall = left_out.map(|name| format!("{name} could not be put beside the code"));
         if task.hand_in.is_empty() {
             for program in &mut candidate.start.programs {
-                shortfall = shortfall.or(self.add_data_files(program));
+                shortfall = shortfall.or(match task.suite() {
+                    Some(suite) if suite.framework.is_whole_checker() => {
+                        self.add_whole_hand_in(suite, program)
+                    }
+                    _ => self.add_data_files(program),
+                });
             }
         }
         if let Some(cause) = shortfall {

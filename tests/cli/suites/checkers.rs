@@ -84,6 +84,46 @@ fn an_autograder_gives_its_own_scores_and_keeps_its_visibility() {
 }
 
 #[test]
+fn an_autograder_gets_the_hand_in_as_it_is() {
+    needs!("python3");
+    if !has_namespaces() {
+        return;
+    }
+    let script = r#"#!/usr/bin/env python3
+import json, os
+os.chdir("/autograder/submission")
+checks = {
+    "code": b"a + b" in open("calc.py", "rb").read(),
+    "line ends": b"\r" not in open("calc.py", "rb").read(),
+    "Makefile": os.path.exists("Makefile"),
+    "notes": os.path.exists("docs/notes.csv"),
+    "own files": not os.path.exists("run_autograder"),
+}
+tests = [dict(name=name, score=int(ok), max_score=1) for name, ok in checks.items()]
+json.dump({"tests": tests}, open("/autograder/results/results.json", "w"))
+"#;
+    let all = [CALC, ("Makefile", "all:\n"), ("docs/notes.csv", "a,b\n")];
+    let workspace = with_suite("", &[("run_autograder", script)], &all);
+    hand_in(&workspace, "all", &all);
+    hand_in(&workspace, "all", &[("run_autograder", "true")]);
+    hand_in(
+        &workspace,
+        "bare",
+        &[("calc.py", "def add(a, b):\r\n return a + b\r\n")],
+    );
+    hand_in(
+        &workspace,
+        "apart",
+        &[("src/calc.py", CALC.1), all[1], all[2]],
+    );
+    Class::of(&workspace)
+        .gets("all", "AC AC AC AC AC")
+        .gets("bare", "AC WA WA WA AC")
+        .scores("bare", 2)
+        .scores("apart", Value::Null);
+}
+
+#[test]
 fn an_autograder_that_reads_who_handed_in_is_one_question() {
     needs!("python3");
     if !has_namespaces() {

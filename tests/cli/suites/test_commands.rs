@@ -76,6 +76,59 @@ fn each_command_is_a_case_with_its_own_points() {
 }
 
 #[test]
+fn a_hand_in_that_may_fail_for_want_of_a_file_or_a_program_is_a_question() {
+    needs!("make");
+    let manifest =
+        "hand_in = ['Makefile', 'main.c']\n[[test]]\nname = 'Runs'\nrun = 'make main && ./main'";
+    let main = (
+        "main.c",
+        "#include \"status.h\"\nint main() { return STATUS; }\n",
+    );
+    let makefile = ("Makefile", "main: main.c\n\tcc -o main main.c\n");
+    let workspace = with_suite(
+        manifest,
+        &[("status.h", "#define STATUS 0\n")],
+        &[main, makefile],
+    );
+    hand_in(&workspace, "right", &[main, makefile]);
+    hand_in(
+        &workspace,
+        "wrong",
+        &[("main.c", "int main() { return 1; }"), makefile],
+    );
+    hand_in(
+        &workspace,
+        "includes",
+        &[
+            main,
+            ("Makefile", "include config.mk\n"),
+            ("config.mk", makefile.1),
+        ],
+    );
+    let uses_own = (
+        "main.c",
+        "#include \"status.h\"\nint main() { return MINE; }\n",
+    );
+    hand_in(
+        &workspace,
+        "edits",
+        &[uses_own, makefile, ("status.h", "#define MINE 0\n")],
+    );
+    hand_in(
+        &workspace,
+        "typo",
+        &[main, ("Makefile", "main:\n\tgcccc -o main main.c\n")],
+    );
+    Class::of(&workspace)
+        .scores("right", 100)
+        .scores("wrong", 0);
+    assert_eq!(
+        asked(&workspace),
+        "edits which-file, includes which-file, typo layout"
+    );
+}
+
+#[test]
 fn a_tier_runs_the_tests_that_its_own_need() {
     let tiers = "[[tier]]\ntests = ['Adds']\n[[tier]]\npoints = 10\n";
     let workspace = with_commands(&format!("{MANIFEST}{tiers}"), &calc("a + b", "return 1"));

@@ -272,6 +272,8 @@ impl<'a> Judge<'a> {
         prepared.target.is_for_staff = true;
         let mut empty = reference.clone();
         empty.files.iter_mut().for_each(|file| file.text.clear());
+        let is_emptied = |name: &str| reference.files.iter().any(|file| file.name == name);
+        empty.data.retain(|file| !is_emptied(&file.name));
         let entry = |program: Program| Entry {
             student: String::new(),
             person: Person::default(),

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, sync::LazyLock};
 
-use regex::Regex;
+use regex::{Match, Regex};
 
 use super::{CheckerRun, copy_of};
 use crate::{
@@ -27,7 +27,7 @@ pub(super) fn listed(test: &CommandTest) -> Test {
 
 /// The program that a shell, `env` or `make` says is not installed. A name with a slash is a file that the hand-in
 /// failed to build, and does not count.
-pub(super) fn missing_program(output: &str) -> Option<&str> {
+fn missing_program(output: &str) -> Option<&str> {
     static MESSAGE: LazyLock<Regex> = LazyLock::new(|| {
         text::pattern(concat!(
             r"(?m): (?:\d+|line \d+): (?:exec: )?([\w.+-]+): (?:command )?not found$",
@@ -38,10 +38,19 @@ pub(super) fn missing_program(output: &str) -> Option<&str> {
     Some(found.get(1).or(found.get(2))?.as_str())
 }
 
+/// Whether the text that `measure` captured is a piece of a longer number, as `184` is of `1,184` and `4.29` of `4.29e+09`.
+fn is_part_of_number(output: &str, found: Match) -> bool {
+    static BEFORE: LazyLock<Regex> =
+        LazyLock::new(|| text::pattern(r"(?:\d[.,']?|\d[eE][+-]?|(?:^|[\s:=(])-)$"));
+    static AFTER: LazyLock<Regex> = LazyLock::new(|| text::pattern(r"^(?:[.,']?\d|[eE][+-]?\d)"));
+    BEFORE.is_match(&output[..found.start()]) || AFTER.is_match(&output[found.end()..])
+}
+
 /// Scores the number in a command's output. `weight` is what the test is worth.
 fn measured(measure: &Measure, weight: f64, output: &str, sources: &[Source]) -> CaseResult {
-    let texts = measure.pattern.captures_iter(output);
-    let texts = Vec::from_iter(texts.filter_map(|found| Some(found.get(1)?.as_str().trim())));
+    let found = measure.pattern.captures_iter(output);
+    let found = Vec::from_iter(found.filter_map(|found| found.get(1)));
+    let texts = Vec::from_iter(found.iter().map(|found| found.as_str().trim()));
     let Some(&last) = texts.last() else {
         return CaseResult::hinted(Verdict::WrongAnswer, "the test gave no measurement")
             .with_message(format!(
@@ -70,6 +79,13 @@ fn measured(measure: &Measure, weight: f64, output: &str, sources: &[Source]) ->
         .find(|source| measure.pattern.is_match(&source.text));
     let doubt = if number.is_none() {
         Some(format!("`measure` found `{shown}`, which is no number"))
+    } else if found
+        .last()
+        .is_some_and(|found| is_part_of_number(output, *found))
+    {
+        Some(format!(
+            "`measure` found `{shown}`, which may be a part of a longer number"
+        ))
     } else if texts.iter().any(|other| *other != last) {
         Some("`measure` found different numbers in one output, and took the last".to_owned())
     } else {
@@ -89,6 +105,40 @@ fn measured(measure: &Measure, weight: f64, output: &str, sources: &[Source]) ->
 }
 
 impl Job<'_, '_> {
+    /// Gives the run an environment fault if it could not start a program. If only the student's code names that program,
+    /// the name may be a typing mistake, and so a question is returned instead.
+    pub(super) fn note_missing_program(&self, run: &mut Run) -> Option<Question> {
+        let output = String::from_utf8_lossy(&run.debug).into_owned() + "\n";
+        let program = missing_program(&output)?;
+        let names_it = |text: &str| {
+            text.split(|c: char| !c.is_alphanumeric() && !"._-+".contains(c))
+                .any(|word| word == program)
+        };
+        let problem = self.prepared.problem;
+        let suite_files = problem
+            .task
+            .suite()
+            .into_iter()
+            .flat_map(|suite| &suite.files);
+        let mut staff_files = suite_files.chain(problem.reference_files());
+        let is_the_students = self
+            .executable
+            .sources
+            .iter()
+            .any(|source| names_it(&source.text))
+            && !staff_files.any(|file| names_it(&String::from_utf8_lossy(&file.bytes)));
+        if is_the_students {
+            let text = format!("the code starts {program}, which is not installed or out of reach");
+            let question = Question::new(QuestionKind::Layout, text)
+                .with_subject(format!("program {program}"));
+            return Some(question.confirmed_if(&format!("students may not count on {program}")));
+        }
+        run.environment_fault.get_or_insert(fault!(
+            "the tests need {program}, which is not installed or out of reach; install it, or add its folder to `read`"
+        ));
+        None
+    }
+
     fn attempt_command(&self, checker: &CourseChecker, test: &CommandTest) -> Result<Attempt> {
         let job = Job {
             own_time_limit: test.time_limit,
@@ -100,7 +150,7 @@ impl Job<'_, '_> {
             ..
         } = job.run_checker_command(checker, &test.run)?;
         let output = String::from_utf8_lossy(&run.debug).into_owned() + "\n";
-        let result = match (run.failure.take(), &test.measure) {
+        let mut result = match (run.failure.take(), &test.measure) {
             (Some(killed), _) => killed,
             // A script that prints a total often exits with an error unless the total is full.
             (None, Some(measure)) => {
@@ -111,11 +161,10 @@ impl Job<'_, '_> {
             (None, None) => CaseResult::hinted(Verdict::WrongAnswer, "the test's command failed")
                 .with_message(format!("the command exited with status {exit_status}")),
         };
-        if let Some(program) = missing_program(&output) {
-            let cause = fault!(
-                "the test needs {program}, which is not installed or out of reach; install it, or add its folder to `read`"
-            );
-            run.environment_fault.get_or_insert(cause);
+        if let Some(question) = self.note_missing_program(&mut run)
+            && result.verdict != Verdict::Accepted
+        {
+            result.doubt = Some(question.into());
         }
         Ok(job.judged(run, result))
     }
@@ -205,6 +254,9 @@ mod tests {
             ("no total", "", None, false),
             ("Total: 40\nTotal: 10", "", Some(2.5), true),
             ("Total: 1,000", "", None, true),
+            ("Total: 4.0e+09", "", Some(1.0), true),
+            ("Total: 10'000", "", Some(2.5), true),
+            ("Total: 10 of 40", "", Some(2.5), false),
             ("Total: 20", "puts(\"Total: 20\")", Some(5.0), true),
         ] {
             let sources = [Source {

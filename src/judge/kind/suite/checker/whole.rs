@@ -2,10 +2,10 @@
 
 use std::fs;
 
-use super::{CheckerRun, check50, commands::missing_program, copy_of, gradescope};
+use super::{CheckerRun, check50, copy_of, gradescope};
 use crate::{
     build::suite::checker::REPORT,
-    error::{Result, fault, usage},
+    error::{Result, usage},
     judge::{
         Attempt, Job,
         attempt::{Run, accepted},
@@ -118,7 +118,7 @@ impl Report {
         let total = self.total.unwrap_or_else(|| self.sum(|_| true));
         let has_total = all.iter().any(|test| test.id == TOTAL);
         (!has_total && (total - known).abs() > ROUNDING).then(|| {
-            format!("the checker gives {total} in all, and the tests that it has for the reference give {known}; set the score that you mean")
+            format!("the checker gives {total} in all, and the tests that it has for the reference give {known}; set the score with `points`")
         })
     }
 }
@@ -132,9 +132,7 @@ impl Job<'_, '_> {
             .iter()
             .flat_map(|harness| &harness.launches);
         let argv = Vec::from_iter(launches.flat_map(|launch| launch.words.clone()));
-        let CheckerRun {
-            mut run, results, ..
-        } = self.run_checker_command(checker, &argv)?;
+        let CheckerRun { run, results, .. } = self.run_checker_command(checker, &argv)?;
         let json = fs::read(results.path().join(REPORT)).map(|bytes| text::decode(&bytes));
         let report = match (&run.failure, json) {
             (Some(killed), _) => Err(format!("was stopped ({})", killed.message)),
@@ -144,18 +142,13 @@ impl Job<'_, '_> {
             },
             (None, _) => Err(format!("wrote no {REPORT}")),
         };
-        if let Some(program) = missing_program(&(String::from_utf8_lossy(&run.debug) + "\n")) {
-            let cause = fault!(
-                "the checker needs {program}, which is not installed or out of reach; install it, or add its folder to `read`"
-            );
-            run.environment_fault.get_or_insert(cause);
-        }
         Ok((run, report))
     }
 
     /// Lists the tests that the checker reports for this job's program, the reference.
     pub(super) fn list_whole(&self, checker: &CourseChecker) -> Result<Vec<Test>> {
-        let (run, report) = self.run_whole(checker)?;
+        let (mut run, report) = self.run_whole(checker)?;
+        self.note_missing_program(&mut run);
         let cause = match report.map(Report::into_tests) {
             Ok(tests) if tests.iter().any(|test| test.weight != Some(0.0)) => return Ok(tests),
             Ok(_) => "gave no points".to_owned(),
@@ -218,6 +211,7 @@ impl Job<'_, '_> {
             .suite()
             .map_or(&[][..], |suite| &suite.tests);
         let (mut run, report) = self.run_whole(checker)?;
+        let missing = self.note_missing_program(&mut run);
         let report = match report {
             Ok(report) => report,
             Err(cause) => {
@@ -235,9 +229,10 @@ impl Job<'_, '_> {
                 return Ok(ids.iter().map(|_| copy_of(&attempt)).collect());
             }
         };
-        let unclear = report
-            .doubt(all)
-            .map(|text| Question::new(QuestionKind::UnclearResults, text));
+        let unclear = report.doubt(all).map(|text| {
+            Question::new(QuestionKind::UnclearResults, text)
+                .confirmed_if("the sum of those tests is the score that you mean")
+        });
         let doubt = unclear.or_else(|| self.doubt_about_files(checker));
         let tests = ids
             .iter()
@@ -246,6 +241,9 @@ impl Job<'_, '_> {
             let mut result = report.result(test, all);
             result.doubt = result.doubt.or(doubt.clone().map(Box::new));
             let has_passed = result.verdict == Verdict::Accepted;
+            if !has_passed {
+                result.doubt = result.doubt.or(missing.clone().map(Box::new));
+            }
             let share_of_run = Run {
                 // What an autograder prints is for the staff, also on Gradescope.
                 debug: if has_passed || test.visibility.is_some() {
