@@ -50,8 +50,10 @@ impl Usage {
 pub struct Run {
     /// The output to check. In a problem with calls, it has one JSON value a line.
     pub output: Vec<u8>,
-    /// All that a program printed on a terminal, if `output` lacks some of it as prompts.
-    pub with_prompts: Option<Vec<u8>>,
+    /// Other readings of what a program printed on a terminal, which keep some of the text that `output` lacks as prompts.
+    pub with_prompts: Vec<Vec<u8>>,
+    /// Whether the program read its input from a terminal without showing any prompt.
+    pub lacks_prompts: bool,
     /// The result of a run that failed before any check, such as by a crash or a timeout.
     pub failure: Option<CaseResult>,
     /// `None` if no program ran, because the student handed in the output itself.

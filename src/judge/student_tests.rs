@@ -11,24 +11,27 @@ use crate::{
     build::Build,
     error::{Error, Result, fault},
     languages::framework::without_brackets,
-    model::{CaseResult, Hint, Program, Question, QuestionKind, Source, Verdict},
+    model::{CaseResult, Program, Question, QuestionKind, Source, Verdict},
     problem::{Bug, File, Problem, StudentTests},
     submission::language_of,
     text,
 };
 
-/// Why a student's tests catch nothing without having run on a bug.
-enum Unusable {
-    /// They earn 0 with this verdict. The hint is for the student, and the text for the staff.
-    Failed(Verdict, &'static str, String),
-    /// It is not known what they would earn, for this reason.
-    Unclear(String),
-}
-
 /// The tests of one student that pass on the reference, as a problem that can be run, and the names of the others.
 struct KeptTests {
     problem: Problem,
     dropped: Vec<String>,
+    /// Why tests that the student meant to run may be lacking. It matters only if a bug is not caught.
+    doubt: Option<String>,
+}
+
+/// A question about a student's own tests. `cause` follows the word "since".
+fn question(cause: &str) -> Box<Question> {
+    let text = format!(
+        "their own tests cannot be judged, since {}",
+        text::shorten(cause, 600)
+    );
+    Question::new(QuestionKind::UnclearResults, text::visible_line(text)).into()
 }
 
 /// Names the dropped tests for the student. A run could have put anything into a name, so only what their own files
@@ -114,28 +117,34 @@ impl<'a> Judge<'a> {
     }
 
     /// Finds the tests that pass on the reference. They must do so again without the others, since they run on the
-    /// bugs that way.
+    /// bugs that way. The inner error says why it is not known what the tests would earn.
     fn keep_passing(
         &self,
         unlisted: &Problem,
         settings: &StudentTests,
-    ) -> Result<Result<KeptTests, Unusable>> {
+    ) -> Result<Result<KeptTests, String>> {
         let reference = self.solution_program(unlisted, &settings.reference)?;
         let run = match self.try_reference(unlisted, &reference, false) {
             Ok(Ok(run)) => run,
             Ok(Err(errors)) => {
-                let hint = "your tests do not build with a right solution";
-                return Ok(Err(Unusable::Failed(Verdict::CompileError, hint, errors)));
+                return Ok(Err(format!(
+                    "they do not build with the reference ({})",
+                    text::shorten(&errors, 500)
+                )));
             }
-            Err(Error::Usage(cause)) => return Ok(Err(Unusable::Unclear(cause))),
+            Err(Error::Usage(cause)) => return Ok(Err(cause)),
             Err(fault) => return Err(fault),
         };
+        let failures = text::shorten(&run.failures.join("; "), 500);
+        let unrun = format!("they did not all run on the reference ({failures})");
         if run.is_incomplete {
-            let failures = text::shorten(&run.failures.join("; "), 300);
-            return Ok(Err(Unusable::Unclear(format!(
-                "they did not all run on the reference ({failures})"
-            ))));
+            return Ok(Err(unrun));
         }
+        let doubt = match run.has_unstarted_tests {
+            true => Some(unrun),
+            false => (run.listing.tests.is_empty())
+                .then(|| format!("none passes on the reference ({failures})")),
+        };
         let (mut listing, mut dropped) = (run.listing, run.failed_tests);
         for test in &mut listing.tests {
             (test.weight, test.visibility) = (None, None);
@@ -143,7 +152,11 @@ impl<'a> Judge<'a> {
         loop {
             let mut problem = unlisted.clone();
             if listing.tests.is_empty() {
-                return Ok(Ok(KeptTests { problem, dropped }));
+                return Ok(Ok(KeptTests {
+                    problem,
+                    dropped,
+                    doubt,
+                }));
             }
             problem.take_tests(&listing)?;
             let attempts = self.run_on_solution(&problem, &settings.reference)?;
@@ -155,7 +168,11 @@ impl<'a> Judge<'a> {
             };
             let unsteady = Vec::from_iter(listing.tests.extract_if(.., has_failed));
             if unsteady.is_empty() {
-                return Ok(Ok(KeptTests { problem, dropped }));
+                return Ok(Ok(KeptTests {
+                    problem,
+                    dropped,
+                    doubt,
+                }));
             }
             dropped.extend(unsteady.into_iter().map(|test| test.name));
         }
@@ -216,43 +233,40 @@ impl<'a> Judge<'a> {
             name: source.name.clone(),
             bytes: source.text.clone().into(),
         });
+        let for_each_bug = |result: CaseResult| {
+            let attempt = |_| Attempt {
+                result: result.clone(),
+                run: Run::default(),
+            };
+            Ok(settings.bugs.iter().map(attempt).collect())
+        };
         let kept = match settings.problem_with_suite(problem, files.collect()) {
-            _ if sources.is_empty() => Err(Unusable::Failed(
-                Verdict::WrongAnswer,
-                "no tests were handed in",
-                String::new(),
-            )),
+            _ if sources.is_empty() => {
+                return for_each_bug(CaseResult::hinted(
+                    Verdict::WrongAnswer,
+                    "no tests were handed in",
+                ));
+            }
             Ok(unlisted) => self.keep_passing(&unlisted, settings)?,
-            Err(cause) => Err(Unusable::Unclear(cause)),
+            Err(cause) => Err(cause),
+        };
+        let kept = match kept {
+            Ok(kept) => kept,
+            Err(cause) => {
+                let hint = "your tests could not be run with a right solution";
+                return for_each_bug(CaseResult {
+                    doubt: Some(question(&cause)),
+                    ..CaseResult::hinted(Verdict::RuntimeError, hint)
+                });
+            }
         };
         let attempt = |bug: &Bug| {
-            let result = match &kept {
-                Ok(kept) => {
-                    let mut attempt = self.attempt_bug(kept, &bug.name, &bug.files)?;
-                    attempt.result.team_message = describe_dropped(&kept.dropped, sources);
-                    return Ok(attempt);
-                }
-                Err(Unusable::Failed(verdict, hint, details)) => {
-                    let message = format!("{hint}\n{}", text::shorten(details, 1500));
-                    CaseResult::hinted(*verdict, *hint).with_message(message.trim_end())
-                }
-                Err(Unusable::Unclear(cause)) => {
-                    let text = text::visible_line(format!(
-                        "their own tests cannot be judged, since {cause}"
-                    ));
-                    CaseResult {
-                        doubt: Some(Question::new(QuestionKind::UnclearResults, text).into()),
-                        ..CaseResult::hinted(
-                            Verdict::RuntimeError,
-                            Hint::from("your tests could not be run"),
-                        )
-                    }
-                }
-            };
-            Ok(Attempt {
-                result,
-                run: Run::default(),
-            })
+            let mut attempt = self.attempt_bug(&kept, &bug.name, &bug.files)?;
+            attempt.result.team_message = describe_dropped(&kept.dropped, sources);
+            if attempt.result.verdict != Verdict::Accepted {
+                attempt.result.doubt = kept.doubt.as_deref().map(question);
+            }
+            Ok(attempt)
         };
         settings.bugs.iter().map(attempt).collect()
     }

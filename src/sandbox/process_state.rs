@@ -94,24 +94,49 @@ pub fn is_stuck(tree: &mut ProcessTree) -> bool {
     })
 }
 
-/// Whether a program waits for a line from its terminal. A thread that reads the terminal settles that. A poll does not
-/// tell what it watches, so it counts only while no thread computes.
+/// Whether a thread's file descriptor is a terminal, or `None` if `/proc` does not tell.
+fn is_terminal(task: &Path, descriptor: u32) -> Option<bool> {
+    let file = fs::read_link(task.join(format!("fd/{descriptor}"))).ok()?;
+    Some(file.starts_with("/dev/pts"))
+}
+
+/// The system call that a thread is in, and its first argument as a file descriptor.
+fn call_and_descriptor(task: &Path) -> Option<(i64, u32)> {
+    let line = fs::read_to_string(task.join("syscall")).ok()?;
+    let mut fields = line.split(' ');
+    let call = fields.next()?.parse().ok()?;
+    let descriptor = u32::from_str_radix(fields.next()?.strip_prefix("0x")?, 16).ok()?;
+    Some((call, descriptor))
+}
+
+/// Whether a thread is known to wait in an event loop that does not watch the terminal, as a runtime does while it starts.
+fn polls_other_files(task: &Path) -> bool {
+    let Some((libc::SYS_epoll_pwait, descriptor)) = call_and_descriptor(task) else {
+        return false;
+    };
+    fs::read_to_string(task.join(format!("fdinfo/{descriptor}"))).is_ok_and(|about| {
+        let watched = about.lines().filter_map(|line| line.strip_prefix("tfd:"));
+        let mut watched = watched.filter_map(|line| line.split_whitespace().next()?.parse().ok());
+        watched.all(|descriptor| is_terminal(task, descriptor) == Some(false))
+    })
+}
+
+/// Whether a program waits for a line from its terminal. A thread that reads the terminal settles that. A poll may be
+/// for other things too, so it counts only while no thread computes.
 pub fn waits_for_terminal(tree: &mut ProcessTree) -> bool {
     let members = tree.members().iter();
     let tasks = Vec::from_iter(members.flat_map(|&pid| threads(&process_folder(pid))));
-    let reads_terminal = |task: &PathBuf| {
-        let line = fs::read_to_string(task.join("syscall")).ok()?;
-        let mut fields = line.split(' ');
-        let is_read = matches!(
-            fields.next()?.parse().ok()?,
-            libc::SYS_read | libc::SYS_readv
-        );
-        let descriptor = u32::from_str_radix(fields.next()?.strip_prefix("0x")?, 16).ok()?;
-        let file = || fs::read_link(task.join(format!("fd/{descriptor}")));
-        Some(is_read && file().map_or(descriptor == 0, |file| file.starts_with("/dev/pts")))
+    let reads_terminal = |task: &PathBuf| match call_and_descriptor(task) {
+        Some((libc::SYS_read | libc::SYS_readv, descriptor)) => {
+            is_terminal(task, descriptor).unwrap_or(descriptor == 0)
+        }
+        _ => false,
     };
-    tasks.iter().any(|task| reads_terminal(task) == Some(true))
-        || tasks.iter().map(|task| thread_state(task)).max() == Some(ProcessState::Listening)
+    let states = tasks
+        .iter()
+        .filter(|task| !polls_other_files(task))
+        .map(|task| thread_state(task));
+    tasks.iter().any(reads_terminal) || states.max() == Some(ProcessState::Listening)
 }
 
 impl ProcessState {

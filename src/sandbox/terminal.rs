@@ -38,6 +38,8 @@ const MAX_PART_BYTES: usize = 2000;
 pub struct Wait {
     /// How many bytes it had written by then to standard output, and to standard error.
     pub printed: [usize; 2],
+    /// Whether there was a line left to type.
+    pub is_answered: bool,
     /// The line that was typed, if the program had taken over the terminal. A line editor then prints the line itself.
     pub echoed: Option<Vec<u8>>,
 }
@@ -158,6 +160,7 @@ impl Sandbox {
                 .contains(LocalModes::ICANON);
             waits.push(Wait {
                 printed: program.bytes_printed()?,
+                is_answered: ends_of_file == 0,
                 echoed: is_raw.then(|| typed.clone()),
             });
             // The terminal is empty, so it has room. If not, the program has stopped it and gets no line.

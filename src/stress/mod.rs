@@ -119,7 +119,7 @@ impl<'s, 'a> Stress<'s, 'a> {
         if problem.task.suite().is_some() {
             Some("its cases are unit tests")
         } else if problem.cases().any(|(_, case)| case.setup.is_stated) {
-            Some("a generator gives no arguments or files")
+            Some("its cases have a `.toml` or files, and a generator gives only standard input")
         } else if is_text
             && matches!(
                 problem.judging.checker,

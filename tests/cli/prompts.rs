@@ -4,6 +4,7 @@ use std::process::Command;
 
 use crate::{
     hand_ins::kit::{batch, outcomes},
+    questions::asked,
     sandbox::machine::{Machine, on_each_machine},
     workspace::{Workspace, needs, verdicts},
 };
@@ -69,6 +70,30 @@ fn any_prompt_is_free_and_all_else_is_compared() {
     let expected =
         rows.map(|(name, _, score)| format!("{} {score}", name.split('.').next().unwrap()));
     assert_eq!(outcomes(&batch(&workspace, "")), expected);
+}
+
+#[test]
+fn a_pause_or_an_unflushed_prompt_is_no_silent_zero() {
+    needs!("python3");
+    let workspace = with_prompts();
+    let late = "import sys\ndef ask():\n print('n? ', end='')\n return int(sys.stdin.readline())\nprint('Sum:', ask() + ask())\n";
+    for (name, source) in [
+        (
+            "getchar.c",
+            &*IN_C.replace("\\n\", a + b);", "\", a + b); getchar(); getchar();"),
+        ),
+        ("late.py", late),
+        ("pause.py", &format!("{IN_PYTHON}input('Press Enter')")),
+        ("wrong.py", &late.replace('+', "-")),
+    ] {
+        workspace.write(&format!("submissions/{name}"), source);
+    }
+    let outcomes = outcomes(&batch(&workspace, ""));
+    assert_eq!([&outcomes[0], &outcomes[3]], ["getchar 100", "wrong 0"]);
+    assert_eq!(
+        asked(&workspace),
+        "late unclear-results, pause unclear-results"
+    );
 }
 
 on_each_machine!(many_lines_and_a_long_one_arrive_whole);

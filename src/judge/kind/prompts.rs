@@ -7,6 +7,8 @@ use crate::{
     build::Mode,
     error::Result,
     judge::job::Process,
+    model::{Question, QuestionKind, Verdict},
+    problem::Checker,
     sandbox::{Place, Wait},
 };
 
@@ -21,7 +23,7 @@ fn without_echo<'t>(text: &'t [u8], line: &[u8]) -> &'t [u8] {
     rest.unwrap_or(text)
 }
 
-/// Returns what was printed to one stream, without the prompts.
+/// Returns what was printed to one stream, without the prompts of these waits.
 fn without_prompts(printed: &[u8], waits: &[Wait], stream: usize) -> Vec<u8> {
     let (mut kept, mut start, mut echoed) = (Vec::new(), 0, None::<&Vec<u8>>);
     for wait in waits.iter().map(Some).chain([None]) {
@@ -38,6 +40,24 @@ fn without_prompts(printed: &[u8], waits: &[Wait], stream: usize) -> Vec<u8> {
         (start, echoed) = (end, wait.and_then(|wait| wait.echoed.as_ref()));
     }
     kept
+}
+
+/// A question if a wrong output would be right but for a text at the start of its lines, and the program showed no prompt.
+/// A prompt that is not flushed comes out only with the next whole line.
+pub fn doubt_about_late_prompts(run: &Run, answer: &[u8]) -> Option<Box<Question>> {
+    let [output, answer] = [&run.output[..], answer].map(String::from_utf8_lossy);
+    let [output, answer] =
+        [&output, &answer].map(|text| Vec::from_iter(text.trim_end().lines().map(str::trim_end)));
+    let follows_prompt = |(line, wanted): (&&str, &&str)| {
+        let before = line.strip_suffix(wanted);
+        before
+            .is_some_and(|before| before.is_empty() || before.ends_with([' ', ':', '?', '>', '=']))
+    };
+    let is_doubtful = run.lacks_prompts
+        && output.len() == answer.len()
+        && output.iter().zip(&answer).all(follows_prompt);
+    let text = "the output is right but for a text at the start of its lines, which may be prompts that were not flushed; set the score if they are";
+    is_doubtful.then(|| Question::new(QuestionKind::UnclearResults, text).into())
 }
 
 /// Runs the job on a terminal. The run's output and its standard error have no prompts.
@@ -61,7 +81,11 @@ pub fn run(job: Job) -> Result<Run> {
     let ((mut finished, waits, folder), is_rerun) =
         job.run_with_fair_timing(execute, |(finished, ..)| finished)?;
     let output = without_prompts(&finished.stdout, &waits, STDOUT);
-    let with_prompts = std::mem::replace(&mut finished.stdout, output);
+    // A program may pause at its end, on the line of its answer.
+    let answered = Vec::from_iter(waits.iter().take_while(|wait| wait.is_answered).cloned());
+    let until_pause = without_prompts(&finished.stdout, &answered, STDOUT);
+    let whole = std::mem::replace(&mut finished.stdout, output.clone());
+    let log_bytes = finished.log.len();
     // Of a long log, the middle has been left out, so the places of its prompts are not known.
     if waits
         .iter()
@@ -69,6 +93,7 @@ pub fn run(job: Job) -> Result<Run> {
     {
         finished.log = without_prompts(&finished.log, &waits, STDERR);
     }
+    let lacks_prompts = !waits.is_empty() && whole == output && finished.log.len() == log_bytes;
     let mut run = job.interpret(
         Process {
             finished,
@@ -77,7 +102,20 @@ pub fn run(job: Job) -> Result<Run> {
         },
         true,
     )?;
-    run.with_prompts = (with_prompts != run.output).then_some(with_prompts);
+    if let (Some(failure), Checker::BuiltIn(rule)) = (&mut run.failure, &job.case.checker)
+        && failure.verdict == Verdict::RuntimeError
+        && answered.len() < waits.len()
+        && job
+            .case
+            .answer()
+            .is_ok_and(|answer| rule.rejection(&answer, &output).is_none())
+    {
+        let text = "the output is right, and the program then fails as it waits for more input, as in \"Press Enter to exit\"; set the score if that is allowed";
+        failure.doubt = Some(Question::new(QuestionKind::UnclearResults, text).into());
+    }
+    run.lacks_prompts = lacks_prompts;
+    run.with_prompts = vec![whole, until_pause];
+    run.with_prompts.retain(|reading| *reading != output);
     Ok(run)
 }
 
@@ -102,6 +140,7 @@ mod tests {
                 match byte {
                     b'|' | b'^' => waits.push(Wait {
                         printed: [printed.len(), 0],
+                        is_answered: true,
                         echoed: (byte == b'^').then(|| b"5\n".to_vec()),
                     }),
                     _ => printed.push(byte),

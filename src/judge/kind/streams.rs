@@ -35,13 +35,14 @@ fn check_output<'a>(
         !matches!(rule, Rule::Loose(Loose::Contains | Loose::Regex))
             && rule.rejection(&answer, whole).is_none()
     };
-    let rejection = match run.with_prompts.as_ref().is_some_and(is_right_whole) {
+    let rejection = match run.with_prompts.iter().any(is_right_whole) {
         true => None,
         false => rule.rejection(&answer, &run.output),
     };
     Ok(
         rejection.map_or_else(accepted, |(message, diff)| CaseResult {
             diff: Some(diff),
+            doubt: prompts::doubt_about_late_prompts(run, &answer),
             ..run.rejected(message)
         }),
     )

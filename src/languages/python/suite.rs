@@ -168,7 +168,7 @@ impl Runner for Python {
         }
         if version.is_empty() {
             return Err(fault!(
-                "pytest is not installed; install it for the python3 on your PATH (python3 -m pip install pytest; Debian, Ubuntu: sudo apt install python3-pytest)"
+                "pytest is not installed; install it for the python3 on your PATH (python3 -m pip install pytest; Debian, Ubuntu: sudo apt install python3-pytest), or add it to the problem's `environment` if it has one"
             ));
         }
         if files.iter().any(|file| imports(file, "gradescope_utils"))

@@ -2,14 +2,22 @@
 
 use std::collections::BTreeMap;
 
-use super::{Search, assemble::could_be_meant, listed};
+use super::{Search, assemble::could_be_meant, listed, place_beside, suite::read_all};
 use crate::{
     file_name::{base_name, unnumbered},
+    languages::file_kinds,
     model::{Program, Source},
     problem::StudentTests,
     source::{Files, SourceFile},
-    submission::Work,
+    submission::{Condition, RequiredResult, Work},
 };
+
+fn as_source((place, file): &(String, &SourceFile)) -> Source {
+    Source {
+        name: place.clone(),
+        text: file.text.clone(),
+    }
+}
 
 impl<'s> Search<'s> {
     /// The student's files that fit the patterns, by the paths that they get. Tests that were handed out and are
@@ -63,6 +71,102 @@ impl<'s> Search<'s> {
         by_place.into_iter().map(only).collect()
     }
 
+    /// Whether the file defines a function or a type that the reference has, and so is a solution or has one in it.
+    fn has_solution(&self, settings: &StudentTests, file: &SourceFile) -> bool {
+        let names = |file: &SourceFile| {
+            let types = file.outline.types.iter().map(|class| class.name.clone());
+            Vec::from_iter(types.chain(file.outline.functions.iter().cloned()))
+        };
+        let reference = read_all(self.selector.languages, &settings.reference);
+        let of_reference = Vec::from_iter(reference.iter().flat_map(names));
+        names(file)
+            .iter()
+            .any(|name| name != "main" && of_reference.contains(name))
+    }
+
+    /// The student's other files that their tests need: the helpers that they import, the framework's plug-ins, and the
+    /// data that they name. The student's own solution is never among them.
+    fn helpers_of(
+        &self,
+        settings: &StudentTests,
+        tests: &[(String, &'s SourceFile<'s>)],
+    ) -> Vec<Source> {
+        let is_free = |name: &str| {
+            let mut of_staff = settings
+                .reference
+                .iter()
+                .chain(self.problem.task.lib.iter().map(|lib| &lib.file));
+            !self.names_other_problem(name)
+                && of_staff.all(|file| base_name(&file.name) != base_name(&unnumbered(name)))
+        };
+        let mut found = tests.to_vec();
+        let mut data = Vec::<Source>::new();
+        let mut next = 0;
+        while let Some((place, user)) = found.get(next).cloned() {
+            for file in self
+                .contents
+                .sources
+                .iter()
+                .filter(|file| is_free(&file.name))
+            {
+                let beside = place_beside(&file.name, user, &place);
+                if (user.imports(file) || file_kinds::is_plugin(&file.name))
+                    && found
+                        .iter()
+                        .all(|(place, other)| *other != file && *place != beside)
+                    && !self.has_solution(settings, file)
+                {
+                    found.push((beside, file));
+                }
+            }
+            for other in self.other_files().map(|other| other.file) {
+                let name = place_beside(&other.name, user, &place);
+                if is_free(&other.name)
+                    && user.quotes(base_name(&other.name))
+                    && data.iter().all(|file| file.name != name)
+                {
+                    data.extend(other.source_text().map(|text| Source { name, text }));
+                }
+            }
+            next += 1;
+        }
+        found[tests.len()..]
+            .iter()
+            .map(as_source)
+            .chain(data)
+            .collect()
+    }
+
+    /// Why the tests may catch fewer bugs here than the student meant them to.
+    fn doubt_about_tests(
+        &self,
+        settings: &StudentTests,
+        found: &[(String, &SourceFile)],
+        taken: &[Source],
+    ) -> Option<String> {
+        if let Some((_, file)) = found
+            .iter()
+            .find(|(_, file)| self.has_solution(settings, file))
+        {
+            return Some(format!(
+                "{} has a solution in it, and may test that in place of the reference",
+                file.name
+            ));
+        }
+        let mut sources = self.contents.sources.iter();
+        let other = sources.find(|file| {
+            file.origin.is_work()
+                && file.is_framework_test()
+                && !self.has_solution(settings, file)
+                && !self.names_other_problem(&file.name)
+                && taken.iter().all(|source| source.text != file.text)
+        })?;
+        Some(format!(
+            "{} has tests too, and `files` under [student_tests] leaves it out",
+            other.name
+        ))
+    }
+
     /// Adds the student's tests to each program of their work. If they wrote only tests, those are the program too.
     pub fn with_student_tests(&self, work: Work) -> Work {
         let Some(settings) = &self.problem.task.student_tests else {
@@ -72,17 +176,22 @@ impl<'s> Search<'s> {
             Ok(found) => found,
             Err(cause) => return Work::Unreadable(cause),
         };
-        let source = |(place, file): &(String, &SourceFile)| Source {
-            name: place.clone(),
-            text: file.text.clone(),
-        };
-        let tests = Vec::from_iter(found.iter().map(source));
+        let mut tests = Vec::from_iter(found.iter().map(as_source));
+        tests.extend(self.helpers_of(settings, &found));
+        let doubt = self.doubt_about_tests(settings, &found, &tests);
         let needs_program = !self.problem.tiers.is_empty() && !matches!(work, Work::Missing(_));
         let work = match found.first() {
             Some((_, first)) if !needs_program => {
                 Work::Program(Program::new(&first.language.id, tests.clone()))
             }
             _ => work,
+        };
+        let work = match doubt {
+            Some(cause) => work.only_if(Condition {
+                cause,
+                proof: RequiredResult::FullMarks,
+            }),
+            None => work,
         };
         work.with_each_start(|start| {
             let programs = start.programs.iter_mut();

@@ -61,11 +61,10 @@ fn each_bug_that_a_right_test_catches_earns_its_share() {
     class
         .scores("all", 100)
         .scores("half", 50)
-        .scores("mistaken", 50)
-        .scores("fails", 0);
+        .scores("mistaken", 50);
     assert_eq!(
         asked(&workspace),
-        "misnamed unreadable, stops unclear-results"
+        "fails unclear-results, misnamed unreadable, stops unclear-results"
     );
     let told = "catch 1 of 2 bugs; dropped, since they fail on a right solution: test_1, test_2";
     assert!(page(&workspace, "mistaken").contains(told));
@@ -81,6 +80,41 @@ fn each_bug_that_a_right_test_catches_earns_its_share() {
         .grader("show mistaken")
         .exits(0)
         .says("catch 1 of 2 bugs");
+}
+
+#[test]
+fn tests_get_their_helpers_and_those_that_cannot_reach_the_reference_are_a_question() {
+    needs!("python3");
+    let workspace = with_bugs("[student_tests]\nfiles = ['test_calc.py']", &[]);
+    let (one, both) = (tests(&[ADDS]), tests(&[ADDS, HALVES]));
+    let with_helper = "import cases\n".to_owned() + &tests(&[ADDS, "calc.half(1) == cases.HALF"]);
+    let own_name = both.replace("unittest, calc", "unittest, mine as calc");
+    let pasted = both.replace("calc.", "") + RIGHT;
+    let rows: [(&str, Files); 5] = [
+        (
+            "helper",
+            &[
+                ("test_calc.py", &with_helper),
+                ("cases.py", "HALF = float(open('half.dat').read())"),
+                ("half.dat", "0.5"),
+            ],
+        ),
+        (
+            "library",
+            &[("test_calc.py", &format!("import absent_library\n{both}"))],
+        ),
+        ("own", &[("test_calc.py", &own_name), ("mine.py", RIGHT)]),
+        ("pasted", &[("test_calc.py", &pasted)]),
+        ("two", &[("test_calc.py", &one), ("test_more.py", &both)]),
+    ];
+    for (student, files) in rows {
+        hand_in(&workspace, student, files);
+    }
+    Class::of(&workspace).scores("helper", 100);
+    assert_eq!(
+        asked(&workspace),
+        "library unclear-results, own unclear-results, pasted which-file, two which-file"
+    );
 }
 
 #[test]

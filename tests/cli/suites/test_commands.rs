@@ -180,7 +180,7 @@ fn files_of_any_type_need_no_language_and_no_suite_folder() {
         .scores("half", 50)
         .gets("unlucky", "AC JE")
         .scores("unlucky", Value::Null);
-    class.tells("unlucky", "Second", "message", "needs absent-tool");
+    class.tells("unlucky", "Second", "message", "need absent-tool");
     workspace.grader("show half").exits(0).says("First");
 }
 

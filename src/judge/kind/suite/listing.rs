@@ -94,12 +94,14 @@ fn check_reference_score(problem: &Problem, result: &StudentResult) -> Result<()
 pub struct ReferenceRun {
     /// It has the tests that passed.
     pub listing: Listing,
-    /// The names of the tests that failed, and of the groups whose set-up did.
+    /// The names of the tests that failed.
     pub failed_tests: Vec<String>,
     /// A description of each failure, and of all else that went wrong.
     pub failures: Vec<String>,
     /// Whether there may be tests that the run did not reach.
     pub is_incomplete: bool,
+    /// Whether a file or a group of tests did not build, load or set up, so that its tests did not run.
+    pub has_unstarted_tests: bool,
     /// A remark on what the sandbox refused.
     refused: String,
 }
@@ -128,7 +130,7 @@ impl<'a> Judge<'a> {
             return Ok(Ok(ReferenceRun::default()));
         };
         failures.extend(harness.unbuilt.iter().map(|unbuilt| unbuilt.words.clone()));
-        failed_tests.extend(harness.unbuilt.iter().map(|unbuilt| unbuilt.file.clone()));
+        let mut has_unstarted_tests = !harness.unbuilt.is_empty();
         let case = Case::from_input(problem, Vec::new(), Path::new(""))?;
         let job = self.job(&prepared, &executable, &case);
         let suite = problem.task.suite();
@@ -192,7 +194,7 @@ impl<'a> Judge<'a> {
                         let name = prefix.trim_end_matches([':', '.']);
                         let result = job.result_from_outcome(&test_outcome, &[], peak_bytes)?;
                         failures.push(describe_failure(name, &result)?);
-                        failed_tests.push(name.to_owned());
+                        has_unstarted_tests = true;
                     }
                 }
             }
@@ -226,6 +228,7 @@ impl<'a> Judge<'a> {
             failed_tests,
             failures,
             is_incomplete,
+            has_unstarted_tests,
             refused,
         }))
     }
