@@ -1,7 +1,7 @@
 # The grader with the toolchains of its built-in languages, for a Mac or Windows. See docs/container.md.
 
-ARG RUST_IMAGE=docker.io/library/rust:1-slim-bookworm
-ARG DEBIAN_IMAGE=docker.io/library/debian:bookworm-slim
+ARG RUST_IMAGE=docker.io/library/rust:1-slim-trixie
+ARG DEBIAN_IMAGE=docker.io/library/debian:trixie-slim
 
 FROM $RUST_IMAGE AS build
 WORKDIR /source
