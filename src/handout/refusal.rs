@@ -85,6 +85,14 @@ pub fn check_problem(subject: &Subject) -> Result<()> {
         format!("a program of yours talks to the student's, and it must stay hidden; {INSTEAD}")
     } else if checkers.any(|checker| matches!(checker, Checker::Program { .. })) {
         format!("a checker program judges it, and that must stay hidden; {INSTEAD}")
+    } else if problem
+        .task
+        .suite()
+        .is_some_and(|suite| suite.framework.course_checker().is_some())
+    {
+        "your own checker judges it, which the grader cannot divide into samples and hidden tests; give students the statement and the files that they may see".into()
+    } else if problem.tiers.is_empty() && problem.task.student_tests.is_some() {
+        "only students' own tests are graded, on bugs that must stay hidden; give students the statement and starter/".into()
     } else if problem.samples.is_empty() {
         let fix = match problem.task.suite() {
             Some(_) => "name tests under [samples] in problem.toml",

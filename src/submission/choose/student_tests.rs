@@ -84,7 +84,7 @@ impl<'s> Search<'s> {
             .any(|name| name != "main" && of_reference.contains(name))
     }
 
-    /// The student's other files that their tests need: the helpers that they import, the framework's plug-ins, and the
+    /// The student's other files that their tests need: the helpers that they import, the framework's settings, and the
     /// data that they name. The student's own solution is never among them.
     fn helpers_of(
         &self,
@@ -110,7 +110,7 @@ impl<'s> Search<'s> {
                 .filter(|file| is_free(&file.name))
             {
                 let beside = place_beside(&file.name, user, &place);
-                if (user.imports(file) || file_kinds::is_plugin(&file.name))
+                if (user.imports(file) || file_kinds::is_configuration(&file.name))
                     && found
                         .iter()
                         .all(|(place, other)| *other != file && *place != beside)

@@ -176,6 +176,17 @@ fn with_pytest() {
     if has("pytest", "python3 -m pytest --version") {
         let tests = "from calc import add\ndef test_four(): assert add(2, 2) == 4\ndef test_five(): assert add(2, 2) == 5";
         assert_catches_one_of_two(&[("calc.py", RIGHT)], "test_calc.py", tests);
+        let workspace = with_bugs("[student_tests]\nfiles = ['test_calc.py']", &[]);
+        let tests = (
+            "test_calc.py",
+            "import calc\ndef test_add(one): assert calc.add(one, one) == 2",
+        );
+        let fixture = (
+            "conftest.py",
+            "import pytest\n@pytest.fixture\ndef one(): return 1",
+        );
+        hand_in(&workspace, "a", &[tests, fixture]);
+        Class::of(&workspace).scores("a", 50);
     }
 }
 
