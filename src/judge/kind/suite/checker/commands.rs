@@ -86,6 +86,11 @@ fn measured(measure: &Measure, weight: f64, output: &str, sources: &[Source]) ->
         Some(format!(
             "`measure` found `{shown}`, which may be a part of a longer number"
         ))
+    } else if (zero, full) == (0.0, weight) && number.is_some_and(|number| number > full) {
+        // The number is itself the score, so the surplus may be extra credit.
+        Some(format!(
+            "the script gives {shown}, and the test only {full}; raise `full` and `points` if that is extra credit"
+        ))
     } else if texts.iter().any(|other| *other != last) {
         Some("`measure` found different numbers in one output, and took the last".to_owned())
     } else {
@@ -238,6 +243,17 @@ mod tests {
         ] {
             assert_eq!(missing_program(output), program, "{output}");
         }
+    }
+
+    #[test]
+    fn a_total_above_the_tests_points_is_a_question() {
+        let measure = Measure {
+            pattern: text::pattern(r"(\d+)/"),
+            full: 25.0,
+            zero: 0.0,
+        };
+        let is_asked = |weight, output| measured(&measure, weight, output, &[]).doubt.is_some();
+        assert!(is_asked(25.0, "26/25") && !is_asked(25.0, "25/25") && !is_asked(10.0, "26/25"));
     }
 
     #[test]
