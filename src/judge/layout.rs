@@ -21,7 +21,7 @@ fn missing_import(problem: &str, program: &Program, name: &str) -> Option<Questi
     if !words.any(|word| word == first_word) {
         return None;
     }
-    let name = text::visible_line(&text::shorten(base_name(name), 80));
+    let name = text::visible_line(text::shorten(base_name(name), 80));
     let text = format!(
         "the code imports `{name}`, which was not found; install it if students may use it, or try the code in the student's own folder and set the score"
     );
