@@ -74,7 +74,7 @@ fn every_mistake_in_a_manifest_is_listed_with_its_line() {
         ),
         ("[rules]\npenalty = 5", &["has no rule"]),
         (
-            "prompts = true\n[interface]\nmethods = ['int f()']",
+            "prompts = true\n[interface]\nfunctions = ['int f()']",
             &["`prompts` is for whole programs"],
         ),
         (
