@@ -14,7 +14,8 @@ const NAMES: &str = "cpp go golang java javac javascript js jvm python py rust r
     catch2 doctest googletest gtest jest junit pytest unittest unity";
 
 /// Code that may have such a name, each with the reason.
-const EXCEPTIONS: [(&str, &str); 9] = [
+const EXCEPTIONS: [(&str, &str); 10] = [
+    ("build/environment.rs", "an option of uv, the installer"),
     ("rules/entry.rs", "an example in an error message"),
     ("languages/mod.rs", "the list of languages"),
     ("cli/", "examples in the commands' help"),
