@@ -87,10 +87,7 @@ fn a_driver_takes_nothing_of_the_students_away_unasked() {
     hand_in(&workspace, "spread", &files);
     workspace.grader("batch").exits(0);
     assert_eq!(score(&workspace, "folders"), 100);
-    assert_eq!(
-        asked(&workspace),
-        "macro which-file, spread which-file, g which-file"
-    );
+    assert_eq!(asked(&workspace), "macro which-file, spread which-file");
 }
 
 #[test]
