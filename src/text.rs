@@ -207,6 +207,12 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
         .filter(|word| !word.is_empty())
 }
 
+/// Whether a script or a build file has this name of a file or a program as a word of its own.
+pub fn mentions_name(text: &str, name: &str) -> bool {
+    text.split(|c: char| !c.is_alphanumeric() && !"._-+".contains(c))
+        .any(|word| word == name)
+}
+
 /// Finds the first `NAME:LINE` in a text whose name is one of these file names.
 pub fn first_place<'n>(
     text: &str,

@@ -166,19 +166,16 @@ impl Executable<'_> {
         command.has_pipes = true;
         let mut build = Place::Work.with(&self.folder);
         build.is_relocated = true;
-        let data = self
-            .data
-            .iter()
-            .map(|data| match checker.keeps_files_apart() {
-                true => Place::Work.with(&data.join(data::WORK)).under(SUBMISSION),
-                false => Place::Above.with(data),
-            });
+        let data = self.data.iter().map(|data| match checker.is_whole() {
+            true => Place::Work.with(&data.join(data::WORK)).under(SUBMISSION),
+            false => Place::Above.with(data),
+        });
         // A whole checker gets the student's own bytes in place of the decoded text.
-        command.given = match checker.keeps_files_apart() {
+        command.given = match checker.is_whole() {
             true => [build].into_iter().chain(data).collect(),
             false => data.chain([build]).collect(),
         };
-        if checker.keeps_files_apart() {
+        if checker.is_whole() {
             command.keep = Some(Place::Work.with(results).under(RESULTS));
         }
         if *checker == CourseChecker::Gradescope {

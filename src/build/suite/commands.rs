@@ -10,8 +10,7 @@ use std::{
 
 use walkdir::WalkDir;
 
-use super::super::Reuse;
-use super::{InstalledFramework, Launch, SuiteBuild, SuiteOutput};
+use super::{super::Reuse, InstalledFramework, Launch, SuiteBuild, SuiteOutput};
 use crate::{
     build::{
         Builder,

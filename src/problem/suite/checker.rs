@@ -174,8 +174,9 @@ impl CourseChecker {
         }
     }
 
-    /// Whether the checker and the student's files lie in two folders, so that their names cannot clash.
-    pub fn keeps_files_apart(&self) -> bool {
+    /// Whether it is a whole checker, which decides all tests in one run. Its files and the student's lie in two
+    /// folders, so that their names cannot clash.
+    pub fn is_whole(&self) -> bool {
         !matches!(self, Self::Commands { .. })
     }
 

@@ -71,8 +71,7 @@ impl Framework {
 
     /// Whether it is a checker that takes the student's folder and grades all of it in one run.
     pub fn is_whole_checker(&self) -> bool {
-        self.course_checker()
-            .is_some_and(CourseChecker::keeps_files_apart)
+        self.course_checker().is_some_and(CourseChecker::is_whole)
     }
 
     pub fn name(&self) -> &'static str {

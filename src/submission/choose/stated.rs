@@ -8,7 +8,7 @@ use super::{
     assemble::{self, Requirements},
     listed, main_files,
     matching::{Item, Match, keep_best},
-    suite::language_of,
+    suite::{describe_replaced, language_of},
 };
 use crate::{
     file_name::{base_name, extension, unnumbered},
@@ -16,10 +16,11 @@ use crate::{
     problem::{Pattern, Problem, suite::is_build_file},
     source::{Files, SourceFile},
     submission::{RequiredResult, State, contents::OtherFile},
+    text,
 };
 
 /// Whether a file that is no source code is still run, as a build file or a shell script is.
-fn is_run(name: &str) -> bool {
+fn is_script_or_build_file(name: &str) -> bool {
     is_build_file(name) || ["mk", "cmake", "sh"].contains(&extension(name))
 }
 
@@ -219,10 +220,11 @@ impl<'s> Search<'s> {
             };
             // A Makefile or a script names the files that it needs without quotes.
             let names_it = |(user, _): &(&OtherFile, String)| {
-                let mut words = user.text.iter().flat_map(|text| {
-                    text.split(|c: char| !c.is_alphanumeric() && !"._-+".contains(c))
-                });
-                is_run(&user.file.name) && words.any(|word| word == name)
+                is_script_or_build_file(&user.file.name)
+                    && user
+                        .text
+                        .iter()
+                        .any(|code| text::mentions_name(code, &name))
             };
             taken.iter().all(|found| base_name(&found.place) != name)
                 && (candidate.sources.iter().any(needs) || candidate.stated.iter().any(names_it))
@@ -276,10 +278,7 @@ impl<'s> Search<'s> {
                 "the code needs {needed}, which `hand_in` leaves out"
             ))
         } else if let Some(edited) = items.iter().find(is_edited) {
-            Some(format!(
-                "the staff's {} took the place of the student's, which differs",
-                base_name(edited.name())
-            ))
+            Some(describe_replaced(edited.name()))
         } else {
             let others = listed(rest.iter().filter(may_be_meant).map(|item| item.name()))?;
             Some(format!(

@@ -19,6 +19,20 @@ fn as_source((place, file): &(String, &SourceFile)) -> Source {
     }
 }
 
+/// The names of the types and the functions that a file defines, other than `main`.
+fn defined_names<'f>(file: &'f SourceFile) -> impl Iterator<Item = &'f String> {
+    let types = file.outline.types.iter().map(|class| &class.name);
+    types
+        .chain(&file.outline.functions)
+        .filter(|name| *name != "main")
+}
+
+/// Whether the file defines a function or a type that the reference has, and so is a solution or has one in it.
+fn has_solution(reference: &[SourceFile], file: &SourceFile) -> bool {
+    let mut of_reference = reference.iter().flat_map(defined_names);
+    of_reference.any(|name| defined_names(file).any(|own| own == name))
+}
+
 impl<'s> Search<'s> {
     /// The student's files that fit the patterns, by the paths that they get. Tests that were handed out and are
     /// unchanged do not count. The error is a question for the TA.
@@ -71,24 +85,12 @@ impl<'s> Search<'s> {
         by_place.into_iter().map(only).collect()
     }
 
-    /// Whether the file defines a function or a type that the reference has, and so is a solution or has one in it.
-    fn has_solution(&self, settings: &StudentTests, file: &SourceFile) -> bool {
-        let names = |file: &SourceFile| {
-            let types = file.outline.types.iter().map(|class| class.name.clone());
-            Vec::from_iter(types.chain(file.outline.functions.iter().cloned()))
-        };
-        let reference = read_all(self.selector.languages, &settings.reference);
-        let of_reference = Vec::from_iter(reference.iter().flat_map(names));
-        names(file)
-            .iter()
-            .any(|name| name != "main" && of_reference.contains(name))
-    }
-
     /// The student's other files that their tests need: the helpers that they import, the framework's settings, and the
     /// data that they name. The student's own solution is never among them.
     fn helpers_of(
         &self,
         settings: &StudentTests,
+        reference: &[SourceFile],
         tests: &[(String, &'s SourceFile<'s>)],
     ) -> Vec<Source> {
         let is_free = |name: &str| {
@@ -114,7 +116,7 @@ impl<'s> Search<'s> {
                     && found
                         .iter()
                         .all(|(place, other)| *other != file && *place != beside)
-                    && !self.has_solution(settings, file)
+                    && !has_solution(reference, file)
                 {
                     found.push((beside, file));
                 }
@@ -140,14 +142,11 @@ impl<'s> Search<'s> {
     /// Why the tests may catch fewer bugs here than the student meant them to.
     fn doubt_about_tests(
         &self,
-        settings: &StudentTests,
+        reference: &[SourceFile],
         found: &[(String, &SourceFile)],
         taken: &[Source],
     ) -> Option<String> {
-        if let Some((_, file)) = found
-            .iter()
-            .find(|(_, file)| self.has_solution(settings, file))
-        {
+        if let Some((_, file)) = found.iter().find(|(_, file)| has_solution(reference, file)) {
             return Some(format!(
                 "{} has a solution in it, and may test that in place of the reference",
                 file.name
@@ -157,7 +156,7 @@ impl<'s> Search<'s> {
         let other = sources.find(|file| {
             file.origin.is_work()
                 && file.is_framework_test()
-                && !self.has_solution(settings, file)
+                && !has_solution(reference, file)
                 && !self.names_other_problem(&file.name)
                 && taken.iter().all(|source| source.text != file.text)
         })?;
@@ -177,8 +176,9 @@ impl<'s> Search<'s> {
             Err(cause) => return Work::Unreadable(cause),
         };
         let mut tests = Vec::from_iter(found.iter().map(as_source));
-        tests.extend(self.helpers_of(settings, &found));
-        let doubt = self.doubt_about_tests(settings, &found, &tests);
+        let reference = read_all(self.selector.languages, &settings.reference);
+        tests.extend(self.helpers_of(settings, &reference, &found));
+        let doubt = self.doubt_about_tests(&reference, &found, &tests);
         let needs_program = !self.problem.tiers.is_empty() && !matches!(work, Work::Missing(_));
         let work = match found.first() {
             Some((_, first)) if !needs_program => {

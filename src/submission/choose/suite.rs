@@ -106,6 +106,14 @@ pub(super) fn used_by<'c>(suite: &Suite, reference: &'c [SourceFile<'c>]) -> Fil
         .unwrap_or(reference.iter().collect())
 }
 
+/// The doubt about a file that the student edited, and in whose place the staff's version is used.
+pub(super) fn describe_replaced(name: &str) -> String {
+    format!(
+        "the staff's {} took the place of the student's, which differs",
+        base_name(name)
+    )
+}
+
 fn is_students_test(suite: &Suite, file: &SourceFile) -> bool {
     file.is_named_as_test()
         && suite.framework.has_tests(&File {
@@ -233,10 +241,7 @@ impl<'s> Search<'s> {
         let changed = replaced
             .iter()
             .find(|file| self.is_edited_staff_file(suite, file, sources))?;
-        Some(format!(
-            "the staff's {} took the place of the student's, which differs",
-            base_name(&changed.name)
-        ))
+        Some(describe_replaced(&changed.name))
     }
 
     /// Returns the candidates for this suite, which are none if no source is for this problem. The error is a question

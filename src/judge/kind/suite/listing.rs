@@ -329,7 +329,7 @@ impl<'a> Judge<'a> {
         }
         // A whole checker is taken as it is, and often gives points for a file that exists.
         Ok(match checker {
-            Some(checker) if checker.keeps_files_apart() => Vec::new(),
+            Some(checker) if checker.is_whole() => Vec::new(),
             _ => passed_when_empty,
         })
     }

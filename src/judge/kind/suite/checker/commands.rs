@@ -115,10 +115,7 @@ impl Job<'_, '_> {
     pub(super) fn note_missing_program(&self, run: &mut Run) -> Option<Question> {
         let output = String::from_utf8_lossy(&run.debug).into_owned() + "\n";
         let program = missing_program(&output)?;
-        let names_it = |text: &str| {
-            text.split(|c: char| !c.is_alphanumeric() && !"._-+".contains(c))
-                .any(|word| word == program)
-        };
+        let names_it = |code: &str| text::mentions_name(code, program);
         let problem = self.prepared.problem;
         let suite_files = problem
             .task
