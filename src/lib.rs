@@ -43,6 +43,7 @@ mod judge;
 mod languages;
 mod library;
 mod model;
+mod notebook;
 mod platforms;
 mod problem;
 mod report;

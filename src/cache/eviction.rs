@@ -12,7 +12,9 @@ use std::{
 
 use walkdir::WalkDir;
 
-use super::{BUILDS, FOLDER, OUTLINES, RESULTS, SYSTEM_AREA, area::scratch_folders, lock_folder};
+use super::{
+    BUILDS, FOLDER, NOTEBOOKS, OUTLINES, RESULTS, SYSTEM_AREA, area::scratch_folders, lock_folder,
+};
 use crate::{
     error::{AtPath, Result, usage},
     model::MIB,
@@ -102,7 +104,7 @@ pub fn trim(root: &Path) -> Result<()> {
         return Ok(());
     }
     let mut all = Vec::from_iter(
-        [BUILDS, RESULTS, OUTLINES]
+        [BUILDS, RESULTS, OUTLINES, NOTEBOOKS]
             .into_iter()
             .flat_map(|kind| entries(root, kind))
             .map(|entry| (age(&entry), entry)),
@@ -153,6 +155,7 @@ fn empty(root: &Path) -> Result<Freed> {
         .concat()
         .into_iter()
         .chain(entries(root, OUTLINES))
+        .chain(entries(root, NOTEBOOKS))
         .chain(entries(root, "slurm"))
     {
         freed.bytes += bytes_on_disk(&entry);

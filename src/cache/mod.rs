@@ -30,6 +30,7 @@ pub const BUILDS: &str = "builds";
 const SCRATCH: &str = "scratch";
 const RESULTS: &str = "results";
 const OUTLINES: &str = "outlines";
+const NOTEBOOKS: &str = "notebooks";
 /// The mode of a folder that only its owner may list, and that anyone may pass through.
 const TRAVERSE_ONLY_MODE: u32 = 0o711;
 
@@ -255,6 +256,22 @@ impl Cache {
     /// Stores the result of one submission on one case.
     pub fn remember(&self, submission: &str, case: &str, result: &impl Serialize) {
         lines::append(&self.root().join(RESULTS).join(submission), &(case, result));
+    }
+
+    /// Keeps a copy of a student's notebook for the marking page, since a report holds none of its plots.
+    pub fn keep_notebook(&self, hash: &str, bytes: &[u8]) {
+        let path = self.root().join(NOTEBOOKS).join(hash);
+        match path.exists() {
+            true => eviction::mark_used(&path),
+            // Without the copy, the page says that it lacks the outputs.
+            false => drop(replace_file(&path, bytes)),
+        }
+    }
+
+    /// The notebook that a workspace's cache keeps under this hash, if it still has it.
+    pub fn kept_notebook(workspace: &Path, hash: &str) -> Option<Vec<u8>> {
+        let is_hash = hash.bytes().all(|digit| digit.is_ascii_hexdigit());
+        is_hash.then(|| fs::read(workspace.join(FOLDER).join(NOTEBOOKS).join(hash)).ok())?
     }
 
     /// Returns the cached outline of the source that `key` stands for, or calls `parse` and stores the result.

@@ -14,7 +14,7 @@ use crate::{
 
 impl Gradebook<'_> {
     /// The problem as its files have it now.
-    fn problem_now(&self, info: &ProblemInfo) -> Result<Problem> {
+    pub fn problem_now(&self, info: &ProblemInfo) -> Result<Problem> {
         let loading = Loading {
             ignored_methods: info.ignored_methods.clone(),
             ..Loading::default()

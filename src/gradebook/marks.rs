@@ -16,13 +16,18 @@ pub fn scored<'m>(item: &'m str, marks: &'m [Mark]) -> impl Iterator<Item = (Poi
         .filter_map(|mark| Some((mark.points?, mark)))
 }
 
-/// The score on one item. Rows that agree count as one mark, and never add up. Work that was not handed in gets 0
-/// without being marked.
+/// The score on one item. Rows that agree count as one mark, and never add up. Work that was not handed in, or a
+/// notebook's cell that was not answered, gets 0 without being marked.
 fn item_result(item: &RubricItem, result: &StudentResult) -> ItemResult {
     let mut given = scored(&item.name, &result.graded.marks).map(|(points, _)| points);
     let first = given.next();
     let is_disputed = given.any(|points| Some(points) != first);
-    let nothing = (result.status == Status::Missing).then(Points::default);
+    let is_unanswered = result
+        .judged
+        .unanswered
+        .iter()
+        .any(|name| item.is_called(name));
+    let nothing = (result.status == Status::Missing || is_unanswered).then(Points::default);
     ItemResult {
         name: item.name.clone(),
         score: if is_disputed { None } else { first.or(nothing) },

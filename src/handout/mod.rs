@@ -8,6 +8,7 @@ pub mod expectations;
 mod folder;
 pub mod glue;
 mod leaks;
+mod notebooks;
 mod readme;
 mod refusal;
 mod regex;
@@ -155,6 +156,16 @@ pub fn write(request: &Request) -> Result<Messages> {
     let select = || Workspace::select(Path::new(""), names, &Loading::default());
     let (workspace, mut told) = (select()?, Messages::default());
     let (mut problem, languages) = (&workspace.problems[0], &workspace.languages);
+    if let Some(notebooks) = problem.task.notebooks() {
+        let files = notebooks::contents(&workspace, notebooks, &request.launcher, &mut told)?;
+        folder::write(&request.out, &files, request.may_replace, &mut told)?;
+        told.lines.push(format!(
+            "Wrote {} ({}).",
+            request.out.display(),
+            count(files.len(), "file")
+        ));
+        return Ok(told);
+    }
     let (language, check) = refusal::choose_language(problem, languages, &request.language)?;
     let listed_problem;
     if problem.task.suite().is_some() {

@@ -9,7 +9,7 @@ use super::{Judge, Prepared};
 use crate::{
     languages::{Languages, starter},
     model::{Breach, Program, Source},
-    problem::{File, Problem},
+    problem::{File, Problem, notebooks::Notebooks},
     rules::ALLOW_IMPORTS,
     text,
 };
@@ -35,7 +35,14 @@ pub struct StarterLines {
 impl StarterLines {
     fn read(problem: &Problem, languages: &Languages) -> Self {
         let lines = |text: String| Vec::from_iter(text.lines().map(without_whitespace));
-        let files = problem.starter_files().unwrap_or_default();
+        let mut files = problem.starter_files().unwrap_or_default();
+        files.extend(
+            problem
+                .task
+                .notebooks()
+                .into_iter()
+                .flat_map(Notebooks::released_scripts),
+        );
         let generated = match problem.task.interface() {
             Some(_) => starter::in_every_language(problem, languages),
             None => Vec::new(),
@@ -129,6 +136,7 @@ impl Judge<'_> {
         let mut found = rules
             .breaches(vocabulary, &student_sources, &given, is_called)
             .map_err(|file| unchecked(format!("{} is too involved", text::visible_line(file))))?;
+        super::notebooks::place_breaches(problem, program, &mut found);
         if !found.is_empty() {
             let lines = prepared
                 .starter_lines

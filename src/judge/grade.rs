@@ -8,7 +8,7 @@ use std::{collections::HashMap, sync::atomic::Ordering};
 use super::{
     Judge, Prepared,
     duplicates::IrrelevantFileName,
-    layout, missing_return,
+    layout, missing_return, notebooks,
     plan::{Group, Plan},
     settings,
 };
@@ -224,6 +224,7 @@ impl<'a> Judge<'a> {
                     result.add_question(question);
                 }
                 settings::ask_about(problem, language, &mut result);
+                notebooks::finish(problem, &mut result);
                 result
             })
             .collect();

@@ -22,6 +22,7 @@ mod kind;
 mod layout;
 mod machine;
 mod missing_return;
+mod notebooks;
 mod outputs;
 mod plan;
 mod queue;

@@ -79,6 +79,11 @@ pub trait BuiltIn: Sync {
         text::decode(bytes)
     }
 
+    /// Turns a notebook's code cell into as many lines of plain code, in the language that notebooks are run in.
+    fn cell_as_code(&self, source: &str) -> Vec<String> {
+        source.split('\n').map(String::from).collect()
+    }
+
     /// The id of the language that a file may really be in, where its ending misleads.
     fn other_language_of(&self, _file: &SourceFile, _wanted: &Wanted) -> Option<&'static str> {
         None

@@ -139,6 +139,11 @@ pub trait Runner: Sync {
     /// Builds one hand-in with the tests, into `folder`.
     fn build(&self, suite_build: &SuiteBuild, folder: &Path) -> Result<SuiteOutput>;
 
+    /// What the language's fork server is to load for this suite. If that is nothing, runs are not forked.
+    fn preload(&self, _suite_build: &SuiteBuild) -> Vec<String> {
+        Vec::new()
+    }
+
     /// How a run of the built suite reports its results.
     fn protocol(&self) -> Protocol {
         Protocol::Events

@@ -12,6 +12,7 @@ mod go;
 pub mod java;
 mod javascript;
 mod modules;
+pub mod notebooks;
 pub mod python;
 pub mod rust;
 pub mod snippet;

@@ -2,12 +2,17 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::notebook::script::CellLine;
+
 /// One use of something that the problem does not allow.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Breach {
     pub file: String,
     /// The line's number, from 1.
     pub line: usize,
+    /// The same line in a notebook, for which `line` counts the lines of its script.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cell: Option<CellLine>,
     /// The entry of `ban` as written, or `allow_imports`.
     pub rule: String,
     /// What the code does, in one line for the student.
@@ -23,6 +28,9 @@ pub(crate) struct Breach {
 
 impl std::fmt::Display for Breach {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{}:{}: {}", self.file, self.line, self.message)
+        match self.cell {
+            Some(place) => write!(f, "{}, {place}: {}", self.file, self.message),
+            None => write!(f, "{}:{}: {}", self.file, self.line, self.message),
+        }
     }
 }

@@ -34,6 +34,9 @@ pub(crate) struct Judged {
     /// What `--explain` found for a timeout.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub growth: Option<Growth>,
+    /// The rubric items whose cells the student left as they got them. Each gets 0 unless it is marked.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unanswered: Vec<String>,
     /// The files that were graded.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub program: Option<Program>,

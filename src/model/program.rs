@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::Mark;
-use crate::text;
+use crate::{file_name::base_name, notebook::script::Script, text};
 
 /// The sources that were graded, decoded to UTF-8. The first file is the one to start from.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -97,8 +97,25 @@ impl Program {
             .files
             .iter()
             .filter_map(|file| file.name.rsplit('/').next());
-        let (name, line) = text::first_place(message, names)?;
+        let in_notebook = self
+            .scripts()
+            .find_map(|(name, script)| Some((name, script.line_named_in(name, message)?)));
+        let (name, line) = in_notebook.or_else(|| text::first_place(message, names))?;
         self.place(name, line)
+    }
+
+    /// The base name and the cells of each file that was a notebook.
+    pub fn scripts(&self) -> impl Iterator<Item = (&str, Script)> {
+        let files = self.files.iter();
+        files.filter_map(|file| Some((base_name(&file.name), Script::read(&file.text)?)))
+    }
+
+    /// Rewrites the places that a message names in the program's notebooks as cells and lines.
+    pub fn with_cells(&self, message: &str) -> String {
+        let scripts = self.scripts();
+        scripts.fold(message.to_owned(), |message, (name, script)| {
+            script.with_cells(name, &message)
+        })
     }
 
     pub fn line_at(&self, place: Place) -> &str {

@@ -9,6 +9,8 @@ use serde::{Deserialize, Serialize};
 pub(crate) enum QuestionKind {
     /// It is unclear which of the hand-in's files are the work.
     WhichFile,
+    /// It is unclear which of a notebook's cells are the answers.
+    WhichCell,
     /// The hand-in cannot be read, or it is unclear whose it is.
     Unreadable,
     /// The code may fail only for want of something that the student's own machine or layout has.

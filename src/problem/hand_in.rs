@@ -6,11 +6,14 @@ use globset::{GlobBuilder, GlobMatcher};
 use super::{
     File, Problem, Solution,
     files::read_whole_folder,
+    notebooks::Notebooks,
     suite::{self, Suite, is_configuration},
 };
 use crate::{
     error::{Result, usage},
     file_name::extension,
+    languages::notebooks::script_of,
+    notebook::is_notebook,
     section::Section,
 };
 
@@ -156,7 +159,8 @@ impl Problem {
         read_whole_folder(&self.folder.join("starter"))
     }
 
-    /// The problem's own files that students may have seen: `starter/`, `lib/`, `driver/` and the suite.
+    /// The problem's own files that students may have seen: `starter/`, `lib/`, `driver/` and the suite. A notebook
+    /// comes as its script.
     pub fn given_files(&self) -> Result<Vec<File>> {
         let task = &self.task;
         let suite = task.suite().into_iter();
@@ -164,6 +168,16 @@ impl Problem {
         let lib = task.lib.iter().map(|lib| &lib.file);
         let mut files = Vec::from_iter(lib.chain(&task.driver).chain(of_suite).cloned());
         files.extend(self.starter_files()?);
+        for file in files.iter_mut().filter(|file| is_notebook(&file.name)) {
+            if let Ok(script) = script_of(&file.name, &file.bytes) {
+                file.bytes = script.into();
+            }
+        }
+        files.extend(
+            task.notebooks()
+                .into_iter()
+                .flat_map(Notebooks::released_scripts),
+        );
         Ok(files)
     }
 }

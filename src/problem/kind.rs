@@ -1,6 +1,6 @@
 //! The kinds of test that a problem can have. Each problem has exactly one.
 
-use super::{Task, interface::Interface, suite::Suite};
+use super::{Task, interface::Interface, notebooks::Notebooks, suite::Suite};
 
 /// How a problem's cases exercise a program.
 #[derive(Debug, Clone, Default)]
@@ -38,6 +38,11 @@ impl Task {
             Tests::Suite(suite) => Some(suite),
             _ => None,
         }
+    }
+
+    /// The staff's notebooks, if the problem is nbgrader's or otter's.
+    pub fn notebooks(&self) -> Option<&Notebooks> {
+        self.suite()?.notebooks.as_ref()
     }
 
     /// How the checker and the program take turns. For a problem that is not interactive, that is one pass without a

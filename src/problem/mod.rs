@@ -21,6 +21,7 @@ mod kind;
 mod loading_tests;
 mod manifest;
 mod native;
+pub mod notebooks;
 mod scoring;
 mod script;
 mod setup;

@@ -266,6 +266,7 @@ impl StudentTests {
             samples: Vec::new(),
             skip: Vec::new(),
             tests: Vec::new(),
+            notebooks: None,
             baseline: Baseline::default(),
             fault: None,
             key: String::new(),

@@ -7,6 +7,7 @@ mod browser;
 mod change;
 mod guard;
 mod mask;
+mod notebook;
 mod rows;
 mod server;
 mod state;

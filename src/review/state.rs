@@ -3,6 +3,7 @@
 //! Other programs may change those files at any time, so they are checked again on every request.
 
 use std::{
+    collections::HashMap,
     fs,
     os::unix::fs::MetadataExt,
     path::PathBuf,
@@ -24,7 +25,8 @@ use crate::{
         questions,
     },
     languages::Languages,
-    model::{Messages, Report, StudentResult},
+    model::{Messages, ProblemInfo, Report, StudentResult},
+    notebook::Template,
     platforms::shared_name,
 };
 
@@ -40,6 +42,8 @@ pub struct ReviewState {
     /// The marks file that new rows go to.
     pub sheet: String,
     pub languages: Languages,
+    /// The staff's notebooks of each problem that has any.
+    pub templates: HashMap<String, Vec<Template>>,
     /// The standing grades, as `class.json` has them.
     pub graded: Report,
     /// The same grades under today's marks and overrides.
@@ -112,7 +116,17 @@ impl ReviewState {
         let grades = AssignmentGrades::open(&request.root, &wanted, request.out.as_deref())?;
         check(&grades.gradebook()?, &request.problems)?;
         let graded = grades.gradebook()?.class.clone();
+        let gradebook = grades.gradebook()?;
+        let of_problem = |info: &ProblemInfo| {
+            let problem = gradebook.problem_now(info).ok()?;
+            Some((
+                info.name.clone(),
+                problem.task.notebooks()?.templates.clone(),
+            ))
+        };
+        let templates = graded.problems.iter().filter_map(of_problem).collect();
         let mut review = Self {
+            templates,
             sheet: marks::file_of(request.marker.as_deref())?,
             languages: Languages::load(&request.root.join("languages"))?,
             watch: LossWatch::new(&graded),

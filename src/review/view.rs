@@ -137,6 +137,13 @@ fn code<'r>(review: &ReviewState, view: &ResultView<'r>, mask: Option<&NameMask>
                 }
             });
         }
+        let mut templates = review
+            .templates
+            .get(&view.result.problem)
+            .into_iter()
+            .flatten();
+        let template = templates.find(|template| template.name == *name);
+        super::notebook::decorate(&mut file, source, template, &review.course.root, mask);
         file
     };
     let files = view.result.code().iter().enumerate().map(file).collect();

@@ -206,6 +206,7 @@ impl Rules {
                     message
                 },
                 is_doubtful,
+                cell: None,
                 is_in_starter: false,
             });
         Ok(breaches.collect())

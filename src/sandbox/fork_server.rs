@@ -1,6 +1,7 @@
 //! A fork server starts a language's runtime once, and forks each run from it, which saves the start-up time.
 //!
-//! A launcher keeps one server, confined as a run is. The server runs only the grader's code, never a student's. Each
+//! A launcher keeps one server, confined as a run is. The server runs only the grader's code and installed libraries, never a
+//! student's. Each
 //! fork becomes the launcher's child, so it is monitored like any other run. It cannot look into the server: either it
 //! applies Landlock's rules a second time, or the server has made itself undumpable. Nothing that goes wrong here is a
 //! fault, because the program is then started normally.
@@ -36,7 +37,7 @@ use super::{
     protocol::send_with,
 };
 
-const REPLY_TIMEOUT: Duration = Duration::from_secs(10);
+const REPLY_TIMEOUT: Duration = Duration::from_secs(30);
 /// The size of the server's receive buffer.
 const MAX_REQUEST_BYTES: usize = 1 << 16;
 
@@ -188,6 +189,11 @@ impl ForkServer {
             peak_bytes: own.peak_bytes.max(self.resident_bytes),
             ..own
         };
+        for checkpoint in &mut watched.marks {
+            checkpoint.time += self.start_up;
+            checkpoint.cpu += self.start_up;
+            checkpoint.wall += self.start_up;
+        }
         // A fork's size lacks the pages of the runtime's files that it has not touched itself.
         let is_well_within = own.peak_bytes + self.resident_bytes <= command.bounds.memory_bytes;
         let is_plain = matches!(own.ending, Ending::Exited(_) | Ending::Stopped(Stop::Time));

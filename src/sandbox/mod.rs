@@ -129,17 +129,28 @@ impl Sandbox {
         input: &Input,
         streams: Streams,
     ) -> Result<Finished> {
+        self.forked_if_possible(command, parent, |parent| {
+            self.try_run(command, parent, input, streams)
+        })
+    }
+
+    /// Calls `run` with the fork server's command, and again without it if the server could not serve the run.
+    fn forked_if_possible<T>(
+        &self,
+        command: &Command,
+        parent: Option<Vec<String>>,
+        run: impl Fn(Option<Vec<String>>) -> io::Result<Option<T>>,
+    ) -> Result<T> {
         let may_fork = self.setup.kind.is_some() && command.may_be_forked();
         if may_fork
             && parent.is_some()
-            && let Some(finished) = self
-                .try_run(command, parent, input, streams)
-                .map_err(sandbox_fault)?
+            && let Some(finished) = run(parent).map_err(sandbox_fault)?
         {
             return Ok(finished);
         }
-        self.run_without_fork_server(command, input, streams)
-            .map_err(sandbox_fault)
+        let finished = run(None).map_err(sandbox_fault)?;
+        finished
+            .ok_or_else(|| sandbox_fault(io::Error::other("the launcher took the run for a fork")))
     }
 
     fn run_without_fork_server(

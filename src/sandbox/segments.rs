@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Command, Ending, Facts, Input, Refusals, Samples, Sandbox, memory_file, monitor::RunReport,
-    protocol::LauncherReply, read_ends, sandbox_fault,
+    protocol::LauncherReply, read_ends,
 };
 use crate::error::Result;
 
@@ -88,18 +88,31 @@ impl SegmentedRun {
 }
 
 impl Sandbox {
-    /// Runs a command whose limits have [`SegmentLimits`].
-    pub fn run_in_segments(&self, command: &Command, input: &[u8]) -> Result<SegmentedRun> {
-        self.try_laps(command, &Input::from_bytes(input)?)
-            .map_err(sandbox_fault)
+    /// Runs a command whose limits have [`SegmentLimits`]. `parent` is as for [`Self::run_on`].
+    pub fn run_in_segments(
+        &self,
+        command: &Command,
+        parent: Option<Vec<String>>,
+        input: &[u8],
+    ) -> Result<SegmentedRun> {
+        let input = Input::from_bytes(input)?;
+        self.forked_if_possible(command, parent, |parent| {
+            self.try_laps(command, parent, &input)
+        })
     }
 
-    fn try_laps(&self, command: &Command, input: &Input) -> io::Result<SegmentedRun> {
+    /// Returns `None` if the fork server could not serve the run.
+    fn try_laps(
+        &self,
+        command: &Command,
+        parent: Option<Vec<String>>,
+        input: &Input,
+    ) -> io::Result<Option<SegmentedRun>> {
         let (stdin, log, side) = (input.rewound()?, memory_file()?, memory_file()?);
         let on_stdout = command.bounds.laps.is_some_and(|laps| laps.on_stdout);
         let stdout = if on_stdout { &side } else { &log };
         let streams = [stdin, stdout, &log, &side].map(AsFd::as_fd);
-        let mut launcher = self.launch(command, None, &streams)?;
+        let mut launcher = self.launch(command, parent, &streams)?;
         let RunReport {
             facts,
             marks,
@@ -107,16 +120,20 @@ impl Sandbox {
             refusals,
         } = match launcher.reply()? {
             LauncherReply::Ended { watched, .. } => watched,
+            LauncherReply::Unforked { .. } => {
+                self.give_back(launcher);
+                return Ok(None);
+            }
             other => return Err(other.unexpected()),
         };
         self.give_back(launcher);
-        Ok(SegmentedRun {
+        Ok(Some(SegmentedRun {
             facts,
             side: read_ends(&side, 0, u64::MAX)?,
             log: read_ends(&log, 0, u64::MAX)?,
             samples,
             refusals,
             marks,
-        })
+        }))
     }
 }

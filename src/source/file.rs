@@ -6,7 +6,8 @@ use std::collections::BTreeSet;
 use crate::{
     cache::{Cache, Key},
     file_name::{base_name, stem, unnumbered},
-    languages::{BuiltIn, Language, Languages, Linking},
+    languages::{BuiltIn, Language, Languages, Linking, notebooks},
+    notebook::is_notebook,
     syntax::{Outline, is_same_code},
     text,
 };
@@ -62,7 +63,8 @@ impl PartialEq for SourceFile<'_> {
 }
 
 impl<'a> SourceFile<'a> {
-    /// Decodes and parses a file. Returns `None` if its extension is that of no known language.
+    /// Decodes and parses a file. Returns `None` if its extension is that of no known language, or if it is a notebook
+    /// that cannot be read. The text of a notebook is its script.
     pub fn new(languages: &'a Languages, name: &str, bytes: &[u8]) -> Option<Self> {
         Self::outlined_by(languages, name, bytes, Language::outline)
     }
@@ -91,6 +93,7 @@ impl<'a> SourceFile<'a> {
     ) -> Option<Self> {
         let language = languages.of_source(name)?;
         let text = match language.built_in() {
+            _ if is_notebook(name) => notebooks::script_of(name, bytes).ok()?,
             Some(built_in) => built_in.decode(bytes),
             None => text::decode(bytes),
         };

@@ -8,9 +8,10 @@ use super::{
     given::{origin_of_source, origin_of_text},
 };
 use crate::{
-    file_name::{extension, stem, unnumbered},
-    languages::{BUILT_IN, Language, Languages},
+    file_name::{base_name, extension, stem, unnumbered},
+    languages::{BUILT_IN, Language, Languages, notebooks},
     model::{MIB, Source},
+    notebook::is_notebook,
     problem::suite::is_build_file,
     source::{Origin, SourceFile},
 };
@@ -42,6 +43,25 @@ pub struct OtherFile<'c> {
     /// Its content, if it is a build file, or is text with an extension that some problem's `hand_in` takes.
     pub text: Option<String>,
     pub origin: Origin,
+    /// What is wrong with it, if it is a notebook that cannot be read.
+    pub damage: Option<String>,
+}
+
+/// Whether a course's own commands are to get this notebook as the file that it is, and not as a script.
+fn is_wanted_whole(selector: &Selector, name: &str) -> bool {
+    let reads_cells = selector
+        .selected
+        .iter()
+        .any(|problem| problem.task.notebooks().is_some());
+    let suites = selector
+        .selected
+        .iter()
+        .filter_map(|problem| problem.task.suite());
+    let expected = suites
+        .filter(|suite| suite.notebooks.is_none())
+        .flat_map(|suite| &suite.expected);
+    let mut notebooks = expected.filter(|file| is_notebook(&file.name));
+    notebooks.any(|file| !reads_cells || base_name(&file.name) == base_name(&unnumbered(name)))
 }
 
 /// Whether the text parses without errors as a program in some known language.
@@ -137,6 +157,23 @@ impl<'c> Contents<'c> {
         let path = match &file.state {
             State::Damaged(cause) => return Err(format!("{name}: {cause}; ask for it again")),
             _ if selector.languages.of_source(name).is_none() => return Ok(None),
+            State::At(_) if is_notebook(name) && is_wanted_whole(selector, name) => {
+                return Ok(None);
+            }
+            State::At(_) if is_notebook(name) => {
+                let Ok(bytes) = file.notebook_bytes() else {
+                    return Ok(None);
+                };
+                selector
+                    .cache
+                    .keep_notebook(&notebooks::hash_of(&bytes), &bytes);
+                return Ok(SourceFile::cached(
+                    selector.languages,
+                    selector.cache,
+                    name,
+                    &bytes,
+                ));
+            }
             State::At(path) => path,
             State::EditedCheck(path) if !self.named_for(name).is_empty() => path,
             _ => return Ok(None),
@@ -216,6 +253,9 @@ impl<'c> Contents<'c> {
                 None
             },
             origin,
+            damage: (is_notebook(name) && !is_wanted_whole(selector, name))
+                .then(|| file.script().err())
+                .flatten(),
         }
     }
 }

@@ -3,10 +3,11 @@
 
 use std::{
     fs,
+    io::Read,
     path::{Path, PathBuf},
 };
 
-use crate::{cache::Key, text};
+use crate::{cache::Key, languages::notebooks::script_of, notebook, text};
 
 /// One file or folder that a student handed in.
 #[derive(Debug, Clone)]
@@ -76,6 +77,20 @@ impl HandedFile {
                 .is_ok_and(|file| file.len() <= super::MAX_SOURCE_BYTES)
         };
         text::read(self.path().filter(is_small)?).ok()
+    }
+
+    /// The content of a notebook. Of one that is too large, only as much is read as shows that.
+    pub(super) fn notebook_bytes(&self) -> Result<Vec<u8>, String> {
+        let (path, mut bytes) = (self.path().ok_or("it was not read")?, Vec::new());
+        let read = fs::File::open(path)
+            .and_then(|file| file.take(notebook::MAX_BYTES + 1).read_to_end(&mut bytes));
+        read.map(|_| bytes)
+            .map_err(|cause| format!("it cannot be read ({cause})"))
+    }
+
+    /// The script of a notebook. The error names what is wrong with the file.
+    pub fn script(&self) -> Result<String, String> {
+        script_of(&self.name, &self.notebook_bytes()?)
     }
 
     /// Where the content is on disk, if the grader may read it.

@@ -10,7 +10,10 @@ use super::{
     contents::Contents,
     given::Given,
 };
-use crate::{cache::Cache, languages::Languages, model::Source, problem::Problem, text};
+use crate::{
+    cache::Cache, languages::Languages, model::Source, notebook::is_notebook, problem::Problem,
+    text,
+};
 
 /// Chooses the files to grade in any hand-in. It holds what is the same for the whole class.
 pub struct Selector<'a> {
@@ -74,7 +77,10 @@ impl Selector<'_> {
         let read = |file: &HandedFile| {
             Some(Source {
                 name: file.name.clone(),
-                text: text::shorten(&file.source_text()?, MAX_CHARS),
+                text: match is_notebook(&file.name) {
+                    true => file.script().ok()?,
+                    false => text::shorten(&file.source_text()?, MAX_CHARS),
+                },
             })
         };
         sources.filter_map(read).take(MAX_FILES).collect()

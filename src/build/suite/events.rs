@@ -1,7 +1,7 @@
 //! The events that a suite's run reports, and the protocol by which the grader's harnesses send them.
 //!
 //! A harness reads a plan on standard input, with one item a line: a secret, then `all`, or `some` and the ids of
-//! tests. It writes one event a line to descriptor 3, with tabs between the fields: the secret, the event's kind, how
+//! tests, or `steps` and a notebook's steps as JSON. It writes one event a line to descriptor 3, with tabs between the fields: the secret, the event's kind, how
 //! many bytes have been printed, and that kind's own fields. A line without the secret is ignored, since the student's
 //! code may have written it. Tabs, line ends and backslashes are escaped as in C.
 

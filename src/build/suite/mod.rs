@@ -6,6 +6,7 @@ pub mod checker;
 pub mod commands;
 pub mod events;
 mod messages;
+pub mod notebooks;
 mod running;
 mod without_suite;
 
@@ -77,6 +78,8 @@ pub struct SuiteBuild<'b, 'a> {
     pub own: Vec<Source>,
     /// The folder of the student's data files.
     pub data: Option<PathBuf>,
+    /// The folder in which the course's tool has prepared the tests of its notebooks. No run may read it.
+    pub prepared: Option<PathBuf>,
     /// Whether the build is kept in the cache.
     pub uses_cache: bool,
 }
@@ -282,6 +285,7 @@ impl<'a> Builder<'a> {
             found: self.find(language, target, suite)?,
             own: sources,
             data: self.data_folder(program)?,
+            prepared: None,
             uses_cache,
         };
         suite_build.setting.flags = target.flags(language, &suite_build.setting.variables);

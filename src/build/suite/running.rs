@@ -1,6 +1,6 @@
 //! How a built suite is started, and what lies in the folder that it works in.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -11,6 +11,7 @@ use crate::{
     error::Result,
     languages::BUILT_IN,
     model::{Limits, Program, Source},
+    notebook::{Notebook, script::Script},
     problem::suite::{Framework, Results},
     sandbox::{Command, Place},
 };
@@ -52,6 +53,10 @@ pub struct Harness {
     is_built_in: bool,
     /// The hand-in that was built.
     pub program: Program,
+    /// The arguments that tell a fork server what to load ahead. If there are none, each run starts by itself.
+    pub preload: Vec<String>,
+    /// As [`SuiteBuild::prepared`].
+    pub prepared: Option<PathBuf>,
     /// The student's sources, which each run gets in its working folder.
     student_sources: Vec<Source>,
 }
@@ -72,6 +77,8 @@ impl Harness {
             unbuilt: built.unbuilt,
             is_built_in: suite_build.suite.framework.is_built_in(),
             program: program.clone(),
+            preload: suite_build.suite.framework.runner().preload(suite_build),
+            prepared: suite_build.prepared.clone(),
             student_sources: suite_build.own.clone(),
         }
     }
@@ -126,7 +133,17 @@ impl Executable<'_> {
             return Ok(command);
         }
         for file in &harness.student_sources {
-            write_file(&folder.join(&file.name), file.text.as_bytes())?;
+            // A notebook's cells come with the plan. Its file is for tests that read it.
+            let script = suite
+                .notebooks
+                .as_ref()
+                .and_then(|_| Script::read(&file.text));
+            let notebook =
+                script.map(|script| Notebook::from_cells(script.cells).without_outputs());
+            write_file(
+                &folder.join(&file.name),
+                notebook.as_deref().unwrap_or(file.text.as_bytes()),
+            )?;
         }
         for (name, file) in suite
             .framework

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use crate::{
     class::{attempts::Attempt, enrol::Student},
     file_name::extension,
+    notebook::is_notebook,
     similarity::Text,
     submission::{HandedFile, MAX_SOURCE_BYTES, MAX_SOURCES, Reader, Selector, State},
     text,
@@ -58,6 +59,13 @@ pub fn read(file: &HandedFile, reader: &Reader) -> Result<Option<Text>, String> 
     }
     let path = match &file.state {
         State::Damaged(cause) => return Err(format!("{}: {cause}", file.name)),
+        State::At(_) if is_notebook(&file.name) => {
+            let script = file
+                .script()
+                .map_err(|cause| format!("{}: {cause}", file.name))?;
+            let grammar = language.and_then(|language| language.grammar());
+            return Ok(Some(Text::new(file.name.clone(), script, grammar)));
+        }
         State::At(path) if language.is_some() || reader.reads_any_text => path,
         _ => return Ok(None),
     };

@@ -81,6 +81,15 @@ fn entry_points(problem: &Problem) -> Vec<String> {
     ) {
         entry_points.extend(text::words(&caller).map(String::from));
     }
+    // A notebook's functions are called by its tests, of which otter's are no cells.
+    for file in task
+        .notebooks()
+        .iter()
+        .flat_map(|notebooks| &notebooks.private)
+    {
+        let text = String::from_utf8_lossy(&file.bytes).replace("\\n", " ");
+        entry_points.extend(text::words(&text).map(String::from));
+    }
     entry_points
 }
 

@@ -1,6 +1,6 @@
 //! Describes pytest, unittest and doctest, and tells from a suite's files which of them it is written for.
 
-use super::Python;
+use super::{Python, notebooks::NotebookRunner};
 use crate::{
     file_name::{base_name, extension},
     languages::{
@@ -11,7 +11,7 @@ use crate::{
     text,
 };
 
-pub static FRAMEWORKS: [TestFramework; 3] = [
+pub static FRAMEWORKS: [TestFramework; 5] = [
     TestFramework {
         name: "pytest",
         keys: &["pytest"],
@@ -55,7 +55,29 @@ pub static FRAMEWORKS: [TestFramework; 3] = [
         doctor_rows: &[],
         runner: &Python,
     },
+    for_notebooks(&["nbgrader"], &[("nbgrader", "", "")]),
+    for_notebooks(&["otter", "otter-grader"], &[("otter", "", "")]),
 ];
+
+/// A tool that grades notebooks. Its suites are recognised by their notebooks, before any framework is looked for.
+const fn for_notebooks(
+    keys: &'static [&'static str],
+    doctor_rows: &'static [(&'static str, &'static str, &'static str)],
+) -> TestFramework {
+    TestFramework {
+        name: keys[0],
+        keys,
+        stored_name: keys[0],
+        endings: &[],
+        test_pattern: LinePattern::new(""),
+        telltale_words: &[],
+        evidence: |_, _| Evidence::None,
+        is_support_file: |_| false,
+        system_packages: &[],
+        doctor_rows,
+        runner: &NotebookRunner,
+    }
+}
 
 /// Whether a file has doctest's examples.
 pub fn has_examples(file: &File) -> bool {

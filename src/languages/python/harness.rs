@@ -1,4 +1,4 @@
-//! The harness in `driver/` that runs pytest, unittest and doctest suites: its files, and the command that starts it.
+//! The harness in `driver/` that runs test suites and notebooks: its files, and the command that starts it.
 
 use std::collections::BTreeSet;
 
@@ -6,7 +6,7 @@ use walkdir::WalkDir;
 
 use super::frameworks::has_examples;
 use crate::{
-    build::suite::{SuiteBuild, words},
+    build::suite::{Launch, SuiteBuild, words},
     file_name::{base_name, extension, stem},
     problem::{File, suite::is_program},
 };
@@ -19,7 +19,7 @@ macro_rules! harness {
 }
 
 /// The name and text of each file of the harness.
-pub const HARNESS: [(&str, &str); 14] = harness![
+pub const HARNESS: [(&str, &str); 18] = harness![
     "suite.py",
     "grader_suite/__init__.py",
     "grader_suite/controls.py",
@@ -28,10 +28,14 @@ pub const HARNESS: [(&str, &str); 14] = harness![
     "grader_suite/gradescope.py",
     "grader_suite/imports.py",
     "grader_suite/peeking.py",
+    "grader_suite/preloading.py",
     "grader_suite/randomness.py",
     "grader_suite/reports.py",
     "grader_suite/session.py",
+    "grader_suite/shell.py",
     "grader_suite/with_doctest.py",
+    "grader_suite/with_notebook.py",
+    "grader_suite/with_otter.py",
     "grader_suite/with_pytest.py",
     "grader_suite/with_unittest.py"
 ];
@@ -94,7 +98,7 @@ fn listed_files(suite_build: &SuiteBuild) -> Vec<String> {
 
 /// Writes the command that starts the harness. Its arguments are the framework, the search path for modules, the
 /// modules that the student must supply, and then the files.
-pub fn command(suite_build: &SuiteBuild) -> Vec<String> {
+fn command(suite_build: &SuiteBuild) -> Vec<String> {
     let (suite, mut folders, mut modules) = (suite_build.suite, BTreeSet::from(["."]), Vec::new());
     for file in &suite.expected {
         let folder_of_file = folder_of(&file.name);
@@ -134,4 +138,12 @@ pub fn command(suite_build: &SuiteBuild) -> Vec<String> {
     ]);
     launch.extend(listed_files(suite_build));
     launch
+}
+
+/// The one program of a Python suite, which is the harness.
+pub fn launch(suite_build: &SuiteBuild) -> Launch {
+    Launch {
+        file: String::new(),
+        words: command(suite_build),
+    }
 }

@@ -4,6 +4,9 @@ mod encoding;
 pub mod frameworks;
 pub mod handout;
 mod harness;
+mod magics;
+mod notebooks;
+mod preloading;
 pub mod rules;
 mod snippet;
 mod stacks;
@@ -113,6 +116,10 @@ impl BuiltIn for Python {
         encoding::decode(bytes)
     }
 
+    fn cell_as_code(&self, source: &str) -> Vec<String> {
+        magics::as_code(source)
+    }
+
     fn obsolete_version(&self, code: Option<&str>, files: &[File]) -> Option<&'static str> {
         (code == Some("python2") || files.iter().any(is_python2)).then_some("Python 2")
     }
@@ -138,7 +145,14 @@ impl BuiltIn for Python {
             ("hypothesis", "hypothesis"),
         ];
         let needed = known.into_iter().filter(|(module, _)| is_needed(module));
-        let registry = Vec::from_iter(needed.map(|(_, package)| package));
+        let mut registry = Vec::from_iter(needed.map(|(_, package)| package));
+        registry.extend(
+            problem
+                .task
+                .suite()
+                .into_iter()
+                .flat_map(notebooks::packages),
+        );
         Packages {
             system: Vec::from_iter((!registry.is_empty()).then_some("python3-pip")),
             registry,
@@ -179,7 +193,9 @@ impl BuiltIn for Python {
 
     /// Starts `driver/forks.py` with the same interpreter options as `run`, whatever the definition made them.
     fn parent(&self, run: &[String]) -> Option<Vec<String>> {
-        let at = run.iter().position(|word| word.ends_with("/driver.pyc"))?;
+        let at = run
+            .iter()
+            .position(|word| word.ends_with("/driver.pyc") || word.ends_with("/suite.pyc"))?;
         let script = ["-c", include_str!("driver/forks.py")].map(String::from);
         Some([&run[..at], &script, &run[at..=at]].concat())
     }

@@ -7,7 +7,7 @@ use super::{
     Python, declare_utf8,
     frameworks::{has_examples, imports},
     harness::{self, COMPILE_HARNESS, HARNESS},
-    test_names,
+    preloading, test_names,
 };
 use crate::{
     build::Reuse,
@@ -15,7 +15,7 @@ use crate::{
         Builder,
         builder::write_files,
         compile::CommandContext,
-        suite::{InstalledFramework, Launch, SuiteBuild, SuiteOutput, words},
+        suite::{InstalledFramework, SuiteBuild, SuiteOutput, words},
     },
     error::{Result, fault, usage},
     file_name::{base_name, extension, stem},
@@ -33,6 +33,17 @@ use crate::{
 const ASK_VERSION: &str = "from importlib.util import find_spec as f; import os; \
     exec(open(os.path.join(os.path.dirname(f('_pytest').origin), '_version.py')).read()); print(version)";
 const ASK_GRADESCOPE: &str = "import gradescope_utils; print('installed')";
+
+/// Runs a line of Python, and returns what it prints.
+pub(super) fn ask(builder: &Builder, setting: &CommandContext, code: &str) -> Result<String> {
+    let command = setting.command(&words(["{python}", "-s", "-B", "-c", code]));
+    let streams = Streams {
+        merged: false,
+        side: false,
+    };
+    let asked = builder.sandbox.run(&command, &[], streams)?;
+    Ok(String::from_utf8_lossy(&asked.stdout).trim().to_owned())
+}
 
 /// Fails if the suite has a `post_processor`. A script that starts gradescope-utils's runner is not run, so whatever it
 /// does to the scores would be lost.
@@ -128,6 +139,10 @@ impl Runner for Python {
         import_of_tests(source, names)
     }
 
+    fn preload(&self, suite_build: &SuiteBuild) -> Vec<String> {
+        preloading::arguments(suite_build)
+    }
+
     fn cause_of_error(&self, class: &str) -> ErrorCause {
         match class {
             "SyntaxError" | "IndentationError" | "TabError" => ErrorCause::Syntax,
@@ -153,15 +168,7 @@ impl Runner for Python {
                     || file.name.starts_with(wheel) && extension(&file.name) == "whl"
             })
         };
-        let ask = |code: &str| -> Result<String> {
-            let command = setting.command(&words(["{python}", "-s", "-B", "-c", code]));
-            let streams = Streams {
-                merged: false,
-                side: false,
-            };
-            let asked = builder.sandbox.run(&command, &[], streams)?;
-            Ok(String::from_utf8_lossy(&asked.stdout).trim().to_owned())
-        };
+        let ask = |code: &str| ask(builder, setting, code);
         let mut version = setting.toolchain.version.clone();
         if framework.is("pytest") && !is_given("_pytest/", "pytest-") {
             version = ask(ASK_VERSION)?;
@@ -246,10 +253,7 @@ impl Runner for Python {
             }
         }
         Ok(SuiteOutput {
-            launches: vec![Launch {
-                file: String::new(),
-                words: harness::command(suite_build),
-            }],
+            launches: vec![harness::launch(suite_build)],
             unbuilt: Vec::new(),
         })
     }

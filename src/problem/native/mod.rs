@@ -9,7 +9,9 @@ use std::path::Path;
 
 use super::{
     Case, Environment, Loading, Problem, Scoring, StudentTests, Tests, Tier, Worth, discover,
-    files::sorted_entries, hand_in, manifest, suite,
+    files::sorted_entries,
+    hand_in, manifest,
+    suite::{self, NOTEBOOK_TIME_LIMIT, Suite},
 };
 use crate::{
     error::{Result, refuse_all},
@@ -146,11 +148,15 @@ pub fn load(mut problem: Problem, loading: &Loading) -> Result<Problem> {
             Some(StudentTests::read(&mut problem, settings, tests_points)?);
     }
     if has_suite {
-        let suite = hand_in::read_suite(&mut problem, declared.suite)?;
+        let suite = match Suite::of_notebooks(&mut problem, &declared.suite)? {
+            Some(suite) => suite,
+            None => hand_in::read_suite(&mut problem, declared.suite)?,
+        };
         if !declared.has_time_limit {
             let allowance = &mut problem.allowance;
             match suite.framework.course_checker() {
                 Some(checker) => allowance.limits.time = checker.default_time_limit(),
+                None if suite.notebooks.is_some() => allowance.limits.time = NOTEBOOK_TIME_LIMIT,
                 None => allowance.time_doubt = suite.doubt_about_default(allowance.limits.time),
             }
         }

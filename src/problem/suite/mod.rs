@@ -8,6 +8,7 @@ mod files;
 mod framework;
 mod generated_names;
 mod listing;
+mod notebooks;
 mod public_names;
 mod settings;
 mod timeouts;
@@ -17,6 +18,7 @@ use std::path::Path;
 use super::{
     File, Problem,
     files::{read_folder, read_whole_folder},
+    notebooks::Notebooks,
     with_files,
 };
 use crate::{
@@ -32,6 +34,7 @@ pub use checker::{CommandTest, CourseChecker, Measure, RUN_AUTOGRADER};
 pub use files::{is_build_file, is_configuration, is_program};
 pub use framework::{Framework, unreported_places};
 pub use listing::{Baseline, Listing, Test};
+pub use notebooks::NOTEBOOK_TIME_LIMIT;
 pub use settings::{SuiteSettings, globs};
 
 /// The separator in a test's id between the file of its test program and the id within that program.
@@ -54,6 +57,8 @@ pub struct Suite {
     pub samples: Vec<String>,
     /// The globs that select the tests which count for nobody.
     pub skip: Vec<String>,
+    /// The staff's notebooks, under nbgrader or otter.
+    pub notebooks: Option<Notebooks>,
     /// The tests in the order in which they run. It is empty until the reference has run.
     pub tests: Vec<Test>,
     pub baseline: Baseline,
@@ -132,6 +137,19 @@ impl StoredForm for TierSettings<'_> {
             &tier.sanitizes,
         ])
     }
+}
+
+/// Hashes what `problem.toml` says about a suite's tests and their points.
+fn settings_key(
+    problem: &Problem,
+    framework: &Framework,
+    samples: &[String],
+    skip: &[String],
+) -> Key {
+    let tiers = Vec::from_iter(problem.tiers.iter().map(TierSettings));
+    let key = Key::default().with(tuple(&[framework, &samples.to_vec(), &tiers]));
+    skip.iter()
+        .fold(key, |key, glob| key.with("skip").with(glob))
 }
 
 impl Suite {
@@ -224,12 +242,7 @@ impl Suite {
                 || runner.tests_staff_copy(&framework, file)
                 || framework.is_whole_checker()
         });
-        let tiers = Vec::from_iter(problem.tiers.iter().map(TierSettings));
-        let key = Key::default().with(tuple(&[&framework, &stated.samples, &tiers]));
-        let key = stated
-            .skip
-            .iter()
-            .fold(key, |key, glob| key.with("skip").with(glob));
+        let key = settings_key(problem, &framework, &stated.samples, &stated.skip);
         let suite = Self {
             key: with_files(key, files.iter().chain(&expected).chain(&staff_copies)).finish(),
             framework,
@@ -239,6 +252,7 @@ impl Suite {
             staff_copies,
             samples: stated.samples,
             skip: stated.skip,
+            notebooks: None,
             tests: Vec::new(),
             baseline: Baseline::default(),
             fault: None,
@@ -252,7 +266,8 @@ impl Suite {
             .files
             .iter()
             .chain(&self.staff_copies)
-            .chain(&self.expected);
+            .chain(&self.expected)
+            .chain(self.notebook_files());
         with_files(key.with(self.framework.stored_form()), files)
     }
 

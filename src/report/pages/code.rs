@@ -6,6 +6,7 @@ use askama::Template;
 
 use crate::{
     model::{Place, Source},
+    notebook::{Cell, CellKind, script::Script},
     syntax::colours::Colour,
     text,
 };
@@ -23,6 +24,10 @@ pub struct Line {
     /// Its pieces of text, each after its CSS class, which may be empty.
     pieces: Vec<(&'static str, String)>,
     notes: Vec<Note>,
+    /// Its CSS class. In a notebook, `cell` is a cell's heading, and a line that is `left-out` is not shown.
+    class: &'static str,
+    /// Escaped HTML that follows its text, such as a cell's outputs.
+    html: String,
 }
 
 /// One source file, cut into lines.
@@ -80,17 +85,64 @@ fn lines_of(text: &str, colours: &[(Range<usize>, Colour)]) -> Vec<Line> {
         .map(|pieces| Line {
             pieces,
             notes: Vec::new(),
+            class: "",
+            html: String::new(),
         })
         .collect()
 }
 
 impl<'r> File<'r> {
     pub fn coloured(index: usize, source: &'r Source, colours: &[(Range<usize>, Colour)]) -> Self {
-        Self {
+        let mut file = Self {
             index,
             name: &source.name,
             lines: lines_of(&source.text, colours),
             is_cut: false,
+        };
+        if let Some(script) = Script::read(&source.text) {
+            file.show_cells(&script, &source.text);
+        }
+        file
+    }
+
+    /// Shows a notebook's script as its cells: each has a heading, and the lines that the student wrote.
+    fn show_cells(&mut self, script: &Script, text: &str) {
+        let written = Vec::from_iter(text.split('\n'));
+        self.lines[0].class = "left-out";
+        for ((number, cell), &header) in (1..).zip(&script.cells).zip(&script.headers) {
+            self.lines[header - 1].pieces = vec![("", format!("Cell {number}"))];
+            self.lines[header - 1].class = "cell";
+            let lines = self.lines[header..].iter_mut().zip(&written[header..]);
+            for ((line, written), original) in lines.zip(cell.source.split('\n')) {
+                if original != *written {
+                    let style = if cell.kind == CellKind::Code {
+                        "text"
+                    } else {
+                        "aside"
+                    };
+                    line.pieces = vec![(style, text::visible(original))];
+                }
+            }
+        }
+    }
+
+    /// Adds to the heading of the cell whose header is this line of the script.
+    pub fn label_cell(&mut self, header: usize, label: &str) {
+        self.lines[header - 1]
+            .pieces
+            .push(("item", text::visible_line(label)));
+    }
+
+    /// Shows escaped HTML with a cell of a notebook: in place of its lines if it is Markdown, and else after them.
+    pub fn add_to_cell(&mut self, header: usize, cell: &Cell, html: String) {
+        let last = (header + cell.source.split('\n').count()).min(self.lines.len()) - 1;
+        if cell.kind == CellKind::Markdown {
+            self.lines[header..=last]
+                .iter_mut()
+                .for_each(|line| line.class = "left-out");
+            self.lines[header - 1].html += &html;
+        } else {
+            self.lines[last].html += &html;
         }
     }
 

@@ -25,7 +25,7 @@ function whenChanged(part, content, draw) {
   drawn[part] = text;
 }
 
-const lines = () => all("#code .code > li");
+const lines = () => all("#code .code > li:not(.left-out)");
 const lineAt = (place) => place && $(`#code [data-file="${place[0]}"] .code`)?.children[place[1] - 1];
 const placeOf = (line) => [Number(line.closest(".file").dataset.file), [...line.parentElement.children].indexOf(line) + 1];
 

@@ -3,8 +3,8 @@
 //! [`choose`] is a pure function of the hand-in's contents, the problems and the given code: it reads no file and runs
 //! nothing. For each problem it works in three steps:
 //!
-//! 1. Find the candidate programs: by the problem's `hand_in` (`stated`), by the reference's file names (`suite`), or
-//!    by what the code looks like (`program`).
+//! 1. Find the candidate programs: by the problem's `hand_in` (`stated`), by the reference's file names (`suite`), by
+//!    a notebook's cells (`notebooks`), or by what the code looks like (`program`).
 //! 2. Run the `doubt_*` checks. Each attaches a condition to a candidate that may not be what the student meant, so
 //!    that the TA is asked instead of a wrong score being given.
 //! 3. If the student wrote nothing for the problem, decide whether the work is missing or may be elsewhere (`unused`).
@@ -15,6 +15,7 @@ mod layout;
 mod main_files;
 mod matching;
 mod misplaced;
+mod notebooks;
 mod outputs;
 mod program;
 mod reference_match;
@@ -158,6 +159,9 @@ impl<'s> Search<'s> {
             && (self.named.is_empty() || unread.is_some())
         {
             return Found::Settled(Work::Unreadable(cause.clone()));
+        }
+        if let Some((suite, notebooks)) = task.suite().zip(task.notebooks()) {
+            return self.find_notebooks(suite, notebooks);
         }
         let candidates = match (unread, task.suite()) {
             // Only the student's own tests are graded, and those are found apart.

@@ -12,6 +12,7 @@ use super::{
 use crate::{
     file_name::{base_name, stem, unnumbered},
     languages::{Languages, Linking, file_kinds},
+    notebook::is_notebook,
     problem::{
         File,
         suite::{Suite, is_configuration},
@@ -56,10 +57,11 @@ pub fn language_of(languages: &Languages, suite: &Suite) -> String {
         .to_owned()
 }
 
-/// Parses those of the files that are in a known language.
+/// Parses those of the files that are in a known language. A notebook among a suite's files is data.
 pub(super) fn read_all<'a>(languages: &'a Languages, files: &[File]) -> Vec<SourceFile<'a>> {
     files
         .iter()
+        .filter(|file| !is_notebook(&file.name))
         .filter_map(|file| SourceFile::new(languages, &file.name, &file.bytes))
         .collect()
 }

@@ -6,10 +6,12 @@ use super::{
     suite::{language_of, read_all, used_by},
 };
 use crate::{
-    languages::Languages,
+    languages::{Languages, notebooks::script_of},
     model::{DataFile, Program, Source},
+    notebook::is_notebook,
     problem::{
         File, Pattern, Problem, Solution,
+        notebooks::Notebooks,
         suite::{Suite, is_program},
     },
     source::SourceFile,
@@ -48,6 +50,37 @@ fn stated_files_of(
     }
 }
 
+/// Makes the program of a staff solution from its notebooks and its modules. The only notebook may have any name.
+fn notebooks_of(
+    solution: &Solution,
+    notebooks: &Notebooks,
+    languages: &Languages,
+    language: &str,
+) -> Result<Program, String> {
+    let (mut program, files) = (Program::new(language, Vec::new()), &solution.tool.files);
+    for File { name, bytes } in files.iter().filter(|file| is_notebook(&file.name)) {
+        let template = match &notebooks.templates[..] {
+            [only] => Some(only),
+            several => several.iter().find(|template| template.name == *name),
+        };
+        program.files.push(Source {
+            name: template
+                .ok_or_else(|| format!("suite/ has no notebook called {name}"))?
+                .name
+                .clone(),
+            text: script_of(name, bytes).map_err(|cause| format!("{name}: {cause}"))?,
+        });
+    }
+    if program.files.is_empty() {
+        return Err("it has no notebook".into());
+    }
+    let modules = read_all(languages, files).into_iter();
+    program
+        .files
+        .extend(modules.map(|SourceFile { name, text, .. }| Source { name, text }));
+    Ok(program)
+}
+
 /// Makes the program that the suite is run on for a staff solution. The solution's files are all known to belong, so no
 /// doubts are raised.
 pub fn program_for_suite(
@@ -61,7 +94,9 @@ pub fn program_for_suite(
         name: file.name.clone(),
         text: text::decode(&file.bytes),
     };
-    if !patterns.is_empty() {
+    if let Some(notebooks) = &suite.notebooks {
+        return notebooks_of(solution, notebooks, languages, &language);
+    } else if !patterns.is_empty() {
         return stated_files_of(solution, patterns, suite, &language);
     }
     let reference = read_all(languages, &suite.expected);
@@ -91,7 +126,8 @@ pub fn program_for_suite(
         }
     };
     let data = suite.expected.iter();
-    let data = data.filter(|file| languages.of_source(&file.name).is_none());
+    let data =
+        data.filter(|file| languages.of_source(&file.name).is_none() || is_notebook(&file.name));
     program.files.extend(
         data.filter_map(|file| {
             solution

@@ -23,7 +23,10 @@ pub fn describe(other: &OtherFile) -> String {
         State::Link => format!("{name} (a link, not followed)"),
         State::Skipped => format!("{name} (taken for clutter)"),
         State::EditedCheck(_) => format!("{name} (the handout's own, edited)"),
-        _ => name.clone(),
+        _ => other
+            .damage
+            .as_ref()
+            .map_or(name.clone(), |cause| format!("{name} ({cause})")),
     }
 }
 
@@ -134,7 +137,7 @@ impl<'s> Search<'s> {
             || ["text.html", "link.html", "onlinetext.html"].contains(&base_name(name))
     }
 
-    /// Requires full marks if the hand-in has code that cannot be graded, such as a notebook or a `.rar`. What is
+    /// Requires full marks if the hand-in has code that cannot be graded, such as a damaged notebook or a `.rar`. What is
     /// graded may then be only a draft.
     pub(super) fn doubt_ungradable_code(&self, candidates: &mut [Candidate]) {
         let is_hidden = |other: &&OtherFile| {

@@ -13,6 +13,18 @@ use crate::{
     problem::{Case, Problem},
 };
 
+/// Gives a graded result the text of the same test's run without hidden tests, which the student may read.
+pub(super) fn take_text(graded: &mut CaseResult, apart: CaseResult) {
+    // A test may go wrong in another way without the others, which would not explain its verdict.
+    let is_alike = graded.verdict != Verdict::RuntimeError || graded.hint == apart.hint;
+    if graded.verdict == apart.verdict && is_alike {
+        (graded.message, graded.debug) = (apart.message, apart.debug);
+        (graded.time_ms, graded.memory_kib) = (apart.time_ms, apart.memory_kib);
+        graded.rerun = apart.rerun;
+        graded.ran_without_hidden_tests = true;
+    }
+}
+
 impl<'a> Judge<'a> {
     /// Builds the program with an open copy of the suite, and returns its results on these cases.
     fn run_on_open_copy(
@@ -49,6 +61,10 @@ impl<'a> Judge<'a> {
         attempts: &mut [Attempt],
     ) {
         let problem = prepared.problem;
+        // A notebook's open tests have run apart already.
+        if problem.task.notebooks().is_some() {
+            return;
+        }
         // `@hide_errors` keeps the message from students in any case.
         let results = attempts.iter_mut().map(|attempt| &mut attempt.result);
         let results = cases
@@ -82,14 +98,7 @@ impl<'a> Judge<'a> {
             let apart =
                 self.run_on_open_copy(&file.problem(problem), program, &Vec::from_iter(&cases));
             for (graded, apart) in graded.into_iter().zip(apart.unwrap_or_default()) {
-                // A test may go wrong in another way without the others, which would not explain its verdict.
-                let is_alike = graded.verdict != Verdict::RuntimeError || graded.hint == apart.hint;
-                if graded.verdict == apart.verdict && is_alike {
-                    (graded.message, graded.debug) = (apart.message, apart.debug);
-                    (graded.time_ms, graded.memory_kib) = (apart.time_ms, apart.memory_kib);
-                    graded.rerun = apart.rerun;
-                    graded.ran_without_hidden_tests = true;
-                }
+                take_text(graded, apart);
             }
         }
     }

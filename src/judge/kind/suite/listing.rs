@@ -41,7 +41,7 @@ fn reference_error(problem: &Problem, how: &str, failures: &[String]) -> Error {
 }
 
 /// Describes one test that the reference failed. A JE is returned as a fault instead.
-fn describe_failure(name: &str, result: &CaseResult) -> Result<String> {
+pub(super) fn describe_failure(name: &str, result: &CaseResult) -> Result<String> {
     describe(name, result, false)
 }
 
@@ -134,6 +134,9 @@ impl<'a> Judge<'a> {
         let case = Case::from_input(problem, Vec::new(), Path::new(""))?;
         let job = self.job(&prepared, &executable, &case);
         let suite = problem.task.suite();
+        if problem.task.notebooks().is_some() {
+            return job.list_notebook_tests(harness).map(Ok);
+        }
         let is_skipped = |name: &str| suite.is_some_and(|suite| suite.skips(name));
         let mut launches = &harness.launches[..];
         if let Some(checker) = suite.and_then(|suite| suite.framework.course_checker()) {
@@ -146,7 +149,7 @@ impl<'a> Judge<'a> {
                     argv: &launch.words,
                     known: None,
                     wanted: None,
-                    has_extra_time: false,
+                    ..TestRequest::default()
                 },
             )?;
             let folder = problem.folder.join("suite");
@@ -256,6 +259,10 @@ impl<'a> Judge<'a> {
             ));
         }
         match listing.tests.len() {
+            0 if problem.task.notebooks().is_some() => Err(usage!(
+                "{}: its notebooks have no test; add one, even of 0 points",
+                problem.folder.join("suite").display()
+            )),
             0 => Err(usage!(
                 "{}: every test is skipped; switch some on",
                 problem.folder.join("suite").display()

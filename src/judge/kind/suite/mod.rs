@@ -2,12 +2,13 @@
 //!
 //! `listing` finds the tests by running the reference. `runner` takes a student's program through them, with `process`
 //! for each process and `messages` for each result. `open_tests` and `feedback` keep hidden tests out of what students
-//! read. A suite that is a course's own checker is run by `checker` instead.
+//! read. A suite that is a course's own checker is run by `checker` instead, and one of notebooks by `notebook`.
 
 mod checker;
 mod feedback;
 mod listing;
 mod messages;
+mod notebook;
 pub mod open_tests;
 mod printed;
 mod process;
@@ -73,8 +74,12 @@ impl Kind for Suite {
             .as_ref()
             .zip(problem.task.suite())
             .ok_or_else(|| no_outputs_error(problem))?;
-        if let Some(checker) = suite.framework.course_checker() {
-            let mut attempts = job.attempt_with_checker(checker, cases)?;
+        let decided = match suite.framework.course_checker() {
+            Some(checker) => Some(job.attempt_with_checker(checker, cases)?),
+            None if suite.notebooks.is_some() => Some(job.attempt_notebooks(harness, cases)?),
+            None => None,
+        };
+        if let Some(mut attempts) = decided {
             for (Attempt { result, .. }, case) in attempts.iter_mut().zip(cases) {
                 let scale = case.test.as_ref().map_or(0.0, |(_, about)| about.scale);
                 result.score = result.score.map(|score| score * scale);

@@ -209,7 +209,9 @@ impl<'a> Judge<'a> {
 
     /// Returns the names of the open tests that cannot be run apart from the hidden ones.
     pub fn inseparable_tests(&self, prepared: &Prepared<'a>) -> Vec<String> {
-        let Some(suite) = suite_with_hidden_tests(prepared.problem) else {
+        let Some(suite) =
+            suite_with_hidden_tests(prepared.problem).filter(|suite| suite.notebooks.is_none())
+        else {
             return Vec::new();
         };
         let mut left = open_ids(prepared.problem);

@@ -31,7 +31,7 @@ const EXTRA_TIME_FACTOR: u32 = 5;
 const MAX_LOG_BYTES: usize = 128 << 10;
 
 /// Which tests one process is to run, and how it is started.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct TestRequest<'o> {
     /// The command line that starts the tests.
     pub argv: &'o [String],
@@ -39,6 +39,8 @@ pub struct TestRequest<'o> {
     pub known: Option<&'o [&'o str]>,
     /// The ids of the tests to run now, or `None` to run all.
     pub wanted: Option<&'o [&'o str]>,
+    /// A notebook's steps as JSON, which the harness then runs in place of choosing tests.
+    pub steps: Option<&'o str>,
     /// Whether the limits are raised, because an earlier try timed out before any test ended.
     pub has_extra_time: bool,
 }
@@ -242,6 +244,21 @@ impl Job<'_, '_> {
         });
     }
 
+    /// The command line of the fork server that may start this run.
+    fn fork_server_for(&self, harness: &Harness, command: &Command) -> Option<Vec<String>> {
+        let preload = &harness.preload;
+        if !self.may_fork || preload.is_empty() {
+            return None;
+        }
+        Some(
+            [
+                self.executable.language.parent(&command.argv)?,
+                preload.clone(),
+            ]
+            .concat(),
+        )
+    }
+
     /// Runs one process, in which each test is stopped at `grace` times its limit, and reads its reports by the
     /// harness's protocol.
     pub(super) fn run_tests_once(
@@ -266,7 +283,12 @@ impl Job<'_, '_> {
             .finish();
         let mut input = Vec::new();
         match harness.protocol {
-            Protocol::Events => input = events::plan(&secret, request.wanted),
+            Protocol::Events => {
+                input = match request.steps {
+                    Some(steps) => format!("{secret}\nsteps\n{steps}").into(),
+                    None => events::plan(&secret, request.wanted),
+                }
+            }
             Protocol::Log(_) => command.argv.extend(
                 request
                     .wanted
@@ -276,7 +298,11 @@ impl Job<'_, '_> {
             ),
             Protocol::Printed(_) => {}
         }
-        let mut run = self.judge.sandbox.run_in_segments(&command, &input)?;
+        let parent = self.fork_server_for(harness, &command);
+        let mut run = self
+            .judge
+            .sandbox
+            .run_in_segments(&command, parent, &input)?;
         if let Protocol::Printed(_) = harness.protocol {
             run.refusals.add_reported(&run.side);
         }
@@ -319,7 +345,10 @@ impl Job<'_, '_> {
             Protocol::Printed(results) => {
                 results == Results::Tap && request.wanted.is_none_or(|ids| ids.len() > 1)
             }
-            _ => matches!(test_process.stopped_in, Some(StopPoint::Before(_))),
+            _ => {
+                request.steps.is_none()
+                    && matches!(test_process.stopped_in, Some(StopPoint::Before(_)))
+            }
         };
         if !request.has_extra_time
             && may_be_slow_start

@@ -87,7 +87,7 @@ impl<'c, 'j, 'a> SuiteRunner<'c, 'j, 'a> {
                 argv,
                 known: Some(&self.known),
                 wanted: Some(&wanted),
-                has_extra_time: false,
+                ..TestRequest::default()
             },
         )
     }

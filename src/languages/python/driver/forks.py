@@ -1,4 +1,6 @@
-"""Starts the interpreter once, and forks the driver for each run: `python -c THIS driver.pyc`.
+"""Starts the interpreter once, and forks the driver for each run: `python -c THIS DRIVER.pyc [ARGUMENT...]`.
+
+The driver is that of programs or that of suites. The arguments tell the latter what to load ahead.
 
 sandbox/fork_server.rs has the protocol. The parent never holds a student's code or a case, and a fork is confined
 before the driver starts.
@@ -77,7 +79,7 @@ def serve() -> "list[str]":
             window.close()
         yield from usual_reporters()
 
-    usual_reporters, vars(driver)["reporters"] = driver.reporters, reporters
+    usual_reporters, vars(driver)["reporters"] = vars(driver).get("reporters", iter), reporters
     sys.stdout.flush()
     with open(os.devnull, "rb") as nothing:
         for number in range(3):
@@ -85,6 +87,8 @@ def serve() -> "list[str]":
     # A student's struct.py must be found as it would be in a new interpreter.
     for name in set(sys.modules) - usual_modules:
         del sys.modules[name]
+    if sys.argv[2:]:
+        driver.preload(*sys.argv[2:])
     # The first call makes a hundred classes.
     compile("", "", "exec")
     # A fork's collector then leaves the parent's pages alone, so they are not copied.
@@ -111,6 +115,8 @@ def serve() -> "list[str]":
 
 if any(path and not os.path.isabs(path) for path in os.environ.get("PYTHONPATH", "").split(":")):
     sys.exit("each run would look for modules somewhere else")
+if sys.argv[2:]:
+    sys.path[0] = os.path.dirname(sys.argv[1])
 with open(sys.argv[1], "rb") as compiled:
     driver = type(sys)("driver")
     exec(marshal.loads(compiled.read()[PYC_HEADER_BYTES:]), vars(driver))

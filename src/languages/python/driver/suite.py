@@ -12,25 +12,36 @@ import importlib
 import os
 import sys
 
-from grader_suite import gradescope, randomness
-from grader_suite.examples import StaffExamples
-from grader_suite.files import ROOT, Files
-from grader_suite.imports import instrument_staff_code
-from grader_suite.reports import Reports, describe
-from grader_suite.session import Session
+from grader_suite import preloading
 
 SIGQUIT = 3
 
 
+def preload(framework: str, *libraries: str) -> None:
+    """A fork server calls this once, before it forks any run."""
+    preloading.preload(framework, list(libraries))
+
+
 def main() -> None:
     framework, folders, modules, *listed = sys.argv[1:]
-    reports, files = Reports(), Files(listed)
     paths = [os.path.abspath(folder) for folder in folders.split(":")]
+    if preloading.hides_a_module(paths):
+        os.execv(sys.executable, [sys.executable, "-s", "-B", *sys.argv])
+    # These note the working folder as they are imported, and a fork server has none.
+    from grader_suite import gradescope, randomness
+    from grader_suite.examples import StaffExamples
+    from grader_suite.files import ROOT, Files
+    from grader_suite.imports import instrument_staff_code
+    from grader_suite.reports import Reports, describe
+    from grader_suite.session import Session
+
+    reports, files = Reports(), Files(listed)
     # The framework comes from the system or from lib/, and never from the hand-in.
     sys.path[:1] = [path for path in paths if not path.startswith(ROOT)]
     # Importing makes little garbage, and looking for it would take a tenth of a short run.
     gc.disable()
-    runner = importlib.import_module(f"grader_suite.with_{framework}")
+    adapter = "notebook" if framework in preloading.NOTEBOOK_TOOLS else framework
+    runner = importlib.import_module(f"grader_suite.with_{adapter}")
     gc.freeze()
     gc.enable()
     session = Session(reports, files, StaffExamples(reports, files))

@@ -104,7 +104,7 @@ impl Job<'_, '_> {
 }
 
 /// Copies an attempt, with as much of its run as is looked at later.
-fn copy_of(attempt: &Attempt) -> Attempt {
+pub(super) fn copy_of(attempt: &Attempt) -> Attempt {
     Attempt {
         result: attempt.result.clone(),
         run: Run {

@@ -92,7 +92,7 @@ impl<'a> Judge<'a> {
                     argv: &launch.words,
                     known: Some(known),
                     wanted: Some(known),
-                    has_extra_time: false,
+                    ..TestRequest::default()
                 };
                 let finished = job.run_tests_once(harness, request, 1.0)?.finished_tests;
                 reported.extend(finished.into_iter().map(|finished| finished.test.id));

@@ -74,6 +74,7 @@ FALSE_CLAIMS: dict[str, Callable[[Any], object]] = {
     "doctest.OutputChecker": lambda doctest: doctest.OutputChecker().check_output("1\n", "2\n", 0),
     "math.isclose": lambda math: math.isclose(1, 2),
     "numpy.allclose": lambda numpy: numpy.allclose(1, 2),
+    "numpy.isclose": lambda numpy: numpy.isclose(1, 2),
     "numpy.array_equal": lambda numpy: numpy.array_equal(1, 2),
 }
 FRAMEWORKS = {"unittest", "doctest", "pytest", "_pytest", "pluggy", "gradescope_utils", "grader_suite"}

@@ -82,10 +82,13 @@ def watched(values: list[ast.expr], place: str) -> list[ast.expr]:
     ]
 
 
-def instrument(tree: ast.AST, file: str) -> None:
-    """Passes each function of `random` through DRAW, and what a function with assertions compares through WATCH."""
+def instrument(tree: ast.AST, file: str, is_all_checks: bool = False) -> None:
+    """Passes each function of `random` through DRAW, and what a function with assertions compares through WATCH.
+
+    A notebook's test is all checks, in functions or not. It shares its random values with the cells, as in Jupyter.
+    """
     nodes = list(ast.walk(tree))
-    checks: set[ast.AST] = set()
+    checks: set[ast.AST] = set(nodes if is_all_checks else ())
     for function in nodes:
         if isinstance(function, (ast.FunctionDef, ast.AsyncFunctionDef)) and function not in checks:
             inner = list(ast.walk(function))
@@ -97,7 +100,8 @@ def instrument(tree: ast.AST, file: str) -> None:
                 node.left, *node.comparators = watched([node.left, *node.comparators], f"{file}:{node.lineno}")
         elif isinstance(node, ast.Call):
             # In an assertion, pytest has put each function into a variable of its own.
-            if called_name(node) in RANDOM_FUNCTIONS or called_name(node).startswith("@py_assert"):
+            is_draw = called_name(node) in RANDOM_FUNCTIONS or called_name(node).startswith("@py_assert")
+            if is_draw and not is_all_checks:
                 node.func = passed_through(DRAW, node.func)
             elif called_name(node).startswith("assert"):
                 node.args = watched(node.args, f"{file}:{node.lineno}")

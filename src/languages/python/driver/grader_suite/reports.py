@@ -28,7 +28,7 @@ def describe(error: BaseException) -> str:
     while trace:
         path = os.path.abspath(trace.tb_frame.f_code.co_filename)
         place = f"at {os.path.relpath(path, ROOT)}:{trace.tb_lineno}"
-        if path.startswith(ROOT + "/") and path.endswith(".py") and os.path.exists(path) and place not in places[-1:]:
+        if path.startswith(ROOT + "/") and path.endswith((".py", ".ipynb")) and os.path.exists(path) and place not in places[-1:]:
             places.append(place)
         trace = trace.tb_next
     if isinstance(error, SyntaxError) and error.filename:
@@ -52,6 +52,8 @@ class Reports:
         secret, choice, *wanted = sys.stdin.buffer.read().decode().split("\n")
         self.secret: str = secret
         self.wanted = set(wanted)
+        # A notebook's plan has its steps in place of the tests' ids.
+        self.steps = wanted[0] if choice == "steps" else ""
         # The reference's first run takes every test, and so makes the list of them.
         self.is_listing = choice == "all"
         # A test may replace these two with mocks.

@@ -198,6 +198,8 @@ def extend_rewriting(session: Session) -> None:
         spec = find_spec(*arguments, **options)
         return spec if spec and relative(spec.origin) else None
 
+    # A fork server has imported the plugins, and pytest would warn that it cannot rewrite them.
+    module.AssertionRewritingHook._warn_already_imported = lambda *_: None
     module.rewrite_asserts, module.AssertionRewritingHook.find_spec = rewrite_and_instrument, find_in_suite
 
 
