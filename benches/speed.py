@@ -2,7 +2,7 @@
 
 Every run's results are checked, so that neither side wins by failing. The "cases" row needs `oj`
 (PyPI: online-judge-tools) and `verifyproblem` (PyPI: problemtools) on the PATH, and the suites' rows need
-pytest and Debian's junit5 and catch2.
+pytest, pandas and Debian's junit5 and catch2. The notebooks' row needs nbgrader and pandas.
 
 With `--against`, another build of the grader does the same work by turns, and a column has the ratio of the times.
 """
@@ -25,6 +25,7 @@ from functools import partial
 from pathlib import Path
 from typing import Callable
 
+import notebooks
 from suites import SUITES, Suite
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -40,6 +41,11 @@ void add(int n) { sum += n; }
 long long total(void) { return sum; }
 """
 SUITE_STUDENTS = 40
+LOOP_CASES = 10
+LOOPS = {
+    "Python": ("loop.py", "n = int(input())\nwhile n >= 0:\n    n += 1\n"),
+    "C": ("loop.c", "int main(void) {\n    volatile unsigned n = 0;\n    for (;;) n++;\n}\n"),
+}
 # A larger class is graded once.
 MOST_FOR_TURNS = 24
 MADE = (".grader", "reports", "course.toml")
@@ -376,7 +382,7 @@ class Bench:
             for command in suite.commands:
                 subprocess.run(command, cwd=copy, capture_output=True, check=True)
 
-        ours = median(lambda: self.grade(folder, "batch")[0], self.turns if self.rival else 1)
+        ours = median(lambda: self.grade(folder, "batch")[0], self.turns)
         timed_students = min(self.baseline_students, SUITE_STUDENTS)
         started = time.perf_counter()
         with ThreadPoolExecutor(self.jobs) as pool:
@@ -385,6 +391,33 @@ class Bench:
         scaled = f", scaled from {timed_students}" if timed_students < SUITE_STUDENTS else ""
         work = f"{SUITE_STUDENTS} hand-ins, 30 tests in {suite.name}"
         self.row(work, f"{ours:.1f} s", f"the script: {theirs:.1f} s{scaled}", speed_up(ours, theirs))
+
+    def notebooks(self, folder: Path) -> None:
+        notebooks.write(folder / "problems/hw/suite", None)
+        for student in range(SUITE_STUDENTS):
+            notebooks.write(folder / f"submissions/s{student:04}", student)
+        ours = median(lambda: self.grade(folder, "batch")[0], self.turns)
+        theirs = notebooks.time_nbgrader(folder, SUITE_STUDENTS, self.jobs)
+        baseline = f"`nbgrader autograde`, {self.jobs} at a time: {theirs:.1f} s"
+        self.row(f"{SUITE_STUDENTS} notebooks that import pandas", f"{ours:.1f} s", baseline, speed_up(ours, theirs))
+
+    def timeouts(self, folder: Path) -> None:
+        for case in range(LOOP_CASES):
+            for ending in ("in", "ans"):
+                write(folder / f"problems/loop/tier1/{case}.{ending}", f"{case}\n")
+        for language, (name, source) in LOOPS.items():
+            write(folder / name, source)
+            for made in MADE[:2]:
+                shutil.rmtree(folder / made, ignore_errors=True)
+            started = time.perf_counter()
+            command = [self.grader, "run", name, "--all-cases", "--jobs", str(self.jobs)]
+            subprocess.run(command, cwd=folder, capture_output=True, check=False)
+            ours, limit = time.perf_counter() - started, LOOP_CASES * 2 / self.jobs
+            (tier,) = json.loads((folder / "reports/report.json").read_text())["results"][0]["tiers"]
+            if sum("most of the time went to" in case["message"] for case in tier["cases"]) != LOOP_CASES:
+                sys.exit(f"not every case of {name} timed out with a hint")
+            work, baseline = f"an endless loop on {LOOP_CASES} cases, in {language}", f"the time limits: {limit:.0f} s"
+            cells(work, f"{ours:.1f} s", baseline, speed_up(ours, limit), "", *([""] if self.rival else []))
 
     def scale(self, folder: Path) -> None:
         diamond = ROOT / "problems/diamond"
@@ -411,7 +444,7 @@ class Bench:
 
 
 def main() -> None:
-    rows = ["references", "cases", "big", *LANGUAGES, *SUITES, "scale"]
+    rows = ["references", "cases", "big", *LANGUAGES, *SUITES, "notebooks", "timeouts", "scale"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--grader", type=Path, default=ROOT / "target/release/grader")
     parser.add_argument("--jobs", type=int, default=2)

@@ -45,6 +45,15 @@ SUITES = {
         {"calc.py": "STUDENT = NUMBER\n" + each_function("\ndef f{0}(x):\n    return x * {1} + 1\n")},
         [[sys.executable, "-m", "pytest", "-q"]],
     ),
+    "pandas": Suite(
+        "pytest, with pandas",
+        {
+            "test_calc.py": "import pandas as pd\nimport calc\n"
+            + each_test("\ndef test_f{0}_{1}():\n    assert calc.f{0}(pd.Series([{1}])).tolist() == [{2}]\n")
+        },
+        {"calc.py": "STUDENT = NUMBER\n" + each_function("\ndef f{0}(x):\n    return x * {1} + 1\n")},
+        [[sys.executable, "-m", "pytest", "-q"]],
+    ),
     "junit": Suite(
         "JUnit 5",
         {

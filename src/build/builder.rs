@@ -272,6 +272,7 @@ impl<'a> Builder<'a> {
             language,
             folder,
             sources: staged.student_sources(target, program),
+            extra_samples: Default::default(),
             to_rebuild: target.program_to_rebuild(language, program),
             spellings: staged.spellings,
             toolchain,

@@ -2,7 +2,7 @@
 
 use std::{
     path::{Path, PathBuf},
-    sync::{Arc, LazyLock},
+    sync::{Arc, LazyLock, Mutex},
 };
 
 use regex::Regex;
@@ -12,7 +12,7 @@ use crate::{
     languages::Language,
     model::{Limits, MIB, Program, Source},
     problem::File,
-    sandbox::{Command, Place, RunLimits, Streams, Transfer, is_system_path},
+    sandbox::{Command, Place, RunLimits, Samples, Streams, Transfer, is_system_path},
     text::pattern,
 };
 
@@ -39,6 +39,8 @@ pub struct Executable<'a> {
     pub sources: Vec<Source>,
     /// The program, if it must be built again with other flags before its call stacks can be sampled.
     pub to_rebuild: Option<Program>,
+    /// The call stacks from the extra runs that have been made to explain its timeouts.
+    pub extra_samples: Arc<Mutex<Vec<Samples>>>,
     /// For each of the interface's methods, its name in this program.
     pub spellings: Vec<String>,
     pub is_sanitized: bool,

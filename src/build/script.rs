@@ -68,6 +68,7 @@ impl<'a> Builder<'a> {
                 language: &SCRIPT,
                 folder,
                 sources: Vec::new(),
+                extra_samples: Default::default(),
                 to_rebuild: None,
                 spellings: Vec::new(),
                 toolchain: setting.toolchain,

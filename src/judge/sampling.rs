@@ -2,7 +2,10 @@
 //!
 //! The samples only feed a hint. Any failure here leaves the hint out, and no verdict depends on it.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::{Arc, PoisonError},
+    time::Duration,
+};
 
 use super::{Job, hotspot::hotspot};
 use crate::{
@@ -15,6 +18,8 @@ use crate::{
 /// A second run is stopped and sampled at this fraction of the time limit, since the end of a run says little about the
 /// time before.
 const MIDWAY: f64 = 0.5;
+/// The most runs to midway that are made for one program.
+const MAX_EXTRA_RUNS: usize = 3;
 /// A hint needs this many samples from each of the two runs.
 const FEWEST_SAMPLES: usize = 8;
 
@@ -47,6 +52,8 @@ impl<'a> Job<'_, 'a> {
 
     /// Gives a timed-out run both sets of samples: one from the end of the limit, and one from midway. `sample` runs a
     /// job up to the given fraction of its limit.
+    ///
+    /// Such extra runs are made once for each place where the program is slow, and then serve all its cases.
     pub(super) fn complete_samples(
         &self,
         run: &mut Finished,
@@ -60,17 +67,42 @@ impl<'a> Job<'_, 'a> {
             executable: rebuilt.as_deref().unwrap_or(self.executable),
             ..*self
         };
+        // Other cases wait here for the first one's extra runs.
+        let mut kept = self
+            .executable
+            .extra_samples
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
         if rebuilt.is_some() && job.is_sampled() {
-            run.samples = sample(job, 1.0).unwrap_or_default();
-        }
-        if !run.samples.is_empty() {
-            run.samples.extend(sample(job, MIDWAY).unwrap_or_default());
+            if kept.is_empty() {
+                run.samples = [1.0, MIDWAY]
+                    .into_iter()
+                    .flat_map(|part| sample(job, part).unwrap_or_default())
+                    .collect();
+                kept.extend(run.samples.iter().map(|samples| Samples {
+                    is_from_other_case: true,
+                    ..samples.clone()
+                }));
+            } else {
+                run.samples = kept.clone();
+            }
+        } else if let [late] = &run.samples[..] {
+            let agrees = |midway: &&Samples| self.slow_place(late, midway).is_some();
+            if let Some(midway) = kept.iter().find(agrees) {
+                run.samples.push(midway.clone());
+            } else if kept.is_empty()
+                || kept.len() < MAX_EXTRA_RUNS && self.slow_place(late, late).is_some()
+            {
+                let midway = sample(job, MIDWAY).unwrap_or_default();
+                kept.extend_from_slice(&midway);
+                run.samples.extend(midway);
+            }
         }
     }
 
-    /// Returns the hint "most of the time went to …" for a TLE, if the samples point clearly to one place.
-    pub(super) fn describe_time(&self, samples: &[Samples]) -> Option<Hint> {
-        let ([late, midway], rebuilt) = (samples.first_chunk()?, self.build_for_sampling());
+    /// Returns the place to which the samples from two moments clearly point, if there is one.
+    fn slow_place(&self, late: &Samples, midway: &Samples) -> Option<Hint> {
+        let rebuilt = self.build_for_sampling();
         let executable = rebuilt.as_deref().unwrap_or(self.executable);
         let job = Job {
             executable,
@@ -88,7 +120,16 @@ impl<'a> Job<'_, 'a> {
             return None;
         }
         let stacks = Vec::from_iter(moments.iter().flat_map(|stacks| &stacks[..count]).cloned());
-        let place = hotspot(executable.language.grammar()?, &executable.sources, &stacks)?;
-        Some(Hint::from("most of the time went to ").and(place))
+        hotspot(executable.language.grammar()?, &executable.sources, &stacks)
+    }
+
+    /// Returns the hint "most of the time went to …" for a TLE, if the samples point clearly to one place.
+    pub(super) fn describe_time(&self, samples: &[Samples]) -> Option<Hint> {
+        let [late, midway] = samples.first_chunk()?;
+        let hint = Hint::from("most of the time went to ").and(self.slow_place(late, midway)?);
+        Some(match late.is_from_other_case {
+            true => Hint::from("in another case that timed out, ").and(hint),
+            false => hint,
+        })
     }
 }

@@ -193,12 +193,13 @@ impl<'n> Alignment<'n> {
         (0..self.cells.len()).any(is_written)
     }
 
-    /// The share of the staff's cells that the notebook has, from 0 to 1. Those that students rewrite do not count.
+    /// The share of the staff's cells that the notebook has, from 0 to 1. Those that students or nbgrader rewrite do not count.
     /// Without any other, nothing speaks against the notebook, and the share is 1.
     pub fn likeness(&self) -> f64 {
         let cells = self.template.cells.iter().enumerate();
         let fixed = cells.filter(|(_, cell)| {
-            let is_rewritten = cell.role == Role::Answer || cell.role == Role::Unknown;
+            let is_rewritten =
+                [Role::Answer, Role::Unknown].contains(&cell.role) || cell.has_autotests();
             !is_rewritten && !cell.released.source.trim().is_empty()
         });
         let has = |staff: usize| self.signs.iter().any(|signs| signs[staff].is_unchanged);

@@ -50,6 +50,13 @@ impl StaffCell {
         }
     }
 
+    /// Whether it is a test cell with a line from which nbgrader makes tests.
+    pub fn has_autotests(&self) -> bool {
+        let is_autotest =
+            |line: &str| line.trim_start().starts_with('#') && line.contains("AUTOTEST");
+        self.role.is_supplied() && self.solved.lines().any(is_autotest)
+    }
+
     /// Whether it is a code cell whose text is the student's to keep or to write.
     pub fn holds_own_code(&self) -> bool {
         !self.role.is_supplied()

@@ -44,6 +44,8 @@ pub struct Samples {
     /// Whether the run spent its time waiting, and so was sampled only while it waited. Otherwise it was sampled only
     /// while it ran.
     pub was_waiting: bool,
+    /// Whether they stand in for a run that was not sampled. The sandbox never sets this.
+    pub is_from_other_case: bool,
 }
 
 /// The peak memory so far of the process with this name in `/proc`, which is an id or `self`.
@@ -119,14 +121,14 @@ impl<'s> StackSampler<'s> {
         })
     }
 
-    /// Sends the signals, spread over a tenth of the time limit or as much of that as the program lasts. It stops early
+    /// Sends the signals, 3 ms of the program's time apart, or closer under a very short limit. It stops early
     /// if the grader's channel, `owner`, becomes readable.
     pub fn take_samples(&self, owner: BorrowedFd) {
         let _ = self.try_sampling(owner);
     }
 
     fn try_sampling(&self, owner: BorrowedFd) -> Option<()> {
-        let step = (self.bounds.time? / SAMPLES / 10).min(Duration::from_millis(8));
+        let step = (self.bounds.time? / SAMPLES / 10).min(Duration::from_millis(3));
         let folder = PathBuf::from(format!("/proc/{}", self.pid.as_raw_pid()));
         let (started, first_cpu) = (Instant::now(), cpu_time(self.pid.as_raw_pid())?);
         let (mut asked, mut asked_at, mut size_then) = (0, Duration::ZERO, None);
@@ -179,6 +181,7 @@ impl<'s> StackSampler<'s> {
             let _ = rustix::fs::ftruncate(file, size);
         }
         Some(Samples {
+            is_from_other_case: false,
             program: program.to_owned(),
             log: String::from_utf8_lossy(bytes.get(..read.ok()?)?).into_owned(),
             was_waiting: self.was_waiting,

@@ -321,6 +321,7 @@ impl<'a> Builder<'a> {
             language,
             folder,
             sources: suite_build.own,
+            extra_samples: Default::default(),
             to_rebuild: target.program_to_rebuild(language, program),
             spellings: Vec::new(),
             is_sanitized: target.sanitizes(language),

@@ -53,6 +53,7 @@ mod tests {
             let stacks = read(&Samples {
                 program: "java".into(),
                 log: log.into(),
+                is_from_other_case: false,
                 was_waiting,
             });
             Vec::from_iter(stacks.into_iter().flatten().map(|(_, line)| line))

@@ -11,6 +11,7 @@ use crate::{
     },
     error::{Result, fault},
     languages::framework::{ErrorCause, Runner},
+    notebook::StaffCell,
     problem::{
         File,
         notebooks::Notebooks,
@@ -23,16 +24,12 @@ pub struct NotebookRunner;
 
 const PREPARE: &str = "prepare_notebook.py";
 
-/// Whether a test cell has a line from which nbgrader makes tests.
 fn has_autotests(notebooks: &Notebooks) -> bool {
-    let cells = notebooks
+    let mut cells = notebooks
         .templates
         .iter()
         .flat_map(|template| &template.cells);
-    let mut lines = cells
-        .filter(|cell| cell.role.is_supplied())
-        .flat_map(|cell| cell.solved.lines());
-    lines.any(|line| line.trim_start().starts_with('#') && line.contains("AUTOTEST"))
+    cells.any(StaffCell::has_autotests)
 }
 
 /// The packages that a suite of notebooks needs in order to run.

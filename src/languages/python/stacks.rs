@@ -41,6 +41,7 @@ mod tests {
         let samples = Samples {
             program: "python".into(),
             log: log.into(),
+            is_from_other_case: false,
             was_waiting: false,
         };
         assert_eq!(read(&samples), [[("/w/作é.py".to_owned(), 3)]]);

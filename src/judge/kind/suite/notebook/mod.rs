@@ -261,7 +261,8 @@ impl Job<'_, '_> {
             if let Some(result) =
                 result.filter(|result| counts && result.verdict != Verdict::Accepted)
             {
-                let description = describe_failure(&test.name, result)?;
+                let mut description = describe_failure(&test.name, result)?;
+                description.extend(result.doubt.iter().map(|doubt| format!("\n{}", doubt.text)));
                 run.failures.push(harness.program.with_cells(&description));
             }
             run.listing.tests.push(Test {

@@ -10,7 +10,7 @@ from itertools import islice
 from types import FunctionType
 from weakref import getweakrefcount
 
-from .files import Files, file_of
+from .files import ROOT, Files, file_of
 from .reports import Reports
 
 TYPE_CHECKING = False
@@ -146,7 +146,7 @@ class Controls:
                 classes = [value for value in values if issubclass(type(value), type)]
                 classes = [own for own in classes if vars(own).get("__module__") == name]
                 for value in values + [member for own in classes for member in vars(own).values()]:
-                    if type(value) is FunctionType:
+                    if type(value) is FunctionType and value.__code__.co_filename.startswith(ROOT):
                         self.check_owner(value, f"a part of {name}")
 
     def watch(self, value: object, place: str) -> object:

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 WATCH, DRAW = "@watch", "@draw"
 RANDOM_FUNCTIONS = {*random.__all__, "default_rng", "RandomState", "get_state", "set_state"}
 RANDOM_FUNCTIONS |= {"rand", "randn", "normal", "permutation", "random_sample", "standard_normal"}
+LEAVES = {ast.Name, ast.Constant, ast.Load, ast.Store, str, type(None)}
 
 
 class AfterImport:
@@ -82,16 +83,28 @@ def watched(values: list[ast.expr], place: str) -> list[ast.expr]:
     ]
 
 
+def inner_nodes(tree: ast.AST) -> list[ast.AST]:
+    """Lists the nodes of a tree without its names and constants. It is much quicker than `ast.walk`."""
+    nodes = [tree]
+    for node in nodes:
+        for field in node._fields:
+            value = getattr(node, field, None)
+            for child in value if type(value) is list else (value,):
+                if type(child) not in LEAVES and isinstance(child, ast.AST):
+                    nodes.append(child)
+    return nodes
+
+
 def instrument(tree: ast.AST, file: str, is_all_checks: bool = False) -> None:
     """Passes each function of `random` through DRAW, and what a function with assertions compares through WATCH.
 
     A notebook's test is all checks, in functions or not. It shares its random values with the cells, as in Jupyter.
     """
-    nodes = list(ast.walk(tree))
+    nodes = inner_nodes(tree)
     checks: set[ast.AST] = set(nodes if is_all_checks else ())
     for function in nodes:
         if isinstance(function, (ast.FunctionDef, ast.AsyncFunctionDef)) and function not in checks:
-            inner = list(ast.walk(function))
+            inner = inner_nodes(function)
             if function.name.startswith("test") or any(map(is_assertion, inner)):
                 checks.update(inner)
     for node in nodes:

@@ -10,9 +10,9 @@ import importlib
 import os
 import sys
 
-# What each framework's adapter imports.
+# What each framework and its adapter import in every run.
 FRAMEWORKS = {
-    "pytest": ["pytest"],
+    "pytest": ["pytest", "pdb", "readline"],
     "unittest": ["unittest"],
     "doctest": ["doctest"],
     "nbgrader": ["json", "urllib.error"],
