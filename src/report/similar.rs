@@ -8,6 +8,7 @@ use super::Store;
 use crate::{
     error::Result,
     model::{MarkedFile, Similar, SimilarOn, SimilarPair},
+    notebook::script::Script,
     text,
 };
 
@@ -46,7 +47,22 @@ fn lines_of(file: &MarkedFile) -> Vec<Vec<Segment>> {
         start += line.len();
         segments
     };
-    source.split_inclusive('\n').map(line).collect()
+    let mut lines = Vec::from_iter(source.split_inclusive('\n').map(line));
+    // A notebook's script has the cells' metadata in its headers, which only get in the reader's way.
+    if let Some(script) = Script::read(source) {
+        let plain = |text| {
+            vec![Segment {
+                text,
+                part: None,
+                starts_part: false,
+            }]
+        };
+        lines[0].clear();
+        for (number, header) in (1..).zip(script.headers) {
+            lines[header - 1] = plain(format!("# Cell {number}"));
+        }
+    }
+    lines
 }
 
 fn percent(share: &f64) -> String {

@@ -37,6 +37,7 @@ mod by_method;
 mod data_files;
 mod interactive;
 mod interfaces;
+mod notebooks;
 mod programs;
 mod prompts;
 mod round_trip;

@@ -1,6 +1,6 @@
 //! `grader review`
 
-mod server;
+pub mod server;
 
 use serde_json::{Value, json};
 

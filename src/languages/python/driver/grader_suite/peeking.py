@@ -25,6 +25,8 @@ class Peeking:
         self.read_by_hand_in: set[str] = set()
         # A file that only the hand-in reads is its input. One that the suite reads too may hold the answers.
         self.read_by_suite = set(files.tests)
+        # In a notebook, the staff's cells load the students' data too. Only what its tests read is the suite's.
+        self.is_outside_tests = False
         sys.addaudithook(self.note)
 
     def reads_of_caller(self) -> set[str]:
@@ -39,7 +41,7 @@ class Peeking:
             if is_for_lines and (module in SHOW_STACKS or f"{module}.{frame.f_code.co_name}" in SHOW_STACKS):
                 return set()
             frame = frame.f_back
-        return self.read_by_suite
+        return set() if self.is_outside_tests else self.read_by_suite
 
     def note(self, event: str, arguments: tuple[object, ...]) -> None:
         if event == "open":

@@ -10,6 +10,10 @@ import importlib
 import os
 import sys
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 # What each framework and its adapter import in every run.
 FRAMEWORKS = {
     "pytest": ["pytest", "pdb", "readline"],
@@ -43,14 +47,14 @@ def load_pytest_plugins() -> None:
     for distribution, points in found:
         plugins = [point for point in points if point.group == "pytest11"]
         for point in plugins:
-            load(point.module)
+            load(point.value.partition(":")[0].strip())
         if plugins:
             lists = {"entry_points": points, "files": None, "metadata": distribution.metadata}
             distribution.__class__ = type("Remembered", (type(distribution),), lists)
             with_plugins.append(distribution)
     installed, search = list(sys.path), metadata.distributions
 
-    def distributions(**options: object) -> object:
+    def distributions(**options: Any) -> object:
         if options or sys._getframe(1).f_globals["__name__"].partition(".")[0] not in ("pluggy", "_pytest"):
             return search(**options)
         return [*search(path=[folder for folder in sys.path if folder not in installed]), *with_plugins]

@@ -28,7 +28,8 @@ def describe(error: BaseException) -> str:
     while trace:
         path = os.path.abspath(trace.tb_frame.f_code.co_filename)
         place = f"at {os.path.relpath(path, ROOT)}:{trace.tb_lineno}"
-        if path.startswith(ROOT + "/") and path.endswith((".py", ".ipynb")) and os.path.exists(path) and place not in places[-1:]:
+        is_source = path.startswith(ROOT + "/") and path.endswith((".py", ".ipynb"))
+        if is_source and os.path.exists(path) and place not in places[-1:]:
             places.append(place)
         trace = trace.tb_next
     if isinstance(error, SyntaxError) and error.filename:

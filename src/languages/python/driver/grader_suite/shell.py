@@ -55,12 +55,12 @@ class Compiler(CachingCompiler):
     place: tuple[str, int] | None = None
     instrument: Callable[[ast.AST], None] | None = None
 
-    def cache(self, code: str, *more: Any, **options: Any) -> Any:
+    def cache(self, transformed_code: str, number: int = 0, raw_code: str | None = None) -> Any:
         if not self.place:
-            return super().cache(code, *more, **options)
+            return super().cache(transformed_code, number, raw_code)
         path, before = self.place
         lines = linecache.getlines(path) if path in linecache.cache else []
-        own = [line + "\n" for line in code.rstrip("\n").split("\n")]
+        own = [line + "\n" for line in transformed_code.rstrip("\n").split("\n")]
         lines += ["\n"] * (before + len(own) - len(lines))
         lines[before : before + len(own)] = own
         linecache.cache[path] = (0, None, lines, path)
@@ -93,7 +93,7 @@ class Results(DisplayHook):
 
 
 class ZMQInteractiveShell(InteractiveShell):
-    """It has the name and the `kernel` by which libraries tell that they are in a notebook, and choose their defaults."""
+    """It has the name and the `kernel` by which libraries tell that they are in a notebook."""
 
     kernel = None
     displayhook_class: Any = Results
@@ -134,7 +134,7 @@ class ZMQInteractiveShell(InteractiveShell):
         pass
 
 
-@functools.cache
+@functools.lru_cache
 def start() -> Any:
     """Returns the one shell of this process."""
     if find_spec("matplotlib_inline"):

@@ -142,6 +142,7 @@ def run(session: Session) -> None:
     # As in a kernel, modules are also found in whatever folder a cell changes to.
     sys.path.append("")
     for index, step in enumerate(notebook.plan["steps"]):
+        session.peeking.is_outside_tests = "test" not in step
         if "test" in step:
             notebook.run_test(step)
         else:
