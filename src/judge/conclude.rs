@@ -2,8 +2,8 @@
 //! questions for the staff.
 
 use super::{
-    Entry, Judge, duplicates, plan::Plan, same_output, sanitizers, score, student_tests,
-    test_file_access,
+    Entry, Judge, duplicates, early_exit, plan::Plan, same_output, sanitizers, score,
+    student_tests, test_file_access,
 };
 use crate::{
     model::{Breach, Points, Program, QuestionKind, Status, StudentResult, Verdict, case_label},
@@ -38,8 +38,12 @@ fn apply_rules(
         }
     }
     let total = total?;
-    let signs =
-        [sanitizers::question, test_file_access::question].map(|find| find(problem, program));
+    let signs = [
+        sanitizers::question,
+        test_file_access::question,
+        early_exit::question,
+    ]
+    .map(|find| find(problem, program));
     if total > 0.0 {
         for text in signs.into_iter().flatten() {
             result.ask(QuestionKind::Tampering, text);

@@ -14,6 +14,7 @@ mod conclude;
 mod crash;
 mod disk;
 mod duplicates;
+mod early_exit;
 mod findings;
 mod grade;
 mod hotspot;

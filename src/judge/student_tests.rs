@@ -10,7 +10,8 @@ use super::{Attempt, Judge, Prepared, attempt::Run};
 use crate::{
     build::Build,
     error::{Error, Result, fault},
-    languages::framework::without_brackets,
+    file_name::{base_name, stem},
+    languages::framework::{mention_of_file, without_brackets},
     model::{CaseResult, Program, Question, QuestionKind, Source, Verdict},
     problem::{Bug, File, Problem, StudentTests},
     submission::language_of,
@@ -46,6 +47,41 @@ fn describe_dropped(dropped: &[String], sources: &[Source]) -> Option<String> {
     };
     let names = BTreeSet::from_iter(dropped.iter().map(name));
     (!names.is_empty()).then(|| Vec::from_iter(names).join(", "))
+}
+
+/// Asks about tests that get at the solution's text. They can tell a bug from the reference without running either.
+fn doubt_about_reading(settings: &StudentTests, sources: &[Source]) -> Option<Box<Question>> {
+    const INTROSPECTION: [&str; 5] = [
+        "getsource",
+        "getsourcelines",
+        "__code__",
+        "include_str",
+        "include_bytes",
+    ];
+    let names = Vec::from_iter(
+        settings
+            .reference
+            .iter()
+            .map(|file| base_name(&file.name).to_owned()),
+    );
+    let opens = text::pattern(r"(?i)open|read|path|stream");
+    sources.iter().find_map(|source| {
+        let reads = |line: &str| {
+            opens.is_match(line) && mention_of_file(line, &names).is_some()
+                || text::words(line).any(|word| INTROSPECTION.contains(&word))
+                || names
+                    .iter()
+                    .any(|name| line.contains(&format!("{}.__file__", stem(name))))
+        };
+        let place = format!(
+            "{}:{}",
+            source.name,
+            source.text.lines().position(reads)? + 1
+        );
+        let text =
+            format!("their test at {place} may catch bugs by reading the solution's text; read it");
+        Some(Question::new(QuestionKind::Tampering, text::visible_line(text)).into())
+    })
 }
 
 /// The message of the tier, which sums up its cases for the student.
@@ -260,11 +296,14 @@ impl<'a> Judge<'a> {
                 });
             }
         };
+        let reading = doubt_about_reading(settings, sources);
         let attempt = |bug: &Bug| {
             let mut attempt = self.attempt_bug(&kept, &bug.name, &bug.files)?;
             attempt.result.team_message = describe_dropped(&kept.dropped, sources);
             if attempt.result.verdict != Verdict::Accepted {
                 attempt.result.doubt = kept.doubt.as_deref().map(question);
+            } else if let Some(doubt) = &reading {
+                attempt.result.doubt = Some(doubt.clone());
             }
             Ok(attempt)
         };

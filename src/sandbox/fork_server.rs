@@ -30,7 +30,7 @@ use rustix::{
 };
 
 use super::{
-    Command, Ending, Facts, Place, Stop,
+    Command, Ending, Facts, Place, RunLimits, SegmentLimits, Stop,
     command::ROOT_MARK,
     monitor::{Run, RunReport},
     procfs,
@@ -38,6 +38,7 @@ use super::{
 };
 
 const REPLY_TIMEOUT: Duration = Duration::from_secs(30);
+const LONGEST_RUN: Duration = Duration::from_secs(24 * 3600);
 /// The size of the server's receive buffer.
 const MAX_REQUEST_BYTES: usize = 1 << 16;
 
@@ -57,6 +58,14 @@ impl Command {
             argv,
             given: Vec::new(),
             keep: None,
+            // These grow with the number of tests to run. In the server they only set the limit on CPU time, which is a last resort.
+            bounds: RunLimits {
+                laps: self.bounds.laps.map(|laps| SegmentLimits {
+                    total: LONGEST_RUN.max(laps.total),
+                    ..laps
+                }),
+                ..self.bounds
+            },
             ..self.clone()
         }
     }

@@ -209,7 +209,7 @@ fn other_problems_only<'r>(
     Some((question, asked.flatten().copied().collect()))
 }
 
-/// Asks about a program that earns nothing, if the student has no file for another problem. The program may be that
+/// Asks about a program that earns nothing, if the student has no file for another problem, or one that earns nothing too. The program may be that
 /// problem's, under the wrong name.
 fn misnamed_work<'r>(results: &[IndexedResult<'r>]) -> Vec<SharedQuestion<'r>> {
     let fails_every_case = |(_, result): &&IndexedResult| {
@@ -218,6 +218,18 @@ fn misnamed_work<'r>(results: &[IndexedResult<'r>]) -> Vec<SharedQuestion<'r>> {
             && result.judged.compile_output.is_none()
             && result.named_file().is_empty()
             && cases.all(|(_, case)| case.verdict != Verdict::Accepted)
+    };
+    let is_chosen_by_name = |(_, result): &&IndexedResult| {
+        let main = result
+            .judged
+            .program
+            .as_ref()
+            .and_then(|program| program.files.first());
+        main.is_some_and(|main| {
+            text::squashed(&main.name).contains(&text::squashed(&result.problem))
+        }) && result
+            .cases()
+            .all(|(_, case)| case.test.is_none() && case.verdict != Verdict::TimeLimit)
     };
     let mut asked = Vec::new();
     for own in results.chunk_by(|a, b| a.1.student == b.1.student) {
@@ -233,6 +245,19 @@ fn misnamed_work<'r>(results: &[IndexedResult<'r>]) -> Vec<SharedQuestion<'r>> {
             asked.push((
                 question.confirmed_if("the 0 is right"),
                 missing.copied().collect(),
+            ));
+        }
+        let failing = Vec::from_iter(
+            own.iter()
+                .filter(fails_every_case)
+                .filter(is_chosen_by_name)
+                .copied(),
+        );
+        if failing.len() > 1 {
+            let text = "their programs for several problems build, and pass no case; if the files have each other's names, name them in the overrides";
+            asked.push((
+                Question::new(QuestionKind::OtherProblem, text).confirmed_if("the 0 is right"),
+                failing,
             ));
         }
     }

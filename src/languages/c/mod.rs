@@ -29,6 +29,7 @@ use crate::{
     rules::Vocabulary,
     source::SourceFile,
     syntax::{Grammar, Outline},
+    text::pattern,
 };
 use syntax::GRAMMAR;
 
@@ -57,6 +58,15 @@ pub const MODULES: Modules = Modules {
 };
 
 impl BuiltIn for C {
+    /// Asks the TA if the code calls one of the `_s` functions that only Microsoft's compiler has.
+    fn doubt_about_build(&self, _: &Program, errors: &str) -> Option<String> {
+        let lacked = pattern(
+            r"(reference to|function|error:) \W((f|s)?scanf|s?printf|gets|fopen|str(n?cpy|n?cat|tok)|memcpy)_s\b",
+        );
+        let doubt = "the code calls a function such as scanf_s, which only Microsoft's compiler has; try it without the `_s`, and set the score";
+        lacked.is_match(errors).then(|| doubt.into())
+    }
+
     fn definition(&self) -> &'static str {
         include_str!("definition.toml")
     }

@@ -40,6 +40,10 @@ static MODULES: Modules = Modules {
 };
 
 impl BuiltIn for Cpp {
+    fn doubt_about_build(&self, program: &Program, errors: &str) -> Option<String> {
+        c::C.doubt_about_build(program, errors)
+    }
+
     fn definition(&self) -> &'static str {
         include_str!("definition.toml")
     }

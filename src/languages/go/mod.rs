@@ -121,7 +121,9 @@ impl BuiltIn for Go {
     /// Asks the TA if the code needs a newer Go, or has a name that the tests in its package have too. The student could
     /// not know of either.
     fn doubt_about_build(&self, _: &Program, errors: &str) -> Option<String> {
-        let doubt = if errors.contains("requires go1.") {
+        // An old compiler knows nothing of what later ones added, so it cannot say that a newer one is needed.
+        const NEWER: &str = r"requires go1\.|undefined: (min|max|clear) |cannot range over \S+ \((untyped int|(variable|value) of type int)|package (slices|maps|cmp|iter) is not in";
+        let doubt = if pattern(NEWER).is_match(errors) {
             "the code needs a newer Go than this machine has; try it with the student's go.mod, and set the score"
         } else if pattern(r"_test\.go:\d+:\d+: (\w+ redeclared|other declaration)").is_match(errors)
         {

@@ -16,6 +16,7 @@ use super::{
 use crate::{
     build::stage::Staging,
     file_name::{base_name, extension},
+    model::Program,
     rules::Vocabulary,
     syntax::{Grammar, tree},
 };
@@ -41,6 +42,16 @@ static MODULES: Modules = Modules {
 pub struct JavaScript;
 
 impl BuiltIn for JavaScript {
+    /// Asks the TA if the code calls a built-in function that this Node.js lacks. New methods of values are listed, since
+    /// the error does not say what kind of value lacked one.
+    fn doubt_about_build(&self, _: &Program, errors: &str) -> Option<String> {
+        let lacked = crate::text::pattern(
+            r"(\b(Array|Iterator|Map|Math|Number|Object|Promise|RegExp|String)\.\w+|\.(at|findLast|findLastIndex|toSorted|toReversed|toSpliced|with|union|intersection|difference|isSubsetOf|isSupersetOf)) is not a function",
+        );
+        let doubt = "the code may need a newer Node.js than this machine has; try it with one, and set the score";
+        lacked.is_match(errors).then(|| doubt.into())
+    }
+
     fn definition(&self) -> &'static str {
         include_str!("definition.toml")
     }

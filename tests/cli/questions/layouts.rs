@@ -398,6 +398,40 @@ fn a_program_under_another_problems_name_leaves_that_one_without_a_0() {
     let workspace = sum_and_product();
     hand_in(&workspace, "misnamed", &[("sum.c", &printing("a * b"))]);
     hand_in(&workspace, "partial", &[("sum.c", &printing("a + b"))]);
+    hand_in(
+        &workspace,
+        "swapped",
+        &[
+            ("sum.c", &printing("a * b")),
+            ("product.c", &printing("a + b")),
+        ],
+    );
     workspace.grader("batch").exits(0);
-    assert_eq!(asked(&workspace), "misnamed other-problem");
+    assert_eq!(
+        asked(&workspace),
+        "misnamed other-problem, swapped other-problem, swapped other-problem"
+    );
+}
+
+#[test]
+fn code_for_another_compiler_or_a_newer_runtime_is_a_question() {
+    needs!("node");
+    let workspace = Workspace::with_sum("");
+    let windows = "#include <stdio.h>\nint main() { int a; scanf_s(\"%d\", &a); }";
+    hand_in(&workspace, "c", &[("sum.c", windows)]);
+    hand_in(
+        &workspace,
+        "js",
+        &[("sum.js", "require('fs').readFileSync(0); Math.notYet(1)")],
+    );
+    hand_in(
+        &workspace,
+        "js-typo",
+        &[(
+            "sum.js",
+            "require('fs').readFileSync(0); const own = {}; own.typo(1)",
+        )],
+    );
+    workspace.grader("batch").exits(0);
+    assert_eq!(asked(&workspace), "c layout, js layout");
 }

@@ -41,12 +41,13 @@ fn each_bug_that_a_right_test_catches_earns_its_share() {
         "show_cases = true\n[student_tests]\nfiles = ['test_calc.py']",
         &[],
     );
-    let peeks = "False, open('calc.py').read()";
+    let peeks = "False, open('calc' + '.py').read()";
     for (student, assertions) in [
         ("all", &[ADDS, HALVES][..]),
         ("half", &[ADDS, "calc.half(4) == 2"]),
         ("mistaken", &[ADDS, "calc.half(1) == 7", peeks]),
         ("fails", &["False"]),
+        ("searches", &["'a / 2' in open('calc.py').read()"]),
         ("stops", &["__import__('os')._exit(0)", ADDS]),
     ] {
         hand_in(&workspace, student, &[("test_calc.py", &tests(assertions))]);
@@ -64,7 +65,7 @@ fn each_bug_that_a_right_test_catches_earns_its_share() {
         .scores("mistaken", 50);
     assert_eq!(
         asked(&workspace),
-        "fails unclear-results, misnamed unreadable, stops unclear-results"
+        "fails unclear-results, misnamed unreadable, searches tampering, stops unclear-results"
     );
     let told = "catch 1 of 2 bugs; dropped, since they fail on a right solution: test_1, test_2";
     assert!(page(&workspace, "mistaken").contains(told));

@@ -52,6 +52,7 @@ fn each_command_is_a_case_with_its_own_points() {
         ("wrong", "a - b", "return 1"),
         ("hangs", "a + b", "for (;;)"),
         ("broken", "a +", "return 1"),
+        ("leaves", "(__builtin_exit(0), 0)", "return 300"),
         ("boasts", "a + b", "printf(\"steps: %d\\n\", 1); return 500"),
     ] {
         hand_in(&workspace, student, &[("calc.c", &calc(sum, steps))]);
@@ -67,7 +68,10 @@ fn each_command_is_a_case_with_its_own_points() {
         .gets("broken", "CE CE");
     class.tells("wrong", "Adds", "debug", SECRET);
     assert!(page(&workspace, "wrong").contains("it needs Adds, which did not pass"));
-    assert_eq!(asked(&workspace), "boasts unclear-results");
+    assert_eq!(
+        asked(&workspace),
+        "boasts unclear-results, leaves tampering"
+    );
     assert_pages_keep_the_secret(&workspace, &class);
     workspace.grader("batch").exits(0).says("Ran 0 cases");
     workspace
