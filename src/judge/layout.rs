@@ -35,6 +35,10 @@ pub fn question(
     result: &StudentResult,
     language: &Language,
 ) -> Option<Question> {
+    // A notebook's run tells which of its failed imports matter.
+    if problem.task.notebooks().is_some() {
+        return None;
+    }
     let suite = problem.task.suite();
     let has_checker = suite.is_some_and(|suite| suite.framework.course_checker().is_some());
     // A script is put together only as it runs, and a course's checker may compile within any test.

@@ -100,12 +100,7 @@ pub fn finish(problem: &Problem, result: &mut StudentResult) {
     let passes_nothing = result
         .cases()
         .all(|(_, case)| case.verdict != Verdict::Accepted);
-    if problem.task.notebooks().is_none()
-        && passes_nothing
-        && scripts
-            .iter()
-            .any(|(_, script)| script.cells.iter().filter(|cell| cell.has_code()).count() > 1)
-    {
+    if problem.task.notebooks().is_none() && passes_nothing {
         let text = "the notebook's code cells ran as one program, which passes no case; a cell in which the student only tried something out may be the cause, so read it";
         result.ask(QuestionKind::WhichCell, text);
     }

@@ -8,7 +8,10 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Cell, CellKind, Role, StaffCell, Template, otter_calls::only_calls_otter};
+use super::{
+    Cell, CellKind, Role, StaffCell, Template,
+    otter_calls::{checks, only_calls_otter},
+};
 use crate::text;
 
 /// A shorter id is a tool's running number, which another cell has once one is added.
@@ -246,8 +249,21 @@ impl<'n> Alignment<'n> {
     /// Whether the student has surely not answered in this cell: it is as they got it, and they have added no cell, and
     /// changed no text, in which the answer could be.
     pub fn is_unanswered(&self, staff: usize) -> bool {
+        // otter ends a notebook with locked instructions, and a cell that exports it.
+        let exports = |own: usize| {
+            let cell = self
+                .cells
+                .get(own)
+                .filter(|_| self.originals[own].is_none());
+            self.template.is_otter
+                && cell.is_some_and(|cell| {
+                    only_calls_otter(&cell.source) && checks(&cell.source).is_empty()
+                })
+        };
         let is_accounted_for = |own: usize| {
             self.texts[own].is_empty()
+                || exports(own)
+                || self.texts[own].starts_with("## Submission") && exports(own + 1)
                 || self.staff_cell(own).is_some_and(|(original, cell, signs)| {
                     signs.is_unchanged
                         || original != staff

@@ -4,12 +4,17 @@
 //! in which cells were copied, moved or deleted can be meant in other ways too. Each way is a *reading*. The first is
 //! graded, and the judge asks the staff if another would earn more.
 
-use super::{Alignment, Role, otter_calls::checked_questions};
+use super::{Alignment, Role, otter_calls::checks};
 
 /// One cell to run, by its index.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Step {
-    Own(usize),
+    /// The part of a student's cell between two offsets. That is all of it, unless it checks a question on the way.
+    Own {
+        cell: usize,
+        start: usize,
+        end: usize,
+    },
     Staff(usize),
 }
 
@@ -44,6 +49,15 @@ enum Variation {
 }
 
 impl Alignment<'_> {
+    fn whole(&self, cell: usize) -> Step {
+        let end = self.cells[cell].source.len();
+        Step::Own {
+            cell,
+            start: 0,
+            end,
+        }
+    }
+
     /// The copies of an answer or a given cell that have the same metadata, without those that add nothing: an
     /// untouched one beside a changed one, and a second with the same text.
     fn versions_of(&self, staff: usize) -> Vec<usize> {
@@ -143,7 +157,7 @@ impl Alignment<'_> {
                 match cell.role {
                     _ if variation != Variation::Restored || !cell.holds_own_code() => continue,
                     Role::Given if self.copies_of(staff).next().is_none() => {}
-                    _ => inserted = moved.map(Step::Own).collect(),
+                    _ => inserted = moved.map(|own| self.whole(own)).collect(),
                 }
             }
             let ends = [
@@ -157,11 +171,16 @@ impl Alignment<'_> {
             } else {
                 ends[0].min(ends[1])
             };
-            steps.extend(own[done..place.max(done)].iter().copied().map(Step::Own));
+            steps.extend(
+                own[done..place.max(done)]
+                    .iter()
+                    .copied()
+                    .map(|own| self.whole(own)),
+            );
             done = place.max(done);
             steps.extend(inserted);
         }
-        steps.extend(own[done..].iter().copied().map(Step::Own));
+        steps.extend(own[done..].iter().copied().map(|own| self.whole(own)));
         steps
     }
 
@@ -184,18 +203,18 @@ impl Alignment<'_> {
             let (between, absent) = ((start.0..own).filter(stays), Vec::from_iter(start.1..staff));
             steps.extend(self.steps_in_gap(between.collect(), &absent, variation));
             if let Some(cell) = cells.get(staff) {
-                steps.extend(stays(&own).then_some(Step::Own(own)));
+                steps.extend(stays(&own).then(|| self.whole(own)));
                 steps.extend(cell.role.is_supplied().then_some(Step::Staff(staff)));
             }
             start = (own + 1, staff + 1);
         }
         match variation {
-            Variation::LastChecks => self.move_tests_to_last_checks(&mut steps),
+            Variation::LateTests => {}
             Variation::TestsLast => {
                 let tests = Vec::from_iter(steps.extract_if(.., |step| self.is_test(*step)));
                 steps = [steps.clone(), steps, tests].concat();
             }
-            _ => {}
+            _ => self.follow_checks(&mut steps, variation == Variation::LastChecks),
         }
         steps
     }
@@ -204,29 +223,56 @@ impl Alignment<'_> {
         matches!(step, Step::Staff(staff) if matches!(self.template.cells[staff].role, Role::Test(_)))
     }
 
-    /// Moves each test down to its last copy, or to the student's last call of it.
-    fn move_tests_to_last_checks(&self, steps: &mut Vec<Step>) {
-        let checked = Vec::from_iter(
-            self.cells
-                .iter()
-                .map(|cell| checked_questions(&cell.source)),
-        );
+    /// Moves each test that has no cell of its own to the student's last call of it, as otter would. With `takes_copies`,
+    /// every test goes down to its last call or its last copy.
+    fn follow_checks(&self, steps: &mut Vec<Step>, takes_copies: bool) {
+        let calls = Vec::from_iter(self.cells.iter().map(|cell| checks(&cell.source)));
         for (staff, cell) in self.template.cells.iter().enumerate() {
             let Role::Test(names) = &cell.role else {
                 continue;
             };
-            let has_test = |&own: &usize| {
-                self.originals[own] == Some(staff)
-                    || checked[own].iter().any(|name| names.contains(name))
+            let call_in = |own: usize| {
+                calls[own]
+                    .iter()
+                    .rfind(|call| self.template.is_otter && names.contains(&call.question))
             };
-            let last = (0..self.cells.len()).rfind(has_test);
-            let is_above = |step: &Step| matches!(*step, Step::Own(own) if Some(own) <= last);
+            let has_test = |&own: &usize| match takes_copies {
+                true => self.originals[own] == Some(staff) || call_in(own).is_some(),
+                false => {
+                    !self.is_anchored(staff)
+                        && call_in(own).is_some()
+                        && self.runs(own, Variation::None)
+                }
+            };
+            let Some(last) = (0..self.cells.len()).rfind(has_test) else {
+                continue;
+            };
+            let offset = call_in(last)
+                .and_then(|call| call.offset)
+                .unwrap_or(usize::MAX);
+            let is_above = |step: &Step| matches!(*step, Step::Own { cell, start, .. } if (cell, start) <= (last, offset));
             let from = steps.iter().position(|step| *step == Step::Staff(staff));
-            if let Some((from, to)) = from.zip(steps.iter().rposition(is_above))
-                && from < to
-            {
-                steps[from..=to].rotate_left(1);
+            let Some((from, above)) = from.zip(steps.iter().rposition(is_above)) else {
+                continue;
+            };
+            let is_in_cell = matches!(steps[above], Step::Own { cell, .. } if cell == last);
+            if from > above && !is_in_cell {
+                continue;
             }
+            let mut inserted = vec![Step::Staff(staff)];
+            if let Step::Own { cell, end, .. } = &mut steps[above]
+                && *cell == last
+                && offset < *end
+            {
+                inserted.push(Step::Own {
+                    cell: last,
+                    start: offset,
+                    end: std::mem::replace(end, offset),
+                });
+            }
+            let shift = if from > above { inserted.len() } else { 0 };
+            steps.splice(above + 1..above + 1, inserted);
+            steps.remove(from + shift);
         }
     }
 
@@ -241,7 +287,10 @@ impl Alignment<'_> {
         });
         let expected = cells.filter(|(_, cell)| cell.role.is_supplied() || cell.holds_own_code());
         let expected = expected.map(|(_, cell)| cell.role.is_supplied());
-        let is_supplied = steps.iter().map(|step| matches!(step, Step::Staff(_)));
+        let whole = steps
+            .iter()
+            .filter(|step| !matches!(step, Step::Own { start: 1.., .. }));
+        let is_supplied = whole.map(|step| matches!(step, Step::Staff(_)));
         is_unrecognised && !expected.eq(is_supplied)
     }
 

@@ -17,6 +17,7 @@ use crate::{
     error::{AtPath, Result, usage},
     file_name::{base_name, extension},
     languages::Languages,
+    notebook::is_notebook,
     problem::Pattern,
 };
 
@@ -25,6 +26,12 @@ const MAX_ARCHIVE_DEPTH: usize = 4;
 /// The extensions of files that are known not to be text.
 const NO_TEXT: &str =
     "pdf docx xlsx pptx doc odt png jpg jpeg gif mp4 mov mp3 wav jar class exe dll so o a pyc bin";
+
+/// A file's name without the `.json` or `.txt` that a browser adds when it saves a notebook.
+fn as_notebook(name: &str) -> &str {
+    let bare = name.strip_suffix(".json").or(name.strip_suffix(".txt"));
+    bare.filter(|bare| is_notebook(bare)).unwrap_or(name)
+}
 
 /// Lists folders and unpacks archives into a scratch folder. The unpacked files are deleted when it is dropped.
 pub struct Reader<'a> {
@@ -62,7 +69,7 @@ impl Reader<'_> {
     /// Decides from an entry's name whether to unpack it.
     fn is_wanted(&self, raw_name: &[u8]) -> Want {
         let name = String::from_utf8_lossy(raw_name);
-        let is_read = self.languages.of_source(&name).is_some()
+        let is_read = self.languages.of_source(as_notebook(&name)).is_some()
             || ["out", "txt", "yml"].contains(&extension(&name))
             || self.is_of_a_stated_type(&name)
             || self.reads_any_text
@@ -192,7 +199,10 @@ impl Reader<'_> {
                     let state = self_check::state_of(&file).unwrap_or(file.state);
                     match state {
                         State::Folder => folders.push(file.name),
-                        state => opened.push(HandedFile { state, ..file }),
+                        state => opened.push(HandedFile {
+                            name: as_notebook(&file.name).to_owned(),
+                            state,
+                        }),
                     }
                     continue;
                 }

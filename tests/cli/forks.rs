@@ -196,3 +196,27 @@ fn every_answer_of_a_fork_arrives_however_long_or_abruptly_it_ends() {
     let left = cases(result(&report, "leaves", "echo"))[0]["message"].to_string();
     assert!(left.contains("input line 2500: echo 100"), "{left}");
 }
+
+#[test]
+fn a_suite_starts_with_the_staffs_libraries_and_nothing_of_another_students() {
+    use crate::suites::{Class, hand_in, with_suite};
+    needs!("python3");
+    let test = "import unittest, calc\nclass T(unittest.TestCase):\n    def test_add(self): self.assertEqual(calc.add(1, 2), 3)\n";
+    let reference = "import colorsys\ndef add(a, b): return a + b\n";
+    let workspace = with_suite("", &[("test_calc.py", test)], &[("calc.py", reference)]);
+    for student in ["a", "b", "c"] {
+        let marks = format!(
+            "import sys\nloaded = sys.modules['colorsys']\nassert not hasattr(loaded, 'by')\nloaded.by = '{student}'\nadd = lambda a, b: a + b\n"
+        );
+        hand_in(&workspace, student, &[("calc.py", &marks)]);
+    }
+    let own = [
+        ("calc.py", "from colorsys import add\n"),
+        ("colorsys.py", "def add(a, b): return b + a\n"),
+    ];
+    hand_in(&workspace, "namesake", &own);
+    let class = Class::of(&workspace);
+    for student in ["a", "b", "c", "namesake"] {
+        class.scores(student, 100);
+    }
+}

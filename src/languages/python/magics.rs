@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::text;
+use crate::{notebook::script::Script, text};
 
 /// The magics whose argument, or whose cell, is Python that they run.
 const WRAPPING: [&str; 4] = ["time", "timeit", "capture", "prun"];
@@ -83,11 +83,18 @@ pub fn as_code(source: &str) -> Vec<String> {
     let all = source.split('\n');
     let cell_magic = source.trim_start().strip_prefix("%%");
     let name = cell_magic.map(|rest| text::words(rest).next().unwrap_or_default());
-    if name.is_some_and(|name| !WRAPPING.contains(&name)) {
+    let first = source
+        .lines()
+        .find(|line| !line.trim().is_empty())
+        .unwrap_or_default();
+    let writes_module = name == Some("writefile") && first.trim_end().ends_with(".py");
+    if name.is_some_and(|name| !WRAPPING.contains(&name)) && !writes_module {
         return all.map(|_| "#".into()).collect();
     }
     let (mut open, mut lines) = (Open::default(), Vec::new());
-    for line in all {
+    // IPython takes the first line's indentation off the whole cell.
+    let indent = &first[..first.len() - first.trim_start().len()];
+    for line in all.map(|line| line.strip_prefix(indent).unwrap_or(line)) {
         let line = match open.is_anything() {
             true => line.to_owned(),
             false if line.trim_start().starts_with("%%") => "#".into(),
@@ -102,6 +109,14 @@ pub fn as_code(source: &str) -> Vec<String> {
         lines[0] = ")".into();
     }
     lines
+}
+
+/// Gives a notebook's script that runs without IPython the `display` that every notebook has. The definition takes the
+/// place of the script's first line, a comment, so that no line moves.
+pub fn define_display(text: &mut String) {
+    if Script::read(text).is_some() && !text.contains("__future__") {
+        text.replace_range(..text.find('\n').unwrap_or(0), "display = print");
+    }
 }
 
 #[cfg(test)]
@@ -119,6 +134,8 @@ mod tests {
             ),
             ("%timeit -n 10 f(x)\nlen?", "f(x)\npass"),
             ("%%time\nx = 1", "#\nx = 1"),
+            ("%%writefile a.py\nx = 1", "#\nx = 1"),
+            ("\n  if x:\n    y", "\nif x:\n  y"),
             ("%%bash\necho 'a", "#\n#"),
             ("x = (5\n%two)\ny != 2", "x = (5\n%two)\ny != 2"),
             ("s = '''a\n!b # )\n'''\n!c", "s = '''a\n!b # )\n'''\npass"),

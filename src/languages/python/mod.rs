@@ -184,10 +184,10 @@ impl BuiltIn for Python {
     }
 
     fn stage(&self, staging: &mut Staging) -> Result<(), String> {
-        staging
-            .sources
-            .iter_mut()
-            .for_each(|source| declare_utf8(&mut source.text));
+        for source in &mut staging.sources {
+            magics::define_display(&mut source.text);
+            declare_utf8(&mut source.text);
+        }
         Ok(())
     }
 

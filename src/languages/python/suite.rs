@@ -228,10 +228,12 @@ impl Runner for Python {
         suite_build.setting = plain
             .with_folder("harness", harness)
             .with_folder("lib", lib);
-        suite_build
-            .own
-            .iter_mut()
-            .for_each(|file| declare_utf8(&mut file.text));
+        for file in &mut suite_build.own {
+            if suite_build.suite.notebooks.is_none() {
+                super::magics::define_display(&mut file.text);
+            }
+            declare_utf8(&mut file.text);
+        }
         Ok(())
     }
 

@@ -110,7 +110,7 @@ impl Notebooks {
                 .private
                 .iter()
                 .any(|other| other.name == file.name);
-            !is_private && !is_leftover(file) && !(is_notebook(&file.name) && notebooks.is_otter())
+            !(is_private || is_leftover(file) || is_notebook(&file.name) && notebooks.is_otter())
         });
         Ok(Some(notebooks))
     }

@@ -15,7 +15,7 @@ use crate::{
     error::{Result, usage},
     notebook::{
         Cell, CellKind, Notebook, Role, StaffCell, Template,
-        otter_calls::{checked_questions, only_calls_otter},
+        otter_calls::{checks, only_calls_otter},
     },
     problem::File,
     text, yaml,
@@ -208,7 +208,9 @@ fn read_plain(notebook: &Notebook, solved: Option<&Notebook>) -> Result<Vec<Staf
     {
         let metadata = notebook.metadata(index);
         let mut questions = match cell.kind {
-            CellKind::Code => checked_questions(&cell.source),
+            CellKind::Code => {
+                Vec::from_iter(checks(&cell.source).into_iter().map(|check| check.question))
+            }
             _ => Vec::new(),
         };
         let stated = metadata["otter"]["tests"].as_array().into_iter().flatten();

@@ -1,6 +1,8 @@
 //! Finds a hand-in's notebooks for nbgrader's or otter's assignment. A notebook is known by its cells, since students
 //! and platforms rename files.
 
+use std::collections::HashSet;
+
 use super::{
     Candidate, Found, Search, listed,
     suite::{describe_replaced, language_of},
@@ -35,6 +37,17 @@ impl HandedNotebook<'_> {
             [self, other].map(|notebook| notebook.cells.iter().map(|cell| &cell.source));
         own.eq(others)
     }
+}
+
+/// Whether a magic or a shell command of the notebook has a module's name, as `%run utils` does.
+fn is_named_in_magic(module: &SourceFile, notebook: &SourceFile) -> bool {
+    let cells = Script::read(&notebook.text).unwrap_or_default().cells;
+    let code = cells.iter().filter(|cell| cell.has_code());
+    let script_lines = HashSet::<&str>::from_iter(notebook.text.lines());
+    let mut magics = code
+        .flat_map(|cell| cell.source.lines())
+        .filter(|line| !script_lines.contains(line));
+    !is_notebook(&module.name) && magics.any(|line| line.contains(module.module()))
 }
 
 /// Keeps the items that pass the test, unless none does.
@@ -89,18 +102,20 @@ impl<'s> Search<'s> {
         distinct
     }
 
-    /// Adds the modules that the notebooks import to their candidate.
+    /// Adds the modules that the notebooks import or run to their candidate.
     fn add_modules(&self, suite: &'s Suite, candidate: &mut Candidate<'s>) {
         let (notebooks, graph) = (
             candidate.sources.clone(),
             Graph::new(&self.contents.sources),
         );
         let root = notebooks[0].folder();
-        for module in graph
-            .with_needed(notebooks.clone())
-            .into_iter()
-            .filter(|file| !is_notebook(&file.name))
-        {
+        let started = graph.select(|module| {
+            notebooks
+                .iter()
+                .any(|notebook| is_named_in_magic(module, notebook))
+        });
+        let needed = graph.with_needed([notebooks.clone(), started].concat());
+        for module in needed.into_iter().filter(|file| !is_notebook(&file.name)) {
             if self.is_edited_staff_file(suite, module, &notebooks) {
                 candidate.require(RequiredResult::FullMarks, describe_replaced(&module.name));
             } else if self.staff_replacement(suite, &module.name).is_none() {

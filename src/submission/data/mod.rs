@@ -145,6 +145,7 @@ impl<'s> Search<'s> {
         names.retain(|(_, name)| {
             let is_inert = !base_name(name).starts_with("test");
             (self.problem.task.suite().is_none()
+                || self.problem.task.notebooks().is_some()
                 || code.may_open(name)
                 || is_inert && code.opens_files())
                 && !self.is_reserved_path(name)

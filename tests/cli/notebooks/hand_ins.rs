@@ -16,8 +16,12 @@ fn the_notebook_is_known_by_its_cells_and_a_damaged_one_is_named() {
         "from helper import double",
         "stack.append(int(open('n.txt').read()))",
     ]);
+    let runs = text(&[
+        "%run helper",
+        "lines = !cat n.txt\nstack.append(int(lines[0]))",
+    ]);
     let large = right.clone() + &" ".repeat(32 << 20);
-    let students: [(&str, crate::suites::Files); 10] = [
+    let students: [(&str, crate::suites::Files); 12] = [
         (
             "renamed",
             &[
@@ -42,6 +46,15 @@ fn the_notebook_is_known_by_its_cells_and_a_damaged_one_is_named() {
             ],
         ),
         ("two", &[("hw.ipynb", &part), ("hw-final.ipynb", &right)]),
+        (
+            "runs",
+            &[
+                ("hw.ipynb", &runs),
+                ("helper.py", RIGHT[0]),
+                ("n.txt", "42"),
+            ],
+        ),
+        ("browser", &[("hw.ipynb.json", &part)]),
         ("other", &[("hw.ipynb", &other)]),
         ("script", &[("hw.ipynb", &blank), ("hw.py", RIGHT[0])]),
         ("cut", &[("hw.ipynb", &right[..200])]),
@@ -59,7 +72,9 @@ fn the_notebook_is_known_by_its_cells_and_a_damaged_one_is_named() {
     class
         .scores("renamed", 3)
         .scores("checkpoint", 3)
-        .scores("helper", 6);
+        .scores("helper", 6)
+        .scores("runs", 6)
+        .scores("browser", 3);
     assert_asked(
         &class,
         "two",
@@ -207,7 +222,7 @@ fn for_another_problem_a_notebook_counts_as_its_code_cells() {
     hand_in(
         &workspace,
         "right",
-        &[("sum.ipynb", &cells("print(sum(map(int, numbers)))"))],
+        &[("sum.ipynb", &cells("  display(sum(map(int, numbers)))"))],
     );
     hand_in(
         &workspace,
@@ -232,7 +247,7 @@ fn for_another_problem_a_notebook_counts_as_its_code_cells() {
         "right",
         &[(
             "calc.ipynb",
-            &notebook(&[code("%load_ext x"), code(RIGHT[0])]),
+            &notebook(&[code("%load_ext x\ndisplay(1)"), code(RIGHT[0])]),
         )],
     );
     Class::of(&workspace).scores("right", 100);
@@ -248,4 +263,36 @@ fn a_courses_own_command_gets_the_notebook_as_it_is() {
     Class::of(&workspace)
         .scores("right", 100)
         .scores("wrong", 0);
+}
+
+#[test]
+fn under_otter_a_check_inside_a_cell_runs_at_its_line_and_an_untouched_answer_gets_0() {
+    if !has_tools() {
+        return;
+    }
+    let mut master = otter_master();
+    let essay = [
+        "# BEGIN QUESTION\nname: essay\nmanual: true\npoints: 2",
+        "# BEGIN SOLUTION",
+    ];
+    master.extend(essay.map(|source| cell("raw", source)));
+    master.extend([
+        cell("markdown", "Because."),
+        cell("raw", "# END SOLUTION"),
+        cell("raw", "# END QUESTION"),
+    ]);
+    let assignment = Assignment::new("", &master);
+    assignment.hand_in("untouched", &assignment.released);
+    let merged = format!(
+        "{}\ngrader.check(\"q1\")\nstack.append(42)\ndouble = None\nraise KeyError",
+        RIGHT[0]
+    );
+    let mut cells = assignment.answered(&[&merged, "pass", RIGHT[2]]);
+    cells.retain(|cell| source_of(cell) != "grader.check(\"q1\")");
+    assignment.hand_in("merged", &cells);
+    let class = assignment.grade();
+    class
+        .scores("untouched", 1)
+        .gets("merged", "AC AC AC AC AC");
+    assert!(class.result("merged")["questions"].is_null());
 }

@@ -20,7 +20,7 @@ use crate::{
     build::suite::{Harness, events::Outcome, notebooks::NotebookTest},
     error::Result,
     judge::{Attempt, Job},
-    model::{CaseResult, Hint, QuestionKind, Verdict},
+    model::{CaseResult, Hint, Question, QuestionKind, Verdict},
     notebook::{Role, Step, Template, script::Script},
     text,
 };
@@ -97,8 +97,18 @@ impl<'r> NotebookRun<'r, '_, '_> {
 
     fn code_of(&self, step: Step) -> &'r str {
         match step {
-            Step::Own(own) => &self.script.cells[own].source,
+            Step::Own { cell, start, end } => &self.script.cells[cell].source[start..end],
             Step::Staff(staff) => &self.template.cells[staff].released.source,
+        }
+    }
+
+    /// How many lines of the script lie before a step's code. It is 0 for the staff's.
+    fn lines_before(&self, step: Step) -> usize {
+        match step {
+            Step::Own { cell, start, .. } => {
+                self.script.headers[cell] + self.script.cells[cell].source[..start].lines().count()
+            }
+            Step::Staff(_) => 0,
         }
     }
 
@@ -107,7 +117,7 @@ impl<'r> NotebookRun<'r, '_, '_> {
         let as_json = |item: &Item| match *item {
             Item::Cell(step) => json!({
                 "code": self.code_of(step),
-                "line": if let Step::Own(own) = step { self.script.headers[own] } else { 0 },
+                "line": self.lines_before(step),
                 "statements": stopped_cells.get(&step).map(|stopped| stopped.statements),
             }),
             Item::Test(test) => {
@@ -202,7 +212,7 @@ impl<'r> NotebookRun<'r, '_, '_> {
             return;
         };
         let before = Hint::known_to_student(match cell.step {
-            Step::Own(own) => format!("before it, cell {} had failed: ", own + 1),
+            Step::Own { cell, .. } => format!("before it, cell {} had failed: ", cell + 1),
             Step::Staff(_) => "before it, a cell of the staff's had failed: ".into(),
         });
         result.message += &format!("\n{}{}", before.as_str(), cell.result.message);
@@ -263,7 +273,23 @@ impl<'r> NotebookRun<'r, '_, '_> {
                         "the notebook may lack only what the student's own machine has ({}); install the package or add the file to suite/ if students may use it, or set the score",
                         text::shorten(&error, 300)
                     );
-                    ask(&mut attempt, QuestionKind::Layout, text);
+                    let mut question =
+                        Question::new(QuestionKind::Layout, text::visible_line(text));
+                    // One answer holds for all who lack the same package.
+                    if let Some(package) = self
+                        .job
+                        .executable
+                        .language
+                        .modules()
+                        .missing_import(&error)
+                    {
+                        question = question.with_subject(format!(
+                            "{} {}",
+                            self.job.prepared.problem.name,
+                            text::visible_line(text::shorten(package, 80))
+                        ));
+                    }
+                    attempt.result.doubt.get_or_insert(question.into());
                 }
                 self.blame_cell(test, &mut attempt.result, &items[..index], failed);
             }
